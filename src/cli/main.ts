@@ -1,0 +1,27 @@
+import { CommanderError } from 'commander';
+import { printable } from '../finding/format.ts';
+import { InputError } from '../finding/input-error.ts';
+import { EXIT, note } from './output.ts';
+import { createProgram } from './program.ts';
+
+function report(error: unknown): void {
+  if (error instanceof CommanderError) {
+    // Commander has already printed the help, the version or the mistake.
+    process.exitCode = error.exitCode === 0 ? EXIT.holds : EXIT.couldNotRun;
+    return;
+  }
+  if (error instanceof InputError) {
+    note(`error: ${error.message.split('\n').map(printable).join('\n')}`);
+  } else {
+    console.error(error);
+  }
+  process.exitCode = EXIT.couldNotRun;
+}
+
+export async function main(): Promise<void> {
+  // A reader that stops early, such as `head`, is no failure of the check.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') report(error);
+  });
+  await createProgram().parseAsync().catch(report);
+}

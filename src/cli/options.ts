@@ -1,0 +1,54 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+/** A flag that falls back on the variable `AGENT_PACT_<FLAG>`. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`AGENT_PACT_${option.name().replaceAll('-', '_').toUpperCase()}`);
+}
+
+export const jsonOption = (): Option => new Option('--json', 'print one JSON document');
+
+export const configOption = (): Option =>
+  setting('--config <file>', 'configuration file (default: agent-pact.yaml, if there is one)');
+
+export interface BrokerFlags {
+  config?: string;
+  brokerBaseUrl?: string;
+  brokerToken?: string;
+  brokerUsername?: string;
+  brokerPassword?: string;
+}
+
+export function withBrokerOptions(command: Command): Command {
+  return command
+    .addOption(setting('-b, --broker-base-url <url>', "the broker's address"))
+    .addOption(setting('-k, --broker-token <token>', 'bearer token for the broker'))
+    .addOption(setting('-u, --broker-username <name>', 'basic auth user for the broker'))
+    .addOption(setting('-p, --broker-password <password>', 'basic auth password for the broker'))
+    .addOption(configOption());
+}
+
+export interface ContractFlags extends BrokerFlags {
+  pacts?: string;
+  schemas?: string;
+}
+
+/** The options of every command that reads contracts. */
+export function withContractOptions(command: Command): Command {
+  return withBrokerOptions(
+    command
+      .addOption(setting('--pacts <dir>', 'folder of pacts (default: pacts)'))
+      .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)')),
+  );
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^0*[1-9]\d{0,14}$/.test(text))
+    throw new InvalidArgumentError('Give a whole number from 1.');
+  return Number(text);
+}
+
+/** For an option that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

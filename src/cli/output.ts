@@ -1,0 +1,24 @@
+/** The exit status of every command. `broken` wins over `undecided`. */
+export const EXIT = { holds: 0, broken: 1, couldNotRun: 2, undecided: 3 } as const;
+
+export type Outcome = keyof typeof EXIT;
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+/** Ends a command: prints its result, as one JSON document or as text, and sets the exit status. */
+export function finish(
+  outcome: Outcome,
+  { json }: JsonFlag,
+  result: unknown,
+  render: () => string,
+): void {
+  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : render()}\n`);
+  process.exitCode = EXIT[outcome];
+}
+
+/** A remark for the person at the terminal, kept off standard output. */
+export function note(text: string): void {
+  process.stderr.write(`${text}\n`);
+}

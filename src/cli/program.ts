@@ -1,0 +1,47 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { defineInit } from './commands/init/define.ts';
+import { defineExpect } from './commands/expect/define.ts';
+import { defineCheck } from './commands/check/define.ts';
+import { defineVerify } from './commands/verify/define.ts';
+import { defineProve } from './commands/prove/define.ts';
+import { defineDiff } from './commands/diff/define.ts';
+import { defineRecord } from './commands/record/define.ts';
+import { defineReplay } from './commands/replay/define.ts';
+import { defineLint } from './commands/lint/define.ts';
+import { defineInfer } from './commands/infer/define.ts';
+import { defineEvidence } from './commands/evidence/define.ts';
+import { defineGenerate } from './commands/generate/define.ts';
+import { defineBroker } from './commands/broker/define.ts';
+import { defineBrokerClient } from './commands/broker-client/define.ts';
+
+// A definition holds only flags and help, and loads its work when it runs, so start-up stays short.
+const DEFINITIONS = [
+  defineInit,
+  defineExpect,
+  defineCheck,
+  defineVerify,
+  defineProve,
+  defineDiff,
+  defineRecord,
+  defineReplay,
+  defineLint,
+  defineInfer,
+  defineEvidence,
+  defineGenerate,
+  defineBroker,
+  defineBrokerClient,
+];
+
+export function createProgram(): Command {
+  const program = new Command('agent-pact')
+    .description(manifest.description)
+    .enablePositionalOptions()
+    .version(manifest.version)
+    .exitOverride();
+  for (const define of DEFINITIONS) define(program);
+  return program.addHelpText(
+    'after',
+    '\nExit status: 0 holds, 1 broken, 2 could not run, 3 undecided.',
+  );
+}

@@ -1,0 +1,3 @@
+export * from '../expect/public.ts';
+export * from '../verify/public.ts';
+export * from '../prove/public.ts';

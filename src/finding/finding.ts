@@ -1,0 +1,36 @@
+export type Severity = 'error' | 'warning';
+
+/** The one shape in which every check reports. */
+export interface Finding {
+  /** Stable and documented, such as `lookalike-field`. */
+  code: string;
+  severity: Severity;
+  /** A JSON Pointer to the offending place: the wrong key itself for a rename or an extra field. */
+  path: string;
+  /** Reads on from the path: "is a string that holds a number." Holds no value of the message. */
+  message: string;
+  /** What to do, as a sentence. Holds no value of the message. */
+  fix: string;
+  /** `path` with `*` for array indices and record keys. Absent when the two are the same. */
+  group?: string;
+  /** A short rendering of the offending value, where values were asked for. */
+  actual?: string;
+  /** Set when a waiver accepts this finding. Its severity is then `warning`. */
+  waived?: { reason: string; expires: string };
+}
+
+export function isError(finding: Pick<Finding, 'severity'>): boolean {
+  return finding.severity === 'error';
+}
+
+/** Who sends which type of message to whom. */
+export interface Route {
+  from: string;
+  to: string;
+  type: string;
+}
+
+/** The type of the reply to a call of this type. */
+export function resultType(type: string): string {
+  return `${type}.result`;
+}

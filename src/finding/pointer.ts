@@ -1,0 +1,29 @@
+/** The JSON Pointer of `key` inside the place that `parent` points to. */
+export function childPointer(parent: string, key: string | number): string {
+  if (typeof key === 'number' || !/[~/]/.test(key)) return `${parent}/${key}`;
+  return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+
+export function pointerKeys(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** The value at `pointer`, or undefined. Inherited members do not count. */
+export function valueAt(root: unknown, pointer: string): unknown {
+  let value = root;
+  for (const key of pointerKeys(pointer)) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = Reflect.get(value, key);
+  }
+  return value;
+}
+
+/** Whether `pointer` is the place `pattern`, in which `*` stands for any one key. */
+export function matchesPointer(pattern: string, pointer: string): boolean {
+  const wanted = pattern.split('/');
+  const keys = pointer.split('/');
+  return wanted.length === keys.length && wanted.every((key, i) => key === '*' || key === keys[i]);
+}

@@ -1,0 +1,26 @@
+import { distance } from 'fastest-levenshtein';
+
+/** A name without its case and separators: `dry_run`, `dry-run` and `dryRun` fold alike. */
+export function foldName(name: string): string {
+  return name.replace(/[-_.\s]/g, '').toLowerCase();
+}
+
+/** The candidate that `word` is most likely a misspelling of, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  const folded = foldName(word);
+  let best: string | undefined;
+  let tooFar = folded.length < 4 ? 1 : folded.length < 6 ? 2 : 3;
+  for (const candidate of candidates) {
+    const other = foldName(candidate);
+    if (Math.abs(other.length - folded.length) >= tooFar) continue;
+    const edits = distance(folded, other);
+    if (edits < tooFar) [best, tooFar] = [candidate, edits];
+  }
+  return best;
+}
+
+/** " Did you mean x?", or nothing. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const meant = nearest(word, candidates);
+  return meant === undefined ? '' : ` Did you mean ${meant}?`;
+}

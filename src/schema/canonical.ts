@@ -1,0 +1,12 @@
+import { createHash } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
+
+/** JSON with sorted keys. Without `indent` this is RFC 8785's form, so equal values give equal text. */
+export function canonicalJson(value: unknown, indent?: number): string {
+  return stringify(value, null, indent) ?? 'null';
+}
+
+/** The SHA-256 of the canonical form, in hex. */
+export function canonicalHash(value: unknown): string {
+  return createHash('sha256').update(canonicalJson(value)).digest('hex');
+}

@@ -1,0 +1,52 @@
+import type { Finding } from '../finding/finding.ts';
+import { MAX_NESTING } from '../finding/json.ts';
+import { diagnose, type DiagnosisOptions } from './diagnosis/diagnose.ts';
+import { lookalikeScreen } from './lookalike-screen.ts';
+import { resolveSchema } from './resolve.ts';
+import type { MessageSchema, SchemaNode } from './types.ts';
+import { validatorOf } from './validate.ts';
+
+export type CheckOptions = Pick<DiagnosisOptions, 'reader' | 'unchecked' | 'values'>;
+
+/** Checks messages against one schema. Make it once and keep it. */
+export interface Checker {
+  root: SchemaNode;
+  /** All that is wrong with a message: what the schema rejects, and look-alike fields. */
+  check(message: unknown, options?: CheckOptions): Finding[];
+  /** Only the look-alike fields, for a message that a contract's own validator has accepted. */
+  lookalikes(message: unknown, options?: CheckOptions): Finding[];
+}
+
+const TOO_DEEP: Finding = {
+  code: 'too-deep',
+  severity: 'error',
+  path: '',
+  message: 'nests too deeply to be checked, or contains itself.',
+  fix: `Keep it within ${MAX_NESTING} levels.`,
+};
+
+/** Throws an InputError when the schema is malformed. */
+export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
+  const root = resolveSchema(schema);
+  const screen = lookalikeScreen(root);
+  let isValid: ((message: unknown) => boolean) | undefined;
+
+  function findings(message: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
+    try {
+      const isSuspect = screen !== undefined && screen(message);
+      if (!isSuspect && (isTrusted || (isValid ??= validatorOf(root))(message))) return [];
+      const found = diagnose(root, message, { ...options, allow, isSuspect });
+      return isTrusted ? found.filter(({ code }) => code === 'lookalike-field') : found;
+    } catch (error) {
+      // Readers refuse deep nesting as they parse, but a value made in memory has had no reader.
+      if (error instanceof RangeError) return [{ ...TOO_DEEP }];
+      throw error;
+    }
+  }
+
+  return {
+    root,
+    check: (message, options) => findings(message, options),
+    lookalikes: (message, options) => findings(message, options, true),
+  };
+}

@@ -1,0 +1,169 @@
+import { count } from '../../finding/format.ts';
+import { isObject } from '../../finding/json.ts';
+import { nearest } from '../../finding/resemblance.ts';
+import { canonicalJson } from '../canonical.ts';
+import { isMultipleOf } from '../decimal.ts';
+import { FORMATS } from '../formats.ts';
+import { matchesPattern } from '../pattern.ts';
+import { hasUniqueItems } from '../to-typebox.ts';
+import type { SchemaNode } from '../types.ts';
+import { isVersionKey } from '../union-tag.ts';
+import { accepts } from '../validate.ts';
+import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
+import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
+
+export function isListed(values: readonly unknown[], value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return values.includes(value);
+  const text = canonicalJson(value);
+  return values.some((listed) => canonicalJson(listed) === text);
+}
+
+/** Explains a value that is none of `values`. `key` is the name of its field. */
+export function unlistedValue(
+  values: readonly unknown[],
+  value: unknown,
+  key: string,
+  reader: string,
+): Fault {
+  const send = `Send ${describeValues(values)}`;
+  if (isVersionKey(key)) {
+    const fix = `${send}, or first deploy a receiver that reads the new version.`;
+    return fault('unknown-version', `is not a version that ${reader} reads.`, fix);
+  }
+  const words = values.filter((listed) => typeof listed === 'string');
+  const meant = typeof value === 'string' ? nearest(value, words) : undefined;
+  if (meant === undefined) return fault('not-in-enum', 'is not an allowed value.', `${send}.`);
+  return fault('enum-near-miss', 'is nearly an allowed value.', `Send exactly ${show(meant)}.`);
+}
+
+function describeRange({
+  minimum,
+  exclusiveMinimum,
+  maximum,
+  exclusiveMaximum,
+}: SchemaNode): string {
+  const bounds = {
+    'at least': minimum,
+    above: exclusiveMinimum,
+    'at most': maximum,
+    below: exclusiveMaximum,
+  };
+  // Zod gives every integer the bounds of a safe integer, which tell the reader nothing.
+  return Object.entries(bounds)
+    .filter(([, bound]) => bound !== undefined && Math.abs(bound) !== Number.MAX_SAFE_INTEGER)
+    .map(([words, bound]) => `${words} ${bound}`)
+    .join(' and ');
+}
+
+function numberFaults(node: SchemaNode, value: number): Fault[] {
+  const { minimum = -Infinity, exclusiveMinimum = -Infinity, multipleOf } = node;
+  const { maximum = Infinity, exclusiveMaximum = Infinity } = node;
+  const faults: Fault[] = [];
+  const isLow = value < minimum || value <= exclusiveMinimum;
+  if (isLow || value > maximum || value >= exclusiveMaximum) {
+    const isSafeBound = Math.abs(isLow ? minimum : maximum) === Number.MAX_SAFE_INTEGER;
+    const message = isLow ? 'is too small.' : 'is too large.';
+    faults.push(
+      isSafeBound && isUnsafeInteger(value)
+        ? UNSAFE_INTEGER
+        : fault('out-of-range', message, `Send a number that is ${describeRange(node)}.`),
+    );
+  }
+  if (multipleOf !== undefined && !isMultipleOf(value, multipleOf)) {
+    const fix = `Round it to a multiple of ${multipleOf}.`;
+    faults.push(fault('not-a-multiple', `is not a multiple of ${multipleOf}.`, fix));
+  }
+  return faults;
+}
+
+function sizeFaults(size: number, noun: string, least = 0, most = Infinity): Fault[] {
+  if (size >= least && size <= most) return [];
+  const isText = noun === 'character';
+  if (size > most) {
+    const [code, message] = isText
+      ? ['too-long', 'is too long.']
+      : [`too-many-${noun}s`, `has too many ${noun}s.`];
+    return [fault(code, message, `Send at most ${count(most, noun)}.`)];
+  }
+  const [code, message] = isText
+    ? ['too-short', 'is too short.']
+    : [`too-few-${noun}s`, `has too few ${noun}s.`];
+  return [fault(code, size === 0 ? 'is empty.' : message, `Send at least ${count(least, noun)}.`)];
+}
+
+function codePoints(text: string): number {
+  return text.length - (text.match(/[\u{10000}-\u{10ffff}]/gu)?.length ?? 0);
+}
+
+const FORMAT_EXAMPLES = new Map([
+  ['date-time', '2027-01-31T09:30:00Z'],
+  ['date', '2027-01-31'],
+  ['time', '09:30:00Z'],
+  ['duration', 'PT30M'],
+  ['email', 'name@example.com'],
+  ['uri', 'https://example.com/path'],
+  ['uuid', '3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c'],
+]);
+
+function formatFault({ format }: SchemaNode, value: unknown): Fault | undefined {
+  if (format === undefined || FORMATS.get(format)?.test(value)) return undefined;
+  const example = FORMAT_EXAMPLES.get(format);
+  const fix = `Send a valid ${format}${example ? `, such as ${example}` : ''}.`;
+  return fault('wrong-format', `is not in the ${format} format.`, fix);
+}
+
+function stringFaults(node: SchemaNode, value: string): Fault[] {
+  const { minLength, maxLength, pattern } = node;
+  const faults = sizeFaults(codePoints(value), 'character', minLength, maxLength);
+  // Zod writes a format together with a pattern for it. The format's name is the clearer of the two.
+  const misformatted = formatFault(node, value);
+  if (misformatted) faults.push(misformatted);
+  else if (pattern !== undefined && !matchesPattern(pattern, value)) {
+    const example = FORMAT_EXAMPLES.get(node.format ?? '');
+    const like = example && matchesPattern(pattern, example) ? `, such as ${example}` : '';
+    const fix = `Send a string that matches ${shorten(pattern)}${like}.`;
+    faults.push(fault('pattern-mismatch', 'does not match its pattern.', fix));
+  }
+  return faults;
+}
+
+/** The faults of a value in itself, apart from its type and from what it holds. */
+export function constraintFaults(node: SchemaNode, value: unknown): Fault[] {
+  if (typeof value === 'string') return stringFaults(node, value);
+  if (typeof value === 'number') {
+    const misformatted = formatFault(node, value);
+    return misformatted ? [misformatted] : numberFaults(node, value);
+  }
+  if (Array.isArray(value)) {
+    const isClosed = node.items?.types?.length === 0;
+    const most = isClosed ? (node.prefixItems?.length ?? 0) : Infinity;
+    return sizeFaults(value.length, 'item', node.minItems, Math.min(most, node.maxItems ?? most));
+  }
+  if (!isObject(value) || (node.minProperties ?? node.maxProperties) === undefined) return [];
+  return sizeFaults(Object.keys(value).length, 'field', node.minProperties, node.maxProperties);
+}
+
+/** The faults that depend on everything that a value holds. */
+export function contentFaults(node: SchemaNode, value: unknown): Fault[] {
+  const { not, uniqueItems, contains, minContains = 1, maxContains = Infinity } = node;
+  const faults: Fault[] = [];
+  if (not && accepts(not, value)) {
+    const fix = `Send a value that does not match ${show(not.source)}.`;
+    faults.push(fault('forbidden-value', 'is a value that the schema rules out.', fix));
+  }
+  if (uniqueItems && !hasUniqueItems(value)) {
+    faults.push(fault('duplicate-items', 'holds the same item twice.', 'Remove the duplicates.'));
+  }
+  if (contains && Array.isArray(value)) {
+    const matching = value.filter((item) => accepts(contains, item)).length;
+    if (matching < minContains || matching > maxContains) {
+      const [amount, bound] =
+        matching < minContains
+          ? ['few', `at least ${count(minContains, 'item')}`]
+          : ['many', `at most ${count(maxContains, 'item')}`];
+      const fix = `Send ${bound} matching ${show(contains.source)}.`;
+      faults.push(fault('contains-mismatch', `has too ${amount} items of a required kind.`, fix));
+    }
+  }
+  return faults;
+}

@@ -1,0 +1,54 @@
+import type { Finding } from '../../finding/finding.ts';
+import type { JsonType } from '../types.ts';
+
+/** A finding that does not know its place yet. Its words come from the schema, never the value. */
+export type Fault = Pick<Finding, 'code' | 'message' | 'fix'>;
+
+export function fault(code: string, message: string, fix: string): Fault {
+  return { code, message, fix };
+}
+
+const MAX_LISTED = 12;
+const MAX_SHOWN = 80;
+
+export function shorten(text: string): string {
+  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+}
+
+export function show(value: unknown): string {
+  try {
+    return shorten(JSON.stringify(value) ?? String(value));
+  } catch {
+    return 'a value that is not JSON';
+  }
+}
+
+function either(choices: string[]): string {
+  return choices.length < 2
+    ? choices.join('')
+    : `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
+}
+
+/** `"EUR", "USD" or "GBP"`. */
+export function describeValues(values: readonly unknown[]): string {
+  const shown = values.slice(0, MAX_LISTED).map(show);
+  const hidden = values.length - shown.length;
+  return either(hidden > 0 ? [...shown, `one of ${hidden} more`] : shown);
+}
+
+const TYPE_NAMES: Record<JsonType, string> = {
+  null: 'null',
+  boolean: 'a boolean',
+  integer: 'a whole number',
+  number: 'a number',
+  string: 'a string',
+  array: 'a list',
+  object: 'an object',
+};
+
+/** `a number or null`. */
+export function describeTypes(types: readonly JsonType[]): string {
+  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
+  const nullLast = distinct.toSorted((a, b) => Number(a === 'null') - Number(b === 'null'));
+  return either(nullLast.map((type) => TYPE_NAMES[type]));
+}

@@ -1,0 +1,94 @@
+import { conjuncts, listedValues, typeOf } from '../nodes.ts';
+import type { JsonType, SchemaNode } from '../types.ts';
+import { accepts } from '../validate.ts';
+import { describeTypes, describeValues, type Fault, fault } from './fault.ts';
+
+export const UNSAFE_INTEGER = fault(
+  'unsafe-integer',
+  'is an integer beyond 2^53, so it loses digits when JavaScript parses it.',
+  'Send it as a string, from its source.',
+);
+
+export function isUnsafeInteger(value: unknown): boolean {
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
+}
+
+function typeOfJsonText(text: string): JsonType | undefined {
+  try {
+    return /^\s*[[{]/.test(text) ? typeOf(JSON.parse(text)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function fencedText(text: string): string | undefined {
+  const [start, end] = [text.indexOf('```'), text.lastIndexOf('```')];
+  return end > start ? text.slice(start + 3, end).replace(/^[a-z\d]*/i, '') : undefined;
+}
+
+/** The ways in which a value of the right type ends up inside a string. */
+function quotedFault(text: string, expected: readonly JsonType[]): Fault | undefined {
+  const unquote = 'Send it without quotes.';
+  if (expected.includes('integer') && /^[-+]?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(text.trim())) {
+    return fault('number-as-string', 'is a string that holds a number.', unquote);
+  }
+  if (expected.includes('boolean') && /^(true|false)$/i.test(text.trim())) {
+    const fix = 'Send true or false without quotes.';
+    return fault('boolean-as-string', 'is a string that holds a boolean.', fix);
+  }
+  const held = typeOfJsonText(text);
+  if (held && expected.includes(held)) {
+    const what = describeTypes([held]);
+    const fix = `Send it as ${what}: remove the extra serialisation step in the sender.`;
+    return fault('json-as-string', `is JSON text that holds ${what}.`, fix);
+  }
+  const isComposite = expected.includes('object') || expected.includes('array');
+  if (isComposite && /^\s*[[{]/.test(fencedText(text) ?? '')) {
+    const fix = 'Remove the code fence and parse the JSON inside it before sending it.';
+    return fault('fenced-json', 'is JSON inside a Markdown code fence.', fix);
+  }
+  return undefined;
+}
+
+function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
+  return conjuncts(node).some(({ items, types, anyOf, oneOf }) =>
+    items
+      ? accepts(items, value)
+      : ((anyOf ?? oneOf)?.some((branch) => fitsAsOnlyItem(branch, value)) ??
+        types?.includes('array')),
+  );
+}
+
+/** What to send for these nodes, in words: their values if they list them, or else their types. */
+export function describeExpected(nodes: readonly SchemaNode[], types: readonly JsonType[]): string {
+  const values = nodes.map(listedValues).find((list) => list?.length);
+  return values ? describeValues(values) : describeTypes(types);
+}
+
+/** Explains a value whose type is none of those `expected`. */
+export function wrongType(
+  nodes: readonly SchemaNode[],
+  expected: readonly JsonType[],
+  value: unknown,
+  isOptional: boolean,
+): Fault {
+  const actual = typeOf(value);
+  const send = `Send ${describeExpected(nodes, expected)}.`;
+  const quoted = typeof value === 'string' && quotedFault(value, expected);
+  if (quoted) return quoted;
+  if (actual === undefined) return fault('wrong-type', 'is not a JSON value.', send);
+  if (actual === 'null' && isOptional) {
+    const message = 'is null, but this optional field may only be absent.';
+    return fault('null-for-optional', message, 'Leave it out instead of sending null.');
+  }
+  if (isUnsafeInteger(value) && expected.includes('string')) return UNSAFE_INTEGER;
+  if (actual === 'number' && expected.includes('integer')) {
+    return fault('not-an-integer', 'has a fraction.', send);
+  }
+  const mayBeItem = actual !== 'null' && expected.includes('array');
+  if (mayBeItem && nodes.some((node) => fitsAsOnlyItem(node, value))) {
+    return fault('value-for-list', 'is one value where a list belongs.', 'Wrap it in a list: […].');
+  }
+  const what = describeTypes([actual === 'integer' ? 'number' : actual]);
+  return fault('wrong-type', `is ${what}, not ${describeTypes(expected)}.`, send);
+}

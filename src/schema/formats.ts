@@ -1,0 +1,28 @@
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+
+export interface Format {
+  appliesTo: 'string' | 'number';
+  /** True for a value of any other type. */
+  test: (value: unknown) => boolean;
+  /** Present when this expression is the whole definition. */
+  expression?: RegExp;
+}
+
+type Check = RegExp | ((value: never) => unknown);
+
+function toFormat(check: Check, appliesTo: Format['appliesTo']): Format {
+  if (check instanceof RegExp) {
+    const test = (value: unknown): boolean => typeof value !== 'string' || check.test(value);
+    return { appliesTo, test, expression: check };
+  }
+  return { appliesTo, test: (value) => typeof value !== appliesTo || !!check(value as never) };
+}
+
+/** The formats that are asserted, as ajv-formats defines them. */
+export const FORMATS: ReadonlyMap<string, Format> = new Map(
+  Object.entries(fullFormats).flatMap(([name, definition]): [string, Format][] => {
+    if (definition === true || typeof definition === 'string') return [];
+    if (!('validate' in definition)) return [[name, toFormat(definition, 'string')]];
+    return [[name, toFormat(definition.validate as Check, definition.type ?? 'string')]];
+  }),
+);

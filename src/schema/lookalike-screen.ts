@@ -1,0 +1,115 @@
+import { isObject } from '../finding/json.ts';
+import { foldName } from '../finding/resemblance.ts';
+import { inPlaceNodes, innerNodes, isUnconstrained, reachableNodes } from './nodes.ts';
+import type { SchemaNode } from './types.ts';
+import { branchesFor } from './union-tag.ts';
+
+/** False when a valid message surely holds no look-alike field. The diagnosis settles the rest. */
+export type Screen = (value: unknown) => boolean;
+
+const REMEMBERED_KEYS = 64;
+
+/** The fields that a valid object can lack while it holds an undeclared key in their place. */
+export function mistakableFields(node: SchemaNode): string[] {
+  const { properties, required, additionalProperties } = node;
+  if (!properties || (additionalProperties && !isUnconstrained(additionalProperties))) return [];
+  const needed = new Set(required);
+  return [...properties.keys()].filter((key) => !needed.has(key));
+}
+
+/** The nodes under `root` at or below which a field can be mistaken. */
+function nodesWorthScreening(root: SchemaNode): Set<SchemaNode> {
+  const nodes = [...reachableNodes(root)];
+  const worth = new Set(nodes.filter((node) => mistakableFields(node).length > 0));
+  if (worth.size === 0) return worth;
+  const parents = new Map<SchemaNode, SchemaNode[]>(nodes.map((node) => [node, []]));
+  for (const node of nodes) {
+    for (const child of [...inPlaceNodes(node), ...innerNodes(node)])
+      parents.get(child)?.push(node);
+  }
+  for (const node of worth) for (const parent of parents.get(node) ?? []) worth.add(parent);
+  return worth;
+}
+
+function keyScreen(node: SchemaNode, mistakable: string[]): Screen {
+  const folds = new Set(mistakable.map(foldName));
+  // Messages of one sender list their keys in one order, so most keys cost a single comparison.
+  const harmless: string[] = [];
+  return (value) => {
+    if (!isObject(value)) return false;
+    let position = 0;
+    for (const key in value) {
+      if (key !== harmless[position]) {
+        if (!node.properties?.has(key) && folds.has(foldName(key))) return true;
+        if (position < REMEMBERED_KEYS) harmless[position] = key;
+      }
+      position++;
+    }
+    return false;
+  };
+}
+
+function anyOfScreens(screens: Screen[]): Screen {
+  const [first] = screens;
+  if (first && screens.length === 1) return first;
+  return (value) => {
+    for (const screen of screens) if (screen(value)) return true;
+    return false;
+  };
+}
+
+/** The screen for messages of `root`, or undefined when no valid one can hold a look-alike. */
+export function lookalikeScreen(root: SchemaNode): Screen | undefined {
+  const worth = nodesWorthScreening(root);
+  const built = new Map<SchemaNode, Screen>();
+  const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
+
+  function screenNow(node: SchemaNode): Screen {
+    let screen = built.get(node);
+    if (!screen) built.set(node, (screen = anyOfScreens(partsOf(node))));
+    return screen;
+  }
+
+  function screenOf(node: SchemaNode): Screen {
+    if (!node.isReferenced) return screenNow(node);
+    let screen: Screen | undefined;
+    return (value) => (screen ??= screenNow(node))(value);
+  }
+
+  function unionScreen(branches: readonly SchemaNode[]): Screen {
+    const screens = new Map(branches.filter(isWorth).map((branch) => [branch, screenOf(branch)]));
+    return (value) => {
+      for (const branch of isObject(value) ? branchesFor(branches, value) : branches) {
+        if (screens.get(branch)?.(value)) return true;
+      }
+      return false;
+    };
+  }
+
+  function partsOf(node: SchemaNode): Screen[] {
+    const { properties, patternProperties, condition, dependentSchemas } = node;
+    const mistakable = mistakableFields(node);
+    const parts = mistakable.length > 0 ? [keyScreen(node, mistakable)] : [];
+    for (const [key, field] of properties ?? []) {
+      if (!isWorth(field)) continue;
+      const screen = screenOf(field);
+      parts.push((value) => isObject(value) && screen(value[key]));
+    }
+    const items = [...(node.prefixItems ?? []), node.items, node.unevaluatedItems];
+    for (const screen of items.filter(isWorth).map(screenOf)) {
+      parts.push((value) => Array.isArray(value) && value.some(screen));
+    }
+    const others = [node.additionalProperties, node.unevaluatedProperties];
+    for (const other of [...(patternProperties?.values() ?? []), ...others].filter(isWorth)) {
+      const screen = screenOf(other);
+      parts.push((value) => isObject(value) && Object.values(value).some(screen));
+    }
+    for (const union of [node.anyOf, node.oneOf]) {
+      if (union?.some(isWorth)) parts.push(unionScreen(union));
+    }
+    const conditional = [condition?.met, condition?.unmet, ...(dependentSchemas?.values() ?? [])];
+    return [...parts, ...[...(node.allOf ?? []), ...conditional].filter(isWorth).map(screenOf)];
+  }
+
+  return worth.has(root) ? screenOf(root) : undefined;
+}

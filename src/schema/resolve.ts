@@ -1,0 +1,109 @@
+import { InputError } from '../finding/input-error.ts';
+import { isObject, MAX_NESTING, nestsDeeperThan } from '../finding/json.ts';
+import { checkKeywords, isSchema, malformed } from './keywords.ts';
+import { inPlaceNodes } from './nodes.ts';
+import { readKeywords } from './read-keywords.ts';
+import { type Draft, type Place, References } from './references.ts';
+import type { JsonSchema, SchemaNode } from './types.ts';
+
+const MAX_SUBSCHEMAS = 500_000;
+const REFERENCE_KEYWORDS = ['$ref', '$dynamicRef', '$recursiveRef'];
+
+export interface ResolveOptions {
+  /** Other documents that references may lead to, by URI. */
+  documents?: Readonly<Record<string, JsonSchema>>;
+  /** The draft of a schema that names none. */
+  draft?: Draft;
+  /** Whether `format` is asserted. It is by default. */
+  formats?: boolean;
+}
+
+/** The outermost place of each dynamic anchor on the way to a subschema. */
+interface Scope {
+  anchors: ReadonlyMap<string, Place>;
+  key: string;
+}
+
+let nextId = 0;
+
+function entering({ resource }: Place, outer: Scope): Scope {
+  if (resource.dynamicAnchors.size === 0) return outer;
+  const anchors = new Map([...resource.dynamicAnchors, ...outer.anchors]);
+  const pointers = [...anchors.values()].map(({ pointer }) => pointer);
+  return { anchors, key: JSON.stringify(pointers.toSorted()) };
+}
+
+function dynamicTarget(target: Place, reference: string, scope: Scope): Place {
+  const name = reference.slice(reference.indexOf('#') + 1);
+  const isDynamic = target.resource.dynamicAnchors.get(name) === target;
+  return (isDynamic && scope.anchors.get(name)) || target;
+}
+
+/** A schema that comes back to itself without stepping into the value would never finish. */
+function refuseLoops(nodes: Iterable<SchemaNode>): void {
+  const finished = new Set<SchemaNode>();
+  function visit(node: SchemaNode, depth: number): void {
+    if (finished.has(node)) return;
+    if (depth > MAX_NESTING) throw malformed(node.pointer, 'is part of a loop of references.');
+    for (const next of inPlaceNodes(node)) visit(next, depth + 1);
+    finished.add(node);
+  }
+  for (const node of nodes) if (node.isReferenced) visit(node, 0);
+}
+
+/**
+ * Reads a schema of any draft into the graph that every check walks. A subschema that is reached
+ * in several dynamic scopes gets a node for each, so that no reference is left to resolve later.
+ * Throws an InputError that names the place when the schema is malformed.
+ */
+export function resolveSchema(schema: unknown, options: ResolveOptions = {}): SchemaNode {
+  if (!isSchema(schema)) throw malformed('', 'must be an object, true or false.');
+  if (nestsDeeperThan(schema, MAX_NESTING)) {
+    throw new InputError(`nests deeper than the limit of ${MAX_NESTING} levels`);
+  }
+  const { documents = {}, draft = 'unstated', formats = true } = options;
+  const references = new References(schema, documents, draft);
+  const nodes = new Map<string, SchemaNode>();
+  const unread: [SchemaNode, Place, Scope][] = [];
+
+  function nodeAt(place: Place, outer: Scope): SchemaNode {
+    const scope = entering(place, outer);
+    const key = scope.key + place.pointer;
+    let node = nodes.get(key);
+    if (node) return node;
+    if (nodes.size >= MAX_SUBSCHEMAS) {
+      throw new InputError(`has more than the limit of ${MAX_SUBSCHEMAS} subschemas`);
+    }
+    node = { id: nextId++, pointer: place.pointer, source: place.source };
+    if (place.source === false) node.types = [];
+    nodes.set(key, node);
+    unread.push([node, place, scope]);
+    return node;
+  }
+
+  const root = nodeAt(references.root, { anchors: new Map(), key: '' });
+  for (const [node, place, scope] of unread) {
+    const { source, resource } = place;
+    if (!isObject(source)) continue;
+    checkKeywords(source, place.pointer);
+    // Before 2019-09, a `$ref` hides whatever stands beside it.
+    if (resource.draft !== 'draft-07' || source.$ref === undefined) {
+      readKeywords(node, source, {
+        draft: resource.draft,
+        formats,
+        nodeFor: (inner, pointer) => nodeAt(references.inside(place, inner, pointer), scope),
+      });
+    }
+    for (const keyword of REFERENCE_KEYWORDS) {
+      const reference = source[keyword];
+      if (typeof reference !== 'string') continue;
+      const named = references.follow(place, keyword, reference);
+      const target = keyword === '$ref' ? named : dynamicTarget(named, reference, scope);
+      const referenced = nodeAt(target, scope);
+      referenced.isReferenced = true;
+      node.allOf = [referenced, ...(node.allOf ?? [])];
+    }
+  }
+  refuseLoops(nodes.values());
+  return root;
+}

@@ -1,0 +1,88 @@
+import type { Json } from '../finding/json.ts';
+
+/** A JSON Schema as users write it: draft-07, 2019-09 or 2020-12 (the default). */
+export type JsonSchema = boolean | SchemaObject;
+
+export interface SchemaObject {
+  readonly [keyword: string]: unknown;
+}
+
+/** Meaning that an export from Zod or another library could not carry into JSON Schema. */
+export interface Loss {
+  /** A JSON Pointer into the schema, equal to the `pointer` of the node concerned. */
+  path: string;
+  /** Such as `refinement`, `coercion`, `catch` or `regex-flag`. */
+  kind: string;
+  /** Whether the library accepts more there (the schema was widened) or less than the schema. */
+  direction: 'accepts-more' | 'accepts-less';
+}
+
+/** A schema with what travels beside it, in a pact or in a published schema file. */
+export interface MessageSchema {
+  schema: JsonSchema;
+  losses?: readonly Loss[];
+  /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
+  allow?: readonly string[];
+}
+
+export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
+
+/**
+ * One subschema, in 2020-12's terms whatever its draft, with every reference followed: the target
+ * of `$ref`, `$dynamicRef` or `$recursiveRef` is a member of `allOf`. Nodes may form cycles, but
+ * only through a keyword that steps into the value. `true` has no constraint; `false` has no type.
+ */
+export interface SchemaNode {
+  /** Unique in the process. */
+  id: number;
+  /** Where it stands in its document. */
+  pointer: string;
+  /** As written, for annotations such as `description`, `default` and `examples`. */
+  source: JsonSchema;
+  /** A reference leads here, so it may have several parents. Every cycle holds such a node. */
+  isReferenced?: true;
+
+  types?: readonly JsonType[];
+  /** What `enum` and `const` leave. */
+  values?: readonly Json[];
+
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
+
+  minLength?: number;
+  maxLength?: number;
+  /** Valid with the `u` flag, as the keys of `patternProperties` are. */
+  pattern?: string;
+  /** Only a format that is asserted. An unknown one is an annotation. */
+  format?: string;
+
+  prefixItems?: readonly SchemaNode[];
+  items?: SchemaNode;
+  contains?: SchemaNode;
+  minContains?: number;
+  maxContains?: number;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  unevaluatedItems?: SchemaNode;
+
+  properties?: ReadonlyMap<string, SchemaNode>;
+  patternProperties?: ReadonlyMap<string, SchemaNode>;
+  additionalProperties?: SchemaNode;
+  propertyNames?: SchemaNode;
+  required?: readonly string[];
+  minProperties?: number;
+  maxProperties?: number;
+  dependentRequired?: ReadonlyMap<string, readonly string[]>;
+  dependentSchemas?: ReadonlyMap<string, SchemaNode>;
+  unevaluatedProperties?: SchemaNode;
+
+  allOf?: readonly SchemaNode[];
+  anyOf?: readonly SchemaNode[];
+  oneOf?: readonly SchemaNode[];
+  not?: SchemaNode;
+  condition?: { when: SchemaNode; met?: SchemaNode; unmet?: SchemaNode };
+}
