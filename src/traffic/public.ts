@@ -1,1 +1,2 @@
-export type PlaceholderTrafficPublic = never;
+export type { Side, TrafficLine, TrafficMessage } from './line.ts';
+export type { Recorder, RecorderStats } from './recorder.ts';
