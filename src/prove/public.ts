@@ -1,1 +1,2 @@
-export type PlaceholderProvePublic = never;
+export { prove } from './prove.ts';
+export type { Proof, ProveOptions, Verdict } from './types.ts';
