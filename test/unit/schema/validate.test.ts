@@ -1,0 +1,72 @@
+import { describe, expect, test } from 'vitest';
+import { canonicalHash, canonicalJson } from '../../../src/schema/canonical.ts';
+import { resolveSchema } from '../../../src/schema/resolve.ts';
+import { accepts } from '../../../src/schema/validate.ts';
+
+const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';
+
+test.each([
+  [{ multipleOf: 0.01 }, 19.99, true],
+  [{ multipleOf: 0.4 }, 2, true],
+  [{ multipleOf: 0.3 }, 3, true],
+  [{ multipleOf: 0.3 }, 1, false],
+  [{ required: ['toString'] }, {}, false],
+  [{ properties: { valueOf: { type: 'string' } }, additionalProperties: false }, {}, true],
+  [{ properties: { valueOf: { type: 'string' } } }, { valueOf: 1 }, false],
+  [
+    JSON.parse('{"properties":{"__proto__":{"type":"string"}}}'),
+    JSON.parse('{"__proto__":1}'),
+    false,
+  ],
+  [{ dependentRequired: { toString: ['a'] } }, {}, true],
+  [{ const: {} }, [], false],
+  [
+    { uniqueItems: true },
+    [
+      { a: 1, b: 2 },
+      { b: 2, a: 1 },
+    ],
+    false,
+  ],
+  [{ format: 'date' }, '2026-02-30', false],
+  [{ format: 'made-up' }, 'anything', true],
+  [{ pattern: '^[\\w-.]+\\_\\d{2}$' }, 'a-b.c_12', true],
+  [{ pattern: '^(?P<year>\\d+)\\Z' }, '2027x', false],
+  [{ type: 'string', nullable: true }, null, true],
+  [{ items: [{ type: 'string' }] }, [1], false],
+  [{ $defs: { a: {} }, $ref: '#/$defs/a', type: 'string' }, 1, false],
+  [{ $schema: DRAFT_07, definitions: { a: {} }, $ref: '#/definitions/a', type: 'string' }, 1, true],
+])('%j given %j: %s, interpreted and compiled', (schema, value, expected) => {
+  const root = resolveSchema(schema);
+  expect(new Set(Array.from({ length: 12 }, () => accepts(root, value)))).toEqual(
+    new Set([expected]),
+  );
+});
+
+describe('a malformed schema is refused with its place', () => {
+  test.each([
+    [
+      { properties: { a: { type: 'strnig' } } },
+      '/properties/a/type is "strnig", which is no type. Did you mean string?',
+    ],
+    [{ properties: { a: 'string' } }, '/properties must be an object whose values are schemas'],
+    [{ required: true }, '/required must be a list of field names'],
+    [{ minimum: '1' }, '/minimum must be a number'],
+    [{ pattern: '(' }, '/pattern is not a regular expression'],
+    [{ $ref: '#/$defs/gone' }, '/$ref points to #/$defs/gone, which is not in the schema'],
+    [{ $ref: 'other.json' }, 'another document'],
+    [{ allOf: [{ $ref: '#' }] }, 'loop of references'],
+    [{ $schema: 'http://json-schema.org/draft-04/schema#' }, 'Use draft-07, 2019-09 or 2020-12'],
+    [[], 'its root must be an object'],
+  ])('%j', (schema, message) => {
+    expect(() => resolveSchema(schema)).toThrow(message);
+  });
+});
+
+test('the canonical form orders keys by UTF-16 code unit, and the hash ignores key order', () => {
+  expect(canonicalJson({ b: 1e21, 10: -0, 9: 'é', a: [0.1] })).toBe(
+    '{"10":0,"9":"é","a":[0.1],"b":1e+21}',
+  );
+  expect(canonicalHash({ a: 1, b: 2 })).toBe(canonicalHash({ b: 2, a: 1 }));
+  expect(canonicalHash({ a: 1 })).not.toBe(canonicalHash({ a: 2 }));
+});
