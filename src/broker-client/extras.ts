@@ -1,0 +1,192 @@
+// Our additions to the Pact Broker protocol, as they travel. Inside a standard document they stand
+// under the key `agentPact`, which stock clients and the stock broker ignore.
+
+import { createHash } from 'node:crypto';
+import type { Finding, Route } from '../finding/finding.ts';
+import { isObject, type Json } from '../finding/json.ts';
+import type { Waiver } from '../finding/waiver.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import type { MessageSchema } from '../schema/types.ts';
+
+/** Relations on `GET /`. A broker that lacks one lacks that extra. */
+export const EXTRA_RELATIONS = {
+  /** Templated with `{pacticipant}` and `{version}`. GET and PUT a `VersionExtras`. */
+  versionExtras: 'ap:version-extras',
+  /** Templated with `{environment}`, a name. POST or GET a `ReplayPublication`. */
+  replaySummaries: 'ap:replay-summaries',
+  /** Templated with `{environment}`, a name. GET a `LiveContracts`. */
+  liveContracts: 'ap:live-contracts',
+} as const;
+
+/** The identity of a pact's content: the `{sha}` of its address. Order and metadata do not count. */
+export function pactContentHash(pact: Record<string, unknown>): string {
+  const entries = (list: unknown): string[] =>
+    (Array.isArray(list) ? (list as unknown[]) : [])
+      .map((entry) => canonicalJson(isObject(entry) ? { ...entry, _id: undefined } : entry))
+      .sort();
+  const metadata = isObject(pact.metadata) ? pact.metadata : {};
+  const specification = metadata.pactSpecification ?? metadata['pact-specification'];
+  const version = isObject(specification)
+    ? specification.version
+    : metadata.pactSpecificationVersion;
+  return createHash('sha1')
+    .update(`[[${entries(pact.interactions).join()}],[${entries(pact.messages).join()}],`)
+    .update(`${canonicalJson(version)}]`)
+    .digest('hex');
+}
+
+/** One file of `schemas/<agent>/`. */
+export interface VersionSchema extends MessageSchema {
+  direction: 'sends' | 'accepts';
+  type: string;
+  /** The one counterpart to which it applies. */
+  peer?: string;
+}
+
+/** Real samples of one type, held against the sender's own published schema. */
+export interface OwnSamples {
+  type: string;
+  /** The `peer` of the schema that they were held against, if it has one. */
+  peer?: string;
+  samples: number;
+  failed: number;
+}
+
+/**
+ * What an agent version says of itself; also `agentPact` in the body of `/contracts/publish`, whose
+ * `contracts` may then be empty. A field that is left out stays as it is.
+ */
+export interface VersionExtras {
+  /** A version's schemas never change: more may be added, and a different one gets 409. */
+  schemas?: VersionSchema[];
+  /** Replaces the version's waivers. They count where this version is either end of the route. */
+  waivers?: Waiver[];
+  /** Pooled with the earlier ones. */
+  ownSamples?: OwnSamples[];
+  /** Any unique text. Samples sent again under the same one are not counted again. */
+  runId?: string;
+}
+
+export interface InteractionSamples {
+  /** With `states`, the names of its provider states, says which interaction of the pact this is. */
+  description: string;
+  states?: string[];
+  type: string;
+  /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
+  samples: number;
+  failed: number;
+  /** The share of samples that may fail. None by default. */
+  toleratedFailureRate?: number;
+  /** What the samples showed, without the proof's findings or timeouts. Keep `waived` on them. */
+  findings: Finding[];
+}
+
+/**
+ * `agentPact` in a verification result. `success` is then only for stock brokers: the verdict comes
+ * from the samples, pooled over every result of this sender version for this content.
+ */
+export interface ResultExtras extends VersionExtras {
+  interactions: InteractionSamples[];
+}
+
+/** Messages with one finding. Holds no value of a message. */
+export interface RejectedGroup {
+  code: string;
+  /** With `*` for array indices and record keys. */
+  path: string;
+  count: number;
+  message?: string;
+  fix?: string;
+}
+
+export interface Rejections {
+  /** Messages, not findings. */
+  count: number;
+  /** Errors only, before waivers: the broker applies those on the day that it is asked. */
+  groups: RejectedGroup[];
+}
+
+/**
+ * One route's traffic, judged by one pact of its receiver (`to` is the consumer, `from` the provider).
+ * Publish one for the candidate and one for each live pact. Publishing one again changes nothing,
+ * and windows that overlap are never added up.
+ */
+export interface ReplaySummary extends Route {
+  /** The `pactContentHash` of the pact, which need not be published yet. */
+  content: string;
+  /** The times of the first and the last message, in ISO 8601. It expires by its `end`. */
+  window: { start: string; end: string };
+  messages: number;
+  rejected: Rejections;
+  /**
+   * For each other live pact between the two agents, the messages that it accepts and this one
+   * rejects. Only these block a deployment. A live pact without this type accepts none.
+   */
+  newlyRejected?: (Rejections & { liveContent: string })[];
+}
+
+export interface ReplayPublication {
+  summaries: ReplaySummary[];
+  /** Those of the configuration. They count for these summaries. */
+  waivers?: Waiver[];
+}
+
+/** The contracts of every version that is deployed or released in an environment. */
+export interface LiveContracts {
+  pacts: { consumer: string; provider: string; versions: string[]; content: string; pact: Json }[];
+  schemas: { agent: string; version: string; schemas: VersionSchema[] }[];
+}
+
+export interface TestedEvidence {
+  /** `example-only` is a stock verifier's pass. */
+  status: 'passed' | 'example-only' | 'failed' | 'waived' | 'none';
+  samples: number;
+  failed: number;
+  findings: Finding[];
+}
+
+export interface ProvedEvidence {
+  /** `none`: the sender published no schema for it. `undecided`: no error, and no proof either. */
+  status: 'proved' | 'failed' | 'waived' | 'undecided' | 'none';
+  findings: Finding[];
+  witness?: Json;
+}
+
+export interface ObservedEvidence {
+  /**
+   * `failed`: the live receiver accepts traffic that this one rejects. `rejected`: it rejects some,
+   * and no live one accepts that. `uncompared`: it rejects some, and the live one was not asked.
+   */
+  status: 'clean' | 'rejected' | 'uncompared' | 'failed' | 'waived' | 'none';
+  /** Counts are lower bounds where windows overlap. */
+  messages: number;
+  rejected: number;
+  newlyRejected: number;
+  findings: (Finding & { count: number })[];
+}
+
+export type Answer = 'yes' | 'no' | 'unknown';
+
+/** One interaction of a pact, against one version of its provider. */
+export interface RouteEvidence extends Route {
+  description: string;
+  states: string[];
+  answer: Answer;
+  tested: TestedEvidence;
+  proved: ProvedEvidence;
+  observed: ObservedEvidence;
+}
+
+/**
+ * `agentPact` on a row of the matrix. For stock clients the row's `verificationResult.success`
+ * follows `answer`, and `notices` spell out the findings.
+ */
+export interface RowEvidence {
+  answer: Answer;
+  /** One sentence. */
+  reason: string;
+  /** For `unknown`, the command that would settle it. */
+  command?: string;
+  /** Empty where only stock tools have had a say, or the provider is not there. */
+  routes: RouteEvidence[];
+}
