@@ -1,6 +1,7 @@
 /** The JSON Pointer of `key` inside the place that `parent` points to. */
 export function childPointer(parent: string, key: string | number): string {
-  if (typeof key === 'number' || !/[~/]/.test(key)) return `${parent}/${key}`;
+  if (typeof key === 'number' || !(key.includes('/') || key.includes('~')))
+    return `${parent}/${key}`;
   return `${parent}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 

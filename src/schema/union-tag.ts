@@ -6,6 +6,8 @@ export interface UnionTag {
   key: string;
   /** For each value of the field, the branches that list it. */
   tagged: ReadonlyMap<unknown, readonly SchemaNode[]>;
+  /** The keys of `tagged`. */
+  values: readonly unknown[];
   /** The object branches that do not restrict the field to a list. */
   untagged: readonly SchemaNode[];
 }
@@ -48,7 +50,7 @@ export const unionTag = memoized((branches: readonly SchemaNode[]): UnionTag | u
     const score = groups.size + (isVersionKey(key) ? 0.5 : 0);
     if (score <= bestScore || objects.length < 2) continue;
     const untagged = objects.filter((branch) => !fieldsOf.get(branch)?.has(key));
-    [best, bestScore] = [{ key, tagged, untagged }, score];
+    [best, bestScore] = [{ key, tagged, values: [...tagged.keys()], untagged }, score];
   }
   return best;
 });

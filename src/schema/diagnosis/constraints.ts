@@ -4,6 +4,7 @@ import { nearest } from '../../finding/resemblance.ts';
 import { canonicalJson } from '../canonical.ts';
 import { isMultipleOf } from '../decimal.ts';
 import { FORMATS } from '../formats.ts';
+import { memoized } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
 import { hasUniqueItems } from '../to-typebox.ts';
 import type { SchemaNode } from '../types.ts';
@@ -36,12 +37,8 @@ export function unlistedValue(
   return fault('enum-near-miss', 'is nearly an allowed value.', `Send exactly ${show(meant)}.`);
 }
 
-function describeRange({
-  minimum,
-  exclusiveMinimum,
-  maximum,
-  exclusiveMaximum,
-}: SchemaNode): string {
+const describeRange = memoized((node: SchemaNode): string => {
+  const { minimum, exclusiveMinimum, maximum, exclusiveMaximum } = node;
   const bounds = {
     'at least': minimum,
     above: exclusiveMinimum,
@@ -53,7 +50,7 @@ function describeRange({
     .filter(([, bound]) => bound !== undefined && Math.abs(bound) !== Number.MAX_SAFE_INTEGER)
     .map(([words, bound]) => `${words} ${bound}`)
     .join(' and ');
-}
+});
 
 function numberFaults(node: SchemaNode, value: number): Fault[] {
   const { minimum = -Infinity, exclusiveMinimum = -Infinity, multipleOf } = node;
@@ -92,7 +89,7 @@ function sizeFaults(size: number, noun: string, least = 0, most = Infinity): Fau
 }
 
 function codePoints(text: string): number {
-  return text.length - (text.match(/[\u{10000}-\u{10ffff}]/gu)?.length ?? 0);
+  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
 }
 
 const FORMAT_EXAMPLES = new Map([
@@ -114,7 +111,8 @@ function formatFault({ format }: SchemaNode, value: unknown): Fault | undefined 
 
 function stringFaults(node: SchemaNode, value: string): Fault[] {
   const { minLength, maxLength, pattern } = node;
-  const faults = sizeFaults(codePoints(value), 'character', minLength, maxLength);
+  const isBounded = (minLength ?? maxLength) !== undefined;
+  const faults = isBounded ? sizeFaults(codePoints(value), 'character', minLength, maxLength) : [];
   // Zod writes a format together with a pattern for it. The format's name is the clearer of the two.
   const misformatted = formatFault(node, value);
   if (misformatted) faults.push(misformatted);
@@ -127,6 +125,11 @@ function stringFaults(node: SchemaNode, value: string): Fault[] {
   return faults;
 }
 
+/** The length of a closed tuple. Items past it are one fault of the list, not one each. */
+export function closedLength({ items, prefixItems }: SchemaNode): number {
+  return items?.types?.length === 0 ? (prefixItems?.length ?? 0) : Infinity;
+}
+
 /** The faults of a value in itself, apart from its type and from what it holds. */
 export function constraintFaults(node: SchemaNode, value: unknown): Fault[] {
   if (typeof value === 'string') return stringFaults(node, value);
@@ -135,9 +138,8 @@ export function constraintFaults(node: SchemaNode, value: unknown): Fault[] {
     return misformatted ? [misformatted] : numberFaults(node, value);
   }
   if (Array.isArray(value)) {
-    const isClosed = node.items?.types?.length === 0;
-    const most = isClosed ? (node.prefixItems?.length ?? 0) : Infinity;
-    return sizeFaults(value.length, 'item', node.minItems, Math.min(most, node.maxItems ?? most));
+    const most = Math.min(closedLength(node), node.maxItems ?? Infinity);
+    return sizeFaults(value.length, 'item', node.minItems, most);
   }
   if (!isObject(value) || (node.minProperties ?? node.maxProperties) === undefined) return [];
   return sizeFaults(Object.keys(value).length, 'field', node.minProperties, node.maxProperties);

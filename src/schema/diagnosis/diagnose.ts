@@ -1,12 +1,18 @@
 import type { Finding } from '../../finding/finding.ts';
 import { isObject } from '../../finding/json.ts';
 import { matchesPointer } from '../../finding/pointer.ts';
-import { JSON_TYPES } from '../keywords.ts';
-import { conjuncts, listedValues, possibleTypes, typeOf } from '../nodes.ts';
+import { possibleTypes, typeOf } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { branchesFor, isVersionKey, unionTag } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
-import { constraintFaults, contentFaults, isListed, unlistedValue } from './constraints.ts';
+import {
+  closedLength,
+  constraintFaults,
+  contentFaults,
+  isListed,
+  unlistedValue,
+} from './constraints.ts';
+import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
 import { meantBranch } from './meant-branch.ts';
@@ -41,17 +47,10 @@ const TOO_MANY = fault(
   'Mend these, then check it again.',
 );
 
-/** Only the validator knows exactly what is unevaluated, so the diagnosis asks it first. */
-function withoutMetUnevaluated(part: SchemaNode, value: unknown): SchemaNode {
-  if (!(part.unevaluatedItems ?? part.unevaluatedProperties) || !accepts(part, value)) return part;
-  return { ...part, unevaluatedItems: undefined, unevaluatedProperties: undefined };
-}
-
 class Diagnosis implements Walk {
   readonly findings: Finding[] = [];
   readonly reader: string;
   readonly #options: DiagnosisOptions;
-  readonly #pathsByKind = new Map<string, string[]>();
   /** Counts the rejections that have an explanation, even one that is not shown. */
   #explained = 0;
 
@@ -60,9 +59,9 @@ class Diagnosis implements Walk {
     this.reader = options.reader ?? 'the receiver';
   }
 
-  isSound(nodes: readonly SchemaNode[], value: unknown): boolean {
+  isSound(demands: Demands, value: unknown): boolean {
     const mayHideMore = this.#options.isSuspect !== false && typeof value === 'object';
-    return nodes.length === 0 || (!mayHideMore && nodes.every((node) => accepts(node, value)));
+    return demands === Demands.NONE || (!mayHideMore && demands.accepts(value));
   }
 
   isAllowed({ key, path }: Spot): boolean {
@@ -80,23 +79,25 @@ class Diagnosis implements Walk {
       this.findings.push({ ...TOO_MANY, severity: 'error', path: '' });
       return;
     }
-    const paths = this.#pathsByKind.get(code + group) ?? [];
-    if (paths.length >= MAX_FINDINGS_OF_A_KIND || paths.includes(path)) return;
-    this.#pathsByKind.set(code + group, [...paths, path]);
+    let alike = 0;
+    for (const earlier of this.findings) {
+      if (earlier.code !== code || (earlier.group ?? earlier.path) !== group) continue;
+      if (earlier.path === path || ++alike === MAX_FINDINGS_OF_A_KIND) return;
+    }
     const finding: Finding = { code, severity: 'error', path, message, fix };
     if (group !== path) finding.group = group;
     if (this.#options.values && value !== undefined) finding.actual = show(value);
     this.findings.push(finding);
   }
 
-  visit(nodes: readonly SchemaNode[], spot: Spot): void {
+  visit(demands: Demands, spot: Spot): void {
     if (this.#isUnchecked(spot.path)) {
       this.#explained++;
       return;
     }
     const before = this.#explained;
-    if (!this.#rejectsOutright(nodes, spot)) this.#visitParts(this.#partsFor(nodes, spot), spot);
-    if (this.#explained > before || nodes.every((node) => accepts(node, spot.value))) return;
+    if (!this.#rejectsOutright(demands, spot)) this.#visitParts(this.#choose(demands, spot), spot);
+    if (this.#explained > before || demands.accepts(spot.value)) return;
     if (this.#holdsUnchecked(spot)) this.#explained++;
     else this.reject(spot, INVALID);
   }
@@ -112,47 +113,50 @@ class Diagnosis implements Walk {
   }
 
   /** A value of the wrong type, or outside its enum, needs no further explanation. */
-  #rejectsOutright(nodes: readonly SchemaNode[], spot: Spot): boolean {
+  #rejectsOutright(demands: Demands, spot: Spot): boolean {
     const { value, key } = spot;
-    const mayBe = (type: unknown): boolean =>
-      nodes.every((node) => (possibleTypes(node) as unknown[]).includes(type));
-    const values = nodes.map(listedValues).find((list) => list && !isListed(list, value));
-    const hasRightType = mayBe(typeOf(value));
-    if (hasRightType && (!values || this.#holdsUnchecked(spot))) return false;
+    const { types, values } = demands;
+    const hasRightType = (types as unknown[]).includes(typeOf(value));
+    const isUnlisted = values !== undefined && !isListed(values, value);
+    if (hasRightType && (!isUnlisted || this.#holdsUnchecked(spot))) return false;
 
-    const expected = JSON_TYPES.filter(mayBe);
-    if (expected.length === 0) {
+    if (demands.isForbidding) {
       const code = key ? 'extra-field' : 'forbidden-value';
       this.reject(spot, fault(code, 'is not allowed here.', 'Remove it before sending.'));
-    } else if (values && (hasRightType || (isVersionKey(key) && value !== null))) {
+    } else if (isUnlisted && (hasRightType || (isVersionKey(key) && value !== null))) {
       this.reject(spot, unlistedValue(values, value, key, this.reader));
-    } else this.reject(spot, wrongType(nodes, expected, value, spot.isOptional));
+    } else this.reject(spot, wrongType(demands, value, spot.isOptional));
     return true;
   }
 
-  /** Every subschema that applies to this value, with one side of each union and condition. */
-  #partsFor(nodes: readonly SchemaNode[], spot: Spot): SchemaNode[] {
+  /** Adds the side of each union and condition that applies to this value. */
+  #choose(open: Demands, spot: Spot): Demands {
+    if (!open.hasChoices) return open;
     const { value } = spot;
-    const parts = new Set(nodes.flatMap(conjuncts));
+    let chosen = open;
     const add = (node: SchemaNode | undefined): void => {
-      if (node && !this.#rejectsOutright([node], spot)) {
-        for (const part of conjuncts(node)) parts.add(part);
-      }
+      if (node && !this.#rejectsOutright(Demands.NONE.and(node), spot)) chosen = chosen.and(node);
     };
-    for (const { anyOf, oneOf, condition, dependentSchemas = [] } of parts) {
+    // Adding a node appends its parts, whose own choices are then made in turn.
+    for (let index = 0, part; (part = chosen.parts[index]); index++) {
+      const { anyOf, oneOf, condition, dependentSchemas } = part;
       if (anyOf) this.#branchesMeant(anyOf, spot, false).forEach(add);
       if (oneOf) this.#branchesMeant(oneOf, spot, true).forEach(add);
       if (condition && !this.#holdsUnchecked(spot)) {
         add(accepts(condition.when, value) ? condition.met : condition.unmet);
       }
-      for (const [key, needed] of dependentSchemas) {
+      dependentSchemas?.forEach((needed, key) => {
         if (isObject(value) && Object.hasOwn(value, key)) add(needed);
-      }
+      });
     }
-    return [...parts].map((part) => withoutMetUnevaluated(part, value));
+    return chosen;
   }
 
-  #branchesMeant(branches: readonly SchemaNode[], spot: Spot, isExclusive: boolean): SchemaNode[] {
+  #branchesMeant(
+    branches: readonly SchemaNode[],
+    spot: Spot,
+    isExclusive: boolean,
+  ): readonly SchemaNode[] {
     const { value } = spot;
     let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
@@ -160,9 +164,9 @@ class Diagnosis implements Walk {
     if (tagSpot && !this.#isUnchecked(tagSpot.path)) {
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
-        const known = [...tag.tagged.keys()];
-        this.reject(tagSpot, unlistedValue(known, tagSpot.value, tag.key, this.reader));
+        this.reject(tagSpot, unlistedValue(tag.values, tagSpot.value, tag.key, this.reader));
       }
+      if (candidates.length < 2) return candidates;
     }
     const met = candidates.filter((branch) => accepts(branch, value));
     const isRedacted = this.#holdsUnchecked(spot);
@@ -180,29 +184,28 @@ class Diagnosis implements Walk {
 
   #isClean(branch: SchemaNode, spot: Spot): boolean {
     const trial = new Diagnosis(this.#options);
-    trial.visit([branch], spot);
+    trial.visit(Demands.NONE.and(branch), spot);
     return trial.findings.length === 0;
   }
 
-  #visitParts(parts: readonly SchemaNode[], spot: Spot): void {
+  #visitParts(demands: Demands, spot: Spot): void {
     const { value } = spot;
     const isRedacted = this.#holdsUnchecked(spot);
-    for (const part of parts) {
+    for (const part of demands.parts) {
       for (const found of constraintFaults(part, value)) this.reject(spot, found);
       if (!isRedacted) for (const found of contentFaults(part, value)) this.reject(spot, found);
     }
-    if (isObject(value)) visitFields(this, parts, spot);
+    if (isObject(value)) visitFields(this, demands, spot);
     if (!Array.isArray(value)) return;
 
-    const unevaluated = parts.some(({ contains }) => contains)
-      ? []
-      : parts.flatMap(({ unevaluatedItems }) => unevaluatedItems ?? []);
-    for (const [index, item] of value.entries()) {
-      const stated = parts.flatMap(({ prefixItems, items }) => prefixItems?.[index] ?? items ?? []);
-      // Items past the end of a closed tuple have been reported as one fault of the list.
-      if (parts.some(({ items }) => items?.types?.length === 0 && stated.includes(items))) return;
-      const nodes = stated.length > 0 ? stated : unevaluated;
-      if (!this.isSound(nodes, item)) this.visit(nodes, entrySpot(spot, index, item));
+    const mayBeContained = demands.parts.some(({ contains }) => contains);
+    const unevaluated = mayBeContained ? Demands.NONE : demands.ofUnevaluated(value);
+    const length = Math.min(value.length, ...demands.parts.map(closedLength));
+    for (let index = 0; index < length; index++) {
+      const stated = demands.ofItem(index);
+      const wanted = stated === Demands.NONE ? unevaluated : stated;
+      const item: unknown = value[index];
+      if (!this.isSound(wanted, item)) this.visit(wanted, entrySpot(spot, index, item));
     }
   }
 }
@@ -217,6 +220,12 @@ export function diagnose(
   options: DiagnosisOptions = {},
 ): Finding[] {
   const diagnosis = new Diagnosis(options);
-  diagnosis.visit([root], { value, path: '', group: '', key: '', isOptional: false });
+  diagnosis.visit(Demands.NONE.and(root), {
+    value,
+    path: '',
+    group: '',
+    key: '',
+    isOptional: false,
+  });
   return diagnosis.findings;
 }

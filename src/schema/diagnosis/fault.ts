@@ -1,4 +1,5 @@
 import type { Finding } from '../../finding/finding.ts';
+import { memoized } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
 
 /** A finding that does not know its place yet. Its words come from the schema, never the value. */
@@ -30,11 +31,11 @@ function either(choices: string[]): string {
 }
 
 /** `"EUR", "USD" or "GBP"`. */
-export function describeValues(values: readonly unknown[]): string {
+export const describeValues = memoized((values: readonly unknown[]): string => {
   const shown = values.slice(0, MAX_LISTED).map(show);
   const hidden = values.length - shown.length;
   return either(hidden > 0 ? [...shown, `one of ${hidden} more`] : shown);
-}
+});
 
 const TYPE_NAMES: Record<JsonType, string> = {
   null: 'null',

@@ -1,116 +1,122 @@
 import { JSON_TYPES } from '../keywords.ts';
-import { isUnconstrained, namedFieldNodes, possibleTypes } from '../nodes.ts';
-import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
+import { Demands } from './demands.ts';
 import { fault, show } from './fault.ts';
-import { lookalikePairs, resemblingPairs } from './renames.ts';
+import { resemblingPairs } from './renames.ts';
 import { entrySpot, fieldSpot, type Spot, type Walk } from './walk.ts';
-import { describeExpected } from './wrong-type.ts';
 
 type Fields = Record<string, unknown>;
 
-const isForbidding = (node: SchemaNode): boolean => possibleTypes(node).length === 0;
-const holds = (value: Fields, key: string): boolean =>
-  Object.hasOwn(value, key) && value[key] !== undefined;
+/** The undeclared keys of an object, each with what is asked of it. */
+type Strays = Map<string, Demands>;
 
-/** The schemas that all of `parts` together give to the field `key`. */
-function fieldNodes(parts: readonly SchemaNode[], key: string): SchemaNode[] {
-  const found: SchemaNode[] = [];
-  for (const part of parts) {
-    const named = namedFieldNodes(part, key);
-    if (named.length > 0) found.push(...named);
-    else if (part.additionalProperties) found.push(part.additionalProperties);
+const holds = (value: Fields, key: string): boolean =>
+  value[key] !== undefined && Object.hasOwn(value, key);
+
+function missingFields(demands: Demands, value: Fields): string[] {
+  const missing: string[] = [];
+  for (const key of demands.required) if (!holds(value, key)) missing.push(key);
+  for (const { dependentRequired } of demands.parts) {
+    dependentRequired?.forEach((needed, trigger) => {
+      if (holds(value, trigger)) missing.push(...needed.filter((key) => !holds(value, key)));
+    });
   }
-  return found.length > 0 ? found : parts.flatMap((part) => part.unevaluatedProperties ?? []);
+  return missing;
 }
 
-function missingFields(parts: readonly SchemaNode[], value: Fields): Set<string> {
-  const missing = new Set<string>();
-  for (const { required = [], dependentRequired = [] } of parts) {
-    for (const key of required) if (!holds(value, key)) missing.add(key);
-    for (const [trigger, needed] of dependentRequired) {
-      if (!holds(value, trigger)) continue;
-      for (const key of needed) if (!holds(value, key)) missing.add(key);
+function reportMissing(walk: Walk, demands: Demands, parent: Spot, key: string): void {
+  const wanted = demands.ofKey(key);
+  const isTelling = !wanted.isForbidding && wanted.types.length < JSON_TYPES.length;
+  const fix = isTelling ? `Add ${key}: ${wanted.expectation}.` : `Add ${key}.`;
+  const message = `is missing, and ${walk.reader} needs it.`;
+  walk.reject(fieldSpot(parent, key, undefined), fault('missing-field', message, fix));
+}
+
+/** Reports undeclared keys, and returns the missing fields that no rename accounts for. */
+function explainStrays(
+  walk: Walk,
+  demands: Demands,
+  parent: Spot,
+  strays: Strays,
+  missingKeys: string[],
+): Iterable<string> {
+  const value = parent.value as Fields;
+  const missing = new Set(missingKeys);
+  const unread = `is not a field that ${walk.reader} reads`;
+  const claimed: string[] = [];
+  const unexplained: string[] = [];
+  const isMeantAsIs = (spot: Spot, wanted: Demands): boolean =>
+    !(wanted.isForbidding || wanted.isUnconstrained) || walk.isAllowed(spot);
+
+  for (const [key, wanted] of strays) {
+    const twin = demands.fieldsLike(key).find((field) => !holds(value, field));
+    const spot = twin !== undefined && fieldSpot(parent, key, value[key]);
+    if (!spot || isMeantAsIs(spot, wanted)) {
+      if (wanted.isForbidding || missing.size > 0) unexplained.push(key);
+      continue;
+    }
+    const found = fault('lookalike-field', `${unread}.`, `Rename it to ${twin}.`);
+    if (missing.delete(twin) || wanted.isForbidding) walk.reject(spot, found);
+    else walk.flag(spot, found);
+    claimed.push(twin);
+  }
+  if (unexplained.length === 0) return missing;
+
+  const absent = [...missing];
+  for (const [field, { isForbidding }] of demands.fields) {
+    if (!(isForbidding || holds(value, field) || claimed.includes(field))) absent.push(field);
+  }
+  const fits = (key: string, field: string): boolean => demands.ofKey(field).accepts(value[key]);
+  const resembling = resemblingPairs(unexplained, absent, fits);
+  for (const key of unexplained) {
+    const [wanted = Demands.NONE, similar] = [strays.get(key), resembling.get(key)];
+    const spot = fieldSpot(parent, key, value[key]);
+    if (similar !== undefined && !isMeantAsIs(spot, wanted) && missing.delete(similar)) {
+      const message = `${unread}, and ${similar} is missing.`;
+      walk.reject(spot, fault('renamed-field', message, `Rename it to ${similar}.`));
+    } else if (wanted.isForbidding) {
+      const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
+      const fix = `Remove it before sending, or declare it in the schema.${hint}`;
+      walk.reject(spot, fault('extra-field', `${unread}.`, fix));
     }
   }
   return missing;
 }
 
-function reportMissing(walk: Walk, parts: readonly SchemaNode[], parent: Spot, key: string): void {
-  const nodes = fieldNodes(parts, key);
-  const types = JSON_TYPES.filter((type) => nodes.every((n) => possibleTypes(n).includes(type)));
-  const isTelling = types.length > 0 && types.length < JSON_TYPES.length;
-  const fix = `Add ${key}${isTelling ? `: ${describeExpected(nodes, types)}` : ''}.`;
-  const message = `is missing, and ${walk.reader} needs it.`;
-  walk.reject(fieldSpot(parent, key, undefined), fault('missing-field', message, fix));
-}
-
-/** Reports undeclared keys and missing fields together, since a rename is one of each. */
-function explainKeys(
-  walk: Walk,
-  parts: readonly SchemaNode[],
-  parent: Spot,
-  strays: string[],
-): void {
-  const value = parent.value as Fields;
-  const missing = missingFields(parts, value);
-  if (strays.length > 0) {
-    const declared = parts.flatMap(({ properties = [] }) => [...properties]);
-    const usable = declared.filter(([key, field]) => !holds(value, key) && !isForbidding(field));
-    const absent = [...new Set([...missing, ...usable.map(([key]) => key)])];
-    const alike = lookalikePairs(strays, absent);
-    const claimed = new Set(alike.values());
-    const resembling = resemblingPairs(
-      strays.filter((key) => !alike.has(key)),
-      absent.filter((field) => !claimed.has(field)),
-      (key, field) => fieldNodes(parts, field).every((node) => accepts(node, value[key])),
-    );
-    const unread = `is not a field that ${walk.reader} reads.`;
-
-    for (const key of strays) {
-      const spot = fieldSpot(parent, key, value[key]);
-      const nodes = fieldNodes(parts, key);
-      const isRefused = nodes.some(isForbidding);
-      const isEntry = !isRefused && !nodes.every(isUnconstrained);
-      const [twin, similar] = [alike.get(key), resembling.get(key)];
-      const isMeantAsIs = isEntry || walk.isAllowed(spot);
-      if (twin !== undefined && !isMeantAsIs) {
-        const found = fault('lookalike-field', unread, `Rename it to ${twin}.`);
-        if (missing.delete(twin) || isRefused) walk.reject(spot, found);
-        else walk.flag(spot, found);
-      } else if (similar !== undefined && !isMeantAsIs && missing.delete(similar)) {
-        const message = `is not a field that ${walk.reader} reads, and ${similar} is missing.`;
-        walk.reject(spot, fault('renamed-field', message, `Rename it to ${similar}.`));
-      } else if (isRefused) {
-        const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
-        const fix = `Remove it before sending, or declare it in the schema.${hint}`;
-        walk.reject(spot, fault('extra-field', unread, fix));
-      }
-    }
-  }
-  for (const key of missing) reportMissing(walk, parts, parent, key);
-}
-
-/** Explains an object: first its keys, then the values under them. */
-export function visitFields(walk: Walk, parts: readonly SchemaNode[], parent: Spot): void {
-  const value = parent.value as Fields;
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  const isRequired = (key: string): boolean =>
-    parts.some(({ required }) => required?.includes(key));
-  const isDeclared = (key: string): boolean => parts.some(({ properties }) => properties?.has(key));
-  const strays = new Set(keys.filter((key) => !isDeclared(key) && !isRequired(key)));
-  explainKeys(walk, parts, parent, [...strays]);
-
-  for (const key of keys) {
-    const isStray = strays.has(key);
-    for (const { propertyNames } of parts) {
-      if (!propertyNames || accepts(propertyNames, key)) continue;
+function explainNames(walk: Walk, demands: Demands, parent: Spot, keys: string[]): void {
+  for (const { propertyNames } of demands.parts) {
+    if (!propertyNames) continue;
+    for (const key of keys.filter((name) => !accepts(propertyNames, name))) {
       const fix = `Use a key that matches ${show(propertyNames.source)}.`;
       walk.reject(entrySpot(parent, key, key), fault('invalid-key', 'is not an allowed key.', fix));
     }
-    const nodes = fieldNodes(parts, key);
-    if (walk.isSound(nodes, value[key])) continue;
-    if (!isStray) walk.visit(nodes, fieldSpot(parent, key, value[key], !isRequired(key)));
-    else if (!nodes.some(isForbidding)) walk.visit(nodes, entrySpot(parent, key, value[key]));
+  }
+}
+
+/** Explains an object: first its keys, where a rename is one stray and one missing, then its values. */
+export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
+  const value = parent.value as Fields;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const { fields } = demands;
+  const unevaluated = demands.ofUnevaluated(value);
+  let strays: Strays | undefined;
+  for (const key of keys) {
+    if (fields.has(key)) continue;
+    const stated = demands.ofKey(key);
+    (strays ??= new Map()).set(key, stated === Demands.NONE ? unevaluated : stated);
+  }
+
+  const missing = missingFields(demands, value);
+  for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
+    reportMissing(walk, demands, parent, key);
+  }
+  explainNames(walk, demands, parent, keys);
+
+  for (const key of keys) {
+    const field = fields.get(key);
+    const wanted = field ?? strays?.get(key) ?? Demands.NONE;
+    if (walk.isSound(wanted, value[key])) continue;
+    if (field) walk.visit(field, fieldSpot(parent, key, value[key], !demands.required.has(key)));
+    else if (!wanted.isForbidding) walk.visit(wanted, entrySpot(parent, key, value[key]));
   }
 }

@@ -9,17 +9,6 @@ function sharesStem(a: string, b: string): boolean {
   return short.length >= 2 && (short.length >= 4 ? long.includes(short) : long.endsWith(short));
 }
 
-/** For each stray key, the absent field that differs from it only in case or separators. */
-export function lookalikePairs(strays: string[], absent: string[]): Map<string, string> {
-  const byFold = new Map(absent.map((field) => [foldName(field), field]));
-  const pairs = new Map<string, string>();
-  for (const key of strays) {
-    const field = byFold.get(foldName(key));
-    if (field !== undefined) pairs.set(key, field);
-  }
-  return pairs;
-}
-
 /** For each stray key, an absent field that it loosely resembles and whose schema it `fits`. */
 export function resemblingPairs(
   strays: string[],

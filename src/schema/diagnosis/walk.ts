@@ -1,5 +1,5 @@
 import { childPointer } from '../../finding/pointer.ts';
-import type { SchemaNode } from '../types.ts';
+import type { Demands } from './demands.ts';
 import type { Fault } from './fault.ts';
 
 /** A place in a message. */
@@ -27,9 +27,9 @@ export function entrySpot(parent: Spot, key: string | number, value: unknown): S
 export interface Walk {
   /** Who reads the message, for the wording. */
   reader: string;
-  /** Whether the value meets `nodes` and holds nothing else worth reporting. */
-  isSound(nodes: readonly SchemaNode[], value: unknown): boolean;
-  visit(nodes: readonly SchemaNode[], spot: Spot): void;
+  /** Whether the value meets `demands` and holds nothing else worth reporting. */
+  isSound(demands: Demands, value: unknown): boolean;
+  visit(demands: Demands, spot: Spot): void;
   /** Reports why the schema rejects the message. */
   reject(spot: Spot, fault: Fault): void;
   /** Reports a fault that the schema alone lets through. */

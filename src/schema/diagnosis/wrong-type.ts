@@ -1,7 +1,8 @@
-import { conjuncts, listedValues, typeOf } from '../nodes.ts';
+import { conjuncts, typeOf } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
-import { describeTypes, describeValues, type Fault, fault } from './fault.ts';
+import type { Demands } from './demands.ts';
+import { describeTypes, type Fault, fault } from './fault.ts';
 
 export const UNSAFE_INTEGER = fault(
   'unsafe-integer',
@@ -59,21 +60,11 @@ function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
   );
 }
 
-/** What to send for these nodes, in words: their values if they list them, or else their types. */
-export function describeExpected(nodes: readonly SchemaNode[], types: readonly JsonType[]): string {
-  const values = nodes.map(listedValues).find((list) => list?.length);
-  return values ? describeValues(values) : describeTypes(types);
-}
-
-/** Explains a value whose type is none of those `expected`. */
-export function wrongType(
-  nodes: readonly SchemaNode[],
-  expected: readonly JsonType[],
-  value: unknown,
-  isOptional: boolean,
-): Fault {
+/** Explains a value whose type is none of those demanded. */
+export function wrongType(demands: Demands, value: unknown, isOptional: boolean): Fault {
+  const expected = demands.types;
   const actual = typeOf(value);
-  const send = `Send ${describeExpected(nodes, expected)}.`;
+  const send = `Send ${demands.expectation}.`;
   const quoted = typeof value === 'string' && quotedFault(value, expected);
   if (quoted) return quoted;
   if (actual === undefined) return fault('wrong-type', 'is not a JSON value.', send);
@@ -86,7 +77,7 @@ export function wrongType(
     return fault('not-an-integer', 'has a fraction.', send);
   }
   const mayBeItem = actual !== 'null' && expected.includes('array');
-  if (mayBeItem && nodes.some((node) => fitsAsOnlyItem(node, value))) {
+  if (mayBeItem && demands.parts.some((node) => fitsAsOnlyItem(node, value))) {
     return fault('value-for-list', 'is one value where a list belongs.', 'Wrap it in a list: […].');
   }
   const what = describeTypes([actual === 'integer' ? 'number' : actual]);

@@ -1,0 +1,129 @@
+import type { Json } from '../../finding/json.ts';
+import { foldName } from '../../finding/resemblance.ts';
+import { JSON_TYPES } from '../keywords.ts';
+import {
+  conjuncts,
+  isUnconstrained,
+  listedValues,
+  namedFieldNodes,
+  possibleTypes,
+} from '../nodes.ts';
+import type { JsonType, SchemaNode } from '../types.ts';
+import { validatorOf } from '../validate.ts';
+import { describeTypes, describeValues } from './fault.ts';
+
+/**
+ * All that a schema asks of one place in a message, where several subschemas may meet. Each is
+ * made once and remembers what it works out, because replay diagnoses like faults by the million.
+ */
+export class Demands {
+  static readonly NONE = new Demands([]);
+
+  /** The subschemas, with all that they refer to. Their unions and conditions are still open. */
+  readonly parts: readonly SchemaNode[];
+  readonly types: readonly JsonType[];
+  readonly values: readonly Json[] | undefined;
+  readonly required: ReadonlySet<string>;
+  /** Whether which further subschemas apply depends on the value. */
+  readonly hasChoices: boolean;
+
+  readonly #nodes: readonly SchemaNode[];
+  readonly #extended = new WeakMap<SchemaNode, Demands>();
+  #validators?: ((value: unknown) => boolean)[];
+  #fields?: Map<string, Demands>;
+  #folded?: Map<string, string[]>;
+  #expectation?: string;
+
+  private constructor(nodes: readonly SchemaNode[]) {
+    this.#nodes = nodes;
+    this.parts = [...new Set(nodes.flatMap(conjuncts))];
+    this.types = JSON_TYPES.filter((type) => nodes.every((n) => possibleTypes(n).includes(type)));
+    this.values = nodes.map(listedValues).find((values) => values !== undefined);
+    this.required = new Set(this.parts.flatMap(({ required = [] }) => required));
+    this.hasChoices = this.parts.some(
+      (part) => part.anyOf ?? part.oneOf ?? part.condition ?? part.dependentSchemas,
+    );
+  }
+
+  and(node: SchemaNode | undefined): Demands {
+    if (!node) return this;
+    let extended = this.#extended.get(node);
+    if (!extended) {
+      if (this.parts.includes(node)) return this;
+      this.#extended.set(node, (extended = new Demands([...this.#nodes, node])));
+    }
+    return extended;
+  }
+
+  accepts(value: unknown): boolean {
+    this.#validators ??= this.#nodes.map(validatorOf);
+    for (const isValid of this.#validators) if (!isValid(value)) return false;
+    return true;
+  }
+
+  get isUnconstrained(): boolean {
+    return this.#nodes.every(isUnconstrained);
+  }
+
+  get isForbidding(): boolean {
+    return this.types.length === 0;
+  }
+
+  /** What to send here, in words: the values if they are listed, or else the types. */
+  get expectation(): string {
+    this.#expectation ??= this.values ? describeValues(this.values) : describeTypes(this.types);
+    return this.#expectation;
+  }
+
+  /** The fields that are declared or required. */
+  get fields(): ReadonlyMap<string, Demands> {
+    if (!this.#fields) {
+      const declared = this.parts.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
+      this.#fields = new Map([...declared, ...this.required].map((key) => [key, this.ofKey(key)]));
+    }
+    return this.#fields;
+  }
+
+  /** The fields that differ from `key` at most in case or separators. */
+  fieldsLike(key: string): readonly string[] {
+    if (!this.#folded) {
+      this.#folded = new Map();
+      for (const [field, { isForbidding }] of this.fields) {
+        const alike = this.#folded.get(foldName(field)) ?? [];
+        if (!isForbidding) this.#folded.set(foldName(field), [...alike, field]);
+      }
+    }
+    return this.#folded.get(foldName(key)) ?? [];
+  }
+
+  /** What is asked of the value under any key, leaving `unevaluatedProperties` aside. */
+  ofKey(key: string): Demands {
+    let demands = Demands.NONE;
+    for (const part of this.parts) {
+      const named = namedFieldNodes(part, key);
+      for (const node of named) demands = demands.and(node);
+      if (named.length === 0) demands = demands.and(part.additionalProperties);
+    }
+    return demands;
+  }
+
+  /** What is asked of an item, leaving `unevaluatedItems` aside. */
+  ofItem(index: number): Demands {
+    let demands = Demands.NONE;
+    for (const { prefixItems, items } of this.parts) {
+      demands = demands.and(prefixItems?.[index] ?? items);
+    }
+    return demands;
+  }
+
+  /** What is asked of the members of `value` that nothing else covers, if that may be unmet. */
+  ofUnevaluated(value: object): Demands {
+    let demands = Demands.NONE;
+    for (const part of this.parts) {
+      const rest = Array.isArray(value) ? part.unevaluatedItems : part.unevaluatedProperties;
+      // Only the validator knows exactly what is unevaluated, so it is asked first.
+      if (rest && !validatorOf(part)(value)) demands = demands.and(rest);
+    }
+    return demands;
+  }
+}
