@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fromFileName, toFileName } from '../files/file-name.ts';
+import { readDocument, readText } from '../files/read-document.ts';
+import { writeAtomically } from '../files/write-file.ts';
+import { InputError, within } from '../finding/input-error.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import { resolveSchema } from '../schema/resolve.ts';
+import type { MessageSchema } from '../schema/types.ts';
+import {
+  fromSchemaDocument,
+  publishedKey,
+  type PublishedSchema,
+  toSchemaDocument,
+} from './published.ts';
+import { namesIn, type ReadOptions } from './read-pacts.ts';
+
+const SCHEMA_FILE = /^(.+)\.schema\.(?:json|ya?ml)$/i;
+
+type Place = Omit<PublishedSchema, keyof MessageSchema>;
+
+/** Reads a JSON or YAML schema file. A malformed schema is an InputError that names the file. */
+export async function readSchemaFile(file: string): Promise<MessageSchema> {
+  const document = await readDocument(file);
+  return within(file, () => {
+    const read = fromSchemaDocument(document);
+    resolveSchema(read.schema);
+    return read;
+  });
+}
+
+function* filesIn(folder: string, owner: Omit<Place, 'type'>): Generator<[string, Place]> {
+  for (const name of namesIn(folder, { optional: true }) ?? []) {
+    const path = join(folder, name);
+    const type = SCHEMA_FILE.exec(name)?.[1];
+    if (type !== undefined) yield [path, { ...owner, type: fromFileName(type) }];
+    else if (owner.peer === undefined) yield* filesIn(path, { ...owner, peer: fromFileName(name) });
+  }
+}
+
+export interface ReadPublishedOptions extends ReadOptions {
+  /** Read the schemas of this agent only. */
+  agent?: string;
+}
+
+/** Reads `<folder>/<agent>/{sends,accepts}/[<peer>/]<type>.schema.{json,yaml,yml}`. */
+export async function readPublished(
+  folder: string,
+  options: ReadPublishedOptions = {},
+): Promise<PublishedSchema[]> {
+  const agents = namesIn(folder, options);
+  if (!agents) throw new InputError(`${folder}: is a file, and published schemas are a folder`);
+  const files = new Map<string, string>();
+  const schemas: PublishedSchema[] = [];
+  for (const name of agents) {
+    const agent = fromFileName(name);
+    if (options.agent !== undefined && options.agent !== agent) continue;
+    const sides = namesIn(join(folder, name), { optional: true }) ?? [];
+    for (const side of sides.filter((each) => each === 'sends' || each === 'accepts')) {
+      for (const [file, place] of filesIn(join(folder, name, side), { agent, side })) {
+        const twin = files.get(publishedKey(place));
+        if (twin) throw new InputError(`${twin} and ${file} describe the same type. Keep one.`);
+        files.set(publishedKey(place), file);
+        schemas.push({ ...place, ...(await readSchemaFile(file)) });
+      }
+    }
+  }
+  return schemas;
+}
+
+/** Writes each schema as JSON unless its file already says the same. Returns the files. */
+export function writePublished(folder: string, schemas: readonly PublishedSchema[]): string[] {
+  return schemas.map(({ agent, side, peer, type, ...schema }) => {
+    const parts = [agent, side, peer ?? [], type].flat().map(toFileName);
+    const stem = `${join(folder, ...parts)}.schema`;
+    const byHand = [`${stem}.yaml`, `${stem}.yml`].find((file) => existsSync(file));
+    if (byHand) {
+      throw new InputError(`${byHand} describes ${type}, and so does a contract. Keep one.`);
+    }
+    const file = `${stem}.json`;
+    const text = `${canonicalJson(toSchemaDocument(schema), 2)}\n`;
+    if (!existsSync(file) || readText(file) !== text) writeAtomically(file, text);
+    return file;
+  });
+}
