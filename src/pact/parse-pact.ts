@@ -14,7 +14,7 @@ export const COMMENT_FORMAT = 1;
 type Role = 'message' | 'request' | 'response';
 type Names = Pick<Pact, 'consumer' | 'provider'>;
 
-const KINDS = new Map<Json | undefined, Interaction['kind']>([
+const KINDS = new Map<string, Interaction['kind']>([
   ['Asynchronous/Messages', 'message'],
   ['Synchronous/Messages', 'call'],
   ['Synchronous/HTTP', 'http'],
@@ -22,7 +22,7 @@ const KINDS = new Map<Json | undefined, Interaction['kind']>([
 
 function kindOf(source: JsonObject, pointer: string): Interaction['kind'] {
   if (source.type === undefined) return 'request' in source ? 'http' : 'message';
-  const kind = KINDS.get(source.type);
+  const kind = typeof source.type === 'string' && KINDS.get(source.type);
   if (kind) return kind;
   throw wrongShape(`${pointer}/type`, `one of ${[...KINDS.keys()].join(', ')}`);
 }
