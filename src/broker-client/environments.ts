@@ -1,0 +1,132 @@
+import { InputError } from '../finding/input-error.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import { type Broker, hrefOf, path, type Resource } from './broker.ts';
+
+export interface Environment extends Resource {
+  uuid: string;
+  name: string;
+  displayName?: string;
+  production: boolean;
+  contacts?: { name?: string; details?: { emailAddress?: string } }[];
+}
+
+/** A record of a deployment or a release. */
+export interface Presence extends Resource {
+  applicationInstance?: string | null;
+  _embedded: { pacticipant: { name: string }; version: { number: string } };
+}
+
+export async function listEnvironments(broker: Broker): Promise<Environment[]> {
+  const list = await broker.request<{ _embedded?: { environments?: Environment[] } }>(
+    'GET',
+    path`/environments`,
+  );
+  return list._embedded?.environments ?? [];
+}
+
+export async function requireEnvironment(broker: Broker, name: string): Promise<Environment> {
+  const environments = await listEnvironments(broker);
+  const found = environments.find((environment) => environment.name === name);
+  if (found) return found;
+  const names = environments.map((environment) => environment.name);
+  const known = names.length > 0 ? ` It has: ${names.join(', ')}.` : '';
+  throw new InputError(
+    `The broker has no environment named ${name}.${didYouMean(name, names) || known} To add one, run agent-pact create-environment.`,
+  );
+}
+
+const CURRENT = { deployed: 'currently-deployed', released: 'currently-supported' };
+
+export type PresenceKind = keyof typeof CURRENT;
+
+/** What is deployed, or released and still supported: of one agent, or of all. */
+export async function listPresences(
+  broker: Broker,
+  { uuid }: Environment,
+  kind: PresenceKind,
+  agent?: string,
+): Promise<Presence[]> {
+  const query = agent === undefined ? '' : `?pacticipant=${encodeURIComponent(agent)}`;
+  const list = await broker.request<{ _embedded?: Record<string, Presence[]> }>(
+    'GET',
+    path`/environments/${uuid}/${`${kind}-versions`}/${CURRENT[kind]}` + query,
+  );
+  return list._embedded?.[`${kind}Versions`] ?? [];
+}
+
+/** The versions of each agent that are deployed or released in an environment. */
+export async function liveVersions(
+  broker: Broker,
+  name: string,
+): Promise<Map<string, Set<string>>> {
+  const environment = await requireEnvironment(broker, name);
+  const presences = await Promise.all([
+    listPresences(broker, environment, 'deployed'),
+    listPresences(broker, environment, 'released'),
+  ]);
+  const live = new Map<string, Set<string>>();
+  for (const { pacticipant, version } of presences.flat().map(({ _embedded }) => _embedded)) {
+    live.set(
+      pacticipant.name,
+      (live.get(pacticipant.name) ?? new Set<string>()).add(version.number),
+    );
+  }
+  return live;
+}
+
+export interface Placement {
+  agent: string;
+  environment: string;
+  version?: string;
+  /** Tells apart the deployments of one agent in one environment. */
+  instance?: string;
+}
+
+/** Records a deployment or a release. */
+export async function recordPresence(
+  broker: Broker,
+  kind: PresenceKind,
+  { agent, version, environment, instance }: Placement & { version: string },
+): Promise<Resource> {
+  const { uuid } = await requireEnvironment(broker, environment);
+  if (!(await broker.find(path`/pacticipants/${agent}/versions/${version}`))) {
+    throw new InputError(
+      `The broker has no version ${version} of ${agent}. Publish it first, with agent-pact publish or create-or-update-version.`,
+    );
+  }
+  return broker.request(
+    'POST',
+    path`/pacticipants/${agent}/versions/${version}/${`${kind}-versions`}/environment/${uuid}`,
+    // Older brokers know the instance as `target`.
+    { applicationInstance: instance, target: instance },
+  );
+}
+
+/** Ends the deployment of an instance, or the support of a released version. Returns what ended. */
+export async function endPresence(
+  broker: Broker,
+  kind: PresenceKind,
+  { agent, version, environment, instance }: Placement,
+): Promise<Presence[]> {
+  const present = await listPresences(
+    broker,
+    await requireEnvironment(broker, environment),
+    kind,
+    agent,
+  );
+  const nameOf = (presence: Presence): string | undefined =>
+    kind === 'deployed'
+      ? presence.applicationInstance || undefined
+      : presence._embedded.version.number;
+  const wanted = kind === 'deployed' ? instance : version;
+  const ending = present.filter((presence) => nameOf(presence) === wanted);
+  if (ending.length === 0) {
+    const others = present.map((presence) => nameOf(presence) ?? '(none)').join(', ');
+    const noun = kind === 'deployed' ? 'application instance' : 'version';
+    const detail = others && ` with ${noun} ${wanted ?? '(none)'}. It is with: ${others}`;
+    throw new InputError(`${agent} is not ${kind} in ${environment}${detail}.`);
+  }
+  const change = kind === 'deployed' ? { currentlyDeployed: false } : { currentlySupported: false };
+  for (const presence of ending) await broker.request('PATCH', hrefOf(presence, 'self'), change);
+  return ending;
+}
