@@ -1,0 +1,67 @@
+import type { JsonObject } from '../finding/json.ts';
+import type { Waiver } from '../finding/waiver.ts';
+import { type Broker, path, type Resource } from './broker.ts';
+import type { Build } from './build.ts';
+import type { VersionSchema } from './extras.ts';
+import { createVersion, hasExtras } from './versions.ts';
+
+type SchemaOnSide = Omit<VersionSchema, 'direction'> & { side: VersionSchema['direction'] };
+
+/** Published schemas in the form in which they travel. */
+export function toVersionSchemas(schemas: readonly SchemaOnSide[]): VersionSchema[] {
+  return schemas.map(({ side, type, peer, schema, losses, allow }) => ({
+    direction: side,
+    type,
+    peer,
+    schema,
+    losses,
+    allow,
+  }));
+}
+
+/** The waivers on the routes of one agent. */
+export function waiversOf(agent: string, waivers: readonly Waiver[] = []): Waiver[] {
+  return waivers.filter(({ from, to }) => from === agent || to === agent);
+}
+
+export interface Publication {
+  agent: string;
+  pacts: { provider: string; document: JsonObject }[];
+  schemas: VersionSchema[];
+  waivers: Waiver[];
+  /** Asks the broker to add to a pact that this version already has. */
+  merge?: boolean;
+}
+
+export interface Receipt extends Resource {
+  notices?: { type: string; text: string }[];
+}
+
+/** Publishes all that one version of an agent says, in one request. */
+export async function publishVersion(
+  broker: Broker,
+  build: Build,
+  { agent, pacts, schemas, waivers, merge }: Publication,
+): Promise<Receipt> {
+  if (!(await hasExtras(broker)) && pacts.length === 0) {
+    // A stock broker takes no publication without a pact.
+    await createVersion(broker, agent, build);
+    return {};
+  }
+  return broker.request('POST', path`/contracts/publish`, {
+    pacticipantName: agent,
+    pacticipantVersionNumber: build.version,
+    branch: build.branch,
+    tags: build.tags,
+    buildUrl: build.buildUrl,
+    contracts: pacts.map(({ provider, document }) => ({
+      consumerName: agent,
+      providerName: provider,
+      specification: 'pact',
+      contentType: 'application/json',
+      content: Buffer.from(JSON.stringify(document)).toString('base64'),
+      onConflict: merge ? 'merge' : 'overwrite',
+    })),
+    agentPact: { schemas, waivers },
+  });
+}

@@ -1,0 +1,91 @@
+import type { Broker } from '../broker-client/broker.ts';
+import {
+  findConnection,
+  requireConnection,
+  type BrokerSettings,
+} from '../broker-client/connection.ts';
+import type { FetchedPact, Selection } from '../broker-client/verification.ts';
+import type { Config } from '../config/config-schema.ts';
+import { contractFolders } from '../config/load-config.ts';
+import type { Pact } from '../pact/model.ts';
+import { readPublished } from '../pact/published-files.ts';
+import type { PublishedSchema } from '../pact/published.ts';
+import { readPacts } from '../pact/read-pacts.ts';
+import type { BrokerFlags, ContractFlags } from './options.ts';
+
+/** Which contracts are wanted. With nothing given, a broker gives each agent's newest. */
+export interface ContractScope {
+  /** Only the pacts that this agent has to meet, and its own schemas. */
+  sender?: string;
+  /** The sender's version. Its schemas in the broker serve when the folder has none. */
+  version?: string;
+  selection?: Selection;
+  /** These pacts of the broker and no others, as a webhook names them. */
+  pactUrls?: readonly string[];
+  /** What is deployed or released there. */
+  environment?: string;
+}
+
+export interface Contracts {
+  /** `fetched` is set on a pact from a broker. */
+  pacts: (Pact & { fetched?: FetchedPact })[];
+  /** From a broker, several live versions of an agent may each have a schema for one type. */
+  schemas: (PublishedSchema & { version?: string })[];
+  /** The folder or the broker's address that the pacts came from. */
+  origin: string;
+}
+
+export function brokerSettings(flags: BrokerFlags): BrokerSettings {
+  const { brokerBaseUrl, brokerToken, brokerUsername, brokerPassword } = flags;
+  // The parser fills absent flags from AGENT_PACT_*, which must not count as flags here.
+  const unlessFromVariable = (value: string | undefined, name: string): string | undefined =>
+    value === process.env[`AGENT_PACT_BROKER_${name}`] ? undefined : value;
+  return {
+    baseUrl: unlessFromVariable(brokerBaseUrl, 'BASE_URL'),
+    token: unlessFromVariable(brokerToken, 'TOKEN'),
+    username: unlessFromVariable(brokerUsername, 'USERNAME'),
+    password: unlessFromVariable(brokerPassword, 'PASSWORD'),
+  };
+}
+
+/** The broker that flags, variables or the configuration name. Without one it is an InputError. */
+export async function connectToBroker(flags: BrokerFlags, config: Config): Promise<Broker> {
+  const connection = requireConnection(brokerSettings(flags), config.broker);
+  return (await import('../broker-client/broker.ts')).openBroker(connection);
+}
+
+/** Whether pacts come from a broker: when there is one, unless a stronger setting names a folder. */
+export function readsFromBroker(flags: ContractFlags, config: Config): boolean {
+  const settings = brokerSettings(flags);
+  const variable = process.env.AGENT_PACT_PACTS || undefined;
+  if (flags.pacts && flags.pacts !== variable) return false;
+  if (settings.baseUrl) return true;
+  return variable === undefined && findConnection(settings, config.broker) !== undefined;
+}
+
+/**
+ * The pacts and published schemas for a command. `--pacts` and `--schemas` each win over a broker,
+ * whose client is loaded only when it is used. A default folder that does not exist holds nothing.
+ */
+export async function loadContracts(
+  flags: ContractFlags,
+  config: Config,
+  scope: ContractScope = {},
+): Promise<Contracts> {
+  const folders = contractFolders(flags, config);
+  const readSchemas = (): Promise<PublishedSchema[]> =>
+    readPublished(folders.schemas, { optional: !flags.schemas, agent: scope.sender });
+
+  if (!scope.pactUrls?.length && !readsFromBroker(flags, config)) {
+    const pacts = readPacts(folders.pacts, { optional: !flags.pacts }).filter(
+      ({ provider }) => scope.sender === undefined || provider === scope.sender,
+    );
+    return { pacts, schemas: await readSchemas(), origin: folders.pacts };
+  }
+
+  const { fetchContracts } = await import('./commands/broker-client/fetch-contracts.ts');
+  const fetched = await fetchContracts(await connectToBroker(flags, config), scope);
+  // A sender is verified against the schemas beside its code.
+  const local = flags.schemas || scope.sender !== undefined ? await readSchemas() : [];
+  return flags.schemas || local.length > 0 ? { ...fetched, schemas: local } : fetched;
+}
