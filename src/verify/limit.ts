@@ -1,0 +1,40 @@
+/** Runs a task as soon as fewer than its limit of others are running. */
+export type Limiter = <Result>(task: () => Promise<Result>) => Promise<Result>;
+
+export function createLimiter(limit: number): Limiter {
+  const waiting = new Set<() => void>();
+  let running = 0;
+  return async (task) => {
+    if (running < limit) running++;
+    else await new Promise<void>((resolve) => waiting.add(resolve));
+    try {
+      return await task();
+    } finally {
+      const [next] = waiting;
+      if (next && waiting.delete(next)) next();
+      else running--;
+    }
+  };
+}
+
+export const TIMED_OUT = Symbol('timed out');
+
+/** Gives up on `task` after `ms`, and aborts its signal, whether or not the task heeds it. */
+export async function withTimeout<Result>(
+  ms: number,
+  task: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result | typeof TIMED_OUT> {
+  const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<typeof TIMED_OUT>((resolve) => {
+    timer = setTimeout(() => {
+      resolve(TIMED_OUT);
+      controller.abort(new DOMException(`No answer within ${ms} ms.`, 'TimeoutError'));
+    }, ms);
+  });
+  try {
+    return await Promise.race([expiry, task(controller.signal)]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,31 @@
+import type { JsonObject } from '../../finding/json.ts';
+
+/** One interaction for the stock verifier to judge. */
+export interface StockJob {
+  id: number;
+  /** A pact that holds only this interaction. */
+  pact: JsonObject;
+  /** What the sender made, for a message. */
+  message?: { bytes: Uint8Array; contentType: string; metadata: JsonObject };
+  /** Where the provider listens, for HTTP. */
+  provider?: { url: string; headers: Record<string, string> };
+  /** What setting up the provider states gave, for `fromProviderState`. */
+  stateValues: JsonObject;
+  timeout: number;
+}
+
+export interface StockMismatch {
+  type: string;
+  mismatch: string;
+  path?: string;
+  key?: string;
+}
+
+/** The part of the stock verifier's JSON result that is read. */
+export interface StockResult {
+  result: boolean;
+  interactionResults?: unknown[];
+  errors: { mismatch: { message?: string; mismatches?: StockMismatch[] } }[];
+}
+
+export type StockAnswer = { id: number } & ({ result: StockResult } | { crash: string });

@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Finding } from '../../finding/finding.ts';
+import { InputError } from '../../finding/input-error.ts';
+import { childPointer } from '../../finding/pointer.ts';
+import type { StockMismatch, StockResult } from './job.ts';
+
+const CODES: Record<string, string> = {
+  StatusMismatch: 'wrong-status',
+  HeaderMismatch: 'wrong-header',
+  MetadataMismatch: 'wrong-metadata',
+};
+
+/** `$.items[0]['a b']` as `/items/0/a b`. */
+function toPointer(path: string): string {
+  return [...path.matchAll(/\.([^.[]+)|\[(\d+)\]|\['(.*?)'\]/g)]
+    .map(([, name, index, quoted]) => name ?? index ?? quoted ?? '')
+    .reduce(childPointer, '');
+}
+
+function toFinding({ type, mismatch, path = '', key }: StockMismatch): Finding {
+  return {
+    code: CODES[type] ?? 'pact-mismatch',
+    severity: 'error',
+    path: key === undefined ? toPointer(path) : childPointer('', key),
+    message: `does not match the pact: ${stripVTControlCharacters(mismatch).replace(/\.$/, '')}.`,
+    fix: 'Send what the pact expects, or have its consumer change the pact.',
+  };
+}
+
+/** The stock verifier's mismatches. Throws what kept it from comparing anything. */
+export function stockFindings({ result, errors, interactionResults }: StockResult): Finding[] {
+  if (interactionResults?.length === 0) {
+    const reason = errors[0]?.mismatch.message ?? 'it found no interaction';
+    throw new InputError(`the stock verifier could not read the pact: ${reason}`);
+  }
+  const findings = errors.flatMap(({ mismatch }) => mismatch.mismatches?.map(toFinding) ?? []);
+  if (result || findings.length > 0) return findings;
+  throw new Error(errors[0]?.mismatch.message ?? 'The stock verifier failed, and gave no reason.');
+}
