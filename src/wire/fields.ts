@@ -1,0 +1,17 @@
+import { isObject } from '../finding/json.ts';
+
+// Peers send anything. These read a field as its expected type, or as empty.
+
+const NO_FIELDS: Record<string, unknown> = Object.freeze({});
+
+export const asObject = (value: unknown): Record<string, unknown> =>
+  isObject(value) ? value : NO_FIELDS;
+
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+export const asName = (value: unknown): string | undefined =>
+  typeof value === 'string' && value !== '' ? value : undefined;
+
+/** The text of a JSON-RPC error object. */
+export const errorText = (error: unknown): string =>
+  asName(asObject(error).message) ?? JSON.stringify(error);
