@@ -1,0 +1,167 @@
+import { InputError } from '../finding/input-error.ts';
+import { formatLine } from './format-line.ts';
+import type { TrafficMessage } from './line.ts';
+import { onShutdown } from './on-shutdown.ts';
+import type { Recorder, RecorderStats } from './recorder.ts';
+import { createRedactor, type RedactionOptions } from './redact.ts';
+
+const DEFAULT_BUFFER_BYTES = 64 * 2 ** 20;
+const FLUSH_AFTER_MS = 50;
+
+export interface BufferOptions extends RedactionOptions {
+  /** The share of messages to keep, from 0 to 1. A call and its result are kept together. */
+  sample?: number | undefined;
+  /** How much may wait in memory to be written. Messages beyond it are dropped. Default 64 MiB. */
+  maxBufferBytes?: number | undefined;
+  /** Told why messages were dropped. By default the first reason becomes a process warning. */
+  onError?: ((error: Error) => void) | undefined;
+}
+
+/** Whole lines, encoded. */
+export interface Batch {
+  bytes: Buffer;
+  lines: number;
+}
+
+/** What became of some lines that a sink was given. With `error`, they are lost. */
+export interface Outcome {
+  bytes: number;
+  lines: number;
+  error?: Error | undefined;
+}
+
+/** Where batches go. It reports an outcome for every line, and never throws. */
+export interface Sink {
+  /** The size at which a batch is handed over. */
+  batchBytes: number;
+  /** Takes a batch and returns at once. Outcomes come in the order of the batches. */
+  write(batch: Batch): void;
+  /** Settles all that it was given before it returns, because the process may end. */
+  writeNow(): void;
+  /** Keeps the process alive until `settled` resolves, if its own work does not. */
+  hold?(settled: Promise<void>): void;
+  close(): Promise<void>;
+}
+
+export function requirePositive(name: string, value: number): number {
+  if (value > 0) return value;
+  throw new InputError(`The recorder's ${name} must be a number above 0, not ${value}.`);
+}
+
+/** A number in [0, 1) that depends on the text alone: FNV-1a, with its last bytes mixed in well. */
+function fractionOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (Math.imul(hash ^ (hash >>> 16), 0x85ebca6b) >>> 0) / 2 ** 32;
+}
+
+/** The part that all recorders share: sampling, redaction, a bounded buffer and the counts. */
+export function bufferedRecorder(
+  options: BufferOptions,
+  createSink: (report: (outcome: Outcome) => void) => Sink,
+): Recorder {
+  const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;
+  if (!(sample >= 0 && sample <= 1)) {
+    throw new InputError(`The recorder's sample must be from 0 to 1, not ${sample}.`);
+  }
+  requirePositive('maxBufferBytes', maxBufferBytes);
+  const redactor = createRedactor(options);
+  const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
+  const flushes: { until: number; resolve: () => void }[] = [];
+  const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);
+  let text = '';
+  let lines = 0;
+  let handedBytes = 0;
+  let settledBytes = 0;
+  let timer: NodeJS.Timeout | undefined;
+  let closing: Promise<void> | undefined;
+  let isExiting = false;
+  let isReporting = false;
+  let hasWarned = false;
+
+  function drop(count: number, error: Error): void {
+    stats.dropped += count;
+    if (isReporting) return;
+    isReporting = true;
+    try {
+      if (onError) onError(error);
+      else if (!hasWarned) process.emitWarning(`agent-pact dropped a recording: ${error.message}`);
+    } catch {
+      // A fault in the user's callback must not reach the agent either.
+    }
+    hasWarned = true;
+    isReporting = false;
+  }
+
+  const sink = createSink((outcome) => {
+    settledBytes += outcome.bytes;
+    if (outcome.error) drop(outcome.lines, outcome.error);
+    else stats.written += outcome.lines;
+    while (flushes[0] && flushes[0].until <= settledBytes) flushes.shift()?.resolve();
+  });
+
+  function handOver(): void {
+    if (lines === 0) return;
+    const batch = { bytes: Buffer.from(text), lines };
+    text = '';
+    lines = 0;
+    handedBytes += batch.bytes.length;
+    sink.write(batch);
+  }
+
+  function saveNow(isFinal: boolean): void {
+    isExiting = isFinal;
+    handOver();
+    sink.writeNow();
+  }
+  const forgetShutdown = onShutdown(saveNow);
+
+  function onTimer(): void {
+    timer = undefined;
+    handOver();
+  }
+
+  function add(message: TrafficMessage): void {
+    if (sample < 1 && (message.callId ? fractionOf(message.callId) : Math.random()) >= sample) {
+      stats.skipped++;
+      return;
+    }
+    if (closing) return drop(1, new Error('the recorder is closed'));
+    const line = formatLine(message, redactor);
+    if (handedBytes - settledBytes + text.length + line.length > maxBufferBytes) {
+      return drop(1, bufferFull);
+    }
+    if (text.length + line.length > sink.batchBytes) handOver();
+    text += line;
+    lines++;
+    if (isExiting) saveNow(true);
+    else timer ??= setTimeout(onTimer, FLUSH_AFTER_MS).unref();
+  }
+
+  function flush(): Promise<void> {
+    handOver();
+    if (settledBytes === handedBytes) return Promise.resolve();
+    const settled = new Promise<void>((resolve) => flushes.push({ until: handedBytes, resolve }));
+    sink.hold?.(settled);
+    return settled;
+  }
+
+  return {
+    record(message) {
+      try {
+        add(message);
+      } catch (cause) {
+        const reason = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
+        drop(1, new Error(`a message cannot be written as JSON: ${reason}`, { cause }));
+      }
+    },
+    flush,
+    close() {
+      clearTimeout(timer);
+      return (closing ??= flush()
+        .then(() => sink.close())
+        .then(forgetShutdown));
+    },
+    stats: () => ({ ...stats }),
+  };
+}

@@ -1,0 +1,46 @@
+const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+/** Saves what is in memory, synchronously. `isFinal` says that no timer will run again. */
+type Save = (isFinal: boolean) => void;
+
+const savers = new Set<Save>();
+
+function saveAll(isFinal: boolean): void {
+  for (const save of savers) save(isFinal);
+}
+
+const onExit = (): void => saveAll(true);
+
+/**
+ * Listening for a signal switches off its default, which is to end the process. So this listener
+ * runs first and steps aside: the program's own listeners find things as they would without it,
+ * and if there are none the signal is raised again.
+ */
+function onSignal(signal: NodeJS.Signals): void {
+  saveAll(false);
+  process.off(signal, onSignal);
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  // The program's listeners have run by then. One that goes on to raise the signal itself, after
+  // its own cleaning up, comes through here again.
+  process.nextTick(listen);
+}
+
+function listen(): void {
+  if (savers.size === 0) return;
+  for (const signal of SIGNALS) {
+    if (!process.listeners(signal).includes(onSignal)) process.prependListener(signal, onSignal);
+  }
+}
+
+/** Calls `save` when the process exits or is told to. Returns a function that undoes this. */
+export function onShutdown(save: Save): () => void {
+  if (savers.size === 0) process.on('exit', onExit);
+  savers.add(save);
+  listen();
+  return () => {
+    savers.delete(save);
+    if (savers.size > 0) return;
+    process.off('exit', onExit);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
+}
