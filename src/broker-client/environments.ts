@@ -1,6 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { type Broker, hrefOf, path, type Resource } from './broker.ts';
+import { requireVersion } from './versions.ts';
 
 export interface Environment extends Resource {
   uuid: string;
@@ -89,11 +90,7 @@ export async function recordPresence(
   { agent, version, environment, instance }: Placement & { version: string },
 ): Promise<Resource> {
   const { uuid } = await requireEnvironment(broker, environment);
-  if (!(await broker.find(path`/pacticipants/${agent}/versions/${version}`))) {
-    throw new InputError(
-      `The broker has no version ${version} of ${agent}. Publish it first, with agent-pact publish or create-or-update-version.`,
-    );
-  }
+  await requireVersion(broker, agent, version);
   return broker.request(
     'POST',
     path`/pacticipants/${agent}/versions/${version}/${`${kind}-versions`}/environment/${uuid}`,
@@ -127,6 +124,10 @@ export async function endPresence(
     throw new InputError(`${agent} is not ${kind} in ${environment}${detail}.`);
   }
   const change = kind === 'deployed' ? { currentlyDeployed: false } : { currentlySupported: false };
-  for (const presence of ending) await broker.request('PATCH', hrefOf(presence, 'self'), change);
-  return ending;
+  return Promise.all(
+    ending.map(async (presence) => ({
+      ...presence,
+      ...(await broker.request<Resource>('PATCH', hrefOf(presence, 'self'), change)),
+    })),
+  );
 }

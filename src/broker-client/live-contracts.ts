@@ -1,4 +1,5 @@
 import type { JsonObject } from '../finding/json.ts';
+import { listAgents, listLatestPacts } from './agents.ts';
 import { type Broker, linksOf, path, type Resource } from './broker.ts';
 import { liveVersions, requireEnvironment } from './environments.ts';
 import {
@@ -54,26 +55,6 @@ export async function fetchLiveContracts(
       versions,
     })),
   };
-}
-
-export async function listAgents(broker: Broker): Promise<{ name: string; mainBranch?: string }[]> {
-  const list = await broker.request<{ _embedded?: { pacticipants?: { name: string }[] } }>(
-    'GET',
-    path`/pacticipants`,
-  );
-  return list._embedded?.pacticipants ?? [];
-}
-
-export interface ListedPact extends Resource {
-  createdAt?: string;
-  _embedded: {
-    consumer: { name: string; _embedded: { version: { number: string } } };
-    provider: { name: string };
-  };
-}
-
-export async function listLatestPacts(broker: Broker): Promise<ListedPact[]> {
-  return (await broker.request<{ pacts?: ListedPact[] }>('GET', path`/pacts/latest`)).pacts ?? [];
 }
 
 /** The newest pact between each two agents, and the schemas of each agent's newest version. */

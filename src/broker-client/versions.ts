@@ -1,3 +1,4 @@
+import { InputError } from '../finding/input-error.ts';
 import { type Broker, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
 import { EXTRA_RELATIONS, type VersionExtras } from './extras.ts';
@@ -11,6 +12,21 @@ export interface VersionResource extends Resource {
 
 export const versionPath = (agent: string, version: string): string =>
   path`/pacticipants/${agent}/versions/${version}`;
+
+export const tagPath = (agent: string, version: string, tag: string): string =>
+  path`/pacticipants/${agent}/versions/${version}/tags/${tag}`;
+
+export async function requireVersion(
+  broker: Broker,
+  agent: string,
+  version: string,
+): Promise<VersionResource> {
+  const found = await broker.find<VersionResource>(versionPath(agent, version));
+  if (found) return found;
+  throw new InputError(
+    `The broker has no version ${version} of ${agent}. Add it with agent-pact publish or create-or-update-version.`,
+  );
+}
 
 /** Puts a version on its branch and gives it its tags. Either creates the version. */
 export async function labelVersion(
@@ -26,7 +42,7 @@ export async function labelVersion(
     );
   }
   for (const tag of tags) {
-    await broker.request('PUT', path`/pacticipants/${agent}/versions/${version}/tags/${tag}`, {});
+    await broker.request('PUT', tagPath(agent, version, tag), {});
   }
 }
 

@@ -1,9 +1,5 @@
 import type { Broker } from '../broker-client/broker.ts';
-import {
-  findConnection,
-  requireConnection,
-  type BrokerSettings,
-} from '../broker-client/connection.ts';
+import { findConnection, requireConnection } from '../broker-client/connection.ts';
 import type { FetchedPact, Selection } from '../broker-client/verification.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
@@ -11,6 +7,7 @@ import type { Pact } from '../pact/model.ts';
 import { readPublished } from '../pact/published-files.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import { readPacts } from '../pact/read-pacts.ts';
+import { brokerSettings } from './commands/broker-client/broker-settings.ts';
 import type { BrokerFlags, ContractFlags } from './options.ts';
 
 /** Which contracts are wanted. With nothing given, a broker gives each agent's newest. */
@@ -33,19 +30,6 @@ export interface Contracts {
   schemas: (PublishedSchema & { version?: string })[];
   /** The folder or the broker's address that the pacts came from. */
   origin: string;
-}
-
-export function brokerSettings(flags: BrokerFlags): BrokerSettings {
-  const { brokerBaseUrl, brokerToken, brokerUsername, brokerPassword } = flags;
-  // The parser fills absent flags from AGENT_PACT_*, which must not count as flags here.
-  const unlessFromVariable = (value: string | undefined, name: string): string | undefined =>
-    value === process.env[`AGENT_PACT_BROKER_${name}`] ? undefined : value;
-  return {
-    baseUrl: unlessFromVariable(brokerBaseUrl, 'BASE_URL'),
-    token: unlessFromVariable(brokerToken, 'TOKEN'),
-    username: unlessFromVariable(brokerUsername, 'USERNAME'),
-    password: unlessFromVariable(brokerPassword, 'PASSWORD'),
-  };
 }
 
 /** The broker that flags, variables or the configuration name. Without one it is an InputError. */

@@ -1,0 +1,49 @@
+import { type Agent, listAgents, listLatestPacts } from '../../../broker-client/agents.ts';
+import { path } from '../../../broker-client/broker.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import type { Work } from './client-command.ts';
+import { tableLines } from './table.ts';
+
+const agentTable = (agents: Agent[]): string[] =>
+  tableLines(
+    ['NAME', 'DISPLAY NAME', 'MAIN BRANCH', 'REPOSITORY'],
+    agents.map((agent) => [agent.name, agent.displayName, agent.mainBranch, agent.repositoryUrl]),
+  );
+
+export const save: Work<Agent> = async (
+  { name, displayName, mainBranch, repositoryUrl },
+  { broker },
+) => {
+  const target = path`/pacticipants/${name}`;
+  const body = { name, displayName, mainBranch, repositoryUrl };
+  const exists = await broker.find(target);
+  const json = await (exists
+    ? broker.request('PATCH', target, body)
+    : broker.request('POST', path`/pacticipants`, body));
+  return { json, lines: [`${exists ? 'Updated' : 'Created'} ${name}.`] };
+};
+
+export const describe: Work<Agent> = async ({ name }, { broker }) => {
+  const agent = await broker.find<Agent>(path`/pacticipants/${name}`);
+  if (!agent) throw new InputError(`The broker has no agent named ${name}.`);
+  return { json: agent, lines: agentTable([agent]) };
+};
+
+export const list: Work<object> = async (_flags, { broker }) => {
+  const pacticipants = await listAgents(broker);
+  return { json: { _embedded: { pacticipants } }, lines: agentTable(pacticipants) };
+};
+
+export const listPacts: Work<object> = async (_flags, { broker }) => {
+  const pacts = await listLatestPacts(broker);
+  const rows = pacts.map(({ _embedded: { consumer, provider }, createdAt }) => [
+    consumer.name,
+    consumer._embedded.version.number,
+    provider.name,
+    createdAt,
+  ]);
+  return {
+    json: { pacts },
+    lines: tableLines(['CONSUMER', 'VERSION', 'PROVIDER', 'PUBLISHED'], rows),
+  };
+};

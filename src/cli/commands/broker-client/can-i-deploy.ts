@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Broker } from '../../../broker-client/broker.ts';
+import type { Answer } from '../../../broker-client/extras.ts';
+import { judge, type Judgement, type Question } from '../../../broker-client/matrix.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { note, type Outcome } from '../../output.ts';
+import type { Report, Work } from './client-command.ts';
+import type { ChoiceFlag } from './define-release.ts';
+import { judgementLines } from './judgement-lines.ts';
+import { versionChoices } from './question.ts';
+
+interface QuestionFlags {
+  choices: ChoiceFlag[];
+  toEnvironment?: string;
+  to?: string;
+  retryWhileUnknown: number;
+  retryInterval: number;
+  dryRun?: boolean;
+}
+
+const OUTCOMES: Record<Answer, Outcome> = { yes: 'holds', no: 'broken', unknown: 'undecided' };
+
+async function awaitAnswer(
+  broker: Broker,
+  question: Question,
+  { retryWhileUnknown: retries, retryInterval: seconds }: QuestionFlags,
+): Promise<Judgement> {
+  for (let retry = 1; ; retry++) {
+    const judgement = await judge(broker, question);
+    if (judgement.answer !== 'unknown' || retry > retries) return judgement;
+    note(`Still unknown. Asking again in ${seconds} s (${retry} of ${retries}).`);
+    await sleep(seconds * 1000);
+  }
+}
+
+async function ask(
+  broker: Broker,
+  flags: QuestionFlags,
+  destination: Partial<Question>,
+): Promise<Report> {
+  const question = { ...versionChoices(flags.choices), ...destination };
+  const reporting = awaitAnswer(broker, question, flags).then((judgement) => ({
+    json: judgement,
+    lines: judgementLines(question, judgement),
+    outcome: OUTCOMES[judgement.answer],
+  }));
+  const variable = `PACT_BROKER_CAN_I_${question.mainBranch ? 'MERGE' : 'DEPLOY'}_DRY_RUN`;
+  if (!flags.dryRun && process.env[variable] !== 'true') return reporting;
+
+  note('This is a dry run: the exit status is 0 whatever the answer.');
+  const report = await reporting.catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    const json = { ok: false, answer: 'unknown', error: error.message };
+    return { json, lines: `Unknown: ${error.message}`.split('\n') };
+  });
+  return { ...report, outcome: 'holds' };
+}
+
+export const canIDeploy: Work<QuestionFlags> = (flags, { broker }) =>
+  ask(broker, flags, { environment: flags.toEnvironment, tag: flags.to });
+
+export const canIMerge: Work<QuestionFlags> = (flags, { broker }) =>
+  ask(broker, flags, { mainBranch: true });

@@ -1,0 +1,83 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Broker } from '../../../broker-client/broker.ts';
+import type { Config } from '../../../config/config-schema.ts';
+import { type BrokerFlags, jsonOption, repeated, withBrokerOptions } from '../../options.ts';
+import type { JsonFlag, Outcome } from '../../output.ts';
+
+export interface ClientFlags extends BrokerFlags, JsonFlag {
+  output?: string;
+  verbose?: boolean;
+  customHeader?: string[];
+}
+
+export interface Context {
+  broker: Broker;
+  config: Config;
+  /** The command's arguments. */
+  operands: string[];
+}
+
+/** What a command prints: `json` with `--json`, otherwise `lines`, which are made printable. */
+export interface Report {
+  json: unknown;
+  lines: string[];
+  outcome?: Outcome;
+}
+
+export type Work<Flags> = (flags: Flags, context: Context) => Promise<Report>;
+
+/** An unset shell variable must not turn one question into another. */
+export function nonEmpty(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return value;
+}
+
+/** Adds the commands of one group of the help. Each loads its work when it runs. */
+export function commandsOf(program: Command, group: string) {
+  return <Flags>(usage: string, description: string, load: () => Promise<Work<Flags>>): Command =>
+    withBrokerOptions(
+      program
+        .command(usage)
+        .description(description)
+        .helpGroup(group)
+        .optionsGroup('Broker and output:'),
+    )
+      .option('--custom-header <header>', "'Name: value' to send with each request", repeated)
+      .addOption(jsonOption())
+      .addOption(
+        new Option('-o, --output <format>', 'json is the same as --json').choices([
+          'json',
+          'text',
+          'table',
+          'pretty',
+        ]),
+      )
+      .option('-v, --verbose', 'list the requests on standard error')
+      .optionsGroup('Options:')
+      .action(async function (this: Command) {
+        const [{ runWithBroker }, work] = await Promise.all([import('./run.ts'), load()]);
+        await runWithBroker(work, this.opts() as Flags & ClientFlags, this.args);
+      });
+}
+
+export function withAgent(command: Command): Command {
+  return command.requiredOption('-a, --pacticipant <name>', "the agent's name", nonEmpty);
+}
+
+export function withVersion(command: Command): Command {
+  return withAgent(command).option(
+    '-e, --version <version>',
+    'its version (default: the commit)',
+    nonEmpty,
+  );
+}
+
+/** Tags may be repeated, or joined with commas. */
+export function tagOption(): Option {
+  return new Option('-t, --tag <tags...>', 'tags for the version').argParser(
+    (value, earlier: string[] | undefined) => [
+      ...(earlier ?? []),
+      ...value.split(',').map(nonEmpty),
+    ],
+  );
+}

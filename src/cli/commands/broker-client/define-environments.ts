@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { commandsOf, nonEmpty } from './client-command.ts';
+
+const NAME = ['--name <name>', "the environment's name", nonEmpty] as const;
+
+const withIdentity = (command: Command): Command =>
+  command.option(...NAME).option('--uuid <uuid>', 'its identifier, in place of --name', nonEmpty);
+
+const withDetails = (command: Command): Command =>
+  command
+    .option('--display-name <name>', 'its name for people')
+    .option('--production', 'it is a production environment')
+    .option('--no-production', 'it is not')
+    .option('--contact-name <name>', 'who looks after it')
+    .option('--contact-email-address <address>', 'their address');
+
+export function defineEnvironmentCommands(program: Command): void {
+  const add = commandsOf(program, "A broker's environments:");
+  const work = (): Promise<typeof import('./environments.ts')> => import('./environments.ts');
+  withDetails(
+    add(
+      'create-environment',
+      'add an environment',
+      async () => (await work()).create,
+    ).requiredOption(...NAME),
+  );
+  withDetails(
+    withIdentity(
+      add('update-environment', 'change an environment', async () => (await work()).update),
+    ),
+  );
+  withIdentity(
+    add(
+      'describe-environment',
+      'show an environment and what is live in it',
+      async () => (await work()).describe,
+    ),
+  );
+  withIdentity(
+    add(
+      'delete-environment',
+      'remove an environment and its records',
+      async () => (await work()).remove,
+    ),
+  );
+  add('list-environments', 'list the environments', async () => (await work()).list);
+}

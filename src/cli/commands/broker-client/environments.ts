@@ -1,0 +1,105 @@
+import { type Broker, path } from '../../../broker-client/broker.ts';
+import {
+  type Environment,
+  listEnvironments,
+  listPresences,
+  requireEnvironment,
+} from '../../../broker-client/environments.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import type { Work } from './client-command.ts';
+import { tableLines } from './table.ts';
+
+interface EnvironmentFlags {
+  name?: string;
+  uuid?: string;
+  displayName?: string;
+  production?: boolean;
+  contactName?: string;
+  contactEmailAddress?: string;
+}
+
+function chosen(broker: Broker, { uuid, name }: EnvironmentFlags): Promise<Environment> {
+  if (uuid) return broker.request('GET', path`/environments/${uuid}`);
+  if (name) return requireEnvironment(broker, name);
+  throw new InputError('Give --name or --uuid.');
+}
+
+/** What the flags leave out stays as it was. */
+function bodyOf(flags: EnvironmentFlags, before: Partial<Environment> = {}): object {
+  const [contact, ...others] = before.contacts ?? [];
+  const name = flags.contactName ?? contact?.name;
+  const emailAddress = flags.contactEmailAddress ?? contact?.details?.emailAddress;
+  return {
+    name: flags.name ?? before.name,
+    displayName: flags.displayName ?? before.displayName,
+    production: flags.production ?? before.production ?? false,
+    contacts:
+      name || emailAddress
+        ? [{ name, details: { ...contact?.details, emailAddress } }, ...others]
+        : undefined,
+  };
+}
+
+const environmentTable = (environments: Environment[]): string[] =>
+  tableLines(
+    ['NAME', 'DISPLAY NAME', 'PRODUCTION', 'UUID'],
+    environments.map(({ name, displayName, production, uuid }) => [
+      name,
+      displayName,
+      production ? 'yes' : 'no',
+      uuid,
+    ]),
+  );
+
+export const create: Work<EnvironmentFlags> = async (flags, { broker }) => {
+  const created = await broker.request<Environment>('POST', path`/environments`, bodyOf(flags));
+  return {
+    json: created,
+    lines: [`Created the environment ${created.name}, with UUID ${created.uuid}.`],
+  };
+};
+
+export const update: Work<EnvironmentFlags> = async (flags, { broker }) => {
+  const before = await chosen(broker, flags);
+  const json = await broker.request(
+    'PUT',
+    path`/environments/${before.uuid}`,
+    bodyOf(flags, before),
+  );
+  return { json, lines: [`Updated the environment ${flags.name ?? before.name}.`] };
+};
+
+export const remove: Work<EnvironmentFlags> = async (flags, { broker }) => {
+  const environment = await chosen(broker, flags);
+  await broker.request('DELETE', path`/environments/${environment.uuid}`);
+  return { json: environment, lines: [`Deleted the environment ${environment.name}.`] };
+};
+
+export const describe: Work<EnvironmentFlags> = async (flags, { broker }) => {
+  const environment = await chosen(broker, flags);
+  const byKind = (['deployed', 'released'] as const).map(async (state) =>
+    (await listPresences(broker, environment, state)).map(({ _embedded, applicationInstance }) => ({
+      agent: _embedded.pacticipant.name,
+      version: _embedded.version.number,
+      state,
+      applicationInstance,
+    })),
+  );
+  const live = (await Promise.all(byKind))
+    .flat()
+    .toSorted((a, b) => a.agent.localeCompare(b.agent));
+  const rows = live.map((each) => [each.agent, each.version, each.state, each.applicationInstance]);
+  return {
+    json: { ...environment, live },
+    lines: [
+      ...environmentTable([environment]),
+      '',
+      ...tableLines(['AGENT', 'VERSION', 'STATE', 'INSTANCE'], rows),
+    ],
+  };
+};
+
+export const list: Work<object> = async (_flags, { broker }) => {
+  const environments = await listEnvironments(broker);
+  return { json: { _embedded: { environments } }, lines: environmentTable(environments) };
+};

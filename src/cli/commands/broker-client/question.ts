@@ -1,0 +1,60 @@
+import { detectVersion } from '../../../broker-client/build.ts';
+import type { Question, VersionChoice } from '../../../broker-client/matrix.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import type { ChoiceFlag } from './define-release.ts';
+
+type Narrowing = Omit<VersionChoice, 'pacticipant'>;
+
+function narrowingOf([flag, value]: ChoiceFlag): Narrowing {
+  if (flag === 'version') return { version: value };
+  if (flag === 'all') return { tag: value };
+  if (flag === 'branch') return { branch: value, latest: true };
+  if (flag === 'main-branch') return { mainBranch: true, latest: true };
+  return value === undefined ? { latest: true } : { tag: value, latest: true };
+}
+
+function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): void {
+  if (isIgnored && flag[0] !== 'version') {
+    throw new InputError(
+      `--${flag[0]} follows --ignore. Put it after the --pacticipant that it is for.`,
+    );
+  }
+  const narrowing = narrowingOf(flag);
+  const merged = { ...choice, ...narrowing };
+  const isRepeated = Object.keys(narrowing).some((key) => key !== 'latest' && key in choice);
+  if (isRepeated || (merged.version && merged.latest)) {
+    throw new InputError(
+      `--${flag[0]} chooses a second version of ${choice.pacticipant}. Give one.`,
+    );
+  }
+  Object.assign(choice, narrowing);
+}
+
+/** Groups the flags by their order. A candidate that no flag narrows is the current commit. */
+export function versionChoices(
+  flags: readonly ChoiceFlag[],
+): Pick<Question, 'candidates' | 'ignored'> {
+  const groups = { pacticipant: [] as VersionChoice[], ignore: [] as VersionChoice[] };
+  // Flags that come before any name are for the first candidate.
+  const first = flags.find(([name]) => name === 'pacticipant');
+  const startsWithName = ['pacticipant', 'ignore'].includes(flags[0]?.[0] ?? '');
+  const ordered =
+    startsWithName || !first ? flags : [first, ...flags.filter((flag) => flag !== first)];
+  let current = groups.pacticipant;
+  for (const flag of ordered) {
+    const [name, pacticipant = ''] = flag;
+    const choice = current.at(-1);
+    if (name === 'pacticipant' || name === 'ignore') (current = groups[name]).push({ pacticipant });
+    else if (choice) narrow(choice, flag, current === groups.ignore);
+  }
+  const ignoredByVariable = (process.env.PACT_BROKER_CAN_I_DEPLOY_IGNORE ?? '')
+    .split(',')
+    .map((name) => ({ pacticipant: name.trim() }))
+    .filter(({ pacticipant }) => pacticipant);
+  return {
+    candidates: groups.pacticipant.map((choice) =>
+      Object.keys(choice).length > 1 ? choice : { ...choice, version: detectVersion() },
+    ),
+    ignored: [...groups.ignore, ...ignoredByVariable],
+  };
+}

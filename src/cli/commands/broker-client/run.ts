@@ -1,0 +1,24 @@
+import { openBroker } from '../../../broker-client/broker.ts';
+import { requireConnection } from '../../../broker-client/connection.ts';
+import { loadConfig } from '../../../config/load-config.ts';
+import { printable } from '../../../finding/format.ts';
+import { brokerSettings } from './broker-settings.ts';
+import { finish, note } from '../../output.ts';
+import type { ClientFlags, Work } from './client-command.ts';
+import { parseHeaders } from './headers.ts';
+
+export async function runWithBroker<Flags>(
+  work: Work<Flags>,
+  flags: Flags & ClientFlags,
+  operands: string[],
+): Promise<void> {
+  const config = await loadConfig(flags.config);
+  const broker = openBroker({
+    ...requireConnection(brokerSettings(flags), config.broker),
+    headers: parseHeaders(flags.customHeader),
+    trace: flags.verbose ? note : undefined,
+  });
+  const { json, lines, outcome = 'holds' } = await work(flags, { broker, config, operands });
+  const format = { json: flags.json || flags.output === 'json' };
+  finish(outcome, format, json, () => lines.map(printable).join('\n'));
+}

@@ -1,0 +1,9 @@
+export const WEBHOOK_EVENTS = {
+  contract_published: 'a pact is published',
+  contract_content_changed: "a pact's content changes",
+  contract_requiring_verification_published:
+    'a live or main provider version has no result for a pact',
+  provider_verification_published: 'a result is published',
+  provider_verification_succeeded: 'a passing result is published',
+  provider_verification_failed: 'a failing result is published',
+};
