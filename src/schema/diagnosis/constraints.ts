@@ -102,11 +102,23 @@ const FORMAT_EXAMPLES = new Map([
   ['uuid', '3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c'],
 ]);
 
-function formatFault({ format }: SchemaNode, value: unknown): Fault | undefined {
-  if (format === undefined || FORMATS.get(format)?.test(value)) return undefined;
-  const example = FORMAT_EXAMPLES.get(format);
+function wrongFormat(format: string, example = FORMAT_EXAMPLES.get(format)): Fault {
   const fix = `Send a valid ${format}${example ? `, such as ${example}` : ''}.`;
   return fault('wrong-format', `is not in the ${format} format.`, fix);
+}
+
+function formatFault({ format }: SchemaNode, value: unknown): Fault | undefined {
+  return format === undefined || FORMATS.get(format)?.test(value) ? undefined : wrongFormat(format);
+}
+
+function patternFault({ format, source }: SchemaNode, pattern: string): Fault {
+  // An export from Zod writes `x-format` where the pattern stands for a format.
+  const standsFor = isObject(source) ? source['x-format'] : undefined;
+  const example = FORMAT_EXAMPLES.get(typeof standsFor === 'string' ? standsFor : (format ?? ''));
+  const fitting = example && matchesPattern(pattern, example) ? example : '';
+  if (typeof standsFor === 'string') return wrongFormat(standsFor, fitting);
+  const fix = `Send a string that matches ${shorten(pattern)}${fitting && `, such as ${fitting}`}.`;
+  return fault('pattern-mismatch', 'does not match its pattern.', fix);
 }
 
 function stringFaults(node: SchemaNode, value: string): Fault[] {
@@ -117,10 +129,7 @@ function stringFaults(node: SchemaNode, value: string): Fault[] {
   const misformatted = formatFault(node, value);
   if (misformatted) faults.push(misformatted);
   else if (pattern !== undefined && !matchesPattern(pattern, value)) {
-    const example = FORMAT_EXAMPLES.get(node.format ?? '');
-    const like = example && matchesPattern(pattern, example) ? `, such as ${example}` : '';
-    const fix = `Send a string that matches ${shorten(pattern)}${like}.`;
-    faults.push(fault('pattern-mismatch', 'does not match its pattern.', fix));
+    faults.push(patternFault(node, pattern));
   }
   return faults;
 }

@@ -1,0 +1,34 @@
+import { isYamlFile, parseJson, readDocument, readText } from '../../../files/read-document.ts';
+import type { Finding } from '../../../finding/finding.ts';
+import { count, formatFindings, printable } from '../../../finding/format.ts';
+import { within } from '../../../finding/input-error.ts';
+import { readSchemaFile } from '../../../pact/published-files.ts';
+import { type Checker, createChecker } from '../../../schema/checker.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+
+export interface CheckFlags extends JsonFlag {
+  schema: string;
+}
+
+async function checkFile(checker: Checker, file: string, name: string): Promise<Finding[]> {
+  if (isYamlFile(file)) return checker.check(await readDocument(file), { values: true });
+  const text = readText(file);
+  // A model's answer saved as it came is no JSON, but its fault is one that we can name.
+  const fenced = /^\s*[^\s"[{]/.test(text) && checker.check(text);
+  if (fenced && fenced[0]?.code === 'fenced-json') return fenced;
+  return checker.check(
+    within(name, () => parseJson(text)),
+    { values: true },
+  );
+}
+
+export async function run(file: string, flags: CheckFlags): Promise<void> {
+  const name = file === '-' ? 'standard input' : file;
+  const findings = await checkFile(createChecker(await readSchemaFile(flags.schema)), file, name);
+  const ok = findings.length === 0;
+  finish(ok ? 'holds' : 'broken', flags, { ok, findings }, () =>
+    ok
+      ? printable(`${name} meets ${flags.schema}.`)
+      : `${printable(name)} has ${count(findings.length, 'fault')}:\n${formatFindings(findings)}`,
+  );
+}

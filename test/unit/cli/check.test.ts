@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { agentPact } from '../../support/cli.ts';
+import { folderWith } from '../../support/folder.ts';
+
+const schema = 'type: object\nproperties: {amount: {type: number}}\nrequired: [amount]';
+const check = (input, ...flags) =>
+  agentPact(['check', '--schema', 's.yaml', '-', ...flags], {
+    cwd: folderWith({ 's.yaml': schema }),
+    input,
+  });
+
+test('a sound message holds', async () => {
+  expect(await check('{"amount": 1}', '--json')).toMatchObject({
+    status: 0,
+    json: { ok: true, findings: [] },
+  });
+});
+
+test('a fault is shown with its fix and its value', async () => {
+  const { status, stdout } = await check('{"amount": "1250.00"}');
+  expect(status).toBe(1);
+  expect(stdout).toContain(
+    '/amount  is a string that holds a number. Send it without quotes. Got "1250.00".',
+  );
+});
+
+test("a model's fenced answer is a finding, and other text is an error", async () => {
+  const fenced = await check('```json\n{"amount": 1}\n```', '--json');
+  expect(fenced.json.findings).toMatchObject([{ code: 'fenced-json', path: '' }]);
+  expect(await check('amount = 1')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^error: standard input: is not valid JSON/),
+  });
+});
+
+test.each([
+  [['check', '--schema', 'gone.json', '-'], 'gone.json: no such file or directory'],
+  [['check', '--schema', 'a', '--jsno', '-'], 'Did you mean --json?'],
+  [['chek'], 'Did you mean check?'],
+])('%j cannot run, and says why without a stack', async (args, reason) => {
+  const { status, stderr } = await agentPact(args);
+  expect(status).toBe(2);
+  expect(stderr).toContain(reason);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
