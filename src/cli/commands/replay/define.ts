@@ -1,3 +1,68 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Shard } from '../../../replay/parts.ts';
+import {
+  type ContractFlags,
+  jsonOption,
+  positiveInteger,
+  repeated,
+  setting,
+  withContractOptions,
+} from '../../options.ts';
+import type { JsonFlag } from '../../output.ts';
 
-export function defineReplay(_program: Command): void {}
+const MAX_THREADS = 256;
+
+export interface ReplayFlags extends ContractFlags, JsonFlag {
+  contracts?: string;
+  threads?: number;
+  shard?: Shard;
+  values?: boolean;
+  from?: string[];
+  to?: string[];
+  type?: string[];
+  since?: string;
+  until?: string;
+  environment?: string;
+  progress?: boolean;
+}
+
+function threadCount(text: string): number {
+  const threads = positiveInteger(text);
+  if (threads > MAX_THREADS) throw new InvalidArgumentError(`Give at most ${MAX_THREADS}.`);
+  return threads;
+}
+
+function shard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Give i/n with i from 1 to n, such as 2/4.');
+}
+
+export function defineReplay(program: Command): void {
+  withContractOptions(
+    program
+      .command('replay')
+      .description('Check recorded traffic against expectations and published schemas')
+      .argument('[paths...]', 'JSON Lines files, plain or gzip; folders; - for standard input'),
+  )
+    .option('--contracts <module>', 'also check with the contracts that this module exports')
+    .option('-e, --environment <name>', 'with a broker: use the contracts that are live there')
+    .option('--from <agent>', 'only this sender; may be repeated and hold *', repeated)
+    .option('--to <agent>', 'only this receiver; may be repeated and hold *', repeated)
+    .option('--type <type>', 'only this type; may be repeated and hold *', repeated)
+    .option('--since <time>', 'only messages from this time on, or of the last 30m, 24h, 7d')
+    .option('--until <time>', 'only messages before this time')
+    .option('--values', 'show the offending values, which are production data')
+    .addOption(
+      setting('--threads <n>', 'threads to use (default: by cores and input)').argParser(
+        threadCount,
+      ),
+    )
+    .option('--shard <i/n>', 'check only share i of n', shard)
+    .option('--progress', 'show progress even when standard error is no terminal')
+    .option('--no-progress', 'never show progress')
+    .addOption(jsonOption())
+    .action(async (paths: string[], flags: ReplayFlags) =>
+      (await import('./run.ts')).runReplay(paths, flags),
+    );
+}

@@ -1,0 +1,106 @@
+import type { Contract, Message } from '../contract/types.ts';
+import type { Finding, Route } from '../finding/finding.ts';
+import { formatRoute } from '../finding/format.ts';
+import { within } from '../finding/input-error.ts';
+import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
+import { memoized } from '../schema/nodes.ts';
+import type { Loss, MessageSchema } from '../schema/types.ts';
+import { type Expectation, type ReplayJob, routeKey } from './job.ts';
+
+/** One party's demand on the messages of a route. */
+export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
+  /** A message must meet one of them. */
+  checkers: Checker[];
+  options: CheckOptions;
+  /** Places of its schemas that cannot be checked without the contract itself. */
+  losses: readonly Loss[];
+  /** The contract, whose own validator has the last word. */
+  contract?: Message;
+}
+
+/** The findings by the choice that comes closest. */
+export function runCheck(check: Check, body: unknown, redacted: readonly string[]): Finding[] {
+  const options = redacted.length > 0 ? { ...check.options, unchecked: redacted } : check.options;
+  let closest: Finding[] | undefined;
+  for (const checker of check.checkers) {
+    const findings = checker.check(body, options);
+    if (findings.length === 0) return findings;
+    if (!closest || findings.length < closest.length) closest = findings;
+  }
+  return closest ?? [];
+}
+
+/** What only a contract's own validator finds: refinements, and upgrades that fail. */
+export async function runContract(
+  { contract, options }: Check,
+  body: unknown,
+  redacted: readonly string[],
+): Promise<Finding[]> {
+  const parsed = await contract?.receive(body, { ...options, unchecked: redacted });
+  if (!parsed || parsed.ok) return [];
+  const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+  return parsed.findings.filter(({ path }) =>
+    redacted.every((place) => !isWithin(path, place) && !isWithin(place, path)),
+  );
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
+}
+
+/** Gives the checks of a route, the receiver's first. Equal schemas share one checker. */
+export function indexChecks(
+  job: ReplayJob,
+  contracts: readonly Contract[],
+): (route: Route) => Check[] {
+  const expectations = groupBy(job.expectations, routeKey);
+  const published = indexPublished(job.published);
+  const versions = groupBy(job.published, publishedKey);
+  const messages = groupBy(
+    contracts.flatMap(({ message, response }) => (response ? [message, response] : [message])),
+    ({ type }) => type,
+  );
+  const byText = new Map<string, Checker>();
+  const checkerOf = memoized((expected: MessageSchema): Checker => {
+    const text = canonicalJson([expected.schema, expected.allow]);
+    const checker = byText.get(text) ?? createChecker(expected);
+    byText.set(text, checker);
+    return checker;
+  });
+  const allVersions = (found: PublishedSchema | undefined): PublishedSchema[] =>
+    (found && versions.get(publishedKey(found))) ?? [];
+
+  return (route) => {
+    const check = (owner: Check['owner'], choices: MessageSchema[]): Check => ({
+      owner,
+      checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
+      options: {
+        reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
+        values: job.values,
+      },
+      losses: choices.flatMap(({ losses = [] }) => losses),
+    });
+    // Any live version of a sender may have sent a message; every receiver must accept it.
+    const sent = allVersions(published.sends(route));
+    return [
+      ...(expectations.get(routeKey(route)) ?? []).map(
+        ({ owner, choices, content, isLive, isSilent }): Check => ({
+          ...check(owner, choices),
+          content,
+          isLive,
+          isSilent,
+        }),
+      ),
+      ...allVersions(published.accepts(route)).map((accepted) => check('receiver', [accepted])),
+      ...(messages.get(route.type) ?? []).map((contract): Check => ({
+        ...check('receiver', [contract.accepted()]),
+        contract,
+      })),
+      ...(sent.length > 0 ? [check('sender', sent)] : []),
+    ].toSorted((a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'));
+  };
+}

@@ -1,0 +1,67 @@
+import type { Route } from '../finding/finding.ts';
+import type { Waiver } from '../finding/waiver.ts';
+import { directionsOf } from '../pact/directions.ts';
+import type { Pact } from '../pact/model.ts';
+import type { PublishedSchema } from '../pact/published.ts';
+import type { MessageSchema } from '../schema/types.ts';
+import type { LogMapping } from '../traffic/read/log-mapping.ts';
+
+/** What one pact says of one route. */
+export interface Expectation extends Route {
+  /** The sender's side of a pact is the request of a call. */
+  owner: 'receiver' | 'sender';
+  /** One for each provider state. A recording does not tell the state, so any of them will do. */
+  choices: MessageSchema[];
+  /** The pact's content hash, when the replay is summarised for a broker. */
+  content?: string;
+  /** The pact is deployed, so the others are compared with it. */
+  isLive?: boolean;
+  /** It is only there to be compared with, and its findings are not reported. */
+  isSilent?: boolean;
+}
+
+/** Which messages count. A name may hold `*` for any text; a time is in milliseconds. */
+export interface Filter {
+  from?: readonly string[];
+  to?: readonly string[];
+  type?: readonly string[];
+  since?: number;
+  until?: number;
+}
+
+/** All that decides what is found in a line. Plain data, so that it can go to another thread. */
+export interface ReplayJob {
+  expectations: Expectation[];
+  published: PublishedSchema[];
+  /** A module that exports contracts. Each checks its type on every route. */
+  contractsModule?: string;
+  waivers?: readonly Waiver[];
+  /** The moment at which waivers are judged, so that all threads agree. */
+  now?: number;
+  filter?: Filter;
+  mapping?: LogMapping;
+  /** Findings carry the offending value. */
+  values?: boolean;
+  /** Count optional fields, enum values and undeclared fields. */
+  drift?: boolean;
+  /** Keep when the messages and findings of each route occurred. */
+  timeline?: boolean;
+  /** Keep a sample of each finding, with these paths redacted beside credentials. */
+  samples?: { redact?: readonly string[] };
+}
+
+export function routeKey({ from, to, type }: Route): string {
+  return JSON.stringify([from, to, type]);
+}
+
+export function expectationsOf({ interactions }: Pact): Expectation[] {
+  const byRoute = new Map<string, Expectation>();
+  for (const { route, role, expected } of interactions.flatMap(directionsOf)) {
+    const owner = role === 'request' ? 'sender' : 'receiver';
+    const key = owner + routeKey(route);
+    const known = byRoute.get(key);
+    if (known) known.choices.push(expected);
+    else byRoute.set(key, { ...route, owner, choices: [expected] });
+  }
+  return [...byRoute.values()];
+}

@@ -1,0 +1,115 @@
+import { availableParallelism } from 'node:os';
+import type { Contract } from '../contract/types.ts';
+import { listRecordings } from '../traffic/read/list-recordings.ts';
+import { countLinesBefore, readChunks } from '../traffic/read/read-chunks.ts';
+import { createEngine } from './engine.ts';
+import type { ReplayJob } from './job.ts';
+import { bytesOf, type Part, partsOf, type Shard } from './parts.ts';
+import { Pool } from './pool.ts';
+import { mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
+import type { Task } from './task.ts';
+
+/** With less to do than this, a thread would take longer to start than it saves. */
+const BYTES_PER_THREAD = 32 * 2 ** 20;
+const MAX_DEFAULT_THREADS = 8;
+const USUAL_COMPRESSION = 6;
+
+export interface Progress {
+  lines: number;
+  /** From 0 to 1. Absent while a pipe or one compressed file is read, whose end is unknown. */
+  share?: number;
+}
+
+export interface ReadingOptions {
+  /** By default, one for each core as far as the input is large enough. */
+  threads?: number;
+  shard?: Shard;
+  /** Checked with their own validators. They cannot go to another thread, so only one runs. */
+  contracts?: readonly Contract[];
+  onProgress?: (progress: Progress) => void;
+}
+
+/** What is kept of a task, to number its lines at the end. */
+interface Finished {
+  part: Part;
+  lines: number;
+}
+
+/** Turns places that count from their task's start into lines of their files. */
+async function numberLines(tally: Tally, tasks: readonly Finished[]): Promise<void> {
+  const linesBefore: number[] = [];
+  let sum = 0;
+  for (const [number, { part, lines }] of tasks.entries()) {
+    if (part.order !== tasks[number - 1]?.part.order) {
+      const start = part.range?.start ?? 0;
+      sum = start > 0 ? await countLinesBefore(part.recording.file, start) : 0;
+    }
+    linesBefore.push(sum);
+    sum += lines;
+  }
+  movePlaces(tally, ({ order, file, line }) => ({
+    order: tasks[order]?.part.order ?? 0,
+    file,
+    line: line + (linesBefore[order] ?? 0),
+  }));
+}
+
+/** Checks the recordings that `paths` name. The tally is the same for any number of threads. */
+export async function tallyFiles(
+  paths: readonly string[],
+  job: ReplayJob,
+  { threads, shard, contracts, onProgress }: ReadingOptions = {},
+): Promise<Tally> {
+  const parts = partsOf(listRecordings(paths), shard);
+  const settled = { ...job, now: job.now ?? Date.now() };
+  const pool = new Pool(await createEngine(settled, contracts), settled);
+  const mostThreads = contracts?.length
+    ? 1
+    : (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS));
+  // Threads that were asked for start as soon as there is more than one task for them.
+  const threadsFor = (bytes: number, tasks: number): number =>
+    Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
+
+  const total = parts.reduce((sum, part) => sum + bytesOf(part), 0);
+  const expanded = parts.reduce(
+    (sum, part) => sum + bytesOf(part) * (part.range ? 1 : USUAL_COMPRESSION),
+    0,
+  );
+  const finished: Finished[] = [];
+  const done = { lines: 0, bytes: 0 };
+
+  function submit(part: Part, lines?: Task['lines']): Promise<void> {
+    const entry = { part, lines: 0 };
+    return pool.submit({ number: finished.push(entry) - 1, part, lines }, (count) => {
+      entry.lines = count;
+      done.lines += count;
+      if (!lines) done.bytes += bytesOf(part);
+      onProgress?.({ lines: done.lines, share: lines ? undefined : done.bytes / total });
+    });
+  }
+
+  /** Reads here, and shares out the lines. */
+  async function submitLines(part: Part): Promise<void> {
+    let [bytes, chunks] = [0, 0];
+    for await (const chunk of readChunks(part.recording)) {
+      bytes += 'reason' in chunk ? 0 : chunk.length;
+      await pool.growTo(threadsFor(bytes, Math.ceil(++chunks / 8)));
+      await submit(part, chunk);
+    }
+    done.bytes += bytesOf(part);
+  }
+
+  try {
+    await pool.growTo(threadsFor(expanded, parts.length));
+    for (const part of parts) {
+      const isPipe = part.recording.size === undefined;
+      const wouldHoldUp = !part.range && bytesOf(part) > total / Math.max(mostThreads, 2);
+      await (isPipe || wouldHoldUp ? submitLines(part) : submit(part));
+    }
+    const tally = mergeTallies(await pool.tallies());
+    await numberLines(tally, finished);
+    return tally;
+  } finally {
+    await pool.close();
+  }
+}

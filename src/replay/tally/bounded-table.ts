@@ -1,0 +1,74 @@
+/** How the rows of one table are told apart, added up and summarised. */
+export interface RowKind<Row> {
+  /** How many rows keep their own identity. */
+  limit: number;
+  /** Short keys are kept before long ones, which are more often identifiers and noise. */
+  keyOf(row: Row): string;
+  /** Must give the same result in whatever order rows arrive. */
+  add(into: Row, row: Row): void;
+  /** The vaguer row that takes in one for which there is no room. The last level has few rows. */
+  coarsen: ((row: Row) => Row)[];
+}
+
+/** The rows with their own identity, then each level of vaguer ones. */
+export type Levels<Row> = Row[][];
+
+function compareKeys(a: string, b: string): number {
+  return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
+}
+
+/**
+ * Adds up rows by key in bounded memory. Which rows are kept depends on their keys alone, never on
+ * when they came. So a kept row has missed nothing, and the parts of a job merge exactly.
+ */
+export class BoundedTable<Row> {
+  readonly #kind: RowKind<Row>;
+  readonly #rows = new Map<string, Row>();
+  /** No key after this one can be kept any more. */
+  #lastKey: string | undefined;
+  #vaguer: BoundedTable<Row> | undefined;
+
+  constructor(kind: RowKind<Row>) {
+    this.#kind = kind;
+  }
+
+  /** The table takes `row` over, and may change it. */
+  add(row: Row): void {
+    const key = this.#kind.keyOf(row);
+    const known = this.#rows.get(key);
+    if (known) this.#kind.add(known, row);
+    else if (this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0) this.#spill(row);
+    else if (this.#rows.set(key, row).size >= 2 * this.#kind.limit) this.#prune();
+  }
+
+  addLevels([own = [], ...vaguer]: Levels<Row>): void {
+    for (const row of own) this.add(row);
+    if (vaguer.length > 0) this.#nextLevel().addLevels(vaguer);
+  }
+
+  levels(): Levels<Row> {
+    const keys = this.#prune();
+    return [keys.map((key) => this.#rows.get(key) as Row), ...(this.#vaguer?.levels() ?? [])];
+  }
+
+  #nextLevel(): BoundedTable<Row> {
+    const kind = this.#kind;
+    return (this.#vaguer ??= new BoundedTable({ ...kind, coarsen: kind.coarsen.slice(1) }));
+  }
+
+  #spill(row: Row): void {
+    const [coarsen] = this.#kind.coarsen;
+    if (coarsen) this.#nextLevel().add(coarsen(row));
+  }
+
+  #prune(): string[] {
+    const keys = [...this.#rows.keys()].sort(compareKeys);
+    if (keys.length <= this.#kind.limit) return keys;
+    for (const key of keys.splice(this.#kind.limit)) {
+      this.#spill(this.#rows.get(key) as Row);
+      this.#rows.delete(key);
+    }
+    this.#lastKey = keys.at(-1);
+    return keys;
+  }
+}

@@ -1,0 +1,92 @@
+import { BoundedTable, type Levels } from './bounded-table.ts';
+import {
+  comparePlaces,
+  DRIFT_ROWS,
+  type DriftRow,
+  GROUP_ROWS,
+  type GroupRow,
+  type Place,
+  REJECTION_ROWS,
+  type RejectionRow,
+  STREAM_ROWS,
+  type StreamRow,
+} from './rows.ts';
+
+const LISTED_UNREADABLE = 100;
+
+export interface UnreadableRow {
+  first: Place;
+  reason: string;
+}
+
+/** What some lines came to. Plain JSON, of bounded size. Tallies merge exactly, in any order. */
+export interface Tally {
+  streams: Levels<StreamRow>;
+  groups: Levels<GroupRow>;
+  rejections: Levels<RejectionRow>;
+  drift: Levels<DriftRow>;
+  unreadable: number;
+  /** The earliest of them. */
+  unreadableLines: UnreadableRow[];
+  /** Messages that the filter left out. */
+  filtered: number;
+}
+
+/** A tally while it is being made. */
+export class Ledger {
+  readonly streams = new BoundedTable(STREAM_ROWS);
+  readonly groups = new BoundedTable(GROUP_ROWS);
+  readonly rejections = new BoundedTable(REJECTION_ROWS);
+  readonly drift = new BoundedTable(DRIFT_ROWS);
+  filtered = 0;
+  #unreadable = 0;
+  #unreadableLines: UnreadableRow[] = [];
+
+  addUnreadable(first: Place, reason: string): void {
+    this.#unreadable++;
+    if (this.#unreadableLines.push({ first, reason }) > 2 * LISTED_UNREADABLE) this.#keepEarliest();
+  }
+
+  /** The ledger takes `tally` over, and may change it. */
+  add(tally: Tally): void {
+    this.streams.addLevels(tally.streams);
+    this.groups.addLevels(tally.groups);
+    this.rejections.addLevels(tally.rejections);
+    this.drift.addLevels(tally.drift);
+    this.filtered += tally.filtered;
+    this.#unreadable += tally.unreadable;
+    this.#unreadableLines.push(...tally.unreadableLines);
+    this.#keepEarliest();
+  }
+
+  toTally(): Tally {
+    this.#keepEarliest();
+    return {
+      streams: this.streams.levels(),
+      groups: this.groups.levels(),
+      rejections: this.rejections.levels(),
+      drift: this.drift.levels(),
+      unreadable: this.#unreadable,
+      unreadableLines: this.#unreadableLines,
+      filtered: this.filtered,
+    };
+  }
+
+  #keepEarliest(): void {
+    this.#unreadableLines.sort((a, b) => comparePlaces(a.first, b.first)).splice(LISTED_UNREADABLE);
+  }
+}
+
+/** Leaves its arguments as they are. With none, it gives the empty tally. */
+export function mergeTallies(tallies: readonly Tally[]): Tally {
+  const ledger = new Ledger();
+  for (const tally of tallies) ledger.add(structuredClone(tally));
+  return ledger.toTally();
+}
+
+/** Changes every place in a tally. `move` must keep their order. */
+export function movePlaces(tally: Tally, move: (place: Place) => Place): void {
+  for (const row of [...tally.streams.flat(), ...tally.groups.flat(), ...tally.unreadableLines]) {
+    row.first = move(row.first);
+  }
+}

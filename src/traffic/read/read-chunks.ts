@@ -1,0 +1,109 @@
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { fileError } from '../../files/read-document.ts';
+import { DamagedGzip, decompressed } from './gunzip.ts';
+import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
+import { MAX_LINE_BYTES, OVERLONG, type Unreadable } from './parse-line.ts';
+
+export const NEWLINE = 0x0a;
+
+/** Small enough to stay in the processor's cache from the read to the check. */
+const BLOCK_BYTES = 256 * 1024;
+
+/** Whole lines, valid until the next chunk is asked for; or one line that cannot be had. */
+export type Chunk = Buffer | Unreadable;
+
+/** The lines that start at or after `start` and before `end`. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
+const spareBlocks: Buffer[] = [];
+
+/** The file's bytes from `start` on, each block in the same memory as the one before. */
+async function* blocksFrom(file: string, start: number): AsyncGenerator<Buffer> {
+  const descriptor = openSync(file, 'r');
+  const block = spareBlocks.pop() ?? Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  try {
+    for (let position = start; ;) {
+      const length = readSync(descriptor, block, 0, block.length, position);
+      if (length === 0) return;
+      position += length;
+      yield block.subarray(0, length);
+    }
+  } finally {
+    spareBlocks.push(block);
+    closeSync(descriptor);
+  }
+}
+
+async function* blocksOfRange(file: string, { start, end }: ByteRange): AsyncGenerator<Buffer> {
+  let position = Math.max(start - 1, 0);
+  let isInside = start === 0;
+  for await (const block of blocksFrom(file, position)) {
+    const lastOwned = end - 1 - position;
+    position += block.length;
+    const from = isInside ? 0 : block.indexOf(NEWLINE) + 1;
+    if (!isInside && (from || block.length) > lastOwned) return;
+    isInside ||= from > 0;
+    if (!isInside) continue;
+    const to = lastOwned < block.length ? block.indexOf(NEWLINE, Math.max(lastOwned, 0)) + 1 : 0;
+    yield block.subarray(from, to || block.length);
+    if (to > 0) return;
+  }
+}
+
+async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk> {
+  let begun: Buffer[] = [];
+  let begunBytes = 0;
+  const finish = (rest: Buffer): Chunk => {
+    const line = begunBytes > MAX_LINE_BYTES ? OVERLONG : Buffer.concat([...begun, rest]);
+    [begun, begunBytes] = [[], 0];
+    return line;
+  };
+  for await (const block of blocks) {
+    const end = block.lastIndexOf(NEWLINE) + 1;
+    const start = begunBytes > 0 ? block.indexOf(NEWLINE) + 1 : 0;
+    if (start > 0) yield finish(block.subarray(0, start));
+    if (end > start) yield block.subarray(start, end);
+    begunBytes += block.length - end;
+    if (begunBytes > MAX_LINE_BYTES) begun = [];
+    else if (end < block.length) begun.push(Buffer.from(block.subarray(end)));
+  }
+  if (begunBytes > 0) yield finish(Buffer.of(NEWLINE));
+}
+
+function blocksOf({ file, size }: Recording): AsyncIterable<Buffer> {
+  if (size !== undefined) return blocksFrom(file, 0);
+  return file === STANDARD_INPUT ? process.stdin : createReadStream(file);
+}
+
+/** Streams a recording, or a range of a seekable one, in bounded memory. */
+export async function* readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
+  const { file } = recording;
+  try {
+    yield* wholeLines(range ? blocksOfRange(file, range) : decompressed(blocksOf(recording)));
+  } catch (error) {
+    if (!(error instanceof DamagedGzip)) throw fileError(file, error);
+    yield { reason: `is where the gzip data breaks off (${error.message})` };
+  }
+}
+
+/** Each line of a chunk, without its newline. */
+export function* linesOf(chunk: Buffer): Generator<Buffer> {
+  for (let start = 0; start < chunk.length;) {
+    const newline = chunk.indexOf(NEWLINE, start);
+    const end = newline < 0 ? chunk.length : newline;
+    yield chunk.subarray(start, end);
+    start = end + 1;
+  }
+}
+
+/** How many lines start before the byte `offset` of a file. */
+export async function countLinesBefore(file: string, offset: number): Promise<number> {
+  let lines = 0;
+  for await (const block of blocksOfRange(file, { start: 0, end: offset })) {
+    for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) lines++;
+  }
+  return lines;
+}

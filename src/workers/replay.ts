@@ -1,0 +1,21 @@
+import { on } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { InputError } from '../finding/input-error.ts';
+import { createEngine } from '../replay/engine.ts';
+import type { Answer, Request } from '../replay/helper-thread.ts';
+import type { ReplayJob } from '../replay/job.ts';
+import { runTask } from '../replay/task.ts';
+
+const port = parentPort as MessagePort;
+const answer = (message: Answer): void => port.postMessage(message);
+
+try {
+  const engine = await createEngine(workerData as ReplayJob);
+  answer({ value: 'ready' });
+  for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
+    answer({ value: request === 'tally' ? engine.takeTally() : await runTask(engine, request) });
+  }
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  answer({ inputError: error.message });
+}
