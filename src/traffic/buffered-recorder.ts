@@ -1,5 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
-import { formatLine } from './format-line.ts';
+import { type Batch, LineBuffer } from './line-buffer.ts';
 import type { TrafficMessage } from './line.ts';
 import { onShutdown } from './on-shutdown.ts';
 import type { Recorder, RecorderStats } from './recorder.ts';
@@ -15,12 +15,6 @@ export interface BufferOptions extends RedactionOptions {
   maxBufferBytes?: number | undefined;
   /** Told why messages were dropped. By default the first reason becomes a process warning. */
   onError?: ((error: Error) => void) | undefined;
-}
-
-/** Whole lines, encoded. */
-export interface Batch {
-  bytes: Buffer;
-  lines: number;
 }
 
 /** What became of some lines that a sink was given. With `error`, they are lost. */
@@ -69,13 +63,12 @@ export function bufferedRecorder(
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
   const flushes: { until: number; resolve: () => void }[] = [];
   const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);
-  let text = '';
-  let lines = 0;
   let handedBytes = 0;
   let settledBytes = 0;
   let timer: NodeJS.Timeout | undefined;
   let closing: Promise<void> | undefined;
   let isExiting = false;
+  let isRecording = false;
   let isReporting = false;
   let hasWarned = false;
 
@@ -100,11 +93,11 @@ export function bufferedRecorder(
     while (flushes[0] && flushes[0].until <= settledBytes) flushes.shift()?.resolve();
   });
 
+  const buffer = new LineBuffer(sink.batchBytes, redactor);
+
   function handOver(): void {
-    if (lines === 0) return;
-    const batch = { bytes: Buffer.from(text), lines };
-    text = '';
-    lines = 0;
+    if (buffer.length === 0) return;
+    const batch = buffer.take();
     handedBytes += batch.bytes.length;
     sink.write(batch);
   }
@@ -127,13 +120,9 @@ export function bufferedRecorder(
       return;
     }
     if (closing) return drop(1, new Error('the recorder is closed'));
-    const line = formatLine(message, redactor);
-    if (handedBytes - settledBytes + text.length + line.length > maxBufferBytes) {
-      return drop(1, bufferFull);
-    }
-    if (text.length + line.length > sink.batchBytes) handOver();
-    text += line;
-    lines++;
+    const room = maxBufferBytes - (handedBytes - settledBytes) - buffer.length;
+    if (!buffer.add(message, room)) return drop(1, bufferFull);
+    if (buffer.length >= sink.batchBytes) handOver();
     if (isExiting) saveNow(true);
     else timer ??= setTimeout(onTimer, FLUSH_AFTER_MS).unref();
   }
@@ -148,12 +137,15 @@ export function bufferedRecorder(
 
   return {
     record(message) {
+      if (isRecording) return drop(1, new Error('a getter of one message recorded another'));
+      isRecording = true;
       try {
         add(message);
       } catch (cause) {
         const reason = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
         drop(1, new Error(`a message cannot be written as JSON: ${reason}`, { cause }));
       }
+      isRecording = false;
     },
     flush,
     close() {

@@ -2,48 +2,47 @@ export const REDACTED = '[REDACTED]';
 
 const anyOf = (...patterns: string[]): string => `(?:${patterns.join('|')})`;
 
+/** The ways in which something begins, as plain text of three characters or more, and its rest. */
+type Form = [starts: string, rest: string];
+
+const patternOf = (forms: Form[]): string =>
+  anyOf(...forms.map(([starts, rest]) => anyOf(starts) + rest));
+
 /** A token that pages through a list or belongs to a language model opens nothing. */
 const HARMLESS_TOKEN =
-  '(?:page|paging|pagination|next|continuation|cursor|progress|max|per|first|stop|eos|bos|pad)';
+  '(?:page|paging|pagination|next|continuation|cursor|progress|max|(?<![a-z])per|first|stop|eos)';
 const KEY_KIND =
   '(?:api|access|secret|private|signing|encryption|master|account|subscription|auth|ssh|session)';
 
-/** How the name of a credential ends. `maxTokens`, `tokenCount` and `sortKey` end otherwise. */
-const NAME_END = `${anyOf(
-  `token(?<!${HARMLESS_TOKEN}[-_ ]?token)`,
-  'tokens(?<=(?:access|refresh|auth|api|bearer)[-_ ]?tokens)',
-  `key(?<=${KEY_KIND}[-_ .]?key)s?`,
-  'pass(?:words?|wd|phrase|code|(?<![a-z]pass))',
-  'secrets?',
-  'credentials?',
-  'cookies?',
-  'auth(?:ori[sz]ation)?',
-  'pwd',
-  'jwt',
-)}(?:[-_ ]?(?:hash|confirm|confirmation|value|string|base|header))?\\d{0,2}`;
-
+/** The last word of a credential's name. `maxTokens`, `tokenCount` and `sortKey` end otherwise. */
+const NAMES: Form[] = [
+  ['token', `(?<!${HARMLESS_TOKEN}[-_ ]?token)`],
+  ['tokens', '(?<=(?:access|refresh|auth|api|bearer)[-_ ]?tokens)'],
+  ['key', `(?<=${KEY_KIND}[-_ .]?key)s?`],
+  ['password|secret|credential|cookie', 's?'],
+  ['passwd|passphrase|passcode|pwd|jwt|auth|authorization|authorisation', ''],
+  ['pass', '(?<![a-z]pass)'],
+];
+const NAME_END = `${patternOf(NAMES)}(?:[-_ ]?(?:hash|confirm|confirmation|value|string|base|header))?\\d{0,2}`;
 const CREDENTIAL_NAME = new RegExp(`${NAME_END}$`, 'i');
 
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
-/** Credentials that their issuers made recognisable: how each begins, and how it goes on. */
-const SHAPES: [start: string, rest: string][] = [
-  ['[sr]k[-_](?=[\\w-]{16})', '(?=[\\w-]{0,64}[A-Z\\d]|(?:ant|proj|live|test)[-_])[\\w-]+'],
-  ['gh[pousr]_', '\\w{20,}'],
-  ['github_pat_', '\\w{20,}'],
-  ['glpat-', '[\\w-]{16,}'],
-  ['xox[abeprs]-', '[\\w-]{10,}'],
-  ['A[KS]IA', '[A-Z\\d]{16}\\b'],
-  ['AIza', '[\\w-]{30,}'],
-  ['ya29\\.', '[\\w.-]{20,}'],
-  ['(?:npm|hf|gsk|whsec)_', '[A-Za-z\\d]{24,}'],
-  ['xai-', '[A-Za-z\\d]{24,}'],
-  ['eyJ', '(?<!-eyJ|_eyJ)[\\w-]{8,}\\.[\\w-]{2,}\\.[\\w.-]*'],
+/** Credentials that their issuers made recognisable. */
+const SHAPES: Form[] = [
+  ['sk-|sk_|rk_', '(?=[\\w-]{0,64}[A-Z\\d]|(?:ant|proj|live|test)[-_])[\\w-]{16,}'],
+  ['ghp_|gho_|ghu_|ghs_|ghr_|github_pat_', '\\w{20,}'],
+  ['glpat-|AIza', '[\\w-]{16,}'],
+  ['xox', '[abeprs]-[\\w-]{10,}'],
+  ['AKIA|ASIA', '[A-Z\\d]{16}\\b'],
+  ['ya29', '\\.[\\w.-]{20,}'],
+  ['npm_|hf_|gsk_|whsec_|xai-', '[A-Za-z\\d]{24,}'],
+  ['eyJ', '(?<![-_]eyJ)[\\w-]{8,}\\.[\\w-]{2,}\\.[\\w.-]*'],
 ];
 
 /** In JSON text a word can also begin after an escape such as `\n`. */
 const WORD_START = String.raw`(?<=^|[^A-Za-z\d]|\\[nrt]|%[\dA-F]{2})`;
-const SHAPED = new RegExp(WORD_START + anyOf(...SHAPES.map((parts) => parts.join(''))), 'g');
+const SHAPED = new RegExp(WORD_START + patternOf(SHAPES), 'g');
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$)/g;
 
 // Each of these keeps its first group, which says what was there, and loses the rest of its match.
@@ -73,19 +72,44 @@ export function withoutCredentials(text: string): string {
   ).replace(ASSIGNED, `$1$2${REDACTED}$2`);
 }
 
-const SIGNS = new RegExp(
+const OTHER_SIGNS: Form[] = [
+  ['-----BEGIN |bearer |basic |signature=', ''],
+  ['://', '[^\\s/"]*@'],
+  ['key=|sig=', ''],
+];
+const SIGN_HERE = new RegExp(
   anyOf(
-    String.raw`${NAME_END}(?:[\\"']| ?[:=]|(?<=--[\w-]{1,32}) )`,
-    ...SHAPES.map(([start]) => start),
-    '-----BEGIN ',
-    'bearer ',
-    'basic ',
-    String.raw`://[^\s/"]*@`,
-    '[?&](?:key|sig)=',
-    'signature=',
+    String.raw`${NAME_END}(?:$|[\\"']| ?[:=]|(?<=--[\w-]{1,32}) )`,
+    WORD_START + patternOf(SHAPES),
+    patternOf(OTHER_SIGNS),
   ),
-  'i',
+  'iy',
 );
 
-/** False only if there is no credential in this text, or in the value of which it is the JSON. */
-export const mayHoldCredentials = (text: string): boolean => SIGNS.test(text);
+// A regular expression is too slow to run over every message. Instead the last three characters
+// are kept as a number, and a table says whether a sign of a credential can begin with them.
+
+export const nextTrigram = (trigram: number, code: number): number =>
+  ((trigram << 5) | (code & 31)) & 0x7fff;
+
+export const SIGN_STARTS = new Uint8Array(0x8000);
+for (const [starts] of [...NAMES, ...SHAPES, ...OTHER_SIGNS]) {
+  for (const start of starts.split('|')) {
+    SIGN_STARTS[Buffer.from(start).subarray(0, 3).reduce(nextTrigram, 0)] = 1;
+  }
+}
+
+/** Whether a credential may be at the trigram of `text` that ends at `index`. */
+export function isSignAt(text: string, index: number): boolean {
+  SIGN_HERE.lastIndex = index - 2;
+  return SIGN_HERE.test(text);
+}
+
+/** False only if `text` holds no credential and is not the name of one. */
+export function mayHoldCredentials(text: string): boolean {
+  for (let index = 0, trigram = 0; index < text.length; index++) {
+    trigram = nextTrigram(trigram, text.charCodeAt(index));
+    if (SIGN_STARTS[trigram] === 1 && isSignAt(text, index)) return true;
+  }
+  return false;
+}

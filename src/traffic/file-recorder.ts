@@ -2,7 +2,6 @@ import { join, resolve } from 'node:path';
 import { fileError } from '../files/read-document.ts';
 import { InputError } from '../finding/input-error.ts';
 import {
-  type Batch,
   bufferedRecorder,
   type BufferOptions,
   type Outcome,
@@ -10,6 +9,7 @@ import {
   type Sink,
 } from './buffered-recorder.ts';
 import * as disk from './disk-work.ts';
+import type { Batch } from './line-buffer.ts';
 import type { Recorder } from './recorder.ts';
 import { prepareFolder, pruneFolder, recordingName } from './recording-folder.ts';
 
@@ -43,7 +43,7 @@ class FileSink implements Sink {
     this.#diskBytes = diskBytes;
     this.#fileBytes = Math.min(MAX_FILE_BYTES, diskBytes / FILES_UNDER_CAP);
     this.#report = report;
-    this.batchBytes = Math.min(BATCH_BYTES, this.#fileBytes);
+    this.batchBytes = Math.min(BATCH_BYTES, this.#fileBytes / 2);
   }
 
   write(batch: Batch): void {

@@ -25,8 +25,8 @@ export interface Redacted {
 export interface Redactor {
   /** The body without its secrets. The one that was given stays as it is. */
   (body: Json): Redacted;
-  /** False only if a body with this JSON text has nothing to redact. Far cheaper than redacting. */
-  mayApplyTo(json: string): boolean;
+  /** Texts of which a body holds one, in a key or in JSON text, if a further place is in it. */
+  signs: readonly string[];
 }
 
 type PlaceTest = (pointer: string) => boolean;
@@ -46,7 +46,7 @@ function placeTest(places: readonly string[]): PlaceTest {
   return (pointer) => tests.some((test) => test(pointer));
 }
 
-/** Text that the JSON of a body holds if the place exists in it. */
+/** A key on the way to the place, or nothing if any body can have the place. */
 function signOf(place: string): string {
   const keys = isPointer(place) ? pointerKeys(place) : [place];
   return keys.findLast((key) => /^[a-z_][\w-]*$/i.test(key)) ?? '';
@@ -133,5 +133,5 @@ export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}
     const redacted: string[] = [];
     return { body: clean(body, '', false, redacted), redacted };
   }
-  return Object.assign(redactor, { mayApplyTo });
+  return Object.assign(redactor, { signs });
 }

@@ -1,0 +1,125 @@
+import type { Json } from '../finding/json.ts';
+import type { TrafficMessage } from './line.ts';
+import { DECLINED, PlainJsonWriter } from './plain-json.ts';
+import type { Redactor } from './redact.ts';
+
+/** Room beyond a batch's size, so that the line which fills it is still written in place. */
+const SPARE_BYTES = 2 ** 20;
+const MAX_CACHED_NAMES = 10_000;
+
+/** Whole lines, encoded. */
+export interface Batch {
+  bytes: Buffer;
+  lines: number;
+}
+
+/** Encodes `before`, a name and `after`. The few names recur on every line, so they are kept. */
+function nameEncoder(before: string, after = ''): (name: string) => Buffer {
+  const known = new Map<string, Buffer>();
+  return (name) => {
+    let encoded = known.get(name);
+    if (encoded === undefined) {
+      requireName(name);
+      if (known.size >= MAX_CACHED_NAMES) known.clear();
+      known.set(name, (encoded = Buffer.from(before + JSON.stringify(name) + after)));
+    }
+    return encoded;
+  };
+}
+
+function requireName(name: unknown): void {
+  if (typeof name !== 'string') throw new TypeError('its from, to and type must be strings');
+}
+
+const encodeFrom = nameEncoder(',"from":');
+const encodeTo = nameEncoder(',"to":');
+const encodeType = nameEncoder(',"type":', ',"body":');
+const encodeSide = nameEncoder(',"side":');
+const encodeSenderVersion = nameEncoder(',"senderVersion":');
+const TIME = Buffer.from('{"time":');
+const ID = Buffer.from(',"id":');
+const CALL_ID = Buffer.from(',"callId":');
+const END = Buffer.from('}\n');
+
+let lastMillisecond = 0;
+let lastTime = Buffer.alloc(0);
+
+function encodeNow(): Buffer {
+  const now = Date.now();
+  if (now !== lastMillisecond) {
+    lastMillisecond = now;
+    lastTime = Buffer.from(JSON.stringify(new Date(now)));
+  }
+  return lastTime;
+}
+
+/** The way that takes any message. Throws if its body cannot be written as JSON. */
+export function formatLine(message: TrafficMessage, redactor: Redactor): string {
+  const { time = new Date(), from, to, type, id, callId, side, senderVersion } = message;
+  [from, to, type].forEach(requireName);
+  const json = (JSON.stringify(message.body) as string | undefined) ?? 'null';
+  const { body, redacted } = redactor(JSON.parse(json) as Json);
+  const line = { time, from, to, type, body, id, callId, side, senderVersion };
+  return `${JSON.stringify(redacted.length > 0 ? { ...line, redacted } : line)}\n`;
+}
+
+/** Collects redacted lines as bytes. */
+export class LineBuffer {
+  length = 0;
+  #lines = 0;
+  /** A line that did not fit. It follows the others, and makes the buffer full. */
+  #overflow: Buffer | undefined;
+  readonly #bytes: Buffer;
+  readonly #redactor: Redactor;
+  readonly #writer: PlainJsonWriter | undefined;
+
+  /** The owner calls `take` before it adds to `batchBytes` or more. */
+  constructor(batchBytes: number, redactor: Redactor) {
+    this.#bytes = Buffer.allocUnsafe(Math.ceil(batchBytes) + SPARE_BYTES);
+    this.#redactor = redactor;
+    const { signs } = redactor;
+    this.#writer = signs.includes('') ? undefined : new PlainJsonWriter(this.#bytes, signs);
+  }
+
+  /** Adds the message's line, unless that takes more than `room` bytes. Throws like formatLine. */
+  add(message: TrafficMessage, room: number): boolean {
+    let end = this.#writer ? this.#writePlain(this.#writer, message) : DECLINED;
+    if (end === DECLINED || end > this.#bytes.length) {
+      const line = Buffer.from(formatLine(message, this.#redactor));
+      end = this.length + line.length;
+      if (line.length > room) return false;
+      if (end > this.#bytes.length) this.#overflow = line;
+      else line.copy(this.#bytes, this.length);
+    }
+    if (end - this.length > room) return false;
+    this.length = end;
+    this.#lines++;
+    return true;
+  }
+
+  take(): Batch {
+    const overflow = this.#overflow ?? Buffer.alloc(0);
+    const inPlace = this.#bytes.subarray(0, this.length - overflow.length);
+    const batch = { bytes: Buffer.concat([inPlace, overflow]), lines: this.#lines };
+    this.#overflow = undefined;
+    this.length = this.#lines = 0;
+    return batch;
+  }
+
+  #writePlain(writer: PlainJsonWriter, message: TrafficMessage): number {
+    const { time, id, callId, side, senderVersion } = message;
+    let at = writer.copy(TIME, this.length);
+    at = time === undefined ? writer.copy(encodeNow(), at) : writer.value(time, at);
+    if (at === DECLINED) return at;
+    at = writer.copy(encodeFrom(message.from), at);
+    at = writer.copy(encodeTo(message.to), at);
+    at = writer.value(message.body, writer.copy(encodeType(message.type), at));
+    if (at !== DECLINED && id !== undefined) at = writer.value(id, writer.copy(ID, at));
+    if (at !== DECLINED && callId !== undefined)
+      at = writer.value(callId, writer.copy(CALL_ID, at));
+    if (at === DECLINED) return at;
+    if (side !== undefined) at = writer.copy(encodeSide(side), at);
+    if (senderVersion !== undefined) at = writer.copy(encodeSenderVersion(senderVersion), at);
+    return writer.copy(END, at);
+  }
+}
