@@ -1,14 +1,10 @@
-import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
-import { isObject } from '../finding/json.ts';
 import { canonicalHash } from '../schema/canonical.ts';
 import { once } from './eventually.ts';
-import { isStandardSchema } from './library.ts';
-import { singleMessage } from './single-message.ts';
+import { readDefinition } from './read-definition.ts';
 import type {
   CallContract,
   Contract,
-  Message,
   MessageContract,
   Schema,
   SchemaTypes,
@@ -16,26 +12,21 @@ import type {
   VersionedTypes,
   Versions,
 } from './types.ts';
-import { versionedMessage, type Versioning } from './versioned-message.ts';
 
 export interface ContractOptions {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
 }
 
+/** A request or a response: a schema, or a one-way contract, which may have versions. */
+type Part = Schema | MessageContract;
+
+type PartTypes<Given> = Given extends MessageContract<infer Types> ? Types : SchemaTypes<Given>;
+
 /** Keeps a faulty versioned or call definition from passing as a JSON Schema. */
 type OnlySchema<Source> = Source extends { versions: unknown } | { request: unknown }
   ? never
   : Source;
-
-const has = (definition: unknown, key: string): definition is Record<string, unknown> =>
-  isObject(definition) && !isStandardSchema(definition) && key in definition;
-
-function messageOf(type: string, definition: unknown, allow: readonly string[]): Message {
-  return has(definition, 'versions')
-    ? versionedMessage(type, definition as unknown as Versioning, allow)
-    : singleMessage(type, definition, allow);
-}
 
 /** A one-way message with several versions. A receiver gets each upgraded to the current one. */
 export function contract<const All extends Versions, const Current extends keyof All>(
@@ -44,11 +35,11 @@ export function contract<const All extends Versions, const Current extends keyof
   options?: ContractOptions,
 ): MessageContract<VersionedTypes<All, Current>>;
 /** A call: a request and its response. */
-export function contract<const Request extends Schema, const Response extends Schema>(
+export function contract<const Request extends Part, const Response extends Part>(
   type: string,
   definition: { request: Request; response: Response },
   options?: ContractOptions,
-): CallContract<SchemaTypes<Request>, SchemaTypes<Response>>;
+): CallContract<PartTypes<Request>, PartTypes<Response>>;
 /** A one-way message. */
 export function contract<const Source extends Schema>(
   type: string,
@@ -59,15 +50,8 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   if (typeof type !== 'string' || type === '') {
     throw new InputError("A contract's first argument is its type, such as 'billing.request'.");
   }
-  const allow = options?.allow ?? [];
   const parts = within(`contract ${type}`, () =>
-    has(definition, 'request')
-      ? {
-          kind: 'call' as const,
-          message: messageOf(type, definition.request, allow),
-          response: messageOf(resultType(type), definition.response, allow),
-        }
-      : { kind: 'message' as const, message: messageOf(type, definition, allow) },
+    readDefinition(type, definition, options?.allow ?? []),
   );
   const hash = once(() =>
     canonicalHash([

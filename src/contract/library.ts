@@ -1,29 +1,89 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import { type $ZodType, compile, version, ZodCompileAsyncError } from 'zod/v4/core';
 import { InputError } from '../finding/input-error.ts';
 import type { MessageSchema } from '../schema/types.ts';
+import { exportStandard } from './export/export-standard.ts';
+import { exportZod } from './export/export-zod.ts';
+import type { Side } from './export/losses.ts';
+import { andThen } from './eventually.ts';
 import type { Eventually } from './types.ts';
-import { exportZod } from './zod/export-zod.ts';
 
-export type Side = 'input' | 'output';
+/** The shape of Zod's `safeParse`, so that the commonest library's answer needs no copying. */
+export type Verdict =
+  | { success: true; data: unknown }
+  | { success: false; error: { issues: readonly StandardSchemaV1.Issue[] } };
+
+export type Validate = (body: unknown) => Eventually<Verdict>;
 
 /** What a contract needs of the library in which its schema is written. */
 export interface Library {
   export(side: Side): MessageSchema;
-  /** Absent for a plain JSON Schema, which its export validates exactly. */
-  validate?: (body: unknown) => Eventually<StandardSchemaV1.Result<unknown>>;
+  /** Prepares the library's own validator, which may take a millisecond. */
+  validator(): Validate;
+}
+
+interface Zod extends $ZodType {
+  safeParse: (body: unknown) => Verdict;
+  safeParseAsync: (body: unknown) => Promise<Verdict>;
 }
 
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
   return Object(value) === value && '~standard' in (value as object);
 }
 
-export function libraryOf(schema: unknown): Library {
-  if (!isStandardSchema(schema)) return { export: () => ({ schema }) as MessageSchema };
-  const { validate, jsonSchema } = (schema as StandardSchemaV1 & StandardJSONSchemaV1)['~standard'];
-  if ('_zod' in schema) return { validate, export: (side) => exportZod(schema as never, side) };
-  if (!jsonSchema) throw new InputError('has a schema that cannot export JSON Schema.');
+function zodValidator(schema: Zod): Validate {
+  let fast = schema;
+  try {
+    // Our compiler would give a schema of another Zod version the rules of ours.
+    const { minor, patch } = schema._zod.version;
+    if (minor === version.minor && patch === version.patch)
+      fast = compile(schema, { strict: true });
+  } catch (refusal) {
+    if (refusal instanceof ZodCompileAsyncError) return (body) => schema.safeParseAsync(body);
+  }
+  let isAsync = false;
+  return (body) => {
+    try {
+      if (!isAsync) return fast.safeParse(body);
+    } catch (error) {
+      // A plain function that returns a promise shows itself only when it runs.
+      isAsync = error instanceof Error && /Async/.test(error.constructor.name);
+      if (!isAsync) throw error;
+    }
+    return schema.safeParseAsync(body);
+  };
+}
+
+function standardValidator(schema: StandardSchemaV1): Validate {
+  const standard = schema['~standard'];
+  return (body) =>
+    andThen(standard.validate(body), (result): Verdict =>
+      result.issues
+        ? { success: false, error: { issues: [...result.issues] } }
+        : { success: true, data: result.value },
+    );
+}
+
+const HOW_TO_EXPORT: Record<string, string> = {
+  zod: "It is from Zod 3: import z from 'zod/v4'.",
+  valibot: 'Wrap it in toStandardJsonSchema() from @valibot/to-json-schema.',
+};
+
+export function libraryOf(schema: StandardSchemaV1): Library {
+  if ('_zod' in schema) {
+    const zod = schema as Zod;
+    return {
+      export: (side) => exportZod(zod, side),
+      validator: () => ('safeParse' in schema ? zodValidator(zod) : standardValidator(schema)),
+    };
+  }
+  if (!('jsonSchema' in schema['~standard'])) {
+    const { vendor } = schema['~standard'];
+    const fix = HOW_TO_EXPORT[vendor] ?? `Give the JSON Schema that ${vendor} makes of it instead.`;
+    throw new InputError(`has a schema that cannot export JSON Schema. ${fix}`);
+  }
   return {
-    validate,
-    export: (side) => ({ schema: jsonSchema[side]({ target: 'draft-2020-12' }) }),
+    export: (side) => exportStandard(schema as StandardSchemaV1 & StandardJSONSchemaV1, side),
+    validator: () => standardValidator(schema),
   };
 }

@@ -39,9 +39,9 @@ export interface Message<Received = unknown> {
   /** The version that a body claims to be, if the contract has it. */
   versionOf(body: unknown): string | undefined;
   /** Checks a body with the contract's own validator, and gives it parsed and upgraded. */
-  receive(body: unknown, options?: CheckOptions): Eventually<Parsed<Received>>;
+  receive: (body: unknown, options?: CheckOptions) => Eventually<Parsed<Received>>;
   /** Checks a body with the contract's own validator, and gives what is to be transmitted. */
-  send(body: unknown, options?: SendOptions): Eventually<Parsed>;
+  send: (body: unknown, options?: SendOptions) => Eventually<Parsed>;
 }
 
 /** Zod, another Standard Schema, or a plain JSON Schema. */

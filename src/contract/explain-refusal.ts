@@ -1,0 +1,69 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Finding } from '../finding/finding.ts';
+import { childPointer, valueAt } from '../finding/pointer.ts';
+import type { Checker, CheckOptions } from '../schema/checker.ts';
+import { show } from '../schema/diagnosis/fault.ts';
+import { valueHider } from './hide-values.ts';
+
+const MAX_ISSUES = 100;
+
+const keysOf = ({ path = [] }: StandardSchemaV1.Issue): PropertyKey[] =>
+  Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
+
+const pointerOf = (keys: PropertyKey[]): string => keys.map(String).reduce(childPointer, '');
+const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+
+/** A Date or a bigint, say, which the library may take though no JSON Schema does. */
+function isBeyondJson(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
+  return !Array.isArray(value) && Object.prototype.toString.call(value) !== '[object Object]';
+}
+
+/**
+ * Why a library refused `body`. The shared diagnosis explains all that the exported schema can see,
+ * and the library's own issues the rest.
+ */
+export function explainRefusal(
+  checker: Checker,
+  body: unknown,
+  issues: readonly StandardSchemaV1.Issue[],
+  options: CheckOptions = {},
+): Finding[] {
+  const located = issues.slice(0, MAX_ISSUES).map((issue) => {
+    const keys = keysOf(issue);
+    return { issue, keys, path: pointerOf(keys) };
+  });
+  const diagnosed = checker
+    .check(body, options)
+    .filter(
+      ({ path }) =>
+        !isBeyondJson(valueAt(body, path)) || located.some((each) => each.path === path),
+    );
+  // A field that was renamed is reported at its wrong name, which stands beside the missing one.
+  const isExplained = (path: string, issue: StandardSchemaV1.Issue): boolean =>
+    diagnosed.some((finding) => {
+      if ('code' in issue && issue.code === 'custom') return finding.path === path;
+      const isRename = /^(lookalike|renamed)-field$/.test(finding.code);
+      const parent = finding.path.replace(/\/[^/]*$/, '');
+      if (isRename && isWithin(path, parent) && valueAt(body, path) === undefined) return true;
+      return isWithin(path, finding.path) || isWithin(finding.path, path);
+    });
+  const unexplained = located.filter(({ path, issue }) => !isExplained(path, issue));
+  if (unexplained.length === 0) return diagnosed;
+
+  const hide = options.values ? String : valueHider(body, checker.root);
+  const reported = unexplained.map(({ issue, keys, path }): Finding => {
+    const group = pointerOf(keys.map((key) => (typeof key === 'number' ? '*' : key)));
+    const value = valueAt(body, path);
+    return {
+      code: 'refinement',
+      severity: 'error',
+      path,
+      message: `breaks a rule of the contract: ${hide(issue.message).replace(/\.$/, '')}.`,
+      fix: 'Send a value that meets that rule.',
+      ...(group !== path && { group }),
+      ...(options.values && value !== undefined && { actual: show(value) }),
+    };
+  });
+  return [...diagnosed, ...reported];
+}

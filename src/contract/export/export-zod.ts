@@ -1,0 +1,222 @@
+import {
+  type $ZodArray,
+  type $ZodLazy,
+  type $ZodObject,
+  type $ZodRecord,
+  type $ZodTuple,
+  type $ZodType,
+  type $ZodTypes,
+  globalRegistry,
+} from 'zod/v4/core';
+import { InputError } from '../../finding/input-error.ts';
+import { MAX_NESTING } from '../../finding/json.ts';
+import { childPointer } from '../../finding/pointer.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import {
+  acceptsLess,
+  collectLosses,
+  holdsLoss,
+  type Side,
+  type Sketch,
+  widened,
+} from './losses.ts';
+import {
+  exportArray,
+  exportObject,
+  exportRecord,
+  exportTuple,
+  orNull,
+  type ZodWalk,
+} from './zod-containers.ts';
+import { intersect } from './zod-intersection.ts';
+import { probeStandIn } from './zod-probes.ts';
+import {
+  applyLength,
+  checksOf,
+  exportNumber,
+  exportString,
+  exportTemplate,
+  exportValues,
+} from './zod-scalars.ts';
+
+type Def<Type> = Extract<$ZodTypes['_zod']['def'], { type: Type }>;
+
+export const DRAFT_2020 = 'https://json-schema.org/draft/2020-12/schema';
+
+/** Zod does not enforce what else `.meta()` holds, so a constraint there would raise false alarms. */
+const ANNOTATION = /^(title|description|examples|deprecated|readOnly|writeOnly|\$comment|x-.+)$/;
+
+/** Zod's own export is exact in neither direction. This one allows all that Zod does, and marks the rest. */
+class ZodExport implements ZodWalk {
+  readonly side: Side;
+  readonly #root: $ZodType;
+  /** Holds undefined for a schema whose export is under way. */
+  readonly #exported = new Map<$ZodType, Sketch | undefined>();
+  readonly #names = new Map<$ZodType, string>();
+  readonly #definitions = new Map<string, Sketch>();
+  #depth = 0;
+
+  constructor(root: $ZodType, side: Side) {
+    this.#root = root;
+    this.side = side;
+  }
+
+  document(): Sketch {
+    const root = this.visit(this.#root);
+    const $defs = this.#definitions.size > 0 ? Object.fromEntries(this.#definitions) : undefined;
+    return { $schema: DRAFT_2020, ...root, $defs };
+  }
+
+  readonly visit = (schema: $ZodType): Sketch => {
+    if (this.#exported.has(schema)) return this.#exported.get(schema) ?? this.#reference(schema);
+    if (++this.#depth > MAX_NESTING) {
+      throw new InputError(`nests deeper than the limit of ${MAX_NESTING} levels`);
+    }
+    this.#exported.set(schema, undefined);
+    const { id, ...meta } = globalRegistry.get(schema) ?? {};
+    const annotations = Object.entries(meta).filter(([keyword]) => ANNOTATION.test(keyword));
+    let sketch: Sketch = { ...this.#checked(schema), ...Object.fromEntries(annotations) };
+    if (schema !== this.#root && (id !== undefined || this.#names.has(schema))) {
+      const reference = this.#reference(schema);
+      this.#definitions.set(this.#names.get(schema) as string, sketch);
+      sketch = reference;
+    }
+    this.#exported.set(schema, sketch);
+    this.#depth--;
+    return sketch;
+  };
+
+  #reference(schema: $ZodType): Sketch {
+    if (schema === this.#root) return { $ref: '#' };
+    let name = this.#names.get(schema);
+    if (name === undefined) {
+      const wanted = globalRegistry.get(schema)?.id?.replace(/[^\w.-]/g, '_') ?? 'schema';
+      const isTaken = [...this.#names.values()].includes(wanted);
+      name = isTaken ? `${wanted}-${this.#names.size + 1}` : wanted;
+      this.#names.set(schema, name);
+    }
+    return { $ref: childPointer('#/$defs', name) };
+  }
+
+  readonly #follow = (sketch: Sketch): Sketch => {
+    const { $ref, description: _, ...others } = sketch;
+    if (typeof $ref !== 'string' || Object.keys(others).length > 0) return sketch;
+    return this.#definitions.get($ref.slice('#/$defs/'.length)) ?? sketch;
+  };
+
+  #checked(schema: $ZodType): Sketch {
+    const { def } = schema._zod;
+    const isCoerced = this.side === 'input' && 'coerce' in def && def.coerce;
+    const sketch =
+      def.type === 'string'
+        ? exportString(schema, this.side)
+        : def.type === 'number'
+          ? exportNumber(schema, this.side)
+          : this.#withOtherChecks(schema);
+    return isCoerced ? widened(sketch, 'coercion') : sketch;
+  }
+
+  #withOtherChecks(schema: $ZodType): Sketch {
+    const sketch = { ...this.#unchecked(schema) };
+    const isList = /^(array|tuple)$/.test(schema._zod.def.type);
+    const checks = checksOf(schema);
+    const others = checks.filter((check) => !(isList && applyLength(sketch, check, 'Items')));
+    if (others.some(({ check }) => check === 'overwrite')) return widened(sketch, 'normalisation');
+    return others.length > 0 ? acceptsLess(sketch, 'refinement') : sketch;
+  }
+
+  #unchecked(schema: $ZodType): Sketch {
+    const { def, values, pattern } = (schema as $ZodTypes)._zod;
+    switch (def.type) {
+      case 'boolean':
+      case 'null':
+        return { type: def.type };
+      case 'any':
+      case 'unknown':
+        return {};
+      case 'never':
+      case 'undefined':
+      case 'void':
+        return { not: {} };
+      case 'enum':
+      case 'literal':
+        return exportValues(values ?? []);
+      case 'template_literal':
+        return exportTemplate(pattern as RegExp);
+      case 'date': {
+        // That is how JSON writes a Date. No JSON value is one, so a receiver's is marked.
+        const written = { type: 'string', format: 'date-time' };
+        return this.side === 'output' || def.coerce
+          ? written
+          : acceptsLess(written, 'unrepresentable');
+      }
+      case 'object':
+        return exportObject(schema as $ZodObject, this);
+      case 'record':
+        return exportRecord(schema as $ZodRecord, this);
+      case 'array':
+        return exportArray(schema as $ZodArray, this);
+      case 'tuple':
+        return exportTuple(schema as $ZodTuple, this);
+      case 'union':
+        return this.#union(def);
+      case 'intersection':
+        return intersect([this.visit(def.left), this.visit(def.right)], this.side, this.#follow);
+      case 'optional':
+      case 'nonoptional':
+      case 'readonly':
+        return this.visit(def.innerType);
+      case 'nullable':
+        return orNull(this.visit(def.innerType));
+      case 'lazy':
+        return this.visit((schema as $ZodLazy)._zod.innerType);
+      case 'default':
+      case 'prefault':
+      case 'catch':
+        return this.#withStandIn(def);
+      case 'pipe':
+        return this.#pipe(def);
+      case 'transform':
+        return acceptsLess({}, 'transform');
+      default:
+        return acceptsLess({}, 'unrepresentable');
+    }
+  }
+
+  #union(def: Def<'union'>): Sketch {
+    const branches = def.options.map(this.visit);
+    if (branches.length === 0) return { not: {} };
+    // The tags of a discriminated union keep its branches apart, and more tools take anyOf.
+    if (def.inclusive !== false || 'discriminator' in def) return { anyOf: branches };
+    // Branches that are wider than Zod's could overlap where Zod's do not.
+    const isExact = this.side === 'input' && !branches.map(this.#follow).some(holdsLoss);
+    return isExact ? { oneOf: branches } : acceptsLess({ anyOf: branches }, 'exclusive-union');
+  }
+
+  #withStandIn(def: Def<'default' | 'prefault' | 'catch'>): Sketch {
+    const inner = this.visit(def.innerType);
+    const read = (): unknown =>
+      def.type === 'catch' ? def.catchValue(undefined as never) : def.defaultValue;
+    const { constant, conforms } = probeStandIn(read, def.innerType);
+    if (this.side === 'input') {
+      const sketch = def.type === 'catch' ? widened(inner, 'catch') : inner;
+      return { ...sketch, ...(constant && { default: constant.value }) };
+    }
+    if (conforms || def.type === 'prefault') return inner;
+    return constant ? { anyOf: [inner, { const: constant.value }] } : widened(inner, def.type);
+  }
+
+  #pipe(def: Def<'pipe'>): Sketch {
+    const isPreprocessed = def.in._zod.def.type === 'transform';
+    const isTransformed = def.out._zod.def.type === 'transform';
+    if (this.side === 'output') {
+      return isTransformed ? this.visit(def.out) : acceptsLess(this.visit(def.out), 'pipe');
+    }
+    if (isPreprocessed) return widened(this.visit(def.out), 'preprocess');
+    return acceptsLess(this.visit(def.in), isTransformed ? 'transform' : 'pipe');
+  }
+}
+
+export function exportZod(schema: $ZodType, side: Side): MessageSchema {
+  return collectLosses(new ZodExport(schema, side).document());
+}

@@ -1,0 +1,89 @@
+import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
+import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
+import { mayBeAbsent, mayGiveUndefined } from './zod-probes.ts';
+
+/** One export in progress. */
+export interface ZodWalk {
+  side: Side;
+  visit: (schema: $ZodType) => Sketch;
+}
+
+export function orNull(sketch: Sketch): Sketch {
+  const isBare = typeof sketch.type === 'string' && Object.keys(sketch).length === 1;
+  return isBare
+    ? { type: [...new Set([sketch.type, 'null'])] }
+    : { anyOf: [sketch, { type: 'null' }] };
+}
+
+function withFields(
+  fields: [string, $ZodType][],
+  additionalProperties: Sketch | false | undefined,
+  parent: $ZodType,
+  { side, visit }: ZodWalk,
+): Sketch {
+  const properties = Object.fromEntries(fields.map(([key, field]) => [key, visit(field)]));
+  const isOptional = fields.map(([, field]) =>
+    side === 'input' ? mayBeAbsent(field, parent) : mayGiveUndefined(field),
+  );
+  const required = fields.filter((_, index) => isOptional[index] === false).map(([key]) => key);
+  const sketch = {
+    type: 'object',
+    properties,
+    ...(required.length > 0 && { required }),
+    additionalProperties,
+  };
+  return isOptional.includes(undefined) ? acceptsLess(sketch, 'presence') : sketch;
+}
+
+export function exportObject(schema: $ZodObject, walk: ZodWalk): Sketch {
+  const { shape, catchall } = schema._zod.def;
+  const isClosed = catchall ? catchall._zod.def.type === 'never' : walk.side === 'output';
+  const others = isClosed ? false : catchall && walk.visit(catchall);
+  return withFields(Object.entries(shape), others, schema, walk);
+}
+
+export function exportRecord(schema: $ZodRecord, walk: ZodWalk): Sketch {
+  const { keyType, valueType, mode, partial } = schema._zod.def;
+  const isLoose = mode === 'loose';
+  const { values } = keyType._zod;
+  const key = walk.visit(keyType);
+  if (values && !holdsLoss(key)) {
+    const fields = [...values].map((name): [string, $ZodType] => [String(name), valueType]);
+    const sketch = withFields(fields, isLoose ? undefined : false, schema, walk);
+    return partial ? { ...sketch, required: undefined } : sketch;
+  }
+  const value = walk.visit(valueType);
+  const { type, description: _, ...constraints } = key;
+  const entries = { type: 'object', additionalProperties: value };
+  if (type === 'string' && Object.keys(constraints).length === 0) return entries;
+  if (isLoose) return acceptsLess({ type: 'object' }, 'record-key');
+  // A key is always a string, which Zod also tries as a number.
+  if (type !== 'string') return acceptsLess(entries, 'record-key');
+  return { ...entries, propertyNames: key };
+}
+
+function exportItem(item: $ZodType, { side, visit }: ZodWalk): Sketch {
+  // In a list, JSON writes `undefined` as null.
+  return side === 'output' && mayGiveUndefined(item) ? orNull(visit(item)) : visit(item);
+}
+
+export function exportArray(schema: $ZodArray, walk: ZodWalk): Sketch {
+  return { type: 'array', items: exportItem(schema._zod.def.element, walk) };
+}
+
+export function exportTuple(schema: $ZodTuple, walk: ZodWalk): Sketch {
+  const { items, rest } = schema._zod.def;
+  const optionality = walk.side === 'input' ? 'optin' : 'optout';
+  const needed = items.findLastIndex((item) => item._zod[optionality] === undefined) + 1;
+  const sketch = {
+    type: 'array',
+    prefixItems: items.length > 0 ? items.map((item) => exportItem(item, walk)) : undefined,
+    items: rest ? exportItem(rest, walk) : false,
+    minItems: needed > 0 ? needed : undefined,
+    maxItems: rest ? undefined : items.length,
+  };
+  const isCertain = items
+    .slice(needed)
+    .every(({ _zod: { def } }) => /^(optional|default)$/.test(def.type) && !def.checks?.length);
+  return isCertain ? sketch : acceptsLess(sketch, 'presence');
+}

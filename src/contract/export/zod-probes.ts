@@ -1,0 +1,80 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { $ZodType, $ZodTypes } from 'zod/v4/core';
+import { canonicalJson } from '../../schema/canonical.ts';
+import { isThenable } from '../eventually.ts';
+
+/** Zod's own verdict, or undefined where it is asynchronous or throws. */
+function attempt(schema: $ZodType, value: unknown): StandardSchemaV1.Result<unknown> | undefined {
+  const result = schema['~standard'].validate(value);
+  if (!isThenable(result)) return result;
+  result.then(undefined, () => {});
+  return undefined;
+}
+
+const ALWAYS_PRESENT = /^(string|number|boolean|object|array|tuple|record|enum|template_literal)$/;
+
+/**
+ * Whether a field may be absent from its object or record, or undefined when that is not known.
+ * Zod's rule has changed between its versions and involves users' functions, so Zod is asked.
+ */
+export function mayBeAbsent(field: $ZodType, parent: $ZodType): boolean | undefined {
+  const { def } = (field as $ZodTypes)._zod;
+  if (ALWAYS_PRESENT.test(def.type) && !('coerce' in def && def.coerce)) return false;
+  if (/^(optional|default)$/.test(def.type) && !def.checks?.length) return true;
+  const { constr, def: parentDef } = parent._zod;
+  const result =
+    parentDef.type === 'object'
+      ? attempt(new constr({ type: 'object', shape: { field } } as never), {})
+      : attempt(field, undefined);
+  return result && !result.issues;
+}
+
+/** Whether parsing can give `undefined`, which JSON leaves out, or undefined when that is not known. */
+export function mayGiveUndefined(schema: $ZodType): boolean | undefined {
+  const { def, optout, values } = (schema as $ZodTypes)._zod;
+  if (optout === 'optional' || values?.has(undefined)) return true;
+  switch (def.type) {
+    case 'void':
+      return true;
+    case 'transform':
+      return undefined;
+    case 'pipe':
+      return mayGiveUndefined(def.out);
+    case 'nullable':
+    case 'readonly':
+    case 'prefault':
+    case 'catch':
+      return mayGiveUndefined(def.innerType);
+    case 'union': {
+      const answers = def.options.map(mayGiveUndefined);
+      return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
+    }
+    default:
+      return false;
+  }
+}
+
+/** A value that stands in for a missing or faulty one: Zod hands it on without checking it. */
+export interface StandIn {
+  /** Absent when it differs from run to run, as a time or a random id does. */
+  constant?: { value: unknown };
+  /** Whether the schema that it stands in for could have given it. */
+  conforms: boolean;
+}
+
+const LOOKS_LIKE_A_CLOCK = /\d{4}-\d\d-\d\d|\d{9}/;
+
+export function probeStandIn(read: () => unknown, inner: $ZodType): StandIn {
+  try {
+    const value = read();
+    const text = canonicalJson(value);
+    const result = attempt(inner, value);
+    const conforms = !!result && !result.issues && canonicalJson(result.value) === text;
+    const varies = text !== canonicalJson(read()) || LOOKS_LIKE_A_CLOCK.test(text);
+    const isJson = value !== undefined && typeof value !== 'bigint';
+    return varies || !isJson ? { conforms } : { conforms, constant: { value: JSON.parse(text) } };
+  } catch {
+    // It is computed from the faulty value.
+    return { conforms: false };
+  }
+}

@@ -1,0 +1,79 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { within } from '../finding/input-error.ts';
+import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
+import type { MessageSchema } from '../schema/types.ts';
+import { once } from './eventually.ts';
+import { explainRefusal } from './explain-refusal.ts';
+import type { Side } from './export/losses.ts';
+import { libraryOf, type Validate, type Verdict } from './library.ts';
+import { unversionedMessage } from './schema-message.ts';
+import type { Eventually, Message, Parsed, Refused } from './types.ts';
+
+function threw(cause: unknown): Refused {
+  const [code, message, fix] =
+    cause instanceof RangeError && /call stack/.test(cause.message)
+      ? [
+          'too-deep',
+          'nests too deeply to be checked, or contains itself.',
+          'Send a flatter message.',
+        ]
+      : [
+          'validator-threw',
+          'made a refinement or a transform of the contract throw.',
+          "Make that function report an issue instead. What it threw is the violation's cause.",
+        ];
+  return { ok: false, findings: [{ code, severity: 'error', path: '', message, fix }], cause };
+}
+
+/** A message that Zod or another library describes. Nothing is exported or compiled until it is used. */
+export function libraryMessage(
+  type: string,
+  schema: StandardSchemaV1,
+  allow: readonly string[],
+): Message {
+  const library = libraryOf(schema);
+  const exported = (side: Side): (() => MessageSchema) =>
+    once(() => ({
+      ...within(`contract ${type}`, () => library.export(side)),
+      ...(allow.length > 0 && { allow }),
+    }));
+  const [accepted, sent] = [exported('input'), exported('output')];
+  let checker: Checker;
+  let validate: Validate | undefined;
+
+  function prepare(): Validate {
+    const input = accepted();
+    checker = within(`contract ${type}`, () => createChecker(input));
+    return library.validator();
+  }
+
+  function conclude(verdict: Verdict, body: unknown, options?: CheckOptions): Parsed {
+    if (!verdict.success) {
+      return { ok: false, findings: explainRefusal(checker, body, verdict.error.issues, options) };
+    }
+    const findings = checker.lookalikes(body, options);
+    const value = verdict.data;
+    return findings.length === 0 ? { ok: true, value } : { ok: false, findings, value };
+  }
+
+  const later = (
+    verdict: Promise<Verdict>,
+    body: unknown,
+    options?: CheckOptions,
+  ): Promise<Parsed> => verdict.then((settled) => conclude(settled, body, options), threw);
+
+  function parse(body: unknown, options?: CheckOptions): Eventually<Parsed> {
+    validate ??= prepare();
+    let verdict: Eventually<Verdict>;
+    try {
+      verdict = validate(body);
+    } catch (cause) {
+      return threw(cause);
+    }
+    return verdict instanceof Promise
+      ? later(verdict, body, options)
+      : conclude(verdict, body, options);
+  }
+
+  return unversionedMessage(type, { accepted, sent }, parse);
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { isAsyncFunction } from 'node:util/types';
+import { andThen } from '../contract/eventually.ts';
+import { isContract } from '../contract/is-contract.ts';
+import type { Contract } from '../contract/types.ts';
+import type { Route } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import type { Agent } from './agent-types.ts';
+import { createGuard, DROPPED, type Guard, type GuardMode, type GuardOptions } from './guard.ts';
+import type { GuardSide } from './violation.ts';
+
+type Handler = (body: unknown, ...rest: unknown[]) => unknown;
+
+interface RouteOptions extends GuardOptions {
+  from?: string;
+  to?: string;
+  version?: string;
+  responseVersion?: string;
+}
+
+function requireName(name: unknown, what: string): string {
+  if (typeof name === 'string' && name !== '') return name;
+  throw new InputError(`${what} must be the name of an agent.`);
+}
+
+function guardMessage(guard: Guard, handler: Handler): Handler {
+  const later = (checked: Promise<unknown>, rest: unknown[]): unknown =>
+    checked.then((value) => (value === DROPPED ? undefined : handler(value, ...rest)));
+  return (body, ...rest) => {
+    const value = guard(body);
+    if (value instanceof Promise) return later(value, [...rest]);
+    return value === DROPPED ? undefined : handler(value, ...rest);
+  };
+}
+
+function guardCall(
+  request: Guard,
+  response: Guard,
+  handler: Handler,
+  isRecorded: boolean,
+): Handler {
+  const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
+  return (body, ...rest) => {
+    const recording = isRecorded && { callId: randomUUID() };
+    return andThen(request(body, recording), (value) => {
+      if (value === DROPPED) return undefined;
+      return andThen(handler(value, ...rest), (reply) =>
+        andThen(response(reply, recording), orUndefined),
+      );
+    });
+  };
+}
+
+/** The callers of an async function expect a promise, which rejects rather than throws. */
+function promising(guarded: Handler): Handler {
+  return (body, ...rest) => {
+    try {
+      return Promise.resolve(guarded(body, ...rest));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  };
+}
+
+function wrap(
+  contract: Contract,
+  { from, to }: Omit<Route, 'type'>,
+  side: GuardSide,
+  options: RouteOptions,
+  handler: Handler,
+): Handler {
+  if (!isContract(contract)) throw new InputError('A guard needs a contract, made by contract().');
+  if (typeof handler !== 'function')
+    throw new InputError(`The guard of ${contract.type} needs a function to wrap.`);
+  const { type, message, response } = contract;
+  const forward = createGuard({ from, to, type }, message, { ...options, side });
+  const back =
+    response &&
+    createGuard({ from: to, to: from, type: response.type }, response, {
+      ...options,
+      side: side === 'sender' ? 'receiver' : 'sender',
+      version: options.responseVersion,
+    });
+  const guarded = back
+    ? guardCall(forward, back, handler, !!options.recorder)
+    : guardMessage(forward, handler);
+  return isAsyncFunction(handler) ? promising(guarded) : guarded;
+}
+
+/** An agent whose messages are checked at its end, and recorded. A guard's own options win over these. */
+export function createAgent<Mode extends GuardMode = 'throw'>(
+  name: string,
+  defaults: GuardOptions<Mode> = {},
+): Agent<Mode> {
+  requireName(name, "createAgent's first argument");
+  const agent = {
+    name,
+    receives(contract: Contract, options: RouteOptions, handler: Handler): Handler {
+      const from = requireName(options.from, 'The option from of receives()');
+      return wrap(contract, { from, to: name }, 'receiver', { ...defaults, ...options }, handler);
+    },
+    sends(contract: Contract, options: RouteOptions, transmit: Handler): Handler {
+      const to = requireName(options.to, 'The option to of sends()');
+      return wrap(contract, { from: name, to }, 'sender', { ...defaults, ...options }, transmit);
+    },
+  };
+  return agent as Agent<Mode>;
+}

@@ -1,0 +1,41 @@
+import type { Finding, Route } from '../finding/finding.ts';
+import { formatFindings, formatRoute } from '../finding/format.ts';
+
+/** Which end of a route a guard stands at. */
+export type GuardSide = 'sender' | 'receiver';
+
+/** A message broke its contract. Its text and its JSON hold no value of the message. */
+export class ContractViolation extends Error implements Route {
+  override name = 'ContractViolation';
+  readonly from: string;
+  readonly to: string;
+  readonly type: string;
+  /** Which end caught it. */
+  readonly side: GuardSide;
+  readonly findings: readonly Finding[];
+  readonly #body: unknown;
+
+  constructor(
+    route: Route,
+    side: GuardSide,
+    findings: readonly Finding[],
+    body: unknown,
+    cause?: unknown,
+  ) {
+    super(
+      `${formatRoute(route)}\n${formatFindings(findings)}`,
+      cause === undefined ? {} : { cause },
+    );
+    this.from = route.from;
+    this.to = route.to;
+    this.type = route.type;
+    this.side = side;
+    this.findings = findings;
+    this.#body = body;
+  }
+
+  /** The message itself, for a dead-letter queue. Loggers do not see it. */
+  get body(): unknown {
+    return this.#body;
+  }
+}
