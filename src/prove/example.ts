@@ -1,7 +1,14 @@
-import type { Json } from '../finding/json.ts';
-import { listedValues } from '../schema/nodes.ts';
+import { isObject, type Json } from '../finding/json.ts';
+import { reachableNodes } from '../schema/nodes.ts';
+import { resolveSchema } from '../schema/resolve.ts';
 import type { SchemaNode, SchemaObject } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
+import { attempt, Budget, DEFAULT_STEPS, matchingGuard } from './logic/budget.ts';
+import { lazy, Terms } from './logic/terms.ts';
+import { FORMAT_SAMPLES } from './regular/formats.ts';
+import { Solver } from './search/solver.ts';
+import { createTranslator } from './translate/translator.ts';
+import { writtenOut } from './written-out.ts';
 
 export interface ExampleOptions {
   /** Whether optional fields are filled too, and lists hold an item, at every level. */
@@ -10,19 +17,39 @@ export interface ExampleOptions {
   bounds?: SchemaObject;
 }
 
+/** The values that a schema's author suggests. An empty default would leave a full example bare. */
+function suggestions({ source }: SchemaNode, full: boolean): Json[] {
+  if (!isObject(source)) return [];
+  const { examples, example, default: fallback } = source;
+  const isBare = typeof fallback === 'object' && Object.keys(fallback ?? {}).length === 0;
+  const all = [
+    ...(Array.isArray(examples) ? examples : []),
+    example,
+    full && isBare ? undefined : fallback,
+  ];
+  // An export from Zod names a format this way where its own pattern is the definition.
+  const formatted = FORMAT_SAMPLES.get(source['x-format'] as string) ?? [];
+  return [...all, ...formatted].filter((value) => value !== undefined) as Json[];
+}
+
 /** A small, readable value that meets all of `nodes`, the same every time. Undefined if none is found. */
 export function exampleOf(
   nodes: readonly SchemaNode[],
-  options: ExampleOptions = {},
+  { full = false, bounds }: ExampleOptions = {},
 ): Json | undefined {
-  if (options.bounds) return undefined;
-  const candidates = [
-    ...nodes.flatMap((node) => listedValues(node) ?? []),
-    'text',
-    1,
-    true,
-    {},
-    [],
-  ];
-  return candidates.find((value) => nodes.every((node) => accepts(node, value)));
+  const all = bounds ? [...nodes, resolveSchema(bounds)] : nodes;
+  const terms = new Terms(new Budget(DEFAULT_STEPS));
+  // Each node keeps a term of its own, so that its suggestions and its place in the order survive.
+  const translator = createTranslator(terms, (node, term) =>
+    lazy(() => term, suggestions(node, full)),
+  );
+  const guarded = matchingGuard(all.flatMap((node) => [...reachableNodes(node)]));
+  function search(): Json | undefined {
+    const goal = terms.and(all.map((node) => translator.termOf(node)));
+    const outcome = new Solver(terms, { hints: true, full }).solve(goal);
+    if (outcome.status !== 'found') return undefined;
+    const value = writtenOut(outcome.value, terms.budget);
+    return guarded(() => all.every((node) => accepts(node, value))) ? value : undefined;
+  }
+  return attempt(search, () => undefined);
 }

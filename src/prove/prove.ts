@@ -1,11 +1,100 @@
-import type { JsonSchema } from '../schema/types.ts';
+import { type Finding, isError } from '../finding/finding.ts';
+import { foldName } from '../finding/resemblance.ts';
+import { attempt } from './logic/budget.ts';
+import { not } from './logic/terms.ts';
+import { Pair } from './pair.ts';
+import { type Breaks, listBreaks } from './report/breaks.ts';
+import { lookalikeFindings } from './report/lookalikes.ts';
+import { unprovedPlaces } from './report/losses.ts';
+import { asUndeclared } from './report/undeclared.ts';
+import { type Doubt, EMPTY, type Outcome, unknown } from './search/theory.ts';
 import type { Party, Proof, ProveOptions } from './types.ts';
 
-/** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
-export function proveParties(_sender: Party, _receiver: Party, _options: ProveOptions = {}): Proof {
-  return { ok: false, verdict: 'unknown', findings: [] };
+function undecided({ path, reason }: Doubt): Finding {
+  const fix = 'Use the same constraints on both sides or simpler ones, or rely on samples.';
+  return {
+    code: 'proof-unknown',
+    severity: 'warning',
+    path,
+    message: `could not be proved: ${reason}.`,
+    fix,
+  };
 }
 
-export function prove(sender: JsonSchema, receiver: JsonSchema, options?: ProveOptions): Proof {
-  return proveParties({ schema: sender }, { schema: receiver }, options);
+/** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
+function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
+  const listed = (outcome: Outcome, declaredOnly: boolean): Breaks =>
+    outcome.status === 'found'
+      ? listBreaks(pair, pair.sent(declaredOnly), outcome.value)
+      : { findings: [] };
+  const plain = listed(declared, true);
+  if (all === declared || (plain.witness !== undefined && pair.terms.budget.left < 0)) return plain;
+  const open = listed(all, false);
+  if (declared.status === 'unknown') return open;
+
+  const known = new Set(plain.findings.map(({ path, group }) => foldName(group ?? path)));
+  const others = open.findings
+    .filter(
+      ({ code, path, group }) => !known.has(foldName(group ?? path)) && code !== 'more-breaks',
+    )
+    .map((finding) => asUndeclared(pair, finding));
+  if (plain.witness === undefined)
+    return { witness: open.witness, findings: [...plain.findings, ...others] };
+  // Beside a break in declared fields, one that needs an undeclared field is the lesser matter.
+  const lesser = others.map((finding): Finding => ({ ...finding, severity: 'warning' }));
+  return { witness: plain.witness, findings: [...plain.findings, ...lesser] };
+}
+
+function distinct(findings: readonly Finding[]): Finding[] {
+  const byKind = new Map<string, Finding>();
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.code, finding.group ?? finding.path, finding.fix]);
+    if (!byKind.has(key)) byKind.set(key, finding);
+  }
+  return [...byKind.values()];
+}
+
+/** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
+export function proveParties(sender: Party, receiver: Party, options: ProveOptions = {}): Proof {
+  const pair = new Pair(sender, receiver, options);
+  const { declaredOnly = false } = options;
+  const rejected = (isDeclared: boolean): Outcome =>
+    pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
+
+  // A witness of declared fields is the more convincing one, so it is looked for whenever there is any.
+  const open = rejected(false);
+  const declared =
+    open === EMPTY || (open.status === 'unknown' && !declaredOnly) ? open : rejected(true);
+  const all = declaredOnly ? declared : open;
+
+  pair.startReport();
+  const remarks: Finding[] = [];
+  attempt(
+    () => {
+      for (const finding of lookalikeFindings(pair)) remarks.push(finding);
+      remarks.push(...unprovedPlaces(pair, pair.sent(declaredOnly)));
+    },
+    (reason) => remarks.push(undecided(unknown(reason))),
+  );
+  const { witness, findings: breaks } = breaksOf(pair, all, declared);
+  if (all !== EMPTY && breaks.length === 0) {
+    remarks.push(
+      undecided(
+        all.status === 'unknown'
+          ? all
+          : unknown('the validator did not confirm the message that was found'),
+      ),
+    );
+  }
+
+  const findings = distinct([...breaks, ...remarks]).toSorted(
+    (a, b) => Number(isError(b)) - Number(isError(a)),
+  );
+  if (witness !== undefined) return { ok: false, verdict: 'breaking', witness, findings };
+  const isProved = all === EMPTY && findings.every(isError);
+  return {
+    ok: isProved && findings.length === 0,
+    verdict: isProved ? 'compatible' : 'unknown',
+    findings,
+  };
 }

@@ -1,0 +1,107 @@
+import type { Finding } from '../finding/finding.ts';
+import { within } from '../finding/input-error.ts';
+import type { Json } from '../finding/json.ts';
+import { type Checker, createChecker } from '../schema/checker.ts';
+import { reachableNodes } from '../schema/nodes.ts';
+import type { Loss, SchemaNode } from '../schema/types.ts';
+import { accepts } from '../schema/validate.ts';
+import { attempt, Budget, DEFAULT_STEPS, matchingGuard } from './logic/budget.ts';
+import { type Term, Terms } from './logic/terms.ts';
+import { Solver } from './search/solver.ts';
+import { found, type Outcome, unknown } from './search/theory.ts';
+import { onlyDeclared } from './translate/declared.ts';
+import { boundingTranslators, createTranslator } from './translate/translator.ts';
+import type { Translator } from './translate/types.ts';
+import type { Party, ProveOptions } from './types.ts';
+import { writtenOut } from './written-out.ts';
+
+const STEPS_FOR_A_SUBSCHEMA = 600;
+
+export interface Side {
+  party: Party;
+  name: string;
+  checker: Checker;
+  nodes: readonly SchemaNode[];
+  /** The nodes at which an export lost meaning. */
+  losses: ReadonlyMap<SchemaNode, Loss>;
+}
+
+function readSide(party: Party, name: string): Side {
+  const checker = within(`the schema of ${name}`, () => createChecker(party));
+  const nodes = [...reachableNodes(checker.root)];
+  const lossAt = new Map(party.losses?.map((loss) => [loss.path, loss]));
+  const losses = new Map<SchemaNode, Loss>();
+  for (const node of nodes) {
+    const loss = lossAt.get(node.pointer);
+    if (loss) losses.set(node, loss);
+  }
+  // A loss that names no place could concern any.
+  const placed = new Set(losses.values());
+  const stray = [...lossAt.values()].find((loss) => !placed.has(loss));
+  if (stray) losses.set(checker.root, stray);
+  return { party, name, checker, nodes, losses };
+}
+
+/** A sender and a receiver, with the search that all questions about them share. */
+export class Pair {
+  readonly sender: Side;
+  readonly receiver: Side;
+  readonly terms: Terms;
+  readonly solver: Solver;
+  /** Gives all that a node may accept, whatever the exports lost. */
+  readonly atMost: Translator;
+  /** Gives what a node surely accepts. */
+  readonly atLeast: Translator;
+  readonly #steps: number;
+  readonly #guarded: ReturnType<typeof matchingGuard>;
+  #declared: Term | undefined;
+
+  constructor(sender: Party, receiver: Party, options: ProveOptions) {
+    this.sender = readSide(sender, options.senderName ?? 'the sender');
+    this.receiver = readSide(receiver, options.receiverName ?? 'the receiver');
+    const nodes = [...this.sender.nodes, ...this.receiver.nodes];
+    this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * nodes.length;
+    this.#guarded = matchingGuard(nodes);
+    this.terms = new Terms(new Budget(this.#steps));
+    this.solver = new Solver(this.terms);
+    const lossy = new Set([...this.sender.losses.keys(), ...this.receiver.losses.keys()]);
+    if (lossy.size === 0) this.atMost = this.atLeast = createTranslator(this.terms);
+    else ({ atMost: this.atMost, atLeast: this.atLeast } = boundingTranslators(this.terms, lossy));
+  }
+
+  /** True of the messages that the sender's schema allows. */
+  sent(declaredOnly: boolean): Term {
+    const { root } = this.sender.checker;
+    const allowed = this.atMost.termOf(root);
+    if (!declaredOnly) return allowed;
+    return (this.#declared ??= this.terms.and([allowed, onlyDeclared(this.atMost, root)]));
+  }
+
+  /** Gives the work that follows the verdict steps of its own. */
+  startReport(): void {
+    this.terms.budget.refill(this.#steps);
+  }
+
+  /** Looks for a message of which all the terms are true. */
+  find(terms: () => Term[]): Outcome {
+    return attempt(() => {
+      const outcome = this.solver.solve(this.terms.and(terms()));
+      return outcome.status === 'found'
+        ? found(writtenOut(outcome.value, this.terms.budget))
+        : outcome;
+    }, unknown);
+  }
+
+  /** What the receiver finds wrong with a message, by the real validator. Nothing unless the sender's schema allows it. */
+  diagnose(message: Json): Finding[] {
+    const { sender, receiver } = this;
+    const options = { reader: receiver.name, values: true };
+    return this.#guarded(() =>
+      accepts(sender.checker.root, message) ? receiver.checker.check(message, options) : [],
+    );
+  }
+
+  isRejected(message: Json): boolean {
+    return this.#guarded(() => !accepts(this.receiver.checker.root, message));
+  }
+}

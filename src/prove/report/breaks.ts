@@ -1,0 +1,78 @@
+import type { Finding } from '../../finding/finding.ts';
+import type { Json } from '../../finding/json.ts';
+import { attempt } from '../logic/budget.ts';
+import type { Term } from '../logic/terms.ts';
+import type { Pair } from '../pair.ts';
+import { EMPTY } from '../search/theory.ts';
+import { lossOver } from './losses.ts';
+import { furtherWitnesses } from './witnesses.ts';
+
+/** Diagnosing a message costs about this many steps for each character of its JSON. */
+const STEPS_FOR_A_CHARACTER = 3;
+const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
+
+export interface Breaks {
+  /** Absent when no break is certain. */
+  witness?: Json;
+  findings: Finding[];
+}
+
+function unconfirmed(finding: Finding, reason: string): Finding {
+  const message = `may break, but ${reason}. As far as the schemas go, it ${finding.message}`;
+  return { ...finding, code: 'unconfirmed-break', severity: 'warning', message };
+}
+
+/** Why a message that breaks by the schemas may not be a real break at `path`. */
+function reservation(pair: Pair, sent: Term, message: Json): (path: string) => string | undefined {
+  const { sender, receiver } = pair;
+  if (receiver.party.accepts?.(structuredClone(message))) {
+    return () => `the contract of ${receiver.name} accepts the message that was found`;
+  }
+  const isSendable = sender.party.accepts?.(structuredClone(message));
+  if (isSendable === false)
+    return () => `the contract of ${sender.name} refuses the message that was found`;
+  return (path) => {
+    const loss = isSendable ? undefined : lossOver(sender, path);
+    // Whichever messages the lost rule lets through, they break if all messages do.
+    if (!loss || pair.find(() => [sent, pair.atMost.termOf(receiver.checker.root)]) === EMPTY)
+      return undefined;
+    return `a rule of ${sender.name} that JSON Schema does not carry (${loss.kind}) may prevent it`;
+  };
+}
+
+/** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */
+export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
+  const breaks: Breaks = { findings: [] };
+  const seen = new Set<string>();
+
+  function examine(message: Json): void {
+    const text = JSON.stringify(message);
+    if (seen.has(text)) return;
+    seen.add(text);
+    if (!pair.isRejected(message)) return;
+    const doubtAt = reservation(pair, sent, message);
+    for (const finding of pair.diagnose(message)) {
+      const doubt = doubtAt(finding.path);
+      breaks.findings.push(doubt ? unconfirmed(finding, doubt) : finding);
+      if (!doubt && breaks.witness === undefined) breaks.witness = message;
+    }
+    pair.terms.budget.spend(
+      Math.min(STEPS_FOR_A_CHARACTER * text.length, MAX_STEPS_FOR_A_DIAGNOSIS),
+    );
+  }
+
+  const isComplete = attempt(
+    () => {
+      examine(first);
+      for (const message of furtherWitnesses(pair, sent)) examine(message);
+      return pair.terms.budget.left >= 0;
+    },
+    () => false,
+  );
+  if (!isComplete && breaks.witness !== undefined) {
+    const message = 'may break in more ways than there were steps to list.';
+    const fix = 'Mend these, then prove it again.';
+    breaks.findings.push({ code: 'more-breaks', severity: 'warning', path: '', message, fix });
+  }
+  return breaks;
+}

@@ -1,0 +1,145 @@
+import type { Json } from '../../finding/json.ts';
+import { type Kind, not, type Term } from '../logic/terms.ts';
+import { arrayTheory } from './arrays.ts';
+import { numberTheory } from './numbers.ts';
+import { objectTheory } from './objects.ts';
+import { stringTheory } from './strings.ts';
+import {
+  EMPTY,
+  type Facts,
+  found,
+  only,
+  type Outcome,
+  type Search,
+  type Theory,
+} from './theory.ts';
+
+const THEORIES = {
+  string: stringTheory,
+  number: numberTheory,
+  object: objectTheory,
+  array: arrayTheory,
+};
+
+/** Terms that cannot all be true. */
+type Clause = readonly Term[];
+
+/**
+ * Splits a goal about one kind of value into cases. A theory proposes a value for the facts so far,
+ * and only a clause which that value breaks is split: the branches of a union that a tag has
+ * already ruled out never are.
+ */
+class Cases {
+  readonly #search: Search;
+  readonly #goal: Term;
+  readonly #createTheory: (search: Search, facts: Facts) => Theory;
+  readonly #assumed = new Set<Term>();
+  readonly #trail: Term[] = [];
+  readonly #affirmed: Term[] = [];
+  readonly #denied: Term[] = [];
+
+  constructor(search: Search, goal: Term, createTheory: (search: Search, facts: Facts) => Theory) {
+    this.#search = search;
+    this.#goal = goal;
+    this.#createTheory = createTheory;
+  }
+
+  /** The outcome where all of `terms` hold, besides the facts so far and the `clauses`. */
+  explore(terms: readonly Term[], clauses: readonly Clause[]): Outcome {
+    const [trail, affirmed, denied] = [
+      this.#trail.length,
+      this.#affirmed.length,
+      this.#denied.length,
+    ];
+    const added: Clause[] = [];
+    const isConsistent = terms.every((term) => this.#assume(term, added));
+    const outcome = isConsistent ? this.#decide([...clauses, ...added]) : EMPTY;
+    for (const term of this.#trail.splice(trail)) this.#assumed.delete(term);
+    this.#affirmed.length = affirmed;
+    this.#denied.length = denied;
+    return outcome;
+  }
+
+  #assume(term: Term, clauses: Clause[]): boolean {
+    this.#search.terms.budget.spend(2);
+    if (this.#assumed.has(term)) return true;
+    if (this.#assumed.has(not(term))) return false;
+    this.#assumed.add(term);
+    this.#trail.push(term);
+    if (term.op === 'and') return term.parts.every((part) => this.#assume(part, clauses));
+    if (term.op !== 'not') this.#affirmed.push(term);
+    else if (term.inner.op === 'and') clauses.push(term.inner.parts);
+    else this.#denied.push(term.inner);
+    return true;
+  }
+
+  #decide(clauses: readonly Clause[]): Outcome {
+    const search = this.#search;
+    const facts = { affirmed: [...this.#affirmed], denied: [...this.#denied] };
+    search.terms.budget.spend(
+      30 + 3 * (facts.affirmed.length + facts.denied.length) + clauses.length,
+    );
+    const [list] = only(facts.affirmed, 'in');
+    if (list) return firstMeeting(search, this.#goal, list.values);
+
+    const theory = this.#createTheory(search, facts);
+    const [first] = clauses;
+    if (!first) return theory.solve();
+    if (clauses.length === 1) return this.#split(this.#waysOut(first, theory), []);
+
+    const proposal = theory.solve();
+    if (proposal.status === 'empty') return proposal;
+    const isBroken = (clause: Clause): boolean =>
+      proposal.status === 'found'
+        ? clause.every((term) => search.holds(term, proposal.value))
+        : !clause.some((term) => this.#assumed.has(not(term)));
+    let tightest: { clause: Clause; ways: Term[] } | undefined;
+    for (const clause of clauses) {
+      if (!isBroken(clause)) continue;
+      const ways: Term[] = [];
+      for (const way of this.#waysOut(clause, theory)) {
+        if (ways.push(way) === tightest?.ways.length) break;
+      }
+      if (!tightest || ways.length < tightest.ways.length) tightest = { clause, ways };
+      if (ways.length <= 1) break;
+    }
+    if (!tightest) return proposal;
+    return this.#split(
+      tightest.ways,
+      clauses.filter((clause) => clause !== tightest.clause),
+    );
+  }
+
+  *#waysOut(clause: Clause, theory: Theory): Generator<Term> {
+    for (const term of clause) {
+      this.#search.terms.budget.spend(2);
+      if (!this.#assumed.has(term) && !theory.excludes?.(not(term))) yield not(term);
+    }
+  }
+
+  #split(ways: Iterable<Term>, clauses: readonly Clause[]): Outcome {
+    let result = EMPTY;
+    const learned: Term[] = [];
+    for (const way of ways) {
+      const outcome = this.explore([way, ...learned], clauses);
+      if (outcome.status === 'found') return outcome;
+      if (result.status === 'empty') result = outcome;
+      // Later cases need not go over this one again.
+      const isFact = (way.op === 'not' ? way.inner : way).op !== 'and';
+      if (outcome.status === 'empty' && isFact && clauses.length > 0) learned.push(not(way));
+    }
+    return result;
+  }
+}
+
+function firstMeeting(search: Search, goal: Term, values: Iterable<Json>): Outcome {
+  for (const value of values) if (search.holds(goal, value)) return found(value);
+  return EMPTY;
+}
+
+/** Solves a goal that speaks only of values of `kind`. */
+export function splitCases(search: Search, kind: Kind, goal: Term): Outcome {
+  if (kind === 'null') return firstMeeting(search, goal, [null]);
+  if (kind === 'boolean') return firstMeeting(search, goal, [true, false]);
+  return new Cases(search, goal, THEORIES[kind]).explore([goal], []);
+}

@@ -1,0 +1,162 @@
+import type { Json } from '../../finding/json.ts';
+import { ANYTHING, is, not, type Term } from '../logic/terms.ts';
+import {
+  EMPTY,
+  type Facts,
+  firstFound,
+  found,
+  only,
+  type Outcome,
+  type Search,
+  sizeRange,
+  type Theory,
+  under,
+  unknown,
+} from './theory.ts';
+
+const MAX_FIELDS = 2000;
+const FRESH_KEY = 'extra';
+
+type Demand = Term & { op: 'fields' };
+/** The fields that an object is to have, with what each must meet. */
+type Plan = ReadonlyMap<string, Term>;
+
+class ObjectTheory implements Theory {
+  readonly #search: Search;
+  readonly #size: { least: number; most: number };
+  /** What each key that the facts name must meet, if it is there. */
+  readonly #named = new Map<string, Term[]>();
+  readonly #required = new Set<string>();
+  readonly #bans: Demand[];
+  readonly #demands: Demand[];
+
+  constructor(search: Search, facts: Facts) {
+    this.#search = search;
+    this.#size = sizeRange(facts);
+    this.#bans = only(facts.denied, 'fields');
+    this.#demands = only(facts.affirmed, 'fields');
+    for (const { key, value } of only(facts.denied, 'field')) this.#name(key, not(value));
+    for (const { key, value } of only(facts.affirmed, 'field')) {
+      this.#name(key, value);
+      this.#required.add(key);
+    }
+  }
+
+  #name(key: string, term: Term): void {
+    const terms = this.#named.get(key);
+    if (terms) terms.push(term);
+    else this.#named.set(key, [term]);
+  }
+
+  #termAt(key: string, further: Term = ANYTHING): Term {
+    const banned = this.#bans.filter(({ keys }) => this.#search.holds(keys, key));
+    const named = this.#named.get(key) ?? [];
+    return this.#search.terms.and([...named, ...banned.map(({ value }) => not(value)), further]);
+  }
+
+  excludes(term: Term): boolean {
+    const isEmpty = (key: string, value: Term): boolean =>
+      this.#search.solve(this.#termAt(key, value)) === EMPTY;
+    if (term.op === 'and') return term.parts.slice(0, 1).some((part) => this.excludes(part));
+    if (term.op === 'field') return isEmpty(term.key, term.value);
+    if (term.op !== 'not' || term.inner.op !== 'field') return false;
+    return this.#required.has(term.inner.key) && isEmpty(term.inner.key, not(term.inner.value));
+  }
+
+  solve(): Outcome {
+    const { least, most } = this.#size;
+    if (Math.max(least, this.#required.size) > most) return EMPTY;
+    const plan = new Map([...this.#required].map((key) => [key, this.#termAt(key)]));
+    for (const term of plan.values()) if (this.#search.solve(term) === EMPTY) return EMPTY;
+    return this.#place(this.#demands, plan);
+  }
+
+  /** Finds a field for each demand, in every way that there is. */
+  #place([demand, ...rest]: readonly Demand[], plan: Plan): Outcome {
+    return demand ? firstFound(this.#placements(demand, rest, plan)) : this.#build(plan);
+  }
+
+  *#placements(demand: Demand, rest: readonly Demand[], plan: Plan): Generator<Outcome> {
+    const search = this.#search;
+    for (const key of this.#keysFor(demand.keys, plan, true)) {
+      if (typeof key !== 'string') {
+        yield key;
+        continue;
+      }
+      const planned = plan.get(key);
+      if (!planned && plan.size >= this.#size.most) continue;
+      const term = planned
+        ? search.terms.and([planned, demand.value])
+        : this.#termAt(key, demand.value);
+      if (search.solve(term) === EMPTY) continue;
+      search.terms.budget.spend(plan.size);
+      yield this.#place(rest, new Map(plan).set(key, term));
+    }
+  }
+
+  /** Each known key that meets `wanted`, then one new key of each sort that the facts tell apart. */
+  *#keysFor(
+    wanted: Term,
+    plan: ReadonlyMap<string, unknown>,
+    withKnown: boolean,
+  ): Generator<string | Outcome> {
+    const { terms } = this.#search;
+    const known = [...new Set([...this.#named.keys(), ...plan.keys()])];
+    if (withKnown) yield* known.filter((key) => this.#search.holds(wanted, key));
+    const sorts = [...new Set([...this.#bans, ...this.#demands].map(({ keys }) => keys))];
+    yield* this.#freshKeys([is('string'), wanted, not(terms.among(known))], sorts, known.length);
+  }
+
+  *#freshKeys(
+    chosen: readonly Term[],
+    [sort, ...rest]: readonly Term[],
+    serial: number,
+  ): Generator<string | Outcome> {
+    const search = this.#search;
+    const term = search.terms.and(chosen);
+    const readable = [FRESH_KEY, FRESH_KEY + serial].find((key) => search.holds(term, key));
+    const outcome = readable ? found(readable) : search.solve(term);
+    if (outcome === EMPTY) return;
+    if (!sort) {
+      yield outcome.status === 'found' ? (outcome.value as string) : outcome;
+      return;
+    }
+    const sides = readable && search.holds(sort, readable) ? [sort, not(sort)] : [not(sort), sort];
+    for (const side of sides) yield* this.#freshKeys([...chosen, side], rest, serial);
+  }
+
+  #build(plan: Plan): Outcome {
+    const search = this.#search;
+    const { least, most } = this.#size;
+    const fields = new Map<string, Json>();
+    let doubt = EMPTY;
+    const add = (key: string | Outcome, term?: Term): boolean => {
+      const outcome =
+        typeof key === 'string' ? under(key, search.solve(term ?? this.#termAt(key))) : key;
+      if (outcome.status === 'found') fields.set(key as string, outcome.value);
+      else if (doubt === EMPTY) doubt = outcome;
+      return outcome.status === 'found';
+    };
+    for (const [key, term] of plan) if (!add(key, term)) return doubt;
+
+    const wanted = search.fills ? most : least;
+    for (const key of this.#named.keys()) if (fields.size < wanted && !fields.has(key)) add(key);
+    const addFresh = (): boolean => {
+      for (const key of this.#keysFor(ANYTHING, fields, false)) if (add(key)) return true;
+      return false;
+    };
+    if (least > MAX_FIELDS) return unknown(`an example would need more than ${MAX_FIELDS} fields`);
+    while (fields.size < least) if (!addFresh()) return doubt;
+    const isRecord = this.#named.size === 0 && this.#bans.length > 0;
+    if (search.fills && isRecord && fields.size === 0 && most > 0) addFresh();
+
+    const order = new Set(
+      [...this.#named.keys(), ...fields.keys()].filter((key) => fields.has(key)),
+    );
+    return found(Object.fromEntries([...order].map((key) => [key, fields.get(key) as Json])));
+  }
+}
+
+export function objectTheory(search: Search, facts: Facts): Theory {
+  return new ObjectTheory(search, facts);
+}

@@ -1,0 +1,91 @@
+import type { Json } from '../../finding/json.ts';
+import { holds } from '../logic/holds.ts';
+import { projector } from '../logic/project.ts';
+import { ANYTHING, type Kind, KINDS, NOTHING, type Term, type Terms } from '../logic/terms.ts';
+import { splitCases } from './cases.ts';
+import { EMPTY, firstFound, found, type Outcome, type Search } from './theory.ts';
+
+const MAX_FILLED_DEPTH = 8;
+
+function hintsOf(term: Term, isAffirmed = true): readonly Json[] {
+  if (term.op === 'not') return hintsOf(term.inner, !isAffirmed);
+  if (term.op === 'and') return term.parts.flatMap((part) => hintsOf(part, isAffirmed));
+  return term.op === 'lazy' && isAffirmed ? [...term.hints, ...hintsOf(term.force())] : [];
+}
+
+export interface SolverOptions {
+  /** Whether the hints in terms are tried first. */
+  hints?: boolean;
+  /** Whether values get their optional members too. */
+  full?: boolean;
+}
+
+/** Finds a value of which a term is true, or proves that there is none. */
+export class Solver implements Search {
+  readonly terms: Terms;
+  readonly #options: SolverOptions;
+  readonly #project: Record<Kind, (term: Term) => Term>;
+  readonly #outcomes = new Map<Term, Outcome>();
+  /** The goals under way, and whether each has been assumed to be empty. */
+  readonly #open = new Map<Term, boolean>();
+  /** Goals without a value so far, which may owe that to an assumption. */
+  readonly #provisional: Term[] = [];
+
+  constructor(terms: Terms, options: SolverOptions = {}) {
+    this.terms = terms;
+    this.#options = options;
+    const projectors = KINDS.map((kind) => [kind, projector(terms, kind)]);
+    this.#project = Object.fromEntries(projectors) as Record<Kind, (term: Term) => Term>;
+  }
+
+  get fills(): boolean {
+    return !!this.#options.full && this.#open.size <= MAX_FILLED_DEPTH;
+  }
+
+  holds(term: Term, value: Json): boolean {
+    return holds(term, value, this.terms.budget);
+  }
+
+  solve(goal: Term): Outcome {
+    if (goal === NOTHING) return EMPTY;
+    const known = this.#outcomes.get(goal);
+    if (known) return known;
+    // The shallowest value of a goal holds no other value of it, so a goal met again has none.
+    if (this.#open.has(goal)) {
+      this.#open.set(goal, true);
+      return EMPTY;
+    }
+    const earlier = this.#provisional.length;
+    this.#open.set(goal, false);
+    let outcome: Outcome | undefined;
+    try {
+      outcome = this.#search(goal);
+    } finally {
+      if (this.#open.get(goal) && outcome !== EMPTY) {
+        for (const stale of this.#provisional.splice(earlier)) this.#outcomes.delete(stale);
+      }
+      this.#open.delete(goal);
+    }
+    this.#outcomes.set(goal, outcome);
+    if (outcome.status !== 'found') this.#provisional.push(goal);
+    return outcome;
+  }
+
+  #search(goal: Term): Outcome {
+    for (const hint of this.#options.hints ? hintsOf(goal) : []) {
+      if (this.holds(goal, hint)) return found(hint);
+    }
+    return firstFound(this.#byKind(goal));
+  }
+
+  /** A kind that the schema describes makes a more telling value than one that it lets through. */
+  *#byKind(goal: Term): Generator<Outcome> {
+    let free: Kind | undefined;
+    for (const kind of KINDS) {
+      const said = this.#project[kind](goal);
+      if (said === ANYTHING) free ??= kind;
+      else if (said !== NOTHING && (kind !== 'null' || !free)) yield splitCases(this, kind, said);
+    }
+    if (free) yield splitCases(this, free, ANYTHING);
+  }
+}

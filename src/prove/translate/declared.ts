@@ -1,0 +1,115 @@
+import { conjuncts, namedFieldNodes } from '../../schema/nodes.ts';
+import type { SchemaNode } from '../../schema/types.ts';
+import { ANYTHING, lazy, not, type Term } from '../logic/terms.ts';
+import { otherKeys } from './constraints.ts';
+import type { Translator } from './types.ts';
+
+/** The sides of a union or a condition: when each applies, and the nodes that then describe the value. */
+type Choice = { guard: Term; nodes: SchemaNode[] }[];
+
+function choicesOf(translator: Translator, node: SchemaNode): Choice[] {
+  const { anyOf, oneOf, condition, dependentSchemas = [] } = node;
+  const eitherWay = (guard: Term, met: SchemaNode[], unmet?: SchemaNode): Choice => [
+    { guard, nodes: met },
+    { guard: not(guard), nodes: unmet ? [unmet] : [] },
+  ];
+  const choices = [anyOf, oneOf]
+    .filter((union) => union !== undefined)
+    .map((union) => union.map((branch) => ({ guard: translator.termOf(branch), nodes: [branch] })));
+  if (condition) {
+    const { when, met, unmet } = condition;
+    choices.push(eitherWay(translator.termOf(when), met ? [met] : [], unmet));
+  }
+  for (const [key, needed] of dependentSchemas)
+    choices.push(eitherWay(translator.terms.field(key), [needed]));
+  return choices;
+}
+
+function mentionedKeys({
+  properties,
+  required = [],
+  dependentRequired,
+  dependentSchemas,
+  condition,
+}: SchemaNode): string[] {
+  const maps = [properties, dependentSchemas, condition?.when.properties];
+  return [
+    ...maps.flatMap((map) => [...(map?.keys() ?? [])]),
+    ...required,
+    ...[...(dependentRequired ?? [])].flat(2),
+  ];
+}
+
+/**
+ * True of a value that holds no undeclared field, at any depth. An object that lists `properties`
+ * and says nothing about other fields is taken to have none. Any other object stays as it is.
+ */
+export function onlyDeclared(translator: Translator, root: SchemaNode): Term {
+  const { terms } = translator;
+  const made = new Map<string, Term>();
+
+  function closed(nodes: readonly SchemaNode[]): Term {
+    const parts = [...new Set(nodes.flatMap(conjuncts))];
+    if (!parts.some(describesMembers)) return ANYTHING;
+    const key = parts.map(({ id }) => id).join();
+    let term = made.get(key);
+    const choices = (): Choice[] => parts.flatMap((part) => choicesOf(translator, part));
+    if (!term) made.set(key, (term = lazy(() => decide(parts, choices()))));
+    return term;
+  }
+
+  function decide(parts: readonly SchemaNode[], [choice, ...rest]: Choice[]): Term {
+    if (!choice) return terms.and([...closedFields(parts), ...closedItems(parts)]);
+    const sides = choice.map(({ guard, nodes }) => {
+      const added = nodes.flatMap(conjuncts).filter((node) => !parts.includes(node));
+      const further = added.flatMap((part) => choicesOf(translator, part));
+      return terms.and([guard, lazy(() => decide([...parts, ...added], [...rest, ...further]))]);
+    });
+    return terms.or(sides);
+  }
+
+  function closedFields(parts: readonly SchemaNode[]): Term[] {
+    const keys = [...new Set(parts.flatMap(mentionedKeys))];
+    const found = keys.map((key) => {
+      const nodes = parts.flatMap((part) => {
+        const named = namedFieldNodes(part, key);
+        return named.length > 0 ? named : (part.additionalProperties ?? []);
+      });
+      return not(terms.field(key, not(closed(nodes))));
+    });
+    const unnamed = not(terms.among(keys));
+    const patterned = parts.flatMap(({ patternProperties = [] }) => [...patternProperties]);
+    const others = parts.flatMap(
+      (part) => part.additionalProperties ?? part.unevaluatedProperties ?? [],
+    );
+    const unmatched = terms.and([unnamed, ...parts.map((part) => otherKeys(terms, part))]);
+    const isClosed = others.length === 0 && parts.some(({ properties }) => properties);
+    found.push(not(terms.fields(unmatched, isClosed ? ANYTHING : not(closed(others)))));
+    // Where several nodes may describe one entry, each knows only some of its fields.
+    const [only] = patterned;
+    if (only && patterned.length === 1 && others.every(({ types }) => types?.length === 0)) {
+      const matched = terms.and([unnamed, terms.string('pattern', only[0])]);
+      found.push(not(terms.fields(matched, not(closed([only[1]])))));
+    }
+    return found;
+  }
+
+  function closedItems(parts: readonly SchemaNode[]): Term[] {
+    const breakingAt = (index: number): Term =>
+      not(closed(parts.flatMap((part) => part.prefixItems?.[index] ?? part.items ?? [])));
+    // What `contains` declares holds for some items only, so such a list stays as it is.
+    if (parts.some(({ contains }) => contains && conjuncts(contains).some(describesMembers)))
+      return [];
+    const length = Math.max(0, ...parts.map(({ prefixItems = [] }) => prefixItems.length));
+    const leading = Array.from({ length }, (_, index) => not(terms.item(index, breakingAt(index))));
+    return [...leading, not(terms.items(length, breakingAt(length)))];
+  }
+
+  return closed([root]);
+}
+
+function describesMembers(node: SchemaNode): boolean {
+  const fields = node.properties ?? node.patternProperties ?? node.additionalProperties;
+  const choice = node.anyOf ?? node.oneOf ?? node.condition ?? node.dependentSchemas;
+  return !!(fields ?? node.items ?? node.prefixItems ?? choice);
+}
