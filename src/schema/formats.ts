@@ -26,3 +26,8 @@ export const FORMATS: ReadonlyMap<string, Format> = new Map(
     return [[name, toFormat(definition.validate as Check, definition.type ?? 'string')]];
   }),
 );
+
+/** A test of whether a string has a JSON Schema format, for use in another schema library. */
+export function hasFormat(name: string): (text: string) => boolean {
+  return FORMATS.get(name)?.test ?? ((): boolean => true);
+}

@@ -1,0 +1,58 @@
+import { basename, join } from 'node:path';
+import { loadConfig } from '../../../config/load-config.ts';
+import { fromFileName } from '../../../files/file-name.ts';
+import { count, formatFindings, printable } from '../../../finding/format.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import type { ViewSources } from '../../../generate/catalogue.ts';
+import { generateDocs } from '../../../generate/docs/generate-docs.ts';
+import { writeViews } from '../../../generate/write-views.ts';
+import { generateZod } from '../../../generate/zod/generate-zod.ts';
+import { readSchemaFile } from '../../../pact/published-files.ts';
+import { namesIn } from '../../../pact/read-pacts.ts';
+import { loadContracts } from '../../contract-source.ts';
+import type { ContractFlags } from '../../options.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+
+export interface GenerateFlags extends ContractFlags, JsonFlag {
+  out: string;
+  check?: boolean;
+  name?: string;
+}
+
+function schemaFilesAt(path: string): string[] {
+  const names = namesIn(path, {});
+  if (!names) return [path];
+  return names
+    .flatMap((name) => schemaFilesAt(join(path, name)))
+    .filter((file) => /\.schema\.(json|ya?ml)$/i.test(file));
+}
+
+async function readSources(paths: string[], flags: GenerateFlags): Promise<ViewSources> {
+  if (paths.length === 0) {
+    const { pacts, schemas, origin } = await loadContracts(flags, await loadConfig(flags.config));
+    if (pacts.length + schemas.length > 0) return { pacts, published: schemas };
+    throw new InputError(`${origin}: has no pacts, and there are no published schemas either`);
+  }
+  const files = paths.flatMap(schemaFilesAt);
+  if (files.length === 0) throw new InputError(`${paths.join(', ')}: holds no *.schema.json`);
+  const schemas = files.map(async (file) => ({
+    type: fromFileName(basename(file).replace(/(\.schema)?\.(json|ya?ml)$/i, '')),
+    ...(await readSchemaFile(file)),
+  }));
+  return { schemas: await Promise.all(schemas) };
+}
+
+export async function run(
+  view: 'docs' | 'zod',
+  paths: string[],
+  flags: GenerateFlags,
+): Promise<void> {
+  const sources = await readSources(paths, flags);
+  const views = view === 'docs' ? generateDocs(sources) : generateZod(sources, flags);
+  const result = writeViews(flags.out, views, flags);
+  const state = !result.ok ? 'is stale' : flags.check ? 'is up to date' : 'is written';
+  const summary = printable(`${flags.out} ${state}: ${count(result.files.length, 'file')}.`);
+  finish(result.ok ? 'holds' : 'broken', flags, result, () =>
+    [formatFindings(result.findings), summary].filter(Boolean).join('\n'),
+  );
+}

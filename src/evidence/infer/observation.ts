@@ -1,0 +1,203 @@
+import { chooseTag } from './choose-tag.ts';
+import {
+  INFERRED_FORMATS,
+  isDataKey,
+  MAX_ENUM_VALUES,
+  mayBeEnumValue,
+  mayHoldEnum,
+} from './vocabulary.ts';
+
+type Fields = Record<string, unknown>;
+
+/** Stands for a value that the recorder took out. */
+export const REDACTED = Symbol('redacted');
+
+const MAX_DEPTH = 32;
+const MAX_FIELDS = 1000;
+const MAX_KINDS = 64;
+const OBJECTS_BEFORE_CHOOSING_A_TAG = 128;
+
+/** How many more places may be told apart. It bounds memory when all traffic is new. */
+export interface Budget {
+  places: number;
+}
+
+/** What has been seen at one place of a route's messages. Its size does not grow with the traffic. */
+export class Observation {
+  seen = 0;
+  nulls = 0;
+  booleans = 0;
+  integers = 0;
+  fractions = 0;
+  strings = 0;
+  arrays = 0;
+  redacted = 0;
+  /** Set where a limit was met, so that nothing can be said of the values. */
+  isUnknown: boolean;
+  /** How often each value came, while they could all be members of an enum. */
+  values: Map<unknown, number> | undefined;
+  /** The format of every string so far. */
+  format: (typeof INFERRED_FORMATS)[number] | undefined;
+  items: Observation | undefined;
+  /** The field by whose value `kinds` is keyed. Without one there is one kind, under undefined. */
+  tag: string | undefined;
+  readonly kinds = new Map<unknown, Kind>();
+
+  readonly key: string;
+  readonly #depth: number;
+  readonly #budget: Budget;
+  #waiting: Fields[] | undefined = [];
+
+  constructor(budget: Budget, key = '', depth = 0) {
+    this.key = key;
+    this.#depth = depth;
+    this.#budget = budget;
+    this.isUnknown = depth > MAX_DEPTH || --budget.places < 0;
+    this.values = key !== '' && mayHoldEnum(key) ? new Map() : undefined;
+  }
+
+  inner(key: string): Observation {
+    return new Observation(this.#budget, key, this.#depth + 1);
+  }
+
+  add(value: unknown): void {
+    this.seen++;
+    if (this.isUnknown) return;
+    if (typeof value === 'string') {
+      if (this.strings++ === 0) this.format = INFERRED_FORMATS.find(({ test }) => test(value));
+      else if (this.format && !this.format.test(value)) this.format = undefined;
+      if (this.values) this.#count(value, 1);
+    } else if (typeof value === 'number') {
+      if (Number.isInteger(value)) this.integers++;
+      else if (Number.isFinite(value)) this.fractions++;
+      else this.isUnknown = true;
+      if (this.values) this.#count(value, 1);
+    } else if (typeof value === 'boolean') this.booleans++;
+    else if (value === null) this.nulls++;
+    else if (Array.isArray(value)) {
+      this.arrays++;
+      for (const item of value) (this.items ??= this.inner(this.key)).add(item);
+    } else if (value === REDACTED) this.redacted++;
+    else if (!this.#waiting) this.#addObject(value as Fields);
+    else if (this.#waiting.push(value as Fields) === OBJECTS_BEFORE_CHOOSING_A_TAG) this.settle();
+  }
+
+  /** Takes in the objects that were held back to choose a tag from. Call it before reading. */
+  settle(): void {
+    const waiting = this.#waiting;
+    if (!waiting?.length) return;
+    this.#waiting = undefined;
+    this.tag = chooseTag(waiting);
+    for (const object of waiting) this.#addObject(object);
+  }
+
+  /** Gives up telling kinds of object apart, and returns them as one. */
+  untag(): Kind {
+    const kinds = [...this.kinds.values()];
+    const [whole = new Kind(this)] = kinds;
+    for (const kind of kinds.slice(1)) whole.absorb(kind);
+    this.tag = undefined;
+    this.kinds.clear();
+    this.kinds.set(undefined, whole);
+    return whole;
+  }
+
+  /** Adds all that `other` has seen, and uses it up. */
+  absorb(other: Observation): void {
+    if (this.strings === 0) this.format = other.format;
+    else if (other.strings > 0 && other.format !== this.format) this.format = undefined;
+    for (const counter of COUNTERS) this[counter] += other[counter];
+    this.isUnknown ||= other.isUnknown;
+    if (!other.values) this.values = undefined;
+    other.values?.forEach((times, value) => this.#count(value, times));
+    if (other.items) (this.items ??= this.inner(this.key)).absorb(other.items);
+
+    this.settle();
+    other.settle();
+    if (other.kinds.size === 0) return;
+    this.#waiting = undefined;
+    if (this.kinds.size === 0) this.tag = other.tag;
+    else if (this.tag !== other.tag) for (const each of [this, other]) each.untag();
+    for (const [value, kind] of other.kinds) this.#kindFor(value).absorb(kind);
+  }
+
+  #count(value: unknown, times: number): void {
+    const before = this.values?.get(value);
+    if (before !== undefined) this.values?.set(value, before + times);
+    else if (this.values && this.values.size < MAX_ENUM_VALUES && mayBeEnumValue(this.key, value)) {
+      this.values.set(value, times);
+    } else this.values = undefined;
+  }
+
+  #addObject(object: Fields): void {
+    this.#kindFor(this.tag === undefined ? undefined : object[this.tag]).add(object);
+  }
+
+  #kindFor(value: unknown): Kind {
+    let kind = this.kinds.get(value);
+    if (kind) return kind;
+    const isTagValue =
+      this.tag !== undefined && value !== undefined && mayBeEnumValue(this.tag, value);
+    if (!isTagValue || this.kinds.size >= MAX_KINDS) return this.untag();
+    this.kinds.set(value, (kind = new Kind(this)));
+    return kind;
+  }
+}
+
+const COUNTERS = [
+  'seen',
+  'nulls',
+  'booleans',
+  'integers',
+  'fractions',
+  'strings',
+  'arrays',
+  'redacted',
+] as const;
+
+/** What has been seen of the objects of one kind. */
+export class Kind {
+  seen = 0;
+  readonly fields = new Map<string, Observation>();
+  /** The values under keys that are data. */
+  entries: Observation | undefined;
+  #isRecord = false;
+  readonly #owner: Observation;
+
+  constructor(owner: Observation) {
+    this.#owner = owner;
+  }
+
+  add(object: Fields): void {
+    this.seen++;
+    for (const key in object) (this.fields.get(key) ?? this.#placeFor(key)).add(object[key]);
+  }
+
+  absorb(other: Kind): void {
+    this.seen += other.seen;
+    if (other.#isRecord) this.becomeRecord();
+    if (other.entries) this.#allEntries().absorb(other.entries);
+    for (const [key, field] of other.fields) {
+      (this.fields.get(key) ?? this.#placeFor(key)).absorb(field);
+    }
+  }
+
+  /** From now on every key is data. */
+  becomeRecord(): void {
+    this.#isRecord = true;
+    for (const field of this.fields.values()) this.#allEntries().absorb(field);
+    this.fields.clear();
+  }
+
+  #allEntries(): Observation {
+    return (this.entries ??= this.#owner.inner(''));
+  }
+
+  #placeFor(key: string): Observation {
+    if (this.fields.size >= MAX_FIELDS) this.becomeRecord();
+    if (this.#isRecord || isDataKey(key)) return this.#allEntries();
+    const field = this.#owner.inner(key);
+    this.fields.set(key, field);
+    return field;
+  }
+}

@@ -1,0 +1,92 @@
+import { resultType, type Route } from '../finding/finding.ts';
+import type { Json } from '../finding/json.ts';
+import { directionsOf } from '../pact/directions.ts';
+import type { Pact } from '../pact/model.ts';
+import type { PublishedSchema } from '../pact/published.ts';
+import { canonicalHash } from '../schema/canonical.ts';
+import type { MessageSchema } from '../schema/types.ts';
+
+/** What views are derived from. */
+export interface ViewSources {
+  pacts?: readonly Pact[];
+  published?: readonly PublishedSchema[];
+  /** Schemas that belong to no agent, by message type. */
+  schemas?: readonly (MessageSchema & { type: string })[];
+}
+
+/** One agent's word on a schema. */
+export interface Claim {
+  agent: string;
+  verb: 'sends' | 'accepts' | 'expects' | 'may send';
+  peer?: string;
+}
+
+/** One distinct schema of a message type, with all who state it. */
+export interface Entry {
+  type: string;
+  expected: MessageSchema;
+  hash: string;
+  claims: Claim[];
+  examples: Json[];
+}
+
+export interface Catalogue {
+  /** By type, in order. Within a type, published schemas stand before expectations. */
+  entries: Map<string, Entry[]>;
+  routes: Route[];
+}
+
+export const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** The schema of the reply that goes with a request's entry: one that the same agent states. */
+export function replyTo(request: Entry, { entries }: Catalogue): Entry | undefined {
+  const replies = entries.get(resultType(request.type)) ?? [];
+  const agents = request.claims.map(({ agent }) => agent);
+  return (
+    replies.find(({ claims }) => claims.some(({ agent }) => agents.includes(agent))) ?? replies[0]
+  );
+}
+
+export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSources): Catalogue {
+  const entries = new Map<string, Entry[]>();
+  const routes = new Map<string, Route>();
+  const addRoute = ({ from, to, type }: Route): unknown =>
+    routes.set(JSON.stringify([from, to, type]), { from, to, type });
+
+  function add(type: string, given: MessageSchema, claim?: Claim, examples: Json[] = []): void {
+    const { schema, losses, allow } = given;
+    const expected = { schema, ...(losses?.length && { losses }), ...(allow?.length && { allow }) };
+    const hash = canonicalHash(expected);
+    const ofType = entries.get(type) ?? [];
+    let entry = ofType.find((each) => each.hash === hash);
+    if (!entry) ofType.push((entry = { type, expected, hash, claims: [], examples }));
+    if (entry.examples.length === 0) entry.examples = examples;
+    const isKnown = entry.claims.some((each) => JSON.stringify(each) === JSON.stringify(claim));
+    if (claim && !isKnown) entry.claims.push(claim);
+    entries.set(type, ofType);
+  }
+
+  for (const schema of schemas) add(schema.type, schema);
+  for (const schema of published) {
+    const { agent, side, peer, type } = schema;
+    add(type, schema, { agent, verb: side, peer });
+    if (peer === undefined) continue;
+    addRoute(side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type });
+  }
+  for (const interaction of pacts.flatMap(({ interactions }) => interactions)) {
+    const { consumer, provider, kind, type } = interaction;
+    const directions = directionsOf(interaction);
+    for (const { route, role, expected, examples } of directions) {
+      const verb = role === 'request' ? 'may send' : 'expects';
+      add(route.type, expected, { agent: consumer, verb, peer: provider }, examples);
+      addRoute(route);
+    }
+    if (directions.length > 0) continue;
+    const [from, to] = kind === 'message' ? [provider, consumer] : [consumer, provider];
+    addRoute({ from, to, type });
+  }
+  return {
+    entries: new Map([...entries].toSorted(([a], [b]) => inTextOrder(a, b))),
+    routes: [...routes].toSorted(([a], [b]) => inTextOrder(a, b)).map(([, route]) => route),
+  };
+}

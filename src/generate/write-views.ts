@@ -1,0 +1,76 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readJson, readText } from '../files/read-document.ts';
+import { writeAtomically } from '../files/write-file.ts';
+import type { Finding } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import { inTextOrder } from './catalogue.ts';
+
+/** Files derived from schemas. */
+export interface Views {
+  generator: 'docs' | 'zod';
+  /** Their text, by path inside the output folder. */
+  files: Map<string, string>;
+  findings: Finding[];
+}
+
+export interface WrittenViews {
+  ok: boolean;
+  files: string[];
+  findings: Finding[];
+}
+
+const isInsideFolder = (file: unknown): file is string =>
+  typeof file === 'string' && file.split(/[/\\]/).every((part) => /^[^.:]/.test(part));
+
+function readManifest(file: string): string[] {
+  const listed = existsSync(file) ? readJson(file) : [];
+  if (Array.isArray(listed) && listed.every(isInsideFolder)) return listed;
+  throw new InputError(
+    `${file}: is not a list of generated files. Restore it from version control.`,
+  );
+}
+
+// Git may have checked the file out with CRLF.
+const currentText = (file: string): string | undefined =>
+  existsSync(file) ? readText(file).replaceAll('\r\n', '\n') : undefined;
+
+/**
+ * Brings a folder up to date, or with `check` only says what is stale. A manifest in the folder
+ * lists the files that are ours: those are overwritten or removed, and no other is ever touched.
+ */
+export function writeViews(folder: string, views: Views, { check = false } = {}): WrittenViews {
+  const manifest = join(folder, `.agent-pact-${views.generator}.json`);
+  const ours = new Set(readManifest(manifest));
+  const files = [...views.files.keys()].toSorted(inTextOrder);
+  const changed = files.filter((file) => currentText(join(folder, file)) !== views.files.get(file));
+  const obsolete = [...ours].filter(
+    (file) => !views.files.has(file) && existsSync(join(folder, file)),
+  );
+
+  if (check) {
+    const stale = [...changed, ...obsolete].map((file): Finding => ({
+      code: 'stale-view',
+      severity: 'error',
+      path: `/${file}`,
+      message: views.files.has(file) ? 'does not match the schemas.' : 'is no longer generated.',
+      fix: `Run agent-pact generate ${views.generator} without --check, and commit the result.`,
+    }));
+    return { ok: stale.length === 0, files, findings: [...stale, ...views.findings] };
+  }
+
+  const foreign = changed.find((file) => !ours.has(file) && existsSync(join(folder, file)));
+  if (foreign !== undefined) {
+    throw new InputError(
+      `${join(folder, foreign)}: was not generated, so nothing was written. Move it, or choose another --out.`,
+    );
+  }
+  const list = (names: string[]): void =>
+    writeAtomically(manifest, `${JSON.stringify(names, null, 2)}\n`);
+  // Listed before they are written, so that an interrupted run leaves nothing that looks foreign.
+  list([...files, ...obsolete]);
+  for (const file of changed) writeAtomically(join(folder, file), views.files.get(file) ?? '');
+  for (const file of obsolete) rmSync(join(folder, file));
+  list(files);
+  return { ok: true, files, findings: views.findings };
+}

@@ -1,0 +1,134 @@
+import { isUnconstrained, listedValues, possibleTypes } from '../../schema/nodes.ts';
+import type { JsonType, SchemaNode } from '../../schema/types.ts';
+import { checks, enclosed, type Expression, literal, propertyKey, UNKNOWN } from './expression.ts';
+
+export interface Translator {
+  expression(node: SchemaNode): Expression;
+  /** Notes a keyword that the Zod schema leaves out. */
+  skip(node: SchemaNode, keyword: string): void;
+  /** Notes that the module needs `hasFormat`. */
+  useFormat(): void;
+}
+
+function skipAny(zod: Translator, node: SchemaNode, keywords: (keyof SchemaNode)[]): void {
+  for (const keyword of keywords) if (node[keyword] !== undefined) zod.skip(node, keyword);
+}
+
+function stringOf(zod: Translator, node: SchemaNode): Expression {
+  const { format, pattern, minLength, maxLength } = node;
+  let code = 'z.string()';
+  if (format !== undefined) {
+    // Zod's own formats accept other strings than JSON Schema's do.
+    code = `z.stringFormat(${literal(format)}, hasFormat(${literal(format)}))`;
+    zod.useFormat();
+  }
+  code += checks({ min: minLength, max: maxLength });
+  if (pattern !== undefined) code += `.regex(new RegExp(${literal(pattern)}, "u"))`;
+  return { code, type: 'string' };
+}
+
+function numberOf(zod: Translator, node: SchemaNode, isWhole: boolean): Expression {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = node;
+  const safe = Number.MAX_SAFE_INTEGER;
+  const isSafe =
+    Math.max(minimum ?? -Infinity, exclusiveMinimum ?? -Infinity) >= -safe &&
+    Math.min(maximum ?? Infinity, exclusiveMaximum ?? Infinity) <= safe;
+  // z.int() would refuse what lies beyond 2^53.
+  const isInt = isWhole && isSafe;
+  const needsStep = isWhole && !isSafe && !Number.isInteger(multipleOf);
+  if (needsStep && multipleOf !== undefined) zod.skip(node, 'multipleOf');
+  if (node.format?.startsWith('int')) zod.skip(node, 'format');
+  const bounds = checks({
+    min: isInt && minimum === -safe ? undefined : minimum,
+    gt: exclusiveMinimum,
+    max: isInt && maximum === safe ? undefined : maximum,
+    lt: exclusiveMaximum,
+    multipleOf: needsStep ? 1 : multipleOf,
+  });
+  return { code: `${isInt ? 'z.int()' : 'z.number()'}${bounds}`, type: 'number' };
+}
+
+function arrayOf(zod: Translator, node: SchemaNode): Expression {
+  const { prefixItems = [], items, minItems = 0, maxItems } = node;
+  skipAny(zod, node, ['contains', 'uniqueItems', 'unevaluatedItems']);
+  const rest = items ? zod.expression(items) : UNKNOWN;
+  if (prefixItems.length === 0) {
+    const bounds = checks({ min: node.minItems, max: maxItems });
+    return { code: `z.array(${rest.code})${bounds}`, type: `${rest.type}[]` };
+  }
+  const isClosed = rest.type === 'never' || (maxItems ?? Infinity) <= prefixItems.length;
+  if (minItems > prefixItems.length) zod.skip(node, 'minItems');
+  if (!isClosed && maxItems !== undefined) zod.skip(node, 'maxItems');
+  const members = prefixItems.slice(0, maxItems).map((item, index) => {
+    const { code, type } = zod.expression(item);
+    return index < minItems ? { code, type } : { code: `${code}.optional()`, type: `${type}?` };
+  });
+  const codes = enclosed(
+    '[',
+    members.map(({ code }) => code),
+    ']',
+  );
+  const types = [...members.map(({ type }) => type), ...(isClosed ? [] : [`...${rest.type}[]`])];
+  return {
+    code: `z.tuple(${codes}${isClosed ? '' : `, ${rest.code}`})`,
+    type: `[${types.join(', ')}]`,
+  };
+}
+
+function recordOf(zod: Translator, names: SchemaNode | undefined, value: Expression): Expression {
+  const asText = names && { ...names, types: possibleTypes(names).filter((t) => t === 'string') };
+  const key = asText ? zod.expression(asText).code : 'z.string()';
+  // With listed keys, z.record() would demand every one of them.
+  const isPartial = names && listedValues(names);
+  return {
+    code: `z.${isPartial ? 'partialRecord' : 'record'}(${key}, ${value.code})`,
+    type: `{ [key: string]: ${value.type}${isPartial ? ' | undefined' : ''} }`,
+  };
+}
+
+function objectOf(zod: Translator, node: SchemaNode): Expression {
+  const { properties, required = [], patternProperties, propertyNames } = node;
+  skipAny(zod, node, ['minProperties', 'maxProperties', 'patternProperties']);
+  skipAny(zod, node, ['dependentRequired', 'dependentSchemas', 'unevaluatedProperties']);
+  // Without its patterns, it is not known which keys are the additional ones.
+  const additional = patternProperties ? undefined : node.additionalProperties;
+  const others = additional && !isUnconstrained(additional) ? zod.expression(additional) : UNKNOWN;
+  const keys = new Set([...(properties?.keys() ?? []), ...required]);
+  if (keys.size === 0 && others.type !== 'never') return recordOf(zod, propertyNames, others);
+  skipAny(zod, node, ['propertyNames']);
+  if (keys.delete('__proto__')) zod.skip(node, 'properties/__proto__');
+
+  const fields = [...keys].map((key) => {
+    const field = properties?.get(key);
+    const { code, type } = field ? zod.expression(field) : others;
+    const name = propertyKey(key);
+    return required.includes(key)
+      ? { code: `${name}: ${code}`, type: `${name}: ${type}` }
+      : { code: `${name}: ${code}.optional()`, type: `${name}?: ${type} | undefined` };
+  });
+  const shape = enclosed(
+    '{',
+    fields.map(({ code }) => code),
+    '}',
+  );
+  const type = enclosed(
+    '{',
+    fields.map((field) => field.type),
+    '}',
+  );
+  if (others.type === 'never' && !properties?.has('__proto__')) {
+    return { code: `z.strictObject(${shape})`, type };
+  }
+  const isOpen = others === UNKNOWN || others.type === 'never';
+  const code = isOpen ? `z.looseObject(${shape})` : `z.object(${shape}).catchall(${others.code})`;
+  return { code, type: `(${type} & { [key: string]: unknown })` };
+}
+
+/** The values of one type that the node's own keywords allow. */
+export function ofType(zod: Translator, node: SchemaNode, type: JsonType): Expression {
+  if (type === 'null' || type === 'boolean') return { code: `z.${type}()`, type };
+  if (type === 'string') return stringOf(zod, node);
+  if (type === 'array') return arrayOf(zod, node);
+  if (type === 'object') return objectOf(zod, node);
+  return numberOf(zod, node, type === 'integer');
+}
