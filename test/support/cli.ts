@@ -12,7 +12,15 @@ interface RunOptions {
   input?: string | Buffer;
 }
 
-/** Runs a program to its end. `json` is its standard output, parsed. */
+function parsed(output: string) {
+  try {
+    return JSON.parse(output);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Runs a program to its end. `json` is its standard output, if that is one JSON document. */
 export async function run(program: string, args: string[], { cwd, env, input }: RunOptions = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   child.stdin.on('error', () => {}).end(input);
@@ -21,14 +29,7 @@ export async function run(program: string, args: string[], { cwd, env, input }: 
     text(child.stderr),
     once(child, 'close'),
   ]);
-  return {
-    status: status as number | null,
-    stdout,
-    stderr,
-    get json() {
-      return JSON.parse(stdout);
-    },
-  };
+  return { status: status as number | null, stdout, stderr, json: parsed(stdout) };
 }
 
 /** Runs the built `agent-pact` command. */

@@ -116,6 +116,6 @@ function branchesOf(place: Observation, style: SchemaStyle): JsonObject[] {
 export function toSchema(place: Observation, style: SchemaStyle): JsonObject {
   place.settle();
   const branches = place.isUnknown || place.redacted === place.seen ? [] : branchesOf(place, style);
-  const schema = branches.length > 1 ? { anyOf: branches } : { ...branches[0] };
+  const schema: JsonObject = branches.length > 1 ? { anyOf: branches } : { ...branches[0] };
   return style.counts ? { ...schema, 'x-seen': place.seen } : schema;
 }

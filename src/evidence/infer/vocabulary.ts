@@ -13,7 +13,9 @@ export const MAX_ENUM_VALUES = 16;
 
 /** Whether `value` could be a word of the protocol, under `key`, and not somebody's data. */
 export function mayBeEnumValue(key: string, value: unknown): boolean {
-  if (isVersionKey(key)) return /^[\w.-]{1,16}$/.test(String(value)) && typeof value !== 'object';
+  if (isVersionKey(key)) {
+    return typeof value === 'string' ? /^[\w.-]{1,16}$/.test(value) : Number.isFinite(value);
+  }
   return (
     typeof value === 'string' &&
     /^[A-Za-z]+(?:[-_./:][A-Za-z]+){0,5}\d?$/.test(value) &&

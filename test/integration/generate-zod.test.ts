@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { prove } from '../../src/entries/testing.ts';
+import { agentPact } from '../support/cli.ts';
+import { projectWith, tsc } from '../support/project.ts';
+import { readJsonLines, shared } from '../support/shared.ts';
+
+test('generated schemas type-check, and each is its source or says what it leaves out', async () => {
+  const pairs = readJsonLines(shared('data/schema-pairs/agent-messages.jsonl'));
+  const sources = pairs.flatMap(({ sender, receiver }) => [sender, receiver]);
+  const cwd = projectWith(
+    Object.fromEntries(
+      sources.map((schema, n) => [`in/s${n}.schema.json`, JSON.stringify(schema)]),
+    ),
+  );
+  const { json } = await agentPact(['generate', 'zod', 'in', '--json'], { cwd });
+  expect(await tsc(join(cwd, 'contracts'))).toMatchObject({ status: 0, stdout: '' });
+
+  const generated = await import(join(cwd, 'contracts/dist/index.js'));
+  const isWithin = (a, b) => prove(a, b).verdict === 'compatible';
+  const wrong = [];
+  let admitted = 0;
+  for (const [n, source] of sources.entries()) {
+    const exported = z.toJSONSchema(generated[`S${n}`], { io: 'input' });
+    const checked = generated[`s${n}Contract`].message.accepted().schema;
+    const isAdmitted = json.findings.some(({ message }) => message.startsWith(`of s${n} `));
+    if (isAdmitted) admitted++;
+    const isRight =
+      isWithin(source, exported) &&
+      (isAdmitted || isWithin(exported, source)) &&
+      isWithin(source, checked) &&
+      isWithin(checked, source);
+    if (!isRight) wrong.push(JSON.stringify({ source, exported }));
+  }
+  console.log(`${sources.length - admitted} of ${sources.length} are expressed in full`);
+  expect(wrong).toEqual([]);
+  expect(admitted).toBeLessThan(sources.length / 10);
+});
