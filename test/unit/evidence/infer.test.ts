@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Inference } from '../../../src/evidence/infer/inference.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 
-function infer(bodies, { open = false, counts = false, redacted = undefined } = {}) {
+function infer(bodies, { open = false, counts = false, redacted } = {}) {
   const inference = new Inference();
   for (const body of structuredClone(bodies)) {
     inference.add({ from: 'a', to: 'b', type: 't', body, redacted });
