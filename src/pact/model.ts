@@ -39,6 +39,11 @@ export interface HttpExchange {
   responseHeaders: Record<string, string>;
 }
 
+export interface Transport {
+  protocol: 'mcp' | 'a2a';
+  path: string;
+}
+
 interface Common {
   consumer: string;
   provider: string;
@@ -63,6 +68,8 @@ export interface MessageInteraction extends Common {
 
 export interface CallInteraction extends Common {
   kind: 'call';
+  /** How the caller reaches the callee, where its test showed that. */
+  transport?: Transport;
   request: Part;
   response: Part;
 }

@@ -4,7 +4,7 @@ import { isSchema } from '../schema/keywords.ts';
 import { readHttpExchange } from './http-exchange.ts';
 import { liftMetadata, liftPart } from './lift/lift-part.ts';
 import { NotLiftable } from './lift/not-liftable.ts';
-import type { Interaction, Pact, Part, ProviderState } from './model.ts';
+import type { Interaction, Pact, Part, ProviderState, Transport } from './model.ts';
 import { listAt, nameAt, objectAt, schemaNotesAt, wrongShape } from './shape.ts';
 import { readStockPart, type StockPart } from './stock-part.ts';
 
@@ -68,6 +68,12 @@ function ownComment(source: JsonObject, pointer: string): JsonObject | undefined
   );
 }
 
+function transportOf(comment: JsonObject | undefined): { transport?: Transport } {
+  const { protocol, path } = isObject(comment?.transport) ? comment.transport : {};
+  const isKnown = protocol === 'mcp' || protocol === 'a2a';
+  return isKnown && typeof path === 'string' ? { transport: { protocol, path } } : {};
+}
+
 function refuseClassic(source: JsonObject, kind: Interaction['kind']): void {
   if (kind === 'http') throw new NotLiftable('it is a classic HTTP interaction');
   if (isObject(source.pluginConfiguration) && Object.keys(source.pluginConfiguration).length > 0) {
@@ -78,7 +84,7 @@ function refuseClassic(source: JsonObject, kind: Interaction['kind']): void {
   }
 }
 
-function parseInteraction(value: Json, pointer: string, names: Names): Interaction {
+export function parseInteraction(value: Json, pointer: string, names: Names): Interaction {
   if (!isObject(value)) throw wrongShape(pointer, 'an object');
   const source = value;
   const kind = kindOf(source, pointer);
@@ -110,7 +116,7 @@ function parseInteraction(value: Json, pointer: string, names: Names): Interacti
     const response = part(reply, 'response', `${pointer}/response`);
     const call = { ...common, origin, request, response };
     return kind === 'call'
-      ? { ...call, kind }
+      ? { ...call, kind, ...transportOf(comment) }
       : { ...call, kind, http: readHttpExchange(sent, reply, pointer) };
   }
 

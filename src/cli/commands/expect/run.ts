@@ -1,0 +1,103 @@
+import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { madeUpExample, requireName, type State, statesOf } from '../../../expect/examples.ts';
+import { parseJson, readDocument } from '../../../files/read-document.ts';
+import { type Finding, isError } from '../../../finding/finding.ts';
+import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
+import { InputError, within } from '../../../finding/input-error.ts';
+import type { JsonObject } from '../../../finding/json.ts';
+import type { Part } from '../../../pact/model.ts';
+import { readSchemaFile } from '../../../pact/published-files.ts';
+import type { NewInteraction } from '../../../pact/write/new-interaction.ts';
+import { savePact } from '../../../pact/write/save-pact.ts';
+import { createChecker } from '../../../schema/checker.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+
+export interface ExpectFlags extends JsonFlag {
+  receiver: string;
+  sender: string;
+  type: string;
+  schema: string;
+  example?: string[];
+  requestSchema?: string;
+  requestExample?: string[];
+  state?: string[];
+  metadata?: string[];
+  pacts?: string;
+  config?: string;
+}
+
+interface Refusal {
+  file: string;
+  findings: Finding[];
+}
+
+function metadataOf(pairs: readonly string[] = []): JsonObject {
+  const entries = pairs.map((pair) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (key === undefined) throw new InputError(`--metadata ${pair}: write it as key=value.`);
+    return [key, value];
+  });
+  return Object.fromEntries(entries) as JsonObject;
+}
+
+const stateOf = (text: string): State =>
+  text.startsWith('{') ? (within('--state', () => parseJson(text)) as State) : text;
+
+async function readPart(
+  schemaFile: string,
+  exampleFiles: readonly string[] | undefined,
+  reader: string,
+  refusals: Refusal[],
+): Promise<Part> {
+  const expected = await readSchemaFile(schemaFile);
+  const part: Part = { expected, examples: [], metadata: {} };
+  if (!exampleFiles) part.examples.push(within(schemaFile, () => madeUpExample(expected.schema)));
+  const checker = createChecker(expected);
+  for (const file of exampleFiles ?? []) {
+    const example = await readDocument(file);
+    const findings = checker.check(example, { reader, values: true });
+    if (findings.some(isError)) refusals.push({ file, findings });
+    part.examples.push(example);
+  }
+  return part;
+}
+
+async function readInteraction(flags: ExpectFlags, refusals: Refusal[]): Promise<NewInteraction> {
+  const common = {
+    provider: requireName(flags.sender, '--sender'),
+    type: requireName(flags.type, '--type'),
+    states: statesOf(flags.state?.map(stateOf)),
+  };
+  const part = await readPart(flags.schema, flags.example, flags.receiver, refusals);
+  const received = { ...part, metadata: metadataOf(flags.metadata) };
+  if (flags.requestSchema === undefined) {
+    if (flags.requestExample) throw new InputError('--request-example needs --request-schema.');
+    return { ...common, kind: 'message', message: received };
+  }
+  const request = await readPart(flags.requestSchema, flags.requestExample, flags.sender, refusals);
+  return { ...common, kind: 'call', request, response: received };
+}
+
+export async function runExpect(flags: ExpectFlags): Promise<void> {
+  const { pacts } = contractFolders(flags, await loadConfig(flags.config));
+  const pair = { consumer: requireName(flags.receiver, '--receiver'), provider: flags.sender };
+  const refusals: Refusal[] = [];
+  const interaction = await readInteraction(flags, refusals);
+  if (refusals.length > 0) {
+    const findings = refusals.flatMap((each) => each.findings);
+    const explain = (each: Refusal): string =>
+      `${printable(each.file)} does not meet the schema, so nothing was written:\n${formatFindings(each.findings)}`;
+    return finish('broken', flags, { ok: false, findings }, () => refusals.map(explain).join('\n'));
+  }
+  const file = savePact(pacts, pair, 'command', [interaction]);
+  const [from, to] = flags.requestSchema
+    ? [flags.receiver, flags.sender]
+    : [flags.sender, flags.receiver];
+  const route = formatRoute({ from, to, type: flags.type });
+  finish(
+    'holds',
+    flags,
+    { ok: true, file, findings: [] },
+    () => `${route}\n  written to ${printable(file)}`,
+  );
+}

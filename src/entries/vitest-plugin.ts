@@ -1,0 +1,1 @@
+export { agentPact } from '../adapters/vitest/plugin.ts';

@@ -1,0 +1,58 @@
+import type { Message } from '../contract/types.ts';
+import { refuseDeepNesting } from '../files/read-document.ts';
+import { InputError, messageOf } from '../finding/input-error.ts';
+import { isObject, type Json, type JsonObject } from '../finding/json.ts';
+import type { ProviderState } from '../pact/model.ts';
+import { demandsOf } from '../pact/schema-walk.ts';
+import { exampleOf } from '../prove/example.ts';
+import type { JsonSchema } from '../schema/types.ts';
+
+/** A provider state: its name, or its name and parameters. */
+export type State = string | { name: string; params?: Record<string, unknown> };
+
+/** A value as it would arrive: a date as text, and without what is undefined. */
+export function overTheWire(value: unknown, what: string): Json {
+  try {
+    const text: string | undefined = JSON.stringify(value);
+    if (text === undefined) throw new Error(`it is ${typeof value}`);
+    return refuseDeepNesting(JSON.parse(text) as Json);
+  } catch (error) {
+    throw new InputError(`${what} cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export function requireName(name: unknown, what: string): string {
+  if (typeof name === 'string' && name.trim() !== '') return name;
+  throw new InputError(`${what} must be a name: a string that is not empty.`);
+}
+
+export function statesOf(given: State | readonly State[] = []): ProviderState[] {
+  return [given].flat().map((state) => {
+    const { name, params = {} } = isObject(state) ? state : { name: state };
+    const sent = overTheWire(params, `The parameters of the state ${name}`) as JsonObject;
+    return {
+      name: requireName(name, 'A state'),
+      ...(Object.keys(sent).length > 0 && { params: sent }),
+    };
+  });
+}
+
+/** An example for someone who gave none. */
+export function madeUpExample(schema: JsonSchema): Json {
+  const { parts } = demandsOf(schema);
+  const full = exampleOf(parts, { full: true });
+  const example = full === undefined ? exampleOf(parts) : full;
+  if (example !== undefined) return example;
+  throw new InputError('No example could be made from the schema. Give one.');
+}
+
+/** The given examples as they would arrive, or else one that is made from the schema. */
+export function examplesFor(message: Message, given: readonly unknown[] | undefined): Json[] {
+  if (given === undefined) return [madeUpExample(message.accepted(message.current).schema)];
+  if (!Array.isArray(given) || given.length === 0) {
+    throw new InputError(`The examples of ${message.type} must be a list that is not empty.`);
+  }
+  return given.map((example, index) =>
+    overTheWire(example, `Example ${index + 1} of ${message.type}`),
+  );
+}

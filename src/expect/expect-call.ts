@@ -1,0 +1,104 @@
+import type {
+  CallContract,
+  Message,
+  ReceivedResponse,
+  Sendable,
+  SendableResponse,
+} from '../contract/types.ts';
+import type { Route } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import { isObject, type Json } from '../finding/json.ts';
+import type { Part } from '../pact/model.ts';
+import { examplesFor, requireName, type State, statesOf } from './examples.ts';
+import type { Held } from './expect-message.ts';
+import { ExpectationError } from './expectation-error.ts';
+import { checkedRequest, withPlaceholders } from './requests.ts';
+import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
+
+export interface CallExample<Of extends CallContract> {
+  /** Written to the pact in place of the request that the code makes, which may hold a clock or an id. */
+  request?: Sendable<Of>;
+  response: SendableResponse<Of>;
+}
+
+export interface CallOptions<Of extends CallContract, Result> extends TrialOptions<
+  ReceivedResponse<Of>,
+  Result
+> {
+  /** The callee. */
+  to: string;
+  /** Real replies. Without any, one is made from the schema. */
+  examples?: readonly CallExample<Of>[];
+  /** What must hold for the callee when it answers. */
+  state?: State | readonly State[];
+}
+
+/** The caller's real code. It makes its request through `call`, which stands in for the callee. */
+export type CallerCode<Of extends CallContract, Result> = (
+  call: (request: Sendable<Of>) => Promise<ReceivedResponse<Of>>,
+) => Result | PromiseLike<Result>;
+
+export function repliesOf(message: Message, examples: readonly unknown[] | undefined): Json[] {
+  const replies = examples?.map((example) => {
+    if (isObject(example) && 'response' in example) return example.response;
+    throw new InputError(
+      `An example of ${message.type} must be { response } or { request, response }.`,
+    );
+  });
+  return examplesFor(message, replies);
+}
+
+/** The request side of a call: for each example its own request, or else the one that was seen. */
+export async function requestPart(
+  route: Route,
+  message: Message,
+  examples: readonly { request?: unknown }[] | undefined,
+  seen: readonly Json[],
+): Promise<Part> {
+  const expected = message.sent();
+  const requests: Json[] = [];
+  for (const [index, made] of seen.entries()) {
+    const given = examples?.[index]?.request;
+    const request = given === undefined ? made : await checkedRequest(route, message, given);
+    requests.push(withPlaceholders(route.type, expected.schema, request));
+  }
+  return { expected, examples: requests, metadata: {} };
+}
+
+export async function expectCall<Of extends CallContract, Result>(
+  caller: string,
+  contract: Of,
+  options: CallOptions<Of, Result>,
+  code: CallerCode<Of, Result>,
+): Promise<Held<TrialReport<ReceivedResponse<Of>, Result>>> {
+  const { type } = contract;
+  const message = contract.response as Message<ReceivedResponse<Of>>;
+  const outward = { from: caller, to: requireName(options.to, '`to`'), type };
+  const route = { from: outward.to, to: caller, type: message.type };
+  const examples = repliesOf(message, options.examples);
+  const states = statesOf(options.state);
+  const seen: Json[] = [];
+
+  const report = await runTrial({ route, message, examples, options }, async (tried) => {
+    const requests: Promise<Json>[] = [];
+    const result = await code(async (request) => {
+      const checked = checkedRequest(outward, contract.message, request);
+      requests.push(checked);
+      await checked;
+      return tried.message;
+    });
+    // A refused request fails the test even if the code caught the error.
+    const [first] = await Promise.all(requests);
+    if (first === undefined) {
+      throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
+    }
+    if (tried.variant.kind === 'example') seen.push(first);
+    return result;
+  });
+  const request = await requestPart(outward, contract.message, options.examples, seen);
+  const response = { expected: message.accepted(), examples, metadata: {} };
+  return {
+    interactions: [{ kind: 'call', provider: outward.to, type, states, request, response }],
+    report,
+  };
+}

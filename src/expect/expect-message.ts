@@ -1,0 +1,58 @@
+import type { Message, MessageContract, Received, Sendable } from '../contract/types.ts';
+import type { JsonObject } from '../finding/json.ts';
+import type { ProviderState } from '../pact/model.ts';
+import type { NewInteraction } from '../pact/write/new-interaction.ts';
+import { examplesFor, overTheWire, requireName, type State, statesOf } from './examples.ts';
+import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
+
+export interface ExpectOptions<Of extends MessageContract, Result> extends TrialOptions<
+  Received<Of>,
+  Result
+> {
+  /** The sender. */
+  from: string;
+  /** Real messages. Without any, one is made from the schema. */
+  examples?: readonly Sendable<Of>[];
+  /** What must hold for the sender when it makes the message. */
+  state?: State | readonly State[];
+  /** Values that must travel beside the message, such as its topic. */
+  metadata?: Record<string, unknown>;
+}
+
+export interface HandlerContext {
+  metadata: JsonObject;
+  states: ProviderState[];
+}
+
+export type Handler<Of extends MessageContract, Result> = (
+  message: Received<Of>,
+  context: HandlerContext,
+) => Result | PromiseLike<Result>;
+
+/** What an expectation that held adds to the pact, and what it tells the test. */
+export interface Held<Report> {
+  interactions: NewInteraction[];
+  report: Report;
+}
+
+export async function expectMessage<Of extends MessageContract, Result>(
+  receiver: string,
+  contract: Of,
+  options: ExpectOptions<Of, Result>,
+  handler: Handler<Of, Result>,
+): Promise<Held<TrialReport<Received<Of>, Result>>> {
+  const { type } = contract;
+  const message: Message<Received<Of>> = contract.message;
+  const route = { from: requireName(options.from, '`from`'), to: receiver, type };
+  const examples = examplesFor(message, options.examples);
+  const states = statesOf(options.state);
+  const metadata = overTheWire(options.metadata ?? {}, 'The metadata') as JsonObject;
+  const report = await runTrial({ route, message, examples, options }, (tried) =>
+    handler(tried.message, structuredClone({ metadata, states })),
+  );
+  const part = { expected: message.accepted(), examples, metadata };
+  return {
+    interactions: [{ kind: 'message', provider: route.from, type, states, message: part }],
+    report,
+  };
+}

@@ -1,0 +1,131 @@
+import { resolve } from 'node:path';
+import type { Config } from '../config/config-schema.ts';
+import { contractFolders, loadConfig } from '../config/load-config.ts';
+import { isContract } from '../contract/is-contract.ts';
+import type {
+  CallContract,
+  Contract,
+  MessageContract,
+  Received,
+  ReceivedResponse,
+} from '../contract/types.ts';
+import { InputError } from '../finding/input-error.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import type { NewInteraction } from '../pact/write/new-interaction.ts';
+import { requireName } from './examples.ts';
+import { type CallerCode, type CallOptions, expectCall } from './expect-call.ts';
+import { expectMessage, type ExpectOptions, type Handler, type Held } from './expect-message.ts';
+import type { Recording } from './ledger.ts';
+import type { TrialReport } from './trial.ts';
+
+export interface ReceiverOptions {
+  /** The folder of pacts. The default is `AGENT_PACT_PACTS`, the configuration's, or `pacts`. */
+  pacts?: string;
+}
+
+/** States what one agent relies on. */
+export interface Receiver {
+  readonly name: string;
+  /** Runs the real handler on examples of a message and on their variants, then records it. */
+  expects<Of extends MessageContract, Result>(
+    contract: Of,
+    options: ExpectOptions<Of, Result>,
+    handler: Handler<Of, Result>,
+  ): Promise<TrialReport<Received<Of>, Result>>;
+  /** Runs the real caller against replies and their variants, checks its requests, then records the call. */
+  calls<Of extends CallContract, Result>(
+    contract: Of,
+    options: CallOptions<Of, Result>,
+    code: CallerCode<Of, Result>,
+  ): Promise<TrialReport<ReceivedResponse<Of>, Result>>;
+  /** Records interactions that an adapter has checked. A promise that rejects records nothing. */
+  record(
+    interactions: readonly NewInteraction[] | Promise<readonly NewInteraction[]>,
+  ): Promise<void>;
+}
+
+const TRIAL_OPTIONS = ['examples', 'state', 'variants', 'skip', 'onOutcome'];
+
+const configs = new Map<string, Promise<Config>>();
+
+export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
+  if (pacts !== undefined) return resolve(pacts);
+  const where = JSON.stringify([process.cwd(), process.env.AGENT_PACT_CONFIG]);
+  const config = configs.get(where) ?? loadConfig();
+  configs.set(where, config);
+  return resolve(contractFolders({}, await config).pacts);
+}
+
+/** A misspelt option would otherwise leave the test weaker than its author believes. */
+export function refuseUnknownOptions(method: string, options: object, known: string[]): void {
+  const unknown = Object.keys(options ?? {}).find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const hint = didYouMean(unknown, known) || ` It has ${known.join(', ')}.`;
+  throw new InputError(`${method} has no option ${unknown}.${hint}`);
+}
+
+export function requireContract(method: string, contract: unknown, kind: Contract['kind']): void {
+  if (!isContract(contract)) {
+    throw new InputError(`The first argument of ${method} must be made by contract().`);
+  }
+  if (contract.kind === kind) return;
+  throw new InputError(
+    kind === 'message'
+      ? `${contract.type} is a call, and its caller states it: use calls(contract, { to, examples }, code).`
+      : `${contract.type} is a one-way message, and ${method} takes a contract with a request and a response.`,
+  );
+}
+
+function checkArguments(
+  method: 'expects' | 'calls',
+  contract: unknown,
+  options: object,
+  code: unknown,
+): void {
+  const isCall = method === 'calls';
+  requireContract(method, contract, isCall ? 'call' : 'message');
+  refuseUnknownOptions(method, options, [
+    ...(isCall ? ['to'] : ['from', 'metadata']),
+    ...TRIAL_OPTIONS,
+  ]);
+  if (typeof code !== 'function') {
+    throw new InputError(`The last argument of ${method} must be the real code to run.`);
+  }
+}
+
+/** `keep` is called at once, while the test that asks is the current one. */
+export function createReceiver(
+  name: string,
+  options: ReceiverOptions,
+  keep: (recording: Promise<Recording>) => Promise<void>,
+): Receiver {
+  requireName(name, "A receiver's name");
+  const record: Receiver['record'] = (given) =>
+    keep(
+      Promise.all([pactFolder(options), given]).then(([folder, interactions]) => ({
+        folder,
+        consumer: name,
+        interactions,
+      })),
+    );
+  return {
+    name,
+    record,
+    async expects(contract, given, handler) {
+      checkArguments('expects', contract, given, handler);
+      return reportOnceRecorded(record, expectMessage(name, contract, given, handler));
+    },
+    async calls(contract, given, code) {
+      checkArguments('calls', contract, given, code);
+      return reportOnceRecorded(record, expectCall(name, contract, given, code));
+    },
+  };
+}
+
+export async function reportOnceRecorded<Report>(
+  record: Receiver['record'],
+  held: Promise<Held<Report>>,
+): Promise<Report> {
+  await record(held.then(({ interactions }) => interactions));
+  return (await held).report;
+}

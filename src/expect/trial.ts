@@ -1,0 +1,151 @@
+import type { Message } from '../contract/types.ts';
+import type { Finding, Route } from '../finding/finding.ts';
+import { count, formatFindings } from '../finding/format.ts';
+import { messageOf } from '../finding/input-error.ts';
+import type { Json } from '../finding/json.ts';
+import { matchesPointer } from '../finding/pointer.ts';
+import { ExpectationError } from './expectation-error.ts';
+import { exampleVariant, type Variant, variantsOf } from './variants.ts';
+
+const MAX_SHOWN_FAILURES = 10;
+const MAX_SHOWN_CHARACTERS = 400;
+
+/** What the code under test made of one example or variant. */
+export interface Outcome<Received = unknown, Result = unknown> {
+  variant: Variant;
+  /** The variant's body, parsed and upgraded. */
+  message: Received;
+  result: Result;
+}
+
+export interface TrialOptions<Received = unknown, Result = unknown> {
+  /** False runs the examples alone. */
+  variants?: boolean;
+  /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
+  skip?: readonly string[] | ((variant: Variant) => boolean);
+  /** Asserts on each outcome. If it throws, the expectation fails. */
+  onOutcome?: (outcome: Outcome<Received, Result>) => unknown;
+}
+
+export interface TrialReport<Received = unknown, Result = unknown> {
+  outcomes: Outcome<Received, Result>[];
+  /** The variants that could not be made, or that the contract's own validator refuses. */
+  untried: string[];
+}
+
+export interface Trial<Received, Result> {
+  route: Route;
+  message: Message<Received>;
+  examples: readonly Json[];
+  options: TrialOptions<Received, Result>;
+}
+
+/** A variant that the contract accepts, with what it parses to. */
+export interface Case<Received> {
+  variant: Variant;
+  message: Received;
+}
+
+export interface Failure {
+  variant: Variant;
+  error: unknown;
+}
+
+function isSkipped(variant: Variant, skip: TrialOptions['skip'] = []): boolean {
+  if (typeof skip === 'function') return skip(variant);
+  const places = variant.path.split('/').map((_, end, keys) => keys.slice(0, end + 1).join('/'));
+  return skip.some((pattern) => places.some((place) => matchesPointer(pattern, place)));
+}
+
+function findingOf({ variant, error }: Failure): Finding {
+  const text = JSON.stringify(variant.body);
+  return {
+    code: 'handler-failed',
+    severity: 'error',
+    path: variant.path,
+    message: `fails on ${variant.name}: ${messageOf(error)
+      .replace(/\.?\s*$/, '.')
+      .replace(/\s+/g, ' ')}`,
+    fix:
+      variant.kind === 'example'
+        ? 'Make the code handle this example.'
+        : 'The contract allows that: handle it, narrow the contract, or skip the variant.',
+    actual: text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text,
+  };
+}
+
+export function throwFailures(route: Route, failures: readonly Failure[]): void {
+  const [first] = failures;
+  if (!first) return;
+  if (first.error instanceof ExpectationError && first.variant.kind === 'example')
+    throw first.error;
+  const summary = `${route.to} fails on ${count(failures.length, 'message')} that its contract accepts:`;
+  const findings = failures.slice(0, MAX_SHOWN_FAILURES).map(findingOf);
+  throw new ExpectationError(route, summary, findings, { cause: first.error });
+}
+
+export async function exampleCases<Received>({
+  route,
+  message,
+  examples,
+}: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
+  const cases: Case<Received>[] = [];
+  for (const variant of examples.map(exampleVariant)) {
+    const parsed = await message.receive(structuredClone(variant.body), {
+      reader: route.to,
+      values: true,
+    });
+    if (!parsed.ok) {
+      const summary = `The contract refuses ${variant.name}:`;
+      throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
+    }
+    cases.push({ variant, message: parsed.value });
+  }
+  return cases;
+}
+
+/** The variants to run. One that its version accepts and its upgrade does not is a failure. */
+export async function* variantCases<Received, Result>(
+  { message, examples, options }: Trial<Received, Result>,
+  untried: string[],
+  failures: Failure[],
+): AsyncGenerator<Case<Received>> {
+  if (options.variants === false) return;
+  for (const variant of variantsOf(message, examples, untried)) {
+    if (isSkipped(variant, options.skip)) continue;
+    const parsed = await message.receive(structuredClone(variant.body));
+    if (parsed.ok) {
+      yield { variant, message: parsed.value };
+    } else if (
+      message.versions.length > 0 &&
+      (await message.send(structuredClone(variant.body))).ok
+    ) {
+      failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
+    } else {
+      untried.push(variant.name);
+    }
+  }
+}
+
+/** Runs `code` on each example and, if those pass, on each variant. Throws if any fails. */
+export async function runTrial<Received, Result>(
+  trial: Trial<Received, Result>,
+  code: (tried: Case<Received>) => Result | PromiseLike<Result>,
+): Promise<TrialReport<Received, Result>> {
+  const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
+  const failures: Failure[] = [];
+  async function attempt(tried: Case<Received>): Promise<void> {
+    try {
+      const outcome = { ...tried, result: await code(tried) };
+      await trial.options.onOutcome?.(outcome);
+      report.outcomes.push(outcome);
+    } catch (error) {
+      failures.push({ variant: tried.variant, error });
+    }
+  }
+  for (const tried of await exampleCases(trial)) await attempt(tried);
+  throwFailures(trial.route, failures);
+  for await (const tried of variantCases(trial, report.untried, failures)) await attempt(tried);
+  throwFailures(trial.route, failures);
+  return report;
+}

@@ -1,0 +1,168 @@
+import { InputError } from '../../finding/input-error.ts';
+import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
+import { canonicalHash, canonicalJson } from '../../schema/canonical.ts';
+import type { Interaction, Pact } from '../model.ts';
+import {
+  demandOf,
+  interactionKey,
+  keyOf,
+  type NewInteraction,
+  partsOf,
+  withExamples,
+} from './new-interaction.ts';
+import { envelope, toV4 } from './to-v4.ts';
+
+/** For each writer of an interaction, the digests of the examples that it gave, in order. */
+type Claims = Map<string, string[]>;
+
+interface Entry {
+  key: string;
+  /** Absent for an interaction of another tool, which is never changed. */
+  own?: NewInteraction;
+  claims: Claims;
+  /** The interaction, and its line among the writers, as they stand in the file. */
+  text: string;
+  claimsText: string;
+}
+
+const digestOf = (example: Json): string => canonicalHash(example).slice(0, 10);
+const indented = (value: unknown, depth: number): string =>
+  canonicalJson(value, 2).replaceAll('\n', `\n${'  '.repeat(depth)}`);
+
+function entryOf(key: string, source: JsonObject, claims: Claims, own?: NewInteraction): Entry {
+  const line = `${JSON.stringify(key)}: ${canonicalJson(Object.fromEntries(claims))}`;
+  return { key, own, claims, text: indented(source, 2), claimsText: claims.size > 0 ? line : '' };
+}
+
+/** Each writer's examples in turn, so that the order in which the writers ran leaves no trace. */
+function ownEntry(interaction: NewInteraction, claims: Claims, earlier?: NewInteraction): Entry {
+  const digests = [...claims.keys()].toSorted().flatMap((writer) => claims.get(writer) ?? []);
+  const own = withExamples(interaction, ({ examples }, index) => {
+    const known = [...examples, ...((earlier && partsOf(earlier)[index]?.examples) ?? [])];
+    const byDigest = new Map(known.map((example) => [`${index}${digestOf(example)}`, example]));
+    const claimed = digests.filter((digest) => byDigest.has(digest));
+    return claimed.length > 0 ? claimed.map((digest) => byDigest.get(digest) as Json) : examples;
+  });
+  return entryOf(keyOf(own), toV4(own), claims, own);
+}
+
+/** Another tool's interaction in V4's form. V3 messages differ only in their wrapping. */
+function sourceInV4({ source, kind }: Interaction): JsonObject {
+  if (source.type !== undefined) return source;
+  if (kind !== 'message') {
+    throw new InputError(
+      'holds HTTP interactions in a version before Pact V4. Have their tool write V4, or give agent-pact another folder.',
+    );
+  }
+  const { contents, metaData, metadata = metaData ?? {}, ...rest } = source;
+  const declared = isObject(metadata) ? (metadata.contentType ?? metadata['Content-Type']) : null;
+  const wrapped = envelope(contents, declared ?? undefined);
+  return {
+    ...rest,
+    type: 'Asynchronous/Messages',
+    metadata,
+    ...(wrapped && { contents: wrapped }),
+  };
+}
+
+function claimsIn(writers: unknown, key: string): Claims {
+  const claims = isObject(writers) && Object.hasOwn(writers, key) ? writers[key] : undefined;
+  const entries = Object.entries(isObject(claims) ? claims : {});
+  return new Map(entries.map(([writer, digests]) => [writer, [digests].flat().map(String)]));
+}
+
+/** A pact that is being changed. It keeps each interaction's text, so a change renders only itself. */
+export class PactDraft {
+  readonly consumer: string;
+  readonly provider: string;
+  readonly #metadata: JsonObject;
+  /** Sorted by key. */
+  #entries: Entry[];
+
+  constructor({ consumer, provider, interactions, document }: Pact) {
+    this.consumer = consumer;
+    this.provider = provider;
+    const { agentPact, ...metadata } = isObject(document.metadata) ? document.metadata : {};
+    const writers = isObject(agentPact) ? agentPact.writers : undefined;
+    // Older spellings of the version would contradict the one that is written.
+    const kept = Object.entries(metadata).filter(([name]) => !/^pact-?specification/i.test(name));
+    this.#metadata = { ...Object.fromEntries(kept), pactSpecification: { version: '4.0' } };
+    this.#entries = interactions
+      .map((each) => {
+        const key = interactionKey(each.description, each.states);
+        return each.origin === 'agent-pact'
+          ? entryOf(key, sourceInV4(each), claimsIn(writers, key), each)
+          : entryOf(key, sourceInV4(each), new Map());
+      })
+      .toSorted((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.length === 0;
+  }
+
+  /** Adds or replaces what `writer` expects. Says whether that changed anything. */
+  put(interaction: NewInteraction, writer: string): boolean {
+    const key = keyOf(interaction);
+    const index = this.#placeOf(key);
+    const old = this.#entries[index]?.key === key ? this.#entries[index] : undefined;
+    if (old && !old.own) {
+      throw new InputError(
+        `holds an interaction ${key} from another tool. Remove it, or give one of the two a state.`,
+      );
+    }
+    const digests = partsOf(interaction).flatMap(({ examples }, part) =>
+      examples.map((example) => `${part}${digestOf(example)}`),
+    );
+    // The other writers' examples may not meet a new schema. They bring them again when they run.
+    const isAgreed = old?.own && demandOf(old.own) === demandOf(interaction);
+    const others = [...(old?.claims ?? [])].map(([name, its]) => [name, isAgreed ? its : []]);
+    const claims: Claims = new Map([...others, [writer, digests]] as [string, string[]][]);
+    const entry = ownEntry(interaction, claims, isAgreed ? old.own : undefined);
+    this.#entries.splice(index, old ? 1 : 0, entry);
+    return entry.text !== old?.text || entry.claimsText !== old.claimsText;
+  }
+
+  /** Withdraws the claims that are stale, and drops each interaction that loses its last one. */
+  withdraw(isStale: (writer: string, key: string) => boolean): {
+    isChanged: boolean;
+    dropped: string[];
+  } {
+    const dropped: string[] = [];
+    let isChanged = false;
+    this.#entries = this.#entries.flatMap((entry) => {
+      const claims = new Map([...entry.claims].filter(([writer]) => !isStale(writer, entry.key)));
+      if (!entry.own || claims.size === entry.claims.size) return [entry];
+      isChanged = true;
+      if (claims.size > 0) return [ownEntry(entry.own, claims)];
+      dropped.push(entry.key);
+      return [];
+    });
+    return { isChanged, dropped };
+  }
+
+  toString(): string {
+    const interactions = this.#entries.map(({ text }) => text).join(',\n    ');
+    const claims = this.#entries.map(({ claimsText }) => claimsText).filter(Boolean);
+    return [
+      '{',
+      `  "consumer": ${indented({ name: this.consumer }, 1)},`,
+      `  "interactions": [\n    ${interactions}\n  ],`,
+      '  "metadata": {',
+      `    "agentPact": {\n      "writers": {\n        ${claims.join(',\n        ')}\n      }\n    },`,
+      `${indented(this.#metadata, 1).slice('{\n'.length)},`,
+      `  "provider": ${indented({ name: this.provider }, 1)}`,
+      '}\n',
+    ].join('\n');
+  }
+
+  #placeOf(key: string): number {
+    let [low, high] = [0, this.#entries.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#entries[middle] as Entry).key < key) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,108 @@
+import type { Json, JsonObject } from '../../finding/json.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
+import type { HttpExchange, Part } from '../model.ts';
+import { COMMENT_FORMAT } from '../parse-pact.ts';
+import { schemaNotes } from '../shape.ts';
+import { descriptionOf, type NewInteraction } from './new-interaction.ts';
+import { type StockView, stockView } from './stock-view.ts';
+
+const JSON_TYPE = 'application/json';
+
+const unlessEmpty = (key: string, value: object): object =>
+  Object.keys(value).length > 0 ? { [key]: value } : {};
+
+export function envelope(
+  body: Json | undefined,
+  contentType: Json = JSON_TYPE,
+): JsonObject | undefined {
+  return body === undefined ? undefined : { content: body, contentType, encoded: false };
+}
+
+const receivedView = ({ expected, examples }: Part): StockView =>
+  expected ? stockView(expected.schema, examples) : { body: undefined, rules: {} };
+
+/** A stock verifier sends the request as it stands, so it is whole: a cut one could mean another thing. */
+const sentView = ({ examples }: Part): StockView => ({ body: examples[0], rules: {} });
+
+const rulesOf = ({ rules }: StockView): object =>
+  unlessEmpty('matchingRules', unlessEmpty('body', rules));
+
+function stockMessage({ metadata }: Part, view: StockView): object {
+  return {
+    contents: envelope(view.body),
+    metadata: { ...metadata, contentType: JSON_TYPE },
+    ...rulesOf(view),
+  };
+}
+
+function stockHttp(http: HttpExchange, sent: StockView, received: StockView): object {
+  const headers = (given: Record<string, string>): object =>
+    unlessEmpty('headers', Object.fromEntries(Object.entries(given).map(([k, v]) => [k, [v]])));
+  const { method, path, query, status } = http;
+  return {
+    request: {
+      method,
+      path,
+      ...unlessEmpty('query', query),
+      ...headers(http.headers),
+      body: envelope(sent.body),
+    },
+    response: {
+      status,
+      ...headers(http.responseHeaders),
+      body: envelope(received.body),
+      ...rulesOf(received),
+    },
+  };
+}
+
+/** What travels beside a schema. The examples are left out when stock tools see them whole. */
+function details({ expected, examples }: Part, { body }: StockView): object {
+  const isShown = typeof body === 'object' && canonicalJson(examples) === canonicalJson([body]);
+  return {
+    ...(expected && schemaNotes(expected)),
+    ...(!isShown && unlessEmpty('examples', examples)),
+  };
+}
+
+function kindFields(interaction: NewInteraction): [stock: object, comment: object] {
+  if (interaction.kind === 'message') {
+    const { message } = interaction;
+    const view = receivedView(message);
+    return [
+      { type: 'Asynchronous/Messages', ...stockMessage(message, view) },
+      { schema: message.expected?.schema, ...details(message, view) },
+    ];
+  }
+  const { request, response } = interaction;
+  const [sent, received] = [sentView(request), receivedView(response)];
+  const comment = {
+    request: request.expected?.schema,
+    response: response.expected?.schema,
+    ...unlessEmpty('requestDetails', details(request, sent)),
+    ...unlessEmpty('responseDetails', details(response, received)),
+  };
+  if (interaction.kind === 'http') {
+    return [{ type: 'Synchronous/HTTP', ...stockHttp(interaction.http, sent, received) }, comment];
+  }
+  const stock = {
+    request: stockMessage(request, sent),
+    response: [stockMessage(response, received)],
+  };
+  return [
+    { type: 'Synchronous/Messages', ...stock },
+    { ...comment, transport: interaction.transport },
+  ];
+}
+
+/** An interaction as Pact V4 has it, with our schemas in its comments. */
+export function toV4(interaction: NewInteraction): JsonObject {
+  const [stock, comment] = kindFields(interaction);
+  return {
+    ...stock,
+    description: descriptionOf(interaction),
+    pending: false,
+    ...unlessEmpty('providerStates', interaction.states),
+    comments: { agentPact: { format: COMMENT_FORMAT, type: interaction.type, ...comment } },
+  };
+}
