@@ -1,9 +1,10 @@
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
-import { settle } from '../pact/schema-walk.ts';
+import { demandsOf, settle } from '../pact/schema-walk.ts';
 import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import { memoized } from '../schema/nodes.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
 import { otherValues, type Replacement } from './replacements.ts';
 
@@ -29,6 +30,8 @@ interface Walk {
   changes: Change[];
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
   varied: Set<Demands>;
+  /** The branches that only stand for what a coercion or a fallback lets through. */
+  widened: ReadonlySet<string>;
 }
 
 const madeUp = memoized((demands: Demands): Json | undefined => exampleOf(demands.parts));
@@ -58,6 +61,7 @@ function inBranch(demands: Demands, real: Json): Json | undefined {
 }
 
 function visitBranch(walk: Walk, demands: Demands, real: Json, place: Place): void {
+  if (demands.parts.some(({ pointer }) => walk.widened.has(pointer))) return;
   const value = inBranch(demands, real);
   const what = 'as another branch of its union';
   if (value === undefined) {
@@ -144,8 +148,15 @@ function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
 }
 
 /** Every change of one place in a valid message that its schema seems to allow. */
-export function changesOf(demands: Demands, example: Json): Change[] {
-  const walk: Walk = { changes: [], varied: new Set() };
-  visit(walk, demands, example, { path: '', group: '', isMadeUp: false, put: (v) => v as Json });
+export function changesOf({ schema, losses = [] }: MessageSchema, example: Json): Change[] {
+  const wider = losses.filter(({ direction }) => direction === 'accepts-more');
+  const widened = new Set(wider.map(({ path }) => `${path}/anyOf/1`));
+  const walk: Walk = { changes: [], varied: new Set(), widened };
+  visit(walk, demandsOf(schema), example, {
+    path: '',
+    group: '',
+    isMadeUp: false,
+    put: (v) => v as Json,
+  });
   return walk.changes;
 }

@@ -51,7 +51,7 @@ export function* variantsOf(
   const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
   for (const example of examples.map(exampleVariant)) {
     const made = new Set<string>();
-    for (const change of changesOf(demands, example.body)) {
+    for (const change of changesOf(message.accepted(), example.body)) {
       const key = `${change.group} ${change.what}`;
       if (made.has(key)) continue;
       if (!change.build) {

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../finding/json.ts';
 import type { HttpExchange } from './model.ts';
-import { objectAt } from './shape.ts';
+import { objectAt } from '../finding/shape.ts';
 
 const texts = (value: Json): string[] =>
   (Array.isArray(value) ? value : [value]).map((each) =>

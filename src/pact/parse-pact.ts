@@ -5,7 +5,8 @@ import { readHttpExchange } from './http-exchange.ts';
 import { liftMetadata, liftPart } from './lift/lift-part.ts';
 import { NotLiftable } from './lift/not-liftable.ts';
 import type { Interaction, Pact, Part, ProviderState, Transport } from './model.ts';
-import { listAt, nameAt, objectAt, schemaNotesAt, wrongShape } from './shape.ts';
+import { listAt, nameAt, objectAt, wrongShape } from '../finding/shape.ts';
+import { schemaNotesAt } from '../schema/extension.ts';
 import { readStockPart, type StockPart } from './stock-part.ts';
 
 /** The version of `comments.agentPact` that is read and written. */

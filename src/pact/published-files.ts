@@ -7,12 +7,8 @@ import { InputError, within } from '../finding/input-error.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { MessageSchema } from '../schema/types.ts';
-import {
-  fromSchemaDocument,
-  publishedKey,
-  type PublishedSchema,
-  toSchemaDocument,
-} from './published.ts';
+import { publishedKey, type PublishedSchema } from './published.ts';
+import { fromSchemaDocument, toSchemaDocument } from '../schema/extension.ts';
 import { namesIn, type ReadOptions } from './read-pacts.ts';
 
 const SCHEMA_FILE = /^(.+)\.schema\.(?:json|ya?ml)$/i;

@@ -1,10 +1,5 @@
 import type { Route } from '../finding/finding.ts';
-import { isObject } from '../finding/json.ts';
-import { isSchema } from '../schema/keywords.ts';
-import type { JsonSchema, MessageSchema } from '../schema/types.ts';
-import { objectAt, schemaNotes, schemaNotesAt, wrongShape } from './shape.ts';
-
-const NOTES_KEYWORD = 'x-agent-pact';
+import type { MessageSchema } from '../schema/types.ts';
 
 /** What one agent says that it sends, or accepts as a callee. Plain data, so it can be stored. */
 export interface PublishedSchema extends MessageSchema {
@@ -47,19 +42,4 @@ export function indexPublished(schemas: readonly PublishedSchema[]): PublishedIn
     sends: ({ from, to, type }) => find(from, 'sends', type, to),
     accepts: ({ from, to, type }) => find(to, 'accepts', type, from),
   };
-}
-
-/** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */
-export function fromSchemaDocument(document: unknown): MessageSchema {
-  if (!isSchema(document)) throw wrongShape('a schema', 'an object, true or false');
-  if (!isObject(document) || !(NOTES_KEYWORD in document)) return { schema: document };
-  const { [NOTES_KEYWORD]: notes, ...schema } = document;
-  const pointer = `/${NOTES_KEYWORD}`;
-  return { schema, ...schemaNotesAt(objectAt(notes, pointer), pointer) };
-}
-
-export function toSchemaDocument({ schema, ...rest }: MessageSchema): JsonSchema {
-  const notes = schemaNotes(rest);
-  if (schema === false || Object.keys(notes).length === 0) return schema;
-  return { ...(schema === true ? {} : schema), [NOTES_KEYWORD]: notes };
 }

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
-import { objectAt } from './shape.ts';
+import { objectAt } from '../finding/shape.ts';
 
 /** A message, request or reply as stock tools see it, whatever the version of the pact. */
 export interface StockPart {

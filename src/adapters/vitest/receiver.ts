@@ -84,8 +84,8 @@ function batchOf(test: RunnerTestCase): Batch {
   if (known) return known;
   const batch: Batch = { recordings: [], running: 0 };
   byTest.set(test, batch);
-  test.onFinished ??= [];
-  test.onFinished.unshift(() => {
+  // First in the list is last to run, after any callback of the user's that may fail the test.
+  ((test as { onFinished?: (() => void)[] }).onFinished ??= []).unshift(() => {
     byTest.delete(test);
     if (test.result?.state !== 'pass' || test.fails) return;
     refuseUnawaited(batch);

@@ -1,6 +1,6 @@
 import type { Finding } from '../../finding/finding.ts';
 import { within } from '../../finding/input-error.ts';
-import { toSchemaDocument } from '../../pact/published.ts';
+import { toSchemaDocument } from '../../schema/extension.ts';
 import {
   type Catalogue,
   catalogueOf,

@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../schema/canonical.ts';
 import type { CallInteraction, HttpInteraction, MessageInteraction, Part } from '../model.ts';
-import { schemaNotes } from '../shape.ts';
+import { schemaNotes } from '../../schema/extension.ts';
 
 type Derived = 'consumer' | 'description' | 'pending' | 'origin' | 'stockReason' | 'source';
 

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../finding/json.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
 import type { HttpExchange, Part } from '../model.ts';
 import { COMMENT_FORMAT } from '../parse-pact.ts';
-import { schemaNotes } from '../shape.ts';
+import { schemaNotes } from '../../schema/extension.ts';
 import { descriptionOf, type NewInteraction } from './new-interaction.ts';
 import { type StockView, stockView } from './stock-view.ts';
 

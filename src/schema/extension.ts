@@ -1,28 +1,9 @@
-import { InputError } from '../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
-import type { Loss, MessageSchema } from '../schema/types.ts';
+import { listAt, nameAt, objectAt, wrongShape } from '../finding/shape.ts';
+import { isSchema } from './keywords.ts';
+import type { JsonSchema, Loss, MessageSchema } from './types.ts';
 
-// Readers of one member of a document. Other tools write null for what is absent.
-
-export const wrongShape = (pointer: string, wanted: string): InputError =>
-  new InputError(`${pointer} must be ${wanted}`);
-
-export function objectAt(value: unknown, pointer: string): JsonObject {
-  if (value === undefined || value === null) return {};
-  if (isObject(value)) return value as JsonObject;
-  throw wrongShape(pointer, 'an object');
-}
-
-export function listAt(value: unknown, pointer: string): Json[] {
-  if (value === undefined || value === null) return [];
-  if (Array.isArray(value)) return value as Json[];
-  throw wrongShape(pointer, 'a list');
-}
-
-export function nameAt(value: unknown, pointer: string): string {
-  if (typeof value === 'string' && value !== '') return value;
-  throw wrongShape(pointer, 'a string that is not empty');
-}
+const NOTES_KEYWORD = 'x-agent-pact';
 
 function lossAt(value: Json, pointer: string): Loss {
   const { path, kind, direction } = objectAt(value, pointer);
@@ -50,4 +31,19 @@ export function schemaNotes({
   allow,
 }: Omit<MessageSchema, 'schema'>): Omit<MessageSchema, 'schema'> {
   return { ...(losses?.length ? { losses } : {}), ...(allow?.length ? { allow } : {}) };
+}
+
+/** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */
+export function fromSchemaDocument(document: unknown): MessageSchema {
+  if (!isSchema(document)) throw wrongShape('a schema', 'an object, true or false');
+  if (!isObject(document) || !(NOTES_KEYWORD in document)) return { schema: document };
+  const { [NOTES_KEYWORD]: notes, ...schema } = document;
+  const pointer = `/${NOTES_KEYWORD}`;
+  return { schema, ...schemaNotesAt(objectAt(notes, pointer), pointer) };
+}
+
+export function toSchemaDocument({ schema, ...rest }: MessageSchema): JsonSchema {
+  const notes = schemaNotes(rest);
+  if (schema === false || Object.keys(notes).length === 0) return schema;
+  return { ...(schema === true ? {} : schema), [NOTES_KEYWORD]: notes };
 }
