@@ -1,1 +1,1 @@
-export type { Finding } from '../finding/finding.ts';
+export { createNatsRecorder, type NatsRecorderOptions } from '../traffic/nats/nats-recorder.ts';

@@ -1,0 +1,71 @@
+import type { Server } from 'node:http';
+import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
+import { type ReplayJob, routeKey } from '../../../replay/job.ts';
+import type { ReplayMetrics } from '../../../replay/nats/metrics.ts';
+import { tallyStream } from '../../../replay/nats/tally-stream.ts';
+import { toReport } from '../../../replay/report/report.ts';
+import type { Tally } from '../../../replay/tally/tally.ts';
+import { natsOptionsOf } from '../../nats-options.ts';
+import { note } from '../../output.ts';
+import { listen, stopSignal } from '../../serving.ts';
+import type { ReplayFlags } from './define.ts';
+import { progressLine } from './progress.ts';
+import type { StreamFlags } from './stream-options.ts';
+
+const MAX_ANNOUNCED = 1000;
+
+/** A follower's report comes only at its end, so each finding is also shown when it first occurs. */
+function announcer(): (tally: Tally) => void {
+  const announced = new Set<string>();
+  return (tally) => {
+    for (const group of toReport(tally, []).groups) {
+      const key = `${routeKey(group)} ${group.code} ${group.path}`;
+      if (announced.has(key) || announced.size >= MAX_ANNOUNCED) continue;
+      announced.add(key);
+      const { file, line } = group.first;
+      note(`${formatRoute(group)}  ${file}:${line}\n${formatFindings([group])}`);
+    }
+  };
+}
+
+export async function runStream(
+  stream: string,
+  job: ReplayJob,
+  flags: ReplayFlags & StreamFlags,
+): Promise<Tally> {
+  const { firstSequence, lastSequence, group, follow, metricsPort, metricsHost } = flags;
+  const followUntil = follow ? stopSignal() : undefined;
+  const announce = follow ? announcer() : undefined;
+  const progress = progressLine(flags.progress ?? (follow ? false : undefined));
+  let metrics: ReplayMetrics | undefined;
+  let server: Server | undefined;
+  if (metricsPort !== undefined) {
+    metrics = new (await import('../../../replay/nats/metrics.ts')).ReplayMetrics();
+    server = metrics.createServer();
+    note(`metrics on ${await listen(server, metricsHost ?? '127.0.0.1', metricsPort)}/metrics`);
+  }
+  let lines = 0;
+  try {
+    return await tallyStream(job, {
+      ...natsOptionsOf(flags),
+      stream,
+      firstSequence,
+      lastSequence,
+      group,
+      followUntil,
+      relativeOptions: [flags.since, flags.until],
+      onChecked(checked) {
+        progress.show({ lines: (lines += checked.lines) });
+        announce?.(checked.tally);
+        metrics?.add(checked.tally);
+      },
+      onBacklog(messages) {
+        if (metrics) metrics.backlog = messages;
+      },
+      onTrouble: (reason) => note(`Trying again: ${printable(reason)}`),
+    });
+  } finally {
+    progress.clear();
+    server?.close().closeAllConnections();
+  }
+}

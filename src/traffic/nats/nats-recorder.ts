@@ -1,0 +1,112 @@
+import { createRequire } from 'node:module';
+import {
+  MessageChannel,
+  type MessagePort,
+  receiveMessageOnPort,
+  Worker,
+} from 'node:worker_threads';
+import {
+  bufferedRecorder,
+  type BufferOptions,
+  type Outcome,
+  requirePositive,
+  type Sink,
+} from '../buffered-recorder.ts';
+import type { Batch } from '../line-buffer.ts';
+import type { Recorder } from '../recorder.ts';
+import { type NatsOptions, parseServers } from './connect.ts';
+import type { Delivery, StreamTarget } from './stream-writer.ts';
+import { requireStreamName } from './streams.ts';
+
+const DEFAULT_STREAM_BYTES = 2 ** 30;
+const MAX_WAIT_AT_EXIT_MS = 5000;
+
+export interface NatsRecorderOptions extends BufferOptions, NatsOptions {
+  /** The JetStream stream. It is created if it does not exist. Default `TRAFFIC`. */
+  stream?: string | undefined;
+  /** The size of a stream that the recorder creates; the oldest messages go. Default 1 GiB. */
+  maxStreamBytes?: number | undefined;
+}
+
+export interface WriterData {
+  target: StreamTarget;
+  /** Takes a Batch, and answers each with its list of Delivery. */
+  port: MessagePort;
+  /** Counts the answers, so that a thread which cannot run its event loop can wait for one. */
+  answers: Int32Array;
+}
+
+/**
+ * The connection lives in a thread of its own. So it does not keep the agent's process alive, and
+ * it can still publish while that process is exiting.
+ */
+class NatsSink implements Sink {
+  readonly batchBytes = 256 * 1024;
+  readonly #report: (outcome: Outcome) => void;
+  readonly #port: MessagePort;
+  readonly #worker: Worker;
+  readonly #answers = new Int32Array(new SharedArrayBuffer(4));
+  readonly #unanswered: Outcome[] = [];
+  #failure: Error | undefined;
+  #holds = 0;
+
+  constructor(target: StreamTarget, report: (outcome: Outcome) => void) {
+    const { port1, port2: port } = new MessageChannel();
+    const workerData: WriterData = { target, port, answers: this.#answers };
+    const file = createRequire(import.meta.url).resolve('#workers/nats-writer');
+    this.#report = report;
+    this.#port = port1.on('message', (deliveries: Delivery[]) => this.#settle(deliveries));
+    this.#worker = new Worker(file, { workerData, transferList: [port], execArgv: [] });
+    this.#worker.on('error', (error) => this.#fail(error)).unref();
+    this.#port.unref();
+  }
+
+  write(batch: Batch): void {
+    this.#unanswered.push({ bytes: batch.bytes.length, lines: batch.lines });
+    if (this.#failure) this.#fail(this.#failure);
+    else this.#port.postMessage(batch);
+  }
+
+  writeNow(): void {
+    const deadline = performance.now() + MAX_WAIT_AT_EXIT_MS;
+    while (this.#unanswered.length > 0 && performance.now() < deadline) {
+      const seen = Atomics.load(this.#answers, 0);
+      const answer = receiveMessageOnPort(this.#port);
+      if (answer) this.#settle(answer.message as Delivery[]);
+      else Atomics.wait(this.#answers, 0, seen, deadline - performance.now());
+    }
+  }
+
+  hold(settled: Promise<void>): void {
+    if (this.#holds++ === 0) this.#worker.ref();
+    void settled.then(() => --this.#holds === 0 && this.#worker.unref());
+  }
+
+  async close(): Promise<void> {
+    await this.#worker.terminate();
+    this.#port.close();
+  }
+
+  #settle(deliveries: Delivery[]): void {
+    if (!this.#unanswered.shift()) return;
+    for (const { bytes, lines, error } of deliveries) {
+      this.#report({ bytes, lines, error: error === undefined ? undefined : new Error(error) });
+    }
+  }
+
+  #fail(error: Error): void {
+    this.#failure = error;
+    for (const lost of this.#unanswered.splice(0)) this.#report({ ...lost, error });
+  }
+}
+
+/** A recorder that writes to a NATS JetStream stream. While NATS is away, it counts drops. */
+export function createNatsRecorder(options: NatsRecorderOptions = {}): Recorder {
+  const { url, credsFile, caFile, stream = 'TRAFFIC' } = options;
+  const { maxStreamBytes = DEFAULT_STREAM_BYTES } = options;
+  parseServers(url);
+  requireStreamName(stream);
+  requirePositive('maxStreamBytes', maxStreamBytes);
+  const target = { url, credsFile, caFile, stream, maxStreamBytes };
+  return bufferedRecorder(options, (report) => new NatsSink(target, report));
+}

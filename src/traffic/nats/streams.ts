@@ -1,0 +1,39 @@
+import type { StreamConfig } from '@nats-io/jetstream';
+import { InputError } from '../../finding/input-error.ts';
+import type { Streams } from './connect.ts';
+
+/** Everything that agent-pact publishes is under this subject. */
+export const OWN_SUBJECTS = 'agent-pact.';
+
+/** JetStream's numbers for the refusals that are expected. */
+export const REFUSED = { noMessage: 10037, noStream: 10059, wrongLastSequence: 10071 };
+
+/** Undefined where JetStream refuses with `code`. */
+export async function unless<Result>(
+  code: number,
+  request: Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if ((error as { code?: unknown }).code === code) return undefined;
+    throw error;
+  }
+}
+
+export function requireStreamName(name: string): string {
+  if (/^[\w-]{1,128}$/.test(name)) return name;
+  throw new InputError(`The stream's name "${name}" may hold only letters, digits, _ and -.`);
+}
+
+/** Creates a stream unless it exists. One that exists keeps the limits that its owner gave it. */
+export async function ensureStream(
+  { manager }: Streams,
+  config: Partial<StreamConfig> & { name: string },
+): Promise<void> {
+  if (await unless(REFUSED.noStream, manager.streams.info(config.name))) return;
+  // Another process may be creating it at this moment.
+  await manager.streams.add(config).catch(async (error: unknown) => {
+    if (!(await unless(REFUSED.noStream, manager.streams.info(config.name)))) throw error;
+  });
+}
