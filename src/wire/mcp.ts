@@ -63,9 +63,15 @@ export class McpDecoder {
   server: McpParty | undefined;
 
   readonly #awaited = new Recent<unknown, Awaited>();
-  readonly #tasks = new Recent<unknown, Call>();
+  readonly #tasks: Recent<unknown, Call>;
   /** Calls for which the server wants more input, by their tool and the state to be echoed. */
-  readonly #unfinished = new Recent<string, Call>();
+  readonly #unfinished: Recent<string, Call>;
+
+  /** A `sibling` follows another connection to the same server, where a call may have begun. */
+  constructor(sibling?: McpDecoder) {
+    this.#tasks = sibling ? sibling.#tasks : new Recent();
+    this.#unfinished = sibling ? sibling.#unfinished : new Recent();
+  }
 
   fromClient(message: unknown): McpRequest | undefined {
     const { id, method, params } = asObject(message);

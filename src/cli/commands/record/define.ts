@@ -1,3 +1,99 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type NatsFlags, withNatsConnection } from '../../nats-options.ts';
+import { configOption, jsonOption, positiveInteger, repeated, setting } from '../../options.ts';
+import type { JsonFlag } from '../../output.ts';
+import { portNumber } from '../../serving.ts';
 
-export function defineRecord(_program: Command): void {}
+export interface RecordFlags extends NatsFlags {
+  config?: string;
+  dir: string;
+  stream?: string;
+  from?: string;
+  to?: string;
+  redact?: string[];
+  keep?: string[];
+  sample?: number;
+  maxDiskBytes?: number;
+}
+
+export interface HttpFlags extends RecordFlags {
+  target: string;
+  host: string;
+  port: number;
+  type?: string;
+  route?: string[];
+  pacts?: string;
+}
+
+export interface SubjectFlags extends RecordFlags {
+  type?: string;
+  replies?: boolean;
+}
+
+function share(text: string): number {
+  if (/^[\d.]+$/.test(text) && Number(text) <= 1) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 to 1.');
+}
+
+function withRecordOptions(command: Command): Command {
+  command
+    .option('--from <agent>', "the caller's name (default: what the traffic says)")
+    .option('--to <agent>', "the callee's name (default: what the traffic says)")
+    .addOption(setting('--dir <dir>', 'folder for the recordings').default('traffic'))
+    .option('--stream <name>', 'write to this NATS JetStream stream instead')
+    .option('--redact <place>', 'also redact this JSON Pointer or field; may be repeated', repeated)
+    .option('--keep <place>', 'this place holds no credential; may be repeated', repeated)
+    .option('--sample <share>', 'keep only this share of the calls, from 0 to 1', share)
+    .option('--max-disk-bytes <n>', 'cap on all the recordings (default: 1 GiB)', positiveInteger);
+  return withNatsConnection(command).addOption(configOption());
+}
+
+export function defineRecord(program: Command): void {
+  const record = program
+    .command('record')
+    .description('Capture the traffic of agents in any language, for replay')
+    .enablePositionalOptions();
+
+  withRecordOptions(
+    record
+      .command('http')
+      .description('Stand in front of an HTTP server: JSON, A2A, MCP and server-sent events')
+      .requiredOption('--target <url>', 'the server to forward to')
+      .addOption(new Option('--host <host>', 'address to listen on').default('127.0.0.1'))
+      .option('--port <n>', 'port to listen on; 0 is any free one', portNumber, 0)
+      .option('--type <type>', 'the type of A2A messages, and of requests that no route names')
+      .option('--route <route=type>', 'such as "POST /bills/:id=bill"; may be repeated', repeated)
+      .addOption(setting('--pacts <dir>', 'pacts whose HTTP interactions name routes')),
+  ).action(async (flags: HttpFlags) => (await import('./run-http.ts')).runHttp(flags));
+
+  withRecordOptions(
+    record
+      .command('mcp')
+      .description('Stand in for an MCP server that speaks on standard input and output')
+      .argument('<command...>', "the server's command and its arguments")
+      .passThroughOptions(),
+  ).action(async (command: [string, ...string[]], flags: RecordFlags) =>
+    (await import('./run-mcp.ts')).runMcp(command, flags),
+  );
+
+  withRecordOptions(
+    record
+      .command('nats')
+      .description("Listen to agents' own NATS subjects")
+      .argument('<subjects...>', 'such as "agents.{from}.{to}.{type}" or "billing.>"')
+      .option('--type <type>', 'the type of every message (default: {type}, or the subject)')
+      .option('--replies', 'also record the answers to requests'),
+  ).action(async (subjects: string[], flags: SubjectFlags) =>
+    (await import('./run-nats.ts')).runNats(subjects, flags),
+  );
+
+  withRecordOptions(
+    record
+      .command('otel')
+      .description('Import the tool calls in OpenTelemetry GenAI spans')
+      .argument('<paths...>', 'OTLP JSON files, plain or gzip; folders; - for standard input')
+      .addOption(jsonOption()),
+  ).action(async (paths: string[], flags: RecordFlags & JsonFlag) =>
+    (await import('./run-otel.ts')).runOtel(paths, flags),
+  );
+}

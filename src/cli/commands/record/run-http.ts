@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import type { Config } from '../../../config/config-schema.ts';
+import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { printable } from '../../../finding/format.ts';
+import { InputError, messageOf } from '../../../finding/input-error.ts';
+import { readPacts } from '../../../pact/read-pacts.ts';
+import { HttpObserver } from '../../../record/http/observer.ts';
+import { createProxy } from '../../../record/http/proxy.ts';
+import { routesOfPacts, routeTable } from '../../../record/http/routes.ts';
+import { note } from '../../output.ts';
+import { listen, stopSignal } from '../../serving.ts';
+import type { HttpFlags } from './define.ts';
+import { beginSession, summaryOf } from './session.ts';
+
+const GRACE_MS = 2000;
+
+function targetOf(text: string): URL {
+  const target = URL.canParse(text) ? new URL(text) : undefined;
+  if (!target || !/^https?:$/.test(target.protocol)) {
+    throw new InputError('--target must be a URL such as http://127.0.0.1:8080.');
+  }
+  if (target.username || target.password) {
+    throw new InputError("--target must hold no credentials: the clients' own are passed on.");
+  }
+  return target;
+}
+
+function splitRoute(text: string): [string, string] {
+  const [, route, type] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (route && type) return [route, type.trim()];
+  throw new InputError(`--route "${text}" is not like "POST /invoices/:id=billing.request".`);
+}
+
+function pactRoutes(flags: HttpFlags, config: Config): [string, string][] {
+  try {
+    const { pacts } = contractFolders(flags, config);
+    return routesOfPacts(readPacts(pacts, { optional: !flags.pacts }), flags.to);
+  } catch (error) {
+    // A folder that nobody named is no reason to keep traffic waiting.
+    if (flags.pacts) throw error;
+    note(`No route is named after a pact: ${printable(messageOf(error))}`);
+    return [];
+  }
+}
+
+export async function runHttp(flags: HttpFlags): Promise<void> {
+  const target = targetOf(flags.target);
+  const config = await loadConfig(flags.config);
+  const routes = routeTable([
+    ...pactRoutes(flags, config),
+    ...Object.entries(config.record?.routes ?? {}),
+    ...(flags.route ?? []).map(splitRoute),
+  ]);
+  const session = await beginSession(flags, config);
+  const server = createProxy(target, new HttpObserver(session.tap, { type: flags.type, routes }));
+  const stopped = once(stopSignal(), 'abort');
+  const url = await listen(server, flags.host, flags.port);
+  process.stdout.write(`listening on ${url}${target.pathname.replace(/^\/$/, '')}\n`);
+  await stopped;
+
+  // Calls that are under way may finish. Streams that never end are cut.
+  const closed = new Promise((resolve) => {
+    server.close(resolve);
+    setTimeout(resolve, GRACE_MS).unref();
+  });
+  await closed;
+  server.closeAllConnections();
+  note(summaryOf(await session.end(), flags));
+}

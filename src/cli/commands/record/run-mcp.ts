@@ -1,0 +1,14 @@
+import { loadConfig } from '../../../config/load-config.ts';
+import { proxyStdio } from '../../../record/stdio-proxy.ts';
+import { note } from '../../output.ts';
+import type { RecordFlags } from './define.ts';
+import { beginSession, summaryOf } from './session.ts';
+
+export async function runMcp(
+  [command, ...args]: [string, ...string[]],
+  flags: RecordFlags,
+): Promise<void> {
+  const session = await beginSession(flags, await loadConfig(flags.config));
+  process.exitCode = await proxyStdio(command, args, session.tap);
+  note(summaryOf(await session.end(), flags));
+}

@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import { loadConfig } from '../../../config/load-config.ts';
+import { printable } from '../../../finding/format.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { subjectTap } from '../../../record/nats-tap.ts';
+import { connectNats } from '../../../traffic/nats/connect.ts';
+import { natsOptionsOf } from '../../nats-options.ts';
+import { note } from '../../output.ts';
+import { stopSignal } from '../../serving.ts';
+import type { SubjectFlags } from './define.ts';
+import { beginSession, summaryOf } from './session.ts';
+
+const GRACE_MS = 2000;
+
+export async function runNats(patterns: string[], flags: SubjectFlags): Promise<void> {
+  const session = await beginSession(flags, await loadConfig(flags.config));
+  const subscribe = subjectTap({ patterns, type: flags.type, replies: flags.replies }, session.tap);
+  const connection = await connectNats(natsOptionsOf(flags));
+  let failure: Error | void;
+  try {
+    const stopped = once(stopSignal(), 'abort').then(() => {});
+    await subscribe(connection);
+    process.stdout.write(`listening to ${printable(patterns.join(' '))}\n`);
+    failure = await Promise.race([stopped, connection.closed()]);
+    // Takes in what the server has already sent.
+    const grace = once(AbortSignal.timeout(GRACE_MS), 'abort');
+    await Promise.race([connection.drain().catch(() => {}), grace]);
+  } finally {
+    await connection.close();
+  }
+  note(summaryOf(await session.end(), flags));
+  if (failure) throw new InputError(`NATS closed the connection: ${failure.message}`);
+}

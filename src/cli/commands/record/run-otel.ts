@@ -1,0 +1,29 @@
+import { loadConfig } from '../../../config/load-config.ts';
+import { count } from '../../../finding/format.ts';
+import { importSpans } from '../../../record/otel/import.ts';
+import { finish, type JsonFlag, type Outcome } from '../../output.ts';
+import type { RecordFlags } from './define.ts';
+import { beginSession, summaryOf } from './session.ts';
+
+export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): Promise<void> {
+  const config = await loadConfig(flags.config);
+  // An import is complete or says that it is not: no default cap may delete its start.
+  const { maxDiskBytes = flags.stream === undefined ? Infinity : undefined } = flags;
+  const session = await beginSession({ ...flags, maxDiskBytes }, config);
+  const imported = await importSpans(paths, session.tap);
+  const totals = await session.end();
+  const isWhole = totals.written > 0 && totals.missed === 0;
+  const outcome: Outcome = totals.dropped > 0 ? 'couldNotRun' : isWhole ? 'holds' : 'undecided';
+
+  const lines = [summaryOf(totals, flags)];
+  if (imported.toolCalls === 0) lines.push('No span has the attribute gen_ai.tool.name.');
+  if (imported.withoutPayload > 0) {
+    lines.push(
+      `Neither arguments nor a result stand in ${count(imported.withoutPayload, 'tool call')}.` +
+        " Switch on the capture of content in the agent's instrumentation.",
+    );
+  }
+  finish(outcome, flags, { ok: outcome === 'holds', ...imported, ...totals }, () =>
+    lines.join('\n'),
+  );
+}

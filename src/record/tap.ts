@@ -1,0 +1,61 @@
+import type { Recorder } from '../traffic/recorder.ts';
+import { MAX_LINE_BYTES } from '../traffic/read/parse-line.ts';
+import { asObject } from '../wire/fields.ts';
+import type { McpDecoder } from '../wire/mcp.ts';
+import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
+
+/** What is larger could not be replayed. It is forwarded, and not recorded. */
+export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;
+export const TOO_LARGE = `it is larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`;
+
+/** Where a go-between puts what it sees. */
+export interface Tap {
+  recorder: Recorder;
+  /** The caller's name. It wins over any that the protocol gives. */
+  from?: string | undefined;
+  /** The callee's name. It wins over any that the protocol gives. */
+  to?: string | undefined;
+  /** Told why something passed by unrecorded. */
+  onMissed(reason: string): void;
+}
+
+/** Records a message between the two parties, as far as the protocol has named them. */
+export function recordWire(tap: Tap, message: WireMessage, named: Partial<Parties>): void {
+  const caller = tap.from ?? named.caller ?? 'client';
+  const callee = tap.to ?? named.callee ?? 'server';
+  const { from, to, type } = routeOf(message, { caller, callee });
+  const { body, id, callId } = message;
+  tap.recorder.record({ from, to, type, body, id, callId, side: 'proxy' });
+}
+
+/** Records the tool calls or results in a JSON-RPC message, or in a batch of them. */
+export function recordMcp(
+  tap: Tap,
+  decoder: McpDecoder,
+  direction: 'fromClient' | 'fromServer',
+  received: unknown,
+): void {
+  for (const each of Array.isArray(received) ? received : [received]) {
+    const message = decoder[direction](each);
+    if (message?.kind === 'result' || (message?.kind === 'request' && !message.repeat)) {
+      recordWire(tap, message, { caller: decoder.client?.name, callee: decoder.server?.name });
+    }
+  }
+}
+
+export function isJsonRpc(body: unknown): boolean {
+  return asObject(Array.isArray(body) ? body[0] : body).jsonrpc === '2.0';
+}
+
+/** The value that `text` holds, or else the text: that a body is no JSON is for replay to report. */
+export function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+const utf8 = new TextDecoder();
+
+export const bodyOf = (bytes: Uint8Array): unknown => jsonOrText(utf8.decode(bytes));
