@@ -46,7 +46,8 @@ async function verify(job: StockJob): Promise<StockResult> {
         providerStatesSetupUrl: `${loopback}/states`,
         transports: job.message && [{ protocol: 'message', port, path: '/message' }],
         pactUrls: [file],
-        timeout: job.timeout,
+        // The run keeps the time, so that a timeout is told from a failure.
+        timeout: 2 ** 31 - 1,
         logLevel: 'error',
       })
       .catch((error: unknown) => {

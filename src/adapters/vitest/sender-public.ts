@@ -1,1 +1,2 @@
-export type PlaceholderAdaptersVitestSenderPublic = never;
+export { withMetadata } from '../../verify/senders/metadata.ts';
+export { describeSender } from './describe-sender.ts';

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { InputError } from '../../finding/input-error.ts';
+import { SenderFault } from './sender.ts';
 
 const KEPT_ERROR_CHARACTERS = 4000;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
@@ -47,7 +48,7 @@ export function startShell(command: string): Shell {
       const said = errors.trim() && `: ${errors.trim()}`;
       if (NOT_STARTED.has(status ?? 0)) reject(new InputError(`cannot run "${command}"${said}`));
       const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-      reject(new Error(`The command ${end}${said || '.'}`));
+      reject(new SenderFault(`the command ${end}${said || '.'}`));
     });
   });
   return { child, ended, stop };

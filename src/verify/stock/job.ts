@@ -11,7 +11,6 @@ export interface StockJob {
   provider?: { url: string; headers: Record<string, string> };
   /** What setting up the provider states gave, for `fromProviderState`. */
   stateValues: JsonObject;
-  timeout: number;
 }
 
 export interface StockMismatch {

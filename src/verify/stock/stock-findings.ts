@@ -3,6 +3,7 @@ import type { Finding } from '../../finding/finding.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import type { StockMismatch, StockResult } from './job.ts';
+import { SenderFault } from '../senders/sender.ts';
 
 const CODES: Record<string, string> = {
   StatusMismatch: 'wrong-status',
@@ -35,5 +36,7 @@ export function stockFindings({ result, errors, interactionResults }: StockResul
   }
   const findings = errors.flatMap(({ mismatch }) => mismatch.mismatches?.map(toFinding) ?? []);
   if (result || findings.length > 0) return findings;
-  throw new Error(errors[0]?.mismatch.message ?? 'The stock verifier failed, and gave no reason.');
+  throw new SenderFault(
+    errors[0]?.mismatch.message ?? 'the stock verifier failed, and gave no reason.',
+  );
 }

@@ -27,7 +27,7 @@ function findPact(neededBy: string): string {
     }
   }
   throw new InputError(
-    `${neededBy} can be verified only by ${PACT}, which is not installed. Install it: npm install --save-dev ${PACT}`,
+    `${neededBy} Only ${PACT} can verify it, and that is not installed. Install it: npm install --save-dev ${PACT}`,
   );
 }
 

@@ -1,3 +1,107 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import {
+  type ContractFlags,
+  jsonOption,
+  positiveInteger,
+  repeated,
+  setting,
+  withContractOptions,
+} from '../../options.ts';
+import type { JsonFlag } from '../../output.ts';
+import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
 
-export function defineVerify(_program: Command): void {}
+export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
+  sender: string;
+  command?: string;
+  url?: string;
+  mcp?: true;
+  a2a?: true;
+  call?: string[];
+  mcpVersion?: string;
+  header?: string[];
+  messagePath?: string;
+  stateUrl?: string;
+  samples?: number;
+  maxFailureRate?: number;
+  confidence?: number;
+  concurrency?: number;
+  maxCalls?: number;
+  timeout?: string;
+  declaredOnly?: true;
+  publish?: true;
+  providerVersion?: string;
+  providerAppVersion?: string;
+  providerBranch?: string;
+  providerTags?: string[];
+  buildUrl?: string;
+  consumerVersionSelector?: string[];
+  enablePending?: true;
+  includeWipPactsSince?: string;
+  pactUrl?: string[];
+}
+
+function share(text: string): number {
+  const value = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (text.trim() !== '' && value >= 0 && value < 1) return value;
+  throw new InvalidArgumentError('Give a share below 1, such as 0.05 or 5%.');
+}
+
+const whole = (flags: string, description: string): Option =>
+  setting(flags, description).argParser(positiveInteger);
+
+function withSenderOptions(command: Command): Command {
+  return command
+    .optionsGroup('The sender:')
+    .requiredOption('--sender <name>', 'the agent to verify: the provider in its pacts')
+    .addOption(new Option('--command <line>', 'a command that prints one message').conflicts('url'))
+    .option('--url <url>', "a server that speaks Pact's message protocol, or HTTP")
+    .addOption(new Option('--mcp', 'the command or the URL is an MCP server').conflicts('a2a'))
+    .option('--a2a', 'the URL is the JSON-RPC endpoint of an A2A agent')
+    .option('--call <tool>', 'an MCP tool that may really be called, or * (repeatable)', repeated)
+    .option('--mcp-version <date>', 'the revision of MCP to speak, such as 2026-07-28')
+    .addOption(
+      setting('-H, --header <line>', '"Name: value" for the URL (repeatable)').argParser(repeated),
+    )
+    .option('--message-path <path>', 'where under the URL messages are asked for')
+    .addOption(setting('--state-url <url>', 'where provider states are set up and torn down'));
+}
+
+function withSamplingOptions(command: Command): Command {
+  return command
+    .optionsGroup('Samples and proofs:')
+    .addOption(whole('--samples <n>', 'messages to make of each type and state (default: 1)'))
+    .addOption(
+      setting('--max-failure-rate <share>', 'sample enough to show this rate').argParser(share),
+    )
+    .addOption(setting('--confidence <share>', 'of the bound (default: 0.95)').argParser(share))
+    .addOption(whole('--concurrency <n>', 'samples made at once (default: 4)'))
+    .addOption(whole('--max-calls <n>', 'the most samples in the whole run'))
+    .addOption(setting('--timeout <time>', 'for one sample, such as 90s (default: 2m)'))
+    .option('--declared-only', 'assume in proofs that no undeclared field is sent');
+}
+
+function withPublishingOptions(command: Command): Command {
+  return command
+    .optionsGroup('With a broker:')
+    .option('--consumer-version-selector <json>', 'which pacts to fetch (repeatable)', repeated)
+    .option('--pact-url <url>', 'verify only this pact of the broker (repeatable)', repeated)
+    .option('--enable-pending', 'a pact that this branch has never passed does not fail it')
+    .option('--include-wip-pacts-since <date>', 'add unverified pacts of other branches')
+    .option('--publish', 'publish the results, schemas and waivers')
+    .option('--provider-version <version>', "the sender's version (default: the commit)")
+    .addOption(new Option('--provider-app-version <version>').hideHelp())
+    .option('--provider-branch <branch>', "the sender's branch (default: from CI or git)")
+    .option('--provider-tags <tags>', 'tags for that version, with commas between', repeated)
+    .option('--build-url <url>', 'the build that verified it (default: from CI)');
+}
+
+export function defineVerify(program: Command): void {
+  const command = program
+    .command('verify')
+    .description('verify a sender that is a command, a URL or an MCP server');
+  withPublishingOptions(withSamplingOptions(withSenderOptions(command)));
+  withContractOptions(command.optionsGroup('Contracts:'));
+  withReportOptions(command.optionsGroup('Reports:').addOption(jsonOption())).action(
+    async (flags: VerifyFlags) => (await import('./run.ts')).runVerify(flags),
+  );
+}

@@ -1,0 +1,46 @@
+/* oxlint-disable vitest/expect-expect, vitest/valid-title -- these tests are made from pacts, and fail by throwing */
+import { afterAll, describe, test } from 'vitest';
+import type { VerifyOptions } from '../../verify/options.ts';
+import { formatInteraction, formatRunFinding, interactionTitle } from '../../verify/render.ts';
+import { type Check, planVerification } from '../../verify/verification.ts';
+
+/** Each sample has a timeout of its own, and how many there are is the user's to say. */
+const NO_TIMEOUT = 0;
+
+function titleOf(sender: string, { case: { interaction } }: Check): string {
+  const { consumer: receiver, type, states } = interaction;
+  return interactionTitle(sender, { receiver, type, states: states.map(({ name }) => name) });
+}
+
+/** `verifySender` as a suite with one test for each interaction. Call it at the top of a test file. */
+export function describeSender(sender: string, options: VerifyOptions = {}): void {
+  // Interactions in different states must not overlap, whatever the project's default.
+  describe(`${sender} meets its pacts`, { concurrent: false }, async () => {
+    const verification = await planVerification(sender, options);
+
+    for (const finding of verification.findings) {
+      test(`has something to verify (${finding.code})`, () => {
+        throw new Error(formatRunFinding(finding));
+      });
+    }
+
+    for (const check of verification.checks) {
+      test(titleOf(sender, check), { timeout: NO_TIMEOUT }, async ({ skip }) => {
+        const report = await check.run();
+        const text = formatInteraction(sender, report);
+        if (report.ok && report.findings.length > 0) console.warn(text);
+        if (report.ok) return;
+        if (report.pending) skip(text);
+        throw new Error(text);
+      });
+    }
+
+    afterAll(async () => {
+      try {
+        for (const notice of (await verification.finish()).notices) console.info(notice);
+      } finally {
+        await verification.close();
+      }
+    }, NO_TIMEOUT);
+  });
+}

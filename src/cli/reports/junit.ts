@@ -1,0 +1,53 @@
+import { isError } from '../../finding/finding.ts';
+import { formatFindings, formatPath, printable } from '../../finding/format.ts';
+import type { CheckResult, CheckRun } from './check-result.ts';
+
+/** The element that an outcome adds to its test case. */
+const ELEMENTS = { holds: undefined, broken: 'failure', undecided: 'error', pending: 'skipped' };
+
+/** XML 1.0 cannot carry control characters or lone surrogates, even as references. */
+function escape(text: string): string {
+  return text
+    .split('\n')
+    .map(printable)
+    .join('\n')
+    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, '\uFFFD')
+    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function attributes(values: Record<string, string | number | undefined>): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === undefined ? '' : ` ${name}="${escape(String(value))}"`))
+    .join('');
+}
+
+function testCase(suite: string, { name, outcome, findings, evidence, file }: CheckResult): string {
+  const first = findings.find(isError);
+  const element = ELEMENTS[outcome];
+  const text = escape([evidence, formatFindings(findings, '')].filter(Boolean).join('\n'));
+  const message = first && `${formatPath(first.path)} ${first.message} ${first.fix}`;
+  const type = element === 'skipped' ? undefined : first?.code;
+  const content = element
+    ? `<${element}${attributes({ message, type })}>${text}</${element}>`
+    : `<system-out>${text}</system-out>`;
+  return `    <testcase${attributes({ name, classname: suite, file })}>\n      ${content}\n    </testcase>`;
+}
+
+export function toJUnit({ title, results }: CheckRun): string {
+  const countOf = (outcome: CheckResult['outcome']): number =>
+    results.filter((result) => result.outcome === outcome).length;
+  const counts = {
+    tests: results.length,
+    failures: countOf('broken'),
+    errors: countOf('undecided'),
+  };
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: 'agent-pact', ...counts })}>`,
+    `  <testsuite${attributes({ name: title, ...counts, skipped: countOf('pending') })}>`,
+    ...results.map((result) => testCase(title, result)),
+    '  </testsuite>',
+    '</testsuites>',
+    '',
+  ].join('\n');
+}

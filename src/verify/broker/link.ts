@@ -1,0 +1,79 @@
+import { openBroker } from '../../broker-client/broker.ts';
+import { detectBranch, detectBuild } from '../../broker-client/build.ts';
+import type { Connection } from '../../broker-client/connection.ts';
+import { publishVersion, toVersionSchemas, waiversOf } from '../../broker-client/publish.ts';
+import {
+  fetchPact,
+  fetchPactsForVerification,
+  publishResults,
+} from '../../broker-client/verification.ts';
+import { fetchVersionExtras, hasExtras } from '../../broker-client/versions.ts';
+import { refuseDeepNesting } from '../../files/read-document.ts';
+import { count } from '../../finding/format.ts';
+import { within } from '../../finding/input-error.ts';
+import type { Waiver } from '../../finding/waiver.ts';
+import { parsePact } from '../../pact/parse-pact.ts';
+import type { PublishedSchema } from '../../pact/published.ts';
+import type { SenderPact } from '../case.ts';
+import type { BrokerOptions } from '../options.ts';
+import { type Judged, toResults } from './results.ts';
+
+/** What one verification has to do with a broker. */
+export interface BrokerLink {
+  fetchPacts(): Promise<SenderPact[]>;
+  /** Those that this version of the sender has already published, if a version is named. */
+  fetchSchemas(): Promise<PublishedSchema[]>;
+  /** Publishes, if that was asked for. Gives remarks for the report. */
+  publish(
+    judged: readonly Judged[],
+    schemas: readonly PublishedSchema[],
+    waivers: readonly Waiver[],
+  ): Promise<string[]>;
+}
+
+export function linkToBroker(
+  connection: Connection,
+  agent: string,
+  options: BrokerOptions = {},
+): BrokerLink {
+  const broker = openBroker(connection);
+  // A version that cannot be told must stop the run before any sample is paid for.
+  const build = options.publish ? detectBuild(options) : undefined;
+  const version = build?.version ?? options.version;
+
+  return {
+    async fetchPacts() {
+      const { pactUrls = [], branch = build?.branch ?? detectBranch() } = options;
+      const fetched = await (pactUrls.length > 0
+        ? Promise.all(pactUrls.map((url) => fetchPact(broker, url)))
+        : fetchPactsForVerification(broker, agent, { ...options, branch }));
+      return fetched.map((each) => ({
+        ...within(each.url, () => parsePact(refuseDeepNesting(each.document))),
+        fetched: each,
+      }));
+    },
+
+    async fetchSchemas() {
+      if (version === undefined) return [];
+      const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
+      return schemas.map(({ direction: side, ...schema }) => ({ ...schema, agent, side }));
+    },
+
+    async publish(judged, published, allWaivers) {
+      if (!build) return [];
+      const own = { schemas: toVersionSchemas(published), waivers: waiversOf(agent, allWaivers) };
+      const { results, undecided } = toResults(judged, own);
+      if (results.length > 0) await publishResults(broker, agent, build, results);
+      else await publishVersion(broker, build, { agent, pacts: [], ...own });
+      return [
+        `Published ${count(results.length, 'result')} of ${agent} ${build.version} to ${broker.baseUrl}.`,
+        ...undecided.map((name) => `No result was published for ${name}'s pact: it is undecided.`),
+        ...((await hasExtras(broker))
+          ? []
+          : [
+              'That broker keeps only pass or fail: no sample counts, published schemas or waivers.',
+            ]),
+      ];
+    },
+  };
+}

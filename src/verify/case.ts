@@ -1,0 +1,72 @@
+import type { FetchedPact } from '../broker-client/verification.ts';
+import type { Route } from '../finding/finding.ts';
+import { within } from '../finding/input-error.ts';
+import { replyType } from '../pact/directions.ts';
+import type { Interaction, Pact } from '../pact/model.ts';
+import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
+import { type Checker, createChecker } from '../schema/checker.ts';
+import type { OwnSchema } from './own-schemas.ts';
+import { Tally } from './tally.ts';
+
+export interface SenderPact extends Pact {
+  /** Set when it came from a broker. */
+  fetched?: FetchedPact;
+}
+
+/** A published schema, ready to hold messages against. */
+export interface OwnCheck {
+  schema: OwnSchema;
+  checker: Checker;
+  /** How real samples have fared against it, which a broker wants to know. */
+  samples: number;
+  failed: number;
+}
+
+/** One interaction to verify, and what its samples have shown so far. */
+export interface Case {
+  pact: SenderPact;
+  interaction: Interaction;
+  /** Of what the sender makes: the message, or the reply to the call. */
+  route: Route;
+  checker?: Checker;
+  metadataChecker?: Checker;
+  /** What the sender says that it sends on `route`. */
+  own?: OwnCheck;
+  /** What the sender says that it accepts as the call's request. */
+  ownRequest?: OwnCheck;
+  tally: Tally;
+}
+
+export const sourceName = ({ file, fetched }: SenderPact): string => fetched?.url ?? file ?? '';
+
+/** Reads every schema now, so that a malformed one is found before any sample is paid for. */
+export function createCases(pacts: readonly SenderPact[], published: PublishedIndex): Case[] {
+  const checks = new Map<PublishedSchema, OwnCheck>();
+  function ownCheck(schema: PublishedSchema | undefined): OwnCheck | undefined {
+    if (schema && !checks.has(schema)) {
+      const name = `${schema.agent}'s schema of ${schema.type}`;
+      const checker = within(name, () => createChecker(schema));
+      checks.set(schema, { schema, checker, samples: 0, failed: 0 });
+    }
+    return schema && checks.get(schema);
+  }
+
+  function createCase(pact: SenderPact, interaction: Interaction): Case {
+    const { provider: from, consumer: to, type, kind } = interaction;
+    const status = kind === 'http' ? interaction.http.status : undefined;
+    const route = { from, to, type: kind === 'message' ? type : replyType(type, status) };
+    const { expected, metadataSchema } =
+      kind === 'message' ? interaction.message : interaction.response;
+    const checkers = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
+      checker: expected && createChecker(expected),
+      metadataChecker:
+        metadataSchema === undefined ? undefined : createChecker({ schema: metadataSchema }),
+    }));
+    const accepted =
+      kind === 'message' ? undefined : published.accepts({ from: to, to: from, type });
+    const own = { own: ownCheck(published.sends(route)), ownRequest: ownCheck(accepted) };
+    return { pact, interaction, route, ...checkers, ...own, tally: new Tally() };
+  }
+
+  return pacts.flatMap((pact) => pact.interactions.map((each) => createCase(pact, each)));
+}

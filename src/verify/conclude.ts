@@ -1,0 +1,168 @@
+import { type Finding, isError } from '../finding/finding.ts';
+import { count } from '../finding/format.ts';
+import { applyWaivers, type Waiver } from '../finding/waiver.ts';
+import { isUnconstrained } from '../schema/nodes.ts';
+import { type Case, sourceName } from './case.ts';
+import { checkOwn } from './judge.ts';
+import type { Job } from './plan.ts';
+import type { DirectionProof } from './prove-interaction.ts';
+import {
+  type InteractionProof,
+  type InteractionReport,
+  type Outcome,
+  problem,
+  type VerifyFinding,
+  worstOf,
+} from './report.ts';
+import type { Drawn } from './sampler.ts';
+import { DEFAULT_CONFIDENCE } from './sampling.ts';
+import type { NoSource } from './senders/sender.ts';
+import { failureRateBound, samplesFor } from './statistics.ts';
+import { kindOf } from './tally.ts';
+
+/** What one kind of evidence says of an interaction. */
+interface Evidence {
+  outcome: Outcome;
+  findings: VerifyFinding[];
+}
+
+const brokenByErrors = (findings: VerifyFinding[]): Evidence => ({
+  outcome: findings.some(isError) ? 'broken' : 'holds',
+  findings,
+});
+
+/** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
+function shortfalls({ tally }: Case, job: Job, { timedOut, stateFault }: Drawn): Finding[] {
+  const { timeoutMs, maxFailureRate, confidence } = job.sampling;
+  const found: Finding[] = [];
+  if (stateFault) {
+    found.push(
+      problem('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'),
+    );
+  }
+  if (timedOut > 0) {
+    const message = `did not come: ${count(timedOut, 'sample')} timed out after ${timeoutMs / 1000} s.`;
+    found.push(problem('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
+  }
+  if (job.allowed < job.wanted) {
+    const message = `got ${job.allowed} of ${count(job.wanted, 'sample')} from the budget of calls.`;
+    found.push(problem('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
+  }
+  const needed = maxFailureRate === undefined ? 0 : samplesFor(maxFailureRate, confidence);
+  if (found.length === 0 && tally.failed === 0 && tally.samples < needed) {
+    const message = `has too few samples to show a failure rate of at most ${maxFailureRate}.`;
+    found.push(problem('too-few-samples', message, `Take at least ${needed} samples.`));
+  }
+  return found;
+}
+
+function sampled(each: Case, job: Job, drawn: Drawn): Evidence {
+  const { samples, failed, findings } = each.tally;
+  const { maxFailureRate = 0, confidence } = job.sampling;
+  const isTolerated = failureRateBound(failed, samples, confidence) <= maxFailureRate;
+  const lacking = shortfalls(each, job, drawn).map((gap) => ({ ...gap, route: each.route }));
+  const shown = findings.map((one): VerifyFinding =>
+    isTolerated ? { ...one, severity: 'warning' } : one,
+  );
+  return {
+    outcome: failed > 0 && !isTolerated ? 'broken' : lacking.length > 0 ? 'undecided' : 'holds',
+    findings: [...shown, ...lacking],
+  };
+}
+
+/** Without samples, only a proof of every direction that demands anything can settle it. */
+function unsampled(each: Case, none: NoSource, proofs: DirectionProof[]): Evidence {
+  const findings = [{ ...none.finding, route: each.route }];
+  if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
+  const isDecided = ({ proof, role }: DirectionProof): boolean =>
+    proof
+      ? proof.verdict !== 'unknown'
+      : role === 'response' && !!each.checker && isUnconstrained(each.checker.root);
+  const isSettled = proofs.length > 0 && proofs.every(isDecided);
+  return isSettled ? { outcome: 'holds', findings: [] } : { outcome: 'undecided', findings };
+}
+
+/** The caller's example requests, held against what the callee says that it accepts. */
+async function requestFindings({ interaction, ownRequest }: Case): Promise<VerifyFinding[]> {
+  if (interaction.kind === 'message' || !ownRequest) return [];
+  const { consumer: from, provider: to, type, request } = interaction;
+  const found = await Promise.all(request.examples.map((body) => checkOwn(ownRequest, body)));
+  return found.flat().map((one) => ({ ...one, route: { from, to, type }, evidence: 'tested' }));
+}
+
+function joinProofs(proofs: DirectionProof[], findings: VerifyFinding[]): InteractionProof | null {
+  const directions = proofs.flatMap(({ route, proof }) => {
+    if (!proof) return [];
+    const { findings: _findings, ...verdict } = proof;
+    return [{ route, ...verdict }];
+  });
+  const worst =
+    directions.find(({ verdict }) => verdict === 'breaking') ??
+    directions.find(({ verdict }) => verdict === 'unknown') ??
+    directions[0];
+  if (!worst) return null;
+  const { route: _route, ...verdict } = worst;
+  return { ...verdict, ok: directions.every(({ ok }) => ok), findings, directions };
+}
+
+type Samples = NoSource | { job: Job; drawn: Drawn };
+
+export interface Proved extends DirectionProof {
+  /** Without a proof: the places that samples cannot check. A proof names them itself. */
+  unchecked: Finding[];
+}
+
+/** Weighs the samples and the proofs of one interaction. */
+export async function conclude(
+  each: Case,
+  from: Samples,
+  proofs: Proved[],
+  waivers: readonly Waiver[],
+): Promise<InteractionReport> {
+  const { interaction, pact, tally } = each;
+  const waive = (findings: VerifyFinding[]): VerifyFinding[] =>
+    findings.flatMap((finding) => applyWaivers([finding], finding.route, waivers));
+  const proved = waive(
+    proofs.flatMap(({ route, proof }): VerifyFinding[] =>
+      (proof?.findings ?? []).map((finding) => ({ ...finding, route, evidence: 'proved' })),
+    ),
+  );
+  const evidence = [
+    'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
+    brokenByErrors(waive(await requestFindings(each))),
+    brokenByErrors(proved),
+    brokenByErrors(
+      proofs.flatMap(({ route, unchecked }) => unchecked.map((one) => ({ ...one, route }))),
+    ),
+  ];
+  // A fault that a sample shows is not told again by the proof.
+  const told = new Set<string>();
+  const findings = evidence.flatMap((part) => {
+    const fresh = part.findings.filter((one) => !told.has(kindOf(one) + one.severity));
+    for (const one of fresh) told.add(kindOf(one) + one.severity);
+    return fresh;
+  });
+
+  const outcome = worstOf(evidence.map((part) => part.outcome));
+  const { samples, failed, waived } = tally;
+  const confidence = 'job' in from ? from.job.sampling.confidence : DEFAULT_CONFIDENCE;
+  return {
+    receiver: interaction.consumer,
+    type: interaction.type,
+    description: interaction.description,
+    states: interaction.states.map(({ name }) => name),
+    ok: outcome === 'holds',
+    outcome,
+    pending: interaction.pending || pact.fetched?.pending === true,
+    samples,
+    failed,
+    waived,
+    timedOut: 'job' in from ? from.drawn.timedOut : 0,
+    passRate: samples > 0 ? (samples - failed) / samples : null,
+    passRateBound: samples > 0 ? 1 - failureRateBound(failed, samples, confidence) : null,
+    confidence,
+    proof: joinProofs(proofs, proved),
+    findings,
+    pact: sourceName(pact),
+  };
+}

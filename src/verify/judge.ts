@@ -1,0 +1,81 @@
+import type { Finding, Route } from '../finding/finding.ts';
+import type { Json, JsonObject } from '../finding/json.ts';
+import type { Checker } from '../schema/checker.ts';
+import type { Case, OwnCheck } from './case.ts';
+import { headerFindings, inMetadata, statusFinding } from './envelope-findings.ts';
+import type { Reply } from './senders/sender.ts';
+import type { Stock } from './stock/stock.ts';
+import { type WireBody, wireBody } from './wire-body.ts';
+
+export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
+  const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
+  const findings = checker.check(body, { reader, values: true });
+  return findings.length > 0 ? findings : ((await schema.refusals?.(body, reader)) ?? []);
+}
+
+function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
+  const options = { reader: to, values: true };
+  if ('body' in wire) return checker.check(wire.body, options);
+  const asText = wire.text === undefined ? [] : checker.check(wire.text, options);
+  return [asText.find(({ code }) => code === 'fenced-json') ?? wire.fault];
+}
+
+function receiverFindings(
+  { interaction, route, checker, metadataChecker }: Case,
+  reply: Reply,
+  wire: WireBody,
+): Finding[] {
+  // To Pact's own matching, an empty body is a null one.
+  const isNull = interaction.origin === 'lifted' && 'isEmpty' in wire;
+  const metadata = metadataChecker?.check(reply.metadata ?? {}, { reader: route.to, values: true });
+  return [
+    ...(interaction.kind === 'http' ? headerFindings(interaction.http, reply) : []),
+    ...(checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : []),
+    ...(metadata?.map(inMetadata) ?? []),
+  ];
+}
+
+/** Holds one reply against the sender's own schema, and against each interaction that shares it. */
+export async function judgeReply(
+  reply: Reply,
+  cases: readonly Case[],
+  stock: Stock,
+  stateValues: JsonObject,
+): Promise<Finding[][]> {
+  const { findings: given } = reply;
+  if (given) return cases.map(() => given);
+  const wire = wireBody(reply);
+  const ownFindings = new Map<OwnCheck, Finding[]>();
+
+  async function heldAgainst(own: OwnCheck | undefined): Promise<Finding[]> {
+    if (!own) return [];
+    let findings = ownFindings.get(own);
+    if (!findings) {
+      findings = 'body' in wire ? await checkOwn(own, wire.body) : [wire.fault];
+      ownFindings.set(own, findings);
+      own.samples++;
+      if (findings.length > 0) own.failed++;
+    }
+    return findings;
+  }
+
+  const results: Finding[][] = [];
+  for (const each of cases) {
+    const { interaction } = each;
+    const wrongStatus = interaction.kind === 'http' && statusFinding(interaction.http, reply);
+    if (wrongStatus) {
+      results.push([wrongStatus]);
+      continue;
+    }
+    const found =
+      interaction.origin === 'stock'
+        ? await stock.judgeMessage(interaction, reply, stateValues)
+        : receiverFindings(each, reply, wire);
+    // One fault is told once, in the receiver's words.
+    const told = new Set(found.map(({ code, path }) => `${code} ${path}`));
+    const isNew = ({ code, path }: Finding): boolean =>
+      !told.has(`${code} ${path}`) && ('body' in wire || found.length === 0);
+    results.push([...found, ...(await heldAgainst(each.own)).filter(isNew)]);
+  }
+  return results;
+}

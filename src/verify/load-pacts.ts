@@ -1,0 +1,74 @@
+import { findConnection, requireConnection } from '../broker-client/connection.ts';
+import type { Config } from '../config/config-schema.ts';
+import { contractFolders } from '../config/load-config.ts';
+import type { Finding } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import { readPacts } from '../pact/read-pacts.ts';
+import type { BrokerLink } from './broker/link.ts';
+import { type SenderPact, sourceName } from './case.ts';
+import type { VerifyOptions } from './options.ts';
+import { problem } from './report.ts';
+
+export interface LoadedPacts {
+  pacts: SenderPact[];
+  /** Why there is nothing, or less than there should be, to verify. */
+  findings: Finding[];
+  /** Set when the pacts came from a broker. */
+  link?: BrokerLink;
+}
+
+function emptyPacts(pacts: readonly SenderPact[]): Finding[] {
+  return pacts
+    .filter(({ interactions }) => interactions.length === 0)
+    .map((pact) =>
+      problem(
+        'no-interactions',
+        `${sourceName(pact)} holds no interaction.`,
+        `Run the tests of ${pact.consumer}, or delete that pact.`,
+      ),
+    );
+}
+
+function noPacts(sender: string, origin: string, others: readonly SenderPact[]): Finding {
+  const senders = others.map(({ provider }) => provider);
+  const fix = others.some(({ consumer }) => consumer === sender)
+    ? `${sender} is the receiver in a pact there. Name the agent that sends to it.`
+    : `Have a receiver record what it expects, or check the name.${didYouMean(sender, senders)}`;
+  return problem('no-pacts', `${origin} has no pact for the sender ${sender}.`, fix);
+}
+
+function usesBroker({ pacts, broker = {} }: VerifyOptions, config: Config): boolean {
+  if (broker.pactUrls?.length) return true;
+  if (pacts !== undefined) return false;
+  if (broker.baseUrl) return true;
+  return !process.env.AGENT_PACT_PACTS && findConnection(broker, config.broker) !== undefined;
+}
+
+/** The pacts that a sender has to meet, from a folder or a broker. */
+export async function loadPacts(
+  sender: string,
+  options: VerifyOptions,
+  config: Config,
+): Promise<LoadedPacts> {
+  function loaded(all: SenderPact[], origin: string): LoadedPacts {
+    const pacts = all.filter(({ provider }) => provider === sender);
+    return {
+      pacts,
+      findings: pacts.length > 0 ? emptyPacts(pacts) : [noPacts(sender, origin, all)],
+    };
+  }
+  if (!usesBroker(options, config)) {
+    if (options.broker?.publish) {
+      throw new InputError(
+        'Only the results for pacts from a broker can be published. Name a broker, and no folder of pacts.',
+      );
+    }
+    const folder = contractFolders(options, config).pacts;
+    return loaded(readPacts(folder, { optional: options.pacts === undefined }), folder);
+  }
+  const connection = requireConnection(options.broker, config.broker);
+  const { linkToBroker } = await import('./broker/link.ts');
+  const link = linkToBroker(connection, sender, options.broker);
+  return { ...loaded(await link.fetchPacts(), connection.baseUrl), link };
+}

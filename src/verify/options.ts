@@ -1,0 +1,95 @@
+import type { Build } from '../broker-client/build.ts';
+import type { BrokerSettings } from '../broker-client/connection.ts';
+import type { Selection } from '../broker-client/verification.ts';
+import type { Contract } from '../contract/types.ts';
+import type { Json, JsonObject } from '../finding/json.ts';
+import type { Waiver } from '../finding/waiver.ts';
+import type { ProviderState } from '../pact/model.ts';
+import type { McpTransport } from './mcp/transport.ts';
+
+/** What a sender is asked to make. A command reads the same, without `signal`, on standard input. */
+export interface ProduceInput {
+  type: string;
+  states: ProviderState[];
+  /** Counts from 0. */
+  sample: number;
+  /** The caller's request, for a call. */
+  request?: Json;
+  /** Aborted when the sample's time is up. */
+  signal: AbortSignal;
+}
+
+export interface SamplingOptions {
+  /** How many messages to make of each type and state. 1, or what `maxFailureRate` needs. */
+  samples?: number;
+  /** The share of messages that may be wrong. The samples must show that the rate is no higher. */
+  maxFailureRate?: number;
+  /** Of the bound on the pass rate. The default is 0.95. */
+  confidence?: number;
+  /** For one sample: milliseconds, or text such as `90s`. The default is two minutes. */
+  timeout?: number | string;
+  /** How many samples are made at once. The default is 4. */
+  concurrency?: number;
+}
+
+/** How one type of message is made. */
+export interface Send extends SamplingOptions {
+  /** Becomes the sender's published schema, and so allows a proof. */
+  contract?: Contract;
+  /** The version of a versioned contract that is sent. The default is the current one. */
+  version?: string;
+  /** The one receiver for which this entry holds. */
+  to?: string;
+  /** Returns the body, or `withMetadata(body, metadata)`. */
+  produce?(this: void, input: ProduceInput): unknown;
+}
+
+/** What `setup` returns feeds the `fromProviderState` values of a classic pact. */
+export type StateStep = (params: JsonObject) => unknown;
+export type StateHandler = StateStep | { setup?: StateStep; teardown?: StateStep };
+
+export interface BrokerOptions extends BrokerSettings, Selection, Partial<Build> {
+  /** Verify these pacts of the broker and no others, as a webhook names them. */
+  pactUrls?: readonly string[];
+  /** Publish the results, the sender's schemas and its waivers. */
+  publish?: boolean;
+}
+
+export interface VerifyOptions extends SamplingOptions {
+  /** A folder of pacts, or one pact. It wins over a broker. */
+  pacts?: string;
+  /** The folder of published schemas. */
+  schemas?: string;
+  /** The configuration file. */
+  config?: string;
+  broker?: BrokerOptions;
+
+  /** By message type or, for a pact from another tool, by interaction description. */
+  sends?: Record<string, Send | Send[] | NonNullable<Send['produce']>>;
+  /** A command line that prints one message, or an MCP server on standard input and output. */
+  command?: string;
+  url?: string;
+  /** What `command` or `url` speaks. The default is Pact's message protocol and plain HTTP. */
+  protocol?: 'pact' | 'mcp' | 'a2a';
+  /** The client's end of a connection to an MCP server. */
+  transport?: McpTransport;
+  /** The MCP tools that may really be called; `*` stands for all. None by default. */
+  call?: readonly string[];
+  /** The revision of MCP to speak, such as `2026-07-28`. By default the server's handshake decides. */
+  mcpVersion?: string;
+  /** Sent with every request to `url` and `stateUrl`. */
+  headers?: Record<string, string>;
+  /** Where messages are asked for, when `url` is also the base of HTTP interactions. */
+  messagePath?: string;
+
+  stateHandlers?: Record<string, StateHandler>;
+  /** Is sent `{ state, params, action }` before and after the samples of a state. */
+  stateUrl?: string;
+
+  /** The most samples that the whole run may make. */
+  maxCalls?: number;
+  /** Assume in proofs that no undeclared field is sent. */
+  declaredOnly?: boolean;
+  /** In addition to those of the configuration. */
+  waivers?: readonly Waiver[];
+}

@@ -1,0 +1,98 @@
+import type { Json } from '../finding/json.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import type { Interaction } from '../pact/model.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import type { Case } from './case.ts';
+import type { VerifyOptions } from './options.ts';
+import { problem } from './report.ts';
+import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
+import type { NoSource, Sender, Source } from './senders/sender.ts';
+import type { Sends } from './sends.ts';
+
+/** One set of samples, and the interactions that it serves. */
+export interface Job {
+  /** The first of them. All have its type and states. */
+  interaction: Interaction;
+  cases: Case[];
+  source: Source;
+  /** The samples of a call take these in turn. */
+  requests: Json[];
+  sampling: Sampling;
+  /** Set when its type has a limit of its own. */
+  concurrency: number | undefined;
+  wanted: number;
+  /** What the budget leaves of `wanted`. */
+  allowed: number;
+}
+
+export interface Planning {
+  senders: readonly Sender[];
+  sends: Sends;
+  options: VerifyOptions;
+}
+
+function noProducer(interaction: Interaction, sends: Sends): NoSource {
+  const { kind, type, provider } = interaction;
+  const others = sends.all.map((send) => send.type).filter((other) => other !== type);
+  const fix =
+    kind === 'http'
+      ? `Give the address of ${provider} as --url, or as url in verifySender.`
+      : sends.all.length === 0
+        ? 'Give --command or --url, or sends in verifySender.'
+        : `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, others)}`;
+  const finding = problem('no-producer', `was not checked: nothing makes it for ${provider}.`, fix);
+  return { finding, outcome: 'undecided' };
+}
+
+/** The examples of a call's request. One that is not JSON is given as the pact holds it. */
+function requestsOf(interaction: Interaction): Json[] {
+  if (interaction.kind === 'message') return [];
+  const { request, kind, source } = interaction;
+  return request.examples.length > 0 || kind === 'http'
+    ? request.examples
+    : [source.request ?? null];
+}
+
+/** Shares the budget evenly. What a small job does not need goes to the larger ones. */
+function allot(jobs: readonly Job[], budget: number): void {
+  let left = budget;
+  for (const [index, job] of jobs.toSorted((a, b) => a.wanted - b.wanted).entries()) {
+    job.allowed = Math.min(job.wanted, Math.ceil(left / (jobs.length - index)));
+    left -= job.allowed;
+  }
+}
+
+/** Where the samples of each case come from. Cases that can share their samples get the same job. */
+export function planJobs(
+  cases: readonly Case[],
+  { senders, sends, options }: Planning,
+): Map<Case, Job | NoSource> {
+  const jobs = new Map<string, Job>();
+
+  function plan(each: Case): Job | NoSource {
+    const { interaction } = each;
+    const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
+    if (!source || 'finding' in source) return source ?? noProducer(interaction, sends);
+    const send = sends.find(interaction);
+    const requests = requestsOf(interaction);
+    const { kind, type, states } = interaction;
+    const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);
+    let job = jobs.get(key);
+    if (!job) {
+      const sampling = resolveSampling(send, options);
+      const wanted = Math.max(sampling.samples, requests.length);
+      const concurrency =
+        send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
+      const amounts = { wanted, allowed: wanted, concurrency };
+      job = { interaction, cases: [], source, requests, sampling, ...amounts };
+      jobs.set(key, job);
+    }
+    job.cases.push(each);
+    return job;
+  }
+
+  const planned = new Map(cases.map((each) => [each, plan(each)]));
+  const { maxCalls } = options;
+  if (maxCalls !== undefined) allot([...jobs.values()], wholeNumber('maxCalls', maxCalls));
+  return planned;
+}

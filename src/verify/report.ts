@@ -1,0 +1,67 @@
+import type { Finding, Route } from '../finding/finding.ts';
+import type { Proof } from '../prove/types.ts';
+
+export type Outcome = 'holds' | 'broken' | 'undecided';
+
+export interface VerifyFinding extends Finding {
+  /** The way that the message travels. For the request of a call, `from` is the caller. */
+  route: Route;
+  /** What showed it. Absent when it says why something could not be checked. */
+  evidence?: 'tested' | 'proved';
+  /** The number of samples that showed it. */
+  count?: number;
+  /** Of the exception that the sender threw. */
+  stack?: string;
+}
+
+export interface InteractionProof extends Proof {
+  /** The verdict of each direction that has a published schema. */
+  directions: (Omit<Proof, 'findings'> & { route: Route })[];
+}
+
+export interface InteractionReport {
+  receiver: string;
+  type: string;
+  description: string;
+  states: string[];
+  ok: boolean;
+  outcome: Outcome;
+  /** Its outcome does not count towards the report's. */
+  pending: boolean;
+  /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
+  samples: number;
+  failed: number;
+  /** Samples whose every fault is waived. They are not among `failed`. */
+  waived: number;
+  timedOut: number;
+  /** Null without samples. */
+  passRate: number | null;
+  /** The true pass rate is at least this, with `confidence`. */
+  passRateBound: number | null;
+  confidence: number;
+  /** Null when the sender has published no schema for it. */
+  proof: InteractionProof | null;
+  findings: VerifyFinding[];
+  /** The pact's file or address. */
+  pact: string;
+}
+
+export interface VerifyReport {
+  ok: boolean;
+  outcome: Outcome;
+  sender: string;
+  interactions: InteractionReport[];
+  /** What concerns no single interaction, such as that there is none. */
+  findings: Finding[];
+  /** Remarks that are no part of the verdict, such as what was published. */
+  notices: string[];
+}
+
+export function worstOf(outcomes: readonly Outcome[]): Outcome {
+  return (['broken', 'undecided'] as const).find((each) => outcomes.includes(each)) ?? 'holds';
+}
+
+/** An error that concerns a whole message, or the lack of one. */
+export function problem(code: string, message: string, fix: string): Finding {
+  return { code, severity: 'error', path: '', message, fix };
+}

@@ -1,0 +1,50 @@
+import { InputError } from '../finding/input-error.ts';
+import type { SamplingOptions } from './options.ts';
+import { samplesFor } from './statistics.ts';
+
+export const DEFAULT_CONCURRENCY = 4;
+export const DEFAULT_CONFIDENCE = 0.95;
+const MAX_SAMPLES = 1_000_000;
+const MAX_TIMEOUT_HOURS = 24;
+const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+export interface Sampling {
+  samples: number;
+  maxFailureRate: number | undefined;
+  confidence: number;
+  timeoutMs: number;
+}
+
+export function wholeNumber(name: string, value: number): number {
+  if (Number.isInteger(value) && value >= 1) return value;
+  throw new InputError(`${name} is ${value}. Give a whole number from 1.`);
+}
+
+function share(name: string, value: number): number {
+  if (value > 0 && value < 1) return value;
+  throw new InputError(`${name} is ${value}. Give a number between 0 and 1, such as 0.05 for 5%.`);
+}
+
+function toMilliseconds(timeout: number | string): number {
+  const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];
+  const ms = typeof timeout === 'number' ? timeout : Number(amount) * (MILLISECONDS[unit] ?? 0);
+  if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * 3_600_000) return Math.round(ms);
+  throw new InputError(
+    `timeout is ${timeout}. Give a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s.`,
+  );
+}
+
+/** Each setting comes from the first layer that has it. */
+export function resolveSampling(...layers: (SamplingOptions | undefined)[]): Sampling {
+  const pick = <Key extends keyof SamplingOptions>(key: Key): SamplingOptions[Key] =>
+    layers.find((layer) => layer?.[key] !== undefined)?.[key];
+  const confidence = share('confidence', pick('confidence') ?? DEFAULT_CONFIDENCE);
+  const rate = pick('maxFailureRate') || undefined;
+  const needed = rate === undefined ? 1 : samplesFor(share('maxFailureRate', rate), confidence);
+  const samples = wholeNumber('samples', pick('samples') ?? needed);
+  if (samples > MAX_SAMPLES) {
+    throw new InputError(`${samples} samples are more than the limit of ${MAX_SAMPLES}.`);
+  }
+  const timeoutMs = toMilliseconds(pick('timeout') ?? '2m');
+  return { samples, maxFailureRate: rate, confidence, timeoutMs };
+}

@@ -1,0 +1,44 @@
+import type { Finding } from '../../finding/finding.ts';
+import type { JsonObject } from '../../finding/json.ts';
+import type { Interaction } from '../../pact/model.ts';
+import type { PublishedSchema } from '../../pact/published.ts';
+import type { ProduceInput } from '../options.ts';
+
+/** One message as a sender gave it: bytes from the wire, or a value that is yet to be serialised. */
+export interface Reply {
+  bytes?: Uint8Array;
+  value?: unknown;
+  metadata?: JsonObject;
+  status?: number;
+  headers?: Record<string, string | string[] | undefined>;
+  /** Set when there is no message to judge, because the sender's protocol has given the verdict. */
+  findings?: Finding[];
+}
+
+/** A way to get samples for one interaction. */
+export interface Source {
+  /** What it throws is the sender's error, except that an InputError ends the run. */
+  draw(input: ProduceInput, stateValues: JsonObject): Promise<Reply[]>;
+  /** Interactions share samples when this, their type, their states and their requests are equal. */
+  key?: unknown;
+  /** Its calls have effects, so those of different interactions must not overlap. */
+  hasEffects?: boolean;
+}
+
+/** Why an interaction gets no samples. */
+export interface NoSource {
+  finding: Finding;
+  /** `provable`: a proof alone may settle it. */
+  outcome: 'broken' | 'undecided' | 'provable';
+}
+
+export interface Sender {
+  /** Undefined for an interaction that this kind of sender cannot answer. */
+  sourceFor(interaction: Interaction): Source | NoSource | undefined;
+  /** The schemas that the sender itself lists, as an MCP server does. */
+  schemas?: PublishedSchema[];
+  close?(): Promise<void>;
+}
+
+/** An error that a sender in another process reported. A stack of ours would say nothing of it. */
+export class SenderFault extends Error {}

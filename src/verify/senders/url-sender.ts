@@ -1,0 +1,77 @@
+import type { IncomingMessage } from 'node:http';
+import { isObject, type JsonObject } from '../../finding/json.ts';
+import type { HttpInteraction, Interaction } from '../../pact/model.ts';
+import type { Stock } from '../stock/stock.ts';
+import { below, type Endpoint, openRequest, successfulBody } from './http.ts';
+import { readBody } from './read-body.ts';
+import { type Sender, SenderFault, type Source } from './sender.ts';
+
+function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
+  const header = headers['pact-message-metadata'] ?? headers.pact_message_metadata;
+  if (typeof header !== 'string') return undefined;
+  try {
+    const metadata: unknown = JSON.parse(Buffer.from(header, 'base64').toString());
+    if (isObject(metadata)) return metadata as JsonObject;
+  } catch {
+    // The error below says what the header must hold.
+  }
+  throw new SenderFault('its Pact-Message-Metadata header is not a JSON object in Base64.');
+}
+
+/** Asks for a message as Pact's verifier does. */
+function messageSource({ url, headers }: Endpoint, interaction: Interaction): Source {
+  const { description } = interaction;
+  const metadata = interaction.kind === 'call' ? interaction.request.metadata : undefined;
+  return {
+    key: [description, metadata],
+    async draw({ states, request: content, signal }) {
+      const contents = { content, contentType: 'application/json', encoded: false };
+      const request =
+        interaction.origin === 'stock'
+          ? interaction.source.request
+          : metadata && { contents, metadata };
+      const providerStates = states.map(({ name, params = {} }) => ({ name, params }));
+      const body = JSON.stringify({ description, providerStates, request });
+      const response = await openRequest(url, { headers, body, signal });
+      const bytes = await successfulBody(response);
+      return [{ bytes, metadata: metadataOf(response), headers: response.headers }];
+    },
+  };
+}
+
+function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
+  const url = below(endpoint.url, http.path);
+  for (const [name, values] of Object.entries(http.query)) {
+    for (const value of values) url.searchParams.append(name, value);
+  }
+  const { method } = http;
+  const headers = { ...http.headers, ...endpoint.headers };
+  return {
+    key: [method, url.href, http.headers, http.status],
+    hasEffects: true,
+    async draw({ request, signal }) {
+      const body = request === undefined ? undefined : JSON.stringify(request);
+      const response = await openRequest(url, { method, headers, body, signal });
+      const bytes = await readBody(response);
+      return [{ bytes, status: response.statusCode, headers: response.headers }];
+    },
+  };
+}
+
+/** A server: the base of HTTP interactions, and the place to ask for messages. */
+export function urlSender(endpoint: Endpoint, stock: Stock, messagePath?: string): Sender {
+  const url = messagePath === undefined ? endpoint.url : below(endpoint.url, messagePath);
+  return {
+    sourceFor(interaction) {
+      if (interaction.kind !== 'http') return messageSource({ ...endpoint, url }, interaction);
+      if (interaction.origin !== 'stock') return httpSource(endpoint, interaction);
+      return {
+        key: interaction.source,
+        hasEffects: true,
+        draw: async (_input, stateValues) => [
+          { findings: await stock.judgeProvider(interaction, endpoint, stateValues) },
+        ],
+      };
+    },
+  };
+}

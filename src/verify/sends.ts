@@ -1,0 +1,50 @@
+import { isContract } from '../contract/is-contract.ts';
+import { resultType } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import type { Interaction } from '../pact/model.ts';
+import type { Send, VerifyOptions } from './options.ts';
+
+export interface TypedSend extends Send {
+  type: string;
+}
+
+/** The `sends` option, checked and ready for look-up. */
+export interface Sends {
+  all: TypedSend[];
+  find(interaction: Interaction): TypedSend | undefined;
+}
+
+function checked(key: string, send: Send): TypedSend {
+  const place = `sends[${JSON.stringify(key)}]`;
+  if (isContract(send) || (send?.contract ?? send?.produce) === undefined) {
+    throw new InputError(`${place} must be { produce, contract }, with at least one of them.`);
+  }
+  const { contract, produce } = send;
+  if (produce !== undefined && typeof produce !== 'function') {
+    throw new InputError(`${place}.produce must be a function.`);
+  }
+  if (contract !== undefined && !isContract(contract)) {
+    throw new InputError(`${place}.contract must be made by contract().`);
+  }
+  return { ...send, type: key === contract?.response?.type ? contract.type : key };
+}
+
+export function readSends(given: VerifyOptions['sends'] = {}): Sends {
+  const all = Object.entries(given).flatMap(([key, entry]) =>
+    [typeof entry === 'function' ? { produce: entry } : entry].flat().map((s) => checked(key, s)),
+  );
+  const keyOf = (type: string, to?: string): string => JSON.stringify([type, to]);
+  const byKey = new Map<string, TypedSend>();
+  for (const send of all) {
+    const key = keyOf(send.type, send.to);
+    if (byKey.has(key)) throw new InputError(`sends has ${send.type} twice for one receiver.`);
+    byKey.set(key, send);
+  }
+  const find = (type: string, to: string): TypedSend | undefined =>
+    byKey.get(keyOf(type, to)) ?? byKey.get(keyOf(type));
+  return {
+    all,
+    find: ({ type, consumer, kind }) =>
+      find(type, consumer) ?? (kind === 'message' ? undefined : find(resultType(type), consumer)),
+  };
+}

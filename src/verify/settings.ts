@@ -1,0 +1,21 @@
+import type { Config } from '../config/config-schema.ts';
+import type { VerifyOptions } from './options.ts';
+
+/** The options, with what they leave open taken from the sender's section of the configuration. */
+export function withConfiguration(
+  sender: string,
+  options: VerifyOptions,
+  config: Config,
+): VerifyOptions {
+  const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};
+  const { command, url, protocol, declaredOnly: _ofOneAgent, ...rest } = section;
+  const namesSender = options.sends ?? options.command ?? options.url ?? options.transport;
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return {
+    ...rest,
+    ...(options.sends === undefined && { protocol }),
+    ...(namesSender === undefined && { command, url }),
+    ...(Object.fromEntries(given) as VerifyOptions),
+    waivers: [...(config.waivers ?? []), ...(options.waivers ?? [])],
+  };
+}

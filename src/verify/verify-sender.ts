@@ -1,0 +1,22 @@
+import type { VerifyOptions } from './options.ts';
+import type { VerifyReport } from './report.ts';
+import { planVerification } from './verification.ts';
+
+/**
+ * Holds what a sender really makes, and what its schemas allow, against every pact that names it.
+ * A broken contract is in the report; only a run that cannot be made rejects.
+ */
+export async function verifySender(
+  sender: string,
+  options: VerifyOptions = {},
+): Promise<VerifyReport> {
+  const verification = await planVerification(sender, options);
+  try {
+    const { checks } = verification;
+    await Promise.all(checks.filter((each) => each.isIndependent).map((each) => each.run()));
+    for (const check of checks) if (!check.isIndependent) await check.run();
+    return await verification.finish();
+  } finally {
+    await verification.close();
+  }
+}

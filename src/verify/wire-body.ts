@@ -1,0 +1,39 @@
+import { parseJson } from '../files/read-document.ts';
+import type { Finding } from '../finding/finding.ts';
+import { messageOf } from '../finding/input-error.ts';
+import type { Json } from '../finding/json.ts';
+import { problem } from './report.ts';
+import type { Reply } from './senders/sender.ts';
+
+/** A reply as its receiver would parse it, or why it could not. */
+export type WireBody = { body: Json } | { fault: Finding; text?: string; isEmpty?: true };
+
+const NO_MESSAGE = problem(
+  'no-message',
+  'is empty.',
+  'Return the body from produce, print it, or answer with it.',
+);
+
+const notJson = (reason: string): Finding =>
+  problem(
+    'not-json',
+    `${reason.replace(/\.$/, '')}.`,
+    'Send one JSON document in UTF-8 and nothing else. A command logs to standard error.',
+  );
+
+const decoder = new TextDecoder('utf-8', { fatal: true });
+
+export function wireBody({ bytes, value }: Reply): WireBody {
+  let text: string | undefined;
+  try {
+    text = bytes ? decoder.decode(bytes) : (JSON.stringify(value) as string | undefined);
+  } catch (error) {
+    return { fault: notJson(`cannot be sent as JSON: ${messageOf(error).replace(/\s+/g, ' ')}`) };
+  }
+  if (text === undefined || text.trim() === '') return { fault: NO_MESSAGE, isEmpty: true };
+  try {
+    return { body: parseJson(text) };
+  } catch (error) {
+    return { fault: notJson(messageOf(error)), text };
+  }
+}

@@ -1,0 +1,153 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { describe, expect, test, vi } from 'vitest';
+import { agentPact } from '../../support/cli.ts';
+import { serve } from '../../support/http-server.ts';
+import { callOf, messageOf, objectWith, shopProject } from '../../support/pacts.ts';
+
+const Order = objectWith({ orderId: { type: 'string' } });
+const order = messageOf('order', Order);
+const env = { GITHUB_ACTIONS: '' };
+
+async function verify(args: string[], interactions = [order], files = {}) {
+  const { cwd } = shopProject(interactions, files);
+  const result = await agentPact(['verify', '--sender', 'shop', ...args], { cwd, env });
+  return Object.assign(result, { cwd });
+}
+
+describe('a command', () => {
+  test('reads its input and prints the body, once for each sample', async () => {
+    const command = `cat >> asked; printf '\\357\\273\\277{"orderId":"a"}\\r\\n'`;
+    const paid = { ...order, providerStates: [{ name: 'paid' }] };
+    const { status, json, cwd } = await verify(
+      ['--command', command, '--samples', '2', '--concurrency', '1', '--json'],
+      [paid],
+    );
+    expect([status, json.interactions[0].samples]).toEqual([0, 2]);
+    expect(readFileSync(join(cwd, 'asked'), 'utf8').split('\n')[1]).toBe(
+      '{"type":"order","states":[{"name":"paid"}],"sample":1}',
+    );
+  });
+
+  test.each([
+    [`echo '{"order_id":"a"}'`, 1, 'Rename it to orderId.'],
+    ['printf \'```json\\n{"orderId":"a"}\\n```\'', 1, 'fence'],
+    ['echo starting; echo {}', 1, 'is not valid JSON'],
+    ['true', 1, 'is empty'],
+    ['echo Traceback >&2; echo KeyError: x >&2; exit 4', 1, /status 4: Traceback.*\n +KeyError: x/],
+    ['./no-such-program', 2, 'cannot run'],
+  ])('%s exits with %i', async (command, status, said) => {
+    const result = await verify(['--command', command]);
+    expect(result.stdout + result.stderr).toMatch(said);
+    expect(result.status).toBe(status);
+  });
+
+  test('that runs out of time is ended with its children, and nothing is decided', async () => {
+    const { status, cwd } = await verify([
+      '--command',
+      'sleep 600 & echo $! > pid; wait',
+      '--timeout',
+      '1',
+    ]);
+    expect(status).toBe(3);
+    const stat = `/proc/${readFileSync(join(cwd, 'pid'), 'utf8').trim()}/stat`;
+    const isAlive = () => existsSync(stat) && !readFileSync(stat, 'utf8').includes(') Z');
+    await vi.waitFor(() => expect(isAlive()).toBe(false), 10_000);
+  });
+
+  test('and its samples can come from the configuration, under the flags', async () => {
+    const files = {
+      'agent-pact.yaml': {
+        senders: { shop: { command: `echo '{"orderId":""}'`, samples: 3, timeout: 60 } },
+      },
+    };
+    expect((await verify(['--json'], [order], files)).json.interactions[0].samples).toBe(3);
+    expect(
+      (await verify(['--json', '--samples', '2'], [order], files)).json.interactions[0].samples,
+    ).toBe(2);
+  });
+});
+
+test('no sender is undecided', async () => {
+  const { status, json } = await verify(['--json']);
+  expect([status, json.ok]).toEqual([3, false]);
+});
+
+describe('a URL', () => {
+  test("is asked in Pact's message protocol, with a request of 150 kB, states and metadata", async () => {
+    const asked = [];
+    const url = await serve(async (request, response) => {
+      asked.push({ path: request.url, key: request.headers['x-key'], body: await json(request) });
+      response
+        .setHeader('Pact-Message-Metadata', btoa('{"topic":"orders"}'))
+        .end('{"orderId":"a"}');
+    });
+    const example = { text: 'x'.repeat(150_000) };
+    const providerStates = [{ name: 'paid', params: { id: 1 } }];
+    const { status } = await verify(
+      ['--url', `${url}/messages`, '--state-url', `${url}/states`, '-H', 'X-Key: a:b'],
+      [
+        { ...order, metadata: { topic: 'orders' } },
+        callOf('quote', { request: true, response: Order, example }, { providerStates }),
+      ],
+    );
+    expect(status).toBe(0);
+    expect(asked).toMatchObject([
+      { path: '/messages', key: 'a:b', body: { description: 'order' } },
+      { path: '/states', body: { state: 'paid', params: { id: 1 }, action: 'setup' } },
+      {
+        body: { description: 'quote', providerStates, request: { contents: { content: example } } },
+      },
+      { path: '/states', body: { action: 'teardown' } },
+    ]);
+  });
+
+  test('that answers with an error is shown in its own words', async () => {
+    const url = await serve(
+      (_request, response) => void response.writeHead(500).end('model is down'),
+    );
+    const { status, stdout } = await verify(['--url', url]);
+    expect([status, stdout]).toEqual([1, expect.stringContaining('HTTP 500: model is down')]);
+  });
+
+  test('serves plain HTTP interactions under its own path, with credentials as headers', async () => {
+    const url = await serve((request, response) => {
+      const isKnown = request.url === '/api/orders/a%20b?full=1' && request.method === 'GET';
+      const status = request.headers.authorization === 'Bearer t' ? (isKnown ? 200 : 404) : 401;
+      response
+        .writeHead(status, { 'content-type': 'application/json; charset=utf-8' })
+        .end('{"orderId":"a"}');
+    });
+    const http = {
+      type: 'Synchronous/HTTP',
+      description: 'order',
+      request: { method: 'GET', path: '/orders/a%20b', query: { full: ['1'] } },
+      response: { status: 200, headers: { 'Content-Type': ['application/json'] } },
+      comments: { agentPact: { format: 1, type: 'order', response: Order } },
+    };
+    const refused = await verify(['--url', `${url}/api/`, '--json'], [http]);
+    expect(refused.json.interactions[0].findings).toMatchObject([
+      { code: 'wrong-status', fix: expect.stringContaining('--header') },
+    ]);
+    expect(
+      (await verify(['--url', `${url}/api`, '--header', 'Authorization: Bearer t'], [http])).status,
+    ).toBe(0);
+  });
+});
+
+test("reports for CI keep users' text as text", async () => {
+  const hostile = messageOf('<a>,b|\n::error::x\u0001', Order);
+  const { stdout, stderr, json, cwd } = await verify(
+    ['--command', 'echo {}', '--junit', 'out/r.xml', '--markdown', 'r.md', '--github', '--json'],
+    [hostile, messageOf('fine', true)],
+  );
+  expect([json.ok, stdout[0]]).toEqual([false, '{']);
+  expect(stderr).toMatch(
+    /^::error file=pacts\/billing-shop\.json,title=[^:,\n]+::\/orderId is .*\n$/,
+  );
+  const junit = readFileSync(join(cwd, 'out/r.xml'), 'utf8');
+  expect(junit).toContain('tests="2" failures="1" errors="0"');
+  expect(junit).toContain('&#60;a&#62;,b|\\u000a::error::x\\u0001');
+  expect(readFileSync(join(cwd, 'r.md'), 'utf8')).toContain('\\<a\\>,b\\|');
+});
