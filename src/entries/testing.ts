@@ -1,3 +1,3 @@
 export * from '../expect/public.ts';
 export * from '../verify/public.ts';
-export * from '../prove/public.ts';
+export * from '../diff/prove-public.ts';

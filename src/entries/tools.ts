@@ -1,1 +1,2 @@
+export * from '../diff/public.ts';
 export type { Finding } from '../finding/finding.ts';

@@ -74,7 +74,10 @@ export class Pair {
     const { root } = this.sender.checker;
     const allowed = this.atMost.termOf(root);
     if (!declaredOnly) return allowed;
-    return (this.#declared ??= this.terms.and([allowed, onlyDeclared(this.atMost, root)]));
+    return (this.#declared ??= this.terms.and([
+      allowed,
+      onlyDeclared(this.atMost, root, this.sender.party.closesEmpty),
+    ]));
   }
 
   /** Gives the work that follows the verdict steps of its own. */

@@ -4,13 +4,18 @@ import type { MessageSchema } from '../schema/types.ts';
 
 export type Verdict = 'compatible' | 'breaking' | 'unknown';
 
+export interface ProofFinding extends Finding {
+  /** With `undeclared-field`: the code under which the receiver rejects such a field. */
+  rejectedAs?: string;
+}
+
 export interface Proof {
   /** Compatible, with no error finding. */
   ok: boolean;
   verdict: Verdict;
   /** With `breaking`: a message that the sender's schema allows and the receiver's rejects. */
   witness?: Json;
-  findings: Finding[];
+  findings: ProofFinding[];
 }
 
 export interface ProveOptions {
@@ -26,6 +31,8 @@ export interface ProveOptions {
 
 /** One side of a proof. */
 export interface Party extends MessageSchema {
-  /** The contract's own validator, where it is at hand. It has the last word on a witness. */
-  accepts?: (message: Json) => boolean;
+  /** The contract's own validator, where it is at hand. It has the last word on a witness, if it answers. */
+  accepts?: (message: Json) => boolean | undefined;
+  /** Whether an empty `properties` declares that there are no fields. By default it is free-form. */
+  closesEmpty?: boolean;
 }

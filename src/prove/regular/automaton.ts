@@ -28,6 +28,14 @@ function soleCharacter(expression: Expression): string | undefined {
   return part && !other ? soleCharacter(part) : undefined;
 }
 
+/** Whether a match can only begin at the start, so that a string which fails there is hopeless. */
+function isAnchored(expression: Expression): boolean {
+  if (expression.op === 'choice') return expression.parts.every(isAnchored);
+  return expression.op === 'sequence'
+    ? expression.parts.some(isAnchored)
+    : expression.op === 'start';
+}
+
 /** The strings that are in all of some languages, as an automaton whose states are made on demand. */
 export class Automaton {
   readonly states: States;
@@ -46,7 +54,8 @@ export class Automaton {
     this.letters = alphabetOf([...this.#classes.values()], budget);
     const states = (this.states = new States(this.letters, budget));
     const each = parsed.map((language) => {
-      const matching = this.#anywhere(this.#compile(language.body, ALL, language));
+      const here = this.#compile(language.body, ALL, language);
+      const matching = isAnchored(language.body) ? here : this.#anywhere(here);
       return language.isAffirmed ? matching : states.not(matching);
     });
     this.start = states.settle(states.join('and', each), undefined);

@@ -1,8 +1,9 @@
 import { type Finding, isError } from '../../finding/finding.ts';
 import type { Pair } from '../pair.ts';
+import type { ProofFinding } from '../types.ts';
 
 /** Rewords a break that only a field which the sender does not declare can cause. */
-export function asUndeclared({ sender, receiver }: Pair, finding: Finding): Finding {
+export function asUndeclared({ sender, receiver }: Pair, finding: Finding): ProofFinding {
   if (!isError(finding)) return finding;
   const { code, path, group } = finding;
   const open = `the schema of ${sender.name} is open`;
@@ -18,6 +19,7 @@ export function asUndeclared({ sender, receiver }: Pair, finding: Finding): Find
     path,
     message,
     fix,
+    rejectedAs: code,
     ...(group && { group }),
   };
 }

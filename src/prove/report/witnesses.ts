@@ -29,14 +29,14 @@ function branchMarks({ terms }: Translator, branches: readonly SchemaNode[]): Te
   });
 }
 
-function failuresOf(translator: Translator, root: SchemaNode): Failures {
+function failuresOf(translator: Translator, parts: readonly SchemaNode[]): Failures {
   const { terms } = translator;
   const failures: Failures = new Map();
   const failsWhere = (condition: Term, node: SchemaNode | undefined): void => {
     const lift = (term: Term): Term => terms.and([condition, term]);
     if (node) failures.set(lift(not(translator.termOf(node))), { node, lift });
   };
-  for (const part of conjuncts(root)) {
+  for (const part of parts) {
     const kinds = allowedKinds(part);
     failures.set(not(terms.or(kinds.map(is))), undefined);
     if (part.values) failures.set(not(terms.exactly(part.values)), undefined);
@@ -77,7 +77,9 @@ export function* furtherWitnesses(pair: Pair, sent: Term): Generator<Json> {
     lift: Place['lift'],
     trail: readonly SchemaNode[],
   ): Generator<Json> {
-    const failures = failuresOf(atMost, node);
+    // A recursive schema fails at every depth in the same way, so one round of it is enough.
+    const parts = conjuncts(node).filter((part) => !trail.includes(part));
+    const failures = failuresOf(atMost, parts);
     while (failures.size > 0) {
       const outcome = pair.find(() => [sent, lift(terms.or([...failures.keys()]))]);
       if (outcome.status !== 'found') return;
@@ -85,8 +87,8 @@ export function* furtherWitnesses(pair: Pair, sent: Term): Generator<Json> {
       for (const [term, inner] of failures) {
         if (!solver.holds(lift(term), outcome.value)) continue;
         failures.delete(term);
-        if (!inner || trail.includes(inner.node)) continue;
-        yield* visit(inner.node, (deeper) => lift(inner.lift(deeper)), [...trail, inner.node]);
+        if (!inner) continue;
+        yield* visit(inner.node, (deeper) => lift(inner.lift(deeper)), [...trail, ...parts]);
       }
     }
   }

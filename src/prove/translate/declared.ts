@@ -1,4 +1,4 @@
-import { conjuncts, namedFieldNodes } from '../../schema/nodes.ts';
+import { conjuncts, isUnconstrained, namedFieldNodes } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, lazy, not, type Term } from '../logic/terms.ts';
 import { otherKeys } from './constraints.ts';
@@ -41,10 +41,10 @@ function mentionedKeys({
 }
 
 /**
- * True of a value that holds no undeclared field, at any depth. An object that lists `properties`
- * and says nothing about other fields is taken to have none. Any other object stays as it is.
+ * True of a value that holds no undeclared field, at any depth. An object that lists some `properties`
+ * and gives other fields no schema is taken to have no others. Records and free-form objects stay open.
  */
-export function onlyDeclared(translator: Translator, root: SchemaNode): Term {
+export function onlyDeclared(translator: Translator, root: SchemaNode, closesEmpty = false): Term {
   const { terms } = translator;
   const made = new Map<string, Term>();
 
@@ -83,7 +83,9 @@ export function onlyDeclared(translator: Translator, root: SchemaNode): Term {
       (part) => part.additionalProperties ?? part.unevaluatedProperties ?? [],
     );
     const unmatched = terms.and([unnamed, ...parts.map((part) => otherKeys(terms, part))]);
-    const isClosed = others.length === 0 && parts.some(({ properties }) => properties);
+    const listsFields = ({ properties }: SchemaNode): boolean =>
+      !!properties && (closesEmpty || properties.size > 0);
+    const isClosed = others.every(isUnconstrained) && parts.some(listsFields);
     found.push(not(terms.fields(unmatched, isClosed ? ANYTHING : not(closed(others)))));
     // Where several nodes may describe one entry, each knows only some of its fields.
     const [only] = patterned;

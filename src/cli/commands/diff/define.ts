@@ -1,3 +1,17 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { withProofOptions } from '../prove/define.ts';
+import type { DiffFlags } from './run.ts';
 
-export function defineDiff(_program: Command): void {}
+export function defineDiff(program: Command): void {
+  const role = new Option(
+    '--role <role>',
+    'what the owner of a lone schema is (default: receiver)',
+  );
+  withProofOptions(program.command('diff').addOption(role.choices(['receiver', 'sender', 'both'])))
+    .description('show what a change breaks, and which side to deploy first')
+    .argument('<old>', 'a schema, a pact, an MCP tool list, or a folder of them')
+    .argument('<new>', 'the same, after the change')
+    .action(async (old: string, current: string, flags: DiffFlags) =>
+      (await import('./run.ts')).run(old, current, flags),
+    );
+}

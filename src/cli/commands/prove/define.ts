@@ -1,3 +1,27 @@
 import type { Command } from 'commander';
+import { jsonOption, positiveInteger, setting } from '../../options.ts';
+import type { ProveFlags } from './run.ts';
 
-export function defineProve(_program: Command): void {}
+/** The options of every command that runs proofs on files. */
+export function withProofOptions(command: Command): Command {
+  return command
+    .option('--declared-only', 'assume that no field is sent which the schema does not declare')
+    .addOption(
+      setting('--max-steps <n>', 'work after which a proof is undecided').argParser(
+        positiveInteger,
+      ),
+    )
+    .addOption(jsonOption());
+}
+
+export function defineProve(program: Command): void {
+  withProofOptions(program.command('prove'))
+    .description(
+      "prove that a receiver accepts all that a sender's schema allows, or show a message that breaks",
+    )
+    .argument('<sender>', 'JSON Schema of what is sent, as JSON or YAML')
+    .argument('<receiver>', 'JSON Schema of what is accepted')
+    .action(async (sender: string, receiver: string, flags: ProveFlags) =>
+      (await import('./run.ts')).run(sender, receiver, flags),
+    );
+}

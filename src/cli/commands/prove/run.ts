@@ -1,0 +1,39 @@
+import { schemaIn } from '../../../diff/subjects.ts';
+import { readDocument } from '../../../files/read-document.ts';
+import { isError } from '../../../finding/finding.ts';
+import { formatFindings, printable } from '../../../finding/format.ts';
+import { within } from '../../../finding/input-error.ts';
+import { proveParties } from '../../../prove/prove.ts';
+import type { Party, Proof, ProveOptions } from '../../../prove/types.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+import { formatWitness } from './format-witness.ts';
+
+export interface ProveFlags extends JsonFlag, Pick<ProveOptions, 'declaredOnly' | 'maxSteps'> {}
+
+async function readParty(file: string): Promise<Party> {
+  const document = await readDocument(file);
+  return within(file, () => schemaIn(document));
+}
+
+function render(
+  { ok, verdict, witness, findings }: Proof,
+  sender: string,
+  receiver: string,
+  flags: ProveFlags,
+): string {
+  const messages = `every message that ${sender} allows${flags.declaredOnly ? ' with only declared fields' : ''}`;
+  const headline = {
+    compatible: `Compatible: ${receiver} accepts ${messages}${ok ? '.' : ', but would miss a field.'}`,
+    breaking: `Breaking: ${sender} allows a message that ${receiver} rejects.`,
+    unknown: `Unknown: it could not be proved that ${receiver} accepts ${messages}.`,
+  }[verdict];
+  const lines = [printable(headline), formatFindings(findings)];
+  if (witness !== undefined) lines.push(formatWitness('For example:', witness));
+  return lines.filter(Boolean).join('\n');
+}
+
+export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {
+  const proof = proveParties(await readParty(sender), await readParty(receiver), flags);
+  const outcome = proof.ok ? 'holds' : proof.findings.some(isError) ? 'broken' : 'undecided';
+  finish(outcome, flags, proof, () => render(proof, sender, receiver, flags));
+}

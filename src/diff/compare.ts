@@ -1,0 +1,141 @@
+import { isError } from '../finding/finding.ts';
+import type { Json } from '../finding/json.ts';
+import { proveParties } from '../prove/prove.ts';
+import type { Party, ProofFinding } from '../prove/types.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import type { Change, Counterpart, DiffFinding, DiffOptions, Subject } from './types.ts';
+
+export interface Comparison {
+  change: Change;
+  findings: DiffFinding[];
+  /** Whether it stays open if a counterpart breaks. */
+  isUndecided: boolean;
+}
+
+/** The keyword behind a code, where there is just one. A reader of a diff has the schema before them. */
+const KEYWORDS = new Map([
+  ['missing-field', 'required'],
+  ['too-short', 'minLength'],
+  ['too-long', 'maxLength'],
+  ['too-few-items', 'minItems'],
+  ['too-few-fields', 'minProperties'],
+  ['too-many-fields', 'maxProperties'],
+  ['not-a-multiple', 'multipleOf'],
+  ['duplicate-items', 'uniqueItems'],
+]);
+
+const WORDING = {
+  'old-senders': {
+    from: 'old',
+    to: 'new',
+    whom: 'old senders',
+    remedy: 'Keep accepting it, or change the senders first.',
+  },
+  'old-receivers': {
+    from: 'new',
+    to: 'old',
+    whom: 'old receivers',
+    remedy: 'Keep to the old schema, or change the receivers first.',
+  },
+};
+
+/** A rule that both exports lost in the same place is, as far as the files show, no change. */
+function withoutSharedLosses(party: Party, other: Party): Party {
+  const shared = new Set(other.losses?.map((loss) => canonicalJson(loss)));
+  return { ...party, losses: party.losses?.filter((loss) => !shared.has(canonicalJson(loss))) };
+}
+
+/** An old sender may send any field, but will hardly have guessed the name of a new optional one. */
+function isBreak(finding: ProofFinding): boolean {
+  return (
+    isError(finding) &&
+    (finding.code !== 'undeclared-field' || finding.rejectedAs === 'extra-field')
+  );
+}
+
+interface Effect {
+  findings: DiffFinding[];
+  status: 'holds' | 'breaks' | 'unknown';
+  witness?: Json;
+}
+
+function effectOn(
+  breaks: Counterpart,
+  { name, role }: Subject,
+  [sender, receiver]: [Party, Party],
+  options: DiffOptions,
+): Effect {
+  const { from, to, whom, remedy } = WORDING[breaks];
+  const isCounterpart = role !== (breaks === 'old-senders' ? 'sender' : 'receiver');
+  const proof = proveParties(sender, receiver, {
+    declaredOnly: options.declaredOnly || !isCounterpart,
+    senderName: `the ${from} sender`,
+    receiverName: `the ${to} receiver`,
+    maxSteps: options.maxSteps,
+  });
+  const findings = proof.findings.map((finding): DiffFinding => {
+    const located = { ...finding, subject: name, breaks };
+    if (!isBreak(finding)) return { ...located, severity: 'warning' };
+    const keyword = KEYWORDS.get(finding.code);
+    const cause = `The ${to} schema rejects that${keyword ? ` (${keyword})` : ''}, which breaks`;
+    const effect = `${finding.code === 'lookalike-field' ? 'That breaks' : cause} ${whom}${name && ` of ${name}`}.`;
+    const fix = `${remedy} For senders: ${finding.fix}`;
+    return {
+      ...located,
+      severity: isCounterpart ? 'error' : 'warning',
+      message: `${finding.message} ${effect}`,
+      fix,
+    };
+  });
+  if (proof.findings.some(isBreak)) return { findings, status: 'breaks', witness: proof.witness };
+  const isSettled =
+    proof.verdict !== 'unknown' && proof.findings.every(({ code }) => code === 'undeclared-field');
+  return { findings, status: isSettled ? 'holds' : 'unknown' };
+}
+
+function deployFirst(senders: Effect, receivers: Effect): Change['deployFirst'] {
+  if (senders.status === 'unknown' || receivers.status === 'unknown') return 'unknown';
+  if (senders.status === 'breaks') return receivers.status === 'breaks' ? 'neither' : 'senders';
+  return receivers.status === 'breaks' ? 'receivers' : 'either';
+}
+
+function notCompared(subject: string): DiffFinding {
+  const message = 'has changed in a way that no schema describes.';
+  const fix = 'Verify the new pact against its provider.';
+  return { code: 'not-compared', severity: 'warning', path: '', message, fix, subject };
+}
+
+/** How a subject changed, or undefined if it did not. */
+export function compare(
+  old: Subject,
+  current: Subject,
+  options: DiffOptions,
+): Comparison | undefined {
+  const differs = (part: 'party' | 'details'): boolean =>
+    canonicalJson(old[part]) !== canonicalJson(current[part]);
+  const { name: subject, role } = current;
+  const change: Change = { subject, change: 'changed', deployFirst: 'unknown' };
+  const uncompared = differs('details') ? [notCompared(subject)] : [];
+  if (!old.party || !current.party || !differs('party')) {
+    return uncompared.length > 0 ? { change, findings: uncompared, isUndecided: true } : undefined;
+  }
+  const before = withoutSharedLosses(old.party, current.party);
+  const after = withoutSharedLosses(current.party, old.party);
+  const senders = effectOn('old-senders', current, [before, after], options);
+  const receivers = effectOn('old-receivers', current, [after, before], options);
+  if (uncompared.length === 0) change.deployFirst = deployFirst(senders, receivers);
+  for (const [whom, { witness }] of [
+    ['old-senders', senders],
+    ['old-receivers', receivers],
+  ] as const) {
+    if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
+  }
+  const counterparts = { receiver: [senders], sender: [receivers], both: [senders, receivers] }[
+    role
+  ];
+  return {
+    change,
+    findings: [...senders.findings, ...receivers.findings, ...uncompared],
+    isUndecided: uncompared.length > 0 || counterparts.some(({ status }) => status === 'unknown'),
+  };
+}

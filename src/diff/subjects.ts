@@ -1,0 +1,110 @@
+import { resultType } from '../finding/finding.ts';
+import { formatRoute } from '../finding/format.ts';
+import { InputError, within } from '../finding/input-error.ts';
+import { isObject, type Json } from '../finding/json.ts';
+import { directionsOf } from '../pact/directions.ts';
+import type { Interaction } from '../pact/model.ts';
+import { parsePact } from '../pact/parse-pact.ts';
+import { fromSchemaDocument } from '../schema/extension.ts';
+import type { Party } from '../prove/types.ts';
+import { canonicalJson } from '../schema/canonical.ts';
+import { resolveSchema } from '../schema/resolve.ts';
+import type { Role, Subject } from './types.ts';
+
+type DocumentKind = 'a schema' | 'a pact' | 'an MCP tool list';
+
+/** The tools of a `tools/list` result, of the whole reply, or of a bare list. */
+function toolsIn(document: unknown): unknown[] | undefined {
+  if (Array.isArray(document)) return document;
+  if (!isObject(document)) return undefined;
+  const { tools } = isObject(document.result) ? document.result : document;
+  return Array.isArray(tools) ? tools : undefined;
+}
+
+export function kindOfDocument(document: unknown): DocumentKind {
+  if (toolsIn(document)) return 'an MCP tool list';
+  const isPact = isObject(document) && isObject(document.consumer) && isObject(document.provider);
+  return isPact ? 'a pact' : 'a schema';
+}
+
+/** Reads a schema document. A pact or a tool list would pass for a schema that accepts anything. */
+export function schemaIn(document: unknown): Party {
+  const kind = kindOfDocument(document);
+  if (kind !== 'a schema' && !Array.isArray(document))
+    throw new InputError(`is ${kind}, not a JSON Schema`);
+  const party = fromSchemaDocument(document);
+  resolveSchema(party.schema);
+  return party;
+}
+
+function toolSubjects(tool: unknown, index: number): Subject[] {
+  if (!isObject(tool) || typeof tool.name !== 'string' || !isObject(tool.inputSchema)) {
+    throw new InputError(`tool ${index + 1} needs a name and an inputSchema`);
+  }
+  const { name, inputSchema, outputSchema } = tool;
+  // A tool that lists no inputs takes none, so its first optional one breaks nobody.
+  const input = within(`the inputSchema of ${name}`, () =>
+    schemaIn({ properties: {}, ...inputSchema }),
+  );
+  const subjects: Subject[] = [
+    { name, role: 'receiver', party: { ...input, closesEmpty: true }, isPromised: true },
+  ];
+  if (outputSchema === undefined || outputSchema === null) return subjects;
+  const party = within(`the outputSchema of ${name}`, () => schemaIn(outputSchema));
+  return [
+    ...subjects,
+    { name: resultType(name), role: 'sender', party, isPromised: true, partOf: name },
+  ];
+}
+
+function interactionSubjects(interaction: Interaction): Subject[] {
+  const { consumer, provider, type, description, states, source } = interaction;
+  const given = states.map(({ name, params }) =>
+    params ? `${name} ${canonicalJson(params)}` : name,
+  );
+  const http = interaction.kind === 'http' ? interaction.http : undefined;
+  const notes = [
+    ...(http && description !== type ? [description] : []),
+    ...given.map((state) => `given ${state}`),
+  ];
+  const suffix = notes.length > 0 ? ` (${notes.join(', ')})` : '';
+  const directions = directionsOf(interaction);
+  if (directions.length === 0) {
+    const name = formatRoute({ from: provider, to: consumer, type }) + suffix;
+    const { _id, key: _key, ...details } = source;
+    return [{ name, role: 'receiver', details, isPromised: false }];
+  }
+  return directions.flatMap(({ route, role, expected }) => {
+    const subject: Subject = {
+      name: formatRoute(route) + suffix,
+      role: role === 'request' ? 'sender' : 'receiver',
+      party: expected,
+      details: http && ({ ...http } as Json),
+      isPromised: false,
+    };
+    const part =
+      interaction.kind === 'message'
+        ? interaction.message
+        : interaction[role === 'request' ? role : 'response'];
+    const schema = part.metadataSchema ?? true;
+    return [
+      subject,
+      {
+        ...subject,
+        name: `${subject.name}, metadata`,
+        party: { schema },
+        details: undefined,
+        partOf: subject.name,
+      },
+    ];
+  });
+}
+
+/** What a schema, a pact or a tool list holds. A lone schema takes the `name` and `role` given. */
+export function subjectsOf(document: unknown, name: string, role: Role): Subject[] {
+  const tools = toolsIn(document);
+  if (tools) return tools.flatMap(toolSubjects);
+  if (kindOfDocument(document) === 'a pact')
+    return parsePact(document).interactions.flatMap(interactionSubjects);
+  return [{ name, role, party: schemaIn(document), isPromised: true }];
+}
