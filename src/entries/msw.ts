@@ -1,1 +1,2 @@
-export type { Finding } from '../finding/finding.ts';
+export { mockCalls, type MockedCalls, type RunOptions } from '../adapters/msw/mock-calls.ts';
+export type { A2aOptions, HttpOptions, McpOptions } from '../adapters/msw/options.ts';

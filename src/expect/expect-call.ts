@@ -54,8 +54,8 @@ export async function requestPart(
   message: Message,
   examples: readonly { request?: unknown }[] | undefined,
   seen: readonly Json[],
+  expected = message.sent(),
 ): Promise<Part> {
-  const expected = message.sent();
   const requests: Json[] = [];
   for (const [index, made] of seen.entries()) {
     const given = examples?.[index]?.request;

@@ -113,19 +113,19 @@ export function createReceiver(
     record,
     async expects(contract, given, handler) {
       checkArguments('expects', contract, given, handler);
-      return reportOnceRecorded(record, expectMessage(name, contract, given, handler));
+      return reportOnceRecorded({ record }, expectMessage(name, contract, given, handler));
     },
     async calls(contract, given, code) {
       checkArguments('calls', contract, given, code);
-      return reportOnceRecorded(record, expectCall(name, contract, given, code));
+      return reportOnceRecorded({ record }, expectCall(name, contract, given, code));
     },
   };
 }
 
 export async function reportOnceRecorded<Report>(
-  record: Receiver['record'],
+  receiver: Pick<Receiver, 'record'>,
   held: Promise<Held<Report>>,
 ): Promise<Report> {
-  await record(held.then(({ interactions }) => interactions));
+  await receiver.record(held.then(({ interactions }) => interactions));
   return (await held).report;
 }

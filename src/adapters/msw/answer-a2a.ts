@@ -1,0 +1,98 @@
+import { isObject, type Json } from '../../finding/json.ts';
+import { dataParts } from '../../wire/a2a-shapes.ts';
+import { asObject } from '../../wire/fields.ts';
+import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
+import type { Round } from './round.ts';
+
+export interface A2aExpectation extends RpcExpectation {
+  protocol: 'a2a';
+  reply: 'message' | 'task';
+}
+
+const SENDS = new Map<unknown, { isLegacy: boolean; isStream: boolean }>([
+  ['SendMessage', { isLegacy: false, isStream: false }],
+  ['SendStreamingMessage', { isLegacy: false, isStream: true }],
+  ['message/send', { isLegacy: true, isStream: false }],
+  ['message/stream', { isLegacy: true, isStream: true }],
+]);
+
+/** The card of an agent with the expected skills, for a client of A2A 1.0 or else of 0.3. */
+export function agentCard(skills: readonly A2aExpectation[], request: Request): Response {
+  const { url, route } = skills[0] as A2aExpectation;
+  const types = [...new Set(skills.map((each) => each.route.type))];
+  const isLegacy = !request.headers.get('a2a-version')?.startsWith('1');
+  return Response.json({
+    name: route.to,
+    description: route.to,
+    version: '0.0.0',
+    supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
+    ...(isLegacy && { url, preferredTransport: 'JSONRPC', protocolVersion: '0.3.0' }),
+    capabilities: { streaming: true },
+    defaultInputModes: ['application/json'],
+    defaultOutputModes: ['application/json'],
+    skills: types.map((id) => ({ id, name: id, description: id, tags: [] })),
+  });
+}
+
+function legacyPart(data: Json | undefined): object {
+  // 0.3 carries only objects, so the SDK wraps other values and says so.
+  return isObject(data)
+    ? { kind: 'data', data }
+    : { kind: 'data', data: { value: data }, metadata: { data_part_compat: true } };
+}
+
+function resultOf(
+  kind: A2aExpectation['reply'],
+  data: Json | undefined,
+  contextId: unknown,
+  isLegacy: boolean,
+): object {
+  const parts = [isLegacy ? legacyPart(data) : { data }];
+  const result =
+    kind === 'message'
+      ? { messageId: 'reply', contextId, role: isLegacy ? 'agent' : 'ROLE_AGENT', parts }
+      : {
+          id: 'task',
+          contextId,
+          status: { state: isLegacy ? 'completed' : 'TASK_STATE_COMPLETED' },
+          artifacts: [{ artifactId: 'reply', parts }],
+        };
+  return isLegacy ? { kind, ...result } : { [kind]: result };
+}
+
+/** Stands in for an A2A agent on JSON-RPC. Each data part is checked, and the first is answered. */
+export async function answerA2a(
+  round: Round,
+  skills: readonly A2aExpectation[],
+  request: Request,
+): Promise<Response | undefined> {
+  if (request.method !== 'POST') return undefined;
+  const rpc = await readRpc(request);
+  const send = SENDS.get(rpc.method);
+  const message = asObject(asObject(rpc.params).message);
+  const parts = send ? dataParts(message) : [];
+  if (!send || parts.length === 0) {
+    round.unexpected(
+      request,
+      send ? 'a message without a data part' : `the method ${JSON.stringify(rpc.method)}`,
+    );
+    return rpcRefusal(rpc.id);
+  }
+  const met: A2aExpectation[] = [];
+  for (const { body, declaredType } of parts) {
+    const candidates = skills.filter(({ route }) => route.type === (declaredType ?? route.type));
+    if (candidates.length === 0) round.unexpected(request, `the type ${declaredType}`);
+    const chosen = await claimCall(round, candidates, body, request);
+    if (!chosen) return rpcRefusal(rpc.id);
+    met.push(chosen);
+  }
+  const first = met[0] as A2aExpectation;
+  const contextId = message.contextId || 'context';
+  const answer = rpcResult(
+    rpc.id,
+    resultOf(first.reply, round.replyOf(first), contextId, send.isLegacy),
+  );
+  if (!send.isStream) return Response.json(answer);
+  const headers = { 'content-type': 'text/event-stream' };
+  return new Response(`data: ${JSON.stringify(answer)}\n\n`, { headers });
+}

@@ -1,0 +1,31 @@
+import type { Message } from '../../contract/types.ts';
+import type { Route } from '../../finding/finding.ts';
+import type { Json } from '../../finding/json.ts';
+import type { Part, ProviderState } from '../../pact/model.ts';
+import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+
+/** One call that the code under test is expected to make. */
+export interface Expectation {
+  protocol: 'http' | 'mcp' | 'a2a';
+  /** From the caller to the callee. */
+  route: Route;
+  /** As msw matches it: absolute, with `:name` for a parameter. */
+  url: string;
+  /** Such as "POST https://pricing.example/quotes". */
+  label: string;
+  states: ProviderState[];
+  request: Message;
+  /** Absent for a reply without a body. */
+  response: Message | undefined;
+  /** The examples as they were given, for their `request`. */
+  examples: readonly { request?: unknown }[] | undefined;
+  replies: Json[];
+}
+
+/** A request that met an expectation. */
+export interface Arrival {
+  /** What the contract checked. */
+  body: Json;
+  /** The interaction that it stands for, given its two parts. */
+  toInteraction(request: Part, response: Part): NewInteraction;
+}

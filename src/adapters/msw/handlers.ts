@@ -1,0 +1,84 @@
+import { http, type RequestHandler } from 'msw';
+import { type A2aExpectation, agentCard, answerA2a } from './answer-a2a.ts';
+import { answerHttp, type HttpExpectation } from './answer-http.ts';
+import { answerMcp } from './answer-mcp.ts';
+import type { RpcExpectation } from './json-rpc.ts';
+import { refusal, type Round } from './round.ts';
+
+export type AnyExpectation =
+  | HttpExpectation
+  | A2aExpectation
+  | (RpcExpectation & { protocol: 'mcp' });
+
+type Answer = Response | undefined;
+type Params = Parameters<typeof answerHttp>[3];
+
+function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups];
+}
+
+/** Outside a round the handlers answer nothing, so on a shared server they do no harm afterwards. */
+function handler(
+  url: string,
+  currentRound: () => Round | undefined,
+  answer: (round: Round, request: Request, params: Params) => Answer | Promise<Answer>,
+): RequestHandler {
+  return http.all(url, async ({ request, params }) => {
+    const round = currentRound();
+    try {
+      return round && (await answer(round, request, params));
+    } catch (error) {
+      round?.problems.push(error);
+      return refusal();
+    }
+  });
+}
+
+export function expectationHandlers(
+  all: readonly AnyExpectation[],
+  currentRound: () => Round | undefined,
+): RequestHandler[] {
+  const plain = all.filter((each) => each.protocol === 'http');
+  const tools = all.filter((each) => each.protocol === 'mcp');
+  const skills = all.filter((each) => each.protocol === 'a2a');
+  const byUrl = <Item extends AnyExpectation>(items: Item[]): [string, Item[]][] =>
+    grouped(items, ({ url }) => url);
+  // A fixed path comes before one with a parameter in its place.
+  const parameters = (url: string): number => url.split(/\/[:*]/).length;
+  const cardsOf = (url: string): string[] =>
+    ['/', url.replace(/\/?$/, '/')].map(
+      (base) => new URL('.well-known/agent-card.json', new URL(base, url)).href,
+    );
+  return [
+    ...byUrl(plain)
+      .toSorted(([a], [b]) => parameters(a) - parameters(b))
+      .map(([url, own]) =>
+        handler(url, currentRound, (round, request, params) =>
+          answerHttp(round, own, request, params),
+        ),
+      ),
+    ...byUrl(tools).map(([url, own]) =>
+      handler(url, currentRound, (round, request) => answerMcp(round, own, request)),
+    ),
+    ...byUrl(skills).flatMap(([url, own]) => [
+      handler(url, currentRound, (round, request) => answerA2a(round, own, request)),
+      ...cardsOf(url).map((card) =>
+        handler(card, currentRound, (_, request) => agentCard(own, request)),
+      ),
+    ]),
+  ];
+}
+
+/** Fails the round for any request that gets this far, or for those to the given origins only. */
+export function unexpectedHandler(
+  currentRound: () => Round | undefined,
+  origins?: ReadonlySet<string>,
+): RequestHandler {
+  return handler('*', currentRound, (round, request) => {
+    if (origins && !origins.has(new URL(request.url).origin)) return undefined;
+    round.unexpected(request);
+    return refusal();
+  });
+}

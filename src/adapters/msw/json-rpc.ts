@@ -1,0 +1,51 @@
+import type { Json } from '../../finding/json.ts';
+import { asObject } from '../../wire/fields.ts';
+import { pathWithoutSecrets } from './answer-http.ts';
+import type { Expectation } from './expectation.ts';
+import type { Round } from './round.ts';
+
+export interface RpcExpectation extends Expectation {
+  protocol: 'mcp' | 'a2a';
+}
+
+const INVALID_REQUEST = -32600;
+
+/** The JSON-RPC message of a request. Empty when the body is something else. */
+export const readRpc = async (request: Request): Promise<Record<string, unknown>> =>
+  asObject(
+    await request
+      .clone()
+      .json()
+      .catch(() => undefined),
+  );
+
+export const rpcResult = (id: unknown, result: object): object => ({ jsonrpc: '2.0', id, result });
+
+export function rpcRefusal(id: unknown = null): Response {
+  const error = { code: INVALID_REQUEST, message: 'agent-pact: this request meets no expectation' };
+  return Response.json({ jsonrpc: '2.0', id, error });
+}
+
+export function claimCall<Candidate extends RpcExpectation>(
+  round: Round,
+  candidates: readonly Candidate[],
+  body: unknown,
+  { url }: Request,
+): Promise<Candidate | undefined> {
+  const path = pathWithoutSecrets(new URL(url).pathname);
+  return round.claim(
+    candidates,
+    body as Json,
+    () => [],
+    ({ route, states, protocol }) =>
+      (request, response) => ({
+        kind: 'call',
+        provider: route.to,
+        type: route.type,
+        states,
+        transport: { protocol, path },
+        request,
+        response,
+      }),
+  );
+}

@@ -1,0 +1,126 @@
+import { contract as makeContract } from '../../contract/contract.ts';
+import type { CallContract, Message, Schema, Sendable } from '../../contract/types.ts';
+import { requireName, type State, statesOf } from '../../expect/examples.ts';
+import { type CallExample, repliesOf } from '../../expect/expect-call.ts';
+import { refuseUnknownOptions, requireContract } from '../../expect/receiver.ts';
+import { InputError } from '../../finding/input-error.ts';
+import { replyType } from '../../pact/directions.ts';
+import type { HttpExpectation } from './answer-http.ts';
+import type { Expectation } from './expectation.ts';
+
+interface Address {
+  /** The callee. */
+  to: string;
+  /** Where the code under test reaches it. For plain HTTP, `:name` stands for one step of the path. */
+  url: string;
+  /** What must hold for the callee when it answers. */
+  state?: State | readonly State[];
+}
+
+export interface McpOptions<Of extends CallContract> extends Address {
+  /** Real replies. Without any, one is made from the schema. */
+  examples?: readonly CallExample<Of>[];
+}
+
+export interface A2aOptions<Of extends CallContract> extends McpOptions<Of> {
+  /** Whether the agent answers with a message, which is the default, or a finished task with an artifact. */
+  reply?: 'message' | 'task';
+}
+
+interface HttpBase extends Address {
+  /** POST by default. */
+  method?: string;
+  /** 200 by default. */
+  status?: number;
+  /** Headers that the request must have. Credentials among them are checked and never written. */
+  headers?: Record<string, string>;
+  responseHeaders?: Record<string, string>;
+}
+
+export type HttpOptions<Of extends CallContract> = HttpBase &
+  (
+    | { error?: undefined; examples?: readonly CallExample<Of>[] }
+    | {
+        /** The schema of an error reply's body, for a status from 400. */
+        error: Schema;
+        examples?: readonly { request?: Sendable<Of>; response: unknown }[];
+      }
+  );
+
+const COMMON_OPTIONS = ['to', 'url', 'state', 'examples'];
+const HTTP_OPTIONS = ['method', 'status', 'error', 'headers', 'responseHeaders'];
+const BODILESS_STATUSES = new Set([204, 205, 304]);
+
+type Given = Address & Pick<Partial<Expectation>, 'examples'>;
+
+function common(
+  caller: string,
+  contract: CallContract,
+  given: Given,
+  response: Message | undefined,
+): Omit<Expectation, 'protocol' | 'label'> {
+  if (!/^https?:\/\/[^?#]+$/.test(given.url) || !URL.canParse(given.url)) {
+    throw new InputError(
+      `The url of ${contract.type} must be absolute and have no query, such as https://pricing.example/quotes.`,
+    );
+  }
+  if (!response && given.examples) {
+    throw new InputError(
+      `This reply of ${contract.type} has no body, so it takes no examples. For an error with a body, give its schema as \`error\`.`,
+    );
+  }
+  return {
+    route: { from: caller, to: requireName(given.to, '`to`'), type: contract.type },
+    url: given.url,
+    states: statesOf(given.state),
+    request: contract.message,
+    response,
+    examples: given.examples,
+    replies: response ? repliesOf(response, given.examples) : [],
+  };
+}
+
+export function rpcExpectation<Protocol extends 'mcp' | 'a2a'>(
+  protocol: Protocol,
+  caller: string,
+  contract: CallContract,
+  given: Given,
+): Expectation & { protocol: Protocol } {
+  requireContract(protocol, contract, 'call');
+  refuseUnknownOptions(
+    protocol,
+    given,
+    protocol === 'a2a' ? [...COMMON_OPTIONS, 'reply'] : COMMON_OPTIONS,
+  );
+  const label = `${protocol.toUpperCase()} ${contract.type} at ${given.url}`;
+  return { ...common(caller, contract, given, contract.response), protocol, label };
+}
+
+export function httpExpectation(
+  caller: string,
+  contract: CallContract,
+  given: HttpBase & Given & { error?: Schema },
+): HttpExpectation {
+  requireContract('http', contract, 'call');
+  refuseUnknownOptions('http', given, [...COMMON_OPTIONS, ...HTTP_OPTIONS]);
+  const { status = 200, error } = given;
+  const method = (given.method ?? 'POST').toUpperCase();
+  if (!Number.isInteger(status) || status < 200 || status > 599) {
+    throw new InputError(`The status of ${contract.type} must be a whole number from 200 to 599.`);
+  }
+  if (error !== undefined && status < 400) {
+    throw new InputError(`An \`error\` of ${contract.type} needs a \`status\` from 400.`);
+  }
+  const hasResult = status < 400 && !BODILESS_STATUSES.has(status) && method !== 'HEAD';
+  const errorReply =
+    error === undefined ? undefined : makeContract(replyType(contract.type, status), error).message;
+  return {
+    ...common(caller, contract, given, hasResult ? contract.response : errorReply),
+    protocol: 'http',
+    label: `${method} ${given.url}`,
+    method,
+    status,
+    headers: Object.fromEntries(new Headers(given.headers)),
+    responseHeaders: Object.fromEntries(new Headers(given.responseHeaders)),
+  };
+}
