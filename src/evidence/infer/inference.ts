@@ -44,7 +44,7 @@ export class Inference {
       routes.push((route = { from, to, type, root: new Observation(this.#budget) }));
       this.#byType.set(type, routes);
     }
-    route.root.add(redacted ? withRedactionsMarked(body, redacted) : body);
+    route.root.add(redacted?.length ? withRedactionsMarked(body, redacted) : body);
   }
 
   /** The schemas, ordered by route. Call it once. */

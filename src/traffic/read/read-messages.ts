@@ -3,26 +3,34 @@ import type { LogMapping } from './log-mapping.ts';
 import { parseLine, type RecordedMessage, type Unreadable } from './parse-line.ts';
 import { linesOf, readChunks } from './read-chunks.ts';
 
-export type ReadLine = (RecordedMessage | Unreadable) & { file: string; line: number };
+export interface UnreadableLines {
+  count: number;
+  /** The first few. */
+  first: (Unreadable & { file: string; line: number })[];
+}
 
-/** Streams every message of these files and folders, and every line that is none, with its place. */
-export async function* readMessages(
+const MAX_LISTED = 10;
+
+/** Streams every message of these files and folders to `visit`, and returns the lines that were none. */
+export async function forEachMessage(
   paths: readonly string[],
-  mapping?: LogMapping,
-): AsyncGenerator<ReadLine> {
+  mapping: LogMapping | undefined,
+  visit: (message: RecordedMessage, file: string, line: number) => void,
+): Promise<UnreadableLines> {
+  const unreadable: UnreadableLines = { count: 0, first: [] };
   for (const recording of listRecordings(paths)) {
     const { file } = recording;
     let line = 0;
+    const take = (read: RecordedMessage | Unreadable | undefined): void => {
+      line++;
+      if (!read) return;
+      if (!('reason' in read)) visit(read, file, line);
+      else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
+    };
     for await (const chunk of readChunks(recording)) {
-      if ('reason' in chunk) {
-        yield { ...chunk, file, line: ++line };
-        continue;
-      }
-      for (const bytes of linesOf(chunk)) {
-        const read = parseLine(bytes, mapping);
-        line++;
-        if (read) yield { ...read, file, line };
-      }
+      if ('reason' in chunk) take(chunk);
+      else for (const bytes of linesOf(chunk)) take(parseLine(bytes, mapping));
     }
   }
+  return unreadable;
 }

@@ -1,3 +1,23 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { configOption, jsonOption } from '../../options.ts';
+import type { InferFlags } from './run.ts';
 
-export function defineInfer(_program: Command): void {}
+export function defineInfer(program: Command): void {
+  program
+    .command('infer')
+    .description('infer a schema for each route from recorded traffic')
+    .argument('<paths...>', 'JSON Lines files, plain or gzip; folders; - for standard input')
+    .addOption(
+      new Option('--format <format>', 'what to write')
+        .choices(['json-schema', 'zod', 'pact'])
+        .default('json-schema'),
+    )
+    .option('--out <dir>', 'write files there, in place of printing')
+    .option('--force', 'replace files that are already there')
+    .option('--open', 'allow fields that the traffic did not show (always so in a pact)')
+    .addOption(configOption())
+    .addOption(jsonOption())
+    .action(async (paths: string[], flags: InferFlags) =>
+      (await import('./run.ts')).run(paths, flags),
+    );
+}

@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadConfig } from '../../../config/load-config.ts';
+import { infer, type InferReport } from '../../../evidence/infer/infer.ts';
+import type { InferredRoute } from '../../../evidence/infer/inference.ts';
+import { asExpectations, asPublished } from '../../../evidence/infer/to-contracts.ts';
+import { count, formatRoute, printable } from '../../../finding/format.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { writeViews } from '../../../generate/write-views.ts';
+import { generateZod } from '../../../generate/zod/generate-zod.ts';
+import { namesIn } from '../../../pact/read-pacts.ts';
+import { writePublished } from '../../../pact/published-files.ts';
+import { savePact } from '../../../pact/write/save-pact.ts';
+import { finish, type JsonFlag, note } from '../../output.ts';
+
+export interface InferFlags extends JsonFlag {
+  format: 'json-schema' | 'zod' | 'pact';
+  out?: string;
+  force?: boolean;
+  open?: boolean;
+  config?: string;
+}
+
+function write(routes: InferredRoute[], format: InferFlags['format'], folder: string): string[] {
+  if (format === 'json-schema') return writePublished(folder, asPublished(routes));
+  if (format === 'zod') {
+    const { files } = writeViews(folder, generateZod({ published: asPublished(routes) }));
+    return files.map((file) => join(folder, file));
+  }
+  const files = asExpectations(routes).map(({ consumer, interaction }) =>
+    savePact(folder, { consumer, provider: interaction.provider }, 'command', [interaction]),
+  );
+  return [...new Set(files)];
+}
+
+function render(
+  { routes, messages, unreadable }: InferReport,
+  files: string[] | undefined,
+): string {
+  const sections = routes.map((route) => {
+    const title = `${formatRoute(route)}  (${count(route.messages, 'message')})`;
+    return files ? title : `${title}\n${JSON.stringify(route.schema, null, 2)}\n`;
+  });
+  const totals = `${count(messages, 'message')} on ${count(routes.length, 'route')}`;
+  const skipped = unreadable > 0 ? `; ${count(unreadable, 'line')} could not be read` : '';
+  const written = (files ?? []).map((file) => `Wrote ${printable(file)}`);
+  return [...sections, ...written, `${totals}${skipped}.`].join('\n');
+}
+
+export async function run(paths: string[], flags: InferFlags): Promise<void> {
+  const { format, out } = flags;
+  if (out === undefined && format !== 'json-schema') {
+    throw new InputError(`--format ${format} writes files. Say where with --out DIR.`);
+  }
+  if (out !== undefined && !flags.force && existsSync(out) && namesIn(out)?.length !== 0) {
+    throw new InputError(
+      `${out}: is not empty. Choose another --out, or replace files with --force.`,
+    );
+  }
+  const { replay } = await loadConfig(flags.config);
+  const isPact = format === 'pact';
+  // Counts in a pact would change its content, and so void its verifications, at every run.
+  const style = { open: isPact || flags.open, counts: !isPact };
+  const report = await infer(paths, { ...style, mapping: replay?.mapping });
+  const files = out === undefined ? undefined : write(report.routes, format, out);
+  if (!flags.json) for (const { message } of report.findings) note(printable(message));
+  finish(report.ok ? 'holds' : 'undecided', flags, { ...report, files }, () =>
+    render(report, files),
+  );
+}

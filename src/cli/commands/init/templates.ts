@@ -1,0 +1,92 @@
+export const CONFIGURATION = `# Every setting is optional. See docs/configuration.md in the agent-pact package.
+pacts: pacts
+schemas: schemas
+
+# Accept a known finding for a while, in place of switching a check off:
+# waivers:
+#   - from: orchestrator
+#     to: billing-agent
+#     type: billing.request
+#     code: lookalike-field
+#     path: /due_date
+#     reason: The orchestrator is being migrated.
+#     expires: 2030-01-31
+`;
+
+export const CONTRACT = `import { contract } from 'agent-pact';
+import { z } from 'zod';
+
+export const billing = contract(
+  'billing.request',
+  z.object({
+    customerId: z.string().min(1),
+    amount: z.number().positive(),
+    dueDate: z.iso.date().optional(),
+  }),
+);
+`;
+
+export const TEST = `import { formatVerifyReport, verifySender } from 'agent-pact/testing';
+import { receiver } from 'agent-pact/vitest';
+import { expect, test } from 'vitest';
+import { billing } from './billing.js';
+
+const invoice = { customerId: 'acme', amount: 1250, dueDate: '2030-01-31' };
+
+// The receiver's test. It runs the handler on the example and its variants, and writes the pact.
+test('billing-agent handles what the orchestrator sends', () =>
+  receiver('billing-agent').expects(billing, { from: 'orchestrator', examples: [invoice] }, (request) => {
+    // Call your real handler here.
+    expect(request.amount).toBeGreaterThan(0);
+  }));
+
+// The sender's test. It belongs with the sender's code, which may be in another repository.
+test('the orchestrator sends what its receivers expect', async () => {
+  // Call your real code or model here. To see a failure, rename customerId to customer_id.
+  const produce = () => ({ customerId: 'globex', amount: 80.5 });
+  const report = await verifySender('orchestrator', {
+    sends: { 'billing.request': { contract: billing, produce, samples: 10 } },
+  });
+  expect(report.ok, formatVerifyReport(report)).toBe(true);
+});
+`;
+
+export const VITEST_CONFIGURATION = `import { agentPact } from 'agent-pact/vitest-plugin';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  // After a green, full run, it drops the expectations that no test states any more.
+  plugins: [agentPact()],
+});
+`;
+
+export const WORKFLOW = `name: Contracts
+
+on:
+  push:
+
+permissions:
+  contents: read
+
+jobs:
+  contracts:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      - run: npx vitest run
+
+      # With a broker, set the variables AGENT and PACT_BROKER_BASE_URL and the secret PACT_BROKER_TOKEN.
+      - name: Publish, and ask whether this version can be deployed
+        if: vars.PACT_BROKER_BASE_URL != ''
+        env:
+          AGENT: \${{ vars.AGENT }}
+          PACT_BROKER_BASE_URL: \${{ vars.PACT_BROKER_BASE_URL }}
+          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
+        run: |
+          npx agent-pact publish --pacticipant "$AGENT"
+          npx agent-pact can-i-deploy --pacticipant "$AGENT" --to-environment production
+`;
