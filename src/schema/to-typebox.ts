@@ -4,6 +4,7 @@ import { isMultipleOf } from './decimal.ts';
 import { FORMATS } from './formats.ts';
 import { escapePattern, matchesPattern } from './pattern.ts';
 import type { SchemaNode } from './types.ts';
+import { type Accepts, meetsUnevaluated } from './unevaluated.ts';
 
 type Test = (value: unknown) => boolean;
 type TypeBoxSchema = boolean | Record<string, unknown>;
@@ -28,15 +29,7 @@ const UNCHANGED = [
   'minProperties',
   'maxProperties',
 ] as const;
-const SINGLE = [
-  'items',
-  'contains',
-  'unevaluatedItems',
-  'additionalProperties',
-  'unevaluatedProperties',
-  'propertyNames',
-  'not',
-] as const;
+const SINGLE = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not'] as const;
 const LISTS = ['prefixItems', 'allOf', 'anyOf', 'oneOf'] as const;
 
 /** TypeBox finds keys with `in`, so it would see these in every object. */
@@ -62,7 +55,7 @@ export function hasUniqueItems(value: unknown): boolean {
 }
 
 /** The keywords that TypeBox gets wrong, or reads from a registry that other code can change. */
-function mendedTests(node: SchemaNode): Test[] {
+function mendedTests(node: SchemaNode, accepts: Accepts): Test[] {
   const { values, multipleOf, pattern, format, uniqueItems, required, dependentRequired } = node;
   const tests: Test[] = [];
   if (values) tests.push(isOneOf(values));
@@ -71,6 +64,9 @@ function mendedTests(node: SchemaNode): Test[] {
   const asserted = format && FORMATS.get(format);
   if (asserted) tests.push(asserted.test);
   if (uniqueItems) tests.push(hasUniqueItems);
+  if (node.unevaluatedItems ?? node.unevaluatedProperties) {
+    tests.push((value) => meetsUnevaluated(node, value, accepts));
+  }
   if (required?.some(isInherited)) tests.push(hasAll(required.filter(isInherited)));
   for (const [key, needed] of dependentRequired ?? []) {
     const [hasKey, hasNeeded] = [hasAll([key]), hasAll(needed)];
@@ -80,7 +76,7 @@ function mendedTests(node: SchemaNode): Test[] {
 }
 
 /** Writes the graph under `root` as a schema that TypeBox validates correctly. */
-export function toTypeBox(root: SchemaNode): TypeBoxInput {
+export function toTypeBox(root: SchemaNode, accepts: Accepts): TypeBoxInput {
   const referenced = new Set<SchemaNode>();
 
   function write(node: SchemaNode): TypeBoxSchema {
@@ -110,7 +106,7 @@ export function toTypeBox(root: SchemaNode): TypeBoxInput {
     if (types?.length === 0) return false;
     const schema: Record<string, unknown> = {
       ...writeFields(node),
-      ...refinedBy(mendedTests(node)),
+      ...refinedBy(mendedTests(node, accepts)),
     };
     if (types) schema.type = types.length === 1 ? types[0] : types;
     if (required) schema.required = required.filter((key) => !isInherited(key));

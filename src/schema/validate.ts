@@ -8,7 +8,7 @@ const CHECKS_BEFORE_COMPILING = 8;
 
 /** The validator of one node: the only source of a rejection. Keep it to call it many times. */
 export const validatorOf = memoized((node: SchemaNode): ((value: unknown) => boolean) => {
-  const { context, schema } = toTypeBox(node);
+  const { context, schema } = toTypeBox(node, accepts);
   let checks = 0;
   let compiled: { Check(value: unknown): boolean } | undefined;
   return (value) => {

@@ -22,7 +22,7 @@ test('generated schemas type-check, and each is its source or says what it leave
   const wrong = [];
   let admitted = 0;
   for (const [n, source] of sources.entries()) {
-    const exported = z.toJSONSchema(generated[`S${n}`], { io: 'input' });
+    const exported = { ...z.toJSONSchema(generated[`S${n}`], { io: 'input' }) };
     const checked = generated[`s${n}Contract`].message.accepted().schema;
     const isAdmitted = json.findings.some(({ message }) => message.startsWith(`of s${n} `));
     if (isAdmitted) admitted++;

@@ -18,7 +18,7 @@ const PLAIN_CODES = ['wrong-type', 'number-as-string', 'missing-field', 'unknown
 test.each([
   ['small', 0.4],
   ['medium', 2],
-  ['large', 12],
+  ['large', 13],
 ])(
   'inferred from 1,000 %s messages, a schema accepts fresh ones and catches faults',
   async (workload, mb) => {

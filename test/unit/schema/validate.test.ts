@@ -20,6 +20,8 @@ test.each([
   ],
   [{ dependentRequired: { toString: ['a'] } }, {}, true],
   [{ const: {} }, [], false],
+  [{ unevaluatedProperties: false }, ['a'], true],
+  [{ unevaluatedItems: false, not: { contains: true, maxItems: 0 } }, [1], false],
   [
     { uniqueItems: true },
     [
