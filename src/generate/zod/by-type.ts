@@ -8,6 +8,8 @@ export interface Translator {
   skip(node: SchemaNode, keyword: string): void;
   /** Notes that the module needs `hasFormat`. */
   useFormat(): void;
+  /** Notes a rule that Zod has, but judges slightly otherwise. */
+  approximate(): void;
 }
 
 function skipAny(zod: Translator, node: SchemaNode, keywords: (keyof SchemaNode)[]): void {
@@ -21,9 +23,13 @@ function stringOf(zod: Translator, node: SchemaNode): Expression {
     // Zod's own formats accept other strings than JSON Schema's do.
     code = `z.stringFormat(${literal(format)}, hasFormat(${literal(format)}))`;
     zod.useFormat();
+    zod.approximate();
   }
   code += checks({ min: minLength, max: maxLength });
   if (pattern !== undefined) code += `.regex(new RegExp(${literal(pattern)}, "u"))`;
+  // With a pattern beside it, Zod's export would leave the format out.
+  if (format !== undefined && pattern !== undefined)
+    code += `.meta({ format: ${literal(format)} })`;
   return { code, type: 'string' };
 }
 
@@ -37,6 +43,7 @@ function numberOf(zod: Translator, node: SchemaNode, isWhole: boolean): Expressi
   const isInt = isWhole && isSafe;
   const needsStep = isWhole && !isSafe && !Number.isInteger(multipleOf);
   if (needsStep && multipleOf !== undefined) zod.skip(node, 'multipleOf');
+  if (multipleOf !== undefined && !Number.isInteger(multipleOf)) zod.approximate();
   if (node.format?.startsWith('int')) zod.skip(node, 'format');
   const bounds = checks({
     min: isInt && minimum === -safe ? undefined : minimum,

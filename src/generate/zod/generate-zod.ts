@@ -33,7 +33,7 @@ const RESERVED = ['index', 'RegExp', 'JSON', 'Object'];
 
 function declare(entry: Entry, name: string, newName: (wanted: string) => string): Declared {
   const { type, expected } = entry;
-  const { source, skipped, usesFormats } = within(type, () =>
+  const { source, skipped, usesFormats, isExact } = within(type, () =>
     zodDeclarations(expected.schema, name, newName),
   );
   const findings = skipped.map((path): Finding => ({
@@ -43,7 +43,7 @@ function declare(entry: Entry, name: string, newName: (wanted: string) => string
     message: `of ${type} has no equal in Zod, so the Zod schema ${name} accepts more.`,
     fix: 'Check messages with the generated contract, which holds the whole JSON Schema.',
   }));
-  if (skipped.length === 0 && !usesFormats && !expected.losses) {
+  if (isExact && !expected.losses) {
     return { source, definition: name, usesFormats, findings };
   }
   const exact = newName(`${name}JsonSchema`);

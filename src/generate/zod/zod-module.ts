@@ -23,6 +23,8 @@ export interface ZodDeclarations {
   /** Pointers to the keywords that they leave out, so that they accept more than the schema. */
   skipped: string[];
   usesFormats: boolean;
+  /** Whether a contract made from them would accept and publish just what the schema says. */
+  isExact: boolean;
 }
 
 /** The annotations that are carried over, with the type that Zod demands of them, if any. */
@@ -81,6 +83,7 @@ class Module implements Translator {
   readonly declarations: string[] = [];
   readonly skipped = new Set<string>();
   usesFormats = false;
+  isExact = true;
   readonly #names = new Map<SchemaNode, string>();
   readonly #declared = new Set<SchemaNode>();
   readonly #newName: (wanted: string) => string;
@@ -91,6 +94,11 @@ class Module implements Translator {
 
   skip({ pointer }: SchemaNode, keyword: string): void {
     this.skipped.add(`${pointer}/${keyword}`);
+    this.approximate();
+  }
+
+  approximate(): void {
+    this.isExact = false;
   }
 
   useFormat(): void {
@@ -168,6 +176,6 @@ export function zodDeclarations(
 ): ZodDeclarations {
   const module = new Module(newName);
   module.declare(resolveSchema(schema), name);
-  const { declarations, skipped, usesFormats } = module;
-  return { source: declarations.join('\n\n'), skipped: [...skipped], usesFormats };
+  const { declarations, skipped, usesFormats, isExact } = module;
+  return { source: declarations.join('\n\n'), skipped: [...skipped], usesFormats, isExact };
 }
