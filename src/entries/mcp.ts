@@ -1,1 +1,5 @@
-export type { Finding } from '../finding/finding.ts';
+export { expectTools } from '../adapters/mcp/expect-tools.ts';
+export { guardClient, guardServer } from '../adapters/mcp/guard-transport.ts';
+export type { McpGuardOptions } from '../adapters/mcp/options.ts';
+export type { Reliance, ToolUse } from '../adapters/mcp/tool-expectations.ts';
+export type { McpTransport } from '../verify/mcp/transport.ts';

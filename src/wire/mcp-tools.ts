@@ -1,13 +1,25 @@
+import type { Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isSchema } from '../schema/keywords.ts';
 import type { JsonSchema } from '../schema/types.ts';
-import { asName, asObject } from './fields.ts';
+import { asList, asName, asObject, errorText } from './fields.ts';
+
+const MAX_PAGES = 10_000;
 
 export interface McpTool {
   name: string;
   inputSchema: JsonSchema;
   outputSchema?: JsonSchema;
 }
+
+/** For a result of plain text, where its reader needs data. */
+export const NO_STRUCTURED_CONTENT: Finding = {
+  code: 'no-structured-content',
+  severity: 'error',
+  path: '',
+  message: 'is only text: the result has no structuredContent.',
+  fix: 'Return structuredContent from the tool.',
+};
 
 /** One entry of a tool list. Undefined when it has no name. */
 export function toolOf(entry: unknown): McpTool | undefined {
@@ -31,4 +43,21 @@ export function parseToolList(document: unknown): Map<string, McpTool> {
     tools.set(tool.name, tool);
   }
   return tools;
+}
+
+/** The entries of every page of a server's list. `ask` sends `tools/list` with these parameters. */
+export async function listAllTools(
+  ask: (params: { cursor?: string }) => Promise<Record<string, unknown>>,
+  fault: (reason: string) => Error,
+): Promise<unknown[]> {
+  const pages: unknown[][] = [];
+  let cursor: string | undefined;
+  do {
+    if (pages.length === MAX_PAGES) throw fault('its list of tools does not end.');
+    const { result, error } = await ask(cursor === undefined ? {} : { cursor });
+    if (error !== undefined) throw fault(errorText(error));
+    pages.push(asList(asObject(result).tools));
+    cursor = asName(asObject(result).nextCursor);
+  } while (cursor !== undefined);
+  return pages.flat();
 }

@@ -1,5 +1,6 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { asList, asName, asObject, errorText } from '../../wire/fields.ts';
+import { asName, asObject, errorText } from '../../wire/fields.ts';
+import { listAllTools } from '../../wire/mcp-tools.ts';
 import { type McpAnswer, McpDecoder } from '../../wire/mcp.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
@@ -8,7 +9,6 @@ import { headerValue, parameterHeaders } from './http-channel.ts';
 
 const LAST_WITH_HANDSHAKE = '2025-11-25';
 const FIRST_WITHOUT_HANDSHAKE = '2026-07-28';
-const MAX_PAGES = 10_000;
 const CLIENT = { name: manifest.name, version: manifest.version };
 
 /**
@@ -43,17 +43,11 @@ export class McpClient {
     await this.#send({ jsonrpc: '2.0', method: 'notifications/initialized' }, signal);
   }
 
-  async listTools(signal: AbortSignal): Promise<unknown[]> {
-    const pages: unknown[][] = [];
-    let cursor: string | undefined;
-    do {
-      if (pages.length === MAX_PAGES) throw new SenderFault('its list of tools does not end.');
-      const { result, error } = await this.#send(this.#request('tools/list', { cursor }), signal);
-      if (error !== undefined) throw new SenderFault(errorText(error));
-      pages.push(asList(asObject(result).tools));
-      cursor = asName(asObject(result).nextCursor);
-    } while (cursor !== undefined);
-    return pages.flat();
+  listTools(signal: AbortSignal): Promise<unknown[]> {
+    return listAllTools(
+      (params) => this.#send(this.#request('tools/list', params), signal),
+      (reason) => new SenderFault(reason),
+    );
   }
 
   /** Undefined when the server puts the answer off, for more input or as a task. */

@@ -3,7 +3,7 @@ import { InputError, within } from '../../finding/input-error.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import type { Interaction } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
-import { type McpTool, parseToolList } from '../../wire/mcp-tools.ts';
+import { type McpTool, NO_STRUCTURED_CONTENT, parseToolList } from '../../wire/mcp-tools.ts';
 import { TIMED_OUT, withTimeout } from '../limit.ts';
 import { problem } from '../report.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
@@ -21,12 +21,6 @@ export interface McpTarget {
   version: string | undefined;
   timeoutMs: number;
 }
-
-const NO_STRUCTURE = problem(
-  'no-structured-content',
-  'is only text: the result has no structuredContent.',
-  'Return structuredContent from the tool.',
-);
 
 function schemasOf(agent: string, { name, inputSchema, outputSchema }: McpTool): PublishedSchema[] {
   const accepts: PublishedSchema = { agent, side: 'accepts', type: name, schema: inputSchema };
@@ -54,7 +48,7 @@ function callSource(client: McpClient, tool: McpTool, interaction: Interaction):
     async draw({ request, signal }) {
       const answer = await client.callTool(tool, request, signal);
       if (answer?.kind === 'result') return [{ value: answer.body }];
-      if (answer?.kind === 'text') return [{ findings: takesText ? [] : [NO_STRUCTURE] }];
+      if (answer?.kind === 'text') return [{ findings: takesText ? [] : [NO_STRUCTURED_CONTENT] }];
       if (answer?.kind === 'error') throw new SenderFault(`the tool failed: ${answer.text}`);
       throw new SenderFault('the tool put its answer off, for more input or as a task.');
     },

@@ -1,0 +1,11 @@
+import type { Receiver } from '../../expect/receiver.ts';
+import type { Reliance } from './tool-expectations.ts';
+
+/** Writes to a client's pact which tools of a server it relies on, and which of their fields. */
+export function expectTools(client: Receiver, reliance: Reliance): Promise<void> {
+  // Loaded only here, so that a guard in production brings no test code with it.
+  const loading = import('./tool-expectations.ts');
+  return client.record(
+    loading.then(({ toolExpectations }) => toolExpectations(client.name, reliance)),
+  );
+}

@@ -1,0 +1,99 @@
+import { isThenable } from '../../contract/eventually.ts';
+import type { McpTransport } from '../../verify/mcp/transport.ts';
+import type { End, McpGuardOptions } from './options.ts';
+import type { Message } from './lister.ts';
+import { Relay } from './relay.ts';
+
+type Listener = (message: Message, extra?: unknown) => void;
+
+/** A server of either major of the SDK. */
+interface Connectable {
+  connect(transport: never): Promise<void>;
+}
+
+/**
+ * A proxy rather than an object of our own, because the SDK reads a transport's class and its other
+ * members: to tell stdio from HTTP, and to pass on a session or a protocol version.
+ */
+function guardTransport<Transport extends McpTransport>(
+  transport: Transport,
+  end: End,
+  options: McpGuardOptions,
+): Transport {
+  const relay = new Relay(end, options);
+  const write = (message: Message, how?: unknown): Promise<void> =>
+    transport.send(message as never, how as never);
+  const listeners: { onmessage?: Listener; onclose?: () => void } = {
+    onmessage: transport.onmessage as Listener | undefined,
+    onclose: transport.onclose,
+  };
+
+  async function send(message: Message, how?: unknown): Promise<void> {
+    const onward = (passed: Message): Promise<void> => write(passed, how);
+    await (end === 'server'
+      ? relay.fromServer(message, onward)
+      : relay.fromClient(message, onward, (refusal) => listeners.onmessage?.(refusal), write));
+  }
+
+  function onmessage(message: Message, extra?: unknown): void {
+    const onward = (passed: Message): void => listeners.onmessage?.(passed, extra);
+    const done =
+      end === 'server'
+        ? relay.fromClient(message, onward, write)
+        : relay.fromServer(message, onward);
+    if (isThenable(done)) done.then(undefined, (error: Error) => transport.onerror?.(error));
+  }
+
+  function onclose(): void {
+    listeners.onclose?.();
+    relay.close();
+  }
+
+  const interceptors = { onmessage, onclose };
+  const isIntercepted = (key: PropertyKey): key is keyof typeof interceptors =>
+    key === 'onmessage' || key === 'onclose';
+  if (listeners.onmessage) transport.onmessage = onmessage;
+  transport.onclose = onclose;
+
+  return new Proxy(transport, {
+    get(target, key) {
+      if (key === 'send') return send;
+      if (isIntercepted(key)) return listeners[key];
+      const value: unknown = Reflect.get(target, key);
+      // Methods may use private fields, which only the transport itself has.
+      const isMethod =
+        typeof value === 'function' && key !== 'constructor' && !Object.hasOwn(target, key);
+      return isMethod ? (value.bind(target) as unknown) : value;
+    },
+    set(target, key, value: unknown) {
+      if (!isIntercepted(key)) return Reflect.set(target, key, value);
+      // Some transports hold messages back until somebody listens.
+      return (
+        Reflect.set(listeners, key, value) && Reflect.set(target, key, value && interceptors[key])
+      );
+    },
+  });
+}
+
+/** Checks and records the tool calls of the client that connects through this transport. */
+export function guardClient<Transport extends McpTransport>(
+  transport: Transport,
+  options: McpGuardOptions = {},
+): Transport {
+  return guardTransport(transport, 'client', options);
+}
+
+/**
+ * Checks and records the tool calls of a server. Give it the server's transport or, where the SDK
+ * makes the transports, the server itself.
+ */
+export function guardServer<Target extends McpTransport | Connectable>(
+  target: Target,
+  options: McpGuardOptions = {},
+): Target {
+  if (!('connect' in target))
+    return guardTransport(target as Target & McpTransport, 'server', options);
+  const connect = target.connect.bind(target);
+  target.connect = (transport: never) => connect(guardTransport(transport, 'server', options));
+  return target;
+}

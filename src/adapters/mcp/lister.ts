@@ -1,0 +1,65 @@
+import { TIMED_OUT, withTimeout } from '../../verify/limit.ts';
+import { asObject } from '../../wire/fields.ts';
+import { listAllTools } from '../../wire/mcp-tools.ts';
+import type { McpDecoder } from '../../wire/mcp.ts';
+import { newCallId } from '../../wire/message.ts';
+
+export type Message = Record<string, unknown>;
+export type Deliver = (message: Message) => unknown;
+
+const PAGE_TIMEOUT_MS = 60_000;
+
+const cannotGuard = (reason: string): Error =>
+  new Error(`agent-pact cannot check the call, as the server did not list its tools: ${reason}`);
+
+/** Asks a server for its tools on the guard's own behalf. The decoder sees what it answers. */
+export class Lister {
+  readonly #decoder: McpDecoder;
+  readonly #waiting = new Map<unknown, (response: Message) => void>();
+  /** Its own, since a guard at the other end asks too. */
+  readonly #prefix = `agent-pact:${newCallId()}:`;
+  #requests = 0;
+
+  constructor(decoder: McpDecoder) {
+    this.#decoder = decoder;
+  }
+
+  /** Speaks the generation of the protocol that the call with these parameters speaks. */
+  async list({ _meta }: Message, ask: Deliver): Promise<void> {
+    const envelope = Object.entries(asObject(_meta)).filter(([key]) =>
+      /^io\.modelcontextprotocol\/(protocolVersion|client)/.test(key),
+    );
+    const common = envelope.length > 0 && { _meta: Object.fromEntries(envelope) };
+    await listAllTools((page) => this.#request({ ...common, ...page }, ask), cannotGuard);
+  }
+
+  /** Whether this message answers a request of ours, and so is not for the client. */
+  takes(message: Message): boolean {
+    const { id, method } = message;
+    if (method !== undefined || typeof id !== 'string' || !id.startsWith(this.#prefix))
+      return false;
+    this.#waiting.get(id)?.(message);
+    return true;
+  }
+
+  close(): void {
+    for (const settle of this.#waiting.values())
+      settle({ error: { message: 'the connection closed' } });
+  }
+
+  async #request(params: Message, ask: Deliver): Promise<Message> {
+    const id = this.#prefix + this.#requests++;
+    const request = { jsonrpc: '2.0', id, method: 'tools/list', params };
+    const answered = new Promise<Message>((settle) => this.#waiting.set(id, settle));
+    this.#decoder.fromClient(request);
+    try {
+      const outcome = await withTimeout(PAGE_TIMEOUT_MS, () =>
+        Promise.all([answered, ask(request)]),
+      );
+      if (outcome === TIMED_OUT) throw cannotGuard('no answer came in time');
+      return outcome[0];
+    } finally {
+      this.#waiting.delete(id);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { InputError } from '../../finding/input-error.ts';
+import { isObject } from '../../finding/json.ts';
+import { pointerKeys } from '../../finding/pointer.ts';
+import { didYouMean } from '../../finding/resemblance.ts';
+import { reachableNodes } from '../../schema/nodes.ts';
+import { resolveSchema } from '../../schema/resolve.ts';
+import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
+import { asList, asObject } from '../../wire/fields.ts';
+
+type Keywords = Record<string, unknown>;
+
+/** Whether other subschemas speak of this node's object too, so that none of them lists it all. */
+function isShared(node: SchemaNode): boolean {
+  const { allOf = [], anyOf, oneOf, properties, required, minProperties } = node;
+  const parts = [...allOf, anyOf, oneOf, properties ?? required ?? minProperties];
+  const conditional = node.not ?? node.condition ?? node.dependentSchemas ?? node.dependentRequired;
+  return parts.filter(Boolean).length > 1 || !!(conditional ?? node.unevaluatedProperties);
+}
+
+function listsAllFields({ properties, patternProperties, required }: Keywords): boolean {
+  const isDeclared = (key: unknown): boolean => Object.hasOwn(asObject(properties), String(key));
+  return patternProperties === undefined && asList(required).every(isDeclared);
+}
+
+const mapValues = (entries: unknown, change: (value: unknown) => unknown): Keywords =>
+  Object.fromEntries(Object.entries(asObject(entries)).map(([key, value]) => [key, change(value)]));
+
+/** Applies `change` to every subschema that has `properties`. */
+function changeObjects(schema: unknown, change: (keywords: Keywords) => Keywords): unknown {
+  if (Array.isArray(schema)) return schema.map((each) => changeObjects(each, change));
+  if (!isObject(schema)) return schema;
+  const inner = (each: unknown): unknown => changeObjects(each, change);
+  const changed = { ...schema };
+  for (const key of ['properties', '$defs', 'definitions']) {
+    if (key in schema) changed[key] = mapValues(schema[key], inner);
+  }
+  for (const key of ['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf']) {
+    if (key in schema) changed[key] = inner(schema[key]);
+  }
+  return 'properties' in schema ? change(changed) : changed;
+}
+
+/** Keeps the named fields. Below a reference or a union it keeps everything. */
+function pick(schema: unknown, paths: string[][], keepsRequired: boolean): unknown {
+  if (!isObject(schema) || paths.some((path) => path.length === 0)) return schema;
+  const below = (key: string): string[][] =>
+    paths.filter(([first]) => first === key).map((path) => path.slice(1));
+  if (isObject(schema.items) && below('*').length === paths.length) {
+    return { ...schema, items: pick(schema.items, below('*'), keepsRequired) };
+  }
+  const { properties } = schema;
+  if (!isObject(properties) || !listsAllFields(schema)) return schema;
+  const declared = Object.keys(properties);
+  const [unknown] = paths.find(([first = '']) => !declared.includes(first)) ?? [];
+  if (unknown !== undefined) {
+    throw new InputError(`has no field ${unknown}.${didYouMean(unknown, declared)}`);
+  }
+  const required = asList(schema.required);
+  const kept = declared.filter(
+    (key) => below(key).length > 0 || (keepsRequired && required.includes(key)),
+  );
+  const fieldOf = (key: string): unknown =>
+    below(key).length > 0 ? pick(properties[key], below(key), keepsRequired) : properties[key];
+  return {
+    ...schema,
+    properties: Object.fromEntries(kept.map((key) => [key, fieldOf(key)])),
+    required: required.filter((key) => keepsRequired || kept.includes(key as string)),
+    // The fields that were left out must not fall under the rule for undeclared ones.
+    additionalProperties: !keepsRequired,
+  };
+}
+
+/** Some generators refer from one field to another, which may then be left out. */
+function withStableReferences(schema: JsonSchema): JsonSchema {
+  const text = JSON.stringify(schema);
+  const moved = text.replaceAll('"$ref":"#/properties/', '"$ref":"#/$defs/listed/properties/');
+  if (moved === text) return schema;
+  const copy = JSON.parse(moved) as Keywords;
+  return { ...copy, $defs: { ...asObject(copy.$defs), listed: { properties: copy.properties } } };
+}
+
+/** A schema that cannot be narrowed safely stays whole, which asks more of the server, never less. */
+function narrow(
+  schema: JsonSchema,
+  fields: readonly string[] | undefined,
+  isRequest: boolean,
+  change: (keywords: Keywords) => Keywords,
+): JsonSchema {
+  const root = resolveSchema(schema);
+  if ([...reachableNodes(root)].some(isShared)) return schema;
+  const paths = fields?.map((field) => (field.startsWith('/') ? pointerKeys(field) : [field]));
+  const picked =
+    paths && !root.isReferenced ? pick(withStableReferences(schema), paths, isRequest) : schema;
+  return changeObjects(picked, change) as JsonSchema;
+}
+
+/** What a client may send: these fields, the required ones, and none that the tool does not declare. */
+export function sentArguments(input: JsonSchema, fields?: readonly string[]): JsonSchema {
+  const { properties, additionalProperties } = asObject(input);
+  const takesNone = Object.keys(asObject(properties)).length === 0 && !additionalProperties;
+  return narrow(input, fields ?? (takesNone ? [] : undefined), true, (keywords) =>
+    // An argument that declares no field is one of free form.
+    listsAllFields(keywords) && Object.keys(asObject(keywords.properties)).length > 0
+      ? { additionalProperties: false, ...keywords }
+      : keywords,
+  );
+}
+
+/** What a client needs back: these fields as the tool describes them. Others may come and go. */
+export function neededResult(output: JsonSchema, fields?: readonly string[]): JsonSchema {
+  return narrow(output, fields, false, ({ additionalProperties, ...keywords }) =>
+    isObject(additionalProperties) ? { ...keywords, additionalProperties } : keywords,
+  );
+}

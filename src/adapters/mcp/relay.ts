@@ -1,0 +1,151 @@
+import { isThenable } from '../../contract/eventually.ts';
+import type { Guard, Recording } from '../../guard/guard.ts';
+import { ContractViolation } from '../../guard/violation.ts';
+import { asName, asObject } from '../../wire/fields.ts';
+import { McpDecoder, type McpRequest } from '../../wire/mcp.ts';
+import { Recent } from '../../wire/recent.ts';
+import { type Deliver, Lister, type Message } from './lister.ts';
+import type { End, McpGuardOptions } from './options.ts';
+import { type ToolGuard, ToolGuards } from './tool-guards.ts';
+
+const INVALID_PARAMS = -32602;
+const INTERNAL_ERROR = -32603;
+const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
+
+/** The call whose answer is awaited. */
+interface Call {
+  guard: Guard;
+  params: Message;
+}
+
+/** Runs `guard` on the body as the wire will carry it, and goes on with the violation, if any. */
+function check(
+  guard: Guard,
+  body: unknown,
+  recording: Recording,
+  next: (violation?: ContractViolation) => unknown,
+): unknown {
+  const refuse = (error: unknown): unknown => {
+    if (error instanceof ContractViolation) return next(error);
+    throw error;
+  };
+  let outcome: unknown;
+  try {
+    outcome = guard(body === undefined ? body : JSON.parse(JSON.stringify(body)), recording);
+  } catch (error) {
+    return refuse(error);
+  }
+  return isThenable(outcome) ? outcome.then(() => next(), refuse) : next();
+}
+
+/** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
+export class Relay {
+  readonly #decoder = new McpDecoder();
+  readonly #guards: ToolGuards;
+  readonly #options: McpGuardOptions;
+  /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
+  readonly #throws: boolean;
+  readonly #calls = new Recent<string, Call>();
+  readonly #lister = new Lister(this.#decoder);
+  #hasListed = false;
+  /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */
+  #listing: Promise<Error | undefined> | undefined;
+
+  constructor(end: End, options: McpGuardOptions) {
+    this.#guards = new ToolGuards(end, options);
+    this.#options = options;
+    this.#throws = end === 'client' && options.mode !== 'drop';
+  }
+
+  fromClient(message: Message, toServer: Deliver, toClient: Deliver, ask = toServer): unknown {
+    // A response does not wait: the server may need it before it can list anything.
+    if (this.#listing && message.method !== undefined) {
+      return this.#listing.then(() => this.fromClient(message, toServer, toClient, ask));
+    }
+    const params = asObject(message.params);
+    const tool = message.method === 'tools/call' ? asName(params.name) : undefined;
+    if (tool === undefined || this.#hasListed || this.#guards.knows(tool)) {
+      return this.#pass(message, toServer, toClient);
+    }
+    this.#listing = this.#lister
+      .list(params, ask)
+      .then(
+        () => void (this.#hasListed = true),
+        (error: Error) => error,
+      )
+      .finally(() => (this.#listing = undefined));
+    return this.#listing.then((failure) => {
+      if (failure && this.#options.mode === 'report') process.emitWarning(failure);
+      else if (failure && this.#throws) throw failure;
+      else if (failure) {
+        const error = { code: INTERNAL_ERROR, message: failure.message };
+        return toClient({ jsonrpc: '2.0', id: message.id, error });
+      }
+      return this.#pass(message, toServer, toClient);
+    });
+  }
+
+  #pass(message: Message, toServer: Deliver, toClient: Deliver): unknown {
+    const params = asObject(message.params);
+    const request = this.#decoder.fromClient(message);
+    if (!request) return toServer(message);
+    const { body, callId, repeat } = request;
+    const guards = this.#guardsOf(request);
+    return check(guards.request, body, !repeat && { callId }, (violation) => {
+      if (violation && this.#throws) throw violation;
+      if (violation) return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
+      this.#calls.set(callId, {
+        guard: guards.result,
+        params: { ...params, arguments: undefined },
+      });
+      return toServer(message);
+    });
+  }
+
+  fromServer(message: Message, toClient: Deliver): unknown {
+    const answer = this.#decoder.fromServer(message);
+    if (answer?.kind === 'tools' && message.error === undefined) this.#guards.learn(answer.tools);
+    if (message.method === 'notifications/tools/list_changed') {
+      this.#guards.forget();
+      this.#hasListed = false;
+    }
+    if (this.#lister.takes(message)) return undefined;
+    if (!answer || answer.kind === 'tools') return toClient(message);
+    const { callId } = answer;
+    const call = this.#calls.get(callId);
+    this.#calls.delete(callId);
+    if (!call || answer.kind === 'error') return toClient(message);
+    const isData = answer.kind === 'result';
+    return check(call.guard, isData ? answer.body : undefined, isData && { callId }, (violation) =>
+      toClient(
+        violation ? this.#refusal(message.id, call.params, violation, INTERNAL_ERROR) : message,
+      ),
+    );
+  }
+
+  /** Lets go of the calls that wait for a list which will not come. */
+  close(): void {
+    this.#lister.close();
+  }
+
+  #guardsOf({ type }: McpRequest): ToolGuard {
+    const caller = this.#options.client ?? this.#decoder.client?.name ?? 'mcp-client';
+    const callee = this.#options.server ?? this.#decoder.server?.name ?? 'mcp-server';
+    return this.#guards.of(type, { caller, callee });
+  }
+
+  /** A tool's error, which a model can read and correct itself from, where the protocol allows one. */
+  #refusal(id: unknown, params: Message, violation: ContractViolation, code: number): Message {
+    const { message, findings } = violation;
+    if (this.#throws || params.task !== undefined) {
+      return { jsonrpc: '2.0', id, error: { code, message, data: { findings } } };
+    }
+    const result = { content: [{ type: 'text', text: message }], isError: true };
+    const isModern = VERSION_KEY in asObject(params._meta);
+    return {
+      jsonrpc: '2.0',
+      id,
+      result: { ...result, ...(isModern && { resultType: 'complete' }) },
+    };
+  }
+}

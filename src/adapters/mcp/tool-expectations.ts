@@ -1,0 +1,105 @@
+import {
+  madeUpExample,
+  overTheWire,
+  requireName,
+  type State,
+  statesOf,
+} from '../../expect/examples.ts';
+import { ExpectationError } from '../../expect/expectation-error.ts';
+import { refuseUnknownOptions } from '../../expect/receiver.ts';
+import { readDocument } from '../../files/read-document.ts';
+import type { Route } from '../../finding/finding.ts';
+import { InputError, within } from '../../finding/input-error.ts';
+import type { Json } from '../../finding/json.ts';
+import { pointerKeys } from '../../finding/pointer.ts';
+import { didYouMean } from '../../finding/resemblance.ts';
+import type { Part } from '../../pact/model.ts';
+import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+import { createChecker } from '../../schema/checker.ts';
+import type { JsonSchema } from '../../schema/types.ts';
+import { type McpTool, parseToolList } from '../../wire/mcp-tools.ts';
+import { neededResult, sentArguments } from './narrow-schema.ts';
+
+/** How a client uses one tool. A field is a name, or a JSON Pointer with `*` for a list's items. */
+export interface ToolUse {
+  /** The arguments that it may send, beside the required ones. The default is all. */
+  sends?: readonly string[];
+  /** The fields of `structuredContent` that it reads. The default is all. */
+  reads?: readonly string[];
+  /** Arguments for `verify` to call the tool with, where it may. By default some are made up. */
+  examples?: readonly unknown[];
+  state?: State | readonly State[];
+}
+
+export interface Reliance {
+  server: string;
+  /** A `tools/list` result, or the JSON or YAML file that holds one. */
+  toolList: object | string;
+  /** The default is every listed tool. */
+  tools?: readonly string[] | Record<string, ToolUse>;
+}
+
+const part = (schema: JsonSchema, examples: Json[]): Part => ({
+  expected: { schema },
+  examples,
+  metadata: {},
+});
+
+function requestPart(route: Route, tool: McpTool, { sends, examples }: ToolUse): Part {
+  const schema = sentArguments(tool.inputSchema, sends);
+  if (!examples?.length) return part(schema, [madeUpExample(schema)]);
+  const checker = createChecker({ schema });
+  const bodies = examples.map((example, index) => {
+    const body = overTheWire(example, `Example ${index + 1}`);
+    const findings = checker.check(body, { reader: route.to, values: true });
+    if (findings.length === 0) return body;
+    throw new ExpectationError(route, `Example ${index + 1} is not what the tool takes.`, findings);
+  });
+  return part(schema, bodies);
+}
+
+function responsePart({ outputSchema }: McpTool, { reads }: ToolUse): Part {
+  if (reads?.length === 0 || (reads ?? outputSchema) === undefined) return part({}, [{}]);
+  const names = reads?.map((field) => (field.startsWith('/') ? pointerKeys(field)[0] : field));
+  const schema =
+    outputSchema === undefined
+      ? { type: 'object', required: [...new Set(names)] }
+      : neededResult(outputSchema, reads);
+  return part(schema, [madeUpExample(schema)]);
+}
+
+async function readTools(list: Reliance['toolList']): Promise<Map<string, McpTool>> {
+  const document =
+    typeof list === 'string' ? await readDocument(list) : overTheWire(list, 'toolList');
+  return within(typeof list === 'string' ? list : 'toolList', () => parseToolList(document));
+}
+
+export async function toolExpectations(
+  client: string,
+  reliance: Reliance,
+): Promise<NewInteraction[]> {
+  refuseUnknownOptions('expectTools', reliance, ['server', 'toolList', 'tools']);
+  const server = requireName(reliance.server, 'server');
+  const listed = await readTools(reliance.toolList);
+  const { tools = [...listed.keys()] } = reliance;
+  const uses: [string, ToolUse][] = Array.isArray(tools)
+    ? tools.map((name: string) => [name, {}])
+    : Object.entries(tools as Record<string, ToolUse>);
+  if (uses.length === 0) throw new InputError(`${client} relies on no tool of ${server}.`);
+  return uses.map(([type, use]) => {
+    const tool = listed.get(type);
+    if (!tool)
+      throw new InputError(`${server} lists no tool ${type}.${didYouMean(type, listed.keys())}`);
+    refuseUnknownOptions(`The tool ${type}`, use, ['sends', 'reads', 'examples', 'state']);
+    const route = { from: client, to: server, type };
+    return {
+      kind: 'call',
+      provider: server,
+      type,
+      states: statesOf(use.state),
+      transport: { protocol: 'mcp', path: '' },
+      request: within(`the input of ${type}`, () => requestPart(route, tool, use)),
+      response: within(`the output of ${type}`, () => responsePart(tool, use)),
+    };
+  });
+}
