@@ -9,20 +9,14 @@ import { fromSchemaDocument } from '../schema/extension.ts';
 import type { Party } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { resolveSchema } from '../schema/resolve.ts';
+import { type McpTool, parseToolList } from '../wire/mcp-tools.ts';
 import type { Role, Subject } from './types.ts';
 
 type DocumentKind = 'a schema' | 'a pact' | 'an MCP tool list';
 
-/** The tools of a `tools/list` result, of the whole reply, or of a bare list. */
-function toolsIn(document: unknown): unknown[] | undefined {
-  if (Array.isArray(document)) return document;
-  if (!isObject(document)) return undefined;
-  const { tools } = isObject(document.result) ? document.result : document;
-  return Array.isArray(tools) ? tools : undefined;
-}
-
 export function kindOfDocument(document: unknown): DocumentKind {
-  if (toolsIn(document)) return 'an MCP tool list';
+  const result = isObject(document) && isObject(document.result) ? document.result : document;
+  if (Array.isArray(isObject(result) ? result.tools : result)) return 'an MCP tool list';
   const isPact = isObject(document) && isObject(document.consumer) && isObject(document.provider);
   return isPact ? 'a pact' : 'a schema';
 }
@@ -37,19 +31,15 @@ export function schemaIn(document: unknown): Party {
   return party;
 }
 
-function toolSubjects(tool: unknown, index: number): Subject[] {
-  if (!isObject(tool) || typeof tool.name !== 'string' || !isObject(tool.inputSchema)) {
-    throw new InputError(`tool ${index + 1} needs a name and an inputSchema`);
-  }
-  const { name, inputSchema, outputSchema } = tool;
+function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
   // A tool that lists no inputs takes none, so its first optional one breaks nobody.
   const input = within(`the inputSchema of ${name}`, () =>
-    schemaIn({ properties: {}, ...inputSchema }),
+    schemaIn(isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema),
   );
   const subjects: Subject[] = [
     { name, role: 'receiver', party: { ...input, closesEmpty: true }, isPromised: true },
   ];
-  if (outputSchema === undefined || outputSchema === null) return subjects;
+  if (outputSchema === undefined) return subjects;
   const party = within(`the outputSchema of ${name}`, () => schemaIn(outputSchema));
   return [
     ...subjects,
@@ -102,9 +92,9 @@ function interactionSubjects(interaction: Interaction): Subject[] {
 
 /** What a schema, a pact or a tool list holds. A lone schema takes the `name` and `role` given. */
 export function subjectsOf(document: unknown, name: string, role: Role): Subject[] {
-  const tools = toolsIn(document);
-  if (tools) return tools.flatMap(toolSubjects);
-  if (kindOfDocument(document) === 'a pact')
-    return parsePact(document).interactions.flatMap(interactionSubjects);
+  const kind = kindOfDocument(document);
+  if (kind === 'an MCP tool list')
+    return [...parseToolList(document).values()].flatMap(toolSubjects);
+  if (kind === 'a pact') return parsePact(document).interactions.flatMap(interactionSubjects);
   return [{ name, role, party: schemaIn(document), isPromised: true }];
 }

@@ -80,9 +80,9 @@ export class Pair {
     ]));
   }
 
-  /** Gives the work that follows the verdict steps of its own. */
-  startReport(): void {
-    this.terms.budget.refill(this.#steps);
+  /** Gives a piece of work that follows the verdict steps of its own. */
+  refill(): void {
+    this.terms.budget.refill(this.#steps * 0.75);
   }
 
   /** Looks for a message of which all the terms are true. */

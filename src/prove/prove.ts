@@ -61,13 +61,12 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   const rejected = (isDeclared: boolean): Outcome =>
     pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
 
+  const all = rejected(declaredOnly);
+  if (all.status !== 'unknown') pair.refill();
   // A witness of declared fields is the more convincing one, so it is looked for whenever there is any.
-  const open = rejected(false);
-  const declared =
-    open === EMPTY || (open.status === 'unknown' && !declaredOnly) ? open : rejected(true);
-  const all = declaredOnly ? declared : open;
+  const declared = declaredOnly || all === EMPTY ? all : rejected(true);
 
-  pair.startReport();
+  pair.refill();
   const remarks: Finding[] = [];
   attempt(
     () => {

@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import type { SchemaNode } from '../../schema/types.ts';
 
-export const DEFAULT_STEPS = 5_000_000;
+export const DEFAULT_STEPS = 4_000_000;
 
 /** Ends a piece of work that costs too much. The message reads on from "could not be proved:". */
 export class TooCostly extends Error {}
@@ -45,7 +45,7 @@ const MAX_VALIDATING_MS = 1500;
 let watched: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** Runs work that matches users' patterns. Backtracking counts no steps, so only a clock stops it. */
-export function withinTime<Result>(work: () => Result, timeout = MAX_MATCHING_MS): Result {
+function withinTime<Result>(work: () => Result, timeout: number): Result {
   const { script, context } = (watched ??= {
     script: new Script('work()'),
     context: createContext(),
@@ -59,6 +59,30 @@ export function withinTime<Result>(work: () => Result, timeout = MAX_MATCHING_MS
   } finally {
     context.work = undefined;
   }
+}
+
+const STEPS_FOR_A_WATCHED_MATCH = 1000;
+const STEPS_FOR_A_MILLISECOND = 7000;
+const SLOW_MATCH_MS = 10;
+
+/** A slow match costs steps for its time, so that many of them add up to no more than one. */
+export function watchedMatch(test: () => boolean, budget: Budget): boolean {
+  const before = process.cpuUsage();
+  const isMatch = attempt<boolean | string>(
+    () => withinTime(test, MAX_MATCHING_MS),
+    (reason) => reason,
+  );
+  if (typeof isMatch === 'string') {
+    budget.refill(0);
+    throw new TooCostly(isMatch);
+  }
+  const milliseconds = process.cpuUsage(before).user / 1000;
+  budget.spend(
+    milliseconds < SLOW_MATCH_MS
+      ? STEPS_FOR_A_WATCHED_MATCH
+      : milliseconds * STEPS_FOR_A_MILLISECOND,
+  );
+  return isMatch;
 }
 
 const REPEATED_GROUP = /\)[*+{]/;

@@ -3,10 +3,9 @@ import { isMultipleOf } from '../../schema/decimal.ts';
 import { FORMATS } from '../../schema/formats.ts';
 import { matchesPattern } from '../../schema/pattern.ts';
 import { hasUniqueItems } from '../../schema/to-typebox.ts';
-import { type Budget, mayBacktrack, withinTime } from './budget.ts';
+import { type Budget, mayBacktrack, watchedMatch } from './budget.ts';
 import { kindOf, type Scalar, type Term } from './terms.ts';
 
-const STEPS_FOR_A_WATCHED_MATCH = 1000;
 /** The expressions of formats are known: only on long texts do some of them take long. */
 const MAX_UNWATCHED_FORMAT_LENGTH = 40;
 
@@ -22,8 +21,8 @@ function matches(op: 'pattern' | 'format', text: string, value: string, budget: 
     op === 'pattern'
       ? mayBacktrack(text, value.length)
       : value.length > MAX_UNWATCHED_FORMAT_LENGTH;
-  budget.spend(5 + (value.length >> 3) + (isRisky ? STEPS_FOR_A_WATCHED_MATCH : 0));
-  return isRisky ? withinTime(test) : test();
+  budget.spend(5 + (value.length >> 3));
+  return isRisky ? watchedMatch(test, budget) : test();
 }
 
 /** Whether `term` is true of `value`. It steers the search; a witness still goes to the validator. */

@@ -79,6 +79,7 @@ export class Terms {
   }
 
   and(terms: readonly Term[]): Term {
+    if (terms.length < 2) return terms[0] ?? ANYTHING;
     const distinct = new Set<Term>();
     for (const term of terms) {
       if (term === NOTHING || (term.negation && distinct.has(term.negation))) return NOTHING;

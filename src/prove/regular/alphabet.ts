@@ -48,7 +48,8 @@ function edgesOf(source: string, budget: Budget): number[] {
   const pairs = escaped
     .slice(1)
     .flatMap((low, index) => codesOf(String.fromCharCode(escaped[index] as number, low)));
-  const properties = [...source.matchAll(/\\p(\{[^}]*\})/gi)].flatMap(([, property = '']) => {
+  const properties = [...source.matchAll(/\\(?:p(\{[^}]*\})|.)/gis)].flatMap(([, property]) => {
+    if (property === undefined) return [];
     budget.spend(STEPS_FOR_A_PROPERTY);
     return edgesOfProperty(property);
   });

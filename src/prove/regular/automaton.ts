@@ -14,12 +14,13 @@ export interface Language {
   flags: string;
   isAffirmed: boolean;
   bias: Bias;
+  /** Whether a wider language also drops long counts, such as `{0,61}`, which multiply the states. */
+  isCoarse?: boolean;
 }
 
-interface Reading {
-  flags: string;
-  bias: Bias;
-}
+type Reading = Pick<Language, 'flags' | 'bias' | 'isCoarse'>;
+
+const LONG_COUNT = 16;
 
 /** The class of a look-behind that reads just one character. */
 function soleCharacter(expression: Expression): string | undefined {
@@ -137,12 +138,12 @@ export class Automaton {
     }
   }
 
-  #repeat(
-    { body, least, most }: Expression & { op: 'repeat' },
-    next: State,
-    reading: Reading,
-  ): State {
+  #repeat(repeat: Expression & { op: 'repeat' }, next: State, reading: Reading): State {
     const { states } = this;
+    const { body, least } = repeat;
+    const isDropped =
+      reading.isCoarse && reading.bias === 'wider' && repeat.most - least > LONG_COUNT;
+    const most = isDropped ? Infinity : repeat.most;
     const after = (done: number): State => {
       if (done === most) return next;
       const isLoop = most === Infinity && done >= least;

@@ -29,9 +29,12 @@ export function findString(
   function onward(before: Path): Path[] {
     const paths = new Map<State, Path>();
     for (const [index, letter] of letters.entries()) {
-      const state = states.step(before.state, index);
-      if (!dead.has(state) && !paths.has(state))
+      const next = states.step(before.state, index);
+      // Alternatives are followed one by one, since their combinations can be countless.
+      for (const state of next.op === 'or' ? next.parts : [next]) {
+        if (dead.has(state) || paths.has(state)) continue;
         paths.set(state, { state, length: before.length + 1, letter, before });
+      }
     }
     budget.spend(5 + 3 * paths.size);
     return [...paths.values()];

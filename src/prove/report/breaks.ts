@@ -8,7 +8,7 @@ import { lossOver } from './losses.ts';
 import { furtherWitnesses } from './witnesses.ts';
 
 /** Diagnosing a message costs about this many steps for each character of its JSON. */
-const STEPS_FOR_A_CHARACTER = 3;
+const STEPS_FOR_A_CHARACTER = 1;
 const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 
 export interface Breaks {
@@ -64,7 +64,7 @@ export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
   const isComplete = attempt(
     () => {
       examine(first);
-      for (const message of furtherWitnesses(pair, sent)) examine(message);
+      for (const message of furtherWitnesses(pair, sent, first)) examine(message);
       return pair.terms.budget.left >= 0;
     },
     () => false,

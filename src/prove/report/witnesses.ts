@@ -68,31 +68,38 @@ function failuresOf(translator: Translator, parts: readonly SchemaNode[]): Failu
   return failures;
 }
 
-/** Messages of `sent` that between them fail every demand of the receiver which can be failed. */
-export function* furtherWitnesses(pair: Pair, sent: Term): Generator<Json> {
+/** Messages of `sent` that, together with `first`, fail every demand of the receiver which can be failed. */
+export function* furtherWitnesses(pair: Pair, sent: Term, first: Json): Generator<Json> {
   const { terms, solver, atMost } = pair;
 
+  /** `known` is a message that fails `node`. It shows some failures before any search does. */
   function* visit(
     node: SchemaNode,
     lift: Place['lift'],
     trail: readonly SchemaNode[],
+    known: Json,
   ): Generator<Json> {
     // A recursive schema fails at every depth in the same way, so one round of it is enough.
     const parts = conjuncts(node).filter((part) => !trail.includes(part));
     const failures = failuresOf(atMost, parts);
-    while (failures.size > 0) {
+    let message = known;
+    while (true) {
+      for (const [term, inner] of failures) {
+        if (!solver.holds(lift(term), message)) continue;
+        failures.delete(term);
+        if (inner)
+          yield* visit(
+            inner.node,
+            (deeper) => lift(inner.lift(deeper)),
+            [...trail, ...parts],
+            message,
+          );
+      }
       const outcome = pair.find(() => [sent, lift(terms.or([...failures.keys()]))]);
       if (outcome.status !== 'found') return;
-      yield outcome.value;
-      for (const [term, inner] of failures) {
-        if (!solver.holds(lift(term), outcome.value)) continue;
-        failures.delete(term);
-        if (!inner) continue;
-        yield* visit(inner.node, (deeper) => lift(inner.lift(deeper)), [...trail, ...parts]);
-      }
+      yield (message = outcome.value);
     }
   }
 
-  const { root } = pair.receiver.checker;
-  yield* visit(root, (term) => term, []);
+  yield* visit(pair.receiver.checker.root, (term) => term, [], first);
 }

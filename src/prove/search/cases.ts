@@ -21,8 +21,8 @@ const THEORIES = {
   array: arrayTheory,
 };
 
-/** Terms that cannot all be true. */
-type Clause = readonly Term[];
+/** Terms that must not all be true. */
+type Clause = Term & { op: 'and' };
 
 /**
  * Splits a goal about one kind of value into cases. A theory proposes a value for the facts so far,
@@ -68,21 +68,23 @@ class Cases {
     this.#trail.push(term);
     if (term.op === 'and') return term.parts.every((part) => this.#assume(part, clauses));
     if (term.op !== 'not') this.#affirmed.push(term);
-    else if (term.inner.op === 'and') clauses.push(term.inner.parts);
+    else if (term.inner.op === 'and') clauses.push(term.inner);
     else this.#denied.push(term.inner);
     return true;
   }
 
-  #decide(clauses: readonly Clause[]): Outcome {
+  #decide(pending: readonly Clause[]): Outcome {
     const search = this.#search;
     const facts = { affirmed: [...this.#affirmed], denied: [...this.#denied] };
     search.terms.budget.spend(
-      30 + 3 * (facts.affirmed.length + facts.denied.length) + clauses.length,
+      30 + 3 * (facts.affirmed.length + facts.denied.length) + pending.length,
     );
     const [list] = only(facts.affirmed, 'in');
     if (list) return firstMeeting(search, this.#goal, list.values);
 
     const theory = this.#createTheory(search, facts);
+    const clauses =
+      pending.length > 1 ? pending.filter((clause) => !theory.contradicts?.(clause)) : pending;
     const [first] = clauses;
     if (!first) return theory.solve();
     if (clauses.length === 1) return this.#split(this.#waysOut(first, theory), []);
@@ -91,8 +93,8 @@ class Cases {
     if (proposal.status === 'empty') return proposal;
     const isBroken = (clause: Clause): boolean =>
       proposal.status === 'found'
-        ? clause.every((term) => search.holds(term, proposal.value))
-        : !clause.some((term) => this.#assumed.has(not(term)));
+        ? search.holds(clause, proposal.value)
+        : !clause.parts.some((term) => this.#assumed.has(not(term)));
     let tightest: { clause: Clause; ways: Term[] } | undefined;
     for (const clause of clauses) {
       if (!isBroken(clause)) continue;
@@ -111,7 +113,7 @@ class Cases {
   }
 
   *#waysOut(clause: Clause, theory: Theory): Generator<Term> {
-    for (const term of clause) {
+    for (const term of clause.parts) {
       this.#search.terms.budget.spend(2);
       if (!this.#assumed.has(term) && !theory.excludes?.(not(term))) yield not(term);
     }

@@ -79,7 +79,8 @@ function findNumber(search: Search, facts: Facts): Outcome {
   const meets = (value: number): boolean =>
     Number.isFinite(value) && meetsFacts(search, facts, value);
   if (low >= high) return meets(low) ? found(low) : EMPTY;
-  const plain = PLAIN_NUMBERS.find(meets);
+  const excluded = only(denied, 'in').reduce((sum, { values }) => sum + values.size, 0);
+  const plain = [...PLAIN_NUMBERS, excluded].find(meets);
   if (plain !== undefined) return found(plain);
 
   const steps = amounts(affirmed, 'multipleOf').map(toDecimal);
@@ -88,9 +89,8 @@ function findNumber(search: Search, facts: Facts): Outcome {
   const forbidden = amounts(denied, 'multipleOf').map(toDecimal);
   if (step && forbidden.some((other) => divides(other, step))) return EMPTY;
 
-  const tries = only(denied, 'in').reduce((sum, { values }) => sum + values.size, MULTIPLES_TO_TRY);
   function along(grid: Decimal): Outcome | undefined {
-    let left = tries;
+    let left = excluded + MULTIPLES_TO_TRY;
     for (const value of multiples(grid, low, high)) {
       search.terms.budget.spend(20);
       if (meets(value)) return found(value);

@@ -1,5 +1,6 @@
 import type { Json } from '../../finding/json.ts';
-import { ANYTHING, is, not, type Term } from '../logic/terms.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { ANYTHING, is, not, NOTHING, type Term } from '../logic/terms.ts';
 import {
   EMPTY,
   type Facts,
@@ -20,6 +21,16 @@ const FRESH_KEY = 'extra';
 type Demand = Term & { op: 'fields' };
 /** The fields that an object is to have, with what each must meet. */
 type Plan = ReadonlyMap<string, Term>;
+
+const MAX_TELLING_PARTS = 3;
+
+/** What tells a branch of a union from the others: its tags, or else the fields that it requires. */
+const tellingParts = memoized((branch: Term & { op: 'and' }): Term[] => {
+  const parts = branch.parts.flatMap((part) => (part.op === 'and' ? tellingParts(part) : part));
+  const isTag = (part: Term): boolean =>
+    part.op === 'not' && part.inner.op === 'field' && not(part.inner.value).op === 'in';
+  return [...parts.filter(isTag), ...only(parts, 'field')].slice(0, MAX_TELLING_PARTS);
+});
 
 class ObjectTheory implements Theory {
   readonly #search: Search;
@@ -44,23 +55,41 @@ class ObjectTheory implements Theory {
 
   #name(key: string, term: Term): void {
     const terms = this.#named.get(key);
-    if (terms) terms.push(term);
-    else this.#named.set(key, [term]);
+    if (!terms) this.#named.set(key, [term]);
+    else if (term !== ANYTHING) terms.push(term);
   }
 
   #termAt(key: string, further: Term = ANYTHING): Term {
-    const banned = this.#bans.filter(({ keys }) => this.#search.holds(keys, key));
-    const named = this.#named.get(key) ?? [];
-    return this.#search.terms.and([...named, ...banned.map(({ value }) => not(value)), further]);
+    const parts = this.#named.get(key)?.slice() ?? [];
+    for (const { keys, value } of this.#bans)
+      if (this.#search.holds(keys, key)) parts.push(not(value));
+    if (further !== ANYTHING) parts.push(further);
+    return this.#search.terms.and(parts);
+  }
+
+  /** The field that `term` needs to be there, and what it must meet. */
+  #neededField(term: Term): { key: string; value: Term } | undefined {
+    if (term.op === 'field') return term;
+    if (term.op !== 'not' || term.inner.op !== 'field' || !this.#required.has(term.inner.key))
+      return undefined;
+    return { key: term.inner.key, value: not(term.inner.value) };
+  }
+
+  contradicts(term: Term): boolean {
+    if (term.op === 'and') return tellingParts(term).some((part) => this.contradicts(part));
+    const needed = this.#neededField(term);
+    if (!needed) return false;
+    const list = this.#named.get(needed.key)?.find((part) => part.op === 'in');
+    if (!list) return this.#termAt(needed.key, needed.value) === NOTHING;
+    for (const tag of list.values) if (this.#search.holds(needed.value, tag)) return false;
+    return true;
   }
 
   excludes(term: Term): boolean {
-    const isEmpty = (key: string, value: Term): boolean =>
-      this.#search.solve(this.#termAt(key, value)) === EMPTY;
-    if (term.op === 'and') return term.parts.slice(0, 1).some((part) => this.excludes(part));
-    if (term.op === 'field') return isEmpty(term.key, term.value);
-    if (term.op !== 'not' || term.inner.op !== 'field') return false;
-    return this.#required.has(term.inner.key) && isEmpty(term.inner.key, not(term.inner.value));
+    const needed = this.#neededField(term);
+    return needed
+      ? this.#search.solve(this.#termAt(needed.key, needed.value)) === EMPTY
+      : this.contradicts(term);
   }
 
   solve(): Outcome {

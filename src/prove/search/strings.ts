@@ -1,7 +1,7 @@
 import { escapePattern } from '../../schema/pattern.ts';
 import { Budget, TooCostly } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
-import { type Bias, flipped, type Language } from '../regular/automaton.ts';
+import { flipped, type Language } from '../regular/automaton.ts';
 import { findString } from '../regular/find-string.ts';
 import { FORMAT_SAMPLES, formatExpression } from '../regular/formats.ts';
 import {
@@ -18,8 +18,13 @@ import {
 } from './theory.ts';
 
 const MAX_LENGTH = 2_000_000;
-const MAX_AUTOMATON_STEPS = 2_500_000;
+const MAX_AUTOMATON_STEPS = 2_000_000;
 const WORD = 'text';
+
+type Pass = Pick<Language, 'bias' | 'isCoarse'>;
+
+/** No string in a wider language proves that there is none; one in a narrower language is real. */
+const PASSES: Pass[] = [{ bias: 'wider', isCoarse: true }, { bias: 'wider' }, { bias: 'narrower' }];
 
 /** Values that read well and that any validator reads alike. Most searches end here. */
 function samples({ affirmed, denied }: Facts, least: number, most: number): string[] {
@@ -31,9 +36,9 @@ function samples({ affirmed, denied }: Facts, least: number, most: number): stri
   return [...stretched, ...words.map((word) => word.padEnd(least, WORD).slice(0, most))];
 }
 
-function languagesOf({ affirmed, denied }: Facts, bias: Bias): Language[] {
+function languagesOf({ affirmed, denied }: Facts, { bias, isCoarse }: Pass): Language[] {
   const read = (term: Term, isAffirmed: boolean): Language[] => {
-    const own = { isAffirmed, bias: isAffirmed ? bias : flipped(bias) };
+    const own = { isAffirmed, isCoarse, bias: isAffirmed ? bias : flipped(bias) };
     if (term.op === 'pattern') return [{ ...own, source: term.text, flags: 'u' }];
     if (term.op === 'format') return [{ ...own, ...formatExpression(term.text, own.bias) }];
     if (term.op !== 'in') return [];
@@ -48,11 +53,10 @@ function languagesOf({ affirmed, denied }: Facts, bias: Bias): Language[] {
 
 function searchLanguages(search: Search, facts: Facts, budget: Budget): Outcome {
   const { least, most } = sizeRange(facts);
-  // No string in a wider language proves that there is none; one in a narrower language is real.
-  for (const bias of ['wider', 'narrower'] as const) {
-    const languages = languagesOf(facts, bias);
+  for (const pass of PASSES) {
+    const languages = languagesOf(facts, pass);
     const text = findString(languages, { least, most }, budget);
-    if (text === undefined && bias === 'wider') return EMPTY;
+    if (text === undefined && pass.bias === 'wider') return EMPTY;
     // An empty string is the shortest, but says the least.
     const longer = text === '' ? findString(languages, { least: 1, most }, budget) : undefined;
     const real = [longer, text].find(

@@ -49,7 +49,9 @@ export interface Facts {
 
 export interface Theory {
   solve(): Outcome;
-  /** A quick test that `term` contradicts the facts. False says nothing. */
+  /** A test, without any search, that `term` is false wherever the facts hold. False says nothing. */
+  contradicts?(term: Term): boolean;
+  /** The same, with a search for one member. It may rest on the assumption that an open goal is empty. */
   excludes?(term: Term): boolean;
 }
 
