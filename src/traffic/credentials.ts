@@ -58,7 +58,7 @@ const AFTER_A_LABEL = [
 
 /** `name=value`, `name: value`, `"name": "value"` and `--name value`, at any depth of escaping. */
 const ASSIGNED = new RegExp(
-  String.raw`(${NAME_END}(?:\\*["']? ?[:=] *|(?<=--[\w-]{1,32}) (?!-)))` +
+  String.raw`(${NAME_END}(?:\\*["']?[ \t]{0,40}[:=][ \t]*|(?<=--[\w-]{1,32}) (?!-)))` +
     String.raw`(?:(\\*["'])[^]*?(?:(?<!\\)\2|$)|(?!true\b|false\b|null\b|[[{])[^\s&"'\\]*[^\s&"'\\,;}])`,
   'gi',
 );
@@ -79,7 +79,7 @@ const OTHER_SIGNS: Form[] = [
 ];
 const SIGN_HERE = new RegExp(
   anyOf(
-    String.raw`${NAME_END}(?:$|[\\"']| ?[:=]|(?<=--[\w-]{1,32}) )`,
+    String.raw`${NAME_END}(?:$|[\\"']|[ \t]{0,40}[:=]|(?<=--[\w-]{1,32}) )`,
     WORD_START + patternOf(SHAPES),
     patternOf(OTHER_SIGNS),
   ),

@@ -34,7 +34,7 @@ async function* documentsOf(recording: Recording): AsyncGenerator<Piece> {
         .replace(/^\uFEFF/, '')
         .trimEnd();
       line++;
-      if (!open && /^\s*\{(?:$|.*[[{]$)/.test(text)) open = { line, text: '' };
+      if (!open && text === '{') open = { line, text: '' };
       if (!open) {
         if (text !== '') yield { line, text };
         continue;

@@ -1,0 +1,130 @@
+import { describe, expect, test } from 'vitest';
+import { A2aDecoder } from '../../../src/wire/a2a.ts';
+import { McpDecoder } from '../../../src/wire/mcp.ts';
+import { createEventReader } from '../../../src/wire/sse.ts';
+
+describe('MCP', () => {
+  const call = (id, params = {}) => ({
+    id,
+    method: 'tools/call',
+    params: { name: 'quote', ...params },
+  });
+  const priced = { structuredContent: { price: 1 } };
+
+  test("pairs answers by id, whatever the server's own requests are numbered", () => {
+    const decoder = new McpDecoder();
+    const first = decoder.fromClient(call(1));
+    const second = decoder.fromClient(call('1', { name: 'refund', arguments: { a: 1 } }));
+    expect(first).toMatchObject({ type: 'quote', body: {} });
+    expect(decoder.fromServer({ id: 1, method: 'roots/list' })).toBeUndefined();
+    expect(decoder.fromServer({ id: '1', result: { structuredContent: null } })).toEqual({
+      kind: 'result',
+      type: 'refund.result',
+      body: null,
+      callId: second.callId,
+    });
+    expect(decoder.fromServer({ id: 1, result: priced }).callId).toBe(first.callId);
+    expect(decoder.fromServer({ id: 1, result: priced })).toBeUndefined();
+  });
+
+  test.each([
+    [{ error: { code: 1, message: 'no' } }, 'error'],
+    [{ result: { ...priced, isError: true, content: [{ type: 'text', text: 'no' }] } }, 'error'],
+    [{ result: { content: [{ type: 'text', text: 'no' }] } }, 'text'],
+  ])('takes %j for no result', (response, kind) => {
+    const decoder = new McpDecoder();
+    decoder.fromClient(call(1));
+    expect(decoder.fromServer({ id: 1, ...response })).toMatchObject({ kind, text: 'no' });
+  });
+
+  test('takes a call that needed more input for one call', () => {
+    const decoder = new McpDecoder();
+    const { callId } = decoder.fromClient(call(1));
+    const result = { resultType: 'input_required', requestState: 's' };
+    expect(decoder.fromServer({ id: 1, result })).toBeUndefined();
+    const again = decoder.fromClient(call(2, { requestState: 's', inputResponses: {} }));
+    expect(again).toMatchObject({ callId, repeat: true });
+  });
+
+  test.each([
+    [{ task: { taskId: 't' } }, 'tasks/result', priced],
+    [{ resultType: 'task', taskId: 't' }, 'tasks/get', { status: 'completed', result: priced }],
+  ])('follows the task %j to its result, over connections', (created, method, result) => {
+    const first = new McpDecoder();
+    first.fromClient(call(1));
+    expect(first.fromServer({ id: 1, result: created })).toBeUndefined();
+    const second = new McpDecoder(first);
+    second.fromClient({ id: 1, method: 'tasks/get', params: { taskId: 't' } });
+    expect(second.fromServer({ id: 1, result: { status: 'working' } })).toBeUndefined();
+    second.fromClient({ id: 2, method, params: { taskId: 't' } });
+    expect(second.fromServer({ id: 2, result })).toMatchObject({ body: { price: 1 } });
+  });
+});
+
+describe('A2A', () => {
+  const bodies = (messages) => messages.map(({ body }) => body);
+  const sent = { messageId: 'm', role: 'ROLE_USER', parts: [{ text: 'hi' }, { data: 1 }] };
+  const update = (data, append) => ({
+    artifactUpdate: { taskId: 't', append, artifact: { artifactId: 'a', parts: [{ data }] } },
+  });
+
+  test.each([
+    { parts: [{ data: [1] }] },
+    { parts: [{ kind: 'data', data: { value: [1] }, metadata: { data_part_compat: true } }] },
+    { parts: [{ content: { $case: 'data', value: [1] } }] },
+    { content: [{ data: { data: [1] } }] },
+  ])('reads the part in %j', (message) => {
+    expect(new A2aDecoder().call({ message }).requests).toMatchObject([
+      { type: 'message', body: [1] },
+    ]);
+  });
+
+  test('names a request by the option, then the part, then the message', () => {
+    const parts = [{ data: 1, metadata: { type: 'part' } }, { data: 2 }];
+    const message = { parts, metadata: { skillId: 'skill' } };
+    const types = (naming) =>
+      new A2aDecoder(naming).call({ message }).requests.map(({ type }) => type);
+    expect(types(undefined)).toEqual(['part', 'skill']);
+    expect(types('fixed')).toEqual(['fixed', 'fixed']);
+    expect(types(({ body }) => (body === 2 ? 'two' : undefined))).toEqual(['part', 'two']);
+  });
+
+  test('counts each part once over a stream, its history and a later poll', () => {
+    const decoder = new A2aDecoder('quote');
+    const call = decoder.call({ message: sent });
+    const events = [{ task: { id: 't', history: [sent] } }, update(2), update(2, true)];
+    expect(bodies(events.flatMap((event) => call.answer(event)))).toEqual([2, 2]);
+    const artifacts = [{ artifactId: 'a', parts: [{ data: 2 }, { data: 2 }, { data: 3 }] }];
+    const polled = decoder
+      .call({ id: 't' })
+      .answer({ result: { id: 't', history: [sent], artifacts } });
+    expect(polled).toMatchObject([
+      { type: 'quote.result', body: 3, callId: call.requests[0].callId },
+    ]);
+  });
+
+  test('sees an artifact that is replaced', () => {
+    const call = new A2aDecoder().call({ message: sent });
+    expect(bodies([update(2), update(3)].flatMap((event) => call.answer(event)))).toEqual([2, 3]);
+  });
+
+  test("takes a failed task's message for an error", () => {
+    const message = { messageId: 'e', role: 'agent', parts: [{ text: 'no stock' }, { data: {} }] };
+    const task = {
+      kind: 'task',
+      id: 't',
+      status: { state: 'failed', message },
+      history: [message],
+    };
+    expect(new A2aDecoder().call({ message: sent }).answer(task)).toMatchObject([
+      { kind: 'error', text: 'no stock' },
+    ]);
+  });
+});
+
+test('server-sent events may be cut inside a character', () => {
+  const events = [];
+  const feed = createEventReader(({ data }) => events.push(data));
+  for (const byte of Buffer.from(': hi\r\ndata: €\r\ndata: 2\r\n\r\n')) feed(Uint8Array.of(byte));
+  expect(events).toEqual(['€\n2']);
+});
