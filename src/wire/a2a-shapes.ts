@@ -21,20 +21,23 @@ export function declaredTypeOf({ metadata }: Fields): string | undefined {
 
 export const partsOf = (holder: Fields): unknown[] => asList(holder.parts ?? holder.content);
 
-function dataOf(part: Fields, holder: Fields): unknown {
+/** Protobuf JSON of 0.3 wraps data once more. Only a message shows it, by `content` for `parts`. */
+export const isProtobufMessage = ({ content }: Fields): boolean => Array.isArray(content);
+
+function dataOf(part: Fields, isProtobuf: boolean): unknown {
   const content = asObject(part.content);
   if (content.$case === 'data') return content.value ?? null;
   if (part.kind !== undefined && part.kind !== 'data') return undefined;
-  const data = holder.parts === undefined ? asObject(part.data).data : part.data;
+  const data = isProtobuf ? asObject(part.data).data : part.data;
   // 0.3 carries only objects, so the SDK wraps other values and says so.
   return asObject(part.metadata).data_part_compat === true ? asObject(data).value : data;
 }
 
 /** The data parts of a message or an artifact. */
-export function dataParts(holder: Fields): DataPart[] {
+export function dataParts(holder: Fields, isProtobuf = isProtobufMessage(holder)): DataPart[] {
   return partsOf(holder).flatMap((each, index) => {
     const part = asObject(each);
-    const body = dataOf(part, holder);
+    const body = dataOf(part, isProtobuf);
     if (body === undefined) return [];
     return { body, index, declaredType: declaredTypeOf(part) ?? declaredTypeOf(holder) };
   });

@@ -7,6 +7,7 @@ import {
   declaredTypeOf,
   hasFailed,
   isFromUser,
+  isProtobufMessage,
   partsOf,
   textOf,
   unwrapEvent,
@@ -42,6 +43,7 @@ export interface A2aCall {
 interface Task {
   type: string;
   callId: string;
+  isProtobuf: boolean;
   /** A digest of each data part, by its id. */
   seen: Map<string, string>;
   /** How many parts each artifact has so far, which is where appended ones begin. */
@@ -78,7 +80,8 @@ export class A2aDecoder {
       ...(messageId && { id: `${messageId}#${part.index}` }),
     }));
     const type = requests[0]?.type ?? usual;
-    const task = { seen: new Map(), lengths: new Map(), ...earlier, type, callId };
+    const isProtobuf = sent === undefined ? !!earlier?.isProtobuf : isProtobufMessage(message);
+    const task = { seen: new Map(), lengths: new Map(), ...earlier, type, callId, isProtobuf };
     return { type, requests, answer: (event) => this.#answer(task, event) };
   }
 
@@ -96,6 +99,8 @@ export class A2aDecoder {
     const event = unwrapEvent(result);
     const taskId = asName(event.taskId) ?? asName(event.id);
     if (taskId) this.#tasks.set(taskId, task);
+
+    task.isProtobuf ||= asList(event.history).map(asObject).some(isProtobufMessage);
 
     const status = asObject(event.status);
     const statusMessage = asObject(status.message);
@@ -119,7 +124,10 @@ export class A2aDecoder {
     const id = asName(artifact.artifactId) ?? '';
     const offset = append ? (task.lengths.get(id) ?? 0) : 0;
     task.lengths.set(id, offset + partsOf(artifact).length);
-    const parts = dataParts(artifact).map((part) => ({ ...part, index: offset + part.index }));
+    const parts = dataParts(artifact, task.isProtobuf).map((part) => ({
+      ...part,
+      index: offset + part.index,
+    }));
     return this.#unseen(task, parts, id, 'artifact');
   }
 

@@ -38,7 +38,7 @@ export function startProgram(program: string, args: string[], cwd?: string) {
     child.kill(signal);
     return ended;
   }
-  onTestFinished(async () => void (await stop('SIGKILL')));
+  onTestFinished(() => stop('SIGKILL').then(() => {}));
   /** Waits for text on either stream, and gives the pattern's group. */
   const says = (pattern: RegExp) =>
     eventually(() => {

@@ -110,7 +110,11 @@ describe('credentials', () => {
 
   test('are not seen in ordinary data', () => {
     const body = {
-      ...{ maxTokens: 100, max_tokens: '100', tokens: ['a'], tokenCount: 3, token_type: 'bearer' },
+      maxTokens: 100,
+      max_tokens: '100',
+      tokens: ['a'],
+      tokenCount: 3,
+      token_type: 'bearer',
       nextPageToken: 'abc',
       costPerToken: 0.1,
       author: 'Ann',
