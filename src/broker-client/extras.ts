@@ -61,6 +61,8 @@ export interface VersionExtras {
   schemas?: VersionSchema[];
   /** Replaces the version's waivers. They count where this version is either end of the route. */
   waivers?: Waiver[];
+  /** The sender's setting of that name. A proof that needs it gives neither a no nor a yes. */
+  declaredOnly?: boolean;
   /** Pooled with the earlier ones. */
   ownSamples?: OwnSamples[];
   /** Any unique text. Samples sent again under the same one are not counted again. */
@@ -185,6 +187,8 @@ export interface RowEvidence {
   answer: Answer;
   /** One sentence. */
   reason: string;
+  /** For `yes`, what it rests on. */
+  basis?: 'samples' | 'example-only' | 'proof';
   /** For `unknown`, the command that would settle it. */
   command?: string;
   /** Empty where only stock tools have had a say, or the provider is not there. */

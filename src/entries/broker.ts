@@ -1,1 +1,2 @@
-export type { Finding } from '../finding/finding.ts';
+export type { BrokerOptions } from '../broker/settings.ts';
+export { type RunningBroker, startBroker } from '../broker/start-broker.ts';

@@ -1,3 +1,111 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type BrokerOptions, DEFAULTS } from '../../../broker/settings.ts';
+import { jsonOption, positiveInteger, setting } from '../../options.ts';
+import type { CleanFlags } from './maintain.ts';
 
-export function defineBroker(_program: Command): void {}
+const DEFAULT_KEEP_DAYS = 90;
+
+function wholeNumber(text: string, most: number): number {
+  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
+}
+
+const commaSeparated = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  // A pattern may hold commas of its own.
+  ...(text.match(/\/[^/]+\/(?=\s*(?:,|$))|[^,\s]+/g) ?? []),
+];
+
+/** Unlike a plain flag's variable, this one's can say "false". */
+function toggle(name: string, description: string): Option {
+  return setting(`--${name} [boolean]`, description).argParser((text) => {
+    if (/^(true|1|false|0|)$/i.test(text)) return /true|1/i.test(text);
+    throw new InvalidArgumentError('Give true or false.');
+  });
+}
+
+const databaseOption = (): Option =>
+  setting('--db <file|url>', `a SQLite file or a postgres:// URL (default: ${DEFAULTS.db})`);
+
+function serverOptions(): Option[] {
+  const credentials = ['write', 'read'].flatMap((role) => [
+    setting(`--${role}-token <token>`, `bearer token that may ${role}`),
+    setting(`--${role}-username <name>`, `basic auth user who may ${role}`),
+    setting(`--${role}-password <password>`, "that user's password"),
+  ]);
+  return [
+    setting('--host <address>', `any but loopback needs credentials (default: ${DEFAULTS.host})`),
+    setting('--port <number>', `0 takes a free one (default: ${DEFAULTS.port})`).argParser((text) =>
+      wholeNumber(text, 65_535),
+    ),
+    databaseOption(),
+    setting('--base-url <url>', 'the address at which users reach it, behind a proxy'),
+    ...credentials,
+    toggle('public-read', 'let anyone read'),
+    toggle('public-badges', 'let anyone see badges'),
+    setting(
+      '--webhook-host <hosts>',
+      'where webhooks may go: names, *.example.com, addresses, ranges, /patterns/',
+    ).argParser(commaSeparated),
+    setting('--webhook-method <methods>', 'what webhooks may use (default: POST)').argParser(
+      commaSeparated,
+    ),
+    toggle('webhook-http', 'let webhooks use plain HTTP outside loopback'),
+    setting(
+      '--webhook-retries <seconds>',
+      `waits between attempts (default: ${DEFAULTS.webhookRetries.join()})`,
+    ).argParser((text) => commaSeparated(text).map((seconds) => wholeNumber(seconds, 86_400))),
+    setting(
+      '--replay-days <days>',
+      `how long a replay summary counts (default: ${DEFAULTS.replayDays})`,
+    ).argParser(positiveInteger),
+    setting(
+      '--proof-seconds <seconds>',
+      `time limit of one interaction's proof (default: ${DEFAULTS.proofSeconds})`,
+    ).argParser(positiveInteger),
+    setting(
+      '--max-body-mib <size>',
+      `the largest request (default: ${DEFAULTS.maxBodyMib})`,
+    ).argParser(positiveInteger),
+  ];
+}
+
+export function defineBroker(program: Command): void {
+  const broker = program
+    .command('broker')
+    .description('run a broker, which keeps contracts and evidence and answers can-i-deploy')
+    .action(async (options: BrokerOptions) => (await import('./run.ts')).runBroker(options));
+  for (const option of serverOptions()) broker.addOption(option);
+
+  /** `--db` may stand before or after the subcommand. */
+  const databaseOf = (command: Command): string => {
+    const nearest = command.getOptionValueSource('db') === 'cli' ? command : broker;
+    return (nearest.getOptionValue('db') as string | undefined) || DEFAULTS.db;
+  };
+  const subcommand = (usage: string, description: string): Command =>
+    broker.command(usage).description(description).addOption(databaseOption());
+
+  subcommand('clean', 'remove old versions that nothing needs')
+    .addOption(
+      new Option('--keep-days <days>', 'keep everything younger than this')
+        .argParser((text) => wholeNumber(text, 36_500))
+        .default(DEFAULT_KEEP_DAYS),
+    )
+    .option('--dry-run', 'only count')
+    .addOption(jsonOption())
+    .action(async (flags: CleanFlags, command: Command) =>
+      (await import('./maintain.ts')).runClean(databaseOf(command), flags),
+    );
+  subcommand(
+    'export <file>',
+    'write the whole database to a file, or to - for standard output',
+  ).action(async (file: string, _flags, command: Command) =>
+    (await import('./maintain.ts')).runExport(databaseOf(command), file),
+  );
+  subcommand(
+    'import <file>',
+    'fill an empty database from an export, or from - for standard input',
+  ).action(async (file: string, _flags, command: Command) =>
+    (await import('./maintain.ts')).runImport(databaseOf(command), file),
+  );
+}

@@ -1,0 +1,46 @@
+import type { Route } from '../../finding/finding.ts';
+import { replyType } from '../../pact/directions.ts';
+import type { Interaction, Part } from '../../pact/model.ts';
+
+/** What the decisions need to know of an interaction. */
+export interface Outline {
+  /** As users name it: a message's route, or the route of a call's request. */
+  route: Route;
+  /** The route on which the consumer receives. */
+  received: Route;
+  description: string;
+  states: string[];
+  /** What it expects that no schema speaks of, so that only a test can show it. */
+  beyondSchemas?: string;
+}
+
+const hasMetadata = ({ metadata, metadataSchema }: Part): boolean =>
+  metadataSchema !== undefined || Object.keys(metadata).length > 0;
+
+function beyondSchemas(interaction: Interaction): string | undefined {
+  if (interaction.origin === 'stock') return 'a message that has no schema';
+  if (interaction.states.length > 0) return 'a provider state';
+  if (interaction.kind === 'http') return 'an HTTP method, path and status';
+  const parts =
+    interaction.kind === 'call'
+      ? [interaction.request, interaction.response]
+      : [interaction.message];
+  return parts.some(hasMetadata) ? 'metadata' : undefined;
+}
+
+export function outlineOf(interaction: Interaction): Outline {
+  const { consumer, provider, type, description, states, kind } = interaction;
+  const status = kind === 'http' ? interaction.http.status : undefined;
+  const received = {
+    from: provider,
+    to: consumer,
+    type: kind === 'message' ? type : replyType(type, status),
+  };
+  return {
+    route: kind === 'message' ? received : { from: consumer, to: provider, type },
+    received,
+    description,
+    states: states.map(({ name }) => name),
+    beyondSchemas: beyondSchemas(interaction),
+  };
+}

@@ -1,0 +1,130 @@
+import { hash } from 'node:crypto';
+import { pactContentHash } from '../../broker-client/extras.ts';
+import { parseJson } from '../../files/read-document.ts';
+import { InputError } from '../../finding/input-error.ts';
+import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
+import { childPointer, valueAt } from '../../finding/pointer.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
+import type { Integration } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import { keepNumbers, stringifyExactly } from './exact-json.ts';
+
+const LISTS = ['interactions', 'messages'];
+const MAX_DIFFERENCES = 20;
+
+/** A pact, ready to store. */
+export interface PactContent extends Integration {
+  sha: string;
+  /** Differs from `sha` only where the pact holds a number that JavaScript reads inexactly. */
+  parsedSha: string;
+  isNative: boolean;
+  /** As it is served, without links. */
+  document: string;
+}
+
+function interactionsIn(pact: JsonObject, list: string): JsonObject[] {
+  const entries = pact[list] ?? [];
+  if (Array.isArray(entries) && entries.every(isObject)) return entries as JsonObject[];
+  throw new InputError(`/${list} must be a list of objects`);
+}
+
+/** Verifiers echo an interaction's `_id` in their results. */
+function withId({ _id, ...interaction }: JsonObject): JsonObject {
+  return { _id: hash('sha1', JSON.stringify(interaction)), ...interaction };
+}
+
+/** Reads a pact that is being published for a pair. Any interaction that a verifier may know is kept. */
+export function readPactContent(text: string, pair: Integration): PactContent {
+  const parsed = parseJson(text);
+  if (!isObject(parsed)) throw new InputError('is not a JSON object');
+  for (const role of ['consumer', 'provider'] as const) {
+    const name = valueAt(parsed, `/${role}/name`);
+    if (name === undefined || name === pair[role]) continue;
+    throw new InputError(`names ${JSON.stringify(name)} as its ${role}, not "${pair[role]}"`);
+  }
+  const exact = keepNumbers(text, parsed) as JsonObject;
+  const { _links, createdAt: _createdAt, ...fields } = exact;
+  const pact: JsonObject = {
+    consumer: { name: pair.consumer },
+    provider: { name: pair.provider },
+    ...fields,
+  };
+  let isNative = false;
+  for (const list of LISTS.filter((name) => name in pact)) {
+    const interactions = interactionsIn(pact, list);
+    isNative ||= interactions.some(({ comments }) => isObject(comments) && 'agentPact' in comments);
+    pact[list] = interactions.map(withId);
+  }
+  const sha = pactContentHash(exact);
+  const parsedSha = exact === parsed ? sha : pactContentHash(parsed);
+  const { consumer, provider } = pair;
+  return { consumer, provider, sha, parsedSha, isNative, document: stringifyExactly(pact) };
+}
+
+const reread = (document: string): JsonObject =>
+  keepNumbers(document, JSON.parse(document) as Json) as JsonObject;
+
+function byIdentity(pact: JsonObject, list: string): Map<string, JsonObject> {
+  return new Map(
+    interactionsIn(pact, list).map(({ _id, ...interaction }) => {
+      const { description, providerStates, providerState, provider_state } = interaction;
+      const states = providerStates ?? providerState ?? provider_state;
+      const given = states === undefined ? '' : ` given ${canonicalJson(states)}`;
+      return [canonicalJson(description) + given, interaction];
+    }),
+  );
+}
+
+/** Adds the interactions of `added` that `stored` lacks. One that differs is refused. */
+export function mergePacts(stored: string, added: PactContent): PactContent {
+  const [pact, addition] = [reread(stored), reread(added.document)];
+  for (const list of LISTS.filter((name) => name in addition)) {
+    const known = byIdentity(pact, list);
+    const merged = interactionsIn(pact, list);
+    for (const [identity, interaction] of byIdentity(addition, list)) {
+      const earlier = known.get(identity);
+      if (!earlier) merged.push(interaction);
+      else if (canonicalJson(earlier) !== canonicalJson(interaction)) {
+        throw new Refusal(409, `The pact already has a different interaction ${identity}.`);
+      }
+    }
+    pact[list] = merged;
+  }
+  return readPactContent(stringifyExactly(pact), added);
+}
+
+function* changedPlaces(before?: Json, after?: Json, pointer = ''): Generator<string> {
+  if (before && after && typeof before === 'object' && typeof after === 'object') {
+    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+      const [old, current] = [before, after].map((side) => valueAt(side, childPointer('', key)));
+      yield* changedPlaces(old as Json, current as Json, childPointer(pointer, key));
+    }
+  } else if (before !== after) {
+    const show = (value?: Json): string =>
+      value === undefined ? 'absent' : stringifyExactly(value).slice(0, 80);
+    yield `${pointer} was ${show(before)}, is ${show(after)}`;
+  }
+}
+
+/** One line for each interaction that was added or removed, and for each place that changed. */
+export function describeChanges(stored: string, published: string): string {
+  const [before, after] = [reread(stored), reread(published)];
+  const lines: string[] = [];
+  for (const list of LISTS) {
+    const [old, current] = [byIdentity(before, list), byIdentity(after, list)];
+    for (const identity of new Set([...old.keys(), ...current.keys()])) {
+      if (!old.has(identity)) lines.push(`+ ${identity}`);
+      else if (!current.has(identity)) lines.push(`- ${identity}`);
+      else {
+        for (const place of changedPlaces(old.get(identity), current.get(identity))) {
+          if (lines.push(`~ ${identity}: ${place}`) > MAX_DIFFERENCES) break;
+        }
+      }
+    }
+  }
+  if (lines.length === 0)
+    lines.push(...changedPlaces(before.metadata, after.metadata, '/metadata'));
+  return lines.length > MAX_DIFFERENCES
+    ? `${lines.slice(0, MAX_DIFFERENCES).join('\n')}\n… and more`
+    : lines.join('\n');
+}

@@ -1,0 +1,54 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context, Hono } from 'hono';
+import type { Broker } from '../broker.ts';
+
+export interface Env {
+  Bindings: HttpBindings;
+  Variables: {
+    broker: Broker;
+    /** The address at which this client reaches the broker, without a final slash. */
+    baseUrl: string;
+  };
+}
+
+export type App = Hono<Env>;
+export type Exchange = Context<Env>;
+
+export const PACTICIPANT = '/pacticipants/:pacticipant';
+export const VERSION = `${PACTICIPANT}/versions/:version`;
+export const PROVIDER = '/pacts/provider/:provider';
+export const PAIR = `${PROVIDER}/consumer/:consumer`;
+
+/** Answers with a HAL document, or with its JSON text. */
+export function hal(document: object | string, status = 200, location?: string): Response {
+  const headers: Record<string, string> = { 'content-type': 'application/hal+json;charset=utf-8' };
+  if (location !== undefined) headers.location = location;
+  const body = typeof document === 'string' ? document : JSON.stringify(document);
+  return new Response(body, { status, headers });
+}
+
+export const noContent = (): Response => new Response(null, { status: 204 });
+
+export function queryOf({ req: { url } }: Exchange): URLSearchParams {
+  return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
+}
+
+export interface Link {
+  href: string;
+  name?: string;
+  title?: string;
+  templated?: true;
+}
+
+/** A link to one of the broker's paths. Names are percent-encoded, so a brace marks a template. */
+export function link(c: Exchange, path: string, name?: string, title?: string): Link {
+  return { href: c.get('baseUrl') + path, name, title, templated: path.includes('{') || undefined };
+}
+
+/** A link to what was asked for. */
+export const selfLink = (c: Exchange): Link => link(c, new URL(c.req.url).pathname);
+
+export const stamps = ({ created, updated }: { created: string; updated?: string }): object => ({
+  createdAt: created,
+  updatedAt: updated,
+});

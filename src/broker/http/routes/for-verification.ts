@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { printable } from '../../../finding/format.ts';
+import type { Broker } from '../../broker.ts';
+import {
+  pactsForVerification,
+  type VerifiablePact,
+} from '../../operations/pacts-for-verification.ts';
+import { contentPath } from '../../paths.ts';
+import { readBody } from '../body.ts';
+import { type App, type Exchange, hal, link, PROVIDER } from '../context.ts';
+import { pactName } from '../documents.ts';
+import { Name, optional, Time } from '../shapes.ts';
+
+const MAX_SELECTORS = 1000;
+const MAX_LISTED_MATCHES = 20;
+
+const Flag = optional(z.boolean());
+
+const Selector = z.object({
+  consumer: optional(Name),
+  latest: Flag,
+  mainBranch: Flag,
+  matchingBranch: Flag,
+  branch: optional(z.union([Name, z.literal(true)])),
+  fallbackBranch: optional(Name),
+  tag: optional(Name),
+  fallbackTag: optional(Name),
+  deployed: Flag,
+  released: Flag,
+  deployedOrReleased: Flag,
+  environment: optional(Name),
+});
+
+const Selection = z.object({
+  consumerVersionSelectors: optional(z.array(Selector).max(MAX_SELECTORS)),
+  providerVersionBranch: optional(Name),
+  providerVersionTags: optional(z.array(Name).max(MAX_SELECTORS)),
+  includePendingStatus: Flag,
+  includeWipPactsSince: optional(Time),
+});
+
+function noticesFor({ pact, matches, isPending }: VerifiablePact, url: string): object[] {
+  const { consumer, provider } = pact.content;
+  const reasons = matches
+    .slice(0, MAX_LISTED_MATCHES)
+    .map(
+      (match) => `\n  * ${printable(`${consumer} ${match.pact.versionNumber}, ${match.reason}`)}`,
+    );
+  const notices = [
+    { when: 'before_verification', text: `The pact at ${url} is verified for:${reasons.join('')}` },
+  ];
+  if (!isPending) return notices;
+  const text = printable(
+    `This pact is pending: ${provider} has not yet passed it here, so a failure will not fail the build.`,
+  );
+  return [...notices, { when: 'before_verification', text }];
+}
+
+function verifiableDocument(c: Exchange, verifiable: VerifiablePact): object {
+  const { pact, matches, isPending, isWip } = verifiable;
+  const path = contentPath(pact.content, { wip: isWip, consumerVersion: pact.versionNumber });
+  const self = link(c, path, pactName(pact));
+  return {
+    shortDescription: [...new Set(matches.map(({ reason }) => reason))].join(', '),
+    verificationProperties: {
+      pending: isPending,
+      wip: isWip || undefined,
+      notices: noticesFor(verifiable, self.href),
+    },
+    _links: { self },
+  };
+}
+
+export function forVerificationRoutes(app: App, { db }: Broker): void {
+  app.on(['GET', 'POST'], `${PROVIDER}/for-verification`, async (c) => {
+    const provider = c.req.param('provider');
+    const selection = c.req.method === 'POST' ? await readBody(c, Selection) : {};
+    const pacts = await pactsForVerification(db, provider, selection);
+    return hal({
+      _embedded: { pacts: pacts.map((pact) => verifiableDocument(c, pact)) },
+      _links: { self: link(c, `/pacts/provider/${encodeURIComponent(provider)}/for-verification`) },
+    });
+  });
+}

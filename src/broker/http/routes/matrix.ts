@@ -1,0 +1,99 @@
+import type { Broker } from '../../broker.ts';
+import {
+  type MatrixQuery,
+  parseCanIDeployQuery,
+  parseMatrixQuery,
+} from '../../decisions/matrix-query.ts';
+import type { MatrixRow } from '../../decisions/verdict.ts';
+import type { Version } from '../../model.ts';
+import { askMatrix } from '../../operations/matrix.ts';
+import { pacticipantPath, pactPath, resultPath, versionPath } from '../../paths.ts';
+import { type App, type Exchange, hal, link, PACTICIPANT, queryOf } from '../context.ts';
+import { shortRefs } from '../documents.ts';
+
+const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
+
+const self = (c: Exchange, path: string): object => ({ self: link(c, path) });
+
+function versionDocument(c: Exchange, version: Version): object {
+  const branches = shortRefs(c, version, 'branch');
+  return {
+    number: version.number,
+    branch: branches.at(-1)?.name ?? null,
+    branches,
+    branchVersions: branches,
+    environments: version.environments,
+    tags: shortRefs(c, version, 'tag'),
+    _links: self(c, versionPath(version)),
+  };
+}
+
+function rowDocument(c: Exchange, row: MatrixRow): object {
+  const { consumer, providerName, provider, pact, result, evidence, isIgnored } = row;
+  const party = (name: string, version?: Version): object => ({
+    name,
+    version: version ? versionDocument(c, version) : null,
+    _links: self(c, pacticipantPath(name)),
+  });
+  const published = pactPath(pact.content, consumer.number);
+  return {
+    consumer: party(consumer.pacticipant, consumer),
+    provider: party(providerName, provider),
+    pact: { createdAt: pact.created, _links: self(c, published) },
+    // Stock clients show only this, so it stands for proofs and traffic too.
+    verificationResult:
+      evidence.answer === 'unknown'
+        ? null
+        : {
+            success: evidence.answer === 'yes',
+            verifiedAt: result?.created ?? pact.created,
+            _links: self(c, result ? resultPath(pact.content, result.id) : published),
+          },
+    ignored: isIgnored || undefined,
+    agentPact: evidence,
+  };
+}
+
+export function matrixRoutes(app: App, broker: Broker): void {
+  /** `limit` and `success` shorten the list, but every row counts in the verdict. */
+  async function answer(
+    c: Exchange,
+    query: MatrixQuery,
+    successes: string[] = [],
+  ): Promise<Response> {
+    const { deployable, counts, notices, rows } = await askMatrix(broker, query, c.get('baseUrl'));
+    const listed = rows
+      .filter(
+        ({ evidence }) =>
+          successes.length === 0 || successes.includes(SUCCESS_WORDS[evidence.answer]),
+      )
+      .slice(0, query.limit);
+    return hal({
+      summary: { deployable, reason: notices.map(({ text }) => text).join('\n'), ...counts },
+      notices,
+      matrix: listed.map((row) => rowDocument(c, row)),
+    });
+  }
+
+  app.get('/matrix', (c) => {
+    const parameters = queryOf(c);
+    const successes = [...parameters.getAll('success[]'), ...parameters.getAll('success')];
+    return answer(c, parseMatrixQuery(parameters), successes);
+  });
+  app.get('/can-i-deploy', (c) => answer(c, parseCanIDeployQuery(queryOf(c))));
+  app.get('/matrix/provider/:provider/consumer/:consumer', (c) => {
+    const { consumer, provider } = c.req.param();
+    return answer(c, { selectors: [{ pacticipant: consumer }, { pacticipant: provider }] });
+  });
+  app.get(`${PACTICIPANT}/latest-version/:tag/can-i-deploy/to/:to`, (c) => {
+    const { pacticipant, tag, to } = c.req.param();
+    return answer(c, { selectors: [{ pacticipant, tag, latest: true }], tag: to, latest: true });
+  });
+  app.get(
+    `${PACTICIPANT}/branches/:branch/latest-version/can-i-deploy/to-environment/:environment`,
+    (c) => {
+      const { pacticipant, branch, environment } = c.req.param();
+      return answer(c, { selectors: [{ pacticipant, branch, latest: true }], environment });
+    },
+  );
+}

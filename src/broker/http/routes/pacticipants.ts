@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import type { Broker } from '../../broker.ts';
+import type { Version } from '../../model.ts';
+import { pacticipantPath } from '../../paths.ts';
+import { found } from '../../refusal.ts';
+import { write } from '../../store/database.ts';
+import {
+  addLabel,
+  deletePacticipant,
+  ensurePacticipant,
+  listPacticipants,
+  type Pacticipant,
+  removeLabel,
+  updatePacticipant,
+} from '../../store/pacticipants.ts';
+import { pickVersions } from '../../store/versions.ts';
+import { readBody, validate } from '../body.ts';
+import {
+  type App,
+  type Exchange,
+  hal,
+  link,
+  noContent,
+  PACTICIPANT,
+  selfLink,
+  stamps,
+} from '../context.ts';
+import { pacticipantLink, shortVersion } from '../documents.ts';
+import { pacticipantAt } from '../lookups.ts';
+import { Name } from '../shapes.ts';
+
+const LABEL = `${PACTICIPANT}/labels/:label`;
+
+const Text = z.string().nullish();
+
+/** As in a merge patch, null removes a field and an absent one stays. */
+const Changes = z.object({
+  mainBranch: Name.nullish(),
+  displayName: Text,
+  repositoryUrl: Text,
+  repositoryName: Text,
+  repositoryNamespace: Text,
+});
+
+function labelDocument(c: Exchange, pacticipant: string, name: string): object {
+  const path = `${pacticipantPath(pacticipant)}/labels/${encodeURIComponent(name)}`;
+  return { name, _links: { self: link(c, path, name) } };
+}
+
+function pacticipantDocument(c: Exchange, pacticipant: Pacticipant, latest?: Version): object {
+  const { name, mainBranch, details, labels } = pacticipant;
+  const path = pacticipantPath(name);
+  return {
+    name,
+    ...details,
+    displayName: details.displayName ?? name,
+    mainBranch,
+    ...stamps(pacticipant),
+    _embedded: {
+      latestVersion: latest && shortVersion(c, latest),
+      labels: labels.map((label) => labelDocument(c, name, label)),
+    },
+    _links: {
+      self: pacticipantLink(c, name),
+      'pb:versions': link(c, `${path}/versions`),
+      'pb:branches': link(c, `${path}/branches`),
+      'pb:version': link(c, `${path}/versions/{version}`),
+      'pb:version-tag': link(c, `${path}/versions/{version}/tags/{tag}`),
+      'pb:branch-version': link(c, `${path}/branches/{branch}/versions/{version}`),
+      'pb:label': link(c, `${path}/labels/{label}`),
+    },
+  };
+}
+
+export function pacticipantRoutes(app: App, { db }: Broker): void {
+  async function documentsOf(c: Exchange, pacticipants: readonly Pacticipant[]): Promise<object[]> {
+    const versions = await pickVersions(
+      db,
+      pacticipants.map(({ name }) => name),
+      { by: 'latest' },
+    );
+    const latest = new Map(versions.map((version) => [version.pacticipant, version]));
+    return pacticipants.map((each) => pacticipantDocument(c, each, latest.get(each.name)));
+  }
+
+  async function serve(c: Exchange, name: string, isNew = false): Promise<Response> {
+    const [document] = await documentsOf(c, [await pacticipantAt(db, name)]);
+    return isNew ? hal(document!, 201, pacticipantLink(c, name).href) : hal(document!);
+  }
+
+  async function save(
+    c: Exchange,
+    name: string,
+    changes: z.output<typeof Changes>,
+  ): Promise<Response> {
+    const isNew = await write(db, async (transaction) => {
+      const isCreated = await ensurePacticipant(transaction, name);
+      const stored = await pacticipantAt(transaction, name);
+      const kept =
+        c.req.method === 'PUT' ? {} : { ...stored.details, mainBranch: stored.mainBranch };
+      const { mainBranch, ...details } = { ...kept, ...changes };
+      await updatePacticipant(transaction, { name, mainBranch: mainBranch ?? undefined, details });
+      return isCreated;
+    });
+    return serve(c, name, isNew);
+  }
+
+  async function list(c: Exchange, label?: string): Promise<Response> {
+    const all = (await listPacticipants(db)).filter(
+      ({ labels }) => label === undefined || labels.includes(label),
+    );
+    return hal({
+      _embedded: { pacticipants: await documentsOf(c, all) },
+      _links: {
+        self: selfLink(c),
+        'pb:pacticipants': all.map(({ name }) => pacticipantLink(c, name)),
+      },
+    });
+  }
+
+  const NewPacticipant = Changes.extend({ name: Name });
+  const Label = z.object({ pacticipant: Name, label: Name });
+
+  app.get('/pacticipants', (c) => list(c));
+  app.post('/pacticipants', async (c) => {
+    const { name, ...changes } = await readBody(c, NewPacticipant);
+    return save(c, name, changes);
+  });
+  app.get(PACTICIPANT, (c) => serve(c, c.req.param('pacticipant')));
+  app.on(['PUT', 'PATCH'], PACTICIPANT, async (c) =>
+    save(c, validate(Name, c.req.param('pacticipant'), 'The name'), await readBody(c, Changes)),
+  );
+  app.delete(PACTICIPANT, async (c) => {
+    const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
+    await write(db, (transaction) => deletePacticipant(transaction, name));
+    return noContent();
+  });
+
+  app.get(LABEL, async (c) => {
+    const { name, labels } = await pacticipantAt(db, c.req.param('pacticipant'));
+    const label = found(
+      labels.find((each) => each === c.req.param('label')),
+      'such label',
+    );
+    return hal(labelDocument(c, name, label));
+  });
+  app.put(LABEL, async (c) => {
+    const { pacticipant, label: name } = validate(Label, c.req.param(), 'The address');
+    await write(db, async (transaction) => {
+      await ensurePacticipant(transaction, pacticipant);
+      await addLabel(transaction, { pacticipant, name });
+    });
+    return hal(labelDocument(c, pacticipant, name), 201);
+  });
+  app.delete(LABEL, async (c) => {
+    const { pacticipant, label: name } = c.req.param();
+    await write(db, (transaction) => removeLabel(transaction, { pacticipant, name }));
+    return noContent();
+  });
+  app.get('/pacticipants/label/:label', (c) => list(c, c.req.param('label')));
+}

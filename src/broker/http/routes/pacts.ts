@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { within } from '../../../finding/input-error.ts';
+import type { Broker } from '../../broker.ts';
+import { describeChanges, readPactContent } from '../../decisions/pact-content.ts';
+import type { Publication } from '../../model.ts';
+import { publish } from '../../operations/publish.ts';
+import {
+  contentPath,
+  type PactContext,
+  pactPath,
+  pairPath,
+  readPactContext,
+  versionPath,
+} from '../../paths.ts';
+import { found } from '../../refusal.ts';
+import { write } from '../../store/database.ts';
+import { deletePact, pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
+import { readText, validate } from '../body.ts';
+import { type App, type Exchange, hal, link, noContent, PAIR } from '../context.ts';
+import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
+import { pactAt } from '../lookups.ts';
+import { Name } from '../shapes.ts';
+
+const Address = z.object({ consumer: Name, provider: Name, version: Name });
+
+function linksOf(c: Exchange, pact: Publication, { wip }: PactContext): object {
+  const { content, versionNumber } = pact;
+  const version = { pacticipant: content.consumer, number: versionNumber };
+  const results = `${contentPath(content, { wip, consumerVersion: versionNumber })}/verification-results`;
+  const published = pactPath(content, versionNumber);
+  return {
+    self: pactLink(c, pact),
+    'pb:consumer': pacticipantLink(c, content.consumer),
+    'pb:consumer-version': versionLink(c, version),
+    'pb:consumer-versions': [versionLink(c, version)],
+    'pb:provider': pacticipantLink(c, content.provider),
+    'pb:pact-version': link(c, contentPath(content), content.sha),
+    'pb:latest-pact-version': link(c, `${pairPath(content)}/latest`),
+    'pb:all-pact-versions': link(c, `${pairPath(content)}/versions`),
+    'pb:previous-distinct': link(c, `${published}/previous-distinct`),
+    'pb:diff-previous-distinct': link(c, `${published}/diff/previous-distinct`),
+    'pb:tag-version': link(c, `${versionPath(version)}/tags/{tag}`),
+    'pb:publish-verification-results': link(c, results),
+    'pb:latest-verification-results': link(
+      c,
+      `${contentPath(content)}/verification-results/latest`,
+    ),
+  };
+}
+
+export function pactRoutes(app: App, broker: Broker): void {
+  const { db } = broker;
+  const documentOf = async ({ content }: Publication): Promise<string> =>
+    found(await readContent(db, content), 'such pact');
+
+  async function serve(
+    c: Exchange,
+    pact: Publication,
+    context: PactContext = {},
+    status = 200,
+  ): Promise<Response> {
+    // The stored text is not parsed again: that would be slow, and would round its numbers.
+    const additions = JSON.stringify({
+      createdAt: pact.created,
+      _links: linksOf(c, pact, context),
+    });
+    return hal(`${(await documentOf(pact)).slice(0, -1)},${additions.slice(1)}`, status);
+  }
+
+  async function previousDistinct({ content, versionId }: Publication): Promise<Publication> {
+    const query = { ...content, before: versionId, otherThan: content.id, limit: 1 };
+    return found((await pactHistory(db, query))[0], 'earlier pact with other content');
+  }
+
+  for (const path of [
+    `${PAIR}/version/:version`,
+    `${PAIR}/versions/:version`,
+    `${PAIR}/pact-version/:sha`,
+    `${PAIR}/latest`,
+    `${PAIR}/latest/:tag`,
+    `${PAIR}/branch/:branch/latest`,
+  ] as const) {
+    app.get(path, async (c) => serve(c, await pactAt(db, c.req.param())));
+  }
+  app.get(`${PAIR}/latest-untagged`, async (c) =>
+    serve(c, await pactAt(db, c.req.param(), { pact: 'newest-untagged' })),
+  );
+  app.get(`${PAIR}/pact-version/:sha/metadata/:metadata`, async (c) => {
+    const context = readPactContext(c.req.param('metadata'));
+    const newest = await pactAt(db, c.req.param());
+    const name = context.consumerVersion ?? newest.versionNumber;
+    const [meant] = await pickPacts(db, newest.content, { by: 'number', name });
+    return serve(c, meant?.content.id === newest.content.id ? meant : newest, context);
+  });
+  app.get(`${PAIR}/version/:version/previous-distinct`, async (c) =>
+    serve(c, await previousDistinct(await pactAt(db, c.req.param()))),
+  );
+  app.get(`${PAIR}/version/:version/diff/previous-distinct`, async (c) => {
+    const pact = await pactAt(db, c.req.param());
+    return c.text(
+      describeChanges(await documentOf(await previousDistinct(pact)), await documentOf(pact)),
+    );
+  });
+
+  app.on(['PUT', 'PATCH'], `${PAIR}/version/:version`, async (c) => {
+    const { version: number, ...pair } = validate(Address, c.req.param(), 'The address');
+    const text = await readText(c);
+    const pacts = [within('The pact', () => readPactContent(text, pair))];
+    const input = { pacticipant: pair.consumer, number, pacts, merge: c.req.method === 'PATCH' };
+    const { pact, change } = (await publish(broker, input, c.get('baseUrl')))[0]!;
+    return serve(c, pact, {}, change === 'created' ? 201 : 200);
+  });
+  app.delete(`${PAIR}/version/:version`, async (c) => {
+    await write(db, async (transaction) =>
+      deletePact(transaction, await pactAt(transaction, c.req.param())),
+    );
+    return noContent();
+  });
+}

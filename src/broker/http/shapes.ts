@@ -1,0 +1,135 @@
+// What the API takes. Unknown fields are dropped, since stock clients send more than is used.
+
+import { z } from 'zod';
+import type { Json } from '../../finding/json.ts';
+import { isSchema } from '../../schema/keywords.ts';
+import type { JsonSchema } from '../../schema/types.ts';
+
+const MAX_NAME_LENGTH = 255;
+
+/** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
+export const Name = z
+  .string()
+  .max(MAX_NAME_LENGTH)
+  .regex(
+    /^(?!\.\.?$)(?=.*\S)[^\p{Cc}\p{Cs}]+$/su,
+    'must not be blank, "." or "..", or hold control characters',
+  );
+
+export const VersionAddress = z.object({ pacticipant: Name, version: Name });
+
+/** Stock clients spell "none" as null or as empty text. */
+export const optional = <Shape extends z.ZodType>(
+  shape: Shape,
+): z.ZodOptional<z.ZodType<z.output<Shape> | undefined>> =>
+  z
+    .preprocess((value) => (value === null || value === '' ? undefined : value), shape.optional())
+    .optional();
+
+/** The body was parsed from JSON, so there is nothing to check. */
+export const AnyJson = z.custom<Json>();
+
+export const Url = z.string().regex(/^[^\p{Cc}]*$/u, 'must not hold control characters');
+
+export const Time = z
+  .string()
+  .refine(
+    (text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)),
+    'must be an ISO 8601 date or time',
+  )
+  .transform((text) => new Date(text).toISOString());
+
+const Count = z.int().min(0);
+const Day = z.iso.date();
+
+const Waiver = z.object({
+  from: Name,
+  to: Name,
+  type: z.string(),
+  code: z.string(),
+  path: z.string(),
+  reason: z.string().min(1),
+  expires: Day,
+});
+
+const Finding = z.object({
+  code: z.string(),
+  severity: z.enum(['error', 'warning']),
+  path: z.string(),
+  message: z.string(),
+  fix: z.string(),
+  group: z.string().optional(),
+  actual: z.string().optional(),
+  waived: z.object({ reason: z.string(), expires: Day }).optional(),
+});
+
+const Loss = z.object({
+  path: z.string(),
+  kind: z.string(),
+  direction: z.enum(['accepts-more', 'accepts-less']),
+});
+
+const VersionSchema = z.object({
+  direction: z.enum(['sends', 'accepts']),
+  type: z.string().min(1),
+  peer: Name.optional(),
+  schema: z.custom<JsonSchema>(isSchema, 'must be a JSON Schema'),
+  losses: z.array(Loss).optional(),
+  allow: z.array(z.string()).optional(),
+});
+
+const Samples = z
+  .object({ type: z.string(), samples: Count, failed: Count })
+  .refine(({ samples, failed }) => failed <= samples, 'cannot have more failures than samples');
+
+export const VersionExtras = z.object({
+  schemas: z.array(VersionSchema).optional(),
+  waivers: z.array(Waiver).optional(),
+  declaredOnly: z.boolean().optional(),
+  ownSamples: z.array(Samples.safeExtend({ peer: Name.optional() })).optional(),
+  runId: Name.optional(),
+});
+
+export const ResultExtras = VersionExtras.extend({
+  interactions: z.array(
+    Samples.safeExtend({
+      description: z.string(),
+      states: z.array(z.string()).optional(),
+      toleratedFailureRate: z.number().min(0).lt(1).optional(),
+      findings: z.array(Finding),
+    }),
+  ),
+});
+
+const Sha = z.string().regex(/^[\da-f]{40}$/, "must be the hash of a pact's content");
+
+const Rejections = z.object({
+  count: Count,
+  groups: z.array(
+    z.object({
+      code: z.string(),
+      path: z.string(),
+      count: Count,
+      message: z.string().optional(),
+      fix: z.string().optional(),
+    }),
+  ),
+});
+
+export const ReplayPublication = z.object({
+  summaries: z.array(
+    z.object({
+      from: Name,
+      to: Name,
+      type: z.string(),
+      content: Sha,
+      window: z
+        .object({ start: Time, end: Time })
+        .refine(({ start, end }) => start <= end, 'must not end before it starts'),
+      messages: Count,
+      rejected: Rejections,
+      newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
+    }),
+  ),
+  waivers: z.array(Waiver).optional(),
+});

@@ -1,0 +1,104 @@
+// What the broker knows, apart from how it is stored or served. Times are ISO 8601 in UTC.
+
+import type { InteractionSamples, OwnSamples, ReplaySummary } from '../broker-client/extras.ts';
+import type { Waiver } from '../finding/waiver.ts';
+
+export interface Integration {
+  consumer: string;
+  provider: string;
+}
+
+/** A branch or a tag. */
+export interface Ref {
+  kind: 'branch' | 'tag';
+  name: string;
+}
+
+export type PlacementKind = 'deployed' | 'released';
+
+export interface Version {
+  id: number;
+  pacticipant: string;
+  number: string;
+  created: string;
+  buildUrl?: string;
+  /** The hash of its published schemas, if it has any. */
+  schemas?: string;
+  waivers: Waiver[];
+  declaredOnly: boolean;
+  refs: (Ref & { isHead: boolean })[];
+  /** Where it is deployed or released now. */
+  environments: { uuid: string; name: string }[];
+}
+
+/** Which versions of a pacticipant are meant. */
+export type VersionPick =
+  | { by: 'number'; name: string }
+  | { by: 'latest' | 'main-head' | 'main' }
+  /** With `since`, only of refs that were used after that time. */
+  | { by: 'branch-heads' | 'tag-heads'; since?: string }
+  | { by: 'head' | 'ref'; kind: Ref['kind']; name: string }
+  /** Without a name, any environment. Without a kind, deployed or released. */
+  | { by: 'environment'; name?: string; kind?: PlacementKind };
+
+/**
+ * The pacts of picked versions, or each consumer's newest pact of some kind. `mainline` is the
+ * head of the main branch, else the newest with a tag of that name, else the newest.
+ */
+export type PactPick =
+  | VersionPick
+  | { pact: 'newest' | 'newest-untagged' | 'mainline' }
+  | { pact: 'newest-tagged'; name: string };
+
+/** The content of a pact, which any number of consumer versions may share. */
+export interface Content extends Integration {
+  id: number;
+  sha: string;
+}
+
+/** One consumer version's pact with one provider. */
+export interface Publication {
+  content: Content;
+  versionId: number;
+  versionNumber: string;
+  created: string;
+}
+
+export interface Result {
+  id: number;
+  success: boolean;
+  created: string;
+  /** Absent from a stock verifier's result. */
+  interactions?: InteractionSamples[];
+}
+
+/** A replay summary with the waivers that came with it. */
+export interface StoredSummary extends ReplaySummary {
+  waivers?: Waiver[];
+}
+
+/** A consumer version and a provider version, or only the name of a provider that is not there. */
+export interface Pairing {
+  consumer: Version;
+  providerName: string;
+  provider?: Version;
+}
+
+/** A pairing that has a pact, with all that is stored about it. */
+export interface PairingFacts extends Pairing {
+  pact: Publication;
+  /** Whether the pact carries schemas of ours. */
+  isNative: boolean;
+  /** The content's hash as a client that parsed the pact computes it. */
+  parsedSha: string;
+  /** Oldest first: every result of ours, and the newest stock one. */
+  results: Result[];
+  ownSamples: OwnSamples[];
+  summaries: StoredSummary[];
+}
+
+/** What publishing a pact did to its version. */
+export interface Published {
+  pact: Publication;
+  change: 'created' | 'merged' | 'none';
+}

@@ -1,0 +1,37 @@
+import { type LiveContracts, pactContentHash } from '../../broker-client/extras.ts';
+import type { JsonObject } from '../../finding/json.ts';
+import { groupBy } from '../decisions/lists.ts';
+import { found } from '../refusal.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { pactsOfVersion, readContent } from '../store/pacts.ts';
+import type { Db } from '../store/tables.ts';
+import { readSchemas } from '../store/version-extras.ts';
+import { pickVersions } from '../store/versions.ts';
+
+export async function liveContracts(db: Db, environment: string): Promise<LiveContracts> {
+  const names = (await listPacticipants(db)).map(({ name }) => name);
+  const versions = await pickVersions(db, names, { by: 'environment', name: environment });
+  const publications = (await Promise.all(versions.map((each) => pactsOfVersion(db, each)))).flat();
+  const pacts = [...groupBy(publications, ({ content }) => content.id).values()].map(
+    async (group) => {
+      const { content } = group[0]!;
+      const pact = JSON.parse(found(await readContent(db, content), 'such pact')) as JsonObject;
+      return {
+        consumer: content.consumer,
+        provider: content.provider,
+        versions: group.map(({ versionNumber }) => versionNumber),
+        content: pactContentHash(pact),
+        pact,
+      };
+    },
+  );
+  const schemas = versions
+    .filter((version) => version.schemas)
+    .map(async ({ pacticipant, number, schemas: hash }) => ({
+      agent: pacticipant,
+      version: number,
+      schemas: await readSchemas(db, hash),
+    }));
+  const [allPacts, allSchemas] = await Promise.all([Promise.all(pacts), Promise.all(schemas)]);
+  return { pacts: allPacts, schemas: allSchemas };
+}

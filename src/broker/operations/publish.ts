@@ -1,0 +1,84 @@
+import type { Broker } from '../broker.ts';
+import { describeChanges, mergePacts, type PactContent } from '../decisions/pact-content.ts';
+import { similarNames } from '../decisions/similar-names.ts';
+import type { Publication, Published } from '../model.ts';
+import { found, Refusal } from '../refusal.ts';
+import { write } from '../store/database.ts';
+import { ensurePacticipant, listPacticipants } from '../store/pacticipants.ts';
+import { pactsOfVersion, readContent, savePact } from '../store/pacts.ts';
+import type { Db } from '../store/tables.ts';
+import type { VersionKey } from '../store/versions.ts';
+import { announcePacts } from '../webhooks/events.ts';
+import { saveVersion, type VersionInput } from './versions.ts';
+
+export interface PublishInput extends VersionInput {
+  pacts: readonly PactContent[];
+  /** Adds to the version's pact rather than refuse a different one. */
+  merge?: boolean;
+}
+
+/** Creates the pacticipants that are new, unless one looks like a slip for another. */
+async function admit(db: Db, names: readonly string[]): Promise<void> {
+  const existing = new Set((await listPacticipants(db, names)).map(({ name }) => name));
+  const fresh = names.filter((name) => !existing.has(name));
+  if (fresh.length === 0) return;
+  const known = (await listPacticipants(db)).map(({ name }) => name);
+  for (const name of fresh) {
+    const [similar] = similarNames(name, known);
+    if (similar !== undefined) {
+      throw new Refusal(
+        409,
+        `The new name "${name}" is very similar to "${similar}". Correct it or, if it is another agent, create it first with create-or-update-pacticipant.`,
+      );
+    }
+    await ensurePacticipant(db, name);
+  }
+}
+
+async function replace(
+  db: Db,
+  version: VersionKey,
+  earlier: Publication,
+  pact: PactContent,
+  merge = false,
+): Promise<Published> {
+  if (earlier.content.sha === pact.sha) return { pact: earlier, change: 'none' };
+  const stored = found(await readContent(db, earlier.content), 'such pact');
+  if (!merge) {
+    throw new Refusal(
+      409,
+      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${describeChanges(stored, pact.document)}`,
+    );
+  }
+  const merged = mergePacts(stored, pact);
+  if (merged.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
+  return { pact: await savePact(db, version, merged), change: 'merged' };
+}
+
+/** Publishes a version with its pacts and schemas: all of it, or nothing. */
+export async function publish(
+  broker: Broker,
+  input: PublishInput,
+  baseUrl: string,
+): Promise<Published[]> {
+  const { pacticipant, pacts, merge } = input;
+  const published = await write(broker.db, async (db) => {
+    await admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]);
+    const version = await saveVersion(db, input);
+    const earlier = new Map(
+      (await pactsOfVersion(db, version)).map((pact) => [pact.content.provider, pact]),
+    );
+    const outcomes: Published[] = [];
+    for (const pact of pacts) {
+      const before = earlier.get(pact.provider);
+      const outcome: Published = before
+        ? await replace(db, version, before, pact, merge)
+        : { pact: await savePact(db, version, pact), change: 'created' };
+      earlier.set(pact.provider, outcome.pact);
+      outcomes.push(outcome);
+    }
+    return { outcomes, isAnnounced: await announcePacts(db, outcomes, baseUrl) };
+  });
+  if (published.isAnnounced) broker.dispatcher.wake();
+  return published.outcomes;
+}

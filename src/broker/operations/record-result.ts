@@ -1,0 +1,52 @@
+import type { ResultExtras } from '../../broker-client/extras.ts';
+import type { Broker } from '../broker.ts';
+import type { Content } from '../model.ts';
+import type { PactContext } from '../paths.ts';
+import { found } from '../refusal.ts';
+import { write } from '../store/database.ts';
+import { findBySha } from '../store/pacts.ts';
+import { type FullResult, type ResultDetails, saveResult } from '../store/results.ts';
+import { announceResult } from '../webhooks/events.ts';
+import { saveVersion } from './versions.ts';
+
+export interface ResultInput {
+  content: Omit<Content, 'id'>;
+  context: PactContext;
+  providerVersion: string;
+  success: boolean;
+  details: ResultDetails;
+  extras?: ResultExtras;
+}
+
+export async function recordResult(
+  broker: Broker,
+  { content: key, context, providerVersion, success, details, extras }: ResultInput,
+  baseUrl: string,
+): Promise<{ content: Content; result: FullResult }> {
+  const { isAnnounced, ...recorded } = await write(broker.db, async (db) => {
+    const pact = found(await findBySha(db, key), 'such pact');
+    const version = await saveVersion(db, {
+      pacticipant: key.provider,
+      number: providerVersion,
+      extras,
+    });
+    const { isNew, ...saved } = await saveResult(db, {
+      content: pact.content.id,
+      version: version.id,
+      success,
+      wip: context.wip ?? false,
+      run: extras?.runId,
+      interactions: extras?.interactions,
+      details,
+    });
+    const result = { ...saved, providerVersion, details };
+    const verified = { ...pact, versionNumber: context.consumerVersion ?? pact.versionNumber };
+    return {
+      content: pact.content,
+      result,
+      isAnnounced: isNew && (await announceResult(db, verified, result, baseUrl)),
+    };
+  });
+  if (isAnnounced) broker.dispatcher.wake();
+  return recorded;
+}

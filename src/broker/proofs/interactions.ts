@@ -1,0 +1,18 @@
+import type { Interaction } from '../../pact/model.ts';
+import { parsePact } from '../../pact/parse-pact.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
+import type { Content } from '../model.ts';
+
+export const contentKey = ({ consumer, provider, sha }: Content): string =>
+  JSON.stringify([consumer, provider, sha]);
+
+/** In an order that depends only on the content, like the keys under which they are cached. */
+export function readInteractions(document: string): Interaction[] {
+  return parsePact(JSON.parse(document))
+    .interactions.map((interaction) => {
+      const { _id, ...source } = interaction.source;
+      return { interaction, order: interaction.description + canonicalJson(source) };
+    })
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ interaction }) => interaction);
+}

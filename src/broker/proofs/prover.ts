@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import type { Outline } from '../decisions/outline.ts';
+import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
+import type { Content } from '../model.ts';
+import { found } from '../refusal.ts';
+import { readContent } from '../store/pacts.ts';
+import type { Db } from '../store/tables.ts';
+import { readSchemaText } from '../store/version-extras.ts';
+import { contentKey } from './interactions.ts';
+import { Lane } from './lane.ts';
+
+const QUICK_MS = 500;
+const MAX_CACHED_CHARACTERS = 50_000_000;
+
+interface Request {
+  content: Content;
+  outlines: readonly Outline[];
+  /** The hash of the provider's schemas. */
+  schemas: string;
+  declaredOnly: string[];
+}
+
+export interface Prover {
+  /** One outcome for each outline. */
+  prove(request: Request): Promise<DirectionOutcome[][]>;
+  close(): Promise<void>;
+}
+
+/**
+ * Proves off the request thread. A pact that is not done quickly moves to a second thread, so that
+ * a costly one holds up neither requests nor the cheap proofs behind it.
+ */
+export function createProver(db: Db, seconds: number): Prover {
+  const limitMs = seconds * 1000;
+  const [quick, slow] = [new Lane(Math.min(QUICK_MS, limitMs)), new Lane(limitMs)];
+
+  async function proveAll(request: Request): Promise<DirectionOutcome[][]> {
+    const { content, outlines, declaredOnly } = request;
+    const job = {
+      pact: found(await readContent(db, content), 'such pact'),
+      schemas: await readSchemaText(db, request.schemas),
+      provider: content.provider,
+      declaredOnly,
+    };
+    let outcomes = await quick.run({ ...job, from: 0 }, outlines.length);
+    while (outcomes.length < outlines.length) {
+      const from = outcomes.length;
+      const more = await slow.run({ ...job, from }, outlines.length - from);
+      // Only an interaction that had the whole time to itself is given up.
+      const reason = `its proof needs more than ${seconds} s, or too much memory`;
+      outcomes = outcomes.concat(more.length > 0 ? more : [noProof(outlines[from]!, reason)]);
+    }
+    return outcomes;
+  }
+
+  const cache = new LRUCache<string, DirectionOutcome[][], Request>({
+    maxSize: MAX_CACHED_CHARACTERS,
+    sizeCalculation: (outcomes) => JSON.stringify(outcomes).length,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => proveAll(context),
+  });
+
+  return {
+    prove(request) {
+      const key = JSON.stringify([
+        contentKey(request.content),
+        request.schemas,
+        request.declaredOnly,
+      ]);
+      return cache.forceFetch(key, { context: request });
+    },
+    async close() {
+      await Promise.all([quick.close(), slow.close()]);
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import { InputError } from '../finding/input-error.ts';
+
+/** The request cannot be met as it stands. Any other InputError is answered with 400. */
+export class Refusal extends InputError {
+  readonly status: 401 | 403 | 404 | 409 | 413 | 415;
+
+  constructor(status: Refusal['status'], message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The database cannot be reached or written just now. The same request may succeed later. */
+export class Unavailable extends InputError {}
+
+/** Gives `value`, or refuses with 404. `what` reads on from "There is no". */
+export function found<Value>(value: Value | undefined, what: string): Value {
+  if (value === undefined) throw new Refusal(404, `There is no ${what}.`);
+  return value;
+}

@@ -1,0 +1,78 @@
+import { sql } from 'kysely';
+import { batchesOf, keyColumns, keyOf } from './batches.ts';
+import { write } from './database.ts';
+import { daysAgo, type Sql } from './statement.ts';
+import type { Db, Tables } from './tables.ts';
+import { headOf } from './version-picks.ts';
+
+const BATCH = 200;
+
+export interface CleanOptions {
+  /** Everything younger than this stays. */
+  keepDays: number;
+  dryRun?: boolean;
+}
+
+export type Cleaned = Record<
+  'branches' | 'versions' | 'contents' | 'schemas' | 'deliveries',
+  number
+>;
+
+/** Each condition says which rows `t` go, and holds whether or not the earlier steps have run. */
+function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {
+  const isIdle = (ref: Sql): Sql => sql`${ref}.kind = 'branch' and ${ref}.updated < ${cutoff}
+    and ${ref}.name <> coalesce((select main_branch from pacticipants where name = ${ref}.pacticipant), '')`;
+  const isSpent = (version: Sql): Sql => sql`${version}.created < ${cutoff}
+    and ${version}.id < (select max(id) from versions where pacticipant = ${version}.pacticipant)
+    and not exists (select 1 from placements where version = ${version}.id
+      and (ended is null or ended >= ${cutoff}))
+    and not exists (select 1 from results where version = ${version}.id and created >= ${cutoff})
+    and not exists (select 1 from pacts p where p.version = ${version}.id
+      and p.version = (select max(version) from pacts where consumer = p.consumer and provider = p.provider))
+    and not exists (select 1 from version_refs m where m.version = ${version}.id
+      and m.version = (${headOf(sql`m.pacticipant`, sql`m.kind`, sql`m.name`)})
+      and not exists (select 1 from refs r
+        where r.pacticipant = m.pacticipant and r.kind = m.kind and r.name = m.name and ${isIdle(sql`r`)}))`;
+  const noneKept = (versions: Sql): Sql =>
+    sql`not exists (${versions} and not (${isSpent(sql`v`)}))`;
+  return [
+    ['branches', 'refs', isIdle(sql`t`)],
+    ['versions', 'versions', isSpent(sql`t`)],
+    [
+      'contents',
+      'contents',
+      noneKept(
+        sql`select 1 from pacts u join versions v on v.id = u.version where u.content = t.id`,
+      ),
+    ],
+    ['schemas', 'schema_sets', noneKept(sql`select 1 from versions v where v.schemas = t.hash`)],
+    ['deliveries', 'deliveries', sql`t.due is null and t.created < ${cutoff}`],
+  ];
+}
+
+/** Walks a table in small writes, so that a running broker is never held up for long. */
+async function sweep(db: Db, table: keyof Tables, condition: Sql, dryRun = false): Promise<number> {
+  const key = sql`(${keyColumns(table)})`;
+  let total = 0;
+  for await (const rows of batchesOf(db, table, BATCH, keyColumns(table))) {
+    const [first, last] = [rows[0]!, rows.at(-1)!].map((row) => keyOf(table, row));
+    const doomed = sql`from ${sql.table(table)} as t where ${key} >= ${first} and ${key} <= ${last} and ${condition}`;
+    const gone = await (dryRun
+      ? sql`select 1 ${doomed}`.execute(db)
+      : write(db, (transaction) => sql`delete ${doomed} returning 1`.execute(transaction)));
+    total += gone.rows.length;
+  }
+  return total;
+}
+
+/**
+ * Removes old versions with their pacts and results, and what only they used. It keeps each
+ * pacticipant's latest version, each pair's latest pact, the heads of refs and all that is live.
+ */
+export async function clean(db: Db, { keepDays, dryRun }: CleanOptions): Promise<Cleaned> {
+  const cleaned = { branches: 0, versions: 0, contents: 0, schemas: 0, deliveries: 0 };
+  for (const [name, table, condition] of stepsFor(daysAgo(keepDays))) {
+    cleaned[name] = await sweep(db, table, condition, dryRun);
+  }
+  return cleaned;
+}

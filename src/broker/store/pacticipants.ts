@@ -1,0 +1,114 @@
+import { sql } from 'kysely';
+import type { Integration } from '../model.ts';
+import { now, parseRows, type Spelling, type Sql, statement } from './statement.ts';
+import type { Db, Tables } from './tables.ts';
+
+export interface PacticipantDetails {
+  displayName?: string | null;
+  repositoryUrl?: string | null;
+  repositoryName?: string | null;
+  repositoryNamespace?: string | null;
+}
+
+export interface Pacticipant {
+  name: string;
+  mainBranch?: string;
+  details: PacticipantDetails;
+  labels: string[];
+  created: string;
+  updated: string;
+}
+
+type Row = Tables['pacticipants'] & { labels: string | null };
+
+const selectPacticipants = (spelling: Spelling): Sql => sql`
+  select a.*, (select ${spelling.jsonRows(sql`l.name`)} from labels l where l.pacticipant = a.name) as labels
+  from pacticipants a`;
+
+const selectAll = statement<object, Row>((_, spelling) => selectPacticipants(spelling));
+const selectNamed = statement<{ names: readonly string[] }, Row>(
+  ({ names }, spelling) =>
+    sql`${selectPacticipants(spelling)} where ${spelling.oneOf(sql`a.name`, spelling.texts(names))}`,
+);
+
+/** Those of `names` that exist, or all, by name. */
+export async function listPacticipants(db: Db, names?: readonly string[]): Promise<Pacticipant[]> {
+  const rows = await (names ? selectNamed(db, { names }) : selectAll(db, {}));
+  return rows
+    .map(({ name, main_branch, details, labels, created, updated }) => ({
+      name,
+      mainBranch: main_branch ?? undefined,
+      details: JSON.parse(details) as PacticipantDetails,
+      labels: parseRows<[string]>(labels).flat().sort(),
+      created,
+      updated,
+    }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export async function findPacticipant(db: Db, name: string): Promise<Pacticipant | undefined> {
+  return (await listPacticipants(db, [name]))[0];
+}
+
+const insert = statement<{ name: string; time: string }, { name: string }>(
+  ({ name, time }) => sql`
+    insert into pacticipants (name, details, created, updated) values (${name}, '{}', ${time}, ${time})
+    on conflict do nothing returning name`,
+);
+
+/** Resolves to whether it is new. */
+export async function ensurePacticipant(db: Db, name: string): Promise<boolean> {
+  return (await insert(db, { name, time: now() })).length > 0;
+}
+
+export async function updatePacticipant(
+  db: Db,
+  { name, mainBranch, details }: Pick<Pacticipant, 'name' | 'mainBranch' | 'details'>,
+): Promise<void> {
+  await db
+    .updateTable('pacticipants')
+    .set({ main_branch: mainBranch ?? null, details: JSON.stringify(details), updated: now() })
+    .where('name', '=', name)
+    .execute();
+}
+
+export async function deletePacticipant(db: Db, name: string): Promise<void> {
+  await db.deleteFrom('pacticipants').where('name', '=', name).execute();
+}
+
+export async function addLabel(db: Db, label: Tables['labels']): Promise<void> {
+  await db
+    .insertInto('labels')
+    .values(label)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function removeLabel(db: Db, label: Tables['labels']): Promise<void> {
+  await db
+    .deleteFrom('labels')
+    .where((where) => where.and(label))
+    .execute();
+}
+
+const selectIntegrations = statement<{ names: readonly string[] }, Integration>(
+  ({ names }, spelling) => sql`
+    select consumer, provider from integrations where ${spelling.oneOf(sql`consumer`, spelling.texts(names))}
+    union
+    select consumer, provider from integrations where ${spelling.oneOf(sql`provider`, spelling.texts(names))}`,
+);
+
+/** Every pair that has or had a pact, or only those in which one of `names` takes part. */
+export function listIntegrations(db: Db, names?: readonly string[]): Promise<Integration[]> {
+  return names
+    ? selectIntegrations(db, { names })
+    : db.selectFrom('integrations').selectAll().orderBy('provider').orderBy('consumer').execute();
+}
+
+/** Deletes the pair's pacts and results with it. */
+export async function deleteIntegration(db: Db, integration: Integration): Promise<void> {
+  await db
+    .deleteFrom('integrations')
+    .where((where) => where.and(integration))
+    .execute();
+}

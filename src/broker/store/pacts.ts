@@ -1,0 +1,206 @@
+import { sql } from 'kysely';
+import type { PactContent } from '../decisions/pact-content.ts';
+import type { Content, Integration, PactPick, Publication } from '../model.ts';
+import { nextId, now, type Spelling, type Sql, type Statement, statement } from './statement.ts';
+import type { Db } from './tables.ts';
+import { headOf, statementForPicks } from './version-picks.ts';
+import type { VersionKey } from './versions.ts';
+
+export interface PublicationRow extends Content {
+  version: number;
+  number: string;
+  created: string;
+}
+
+export function toPublication(row: PublicationRow): Publication {
+  const { id, sha, consumer, provider, version, number, created } = row;
+  const content = { id, sha, consumer, provider };
+  return { content, versionId: version, versionNumber: number, created };
+}
+
+const PUBLICATIONS = sql`
+  select p.content as id, p.consumer, p.provider, p.version, p.created,
+    (select sha from contents where id = p.content) as sha,
+    (select number from versions where id = p.version) as number
+  from pacts p`;
+
+/** A provider and, if one is named, only that consumer. */
+export interface PactScope {
+  provider: string;
+  consumer?: string;
+}
+
+type ScopePlaceholders = Record<keyof PactScope, unknown>;
+
+const inScope = ({ provider, consumer }: ScopePlaceholders): Sql =>
+  sql`from integrations i where i.provider = ${provider} and i.consumer = coalesce(${consumer}, i.consumer)`;
+
+const pactsOf = (scope: ScopePlaceholders, spelling: Spelling, ids: Sql): Sql =>
+  sql`${PUBLICATIONS} where p.provider = ${scope.provider} and ${spelling.oneOf(sql`p.version`, ids)}`;
+
+const selectPicked = statementForPicks<PactScope, PublicationRow>((scope, spelling, ids) =>
+  pactsOf(scope, spelling, ids(sql`select i.consumer ${inScope(scope)}`)),
+);
+
+/** A statement for one version of each consumer `i.consumer`. */
+const oneForEachConsumer = <Extra extends object>(
+  id: (parameters: Record<keyof Extra, unknown>) => Sql,
+): Statement<PactScope & Extra, PublicationRow> =>
+  statement<PactScope & Extra, PublicationRow>((parameters, spelling) =>
+    pactsOf(parameters, spelling, sql`select (${id(parameters)}) ${inScope(parameters)}`),
+  );
+
+const NEWEST = sql`select max(version) from pacts where consumer = i.consumer and provider = i.provider`;
+const MAIN_BRANCH = sql`(select main_branch from pacticipants where name = i.consumer)`;
+
+const newestTagged = (tag: unknown): Sql => sql`
+  select m.version from version_refs m
+  where m.pacticipant = i.consumer and m.kind = 'tag' and m.name = ${tag}
+    and (select 1 from pacts where version = m.version and provider = i.provider) = 1
+  order by m.position desc limit 1`;
+
+const SELECT_NEWEST = {
+  newest: oneForEachConsumer(() => NEWEST),
+  'newest-tagged': oneForEachConsumer<{ name?: string }>(({ name }) => newestTagged(name)),
+  'newest-untagged': oneForEachConsumer(
+    () => sql`
+      select u.version from pacts u where u.consumer = i.consumer and u.provider = i.provider
+        and not exists (select 1 from version_refs where version = u.version and kind = 'tag')
+      order by u.version desc limit 1`,
+  ),
+  mainline: oneForEachConsumer(
+    () => sql`select coalesce(
+      (${headOf(sql`i.consumer`, sql`'branch'`, MAIN_BRANCH)}), (${newestTagged(MAIN_BRANCH)}), (${NEWEST}))`,
+  ),
+};
+
+/** Newest first. */
+export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promise<Publication[]> {
+  const rows = await ('pact' in pick
+    ? SELECT_NEWEST[pick.pact](db, { ...scope, ...pick })
+    : selectPicked(db, { ...scope, ...pick }));
+  return rows.map(toPublication).sort((a, b) => b.versionId - a.versionId);
+}
+
+const selectOfVersion = statement<{ id: number }, PublicationRow>(
+  ({ id }) => sql`${PUBLICATIONS} where p.version = ${id} order by p.provider`,
+);
+
+export async function pactsOfVersion(db: Db, { id }: { id: number }): Promise<Publication[]> {
+  return (await selectOfVersion(db, { id })).map(toPublication);
+}
+
+interface HistoryQuery extends Integration {
+  limit: number;
+  /** Only versions older than this id. */
+  before?: number;
+  /** Only versions with this tag. */
+  tag?: string;
+  /** Only pacts whose content does not have this id. */
+  otherThan?: number;
+}
+
+const selectHistory = statement<HistoryQuery, PublicationRow>(
+  ({ consumer, provider, limit, before, tag, otherThan }) => sql`
+    ${PUBLICATIONS} where p.consumer = ${consumer} and p.provider = ${provider}
+      and p.version < coalesce(${before}, 2147483647) and p.content <> coalesce(${otherThan}, 0)
+      and (cast(${tag} as text) is null
+        or exists (select 1 from version_refs where version = p.version and kind = 'tag' and name = ${tag}))
+    order by p.version desc limit ${limit}`,
+);
+
+/** A pair's pacts, newest first. */
+export async function pactHistory(db: Db, query: HistoryQuery): Promise<Publication[]> {
+  return (await selectHistory(db, query)).map(toPublication);
+}
+
+const selectContents = statement<Integration & { limit: number }, PublicationRow>(
+  ({ consumer, provider, limit }, spelling) => sql`
+    ${pactsOf(
+      { consumer, provider },
+      spelling,
+      sql`select (select min(version) from pacts where content = c.id) from contents c
+        where c.provider = ${provider} and c.consumer = ${consumer}`,
+    )} order by p.version desc limit ${limit}`,
+);
+
+/** The first publication of each distinct content of a pair, newest first. */
+export async function distinctPacts(
+  db: Db,
+  pair: Integration,
+  limit: number,
+): Promise<Publication[]> {
+  return (await selectContents(db, { ...pair, limit })).map(toPublication);
+}
+
+const selectBySha = statement<Integration & { sha: string }, PublicationRow>(
+  ({ consumer, provider, sha }) => sql`
+    ${PUBLICATIONS} where p.content =
+      (select id from contents where provider = ${provider} and consumer = ${consumer} and sha = ${sha})
+    order by p.version desc limit 1`,
+);
+
+/** The newest publication of a content. */
+export async function findBySha(
+  db: Db,
+  key: Omit<Content, 'id'>,
+): Promise<Publication | undefined> {
+  return (await selectBySha(db, key)).map(toPublication)[0];
+}
+
+const selectDocument = statement<Content, { document: string }>(
+  ({ id, sha }) => sql`select document from contents where id = ${id} and sha = ${sha}`,
+);
+
+/** The pact as JSON text. */
+export async function readContent(db: Db, content: Content): Promise<string | undefined> {
+  return (await selectDocument(db, content))[0]?.document;
+}
+
+const selectContentId = statement<PactContent, { id: number }>(
+  ({ consumer, provider, sha }) =>
+    sql`select id from contents where provider = ${provider} and consumer = ${consumer} and sha = ${sha}`,
+);
+
+const insertIntegration = statement<Integration>(
+  ({ consumer, provider }) =>
+    sql`insert into integrations (provider, consumer) values (${provider}, ${consumer}) on conflict do nothing`,
+);
+
+const insertContent = statement<PactContent, { id: number }>(
+  ({ consumer, provider, sha, parsedSha, isNative, document }) => sql`
+    insert into contents (id, consumer, provider, sha, parsed_sha, native, document)
+    values (${nextId('contents')}, ${consumer}, ${provider}, ${sha}, ${parsedSha}, ${isNative}, ${document})
+    returning id`,
+);
+
+const upsertPact = statement<Content & { version: number; created: string }>(
+  ({ version, provider, consumer, id, created }) => sql`
+    insert into pacts (version, provider, consumer, content, created)
+    values (${version}, ${provider}, ${consumer}, ${id}, ${created})
+    on conflict (version, provider) do update set content = excluded.content, created = excluded.created`,
+);
+
+/** Makes `pact` this version's. A content that is already stored keeps its first copy. */
+export async function savePact(
+  db: Db,
+  version: VersionKey,
+  pact: PactContent,
+): Promise<Publication> {
+  let [stored] = await selectContentId(db, pact);
+  if (!stored) {
+    await insertIntegration(db, pact);
+    [stored] = await insertContent(db, pact);
+  }
+  const { consumer, provider, sha } = pact;
+  const row = { id: stored!.id, consumer, provider, sha, version: version.id, created: now() };
+  await upsertPact(db, row);
+  return toPublication({ ...row, number: version.number });
+}
+
+export async function deletePact(db: Db, { versionId, content }: Publication): Promise<void> {
+  await db
+    .deleteFrom('pacts')
+    .where((where) => where.and({ version: versionId, provider: content.provider }))
+    .execute();
+}

@@ -1,0 +1,89 @@
+import { type CompiledQuery, PostgresAdapter, type RawBuilder, sql } from 'kysely';
+import type { Db } from './tables.ts';
+
+export type Sql = RawBuilder<unknown>;
+
+/** The few things that the two databases spell differently. */
+export interface Spelling {
+  /** A table `item` with one JSON `value` for each member of a list parameter. */
+  items(list: unknown): Sql;
+  /** A query for the strings of a list parameter. */
+  texts(list: unknown): Sql;
+  /** `column in (query)`, with the query run first. */
+  oneOf(column: Sql, query: Sql): Sql;
+  /** Aggregates rows into JSON text, one array a row. Read it with `parseRows`. */
+  jsonRows(columns: Sql): Sql;
+}
+
+const SQLITE: Spelling = {
+  items: (list) => sql`json_each(${list}) as item`,
+  texts: (list) => sql`select value from json_each(${list})`,
+  oneOf: (column, query) => sql`${column} in (${query})`,
+  jsonRows: (columns) => sql`json_group_array(json_array(${columns}))`,
+};
+
+const POSTGRES: Spelling = {
+  items: (list) => sql`jsonb_array_elements(${list}) as item`,
+  texts: (list) => sql`select jsonb_array_elements_text(${list})`,
+  oneOf: (column, query) => sql`${column} = any(array(${query}))`,
+  jsonRows: (columns) => sql`cast(json_agg(json_build_array(${columns})) as text)`,
+};
+
+export function parseRows<Row extends unknown[]>(text: string | null): Row[] {
+  return text === null ? [] : (JSON.parse(text) as Row[]);
+}
+
+/** The whole number at `index` of each `item`. */
+export const itemNumber = (index: number): Sql =>
+  sql`cast(item.value ->> ${sql.lit(index)} as integer)`;
+
+/** The next id of a table. There is one writer at a time, so no sequence is needed. */
+export const nextId = (table: 'versions' | 'contents' | 'results'): Sql =>
+  sql`(select coalesce(max(id), 0) + 1 from ${sql.table(table)})`;
+
+class Placeholder {
+  readonly name: string;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+}
+
+const PLACEHOLDERS = new Proxy({}, { get: (_, name: string) => new Placeholder(name) });
+
+function toColumnValue(value: unknown): unknown {
+  if (value === undefined || value === null) return null;
+  if (typeof value === 'boolean') return Number(value);
+  return typeof value === 'object' ? JSON.stringify(value) : value;
+}
+
+export type Statement<Parameters, Row> = (db: Db, parameters: Parameters) => Promise<Row[]>;
+
+/**
+ * A query that is compiled once for each database. `build` gets placeholders, not values. When it
+ * runs, objects and lists are bound as JSON, booleans as 0 or 1, and undefined as null.
+ */
+export function statement<Parameters extends object, Row = never>(
+  build: (parameters: Record<keyof Parameters, unknown>, spelling: Spelling) => Sql,
+): Statement<Parameters, Row> {
+  const compiled = new Map<Spelling, CompiledQuery<unknown>>();
+  return async (db, values) => {
+    const spelling = db.getExecutor().adapter instanceof PostgresAdapter ? POSTGRES : SQLITE;
+    let query = compiled.get(spelling);
+    if (!query) {
+      query = build(PLACEHOLDERS as Record<keyof Parameters, unknown>, spelling).compile(db);
+      compiled.set(spelling, query);
+    }
+    const parameters = query.parameters.map((parameter) =>
+      parameter instanceof Placeholder
+        ? toColumnValue(values[parameter.name as keyof Parameters])
+        : parameter,
+    );
+    return (await db.executeQuery({ ...query, parameters })).rows as Row[];
+  };
+}
+
+export const now = (): string => new Date().toISOString();
+
+export const daysAgo = (days: number): string =>
+  new Date(Math.max(0, Date.now() - days * 86_400_000)).toISOString();

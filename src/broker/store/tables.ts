@@ -1,0 +1,107 @@
+import type { Kysely } from 'kysely';
+import type { PlacementKind, Ref } from '../model.ts';
+
+// Only text and integers, which both databases treat alike: JSON and times are text, flags 0 or 1.
+
+interface Stamped {
+  created: string;
+  updated: string;
+}
+
+export interface Tables {
+  pacticipants: Stamped & { name: string; main_branch: string | null; details: string };
+  labels: { pacticipant: string; name: string };
+  integrations: { provider: string; consumer: string };
+  schema_sets: { hash: string; document: string };
+  versions: {
+    id: number;
+    pacticipant: string;
+    number: string;
+    build_url: string | null;
+    schemas: string | null;
+    waivers: string | null;
+    declared_only: number | null;
+    created: string;
+  };
+  own_samples: { version: number; run: string; document: string };
+  /** `results_before` is the newest result's id when the ref began, which orders them without a clock. */
+  refs: Stamped & Ref & { pacticipant: string; results_before: number };
+  /** The highest `position` is the head. */
+  version_refs: Ref & { version: number; pacticipant: string; position: number };
+  contents: {
+    id: number;
+    consumer: string;
+    provider: string;
+    sha: string;
+    parsed_sha: string;
+    native: number;
+    document: string;
+  };
+  pacts: { version: number; provider: string; consumer: string; content: number; created: string };
+  results: {
+    id: number;
+    content: number;
+    version: number;
+    success: number;
+    wip: number;
+    run: string | null;
+    created: string;
+    interactions: string | null;
+    details: string;
+  };
+  environments: Stamped & { uuid: string; name: string; details: string };
+  /** Deployments and releases. One is live until it has `ended`. */
+  placements: Stamped & {
+    uuid: string;
+    kind: PlacementKind;
+    environment: string;
+    pacticipant: string;
+    version: number;
+    instance: string;
+    ended: string | null;
+  };
+  summaries: {
+    hash: string;
+    environment: string;
+    consumer: string;
+    provider: string;
+    content: string;
+    ended: string;
+    document: string;
+  };
+  webhooks: Stamped & { uuid: string; document: string };
+  /** One is waiting while it has a `due` time. */
+  deliveries: {
+    uuid: string;
+    webhook: string;
+    parameters: string;
+    attempts: number;
+    due: string | null;
+    success: number;
+    log: string;
+    created: string;
+  };
+}
+
+/** The database, or a transaction on it. */
+export type Db = Kysely<Tables>;
+
+/** Every table with its primary key, each after those that it refers to. */
+export const PRIMARY_KEYS: { [Name in keyof Tables]: (keyof Tables[Name] & string)[] } = {
+  pacticipants: ['name'],
+  labels: ['pacticipant', 'name'],
+  integrations: ['provider', 'consumer'],
+  schema_sets: ['hash'],
+  versions: ['id'],
+  own_samples: ['version', 'run'],
+  refs: ['pacticipant', 'kind', 'name'],
+  version_refs: ['version', 'kind', 'name'],
+  contents: ['id'],
+  pacts: ['version', 'provider'],
+  results: ['id'],
+  environments: ['uuid'],
+  placements: ['uuid'],
+  summaries: ['hash'],
+  webhooks: ['uuid'],
+  deliveries: ['uuid'],
+};

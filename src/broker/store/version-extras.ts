@@ -1,0 +1,76 @@
+import type { OwnSamples, VersionSchema } from '../../broker-client/extras.ts';
+import type { Waiver } from '../../finding/waiver.ts';
+import { canonicalHash } from '../../schema/canonical.ts';
+import type { Db } from './tables.ts';
+
+/** A set of published schemas by its hash, as JSON text. */
+export async function readSchemaText(db: Db, hash: string): Promise<string> {
+  const { document } = await db
+    .selectFrom('schema_sets')
+    .select('document')
+    .where('hash', '=', hash)
+    .executeTakeFirstOrThrow();
+  return document;
+}
+
+export async function readSchemas(db: Db, hash: string | undefined): Promise<VersionSchema[]> {
+  return hash === undefined ? [] : (JSON.parse(await readSchemaText(db, hash)) as VersionSchema[]);
+}
+
+/** Versions with the same schemas share one copy, and so share their proofs. */
+export async function saveSchemas(
+  db: Db,
+  version: number,
+  schemas: VersionSchema[],
+): Promise<void> {
+  const hash = canonicalHash(schemas);
+  await db
+    .insertInto('schema_sets')
+    .values({ hash, document: JSON.stringify(schemas) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  await db.updateTable('versions').set({ schemas: hash }).where('id', '=', version).execute();
+}
+
+export async function saveWaivers(db: Db, version: number, waivers: Waiver[]): Promise<void> {
+  await db
+    .updateTable('versions')
+    .set({ waivers: waivers.length > 0 ? JSON.stringify(waivers) : null })
+    .where('id', '=', version)
+    .execute();
+}
+
+export async function saveDeclaredOnly(
+  db: Db,
+  version: number,
+  declaredOnly: boolean,
+): Promise<void> {
+  await db
+    .updateTable('versions')
+    .set({ declared_only: Number(declaredOnly) })
+    .where('id', '=', version)
+    .execute();
+}
+
+export async function readOwnSamples(db: Db, version: number): Promise<OwnSamples[]> {
+  const rows = await db
+    .selectFrom('own_samples')
+    .select('document')
+    .where('version', '=', version)
+    .execute();
+  return rows.flatMap(({ document }) => JSON.parse(document) as OwnSamples[]);
+}
+
+/** The same samples of the same run are stored once. */
+export async function saveOwnSamples(
+  db: Db,
+  version: number,
+  runId: string,
+  samples: OwnSamples[],
+): Promise<void> {
+  await db
+    .insertInto('own_samples')
+    .values({ version, run: canonicalHash([runId, samples]), document: JSON.stringify(samples) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}

@@ -1,0 +1,143 @@
+import { sql } from 'kysely';
+import type { Waiver } from '../../finding/waiver.ts';
+import type { Ref, Version, VersionPick } from '../model.ts';
+import {
+  itemNumber,
+  nextId,
+  now,
+  parseRows,
+  type Spelling,
+  type Sql,
+  statement,
+} from './statement.ts';
+import type { Db, Tables } from './tables.ts';
+import { headOf, statementForPicks } from './version-picks.ts';
+
+type Row = Tables['versions'] & { refs: string | null; environments: string | null };
+
+function selectVersions(spelling: Spelling, ids: Sql): Sql {
+  const head = headOf(sql`m.pacticipant`, sql`m.kind`, sql`m.name`);
+  const environmentName = sql`select name from environments where uuid = l.environment`;
+  return sql`
+    select v.*,
+      (select ${spelling.jsonRows(sql`m.kind, m.name, (${head})`)}
+        from version_refs m where m.version = v.id) as refs,
+      (select ${spelling.jsonRows(sql`l.environment, (${environmentName}), l.ended`)}
+        from placements l where l.version = v.id) as environments
+    from versions v where ${spelling.oneOf(sql`v.id`, ids)}`;
+}
+
+function toVersion(row: Row): Version {
+  const live = new Map<string, Version['environments'][number]>();
+  for (const [uuid, name, ended] of parseRows<[string, string, unknown]>(row.environments)) {
+    if (ended === null) live.set(uuid, { uuid, name });
+  }
+  return {
+    id: row.id,
+    pacticipant: row.pacticipant,
+    number: row.number,
+    created: row.created,
+    buildUrl: row.build_url ?? undefined,
+    schemas: row.schemas ?? undefined,
+    waivers: row.waivers === null ? [] : (JSON.parse(row.waivers) as Waiver[]),
+    declaredOnly: row.declared_only === 1,
+    refs: parseRows<[Ref['kind'], string, number]>(row.refs).map(([kind, name, head]) => ({
+      kind,
+      name,
+      isHead: head === row.id,
+    })),
+    environments: [...live.values()],
+  };
+}
+
+const newestFirst = (rows: Row[]): Version[] => rows.map(toVersion).sort((a, b) => b.id - a.id);
+
+const selectPicked = statementForPicks<{ names: readonly string[] }, Row>(
+  ({ names }, spelling, ids) => selectVersions(spelling, ids(spelling.texts(names))),
+);
+
+/** The picked versions of each of these pacticipants, newest first. */
+export async function pickVersions(
+  db: Db,
+  names: readonly string[],
+  pick: VersionPick,
+): Promise<Version[]> {
+  return newestFirst(await selectPicked(db, { names, ...pick }));
+}
+
+export async function findVersion(
+  db: Db,
+  pacticipant: string,
+  number: string,
+): Promise<Version | undefined> {
+  return (await pickVersions(db, [pacticipant], { by: 'number', name: number }))[0];
+}
+
+const selectByIds = statement<{ ids: number[][] }, Row>(({ ids }, spelling) =>
+  selectVersions(spelling, sql`select ${itemNumber(0)} from ${spelling.items(ids)}`),
+);
+
+export async function versionsById(db: Db, ids: readonly number[]): Promise<Map<number, Version>> {
+  const rows = await selectByIds(db, { ids: ids.map((id) => [id]) });
+  return new Map(rows.map((row) => [row.id, toVersion(row)]));
+}
+
+export interface Page {
+  limit: number;
+  offset?: number;
+}
+
+/** A pacticipant's versions, or those on one of its refs, newest first. */
+export async function listVersions(
+  db: Db,
+  pacticipant: string,
+  { limit, offset = 0 }: Page,
+  ref?: Ref,
+): Promise<Version[]> {
+  const query = ref
+    ? db
+        .selectFrom('version_refs')
+        .select('version as id')
+        .where((where) => where.and({ pacticipant, ...ref }))
+        .orderBy('position', 'desc')
+        .limit(limit)
+        .offset(offset)
+    : db
+        .selectFrom('versions')
+        .select('id')
+        .where('pacticipant', '=', pacticipant)
+        .orderBy('id', 'desc')
+        .limit(limit)
+        .offset(offset);
+  const ids = (await query.execute()).map(({ id }) => id);
+  const versions = await versionsById(db, ids);
+  return ids.flatMap((id) => versions.get(id) ?? []);
+}
+
+interface NewVersion {
+  pacticipant: string;
+  number: string;
+  buildUrl?: string;
+}
+
+/** Enough of a version to write to it. */
+export type VersionKey = Pick<Version, 'id' | 'pacticipant' | 'number'>;
+
+const upsert = statement<NewVersion & { time: string }, VersionKey>(
+  ({ pacticipant, number, buildUrl, time }) => sql`
+    insert into versions (id, pacticipant, number, build_url, created)
+    values (${nextId('versions')}, ${pacticipant}, ${number}, ${buildUrl}, ${time})
+    on conflict (pacticipant, number)
+    do update set build_url = coalesce(excluded.build_url, versions.build_url)
+    returning id, pacticipant, number`,
+);
+
+export async function ensureVersion(db: Db, version: NewVersion): Promise<VersionKey> {
+  const [key] = await upsert(db, { ...version, time: now() });
+  return key!;
+}
+
+/** Deletes their pacts, results and deployments with them. */
+export async function deleteVersions(db: Db, ids: readonly number[]): Promise<void> {
+  await db.deleteFrom('versions').where('id', 'in', ids).execute();
+}

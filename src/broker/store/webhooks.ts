@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
+import type { Parameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
+import { now, statement } from './statement.ts';
+import type { Db, Tables } from './tables.ts';
+
+export type Delivery = Tables['deliveries'];
+
+const selectWebhooks = statement<{ uuid?: string }, Tables['webhooks']>(
+  ({ uuid }) => sql`select * from webhooks where uuid = coalesce(${uuid}, uuid) order by created`,
+);
+
+/** All, or only the one with this uuid. */
+export async function listWebhooks(db: Db, only?: string): Promise<Webhook[]> {
+  return (await selectWebhooks(db, { uuid: only })).map(({ uuid, document, created, updated }) => ({
+    uuid,
+    ...(JSON.parse(document) as WebhookDefinition),
+    createdAt: created,
+    updatedAt: updated,
+  }));
+}
+
+export async function saveWebhook(
+  db: Db,
+  uuid: string,
+  definition: WebhookDefinition,
+): Promise<void> {
+  const changes = { document: JSON.stringify(definition), updated: now() };
+  await db
+    .insertInto('webhooks')
+    .values({ uuid, created: changes.updated, ...changes })
+    .onConflict((conflict) => conflict.column('uuid').doUpdateSet(changes))
+    .execute();
+}
+
+export async function deleteWebhook(db: Db, uuid: string): Promise<void> {
+  await db.deleteFrom('webhooks').where('uuid', '=', uuid).execute();
+}
+
+export async function queueDelivery(db: Db, webhook: string, values: Parameters): Promise<void> {
+  const [uuid, parameters, created] = [randomUUID(), JSON.stringify(values), now()];
+  await db
+    .insertInto('deliveries')
+    .values({ uuid, webhook, parameters, attempts: 0, due: created, success: 0, log: '', created })
+    .execute();
+}
+
+const selectDue = statement<{ time: string; limit: number }, Delivery>(
+  ({ time, limit }) =>
+    sql`select * from deliveries where due is not null and due <= ${time} order by due limit ${limit}`,
+);
+
+export function dueDeliveries(db: Db, limit: number): Promise<Delivery[]> {
+  return selectDue(db, { time: now(), limit });
+}
+
+export async function updateDelivery(
+  db: Db,
+  uuid: string,
+  changes: Partial<Delivery>,
+): Promise<void> {
+  await db.updateTable('deliveries').set(changes).where('uuid', '=', uuid).execute();
+}
+
+/** Newest first. */
+export function listDeliveries(db: Db, webhook: string, limit: number): Promise<Delivery[]> {
+  return db
+    .selectFrom('deliveries')
+    .selectAll()
+    .where('webhook', '=', webhook)
+    .orderBy('created', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+export async function countWaitingDeliveries(db: Db): Promise<number> {
+  const { count } = await db
+    .selectFrom('deliveries')
+    .select((select) => select.fn.countAll().as('count'))
+    .where('due', 'is not', null)
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}

@@ -1,0 +1,78 @@
+import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { clean, type CleanOptions } from '../../../broker/store/cleaning.ts';
+import { isPostgresUrl, openDatabase } from '../../../broker/store/database.ts';
+import type { Db } from '../../../broker/store/tables.ts';
+import { exportText, importLines } from '../../../broker/store/transfer.ts';
+import { fileError } from '../../../files/read-document.ts';
+import { count } from '../../../finding/format.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { finish, type JsonFlag, note } from '../../output.ts';
+
+export type CleanFlags = CleanOptions & JsonFlag;
+
+async function withDatabase<Value>(
+  location: string,
+  work: (db: Db) => Promise<Value>,
+): Promise<Value> {
+  const db = await openDatabase(location);
+  return work(db).finally(() => db.destroy());
+}
+
+/** Opening a misspelled file would create it, and then find nothing to do. */
+function existing(location: string): string {
+  if (isPostgresUrl(location) || existsSync(location)) return location;
+  throw new InputError(`${location}: there is no such database. Name it with --db.`);
+}
+
+export async function runClean(location: string, flags: CleanFlags): Promise<void> {
+  const cleaned = await withDatabase(existing(location), (db) => clean(db, flags));
+  const amounts = [
+    count(cleaned.versions, 'version'),
+    count(cleaned.branches, 'branch', 'branches'),
+    count(cleaned.contents, 'pact content'),
+    count(cleaned.schemas, 'set of schemas', 'sets of schemas'),
+    count(cleaned.deliveries, 'webhook delivery', 'webhook deliveries'),
+  ];
+  const verb = flags.dryRun ? 'Would remove' : 'Removed';
+  finish(
+    'holds',
+    flags,
+    { dryRun: flags.dryRun ?? false, ...cleaned },
+    () => `${verb} ${amounts.join(', ')}.`,
+  );
+}
+
+export async function runExport(location: string, file: string): Promise<void> {
+  await withDatabase(existing(location), async (db) => {
+    if (file === '-') return pipeline(exportText(db), process.stdout, { end: false });
+    if (resolve(file) === resolve(location))
+      throw new InputError(`${file}: is the database itself.`);
+    // An export that fails must not replace the last good one. It holds webhooks' secrets.
+    const draft = `${file}.${process.pid}.tmp`;
+    try {
+      await pipeline(exportText(db), createWriteStream(draft, { mode: 0o600, flush: true }));
+      renameSync(draft, file);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw fileError(file, error);
+    }
+    note(`Exported to ${file}.`);
+  });
+}
+
+export async function runImport(location: string, file: string): Promise<void> {
+  const readLines = (): AsyncIterable<string> =>
+    createInterface({
+      input: file === '-' ? process.stdin : createReadStream(file),
+      crlfDelay: Infinity,
+    });
+  const rows = await withDatabase(location, (db) =>
+    importLines(db, readLines).catch((error: unknown) => {
+      throw fileError(file, error);
+    }),
+  );
+  note(`Imported ${count(rows, 'row')}.`);
+}
