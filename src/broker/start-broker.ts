@@ -20,7 +20,7 @@ const IDLE_SWEEP_MS = 50;
 export interface RunningBroker {
   url: string;
   /** Finishes the requests and deliveries under way, then lets go of the port and the database. */
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 async function listen(server: Server, { host, port }: Settings): Promise<string> {

@@ -4,7 +4,7 @@ import { startTestBroker } from '../support/broker.ts';
 import { startPostgres } from '../support/postgres.ts';
 
 const postgres = await startPostgres();
-afterAll(postgres.remove);
+afterAll(() => postgres.remove());
 
 const start = async (options = {}) =>
   startTestBroker({ db: await postgres.createDatabase(), ...options });

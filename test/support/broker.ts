@@ -119,7 +119,9 @@ export async function spawnBroker(args: string[], env: Record<string, string> = 
     child.kill(signal);
     return (await exited)[0] as number | null;
   };
-  onTestFinished(async () => void (await stop('SIGKILL')));
+  onTestFinished(async () => {
+    await stop('SIGKILL');
+  });
   for await (const line of createInterface(child.stdout)) {
     return { ...brokerAt(line.replace(/.* on /, '')), stop };
   }

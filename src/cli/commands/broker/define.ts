@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type BrokerOptions, DEFAULTS } from '../../../broker/settings.ts';
 import { jsonOption, positiveInteger, setting } from '../../options.ts';
+import { portNumber } from '../../serving.ts';
 import type { CleanFlags } from './maintain.ts';
 
 const DEFAULT_KEEP_DAYS = 90;
@@ -35,8 +36,8 @@ function serverOptions(): Option[] {
   ]);
   return [
     setting('--host <address>', `any but loopback needs credentials (default: ${DEFAULTS.host})`),
-    setting('--port <number>', `0 takes a free one (default: ${DEFAULTS.port})`).argParser((text) =>
-      wholeNumber(text, 65_535),
+    setting('--port <number>', `0 takes a free one (default: ${DEFAULTS.port})`).argParser(
+      portNumber,
     ),
     databaseOption(),
     setting('--base-url <url>', 'the address at which users reach it, behind a proxy'),

@@ -1,11 +1,11 @@
+import { once } from 'node:events';
 import type { BrokerOptions } from '../../../broker/settings.ts';
 import { startBroker } from '../../../broker/start-broker.ts';
+import { stopSignal } from '../../serving.ts';
 
 export async function runBroker(options: BrokerOptions): Promise<void> {
   const broker = await startBroker(options);
-  const stopped = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);
-  });
+  const stopped = once(stopSignal(), 'abort');
   console.log(`agent-pact broker listening on ${broker.url}`);
   await stopped;
   await broker.close();
