@@ -1,14 +1,20 @@
 import { Demands } from '../schema/diagnosis/demands.ts';
-import { memoized } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
-import type { JsonSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
+import type { JsonSchema, SchemaNode } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
 
-const rootOf = memoized((schema: SchemaObject): SchemaNode => resolveSchema(schema));
+const MAX_REMEMBERED = 64;
+const remembered = new Map<string, Demands>();
 
-/** What a schema asks of a whole message. */
+/** What a schema asks of a whole message. Equal schemas share what has been worked out about them. */
 export function demandsOf(schema: JsonSchema): Demands {
-  return Demands.NONE.and(typeof schema === 'boolean' ? resolveSchema(schema) : rootOf(schema));
+  const text = JSON.stringify(schema);
+  let demands = remembered.get(text);
+  if (!demands) {
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+    remembered.set(text, (demands = Demands.NONE.and(resolveSchema(schema))));
+  }
+  return demands;
 }
 
 /**

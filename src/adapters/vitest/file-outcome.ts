@@ -46,7 +46,7 @@ function isInside(root: string, file: string): boolean {
 export function dropStaleAfterRun(
   root: string,
   outcomes: readonly FileOutcome[],
-  usualFolder?: string,
+  usualFolders: readonly string[] = [],
 ): ReturnType<typeof dropStale> {
   const recorded = new Map<string, Set<string>>();
   const partial = new Set(
@@ -59,7 +59,7 @@ export function dropStaleAfterRun(
     );
   }
   const folders = outcomes.flatMap(({ receipts }) => receipts.map(({ folder }) => folder));
-  return [...new Set([folders, usualFolder ?? []].flat())].flatMap((folder) =>
+  return [...new Set([...folders, ...usualFolders])].flatMap((folder) =>
     dropStale(folder, (writer, { consumer, provider }, key) => {
       if (!writer.startsWith(WRITER_PREFIX)) return false;
       const file = resolve(folder, writer.slice(WRITER_PREFIX.length));

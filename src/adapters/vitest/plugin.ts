@@ -45,11 +45,12 @@ function createReporter(vitest: Vitest): Reporter {
         refuseDisagreement(outcomes);
         const isGreen = reason === 'passed' && unhandledErrors.length === 0 && modules.length > 0;
         if (!isGreen || !(await ranEverything(vitest, modules))) return;
-        for (const { file, key } of dropStaleAfterRun(
-          vitest.config.root,
-          outcomes,
-          await pactFolder({}),
-        )) {
+        const folders = await Promise.all(
+          vitest.projects.map(({ config }) =>
+            pactFolder({ pacts: config.env?.AGENT_PACT_PACTS || undefined }),
+          ),
+        );
+        for (const { file, key } of dropStaleAfterRun(vitest.config.root, outcomes, folders)) {
           vitest.logger.warn(printable(`agent-pact: dropped ${key} from ${relative('', file)}`));
         }
       } catch (error) {
@@ -66,10 +67,10 @@ const reported = new WeakSet<Vitest['config']>();
 export function agentPact(): Plugin {
   return {
     name: 'agent-pact',
-    configureVitest({ vitest }) {
+    configureVitest({ vitest, project }) {
+      project.provide(SHARED_KEY as never, true as never);
       if (reported.has(vitest.config)) return;
       reported.add(vitest.config);
-      vitest.provide(SHARED_KEY as never, true as never);
       vitest.config.reporters.push(createReporter(vitest));
     },
   };

@@ -59,10 +59,9 @@ function finishFile(file: RunnerTestFile, { ledger, unowned }: FileState): void 
     ledger.save();
   }
   const receipts = ledger.receipts();
-  if (inject(SHARED_KEY as never)) {
-    Object.assign(file.meta, { [SHARED_KEY]: receipts });
-    return;
-  }
+  // Also without the plugin: another project of the same run may have it.
+  Object.assign(file.meta, { [SHARED_KEY]: receipts });
+  if (inject(SHARED_KEY as never)) return;
   const isComplete = !hasFailed && tasks.every(({ mode }) => mode !== 'skip');
   noteInJournal(rootOf(file), { file: file.filepath, isComplete, receipts });
 }

@@ -119,6 +119,10 @@ function liftObject(example: JsonObject, place: Place, matcher: Matcher | undefi
   }
   const hasFreeKeys = place.scope.best?.rule.matchers.some(({ match }) => match !== 'type');
   const hasValueRule = place.scope.best?.rule.matchers.some(({ match }) => /value/i.test(match));
+  // Versions of Pact disagree on whether the values under such keys must equal the example's.
+  if (hasFreeKeys && !hasValueRule && !place.scope.trees.some(({ tree }) => tree.anyKey)) {
+    throw unliftableRule('eachKey');
+  }
   return {
     type: 'object',
     ...(!hasValueRule && { properties: liftFields(Object.entries(example), place) }),

@@ -2,6 +2,7 @@ import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { canonicalHash, canonicalJson } from '../../schema/canonical.ts';
 import type { Interaction, Pact } from '../model.ts';
+import { layOut } from './layout.ts';
 import {
   demandOf,
   interactionKey,
@@ -20,18 +21,17 @@ interface Entry {
   /** Absent for an interaction of another tool, which is never changed. */
   own?: NewInteraction;
   claims: Claims;
-  /** The interaction, and its line among the writers, as they stand in the file. */
-  text: string;
-  claimsText: string;
+  /** The interaction, and its line among the writers, as they stand in the file after a comma. */
+  bytes: Buffer;
+  claimBytes: Buffer;
 }
 
 const digestOf = (example: Json): string => canonicalHash(example).slice(0, 10);
-const indented = (value: unknown, depth: number): string =>
-  canonicalJson(value, 2).replaceAll('\n', `\n${'  '.repeat(depth)}`);
 
 function entryOf(key: string, source: JsonObject, claims: Claims, own?: NewInteraction): Entry {
-  const line = `${JSON.stringify(key)}: ${canonicalJson(Object.fromEntries(claims))}`;
-  return { key, own, claims, text: indented(source, 2), claimsText: claims.size > 0 ? line : '' };
+  const line = `,\n        ${JSON.stringify(key)}: ${canonicalJson(Object.fromEntries(claims))}`;
+  const bytes = Buffer.from(`,\n    ${layOut(source, '    ')}`);
+  return { key, own, claims, bytes, claimBytes: Buffer.from(claims.size > 0 ? line : '') };
 }
 
 /** Each writer's examples in turn, so that the order in which the writers ran leaves no trace. */
@@ -63,6 +63,11 @@ function sourceInV4({ source, kind }: Interaction): JsonObject {
     metadata,
     ...(wrapped && { contents: wrapped }),
   };
+}
+
+function withoutFirstComma(pieces: Buffer[]): Buffer[] {
+  const first = pieces.findIndex((piece) => piece.length > 0);
+  return pieces.map((piece, index) => (index === first ? piece.subarray(1) : piece));
 }
 
 function claimsIn(writers: unknown, key: string): Claims {
@@ -120,7 +125,7 @@ export class PactDraft {
     const claims: Claims = new Map([...others, [writer, digests]] as [string, string[]][]);
     const entry = ownEntry(interaction, claims, isAgreed ? old.own : undefined);
     this.#entries.splice(index, old ? 1 : 0, entry);
-    return entry.text !== old?.text || entry.claimsText !== old.claimsText;
+    return !old?.bytes.equals(entry.bytes) || !old.claimBytes.equals(entry.claimBytes);
   }
 
   /** Withdraws the claims that are stale, and drops each interaction that loses its last one. */
@@ -141,19 +146,21 @@ export class PactDraft {
     return { isChanged, dropped };
   }
 
-  toString(): string {
-    const interactions = this.#entries.map(({ text }) => text).join(',\n    ');
-    const claims = this.#entries.map(({ claimsText }) => claimsText).filter(Boolean);
+  /** The pieces of the file, in order. */
+  toBuffers(): Buffer[] {
+    const metadata = Object.entries(this.#metadata)
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, value]) => `,\n    ${JSON.stringify(name)}: ${layOut(value, '    ')}`);
+    const party = (name: string): string => layOut({ name }, '  ');
     return [
-      '{',
-      `  "consumer": ${indented({ name: this.consumer }, 1)},`,
-      `  "interactions": [\n    ${interactions}\n  ],`,
-      '  "metadata": {',
-      `    "agentPact": {\n      "writers": {\n        ${claims.join(',\n        ')}\n      }\n    },`,
-      `${indented(this.#metadata, 1).slice('{\n'.length)},`,
-      `  "provider": ${indented({ name: this.provider }, 1)}`,
-      '}\n',
-    ].join('\n');
+      Buffer.from(`{\n  "consumer": ${party(this.consumer)},\n  "interactions": [`),
+      ...withoutFirstComma(this.#entries.map(({ bytes }) => bytes)),
+      Buffer.from('\n  ],\n  "metadata": {\n    "agentPact": {\n      "writers": {'),
+      ...withoutFirstComma(this.#entries.map(({ claimBytes }) => claimBytes)),
+      Buffer.from(
+        `\n      }\n    }${metadata.join('')}\n  },\n  "provider": ${party(this.provider)}\n}\n`,
+      ),
+    ];
   }
 
   #placeOf(key: string): number {
