@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../finding/input-error.ts';
+import { Matcher } from './regex/matcher.ts';
 
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|\(\?P<|[{}\]]/gs;
 const CLASS_TOKEN = /\\[pPu]\{[^}]*\}|-?\\[dDsSwW]-?|\\./gs;
@@ -45,16 +46,20 @@ export function toUnicodePattern(pattern: string): string {
 }
 
 const MAX_CACHED_PATTERNS = 2000;
-const compiled = new Map<string, RegExp>();
+const matchers = new Map<string, Matcher>();
 
-/** Whether `text` holds a match of a node's pattern. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  let expression = compiled.get(pattern);
-  if (!expression) {
-    if (compiled.size >= MAX_CACHED_PATTERNS) compiled.clear();
-    compiled.set(pattern, (expression = new RegExp(pattern, 'u')));
+export function matcherOf(pattern: string): Matcher {
+  let matcher = matchers.get(pattern);
+  if (!matcher) {
+    if (matchers.size >= MAX_CACHED_PATTERNS) matchers.clear();
+    matchers.set(pattern, (matcher = new Matcher(new RegExp(pattern, 'u'))));
   }
-  return expression.test(text);
+  return matcher;
+}
+
+/** Whether `text` holds a match of a node's pattern. It never hangs; see `Matcher`. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  return matcherOf(pattern).test(text);
 }
 
 /** A pattern that matches `text` literally. */
