@@ -3,6 +3,7 @@ import { applyWaivers } from '../finding/waiver.ts';
 import type { RecordedMessage } from '../traffic/read/parse-line.ts';
 import { type Check, runCheck, runContract } from './checks.ts';
 import type { ReplayJob } from './job.ts';
+import type { Plan } from './scan/plan.ts';
 import { histogramAt } from './tally/histogram.ts';
 import type { GroupRow, Place, Stream, StreamRow } from './tally/rows.ts';
 import type { Ledger } from './tally/tally.ts';
@@ -15,6 +16,10 @@ export interface OpenStream {
   /** Undefined when the filter leaves the route out. */
   row: StreamRow | undefined;
   checks: Check[];
+  /** Undefined when every body has to be parsed. */
+  plan: Plan | undefined;
+  /** The last run of lines in which a message of it was admitted. */
+  run: number;
 }
 
 export interface Judged extends Pick<RecordedMessage, 'body' | 'redacted'> {

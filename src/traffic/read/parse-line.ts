@@ -25,9 +25,20 @@ export const OVERLONG: Unreadable = {
 };
 const OVER_NESTED: Unreadable = { reason: `nests deeper than the limit of ${MAX_NESTING} levels` };
 
+/** A native search, which spares most lines the walk through every character. */
+function hasMoreBrackets(text: string, limit: number): boolean {
+  let brackets = 0;
+  for (const bracket of '[{') {
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) {
+      if (++brackets > limit) return true;
+    }
+  }
+  return false;
+}
+
 /** Goes by the text, because parsing millions of open brackets would take gigabytes. */
 function nestsDeeperThan(text: string, limit: number): boolean {
-  if (text.length <= limit) return false;
+  if (text.length <= limit || !hasMoreBrackets(text, limit)) return false;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const character = text[at];

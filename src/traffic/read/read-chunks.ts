@@ -8,6 +8,8 @@ export const NEWLINE = 0x0a;
 
 /** Small enough to stay in the processor's cache from the read to the check. */
 const BLOCK_BYTES = 256 * 1024;
+/** Large buffers start 16 bytes into a page. AMD processors copy to there four times as slowly. */
+const SKEW = 1024;
 
 /** Whole lines, valid until the next chunk is asked for; or one line that cannot be had. */
 export type Chunk = Buffer | Unreadable;
@@ -23,7 +25,7 @@ const spareBlocks: Buffer[] = [];
 /** The file's bytes from `start` on, each block in the same memory as the one before. */
 async function* blocksFrom(file: string, start: number): AsyncGenerator<Buffer> {
   const descriptor = openSync(file, 'r');
-  const block = spareBlocks.pop() ?? Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  const block = spareBlocks.pop() ?? Buffer.allocUnsafeSlow(SKEW + BLOCK_BYTES).subarray(SKEW);
   try {
     for (let position = start; ;) {
       const length = readSync(descriptor, block, 0, block.length, position);

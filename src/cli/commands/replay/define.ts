@@ -9,10 +9,11 @@ import {
   withContractOptions,
 } from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
+import { type StreamFlags, withStreamOptions } from './stream-options.ts';
 
 const MAX_THREADS = 256;
 
-export interface ReplayFlags extends ContractFlags, JsonFlag {
+export interface ReplayFlags extends ContractFlags, JsonFlag, StreamFlags {
   contracts?: string;
   threads?: number;
   shard?: Shard;
@@ -39,7 +40,7 @@ function shard(text: string): Shard {
 }
 
 export function defineReplay(program: Command): void {
-  withContractOptions(
+  const command = withContractOptions(
     program
       .command('replay')
       .description('Check recorded traffic against expectations and published schemas')
@@ -61,8 +62,8 @@ export function defineReplay(program: Command): void {
     .option('--shard <i/n>', 'check only share i of n', shard)
     .option('--progress', 'show progress even when standard error is no terminal')
     .option('--no-progress', 'never show progress')
-    .addOption(jsonOption())
-    .action(async (paths: string[], flags: ReplayFlags) =>
-      (await import('./run.ts')).runReplay(paths, flags),
-    );
+    .addOption(jsonOption());
+  withStreamOptions(command).action(async (paths: string[], flags: ReplayFlags) =>
+    (await import('./run.ts')).runReplay(paths, flags),
+  );
 }

@@ -12,6 +12,9 @@ import { jobOf } from './job.ts';
 import { progressLine } from './progress.ts';
 
 async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Promise<Tally> {
+  if (flags.stream !== undefined) {
+    return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
+  }
   if (paths.length === 0) {
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }

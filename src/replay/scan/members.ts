@@ -1,0 +1,58 @@
+import { Literal, LiteralTable } from './literal-table.ts';
+import { byteAt, bytes, COMMA, parseSpan, REFUSED, skipSpace } from './memory.ts';
+import { skipKey } from './syntax.ts';
+
+export interface Field<Plan> {
+  plan: Plan;
+  /** Its mark among the required fields, in two words. */
+  lowBit: number;
+  highBit: number;
+}
+
+/**
+ * The keys that objects of one rule have shown, as they were spelled: each with the brace or comma
+ * before it and the colon after it. Any spacing or escaping then costs a single comparison.
+ */
+export class Members<Plan> {
+  /** Stands nowhere, and comes before the first key. */
+  readonly opening: Literal<Field<Plan>>;
+  /** Carries the field and the length of a key that is not remembered. */
+  readonly #passing: Literal<Field<Plan>>;
+  readonly #first = new LiteralTable<Field<Plan>>();
+  readonly #later = new LiteralTable<Field<Plan>>();
+  readonly #capacity: number;
+  readonly #fieldOf: (key: string) => Field<Plan>;
+
+  /** With no capacity, `fieldOf` must give the same for every key. */
+  constructor(fieldOf: (key: string) => Field<Plan>, capacity: number) {
+    this.#fieldOf = fieldOf;
+    this.#capacity = capacity;
+    const any = fieldOf('');
+    this.opening = new Literal({ ...any });
+    this.#passing = new Literal({ ...any });
+    this.#passing.likelyNext = new Literal(any);
+  }
+
+  /** The member that starts here. Undefined at the end of the object, and for what is no JSON. */
+  after(previous: Literal<Field<Plan>>, start: number): Literal<Field<Plan>> | undefined {
+    const isFirst = previous === this.opening;
+    const known = (isFirst ? this.#first : this.#later).find(start);
+    if (known === undefined) return this.#learn(isFirst, start);
+    return (previous.likelyNext = known);
+  }
+
+  #learn(isFirst: boolean, start: number): Literal<Field<Plan>> | undefined {
+    const mark = skipSpace(start);
+    if (!isFirst && byteAt(mark) !== COMMA) return undefined;
+    const end = skipKey(skipSpace(mark + 1));
+    if (end === REFUSED) return undefined;
+    const passing = this.#passing;
+    passing.length = end - start;
+    if (this.#capacity === 0) return passing;
+    const field = this.#fieldOf(parseSpan(mark + 1, end - 1) as string);
+    Object.assign(passing.value, field);
+    const table = isFirst ? this.#first : this.#later;
+    const hasRoom = table.literals.length < this.#capacity;
+    return (hasRoom ? table.add(bytes.subarray(start, end), field) : undefined) ?? passing;
+  }
+}

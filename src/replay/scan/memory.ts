@@ -1,0 +1,43 @@
+import { MAX_LINE_BYTES } from '../../traffic/read/parse-line.ts';
+
+/** The longest text that is compared as a whole. Reads may run this far past the end of a line. */
+export const MAX_LITERAL_BYTES = 1024;
+
+/**
+ * The lines being scanned. They are copied here because the compiler turns reads from one constant
+ * buffer into plain loads. Only the part that is used takes memory.
+ */
+export const bytes = Buffer.from(new ArrayBuffer(MAX_LINE_BYTES + 2 * MAX_LITERAL_BYTES));
+export const view = new DataView(bytes.buffer);
+
+/** In place of the position after a value: the scanner does not accept it. */
+export const REFUSED = -1;
+
+const TAB = 0x09;
+const RETURN = 0x0d;
+export const SPACE = 0x20;
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const OPEN_BRACKET = 0x5b;
+export const BACKSLASH = 0x5c;
+export const CLOSE_BRACKET = 0x5d;
+export const OPEN_BRACE = 0x7b;
+export const CLOSE_BRACE = 0x7d;
+
+export const byteAt = (at: number): number => {
+  return view.getUint8(at);
+};
+
+/** A line feed is no space here: it ends the line, and with it every scan. */
+export const skipSpace = (from: number): number => {
+  let at = from;
+  let byte = byteAt(at);
+  while (byte <= SPACE && (byte === SPACE || byte === TAB || byte === RETURN)) byte = byteAt(++at);
+  return at;
+};
+
+/** The value whose text, which must be valid JSON, lies between two positions. */
+export const parseSpan = (start: number, end: number): unknown => {
+  return JSON.parse(bytes.toString('utf8', start, end));
+};

@@ -1,0 +1,203 @@
+import { foldName } from '../../finding/resemblance.ts';
+import { mistakableFields } from '../../schema/lookalike-screen.ts';
+import { isUnconstrained, namedFieldNodes } from '../../schema/nodes.ts';
+import type { SchemaNode } from '../../schema/types.ts';
+import { accepts } from '../../schema/validate.ts';
+import { alternativesOf, listedAt, madeNode, type Parts } from './alternatives.ts';
+import { Literal, LiteralTable } from './literal-table.ts';
+import { MAX_LITERAL_BYTES } from './memory.ts';
+import { type Field, Members } from './members.ts';
+import { type NumberRule, numberRule } from './numbers.ts';
+import { type StringRule, stringRule } from './strings.ts';
+
+/** Required fields are ticked off in two words of this many bits. */
+const BITS = 30;
+const REMEMBERED_STRAY_KEYS = 48;
+const NOTHING = madeNode({ types: [] });
+
+/** A value must meet one of the rules. Null leaves it to the validator; undefined is not made yet. */
+type Rules<Rule> = Rule[] | null | undefined;
+
+export interface ArrayRule {
+  prefix: Plan[];
+  items: Plan;
+  minItems: number;
+  maxItems: number;
+}
+
+export interface ObjectRule {
+  members: Members<Plan>;
+  lowBits: number;
+  highBits: number;
+}
+
+/** The field whose value says which object rules are worth trying. */
+export interface Tag {
+  key: Literal<true>;
+  rules: LiteralTable<ObjectRule[]>;
+}
+
+const literal = (text: string, after = ''): Buffer => Buffer.from(JSON.stringify(text) + after);
+
+/**
+ * What the scanner accepts at one place, for each kind of value. It is data that one set of
+ * functions reads, so that many routes cost no more compiling than one, and no schema becomes code.
+ */
+export class Plan {
+  readonly nodes: Parts;
+  readonly isFree: boolean;
+  strings: Rules<StringRule> = undefined;
+  numbers: Rules<NumberRule> = undefined;
+  arrays: Rules<ArrayRule> = undefined;
+  objects: Rules<ObjectRule> = undefined;
+  tag: Tag | undefined = undefined;
+  /** The first of `strings` and of `numbers`, which is nearly always the only one. */
+  string: StringRule | undefined = undefined;
+  number: NumberRule | undefined = undefined;
+  allowsNull: boolean | undefined = undefined;
+  allowsTrue: boolean | undefined = undefined;
+  allowsFalse: boolean | undefined = undefined;
+  readonly #planner: Planner;
+
+  constructor(nodes: Parts, planner: Planner) {
+    this.nodes = nodes;
+    this.isFree = nodes.length === 0;
+    this.#planner = planner;
+  }
+
+  allows(value: unknown): boolean {
+    return this.nodes.every((node) => accepts(node, value));
+  }
+
+  makeStrings(): StringRule[] | null {
+    const rules = alternativesOf(this.nodes, 'string')?.map(stringRule);
+    this.strings = rules?.every((rule) => rule !== undefined) ? rules : null;
+    this.string = this.strings?.[0];
+    return this.strings;
+  }
+
+  makeNumbers(): NumberRule[] | null {
+    this.numbers = alternativesOf(this.nodes, 'number')?.map(numberRule) ?? null;
+    this.number = this.numbers?.[0];
+    return this.numbers;
+  }
+
+  makeArrays(): ArrayRule[] | null {
+    const alternatives = alternativesOf(this.nodes, 'array');
+    return (this.arrays = alternatives?.map((parts) => arrayRule(parts, this.#planner)) ?? null);
+  }
+
+  makeObjects(): ObjectRule[] | null {
+    const alternatives = alternativesOf(this.nodes, 'object');
+    const rules = alternatives?.map((parts) => objectRule(parts, this.#planner));
+    if (!alternatives || !rules?.every((rule) => rule !== undefined)) return (this.objects = null);
+    if (rules.length > 1) this.tag = tagOf(alternatives, rules);
+    return (this.objects = rules);
+  }
+}
+
+/** Makes each plan once, which also closes the loops of a recursive schema. */
+export class Planner {
+  readonly #plans = new Map<string, Plan>();
+  readonly #unions = new Map<string, SchemaNode>();
+
+  /** For a value that must meet all of `nodes`. */
+  plan(nodes: Parts): Plan {
+    const binding = [...new Set(nodes)].filter((node) => !isUnconstrained(node));
+    const key = binding
+      .map(({ id }) => id)
+      .sort((a, b) => a - b)
+      .join();
+    const plan = this.#plans.get(key) ?? new Plan(binding, this);
+    this.#plans.set(key, plan);
+    return plan;
+  }
+
+  /** For a value that must meet one node of each list. */
+  planOfChoices(lists: readonly Parts[]): Plan {
+    const nodes = lists.flatMap((anyOf) => {
+      if (anyOf.length === 1) return anyOf;
+      const key = anyOf.map(({ id }) => id).join();
+      const union = this.#unions.get(key) ?? madeNode({ anyOf });
+      this.#unions.set(key, union);
+      return [union];
+    });
+    return this.plan(nodes);
+  }
+}
+
+function arrayRule(parts: Parts, planner: Planner): ArrayRule {
+  const planAt = (index: number): Plan =>
+    planner.plan(parts.flatMap(({ prefixItems, items }) => prefixItems?.[index] ?? items ?? []));
+  const length = Math.max(0, ...parts.map(({ prefixItems = [] }) => prefixItems.length));
+  const prefix: Plan[] = [];
+  for (let index = 0; index < length; index++) prefix.push(planAt(index));
+  return {
+    prefix,
+    items: planAt(length),
+    minItems: Math.max(0, ...parts.map(({ minItems = 0 }) => minItems)),
+    maxItems: Math.min(2 ** 30, ...parts.map(({ maxItems = Infinity }) => maxItems)),
+  };
+}
+
+function takesAnyName({ propertyNames }: SchemaNode): boolean {
+  if (!propertyNames) return true;
+  const rules = alternativesOf([propertyNames], 'string')?.map(stringRule) ?? [];
+  const isFree = (rule: StringRule): boolean =>
+    !rule.listed && !rule.isUuid && rule.minLength === 0 && rule.automata.length === 0;
+  return rules.some((rule) => rule && isFree(rule) && rule.maxLength === 2 ** 30);
+}
+
+function objectRule(parts: Parts, planner: Planner): ObjectRule | undefined {
+  const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
+  if (required.length > 2 * BITS) return undefined;
+  const folds = parts.map((part) => new Set(mistakableFields(part).map(foldName)));
+  const declared = parts.reduce((sum, { properties }) => sum + (properties?.size ?? 0), 0);
+
+  const isDoubtful = (key: string): boolean =>
+    parts.some(
+      ({ properties, propertyNames }, index) =>
+        (!properties?.has(key) && folds[index]?.has(foldName(key))) ||
+        (propertyNames && !accepts(propertyNames, key)),
+    );
+  const nodesOf = (key: string): Parts =>
+    parts.flatMap((part) => {
+      const named = namedFieldNodes(part, key);
+      return named.length > 0 ? named : (part.additionalProperties ?? []);
+    });
+  const fieldOf = (key: string): Field<Plan> => {
+    const index = required.indexOf(key);
+    return {
+      plan: planner.plan(isDoubtful(key) ? [NOTHING] : nodesOf(key)),
+      lowBit: index >= 0 && index < BITS ? 1 << index : 0,
+      highBit: index >= BITS ? 1 << (index - BITS) : 0,
+    };
+  };
+  const isRecord =
+    declared + required.length === 0 &&
+    parts.every((part) => !part.patternProperties && takesAnyName(part));
+  return {
+    members: new Members(
+      fieldOf,
+      isRecord ? 0 : declared + required.length + REMEMBERED_STRAY_KEYS,
+    ),
+    lowBits: (1 << Math.min(required.length, BITS)) - 1,
+    highBits: (1 << Math.max(required.length - BITS, 0)) - 1,
+  };
+}
+
+/** Only a hint: the rules that it picks check the field again. */
+function tagOf(alternatives: readonly Parts[], rules: readonly ObjectRule[]): Tag | undefined {
+  const keys = alternatives[0]?.flatMap(({ properties }) => [...(properties?.keys() ?? [])]) ?? [];
+  for (const key of keys.filter((name) => literal(name).length < MAX_LITERAL_BYTES)) {
+    const lists = alternatives.map((parts) => listedAt(parts, key));
+    if (!lists.every((list) => list !== undefined)) continue;
+    const words = [...new Set(lists.flat())].filter((value) => typeof value === 'string');
+    const picks = words.map((word) => rules.filter((_, index) => lists[index]?.includes(word)));
+    if (picks.every((picked) => picked.length === rules.length)) continue;
+    const tag: Tag = { key: new Literal(true, literal(key, ':')), rules: new LiteralTable() };
+    for (const [index, word] of words.entries()) tag.rules.add(literal(word), picks[index] ?? []);
+    return tag;
+  }
+  return undefined;
+}

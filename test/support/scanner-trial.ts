@@ -1,0 +1,187 @@
+import { LineScanner } from '../../src/replay/scan/line-scanner.ts';
+import { bytes, REFUSED } from '../../src/replay/scan/memory.ts';
+import { Planner } from '../../src/replay/scan/plan.ts';
+import { diagnose } from '../../src/schema/diagnosis/diagnose.ts';
+import type { SchemaNode } from '../../src/schema/types.ts';
+import { accepts } from '../../src/schema/validate.ts';
+import { parseLine } from '../../src/traffic/read/parse-line.ts';
+import type { Dice } from './random-schema.ts';
+
+const hasLookalike = (root: SchemaNode, body: unknown) =>
+  diagnose(root, body).some(({ code }) => code === 'lookalike-field');
+
+/**
+ * Puts lines through the scanner and through the parser and validator, and throws where the scanner
+ * says more than is so. Gives whether the line is sound and whether the scanner accepted it.
+ */
+export function scannerTrial(roots: SchemaNode[]) {
+  const plan = new Planner().plan(roots);
+  const scanner = new LineScanner((route, side) => ({ ...route, side, plan }));
+  return (text: string) => {
+    const line = Buffer.from(text);
+    bytes.set(line);
+    bytes.write('\n"}]}\n', line.length);
+    const next = scanner.scan(0);
+    const parsed = parseLine(line);
+    const message = parsed && 'body' in parsed ? parsed : undefined;
+    const isSound =
+      !!message &&
+      roots.every((root) => accepts(root, message.body) && !hasLookalike(root, message.body));
+    if (next === REFUSED) return { isSound, isAccepted: false };
+    const { stream, isAccepted, isRedacted } = scanner;
+    const agrees =
+      message &&
+      next === line.length + 1 &&
+      (['from', 'to', 'type', 'side'] as const).every((key) => stream![key] === message[key]) &&
+      isRedacted === message.redacted.length > 0 &&
+      JSON.stringify([scanner.body(), scanner.time()]) ===
+        JSON.stringify([message.body, message.time]);
+    if (!agrees || (isAccepted && !isSound)) {
+      throw new Error(`${text}\nagainst ${JSON.stringify(roots.map(({ source }) => source))}`);
+    }
+    return { isSound, isAccepted };
+  };
+}
+
+const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** One of the many JSON texts of a value: spaces, escapes, exponents, and keys in any order or twice. */
+export function spell(dice: Dice, value: unknown, oddness: number): string {
+  const isOdd = () => dice.below(100) < oddness;
+  const space = () => (isOdd() ? dice.pick([' ', ' ', '  ', '\t', '\r']) : '');
+  const write = (inner: unknown) => space() + spell(dice, inner, oddness) + space();
+  if (Array.isArray(value)) return `[${value.map(write).join() || space()}]`;
+  if (typeof value === 'string') {
+    if (!isOdd()) return JSON.stringify(value);
+    const units = value
+      .split('')
+      .map((unit) => (/\w/.test(unit) && dice.below(4) ? unit : escaped(unit)));
+    return `"${units.join('')}"`;
+  }
+  if (typeof value === 'number' && isOdd()) {
+    return dice.pick([
+      value.toExponential(),
+      value.toFixed(1),
+      value.toFixed(20),
+      `${value * 10}E-1`,
+    ]);
+  }
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const entries = Object.entries(value);
+  if (entries.length > 0 && isOdd()) entries.push([dice.pick(entries)[0], dice.value(1)]);
+  if (isOdd()) entries.push(...entries.splice(dice.below(entries.length + 1)).reverse());
+  return `{${entries.map(([key, field]) => `${write(key)}:${write(field)}`).join() || space()}}`;
+}
+
+const NOISE = [
+  ...'{}[]",:\\ 0-.eE+1atfnu_é\u0001'.split(''),
+  ...'|||""|\\"|\\u00|null|1e999|00|,"a":1|{"a":|9007199254740993'.split('|'),
+];
+
+/** A recording's line around `body`. One in four has a byte or two damaged. */
+export function randomLine(dice: Dice, body: unknown): string {
+  const extras = [
+    {},
+    {},
+    { side: 'sender' },
+    { id: 7, side: null },
+    { redacted: dice.pick([['/x'], [], [1, '/x']]) },
+  ];
+  const names = { from: dice.pick(['a', 'é']), to: 'b', type: dice.pick(['t', 't.result']) };
+  const envelope = { time: '2027-01-31T09:30:00.000Z', ...names, body, ...dice.pick(extras) };
+  const line = spell(dice, envelope, dice.pick([0, 0, 3, 20]));
+  if (dice.below(4) > 0) return line;
+  const at = line.length - 1 - dice.below(dice.below(2) ? line.length : Math.min(line.length, 40));
+  return line.slice(0, at) + dice.pick(NOISE) + line.slice(at + dice.below(3));
+}
+
+const NAMES = [
+  'dryRun',
+  'dry_run',
+  'id',
+  'ID',
+  'a-b',
+  'ab',
+  '__proto__',
+  'größe',
+  'a_rather_long_name_1',
+  'a_rather_long_name_2',
+];
+const UUID = '3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c';
+const SCALARS: [object, unknown[]][] = [
+  [
+    { type: 'string', format: 'uuid' },
+    [UUID, UUID.toUpperCase(), `urn:uuid:${UUID}`, UUID.replace('f', 'g')],
+  ],
+  [
+    { format: 'date-time' },
+    [
+      '2027-01-31T09:30:00Z',
+      '2028-02-29T23:59:59.5+01:00',
+      '2027-02-29T00:00:00Z',
+      '2027-04-31T00:00:00Z',
+    ],
+  ],
+  [{ type: 'string', format: 'email' }, ['a.b@example.com', 'A@B.C', 'a..b@example.com']],
+  [
+    { type: 'string', format: 'uri' },
+    ['https://a.example:80/b?c=%20#d', 'http://a/%2', 'urn:x', 'http://a/#b#c'],
+  ],
+  [{ type: 'string', minLength: 2, maxLength: 3 }, ['ab', '😀', 'é', '😀😀😀', 'abcd', '\n']],
+  [{ type: 'string', pattern: '^[^"]{2}$' }, ['ab', '😀😀', 'é', '"a', '\n']],
+  [{ enum: ['low', 'lower', 'é', '', 1, null] }, ['low', 'lower', 'é', '', 'lo', 1, null]],
+  [{ type: 'integer', minimum: 0, maximum: 2 ** 53 - 1 }, [0, 12, -1, 0.5, 2 ** 53]],
+  [
+    { type: 'number', exclusiveMinimum: 0.1, maximum: 19.99 },
+    [0.1, 0.100_000_000_000_001, 19.99, 19.991, 3],
+  ],
+  [{ type: 'number', format: 'int32', multipleOf: 0.5 }, [1, 1.5, 2 ** 31]],
+  [{ type: ['boolean', 'null'] }, [true, false, null]],
+];
+
+/** A schema as Zod and Pydantic write them, and a maker of values that meet it or nearly do. */
+export function messageShape(dice: Dice, depth = 3, tag?: string): [object, () => unknown] {
+  const kind = tag
+    ? 'object'
+    : depth === 0
+      ? 'scalar'
+      : dice.pick(['object', 'object', 'union', 'array', 'scalar']);
+  if (kind === 'scalar') {
+    const [schema, values] = dice.pick(SCALARS);
+    return [schema, () => (dice.below(2) ? values[0] : dice.pick(values))];
+  }
+  if (kind === 'array') {
+    const [items, make] = messageShape(dice, depth - 1);
+    return [{ type: 'array', items }, () => dice.some(0, 2, make)];
+  }
+  if (kind === 'union') {
+    const branches = dice.some(2, 3, () =>
+      messageShape(dice, depth - 1, dice.pick(['x', 'y', 'z', undefined])),
+    );
+    return [
+      { [dice.pick(['anyOf', 'oneOf'])]: branches.map(([schema]) => schema) },
+      () => dice.pick(branches)[1](),
+    ];
+  }
+  const fields = new Map(
+    dice.some(0, 3, () => [dice.pick(NAMES), messageShape(dice, Math.max(depth - 1, 0))] as const),
+  );
+  if (tag) fields.set('kind', [{ const: tag }, () => tag]);
+  const schema = {
+    type: 'object',
+    properties: Object.fromEntries([...fields].map(([key, [field]]) => [key, field])),
+    required: [...fields.keys()].filter(() => dice.below(2)),
+    ...dice.pick([
+      {},
+      {},
+      { additionalProperties: false },
+      { additionalProperties: { type: 'integer' } },
+    ]),
+  };
+  const make = () =>
+    Object.fromEntries([
+      ...[...fields].filter(() => dice.below(6)).map(([key, [, value]]) => [key, value()]),
+      ...(dice.below(4) ? [] : [[dice.pick(NAMES), 1]]),
+    ]);
+  return [schema, make];
+}
