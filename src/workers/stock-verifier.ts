@@ -38,11 +38,12 @@ async function verify(job: StockJob): Promise<StockResult> {
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   const loopback = `http://127.0.0.1:${port}`;
+  const { url = loopback, headers = {} } = job.provider ?? {};
   try {
     const result = await core
       .verifyPacts({
-        providerBaseUrl: job.provider?.url ?? loopback,
-        customProviderHeaders: job.provider?.headers,
+        providerBaseUrl: url,
+        ...(Object.keys(headers).length > 0 && { customProviderHeaders: headers }),
         providerStatesSetupUrl: `${loopback}/states`,
         transports: job.message && [{ protocol: 'message', port, path: '/message' }],
         pactUrls: [file],

@@ -58,20 +58,31 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
   };
 }
 
+function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stock): Source {
+  return {
+    key: interaction.source,
+    hasEffects: true,
+    async draw({ signal }, stateValues) {
+      try {
+        return [{ findings: await stock.judgeProvider(interaction, endpoint, stateValues) }];
+      } catch (error) {
+        // The stock verifier does not say when nothing listens there. This request does.
+        (await openRequest(endpoint.url, { method: 'OPTIONS', signal })).resume();
+        throw error;
+      }
+    },
+  };
+}
+
 /** A server: the base of HTTP interactions, and the place to ask for messages. */
 export function urlSender(endpoint: Endpoint, stock: Stock, messagePath?: string): Sender {
   const url = messagePath === undefined ? endpoint.url : below(endpoint.url, messagePath);
   return {
     sourceFor(interaction) {
       if (interaction.kind !== 'http') return messageSource({ ...endpoint, url }, interaction);
-      if (interaction.origin !== 'stock') return httpSource(endpoint, interaction);
-      return {
-        key: interaction.source,
-        hasEffects: true,
-        draw: async (_input, stateValues) => [
-          { findings: await stock.judgeProvider(interaction, endpoint, stateValues) },
-        ],
-      };
+      return interaction.origin === 'stock'
+        ? classicSource(endpoint, interaction, stock)
+        : httpSource(endpoint, interaction);
     },
   };
 }
