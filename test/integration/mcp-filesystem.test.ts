@@ -23,11 +23,15 @@ async function verifyOldClient(tools?: (data: string) => object, args: string[] 
     tools: tools?.(data),
   });
   const command = [process.execPath, SERVER, data].map((word) => `'${word}'`).join(' ');
-  return agentPact(['verify', '--sender', 'filesystem', '--mcp', '--command', command, ...args], { cwd });
+  return agentPact(['verify', '--sender', 'filesystem', '--mcp', '--command', command, ...args], {
+    cwd,
+  });
 }
 
 test('a client of 2025.3.28 meets exactly one break in 2025.11.25: the new minItems', async () => {
-  expect(JSON.parse(readFileSync(join(PACKAGE, 'package.json'), 'utf8')).version).toBe('2025.11.25');
+  expect(JSON.parse(readFileSync(join(PACKAGE, 'package.json'), 'utf8')).version).toBe(
+    '2025.11.25',
+  );
   const { status, json } = await verifyOldClient(undefined, ['--json']);
   expect([status, json.interactions.length]).toEqual([1, 11]);
   expect(json.interactions.filter(({ ok }) => !ok)).toMatchObject([
@@ -41,7 +45,10 @@ test('a client of 2025.3.28 meets exactly one break in 2025.11.25: the new minIt
 });
 
 test("calling directory_tree fails verification with the server's own error", async () => {
-  const tools = (path: string) => ({ directory_tree: { examples: [{ path }] }, list_directory: { examples: [{ path }] } });
+  const tools = (path: string) => ({
+    directory_tree: { examples: [{ path }] },
+    list_directory: { examples: [{ path }] },
+  });
   const { status, stdout } = await verifyOldClient(tools, ['--call', '*']);
   expect(status).toBe(1);
   expect(stdout).toMatch(/✗ .*directory_tree\n.*\n.*Output validation error/);
@@ -51,23 +58,37 @@ test("calling directory_tree fails verification with the server's own error", as
 test.each([
   ['1', Client1, Stdio1, {}],
   ['2', Client2, Stdio2, { versionNegotiation: { mode: 'auto' } }],
-])('with SDK %s, the guard stops edit_file with dry_run before the file changes', async (_major, Client, Stdio, options) => {
-  const [cwd, data] = [folderWith(), folderWith({ 'a.txt': 'old' })];
-  const recorder = createRecorder({ dir: join(cwd, 'traffic') });
-  const transport = new Stdio({ command: process.execPath, args: [SERVER, data], stderr: 'ignore' });
-  const client = new Client({ name: 'research-agent', version: '1' }, options);
-  await client.connect(guardClient(transport, { server: 'filesystem', recorder }));
-  onTestFinished(() => client.close());
-  const path = join(data, 'a.txt');
-  const edit = (more) => client.callTool({ name: 'edit_file', arguments: { path, edits: [{ oldText: 'old', newText: 'new' }], ...more } });
+])(
+  'with SDK %s, the guard stops edit_file with dry_run before the file changes',
+  async (_major, Client, Stdio, options) => {
+    const [cwd, data] = [folderWith(), folderWith({ 'a.txt': 'old' })];
+    const recorder = createRecorder({ dir: join(cwd, 'traffic') });
+    const transport = new Stdio({
+      command: process.execPath,
+      args: [SERVER, data],
+      stderr: 'ignore',
+    });
+    const client = new Client({ name: 'research-agent', version: '1' }, options);
+    await client.connect(guardClient(transport, { server: 'filesystem', recorder }));
+    onTestFinished(() => client.close());
+    const path = join(data, 'a.txt');
+    const edit = (more) =>
+      client.callTool({
+        name: 'edit_file',
+        arguments: { path, edits: [{ oldText: 'old', newText: 'new' }], ...more },
+      });
 
-  await expect(edit({ dry_run: true })).rejects.toThrow('Rename it to dryRun.');
-  expect(readFileSync(path, 'utf8')).toBe('old');
-  await edit({});
-  expect(readFileSync(path, 'utf8')).toBe('new');
+    await expect(edit({ dry_run: true })).rejects.toThrow('Rename it to dryRun.');
+    expect(readFileSync(path, 'utf8')).toBe('old');
+    await edit({});
+    expect(readFileSync(path, 'utf8')).toBe('new');
 
-  await recorder.close();
-  const command = `'${process.execPath}' '${SERVER}' '${data}'`;
-  await agentPact(['verify', '--sender', 'filesystem', '--mcp', '--command', command], { cwd });
-  expect((await agentPact(['replay', 'traffic', '--json'], { cwd })).json).toMatchObject({ ok: true, messages: 2 });
-});
+    await recorder.close();
+    const command = `'${process.execPath}' '${SERVER}' '${data}'`;
+    await agentPact(['verify', '--sender', 'filesystem', '--mcp', '--command', command], { cwd });
+    expect((await agentPact(['replay', 'traffic', '--json'], { cwd })).json).toMatchObject({
+      ok: true,
+      messages: 2,
+    });
+  },
+);

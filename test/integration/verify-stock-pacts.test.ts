@@ -1,7 +1,13 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { MatchersV3, MessageConsumerPact, PactV3, PactV4, providerWithMetadata } from '@pact-foundation/pact';
+import {
+  MatchersV3,
+  MessageConsumerPact,
+  PactV3,
+  PactV4,
+  providerWithMetadata,
+} from '@pact-foundation/pact';
 import { describe, expect, test } from 'vitest';
 import { verifySender } from '../../dist/testing.js';
 import { agentPact, ROOT, run } from '../support/cli.ts';
@@ -16,41 +22,71 @@ const order = { orderId: 'o-77', lines: [{ quantity: 4 }, { quantity: 5 }] };
 function project() {
   const cwd = folderWith();
   const folders = { pacts: join(cwd, 'pacts'), schemas: join(cwd, 'schemas') };
-  const names = { consumer: 'billing', provider: 'shop', dir: folders.pacts, logLevel: 'error' } as const;
+  const names = {
+    consumer: 'billing',
+    provider: 'shop',
+    dir: folders.pacts,
+    logLevel: 'error',
+  } as const;
   return { cwd, folders, names };
 }
 
-const codes = (report) => report.interactions.flatMap(({ findings }) => findings.map((f) => `${f.code} ${f.path}`));
+const codes = (report) =>
+  report.interactions.flatMap(({ findings }) => findings.map((f) => `${f.code} ${f.path}`));
 
 const MESSAGE_WRITERS = {
   V3: (names) =>
-    new MessageConsumerPact(names).given('paid').expectsToReceive('an order').withContent(shape).withMetadata({ topic: 'orders' }).verify(async () => {}),
+    new MessageConsumerPact(names)
+      .given('paid')
+      .expectsToReceive('an order')
+      .withContent(shape)
+      .withMetadata({ topic: 'orders' })
+      .verify(async () => {}),
   V4: (names) =>
-    new PactV4(names).addAsynchronousInteraction().given('paid').expectsToReceive('an order', (message) => message.withJSONContent(shape).withMetadata({ topic: 'orders' })).executeTest(async () => {}),
+    new PactV4(names)
+      .addAsynchronousInteraction()
+      .given('paid')
+      .expectsToReceive('an order', (message) =>
+        message.withJSONContent(shape).withMetadata({ topic: 'orders' }),
+      )
+      .executeTest(async () => {}),
 };
 
-describe.each(Object.entries(MESSAGE_WRITERS))('a %s message pact of Pact JS', (_version, write) => {
-  test('is verified through its lifted schema, with a producer written for Pact JS', async () => {
-    const { names, folders } = project();
-    await write(names);
-    const verify = (body) =>
-      verifySender('shop', { ...folders, sends: { 'an order': providerWithMetadata(() => body, { topic: 'orders' }) } });
-    expect((await verify(order)).ok).toBe(true);
-    expect(codes(await verify({ order_id: 'o-1', lines: [{ quantity: '4' }] })).toSorted()).toEqual([
-      'lookalike-field /order_id',
-      'number-as-string /lines/0/quantity',
-    ]);
-  });
-});
+describe.each(Object.entries(MESSAGE_WRITERS))(
+  'a %s message pact of Pact JS',
+  (_version, write) => {
+    test('is verified through its lifted schema, with a producer written for Pact JS', async () => {
+      const { names, folders } = project();
+      await write(names);
+      const verify = (body) =>
+        verifySender('shop', {
+          ...folders,
+          sends: { 'an order': providerWithMetadata(() => body, { topic: 'orders' }) },
+        });
+      expect((await verify(order)).ok).toBe(true);
+      expect(
+        codes(await verify({ order_id: 'o-1', lines: [{ quantity: '4' }] })).toSorted(),
+      ).toEqual(['lookalike-field /order_id', 'number-as-string /lines/0/quantity']);
+    });
+  },
+);
 
 test('a lifted pact is proved against a published schema', async () => {
   const { names, folders } = project();
   await MESSAGE_WRITERS.V4(names);
-  const lines = { type: 'array', minItems: 1, items: objectWith({ quantity: { type: 'integer' } }) };
-  const schemas = folderWith({ 'shop/sends/an order.schema.json': objectWith({ orderId: { type: 'string' }, lines }) });
+  const lines = {
+    type: 'array',
+    minItems: 1,
+    items: objectWith({ quantity: { type: 'integer' } }),
+  };
+  const schemas = folderWith({
+    'shop/sends/an order.schema.json': objectWith({ orderId: { type: 'string' }, lines }),
+  });
   const sends = { 'an order': providerWithMetadata(() => order, { topic: 'orders' }) };
   const { interactions } = await verifySender('shop', { ...folders, schemas, sends });
-  expect(interactions).toMatchObject([{ ok: false, failed: 0, findings: [{ path: '/orderId', evidence: 'proved' }] }]);
+  expect(interactions).toMatchObject([
+    { ok: false, failed: 0, findings: [{ path: '/orderId', evidence: 'proved' }] },
+  ]);
 });
 
 test('a synchronous message of Pact JS is verified with its request', async () => {
@@ -60,7 +96,8 @@ test('a synchronous message of Pact JS is verified with its request', async () =
     .withRequest((request) => request.withJSONContent({ quantity: integer(2) }))
     .withResponse((response) => response.withJSONContent({ total: like(20) }))
     .executeTest(async () => {});
-  const verify = (produce) => verifySender('shop', { ...folders, sends: { 'a quote': { produce } } });
+  const verify = (produce) =>
+    verifySender('shop', { ...folders, sends: { 'a quote': { produce } } });
   expect((await verify(({ request }) => ({ total: request.quantity * 3 }))).ok).toBe(true);
   expect(codes(await verify(() => ({})))).toEqual(['missing-field /total']);
 });
@@ -80,19 +117,35 @@ test('a classic HTTP pact goes to the stock verifier, with states, headers and a
   let reply: unknown = order;
   const url = await serve(async (request, response) => {
     const { note } = (await json(request)) as typeof body;
-    const isRight = request.url === '/api/orders/77' && request.headers['x-key'] === 'k' && note === body.note;
-    response.writeHead(isRight ? 201 : 400, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
+    const isRight =
+      request.url === '/api/orders/77' && request.headers['x-key'] === 'k' && note === body.note;
+    response
+      .writeHead(isRight ? 201 : 400, { 'content-type': 'application/json' })
+      .end(JSON.stringify(reply));
   });
-  const options = { ...folders, url: `${url}/api`, headers: { 'X-Key': 'k' }, stateHandlers: { 'an order exists': () => ({ id: '77' }) } };
+  const options = {
+    ...folders,
+    url: `${url}/api`,
+    headers: { 'X-Key': 'k' },
+    stateHandlers: { 'an order exists': () => ({ id: '77' }) },
+  };
 
-  expect((await verifySender('shop', { ...options, samples: 2 })).interactions).toMatchObject([{ ok: true, samples: 2 }]);
+  expect((await verifySender('shop', { ...options, samples: 2 })).interactions).toMatchObject([
+    { ok: true, samples: 2 },
+  ]);
   reply = { ...order, lines: [{ quantity: 1.5 }] };
   expect(codes(await verifySender('shop', options))).toEqual(['pact-mismatch /lines/0/quantity']);
 
   // Variables meant for another verifier must not filter the interaction away.
   const env = { PACT_DESCRIPTION: 'something else' };
-  const command = await agentPact(['verify', '--sender', 'shop', '--url', url, '--json'], { cwd, env });
-  expect([command.status, codes(command.json)[0]]).toEqual([1, expect.stringMatching(/^(pact-mismatch|wrong-status)/)]);
+  const command = await agentPact(['verify', '--sender', 'shop', '--url', url, '--json'], {
+    cwd,
+    env,
+  });
+  expect([command.status, codes(command.json)[0]]).toEqual([
+    1,
+    expect.stringMatching(/^(pact-mismatch|wrong-status)/),
+  ]);
 });
 
 const xml = {
@@ -106,7 +159,10 @@ test('an XML message goes to the stock verifier, from a function or a command', 
   const verify = (text) => verifySender('shop', { ...folders, sends: { 'an order': () => text } });
   expect((await verify('<order  id="1"></order>')).ok).toBe(true);
   expect((await verify('<order id="2"/>')).outcome).toBe('broken');
-  const printed = await agentPact(['verify', '--sender', 'shop', '--command', `echo '<order id="1"/>'`, '--json'], { cwd });
+  const printed = await agentPact(
+    ['verify', '--sender', 'shop', '--command', `echo '<order id="1"/>'`, '--json'],
+    { cwd },
+  );
   expect(printed.json.ok).toBe(true);
 });
 
@@ -116,10 +172,27 @@ test('without Pact JS, only a pact that needs it is refused, and the error says 
     'xml/p.json': pactOf('billing', 'shop', [xml]),
     'json/p.json': { ...pactOf('billing', 'shop', []), messages: [lifted], metadata: {} },
   });
-  for (const name of ['dist', 'package.json']) cpSync(join(ROOT, name), join(cwd, name), { recursive: true });
+  for (const name of ['dist', 'package.json'])
+    cpSync(join(ROOT, name), join(cwd, name), { recursive: true });
   expect(readdirSync(cwd)).not.toContain('node_modules');
   const verify = (pacts: string) =>
-    run(process.execPath, ['dist/cli.js', 'verify', '--sender', 'shop', '--pacts', pacts, '--command', `echo '{"id":1}'`], { cwd, env: { NODE_PATH: '' } });
+    run(
+      process.execPath,
+      [
+        'dist/cli.js',
+        'verify',
+        '--sender',
+        'shop',
+        '--pacts',
+        pacts,
+        '--command',
+        `echo '{"id":1}'`,
+      ],
+      { cwd, env: { NODE_PATH: '' } },
+    );
   expect((await verify('json')).status).toBe(0);
-  expect(await verify('xml')).toMatchObject({ status: 2, stderr: expect.stringContaining('npm install --save-dev @pact-foundation/pact') });
+  expect(await verify('xml')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('npm install --save-dev @pact-foundation/pact'),
+  });
 });

@@ -33,7 +33,11 @@ test('describeSender makes one test for each interaction, which outlasts the tes
     ]),
   });
   const vitest = join(ROOT, 'node_modules/vitest/vitest.mjs');
-  const { status, json } = await run(process.execPath, [vitest, 'run', '--reporter=json', '--testTimeout=20'], { cwd });
+  const { status, json } = await run(
+    process.execPath,
+    [vitest, 'run', '--reporter=json', '--testTimeout=20'],
+    { cwd },
+  );
   const tests = json.testResults[0].assertionResults;
   expect(status).toBe(1);
   expect(tests.map((each) => `${each.status}: ${each.title}`)).toEqual([

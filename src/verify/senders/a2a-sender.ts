@@ -46,13 +46,15 @@ function toReplies(interaction: CallInteraction, response: RpcResponse): Reply[]
 
 /** An agent's JSON-RPC endpoint. It is asked in A2A 1.0, and in 0.3 if it does not know that. */
 export function a2aSender({ url, headers }: Endpoint): Sender {
-  async function send(
-    version: string,
-    request: RpcRequest,
-    signal: AbortSignal,
-  ): Promise<RpcResponse> {
+  let spoken = '1.0';
+  async function ask(call: CallInteraction, data: Json, signal: AbortSignal): Promise<RpcResponse> {
+    const version = spoken;
     const endpoint = { url, headers: { ...headers, 'a2a-version': version } };
-    return (await postRpc(endpoint, request, signal)).response;
+    const { response } = await postRpc(endpoint, toRequest(version, call, data), signal);
+    if (version === '0.3' || !OTHER_VERSION.includes(asObject(response.error).code))
+      return response;
+    spoken = '0.3';
+    return ask(call, data, signal);
   }
   return {
     sourceFor(interaction) {
@@ -60,13 +62,8 @@ export function a2aSender({ url, headers }: Endpoint): Sender {
       return {
         key: [url.href, interaction.request.metadata, takesAnyReply(interaction)],
         hasEffects: true,
-        async draw({ request = null, signal }) {
-          const ask = (version: string): Promise<RpcResponse> =>
-            send(version, toRequest(version, interaction, request), signal);
-          const response = await ask('1.0');
-          const isOlder = OTHER_VERSION.includes(asObject(response.error).code);
-          return toReplies(interaction, isOlder ? await ask('0.3') : response);
-        },
+        draw: async ({ request = null, signal }) =>
+          toReplies(interaction, await ask(interaction, request, signal)),
       };
     },
   };
