@@ -8,7 +8,7 @@ import { contract } from '../dist/index.js';
 import { receiver } from '../dist/testing.js';
 import { median, printTable, ROOT, scratchFolder, timeNode } from './measure.js';
 
-const TESTING = pathToFileURL(join(ROOT, 'dist/testing.js'));
+const TESTING = pathToFileURL(join(ROOT, 'dist/testing.js')).href;
 const PACT_JS = createRequire(import.meta.url).resolve('@pact-foundation/pact');
 
 // Each type has a field of its own, so that no work on a schema can be shared.
@@ -30,7 +30,7 @@ const schemaOf = (index) =>
   });
 
 const producers = (count) => `Object.fromEntries(Array.from({ length: ${count} }, (_, index) =>
-  ['invoice.' + index, () => (${invoiceOf})(index)]))`;
+  ['invoice.' + index, () => (${invoiceOf.toString()})(index)]))`;
 
 const ours = (count) => `
   import { verifySender } from '${TESTING}';
