@@ -1,4 +1,5 @@
 import type { Finding, Route } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
 import type { Proof } from '../prove/types.ts';
 
 export type Outcome = 'holds' | 'broken' | 'undecided';
@@ -55,6 +56,16 @@ export interface VerifyReport {
   findings: Finding[];
   /** Remarks that are no part of the verdict, such as what was published. */
   notices: string[];
+}
+
+/** The broker did not take the results. The samples were paid for, so their report is kept. */
+export class NotPublished extends InputError {
+  readonly report: VerifyReport;
+
+  constructor(report: VerifyReport, cause: Error) {
+    super(`The results were not published: ${cause.message}`, { cause });
+    this.report = report;
+  }
 }
 
 export function worstOf(outcomes: readonly Outcome[]): Outcome {

@@ -9,7 +9,7 @@ import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
 import { type Job, planJobs } from './plan.ts';
-import { type InteractionReport, type VerifyReport, worstOf } from './report.ts';
+import { type InteractionReport, NotPublished, type VerifyReport, worstOf } from './report.ts';
 import { createSampler } from './sampler.ts';
 import { DEFAULT_CONCURRENCY, resolveSampling, wholeNumber } from './sampling.ts';
 import { gatherSchemas } from './sender-schemas.ts';
@@ -110,12 +110,16 @@ export async function planVerification(
       const reports = done.map(({ report }) => report);
       const outcomes = reports.filter(({ pending }) => !pending).map(({ outcome }) => outcome);
       const outcome = worstOf(findings.length > 0 ? [...outcomes, 'undecided'] : outcomes);
-      const notices = [
-        ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
-        ...local.notices,
-        ...((await link?.publish(done, schemas, waivers)) ?? []),
-      ];
-      return { ok: outcome === 'holds', outcome, sender, interactions: reports, findings, notices };
+      const notices = [...pacts.flatMap(({ fetched }) => fetched?.notices ?? []), ...local.notices];
+      const ok = outcome === 'holds';
+      const report = { ok, outcome, sender, interactions: reports, findings, notices };
+      try {
+        const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
+        notices.push(...((await link?.publish(done, self)) ?? []));
+      } catch (error) {
+        throw error instanceof InputError ? new NotPublished(report, error) : error;
+      }
+      return report;
     }
 
     const checks = [...plans].map(([each, plan]) => ({

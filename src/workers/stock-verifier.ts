@@ -2,7 +2,7 @@
 // It calls the core directly: the proxy that Pact JS puts in front refuses bodies over 100 kB.
 
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
@@ -70,4 +70,8 @@ process.on('message', (job: StockJob) => {
     (error: unknown) => answer({ id: job.id, crash: messageOf(error) }),
   );
 });
-process.on('disconnect', () => process.kill(process.pid));
+// The run was interrupted. An ordinary exit would wait for the native verifier.
+process.on('disconnect', () => {
+  rmSync(scratch, { recursive: true, force: true });
+  process.kill(process.pid);
+});

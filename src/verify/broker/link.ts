@@ -18,17 +18,20 @@ import type { SenderPact } from '../case.ts';
 import type { BrokerOptions } from '../options.ts';
 import { type Judged, toResults } from './results.ts';
 
+/** What a sender's version says of itself. */
+interface SelfDescription {
+  schemas: readonly PublishedSchema[];
+  waivers: readonly Waiver[];
+  declaredOnly: boolean;
+}
+
 /** What one verification has to do with a broker. */
 export interface BrokerLink {
   fetchPacts(): Promise<SenderPact[]>;
   /** Those that this version of the sender has already published, if a version is named. */
   fetchSchemas(): Promise<PublishedSchema[]>;
   /** Publishes, if that was asked for. Gives remarks for the report. */
-  publish(
-    judged: readonly Judged[],
-    schemas: readonly PublishedSchema[],
-    waivers: readonly Waiver[],
-  ): Promise<string[]>;
+  publish(judged: readonly Judged[], self: SelfDescription): Promise<string[]>;
 }
 
 export function linkToBroker(
@@ -38,7 +41,8 @@ export function linkToBroker(
 ): BrokerLink {
   const broker = openBroker(connection);
   // A version that cannot be told must stop the run before any sample is paid for.
-  const build = options.publish ? detectBuild(options) : undefined;
+  const { publish = process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true' } = options;
+  const build = publish ? detectBuild(options) : undefined;
   const version = build?.version ?? options.version;
 
   return {
@@ -59,9 +63,13 @@ export function linkToBroker(
       return schemas.map(({ direction: side, ...schema }) => ({ ...schema, agent, side }));
     },
 
-    async publish(judged, published, allWaivers) {
+    async publish(judged, { schemas, waivers, declaredOnly }) {
       if (!build) return [];
-      const own = { schemas: toVersionSchemas(published), waivers: waiversOf(agent, allWaivers) };
+      const own = {
+        schemas: toVersionSchemas(schemas),
+        waivers: waiversOf(agent, waivers),
+        declaredOnly,
+      };
       const { results, undecided } = toResults(judged, own);
       if (results.length > 0) await publishResults(broker, agent, build, results);
       else await publishVersion(broker, build, { agent, pacts: [], ...own });

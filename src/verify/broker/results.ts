@@ -1,6 +1,7 @@
 import type { InteractionSamples, OwnSamples, VersionExtras } from '../../broker-client/extras.ts';
 import type { VerificationResult } from '../../broker-client/verification.ts';
 import { type Finding, isError } from '../../finding/finding.ts';
+import { withoutCredentials } from '../../traffic/credentials.ts';
 import type { Case, SenderPact } from '../case.ts';
 import { type InteractionReport, type VerifyFinding, worstOf } from '../report.ts';
 
@@ -11,22 +12,38 @@ export interface Judged {
   maxFailureRate: number | undefined;
 }
 
-/** Values and stacks stay on the machine that ran the sender. */
+/** Values, stacks and any credential in a sender's error stay on the machine that ran it. */
 function shareable({ code, severity, path, group, message, fix, waived }: VerifyFinding): Finding {
-  return { code, severity, path, group, message, fix, waived };
+  return { code, severity, path, group, message: withoutCredentials(message), fix, waived };
 }
 
-function toSamples({ case: { tally }, report, maxFailureRate }: Judged): InteractionSamples {
-  const { description, states, type } = report;
+/**
+ * The faults that no sample showed and that the broker's own proof would miss: a tool that is gone,
+ * a refused example request, and a witness that only the contract's validator can confirm.
+ */
+function unprovable({ case: { route, own, ownRequest }, report }: Judged): VerifyFinding[] {
+  const hasLosses = [own, ownRequest].some((check) => check?.schema.losses?.length);
+  return report.findings.filter(isError).filter((finding) => {
+    if (finding.evidence === 'proved') return hasLosses;
+    return finding.code === 'missing-tool' || finding.route.type !== route.type;
+  });
+}
+
+function toSamples(judged: Judged): InteractionSamples {
+  const { tally } = judged.case;
+  const { description, states, type, ok } = judged.report;
+  const others = unprovable(judged);
+  // The broker heeds findings only beside samples, so these count as one that failed.
+  const extra = others.length > 0 && tally.samples === 0 ? 1 : 0;
   return {
     description,
     states,
     type,
-    samples: tally.samples,
+    samples: tally.samples + extra,
     // The broker applies waivers on the day that it is asked.
-    failed: tally.failed + tally.waived,
-    toleratedFailureRate: maxFailureRate,
-    findings: tally.findings.map(shareable),
+    failed: tally.failed + tally.waived + extra,
+    toleratedFailureRate: ok ? judged.maxFailureRate : undefined,
+    findings: [...tally.findings, ...others].map(shareable),
   };
 }
 
@@ -45,11 +62,14 @@ function toTestResult({
     interactionId: typeof _id === 'string' ? _id : undefined,
     interactionDescription: interaction.description,
     success: report.ok,
-    mismatches: report.findings.filter(isError).map(({ path, message, fix }) => ({
-      attribute: 'body',
-      identifier: path,
-      description: `${message} ${fix}`,
-    })),
+    mismatches: report.findings
+      .filter(isError)
+      .map(shareable)
+      .map(({ path, message, fix }) => ({
+        attribute: 'body',
+        identifier: path,
+        description: `${message} ${fix}`,
+      })),
   };
 }
 

@@ -11,7 +11,7 @@ import {
   summaryLine,
   withEvidence,
 } from '../../../verify/render.ts';
-import type { VerifyReport } from '../../../verify/report.ts';
+import { NotPublished, type VerifyReport } from '../../../verify/report.ts';
 import { verifySender } from '../../../verify/verify-sender.ts';
 import { finish } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
@@ -80,7 +80,14 @@ export async function runVerify(flags: VerifyFlags): Promise<void> {
   }
   // A mistyped folder must not quietly switch the proofs off. An MCP server's is about to be written.
   if (flags.schemas && !flags.mcp) namesIn(flags.schemas);
-  const report = await verifySender(flags.sender, toOptions(flags));
-  writeReports(flags, toCheckRun(report));
-  finish(report.outcome, flags, report, () => formatVerifyReport(report));
+  function show(report: VerifyReport): void {
+    writeReports(flags, toCheckRun(report));
+    finish(report.outcome, flags, report, () => formatVerifyReport(report));
+  }
+  try {
+    show(await verifySender(flags.sender, toOptions(flags)));
+  } catch (error) {
+    if (error instanceof NotPublished) show(error.report);
+    throw error;
+  }
 }
