@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileError } from './read-document.ts';
 
 /** Writes `file`, and its folder, so that a reader sees the old content or the new, never a part. */
-export function writeAtomically(file: string, content: string): void {
+export function writeAtomically(file: string, content: string | Uint8Array): void {
   const draft = join(dirname(file), `.${randomUUID()}.tmp`);
   try {
     mkdirSync(dirname(file), { recursive: true });

@@ -2,11 +2,12 @@ import type { Finding } from '../finding/finding.ts';
 import { MAX_NESTING } from '../finding/json.ts';
 import { diagnose, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import { lookalikeScreen } from './lookalike-screen.ts';
+import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
 import { validatorOf } from './validate.ts';
 
-export type CheckOptions = Pick<DiagnosisOptions, 'reader' | 'unchecked' | 'values'>;
+export type CheckOptions = DiagnosisOptions;
 
 /** Checks messages against one schema. Make it once and keep it. */
 export interface Checker {
@@ -31,16 +32,18 @@ export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
   const screen = lookalikeScreen(root);
   let isValid: ((message: unknown) => boolean) | undefined;
 
-  function findings(message: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
+  function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
     try {
-      const isSuspect = screen !== undefined && screen(message);
-      if (!isSuspect && (isTrusted || (isValid ??= validatorOf(root))(message))) return [];
-      const found = diagnose(root, message, { ...options, allow, isSuspect });
-      return isTrusted ? found.filter(({ code }) => code === 'lookalike-field') : found;
+      const isAccepted = isTrusted || (isValid ??= validatorOf(root))(body);
+      if (isAccepted && !screen?.(body)) return [];
+      return diagnose(root, body, options, allow, isAccepted);
     } catch (error) {
       // Readers refuse deep nesting as they parse, but a value made in memory has had no reader.
       if (error instanceof RangeError) return [{ ...TOO_DEEP }];
-      throw error;
+      if (!(error instanceof PatternTimeout)) throw error;
+      const message = 'could not be checked in time.';
+      const fix = `In the schema, ${error.message}`;
+      return [{ code: 'pattern-timeout', severity: 'error', path: '', message, fix }];
     }
   }
 

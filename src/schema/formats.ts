@@ -1,4 +1,5 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { Matcher } from './regex/matcher.ts';
 
 export interface Format {
   appliesTo: 'string' | 'number';
@@ -12,7 +13,10 @@ type Check = RegExp | ((value: never) => unknown);
 
 function toFormat(check: Check, appliesTo: Format['appliesTo']): Format {
   if (check instanceof RegExp) {
-    const test = (value: unknown): boolean => typeof value !== 'string' || check.test(value);
+    // Of ajv-formats' expressions only that of `url` backtracks badly, and the others are fast.
+    let matcher: Pick<RegExp, 'test'> | undefined = check === fullFormats.url ? undefined : check;
+    const test = (value: unknown): boolean =>
+      typeof value !== 'string' || (matcher ??= new Matcher(check)).test(value);
     return { appliesTo, test, expression: check };
   }
   return { appliesTo, test: (value) => typeof value !== appliesTo || !!check(value as never) };

@@ -2,7 +2,8 @@ import { isObject } from '../finding/json.ts';
 import { canonicalJson } from './canonical.ts';
 import { isMultipleOf } from './decimal.ts';
 import { FORMATS } from './formats.ts';
-import { escapePattern, matchesPattern } from './pattern.ts';
+import { namedFieldNodes } from './nodes.ts';
+import { matchesPattern } from './pattern.ts';
 import type { SchemaNode } from './types.ts';
 import { type Accepts, meetsUnevaluated } from './unevaluated.ts';
 
@@ -29,11 +30,24 @@ const UNCHANGED = [
   'minProperties',
   'maxProperties',
 ] as const;
-const SINGLE = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not'] as const;
+const SINGLE = ['items', 'contains', 'propertyNames', 'not'] as const;
 const LISTS = ['prefixItems', 'allOf', 'anyOf', 'oneOf'] as const;
 
 /** TypeBox finds keys with `in`, so it would see these in every object. */
 const isInherited = (key: string): boolean => key in Object.prototype;
+
+/** Its own patterns for keys could also backtrack for ever. */
+const hasOddFields = ({ properties, patternProperties }: SchemaNode): boolean =>
+  !!patternProperties || [...(properties?.keys() ?? [])].some(isInherited);
+
+function meetsFields(node: SchemaNode, value: unknown, accepts: Accepts): boolean {
+  if (!isObject(value)) return true;
+  return Object.entries(value).every(([key, field]) => {
+    const named = namedFieldNodes(node, key);
+    const wanted = named.length > 0 ? named : [node.additionalProperties ?? []].flat();
+    return field === undefined || wanted.every((each) => accepts(each, field));
+  });
+}
 
 const refinedBy = (tests: Test[]): Record<string, unknown> =>
   tests.length === 0 ? {} : { '~refine': tests.map((check) => ({ check, error: () => '' })) };
@@ -67,6 +81,7 @@ function mendedTests(node: SchemaNode, accepts: Accepts): Test[] {
   if (node.unevaluatedItems ?? node.unevaluatedProperties) {
     tests.push((value) => meetsUnevaluated(node, value, accepts));
   }
+  if (hasOddFields(node)) tests.push((value) => meetsFields(node, value, accepts));
   if (required?.some(isInherited)) tests.push(hasAll(required.filter(isInherited)));
   for (const [key, needed] of dependentRequired ?? []) {
     const [hasKey, hasNeeded] = [hasAll([key]), hasAll(needed)];
@@ -85,19 +100,11 @@ export function toTypeBox(root: SchemaNode, accepts: Accepts): TypeBoxInput {
     return { $ref: `node${node.id}` };
   }
 
-  function writeFields({ properties = new Map(), patternProperties }: SchemaNode): object {
-    const named: [string, TypeBoxSchema][] = [];
-    const patterned = [...(patternProperties ?? [])].map(([key, field]) => [
-      `(?:${key})`,
-      write(field),
-    ]);
-    for (const [key, field] of properties) {
-      if (isInherited(key)) patterned.push([`^${escapePattern(key)}$`, write(field)]);
-      else named.push([key, write(field)]);
-    }
+  function writeFields({ properties, additionalProperties }: SchemaNode): object {
+    const named = [...(properties ?? [])].map(([key, field]) => [key, write(field)]);
     return {
       ...(named.length > 0 && { properties: Object.fromEntries(named) }),
-      ...(patterned.length > 0 && { patternProperties: Object.fromEntries(patterned) }),
+      ...(additionalProperties && { additionalProperties: write(additionalProperties) }),
     };
   }
 
@@ -105,7 +112,7 @@ export function toTypeBox(root: SchemaNode, accepts: Accepts): TypeBoxInput {
     const { types, required, condition, dependentSchemas } = node;
     if (types?.length === 0) return false;
     const schema: Record<string, unknown> = {
-      ...writeFields(node),
+      ...(!hasOddFields(node) && writeFields(node)),
       ...refinedBy(mendedTests(node, accepts)),
     };
     if (types) schema.type = types.length === 1 ? types[0] : types;

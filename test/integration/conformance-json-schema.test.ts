@@ -34,8 +34,8 @@ test.each([
           // Asked often enough to get both the interpreted and the compiled validator's answer.
           const verdicts = Array.from({ length: 12 }, () => accepts(root, data));
           if (verdicts.some((verdict) => verdict !== valid)) failed.push(name);
-          const findings = diagnose(root, data);
-          const rejections = findings.filter(({ code }) => code !== 'lookalike-field');
+          const findings = diagnose(root, data, {}, [], false);
+          const rejections = findings.filter(({ code }) => code !== 'invalid-value');
           if (verdicts[0] ? rejections.length > 0 : findings.length === 0) misdiagnosed.push(name);
           total++;
         }

@@ -123,8 +123,9 @@ function patternFault({ format, source }: SchemaNode, pattern: string): Fault {
 
 function stringFaults(node: SchemaNode, value: string): Fault[] {
   const { minLength, maxLength, pattern } = node;
-  const isBounded = (minLength ?? maxLength) !== undefined;
-  const faults = isBounded ? sizeFaults(codePoints(value), 'character', minLength, maxLength) : [];
+  // A code point is one or two units, so the length in units settles most strings.
+  const mayBreak = value.length < 2 * (minLength ?? 0) || value.length > (maxLength ?? Infinity);
+  const faults = mayBreak ? sizeFaults(codePoints(value), 'character', minLength, maxLength) : [];
   // Zod writes a format together with a pattern for it. The format's name is the clearer of the two.
   const misformatted = formatFault(node, value);
   if (misformatted) faults.push(misformatted);

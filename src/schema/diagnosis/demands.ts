@@ -12,6 +12,8 @@ import type { JsonType, SchemaNode } from '../types.ts';
 import { validatorOf } from '../validate.ts';
 import { describeTypes, describeValues } from './fault.ts';
 
+const BOUNDING = /^(min|max|exclusive|multipleOf|pattern$|format|items)/;
+
 /**
  * All that a schema asks of one place in a message, where several subschemas may meet. Each is
  * made once and remembers what it works out, because replay diagnoses like faults by the million.
@@ -26,10 +28,14 @@ export class Demands {
   readonly required: ReadonlySet<string>;
   /** Whether which further subschemas apply depends on the value. */
   readonly hasChoices: boolean;
+  readonly isUnconstrained: boolean;
+  /** The parts that bound a value's size, range or spelling. */
+  readonly bounded: readonly SchemaNode[];
+  /** The parts with a keyword that judges a value as a whole. */
+  readonly holistic: readonly SchemaNode[];
 
   readonly #nodes: readonly SchemaNode[];
   readonly #extended = new WeakMap<SchemaNode, Demands>();
-  #validators?: ((value: unknown) => boolean)[];
   #fields?: Map<string, Demands>;
   #folded?: Map<string, string[]>;
   #expectation?: string;
@@ -40,6 +46,9 @@ export class Demands {
     this.types = JSON_TYPES.filter((type) => nodes.every((n) => possibleTypes(n).includes(type)));
     this.values = nodes.map(listedValues).find((values) => values !== undefined);
     this.required = new Set(this.parts.flatMap(({ required = [] }) => required));
+    this.isUnconstrained = nodes.every(isUnconstrained);
+    this.bounded = this.parts.filter((part) => Object.keys(part).some((key) => BOUNDING.test(key)));
+    this.holistic = this.parts.filter((part) => part.not ?? part.uniqueItems ?? part.contains);
     this.hasChoices = this.parts.some(
       (part) => part.anyOf ?? part.oneOf ?? part.condition ?? part.dependentSchemas,
     );
@@ -56,13 +65,7 @@ export class Demands {
   }
 
   accepts(value: unknown): boolean {
-    this.#validators ??= this.#nodes.map(validatorOf);
-    for (const isValid of this.#validators) if (!isValid(value)) return false;
-    return true;
-  }
-
-  get isUnconstrained(): boolean {
-    return this.#nodes.every(isUnconstrained);
+    return this.#nodes.every((node) => validatorOf(node)(value));
   }
 
   get isForbidding(): boolean {

@@ -16,7 +16,7 @@ import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
 import { meantBranch } from './meant-branch.ts';
-import { entrySpot, fieldSpot, type Spot, type Walk } from './walk.ts';
+import { entrySpot, fieldSpot, groupOf, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 
 export interface DiagnosisOptions {
@@ -26,10 +26,6 @@ export interface DiagnosisOptions {
   unchecked?: readonly string[];
   /** Whether findings carry the offending value, as `actual`. */
   values?: boolean;
-  /** Keys that are not look-alikes; see `MessageSchema`. */
-  allow?: readonly string[];
-  /** False when the message is known to hold no look-alike field, so that valid parts are skipped. */
-  isSuspect?: boolean;
 }
 
 const MAX_FINDINGS = 1000;
@@ -50,35 +46,35 @@ const TOO_MANY = fault(
 class Diagnosis implements Walk {
   readonly findings: Finding[] = [];
   readonly reader: string;
+  /** Whether a rejection has been accounted for, even by a finding that is not listed. */
+  isExplained = false;
   readonly #options: DiagnosisOptions;
-  /** Counts the rejections that have an explanation, even one that is not shown. */
-  #explained = 0;
+  readonly #allow: readonly string[];
+  readonly #unchecked: readonly string[] | undefined;
 
-  constructor(options: DiagnosisOptions) {
+  constructor(options: DiagnosisOptions, allow: readonly string[]) {
     this.#options = options;
+    this.#allow = allow;
+    this.#unchecked = options.unchecked?.length ? options.unchecked : undefined;
     this.reader = options.reader ?? 'the receiver';
   }
 
-  isSound(demands: Demands, value: unknown): boolean {
-    const mayHideMore = this.#options.isSuspect !== false && typeof value === 'object';
-    return demands === Demands.NONE || (!mayHideMore && demands.accepts(value));
-  }
-
-  isAllowed({ key, path }: Spot): boolean {
-    return !!this.#options.allow?.some((entry) => entry === key || matchesPointer(entry, path));
+  isAllowed(spot: Spot): boolean {
+    return this.#allow.some((entry) => entry === spot.key || matchesPointer(entry, pathOf(spot)));
   }
 
   reject(spot: Spot, found: Fault): void {
-    this.#explained++;
+    this.isExplained = true;
     this.flag(spot, found);
   }
 
-  flag({ path, group, value }: Spot, { code, message, fix }: Fault): void {
+  flag(spot: Spot, { code, message, fix }: Fault): void {
     if (this.findings.length > MAX_FINDINGS) return;
     if (this.findings.length === MAX_FINDINGS) {
       this.findings.push({ ...TOO_MANY, severity: 'error', path: '' });
       return;
     }
+    const [path, group] = [pathOf(spot), groupOf(spot)];
     let alike = 0;
     for (const earlier of this.findings) {
       if (earlier.code !== code || (earlier.group ?? earlier.path) !== group) continue;
@@ -86,30 +82,25 @@ class Diagnosis implements Walk {
     }
     const finding: Finding = { code, severity: 'error', path, message, fix };
     if (group !== path) finding.group = group;
-    if (this.#options.values && value !== undefined) finding.actual = show(value);
+    if (this.#options.values && spot.value !== undefined) finding.actual = show(spot.value);
     this.findings.push(finding);
   }
 
   visit(demands: Demands, spot: Spot): void {
-    if (this.#isUnchecked(spot.path)) {
-      this.#explained++;
-      return;
-    }
-    const before = this.#explained;
-    if (!this.#rejectsOutright(demands, spot)) this.#visitParts(this.#choose(demands, spot), spot);
-    if (this.#explained > before || demands.accepts(spot.value)) return;
-    if (this.#holdsUnchecked(spot)) this.#explained++;
-    else this.reject(spot, INVALID);
+    if (demands.isUnconstrained) return;
+    if (!this.#isUnchecked(spot) && !this.#rejectsOutright(demands, spot))
+      this.#visitParts(this.#choose(demands, spot), spot);
   }
 
-  #isUnchecked(path: string): boolean {
-    return !!this.#options.unchecked?.some((place) => matchesPointer(place, path));
+  #isUnchecked(spot: Spot): boolean {
+    return !!this.#unchecked?.some((place) => matchesPointer(place, pathOf(spot)));
   }
 
-  #holdsUnchecked({ path }: Spot): boolean {
-    return !!this.#options.unchecked?.some((place) =>
-      matchesPointer(place.split('/', path.split('/').length).join('/'), path),
-    );
+  #holdsUnchecked(spot: Spot): boolean {
+    if (!this.#unchecked) return false;
+    const path = pathOf(spot);
+    const depth = path.split('/').length;
+    return this.#unchecked.some((place) => matchesPointer(place.split('/', depth).join('/'), path));
   }
 
   /** A value of the wrong type, or outside its enum, needs no further explanation. */
@@ -161,40 +152,45 @@ class Diagnosis implements Walk {
     let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
     const tagSpot = tag && fieldSpot(spot, tag.key, value[tag.key]);
-    if (tagSpot && !this.#isUnchecked(tagSpot.path)) {
+    if (tagSpot && !this.#isUnchecked(tagSpot)) {
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
         this.reject(tagSpot, unlistedValue(tag.values, tagSpot.value, tag.key, this.reader));
       }
       if (candidates.length < 2) return candidates;
     }
-    const met = candidates.filter((branch) => accepts(branch, value));
+    const type = typeOf(value);
+    const typed = candidates.filter((branch) =>
+      (possibleTypes(branch) as unknown[]).includes(type),
+    );
+    if (typed.length < 2) return typed;
+
+    const met = typed.filter((branch) => accepts(branch, value));
     const isRedacted = this.#holdsUnchecked(spot);
     if (isExclusive && met.length > 1 && !isRedacted) this.reject(spot, AMBIGUOUS);
     if (met.length > 0) return met;
-
-    const typed = candidates.filter((branch) =>
-      possibleTypes(branch).some((type) => type === typeOf(value)),
-    );
     const meant =
-      (isRedacted && typed.length > 1 && typed.find((branch) => this.#isClean(branch, spot))) ||
+      (isRedacted && typed.find((branch) => this.#isClean(branch, spot))) ||
       meantBranch(typed, value);
     return meant ? [meant] : [];
   }
 
   #isClean(branch: SchemaNode, spot: Spot): boolean {
-    const trial = new Diagnosis(this.#options);
+    const trial = new Diagnosis(this.#options, this.#allow);
     trial.visit(Demands.NONE.and(branch), spot);
     return trial.findings.length === 0;
   }
 
   #visitParts(demands: Demands, spot: Spot): void {
     const { value } = spot;
-    const isRedacted = this.#holdsUnchecked(spot);
-    for (const part of demands.parts) {
+    for (const part of demands.bounded) {
       for (const found of constraintFaults(part, value)) this.reject(spot, found);
-      if (!isRedacted) for (const found of contentFaults(part, value)) this.reject(spot, found);
     }
+    for (const part of demands.holistic) {
+      if (this.#holdsUnchecked(spot)) break;
+      for (const found of contentFaults(part, value)) this.reject(spot, found);
+    }
+    if (typeof value !== 'object') return;
     if (isObject(value)) visitFields(this, demands, spot);
     if (!Array.isArray(value)) return;
 
@@ -204,8 +200,7 @@ class Diagnosis implements Walk {
     for (let index = 0; index < length; index++) {
       const stated = demands.ofItem(index);
       const wanted = stated === Demands.NONE ? unevaluated : stated;
-      const item: unknown = value[index];
-      if (!this.isSound(wanted, item)) this.visit(wanted, entrySpot(spot, index, item));
+      this.visit(wanted, entrySpot(spot, index, value[index]));
     }
   }
 }
@@ -213,19 +208,19 @@ class Diagnosis implements Walk {
 /**
  * Explains a message: each finding names a place and its fix. The validator alone decides whether
  * the schema rejects it, and a rejected message always gets a finding unless redaction is the cause.
+ * `allow` lists the keys that are not look-alikes; see `MessageSchema`.
  */
 export function diagnose(
   root: SchemaNode,
   value: unknown,
   options: DiagnosisOptions = {},
+  allow: readonly string[] = [],
+  isValid: boolean = accepts(root, value),
 ): Finding[] {
-  const diagnosis = new Diagnosis(options);
-  diagnosis.visit(Demands.NONE.and(root), {
-    value,
-    path: '',
-    group: '',
-    key: '',
-    isOptional: false,
-  });
+  const diagnosis = new Diagnosis(options, allow);
+  const spot = rootSpot(value);
+  diagnosis.visit(Demands.NONE.and(root), spot);
+  if (isValid) return diagnosis.findings.filter(({ code }) => code === 'lookalike-field');
+  if (!diagnosis.isExplained && !options.unchecked?.length) diagnosis.reject(spot, INVALID);
   return diagnosis.findings;
 }

@@ -114,9 +114,8 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
 
   for (const key of keys) {
     const field = fields.get(key);
-    const wanted = field ?? strays?.get(key) ?? Demands.NONE;
-    if (walk.isSound(wanted, value[key])) continue;
+    const stray = field ? undefined : strays?.get(key);
     if (field) walk.visit(field, fieldSpot(parent, key, value[key], !demands.required.has(key)));
-    else if (!wanted.isForbidding) walk.visit(wanted, entrySpot(parent, key, value[key]));
+    else if (stray && !stray.isForbidding) walk.visit(stray, entrySpot(parent, key, value[key]));
   }
 }

@@ -2,33 +2,42 @@ import { childPointer } from '../../finding/pointer.ts';
 import type { Demands } from './demands.ts';
 import type { Fault } from './fault.ts';
 
-/** A place in a message. */
+/** A place in a message. Its pointer is spelled out only when something is wrong there. */
 export interface Spot {
   value: unknown;
-  path: string;
-  /** `path` with `*` for array indices and record keys. */
-  group: string;
+  parent: Spot | undefined;
+  step: string | number;
   /** The name of the field, or nothing for an item, a record's entry or the root. */
   key: string;
+  isEntry: boolean;
   isOptional: boolean;
 }
 
-export function fieldSpot(parent: Spot, key: string, value: unknown, isOptional = false): Spot {
-  const step = childPointer('', key);
-  return { value, path: parent.path + step, group: parent.group + step, key, isOptional };
+export function rootSpot(value: unknown): Spot {
+  return { value, parent: undefined, step: '', key: '', isEntry: false, isOptional: false };
 }
 
-export function entrySpot(parent: Spot, key: string | number, value: unknown): Spot {
-  const path = childPointer(parent.path, key);
-  return { value, path, group: `${parent.group}/*`, key: '', isOptional: false };
+export function fieldSpot(parent: Spot, key: string, value: unknown, isOptional = false): Spot {
+  return { value, parent, step: key, key, isEntry: false, isOptional };
+}
+
+export function entrySpot(parent: Spot, step: string | number, value: unknown): Spot {
+  return { value, parent, step, key: '', isEntry: true, isOptional: false };
+}
+
+export function pathOf({ parent, step }: Spot): string {
+  return parent ? childPointer(pathOf(parent), step) : '';
+}
+
+/** The path with `*` for array indices and record keys. */
+export function groupOf({ parent, step, isEntry }: Spot): string {
+  return parent ? childPointer(groupOf(parent), isEntry ? '*' : step) : '';
 }
 
 /** What the parts of the diagnosis share while they go through one message. */
 export interface Walk {
   /** Who reads the message, for the wording. */
   reader: string;
-  /** Whether the value meets `demands` and holds nothing else worth reporting. */
-  isSound(demands: Demands, value: unknown): boolean;
   visit(demands: Demands, spot: Spot): void;
   /** Reports why the schema rejects the message. */
   reject(spot: Spot, fault: Fault): void;

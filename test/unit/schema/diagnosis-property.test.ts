@@ -13,10 +13,11 @@ test('the diagnosis explains every rejection, invents none, and loses nothing by
       for (let round = 0; round < 12; round++) {
         const value = dice.value();
         const findings = checker.check(value);
-        const rejections = findings.filter(({ code }) => code !== 'lookalike-field');
-        if (accepts(checker.root, value)) expect(rejections).toEqual([]);
+        // Told that the message is rejected, the diagnosis shows all that it would hold against it.
+        const codes = diagnose(checker.root, value, {}, [], false).map(({ code }) => code);
+        const faults = codes.filter((code) => code !== 'invalid-value');
+        if (accepts(checker.root, value)) expect(findings.map(({ code }) => code)).toEqual(faults);
         else expect(findings).not.toEqual([]);
-        expect(findings.length > 0).toBe(diagnose(checker.root, value).length > 0);
       }
     }),
     { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) },
