@@ -11,6 +11,10 @@ export interface Format {
 
 type Check = RegExp | ((value: never) => unknown);
 
+/** Valid in any month, so that most timestamps are spared the calendar's arithmetic. */
+const PLAIN_DATE_TIME =
+  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z$/;
+
 function toFormat(check: Check, appliesTo: Format['appliesTo']): Format {
   if (check instanceof RegExp) {
     // Of ajv-formats' expressions only that of `url` backtracks badly, and the others are fast.
@@ -27,7 +31,11 @@ export const FORMATS: ReadonlyMap<string, Format> = new Map(
   Object.entries(fullFormats).flatMap(([name, definition]): [string, Format][] => {
     if (definition === true || typeof definition === 'string') return [];
     if (!('validate' in definition)) return [[name, toFormat(definition, 'string')]];
-    return [[name, toFormat(definition.validate as Check, definition.type ?? 'string')]];
+    const format = toFormat(definition.validate as Check, definition.type ?? 'string');
+    if (name !== 'date-time') return [[name, format]];
+    const isPlain = (value: unknown): boolean =>
+      typeof value === 'string' && PLAIN_DATE_TIME.test(value);
+    return [[name, { ...format, test: (value) => isPlain(value) || format.test(value) }]];
   }),
 );
 

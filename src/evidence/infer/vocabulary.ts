@@ -39,17 +39,12 @@ export function isDataKey(key: string): boolean {
 }
 
 const asserted = (format: string) => (text: string) => !!FORMATS.get(format)?.test(text);
-const isDateTime = asserted('date-time');
 const isUri = asserted('uri');
-
-/** Valid in any month, so that most timestamps are spared the calendar's arithmetic. */
-const PLAIN_DATE_TIME =
-  /^\d{4}-(?:0[1-9]|1[0-2])-(?:[01][1-9]|[12]0|2[1-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?Z$/;
 
 /** The formats that are inferred. No string has two of them. */
 export const INFERRED_FORMATS: readonly { name: string; test: (text: string) => boolean }[] = [
   { name: 'uuid', test: asserted('uuid') },
-  { name: 'date-time', test: (text) => PLAIN_DATE_TIME.test(text) || isDateTime(text) },
+  { name: 'date-time', test: asserted('date-time') },
   { name: 'date', test: asserted('date') },
   { name: 'email', test: (text) => text.length < 255 && asserted('email')(text) },
   { name: 'ipv4', test: asserted('ipv4') },

@@ -96,12 +96,12 @@ function explainNames(walk: Walk, demands: Demands, parent: Spot, keys: string[]
 /** Explains an object: first its keys, where a rename is one stray and one missing, then its values. */
 export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
   const value = parent.value as Fields;
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const keys = Object.keys(value);
   const { fields } = demands;
   const unevaluated = demands.ofUnevaluated(value);
   let strays: Strays | undefined;
   for (const key of keys) {
-    if (fields.has(key)) continue;
+    if (fields.has(key) || value[key] === undefined) continue;
     const stated = demands.ofKey(key);
     (strays ??= new Map()).set(key, stated === Demands.NONE ? unevaluated : stated);
   }
@@ -113,6 +113,7 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
   explainNames(walk, demands, parent, keys);
 
   for (const key of keys) {
+    if (value[key] === undefined) continue;
     const field = fields.get(key);
     const stray = field ? undefined : strays?.get(key);
     if (field) walk.visit(field, fieldSpot(parent, key, value[key], !demands.required.has(key)));
