@@ -4,3 +4,4 @@ export * from '../evidence/public.ts';
 export * from '../generate/public.ts';
 export { readPublished } from '../pact/published-files.ts';
 export { readPacts } from '../pact/read-pacts.ts';
+export * from '../lint/public.ts';

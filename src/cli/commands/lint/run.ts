@@ -1,0 +1,78 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileError, readDocument } from '../../../files/read-document.ts';
+import { type Finding, isError } from '../../../finding/finding.ts';
+import { count, formatFindings, printable } from '../../../finding/format.ts';
+import { InputError, within } from '../../../finding/input-error.ts';
+import { isObject } from '../../../finding/json.ts';
+import { createLinter } from '../../../lint/lint-schema.ts';
+import type { Profile } from '../../../lint/rule.ts';
+import { fromSchemaDocument } from '../../../pact/published.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+
+export interface LintFlags extends JsonFlag {
+  profile?: string[];
+  skip?: string[];
+  denyWarnings?: boolean;
+}
+
+const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(','));
+
+function filesAt(path: string): string[] {
+  try {
+    if (path === '-' || !statSync(path).isDirectory()) return [path];
+    const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
+    return names
+      .filter((name) => /\.schema\.(json|ya?ml)$/i.test(name))
+      .sort()
+      .map((name) => join(path, name));
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+/** Read as a schema, a pact or a tool list would have no keyword, and so no fault. */
+function refuseOtherDocuments(document: unknown): void {
+  const keys = ['interactions', 'tools', 'openapi', 'inputSchema', 'input_schema', 'parameters'];
+  const key = isObject(document) && keys.find((each) => each in document);
+  if (key) throw new InputError(`is not a JSON Schema: it has ${key}. Give the schema itself.`);
+}
+
+function render(byFile: Map<string, Finding[]>, findings: Finding[]): string {
+  const sections = [...byFile]
+    .filter(([, found]) => found.length > 0)
+    .map(([file, found]) => {
+      const lines = found.map((each) => ({
+        ...each,
+        path: each.path || '(root)',
+        fix: `${each.fix} [${each.code}]`,
+      }));
+      return `${printable(file)}\n${formatFindings(lines)}\n`;
+    });
+  const errors = findings.filter(isError).length;
+  const totals = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
+  return [...sections, `${count(byFile.size, 'schema')} linted: ${totals}.`].join('\n');
+}
+
+export async function run(paths: string[], flags: LintFlags): Promise<void> {
+  const lint = createLinter({
+    profile: listed(flags.profile) as Profile[],
+    skip: listed(flags.skip),
+  });
+  const byFile = new Map<string, Finding[]>();
+  for (const file of new Set(paths.flatMap(filesAt))) {
+    const document = await readDocument(file);
+    within(file, () => {
+      refuseOtherDocuments(document);
+      byFile.set(file, lint(fromSchemaDocument(document)));
+    });
+  }
+  const findings = [...byFile].flatMap(([file, found]) => found.map((each) => ({ ...each, file })));
+  const isBroken = findings.some((finding) => flags.denyWarnings || isError(finding));
+  const outcome = isBroken ? 'broken' : byFile.size === 0 ? 'undecided' : 'holds';
+  finish(outcome, flags, { ok: outcome === 'holds', findings }, () =>
+    outcome === 'undecided'
+      ? 'Nothing was linted: found no *.schema.json or *.schema.yaml.'
+      : render(byFile, findings),
+  );
+}

@@ -1,0 +1,85 @@
+import { type Finding, isError } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import { isObject } from '../finding/json.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import { checkKeywords, forEachSubschema } from '../schema/keywords.ts';
+import { reachableNodes } from '../schema/nodes.ts';
+import { resolveSchema } from '../schema/resolve.ts';
+import type { JsonSchema, MessageSchema, SchemaNode } from '../schema/types.ts';
+import { RULES } from './catalogue.ts';
+import { type Place, type Profile, PROFILES, type Subject } from './rule.ts';
+
+export interface LintOptions {
+  /** Whose rules apply besides the general ones. */
+  profile?: Profile | readonly Profile[] | undefined;
+  /** The ids of rules to leave out. */
+  skip?: readonly string[] | undefined;
+}
+
+function refuseUnknown(
+  given: readonly string[],
+  known: readonly string[],
+  what: string,
+  fallback: string,
+): void {
+  const stray = given.find((name) => !known.includes(name));
+  if (stray !== undefined)
+    throw new InputError(`${stray} is not a ${what}.${didYouMean(stray, known) || fallback}`);
+}
+
+function placesOf(root: JsonSchema): Place[] {
+  const places: Place[] = [];
+  function visit(schema: JsonSchema, pointer: string): void {
+    places.push({ schema, pointer });
+    if (!isObject(schema)) return;
+    checkKeywords(schema, pointer);
+    forEachSubschema(schema, pointer, visit);
+  }
+  visit(root, '');
+  return places;
+}
+
+/** OpenAI's and Anthropic's profiles have a finding for a reference to another document. Others cannot go on. */
+function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: boolean): Subject {
+  let nodes: SchemaNode[] = [];
+  try {
+    nodes = [...reachableNodes(resolveSchema(schema))];
+  } catch (error) {
+    const isExternal = error instanceof InputError && error.message.includes('another document');
+    if (!isExternal || !reportsExternal) throw error;
+  }
+  return { places: placesOf(schema), nodes, losses };
+}
+
+/** A function that lints schemas. Throws an InputError for an unknown profile or rule. */
+export function createLinter({
+  profile = [],
+  skip = [],
+}: LintOptions): (schema: MessageSchema) => Finding[] {
+  const profiles = [profile].flat();
+  refuseUnknown(profiles, PROFILES, 'profile', ` Use one of ${PROFILES.join(', ')}.`);
+  refuseUnknown(
+    skip,
+    RULES.map(({ id }) => id),
+    'rule',
+    '',
+  );
+  const rules = RULES.filter(
+    (rule) => (!rule.profile || profiles.includes(rule.profile)) && !skip.includes(rule.id),
+  );
+  const reportsExternal = rules.some(({ id }) => id.endsWith('-reference'));
+  return (schema) => {
+    const subject = subjectOf(schema, reportsExternal);
+    const findings = rules.flatMap(({ id: code, severity, check }) => {
+      const distinct = new Map(check(subject).map((hit) => [hit.join('\n'), hit]));
+      return Array.from(distinct.values(), ([path, message, fix]) => ({
+        code,
+        severity,
+        path,
+        message,
+        fix,
+      }));
+    });
+    return findings.sort((a, b) => Number(isError(b)) - Number(isError(a)));
+  };
+}

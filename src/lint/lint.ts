@@ -1,0 +1,41 @@
+import { isContract } from '../contract/is-contract.ts';
+import { isStandardSchema } from '../contract/library.ts';
+import { libraryMessage } from '../contract/library-message.ts';
+import type { Contract, Message, Schema } from '../contract/types.ts';
+import { type Finding, isError } from '../finding/finding.ts';
+import { fromSchemaDocument } from '../pact/published.ts';
+import { createLinter, type LintOptions } from './lint-schema.ts';
+
+export interface LintFinding extends Finding {
+  /** For a contract: the message, and its version, into whose accepted schema `path` points. */
+  type?: string;
+  version?: string;
+}
+
+export interface LintReport {
+  /** No finding is an error. */
+  ok: boolean;
+  findings: LintFinding[];
+}
+
+/** Lints a JSON Schema, the export of a library's schema, or each direction and version of a contract. */
+export function lint(source: Contract | Schema, options: LintOptions = {}): LintReport {
+  const lintSchema = createLinter(options);
+  function lintMessage(message: Message | undefined): LintFinding[] {
+    if (!message) return [];
+    const { type, versions } = message;
+    if (versions.length === 0)
+      return lintSchema(message.accepted()).map((finding) => ({ ...finding, type }));
+    return versions.flatMap((version) =>
+      lintSchema(message.accepted(version)).map((finding) => ({ ...finding, type, version })),
+    );
+  }
+  const findings = isContract(source)
+    ? [source.message, source.response].flatMap(lintMessage)
+    : lintSchema(
+        isStandardSchema(source)
+          ? libraryMessage('schema', source, []).accepted()
+          : fromSchemaDocument(source),
+      );
+  return { ok: !findings.some(isError), findings };
+}

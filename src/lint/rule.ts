@@ -1,0 +1,98 @@
+import type { Severity } from '../finding/finding.ts';
+import { isObject } from '../finding/json.ts';
+import type { JsonSchema, Loss, SchemaNode, SchemaObject } from '../schema/types.ts';
+
+export const PROFILES = ['openai', 'anthropic', 'gemini', 'flat'] as const;
+
+export type Profile = (typeof PROFILES)[number];
+
+/** A subschema as it is written. A vendor reads them all, even one that nothing refers to. */
+export interface Place {
+  schema: JsonSchema;
+  pointer: string;
+}
+
+export interface Subject {
+  places: readonly Place[];
+  /** Those that the root reaches, the root first. Empty when a reference leads to another document. */
+  nodes: readonly SchemaNode[];
+  losses: readonly Loss[];
+}
+
+/** Where a rule is broken, what is wrong there, and the fix. */
+export type Hit = [path: string, message: string, fix: string];
+
+/** An entry of the catalogue. */
+export interface LintRule {
+  /** The code of its findings. */
+  id: string;
+  /** Absent for a general rule, which always runs. */
+  profile?: Profile;
+  /** What its source leaves uncertain is a warning. */
+  severity: Severity;
+  summary: string;
+  source: string;
+  failing: JsonSchema;
+  passing: JsonSchema;
+}
+
+export interface Rule extends LintRule {
+  check: (subject: Subject) => Hit[];
+}
+
+export type Check = Rule['check'];
+
+/** A check that looks at each written subschema by itself. */
+export function eachSchema(check: (schema: SchemaObject, pointer: string) => Hit[] | false): Check {
+  return ({ places }) =>
+    places.flatMap(({ schema, pointer }) => (isObject(schema) && check(schema, pointer)) || []);
+}
+
+/** A check of each use of the keywords in `fixes`, whose keys are lists of keywords. */
+export function eachKeyword(message: string, fixes: Record<string, string>): Check {
+  const fixOf = new Map(
+    Object.entries(fixes).flatMap(([keywords, fix]) =>
+      keywords.split(' ').map((keyword) => [keyword, fix]),
+    ),
+  );
+  return eachSchema((schema, pointer) =>
+    Object.keys(schema).flatMap((keyword): Hit[] => {
+      const fix = fixOf.get(keyword);
+      return fix === undefined ? [] : [[`${pointer}/${keyword}`, message, fix]];
+    }),
+  );
+}
+
+export function hasType({ type }: SchemaObject, name: string): boolean {
+  return [type].flat().includes(name);
+}
+
+export function fieldsOf({ properties }: SchemaObject): string[] {
+  return Object.keys(properties ?? {});
+}
+
+export function optionalFieldsOf(schema: SchemaObject): string[] {
+  const required = new Set(schema.required as string[] | undefined);
+  return fieldsOf(schema).filter((key) => !required.has(key));
+}
+
+/** For fixtures: a closed object that requires all of its fields. */
+export function strictObject(properties: Record<string, JsonSchema>): SchemaObject {
+  return {
+    type: 'object',
+    properties,
+    required: Object.keys(properties),
+    additionalProperties: false,
+  };
+}
+
+/** For fixtures: two schemas that differ in their one field. */
+export function fieldFixtures(
+  failing: JsonSchema,
+  passing: JsonSchema,
+): Pick<LintRule, 'failing' | 'passing'> {
+  return { failing: strictObject({ field: failing }), passing: strictObject({ field: passing }) };
+}
+
+export const TEXT = { type: 'string' };
+export const NUMBER = { type: 'number' };

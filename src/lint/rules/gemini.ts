@@ -1,0 +1,130 @@
+import { childPointer, pointerKeys } from '../../finding/pointer.ts';
+import type { SchemaNode } from '../../schema/types.ts';
+import { childrenOf, forEachCycle } from '../cycles.ts';
+import {
+  type Check,
+  eachKeyword,
+  eachSchema,
+  fieldFixtures,
+  type Hit,
+  NUMBER,
+  type Rule,
+  strictObject,
+  TEXT,
+} from '../rule.ts';
+import { either, intoDescription, listedItems, LOGIC_FIXES } from './shared-checks.ts';
+
+const error = {
+  profile: 'gemini',
+  severity: 'error',
+  source: 'the documentation of responseJsonSchema in @google/genai',
+} as const;
+const uncertain = { ...error, severity: 'warning' } as const;
+
+function requiredChildren(node: SchemaNode): SchemaNode[] {
+  const required = new Set(node.required);
+  const optional = new Set(
+    [...(node.properties ?? [])].flatMap(([key, field]) => (required.has(key) ? [] : field)),
+  );
+  return childrenOf(node).filter((child) => !optional.has(child));
+}
+
+const requiredCycles: Check = ({ nodes }) => {
+  const fields = new Set(nodes.flatMap(({ properties }) => [...(properties?.values() ?? [])]));
+  const hits: Hit[] = [];
+  forEachCycle(nodes, requiredChildren, (cycle) => {
+    const field = cycle.findLast((node) => fields.has(node));
+    const fix = field
+      ? `Take ${pointerKeys(field.pointer).at(-1)} out of required, so that the reference cycle passes through an optional property.`
+      : 'Put the reference under an optional property of an object.';
+    hits.push([
+      (field ?? cycle.at(-1))?.pointer ?? '',
+      'is part of a reference cycle with no optional property.',
+      fix,
+    ]);
+  });
+  return hits;
+};
+
+const besideReference = (isMeant: (keyword: string) => boolean, message: string): Check =>
+  eachSchema((schema, pointer) =>
+    Object.keys(schema.$ref === undefined ? {} : schema)
+      .filter((keyword) => !keyword.startsWith('$') && isMeant(keyword))
+      .map((keyword): Hit => [
+        childPointer(pointer, keyword),
+        message,
+        'Move it into the schema that is referred to.',
+      ]),
+  );
+
+const isTolerated = (keyword: string): boolean =>
+  /^(description|default|definitions)$/.test(keyword);
+const referring = (siblings: object): Rule['failing'] => ({
+  ...strictObject({ field: { $ref: '#/$defs/number', ...siblings } }),
+  $defs: { number: NUMBER },
+});
+const tree = strictObject({ children: { type: 'array', items: { $ref: '#' } } });
+
+export const GEMINI_RULES: Rule[] = [
+  {
+    ...error,
+    id: 'gemini-required-cycle',
+    summary: 'A cycle of references passes through an optional property.',
+    failing: tree,
+    passing: { ...tree, required: [] },
+    check: requiredCycles,
+  },
+  {
+    ...error,
+    id: 'gemini-ref-sibling',
+    summary: 'Only keywords that begin with `$` stand beside a `$ref`.',
+    failing: referring({ minimum: 1 }),
+    passing: referring({}),
+    check: besideReference((keyword) => !isTolerated(keyword), 'stands beside a $ref.'),
+  },
+  {
+    ...uncertain,
+    id: 'gemini-ref-annotation',
+    summary:
+      'A description or a default beside a `$ref` is ruled out by the documentation, but reported to pass.',
+    source: 'https://github.com/anomalyco/opencode/issues/12295',
+    failing: referring({ description: 'A count.' }),
+    passing: referring({}),
+    check: besideReference(isTolerated, 'may not be supported beside a $ref.'),
+  },
+  {
+    ...uncertain,
+    id: 'gemini-keyword',
+    summary:
+      'A constraint that is not listed, such as `const`, `pattern`, a string length or `allOf`, may be refused or ignored.',
+    ...fieldFixtures({ ...TEXT, const: 'a' }, { ...TEXT, enum: ['a'] }),
+    check: either(
+      listedItems,
+      eachKeyword('is not listed as supported, so it may be refused or ignored.', {
+        ...LOGIC_FIXES,
+        const: 'Use an enum with one value.',
+        allOf: 'Merge its members into one schema.',
+        'exclusiveMinimum exclusiveMaximum':
+          'Use minimum or maximum, and enforce the exact bound in the receiver.',
+        'pattern minLength maxLength multipleOf': intoDescription('the constraint'),
+        definitions: 'Rename it to $defs.',
+      }),
+    ),
+  },
+  {
+    ...uncertain,
+    id: 'gemini-enum',
+    summary: 'An enum is only known to work with strings and numbers.',
+    ...fieldFixtures({ enum: ['a', null] }, { enum: ['a', 1] }),
+    check: eachSchema(
+      (schema, pointer) =>
+        ((schema.enum ?? []) as unknown[]).some((value) => !/string|number/.test(typeof value)) && [
+          [
+            `${pointer}/enum`,
+            'holds a value that is no string or number.',
+            'Give that value a branch of its own in an anyOf.',
+          ],
+        ],
+    ),
+  },
+];
