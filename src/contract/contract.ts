@@ -1,6 +1,6 @@
 import { InputError, within } from '../finding/input-error.ts';
-import { canonicalHash } from '../schema/canonical.ts';
 import { once } from './eventually.ts';
+import { hashOf } from './hash.ts';
 import { readDefinition } from './read-definition.ts';
 import type {
   CallContract,
@@ -53,12 +53,7 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   const parts = within(`contract ${type}`, () =>
     readDefinition(type, definition, options?.allow ?? []),
   );
-  const hash = once(() =>
-    canonicalHash([
-      type,
-      ...[parts.message, parts.response].map((m) => [m?.accepted(), m?.sent()]),
-    ]),
-  );
+  const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));
   return Object.freeze({
     '~agentPact': 1,
     type,

@@ -20,7 +20,7 @@ function threw(cause: unknown): Refused {
       : [
           'validator-threw',
           'made a refinement or a transform of the contract throw.',
-          "Make that function report an issue instead. What it threw is the violation's cause.",
+          'Make that function report an issue instead. The violation holds its error as thrown.',
         ];
   return { ok: false, findings: [{ code, severity: 'error', path: '', message, fix }], cause };
 }

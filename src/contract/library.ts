@@ -28,7 +28,9 @@ interface Zod extends $ZodType {
 }
 
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
-  return Object(value) === value && '~standard' in (value as object);
+  if (Object(value) !== value || !('~standard' in (value as object))) return false;
+  // What z.toJSONSchema() gives has that key too, hidden, and is meant as the JSON Schema that it is.
+  return !Object.hasOwn(value as object, '$schema');
 }
 
 function zodValidator(schema: Zod): Validate {

@@ -1,8 +1,11 @@
 import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
+import { childPointer } from '../finding/pointer.ts';
 import { didYouMean } from '../finding/resemblance.ts';
-import { isSchema } from '../schema/keywords.ts';
+import { fromSchemaDocument, schemaNotes } from '../schema/extension.ts';
+import { forEachSubschema, isSchema } from '../schema/keywords.ts';
+import type { JsonSchema } from '../schema/types.ts';
 import { isContract } from './is-contract.ts';
 import { libraryMessage } from './library-message.ts';
 import { isStandardSchema } from './library.ts';
@@ -29,6 +32,18 @@ function refuseOtherKeys(definition: object, keys: string[]): void {
   throw new InputError(`has the unknown key ${stray}.${hint}`);
 }
 
+/** Inside a JSON Schema, a library's schema would check little or nothing. */
+function refuseLibrarySchemas(schema: JsonSchema, pointer: string): void {
+  if (!isObject(schema)) return;
+  const [key] = Object.entries(schema).find(([, value]) => isStandardSchema(value)) ?? [];
+  const at = isStandardSchema(schema) ? pointer : key && childPointer(pointer, key);
+  if (at)
+    throw new InputError(
+      `is a plain object with a library's schema at ${at}. Wrap the fields in z.object().`,
+    );
+  forEachSubschema(schema, pointer, refuseLibrarySchemas);
+}
+
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
   if (isStandardSchema(source)) return libraryMessage(type, source, allow);
   if (source instanceof Promise)
@@ -37,14 +52,11 @@ function readSchema(type: string, source: unknown, allow: readonly string[]): Me
     const fix = typeof source === 'string' ? ' Read a file with await loadSchema(file).' : '';
     throw new InputError(`needs a Zod schema, a Standard Schema or a JSON Schema.${fix}`);
   }
-  // As a JSON Schema this would have no keyword, and so would accept everything.
-  const [key] = Object.entries(source).find(([, value]) => isStandardSchema(value)) ?? [];
-  if (key !== undefined) {
-    throw new InputError(
-      `has a plain object with a schema under ${key}. Wrap the fields in z.object().`,
-    );
-  }
-  return schemaMessage(type, { schema: source, ...(allow.length > 0 && { allow }) });
+  const { schema, losses, allow: listed = [] } = fromSchemaDocument(source);
+  const notes = schemaNotes({ losses, allow: [...listed, ...allow] });
+  const message = schemaMessage(type, { schema, ...notes });
+  refuseLibrarySchemas(schema, '');
+  return message;
 }
 
 function readMessage(type: string, definition: unknown, allow: readonly string[]): Message {

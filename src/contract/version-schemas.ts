@@ -31,11 +31,13 @@ export function listedTags(schema: JsonSchema, key: string): unknown[] | undefin
   return [...new Set(fields.flatMap(topNodes).flatMap((node) => listedValues(node) ?? []))];
 }
 
+const isPortable = (schema: SchemaObject): boolean =>
+  !/"\$(ref|id|\w*[aA]nchor|\w+Ref)":/.test(JSON.stringify(schema));
+
 /** A schema with references needs an address of its own once it stands inside another. */
 function embedded(schema: SchemaObject): SchemaObject {
   const { $schema, $ref, ...rest } = schema;
-  const isPortable = !/"\$(ref|id|\w*[aA]nchor|\w+Ref)":/.test(JSON.stringify(schema));
-  if (isPortable && ($schema ?? DRAFT_2020) === DRAFT_2020) return rest;
+  if (isPortable(schema) && ($schema ?? DRAFT_2020) === DRAFT_2020) return rest;
   const $id = `urn:agent-pact:${canonicalHash(schema).slice(0, 16)}`;
   // In draft-07 a `$ref` would hide the `$id` beside it.
   const allOf =
@@ -69,19 +71,30 @@ export function taggedSchema(
   { key, values, isDefault }: VersionTag,
 ): MessageSchema {
   const schema = isDefault ? withoutRequired(version.schema, key) : version.schema;
-  const objects = topNodes(resolveSchema(schema)).filter(({ properties }) => properties);
-  const isTagged = ({ properties, required, additionalProperties }: SchemaNode): boolean => {
+  const root = resolveSchema(schema);
+  const objects = topNodes(root).filter(({ properties }) => properties);
+  const isListed = ({ properties }: SchemaNode): boolean => {
     const field = properties?.get(key);
-    if (!field) return isDefault && additionalProperties?.types?.length === 0;
-    return !!listedValues(field) && (isDefault || !!required?.includes(key));
+    return !!field && !!listedValues(field);
   };
+  const isTagged = (node: SchemaNode): boolean =>
+    isListed(node) && (isDefault || !!node.required?.includes(key));
   if (!isObject(schema) || (objects.length > 0 && objects.every(isTagged)))
     return { ...version, schema };
-  const tag = {
-    type: 'object',
-    properties: { [key]: values.length === 1 ? { const: values[0] } : { enum: values } },
-    ...(!isDefault && { required: [key] }),
-  };
+
+  const isUndeclared = !objects.some(({ properties }) => properties?.has(key));
+  const isClosed = root.additionalProperties?.types?.length === 0;
+  const properties = { [key]: values.length === 1 ? { const: values[0] } : { enum: values } };
+  if (root.properties && isPortable(schema) && !root.not && (isUndeclared || isListed(root))) {
+    // A closed object refuses the field already. Saying so lets the diagnosis see the tag.
+    const added = !isUndeclared
+      ? { required: [key, ...(root.required ?? [])] }
+      : isClosed
+        ? { not: { required: [key] } }
+        : { properties: { ...properties, ...(schema.properties as object) } };
+    return { ...version, schema: { ...schema, ...added } };
+  }
+  const tag = { type: 'object', properties, ...(!isDefault && { required: [key] }) };
   const losses = movedLosses(version, '/allOf/0');
   return {
     ...version,

@@ -23,6 +23,11 @@ type OrDropped<Value, Mode> = 'drop' extends Mode
 /** `Value`, promised if `Result` is. */
 type Like<Result, Value> = Result extends PromiseLike<unknown> ? Promise<Value> : Value;
 
+/** A literal that is inferred as `const` keeps its exact values, and has read-only lists. */
+type Readable<Value> = Value extends Date
+  ? Value
+  : { readonly [Key in keyof Value]: Readable<Value[Key]> };
+
 type MaybePromised<Value> = Value | PromiseLike<Value>;
 
 /** Guards for one agent. Each wraps a function, and hands any further arguments on to it. */
@@ -33,7 +38,7 @@ export interface Agent<AgentMode extends GuardMode = 'throw'> {
   receives<
     Request extends MessageTypes,
     Response extends MessageTypes,
-    const Result extends MaybePromised<Sent<Response, Name>['input']>,
+    const Result extends MaybePromised<Readable<Sent<Response, Name>['input']>>,
     Rest extends unknown[],
     Name extends VersionName<Response> = VersionName<Response>,
     Mode extends GuardMode = AgentMode,

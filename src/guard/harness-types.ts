@@ -51,6 +51,17 @@ export interface Steps<Input = unknown, Context = unknown> {
   authorise?: Step<Input, Context, boolean | string> | undefined;
 }
 
+/** The compiler reads `run`'s result before it knows the contract, so `'ok'` is a `string` by then. */
+type Widened<Value> = Value extends string
+  ? string
+  : Value extends number
+    ? number
+    : Value extends boolean
+      ? boolean
+      : Value extends Date
+        ? Value
+        : { [Key in keyof Value]: Widened<Value[Key]> };
+
 type ArgumentsOf<Source> = Source extends Contract ? Received<Source> : Record<string, unknown>;
 
 export interface HarnessTool<Source = Contract | ToolDefinition, Context = unknown> extends Steps<
@@ -62,7 +73,7 @@ export interface HarnessTool<Source = Contract | ToolDefinition, Context = unkno
   run: Step<
     NoInfer<ArgumentsOf<Source>>,
     Context,
-    NoInfer<Source extends CallContract ? SendableResponse<Source> : unknown>
+    NoInfer<Source extends CallContract ? Widened<SendableResponse<Source>> : unknown>
   >;
   description?: string;
   /** The agent that `run` calls. It makes this a peer call, which lengthens the chain. */

@@ -124,7 +124,7 @@ function build(agent: string, options: HarnessOptions): Harness {
       return { ok: true, value: isThenable(value) ? await value : value };
     } catch (error) {
       return error instanceof ContractViolation && (stage === 'schema' || stage === 'result')
-        ? refuse(name, stage, error.findings, error.cause)
+        ? refuse(name, stage, error.findings, error.thrown)
         : refuse(name, stage, [stepFailed(stage)], error);
     }
   }

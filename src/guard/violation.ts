@@ -14,18 +14,17 @@ export class ContractViolation extends Error implements Route {
   readonly side: GuardSide;
   readonly findings: readonly Finding[];
   readonly #body: unknown;
+  readonly #thrown: unknown;
 
   constructor(
     route: Route,
     side: GuardSide,
     findings: readonly Finding[],
     body: unknown,
-    cause?: unknown,
+    thrown?: unknown,
   ) {
-    super(
-      `${formatRoute(route)}\n${formatFindings(findings)}`,
-      cause === undefined ? {} : { cause },
-    );
+    super(`${formatRoute(route)}\n${formatFindings(findings)}`);
+    this.#thrown = thrown;
     this.from = route.from;
     this.to = route.to;
     this.type = route.type;
@@ -37,5 +36,10 @@ export class ContractViolation extends Error implements Route {
   /** The message itself, for a dead-letter queue. Loggers do not see it. */
   get body(): unknown {
     return this.#body;
+  }
+
+  /** What a refinement, a transform or an upgrade threw. It may quote the message, so it is no `cause`. */
+  get thrown(): unknown {
+    return this.#thrown;
   }
 }

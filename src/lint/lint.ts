@@ -3,7 +3,7 @@ import { isStandardSchema } from '../contract/library.ts';
 import { libraryMessage } from '../contract/library-message.ts';
 import type { Contract, Message, Schema } from '../contract/types.ts';
 import { type Finding, isError } from '../finding/finding.ts';
-import { fromSchemaDocument } from '../pact/published.ts';
+import { fromSchemaDocument } from '../schema/extension.ts';
 import { createLinter, type LintOptions } from './lint-schema.ts';
 
 export interface LintFinding extends Finding {

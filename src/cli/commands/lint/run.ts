@@ -7,7 +7,7 @@ import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
 import { createLinter } from '../../../lint/lint-schema.ts';
 import type { Profile } from '../../../lint/rule.ts';
-import { fromSchemaDocument } from '../../../pact/published.ts';
+import { fromSchemaDocument } from '../../../schema/extension.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 
 export interface LintFlags extends JsonFlag {

@@ -1,0 +1,83 @@
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { type } from 'arktype';
+import * as v from 'valibot';
+import { expect, test } from 'vitest';
+import { z as z3 } from 'zod/v3';
+import { contract } from '../../../src/contract/contract.ts';
+import { createChecker } from '../../../src/schema/checker.ts';
+
+const valibot = (field: v.GenericSchema) => toStandardJsonSchema(v.object({ a: field }));
+
+test.each([
+  [
+    'valibot',
+    toStandardJsonSchema(v.object({ amount: v.number(), dryRun: v.optional(v.boolean()) })),
+  ],
+  ['arktype', type({ amount: 'number', 'dryRun?': 'boolean' })],
+])('%s gets the shared diagnosis, and a plain schema has no loss', (_, schema) => {
+  const { message } = contract('t', schema);
+  expect(message.accepted().losses).toBeUndefined();
+  expect(message.receive({ amount: 1 })).toEqual({ ok: true, value: { amount: 1 } });
+  expect(message.receive({ amount: '1' })).toMatchObject({
+    findings: [{ code: 'number-as-string' }],
+  });
+  expect(message.receive({ amount: 1, dry_run: true })).toMatchObject({
+    findings: [{ code: 'lookalike-field' }],
+  });
+});
+
+test.each([
+  [
+    'a check',
+    valibot(
+      v.pipe(
+        v.string(),
+        v.check((text) => text === 'ok'),
+      ),
+    ),
+  ],
+  [
+    'a later stage',
+    valibot(
+      v.pipe(
+        v.string(),
+        v.transform((text) => text.length),
+        v.number(),
+        v.maxValue(2),
+      ),
+    ),
+  ],
+  ['a narrow', type({ a: type('string').narrow((text) => text === 'ok') })],
+  ['a pattern with a flag', type({ a: /^OK$/i })],
+])('%s is enforced without quoting the value, and is a loss', (_, schema) => {
+  const { message } = contract('t', schema);
+  expect(message.accepted().losses).toContainEqual(
+    expect.objectContaining({ direction: 'accepts-less' }),
+  );
+  expect(message.receive({ a: 'ok' })).toMatchObject({ ok: true });
+  const refused = message.receive({ a: 'hunter2' });
+  expect(refused).toMatchObject({ findings: [{ code: 'refinement', path: '/a' }] });
+  expect(JSON.stringify(refused)).not.toMatch(/hunter2|7/);
+});
+
+test.each([
+  [valibot(v.pipe(v.string(), v.regex(/^ok$/i))), { a: 'OK' }],
+  [valibot(v.pipe(v.string(), v.trim(), v.maxLength(2))), { a: ' ok ' }],
+  [valibot(v.pipe(v.string(), v.minLength(2))), { a: '😀' }],
+  [valibot(v.pipe(v.string(), v.url())), { a: 'http://a/é' }],
+  [valibot(v.pipe(v.string(), v.transform(Number))), { a: '1' }],
+  [valibot(v.fallback(v.pipe(v.number(), v.minValue(1)), 1)), {}],
+  [type({ a: 'string.url' }), { a: 'http://a/é' }],
+  [type({ a: 'string >= 2' }), { a: '😀' }],
+])('what the library takes and gives raises no false alarm (%#)', (schema, body) => {
+  const { message } = contract('t', schema);
+  const parsed = message.send(body);
+  expect(parsed).toMatchObject({ ok: true });
+  expect(createChecker(message.accepted()).check(body)).toEqual([]);
+  expect(createChecker(message.sent()).check(parsed.value)).toEqual([]);
+});
+
+test('a schema with no export is refused with the way out', () => {
+  expect(() => contract('t', v.string())).toThrow(/contract t: .*toStandardJsonSchema/);
+  expect(() => contract('t', z3.string())).toThrow(/Zod 3/);
+});

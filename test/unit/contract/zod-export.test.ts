@@ -1,0 +1,134 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import * as mini from 'zod/mini';
+import { contract } from '../../../src/contract/contract.ts';
+import { reachableNodes } from '../../../src/schema/nodes.ts';
+import { resolveSchema } from '../../../src/schema/resolve.ts';
+import { accepts } from '../../../src/schema/validate.ts';
+import { LEAVES, randomZod, type Sample, SCALARS } from './random-zod.ts';
+
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 150);
+
+function safeParse(schema: z.ZodType, value: unknown) {
+  try {
+    return schema.safeParse(value);
+  } catch {
+    // An intersection whose sides give different outputs throws. No schema describes that.
+    return undefined;
+  }
+}
+
+function assertFaithful({ schema, text }: Pick<Sample, 'schema' | 'text'>, values: unknown[]) {
+  const { message } = contract('t', schema);
+  const [accepted, sent] = [message.accepted(), message.sent()];
+  const [input, output] = [resolveSchema(accepted.schema), resolveSchema(sent.schema)];
+  const pointers = [...reachableNodes(input)].map(({ pointer }) => pointer);
+  for (const { path } of accepted.losses ?? []) expect(pointers, text).toContain(path);
+  for (const value of values) {
+    const parsed = safeParse(schema, value);
+    const about = `${text} given ${JSON.stringify(value)}`;
+    if (parsed?.success) {
+      expect(accepts(input, value), `false alarm: ${about}`).toBe(true);
+      const wire = JSON.stringify(parsed.data);
+      if (wire) expect(accepts(output, JSON.parse(wire)), `sends ${wire}: ${about}`).toBe(true);
+    } else if (parsed) {
+      if (!accepted.losses) expect(accepts(input, value), `false proof: ${about}`).toBe(false);
+      expect(message.receive(value), about).toMatchObject({
+        findings: expect.arrayContaining([expect.anything()]),
+      });
+    }
+  }
+}
+
+describe('the export allows all that Zod does, and nothing more unless it has a loss', () => {
+  test('for each kind of scalar', () => {
+    for (const leaf of LEAVES) assertFaithful(leaf, SCALARS);
+  });
+
+  test('for random schemas', () => {
+    const property = fc.property(randomZod, (sample) =>
+      assertFaithful(sample, fc.sample(sample.values, { numRuns: 30, seed: 1 })),
+    );
+    fc.assert(property, { numRuns: RUNS, seed: 7, endOnFailure: true });
+  });
+
+  test('for recursive schemas', () => {
+    const Node = z.object({
+      name: z.string().refine((name) => name !== 'x'),
+      get children() {
+        return z.array(Node).optional();
+      },
+    });
+    const tree = (name: unknown) => ({
+      name: 'a',
+      children: [{ name: 'b', children: [{ name }] }],
+    });
+    assertFaithful({ schema: Node, text: 'root' }, [tree('c'), tree(1)]);
+    assertFaithful({ schema: z.object({ top: Node }), text: 'inner' }, [
+      { top: tree('c') },
+      { top: tree(1) },
+    ]);
+    expect(contract('t', z.object({ top: Node })).message.accepted().losses).toEqual([
+      { path: '/$defs/schema/properties/name', kind: 'refinement', direction: 'accepts-less' },
+    ]);
+  });
+});
+
+test("an ordinary schema is exported as Zod's own export has it, with no loss", () => {
+  const Order = z.object({
+    id: z.uuid().describe('The order.'),
+    count: z.int().min(1).default(1),
+    note: z.string().max(80).nullable().optional(),
+    state: z.enum(['new', 'paid']),
+    lines: z.array(z.strictObject({ at: z.iso.datetime(), tag: z.string().nullable() })).min(1),
+  });
+  const { message } = contract('order', Order);
+  expect(message.accepted()).toEqual({ schema: z.toJSONSchema(Order, { io: 'input' }) });
+  expect(message.sent().schema).toMatchObject({
+    required: ['id', 'count', 'state', 'lines'],
+    additionalProperties: false,
+  });
+});
+
+test.each([
+  ['refinement', 'accepts-less', z.string().refine(() => true)],
+  ['transform', 'accepts-less', z.string().transform(Number)],
+  ['pipe', 'accepts-less', z.stringbool()],
+  ['unrepresentable', 'accepts-less', z.date()],
+  ['coercion', 'accepts-more', z.coerce.number()],
+  ['catch', 'accepts-more', z.number().catch(0)],
+  ['regex-flag', 'accepts-more', z.string().regex(/a/i)],
+  ['utf-16', 'accepts-more', z.string().regex(/^.$/)],
+  ['normalisation', 'accepts-more', z.string().trim().min(1)],
+  ['format', 'accepts-more', z.url()],
+  ['rounding', 'accepts-more', z.number().multipleOf(0.01)],
+  ['preprocess', 'accepts-more', z.preprocess((value) => value, z.string())],
+])('the loss %s is kept at its place', (kind, direction, field) => {
+  const { losses } = contract('t', z.object({ 'a/b': field })).message.accepted();
+  expect(losses).toEqual([{ path: '/properties/a~1b', kind, direction }]);
+});
+
+test('a default that changes from run to run stays out of the schema and the hash', () => {
+  const make = () =>
+    contract(
+      't',
+      z.object({
+        id: z.string().default(() => crypto.randomUUID()),
+        at: z.number().default(Date.now),
+      }),
+    );
+  expect(JSON.stringify(make().message.accepted())).not.toContain('default');
+  expect(make().hash).toBe(make().hash);
+});
+
+test('zod/mini gives the same contract', () => {
+  const small = contract(
+    't',
+    mini.object({ a: mini.optional(mini.string().check(mini.minLength(1))) }),
+  );
+  expect(small.hash).toBe(contract('t', z.object({ a: z.string().min(1).optional() })).hash);
+  expect(small.message.receive({ a: '' })).toMatchObject({
+    findings: [{ code: 'too-short', path: '/a' }],
+  });
+});

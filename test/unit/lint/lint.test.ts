@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { contract } from '../../../src/contract/contract.ts';
+import { lint, lintRules } from '../../../src/lint/public.ts';
+import { agentPact, ROOT } from '../../support/cli.ts';
+import { folderWith } from '../../support/folder.ts';
+
+const faults = (schema, options?) =>
+  lint(schema, options).findings.map(({ code, path }) => `${code} ${path}`);
+const manual = readFileSync(join(ROOT, 'docs/lint.md'), 'utf8');
+
+test.each(lintRules.map((rule) => [rule.id, rule]))(
+  '%s is documented, and tells its fixtures apart',
+  (id, { profile, severity, failing, passing }) => {
+    expect(lint(failing, { profile }).findings).toContainEqual(
+      expect.objectContaining({ code: id, severity }),
+    );
+    expect(
+      lint(passing, { profile }).findings.filter(
+        (found) => found.code === id || found.severity === 'error',
+      ),
+    ).toEqual([]);
+    expect(manual).toContain(`\`${id}\``);
+  },
+);
+
+test.each([
+  [{ properties: { a: {}, b: {} }, oneOf: [{ required: ['a'] }, { required: ['b'] }] }, []],
+  [
+    {
+      allOf: [{ $ref: '#/$defs/base' }, { required: ['a'] }],
+      $defs: { base: { properties: { a: {} } } },
+    },
+    [],
+  ],
+  [{ properties: { gone: false, never: { not: {} } }, not: { required: ['x'] } }, []],
+  [
+    { allOf: [{ properties: { a: {} } }], required: ['a'], additionalProperties: false },
+    ['required-undeclared /required/0'],
+  ],
+  [
+    { type: 'object', properties: { n: { minimum: 5, maximum: 1 } }, required: ['n'] },
+    ['unsatisfiable /properties/n/minimum'],
+  ],
+  [{ type: 'string', pattern: '^\\d{5}$', maxLength: 4 }, ['unsatisfiable ']],
+  [{ type: 'string', enum: [1] }, ['unsatisfiable ']],
+  [{ type: 'object', properties: { next: { $ref: '#' } }, required: ['next'] }, ['unsatisfiable ']],
+  [
+    { type: 'object', requried: [], properties: { at: { format: 'datetime' } } },
+    ['misspelt-keyword /requried', 'misspelt-keyword /properties/at/format'],
+  ],
+])('the general rules find what is wrong and nothing else (%#)', (schema, expected) => {
+  expect(faults(schema)).toEqual(expected);
+});
+
+test('a field that is named like a keyword is no keyword', () => {
+  const properties = { oneOf: { type: 'string' }, minimum: { type: 'string' } };
+  const schema = {
+    type: 'object',
+    properties,
+    required: ['oneOf', 'minimum'],
+    additionalProperties: false,
+  };
+  expect(faults(schema, { profile: ['openai', 'anthropic', 'gemini', 'flat'] })).toEqual([]);
+});
+
+test('a contract is linted in both directions, with what its export loses', () => {
+  const call = contract('t', {
+    request: z.object({ n: z.coerce.number() }),
+    response: z.string().refine(Boolean),
+  });
+  expect(lint(call)).toMatchObject({
+    ok: true,
+    findings: [
+      { code: 'export-loss', type: 't', path: '/properties/n' },
+      { code: 'export-loss', type: 't.result', path: '' },
+    ],
+  });
+});
+
+describe('the command', () => {
+  const files = {
+    'good.schema.yaml':
+      'type: object\r\nproperties: { a: { type: string, maxLength: 3 } }\r\nrequired: [a]\r\nadditionalProperties: false',
+    'more/open.schema.json': { type: 'object', properties: {} },
+    'empty/notes.txt': '',
+    'bad.json': { type: 'strnig' },
+    'tools.json': { tools: [] },
+  };
+  const run = (...args: string[]) => agentPact(['lint', ...args], { cwd: folderWith(files) });
+
+  test('names the file, the place, the fix and the rule', async () => {
+    const { status, stdout } = await run('.', '--profile', 'openai');
+    expect(stdout).toContain(
+      'more/open.schema.json\n  (root)  is an open object. Set additionalProperties to false. [openai-open-object]',
+    );
+    expect([status, stdout.split('\n').at(-2)]).toEqual([
+      1,
+      '2 schemas linted: 1 error, 1 warning.',
+    ]);
+  });
+
+  test('holds in spite of a warning, unless warnings are denied', async () => {
+    const args = ['good.schema.yaml', '--profile', 'openai', '--json'];
+    expect(await run(...args)).toMatchObject({
+      status: 0,
+      json: { ok: true, findings: [{ path: '/properties/a/maxLength', file: 'good.schema.yaml' }] },
+    });
+    expect(await run(...args, '--deny-warnings')).toMatchObject({ status: 1, json: { ok: false } });
+    expect((await run(...args, '--skip', 'openai-uncertain')).json.findings).toEqual([]);
+  });
+
+  test.each([
+    [['empty'], 3, ''],
+    [['bad.json'], 2, 'bad.json: is not a valid JSON Schema'],
+    [['tools.json'], 2, 'is not a JSON Schema'],
+    [['absent.json'], 2, 'absent.json: no such file'],
+    [['.', '--profile', 'openia'], 2, 'Did you mean openai?'],
+  ])('%j is no pass', async (args, status, reason) => {
+    expect(await run(...args)).toMatchObject({ status, stderr: expect.stringContaining(reason) });
+  });
+});
