@@ -1,4 +1,5 @@
 import { listedValues, memoized, reachableNodes } from '../schema/nodes.ts';
+import { escapePattern } from '../schema/pattern.ts';
 import type { SchemaNode } from '../schema/types.ts';
 
 const WORD = /[\p{L}\p{N}]+(?:[.@_-][\p{L}\p{N}]+)*/gu;
@@ -35,10 +36,9 @@ export function valueHider(body: unknown, root: SchemaNode): (text: string) => s
     (word.length >= 3 && /[\d@]/.test(word) && phrases.some((value) => value.includes(word)));
   return (text) => {
     let hidden = text.replace(QUOTED_VALUE, '');
-    for (const phrase of phrases) {
-      for (let at; (at = hidden.toLowerCase().indexOf(phrase)) !== -1;) {
-        hidden = `${hidden.slice(0, at)}…${hidden.slice(at + phrase.length)}`;
-      }
+    const lowered = hidden.toLowerCase();
+    for (const phrase of phrases.filter((value) => lowered.includes(value))) {
+      hidden = hidden.replace(new RegExp(escapePattern(phrase), 'gi'), '…');
     }
     return hidden.replace(WORD, (word) => (isValue(word.toLowerCase()) ? '…' : word));
   };

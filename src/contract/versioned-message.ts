@@ -29,6 +29,7 @@ interface Version {
   /** Absent for the current version. */
   upgrade?: Upgrade;
   accepted(): MessageSchema;
+  sent(): MessageSchema;
 }
 
 function noSuchVersion(name: unknown, names: string[]): string {
@@ -60,7 +61,8 @@ function readVersions(given: Versioning, key: string): Version[] {
     }
     const tag = { key, values: listed?.length ? listed : [name], isDefault };
     const accepted = once(() => taggedSchema(message.accepted(), tag));
-    return { name, message, tag, declaresTag: !!listed, upgrade, accepted };
+    const sent = once(() => (isDefault ? message.sent() : taggedSchema(message.sent(), tag)));
+    return { name, message, tag, declaresTag: !!listed, upgrade, accepted, sent };
   });
 }
 
@@ -100,7 +102,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
   const byTag = indexByTag(versions);
   const current = named(String(given.current));
   const accepted = once(() => unionOfVersions(versions.map((version) => version.accepted())));
-  const sent = once(() => unionOfVersions(versions.map((version) => version.message.sent())));
+  const sent = once(() => unionOfVersions(versions.map((version) => version.sent())));
   const tags = [...byTag.keys()].filter((tag) => tag !== undefined);
   const tagChecker = once(() =>
     createChecker({
@@ -161,7 +163,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
     current: current.name,
     discriminator: key,
     accepted: (name) => (name === undefined ? accepted() : named(name).accepted()),
-    sent: (name) => (name === undefined ? sent() : named(name).message.sent()),
+    sent: (name) => (name === undefined ? sent() : named(name).sent()),
     versionOf: (body) => claimedBy(body)?.name,
     receive(body, options) {
       const version = claimedBy(body);

@@ -20,7 +20,7 @@ export interface VendorSchema<Value = unknown> {
   /** What to hand the vendor's structured-output mode. */
   schema: SchemaObject;
   /** Turns the model's answer, as JSON text or parsed, back into a message, and checks all of the contract. */
-  decode(answer: unknown): Eventually<Parsed<Value>>;
+  decode: (answer: unknown) => Eventually<Parsed<Value>>;
 }
 
 type Decoded<Source> = Source extends Contract

@@ -74,7 +74,11 @@ export function exportArray(schema: $ZodArray, walk: ZodWalk): Sketch {
 export function exportTuple(schema: $ZodTuple, walk: ZodWalk): Sketch {
   const { items, rest } = schema._zod.def;
   const optionality = walk.side === 'input' ? 'optin' : 'optout';
-  const needed = items.findLastIndex((item) => item._zod[optionality] === undefined) + 1;
+  // Where there is a rest, Zod counts no items: it parses each missing one as `undefined`.
+  const isNeeded = (item: $ZodType): boolean =>
+    item._zod[optionality] === undefined &&
+    (!rest || walk.side === 'output' || mayBeAbsent(item, schema) === false);
+  const needed = items.findLastIndex(isNeeded) + 1;
   const sketch = {
     type: 'array',
     prefixItems: items.length > 0 ? items.map((item) => exportItem(item, walk)) : undefined,

@@ -14,7 +14,7 @@ function attempt(schema: $ZodType, value: unknown): StandardSchemaV1.Result<unkn
 const ALWAYS_PRESENT = /^(string|number|boolean|object|array|tuple|record|enum|template_literal)$/;
 
 /**
- * Whether a field may be absent from its object or record, or undefined when that is not known.
+ * Whether a field may be absent from its object, record or tuple, or undefined when that is not known.
  * Zod's rule has changed between its versions and involves users' functions, so Zod is asked.
  */
 export function mayBeAbsent(field: $ZodType, parent: $ZodType): boolean | undefined {

@@ -43,19 +43,20 @@ const isComposite = (value: unknown): boolean => typeof value === 'object' && va
 /** Whether two members give one keyword, or one field, different values. */
 function conflict(members: SchemaObject[]): boolean {
   const said = new Map<string, string>();
-  return members.some(
-    ({ properties = {}, required: _, description: __, title: ___, ...others }) => {
-      const fields = Object.entries(properties as object).map(
-        ([key, field]) => [`/${key}`, field] as const,
-      );
-      return [...Object.entries(others), ...fields].some(([key, value]) => {
-        const text = canonicalJson(value);
-        const earlier = said.get(key) ?? text;
-        said.set(key, text);
-        return earlier !== text;
-      });
-    },
-  );
+  return members.some((member) => {
+    const keywords = Object.entries(member).filter(
+      ([key]) => !/^(properties|required|description|title)$/.test(key),
+    );
+    const fields = Object.entries(member.properties ?? {}).map(
+      ([key, field]) => [`/${key}`, field] as const,
+    );
+    return [...keywords, ...fields].some(([key, value]) => {
+      const text = canonicalJson(value);
+      const earlier = said.get(key) ?? text;
+      said.set(key, text);
+      return earlier !== text;
+    });
+  });
 }
 
 export const ANTHROPIC_RULES: Rule[] = [

@@ -8,62 +8,12 @@ export interface Sample {
   values: fc.Arbitrary<unknown>;
 }
 
-const TEXTS = [
-  ...[
-    '',
-    ' ',
-    'a',
-    'A',
-    'ab',
-    'AB',
-    ' ab ',
-    'abc',
-    'abcd',
-    'a\nb',
-    'a\n',
-    '😀',
-    '😀😀',
-    'é',
-    '1',
-    '12',
-    '-1.5',
-    'true',
-    'x_y',
-  ],
-  ...[
-    'a@b.co',
-    'a@b-.co',
-    'A@B.CO',
-    'http://a',
-    'http://',
-    'http://a/é |',
-    ' https://a.b ',
-    'ftp://a',
-    'mailto:a',
-    '::1',
-    '::ffff:1.2.3.4',
-    '::1/64',
-    '1.2.3.4',
-  ],
-  ...[
-    '2027-01-31',
-    '2027-02-30',
-    '2027-01-31T09:30:00Z',
-    '2027-01-31T09:30Z',
-    '2027-01-31T09:30:00',
-    '2027-01-31T09:30:00+01:00',
-    'PT1.5S',
-    'P1D',
-    '09:30',
-  ],
-  ...[
-    '3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c',
-    '3f2b8c1e-7a4d-0e9b-0c55-0d1e2f3a4b5c',
-    'YQ==',
-    'YQ',
-    'a.b.c',
-  ],
-];
+const TEXTS =
+  `, ,a,A,ab,AB, ab ,abc,abcd,a\nb,a\n,😀,😀😀,é,1,12,-1.5,true,x_y,a@b.co,a@b-.co,A@B.CO,\
+http://a,http://,http://a/é |, https://a.b ,ftp://a,mailto:a,::1,::ffff:1.2.3.4,::1/64,1.2.3.4,\
+2027-01-31,2027-02-30,2027-01-31T09:30:00Z,2027-01-31T09:30Z,2027-01-31T09:30:00,\
+2027-01-31T09:30:00+01:00,PT1.5S,P1D,09:30,YQ==,YQ,a.b.c,\
+3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c,3f2b8c1e-7a4d-0e9b-0c55-0d1e2f3a4b5c`.split(',');
 const NUMBERS = [0, 1, -1, 2, 3, 4, 0.5, 0.1 + 0.2, 19.99, 19.995, 2 ** 31, 2 ** 53];
 const scalars = fc.constantFrom<unknown>(...TEXTS, ...NUMBERS, true, false, null);
 const texts = fc.constantFrom<unknown>(...TEXTS);

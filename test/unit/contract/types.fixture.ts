@@ -6,7 +6,10 @@ import { createAgent, createHarness, forVendor } from '../../../src/guard/public
 type Equal<A, B> = [A, B] extends [B, A] ? (0 extends 1 & A ? false : true) : false;
 const is =
   <Wanted>() =>
-  <Actual>(_: Actual, ..._proof: Equal<Actual, Wanted> extends true ? [] : [never]): void => {};
+  <Actual>(
+    _actual: Actual,
+    ..._proof: Equal<Actual, Wanted> extends true ? [] : [never]
+  ): void => {};
 
 const V1 = z.object({ version: z.literal('v1'), customer_id: z.string() });
 const V2 = z.object({

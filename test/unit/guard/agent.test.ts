@@ -121,7 +121,7 @@ test('a guard waits for an asynchronous refinement', async () => {
     { from: 'bot' },
     (n) => n * 2,
   );
-  expect([await handle(2), await handle(0)]).toEqual([4, undefined]);
+  expect(await Promise.all([2, 0].map(async (n) => handle(n)))).toEqual([4, undefined]);
 });
 
 test('a waiver lets its finding through until it expires', () => {
