@@ -31,6 +31,8 @@ export interface CallOptions<Of extends CallContract, Result> extends TrialOptio
   examples?: readonly CallExample<Of>[];
   /** What must hold for the callee when it answers. */
   state?: State | readonly State[];
+  /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
+  keep?: readonly string[];
 }
 
 /** The caller's real code. It makes its request through `call`, which stands in for the callee. */
@@ -52,7 +54,7 @@ export function repliesOf(message: Message, examples: readonly unknown[] | undef
 export async function requestPart(
   route: Route,
   message: Message,
-  examples: readonly { request?: unknown }[] | undefined,
+  { examples, keep }: { examples?: readonly { request?: unknown }[]; keep?: readonly string[] },
   seen: readonly Json[],
   expected = message.sent(),
 ): Promise<Part> {
@@ -60,9 +62,21 @@ export async function requestPart(
   for (const [index, made] of seen.entries()) {
     const given = examples?.[index]?.request;
     const request = given === undefined ? made : await checkedRequest(route, message, given);
-    requests.push(withPlaceholders(route.type, expected.schema, request));
+    requests.push(withPlaceholders(route.type, expected.schema, request, keep));
   }
   return { expected, examples: requests, metadata: {} };
+}
+
+export function responsePart(
+  message: Message,
+  replies: readonly Json[],
+  keep?: readonly string[],
+): Part {
+  const expected = message.accepted();
+  const examples = replies.map((reply) =>
+    withPlaceholders(message.type, expected.schema, reply, keep),
+  );
+  return { expected, examples, metadata: {} };
 }
 
 export async function expectCall<Of extends CallContract, Result>(
@@ -95,8 +109,8 @@ export async function expectCall<Of extends CallContract, Result>(
     if (tried.variant.kind === 'example') seen.push(first);
     return result;
   });
-  const request = await requestPart(outward, contract.message, options.examples, seen);
-  const response = { expected: message.accepted(), examples, metadata: {} };
+  const request = await requestPart(outward, contract.message, options, seen);
+  const response = responsePart(message, examples, options.keep);
   return {
     interactions: [{ kind: 'call', provider: outward.to, type, states, request, response }],
     report,

@@ -48,7 +48,10 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const states = statesOf(options.state);
   const metadata = overTheWire(options.metadata ?? {}, 'The metadata') as JsonObject;
   const report = await runTrial({ route, message, examples, options }, (tried) =>
-    handler(tried.message, structuredClone({ metadata, states })),
+    // A second parameter with a default, such as a clock or a client, keeps that default.
+    handler.length === 1
+      ? (handler as (message: Received<Of>) => Result)(tried.message)
+      : handler(tried.message, structuredClone({ metadata, states })),
   );
   const part = { expected: message.accepted(), examples, metadata };
   return {

@@ -7,7 +7,7 @@ import {
   withExamples,
 } from '../pact/write/new-interaction.ts';
 import { type Pair, pactSize, savePact } from '../pact/write/save-pact.ts';
-import { canonicalHash, canonicalJson } from '../schema/canonical.ts';
+import { canonicalJson } from '../schema/canonical.ts';
 
 /** What expectations that held have to add to the pacts in one folder. */
 export interface Recording {
@@ -23,11 +23,16 @@ export interface Receipt extends Pair {
   demand: string;
 }
 
+/** One interaction, under the text of each set of examples that it was given with. */
+interface Given {
+  demand: string;
+  byExamples: Map<string, NewInteraction>;
+}
+
 interface Account {
   folder: string;
   pair: Pair;
-  /** By key, each interaction as it was given, in a fixed order. */
-  given: Map<string, NewInteraction[]>;
+  given: Map<string, Given>;
   unsaved: Set<string>;
 }
 
@@ -43,12 +48,9 @@ export function disagreement({ consumer, provider }: Pair, key: string, who: str
 const examplesText = (interaction: NewInteraction): string =>
   canonicalJson(partsOf(interaction).map(({ examples }) => examples));
 
-function merged(given: readonly NewInteraction[]): NewInteraction {
+function merged({ byExamples }: Given): NewInteraction {
   // Concurrent tests finish in any order.
-  const sorted =
-    given.length > 1
-      ? given.toSorted((a, b) => (examplesText(a) < examplesText(b) ? -1 : 1))
-      : given;
+  const sorted = [...byExamples.keys()].toSorted().flatMap((text) => byExamples.get(text) ?? []);
   return withExamples(sorted[0] as NewInteraction, (_, index) =>
     sorted.flatMap((each) => partsOf(each)[index]?.examples ?? []),
   );
@@ -65,24 +67,25 @@ export class Ledger {
 
   /** Throws, and adds nothing, if an interaction contradicts one that is here. */
   add(recordings: readonly Recording[]): void {
-    const added: NewInteraction[][] = [];
-    const touched: [Account, string][] = [];
-    for (const { folder, consumer, interactions } of recordings) {
-      for (const interaction of interactions) {
+    const demands = new Map<string, string>();
+    const entries = recordings.flatMap(({ folder, consumer, interactions }) =>
+      interactions.map((interaction) => {
         const account = this.#account(folder, { consumer, provider: interaction.provider });
-        const key = keyOf(interaction);
-        const given = account.given.get(key) ?? [];
-        if (given[0] && demandOf(given[0]) !== demandOf(interaction)) {
-          for (const list of added) list.pop();
+        const [key, demand] = [keyOf(interaction), demandOf(interaction)];
+        const id = receiptId({ folder, ...account.pair, key });
+        if ((demands.get(id) ?? account.given.get(key)?.demand ?? demand) !== demand) {
           throw disagreement(account.pair, key, 'Two expectations');
         }
-        account.given.set(key, given);
-        given.push(interaction);
-        added.push(given);
-        touched.push([account, key]);
-      }
+        demands.set(id, demand);
+        return { account, key, demand, interaction };
+      }),
+    );
+    for (const { account, key, demand, interaction } of entries) {
+      const given = account.given.get(key) ?? { demand, byExamples: new Map() };
+      given.byExamples.set(examplesText(interaction), interaction);
+      account.given.set(key, given);
+      account.unsaved.add(key);
     }
-    for (const [account, key] of touched) account.unsaved.add(key);
   }
 
   /** Writes what is new, to each pact whose file is no larger than `maxBytes`. */
@@ -90,7 +93,7 @@ export class Ledger {
     for (const { folder, pair, given, unsaved } of this.#accounts.values()) {
       if (unsaved.size === 0 || (maxBytes < Infinity && pactSize(folder, pair) > maxBytes))
         continue;
-      const interactions = [...unsaved].map((key) => merged(given.get(key) ?? []));
+      const interactions = [...unsaved].map((key) => merged(given.get(key) as Given));
       unsaved.clear();
       savePact(folder, pair, this.#writerFor(folder), interactions);
     }
@@ -98,9 +101,7 @@ export class Ledger {
 
   receipts(): Receipt[] {
     return [...this.#accounts.values()].flatMap(({ folder, pair, given }) =>
-      [...given].flatMap(([key, [first]]) =>
-        first ? { folder, ...pair, key, demand: canonicalHash(demandOf(first)) } : [],
-      ),
+      [...given].map(([key, { demand }]) => ({ folder, ...pair, key, demand })),
     );
   }
 

@@ -85,7 +85,7 @@ function checkArguments(
   const isCall = method === 'calls';
   requireContract(method, contract, isCall ? 'call' : 'message');
   refuseUnknownOptions(method, options, [
-    ...(isCall ? ['to'] : ['from', 'metadata']),
+    ...(isCall ? ['to', 'keep'] : ['from', 'metadata']),
     ...TRIAL_OPTIONS,
   ]);
   if (typeof code !== 'function') {

@@ -23,10 +23,15 @@ export async function checkedRequest(
   throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
 }
 
-/** A request with a placeholder that the schema accepts in the place of each credential. */
-export function withPlaceholders(type: string, schema: JsonSchema, request: Json): Json {
-  const { body, redacted } = createRedactor()(request);
-  if (redacted.length === 0) return request;
+/** A message with a placeholder that the schema accepts in the place of each credential. */
+export function withPlaceholders(
+  type: string,
+  schema: JsonSchema,
+  message: Json,
+  keep: readonly string[] | undefined,
+): Json {
+  const { body, redacted } = createRedactor({ keep })(message);
+  if (redacted.length === 0) return message;
 
   function mend(given: Demands, real: Json | undefined, clean: Json, path: string): Json {
     if (redacted.includes(path))
@@ -43,9 +48,9 @@ export function withPlaceholders(type: string, schema: JsonSchema, request: Json
     return Object.fromEntries(fields) as Json;
   }
 
-  const mended = mend(demandsOf(schema), request, body, '');
+  const mended = mend(demandsOf(schema), message, body, '');
   if (demandsOf(schema).accepts(mended)) return mended;
   throw new InputError(
-    `The request ${type} holds a credential at ${redacted.join(', ')}, and no placeholder fits there. Give the example a \`request\` to write instead.`,
+    `An example of ${type} holds a credential at ${redacted.join(', ')}, and no placeholder fits there. If it is no secret, list that place under \`keep\`.`,
   );
 }

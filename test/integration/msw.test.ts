@@ -17,8 +17,8 @@ import { readPacts } from '../../src/pact/read-pacts.ts';
 import { ROOT } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 
-// Nothing listens here. msw answers every request in the process.
-const ORIGIN = 'http://localhost:9';
+// A reserved name. msw answers every request in the process.
+const ORIGIN = 'https://pricing.example';
 const url = `${ORIGIN}/quotes`;
 const quote = contract('quote', {
   request: z.object({ sku: z.string(), dryRun: z.boolean().optional() }),
@@ -75,7 +75,11 @@ describe('plain HTTP', () => {
 
   test.each([
     ['another path', () => post({}, {}, `${ORIGIN}/orders`), 'Nothing expects the request POST'],
-    ['another origin', () => fetch('http://localhost:7/quotes'), 'Nothing expects the request GET'],
+    [
+      'another origin',
+      () => fetch('https://clock.example/quotes'),
+      'Nothing expects the request GET',
+    ],
     ['another method', () => fetch(url), 'Nothing expects the request GET'],
     ['a body that is not JSON', () => post({}, { body: 'sku=tea' }), 'is not valid JSON'],
   ])('fails on %s', async (_, stray, message) => {
@@ -145,7 +149,7 @@ describe('plain HTTP', () => {
     const secret = `s${randomUUID().replaceAll('-', '')}`;
     const login = contract('login', {
       request: z.object({ user: z.string(), apiKey: z.string().regex(/^\w{33}$/) }),
-      response: z.object({}),
+      response: z.object({ accessToken: z.string() }),
     });
     const headers = { authorization: `Bearer ${secret}`, 'x-api-key': secret, 'x-tenant': 'acme' };
     const { calls, text } = setUp();
@@ -153,6 +157,7 @@ describe('plain HTTP', () => {
       .http(login, {
         to: 'pricing',
         url: `${url}/:token`,
+        examples: [{ response: { accessToken: secret } }],
         headers,
         responseHeaders: { 'set-cookie': secret },
       })
@@ -169,13 +174,13 @@ describe('plain HTTP', () => {
 
   test("shares the test's own server, and leaves it as it was", async () => {
     const server = setupServer(
-      http.get('http://localhost:7/time', () => HttpResponse.json(12)),
+      http.get('https://clock.example/time', () => HttpResponse.json(12)),
       http.post(url, () => HttpResponse.json('mine')),
     );
     server.listen();
     onTestFinished(() => server.close());
     const code = async () => [
-      await (await fetch('http://localhost:7/time')).json(),
+      await (await fetch('https://clock.example/time')).json(),
       (await ask()).total,
     ];
     const { result } = await setUp().calls.http(quote, pricing).run(code, { server });

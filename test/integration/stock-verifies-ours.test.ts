@@ -103,7 +103,7 @@ test('stock Pact verifies our messages, calls and HTTP interactions, and catches
   await billing.calls(contract('lookup', sides), { to: 'shop', examples }, (call) =>
     call({ id: 7 }),
   );
-  const url = 'http://localhost:9/invoices';
+  const url = 'https://pricing.example/invoices';
   await mockCalls(billing)
     .http(contract('fetch', sides), { to: 'shop', url, examples })
     .run(() => fetch(url, { method: 'POST', body: '{"id":7}' }), { variants: false });

@@ -20,6 +20,7 @@ export interface Expectation {
   /** The examples as they were given, for their `request`. */
   examples: readonly { request?: unknown }[] | undefined;
   replies: Json[];
+  keep: readonly string[] | undefined;
 }
 
 /** A request that met an expectation. */

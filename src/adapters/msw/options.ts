@@ -15,6 +15,8 @@ interface Address {
   url: string;
   /** What must hold for the callee when it answers. */
   state?: State | readonly State[];
+  /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
+  keep?: readonly string[];
 }
 
 export interface McpOptions<Of extends CallContract> extends Address {
@@ -47,7 +49,7 @@ export type HttpOptions<Of extends CallContract> = HttpBase &
       }
   );
 
-const COMMON_OPTIONS = ['to', 'url', 'state', 'examples'];
+const COMMON_OPTIONS = ['to', 'url', 'state', 'examples', 'keep'];
 const HTTP_OPTIONS = ['method', 'status', 'error', 'headers', 'responseHeaders'];
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 
@@ -76,6 +78,7 @@ function common(
     request: contract.message,
     response,
     examples: given.examples,
+    keep: given.keep,
     replies: response ? repliesOf(response, given.examples) : [],
   };
 }

@@ -1,4 +1,4 @@
-import { requestPart } from '../../expect/expect-call.ts';
+import { requestPart, responsePart } from '../../expect/expect-call.ts';
 import type { Held } from '../../expect/expect-message.ts';
 import { exampleCases, type Outcome, runTrial, type Trial } from '../../expect/trial.ts';
 import type { Variant } from '../../expect/variants.ts';
@@ -51,7 +51,7 @@ async function interactionOf(
   shown: Arrival[],
   rounds: Round[],
 ): Promise<NewInteraction> {
-  const { route, request, response, examples, replies } = expectation;
+  const { route, request, response, replies, keep } = expectation;
   const made = rounds.flatMap(({ arrivals }) => arrivals.get(expectation) ?? []);
   const sent = demandsOf(request.sent().schema);
   // Code that does not parse its requests may leave out a default or add a field, and must say so.
@@ -60,8 +60,8 @@ async function interactionOf(
     : request.accepted();
   const seen = shown.map(({ body }) => body);
   return (shown[0] as Arrival).toInteraction(
-    await requestPart(route, request, examples, seen, expected),
-    { expected: response?.accepted(), examples: replies, metadata: {} },
+    await requestPart(route, request, expectation, seen, expected),
+    response ? responsePart(response, replies, keep) : { examples: [], metadata: {} },
   );
 }
 

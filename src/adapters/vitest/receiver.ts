@@ -61,7 +61,8 @@ function finishFile(file: RunnerTestFile, { ledger, unowned }: FileState): void 
   const receipts = ledger.receipts();
   // Also without the plugin: another project of the same run may have it.
   Object.assign(file.meta, { [SHARED_KEY]: receipts });
-  if (inject(SHARED_KEY as never)) return;
+  // The journal cannot tell one rerun from the next.
+  if (inject(SHARED_KEY as never) || process.env.VITEST_MODE === 'WATCH') return;
   const isComplete = !hasFailed && tasks.every(({ mode }) => mode !== 'skip');
   noteInJournal(rootOf(file), { file: file.filepath, isComplete, receipts });
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
@@ -21,7 +21,13 @@ const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
 /** Whether every file that vitest's default pattern finds under `folder` is among `complete`. */
 function areAllComplete(folder: string, complete: ReadonlySet<string>): boolean {
-  return readdirSync(folder, { withFileTypes: true }).every((entry) => {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return false;
+  }
+  return entries.every((entry) => {
     const path = join(folder, entry.name);
     if (!entry.isDirectory()) return !TEST_FILE.test(entry.name) || complete.has(path);
     return entry.name === 'node_modules' || entry.name === '.git' || areAllComplete(path, complete);
@@ -38,7 +44,7 @@ export function noteInJournal(root: string, outcome: FileOutcome): void {
   const run = isMainThread ? process.ppid : process.pid;
   withLock(file, () => {
     const earlier = existsSync(file) ? (readJson(file) as unknown as Journal) : undefined;
-    // In watch mode one process runs a file again.
+    // Process ids come round again, and then so do the files.
     const isSameRun =
       earlier?.run === run && earlier.outcomes.every((each) => each.file !== outcome.file);
     const outcomes = [...(isSameRun ? earlier.outcomes : []), outcome];

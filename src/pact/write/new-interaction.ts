@@ -1,4 +1,4 @@
-import { canonicalJson } from '../../schema/canonical.ts';
+import { canonicalHash, canonicalJson } from '../../schema/canonical.ts';
 import type { CallInteraction, HttpInteraction, MessageInteraction, Part } from '../model.ts';
 import { schemaNotes } from '../../schema/extension.ts';
 
@@ -53,5 +53,5 @@ export function demandOf(interaction: NewInteraction): string {
   ]);
   const http = interaction.kind === 'http' ? interaction.http : undefined;
   const transport = interaction.kind === 'call' ? interaction.transport : undefined;
-  return canonicalJson([interaction.kind, parts, http, transport]);
+  return canonicalHash([interaction.kind, parts, http, transport]);
 }

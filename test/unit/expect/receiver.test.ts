@@ -73,6 +73,11 @@ describe('expects', () => {
     },
   );
 
+  test("leaves the default of a handler's second parameter alone", async () => {
+    const { outcomes } = await setUp().billing.expects(invoice, given, (_, rate = 2) => rate);
+    expect(outcomes[0].result).toBe(2);
+  });
+
   test('lets the test assert on each outcome', async () => {
     const onOutcome = ({ result }) => expect(result).toBeLessThan(Infinity);
     const expecting = setUp().billing.expects(
@@ -185,6 +190,14 @@ describe('calls', () => {
       },
       { route: { from: 'pricing', to: 'billing', type: 'quote.result' }, examples: given.examples },
     ]);
+  });
+
+  test('writes a field that only looks like a credential when told to keep it', async () => {
+    const { billing, interactions } = setUp();
+    await billing.calls(quote, { ...options, keep: ['apiKey'] }, (call) =>
+      call({ sku: 'a', apiKey: 'demo' }),
+    );
+    expect(interactions()[0].request.examples[0].apiKey).toBe('demo');
   });
 
   test("writes the example's own request where it has one", async () => {

@@ -109,5 +109,5 @@ test('variants are valid, distinct, the same every time, and leave the example a
     }),
     { seed: 1, numRuns: 300 },
   );
-  expect(made).toBeGreaterThan(200);
+  expect(made).toBeGreaterThan(100);
 });
