@@ -3,7 +3,7 @@ import { childPointer } from '../finding/pointer.ts';
 import { demandsOf, settle } from '../pact/schema-walk.ts';
 import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
-import { memoized } from '../schema/nodes.ts';
+import { memoized, typeOf } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
 import { otherValues, type Replacement } from './replacements.ts';
@@ -30,9 +30,14 @@ interface Walk {
   changes: Change[];
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
   varied: Set<Demands>;
+  /** How many items of a list have had each of their places replaced. */
+  replaced: Map<string, number>;
   /** The branches that only stand for what a coercion or a fallback lets through. */
   widened: ReadonlySet<string>;
 }
+
+/** A change is made to one item of a list. These many are tried, since uniqueItems may refuse the first. */
+const ITEMS_TRIED = 8;
 
 const madeUp = memoized((demands: Demands): Json | undefined => exampleOf(demands.parts));
 
@@ -142,7 +147,10 @@ function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
   const place = given.hasChoices
     ? { ...outer, group: `${outer.group}|${demands.parts.at(-1)?.id}` }
     : outer;
-  for (const replacement of otherValues(demands, value)) add(walk, place, replacement);
+  const kind = `${place.group} ${typeOf(value)}`;
+  const times = walk.replaced.get(kind) ?? 0;
+  walk.replaced.set(kind, times + 1);
+  if (times < ITEMS_TRIED) for (const other of otherValues(demands, value)) add(walk, place, other);
   if (Array.isArray(value)) visitItems(walk, demands, value, place);
   else if (isObject(value)) visitFields(walk, demands, value, place);
 }
@@ -151,7 +159,7 @@ function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
 export function changesOf({ schema, losses = [] }: MessageSchema, example: Json): Change[] {
   const wider = losses.filter(({ direction }) => direction === 'accepts-more');
   const widened = new Set(wider.map(({ path }) => `${path}/anyOf/1`));
-  const walk: Walk = { changes: [], varied: new Set(), widened };
+  const walk: Walk = { changes: [], varied: new Set(), replaced: new Map(), widened };
   visit(walk, demandsOf(schema), example, {
     path: '',
     group: '',

@@ -93,7 +93,8 @@ export async function expectCall<Of extends CallContract, Result>(
   const states = statesOf(options.state);
   const seen: Json[] = [];
 
-  const report = await runTrial({ route, message, examples, options }, async (tried) => {
+  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const report = await runTrial(trial, async (tried) => {
     const requests: Promise<Json>[] = [];
     const result = await code(async (request) => {
       const checked = checkedRequest(outward, contract.message, request);

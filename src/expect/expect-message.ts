@@ -47,7 +47,8 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const examples = examplesFor(message, options.examples);
   const states = statesOf(options.state);
   const metadata = overTheWire(options.metadata ?? {}, 'The metadata') as JsonObject;
-  const report = await runTrial({ route, message, examples, options }, (tried) =>
+  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const report = await runTrial(trial, (tried) =>
     // A second parameter with a default, such as a clock or a client, keeps that default.
     handler.length === 1
       ? (handler as (message: Received<Of>) => Result)(tried.message)

@@ -37,6 +37,8 @@ export interface Trial<Received, Result> {
   route: Route;
   message: Message<Received>;
   examples: readonly Json[];
+  /** Whether the example was made from the schema, because the test gave none. */
+  isMadeUp: boolean;
   options: TrialOptions<Received, Result>;
 }
 
@@ -88,6 +90,7 @@ export async function exampleCases<Received>({
   route,
   message,
   examples,
+  isMadeUp,
 }: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
   const cases: Case<Received>[] = [];
   for (const variant of examples.map(exampleVariant)) {
@@ -96,7 +99,9 @@ export async function exampleCases<Received>({
       values: true,
     });
     if (!parsed.ok) {
-      const summary = `The contract refuses ${variant.name}:`;
+      const summary = isMadeUp
+        ? 'The contract refuses the example that was made from its schema. Give real `examples`.'
+        : `The contract refuses ${variant.name}:`;
       throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
     }
     cases.push({ variant, message: parsed.value });

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { ClientFactory } from '@a2a-js/sdk/client';
 import * as v2 from '@modelcontextprotocol/client';
@@ -14,7 +16,7 @@ import { mockCalls } from '../../src/entries/msw.ts';
 import { receiver } from '../../src/expect/public.ts';
 import { directionsOf } from '../../src/pact/directions.ts';
 import { readPacts } from '../../src/pact/read-pacts.ts';
-import { ROOT } from '../support/cli.ts';
+import { agentPact, ROOT } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 
 // A reserved name. msw answers every request in the process.
@@ -186,6 +188,27 @@ describe('plain HTTP', () => {
     const { result } = await setUp().calls.http(quote, pricing).run(code, { server });
     expect(result).toEqual([12, 40]);
     expect(await ask()).toBe('mine');
+  });
+});
+
+test('verify checks the real callee at a URL against the pact', async () => {
+  const pacts = folderWith();
+  await mockCalls(receiver('shop', { pacts })).http(quote, pricing).run(ask);
+  let reply;
+  const callee = createServer((_, response) => {
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(reply));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void callee.close());
+  await once(callee, 'listening');
+  const at = `http://127.0.0.1:${callee.address().port}`;
+  const verify = () => agentPact(['verify', '--sender', 'pricing', '--pacts', pacts, '--url', at]);
+
+  reply = { total: 7 };
+  expect((await verify()).status).toBe(0);
+  reply = { total: '7' };
+  expect(await verify()).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('without quotes'),
   });
 });
 

@@ -37,6 +37,7 @@ function trialOf<Result>(
     route: { from: route.to, to: route.from, type },
     message,
     examples: replies,
+    isMadeUp: !expectation.examples,
     options: {
       variants,
       skip: typeof skip === 'function' ? (variant) => skip(variant, type) : skip,

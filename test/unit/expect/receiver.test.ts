@@ -74,7 +74,8 @@ describe('expects', () => {
   );
 
   test("leaves the default of a handler's second parameter alone", async () => {
-    const { outcomes } = await setUp().billing.expects(invoice, given, (_, rate = 2) => rate);
+    const handler = (_, rate = 2) => rate;
+    const { outcomes } = await setUp().billing.expects(invoice, given, handler);
     expect(outcomes[0].result).toBe(2);
   });
 
