@@ -1,9 +1,8 @@
 import { isObject, type Json } from '../finding/json.ts';
-import { reachableNodes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { SchemaNode, SchemaObject } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
-import { attempt, Budget, DEFAULT_STEPS, matchingGuard } from './logic/budget.ts';
+import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
 import { lazy, Terms } from './logic/terms.ts';
 import { FORMAT_SAMPLES } from './regular/formats.ts';
 import { Solver } from './search/solver.ts';
@@ -43,13 +42,12 @@ export function exampleOf(
   const translator = createTranslator(terms, (node, term) =>
     lazy(() => term, suggestions(node, full)),
   );
-  const guarded = matchingGuard(all.flatMap((node) => [...reachableNodes(node)]));
   function search(): Json | undefined {
     const goal = terms.and(all.map((node) => translator.termOf(node)));
     const outcome = new Solver(terms, { hints: true, full }).solve(goal);
     if (outcome.status !== 'found') return undefined;
     const value = writtenOut(outcome.value, terms.budget);
-    return guarded(() => all.every((node) => accepts(node, value))) ? value : undefined;
+    return all.every((node) => accepts(node, value)) ? value : undefined;
   }
   return attempt(search, () => undefined);
 }

@@ -5,7 +5,7 @@ import { type Checker, createChecker } from '../schema/checker.ts';
 import { reachableNodes } from '../schema/nodes.ts';
 import type { Loss, SchemaNode } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
-import { attempt, Budget, DEFAULT_STEPS, matchingGuard } from './logic/budget.ts';
+import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
 import { type Term, Terms } from './logic/terms.ts';
 import { Solver } from './search/solver.ts';
 import { found, type Outcome, unknown } from './search/theory.ts';
@@ -53,15 +53,13 @@ export class Pair {
   /** Gives what a node surely accepts. */
   readonly atLeast: Translator;
   readonly #steps: number;
-  readonly #guarded: ReturnType<typeof matchingGuard>;
   #declared: Term | undefined;
 
   constructor(sender: Party, receiver: Party, options: ProveOptions) {
     this.sender = readSide(sender, options.senderName ?? 'the sender');
     this.receiver = readSide(receiver, options.receiverName ?? 'the receiver');
-    const nodes = [...this.sender.nodes, ...this.receiver.nodes];
-    this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * nodes.length;
-    this.#guarded = matchingGuard(nodes);
+    const size = this.sender.nodes.length + this.receiver.nodes.length;
+    this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * size;
     this.terms = new Terms(new Budget(this.#steps));
     this.solver = new Solver(this.terms);
     const lossy = new Set([...this.sender.losses.keys(), ...this.receiver.losses.keys()]);
@@ -99,12 +97,6 @@ export class Pair {
   diagnose(message: Json): Finding[] {
     const { sender, receiver } = this;
     const options = { reader: receiver.name, values: true };
-    return this.#guarded(() =>
-      accepts(sender.checker.root, message) ? receiver.checker.check(message, options) : [],
-    );
-  }
-
-  isRejected(message: Json): boolean {
-    return this.#guarded(() => !accepts(this.receiver.checker.root, message));
+    return accepts(sender.checker.root, message) ? receiver.checker.check(message, options) : [];
   }
 }

@@ -3,26 +3,27 @@ import { isMultipleOf } from '../../schema/decimal.ts';
 import { FORMATS } from '../../schema/formats.ts';
 import { matchesPattern } from '../../schema/pattern.ts';
 import { hasUniqueItems } from '../../schema/to-typebox.ts';
-import { type Budget, mayBacktrack, watchedMatch } from './budget.ts';
+import type { Budget } from './budget.ts';
 import { kindOf, type Scalar, type Term } from './terms.ts';
-
-/** The expressions of formats are known: only on long texts do some of them take long. */
-const MAX_UNWATCHED_FORMAT_LENGTH = 40;
 
 function sizeOf(value: Json): number {
   if (typeof value === 'string' || Array.isArray(value)) return Array.from<Json>(value).length;
   return isObject(value) ? Object.keys(value).length : 0;
 }
 
-function matches(op: 'pattern' | 'format', text: string, value: string, budget: Budget): boolean {
-  const test = (): boolean =>
-    op === 'pattern' ? matchesPattern(text, value) : !!FORMATS.get(text)?.test(value);
-  const isRisky =
-    op === 'pattern'
-      ? mayBacktrack(text, value.length)
-      : value.length > MAX_UNWATCHED_FORMAT_LENGTH;
-  budget.spend(5 + (value.length >> 3));
-  return isRisky ? watchedMatch(test, budget) : test();
+const SLOW_MATCH_MS = 20;
+const STEPS_FOR_A_MILLISECOND = 7000;
+
+/** Matching counts no steps, so a slow match is paid for by its time. */
+function matches(pattern: string, text: string, budget: Budget): boolean {
+  budget.spend(30 + (text.length >> 3));
+  const before = process.cpuUsage();
+  try {
+    return matchesPattern(pattern, text);
+  } finally {
+    const milliseconds = process.cpuUsage(before).user / 1000;
+    if (milliseconds > SLOW_MATCH_MS) budget.spend(milliseconds * STEPS_FOR_A_MILLISECOND);
+  }
 }
 
 /** Whether `term` is true of `value`. It steers the search; a witness still goes to the validator. */
@@ -53,8 +54,10 @@ export function holds(term: Term, value: Json, budget: Budget): boolean {
       return size >= term.least;
     }
     case 'pattern':
+      return typeof value === 'string' && matches(term.text, value, budget);
     case 'format':
-      return typeof value === 'string' && matches(term.op, term.text, value, budget);
+      budget.spend(30);
+      return typeof value === 'string' && !!FORMATS.get(term.text)?.test(value);
     case 'item': {
       const item = Array.isArray(value) ? value[term.index] : undefined;
       return item !== undefined && holds(term.value, item, budget);

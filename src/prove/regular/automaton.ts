@@ -1,6 +1,6 @@
 import type { Budget } from '../logic/budget.ts';
 import { alphabetOf } from './alphabet.ts';
-import { charactersIn, type Expression, parseExpression } from './parse.ts';
+import { charactersIn, type Expression, parseExpression } from '../../schema/regex/parse.ts';
 import { ALL, NONE, type State, States } from './states.ts';
 
 /** Which way to err where an expression is no regular language. */

@@ -1,5 +1,6 @@
 import type { Finding } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
+import { accepts } from '../../schema/validate.ts';
 import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
@@ -49,7 +50,7 @@ export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
     const text = JSON.stringify(message);
     if (seen.has(text)) return;
     seen.add(text);
-    if (!pair.isRejected(message)) return;
+    if (accepts(pair.receiver.checker.root, message)) return;
     const doubtAt = reservation(pair, sent, message);
     for (const finding of pair.diagnose(message)) {
       const doubt = doubtAt(finding.path);

@@ -71,8 +71,11 @@ export function* placesOf(
     const visited = visits.get(node) ?? 0;
     if (!leading.has(node) || before.includes(node) || visited === MAX_VISITS) continue;
     visits.set(node, visited + 1);
-    const lift = (term: Term): Term => outer(terms.and([translator.termOf(node), term]));
-    if (wanted.has(node)) yield { node, path, lift, around };
+    const meeting = (term: Term): Term => outer(terms.and([translator.termOf(node), term]));
+    if (wanted.has(node)) yield { node, path, lift: meeting, around };
+    // A branch describes only the values that meet it.
+    const isBranch = around.length > 0 && !around.at(-1)?.allOf?.includes(node);
+    const lift = isBranch ? meeting : outer;
     const trail = [...before, node];
     for (const inner of inPlaceNodes(node))
       queue.push({ node: inner, path, lift, trail, around: [...around, node] });

@@ -20,6 +20,7 @@ import {
 const MAX_LENGTH = 2_000_000;
 const MAX_AUTOMATON_STEPS = 2_000_000;
 const WORD = 'text';
+const OFTEN_AS_PATTERNS = ['email', 'uri', 'uuid', 'date', 'date-time'];
 
 type Pass = Pick<Language, 'bias' | 'isCoarse'>;
 
@@ -33,7 +34,15 @@ function samples({ affirmed, denied }: Facts, least: number, most: number): stri
   const words = [WORD, WORD + serial, 'some text', '(text'];
   if (least > MAX_LENGTH) return [];
   const stretched = formatted.map((sample) => sample.padEnd(least, 'a'));
-  return [...stretched, ...words.map((word) => word.padEnd(least, WORD).slice(0, most))];
+  const isAnchored = only(affirmed, 'pattern').some(({ text }) => text.startsWith('^'));
+  const familiar = isAnchored
+    ? OFTEN_AS_PATTERNS.flatMap((name) => FORMAT_SAMPLES.get(name)?.[0] ?? [])
+    : [];
+  return [
+    ...stretched,
+    ...words.map((word) => word.padEnd(least, WORD).slice(0, most)),
+    ...familiar,
+  ];
 }
 
 function languagesOf({ affirmed, denied }: Facts, { bias, isCoarse }: Pass): Language[] {

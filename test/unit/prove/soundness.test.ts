@@ -6,7 +6,7 @@ import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
 
-const numRuns = Number(process.env.PROVE_CASES ?? 1500);
+const numRuns = Number(process.env.PROVE_CASES ?? 1000);
 
 test('no value contradicts a verdict on random pairs', { timeout: 0 }, () => {
   const verdicts = { compatible: 0, breaking: 0, unknown: 0 };

@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { contract } from '../../../src/contract/contract.ts';
+import { type Proof, prove } from '../../../src/diff/prove-public.ts';
+
+const sent = (schema: z.ZodType) => z.toJSONSchema(schema);
+const open = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
+const listed = ({ findings }: Proof) => findings.map(({ code, path }) => `${code} ${path}`).sort();
+const refined = (path: string) => ({
+  'x-agent-pact': { losses: [{ path, kind: 'refinement', direction: 'accepts-less' }] },
+});
+
+test('every independent break is listed, also in branches, items and optional fields', () => {
+  const part = (size: z.ZodType, url: z.ZodType) =>
+    z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal('text'), size }),
+      z.object({ kind: z.literal('file'), url }),
+    ]);
+  const sender = z.object({
+    amount: z.number(),
+    note: z.string().optional(),
+    parts: z.array(part(z.string(), z.string().optional())),
+  });
+  const receiver = z.object({
+    amount: z.number().min(0),
+    note: z.string().max(9).optional(),
+    parts: z.array(part(z.number(), z.string())),
+  });
+  expect(listed(prove(sender, receiver))).toEqual([
+    'missing-field /parts/0/url',
+    'out-of-range /amount',
+    'too-long /note',
+    'wrong-type /parts/0/size',
+  ]);
+});
+
+test('a witness is small and readable', () => {
+  const sender = z.object({ to: z.email(), tries: z.int().min(0), note: z.string().optional() });
+  const { witness } = prove(sender, sender.extend({ tries: z.int().min(0).max(10) }));
+  expect(witness).toEqual({ to: 'name@example.com', tries: 11 });
+});
+
+test('a witness may be null', () => {
+  expect(prove({ type: ['string', 'null'] }, { type: 'string' })).toMatchObject({
+    verdict: 'breaking',
+    witness: null,
+  });
+});
+
+describe('a look-alike field', () => {
+  const receiver = z.object({ steps: z.array(z.object({ dryRun: z.boolean().optional() })) });
+  const sender = (fields: z.ZodRawShape) => z.object({ steps: z.array(z.object(fields)) });
+
+  test('is compatible, but not ok', () => {
+    const proof = prove(sender({ dry_run: z.boolean().optional() }), receiver);
+    expect(proof).toMatchObject({ ok: false, verdict: 'compatible' });
+    expect(listed(proof)).toEqual(['lookalike-field /steps/0/dry_run']);
+  });
+
+  test('is none when the sender has the real field too, or the contract allows it', () => {
+    expect(
+      prove(sender({ dry_run: z.boolean(), dryRun: z.boolean().optional() }), receiver).ok,
+    ).toBe(true);
+    expect(
+      prove(sender({ dry_run: z.boolean() }), contract('plan', receiver, { allow: ['dry_run'] }))
+        .ok,
+    ).toBe(true);
+  });
+});
+
+describe('an open sender', () => {
+  const sender = open(z.object({ id: z.string() }));
+  const receiver = open(z.object({ id: z.string(), note: z.string().optional() }));
+
+  test('breaks through an undeclared field, and the fix is named', () => {
+    const { verdict, findings } = prove(sender, receiver);
+    expect(verdict).toBe('breaking');
+    expect(findings).toMatchObject([
+      { code: 'undeclared-field', path: '/note', fix: expect.stringContaining('--declared-only') },
+    ]);
+    expect(prove(sender, receiver, { declaredOnly: true }).ok).toBe(true);
+  });
+
+  test('still sends what any member of an allOf declares', () => {
+    const nested = (key: string) => ({
+      properties: { inner: { properties: { [key]: { type: 'string' } } } },
+    });
+    const proof = prove(
+      { allOf: [nested('a'), nested('b')] },
+      { properties: { inner: { maxProperties: 1 } } },
+      { declaredOnly: true },
+    );
+    expect(proof.witness).toEqual({ inner: { a: 'text', b: 'text' } });
+  });
+
+  test('keeps its records and free-form objects', () => {
+    for (const free of [
+      { type: 'object' },
+      { type: 'object', additionalProperties: { type: 'number' } },
+    ]) {
+      expect(
+        prove(free, { properties: { a: { type: 'string' } } }, { declaredOnly: true }).verdict,
+      ).toBe('breaking');
+    }
+  });
+});
+
+describe('what an export lost', () => {
+  const receiver = z.object({
+    id: z.string(),
+    code: z
+      .string()
+      .refine((code) => code.length === 3)
+      .optional(),
+  });
+
+  test("leaves a receiver's place unproved, if the sender can reach it", () => {
+    const proof = prove(z.object({ id: z.string(), code: z.string() }), receiver);
+    expect(proof).toMatchObject({ ok: false, verdict: 'unknown' });
+    expect(listed(proof)).toEqual(['unproved-place /code']);
+    expect(prove(z.object({ id: z.string() }), receiver).ok).toBe(true);
+  });
+
+  test('hides no break elsewhere', () => {
+    expect(listed(prove(z.object({ id: z.number(), code: z.string() }), receiver))).toEqual([
+      'unproved-place /code',
+      'wrong-type /id',
+    ]);
+  });
+
+  test('counts for a regex flag, and in a published schema', () => {
+    expect(prove(z.literal('a'), z.string().regex(/^a$/i)).verdict).toBe('unknown');
+    expect(prove({ type: 'string' }, { type: 'string', ...refined('') }).verdict).toBe('unknown');
+  });
+
+  test("makes no witness of a message that the sender's own schema refuses", () => {
+    const positive = z.number().refine((amount) => amount > 0);
+    expect(listed(prove(positive, z.number().min(0)))).toEqual(['unconfirmed-break ']);
+    expect(prove(positive, z.number().max(5))).toMatchObject({ verdict: 'breaking', witness: 6 });
+  });
+
+  test('in a published sender schema casts doubt only on its own place', () => {
+    const sender = {
+      ...sent(z.object({ a: z.number(), b: z.number() })),
+      ...refined('/properties/a'),
+    };
+    expect(prove(sender, z.object({ a: z.number().min(0) })).verdict).toBe('unknown');
+    expect(prove(sender, z.object({ b: z.number().min(0) })).verdict).toBe('breaking');
+    expect(prove(sender, z.object({ a: z.string() })).verdict).toBe('breaking');
+  });
+});
+
+test('a malformed schema is refused, with its side', () => {
+  expect(() => prove({}, { type: 'strnig' })).toThrow(/the receiver.*\/type/);
+});
