@@ -5,6 +5,7 @@ import { replyType } from '../pact/directions.ts';
 import type { Interaction, Pact } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
 import { type Checker, createChecker } from '../schema/checker.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { Tally } from './tally.ts';
 
@@ -51,21 +52,30 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     return schema && checks.get(schema);
   }
 
+  // Interactions often expect the same schema, in several states or for several receivers.
+  const checkers = new Map<string, Checker>();
+  function checkerOf(expected: MessageSchema): Checker {
+    const text = JSON.stringify(expected);
+    const checker = checkers.get(text) ?? createChecker(expected);
+    checkers.set(text, checker);
+    return checker;
+  }
+
   function createCase(pact: SenderPact, interaction: Interaction): Case {
     const { provider: from, consumer: to, type, kind } = interaction;
     const status = kind === 'http' ? interaction.http.status : undefined;
     const route = { from, to, type: kind === 'message' ? type : replyType(type, status) };
     const { expected, metadataSchema } =
       kind === 'message' ? interaction.message : interaction.response;
-    const checkers = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
-      checker: expected && createChecker(expected),
+    const ofReceiver = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
+      checker: expected && checkerOf(expected),
       metadataChecker:
-        metadataSchema === undefined ? undefined : createChecker({ schema: metadataSchema }),
+        metadataSchema === undefined ? undefined : checkerOf({ schema: metadataSchema }),
     }));
     const accepted =
       kind === 'message' ? undefined : published.accepts({ from: to, to: from, type });
     const own = { own: ownCheck(published.sends(route)), ownRequest: ownCheck(accepted) };
-    return { pact, interaction, route, ...checkers, ...own, tally: new Tally() };
+    return { pact, interaction, route, ...ofReceiver, ...own, tally: new Tally() };
   }
 
   return pacts.flatMap((pact) => pact.interactions.map((each) => createCase(pact, each)));

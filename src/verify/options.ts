@@ -93,3 +93,26 @@ export interface VerifyOptions extends SamplingOptions {
   /** In addition to those of the configuration. */
   waivers?: readonly Waiver[];
 }
+
+const SAMPLING = ['samples', 'maxFailureRate', 'confidence', 'timeout', 'concurrency'] as const;
+
+export const SEND_OPTIONS = [
+  ...SAMPLING,
+  'contract',
+  'version',
+  'to',
+  'produce',
+] satisfies (keyof Send)[];
+
+export const VERIFY_OPTIONS = [
+  ...SAMPLING,
+  ...(['pacts', 'schemas', 'config', 'broker', 'maxCalls', 'declaredOnly', 'waivers'] as const),
+  ...(['sends', 'command', 'url', 'protocol', 'transport', 'call', 'mcpVersion'] as const),
+  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
+] satisfies (keyof VerifyOptions)[];
+
+export const BROKER_OPTIONS = [
+  ...(['baseUrl', 'token', 'username', 'password', 'pactUrls', 'publish'] as const),
+  ...(['selectors', 'enablePending', 'includeWipSince'] as const),
+  ...(['version', 'branch', 'tags', 'buildUrl'] as const),
+] satisfies (keyof BrokerOptions)[];

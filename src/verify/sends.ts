@@ -1,8 +1,9 @@
 import { isContract } from '../contract/is-contract.ts';
 import { resultType } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Interaction } from '../pact/model.ts';
-import type { Send, VerifyOptions } from './options.ts';
+import { type Send, SEND_OPTIONS, type VerifyOptions } from './options.ts';
 
 export interface TypedSend extends Send {
   type: string;
@@ -19,6 +20,7 @@ function checked(key: string, send: Send): TypedSend {
   if (isContract(send) || (send?.contract ?? send?.produce) === undefined) {
     throw new InputError(`${place} must be { produce, contract }, with at least one of them.`);
   }
+  refuseUnknownOptions(place, send, SEND_OPTIONS);
   const { contract, produce } = send;
   if (produce !== undefined && typeof produce !== 'function') {
     throw new InputError(`${place}.produce must be a function.`);

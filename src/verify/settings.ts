@@ -1,5 +1,6 @@
 import type { Config } from '../config/config-schema.ts';
-import type { VerifyOptions } from './options.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
 
 /** The options, with what they leave open taken from the sender's section of the configuration. */
 export function withConfiguration(
@@ -7,6 +8,8 @@ export function withConfiguration(
   options: VerifyOptions,
   config: Config,
 ): VerifyOptions {
+  refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
+  refuseUnknownOptions('broker', options.broker, BROKER_OPTIONS);
   const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};
   const { command, url, protocol, declaredOnly: _ofOneAgent, ...rest } = section;
   const namesSender = options.sends ?? options.command ?? options.url ?? options.transport;

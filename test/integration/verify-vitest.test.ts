@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, run } from '../support/cli.ts';
@@ -33,12 +34,13 @@ test('describeSender makes one test for each interaction, which outlasts the tes
     ]),
   });
   const vitest = join(ROOT, 'node_modules/vitest/vitest.mjs');
-  const { status, json } = await run(
+  const { status } = await run(
     process.execPath,
-    [vitest, 'run', '--reporter=json', '--testTimeout=20'],
+    [vitest, 'run', '--reporter=json', '--outputFile=results.json', '--testTimeout=20'],
     { cwd },
   );
-  const tests = json.testResults[0].assertionResults;
+  const tests = JSON.parse(readFileSync(join(cwd, 'results.json'), 'utf8')).testResults[0]
+    .assertionResults;
   expect(status).toBe(1);
   expect(tests.map((each) => `${each.status}: ${each.title}`)).toEqual([
     'passed: shop → audit  order',

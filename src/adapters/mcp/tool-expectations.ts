@@ -6,13 +6,13 @@ import {
   statesOf,
 } from '../../expect/examples.ts';
 import { ExpectationError } from '../../expect/expectation-error.ts';
-import { refuseUnknownOptions } from '../../expect/receiver.ts';
 import { readDocument } from '../../files/read-document.ts';
 import type { Route } from '../../finding/finding.ts';
 import { InputError, within } from '../../finding/input-error.ts';
 import type { Json } from '../../finding/json.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { Part } from '../../pact/model.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
 import { createChecker } from '../../schema/checker.ts';

@@ -3,6 +3,7 @@ import { schemaMessage } from '../../contract/schema-message.ts';
 import type { Contract, Message } from '../../contract/types.ts';
 import { resultType } from '../../finding/finding.ts';
 import { InputError, within } from '../../finding/input-error.ts';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { createGuard, type Guard } from '../../guard/guard.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
@@ -19,6 +20,11 @@ export interface ToolGuard {
   request: Guard;
   result: Guard;
 }
+
+const OPTIONS = [
+  ...(['client', 'server', 'contracts', 'toolList'] as const),
+  ...(['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'] as const),
+] satisfies (keyof McpGuardOptions)[];
 
 // A server without sessions makes a guard for each request. These let them share their checkers.
 const readToolList = memoized((list: object) => within('toolList', () => parseToolList(list)));
@@ -48,6 +54,7 @@ export class ToolGuards {
   #guards = new Recent<string, ToolGuard>();
 
   constructor(end: End, options: McpGuardOptions) {
+    refuseUnknownOptions(end === 'client' ? 'guardClient' : 'guardServer', options, OPTIONS);
     const { contracts = [], toolList } = options;
     this.#end = end;
     this.#options = options;

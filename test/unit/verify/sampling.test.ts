@@ -152,6 +152,8 @@ test('a state that cannot be set up is no sample and no pass', async () => {
 
 test.each([
   [{ samples: 0 }, 'samples is 0'],
+  [{ sample: 50 }, 'Did you mean samples?'],
+  [{ sends: { order: { produce: good, sample: 50 } } }, 'Did you mean samples?'],
   [{ samples: 2e6 }, 'limit'],
   [{ maxFailureRate: 5 }, 'between 0 and 1'],
   [{ timeout: 'soon' }, 'such as 90s'],

@@ -3,7 +3,7 @@ import { parseJson } from '../../../files/read-document.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
-import type { BrokerOptions, VerifyOptions } from '../../../verify/options.ts';
+import { type BrokerOptions, VERIFY_OPTIONS, type VerifyOptions } from '../../../verify/options.ts';
 import {
   evidenceLine,
   formatVerifyReport,
@@ -49,8 +49,9 @@ function brokerOptions(flags: VerifyFlags): BrokerOptions {
 }
 
 function toOptions(flags: VerifyFlags): VerifyOptions {
+  const names: readonly string[] = VERIFY_OPTIONS;
   return {
-    ...flags,
+    ...Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name))),
     // The parser fills this flag from the variable, which must not win over a broker's flag.
     pacts: flags.pacts === process.env.AGENT_PACT_PACTS ? undefined : flags.pacts,
     protocol: flags.mcp ? 'mcp' : flags.a2a && 'a2a',
