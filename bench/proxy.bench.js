@@ -5,8 +5,8 @@ import { Agent, createServer, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { CLI, median, printTable, scratchFolder } from './measure.js';
 
-const ROUNDS = 9;
-const CALLS = 3000;
+const ROUNDS = 11;
+const CALLS = 1000;
 const AT_ONCE = 16;
 const JSON_TYPE = { 'content-type': 'application/json' };
 
