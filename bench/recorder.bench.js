@@ -40,8 +40,10 @@ function pinoWith(options) {
 await new Promise((resolve) => setTimeout(resolve));
 
 const rows = [];
-for (const size of ['small', 'medium', 'large']) {
+const WORKLOADS = [['small'], ['medium'], ['large'], ['medium', { apiKey: 'not-a-real-key' }]];
+for (const [size, credential] of WORKLOADS) {
   const messages = messagesOf(size);
+  for (const { body } of messages) Object.assign(body, credential);
   const recorder = createRecorder({ dir: join(folder, size) });
   const contenders = {
     ours: recorder,
@@ -56,7 +58,7 @@ for (const size of ['small', 'medium', 'large']) {
   if (recorder.stats().written !== ROUNDS * messages.length) throw new Error('Messages were lost.');
   const [ours, plain, buffered] = Object.values(times).map(median);
   rows.push({
-    messages: size,
+    messages: credential ? `${size}, each with a credential` : size,
     'recorder, µs': ours,
     'pino, µs': plain,
     'share of pino': ours / plain,

@@ -39,6 +39,7 @@ const encodeSenderVersion = nameEncoder(',"senderVersion":');
 const TIME = Buffer.from('{"time":');
 const ID = Buffer.from(',"id":');
 const CALL_ID = Buffer.from(',"callId":');
+const REDACTED_PATHS = Buffer.from(',"redacted":');
 const END = Buffer.from('}\n');
 
 let lastMillisecond = 0;
@@ -77,8 +78,7 @@ export class LineBuffer {
   constructor(batchBytes: number, redactor: Redactor) {
     this.#bytes = Buffer.allocUnsafe(Math.ceil(batchBytes) + SPARE_BYTES);
     this.#redactor = redactor;
-    const { signs } = redactor;
-    this.#writer = signs.includes('') ? undefined : new PlainJsonWriter(this.#bytes, signs);
+    if (!redactor.signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
   }
 
   /** Adds the message's line, unless that takes more than `room` bytes. Throws like formatLine. */
@@ -108,18 +108,24 @@ export class LineBuffer {
 
   #writePlain(writer: PlainJsonWriter, message: TrafficMessage): number {
     const { time, id, callId, side, senderVersion } = message;
+    const { redacted } = writer;
+    if (redacted.length > 0) redacted.length = 0;
     let at = writer.copy(TIME, this.length);
     at = time === undefined ? writer.copy(encodeNow(), at) : writer.value(time, at);
-    if (at === DECLINED) return at;
+    if (at === DECLINED || redacted.length > 0) return DECLINED;
     at = writer.copy(encodeFrom(message.from), at);
     at = writer.copy(encodeTo(message.to), at);
     at = writer.value(message.body, writer.copy(encodeType(message.type), at));
+    const inBody = redacted.length;
     if (at !== DECLINED && id !== undefined) at = writer.value(id, writer.copy(ID, at));
     if (at !== DECLINED && callId !== undefined)
       at = writer.value(callId, writer.copy(CALL_ID, at));
-    if (at === DECLINED) return at;
+    // Only the body is redacted.
+    if (at === DECLINED || redacted.length > inBody) return DECLINED;
     if (side !== undefined) at = writer.copy(encodeSide(side), at);
     if (senderVersion !== undefined) at = writer.copy(encodeSenderVersion(senderVersion), at);
+    if (inBody > 0)
+      at = writer.copy(Buffer.from(JSON.stringify(redacted)), writer.copy(REDACTED_PATHS, at));
     return writer.copy(END, at);
   }
 }

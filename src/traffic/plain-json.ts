@@ -1,4 +1,14 @@
-import { isSignAt, mayHoldCredentials, nextTrigram, SIGN_STARTS } from './credentials.ts';
+import { childPointer } from '../finding/pointer.ts';
+import {
+  isCredentialName,
+  isSignAt,
+  mayHoldCredentials,
+  nextTrigram,
+  REDACTED,
+  SIGN_STARTS,
+  withoutCredentials,
+} from './credentials.ts';
+import type { Redactor } from './redact.ts';
 
 /** In place of a position: the value needs `JSON.stringify` or redaction, or does not fit. */
 export const DECLINED = -1;
@@ -16,22 +26,30 @@ const ESCAPES = Array.from({ length: 128 }, (_, code) =>
   JSON.stringify(String.fromCharCode(code)).slice(1, -1),
 );
 
+interface Key {
+  /** `"key":` */
+  label: Uint8Array;
+  isCredential: boolean;
+}
+
 /**
- * Writes plain data as the bytes that `JSON.stringify` would give, and looks for signs of secrets
- * on the way. One pass does this in less time than serialising alone takes otherwise. It only ever
- * accepts: whatever is unusual or may need redacting, it declines. Methods take the position to
- * write at and give the next one. Bytes past the end are lost, so callers check where they ended.
+ * Writes plain data as the bytes that the redactor and `JSON.stringify` would give, in one pass
+ * that takes less time than serialising alone does otherwise. Whatever is unusual, it declines.
+ * Methods take the position to write at and give the next one. Bytes past the end are lost, so
+ * callers check where they ended.
  */
 export class PlainJsonWriter {
+  /** Pointers to what was redacted, from the value that was written last. The caller empties it. */
+  readonly redacted: string[] = [];
   readonly #bytes: Buffer;
+  readonly #redactor: Redactor;
   readonly #signs: readonly string[];
-  /** `"key":` for each harmless key that was seen. */
-  readonly #keys = new Map<string, Uint8Array>();
+  readonly #keys = new Map<string, Key>();
 
-  /** `signs` are texts that mark a key, or JSON text, as one that may need redacting. */
-  constructor(bytes: Buffer, signs: readonly string[]) {
+  constructor(bytes: Buffer, redactor: Redactor) {
     this.#bytes = bytes;
-    this.#signs = signs;
+    this.#redactor = redactor;
+    this.#signs = redactor.signs;
   }
 
   copy(source: Uint8Array, at: number): number {
@@ -68,11 +86,12 @@ export class PlainJsonWriter {
     const { length } = text;
     if (at + length > bytes.length) return DECLINED;
     if (this.#signs.length > 0 && this.#hasSign(text)) return DECLINED;
+    const start = at;
     bytes[at++] = QUOTE;
     for (let i = 0, trigram = 0; i < length; i++) {
       const code = text.charCodeAt(i);
       trigram = nextTrigram(trigram, code);
-      if (SIGN_STARTS[trigram] === 1 && isSignAt(text, i)) return DECLINED;
+      if (SIGN_STARTS[trigram] === 1 && isSignAt(text, i)) return this.#suspect(text, start);
       if (code < 0x80) {
         if (code >= 0x20 && code !== QUOTE && code !== BACKSLASH) bytes[at++] = code;
         else at = this.#ascii(ESCAPES[code] as string, at);
@@ -85,6 +104,26 @@ export class PlainJsonWriter {
     }
     bytes[at++] = QUOTE;
     return at;
+  }
+
+  #suspect(text: string, at: number): number {
+    // A credential's name can be the label of its neighbour, as in a list of headers.
+    if (isCredentialName(text)) return DECLINED;
+    const { body, redacted } = this.#redactor(text);
+    this.redacted.push(...redacted);
+    return this.copy(Buffer.from(JSON.stringify(body)), at);
+  }
+
+  #credential(value: unknown, at: number): number {
+    if (typeof value !== 'string' || value === '') return DECLINED;
+    this.redacted.push('');
+    return this.#string(REDACTED, at);
+  }
+
+  /** Puts the pointers that were added after the first `known` under `key`. */
+  #nest(key: string | number, known: number): void {
+    const { redacted } = this;
+    for (let i = known; i < redacted.length; i++) redacted[i] = childPointer('', key) + redacted[i];
   }
 
   #utf8(point: number, at: number): number {
@@ -101,8 +140,10 @@ export class PlainJsonWriter {
     bytes[at++] = OPEN_LIST;
     for (let i = 0; i < list.length; i++) {
       if (i > 0) bytes[at++] = COMMA;
+      const known = this.redacted.length;
       at = this.value(list[i], at, depth);
       if (at === DECLINED) return DECLINED;
+      if (this.redacted.length > known) this.#nest(i, known);
     }
     bytes[at++] = CLOSE_LIST;
     return at;
@@ -116,21 +157,27 @@ export class PlainJsonWriter {
       const value = object[key];
       // Inside for-in, the engine knows this form of the test and makes it free.
       if (value === undefined || !Object.prototype.hasOwnProperty.call(object, key)) continue;
-      const label = this.#keys.get(key) ?? this.#learn(key);
-      if (label === null) return DECLINED;
+      const learnt = this.#keys.get(key) ?? this.#learn(key);
+      if (learnt === undefined) return DECLINED;
       if (at > start) bytes[at++] = COMMA;
-      at = this.value(value, this.copy(label, at), depth);
+      at = this.copy(learnt.label, at);
+      const known = this.redacted.length;
+      at = learnt.isCredential ? this.#credential(value, at) : this.value(value, at, depth);
       if (at === DECLINED) return DECLINED;
+      if (this.redacted.length > known) this.#nest(key, known);
     }
     bytes[at++] = CLOSE_OBJECT;
     return at;
   }
 
-  #learn(key: string): Uint8Array | null {
-    if (key.length > MAX_KEY_LENGTH || this.#hasSign(key) || mayHoldCredentials(key)) return null;
+  #learn(key: string): Key | undefined {
+    if (key.length > MAX_KEY_LENGTH || this.#hasSign(key)) return undefined;
+    const isSuspect = mayHoldCredentials(key);
+    if (isSuspect && withoutCredentials(key) !== key) return undefined;
     if (this.#keys.size >= MAX_CACHED_KEYS) this.#keys.clear();
     const label = Buffer.from(`${JSON.stringify(key)}:`);
-    this.#keys.set(key, label);
-    return label;
+    const learnt = { label, isCredential: isSuspect && isCredentialName(key) };
+    this.#keys.set(key, learnt);
+    return learnt;
   }
 }

@@ -25,7 +25,7 @@ export interface Redacted {
 export interface Redactor {
   /** The body without its secrets. The one that was given stays as it is. */
   (body: Json): Redacted;
-  /** Texts of which a body holds one, in a key or in JSON text, if a further place is in it. */
+  /** Texts of which a body holds one, in a key or in JSON text, if it has one of the places. */
   signs: readonly string[];
 }
 
@@ -72,7 +72,7 @@ function parseContainer(text: string): Json | undefined {
 export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}): Redactor {
   const isAskedFor = placeTest(redact);
   const isKept = placeTest(keep);
-  const signs = redact.map(signOf);
+  const signs = [...redact, ...keep].map(signOf);
   const mayApplyTo = (text: string): boolean =>
     signs.some((sign) => text.includes(sign)) || mayHoldCredentials(text);
 

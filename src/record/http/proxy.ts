@@ -9,14 +9,18 @@ import type { HttpObserver } from './observer.ts';
 /** These speak of one connection, and Node writes its own. It also answers `Expect` itself. */
 const OF_ONE_CONNECTION = /^(?:connection|keep-alive|proxy-connection|expect)$/i;
 const LOCAL_NAME = /^(?:localhost|[\d.]+|\[[\da-f:.]+\])(?::\d+)?$/i;
+const WITH_BODY = new Set<unknown>(['POST', 'PUT', 'PATCH']);
 const IDLE_SOCKET_MS = 4000;
+const MAX_HEADER_BYTES = 128 * 1024;
 
-/** The message's headers, in their order and spelling. */
+/** The message's headers, in their order and spelling. `hostFor` is given for a request. */
 function headersOf({ rawHeaders }: IncomingMessage, hostFor?: (host: string) => string): string[] {
   const headers: string[] = [];
   for (let i = 0; i < rawHeaders.length; i += 2) {
     const [name, value] = [rawHeaders[i] as string, rawHeaders[i + 1] as string];
     if (OF_ONE_CONNECTION.test(name)) continue;
+    // Node frames a response as its client can read it, which for HTTP/1.0 is not in chunks.
+    if (!hostFor && value === 'chunked' && /^transfer-encoding$/i.test(name)) continue;
     const isHost = hostFor && name.length === 4 && name.toLowerCase() === 'host';
     headers.push(name, isHost ? hostFor(value) : value);
   }
@@ -32,6 +36,7 @@ function headOf({ method, url }: IncomingMessage, headers: string[]): string {
 export function createProxy(target: URL, observer: HttpObserver): Server {
   const client = target.protocol === 'https:' ? https : http;
   const agent = new client.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
+  const maxHeaderSize = MAX_HEADER_BYTES;
   const { hostname, port } = urlToHttpOptions(target);
   // A server on this machine sees a foreign name as it came, so that its own check against DNS
   // rebinding still works. Any other needs its own name, to tell which site is meant.
@@ -39,10 +44,25 @@ export function createProxy(target: URL, observer: HttpObserver): Server {
   const hostFor = (host: string): string =>
     isTargetLocal && !LOCAL_NAME.test(host) ? host : target.host;
 
-  const server = http.createServer({ requestTimeout: 0 }, (request, response) => {
+  const server = http.createServer({ requestTimeout: 0, maxHeaderSize }, (request, response) => {
     const { method, url: path } = request;
     const headers = headersOf(request, hostFor);
-    const upstream = client.request({ hostname, port, agent, method, path, headers });
+    // Node would announce chunks for these, and simple servers do not read them.
+    if (
+      WITH_BODY.has(method) &&
+      !(request.headers['content-length'] ?? request.headers['transfer-encoding'])
+    ) {
+      headers.push('Content-Length', '0');
+    }
+    const upstream = client.request({
+      hostname,
+      port,
+      agent,
+      method,
+      path,
+      headers,
+      maxHeaderSize,
+    });
     request.pipe(upstream);
     const watchResponse = observer.watch(request);
     function fail({ code, message }: NodeJS.ErrnoException): void {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
 import { brotliCompressSync, createGzip, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -149,6 +150,39 @@ test('the target sees its own name as the host, but a foreign name as it came', 
   const proxy = await startProxy(target.url);
   expect(`http://${String((await send(proxy.url, '')).bytes)}`).toBe(target.url);
   expect(String((await send(proxy.url, '', { host: 'other.test' })).bytes)).toBe('other.test');
+});
+
+test('a client of HTTP/1.0 gets no chunks, and its empty request is sent without them', async () => {
+  const target = await serve((incoming, response) => {
+    response.write(`length ${incoming.headers['content-length']}`);
+    response.end();
+  });
+  const socket = connect(new URL((await startProxy(target.url)).url).port, '127.0.0.1');
+  socket.write('POST / HTTP/1.0\r\nHost: localhost\r\n\r\n');
+  expect(await text(socket)).toMatch(/\r\n\r\nlength 0$/);
+});
+
+test('HTTP interactions in the pacts name their routes', async () => {
+  const interaction = {
+    type: 'Synchronous/HTTP',
+    description: 'a quote',
+    request: { method: 'PUT', path: '/quotes/7' },
+    response: { status: 200 },
+    comments: { agentPact: { format: 1, type: 'quote', request: {}, response: {} } },
+  };
+  const pact = {
+    consumer: { name: 'shop' },
+    provider: { name: 'billing' },
+    interactions: [interaction],
+    metadata: { pactSpecification: { version: '4.0' } },
+  };
+  const proxy = await startProxy((await serve(echo)).url, NAMES, {
+    'pacts/shop-billing.json': pact,
+  });
+  await fetch(`${proxy.url}/quotes/88`, { method: 'PUT', headers: JSON_TYPE, body: '{}' });
+  await eventually(() =>
+    expect(recorded(proxy.dir).map(({ type }) => type)).toEqual(['quote', 'quote.result']),
+  );
 });
 
 test('WebSockets pass through, and an offer of HTTP/2 is declined', async () => {

@@ -208,7 +208,8 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     withSparseArray: true,
     maxKeys: 3,
   });
-  const redactors = [[], ['email'], ['/*/0'], ['/é']].map((redact) => createRedactor({ redact }));
+  const places = [{}, { redact: ['email'] }, { redact: ['/*/0'] }, { keep: ['/name'] }];
+  const redactors = places.map(createRedactor);
   const buffers = redactors.map((redactor) => new LineBuffer(1024, redactor));
   fc.assert(
     fc.property(body, fc.nat(3), (body, which) => {
