@@ -40,8 +40,13 @@ function pinoWith(options) {
 await new Promise((resolve) => setTimeout(resolve));
 
 const rows = [];
-const WORKLOADS = [['small'], ['medium'], ['large'], ['medium', { apiKey: 'not-a-real-key' }]];
-for (const [size, credential] of WORKLOADS) {
+const WORKLOADS = [
+  { size: 'small' },
+  { size: 'medium' },
+  { size: 'large' },
+  { size: 'medium', credential: { apiKey: 'not-a-real-key' } },
+];
+for (const { size, credential } of WORKLOADS) {
   const messages = messagesOf(size);
   for (const { body } of messages) Object.assign(body, credential);
   const recorder = createRecorder({ dir: join(folder, size) });

@@ -1,6 +1,6 @@
 import type { Json } from '../finding/json.ts';
 import type { TrafficMessage } from './line.ts';
-import { DECLINED, PlainJsonWriter } from './plain-json.ts';
+import { DECLINED, type Fragment, fragmentOf, PlainJsonWriter } from './plain-json.ts';
 import type { Redactor } from './redact.ts';
 
 /** Room beyond a batch's size, so that the line which fills it is still written in place. */
@@ -14,14 +14,14 @@ export interface Batch {
 }
 
 /** Encodes `before`, a name and `after`. The few names recur on every line, so they are kept. */
-function nameEncoder(before: string, after = ''): (name: string) => Buffer {
-  const known = new Map<string, Buffer>();
+function nameEncoder(before: string, after = ''): (name: string) => Fragment {
+  const known = new Map<string, Fragment>();
   return (name) => {
     let encoded = known.get(name);
     if (encoded === undefined) {
       requireName(name);
       if (known.size >= MAX_CACHED_NAMES) known.clear();
-      known.set(name, (encoded = Buffer.from(before + JSON.stringify(name) + after)));
+      known.set(name, (encoded = fragmentOf(before + JSON.stringify(name) + after)));
     }
     return encoded;
   };
@@ -36,20 +36,20 @@ const encodeTo = nameEncoder(',"to":');
 const encodeType = nameEncoder(',"type":', ',"body":');
 const encodeSide = nameEncoder(',"side":');
 const encodeSenderVersion = nameEncoder(',"senderVersion":');
-const TIME = Buffer.from('{"time":');
-const ID = Buffer.from(',"id":');
-const CALL_ID = Buffer.from(',"callId":');
-const REDACTED_PATHS = Buffer.from(',"redacted":');
-const END = Buffer.from('}\n');
+const TIME = fragmentOf('{"time":');
+const ID = fragmentOf(',"id":');
+const CALL_ID = fragmentOf(',"callId":');
+const REDACTED_PATHS = fragmentOf(',"redacted":');
+const END = fragmentOf('}\n');
 
 let lastMillisecond = 0;
-let lastTime = Buffer.alloc(0);
+let lastTime = fragmentOf('');
 
-function encodeNow(): Buffer {
+function encodeNow(): Fragment {
   const now = Date.now();
   if (now !== lastMillisecond) {
     lastMillisecond = now;
-    lastTime = Buffer.from(JSON.stringify(new Date(now)));
+    lastTime = fragmentOf(JSON.stringify(new Date(now)));
   }
   return lastTime;
 }
@@ -124,8 +124,7 @@ export class LineBuffer {
     if (at === DECLINED || redacted.length > inBody) return DECLINED;
     if (side !== undefined) at = writer.copy(encodeSide(side), at);
     if (senderVersion !== undefined) at = writer.copy(encodeSenderVersion(senderVersion), at);
-    if (inBody > 0)
-      at = writer.copy(Buffer.from(JSON.stringify(redacted)), writer.copy(REDACTED_PATHS, at));
+    if (inBody > 0) at = writer.stringified(redacted, writer.copy(REDACTED_PATHS, at));
     return writer.copy(END, at);
   }
 }

@@ -17,18 +17,36 @@ const MAX_DEPTH = 64;
 const MAX_CACHED_KEYS = 10_000;
 const MAX_KEY_LENGTH = 256;
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(
-  Buffer.from('"\\,[]{}'),
-) as [number, number, number, number, number, number, number];
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 
-/** How JSON spells each ASCII character that it escapes. */
+/** How JSON spells each ASCII character. */
 const ESCAPES = Array.from({ length: 128 }, (_, code) =>
   JSON.stringify(String.fromCharCode(code)).slice(1, -1),
 );
 
+const IS_ESCAPED = Uint8Array.from(ESCAPES, ({ length }) => (length > 1 ? 1 : 0));
+
+/** Text that is written again and again, encoded so that it can be copied four bytes at a time. */
+export interface Fragment {
+  words: Int32Array;
+  length: number;
+}
+
+export function fragmentOf(text: string): Fragment {
+  const bytes = Buffer.from(`${text}   `);
+  const length = bytes.length - 3;
+  const words = new Int32Array(Math.ceil(length / 4)).map((_, i) => bytes.readInt32LE(i * 4));
+  return { words, length };
+}
+
 interface Key {
   /** `"key":` */
-  label: Uint8Array;
+  label: Fragment;
   isCredential: boolean;
 }
 
@@ -42,20 +60,30 @@ export class PlainJsonWriter {
   /** Pointers to what was redacted, from the value that was written last. The caller empties it. */
   readonly redacted: string[] = [];
   readonly #bytes: Buffer;
+  readonly #view: DataView;
   readonly #redactor: Redactor;
   readonly #signs: readonly string[];
   readonly #keys = new Map<string, Key>();
 
   constructor(bytes: Buffer, redactor: Redactor) {
     this.#bytes = bytes;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#redactor = redactor;
     this.#signs = redactor.signs;
   }
 
-  copy(source: Uint8Array, at: number): number {
-    const bytes = this.#bytes;
-    for (let i = 0; i < source.length; i++) bytes[at++] = source[i] as number;
-    return at;
+  copy({ words, length }: Fragment, at: number): number {
+    const view = this.#view;
+    if (at + length + 3 > this.#bytes.length) return this.#bytes.length + 1;
+    for (let i = 0; i < words.length; i++) view.setInt32(at + i * 4, words[i] as number, true);
+    return at + length;
+  }
+
+  /** Writes what `JSON.stringify` gives, without looking at it. */
+  stringified(value: unknown, at: number): number {
+    const json = JSON.stringify(value);
+    const fits = at + 3 * json.length <= this.#bytes.length;
+    return fits ? at + this.#bytes.write(json, at) : this.#bytes.length + 1;
   }
 
   value(value: unknown, at: number, depth = 0): number {
@@ -81,26 +109,34 @@ export class PlainJsonWriter {
     return this.#signs.some((sign) => text.includes(sign));
   }
 
-  #string(text: string, at: number): number {
+  #string(text: string, start: number): number {
     const bytes = this.#bytes;
     const { length } = text;
-    if (at + length > bytes.length) return DECLINED;
+    if (start + length > bytes.length) return DECLINED;
     if (this.#signs.length > 0 && this.#hasSign(text)) return DECLINED;
-    const start = at;
+    const starts = SIGN_STARTS;
+    const isEscaped = IS_ESCAPED;
+    const next = nextTrigram;
+    let at = start;
     bytes[at++] = QUOTE;
-    for (let i = 0, trigram = 0; i < length; i++) {
-      const code = text.charCodeAt(i);
-      trigram = nextTrigram(trigram, code);
-      if (SIGN_STARTS[trigram] === 1 && isSignAt(text, i)) return this.#suspect(text, start);
-      if (code < 0x80) {
-        if (code >= 0x20 && code !== QUOTE && code !== BACKSLASH) bytes[at++] = code;
-        else at = this.#ascii(ESCAPES[code] as string, at);
-      } else {
-        const point = text.codePointAt(i) as number;
-        if (point >= 0xd800 && point <= 0xdfff) return DECLINED;
-        if (point > 0xffff) i++;
-        at = this.#utf8(point, at);
+    for (let i = 0, trigram = 0, code = 0; i < length; i++) {
+      // Ordinary characters have a loop of their own, which makes no call and compiles far better.
+      for (; i < length; i++) {
+        code = text.charCodeAt(i);
+        trigram = next(trigram, code);
+        if (code >= 0x80 || starts[trigram] !== 0 || isEscaped[code] !== 0) break;
+        bytes[at++] = code;
       }
+      if (i === length) break;
+      if (starts[trigram] !== 0 && isSignAt(text, i)) return this.#suspect(text, start);
+      if (code < 0x80) {
+        at = this.#ascii(ESCAPES[code] as string, at);
+        continue;
+      }
+      const point = text.codePointAt(i) as number;
+      if (point >= 0xd800 && point <= 0xdfff) return DECLINED;
+      if (point > 0xffff) i++;
+      at = this.#utf8(point, at);
     }
     bytes[at++] = QUOTE;
     return at;
@@ -111,7 +147,7 @@ export class PlainJsonWriter {
     if (isCredentialName(text)) return DECLINED;
     const { body, redacted } = this.#redactor(text);
     this.redacted.push(...redacted);
-    return this.copy(Buffer.from(JSON.stringify(body)), at);
+    return this.stringified(body, at);
   }
 
   #credential(value: unknown, at: number): number {
@@ -136,7 +172,7 @@ export class PlainJsonWriter {
 
   #list(list: unknown[], at: number, depth: number): number {
     const bytes = this.#bytes;
-    if ('toJSON' in list) return DECLINED;
+    if ((list as { toJSON?: unknown }).toJSON !== undefined) return DECLINED;
     bytes[at++] = OPEN_LIST;
     for (let i = 0; i < list.length; i++) {
       if (i > 0) bytes[at++] = COMMA;
@@ -175,7 +211,7 @@ export class PlainJsonWriter {
     const isSuspect = mayHoldCredentials(key);
     if (isSuspect && withoutCredentials(key) !== key) return undefined;
     if (this.#keys.size >= MAX_CACHED_KEYS) this.#keys.clear();
-    const label = Buffer.from(`${JSON.stringify(key)}:`);
+    const label = fragmentOf(`${JSON.stringify(key)}:`);
     const learnt = { label, isCredential: isSuspect && isCredentialName(key) };
     this.#keys.set(key, learnt);
     return learnt;
