@@ -17,6 +17,8 @@ export interface BufferOptions extends RedactionOptions {
   onError?: ((error: Error) => void) | undefined;
 }
 
+export const BUFFER_OPTIONS = ['redact', 'keep', 'sample', 'maxBufferBytes', 'onError'];
+
 /** What became of some lines that a sink was given. With `error`, they are lost. */
 export interface Outcome {
   bytes: number;

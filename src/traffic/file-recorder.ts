@@ -1,7 +1,9 @@
 import { join, resolve } from 'node:path';
 import { fileError } from '../files/read-document.ts';
 import { InputError } from '../finding/input-error.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import {
+  BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
   type Outcome,
@@ -130,6 +132,7 @@ class FileSink implements Sink {
 export function createRecorder(options: RecorderOptions): Recorder {
   const { dir, maxDiskBytes = DEFAULT_DISK_BYTES } = options;
   if (!dir) throw new InputError('createRecorder needs a folder, as in { dir: "traffic" }.');
+  refuseUnknownOptions('createRecorder', options, ['dir', 'maxDiskBytes', ...BUFFER_OPTIONS]);
   requirePositive('maxDiskBytes', maxDiskBytes);
   return bufferedRecorder(options, (report) => new FileSink(resolve(dir), maxDiskBytes, report));
 }

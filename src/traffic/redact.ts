@@ -34,6 +34,8 @@ type PlaceTest = (pointer: string) => boolean;
 const isPointer = (place: string): boolean => place === '' || place.startsWith('/');
 
 function placeTest(places: readonly string[]): PlaceTest {
+  if (!Array.isArray(places as unknown))
+    throw new InputError('Give the places to redact or keep as a list.');
   const tests = places.map((place): PlaceTest => {
     if (isPointer(place)) return (pointer) => matchesPointer(place, pointer);
     if (/[./*[]/.test(place)) {

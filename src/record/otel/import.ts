@@ -9,7 +9,7 @@ import { Callers } from './callers.ts';
 import { type Span, spansOf } from './spans.ts';
 
 const MAX_DOCUMENT_MIB = 128;
-const FLUSH_EVERY_SPANS = 500;
+const FLUSH_EVERY_CHARACTERS = 4 * 2 ** 20;
 
 export interface Imported {
   toolCalls: number;
@@ -91,6 +91,7 @@ function recordCall(
 /** Records the tool calls in OTLP JSON files. A document that cannot be read is told to the tap. */
 export async function importSpans(paths: readonly string[], tap: Tap): Promise<Imported> {
   const imported = { toolCalls: 0, withoutPayload: 0 };
+  let unflushed = 0;
   const callers = new Callers((span, agent) => recordCall(tap, span, agent));
   for (const recording of listRecordings(paths)) {
     for await (const piece of documentsOf(recording)) {
@@ -105,9 +106,13 @@ export async function importSpans(paths: readonly string[], tap: Tap): Promise<I
         callers.add(span);
         if (!span.tool) continue;
         if ((span.tool.arguments ?? span.tool.result) === undefined) imported.withoutPayload++;
-        // Lets the writes in the background go on.
-        if (++imported.toolCalls % FLUSH_EVERY_SPANS === 0) await tap.recorder.flush();
+        imported.toolCalls++;
       }
+      // Reading must not run far ahead of writing.
+      unflushed += 'text' in piece ? piece.text.length : 0;
+      if (unflushed < FLUSH_EVERY_CHARACTERS) continue;
+      unflushed = 0;
+      await tap.recorder.flush();
     }
   }
   callers.giveUp();

@@ -5,7 +5,9 @@ import {
   receiveMessageOnPort,
   Worker,
 } from 'node:worker_threads';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import {
+  BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
   type Outcome,
@@ -108,5 +110,6 @@ export function createNatsRecorder(options: NatsRecorderOptions = {}): Recorder 
   requireStreamName(stream);
   requirePositive('maxStreamBytes', maxStreamBytes);
   const target = { url, credsFile, caFile, stream, maxStreamBytes };
+  refuseUnknownOptions('createNatsRecorder', options, [...Object.keys(target), ...BUFFER_OPTIONS]);
   return bufferedRecorder(options, (report) => new NatsSink(target, report));
 }

@@ -145,9 +145,14 @@ test.each([
   expect(statSync(recordingFiles(dir)[0]).mode & 0o777).toBe(0o600);
 });
 
-test.each([{ dir: '' }, { sample: 2 }, { maxDiskBytes: 0 }, { maxBufferBytes: NaN }])(
-  'refuses the options %j',
-  (options) => expect(() => createRecorder({ dir: 'traffic', ...options })).toThrow(/ecorder/),
+test.each([
+  { dir: '' },
+  { redacts: [] },
+  { sample: 2 },
+  { maxDiskBytes: 0 },
+  { maxBufferBytes: NaN },
+])('refuses the options %j', (options) =>
+  expect(() => createRecorder({ dir: 'traffic', ...options })).toThrow(/ecorder/),
 );
 
 describe('in a process of its own', () => {

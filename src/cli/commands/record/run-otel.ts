@@ -7,9 +7,9 @@ import { beginSession, summaryOf } from './session.ts';
 
 export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): Promise<void> {
   const config = await loadConfig(flags.config);
-  // An import is complete or says that it is not: no default cap may delete its start.
+  // An import is complete or says that it is not: no default cap may cut it.
   const { maxDiskBytes = flags.stream === undefined ? Infinity : undefined } = flags;
-  const session = await beginSession({ ...flags, maxDiskBytes }, config);
+  const session = await beginSession({ ...flags, maxDiskBytes, maxBufferBytes: Infinity }, config);
   const imported = await importSpans(paths, session.tap);
   const totals = await session.end();
   const isWhole = totals.written > 0 && totals.missed === 0;

@@ -14,6 +14,8 @@ export interface Totals extends RecorderStats {
   missed: number;
 }
 
+type Settings = RecordFlags & { maxBufferBytes?: number };
+
 export interface Session {
   tap: Tap;
   /** Writes what is left. */
@@ -21,13 +23,14 @@ export interface Session {
 }
 
 async function openRecorder(
-  flags: RecordFlags,
+  flags: Settings,
   { record = {} }: Config,
   onError: (error: Error) => void,
 ): Promise<Recorder> {
   const { dir, stream, sample = record.sample, maxDiskBytes = record.maxDiskBytes } = flags;
   const redact = [...(record.redact ?? []), ...(flags.redact ?? [])];
-  const options = { redact, keep: flags.keep ?? record.keep, sample, onError };
+  const { keep = record.keep, maxBufferBytes } = flags;
+  const options = { redact, keep, sample, maxBufferBytes, onError };
   if (stream === undefined) return createRecorder({ ...options, dir, maxDiskBytes });
   const { createNatsRecorder } = await import('../../../traffic/nats/nats-recorder.ts');
   const target = { ...natsOptionsOf(flags), stream, maxStreamBytes: maxDiskBytes };
@@ -35,7 +38,7 @@ async function openRecorder(
 }
 
 /** Opens the recorder that the flags ask for. Each kind of trouble is mentioned once. */
-export async function beginSession(flags: RecordFlags, config: Config): Promise<Session> {
+export async function beginSession(flags: Settings, config: Config): Promise<Session> {
   const mentioned = new Set<string>();
   function mention(reason: string): void {
     if (mentioned.has(reason) || mentioned.size >= MAX_NOTES) return;
