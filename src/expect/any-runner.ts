@@ -1,13 +1,8 @@
 import { InputError } from '../finding/input-error.ts';
 import { dropStale } from '../pact/write/save-pact.ts';
 import { Ledger, receiptId } from './ledger.ts';
-import {
-  createReceiver,
-  pactFolder,
-  type Receiver,
-  type ReceiverOptions,
-  refuseUnknownOptions,
-} from './receiver.ts';
+import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 
 export interface SavingOptions extends ReceiverOptions {
   /** False keeps the expectations in memory until `save`. By default each is written when it holds. */

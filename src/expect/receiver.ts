@@ -10,7 +10,7 @@ import type {
   ReceivedResponse,
 } from '../contract/types.ts';
 import { InputError } from '../finding/input-error.ts';
-import { didYouMean } from '../finding/resemblance.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import { requireName } from './examples.ts';
 import { type CallerCode, type CallOptions, expectCall } from './expect-call.ts';
@@ -54,14 +54,6 @@ export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
   const config = configs.get(where) ?? loadConfig();
   configs.set(where, config);
   return resolve(contractFolders({}, await config).pacts);
-}
-
-/** A misspelt option would otherwise leave the test weaker than its author believes. */
-export function refuseUnknownOptions(method: string, options: object, known: string[]): void {
-  const unknown = Object.keys(options ?? {}).find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  const hint = didYouMean(unknown, known) || ` It has ${known.join(', ')}.`;
-  throw new InputError(`${method} has no option ${unknown}.${hint}`);
 }
 
 export function requireContract(method: string, contract: unknown, kind: Contract['kind']): void {

@@ -85,7 +85,7 @@ function refuseClassic(source: JsonObject, kind: Interaction['kind']): void {
   }
 }
 
-export function parseInteraction(value: Json, pointer: string, names: Names): Interaction {
+function parseInteraction(value: Json, pointer: string, names: Names): Interaction {
   if (!isObject(value)) throw wrongShape(pointer, 'an object');
   const source = value;
   const kind = kindOf(source, pointer);

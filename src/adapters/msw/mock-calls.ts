@@ -2,7 +2,8 @@ import type { RequestHandler } from 'msw';
 import { setupServer } from 'msw/node';
 import type { CallContract } from '../../contract/types.ts';
 import type { Held } from '../../expect/expect-message.ts';
-import { type Receiver, refuseUnknownOptions, reportOnceRecorded } from '../../expect/receiver.ts';
+import { type Receiver, reportOnceRecorded } from '../../expect/receiver.ts';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { type AnyExpectation, expectationHandlers, unexpectedHandler } from './handlers.ts';
 import {

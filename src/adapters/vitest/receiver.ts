@@ -7,12 +7,8 @@ import {
   TestRunner,
 } from 'vitest';
 import { Ledger, type Recording } from '../../expect/ledger.ts';
-import {
-  createReceiver,
-  type Receiver,
-  type ReceiverOptions,
-  refuseUnknownOptions,
-} from '../../expect/receiver.ts';
+import { createReceiver, type Receiver, type ReceiverOptions } from '../../expect/receiver.ts';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { SHARED_KEY, writerOf } from './file-outcome.ts';

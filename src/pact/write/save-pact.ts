@@ -33,7 +33,7 @@ function open(file: string): PactDraft | undefined {
 }
 
 function keep(file: string, draft: PactDraft, isChanged: boolean): void {
-  if (isChanged) writeAtomically(file, Buffer.concat(draft.toBuffers()).toString());
+  if (isChanged) writeAtomically(file, Buffer.concat(draft.toBuffers()));
   if (remembered.size >= MAX_REMEMBERED_DRAFTS) remembered.clear();
   remembered.set(file, { stamp: stampOf(file), draft });
 }
