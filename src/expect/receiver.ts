@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders, loadConfig } from '../config/load-config.ts';
+import { once } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
 import type {
   CallContract,
@@ -10,11 +11,11 @@ import type {
   ReceivedResponse,
 } from '../contract/types.ts';
 import { InputError } from '../finding/input-error.ts';
+import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
-import { requireName } from './examples.ts';
-import { type CallerCode, type CallOptions, expectCall } from './expect-call.ts';
-import { expectMessage, type ExpectOptions, type Handler, type Held } from './expect-message.ts';
+import type { CallerCode, CallOptions } from './expect-call.ts';
+import type { ExpectOptions, Handler, Held } from './expect-message.ts';
 import type { Recording } from './ledger.ts';
 import type { TrialReport } from './trial.ts';
 
@@ -45,6 +46,10 @@ export interface Receiver {
 }
 
 const TRIAL_OPTIONS = ['examples', 'state', 'variants', 'skip', 'onOutcome'];
+
+// A sender's test imports the same entry, and should not wait for the search that makes variants.
+const loadMessages = once(() => import('./expect-message.ts'));
+const loadCalls = once(() => import('./expect-call.ts'));
 
 const configs = new Map<string, Promise<Config>>();
 
@@ -91,7 +96,7 @@ export function createReceiver(
   options: ReceiverOptions,
   keep: (recording: Promise<Recording>) => Promise<void>,
 ): Receiver {
-  requireName(name, "A receiver's name");
+  nameAt(name, "A receiver's name");
   const record: Receiver['record'] = (given) =>
     keep(
       Promise.all([pactFolder(options), given]).then(([folder, interactions]) => ({
@@ -105,11 +110,15 @@ export function createReceiver(
     record,
     async expects(contract, given, handler) {
       checkArguments('expects', contract, given, handler);
-      return reportOnceRecorded({ record }, expectMessage(name, contract, given, handler));
+      const held = loadMessages().then((each) =>
+        each.expectMessage(name, contract, given, handler),
+      );
+      return reportOnceRecorded({ record }, held);
     },
     async calls(contract, given, code) {
       checkArguments('calls', contract, given, code);
-      return reportOnceRecorded({ record }, expectCall(name, contract, given, code));
+      const held = loadCalls().then((each) => each.expectCall(name, contract, given, code));
+      return reportOnceRecorded({ record }, held);
     },
   };
 }

@@ -76,7 +76,7 @@ function findingOf({ variant, error }: Failure): Finding {
   };
 }
 
-export function throwFailures(route: Route, failures: readonly Failure[]): void {
+function throwFailures(route: Route, failures: readonly Failure[]): void {
   const [first] = failures;
   if (!first) return;
   if (first.error instanceof ExpectationError && first.variant.kind === 'example')
@@ -110,7 +110,7 @@ export async function exampleCases<Received>({
 }
 
 /** The variants to run. One that its version accepts and its upgrade does not is a failure. */
-export async function* variantCases<Received, Result>(
+async function* variantCases<Received, Result>(
   { message, examples, options }: Trial<Received, Result>,
   untried: string[],
   failures: Failure[],
