@@ -46,6 +46,7 @@ function readSide(party: Party, name: string): Side {
 export class Pair {
   readonly sender: Side;
   readonly receiver: Side;
+  readonly examples: readonly Json[];
   readonly terms: Terms;
   readonly solver: Solver;
   /** Gives all that a node may accept, whatever the exports lost. */
@@ -58,6 +59,7 @@ export class Pair {
   constructor(sender: Party, receiver: Party, options: ProveOptions) {
     this.sender = readSide(sender, options.senderName ?? 'the sender');
     this.receiver = readSide(receiver, options.receiverName ?? 'the receiver');
+    this.examples = options.examples ?? [];
     const size = this.sender.nodes.length + this.receiver.nodes.length;
     this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * size;
     this.terms = new Terms(new Budget(this.#steps));

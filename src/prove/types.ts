@@ -25,6 +25,8 @@ export interface ProveOptions {
   senderName?: string;
   /** Who receives, for the wording. The default is "the receiver". */
   receiverName?: string;
+  /** Real messages. A witness borrows values from them to get past the sender's refinements. */
+  examples?: readonly Json[];
   /** The work after which the answer is `unknown`. */
   maxSteps?: number;
 }

@@ -5,12 +5,14 @@ import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
+import { blend } from './blend.ts';
 import { lossOver } from './losses.ts';
 import { furtherWitnesses } from './witnesses.ts';
 
 /** Diagnosing a message costs about this many steps for each character of its JSON. */
 const STEPS_FOR_A_CHARACTER = 1;
 const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
+const MAX_EXAMPLES = 10;
 
 export interface Breaks {
   /** Absent when no break is certain. */
@@ -41,6 +43,19 @@ function reservation(pair: Pair, sent: Term, message: Json): (path: string) => s
   };
 }
 
+/** `message` or, if the sender's contract refuses it, the same break in a real example. */
+function sendable(pair: Pair, sent: Term, message: Json): Json {
+  const { sender, receiver, examples, solver } = pair;
+  const isSendable = (body: Json): boolean | undefined =>
+    sender.party.accepts?.(structuredClone(body));
+  if (examples.length === 0 || isSendable(message) !== false) return message;
+  const paths = pair.diagnose(message).map(({ path }) => path);
+  const blends = examples.slice(0, MAX_EXAMPLES).map((example) => blend(message, example, paths));
+  const isWitness = (body: Json): boolean =>
+    solver.holds(sent, body) && !accepts(receiver.checker.root, body) && !!isSendable(body);
+  return blends.find(isWitness) ?? message;
+}
+
 /** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */
 export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
   const breaks: Breaks = { findings: [] };
@@ -64,8 +79,9 @@ export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
 
   const isComplete = attempt(
     () => {
-      examine(first);
-      for (const message of furtherWitnesses(pair, sent, first)) examine(message);
+      examine(sendable(pair, sent, first));
+      for (const message of furtherWitnesses(pair, sent, first))
+        examine(sendable(pair, sent, message));
       return pair.terms.budget.left >= 0;
     },
     () => false,

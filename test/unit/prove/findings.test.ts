@@ -139,6 +139,20 @@ describe('what an export lost', () => {
     expect(prove(positive, z.number().max(5))).toMatchObject({ verdict: 'breaking', witness: 6 });
   });
 
+  test("lets a witness borrow from an example to pass the sender's refinements", () => {
+    const sender = z.object({
+      id: z.string().refine((id) => id.startsWith('inv_')),
+      lines: z.array(z.object({ amount: z.int() })),
+    });
+    const strict = z.object({ lines: z.array(z.object({ amount: z.int().min(0) })) });
+    expect(prove(sender, strict).verdict).toBe('unknown');
+    const examples = [{ id: 'inv_1', lines: [{ amount: 5 }] }];
+    expect(prove(sender, strict, { examples }).witness).toEqual({
+      id: 'inv_1',
+      lines: [{ amount: -1 }],
+    });
+  });
+
   test('in a published sender schema casts doubt only on its own place', () => {
     const sender = {
       ...sent(z.object({ a: z.number(), b: z.number() })),
