@@ -2,6 +2,7 @@ import { listedValues, memoized, reachableNodes } from '../schema/nodes.ts';
 import { escapePattern } from '../schema/pattern.ts';
 import type { SchemaNode } from '../schema/types.ts';
 
+const MAX_TEXT = 2000;
 const WORD = /[\p{L}\p{N}]+(?:[.@_-][\p{L}\p{N}]+)*/gu;
 const QUOTED_VALUE = /(?: \(was |:? (?:but )?[Rr]eceived ["\d-]).*/s;
 
@@ -36,6 +37,7 @@ export function valueHider(body: unknown, root: SchemaNode): (text: string) => s
     (word.length >= 3 && /[\d@]/.test(word) && phrases.some((value) => value.includes(word)));
   return (text) => {
     let hidden = text.replace(QUOTED_VALUE, '');
+    if (hidden.length > MAX_TEXT) return '…';
     const lowered = hidden.toLowerCase();
     for (const phrase of phrases.filter((value) => lowered.includes(value))) {
       hidden = hidden.replace(new RegExp(escapePattern(phrase), 'gi'), '…');

@@ -44,7 +44,7 @@ export function libraryMessage(
   function prepare(): Validate {
     const input = accepted();
     checker = within(`contract ${type}`, () => createChecker(input));
-    return library.validator();
+    return library.validator(!input.losses);
   }
 
   function conclude(verdict: Verdict, body: unknown, options?: CheckOptions): Parsed {

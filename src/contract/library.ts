@@ -18,8 +18,8 @@ export type Validate = (body: unknown) => Eventually<Verdict>;
 /** What a contract needs of the library in which its schema is written. */
 export interface Library {
   export(side: Side): MessageSchema;
-  /** Prepares the library's own validator, which may take a millisecond. */
-  validator(): Validate;
+  /** The library's own validator. A schema whose export is exact holds no function of its user's. */
+  validator(isExact: boolean): Validate;
 }
 
 interface Zod extends $ZodType {
@@ -30,21 +30,32 @@ interface Zod extends $ZodType {
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
   if (Object(value) !== value || !('~standard' in (value as object))) return false;
   // What z.toJSONSchema() gives has that key too, hidden, and is meant as the JSON Schema that it is.
-  return !Object.hasOwn(value as object, '$schema');
+  const isHidden = Object.getOwnPropertyDescriptor(value, '~standard')?.enumerable === false;
+  return !isHidden || Object.getPrototypeOf(value) !== Object.prototype;
 }
 
-function zodValidator(schema: Zod): Validate {
+/** Compiling costs about as much as this many parses save. */
+const PARSES_BEFORE_COMPILING = 64;
+
+/** Our compiler would give a schema of another Zod version the rules of ours. */
+function isCompilable({ _zod: { version: theirs } }: Zod): boolean {
+  return theirs.minor === version.minor && theirs.patch === version.patch;
+}
+
+function zodValidator(schema: Zod, mayBeAsync: boolean): Validate {
   let fast = schema;
-  try {
-    // Our compiler would give a schema of another Zod version the rules of ours.
-    const { minor, patch } = schema._zod.version;
-    if (minor === version.minor && patch === version.patch)
-      fast = compile(schema, { strict: true });
-  } catch (refusal) {
-    if (refusal instanceof ZodCompileAsyncError) return (body) => schema.safeParseAsync(body);
-  }
   let isAsync = false;
+  // Compiling finds an async function without calling it, so a schema that may hold one cannot wait.
+  let untilCompiling = mayBeAsync ? 1 : PARSES_BEFORE_COMPILING;
+  function speedUp(): void {
+    try {
+      if (isCompilable(schema)) fast = compile(schema, { strict: true });
+    } catch (refusal) {
+      isAsync = refusal instanceof ZodCompileAsyncError;
+    }
+  }
   return (body) => {
+    if (untilCompiling > 0 && --untilCompiling === 0) speedUp();
     try {
       if (!isAsync) return fast.safeParse(body);
     } catch (error) {
@@ -76,7 +87,8 @@ export function libraryOf(schema: StandardSchemaV1): Library {
     const zod = schema as Zod;
     return {
       export: (side) => exportZod(zod, side),
-      validator: () => ('safeParse' in schema ? zodValidator(zod) : standardValidator(schema)),
+      validator: (isExact) =>
+        'safeParse' in schema ? zodValidator(zod, !isExact) : standardValidator(schema),
     };
   }
   if (!('jsonSchema' in schema['~standard'])) {

@@ -4,7 +4,7 @@ import { readDefinition } from '../contract/read-definition.ts';
 import type { Message } from '../contract/types.ts';
 import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
-import { didYouMean } from '../finding/resemblance.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { possibleTypes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import { readToolDefinition, type ToolSpec, vendorToolName } from '../vendor/tool-definition.ts';
@@ -31,13 +31,6 @@ export interface ReadyTool {
 
 const TOOL_KEYS = ['tool', 'run', 'normalise', 'authorise', 'description', 'peer', 'version'];
 
-/** A misspelt `authorise` would otherwise leave a tool open to everyone. */
-export function refuseUnknownOptions(options: object, known: string[]): void {
-  const stray = Object.keys(options).find((key) => !known.includes(key));
-  if (stray !== undefined)
-    throw new InputError(`has the unknown option ${stray}.${didYouMean(stray, known)}`);
-}
-
 function messagesOf(tool: unknown): {
   message: Message;
   response?: Message | undefined;
@@ -55,7 +48,7 @@ function messagesOf(tool: unknown): {
 }
 
 function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): ReadyTool {
-  refuseUnknownOptions(given, TOOL_KEYS);
+  refuseUnknownOptions('a tool', given, TOOL_KEYS);
   if (typeof given.run !== 'function')
     throw new InputError('needs run: the function that does its work.');
   const { peer, version } = given;

@@ -4,10 +4,11 @@ import type { Contract, Parsed } from '../contract/types.ts';
 import type { Finding } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { MAX_NESTING } from '../finding/json.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { type ToolDefinition, writeToolDefinition } from '../vendor/tool-definition.ts';
 import { modeOf } from '../vendor/vendors.ts';
 import { notify } from './guard.ts';
-import { prepareTools, type ReadyTool, refuseUnknownOptions } from './harness-tool.ts';
+import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   CallOptions,
   Harness,
@@ -29,7 +30,7 @@ const OPTIONS =
   senderVersion`.split(/\s+/);
 
 function readLimits(given: Partial<HarnessLimits> = {}): HarnessLimits {
-  refuseUnknownOptions(given, Object.keys(DEFAULT_LIMITS));
+  refuseUnknownOptions('limits', given, Object.keys(DEFAULT_LIMITS));
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof HarnessLimits)[]) {
     const limit = (limits[name] = given[name] ?? limits[name]);
@@ -56,7 +57,7 @@ function readArguments(tool: ReadyTool, input: unknown, limits: HarnessLimits): 
 const lengthOf = (chain: string): number => (chain === '' ? 0 : chain.split(',').length);
 
 function build(agent: string, options: HarnessOptions): Harness {
-  refuseUnknownOptions(options, OPTIONS);
+  refuseUnknownOptions('createHarness', options, OPTIONS);
   const { strict, onRefusal, recorder } = options;
   if (strict !== undefined) modeOf(strict);
   const limits = readLimits(options.limits);

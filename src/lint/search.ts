@@ -4,17 +4,25 @@ import { Solver } from '../prove/search/solver.ts';
 import { createTranslator } from '../prove/translate/translator.ts';
 import type { SchemaNode } from '../schema/types.ts';
 
-/** Lint asks many small questions, and says nothing where one is hard. */
-const STEPS = 50_000;
+const STEPS_A_QUESTION = 50_000;
+const HARD_QUESTIONS = 20;
 
-/** Whether some value meets all of `nodes`, or undefined when that is not known. */
-export function isSatisfiable(nodes: readonly SchemaNode[]): boolean | undefined {
-  const terms = new Terms(new Budget(STEPS));
-  const translator = createTranslator(terms);
-  function search(): boolean | undefined {
-    const goal = terms.and(nodes.map((node) => translator.termOf(node)));
-    const { status } = new Solver(terms, {}).solve(goal);
+/**
+ * A function that says whether some value meets all of `nodes`, or undefined when that is not known.
+ * Lint asks many small questions, so after a few that prove too hard it asks no more.
+ */
+export function createSearch(): (nodes: readonly SchemaNode[]) => boolean | undefined {
+  let hard = 0;
+  return (nodes) => {
+    if (hard >= HARD_QUESTIONS) return undefined;
+    const terms = new Terms(new Budget(STEPS_A_QUESTION));
+    const translator = createTranslator(terms);
+    const status = attempt(
+      () =>
+        new Solver(terms, {}).solve(terms.and(nodes.map((node) => translator.termOf(node)))).status,
+      () => 'unknown',
+    );
+    if (terms.budget.left < 0) hard++;
     return status === 'unknown' ? undefined : status === 'found';
-  }
-  return attempt(search, () => undefined);
+  };
 }

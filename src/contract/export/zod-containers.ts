@@ -1,6 +1,6 @@
 import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
 import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
-import { mayBeAbsent, mayGiveUndefined } from './zod-probes.ts';
+import { mayBeAbsent, mayBeLeftOut, mayGiveUndefined } from './zod-probes.ts';
 
 /** One export in progress. */
 export interface ZodWalk {
@@ -23,7 +23,7 @@ function withFields(
 ): Sketch {
   const properties = Object.fromEntries(fields.map(([key, field]) => [key, visit(field)]));
   const isOptional = fields.map(([, field]) =>
-    side === 'input' ? mayBeAbsent(field, parent) : mayGiveUndefined(field),
+    side === 'input' ? mayBeAbsent(field, parent) : mayBeLeftOut(field, parent),
   );
   const required = fields.filter((_, index) => isOptional[index] === false).map(([key]) => key);
   const sketch = {

@@ -54,6 +54,14 @@ export function mayGiveUndefined(schema: $ZodType): boolean | undefined {
   }
 }
 
+/** Whether a field may be missing from what its parent gives, or undefined when that is not known. */
+export function mayBeLeftOut(field: $ZodType, parent: $ZodType): boolean | undefined {
+  const mayBeUndefined = mayGiveUndefined(field);
+  if (mayBeUndefined !== false || mayBeAbsent(field, parent) === false) return mayBeUndefined;
+  const result = attempt(field, undefined);
+  return result && !result.issues && result.value === undefined;
+}
+
 /** A value that stands in for a missing or faulty one: Zod hands it on without checking it. */
 export interface StandIn {
   /** Absent when it differs from run to run, as a time or a random id does. */

@@ -1,13 +1,13 @@
 import { isObject } from '../../finding/json.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
-import { innerNodes, isUnconstrained } from '../../schema/nodes.ts';
+import { isUnconstrained } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { unionTag } from '../../schema/union-tag.ts';
 import { accepts } from '../../schema/validate.ts';
 import { exampleOf } from '../../prove/example.ts';
-import { childrenOf } from '../cycles.ts';
+import { childrenOf, forEachCycle } from '../cycles.ts';
 import { type Check, fieldFixtures, type Hit, NUMBER, type Rule, TEXT } from '../rule.ts';
-import { isSatisfiable } from '../search.ts';
+import { createSearch } from '../search.ts';
 
 const MAX_BRANCH_PAIRS = 2000;
 
@@ -48,19 +48,15 @@ function mayContradict(node: SchemaNode): boolean {
   const needsForbidden = node.required?.some(
     (key) => node.properties?.get(key)?.types?.length === 0,
   );
-  return !!(
-    isBounded ||
-    isCapped ||
-    isCombined ||
-    needsForbidden ||
-    node.not ||
-    (node.isReferenced && node.required)
-  );
+  return !!(isBounded || isCapped || isCombined || needsForbidden || node.not);
 }
 
 const unsatisfiable: Check = ({ nodes }) => {
   const hits: Hit[] = [];
   const empty = new Set<SchemaNode>();
+  const isSatisfiable = createSearch();
+  const recursive = new Set<SchemaNode | undefined>();
+  forEachCycle(nodes, childrenOf, ([first]) => recursive.add(first));
   // Inner nodes come first, so that a fault is not reported again for all that holds it.
   for (const node of nodes.toReversed()) {
     const crossed = crossedBounds(node);
@@ -68,12 +64,11 @@ const unsatisfiable: Check = ({ nodes }) => {
     else if (!childrenOf(node).some((child) => empty.has(child))) {
       const isEmpty = node.values
         ? !node.values.some((value) => accepts(node, value))
-        : mayContradict(node) && isSatisfiable([node]) === false;
+        : (recursive.has(node) || mayContradict(node)) && isSatisfiable([node]) === false;
       if (!isEmpty) continue;
-      const fix =
-        innerNodes(node).length > 0 && node.isReferenced
-          ? 'Loosen one of its constraints, or let its recursion end.'
-          : 'Loosen one of its constraints.';
+      const fix = recursive.has(node)
+        ? 'Loosen one of its constraints, or let its recursion end.'
+        : 'Loosen one of its constraints.';
       hits.push([node.pointer, 'has constraints that no value satisfies together.', fix]);
     }
     empty.add(node);
@@ -95,8 +90,9 @@ function* rivals(branches: readonly SchemaNode[]): Generator<[SchemaNode, Schema
   }
 }
 
-const overlaps: Check = ({ nodes }) =>
-  nodes.flatMap((node): Hit[] => {
+const overlaps: Check = ({ nodes }) => {
+  const isSatisfiable = createSearch();
+  return nodes.flatMap((node): Hit[] => {
     const { oneOf = [], pointer } = node;
     const beside = { ...node, oneOf: undefined, isReferenced: undefined };
     let pairs = 0;
@@ -104,7 +100,7 @@ const overlaps: Check = ({ nodes }) =>
       if (++pairs > MAX_BRANCH_PAIRS) break;
       // Branches that only require fields say "exactly one of these", and overlap on purpose.
       if (pair.every(({ source }) => Object.keys(source).join() === 'required')) continue;
-      const witness = exampleOf([beside, ...pair]);
+      const witness = isSatisfiable([beside, ...pair]) ? exampleOf([beside, ...pair]) : undefined;
       if (witness === undefined) continue;
       const [first, second] = pair.map((branch) => oneOf.indexOf(branch));
       const message = `refuses ${show(witness)}, which meets both branch ${first} and branch ${second}.`;
@@ -114,6 +110,7 @@ const overlaps: Check = ({ nodes }) =>
     }
     return [];
   });
+};
 
 export const SATISFIABILITY_RULES: Rule[] = [
   {

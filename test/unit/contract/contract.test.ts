@@ -213,6 +213,16 @@ test('what z.toJSONSchema() gives is a plain JSON Schema', () => {
   expect(contract('t', schema).message.accepted()).toEqual({ schema });
 });
 
+test('a schema gives the same answers once it is compiled', () => {
+  const message = billing();
+  for (let i = 0; i < 100; i++) {
+    expect(message.receive({ version: 'v2', customerId: 'c', other: i })).toEqual(upgraded);
+    expect(faults(message.receive({ version: 'v2', customerId: i }))).toEqual([
+      'wrong-type /customerId',
+    ]);
+  }
+});
+
 test('a contract can allow a look-alike', () => {
   const schema = z.object({ dryRun: z.boolean().optional() });
   expect(contract('t', schema).message.receive({ dry_run: 1 }).ok).toBe(false);
