@@ -1,6 +1,6 @@
 import type { Broker } from '../broker-client/broker.ts';
 import { findConnection, requireConnection } from '../broker-client/connection.ts';
-import type { FetchedPact, Selection } from '../broker-client/verification.ts';
+import type { FetchedPact } from '../broker-client/verification.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
 import type { Pact } from '../pact/model.ts';
@@ -10,16 +10,8 @@ import { readPacts } from '../pact/read-pacts.ts';
 import { brokerSettings } from './commands/broker-client/broker-settings.ts';
 import type { BrokerFlags, ContractFlags } from './options.ts';
 
-/** Which contracts are wanted. With nothing given, a broker gives each agent's newest. */
+/** Which of a broker's contracts are wanted: those live in an environment, or else the newest. */
 export interface ContractScope {
-  /** Only the pacts that this agent has to meet, and its own schemas. */
-  sender?: string;
-  /** The sender's version. Its schemas in the broker serve when the folder has none. */
-  version?: string;
-  selection?: Selection;
-  /** These pacts of the broker and no others, as a webhook names them. */
-  pactUrls?: readonly string[];
-  /** What is deployed or released there. */
   environment?: string;
 }
 
@@ -58,18 +50,14 @@ export async function loadContracts(
 ): Promise<Contracts> {
   const folders = contractFolders(flags, config);
   const readSchemas = (): Promise<PublishedSchema[]> =>
-    readPublished(folders.schemas, { optional: !flags.schemas, agent: scope.sender });
+    readPublished(folders.schemas, { optional: !flags.schemas });
 
-  if (!scope.pactUrls?.length && !readsFromBroker(flags, config)) {
-    const pacts = readPacts(folders.pacts, { optional: !flags.pacts }).filter(
-      ({ provider }) => scope.sender === undefined || provider === scope.sender,
-    );
+  if (!readsFromBroker(flags, config)) {
+    const pacts = readPacts(folders.pacts, { optional: !flags.pacts });
     return { pacts, schemas: await readSchemas(), origin: folders.pacts };
   }
 
   const { fetchContracts } = await import('./commands/broker-client/fetch-contracts.ts');
   const fetched = await fetchContracts(await connectToBroker(flags, config), scope);
-  // A sender is verified against the schemas beside its code.
-  const local = flags.schemas || scope.sender !== undefined ? await readSchemas() : [];
-  return flags.schemas || local.length > 0 ? { ...fetched, schemas: local } : fetched;
+  return flags.schemas ? { ...fetched, schemas: await readSchemas() } : fetched;
 }
