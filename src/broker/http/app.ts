@@ -4,6 +4,7 @@ import { TrieRouter } from 'hono/router/trie-router';
 import { printable } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Broker } from '../broker.ts';
+import { pageRoutes } from '../pages/routes.ts';
 import { Refusal, Unavailable } from '../refusal.ts';
 import { dueDeliveries } from '../store/webhooks.ts';
 import { type Access, HEARTBEAT } from './access.ts';
@@ -25,6 +26,7 @@ import { webhookRoutes } from './routes/webhooks.ts';
 
 /** Where patterns overlap, the earlier one answers. */
 const ROUTES = [
+  pageRoutes,
   indexRoutes,
   matrixRoutes,
   forVerificationRoutes,

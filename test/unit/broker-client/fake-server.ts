@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { serve } from '../../support/http-server.ts';
 
 /** Answers `METHOD /path` from a table, with a document or a function of the request. */
 export async function fakeServer(routes) {
   const requests = [];
-  const server = createServer(async (incoming, outgoing) => {
+  const address = await serve(async (incoming, outgoing) => {
     const url = new URL(incoming.url, 'http://fake');
     const sent = await text(incoming);
     const request = {
@@ -21,8 +19,6 @@ export async function fakeServer(routes) {
     const { status = 200, headers = {}, body = {} } = reply;
     outgoing.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
   const sentTo = (line) => requests.filter((request) => request.line === line);
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, sentTo };
+  return { url: address, requests, sentTo };
 }

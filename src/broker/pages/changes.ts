@@ -1,0 +1,90 @@
+import type { Part, Interaction, Pact } from '../../pact/model.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
+import { type FieldRow, fieldTable } from '../../schema/field-table.ts';
+import { resolveSchema } from '../../schema/resolve.ts';
+import { InputError } from '../../finding/input-error.ts';
+
+export interface Change {
+  kind: 'added' | 'removed' | 'changed';
+  /** The interaction, and for a call which of its messages. */
+  message: string;
+  /** Absent when the change is to the whole message. */
+  path?: string;
+  before?: string;
+  after?: string;
+}
+
+/** The messages of an interaction, each with its role in a call. */
+export function partsOf(interaction: Interaction): [role: string, part: Part][] {
+  return interaction.kind === 'message'
+    ? [['', interaction.message]]
+    : [
+        ['Request', interaction.request],
+        ['Reply', interaction.response],
+      ];
+}
+
+/** None where only a stock verifier understands the message, or its schema is malformed. */
+export function fieldsOf({ expected }: Part): FieldRow[] {
+  try {
+    return expected ? fieldTable(resolveSchema(expected.schema)) : [];
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+export const givenOf = ({ states }: Interaction): string =>
+  states.length > 0 ? `given ${states.map(({ name }) => name).join(' and ')}` : '';
+
+/** Calls `compare` for each key of either map, with what each map has there. */
+function pairUp<Value>(
+  [before, after]: Map<string, Value>[],
+  compare: (key: string, before?: Value, after?: Value) => Change[],
+): Change[] {
+  const keys = new Set([...(after?.keys() ?? []), ...(before?.keys() ?? [])]);
+  return [...keys].flatMap((key) => compare(key, before?.get(key), after?.get(key)));
+}
+
+function fieldChanges(message: string, parts: Part[]): Change[] {
+  const described = parts.map(
+    (part) =>
+      new Map(
+        fieldsOf(part).map(({ path, when, type, isRequired, rules }) => [
+          when ? `${path} when ${when}` : path,
+          [type, isRequired ? 'required' : 'optional', ...rules].join(', '),
+        ]),
+      ),
+  );
+  return pairUp(described, (path, before, after) =>
+    before === after
+      ? []
+      : [{ kind: !before ? 'added' : after ? 'changed' : 'removed', message, path, before, after }],
+  );
+}
+
+/** What differs between two pacts, field by field. */
+export function changesBetween(older: Pact, newer: Pact): Change[] {
+  const interactions = [older, newer].map(
+    (pact) =>
+      new Map(pact.interactions.map((each) => [`${each.type} ${givenOf(each)}`.trim(), each])),
+  );
+  return pairUp(interactions, (message, before, after) => {
+    if (!before || !after) return [{ kind: before ? 'removed' : 'added', message }];
+    const [was, is] = [before, after].map(({ source }) =>
+      canonicalJson({ ...source, _id: undefined }),
+    );
+    if (was === is) return [];
+    const ofFields = pairUp(
+      [before, after].map((each) => new Map(partsOf(each))),
+      (role, ...parts) =>
+        fieldChanges(
+          `${message} ${role.toLowerCase()}`.trim(),
+          parts.map((part) => part ?? { examples: [], metadata: {} }),
+        ),
+    );
+    return ofFields.length > 0
+      ? ofFields
+      : [{ kind: 'changed', message, after: 'examples or other details' }];
+  });
+}

@@ -1,0 +1,143 @@
+/** The one style sheet. Colour never stands alone: each state also has a mark or a line pattern. */
+export const STYLE = `
+:root {
+  color-scheme: light dark;
+  --page: light-dark(#f6f7f9, #0f1218);
+  --card: light-dark(#fff, #171b23);
+  --inset: light-dark(#f3f4f7, #1f2530);
+  --line: light-dark(#e0e3e9, #2b3240);
+  --text: light-dark(#1b2130, #e4e8f0);
+  --soft: light-dark(#5b6577, #9aa5b8);
+  --accent: light-dark(#3b4fd1, #9db0ff);
+  --tone: var(--soft);
+  --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
+}
+.yes { --tone: light-dark(#15733f, #5fd08f); }
+.no { --tone: light-dark(#bd2233, #ff8a92); }
+.unknown { --tone: light-dark(#8a5a00, #f0bd55); }
+.none { --tone: var(--soft); }
+
+* { box-sizing: border-box; }
+body {
+  margin: 0; background: var(--page); color: var(--text);
+  font: 15px/1.5 system-ui, -apple-system, 'Segoe UI', sans-serif;
+}
+a { color: var(--accent); text-decoration: none; }
+a:hover { text-decoration: underline; }
+:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+h1, h2, h3, p, li, td, dd { overflow-wrap: break-word; }
+h1 { font-size: 1.6rem; line-height: 1.25; letter-spacing: -0.02em; margin: 0; }
+h2 { font-size: 1.05rem; margin: 0; }
+h3, th, dt, label span {
+  font-size: 0.72rem; font-weight: 600; letter-spacing: 0.06em; text-transform: uppercase; color: var(--soft);
+}
+h3 { margin: 1.25rem 0 0.5rem; }
+p { margin: 0.4rem 0; }
+code, pre { font: 0.86em/1.55 var(--mono); }
+pre {
+  margin: 0.4rem 0; padding: 0.75rem 1rem; max-height: 28rem; overflow: auto;
+  background: var(--inset); border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere;
+}
+summary { cursor: pointer; color: var(--accent); margin-top: 0.5rem; }
+.soft { color: var(--soft); font-weight: 400; }
+.version { font-family: var(--mono); font-size: 0.82em; font-weight: 400; color: var(--soft); }
+
+header { background: var(--card); border-bottom: 1px solid var(--line); }
+header nav, main { max-width: 76rem; margin: auto; padding: 0 1.5rem; }
+header nav { display: flex; flex-wrap: wrap; gap: 0 1.5rem; }
+header a { padding: 0.85rem 0; color: var(--soft); border-bottom: 2px solid transparent; }
+header a:hover { color: var(--text); text-decoration: none; }
+header a[aria-current] { color: var(--text); border-color: var(--accent); }
+header .brand { color: var(--text); font-weight: 700; margin-right: 1rem; }
+main { padding-block: 2rem 4rem; display: grid; grid-template-columns: minmax(0, 1fr); gap: 1.25rem; }
+
+.row { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5rem 0.75rem; }
+.row > * { min-width: 0; max-width: 100%; }
+.spread { justify-content: space-between; }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 12px; padding: 1.25rem; }
+.card.flush { padding: 0; }
+.card.flush > h2, .card.flush > .row, .card.flush > p { padding: 1rem 1.25rem; margin: 0; }
+.callout { border-left: 4px solid var(--tone); }
+.empty { text-align: center; padding: 3rem 1.5rem; color: var(--soft); }
+.empty pre { display: inline-block; text-align: left; color: var(--text); }
+.columns { display: grid; grid-template-columns: minmax(0, 1fr) 18rem; gap: 1.25rem; align-items: start; }
+.stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: 1.25rem; }
+
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: 1rem; }
+.tiles .card { padding: 0.8rem 1.25rem; color: var(--soft); }
+.tiles strong { display: block; font-size: 1.7rem; line-height: 1.2; color: var(--text); }
+.tiles :is(.yes, .no, .unknown) strong { color: var(--tone); }
+
+.chip {
+  display: inline-block; padding: 0.05rem 0.6rem; border-radius: 1rem; white-space: nowrap;
+  font-size: 0.8rem; font-weight: 600; color: var(--tone);
+  background: color-mix(in srgb, var(--tone) 11%, transparent);
+}
+.toned { color: var(--tone); }
+.tabs { display: flex; flex-wrap: wrap; padding: 3px; border-radius: 9px; background: var(--line); }
+.tabs a { padding: 0.25rem 0.8rem; border-radius: 7px; color: var(--text); overflow-wrap: anywhere; }
+.tabs a[aria-current] { background: var(--card); font-weight: 600; }
+
+form.row { align-items: end; }
+label span { display: block; margin-bottom: 0.2rem; }
+input, select, button {
+  font: inherit; height: 2.3rem; max-width: 15rem; padding: 0 0.7rem; border-radius: 8px;
+  color: inherit; background: var(--card); border: 1px solid var(--line);
+}
+button { padding: 0 1.1rem; font-weight: 600; cursor: pointer; border: 0; color: var(--card); background: var(--accent); }
+
+.scroll { overflow-x: auto; }
+table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
+th, td { padding: 0.55rem 0.75rem; text-align: left; vertical-align: baseline; max-width: 28rem; }
+th { white-space: nowrap; }
+td { border-top: 1px solid var(--line); }
+.flush :is(th, td):first-child { padding-left: 1.25rem; }
+.card:not(.flush) :is(th, td):first-child { padding-left: 0; }
+tbody tr:hover { background: color-mix(in srgb, var(--inset) 60%, transparent); }
+
+.evidence { display: grid; grid-template-columns: 6rem minmax(0, 1fr); margin: 1rem 0 0; align-items: baseline; }
+.evidence > * { margin: 0; padding: 0.6rem 0; }
+.findings { list-style: none; margin: 0.5rem 0 0; padding: 0; display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.5rem; }
+.findings li { padding: 0.5rem 0.85rem; border-left: 3px solid var(--tone); border-radius: 0 8px 8px 0; background: var(--inset); }
+.findings li > code { font-weight: 700; color: var(--tone); }
+.findings p { margin: 0.15rem 0 0; }
+.history { list-style: none; margin: 0.75rem -0.6rem 0; padding: 0; }
+.history a { display: block; padding: 0.45rem 0.6rem; border-radius: 8px; color: var(--text); font-size: 0.9rem; }
+.history a:hover, .history a[aria-current] { background: var(--inset); text-decoration: none; }
+.history a[aria-current] { box-shadow: inset 3px 0 var(--accent); }
+meter { width: 6rem; vertical-align: middle; }
+
+.graph { display: block; margin: auto; max-width: 100%; height: auto; }
+.graph .edge { fill: none; stroke: var(--tone); stroke-width: 1.75; }
+.graph .edge.no { stroke-width: 2.75; }
+.graph .edge.unknown { stroke-dasharray: 6 4; }
+.graph .reach { fill: none; stroke: transparent; stroke-width: 9; }
+.graph marker path { fill: var(--tone); }
+.graph circle { fill: var(--tone); stroke: var(--card); stroke-width: 2; }
+.graph text { fill: var(--text); font-size: 14px; dominant-baseline: central; }
+.graph .no text { fill: var(--tone); font-weight: 700; }
+.graph.dense text { font-size: 12px; }
+.graph.dense .edges .yes { opacity: 0.28; stroke-width: 1; }
+.graph.dense .edges .unknown { stroke-width: 1.25; }
+.graph .own { display: none; pointer-events: none; }
+.graph .agent:is(:hover, :focus) .own { display: inline; }
+.graph:has(.agent:is(:hover, :focus)) .edges { opacity: 0.12; }
+.legend { justify-content: center; gap: 0.25rem 1.5rem; font-size: 0.85rem; color: var(--soft); }
+.legend i { display: inline-block; width: 1.6rem; margin-right: 0.4rem; vertical-align: middle; border-top: 2px solid var(--tone); }
+.legend .no { border-top-width: 3px; }
+.legend .unknown { border-top-style: dashed; }
+
+@media (max-width: 52rem) {
+  header nav, main { padding-inline: 1rem; }
+  header nav { column-gap: 1rem; }
+  header .brand { margin-right: 0; }
+  .columns, .evidence { grid-template-columns: minmax(0, 1fr); }
+  .evidence dt { padding-bottom: 0; }
+  table { min-width: 40rem; }
+}
+`;
+
+export const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
+<rect width="32" height="32" rx="7" fill="#3b4fd1"/>
+<path d="M8 17l6 6 10-13" fill="none" stroke="#fff" stroke-width="4" stroke-linecap="round" stroke-linejoin="round"/>
+</svg>`;
