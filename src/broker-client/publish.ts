@@ -29,6 +29,8 @@ export interface Publication {
   pacts: { provider: string; document: JsonObject }[];
   schemas: VersionSchema[];
   waivers: Waiver[];
+  /** Whether it sends no field that its schemas do not declare. */
+  declaredOnly?: boolean;
   /** Asks the broker to add to a pact that this version already has. */
   merge?: boolean;
 }
@@ -41,7 +43,7 @@ export interface Receipt extends Resource {
 export async function publishVersion(
   broker: Broker,
   build: Build,
-  { agent, pacts, schemas, waivers, merge }: Publication,
+  { agent, pacts, schemas, waivers, declaredOnly, merge }: Publication,
 ): Promise<Receipt> {
   if (!(await hasExtras(broker)) && pacts.length === 0) {
     // A stock broker takes no publication without a pact.
@@ -62,6 +64,6 @@ export async function publishVersion(
       content: Buffer.from(JSON.stringify(document)).toString('base64'),
       onConflict: merge ? 'merge' : 'overwrite',
     })),
-    agentPact: { schemas, waivers },
+    agentPact: { schemas, waivers, declaredOnly },
   });
 }

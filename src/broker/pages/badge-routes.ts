@@ -108,11 +108,6 @@ async function answerFor(
 ): Promise<Answer | undefined> {
   try {
     const verdict = await askMatrix(c.var.broker, await question(names, c), c.var.baseUrl);
-    if (
-      verdict.rows.some(({ evidence }) => evidence.answer !== 'yes') &&
-      verdict.counts.failed === 0
-    )
-      return 'unknown';
     // Two versions without a pact between them may be deployed, but nothing was verified.
     const isAboutNothing =
       verdict.rows.length === 0 && (!verdict.deployable || words === PACT_WORDS);

@@ -24,10 +24,19 @@ export function partsOf(interaction: Interaction): [role: string, part: Part][] 
       ];
 }
 
+/** Reading fields takes the server's time, which other requests need, so a page reads only so many. */
+export const newAllowance = (): Allowance => ({ fields: 6000 });
+
+export interface Allowance {
+  fields: number;
+}
+
 /** None where only a stock verifier understands the message, or its schema is malformed. */
-export function fieldsOf({ expected }: Part): FieldRow[] {
+export function fieldsOf({ expected }: Part, allowance: Allowance): FieldRow[] {
   try {
-    return expected ? fieldTable(resolveSchema(expected.schema)) : [];
+    const rows = expected ? fieldTable(resolveSchema(expected.schema)) : [];
+    allowance.fields -= rows.length + 1;
+    return rows;
   } catch (error) {
     if (error instanceof InputError) return [];
     throw error;
@@ -46,11 +55,11 @@ function pairUp<Value>(
   return [...keys].flatMap((key) => compare(key, before?.get(key), after?.get(key)));
 }
 
-function fieldChanges(message: string, parts: Part[]): Change[] {
+function fieldChanges(message: string, parts: Part[], allowance: Allowance): Change[] {
   const described = parts.map(
     (part) =>
       new Map(
-        fieldsOf(part).map(({ path, when, type, isRequired, rules }) => [
+        fieldsOf(part, allowance).map(({ path, when, type, isRequired, rules }) => [
           when ? `${path} when ${when}` : path,
           [type, isRequired ? 'required' : 'optional', ...rules].join(', '),
         ]),
@@ -69,18 +78,21 @@ export function changesBetween(older: Pact, newer: Pact): Change[] {
     (pact) =>
       new Map(pact.interactions.map((each) => [`${each.type} ${givenOf(each)}`.trim(), each])),
   );
+  const allowance = newAllowance();
   return pairUp(interactions, (message, before, after) => {
     if (!before || !after) return [{ kind: before ? 'removed' : 'added', message }];
     const [was, is] = [before, after].map(({ source }) =>
       canonicalJson({ ...source, _id: undefined }),
     );
     if (was === is) return [];
+    if (allowance.fields <= 0) return [{ kind: 'changed', message }];
     const ofFields = pairUp(
       [before, after].map((each) => new Map(partsOf(each))),
       (role, ...parts) =>
         fieldChanges(
           `${message} ${role.toLowerCase()}`.trim(),
           parts.map((part) => part ?? { examples: [], metadata: {} }),
+          allowance,
         ),
     );
     return ofFields.length > 0

@@ -32,11 +32,12 @@ export interface Check {
 }
 
 type Kind = 'tested' | 'proved' | 'observed';
+type Status = RouteEvidence[Kind]['status'];
 
 const KINDS: Kind[] = ['tested', 'proved', 'observed'];
 
 // The worst comes first.
-const STATUSES = new Map<RouteEvidence[Kind]['status'], [Tone, string]>([
+const STATUSES = new Map<Status, [Tone, string]>([
   ['failed', ['no', 'failed']],
   ['uncompared', ['unknown', 'not compared']],
   ['waived', ['unknown', 'waived']],
@@ -49,16 +50,25 @@ const STATUSES = new Map<RouteEvidence[Kind]['status'], [Tone, string]>([
   ['clean', ['yes', 'clean']],
 ]);
 
-function worstStatus(routes: readonly RouteEvidence[], kind: Kind): [Tone, string] {
-  const found = [...STATUSES].find(([status]) =>
-    routes.some((route) => route[kind].status === status),
-  );
-  return found?.[1] ?? ['none', 'none'];
+function worstStatus(statuses: readonly Status[]): [Tone, string] {
+  return [...STATUSES].find(([status]) => statuses.includes(status))?.[1] ?? ['none', 'none'];
 }
 
 /** A table cell for each kind of evidence, showing the worst of these routes. */
-export function evidenceCells(routes: readonly RouteEvidence[]): Markup[] {
-  return KINDS.map((kind) => chip(...worstStatus(routes, kind)));
+export function evidenceCells({
+  answer,
+  routes,
+}: Pick<RowEvidence, 'answer' | 'routes'>): Markup[] {
+  // A stock verifier's result is about the whole pact, so it comes without routes.
+  const whole = ({ yes: 'example-only', no: 'failed', unknown: 'none' } as const)[answer];
+  return KINDS.map((kind) => {
+    const statuses =
+      routes.length === 0 && kind === 'tested'
+        ? [whole]
+        : routes.map((route) => route[kind].status);
+    const [tone, word] = worstStatus(statuses);
+    return tone === 'none' ? html`<span class="soft">–</span>` : chip(tone, word);
+  });
 }
 
 export function checkUrl(
@@ -85,7 +95,7 @@ function routeCard(route: RouteEvidence): Markup {
   const entry = (kind: Kind, words: string, more?: unknown): Markup =>
     html`<dt>${kind}</dt>
       <dd>
-        <span class="toned ${worstStatus([route], kind)[0]}">${words}</span
+        <span class="toned ${worstStatus([route[kind].status])[0]}">${words}</span
         >${findingList(route[kind].findings)}${more}
       </dd>`;
   return html`<section class="card">

@@ -1,7 +1,15 @@
 import { html } from 'hono/html';
 import { count, formatPath } from '../../finding/format.ts';
 import type { Interaction, Pact, Part } from '../../pact/model.ts';
-import { type Change, changesBetween, fieldsOf, givenOf, partsOf } from './changes.ts';
+import {
+  type Allowance,
+  type Change,
+  newAllowance,
+  changesBetween,
+  fieldsOf,
+  givenOf,
+  partsOf,
+} from './changes.ts';
 import { contractUrl } from './check.ts';
 import { heading, link, type Page } from './layout.ts';
 import {
@@ -33,18 +41,17 @@ export interface ContractView {
   previous?: { revision: Revision; pact: Pact };
 }
 
-// Reading a schema's fields takes the server's time, which other requests need.
-const MAX_INTERACTIONS = 200;
-
-function partSection(role: string, part: Part): Markup {
-  const fields = fieldsOf(part).map(({ path, when, type, isRequired, rules, description }) => [
-    html`<code>${formatPath(path)}</code>${when && html`<div class="soft">when ${when}</div>`}`,
-    type,
-    isRequired ? 'required' : html`<span class="soft">optional</span>`,
-    html`${description && html`<div>${description}</div>`}<span class="soft"
-        >${rules.join(' · ')}</span
-      >`,
-  ]);
+function partSection(role: string, part: Part, allowance: Allowance): Markup {
+  const fields = fieldsOf(part, allowance).map(
+    ({ path, when, type, isRequired, rules, description }) => [
+      html`<code>${formatPath(path)}</code>${when && html`<div class="soft">when ${when}</div>`}`,
+      type,
+      isRequired ? 'required' : html`<span class="soft">optional</span>`,
+      html`${description && html`<div>${description}</div>`}<span class="soft"
+          >${rules.join(' · ')}</span
+        >`,
+    ],
+  );
   return html`${role && html`<h3>${role}</h3>`}
   ${fields.length > 0 && table(['Field', 'Type', 'Presence', 'Notes'], fields)}
   ${
@@ -54,7 +61,7 @@ function partSection(role: string, part: Part): Markup {
   }`;
 }
 
-function interactionCard(interaction: Interaction): Markup {
+function interactionCard(interaction: Interaction, allowance: Allowance): Markup {
   const { type, kind, origin, stockReason, source } = interaction;
   const request =
     interaction.kind === 'http' &&
@@ -66,7 +73,7 @@ function interactionCard(interaction: Interaction): Markup {
     </div>
     ${origin === 'lifted' && html`<p class="soft">These fields are worked out from the example and its matching rules.</p>`}
     ${stockReason && html`<p class="soft">There is no list of fields, as ${stockReason}.</p>`}
-    ${partsOf(interaction).map(([role, part]) => partSection(role, part))}
+    ${partsOf(interaction).map(([role, part]) => partSection(role, part, allowance))}
     <details>
       <summary>As published</summary>
       ${jsonBlock(source)}
@@ -76,9 +83,7 @@ function interactionCard(interaction: Interaction): Markup {
 
 function changesCard(changes: Change[], since: Revision): Markup {
   const rows = changes.map(({ kind, message, path, before, after }) => [
-    html`<span class="chip ${{ added: 'yes', removed: 'no', changed: 'unknown' }[kind]}"
-      >${kind}</span
-    >`,
+    chip('none', kind),
     message,
     path === undefined ? '' : html`<code>${formatPath(path)}</code>`,
     html`<span class="soft">${before}</span>`,
@@ -92,7 +97,11 @@ function changesCard(changes: Change[], since: Revision): Markup {
 
 export function contractPage({ history, shown, pact, previous }: ContractView): Page {
   const { consumer, provider, version } = shown;
-  const hidden = pact.interactions.length - MAX_INTERACTIONS;
+  const allowance = newAllowance();
+  const cards = pact.interactions.flatMap((each) =>
+    allowance.fields > 0 ? [interactionCard(each, allowance)] : [],
+  );
+  const hidden = pact.interactions.length - cards.length;
   const revisions = history.map(
     (revision) =>
       html`<li>
@@ -110,8 +119,7 @@ export function contractPage({ history, shown, pact, previous }: ContractView): 
       <div class="columns">
         <div class="stack">
           ${previous && changesCard(changesBetween(previous.pact, pact), previous.revision)}
-          ${pact.interactions.slice(0, MAX_INTERACTIONS).map(interactionCard)}
-          ${hidden > 0 && emptyState(`And ${count(hidden, 'more interaction')}.`)}
+          ${cards} ${hidden > 0 && emptyState(`And ${count(hidden, 'more interaction')}.`)}
         </div>
         <aside class="card">
           <h2>History</h2>

@@ -80,9 +80,9 @@ function overview(drifts: Drift[]): Markup {
   const byUrgency = (a: Drift, b: Drift): number =>
     Math.sign(b.liveVersions.length) - Math.sign(a.liveVersions.length) || shareOf(b) - shareOf(a);
   return html`${tiles([
-    [live.length - liveFailing, 'live routes clean', 'yes'],
-    [liveFailing, 'live routes drifting', 'no'],
-    [failing.length - liveFailing, 'would drift with another pact', 'unknown'],
+    [live.length - liveFailing, 'clean in the live pacts', 'yes'],
+    [liveFailing, 'drifting from them', 'no'],
+    [failing.length - liveFailing, 'would drift from another pact', 'unknown'],
   ])}
   ${failing.toSorted(byUrgency).map(driftCard)}
   ${clean.length > 0 && html`<section class="card flush">${table(['State', 'Route', 'Message', 'Messages', 'Judged by', 'Last seen'], clean)}</section>`}`;

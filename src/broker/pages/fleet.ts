@@ -61,11 +61,11 @@ function overview(lines: Line[], { environment }: FleetView): Markup {
     end(from, check),
     end(to, check),
     link(href, html`<code>${type}</code>`),
-    ...evidenceCells(routes),
+    ...evidenceCells({ answer, routes }),
   ]);
   return html`${tiles([
       [new Set(lines.flatMap(({ from, to }) => [from, to])).size, 'agents'],
-      [amount('yes'), 'routes compatible', 'yes'],
+      [amount('yes'), 'compatible', 'yes'],
       [amount('no'), 'broken', 'no'],
       [amount('unknown'), 'unknown', 'unknown'],
     ])}

@@ -73,7 +73,7 @@ export function graph(routes: readonly Edge[], hrefOf: (agent: string) => string
   );
   const links = edges.map(({ from, to, answer, href }) => {
     const [start, end] = [seats.get(from), seats.get(to)];
-    const shape = start && end && chord(start, end, isDense ? 9 : 17);
+    const shape = start && end && chord(start, end, isDense);
     const line = html`<path class="edge ${answer}" d="${shape}" marker-end="url(#to-${answer})" />`;
     for (const agent of [own.get(from), own.get(to)]) {
       agent?.lines.push(line);
@@ -98,20 +98,23 @@ export function graph(routes: readonly Edge[], hrefOf: (agent: string) => string
 
   const longest = [...seats.keys()].reduce((most, name) => Math.max(most, name.length), 0);
   const room = Math.min(LABEL_ROOM, 25 + longest * 7);
-  const [width, height] = [radius.x + (isDense ? room : 235), radius.y + (isDense ? room : 45)].map(
-    (half) => Math.round(2 * half),
-  ) as [number, number];
-  return html`<svg
-      class="graph ${isDense && 'dense'}"
-      width="${width}"
-      height="${height}"
-      viewBox="${-width / 2} ${-height / 2} ${width} ${height}"
-      aria-label="The agents and the routes between them"
-    >
-      <defs>${ARROWHEADS}</defs>
-      <g class="edges">${links}</g>
-      ${nodes}
-    </svg>
+  const [width, height] = [
+    radius.x + (isDense ? room : room * 1.3),
+    radius.y + (isDense ? room : 45),
+  ].map((half) => Math.round(2 * half)) as [number, number];
+  return html`<div class="scroll">
+      <svg
+        class="graph ${isDense && 'dense'}"
+        width="${width}"
+        height="${height}"
+        viewBox="${-width / 2} ${-height / 2} ${width} ${height}"
+        aria-label="The agents and the routes between them"
+      >
+        <defs>${ARROWHEADS}</defs>
+        <g class="edges">${links}</g>
+        ${nodes}
+      </svg>
+    </div>
     <div class="row legend">
       ${Object.entries(ANSWER_WORDS).map(([answer, word]) => html`<span><i class="${answer}"></i>${word}</span>`)}
       <span>Arrows point to the receiver.</span>

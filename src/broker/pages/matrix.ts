@@ -54,7 +54,7 @@ export function matrixPage(view: MatrixView): Page {
       answerChip(check.evidence.answer),
       html`${check.consumer} ${versionLabel(check.consumerVersion)}`,
       html`${check.provider} ${versionLabel(check.providerVersion)}`,
-      ...evidenceCells(check.evidence.routes),
+      ...evidenceCells(check.evidence),
       html`${link(checkUrl(check, environment), 'Evidence')} ·
       ${link(contractUrl(check), 'Contract')}`,
     ]);

@@ -99,7 +99,7 @@ export function table(headings: string[], rows: unknown[][]): Markup {
         </tbody>
       </table>
     </div>
-    ${hidden > 0 && html`<p class="soft">And ${count(hidden, 'more row')}. Choose an agent to see fewer.</p>`}`;
+    ${hidden > 0 && html`<p class="soft">And ${count(hidden, 'more row')}.</p>`}`;
 }
 
 function findingItem(finding: Finding & { count?: number }): Markup {

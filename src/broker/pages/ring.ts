@@ -49,8 +49,9 @@ function stepTowards(start: Point, goal: Point, length: number): Point {
   return { x: start.x + (goal.x - start.x) * share, y: start.y + (goal.y - start.y) * share };
 }
 
-/** An SVG path between two seats that curves inwards and stops `gap` short of each. */
-export function chord(from: Seat, to: Seat, gap: number): string {
+/** An SVG path between two seats that stops short of each. On a dense ring it curves inwards, past the seats between. */
+export function chord(from: Seat, to: Seat, isDense: boolean): string {
+  const gap = isDense ? 9 : 17;
   const origin = { x: 0, y: 0 };
   if (from === to) {
     const { x, y } = stepTowards(from, origin, 55);
@@ -64,9 +65,9 @@ export function chord(from: Seat, to: Seat, gap: number): string {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
   const depth = Math.min(Math.hypot(middle.x, middle.y) * 0.6, 30 + Math.hypot(dx, dy) / 2);
-  const { x, y } = stepTowards(middle, origin, depth);
+  const { x, y } = stepTowards(middle, origin, isDense ? depth : depth / 6);
   // Bending to the left keeps the two directions between a pair apart.
-  const bend = { x: x + dy * 0.07, y: y - dx * 0.07 };
+  const bend = { x: x + dy * 0.09, y: y - dx * 0.09 };
   const [start, end] = [from, to].map((seat) => coordinates(stepTowards(seat, bend, gap)));
   return `M${start}Q${coordinates(bend)} ${end}`;
 }

@@ -87,9 +87,11 @@ input, select, button {
 button { padding: 0 1.1rem; font-weight: 600; cursor: pointer; border: 0; color: var(--card); background: var(--accent); }
 
 .scroll { overflow-x: auto; }
+.card:not(.flush) > .scroll { margin-top: 0.5rem; }
 table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
 th, td { padding: 0.55rem 0.75rem; text-align: left; vertical-align: baseline; max-width: 28rem; }
 th { white-space: nowrap; }
+td .chip { margin-block: -0.2rem; }
 td { border-top: 1px solid var(--line); }
 .flush :is(th, td):first-child { padding-left: 1.25rem; }
 .card:not(.flush) :is(th, td):first-child { padding-left: 0; }
@@ -133,7 +135,7 @@ meter { width: 6rem; vertical-align: middle; }
   header .brand { margin-right: 0; }
   .columns, .evidence { grid-template-columns: minmax(0, 1fr); }
   .evidence dt { padding-bottom: 0; }
-  table { min-width: 40rem; }
+  table, .graph { min-width: 40rem; }
 }
 `;
 

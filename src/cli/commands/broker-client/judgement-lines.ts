@@ -13,7 +13,7 @@ import {
   type VersionChoice,
 } from '../../../broker-client/matrix.ts';
 import type { Finding } from '../../../finding/finding.ts';
-import { count, formatFindings, formatRoute } from '../../../finding/format.ts';
+import { count, formatFindings, formatRoute, printable } from '../../../finding/format.ts';
 
 const MARKS = { yes: '✓', no: '✗', unknown: '?' };
 
@@ -102,9 +102,15 @@ export function judgementLines(question: Question, judgement: Judgement): string
   const rank = (row: MatrixRow): number =>
     row.ignored ? -1 : ['yes', 'unknown', 'no'].indexOf(answerOfRow(row));
   const isExplained = matrix.some((row) => !row.ignored && answerOfRow(row) === judgement.answer);
-  const remarks = isExplained
-    ? notices.filter(({ type }) => type === 'warning').map(({ text }) => text)
-    : [summary.reason ?? ''];
+  const reasons = new Set(matrix.map(({ agentPact }) => printable(agentPact?.reason ?? '')));
+  // A notice that starts with a row's reason repeats that row.
+  const warnings = notices
+    .filter(
+      ({ type, text }) =>
+        type === 'warning' && !reasons.has(text.replace(/^Ignoring: |\n.*/gs, '')),
+    )
+    .map(({ text }) => text);
+  const remarks = isExplained ? warnings : [summary.reason ?? ''];
   const lacking = `This broker keeps no ${missingExtras.join(', ').replace(/, (?!.*,)/, ' or ')}, so only the newest test results count.`;
   return [
     ...matrix.toSorted((a, b) => rank(a) - rank(b)).flatMap(rowLines),

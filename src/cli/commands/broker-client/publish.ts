@@ -67,6 +67,7 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
     pacts: joinPacts(pacts.filter(({ consumer }) => consumer === agent)),
     schemas: toVersionSchemas(schemas.filter((schema) => schema.agent === agent)),
     waivers: waiversOf(agent, config.waivers),
+    declaredOnly: config.senders?.[agent]?.declaredOnly,
     merge: flags.merge,
   }));
 }
