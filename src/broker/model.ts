@@ -100,5 +100,5 @@ export interface PairingFacts extends Pairing {
 /** What publishing a pact did to its version. */
 export interface Published {
   pact: Publication;
-  change: 'created' | 'merged' | 'none';
+  change: 'created' | 'replaced' | 'none';
 }

@@ -26,6 +26,8 @@ export interface BrokerOptions {
   webhookHttp?: boolean;
   /** The seconds to wait before each further attempt. */
   webhookRetries?: number[];
+  /** Lets a version's pact be replaced, as the stock broker's setting of this name does. */
+  allowDangerousContractModification?: boolean;
   /** For how many days a replay summary counts. */
   replayDays?: number;
   maxBodyMib?: number;

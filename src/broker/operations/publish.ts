@@ -11,10 +11,13 @@ import type { VersionKey } from '../store/versions.ts';
 import { announcePacts } from '../webhooks/events.ts';
 import { saveVersion, type VersionInput } from './versions.ts';
 
+export interface OfferedPact extends PactContent {
+  /** What to do when the version has a different pact already. */
+  onConflict: 'refuse' | 'merge' | 'overwrite';
+}
+
 export interface PublishInput extends VersionInput {
-  pacts: readonly PactContent[];
-  /** Adds to the version's pact rather than refuse a different one. */
-  merge?: boolean;
+  pacts: readonly OfferedPact[];
 }
 
 /** Creates the pacticipants that are new, unless one looks like a slip for another. */
@@ -39,20 +42,19 @@ async function replace(
   db: Db,
   version: VersionKey,
   earlier: Publication,
-  pact: PactContent,
-  merge = false,
+  pact: OfferedPact,
 ): Promise<Published> {
   if (earlier.content.sha === pact.sha) return { pact: earlier, change: 'none' };
   const stored = found(await readContent(db, earlier.content), 'such pact');
-  if (!merge) {
+  if (pact.onConflict === 'refuse') {
     throw new Refusal(
       409,
       `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${describeChanges(stored, pact.document)}`,
     );
   }
-  const merged = mergePacts(stored, pact);
-  if (merged.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
-  return { pact: await savePact(db, version, merged), change: 'merged' };
+  const next = pact.onConflict === 'merge' ? mergePacts(stored, pact) : pact;
+  if (next.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
+  return { pact: await savePact(db, version, next), change: 'replaced' };
 }
 
 /** Publishes a version with its pacts and schemas: all of it, or nothing. */
@@ -61,7 +63,7 @@ export async function publish(
   input: PublishInput,
   baseUrl: string,
 ): Promise<Published[]> {
-  const { pacticipant, pacts, merge } = input;
+  const { pacticipant, pacts } = input;
   const published = await write(broker.db, async (db) => {
     await admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]);
     const version = await saveVersion(db, input);
@@ -72,7 +74,7 @@ export async function publish(
     for (const pact of pacts) {
       const before = earlier.get(pact.provider);
       const outcome: Published = before
-        ? await replace(db, version, before, pact, merge)
+        ? await replace(db, version, before, pact)
         : { pact: await savePact(db, version, pact), change: 'created' };
       earlier.set(pact.provider, outcome.pact);
       outcomes.push(outcome);

@@ -10,6 +10,8 @@ import { contentKey } from './interactions.ts';
 import { Lane } from './lane.ts';
 
 const QUICK_MS = 500;
+/** A proof may have run out of time only because the machine was busy. */
+const RETRY_GIVEN_UP_MS = 600_000;
 const MAX_CACHED_CHARACTERS = 50_000_000;
 
 interface Request {
@@ -34,7 +36,7 @@ export function createProver(db: Db, seconds: number): Prover {
   const limitMs = seconds * 1000;
   const [quick, slow] = [new Lane(Math.min(QUICK_MS, limitMs)), new Lane(limitMs)];
 
-  async function proveAll(request: Request): Promise<DirectionOutcome[][]> {
+  async function proveAll(request: Request, onGivingUp: () => void): Promise<DirectionOutcome[][]> {
     const { content, outlines, declaredOnly } = request;
     const job = {
       pact: found(await readContent(db, content), 'such pact'),
@@ -48,6 +50,7 @@ export function createProver(db: Db, seconds: number): Prover {
       const more = await slow.run({ ...job, from }, outlines.length - from);
       // Only an interaction that had the whole time to itself is given up.
       const reason = `its proof needs more than ${seconds} s, or too much memory`;
+      if (more.length === 0) onGivingUp();
       outcomes = outcomes.concat(more.length > 0 ? more : [noProof(outlines[from]!, reason)]);
     }
     return outcomes;
@@ -57,7 +60,8 @@ export function createProver(db: Db, seconds: number): Prover {
     maxSize: MAX_CACHED_CHARACTERS,
     sizeCalculation: (outcomes) => JSON.stringify(outcomes).length,
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => proveAll(context),
+    fetchMethod: (_key, _stale, { context, options }) =>
+      proveAll(context, () => (options.ttl = RETRY_GIVEN_UP_MS)),
   });
 
   return {

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import {
@@ -36,7 +36,7 @@ const UNAVAILABLE_CODES = new Set([5, 6, 8, 10, 11, 13, 14]);
 function openNative(file: string): NativeDatabase {
   const { DatabaseSync } = (process.getBuiltinModule('node:sqlite') ??
     createRequire(import.meta.url)('@photostructure/sqlite')) as NativeModule;
-  if (file !== IN_MEMORY) {
+  if (file !== IN_MEMORY && !existsSync(file)) {
     mkdirSync(dirname(file), { recursive: true });
     // It will hold webhooks' secrets, so only its owner may read it.
     closeSync(openSync(file, 'a', 0o600));

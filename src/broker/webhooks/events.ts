@@ -97,7 +97,7 @@ export async function announcePacts(
   for (const { pact, change } of published) {
     const occasion = await occasionFor(db, pact, await findResult(db, pact.content), baseUrl);
     await announce(db, webhooks, 'contract_published', occasion);
-    if (change === 'merged' || (change === 'created' && (await hasChanged(db, occasion)))) {
+    if (change === 'replaced' || (change === 'created' && (await hasChanged(db, occasion)))) {
       await announce(db, webhooks, 'contract_content_changed', occasion);
     }
     for (const awaiting of await awaitingVerification(db, occasion)) {

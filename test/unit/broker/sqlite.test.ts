@@ -1,4 +1,5 @@
-import { stockScenarios } from '../../support/broker-suites/scenarios.ts';
-import { startTestBroker } from '../../support/broker.ts';
+import { join } from 'node:path';
+import { brokerSuite } from '../../support/broker-suites/all.ts';
+import { folderWith } from '../../support/folder.ts';
 
-stockScenarios(startTestBroker);
+brokerSuite(async () => join(folderWith(), 'broker.sqlite'));

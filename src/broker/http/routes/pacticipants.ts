@@ -109,8 +109,11 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     const all = (await listPacticipants(db)).filter(
       ({ labels }) => label === undefined || labels.includes(label),
     );
+    const pacticipants = await documentsOf(c, all);
     return hal({
-      _embedded: { pacticipants: await documentsOf(c, all) },
+      // The stock Rust client reads this one.
+      pacticipants,
+      _embedded: { pacticipants },
       _links: {
         self: selfLink(c),
         'pb:pacticipants': all.map(({ name }) => pacticipantLink(c, name)),

@@ -105,8 +105,14 @@ export function pactRoutes(app: App, broker: Broker): void {
   app.on(['PUT', 'PATCH'], `${PAIR}/version/:version`, async (c) => {
     const { version: number, ...pair } = validate(Address, c.req.param(), 'The address');
     const text = await readText(c);
-    const pacts = [within('The pact', () => readPactContent(text, pair))];
-    const input = { pacticipant: pair.consumer, number, pacts, merge: c.req.method === 'PATCH' };
+    const content = within('The pact', () => readPactContent(text, pair));
+    const replacing = broker.settings.allowDangerousContractModification ? 'overwrite' : 'refuse';
+    const onConflict = c.req.method === 'PATCH' ? 'merge' : replacing;
+    const input = {
+      pacticipant: pair.consumer,
+      number,
+      pacts: [{ ...content, onConflict }],
+    } as const;
     const { pact, change } = (await publish(broker, input, c.get('baseUrl')))[0]!;
     return serve(c, pact, {}, change === 'created' ? 201 : 200);
   });

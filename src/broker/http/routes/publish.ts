@@ -3,7 +3,7 @@ import { printable } from '../../../finding/format.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { type PactContent, readPactContent } from '../../decisions/pact-content.ts';
-import { publish } from '../../operations/publish.ts';
+import { type OfferedPact, publish } from '../../operations/publish.ts';
 import { refPath } from '../../paths.ts';
 import { decodeText, readBody } from '../body.ts';
 import { type App, hal, link } from '../context.ts';
@@ -25,6 +25,7 @@ const Contract = z.object({
   specification: z.literal('pact').optional(),
   contentType: z.literal('application/json').optional(),
   content: z.string(),
+  onConflict: optional(z.enum(['overwrite', 'merge'])),
 });
 
 const Publication = z.object({
@@ -57,7 +58,11 @@ export function publishRoutes(app: App, broker: Broker): void {
       tags = [],
     } = body;
     const version = { pacticipant, number };
-    const pacts = body.contracts.map((contract) => decodeContract(contract, pacticipant));
+    const mayChange = broker.settings.allowDangerousContractModification;
+    const pacts = body.contracts.map((contract): OfferedPact => ({
+      ...decodeContract(contract, pacticipant),
+      onConflict: mayChange ? (contract.onConflict ?? 'overwrite') : 'refuse',
+    }));
     const input = {
       ...version,
       branch,

@@ -44,6 +44,7 @@ function serverOptions(): Option[] {
     ...credentials,
     toggle('public-read', 'let anyone read'),
     toggle('public-badges', 'let anyone see badges'),
+    toggle('allow-dangerous-contract-modification', "let a version's pact be replaced"),
     setting(
       '--webhook-host <hosts>',
       'where webhooks may go: names, *.example.com, addresses, ranges, /patterns/',

@@ -1,0 +1,66 @@
+// The broker under the shared load tool, with durable commits: on each database, with 500 versions
+// and with 200,000. Times are also given in bare HTTP round trips, which the tool measures beside them.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
+import { build } from 'rolldown';
+import { fillHistory } from './broker-history.js';
+import { CLI, printTable, ROOT, scratchFolder, SHARED } from './measure.js';
+
+const LOADED_VERSIONS = 500;
+const folder = scratchFolder();
+const node = (...args) => spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+
+/** The tests' own PostgreSQL, compiled because Node 20 runs no TypeScript. */
+async function startPostgres() {
+  const file = join(folder, 'postgres.mjs');
+  const input = join(ROOT, 'test/support/postgres.ts');
+  await build({ input, platform: 'node', external: ['pg-native'], output: { file } });
+  return (await import(pathToFileURL(file))).startPostgres();
+}
+
+async function withBroker(db, work) {
+  const started = performance.now();
+  const broker = node(CLI, 'broker', '--port', '0', '--db', db);
+  try {
+    for await (const line of createInterface(broker.stdout)) {
+      return await work(line.replace(/.* on /, ''), performance.now() - started);
+    }
+    throw new Error('The broker did not start.');
+  } finally {
+    if (broker.kill()) await once(broker, 'exit');
+  }
+}
+
+async function measure(database, db, versions) {
+  await withBroker(db, () => {});
+  if (versions > LOADED_VERSIONS) await fillHistory(db, versions - LOADED_VERSIONS);
+  return withBroker(db, async (url, startMs) => {
+    const times = JSON.parse(await text(node(join(SHARED, 'tools/broker-load.mjs'), url).stdout));
+    const cell = (ms) => `${ms} (${(ms / times.bareRoundTrip).toFixed(1)})`;
+    return {
+      database,
+      versions,
+      'can-i-deploy': cell(times.canIDeploy),
+      'pacts for verification': cell(times.pactsForVerification),
+      publish: cell(times.publish),
+      'publish a result': cell(times.publishResult),
+      start: startMs,
+    };
+  });
+}
+
+const postgres = await startPostgres();
+try {
+  const rows = [];
+  for (const versions of [LOADED_VERSIONS, 200_000]) {
+    rows.push(await measure('SQLite', join(folder, `${versions}.sqlite`), versions));
+    rows.push(await measure('PostgreSQL', await postgres.createDatabase(), versions));
+  }
+  printTable('Broker, median ms (and bare round trips)', rows);
+} finally {
+  await postgres.remove();
+}
