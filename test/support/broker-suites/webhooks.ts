@@ -74,7 +74,7 @@ export function webhookScenarios(newDatabase: () => Promise<string>) {
       await broker.publish('D', '1', [stockPact('D', 'P')]);
       expect(await deliveriesOf(broker, hook)).toHaveLength(4);
       await expect
-        .poll(() => listener.calls.map(({ body }) => body.event).sort(), PATIENCE)
+        .poll(() => listener.calls.map(({ body }) => body.event as string).sort(), PATIENCE)
         .toEqual([
           'contract_content_changed 1 ',
           'contract_requiring_verification_published 1 head',
