@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { printTable, ROOT, scratchFolder, timeNode } from './measure.js';
 
-// Records message interactions, whole process. `node bench/expect.bench.js 100` is a quick look,
+// Records message interactions as Pact V4, whole process. `node bench/expect.bench.js 100` is a quick look,
 // and `--ours` leaves out Pact JS, which needs over a minute for 1,000.
 const COUNT = Number(process.argv.find((argument) => /^\d+$/.test(argument)) ?? 1000);
 
@@ -30,12 +30,13 @@ const PACT_JS = `
 import pact from '@pact-foundation/pact';
 ${SHARED}
 const { like, eachLike, integer } = pact.MatchersV3;
-const consumer = new pact.MessageConsumerPact({ consumer: 'billing', provider: 'orchestrator', dir: 'pacts', logLevel: 'error' });
+const consumer = new pact.PactV4({ consumer: 'billing', provider: 'orchestrator', dir: 'pacts', logLevel: 'error' });
+const content = like({ ...example, lines: eachLike({ sku: 'tea', quantity: integer(2) }) });
 for (const type of types) {
   await consumer
-    .expectsToReceive(type)
-    .withContent(like({ ...example, lines: eachLike({ sku: 'tea', quantity: integer(2) }) }))
-    .verify(pact.synchronousBodyHandler(handle));
+    .addAsynchronousInteraction()
+    .expectsToReceive(type, (message) => message.withJSONContent(content))
+    .executeTest(pact.v4SynchronousBodyHandler(handle));
 }`;
 
 // With threads, the workers' time is counted in the one process.
@@ -62,7 +63,7 @@ function record(code, { file = 'record.js', args = [file] } = {}) {
   writeFileSync(join(cwd, file), code);
   const { cpuMs, wallMs } = timeNode(args, { cwd });
   const pact = JSON.parse(readFileSync(join(cwd, 'pacts/billing-orchestrator.json'), 'utf8'));
-  const written = (pact.interactions ?? pact.messages).length;
+  const written = pact.interactions.length;
   if (written !== COUNT) throw new Error(`${written} of ${COUNT} interactions were written`);
   return { cpuMs, wallMs };
 }

@@ -35,7 +35,9 @@ export function withExamples(
   examplesOf: (part: Part, index: number) => Part['examples'],
 ): NewInteraction {
   const changed = (part: Part, index: number): Part => {
-    const distinct = new Map(examplesOf(part, index).map((each) => [canonicalJson(each), each]));
+    const examples = examplesOf(part, index);
+    if (examples.length < 2) return { ...part, examples };
+    const distinct = new Map(examples.map((each) => [canonicalJson(each), each]));
     return { ...part, examples: [...distinct.values()] };
   };
   if (interaction.kind === 'message') {
