@@ -5,6 +5,7 @@ import type { Pact } from '../pact/model.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import type { LogMapping } from '../traffic/read/log-mapping.ts';
+import type { RedactionOptions } from '../traffic/redact.ts';
 
 /** What one pact says of one route. */
 export interface Expectation extends Route {
@@ -46,8 +47,8 @@ export interface ReplayJob {
   drift?: boolean;
   /** Keep when the messages and findings of each route occurred. */
   timeline?: boolean;
-  /** Keep a sample of each finding, with these paths redacted beside credentials. */
-  samples?: { redact?: readonly string[] };
+  /** Keep a sample of each finding, redacted in this way. */
+  samples?: RedactionOptions;
 }
 
 export function routeKey({ from, to, type }: Route): string {

@@ -48,5 +48,5 @@ export async function replay(paths: Names, options: ReplayOptions = {}): Promise
     values,
     drift,
   };
-  return toReport(await tallyFiles(listOf(paths), job, options), contractedRoutes(job));
+  return toReport(await tallyFiles(listOf(paths), job, options), contractedRoutes(job), drift);
 }

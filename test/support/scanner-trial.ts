@@ -5,6 +5,7 @@ import { diagnose } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
 import { parseLine } from '../../src/traffic/read/parse-line.ts';
+import { parseTime } from '../../src/traffic/read/parse-time.ts';
 import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>
@@ -35,7 +36,7 @@ export function scannerTrial(roots: SchemaNode[]) {
       (['from', 'to', 'type', 'side'] as const).every((key) => stream![key] === message[key]) &&
       isRedacted === message.redacted.length > 0 &&
       JSON.stringify([scanner.body(), scanner.time()]) ===
-        JSON.stringify([message.body, message.time]);
+        JSON.stringify([message.body, parseTime(message.time)]);
     if (!agrees || (isAccepted && !isSound)) {
       throw new Error(`${text}\nagainst ${JSON.stringify(roots.map(({ source }) => source))}`);
     }
@@ -88,7 +89,12 @@ export function randomLine(dice: Dice, body: unknown): string {
     { redacted: dice.pick([['/x'], [], [1, '/x']]) },
   ];
   const names = { from: dice.pick(['a', 'é']), to: 'b', type: dice.pick(['t', 't.result']) };
-  const envelope = { time: '2027-01-31T09:30:00.000Z', ...names, body, ...dice.pick(extras) };
+  const envelope = {
+    time: new Date(1.8e12 + dice.below(70_000)).toISOString(),
+    ...names,
+    body,
+    ...dice.pick(extras),
+  };
   const line = spell(dice, envelope, dice.pick([0, 0, 3, 20]));
   if (dice.below(4) > 0) return line;
   const at = line.length - 1 - dice.below(dice.below(2) ? line.length : Math.min(line.length, 40));

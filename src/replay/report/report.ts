@@ -1,8 +1,9 @@
 import type { Finding, Route } from '../../finding/finding.ts';
 import type { Loss } from '../../schema/types.ts';
-import { comparePlaces, type Place } from '../tally/rows.ts';
+import { comparePlaces, type GroupRow, type Place } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
-import { bySides } from './sides.ts';
+import { driftOf, type RouteDrift } from './drift.ts';
+import { bySides, type Sides } from './sides.ts';
 import { type Contracted, type VanishedType, vanishedTypes } from './vanished.ts';
 
 export interface Location {
@@ -48,11 +49,13 @@ export interface ReplayReport {
   vanished: VanishedType[];
   /** The first of the unreadable lines. */
   unreadableLines: (Location & { reason: string })[];
+  /** On request, for each route that has a contract. */
+  drift?: RouteDrift[];
 }
 
 const locationOf = ({ file, line }: Place): Location => ({ file, line });
 
-function earliest<Row extends { first: Place }>(rows: readonly Row[]): Row {
+export function earliest<Row extends { first: Place }>(rows: readonly Row[]): Row {
   return rows.reduce((a, b) => (comparePlaces(b.first, a.first) < 0 ? b : a));
 }
 
@@ -77,13 +80,14 @@ function routesOf(tally: Tally): RouteReport[] {
   });
 }
 
+/** The rows behind each of a report's groups, in the same order. */
+export function groupRows(tally: Tally): Sides<GroupRow>[] {
+  const keyOf = ({ path, finding }: GroupRow): string[] => [path, finding.code, finding.severity];
+  return inReadingOrder(bySides(tally.groups.flat(), keyOf));
+}
+
 function groupsOf(tally: Tally): FindingGroup[] {
-  const entries = bySides(tally.groups.flat(), ({ path, finding }) => [
-    path,
-    finding.code,
-    finding.severity,
-  ]);
-  return inReadingOrder(entries).map((sides) => {
+  return groupRows(tally).map((sides) => {
     const { path, first, finding, against } = earliest(sides.rows);
     const { code, severity, message, fix, actual, waived } = finding;
     return {
@@ -103,7 +107,11 @@ function groupsOf(tally: Tally): FindingGroup[] {
 }
 
 /** What a tally comes to. `contracted` are the routes whose absence may mean a renamed type. */
-export function toReport(tally: Tally, contracted: readonly Contracted[]): ReplayReport {
+export function toReport(
+  tally: Tally,
+  contracted: readonly Contracted[],
+  hasDrift = false,
+): ReplayReport {
   const routes = routesOf(tally);
   const sum = (amountOf: (route: RouteReport) => number): number =>
     routes.reduce((total, route) => total + amountOf(route), 0);
@@ -129,5 +137,11 @@ export function toReport(tally: Tally, contracted: readonly Contracted[]): Repla
       ...locationOf(first),
       reason,
     })),
+    ...(hasDrift && {
+      drift: driftOf(
+        tally,
+        routes.filter(({ isChecked }) => isChecked),
+      ),
+    }),
   };
 }

@@ -1,5 +1,7 @@
+import type { ReplaySummary } from '../../broker-client/extras.ts';
 import { isError } from '../../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../../finding/format.ts';
+import { renderDrift } from './drift.ts';
 import type { FindingGroup, Location, ReplayReport } from './report.ts';
 
 const LISTED = 10;
@@ -18,17 +20,22 @@ function listed(lines: string[], total = lines.length, most = LISTED): string[] 
   ];
 }
 
-function findingSections(groups: readonly FindingGroup[]): string[] {
+/** Each route's heading and groups, the worst first. */
+export function groupsByRoute(groups: readonly FindingGroup[]): [string, FindingGroup[]][] {
   const byRoute = new Map<string, FindingGroup[]>();
-  for (const group of groups) {
+  const worstFirst = groups.toSorted(
+    (a, b) => Number(isError(b)) - Number(isError(a)) || b.count - a.count,
+  );
+  for (const group of worstFirst) {
     const heading = formatRoute(group);
     if (!byRoute.get(heading)?.push(group)) byRoute.set(heading, [group]);
   }
-  return [...byRoute].map(([heading, onRoute]) => {
-    const worstFirst = onRoute.toSorted(
-      (a, b) => Number(isError(b)) - Number(isError(a)) || b.count - a.count,
-    );
-    const shown = worstFirst.slice(0, LISTED_GROUPS);
+  return [...byRoute];
+}
+
+function findingSections(groups: readonly FindingGroup[]): string[] {
+  return groupsByRoute(groups).map(([heading, onRoute]) => {
+    const shown = onRoute.slice(0, LISTED_GROUPS);
     const explanations = formatFindings(shown).split('\n');
     const lines = shown.map(({ count: messages, first, code }, index) => {
       const where = `${count(messages, 'message')}, first at ${formatLocation(first)}`;
@@ -105,9 +112,22 @@ export function gapsOf(
   ];
 }
 
-export function renderReport(report: ReplayReport): string {
+function newlyRejectedLines(summaries: readonly ReplaySummary[]): string[] {
+  return summaries.flatMap(({ newlyRejected = [], content, ...route }) => {
+    const most = Math.max(0, ...newlyRejected.map((rejections) => rejections.count));
+    const text = `${count(most, 'message')}, by the pact with content ${content.slice(0, 8)}`;
+    return most > 0 ? [`${formatRoute(route)}  ${text}`] : [];
+  });
+}
+
+export function renderReport(
+  report: ReplayReport,
+  summaries: readonly ReplaySummary[] = [],
+): string {
   return [
+    ...(report.drift ?? []).map(renderDrift),
     ...findingSections(report.groups),
+    ...section('Rejected, though a live receiver accepts them:', newlyRejectedLines(summaries)),
     ...gapsOf(report).flatMap(({ heading, lines, total }) => section(`${heading}:`, lines, total)),
     verdictOf(report),
   ].join('\n\n');

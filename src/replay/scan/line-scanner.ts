@@ -17,6 +17,7 @@ import {
 } from './memory.ts';
 import type { Plan } from './plan.ts';
 import { skipKey, skipString, skipValue } from './syntax.ts';
+import { timeAt } from './times.ts';
 import { scanBody } from './values.ts';
 
 /** Past this many, what has been learnt of envelopes is forgotten. */
@@ -93,8 +94,8 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
     return parseSpan(this.#bodyStart, this.#bodyEnd);
   }
 
-  time(): unknown {
-    return this.#timeStart === NOWHERE ? undefined : parseSpan(this.#timeStart, this.#timeEnd);
+  time(): number | undefined {
+    return this.#timeStart === NOWHERE ? undefined : timeAt(this.#timeStart, this.#timeEnd);
   }
 
   /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */

@@ -15,8 +15,16 @@ export interface Histogram {
 
 const floorTo = (time: number, width: number): number => Math.floor(time / width) * width;
 
-export function histogramAt(time: number): Histogram {
-  return { width: SECOND, start: floorTo(time, SECOND), counts: [1] };
+/** It may reuse and change `histogram`. An unknown time is left out. */
+export function addTime(histogram?: Histogram, time?: number): Histogram | undefined {
+  if (time === undefined) return histogram;
+  const bucket = histogram ? Math.floor((time - histogram.start) / histogram.width) : -1;
+  const amount = bucket >= 0 ? histogram?.counts[bucket] : undefined;
+  if (!histogram || amount === undefined) {
+    return addHistograms(histogram, { width: SECOND, start: floorTo(time, SECOND), counts: [1] });
+  }
+  histogram.counts[bucket] = amount + 1;
+  return histogram;
 }
 
 /** The counts of `histogram` in the buckets of `frame`, which spans it and is no finer. */

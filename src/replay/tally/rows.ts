@@ -30,6 +30,14 @@ export function parseStream(stream: Stream): { route: Route; side: string } {
 export const OTHERS = '**';
 const OTHER_STREAMS = streamOf({ from: OTHERS, to: OTHERS, type: OTHERS }, '');
 
+const MAX_PATH_LENGTH = 200;
+
+export function clipPath(path: string): string {
+  if (path.length <= MAX_PATH_LENGTH) return path;
+  // A copy, because a slice would keep the whole of a huge key in memory.
+  return `${Buffer.from(path.slice(0, MAX_PATH_LENGTH)).toString()}…`;
+}
+
 /** Puts a row behind all that lack it, whatever their keys. */
 const LOW_PRIORITY = ' '.repeat(256);
 
@@ -78,7 +86,7 @@ export interface GroupRow {
   /** Whose schema the first message broke. */
   against: 'receiver' | 'sender';
   timeline?: Histogram;
-  /** The shortest line with this finding, redacted. */
+  /** The message at `first`, as a small and redacted line. */
   sample?: string;
 }
 
@@ -88,11 +96,6 @@ function otherPlaces(row: GroupRow): GroupRow {
   const fix = 'Mend the findings that are listed, then replay again.';
   const finding = { code, severity, message, fix };
   return { ...row, path: `/${OTHERS}`, finding, against: 'receiver', sample: undefined };
-}
-
-export function shorterSample(a: string | undefined, b: string | undefined): string | undefined {
-  if (a === undefined || b === undefined) return a ?? b;
-  return a.length < b.length || (a.length === b.length && a < b) ? a : b;
 }
 
 /** Their paths end in a key that the sender chose, so there can be any number of them. */
@@ -106,9 +109,9 @@ export const GROUP_ROWS: RowKind<GroupRow> = {
     into.count += row.count;
     if (comparePlaces(row.first, into.first) < 0) {
       [into.first, into.finding, into.against] = [row.first, row.finding, row.against];
+      into.sample = row.sample;
     }
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);
-    if (row.sample) into.sample = shorterSample(into.sample, row.sample);
   },
   coarsen: [otherPlaces, (row) => ({ ...row, stream: OTHER_STREAMS })],
 };
@@ -122,6 +125,8 @@ export interface RejectionRow {
   /** Nothing in the row that counts the messages themselves. */
   code: string;
   path: string;
+  message: string;
+  fix: string;
   count: number;
 }
 
@@ -129,7 +134,12 @@ export const REJECTION_ROWS: RowKind<RejectionRow> = {
   limit: 10_000,
   keyOf: ({ stream, content, liveContent, code, path }) =>
     `${stream}${content} ${liveContent} ${code} ${path}${code && LOW_PRIORITY}`,
-  add: (into, row) => void (into.count += row.count),
+  add(into, row) {
+    into.count += row.count;
+    // Any wording will do, as long as the choice does not depend on the order.
+    if (row.message + row.fix < into.message + into.fix)
+      [into.message, into.fix] = [row.message, row.fix];
+  },
   coarsen: [(row) => ({ ...row, path: row.code && `/${OTHERS}` })],
 };
 

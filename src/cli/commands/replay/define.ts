@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '../../../replay/parts.ts';
 import {
   type ContractFlags,
@@ -9,11 +9,12 @@ import {
   withContractOptions,
 } from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
+import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
 import { type StreamFlags, withStreamOptions } from './stream-options.ts';
 
 const MAX_THREADS = 256;
 
-export interface ReplayFlags extends ContractFlags, JsonFlag, StreamFlags {
+export interface ReplayFlags extends ContractFlags, JsonFlag, ReportFlags, StreamFlags {
   contracts?: string;
   threads?: number;
   shard?: Shard;
@@ -24,6 +25,11 @@ export interface ReplayFlags extends ContractFlags, JsonFlag, StreamFlags {
   since?: string;
   until?: string;
   environment?: string;
+  publish?: boolean;
+  drift?: boolean;
+  html?: string;
+  save?: string;
+  merge?: boolean;
   progress?: boolean;
 }
 
@@ -47,12 +53,16 @@ export function defineReplay(program: Command): void {
       .argument('[paths...]', 'JSON Lines files, plain or gzip; folders; - for standard input'),
   )
     .option('--contracts <module>', 'also check with the contracts that this module exports')
-    .option('-e, --environment <name>', 'with a broker: use the contracts that are live there')
+    .option('-e, --environment <name>', "where it was recorded: use the broker's live contracts")
+    .option('--publish', 'send counts and paths to the broker, for can-i-deploy')
     .option('--from <agent>', 'only this sender; may be repeated and hold *', repeated)
     .option('--to <agent>', 'only this receiver; may be repeated and hold *', repeated)
     .option('--type <type>', 'only this type; may be repeated and hold *', repeated)
     .option('--since <time>', 'only messages from this time on, or of the last 30m, 24h, 7d')
     .option('--until <time>', 'only messages before this time')
+    .option('--drift', 'also count optional fields, enum values, versions and undeclared fields')
+    .option('--html <file>', 'also write a page with the findings over time')
+    .option('--save <dir>', 'also write one redacted sample of each finding')
     .option('--values', 'show the offending values, which are production data')
     .addOption(
       setting('--threads <n>', 'threads to use (default: by cores and input)').argParser(
@@ -60,10 +70,17 @@ export function defineReplay(program: Command): void {
       ),
     )
     .option('--shard <i/n>', 'check only share i of n', shard)
+    .addOption(
+      new Option('--merge', "the paths are the shards' JSON reports: merge them").conflicts([
+        'shard',
+        'stream',
+      ]),
+    )
     .option('--progress', 'show progress even when standard error is no terminal')
     .option('--no-progress', 'never show progress')
     .addOption(jsonOption());
-  withStreamOptions(command).action(async (paths: string[], flags: ReplayFlags) =>
-    (await import('./run.ts')).runReplay(paths, flags),
+  withStreamOptions(withReportOptions(command)).action(
+    async (paths: string[], flags: ReplayFlags) =>
+      (await import('./run.ts')).runReplay(paths, flags),
   );
 }

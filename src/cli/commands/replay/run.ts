@@ -1,22 +1,24 @@
+import type { Config } from '../../../config/config-schema.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import type { ReplayJob } from '../../../replay/job.ts';
 import { toReport } from '../../../replay/report/report.ts';
 import { renderReport } from '../../../replay/report/text.ts';
 import { contractedRoutes } from '../../../replay/report/vanished.ts';
+import { mergeShards, type Outcome, toShardRecord } from '../../../replay/shards.ts';
+import { toSummaries } from '../../../replay/summaries.ts';
 import { tallyFiles } from '../../../replay/tally-files.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
+import { listRecordings } from '../../../traffic/read/list-recordings.ts';
 import { finish } from '../../output.ts';
 import type { ReplayFlags } from './define.ts';
 import { jobOf } from './job.ts';
+import { writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 
 async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Promise<Tally> {
   if (flags.stream !== undefined) {
     return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
-  }
-  if (paths.length === 0) {
-    throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
@@ -27,9 +29,44 @@ async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Pro
   }
 }
 
-export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {
-  const job = await jobOf(flags, await loadConfig(flags.config));
+async function check(
+  paths: string[],
+  flags: ReplayFlags,
+  config: Config,
+): Promise<Outcome & { shard?: unknown }> {
+  if (paths.length === 0 && flags.stream === undefined) {
+    throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
+  }
+  const { job, comparisons } = await jobOf(flags, config);
+  const sizes = flags.shard && listRecordings(paths).map(({ size }) => size);
   const tally = await tallyOf(paths, job, flags);
-  const report = toReport(tally, flags.shard ? [] : contractedRoutes(job));
-  finish(report.outcome, flags, report, () => renderReport(report));
+  const outcome = { tally, contracted: contractedRoutes(job), comparisons, hasDrift: !!job.drift };
+  if (!flags.shard) return outcome;
+  // One shard cannot tell that a type has vanished from them all.
+  return { ...outcome, contracted: [], shard: toShardRecord(flags.shard, outcome, job, sizes) };
+}
+
+export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {
+  const { environment, publish } = flags;
+  if (publish && environment === undefined) {
+    throw new InputError('--publish needs --environment: where was this traffic recorded?');
+  }
+  const config = await loadConfig(flags.config);
+  const { tally, contracted, comparisons, hasDrift, shard } = flags.merge
+    ? { ...mergeShards(paths), shard: undefined }
+    : await check(paths, flags, config);
+  const report = toReport(tally, contracted, hasDrift);
+  const summaries = comparisons.length > 0 ? toSummaries(tally, comparisons) : undefined;
+  try {
+    await writeOutputs(report, tally, flags);
+    if (publish && environment !== undefined) {
+      const { publishSummaries } = await import('./environment.ts');
+      await publishSummaries(summaries ?? [], environment, flags, config);
+    }
+  } finally {
+    // A long replay's findings are not lost because a file or the broker could not be reached.
+    finish(report.outcome, flags, { ...report, summaries, shard }, () =>
+      renderReport(report, summaries),
+    );
+  }
 }

@@ -1,0 +1,48 @@
+import type { Route } from '../finding/finding.ts';
+import type { Json } from '../finding/json.ts';
+import { childPointer, pointerKeys } from '../finding/pointer.ts';
+import { REDACTED } from '../traffic/credentials.ts';
+import { createRedactor, type RedactionOptions } from '../traffic/redact.ts';
+
+/** In a larger body, what does not lead to the finding is left out where it is bulky. */
+const SMALL_BODY = 2000;
+const BULKY_MEMBER = 200;
+const MAX_SAMPLE = 64 * 1024;
+
+export interface Sampled {
+  body: unknown;
+  redacted: readonly string[];
+  time: number | undefined;
+}
+
+/** A line of a recording that shows the finding at `path`. Undefined if it cannot be made small. */
+export type Sampler = (route: Route, message: Sampled, path: string) => string | undefined;
+
+function trimmed(value: Json, pointer: string, keys: string[], leftOut: string[]): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  const members = Object.entries(value).map(([key, member]): [string, Json] => {
+    const place = childPointer(pointer, key);
+    if (key === keys[0]) return [key, trimmed(member, place, keys.slice(1), leftOut)];
+    if (JSON.stringify(member).length <= BULKY_MEMBER) return [key, member];
+    leftOut.push(place);
+    return [key, REDACTED];
+  });
+  return Array.isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
+}
+
+export function createSampler(options: RedactionOptions): Sampler {
+  const redact = createRedactor(options);
+  return (route, message, path) => {
+    const { body: whole, redacted: secrets } = redact(message.body as Json);
+    const places = [...message.redacted, ...secrets];
+    const isSmall = JSON.stringify(whole).length <= SMALL_BODY;
+    const body = isSmall ? whole : trimmed(whole, '', pointerKeys(path), places);
+    const line = JSON.stringify({
+      time: new Date(message.time ?? 0),
+      ...route,
+      body,
+      ...(places.length > 0 && { redacted: [...new Set(places)] }),
+    });
+    return line.length <= MAX_SAMPLE ? line : undefined;
+  };
+}

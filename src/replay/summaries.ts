@@ -1,0 +1,100 @@
+import type { Rejections, ReplaySummary } from '../broker-client/extras.ts';
+import type { Route } from '../finding/finding.ts';
+import type { Pact } from '../pact/model.ts';
+import { type Expectation, expectationsOf, routeKey } from './job.ts';
+import { bySides, type Sides } from './report/sides.ts';
+import type { RejectionRow } from './tally/rows.ts';
+import type { Tally } from './tally/tally.ts';
+
+/** A route of one pact, and the other live pacts between the same two agents. */
+export interface Comparison extends Route {
+  content: string;
+  liveContents: string[];
+}
+
+export interface PactsOfEnvironment {
+  /** Those whose findings are reported. */
+  reported: readonly Pact[];
+  live: readonly Pact[];
+  /** Not deployed yet. They are summarised, so that can-i-deploy has evidence for them. */
+  upcoming: readonly Pact[];
+}
+
+/** What has to be judged so that each pact can be compared with the live ones. */
+export function planComparisons(
+  { reported, live, upcoming }: PactsOfEnvironment,
+  contentOf: (pact: Pact) => string,
+): { expectations: Expectation[]; comparisons: Comparison[] } {
+  const entries = new Map<
+    string,
+    { pact: Pact; content: string; isLive: boolean; isSilent: boolean }
+  >();
+  for (const pact of new Set([...reported, ...live, ...upcoming])) {
+    const content = contentOf(pact);
+    const key = JSON.stringify([pact.consumer, pact.provider, content]);
+    const entry = entries.get(key) ?? { pact, content, isLive: false, isSilent: true };
+    entry.isLive ||= live.includes(pact);
+    entry.isSilent &&= !reported.includes(pact);
+    entries.set(key, entry);
+  }
+  const expectations: Expectation[] = [];
+  const comparisons: Comparison[] = [];
+  for (const { pact, content, isLive, isSilent } of entries.values()) {
+    const liveContents = [...entries.values()]
+      .filter((other) => other.isLive && other.content !== content)
+      .filter(
+        ({ pact: other }) => other.consumer === pact.consumer && other.provider === pact.provider,
+      )
+      .map((other) => other.content);
+    for (const expectation of expectationsOf(pact)) {
+      const { from, to, type, owner } = expectation;
+      if (owner === 'receiver') {
+        expectations.push({ ...expectation, content, isLive, isSilent });
+        comparisons.push({ from, to, type, content, liveContents });
+      } else if (!isSilent) expectations.push(expectation);
+    }
+  }
+  return { expectations, comparisons };
+}
+
+function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections {
+  const groups = entries.map((sides) => {
+    const { code, path, message, fix } = sides.rows[0];
+    return { code, path, count: sides.total((row) => row.count), message, fix };
+  });
+  return {
+    count: groups.find(({ code }) => code === '')?.count ?? 0,
+    groups: groups.filter(({ code }) => code !== ''),
+  };
+}
+
+/** One summary for each pact of each route that had traffic. They hold counts and paths only. */
+export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): ReplaySummary[] {
+  const streams = new Map(
+    bySides(tally.streams.flat(), () => '').map((sides) => [routeKey(sides.route), sides]),
+  );
+  const rejections = new Map<string, Sides<RejectionRow>[]>();
+  const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
+  for (const sides of bySides(tally.rejections.flat(), keyOf)) {
+    const key = `${routeKey(sides.route)}${sides.rows[0].content} ${sides.rows[0].liveContent}`;
+    if (!rejections.get(key)?.push(sides)) rejections.set(key, [sides]);
+  }
+  return comparisons.flatMap(({ content, liveContents, ...route }) => {
+    const traffic = streams.get(routeKey(route));
+    if (!traffic) return [];
+    const rejectedBeside = (live: string): Rejections =>
+      toRejections(rejections.get(`${routeKey(route)}${content} ${live}`));
+    const times = traffic.rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
+    // Traffic of unknown age counts as recent, so that it is never overlooked.
+    if (times.length === 0) times.push(Date.now());
+    const [start, end] = [new Date(Math.min(...times)), new Date(Math.max(...times))];
+    return {
+      ...route,
+      content,
+      window: { start: start.toISOString(), end: end.toISOString() },
+      messages: traffic.total((row) => row.messages),
+      rejected: rejectedBeside(''),
+      newlyRejected: liveContents.map((live) => ({ liveContent: live, ...rejectedBeside(live) })),
+    };
+  });
+}
