@@ -38,7 +38,7 @@ export function createSampler(options: RedactionOptions): Sampler {
     const isSmall = JSON.stringify(whole).length <= SMALL_BODY;
     const body = isSmall ? whole : trimmed(whole, '', pointerKeys(path), places);
     const line = JSON.stringify({
-      time: new Date(message.time ?? 0),
+      time: message.time === undefined ? undefined : new Date(message.time),
       ...route,
       body,
       ...(places.length > 0 && { redacted: [...new Set(places)] }),
