@@ -24,19 +24,20 @@ const CONTENDERS = {
 
 function comparePairs(name) {
   const lines = readFileSync(join(SHARED, `data/schema-pairs/${name}.jsonl`), 'utf8');
-  const results = Object.keys(CONTENDERS).map((tool) => ({ tool, times: [], right: 0, wrong: 0 }));
   const all = lines.trim().split('\n');
   const stride = Math.ceil(all.length / MAX_PAIRS);
-  for (const line of all.filter((_, index) => index % stride === 0)) {
-    const { sender, receiver, expect } = JSON.parse(line);
-    const texts = [JSON.stringify(sender), JSON.stringify(receiver)];
-    for (const result of results) {
+  const pairs = all.filter((_, index) => index % stride === 0).map((line) => JSON.parse(line));
+  const results = Object.entries(CONTENDERS).map(([tool, decide]) => {
+    const result = { tool, times: [], right: 0, wrong: 0 };
+    for (const { sender, receiver, expect } of pairs) {
+      const texts = [JSON.stringify(sender), JSON.stringify(receiver)];
       const started = performance.now();
-      const verdict = CONTENDERS[result.tool](...texts);
+      const verdict = decide(...texts);
       result.times.push(performance.now() - started);
       if (verdict !== 'unknown') result[verdict === expect ? 'right' : 'wrong']++;
     }
-  }
+    return result;
+  });
   return results.map(({ tool, times, right, wrong }) => ({
     pairs: name,
     tool,

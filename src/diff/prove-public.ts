@@ -1,7 +1,7 @@
-import { contract } from '../contract/contract.ts';
+import { createRequire } from 'node:module';
 import { isThenable } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
-import { isStandardSchema } from '../contract/library.ts';
+
 import type { Eventually, Message, MessageContract, Parsed, Schema } from '../contract/types.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
@@ -35,9 +35,26 @@ function receiverOf(message: Message): Party {
   return { ...message.accepted(), accepts: (body) => atOnce(message.receive(body))?.ok };
 }
 
+/** What `z.toJSONSchema()` gives is plain data, though it hides a `~standard` too. */
+function isFromLibrary(given: unknown): boolean {
+  if (Object(given) !== given || !('~standard' in (given as object))) return false;
+  return (
+    Object.getPrototypeOf(given) !== Object.prototype ||
+    Object.keys(given as object).includes('~standard')
+  );
+}
+
+/** Loaded on demand, since importing `contract` would load Zod for every user of this entry. */
+function asMessage(schema: Schema): Message {
+  const entry = createRequire(import.meta.url)(
+    'agent-pact',
+  ) as typeof import('../contract/contract.ts');
+  return entry.contract('schema', schema).message;
+}
+
 function partyOf(given: unknown, side: string, fromMessage: (message: Message) => Party): Party {
   return within(side, () => {
-    if (isStandardSchema(given)) return fromMessage(contract('schema', given).message);
+    if (isFromLibrary(given)) return fromMessage(asMessage(given as Schema));
     if (!isContract(given)) return schemaIn(given);
     if (given.kind === 'call') throw new InputError('is a call. Give its request or its response.');
     return fromMessage(given.message);
