@@ -2,11 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { fileError } from '../files/read-document.ts';
+import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
 import { NEWLINE } from '../traffic/read/read-chunks.ts';
 import { McpDecoder } from '../wire/mcp.ts';
 import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, type Tap, TOO_LARGE } from './tap.ts';
-
-const FORWARDED_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 /** Returns a listener for one direction's bytes, which hold a JSON-RPC message on each line. */
 function lineWatcher(tap: Tap, onMessage: (message: unknown) => void): (chunk: Buffer) => void {
@@ -36,7 +35,7 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
     throw fileError(command, error);
   });
   const forward = (signal: NodeJS.Signals): void => void server.kill(signal);
-  for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
+  for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
   const watcher = (direction: 'fromClient' | 'fromServer'): ((chunk: Buffer) => void) =>
@@ -51,7 +50,7 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   process.stdout.on('error', () => server.stdout.destroy());
 
   const [status, signal] = (await once(server, 'close')) as [number | null, NodeJS.Signals];
-  for (const each of FORWARDED_SIGNALS) process.off(each, forward);
+  for (const each of STOP_SIGNALS) process.off(each, forward);
   process.stdin.destroy();
   return status ?? 128 + constants.signals[signal];
 }

@@ -1,4 +1,4 @@
-const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+export const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 /** Saves what is in memory, synchronously. `isFinal` says that no timer will run again. */
 type Save = (isFinal: boolean) => void;
@@ -27,7 +27,7 @@ function saveAndStepAside(signal: NodeJS.Signals): void {
 
 function listen(): void {
   if (savers.size === 0) return;
-  for (const signal of SIGNALS) {
+  for (const signal of STOP_SIGNALS) {
     if (process.listeners(signal)[0] === saveAndStepAside) continue;
     process.off(signal, saveAndStepAside).prependListener(signal, saveAndStepAside);
   }
@@ -35,7 +35,7 @@ function listen(): void {
 
 /** Keeps this listener ahead of later ones, except that of another copy of this package. */
 function onNewListener(event: string, listener: { name: string }): void {
-  const isSignal = (SIGNALS as readonly string[]).includes(event);
+  const isSignal = (STOP_SIGNALS as readonly string[]).includes(event);
   if (isSignal && listener.name !== saveAndStepAside.name) process.nextTick(listen);
 }
 
@@ -48,6 +48,6 @@ export function onShutdown(save: Save): () => void {
     savers.delete(save);
     if (savers.size > 0) return;
     process.off('exit', onExit).off('newListener', onNewListener);
-    for (const signal of SIGNALS) process.off(signal, saveAndStepAside);
+    for (const signal of STOP_SIGNALS) process.off(signal, saveAndStepAside);
   };
 }

@@ -51,13 +51,13 @@ function withRecordOptions(command: Command): Command {
 export function defineRecord(program: Command): void {
   const record = program
     .command('record')
-    .description('Capture the traffic of agents in any language, for replay')
+    .description('capture the traffic of agents in any language, for replay')
     .enablePositionalOptions();
 
   withRecordOptions(
     record
       .command('http')
-      .description('Stand in front of an HTTP server: JSON, A2A, MCP and server-sent events')
+      .description('stand in front of an HTTP server: JSON, A2A, MCP and server-sent events')
       .requiredOption('--target <url>', 'the server to forward to')
       .addOption(new Option('--host <host>', 'address to listen on').default('127.0.0.1'))
       .option('--port <n>', 'port to listen on; 0 is any free one', portNumber, 0)
@@ -69,7 +69,7 @@ export function defineRecord(program: Command): void {
   withRecordOptions(
     record
       .command('mcp')
-      .description('Stand in for an MCP server that speaks on standard input and output')
+      .description('stand in for an MCP server that speaks on standard input and output')
       .argument('<command...>', "the server's command and its arguments")
       .passThroughOptions(),
   ).action(async (command: [string, ...string[]], flags: RecordFlags) =>
@@ -79,7 +79,7 @@ export function defineRecord(program: Command): void {
   withRecordOptions(
     record
       .command('nats')
-      .description("Listen to agents' own NATS subjects")
+      .description("listen to agents' own NATS subjects")
       .argument('<subjects...>', 'such as "agents.{from}.{to}.{type}" or "billing.>"')
       .option('--type <type>', 'the type of every message (default: {type}, or the subject)')
       .option('--replies', 'also record the answers to requests'),
@@ -90,7 +90,7 @@ export function defineRecord(program: Command): void {
   withRecordOptions(
     record
       .command('otel')
-      .description('Import the tool calls in OpenTelemetry GenAI spans')
+      .description('import the tool calls in OpenTelemetry GenAI spans')
       .argument('<paths...>', 'OTLP JSON files, plain or gzip; folders; - for standard input')
       .addOption(jsonOption()),
   ).action(async (paths: string[], flags: RecordFlags & JsonFlag) =>

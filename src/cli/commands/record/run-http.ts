@@ -59,11 +59,10 @@ export async function runHttp(flags: HttpFlags): Promise<void> {
   await stopped;
 
   // Calls that are under way may finish. Streams that never end are cut.
-  const closed = new Promise((resolve) => {
+  await new Promise((resolve) => {
     server.close(resolve);
     setTimeout(resolve, GRACE_MS).unref();
   });
-  await closed;
   server.closeAllConnections();
   note(summaryOf(await session.end(), flags));
 }
