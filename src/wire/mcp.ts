@@ -10,19 +10,19 @@ export interface McpRequest extends WireMessage {
 }
 
 /** The tool succeeded, and its result has no `structuredContent`. */
-export interface McpText extends Omit<WireError, 'kind'> {
+interface McpText extends Omit<WireError, 'kind'> {
   kind: 'text';
 }
 
 /** One page of the answer to `tools/list`. */
-export interface McpTools {
+interface McpTools {
   kind: 'tools';
   tools: unknown[];
 }
 
 export type McpAnswer = (WireMessage & { kind: 'result' }) | WireError | McpText | McpTools;
 
-export interface McpParty {
+interface McpParty {
   name: string;
   version: string | undefined;
 }

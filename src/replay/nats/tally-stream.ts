@@ -15,7 +15,7 @@ import { type Group, sharedSchedule } from './shared-schedule.ts';
 const POLL_MS = 500;
 const MAX_ATTEMPTS = 3;
 
-export interface StreamReplay extends NatsOptions {
+interface StreamReplay extends NatsOptions {
   stream: string;
   /** By default, the stream's first and last message when the replay begins. */
   firstSequence?: number | undefined;
