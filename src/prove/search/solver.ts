@@ -13,7 +13,7 @@ function hintsOf(term: Term, isAffirmed = true): readonly Json[] {
   return term.op === 'lazy' && isAffirmed ? [...term.hints, ...hintsOf(term.force())] : [];
 }
 
-export interface SolverOptions {
+interface SolverOptions {
   /** Whether the hints in terms are tried first. */
   hints?: boolean;
   /** Whether values get their optional members too. */
