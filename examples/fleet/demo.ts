@@ -1,0 +1,120 @@
+// The whole story in one run. Each step checks that it ends as the text says.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { type Contract, contract, createAgent, createRecorder } from 'agent-pact';
+import { startBroker } from 'agent-pact/broker';
+import { formatVerifyReport, receiver, verifySender } from 'agent-pact/testing';
+import { z } from 'zod';
+import { bill } from './billing-agent.ts';
+import { billing, BillingV2 } from './contracts.ts';
+import { goodAnswers, planInvoice, scriptedModel } from './orchestrator.ts';
+
+const CLI = fileURLToPath(new URL('dist/cli.js', import.meta.resolve('agent-pact/package.json')));
+const folder = mkdtempSync(join(tmpdir(), 'agent-pact-demo-'));
+process.chdir(folder);
+// The demo talks to its own broker only, whatever this shell is set up for.
+for (const name of Object.keys(process.env)) {
+  if (/^(AGENT_PACT|PACT_BROKER)_/.test(name)) delete process.env[name];
+}
+
+const heading = (title: string): void => console.log(`\n━━ ${title}\n`);
+
+async function agentPact(command: string, expectedStatus = 0): Promise<void> {
+  console.log(`$ agent-pact ${command}`);
+  const child = spawn(process.execPath, [CLI, ...command.split(' ')], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const [output, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  console.log(output);
+  assert.equal(status, expectedStatus);
+}
+
+interface Build {
+  answers: readonly object[];
+  sends?: Contract;
+  /** Given a version, the pacts come from the broker and the result goes there. */
+  version?: string;
+}
+
+async function verifyOrchestrator({ answers, sends, version }: Build) {
+  const model = scriptedModel(...answers);
+  const produce = () => planInvoice(model, 'Acme owes 1,250 euros');
+  const report = await verifySender('orchestrator', {
+    sends: { 'billing.request': { contract: sends ?? billing, produce, samples: 50 } },
+    ...(version && { broker: { publish: true, version, branch: 'main' } }),
+  });
+  if (!version) console.log(formatVerifyReport(report));
+  return report;
+}
+
+const [invoice] = goodAnswers;
+const { customerId, ...withoutCustomer } = invoice;
+const renamed = { ...withoutCustomer, customer_id: customerId };
+const quoted = { ...invoice, amount: '1250.00' };
+const withRefunds = contract('billing.request', BillingV2.extend({ amount: z.number() }));
+
+const broker = await startBroker({ port: 0, db: ':memory:' });
+try {
+  heading('1. The billing agent records what it expects, by running its real handler');
+  const expectation = { from: 'orchestrator', examples: [invoice] };
+  const { outcomes } = await receiver('billing-agent').expects(billing, expectation, bill);
+  console.log(
+    `It handled ${outcomes.length} messages: the example, and variants that the schema allows.`,
+  );
+  console.log('Wrote pacts/billing-agent-orchestrator.json');
+
+  heading('2. The orchestrator is verified against that pact');
+  assert.ok((await verifyOrchestrator({ answers: goodAnswers })).ok);
+
+  heading('3. After a prompt change, its model sometimes answers customer_id, or "1250.00"');
+  const drifted = [...goodAnswers, renamed, invoice, quoted];
+  assert.ok(!(await verifyOrchestrator({ answers: drifted })).ok);
+
+  heading('4. Its schema starts to allow refunds. 50 samples pass, and the proof finds the break');
+  const unproved = await verifyOrchestrator({ answers: goodAnswers, sends: withRefunds });
+  assert.ok(!unproved.ok && unproved.interactions.every(({ failed }) => failed === 0));
+
+  heading('5. In production, a guard records what really arrives');
+  const recorder = createRecorder({ dir: 'traffic' });
+  let violations = 0;
+  const agent = createAgent('billing-agent', {
+    recorder,
+    mode: 'drop',
+    onViolation: () => violations++,
+  });
+  const handle = agent.receives(billing, { from: 'orchestrator' }, bill);
+  for (let n = 1; n <= 1000; n++)
+    handle(n % 250 === 0 ? renamed : n % 333 === 0 ? quoted : invoice);
+  await recorder.close();
+  console.log(
+    `Recorded 1,000 messages, and stopped ${violations} before they reached the handler.`,
+  );
+
+  heading('6. Replay holds the recording against the contracts');
+  await agentPact('replay traffic', 1);
+
+  heading('7. The broker knows what runs in production');
+  process.env.PACT_BROKER_BASE_URL = broker.url;
+  await agentPact('create-environment --name production --production');
+  await agentPact('publish --pacticipant billing-agent --version 1.0.0 --branch main');
+  await agentPact(
+    'record-deployment --pacticipant billing-agent --version 1.0.0 --environment production',
+  );
+
+  heading('8. It refuses the orchestrator that allows refunds, and accepts its fix');
+  const question = 'can-i-deploy --pacticipant orchestrator --to-environment production --version';
+  await verifyOrchestrator({ answers: goodAnswers, sends: withRefunds, version: '2.0.0' });
+  await agentPact(`${question} 2.0.0`, 1);
+  await verifyOrchestrator({ answers: goodAnswers, version: '2.0.1' });
+  await agentPact(`${question} 2.0.1`);
+} finally {
+  await broker.close();
+  process.chdir(tmpdir());
+  rmSync(folder, { recursive: true });
+}
