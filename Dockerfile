@@ -23,5 +23,5 @@ VOLUME /data
 EXPOSE 9292
 HEALTHCHECK --interval=10s --timeout=5s --start-period=20s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.AGENT_PACT_PORT}/diagnostic/status/heartbeat`).then(({ ok }) => process.exit(ok ? 0 : 1), () => process.exit(1))"]
-ENTRYPOINT ["node", "dist/cli.js"]
+ENTRYPOINT ["node", "dist/cli.cjs"]
 CMD ["broker"]

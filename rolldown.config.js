@@ -15,7 +15,7 @@ const modulesIn = (folder, prefix = '') =>
     .map((file) => [prefix + file.slice(0, -'.ts'.length), join(folder, file)]);
 
 /** Ships the licence of every package whose code ends up in the bundle. */
-const bundledLicences = {
+const bundledLicences = (part) => ({
   name: 'bundled-licences',
   generateBundle(_options, bundle) {
     const folders = Object.values(bundle)
@@ -27,14 +27,47 @@ const bundledLicences = {
       return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), 'utf8') : license}`;
     });
     const source = notices.toSorted((a, b) => a.localeCompare(b)).join('\n\n---\n\n');
-    this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-LICENCES.txt', source });
+    this.emitFile({ type: 'asset', fileName: `licences-of-${part}.txt`, source });
+  },
+});
+
+const common = {
+  platform: 'node',
+  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+};
+
+// Node loads a few large files much faster than many small ones.
+const groups = [
+  { name: 'schema', test: /src[\\/](finding|schema)[\\/]/, priority: 2 },
+  { name: 'pact', test: /src[\\/]pact[\\/]/, priority: 1 },
+];
+
+const library = {
+  ...common,
+  input: Object.fromEntries([...modulesIn('src/entries'), ...modulesIn('src/workers', 'workers/')]),
+  plugins: [bundledLicences('library')],
+  output: {
+    dir: 'dist',
+    cleanDir: true,
+    comments: false,
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    codeSplitting: { groups },
   },
 };
 
-export default defineConfig({
-  input: Object.fromEntries([...modulesIn('src/entries'), ...modulesIn('src/workers', 'workers/')]),
-  platform: 'node',
-  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
-  plugins: [bundledLicences],
-  output: { dir: 'dist', cleanDir: true, chunkFileNames: 'chunks/[name]-[hash].js' },
-});
+// CommonJS starts sooner, and all that `--help` needs is in one file.
+const command = {
+  ...common,
+  input: { cli: 'src/cli/bin.ts' },
+  plugins: [bundledLicences('command')],
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    comments: false,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'commands/[name]-[hash].cjs',
+    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'], priority: 3 }, ...groups] },
+  },
+};
+
+export default defineConfig([library, command]);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..');
-export const CLI = join(ROOT, 'dist/cli.js');
+export const CLI = join(ROOT, 'dist/cli.cjs');
 export const SHARED = join(ROOT, '../shared');
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -15,7 +15,7 @@ import { bill } from './billing-agent.ts';
 import { billing, BillingV2 } from './contracts.ts';
 import { goodAnswers, planInvoice, scriptedModel } from './orchestrator.ts';
 
-const CLI = fileURLToPath(new URL('dist/cli.js', import.meta.resolve('agent-pact/package.json')));
+const CLI = fileURLToPath(new URL('dist/cli.cjs', import.meta.resolve('agent-pact/package.json')));
 const folder = mkdtempSync(join(tmpdir(), 'agent-pact-demo-'));
 process.chdir(folder);
 // The demo talks to its own broker only, whatever this shell is set up for.

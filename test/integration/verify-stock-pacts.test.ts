@@ -179,7 +179,7 @@ test('without Pact JS, only a pact that needs it is refused, and the error says 
     run(
       process.execPath,
       [
-        'dist/cli.js',
+        'dist/cli.cjs',
         'verify',
         '--sender',
         'shop',
