@@ -77,8 +77,10 @@ export interface InteractionSamples {
   /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
   samples: number;
   failed: number;
-  /** The share of samples that may fail. None by default. */
+  /** The failure rate that the pooled samples must rule out. By default no sample may fail. */
   toleratedFailureRate?: number;
+  /** With which they must do so. 0.95 by default. */
+  confidence?: number;
   /** What the samples showed, without the proof's findings or timeouts. Keep `waived` on them. */
   findings: Finding[];
 }

@@ -77,8 +77,16 @@ export function judgeTraffic(
   if (counts.rejected === 0) {
     return { status: counts.messages > 0 ? 'clean' : 'none', ...counts, findings };
   }
-  // The live receiver may have changed since. What its predecessor rejected too is still no news.
-  const isUnasked = rivals.some((live) => !comparisons.some((each) => each.liveContent === live));
-  const mayBeNew = comparisons.length === 0 || comparisons.some(({ count }) => count > 0);
-  return { status: isUnasked && mayBeNew ? 'uncompared' : 'rejected', ...counts, findings };
+  // A receiver that went live since may accept what its predecessor rejected.
+  const rejectedUntil = rejected
+    .filter(({ count }) => count > 0)
+    .map(({ window }) => window.end)
+    .sort()
+    .at(-1)!;
+  const isCompared = rivals.every((live) =>
+    comparisons.some(
+      ({ liveContent, window }) => liveContent === live && window.end >= rejectedUntil,
+    ),
+  );
+  return { status: isCompared ? 'rejected' : 'uncompared', ...counts, findings };
 }

@@ -18,8 +18,8 @@ export interface PactContent extends Integration {
   /** Differs from `sha` only where the pact holds a number that JavaScript reads inexactly. */
   parsedSha: string;
   isNative: boolean;
-  /** As it is served, without links. */
-  document: string;
+  /** As it is served, without links. Made on demand, since most contents are already stored. */
+  document: () => string;
 }
 
 function interactionsIn(pact: JsonObject, list: string): JsonObject[] {
@@ -33,6 +33,20 @@ function withId({ _id, ...interaction }: JsonObject): JsonObject {
   return { _id: hash('sha1', JSON.stringify(interaction)), ...interaction };
 }
 
+function toDocument(
+  { _links, createdAt: _createdAt, ...fields }: JsonObject,
+  pair: Integration,
+): string {
+  const pact: JsonObject = {
+    consumer: { name: pair.consumer },
+    provider: { name: pair.provider },
+    ...fields,
+  };
+  for (const list of LISTS.filter((name) => name in pact))
+    pact[list] = interactionsIn(pact, list).map(withId);
+  return stringifyExactly(pact);
+}
+
 /** Reads a pact that is being published for a pair. Any interaction that a verifier may know is kept. */
 export function readPactContent(text: string, pair: Integration): PactContent {
   const parsed = parseJson(text);
@@ -43,22 +57,13 @@ export function readPactContent(text: string, pair: Integration): PactContent {
     throw new InputError(`names ${JSON.stringify(name)} as its ${role}, not "${pair[role]}"`);
   }
   const exact = keepNumbers(text, parsed) as JsonObject;
-  const { _links, createdAt: _createdAt, ...fields } = exact;
-  const pact: JsonObject = {
-    consumer: { name: pair.consumer },
-    provider: { name: pair.provider },
-    ...fields,
-  };
-  let isNative = false;
-  for (const list of LISTS.filter((name) => name in pact)) {
-    const interactions = interactionsIn(pact, list);
-    isNative ||= interactions.some(({ comments }) => isObject(comments) && 'agentPact' in comments);
-    pact[list] = interactions.map(withId);
-  }
+  const isNative = LISTS.flatMap((list) => interactionsIn(exact, list)).some(
+    ({ comments }) => isObject(comments) && 'agentPact' in comments,
+  );
   const sha = pactContentHash(exact);
   const parsedSha = exact === parsed ? sha : pactContentHash(parsed);
   const { consumer, provider } = pair;
-  return { consumer, provider, sha, parsedSha, isNative, document: stringifyExactly(pact) };
+  return { consumer, provider, sha, parsedSha, isNative, document: () => toDocument(exact, pair) };
 }
 
 const reread = (document: string): JsonObject =>
@@ -77,7 +82,7 @@ function byIdentity(pact: JsonObject, list: string): Map<string, JsonObject> {
 
 /** Adds the interactions of `added` that `stored` lacks. One that differs is refused. */
 export function mergePacts(stored: string, added: PactContent): PactContent {
-  const [pact, addition] = [reread(stored), reread(added.document)];
+  const [pact, addition] = [reread(stored), reread(added.document())];
   for (const list of LISTS.filter((name) => name in addition)) {
     const known = byIdentity(pact, list);
     const merged = interactionsIn(pact, list);

@@ -1,6 +1,8 @@
 import type { InteractionSamples, TestedEvidence } from '../../broker-client/extras.ts';
 import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
+import { DEFAULT_CONFIDENCE } from '../../verify/sampling.ts';
+import { failureRateBound } from '../../verify/statistics.ts';
 import type { Result } from '../model.ts';
 import { sum } from './lists.ts';
 
@@ -19,6 +21,14 @@ function reopen(findings: readonly Finding[], route: Route): [Finding[], Waiver[
     distinct.set(JSON.stringify([finding.code, finding.path, severity]), { ...finding, severity });
   }
   return [[...distinct.values()], waivers];
+}
+
+/** The test that `verify` applies to one run, so that a pool passes only if one run like it would. */
+function isTolerated(failed: number, samples: number, newest?: Run): boolean {
+  const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = newest ?? {};
+  return (
+    failed > 0 && failed / samples <= rate && failureRateBound(failed, samples, confidence) <= rate
+  );
 }
 
 /**
@@ -54,8 +64,7 @@ export function judgeTests(
     (run) => run.failed > 0 && !run.findings.some((each) => isError(each) || each.waived),
   );
   if (isUnexplained || findings.some(isError)) {
-    const isTolerated = failed > 0 && failed / samples <= (runs.at(-1)?.toleratedFailureRate ?? 0);
-    return evidence(isTolerated ? 'passed' : 'failed');
+    return evidence(isTolerated(failed, samples, runs.at(-1)) ? 'passed' : 'failed');
   }
   return evidence(findings.some(({ waived }) => waived) ? 'waived' : 'passed');
 }

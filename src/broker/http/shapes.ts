@@ -6,6 +6,7 @@ import { isSchema } from '../../schema/keywords.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 
 const MAX_NAME_LENGTH = 255;
+const MAX_SAMPLES = 1_000_000;
 
 /** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
 export const Name = z
@@ -79,7 +80,7 @@ const VersionSchema = z.object({
 });
 
 const Samples = z
-  .object({ type: z.string(), samples: Count, failed: Count })
+  .object({ type: z.string(), samples: Count.max(MAX_SAMPLES), failed: Count })
   .refine(({ samples, failed }) => failed <= samples, 'cannot have more failures than samples');
 
 export const VersionExtras = z.object({
@@ -96,6 +97,7 @@ export const ResultExtras = VersionExtras.extend({
       description: z.string(),
       states: z.array(z.string()).optional(),
       toleratedFailureRate: z.number().min(0).lt(1).optional(),
+      confidence: z.number().gt(0).lt(1).optional(),
       findings: z.array(Finding),
     }),
   ),

@@ -1,11 +1,13 @@
 import type { Broker } from '../broker.ts';
+import { groupBy } from '../decisions/lists.ts';
 import { describeChanges, mergePacts, type PactContent } from '../decisions/pact-content.ts';
 import { similarNames } from '../decisions/similar-names.ts';
 import type { Publication, Published } from '../model.ts';
 import { found, Refusal } from '../refusal.ts';
 import { write } from '../store/database.ts';
-import { ensurePacticipant, listPacticipants } from '../store/pacticipants.ts';
-import { pactsOfVersion, readContent, savePact } from '../store/pacts.ts';
+import { ensurePacticipant, listPacticipants, unknownNames } from '../store/pacticipants.ts';
+import { pactsOfVersion, readContent } from '../store/pacts.ts';
+import { savePacts } from '../store/save-pacts.ts';
 import type { Db } from '../store/tables.ts';
 import type { VersionKey } from '../store/versions.ts';
 import { announcePacts } from '../webhooks/events.ts';
@@ -22,8 +24,7 @@ export interface PublishInput extends VersionInput {
 
 /** Creates the pacticipants that are new, unless one looks like a slip for another. */
 async function admit(db: Db, names: readonly string[]): Promise<void> {
-  const existing = new Set((await listPacticipants(db, names)).map(({ name }) => name));
-  const fresh = names.filter((name) => !existing.has(name));
+  const fresh = await unknownNames(db, names);
   if (fresh.length === 0) return;
   const known = (await listPacticipants(db)).map(({ name }) => name);
   for (const name of fresh) {
@@ -49,12 +50,38 @@ async function replace(
   if (pact.onConflict === 'refuse') {
     throw new Refusal(
       409,
-      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${describeChanges(stored, pact.document)}`,
+      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${describeChanges(stored, pact.document())}`,
     );
   }
   const next = pact.onConflict === 'merge' ? mergePacts(stored, pact) : pact;
   if (next.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
-  return { pact: await savePact(db, version, next), change: 'replaced' };
+  return { pact: (await savePacts(db, version, [next]))[0]!, change: 'replaced' };
+}
+
+/** Gives the version these pacts. Any with a provider that it already has is a conflict to settle. */
+async function attach(
+  db: Db,
+  version: VersionKey,
+  pacts: readonly OfferedPact[],
+): Promise<Published[]> {
+  const held = new Map(
+    (await pactsOfVersion(db, version)).map((pact) => [pact.content.provider, pact]),
+  );
+  const fresh = [...groupBy(pacts, ({ provider }) => provider).values()]
+    .map((offers) => offers[0]!)
+    .filter(({ provider }) => !held.has(provider));
+  for (const pact of await savePacts(db, version, fresh)) held.set(pact.content.provider, pact);
+
+  const outcomes: Published[] = [];
+  for (const offered of pacts) {
+    const pact = held.get(offered.provider)!;
+    const outcome: Published = fresh.includes(offered)
+      ? { pact, change: 'created' }
+      : await replace(db, version, pact, offered);
+    held.set(offered.provider, outcome.pact);
+    outcomes.push(outcome);
+  }
+  return outcomes;
 }
 
 /** Publishes a version with its pacts and schemas: all of it, or nothing. */
@@ -67,18 +94,7 @@ export async function publish(
   const published = await write(broker.db, async (db) => {
     await admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]);
     const version = await saveVersion(db, input);
-    const earlier = new Map(
-      (await pactsOfVersion(db, version)).map((pact) => [pact.content.provider, pact]),
-    );
-    const outcomes: Published[] = [];
-    for (const pact of pacts) {
-      const before = earlier.get(pact.provider);
-      const outcome: Published = before
-        ? await replace(db, version, before, pact)
-        : { pact: await savePact(db, version, pact), change: 'created' };
-      earlier.set(pact.provider, outcome.pact);
-      outcomes.push(outcome);
-    }
+    const outcomes = await attach(db, version, pacts);
     return { outcomes, isAnnounced: await announcePacts(db, outcomes, baseUrl) };
   });
   if (published.isAnnounced) broker.dispatcher.wake();

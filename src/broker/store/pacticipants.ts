@@ -50,6 +50,16 @@ export async function findPacticipant(db: Db, name: string): Promise<Pacticipant
   return (await listPacticipants(db, [name]))[0];
 }
 
+const selectUnknown = statement<{ names: readonly string[] }, { name: string }>(
+  ({ names }, spelling) => sql`
+    with given (name) as (${spelling.texts(names)})
+    select name from given where not exists (select 1 from pacticipants a where a.name = given.name)`,
+);
+
+export async function unknownNames(db: Db, names: readonly string[]): Promise<string[]> {
+  return (await selectUnknown(db, { names })).map(({ name }) => name);
+}
+
 const insert = statement<{ name: string; time: string }, { name: string }>(
   ({ name, time }) => sql`
     insert into pacticipants (name, details, created, updated) values (${name}, '{}', ${time}, ${time})

@@ -1,10 +1,8 @@
 import { sql } from 'kysely';
-import type { PactContent } from '../decisions/pact-content.ts';
 import type { Content, Integration, PactPick, Publication } from '../model.ts';
-import { nextId, now, type Spelling, type Sql, type Statement, statement } from './statement.ts';
+import { type Spelling, type Sql, type Statement, statement } from './statement.ts';
 import type { Db } from './tables.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
-import type { VersionKey } from './versions.ts';
 
 export interface PublicationRow extends Content {
   version: number;
@@ -155,47 +153,6 @@ const selectDocument = statement<Content, { document: string }>(
 /** The pact as JSON text. */
 export async function readContent(db: Db, content: Content): Promise<string | undefined> {
   return (await selectDocument(db, content))[0]?.document;
-}
-
-const selectContentId = statement<PactContent, { id: number }>(
-  ({ consumer, provider, sha }) =>
-    sql`select id from contents where provider = ${provider} and consumer = ${consumer} and sha = ${sha}`,
-);
-
-const insertIntegration = statement<Integration>(
-  ({ consumer, provider }) =>
-    sql`insert into integrations (provider, consumer) values (${provider}, ${consumer}) on conflict do nothing`,
-);
-
-const insertContent = statement<PactContent, { id: number }>(
-  ({ consumer, provider, sha, parsedSha, isNative, document }) => sql`
-    insert into contents (id, consumer, provider, sha, parsed_sha, native, document)
-    values (${nextId('contents')}, ${consumer}, ${provider}, ${sha}, ${parsedSha}, ${isNative}, ${document})
-    returning id`,
-);
-
-const upsertPact = statement<Content & { version: number; created: string }>(
-  ({ version, provider, consumer, id, created }) => sql`
-    insert into pacts (version, provider, consumer, content, created)
-    values (${version}, ${provider}, ${consumer}, ${id}, ${created})
-    on conflict (version, provider) do update set content = excluded.content, created = excluded.created`,
-);
-
-/** Makes `pact` this version's. A content that is already stored keeps its first copy. */
-export async function savePact(
-  db: Db,
-  version: VersionKey,
-  pact: PactContent,
-): Promise<Publication> {
-  let [stored] = await selectContentId(db, pact);
-  if (!stored) {
-    await insertIntegration(db, pact);
-    [stored] = await insertContent(db, pact);
-  }
-  const { consumer, provider, sha } = pact;
-  const row = { id: stored!.id, consumer, provider, sha, version: version.id, created: now() };
-  await upsertPact(db, row);
-  return toPublication({ ...row, number: version.number });
 }
 
 export async function deletePact(db: Db, { versionId, content }: Publication): Promise<void> {

@@ -8,11 +8,12 @@ const USUAL_MAIN_BRANCHES = new Set(['develop', 'main', 'master']);
 
 type Membership = Ref & { id: number; pacticipant: string; time: string };
 
-const touchRef = statement<Membership>(
+const touchRef = statement<Membership, { main_branch: string | null }>(
   ({ pacticipant, kind, name, time }) => sql`
     insert into refs (pacticipant, kind, name, results_before, created, updated)
     values (${pacticipant}, ${kind}, ${name}, ${nextId('results')} - 1, ${time}, ${time})
-    on conflict (pacticipant, kind, name) do update set updated = excluded.updated`,
+    on conflict (pacticipant, kind, name) do update set updated = excluded.updated
+    returning (select a.main_branch from pacticipants a where a.name = ${pacticipant}) as main_branch`,
 );
 
 // A branch's head is the version last added to it; a tag's is its newest version.
@@ -25,17 +26,17 @@ const join = statement<Membership & { position?: number }>(
     on conflict do nothing`,
 );
 
-const suggestMainBranch = statement<Membership>(
+const setMainBranch = statement<Membership>(
   ({ pacticipant, name }) =>
-    sql`update pacticipants set main_branch = ${name} where name = ${pacticipant} and main_branch is null`,
+    sql`update pacticipants set main_branch = ${name} where name = ${pacticipant}`,
 );
 
 /** Puts a version on a branch or gives it a tag. */
 export async function addToRef(db: Db, { id, pacticipant }: VersionKey, ref: Ref): Promise<void> {
   const membership = { id, pacticipant, ...ref, time: now() };
-  await touchRef(db, membership);
+  const [owner] = await touchRef(db, membership);
   await join(db, { ...membership, position: ref.kind === 'tag' ? id : undefined });
-  if (USUAL_MAIN_BRANCHES.has(ref.name)) await suggestMainBranch(db, membership);
+  if (!owner?.main_branch && USUAL_MAIN_BRANCHES.has(ref.name)) await setMainBranch(db, membership);
 }
 
 export async function removeFromRef(db: Db, { id }: VersionKey, ref: Ref): Promise<void> {

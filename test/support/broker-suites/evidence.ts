@@ -93,7 +93,10 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
         tested: { status: 'failed', samples: 20, failed: 1 },
       });
       await broker.report(true, run(0, 0));
+      // One failure in 50 is under 5%, but does not rule 5% out. One in 100 does.
       await broker.report(true, run(30, 0, { toleratedFailureRate: 0.05 }));
+      expect((await broker.ask()).deployable).toBe(false);
+      await broker.report(true, run(50, 0, { toleratedFailureRate: 0.05 }));
       expect((await broker.ask()).deployable).toBe(true);
     });
 
@@ -289,6 +292,17 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       });
       await broker.observe([2, 1], 7, 0);
       expect((await broker.ask('2')).deployable).toBe(true);
+    });
+
+    test('asks for another replay when a different receiver has gone live', async () => {
+      const broker = await withCandidate();
+      await broker.observe([2, 1], 7, 0);
+      await broker.publish('C', '3', [expecting({ type: 'object' })]);
+      await broker.deploy('C', '3');
+      expect(await broker.ask('2')).toMatchObject({
+        deployable: null,
+        observed: { status: 'uncompared' },
+      });
     });
 
     test('ignores old traffic and other environments', async () => {
