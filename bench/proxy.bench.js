@@ -114,13 +114,15 @@ async function compare(transport, protocol, atOnce, [bare, ours], clientOf) {
   for (const proxy of [bare, ours]) proxy.kill();
   const written = /Recorded ([\d,]+)/.exec(await summary)?.[1].replaceAll(',', '');
   if (Number(written) !== ROUNDS * CALLS * 4) throw new Error('Messages were not recorded.');
-  const [bareRate, oneTool, manyTools] = rates.map(median);
+  const [bareRate, oneTool] = rates.map(median);
+  // Runs of one round are neighbours in time, so their ratio is the steadiest figure.
+  const shareOf = (run) => median(rates[run].map((rate, round) => rate / rates[0][round]));
   return {
     proxy: `${protocol} over ${transport}, ${atOnce} at once`,
     'bare, calls/s': bareRate,
     'recording, calls/s': oneTool,
-    'share of bare': oneTool / bareRate,
-    'share with 1,000 tools': manyTools / bareRate,
+    'share of bare': shareOf(1),
+    'share with 1,000 tools': shareOf(2),
   };
 }
 

@@ -5,7 +5,7 @@ import { fileError } from '../files/read-document.ts';
 import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
 import { NEWLINE } from '../traffic/read/read-chunks.ts';
 import { McpDecoder } from '../wire/mcp.ts';
-import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, type Tap, TOO_LARGE } from './tap.ts';
+import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, safely, type Tap, TOO_LARGE } from './tap.ts';
 
 /** Returns a listener for one direction's bytes, which hold a JSON-RPC message on each line. */
 function lineWatcher(tap: Tap, onMessage: (message: unknown) => void): (chunk: Buffer) => void {
@@ -21,7 +21,7 @@ function lineWatcher(tap: Tap, onMessage: (message: unknown) => void): (chunk: B
       if (length <= MAX_MESSAGE_BYTES) begun.push(piece);
       if (newline < 0) return;
       if (length > MAX_MESSAGE_BYTES) tap.onMissed(TOO_LARGE);
-      else onMessage(bodyOf(begun.length === 1 ? piece : Buffer.concat(begun)));
+      else safely(tap, () => onMessage(bodyOf(begun.length === 1 ? piece : Buffer.concat(begun))));
       begun = [];
       length = 0;
     }
@@ -38,9 +38,10 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
-  const watcher = (direction: 'fromClient' | 'fromServer'): ((chunk: Buffer) => void) =>
-    lineWatcher(tap, (message) => recordMcp(tap, decoder, direction, message));
-  // Piped first, so that each chunk is on its way before it is read.
+  function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {
+    const read = lineWatcher(tap, (message) => recordMcp(tap, decoder, direction, message));
+    return (chunk) => tap.backlog.add(chunk.length, () => read(chunk));
+  }
   process.stdin.pipe(server.stdin);
   server.stdout.pipe(process.stdout);
   process.stdin.on('data', watcher('fromClient'));

@@ -1,8 +1,10 @@
+import { messageOf } from '../finding/input-error.ts';
 import type { Recorder } from '../traffic/recorder.ts';
 import { MAX_LINE_BYTES } from '../traffic/read/parse-line.ts';
 import { asObject } from '../wire/fields.ts';
 import type { McpDecoder } from '../wire/mcp.ts';
 import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
+import type { Backlog } from './backlog.ts';
 
 /** What is larger could not be replayed. It is forwarded, and not recorded. */
 export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;
@@ -11,12 +13,25 @@ export const TOO_LARGE = `it is larger than the limit of ${MAX_MESSAGE_BYTES / 2
 /** Where a go-between puts what it sees. */
 export interface Tap {
   recorder: Recorder;
+  backlog: Backlog;
   /** The caller's name. It wins over any that the protocol gives. */
   from?: string | undefined;
   /** The callee's name. It wins over any that the protocol gives. */
   to?: string | undefined;
   /** Told why something passed by unrecorded. */
   onMissed(reason: string): void;
+}
+
+/** Whatever goes wrong in reading a body, it is still forwarded. */
+export function safely(tap: Tap, read: () => void): boolean {
+  try {
+    read();
+    return true;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    tap.onMissed(code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error));
+    return false;
+  }
 }
 
 /** Records a message between the two parties, as far as the protocol has named them. */

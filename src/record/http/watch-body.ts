@@ -2,9 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import type { EventSourceMessage } from 'eventsource-parser';
-import { messageOf } from '../../finding/input-error.ts';
 import { createEventReader } from '../../wire/sse.ts';
-import { bodyOf, MAX_MESSAGE_BYTES, type Tap, TOO_LARGE } from '../tap.ts';
+import { bodyOf, MAX_MESSAGE_BYTES, safely, type Tap, TOO_LARGE } from '../tap.ts';
 
 interface Codec {
   whole(bytes: Buffer, options: { maxOutputLength: number }): Buffer;
@@ -36,18 +35,6 @@ function codecOf({ headers }: IncomingMessage): Codec | undefined {
   return codec;
 }
 
-/** Whatever goes wrong in reading a body, it is still forwarded. */
-function safely(tap: Tap, read: () => void): boolean {
-  try {
-    read();
-    return true;
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    tap.onMissed(code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error));
-    return false;
-  }
-}
-
 /** Clients that are not told otherwise send JSON under these types. */
 const DEFAULT_TYPES = /^(?:$|text\/plain|application\/x-www-form-urlencoded)/i;
 const JSON_TYPE = /^[^;]*[/+]json\s*(?:;|$)/i;
@@ -76,7 +63,7 @@ export function watchBody(
     const body = bodyOf(codecOf(message)?.whole(bytes, options) ?? bytes);
     onBody(isJson || typeof body === 'object' ? body : undefined);
   }
-  message.on('end', () => safely(tap, read));
+  message.on('end', () => tap.backlog.add(length, () => safely(tap, read)));
 }
 
 /** Calls `onEvent` for each server-sent event, as it passes. */
@@ -86,7 +73,9 @@ export function watchEvents(
   onEvent: (event: EventSourceMessage) => void,
 ): void {
   safely(tap, () => {
-    const feed = createEventReader(onEvent, MAX_MESSAGE_BYTES);
+    const readLater = (event: EventSourceMessage): void =>
+      tap.backlog.add(event.data.length, () => safely(tap, () => onEvent(event)));
+    const feed = createEventReader(readLater, MAX_MESSAGE_BYTES);
     const decompressor = codecOf(response)?.stream();
     const source = decompressor ?? response;
     function onData(chunk: Buffer): void {
