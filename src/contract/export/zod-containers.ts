@@ -1,5 +1,6 @@
 import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
 import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
+import { ANY_STRING } from './strings.ts';
 import { mayBeAbsent, mayBeLeftOut, mayGiveUndefined } from './zod-probes.ts';
 
 /** One export in progress. */
@@ -58,7 +59,8 @@ export function exportRecord(schema: $ZodRecord, walk: ZodWalk): Sketch {
   if (type === 'string' && Object.keys(constraints).length === 0) return entries;
   if (isLoose) return acceptsLess({ type: 'object' }, 'record-key');
   // A key is always a string, which Zod also tries as a number.
-  if (type !== 'string') return acceptsLess(entries, 'record-key');
+  if (type !== 'string')
+    return acceptsLess({ ...entries, propertyNames: ANY_STRING }, 'record-key');
   return { ...entries, propertyNames: key };
 }
 

@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import type { $ZodType, $ZodTypes } from 'zod/v4/core';
+import type { $ZodLazy, $ZodType, $ZodTypes } from 'zod/v4/core';
 import { canonicalJson } from '../../schema/canonical.ts';
 import { isThenable } from '../eventually.ts';
 
@@ -38,6 +38,8 @@ export function mayGiveUndefined(schema: $ZodType): boolean | undefined {
       return true;
     case 'transform':
       return undefined;
+    case 'lazy':
+      return mayGiveUndefined((schema as $ZodLazy)._zod.innerType);
     case 'pipe':
       return mayGiveUndefined(def.out);
     case 'nullable':

@@ -53,6 +53,19 @@ describe('the export allows all that Zod does, and nothing more unless it has a 
     fc.assert(property, { numRuns: RUNS, seed: 7, endOnFailure: true });
   });
 
+  test('where Zod fills in or forgives what is missing', () => {
+    const cases: [z.ZodType, unknown][] = [
+      [z.tuple([z.coerce.boolean()], z.string()), []],
+      [z.record(z.enum(['a', 'b']), z.unknown()), { a: 1 }],
+      [z.object({ a: z.lazy(() => z.string().transform((text) => text || undefined)) }), { a: '' }],
+      [z.object({ b: z.number() }).and(z.record(z.number(), z.string())), { b: 1 }],
+    ];
+    for (const [schema, value] of cases) {
+      expect(schema.safeParse(value).success).toBe(true);
+      assertFaithful({ schema, text: JSON.stringify(value) }, [value]);
+    }
+  });
+
   test('for recursive schemas', () => {
     const Node = z.object({
       name: z.string().refine((name) => name !== 'x'),
