@@ -61,7 +61,7 @@ const WORKLOADS = [
   ['6 fields', small, smallBody, plain, 200_000],
   ['6 fields, versioned', small, smallBody, versioned, 200_000],
   ['50 lines', large, withLines(50), plain, 3000],
-  ['5,000 lines', large, withLines(5000), plain, 30],
+  ['5,000 lines', large, withLines(5000), plain, 100],
 ];
 
 const rows = WORKLOADS.map(([message, makeSchema, makeBody, makeContract, calls]) => {
@@ -70,7 +70,7 @@ const rows = WORKLOADS.map(([message, makeSchema, makeBody, makeContract, calls]
   const guarded = makeContract(makeSchema());
   const agent = createAgent('billing');
   let kept;
-  const keep = (value) => (kept = value);
+  const keep = (value) => (kept = value.currency);
   const receive = agent.receives(guarded, { from: 'shop' }, keep);
   const send = agent.sends(guarded, { to: 'bank', version: guarded.message.current }, keep);
   const { safeParse, receives, sends } = timeCalls(
@@ -81,7 +81,7 @@ const rows = WORKLOADS.map(([message, makeSchema, makeBody, makeContract, calls]
     },
     { calls },
   );
-  if (kept.currency !== 'EUR') throw new Error('The guard handed on no message.');
+  if (kept !== 'EUR') throw new Error('The guard handed on no message.');
   return {
     message,
     'safeParse µs': safeParse,
