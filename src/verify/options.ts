@@ -1,20 +1,20 @@
 import type { Build } from '../broker-client/build.ts';
 import type { BrokerSettings } from '../broker-client/connection.ts';
 import type { Selection } from '../broker-client/verification.ts';
-import type { Contract } from '../contract/types.ts';
+import type { CallContract, Contract, Sendable } from '../contract/types.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import type { ProviderState } from '../pact/model.ts';
 import type { McpTransport } from './mcp/transport.ts';
 
 /** What a sender is asked to make. A command reads the same, without `signal`, on standard input. */
-export interface ProduceInput {
+export interface ProduceInput<Request = Json | undefined> {
   type: string;
   states: ProviderState[];
   /** Counts from 0. */
   sample: number;
-  /** The caller's request, for a call. */
-  request?: Json;
+  /** The caller's request as it is on the wire, for a call. */
+  request: Request;
   /** Aborted when the sample's time is up. */
   signal: AbortSignal;
 }
@@ -32,16 +32,18 @@ export interface SamplingOptions {
   concurrency?: number;
 }
 
+type RequestOf<Of> = Of extends CallContract ? Sendable<Of> : Json | undefined;
+
 /** How one type of message is made. */
-export interface Send extends SamplingOptions {
+export interface Send<Of = unknown> extends SamplingOptions {
   /** Becomes the sender's published schema, and so allows a proof. */
-  contract?: Contract;
+  contract?: Of & Contract;
   /** The version of a versioned contract that is sent. The default is the current one. */
   version?: string;
   /** The one receiver for which this entry holds. */
   to?: string;
   /** Returns the body, or `withMetadata(body, metadata)`. */
-  produce?(this: void, input: ProduceInput): unknown;
+  produce?(this: void, input: ProduceInput<RequestOf<Of>>): unknown;
 }
 
 /** What `setup` returns feeds the `fromProviderState` values of a classic pact. */
@@ -55,7 +57,8 @@ export interface BrokerOptions extends BrokerSettings, Selection, Partial<Build>
   publish?: boolean;
 }
 
-export interface VerifyOptions extends SamplingOptions {
+/** `Contracts` is inferred from `sends`, to give each `produce` the type of its request. */
+export interface VerifyOptions<Contracts = Record<string, unknown>> extends SamplingOptions {
   /** A folder of pacts, or one pact. It wins over a broker. */
   pacts?: string;
   /** The folder of published schemas. */
@@ -65,7 +68,9 @@ export interface VerifyOptions extends SamplingOptions {
   broker?: BrokerOptions;
 
   /** By message type or, for a pact from another tool, by interaction description. */
-  sends?: Record<string, Send | Send[] | NonNullable<Send['produce']>>;
+  sends?: {
+    [Type in keyof Contracts]: Send<Contracts[Type]> | Send[] | ((input: ProduceInput) => unknown);
+  };
   /** A command line that prints one message, or an MCP server on standard input and output. */
   command?: string;
   url?: string;

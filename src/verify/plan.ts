@@ -47,10 +47,9 @@ function noProducer(interaction: Interaction, sends: Sends): NoSource {
 /** The examples of a call's request. One that is not JSON is given as the pact holds it. */
 function requestsOf(interaction: Interaction): Json[] {
   if (interaction.kind === 'message') return [];
-  const { request, kind, source } = interaction;
-  return request.examples.length > 0 || kind === 'http'
-    ? request.examples
-    : [source.request ?? null];
+  const { request, kind, origin, source } = interaction;
+  const isForeign = origin === 'stock' && kind === 'call' && request.examples.length === 0;
+  return isForeign ? [source.request ?? null] : request.examples;
 }
 
 /** Shares the budget evenly. What a small job does not need goes to the larger ones. */

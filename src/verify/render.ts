@@ -1,8 +1,10 @@
 import type { Finding } from '../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../finding/format.ts';
-import type { InteractionReport, VerifyFinding, VerifyReport } from './report.ts';
+import type { InteractionReport, Outcome, VerifyFinding, VerifyReport } from './report.ts';
 
 const MARKS = { holds: '✓', broken: '✗', undecided: '?' };
+const OWN_CODE = new URL('.', import.meta.url).pathname;
+const SHOWN_FRAMES = 3;
 const SHOWN_WITNESS_CHARACTERS = 600;
 
 /** Rounded down, so that 99.96% is never shown as 100%. */
@@ -38,38 +40,43 @@ export function evidenceLine(report: InteractionReport): string {
     .join('; ');
 }
 
-/** A finding with its evidence told in its own words, for any kind of report. */
-export function withEvidence(finding: VerifyFinding, report: InteractionReport): Finding {
-  const { route, evidence, count: times, message, fix } = finding;
-  const place =
-    route.from === report.receiver && route.type === report.type ? 'in the request ' : '';
-  const source =
-    evidence === 'proved'
-      ? ' [proof]'
-      : times !== undefined && report.samples > 1
-        ? ` [${times} of ${report.samples}]`
-        : '';
-  return { ...finding, message: place + message, fix: fix + source };
+function evidenceTag({ evidence, count: times }: VerifyFinding, samples: number): string {
+  if (evidence === 'proved') return ' [proof]';
+  return times !== undefined && samples > 1 ? ` [${times} of ${samples}]` : '';
 }
 
-/** A sender's error may run over many lines. They follow the findings, as it wrote them. */
+/** Says so when a finding is about the caller's request, and not about what the sender made. */
+function located(finding: VerifyFinding, { receiver, type }: InteractionReport): Finding {
+  const isRequest = finding.route.from === receiver && finding.route.type === type;
+  return isRequest ? { ...finding, message: `in the request ${finding.message}` } : finding;
+}
+
+/** A finding that tells its own evidence, for reports that show it apart from its interaction. */
+export function withEvidence(finding: VerifyFinding, report: InteractionReport): Finding {
+  return { ...located(finding, report), fix: finding.fix + evidenceTag(finding, report.samples) };
+}
+
+/** The rest of a sender's error, as it wrote it, and the frames that are its own. */
+function errorLines({ message, stack = '' }: VerifyFinding): string[] {
+  const [beforeOurs = ''] = stack.split(OWN_CODE, 1);
+  const lines = beforeOurs.split('\n').slice(0, beforeOurs === stack ? undefined : -1);
+  const frames = lines.filter((line) => /^\s+at /.test(line) && !/\bnode:/.test(line));
+  return [...message.split(/\r?\n/).slice(1), ...frames.slice(0, SHOWN_FRAMES)].map(
+    (line) => `    ${printable(line.replaceAll('\t', '  '))}`,
+  );
+}
+
 function findingLines(report: InteractionReport): string[] {
-  const shown = report.findings.map((finding) => withEvidence(finding, report));
-  const firstLines = shown.map((each) => ({
-    ...each,
-    message: each.message.split(/\r?\n/, 1).join(),
-  }));
-  const further = report.findings.flatMap(({ message, stack = '' }) => [
-    ...message.split(/\r?\n/).slice(1),
-    ...stack
-      .split('\n')
-      .filter((line) => /^\s+at /.test(line))
-      .slice(0, 3),
+  const firstLines = report.findings.map((finding) => {
+    const [first = ''] = finding.message.split(/\r?\n/, 1);
+    const message = /[.:!?]$/.test(first) ? first : `${first}.`;
+    return located({ ...finding, message }, report);
+  });
+  const lines = formatFindings(firstLines).split('\n');
+  return report.findings.flatMap((finding, index) => [
+    `${lines[index]}${evidenceTag(finding, report.samples)}`,
+    ...errorLines(finding),
   ]);
-  return [
-    ...(shown.length > 0 ? [formatFindings(firstLines)] : []),
-    ...further.map((line) => `    ${printable(line.replaceAll('\t', '  '))}`),
-  ];
 }
 
 function witnessLines({ proof }: InteractionReport): string[] {
@@ -96,13 +103,17 @@ export function formatRunFinding({ message, fix }: Finding): string {
 
 export function summaryLine({ interactions, outcome, sender }: VerifyReport): string {
   const counted = interactions.filter(({ pending, ok }) => ok || !pending);
-  const tallies = (['holds', 'broken', 'undecided'] as const).map((each): [number, string] => [
-    counted.filter((report) => report.outcome === each).length,
-    each === 'holds' ? 'passed' : each,
-  ]);
-  const parts = [...tallies, [interactions.length - counted.length, 'pending']]
-    .filter(([amount]) => amount !== 0)
-    .map((part) => part.join(' '));
+  const amountOf = (wanted: Outcome): number =>
+    counted.filter((each) => each.outcome === wanted).length;
+  const amounts = {
+    passed: amountOf('holds'),
+    broken: amountOf('broken'),
+    undecided: amountOf('undecided'),
+    pending: interactions.length - counted.length,
+  };
+  const parts = Object.entries(amounts).flatMap(([word, amount]) =>
+    amount > 0 ? count(amount, word, word) : [],
+  );
   const verdict = {
     holds: 'meets its pacts',
     broken: 'breaks a pact',

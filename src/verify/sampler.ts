@@ -5,6 +5,7 @@ import type { JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { judgeReply } from './judge.ts';
 import { createLimiter, TIMED_OUT, withTimeout } from './limit.ts';
+import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
 import { problem, type VerifyFinding } from './report.ts';
 import { type Reply, SenderFault } from './senders/sender.ts';
@@ -60,13 +61,10 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
     values: JsonObject,
   ): Promise<Reply[] | typeof TIMED_OUT> {
     const { type, states: given, provider } = interaction;
+    const request = requests.length > 0 && { request: requests[sample % requests.length] };
     // A copy, so that a sender which changes its input changes no later sample.
-    const input = structuredClone({
-      type,
-      states: given,
-      sample,
-      ...(requests.length > 0 && { request: requests[sample % requests.length] }),
-    });
+    const text = JSON.stringify({ type, states: given, sample, ...request });
+    const input = JSON.parse(text) as Omit<ProduceInput, 'signal'>;
     try {
       return await withTimeout(sampling.timeoutMs, (signal) =>
         source.draw({ ...input, signal }, values),

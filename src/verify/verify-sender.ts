@@ -6,11 +6,11 @@ import { planVerification } from './verification.ts';
  * Holds what a sender really makes, and what its schemas allow, against every pact that names it.
  * A broken contract is in the report; only a run that cannot be made rejects.
  */
-export async function verifySender(
+export async function verifySender<Contracts>(
   sender: string,
-  options: VerifyOptions = {},
+  options: VerifyOptions<Contracts> = {},
 ): Promise<VerifyReport> {
-  const verification = await planVerification(sender, options);
+  const verification = await planVerification(sender, options as VerifyOptions);
   try {
     const { checks } = verification;
     await Promise.all(checks.filter((each) => each.isIndependent).map((each) => each.run()));

@@ -13,10 +13,13 @@ function titleOf(sender: string, { case: { interaction } }: Check): string {
 }
 
 /** `verifySender` as a suite with one test for each interaction. Call it at the top of a test file. */
-export function describeSender(sender: string, options: VerifyOptions = {}): void {
+export function describeSender<Contracts>(
+  sender: string,
+  options: VerifyOptions<Contracts> = {},
+): void {
   // Interactions in different states must not overlap, whatever the project's default.
   describe(`${sender} meets its pacts`, { concurrent: false }, async () => {
-    const verification = await planVerification(sender, options);
+    const verification = await planVerification(sender, options as VerifyOptions);
 
     for (const finding of verification.findings) {
       test(`has something to verify (${finding.code})`, () => {

@@ -1,3 +1,4 @@
+import type * as Http from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../../finding/input-error.ts';
 import { readBody } from './read-body.ts';
@@ -46,19 +47,20 @@ export function parseHeaders(headers: HeaderValues = {}): HeaderValues {
 }
 
 /** Sends one request. Unlike `fetch` it has no time limit of its own, and follows no redirect. */
-export async function openRequest(
+export function openRequest(
   url: URL,
   { method = 'POST', headers, body, signal }: HttpRequest,
 ): Promise<IncomingMessage> {
-  const { request } = await (url.protocol === 'https:'
-    ? import('node:https')
-    : import('node:http'));
+  // Loaded on first use, since most senders have no URL.
+  const { request } = process.getBuiltinModule(
+    url.protocol === 'https:' ? 'node:https' : 'node:http',
+  ) as typeof Http;
   const ofBody = body !== undefined && {
     'content-type': 'application/json',
     'content-length': Buffer.byteLength(body),
   };
   return new Promise((resolve, reject) => {
-    request(url, { method, headers: { ...ofBody, ...headers }, signal }, resolve)
+    const sent = request(url, { method, headers: { ...ofBody, ...headers } }, resolve)
       .on('error', (error: NodeJS.ErrnoException) => {
         // An address where nothing listens says nothing about the sender's messages.
         if (!UNREACHABLE.has(error.code ?? ''))
@@ -66,6 +68,7 @@ export async function openRequest(
         reject(new InputError(`cannot reach ${url.origin}: ${messageOf(error) || error.code}`));
       })
       .end(body);
+    signal?.addEventListener('abort', () => sent.destroy(new Error('no answer came in time')));
   });
 }
 

@@ -16,6 +16,13 @@ async function verify(args: string[], interactions = [order], files = {}) {
   return Object.assign(result, { cwd });
 }
 
+/** Waits for the end of the process whose id the sender wrote down. */
+async function expectEnded(cwd: string) {
+  const stat = `/proc/${readFileSync(join(cwd, 'pid'), 'utf8').trim()}/stat`;
+  const isAlive = () => existsSync(stat) && !readFileSync(stat, 'utf8').includes(') Z');
+  await vi.waitFor(() => expect(isAlive()).toBe(false), 10_000);
+}
+
 describe('a command', () => {
   test('reads its input and prints the body, once for each sample', async () => {
     const command = `cat >> asked; printf '\\357\\273\\277{"orderId":"a"}\\r\\n'`;
@@ -51,9 +58,7 @@ describe('a command', () => {
       '1',
     ]);
     expect(status).toBe(3);
-    const stat = `/proc/${readFileSync(join(cwd, 'pid'), 'utf8').trim()}/stat`;
-    const isAlive = () => existsSync(stat) && !readFileSync(stat, 'utf8').includes(') Z');
-    await vi.waitFor(() => expect(isAlive()).toBe(false), 10_000);
+    await expectEnded(cwd);
   });
 
   test('and its samples can come from the configuration, under the flags', async () => {
@@ -150,4 +155,12 @@ test("reports for CI keep users' text as text", async () => {
   expect(junit).toContain('tests="2" failures="1" errors="0"');
   expect(junit).toContain('&#60;a&#62;,b|\\u000a::error::x\\u0001');
   expect(readFileSync(join(cwd, 'r.md'), 'utf8')).toContain('\\<a\\>,b\\|');
+});
+
+test('an interrupted run ends the sender that it started', async () => {
+  const { cwd } = shopProject([order]);
+  const command = 'echo $$ > pid; kill -INT $PPID; exec sleep 600';
+  const { status } = await agentPact(['verify', '--sender', 'shop', '--command', command], { cwd });
+  expect(status).toBe(130);
+  await expectEnded(cwd);
 });
