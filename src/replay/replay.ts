@@ -28,7 +28,6 @@ export interface ReplayOptions
 
 const listOf = (names: Names | undefined): string[] => [names ?? []].flat();
 
-/** Checks recordings against pacts and published schemas, and gives what `replay --json` prints. */
 export async function replay(paths: Names, options: ReplayOptions = {}): Promise<ReplayReport> {
   const { from, to, type, since, until, values, drift } = options;
   const config = await loadConfig(options.config);

@@ -1,3 +1,4 @@
+import { isAscii, transcode } from 'node:buffer';
 import { MAX_LINE_BYTES } from '../../traffic/read/parse-line.ts';
 
 /** The longest text that is compared as a whole. Reads may run this far past the end of a line. */
@@ -37,7 +38,16 @@ export const skipSpace = (from: number): number => {
   return at;
 };
 
+/** From this length on, converting to UTF-16 first is quicker than V8's own decoder. */
+const LONG_TEXT = 2048;
+
 /** The value whose text, which must be valid JSON, lies between two positions. */
 export const parseSpan = (start: number, end: number): unknown => {
-  return JSON.parse(bytes.toString('utf8', start, end));
+  if (end - start < LONG_TEXT) return JSON.parse(bytes.toString('utf8', start, end));
+  const text = bytes.subarray(start, end);
+  return JSON.parse(
+    isAscii(text)
+      ? text.toString('latin1')
+      : transcode(text, 'utf8', 'utf16le').toString('utf16le'),
+  );
 };

@@ -10,7 +10,7 @@ const DATE = String.raw`\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13
 const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)`;
 const URI_TEXT = String.raw`(?:[\w.~!$&'()*+,;=:@/?-]|%[\dA-Fa-f]{2})*`;
 
-/** The usual values of the formats that code defines. The validator is asked about any other. */
+/** The usual values of the formats that code defines. Any other goes to the validator. */
 const USUAL_VALUES = new Map([
   ['date', `^${DATE}$`],
   ['time', `^${TIME}$`],

@@ -24,6 +24,7 @@ import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
 
 const LETTER_N = 0x6e;
 const LETTER_T = 0x74;
+const LONG_STRING = 4096;
 
 /** Unions inside unions could otherwise be tried an exponential number of times. */
 const MAX_RETRIES = 1000;
@@ -41,15 +42,14 @@ const askValidator = (plan: Plan, start: number, depth: number): number => {
 const scanStrings = (plan: Plan, start: number): number => {
   const rules = plan.strings === undefined ? plan.makeStrings() : plan.strings;
   if (rules === null) return askValidator(plan, start, 0);
-  let isListed = true;
   for (let index = 0; index < rules.length; index++) {
-    const rule = rules[index] as StringRule;
-    const end = scanString(rule, start);
+    const end = scanString(rules[index] as StringRule, start);
     if (end !== REFUSED) return end;
-    isListed &&= rule.listed !== undefined;
   }
-  const isSurelyWrong = rules.length === 0 || (isListed && isPlain(start, skipString(start)));
-  return isSurelyWrong ? REFUSED : askValidator(plan, start, 0);
+  // Escapes and other scripts hide a string's length and letters. A long one is not parsed twice.
+  const end = rules.length > 0 ? skipString(start) : REFUSED;
+  const isUnclear = end !== REFUSED && end - start < LONG_STRING && !isPlain(start, end);
+  return isUnclear ? askValidator(plan, start, 0) : REFUSED;
 };
 
 const scanNumbers = (plan: Plan, start: number): number => {
