@@ -1,6 +1,7 @@
 import type { FetchedPact } from '../broker-client/verification.ts';
 import type { Route } from '../finding/finding.ts';
 import { within } from '../finding/input-error.ts';
+import type { Json } from '../finding/json.ts';
 import { replyType } from '../pact/directions.ts';
 import type { Interaction, Pact } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
@@ -21,6 +22,8 @@ export interface OwnCheck {
   /** How real samples have fared against it, which a broker wants to know. */
   samples: number;
   failed: number;
+  /** The first few samples that met it. */
+  kept: Json[];
 }
 
 /** One interaction to verify, and what its samples have shown so far. */
@@ -47,7 +50,7 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     if (schema && !checks.has(schema)) {
       const name = `${schema.agent}'s schema of ${schema.type}`;
       const checker = within(name, () => createChecker(schema));
-      checks.set(schema, { schema, checker, samples: 0, failed: 0 });
+      checks.set(schema, { schema, checker, samples: 0, failed: 0, kept: [] });
     }
     return schema && checks.get(schema);
   }

@@ -7,6 +7,8 @@ import type { Reply } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
 import { type WireBody, wireBody } from './wire-body.ts';
 
+const KEPT_SAMPLES = 3;
+
 export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
   const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
   const findings = checker.check(body, { reader, values: true });
@@ -55,6 +57,7 @@ export async function judgeReply(
       ownFindings.set(own, findings);
       own.samples++;
       if (findings.length > 0) own.failed++;
+      else if ('body' in wire && own.kept.length < KEPT_SAMPLES) own.kept.push(wire.body);
     }
     return findings;
   }

@@ -23,10 +23,10 @@ function validator(parse: (body: Json, reader?: string) => Eventually<Parsed>): 
     );
   return {
     refusals,
-    // A proof cannot wait, so an asynchronous refinement vouches for no witness.
+    // A proof cannot wait, so an asynchronous refinement has no say on a witness.
     accepts(body) {
       const found = refusals(body);
-      return Array.isArray(found) && found.length === 0;
+      return Array.isArray(found) ? found.length === 0 : undefined;
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Finding } from '../finding/finding.ts';
+import type { Json } from '../finding/json.ts';
 import { type Direction, directionsOf } from '../pact/directions.ts';
 import type { Interaction } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
@@ -14,6 +15,8 @@ export interface DirectionProof extends Direction {
 export interface ProveInteractionOptions {
   /** Whether this agent is assumed to send only the fields that its schema declares. */
   declaredOnly?: (sender: string) => boolean;
+  /** Real messages of the provider. A witness borrows from them to get past its refinements. */
+  samples?: readonly Json[];
   maxSteps?: number;
 }
 
@@ -26,7 +29,7 @@ export interface ProveInteractionOptions {
 export function proveInteraction(
   interaction: Interaction,
   schemas: PublishedIndex,
-  { declaredOnly, maxSteps }: ProveInteractionOptions = {},
+  { declaredOnly, samples = [], maxSteps }: ProveInteractionOptions = {},
 ): DirectionProof[] {
   return directionsOf(interaction).map((direction) => {
     const { role, route, expected } = direction;
@@ -37,6 +40,7 @@ export function proveInteraction(
       declaredOnly: declaredOnly?.(route.from),
       senderName: route.from,
       receiverName: route.to,
+      examples: role === 'request' ? direction.examples : [...samples, ...direction.examples],
       maxSteps,
     });
     return { ...direction, published, proof };

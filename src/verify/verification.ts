@@ -89,17 +89,16 @@ export async function planVerification(
       schemas.length > 0 || hasLosses ? await import('./prove-interaction.ts') : undefined;
     const declaredOnly = (agent: string): boolean =>
       options.declaredOnly ?? config.senders?.[agent]?.declaredOnly === true;
-    const prove = ({ interaction }: Case): Proved[] =>
+    const prove = ({ interaction, own }: Case): Proved[] =>
       prover
-        ?.proveInteraction(interaction, published, { declaredOnly })
+        ?.proveInteraction(interaction, published, { declaredOnly, samples: own?.kept })
         .map((each) => ({ ...each, unchecked: each.proof ? [] : prover.uncheckedPlaces(each) })) ??
       [];
 
     const judged = new Map<Case, Judged>();
     async function run(each: Case, plan: Job | NoSource): Promise<InteractionReport> {
-      const proofs = prove(each);
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
-      const report = await conclude(each, samples, proofs, waivers);
+      const report = await conclude(each, samples, prove(each), waivers);
       const maxFailureRate = 'finding' in plan ? undefined : plan.sampling.maxFailureRate;
       judged.set(each, { case: each, report, maxFailureRate });
       return report;

@@ -43,6 +43,7 @@ function toSamples(judged: Judged): InteractionSamples {
     // The broker applies waivers on the day that it is asked.
     failed: tally.failed + tally.waived + extra,
     toleratedFailureRate: ok ? judged.maxFailureRate : undefined,
+    confidence: judged.report.confidence,
     findings: [...tally.findings, ...others].map(shareable),
   };
 }

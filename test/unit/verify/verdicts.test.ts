@@ -134,6 +134,15 @@ describe('with a contract', () => {
     expect(JSON.parse(file).properties.amount).toEqual({ type: 'number' });
   });
 
+  test('a refinement on another field does not hide a break', async () => {
+    const customerId = Loose.shape.customerId.refine((id) => id === 'c1');
+    const { first } = await verify({
+      ...loose,
+      contract: contract('invoice', Loose.extend({ customerId })),
+    });
+    expect(first.proof).toMatchObject({ verdict: 'breaking', witness: { customerId: 'c1' } });
+  });
+
   test('a witness that its own refinement rules out leaves the verdict to the samples', async () => {
     const refined = Invoice.extend({ amount: z.number().refine((amount) => amount > 0) });
     const { first } = await verify({ ...loose, contract: contract('invoice', refined) });
