@@ -9,6 +9,11 @@ import { libraryOf, type Validate, type Verdict } from './library.ts';
 import { unversionedMessage } from './schema-message.ts';
 import type { Eventually, Message, Parsed, Refused } from './types.ts';
 
+type Prepared = Record<'accepted' | 'sent', () => MessageSchema> & { parse: Message['receive'] };
+
+/** Contracts that share a schema share its exports, its checker and its compiled validator. */
+const BY_SCHEMA = new WeakMap<StandardSchemaV1, Prepared>();
+
 function threw(cause: unknown): Refused {
   const [code, message, fix] =
     cause instanceof RangeError && /call stack/.test(cause.message)
@@ -31,6 +36,8 @@ export function libraryMessage(
   schema: StandardSchemaV1,
   allow: readonly string[],
 ): Message {
+  const twin = allow.length === 0 && BY_SCHEMA.get(schema);
+  if (twin) return unversionedMessage(type, twin, twin.parse);
   const library = libraryOf(schema);
   const exported = (side: Side): (() => MessageSchema) =>
     once(() => ({
@@ -75,5 +82,6 @@ export function libraryMessage(
       : conclude(verdict, body, options);
   }
 
+  if (allow.length === 0) BY_SCHEMA.set(schema, { accepted, sent, parse });
   return unversionedMessage(type, { accepted, sent }, parse);
 }
