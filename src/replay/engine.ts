@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
-import { MAX_LINE_BYTES, parseLine } from '../traffic/read/parse-line.ts';
+import { parseLine } from '../traffic/read/parse-line.ts';
 import { parseTime } from '../traffic/read/parse-time.ts';
 import { type Chunk, linesOf, NEWLINE } from '../traffic/read/read-chunks.ts';
 import { type Check, indexChecks } from './checks.ts';
@@ -11,12 +11,13 @@ import type { ReplayJob } from './job.ts';
 import { type Judged, OpenStream, type Setting } from './open-stream.ts';
 import type { Sampler } from './sample.ts';
 import { LineScanner } from './scan/line-scanner.ts';
-import { bytes, REFUSED } from './scan/memory.ts';
+import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { Planner } from './scan/plan.ts';
 import { type Place, streamOf } from './tally/rows.ts';
 import { Ledger, type Tally } from './tally/tally.ts';
 
-const MAX_OPEN_STREAMS = 1024;
+const MAX_OPEN_STREAMS = 2048;
+const MAX_NEW_STREAMS = 256;
 const RUN_BYTES = 256 * 1024;
 const NOTHING_REDACTED: readonly string[] = [];
 
@@ -47,6 +48,7 @@ class LineEngine implements Engine {
   readonly #scanner = new LineScanner((route, side) => this.#open(route, side));
   readonly #pending: Promise<void>[] = [];
   #runs = 0;
+  #newStreams = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], sampler: Sampler | undefined) {
     const now = new Date(job.now ?? Date.now());
@@ -90,6 +92,7 @@ class LineEngine implements Engine {
     const key = streamOf(route, side);
     let stream = this.#streams.get(key);
     if (!stream) {
+      this.#newStreams++;
       const checks = passesRoute(this.#setting.job.filter, route)
         ? this.#checksOf(route)
         : undefined;
@@ -100,8 +103,12 @@ class LineEngine implements Engine {
 
   /** Gives the number of lines. */
   #checkRun(run: Buffer, first: Place): number {
+    // New routes may come so fast that the scanner would learn each of them for nothing.
+    const isCrowded = this.#newStreams > MAX_NEW_STREAMS;
+    this.#newStreams = 0;
+    const isScannable = !this.#setting.job.mapping && !isCrowded;
     // A run that is not all UTF-8 is rare, and the parser says which line is at fault.
-    if (!this.#setting.job.mapping && run.length <= MAX_LINE_BYTES && isUtf8(run)) {
+    if (isScannable && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
       bytes.set(run);
       bytes[run.length] = NEWLINE;
       return this.#scanLines(run.length, first);

@@ -1,5 +1,7 @@
 import { isAscii, transcode } from 'node:buffer';
-import { MAX_LINE_BYTES } from '../../traffic/read/parse-line.ts';
+
+/** A longer line is parsed, which spares a copy of it. */
+export const MAX_SCANNED_BYTES = 4 * 2 ** 20;
 
 /** The longest text that is compared as a whole. Reads may run this far past the end of a line. */
 export const MAX_LITERAL_BYTES = 1024;
@@ -8,7 +10,7 @@ export const MAX_LITERAL_BYTES = 1024;
  * The lines being scanned. They are copied here because the compiler turns reads from one constant
  * buffer into plain loads. Only the part that is used takes memory.
  */
-export const bytes = Buffer.from(new ArrayBuffer(MAX_LINE_BYTES + 2 * MAX_LITERAL_BYTES));
+export const bytes = Buffer.from(new ArrayBuffer(MAX_SCANNED_BYTES + 2 * MAX_LITERAL_BYTES));
 export const view = new DataView(bytes.buffer);
 
 /** In place of the position after a value: the scanner does not accept it. */

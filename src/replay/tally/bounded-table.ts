@@ -2,8 +2,9 @@
 export interface RowKind<Row> {
   /** How many rows keep their own identity. */
   limit: number;
-  /** Short keys are kept before long ones, which are more often identifiers and noise. */
   keyOf(row: Row): string;
+  /** Such a row is the first to go. Then go long keys, which are more often identifiers and noise. */
+  isMinor(row: Row): boolean;
   /** Must give the same result in whatever order rows arrive. */
   add(into: Row, row: Row): void;
   /** The vaguer row that takes in one for which there is no room. The last level has few rows. */
@@ -14,7 +15,7 @@ export interface RowKind<Row> {
 export type Levels<Row> = Row[][];
 
 function compareKeys(a: string, b: string): number {
-  return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
+  return a.charCodeAt(0) - b.charCodeAt(0) || a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
 }
 
 /**
@@ -34,7 +35,7 @@ export class BoundedTable<Row> {
 
   /** The table takes `row` over, and may change it. */
   add(row: Row): void {
-    const key = this.#kind.keyOf(row);
+    const key = (this.#kind.isMinor(row) ? '1' : '0') + this.#kind.keyOf(row);
     const known = this.#rows.get(key);
     if (known) this.#kind.add(known, row);
     else if (this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0) this.#spill(row);

@@ -38,9 +38,6 @@ export function clipPath(path: string): string {
   return `${Buffer.from(path.slice(0, MAX_PATH_LENGTH)).toString()}…`;
 }
 
-/** Puts a row behind all that lack it, whatever their keys. */
-const LOW_PRIORITY = ' '.repeat(256);
-
 export interface StreamRow {
   stream: Stream;
   isChecked: boolean;
@@ -62,7 +59,8 @@ export function widenWindow(row: StreamRow, start: number, end: number): void {
 
 export const STREAM_ROWS: RowKind<StreamRow> = {
   limit: 5000,
-  keyOf: ({ stream, isChecked }) => (isChecked ? stream : stream + LOW_PRIORITY),
+  keyOf: ({ stream }) => stream,
+  isMinor: ({ isChecked }) => !isChecked,
   add(into, row) {
     into.messages += row.messages;
     into.violations += row.violations;
@@ -103,8 +101,8 @@ const STRAY_KEY_CODES = new Set(['extra-field', 'lookalike-field', 'renamed-fiel
 
 export const GROUP_ROWS: RowKind<GroupRow> = {
   limit: 1000,
-  keyOf: ({ stream, path, finding: { code, severity } }) =>
-    `${stream}${severity} ${code} ${path}${STRAY_KEY_CODES.has(code) ? LOW_PRIORITY : ''}`,
+  keyOf: ({ stream, path, finding: { code, severity } }) => `${stream}${severity} ${code} ${path}`,
+  isMinor: ({ finding }) => STRAY_KEY_CODES.has(finding.code),
   add(into, row) {
     into.count += row.count;
     if (comparePlaces(row.first, into.first) < 0) {
@@ -133,7 +131,8 @@ export interface RejectionRow {
 export const REJECTION_ROWS: RowKind<RejectionRow> = {
   limit: 10_000,
   keyOf: ({ stream, content, liveContent, code, path }) =>
-    `${stream}${content} ${liveContent} ${code} ${path}${code && LOW_PRIORITY}`,
+    `${stream}${content} ${liveContent} ${code} ${path}`,
+  isMinor: ({ code }) => code !== '',
   add(into, row) {
     into.count += row.count;
     // Any wording will do, as long as the choice does not depend on the order.
@@ -156,8 +155,8 @@ export interface DriftRow {
 
 export const DRIFT_ROWS: RowKind<DriftRow> = {
   limit: 20_000,
-  keyOf: ({ stream, kind, path, value }) =>
-    `${stream}${kind} ${value} ${path}${kind === 'undeclared' ? LOW_PRIORITY : ''}`,
+  keyOf: ({ stream, kind, path, value }) => `${stream}${kind} ${value} ${path}`,
+  isMinor: ({ kind }) => kind === 'undeclared',
   add: (into, row) => void (into.count += row.count),
   coarsen: [
     (row) => ({ ...row, path: `/${OTHERS}`, value: '' }),

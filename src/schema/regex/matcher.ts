@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { InputError } from '../../finding/input-error.ts';
 import { type Automaton, toAutomaton } from './automaton.ts';
 
@@ -15,7 +14,7 @@ let runWithinLimit: ((work: () => boolean) => boolean) | undefined;
 
 /** Only a script's time limit can interrupt a regular expression. */
 function createLimitedRunner(): (work: () => boolean) => boolean {
-  const vm = createRequire(import.meta.url)('node:vm') as typeof import('node:vm');
+  const vm = process.getBuiltinModule('node:vm');
   const [script, context] = [new vm.Script('work()'), vm.createContext()];
   return (work) => {
     context.work = work;

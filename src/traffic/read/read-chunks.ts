@@ -55,24 +55,37 @@ async function* blocksOfRange(file: string, { start, end }: ByteRange): AsyncGen
   }
 }
 
+/** Gathers a line that spans blocks. Only the part of its buffer that gets used takes memory. */
+class BegunLine {
+  length = 0;
+  readonly #bytes = Buffer.allocUnsafeSlow(MAX_LINE_BYTES + 1);
+
+  append(bytes: Buffer): void {
+    if (this.length + bytes.length <= this.#bytes.length) this.#bytes.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+
+  finish(rest: Buffer): Chunk {
+    this.append(rest);
+    const { length } = this;
+    this.length = 0;
+    return length > this.#bytes.length ? OVERLONG : this.#bytes.subarray(0, length);
+  }
+}
+
+const spareLines: BegunLine[] = [];
+
 async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk> {
-  let begun: Buffer[] = [];
-  let begunBytes = 0;
-  const finish = (rest: Buffer): Chunk => {
-    const line = begunBytes > MAX_LINE_BYTES ? OVERLONG : Buffer.concat([...begun, rest]);
-    [begun, begunBytes] = [[], 0];
-    return line;
-  };
+  const begun = spareLines.pop() ?? new BegunLine();
   for await (const block of blocks) {
     const end = block.lastIndexOf(NEWLINE) + 1;
-    const start = begunBytes > 0 ? block.indexOf(NEWLINE) + 1 : 0;
-    if (start > 0) yield finish(block.subarray(0, start));
+    const start = begun.length > 0 ? block.indexOf(NEWLINE) + 1 : 0;
+    if (start > 0) yield begun.finish(block.subarray(0, start));
     if (end > start) yield block.subarray(start, end);
-    begunBytes += block.length - end;
-    if (begunBytes > MAX_LINE_BYTES) begun = [];
-    else if (end < block.length) begun.push(Buffer.from(block.subarray(end)));
+    begun.append(block.subarray(end));
   }
-  if (begunBytes > 0) yield finish(Buffer.of(NEWLINE));
+  if (begun.length > 0) yield begun.finish(Buffer.of(NEWLINE));
+  spareLines.push(begun);
 }
 
 function blocksOf({ file, size }: Recording): AsyncIterable<Buffer> {

@@ -2,18 +2,19 @@ import { writeAtomically } from '../../../files/write-file.ts';
 import { isError } from '../../../finding/finding.ts';
 import { count, formatRoute, printable } from '../../../finding/format.ts';
 import type { ReplayReport } from '../../../replay/report/report.ts';
-import { verdictOf } from '../../../replay/report/text.ts';
+import { groupsByRoute, verdictOf } from '../../../replay/report/text.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { note } from '../../output.ts';
 import type { CheckResult } from '../../reports/check-result.ts';
 import type { ReplayFlags } from './define.ts';
 
 function resultsOf(report: ReplayReport): CheckResult[] {
+  const groups = new Map(groupsByRoute(report.groups));
   const results = report.routes
     .filter(({ isChecked }) => isChecked)
     .map((route): CheckResult => {
       const name = formatRoute(route);
-      const findings = report.groups.filter((group) => formatRoute(group) === name);
+      const findings = groups.get(name) ?? [];
       const evidence = `${count(route.violations, 'violation')} in ${count(route.messages, 'message')}`;
       return { name, outcome: findings.some(isError) ? 'broken' : 'holds', findings, evidence };
     });

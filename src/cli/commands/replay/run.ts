@@ -13,6 +13,7 @@ import { listRecordings } from '../../../traffic/read/list-recordings.ts';
 import { finish } from '../../output.ts';
 import type { ReplayFlags } from './define.ts';
 import { jobOf } from './job.ts';
+import { watchMemory } from './memory.ts';
 import { writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 
@@ -23,7 +24,14 @@ async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Pro
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
   try {
-    return await tallyFiles(paths, job, { threads, shard, onProgress: progress.show });
+    return await tallyFiles(paths, job, {
+      threads,
+      shard,
+      onProgress(done) {
+        progress.show(done);
+        watchMemory();
+      },
+    });
   } finally {
     progress.clear();
   }
