@@ -19,7 +19,7 @@ const cwd = scratchFolder();
 const pact = {
   consumer: { name: 'billing' },
   provider: { name: 'shop' },
-  messages: [{ description: 'bill', contents: { amount: 5 } }],
+  messages: [{ description: 'bill', contents: { amount: 5 }, metadata: {} }],
   metadata: { pactSpecification: { version: '3.0.0' } },
 };
 writeFileSync(join(cwd, 'pact.json'), JSON.stringify(pact));
