@@ -11,7 +11,7 @@ import {
 import { type FetchedPact, fetchPact } from './verification.ts';
 import { fetchVersionExtras, findLatestVersion, hasExtras, versionPath } from './versions.ts';
 
-export interface FetchedContracts {
+interface FetchedContracts {
   pacts: FetchedPact[];
   schemas: LiveContracts['schemas'];
 }

@@ -3,7 +3,7 @@ import { type Broker, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
 import { EXTRA_RELATIONS, type VersionExtras } from './extras.ts';
 
-export interface VersionResource extends Resource {
+interface VersionResource extends Resource {
   number: string;
   buildUrl?: string;
   createdAt?: string;

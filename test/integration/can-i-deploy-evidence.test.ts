@@ -278,8 +278,11 @@ describe('proved', () => {
       flags: ['--declared-only'],
     });
     await receiver('r2', expects(closed(amount())));
-    expect(await expectAnswer('billing', 'r2', UNKNOWN)).toContain('To settle it');
-    expect((await sender('s1', { schema: POSITIVE, flags: ['--declared-only'] })).status).toBe(0);
+    const [, advice] = /To settle it: agent-pact verify (.*)/.exec(
+      await expectAnswer('billing', 'r2', UNKNOWN),
+    );
+    const flags = ['--declared-only', ...advice.split(' ')];
+    expect((await sender('s1', { schema: POSITIVE, flags })).status).toBe(0);
     await expectAnswer('billing', 'r2', YES);
   });
 

@@ -3,7 +3,7 @@ import type { Answer } from '../../broker-client/extras.ts';
 import { ANSWER_WORDS, arrow, type Markup, shorten, worse, worstFirst } from './parts.ts';
 import { chord, coordinates, type Seat, seatOnRing } from './ring.ts';
 
-export interface Edge {
+interface Edge {
   from: string;
   to: string;
   answer: Answer;
