@@ -19,7 +19,7 @@ async function startPostgres() {
   const file = join(folder, 'postgres.mjs');
   const input = join(ROOT, 'test/support/postgres.ts');
   await build({ input, platform: 'node', external: ['pg-native'], output: { file } });
-  return (await import(pathToFileURL(file))).startPostgres();
+  return (await import(pathToFileURL(file))).startPostgres({ fsync: true });
 }
 
 async function withBroker(db, work) {

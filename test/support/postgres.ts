@@ -29,27 +29,27 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** A PostgreSQL server of its own on loopback. `remove` it when done. */
-export async function startPostgres() {
+/** A PostgreSQL server of its own on loopback. `remove` it when done. Only a benchmark needs `fsync`. */
+export async function startPostgres({ fsync = false } = {}) {
   const [bin, user, port] = [programs(), owner(), await freePort()];
   const folder = mkdtempSync(join(tmpdir(), 'agent-pact-postgres-'));
   if (user.uid) chownSync(folder, user.uid, user.gid!);
   const options = { ...user, cwd: folder, stdio: 'ignore' as const };
   const setup = ['-D', folder, '-U', 'broker', '-A', 'trust', '-E', 'UTF8', '--no-sync'];
   execFileSync(join(bin, 'initdb'), setup, options);
-  const urlOf = (database: string) => `postgres://broker@127.0.0.1:${port}/${database}`;
+  const url = `postgres://broker@127.0.0.1:${port}/postgres`;
   let server: ReturnType<typeof spawn> | undefined;
   let databases = 0;
 
   async function query(sql: string) {
-    const client = new pg.Client(urlOf('postgres'));
+    const client = new pg.Client(url);
     await client.connect();
     await client.query(sql).finally(() => client.end());
   }
 
   async function start() {
     const flags = ['-D', folder, '-p', String(port), '-h', '127.0.0.1', '-k', folder];
-    server = spawn(join(bin, 'postgres'), flags, options);
+    server = spawn(join(bin, 'postgres'), [...flags, `--fsync=${fsync}`], options);
     while (
       !(await query('select').then(
         () => true,
@@ -71,11 +71,11 @@ export async function startPostgres() {
   return {
     start,
     stop,
-    /** The URL of a new, empty database. */
+    /** The URL of an empty database. It is a schema, which is many times quicker to make. */
     async createDatabase() {
       const name = `broker_${++databases}`;
-      await query(`create database ${name}`);
-      return urlOf(name);
+      await query(`create schema ${name}`);
+      return `${url}?options=-csearch_path%3D${name}`;
     },
     async remove() {
       await stop();

@@ -1,5 +1,6 @@
 import { type Migration, Migrator, sql } from 'kysely';
 import { InputError, messageOf } from '../../finding/input-error.ts';
+import { isPostgres } from './statement.ts';
 import type { Db } from './tables.ts';
 
 const PACTICIPANT = 'text not null references pacticipants on delete cascade';
@@ -83,13 +84,26 @@ function asMigration(statements: readonly string[]): Migration {
   };
 }
 
+async function currentSchema(db: Db): Promise<string | undefined> {
+  if (!isPostgres(db)) return undefined;
+  const { rows } = await sql<{ name: string | null }>`select current_schema() as name`.execute(db);
+  return rows[0]?.name ?? undefined;
+}
+
 /** Brings the tables up to date, in one transaction. Replicas may all do so at once. */
 export async function migrate(db: Db): Promise<void> {
   const migrations = Object.fromEntries(
     Object.entries(MIGRATIONS).map(([name, statements]) => [name, asMigration(statements)]),
   );
   const provider = { getMigrations: () => Promise.resolve(migrations) };
-  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  const { error } = await new Migrator({
+    db,
+    provider,
+    migrationTableName: 'broker_migrations',
+    migrationLockTableName: 'broker_migrations_lock',
+    // Otherwise the tables of a broker in another schema would be taken for this one's.
+    migrationTableSchema: await currentSchema(db),
+  }).migrateToLatest();
   if (error === undefined) return;
   const isNewer = /previously executed migration .* is missing/.test(messageOf(error));
   throw isNewer ? new InputError('it was written by a newer version of agent-pact') : error;
