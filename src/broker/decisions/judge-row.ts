@@ -1,5 +1,6 @@
 import type { Answer, RowEvidence } from '../../broker-client/extras.ts';
 import type { PairingFacts, Version } from '../model.ts';
+import { groupBy } from './lists.ts';
 import { whyProofIsNotEnough } from './proved.ts';
 import { type EvidenceInputs, gatherEvidence, type UnansweredRoute } from './route-evidence.ts';
 
@@ -43,8 +44,9 @@ function whyUnproved(
   { outlines, proofs }: RowInputs,
 ): string | undefined {
   if (!proofs || proofs === 'running' || outlines.length === 0) return '';
+  const samplesByType = groupBy(ownSamples, ({ type }) => type);
   for (const [index, outline] of outlines.entries()) {
-    const reason = whyProofIsNotEnough(outline, proofs[index] ?? [], ownSamples);
+    const reason = whyProofIsNotEnough(outline, proofs[index] ?? [], samplesByType);
     if (reason) return ` A proof cannot stand in: ${reason}.`;
   }
   return undefined;

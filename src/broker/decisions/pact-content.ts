@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { pactContentHash } from '../../broker-client/extras.ts';
 import { parseJson } from '../../files/read-document.ts';
+import { count } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { childPointer, valueAt } from '../../finding/pointer.ts';
@@ -10,6 +11,7 @@ import { Refusal } from '../refusal.ts';
 import { keepNumbers, stringifyExactly } from './exact-json.ts';
 
 const LISTS = ['interactions', 'messages'];
+const MAX_INTERACTIONS = 20_000;
 const MAX_DIFFERENCES = 20;
 
 /** A pact, ready to store. */
@@ -57,7 +59,11 @@ export function readPactContent(text: string, pair: Integration): PactContent {
     throw new InputError(`names ${JSON.stringify(name)} as its ${role}, not "${pair[role]}"`);
   }
   const exact = keepNumbers(text, parsed) as JsonObject;
-  const isNative = LISTS.flatMap((list) => interactionsIn(exact, list)).some(
+  const interactions = LISTS.flatMap((list) => interactionsIn(exact, list));
+  if (interactions.length > MAX_INTERACTIONS) {
+    throw new InputError(`has more than the limit of ${count(MAX_INTERACTIONS, 'interaction')}`);
+  }
+  const isNative = interactions.some(
     ({ comments }) => isObject(comments) && 'agentPact' in comments,
   );
   const sha = pactContentHash(exact);

@@ -54,7 +54,7 @@ export function judgeProof(
 export function whyProofIsNotEnough(
   { route, received, beyondSchemas }: Outline,
   directions: readonly DirectionOutcome[],
-  ownSamples: readonly OwnSamples[],
+  ownSamplesByType: ReadonlyMap<string, readonly OwnSamples[]>,
 ): string | undefined {
   const { type } = route;
   if (beyondSchemas) return `${type} expects ${beyondSchemas}, which only a test can show`;
@@ -67,9 +67,9 @@ export function whyProofIsNotEnough(
   if (directions.some(({ isLossy }) => isLossy)) {
     return `a schema of ${type} lost meaning in its export`;
   }
-  const samples = ownSamples.filter(
-    (own) => own.peer === sent.peer && (own.type === type || own.type === received.type),
-  );
+  const samples = [type, received.type]
+    .flatMap((name) => ownSamplesByType.get(name) ?? [])
+    .filter(({ peer }) => peer === sent.peer);
   if (sum(samples, (own) => own.failed) > 0) return `its samples of ${type} broke its own schema`;
   return sum(samples, (own) => own.samples) > 0 ? undefined : `it has no real sample of ${type}`;
 }

@@ -17,7 +17,7 @@ export interface MatrixRow extends JudgedRow {
   isIgnored: boolean;
 }
 
-export interface Notice {
+interface Notice {
   type: 'info' | 'success' | 'warning' | 'error';
   text: string;
 }
@@ -36,7 +36,7 @@ export interface Ignored {
   version?: string;
 }
 
-export interface Caveats {
+interface Caveats {
   /** Versions that were asked about and do not exist, in words. */
   missing: readonly string[];
   ignored: readonly Ignored[];

@@ -12,7 +12,7 @@ const FOR_VERIFICATION = /^\/pacts\/provider\/[^/]+\/for-verification$/;
 
 type Role = 'read' | 'write';
 
-export interface AccessRequest {
+interface AccessRequest {
   method: string;
   path: string;
   headers: IncomingHttpHeaders;

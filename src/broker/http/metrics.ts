@@ -2,7 +2,7 @@ import { Gauge, Histogram, Registry } from 'prom-client';
 import type { Db } from '../store/tables.ts';
 import { countWaitingDeliveries } from '../store/webhooks.ts';
 
-export interface Metrics {
+interface Metrics {
   /** `route` is the pattern that matched, so that no name becomes a label. */
   observe(labels: { method: string; route: string; status: number }, seconds: number): void;
   report(): Promise<Response>;

@@ -10,7 +10,7 @@ import { daysAgo } from '../store/statement.ts';
 /** After this a request answers "unknown", and its proofs go on for the next one. */
 const MAX_PROOF_WAIT_MS = 15_000;
 
-export interface Circumstances {
+interface Circumstances {
   baseUrl: string;
   environment?: string;
   /** Where a provider was looked for, such as "in production". */

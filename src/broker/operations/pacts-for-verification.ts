@@ -15,7 +15,7 @@ import { requireEnvironment } from './matrix.ts';
 
 const WIP_BRANCH_DAYS = 30;
 
-export interface VerificationRequest {
+interface VerificationRequest {
   consumerVersionSelectors?: ConsumerSelector[];
   providerVersionBranch?: string;
   providerVersionTags?: string[];
@@ -23,7 +23,7 @@ export interface VerificationRequest {
   includeWipPactsSince?: string;
 }
 
-export interface Match {
+interface Match {
   pact: Publication;
   reason: string;
 }

@@ -18,7 +18,7 @@ export interface OfferedPact extends PactContent {
   onConflict: 'refuse' | 'merge' | 'overwrite';
 }
 
-export interface PublishInput extends VersionInput {
+interface PublishInput extends VersionInput {
   pacts: readonly OfferedPact[];
 }
 

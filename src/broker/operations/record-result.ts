@@ -9,7 +9,7 @@ import { type FullResult, type ResultDetails, saveResult } from '../store/result
 import { announceResult } from '../webhooks/events.ts';
 import { saveVersion } from './versions.ts';
 
-export interface ResultInput {
+interface ResultInput {
   content: Omit<Content, 'id'>;
   context: PactContext;
   providerVersion: string;

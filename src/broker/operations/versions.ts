@@ -23,7 +23,7 @@ export interface VersionInput {
   extras?: VersionExtras;
 }
 
-export function refsOf({ branch, tags = [] }: Pick<VersionInput, 'branch' | 'tags'>): Ref[] {
+function refsOf({ branch, tags = [] }: Pick<VersionInput, 'branch' | 'tags'>): Ref[] {
   const refs = tags.map((name): Ref => ({ kind: 'tag', name }));
   return branch === undefined ? refs : [{ kind: 'branch', name: branch }, ...refs];
 }

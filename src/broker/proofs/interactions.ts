@@ -1,3 +1,4 @@
+import { InputError } from '../../finding/input-error.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
@@ -6,10 +7,20 @@ import type { Content } from '../model.ts';
 export const contentKey = ({ consumer, provider, sha }: Content): string =>
   JSON.stringify([consumer, provider, sha]);
 
+/** None for a pact that we cannot read, which a stock verifier still may. */
+function readable(document: string): Interaction[] {
+  try {
+    return parsePact(JSON.parse(document)).interactions;
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
 /** In an order that depends only on the content, like the keys under which they are cached. */
 export function readInteractions(document: string): Interaction[] {
-  return parsePact(JSON.parse(document))
-    .interactions.map((interaction) => {
+  return readable(document)
+    .map((interaction) => {
       const { _id, ...source } = interaction.source;
       return { interaction, order: interaction.description + canonicalJson(source) };
     })

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { InputError } from '../../finding/input-error.ts';
 import { type Outline, outlineOf } from '../decisions/outline.ts';
 import type { Content } from '../model.ts';
 import { found } from '../refusal.ts';
@@ -9,17 +8,7 @@ import { contentKey, readInteractions } from './interactions.ts';
 
 const MAX_CACHED_INTERACTIONS = 100_000;
 
-/** A pact's interactions. Empty for one that we cannot read, which a stock verifier still may. */
 export type Outlines = (content: Content) => Promise<Outline[]>;
-
-function interactionsOf(document: string): Outline[] {
-  try {
-    return readInteractions(document).map(outlineOf);
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
-}
 
 export function createOutlines(db: Db): Outlines {
   const cache = new LRUCache<string, Outline[], Content>({
@@ -27,7 +16,7 @@ export function createOutlines(db: Db): Outlines {
     sizeCalculation: ({ length }) => length + 1,
     ignoreFetchAbort: true,
     fetchMethod: async (_key, _stale, { context }) =>
-      interactionsOf(found(await readContent(db, context), 'such pact')),
+      readInteractions(found(await readContent(db, context), 'such pact')).map(outlineOf),
   });
   return (content) => cache.forceFetch(contentKey(content), { context: content });
 }

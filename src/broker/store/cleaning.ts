@@ -13,10 +13,7 @@ export interface CleanOptions {
   dryRun?: boolean;
 }
 
-export type Cleaned = Record<
-  'branches' | 'versions' | 'contents' | 'schemas' | 'deliveries',
-  number
->;
+type Cleaned = Record<'branches' | 'versions' | 'contents' | 'schemas' | 'deliveries', number>;
 
 /** Each condition says which rows `t` go, and holds whether or not the earlier steps have run. */
 function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {

@@ -23,7 +23,7 @@ export async function openDatabase(location: string): Promise<Db> {
   let db: Db | undefined;
   try {
     db = await connect(location);
-    await migrate(db);
+    await write(db, migrate);
     return db;
   } catch (error) {
     await db?.destroy();

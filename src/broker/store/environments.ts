@@ -2,7 +2,7 @@ import type { Json } from '../../finding/json.ts';
 import { now } from './statement.ts';
 import type { Db } from './tables.ts';
 
-export interface EnvironmentDetails {
+interface EnvironmentDetails {
   displayName: string;
   production: boolean;
   contacts?: Json[];

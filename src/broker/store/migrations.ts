@@ -1,6 +1,6 @@
-import { type Migration, Migrator, sql } from 'kysely';
-import { InputError, messageOf } from '../../finding/input-error.ts';
-import { isPostgres } from './statement.ts';
+import { sql } from 'kysely';
+import { InputError } from '../../finding/input-error.ts';
+import { now } from './statement.ts';
 import type { Db } from './tables.ts';
 
 const PACTICIPANT = 'text not null references pacticipants on delete cascade';
@@ -10,8 +10,8 @@ const ENVIRONMENT = 'text not null references environments on delete cascade';
 const STAMPS = 'created text not null, updated text not null';
 
 /** A released migration never changes: add another. */
-const MIGRATIONS: Record<string, string[]> = {
-  '0001-tables': [
+const MIGRATIONS: string[][] = [
+  [
     `create table pacticipants (
       name text primary key, main_branch text, details text not null, ${STAMPS})`,
     `create table labels (
@@ -72,39 +72,23 @@ const MIGRATIONS: Record<string, string[]> = {
     'create index deliveries_waiting on deliveries (due) where due is not null',
     'create index deliveries_by_webhook on deliveries (webhook, created)',
   ],
-};
+];
 
-export const SCHEMA_VERSION = Object.keys(MIGRATIONS).length;
+export const SCHEMA_VERSION = MIGRATIONS.length;
 
-function asMigration(statements: readonly string[]): Migration {
-  return {
-    async up(db) {
-      for (const statement of statements) await sql.raw(statement).execute(db);
-    },
-  };
-}
-
-async function currentSchema(db: Db): Promise<string | undefined> {
-  if (!isPostgres(db)) return undefined;
-  const { rows } = await sql<{ name: string | null }>`select current_schema() as name`.execute(db);
-  return rows[0]?.name ?? undefined;
-}
-
-/** Brings the tables up to date, in one transaction. Replicas may all do so at once. */
+/**
+ * Brings the tables up to date, inside a write. Kysely's migrator would first read the catalogue of
+ * the whole database, which is slow on a shared one, and takes no lock on SQLite.
+ */
 export async function migrate(db: Db): Promise<void> {
-  const migrations = Object.fromEntries(
-    Object.entries(MIGRATIONS).map(([name, statements]) => [name, asMigration(statements)]),
-  );
-  const provider = { getMigrations: () => Promise.resolve(migrations) };
-  const { error } = await new Migrator({
-    db,
-    provider,
-    migrationTableName: 'broker_migrations',
-    migrationLockTableName: 'broker_migrations_lock',
-    // Otherwise the tables of a broker in another schema would be taken for this one's.
-    migrationTableSchema: await currentSchema(db),
-  }).migrateToLatest();
-  if (error === undefined) return;
-  const isNewer = /previously executed migration .* is missing/.test(messageOf(error));
-  throw isNewer ? new InputError('it was written by a newer version of agent-pact') : error;
+  await sql`create table if not exists broker_migrations (
+    version integer primary key, applied text not null)`.execute(db);
+  const applied = (await sql`select version from broker_migrations`.execute(db)).rows.length;
+  if (applied > SCHEMA_VERSION)
+    throw new InputError('it was written by a newer version of agent-pact');
+  for (const [index, statements] of MIGRATIONS.entries()) {
+    if (index < applied) continue;
+    for (const statement of statements) await sql.raw(statement).execute(db);
+    await sql`insert into broker_migrations values (${index + 1}, ${now()})`.execute(db);
+  }
 }

@@ -3,7 +3,7 @@ import type { Integration } from '../model.ts';
 import { now, parseRows, type Spelling, type Sql, statement } from './statement.ts';
 import type { Db, Tables } from './tables.ts';
 
-export interface PacticipantDetails {
+interface PacticipantDetails {
   displayName?: string | null;
   repositoryUrl?: string | null;
   repositoryName?: string | null;

@@ -4,7 +4,7 @@ import { type Spelling, type Sql, type Statement, statement } from './statement.
 import type { Db } from './tables.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
 
-export interface PublicationRow extends Content {
+interface PublicationRow extends Content {
   version: number;
   number: string;
   created: string;

@@ -29,8 +29,6 @@ const POSTGRES: Spelling = {
   jsonRows: (columns) => sql`cast(json_agg(json_build_array(${columns})) as text)`,
 };
 
-export const isPostgres = (db: Db): boolean => db.getExecutor().adapter instanceof PostgresAdapter;
-
 export function parseRows<Row extends unknown[]>(text: string | null): Row[] {
   return text === null ? [] : (JSON.parse(text) as Row[]);
 }
@@ -70,7 +68,7 @@ export function statement<Parameters extends object, Row = never>(
 ): Statement<Parameters, Row> {
   const compiled = new Map<Spelling, CompiledQuery<unknown>>();
   return async (db, values) => {
-    const spelling = isPostgres(db) ? POSTGRES : SQLITE;
+    const spelling = db.getExecutor().adapter instanceof PostgresAdapter ? POSTGRES : SQLITE;
     let query = compiled.get(spelling);
     if (!query) {
       query = build(PLACEHOLDERS as Record<keyof Parameters, unknown>, spelling).compile(db);

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { VersionPick } from '../model.ts';
 import { type Spelling, type Sql, type Statement, statement } from './statement.ts';
 
-export interface PickParameters {
+interface PickParameters {
   name?: string;
   kind?: string;
   since?: string;

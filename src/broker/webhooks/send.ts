@@ -9,7 +9,7 @@ import type { OutgoingRequest } from './render.ts';
 
 export const SEND_TIMEOUT_MS = 15_000;
 
-export interface Attempt {
+interface Attempt {
   success: boolean;
   status?: number;
   /** One line. It holds nothing of the response but its status. */

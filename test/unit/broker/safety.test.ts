@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { renameSync, statSync } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { join } from 'node:path';
+import { sql } from 'kysely';
 import { describe, expect, test } from 'vitest';
 import { createAccess } from '../../../src/broker/http/access.ts';
 import { withDefaults } from '../../../src/broker/settings.ts';
+import { openDatabase } from '../../../src/broker/store/database.ts';
 import { createAllowList } from '../../../src/broker/webhooks/allow-list.ts';
 import { renderRequest } from '../../../src/broker/webhooks/render.ts';
 import { spawnBroker, startTestBroker, stockPact } from '../../support/broker.ts';
@@ -228,6 +230,14 @@ describe('the command', () => {
       '_count{method="POST",route="/contracts/publish",status="200"} 2',
     );
     expect(await broker.stop('SIGTERM')).toBe(0);
+  });
+
+  test('leaves alone a database that a newer version wrote', async () => {
+    const file = join(folderWith(), 'broker.sqlite');
+    const db = await openDatabase(file);
+    await sql`insert into broker_migrations values (999, '')`.execute(db);
+    await db.destroy();
+    await expect(startTestBroker({ db: file })).rejects.toThrow(/newer version/);
   });
 
   test('names a file that is no database', async () => {
