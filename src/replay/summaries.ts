@@ -12,7 +12,7 @@ export interface Comparison extends Route {
   liveContents: string[];
 }
 
-export interface PactsOfEnvironment {
+interface PactsOfEnvironment {
   /** Those whose findings are reported. */
   reported: readonly Pact[];
   live: readonly Pact[];

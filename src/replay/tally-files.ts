@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Contract } from '../contract/types.ts';
 import { listRecordings } from '../traffic/read/list-recordings.ts';
-import { countLinesBefore, readChunks } from '../traffic/read/read-chunks.ts';
+import { type Chunk, countLinesBefore, readChunks } from '../traffic/read/read-chunks.ts';
 import { createEngine } from './engine.ts';
 import type { ReplayJob } from './job.ts';
 import { bytesOf, type Part, partsOf, type Shard } from './parts.ts';
@@ -13,6 +13,7 @@ import type { Task } from './task.ts';
 const BYTES_PER_THREAD = 32 * 2 ** 20;
 const MAX_DEFAULT_THREADS = 8;
 const USUAL_COMPRESSION = 6;
+const BATCH_BYTES = 2 ** 20;
 
 export interface Progress {
   lines: number;
@@ -33,6 +34,21 @@ export interface ReadingOptions {
 interface Finished {
   part: Part;
   lines: number;
+}
+
+/** Joins the small chunks of a pipe, so that each is worth handing to another thread. */
+async function* batched(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
+  let length = 0;
+  for await (const chunk of chunks) {
+    if (length > 0 && ('reason' in chunk || length + chunk.length > BATCH_BYTES)) {
+      yield batch.subarray(0, length);
+      length = 0;
+    }
+    if ('reason' in chunk || chunk.length > BATCH_BYTES) yield chunk;
+    else length += chunk.copy(batch, length);
+  }
+  if (length > 0) yield batch.subarray(0, length);
 }
 
 /** Turns places that count from their task's start into lines of their files. */
@@ -91,9 +107,9 @@ export async function tallyFiles(
   /** Reads here, and shares out the lines. */
   async function submitLines(part: Part): Promise<void> {
     let [bytes, chunks] = [0, 0];
-    for await (const chunk of readChunks(part.recording)) {
+    for await (const chunk of batched(readChunks(part.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
-      await pool.growTo(threadsFor(bytes, Math.ceil(++chunks / 8)));
+      await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(part, chunk);
     }
     done.bytes += bytesOf(part);

@@ -94,7 +94,7 @@ export function gapsOf(
         ),
     },
     {
-      heading: 'Unreadable lines',
+      heading: 'Unreadable lines (a recording has one JSON object on each line)',
       lines: unreadableLines.map((line) => `${formatLocation(line)}  ${printable(line.reason)}`),
       total: unreadable,
     },

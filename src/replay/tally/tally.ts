@@ -14,7 +14,7 @@ import {
 
 const LISTED_UNREADABLE = 100;
 
-export interface UnreadableRow {
+interface UnreadableRow {
   first: Place;
   reason: string;
 }

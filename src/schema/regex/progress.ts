@@ -6,7 +6,7 @@ export type CharacterClass = ReadonlySet<string>;
 export const WORD_CHARACTER = String.raw`\w`;
 
 /** What stands on either side of a position. Undefined is the start or the end of the text. */
-export interface Position {
+interface Position {
   isAfterWord: boolean | undefined;
   next: CharacterClass | undefined;
 }

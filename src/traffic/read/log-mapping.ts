@@ -1,7 +1,7 @@
 import { valueAt } from '../../finding/pointer.ts';
 
 /** A JSON Pointer into a log entry, or a constant: `{ const }`, or text that is no pointer. */
-export type FieldSource = string | { const: unknown };
+type FieldSource = string | { const: unknown };
 
 const FIELDS = ['time', 'from', 'to', 'type', 'body', 'side', 'redacted'] as const;
 

@@ -5,7 +5,7 @@ const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 10_000;
 const CLEAR_LINE = '\r\u001b[K';
 
-export interface ProgressLine {
+interface ProgressLine {
   show: (progress: Progress) => void;
   clear: () => void;
 }
