@@ -30,6 +30,8 @@ export interface OwnCheck {
 export interface Case {
   pact: SenderPact;
   interaction: Interaction;
+  /** What tells its pact from the receiver's others. */
+  receiverVersions?: readonly string[];
   /** Of what the sender makes: the message, or the reply to the call. */
   route: Route;
   checker?: Checker;
@@ -81,5 +83,11 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     return { pact, interaction, route, ...ofReceiver, ...own, tally: new Tally() };
   }
 
-  return pacts.flatMap((pact) => pact.interactions.map((each) => createCase(pact, each)));
+  return pacts.flatMap((pact) => {
+    const versions = pact.fetched?.versions;
+    const isAmbiguous = (other: SenderPact): boolean =>
+      other !== pact && other.consumer === pact.consumer;
+    const receiverVersions = versions && pacts.some(isAmbiguous) ? versions : undefined;
+    return pact.interactions.map((each) => ({ ...createCase(pact, each), receiverVersions }));
+  });
 }

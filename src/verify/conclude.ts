@@ -32,13 +32,17 @@ const brokenByErrors = (findings: VerifyFinding[]): Evidence => ({
 });
 
 /** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
-function shortfalls({ tally }: Case, job: Job, { timedOut, stateFault }: Drawn): Finding[] {
+function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
+  const { timedOut, stateFault, turnedAway } = drawn;
   const { timeoutMs, maxFailureRate, confidence } = job.sampling;
   const found: Finding[] = [];
   if (stateFault) {
     found.push(
       problem('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'),
     );
+  }
+  if (turnedAway) {
+    found.push(problem('turned-away', `was not checked: ${turnedAway.message}`, turnedAway.fix));
   }
   if (timedOut > 0) {
     const message = `did not come: ${count(timedOut, 'sample')} timed out after ${timeoutMs / 1000} s.`;
@@ -119,7 +123,7 @@ export async function conclude(
   proofs: Proved[],
   waivers: readonly Waiver[],
 ): Promise<InteractionReport> {
-  const { interaction, pact, tally } = each;
+  const { interaction, pact, tally, receiverVersions } = each;
   const waive = (findings: VerifyFinding[]): VerifyFinding[] =>
     findings.flatMap((finding) => applyWaivers([finding], finding.route, waivers));
   const proved = waive(
@@ -148,6 +152,7 @@ export async function conclude(
   const confidence = 'job' in from ? from.job.sampling.confidence : DEFAULT_CONFIDENCE;
   return {
     receiver: interaction.consumer,
+    ...(receiverVersions && { receiverVersions }),
     type: interaction.type,
     description: interaction.description,
     states: interaction.states.map(({ name }) => name),

@@ -10,10 +10,7 @@ const SHOWN_CHARACTERS = 300;
 export function statusFinding({ status }: HttpExchange, reply: Reply): Finding | undefined {
   if (reply.status === status) return undefined;
   const body = new TextDecoder().decode(reply.bytes?.subarray(0, SHOWN_CHARACTERS)).trim();
-  const fix =
-    reply.status === 401 || reply.status === 403
-      ? 'A pact holds no credentials: give them with --header.'
-      : `Answer this request with ${status}.`;
+  const fix = `Answer this request with ${status}.`;
   const message = `has the HTTP status ${reply.status}, and the pact expects ${status}.`;
   return { ...problem('wrong-status', message, fix), ...(body && { actual: body }) };
 }

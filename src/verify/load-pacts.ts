@@ -39,6 +39,7 @@ function noPacts(sender: string, origin: string, others: readonly SenderPact[]):
 }
 
 function usesBroker({ pacts, broker = {} }: VerifyOptions, config: Config): boolean {
+  if (!broker) return false;
   if (broker.pactUrls?.length) return true;
   if (pacts !== undefined) return false;
   if (broker.baseUrl) return true;
@@ -58,8 +59,9 @@ export async function loadPacts(
       findings: pacts.length > 0 ? emptyPacts(pacts) : [noPacts(sender, origin, all)],
     };
   }
+  const broker = options.broker || {};
   if (!usesBroker(options, config)) {
-    if (options.broker?.publish) {
+    if (broker.publish) {
       throw new InputError(
         'Only the results for pacts from a broker can be published. Name a broker, and no folder of pacts.',
       );
@@ -67,8 +69,8 @@ export async function loadPacts(
     const folder = contractFolders(options, config).pacts;
     return loaded(readPacts(folder, { optional: options.pacts === undefined }), folder);
   }
-  const connection = requireConnection(options.broker, config.broker);
+  const connection = requireConnection(broker, config.broker);
   const { linkToBroker } = await import('./broker/link.ts');
-  const link = linkToBroker(connection, sender, options.broker);
+  const link = linkToBroker(connection, sender, broker);
   return { ...loaded(await link.fetchPacts(), connection.baseUrl), link };
 }

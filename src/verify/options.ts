@@ -65,7 +65,8 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   schemas?: string;
   /** The configuration file. */
   config?: string;
-  broker?: BrokerOptions;
+  /** `false` takes the pacts from their folder, whatever broker the environment names. */
+  broker?: BrokerOptions | false;
 
   /** By message type or, for a pact from another tool, by interaction description. */
   sends?: {

@@ -1,3 +1,4 @@
+import { shortCommits } from '../broker-client/short-commits.ts';
 import type { Finding } from '../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../finding/format.ts';
 import type { InteractionReport, Outcome, VerifyFinding, VerifyReport } from './report.ts';
@@ -13,17 +14,25 @@ const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 
 /** The route, and what tells this interaction from the others on it. */
 export function interactionTitle(
   sender: string,
-  { receiver, type, states }: Pick<InteractionReport, 'receiver' | 'type' | 'states'>,
+  {
+    receiver,
+    receiverVersions,
+    type,
+    states,
+  }: Pick<InteractionReport, 'receiver' | 'receiverVersions' | 'type' | 'states'>,
 ): string {
   const given = states.length > 0 ? printable(`  given ${states.join(' and ')}`) : '';
-  return formatRoute({ from: sender, to: receiver, type }) + given;
+  const of = receiverVersions?.length
+    ? printable(`  for ${receiver} ${shortCommits(receiverVersions.join(', '))}`)
+    : '';
+  return formatRoute({ from: sender, to: receiver, type }) + given + of;
 }
 
 /** What was tested and what was proved, in one line. */
 export function evidenceLine(report: InteractionReport): string {
   const { samples, failed, waived, passRate, passRateBound, confidence, proof } = report;
   const rate =
-    samples > 1 && passRate !== null && passRateBound !== null
+    samples > 1 && passRate && passRateBound !== null
       ? ` (pass rate ${percent(passRate)}, at least ${percent(passRateBound)} with ${percent(confidence)} confidence)`
       : '';
   const tested =
@@ -123,13 +132,20 @@ export function summaryLine({ interactions, outcome, sender }: VerifyReport): st
   return `${printable(sender)} ${verdict[outcome]}. ${count(interactions.length, 'interaction')}${detail}.`;
 }
 
+/** A broker's notices have several lines, and addresses whose long end says nothing to a reader. */
+export function noticeLines({ notices }: VerifyReport): string[] {
+  return notices
+    .flatMap((notice) => notice.split('\n'))
+    .map((line) => printable(line.replace(/\/metadata\/\S+/, '')));
+}
+
 /** The report as the `verify` command prints it. */
 export function formatVerifyReport(report: VerifyReport): string {
   return [
     ...report.interactions.map((each) => formatInteraction(report.sender, each)),
     ...report.findings.map((finding) => `? ${formatRunFinding(finding)}`),
     '',
-    ...report.notices.map(printable),
+    ...noticeLines(report),
     summaryLine(report),
   ].join('\n');
 }

@@ -22,6 +22,8 @@ export interface InteractionProof extends Proof {
 
 export interface InteractionReport {
   receiver: string;
+  /** Set when a broker gave several pacts of that receiver: the versions that have this one. */
+  receiverVersions?: readonly string[];
   type: string;
   description: string;
   states: string[];

@@ -9,6 +9,7 @@ import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
 import { problem, type VerifyFinding } from './report.ts';
 import { type Reply, SenderFault } from './senders/sender.ts';
+import { TurnedAway } from './senders/turned-away.ts';
 import { StateError, type States } from './states.ts';
 import type { Stock } from './stock/stock.ts';
 
@@ -19,6 +20,7 @@ const MAX_TIMEOUTS_IN_A_ROW = 3;
 export interface Drawn {
   timedOut: number;
   stateFault?: string;
+  turnedAway?: TurnedAway;
 }
 
 export interface Sampler {
@@ -59,7 +61,7 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
     { source, interaction, requests, sampling }: Job,
     sample: number,
     values: JsonObject,
-  ): Promise<Reply[] | typeof TIMED_OUT> {
+  ): Promise<Reply[] | TurnedAway | typeof TIMED_OUT> {
     const { type, states: given, provider } = interaction;
     const request = requests.length > 0 && { request: requests[sample % requests.length] };
     // A copy, so that a sender which changes its input changes no later sample.
@@ -71,6 +73,7 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
       );
     } catch (error) {
       if (error instanceof InputError) throw error;
+      if (error instanceof TurnedAway) return error;
       return [{ findings: [senderError(provider, error)] }];
     }
   }
@@ -92,13 +95,17 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
     const drawn: Drawn = { timedOut: 0 };
     let [next, timeoutsInARow] = [0, 0];
     const hasMore = (): boolean =>
-      next < job.allowed && !isStopped && timeoutsInARow < MAX_TIMEOUTS_IN_A_ROW;
+      next < job.allowed &&
+      !isStopped &&
+      !drawn.turnedAway &&
+      timeoutsInARow < MAX_TIMEOUTS_IN_A_ROW;
 
     async function drawOne(values: JsonObject): Promise<void> {
       if (!hasMore()) return;
       const replies = await ask(job, next++, values);
       timeoutsInARow = replies === TIMED_OUT ? timeoutsInARow + 1 : 0;
       if (replies === TIMED_OUT) drawn.timedOut++;
+      else if (replies instanceof TurnedAway) drawn.turnedAway = replies;
       else await count(job, replies, values);
     }
 

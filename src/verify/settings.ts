@@ -9,7 +9,7 @@ export function withConfiguration(
   config: Config,
 ): VerifyOptions {
   refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
-  refuseUnknownOptions('broker', options.broker, BROKER_OPTIONS);
+  refuseUnknownOptions('broker', options.broker || undefined, BROKER_OPTIONS);
   const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};
   const { command, url, protocol, declaredOnly: _ofOneAgent, ...rest } = section;
   const namesSender = options.sends ?? options.command ?? options.url ?? options.transport;

@@ -1,15 +1,29 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title -- these tests are made from pacts, and fail by throwing */
 import { afterAll, describe, test } from 'vitest';
 import type { VerifyOptions } from '../../verify/options.ts';
-import { formatInteraction, formatRunFinding, interactionTitle } from '../../verify/render.ts';
+import {
+  formatInteraction,
+  formatRunFinding,
+  interactionTitle,
+  noticeLines,
+} from '../../verify/render.ts';
 import { type Check, planVerification } from '../../verify/verification.ts';
 
 /** Each sample has a timeout of its own, and how many there are is the user's to say. */
 const NO_TIMEOUT = 0;
 
-function titleOf(sender: string, { case: { interaction } }: Check): string {
+/** Without frames, or vitest would show this file's code as the place of the fault. */
+const failure = (text: string): Error =>
+  Object.assign(new Error(text), { stack: `Error: ${text}` });
+
+function titleOf(sender: string, { case: { interaction, receiverVersions } }: Check): string {
   const { consumer: receiver, type, states } = interaction;
-  return interactionTitle(sender, { receiver, type, states: states.map(({ name }) => name) });
+  return interactionTitle(sender, {
+    receiver,
+    receiverVersions,
+    type,
+    states: states.map(({ name }) => name),
+  });
 }
 
 /** `verifySender` as a suite with one test for each interaction. Call it at the top of a test file. */
@@ -23,7 +37,7 @@ export function describeSender<Contracts>(
 
     for (const finding of verification.findings) {
       test(`has something to verify (${finding.code})`, () => {
-        throw new Error(formatRunFinding(finding));
+        throw failure(formatRunFinding(finding));
       });
     }
 
@@ -34,13 +48,13 @@ export function describeSender<Contracts>(
         if (report.ok && report.findings.length > 0) console.warn(text);
         if (report.ok) return;
         if (report.pending) skip(text);
-        throw new Error(text);
+        throw failure(text);
       });
     }
 
     afterAll(async () => {
       try {
-        for (const notice of (await verification.finish()).notices) console.info(notice);
+        for (const line of noticeLines(await verification.finish())) console.info(line);
       } finally {
         await verification.close();
       }

@@ -34,10 +34,19 @@ export interface BrokerLink {
   publish(judged: readonly Judged[], self: SelfDescription): Promise<string[]>;
 }
 
+/** A tool that passed on its proof alone would otherwise leave can-i-deploy unknown without a word. */
+function uncalledNotices(judged: readonly Judged[]): string[] {
+  const uncalled = judged.filter(({ report }) => report.ok && report.samples === 0);
+  return [...new Set(uncalled.map(({ report }) => report.type))].map(
+    (tool) =>
+      `${tool} was not called, and can-i-deploy says yes only to a version that gave a real sample. Call it on test data, with --call ${tool}.`,
+  );
+}
+
 export function linkToBroker(
   connection: Connection,
   agent: string,
-  options: BrokerOptions = {},
+  options: BrokerOptions,
 ): BrokerLink {
   const broker = openBroker(connection);
   // A version that cannot be told must stop the run before any sample is paid for.
@@ -47,7 +56,8 @@ export function linkToBroker(
 
   return {
     async fetchPacts() {
-      const { pactUrls = [], branch = build?.branch ?? detectBranch() } = options;
+      const named = process.env.AGENT_PACT_PACT_URL;
+      const { pactUrls = named ? [named] : [], branch = build?.branch ?? detectBranch() } = options;
       const fetched = await (pactUrls.length > 0
         ? Promise.all(pactUrls.map((url) => fetchPact(broker, url)))
         : fetchPactsForVerification(broker, agent, { ...options, branch }));
@@ -77,7 +87,7 @@ export function linkToBroker(
         `Published ${count(results.length, 'result')} of ${agent} ${build.version} to ${broker.baseUrl}.`,
         ...undecided.map((name) => `No result was published for ${name}'s pact: it is undecided.`),
         ...((await hasExtras(broker))
-          ? []
+          ? uncalledNotices(judged)
           : [
               'That broker keeps only pass or fail: no sample counts, published schemas or waivers.',
             ]),

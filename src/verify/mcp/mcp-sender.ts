@@ -18,6 +18,8 @@ export interface McpTarget {
   server: { command: string } | { endpoint: Endpoint } | { transport: McpTransport };
   /** The tools that may be called. */
   call: readonly string[];
+  /** The tools that pacts rely on. */
+  expected: readonly string[];
   version: string | undefined;
   timeoutMs: number;
 }
@@ -38,6 +40,14 @@ function notCalled({ type }: Interaction): NoSource {
   const message = "was not checked: the tool's schemas do not settle it, and it was not called.";
   const fix = `Give the tool an outputSchema or, if calling it does no harm, pass --call ${type}.`;
   return { finding: problem('not-called', message, fix), outcome: 'provable' };
+}
+
+/** A mistyped name would leave its tool uncalled, to pass on the proof alone. */
+function refuseUnknownCalls({ call, expected }: McpTarget, tools: Map<string, McpTool>): void {
+  const known = new Set(['*', ...expected, ...tools.keys()]);
+  const unknown = call.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  throw new InputError(`There is no tool ${unknown} to call.${didYouMean(unknown, tools.keys())}`);
 }
 
 function callSource(client: McpClient, tool: McpTool, interaction: Interaction): Source {
@@ -72,6 +82,7 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
     });
     if (listed === TIMED_OUT) throw new SenderFault(`no answer within ${target.timeoutMs} ms.`);
     tools = within(`the MCP server ${agent}`, () => parseToolList(listed));
+    refuseUnknownCalls(target, tools);
   } catch (error) {
     await channel.close();
     if (!(error instanceof SenderFault)) throw error;

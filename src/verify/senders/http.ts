@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../../finding/input-error.ts';
 import { readBody } from './read-body.ts';
 import { SenderFault } from './sender.ts';
+import { throwIfTurnedAway } from './turned-away.ts';
 
 type HeaderValues = Readonly<Record<string, string>>;
 
@@ -85,5 +86,6 @@ export function httpFault({ statusCode }: IncomingMessage, body: Buffer): Sender
 export async function successfulBody(response: IncomingMessage): Promise<Buffer> {
   const bytes = await readBody(response);
   if (isSuccess(response)) return bytes;
+  throwIfTurnedAway(response.statusCode);
   throw httpFault(response, bytes);
 }

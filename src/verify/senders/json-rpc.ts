@@ -5,6 +5,7 @@ import { wireBody } from '../wire-body.ts';
 import { type Endpoint, httpFault, isSuccess, openRequest } from './http.ts';
 import { MAX_MESSAGE_BYTES, readBody } from './read-body.ts';
 import { SenderFault } from './sender.ts';
+import { throwIfTurnedAway } from './turned-away.ts';
 
 export interface RpcRequest {
   jsonrpc: '2.0';
@@ -43,6 +44,7 @@ export async function postRpc(
     return { response: await responseInStream(http, message.id), http };
   }
   const bytes = await readBody(http);
+  throwIfTurnedAway(http.statusCode);
   const wire = wireBody({ bytes });
   const response = asObject('body' in wire && wire.body);
   // A JSON-RPC error may come with any status.

@@ -29,10 +29,11 @@ function only(sender: Sender, serves: (interaction: Interaction) => boolean): Se
 async function openMcp(
   server: McpTarget['server'],
   { call = [], mcpVersion: version }: VerifyOptions,
-  { agent, timeoutMs }: SenderContext,
+  { agent, interactions, timeoutMs }: SenderContext,
 ): Promise<Sender> {
   const { mcpSender } = await import('../mcp/mcp-sender.ts');
-  return mcpSender(agent, { server, call, version, timeoutMs });
+  const expected = interactions.map(({ type }) => type);
+  return mcpSender(agent, { server, call, expected, version, timeoutMs });
 }
 
 /** The senders at a URL. Without a protocol, each call takes the one that its pact records. */

@@ -1,10 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { isObject, type JsonObject } from '../../finding/json.ts';
 import type { HttpInteraction, Interaction } from '../../pact/model.ts';
+import { isCredentialName } from '../../traffic/credentials.ts';
 import type { Stock } from '../stock/stock.ts';
 import { below, type Endpoint, openRequest, successfulBody } from './http.ts';
 import { readBody } from './read-body.ts';
 import { type Sender, SenderFault, type Source } from './sender.ts';
+import { throwIfTurnedAway, TurnedAway } from './turned-away.ts';
 
 function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
   const header = headers['pact-message-metadata'] ?? headers.pact_message_metadata;
@@ -45,7 +47,11 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
     for (const value of values) url.searchParams.append(name, value);
   }
   const { method } = http;
-  const headers = { ...http.headers, ...endpoint.headers };
+  // An interaction that expects a 401 is about a caller without credentials.
+  const given = Object.entries(endpoint.headers).filter(
+    ([name]) => http.status !== 401 || !isCredentialName(name),
+  );
+  const headers = { ...http.headers, ...Object.fromEntries(given) };
   return {
     key: [method, url.href, http.headers, http.status],
     hasEffects: true,
@@ -53,6 +59,7 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
       const body = request === undefined ? undefined : JSON.stringify(request);
       const response = await openRequest(url, { method, headers, body, signal });
       const bytes = await readBody(response);
+      if (response.statusCode !== http.status) throwIfTurnedAway(response.statusCode);
       return [{ bytes, status: response.statusCode, headers: response.headers }];
     },
   };
@@ -66,6 +73,7 @@ function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stoc
       try {
         return [{ findings: await stock.judgeProvider(interaction, endpoint, stateValues) }];
       } catch (error) {
+        if (error instanceof TurnedAway) throw error;
         // The stock verifier does not say when nothing listens there. This request does.
         (await openRequest(endpoint.url, { method: 'OPTIONS', signal })).resume();
         throw error;

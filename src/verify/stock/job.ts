@@ -18,6 +18,7 @@ export interface StockMismatch {
   mismatch: string;
   path?: string;
   key?: string;
+  actual?: unknown;
 }
 
 /** The part of the stock verifier's JSON result that is read. */

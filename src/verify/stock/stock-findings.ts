@@ -4,6 +4,7 @@ import { InputError } from '../../finding/input-error.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import type { StockMismatch, StockResult } from './job.ts';
 import { SenderFault } from '../senders/sender.ts';
+import { throwIfTurnedAway } from '../senders/turned-away.ts';
 
 const CODES: Record<string, string> = {
   StatusMismatch: 'wrong-status',
@@ -34,8 +35,9 @@ export function stockFindings({ result, errors, interactionResults }: StockResul
     const reason = errors[0]?.mismatch.message ?? 'it found no interaction';
     throw new InputError(`the stock verifier could not read the pact: ${reason}`);
   }
-  const findings = errors.flatMap(({ mismatch }) => mismatch.mismatches?.map(toFinding) ?? []);
-  if (result || findings.length > 0) return findings;
+  const mismatches = errors.flatMap(({ mismatch }) => mismatch.mismatches ?? []);
+  throwIfTurnedAway(Number(mismatches.find(({ type }) => type === 'StatusMismatch')?.actual));
+  if (result || mismatches.length > 0) return mismatches.map(toFinding);
   throw new SenderFault(
     errors[0]?.mismatch.message ?? 'the stock verifier failed, and gave no reason.',
   );

@@ -133,11 +133,20 @@ describe('a URL', () => {
     };
     const refused = await verify(['--url', `${url}/api/`, '--json'], [http]);
     expect(refused.json.interactions[0].findings).toMatchObject([
-      { code: 'wrong-status', fix: expect.stringContaining('--header') },
+      { code: 'turned-away', fix: expect.stringContaining('--header') },
     ]);
-    expect(
-      (await verify(['--url', `${url}/api`, '--header', 'Authorization: Bearer t'], [http])).status,
-    ).toBe(0);
+    const anonymous = { ...http, description: 'order (401)', response: { status: 401 } };
+    const args = ['--url', `${url}/api`, '--header', 'Authorization: Bearer t'];
+    expect((await verify(args, [http, anonymous])).status).toBe(0);
+  });
+
+  test.for([401, 403, 429])('that answers %i has given no sample', async (code) => {
+    const url = await serve((_request, response) => void response.writeHead(code).end());
+    const { status, json } = await verify(['--url', url, '--samples', '9', '--json']);
+    expect([status, json.interactions]).toMatchObject([
+      3,
+      [{ samples: 0, failed: 0, findings: [{ code: 'turned-away' }] }],
+    ]);
   });
 });
 
