@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agentPact, ROOT, run } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
+import { serve } from '../../support/http-server.ts';
 import { projectWith } from '../../support/project.ts';
 
-const vitest = (cwd) =>
-  run(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'], { cwd });
+const vitest = (cwd, env = {}) =>
+  run(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'], { cwd, env });
 
 test('the first test passes and writes a pact, and fails once a field is renamed', async () => {
   const cwd = projectWith();
@@ -23,6 +24,17 @@ test('the first test passes and writes a pact, and fails once a field is renamed
     status: 1,
     stderr: expect.stringContaining('Rename it to customerId.'),
   });
+});
+
+test('the first test passes where a broker is set, and tells it nothing', async () => {
+  let requests = 0;
+  const url = await serve(
+    (_request, response) => void response.writeHead(500).end(`${requests++}`),
+  );
+  const cwd = projectWith();
+  await agentPact(['init'], { cwd });
+  const env = { PACT_BROKER_BASE_URL: url, PACT_BROKER_PUBLISH_VERIFICATION_RESULTS: 'true' };
+  expect([(await vitest(cwd, env)).status, requests]).toEqual([0, 0]);
 });
 
 test('nothing that is there is changed', async () => {

@@ -4,7 +4,8 @@ import { writeAtomically } from '../../../files/write-file.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { changeManifest } from './manifest.ts';
-import { CONFIGURATION, CONTRACT, TEST, VITEST_CONFIGURATION, WORKFLOW } from './templates.ts';
+import { CONFIGURATION, CONTRACT, TEST, VITEST_CONFIGURATION } from './templates.ts';
+import { WORKFLOW } from './workflow.ts';
 
 export function run(folder: string, flags: JsonFlag): void {
   const manifest = changeManifest(join(folder, 'package.json'));

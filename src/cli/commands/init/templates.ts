@@ -45,6 +45,9 @@ test('the orchestrator sends what its receivers expect', async () => {
   // Call your real code or model here. To see a failure, rename customerId to customer_id.
   const produce = () => ({ customerId: 'globex', amount: 80.5 });
   const report = await verifySender('orchestrator', {
+    // This example meets the pact that was written above. A real sender leaves this line out, and
+    // gets its receivers' pacts from the broker when there is one.
+    broker: false,
     sends: { 'billing.request': { contract: billing, produce, samples: 10 } },
   });
   expect(report.ok, formatVerifyReport(report)).toBe(true);
@@ -58,35 +61,4 @@ export default defineConfig({
   // After a green, full run, it drops the expectations that no test states any more.
   plugins: [agentPact()],
 });
-`;
-
-export const WORKFLOW = `name: Contracts
-
-on:
-  push:
-
-permissions:
-  contents: read
-
-jobs:
-  contracts:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: npm ci
-      - run: npx vitest run
-
-      # With a broker, set the variables AGENT and PACT_BROKER_BASE_URL and the secret PACT_BROKER_TOKEN.
-      - name: Publish, and ask whether this version can be deployed
-        if: vars.PACT_BROKER_BASE_URL != ''
-        env:
-          AGENT: \${{ vars.AGENT }}
-          PACT_BROKER_BASE_URL: \${{ vars.PACT_BROKER_BASE_URL }}
-          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: |
-          npx agent-pact publish --pacticipant "$AGENT"
-          npx agent-pact can-i-deploy --pacticipant "$AGENT" --to-environment production
 `;
