@@ -1,6 +1,7 @@
 import { isThenable } from '../../contract/eventually.ts';
 import type { McpTransport } from '../../verify/mcp/transport.ts';
-import type { End, McpGuardOptions } from './options.ts';
+import type { End } from '../checkpoint.ts';
+import type { McpGuardOptions } from './options.ts';
 import type { Message } from './lister.ts';
 import { Relay } from './relay.ts';
 

@@ -11,6 +11,3 @@ export interface McpGuardOptions extends GuardOptions {
   /** A `tools/list` result to hold calls against. By default the server is asked for its own. */
   toolList?: unknown;
 }
-
-/** The end of the connection at which a guard stands. */
-export type End = 'client' | 'server';

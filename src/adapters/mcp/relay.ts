@@ -1,12 +1,12 @@
-import { isThenable } from '../../contract/eventually.ts';
-import type { Guard, Recording } from '../../guard/guard.ts';
-import { ContractViolation } from '../../guard/violation.ts';
+import { andThen } from '../../contract/eventually.ts';
+import type { ContractViolation } from '../../guard/violation.ts';
 import { asName, asObject } from '../../wire/fields.ts';
 import { McpDecoder, type McpRequest } from '../../wire/mcp.ts';
 import { Recent } from '../../wire/recent.ts';
+import type { CallCheckpoints, Checkpoint, End } from '../checkpoint.ts';
 import { type Deliver, Lister, type Message } from './lister.ts';
-import type { End, McpGuardOptions } from './options.ts';
-import { type ToolGuard, ToolGuards } from './tool-guards.ts';
+import type { McpGuardOptions } from './options.ts';
+import { ToolGuards } from './tool-guards.ts';
 
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -14,28 +14,8 @@ const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
 /** The call whose answer is awaited. */
 interface Call {
-  guard: Guard;
+  check: Checkpoint;
   params: Message;
-}
-
-/** Runs `guard` on the body as the wire will carry it, and goes on with the violation, if any. */
-function check(
-  guard: Guard,
-  body: unknown,
-  recording: Recording,
-  next: (violation?: ContractViolation) => unknown,
-): unknown {
-  const refuse = (error: unknown): unknown => {
-    if (error instanceof ContractViolation) return next(error);
-    throw error;
-  };
-  let outcome: unknown;
-  try {
-    outcome = guard(body === undefined ? body : JSON.parse(JSON.stringify(body)), recording);
-  } catch (error) {
-    return refuse(error);
-  }
-  return isThenable(outcome) ? outcome.then(() => next(), refuse) : next();
 }
 
 /** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
@@ -91,11 +71,11 @@ export class Relay {
     if (!request) return toServer(message);
     const { body, callId, repeat } = request;
     const guards = this.#guardsOf(request);
-    return check(guards.request, body, !repeat && { callId }, (violation) => {
+    return andThen(guards.request(body, !repeat && { callId }), (violation) => {
       if (violation && this.#throws) throw violation;
       if (violation) return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
       this.#calls.set(callId, {
-        guard: guards.result,
+        check: guards.result,
         params: { ...params, arguments: undefined },
       });
       return toServer(message);
@@ -116,10 +96,12 @@ export class Relay {
     this.#calls.delete(callId);
     if (!call || answer.kind === 'error') return toClient(message);
     const isData = answer.kind === 'result';
-    return check(call.guard, isData ? answer.body : undefined, isData && { callId }, (violation) =>
-      toClient(
-        violation ? this.#refusal(message.id, call.params, violation, INTERNAL_ERROR) : message,
-      ),
+    return andThen(
+      call.check(isData ? answer.body : undefined, isData && { callId }),
+      (violation) =>
+        toClient(
+          violation ? this.#refusal(message.id, call.params, violation, INTERNAL_ERROR) : message,
+        ),
     );
   }
 
@@ -128,7 +110,7 @@ export class Relay {
     this.#lister.close();
   }
 
-  #guardsOf({ type }: McpRequest): ToolGuard {
+  #guardsOf({ type }: McpRequest): CallCheckpoints {
     const caller = this.#options.client ?? this.#decoder.client?.name ?? 'mcp-client';
     const callee = this.#options.server ?? this.#decoder.server?.name ?? 'mcp-server';
     return this.#guards.of(type, { caller, callee });

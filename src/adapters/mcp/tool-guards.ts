@@ -1,10 +1,7 @@
 import { andThen } from '../../contract/eventually.ts';
 import { schemaMessage } from '../../contract/schema-message.ts';
 import type { Contract, Message } from '../../contract/types.ts';
-import { resultType } from '../../finding/finding.ts';
-import { InputError, within } from '../../finding/input-error.ts';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
-import { createGuard, type Guard } from '../../guard/guard.ts';
+import { within } from '../../finding/input-error.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
   type McpTool,
@@ -14,17 +11,9 @@ import {
 } from '../../wire/mcp-tools.ts';
 import type { Parties } from '../../wire/message.ts';
 import { Recent } from '../../wire/recent.ts';
-import type { End, McpGuardOptions } from './options.ts';
-
-export interface ToolGuard {
-  request: Guard;
-  result: Guard;
-}
-
-const OPTIONS = [
-  ...(['client', 'server', 'contracts', 'toolList'] as const),
-  ...(['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'] as const),
-] satisfies (keyof McpGuardOptions)[];
+import { type CallCheckpoints, callCheckpoints, type End, unlessMalformed } from '../checkpoint.ts';
+import { checkOptions } from '../options.ts';
+import type { McpGuardOptions } from './options.ts';
 
 // A server without sessions makes a guard for each request. These let them share their checkers.
 const readToolList = memoized((list: object) => within('toolList', () => parseToolList(list)));
@@ -51,17 +40,19 @@ export class ToolGuards {
   readonly #contracts: Map<string, Contract>;
   readonly #given: Map<string, McpTool> | undefined;
   readonly #listed = new Map<string, McpTool>();
-  #guards = new Recent<string, ToolGuard>();
+  #guards = new Recent<string, CallCheckpoints>();
 
   constructor(end: End, options: McpGuardOptions) {
-    refuseUnknownOptions(end === 'client' ? 'guardClient' : 'guardServer', options, OPTIONS);
+    checkOptions(end === 'client' ? 'guardClient' : 'guardServer', options, [
+      'client',
+      'server',
+      'toolList',
+    ]);
     const { contracts = [], toolList } = options;
     this.#end = end;
     this.#options = options;
     this.#contracts = new Map(contracts.map((contract) => [contract.type, contract]));
     this.#given = toolList === undefined ? undefined : readToolList(Object(toolList) as object);
-    // A wrong setting is refused now, not at the first call.
-    this.#create('', { caller: '', callee: '' });
   }
 
   /** Whether a call of this tool can be judged without asking the server for its list. */
@@ -79,41 +70,18 @@ export class ToolGuards {
     this.#guards = new Recent();
   }
 
-  of(name: string, parties: Parties): ToolGuard {
+  of(name: string, parties: Parties): CallCheckpoints {
     const key = `${parties.caller}\0${parties.callee}\0${name}`;
     let guards = this.#guards.get(key);
     if (guards) return guards;
-    try {
-      guards = this.#create(name, parties, (this.#given ?? this.#listed).get(name));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      process.emitWarning(
-        `agent-pact: a tool with a malformed schema is not guarded. ${error.message}`,
-      );
-      guards = this.#create(name, parties);
-    }
+    const contract = this.#contracts.get(name);
+    const tool = (this.#given ?? this.#listed).get(name);
+    const [input, output] =
+      (tool && !contract?.response && unlessMalformed(() => messagesOf(tool))) || [];
+    const result = contract?.response ?? output;
+    const expected = [contract?.message ?? input, result && namingPlainText(result)];
+    guards = callCheckpoints(name, parties, expected, this.#end, this.#options);
     this.#guards.set(key, guards);
     return guards;
-  }
-
-  #create(type: string, { caller, callee }: Parties, tool?: McpTool): ToolGuard {
-    const contract = this.#contracts.get(type);
-    const [input, output] = tool && !contract?.response ? messagesOf(tool) : [];
-    const result = contract?.response ?? output;
-    // The relay needs the violation itself, to tell the other end why the message was dropped.
-    const mode = this.#options.mode === 'drop' ? 'throw' : this.#options.mode;
-    const setup = { ...this.#options, mode, raw: true };
-    const isClient = this.#end === 'client';
-    return {
-      request: createGuard({ from: caller, to: callee, type }, contract?.message ?? input, {
-        ...setup,
-        side: isClient ? 'sender' : 'receiver',
-      }),
-      result: createGuard(
-        { from: callee, to: caller, type: resultType(type) },
-        result && namingPlainText(result),
-        { ...setup, side: isClient ? 'receiver' : 'sender' },
-      ),
-    };
   }
 }

@@ -1,0 +1,91 @@
+import { isThenable } from '../contract/eventually.ts';
+import type { Eventually, Message } from '../contract/types.ts';
+import { resultType, type Route } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
+import { createGuard, type GuardOptions, type Recording } from '../guard/guard.ts';
+import { ContractViolation, type GuardSide } from '../guard/violation.ts';
+import type { Parties } from '../wire/message.ts';
+
+/** The violation for which a message is to go no further, if there is one. */
+export type Stop = ContractViolation | undefined;
+
+/** A guard on traffic that a framework owns. It changes no body, and the adapter does the stopping. */
+export type Checkpoint = (body: unknown, recording?: Recording) => Eventually<Stop>;
+
+export interface CallCheckpoints {
+  request: Checkpoint;
+  result: Checkpoint;
+}
+
+/** The end of a call at which an adapter stands. */
+export type End = 'client' | 'server';
+
+function asStop(error: unknown): Stop {
+  if (error instanceof ContractViolation) return error;
+  throw error;
+}
+
+/** Judges a value as it is, for a message that stays in the process. */
+export function memoryCheckpoint(
+  route: Route,
+  expected: Message | undefined,
+  side: GuardSide,
+  options: GuardOptions,
+): Checkpoint {
+  // An adapter needs the violation itself, to tell the other end why the message was dropped.
+  const mode = options.mode === 'drop' ? 'throw' : options.mode;
+  const guard = createGuard(route, expected, { ...options, mode, side, raw: true });
+  return (body, recording) => {
+    try {
+      const outcome = guard(body, recording);
+      return isThenable(outcome)
+        ? Promise.resolve(outcome).then(() => undefined, asStop)
+        : undefined;
+    } catch (error) {
+      return asStop(error);
+    }
+  };
+}
+
+/** Judges a value as JSON will carry it. */
+export const wireCheckpoint: typeof memoryCheckpoint = (route, expected, side, options) => {
+  const check = memoryCheckpoint(route, expected, side, options);
+  if (!expected) return check;
+  return (body, recording) => {
+    const text = JSON.stringify(body) as string | undefined;
+    return check(text && JSON.parse(text), recording);
+  };
+};
+
+export function callCheckpoints(
+  type: string,
+  { caller, callee }: Parties,
+  [request, result]: readonly (Message | undefined)[],
+  end: End,
+  options: GuardOptions,
+): CallCheckpoints {
+  const [out, back] =
+    end === 'client' ? (['sender', 'receiver'] as const) : (['receiver', 'sender'] as const);
+  return {
+    request: wireCheckpoint({ from: caller, to: callee, type }, request, out, options),
+    result: wireCheckpoint(
+      { from: callee, to: caller, type: resultType(type) },
+      result,
+      back,
+      options,
+    ),
+  };
+}
+
+/** Reads a tool's own schema. The tool worked without a guard, so a malformed one only warns. */
+export function unlessMalformed<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    process.emitWarning(
+      `agent-pact: a tool with a malformed schema is not guarded. ${error.message}`,
+    );
+    return undefined;
+  }
+}

@@ -1,0 +1,65 @@
+import { isContract } from '../contract/is-contract.ts';
+import type { Contract } from '../contract/types.ts';
+import { InputError } from '../finding/input-error.ts';
+import { didYouMean } from '../finding/resemblance.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { createGuard, type GuardOptions } from '../guard/guard.ts';
+
+/** A list, where each contract's type is the name that it covers, or contracts under those names. */
+export type Contracts = readonly Contract[] | Readonly<Record<string, Contract>>;
+
+type SharedOptions = GuardOptions & { contracts?: Contracts | undefined };
+
+const SHARED = [
+  ...(['contracts', 'mode', 'onViolation', 'recorder'] as const),
+  ...(['waivers', 'values', 'senderVersion'] as const),
+] satisfies (keyof SharedOptions)[];
+
+/** Refuses a wrong setting now, rather than at the first message. */
+export function checkOptions<Options extends SharedOptions>(
+  method: string,
+  options: Options,
+  own: readonly (keyof Options & string)[],
+): void {
+  refuseUnknownOptions(method, options, [...own, ...SHARED]);
+  createGuard({ from: '', to: '', type: '' }, undefined, { mode: options.mode, side: 'sender' });
+  if (!Object.values(options.contracts ?? []).every(isContract)) {
+    throw new InputError(`${method}'s contracts must be a list of what contract() gives.`);
+  }
+}
+
+/** Tool names cannot hold dots, and some frameworks replace hyphens as well. */
+const asToolName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '_');
+
+/** Finds the contract of a tool, a handoff or a node. */
+export class ContractsByName {
+  readonly #isList: boolean;
+  readonly #exact: Map<string, Contract>;
+  readonly #respelt: Map<string, Contract>;
+
+  constructor(contracts: Contracts = []) {
+    this.#isList = Array.isArray(contracts);
+    const named = Object.entries(contracts).map(([key, contract]): [string, Contract] => [
+      this.#isList ? contract.type : key,
+      contract,
+    ]);
+    this.#exact = new Map(named);
+    this.#respelt = new Map(named.map(([name, contract]) => [asToolName(name), contract]));
+  }
+
+  get(name: string): Contract | undefined {
+    return this.#exact.get(name) ?? this.#respelt.get(asToolName(name));
+  }
+
+  /** A contract that covers nothing checks nothing. A list may be shared, so only part need apply. */
+  requireUse(method: string, names: readonly string[]): void {
+    const known = new Set(names.map(asToolName));
+    const unused = [...this.#exact.keys()].filter((name) => !known.has(asToolName(name)));
+    const [first] = unused;
+    if (first === undefined || (this.#isList && unused.length < this.#exact.size)) return;
+    const hint = didYouMean(first, names) || ` It guards ${names.join(', ') || 'nothing'}.`;
+    throw new InputError(
+      `${method} has nothing named ${first}.${hint} Give a contract its name with contracts: { name: contract }.`,
+    );
+  }
+}
