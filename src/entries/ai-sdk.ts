@@ -1,1 +1,1 @@
-export type { Finding } from '../finding/finding.ts';
+export { guardTools, type ToolsGuardOptions } from '../adapters/ai-sdk/guard-tools.ts';

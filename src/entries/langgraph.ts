@@ -1,1 +1,1 @@
-export type { Finding } from '../finding/finding.ts';
+export { type GraphGuardOptions, guardGraph } from '../adapters/langgraph/guard-graph.ts';

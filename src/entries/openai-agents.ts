@@ -1,1 +1,2 @@
-export type { Finding } from '../finding/finding.ts';
+export type { AgentGuardOptions } from '../adapters/openai-agents/agent-checks.ts';
+export { guardAgent } from '../adapters/openai-agents/guard-agent.ts';

@@ -1,0 +1,103 @@
+import type { AgentExecutor, ExecutionEventBus, RequestContext } from '@a2a-js/sdk/server';
+import { andThen, isThenable } from '../../contract/eventually.ts';
+import type { Eventually } from '../../contract/types.ts';
+import type { ContractViolation } from '../../guard/violation.ts';
+import type { Stop } from '../checkpoint.ts';
+import { type A2aGuardOptions, Parts } from './parts.ts';
+import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
+
+/** At a server, `client` may tell callers apart, such as by who is signed in. */
+export type ExecutorGuardOptions = A2aGuardOptions<
+  string | ((context: RequestContext) => string | undefined)
+>;
+
+type AgentEvent = Parameters<ExecutionEventBus['publish']>[0];
+
+/** Ends a request with the fixes. The first event must be a task, and a task comes only once. */
+function publishStop(
+  context: RequestContext,
+  bus: ExecutionEventBus,
+  state: StoppedState,
+  stop: ContractViolation,
+  hasTask: boolean,
+): void {
+  const { taskId, contextId, userMessage, task: earlier } = context;
+  const isLegacy = isLegacyObject(userMessage);
+  const stopped = stoppedTask({ taskId, contextId, isLegacy }, state, stop);
+  const { status } = stopped;
+  const task = { ...stopped, history: [userMessage], ...earlier, status };
+  const update = { taskId, contextId, status };
+  const events = isLegacy
+    ? [task, { kind: 'status-update', ...update, final: true }]
+    : [
+        { kind: 'task', data: task },
+        { kind: 'statusUpdate', data: update },
+      ];
+  for (const event of events.slice(hasTask ? 1 : 0)) bus.publish(event as AgentEvent);
+  bus.finished();
+}
+
+/** A bus that checks each event. `drained` settles when all so far have been dealt with. */
+function guardBus(
+  context: RequestContext,
+  bus: ExecutionEventBus,
+  check: (event: AgentEvent) => Eventually<Stop>,
+): { bus: ExecutionEventBus; drained: () => unknown } {
+  let hasTask = false;
+  let isStopped = false;
+  // Publishing does not wait, so events queue behind a contract that is asynchronous.
+  let queue: Eventually<void>;
+  function inTurn(step: () => Eventually<void>): void {
+    queue = andThen(queue, () => (isStopped ? undefined : step()));
+    // `drained` reports the failure. Until then it must not count as unhandled.
+    if (isThenable(queue)) queue.then(undefined, () => {});
+  }
+
+  const publish = (event: AgentEvent): void =>
+    inTurn(() =>
+      andThen(check(event), (stop) => {
+        isStopped = stop !== undefined;
+        if (stop) return publishStop(context, bus, 'failed', stop, hasTask);
+        hasTask ||= event.kind === 'task';
+        bus.publish(event);
+      }),
+    );
+  const finished = (): void => inTurn(() => bus.finished());
+
+  const guarded = new Proxy(bus, {
+    get(target, key) {
+      if (key === 'publish') return publish;
+      if (key === 'finished') return finished;
+      const value: unknown = Reflect.get(target, key);
+      return typeof value === 'function' ? (value.bind(target) as unknown) : value;
+    },
+  });
+  return { bus: guarded, drained: () => queue };
+}
+
+/** Checks and records the data parts that an executor gets and publishes. */
+export function guardExecutor(
+  executor: AgentExecutor,
+  options: ExecutorGuardOptions = {},
+): AgentExecutor {
+  const parts = new Parts('server', options);
+  const { client, server = 'a2a-server' } = options;
+  return {
+    async execute(context, bus) {
+      const caller = (typeof client === 'function' ? client(context) : client) ?? 'a2a-client';
+      const parties = { caller, callee: server };
+      const call = parts.call({ message: context.userMessage });
+      const stop = await parts.check(call.requests, parties);
+      // A task that was under way stays open for the corrected message.
+      if (stop)
+        return publishStop(context, bus, context.task ? 'input-required' : 'rejected', stop, false);
+      const guarded = guardBus(context, bus, (event) => parts.check(call.answer(event), parties));
+      try {
+        await executor.execute(context, guarded.bus);
+      } finally {
+        await guarded.drained();
+      }
+    },
+    cancelTask: (taskId, bus) => executor.cancelTask(taskId, bus),
+  };
+}

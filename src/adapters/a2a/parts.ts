@@ -1,0 +1,113 @@
+import { andThen } from '../../contract/eventually.ts';
+import type { Contract, Eventually, Message } from '../../contract/types.ts';
+import { InputError } from '../../finding/input-error.ts';
+import type { GuardOptions } from '../../guard/guard.ts';
+import { createChecker } from '../../schema/checker.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { type A2aCall, A2aDecoder, type A2aNaming } from '../../wire/a2a.ts';
+import { type Parties, routeOf, type WireError, type WireMessage } from '../../wire/message.ts';
+import { Recent } from '../../wire/recent.ts';
+import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
+import { checkOptions } from '../options.ts';
+
+export interface A2aGuardOptions<Client = string> extends GuardOptions {
+  /** The caller's name in routes. The default is `a2a-client`. */
+  client?: Client;
+  /** The callee's name in routes. The default is that on its card at a client, and else `a2a-server`. */
+  server?: string;
+  /** Each describes the data parts of its type. */
+  contracts?: readonly Contract[];
+  /** The type of every request, or a function that names a part and otherwise returns undefined. */
+  type?: A2aNaming;
+}
+
+const checkerOf = memoized((contract: Contract) => createChecker(contract.message.accepted()));
+
+/** A2A does not say which skill a message is for. It is held to the contract that it is nearest to. */
+function nearestType(contracts: readonly Contract[], body: unknown): string | undefined {
+  if (contracts.length < 2) return contracts[0]?.type;
+  const ranked = contracts.map((contract) => {
+    const findings = checkerOf(contract).check(body);
+    // A look-alike shows which contract was meant, and must not slip by under a laxer one.
+    const isMisspelt =
+      findings.length > 0 && findings.every(({ code }) => code === 'lookalike-field');
+    return { type: contract.type, distance: isMisspelt ? -1 : findings.length };
+  });
+  return ranked.reduce((best, each) => (each.distance < best.distance ? each : best)).type;
+}
+
+/** Finds, checks and records the data parts that pass one end of A2A calls. */
+export class Parts {
+  readonly #end: End;
+  readonly #options: GuardOptions;
+  readonly #naming: A2aNaming;
+  readonly #decoder: A2aDecoder;
+  readonly #expected = new Map<string, Message>();
+  readonly #checks = new Recent<string, Checkpoint>();
+
+  constructor(end: End, options: A2aGuardOptions<unknown>) {
+    const method = end === 'client' ? 'guardInterceptor' : 'guardExecutor';
+    checkOptions(method, options, ['client', 'server', 'type']);
+    const { type } = options;
+    const contracts = Object.values(options.contracts ?? []);
+    for (const { message, response } of contracts) {
+      for (const each of response ? [message, response] : [message])
+        this.#expected.set(each.type, each);
+    }
+    if (typeof type === 'string' && contracts.length > 0 && !this.#expected.has(type)) {
+      throw new InputError(`${method} has no contract of the type ${type}.`);
+    }
+    this.#end = end;
+    this.#options = options;
+    this.#naming =
+      typeof type === 'string'
+        ? type
+        : (part) =>
+            type?.(part) ??
+            (part.place === 'request' && !part.declaredType
+              ? nearestType(contracts, part.body)
+              : undefined);
+    this.#decoder = new A2aDecoder(this.#naming);
+  }
+
+  call(params: unknown): A2aCall {
+    return this.#decoder.call(params);
+  }
+
+  /** Checks all the parts, so that each is recorded, and gives the first violation. */
+  check(
+    parts: readonly (WireMessage | WireError)[],
+    parties: Parties,
+    isNew = true,
+  ): Eventually<Stop> {
+    let first: Eventually<Stop>;
+    for (const part of parts) {
+      if (part.kind === 'error') continue;
+      const { body, callId, id } = part;
+      first = andThen<Stop, Stop>(first, (earlier) =>
+        andThen(
+          this.#checkOf(part, parties)(body, isNew && { callId, id }),
+          (stop) => earlier ?? stop,
+        ),
+      );
+    }
+    return first;
+  }
+
+  /** Checks the parts of an answer that were seen before as well, and records none. */
+  recheck({ type }: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
+    const call = new A2aDecoder(this.#naming).call({ message: { metadata: { type } } });
+    return this.check(call.answer(event), parties, false);
+  }
+
+  #checkOf(part: WireMessage, parties: Parties): Checkpoint {
+    const route = routeOf(part, parties);
+    const key = [part.kind, route.from, route.to, route.type].join('\0');
+    let check = this.#checks.get(key);
+    if (check) return check;
+    const side = (part.kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
+    check = wireCheckpoint(route, this.#expected.get(route.type), side, this.#options);
+    this.#checks.set(key, check);
+    return check;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Command } from '@langchain/langgraph';
+import { schemaMessage } from '../../contract/schema-message.ts';
+import type { Message } from '../../contract/types.ts';
+import { InputError } from '../../finding/input-error.ts';
+import type { GuardOptions } from '../../guard/guard.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { asObject } from '../../wire/fields.ts';
+import { Recent } from '../../wire/recent.ts';
+import { type Checkpoint, memoryCheckpoint } from '../checkpoint.ts';
+import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
+import { type Admits, screen, screenAll, screenCommand } from './handovers.ts';
+
+export interface GraphGuardOptions extends GuardOptions {
+  /** Each describes what the node that it names is handed: a Command's update, or a Send's arguments. */
+  contracts?: Contracts;
+}
+
+interface Runnable {
+  invoke(...args: unknown[]): Promise<unknown>;
+}
+
+/** What is used of a StateGraph. */
+interface Builder {
+  channels?: object;
+  nodes: Record<string, { runnable: Runnable; input?: object }>;
+  branches: Record<string, Record<string, { path: Runnable }>>;
+  compile(...args: unknown[]): unknown;
+}
+
+const mapValues = <Value>(
+  record: Record<string, Value>,
+  change: (value: Value, key: string) => Value,
+): Record<string, Value> =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+
+/** LangGraph checks the values of the keys that it knows, and loses the other keys in silence. */
+const namesOf = memoized((channels: object): Message => {
+  const properties = mapValues(channels as Record<string, unknown>, () => true);
+  return schemaMessage('', { schema: { properties } });
+});
+
+/** A proxy, because LangGraph tells a subgraph from a function by its other members. */
+function intercepted(
+  runnable: Runnable,
+  after: (output: Promise<unknown>) => Promise<unknown>,
+): Runnable {
+  const invoke: Runnable['invoke'] = (...args) => after(runnable.invoke(...args));
+  return new Proxy(runnable, {
+    get: (target, key): unknown => (key === 'invoke' ? invoke : Reflect.get(target, key)),
+  });
+}
+
+async function screenNode(running: Promise<unknown>, admits: Admits): Promise<unknown> {
+  const output = await running.catch(async (error: unknown) => {
+    // This is how a subgraph hands its parent a command.
+    const thrown = asObject(error);
+    if (thrown.name === 'ParentCommand') {
+      thrown.command = await screenCommand(thrown.command as Command, admits);
+    }
+    throw error;
+  });
+  return screen(output, admits);
+}
+
+function guardedParts(
+  { nodes, branches, channels = {} }: Builder,
+  options: GraphGuardOptions,
+): Pick<Builder, 'nodes' | 'branches'> {
+  const contracts = new ContractsByName(options.contracts);
+  contracts.requireUse('guardGraph', Object.keys(nodes));
+
+  function admitting(from: string): Admits {
+    const checks = new Recent<string, Checkpoint>();
+    return async (to, kind, body) => {
+      let check = checks.get(kind + to);
+      if (!check) {
+        const contract = contracts.get(to);
+        const expected =
+          contract?.message ?? namesOf((kind === 'Send' && nodes[to]?.input) || channels);
+        const route = { from, to, type: contract?.type ?? to };
+        check = memoryCheckpoint(route, expected, 'sender', options);
+        checks.set(kind + to, check);
+      }
+      const stop = await check(body);
+      if (stop && options.mode !== 'drop') throw stop;
+      // Nobody else is told of what is dropped here.
+      if (stop && !options.onViolation) process.emitWarning(stop);
+      return !stop;
+    };
+  }
+
+  return {
+    nodes: mapValues(nodes, (node, name) => {
+      const admits = admitting(name);
+      return {
+        ...node,
+        runnable: intercepted(node.runnable, (output) => screenNode(output, admits)),
+      };
+    }),
+    branches: mapValues(branches, (edges, name) => {
+      const admits = admitting(name);
+      return mapValues(edges, (edge) => {
+        const path = intercepted(edge.path, async (output) =>
+          screenAll([await output].flat(), admits),
+        );
+        return Object.create(edge, { path: { value: path } }) as typeof edge;
+      });
+    }),
+  };
+}
+
+/** Checks and records the Commands and Sends of the graph that is compiled from this one. */
+export function guardGraph<Graph extends { compile(...args: never[]): unknown }>(
+  graph: Graph,
+  options: GraphGuardOptions = {},
+): Graph {
+  checkOptions('guardGraph', options, []);
+  if (typeof graph.compile !== 'function') {
+    throw new InputError(
+      'guardGraph needs a graph that is not yet compiled: guardGraph(graph).compile().',
+    );
+  }
+  const builder = graph as unknown as Builder;
+  const compile = builder.compile.bind(builder);
+  builder.compile = (...args) => {
+    const { nodes, branches } = builder;
+    // Only for the moment, so that compiling twice does not guard twice.
+    Object.assign(builder, guardedParts(builder, options));
+    try {
+      return compile(...args);
+    } finally {
+      Object.assign(builder, { nodes, branches });
+    }
+  };
+  return graph;
+}

@@ -1,0 +1,50 @@
+import type { Agent, AgentOutputType } from '@openai/agents';
+import { isObject } from '../../finding/json.ts';
+import { asObject } from '../../wire/fields.ts';
+import type { AgentChecks, Subject } from './agent-checks.ts';
+import { GUARDRAIL } from './guard-tool.ts';
+
+export const outputName = (agent: Agent): string => `${agent.name}.output`;
+
+function subjectOf(agent: Agent): Subject {
+  const type: AgentOutputType = agent.outputType;
+  const isLibrary = '~standard' in Object(type);
+  const { schema, strict } = asObject(type);
+  return {
+    name: outputName(agent),
+    schema: isLibrary ? type : schema,
+    isStrict: isLibrary || strict === true,
+  };
+}
+
+/**
+ * The SDK parses an output several times, and redacts what is thrown meanwhile. So the parser only
+ * keeps the text, and an output guardrail, which runs once, judges it.
+ */
+export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
+  // A clone comes with the guardrail of its original.
+  agent.outputGuardrails = agent.outputGuardrails.filter(({ name }) => name !== GUARDRAIL);
+  if (agent.outputType === 'text') return;
+  const texts = new WeakMap<object, string>();
+  const processFinalOutput = agent.processFinalOutput.bind(agent);
+
+  agent.processFinalOutput = (text) => {
+    try {
+      const output: unknown = processFinalOutput(text);
+      if (isObject(output)) texts.set(output, text);
+      return output as string;
+    } catch (error) {
+      // No guardrail will run, and the SDK's error names no field.
+      void checks().output(subjectOf(agent), 'report')(text);
+      throw error;
+    }
+  };
+  agent.outputGuardrails.push({
+    name: GUARDRAIL,
+    async execute({ agentOutput }: { agentOutput: unknown }) {
+      const text = texts.get(agentOutput as object) ?? JSON.stringify(agentOutput);
+      const stop = await checks().output(subjectOf(agent))(text);
+      return { tripwireTriggered: stop !== undefined, outputInfo: stop };
+    },
+  });
+}

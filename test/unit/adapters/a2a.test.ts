@@ -1,0 +1,203 @@
+import {
+  AgentCard,
+  Message,
+  SendMessageRequest,
+  Task,
+  TaskArtifactUpdateEvent,
+  TaskState,
+  TaskStatusUpdateEvent,
+} from '@a2a-js/sdk';
+import { ClientFactory, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
+import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
+import { jsonRpcHandler, UserBuilder } from '@a2a-js/sdk/server/express';
+import express from 'express';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { chainOf, guardExecutor, guardInterceptor, withChain } from '../../../src/entries/a2a.ts';
+import { contract, createHarness } from '../../../src/entries/index.ts';
+import { serve } from '../../support/recording.ts';
+import { FIX, MISSPELT, Price, quote, recording, Request } from './support.ts';
+
+const contracts = [quote];
+
+/** Answers with a task whose artifact gets one part for each price. */
+const pricing = (prices = [1], state = 'TASK_STATE_COMPLETED') => ({
+  execute: vi.fn(async ({ taskId, contextId, userMessage }, bus) => {
+    const ids = { taskId, contextId };
+    const task = Task.fromJSON({ id: taskId, contextId, status: { state: 'TASK_STATE_WORKING' } });
+    bus.publish(AgentEvent.task({ ...task, history: [userMessage] }));
+    for (const [index, price] of prices.entries()) {
+      const artifact = { artifactId: 'prices', parts: [{ data: { price } }] };
+      bus.publish(
+        AgentEvent.artifactUpdate(
+          TaskArtifactUpdateEvent.fromJSON({ ...ids, artifact, append: index > 0 }),
+        ),
+      );
+    }
+    bus.publish(
+      AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ ...ids, status: { state } })),
+    );
+    bus.finished();
+  }),
+  async cancelTask() {},
+});
+
+const asking = (data, more = {}) =>
+  SendMessageRequest.fromJSON({
+    message: {
+      messageId: crypto.randomUUID(),
+      role: 'ROLE_USER',
+      parts: [{ text: 'Price?' }, { data }],
+      ...more,
+    },
+  });
+
+async function all(stream) {
+  const events = [];
+  for await (const { payload } of stream) events.push(payload.value);
+  return events;
+}
+
+const outcome = ({ status }) => [
+  TaskState[status.state].slice('TASK_STATE_'.length),
+  status.message?.parts[0].content.value,
+];
+const stopped = (state, fix = FIX) => [state, expect.stringContaining(fix)];
+
+describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
+  async function connect(executor, options?) {
+    const app = express();
+    const { url } = await serve(app);
+    const card = AgentCard.fromJSON({
+      name: 'billing',
+      capabilities: { streaming: true },
+      supportedInterfaces: [{ protocolBinding: 'JSONRPC', protocolVersion, url }],
+    });
+    const legacyCompat = { enabled: true };
+    const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), executor);
+    app.use(
+      jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication, legacyCompat }),
+    );
+    const client = await new ClientFactory({
+      transports: [new JsonRpcTransportFactory({ legacyCompat })],
+      clientConfig: { interceptors: options ? [guardInterceptor(options)] : [] },
+    }).createFromAgentCard(card);
+    expect(client.protocolVersion).toBe(protocolVersion);
+    return client;
+  }
+
+  test('a renamed field that the SDK lets through is stopped at either end', async () => {
+    const executor = pricing();
+    await (await connect(executor)).sendMessage(asking(MISSPELT));
+    expect(executor.execute).toHaveBeenCalledOnce();
+
+    const throwing = await connect(executor, { contracts });
+    await expect(throwing.sendMessage(asking(MISSPELT))).rejects.toThrow(FIX);
+    await expect(all(throwing.sendMessageStream(asking(MISSPELT)))).rejects.toThrow(FIX);
+    for (const client of [
+      await connect(executor, { contracts, mode: 'drop' }),
+      await connect(guardExecutor(executor, { contracts })),
+    ]) {
+      expect(outcome(await client.sendMessage(asking(MISSPELT)))).toEqual(stopped('REJECTED'));
+      const events = await all(client.sendMessageStream(asking(MISSPELT)));
+      expect(outcome(events.at(-1))).toEqual(stopped('REJECTED'));
+    }
+    expect(executor.execute).toHaveBeenCalledOnce();
+  });
+
+  test.for([
+    ['at once', quote],
+    ['later', contract('quote', { request: Request, response: Price.refine(async () => true) })],
+  ])('a bad artifact fails the task, by a contract that answers %s', async ([, given]) => {
+    const client = await connect(guardExecutor(pricing([1, '2', 3]), { contracts: [given] }));
+    const task = await client.sendMessage(asking({ sku: 'a' }));
+    expect(outcome(task)).toEqual(stopped('FAILED', 'without quotes'));
+    expect(task.artifacts[0].parts).toHaveLength(1);
+    const events = await all(client.sendMessageStream(asking({ sku: 'a' })));
+    expect(events).toHaveLength(3);
+    expect(outcome(events[2])).toEqual(stopped('FAILED', 'without quotes'));
+  });
+
+  test('a client is refused a bad artifact, however often it asks', async () => {
+    const client = await connect(pricing([1, '2']), { contracts, mode: 'drop' });
+    const events = await all(client.sendMessageStream(asking({ sku: 'a' })));
+    expect(events).toHaveLength(3);
+    expect(outcome(events[2])).toEqual(stopped('FAILED', 'without quotes'));
+    expect(outcome(await client.getTask({ id: events[0].id }))).toEqual(
+      stopped('FAILED', 'without quotes'),
+    );
+    const throwing = await connect(pricing(['2']), { contracts });
+    await expect(throwing.sendMessage(asking({ sku: 'a' }))).rejects.toThrow('without quotes');
+  });
+
+  test('a task that waits for input stays open for the corrected message', async () => {
+    const executor = pricing([], 'TASK_STATE_INPUT_REQUIRED');
+    const client = await connect(guardExecutor(executor, { contracts }));
+    const { id: taskId } = await client.sendMessage(asking({ sku: 'a' }));
+    expect(outcome(await client.sendMessage(asking(MISSPELT, { taskId })))).toEqual(
+      stopped('INPUT_REQUIRED'),
+    );
+    await client.sendMessage(asking({ sku: 'b' }, { taskId }));
+    expect(executor.execute).toHaveBeenCalledTimes(2);
+  });
+
+  test('both ends record each part once, and the recording replays', async () => {
+    const { recorder, lines, replayed } = recording();
+    const options = { client: 'shop', contracts, recorder, mode: 'report', onViolation() {} };
+    const executor = guardExecutor(pricing([1, '2']), { ...options, server: 'billing' });
+    const client = await connect(executor, options);
+    await client.getTask({ id: (await client.sendMessage(asking({ sku: 'a' }))).id });
+    const [{ id }] = await all(client.sendMessageStream(asking({ sku: 'a' })));
+    await client.getTask({ id });
+
+    const sides = (await lines()).map(({ side }) => side);
+    expect(sides.filter((side) => side === 'sender')).toHaveLength(6);
+    expect(sides).toHaveLength(12);
+    expect(await replayed()).toEqual({
+      messages: 6,
+      unmatched: 0,
+      groups: ['/price number-as-string'],
+    });
+  });
+
+  test('a part goes to the contract that it names, or else to the nearest', async () => {
+    const lax = contract('stock', z.object({ sku: z.string() }));
+    const refund = contract('refund', z.object({ orderId: z.string() }));
+    const client = await connect(pricing([]), { contracts: [lax, quote, refund] });
+    await expect(client.sendMessage(asking(MISSPELT))).rejects.toThrow(FIX);
+    await client.sendMessage(asking({ orderId: 'o' }));
+    const named = asking({ sku: 'a' }, { metadata: { skillId: 'refund' } });
+    await expect(client.sendMessage(named)).rejects.toThrow('orderId');
+  });
+
+  test('agents that call each other in a circle are stopped by the harness', async () => {
+    const refusals = [];
+    const harness = createHarness('echo', {
+      limits: { maxChain: 3 },
+      onRefusal: ({ findings }) => refusals.push(findings[0].code),
+      tools: [
+        {
+          tool: contract('quote', Request),
+          peer: 'echo',
+          run: (data, { chain }) => client.sendMessage(withChain(asking(data), chain)),
+        },
+      ],
+    });
+    const execute = vi.fn(async (context, bus) => {
+      await harness.call('quote', { sku: 'a' }, { chain: chainOf(context) });
+      const reply = { messageId: 'r', role: 'ROLE_AGENT', parts: [{ text: 'Done.' }] };
+      bus.publish(AgentEvent.message(Message.fromJSON(reply)));
+    });
+    const client = await connect(guardExecutor({ execute }, { contracts }));
+    await client.sendMessage(asking({ sku: 'a' }));
+    expect(execute).toHaveBeenCalledTimes(4);
+    expect(refusals).toEqual(['chain-too-long']);
+  });
+});
+
+test('wrong settings are refused at once', () => {
+  expect(() => guardInterceptor({ contract: quote })).toThrow('contracts');
+  expect(() => guardExecutor(pricing(), { contracts, type: 'qoute' })).toThrow(
+    'no contract of the type qoute',
+  );
+});

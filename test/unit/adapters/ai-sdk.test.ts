@@ -1,0 +1,150 @@
+import { generateText, jsonSchema, stepCountIs, streamText, tool, zodSchema } from 'ai';
+import { convertArrayToReadableStream, MockLanguageModelV4 } from 'ai/test';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
+import { guardTools } from '../../../src/entries/ai-sdk.ts';
+import { FIX, MISSPELT, Price, quote, recording, Request } from './support.ts';
+
+const usage = { inputTokens: {}, outputTokens: {} };
+
+/** Calls the tool `quote` with each input in turn, and then stops. */
+function modelCalling(inputs) {
+  let step = 0;
+  function next() {
+    const input = JSON.stringify(inputs[step++]);
+    const content = input
+      ? [{ type: 'tool-call', toolCallId: `c${step}`, toolName: 'quote', input }]
+      : [];
+    return {
+      content,
+      finishReason: { unified: input ? 'tool-calls' : 'stop' },
+      usage,
+      warnings: [],
+    };
+  }
+  return new MockLanguageModelV4({
+    doGenerate: async () => next(),
+    doStream: async () => {
+      const { content, finishReason } = next();
+      return {
+        stream: convertArrayToReadableStream([...content, { type: 'finish', finishReason, usage }]),
+      };
+    },
+  });
+}
+
+const toolsWith = (execute, more = {}) => ({
+  quote: tool({ inputSchema: Request, execute, ...more }),
+});
+
+describe.for(['generateText', 'streamText'])('%s', (method) => {
+  /** Gives the model's last request. */
+  async function run(tools, ...inputs) {
+    const model = modelCalling(inputs);
+    const settings = { model, tools, prompt: 'Quote.', stopWhen: stepCountIs(5) };
+    await (method === 'generateText' ? generateText(settings) : streamText(settings).steps);
+    return [...model.doGenerateCalls, ...model.doStreamCalls].at(-1);
+  }
+  const told = async (tools, ...inputs) => JSON.stringify((await run(tools, ...inputs)).prompt);
+
+  test.for([
+    ['Zod', Request],
+    ['Zod 3', z3.object({ sku: z3.string(), dryRun: z3.boolean().optional() })],
+    ['zodSchema()', zodSchema(Request)],
+    ['JSON Schema', jsonSchema({ type: 'object', properties: { sku: {}, dryRun: {} } })],
+  ])(
+    'a renamed field that %s lets through is caught, and the model corrects it',
+    async ([, inputSchema]) => {
+      const execute = vi.fn(() => ({ price: 1 }));
+      const tools = toolsWith(execute, { inputSchema });
+      const unguarded = await run(tools, MISSPELT);
+      expect(execute).toHaveBeenCalledOnce();
+
+      execute.mockClear();
+      const guarded = await run(guardTools(tools), MISSPELT, { sku: 'a', dryRun: true, note: 1 });
+      expect(JSON.stringify(guarded.prompt)).toContain(FIX);
+      expect(execute.mock.calls).toMatchObject([[{ dryRun: true }, {}]]);
+      expect(guarded.tools).toEqual(unguarded.tools);
+    },
+  );
+
+  test('the recording holds each call once, as it was written, and replays', async () => {
+    const { recorder, lines, replayed } = recording();
+    const tools = guardTools(
+      toolsWith(() => ({ price: 1 })),
+      { agent: 'billing', recorder },
+    );
+    await run(tools, MISSPELT, { sku: 'a', note: 1 });
+    expect(await lines()).toMatchObject([
+      { from: 'model', to: 'billing', type: 'quote', body: MISSPELT },
+      { body: { sku: 'a', note: 1 }, callId: 'c2' },
+      { from: 'billing', to: 'model', type: 'quote.result', body: { price: 1 }, callId: 'c2' },
+    ]);
+    expect(await replayed()).toEqual({
+      messages: 3,
+      unmatched: 0,
+      groups: ['/dry_run lookalike-field'],
+    });
+  });
+
+  test('a result is held to the outputSchema or the contract, and a stream by its last value', async () => {
+    const bad = () => ({ price: '1' });
+    async function* progress() {
+      yield { status: 'working' };
+      yield { price: 7 };
+    }
+    const options = { contracts: [quote] };
+    const call = { sku: 'a' };
+    expect(await told(guardTools(toolsWith(bad, { outputSchema: Price })), call)).toContain(
+      'without quotes',
+    );
+    expect(await told(guardTools(toolsWith(bad), options), call)).toContain('quote ran, but');
+    expect(await told(guardTools(toolsWith(progress), options), call)).toContain('"price":7');
+    const endsBadly = async function* () {
+      yield bad();
+    };
+    expect(await told(guardTools(toolsWith(endsBadly), options), call)).toContain('without quotes');
+  });
+
+  test('the tool still gets what its own schema parses, and may return dates', async () => {
+    const execute = vi.fn(() => ({ at: new Date(0) }));
+    const inputSchema = z.object({ count: z.coerce.number(), unit: z.string().default('kg') });
+    const tools = toolsWith(execute, { inputSchema, outputSchema: z.object({ at: z.date() }) });
+    expect(await told(guardTools(tools), { count: '2' })).toContain('1970-01-01');
+    expect(execute.mock.calls[0][0]).toEqual({ count: 2, unit: 'kg' });
+  });
+
+  test('report lets the call through', async () => {
+    const [execute, onViolation] = [vi.fn(), vi.fn()];
+    await run(guardTools(toolsWith(execute), { mode: 'report', onViolation }), MISSPELT);
+    expect(execute).toHaveBeenCalledOnce();
+    expect(onViolation).toHaveBeenCalledOnce();
+  });
+});
+
+test('a call that waits for approval is recorded once', async () => {
+  const { recorder, routes } = recording();
+  const tools = guardTools(
+    toolsWith(() => ({ price: 1 }), { needsApproval: true }),
+    { recorder },
+  );
+  const model = modelCalling([{ sku: 'a' }]);
+  const asked = await generateText({ model, tools, prompt: 'Quote.' });
+  const { approvalId } = asked.content.find(({ type }) => type === 'tool-approval-request');
+  const approval = { type: 'tool-approval-response', approvalId, approved: true };
+  const messages = [...asked.responseMessages, { role: 'tool', content: [approval] }];
+  await generateText({ model, tools, messages });
+  expect((await routes()).map(([, , type]) => type)).toEqual(['quote', 'quote.result']);
+});
+
+test('wrong settings are refused at once', () => {
+  const tools = toolsWith(() => {});
+  expect(() => guardTools(tools, { contract: quote })).toThrow('contracts');
+  expect(() => guardTools(tools, { mode: 'warn' })).toThrow('mode is warn');
+  expect(() => guardTools(tools, { contracts: [Request] })).toThrow('contract()');
+  expect(() => guardTools(tools, { contracts: { qoute: quote } })).toThrow('nothing named qoute');
+  expect(() => guardTools({ other: tools.quote }, { contracts: [quote] })).toThrow(
+    'nothing named quote',
+  );
+});

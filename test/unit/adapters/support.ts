@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { contract, createRecorder } from '../../../src/entries/index.ts';
+import { replay } from '../../../src/replay/replay.ts';
+import { folderWith } from '../../support/folder.ts';
+import { QUOTE_SCHEMAS, recorded, recordedRoutes } from '../../support/recording.ts';
+
+export const Request = z.object({ sku: z.string(), dryRun: z.boolean().optional() });
+export const Price = z.object({ price: z.number() });
+export const quote = contract('quote', { request: Request, response: Price });
+
+export const MISSPELT = { sku: 'a', dry_run: true };
+export const FIX = 'Rename it to dryRun.';
+
+/** A real recorder, and what it wrote, replayed against the schemas that `billing` publishes. */
+export function recording() {
+  const cwd = folderWith({ ...QUOTE_SCHEMAS, 'pacts/.keep': '' });
+  const dir = join(cwd, 'traffic');
+  const recorder = createRecorder({ dir });
+  return {
+    recorder,
+    lines: () => recorder.close().then(() => recorded(dir)),
+    routes: () => recorder.close().then(() => recordedRoutes(dir)),
+    replayed: async () => {
+      await recorder.close();
+      const folders = { pacts: join(cwd, 'pacts'), schemas: join(cwd, 'schemas') };
+      const { messages, unmatched, groups } = await replay(dir, folders);
+      return { messages, unmatched, groups: groups.map(({ path, code }) => `${path} ${code}`) };
+    },
+  };
+}
