@@ -18,6 +18,8 @@ export interface RecordedMessage extends Route {
   /** Who recorded it, or nothing. */
   side: string;
   redacted: string[];
+  /** The same on a call and on its result. */
+  callId?: string | undefined;
 }
 
 export const OVERLONG: Unreadable = {
@@ -69,7 +71,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
       return { reason: `has a "${key}" longer than the limit of ${MAX_NAME_LENGTH} characters` };
     }
   }
-  const { from, to, type, body, time, side, redacted } = entry as Route & typeof entry;
+  const { from, to, type, body, time, side, redacted, callId } = entry as Route & typeof entry;
   if (body === undefined) return { reason: 'has no "body"' };
   return {
     from,
@@ -77,6 +79,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
     type,
     body,
     time,
+    callId: typeof callId === 'string' ? callId : undefined,
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
     redacted: Array.isArray(redacted) ? redacted.filter((path) => typeof path === 'string') : [],
   };
