@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { printTable, ROOT, scratchFolder, timeNode } from './measure.js';
 
 // Records message interactions as Pact V4, whole process. `node bench/expect.bench.js 100` is a quick look,
-// and `--ours` leaves out Pact JS, which needs over a minute for 1,000.
+// and `--ours` leaves out Pact JS, which needs a long time for 1,000.
 const COUNT = Number(process.argv.find((argument) => /^\d+$/.test(argument)) ?? 1000);
 
 const SHARED = `
@@ -16,14 +16,16 @@ import { contract } from 'agent-pact';
 import { receiver } from 'agent-pact/${entry}';
 import { z } from 'zod';
 ${SHARED}
-const Invoice = z.object({
+const invoiceWith = (fields) => z.object({
   customerId: z.string(),
   amount: z.number(),
   currency: z.string(),
   lines: z.array(z.object({ sku: z.string(), quantity: z.int() })).min(1),
+  ...fields,
 });
-const record = (type, billing = receiver('billing')) =>
-  billing.expects(contract(type, Invoice), { from: 'orchestrator', examples: [example] }, handle);
+const Invoice = invoiceWith();
+const record = (type, schema = Invoice, body = example) =>
+  receiver('billing').expects(contract(type, schema), { from: 'orchestrator', examples: [body] }, handle);
 ${loop}`;
 
 const PACT_JS = `
@@ -69,15 +71,17 @@ function record(code, { file = 'record.js', args = [file] } = {}) {
 }
 
 const runs = {
-  'agent-pact, written one by one': record(
+  'agent-pact, one schema': record(
     ours('testing', 'for (const type of types) await record(type);'),
   ),
-  'agent-pact, saved once': record(
+  'agent-pact, a schema object each': record(
+    ours('testing', 'for (const type of types) await record(type, invoiceWith());'),
+  ),
+  'agent-pact, a different schema each': record(
     ours(
       'testing',
-      `const billing = receiver('billing', { autosave: false });
-      for (const type of types) await record(type, billing);
-      await billing.save();`,
+      `for (const type of types)
+        await record(type, invoiceWith({ [type]: z.string() }), { ...example, [type]: 'a' });`,
     ),
   ),
   'agent-pact, a vitest test each': record(

@@ -1,11 +1,12 @@
 import { InputError } from '../finding/input-error.ts';
-import { dropStale } from '../pact/write/save-pact.ts';
-import { Ledger, receiptId } from './ledger.ts';
-import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { putOff, whileRunning } from '../pact/unwritten.ts';
+import { dropStale } from '../pact/write/save-pact.ts';
+import { Ledger, receiptId, type Recording } from './ledger.ts';
+import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
 
 export interface SavingOptions extends ReceiverOptions {
-  /** False keeps the expectations in memory until `save`. By default each is written when it holds. */
+  /** False keeps the expectations in memory until `save`. By default each is written once it holds. */
   autosave?: boolean;
   /** Names this suite in the pact, so that `dropStale` can tell its interactions from others'. */
   writer?: string;
@@ -19,33 +20,66 @@ export interface SavingReceiver extends Receiver {
   save(options?: { dropStale?: boolean }): Promise<void>;
 }
 
+/** All that the receivers of one name, folder and writer have done in this process. */
+interface Run {
+  ledger: Ledger;
+  hasFailed: boolean;
+  save: () => void;
+}
+
+const runs = new Map<string, Run>();
+
+function runOf(id: string, writer: string): Run {
+  let run = runs.get(id);
+  if (!run) {
+    const ledger = new Ledger(() => writer);
+    runs.set(id, (run = { ledger, hasFailed: false, save: () => ledger.save() }));
+  }
+  return run;
+}
+
 /** States what an agent relies on, under any test runner. */
 export function receiver(name: string, options: SavingOptions = {}): SavingReceiver {
   refuseUnknownOptions('receiver', options, ['pacts', 'autosave', 'writer']);
   const writer = options.writer === undefined ? 'testing' : `testing:${options.writer}`;
-  const ledger = new Ledger(() => writer);
-  let hasFailed = false;
+  const idIn = (folder: string): string => JSON.stringify([folder, name, writer]);
+  const held: Recording[] = [];
+  const heldLedger = new Ledger(() => writer);
+
+  function keep(recording: Recording): void {
+    if (options.autosave === false) {
+      heldLedger.add([recording]);
+      held.push(recording);
+      return;
+    }
+    const run = runOf(idIn(recording.folder), writer);
+    run.ledger.add([recording]);
+    if (!run.ledger.saveSmall()) putOff(run.save);
+  }
+
   const base = createReceiver(name, options, async (recording) => {
     try {
-      ledger.add([await recording]);
+      await whileRunning(recording.then(keep));
     } catch (error) {
-      hasFailed = true;
+      runOf(idIn(await pactFolder(options)), writer).hasFailed = true;
       throw error;
     }
-    if (options.autosave !== false) ledger.save();
   });
   return {
     ...base,
     async save({ dropStale: shouldDrop = false } = {}) {
-      ledger.save();
-      if (!shouldDrop || hasFailed) return;
+      const folder = await pactFolder(options);
+      const run = runOf(idIn(folder), writer);
+      run.ledger.add(held.splice(0));
+      run.save();
+      if (!shouldDrop) return;
       if (options.writer === undefined) {
         throw new InputError(
           "dropStale needs to know whose interactions to drop: receiver(name, { writer: 'my-suite' }).",
         );
       }
-      const folder = await pactFolder(options);
-      const recorded = new Set(ledger.receipts().map(receiptId));
+      if (run.hasFailed) return;
+      const recorded = new Set(run.ledger.receipts().map(receiptId));
       dropStale(
         folder,
         (claimant, { consumer, provider }, key) =>

@@ -6,6 +6,7 @@ import type { Demands } from '../schema/diagnosis/demands.ts';
 import { memoized, typeOf } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
+import { meantSchema } from './meant-schema.ts';
 import { otherValues, type Replacement } from './replacements.ts';
 
 /** One place of a message, with another value or with none. */
@@ -32,8 +33,6 @@ interface Walk {
   varied: Set<Demands>;
   /** How many items of a list have had each of their places replaced. */
   replaced: Map<string, number>;
-  /** The branches that only stand for what a coercion or a fallback lets through. */
-  widened: ReadonlySet<string>;
 }
 
 /** A change is made to one item of a list. These many are tried, since uniqueItems may refuse the first. */
@@ -66,7 +65,6 @@ function inBranch(demands: Demands, real: Json): Json | undefined {
 }
 
 function visitBranch(walk: Walk, demands: Demands, real: Json, place: Place): void {
-  if (demands.parts.some(({ pointer }) => walk.widened.has(pointer))) return;
   const value = inBranch(demands, real);
   const what = 'as another branch of its union';
   if (value === undefined) {
@@ -89,8 +87,9 @@ function visitFields(walk: Walk, demands: Demands, object: JsonObject, parent: P
       group: childPointer(parent.group, declared ? key : '*'),
       isMadeUp: parent.isMadeUp,
       put(value) {
-        const { [key]: _old, ...others } = object;
-        return parent.put(value === undefined ? others : { ...object, [key]: value });
+        const changed = { ...object, [key]: value as Json };
+        if (value === undefined) delete changed[key];
+        return parent.put(changed);
       },
     };
     if (Object.hasOwn(object, key)) {
@@ -156,11 +155,9 @@ function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
 }
 
 /** Every change of one place in a valid message that its schema seems to allow. */
-export function changesOf({ schema, losses = [] }: MessageSchema, example: Json): Change[] {
-  const wider = losses.filter(({ direction }) => direction === 'accepts-more');
-  const widened = new Set(wider.map(({ path }) => `${path}/anyOf/1`));
-  const walk: Walk = { changes: [], varied: new Set(), replaced: new Map(), widened };
-  visit(walk, demandsOf(schema), example, {
+export function changesOf(expected: MessageSchema, example: Json): Change[] {
+  const walk: Walk = { changes: [], varied: new Set(), replaced: new Map() };
+  visit(walk, demandsOf(meantSchema(expected)), example, {
     path: '',
     group: '',
     isMadeUp: false,

@@ -6,6 +6,7 @@ import type { ProviderState } from '../pact/model.ts';
 import { demandsOf } from '../pact/schema-walk.ts';
 import { exampleOf } from '../prove/example.ts';
 import type { JsonSchema } from '../schema/types.ts';
+import { meantSchema } from './meant-schema.ts';
 
 /** A provider state: its name, or its name and parameters. */
 export type State = string | { name: string; params?: Record<string, unknown> };
@@ -48,7 +49,7 @@ export function madeUpExample(schema: JsonSchema): Json {
 
 /** The given examples as they would arrive, or else one that is made from the schema. */
 export function examplesFor(message: Message, given: readonly unknown[] | undefined): Json[] {
-  if (given === undefined) return [madeUpExample(message.accepted(message.current).schema)];
+  if (given === undefined) return [madeUpExample(meantSchema(message.accepted(message.current)))];
   if (!Array.isArray(given) || given.length === 0) {
     throw new InputError(`The examples of ${message.type} must be a list that is not empty.`);
   }

@@ -1,5 +1,6 @@
 import type { Message, MessageContract, Received, Sendable } from '../contract/types.ts';
 import type { JsonObject } from '../finding/json.ts';
+import { objectAt } from '../finding/shape.ts';
 import type { ProviderState } from '../pact/model.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import { examplesFor, overTheWire, requireName, type State, statesOf } from './examples.ts';
@@ -46,7 +47,7 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const route = { from: requireName(options.from, '`from`'), to: receiver, type };
   const examples = examplesFor(message, options.examples);
   const states = statesOf(options.state);
-  const metadata = overTheWire(options.metadata ?? {}, 'The metadata') as JsonObject;
+  const metadata = objectAt(overTheWire(options.metadata ?? {}, 'The metadata'), '`metadata`');
   const trial = { route, message, examples, isMadeUp: !options.examples, options };
   const report = await runTrial(trial, (tried) =>
     // A second parameter with a default, such as a clock or a client, keeps that default.

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { InputError } from '../finding/input-error.ts';
 import {
   demandOf,
@@ -6,7 +7,7 @@ import {
   partsOf,
   withExamples,
 } from '../pact/write/new-interaction.ts';
-import { type Pair, pactSize, savePact } from '../pact/write/save-pact.ts';
+import { type Pair, savePact } from '../pact/write/save-pact.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 
 /** What expectations that held have to add to the pacts in one folder. */
@@ -23,18 +24,20 @@ export interface Receipt extends Pair {
   demand: string;
 }
 
-/** One interaction, under the text of each set of examples that it was given with. */
-interface Given {
-  demand: string;
-  byExamples: Map<string, NewInteraction>;
-}
+/** One interaction, each time that it was given. All ask the same, and their examples may differ. */
+type Given = [NewInteraction, ...NewInteraction[]];
 
 interface Account {
   folder: string;
   pair: Pair;
   given: Map<string, Given>;
   unsaved: Set<string>;
+  /** Its file, once that has been written. */
+  file?: string;
 }
+
+/** Rewriting a larger pact for each expectation would take time that grows with its square. */
+const SMALL_PACT_BYTES = 128 * 1024;
 
 export const receiptId = ({ folder, consumer, provider, key }: Omit<Receipt, 'demand'>): string =>
   JSON.stringify([folder, consumer, provider, key]);
@@ -48,13 +51,18 @@ export function disagreement({ consumer, provider }: Pair, key: string, who: str
 const examplesText = (interaction: NewInteraction): string =>
   canonicalJson(partsOf(interaction).map(({ examples }) => examples));
 
-function merged({ byExamples }: Given): NewInteraction {
+function merged(given: Given): NewInteraction {
+  if (given.length === 1) return given[0];
   // Concurrent tests finish in any order.
+  const byExamples = new Map(given.map((each) => [examplesText(each), each]));
   const sorted = [...byExamples.keys()].toSorted().flatMap((text) => byExamples.get(text) ?? []);
   return withExamples(sorted[0] as NewInteraction, (_, index) =>
     sorted.flatMap((each) => partsOf(each)[index]?.examples ?? []),
   );
 }
+
+const sizeOf = (file: string): number | undefined =>
+  statSync(file, { throwIfNoEntry: false })?.size;
 
 /** All that one writer has recorded in this run. */
 export class Ledger {
@@ -67,52 +75,65 @@ export class Ledger {
 
   /** Throws, and adds nothing, if an interaction contradicts one that is here. */
   add(recordings: readonly Recording[]): void {
-    const demands = new Map<string, string>();
+    const firsts = new Map<string, NewInteraction>();
     const entries = recordings.flatMap(({ folder, consumer, interactions }) =>
       interactions.map((interaction) => {
         const account = this.#account(folder, { consumer, provider: interaction.provider });
-        const [key, demand] = [keyOf(interaction), demandOf(interaction)];
+        const key = keyOf(interaction);
         const id = receiptId({ folder, ...account.pair, key });
-        if ((demands.get(id) ?? account.given.get(key)?.demand ?? demand) !== demand) {
+        const first = firsts.get(id) ?? account.given.get(key)?.[0] ?? interaction;
+        if (first !== interaction && demandOf(first) !== demandOf(interaction)) {
           throw disagreement(account.pair, key, 'Two expectations');
         }
-        demands.set(id, demand);
-        return { account, key, demand, interaction };
+        firsts.set(id, first);
+        return { account, key, interaction };
       }),
     );
-    for (const { account, key, demand, interaction } of entries) {
-      const given = account.given.get(key) ?? { demand, byExamples: new Map() };
-      given.byExamples.set(examplesText(interaction), interaction);
-      account.given.set(key, given);
+    for (const { account, key, interaction } of entries) {
+      const given = account.given.get(key);
+      if (given) given.push(interaction);
+      else account.given.set(key, [interaction]);
       account.unsaved.add(key);
     }
   }
 
-  /** Writes what is new, to each pact whose file is no larger than `maxBytes`. */
-  save(maxBytes = Infinity): void {
-    for (const { folder, pair, given, unsaved } of this.#accounts.values()) {
-      if (unsaved.size === 0 || (maxBytes < Infinity && pactSize(folder, pair) > maxBytes))
-        continue;
-      const interactions = [...unsaved].map((key) => merged(given.get(key) as Given));
-      unsaved.clear();
-      savePact(folder, pair, this.#writerFor(folder), interactions);
+  /** Writes what is new. */
+  save(): void {
+    for (const account of this.#accounts.values()) this.#write(account);
+  }
+
+  /** Writes what is new to each pact that is small or not yet written. Says whether that was all. */
+  saveSmall(): boolean {
+    let isAll = true;
+    for (const account of this.#accounts.values()) {
+      if (account.unsaved.size === 0) continue;
+      if (account.file && (sizeOf(account.file) ?? 0) > SMALL_PACT_BYTES) isAll = false;
+      else this.#write(account);
     }
+    return isAll;
   }
 
   receipts(): Receipt[] {
     return [...this.#accounts.values()].flatMap(({ folder, pair, given }) =>
-      [...given].map(([key, { demand }]) => ({ folder, ...pair, key, demand })),
+      [...given].map(([key, [first]]) => ({ folder, ...pair, key, demand: demandOf(first) })),
     );
+  }
+
+  #write(account: Account): void {
+    const { folder, pair, given, unsaved } = account;
+    if (unsaved.size === 0) return;
+    const interactions = [...unsaved].map((key) => merged(given.get(key) as Given));
+    unsaved.clear();
+    account.file = savePact(folder, pair, this.#writerFor(folder), interactions);
   }
 
   #account(folder: string, pair: Pair): Account {
     const id = receiptId({ folder, ...pair, key: '' });
-    const account = this.#accounts.get(id) ?? {
-      folder,
-      pair,
-      given: new Map(),
-      unsaved: new Set(),
-    };
+    const known = this.#accounts.get(id);
+    // Whoever deletes a pact wants to start it afresh.
+    const isGone = known?.file && known.unsaved.size === 0 && sizeOf(known.file) === undefined;
+    if (known && !isGone) return known;
+    const account: Account = { folder, pair, given: new Map(), unsaved: new Set() };
     this.#accounts.set(id, account);
     return account;
   }

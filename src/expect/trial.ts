@@ -4,6 +4,7 @@ import { count, formatFindings } from '../finding/format.ts';
 import { messageOf } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
 import { matchesPointer } from '../finding/pointer.ts';
+import { listAt } from '../finding/shape.ts';
 import { ExpectationError } from './expectation-error.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 
@@ -53,10 +54,15 @@ export interface Failure {
   error: unknown;
 }
 
-function isSkipped(variant: Variant, skip: TrialOptions['skip'] = []): boolean {
+/** A handler may change what it is given. */
+const copyOf = ({ body }: Variant): unknown => JSON.parse(JSON.stringify(body));
+
+function isSkipped(variant: Variant, skip: TrialOptions['skip']): boolean {
+  if (skip === undefined) return false;
   if (typeof skip === 'function') return skip(variant);
   const places = variant.path.split('/').map((_, end, keys) => keys.slice(0, end + 1).join('/'));
-  return skip.some((pattern) => places.some((place) => matchesPointer(pattern, place)));
+  const patterns = listAt(skip, '`skip`, unless it is a function,') as string[];
+  return patterns.some((pattern) => places.some((place) => matchesPointer(pattern, place)));
 }
 
 function findingOf({ variant, error }: Failure): Finding {
@@ -94,7 +100,7 @@ export async function exampleCases<Received>({
 }: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
   const cases: Case<Received>[] = [];
   for (const variant of examples.map(exampleVariant)) {
-    const parsed = await message.receive(structuredClone(variant.body), {
+    const parsed = await message.receive(copyOf(variant), {
       reader: route.to,
       values: true,
     });
@@ -118,13 +124,10 @@ async function* variantCases<Received, Result>(
   if (options.variants === false) return;
   for (const variant of variantsOf(message, examples, untried)) {
     if (isSkipped(variant, options.skip)) continue;
-    const parsed = await message.receive(structuredClone(variant.body));
+    const parsed = await message.receive(copyOf(variant));
     if (parsed.ok) {
       yield { variant, message: parsed.value };
-    } else if (
-      message.versions.length > 0 &&
-      (await message.send(structuredClone(variant.body))).ok
-    ) {
+    } else if (message.versions.length > 0 && (await message.send(copyOf(variant))).ok) {
       failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
     } else {
       untried.push(variant.name);

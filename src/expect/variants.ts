@@ -1,7 +1,6 @@
 import type { Message } from '../contract/types.ts';
 import type { Json } from '../finding/json.ts';
 import { demandsOf } from '../pact/schema-walk.ts';
-import { canonicalJson } from '../schema/canonical.ts';
 import { type Change, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
@@ -47,7 +46,7 @@ export function* variantsOf(
   untried: string[],
 ): Generator<Variant> {
   const demands = demandsOf(message.accepted().schema);
-  const bodies = new Set(examples.map((example) => canonicalJson(example)));
+  const bodies = new Set(examples.map((example) => JSON.stringify(example)));
   const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
   for (const example of examples.map(exampleVariant)) {
     const made = new Set<string>();
@@ -63,7 +62,7 @@ export function* variantsOf(
       const version = message.versionOf(variant.body);
       // A real example of a version is better than one that is made up.
       if (version !== message.versionOf(example.body) && shownVersions.has(version)) continue;
-      const text = canonicalJson(variant.body);
+      const text = JSON.stringify(variant.body);
       if (!bodies.has(text) && !demands.accepts(variant.body)) continue;
       made.add(key);
       if (bodies.has(text)) continue;

@@ -4,6 +4,7 @@ import { fileError, readJson } from '../files/read-document.ts';
 import { within } from '../finding/input-error.ts';
 import type { Pact } from './model.ts';
 import { parsePact } from './parse-pact.ts';
+import { writeUnwritten } from './unwritten.ts';
 
 export interface ReadOptions {
   /** A path that does not exist holds nothing. By default it is an InputError. */
@@ -12,6 +13,7 @@ export interface ReadOptions {
 
 /** The names in a folder, sorted, without hidden ones. Undefined when `path` is a file. */
 export function namesIn(path: string, { optional }: ReadOptions = {}): string[] | undefined {
+  writeUnwritten();
   try {
     if (!statSync(path).isDirectory()) return undefined;
     return readdirSync(path)

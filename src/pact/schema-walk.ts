@@ -1,20 +1,16 @@
+import { byContent } from '../schema/by-content.ts';
 import { Demands } from '../schema/diagnosis/demands.ts';
+import { memoized } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
-import type { JsonSchema, SchemaNode } from '../schema/types.ts';
+import type { JsonSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
 
-const MAX_REMEMBERED = 64;
-const remembered = new Map<string, Demands>();
+const demandsByText = byContent((schema: JsonSchema) => Demands.NONE.and(resolveSchema(schema)));
+const demandsByIdentity = memoized<SchemaObject, Demands>(demandsByText);
 
 /** What a schema asks of a whole message. Equal schemas share what has been worked out about them. */
 export function demandsOf(schema: JsonSchema): Demands {
-  const text = JSON.stringify(schema);
-  let demands = remembered.get(text);
-  if (!demands) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    remembered.set(text, (demands = Demands.NONE.and(resolveSchema(schema))));
-  }
-  return demands;
+  return typeof schema === 'boolean' ? demandsByText(schema) : demandsByIdentity(schema);
 }
 
 /**

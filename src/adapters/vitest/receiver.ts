@@ -14,9 +14,6 @@ import { memoized } from '../../schema/nodes.ts';
 import { SHARED_KEY, writerOf } from './file-outcome.ts';
 import { noteInJournal } from './run-journal.ts';
 
-/** A pact up to this size is written after each test, and a larger one once for each test file. */
-const SMALL_PACT_BYTES = 64 * 1024;
-
 /** The expectations of one test, or those of a file that belong to no one test. */
 interface Batch {
   recordings: Recording[];
@@ -86,7 +83,7 @@ function batchOf(test: RunnerTestCase): Batch {
     if (test.result?.state !== 'pass' || test.fails) return;
     refuseUnawaited(batch);
     ledger.add(batch.recordings);
-    ledger.save(SMALL_PACT_BYTES);
+    ledger.saveSmall();
   });
   return batch;
 }

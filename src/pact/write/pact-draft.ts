@@ -120,10 +120,14 @@ export class PactDraft {
       examples.map((example) => `${part}${digestOf(example)}`),
     );
     // The other writers' examples may not meet a new schema. They bring them again when they run.
-    const isAgreed = old?.own && demandOf(old.own) === demandOf(interaction);
-    const others = [...(old?.claims ?? [])].map(([name, its]) => [name, isAgreed ? its : []]);
+    const shared = [...(old?.claims ?? [])].filter(([name]) => name !== writer);
+    const isAgreed = shared.length > 0 && old?.own && demandOf(old.own) === demandOf(interaction);
+    const others = shared.map(([name, its]) => [name, isAgreed ? its : []]);
     const claims: Claims = new Map([...others, [writer, digests]] as [string, string[]][]);
-    const entry = ownEntry(interaction, claims, isAgreed ? old.own : undefined);
+    const isAlone = claims.size === 1 && new Set(digests).size === digests.length;
+    const entry = isAlone
+      ? entryOf(key, toV4(interaction), claims, interaction)
+      : ownEntry(interaction, claims, isAgreed ? old?.own : undefined);
     this.#entries.splice(index, old ? 1 : 0, entry);
     return !old?.bytes.equals(entry.bytes) || !old.claimBytes.equals(entry.claimBytes);
   }

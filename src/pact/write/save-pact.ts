@@ -41,11 +41,6 @@ function keep(file: string, draft: PactDraft, isChanged: boolean): void {
 const stemOf = (folder: string, { consumer, provider }: Pair): string =>
   join(folder, `${toFileName(consumer)}-${toFileName(provider)}`);
 
-/** The size in bytes of the file under a pair's usual name. */
-export function pactSize(folder: string, pair: Pair): number {
-  return statSync(`${stemOf(folder, pair)}.json`, { throwIfNoEntry: false })?.size ?? 0;
-}
-
 /**
  * Merges what `writer` expects into the pact of a pair, and gives its file. That is
  * `<consumer>-<provider>.json`, or has a digest too if another pair (`a-b`, `c` and `a`, `b-c`) has that name.

@@ -30,7 +30,7 @@ const rulesOf = ({ rules }: StockView): object =>
 function stockMessage({ metadata }: Part, view: StockView): object {
   return {
     contents: envelope(view.body),
-    metadata: { ...metadata, contentType: JSON_TYPE },
+    metadata: { contentType: JSON_TYPE, ...metadata },
     ...rulesOf(view),
   };
 }

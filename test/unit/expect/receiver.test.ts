@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -6,6 +6,7 @@ import { contract } from '../../../src/contract/contract.ts';
 import { ExpectationError, receiver } from '../../../src/expect/public.ts';
 import { directionsOf } from '../../../src/pact/directions.ts';
 import { readPacts } from '../../../src/pact/read-pacts.ts';
+import { savePact } from '../../../src/pact/write/save-pact.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const Invoice = z.object({ amount: z.number().min(0), note: z.string().min(1).optional() });
@@ -148,17 +149,41 @@ describe('expects', () => {
     expect(Invoice.safeParse(interactions()[0].message.examples[0]).success).toBe(true);
   });
 
-  test('merges the examples of one interaction, and refuses a second schema for it', async () => {
-    const { billing, interactions } = setUp();
-    await billing.expects(invoice, given, ignore);
-    await billing.expects(invoice, { from: 'shop', examples: [{ amount: 1 }] }, ignore);
-    await expect(billing.expects(contract('invoice', true), given, ignore)).rejects.toThrow(
+  test('merges the examples of one interaction, and refuses a second schema, across receivers', async () => {
+    const { pacts, interactions } = setUp();
+    const billing = () => receiver('billing', { pacts });
+    await billing().expects(invoice, given, ignore);
+    await billing().expects(invoice, { from: 'shop', examples: [{ amount: 1 }] }, ignore);
+    await expect(billing().expects(contract('invoice', true), given, ignore)).rejects.toThrow(
       'give each a state',
     );
     expect(interactions()[0].message.examples).toHaveLength(2);
   });
 
+  test('starts afresh when the pact has been deleted', async () => {
+    const { pacts, billing, interactions } = setUp();
+    await billing.expects(invoice, given, ignore);
+    rmSync(pacts, { recursive: true });
+    await billing.expects(contract('invoice', true), { from: 'shop', examples: [[]] }, ignore);
+    expect(interactions()[0].message.examples).toEqual([[]]);
+  });
+
+  test.each([z.coerce.date(), z.coerce.number().min(3), z.string().regex(/^ab+$/i)])(
+    'makes examples and variants of what a widened place means %#',
+    async (field) => {
+      const widened = contract('widened', z.object({ at: field, until: field.optional() }));
+      const { outcomes } = await setUp().billing.expects(widened, { from: 'shop' }, ignore);
+      const examples = [{ at: outcomes[0].variant.body.at }];
+      const bare = await setUp().billing.expects(widened, { from: 'shop', examples }, ignore);
+      expect(bare.outcomes.map(({ variant }) => variant.name)).toContain(
+        'example 1 with /until present',
+      );
+    },
+  );
+
   test.each([
+    [[invoice, { ...given, skip: '/note' }, ignore], 'must be a list'],
+    [[invoice, { ...given, metadata: 'bills' }, ignore], '`metadata` must be an object'],
     [[Invoice, given, ignore], 'must be made by contract()'],
     [[invoice, { example: {} }, ignore], 'Did you mean examples?'],
     [[invoice, {}, ignore], '`from` must be a name'],
@@ -240,19 +265,29 @@ describe('save', () => {
     expect(types()).toEqual(['a']);
   });
 
-  test('drops what its own writer no longer records, unless an expectation failed', async () => {
+  const earlier = (pacts, writer, type) => {
+    const message = { expected: { schema: true }, examples: [1], metadata: {} };
+    savePact(pacts, { consumer: 'billing', provider: 'shop' }, `testing:${writer}`, [
+      { kind: 'message', provider: 'shop', type, states: [], message },
+    ]);
+  };
+
+  test('drops what its own writer recorded in an earlier run and not in this one', async () => {
     const { pacts, billing, types } = setUp({ writer: 'unit' });
-    await record(billing, 'old');
-    await record(receiver('billing', { pacts, writer: 'other' }), 'theirs');
-
-    const failing = receiver('billing', { pacts, writer: 'unit' });
-    await failing.expects(invoice, given, () => Promise.reject(new Error('no'))).catch(ignore);
-    await failing.save({ dropStale: true });
-    expect(types()).toEqual(['old', 'theirs']);
-
-    const renamed = receiver('billing', { pacts, writer: 'unit' });
-    await record(renamed, 'new');
-    await renamed.save({ dropStale: true });
+    earlier(pacts, 'unit', 'old');
+    earlier(pacts, 'other', 'theirs');
+    await record(receiver('billing', { pacts, writer: 'unit' }), 'new');
+    await billing.save({ dropStale: true });
     expect(types()).toEqual(['new', 'theirs']);
+  });
+
+  test('drops nothing after an expectation of that writer failed', async () => {
+    const { pacts, billing, types } = setUp({ writer: 'unit' });
+    earlier(pacts, 'unit', 'old');
+    await receiver('billing', { pacts, writer: 'unit' })
+      .expects(invoice, given, () => Promise.reject(new Error('no')))
+      .catch(ignore);
+    await billing.save({ dropStale: true });
+    expect(types()).toEqual(['old']);
   });
 });

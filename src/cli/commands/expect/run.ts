@@ -1,5 +1,6 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
 import { madeUpExample, requireName, type State, statesOf } from '../../../expect/examples.ts';
+import { meantSchema } from '../../../expect/meant-schema.ts';
 import { parseJson, readDocument } from '../../../files/read-document.ts';
 import { type Finding, isError } from '../../../finding/finding.ts';
 import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
@@ -51,7 +52,8 @@ async function readPart(
 ): Promise<Part> {
   const expected = await readSchemaFile(schemaFile);
   const part: Part = { expected, examples: [], metadata: {} };
-  if (!exampleFiles) part.examples.push(within(schemaFile, () => madeUpExample(expected.schema)));
+  if (!exampleFiles)
+    part.examples.push(within(schemaFile, () => madeUpExample(meantSchema(expected))));
   const checker = createChecker(expected);
   for (const file of exampleFiles ?? []) {
     const example = await readDocument(file);
