@@ -1,4 +1,5 @@
 import { InputError, within } from '../finding/input-error.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { once } from './eventually.ts';
 import { hashOf } from './hash.ts';
 import { readDefinition } from './read-definition.ts';
@@ -50,9 +51,11 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   if (typeof type !== 'string' || type === '') {
     throw new InputError("A contract's first argument is its type, such as 'billing.request'.");
   }
-  const parts = within(`contract ${type}`, () =>
-    readDefinition(type, definition, options?.allow ?? []),
-  );
+  refuseUnknownOptions('contract', options ?? {}, ['allow']);
+  const { allow = [] } = options ?? {};
+  if (!Array.isArray(allow))
+    throw new InputError(`contract ${type}: allow must be a list of keys.`);
+  const parts = within(`contract ${type}`, () => readDefinition(type, definition, allow));
   const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));
   return Object.freeze({
     '~agentPact': 1,

@@ -1,11 +1,12 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { within } from '../finding/input-error.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
+import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { once } from './eventually.ts';
 import { explainRefusal } from './explain-refusal.ts';
 import type { Side } from './export/losses.ts';
-import { libraryOf, type Validate, type Verdict } from './library.ts';
+import { type Compiler, libraryOf, type Validate, type Verdict } from './library.ts';
 import { unversionedMessage } from './schema-message.ts';
 import type { Eventually, Message, Parsed, Refused } from './types.ts';
 
@@ -13,6 +14,8 @@ type Prepared = Record<'accepted' | 'sent', () => MessageSchema> & { parse: Mess
 
 /** Contracts that share a schema share its exports, its checker and its compiled validator. */
 const BY_SCHEMA = new WeakMap<StandardSchemaV1, Prepared>();
+
+const checkerOf = memoized(createChecker);
 
 function threw(cause: unknown): Refused {
   const [code, message, fix] =
@@ -34,23 +37,24 @@ function threw(cause: unknown): Refused {
 export function libraryMessage(
   type: string,
   schema: StandardSchemaV1,
-  allow: readonly string[],
+  allow: readonly string[] = [],
+  compile?: Compiler,
 ): Message {
   const twin = allow.length === 0 && BY_SCHEMA.get(schema);
   if (twin) return unversionedMessage(type, twin, twin.parse);
-  const library = libraryOf(schema);
+  const library = libraryOf(schema, compile);
   const exported = (side: Side): (() => MessageSchema) =>
-    once(() => ({
-      ...within(`contract ${type}`, () => library.export(side)),
-      ...(allow.length > 0 && { allow }),
-    }));
+    once(() => {
+      const made = within(`contract ${type}`, () => library.export(side));
+      return allow.length > 0 ? { ...made, allow } : made;
+    });
   const [accepted, sent] = [exported('input'), exported('output')];
   let checker: Checker;
   let validate: Validate | undefined;
 
   function prepare(): Validate {
     const input = accepted();
-    checker = within(`contract ${type}`, () => createChecker(input));
+    checker = within(`contract ${type}`, () => checkerOf(input));
     return library.validator(!input.losses);
   }
 
@@ -82,6 +86,6 @@ export function libraryMessage(
       : conclude(verdict, body, options);
   }
 
-  if (allow.length === 0) BY_SCHEMA.set(schema, { accepted, sent, parse });
+  if (allow.length === 0 && compile) BY_SCHEMA.set(schema, { accepted, sent, parse });
   return unversionedMessage(type, { accepted, sent }, parse);
 }

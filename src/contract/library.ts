@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import { type $ZodType, compile, version, ZodCompileAsyncError } from 'zod/v4/core';
+import type { $ZodType } from 'zod/v4/core';
 import { InputError } from '../finding/input-error.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { exportStandard } from './export/export-standard.ts';
@@ -22,42 +22,42 @@ export interface Library {
   validator(isExact: boolean): Validate;
 }
 
-interface Zod extends $ZodType {
-  safeParse: (body: unknown) => Verdict;
+export interface Zod extends $ZodType {
+  safeParse: (body: unknown, context?: { jitless: boolean }) => Verdict;
   safeParseAsync: (body: unknown) => Promise<Verdict>;
 }
 
+/** Gives a faster equal of a Zod schema, or says why it has none. */
+export type Compiler = (schema: Zod) => Zod | 'async' | 'unsupported';
+
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
   if (Object(value) !== value || !('~standard' in (value as object))) return false;
-  // What z.toJSONSchema() gives has that key too, hidden, and is meant as the JSON Schema that it is.
-  const isHidden = Object.getOwnPropertyDescriptor(value, '~standard')?.enumerable === false;
-  return !isHidden || Object.getPrototypeOf(value) !== Object.prototype;
+  // What z.toJSONSchema() gives has that key too, and is meant as the JSON Schema that it is.
+  const schema = value as StandardSchemaV1;
+  return schema['~standard']?.vendor !== 'zod' || '_zod' in schema || '_def' in schema;
 }
 
 /** Compiling costs about as much as this many parses save. */
 const PARSES_BEFORE_COMPILING = 64;
 
-/** Our compiler would give a schema of another Zod version the rules of ours. */
-function isCompilable({ _zod: { version: theirs } }: Zod): boolean {
-  return theirs.minor === version.minor && theirs.patch === version.patch;
-}
+/** Or Zod would generate code for each object at its first parse. */
+const JITLESS = { jitless: true };
 
-function zodValidator(schema: Zod, mayBeAsync: boolean): Validate {
+function zodValidator(schema: Zod, mayBeAsync: boolean, compile?: Compiler): Validate {
   let fast = schema;
   let isAsync = false;
   // Compiling finds an async function without calling it, so a schema that may hold one cannot wait.
   let untilCompiling = mayBeAsync ? 1 : PARSES_BEFORE_COMPILING;
   function speedUp(): void {
-    try {
-      if (isCompilable(schema)) fast = compile(schema, { strict: true });
-    } catch (refusal) {
-      isAsync = refusal instanceof ZodCompileAsyncError;
-    }
+    const compiled = compile?.(schema);
+    if (typeof compiled === 'object') fast = compiled;
+    isAsync ||= compiled === 'async';
   }
   return (body) => {
     if (untilCompiling > 0 && --untilCompiling === 0) speedUp();
     try {
-      if (!isAsync) return fast.safeParse(body);
+      if (!isAsync)
+        return untilCompiling > 0 ? schema.safeParse(body, JITLESS) : fast.safeParse(body);
     } catch (error) {
       // A plain function that returns a promise shows itself only when it runs.
       isAsync = error instanceof Error && /Async/.test(error.constructor.name);
@@ -82,13 +82,13 @@ const HOW_TO_EXPORT: Record<string, string> = {
   valibot: 'Wrap it in toStandardJsonSchema() from @valibot/to-json-schema.',
 };
 
-export function libraryOf(schema: StandardSchemaV1): Library {
+export function libraryOf(schema: StandardSchemaV1, compile?: Compiler): Library {
   if ('_zod' in schema) {
     const zod = schema as Zod;
     return {
       export: (side) => exportZod(zod, side),
       validator: (isExact) =>
-        'safeParse' in schema ? zodValidator(zod, !isExact) : standardValidator(schema),
+        'safeParse' in schema ? zodValidator(zod, !isExact, compile) : standardValidator(schema),
     };
   }
   if (!('jsonSchema' in schema['~standard'])) {

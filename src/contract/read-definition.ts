@@ -1,14 +1,13 @@
 import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
-import { childPointer } from '../finding/pointer.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { fromSchemaDocument, schemaNotes } from '../schema/extension.ts';
-import { forEachSubschema, isSchema } from '../schema/keywords.ts';
-import type { JsonSchema } from '../schema/types.ts';
+import { compileZod } from './compile-zod.ts';
 import { isContract } from './is-contract.ts';
 import { libraryMessage } from './library-message.ts';
 import { isStandardSchema } from './library.ts';
+import { plainSchema } from './plain-schema.ts';
 import { schemaMessage } from './schema-message.ts';
 import type { Message } from './types.ts';
 import { versionedMessage, type Versioning } from './versioned-message.ts';
@@ -32,35 +31,17 @@ function refuseOtherKeys(definition: object, keys: string[]): void {
   throw new InputError(`has the unknown key ${stray}.${hint}`);
 }
 
-/** Inside a JSON Schema, a library's schema would check little or nothing. */
-function refuseLibrarySchemas(schema: JsonSchema, pointer: string): void {
-  if (!isObject(schema)) return;
-  const [key] = Object.entries(schema).find(([, value]) => isStandardSchema(value)) ?? [];
-  const at = isStandardSchema(schema) ? pointer : key && childPointer(pointer, key);
-  if (at)
-    throw new InputError(
-      `is a plain object with a library's schema at ${at}. Wrap the fields in z.object().`,
-    );
-  forEachSubschema(schema, pointer, refuseLibrarySchemas);
-}
-
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
-  if (isStandardSchema(source)) return libraryMessage(type, source, allow);
-  if (source instanceof Promise)
-    throw new InputError('has a promise for a schema. Await it first.');
-  if (!isSchema(source)) {
-    const fix = typeof source === 'string' ? ' Read a file with await loadSchema(file).' : '';
-    throw new InputError(`needs a Zod schema, a Standard Schema or a JSON Schema.${fix}`);
-  }
-  const { schema, losses, allow: listed = [] } = fromSchemaDocument(source);
-  const notes = schemaNotes({ losses, allow: [...listed, ...allow] });
-  const message = schemaMessage(type, { schema, ...notes });
-  refuseLibrarySchemas(schema, '');
-  return message;
+  if (isStandardSchema(source)) return libraryMessage(type, source, allow, compileZod);
+  const { schema, losses, allow: listed = [] } = fromSchemaDocument(plainSchema(source));
+  return schemaMessage(type, { schema, ...schemaNotes({ losses, allow: [...listed, ...allow] }) });
 }
 
 function readMessage(type: string, definition: unknown, allow: readonly string[]): Message {
-  if (isContract(definition)) return { ...definition.message, type };
+  if (isContract(definition)) {
+    if (definition.kind === 'message') return { ...definition.message, type };
+    throw new InputError(`is the call ${definition.type}. Give a schema or a one-way contract.`);
+  }
   if (!hasAny(definition, ['versions', 'current', 'upgrade']))
     return readSchema(type, definition, allow);
   refuseOtherKeys(definition, VERSIONED_KEYS);

@@ -1,9 +1,9 @@
-import { isError } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import { proveParties } from '../prove/prove.ts';
-import type { Party, ProofFinding } from '../prove/types.ts';
+import type { Party } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import type { Change, Counterpart, DiffFinding, DiffOptions, Subject } from './types.ts';
+import { breakTest, withoutSharedLosses } from './what-counts.ts';
 
 export interface Comparison {
   change: Change;
@@ -39,20 +39,6 @@ const WORDING = {
   },
 };
 
-/** A rule that both exports lost in the same place is, as far as the files show, no change. */
-function withoutSharedLosses(party: Party, other: Party): Party {
-  const shared = new Set(other.losses?.map((loss) => canonicalJson(loss)));
-  return { ...party, losses: party.losses?.filter((loss) => !shared.has(canonicalJson(loss))) };
-}
-
-/** An old sender may send any field, but will hardly have guessed the name of a new optional one. */
-function isBreak(finding: ProofFinding): boolean {
-  return (
-    isError(finding) &&
-    (finding.code !== 'undeclared-field' || finding.rejectedAs === 'extra-field')
-  );
-}
-
 interface Effect {
   findings: DiffFinding[];
   status: 'holds' | 'breaks' | 'unknown';
@@ -73,6 +59,7 @@ function effectOn(
     receiverName: `the ${to} receiver`,
     maxSteps: options.maxSteps,
   });
+  const isBreak = breakTest(proof.findings, receiver);
   const findings = proof.findings.map((finding): DiffFinding => {
     const located = { ...finding, subject: name, breaks };
     if (!isBreak(finding)) return { ...located, severity: 'warning' };

@@ -1,9 +1,10 @@
 import { join, resolve, sep } from 'node:path';
 import { readDocument } from '../files/read-document.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { kindOfDocument } from '../pact/document-kind.ts';
 import { namesIn } from '../pact/read-pacts.ts';
 import { diffDocuments, diffSubjects } from './diff.ts';
-import { kindOfDocument, subjectsOf } from './subjects.ts';
+import { subjectsOf } from './subjects.ts';
 import type { Diff, DiffOptions, Role, Subject } from './types.ts';
 
 const DOCUMENT = /(?:\.schema)?\.(?:json|ya?ml)$/i;

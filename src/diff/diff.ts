@@ -1,7 +1,9 @@
 import { isError } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { kindOfDocument } from '../pact/document-kind.ts';
 import { compare, type Comparison } from './compare.ts';
-import { kindOfDocument, subjectsOf } from './subjects.ts';
+import { subjectsOf } from './subjects.ts';
 import type { Diff, DiffFinding, DiffOptions, Subject } from './types.ts';
 
 function removal({ name: subject, role, isPromised }: Subject): Comparison {
@@ -106,5 +108,6 @@ export function diffDocuments(
 
 /** What a change breaks, and for whom. Takes two parsed schemas, pacts or MCP tool lists. */
 export function diff(old: unknown, current: unknown, options: DiffOptions = {}): Diff {
+  refuseUnknownOptions('diff', options, ['role', 'declaredOnly', 'maxSteps']);
   return diffDocuments([old, current], ['the old version', 'the new version'], options);
 }

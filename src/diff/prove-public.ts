@@ -1,16 +1,20 @@
-import { createRequire } from 'node:module';
 import { isThenable } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
-
+import { libraryMessage } from '../contract/library-message.ts';
+import { isStandardSchema } from '../contract/library.ts';
+import { plainSchema } from '../contract/plain-schema.ts';
 import type { Eventually, Message, MessageContract, Parsed, Schema } from '../contract/types.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { schemaIn } from '../pact/document-kind.ts';
 import { proveParties } from '../prove/prove.ts';
 import type { Party, Proof, ProveOptions } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import { schemaIn } from './subjects.ts';
 
 export type { Proof, ProveOptions, Verdict } from '../prove/types.ts';
+
+const OPTIONS = ['declaredOnly', 'senderName', 'receiverName', 'examples', 'maxSteps'];
 
 /** The answer of a validator, unless it takes a promise, which a proof cannot wait for. */
 function atOnce(parsed: Eventually<Parsed>): Parsed | undefined {
@@ -35,27 +39,10 @@ function receiverOf(message: Message): Party {
   return { ...message.accepted(), accepts: (body) => atOnce(message.receive(body))?.ok };
 }
 
-/** What `z.toJSONSchema()` gives is plain data, though it hides a `~standard` too. */
-function isFromLibrary(given: unknown): boolean {
-  if (Object(given) !== given || !('~standard' in (given as object))) return false;
-  return (
-    Object.getPrototypeOf(given) !== Object.prototype ||
-    Object.keys(given as object).includes('~standard')
-  );
-}
-
-/** Loaded on demand, since importing `contract` would load Zod for every user of this entry. */
-function asMessage(schema: Schema): Message {
-  const entry = createRequire(import.meta.url)(
-    'agent-pact',
-  ) as typeof import('../contract/contract.ts');
-  return entry.contract('schema', schema).message;
-}
-
 function partyOf(given: unknown, side: string, fromMessage: (message: Message) => Party): Party {
   return within(side, () => {
-    if (isFromLibrary(given)) return fromMessage(asMessage(given as Schema));
-    if (!isContract(given)) return schemaIn(given);
+    if (isStandardSchema(given)) return fromMessage(libraryMessage('schema', given));
+    if (!isContract(given)) return schemaIn(plainSchema(given));
     if (given.kind === 'call') throw new InputError('is a call. Give its request or its response.');
     return fromMessage(given.message);
   });
@@ -68,8 +55,9 @@ function partyOf(given: unknown, side: string, fromMessage: (message: Message) =
 export function prove(
   sender: Schema | MessageContract,
   receiver: Schema | MessageContract,
-  options?: ProveOptions,
+  options: ProveOptions = {},
 ): Proof {
+  refuseUnknownOptions('prove', options, OPTIONS);
   return proveParties(
     partyOf(sender, 'the sender', senderOf),
     partyOf(receiver, 'the receiver', receiverOf),

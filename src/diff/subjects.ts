@@ -1,46 +1,25 @@
 import { resultType } from '../finding/finding.ts';
 import { formatRoute } from '../finding/format.ts';
-import { InputError, within } from '../finding/input-error.ts';
+import { within } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { directionsOf } from '../pact/directions.ts';
+import { checkedSchemaIn, kindOfDocument } from '../pact/document-kind.ts';
 import type { Interaction } from '../pact/model.ts';
 import { parsePact } from '../pact/parse-pact.ts';
-import { fromSchemaDocument } from '../schema/extension.ts';
-import type { Party } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import { resolveSchema } from '../schema/resolve.ts';
 import { type McpTool, parseToolList } from '../wire/mcp-tools.ts';
 import type { Role, Subject } from './types.ts';
-
-type DocumentKind = 'a schema' | 'a pact' | 'an MCP tool list';
-
-export function kindOfDocument(document: unknown): DocumentKind {
-  const result = isObject(document) && isObject(document.result) ? document.result : document;
-  if (Array.isArray(isObject(result) ? result.tools : result)) return 'an MCP tool list';
-  const isPact = isObject(document) && isObject(document.consumer) && isObject(document.provider);
-  return isPact ? 'a pact' : 'a schema';
-}
-
-/** Reads a schema document. A pact or a tool list would pass for a schema that accepts anything. */
-export function schemaIn(document: unknown): Party {
-  const kind = kindOfDocument(document);
-  if (kind !== 'a schema' && !Array.isArray(document))
-    throw new InputError(`is ${kind}, not a JSON Schema`);
-  const party = fromSchemaDocument(document);
-  resolveSchema(party.schema);
-  return party;
-}
 
 function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
   // A tool that lists no inputs takes none, so its first optional one breaks nobody.
   const input = within(`the inputSchema of ${name}`, () =>
-    schemaIn(isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema),
+    checkedSchemaIn(isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema),
   );
   const subjects: Subject[] = [
     { name, role: 'receiver', party: { ...input, closesEmpty: true }, isPromised: true },
   ];
   if (outputSchema === undefined) return subjects;
-  const party = within(`the outputSchema of ${name}`, () => schemaIn(outputSchema));
+  const party = within(`the outputSchema of ${name}`, () => checkedSchemaIn(outputSchema));
   return [
     ...subjects,
     { name: resultType(name), role: 'sender', party, isPromised: true, partOf: name },
@@ -96,5 +75,5 @@ export function subjectsOf(document: unknown, name: string, role: Role): Subject
   if (kind === 'an MCP tool list')
     return [...parseToolList(document).values()].flatMap(toolSubjects);
   if (kind === 'a pact') return parsePact(document).interactions.flatMap(interactionSubjects);
-  return [{ name, role, party: schemaIn(document), isPromised: true }];
+  return [{ name, role, party: checkedSchemaIn(document), isPromised: true }];
 }

@@ -48,7 +48,7 @@ function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: bool
     const isExternal = error instanceof InputError && error.message.includes('another document');
     if (!isExternal || !reportsExternal) throw error;
   }
-  return { places: placesOf(schema), nodes, losses };
+  return { places: placesOf(schema), nodes, losses, abandoned: new Set() };
 }
 
 /** A function that lints schemas. Throws an InputError for an unknown profile or rule. */

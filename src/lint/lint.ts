@@ -1,9 +1,11 @@
 import { isContract } from '../contract/is-contract.ts';
 import { isStandardSchema } from '../contract/library.ts';
 import { libraryMessage } from '../contract/library-message.ts';
+import { plainSchema } from '../contract/plain-schema.ts';
 import type { Contract, Message, Schema } from '../contract/types.ts';
 import { type Finding, isError } from '../finding/finding.ts';
-import { fromSchemaDocument } from '../schema/extension.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { schemaIn } from '../pact/document-kind.ts';
 import { createLinter, type LintOptions } from './lint-schema.ts';
 
 export interface LintFinding extends Finding {
@@ -20,6 +22,7 @@ export interface LintReport {
 
 /** Lints a JSON Schema, the export of a library's schema, or each direction and version of a contract. */
 export function lint(source: Contract | Schema, options: LintOptions = {}): LintReport {
+  refuseUnknownOptions('lint', options, ['profile', 'skip']);
   const lintSchema = createLinter(options);
   function lintMessage(message: Message | undefined): LintFinding[] {
     if (!message) return [];
@@ -34,8 +37,8 @@ export function lint(source: Contract | Schema, options: LintOptions = {}): Lint
     ? [source.message, source.response].flatMap(lintMessage)
     : lintSchema(
         isStandardSchema(source)
-          ? libraryMessage('schema', source, []).accepted()
-          : fromSchemaDocument(source),
+          ? libraryMessage('schema', source).accepted()
+          : schemaIn(plainSchema(source)),
       );
   return { ok: !findings.some(isError), findings };
 }

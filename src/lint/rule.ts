@@ -17,6 +17,8 @@ export interface Subject {
   /** Those that the root reaches, the root first. Empty when a reference leads to another document. */
   nodes: readonly SchemaNode[];
   losses: readonly Loss[];
+  /** Where earlier rules gave up a search. */
+  abandoned: Set<string>;
 }
 
 /** Where a rule is broken, what is wrong there, and the fix. */

@@ -10,11 +10,14 @@ const HARD_QUESTIONS = 20;
 /**
  * A function that says whether some value meets all of `nodes`, or undefined when that is not known.
  * Lint asks many small questions, so after a few that prove too hard it asks no more.
+ * `abandoned` gets the place of the first node of each question that was too hard.
  */
-export function createSearch(): (nodes: readonly SchemaNode[]) => boolean | undefined {
+export function createSearch(
+  abandoned: Set<string>,
+): (...nodes: [SchemaNode, ...SchemaNode[]]) => boolean | undefined {
   let hard = 0;
-  return (nodes) => {
-    if (hard >= HARD_QUESTIONS) return undefined;
+  return (...nodes) => {
+    if (hard >= HARD_QUESTIONS) return void abandoned.add(nodes[0].pointer);
     const terms = new Terms(new Budget(STEPS_A_QUESTION));
     const translator = createTranslator(terms);
     const status = attempt(
@@ -22,7 +25,10 @@ export function createSearch(): (nodes: readonly SchemaNode[]) => boolean | unde
         new Solver(terms, {}).solve(terms.and(nodes.map((node) => translator.termOf(node)))).status,
       () => 'unknown',
     );
-    if (terms.budget.left < 0) hard++;
+    if (status === 'unknown' && terms.budget.left < 0) {
+      hard++;
+      abandoned.add(nodes[0].pointer);
+    }
     return status === 'unknown' ? undefined : status === 'found';
   };
 }

@@ -5,10 +5,10 @@ import { readDocument, readText } from '../files/read-document.ts';
 import { writeAtomically } from '../files/write-file.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import { resolveSchema } from '../schema/resolve.ts';
 import type { MessageSchema } from '../schema/types.ts';
+import { checkedSchemaIn } from './document-kind.ts';
 import { publishedKey, type PublishedSchema } from './published.ts';
-import { fromSchemaDocument, toSchemaDocument } from '../schema/extension.ts';
+import { toSchemaDocument } from '../schema/extension.ts';
 import { namesIn, type ReadOptions } from './read-pacts.ts';
 
 const SCHEMA_FILE = /^(.+)\.schema\.(?:json|ya?ml)$/i;
@@ -18,11 +18,7 @@ type Place = Omit<PublishedSchema, keyof MessageSchema>;
 /** Reads a JSON or YAML schema file. A malformed schema is an InputError that names the file. */
 export async function readSchemaFile(file: string): Promise<MessageSchema> {
   const document = await readDocument(file);
-  return within(file, () => {
-    const read = fromSchemaDocument(document);
-    resolveSchema(read.schema);
-    return read;
-  });
+  return within(file, () => checkedSchemaIn(document));
 }
 
 function* filesIn(folder: string, owner: Omit<Place, 'type'>): Generator<[string, Place]> {

@@ -38,11 +38,8 @@ function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
       ({ code, path, group }) => !known.has(foldName(group ?? path)) && code !== 'more-breaks',
     )
     .map((finding) => asUndeclared(pair, finding));
-  if (plain.witness === undefined)
-    return { witness: open.witness, findings: [...plain.findings, ...others] };
-  // Beside a break in declared fields, one that needs an undeclared field is the lesser matter.
-  const lesser = others.map((finding): Finding => ({ ...finding, severity: 'warning' }));
-  return { witness: plain.witness, findings: [...plain.findings, ...lesser] };
+  const { witness } = plain.witness === undefined ? open : plain;
+  return { witness, findings: [...plain.findings, ...others] };
 }
 
 function distinct(findings: readonly Finding[]): Finding[] {

@@ -1,16 +1,17 @@
-import {
-  type $ZodArray,
-  type $ZodLazy,
-  type $ZodObject,
-  type $ZodRecord,
-  type $ZodTuple,
-  type $ZodType,
-  type $ZodTypes,
+import type {
+  $ZodArray,
+  $ZodLazy,
+  $ZodObject,
+  $ZodRecord,
+  $ZodTuple,
+  $ZodType,
+  $ZodTypes,
   globalRegistry,
 } from 'zod/v4/core';
 import { InputError } from '../../finding/input-error.ts';
 import { MAX_NESTING } from '../../finding/json.ts';
 import { childPointer } from '../../finding/pointer.ts';
+import { byContent } from '../../schema/by-content.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import {
   acceptsLess,
@@ -46,6 +47,12 @@ export const DRAFT_2020 = 'https://json-schema.org/draft/2020-12/schema';
 /** Zod does not enforce what else `.meta()` holds, so a constraint there would raise false alarms. */
 const ANNOTATION = /^(title|description|examples|deprecated|readOnly|writeOnly|\$comment|x-.+)$/;
 
+/** Every copy of Zod keeps `.meta()` in this one registry, so reading it loads none. */
+const metaOf = (schema: $ZodType): ReturnType<typeof globalRegistry.get> =>
+  (globalThis as { __zod_globalRegistry?: typeof globalRegistry }).__zod_globalRegistry?.get(
+    schema,
+  );
+
 /** Zod's own export is exact in neither direction. This one allows all that Zod does, and marks the rest. */
 class ZodExport implements ZodWalk {
   readonly side: Side;
@@ -53,6 +60,7 @@ class ZodExport implements ZodWalk {
   /** Holds undefined for a schema whose export is under way. */
   readonly #exported = new Map<$ZodType, Sketch | undefined>();
   readonly #names = new Map<$ZodType, string>();
+  readonly #takenNames = new Set<string>();
   readonly #definitions = new Map<string, Sketch>();
   #depth = 0;
 
@@ -73,10 +81,13 @@ class ZodExport implements ZodWalk {
       throw new InputError(`nests deeper than the limit of ${MAX_NESTING} levels`);
     }
     this.#exported.set(schema, undefined);
-    const { id, ...meta } = globalRegistry.get(schema) ?? {};
-    const annotations = Object.entries(meta).filter(([keyword]) => ANNOTATION.test(keyword));
-    let sketch: Sketch = { ...this.#checked(schema), ...Object.fromEntries(annotations) };
-    if (schema !== this.#root && (id !== undefined || this.#names.has(schema))) {
+    const meta = metaOf(schema);
+    let sketch = this.#checked(schema);
+    if (meta) {
+      const annotations = Object.entries(meta).filter(([keyword]) => ANNOTATION.test(keyword));
+      sketch = { ...sketch, ...Object.fromEntries(annotations) };
+    }
+    if (schema !== this.#root && (meta?.id !== undefined || this.#names.has(schema))) {
       const reference = this.#reference(schema);
       this.#definitions.set(this.#names.get(schema) as string, sketch);
       sketch = reference;
@@ -90,9 +101,10 @@ class ZodExport implements ZodWalk {
     if (schema === this.#root) return { $ref: '#' };
     let name = this.#names.get(schema);
     if (name === undefined) {
-      const wanted = globalRegistry.get(schema)?.id?.replace(/[^\w.-]/g, '_') ?? 'schema';
-      const isTaken = [...this.#names.values()].includes(wanted);
-      name = isTaken ? `${wanted}-${this.#names.size + 1}` : wanted;
+      const wanted = metaOf(schema)?.id?.replace(/[^\w.-]/g, '_') ?? 'schema';
+      name = wanted;
+      for (let n = this.#names.size + 1; this.#takenNames.has(name); n++) name = `${wanted}-${n}`;
+      this.#takenNames.add(name);
       this.#names.set(schema, name);
     }
     return { $ref: childPointer('#/$defs', name) };
@@ -117,9 +129,10 @@ class ZodExport implements ZodWalk {
   }
 
   #withOtherChecks(schema: $ZodType): Sketch {
+    const checks = checksOf(schema);
+    if (checks.length === 0) return this.#unchecked(schema);
     const sketch = { ...this.#unchecked(schema) };
     const isList = /^(array|tuple)$/.test(schema._zod.def.type);
-    const checks = checksOf(schema);
     const others = checks.filter((check) => !(isList && applyLength(sketch, check, 'Items')));
     if (others.some(({ check }) => check === 'overwrite')) return widened(sketch, 'normalisation');
     return others.length > 0 ? acceptsLess(sketch, 'refinement') : sketch;
@@ -217,6 +230,9 @@ class ZodExport implements ZodWalk {
   }
 }
 
+/** A schema that is built anew for each test or request then needs no new checker. */
+const finished = byContent(collectLosses);
+
 export function exportZod(schema: $ZodType, side: Side): MessageSchema {
-  return collectLosses(new ZodExport(schema, side).document());
+  return finished(new ZodExport(schema, side).document());
 }

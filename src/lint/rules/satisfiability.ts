@@ -1,7 +1,8 @@
 import { isObject } from '../../finding/json.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
 import { isUnconstrained } from '../../schema/nodes.ts';
-import type { SchemaNode } from '../../schema/types.ts';
+import type { SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { unionTag } from '../../schema/union-tag.ts';
 import { accepts } from '../../schema/validate.ts';
 import { exampleOf } from '../../prove/example.ts';
@@ -51,10 +52,10 @@ function mayContradict(node: SchemaNode): boolean {
   return !!(isBounded || isCapped || isCombined || needsForbidden || node.not);
 }
 
-const unsatisfiable: Check = ({ nodes }) => {
+const unsatisfiable: Check = ({ nodes, abandoned }) => {
   const hits: Hit[] = [];
   const empty = new Set<SchemaNode>();
-  const isSatisfiable = createSearch();
+  const isSatisfiable = createSearch(abandoned);
   const recursive = new Set<SchemaNode | undefined>();
   forEachCycle(nodes, childrenOf, ([first]) => recursive.add(first));
   // Inner nodes come first, so that a fault is not reported again for all that holds it.
@@ -64,7 +65,7 @@ const unsatisfiable: Check = ({ nodes }) => {
     else if (!childrenOf(node).some((child) => empty.has(child))) {
       const isEmpty = node.values
         ? !node.values.some((value) => accepts(node, value))
-        : (recursive.has(node) || mayContradict(node)) && isSatisfiable([node]) === false;
+        : (recursive.has(node) || mayContradict(node)) && isSatisfiable(node) === false;
       if (!isEmpty) continue;
       const fix = recursive.has(node)
         ? 'Loosen one of its constraints, or let its recursion end.'
@@ -84,23 +85,31 @@ function* rivals(branches: readonly SchemaNode[]): Generator<[SchemaNode, Schema
     branches.every(
       ({ types, required }) => types?.join() === 'object' && required?.includes(tag.key),
     );
+  // A long list of titled constants is common, and needs no search.
+  const values = branches
+    .flatMap((branch) => branch.values ?? [])
+    .map((each) => canonicalJson(each));
+  if (branches.every((branch) => branch.values) && new Set(values).size === values.length) return;
   for (const group of isTagged ? tag.tagged.values() : [branches]) {
     for (const [index, later] of group.entries())
       for (const earlier of group.slice(0, index)) yield [earlier, later];
   }
 }
 
-const overlaps: Check = ({ nodes }) => {
-  const isSatisfiable = createSearch();
+const overlaps: Check = ({ nodes, abandoned }) => {
+  const isSatisfiable = createSearch(abandoned);
   return nodes.flatMap((node): Hit[] => {
     const { oneOf = [], pointer } = node;
     const beside = { ...node, oneOf: undefined, isReferenced: undefined };
     let pairs = 0;
     for (const pair of rivals(oneOf)) {
-      if (++pairs > MAX_BRANCH_PAIRS) break;
+      if (++pairs > MAX_BRANCH_PAIRS) {
+        abandoned.add(pointer);
+        break;
+      }
       // Branches that only require fields say "exactly one of these", and overlap on purpose.
       if (pair.every(({ source }) => Object.keys(source).join() === 'required')) continue;
-      const witness = isSatisfiable([beside, ...pair]) ? exampleOf([beside, ...pair]) : undefined;
+      const witness = isSatisfiable(beside, ...pair) ? exampleOf([beside, ...pair]) : undefined;
       if (witness === undefined) continue;
       const [first, second] = pair.map((branch) => oneOf.indexOf(branch));
       const message = `refuses ${show(witness)}, which meets both branch ${first} and branch ${second}.`;
@@ -111,6 +120,13 @@ const overlaps: Check = ({ nodes }) => {
     return [];
   });
 };
+
+const numbersBelow = (length: number): SchemaObject[] =>
+  Array.from({ length }, (_, index) => ({
+    ...NUMBER,
+    minimum: index,
+    exclusiveMaximum: index + 1,
+  }));
 
 export const SATISFIABILITY_RULES: Rule[] = [
   {
@@ -131,5 +147,18 @@ export const SATISFIABILITY_RULES: Rule[] = [
     source: 'agent-pact',
     ...fieldFixtures({ oneOf: [NUMBER, { type: 'integer' }] }, { oneOf: [NUMBER, TEXT] }),
     check: overlaps,
+  },
+  {
+    id: 'search-limit',
+    severity: 'warning',
+    summary: 'The two rules above could finish their search.',
+    source: 'agent-pact',
+    ...fieldFixtures({ oneOf: numbersBelow(70) }, { oneOf: numbersBelow(3) }),
+    check: ({ abandoned }) =>
+      Array.from(abandoned, (path) => [
+        path,
+        'was too hard to search in full, so it may be unsatisfiable or have branches that overlap.',
+        'Simplify it, or give each branch of a union a required tag of its own.',
+      ]),
   },
 ];

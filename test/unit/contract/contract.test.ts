@@ -267,3 +267,15 @@ test('a schema file may be YAML, and brings its losses and allowed keys', async 
   expect(message.accepted().losses).toHaveLength(1);
   await expect(loadSchema(join(folder, 'b.json'))).rejects.toThrow(/b\.json: .*\/required/);
 });
+
+test('a Standard Schema that hides its key is still used as one', () => {
+  const { '~standard': standard } = z.number();
+  const hidden = Object.defineProperty({}, '~standard', { value: { ...standard, vendor: 'own' } });
+  expect(contract('count', hidden).message.receive('one').ok).toBe(false);
+});
+
+test('a call cannot be one half of another, and allow is a list', () => {
+  const call = contract('inner', { request: V1, response: V2 });
+  expect(() => contract('outer', { request: call, response: V2 })).toThrow('is the call inner');
+  expect(() => contract('order', V2, { allow: 'dry_run' })).toThrow('must be a list');
+});

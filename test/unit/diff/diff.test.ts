@@ -147,3 +147,27 @@ describe('folders', () => {
     expect([exit, json.findings[0].code]).toEqual([3, 'nothing-compared']);
   });
 });
+
+test('a change inside a widened place is not passed over', () => {
+  const coerced = (maximum) =>
+    object(
+      { amount: { anyOf: [{ type: 'number', maximum }, {}] }, id: { type: 'string' } },
+      {
+        'x-agent-pact': {
+          losses: [{ path: '/properties/amount', kind: 'coercion', direction: 'accepts-more' }],
+        },
+      },
+    );
+  expect(diff(coerced(100), coerced(10))).toMatchObject({
+    ok: false,
+    changes: [{ deployFirst: 'unknown' }],
+  });
+  expect(diff(coerced(100), { ...coerced(100), title: 'Order' }).ok).toBe(true);
+});
+
+test('a new rule for all other fields breaks, and a new optional record does not', () => {
+  const texts = { additionalProperties: { type: 'string' } };
+  const id = { type: 'string' };
+  expect(diff(object({ id }), object({ id }, texts)).ok).toBe(false);
+  expect(diff(object({ id }), object({ id, labels: { type: 'object', ...texts } })).ok).toBe(true);
+});

@@ -169,3 +169,24 @@ test('a mistake in setting up a guard is refused before any message', () => {
     'throw, drop, report',
   );
 });
+
+test('a sender with a JSON Schema is judged by what JSON makes of its message', () => {
+  const schema = {
+    properties: { id: {}, at: { type: 'string' }, note: { type: 'string' } },
+    required: ['id'],
+    additionalProperties: false,
+  };
+  const send = createAgent('shop').sends(contract('event', schema), { to: 'log' }, (sent) => sent);
+  expect(send({ id: 1, at: new Date(0), note: undefined, other: undefined })).toStrictEqual({
+    id: 1,
+    at: '1970-01-01T00:00:00.000Z',
+  });
+  expect(() => send({ id: undefined })).toThrow('/id');
+});
+
+test('a misspelt option is refused', () => {
+  expect(() => createAgent('shop', { onViolaton() {} })).toThrow('Did you mean onViolation?');
+  expect(() => createAgent('shop').sends(order, { to: 'a', verison: 'v1' }, String)).toThrow(
+    'Did you mean version?',
+  );
+});

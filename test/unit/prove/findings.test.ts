@@ -167,3 +167,29 @@ describe('what an export lost', () => {
 test('a malformed schema is refused, with its side', () => {
   expect(() => prove({}, { type: 'strnig' })).toThrow(/the receiver.*\/type/);
 });
+
+test('a break through an undeclared field stays an error beside another break', () => {
+  const proof = prove(
+    open(z.object({ id: z.string() })),
+    z.object({ id: z.number(), note: z.string().optional() }),
+  );
+  expect(proof.findings).toMatchObject([
+    { code: 'wrong-type', path: '/id', severity: 'error' },
+    { code: 'undeclared-field', path: '/note', severity: 'error' },
+  ]);
+});
+
+test.each([
+  [{ id: z.number() }, 'Wrap the fields in z.object()'],
+  [Promise.resolve({ type: 'number' }), 'Await it first'],
+  [new Map(), 'needs a Zod schema'],
+  [{ versions: { v1: z.number() }, current: 'v1' }, 'Give it to contract()'],
+  [{ name: 'search', inputSchema: { type: 'object' } }, 'Give the schema itself'],
+  [{ name: 'answer', schema: { type: 'object' } }, 'Give the schema itself'],
+])('refuses a receiver that would pass for a schema that takes anything %#', (receiver, fix) => {
+  expect(() => prove({ type: 'string' }, receiver)).toThrow(fix);
+});
+
+test('refuses a misspelt option', () => {
+  expect(() => prove(true, true, { declaredonly: true })).toThrow('Did you mean declaredOnly?');
+});

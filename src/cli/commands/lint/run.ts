@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { fileError, readDocument } from '../../../files/read-document.ts';
 import { type Finding, isError } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
-import { InputError, within } from '../../../finding/input-error.ts';
-import { isObject } from '../../../finding/json.ts';
+import { within } from '../../../finding/input-error.ts';
 import { createLinter } from '../../../lint/lint-schema.ts';
 import type { Profile } from '../../../lint/rule.ts';
-import { fromSchemaDocument } from '../../../schema/extension.ts';
+import { schemaIn } from '../../../pact/document-kind.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 
 export interface LintFlags extends JsonFlag {
@@ -29,13 +28,6 @@ function filesAt(path: string): string[] {
   } catch (error) {
     throw fileError(path, error);
   }
-}
-
-/** Read as a schema, a pact or a tool list would have no keyword, and so no fault. */
-function refuseOtherDocuments(document: unknown): void {
-  const keys = ['interactions', 'tools', 'openapi', 'inputSchema', 'input_schema', 'parameters'];
-  const key = isObject(document) && keys.find((each) => each in document);
-  if (key) throw new InputError(`is not a JSON Schema: it has ${key}. Give the schema itself.`);
 }
 
 function render(byFile: Map<string, Finding[]>, findings: Finding[]): string {
@@ -62,10 +54,10 @@ export async function run(paths: string[], flags: LintFlags): Promise<void> {
   const byFile = new Map<string, Finding[]>();
   for (const file of new Set(paths.flatMap(filesAt))) {
     const document = await readDocument(file);
-    within(file, () => {
-      refuseOtherDocuments(document);
-      byFile.set(file, lint(fromSchemaDocument(document)));
-    });
+    byFile.set(
+      file,
+      within(file, () => lint(schemaIn(document))),
+    );
   }
   const findings = [...byFile].flatMap(([file, found]) => found.map((each) => ({ ...each, file })));
   const isBroken = findings.some((finding) => flags.denyWarnings || isError(finding));

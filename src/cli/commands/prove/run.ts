@@ -1,19 +1,12 @@
-import { schemaIn } from '../../../diff/subjects.ts';
-import { readDocument } from '../../../files/read-document.ts';
 import { isError } from '../../../finding/finding.ts';
 import { formatFindings, printable } from '../../../finding/format.ts';
-import { within } from '../../../finding/input-error.ts';
+import { readSchemaFile } from '../../../pact/published-files.ts';
 import { proveParties } from '../../../prove/prove.ts';
-import type { Party, Proof, ProveOptions } from '../../../prove/types.ts';
+import type { Proof, ProveOptions } from '../../../prove/types.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { formatWitness } from './format-witness.ts';
 
 export interface ProveFlags extends JsonFlag, Pick<ProveOptions, 'declaredOnly' | 'maxSteps'> {}
-
-async function readParty(file: string): Promise<Party> {
-  const document = await readDocument(file);
-  return within(file, () => schemaIn(document));
-}
 
 function render(
   { ok, verdict, witness, findings }: Proof,
@@ -33,7 +26,7 @@ function render(
 }
 
 export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {
-  const proof = proveParties(await readParty(sender), await readParty(receiver), flags);
+  const proof = proveParties(await readSchemaFile(sender), await readSchemaFile(receiver), flags);
   const outcome = proof.ok ? 'holds' : proof.findings.some(isError) ? 'broken' : 'undecided';
   finish(outcome, flags, proof, () => render(proof, sender, receiver, flags));
 }
