@@ -7,11 +7,20 @@ import { childPointer } from '../finding/pointer.ts';
 import { createChecker } from '../schema/checker.ts';
 import { type Config, ConfigSchema } from './config-schema.ts';
 
+/** The diagnosis speaks to the sender of a message, and this file's author sends nothing. */
+const forEditors = (fix: string): string =>
+  fix
+    .replace(' before sending, or declare it in the schema', '')
+    .replace(/^Send /, 'Write ')
+    .replace('sending', 'writing');
+
 function mistakes(document: unknown, error: z.ZodError): string[] {
   const schema = z.toJSONSchema(ConfigSchema, { io: 'input', unrepresentable: 'any' });
   const findings = createChecker({ schema }).check(document, { reader: 'agent-pact' });
   if (findings.length > 0) {
-    return findings.map(({ path, message, fix }) => `${formatPath(path)} ${message} ${fix}`);
+    return findings.map(
+      ({ path, message, fix }) => `${formatPath(path)} ${message} ${forEditors(fix)}`,
+    );
   }
   return error.issues.map(
     ({ path, message }) => `${path.map(String).reduce(childPointer, '')}: ${message}`,

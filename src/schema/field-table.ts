@@ -1,6 +1,6 @@
 import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
-import { conjuncts, isUnconstrained, listedValues, possibleTypes } from './nodes.ts';
+import { conjuncts, innerNodes, isUnconstrained, listedValues, possibleTypes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { unionTag } from './union-tag.ts';
 
@@ -96,7 +96,7 @@ function ownParts(node: SchemaNode): SchemaNode[] {
 /** Every place of a message, the root first. A place that repeats an outer one refers back to it. */
 export function fieldTable(root: SchemaNode): FieldRow[] {
   const rows: FieldRow[] = [];
-  const open = new Map<SchemaNode, string>();
+  const open = new Map<string, string>();
 
   function addRow(node: SchemaNode, path: string, when: string, isRequired: boolean): void {
     if (rows.length >= MAX_ROWS) return;
@@ -111,12 +111,15 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
 
   function addInside(node: SchemaNode, path: string, when: string, rules: string[]): void {
     const parts = conjuncts(node);
-    const repeated = parts.map((part) => open.get(part)).find((outer) => outer !== undefined);
-    if (repeated !== undefined && repeated !== path) {
+    const shaping = parts.filter((part) => part.anyOf ?? part.oneOf ?? innerNodes(part).length > 0);
+    if (shaping.length === 0) return;
+    const shape = shaping.map(({ id }) => id).join();
+    const repeated = open.get(shape);
+    if (repeated !== undefined) {
       rules.push(`as ${repeated || 'the whole message'}`);
       return;
     }
-    for (const part of parts) open.set(part, path);
+    open.set(shape, path);
     const required = new Set(parts.flatMap((part) => part.required ?? []));
     for (const part of parts) {
       part.properties?.forEach((field, key) => {
@@ -141,7 +144,7 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
         addInside(branch, path, label, rules);
       }
     }
-    for (const part of parts) open.delete(part);
+    open.delete(shape);
   }
 
   addRow(root, '', '', true);

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { fieldTable } from '../../../src/schema/field-table.ts';
+import { resolveSchema } from '../../../src/schema/resolve.ts';
+
+const rows = (schema) =>
+  fieldTable(resolveSchema(schema)).map(({ path, when, rules }) =>
+    [path, when, ...rules].join(' ').trim(),
+  );
+
+test('recursion refers back, and a shared base does not', () => {
+  const named = { $ref: '#/$defs/named' };
+  const pet = {
+    allOf: [named],
+    properties: { vet: named, parent: { $ref: '#' } },
+    $defs: { named: { properties: { name: { type: 'string' } } } },
+  };
+  expect(rows(pet)).toEqual(['', '/vet', '/vet/name', '/parent  as the whole message', '/name']);
+});
+
+test('the fields of a tagged union say in which branch they exist', () => {
+  const branch = (version, key) => ({ properties: { version: { const: version }, [key]: {} } });
+  expect(rows({ anyOf: [branch(1, 'a'), branch(2, 'b')] })).toEqual(
+    expect.arrayContaining(['/a version = 1', '/b version = 2']),
+  );
+});
