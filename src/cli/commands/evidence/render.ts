@@ -1,0 +1,77 @@
+import type { EvidenceReport, OperationEvidence } from '../../../evidence/report.ts';
+import type { EvidenceFinding } from '../../../evidence/rules/rule.ts';
+import { obtain } from '../../../evidence/tally/place.ts';
+import { isError } from '../../../finding/finding.ts';
+import { count, formatExplanation, printable } from '../../../finding/format.ts';
+
+const MAX_SHOWN_OF_A_RULE = 20;
+const MAX_NAMED = 12;
+const STATUSES = ['confirmed', 'contradicted', 'undocumented', 'unseen'];
+
+function listed(names: string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return printable(names.slice(0, MAX_NAMED).join(', ') + more);
+}
+
+function findingLines(findings: EvidenceFinding[], subject: string): string[] {
+  const byRule = new Map<string, EvidenceFinding[]>();
+  for (const finding of findings) obtain(byRule, finding.code, () => []).push(finding);
+  return [...byRule].flatMap(([code, all]) => {
+    const lines = all.slice(0, MAX_SHOWN_OF_A_RULE).map((finding) => {
+      const { part, path, at, source } = finding;
+      const place = printable([part, path].filter(Boolean).join(' ') || subject);
+      const trail = printable([code, source, at].filter(Boolean).join(', '));
+      return `  ${place}  ${formatExplanation(finding)} [${trail}]`;
+    });
+    const hidden = all.length - lines.length;
+    return hidden > 0 ? [...lines, `  and ${hidden} more of ${code}, which --json lists`] : lines;
+  });
+}
+
+function operationLines(operation: OperationEvidence, findings: EvidenceFinding[]): string[] {
+  const { name, method, path, calls, fields } = operation;
+  const marks = STATUSES.flatMap((status) => {
+    const marked = fields.filter((field) => field.status === status);
+    const names = marked.map((field, index) =>
+      field.part === marked[index - 1]?.part ? field.path : `${field.part} ${field.path}`,
+    );
+    return marked.length > 0 ? [`  ${marked.length} ${status}: ${listed(names)}`] : [];
+  });
+  const title = printable(`${name}  ${method} ${path}  (${count(calls, 'call')})`);
+  return ['', title, ...marks, ...findingLines(findings, '(call)')];
+}
+
+function verdict({ ok, tools, files, calls, unreadable, findings }: EvidenceReport): string {
+  const errors = findings.filter(isError).length;
+  if (errors > 0) return `No tools: ${count(errors, 'error')} to mend first.`;
+  if (tools) {
+    const hint = files ? '' : ' Write them with --out DIR.';
+    return `${count(tools.mcp.length, 'tool')} confirmed by ${count(calls, 'call')}.${hint}`;
+  }
+  if (ok) return 'The tools hold for this reference.';
+  if (unreadable > 0) return `No tools: ${count(unreadable, 'line')} could not be read.`;
+  if (calls > 0) return 'No tools: no operation has a successful call with all that it requires.';
+  return "The rules pass, but no call was checked. Give recordings, or --probe 'GET /path'.";
+}
+
+export function render(document: string, report: EvidenceReport): string {
+  const { reference, hash, operations, findings, unmatched, calls, files = [] } = report;
+  const byOperation = new Map<string | undefined, EvidenceFinding[]>();
+  for (const finding of findings) obtain(byOperation, finding.operation, () => []).push(finding);
+  const isReached = ({ name, calls: made }: OperationEvidence): boolean =>
+    made > 0 || byOperation.has(name);
+  const unseen = calls > 0 ? operations.filter((each) => !isReached(each)) : [];
+  const title = printable(`${reference.title || document} ${reference.version}`.trim());
+  return [
+    `${title}  ${count(operations.length, 'operation')}, reference ${hash.slice(0, 12)}`,
+    ...findingLines(byOperation.get(undefined) ?? [], '(document)'),
+    ...operations
+      .filter(isReached)
+      .flatMap((each) => operationLines(each, byOperation.get(each.name) ?? [])),
+    '',
+    ...(unseen.length > 0 ? [`Never called: ${listed(unseen.map(({ name }) => name))}`] : []),
+    ...(unmatched > 0 ? [`${count(unmatched, 'recorded call')} matched no operation.`] : []),
+    ...files.map((file) => `Wrote ${printable(file)}`),
+    verdict(report),
+  ].join('\n');
+}

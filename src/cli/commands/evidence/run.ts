@@ -1,0 +1,69 @@
+import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import type { RecordingOptions } from '../../../evidence/calls/recordings.ts';
+import { evidence } from '../../../evidence/evidence.ts';
+import { isError } from '../../../finding/finding.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { readPacts } from '../../../pact/read-pacts.ts';
+import { routesOfPacts } from '../../../record/http/routes.ts';
+import { finish, type JsonFlag } from '../../output.ts';
+import { render } from './render.ts';
+
+export interface EvidenceFlags extends JsonFlag {
+  probe?: string[];
+  probes?: string;
+  baseUrl?: string;
+  auth?: string[];
+  allowMethod?: string[];
+  timeout?: number;
+  to?: string;
+  pacts?: string;
+  only?: string[];
+  warn?: string[];
+  out?: string;
+  check?: boolean;
+  config?: string;
+}
+
+/** Routes get their types as they do in `record http`: from pacts, and from the configuration. */
+async function recordingOptions(flags: EvidenceFlags): Promise<RecordingOptions> {
+  const config = await loadConfig(flags.config);
+  const pacts = readPacts(contractFolders(flags, config).pacts, { optional: !flags.pacts });
+  const routes = {
+    ...Object.fromEntries(routesOfPacts(pacts, flags.to)),
+    ...config.record?.routes,
+  };
+  return { to: flags.to, routes, mapping: config.replay?.mapping };
+}
+
+function authVariables(pairs: string[] = []): Record<string, string> {
+  const entries = pairs.map((pair): [string, string] => {
+    const [, scheme, variable] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (scheme && variable) return [scheme, variable];
+    throw new InputError("--auth takes a scheme and a variable's name, like bearerAuth=API_TOKEN.");
+  });
+  return Object.fromEntries(entries);
+}
+
+export async function run(
+  document: string,
+  recordings: string[],
+  flags: EvidenceFlags,
+): Promise<void> {
+  const { probes, baseUrl, only, warn, out, check } = flags;
+  // The reference can be many megabytes, and has a file of its own.
+  const { reference, ...report } = await evidence(document, {
+    ...(recordings.length > 0 && { recordings, ...(await recordingOptions(flags)) }),
+    probes,
+    moreProbes: flags.probe,
+    baseUrl,
+    auth: authVariables(flags.auth),
+    allowMethods: flags.allowMethod,
+    timeout: flags.timeout && flags.timeout * 1000,
+    only,
+    warn,
+    out,
+    check,
+  });
+  const outcome = report.ok ? 'holds' : report.findings.some(isError) ? 'broken' : 'undecided';
+  finish(outcome, flags, report, () => render(document, { reference, ...report }));
+}

@@ -1,0 +1,139 @@
+import { isObject } from '../../finding/json.ts';
+import { fault } from '../../schema/diagnosis/fault.ts';
+import type { LogMapping } from '../../traffic/read/log-mapping.ts';
+import type { RecordedMessage } from '../../traffic/read/parse-line.ts';
+import { forEachMessage } from '../../traffic/read/read-messages.ts';
+import { vendorToolName } from '../../vendor/tool-definition.ts';
+import { splitRoute } from '../reference/reading.ts';
+import type { Api } from '../reference/read-reference.ts';
+import { isJsonType, type Operation } from '../reference/types.ts';
+import { type Call, type Ledger, type ParameterValues, responseKey } from '../tally/ledger.ts';
+import { obtain } from '../tally/place.ts';
+import type { Message } from '../tally/sighting.ts';
+import { argumentNames } from '../tools/arguments.ts';
+import type { Router } from './router.ts';
+
+/** Requests that wait for their reply, and types whose operation is remembered. */
+const MAX_REMEMBERED = 10_000;
+const REPLY = /^(.*)\.(?:result|error\.([45]\d\d))$/s;
+
+export interface RecordingOptions {
+  /** Recordings, plain or gzip, or folders of them. */
+  recordings?: string | readonly string[] | undefined;
+  /** Only the calls to this agent count. */
+  to?: string | undefined;
+  /** The types that the recordings give to routes: `{ 'POST /invoices': 'billing.request' }`. */
+  routes?: Readonly<Record<string, string>> | undefined;
+  /** How to read a log that is not in the traffic format. */
+  mapping?: LogMapping | undefined;
+}
+
+/**
+ * The proxy records a request's body. A guard or the harness records a call's arguments, in which
+ * the parameters stand beside the body, or alone.
+ */
+function readRequest(
+  operation: Operation,
+  { body, redacted = [] }: Message,
+): Pick<Call, 'parameters' | 'request'> {
+  const names = argumentNames(operation);
+  const isArguments =
+    isObject(body) &&
+    (operation.body
+      ? 'body' in body && Object.keys(body).every((key) => key === 'body' || names.has(key))
+      : Object.keys(body).some((key) => names.has(key)));
+  if (!isArguments) return { request: { body, redacted } };
+  const parameters: ParameterValues = {};
+  for (const [key, { name, in: place }] of names) {
+    if (body[key] === undefined) continue;
+    parameters[place] = { ...parameters[place], [name]: body[key] };
+  }
+  for (const [key, parameter] of names) {
+    if (redacted.includes(`/${key}`)) delete parameters[parameter.in];
+  }
+  const inBody = redacted.filter((path) => /^\/body(\/|$)/.test(path)).map((path) => path.slice(5));
+  return { parameters, request: operation.body && { body: body.body, redacted: inBody } };
+}
+
+function remember<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
+  if (map.size >= MAX_REMEMBERED && !map.has(key)) map.delete(map.keys().next().value ?? '');
+  return obtain(map, key, make);
+}
+
+/** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
+export async function addRecordings(
+  { reference, isNarrowed }: Api,
+  router: Router,
+  ledger: Ledger,
+  { recordings = [], to, routes = {}, mapping }: RecordingOptions,
+): Promise<{ unmatched: number; unreadable: number }> {
+  const atRoute = (route: string): Operation | null => {
+    const [method, path] = splitRoute(route) ?? [];
+    return (method && path && router.find(method, path)?.operation) || null;
+  };
+  const named = new Map<string, Operation>();
+  for (const [route, type] of Object.entries(routes)) {
+    const operation = atRoute(route.replace(/(?<=\/)[:{][^/]*/g, ':id'));
+    if (operation) named.set(type, operation);
+  }
+  for (const operation of reference.operations) {
+    named.set(operation.name, operation).set(vendorToolName(operation.name), operation);
+  }
+  const routed = new Map<string, Operation | null>();
+  const waiting = new Map<string, Message>();
+  let unmatched = 0;
+
+  function reportStray(type: string, source: string): void {
+    const [method, path] = splitRoute(type) ?? [];
+    if (!path || isNarrowed) return;
+    // Past its first step, a path that the document does not know may be somebody's name.
+    const steps = path.split('/').map((step, i) => (i < 2 || router.words.has(step) ? step : '*'));
+    const message = `has no one operation for the recorded ${method} ${steps.join('/')}.`;
+    const fix = 'Document it, or name the agent that serves this API with --to.';
+    ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
+  }
+
+  function take(message: RecordedMessage & { callId?: string }, file: string, line: number): void {
+    const [, replied, error] = REPLY.exec(message.type) ?? [];
+    const [caller, callee] = replied ? [message.to, message.from] : [message.from, message.to];
+    if (to !== undefined && callee !== to) return;
+    const type = replied ?? message.type;
+    const operation = named.get(type) ?? remember(routed, type, () => atRoute(type));
+    const source = `${file}:${line}`;
+    if (!operation) {
+      if (replied) unmatched++;
+      if (replied && !error) reportStray(type, source);
+      return;
+    }
+    // Without an id, a reply belongs to the last request of its type.
+    const key = `${caller}\n${callee}\n${type}\n${message.callId}`;
+    const sent = waiting.get(key);
+    waiting.delete(key);
+    if (!replied) return void remember(waiting, key, () => message);
+    const status = error === undefined ? undefined : Number(error);
+    const call: Call = { operation, source, status, ...(sent && readRequest(operation, sent)) };
+    if (status && responseKey(operation, status) === undefined) {
+      const found = fault(
+        'undocumented-status',
+        `answered with ${status}.`,
+        'Document that status.',
+      );
+      ledger.reportCall(call, found, { severity: 'warning' });
+    }
+    // The proxy records what is not JSON as text: a form, or a gateway's error page.
+    const takesJson = operation.body?.mediaTypes.some(isJsonType);
+    if (typeof call.request?.body === 'string' && !takesJson) call.request = undefined;
+    ledger.add(status && typeof message.body === 'string' ? call : { ...call, response: message });
+  }
+
+  const unreadable = await forEachMessage([recordings].flat(), mapping, take);
+  for (const { file, line, reason } of unreadable.first) {
+    const found = fault(
+      'unreadable-line',
+      `${file}:${line} ${reason}.`,
+      'Mend or remove the line.',
+    );
+    ledger.report(found, { severity: 'warning', source: `${file}:${line}` });
+  }
+  return { unmatched, unreadable: unreadable.count };
+}
