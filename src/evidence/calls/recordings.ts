@@ -1,4 +1,6 @@
 import { isObject } from '../../finding/json.ts';
+import { childPointer } from '../../finding/pointer.ts';
+import { Demands } from '../../schema/diagnosis/demands.ts';
 import { fault } from '../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import type { RecordedMessage } from '../../traffic/read/parse-line.ts';
@@ -6,12 +8,14 @@ import { forEachMessage } from '../../traffic/read/read-messages.ts';
 import { vendorToolName } from '../../vendor/tool-definition.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
-import { isJsonType, type Operation } from '../reference/types.ts';
+import { isJsonType, type Location, type Operation } from '../reference/types.ts';
 import { type Call, type Ledger, type ParameterValues, responseKey } from '../tally/ledger.ts';
 import { obtain } from '../tally/place.ts';
 import type { Message } from '../tally/sighting.ts';
 import { argumentNames } from '../tools/arguments.ts';
 import type { Router } from './router.ts';
+
+type Fields = Record<string, unknown>;
 
 /** Requests that wait for their reply, and types whose operation is remembered. */
 const MAX_REMEMBERED = 10_000;
@@ -28,30 +32,33 @@ export interface RecordingOptions {
   mapping?: LogMapping | undefined;
 }
 
-/**
- * The proxy records a request's body. A guard or the harness records a call's arguments, in which
- * the parameters stand beside the body, or alone.
- */
+/** The proxy records a request's body. The harness records arguments: parameters, and `body`. */
+function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boolean {
+  const names = argumentNames(operation);
+  const keys = Object.keys(sent);
+  if (!operation.body) return keys.some((key) => names.has(key));
+  if (!keys.includes('body') || !keys.every((key) => key === 'body' || names.has(key)))
+    return false;
+  const { fields } = Demands.NONE.and(graphs.lenient.get(operation.body.schema ?? true));
+  return !fields.has('body') || (isObject(sent.body) && 'body' in sent.body);
+}
+
 function readRequest(
   operation: Operation,
   { body, redacted = [] }: Message,
+  api: Api,
 ): Pick<Call, 'parameters' | 'request'> {
-  const names = argumentNames(operation);
-  const isArguments =
-    isObject(body) &&
-    (operation.body
-      ? 'body' in body && Object.keys(body).every((key) => key === 'body' || names.has(key))
-      : Object.keys(body).some((key) => names.has(key)));
-  if (!isArguments) return { request: { body, redacted } };
+  if (!isObject(body) || !isArguments(operation, body, api)) return { request: { body, redacted } };
   const parameters: ParameterValues = {};
-  for (const [key, { name, in: place }] of names) {
-    if (body[key] === undefined) continue;
-    parameters[place] = { ...parameters[place], [name]: body[key] };
+  const hidden = new Set<Location>();
+  for (const [key, value] of Object.entries(body)) {
+    if (key === 'body' && operation.body) continue;
+    const { name = key, in: place = 'query' } = argumentNames(operation).get(key) ?? {};
+    parameters[place] = { ...parameters[place], [name]: value };
+    if (redacted.includes(childPointer('', key))) hidden.add(place);
   }
-  for (const [key, parameter] of names) {
-    if (redacted.includes(`/${key}`)) delete parameters[parameter.in];
-  }
-  const inBody = redacted.filter((path) => /^\/body(\/|$)/.test(path)).map((path) => path.slice(5));
+  for (const place of hidden) delete parameters[place];
+  const inBody = redacted.flatMap((path) => /^\/body(\/.*|)$/s.exec(path)?.[1] ?? []);
   return { parameters, request: operation.body && { body: body.body, redacted: inBody } };
 }
 
@@ -62,11 +69,12 @@ function remember<Value>(map: Map<string, Value>, key: string, make: () => Value
 
 /** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
 export async function addRecordings(
-  { reference, isNarrowed }: Api,
+  api: Api,
   router: Router,
   ledger: Ledger,
   { recordings = [], to, routes = {}, mapping }: RecordingOptions,
 ): Promise<{ unmatched: number; unreadable: number }> {
+  const { reference, isNarrowed } = api;
   const atRoute = (route: string): Operation | null => {
     const [method, path] = splitRoute(route) ?? [];
     return (method && path && router.find(method, path)?.operation) || null;
@@ -111,7 +119,12 @@ export async function addRecordings(
     waiting.delete(key);
     if (!replied) return void remember(waiting, key, () => message);
     const status = error === undefined ? undefined : Number(error);
-    const call: Call = { operation, source, status, ...(sent && readRequest(operation, sent)) };
+    const call: Call = {
+      operation,
+      source,
+      status,
+      ...(sent && readRequest(operation, sent, api)),
+    };
     if (status && responseKey(operation, status) === undefined) {
       const found = fault(
         'undocumented-status',

@@ -16,7 +16,7 @@ export interface Located {
   at: string;
 }
 
-export const fileOf = (at: string): string => (/^\/|^$/.test(at) ? '' : at.replace(/#.*/s, ''));
+const fileOf = (at: string): string => (/^\/|^$/.test(at) ? '' : at.replace(/#.*/s, ''));
 
 function collectAddresses(value: unknown, found: Set<string>): Set<string> {
   if (typeof value !== 'object' || value === null) return found;

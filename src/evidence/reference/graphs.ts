@@ -15,7 +15,7 @@ import {
 export type Direction = 'request' | 'response';
 
 /** The annotation of the fields that do not travel in a direction. */
-export const ABSENT_FROM = { request: 'readOnly', response: 'writeOnly' } as const;
+const ABSENT_FROM = { request: 'readOnly', response: 'writeOnly' } as const;
 
 /** An operation's parameters in each place that has any, as the schema of one object. */
 export const parameterSchemas = memoized(({ parameters }: Operation) => {

@@ -1,3 +1,4 @@
+import { childPointer } from '../../finding/pointer.ts';
 import { fieldTable } from '../../schema/field-table.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { parameterSchemas } from '../reference/graphs.ts';
@@ -7,7 +8,7 @@ import type { OperationTally } from './ledger.ts';
 import { obtain, type Place } from './place.ts';
 
 /** Where the calls gave a path several of these, the last counts. */
-export const STATUSES = ['unseen', 'confirmed', 'undocumented', 'contradicted'] as const;
+const STATUSES = ['unseen', 'confirmed', 'undocumented', 'contradicted'] as const;
 
 export type FieldStatus = (typeof STATUSES)[number];
 
@@ -40,7 +41,9 @@ export function fieldStatuses(
     if (demands.parts.length > 0) {
       mark(part, path, isContradicted ? 'contradicted' : seen > 0 ? 'confirmed' : 'unseen', seen);
     }
-    for (const variant of variants.values()) {
+    for (const [chosen, variant] of variants) {
+      // The table of documented fields stops where a schema recurs, and calls may go deeper.
+      for (const key of chosen.fields.keys()) mark(part, childPointer(path, key), 'unseen', 0);
       variant.fields.forEach((inner) => markPlace(part, inner));
       variant.entries.forEach((inner) => markPlace(part, inner));
       variant.undocumented.forEach((stray) => mark(part, stray.path, 'undocumented', stray.seen));

@@ -83,7 +83,6 @@ export class ConfirmedSchemas {
       const field = fields.get(key);
       const isOffered =
         field?.isConfirmed && !(this.#isRequest && hasAnnotation(field.demands, 'readOnly'));
-      // With no field at all, no object came: only null, say.
       if (!isOffered && field && demands.required.has(key)) this.lacking.push(field.path);
       return isOffered ? [[key, this.of(field)] as const] : [];
     });

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { evidence, evidenceRules } from '../../../src/evidence/public.ts';
+import type { RuleFixture } from '../../../src/evidence/rules/rule.ts';
+import { ROOT } from '../../support/cli.ts';
+import { serve } from '../../support/http-server.ts';
+
+async function codesOf({ document, probe, reply = {} }: RuleFixture) {
+  const { status = 200, mediaType = 'application/json', body } = reply;
+  const baseUrl = await serve((_, response) =>
+    response.writeHead(status, { 'content-type': mediaType }).end(JSON.stringify(body)),
+  );
+  const { findings } = await evidence(document, { baseUrl, probes: probe ? [probe] : [] });
+  return findings.map(({ code, severity }) => `${severity} ${code}`);
+}
+
+test.each(evidenceRules)(
+  '$id tells its fixtures apart',
+  async ({ id, severity, failing, passing }) => {
+    expect(new Set(await codesOf(failing))).toEqual(new Set([`${severity} ${id}`]));
+    expect(await codesOf(passing)).toEqual([]);
+  },
+);
+
+test('the manual lists every rule', () => {
+  const manual = readFileSync(join(ROOT, 'docs/evidence.md'), 'utf8');
+  for (const { id, severity, summary } of evidenceRules) {
+    expect(manual).toContain(`| \`${id}\` | ${severity} | ${summary} |`);
+  }
+});
