@@ -101,7 +101,7 @@ export async function addRecordings(
     ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
   }
 
-  function take(message: RecordedMessage & { callId?: string }, file: string, line: number): void {
+  function take(message: RecordedMessage, file: string, line: number): void {
     const [, replied, error] = REPLY.exec(message.type) ?? [];
     const [caller, callee] = replied ? [message.to, message.from] : [message.from, message.to];
     if (to !== undefined && callee !== to) return;

@@ -10,7 +10,11 @@ const called = (operation: JsonObject, reply: Reply, probe = 'GET /pets'): RuleF
 });
 
 /** One documented field, and a body that breaks the rule and one that keeps it. */
-function ageFixtures(age: JsonObject, failing: JsonObject, passing: JsonObject = { age: 3 }) {
+function ageFixtures(
+  age: JsonObject,
+  failing: JsonObject,
+  passing: JsonObject = { age: 3 },
+): Pick<EvidenceRule, 'failing' | 'passing'> {
   const pet = returning({ type: 'object', properties: { age }, required: ['age'] });
   return { failing: called(pet, { body: failing }), passing: called(pet, { body: passing }) };
 }
