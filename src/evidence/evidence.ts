@@ -2,6 +2,7 @@ import { isError } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { PatternTimeout } from '../schema/regex/matcher.ts';
 import { addProbes } from './calls/probes.ts';
 import { type ProbeOptions, readProbes } from './calls/read-probes.ts';
 import { addRecordings, type RecordingOptions } from './calls/recordings.ts';
@@ -33,6 +34,11 @@ function softener(warn: readonly string[]): (finding: EvidenceFinding) => Eviden
   const ids = evidenceRules.map(({ id }) => id);
   const stray = warn.find((id) => !ids.includes(id));
   if (stray !== undefined) throw new InputError(`${stray} is not a rule.${didYouMean(stray, ids)}`);
+  if (warn.includes('duplicate-operation-name')) {
+    throw new InputError(
+      'duplicate-operation-name cannot be a warning: tools need distinct names.',
+    );
+  }
   return (finding) => (warn.includes(finding.code) ? { ...finding, severity: 'warning' } : finding);
 }
 
@@ -45,13 +51,9 @@ function operationsOf(api: Api, { tallies }: Ledger): OperationEvidence[] {
   });
 }
 
-/**
- * Normalises an OpenAPI document or a seed, checks it, and holds it against real calls. Gives tool
- * definitions only when all of that passes.
- */
-export async function evidence(
+async function gather(
   document: string | object,
-  options: EvidenceOptions = {},
+  options: EvidenceOptions,
 ): Promise<EvidenceReport> {
   refuseUnknownOptions('evidence', options, OPTIONS);
   const { only = [], warn = [], out, check } = options;
@@ -95,4 +97,18 @@ export async function evidence(
   const called = operations.filter((operation) => operation.calls > 0);
   const files = isKept ? [] : store?.write({ ok, calls, operations: called, findings }, tools);
   return { ok, ...blank, calls, ...recorded, operations, findings, tools, files };
+}
+
+/**
+ * Normalises an OpenAPI document or a seed, checks it, and holds it against real calls. Gives tool
+ * definitions only when all of that passes.
+ */
+export function evidence(
+  document: string | object,
+  options: EvidenceOptions = {},
+): Promise<EvidenceReport> {
+  return gather(document, options).catch((error: unknown) => {
+    if (!(error instanceof PatternTimeout)) throw error;
+    throw new InputError(`In the document, ${error.message}`, { cause: error });
+  });
 }

@@ -35,6 +35,8 @@ export interface PlannedProbe {
   body: Json | undefined;
   status: number | undefined;
   outgoing: Outgoing;
+  /** Whether nothing in it could be a credential. */
+  isAnonymous: boolean;
 }
 
 const asText = (value: unknown, separator = ','): string =>
@@ -152,7 +154,8 @@ export function planProbe(written: unknown, planning: Planning): PlannedProbe | 
     ([name, v]) => `${name}=${encodeURIComponent(asText(v))}`,
   );
   // Credentials are for probes that expect to be let in.
-  for (const credential of status === 401 ? [] : planning.credentials.forOperation(operation)) {
+  const credentials = status === 401 ? [] : planning.credentials.forOperation(operation);
+  for (const credential of credentials) {
     const { name, value } = credential;
     if (credential.in === 'header') headers.set(name, value);
     else if (credential.in === 'query') url.searchParams.set(name, value);
@@ -171,5 +174,6 @@ export function planProbe(written: unknown, planning: Planning): PlannedProbe | 
     headers: parseHeaders(Object.fromEntries(headers)),
     body: sent?.text,
   };
-  return { operation, parameters: values, body, status, outgoing };
+  const isAnonymous = credentials.length === 0 && probe.headers === undefined;
+  return { operation, parameters: values, body, status, outgoing, isAnonymous };
 }

@@ -74,6 +74,13 @@ function addReply(probe: PlannedProbe, reply: Reply, call: Call, ledger: Ledger)
     const message = `answered with ${status}, but is documented with ${documented}.`;
     ledger.reportCall(call, fault('undocumented-status', message, `Document ${status}.`));
   }
+  const needsCredentials =
+    operation.auth?.length && operation.auth.every(({ length }) => length > 0);
+  if (needsCredentials && probe.isAnonymous && status < 300) {
+    const message = 'succeeded without the credentials that it is documented to need.';
+    const found = fault('auth-disagrees', message, 'Document them as optional, or mend the API.');
+    ledger.reportCall(call, found, { severity: 'warning' });
+  }
   if ('code' in read) ledger.reportCall(call, read, { part: `response ${key}` });
   ledger.add({ ...call, status, response: 'body' in read ? { body: read.body } : undefined });
 }

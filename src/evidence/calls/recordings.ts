@@ -5,14 +5,13 @@ import { fault } from '../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import type { RecordedMessage } from '../../traffic/read/parse-line.ts';
 import { forEachMessage } from '../../traffic/read/read-messages.ts';
-import { vendorToolName } from '../../vendor/tool-definition.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { isJsonType, type Location, type Operation } from '../reference/types.ts';
 import { type Call, type Ledger, type ParameterValues, responseKey } from '../tally/ledger.ts';
 import { obtain } from '../tally/place.ts';
 import type { Message } from '../tally/sighting.ts';
-import { argumentNames } from '../tools/arguments.ts';
+import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';
 
 type Fields = Record<string, unknown>;
@@ -85,7 +84,7 @@ export async function addRecordings(
     if (operation) named.set(type, operation);
   }
   for (const operation of reference.operations) {
-    named.set(operation.name, operation).set(vendorToolName(operation.name), operation);
+    named.set(operation.name, operation).set(toolName(operation), operation);
   }
   const routed = new Map<string, Operation | null>();
   const waiting = new Map<string, Message>();

@@ -49,16 +49,12 @@ function readOperation(
   }
   if (given.auth !== undefined && given.auth !== 'none') throw wrongShape(`${at}/auth`, 'none');
   const path = route.replace(/(?<=\/):(\w+)/g, '{$1}');
-  const content = (type: Json | undefined, place: string): Content =>
-    notes.from(
-      place,
-      type === 'none'
-        ? { mediaTypes: [] }
-        : {
-            mediaTypes: ['application/json'],
-            schema: type === undefined ? undefined : types.read(type, place),
-          },
-    );
+  function content(type: Json | undefined, place: string): Content {
+    if (type === undefined || type === 'none') {
+      return notes.from(place, { mediaTypes: type ? [] : ['*/*'] });
+    }
+    return notes.from(place, { mediaTypes: ['application/json'], schema: types.read(type, place) });
+  }
   const untyped = Object.fromEntries(templateNames(path).map((name) => [name, 'string']));
   const parameters = Object.entries(PARAMETER_KEYS).flatMap(([key, place]) => {
     const fields = { ...(key === 'path' && untyped), ...objectAt(given[key], `${at}/${key}`) };

@@ -79,7 +79,8 @@ export const CALL_RULES: EvidenceRule[] = [
   {
     id: 'auth-disagrees',
     severity: 'error',
-    summary: 'An operation that is documented without credentials does not ask for them.',
+    summary:
+      'An operation asks for credentials only if that is documented; a warning if it needs none after all.',
     failing: called({}, { status: 401 }),
     passing: SOUND,
   },

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../finding/json.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import type { Hit } from '../../lint/rule.ts';
-import { vendorToolName } from '../../vendor/tool-definition.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type Operation, SAFE_METHODS, templateNames } from '../reference/types.ts';
+import { toolName } from '../tools/names.ts';
 import {
   type DocumentRule,
   eachOperation,
@@ -75,7 +75,7 @@ export const OPERATION_RULES: DocumentRule[] = [
     summary: 'No two operations have the same name, or names that give the same tool name.',
     failing: withPaths({ '/pets': {}, '/animals': {} }),
     passing: withPaths({ '/pets': {}, '/animals': SECOND }),
-    check: twinOperations(({ name }) => vendorToolName(name), 'tool name', 'Rename one of them.'),
+    check: twinOperations(toolName, 'tool name', 'Rename one of them.'),
   },
   {
     id: 'unnamed-operation',

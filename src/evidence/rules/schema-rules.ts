@@ -26,9 +26,12 @@ const lintRules = RULES.filter(({ id }) => FROM_LINT.includes(id)).map(
     failing: fixture(returning(failing as JsonObject)),
     passing: fixture(returning(passing as JsonObject)),
     check: ({ graphs }) =>
-      check({ places: [], nodes: [...graphs.lenient.values()], losses: [] }).map(
-        ([pointer, message, fix]) => [graphs.originOf(pointer), message, fix],
-      ),
+      check({
+        places: [],
+        nodes: [...graphs.lenient.values()],
+        losses: [],
+        abandoned: new Set(),
+      }).map(([pointer, message, fix]) => [graphs.originOf(pointer), message, fix]),
   }),
 );
 

@@ -53,9 +53,9 @@ class Sighting {
     this.#faults = new Map(faults.map((found) => [found.path, found]));
   }
 
-  contradict(place: Place, found: Fault): void {
+  contradict(place: Place, found: Fault, documented = place.demands): void {
     place.isContradicted = this.isExplained = true;
-    this.#context.report(place.path, found, place.demands);
+    this.#context.report(place.path, found, documented);
   }
 
   /** `isBlank` is for a body of which the document says nothing. */
@@ -121,7 +121,11 @@ class Sighting {
       if (Object.hasOwn(value, key)) continue;
       const message = 'is documented as required, but a call went without it.';
       const fix = 'Make it optional or remove it, or mend the API.';
-      this.contradict(fieldAt(key, demands.ofKey(key)), fault('required-but-absent', message, fix));
+      this.contradict(
+        fieldAt(key, demands.ofKey(key)),
+        fault('required-but-absent', message, fix),
+        demands,
+      );
     }
     for (const key of strays) this.#visitStray(place, demands, value, key);
   }

@@ -3,7 +3,6 @@ import {
   type ToolDefinition,
   type ToolFormat,
   type ToolSpec,
-  vendorToolName,
   writeToolDefinition,
 } from '../../vendor/tool-definition.ts';
 import type { Api } from '../reference/read-reference.ts';
@@ -11,7 +10,7 @@ import { type Operation, SAFE_METHODS } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
 import type { Ledger, OperationTally } from '../tally/ledger.ts';
 import type { Place } from '../tally/place.ts';
-import { argumentNames } from './arguments.ts';
+import { argumentNames, toolName } from './names.ts';
 import { anyOf, ConfirmedSchemas } from './confirmed-schema.ts';
 
 export const TOOL_FORMATS = ['mcp', 'openai', 'anthropic', 'gemini'] as const;
@@ -89,7 +88,7 @@ export function makeTools(
       continue;
     }
     const spec: ToolSpec = {
-      name: vendorToolName(name),
+      name: toolName(operation),
       description: description || `${method} ${path}`,
       input,
       output: outputOf(operation, tally),

@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createHarness } from '../../../src/entries/index.ts';
+import { contract, createHarness } from '../../../src/entries/index.ts';
+import { mockCalls } from '../../../src/entries/msw.ts';
+import { receiver } from '../../../src/entries/testing.ts';
 import { agentPact, CLI } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { CUSTOMER, serveShop, shopDocument, TOKEN } from './shop.ts';
@@ -174,4 +176,20 @@ probes:
   expect((await run('')).json.findings).toMatchObject([
     { fix: expect.stringContaining('SHOP_TOKEN') },
   ]);
+}, 60_000);
+
+test('a type that an msw test gave to a route is found through its pact', async () => {
+  const body = { id: 1, total: 2, state: 'open' };
+  const line = { from: 'shop', to: 'app', type: 'shop.order.result', body };
+  const { cwd, run } = await setUp({ 'a.jsonl': line });
+  expect((await run('a.jsonl', '--json')).json).toMatchObject({ ok: false, unmatched: 1 });
+  const order = contract('shop.order', {
+    request: { type: 'object' },
+    response: { type: 'object' },
+  });
+  const url = 'https://shop.example/v1/orders/:id';
+  await mockCalls(receiver('app', { pacts: join(cwd, 'pacts') }))
+    .http(order, { to: 'shop', url, method: 'GET', examples: [{ response: body }] })
+    .run(() => fetch(url.replace(':id', '7')));
+  expect((await run('a.jsonl', '--json')).json.tools.mcp).toMatchObject([{ name: 'getOrder' }]);
 }, 60_000);

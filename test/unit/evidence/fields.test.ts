@@ -184,3 +184,19 @@ test(
     ),
   120_000,
 );
+
+test('long names that differ only at their end give distinct tools', async () => {
+  const names = ['a', 'b'].map((end) => `pets/${'x'.repeat(70)}${end}`);
+  const paths = names.map((operationId, i) => [
+    `/p${i}`,
+    { get: { operationId, ...returning({}) } },
+  ]);
+  const { document } = fixture({}, { paths: Object.fromEntries(paths) });
+  const { tools } = await recorded(
+    document,
+    names.map((name) => reply(`${name}.result`, {})),
+  );
+  const [first, second] = tools!.openai.map(({ name }) => name);
+  expect([first, second].join()).toMatch(/^pets_x{52}_\w{6},pets_x{52}_\w{6}$/);
+  expect(first).not.toBe(second);
+});

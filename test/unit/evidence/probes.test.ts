@@ -107,3 +107,18 @@ test('an accepted request contradicts the parameters that it breaks', async () =
     'undocumented-field query /sort',
   ]);
 });
+
+test('warns when documented credentials turn out not to be needed', async () => {
+  const securitySchemes = { token: { type: 'http', scheme: 'basic' } };
+  const locked = fixture({ security: [{ token: [] }] }, { components: { securitySchemes } });
+  const sent: unknown[] = [];
+  const open: RequestListener = ({ headers }, response) => {
+    sent.push(headers.authorization);
+    response.writeHead(200, JSON_TYPE).end('{}');
+  };
+  const { findings } = await probePets(open, {}, locked);
+  expect(findings).toMatchObject([{ code: 'auth-disagrees', severity: 'warning' }]);
+  vi.stubEnv('AGENT_PACT_AUTH_TOKEN', 'a:b');
+  expect((await probePets(open, {}, locked)).findings).toEqual([]);
+  expect(sent).toEqual([undefined, 'Basic YTpi']);
+});

@@ -1,5 +1,14 @@
+import { canonicalHash } from '../../schema/canonical.ts';
 import { memoized } from '../../schema/nodes.ts';
+import { vendorToolName } from '../../vendor/tool-definition.ts';
 import type { Operation, Parameter } from '../reference/types.ts';
+
+/** A name that every vendor takes. One that has to be cut ends in a hash, to stay apart from others. */
+export function toolName({ name }: Operation): string {
+  const fitting = vendorToolName(name);
+  if (fitting.length === name.length) return fitting;
+  return `${fitting.slice(0, -7)}_${canonicalHash(name).slice(0, 6)}`;
+}
 
 /** A tool's parameters by argument. One whose name is taken has its location before it: `query_id`. */
 export const argumentNames = memoized(({ parameters, body }: Operation) => {
