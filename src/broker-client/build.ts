@@ -54,6 +54,13 @@ const BUILD_URL_VARIABLES = [
   'BUILD_URL',
 ];
 
+/** If these counted as changes, a version would be verified under one name and published under another. */
+const WRITTEN_BY_TESTS = [
+  '**/pacts/*.json',
+  '**/sends/**/*.schema.json',
+  '**/accepts/**/*.schema.json',
+];
+
 // Buildkite says HEAD for a build that was started by hand.
 const firstSet = (names: string[]): string | undefined =>
   names.map((name) => process.env[name]).find((value) => value && value !== 'HEAD');
@@ -63,12 +70,17 @@ function git(...args: string[]): string | undefined {
   return (status === 0 && stdout.trim()) || undefined;
 }
 
-/** The commit. With uncommitted changes it ends in `-dirty`, as the code is then not the commit's. */
+/** With uncommitted changes it ends in `-dirty`, as the code is then not the commit's. */
+function commitInGit(): string | undefined {
+  const commit = git('rev-parse', '--verify', '--quiet', 'HEAD');
+  if (!commit) return undefined;
+  const others = WRITTEN_BY_TESTS.map((pattern) => `:(top,exclude,glob)${pattern}`);
+  const changes = git('status', '--porcelain', '--untracked-files=no', '--', ':/', ...others);
+  return changes ? `${commit}-dirty` : commit;
+}
+
 export function detectVersion(): string {
-  const version =
-    process.env.AGENT_PACT_APP_VERSION ||
-    firstSet(COMMIT_VARIABLES) ||
-    git('describe', '--always', '--dirty', '--abbrev=64', '--exclude=*');
+  const version = process.env.AGENT_PACT_APP_VERSION || firstSet(COMMIT_VARIABLES) || commitInGit();
   if (version) return version;
   throw new InputError(
     'No version is given, and neither git nor a CI variable names a commit. Give the version, or set AGENT_PACT_APP_VERSION.',

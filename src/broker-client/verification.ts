@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import manifest from '../../package.json' with { type: 'json' };
 import type { JsonObject } from '../finding/json.ts';
-import { type Broker, hrefOf, path, type Resource } from './broker.ts';
+import { type Broker, hrefOf, linksOf, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
 import type { ResultExtras } from './extras.ts';
 import { labelVersion } from './versions.ts';
@@ -59,8 +59,9 @@ interface Listed extends Resource {
 
 export async function fetchPact(broker: Broker, url: string): Promise<FetchedPact> {
   const { _links, ...document } = await broker.request<JsonObject & Resource>('GET', url);
-  const [results] = [_links?.['pb:publish-verification-results'] ?? []].flat();
-  return { url, document, resultsUrl: results?.href };
+  const [results] = linksOf({ _links }, 'pb:publish-verification-results');
+  const versions = linksOf({ _links }, 'pb:consumer-versions').flatMap(({ name }) => name ?? []);
+  return { url, document, versions, resultsUrl: results?.href };
 }
 
 /** The pacts that a sender has to meet. There are none for a sender that the broker does not know. */

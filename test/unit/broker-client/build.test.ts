@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { detectBuild } from '../../../src/broker-client/build.ts';
+import { writeAtomically } from '../../../src/files/write-file.ts';
 import { folderWith } from '../../support/folder.ts';
 
 /** Leaves only these variables, in a folder that is no part of a repository. */
@@ -39,10 +40,15 @@ test('git gives the commit and the branch, and marks uncommitted changes', () =>
       encoding: 'utf8',
     }).trim();
   git('init', '-qb', 'trunk');
+  const written = ['pacts/a-b.json', 'schemas/b/sends/t.schema.json'].map((name) =>
+    join(folder, name),
+  );
+  for (const file of written) writeAtomically(file, '1');
   git('add', '.');
   git('commit', '-qm', 'First');
   git('tag', '-am', 'Release', 'v1');
   writeFileSync(join(folder, 'untracked'), '');
+  for (const file of written) writeFileSync(file, '22');
   const commit = git('rev-parse', 'HEAD');
   expect(detectBuild()).toMatchObject({ version: commit, branch: 'trunk' });
   writeFileSync(join(folder, 'agent.js'), '22');

@@ -12,6 +12,7 @@ import {
   type Question,
   type VersionChoice,
 } from '../../../broker-client/matrix.ts';
+import { shortCommits } from '../../../broker-client/short-commits.ts';
 import type { Finding } from '../../../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../../../finding/format.ts';
 
@@ -60,8 +61,9 @@ function rowLines(row: MatrixRow): string[] {
   const command = agentPact
     ? agentPact.command
     : answer === 'unknown' && `verify the pact with ${sender} and publish the result`;
+  const pair = `${receiver} with ${sender}${ignored ? ' (ignored)' : ''}`;
   return [
-    `${MARKS[answer]} ${receiver} with ${sender}${ignored ? ' (ignored)' : ''}: ${agentPact?.reason ?? stockReason(row)}`,
+    shortCommits(`${MARKS[answer]} ${pair}: ${agentPact?.reason ?? stockReason(row)}`),
     ...(agentPact?.routes ?? []).flatMap(routeLines),
     ...(command ? [`  To settle it: ${command}`] : []),
     '',
@@ -110,10 +112,18 @@ export function judgementLines(question: Question, judgement: Judgement): string
         type === 'warning' && !reasons.has(text.replace(/^Ignoring: |\n.*/gs, '')),
     )
     .map(({ text }) => text);
-  const remarks = isExplained ? warnings : [summary.reason ?? ''];
+  // A no that no row gives is about the question itself, such as a version that was never published.
+  const isMisasked = judgement.answer === 'no' && !isExplained;
+  const isAlone = judgement.answer === 'yes' && matrix.length === 0;
+  const [firstError] = notices.filter(({ type }) => type === 'error');
+  const remarks = isExplained
+    ? warnings
+    : isAlone
+      ? [...warnings, 'There is no counterpart to meet.']
+      : [(isMisasked ? firstError?.text : undefined) ?? summary.reason ?? ''];
   const lacking = `This broker keeps no ${missingExtras.join(', ').replace(/, (?!.*,)/, ' or ')}, so only the newest test results count.`;
   return [
-    ...matrix.toSorted((a, b) => rank(a) - rank(b)).flatMap(rowLines),
+    ...(isMisasked ? [] : matrix).toSorted((a, b) => rank(a) - rank(b)).flatMap(rowLines),
     ...remarks.flatMap((text) => text.split('\n')).filter(Boolean),
     ...(missingExtras.length > 0 ? [lacking] : []),
     verdictLine(question, judgement),
