@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { parseJson } from '../../../files/read-document.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
@@ -74,7 +75,19 @@ function toCheckRun(report: VerifyReport): CheckRun {
   return { title: `verify ${sender}`, summary: summaryLine(report), results };
 }
 
+/**
+ * Most of a run's code is called a few thousand times between waits for the sender. Optimising it
+ * would take a quarter of the run's CPU time, so V8 is told to wait for code that is really hot.
+ */
+function optimiseLater(): void {
+  const isNode20 = process.versions.node.startsWith('20.');
+  setFlagsFromString(
+    isNode20 ? '--interrupt-budget=2000000' : '--invocation-count-for-turbofan=40000',
+  );
+}
+
 export async function runVerify(flags: VerifyFlags): Promise<void> {
+  optimiseLater();
   // Senders run in process groups of their own, and are ended as this process exits.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
