@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
+import { CLI, ROOT, run } from '../support/cli.ts';
+import { projectWith } from '../support/project.ts';
+import { stepsOf } from '../support/transcript.ts';
+
+const SHOWN_BROKER = 'http://127.0.0.1:9292';
+const COMMIT = /\b[\da-f]{7}(?:[\da-f]{33})?\b/g;
+
+// The project already links what the reader installs.
+const PROGRAMS = {
+  'bin/npx': `#!/bin/sh\n[ "$1" = agent-pact ] && shift && exec node "${CLI}" "$@"`,
+  'bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${ROOT}/node_modules/vitest/vitest.mjs" run`,
+};
+
+/** A reader's shell, without the variables by which a CI system names its own commit and branch. */
+function environmentIn(root: string) {
+  return {
+    ...Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined])),
+    PATH: join(root, 'bin') + delimiter + process.env.PATH,
+    HOME: root,
+    NO_COLOR: '1',
+    AGENT_PACT_PORT: '0',
+  };
+}
+
+async function firstLineOf(command: string, options: { cwd: string; env: NodeJS.ProcessEnv }) {
+  const child = spawn('sh', ['-c', `exec ${command}`], options);
+  const closed = once(child, 'close');
+  onTestFinished(async () => void (child.kill() && (await closed)));
+  const [line] = await once(createInterface(child.stdout), 'line');
+  return line as string;
+}
+
+/** The shown lines that the output lacks. A commit on the page stands for the same real one throughout. */
+function missingFrom(output: string, shown: string[], commits: Map<string, string>) {
+  const masked = (line: string) => line.replace(COMMIT, 'COMMIT').trimEnd();
+  let lines = output.split('\n');
+  return shown.filter((line) => {
+    const index = lines.findIndex((each) => masked(each) === masked(line));
+    if (index < 0) return true;
+    const real = lines[index]!.match(COMMIT)?.map((commit) => commit.slice(0, 7)) ?? [];
+    lines = lines.slice(index + 1);
+    return (line.match(COMMIT) ?? []).some((commit, at) => {
+      if (!commits.has(commit)) commits.set(commit, real[at]!);
+      return commits.get(commit) !== real[at];
+    });
+  });
+}
+
+test('the tutorial does what it shows', async () => {
+  const root = projectWith({ ...PROGRAMS, '.gitconfig': '[user]\nname=t\nemail=t@example.com\n' });
+  for (const program of Object.keys(PROGRAMS)) chmodSync(join(root, program), 0o755);
+  const sdk = 'node_modules/@modelcontextprotocol';
+  symlinkSync(join(ROOT, sdk), join(root, sdk));
+
+  const steps = stepsOf(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
+  expect(steps.length).toBeGreaterThan(40);
+  const commits = new Map<string, string>();
+  const exported: string[] = [];
+  let broker = SHOWN_BROKER;
+
+  for (const step of steps) {
+    if ('path' in step) {
+      writeFileSync(join(root, step.path), step.text);
+      continue;
+    }
+    const command = step.command.replaceAll(SHOWN_BROKER, broker);
+    const options = { cwd: join(root, step.folder), env: environmentIn(root) };
+    let [status, output]: [number | null, string] = [0, ''];
+    if (command.startsWith('export ')) exported.push(command);
+    else if (command.endsWith(' &')) {
+      output = await firstLineOf(command.slice(0, -2), options);
+      broker = /http:\S+/.exec(output)![0];
+    } else {
+      const script = ['exec 2>&1', ...exported, command].join('\n');
+      ({ status, stdout: output } = await run('sh', ['-c', script], options));
+    }
+    const missing = missingFrom(output.replaceAll(broker, SHOWN_BROKER), step.shown, commits);
+    expect({ status, missing }, `${step.folder}$ ${command}\n${output}`).toEqual({
+      status: step.status,
+      missing: [],
+    });
+  }
+});
