@@ -1,4 +1,6 @@
 // Verifies the same pact with agent-pact and with Pact JS, each as a whole process.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -6,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { contract } from '../dist/index.js';
 import { receiver } from '../dist/testing.js';
-import { median, printTable, ROOT, scratchFolder, timeNode } from './measure.js';
+import { CLI, median, printTable, ROOT, scratchFolder, timeNode } from './measure.js';
 
 const TESTING = pathToFileURL(join(ROOT, 'dist/testing.js')).href;
 const PACT_JS = createRequire(import.meta.url).resolve('@pact-foundation/pact');
@@ -46,6 +48,16 @@ const theirs = (count) => `
     messageProviders: ${producers(count)},
   }).verify().then(() => process.exit(0), () => process.exit(1));`;
 
+const SERVER = `
+  const server = require('node:http').createServer(async (request, response) => {
+    const { description } = await require('node:stream/consumers').json(request);
+    response.end(JSON.stringify((${invoiceOf.toString()})(description.split('.')[1])));
+  }).listen(0, '127.0.0.1', () => console.log('http://127.0.0.1:' + server.address().port));`;
+
+// The shell alone answers, so that no interpreter's start is timed.
+const COMMAND = `read -r input; index=\${input#*invoice.}; index=\${index%%\\"*}
+  printf '${JSON.stringify(invoiceOf('%s'))}' "$index"`;
+
 async function projectWith(count) {
   const cwd = scratchFolder();
   mkdirSync(join(cwd, 'pacts'));
@@ -60,23 +72,41 @@ async function projectWith(count) {
   return cwd;
 }
 
-async function compare(count, rounds, peerRounds) {
+async function compare(count, url, rounds, peerRounds) {
   const cwd = await projectWith(count);
-  const times = (script, length) => Array.from({ length }, () => timeNode([script], { cwd }));
-  const [own, peer] = [times('ours.mjs', rounds), times('theirs.cjs', peerRounds)];
-  const middle = (runs, key) => median(runs.map((run) => run[key]));
-  return {
-    Interactions: count,
-    'agent-pact, CPU ms': middle(own, 'cpuMs'),
-    'Pact JS, CPU ms': middle(peer, 'cpuMs'),
-    'Ratio, CPU': middle(peer, 'cpuMs') / middle(own, 'cpuMs'),
-    'agent-pact, wall ms': middle(own, 'wallMs'),
-    'Pact JS, wall ms': middle(peer, 'wallMs'),
-    'Ratio, wall': middle(peer, 'wallMs') / middle(own, 'wallMs'),
+  function middle(args, length) {
+    const runs = Array.from({ length }, () => timeNode(args, { cwd }));
+    return ['cpuMs', 'wallMs'].map((key) => median(runs.map((run) => run[key])));
+  }
+  const verify = [CLI, 'verify', '--sender', 'shop'];
+  const ways = {
+    verifySender: ['ours.mjs'],
+    'verify --url': [...verify, '--url', url],
+    'verify --command': [...verify, '--command', COMMAND],
   };
+  const [peerCpu, peerWall] = middle(['theirs.cjs'], peerRounds);
+  return Object.entries(ways).map(([way, args]) => {
+    const [cpu, wall] = middle(args, rounds);
+    return {
+      Interactions: count,
+      Way: way,
+      'agent-pact, CPU ms': cpu,
+      'Pact JS, CPU ms': peerCpu,
+      'Ratio, CPU': peerCpu / cpu,
+      'agent-pact, wall ms': wall,
+      'Pact JS, wall ms': peerWall,
+      'Ratio, wall': peerWall / wall,
+    };
+  });
 }
 
-printTable('Verifying message interactions, whole process', [
-  await compare(1, 7, 7),
-  await compare(1000, 5, 1),
-]);
+const server = spawn(process.execPath, ['-e', SERVER]);
+try {
+  const url = String(await once(server.stdout, 'data')).trim();
+  printTable('Verifying message interactions, whole process', [
+    ...(await compare(1, url, 7, 7)),
+    ...(await compare(1000, url, 3, 1)),
+  ]);
+} finally {
+  server.kill();
+}

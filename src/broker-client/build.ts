@@ -79,8 +79,11 @@ function commitInGit(): string | undefined {
   return changes ? `${commit}-dirty` : commit;
 }
 
+export const findVersion = (): string | undefined =>
+  process.env.AGENT_PACT_APP_VERSION || firstSet(COMMIT_VARIABLES) || commitInGit();
+
 export function detectVersion(): string {
-  const version = process.env.AGENT_PACT_APP_VERSION || firstSet(COMMIT_VARIABLES) || commitInGit();
+  const version = findVersion();
   if (version) return version;
   throw new InputError(
     'No version is given, and neither git nor a CI variable names a commit. Give the version, or set AGENT_PACT_APP_VERSION.',

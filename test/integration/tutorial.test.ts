@@ -31,7 +31,10 @@ function environmentIn(root: string) {
 async function firstLineOf(command: string, options: { cwd: string; env: NodeJS.ProcessEnv }) {
   const child = spawn('sh', ['-c', `exec ${command}`], options);
   const closed = once(child, 'close');
-  onTestFinished(async () => void (child.kill() && (await closed)));
+  onTestFinished(async () => {
+    child.kill();
+    await closed;
+  });
   const [line] = await once(createInterface(child.stdout), 'line');
   return line as string;
 }

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../src/contract/contract.ts';
 import { verifySender } from '../../src/verify/public.ts';
 import { startTestBroker } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
+import { serve } from '../support/http-server.ts';
 import { callOf, messageOf, objectWith, pactOf } from '../support/pacts.ts';
 
 const Order = objectWith({ id: { type: 'string' } });
@@ -55,6 +56,42 @@ test('a timeout is no sample: it publishes no verdict, and a later run settles i
   expect((await asked()).deployable).toBeNull();
   await verify(good);
   expect(await asked()).toMatchObject({ deployable: true, route: { tested: { samples: 1 } } });
+});
+
+test('a forgotten header is no sample either', async () => {
+  const { verify, asked } = await brokerWith();
+  const url = await serve(({ headers }, response) =>
+    response.writeHead(headers.authorization ? 200 : 401).end(JSON.stringify(good())),
+  );
+  expect((await verify(good, { sends: undefined, url })).outcome).toBe('undecided');
+  await verify(good, { sends: undefined, url, headers: { Authorization: 'Bearer t' } });
+  expect(await asked()).toMatchObject({ deployable: true, route: { tested: { samples: 1 } } });
+});
+
+test("a receiver's pacts are told apart by version, and a variable picks one", async () => {
+  const { broker, verify } = await brokerWith();
+  const next = pactOf('billing', 'shop', [messageOf('order', objectWith({}))]);
+  await broker.publish('billing', '2', [next], { branch: 'main' });
+  const { interactions } = await verify(good);
+  expect(interactions.map((each) => each.receiverVersions)).toEqual([['1'], ['2']]);
+
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('AGENT_PACT_PACT_URL', interactions[1].pact);
+  expect((await verify(good)).interactions).toMatchObject([{ pact: interactions[1].pact }]);
+});
+
+test("the current version's schemas come from the broker, also when nothing is published", async () => {
+  const { verify } = await brokerWith();
+  await verify({
+    contract: contract('order', z.object({ id: z.string().nullable() })),
+    produce: good,
+  });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('AGENT_PACT_APP_VERSION', 's1');
+  const elsewhere = { schemas: folderWith(), broker: { publish: false, version: undefined } };
+  expect((await verify(good, elsewhere)).interactions).toMatchObject([
+    { failed: 0, ok: false, proof: { verdict: 'breaking' } },
+  ]);
 });
 
 test("the published schema and its samples let a proof answer for a receiver's next pact", async () => {

@@ -1,5 +1,5 @@
 import { openBroker } from '../../broker-client/broker.ts';
-import { detectBranch, detectBuild } from '../../broker-client/build.ts';
+import { detectBranch, detectBuild, findVersion } from '../../broker-client/build.ts';
 import type { Connection } from '../../broker-client/connection.ts';
 import { publishVersion, toVersionSchemas, waiversOf } from '../../broker-client/publish.ts';
 import {
@@ -28,7 +28,7 @@ interface SelfDescription {
 /** What one verification has to do with a broker. */
 export interface BrokerLink {
   fetchPacts(): Promise<SenderPact[]>;
-  /** Those that this version of the sender has already published, if a version is named. */
+  /** Those that this version of the sender has already published. */
   fetchSchemas(): Promise<PublishedSchema[]>;
   /** Publishes, if that was asked for. Gives remarks for the report. */
   publish(judged: readonly Judged[], self: SelfDescription): Promise<string[]>;
@@ -52,7 +52,6 @@ export function linkToBroker(
   // A version that cannot be told must stop the run before any sample is paid for.
   const { publish = process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true' } = options;
   const build = publish ? detectBuild(options) : undefined;
-  const version = build?.version ?? options.version;
 
   return {
     async fetchPacts() {
@@ -68,6 +67,7 @@ export function linkToBroker(
     },
 
     async fetchSchemas() {
+      const version = build?.version ?? options.version ?? findVersion();
       if (version === undefined) return [];
       const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
       return schemas.map(({ direction: side, ...schema }) => ({ ...schema, agent, side }));

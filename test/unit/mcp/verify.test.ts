@@ -74,6 +74,10 @@ describe.each([
   });
 });
 
+test('a mistyped tool to call is refused, and not left uncalled', async () => {
+  await expect(verify({ ...(await inMemory()), call: ['edti'] })).rejects.toThrow('no tool edti');
+});
+
 test('a field that is read and no longer sent breaks; one that is not read does not', async () => {
   const { interactions } = await verify(await inMemory(), { edit: { reads: ['diff'] } });
   expect(interactions[0].findings).toMatchObject([{ code: 'missing-field', path: '/diff' }]);
