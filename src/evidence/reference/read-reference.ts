@@ -24,6 +24,7 @@ export interface Api {
 }
 
 function readerOf(root: Json): typeof readOpenApi {
+  if (root === null) throw new InputError('is empty');
   if (isObject(root)) {
     const version = textOf(root.openapi ?? root.swagger);
     if (/^3(\.[01](\.|$)|$)/.test(version)) return readOpenApi;

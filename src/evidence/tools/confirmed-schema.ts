@@ -20,7 +20,7 @@ function ownKeywords({ parts, types, values }: Demands): Record<string, unknown>
   const stated = <Key extends keyof SchemaNode>(key: Key): NonNullable<SchemaNode[Key]>[] =>
     parts.flatMap((part) => (part[key] === undefined ? [] : [part[key]]));
   const entries = [
-    ['enum', values],
+    ['enum', types.join() === 'null' ? undefined : values],
     ...LOWER_BOUNDS.map((key) => [key, stated(key).toSorted((a, b) => b - a)[0]]),
     ...UPPER_BOUNDS.map((key) => [key, stated(key).toSorted((a, b) => a - b)[0]]),
     ...OTHER_RULES.map((key) => [key, stated(key)[0]]),
