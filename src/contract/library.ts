@@ -16,7 +16,7 @@ export type Verdict =
 export type Validate = (body: unknown) => Eventually<Verdict>;
 
 /** What a contract needs of the library in which its schema is written. */
-export interface Library {
+interface Library {
   export(side: Side): MessageSchema;
   /** The library's own validator. A schema whose export is exact holds no function of its user's. */
   validator(isExact: boolean): Validate;

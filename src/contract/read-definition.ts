@@ -1,8 +1,9 @@
 import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
-import { isObject } from '../finding/json.ts';
+import { isObject, MAX_NESTING, nestsDeeperThan } from '../finding/json.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { fromSchemaDocument, schemaNotes } from '../schema/extension.ts';
+import type { JsonSchema } from '../schema/types.ts';
 import { compileZod } from './compile-zod.ts';
 import { isContract } from './is-contract.ts';
 import { libraryMessage } from './library-message.ts';
@@ -31,9 +32,15 @@ function refuseOtherKeys(definition: object, keys: string[]): void {
   throw new InputError(`has the unknown key ${stray}.${hint}`);
 }
 
+/** A contract does not change when its caller goes on to change the schema. */
+const snapshot = (schema: JsonSchema): JsonSchema =>
+  nestsDeeperThan(schema, MAX_NESTING)
+    ? schema
+    : (JSON.parse(JSON.stringify(schema)) as JsonSchema);
+
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
   if (isStandardSchema(source)) return libraryMessage(type, source, allow, compileZod);
-  const { schema, losses, allow: listed = [] } = fromSchemaDocument(plainSchema(source));
+  const { schema, losses, allow: listed = [] } = fromSchemaDocument(snapshot(plainSchema(source)));
   return schemaMessage(type, { schema, ...schemaNotes({ losses, allow: [...listed, ...allow] }) });
 }
 

@@ -18,7 +18,7 @@ export interface Refused {
 
 export type Parsed<Value = unknown> = { ok: true; value: Value } | Refused;
 
-export interface SendOptions extends CheckOptions {
+interface SendOptions extends CheckOptions {
   /** The version to send. Without it, the body's own version field decides. */
   version?: string;
 }
@@ -53,7 +53,7 @@ type FromJsonSchema<Source> = Source extends boolean | object
     : XStatic<Source>
   : unknown;
 
-export type InputOf<Source> = Source extends StandardSchemaV1
+type InputOf<Source> = Source extends StandardSchemaV1
   ? StandardSchemaV1.InferInput<Source>
   : FromJsonSchema<Source>;
 

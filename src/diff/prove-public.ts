@@ -12,7 +12,7 @@ import { proveParties } from '../prove/prove.ts';
 import type { Party, Proof, ProveOptions } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 
-export type { Proof, ProveOptions, Verdict } from '../prove/types.ts';
+export type { Proof, ProofFinding, ProveOptions, Verdict } from '../prove/types.ts';
 
 const OPTIONS = ['declaredOnly', 'senderName', 'receiverName', 'examples', 'maxSteps'];
 

@@ -49,7 +49,7 @@ export interface Case<Received> {
   message: Received;
 }
 
-export interface Failure {
+interface Failure {
   variant: Variant;
   error: unknown;
 }

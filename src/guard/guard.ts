@@ -26,7 +26,7 @@ export interface GuardOptions<Mode extends GuardMode = GuardMode> {
   senderVersion?: string | undefined;
 }
 
-export interface GuardSetup extends GuardOptions {
+interface GuardSetup extends GuardOptions {
   side: GuardSide;
   /** The version that a sender sends. */
   version?: string | undefined;

@@ -30,7 +30,7 @@ function* filesIn(folder: string, owner: Omit<Place, 'type'>): Generator<[string
   }
 }
 
-export interface ReadPublishedOptions extends ReadOptions {
+interface ReadPublishedOptions extends ReadOptions {
   /** Read the schemas of this agent only. */
   agent?: string;
 }

@@ -9,7 +9,7 @@ import { Solver } from './search/solver.ts';
 import { createTranslator } from './translate/translator.ts';
 import { writtenOut } from './written-out.ts';
 
-export interface ExampleOptions {
+interface ExampleOptions {
   /** Whether optional fields are filled too, and lists hold an item, at every level. */
   full?: boolean;
   /** Further keywords that the value must meet, such as `{ minLength: 3, maxLength: 3 }`. */

@@ -8,7 +8,7 @@ import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
 
 /** What the code under test made of one reply. `type` is the reply's, such as `billing.quote.result`. */
-export type ReplyOutcome<Result> = Outcome<unknown, Result> & { type: string };
+type ReplyOutcome<Result> = Outcome<unknown, Result> & { type: string };
 
 export interface RoundOptions<Result> {
   /** False runs the examples alone. */

@@ -65,7 +65,7 @@ export function mayBeLeftOut(field: $ZodType, parent: $ZodType): boolean | undef
 }
 
 /** A value that stands in for a missing or faulty one: Zod hands it on without checking it. */
-export interface StandIn {
+interface StandIn {
   /** Absent when it differs from run to run, as a time or a random id does. */
   constant?: { value: unknown };
   /** Whether the schema that it stands in for could have given it. */

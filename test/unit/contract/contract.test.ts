@@ -279,3 +279,10 @@ test('a call cannot be one half of another, and allow is a list', () => {
   expect(() => contract('outer', { request: call, response: V2 })).toThrow('is the call inner');
   expect(() => contract('order', V2, { allow: 'dry_run' })).toThrow('must be a list');
 });
+
+test('a contract keeps the JSON Schema as it was given', () => {
+  const schema = { type: 'object', required: ['id'] };
+  const made = contract('order', schema);
+  schema.required.push('note');
+  expect(made.message.accepted().schema).toEqual({ type: 'object', required: ['id'] });
+});
