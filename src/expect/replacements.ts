@@ -64,15 +64,15 @@ function sizeBoundaries(demands: Demands, value: string | Json[]): Replacement[]
   return sizes.flatMap((size, end) => {
     if (size === members.length || size > (isText ? MAX_VARIED_LENGTH : MAX_VARIED_ITEMS))
       return [];
+    if (size === 0) return boundary('empty', isText ? '' : []);
     const repeated = Array.from({ length: size }, (_, i) => members[i % members.length] ?? null);
     const resized = isText ? (repeated as (string | null)[]).join('') : repeated;
-    const fits = (size === 0 || members.length > 0) && demands.accepts(resized);
+    const fits = members.length > 0 && demands.accepts(resized);
     const bounds = { type: typeOf(value), [min]: size, [max]: size };
-    const made = fits ? resized : size === 0 ? undefined : exampleOf(demands.parts, { bounds });
     const length = count(size, isText ? 'character' : 'item');
     return boundary(
-      size === 0 ? 'empty' : `at its ${end ? 'longest' : 'shortest'}, ${length}`,
-      made,
+      `at its ${end ? 'longest' : 'shortest'}, ${length}`,
+      fits ? resized : exampleOf(demands.parts, { bounds }),
     );
   });
 }
