@@ -64,7 +64,9 @@ export type OutputOf<Source> = Source extends StandardSchemaV1
 export type Versions = Record<string | number, Schema>;
 
 type Upgrades<All extends Versions, Current extends keyof All> = {
-  [Old in Exclude<keyof All, Current>]: (old: OutputOf<All[Old]>) => InputOf<All[Current]>;
+  [Old in Exclude<keyof All, Current>]: (
+    old: OutputOf<All[Old]>,
+  ) => InputOf<All[Current]> | KeepingLiterals<All>;
 };
 
 export type VersionedDefinition<All extends Versions, Current extends keyof All> = {
@@ -149,3 +151,11 @@ export type ReceivedResponse<Of extends Contract> = Of extends CallContract
 export type SendableResponse<Of extends Contract> = Of extends CallContract
   ? NonNullable<Of['~responseTypes']>['input']
   : never;
+
+type Literals = '' | 0 | true | Literals[] | { [key: string]: Literals };
+
+/**
+ * Always `never`. While `All` is still being inferred, it keeps the compiler from widening the 'v2'
+ * that an upgrade returns to `string`, as it does in a function whose parameter is annotated.
+ */
+type KeepingLiterals<All> = [All] extends [never] ? Literals : never;

@@ -24,6 +24,11 @@ const billing = contract('billing', {
   unversioned: 'v1',
   upgrade: { v1: (old) => ({ version: 'v2', customerId: old.customer_id }) },
 });
+contract('annotated', {
+  versions,
+  current: 'v2',
+  upgrade: { v1: (old: z.infer<typeof V1>) => ({ version: 'v2', customerId: old.customer_id }) },
+});
 contract('one', { versions: { v2: V2 }, current: 'v2' });
 
 // @ts-expect-error no upgrade
