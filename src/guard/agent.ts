@@ -5,6 +5,7 @@ import { isContract } from '../contract/is-contract.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
+import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Agent } from './agent-types.ts';
 import { createGuard, DROPPED, type Guard, type GuardMode, type GuardOptions } from './guard.ts';
@@ -21,11 +22,6 @@ interface RouteOptions extends GuardOptions {
 
 const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
 const ROUTE_OPTIONS = [...GUARD_OPTIONS, 'version', 'responseVersion'];
-
-function requireName(name: unknown, what: string): string {
-  if (typeof name === 'string' && name !== '') return name;
-  throw new InputError(`${what} must be the name of an agent.`);
-}
 
 function guardMessage(guard: Guard, handler: Handler): Handler {
   const later = (checked: Promise<unknown>, rest: unknown[]): unknown =>
@@ -96,17 +92,17 @@ export function createAgent<Mode extends GuardMode = 'throw'>(
   name: string,
   defaults: GuardOptions<Mode> = {},
 ): Agent<Mode> {
-  requireName(name, "createAgent's first argument");
+  nameAt(name, "createAgent's first argument");
   refuseUnknownOptions('createAgent', defaults, GUARD_OPTIONS);
   const agent = {
     name,
     receives(contract: Contract, options: RouteOptions, handler: Handler): Handler {
-      const from = requireName(options.from, 'The option from of receives()');
+      const from = nameAt(options.from, 'The option from of receives()');
       refuseUnknownOptions('receives', options, ['from', ...ROUTE_OPTIONS]);
       return wrap(contract, { from, to: name }, 'receiver', { ...defaults, ...options }, handler);
     },
     sends(contract: Contract, options: RouteOptions, transmit: Handler): Handler {
-      const to = requireName(options.to, 'The option to of sends()');
+      const to = nameAt(options.to, 'The option to of sends()');
       refuseUnknownOptions('sends', options, ['to', ...ROUTE_OPTIONS]);
       return wrap(contract, { from: name, to }, 'sender', { ...defaults, ...options }, transmit);
     },

@@ -1,7 +1,7 @@
 import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { canonicalHash, canonicalJson } from '../../schema/canonical.ts';
-import type { Interaction, Pact } from '../model.ts';
+import type { Pact } from '../model.ts';
 import { layOut } from './layout.ts';
 import {
   demandOf,
@@ -11,7 +11,7 @@ import {
   partsOf,
   withExamples,
 } from './new-interaction.ts';
-import { envelope, toV4 } from './to-v4.ts';
+import { sourceInV4, toV4 } from './to-v4.ts';
 
 /** For each writer of an interaction, the digests of the examples that it gave, in order. */
 type Claims = Map<string, string[]>;
@@ -44,25 +44,6 @@ function ownEntry(interaction: NewInteraction, claims: Claims, earlier?: NewInte
     return claimed.length > 0 ? claimed.map((digest) => byDigest.get(digest) as Json) : examples;
   });
   return entryOf(keyOf(own), toV4(own), claims, own);
-}
-
-/** Another tool's interaction in V4's form. V3 messages differ only in their wrapping. */
-function sourceInV4({ source, kind }: Interaction): JsonObject {
-  if (source.type !== undefined) return source;
-  if (kind !== 'message') {
-    throw new InputError(
-      'holds HTTP interactions in a version before Pact V4. Have their tool write V4, or give agent-pact another folder.',
-    );
-  }
-  const { contents, metaData, metadata = metaData ?? {}, ...rest } = source;
-  const declared = isObject(metadata) ? (metadata.contentType ?? metadata['Content-Type']) : null;
-  const wrapped = envelope(contents, declared ?? undefined);
-  return {
-    ...rest,
-    type: 'Asynchronous/Messages',
-    metadata,
-    ...(wrapped && { contents: wrapped }),
-  };
 }
 
 function withoutFirstComma(pieces: Buffer[]): Buffer[] {

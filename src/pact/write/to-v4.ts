@@ -1,6 +1,7 @@
-import type { Json, JsonObject } from '../../finding/json.ts';
+import { InputError } from '../../finding/input-error.ts';
+import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
-import type { HttpExchange, Part } from '../model.ts';
+import type { HttpExchange, Interaction, Part } from '../model.ts';
 import { COMMENT_FORMAT } from '../parse-pact.ts';
 import { schemaNotes } from '../../schema/extension.ts';
 import { descriptionOf, type NewInteraction } from './new-interaction.ts';
@@ -11,10 +12,7 @@ const JSON_TYPE = 'application/json';
 const unlessEmpty = (key: string, value: object): object =>
   Object.keys(value).length > 0 ? { [key]: value } : {};
 
-export function envelope(
-  body: Json | undefined,
-  contentType: Json = JSON_TYPE,
-): JsonObject | undefined {
+function envelope(body: Json | undefined, contentType: Json = JSON_TYPE): JsonObject | undefined {
   return body === undefined ? undefined : { content: body, contentType, encoded: false };
 }
 
@@ -104,5 +102,24 @@ export function toV4(interaction: NewInteraction): JsonObject {
     pending: false,
     ...unlessEmpty('providerStates', interaction.states),
     comments: { agentPact: { format: COMMENT_FORMAT, type: interaction.type, ...comment } },
+  };
+}
+
+/** Another tool's interaction in V4's form. V3 messages differ only in their wrapping. */
+export function sourceInV4({ source, kind }: Interaction): JsonObject {
+  if (source.type !== undefined) return source;
+  if (kind !== 'message') {
+    throw new InputError(
+      'holds HTTP interactions in a version before Pact V4. Have their tool write V4, or give agent-pact another folder.',
+    );
+  }
+  const { contents, metaData, metadata = metaData ?? {}, ...rest } = source;
+  const declared = isObject(metadata) ? (metadata.contentType ?? metadata['Content-Type']) : null;
+  const wrapped = envelope(contents, declared ?? undefined);
+  return {
+    ...rest,
+    type: 'Asynchronous/Messages',
+    metadata,
+    ...(wrapped && { contents: wrapped }),
   };
 }
