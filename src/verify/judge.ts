@@ -3,13 +3,15 @@ import type { Json, JsonObject } from '../finding/json.ts';
 import type { Checker } from '../schema/checker.ts';
 import type { Case, OwnCheck } from './case.ts';
 import { headerFindings, inMetadata, statusFinding } from './envelope-findings.ts';
-import type { Reply } from './senders/sender.ts';
+import type { Reply, WireBody } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
-import { type WireBody, wireBody } from './wire-body.ts';
+import { wireBody } from './wire-body.ts';
 
 const KEPT_SAMPLES = 3;
 
 export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
+  const otherVersion = schema.otherVersion?.(body);
+  if (otherVersion) return [otherVersion];
   const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
   const findings = checker.check(body, { reader, values: true });
   return findings.length > 0 ? findings : ((await schema.refusals?.(body, reader)) ?? []);
@@ -46,7 +48,7 @@ export async function judgeReply(
 ): Promise<Finding[][]> {
   const { findings: given } = reply;
   if (given) return cases.map(() => given);
-  const wire = wireBody(reply);
+  const wire = reply.wire ?? wireBody(reply);
   const ownFindings = new Map<OwnCheck, Finding[]>();
 
   async function heldAgainst(own: OwnCheck | undefined): Promise<Finding[]> {

@@ -6,11 +6,14 @@ import type { PublishedSchema } from '../pact/published.ts';
 import type { Party } from '../prove/types.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import { accepts } from '../schema/validate.ts';
+import { problem } from './report.ts';
 import type { TypedSend } from './sends.ts';
 
 /** A published schema, with its contract's own validator where that is at hand. */
 export interface OwnSchema extends PublishedSchema, Party {
   refusals?: (body: Json, reader: string) => Eventually<Finding[]>;
+  /** For a message of a version other than the published one, where every field would look wrong. */
+  otherVersion?: (body: Json) => Finding | undefined;
 }
 
 type Validator = Required<Pick<OwnSchema, 'refusals' | 'accepts'>>;
@@ -31,10 +34,19 @@ function validator(parse: (body: Json, reader?: string) => Eventually<Parsed>): 
   };
 }
 
-function sentSchema(message: Message, version = message.current): Party & Validator {
+function sentSchema(
+  message: Message,
+  version = message.current,
+): Party & Validator & Pick<OwnSchema, 'otherVersion'> {
   const input = once(() => resolveSchema(message.accepted(version).schema));
   return {
     ...message.sent(version),
+    otherVersion(body) {
+      const actual = message.versionOf(body);
+      if (actual === undefined || actual === version) return undefined;
+      const fix = `Send ${version}, or put version: '${actual}' beside the contract.`;
+      return problem('wrong-version', `is of ${actual}, and its sender publishes ${version}.`, fix);
+    },
     // The validator reads what goes into a transform, so it has no say on what only comes out.
     ...validator((body, reader) =>
       accepts(input(), body)

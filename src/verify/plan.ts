@@ -7,7 +7,7 @@ import type { VerifyOptions } from './options.ts';
 import { problem } from './report.ts';
 import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
 import type { NoSource, Sender, Source } from './senders/sender.ts';
-import type { Sends } from './sends.ts';
+import { refuseOtherKind, type Sends } from './sends.ts';
 
 /** One set of samples, and the interactions that it serves. */
 export interface Job {
@@ -70,9 +70,10 @@ export function planJobs(
 
   function plan(each: Case): Job | NoSource {
     const { interaction } = each;
+    const send = sends.find(interaction);
+    refuseOtherKind(send, interaction);
     const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
     if (!source || 'finding' in source) return source ?? noProducer(interaction, sends);
-    const send = sends.find(interaction);
     const requests = requestsOf(interaction);
     const { kind, type, states } = interaction;
     const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);

@@ -27,11 +27,23 @@ export async function gatherSchemas(
   const tools = interactions.filter((each) => lister?.sourceFor(each)).map(({ type }) => type);
   const toolTypes = new Set(tools.flatMap((type) => [type, resultType(type)]));
   const stale = stored.filter(({ type }) => toolTypes.has(type));
+  // Such a file may be left from an entry that once had `to`.
+  const narrowing = stored.filter(
+    (each) => each.peer !== undefined && byKey.has(publishedKey({ ...each, peer: undefined })),
+  );
   return {
     schemas: [...stored.filter(({ type }) => !toolTypes.has(type)), ...fresh],
-    notices: stale.map(
-      ({ type }) =>
-        `${folder} has a schema of ${type} that ${agent} does not list. It was not used.`,
-    ),
+    notices: [
+      ...stale.map(
+        ({ type }) =>
+          `${folder} has a schema of ${type} that ${agent} does not list. It was not used.`,
+      ),
+      ...narrowing
+        .filter((each) => !stale.includes(each))
+        .map(
+          ({ type, peer }) =>
+            `${folder} has a schema of ${type} for ${peer} alone, which was used in place of the contract. Delete it if it is out of date.`,
+        ),
+    ],
   };
 }

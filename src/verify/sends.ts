@@ -28,7 +28,21 @@ function checked(key: string, send: Send): TypedSend {
   if (contract !== undefined && !isContract(contract)) {
     throw new InputError(`${place}.contract must be made by contract().`);
   }
+  if (contract === undefined && send.version !== undefined) {
+    throw new InputError(`${place}.version needs the contract that has that version.`);
+  }
   return { ...send, type: key === contract?.response?.type ? contract.type : key };
+}
+
+/** A contract of the other kind describes another route, and would leave this one unproved. */
+export function refuseOtherKind(send: TypedSend | undefined, interaction: Interaction): void {
+  const { type, kind, origin, consumer } = interaction;
+  if (!send?.contract || send.type !== type || origin === 'stock') return;
+  if ((kind === 'message') === (send.contract.kind === 'message')) return;
+  const wanted = kind === 'message' ? 'a one-way message' : 'a call, with { request, response }';
+  throw new InputError(
+    `sends[${JSON.stringify(type)}].contract must describe ${wanted}, as ${consumer} expects.`,
+  );
 }
 
 export function readSends(given: VerifyOptions['sends'] = {}): Sends {

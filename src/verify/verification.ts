@@ -108,7 +108,11 @@ export async function planVerification(
       const done = [...plans.keys()].flatMap((each) => judged.get(each) ?? []);
       const reports = done.map(({ report }) => report);
       const outcomes = reports.filter(({ pending }) => !pending).map(({ outcome }) => outcome);
-      const outcome = worstOf(findings.length > 0 ? [...outcomes, 'undecided'] : outcomes);
+      const isUnchecked =
+        reports.length > 0 && reports.every((each) => each.outcome === 'undecided');
+      const outcome = worstOf(
+        findings.length > 0 || isUnchecked ? [...outcomes, 'undecided'] : outcomes,
+      );
       const notices = [...pacts.flatMap(({ fetched }) => fetched?.notices ?? []), ...local.notices];
       const ok = outcome === 'holds';
       const report = { ok, outcome, sender, interactions: reports, findings, notices };

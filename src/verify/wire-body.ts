@@ -1,12 +1,8 @@
 import { parseJson } from '../files/read-document.ts';
 import type { Finding } from '../finding/finding.ts';
 import { messageOf } from '../finding/input-error.ts';
-import type { Json } from '../finding/json.ts';
 import { problem } from './report.ts';
-import type { Reply } from './senders/sender.ts';
-
-/** A reply as its receiver would parse it, or why it could not. */
-export type WireBody = { body: Json } | { fault: Finding; text?: string; isEmpty?: true };
+import type { Reply, WireBody } from './senders/sender.ts';
 
 const NO_MESSAGE = problem(
   'no-message',

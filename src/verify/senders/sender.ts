@@ -1,13 +1,18 @@
 import type { Finding } from '../../finding/finding.ts';
-import type { JsonObject } from '../../finding/json.ts';
+import type { Json, JsonObject } from '../../finding/json.ts';
 import type { Interaction } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { ProduceInput } from '../options.ts';
+
+/** A reply as its receiver would parse it, or why it could not. */
+export type WireBody = { body: Json } | { fault: Finding; text?: string; isEmpty?: true };
 
 /** One message as a sender gave it: bytes from the wire, or a value that is yet to be serialised. */
 export interface Reply {
   bytes?: Uint8Array;
   value?: unknown;
+  /** Set when the value has already been serialised. */
+  wire?: WireBody;
   metadata?: JsonObject;
   status?: number;
   headers?: Record<string, string | string[] | undefined>;

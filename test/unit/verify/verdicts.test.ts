@@ -294,3 +294,42 @@ test('a pending interaction is reported and does not count', async () => {
   const { report } = await verify(() => ({}), { interactions: [{ ...invoice, pending: true }] });
   expect(report).toMatchObject({ ok: true, interactions: [{ ok: false, pending: true }] });
 });
+
+test('a run in which nothing was checked is no pass, even if all of it is pending', async () => {
+  const interactions = [{ ...invoice, pending: true }];
+  expect((await verify(undefined, { interactions, sends: {} })).report.outcome).toBe('undecided');
+});
+
+test('a producer that changes and returns one object has each of its samples judged', async () => {
+  const body = { ...valid };
+  const produce = async ({ sample }) => Object.assign(body, { amount: sample === 1 ? -1 : 1 });
+  expect((await verify({ produce, samples: 4 })).first).toMatchObject({ samples: 4, failed: 1 });
+});
+
+describe('an entry that would leave the sender unproved', () => {
+  const produce = () => valid;
+
+  test('is refused when its contract is of a call, or it has only a version', async () => {
+    const call = contract('invoice', { request: Invoice, response: Invoice });
+    await expect(verify({ contract: call, produce })).rejects.toThrow('a one-way message');
+    await expect(verify({ version: 'v1', produce })).rejects.toThrow('needs the contract');
+  });
+
+  test('is told of a file that narrows its contract', async () => {
+    const files = { 'schemas/shop/sends/billing/invoice.schema.json': accepted(Invoice) };
+    const { report } = await verify({ contract: contract('invoice', Invoice), produce }, { files });
+    expect(report.notices).toEqual([expect.stringContaining('for billing alone')]);
+  });
+});
+
+test('a sample of an older version is told to name that version', async () => {
+  const [v1, v2] = ['v1', 'v2'].map((name) => z.object({ version: z.literal(name) }));
+  const upgrade = { v1: () => ({ version: 'v2' }) };
+  const versioned = contract('invoice', { versions: { v1, v2 }, current: 'v2', upgrade });
+  const send = { contract: versioned, produce: () => ({ version: 'v1' }) };
+  const interactions = [messageOf('invoice', versioned.message.accepted().schema)];
+  expect((await verify(send, { interactions })).first.findings).toMatchObject([
+    { code: 'wrong-version', fix: expect.stringContaining("version: 'v1'") },
+  ]);
+  expect((await verify({ ...send, version: 'v1' }, { interactions })).report.ok).toBe(true);
+});

@@ -76,14 +76,11 @@ function toCheckRun(report: VerifyReport): CheckRun {
 }
 
 /**
- * Most of a run's code is called a few thousand times between waits for the sender. Optimising it
- * would take a quarter of the run's CPU time, so V8 is told to wait for code that is really hot.
+ * Most of a run's code is called a few thousand times, between waits for the sender. Node 20 would
+ * spend a quarter of the run's CPU time on optimising it, so it is told to wait for hotter code.
  */
 function optimiseLater(): void {
-  const isNode20 = process.versions.node.startsWith('20.');
-  setFlagsFromString(
-    isNode20 ? '--interrupt-budget=2000000' : '--invocation-count-for-turbofan=40000',
-  );
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
 }
 
 export async function runVerify(flags: VerifyFlags): Promise<void> {
