@@ -34,6 +34,7 @@ interface Account {
   unsaved: Set<string>;
   /** Its file, once that has been written. */
   file?: string;
+  isLarge?: boolean;
 }
 
 /** Rewriting a larger pact for each expectation would take time that grows with its square. */
@@ -107,7 +108,7 @@ export class Ledger {
     let isAll = true;
     for (const account of this.#accounts.values()) {
       if (account.unsaved.size === 0) continue;
-      if (account.file && (sizeOf(account.file) ?? 0) > SMALL_PACT_BYTES) isAll = false;
+      if (account.isLarge) isAll = false;
       else this.#write(account);
     }
     return isAll;
@@ -125,6 +126,7 @@ export class Ledger {
     const interactions = [...unsaved].map((key) => merged(given.get(key) as Given));
     unsaved.clear();
     account.file = savePact(folder, pair, this.#writerFor(folder), interactions);
+    account.isLarge = (sizeOf(account.file) ?? 0) > SMALL_PACT_BYTES;
   }
 
   #account(folder: string, pair: Pair): Account {

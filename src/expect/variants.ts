@@ -1,6 +1,7 @@
 import type { Message } from '../contract/types.ts';
 import type { Json } from '../finding/json.ts';
 import { demandsOf } from '../pact/schema-walk.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import { type Change, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
@@ -36,15 +37,16 @@ function variantOf(
     : { kind, path, name: `${base} ${kind === 'enum' ? 'as ' : ''}${what}`, body };
 }
 
-/**
- * The distinct variants of the examples that the schema accepts, always in the same order.
- * `untried` is told of each branch for which no value could be made.
- */
-export function* variantsOf(
-  message: Message,
-  examples: readonly Json[],
-  untried: string[],
-): Generator<Variant> {
+/** The variants of some examples, each with its body as JSON text. */
+interface Plan {
+  expected: MessageSchema;
+  examplesText: string;
+  variants: [Omit<Variant, 'body'>, string][];
+  untried: string[];
+}
+
+function planOf(message: Message, examples: readonly Json[], examplesText: string): Plan {
+  const plan: Plan = { expected: message.accepted(), examplesText, variants: [], untried: [] };
   const demands = demandsOf(message.accepted().schema);
   const bodies = new Set(examples.map((example) => JSON.stringify(example)));
   const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
@@ -55,7 +57,7 @@ export function* variantsOf(
       if (made.has(key)) continue;
       if (!change.build) {
         made.add(key);
-        untried.push(`${example.name} with ${change.path || 'its body'} ${change.what}`);
+        plan.untried.push(`${example.name} with ${change.path || 'its body'} ${change.what}`);
         continue;
       }
       const variant = variantOf(message, example, change, change.build());
@@ -67,7 +69,29 @@ export function* variantsOf(
       made.add(key);
       if (bodies.has(text)) continue;
       bodies.add(text);
-      yield variant;
+      plan.variants.push([{ kind: variant.kind, path: variant.path, name: variant.name }, text]);
     }
   }
+  return plan;
+}
+
+/** Tests that follow one another often differ only in their type, state or handler. */
+let latest: Plan | undefined;
+
+/**
+ * The distinct variants of the examples that the schema accepts, always in the same order.
+ * `untried` is told of each branch for which no value could be made.
+ */
+export function* variantsOf(
+  message: Message,
+  examples: readonly Json[],
+  untried: string[],
+): Generator<Variant> {
+  const examplesText = JSON.stringify(examples);
+  if (latest?.expected !== message.accepted() || latest.examplesText !== examplesText) {
+    latest = planOf(message, examples, examplesText);
+  }
+  untried.push(...latest.untried);
+  for (const [variant, text] of latest.variants)
+    yield { ...variant, body: JSON.parse(text) as Json };
 }

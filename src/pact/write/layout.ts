@@ -1,8 +1,19 @@
 const MAX_INLINE = 80;
 
+/** Interactions often share their schema, which is most of their text. */
+const schemaTexts = new WeakMap<object, { indent: string; text: string }>();
+
 /** JSON with sorted keys, in which a short list or object stays on one line. */
 export function layOut(value: unknown, indent: string): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (!('$schema' in value)) return layOutMembers(value, indent);
+  let known = schemaTexts.get(value);
+  if (known?.indent !== indent)
+    schemaTexts.set(value, (known = { indent, text: layOutMembers(value, indent) }));
+  return known.text;
+}
+
+function layOutMembers(value: object, indent: string): string {
   const inner = `${indent}  `;
   const isList = Array.isArray(value);
   const members: string[] = [];

@@ -291,3 +291,13 @@ describe('save', () => {
     expect(types()).toEqual(['old']);
   });
 });
+
+test('a test that changes its variants leaves those of the next test alone', async () => {
+  const bodies = async () => {
+    const { outcomes } = await setUp().billing.expects(invoice, given, ignore);
+    const text = JSON.stringify(outcomes.map(({ variant }) => variant.body));
+    for (const { variant } of outcomes.slice(1)) variant.body.amount = -1;
+    return text;
+  };
+  expect(await bodies()).toBe(await bodies());
+});
