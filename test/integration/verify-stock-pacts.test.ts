@@ -117,6 +117,7 @@ test('a classic HTTP pact goes to the stock verifier, with states, headers and a
   let reply: unknown = order;
   const url = await serve(async (request, response) => {
     const { note } = (await json(request)) as typeof body;
+    if (request.headers['x-key'] === 'old') return void response.writeHead(401).end();
     const isRight =
       request.url === '/api/orders/77' && request.headers['x-key'] === 'k' && note === body.note;
     response
@@ -133,6 +134,8 @@ test('a classic HTTP pact goes to the stock verifier, with states, headers and a
   expect((await verifySender('shop', { ...options, samples: 2 })).interactions).toMatchObject([
     { ok: true, samples: 2 },
   ]);
+  const expired = await verifySender('shop', { ...options, headers: { 'X-Key': 'old' } });
+  expect(expired.interactions).toMatchObject([{ samples: 0, findings: [{ code: 'turned-away' }] }]);
   reply = { ...order, lines: [{ quantity: 1.5 }] };
   expect(codes(await verifySender('shop', options))).toEqual(['pact-mismatch /lines/0/quantity']);
 
