@@ -12,10 +12,10 @@ const VITEST = join(ROOT, 'node_modules/vitest/vitest.mjs');
 const SHOWN_BROKER = 'http://127.0.0.1:9292';
 const COMMIT = /\b[\da-f]{7}(?:[\da-f]{33})?\b/g;
 
-// The project already links what the reader installs.
+// The project already links what the reader installs. Shared threads halve the time that vitest takes.
 const PROGRAMS = {
   'bin/npx': `#!/bin/sh\n[ "$1" = agent-pact ] && shift && exec node "${CLI}" "$@"`,
-  'bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run`,
+  'bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
 };
 
 /** A reader's shell, without the variables by which a CI system names its own commit and branch. */
