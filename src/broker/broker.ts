@@ -1,10 +1,10 @@
 import type { Outlines } from './proofs/outlines.ts';
 import type { Prover } from './proofs/prover.ts';
 import type { Settings } from './settings.ts';
-import type { Db } from './store/tables.ts';
+import type { Db } from './store/db.ts';
 import type { Dispatcher } from './webhooks/dispatcher.ts';
 
-/** One replica. All that it holds in memory is keyed by content, so it cannot go stale. */
+/** One replica. All that it holds in memory is keyed by content or by the database's revision. */
 export interface Broker {
   db: Db;
   settings: Settings;

@@ -31,6 +31,8 @@ export interface Version {
   environments: { uuid: string; name: string }[];
 }
 
+export type VersionName = Pick<Version, 'pacticipant' | 'number'>;
+
 /** Which versions of a pacticipant are meant. */
 export type VersionPick =
   | { by: 'number'; name: string }

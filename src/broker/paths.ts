@@ -1,6 +1,6 @@
 // The protocol's addresses, from the broker's root. Clients build them too, so they are fixed.
 
-import type { Content, Integration, Ref, Version } from './model.ts';
+import type { Content, Integration, Ref, VersionName } from './model.ts';
 
 const part = encodeURIComponent;
 
@@ -12,19 +12,13 @@ export interface PactContext {
 
 export const pacticipantPath = (name: string): string => `/pacticipants/${part(name)}`;
 
-export const versionPath = ({
-  pacticipant,
-  number,
-}: Pick<Version, 'pacticipant' | 'number'>): string =>
+export const versionPath = ({ pacticipant, number }: VersionName): string =>
   `${pacticipantPath(pacticipant)}/versions/${part(number)}`;
 
 export const branchPath = (pacticipant: string, branch: string): string =>
   `${pacticipantPath(pacticipant)}/branches/${part(branch)}`;
 
-export const refPath = (
-  version: Pick<Version, 'pacticipant' | 'number'>,
-  { kind, name }: Ref,
-): string =>
+export const refPath = (version: VersionName, { kind, name }: Ref): string =>
   kind === 'tag'
     ? `${versionPath(version)}/tags/${part(name)}`
     : `${branchPath(version.pacticipant, name)}/versions/${part(version.number)}`;

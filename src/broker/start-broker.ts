@@ -57,7 +57,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   async function shutDown(): Promise<void> {
     await Promise.all([drain(server), dispatcher.stop()]);
     await prover.close();
-    await db.destroy();
+    await db.engine.close();
   }
   const close = (): Promise<void> => (closing ??= shutDown());
 

@@ -11,6 +11,8 @@ export interface JudgedRow extends Pairing {
   /** The newest one. */
   result?: Result;
   evidence: RowEvidence;
+  /** Whether its proofs were still running, so that it may change with no write. */
+  isProving: boolean;
 }
 
 export interface MatrixRow extends JudgedRow {
@@ -36,7 +38,7 @@ export interface Ignored {
   version?: string;
 }
 
-interface Caveats {
+export interface Caveats {
   /** Versions that were asked about and do not exist, in words. */
   missing: readonly string[];
   ignored: readonly Ignored[];

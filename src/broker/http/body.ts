@@ -58,11 +58,14 @@ export function validate<Shape extends z.ZodType>(
   throw new InputError(faults.join('\n'));
 }
 
-/** The request's JSON body. An empty one reads as `{}`. */
+/** A JSON body. An empty one reads as `{}`. */
+export function parseBody<Shape extends z.ZodType>(shape: Shape, text: string): z.output<Shape> {
+  return validate(shape, text.trim() === '' ? {} : within('The body', () => parseJson(text)));
+}
+
 export async function readBody<Shape extends z.ZodType>(
   c: Exchange,
   shape: Shape,
 ): Promise<z.output<Shape>> {
-  const text = await readText(c);
-  return validate(shape, text.trim() === '' ? {} : within('The body', () => parseJson(text)));
+  return parseBody(shape, await readText(c));
 }

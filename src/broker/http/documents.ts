@@ -1,10 +1,8 @@
 // The short forms in which resources stand inside one another.
 
-import type { Publication, Ref, Version } from '../model.ts';
+import type { Publication, Ref, Version, VersionName } from '../model.ts';
 import { pacticipantPath, pactPath, refPath, versionPath } from '../paths.ts';
 import { type Exchange, type Link, link } from './context.ts';
-
-type Named = Pick<Version, 'pacticipant' | 'number'>;
 
 export const pactName = ({ content, versionNumber }: Publication): string =>
   `Pact between ${content.consumer} (${versionNumber}) and ${content.provider}`;
@@ -15,7 +13,7 @@ export const pactLink = (c: Exchange, pact: Publication): Link =>
 export const pacticipantLink = (c: Exchange, name: string): Link =>
   link(c, pacticipantPath(name), name);
 
-export const versionLink = (c: Exchange, version: Named): Link =>
+export const versionLink = (c: Exchange, version: VersionName): Link =>
   link(c, versionPath(version), version.number);
 
 export const shortPacticipant = (c: Exchange, name: string): object => ({
@@ -23,7 +21,7 @@ export const shortPacticipant = (c: Exchange, name: string): object => ({
   _links: { self: pacticipantLink(c, name) },
 });
 
-export const shortVersion = (c: Exchange, version: Named): object => ({
+export const shortVersion = (c: Exchange, version: VersionName): object => ({
   number: version.number,
   _links: { self: versionLink(c, version) },
 });

@@ -5,7 +5,7 @@ import { found } from '../refusal.ts';
 import { type Environment, findEnvironment } from '../store/environments.ts';
 import { findPacticipant, type Pacticipant } from '../store/pacticipants.ts';
 import { findBySha, pickPacts } from '../store/pacts.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { findVersion } from '../store/versions.ts';
 
 export async function pacticipantAt(db: Db, name: string): Promise<Pacticipant> {

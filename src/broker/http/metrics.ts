@@ -1,5 +1,5 @@
 import { Gauge, Histogram, Registry } from 'prom-client';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { countWaitingDeliveries } from '../store/webhooks.ts';
 
 interface Metrics {

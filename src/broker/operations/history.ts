@@ -2,7 +2,7 @@ import type { MatrixQuery } from '../decisions/matrix-query.ts';
 import type { Integration, Pairing, Publication, Version } from '../model.ts';
 import { pactHistory, pactsOfVersion } from '../store/pacts.ts';
 import { verifiersOf } from '../store/results.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { versionsById } from '../store/versions.ts';
 
 const DEFAULT_ROWS = 100;

@@ -4,6 +4,7 @@ import type { Outline } from '../decisions/outline.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Pairing, PairingFacts } from '../model.ts';
 import { pactPath } from '../paths.ts';
+import type { Db } from '../store/db.ts';
 import { factsOf, liveHashes } from '../store/pairings.ts';
 import { daysAgo } from '../store/statement.ts';
 
@@ -11,12 +12,16 @@ import { daysAgo } from '../store/statement.ts';
 const MAX_PROOF_WAIT_MS = 15_000;
 
 interface Circumstances {
-  baseUrl: string;
   environment?: string;
   /** Where a provider was looked for, such as "in production". */
   destination: string;
   /** The pacticipants that are about to be deployed. Only they can be blocked by traffic. */
   candidates: readonly string[];
+}
+
+/** All that the store says of some pairings. Judging it may wait for proofs, and needs no snapshot. */
+export interface Dossier extends Circumstances {
+  pairings: (PairingFacts & Pick<RowInputs, 'rivals'>)[];
 }
 
 async function proofsFor(
@@ -42,7 +47,7 @@ async function proofsFor(
 }
 
 async function rivalsOf(
-  { db }: Broker,
+  db: Db,
   facts: PairingFacts,
   { environment, candidates }: Circumstances,
 ): Promise<string[]> {
@@ -58,28 +63,38 @@ const hasExtras = ({ isNative, provider, results, summaries }: PairingFacts): bo
   summaries.length > 0 ||
   results.some(({ interactions }) => interactions);
 
-/** Judges those pairings that have a pact. */
-export async function judgePairings(
-  broker: Broker,
+/** Leaves out the pairings that have no pact. */
+export async function gatherDossier(
+  db: Db,
   pairings: readonly Pairing[],
   circumstances: Circumstances,
-): Promise<JudgedRow[]> {
-  const { baseUrl, environment, destination } = circumstances;
-  const since = daysAgo(broker.settings.replayDays);
-  const now = new Date();
+  replayDays: number,
+): Promise<Dossier> {
+  const { environment } = circumstances;
+  const all = await factsOf(db, pairings, { environment, since: daysAgo(replayDays) });
+  const rivals = await Promise.all(all.map((facts) => rivalsOf(db, facts, circumstances)));
+  return {
+    ...circumstances,
+    pairings: all.map((facts, index) => ({ ...facts, rivals: rivals[index]! })),
+  };
+}
 
-  async function judge(facts: PairingFacts): Promise<JudgedRow> {
-    const { consumer, providerName, provider, pact, results } = facts;
+export function judgeDossier(
+  broker: Broker,
+  { pairings, environment, destination }: Dossier,
+  baseUrl: string,
+): Promise<JudgedRow[]> {
+  const now = new Date();
+  async function judge(facts: Dossier['pairings'][number]): Promise<JudgedRow> {
+    const { consumer, providerName, provider, pact, results, rivals } = facts;
     const pactUrl = (): string => baseUrl + pactPath(pact.content, consumer.number);
-    const inputs: RowInputs = { outlines: [], rivals: [], environment, destination, pactUrl, now };
+    const inputs: RowInputs = { outlines: [], rivals, environment, destination, pactUrl, now };
     if (hasExtras(facts)) {
       inputs.outlines = await broker.outlines(pact.content);
       inputs.proofs = await proofsFor(broker, facts, inputs.outlines);
-      inputs.rivals = await rivalsOf(broker, facts, circumstances);
     }
-    const evidence = judgeRow(facts, inputs);
-    return { consumer, providerName, provider, pact, result: results.at(-1), evidence };
+    const [evidence, isProving] = [judgeRow(facts, inputs), inputs.proofs === 'running'];
+    return { consumer, providerName, provider, pact, result: results.at(-1), evidence, isProving };
   }
-
-  return Promise.all((await factsOf(broker.db, pairings, { environment, since })).map(judge));
+  return Promise.all(pairings.map(judge));
 }

@@ -4,7 +4,7 @@ import { groupBy } from '../decisions/lists.ts';
 import { found } from '../refusal.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { pactsOfVersion, readContent } from '../store/pacts.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { pickVersions } from '../store/versions.ts';
 

@@ -8,14 +8,15 @@ import {
   type Selector,
 } from '../decisions/matrix-query.ts';
 import { pairUp } from '../decisions/pairings.ts';
-import { type JudgedRow, type Verdict, verdictOf } from '../decisions/verdict.ts';
+import { type Caveats, type JudgedRow, type Verdict, verdictOf } from '../decisions/verdict.ts';
 import type { Integration, Version } from '../model.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
-import type { Db } from '../store/tables.ts';
-import { pickVersions } from '../store/versions.ts';
+import type { Db } from '../store/db.ts';
+import { read } from '../store/transactions.ts';
+import { pickCounterparts, pickVersions } from '../store/versions.ts';
 import { historyOf } from './history.ts';
-import { judgePairings } from './judge.ts';
+import { type Dossier, gatherDossier, judgeDossier } from './judge.ts';
 
 function requireAmong(known: readonly { name: string }[], name: string, kind: string): void {
   const names = known.map((each) => each.name);
@@ -44,18 +45,23 @@ const distinct = (versions: readonly Version[]): Version[] => [
   ...new Map(versions.map((version) => [version.id, version])).values(),
 ];
 
-/** Judges the selected versions against every version of every counterpart at the destination. */
-export async function askMatrix(
-  broker: Broker,
+export interface MatrixFacts {
+  dossier: Dossier;
+  caveats: Caveats;
+}
+
+/** The selected versions with every version of every counterpart at the destination. */
+export async function gatherMatrix(
+  db: Db,
   query: MatrixQuery,
-  baseUrl: string,
-): Promise<Verdict> {
-  const { db } = broker;
+  replayDays: number,
+): Promise<MatrixFacts> {
   const { selectors, environment, ignore = [] } = query;
   const named = selectors.map(({ pacticipant }) => pacticipant);
   const destination = pickOf(query);
-  const [touched, ...selected] = await Promise.all([
+  const [touched, counterparts, ...selected] = await Promise.all([
     listIntegrations(db, named),
+    destination ? pickCounterparts(db, named, destination) : [],
     ...selectors.map((selector) => resolve(db, selector)),
   ]);
 
@@ -67,7 +73,6 @@ export async function askMatrix(
           ({ consumer, provider }) => named.includes(consumer) && named.includes(provider),
         );
   const others = [...namesIn(integrations)].filter((name) => !named.includes(name));
-  const counterparts = destination ? await pickVersions(db, others, destination) : [];
   if (counterparts.length === 0) await requireEnvironment(db, environment);
 
   const versions = distinct([...selected.flatMap((each) => each ?? []), ...counterparts]);
@@ -96,14 +101,9 @@ export async function askMatrix(
     versions,
   ).concat(...histories.map((history) => history.pairings));
 
-  const rows = await judgePairings(broker, pairings, {
-    baseUrl,
-    environment,
-    destination: describeChoice(query),
-    candidates: named,
-  });
+  const circumstances = { environment, destination: describeChoice(query), candidates: named };
   const counterpartNames = namesIn(integrations);
-  return verdictOf(rows, {
+  const caveats = {
     missing: selectors
       .filter((_, index) => selected[index]?.length === 0)
       .map((each) => `No version of ${each.pacticipant} is ${describeChoice(each)}.`),
@@ -112,7 +112,25 @@ export async function askMatrix(
     warnings: ignore
       .filter(({ pacticipant }) => !counterpartNames.has(pacticipant))
       .map(({ pacticipant }) => `Cannot ignore ${pacticipant}, which has no part in this.`),
-  });
+  };
+  return { dossier: await gatherDossier(db, pairings, circumstances, replayDays), caveats };
+}
+
+export async function judgeMatrix(
+  broker: Broker,
+  { dossier, caveats }: MatrixFacts,
+  baseUrl: string,
+): Promise<Verdict> {
+  return verdictOf(await judgeDossier(broker, dossier, baseUrl), caveats);
+}
+
+export async function askMatrix(
+  broker: Broker,
+  query: MatrixQuery,
+  baseUrl: string,
+): Promise<Verdict> {
+  const facts = await read(broker.db, (db) => gatherMatrix(db, query, broker.settings.replayDays));
+  return judgeMatrix(broker, facts, baseUrl);
 }
 
 /** Every pair of versions that are live in an environment or, without one, each agent's latest. */
@@ -121,13 +139,21 @@ export async function fleetRows(
   baseUrl: string,
   environment?: string,
 ): Promise<JudgedRow[]> {
-  const integrations = await listIntegrations(broker.db);
   const pick = pickOf({ environment }) ?? { by: 'latest' };
-  const versions = await pickVersions(broker.db, [...namesIn(integrations)], pick);
-  return judgePairings(broker, pairUp(integrations, versions), {
-    baseUrl,
+  const circumstances = {
     environment,
     destination: describeChoice({ environment }),
     candidates: [],
+  };
+  const dossier = await read(broker.db, async (db) => {
+    const integrations = await listIntegrations(db);
+    const versions = await pickVersions(db, [...namesIn(integrations)], pick);
+    return gatherDossier(
+      db,
+      pairUp(integrations, versions),
+      circumstances,
+      broker.settings.replayDays,
+    );
   });
+  return judgeDossier(broker, dossier, baseUrl);
 }

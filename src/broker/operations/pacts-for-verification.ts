@@ -10,7 +10,7 @@ import { findPacticipant } from '../store/pacticipants.ts';
 import { pickPacts } from '../store/pacts.ts';
 import { passedContents } from '../store/results.ts';
 import { daysAgo } from '../store/statement.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { requireEnvironment } from './matrix.ts';
 
 const WIP_BRANCH_DAYS = 30;

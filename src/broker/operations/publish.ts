@@ -4,13 +4,13 @@ import { describeChanges, mergePacts, type PactContent } from '../decisions/pact
 import { similarNames } from '../decisions/similar-names.ts';
 import type { Publication, Published } from '../model.ts';
 import { found, Refusal } from '../refusal.ts';
-import { write } from '../store/database.ts';
-import { ensurePacticipant, listPacticipants, unknownNames } from '../store/pacticipants.ts';
-import { pactsOfVersion, readContent } from '../store/pacts.ts';
-import { savePacts } from '../store/save-pacts.ts';
-import type { Db } from '../store/tables.ts';
+import { write } from '../store/transactions.ts';
+import { ensurePacticipants, listPacticipants } from '../store/pacticipants.ts';
+import { deletePact, pactsOfVersion, readContent } from '../store/pacts.ts';
+import { linkPacts, savePacts } from '../store/save-pacts.ts';
+import type { Db } from '../store/db.ts';
 import type { VersionKey } from '../store/versions.ts';
-import { announcePacts } from '../webhooks/events.ts';
+import { announcePacts, enabledWebhooks } from '../webhooks/events.ts';
 import { saveVersion, type VersionInput } from './versions.ts';
 
 export interface OfferedPact extends PactContent {
@@ -22,11 +22,16 @@ interface PublishInput extends VersionInput {
   pacts: readonly OfferedPact[];
 }
 
+const firstForEachProvider = (pacts: readonly OfferedPact[]): OfferedPact[] =>
+  [...groupBy(pacts, ({ provider }) => provider).values()].map((offers) => offers[0]!);
+
 /** Creates the pacticipants that are new, unless one looks like a slip for another. */
 async function admit(db: Db, names: readonly string[]): Promise<void> {
-  const fresh = await unknownNames(db, names);
+  const fresh = await ensurePacticipants(db, ...names);
   if (fresh.length === 0) return;
-  const known = (await listPacticipants(db)).map(({ name }) => name);
+  const known = (await listPacticipants(db))
+    .map(({ name }) => name)
+    .filter((name) => !fresh.includes(name));
   for (const name of fresh) {
     const [similar] = similarNames(name, known);
     if (similar !== undefined) {
@@ -35,7 +40,6 @@ async function admit(db: Db, names: readonly string[]): Promise<void> {
         `The new name "${name}" is very similar to "${similar}". Correct it or, if it is another agent, create it first with create-or-update-pacticipant.`,
       );
     }
-    await ensurePacticipant(db, name);
   }
 }
 
@@ -55,27 +59,28 @@ async function replace(
   }
   const next = pact.onConflict === 'merge' ? mergePacts(stored, pact) : pact;
   if (next.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
+  await deletePact(db, earlier);
   return { pact: (await savePacts(db, version, [next]))[0]!, change: 'replaced' };
 }
 
-/** Gives the version these pacts. Any with a provider that it already has is a conflict to settle. */
+/** Gives the version the pacts that are not yet linked. One that it already has is a conflict to settle. */
 async function attach(
   db: Db,
   version: VersionKey,
   pacts: readonly OfferedPact[],
+  linked: readonly Publication[],
 ): Promise<Published[]> {
-  const held = new Map(
-    (await pactsOfVersion(db, version)).map((pact) => [pact.content.provider, pact]),
-  );
-  const fresh = [...groupBy(pacts, ({ provider }) => provider).values()]
-    .map((offers) => offers[0]!)
-    .filter(({ provider }) => !held.has(provider));
-  for (const pact of await savePacts(db, version, fresh)) held.set(pact.content.provider, pact);
+  const all = linked.length === pacts.length ? linked : await pactsOfVersion(db, version);
+  const held = new Map(all.map((pact) => [pact.content.provider, pact]));
+  const unseen = firstForEachProvider(pacts).filter(({ provider }) => !held.has(provider));
+  const saved = await savePacts(db, version, unseen);
+  for (const pact of saved) held.set(pact.content.provider, pact);
+  const fresh = new Set([...linked, ...saved].map(({ content }) => content.provider));
 
   const outcomes: Published[] = [];
   for (const offered of pacts) {
     const pact = held.get(offered.provider)!;
-    const outcome: Published = fresh.includes(offered)
+    const outcome: Published = fresh.delete(offered.provider)
       ? { pact, change: 'created' }
       : await replace(db, version, pact, offered);
     held.set(offered.provider, outcome.pact);
@@ -92,10 +97,17 @@ export async function publish(
 ): Promise<Published[]> {
   const { pacticipant, pacts } = input;
   const published = await write(broker.db, async (db) => {
-    await admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]);
-    const version = await saveVersion(db, input);
-    const outcomes = await attach(db, version, pacts);
-    return { outcomes, isAnnounced: await announcePacts(db, outcomes, baseUrl) };
+    // In this order, and in one round trip. That is all when only the version is new.
+    const [, version, linked, webhooks] = await Promise.all([
+      admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]),
+      saveVersion(db, input),
+      linkPacts(db, input, firstForEachProvider(pacts)),
+      enabledWebhooks(db),
+    ]);
+    const outcomes = await attach(db, version, pacts, linked);
+    const isAnnounced = webhooks.length > 0;
+    if (isAnnounced) await announcePacts(db, webhooks, outcomes, baseUrl);
+    return { outcomes, isAnnounced };
   });
   if (published.isAnnounced) broker.dispatcher.wake();
   return published.outcomes;

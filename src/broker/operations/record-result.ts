@@ -3,10 +3,10 @@ import type { Broker } from '../broker.ts';
 import type { Content } from '../model.ts';
 import type { PactContext } from '../paths.ts';
 import { found } from '../refusal.ts';
-import { write } from '../store/database.ts';
+import { write } from '../store/transactions.ts';
 import { findBySha } from '../store/pacts.ts';
 import { type FullResult, type ResultDetails, saveResult } from '../store/results.ts';
-import { announceResult } from '../webhooks/events.ts';
+import { announceResult, enabledWebhooks } from '../webhooks/events.ts';
 import { saveVersion } from './versions.ts';
 
 interface ResultInput {
@@ -24,7 +24,8 @@ export async function recordResult(
   baseUrl: string,
 ): Promise<{ content: Content; result: FullResult }> {
   const { isAnnounced, ...recorded } = await write(broker.db, async (db) => {
-    const pact = found(await findBySha(db, key), 'such pact');
+    const [stored, webhooks] = await Promise.all([findBySha(db, key), enabledWebhooks(db)]);
+    const pact = found(stored, 'such pact');
     const version = await saveVersion(db, {
       pacticipant: key.provider,
       number: providerVersion,
@@ -41,11 +42,9 @@ export async function recordResult(
     });
     const result = { ...saved, providerVersion, details };
     const verified = { ...pact, versionNumber: context.consumerVersion ?? pact.versionNumber };
-    return {
-      content: pact.content,
-      result,
-      isAnnounced: isNew && (await announceResult(db, verified, result, baseUrl)),
-    };
+    const announces = isNew && webhooks.length > 0;
+    if (announces) await announceResult(db, webhooks, verified, result, baseUrl);
+    return { content: pact.content, result, isAnnounced: announces };
   });
   if (isAnnounced) broker.dispatcher.wake();
   return recorded;

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { VersionExtras } from '../../broker-client/extras.ts';
 import { addSchemas } from '../decisions/version-schemas.ts';
 import type { Ref, Version } from '../model.ts';
-import { ensurePacticipant } from '../store/pacticipants.ts';
+import { ensurePacticipants } from '../store/pacticipants.ts';
 import { addToRef } from '../store/refs.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import {
   readSchemas,
   saveDeclaredOnly,
@@ -43,8 +43,10 @@ async function saveExtras(db: Db, key: VersionKey, extras: VersionExtras): Promi
 
 /** Creates or adds to a version of a pacticipant that exists, inside a write. */
 export async function saveVersion(db: Db, input: VersionInput): Promise<VersionKey> {
-  const key = await ensureVersion(db, input);
-  for (const ref of refsOf(input)) await addToRef(db, key, ref);
+  const [key] = await Promise.all([
+    ensureVersion(db, input),
+    ...refsOf(input).map((ref) => addToRef(db, input, ref)),
+  ]);
   if (input.extras) await saveExtras(db, key, input.extras);
   return key;
 }
@@ -55,7 +57,7 @@ export async function saveVersionOfAnyone(
   input: VersionInput,
 ): Promise<Version | undefined> {
   const before = await findVersion(db, input.pacticipant, input.number);
-  await ensurePacticipant(db, input.pacticipant);
+  await ensurePacticipants(db, input.pacticipant);
   await saveVersion(db, input);
   return before;
 }

@@ -12,7 +12,7 @@ import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
 import { distinctPacts, findBySha, pactHistory, pickPacts, readContent } from '../store/pacts.ts';
 import { daysAgo } from '../store/statement.ts';
 import { listSummaries } from '../store/summaries.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { listVersions } from '../store/versions.ts';
 import type { Check } from './check.ts';
 import type { ContractView, Revision } from './contract.ts';

@@ -3,7 +3,7 @@ import { type Outline, outlineOf } from '../decisions/outline.ts';
 import type { Content } from '../model.ts';
 import { found } from '../refusal.ts';
 import { readContent } from '../store/pacts.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { contentKey, readInteractions } from './interactions.ts';
 
 const MAX_CACHED_INTERACTIONS = 100_000;

@@ -4,7 +4,7 @@ import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
 import type { Content } from '../model.ts';
 import { found } from '../refusal.ts';
 import { readContent } from '../store/pacts.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { readSchemaText } from '../store/version-extras.ts';
 import { contentKey } from './interactions.ts';
 import { Lane } from './lane.ts';

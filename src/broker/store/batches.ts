@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
-import type { Sql } from './statement.ts';
-import { type Db, PRIMARY_KEYS, type Tables } from './tables.ts';
+import type { Sql } from './engine.ts';
+import type { Db } from './db.ts';
+import { PRIMARY_KEYS, type Tables } from './tables.ts';
 
 export type AnyRow = Record<string, string | number | null>;
 

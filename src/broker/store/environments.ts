@@ -1,6 +1,6 @@
 import type { Json } from '../../finding/json.ts';
 import { now } from './statement.ts';
-import type { Db } from './tables.ts';
+import type { Db } from './db.ts';
 
 interface EnvironmentDetails {
   displayName: string;

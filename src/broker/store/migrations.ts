@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import { InputError } from '../../finding/input-error.ts';
+import type { Spelling } from './engine.ts';
 import { now } from './statement.ts';
-import type { Db } from './tables.ts';
+import type { Db } from './db.ts';
 
 const PACTICIPANT = 'text not null references pacticipants on delete cascade';
 const VERSION = 'integer not null references versions on delete cascade';
@@ -9,9 +10,12 @@ const CONTENT = 'integer not null references contents on delete cascade';
 const ENVIRONMENT = 'text not null references environments on delete cascade';
 const STAMPS = 'created text not null, updated text not null';
 
-/** A released migration never changes: add another. */
-const MIGRATIONS: string[][] = [
-  [
+/**
+ * A released migration never changes: add another. So that older exports still import, a later one
+ * may only add tables, indexes, and columns that are optional or have a default.
+ */
+const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
+  ({ inKeyOrder }) => [
     `create table pacticipants (
       name text primary key, main_branch text, details text not null, ${STAMPS})`,
     `create table labels (
@@ -30,11 +34,11 @@ const MIGRATIONS: string[][] = [
       version ${VERSION}, run text not null, document text not null, primary key (version, run))`,
     `create table refs (
       pacticipant ${PACTICIPANT}, kind text not null, name text not null,
-      results_before integer not null, ${STAMPS}, primary key (pacticipant, kind, name))`,
+      results_before integer not null, ${STAMPS}, primary key (pacticipant, kind, name)) ${inKeyOrder}`,
     `create table version_refs (
       version ${VERSION}, pacticipant text not null, kind text not null, name text not null,
       position integer not null, primary key (version, kind, name),
-      foreign key (pacticipant, kind, name) references refs on delete cascade)`,
+      foreign key (pacticipant, kind, name) references refs on delete cascade) ${inKeyOrder}`,
     'create index version_refs_in_order on version_refs (pacticipant, kind, name, position)',
     `create table contents (
       id integer primary key, consumer text not null, provider text not null, sha text not null,
@@ -43,7 +47,7 @@ const MIGRATIONS: string[][] = [
       foreign key (provider, consumer) references integrations on delete cascade)`,
     `create table pacts (
       version ${VERSION}, provider text not null, consumer text not null, content ${CONTENT},
-      created text not null, primary key (version, provider))`,
+      created text not null, primary key (version, provider)) ${inKeyOrder}`,
     'create index pacts_in_order on pacts (consumer, provider, version)',
     'create index pacts_by_content on pacts (content, version)',
     `create table results (
@@ -88,7 +92,10 @@ export async function migrate(db: Db): Promise<void> {
     throw new InputError('it was written by a newer version of agent-pact');
   for (const [index, statements] of MIGRATIONS.entries()) {
     if (index < applied) continue;
-    for (const statement of statements) await sql.raw(statement).execute(db);
+    const { spelling } = db.engine;
+    await Promise.all(
+      statements(spelling).map((each) => db.query(each.replaceAll(/\btext\b/g, spelling.text))),
+    );
     await sql`insert into broker_migrations values (${index + 1}, ${now()})`.execute(db);
   }
 }

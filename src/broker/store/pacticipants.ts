@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
 import type { Integration } from '../model.ts';
-import { now, parseRows, type Spelling, type Sql, statement } from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { now, parseRows, statement } from './statement.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 
 interface PacticipantDetails {
   displayName?: string | null;
@@ -50,25 +52,17 @@ export async function findPacticipant(db: Db, name: string): Promise<Pacticipant
   return (await listPacticipants(db, [name]))[0];
 }
 
-const selectUnknown = statement<{ names: readonly string[] }, { name: string }>(
-  ({ names }, spelling) => sql`
+const insert = statement<{ names: readonly string[]; time: string }, { name: string }>(
+  ({ names, time }, spelling) => sql`
     with given (name) as (${spelling.texts(names)})
-    select name from given where not exists (select 1 from pacticipants a where a.name = given.name)`,
-);
-
-export async function unknownNames(db: Db, names: readonly string[]): Promise<string[]> {
-  return (await selectUnknown(db, { names })).map(({ name }) => name);
-}
-
-const insert = statement<{ name: string; time: string }, { name: string }>(
-  ({ name, time }) => sql`
-    insert into pacticipants (name, details, created, updated) values (${name}, '{}', ${time}, ${time})
+    insert into pacticipants (name, details, created, updated)
+    select name, '{}', ${time}, ${time} from given where true
     on conflict do nothing returning name`,
 );
 
-/** Resolves to whether it is new. */
-export async function ensurePacticipant(db: Db, name: string): Promise<boolean> {
-  return (await insert(db, { name, time: now() })).length > 0;
+/** Resolves to the names that are new. */
+export async function ensurePacticipants(db: Db, ...names: string[]): Promise<string[]> {
+  return (await insert(db, { names, time: now() })).map(({ name }) => name);
 }
 
 export async function updatePacticipant(

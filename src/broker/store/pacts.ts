@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import type { Content, Integration, PactPick, Publication } from '../model.ts';
-import { type Spelling, type Sql, type Statement, statement } from './statement.ts';
-import type { Db } from './tables.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { type Statement, statement } from './statement.ts';
+import type { Db } from './db.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
 
 interface PublicationRow extends Content {

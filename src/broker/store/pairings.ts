@@ -4,7 +4,7 @@ import type { Pairing, PairingFacts, StoredSummary } from '../model.ts';
 import { toPublication } from './pacts.ts';
 import { toResult } from './results.ts';
 import { itemNumber, parseRows, statement } from './statement.ts';
-import type { Db } from './tables.ts';
+import type { Db } from './db.ts';
 
 /** Which replay summaries count. */
 export interface Observation {

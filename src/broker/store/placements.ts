@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { now } from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 
 type Row = Tables['placements'];
 

@@ -1,12 +1,13 @@
 import { sql } from 'kysely';
-import type { Ref } from '../model.ts';
+import type { Ref, VersionName } from '../model.ts';
 import { nextId, now, statement } from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 import type { VersionKey } from './versions.ts';
 
 const USUAL_MAIN_BRANCHES = new Set(['develop', 'main', 'master']);
 
-type Membership = Ref & { id: number; pacticipant: string; time: string };
+type Membership = Ref & VersionName & { time: string };
 
 const touchRef = statement<Membership, { main_branch: string | null }>(
   ({ pacticipant, kind, name, time }) => sql`
@@ -17,25 +18,29 @@ const touchRef = statement<Membership, { main_branch: string | null }>(
 );
 
 // A branch's head is the version last added to it; a tag's is its newest version.
-const join = statement<Membership & { position?: number }>(
-  ({ id, pacticipant, kind, name, position }) => sql`
+const join = statement<Membership>(
+  ({ pacticipant, number, kind, name }) => sql`
     insert into version_refs (version, pacticipant, kind, name, position)
-    values (${id}, ${pacticipant}, ${kind}, ${name}, coalesce(${position},
-      (select max(position) + 1 from version_refs
-        where pacticipant = ${pacticipant} and kind = ${kind} and name = ${name}), 1))
+    select v.id, v.pacticipant, ${kind}, ${name}, case when ${kind} = 'tag' then v.id else
+      (select coalesce(max(position), 0) + 1 from version_refs
+        where pacticipant = ${pacticipant} and kind = ${kind} and name = ${name}) end
+    from versions v where v.pacticipant = ${pacticipant} and v.number = ${number}
     on conflict do nothing`,
 );
 
 const setMainBranch = statement<Membership>(
   ({ pacticipant, name }) =>
-    sql`update pacticipants set main_branch = ${name} where name = ${pacticipant}`,
+    sql`update pacticipants set main_branch = ${name} where name = ${pacticipant} and main_branch is null`,
 );
 
 /** Puts a version on a branch or gives it a tag. */
-export async function addToRef(db: Db, { id, pacticipant }: VersionKey, ref: Ref): Promise<void> {
-  const membership = { id, pacticipant, ...ref, time: now() };
-  const [owner] = await touchRef(db, membership);
-  await join(db, { ...membership, position: ref.kind === 'tag' ? id : undefined });
+export async function addToRef(
+  db: Db,
+  { pacticipant, number }: VersionName,
+  ref: Ref,
+): Promise<void> {
+  const membership = { pacticipant, number, ...ref, time: now() };
+  const [[owner]] = await Promise.all([touchRef(db, membership), join(db, membership)]);
   if (!owner?.main_branch && USUAL_MAIN_BRANCHES.has(ref.name)) await setMainBranch(db, membership);
 }
 

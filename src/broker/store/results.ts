@@ -2,8 +2,10 @@ import { sql } from 'kysely';
 import type { InteractionSamples } from '../../broker-client/extras.ts';
 import type { Json } from '../../finding/json.ts';
 import type { Content, Ref, Result } from '../model.ts';
-import { itemNumber, nextId, now, type Sql, statement } from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Sql } from './engine.ts';
+import { itemNumber, nextId, now, statement } from './statement.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 
 export interface ResultDetails {
   buildUrl?: string;

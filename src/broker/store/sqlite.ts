@@ -1,21 +1,11 @@
 import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Dialect,
-  SqliteAdapter,
-  type SqliteDatabase,
-  SqliteDriver,
-  SqliteIntrospector,
-  SqliteQueryCompiler,
-  type SqliteStatement,
-  type TransactionSettings,
-} from 'kysely';
+import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../finding/input-error.ts';
 import { Unavailable } from '../refusal.ts';
+import type { Connection, Engine, Spelling } from './engine.ts';
 
 /** The part of `node:sqlite` that is used. Node 20's types do not have it. */
 interface NativeDatabase {
@@ -27,6 +17,19 @@ interface NativeDatabase {
 interface NativeModule {
   DatabaseSync: new (file: string) => NativeDatabase;
 }
+
+const SPELLING: Spelling = {
+  beginReading: 'begin',
+  beginWriting: 'begin immediate',
+  // The first number follows other connections' commits, and the second this one's.
+  revision: `select data_version || ':' || total_changes() as revision from pragma_data_version`,
+  text: 'text',
+  inKeyOrder: 'without rowid',
+  items: (list) => sql`json_each(${list}) as item`,
+  texts: (list) => sql`select value from json_each(${list})`,
+  oneOf: (column, query) => sql`${column} in (${query})`,
+  jsonRows: (columns) => sql`json_group_array(json_array(${columns}))`,
+};
 
 const IN_MEMORY = ':memory:';
 
@@ -47,62 +50,60 @@ function openNative(file: string): NativeDatabase {
   return database;
 }
 
-/** Presents the native database as Kysely expects it, and prepares each statement once. */
-function adapt(database: NativeDatabase): SqliteDatabase {
+function classify(error: unknown): unknown {
+  const { errcode = 0 } = error as { errcode?: number };
+  if (!UNAVAILABLE_CODES.has(errcode & 0xff)) return error;
+  return new Unavailable(messageOf(error), { cause: error });
+}
+
+/** One connection, which its users hold in turn. Each statement is prepared once. */
+export function openSqlite(file: string): Engine {
+  const database = openNative(file);
+  const identify = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
+  const opened = identify();
   const statements = new LRUCache<string, ReturnType<NativeDatabase['prepare']>>({
     max: 500,
-    memoMethod: (sql) => database.prepare(sql),
+    memoMethod: (text) => database.prepare(text),
   });
-  function all(sql: string, parameters: readonly unknown[]): unknown[] {
-    try {
-      return statements.memo(sql).all(...parameters);
-    } catch (error) {
-      const { errcode = 0 } = error as { errcode?: number };
-      if (!UNAVAILABLE_CODES.has(errcode & 0xff)) throw error;
-      throw new Unavailable(messageOf(error), { cause: error });
+  let released = Promise.resolve();
+
+  function lend(release: () => void): Connection {
+    let failure: unknown;
+    async function query(text: string, parameters: readonly unknown[] = []): Promise<unknown[]> {
+      // After a full disk SQLite has rolled back already, and would commit each later statement.
+      if (failure) throw failure;
+      try {
+        return statements.memo(text).all(...parameters);
+      } catch (error) {
+        failure = classify(error);
+        throw failure;
+      }
     }
+    async function rollback(): Promise<void> {
+      failure = undefined;
+      await query('rollback').catch(() => {});
+    }
+    return { query, rollback, release };
   }
+
+  function takeTurn(): Promise<Connection> {
+    return new Promise((resolve) => {
+      released = released.then(() => new Promise((release) => resolve(lend(release))));
+    });
+  }
+
   return {
-    close: () => database.close(),
-    prepare: (sql) => ({ reader: true, all: (values) => all(sql, values) }) as SqliteStatement,
-  };
-}
-
-class FileDriver extends SqliteDriver {
-  readonly #identify: () => number | undefined;
-  readonly #opened: number | undefined;
-
-  constructor(file: string) {
-    super({ database: adapt(openNative(file)) });
-    this.#identify = () => statSync(file, { throwIfNoEntry: false })?.ino;
-    this.#opened = this.#identify();
-  }
-
-  override acquireConnection(): Promise<DatabaseConnection> {
-    // SQLite would go on acknowledging writes to a deleted file.
-    if (this.#identify() === this.#opened) return super.acquireConnection();
-    return Promise.reject(new Unavailable('the database file was moved, replaced or deleted'));
-  }
-
-  override async beginTransaction(
-    connection: DatabaseConnection,
-    { accessMode }: TransactionSettings = {},
-  ): Promise<void> {
-    const begin = accessMode === 'read only' ? 'begin' : 'begin immediate';
-    await connection.executeQuery(CompiledQuery.raw(begin));
-  }
-
-  override rollbackTransaction(connection: DatabaseConnection): Promise<void> {
-    // After a full disk SQLite has rolled back already, and that first error is the one to report.
-    return super.rollbackTransaction(connection).catch(() => {});
-  }
-}
-
-export function sqliteDialect(file: string): Dialect {
-  return {
-    createDriver: () => new FileDriver(file),
-    createAdapter: () => new SqliteAdapter(),
-    createQueryCompiler: () => new SqliteQueryCompiler(),
-    createIntrospector: (db) => new SqliteIntrospector(db),
+    spelling: SPELLING,
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    },
+    acquire() {
+      // SQLite would go on acknowledging writes to a deleted file.
+      if (identify() === opened) return takeTurn();
+      return Promise.reject(new Unavailable('the database file was moved, replaced or deleted'));
+    },
+    close: () => released.then(() => database.close()),
   };
 }

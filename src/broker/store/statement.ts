@@ -1,33 +1,6 @@
-import { type CompiledQuery, PostgresAdapter, type RawBuilder, sql } from 'kysely';
-import type { Db } from './tables.ts';
-
-export type Sql = RawBuilder<unknown>;
-
-/** The few things that the two databases spell differently. */
-export interface Spelling {
-  /** A table `item` with one JSON `value` for each member of a list parameter. */
-  items(list: unknown): Sql;
-  /** A query for the strings of a list parameter. */
-  texts(list: unknown): Sql;
-  /** `column in (query)`, with the query run first. */
-  oneOf(column: Sql, query: Sql): Sql;
-  /** Aggregates rows into JSON text, one array a row. Read it with `parseRows`. */
-  jsonRows(columns: Sql): Sql;
-}
-
-const SQLITE: Spelling = {
-  items: (list) => sql`json_each(${list}) as item`,
-  texts: (list) => sql`select value from json_each(${list})`,
-  oneOf: (column, query) => sql`${column} in (${query})`,
-  jsonRows: (columns) => sql`json_group_array(json_array(${columns}))`,
-};
-
-const POSTGRES: Spelling = {
-  items: (list) => sql`jsonb_array_elements(${list}) as item`,
-  texts: (list) => sql`select jsonb_array_elements_text(${list})`,
-  oneOf: (column, query) => sql`${column} = any(array(${query}))`,
-  jsonRows: (columns) => sql`cast(json_agg(json_build_array(${columns})) as text)`,
-};
+import { type CompiledQuery, sql } from 'kysely';
+import type { Db } from './db.ts';
+import type { Spelling, Sql } from './engine.ts';
 
 export function parseRows<Row extends unknown[]>(text: string | null): Row[] {
   return text === null ? [] : (JSON.parse(text) as Row[]);
@@ -61,14 +34,15 @@ export type Statement<Parameters, Row> = (db: Db, parameters: Parameters) => Pro
 
 /**
  * A query that is compiled once for each database. `build` gets placeholders, not values. When it
- * runs, objects and lists are bound as JSON, booleans as 0 or 1, and undefined as null.
+ * runs, objects and lists are bound as JSON, booleans as 0 or 1, and undefined as null. It is sent
+ * at once, so statements that are started together run in that order, in one round trip.
  */
 export function statement<Parameters extends object, Row = never>(
   build: (parameters: Record<keyof Parameters, unknown>, spelling: Spelling) => Sql,
 ): Statement<Parameters, Row> {
   const compiled = new Map<Spelling, CompiledQuery<unknown>>();
-  return async (db, values) => {
-    const spelling = db.getExecutor().adapter instanceof PostgresAdapter ? POSTGRES : SQLITE;
+  return (db, values) => {
+    const { spelling } = db.engine;
     let query = compiled.get(spelling);
     if (!query) {
       query = build(PLACEHOLDERS as Record<keyof Parameters, unknown>, spelling).compile(db);
@@ -79,7 +53,7 @@ export function statement<Parameters extends object, Row = never>(
         ? toColumnValue(values[parameter.name as keyof Parameters])
         : parameter,
     );
-    return (await db.executeQuery({ ...query, parameters })).rows as Row[];
+    return db.query(query.sql, parameters) as Promise<Row[]>;
   };
 }
 

@@ -1,7 +1,7 @@
 import { canonicalHash } from '../../schema/canonical.ts';
 import type { StoredSummary } from '../model.ts';
 import { now } from './statement.ts';
-import type { Db } from './tables.ts';
+import type { Db } from './db.ts';
 
 /** A summary that is already stored only takes the new waivers. */
 export async function saveSummary(

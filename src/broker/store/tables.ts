@@ -1,4 +1,3 @@
-import type { Kysely } from 'kysely';
 import type { PlacementKind, Ref } from '../model.ts';
 
 // Only text and integers, which both databases treat alike: JSON and times are text, flags 0 or 1.
@@ -82,9 +81,6 @@ export interface Tables {
     created: string;
   };
 }
-
-/** The database, or a transaction on it. */
-export type Db = Kysely<Tables>;
 
 /** Every table with its primary key, each after those that it refers to. */
 export const PRIMARY_KEYS: { [Name in keyof Tables]: (keyof Tables[Name] & string)[] } = {

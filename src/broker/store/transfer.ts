@@ -6,9 +6,10 @@ import { InputError, messageOf, within } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
 import { Unavailable } from '../refusal.ts';
 import { type AnyRow, batchesOf } from './batches.ts';
-import { write } from './database.ts';
+import { read, write } from './transactions.ts';
 import { SCHEMA_VERSION } from './migrations.ts';
-import { type Db, PRIMARY_KEYS, type Tables } from './tables.ts';
+import type { Db } from './db.ts';
+import { PRIMARY_KEYS, type Tables } from './tables.ts';
 
 const FORMAT = 'agent-pact-broker';
 const TABLES = Object.keys(PRIMARY_KEYS) as (keyof Tables)[];
@@ -16,22 +17,24 @@ const TABLES = Object.keys(PRIMARY_KEYS) as (keyof Tables)[];
 const BULKY = new Set<keyof Tables>(['contents', 'schema_sets']);
 const batchSize = (table: keyof Tables): number => (BULKY.has(table) ? 10 : 500);
 
-/** The text of an export, as of one moment. The broker may go on running. */
-export async function* exportText(db: Db): AsyncGenerator<string> {
-  const snapshot = await db.startTransaction().setAccessMode('read only').execute();
-  try {
-    yield `${JSON.stringify({ format: FORMAT, version: SCHEMA_VERSION })}\n`;
-    let rows = 0;
-    for (const table of TABLES) {
-      for await (const batch of batchesOf(snapshot, table, batchSize(table))) {
-        rows += batch.length;
-        yield batch.map((row) => `${JSON.stringify({ table, row })}\n`).join('');
-      }
+async function* exportText(db: Db): AsyncGenerator<string> {
+  yield `${JSON.stringify({ format: FORMAT, version: SCHEMA_VERSION })}\n`;
+  let rows = 0;
+  for (const table of TABLES) {
+    for await (const batch of batchesOf(db, table, batchSize(table))) {
+      rows += batch.length;
+      yield batch.map((row) => `${JSON.stringify({ table, row })}\n`).join('');
     }
-    yield `${JSON.stringify({ rows })}\n`;
-  } finally {
-    await snapshot.rollback().execute();
   }
+  yield `${JSON.stringify({ rows })}\n`;
+}
+
+/** Hands `save` the text of an export, as of one moment. The broker may go on running. */
+export function exportTo(
+  db: Db,
+  save: (text: AsyncIterable<string>) => Promise<void>,
+): Promise<void> {
+  return read(db, (snapshot) => save(exportText(snapshot)));
 }
 
 async function refuseUnlessEmpty(db: Db): Promise<void> {
@@ -72,12 +75,10 @@ export function importLines(db: Db, readLines: () => AsyncIterable<string>): Pro
     await refuseUnlessEmpty(transaction);
     const entries = entriesIn(readLines());
     const header = (await entries.next()).value as Entry | undefined;
-    if (header?.format !== FORMAT) throw new InputError('is not the export of a broker');
-    if (header.version !== SCHEMA_VERSION) {
-      throw new InputError(
-        'was exported by another version of agent-pact. Import it with that one, then upgrade',
-      );
-    }
+    if (header?.format !== FORMAT || typeof header.version !== 'number')
+      throw new InputError('is not the export of a broker');
+    if (header.version > SCHEMA_VERSION)
+      throw new InputError('was exported by a newer version of agent-pact');
     let [batch, total] = [[] as Entry[], 0];
     for await (const entry of entries) {
       const table = batch[0]?.table as keyof Tables | undefined;
@@ -85,7 +86,11 @@ export function importLines(db: Db, readLines: () => AsyncIterable<string>): Pro
         await insertAll(transaction, table, batch);
         [batch, total] = [[], total + batch.length];
       }
-      if (entry.rows === total) return total;
+      if (entry.rows === total) {
+        const more = (await entries.next()).value as Entry | undefined;
+        if (more) throw new InputError(`line ${more.line}: comes after the end of the export`);
+        return total;
+      }
       if ('rows' in entry) break;
       if (!TABLES.some((name) => name === entry.table) || !isObject(entry.row)) {
         throw new InputError(`line ${entry.line}: is not a row of an export`);

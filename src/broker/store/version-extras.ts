@@ -1,7 +1,7 @@
 import type { OwnSamples, VersionSchema } from '../../broker-client/extras.ts';
 import type { Waiver } from '../../finding/waiver.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
-import type { Db } from './tables.ts';
+import type { Db } from './db.ts';
 
 /** A set of published schemas by its hash, as JSON text. */
 export async function readSchemaText(db: Db, hash: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { VersionPick } from '../model.ts';
-import { type Spelling, type Sql, type Statement, statement } from './statement.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { type Statement, statement } from './statement.ts';
 
 interface PickParameters {
   name?: string;

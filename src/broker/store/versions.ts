@@ -1,16 +1,10 @@
 import { sql } from 'kysely';
 import type { Waiver } from '../../finding/waiver.ts';
 import type { Ref, Version, VersionPick } from '../model.ts';
-import {
-  itemNumber,
-  nextId,
-  now,
-  parseRows,
-  type Spelling,
-  type Sql,
-  statement,
-} from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { itemNumber, nextId, now, parseRows, statement } from './statement.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
 
 type Row = Tables['versions'] & { refs: string | null; environments: string | null };
@@ -63,6 +57,28 @@ export async function pickVersions(
   pick: VersionPick,
 ): Promise<Version[]> {
   return newestFirst(await selectPicked(db, { names, ...pick }));
+}
+
+const selectCounterparts = statementForPicks<{ names: readonly string[] }, Row>(
+  ({ names }, spelling, ids) => {
+    const named = spelling.texts(names);
+    const others = (own: Sql, other: Sql): Sql => sql`select ${other} from integrations
+      where ${spelling.oneOf(own, named)} and not ${spelling.oneOf(other, named)}`;
+    const [consumer, provider] = [sql`consumer`, sql`provider`];
+    return selectVersions(
+      spelling,
+      ids(sql`${others(consumer, provider)} union all ${others(provider, consumer)}`),
+    );
+  },
+);
+
+/** The picked versions of all other pacticipants that have or had a pact with one of these. */
+export async function pickCounterparts(
+  db: Db,
+  names: readonly string[],
+  pick: VersionPick,
+): Promise<Version[]> {
+  return newestFirst(await selectCounterparts(db, { names, ...pick }));
 }
 
 export async function findVersion(

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Parameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
 import { now, statement } from './statement.ts';
-import type { Db, Tables } from './tables.ts';
+import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
 
 export type Delivery = Tables['deliveries'];
 

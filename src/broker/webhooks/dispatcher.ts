@@ -1,8 +1,8 @@
 import { Unavailable } from '../refusal.ts';
 import type { Settings } from '../settings.ts';
-import { write } from '../store/database.ts';
+import { write } from '../store/transactions.ts';
 import { now } from '../store/statement.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { type Delivery, dueDeliveries, listWebhooks, updateDelivery } from '../store/webhooks.ts';
 import type { AllowList } from './allow-list.ts';
 import { renderRequest } from './render.ts';

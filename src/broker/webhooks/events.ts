@@ -5,7 +5,7 @@ import { pactHistory } from '../store/pacts.ts';
 import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
 import { now } from '../store/statement.ts';
-import type { Db } from '../store/tables.ts';
+import type { Db } from '../store/db.ts';
 import { findVersion, pickVersions } from '../store/versions.ts';
 import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
 import { type Occasion, parametersOf, type Party } from './parameters.ts';
@@ -47,7 +47,7 @@ async function announce(
   }
 }
 
-const enabledWebhooks = async (db: Db): Promise<Webhook[]> =>
+export const enabledWebhooks = async (db: Db): Promise<Webhook[]> =>
   (await listWebhooks(db)).filter(({ enabled }) => enabled);
 
 /** Whether the content differs from the previous pact with any of its tags, or the previous at all. */
@@ -86,14 +86,12 @@ async function awaitingVerification(db: Db, occasion: Occasion): Promise<Occasio
     }));
 }
 
-/** Resolves to whether any webhook may have been queued. */
 export async function announcePacts(
   db: Db,
+  webhooks: readonly Webhook[],
   published: readonly Published[],
   baseUrl: string,
-): Promise<boolean> {
-  const webhooks = await enabledWebhooks(db);
-  if (webhooks.length === 0) return false;
+): Promise<void> {
   for (const { pact, change } of published) {
     const occasion = await occasionFor(db, pact, await findResult(db, pact.content), baseUrl);
     await announce(db, webhooks, 'contract_published', occasion);
@@ -104,22 +102,19 @@ export async function announcePacts(
       await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
     }
   }
-  return true;
 }
 
 export async function announceResult(
   db: Db,
+  webhooks: readonly Webhook[],
   pact: Publication,
   result: FullResult,
   baseUrl: string,
-): Promise<boolean> {
-  const webhooks = await enabledWebhooks(db);
-  if (webhooks.length === 0) return false;
+): Promise<void> {
   const occasion = await occasionFor(db, pact, result, baseUrl);
   await announce(db, webhooks, 'provider_verification_published', occasion);
   const outcome = result.success ? 'succeeded' : 'failed';
   await announce(db, webhooks, `provider_verification_${outcome}`, occasion);
-  return true;
 }
 
 /** For trying a webhook out: the values of the newest pact of a pair that it covers, if there is one. */

@@ -236,7 +236,7 @@ describe('the command', () => {
     const file = join(folderWith(), 'broker.sqlite');
     const db = await openDatabase(file);
     await sql`insert into broker_migrations values (999, '')`.execute(db);
-    await db.destroy();
+    await db.engine.close();
     await expect(startTestBroker({ db: file })).rejects.toThrow(/newer version/);
   });
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import {
   deleteEnvironment,
   type Environment,

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import { liveContracts } from '../../operations/live-contracts.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import { daysAgo } from '../../store/statement.ts';
 import { deleteSummariesBefore, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';

@@ -6,8 +6,9 @@ import {
   type VerifiablePact,
 } from '../../operations/pacts-for-verification.ts';
 import { contentPath } from '../../paths.ts';
-import { readBody } from '../body.ts';
-import { type App, type Exchange, hal, link, PROVIDER } from '../context.ts';
+import { createAnswerer } from '../answers.ts';
+import { parseBody, readText } from '../body.ts';
+import { type App, type Exchange, link, PROVIDER } from '../context.ts';
 import { pactName } from '../documents.ts';
 import { Name, optional, Time } from '../shapes.ts';
 
@@ -72,13 +73,22 @@ function verifiableDocument(c: Exchange, verifiable: VerifiablePact): object {
 }
 
 export function forVerificationRoutes(app: App, { db }: Broker): void {
+  const answerer = createAnswerer(db);
   app.on(['GET', 'POST'], `${PROVIDER}/for-verification`, async (c) => {
     const provider = c.req.param('provider');
-    const selection = c.req.method === 'POST' ? await readBody(c, Selection) : {};
-    const pacts = await pactsForVerification(db, provider, selection);
-    return hal({
-      _embedded: { pacts: pacts.map((pact) => verifiableDocument(c, pact)) },
-      _links: { self: link(c, `/pacts/provider/${encodeURIComponent(provider)}/for-verification`) },
+    const body = c.req.method === 'POST' ? await readText(c) : '';
+    return answerer(c, {
+      body,
+      gather: async (snapshot) =>
+        pactsForVerification(snapshot, provider, parseBody(Selection, body)),
+      render: (pacts) => ({
+        document: {
+          _embedded: { pacts: pacts.map((pact) => verifiableDocument(c, pact)) },
+          _links: {
+            self: link(c, `/pacts/provider/${encodeURIComponent(provider)}/for-verification`),
+          },
+        },
+      }),
     });
   });
 }

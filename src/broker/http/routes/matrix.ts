@@ -4,11 +4,12 @@ import {
   parseCanIDeployQuery,
   parseMatrixQuery,
 } from '../../decisions/matrix-query.ts';
-import type { MatrixRow } from '../../decisions/verdict.ts';
+import type { MatrixRow, Verdict } from '../../decisions/verdict.ts';
 import type { Version } from '../../model.ts';
-import { askMatrix } from '../../operations/matrix.ts';
+import { gatherMatrix, judgeMatrix } from '../../operations/matrix.ts';
 import { pacticipantPath, pactPath, resultPath, versionPath } from '../../paths.ts';
-import { type App, type Exchange, hal, link, PACTICIPANT, queryOf } from '../context.ts';
+import { createAnswerer } from '../answers.ts';
+import { type App, type Exchange, link, PACTICIPANT, queryOf } from '../context.ts';
 import { shortRefs } from '../documents.ts';
 
 const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
@@ -54,32 +55,39 @@ function rowDocument(c: Exchange, row: MatrixRow): object {
   };
 }
 
-export function matrixRoutes(app: App, broker: Broker): void {
-  /** `limit` and `success` shorten the list, but every row counts in the verdict. */
-  async function answer(
-    c: Exchange,
-    query: MatrixQuery,
-    successes: string[] = [],
-  ): Promise<Response> {
-    const { deployable, counts, notices, rows } = await askMatrix(broker, query, c.get('baseUrl'));
-    const listed = rows
-      .filter(
-        ({ evidence }) =>
-          successes.length === 0 || successes.includes(SUCCESS_WORDS[evidence.answer]),
-      )
-      .slice(0, query.limit);
-    return hal({
-      summary: { deployable, reason: notices.map(({ text }) => text).join('\n'), ...counts },
-      notices,
-      matrix: listed.map((row) => rowDocument(c, row)),
-    });
-  }
+/** `limit` and `success` shorten the list, but every row counts in the verdict. */
+function verdictDocument(
+  c: Exchange,
+  { deployable, counts, notices, rows }: Verdict,
+  limit?: number,
+): object {
+  const successes = ['success[]', 'success'].flatMap((name) => c.req.queries(name) ?? []);
+  const listed = rows
+    .filter(
+      ({ evidence }) =>
+        successes.length === 0 || successes.includes(SUCCESS_WORDS[evidence.answer]),
+    )
+    .slice(0, limit);
+  return {
+    summary: { deployable, reason: notices.map(({ text }) => text).join('\n'), ...counts },
+    notices,
+    matrix: listed.map((row) => rowDocument(c, row)),
+  };
+}
 
-  app.get('/matrix', (c) => {
-    const parameters = queryOf(c);
-    const successes = [...parameters.getAll('success[]'), ...parameters.getAll('success')];
-    return answer(c, parseMatrixQuery(parameters), successes);
-  });
+export function matrixRoutes(app: App, broker: Broker): void {
+  const answerer = createAnswerer(broker.db);
+  const answer = (c: Exchange, query: MatrixQuery): Promise<Response> =>
+    answerer(c, {
+      gather: (db) => gatherMatrix(db, query, broker.settings.replayDays),
+      async render(facts) {
+        const verdict = await judgeMatrix(broker, facts, c.get('baseUrl'));
+        const isProvisional = verdict.rows.some(({ isProving }) => isProving);
+        return { document: verdictDocument(c, verdict, query.limit), isProvisional };
+      },
+    });
+
+  app.get('/matrix', (c) => answer(c, parseMatrixQuery(queryOf(c))));
   app.get('/can-i-deploy', (c) => answer(c, parseCanIDeployQuery(queryOf(c))));
   app.get('/matrix/provider/:provider/consumer/:consumer', (c) => {
     const { consumer, provider } = c.req.param();

@@ -6,7 +6,7 @@ import type { PactPick, Publication } from '../../model.ts';
 import { pairPath } from '../../paths.ts';
 import { readInteractions } from '../../proofs/interactions.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import { deleteIntegration, listIntegrations } from '../../store/pacticipants.ts';
 import { pactHistory, type PactScope, pickPacts, readContent } from '../../store/pacts.ts';
 import {

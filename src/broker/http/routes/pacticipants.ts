@@ -3,11 +3,11 @@ import type { Broker } from '../../broker.ts';
 import type { Version } from '../../model.ts';
 import { pacticipantPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import {
   addLabel,
   deletePacticipant,
-  ensurePacticipant,
+  ensurePacticipants,
   listPacticipants,
   type Pacticipant,
   removeLabel,
@@ -94,13 +94,13 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     changes: z.output<typeof Changes>,
   ): Promise<Response> {
     const isNew = await write(db, async (transaction) => {
-      const isCreated = await ensurePacticipant(transaction, name);
+      const created = await ensurePacticipants(transaction, name);
       const stored = await pacticipantAt(transaction, name);
       const kept =
         c.req.method === 'PUT' ? {} : { ...stored.details, mainBranch: stored.mainBranch };
       const { mainBranch, ...details } = { ...kept, ...changes };
       await updatePacticipant(transaction, { name, mainBranch: mainBranch ?? undefined, details });
-      return isCreated;
+      return created.length > 0;
     });
     return serve(c, name, isNew);
   }
@@ -150,7 +150,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   app.put(LABEL, async (c) => {
     const { pacticipant, label: name } = validate(Label, c.req.param(), 'The address');
     await write(db, async (transaction) => {
-      await ensurePacticipant(transaction, pacticipant);
+      await ensurePacticipants(transaction, pacticipant);
       await addLabel(transaction, { pacticipant, name });
     });
     return hal(labelDocument(c, pacticipant, name), 201);

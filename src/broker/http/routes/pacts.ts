@@ -13,7 +13,7 @@ import {
   versionPath,
 } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import { deletePact, pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
 import { readText, validate } from '../body.ts';
 import { type App, type Exchange, hal, link, noContent, PAIR } from '../context.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { PlacementKind } from '../../model.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import type { Environment } from '../../store/environments.ts';
 import {
   listPlacements,
@@ -11,7 +11,7 @@ import {
   setEnded,
 } from '../../store/placements.ts';
 import { now } from '../../store/statement.ts';
-import type { Db } from '../../store/tables.ts';
+import type { Db } from '../../store/db.ts';
 import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link, selfLink, stamps, VERSION } from '../context.ts';
 import { shortPacticipant, shortVersion } from '../documents.ts';

@@ -4,7 +4,7 @@ import type { Ref, Version, VersionPick } from '../../model.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { branchPath, refPath, versionPath } from '../../paths.ts';
 import { found, Refusal } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { pactsOfVersion } from '../../store/pacts.ts';
 import { deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';

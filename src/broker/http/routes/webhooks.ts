@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/database.ts';
+import { write } from '../../store/transactions.ts';
 import { findPacticipant } from '../../store/pacticipants.ts';
 import { deleteWebhook, listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
 import { trialParameters } from '../../webhooks/events.ts';

@@ -4,8 +4,8 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { clean, type CleanOptions } from '../../../broker/store/cleaning.ts';
 import { isPostgresUrl, openDatabase } from '../../../broker/store/database.ts';
-import type { Db } from '../../../broker/store/tables.ts';
-import { exportText, importLines } from '../../../broker/store/transfer.ts';
+import type { Db } from '../../../broker/store/db.ts';
+import { exportTo, importLines } from '../../../broker/store/transfer.ts';
 import { fileError } from '../../../files/read-document.ts';
 import { count } from '../../../finding/format.ts';
 import { InputError } from '../../../finding/input-error.ts';
@@ -18,7 +18,7 @@ async function withDatabase<Value>(
   work: (db: Db) => Promise<Value>,
 ): Promise<Value> {
   const db = await openDatabase(location);
-  return work(db).finally(() => db.destroy());
+  return work(db).finally(() => db.engine.close());
 }
 
 /** Opening a misspelled file would create it, and then find nothing to do. */
@@ -47,13 +47,15 @@ export async function runClean(location: string, flags: CleanFlags): Promise<voi
 
 export async function runExport(location: string, file: string): Promise<void> {
   await withDatabase(existing(location), async (db) => {
-    if (file === '-') return pipeline(exportText(db), process.stdout, { end: false });
+    if (file === '-') return exportTo(db, (text) => pipeline(text, process.stdout, { end: false }));
     if (resolve(file) === resolve(location))
       throw new InputError(`${file}: is the database itself.`);
     // An export that fails must not replace the last good one. It holds webhooks' secrets.
     const draft = `${file}.${process.pid}.tmp`;
     try {
-      await pipeline(exportText(db), createWriteStream(draft, { mode: 0o600, flush: true }));
+      await exportTo(db, (text) =>
+        pipeline(text, createWriteStream(draft, { mode: 0o600, flush: true })),
+      );
       renameSync(draft, file);
     } catch (error) {
       rmSync(draft, { force: true });

@@ -1,0 +1,46 @@
+import { LRUCache } from 'lru-cache';
+import type { Db } from '../store/db.ts';
+import { read, revisionOf } from '../store/transactions.ts';
+import { type Exchange, hal } from './context.ts';
+
+const MAX_KEPT_CHARACTERS = 16_000_000;
+/** Waivers expire at midnight and summaries with age, so an answer holds only within its minute. */
+const MINUTE_MS = 60_000;
+
+interface Question<Facts> {
+  /** All that the answer depends on, beside the request's address and the database. */
+  body?: string;
+  gather: (snapshot: Db) => Promise<Facts>;
+  /** `isProvisional` says that the answer may change although nothing is written. */
+  render: (facts: Facts) => Promise<Rendered> | Rendered;
+}
+
+interface Rendered {
+  document: object;
+  isProvisional?: boolean;
+}
+
+export type Answerer = <Facts>(c: Exchange, question: Question<Facts>) => Promise<Response>;
+
+/**
+ * Answers from the database as of one moment. Clients poll, so an answer is kept, and is given
+ * again only after the database has said that nothing was written since, by any replica.
+ */
+export function createAnswerer(db: Db): Answerer {
+  const kept = new LRUCache<string, { revision: string; text: string }>({
+    maxSize: MAX_KEPT_CHARACTERS,
+    sizeCalculation: ({ text }, key) => text.length + key.length,
+  });
+  return async (c, { body = '', gather, render }) => {
+    const key = `${Math.floor(Date.now() / MINUTE_MS)} ${c.get('baseUrl')} ${c.req.url} ${body}`;
+    const earlier = kept.get(key);
+    if (earlier && earlier.revision === (await revisionOf(db))) return hal(earlier.text);
+    const [revision, facts] = await read(db, (snapshot) =>
+      Promise.all([revisionOf(snapshot), gather(snapshot)]),
+    );
+    const { document, isProvisional } = await render(facts);
+    const text = JSON.stringify(document);
+    if (!isProvisional) kept.set(key, { revision, text });
+    return hal(text);
+  };
+}

@@ -1,0 +1,67 @@
+import { Unavailable } from '../refusal.ts';
+import { Db } from './db.ts';
+
+type Work<Value> = (transaction: Db) => Promise<Value>;
+
+async function transact<Value>(
+  { engine }: Db,
+  kind: 'beginReading' | 'beginWriting',
+  work: Work<Value>,
+): Promise<Value> {
+  const connection = await engine.acquire();
+  let isOver = false;
+  // When one branch of the work fails, the others must not go on outside the transaction.
+  const transaction = new Db(engine, (text, parameters) =>
+    isOver
+      ? Promise.reject(new Error('The transaction is over.'))
+      : connection.query(text, parameters),
+  );
+  try {
+    const [, value] = await Promise.all([
+      connection.query(engine.spelling[kind]),
+      work(transaction),
+    ]);
+    isOver = true;
+    if (kind === 'beginWriting') await connection.query('commit');
+    // A reader has nothing to wait for, and the connection's next statement comes after this one.
+    else void connection.rollback();
+    return value;
+  } catch (error) {
+    isOver = true;
+    await connection.rollback();
+    throw error;
+  } finally {
+    connection.release();
+  }
+}
+
+/** Runs `work` on the database as of one moment, so that it never sees half of a write. */
+export const read = <Value>(db: Db, work: Work<Value>): Promise<Value> =>
+  transact(db, 'beginReading', work);
+
+const writers = new WeakMap<Db, { last: Promise<unknown>; outage?: Unavailable }>();
+
+/**
+ * Runs `work` as the database's only writer, and resolves once it is durable. Writers wait here
+ * rather than in the database, so that they leave the pool's connections to readers.
+ */
+export function write<Value>(db: Db, work: Work<Value>): Promise<Value> {
+  const queue = writers.get(db) ?? { last: Promise.resolve() };
+  writers.set(db, queue);
+  const knownOutage = queue.outage;
+  const done = queue.last.then(() => {
+    // Those who waited behind a lost database fail with it, rather than time out one by one.
+    if (queue.outage !== undefined && queue.outage !== knownOutage) throw queue.outage;
+    return transact(db, 'beginWriting', work);
+  });
+  queue.last = done.catch((error: unknown) => {
+    if (error instanceof Unavailable) queue.outage = error;
+  });
+  return done;
+}
+
+/** Equal revisions mean that nothing was written between them, by this replica or by any other. */
+export async function revisionOf(db: Db): Promise<string> {
+  const [row] = (await db.query(db.engine.spelling.revision, [])) as { revision: string }[];
+  return row!.revision;
+}
