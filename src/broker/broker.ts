@@ -1,5 +1,6 @@
-import type { Outlines } from './proofs/outlines.ts';
 import type { Prover } from './proofs/prover.ts';
+import type { Outlines } from './reading/outlines.ts';
+import type { Reader } from './reading/reader.ts';
 import type { Settings } from './settings.ts';
 import type { Db } from './store/db.ts';
 import type { Dispatcher } from './webhooks/dispatcher.ts';
@@ -8,6 +9,7 @@ import type { Dispatcher } from './webhooks/dispatcher.ts';
 export interface Broker {
   db: Db;
   settings: Settings;
+  reader: Reader;
   outlines: Outlines;
   prover: Prover;
   dispatcher: Dispatcher;

@@ -58,6 +58,16 @@ export interface Content extends Integration {
   sha: string;
 }
 
+/** A pact, ready to store. */
+export interface PactContent extends Integration {
+  sha: string;
+  /** Differs from `sha` only where the pact holds a number that JavaScript reads inexactly. */
+  parsedSha: string;
+  isNative: boolean;
+  /** As it is served, without links. */
+  document: string;
+}
+
 /** One consumer version's pact with one provider. */
 export interface Publication {
   content: Content;

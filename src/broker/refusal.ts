@@ -1,4 +1,4 @@
-import { InputError } from '../finding/input-error.ts';
+import { InputError, within } from '../finding/input-error.ts';
 
 /** The request cannot be met as it stands. Any other InputError is answered with 400. */
 export class Refusal extends InputError {
@@ -17,4 +17,14 @@ export class Unavailable extends InputError {}
 export function found<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Refusal(404, `There is no ${what}.`);
   return value;
+}
+
+/** Like `within`, for work that takes its time. */
+export function concerning<Value>(source: string, work: Promise<Value>): Promise<Value> {
+  return work.catch((error: unknown) => {
+    if (error instanceof Refusal) throw error;
+    return within(source, () => {
+      throw error;
+    });
+  });
 }

@@ -1,13 +1,12 @@
-import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { InputError, messageOf } from '../finding/input-error.ts';
+import { listen } from '../files/listen.ts';
 import { createAccess } from './http/access.ts';
 import { createApp } from './http/app.ts';
-import { createOutlines } from './proofs/outlines.ts';
 import { createProver } from './proofs/prover.ts';
-import { type BrokerOptions, type Settings, withDefaults } from './settings.ts';
+import { createOutlines } from './reading/outlines.ts';
+import { Reader } from './reading/reader.ts';
+import { type BrokerOptions, withDefaults } from './settings.ts';
 import { openDatabase } from './store/database.ts';
 import { createAllowList } from './webhooks/allow-list.ts';
 import { startDispatcher } from './webhooks/dispatcher.ts';
@@ -21,15 +20,6 @@ export interface RunningBroker {
   url: string;
   /** Finishes the requests and deliveries under way, then lets go of the port and the database. */
   close: () => Promise<void>;
-}
-
-async function listen(server: Server, { host, port }: Settings): Promise<string> {
-  try {
-    await once(server.listen(port, host), 'listening');
-  } catch (error) {
-    throw new InputError(`Cannot listen on ${host} port ${port}: ${messageOf(error)}`);
-  }
-  return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
 async function drain(server: Server): Promise<void> {
@@ -47,7 +37,9 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   const db = await openDatabase(settings.db);
   const prover = createProver(db, settings.proofSeconds);
   const dispatcher = startDispatcher(db, allowList, settings);
-  const app = createApp({ db, settings, outlines: createOutlines(db), prover, dispatcher }, access);
+  const reader = new Reader();
+  const outlines = createOutlines(db, reader);
+  const app = createApp({ db, settings, reader, outlines, prover, dispatcher }, access);
   const answer = getRequestListener(app.fetch);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     void answer(request, response);
@@ -56,13 +48,13 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     await Promise.all([drain(server), dispatcher.stop()]);
-    await prover.close();
+    await Promise.all([prover.close(), reader.close()]);
     await db.engine.close();
   }
   const close = (): Promise<void> => (closing ??= shutDown());
 
   try {
-    return { url: await listen(server, settings), close };
+    return { url: await listen(server, settings.host, settings.port), close };
   } catch (error) {
     await close();
     throw error;

@@ -81,6 +81,15 @@ function choiceOf(fields: Pick<Fields | URLSearchParams, 'get'>): Choice {
   };
 }
 
+/** A pipeline's unset variable would otherwise ask a wider question, which may well get a yes. */
+function refuseEmpty(parameters: URLSearchParams): void {
+  for (const [key, value] of parameters) {
+    if (value === '' && /(^|\[)(version|branch|tag|environment)\]?$/.test(key)) {
+      throw new InputError(`${key} is empty. Give it a value, or leave it out.`);
+    }
+  }
+}
+
 function selectorsOf(parameters: URLSearchParams, list: string): Selector[] {
   return groupsOf(parameters, list).map((fields) => {
     const pacticipant = fields.get('pacticipant');
@@ -91,6 +100,7 @@ function selectorsOf(parameters: URLSearchParams, list: string): Selector[] {
 
 /** Reads the query string of `/matrix`. */
 export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
+  refuseEmpty(parameters);
   const selectors = selectorsOf(parameters, 'q');
   if (selectors.length === 0) throw new InputError('Name a pacticipant with q[][pacticipant].');
   const destination = choiceOf(parameters);
@@ -114,6 +124,7 @@ export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
 
 /** Reads the query string of `/can-i-deploy`. */
 export function parseCanIDeployQuery(parameters: URLSearchParams): MatrixQuery {
+  refuseEmpty(parameters);
   const [pacticipant, version, tag, environment] = [
     'pacticipant',
     'version',

@@ -97,7 +97,8 @@ function successNotice(rows: readonly MatrixRow[]): Notice {
   };
 }
 
-const RANKS = { no: 0, unknown: 1, yes: 2 };
+/** The worst answer comes first. */
+export const RANKS = { no: 0, unknown: 1, yes: 2 };
 const rankOf = (row: MatrixRow): number => (row.isIgnored ? 3 : RANKS[row.evidence.answer]);
 
 /** As in the stock protocol, an unknown row leaves the whole unknown, even beside a failure. */

@@ -14,12 +14,15 @@ import { environmentRoutes } from './routes/environments.ts';
 import { extraRoutes } from './routes/extras.ts';
 import { forVerificationRoutes } from './routes/for-verification.ts';
 import { indexRoutes } from './routes/index.ts';
+import { integrationRoutes } from './routes/integrations.ts';
 import { matrixRoutes } from './routes/matrix.ts';
 import { pactListRoutes } from './routes/pact-lists.ts';
 import { pacticipantRoutes } from './routes/pacticipants.ts';
 import { pactRoutes } from './routes/pacts.ts';
 import { placementRoutes } from './routes/placements.ts';
+import { providerStateRoutes } from './routes/provider-states.ts';
 import { publishRoutes } from './routes/publish.ts';
+import { refRoutes } from './routes/refs.ts';
 import { resultRoutes } from './routes/results.ts';
 import { versionRoutes } from './routes/versions.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
@@ -34,8 +37,11 @@ const ROUTES = [
   resultRoutes,
   pactRoutes,
   pactListRoutes,
-  pacticipantRoutes,
+  providerStateRoutes,
+  integrationRoutes,
   versionRoutes,
+  refRoutes,
+  pacticipantRoutes,
   environmentRoutes,
   placementRoutes,
   extraRoutes,

@@ -16,12 +16,19 @@ export type Exchange = Context<Env>;
 
 export const PACTICIPANT = '/pacticipants/:pacticipant';
 export const VERSION = `${PACTICIPANT}/versions/:version`;
+export const BRANCH = `${PACTICIPANT}/branches/:name`;
 export const PROVIDER = '/pacts/provider/:provider';
 export const PAIR = `${PROVIDER}/consumer/:consumer`;
 
+/** An answer kept by a proxy or a browser could go on saying yes. */
+export const NEVER_STALE = 'private, no-cache';
+
 /** Answers with a HAL document, or with its JSON text. */
 export function hal(document: object | string, status = 200, location?: string): Response {
-  const headers: Record<string, string> = { 'content-type': 'application/hal+json;charset=utf-8' };
+  const headers: Record<string, string> = {
+    'content-type': 'application/hal+json;charset=utf-8',
+    'cache-control': NEVER_STALE,
+  };
   if (location !== undefined) headers.location = location;
   const body = typeof document === 'string' ? document : JSON.stringify(document);
   return new Response(body, { status, headers });

@@ -7,6 +7,9 @@ import type { JsonSchema } from '../../schema/types.ts';
 
 const MAX_NAME_LENGTH = 255;
 const MAX_SAMPLES = 1_000_000;
+// Each of these is a statement in one write, for which all other writers wait.
+export const MAX_TAGS = 100;
+const MAX_SUMMARIES = 20_000;
 
 /** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
 export const Name = z
@@ -119,19 +122,21 @@ const Rejections = z.object({
 });
 
 export const ReplayPublication = z.object({
-  summaries: z.array(
-    z.object({
-      from: Name,
-      to: Name,
-      type: z.string(),
-      content: Sha,
-      window: z
-        .object({ start: Time, end: Time })
-        .refine(({ start, end }) => start <= end, 'must not end before it starts'),
-      messages: Count,
-      rejected: Rejections,
-      newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
-    }),
-  ),
+  summaries: z
+    .array(
+      z.object({
+        from: Name,
+        to: Name,
+        type: z.string(),
+        content: Sha,
+        window: z
+          .object({ start: Time, end: Time })
+          .refine(({ start, end }) => start <= end, 'must not end before it starts'),
+        messages: Count,
+        rejected: Rejections,
+        newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
+      }),
+    )
+    .max(MAX_SUMMARIES),
   waivers: z.array(Waiver).optional(),
 });

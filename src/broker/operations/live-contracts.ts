@@ -1,7 +1,6 @@
 import { type LiveContracts, pactContentHash } from '../../broker-client/extras.ts';
 import type { JsonObject } from '../../finding/json.ts';
 import { groupBy } from '../decisions/lists.ts';
-import { found } from '../refusal.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { pactsOfVersion, readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';
@@ -15,7 +14,7 @@ export async function liveContracts(db: Db, environment: string): Promise<LiveCo
   const pacts = [...groupBy(publications, ({ content }) => content.id).values()].map(
     async (group) => {
       const { content } = group[0]!;
-      const pact = JSON.parse(found(await readContent(db, content), 'such pact')) as JsonObject;
+      const pact = JSON.parse(await readContent(db, content)) as JsonObject;
       return {
         consumer: content.consumer,
         provider: content.provider,

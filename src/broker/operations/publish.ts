@@ -1,9 +1,9 @@
 import type { Broker } from '../broker.ts';
 import { groupBy } from '../decisions/lists.ts';
-import { describeChanges, mergePacts, type PactContent } from '../decisions/pact-content.ts';
 import { similarNames } from '../decisions/similar-names.ts';
-import type { Publication, Published } from '../model.ts';
-import { found, Refusal } from '../refusal.ts';
+import type { PactContent, Publication, Published } from '../model.ts';
+import type { Reader } from '../reading/reader.ts';
+import { Refusal } from '../refusal.ts';
 import { write } from '../store/transactions.ts';
 import { ensurePacticipants, listPacticipants } from '../store/pacticipants.ts';
 import { deletePact, pactsOfVersion, readContent } from '../store/pacts.ts';
@@ -45,19 +45,23 @@ async function admit(db: Db, names: readonly string[]): Promise<void> {
 
 async function replace(
   db: Db,
+  reader: Reader,
   version: VersionKey,
   earlier: Publication,
   pact: OfferedPact,
 ): Promise<Published> {
   if (earlier.content.sha === pact.sha) return { pact: earlier, change: 'none' };
-  const stored = found(await readContent(db, earlier.content), 'such pact');
+  const stored = await readContent(db, earlier.content);
   if (pact.onConflict === 'refuse') {
     throw new Refusal(
       409,
-      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${describeChanges(stored, pact.document())}`,
+      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${await reader.run('changes', stored, pact.document)}`,
     );
   }
-  const next = pact.onConflict === 'merge' ? mergePacts(stored, pact) : pact;
+  const next =
+    pact.onConflict === 'merge'
+      ? await reader.run('merge', stored, pact.document, earlier.content)
+      : pact;
   if (next.sha === earlier.content.sha) return { pact: earlier, change: 'none' };
   await deletePact(db, earlier);
   return { pact: (await savePacts(db, version, [next]))[0]!, change: 'replaced' };
@@ -66,6 +70,7 @@ async function replace(
 /** Gives the version the pacts that are not yet linked. One that it already has is a conflict to settle. */
 async function attach(
   db: Db,
+  reader: Reader,
   version: VersionKey,
   pacts: readonly OfferedPact[],
   linked: readonly Publication[],
@@ -82,7 +87,7 @@ async function attach(
     const pact = held.get(offered.provider)!;
     const outcome: Published = fresh.delete(offered.provider)
       ? { pact, change: 'created' }
-      : await replace(db, version, pact, offered);
+      : await replace(db, reader, version, pact, offered);
     held.set(offered.provider, outcome.pact);
     outcomes.push(outcome);
   }
@@ -104,7 +109,7 @@ export async function publish(
       linkPacts(db, input, firstForEachProvider(pacts)),
       enabledWebhooks(db),
     ]);
-    const outcomes = await attach(db, version, pacts, linked);
+    const outcomes = await attach(db, broker.reader, version, pacts, linked);
     const isAnnounced = webhooks.length > 0;
     if (isAnnounced) await announcePacts(db, webhooks, outcomes, baseUrl);
     return { outcomes, isAnnounced };

@@ -2,6 +2,7 @@ import { html } from 'hono/html';
 import type { Answer } from '../../broker-client/extras.ts';
 import type { Finding, Route } from '../../finding/finding.ts';
 import { count, formatPath, printable } from '../../finding/format.ts';
+import { RANKS } from '../decisions/verdict.ts';
 
 /** HTML in which every interpolated value was escaped. */
 export type Markup = ReturnType<typeof html>;
@@ -31,9 +32,7 @@ export const ANSWER_WORDS: Record<Answer, string> = {
   unknown: 'Unknown',
 };
 
-const SEVERITY: Record<Answer, number> = { no: 0, unknown: 1, yes: 2 };
-
-export const worstFirst = (a: Answer, b: Answer): number => SEVERITY[a] - SEVERITY[b];
+export const worstFirst = (a: Answer, b: Answer): number => RANKS[a] - RANKS[b];
 
 export const worse = (a: Answer, b: Answer = a): Answer => (worstFirst(a, b) < 0 ? a : b);
 

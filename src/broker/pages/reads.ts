@@ -2,14 +2,16 @@
 import type { Answer } from '../../broker-client/extras.ts';
 import type { Pact } from '../../pact/model.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
+import { groupBy } from '../decisions/lists.ts';
 import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
 import type { Integration, Publication } from '../model.ts';
 import { askMatrix, fleetRows } from '../operations/matrix.ts';
 import { found } from '../refusal.ts';
 import { listEnvironments } from '../store/environments.ts';
-import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
-import { distinctPacts, findBySha, pactHistory, pickPacts, readContent } from '../store/pacts.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { distinctPacts, findBySha, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
+import { livePacts } from '../store/pairings.ts';
 import { daysAgo } from '../store/statement.ts';
 import { listSummaries } from '../store/summaries.ts';
 import type { Db } from '../store/db.ts';
@@ -146,18 +148,13 @@ export async function readCheck({ broker, baseUrl }: Source, query: Query): Prom
 }
 
 export async function readContracts({ broker: { db } }: Source): Promise<Revision[]> {
-  const providers = new Set((await listIntegrations(db)).map(({ provider }) => provider));
-  const newest = await Promise.all(
-    [...providers].map((provider) => pickPacts(db, { provider }, { pact: 'newest' })),
-  );
-  return newest
-    .flat()
+  return (await newestPacts(db))
     .map(toRevision)
     .toSorted((a, b) => a.consumer.localeCompare(b.consumer));
 }
 
 async function pactOf(db: Db, { content }: Publication): Promise<Pact> {
-  return parsePact(JSON.parse(found(await readContent(db, content), 'such pact')));
+  return parsePact(JSON.parse(await readContent(db, content)));
 }
 
 export async function readContract(
@@ -186,26 +183,6 @@ export async function readContract(
   };
 }
 
-/** The live versions for each pact, as replay summaries name it. */
-async function liveVersionsByPact(db: Db, environment: string): Promise<Map<string, string[]>> {
-  const rows = await db
-    .selectFrom('placements')
-    .innerJoin('versions', 'versions.id', 'placements.version')
-    .innerJoin('pacts', 'pacts.version', 'placements.version')
-    .innerJoin('contents', 'contents.id', 'pacts.content')
-    .select(['contents.provider', 'contents.consumer', 'contents.parsed_sha', 'versions.number'])
-    .distinct()
-    .where('placements.environment', '=', environment)
-    .where('placements.ended', 'is', null)
-    .execute();
-  const live = new Map<string, string[]>();
-  for (const { provider, consumer, parsed_sha: content, number } of rows) {
-    const key = JSON.stringify([provider, consumer, content]);
-    live.set(key, [...(live.get(key) ?? []), number]);
-  }
-  return live;
-}
-
 export async function readDrift(
   { broker: { db, settings } }: Source,
   query: Query,
@@ -215,14 +192,19 @@ export async function readDrift(
     query.environment || undefined,
   );
   if (uuid === undefined) return { environments, drifts: [] };
-  const live = await liveVersionsByPact(db, uuid);
+  const live = groupBy(await livePacts(db, uuid), ({ provider, consumer, parsed_sha }) =>
+    JSON.stringify([provider, consumer, parsed_sha]),
+  );
   const shown = new Map<string, Drift>();
   for (const summary of await listSummaries(db, uuid, daysAgo(settings.replayDays))) {
     const pact = JSON.stringify([summary.from, summary.to, summary.content]);
     const newer = shown.get(pact + summary.type);
     // A clean replay does not hide a recent one with rejections, which still counts.
     if (newer && (newer.rejected.count > 0 || summary.rejected.count === 0)) continue;
-    shown.set(pact + summary.type, { ...summary, liveVersions: live.get(pact) ?? [] });
+    shown.set(pact + summary.type, {
+      ...summary,
+      liveVersions: live.get(pact)?.map(({ number }) => number) ?? [],
+    });
   }
   return { environments, environment, drifts: [...shown.values()] };
 }

@@ -1,3 +1,5 @@
+import { NEVER_STALE } from '../http/context.ts';
+
 // No script runs and nothing comes from elsewhere, so a name that escaped escaping could do nothing.
 const POLICY = [
   "default-src 'none'",
@@ -13,8 +15,7 @@ export function respond(body: string, type: string, status = 200): Response {
     'content-type': `${type};charset=utf-8`,
     'content-security-policy': POLICY,
     'referrer-policy': 'same-origin',
-    // An answer kept by a cache could go on saying yes.
-    'cache-control': 'private, no-cache',
+    'cache-control': NEVER_STALE,
   };
   return new Response(body.toString(), { status, headers });
 }

@@ -107,7 +107,6 @@ tbody tr:hover { background: color-mix(in srgb, var(--inset) 60%, transparent); 
 .history a { display: block; padding: 0.45rem 0.6rem; border-radius: 8px; color: var(--text); font-size: 0.9rem; }
 .history a:hover, .history a[aria-current] { background: var(--inset); text-decoration: none; }
 .history a[aria-current] { box-shadow: inset 3px 0 var(--accent); }
-meter { width: 6rem; vertical-align: middle; }
 
 .graph { display: block; margin: auto; max-width: 100%; height: auto; }
 .graph .edge { fill: none; stroke: var(--tone); stroke-width: 1.75; }

@@ -5,7 +5,7 @@ import { indexPublished, type PublishedIndex } from '../../pact/published.ts';
 import { proveInteraction } from '../../verify/prove-interaction.ts';
 import { outlineOf } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
-import { readInteractions } from './interactions.ts';
+import { readInteractions } from '../reading/interactions.ts';
 
 /** A pact and its provider's schemas, as JSON text. */
 export interface ProofJob {

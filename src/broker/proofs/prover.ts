@@ -1,15 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import type { Outline } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
+import { Lane } from '../lane.ts';
 import type { Content } from '../model.ts';
-import { found } from '../refusal.ts';
+import { contentPath } from '../paths.ts';
 import { readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';
 import { readSchemaText } from '../store/version-extras.ts';
-import { contentKey } from './interactions.ts';
-import { Lane } from './lane.ts';
+import type { ProofJob } from './prove-pact.ts';
 
 const QUICK_MS = 500;
+/** A larger pact would seldom be done in that time, and the second thread would read it again. */
+const MAX_QUICK_INTERACTIONS = 200;
 /** A proof may have run out of time only because the machine was busy. */
 const RETRY_GIVEN_UP_MS = 600_000;
 const MAX_CACHED_CHARACTERS = 50_000_000;
@@ -34,17 +36,21 @@ export interface Prover {
  */
 export function createProver(db: Db, seconds: number): Prover {
   const limitMs = seconds * 1000;
-  const [quick, slow] = [new Lane(Math.min(QUICK_MS, limitMs)), new Lane(limitMs)];
+  const quick = new Lane<ProofJob, DirectionOutcome[]>('proofs', Math.min(QUICK_MS, limitMs));
+  const slow = new Lane<ProofJob, DirectionOutcome[]>('proofs', limitMs);
 
   async function proveAll(request: Request, onGivingUp: () => void): Promise<DirectionOutcome[][]> {
     const { content, outlines, declaredOnly } = request;
     const job = {
-      pact: found(await readContent(db, content), 'such pact'),
+      pact: await readContent(db, content),
       schemas: await readSchemaText(db, request.schemas),
       provider: content.provider,
       declaredOnly,
     };
-    let outcomes = await quick.run({ ...job, from: 0 }, outlines.length);
+    let outcomes =
+      outlines.length > MAX_QUICK_INTERACTIONS
+        ? []
+        : await quick.run({ ...job, from: 0 }, outlines.length);
     while (outcomes.length < outlines.length) {
       const from = outcomes.length;
       const more = await slow.run({ ...job, from }, outlines.length - from);
@@ -67,7 +73,7 @@ export function createProver(db: Db, seconds: number): Prover {
   return {
     prove(request) {
       const key = JSON.stringify([
-        contentKey(request.content),
+        contentPath(request.content),
         request.schemas,
         request.declaredOnly,
       ]);

@@ -1,5 +1,7 @@
 import { sql } from 'kysely';
 import type { Content, Integration, PactPick, Publication } from '../model.ts';
+import { found } from '../refusal.ts';
+import { listIntegrations } from './pacticipants.ts';
 import type { Spelling, Sql } from './engine.ts';
 import { type Statement, statement } from './statement.ts';
 import type { Db } from './db.ts';
@@ -81,6 +83,13 @@ export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promi
   return rows.map(toPublication).sort((a, b) => b.versionId - a.versionId);
 }
 
+/** The newest pact of every pair. */
+export async function newestPacts(db: Db): Promise<Publication[]> {
+  const providers = [...new Set((await listIntegrations(db)).map(({ provider }) => provider))];
+  const newest = providers.map((provider) => pickPacts(db, { provider }, { pact: 'newest' }));
+  return (await Promise.all(newest)).flat();
+}
+
 const selectOfVersion = statement<{ id: number }, PublicationRow>(
   ({ id }) => sql`${PUBLICATIONS} where p.version = ${id} order by p.provider`,
 );
@@ -152,8 +161,8 @@ const selectDocument = statement<Content, { document: string }>(
 );
 
 /** The pact as JSON text. */
-export async function readContent(db: Db, content: Content): Promise<string | undefined> {
-  return (await selectDocument(db, content))[0]?.document;
+export async function readContent(db: Db, content: Content): Promise<string> {
+  return found((await selectDocument(db, content))[0], 'such pact').document;
 }
 
 export async function deletePact(db: Db, { versionId, content }: Publication): Promise<void> {

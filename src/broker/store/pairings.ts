@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { OwnSamples } from '../../broker-client/extras.ts';
-import type { Pairing, PairingFacts, StoredSummary } from '../model.ts';
+import type { Integration, Pairing, PairingFacts, StoredSummary } from '../model.ts';
 import { toPublication } from './pacts.ts';
 import { toResult } from './results.ts';
 import { itemNumber, parseRows, statement } from './statement.ts';
@@ -113,4 +113,21 @@ const selectLiveHashes = statement<
 export async function liveHashes(db: Db, pairing: Pairing, environment: string): Promise<string[]> {
   const pair = { consumer: pairing.consumer.pacticipant, provider: pairing.providerName };
   return (await selectLiveHashes(db, { ...pair, environment })).map((row) => row.parsed_sha);
+}
+
+/** The pact of each live version of an environment, with the hash by which summaries name it. */
+export function livePacts(
+  db: Db,
+  environment: string,
+): Promise<(Integration & { parsed_sha: string; number: string })[]> {
+  return db
+    .selectFrom('placements')
+    .innerJoin('versions', 'versions.id', 'placements.version')
+    .innerJoin('pacts', 'pacts.version', 'placements.version')
+    .innerJoin('contents', 'contents.id', 'pacts.content')
+    .select(['contents.provider', 'contents.consumer', 'contents.parsed_sha', 'versions.number'])
+    .distinct()
+    .where('placements.environment', '=', environment)
+    .where('placements.ended', 'is', null)
+    .execute();
 }

@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
-import type { PactContent } from '../decisions/pact-content.ts';
-import type { Integration, Publication, VersionName } from '../model.ts';
+import type { Integration, PactContent, Publication, VersionName } from '../model.ts';
 import { toPublication } from './pacts.ts';
 import { nextId, now, statement } from './statement.ts';
 import type { Db } from './db.ts';
@@ -27,7 +26,7 @@ const insertIntegration = statement<Integration>(
     sql`insert into integrations (provider, consumer) values (${provider}, ${consumer}) on conflict do nothing`,
 );
 
-const insertContent = statement<Omit<PactContent, 'document'> & { document: string }>(
+const insertContent = statement<PactContent>(
   ({ consumer, provider, sha, parsedSha, isNative, document }) => sql`
     insert into contents (id, consumer, provider, sha, parsed_sha, native, document)
     values (${nextId('contents')}, ${consumer}, ${provider}, ${sha}, ${parsedSha}, ${isNative}, ${document})
@@ -58,11 +57,7 @@ export async function savePacts(
   pacts: readonly PactContent[],
 ): Promise<Publication[]> {
   if (pacts.length === 0) return [];
-  const documents = pacts.map((pact) => ({ ...pact, document: pact.document() }));
-  const stored = documents.flatMap((pact) => [
-    insertIntegration(db, pact),
-    insertContent(db, pact),
-  ]);
+  const stored = pacts.flatMap((pact) => [insertIntegration(db, pact), insertContent(db, pact)]);
   const [, linked] = await Promise.all([Promise.all(stored), linkPacts(db, version, pacts)]);
   return linked;
 }

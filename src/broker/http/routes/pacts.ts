@@ -1,7 +1,5 @@
 import { z } from 'zod';
-import { within } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
-import { describeChanges, readPactContent } from '../../decisions/pact-content.ts';
 import type { Publication } from '../../model.ts';
 import { publish } from '../../operations/publish.ts';
 import {
@@ -12,7 +10,7 @@ import {
   readPactContext,
   versionPath,
 } from '../../paths.ts';
-import { found } from '../../refusal.ts';
+import { concerning, found } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
 import { deletePact, pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
 import { readText, validate } from '../body.ts';
@@ -49,9 +47,8 @@ function linksOf(c: Exchange, pact: Publication, { wip }: PactContext): object {
 }
 
 export function pactRoutes(app: App, broker: Broker): void {
-  const { db } = broker;
-  const documentOf = async ({ content }: Publication): Promise<string> =>
-    found(await readContent(db, content), 'such pact');
+  const { db, reader } = broker;
+  const documentOf = ({ content }: Publication): Promise<string> => readContent(db, content);
 
   async function serve(
     c: Exchange,
@@ -98,14 +95,18 @@ export function pactRoutes(app: App, broker: Broker): void {
   app.get(`${PAIR}/version/:version/diff/previous-distinct`, async (c) => {
     const pact = await pactAt(db, c.req.param());
     return c.text(
-      describeChanges(await documentOf(await previousDistinct(pact)), await documentOf(pact)),
+      await reader.run(
+        'changes',
+        await documentOf(await previousDistinct(pact)),
+        await documentOf(pact),
+      ),
     );
   });
 
   app.on(['PUT', 'PATCH'], `${PAIR}/version/:version`, async (c) => {
     const { version: number, ...pair } = validate(Address, c.req.param(), 'The address');
     const text = await readText(c);
-    const content = within('The pact', () => readPactContent(text, pair));
+    const content = await concerning('The pact', reader.content(text, pair));
     const replacing = broker.settings.allowDangerousContractModification ? 'overwrite' : 'refuse';
     const onConflict = c.req.method === 'PATCH' ? 'merge' : replacing;
     const input = {

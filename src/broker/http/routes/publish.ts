@@ -1,10 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { printable } from '../../../finding/format.ts';
-import { InputError, within } from '../../../finding/input-error.ts';
+import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
-import { type PactContent, readPactContent } from '../../decisions/pact-content.ts';
+import type { PactContent } from '../../model.ts';
 import { type OfferedPact, publish } from '../../operations/publish.ts';
 import { refPath } from '../../paths.ts';
+import type { Reader } from '../../reading/reader.ts';
+import { concerning } from '../../refusal.ts';
 import { decodeText, readBody } from '../body.ts';
 import { type App, hal, link } from '../context.ts';
 import {
@@ -14,10 +17,10 @@ import {
   shortVersion,
   versionLink,
 } from '../documents.ts';
-import { Name, optional, Url, VersionExtras } from '../shapes.ts';
+import { MAX_TAGS, Name, optional, Url, VersionExtras } from '../shapes.ts';
 
-const MAX_TAGS = 100;
 const MAX_CONTRACTS = 1000;
+const CONTRACTS_IN_A_TURN = 10;
 
 const Contract = z.object({
   consumerName: Name,
@@ -38,14 +41,16 @@ const Publication = z.object({
   agentPact: VersionExtras.optional(),
 });
 
-function decodeContract(contract: z.output<typeof Contract>, pacticipant: string): PactContent {
+async function decodeContract(
+  reader: Reader,
+  contract: z.output<typeof Contract>,
+  pacticipant: string,
+): Promise<PactContent> {
   const { consumerName: consumer, providerName: provider, content } = contract;
-  return within(`The pact with ${provider}`, () => {
-    if (consumer !== pacticipant) {
-      throw new InputError(`is of ${consumer}, but the version is of ${pacticipant}`);
-    }
-    return readPactContent(decodeText(Buffer.from(content, 'base64')), { consumer, provider });
-  });
+  if (consumer !== pacticipant) {
+    throw new InputError(`is of ${consumer}, but the version is of ${pacticipant}`);
+  }
+  return reader.content(decodeText(Buffer.from(content, 'base64')), { consumer, provider });
 }
 
 export function publishRoutes(app: App, broker: Broker): void {
@@ -59,10 +64,17 @@ export function publishRoutes(app: App, broker: Broker): void {
     } = body;
     const version = { pacticipant, number };
     const mayChange = broker.settings.allowDangerousContractModification;
-    const pacts = body.contracts.map((contract): OfferedPact => ({
-      ...decodeContract(contract, pacticipant),
-      onConflict: mayChange ? (contract.onConflict ?? 'overwrite') : 'refuse',
-    }));
+    const pacts: OfferedPact[] = [];
+    for (const contract of body.contracts) {
+      const reading = decodeContract(broker.reader, contract, pacticipant);
+      const content = await concerning(`The pact with ${contract.providerName}`, reading);
+      pacts.push({
+        ...content,
+        onConflict: mayChange ? (contract.onConflict ?? 'overwrite') : 'refuse',
+      });
+      // Many small pacts take as long as a large one, so other requests get their turn.
+      if (pacts.length % CONTRACTS_IN_A_TURN === 0) await setImmediate();
+    }
     const input = {
       ...version,
       branch,

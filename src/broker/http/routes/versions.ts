@@ -2,17 +2,16 @@ import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Ref, Version, VersionPick } from '../../model.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
-import { branchPath, refPath, versionPath } from '../../paths.ts';
+import { versionPath } from '../../paths.ts';
 import { found, Refusal } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { pactsOfVersion } from '../../store/pacts.ts';
-import { deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
-import type { Tables } from '../../store/tables.ts';
 import { deleteVersions, listVersions, pickVersions } from '../../store/versions.ts';
 import { readBody, validate } from '../body.ts';
 import {
   type App,
+  BRANCH,
   type Exchange,
   hal,
   link,
@@ -24,29 +23,19 @@ import {
 } from '../context.ts';
 import { pacticipantLink, pactLink, shortRefs, versionLink } from '../documents.ts';
 import { pacticipantAt, versionAt } from '../lookups.ts';
-import { Name, optional, Url, VersionAddress } from '../shapes.ts';
+import { MAX_TAGS, Name, optional, Url, VersionAddress } from '../shapes.ts';
 
-const BRANCH = `${PACTICIPANT}/branches/:name`;
-const REF_PATHS = [
-  ['branch', `${BRANCH}/versions/:version`],
-  ['tag', `${VERSION}/tags/:name`],
-] as const;
-
-const RefAddress = VersionAddress.extend({ name: Name });
 const Changes = z.object({
   buildUrl: optional(Url),
   branch: optional(Name),
-  tags: optional(z.array(z.object({ name: Name }))),
+  tags: optional(z.array(z.object({ name: Name })).max(MAX_TAGS)),
 });
 const Page = z.object({
   page: z.coerce.number().int().min(1).max(1_000_000).default(1),
   size: z.coerce.number().int().min(1).max(1000).default(100),
 });
 
-const isOn = (version: Version | undefined, { kind, name }: Ref): boolean =>
-  version?.refs.some((ref) => ref.kind === kind && ref.name === name) ?? false;
-
-function versionDocument(c: Exchange, version: Version, links: object = {}): object {
+export function versionDocument(c: Exchange, version: Version, links: object = {}): object {
   const branches = shortRefs(c, version, 'branch');
   return {
     number: version.number,
@@ -60,27 +49,6 @@ function versionDocument(c: Exchange, version: Version, links: object = {}): obj
       ...links,
     },
   };
-}
-
-function refDocument(c: Exchange, version: Version, ref: Ref): object {
-  return {
-    name: ref.name,
-    _embedded: { version: versionDocument(c, version) },
-    _links: {
-      self: link(c, refPath(version, ref), ref.name),
-      'pb:version': versionLink(c, version),
-      'pb:pacticipant': pacticipantLink(c, version.pacticipant),
-    },
-  };
-}
-
-function branchDocument(c: Exchange, branch: Tables['refs']): object {
-  const path = branchPath(branch.pacticipant, branch.name);
-  const links = {
-    self: link(c, path, branch.name),
-    'pb:latest-version': link(c, `${path}/latest-version`),
-  };
-  return { name: branch.name, ...stamps(branch), _links: links };
 }
 
 export function versionRoutes(app: App, { db }: Broker): void {
@@ -159,33 +127,6 @@ export function versionRoutes(app: App, { db }: Broker): void {
     servePicked(c, c.req.param('pacticipant'), { by: 'latest' }),
   );
 
-  for (const [kind, path] of REF_PATHS) {
-    async function memberAt(c: Exchange): Promise<[Version, Ref]> {
-      const address = validate(RefAddress, c.req.param(), 'The address');
-      const [version, ref] = [await versionAt(db, address), { kind, name: address.name }];
-      return [found(isOn(version, ref) ? version : undefined, `such ${kind} on this version`), ref];
-    }
-    app.get(path, async (c) => hal(refDocument(c, ...(await memberAt(c)))));
-    app.put(path, async (c) => {
-      const {
-        pacticipant,
-        version: number,
-        name,
-      } = validate(RefAddress, c.req.param(), 'The address');
-      const input = {
-        pacticipant,
-        number,
-        ...(kind === 'tag' ? { tags: [name] } : { branch: name }),
-      };
-      const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
-      return hal(refDocument(c, ...(await memberAt(c))), isOn(before, { kind, name }) ? 200 : 201);
-    });
-    app.delete(path, async (c) => {
-      const member = await memberAt(c);
-      await write(db, (transaction) => removeFromRef(transaction, ...member));
-      return noContent();
-    });
-  }
   app.get(`${PACTICIPANT}/latest-version/:name`, (c) =>
     servePicked(c, c.req.param('pacticipant'), {
       by: 'head',
@@ -197,26 +138,6 @@ export function versionRoutes(app: App, { db }: Broker): void {
     list(c, c.req.param('pacticipant'), { kind: 'tag', name: c.req.param('name') }),
   );
 
-  const branchAt = async ({
-    pacticipant,
-    name,
-  }: {
-    pacticipant: string;
-    name: string;
-  }): Promise<Tables['refs']> =>
-    found((await listBranches(db, pacticipant, name))[0], `branch ${name} of ${pacticipant}`);
-
-  app.get(`${PACTICIPANT}/branches`, async (c) => {
-    const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
-    const branches = (await listBranches(db, name)).map((branch) => branchDocument(c, branch));
-    return hal({ _embedded: { branches }, _links: { self: selfLink(c) } });
-  });
-  app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(c.req.param()))));
-  app.delete(BRANCH, async (c) => {
-    const { pacticipant, name } = await branchAt(c.req.param());
-    await write(db, (transaction) => deleteBranch(transaction, pacticipant, name));
-    return noContent();
-  });
   app.get(`${BRANCH}/versions`, (c) =>
     list(c, c.req.param('pacticipant'), { kind: 'branch', name: c.req.param('name') }),
   );

@@ -8,7 +8,8 @@ import { HttpObserver } from '../../../record/http/observer.ts';
 import { createProxy } from '../../../record/http/proxy.ts';
 import { routesOfPacts, routeTable } from '../../../record/http/routes.ts';
 import { note } from '../../output.ts';
-import { listen, stopSignal } from '../../serving.ts';
+import { listen } from '../../../files/listen.ts';
+import { stopSignal } from '../../serving.ts';
 import type { HttpFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
 

@@ -2,10 +2,6 @@ import { InputError } from '../../finding/input-error.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
-import type { Content } from '../model.ts';
-
-export const contentKey = ({ consumer, provider, sha }: Content): string =>
-  JSON.stringify([consumer, provider, sha]);
 
 /** None for a pact that we cannot read, which a stock verifier still may. */
 function readable(document: string): Interaction[] {

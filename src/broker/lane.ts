@@ -1,24 +1,25 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
-import type { DirectionOutcome } from '../decisions/proved.ts';
-import type { ProofJob } from './prove-pact.ts';
+import { parentPort, Worker } from 'node:worker_threads';
 
 const MAX_HEAP_MIB = 512;
 
-/** One worker thread, started on first use, that proves one pact at a time. */
-export class Lane {
+/** One worker thread, started on first use, that does one job at a time. */
+export class Lane<Job, Outcome> {
+  readonly #name: string;
   readonly #limitMs: number;
   #worker?: Worker;
   #last: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  constructor(limitMs: number) {
+  /** `name` is a module of src/workers that calls `serveLane`. */
+  constructor(name: string, limitMs: number) {
+    this.#name = name;
     this.#limitMs = limitMs;
   }
 
   /** Waits its turn, and gives the outcomes that were ready when the time or the memory ran out. */
-  run(job: ProofJob, wanted: number): Promise<DirectionOutcome[][]> {
+  run(job: Job, wanted: number): Promise<Outcome[]> {
     const done = this.#last.then(async () => this.#collect(await this.#start(), job, wanted));
     this.#last = done.catch(() => {});
     return done;
@@ -32,20 +33,20 @@ export class Lane {
   async #start(): Promise<Worker> {
     if (this.#isClosed) throw new Error('The broker has stopped.');
     if (this.#worker) return this.#worker;
-    const worker = new Worker(createRequire(import.meta.url).resolve('#workers/proofs'), {
+    const worker = new Worker(createRequire(import.meta.url).resolve(`#workers/${this.#name}`), {
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MIB },
     });
     this.#worker = worker;
     worker.on('error', (error) => {
-      console.error('A proof failed:', error);
+      console.error(`The ${this.#name} thread failed:`, error);
       if (this.#worker === worker) this.#worker = undefined;
     });
     await once(worker, 'message');
     return worker;
   }
 
-  #collect(worker: Worker, job: ProofJob, wanted: number): Promise<DirectionOutcome[][]> {
-    const outcomes: DirectionOutcome[][] = [];
+  #collect(worker: Worker, job: Job, wanted: number): Promise<Outcome[]> {
+    const outcomes: Outcome[] = [];
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
@@ -56,11 +57,19 @@ export class Lane {
         }
         resolve(outcomes);
       };
-      const take = (outcome: DirectionOutcome[]): void => {
+      const take = (outcome: Outcome): void => {
         if (outcomes.push(outcome) === wanted) finish();
       };
       const timer = setTimeout(finish, this.#limitMs);
       worker.on('message', take).on('exit', finish).postMessage(job);
     });
   }
+}
+
+/** The worker's end of a lane. It sends each outcome of a job as soon as it is ready. */
+export function serveLane<Job>(work: (job: Job) => Iterable<unknown>): void {
+  parentPort?.on('message', (job: Job) => {
+    for (const outcome of work(job)) parentPort?.postMessage(outcome);
+  });
+  parentPort?.postMessage('ready');
 }

@@ -6,23 +6,13 @@ import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { childPointer, valueAt } from '../../finding/pointer.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
-import type { Integration } from '../model.ts';
+import type { Integration, PactContent } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import { keepNumbers, stringifyExactly } from './exact-json.ts';
 
 const LISTS = ['interactions', 'messages'];
 const MAX_INTERACTIONS = 20_000;
 const MAX_DIFFERENCES = 20;
-
-/** A pact, ready to store. */
-export interface PactContent extends Integration {
-  sha: string;
-  /** Differs from `sha` only where the pact holds a number that JavaScript reads inexactly. */
-  parsedSha: string;
-  isNative: boolean;
-  /** As it is served, without links. Made on demand, since most contents are already stored. */
-  document: () => string;
-}
 
 function interactionsIn(pact: JsonObject, list: string): JsonObject[] {
   const entries = pact[list] ?? [];
@@ -69,7 +59,7 @@ export function readPactContent(text: string, pair: Integration): PactContent {
   const sha = pactContentHash(exact);
   const parsedSha = exact === parsed ? sha : pactContentHash(parsed);
   const { consumer, provider } = pair;
-  return { consumer, provider, sha, parsedSha, isNative, document: () => toDocument(exact, pair) };
+  return { consumer, provider, sha, parsedSha, isNative, document: toDocument(exact, pair) };
 }
 
 const reread = (document: string): JsonObject =>
@@ -87,8 +77,8 @@ function byIdentity(pact: JsonObject, list: string): Map<string, JsonObject> {
 }
 
 /** Adds the interactions of `added` that `stored` lacks. One that differs is refused. */
-export function mergePacts(stored: string, added: PactContent): PactContent {
-  const [pact, addition] = [reread(stored), reread(added.document())];
+export function mergePacts(stored: string, added: string, pair: Integration): PactContent {
+  const [pact, addition] = [reread(stored), reread(added)];
   for (const list of LISTS.filter((name) => name in addition)) {
     const known = byIdentity(pact, list);
     const merged = interactionsIn(pact, list);
@@ -101,7 +91,7 @@ export function mergePacts(stored: string, added: PactContent): PactContent {
     }
     pact[list] = merged;
   }
-  return readPactContent(stringifyExactly(pact), added);
+  return readPactContent(stringifyExactly(pact), pair);
 }
 
 function* changedPlaces(before?: Json, after?: Json, pointer = ''): Generator<string> {

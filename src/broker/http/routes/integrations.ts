@@ -1,0 +1,19 @@
+import type { Broker } from '../../broker.ts';
+import { deleteIntegration, listIntegrations } from '../../store/pacticipants.ts';
+import { write } from '../../store/transactions.ts';
+import { type App, hal, noContent, selfLink } from '../context.ts';
+import { shortPacticipant } from '../documents.ts';
+
+export function integrationRoutes(app: App, { db }: Broker): void {
+  app.get('/integrations', async (c) => {
+    const integrations = (await listIntegrations(db)).map(({ consumer, provider }) => ({
+      consumer: shortPacticipant(c, consumer),
+      provider: shortPacticipant(c, provider),
+    }));
+    return hal({ _embedded: { integrations }, _links: { self: selfLink(c) } });
+  });
+  app.delete('/integrations/provider/:provider/consumer/:consumer', async (c) => {
+    await write(db, (transaction) => deleteIntegration(transaction, c.req.param()));
+    return noContent();
+  });
+}

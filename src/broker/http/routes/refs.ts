@@ -1,0 +1,108 @@
+import type { Broker } from '../../broker.ts';
+import type { Ref, Version } from '../../model.ts';
+import { saveVersionOfAnyone } from '../../operations/versions.ts';
+import { branchPath, refPath } from '../../paths.ts';
+import { found } from '../../refusal.ts';
+import { deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
+import type { Tables } from '../../store/tables.ts';
+import { write } from '../../store/transactions.ts';
+import { validate } from '../body.ts';
+import {
+  type App,
+  BRANCH,
+  type Exchange,
+  hal,
+  link,
+  noContent,
+  PACTICIPANT,
+  selfLink,
+  stamps,
+  VERSION,
+} from '../context.ts';
+import { pacticipantLink, versionLink } from '../documents.ts';
+import { pacticipantAt, versionAt } from '../lookups.ts';
+import { Name, VersionAddress } from '../shapes.ts';
+import { versionDocument } from './versions.ts';
+
+const REF_PATHS = [
+  ['branch', `${BRANCH}/versions/:version`],
+  ['tag', `${VERSION}/tags/:name`],
+] as const;
+
+const RefAddress = VersionAddress.extend({ name: Name });
+
+const isOn = (version: Version | undefined, { kind, name }: Ref): boolean =>
+  version?.refs.some((ref) => ref.kind === kind && ref.name === name) ?? false;
+
+function refDocument(c: Exchange, version: Version, ref: Ref): object {
+  return {
+    name: ref.name,
+    _embedded: { version: versionDocument(c, version) },
+    _links: {
+      self: link(c, refPath(version, ref), ref.name),
+      'pb:version': versionLink(c, version),
+      'pb:pacticipant': pacticipantLink(c, version.pacticipant),
+    },
+  };
+}
+
+function branchDocument(c: Exchange, branch: Tables['refs']): object {
+  const path = branchPath(branch.pacticipant, branch.name);
+  const links = {
+    self: link(c, path, branch.name),
+    'pb:latest-version': link(c, `${path}/latest-version`),
+  };
+  return { name: branch.name, ...stamps(branch), _links: links };
+}
+
+/** Branches and tags. */
+export function refRoutes(app: App, { db }: Broker): void {
+  for (const [kind, path] of REF_PATHS) {
+    async function memberAt(c: Exchange): Promise<[Version, Ref]> {
+      const address = validate(RefAddress, c.req.param(), 'The address');
+      const [version, ref] = [await versionAt(db, address), { kind, name: address.name }];
+      return [found(isOn(version, ref) ? version : undefined, `such ${kind} on this version`), ref];
+    }
+    app.get(path, async (c) => hal(refDocument(c, ...(await memberAt(c)))));
+    app.put(path, async (c) => {
+      const {
+        pacticipant,
+        version: number,
+        name,
+      } = validate(RefAddress, c.req.param(), 'The address');
+      const input = {
+        pacticipant,
+        number,
+        ...(kind === 'tag' ? { tags: [name] } : { branch: name }),
+      };
+      const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
+      return hal(refDocument(c, ...(await memberAt(c))), isOn(before, { kind, name }) ? 200 : 201);
+    });
+    app.delete(path, async (c) => {
+      const member = await memberAt(c);
+      await write(db, (transaction) => removeFromRef(transaction, ...member));
+      return noContent();
+    });
+  }
+
+  const branchAt = async ({
+    pacticipant,
+    name,
+  }: {
+    pacticipant: string;
+    name: string;
+  }): Promise<Tables['refs']> =>
+    found((await listBranches(db, pacticipant, name))[0], `branch ${name} of ${pacticipant}`);
+
+  app.get(`${PACTICIPANT}/branches`, async (c) => {
+    const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
+    const branches = (await listBranches(db, name)).map((branch) => branchDocument(c, branch));
+    return hal({ _embedded: { branches }, _links: { self: selfLink(c) } });
+  });
+  app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(c.req.param()))));
+  app.delete(BRANCH, async (c) => {
+    const { pacticipant, name } = await branchAt(c.req.param());
+    await write(db, (transaction) => deleteBranch(transaction, pacticipant, name));
+    return noContent();
+  });
+}
