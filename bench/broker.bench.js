@@ -1,5 +1,7 @@
 // The broker under the shared load tool, with durable commits: on each database, with 500 versions
 // and with 200,000. Times are also given in bare HTTP round trips, which the tool measures beside them.
+// With 20 agents the tool asks each question three times, and a kept answer serves two of them. With
+// 60 it repeats none.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -35,15 +37,23 @@ async function withBroker(db, work) {
   }
 }
 
-async function measure(database, db, versions) {
+async function measure(database, db, versions, agents = 20) {
   await withBroker(db, () => {});
+  const each = Math.floor(LOADED_VERSIONS / agents);
   if (versions > LOADED_VERSIONS) await fillHistory(db, versions - LOADED_VERSIONS);
   return withBroker(db, async (url, startMs) => {
-    const times = JSON.parse(await text(node(join(SHARED, 'tools/broker-load.mjs'), url).stdout));
+    const load = node(
+      join(SHARED, 'tools/broker-load.mjs'),
+      url,
+      `--agents=${agents}`,
+      `--versions=${each}`,
+    );
+    const times = JSON.parse(await text(load.stdout));
     const cell = (ms) => `${ms} (${(ms / times.bareRoundTrip).toFixed(1)})`;
     return {
       database,
       versions,
+      agents,
       'can-i-deploy': cell(times.canIDeploy),
       'pacts for verification': cell(times.pactsForVerification),
       publish: cell(times.publish),
@@ -56,9 +66,13 @@ async function measure(database, db, versions) {
 const postgres = await startPostgres();
 try {
   const rows = [];
-  for (const versions of [LOADED_VERSIONS, 200_000]) {
-    rows.push(await measure('SQLite', join(folder, `${versions}.sqlite`), versions));
-    rows.push(await measure('PostgreSQL', await postgres.createDatabase(), versions));
+  for (const [versions, agents] of [
+    [LOADED_VERSIONS, 20],
+    [480, 60],
+    [200_000, 20],
+  ]) {
+    rows.push(await measure('SQLite', join(folder, `${versions}.sqlite`), versions, agents));
+    rows.push(await measure('PostgreSQL', await postgres.createDatabase(), versions, agents));
   }
   printTable('Broker, median ms (and bare round trips)', rows);
 } finally {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startTestBroker } from '../support/broker.ts';
+import { startTestBroker, stockPact } from '../support/broker.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { fillBroker, largeFleet, smallFleet } from '../support/fleets.ts';
 
@@ -170,4 +170,15 @@ test('badges give the answer of can-i-deploy, and pages say what is missing', as
     404,
     expect.stringContaining('There is no environment named nowhere.'),
   ]);
+});
+
+test("a stock verifier's failure is shown with its report", async () => {
+  const broker = await startTestBroker();
+  await broker.publish('C', '1', [stockPact('C', 'P')]);
+  await broker.verify(['C', '1'], ['P', '1'], false, { testResults: [{ mismatch: 'no <id>' }] });
+  const { text } = await broker.request(
+    'GET',
+    '/ui/check?consumer=C&consumerVersion=1&provider=P&providerVersion=1',
+  );
+  expect(text).toContain('no &lt;id&gt;');
 });

@@ -20,7 +20,7 @@ interface Rendered {
   isProvisional?: boolean;
 }
 
-export type Answerer = <Facts>(c: Exchange, question: Question<Facts>) => Promise<Response>;
+type Answerer = <Facts>(c: Exchange, question: Question<Facts>) => Promise<Response>;
 
 /**
  * Answers from the database as of one moment. Clients poll, so an answer is kept, and is given

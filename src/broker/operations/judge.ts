@@ -2,7 +2,7 @@ import type { Broker } from '../broker.ts';
 import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
 import type { Outline } from '../decisions/outline.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
-import type { Pairing, PairingFacts } from '../model.ts';
+import type { Pairing, PairingFacts, Version } from '../model.ts';
 import { pactPath } from '../paths.ts';
 import type { Db } from '../store/db.ts';
 import { factsOf, liveHashes } from '../store/pairings.ts';
@@ -15,8 +15,8 @@ interface Circumstances {
   environment?: string;
   /** Where a provider was looked for, such as "in production". */
   destination: string;
-  /** The pacticipants that are about to be deployed. Only they can be blocked by traffic. */
-  candidates: readonly string[];
+  /** Whether a version is about to be deployed. Only such a one can be blocked by traffic. */
+  isCandidate: (version: Version) => boolean;
 }
 
 /** All that the store says of some pairings. Judging it may wait for proofs, and needs no snapshot. */
@@ -49,9 +49,9 @@ async function proofsFor(
 async function rivalsOf(
   db: Db,
   facts: PairingFacts,
-  { environment, candidates }: Circumstances,
+  { environment, isCandidate }: Circumstances,
 ): Promise<string[]> {
-  const mayBlock = facts.summaries.length > 0 && candidates.includes(facts.consumer.pacticipant);
+  const mayBlock = facts.summaries.length > 0 && isCandidate(facts.consumer);
   if (!mayBlock || environment === undefined) return [];
   return (await liveHashes(db, facts, environment)).filter((hash) => hash !== facts.parsedSha);
 }

@@ -45,7 +45,24 @@ const distinct = (versions: readonly Version[]): Version[] => [
   ...new Map(versions.map((version) => [version.id, version])).values(),
 ];
 
-export interface MatrixFacts {
+/**
+ * Agents that go out together replace their deployed versions, but not their releases, which stay
+ * supported. So each must also work with the others' releases.
+ */
+async function releasesBetween(
+  db: Db,
+  integrations: readonly Integration[],
+  environment?: string,
+): Promise<Version[]> {
+  if (environment === undefined || integrations.length === 0) return [];
+  return pickVersions(db, [...namesIn(integrations)], {
+    by: 'environment',
+    name: environment,
+    kind: 'released',
+  });
+}
+
+interface MatrixFacts {
   dossier: Dossier;
   caveats: Caveats;
 }
@@ -65,17 +82,16 @@ export async function gatherMatrix(
     ...selectors.map((selector) => resolve(db, selector)),
   ]);
 
+  const amongNamed = touched.filter(
+    ({ consumer, provider }) => named.includes(consumer) && named.includes(provider),
+  );
   // Several selectors with nowhere to go ask only about one another.
-  const integrations =
-    destination || selectors.length === 1
-      ? touched
-      : touched.filter(
-          ({ consumer, provider }) => named.includes(consumer) && named.includes(provider),
-        );
+  const integrations = destination || selectors.length === 1 ? touched : amongNamed;
   const others = [...namesIn(integrations)].filter((name) => !named.includes(name));
   if (counterparts.length === 0) await requireEnvironment(db, environment);
 
-  const versions = distinct([...selected.flatMap((each) => each ?? []), ...counterparts]);
+  const chosen = selected.flatMap((each) => each ?? []);
+  const versions = distinct([...chosen, ...counterparts]);
   const open = new Set([
     ...named.filter((_, index) => !selected[index]),
     ...(destination ? [] : others),
@@ -96,12 +112,20 @@ export async function gatherMatrix(
         ),
       ),
   );
+  const ids = new Set(chosen.map(({ id }) => id));
+  const isCandidate = ({ id, pacticipant }: Version): boolean =>
+    ids.has(id) || open.has(pacticipant);
+  const present = distinct([...versions, ...(await releasesBetween(db, amongNamed, environment))]);
   const pairings = pairUp(
     integrations.filter((pair) => !isOpen(pair)),
-    versions,
-  ).concat(...histories.map((history) => history.pairings));
+    present,
+  )
+    .filter(
+      ({ consumer, provider }) => isCandidate(consumer) || (provider && isCandidate(provider)),
+    )
+    .concat(...histories.map((history) => history.pairings));
 
-  const circumstances = { environment, destination: describeChoice(query), candidates: named };
+  const circumstances = { environment, destination: describeChoice(query), isCandidate };
   const counterpartNames = namesIn(integrations);
   const caveats = {
     missing: selectors
@@ -143,7 +167,7 @@ export async function fleetRows(
   const circumstances = {
     environment,
     destination: describeChoice({ environment }),
-    candidates: [],
+    isCandidate: () => false,
   };
   const dossier = await read(broker.db, async (db) => {
     const integrations = await listIntegrations(db);

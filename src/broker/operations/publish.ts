@@ -22,6 +22,19 @@ interface PublishInput extends VersionInput {
   pacts: readonly OfferedPact[];
 }
 
+/** Leaves the write at once. Listing the differences takes time, in which no writer should wait. */
+class Conflict extends Error {
+  readonly explain: (reader: Reader) => Promise<Refusal>;
+
+  constructor({ pacticipant, number }: VersionKey, stored: string, offered: PactContent) {
+    super(
+      `Cannot change the content of the pact of ${pacticipant} ${number} with ${offered.provider}: answers already rest on it. Publish the change under a new version number.`,
+    );
+    this.explain = async (reader) =>
+      new Refusal(409, `${this.message}\n${await reader.run('changes', stored, offered.document)}`);
+  }
+}
+
 const firstForEachProvider = (pacts: readonly OfferedPact[]): OfferedPact[] =>
   [...groupBy(pacts, ({ provider }) => provider).values()].map((offers) => offers[0]!);
 
@@ -52,12 +65,7 @@ async function replace(
 ): Promise<Published> {
   if (earlier.content.sha === pact.sha) return { pact: earlier, change: 'none' };
   const stored = await readContent(db, earlier.content);
-  if (pact.onConflict === 'refuse') {
-    throw new Refusal(
-      409,
-      `Cannot change the content of the pact of ${pact.consumer} ${version.number} with ${pact.provider}: answers already rest on it. Publish the change under a new version number.\n${await reader.run('changes', stored, pact.document)}`,
-    );
-  }
+  if (pact.onConflict === 'refuse') throw new Conflict(version, stored, pact);
   const next =
     pact.onConflict === 'merge'
       ? await reader.run('merge', stored, pact.document, earlier.content)
@@ -113,6 +121,8 @@ export async function publish(
     const isAnnounced = webhooks.length > 0;
     if (isAnnounced) await announcePacts(db, webhooks, outcomes, baseUrl);
     return { outcomes, isAnnounced };
+  }).catch(async (error: unknown) => {
+    throw error instanceof Conflict ? await error.explain(broker.reader) : error;
   });
   if (published.isAnnounced) broker.dispatcher.wake();
   return published.outcomes;

@@ -29,6 +29,8 @@ export interface Check {
   /** The hash of the pact's content. */
   content: string;
   evidence: RowEvidence;
+  /** What a stock verifier said of its failure, in its own form. */
+  stockReport?: unknown;
 }
 
 type Kind = 'tested' | 'proved' | 'observed';
@@ -127,6 +129,11 @@ export function checkPage(check: Check, environment?: string): Page {
           evidence.command &&
           html`<h3>To settle it</h3>
             <pre>${evidence.command}</pre>`
+        }
+        ${
+          check.stockReport !== undefined &&
+          html`<h3>The verifier's report</h3>
+            ${jsonBlock(check.stockReport)}`
         }
       </section>
       ${evidence.routes.toSorted((a, b) => worstFirst(a.answer, b.answer)).map(routeCard)}`,

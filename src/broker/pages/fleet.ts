@@ -16,6 +16,8 @@ import {
   worstFirst,
 } from './parts.ts';
 
+const MAX_ROWS_BEFORE_GRAPH = 8;
+
 export interface FleetView {
   /** Absent for the newest versions. */
   environment?: string;
@@ -48,6 +50,14 @@ function linesOf(check: Check): Line[] {
   return [...lines.values()];
 }
 
+function routeTable(title: string, rows: unknown[][]): Markup | undefined {
+  if (rows.length === 0) return undefined;
+  return html`<section class="card flush">
+    <h2>${title}</h2>
+    ${table(['State', 'Sender', 'Receiver', 'Message', 'Tested', 'Proved', 'Observed'], rows)}
+  </section>`;
+}
+
 function overview(lines: Line[], { environment }: FleetView): Markup {
   const agentUrl = (agent: string): string =>
     pageUrl('', { environment: environment ?? '', agent });
@@ -63,17 +73,17 @@ function overview(lines: Line[], { environment }: FleetView): Markup {
     link(href, html`<code>${type}</code>`),
     ...evidenceCells({ answer, routes }),
   ]);
+  // A large graph would push what is broken off the screen, so that comes before it.
+  const broken = rows.splice(0, Math.min(amount('no'), MAX_ROWS_BEFORE_GRAPH));
   return html`${tiles([
       [new Set(lines.flatMap(({ from, to }) => [from, to])).size, 'agents'],
-      [amount('yes'), 'compatible', 'yes'],
+      [amount('yes'), 'compatible routes', 'yes'],
       [amount('no'), 'broken', 'no'],
       [amount('unknown'), 'unknown', 'unknown'],
     ])}
+    ${routeTable('Broken routes', broken)}
     <section class="card">${graph(edges, agentUrl)}</section>
-    <section class="card flush">
-      <h2>Routes</h2>
-      ${table(['State', 'Sender', 'Receiver', 'Message', 'Tested', 'Proved', 'Observed'], rows)}
-    </section>`;
+    ${routeTable(broken.length > 0 ? 'Other routes' : 'Routes', rows)}`;
 }
 
 export function fleetPage(view: FleetView): Page {

@@ -12,6 +12,7 @@ import { listEnvironments } from '../store/environments.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { distinctPacts, findBySha, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
 import { livePacts } from '../store/pairings.ts';
+import { findResult } from '../store/results.ts';
 import { daysAgo } from '../store/statement.ts';
 import { listSummaries } from '../store/summaries.ts';
 import type { Db } from '../store/db.ts';
@@ -137,14 +138,20 @@ export async function readCheck({ broker, baseUrl }: Source, query: Query): Prom
     { selectors, environment: environment || undefined, latest: !environment },
     baseUrl,
   );
-  const isWanted = (check: Check): boolean =>
-    check.consumer === consumer &&
-    check.consumerVersion === consumerVersion &&
-    check.provider === provider;
-  return found(
-    rows.map(toCheck).find(isWanted),
+  const row = found(
+    rows.find(
+      (each) =>
+        each.consumer.pacticipant === consumer &&
+        each.consumer.number === consumerVersion &&
+        each.providerName === provider &&
+        (!providerVersion || each.provider?.number === providerVersion),
+    ),
     `pact of ${consumer} ${consumerVersion} with ${provider}`,
   );
+  const { pact, result } = row;
+  const isStockFailure = result?.success === false && !result.interactions;
+  const failure = isStockFailure ? await findResult(broker.db, pact.content, result.id) : undefined;
+  return { ...toCheck(row), stockReport: failure?.details.testResults };
 }
 
 export async function readContracts({ broker: { db } }: Source): Promise<Revision[]> {

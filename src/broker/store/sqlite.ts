@@ -33,6 +33,9 @@ const SPELLING: Spelling = {
 
 const IN_MEMORY = ':memory:';
 
+const SESSION = `pragma busy_timeout = 5000; pragma journal_mode = wal;
+  pragma synchronous = full; pragma foreign_keys = on; pragma cache_size = -65536`;
+
 /** Busy, locked, read-only, input or output error, corrupt, disk full, cannot open. */
 const UNAVAILABLE_CODES = new Set([5, 6, 8, 10, 11, 13, 14]);
 
@@ -45,8 +48,12 @@ function openNative(file: string): NativeDatabase {
     closeSync(openSync(file, 'a', 0o600));
   }
   const database = new DatabaseSync(file);
-  database.exec(`pragma busy_timeout = 5000; pragma journal_mode = wal;
-    pragma synchronous = full; pragma foreign_keys = on; pragma cache_size = -65536`);
+  try {
+    database.exec(SESSION);
+  } catch {
+    // Of two brokers that give a new file its log at once, one is refused without waiting.
+    database.exec(SESSION);
+  }
   return database;
 }
 

@@ -1,5 +1,6 @@
 import { startTestBroker } from '../broker.ts';
 import { evidenceScenarios } from './evidence.ts';
+import { freshnessScenarios } from './freshness.ts';
 import { maintenanceScenarios } from './maintenance.ts';
 import { resourceScenarios } from './resources.ts';
 import { stockScenarios } from './scenarios.ts';
@@ -12,5 +13,6 @@ export function brokerSuite(newDatabase: () => Promise<string>) {
   resourceScenarios(start);
   evidenceScenarios(start);
   webhookScenarios(newDatabase);
+  freshnessScenarios(newDatabase);
   maintenanceScenarios(newDatabase);
 }

@@ -32,8 +32,10 @@ export function maintenanceScenarios(newDatabase: () => Promise<string>) {
         ({ number }: any) => number,
       );
     const counts = { versions: 2, branches: 1, contents: 2 };
-    expect(await clean()).toMatchObject({ versions: 0, branches: 0, contents: 0 });
-    expect(await clean('--keep-days', '0', '--dry-run')).toMatchObject(counts);
+    expect(await Promise.all([clean(), clean('--keep-days', '0', '--dry-run')])).toMatchObject([
+      { versions: 0, branches: 0, contents: 0 },
+      counts,
+    ]);
     expect(await left()).toHaveLength(5);
     expect(await clean('--keep-days', '0')).toMatchObject(counts);
     expect(await left()).toEqual(['5', '2', '1']);

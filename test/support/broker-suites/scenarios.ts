@@ -99,15 +99,30 @@ export function stockScenarios(start: () => Promise<TestBroker>) {
     test('sees a failure behind 100 newer passes, whatever the limit', async () => {
       const broker = await withResults(false);
       await broker.release('C', '1');
+      const releases = `released-versions/environment/${(await broker.environment('prod')).uuid}`;
       for (let version = 2; version <= 101; version++) {
         await broker.publish('C', `${version}`, [pact(2)]);
-        await broker.release('C', `${version}`);
+        await broker.call('POST', `/pacticipants/C/versions/${version}/${releases}`);
       }
       await broker.verify(['C', '2'], ['P', '1'], true);
       for (const rest of ['', '&limit=1', '&limit=200', '&success[]=true']) {
         const { summary } = await broker.matrix('P', '1', `environment=prod&latestby=cvp${rest}`);
         expect(summary).toMatchObject({ deployable: false, success: 100, failed: 1 });
       }
+    });
+
+    test('holds agents that go out together against the releases that stay', async () => {
+      const broker = await withResults(true, false);
+      await broker.deploy('P', '1');
+      await broker.deploy('C', '1');
+      await broker.publish('C', '2', [pact(2)]);
+      await broker.verify(['C', '2'], ['P', '2'], true);
+      const together = async () =>
+        (await broker.matrix('C', '2', 'q[][pacticipant]=P&q[][version]=2&environment=prod'))
+          .summary;
+      expect(await together()).toMatchObject({ deployable: true, success: 1 });
+      await broker.release('C', '1');
+      expect(await together()).toMatchObject({ deployable: false, success: 1, failed: 1 });
     });
 
     test('forgets a version that a deployment replaced', async () => {

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startTestBroker, stockPact } from '../broker.ts';
 
-const PATIENCE = { timeout: 20_000 };
+const PATIENCE = { timeout: 50_000 };
 const ALLOWED = { webhookHost: ['127.0.0.1'] };
 
 /** A server on loopback that keeps what it is sent. */

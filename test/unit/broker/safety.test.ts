@@ -128,6 +128,38 @@ describe('bad input', () => {
   });
 
   test.each([
+    'q[][pacticipant]=P&q[][version]=&environment=prod',
+    'q[][pacticipant]=C&q[][version]=1&environment=',
+    'q[][pacticipant]=C&q[][version]=1&latest=true&tag=',
+    'q[][pacticipant]=C&q[][version]=1&environment=prod&ignore[][pacticipant]=P&ignore[][version]=',
+  ])('an unset variable in %s gets no yes', async (query) => {
+    const broker = await startTestBroker();
+    await broker.publish('C', '1', [stockPact('C', 'P')]);
+    await broker.verify(['C', '1'], ['P', '1'], true);
+    await broker.deploy('C', '1');
+    await broker.deploy('P', '2');
+    await expect(broker.call('GET', `/matrix?${query}`)).rejects.toThrow(/ 400 .*is empty/);
+  });
+
+  test('a pact that is read in another thread is stored, merged and refused like any other', async () => {
+    const broker = await startTestBroker();
+    const path = '/pacts/provider/P/consumer/C/version/1';
+    const large = (id: number) => stockPact('C', 'P', { id, text: '\n"'.repeat(50_000) });
+    await broker.publish('C', '1', [large(1)]);
+    expect(await broker.call('GET', path)).toMatchObject(large(1));
+    await expect(broker.publish('C', '1', [large(2)])).rejects.toThrow(/ 409 .*id was 1, is 2/);
+    await expect(broker.call('PATCH', path, large(2))).rejects.toThrow(
+      / 409 .*different interaction/,
+    );
+    await expect(
+      broker.call('PUT', path, { ...large(1), consumer: { name: 'D' } }),
+    ).rejects.toThrow(/ 400 .*The pact: names/);
+    expect(
+      (await broker.call('PATCH', path, { interactions: [{ description: 'more' }] })).interactions,
+    ).toHaveLength(2);
+  });
+
+  test.each([
     [{}],
     [{ tag: 't', branch: 'b' }],
     [{ branch: 'b', deployed: true }],
