@@ -5,6 +5,7 @@ import { within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
+import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { Loss, MessageSchema } from '../schema/types.ts';
 import { type Expectation, type ReplayJob, routeKey } from './job.ts';
@@ -20,12 +21,21 @@ export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' 
   contract?: Message;
 }
 
+export interface Checked {
+  /** May be parsed only when it is first read. */
+  readonly body: unknown;
+  readonly outline?: Outline;
+  readonly redacted: readonly string[];
+}
+
 /** The findings by the choice that comes closest. */
-export function runCheck(check: Check, body: unknown, redacted: readonly string[]): Finding[] {
+export function runCheck(check: Check, message: Checked): Finding[] {
+  const { outline, redacted } = message;
   const options = redacted.length > 0 ? { ...check.options, unchecked: redacted } : check.options;
   let closest: Finding[] | undefined;
   for (const checker of check.checkers) {
-    const findings = checker.check(body, options);
+    const findings =
+      (outline && checker.checkOutline(outline, options)) ?? checker.check(message.body, options);
     if (findings.length === 0) return findings;
     if (!closest || findings.length < closest.length) closest = findings;
   }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
+import type { Outline } from '../schema/diagnosis/outline.ts';
 import { parseLine } from '../traffic/read/parse-line.ts';
 import { parseTime } from '../traffic/read/parse-time.ts';
 import { type Chunk, linesOf, NEWLINE } from '../traffic/read/read-chunks.ts';
@@ -38,6 +39,28 @@ function endOfRun(chunk: Buffer, start: number): number {
   if (chunk.length - start <= RUN_BYTES) return chunk.length;
   const end = chunk.lastIndexOf(NEWLINE, start + RUN_BYTES) + 1;
   return end > start ? end : chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+}
+
+/** The scanner's last line. Its body must be asked for before the next line is scanned. */
+class ScannedMessage implements Judged {
+  readonly redacted = NOTHING_REDACTED;
+  readonly outline: Outline | undefined;
+  readonly place: Place;
+  readonly time: number | undefined;
+  readonly #scanner: LineScanner<OpenStream>;
+  #body: unknown;
+
+  constructor(scanner: LineScanner<OpenStream>, place: Place, time: number | undefined) {
+    this.#scanner = scanner;
+    this.outline = scanner.outline();
+    this.place = place;
+    this.time = time;
+  }
+
+  get body(): unknown {
+    if (this.#body === undefined) this.#body = this.#scanner.body();
+    return this.#body;
+  }
 }
 
 class LineEngine implements Engine {
@@ -143,7 +166,7 @@ class LineEngine implements Engine {
     if (!stream.admit(place, time, scanner.isRedacted)) return;
     if (!this.#needsTime) stream.countedRun = this.#runs;
     if (scanner.isAccepted) return;
-    this.#judge(stream, { body: scanner.body(), redacted: NOTHING_REDACTED, place, time });
+    this.#judge(stream, new ScannedMessage(scanner, place, time));
   }
 
   #parseLine(line: Buffer, place: Place): void {

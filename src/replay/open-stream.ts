@@ -1,11 +1,11 @@
 import type { Finding, Route } from '../finding/finding.ts';
 import { isError } from '../finding/finding.ts';
 import { applyWaivers } from '../finding/waiver.ts';
-import { type Check, runCheck, runContract } from './checks.ts';
+import { type Check, type Checked, runCheck, runContract } from './checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
 import type { ReplayJob } from './job.ts';
-import type { Sampled, Sampler } from './sample.ts';
+import type { Sampler } from './sample.ts';
 import type { Plan, Planner } from './scan/plan.ts';
 import { addTime } from './tally/histogram.ts';
 import {
@@ -33,7 +33,8 @@ export interface Setting {
   sampler: Sampler | undefined;
 }
 
-export interface Judged extends Sampled {
+export interface Judged extends Checked {
+  time: number | undefined;
   place: Place;
 }
 
@@ -100,10 +101,10 @@ export class OpenStream {
   /** Gives a promise only where a contract's own validator is asked. */
   judge(message: Judged): Promise<void> | undefined {
     const checks = this.#checks ?? [];
-    const { body, redacted } = message;
-    this.#drift?.count(body);
-    const verdicts = checks.map((check) => runCheck(check, body, redacted));
+    this.#drift?.count(message.body);
+    const verdicts = checks.map((check) => runCheck(check, message));
     if (this.#hasContract) {
+      const { body, redacted } = message;
       const completed = checks.map(async (check, index) =>
         verdicts[index]?.length ? verdicts[index] : runContract(check, body, redacted),
       );

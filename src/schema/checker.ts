@@ -1,6 +1,7 @@
 import type { Finding } from '../finding/finding.ts';
 import { MAX_NESTING } from '../finding/json.ts';
-import { diagnose, type DiagnosisOptions } from './diagnosis/diagnose.ts';
+import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
+import type { Outline } from './diagnosis/outline.ts';
 import { lookalikeScreen } from './lookalike-screen.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
@@ -14,6 +15,8 @@ export interface Checker {
   root: SchemaNode;
   /** All that is wrong with a message: what the schema rejects, and look-alike fields. */
   check(message: unknown, options?: CheckOptions): Finding[];
+  /** What `check` gives for a message with nothing redacted, if its outline is enough to tell. */
+  checkOutline(outline: Outline, options: CheckOptions): Finding[] | undefined;
   /** Only the look-alike fields, for a message that a contract's own validator has accepted. */
   lookalikes(message: unknown, options?: CheckOptions): Finding[];
 }
@@ -50,6 +53,14 @@ export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
   return {
     root,
     check: (message, options) => findings(message, options),
+    checkOutline(outline, options) {
+      try {
+        return diagnoseOutline(root, outline, options, allow);
+      } catch {
+        // `check` meets the same error, and knows which are findings.
+        return undefined;
+      }
+    },
     lookalikes: (message, options) => findings(message, options, true),
   };
 }

@@ -1,7 +1,7 @@
 import { LineScanner } from '../../src/replay/scan/line-scanner.ts';
 import { bytes, REFUSED } from '../../src/replay/scan/memory.ts';
 import { Planner } from '../../src/replay/scan/plan.ts';
-import { diagnose } from '../../src/schema/diagnosis/diagnose.ts';
+import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
 import { parseLine } from '../../src/traffic/read/parse-line.ts';
@@ -13,7 +13,8 @@ const hasLookalike = (root: SchemaNode, body: unknown) =>
 
 /**
  * Puts lines through the scanner and through the parser and validator, and throws where the scanner
- * says more than is so. Gives whether the line is sound and whether the scanner accepted it.
+ * says more than is so. Gives whether the line is sound and whether the scanner accepted it,
+ * and whether its outline was enough for the diagnosis.
  */
 export function scannerTrial(roots: SchemaNode[]) {
   const plan = new Planner().plan(roots);
@@ -29,6 +30,9 @@ export function scannerTrial(roots: SchemaNode[]) {
       !!message &&
       roots.every((root) => accepts(root, message.body) && !hasLookalike(root, message.body));
     if (next === REFUSED) return { isSound, isAccepted: false };
+    const outline = scanner.outline();
+    const options = { values: line.length % 4 === 0 };
+    const outlined = roots.map((root) => outline && diagnoseOutline(root, outline, options, []));
     const { stream, isAccepted, isRedacted } = scanner;
     const agrees =
       message &&
@@ -37,10 +41,13 @@ export function scannerTrial(roots: SchemaNode[]) {
       isRedacted === message.redacted.length > 0 &&
       JSON.stringify([scanner.body(), scanner.time()]) ===
         JSON.stringify([message.body, parseTime(message.time)]);
-    if (!agrees || (isAccepted && !isSound)) {
+    const isMisjudged = (root: SchemaNode, index: number) =>
+      outlined[index] &&
+      JSON.stringify(outlined[index]) !== JSON.stringify(diagnose(root, message!.body, options));
+    if (!agrees || roots.some(isMisjudged) || (isAccepted && !isSound)) {
       throw new Error(`${text}\nagainst ${JSON.stringify(roots.map(({ source }) => source))}`);
     }
-    return { isSound, isAccepted };
+    return { isSound, isAccepted, isOutlined: outlined.some(Boolean) };
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Route } from '../../finding/finding.ts';
+import { Outline } from '../../schema/diagnosis/outline.ts';
 import { MAX_NAME_LENGTH } from '../../traffic/read/parse-line.ts';
 import { NEWLINE } from '../../traffic/read/read-chunks.ts';
 import { Literal, LiteralTable, standsAt } from './literal-table.ts';
@@ -15,6 +16,7 @@ import {
   REFUSED,
   skipSpace,
 } from './memory.ts';
+import { Outliner } from './outlines.ts';
 import type { Plan } from './plan.ts';
 import { skipKey, skipString, skipValue } from './syntax.ts';
 import { timeAt } from './times.ts';
@@ -71,12 +73,15 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
   stream: Stream | undefined = undefined;
   isAccepted = false;
   isRedacted = false;
+  /** Of a body that is not accepted: its outline, or itself. Undefined if neither was made. */
+  #refused: unknown = undefined;
   #bodyStart = NOWHERE;
   #bodyEnd = NOWHERE;
   #timeStart = NOWHERE;
   #timeEnd = NOWHERE;
 
   readonly #open: (route: Route, side: string) => Stream;
+  readonly #outliner = new Outliner();
   #opening = this.#newOpening();
   #learnt = 0;
 
@@ -91,7 +96,13 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
   }
 
   body(): unknown {
-    return parseSpan(this.#bodyStart, this.#bodyEnd);
+    const isParsed = !this.isAccepted && this.#refused !== undefined && !this.outline();
+    return isParsed ? this.#refused : parseSpan(this.#bodyStart, this.#bodyEnd);
+  }
+
+  /** Most bodies that are not accepted have one. */
+  outline(): Outline | undefined {
+    return !this.isAccepted && this.#refused instanceof Outline ? this.#refused : undefined;
   }
 
   time(): number | undefined {
@@ -136,7 +147,14 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
     const end = plan === undefined ? REFUSED : scanBody(plan, start);
     this.isAccepted = end !== REFUSED;
     this.#bodyStart = start;
-    return (this.#bodyEnd = end === REFUSED ? skipValue(start, 0) : end);
+    return (this.#bodyEnd = end === REFUSED ? this.#readRefused(plan, start) : end);
+  }
+
+  #readRefused(plan: Plan | undefined, start: number): number {
+    const refused = plan && this.#outliner.read(plan, start);
+    const end = plan ? this.#outliner.end : REFUSED;
+    this.#refused = end === REFUSED ? undefined : refused;
+    return end === REFUSED ? skipValue(start, 0) : end;
   }
 
   #skipMember(role: Stretch<Stream>['leadsTo'], start: number): number {

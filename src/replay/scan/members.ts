@@ -3,6 +3,7 @@ import { byteAt, bytes, COMMA, parseSpan, REFUSED, skipSpace } from './memory.ts
 import { skipKey } from './syntax.ts';
 
 export interface Field<Plan> {
+  key: string;
   plan: Plan;
   /** Its mark among the required fields, in two words. */
   lowBit: number;

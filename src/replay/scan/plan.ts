@@ -19,6 +19,7 @@ const NOTHING = madeNode({ types: [] });
 type Rules<Rule> = Rule[] | null | undefined;
 
 export interface ArrayRule {
+  parts: ReadonlySet<SchemaNode>;
   prefix: Plan[];
   items: Plan;
   minItems: number;
@@ -26,6 +27,9 @@ export interface ArrayRule {
 }
 
 export interface ObjectRule {
+  parts: ReadonlySet<SchemaNode>;
+  /** All keys are alike to it, so it does not read them. */
+  isRecord: boolean;
   members: Members<Plan>;
   lowBits: number;
   highBits: number;
@@ -33,8 +37,14 @@ export interface ObjectRule {
 
 /** The field whose value says which object rules are worth trying. */
 export interface Tag {
+  name: string;
   key: Literal<true>;
-  rules: LiteralTable<ObjectRule[]>;
+  words: LiteralTable<Tagged>;
+}
+
+export interface Tagged {
+  word: string;
+  rules: ObjectRule[];
 }
 
 const literal = (text: string, after = ''): Buffer => Buffer.from(JSON.stringify(text) + after);
@@ -133,6 +143,7 @@ function arrayRule(parts: Parts, planner: Planner): ArrayRule {
   const prefix: Plan[] = [];
   for (let index = 0; index < length; index++) prefix.push(planAt(index));
   return {
+    parts: new Set(parts),
     prefix,
     items: planAt(length),
     minItems: Math.max(0, ...parts.map(({ minItems = 0 }) => minItems)),
@@ -168,6 +179,7 @@ function objectRule(parts: Parts, planner: Planner): ObjectRule | undefined {
   const fieldOf = (key: string): Field<Plan> => {
     const index = required.indexOf(key);
     return {
+      key,
       plan: planner.plan(isDoubtful(key) ? [NOTHING] : nodesOf(key)),
       lowBit: index >= 0 && index < BITS ? 1 << index : 0,
       highBit: index >= BITS ? 1 << (index - BITS) : 0,
@@ -177,6 +189,8 @@ function objectRule(parts: Parts, planner: Planner): ObjectRule | undefined {
     declared + required.length === 0 &&
     parts.every((part) => !part.patternProperties && takesAnyName(part));
   return {
+    parts: new Set(parts),
+    isRecord,
     members: new Members(
       fieldOf,
       isRecord ? 0 : declared + required.length + REMEMBERED_STRAY_KEYS,
@@ -195,8 +209,14 @@ function tagOf(alternatives: readonly Parts[], rules: readonly ObjectRule[]): Ta
     const words = [...new Set(lists.flat())].filter((value) => typeof value === 'string');
     const picks = words.map((word) => rules.filter((_, index) => lists[index]?.includes(word)));
     if (picks.every((picked) => picked.length === rules.length)) continue;
-    const tag: Tag = { key: new Literal(true, literal(key, ':')), rules: new LiteralTable() };
-    for (const [index, word] of words.entries()) tag.rules.add(literal(word), picks[index] ?? []);
+    const tag: Tag = {
+      name: key,
+      key: new Literal(true, literal(key, ':')),
+      words: new LiteralTable(),
+    };
+    for (const [index, word] of words.entries()) {
+      tag.words.add(literal(word), { word, rules: picks[index] ?? [] });
+    }
     return tag;
   }
   return undefined;

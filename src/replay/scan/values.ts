@@ -18,7 +18,7 @@ import {
   SPACE,
 } from './memory.ts';
 import { type NumberRule, scanNumber } from './numbers.ts';
-import type { ArrayRule, ObjectRule, Plan, Tag } from './plan.ts';
+import type { ArrayRule, ObjectRule, Plan, Tag, Tagged } from './plan.ts';
 import { isPlain, scanString, type StringRule } from './strings.ts';
 import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
 
@@ -29,6 +29,19 @@ const LONG_STRING = 4096;
 /** Unions inside unions could otherwise be tried an exponential number of times. */
 const MAX_RETRIES = 1000;
 let retries = 0;
+
+/** Where the object or list that was last refused at each depth starts. */
+const refusedStarts = new Int32Array(MAX_NESTING + 1);
+
+const refuse = (start: number, depth: number): number => {
+  refusedStarts[depth] = start;
+  return REFUSED;
+};
+
+/** A hint that scanning this value again would be in vain. It may stem from an earlier line. */
+export const wasRefused = (start: number, depth: number): boolean => {
+  return refusedStarts[depth] === start;
+};
 
 /** Parses just this value, for what the scanner cannot tell from its bytes. */
 const askValidator = (plan: Plan, start: number, depth: number): number => {
@@ -98,7 +111,7 @@ const scanArrays = (plan: Plan, start: number, depth: number): number => {
     const end = scanArray(rules[index] as ArrayRule, start, depth + 1);
     if (end !== REFUSED) return end;
   }
-  return REFUSED;
+  return refuse(start, depth);
 };
 
 /** A key that stands twice is checked twice, so the one that JSON.parse keeps is checked too. */
@@ -127,10 +140,10 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
 };
 
 /** Looks ahead for the tag of the object that starts here. */
-const rulesByTag = (tag: Tag, start: number, depth: number): ObjectRule[] | undefined => {
+export const taggedAt = (tag: Tag, start: number, depth: number): Tagged | undefined => {
   for (let at = start; ;) {
     at = skipSpace(at + 1);
-    if (standsAt(tag.key, at)) return tag.rules.find(skipSpace(at + tag.key.length))?.value;
+    if (standsAt(tag.key, at)) return tag.words.find(skipSpace(at + tag.key.length))?.value;
     at = skipKey(at);
     if (at !== REFUSED) at = skipValue(skipSpace(at), depth);
     if (at === REFUSED) return undefined;
@@ -142,13 +155,13 @@ const rulesByTag = (tag: Tag, start: number, depth: number): ObjectRule[] | unde
 const scanObjects = (plan: Plan, start: number, depth: number): number => {
   const all = plan.objects === undefined ? plan.makeObjects() : plan.objects;
   if (all === null) return askValidator(plan, start, depth);
-  const rules = plan.tag === undefined ? all : (rulesByTag(plan.tag, start, depth + 1) ?? all);
+  const rules = plan.tag === undefined ? all : (taggedAt(plan.tag, start, depth + 1)?.rules ?? all);
   for (let index = 0; index < rules.length && depth < MAX_NESTING; index++) {
     if (index > 0 && ++retries > MAX_RETRIES) break;
     const end = scanObject(rules[index] as ObjectRule, start, depth + 1);
     if (end !== REFUSED) return end;
   }
-  return REFUSED;
+  return refuse(start, depth);
 };
 
 const scanByKind = (plan: Plan, from: number, depth: number): number => {
@@ -162,7 +175,7 @@ const scanByKind = (plan: Plan, from: number, depth: number): number => {
 };
 
 /** Takes the commonest values at once. Spaces may come first. */
-const scanValue = (plan: Plan, from: number, depth: number): number => {
+export const scanValue = (plan: Plan, from: number, depth: number): number => {
   let start = from;
   let byte = byteAt(start);
   if (byte === SPACE) byte = byteAt(++start);

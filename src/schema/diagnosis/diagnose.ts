@@ -16,6 +16,7 @@ import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
 import { meantBranch } from './meant-branch.ts';
+import { Outline, SOUND } from './outline.ts';
 import { entrySpot, fieldSpot, groupOf, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 
@@ -48,6 +49,10 @@ class Diagnosis implements Walk {
   readonly reader: string;
   /** Whether a rejection has been accounted for, even by a finding that is not listed. */
   isExplained = false;
+  /** The verdict on an outline: its keys and sizes as found here, its values by the validator. */
+  isRejected = false;
+  /** Whether an outline has left out something that the findings depend on. */
+  isIncomplete = false;
   readonly #options: DiagnosisOptions;
   readonly #allow: readonly string[];
   readonly #unchecked: readonly string[] | undefined;
@@ -63,8 +68,14 @@ class Diagnosis implements Walk {
     return this.#allow.some((entry) => entry === spot.key || matchesPointer(entry, pathOf(spot)));
   }
 
+  canRead({ value, outline }: Spot): boolean {
+    const isWhole = !outline && value !== SOUND && !(value instanceof Outline);
+    if (!isWhole) this.isIncomplete = true;
+    return isWhole;
+  }
+
   reject(spot: Spot, found: Fault): void {
-    this.isExplained = true;
+    this.isExplained = this.isRejected = true;
     this.flag(spot, found);
   }
 
@@ -82,14 +93,29 @@ class Diagnosis implements Walk {
     }
     const finding: Finding = { code, severity: 'error', path, message, fix };
     if (group !== path) finding.group = group;
-    if (this.#options.values && spot.value !== undefined) finding.actual = show(spot.value);
+    if (this.#options.values && spot.value !== undefined && this.canRead(spot))
+      finding.actual = show(spot.value);
     this.findings.push(finding);
   }
 
   visit(demands: Demands, spot: Spot): void {
-    if (demands.isUnconstrained) return;
-    if (!this.#isUnchecked(spot) && !this.#rejectsOutright(demands, spot))
-      this.#visitParts(this.#choose(demands, spot), spot);
+    const { value } = spot;
+    if (demands.isUnconstrained || this.#isUnchecked(spot)) return;
+    if (value instanceof Outline) {
+      spot.outline = value;
+      spot.value = value.members;
+    }
+    const wasRejected = this.isRejected;
+    if (!this.#rejectsOutright(demands, spot)) this.#visitParts(this.#choose(demands, spot), spot);
+    if (spot.parent?.outline && !spot.outline) {
+      this.isRejected = wasRejected || !demands.accepts(value);
+    }
+  }
+
+  conclude(root: Spot, isValid: boolean): Finding[] {
+    if (isValid) return this.findings.filter(({ code }) => code === 'lookalike-field');
+    if (!this.isExplained && !this.#unchecked) this.reject(root, INVALID);
+    return this.findings;
   }
 
   #isUnchecked(spot: Spot): boolean {
@@ -126,7 +152,8 @@ class Diagnosis implements Walk {
     const { value } = spot;
     let chosen = open;
     const add = (node: SchemaNode | undefined): void => {
-      if (node && !this.#rejectsOutright(Demands.NONE.and(node), spot)) chosen = chosen.and(node);
+      if (!node || (!spot.outline?.parts.has(node) && !this.canRead(spot))) return;
+      if (!this.#rejectsOutright(Demands.NONE.and(node), spot)) chosen = chosen.and(node);
     };
     // Adding a node appends its parts, whose own choices are then made in turn.
     for (let index = 0, part; (part = chosen.parts[index]); index++) {
@@ -153,6 +180,7 @@ class Diagnosis implements Walk {
     const tag = isObject(value) && unionTag(branches);
     const tagSpot = tag && fieldSpot(spot, tag.key, value[tag.key]);
     if (tagSpot && !this.#isUnchecked(tagSpot)) {
+      if (!this.canRead(tagSpot)) return [];
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
         this.reject(tagSpot, unlistedValue(tag.values, tagSpot.value, tag.key, this.reader));
@@ -164,6 +192,7 @@ class Diagnosis implements Walk {
       (possibleTypes(branch) as unknown[]).includes(type),
     );
     if (typed.length < 2) return typed;
+    if (!this.canRead(spot)) return [];
 
     const met = typed.filter((branch) => accepts(branch, value));
     const isRedacted = this.#holdsUnchecked(spot);
@@ -198,6 +227,7 @@ class Diagnosis implements Walk {
     const unevaluated = mayBeContained ? Demands.NONE : demands.ofUnevaluated(value);
     const length = Math.min(value.length, ...demands.parts.map(closedLength));
     for (let index = 0; index < length; index++) {
+      if (value[index] === SOUND) continue;
       const stated = demands.ofItem(index);
       const wanted = stated === Demands.NONE ? unevaluated : stated;
       this.visit(wanted, entrySpot(spot, index, value[index]));
@@ -220,7 +250,20 @@ export function diagnose(
   const diagnosis = new Diagnosis(options, allow);
   const spot = rootSpot(value);
   diagnosis.visit(Demands.NONE.and(root), spot);
-  if (isValid) return diagnosis.findings.filter(({ code }) => code === 'lookalike-field');
-  if (!diagnosis.isExplained && !options.unchecked?.length) diagnosis.reject(spot, INVALID);
-  return diagnosis.findings;
+  return diagnosis.conclude(spot, isValid);
+}
+
+/** What `diagnose` gives for the whole message, or undefined where its outline does not tell. */
+export function diagnoseOutline(
+  root: SchemaNode,
+  outline: Outline,
+  options: Omit<DiagnosisOptions, 'unchecked'>,
+  allow: readonly string[],
+): Finding[] | undefined {
+  if (!outline.parts.has(root)) return undefined;
+  const diagnosis = new Diagnosis(options, allow);
+  const spot = rootSpot(outline);
+  diagnosis.visit(Demands.NONE.and(root), spot);
+  const findings = diagnosis.conclude(spot, !diagnosis.isRejected);
+  return diagnosis.isIncomplete ? undefined : findings;
 }

@@ -2,6 +2,7 @@ import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
 import { Demands } from './demands.ts';
 import { fault, show } from './fault.ts';
+import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
 import { entrySpot, fieldSpot, type Spot, type Walk } from './walk.ts';
 
@@ -66,7 +67,8 @@ function explainStrays(
   for (const [field, { isForbidding }] of demands.fields) {
     if (!(isForbidding || holds(value, field) || claimed.includes(field))) absent.push(field);
   }
-  const fits = (key: string, field: string): boolean => demands.ofKey(field).accepts(value[key]);
+  const fits = (key: string, field: string): boolean =>
+    walk.canRead(fieldSpot(parent, key, value[key])) && demands.ofKey(field).accepts(value[key]);
   const resembling = resemblingPairs(unexplained, absent, fits);
   for (const key of unexplained) {
     const [wanted = Demands.NONE, similar] = [strays.get(key), resembling.get(key)];
@@ -113,10 +115,11 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
   explainNames(walk, demands, parent, keys);
 
   for (const key of keys) {
-    if (value[key] === undefined) continue;
+    const member = value[key];
+    if (member === undefined || member === SOUND) continue;
     const field = fields.get(key);
     const stray = field ? undefined : strays?.get(key);
-    if (field) walk.visit(field, fieldSpot(parent, key, value[key], !demands.required.has(key)));
-    else if (stray && !stray.isForbidding) walk.visit(stray, entrySpot(parent, key, value[key]));
+    if (field) walk.visit(field, fieldSpot(parent, key, member, !demands.required.has(key)));
+    else if (stray && !stray.isForbidding) walk.visit(stray, entrySpot(parent, key, member));
   }
 }

@@ -1,6 +1,7 @@
 import { childPointer } from '../../finding/pointer.ts';
 import type { Demands } from './demands.ts';
 import type { Fault } from './fault.ts';
+import type { Outline } from './outline.ts';
 
 /** A place in a message. Its pointer is spelled out only when something is wrong there. */
 export interface Spot {
@@ -11,18 +12,28 @@ export interface Spot {
   key: string;
   isEntry: boolean;
   isOptional: boolean;
+  /** Present when `value` is only the members of this outline. */
+  outline: Outline | undefined;
 }
 
 export function rootSpot(value: unknown): Spot {
-  return { value, parent: undefined, step: '', key: '', isEntry: false, isOptional: false };
+  return {
+    value,
+    parent: undefined,
+    step: '',
+    key: '',
+    isEntry: false,
+    isOptional: false,
+    outline: undefined,
+  };
 }
 
 export function fieldSpot(parent: Spot, key: string, value: unknown, isOptional = false): Spot {
-  return { value, parent, step: key, key, isEntry: false, isOptional };
+  return { value, parent, step: key, key, isEntry: false, isOptional, outline: undefined };
 }
 
 export function entrySpot(parent: Spot, step: string | number, value: unknown): Spot {
-  return { value, parent, step, key: '', isEntry: true, isOptional: false };
+  return { value, parent, step, key: '', isEntry: true, isOptional: false, outline: undefined };
 }
 
 export function pathOf({ parent, step }: Spot): string {
@@ -44,4 +55,6 @@ export interface Walk {
   /** Reports a fault that the schema alone lets through. */
   flag(spot: Spot, fault: Fault): void;
   isAllowed(spot: Spot): boolean;
+  /** Must be asked before the whole of a value is looked at, since an outline may not hold it. */
+  canRead(spot: Spot): boolean;
 }

@@ -9,7 +9,7 @@ const LINES = Number(process.env.SCANNER_LINES ?? 24_000);
 const LINES_PER_SCHEMA = Math.max(80, LINES / 25_000);
 
 test('never accepts what the parser, the validator or the diagnosis rejects', () => {
-  const totals = { lines: 0, sound: 0, accepted: 0 };
+  const totals = { lines: 0, sound: 0, accepted: 0, outlined: 0 };
   for (let seed = 1; totals.lines < LINES; seed++) {
     const dice = new Dice(seed);
     let [schemas, value]: [unknown[], () => unknown] = [[], () => null];
@@ -25,16 +25,18 @@ test('never accepts what the parser, the validator or the diagnosis rejects', ()
       schemas.slice(0, 1 + dice.below(2)).map((one) => resolveSchema(one)),
     );
     for (let index = 0; index < LINES_PER_SCHEMA; index++) {
-      const { isSound, isAccepted } = trial(randomLine(dice, value()));
+      const { isSound, isAccepted, isOutlined } = trial(randomLine(dice, value()));
       totals.lines++;
       totals.sound += Number(isSound);
       totals.accepted += Number(isAccepted);
+      totals.outlined += Number(isOutlined === true);
     }
   }
   if (process.env.SCANNER_LINES) console.log(totals);
   expect(totals.sound).toBeGreaterThan(0.2 * totals.lines);
   expect(totals.sound).toBeLessThan(0.8 * totals.lines);
   expect(totals.accepted).toBeGreaterThan(0.85 * totals.sound);
+  expect(totals.outlined).toBeGreaterThan(0.05 * totals.lines);
 }, 3_600_000);
 
 describe('accepts what libraries really emit', () => {
@@ -90,7 +92,10 @@ describe('accepts what libraries really emit', () => {
     const withPart = (more: object) =>
       JSON.stringify(line({ ...task, part: { kind: 'text', text: 'hi', ...more } }));
     expect(trial(withPart({ trace: [1] })).isAccepted).toBe(true);
-    expect(trial(withPart({ is_draft: true }))).toEqual({ isSound: false, isAccepted: false });
+    expect(trial(withPart({ is_draft: true }))).toMatchObject({
+      isSound: false,
+      isAccepted: false,
+    });
   });
 
   test("for Pydantic's tagged union, whose tags have defaults", () => {
