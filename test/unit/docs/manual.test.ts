@@ -59,6 +59,41 @@ test('every export of the package is in the manual', async () => {
   expect(missing).toEqual([]);
 });
 
+test('every name that an example imports is exported', async () => {
+  const imports = [...manual.matchAll(/import \{([^}]+)\} from 'agent-pact(?:\/([\w-]+))?'/g)];
+  const missing = [];
+  for (const [, names, entry = 'index'] of imports) {
+    const exported = await import(join(ROOT, `src/entries/${entry}.ts`));
+    const values = names.split(',').map((name) => name.trim());
+    missing.push(...values.filter((name) => /^\w+$/.test(name) && !(name in exported)));
+  }
+  expect(imports.length).toBeGreaterThan(15);
+  expect(missing).toEqual([]);
+});
+
+test('every command line in an example names a real command and its real options', () => {
+  const program = createProgram();
+  const blocks = [...manual.matchAll(/```(?:sh|console|yaml)\n([^]*?)```/g)].map(
+    ([, code]) => code,
+  );
+  const lines = [
+    ...blocks
+      .join('')
+      .replaceAll('\\\n', ' ')
+      .matchAll(/(?:^ *|\$ |npx |\| )agent-pact ([a-z][^\n#|&]*)/gm),
+  ];
+  const faults = lines.flatMap(([line, rest]) => {
+    const words = rest.replace(/'[^']*'|"[^"]*"| -- .*/g, '').split(/\s+/);
+    const below = (parent, word) => parent?.commands.find((each) => each.name() === word);
+    const command = below(below(program, words[0]), words[1]) ?? below(program, words[0]);
+    const known = command?.options.flatMap(({ long, short }) => [long, short]) ?? [];
+    const flags = words.filter((word) => /^--?[a-z]/i.test(word)).map((word) => word.split('=')[0]);
+    return command && flags.every((flag) => known.includes(flag) || flag === '--help') ? [] : line;
+  });
+  expect(lines.length).toBeGreaterThan(30);
+  expect(faults).toEqual([]);
+});
+
 const leavesOf = (command) => command.commands.flatMap((sub) => [sub, ...leavesOf(sub)]);
 const nameOf = (command) =>
   (command.parent.parent ? `${command.parent.name()} ` : '') + command.name();
