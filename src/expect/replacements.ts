@@ -64,7 +64,11 @@ function sizeBoundaries(demands: Demands, value: string | Json[]): Replacement[]
   return sizes.flatMap((size, end) => {
     if (size === members.length || size > (isText ? MAX_VARIED_LENGTH : MAX_VARIED_ITEMS))
       return [];
-    if (size === 0) return boundary('empty', isText ? '' : []);
+    if (size === 0) {
+      const empty = isText ? '' : [];
+      // A validator for each plain string would cost more than all else here.
+      return demands.bounded.length === 0 || demands.accepts(empty) ? boundary('empty', empty) : [];
+    }
     const repeated = Array.from({ length: size }, (_, i) => members[i % members.length] ?? null);
     const resized = isText ? (repeated as (string | null)[]).join('') : repeated;
     const fits = members.length > 0 && demands.accepts(resized);

@@ -172,7 +172,12 @@ describe('expects', () => {
     'makes examples and variants of what a widened place means %#',
     async (field) => {
       const widened = contract('widened', z.object({ at: field, until: field.optional() }));
-      const { outcomes } = await setUp().billing.expects(widened, { from: 'shop' }, ignore);
+      const { outcomes, untried } = await setUp().billing.expects(
+        widened,
+        { from: 'shop' },
+        ignore,
+      );
+      expect(untried).toEqual([]);
       const examples = [{ at: outcomes[0].variant.body.at }];
       const bare = await setUp().billing.expects(widened, { from: 'shop', examples }, ignore);
       expect(bare.outcomes.map(({ variant }) => variant.name)).toContain(
