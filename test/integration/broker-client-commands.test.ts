@@ -139,3 +139,13 @@ test('a webhook is made, fired and deleted', async () => {
   await cli(`delete-webhook --uuid ${uuid}`);
   await cli(`test-webhook --uuid ${uuid}`, 2);
 });
+
+test('of a version that was never published, can-i-deploy says only that', async () => {
+  const { broker, cli } = await project();
+  await broker.publish('billing', '1', [stockPact('billing', 'shop')]);
+  await cli('create-environment --name production');
+  await cli('record-deployment -a billing -e 1 --environment production');
+  expect((await cli('can-i-deploy -a shop -e 7 --to-environment production', 1)).stdout).toBe(
+    'No version of shop is numbered 7.\nNo: shop 7 cannot be deployed to production.\n',
+  );
+});
