@@ -1,5 +1,6 @@
 import { schemaMessage } from '../contract/schema-message.ts';
 import type { Eventually, Message, Parsed, Refused } from '../contract/types.ts';
+import { checkWaivers } from '../finding/check-waivers.ts';
 import { isError, type Route } from '../finding/finding.ts';
 import { InputError, messageOf, within } from '../finding/input-error.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
@@ -62,6 +63,7 @@ export function createGuard(
   const { side, version, raw, mode = 'throw', onViolation, recorder, waivers, values } = setup;
   if (!MODES.includes(mode))
     throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
+  checkWaivers(waivers);
   const message =
     expected && ('receive' in expected ? expected : within(route.type, () => fromSchema(expected)));
   // An unknown version is refused now, not at the first message.

@@ -190,3 +190,11 @@ test('a misspelt option is refused', () => {
     'Did you mean version?',
   );
 });
+
+test.each([undefined, 'never', '31.01.2020'])(
+  'a waiver that expires on %s is refused',
+  (expires) => {
+    const agent = createAgent('shop', { waivers: [{ code: 'wrong-type', path: '', expires }] });
+    expect(() => agent.receives(order, { from: 'a' }, String)).toThrow('YYYY-MM-DD');
+  },
+);
