@@ -1,13 +1,13 @@
 import { CommanderError } from 'commander';
 import { printable } from '../finding/format.ts';
-import { InputError } from '../finding/input-error.ts';
-import { EXIT, note } from './output.ts';
+import { InputError, messageOf } from '../finding/input-error.ts';
+import { giveUp, note } from './output.ts';
 import { createProgram } from './program.ts';
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) {
     // Commander has already printed the help, the version or the mistake.
-    process.exitCode = error.exitCode === 0 ? EXIT.holds : EXIT.couldNotRun;
+    if (error.exitCode !== 0) giveUp(error.message.replace(/^error: /, ''));
     return;
   }
   if (error instanceof InputError) {
@@ -15,7 +15,7 @@ function report(error: unknown): void {
   } else {
     console.error(error);
   }
-  process.exitCode = EXIT.couldNotRun;
+  giveUp(messageOf(error));
 }
 
 export async function main(): Promise<void> {

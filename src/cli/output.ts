@@ -7,6 +7,8 @@ export interface JsonFlag {
   json?: boolean;
 }
 
+let hasFinished = false;
+
 /** Ends a command: prints its result, as one JSON document or as text, and sets the exit status. */
 export function finish(
   outcome: Outcome,
@@ -16,6 +18,15 @@ export function finish(
 ): void {
   process.stdout.write(`${json ? JSON.stringify(result, null, 2) : render()}\n`);
   process.exitCode = EXIT[outcome];
+  hasFinished = true;
+}
+
+/** Ends a command that could not run. Whoever asked for JSON still gets one document. */
+export function giveUp(error: string): void {
+  const end = process.argv.indexOf('--');
+  const json = process.argv.slice(0, end < 0 ? undefined : end).includes('--json');
+  if (json && !hasFinished) finish('couldNotRun', { json }, { ok: false, error }, () => error);
+  process.exitCode = EXIT.couldNotRun;
 }
 
 /** A remark for the person at the terminal, kept off standard output. */

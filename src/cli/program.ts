@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, type ParseOptionsResult } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineInit } from './commands/init/define.ts';
 import { defineExpect } from './commands/expect/define.ts';
@@ -33,8 +33,23 @@ const DEFINITIONS = [
   defineBrokerClient,
 ];
 
+/** Commander would answer `--shema` by asking for `--schema`, and not by naming the misspelling. */
+class SpellingCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new SpellingCommand(name);
+  }
+
+  override parseOptions(argv: string[]): ParseOptionsResult {
+    const parsed = super.parseOptions(argv);
+    if (parsed.unknown.length > 0 && this.commands.length === 0) {
+      for (const option of this.options) option.makeOptionMandatory(false);
+    }
+    return parsed;
+  }
+}
+
 export function createProgram(): Command {
-  const program = new Command('agent-pact')
+  const program = new SpellingCommand('agent-pact')
     .description(manifest.description)
     .enablePositionalOptions()
     .version(manifest.version)

@@ -6,6 +6,7 @@ export interface JsonObject {
 
 /** The deepest nesting of a message, schema or other document that is read. */
 export const MAX_NESTING = 256;
+export const TOO_DEEP = `nests deeper than the limit of ${MAX_NESTING} levels`;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -17,4 +18,29 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (limit === 0) return true;
   const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
   return children.some((child) => nestsDeeperThan(child, limit - 1));
+}
+
+/** A native search, which spares most lines the walk through every character. */
+function hasMoreBrackets(text: string, limit: number): boolean {
+  let brackets = 0;
+  for (const bracket of '[{') {
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) {
+      if (++brackets > limit) return true;
+    }
+  }
+  return false;
+}
+
+/** Goes by the text, because parsing millions of open brackets would take gigabytes. */
+export function textNestsDeeperThan(text: string, limit: number): boolean {
+  if (text.length <= limit || !hasMoreBrackets(text, limit)) return false;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') {
+      for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
+    } else if (character === '}' || character === ']') depth--;
+    else if ((character === '{' || character === '[') && ++depth > limit) return true;
+  }
+  return false;
 }

@@ -1,5 +1,7 @@
 import type { Finding, Route } from './finding.ts';
+import { parseTime } from './parse-time.ts';
 import { matchesPointer } from './pointer.ts';
+import { nearest } from './resemblance.ts';
 
 /** Accepts one known finding on one route until a date. */
 export interface Waiver extends Route {
@@ -11,26 +13,66 @@ export interface Waiver extends Route {
   expires: string;
 }
 
-/** Turns a waived error into a warning that says so. An expired waiver leaves the error standing. */
+const NAMES = ['from', 'to', 'type', 'code', 'path'] as const;
+
+type Subject = Pick<Waiver, (typeof NAMES)[number]>;
+
+const dayOf = (time: number | Date): string => new Date(time).toISOString().slice(0, 10);
+
+/** The day as YYYY-MM-DD, from any spelling that leaves no doubt about it. */
+export function parseDay(written: unknown): string | undefined {
+  const time = parseTime(String(written).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'));
+  return time === undefined ? undefined : dayOf(time);
+}
+
+const differences = (waiver: Waiver, subject: Subject): (keyof Subject)[] =>
+  NAMES.filter((name) =>
+    name === 'path' ? !matchesPointer(waiver.path, subject.path) : waiver[name] !== subject[name],
+  );
+
+/** Why a waiver that was probably meant for this finding does not fit it. */
+function slipIn(waiver: Waiver, subject: Subject): string | undefined {
+  const [name, ...others] = differences(waiver, subject);
+  if (name === 'from' && others.length === 1) {
+    const isSwapped = waiver.from === subject.to && waiver.to === subject.from;
+    return isSwapped ? 'A waiver would fit with its from and to swapped.' : undefined;
+  }
+  if (!name || others.length > 0 || nearest(waiver[name], [subject[name]]) === undefined)
+    return undefined;
+  return `A waiver would fit but for its ${name}, ${waiver[name]}.`;
+}
+
+function withRemark<Found extends Finding>(finding: Found, remark: string | undefined): Found {
+  if (!remark || finding.fix.includes(remark)) return finding;
+  return { ...finding, fix: `${finding.fix} ${remark}` };
+}
+
+/**
+ * Turns a waived error into a warning that says so. A waiver that has expired or is misspelt leaves
+ * the error standing, and the fix says why.
+ */
 export function applyWaivers<Found extends Finding>(
   findings: readonly Found[],
-  route: Route,
+  { from, to, type }: Route,
   waivers: readonly Waiver[],
   now: Date = new Date(),
 ): Found[] {
-  const today = now.toISOString().slice(0, 10);
-  const onRoute = waivers.filter(
-    ({ from, to, type }) => from === route.from && to === route.to && type === route.type,
-  );
   return findings.map((finding) => {
-    const matching = onRoute.filter(
-      ({ code, path }) => code === finding.code && matchesPointer(path, finding.path),
-    );
-    const waiver = matching.find(({ expires }) => expires >= today) ?? matching[0];
-    if (!waiver) return finding;
-    const { reason, expires } = waiver;
-    return expires >= today
-      ? { ...finding, severity: 'warning', waived: { reason, expires } }
-      : { ...finding, fix: `${finding.fix} Its waiver expired on ${expires}.` };
+    const subject = { from, to, type, code: finding.code, path: finding.path };
+    let remark: string | undefined;
+    for (const waiver of waivers) {
+      if (differences(waiver, subject).length > 0) {
+        if (finding.severity === 'error') remark ??= slipIn(waiver, subject);
+        continue;
+      }
+      const expires = parseDay(waiver.expires);
+      if (expires && expires >= dayOf(now)) {
+        return { ...finding, severity: 'warning', waived: { reason: waiver.reason, expires } };
+      }
+      remark = expires
+        ? `Its waiver expired on ${expires}.`
+        : 'Its waiver needs a date as YYYY-MM-DD in expires.';
+    }
+    return withRemark(finding, remark);
   });
 }

@@ -1,7 +1,7 @@
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { escapePattern, matchesPattern } from '../schema/pattern.ts';
-import { parseTime } from '../traffic/read/parse-time.ts';
+import { parseTime } from '../finding/parse-time.ts';
 import type { Filter } from './job.ts';
 
 function matchesName(wanted: string, name: string): boolean {

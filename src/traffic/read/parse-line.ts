@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Route } from '../../finding/finding.ts';
-import { isObject, MAX_NESTING } from '../../finding/json.ts';
+import { isObject, MAX_NESTING, textNestsDeeperThan, TOO_DEEP } from '../../finding/json.ts';
 import { type LogMapping, mapEntry } from './log-mapping.ts';
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
@@ -25,40 +25,34 @@ export interface RecordedMessage extends Route {
 export const OVERLONG: Unreadable = {
   reason: `is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`,
 };
-const OVER_NESTED: Unreadable = { reason: `nests deeper than the limit of ${MAX_NESTING} levels` };
+const OVER_NESTED: Unreadable = { reason: TOO_DEEP };
 
-/** A native search, which spares most lines the walk through every character. */
-function hasMoreBrackets(text: string, limit: number): boolean {
-  let brackets = 0;
-  for (const bracket of '[{') {
-    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) {
-      if (++brackets > limit) return true;
-    }
-  }
-  return false;
-}
+const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
+const ONE_A_LINE = 'Put each message on one line, as jq -c does';
+const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
 
-/** Goes by the text, because parsing millions of open brackets would take gigabytes. */
-function nestsDeeperThan(text: string, limit: number): boolean {
-  if (text.length <= limit || !hasMoreBrackets(text, limit)) return false;
-  let depth = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') {
-      for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
-    } else if (character === '}' || character === ']') depth--;
-    else if ((character === '{' || character === '[') && ++depth > limit) return true;
+/** The usual ways in which a file that holds messages is not JSON Lines. */
+function whyNotJson(text: string): string | undefined {
+  if (text.includes('\0')) return 'it holds NUL bytes, as UTF-16 text does. Save it as UTF-8';
+  if (text.includes('\r')) return 'its lines end in CR alone. Save it with LF or CRLF';
+  if (/^(?:\[\s*\{?|\{|[\]}]+,?)$|^"[^"]*"\s*:/.test(text)) {
+    return `it is a part of an indented document. ${ONE_A_LINE}`;
   }
-  return false;
+  if (text.startsWith("{'")) return 'it has single quotes, as Python prints a dict. Use json.dumps';
+  if (!text.startsWith('{')) return undefined;
+  if (text.endsWith('},')) return 'it ends in a comma, as an item of an array does';
+  if (!text.endsWith('}')) return 'it breaks off before its end';
+  if (/\}\s*\{/.test(text)) return `it holds several objects. ${ONE_A_LINE}`;
+  return /[:,[]\s*(?:NaN|-?Infinity)\s*[,\]}]/.test(text) ? 'it holds NaN or Infinity' : undefined;
 }
 
 function parseText(text: string, maxDepth: number): { value: unknown } | Unreadable {
-  if (nestsDeeperThan(text, maxDepth)) return OVER_NESTED;
+  if (textNestsDeeperThan(text, maxDepth)) return OVER_NESTED;
   try {
     return { value: JSON.parse(text) };
   } catch {
     // The parser's own message quotes the text, which is production data.
-    return { reason: 'is not valid JSON' };
+    return NOT_JSON;
   }
 }
 
@@ -96,7 +90,10 @@ export function parseLine(
   const text = line.toString().trim();
   if (text === '') return undefined;
   const parsed = parseText(text, MAX_NESTING + 1);
+  const cause = parsed === NOT_JSON && whyNotJson(text);
+  if (cause) return { reason: `${NOT_JSON.reason}: ${cause}` };
   if ('reason' in parsed) return parsed;
+  if (Array.isArray(parsed.value) && isObject(parsed.value[0])) return { reason: AN_ARRAY };
   if (!isObject(parsed.value)) return { reason: 'is not a JSON object' };
   const entry = mapping ? mapEntry(parsed.value, mapping) : parsed.value;
   if (!entry) return undefined;

@@ -11,6 +11,7 @@ const fileWith = (name, content) => join(folderWith({ [name]: content }), name);
 test.each([
   ['a.json', '\uFEFF{\r\n"año": 1\r\n}\r\n\r\n'],
   ['a.YML', '\uFEFFaño: 1\r\n'],
+  ['a.yaml', '---\raño:\r  1\r---\r'],
   ['a.yaml', '<<: &base {año: 1}'],
 ])('%s as an editor saves it: %j', async (name, content) => {
   expect(await readDocument(fileWith(name, content))).toEqual({ año: 1 });
@@ -18,6 +19,13 @@ test.each([
 
 test.each([
   ['a.json', '{\n  "a": 1,\n}', /a\.json: is not valid JSON: .* at line 3, column 1/],
+  ['a.json', '{\n"a": [1,]}', /a comma follows the last item at line 2, column 9/],
+  ['a.json', '{\n"a": True}', /in lower case at line 2, column 6/],
+  ['a.json', "{\n'a': 1}", /double quotes enclose a string at line 2, column 1/],
+  ['a.json', '{\n// why\n"a": 1}', /JSON has no comments at line 2, column 1/],
+  ['a.json', '{\n"a": [1', /it breaks off at line 2, column 8/],
+  ['a.json', '{"a\\\\": {"b": 1,\n"\\u0062": 2}}', /the key "b" twice .* at line 2, column 1/],
+  ['a.yaml', 'a: 1\n---\nb: 2', /has a second YAML document at line 2/],
   ['a.json', '', /a\.json: is empty/],
   ['a.json', Buffer.from('\uFEFF{}', 'utf16le'), /a\.json: .*utf-8/i],
   ['a.json', '['.repeat(5000) + ']'.repeat(5000), /a\.json: nests deeper than the limit of 256/],
@@ -48,4 +56,26 @@ test('configured folders are relative to the file, and dates stay text', async (
     pacts: join(file, '../p'),
     waivers: [{ expires: '2027-03-01' }],
   });
+});
+
+test('strings that look like keys are no repeated keys', async () => {
+  const value = { a: ': "a": 1', b: { a: '\\": ' } };
+  expect(await readDocument(fileWith('a.json', value))).toEqual(value);
+});
+
+const expiring = (day) =>
+  loadConfig(
+    fileWith(
+      'c.yaml',
+      `waivers:\n- {from: a, to: b, type: t, code: c, path: /x, reason: r, expires: ${day}}`,
+    ),
+  );
+
+test.each(['2030/01/31', '31 Jan 2030', '"January 31, 2030"', '2030-01-31T12:00:00Z', '20300131'])(
+  'a waiver may expire on %s',
+  async (day) => expect((await expiring(day)).waivers[0].expires).toBe('2030-01-31'),
+);
+
+test.each(['01/02/2030', '2030-02-30', 'never'])('a waiver may not expire on %s', async (day) => {
+  await expect(expiring(day)).rejects.toThrow(`/waivers/0/expires: ${day} is no date`);
 });

@@ -41,3 +41,13 @@ test.each([{ to: 'c' }, { code: 'wrong-type' }, { path: '/rows' }])(
 test('control characters in a key do not reach the terminal', () => {
   expect(formatFindings([{ ...finding, path: '/\u001b[2J' }])).toBe('  /\\u001b[2J  m. f.');
 });
+
+test.each([
+  [{ code: 'extra-feild' }, 'A waiver would fit but for its code, extra-feild.'],
+  [{ to: 'B' }, 'A waiver would fit but for its to, B.'],
+  [{ from: 'b', to: 'a' }, 'A waiver would fit with its from and to swapped.'],
+  [{ expires: '31 Jan 2020' }, 'Its waiver expired on 2020-01-31.'],
+  [{ expires: 'never' }, 'Its waiver needs a date as YYYY-MM-DD in expires.'],
+])('%j leaves the error, and says why', (change, remark) => {
+  expect(waive(change)).toMatchObject([{ severity: 'error', fix: `f. ${remark}` }]);
+});

@@ -1,4 +1,10 @@
-import { isYamlFile, parseJson, readDocument, readText } from '../../../files/read-document.ts';
+import {
+  isYamlFile,
+  nameOfFile,
+  parseJson,
+  readDocument,
+  readText,
+} from '../../../files/read-document.ts';
 import type { Finding } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
 import { within } from '../../../finding/input-error.ts';
@@ -23,7 +29,7 @@ async function checkFile(checker: Checker, file: string, name: string): Promise<
 }
 
 export async function run(file: string, flags: CheckFlags): Promise<void> {
-  const name = file === '-' ? 'standard input' : file;
+  const name = nameOfFile(file);
   const findings = await checkFile(createChecker(await readSchemaFile(flags.schema)), file, name);
   const ok = findings.length === 0;
   finish(ok ? 'holds' : 'broken', flags, { ok, findings }, () =>

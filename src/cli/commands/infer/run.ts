@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../../config/load-config.ts';
 import { infer, type InferReport } from '../../../evidence/infer/infer.ts';
@@ -52,7 +51,9 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   if (out === undefined && format !== 'json-schema') {
     throw new InputError(`--format ${format} writes files. Say where with --out DIR.`);
   }
-  if (out !== undefined && !flags.force && existsSync(out) && namesIn(out)?.length !== 0) {
+  const present = out === undefined ? [] : namesIn(out, { optional: true });
+  if (!present) throw new InputError(`${out}: is a file, and --out is a folder`);
+  if (present.length > 0 && !flags.force) {
     throw new InputError(
       `${out}: is not empty. Choose another --out, or replace files with --force.`,
     );
