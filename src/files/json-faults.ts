@@ -42,6 +42,11 @@ function causeAt(text: string, offset: number, code: string): string {
 
 const at = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
 
+export const repeatedKey = (key: string, place: string): InputError =>
+  new InputError(
+    `has the key ${JSON.stringify(key)} twice in one object, the second time ${place}. Keep one.`,
+  );
+
 /**
  * Throws for the first fault of `text`, with its place, which JSON.parse often leaves out.
  * It is slow, so it is for text that is under suspicion. It quotes no value.
@@ -60,10 +65,7 @@ export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): v
     onArrayEnd: leave,
     onObjectProperty(key, _offset, _length, line, column) {
       const keys = hasUniqueKeys ? open.at(-1) : undefined;
-      if (keys?.has(key)) {
-        const twice = `has the key ${JSON.stringify(key)} twice in one object`;
-        throw new InputError(`${twice}, the second time ${at(line, column)}. Keep one.`);
-      }
+      if (keys?.has(key)) throw repeatedKey(key, at(line, column));
       keys?.add(key);
     },
     onError(error, offset, _length, line, column) {

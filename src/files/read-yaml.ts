@@ -1,7 +1,17 @@
-import { Composer, type CST, type Document, isScalar, Lexer, LineCounter, Parser } from 'yaml';
+import {
+  Composer,
+  type CST,
+  type Document,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from 'yaml';
 import { count } from '../finding/format.ts';
 import { InputError, messageOf, within } from '../finding/input-error.ts';
 import { type Json, MAX_NESTING, TOO_DEEP } from '../finding/json.ts';
+import { repeatedKey } from './json-faults.ts';
 import { readText } from './read-document.ts';
 
 /** The parser needs about fifty times a document's size in memory. */
@@ -47,6 +57,21 @@ function refuseExpansion(root: Json, textLength: number): Json {
   return root;
 }
 
+/** The parser's own check takes time that grows with the square of a map's size. */
+function refuseRepeatedKeys(document: Document.Parsed, lines: LineCounter): void {
+  visit(document, {
+    Map(_, { items }) {
+      const names = new Set<string>();
+      for (const { key } of items) {
+        if (!isScalar(key) || key.source === '<<') continue;
+        const name = String(key.value);
+        if (names.has(name)) throw repeatedKey(name, placeOf(key.range?.[0] ?? 0, lines));
+        names.add(name);
+      }
+    },
+  });
+}
+
 function valueOf(document: Document.Parsed): Json {
   try {
     return document.toJS({ maxAliasCount: MAX_ALIASES }) as Json;
@@ -63,7 +88,12 @@ const isBlank = ({ contents }: Document.Parsed): boolean =>
 
 function parseYaml(text: string): Json {
   const lines = new LineCounter();
-  const composer = new Composer({ merge: true, schema: 'core', logLevel: 'error' });
+  const composer = new Composer({
+    merge: true,
+    schema: 'core',
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
   let found: Document.Parsed | undefined;
   for (const document of composer.compose(tokensOf(text, lines), true, text.length)) {
     const [error] = document.errors;
@@ -76,6 +106,7 @@ function parseYaml(text: string): Json {
         `has a second YAML document ${placeOf(document.range[0], lines)}. Keep one.`,
       );
     }
+    refuseRepeatedKeys(document, lines);
     found = document;
   }
   return found ? refuseExpansion(valueOf(found), text.length) : null;
