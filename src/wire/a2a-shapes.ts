@@ -43,6 +43,20 @@ export function dataParts(holder: Fields, isProtobuf = isProtobufMessage(holder)
   });
 }
 
+/**
+ * Whether a message or artifact in the memory of SDK 1.x has a data part in the shape of the wire.
+ * The SDK reads only `content`, and sends such a part empty. Only SDK 0.3 gives its parts a `kind`.
+ */
+export function hasUnsendablePart(holder: unknown): boolean {
+  const fields = asObject(holder);
+  return partsOf(fields)
+    .map(asObject)
+    .some(
+      ({ data, content, kind }) =>
+        data !== undefined && !content && (kind === undefined || typeof fields.role === 'number'),
+    );
+}
+
 /** The text parts of a message, joined. */
 export function textOf(message: Fields): string {
   const texts = partsOf(message).map((part) => {

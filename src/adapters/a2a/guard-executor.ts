@@ -91,7 +91,10 @@ export function guardExecutor(
       // A task that was under way stays open for the corrected message.
       if (stop)
         return publishStop(context, bus, context.task ? 'input-required' : 'rejected', stop, false);
-      const guarded = guardBus(context, bus, (event) => parts.check(call.answer(event), parties));
+      const guarded = guardBus(context, bus, (event) => {
+        parts.refuseUnsendable(event);
+        return parts.check(call.answer(event), parties);
+      });
       try {
         await executor.execute(context, guarded.bus);
       } finally {

@@ -43,6 +43,7 @@ export function guardInterceptor(options: A2aGuardOptions = {}): CallInterceptor
     async before(args) {
       const { method, value } = asObject(args.input);
       if (!METHODS.has(method)) return;
+      parts.refuseUnsendable(value);
       const call = parts.call(value);
       args.options = Object.assign({}, args.options, { [callKey]: call });
       const stop = await parts.check(call.requests, partiesOf(args));

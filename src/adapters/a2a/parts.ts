@@ -4,7 +4,9 @@ import { InputError } from '../../finding/input-error.ts';
 import type { GuardOptions } from '../../guard/guard.ts';
 import { createChecker } from '../../schema/checker.ts';
 import { memoized } from '../../schema/nodes.ts';
+import { hasUnsendablePart, unwrapEvent } from '../../wire/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../wire/a2a.ts';
+import { asList, asObject } from '../../wire/fields.ts';
 import { type Parties, routeOf, type WireError, type WireMessage } from '../../wire/message.ts';
 import { Recent } from '../../wire/recent.ts';
 import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
@@ -20,6 +22,9 @@ export interface A2aGuardOptions<Client = string> extends GuardOptions {
   /** The type of every request, or a function that names a part and otherwise returns undefined. */
   type?: A2aNaming;
 }
+
+const UNSENDABLE =
+  "The A2A SDK would send a part written as { data } without its data. Write it as { content: { $case: 'data', value } }, or build it with Part.fromJSON.";
 
 const checkerOf = memoized((contract: Contract) => createChecker(contract.message.accepted()));
 
@@ -72,6 +77,16 @@ export class Parts {
 
   call(params: unknown): A2aCall {
     return this.#decoder.call(params);
+  }
+
+  /** Stops a request or an event whose data would pass the check here, and then never be sent. */
+  refuseUnsendable(outgoing: unknown): void {
+    const subject = unwrapEvent(outgoing);
+    const { artifact, artifacts, status } = subject;
+    const holders = [subject, artifact, ...asList(artifacts), asObject(status).message];
+    if (!holders.some(hasUnsendablePart)) return;
+    if (this.#options.mode !== 'report') throw new InputError(UNSENDABLE);
+    process.emitWarning(`agent-pact: ${UNSENDABLE}`);
   }
 
   /** Checks all the parts, so that each is recorded, and gives the first violation. */

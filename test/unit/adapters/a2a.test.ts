@@ -105,6 +105,26 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     expect(executor.execute).toHaveBeenCalledOnce();
   });
 
+  test('a part that the SDK would send empty is stopped where it is made', async () => {
+    const request = asking({ sku: 'a' });
+    request.message.parts = [{ data: { sku: 'a' } }];
+    expect(SendMessageRequest.toJSON(request).message.parts).toEqual([{}]);
+    const client = await connect(pricing(), { contracts });
+    await expect(client.sendMessage(request)).rejects.toThrow('without its data');
+
+    const careless = {
+      async execute({ userMessage }, bus) {
+        bus.publish(
+          AgentEvent.message({ ...userMessage, role: 2, parts: [{ data: { price: 1 } }] }),
+        );
+        bus.finished();
+      },
+    };
+    const caller = await connect(guardExecutor(careless, { contracts }));
+    const task = await caller.sendMessage(asking({ sku: 'a' }));
+    expect(outcome(task)).toEqual(stopped('FAILED', 'without its data'));
+  });
+
   test.for([
     ['at once', quote],
     ['later', contract('quote', { request: Request, response: Price.refine(async () => true) })],
