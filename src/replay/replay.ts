@@ -1,4 +1,5 @@
 import { contractFolders, type Folders, loadConfig } from '../config/load-config.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import { readPublished } from '../pact/published-files.ts';
 import { readPacts } from '../pact/read-pacts.ts';
@@ -26,9 +27,28 @@ export interface ReplayOptions
   until?: string | Date;
 }
 
+const OPTIONS: (keyof ReplayOptions)[] = [
+  'pacts',
+  'schemas',
+  'config',
+  'contracts',
+  'waivers',
+  'mapping',
+  'from',
+  'to',
+  'type',
+  'since',
+  'until',
+  'values',
+  'drift',
+  'threads',
+  'onProgress',
+];
+
 const listOf = (names: Names | undefined): string[] => [names ?? []].flat();
 
 export async function replay(paths: Names, options: ReplayOptions = {}): Promise<ReplayReport> {
+  refuseUnknownOptions('replay', options, OPTIONS);
   const { from, to, type, since, until, values, drift } = options;
   const config = await loadConfig(options.config);
   const folders = contractFolders(options, config);

@@ -1,4 +1,5 @@
 import type { Finding } from '../../finding/finding.ts';
+import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import { forEachMessage } from '../../traffic/read/read-messages.ts';
 import { Inference, type InferredRoute } from './inference.ts';
@@ -21,8 +22,10 @@ export interface InferReport {
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
 export async function infer(
   paths: string | readonly string[],
-  { mapping, open = false, counts = true }: InferOptions = {},
+  options: InferOptions = {},
 ): Promise<InferReport> {
+  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts']);
+  const { mapping, open = false, counts = true } = options;
   const inference = new Inference();
   const unreadable = await forEachMessage([paths].flat(), mapping, (message) =>
     inference.add(message),

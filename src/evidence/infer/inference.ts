@@ -2,10 +2,12 @@ import type { Route } from '../../finding/finding.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { JsonObject } from '../../finding/json.ts';
 import { pointerKeys, valueAt } from '../../finding/pointer.ts';
+import { countOnce } from '../../traffic/sides.ts';
 import { type Budget, Observation, REDACTED } from './observation.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 
 const MAX_ROUTES = 10_000;
+const MAX_SIDES = 64;
 const MAX_PLACES = 200_000;
 
 export interface InferredRoute extends Route {
@@ -16,6 +18,7 @@ export interface InferredRoute extends Route {
 export interface ObservedMessage extends Route {
   body: unknown;
   redacted?: readonly string[];
+  side?: string;
 }
 
 function withRedactionsMarked(body: unknown, redacted: readonly string[]): unknown {
@@ -28,36 +31,52 @@ function withRedactionsMarked(body: unknown, redacted: readonly string[]): unkno
   return body;
 }
 
+interface Learnt extends Route {
+  root: Observation;
+  /** How many messages each side recorded. */
+  bySide: Map<string, number>;
+}
+
 /** Learns a schema for each route from messages as they stream by. It may change their bodies. */
 export class Inference {
   readonly #budget: Budget = { places: MAX_PLACES };
-  readonly #byType = new Map<string, (Route & { root: Observation })[]>();
-  #routes = 0;
+  readonly #routes = new Map<string, Learnt>();
+  #last: Learnt | undefined;
 
-  add({ from, to, type, body, redacted }: ObservedMessage): void {
-    const routes = this.#byType.get(type) ?? [];
-    let route = routes.find((each) => each.from === from && each.to === to);
-    if (!route) {
-      if (++this.#routes > MAX_ROUTES) {
-        throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
-      }
-      routes.push((route = { from, to, type, root: new Observation(this.#budget) }));
-      this.#byType.set(type, routes);
+  add({ from, to, type, body, redacted, side = '' }: ObservedMessage): void {
+    let route = this.#last;
+    if (route?.type !== type || route.from !== from || route.to !== to) {
+      route = this.#last = this.#open({ from, to, type });
+    }
+    if (route.bySide.size < MAX_SIDES || route.bySide.has(side)) {
+      route.bySide.set(side, (route.bySide.get(side) ?? 0) + 1);
     }
     route.root.add(redacted?.length ? withRedactionsMarked(body, redacted) : body);
   }
 
   /** The schemas, ordered by route. Call it once. */
   finish(style: SchemaStyle): InferredRoute[] {
-    const name = ({ from, to, type }: Route): string => `${from}\0${to}\0${type}`;
     const $schema = 'https://json-schema.org/draft/2020-12/schema';
-    return [...this.#byType.values()]
-      .flat()
-      .toSorted((a, b) => (name(a) < name(b) ? -1 : 1))
-      .map(({ root, ...route }) => ({
+    return [...this.#routes]
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, { root, bySide, ...route }]) => ({
         ...route,
-        messages: root.seen,
+        messages: countOnce(bySide),
         schema: { $schema, ...toSchema(root, style) },
       }));
+  }
+
+  #open(route: Route): Learnt {
+    // The lengths keep apart names that hold the separator.
+    const { from, to, type } = route;
+    const key = `${from}\0${to}\0${type}\0${from.length}\0${to.length}`;
+    let learnt = this.#routes.get(key);
+    if (learnt) return learnt;
+    if (this.#routes.size === MAX_ROUTES) {
+      throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
+    }
+    learnt = { ...route, root: new Observation(this.#budget), bySide: new Map() };
+    this.#routes.set(key, learnt);
+    return learnt;
   }
 }

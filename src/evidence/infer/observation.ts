@@ -42,6 +42,8 @@ export class Observation {
   /** The field by whose value `kinds` is keyed. Without one there is one kind, under undefined. */
   tag: string | undefined;
   readonly kinds = new Map<unknown, Kind>();
+  /** The field that last followed this one in its object. */
+  next: Observation | undefined;
 
   readonly key: string;
   readonly #depth: number;
@@ -162,6 +164,7 @@ export class Kind {
   /** The values under keys that are data. */
   entries: Observation | undefined;
   #isRecord = false;
+  #first: Observation | undefined;
   readonly #owner: Observation;
 
   constructor(owner: Observation) {
@@ -170,7 +173,22 @@ export class Kind {
 
   add(object: Fields): void {
     this.seen++;
-    for (const key in object) (this.fields.get(key) ?? this.#placeFor(key)).add(object[key]);
+    let previous: Observation | undefined;
+    for (const key in object) {
+      // Keys mostly come in the order of the last object, which spares looking them up.
+      let field = this.#isRecord ? undefined : previous ? previous.next : this.#first;
+      if (field?.key !== key) {
+        field = this.fields.get(key);
+        if (!field) {
+          this.#placeFor(key).add(object[key]);
+          continue;
+        }
+        if (previous) previous.next = field;
+        else this.#first = field;
+      }
+      field.add(object[key]);
+      previous = field;
+    }
   }
 
   absorb(other: Kind): void {

@@ -1,6 +1,11 @@
 import { foldName } from '../../finding/resemblance.ts';
-import { FORMATS } from '../../schema/formats.ts';
+import { hasFormat } from '../../schema/formats.ts';
 import { isVersionKey } from '../../schema/union-tag.ts';
+import {
+  isCredentialName,
+  mayHoldCredentials,
+  withoutCredentials,
+} from '../../traffic/credentials.ts';
 
 /** Fields whose values identify somebody or something, however few of them the traffic shows. */
 const IDENTIFYING = /(^|[a-z\d])(Ids?|ID|Key|Ref|By)$|(^|[-_. ])(ids?|key|ref|by|to|from|cc)$/;
@@ -11,6 +16,9 @@ const TAG_NAME =
 
 export const MAX_ENUM_VALUES = 16;
 
+const isCredential = (text: string): boolean =>
+  mayHoldCredentials(text) && withoutCredentials(text) !== text;
+
 /** Whether `value` could be a word of the protocol, under `key`, and not somebody's data. */
 export function mayBeEnumValue(key: string, value: unknown): boolean {
   if (isVersionKey(key)) {
@@ -19,11 +27,13 @@ export function mayBeEnumValue(key: string, value: unknown): boolean {
   return (
     typeof value === 'string' &&
     /^[A-Za-z]+(?:[-_./:][A-Za-z]+){0,5}\d?$/.test(value) &&
-    value.length <= 40
+    value.length <= 40 &&
+    !isCredential(value)
   );
 }
 
 export function mayHoldEnum(key: string): boolean {
+  if (isCredentialName(key)) return false;
   if (isVersionKey(key) || TAG_NAME.test(foldName(key))) return true;
   return !IDENTIFYING.test(key) && !PERSONAL.test(key.toLowerCase());
 }
@@ -35,18 +45,39 @@ export function tagLikelihood(key: string): number {
 
 /** Whether a key is data (an id, an address, a date, a path) and so no field's name. */
 export function isDataKey(key: string): boolean {
-  return key.length > 64 || /^\d|\d{3}|\d[a-z]+\d+[a-z]+\d|.@|[\s/\\:+]|\.[a-z]+$/i.test(key);
+  return (
+    key.length > 64 ||
+    /^\d|\d{3}|\d[a-z]+\d+[a-z]+\d|.@|[\s/\\:+]|\.[a-z]+$/i.test(key) ||
+    isCredential(key)
+  );
 }
 
-const asserted = (format: string) => (text: string) => !!FORMATS.get(format)?.test(text);
-const isUri = asserted('uri');
+const [isUuid, isEmail, isUri] = [hasFormat('uuid'), hasFormat('email'), hasFormat('uri')];
+
+const [HEX, DASH] = [1, 2];
+const CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
+  /[\da-f]/i.test(String.fromCharCode(code)) ? HEX : code === 0x2d ? DASH : 0,
+);
+const UUID_CLASSES = Uint8Array.from(
+  Buffer.from('00000000-0000-0000-0000-000000000000'),
+  (code) => CLASSES[code] ?? 0,
+);
+
+/** By table, since an expression branches on each random digit, and takes several times as long. */
+function isPlainUuid(text: string): boolean {
+  if (text.length !== UUID_CLASSES.length) return false;
+  for (let at = 0; at < text.length; at++) {
+    if (CLASSES[text.charCodeAt(at)] !== UUID_CLASSES[at]) return false;
+  }
+  return true;
+}
 
 /** The formats that are inferred. No string has two of them. */
 export const INFERRED_FORMATS: readonly { name: string; test: (text: string) => boolean }[] = [
-  { name: 'uuid', test: asserted('uuid') },
-  { name: 'date-time', test: asserted('date-time') },
-  { name: 'date', test: asserted('date') },
-  { name: 'email', test: (text) => text.length < 255 && asserted('email')(text) },
-  { name: 'ipv4', test: asserted('ipv4') },
+  { name: 'uuid', test: (text) => isPlainUuid(text) || isUuid(text) },
+  { name: 'date-time', test: hasFormat('date-time') },
+  { name: 'date', test: hasFormat('date') },
+  { name: 'email', test: (text) => text.length < 255 && isEmail(text) },
+  { name: 'ipv4', test: hasFormat('ipv4') },
   { name: 'uri', test: (text) => /^https?:\/\/.{1,2000}$/.test(text) && isUri(text) },
 ];

@@ -1,4 +1,5 @@
 import type { Route } from '../../finding/finding.ts';
+import { countOnce } from '../../traffic/sides.ts';
 import { routeKey } from '../job.ts';
 import { parseStream, type Stream } from '../tally/rows.ts';
 
@@ -6,10 +7,7 @@ import { parseStream, type Stream } from '../tally/rows.ts';
 export interface Sides<Row> {
   route: Route;
   rows: [Row, ...Row[]];
-  /**
-   * Both ends record the same messages, so the end that saw most stands for them all. Lines that
-   * name no side always count. Whatever only one end saw therefore still shows.
-   */
+  /** No message counts twice, and whatever only one end saw still shows. */
   total(amountOf: (row: Row) => number): number;
 }
 
@@ -27,13 +25,6 @@ export function bySides<Row extends { stream: Stream }>(
   }
   return [...found.values()].map((entry) => ({
     ...entry,
-    total(amountOf) {
-      let [unsided, most] = [0, 0];
-      for (const row of entry.rows) {
-        if (sides.get(row) === '') unsided += amountOf(row);
-        else most = Math.max(most, amountOf(row));
-      }
-      return unsided + most;
-    },
+    total: (amountOf) => countOnce(entry.rows.map((row) => [sides.get(row) ?? '', amountOf(row)])),
   }));
 }

@@ -128,3 +128,22 @@ test('a schema inferred from any traffic accepts all of that traffic', () => {
     { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) },
   );
 });
+
+test('copies no credential, as a member of an enum or as a key', () => {
+  const key = 'sk-proj-abcdefghijklmnopqrst';
+  const bodies = times(60, (n) => ({
+    pwd: ['hunter', 'swordfish'][n % 2],
+    used: key,
+    by: { [key]: n },
+    mode: key,
+  }));
+  expect(JSON.stringify(infer(bodies))).not.toMatch(/hunter|swordfish|sk-/);
+});
+
+test('a route recorded at both ends counts once', () => {
+  const inference = new Inference();
+  for (const side of ['sender', 'receiver', 'sender', 'receiver']) {
+    inference.add({ from: 'a', to: 'b', type: 't', body: 1, side });
+  }
+  expect(inference.finish({})).toMatchObject([{ messages: 2 }]);
+});
