@@ -1,4 +1,5 @@
 import { InputError } from '../../finding/input-error.ts';
+import { didYouMean } from '../../finding/resemblance.ts';
 import type { VersionPick } from '../model.ts';
 import type { Ignored } from './verdict.ts';
 
@@ -81,12 +82,18 @@ function choiceOf(fields: Pick<Fields | URLSearchParams, 'get'>): Choice {
   };
 }
 
-/** A pipeline's unset variable would otherwise ask a wider question, which may well get a yes. */
-function refuseEmpty(parameters: URLSearchParams): void {
+const NARROWING = ['version', 'branch', 'tag', 'environment', 'mainBranch', 'latest'];
+const FIELDS = [...NARROWING, 'pacticipant', 'latestby', 'limit', 'success', 'to', 'ignore', 'q'];
+
+/** An unset variable or a slip of the pen would ask a wider question, which may well get a yes. */
+function refuseSlips(parameters: URLSearchParams): void {
   for (const [key, value] of parameters) {
-    if (value === '' && /(^|\[)(version|branch|tag|environment)\]?$/.test(key)) {
+    const field = key.match(/[a-z_-]+/gi)?.at(-1) ?? '';
+    if (value === '' && NARROWING.includes(field)) {
       throw new InputError(`${key} is empty. Give it a value, or leave it out.`);
     }
+    const suggestion = FIELDS.includes(field) ? '' : didYouMean(field, NARROWING);
+    if (suggestion) throw new InputError(`There is no parameter ${key}.${suggestion}`);
   }
 }
 
@@ -100,7 +107,7 @@ function selectorsOf(parameters: URLSearchParams, list: string): Selector[] {
 
 /** Reads the query string of `/matrix`. */
 export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
-  refuseEmpty(parameters);
+  refuseSlips(parameters);
   const selectors = selectorsOf(parameters, 'q');
   if (selectors.length === 0) throw new InputError('Name a pacticipant with q[][pacticipant].');
   const destination = choiceOf(parameters);
@@ -124,7 +131,7 @@ export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
 
 /** Reads the query string of `/can-i-deploy`. */
 export function parseCanIDeployQuery(parameters: URLSearchParams): MatrixQuery {
-  refuseEmpty(parameters);
+  refuseSlips(parameters);
   const [pacticipant, version, tag, environment] = [
     'pacticipant',
     'version',

@@ -132,13 +132,17 @@ describe('bad input', () => {
     'q[][pacticipant]=C&q[][version]=1&environment=',
     'q[][pacticipant]=C&q[][version]=1&latest=true&tag=',
     'q[][pacticipant]=C&q[][version]=1&environment=prod&ignore[][pacticipant]=P&ignore[][version]=',
-  ])('an unset variable in %s gets no yes', async (query) => {
+    'q[][pacticipant]=P&q[][verison]=2&environment=prod',
+    'q[][pacticipant]=C&q[][version]=1&enviroment=prod',
+  ])('an unset variable or a slip in %s gets no yes', async (query) => {
     const broker = await startTestBroker();
     await broker.publish('C', '1', [stockPact('C', 'P')]);
     await broker.verify(['C', '1'], ['P', '1'], true);
     await broker.deploy('C', '1');
     await broker.deploy('P', '2');
-    await expect(broker.call('GET', `/matrix?${query}`)).rejects.toThrow(/ 400 .*is empty/);
+    await expect(broker.call('GET', `/matrix?${query}`)).rejects.toThrow(
+      / 400 .*(is empty|Did you mean)/,
+    );
   });
 
   test('a pact that is read in another thread is stored, merged and refused like any other', async () => {
