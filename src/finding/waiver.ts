@@ -21,8 +21,11 @@ const dayOf = (time: number | Date): string => new Date(time).toISOString().slic
 
 /** The day as YYYY-MM-DD, from any spelling that leaves no doubt about it. */
 export function parseDay(written: unknown): string | undefined {
-  const time = parseTime(String(written).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'));
-  return time === undefined ? undefined : dayOf(time);
+  const text = String(written).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
+  const [, first, second, year] = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$/.exec(text) ?? [];
+  const readings = year ? [`${year}-${first}-${second}`, `${year}-${second}-${first}`] : [text];
+  const [time, ...others] = new Set(readings.map(parseTime).filter((each) => each !== undefined));
+  return time === undefined || others.length > 0 ? undefined : dayOf(time);
 }
 
 const differences = (waiver: Waiver, subject: Subject): (keyof Subject)[] =>

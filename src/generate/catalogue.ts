@@ -1,5 +1,6 @@
 import { resultType, type Route } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
+import { soundInteractions } from '../pact/sound-interactions.ts';
 import { directionsOf } from '../pact/directions.ts';
 import type { Pact } from '../pact/model.ts';
 import type { PublishedSchema } from '../pact/published.ts';
@@ -73,7 +74,7 @@ export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSo
     if (peer === undefined) continue;
     addRoute(side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type });
   }
-  for (const interaction of pacts.flatMap(({ interactions }) => interactions)) {
+  for (const interaction of pacts.flatMap(soundInteractions)) {
     const { consumer, provider, kind, type } = interaction;
     const directions = directionsOf(interaction);
     for (const { route, role, expected, examples } of directions) {

@@ -3,6 +3,7 @@ import type { Waiver } from '../finding/waiver.ts';
 import { directionsOf } from '../pact/directions.ts';
 import type { Pact } from '../pact/model.ts';
 import type { PublishedSchema } from '../pact/published.ts';
+import { soundInteractions } from '../pact/sound-interactions.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import type { LogMapping } from '../traffic/read/log-mapping.ts';
 import type { RedactionOptions } from '../traffic/redact.ts';
@@ -55,9 +56,9 @@ export function routeKey({ from, to, type }: Route): string {
   return JSON.stringify([from, to, type]);
 }
 
-export function expectationsOf({ interactions }: Pact): Expectation[] {
+export function expectationsOf(pact: Pact): Expectation[] {
   const byRoute = new Map<string, Expectation>();
-  for (const { route, role, expected } of interactions.flatMap(directionsOf)) {
+  for (const { route, role, expected } of soundInteractions(pact).flatMap(directionsOf)) {
     const owner = role === 'request' ? 'sender' : 'receiver';
     const key = owner + routeKey(route);
     const known = byRoute.get(key);

@@ -1,4 +1,5 @@
 import { contractFolders, type Folders, loadConfig } from '../config/load-config.ts';
+import { checkWaivers } from '../finding/check-waivers.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import { readPublished } from '../pact/published-files.ts';
@@ -49,6 +50,7 @@ const listOf = (names: Names | undefined): string[] => [names ?? []].flat();
 
 export async function replay(paths: Names, options: ReplayOptions = {}): Promise<ReplayReport> {
   refuseUnknownOptions('replay', options, OPTIONS);
+  checkWaivers(options.waivers);
   const { from, to, type, since, until, values, drift } = options;
   const config = await loadConfig(options.config);
   const folders = contractFolders(options, config);

@@ -113,3 +113,6 @@ export function mayHoldCredentials(text: string): boolean {
   }
   return false;
 }
+
+export const holdsCredentials = (text: string): boolean =>
+  mayHoldCredentials(text) && withoutCredentials(text) !== text;

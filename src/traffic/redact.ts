@@ -2,6 +2,7 @@ import { InputError } from '../finding/input-error.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
 import { childPointer, matchesPointer, pointerKeys } from '../finding/pointer.ts';
 import {
+  holdsCredentials,
   isCredentialName,
   mayHoldCredentials,
   REDACTED,
@@ -121,8 +122,7 @@ export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}
     const entries = Object.entries(object).map(([key, value], index) => {
       const label = key === 'value' ? (object.name ?? object.key) : key;
       const cleaned = clean(value, childPointer(at, key), isSecretUnder(label, value), found, kept);
-      if (kept || !mayHoldCredentials(key) || withoutCredentials(key) === key)
-        return [key, cleaned];
+      if (kept || !holdsCredentials(key)) return [key, cleaned];
       hasSecretKey = true;
       return [`${REDACTED}${index}`, cleaned];
     });

@@ -1,11 +1,7 @@
 import { foldName } from '../../finding/resemblance.ts';
 import { hasFormat } from '../../schema/formats.ts';
 import { isVersionKey } from '../../schema/union-tag.ts';
-import {
-  isCredentialName,
-  mayHoldCredentials,
-  withoutCredentials,
-} from '../../traffic/credentials.ts';
+import { holdsCredentials, isCredentialName } from '../../traffic/credentials.ts';
 
 /** Fields whose values identify somebody or something, however few of them the traffic shows. */
 const IDENTIFYING = /(^|[a-z\d])(Ids?|ID|Key|Ref|By)$|(^|[-_. ])(ids?|key|ref|by|to|from|cc)$/;
@@ -16,9 +12,6 @@ const TAG_NAME =
 
 export const MAX_ENUM_VALUES = 16;
 
-const isCredential = (text: string): boolean =>
-  mayHoldCredentials(text) && withoutCredentials(text) !== text;
-
 /** Whether `value` could be a word of the protocol, under `key`, and not somebody's data. */
 export function mayBeEnumValue(key: string, value: unknown): boolean {
   if (isVersionKey(key)) {
@@ -28,7 +21,7 @@ export function mayBeEnumValue(key: string, value: unknown): boolean {
     typeof value === 'string' &&
     /^[A-Za-z]+(?:[-_./:][A-Za-z]+){0,5}\d?$/.test(value) &&
     value.length <= 40 &&
-    !isCredential(value)
+    !holdsCredentials(value)
   );
 }
 
@@ -48,7 +41,7 @@ export function isDataKey(key: string): boolean {
   return (
     key.length > 64 ||
     /^\d|\d{3}|\d[a-z]+\d+[a-z]+\d|.@|[\s/\\:+]|\.[a-z]+$/i.test(key) ||
-    isCredential(key)
+    holdsCredentials(key)
   );
 }
 

@@ -1,9 +1,20 @@
+import { execFileSync } from 'node:child_process';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  lstatSync,
+  openSync,
+  readFileSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load-config.ts';
 import { fromFileName, toFileName } from '../../../src/files/file-name.ts';
 import { readDocument } from '../../../src/files/read-document.ts';
+import { writeAtomically } from '../../../src/files/write-file.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const fileWith = (name, content) => join(folderWith({ [name]: content }), name);
@@ -72,11 +83,36 @@ const expiring = (day) =>
     ),
   );
 
-test.each(['2030/01/31', '31 Jan 2030', '"January 31, 2030"', '2030-01-31T12:00:00Z', '20300131'])(
-  'a waiver may expire on %s',
-  async (day) => expect((await expiring(day)).waivers[0].expires).toBe('2030-01-31'),
+test.each([
+  '2030/01/31',
+  '31 Jan 2030',
+  '"January 31, 2030"',
+  '2030-01-31T12:00:00Z',
+  '20300131',
+  '31.01.2030',
+  '1/31/2030',
+])('a waiver may expire on %s', async (day) =>
+  expect((await expiring(day)).waivers[0].expires).toBe('2030-01-31'),
 );
 
 test.each(['01/02/2030', '2030-02-30', 'never'])('a waiver may not expire on %s', async (day) => {
   await expect(expiring(day)).rejects.toThrow(`/waivers/0/expires: ${day} is no date`);
+});
+
+test('writing keeps a link, and who may read its file', () => {
+  const file = fileWith('real', 'old');
+  chmodSync(file, 0o600);
+  symlinkSync(file, `${file}-link`);
+  writeAtomically(`${file}-link`, 'new');
+  expect(readFileSync(file, 'utf8')).toBe('new');
+  expect(lstatSync(file).mode & 0o777).toBe(0o600);
+});
+
+test('a pipe is written to, and not replaced', () => {
+  const pipe = join(folderWith(), 'pipe');
+  execFileSync('mkfifo', [pipe]);
+  const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  writeAtomically(pipe, 'report');
+  expect(readFileSync(reader, 'utf8')).toBe('report');
+  closeSync(reader);
 });

@@ -236,3 +236,14 @@ test('a pattern that backtracks ends in a finding', async () => {
     ' pattern-mismatch 50@1',
   ]);
 });
+
+test('a malformed schema is named by the file of its pact', async () => {
+  const pact = pactOf('billing', 'shop', [messageOf('order', { maximum: 'x' })]);
+  await expect(replayOf(GOOD, {}, { 'pacts/broken.json': pact })).rejects.toThrow(
+    /broken\.json: order: is not a valid JSON Schema/,
+  );
+});
+
+test('a misspelled option is refused', async () => {
+  await expect(replayOf(GOOD, { pact: 'x' })).rejects.toThrow('Did you mean pacts?');
+});
