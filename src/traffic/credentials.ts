@@ -12,7 +12,7 @@ const patternOf = (forms: Form[]): string =>
 const HARMLESS_TOKEN =
   '(?:page|paging|pagination|next|continuation|cursor|progress|max|(?<![a-z])per|first|stop|eos)';
 const KEY_KIND =
-  '(?:api|access|secret|private|signing|encryption|master|account|subscription|auth|ssh|session)';
+  '(?:api|access|secret|private|signing|encryption|master|account|subscription|auth|ssh|session|licen[cs]e|service[-_]?role|openai|anthropic|gemini|stripe)';
 
 /** The last word of a credential's name. `maxTokens`, `tokenCount` and `sortKey` end otherwise. */
 const NAMES: Form[] = [
@@ -20,10 +20,11 @@ const NAMES: Form[] = [
   ['tokens', '(?<=(?:access|refresh|auth|api|bearer)[-_ ]?tokens)'],
   ['key', `(?<=${KEY_KIND}[-_ .]?key)s?`],
   ['password|secret|credential|cookie', 's?'],
-  ['passwd|passphrase|passcode|pwd|jwt|auth|authorization|authorisation', ''],
-  ['pass', '(?<![a-z]pass)'],
+  ['passwd|passphrase|passcode|pwd|jwt|auth|authorization|authorisation|bearer|cvv|cvc', ''],
+  ['pass', '(?<=(?:^|[^a-z]|db|user|admin|smtp|mail|ftp)pass)'],
+  ['otp', '(?<![a-z]{2}otp)'],
 ];
-const NAME_END = `${patternOf(NAMES)}(?:[-_ ]?(?:hash|confirm|confirmation|value|string|base|header))?\\d{0,2}`;
+const NAME_END = `${patternOf(NAMES)}(?:[-_ ]?(?:hash|confirm|confirmation|value|string|base|header|plain))?\\d{0,2}`;
 const CREDENTIAL_NAME = new RegExp(`${NAME_END}$`, 'i');
 
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
@@ -53,6 +54,9 @@ const AFTER_A_LABEL = [
   /(:\/\/[^\s/:@"]*:)[^\s/"]+(?=@)/g,
   /(:\/\/)[\w-]{16,}(?=@)/g,
   /([?&](?:key|sig|[\w-]{0,16}signature)=)[^\s&#"'\\]+/gi,
+  /(hooks\.slack\.com\/(?:services|workflows|triggers)\/)[\w/]+/g,
+  /( -u \\*["']?[\w.@-]{1,64}:)(?!\d+\s)[^\s"'\\]+/g,
+  new RegExp(String.raw`(${NAME_END}>)[^<>\r\n]{1,4096}(?=<\/[\w:.-]{0,64}${NAME_END}>)`, 'gi'),
   /(\b(?:cookie|authorization): *)[^\s"'\\][^\r\n"'\\]*/gi,
 ];
 
@@ -75,11 +79,11 @@ export function withoutCredentials(text: string): string {
 const OTHER_SIGNS: Form[] = [
   ['-----BEGIN |bearer |basic |signature=', ''],
   ['://', '[^\\s/"]*@'],
-  ['key=|sig=', ''],
+  ['key=|sig=|hooks.slack| -u ', ''],
 ];
 const SIGN_HERE = new RegExp(
   anyOf(
-    String.raw`${NAME_END}(?:$|[\\"']|[ \t]{0,40}[:=]|(?<=--[\w-]{1,32}) )`,
+    String.raw`${NAME_END}(?:$|[\\"'>]|[ \t]{0,40}[:=]|(?<=--[\w-]{1,32}) )`,
     WORD_START + patternOf(SHAPES),
     patternOf(OTHER_SIGNS),
   ),

@@ -46,6 +46,9 @@ const LABELLED = [
   'password    = hunter2',
   "{'api_key': 'hunter2'}",
   'mysql --password hunter2',
+  'curl -u app:hunter2 https://example.test',
+  '<a><wsse:Password>hunter2</wsse:Password></a>',
+  'https://hooks.slack.com/services/T0/B0/hunter2',
   'Sent {"apiKey": "hunter2"} today',
   String.raw`Sent {"text":"{\"secret\":\"a\\\"hunter2\"}"}`,
   '{"credentials":{"user":"hunter2"}}',
@@ -63,6 +66,7 @@ describe('credentials', () => {
     ...'Cookie set-cookie credentials passwordHash password2 accessTokens secret_key_base'.split(
       ' ',
     ),
+    ...'OPENAI_KEY licenseKey serviceRoleKey dbPass bearer otp totp cvv passwordPlain'.split(' '),
   ])('go by the name %s', (key) => {
     expect(JSON.parse(lineOf({ list: [{ [key]: 'hunter2', id: 1 }] }))).toMatchObject({
       body: { list: [{ [key]: '[REDACTED]', id: 1 }] },
