@@ -1,6 +1,6 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJson, readText } from '../files/read-document.ts';
+import { fileError, readJson } from '../files/read-document.ts';
 import { writeAtomically } from '../files/write-file.ts';
 import type { Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
@@ -31,9 +31,17 @@ function readManifest(file: string): string[] {
   );
 }
 
-// Git may have checked the file out with CRLF.
-const currentText = (file: string): string | undefined =>
-  existsSync(file) ? readText(file).replaceAll('\r\n', '\n') : undefined;
+/** By bytes, so that a file saved in another encoding is stale like any other edit. */
+function isUpToDate(file: string, text = ''): boolean {
+  if (!existsSync(file)) return false;
+  try {
+    // Git may have checked the file out with CRLF.
+    const current = readFileSync(file, 'latin1').replaceAll('\r\n', '\n');
+    return current === Buffer.from(text).toString('latin1');
+  } catch (error) {
+    throw fileError(file, error);
+  }
+}
 
 /**
  * Brings a folder up to date, or with `check` only says what is stale. A manifest in the folder
@@ -43,7 +51,7 @@ export function writeViews(folder: string, views: Views, { check = false } = {})
   const manifest = join(folder, `.agent-pact-${views.generator}.json`);
   const ours = new Set(readManifest(manifest));
   const files = [...views.files.keys()].toSorted(inTextOrder);
-  const changed = files.filter((file) => currentText(join(folder, file)) !== views.files.get(file));
+  const changed = files.filter((file) => !isUpToDate(join(folder, file), views.files.get(file)));
   const obsolete = [...ours].filter(
     (file) => !views.files.has(file) && existsSync(join(folder, file)),
   );

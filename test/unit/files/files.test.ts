@@ -47,10 +47,24 @@ test.each([
 });
 
 test('a name stays one part of a path, and can be read back', () => {
-  const parts = fc.constantFrom('.', '/', '\\', '%', '2F', ' ', 'é', '🚀', '\0', 'a', ':');
+  const parts = fc.constantFrom(
+    '.',
+    '/',
+    '\\',
+    '%',
+    '2F',
+    ' ',
+    'é',
+    '🚀',
+    '\0',
+    'a',
+    ':',
+    '\ud800',
+    '.schema.json',
+  );
   fc.assert(
     fc.property(fc.string({ unit: parts, minLength: 1 }), (name) => {
-      expect(toFileName(name)).not.toMatch(/[/\\:]|^\./);
+      expect(toFileName(name)).not.toMatch(/[/\\:]|^\.|\.schema\.json$/);
       expect(fromFileName(toFileName(name))).toBe(name);
     }),
     { seed: 1 },
