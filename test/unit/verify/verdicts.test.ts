@@ -333,3 +333,10 @@ test('a sample of an older version is told to name that version', async () => {
   ]);
   expect((await verify({ ...send, version: 'v1' }, { interactions })).report.ok).toBe(true);
 });
+
+test('a waiver without a real date is refused, and does not hold for ever', async () => {
+  const route = { from: 'shop', to: 'billing', type: 'invoice' };
+  const waiver = { ...route, code: 'wrong-type', path: '/note', reason: 'Soon.', expires: 'never' };
+  const run = verify(() => ({ ...valid, note: 7 }), { waivers: [waiver] });
+  await expect(run).rejects.toThrow('expires');
+});
