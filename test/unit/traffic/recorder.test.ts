@@ -128,7 +128,7 @@ test('counts drops when its folder cannot be made', async () => {
   recorder.record(message(1));
   await recorder.flush();
   expect(recorder.stats()).toMatchObject({ written: 0, dropped: 1 });
-  expect(errors[0]).toMatch(/file\/traffic: not a directory/);
+  expect(errors[0]).toMatch(/file\/traffic: a part of its path is a file/);
 });
 
 test.each([
