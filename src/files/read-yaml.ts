@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8';
 import {
   Composer,
   type CST,
@@ -14,8 +15,9 @@ import { type Json, MAX_NESTING, TOO_DEEP } from '../finding/json.ts';
 import { repeatedKey } from './json-faults.ts';
 import { readText } from './read-document.ts';
 
-/** The parser needs about fifty times a document's size in memory. */
-const MAX_YAML_MIB = 32;
+/** The parser needs about a hundred times a document's size in memory. */
+const MAX_YAML_MIB = 16;
+const LEXEMES_BETWEEN_LOOKS = 50_000;
 const MAX_ALIASES = 10_000;
 /** How many values and characters aliases may add to a document. */
 const MAX_EXPANSION = 10_000_000;
@@ -25,11 +27,22 @@ function placeOf(offset: number, lines: LineCounter): string {
   return `at line ${line}, column ${col}`;
 }
 
+/** The document and its value are built beside the tokens, so these may take only half the heap. */
+function requireMemory(): void {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  if (used < limit / 2) return;
+  throw new InputError(
+    `is too large to read as YAML within Node's memory limit of ${Math.round(limit / 2 ** 20)} MiB. Give it as JSON, or raise --max-old-space-size.`,
+  );
+}
+
 /** Feeds the parser piece by piece, to stop it before deep nesting has filled the memory. */
 function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let lexemes = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++lexemes % LEXEMES_BETWEEN_LOOKS === 0) requireMemory();
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar that is being read.
     if (parser.stack.length > MAX_NESTING + 2) {

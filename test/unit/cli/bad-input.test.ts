@@ -18,6 +18,7 @@ test.each([
   ['deep JSON', 'm.json', () => '['.repeat(30e6), 'limit of 256 levels at line 1, column 257'],
   ['deep YAML', 'm.yaml', () => '['.repeat(5e6), 'limit of 256 levels at line 1'],
   ['deep YAML lists', 'm.yaml', () => '- '.repeat(2e6), 'limit of 256 levels at line 1'],
+  ['dense YAML', 'm.yaml', () => '- 1\n'.repeat(3e6), "Node's memory limit"],
   ['a YAML cycle', 'm.yaml', () => '&a [*a]', 'limit of'],
   ['an alias bomb', 'm.yaml', () => bomb('[x]'), 'limit of 10,000 times'],
   ['an alias bomb of empty lists', 'm.yaml', () => bomb('[]'), 'limit of 10,000'],
@@ -30,7 +31,7 @@ test.each([
 
 test.each([
   ['m.json', 128],
-  ['m.yaml', 32],
+  ['m.yaml', 16],
 ])('%s is refused past %i MiB', async (name, limit) => {
   const cwd = folderWith({ 's.json': {}, [name]: '' });
   truncateSync(join(cwd, name), limit * 2 ** 20 + 1);
