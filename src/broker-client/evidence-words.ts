@@ -33,7 +33,7 @@ export function describeObserved({
   return {
     none: 'no recent traffic',
     clean: `${all}, all accepted`,
-    rejected: `${rejected} of ${all} rejected, by the live receiver too`,
+    rejected: `${rejected} of ${all} rejected, which no live receiver accepts`,
     uncompared: `${rejected} of ${all} rejected, not compared with the live receiver`,
     failed: newly,
     waived: `${newly}, waived`,

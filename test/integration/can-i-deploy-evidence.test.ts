@@ -351,7 +351,7 @@ describe('observed', () => {
     await replay('r2', [{ amount: -1 }], { age: 400 * DAY });
     await replay('r2', [GOOD, { amount: 'many' }]);
     expect(await expectAnswer('billing', 'r2', YES)).toMatch(
-      /1 of 2 messages rejected, by the live receiver too/,
+      /1 of 2 messages rejected, which no live receiver accepts/,
     );
   });
 

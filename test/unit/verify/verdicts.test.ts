@@ -320,6 +320,17 @@ describe('an entry that would leave the sender unproved', () => {
     const { report } = await verify({ contract: contract('invoice', Invoice), produce }, { files });
     expect(report.notices).toEqual([expect.stringContaining('for billing alone')]);
   });
+
+  test('is not covered by the file of an entry that once had `to`', async () => {
+    const { folders } = await verify({
+      contract: contract('invoice', Invoice),
+      produce,
+      to: 'billing',
+    });
+    const widened = contract('invoice', Invoice.partial());
+    const { first } = await verify({ contract: widened, produce }, folders);
+    expect(first.proof.verdict).toBe('breaking');
+  });
 });
 
 test('a sample of an older version is told to name that version', async () => {
