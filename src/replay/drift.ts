@@ -7,6 +7,7 @@ import type { SchemaNode } from '../schema/types.ts';
 import { branchesFor, unionTag } from '../schema/union-tag.ts';
 import { accepts } from '../schema/validate.ts';
 import type { BoundedTable } from './tally/bounded-table.ts';
+import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
 import { clipPath, type DriftRow, type Stream } from './tally/rows.ts';
 
 /** Recursive schemas have no end of places. Deeper ones are not counted. */
@@ -79,7 +80,8 @@ export class DriftCounter {
   }
 
   #add(kind: DriftRow['kind'], path: string, count: number, value = ''): void {
-    this.#table.add({ stream: this.#stream, kind, path: clipPath(path), value, count });
+    const shown = kind === 'undeclared' ? withoutPersonalKeys(path) : path;
+    this.#table.add({ stream: this.#stream, kind, path: clipPath(shown), value, count });
   }
 
   #child(parent: Spot, key: string): Spot {

@@ -3,10 +3,13 @@
  * so the end that saw most stands for them all. Lines that name no side always count.
  */
 export function countOnce(bySide: Iterable<[side: string, amount: number]>): number {
+  const totals = new Map<string, number>();
   let [unsided, most] = [0, 0];
   for (const [side, amount] of bySide) {
-    if (side === '') unsided += amount;
-    else most = Math.max(most, amount);
+    const total = (totals.get(side) ?? 0) + amount;
+    totals.set(side, total);
+    if (side === '') unsided = total;
+    else most = Math.max(most, total);
   }
   return unsided + most;
 }

@@ -247,3 +247,17 @@ test('a malformed schema is named by the file of its pact', async () => {
 test('a misspelled option is refused', async () => {
   await expect(replayOf(GOOD, { pact: 'x' })).rejects.toThrow('Did you mean pacts?');
 });
+
+test('an undeclared key that is an address is in no group and no drift', async () => {
+  const sends = { ...ORDER, additionalProperties: false };
+  const report = await replayOf(
+    ['ana', 'bo']
+      .map((name) => line({ amount: 1, [`${name}@example.com`]: 1 }, { side: 'sender' }))
+      .join(''),
+    { drift: true },
+    { 'schemas/shop/sends/order.schema.json': sends },
+  );
+  expect(summary(report)).toEqual(['/* extra-field 2@1']);
+  expect(JSON.stringify(report.drift)).toContain('"/*"');
+  expect(JSON.stringify(report)).not.toContain('example.com');
+});
