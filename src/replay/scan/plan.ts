@@ -8,7 +8,7 @@ import { Literal, LiteralTable } from './literal-table.ts';
 import { MAX_LITERAL_BYTES } from './memory.ts';
 import { type Field, Members } from './members.ts';
 import { type NumberRule, numberRule } from './numbers.ts';
-import { type StringRule, stringRule } from './strings.ts';
+import { type StringRule, stringRule, takesAnyString } from './strings.ts';
 
 /** Required fields are ticked off in two words of this many bits. */
 const BITS = 30;
@@ -154,9 +154,7 @@ function arrayRule(parts: Parts, planner: Planner): ArrayRule {
 function takesAnyName({ propertyNames }: SchemaNode): boolean {
   if (!propertyNames) return true;
   const rules = alternativesOf([propertyNames], 'string')?.map(stringRule) ?? [];
-  const isFree = (rule: StringRule): boolean =>
-    !rule.listed && !rule.isUuid && rule.minLength === 0 && rule.automata.length === 0;
-  return rules.some((rule) => rule && isFree(rule) && rule.maxLength === 2 ** 30);
+  return rules.some((rule) => rule && takesAnyString(rule));
 }
 
 function objectRule(parts: Parts, planner: Planner): ObjectRule | undefined {

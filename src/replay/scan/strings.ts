@@ -1,9 +1,11 @@
 import { FORMATS } from '../../schema/formats.ts';
 import { matcherOf } from '../../schema/pattern.ts';
-import { ASCII, type Automaton, START, toAutomaton } from '../../schema/regex/automaton.ts';
+import { ASCII, type Automaton, toAutomaton } from '../../schema/regex/automaton.ts';
+import { accepts } from '../../schema/validate.ts';
 import type { Parts } from './alternatives.ts';
 import { LiteralTable } from './literal-table.ts';
 import { BACKSLASH, byteAt, QUOTE, REFUSED } from './memory.ts';
+import { Patterns, scanPatterns } from './patterns.ts';
 import { fourHexDigits, MINUS, skipString } from './syntax.ts';
 
 const DATE = String.raw`\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
@@ -30,37 +32,54 @@ function formatAutomaton(format: string): Automaton | undefined {
 }
 
 export interface StringRule {
-  /** The only texts that are accepted, with their quotes. */
+  /** The only texts that are accepted, with their quotes. They meet the rest of the rule. */
   listed: LiteralTable<true> | undefined;
+  patterns: Patterns | undefined;
   isUuid: boolean;
+  isSized: boolean;
   minLength: number;
   maxLength: number;
-  automata: Automaton[];
+}
+
+const ANY_LENGTH = 2 ** 30 - 1;
+
+export const takesAnyString = ({ listed, patterns, isUuid, isSized }: StringRule): boolean =>
+  !listed && !patterns && !isUuid && !isSized;
+
+function listedTexts(parts: Parts, values: readonly unknown[]): LiteralTable<true> {
+  const listed = new LiteralTable<true>();
+  // Most lists stand alone, and need no validator to be built.
+  const others = parts.filter(
+    (part) =>
+      (part.values && part.values !== values) ||
+      (part.pattern ?? part.format ?? part.minLength ?? part.maxLength) !== undefined,
+  );
+  for (const value of values) {
+    if (typeof value !== 'string' || !others.every((part) => accepts(part, value))) continue;
+    listed.add(Buffer.from(JSON.stringify(value)), true);
+  }
+  return listed;
 }
 
 /** Undefined where a pattern or a format has no automaton. */
 export function stringRule(parts: Parts): StringRule | undefined {
+  const values = parts.find((part) => part.values)?.values;
   const formats = parts.flatMap(({ format }) =>
     format && FORMATS.get(format)?.appliesTo === 'string' ? format : [],
   );
-  const automata = [
-    ...formats.filter((format) => format !== 'uuid').map(formatAutomaton),
-    ...parts.flatMap(({ pattern }) => (pattern ? [matcherOf(pattern).automaton] : [])),
-  ];
+  const written = parts.flatMap(({ pattern }) => (pattern ? [matcherOf(pattern).automaton] : []));
+  const isUuid = written.length === 0 && new Set(formats).size === 1 && formats[0] === 'uuid';
+  const automata = isUuid ? [] : [...new Set([...formats.map(formatAutomaton), ...written])];
   if (!automata.every((automaton) => automaton !== undefined)) return undefined;
-  const [values, ...others] = parts.flatMap((part) => (part.values ? [part.values] : []));
-  const listed = values && new LiteralTable<true>();
-  const otherSets = others.map((list) => new Set(list));
-  for (const value of values ?? []) {
-    if (typeof value !== 'string' || !otherSets.every((set) => set.has(value))) continue;
-    listed?.add(Buffer.from(JSON.stringify(value)), true);
-  }
+  const minLength = Math.max(0, ...parts.map((part) => part.minLength ?? 0));
+  const maxLength = Math.min(ANY_LENGTH, ...parts.map((part) => part.maxLength ?? Infinity));
   return {
-    listed,
-    isUuid: formats.includes('uuid'),
-    minLength: Math.max(0, ...parts.map(({ minLength = 0 }) => minLength)),
-    maxLength: Math.min(2 ** 30, ...parts.map(({ maxLength = Infinity }) => maxLength)),
-    automata: [...new Set(automata)],
+    listed: values && listedTexts(parts, values),
+    patterns: automata.length > 0 ? new Patterns(automata) : undefined,
+    isUuid,
+    isSized: minLength > 0 || maxLength < ANY_LENGTH,
+    minLength,
+    maxLength,
   };
 }
 
@@ -92,43 +111,27 @@ export const isPlain = (start: number, end: number): boolean => {
   return true;
 };
 
-const matches = (automaton: Automaton, start: number, end: number): boolean => {
-  let { transitions } = automaton;
-  let state = START;
-  for (let at = start; at < end; at++) {
-    const byte = byteAt(at);
-    if (byte >= ASCII || byte === BACKSLASH) return false;
-    const known = transitions[(state << 7) | byte] as number;
-    if (known !== 0) state = known;
-    else {
-      state = automaton.next(state, byte);
-      transitions = automaton.transitions;
-    }
-  }
-  return automaton.isMatch(state) === true;
-};
-
 /** The bytes that one character can take: an escaped surrogate pair. */
 const WIDEST_CHARACTER = 12;
 
+const hasLength = ({ minLength, maxLength }: StringRule, start: number, end: number): boolean => {
+  const size = end - start - 2;
+  if (size > maxLength || size < minLength) return false;
+  return size > WIDEST_CHARACTER * (minLength - 1) || isPlain(start + 1, start + 1 + minLength);
+};
+
 /** Accepts the strings whose bytes show that they meet the rule. */
 export const scanString = (rule: StringRule, start: number): number => {
-  let end: number;
-  if (rule.listed !== undefined) {
-    const found = rule.listed.find(start);
-    if (found === undefined || (rule.isUuid && skipUuid(start) === REFUSED)) return REFUSED;
-    end = start + found.length;
-  } else {
-    end = rule.isUuid ? skipUuid(start) : skipString(start);
-    if (end === REFUSED) return REFUSED;
+  const { listed, patterns } = rule;
+  if (listed !== undefined) {
+    const found = listed.find(start);
+    return found === undefined ? REFUSED : start + found.length;
   }
-  const size = end - start - 2;
-  const { minLength, automata } = rule;
-  if (size > rule.maxLength || size < minLength) return REFUSED;
-  const mayBeShort = size <= WIDEST_CHARACTER * (minLength - 1);
-  if (mayBeShort && !isPlain(start + 1, start + 1 + minLength)) return REFUSED;
-  for (let index = 0; index < automata.length; index++) {
-    if (!matches(automata[index] as Automaton, start + 1, end - 1)) return REFUSED;
-  }
-  return end;
+  const end =
+    patterns !== undefined
+      ? scanPatterns(patterns, start)
+      : rule.isUuid
+        ? skipUuid(start)
+        : skipString(start);
+  return end === REFUSED || !rule.isSized || hasLength(rule, start, end) ? end : REFUSED;
 };

@@ -26,7 +26,7 @@ interface State {
 /** Matches in time that is linear in the text. It makes each state when a text first reaches it. */
 export class Automaton {
   /** The state after an ASCII character, at `state * ASCII + character`. It is replaced as it grows. */
-  transitions = new Uint16Array(16 * ASCII);
+  #transitions = new Uint16Array(16 * ASCII);
   readonly #follower = new Follower();
   readonly #states: (State | undefined)[] = [undefined];
   readonly #numbers = new Map<string, number>();
@@ -53,7 +53,7 @@ export class Automaton {
       target = this.#numberOf(progress, next.has(WORD_CHARACTER));
       state.next.set(next, target);
     }
-    if (codePoint < ASCII) this.transitions[number * ASCII + codePoint] = target;
+    if (codePoint < ASCII) this.#transitions[number * ASCII + codePoint] = target;
     return target;
   }
 
@@ -70,7 +70,7 @@ export class Automaton {
     for (let index = 0; index < text.length && state !== UNKNOWN; index++) {
       const unit = text.charCodeAt(index);
       if (unit < ASCII) {
-        state = this.transitions[state * ASCII + unit] || this.next(state, unit);
+        state = this.#transitions[state * ASCII + unit] || this.next(state, unit);
         continue;
       }
       const codePoint = text.codePointAt(index) ?? unit;
@@ -102,10 +102,10 @@ export class Automaton {
     const number =
       this.#states.push({ progress, isAfterWord, next: new Map(), isMatch: undefined }) - 1;
     this.#numbers.set(key, number);
-    if (number * ASCII >= this.transitions.length) {
-      const grown = new Uint16Array(2 * this.transitions.length);
-      grown.set(this.transitions);
-      this.transitions = grown;
+    if (number * ASCII >= this.#transitions.length) {
+      const grown = new Uint16Array(2 * this.#transitions.length);
+      grown.set(this.#transitions);
+      this.#transitions = grown;
     }
     return number;
   }
