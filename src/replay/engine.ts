@@ -57,6 +57,10 @@ class ScannedMessage implements Judged {
     this.time = time;
   }
 
+  get isParsed(): boolean {
+    return this.#body !== undefined;
+  }
+
   get body(): unknown {
     if (this.#body === undefined) this.#body = this.#scanner.body();
     return this.#body;

@@ -1,6 +1,7 @@
 import type { Finding, Route } from '../finding/finding.ts';
 import { isError } from '../finding/finding.ts';
 import { applyWaivers } from '../finding/waiver.ts';
+import type { Outline } from '../schema/diagnosis/outline.ts';
 import { type Check, type Checked, runCheck, runContract } from './checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
@@ -20,6 +21,7 @@ import {
 import type { Ledger } from './tally/tally.ts';
 
 const MAX_OPEN_GROUPS = 64;
+const MAX_KEPT_VERDICTS = 64;
 
 const NO_TIME =
   'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
@@ -36,6 +38,8 @@ export interface Setting {
 export interface Judged extends Checked {
   time: number | undefined;
   place: Place;
+  /** With an outline: whether the body has been asked for as well. */
+  readonly isParsed?: boolean;
 }
 
 const groupedPath = ({ group, path }: Finding): string => clipPath(group ?? path);
@@ -55,6 +59,7 @@ export class OpenStream {
   readonly #drift: DriftCounter | undefined;
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
+  readonly #verdicts = new Map<Outline, Finding[][]>();
 
   constructor(stream: Stream, route: Route, checks: Check[] | undefined, setting: Setting) {
     const { job, ledger, planner } = setting;
@@ -102,7 +107,7 @@ export class OpenStream {
   judge(message: Judged): Promise<void> | undefined {
     const checks = this.#checks ?? [];
     this.#drift?.count(message.body);
-    const verdicts = checks.map((check) => runCheck(check, message));
+    const verdicts = this.#verdictsOn(message, checks);
     if (this.#hasContract) {
       const { body, redacted } = message;
       const completed = checks.map(async (check, index) =>
@@ -119,6 +124,18 @@ export class OpenStream {
     this.#flushGroups();
     this.#drift?.flush();
     if (this.row.messages > 0) this.#setting.ledger.streams.add(this.row);
+  }
+
+  #verdictsOn(message: Judged, checks: Check[]): Finding[][] {
+    const recurring = message.outline?.recurs ? message.outline : undefined;
+    const known = recurring && this.#verdicts.get(recurring);
+    if (known) return known;
+    const verdicts = checks.map((check) => runCheck(check, message));
+    // Findings that needed the body hold for this message alone.
+    if (recurring && !message.isParsed && this.#verdicts.size < MAX_KEPT_VERDICTS) {
+      this.#verdicts.set(recurring, verdicts);
+    }
+    return verdicts;
   }
 
   #enter(message: Judged, checks: Check[], verdicts: Finding[][]): void {

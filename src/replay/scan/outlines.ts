@@ -22,20 +22,52 @@ const MAX_DEPTH = 8;
 /** With more faults than this, parsing the whole body is quicker. */
 const MAX_PARSED = 32;
 
+const MAX_TRAILS = 4096;
+const MAX_TRAIL_BYTES = 64;
+const END = Symbol('end');
+
+/** Stands for all that has been read of a body so far. Equal trails end in equal outlines. */
+interface Trail {
+  next: Map<unknown, Trail> | undefined;
+  outline: Outline | undefined;
+}
+
 export class Outliner {
   /** The position after the last value that was read, or REFUSED where it has no outline. */
   end = REFUSED;
   #parsed = 0;
+  readonly #firstTrail: Trail = { next: undefined, outline: undefined };
+  /** Undefined once the body has left the trails that are remembered. */
+  #trail: Trail | undefined;
+  #trails = 0;
 
-  /** An outline of the body, or the body itself. It holds only if `end` is not REFUSED. */
+  /**
+   * An outline of the body, or the body itself. It holds only if `end` is not REFUSED. Most faults
+   * recur, and then so does the very same outline, which need not be diagnosed again.
+   */
   read(plan: Plan, start: number): unknown {
     this.#parsed = 0;
+    this.#trail = this.#firstTrail;
     try {
-      return this.#refused(plan, start, 0);
+      const read = this.#refused(plan, start, 0);
+      const trail = this.end === REFUSED ? undefined : this.#trail;
+      if (!trail || !(read instanceof Outline)) return read;
+      if (trail.outline) trail.outline.recurs = true;
+      return (trail.outline ??= read);
     } catch {
       // As in scanBody.
       return this.#giveUp();
     }
+  }
+
+  #follow(step: unknown): void {
+    const trail = this.#trail;
+    if (trail === undefined) return;
+    this.#trail = trail.next?.get(step);
+    if (this.#trail !== undefined || this.#trails === MAX_TRAILS) return;
+    this.#trails++;
+    this.#trail = { next: undefined, outline: undefined };
+    (trail.next ??= new Map()).set(step, this.#trail);
   }
 
   #giveUp(): undefined {
@@ -46,7 +78,9 @@ export class Outliner {
   #member(plan: Plan, from: number, depth: number): unknown {
     const start = skipSpace(from);
     this.end = wasRefused(start, depth) ? REFUSED : scanValue(plan, start, depth);
-    return this.end === REFUSED ? this.#refused(plan, start, depth) : SOUND;
+    if (this.end === REFUSED) return this.#refused(plan, start, depth);
+    this.#follow(SOUND);
+    return SOUND;
   }
 
   #refused(plan: Plan, start: number, depth: number): unknown {
@@ -64,11 +98,18 @@ export class Outliner {
       }
     }
     this.end = ++this.#parsed > MAX_PARSED ? REFUSED : skipValue(start, depth);
-    return this.end === REFUSED ? undefined : parseSpan(start, this.end);
+    if (this.end === REFUSED) return undefined;
+    const value = parseSpan(start, this.end);
+    const isPlain = typeof value !== 'object' || value === null;
+    // A map takes -0 for 0, and so does the diagnosis.
+    if (isPlain && this.end - start <= MAX_TRAIL_BYTES) this.#follow(value);
+    else this.#trail = undefined;
+    return value;
   }
 
   #array({ prefix, items, parts }: ArrayRule, start: number, depth: number): Outline | undefined {
     const members: unknown[] = [];
+    this.#follow(parts);
     let at = skipSpace(start + 1);
     for (let hasMore = byteAt(at) !== CLOSE_BRACKET; hasMore;) {
       const index = members.length;
@@ -81,6 +122,7 @@ export class Outliner {
       if (hasMore) at++;
     }
     this.end = byteAt(at) === CLOSE_BRACKET ? at + 1 : REFUSED;
+    this.#follow(END);
     return new Outline(members, parts);
   }
 
@@ -93,6 +135,8 @@ export class Outliner {
     tagWord: string | undefined,
   ): Outline | undefined {
     const members: Record<string, unknown> = {};
+    this.#follow(rule.parts);
+    this.#follow(tagWord);
     let previous = rule.members.opening;
     let at = start;
     do {
@@ -102,6 +146,8 @@ export class Outliner {
       const { key, plan } = member.value;
       const isTag = key === tagName;
       if (key === '__proto__' || (isTag && Object.hasOwn(members, key))) return this.#giveUp();
+      if (key.length > MAX_TRAIL_BYTES) this.#trail = undefined;
+      this.#follow(key);
       const value = this.#member(plan, at + member.length, depth);
       if (this.end === REFUSED) return undefined;
       members[key] = isTag && value === SOUND ? tagWord : value;
@@ -110,6 +156,7 @@ export class Outliner {
     } while (byteAt(at) !== CLOSE_BRACE);
     at = skipSpace(at === start ? at + 1 : at);
     this.end = byteAt(at) === CLOSE_BRACE ? at + 1 : REFUSED;
+    this.#follow(END);
     return new Outline(members, rule.parts);
   }
 }

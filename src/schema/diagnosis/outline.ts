@@ -11,6 +11,8 @@ export class Outline {
   readonly members: Record<string, unknown> | unknown[];
   /** The subschemas by which members were found SOUND. None judges the value as a whole. */
   readonly parts: ReadonlySet<SchemaNode>;
+  /** Whether it has stood for more than one message, so that its findings are worth keeping. */
+  recurs = false;
 
   constructor(members: Outline['members'], parts: Outline['parts']) {
     this.members = members;
