@@ -1,53 +1,74 @@
 // Whole processes, side by side. REPLAY_MB sets the size of each recording (400), and REPLAY_ONLY
 // picks workloads, such as small,40-routes. Where a fleet has both, replay checks the receiver's and
 // the sender's schema and explains each violation; the peers only count against the receiver's.
-import { rmSync } from 'node:fs';
+//
+// Making traffic takes longer than checking it, so a recording is one sample ten times over. All
+// peers run on the sample, and the two that promise most on the recording. Each time is the better
+// of two rounds, in which replay and the peer take turns.
+import { appendFileSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, median, printTable, scratchFolder, timeNode } from './measure.js';
+import { CLI, printTable, scratchFolder, timeNode } from './measure.js';
 import { WORKLOADS, writeWorkload } from './replay/workloads.js';
 
 const MEGABYTES = Number(process.env.REPLAY_MB ?? 400);
+const COPIES = 10;
 const names = process.env.REPLAY_ONLY?.split(',') ?? Object.keys(WORKLOADS);
-const ROUNDS = 3;
 const PEER = join(import.meta.dirname, 'replay/peer.js');
 const scratch = scratchFolder();
 
+const least = (runs, key) => Math.min(...runs.map((run) => run[key]));
+
 function timeReplay(cwd, ...options) {
-  const args = [CLI, 'replay', 'traffic.jsonl', '--json', ...options];
-  const runs = Array.from({ length: ROUNDS }, () => timeNode(args, { cwd, statuses: [1] }));
-  const middle = (key) => median(runs.map((run) => run[key]));
-  const peakMiB = Math.max(...runs.map((run) => run.peakMiB));
-  return { cpuMs: middle('cpuMs'), wallMs: middle('wallMs'), peakMiB, stdout: runs[0].stdout };
+  return timeNode([CLI, 'replay', 'recording.jsonl', '--json', ...options], { cwd, statuses: [1] });
 }
 
-const rows = names.map((name) => {
-  const cwd = join(scratch, name);
-  const routes = writeWorkload(name, cwd, MEGABYTES);
-  const [single, all] = [timeReplay(cwd, '--threads', '1'), timeReplay(cwd)];
-  if (single.stdout !== all.stdout) throw new Error(`${name}: the report depends on the threads`);
-  const { messages, violations } = JSON.parse(all.stdout);
+function timePeer(cwd, peer, file) {
+  const run = timeNode([PEER, peer, file, 'by-type.json'], { cwd });
+  return { peer, ...run, ...JSON.parse(run.stdout) };
+}
 
-  const peers = ['zod', 'ajv', 'ata', ...(routes === 1 ? ['ata-text'] : [])].map((peer) => {
-    const run = timeNode([PEER, peer, 'traffic.jsonl', 'by-type.json'], { cwd });
-    const counted = JSON.parse(run.stdout);
-    if (peer === 'ajv' && (counted.messages !== messages || counted.violations !== violations)) {
-      throw new Error(`${name}: Ajv counts ${run.stdout}, replay ${violations} in ${messages}`);
-    }
-    return { peer, ...run };
-  });
+function measure(name) {
+  const cwd = join(scratch, name);
+  const routes = writeWorkload(name, cwd, MEGABYTES / COPIES);
+  const sample = readFileSync(join(cwd, 'traffic.jsonl'));
+  for (let copy = 0; copy < COPIES; copy++) appendFileSync(join(cwd, 'recording.jsonl'), sample);
+  const kilobytes = statSync(join(cwd, 'recording.jsonl')).size / 1000;
+
+  const expectedMs = ({ cpuMs, startMs }) => startMs + COPIES * (cpuMs - startMs);
+  const trials = ['zod', 'ajv', 'ata', ...(routes === 1 ? ['ata-text'] : [])]
+    .map((peer) => timePeer(cwd, peer, 'traffic.jsonl'))
+    .toSorted((a, b) => expectedMs(a) - expectedMs(b));
+
+  const [single, all, peers] = [[], [], []];
+  const runRound = (contenders) => {
+    single.push(timeReplay(cwd, '--threads', '1'));
+    all.push(timeReplay(cwd));
+    peers.push(...contenders.map(({ peer }) => timePeer(cwd, peer, 'recording.jsonl')));
+    peers.sort((a, b) => a.cpuMs - b.cpuMs);
+  };
+  runRound(trials.slice(0, 2));
+  runRound(peers.slice(0, 1));
   rmSync(cwd, { recursive: true });
 
-  const least = (key) => Math.min(...peers.map((run) => run[key]));
+  if (single[0].stdout !== all[0].stdout)
+    throw new Error(`${name}: the report depends on the threads`);
+  const { messages, violations } = JSON.parse(all[0].stdout);
+  const ajv = trials.find(({ peer }) => peer === 'ajv');
+  if (COPIES * ajv.messages !== messages || COPIES * ajv.violations !== violations) {
+    throw new Error(
+      `${name}: Ajv counts ${COPIES} times ${ajv.stdout}, replay ${violations} in ${messages}`,
+    );
+  }
   return {
     workload: name,
-    'fastest peer': peers.find(({ cpuMs }) => cpuMs === least('cpuMs')).peer,
-    'its MB per CPU s': (MEGABYTES * 1000) / least('cpuMs'),
-    'replay, one thread': (MEGABYTES * 1000) / single.cpuMs,
-    'times per core': least('cpuMs') / single.cpuMs,
-    'times by CPU, default threads': least('cpuMs') / all.cpuMs,
-    'times in wall time': least('wallMs') / all.wallMs,
-    'peak MiB': all.peakMiB,
+    'fastest peer': peers[0].peer,
+    'its MB per CPU s': kilobytes / least(peers, 'cpuMs'),
+    'replay, one thread': kilobytes / least(single, 'cpuMs'),
+    'times per core': least(peers, 'cpuMs') / least(single, 'cpuMs'),
+    'times by CPU, default threads': least(peers, 'cpuMs') / least(all, 'cpuMs'),
+    'times in wall time': least(peers, 'wallMs') / least(all, 'wallMs'),
+    'peak MiB': Math.max(...all.map(({ peakMiB }) => peakMiB)),
   };
-});
+}
 
-printTable(`Replay of ${MEGABYTES} MB`, rows);
+printTable(`Replay of ${MEGABYTES} MB`, names.map(measure));

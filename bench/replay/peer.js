@@ -47,7 +47,8 @@ const peers = {
 };
 
 const isValid = await peers[name]();
-const counts = { messages: 0, violations: 0 };
+const { user, system } = process.cpuUsage();
+const counts = { messages: 0, violations: 0, startMs: (user + system) / 1000 };
 createInterface({ input: createReadStream(file), crlfDelay: Infinity })
   .on('line', (line) => {
     counts.messages++;
