@@ -261,3 +261,11 @@ test('an undeclared key that is an address is in no group and no drift', async (
   expect(JSON.stringify(report.drift)).toContain('"/*"');
   expect(JSON.stringify(report)).not.toContain('example.com');
 });
+
+test('tells apart faults that differ only in a value which the scanner accepts', async () => {
+  const pact = pactWith({ properties: { amount: { type: 'number' } }, required: ['amount'] });
+  const [renamed, unrelated] = [line({ amountDue: 1 }), line({ amountDue: 'soon' })];
+  const traffic = (renamed + unrelated).repeat(3) + line({}).repeat(4);
+  const report = await replayOf(traffic, {}, { 'pacts/billing-shop.json': pact });
+  expect(summary(report)).toEqual(['/amountDue renamed-field 3@1', '/amount missing-field 7@2']);
+});
