@@ -1,7 +1,7 @@
 import { toStrictJsonSchema } from 'openai/lib/transform';
 import { expect, test } from 'vitest';
-import { forVendor } from '../../src/guard/public.ts';
-import { lint } from '../../src/lint/public.ts';
+import { forVendor } from '../../src/entries/index.ts';
+import { lint } from '../../src/entries/tools.ts';
 import { agentPact } from '../support/cli.ts';
 import { readJsonLines, shared } from '../support/shared.ts';
 

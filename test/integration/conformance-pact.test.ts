@@ -4,7 +4,7 @@ import { directionsOf } from '../../src/pact/directions.ts';
 import { parsePact } from '../../src/pact/parse-pact.ts';
 import { readPact } from '../../src/pact/read-pacts.ts';
 import { createChecker } from '../../src/schema/checker.ts';
-import { verifySender } from '../../src/verify/public.ts';
+import { verifySender } from '../../src/entries/testing.ts';
 import { folderWith } from '../support/folder.ts';
 import { shared } from '../support/shared.ts';
 

@@ -13,7 +13,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../src/contract/contract.ts';
 import { mockCalls } from '../../src/entries/msw.ts';
-import { receiver } from '../../src/expect/public.ts';
+import { receiver } from '../../src/entries/testing.ts';
 import { directionsOf } from '../../src/pact/directions.ts';
 import { readPacts } from '../../src/pact/read-pacts.ts';
 import { agentPact, ROOT } from '../support/cli.ts';

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../src/contract/contract.ts';
 import { mockCalls } from '../../src/entries/msw.ts';
-import { receiver } from '../../src/expect/public.ts';
+import { receiver } from '../../src/entries/testing.ts';
 import { variantsOf } from '../../src/expect/variants.ts';
 import { parsePact } from '../../src/pact/parse-pact.ts';
 import { demandsOf, settle } from '../../src/pact/schema-walk.ts';

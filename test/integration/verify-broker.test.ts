@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../src/contract/contract.ts';
-import { verifySender } from '../../src/verify/public.ts';
+import { verifySender } from '../../src/entries/testing.ts';
 import { startTestBroker } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';

@@ -5,7 +5,7 @@ export interface Expression {
 }
 
 export const UNKNOWN: Expression = { code: 'z.unknown()', type: 'unknown' };
-export const NEVER: Expression = { code: 'z.never()', type: 'never' };
+const NEVER: Expression = { code: 'z.never()', type: 'never' };
 
 /** A JSON value as source text. Whatever it holds stays data. */
 export function literal(value: unknown, indentation?: number): string {

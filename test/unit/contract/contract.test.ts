@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract, isContract, loadSchema } from '../../../src/contract/public.ts';
+import { contract, isContract, loadSchema } from '../../../src/entries/index.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { folderWith } from '../../support/folder.ts';
 

@@ -1,7 +1,7 @@
 import { type } from 'arktype';
 import { z } from 'zod';
-import { contract, loadSchema, type Received } from '../../../src/contract/public.ts';
-import { createAgent, createHarness, forVendor } from '../../../src/guard/public.ts';
+import { contract, loadSchema, type Received } from '../../../src/entries/index.ts';
+import { createAgent, createHarness, forVendor } from '../../../src/entries/index.ts';
 
 type Equal<A, B> = [A, B] extends [B, A] ? (0 extends 1 & A ? false : true) : false;
 const is =

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type Diff, diff, diffPaths } from '../../../src/diff/public.ts';
+import { type Diff, diff, diffPaths } from '../../../src/entries/tools.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { evidence } from '../../../src/evidence/public.ts';
+import { evidence } from '../../../src/entries/tools.ts';
 import { fixture, returning } from '../../../src/evidence/rules/rule.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';

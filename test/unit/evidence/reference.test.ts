@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { evidence } from '../../../src/evidence/public.ts';
+import { evidence } from '../../../src/entries/tools.ts';
 import { fixture } from '../../../src/evidence/rules/rule.ts';
 import { folderWith } from '../../support/folder.ts';
 import { content, shopDocument } from './shop.ts';

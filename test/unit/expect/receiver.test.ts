@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { ExpectationError, receiver } from '../../../src/expect/public.ts';
+import { ExpectationError, receiver } from '../../../src/entries/testing.ts';
 import { directionsOf } from '../../../src/pact/directions.ts';
 import { readPacts } from '../../../src/pact/read-pacts.ts';
 import { savePact } from '../../../src/pact/write/save-pact.ts';

@@ -9,7 +9,7 @@ const USE = `
 import { z } from 'zod';
 import { contract } from '${ROOT}/src/entries/index.ts';
 import { mockCalls } from '${ROOT}/src/entries/msw.ts';
-import { receiver } from '${ROOT}/src/expect/public.ts';
+import { receiver } from '${ROOT}/src/entries/testing.ts';
 
 const bill = contract('bill', z.object({ amount: z.number(), note: z.string().optional() }));
 const quote = contract('quote', { request: z.object({ sku: z.string() }), response: z.object({ total: z.number() }) });

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { createHarness } from '../../../src/guard/public.ts';
+import { createHarness } from '../../../src/entries/index.ts';
 
 const edit = contract('files.edit', {
   request: z.object({

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { lint, lintRules } from '../../../src/lint/public.ts';
+import { lint, lintRules } from '../../../src/entries/tools.ts';
 import { agentPact, ROOT } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { formatVerifyReport, verifySender } from '../../../src/verify/public.ts';
+import { formatVerifyReport, verifySender } from '../../../src/entries/testing.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 
 const Order = objectWith({ id: { type: 'string' } });

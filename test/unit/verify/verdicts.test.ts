@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { formatVerifyReport, verifySender, withMetadata } from '../../../src/verify/public.ts';
+import { formatVerifyReport, verifySender, withMetadata } from '../../../src/entries/testing.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 
 const Invoice = z.strictObject({
