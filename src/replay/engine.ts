@@ -3,7 +3,7 @@ import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { parseLine } from '../traffic/read/parse-line.ts';
-import { parseTime } from '../traffic/read/parse-time.ts';
+import { parseTime } from '../finding/parse-time.ts';
 import { type Chunk, linesOf, NEWLINE } from '../traffic/read/read-chunks.ts';
 import { type Check, indexChecks } from './checks.ts';
 import { filtersByTime, passesRoute } from './filter.ts';

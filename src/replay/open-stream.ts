@@ -2,6 +2,7 @@ import type { Finding, Route } from '../finding/finding.ts';
 import { isError } from '../finding/finding.ts';
 import { applyWaivers } from '../finding/waiver.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
+import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
 import { type Check, type Checked, runCheck, runContract } from './checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
@@ -42,7 +43,9 @@ export interface Judged extends Checked {
   readonly isParsed?: boolean;
 }
 
-const groupedPath = ({ group, path }: Finding): string => clipPath(group ?? path);
+/** An undeclared key can be somebody's address, and a tally holds no production value. */
+const groupedPath = ({ group, path }: Finding): string =>
+  clipPath(withoutPersonalKeys(group ?? path));
 
 /** The messages of one route, as one side recorded them, while they are being read. */
 export class OpenStream {
@@ -165,7 +168,8 @@ export class OpenStream {
 
   #groupOf(found: Finding, { owner }: Check, message: Judged): GroupRow {
     const { code, severity } = found;
-    const path = groupedPath(found);
+    const written = found.group ?? found.path;
+    const path = this.#groups.has(written) ? written : groupedPath(found);
     const atPath = this.#groups.get(path) ?? [];
     const known = atPath.find(
       ({ finding }) => finding.code === code && finding.severity === severity,

@@ -2,7 +2,7 @@ import type { Rejections, ReplaySummary } from '../broker-client/extras.ts';
 import type { Route } from '../finding/finding.ts';
 import type { Pact } from '../pact/model.ts';
 import { type Expectation, expectationsOf, routeKey } from './job.ts';
-import { anonymous, bySides, type Sides } from './report/sides.ts';
+import { bySides, type Sides } from './report/sides.ts';
 import type { RejectionRow } from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
 
@@ -75,7 +75,7 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
   );
   const rejections = new Map<string, Sides<RejectionRow>[]>();
   const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
-  for (const sides of bySides(tally.rejections.flat().map(anonymous), keyOf)) {
+  for (const sides of bySides(tally.rejections.flat(), keyOf)) {
     const key = `${routeKey(sides.route)}${sides.rows[0].content} ${sides.rows[0].liveContent}`;
     if (!rejections.get(key)?.push(sides)) rejections.set(key, [sides]);
   }

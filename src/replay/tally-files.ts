@@ -10,7 +10,7 @@ import { mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
 import type { Task } from './task.ts';
 
 /** With less to do than this, a thread would take longer to start than it saves. */
-const BYTES_PER_THREAD = 32 * 2 ** 20;
+const BYTES_PER_THREAD = 64 * 2 ** 20;
 /** Each takes 20 MiB or more, and a run is to stay under 200. */
 const MAX_DEFAULT_THREADS = 4;
 const FIRST_THREADS = 2;

@@ -5,7 +5,7 @@ import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.t
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
 import { parseLine } from '../../src/traffic/read/parse-line.ts';
-import { parseTime } from '../../src/traffic/read/parse-time.ts';
+import { parseTime } from '../../src/finding/parse-time.ts';
 import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>

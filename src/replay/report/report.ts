@@ -3,7 +3,7 @@ import type { Loss } from '../../schema/types.ts';
 import { comparePlaces, type GroupRow, type Place } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
-import { anonymous, bySides, type Sides } from './sides.ts';
+import { bySides, type Sides } from './sides.ts';
 import { type Contracted, type VanishedType, vanishedTypes } from './vanished.ts';
 
 export interface Location {
@@ -83,7 +83,7 @@ function routesOf(tally: Tally): RouteReport[] {
 /** The rows behind each of a report's groups, in the same order. */
 export function groupRows(tally: Tally): Sides<GroupRow>[] {
   const keyOf = ({ path, finding }: GroupRow): string[] => [path, finding.code, finding.severity];
-  return inReadingOrder(bySides(tally.groups.flat().map(anonymous), keyOf));
+  return inReadingOrder(bySides(tally.groups.flat(), keyOf));
 }
 
 function groupsOf(tally: Tally): FindingGroup[] {

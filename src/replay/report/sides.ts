@@ -1,5 +1,4 @@
 import type { Route } from '../../finding/finding.ts';
-import { withoutPersonalKeys } from '../../traffic/personal-keys.ts';
 import { countOnce } from '../../traffic/sides.ts';
 import { routeKey } from '../job.ts';
 import { parseStream, type Stream } from '../tally/rows.ts';
@@ -11,12 +10,6 @@ export interface Sides<Row> {
   /** No message counts twice, and whatever only one end saw still shows. */
   total(amountOf: (row: Row) => number): number;
 }
-
-/** An undeclared key can be somebody's address, and a report holds no production value. */
-export const anonymous = <Row extends { path: string }>(row: Row): Row => ({
-  ...row,
-  path: withoutPersonalKeys(row.path),
-});
 
 export function bySides<Row extends { stream: Stream }>(
   rows: readonly Row[],

@@ -1,4 +1,4 @@
-import { parseTime } from '../../traffic/read/parse-time.ts';
+import { parseTime } from '../../finding/parse-time.ts';
 import { Literal, standsAt } from './literal-table.ts';
 import { byteAt, bytes, parseSpan } from './memory.ts';
 import { isDigit, ZERO } from './syntax.ts';

@@ -1,1 +1,0 @@
-export { parseTime } from '../../finding/parse-time.ts';
