@@ -48,7 +48,10 @@ function noticesFor({ pact, matches, isPending }: VerifiablePact, url: string): 
       (match) => `\n  * ${printable(`${consumer} ${match.pact.versionNumber}, ${match.reason}`)}`,
     );
   const notices = [
-    { when: 'before_verification', text: `The pact at ${url} is verified for:${reasons.join('')}` },
+    {
+      when: 'before_verification',
+      text: `The pact at ${url} is to be verified, because it is that of:${reasons.join('')}`,
+    },
   ];
   if (!isPending) return notices;
   const text = printable(
