@@ -11,6 +11,7 @@ import { tallyFiles } from '../../../replay/tally-files.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { listRecordings } from '../../../traffic/read/list-recordings.ts';
 import { finish } from '../../output.ts';
+import { spareCompiler } from './compiler.ts';
 import type { ReplayFlags } from './define.ts';
 import { jobOf } from './job.ts';
 import { watchMemory } from './memory.ts';
@@ -21,6 +22,7 @@ async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Pro
   if (flags.stream !== undefined) {
     return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
   }
+  spareCompiler();
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
   try {
