@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fromFileName, toFileName } from '../files/file-name.ts';
 import { readDocument, readText } from '../files/read-document.ts';
 import { writeAtomically } from '../files/write-file.ts';
@@ -60,6 +60,13 @@ export async function readPublished(
   return schemas;
 }
 
+/** Where the file system ignores case, the file that exists may be that of another type. */
+function refuseOtherCase(file: string): void {
+  const own = basename(file).normalize();
+  if (namesIn(dirname(file))?.some((name) => name.normalize() === own)) return;
+  throw new InputError(`${file}: would replace a schema whose name differs only in case.`);
+}
+
 /** Writes each schema as JSON unless its file already says the same. Returns the files. */
 export function writePublished(folder: string, schemas: readonly PublishedSchema[]): string[] {
   return schemas.map(({ agent, side, peer, type, ...schema }) => {
@@ -71,7 +78,11 @@ export function writePublished(folder: string, schemas: readonly PublishedSchema
     }
     const file = `${stem}.json`;
     const text = `${canonicalJson(toSchemaDocument(schema), 2)}\n`;
-    if (!existsSync(file) || readText(file) !== text) writeAtomically(file, text);
+    if (existsSync(file)) {
+      if (readText(file) === text) return file;
+      refuseOtherCase(file);
+    }
+    writeAtomically(file, text);
     return file;
   });
 }

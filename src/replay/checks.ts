@@ -1,5 +1,6 @@
 import type { Contract, Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
+import { groupBy } from '../finding/lists.ts';
 import { formatRoute } from '../finding/format.ts';
 import { within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
@@ -54,12 +55,6 @@ export async function runContract(
   return parsed.findings.filter(({ path }) =>
     redacted.every((place) => !isWithin(path, place) && !isWithin(place, path)),
   );
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
 }
 
 /** Gives the checks of a route, the receiver's first. Equal schemas share one checker. */

@@ -1,6 +1,6 @@
 import type { Answer, RowEvidence } from '../../broker-client/extras.ts';
 import type { PairingFacts, Version } from '../model.ts';
-import { groupBy } from './lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { whyProofIsNotEnough } from './proved.ts';
 import { type EvidenceInputs, gatherEvidence, type UnansweredRoute } from './route-evidence.ts';
 

@@ -3,7 +3,7 @@ import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import type { Outline } from './outline.ts';
-import { sum } from './lists.ts';
+import { sum } from '../../finding/lists.ts';
 
 /** The proof of one direction of an interaction. */
 export interface DirectionOutcome {

@@ -4,7 +4,7 @@ import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import { DEFAULT_CONFIDENCE } from '../../verify/sampling.ts';
 import { failureRateBound } from '../../verify/statistics.ts';
 import type { Result } from '../model.ts';
-import { sum } from './lists.ts';
+import { sum } from '../../finding/lists.ts';
 
 /** What one of our results says of one interaction. */
 export interface Run extends InteractionSamples {

@@ -1,6 +1,6 @@
 import { type LiveContracts, pactContentHash } from '../../broker-client/extras.ts';
 import type { JsonObject } from '../../finding/json.ts';
-import { groupBy } from '../decisions/lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { pactsOfVersion, readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';

@@ -3,7 +3,7 @@ import {
   type Search,
   searchesFor,
 } from '../decisions/consumer-selectors.ts';
-import { groupBy } from '../decisions/lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { Publication, Ref } from '../model.ts';
 import { found } from '../refusal.ts';
 import { findPacticipant } from '../store/pacticipants.ts';

@@ -1,5 +1,5 @@
 import type { Broker } from '../broker.ts';
-import { groupBy } from '../decisions/lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { similarNames } from '../decisions/similar-names.ts';
 import type { PactContent, Publication, Published } from '../model.ts';
 import type { Reader } from '../reading/reader.ts';

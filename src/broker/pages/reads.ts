@@ -2,7 +2,7 @@
 import type { Answer } from '../../broker-client/extras.ts';
 import type { Pact } from '../../pact/model.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
-import { groupBy } from '../decisions/lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
 import type { Integration, Publication } from '../model.ts';

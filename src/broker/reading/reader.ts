@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { InputError } from '../../finding/input-error.ts';
-import { sum } from '../decisions/lists.ts';
+import { sum } from '../../finding/lists.ts';
 import { Lane } from '../lane.ts';
 import type { Integration, PactContent } from '../model.ts';
 import { Refusal } from '../refusal.ts';

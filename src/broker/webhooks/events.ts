@@ -1,4 +1,4 @@
-import { groupBy } from '../decisions/lists.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { Integration, Publication, Published, Version } from '../model.ts';
 import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
 import { pactHistory } from '../store/pacts.ts';

@@ -1,7 +1,7 @@
 import type { ProviderState } from '../../../pact/model.ts';
 import { canonicalJson } from '../../../schema/canonical.ts';
 import type { Broker } from '../../broker.ts';
-import { groupBy } from '../../decisions/lists.ts';
+import { groupBy } from '../../../finding/lists.ts';
 import type { PactPick, Publication } from '../../model.ts';
 import { pickPacts, readContent } from '../../store/pacts.ts';
 import { type App, hal, PROVIDER } from '../context.ts';

@@ -49,7 +49,7 @@ export function defineReplay(program: Command): void {
   const command = withContractOptions(
     program
       .command('replay')
-      .description('Check recorded traffic against expectations and published schemas')
+      .description('check recorded traffic against expectations and published schemas')
       .argument('[paths...]', 'JSON Lines files, plain or gzip; folders; - for standard input'),
   )
     .option('--contracts <module>', 'also check with the contracts that this module exports')
