@@ -7,7 +7,7 @@ import { reachableNodes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { JsonSchema, MessageSchema, SchemaNode } from '../schema/types.ts';
 import { RULES } from './catalogue.ts';
-import { type Place, type Profile, PROFILES, type Subject } from './rule.ts';
+import { findingsOf, type Place, type Profile, PROFILES, type Subject } from './rule.ts';
 
 export interface LintOptions {
   /** Whose rules apply besides the general ones. */
@@ -70,16 +70,9 @@ export function createLinter({
   const reportsExternal = rules.some(({ id }) => id.endsWith('-reference'));
   return (schema) => {
     const subject = subjectOf(schema, reportsExternal);
-    const findings = rules.flatMap(({ id: code, severity, check }) => {
-      const distinct = new Map(check(subject).map((hit) => [hit.join('\n'), hit]));
-      return Array.from(distinct.values(), ([path, message, fix]) => ({
-        code,
-        severity,
-        path,
-        message,
-        fix,
-      }));
-    });
+    const findings = rules.flatMap(({ id, severity, check }) =>
+      findingsOf(id, severity, check(subject)),
+    );
     return findings.sort((a, b) => Number(isError(b)) - Number(isError(a)));
   };
 }

@@ -1,4 +1,4 @@
-import type { Severity } from '../finding/finding.ts';
+import type { Finding, Severity } from '../finding/finding.ts';
 import { isObject } from '../finding/json.ts';
 import type { JsonSchema, Loss, SchemaNode, SchemaObject } from '../schema/types.ts';
 
@@ -23,6 +23,18 @@ export interface Subject {
 
 /** Where a rule is broken, what is wrong there, and the fix. */
 export type Hit = [path: string, message: string, fix: string];
+
+/** A rule's hits as findings. One that was met on several ways to the same place counts once. */
+export function findingsOf(code: string, severity: Severity, hits: readonly Hit[]): Finding[] {
+  const distinct = new Map(hits.map((hit) => [hit.join('\n'), hit]));
+  return Array.from(distinct.values(), ([path, message, fix]) => ({
+    code,
+    severity,
+    path,
+    message,
+    fix,
+  }));
+}
 
 /** An entry of the catalogue. */
 export interface LintRule {

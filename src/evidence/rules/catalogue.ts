@@ -1,4 +1,4 @@
-import type { Hit } from '../../lint/rule.ts';
+import { findingsOf, type Hit } from '../../lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { CALL_RULES } from './call-rules.ts';
 import { OPERATION_RULES } from './operation-rules.ts';
@@ -14,14 +14,6 @@ export function checkDocument(api: Api): EvidenceFinding[] {
   return DOCUMENT_RULES.flatMap(({ id: code, severity, check }) => {
     const noted = api.notes.faults.filter(({ rule }) => rule === code);
     const hits = check?.(api) ?? noted.map(({ at, message, fix }): Hit => [at, message, fix]);
-    // A shared parameter or response is read once for each operation that has it.
-    const distinct = new Map(hits.map((hit) => [hit.join('\n'), hit]));
-    return Array.from(distinct.values(), ([path, message, fix]) => ({
-      code,
-      severity,
-      path,
-      message,
-      fix,
-    }));
+    return findingsOf(code, severity, hits);
   });
 }
