@@ -6,6 +6,9 @@ import { join } from 'node:path';
 export const ROOT = join(import.meta.dirname, '..');
 export const CLI = join(ROOT, 'dist/cli.cjs');
 export const SHARED = join(ROOT, '../shared');
+export const NO_TRACKING = { PACT_DO_NOT_TRACK: 'true', SCARF_ANALYTICS: 'false' };
+/** Node's arguments that make a process report what it used. */
+export const REPORTING = ['--require', join(import.meta.dirname, 'report-usage.cjs')];
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -19,17 +22,13 @@ export function scratchFolder() {
 /** Runs Node once, and gives the whole process's wall and CPU time and its peak memory. */
 export function timeNode(args, { statuses = [0], env, ...options } = {}) {
   const started = performance.now();
-  const { status, output } = spawnSync(
-    process.execPath,
-    ['--require', join(import.meta.dirname, 'report-usage.cjs'), ...args],
-    {
-      stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-      encoding: 'utf8',
-      maxBuffer: 2 ** 28,
-      env: { ...process.env, PACT_DO_NOT_TRACK: 'true', SCARF_ANALYTICS: 'false', ...env },
-      ...options,
-    },
-  );
+  const { status, output } = spawnSync(process.execPath, [...REPORTING, ...args], {
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    env: { ...process.env, ...NO_TRACKING, ...env },
+    ...options,
+  });
   const wallMs = performance.now() - started;
   const [, stdout, stderr, usage] = output;
   if (!statuses.includes(status)) {
