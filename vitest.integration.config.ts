@@ -5,7 +5,7 @@ import unit from './vitest.config.ts';
 export default defineConfig({
   test: {
     ...unit.test,
-    include: ['test/integration/**/*.test.ts'],
+    include: ['test/{integration,docs}/**/*.test.ts'],
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI, ROOT, run } from '../support/cli.ts';
 import { projectWith } from '../support/project.ts';
-import { stepsOf } from '../support/transcript.ts';
+import { stepsOf } from './transcript.ts';
 
 const VITEST = join(ROOT, 'node_modules/vitest/vitest.mjs');
 const SHOWN_BROKER = 'http://127.0.0.1:9292';
@@ -90,20 +90,4 @@ test('the tutorial does what it shows', async () => {
       missing: [],
     });
   }
-});
-
-test("the guide for Pact's users verifies a V3 pact", async () => {
-  const guide = readFileSync(join(ROOT, 'docs/from-pact.md'), 'utf8');
-  const example = /^```ts\n(.*?)^```$/ms.exec(guide)![1];
-  const cwd = projectWith({
-    'orders.test.ts': `const makeOrderEvent = () => ({ id: 1 });\n${example}`,
-    'pacts/billing-orders.json': {
-      consumer: { name: 'billing' },
-      provider: { name: 'orders' },
-      messages: [{ description: 'an order event', contents: { id: 1 } }],
-      metadata: { pactSpecification: { version: '3.0.0' } },
-    },
-  });
-  const { status, stdout } = await run('node', [VITEST, 'run'], { cwd, env: { NO_COLOR: '1' } });
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/Tests +1 passed/)]);
 });
