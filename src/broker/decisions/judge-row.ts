@@ -1,6 +1,5 @@
 import type { Answer, RowEvidence } from '../../broker-client/extras.ts';
 import type { PairingFacts, Version } from '../model.ts';
-import { groupBy } from '../../finding/lists.ts';
 import { whyProofIsNotEnough } from './proved.ts';
 import { type EvidenceInputs, gatherEvidence, type UnansweredRoute } from './route-evidence.ts';
 
@@ -11,6 +10,14 @@ export interface RowInputs extends EvidenceInputs {
   destination: string;
 }
 
+/** A pairing with the evidence on each of its routes. */
+interface Row extends PairingFacts, RowInputs {
+  routes: UnansweredRoute[];
+}
+
+type Decision = Omit<RowEvidence, 'routes'>;
+
+const KINDS = ['tested', 'proved', 'observed'] as const;
 const GROUNDS = { samples: 'verified', 'example-only': 'verified (example only)', proof: 'proved' };
 
 const nameOf = ({ pacticipant, number }: Version): string => `${pacticipant} ${number}`;
@@ -19,96 +26,105 @@ const nameOf = ({ pacticipant, number }: Version): string => `${pacticipant} ${n
 const quoted = (word: string): string =>
   /^[\w@%+=:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
-function whyBroken(
-  facts: PairingFacts,
-  routes: UnansweredRoute[],
-  where: string,
-): string | undefined {
-  const receiver = nameOf(facts.consumer);
-  const sender = facts.provider ? nameOf(facts.provider) : facts.providerName;
-  const fails = (kind: 'tested' | 'proved' | 'observed'): boolean =>
+const unknown = (reason: string, command?: string): Decision => ({
+  answer: 'unknown',
+  reason,
+  command,
+});
+
+const hasStatus = (route: UnansweredRoute, status: 'failed' | 'waived'): boolean =>
+  KINDS.some((kind) => route[kind].status === status);
+
+/**
+ * A verifier may have seen more than the broker can: a pact that only it reads, or a witness that
+ * the broker's proof does not reach in its time. Its failure then stands as it was reported.
+ */
+function isBeyondBroker({ routes }: Row): boolean {
+  if (routes.some((route) => hasStatus(route, 'waived'))) return false;
+  return routes.length === 0 || routes.some(({ proved }) => proved.status === 'undecided');
+}
+
+function whyBroken(row: Row): string | undefined {
+  const { consumer, provider, providerName, results, routes, destination } = row;
+  const [receiver, sender] = [nameOf(consumer), provider ? nameOf(provider) : providerName];
+  const fails = (kind: (typeof KINDS)[number]): boolean =>
     routes.some((route) => route[kind].status === 'failed');
-  if (fails('tested') || (routes.length === 0 && facts.results.at(-1)?.success === false)) {
-    return `The verification of the pact between ${receiver} and ${sender} failed.`;
-  }
+  const failedTest = `The verification of the pact between ${receiver} and ${sender} failed.`;
+  if (fails('tested')) return failedTest;
   if (fails('proved')) {
     return `The published schemas of ${sender} allow a message that breaks its pact with ${receiver}.`;
   }
-  if (!fails('observed')) return undefined;
-  return `${receiver} would reject traffic from ${facts.providerName} that is accepted ${where}.`;
-}
-
-/** Why a row without a test result is not settled by its proofs, or undefined if it is. */
-function whyUnproved(
-  { ownSamples }: PairingFacts,
-  { outlines, proofs }: RowInputs,
-): string | undefined {
-  if (!proofs || proofs === 'running' || outlines.length === 0) return '';
-  const samplesByType = groupBy(ownSamples, ({ type }) => type);
-  for (const [index, outline] of outlines.entries()) {
-    const reason = whyProofIsNotEnough(outline, proofs[index] ?? [], samplesByType);
-    if (reason) return ` A proof cannot stand in: ${reason}.`;
+  if (fails('observed')) {
+    return `${receiver} would reject traffic from ${providerName} that is accepted ${destination}.`;
   }
-  return undefined;
+  return results.at(-1)?.success === false && isBeyondBroker(row) ? failedTest : undefined;
 }
 
-function decide(
-  facts: PairingFacts,
-  inputs: RowInputs,
-  routes: UnansweredRoute[],
-): Omit<RowEvidence, 'routes'> {
-  const { consumer, provider, providerName, results } = facts;
-  const { outlines, environment, destination } = inputs;
-  const broken = whyBroken(facts, routes, destination);
+function withoutProvider({ consumer, providerName, environment, destination }: Row): Decision {
+  return unknown(
+    `There is no verified pact between ${nameOf(consumer)} and ${providerName}: no version of ${providerName} is ${destination}.`,
+    environment
+      ? `agent-pact record-deployment --pacticipant ${quoted(providerName)} --version VERSION --environment ${quoted(environment)}`
+      : `agent-pact verify --sender ${quoted(providerName)} --publish`,
+  );
+}
+
+/** What the tests amount to, or undefined unless every interaction has one. */
+function testedBasis({ outlines, routes, results }: Row): Decision['basis'] {
+  if (outlines.length === 0) {
+    const hasStockPass = results.some(({ success, interactions }) => success && !interactions);
+    return hasStockPass ? 'example-only' : undefined;
+  }
+  const statuses = routes.slice(0, outlines.length).map(({ tested }) => tested.status);
+  if (statuses.includes('none')) return undefined;
+  return statuses.includes('example-only') ? 'example-only' : 'samples';
+}
+
+function verifyCommand({ outlines, pactUrl }: Row, { pacticipant, number }: Version): string {
+  const tools = new Set(outlines.flatMap(({ isMcpTool, route }) => (isMcpTool ? route.type : [])));
+  const calls = [...tools].map((tool) => ` --call ${quoted(tool)}`).join('');
+  return `agent-pact verify --sender ${quoted(pacticipant)} --provider-version ${quoted(number)} --pact-url ${quoted(pactUrl())}${calls} --publish`;
+}
+
+function decide(row: Row): Decision {
+  const { consumer, provider, outlines, proofs, ownSamples, routes } = row;
+  const broken = whyBroken(row);
   if (broken) return { answer: 'no', reason: broken };
-  if (!provider) {
-    return {
-      answer: 'unknown',
-      reason: `There is no verified pact between ${nameOf(consumer)} and ${providerName}: no version of ${providerName} is ${destination}.`,
-      command: environment
-        ? `agent-pact record-deployment --pacticipant ${quoted(providerName)} --version VERSION --environment ${quoted(environment)}`
-        : `agent-pact verify --sender ${quoted(providerName)} --publish`,
-    };
-  }
+  if (!provider) return withoutProvider(row);
   const pair = `${nameOf(consumer)} and ${nameOf(provider)}`;
-  if (inputs.proofs === 'running') {
-    return {
-      answer: 'unknown',
-      reason: `The proofs between ${pair} are still running. Ask again.`,
-    };
-  }
-  const tests = routes.slice(0, outlines.length).map(({ tested }) => tested.status);
-  const hasStockPass = results.some(({ success, interactions }) => success && !interactions);
-  const isTested = tests.length === 0 ? hasStockPass : !tests.includes('none');
-  const unproved = isTested ? undefined : whyUnproved(facts, inputs);
-  if (unproved !== undefined) {
-    return {
-      answer: 'unknown',
-      reason: `There is no verified pact between ${pair}.${unproved}`,
-      command: `agent-pact verify --sender ${quoted(providerName)} --provider-version ${quoted(provider.number)} --pact-url ${quoted(inputs.pactUrl())} --publish`,
-    };
+  if (proofs === 'running')
+    return unknown(`The proofs between ${pair} are still running. Ask again.`);
+
+  const basis = testedBasis(row) ?? 'proof';
+  if (basis === 'proof') {
+    const unverified = `There is no verified pact between ${pair}.`;
+    if (!proofs) return unknown(unverified, verifyCommand(row, provider));
+    const gap = whyProofIsNotEnough(outlines, proofs, ownSamples);
+    if (gap)
+      return unknown(
+        `${unverified} A proof cannot stand in: ${gap}.`,
+        verifyCommand(row, provider),
+      );
   }
   if (routes.some(({ observed }) => observed.status === 'uncompared')) {
-    return {
-      answer: 'unknown',
-      reason: `${nameOf(consumer)} rejects traffic from ${providerName}, which was not replayed against the version that is ${destination} now.`,
-      command: `agent-pact replay traffic --pacts pacts --environment ${quoted(environment ?? '')} --publish`,
-    };
+    return unknown(
+      `${nameOf(consumer)} rejects traffic from ${provider.pacticipant}, which was not replayed against the version that is ${row.destination} now.`,
+      `agent-pact replay traffic --pacts pacts --environment ${quoted(row.environment ?? '')} --publish`,
+    );
   }
-  const basis = !isTested
-    ? 'proof'
-    : tests.length === 0 || tests.includes('example-only')
-      ? 'example-only'
-      : 'samples';
   return { answer: 'yes', basis, reason: `The pact between ${pair} is ${GROUNDS[basis]}.` };
 }
 
 /** Whether two versions can run together, from what was tested, proved and observed. */
 export function judgeRow(facts: PairingFacts, inputs: RowInputs): RowEvidence {
   const routes = gatherEvidence(facts, inputs);
-  const decision = decide(facts, inputs, routes);
-  const answerOf = ({ tested, proved, observed }: UnansweredRoute): Answer => {
-    if ([tested, proved, observed].some(({ status }) => status === 'failed')) return 'no';
+  const decision = decide({ ...facts, ...inputs, routes });
+  const isFailureUnplaced =
+    decision.answer === 'no' && !routes.some((route) => hasStatus(route, 'failed'));
+  const answerOf = (route: UnansweredRoute): Answer => {
+    const { tested, proved, observed } = route;
+    if (hasStatus(route, 'failed') || (isFailureUnplaced && proved.status === 'undecided'))
+      return 'no';
     if (decision.answer === 'yes') return 'yes';
     const isSettled = tested.status !== 'none' && observed.status !== 'uncompared';
     return isSettled && inputs.proofs !== 'running' ? 'yes' : 'unknown';

@@ -12,6 +12,8 @@ export interface Outline {
   states: string[];
   /** What it expects that no schema speaks of, so that only a test can show it. */
   beyondSchemas?: string;
+  /** `verify` calls such a tool only when it is named. */
+  isMcpTool?: boolean;
 }
 
 const hasMetadata = ({ metadata, metadataSchema }: Part): boolean =>
@@ -42,5 +44,6 @@ export function outlineOf(interaction: Interaction): Outline {
     description,
     states: states.map(({ name }) => name),
     beyondSchemas: beyondSchemas(interaction),
+    isMcpTool: kind === 'call' && interaction.transport?.protocol === 'mcp',
   };
 }

@@ -3,7 +3,7 @@ import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import type { Outline } from './outline.ts';
-import { sum } from '../../finding/lists.ts';
+import { groupBy, sum } from '../../finding/lists.ts';
 
 /** The proof of one direction of an interaction. */
 export interface DirectionOutcome {
@@ -50,8 +50,7 @@ export function judgeProof(
   return { status: directions.every(({ proof }) => proof?.ok) ? 'proved' : 'undecided', findings };
 }
 
-/** Why the proof of an interaction cannot stand in for its test, or undefined if it can. */
-export function whyProofIsNotEnough(
+function gapIn(
   { route, received, beyondSchemas }: Outline,
   directions: readonly DirectionOutcome[],
   ownSamplesByType: ReadonlyMap<string, readonly OwnSamples[]>,
@@ -67,9 +66,22 @@ export function whyProofIsNotEnough(
   if (directions.some(({ isLossy }) => isLossy)) {
     return `a schema of ${type} lost meaning in its export`;
   }
-  const samples = [type, received.type]
-    .flatMap((name) => ownSamplesByType.get(name) ?? [])
-    .filter(({ peer }) => peer === sent.peer);
+  const samples = (ownSamplesByType.get(received.type) ?? []).filter(
+    ({ peer }) => peer === sent.peer,
+  );
   if (sum(samples, (own) => own.failed) > 0) return `its samples of ${type} broke its own schema`;
   return sum(samples, (own) => own.samples) > 0 ? undefined : `it has no real sample of ${type}`;
+}
+
+/** Why the proofs of a pact's interactions cannot stand in for its test, or undefined if they can. */
+export function whyProofIsNotEnough(
+  outlines: readonly Outline[],
+  proofs: readonly (readonly DirectionOutcome[])[],
+  ownSamples: readonly OwnSamples[],
+): string | undefined {
+  if (outlines.length === 0) return 'the pact has no interaction that can be proved';
+  const samplesByType = groupBy(ownSamples, ({ type }) => type);
+  return outlines
+    .map((outline, index) => gapIn(outline, proofs[index] ?? [], samplesByType))
+    .find(Boolean);
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { pactContentHash } from '../../../src/broker-client/extras.ts';
 import { stockPact, type TestBroker } from '../broker.ts';
+import { callOf, pactOf } from '../pacts.ts';
 
 const ROUTE = { from: 'P', to: 'C', type: 'invoice' };
 
@@ -209,6 +210,40 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       expect(await broker.ask()).toMatchObject({
         deployable: null,
         reason: expect.stringContaining(why),
+      });
+    });
+
+    const tool = callOf('look up', {
+      request: amount(),
+      response: amount(),
+      example: { amount: 1 },
+    });
+    tool.comments.agentPact.transport = { protocol: 'mcp', path: '/mcp' };
+    const serving = (sampled: string) => ({
+      schemas: [
+        { direction: 'accepts', type: 'look up', schema: amount() },
+        { direction: 'sends', type: 'look up.result', schema: amount() },
+      ],
+      ownSamples: [{ type: sampled, samples: 3, failed: 0 }],
+    });
+
+    test('needs real replies of a call, and names the MCP tool to call for them', async () => {
+      const broker = await setUp(pactOf('C', 'P', [tool]), serving('look up'));
+      const { deployable, row } = await broker.ask();
+      expect(deployable).toBe(null);
+      expect(row.agentPact.command).toMatch(/^agent-pact verify .* --call 'look up' --publish$/);
+      await broker.publish('P', '1', [], { agentPact: serving('look up.result') });
+      expect((await broker.ask()).deployable).toBe(true);
+    });
+
+    test("heeds a verifier's failure where its own proof cannot decide", async () => {
+      const lossy = expecting(amount(), {}, loss('accepts-less'));
+      const broker = await setUp(lossy, sending(amount()));
+      await broker.report(false, run(50, 0));
+      expect(await broker.ask()).toMatchObject({
+        deployable: false,
+        answer: 'no',
+        proved: { status: 'undecided' },
       });
     });
 
