@@ -153,7 +153,7 @@ export async function ensureVersion(db: Db, version: NewVersion): Promise<Versio
   return key!;
 }
 
-/** Deletes their pacts, results and deployments with them. */
-export async function deleteVersions(db: Db, ids: readonly number[]): Promise<void> {
-  await db.deleteFrom('versions').where('id', 'in', ids).execute();
+/** Deletes its pacts, results and deployments with it. */
+export async function deleteVersion(db: Db, { id }: VersionKey): Promise<void> {
+  await db.deleteFrom('versions').where('id', '=', id).execute();
 }

@@ -177,11 +177,44 @@ export function resourceScenarios(start: (options?: object) => Promise<TestBroke
     expect((await broker.request('POST', '/environments', { name: 'prod' })).status).toBe(400);
   });
 
+  test('deletes nothing that a live version rests on, so that a no stays a no', async () => {
+    const broker = await start();
+    await broker.publish('C', '1', [pact(1)]);
+    await broker.publish('C', '2', [pact(2)]);
+    await broker.verify(['C', '1'], ['P', '1'], false);
+    const release = await broker.release('C', '1');
+    const paths = [
+      `${PAIR}/version/1`,
+      '/integrations/provider/P/consumer/C',
+      '/pacticipants/C/versions/1',
+      '/pacticipants/P',
+      '/pacticipants/C',
+      `/environments/${(await broker.environment('prod')).uuid}`,
+    ];
+    for (const path of paths) {
+      await expect(broker.call('DELETE', path)).rejects.toThrow(/ 409 .*C 1 is live in prod/);
+    }
+    await broker.call('DELETE', `${PAIR}/version/2`);
+    expect((await broker.matrix('P', '1')).summary.deployable).toBe(false);
+
+    await broker.call('PATCH', release._links.self.href, { currentlySupported: false });
+    for (const path of paths) expect((await broker.request('DELETE', path)).status).toBe(204);
+  });
+
+  test('tears down an environment that is not for production, and then gives no answer for it', async () => {
+    const broker = await start();
+    const { uuid } = await broker.call('POST', '/environments', { name: 'preview' });
+    await broker.deploy('C', '1', {}, 'preview');
+    await broker.call('DELETE', `/environments/${uuid}`);
+    await expect(broker.matrix('C', '1', 'environment=preview')).rejects.toThrow(/ 400 /);
+  });
+
   test('forgets a deleted pacticipant with all that names it', async () => {
     const broker = await start();
     await broker.publish('C', '1', [pact(1)], { branch: 'main' });
     await broker.verify(['C', '1'], ['P', '1'], true);
-    await broker.deploy('C', '1');
+    const { _links } = await broker.deploy('C', '1');
+    await broker.call('PATCH', _links.self.href, { currentlyDeployed: false });
     await broker.call('DELETE', '/pacticipants/C');
     expect((await broker.matrix('P', '1')).matrix).toEqual([]);
     await broker.publish('C', '1', [pact(1)]);

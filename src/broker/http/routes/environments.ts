@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
+import { removeEnvironment } from '../../operations/removal.ts';
 import { write } from '../../store/transactions.ts';
 import {
-  deleteEnvironment,
   type Environment,
   findEnvironment,
   listEnvironments,
@@ -89,8 +89,9 @@ export function environmentRoutes(app: App, { db }: Broker): void {
     hal(await save(c, (await environmentAt(db, c.req.param())).uuid)),
   );
   app.delete('/environments/:uuid', async (c) => {
-    const { uuid } = await environmentAt(db, c.req.param());
-    await write(db, (transaction) => deleteEnvironment(transaction, uuid));
+    await write(db, async (transaction) =>
+      removeEnvironment(transaction, await environmentAt(transaction, c.req.param())),
+    );
     return noContent();
   });
 }

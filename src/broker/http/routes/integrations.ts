@@ -1,5 +1,6 @@
 import type { Broker } from '../../broker.ts';
-import { deleteIntegration, listIntegrations } from '../../store/pacticipants.ts';
+import { removeIntegration } from '../../operations/removal.ts';
+import { listIntegrations } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
 import { type App, hal, noContent, selfLink } from '../context.ts';
 import { shortPacticipant } from '../documents.ts';
@@ -13,7 +14,7 @@ export function integrationRoutes(app: App, { db }: Broker): void {
     return hal({ _embedded: { integrations }, _links: { self: selfLink(c) } });
   });
   app.delete('/integrations/provider/:provider/consumer/:consumer', async (c) => {
-    await write(db, (transaction) => deleteIntegration(transaction, c.req.param()));
+    await write(db, (transaction) => removeIntegration(transaction, c.req.param()));
     return noContent();
   });
 }

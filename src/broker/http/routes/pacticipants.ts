@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Version } from '../../model.ts';
+import { removePacticipant } from '../../operations/removal.ts';
 import { pacticipantPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
 import {
   addLabel,
-  deletePacticipant,
   ensurePacticipants,
   listPacticipants,
   type Pacticipant,
@@ -135,7 +135,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   );
   app.delete(PACTICIPANT, async (c) => {
     const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
-    await write(db, (transaction) => deletePacticipant(transaction, name));
+    await write(db, (transaction) => removePacticipant(transaction, name));
     return noContent();
   });
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Publication } from '../../model.ts';
 import { publish } from '../../operations/publish.ts';
+import { removePact } from '../../operations/removal.ts';
 import {
   contentPath,
   type PactContext,
@@ -12,7 +13,7 @@ import {
 } from '../../paths.ts';
 import { concerning, found } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
-import { deletePact, pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
+import { pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
 import { readText, validate } from '../body.ts';
 import { type App, type Exchange, hal, link, noContent, PAIR } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
@@ -119,7 +120,7 @@ export function pactRoutes(app: App, broker: Broker): void {
   });
   app.delete(`${PAIR}/version/:version`, async (c) => {
     await write(db, async (transaction) =>
-      deletePact(transaction, await pactAt(transaction, c.req.param())),
+      removePact(transaction, await pactAt(transaction, c.req.param())),
     );
     return noContent();
   });

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Ref, Version, VersionPick } from '../../model.ts';
+import { removeVersion } from '../../operations/removal.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { versionPath } from '../../paths.ts';
-import { found, Refusal } from '../../refusal.ts';
+import { found } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { pactsOfVersion } from '../../store/pacts.ts';
-import { deleteVersions, listVersions, pickVersions } from '../../store/versions.ts';
+import { listVersions, pickVersions } from '../../store/versions.ts';
 import { readBody, validate } from '../body.ts';
 import {
   type App,
@@ -111,16 +112,9 @@ export function versionRoutes(app: App, { db }: Broker): void {
     return serve(c, await versionAt(db, address), before ? 200 : 201);
   });
   app.delete(VERSION, async (c) => {
-    await write(db, async (transaction) => {
-      const {
-        id,
-        environments: [live],
-      } = await versionAt(transaction, c.req.param());
-      // Its providers would be free to break it.
-      if (live)
-        throw new Refusal(409, `This version is live in ${live.name}. Record its end first.`);
-      await deleteVersions(transaction, [id]);
-    });
+    await write(db, async (transaction) =>
+      removeVersion(transaction, await versionAt(transaction, c.req.param())),
+    );
     return noContent();
   });
   app.get(`${PACTICIPANT}/latest-version`, (c) =>
