@@ -14,7 +14,10 @@ export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promi
   if (otherVersion) return [otherVersion];
   const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
   const findings = checker.check(body, { reader, values: true });
-  return findings.length > 0 ? findings : ((await schema.refusals?.(body, reader)) ?? []);
+  if (findings.length > 0) return findings;
+  const parsed = await schema.parse?.(body, reader);
+  // With a value, only look-alike fields stand against it, and the checker has judged those.
+  return !parsed || parsed.ok || 'value' in parsed ? [] : parsed.findings;
 }
 
 function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
