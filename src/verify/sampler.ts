@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
+import pLimit from 'p-limit';
 import type { Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import type { JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { judgeReply } from './judge.ts';
-import { createLimiter, TIMED_OUT, withTimeout } from './limit.ts';
 import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
 import { problem, type VerifyFinding } from './report.ts';
@@ -12,6 +12,7 @@ import { type Reply, SenderFault } from './senders/sender.ts';
 import { TurnedAway } from './senders/turned-away.ts';
 import { StateError, type States } from './states.ts';
 import type { Stock } from './stock/stock.ts';
+import { TIMED_OUT, withTimeout } from './timeout.ts';
 
 /** A sender that has stopped answering would otherwise hold the run for hours. */
 const MAX_TIMEOUTS_IN_A_ROW = 3;
@@ -53,7 +54,7 @@ function senderError(sender: string, thrown: unknown): Omit<VerifyFinding, 'rout
 }
 
 export function createSampler({ concurrency, states, stock, waivers }: SamplerOptions): Sampler {
-  const sharedLimit = createLimiter(concurrency);
+  const sharedLimit = pLimit(concurrency);
   const runs = new Map<Job, Promise<Drawn>>();
   let isStopped = false;
 
@@ -91,7 +92,7 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
 
   async function draw(job: Job): Promise<Drawn> {
     const { interaction, sampling } = job;
-    const limit = job.concurrency === undefined ? sharedLimit : createLimiter(job.concurrency);
+    const limit = job.concurrency === undefined ? sharedLimit : pLimit(job.concurrency);
     const drawn: Drawn = { timedOut: 0 };
     let [next, timeoutsInARow] = [0, 0];
     const hasMore = (): boolean =>

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config-schema.ts';
+import { checkHeaders } from '../files/headers.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
@@ -12,6 +13,7 @@ export function withConfiguration(
   refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
   refuseUnknownOptions('broker', options.broker || undefined, BROKER_OPTIONS);
   checkWaivers(options.waivers);
+  checkHeaders(options.headers ?? {});
   const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};
   const { command, url, protocol, declaredOnly: _ofOneAgent, ...rest } = section;
   const namesSender = options.sends ?? options.command ?? options.url ?? options.transport;

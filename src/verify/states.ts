@@ -1,9 +1,10 @@
 import { InputError, messageOf } from '../finding/input-error.ts';
 import { isObject, type JsonObject } from '../finding/json.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { ProviderState } from '../pact/model.ts';
-import { TIMED_OUT, withTimeout } from './limit.ts';
+import { TIMED_OUT, withTimeout } from './timeout.ts';
 import type { VerifyOptions } from './options.ts';
-import { openRequest, parseHeaders, parseUrl, successfulBody } from './senders/http.ts';
+import { openRequest, parseUrl, successfulBody } from './senders/http.ts';
 import { wireBody } from './wire-body.ts';
 
 type Action = 'setup' | 'teardown';
@@ -25,6 +26,10 @@ export interface States {
 export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOptions): States {
   const url = stateUrl === undefined ? undefined : parseUrl('The state URL', stateUrl);
   const handlers = new Map(Object.entries(stateHandlers));
+  for (const [name, handler] of handlers) {
+    if (typeof handler === 'function') continue;
+    refuseUnknownOptions(`The handler of "${name}"`, handler, ['setup', 'teardown']);
+  }
 
   async function change(
     { name, params = {} }: ProviderState,
@@ -36,7 +41,7 @@ export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOp
     if (handler) return handler[action]?.(params);
     if (!url) return undefined;
     const body = JSON.stringify({ state: name, params, action });
-    const response = await openRequest(url, { headers: parseHeaders(headers), body, signal });
+    const response = await openRequest(url, { headers, body, signal });
     const answer = wireBody({ bytes: await successfulBody(response) });
     return 'body' in answer ? answer.body : undefined;
   }

@@ -1,22 +1,3 @@
-/** Runs a task as soon as fewer than its limit of others are running. */
-export type Limiter = <Result>(task: () => Promise<Result>) => Promise<Result>;
-
-export function createLimiter(limit: number): Limiter {
-  const waiting = new Set<() => void>();
-  let running = 0;
-  return async (task) => {
-    if (running < limit) running++;
-    else await new Promise<void>((resolve) => waiting.add(resolve));
-    try {
-      return await task();
-    } finally {
-      const [next] = waiting;
-      if (next && waiting.delete(next)) next();
-      else running--;
-    }
-  };
-}
-
 export const TIMED_OUT = Symbol('timed out');
 
 /** Gives up on `task` after `ms`, and aborts its signal, whether or not the task heeds it. */

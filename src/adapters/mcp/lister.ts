@@ -1,4 +1,4 @@
-import { TIMED_OUT, withTimeout } from '../../verify/limit.ts';
+import { TIMED_OUT, withTimeout } from '../../verify/timeout.ts';
 import { asObject } from '../../wire/fields.ts';
 import { listAllTools } from '../../wire/mcp-tools.ts';
 import type { McpDecoder } from '../../wire/mcp.ts';

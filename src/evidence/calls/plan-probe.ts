@@ -4,7 +4,8 @@ import { didYouMean } from '../../finding/resemblance.ts';
 import { nameAt, objectAt, wrongShape } from '../../finding/shape.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { queryOf } from '../../pact/http-exchange.ts';
-import { below, parseHeaders, parseUrl } from '../../verify/senders/http.ts';
+import { checkHeaders } from '../../files/headers.ts';
+import { below, parseUrl } from '../../verify/senders/http.ts';
 import { splitRoute } from '../reference/reading.ts';
 import {
   type ApiReference,
@@ -171,7 +172,7 @@ export function planProbe(written: unknown, planning: Planning): PlannedProbe | 
   const outgoing = {
     url,
     method,
-    headers: parseHeaders(Object.fromEntries(headers)),
+    headers: checkHeaders(Object.fromEntries(headers)),
     body: sent?.text,
   };
   const isAnonymous = credentials.length === 0 && probe.headers === undefined;

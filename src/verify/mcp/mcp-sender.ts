@@ -4,7 +4,7 @@ import { didYouMean } from '../../finding/resemblance.ts';
 import type { Interaction } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import { type McpTool, NO_STRUCTURED_CONTENT, parseToolList } from '../../wire/mcp-tools.ts';
-import { TIMED_OUT, withTimeout } from '../limit.ts';
+import { TIMED_OUT, withTimeout } from '../timeout.ts';
 import { problem } from '../report.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
 import type { Endpoint } from '../senders/http.ts';

@@ -1,11 +1,13 @@
-import { METADATA_KEY, unwrapMetadata } from './metadata.ts';
+import { wireBody } from '../wire-body.ts';
+import { unwrapMetadata } from './metadata.ts';
 import { readBody } from './read-body.ts';
 import type { Reply, Sender, Source } from './sender.ts';
 import { startShell } from './shell.ts';
 
 function toReply(bytes: Buffer): Reply {
-  if (!bytes.includes(`"${METADATA_KEY}"`)) return { bytes };
-  return unwrapMetadata(JSON.parse(new TextDecoder().decode(bytes)));
+  const wire = wireBody({ bytes });
+  const unwrapped = 'body' in wire ? unwrapMetadata(wire.body) : undefined;
+  return unwrapped?.metadata ? unwrapped : { bytes, wire };
 }
 
 /** A program in any language. It is run once for each sample. */

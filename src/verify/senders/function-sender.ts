@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../finding/input-error.ts';
 import type { Sends } from '../sends.ts';
 import { wireBody } from '../wire-body.ts';
@@ -6,15 +7,14 @@ import type { Sender } from './sender.ts';
 
 /** A sender whose code runs in this process. */
 export function functionSender(sends: Sends): Sender {
-  // A producer may change and return one object, so a body that is ready is read before the next call.
-  let turn = Promise.resolve();
   return {
     sourceFor(interaction) {
       const produce = sends.find(interaction)?.produce;
       if (!produce || interaction.kind === 'http') return undefined;
       return {
         async draw(input) {
-          await (turn = turn.then().then());
+          // A producer may change and return one object, so each call gets a turn of its own.
+          await setImmediate();
           try {
             const reply = unwrapMetadata(await produce(input));
             return [{ ...reply, wire: wireBody(reply) }];

@@ -1,11 +1,10 @@
 import type * as Http from 'node:http';
 import type { IncomingMessage } from 'node:http';
-import { InputError, messageOf } from '../../finding/input-error.ts';
+import type { HeaderValues } from '../../files/headers.ts';
+import { InputError } from '../../finding/input-error.ts';
 import { readBody } from './read-body.ts';
 import { SenderFault } from './sender.ts';
 import { throwIfTurnedAway } from './turned-away.ts';
-
-type HeaderValues = Readonly<Record<string, string>>;
 
 export interface Endpoint {
   url: URL;
@@ -20,7 +19,6 @@ interface HttpRequest {
 }
 
 const SHOWN_CHARACTERS = 2000;
-const UNREACHABLE = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'EAI_AGAIN']);
 
 export function parseUrl(name: string, text: string): URL {
   const url = URL.parse(text);
@@ -35,38 +33,31 @@ export function below(base: URL, path: string): URL {
   return url;
 }
 
-/** Headers with their names in lower case, so that they replace those of a pact. */
-export function parseHeaders(headers: HeaderValues = {}): HeaderValues {
-  const entries = Object.entries(headers).map(([name, value]) => {
-    if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[\t -~\x80-\xff]*$/.test(value)) {
-      return [name.toLowerCase(), value] as const;
-    }
-    // The value is not repeated, as it may be a credential.
-    throw new InputError(`The header "${name}" holds a character that HTTP cannot carry.`);
-  });
-  return Object.fromEntries(entries);
-}
-
 /** Sends one request. Unlike `fetch` it has no time limit of its own, and follows no redirect. */
 export function openRequest(
   url: URL,
   { method = 'POST', headers, body, signal }: HttpRequest,
 ): Promise<IncomingMessage> {
+  const isSecure = url.protocol === 'https:';
   // Loaded on first use, since most senders have no URL.
   const { request } = process.getBuiltinModule(
-    url.protocol === 'https:' ? 'node:https' : 'node:http',
+    isSecure ? 'node:https' : 'node:http',
   ) as typeof Http;
   const ofBody = body !== undefined && {
     'content-type': 'application/json',
     'content-length': Buffer.byteLength(body),
   };
   return new Promise((resolve, reject) => {
+    let isConnected = false;
     const sent = request(url, { method, headers: { ...ofBody, ...headers } }, resolve)
-      .on('error', (error: NodeJS.ErrnoException) => {
-        // An address where nothing listens says nothing about the sender's messages.
-        if (!UNREACHABLE.has(error.code ?? ''))
-          return reject(new SenderFault(`the connection failed: ${error.message}`));
-        reject(new InputError(`cannot reach ${url.origin}: ${messageOf(error) || error.code}`));
+      .on('socket', (socket) => {
+        if (sent.reusedSocket) isConnected = true;
+        else socket.once(isSecure ? 'secureConnect' : 'connect', () => (isConnected = true));
+      })
+      .on('error', ({ message, code }: NodeJS.ErrnoException) => {
+        // A wrong address or certificate says nothing about the sender's messages.
+        if (isConnected) reject(new SenderFault(`the connection failed: ${message}`));
+        else reject(new InputError(`cannot reach ${url.origin}: ${message.trim() || code}`));
       })
       .end(body);
     signal?.addEventListener('abort', () => sent.destroy(new Error('no answer came in time')));

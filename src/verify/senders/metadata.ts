@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../finding/json.ts';
 import type { Reply } from './sender.ts';
 
 /** Pact JS's own envelope, so that producers written for its `providerWithMetadata` work as they are. */
-export const METADATA_KEY = '__pactMessageMetadata';
+const METADATA_KEY = '__pactMessageMetadata';
 
 /** What `produce` returns for a message that has metadata. */
 export function withMetadata(body: unknown, metadata: JsonObject): unknown {

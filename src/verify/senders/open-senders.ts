@@ -3,7 +3,7 @@ import type { Interaction, Transport } from '../../pact/model.ts';
 import type { McpTarget } from '../mcp/mcp-sender.ts';
 import type { VerifyOptions } from '../options.ts';
 import type { Stock } from '../stock/stock.ts';
-import { below, type Endpoint, parseHeaders, parseUrl } from './http.ts';
+import { below, type Endpoint, parseUrl } from './http.ts';
 import type { Sender } from './sender.ts';
 
 export interface SenderContext {
@@ -83,6 +83,6 @@ export async function openSenders(
   if (command !== undefined)
     senders.push((await import('./command-sender.ts')).commandSender(command));
   if (url === undefined) return senders;
-  const endpoint = { url: parseUrl('The URL', url), headers: parseHeaders(options.headers) };
+  const endpoint = { url: parseUrl('The URL', url), headers: options.headers ?? {} };
   return [...senders, ...(await sendersAt(endpoint, options, context))];
 }

@@ -41,6 +41,7 @@ describe('a command', () => {
     [`echo '{"order_id":"a"}'`, 1, 'Rename it to orderId.'],
     ['printf \'```json\\n{"orderId":"a"}\\n```\'', 1, 'fence'],
     ['echo starting; echo {}', 1, 'is not valid JSON'],
+    [`echo '{"__pactMessageMetadata":{},'`, 1, '(message)  is not valid JSON'],
     ['true', 1, 'is empty'],
     ['echo Traceback >&2; echo KeyError: x >&2; exit 4', 1, /status 4: Traceback.*\n +KeyError: x/],
     ['./no-such-program', 2, 'cannot run'],
@@ -114,6 +115,18 @@ describe('a URL', () => {
     );
     const { status, stdout } = await verify(['--url', url]);
     expect([status, stdout]).toEqual([1, expect.stringContaining('HTTP 500: model is down')]);
+  });
+
+  test('with which no connection can be made has given no failed sample', async () => {
+    const url = await serve((_request, response) => void response.end('{"orderId":"a"}'));
+    const { status, stderr } = await verify(['--url', url.replace('http:', 'https:')]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('cannot reach https://')]);
+  });
+
+  test('that hangs up has given a failed sample', async () => {
+    const url = await serve((request) => void request.socket.destroy());
+    const { status, stdout } = await verify(['--url', url]);
+    expect([status, stdout]).toEqual([1, expect.stringContaining('the connection failed')]);
   });
 
   test('serves plain HTTP interactions under its own path, with credentials as headers', async () => {

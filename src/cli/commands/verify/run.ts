@@ -1,9 +1,10 @@
 import { constants } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
+import { parseHeaderLines } from '../../../files/headers.ts';
 import { parseJson } from '../../../files/read-document.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
+import { STOP_SIGNALS } from '../../../traffic/on-shutdown.ts';
 import { type BrokerOptions, VERIFY_OPTIONS, type VerifyOptions } from '../../../verify/options.ts';
 import {
   evidenceLine,
@@ -17,14 +18,9 @@ import { verifySender } from '../../../verify/verify-sender.ts';
 import { finish } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
 import { writeReports } from '../../reports/write-reports.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 import { brokerSettings } from '../broker-client/broker-settings.ts';
 import type { VerifyFlags } from './define.ts';
-
-function toHeader(line: string): [string, string] {
-  const [, name, value] = /^([^:]+):(.*)$/s.exec(line) ?? [];
-  if (name !== undefined && value !== undefined) return [name.trim(), value.trim()];
-  throw new InputError('--header takes "Name: value".');
-}
 
 function toSelector(text: string): object {
   return within('--consumer-version-selector', () => {
@@ -56,7 +52,7 @@ function toOptions(flags: VerifyFlags): VerifyOptions {
     // The parser fills this flag from the variable, which must not win over a broker's flag.
     pacts: flags.pacts === process.env.AGENT_PACT_PACTS ? undefined : flags.pacts,
     protocol: flags.mcp ? 'mcp' : flags.a2a && 'a2a',
-    headers: Object.fromEntries(flags.header?.map(toHeader) ?? []),
+    headers: parseHeaderLines(flags.header),
     broker: brokerOptions(flags),
   };
 }
@@ -75,18 +71,11 @@ function toCheckRun(report: VerifyReport): CheckRun {
   return { title: `verify ${sender}`, summary: summaryLine(report), results };
 }
 
-/**
- * Most of a run's code is called a few thousand times, between waits for the sender. Node 20 would
- * spend a quarter of the run's CPU time on optimising it, so it is told to wait for hotter code.
- */
-function optimiseLater(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
-}
-
 export async function runVerify(flags: VerifyFlags): Promise<void> {
-  optimiseLater();
+  // Most of a run's code is called a few thousand times, between waits: too little to optimise it.
+  tuneOptimiser('--interrupt-budget=2000000');
   // Senders run in process groups of their own, and are ended as this process exits.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  for (const signal of STOP_SIGNALS) {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
   // A mistyped folder must not quietly switch the proofs off. An MCP server's is about to be written.
