@@ -1,34 +1,34 @@
+import { once } from '../contract/eventually.ts';
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { demandsOf, settle } from '../pact/schema-walk.ts';
-import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
-import { memoized, typeOf } from '../schema/nodes.ts';
+import { typeOf } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
-import { meantSchema } from './meant-schema.ts';
+import { madeUp, meantSchema } from './made-up.ts';
 import { otherValues, type Replacement } from './replacements.ts';
 
 /** One place of a message, with another value or with none. */
 export interface Change extends Omit<Replacement, 'value'> {
   path: string;
-  /** The same for a change that is made to another item of the same list. */
-  group: string;
-  /** Undefined when a union has a branch for which no value was found. */
-  build: (() => Json) | undefined;
+  /** Gives the changed message as JSON text. Absent for a branch for which no value was found. */
+  write?: () => string;
 }
 
 interface Place {
   path: string;
+  /** The same for the like place in each item of a list. */
   group: string;
   /** Whether the value here is made up, and not part of the example. */
   isMadeUp: boolean;
-  /** The whole message with this value in this place. Undefined takes a field away. */
-  put(value: Json | undefined): Json;
+  /** The text of the whole message with this text in this place. Undefined takes a field away. */
+  put(text: string | undefined): string;
 }
 
 interface Walk {
-  changes: Change[];
+  /** Each change, as made to one item of a list after another. */
+  changes: Map<string, Change[]>;
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
   varied: Set<Demands>;
   /** How many items of a list have had each of their places replaced. */
@@ -38,94 +38,98 @@ interface Walk {
 /** A change is made to one item of a list. These many are tried, since uniqueItems may refuse the first. */
 const ITEMS_TRIED = 8;
 
-const madeUp = memoized((demands: Demands): Json | undefined => exampleOf(demands.parts));
+const TO_NULL = { kind: 'null', what: 'null', value: null } as const;
+const OTHER_BRANCH = { kind: 'branch', what: 'as another branch of its union' } as const;
 
-function add(
-  walk: Walk,
-  place: Place,
-  { value, ...change }: Omit<Replacement, 'value'> & { value: Json | undefined },
-): void {
-  walk.changes.push({
-    ...change,
-    path: place.path,
-    group: place.group,
-    build: () => place.put(value),
-  });
+function add({ changes }: Walk, group: string, change: Change): void {
+  const key = `${group} ${change.what}`;
+  const alike = changes.get(key);
+  if (!alike) changes.set(key, [change]);
+  else if (alike.length < ITEMS_TRIED) alike.push(change);
 }
 
+function replace(walk: Walk, place: Place, { kind, what, value }: Replacement): void {
+  const write = (): string => place.put(JSON.stringify(value));
+  add(walk, place.group, { kind, what, path: place.path, write });
+}
+
+const inBranchOf = (place: Place, { parts }: Demands): Place => ({
+  ...place,
+  group: `${place.group}|${parts.at(-1)?.id}`,
+});
+
 /** A value of another branch, which keeps as much of the real one as that branch takes. */
-function inBranch(demands: Demands, real: Json): Json | undefined {
+function valueInBranch(demands: Demands, real: Json): Json | undefined {
   const made = madeUp(demands);
   if (!isObject(made) || !isObject(real)) return made;
   const kept = Object.entries(real).filter(([key, value]) =>
     demands.fields.get(key)?.accepts(value),
   );
   const merged = { ...made, ...Object.fromEntries(kept) };
-  return demands.accepts(merged) ? merged : made;
+  return kept.length > 0 && demands.accepts(merged) ? merged : made;
 }
 
 function visitBranch(walk: Walk, demands: Demands, real: Json, place: Place): void {
-  const value = inBranch(demands, real);
-  const what = 'as another branch of its union';
-  if (value === undefined) {
-    if (!demands.isForbidding)
-      walk.changes.push({ ...place, kind: 'branch', what, build: undefined });
-    return;
+  const value = valueInBranch(demands, real);
+  if (value !== undefined) {
+    const change = value === null ? TO_NULL : { ...OTHER_BRANCH, value };
+    replace(walk, inBranchOf(place, demands), change);
+    visit(walk, demands, value, { ...place, isMadeUp: true });
+  } else if (!demands.isForbidding) {
+    add(walk, place.group, { ...OTHER_BRANCH, path: place.path });
   }
-  const group = `${place.group}|${demands.parts.at(-1)?.id}`;
-  const change =
-    value === null ? ({ kind: 'null', what: 'null' } as const) : { kind: 'branch' as const, what };
-  add(walk, { ...place, group }, { ...change, value });
+}
+
+function visitMadeUp(walk: Walk, demands: Demands, place: Place): void {
+  const value = madeUp(demands);
+  if (value === undefined) return;
+  replace(walk, place, value === null ? TO_NULL : { kind: 'present', what: 'present', value });
   visit(walk, demands, value, { ...place, isMadeUp: true });
 }
 
 function visitFields(walk: Walk, demands: Demands, object: JsonObject, parent: Place): void {
-  for (const key of new Set([...Object.keys(object), ...demands.fields.keys()])) {
+  const member = (key: string, text: string): string => `${JSON.stringify(key)}:${text}`;
+  const held = Object.keys(object);
+  const members = once(() => held.map((key) => member(key, JSON.stringify(object[key]))));
+  for (const [index, key] of [...new Set([...held, ...demands.fields.keys()])].entries()) {
     const declared = demands.fields.get(key);
     const place: Place = {
       path: childPointer(parent.path, key),
       group: childPointer(parent.group, declared ? key : '*'),
       isMadeUp: parent.isMadeUp,
-      put(value) {
-        const changed = { ...object, [key]: value as Json };
-        if (value === undefined) delete changed[key];
-        return parent.put(changed);
+      put(text) {
+        const inserted = text === undefined ? [] : [member(key, text)];
+        return parent.put(
+          `{${members()
+            .toSpliced(index, 1, ...inserted)
+            .join()}}`,
+        );
       },
     };
-    if (Object.hasOwn(object, key)) {
-      if (declared && !demands.required.has(key)) {
-        add(walk, place, { kind: 'absent', what: 'absent', value: undefined });
-      }
-      visit(walk, declared ?? demands.ofKey(key), object[key] as Json, place);
-    } else if (declared) {
-      visitMadeUp(walk, declared, place, 'present');
+    if (index >= held.length) {
+      if (declared) visitMadeUp(walk, declared, place);
+      continue;
     }
+    if (declared && !demands.required.has(key)) {
+      const write = (): string => place.put(undefined);
+      add(walk, place.group, { kind: 'absent', what: 'absent', path: place.path, write });
+    }
+    visit(walk, declared ?? demands.ofKey(key), object[key] as Json, place);
   }
-}
-
-function visitMadeUp(walk: Walk, demands: Demands, place: Place, what: string): void {
-  const value = madeUp(demands);
-  if (value === undefined) return;
-  add(
-    walk,
-    place,
-    value === null ? { kind: 'null', what: 'null', value } : { kind: 'present', what, value },
-  );
-  visit(walk, demands, value, { ...place, isMadeUp: true });
 }
 
 function visitItems(walk: Walk, demands: Demands, list: Json[], parent: Place): void {
   const isTuple = demands.parts.some(({ prefixItems }) => prefixItems);
+  const items = once(() => list.map((item) => JSON.stringify(item)));
   const placeAt = (index: number): Place => ({
     path: childPointer(parent.path, index),
     group: childPointer(parent.group, isTuple ? index : '*'),
     isMadeUp: parent.isMadeUp,
-    put: (value) => parent.put(list.toSpliced(index, 1, value as Json)),
+    put: (text = 'null') => parent.put(`[${items().toSpliced(index, 1, text).join()}]`),
   });
-  for (const [index, item] of list.entries())
-    visit(walk, demands.ofItem(index), item, placeAt(index));
+  list.forEach((item, index) => visit(walk, demands.ofItem(index), item, placeAt(index)));
   if (list.length === 0 && !demands.ofItem(0).isUnconstrained) {
-    visitMadeUp(walk, demands.ofItem(0), placeAt(0), 'present');
+    visitMadeUp(walk, demands.ofItem(0), placeAt(0));
   }
 }
 
@@ -138,30 +142,38 @@ function withConditions(demands: Demands, value: Json): Demands {
   );
 }
 
+/** Counts a visit, and says whether it is among the first few to places of its kind. */
+function isEarly({ replaced }: Walk, { group }: Place, value: Json): boolean {
+  const kind = `${group} ${typeOf(value)}`;
+  const times = replaced.get(kind) ?? 0;
+  replaced.set(kind, times + 1);
+  return times < ITEMS_TRIED;
+}
+
 function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
   if (given.isUnconstrained || (outer.isMadeUp && walk.varied.has(given))) return;
   if (outer.isMadeUp) walk.varied.add(given);
-  const settled = settle(given, value, (other) => visitBranch(walk, other, value, outer));
-  const demands = withConditions(settled, value);
-  const place = given.hasChoices
-    ? { ...outer, group: `${outer.group}|${demands.parts.at(-1)?.id}` }
-    : outer;
-  const kind = `${place.group} ${typeOf(value)}`;
-  const times = walk.replaced.get(kind) ?? 0;
-  walk.replaced.set(kind, times + 1);
-  if (times < ITEMS_TRIED) for (const other of otherValues(demands, value)) add(walk, place, other);
+  let [demands, place] = [given, outer];
+  if (given.hasChoices) {
+    const toOther = (other: Demands): void => visitBranch(walk, other, value, outer);
+    const isBranching = isEarly(walk, outer, value);
+    demands = withConditions(settle(given, value, isBranching ? toOther : undefined), value);
+    place = inBranchOf(outer, demands);
+  }
+  if (isEarly(walk, place, value)) {
+    for (const other of otherValues(demands, value)) replace(walk, place, other);
+  }
   if (Array.isArray(value)) visitItems(walk, demands, value, place);
   else if (isObject(value)) visitFields(walk, demands, value, place);
 }
 
-/** Every change of one place in a valid message that its schema seems to allow. */
-export function changesOf(expected: MessageSchema, example: Json): Change[] {
-  const walk: Walk = { changes: [], varied: new Set(), replaced: new Map() };
-  visit(walk, demandsOf(meantSchema(expected)), example, {
-    path: '',
-    group: '',
-    isMadeUp: false,
-    put: (v) => v as Json,
-  });
-  return walk.changes;
+/**
+ * Every change of one place in a valid message that its schema seems to allow. Each comes as a list
+ * of ways to make it, of which one is enough.
+ */
+export function changesOf(expected: MessageSchema, example: Json): Iterable<Change[]> {
+  const walk: Walk = { changes: new Map(), varied: new Set(), replaced: new Map() };
+  const whole: Place = { path: '', group: '', isMadeUp: false, put: (text = 'null') => text };
+  visit(walk, demandsOf(meantSchema(expected)), example, whole);
+  return walk.changes.values();
 }

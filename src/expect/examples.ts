@@ -3,10 +3,7 @@ import { refuseDeepNesting } from '../files/read-document.ts';
 import { InputError, messageOf } from '../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
 import type { ProviderState } from '../pact/model.ts';
-import { demandsOf } from '../pact/schema-walk.ts';
-import { exampleOf } from '../prove/example.ts';
-import type { JsonSchema } from '../schema/types.ts';
-import { meantSchema } from './meant-schema.ts';
+import { madeUpExample, meantSchema } from './made-up.ts';
 
 /** A provider state: its name, or its name and parameters. */
 export type State = string | { name: string; params?: Record<string, unknown> };
@@ -36,15 +33,6 @@ export function statesOf(given: State | readonly State[] = []): ProviderState[] 
       ...(Object.keys(sent).length > 0 && { params: sent }),
     };
   });
-}
-
-/** An example for someone who gave none. */
-export function madeUpExample(schema: JsonSchema): Json {
-  const { parts } = demandsOf(schema);
-  const full = exampleOf(parts, { full: true });
-  const example = full === undefined ? exampleOf(parts) : full;
-  if (example !== undefined) return example;
-  throw new InputError('No example could be made from the schema. Give one.');
 }
 
 /** The given examples as they would arrive, or else one that is made from the schema. */

@@ -1,9 +1,9 @@
 import { count } from '../finding/format.ts';
 import { isObject, type Json } from '../finding/json.ts';
-import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import { memoized, typeOf } from '../schema/nodes.ts';
-import type { SchemaNode, SchemaObject } from '../schema/types.ts';
+import type { SchemaNode } from '../schema/types.ts';
+import { valueFor } from './made-up.ts';
 
 export interface Replacement {
   kind: 'absent' | 'present' | 'null' | 'enum' | 'branch' | 'boundary';
@@ -76,7 +76,7 @@ function sizeBoundaries(demands: Demands, value: string | Json[]): Replacement[]
     const length = count(size, isText ? 'character' : 'item');
     return boundary(
       `at its ${end ? 'longest' : 'shortest'}, ${length}`,
-      fits ? resized : exampleOf(demands.parts, { bounds }),
+      fits ? resized : valueFor(demands, bounds),
     );
   });
 }
@@ -91,8 +91,7 @@ const ofEachType = memoized((demands: Demands): Replacement[] => {
   return named.flatMap((type): Replacement[] => {
     if (type === 'null') return [listed(null)];
     if (type === 'boolean') return [listed(true), listed(false)];
-    const bounds: SchemaObject = { type };
-    const value = named.length > 1 ? exampleOf(demands.parts, { bounds }) : undefined;
+    const value = named.length > 1 ? valueFor(demands, { type }) : undefined;
     return value === undefined ? [] : [{ kind: 'branch', what: `of type ${type}`, value }];
   });
 });

@@ -54,15 +54,14 @@ interface Failure {
   error: unknown;
 }
 
-/** A handler may change what it is given. */
-const copyOf = ({ body }: Variant): unknown => JSON.parse(JSON.stringify(body));
-
-function isSkipped(variant: Variant, skip: TrialOptions['skip']): boolean {
-  if (skip === undefined) return false;
-  if (typeof skip === 'function') return skip(variant);
-  const places = variant.path.split('/').map((_, end, keys) => keys.slice(0, end + 1).join('/'));
+function skipTest(skip: TrialOptions['skip']): (variant: Variant) => boolean {
+  if (typeof skip === 'function') return skip;
   const patterns = listAt(skip, '`skip`, unless it is a function,') as string[];
-  return patterns.some((pattern) => places.some((place) => matchesPointer(pattern, place)));
+  // What lies below a place is skipped with it.
+  return ({ path }) =>
+    patterns.some((pattern) =>
+      matchesPointer(pattern, path.split('/', pattern.split('/').length).join('/')),
+    );
 }
 
 function findingOf({ variant, error }: Failure): Finding {
@@ -100,10 +99,7 @@ export async function exampleCases<Received>({
 }: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
   const cases: Case<Received>[] = [];
   for (const variant of examples.map(exampleVariant)) {
-    const parsed = await message.receive(copyOf(variant), {
-      reader: route.to,
-      values: true,
-    });
+    const parsed = await message.receive(variant.body, { reader: route.to, values: true });
     if (!parsed.ok) {
       const summary = isMadeUp
         ? 'The contract refuses the example that was made from its schema. Give real `examples`.'
@@ -115,45 +111,34 @@ export async function exampleCases<Received>({
   return cases;
 }
 
-/** The variants to run. One that its version accepts and its upgrade does not is a failure. */
-async function* variantCases<Received, Result>(
-  { message, examples, options }: Trial<Received, Result>,
-  untried: string[],
-  failures: Failure[],
-): AsyncGenerator<Case<Received>> {
-  if (options.variants === false) return;
-  for (const variant of variantsOf(message, examples, untried)) {
-    if (isSkipped(variant, options.skip)) continue;
-    const parsed = await message.receive(copyOf(variant));
-    if (parsed.ok) {
-      yield { variant, message: parsed.value };
-    } else if (message.versions.length > 0 && (await message.send(copyOf(variant))).ok) {
-      failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
-    } else {
-      untried.push(variant.name);
-    }
-  }
-}
-
 /** Runs `code` on each example and, if those pass, on each variant. Throws if any fails. */
 export async function runTrial<Received, Result>(
   trial: Trial<Received, Result>,
   code: (tried: Case<Received>) => Result | PromiseLike<Result>,
 ): Promise<TrialReport<Received, Result>> {
+  const { route, message, examples, options } = trial;
   const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
   const failures: Failure[] = [];
   async function attempt(tried: Case<Received>): Promise<void> {
     try {
       const outcome = { ...tried, result: await code(tried) };
-      await trial.options.onOutcome?.(outcome);
+      await options.onOutcome?.(outcome);
       report.outcomes.push(outcome);
     } catch (error) {
       failures.push({ variant: tried.variant, error });
     }
   }
   for (const tried of await exampleCases(trial)) await attempt(tried);
-  throwFailures(trial.route, failures);
-  for await (const tried of variantCases(trial, report.untried, failures)) await attempt(tried);
-  throwFailures(trial.route, failures);
+  throwFailures(route, failures);
+  if (options.variants === false) return report;
+  const variants = variantsOf(message, examples, skipTest(options.skip), report.untried);
+  for await (const { variant, parsed } of variants) {
+    if (parsed.ok) await attempt({ variant, message: parsed.value });
+    else if (!parsed.findings.some(({ code }) => code === 'upgrade-failed')) {
+      report.untried.push(variant.name);
+    } else
+      failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
+  }
+  throwFailures(route, failures);
   return report;
 }

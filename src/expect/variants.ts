@@ -1,7 +1,7 @@
-import type { Message } from '../contract/types.ts';
+import type { Message, Parsed } from '../contract/types.ts';
+import { InputError } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
 import { demandsOf } from '../pact/schema-walk.ts';
-import type { MessageSchema } from '../schema/types.ts';
 import { type Change, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
@@ -11,87 +11,79 @@ export interface Variant {
   path: string;
   /** Such as "example 1 with /note absent". */
   name: string;
-  /** As it would be on the wire. */
-  body: Json;
+  /** As it would be on the wire. Each reading gives a copy, which code may change. */
+  readonly body: Json;
 }
 
-export const exampleVariant = (body: Json, index: number): Variant => ({
-  kind: 'example',
-  path: '',
-  name: `example ${index + 1}`,
-  body,
-});
+/** Each variant is a whole message, and a report keeps them all. */
+const MAX_VARIANTS_MIB = 256;
 
-function variantOf(
-  message: Message,
-  example: Variant,
-  { kind, path, what }: Change,
-  body: Json,
-): Variant {
-  const version = message.versionOf(body);
-  const isOtherVersion = version !== message.versionOf(example.body);
-  const base = isOtherVersion ? `${example.name} as version ${version}` : example.name;
-  if (path !== '') return { kind, path, name: `${base} with ${path} ${what}`, body };
-  return isOtherVersion
-    ? { kind: 'version', path, name: base, body }
-    : { kind, path, name: `${base} ${kind === 'enum' ? 'as ' : ''}${what}`, body };
+function variantOf(kind: Variant['kind'], path: string, name: string, text: string): Variant {
+  return {
+    kind,
+    path,
+    name,
+    get body() {
+      return JSON.parse(text) as Json;
+    },
+  };
 }
 
-/** The variants of some examples, each with its body as JSON text. */
-interface Plan {
-  expected: MessageSchema;
-  examplesText: string;
-  variants: [Omit<Variant, 'body'>, string][];
-  untried: string[];
-}
+export const exampleVariant = (body: Json, index: number): Variant =>
+  variantOf('example', '', `example ${index + 1}`, JSON.stringify(body));
 
-function planOf(message: Message, examples: readonly Json[], examplesText: string): Plan {
-  const plan: Plan = { expected: message.accepted(), examplesText, variants: [], untried: [] };
-  const demands = demandsOf(message.accepted().schema);
-  const bodies = new Set(examples.map((example) => JSON.stringify(example)));
-  const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
-  for (const example of examples.map(exampleVariant)) {
-    const made = new Set<string>();
-    for (const change of changesOf(message.accepted(), example.body)) {
-      const key = `${change.group} ${change.what}`;
-      if (made.has(key)) continue;
-      if (!change.build) {
-        made.add(key);
-        plan.untried.push(`${example.name} with ${change.path || 'its body'} ${change.what}`);
-        continue;
-      }
-      const variant = variantOf(message, example, change, change.build());
-      const version = message.versionOf(variant.body);
-      // A real example of a version is better than one that is made up.
-      if (version !== message.versionOf(example.body) && shownVersions.has(version)) continue;
-      const text = JSON.stringify(variant.body);
-      if (!bodies.has(text) && !demands.accepts(variant.body)) continue;
-      made.add(key);
-      if (bodies.has(text)) continue;
-      bodies.add(text);
-      plan.variants.push([{ kind: variant.kind, path: variant.path, name: variant.name }, text]);
-    }
-  }
-  return plan;
+/** `version` is given when the change leads to another than the example's. */
+function changed(example: string, change: Change, text: string, version?: string): Variant {
+  const { kind, path, what } = change;
+  const base = version === undefined ? example : `${example} as version ${version}`;
+  if (path !== '') return variantOf(kind, path, `${base} with ${path} ${what}`, text);
+  if (version !== undefined) return variantOf('version', path, base, text);
+  return variantOf(kind, path, `${base} ${kind === 'enum' ? 'as ' : ''}${what}`, text);
 }
-
-/** Tests that follow one another often differ only in their type, state or handler. */
-let latest: Plan | undefined;
 
 /**
- * The distinct variants of the examples that the schema accepts, always in the same order.
- * `untried` is told of each branch for which no value could be made.
+ * The distinct variants of the examples that the schema accepts, always in the same order, each with
+ * the verdict of the contract itself. `untried` is told of each branch for which no value was found.
  */
-export function* variantsOf(
-  message: Message,
+export async function* variantsOf<Received>(
+  message: Message<Received>,
   examples: readonly Json[],
+  isSkipped: (variant: Variant) => boolean,
   untried: string[],
-): Generator<Variant> {
-  const examplesText = JSON.stringify(examples);
-  if (latest?.expected !== message.accepted() || latest.examplesText !== examplesText) {
-    latest = planOf(message, examples, examplesText);
+): AsyncGenerator<{ variant: Variant; parsed: Parsed<Received> }> {
+  const expected = message.accepted();
+  const texts = new Set(examples.map((example) => JSON.stringify(example)));
+  const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
+  let room = MAX_VARIANTS_MIB * 2 ** 20;
+  for (const [index, example] of examples.entries()) {
+    const [name, ownVersion] = [`example ${index + 1}`, message.versionOf(example)];
+    for (const ways of changesOf(expected, example)) {
+      for (const change of ways) {
+        const text = change.write?.();
+        if (text === undefined) {
+          untried.push(`${name} with ${change.path || 'its body'} ${change.what}`);
+          break;
+        }
+        if (texts.has(text)) break;
+        const body: unknown = JSON.parse(text);
+        const claimed = message.versionOf(body);
+        const version = claimed === ownVersion ? undefined : claimed;
+        // A real example of a version is better than one that is made up.
+        if (version !== undefined && shownVersions.has(version)) break;
+        const variant = changed(name, change, text, version);
+        if (isSkipped(variant)) break;
+        const parsed = await message.receive(body);
+        if (!parsed.ok && !demandsOf(expected.schema).accepts(variant.body)) continue;
+        if ((room -= text.length) < 0) throw tooMany(message.type);
+        texts.add(text);
+        yield { variant, parsed };
+        break;
+      }
+    }
   }
-  untried.push(...latest.untried);
-  for (const [variant, text] of latest.variants)
-    yield { ...variant, body: JSON.parse(text) as Json };
 }
+
+const tooMany = (type: string): InputError =>
+  new InputError(
+    `The variants of ${type} pass the limit of ${MAX_VARIANTS_MIB} MiB together. Give smaller examples, or skip some places.`,
+  );

@@ -8,7 +8,6 @@ import { z } from 'zod';
 import { contract } from '../../src/contract/contract.ts';
 import { mockCalls } from '../../src/entries/msw.ts';
 import { receiver } from '../../src/entries/testing.ts';
-import { variantsOf } from '../../src/expect/variants.ts';
 import { parsePact } from '../../src/pact/parse-pact.ts';
 import { demandsOf, settle } from '../../src/pact/schema-walk.ts';
 import { toV4 } from '../../src/pact/write/to-v4.ts';
@@ -16,6 +15,7 @@ import { createChecker } from '../../src/schema/checker.ts';
 import { ROOT, run } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { Dice } from '../support/random-schema.ts';
+import { allVariants } from '../support/variants.ts';
 
 // In a process of its own, because the verifier's core prints straight to standard output.
 const VERIFIER = `
@@ -135,10 +135,9 @@ test("stock rules never reject a valid message of the example's branch", async (
       if (source.contents) cases.push({ schema, example, value, source });
     }
   }
-  const bodiesOf = (message, example) =>
-    [...variantsOf(message, [example], [])].map(({ body }) => body);
   const { message } = contract('invoice', Invoice);
-  addCases(message.accepted().schema, invoice, bodiesOf(message, invoice));
+  const bodies = (await allVariants(message, [invoice])).map(({ body }) => body);
+  addCases(message.accepted().schema, invoice, bodies);
 
   const wanted = Number(process.env.STOCK_CASES ?? 250);
   for (let seed = 1; cases.length < wanted; seed++) {

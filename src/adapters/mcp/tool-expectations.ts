@@ -1,10 +1,5 @@
-import {
-  madeUpExample,
-  overTheWire,
-  requireName,
-  type State,
-  statesOf,
-} from '../../expect/examples.ts';
+import { overTheWire, requireName, type State, statesOf } from '../../expect/examples.ts';
+import { madeUpExample } from '../../expect/made-up.ts';
 import { ExpectationError } from '../../expect/expectation-error.ts';
 import { readDocument } from '../../files/read-document.ts';
 import type { Route } from '../../finding/finding.ts';

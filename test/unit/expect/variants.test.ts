@@ -2,15 +2,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { variantsOf } from '../../../src/expect/variants.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
+import { allVariants } from '../../support/variants.ts';
 
-const variants = (schema, ...examples) => [
-  ...variantsOf(contract('t', schema).message, examples, []),
-];
-const valuesOf = (field, example) =>
-  variants(z.object({ v: field }), { v: example }).map(({ body }) => body.v);
+const variants = (schema, ...examples) => allVariants(contract('t', schema).message, examples);
+const bodies = async (...given) => (await variants(...given)).map(({ body }) => body);
+const valuesOf = async (field, example) =>
+  (await bodies(z.object({ v: field }), { v: example })).map(({ v }) => v);
 
 test.each([
   ['an optional field', z.literal('a').optional(), 'a', [undefined]],
@@ -35,32 +34,44 @@ test.each([
     ],
   ],
   ['a coercion', z.coerce.number(), 5, []],
-])('varies %s', (_, field, example, expected) => {
-  expect(valuesOf(field, example)).toEqual(expected);
+])('varies %s', async (_, field, example, expected) => {
+  expect(await valuesOf(field, example)).toEqual(expected);
 });
 
-test('adds an optional field that the example lacks, and varies it', () => {
+test('adds an optional field that the example lacks, and varies it', async () => {
   const schema = z.object({ v: z.enum(['a', 'b']).nullish() });
-  expect(variants(schema, {}).map(({ body }) => body.v)).toEqual(
+  expect((await bodies(schema, {})).map(({ v }) => v)).toEqual(
     expect.arrayContaining(['a', 'b', null]),
   );
 });
 
-test('takes each branch of a union, keeps the fields that fit, and varies inside it', () => {
+test('takes each branch of a union, keeps the fields that fit, and varies inside it', async () => {
   const schema = z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('card'), amount: z.number() }),
     z.object({ kind: z.literal('bank'), amount: z.number(), fast: z.literal(true).optional() }),
   ]);
-  expect(variants(schema, { kind: 'card', amount: 12.5 }).map(({ body }) => body)).toEqual([
+  expect(await bodies(schema, { kind: 'card', amount: 12.5 })).toEqual([
     { kind: 'bank', amount: 12.5 },
     { kind: 'bank', amount: 12.5, fast: true },
   ]);
 });
 
-test('varies each use of a shared schema, and one item of a long list', () => {
+test("a variant of an untagged union's branch is no message of an earlier branch", async () => {
+  const schema = z.union([z.object({ text: z.string() }), z.object({ file: z.number() })]);
+  const keys = (await bodies(schema, { text: 'a' })).map((body) => Object.keys(body).join());
+  expect(new Set(keys)).toEqual(new Set(['file', 'text']));
+});
+
+test('a variant of a oneOf meets no second branch', async () => {
+  const oneOf = [{ type: 'integer', maximum: 5 }, { type: 'integer' }];
+  const found = await bodies({ oneOf: [{ type: 'string' }, ...oneOf] }, 'a');
+  expect(found.filter((body) => body > 5)).toHaveLength(1);
+});
+
+test('varies each use of a shared schema, and one item of a long list', async () => {
   const Place = z.object({ zip: z.number().optional() }).meta({ id: 'VariedPlace' });
   const example = { home: { zip: 1 }, stops: Array.from({ length: 500 }, () => ({ zip: 2 })) };
-  const found = variants(z.object({ home: Place, stops: z.array(Place) }), example);
+  const found = await variants(z.object({ home: Place, stops: z.array(Place) }), example);
   expect(found.map(({ name }) => name.replace('example 1 with ', ''))).toEqual([
     '/home/zip absent',
     '/stops empty',
@@ -68,25 +79,23 @@ test('varies each use of a shared schema, and one item of a long list', () => {
   ]);
 });
 
-test('ends on a recursive schema', () => {
+test('ends on a recursive schema', async () => {
   const tree = { type: 'object', properties: { left: { $ref: '#' }, right: { $ref: '#' } } };
-  const paths = variants(tree, {}).map(({ path }) => path);
+  const paths = (await variants(tree, {})).map(({ path }) => path);
   expect(paths).toEqual(expect.arrayContaining(['/left', '/right']));
   expect(paths.length).toBeLessThan(20);
 });
 
-test('varies a field named __proto__ as a field', () => {
+test('varies a field named __proto__ as a field', async () => {
   const schema = JSON.parse('{"type":"object","properties":{"__proto__":{"enum":[1,2]}}}');
-  const bodies = variants(schema, JSON.parse('{"__proto__":1}')).map(({ body }) =>
-    JSON.stringify(body),
-  );
-  expect(bodies).toEqual(['{}', '{"__proto__":2}']);
+  const found = await bodies(schema, JSON.parse('{"__proto__":1}'));
+  expect(found.map((body) => JSON.stringify(body))).toEqual(['{}', '{"__proto__":2}']);
 });
 
-test('variants are valid, distinct, the same every time, and leave the example alone', () => {
+test('variants are valid, distinct, the same every time, and leave the example alone', async () => {
   let made = 0;
-  fc.assert(
-    fc.property(seeds, (seed) => {
+  await fc.assert(
+    fc.asyncProperty(seeds, async (seed) => {
       const dice = new Dice(seed);
       const schema = dice.schema();
       const checker = createChecker({ schema });
@@ -95,7 +104,7 @@ test('variants are valid, distinct, the same every time, and leave the example a
       );
       if (example === undefined) return;
       const before = JSON.stringify(example);
-      const found = variants(schema, example);
+      const found = await variants(schema, example);
       const texts = found.map(({ body }) => JSON.stringify(body));
       made += found.length;
       expect(
@@ -104,7 +113,7 @@ test('variants are valid, distinct, the same every time, and leave the example a
           .filter(({ code }) => code !== 'lookalike-field'),
       ).toEqual([]);
       expect(new Set([before, ...texts]).size).toBe(texts.length + 1);
-      expect(variants(schema, example)).toEqual(found);
+      expect(await variants(schema, example)).toEqual(found);
       expect(JSON.stringify(example)).toBe(before);
     }),
     { seed: 1, numRuns: 300 },

@@ -1,6 +1,6 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
-import { madeUpExample, requireName, type State, statesOf } from '../../../expect/examples.ts';
-import { meantSchema } from '../../../expect/meant-schema.ts';
+import { requireName, type State, statesOf } from '../../../expect/examples.ts';
+import { madeUpExample, meantSchema } from '../../../expect/made-up.ts';
 import { parseJson, readDocument } from '../../../files/read-document.ts';
 import { type Finding, isError } from '../../../finding/finding.ts';
 import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';

@@ -1,0 +1,9 @@
+import { variantsOf } from '../../src/expect/variants.ts';
+
+/** Every variant of some examples of a contract's message. */
+export async function allVariants(message, examples) {
+  const found = [];
+  for await (const { variant } of variantsOf(message, examples, () => false, []))
+    found.push(variant);
+  return found;
+}
