@@ -1,39 +1,106 @@
-import { z } from 'zod';
-import { parseDay } from '../finding/waiver.ts';
-import { BrokerSection } from './broker-section.ts';
-import { RecordSection } from './record-section.ts';
-import { ReplaySection } from './replay-section.ts';
-import { VerifySection } from './verify-section.ts';
+import type { XStatic } from 'typebox/schema';
+import type { Waiver } from '../finding/waiver.ts';
 
-const Name = z.string().min(1);
+// JSON Schema, since loading Zod would cost every command more than most commands take.
 
-const Day = z.union([z.string(), z.number()]).transform((written, context) => {
-  const day = parseDay(written);
-  if (day !== undefined) return day;
-  const message = `${written} is no date, or leaves day and month in doubt. Write it as YYYY-MM-DD.`;
-  context.issues.push({ code: 'custom', input: written, message });
-  return z.NEVER;
+const TEXT = { type: 'string', minLength: 1 } as const;
+const COUNT = { type: 'integer', minimum: 1, maximum: Number.MAX_SAFE_INTEGER } as const;
+const SWITCH = { type: 'boolean' } as const;
+
+const listOf = <const Item>(items: Item): { type: 'array'; items: Item } => ({
+  type: 'array',
+  items,
 });
 
-const WaiverEntry = z.strictObject({
-  from: Name,
-  to: Name,
-  type: Name,
-  code: Name,
-  path: z.string().regex(/^(\/|$)/),
-  reason: Name,
-  expires: Day,
+const byName = <const Value>(value: Value): { type: 'object'; additionalProperties: Value } => ({
+  type: 'object',
+  additionalProperties: value,
 });
 
-export const ConfigSchema = z.strictObject({
-  pacts: Name.optional(),
-  schemas: Name.optional(),
-  waivers: z.array(WaiverEntry).optional(),
-  broker: BrokerSection.optional(),
-  record: RecordSection.optional(),
-  replay: ReplaySection.optional(),
-  /** Settings of `verify`, by the sender's name. */
-  senders: z.record(Name, VerifySection).optional(),
+const section = <const Keys>(
+  properties: Keys,
+): { type: 'object'; properties: Keys; additionalProperties: false } => ({
+  type: 'object',
+  properties,
+  additionalProperties: false,
 });
 
-export type Config = z.output<typeof ConfigSchema>;
+const WAIVER = {
+  ...section({
+    from: TEXT,
+    to: TEXT,
+    type: TEXT,
+    code: TEXT,
+    path: { type: 'string' },
+    reason: TEXT,
+    // YAML reads 20300131 as a number.
+    expires: { type: ['string', 'number'] },
+  }),
+  required: ['from', 'to', 'type', 'code', 'path', 'reason', 'expires'],
+} as const;
+
+const SENDER = section({
+  command: TEXT,
+  url: TEXT,
+  protocol: { enum: ['pact', 'mcp', 'a2a'] },
+  call: listOf(TEXT),
+  mcpVersion: TEXT,
+  messagePath: TEXT,
+  stateUrl: TEXT,
+  samples: COUNT,
+  maxFailureRate: { type: 'number', minimum: 0, exclusiveMaximum: 1 },
+  confidence: { type: 'number', exclusiveMinimum: 0, exclusiveMaximum: 1 },
+  concurrency: COUNT,
+  maxCalls: COUNT,
+  // A bare number is seconds, as on the command line.
+  timeout: { type: ['string', 'number'], minLength: 1, exclusiveMinimum: 0 },
+  declaredOnly: SWITCH,
+});
+
+const RECORD = section({
+  redact: listOf({ type: 'string' }),
+  keep: listOf({ type: 'string' }),
+  sample: { type: 'number', minimum: 0, maximum: 1 },
+  maxDiskBytes: COUNT,
+  routes: byName(TEXT),
+});
+
+/** Where a line of somebody's log keeps one part of a message, or a value that all lines share. */
+const SOURCE = {
+  anyOf: [{ type: 'string' }, { ...section({ const: {} }), required: ['const'] }],
+} as const;
+
+const MAPPING = section({
+  time: SOURCE,
+  from: SOURCE,
+  to: SOURCE,
+  type: SOURCE,
+  body: SOURCE,
+  side: SOURCE,
+  redacted: SOURCE,
+  bodyIsJsonText: SWITCH,
+  where: {
+    ...byName({ type: ['string', 'number', 'boolean', 'null'] }),
+    propertyNames: { pattern: '^/' },
+  },
+});
+
+export const CONFIG_SCHEMA = section({
+  pacts: TEXT,
+  schemas: TEXT,
+  waivers: listOf(WAIVER),
+  broker: section({ baseUrl: TEXT, token: TEXT, username: TEXT, password: TEXT }),
+  record: RECORD,
+  replay: section({ mapping: MAPPING }),
+  senders: byName(SENDER),
+});
+
+/** The file as it is written. */
+export type ConfigFile = XStatic<typeof CONFIG_SCHEMA>;
+
+type SenderConfig = Omit<XStatic<typeof SENDER>, 'timeout'> & { timeout?: string };
+
+export interface Config extends Omit<ConfigFile, 'waivers' | 'senders'> {
+  waivers?: Waiver[];
+  senders?: Record<string, SenderConfig>;
+}

@@ -1,40 +1,42 @@
-import { dirname, join, isAbsolute } from 'node:path';
-import { z } from 'zod';
+import { dirname, isAbsolute, join } from 'node:path';
 import { readYaml } from '../files/read-yaml.ts';
+import { checkWaivers } from '../finding/check-waivers.ts';
+import type { Finding } from '../finding/finding.ts';
 import { formatPath } from '../finding/format.ts';
-import { InputError } from '../finding/input-error.ts';
-import { childPointer } from '../finding/pointer.ts';
+import { InputError, within } from '../finding/input-error.ts';
 import { createChecker } from '../schema/checker.ts';
-import { type Config, ConfigSchema } from './config-schema.ts';
+import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
 
 /** The diagnosis speaks to the sender of a message, and this file's author sends nothing. */
-const forEditors = (fix: string): string =>
-  fix
+function forEditors({ path, message, fix }: Finding): string {
+  const advice = fix
     .replace(' before sending, or declare it in the schema', '')
     .replace(/^Send /, 'Write ')
     .replace('sending', 'writing');
-
-function mistakes(document: unknown, error: z.ZodError): string[] {
-  const schema = z.toJSONSchema(ConfigSchema, { io: 'input', unrepresentable: 'any' });
-  const findings = createChecker({ schema }).check(document, { reader: 'agent-pact' });
-  if (findings.length > 0) {
-    return findings.map(
-      ({ path, message, fix }) => `${formatPath(path)} ${message} ${forEditors(fix)}`,
-    );
-  }
-  return error.issues.map(
-    ({ path, message }) => `${path.map(String).reduce(childPointer, '')}: ${message}`,
-  );
+  return `${formatPath(path)} ${message} ${advice}`;
 }
 
 /** Reads a configuration file. Its folders are relative to the file. */
 export function readConfig(file: string): Config {
   const document = readYaml(file) ?? {};
-  const { data: config, error } = ConfigSchema.safeParse(document);
-  if (error) throw new InputError([`${file}:`, ...mistakes(document, error)].join('\n  '));
-  for (const key of ['pacts', 'schemas'] as const) {
-    const folder = config[key];
-    if (folder && !isAbsolute(folder)) config[key] = join(dirname(file), folder);
-  }
-  return config;
+  const faults = createChecker({ schema: CONFIG_SCHEMA }).check(document, { reader: 'agent-pact' });
+  if (faults.length > 0) throw new InputError([`${file}:`, ...faults.map(forEditors)].join('\n  '));
+
+  const { pacts, schemas, waivers, senders, ...sections } = document as ConfigFile;
+  const beside = (folder?: string): string | undefined =>
+    folder && !isAbsolute(folder) ? join(dirname(file), folder) : folder;
+  return {
+    ...sections,
+    pacts: beside(pacts),
+    schemas: beside(schemas),
+    waivers: waivers && within(file, () => checkWaivers(waivers)),
+    senders:
+      senders &&
+      Object.fromEntries(
+        Object.entries(senders).map(([name, sender]) => [
+          name,
+          { ...sender, timeout: sender.timeout?.toString() },
+        ]),
+      ),
+  };
 }

@@ -1,8 +1,23 @@
 import { InputError } from './input-error.ts';
-import type { Waiver } from './waiver.ts';
+import { nameAt, wrongShape } from './shape.ts';
+import { parseDay, type Waiver } from './waiver.ts';
 
-/** For waivers given in code: a wrong date is refused at once, and not when a finding first meets it. */
-export function checkWaivers(waivers: readonly Waiver[] = []): void {
-  const index = waivers.findIndex(({ expires }) => !/^\d{4}-\d\d-\d\d$/.test(expires));
-  if (index !== -1) throw new InputError(`waivers[${index}] needs expires: a date as YYYY-MM-DD.`);
+type WrittenWaiver = Omit<Waiver, 'expires'> & { expires: string | number };
+
+/** Waivers with their dates as YYYY-MM-DD. A faulty one is refused now, not when a finding meets it. */
+export function checkWaivers(waivers: readonly WrittenWaiver[] = []): Waiver[] {
+  return waivers.map((waiver, index) => {
+    const place = `/waivers/${index}`;
+    for (const key of ['from', 'to', 'type', 'code', 'reason'] as const) {
+      nameAt(waiver[key], `${place}/${key}`);
+    }
+    if (!/^(\/|$)/.test(waiver.path)) {
+      throw wrongShape(`${place}/path`, 'a JSON Pointer, such as /lines/*/price');
+    }
+    const expires = parseDay(waiver.expires);
+    if (expires) return { ...waiver, expires };
+    throw new InputError(
+      `${place}/expires: ${waiver.expires} is no date, or leaves day and month in doubt. Write it as YYYY-MM-DD.`,
+    );
+  });
 }
