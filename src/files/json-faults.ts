@@ -40,12 +40,7 @@ function causeAt(text: string, offset: number, code: string): string {
   return foreign?.[1] ?? CAUSES[code] ?? 'there is text without double quotes';
 }
 
-const at = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
-
-export const repeatedKey = (key: string, place: string): InputError =>
-  new InputError(
-    `has the key ${JSON.stringify(key)} twice in one object, the second time ${place}. Keep one.`,
-  );
+export const atPlace = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
 
 /**
  * Throws for the first fault of `text`, with its place, which JSON.parse often leaves out.
@@ -55,7 +50,7 @@ export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): v
   const jsonc = createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
   const open: Set<string>[] = [];
   function enter(_offset: number, _length: number, line: number, column: number): void {
-    if (open.push(new Set()) > MAX_NESTING) throw new InputError(`${TOO_DEEP} ${at(line, column)}`);
+    if (open.push(new Set()) > MAX_NESTING) throw new InputError(`${TOO_DEEP} ${atPlace(line, column)}`);
   }
   const leave = (): void => void open.pop();
   const visitor: Jsonc.JSONVisitor = {
@@ -65,12 +60,16 @@ export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): v
     onArrayEnd: leave,
     onObjectProperty(key, _offset, _length, line, column) {
       const keys = hasUniqueKeys ? open.at(-1) : undefined;
-      if (keys?.has(key)) throw repeatedKey(key, at(line, column));
+      if (keys?.has(key)) {
+        throw new InputError(
+          `has the key ${JSON.stringify(key)} twice in one object, the second time ${atPlace(line, column)}. Keep one.`,
+        );
+      }
       keys?.add(key);
     },
     onError(error, offset, _length, line, column) {
       const cause = causeAt(text, offset, jsonc.printParseErrorCode(error));
-      throw new InputError(`is not valid JSON: ${cause} ${at(line, column)}`);
+      throw new InputError(`is not valid JSON: ${cause} ${atPlace(line, column)}`);
     },
   };
   jsonc.visit(text, visitor, { disallowComments: true });

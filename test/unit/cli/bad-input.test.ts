@@ -14,14 +14,19 @@ function bomb(seed) {
   return [`a0: &a0 ${seed}`, ...levels].join('\n');
 }
 
+function mergeBomb() {
+  const keys = Array.from({ length: 5000 }, (_, n) => `k${n}: 1`);
+  return `a: &a {${keys.join(',')}}\nb:\n${'- <<: *a\n'.repeat(5000)}`;
+}
+
 test.each([
   ['deep JSON', 'm.json', () => '['.repeat(30e6), 'limit of 256 levels at line 1, column 257'],
   ['deep YAML', 'm.yaml', () => '['.repeat(5e6), 'limit of 256 levels at line 1'],
   ['deep YAML lists', 'm.yaml', () => '- '.repeat(2e6), 'limit of 256 levels at line 1'],
-  ['dense YAML', 'm.yaml', () => '- 1\n'.repeat(3e6), "Node's memory limit"],
+  ['a merge bomb', 'm.yaml', mergeBomb, 'limit of 1,000,000 keys'],
   ['a YAML cycle', 'm.yaml', () => '&a [*a]', 'limit of'],
-  ['an alias bomb', 'm.yaml', () => bomb('[x]'), 'limit of 10,000 times'],
-  ['an alias bomb of empty lists', 'm.yaml', () => bomb('[]'), 'limit of 10,000'],
+  ['an alias bomb', 'm.yaml', () => bomb('[x]'), 'limit of 10,000,000'],
+  ['an alias bomb of empty lists', 'm.yaml', () => bomb('[]'), 'limit of 10,000,000'],
 ])('%s is refused under a memory cap', async (_, name, content, reason) => {
   const cwd = folderWith({ 's.json': {}, [name]: content() });
   const { status, stderr } = await agentPact(['check', '--schema', 's.json', name], { cwd, env });
@@ -31,7 +36,7 @@ test.each([
 
 test.each([
   ['m.json', 128],
-  ['m.yaml', 16],
+  ['m.yaml', 64],
 ])('%s is refused past %i MiB', async (name, limit) => {
   const cwd = folderWith({ 's.json': {}, [name]: '' });
   truncateSync(join(cwd, name), limit * 2 ** 20 + 1);

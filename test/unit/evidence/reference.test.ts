@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { dump as stringify } from 'js-yaml';
 import { evidence } from '../../../src/entries/tools.ts';
 import { fixture } from '../../../src/evidence/rules/rule.ts';
 import { folderWith } from '../../support/folder.ts';

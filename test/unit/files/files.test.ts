@@ -24,6 +24,7 @@ test.each([
   ['a.YML', '\uFEFFaño: 1\r\n'],
   ['a.yaml', '---\raño:\r  1\r---\r'],
   ['a.yaml', '<<: &base {año: 1}'],
+  ['a.yaml', '<<: {\n  año: 1\n}'],
 ])('%s as an editor saves it: %j', async (name, content) => {
   expect(await readDocument(fileWith(name, content))).toEqual({ año: 1 });
 });
@@ -36,12 +37,12 @@ test.each([
   ['a.json', '{\n// why\n"a": 1}', /JSON has no comments at line 2, column 1/],
   ['a.json', '{\n"a": [1', /it breaks off at line 2, column 8/],
   ['a.json', '{"a\\\\": {"b": 1,\n"\\u0062": 2}}', /the key "b" twice .* at line 2, column 1/],
-  ['a.yaml', 'a: 1\n---\nb: 2', /has a second YAML document at line 2/],
+  ['a.yaml', 'a: 1\n---\nb: 2', /holds 2 YAML documents/],
   ['a.json', '', /a\.json: is empty/],
   ['a.json', Buffer.from('\uFEFF{}', 'utf16le'), /a\.json: .*utf-8/i],
   ['a.json', '['.repeat(5000) + ']'.repeat(5000), /a\.json: nests deeper than the limit of 256/],
-  ['a.yaml', 'a: 1\na: 2', /a\.yaml: has the key "a" twice .* at line 2, column 1/],
-  ['a.yaml', 'a:\n\tb: 2', /a\.yaml: is not valid YAML: Tabs .* at line 2, column 1/],
+  ['a.yaml', 'a: 1\na: 2', /a\.yaml: .* duplicated mapping key at line 2, column 1/],
+  ['a.yaml', 'a:\n\tb: 2', /a\.yaml: is not valid YAML: tab .* at line 2, column 1/],
 ])('a broken %s names the file and the cause', async (name, content, message) => {
   await expect(readDocument(fileWith(name, content))).rejects.toThrow(message);
 });

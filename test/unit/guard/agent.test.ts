@@ -191,10 +191,11 @@ test('a misspelt option is refused', () => {
   );
 });
 
-test.each([undefined, 'never', '31.01.2020'])(
+test.each([undefined, 'never', '01.02.2020'])(
   'a waiver that expires on %s is refused',
   (expires) => {
-    const agent = createAgent('shop', { waivers: [{ code: 'wrong-type', path: '', expires }] });
+    const waiver = { from: 'a', to: 'shop', type: 't', code: 'c', path: '', reason: 'r', expires };
+    const agent = createAgent('shop', { waivers: [waiver] });
     expect(() => agent.receives(order, { from: 'a' }, String)).toThrow('YYYY-MM-DD');
   },
 );
