@@ -38,7 +38,8 @@ const common = {
 
 // Node loads a few large files much faster than many small ones.
 const groups = [
-  { name: 'schema', test: /src[\\/](finding|schema)[\\/]/, priority: 2 },
+  { name: 'finding', test: /src[\\/]finding[\\/]/, priority: 3 },
+  { name: 'schema', test: /src[\\/]schema[\\/]/, priority: 2 },
   { name: 'pact', test: /src[\\/]pact[\\/]/, priority: 1 },
 ];
 
@@ -66,7 +67,7 @@ const command = {
     comments: false,
     entryFileNames: '[name].cjs',
     chunkFileNames: 'commands/[name]-[hash].cjs',
-    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'], priority: 3 }, ...groups] },
+    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'], priority: 4 }, ...groups] },
   },
 };
 

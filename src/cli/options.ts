@@ -48,6 +48,13 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
+export function share(text: string): number {
+  const [, amount, percent] = /^(\d*\.?\d+(?:e-\d+)?)(%?)$/.exec(text) ?? [];
+  const value = Number(amount) / (percent ? 100 : 1);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError('Give a share from 0 to 1, such as 0.05 or 5%.');
+}
+
 /** For an option that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

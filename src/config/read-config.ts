@@ -4,6 +4,7 @@ import { checkWaivers } from '../finding/check-waivers.ts';
 import type { Finding } from '../finding/finding.ts';
 import { formatPath } from '../finding/format.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { mapValues } from '../finding/lists.ts';
 import { createChecker } from '../schema/checker.ts';
 import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
 
@@ -31,12 +32,6 @@ export function readConfig(file: string): Config {
     schemas: beside(schemas),
     waivers: waivers && within(file, () => checkWaivers(waivers)),
     senders:
-      senders &&
-      Object.fromEntries(
-        Object.entries(senders).map(([name, sender]) => [
-          name,
-          { ...sender, timeout: sender.timeout?.toString() },
-        ]),
-      ),
+      senders && mapValues(senders, (each) => ({ ...each, timeout: each.timeout?.toString() })),
   };
 }

@@ -40,7 +40,8 @@ function causeAt(text: string, offset: number, code: string): string {
   return foreign?.[1] ?? CAUSES[code] ?? 'there is text without double quotes';
 }
 
-export const atPlace = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
+export const atPlace = (line: number, column: number): string =>
+  `at line ${line + 1}, column ${column + 1}`;
 
 /**
  * Throws for the first fault of `text`, with its place, which JSON.parse often leaves out.
@@ -50,7 +51,8 @@ export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): v
   const jsonc = createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
   const open: Set<string>[] = [];
   function enter(_offset: number, _length: number, line: number, column: number): void {
-    if (open.push(new Set()) > MAX_NESTING) throw new InputError(`${TOO_DEEP} ${atPlace(line, column)}`);
+    if (open.push(new Set()) > MAX_NESTING)
+      throw new InputError(`${TOO_DEEP} ${atPlace(line, column)}`);
   }
   const leave = (): void => void open.pop();
   const visitor: Jsonc.JSONVisitor = {

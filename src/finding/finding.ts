@@ -23,6 +23,11 @@ export function isError(finding: Pick<Finding, 'severity'>): boolean {
   return finding.severity === 'error';
 }
 
+/** An error about a message or a run as a whole. */
+export function atRoot(code: string, message: string, fix: string): Finding {
+  return { code, severity: 'error', path: '', message, fix };
+}
+
 /** Who sends which type of message to whom. */
 export interface Route {
   from: string;

@@ -45,9 +45,10 @@ test('the orchestrator sends what its receivers expect', async () => {
   // Call your real code or model here. To see a failure, rename customerId to customer_id.
   const produce = () => ({ customerId: 'globex', amount: 80.5 });
   const report = await verifySender('orchestrator', {
-    // This example meets the pact that was written above. A real sender leaves this line out, and
-    // gets its receivers' pacts from the broker when there is one.
+    // These two lines keep the example to itself. A real sender leaves them out: it then gets its
+    // receivers' pacts from the broker, if there is one, and writes its schemas for publishing.
     broker: false,
+    schemas: 'node_modules/.cache/example-schemas',
     sends: { 'billing.request': { contract: billing, produce, samples: 10 } },
   });
   expect(report.ok, formatVerifyReport(report)).toBe(true);
