@@ -5,6 +5,7 @@ export interface Agent extends Resource {
   displayName?: string;
   mainBranch?: string;
   repositoryUrl?: string;
+  _embedded?: { latestVersion?: { number: string } };
 }
 
 export async function listAgents(broker: Broker): Promise<Agent[]> {

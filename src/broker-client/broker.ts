@@ -19,8 +19,12 @@ export interface Broker {
   baseUrl: string;
   /** Throws an InputError unless the broker accepts the request. */
   request<Answer>(method: Exchange['method'], target: string, body?: unknown): Promise<Answer>;
-  /** Like `request` without a body, but undefined where the broker has no such thing. */
-  find<Answer>(target: string, method?: 'GET' | 'DELETE'): Promise<Answer | undefined>;
+  /** Like `request`, but undefined where the broker has no such thing. */
+  find<Answer>(
+    target: string,
+    method?: Exchange['method'],
+    body?: unknown,
+  ): Promise<Answer | undefined>;
   /** The address of a relation of the broker's index with its blanks filled, if it has one. */
   relation(name: string, values?: Record<string, string>): Promise<string | undefined>;
 }
@@ -81,8 +85,8 @@ export function openBroker(connection: Connection): Broker {
       const exchange = exchangeFor(method, target, body);
       return answerOf(exchange, await send(connection, exchange));
     },
-    async find(target, method = 'GET') {
-      const exchange = exchangeFor(method, target);
+    async find(target, method = 'GET', body) {
+      const exchange = exchangeFor(method, target, body);
       const reply = await send(connection, exchange);
       return reply.status === 404 ? undefined : answerOf(exchange, reply);
     },

@@ -82,3 +82,16 @@ export function requireConnection(given?: BrokerSettings, configured?: BrokerSet
     'No broker is set. Give --broker-base-url, set PACT_BROKER_BASE_URL, or put broker.baseUrl in agent-pact.yaml.',
   );
 }
+
+/**
+ * Whether pacts come from a broker, and not from a folder. In order: the caller's folder, the caller's
+ * broker, the folder in `AGENT_PACT_PACTS`, and any broker in a variable or the configuration.
+ */
+export function usesBroker(
+  given: BrokerSettings & { pacts?: string },
+  configured?: BrokerSettings,
+): boolean {
+  if (given.pacts !== undefined) return false;
+  if (given.baseUrl) return true;
+  return !process.env.AGENT_PACT_PACTS && findConnection(given, configured) !== undefined;
+}

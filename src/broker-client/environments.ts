@@ -1,7 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { type Broker, hrefOf, path, type Resource } from './broker.ts';
-import { requireVersion } from './versions.ts';
+import { missingVersion } from './versions.ts';
 
 export interface Environment extends Resource {
   uuid: string;
@@ -90,13 +90,13 @@ export async function recordPresence(
   { agent, version, environment, instance }: Placement & { version: string },
 ): Promise<Resource> {
   const { uuid } = await requireEnvironment(broker, environment);
-  await requireVersion(broker, agent, version);
-  return broker.request(
-    'POST',
+  const recorded = await broker.find<Resource>(
     path`/pacticipants/${agent}/versions/${version}/${`${kind}-versions`}/environment/${uuid}`,
+    'POST',
     // Older brokers know the instance as `target`.
     { applicationInstance: instance, target: instance },
   );
+  return recorded ?? missingVersion(agent, version);
 }
 
 /** Ends the deployment of an instance, or the support of a released version. Returns what ended. */

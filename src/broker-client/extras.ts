@@ -1,11 +1,9 @@
 // Our additions to the Pact Broker protocol, as they travel. Inside a standard document they stand
 // under the key `agentPact`, which stock clients and the stock broker ignore.
 
-import { createHash } from 'node:crypto';
 import type { Finding, Route } from '../finding/finding.ts';
-import { isObject, type Json } from '../finding/json.ts';
+import type { Json } from '../finding/json.ts';
 import type { Waiver } from '../finding/waiver.ts';
-import { canonicalJson } from '../schema/canonical.ts';
 import type { MessageSchema } from '../schema/types.ts';
 
 /** Relations on `GET /`. A broker that lacks one lacks that extra. */
@@ -17,23 +15,6 @@ export const EXTRA_RELATIONS = {
   /** Templated with `{environment}`, a name. GET a `LiveContracts`. */
   liveContracts: 'ap:live-contracts',
 } as const;
-
-/** The identity of a pact's content: the `{sha}` of its address. Order and metadata do not count. */
-export function pactContentHash(pact: Record<string, unknown>): string {
-  const entries = (list: unknown): string[] =>
-    (Array.isArray(list) ? (list as unknown[]) : [])
-      .map((entry) => canonicalJson(isObject(entry) ? { ...entry, _id: undefined } : entry))
-      .sort();
-  const metadata = isObject(pact.metadata) ? pact.metadata : {};
-  const specification = metadata.pactSpecification ?? metadata['pact-specification'];
-  const version = isObject(specification)
-    ? specification.version
-    : metadata.pactSpecificationVersion;
-  return createHash('sha1')
-    .update(`[[${entries(pact.interactions).join()}],[${entries(pact.messages).join()}],`)
-    .update(`${canonicalJson(version)}]`)
-    .digest('hex');
-}
 
 /** One file of `schemas/<agent>/`. */
 export interface VersionSchema extends MessageSchema {

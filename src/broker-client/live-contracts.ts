@@ -2,14 +2,10 @@ import type { JsonObject } from '../finding/json.ts';
 import { listAgents, listLatestPacts } from './agents.ts';
 import { type Broker, linksOf, path, type Resource } from './broker.ts';
 import { liveVersions, requireEnvironment } from './environments.ts';
-import {
-  EXTRA_RELATIONS,
-  type LiveContracts,
-  pactContentHash,
-  type ReplayPublication,
-} from './extras.ts';
+import { EXTRA_RELATIONS, type LiveContracts, type ReplayPublication } from './extras.ts';
+import { pactContentHash } from './pact-document.ts';
 import { type FetchedPact, fetchPact } from './verification.ts';
-import { fetchVersionExtras, findLatestVersion, hasExtras, versionPath } from './versions.ts';
+import { fetchVersionExtras, hasExtras, versionPath } from './versions.ts';
 
 interface FetchedContracts {
   pacts: FetchedPact[];
@@ -69,8 +65,8 @@ export async function fetchLatestContracts(broker: Broker): Promise<FetchedContr
   );
   const agents = (await hasExtras(broker)) ? await listAgents(broker) : [];
   const schemas = await Promise.all(
-    agents.map(async ({ name: agent }) => {
-      const version = (await findLatestVersion(broker, agent))?.number;
+    agents.map(async ({ name: agent, _embedded }) => {
+      const version = _embedded?.latestVersion?.number;
       if (version === undefined) return [];
       const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
       return [{ agent, version, schemas }];

@@ -1,4 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
+import { groupBy } from '../finding/lists.ts';
 import type { Broker, Resource } from './broker.ts';
 import { liveVersions } from './environments.ts';
 import type { Answer, RowEvidence } from './extras.ts';
@@ -83,44 +84,27 @@ async function unverifiedRows(
 ): Promise<MatrixRow[]> {
   if (!environment) return [];
   const live = await liveVersions(broker, environment);
-  const isCandidate = ({ name }: RowEnd): boolean =>
-    candidates.some(({ pacticipant }) => pacticipant === name);
-  const keyOf = ({ consumer, provider }: MatrixRow): string =>
-    JSON.stringify([
-      consumer.name,
-      consumer.version?.number,
-      provider.name,
-      provider.version?.number,
-    ]);
-  const isIgnored = ({ name, version: live }: RowEnd): boolean =>
-    ignored.some(
-      ({ pacticipant, version }) => pacticipant === name && (!version || version === live?.number),
-    );
-  const pairs = new Map(
-    rows.map((row) => [keyOf({ ...row, provider: { name: row.provider.name } }), row]),
+  const isIgnored = (name: string, number: string): boolean =>
+    ignored.some(({ pacticipant, version = number }) => pacticipant === name && version === number);
+  const byPact = groupBy(rows, ({ consumer, provider }) =>
+    JSON.stringify([consumer.name, consumer.version?.number, provider.name]),
   );
-  const listed = new Set(rows.map(keyOf));
-  return [...pairs]
-    .filter(([pair, { provider }]) => !listed.has(pair) && !isCandidate(provider))
-    .flatMap(
-      ([
-        ,
-        {
-          consumer,
-          provider: { name },
-        },
-      ]) =>
-        [...(live.get(name) ?? [])].map((number): MatrixRow => {
-          const provider = { name, version: { number } };
-          return {
-            consumer,
-            provider,
-            verificationResult: null,
-            ...(isIgnored(provider) && { ignored: true }),
-          };
-        }),
-    )
-    .filter((row) => !listed.has(keyOf(row)));
+  return [...byPact.values()].flatMap((ofPact) => {
+    const { consumer, provider } = ofPact[0]!;
+    const { name } = provider;
+    const listed = new Set(ofPact.map((row) => row.provider.version?.number));
+    // A row without a provider version already stands for those that never verified.
+    if (listed.has(undefined) || candidates.some(({ pacticipant }) => pacticipant === name))
+      return [];
+    return [...(live.get(name) ?? [])]
+      .filter((number) => !listed.has(number))
+      .map((number) => ({
+        consumer,
+        provider: { name, version: { number } },
+        verificationResult: null,
+        ...(isIgnored(name, number) && { ignored: true }),
+      }));
+  });
 }
 
 function withRows(matrix: Matrix, added: MatrixRow[]): Matrix {
@@ -152,16 +136,14 @@ function answerOf({ summary, matrix }: Matrix): Answer {
 
 /** Asks a broker, in such a way that a stock one does not overlook a live version. */
 export async function judge(broker: Broker, question: Question): Promise<Judgement> {
-  const [isOurs, reply] = await Promise.all([
-    hasExtras(broker),
-    broker.request<Partial<Matrix>>('GET', `./matrix?${queryOf(question)}`),
-  ]);
+  const reply = await broker.request<Partial<Matrix>>('GET', `./matrix?${queryOf(question)}`);
   const { summary, matrix: rows } = reply;
   if (!summary || !Array.isArray(rows)) {
     throw new InputError(
       `${broker.baseUrl} does not answer with a matrix. Is it a broker's address?`,
     );
   }
+  const isOurs = rows.some(({ agentPact }) => agentPact) || (await hasExtras(broker));
   const added = isOurs ? [] : await unverifiedRows(broker, question, rows);
   const matrix = withRows({ ...reply, summary, matrix: rows }, added);
   const answer = answerOf(matrix);

@@ -2,22 +2,9 @@ import type { JsonObject } from '../finding/json.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import { type Broker, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
+import { stringifyExactly } from './exact-json.ts';
 import type { VersionSchema } from './extras.ts';
 import { createVersion, hasExtras } from './versions.ts';
-
-type SchemaOnSide = Omit<VersionSchema, 'direction'> & { side: VersionSchema['direction'] };
-
-/** Published schemas in the form in which they travel. */
-export function toVersionSchemas(schemas: readonly SchemaOnSide[]): VersionSchema[] {
-  return schemas.map(({ side, type, peer, schema, losses, allow }) => ({
-    direction: side,
-    type,
-    peer,
-    schema,
-    losses,
-    allow,
-  }));
-}
 
 /** The waivers on the routes of one agent. */
 export function waiversOf(agent: string, waivers: readonly Waiver[] = []): Waiver[] {
@@ -45,7 +32,7 @@ export async function publishVersion(
   build: Build,
   { agent, pacts, schemas, waivers, declaredOnly, merge }: Publication,
 ): Promise<Receipt> {
-  if (!(await hasExtras(broker)) && pacts.length === 0) {
+  if (pacts.length === 0 && !(await hasExtras(broker))) {
     // A stock broker takes no publication without a pact.
     await createVersion(broker, agent, build);
     return {};
@@ -61,7 +48,7 @@ export async function publishVersion(
       providerName: provider,
       specification: 'pact',
       contentType: 'application/json',
-      content: Buffer.from(JSON.stringify(document)).toString('base64'),
+      content: Buffer.from(stringifyExactly(document)).toString('base64'),
       onConflict: merge ? 'merge' : 'overwrite',
     })),
     agentPact: { schemas, waivers, declaredOnly },

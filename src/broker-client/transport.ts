@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import type { Agent, IncomingMessage } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readWithin } from '../files/read-stream.ts';
 import { InputError, messageOf } from '../finding/input-error.ts';
 import type { Connection } from './connection.ts';
 
@@ -24,48 +25,61 @@ export interface Reply {
   location?: string;
 }
 
-async function readReply(response: IncomingMessage): Promise<Reply> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_MIB * 2 ** 20) {
-      throw new Error(`its answer is larger than the limit of ${MAX_REPLY_MIB} MiB`);
-    }
-    chunks.push(chunk);
-  }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  return { status: response.statusCode ?? 0, text, location: response.headers.location };
-}
-
 const agents = new Map<string, Agent>();
 
-// `fetch` would more than double the start-up time of a command.
-async function sendOnce(connection: Connection, { method, url, body }: Exchange): Promise<Reply> {
-  const { authorization, trace } = connection;
-  const http = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+function requestFor(
+  { authorization, headers }: Connection,
+  { method, url, body }: Exchange,
+): ClientRequest {
+  // `fetch` would double the time of a command, and `import()` would start Node's second loader.
+  const http =
+    url.protocol === 'https:'
+      ? process.getBuiltinModule('node:https')
+      : process.getBuiltinModule('node:http');
   const agent =
     agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, maxSockets: MAX_SOCKETS });
   agents.set(url.protocol, agent);
-  const headers = {
-    accept: 'application/hal+json, application/json',
-    'user-agent': 'agent-pact',
-    ...(authorization && { authorization }),
-    ...(body !== undefined && {
-      'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
-    }),
-    ...connection.headers,
-  };
-  const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+  return http.request(url, {
+    method,
+    agent,
+    headers: {
+      accept: 'application/hal+json, application/json',
+      'user-agent': 'agent-pact',
+      ...(authorization && { authorization }),
+      ...(body !== undefined && {
+        'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      }),
+      ...headers,
+    },
+  });
+}
+
+async function sendOnce(connection: Connection, exchange: Exchange): Promise<Reply> {
+  const { method, url, body } = exchange;
+  const outgoing = requestFor(connection, exchange);
+  let failure: Error | undefined;
+  function giveUp(reason: string): Error {
+    outgoing.destroy();
+    return (failure = new Error(reason));
+  }
+  const timer = setTimeout(
+    giveUp,
+    TIMEOUT_SECONDS * 1000,
+    `no answer within ${TIMEOUT_SECONDS} seconds`,
+  );
   try {
-    const outgoing = http.request(url, { method, headers, signal, agent });
     // A broker that refuses a large body may answer and hang up while the rest is still being sent.
     outgoing.on('error', () => {}).end(body);
     const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
-    trace?.(`${method} ${url.pathname}${url.search} ${response.statusCode}`);
-    return await readReply(response);
+    const { statusCode: status = 0, headers } = response;
+    connection.trace?.(`${method} ${url.pathname}${url.search} ${status}`);
+    const bytes = await readWithin(response, MAX_REPLY_MIB);
+    if (!bytes) throw giveUp(`its answer is larger than the limit of ${MAX_REPLY_MIB} MiB`);
+    return { status, text: new TextDecoder().decode(bytes), location: headers.location };
   } catch (error) {
-    throw signal.aborted ? new Error(`no answer within ${TIMEOUT_SECONDS} seconds`) : error;
+    throw failure ?? error;
+  } finally {
+    clearTimeout(timer);
   }
 }
 

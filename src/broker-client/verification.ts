@@ -118,14 +118,18 @@ export async function publishResults(
   if (results.length > 0) await labelVersion(broker, sender, build);
   // One id for the whole run, so that samples that serve several receivers are counted once.
   const runId = randomUUID();
-  for (const { pact, success, testResults, extras } of results) {
+  // What the version says of itself is the same in each result, and may be far larger than it.
+  const first = results.find(({ extras }) => extras);
+  for (const result of results) {
+    const { pact, success, testResults, extras } = result;
+    const own = result === first ? extras : undefined;
     await broker.request('POST', pact.resultsUrl ?? `${pact.url}/verification-results`, {
       success,
       providerApplicationVersion: build.version,
       buildUrl: build.buildUrl,
       testResults,
       verifiedBy: { implementation: manifest.name, version: manifest.version },
-      agentPact: extras && { runId, ...extras },
+      agentPact: extras && { runId, ...own, interactions: extras.interactions },
     });
   }
 }

@@ -16,16 +16,18 @@ export const versionPath = (agent: string, version: string): string =>
 export const tagPath = (agent: string, version: string, tag: string): string =>
   path`/pacticipants/${agent}/versions/${version}/tags/${tag}`;
 
+export function missingVersion(agent: string, version: string): never {
+  throw new InputError(
+    `The broker has no version ${version} of ${agent}. Add it with agent-pact publish or create-or-update-version.`,
+  );
+}
+
 export async function requireVersion(
   broker: Broker,
   agent: string,
   version: string,
 ): Promise<VersionResource> {
-  const found = await broker.find<VersionResource>(versionPath(agent, version));
-  if (found) return found;
-  throw new InputError(
-    `The broker has no version ${version} of ${agent}. Add it with agent-pact publish or create-or-update-version.`,
-  );
+  return (await broker.find(versionPath(agent, version))) ?? missingVersion(agent, version);
 }
 
 /** Puts a version on its branch and gives it its tags. Either creates the version. */

@@ -1,5 +1,5 @@
 import type { Broker } from '../broker-client/broker.ts';
-import { findConnection, requireConnection } from '../broker-client/connection.ts';
+import { requireConnection, usesBroker } from '../broker-client/connection.ts';
 import type { FetchedPact } from '../broker-client/verification.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
@@ -30,13 +30,10 @@ export async function connectToBroker(flags: BrokerFlags, config: Config): Promi
   return (await import('../broker-client/broker.ts')).openBroker(connection);
 }
 
-/** Whether pacts come from a broker: when there is one, unless a stronger setting names a folder. */
 export function readsFromBroker(flags: ContractFlags, config: Config): boolean {
-  const settings = brokerSettings(flags);
-  const variable = process.env.AGENT_PACT_PACTS || undefined;
-  if (flags.pacts && flags.pacts !== variable) return false;
-  if (settings.baseUrl) return true;
-  return variable === undefined && findConnection(settings, config.broker) !== undefined;
+  // The parser fills `--pacts` from its variable, which is weaker than the flag.
+  const pacts = flags.pacts === process.env.AGENT_PACT_PACTS ? undefined : flags.pacts;
+  return usesBroker({ ...brokerSettings(flags), pacts }, config.broker);
 }
 
 /**

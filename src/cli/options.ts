@@ -19,12 +19,19 @@ export interface BrokerFlags {
   brokerPassword?: string;
 }
 
+/** The client reads the variable itself, since it has to tell a flag's credentials from a variable's. */
+function brokerOption(flags: string, description: string): Option {
+  return new Option(flags, `${description} (env: ${setting(flags, description).envVar})`);
+}
+
 export function withBrokerOptions(command: Command): Command {
   return command
-    .addOption(setting('-b, --broker-base-url <url>', "the broker's address"))
-    .addOption(setting('-k, --broker-token <token>', 'bearer token for the broker'))
-    .addOption(setting('-u, --broker-username <name>', 'basic auth user for the broker'))
-    .addOption(setting('-p, --broker-password <password>', 'basic auth password for the broker'))
+    .addOption(brokerOption('-b, --broker-base-url <url>', "the broker's address"))
+    .addOption(brokerOption('-k, --broker-token <token>', 'bearer token for the broker'))
+    .addOption(brokerOption('-u, --broker-username <name>', 'basic auth user for the broker'))
+    .addOption(
+      brokerOption('-p, --broker-password <password>', 'basic auth password for the broker'),
+    )
     .addOption(configOption());
 }
 

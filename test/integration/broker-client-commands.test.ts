@@ -53,6 +53,9 @@ test('a version is published, waited for, deployed, released and taken out again
   expect((await cli(`${ask} --retry-while-unknown 1 --retry-interval 0`, 3)).stderr).toContain(
     'Asking again',
   );
+  expect((await cli(`${ask} --ignore shop`)).stdout).toMatch(
+    /^\? .* \(ignored\): [^]*\n\nThere is no other counterpart to meet.\nYes: /,
+  );
   await broker.verify([AGENT, 'c0ffee'], ['shop', 'c0ffee'], true);
   expect((await cli(ask)).stdout).toMatch(/example only[^]*\nYes: /);
   expect((await cli(`${ask} -e 9`, 1)).stdout).toContain('numbered 9');

@@ -1,20 +1,6 @@
+import type { Selector } from '../../broker-client/verification.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { PactPick } from '../model.ts';
-
-export interface ConsumerSelector {
-  consumer?: string;
-  latest?: boolean;
-  mainBranch?: boolean;
-  matchingBranch?: boolean;
-  branch?: string | true;
-  fallbackBranch?: string;
-  tag?: string;
-  fallbackTag?: string;
-  deployed?: boolean;
-  released?: boolean;
-  deployedOrReleased?: boolean;
-  environment?: string;
-}
 
 /** Some pacts to look for, and the words that tell a verifier why it got them. */
 export interface Search {
@@ -28,7 +14,7 @@ export interface Search {
 const PLACEMENTS = ['deployed', 'released', 'deployedOrReleased'] as const;
 const SOURCES = ['mainBranch', 'matchingBranch', 'branch', 'tag'] as const;
 
-function whyInvalid(selector: ConsumerSelector, providerBranch?: string): string | undefined {
+function whyInvalid(selector: Selector, providerBranch?: string): string | undefined {
   const { latest, branch, tag, fallbackBranch, fallbackTag, environment } = selector;
   const placements = PLACEMENTS.filter((key) => selector[key]);
   const sources = SOURCES.filter((key) => selector[key]);
@@ -58,7 +44,7 @@ const newestTagged = (name: string): Search => ({
   reason: `latest with tag ${name}`,
 });
 
-function searchFor(selector: ConsumerSelector, providerBranch?: string): Search {
+function searchFor(selector: Selector, providerBranch?: string): Search {
   const { latest, branch, tag, fallbackBranch, fallbackTag, environment } = selector;
   if (selector.mainBranch) return { pick: { by: 'main-head' }, reason: 'latest from main branch' };
   if (selector.matchingBranch && providerBranch) return branchHead(providerBranch);
@@ -83,10 +69,7 @@ function searchFor(selector: ConsumerSelector, providerBranch?: string): Search 
 }
 
 /** What to look for. With no selector: each consumer's main line, and all that is live. */
-export function searchesFor(
-  selectors: readonly ConsumerSelector[],
-  providerBranch?: string,
-): Search[] {
+export function searchesFor(selectors: readonly Selector[], providerBranch?: string): Search[] {
   if (selectors.length === 0) {
     const mainline: Search = { pick: { pact: 'mainline' }, reason: 'latest from the main line' };
     return [mainline, searchFor({ deployedOrReleased: true })];

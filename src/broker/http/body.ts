@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { parseJson } from '../../files/read-document.ts';
+import { readWithin } from '../../files/read-stream.ts';
 import { InputError, within } from '../../finding/input-error.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { Refusal } from '../refusal.ts';
@@ -20,23 +21,13 @@ export function decodeText(bytes: Uint8Array): string {
 export async function readText(c: Exchange): Promise<string> {
   const { incoming } = c.env;
   const { maxBodyMib } = c.get('broker').settings;
-  const bytes = await new Promise<Buffer>((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    const isTooLarge = (size: number): boolean => {
-      if (size <= maxBodyMib * 2 ** 20) return false;
-      incoming.off('data', take);
-      reject(new Refusal(413, `The body is larger than the limit of ${maxBodyMib} MiB.`));
-      return true;
-    };
-    let size = 0;
-    const take = (chunk: Buffer): void => {
-      size += chunk.length;
-      if (!isTooLarge(size)) chunks.push(chunk);
-    };
-    if (isTooLarge(Number(incoming.headers['content-length'] ?? 0))) return;
-    incoming.on('data', take).on('end', () => resolve(Buffer.concat(chunks)));
-    incoming.on('error', () => reject(new InputError('The body was cut off.')));
-  });
+  const isAnnouncedTooLarge = Number(incoming.headers['content-length']) > maxBodyMib * 2 ** 20;
+  const bytes = isAnnouncedTooLarge
+    ? undefined
+    : await readWithin(incoming, maxBodyMib).catch(() => {
+        throw new InputError('The body was cut off.');
+      });
+  if (!bytes) throw new Refusal(413, `The body is larger than the limit of ${maxBodyMib} MiB.`);
   // A page can send a form or plain text anywhere without asking first, but not JSON.
   if (bytes.length > 0 && !/^[^;]*json/i.test(incoming.headers['content-type'] ?? '')) {
     throw new Refusal(415, 'Send the body as application/json.');

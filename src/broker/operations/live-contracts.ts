@@ -1,4 +1,5 @@
-import { type LiveContracts, pactContentHash } from '../../broker-client/extras.ts';
+import type { LiveContracts } from '../../broker-client/extras.ts';
+import { pactContentHash } from '../../broker-client/pact-document.ts';
 import type { JsonObject } from '../../finding/json.ts';
 import { groupBy } from '../../finding/lists.ts';
 import { listPacticipants } from '../store/pacticipants.ts';

@@ -1,8 +1,5 @@
-import {
-  type ConsumerSelector,
-  type Search,
-  searchesFor,
-} from '../decisions/consumer-selectors.ts';
+import type { Selector } from '../../broker-client/verification.ts';
+import { type Search, searchesFor } from '../decisions/consumer-selectors.ts';
 import { groupBy } from '../../finding/lists.ts';
 import type { Publication, Ref } from '../model.ts';
 import { found } from '../refusal.ts';
@@ -16,7 +13,7 @@ import { requireEnvironment } from './matrix.ts';
 const WIP_BRANCH_DAYS = 30;
 
 interface VerificationRequest {
-  consumerVersionSelectors?: ConsumerSelector[];
+  consumerVersionSelectors?: Selector[];
   providerVersionBranch?: string;
   providerVersionTags?: string[];
   includePendingStatus?: boolean;

@@ -1,4 +1,5 @@
 import type { VersionSchema } from '../../broker-client/extras.ts';
+import { toPublishedSchemas } from '../../broker-client/version-schemas.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { indexPublished, type PublishedIndex } from '../../pact/published.ts';
@@ -43,11 +44,7 @@ function proveOne(
 /** The outcome of each interaction in turn. */
 export function* provePact(job: ProofJob): Generator<DirectionOutcome[]> {
   const schemas = indexPublished(
-    (JSON.parse(job.schemas) as VersionSchema[]).map(({ direction, ...schema }) => ({
-      ...schema,
-      agent: job.provider,
-      side: direction,
-    })),
+    toPublishedSchemas(job.provider, JSON.parse(job.schemas) as VersionSchema[]),
   );
   for (const interaction of readInteractions(job.pact).slice(job.from)) {
     try {

@@ -1,24 +1,22 @@
 import { hash } from 'node:crypto';
-import { pactContentHash } from '../../broker-client/extras.ts';
+import { keepNumbers, stringifyExactly } from '../../broker-client/exact-json.ts';
+import {
+  identityOf,
+  interactionsIn,
+  LISTS,
+  mergePacts,
+  pactContentHash,
+} from '../../broker-client/pact-document.ts';
 import { parseJson } from '../../files/read-document.ts';
 import { count } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { childPointer, valueAt } from '../../finding/pointer.ts';
-import { canonicalJson } from '../../schema/canonical.ts';
 import type { Integration, PactContent } from '../model.ts';
 import { Refusal } from '../refusal.ts';
-import { keepNumbers, stringifyExactly } from './exact-json.ts';
 
-const LISTS = ['interactions', 'messages'];
 const MAX_INTERACTIONS = 20_000;
 const MAX_DIFFERENCES = 20;
-
-function interactionsIn(pact: JsonObject, list: string): JsonObject[] {
-  const entries = pact[list] ?? [];
-  if (Array.isArray(entries) && entries.every(isObject)) return entries as JsonObject[];
-  throw new InputError(`/${list} must be a list of objects`);
-}
 
 /** Verifiers echo an interaction's `_id` in their results. */
 function withId({ _id, ...interaction }: JsonObject): JsonObject {
@@ -65,34 +63,17 @@ export function readPactContent(text: string, pair: Integration): PactContent {
 const reread = (document: string): JsonObject =>
   keepNumbers(document, JSON.parse(document) as Json) as JsonObject;
 
-function byIdentity(pact: JsonObject, list: string): Map<string, JsonObject> {
-  return new Map(
-    interactionsIn(pact, list).map(({ _id, ...interaction }) => {
-      const { description, providerStates, providerState, provider_state } = interaction;
-      const states = providerStates ?? providerState ?? provider_state;
-      const given = states === undefined ? '' : ` given ${canonicalJson(states)}`;
-      return [canonicalJson(description) + given, interaction];
-    }),
+/** Adds the interactions of `added` that `stored` lacks. One that differs is refused. */
+export function mergeContents(stored: string, added: string, pair: Integration): PactContent {
+  const merged = mergePacts(
+    [stored, added].map(reread),
+    (identity) => new Refusal(409, `The pact already has a different interaction ${identity}.`),
   );
+  return readPactContent(stringifyExactly(merged), pair);
 }
 
-/** Adds the interactions of `added` that `stored` lacks. One that differs is refused. */
-export function mergePacts(stored: string, added: string, pair: Integration): PactContent {
-  const [pact, addition] = [reread(stored), reread(added)];
-  for (const list of LISTS.filter((name) => name in addition)) {
-    const known = byIdentity(pact, list);
-    const merged = interactionsIn(pact, list);
-    for (const [identity, interaction] of byIdentity(addition, list)) {
-      const earlier = known.get(identity);
-      if (!earlier) merged.push(interaction);
-      else if (canonicalJson(earlier) !== canonicalJson(interaction)) {
-        throw new Refusal(409, `The pact already has a different interaction ${identity}.`);
-      }
-    }
-    pact[list] = merged;
-  }
-  return readPactContent(stringifyExactly(pact), pair);
-}
+const byIdentity = (interactions: readonly JsonObject[]): Map<string, JsonObject> =>
+  new Map(interactions.map(({ _id, ...interaction }) => [identityOf(interaction), interaction]));
 
 function* changedPlaces(before?: Json, after?: Json, pointer = ''): Generator<string> {
   if (before && after && typeof before === 'object' && typeof after === 'object') {
@@ -112,7 +93,8 @@ export function describeChanges(stored: string, published: string): string {
   const [before, after] = [reread(stored), reread(published)];
   const lines: string[] = [];
   for (const list of LISTS) {
-    const [old, current] = [byIdentity(before, list), byIdentity(after, list)];
+    const old = byIdentity(interactionsIn(before, list));
+    const current = byIdentity(interactionsIn(after, list));
     for (const identity of new Set([...old.keys(), ...current.keys()])) {
       if (!old.has(identity)) lines.push(`+ ${identity}`);
       else if (!current.has(identity)) lines.push(`- ${identity}`);

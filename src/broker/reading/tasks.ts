@@ -4,11 +4,11 @@ import { InputError } from '../../finding/input-error.ts';
 import { outlineOf } from '../decisions/outline.ts';
 import { Refusal } from '../refusal.ts';
 import { readInteractions } from './interactions.ts';
-import { describeChanges, mergePacts, readPactContent } from './pact-content.ts';
+import { describeChanges, mergeContents, readPactContent } from './pact-content.ts';
 
 const TASKS = {
   content: readPactContent,
-  merge: mergePacts,
+  merge: mergeContents,
   changes: describeChanges,
   outlines: (document: string) => readInteractions(document).map(outlineOf),
   states: (document: string) => readInteractions(document).flatMap(({ states }) => states),

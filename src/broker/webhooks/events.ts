@@ -1,3 +1,4 @@
+import type { EventName } from '../../broker-client/webhook-events.ts';
 import { groupBy } from '../../finding/lists.ts';
 import type { Integration, Publication, Published, Version } from '../model.ts';
 import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
@@ -9,7 +10,7 @@ import type { Db } from '../store/db.ts';
 import { findVersion, pickVersions } from '../store/versions.ts';
 import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
 import { type Occasion, parametersOf, type Party } from './parameters.ts';
-import type { EventName, Parameters, Scope, Webhook, WebhookDefinition } from './webhook.ts';
+import type { Parameters, Scope, Webhook, WebhookDefinition } from './webhook.ts';
 
 async function occasionFor(
   db: Db,

@@ -1,16 +1,6 @@
+import type { EventName } from '../../broker-client/webhook-events.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Json } from '../../finding/json.ts';
-
-export const EVENTS = [
-  'contract_published',
-  'contract_content_changed',
-  'contract_requiring_verification_published',
-  'provider_verification_published',
-  'provider_verification_succeeded',
-  'provider_verification_failed',
-] as const;
-
-export type EventName = (typeof EVENTS)[number];
 
 /** A pacticipant by name, or all with a label. */
 export interface Scope {

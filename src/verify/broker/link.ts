@@ -1,7 +1,8 @@
 import { openBroker } from '../../broker-client/broker.ts';
 import { detectBranch, detectBuild, findVersion } from '../../broker-client/build.ts';
 import type { Connection } from '../../broker-client/connection.ts';
-import { publishVersion, toVersionSchemas, waiversOf } from '../../broker-client/publish.ts';
+import { publishVersion, waiversOf } from '../../broker-client/publish.ts';
+import { toVersionSchemas } from '../../broker-client/version-schemas.ts';
 import {
   fetchPact,
   fetchPactsForVerification,

@@ -59,6 +59,13 @@ describe('can-i-deploy', () => {
     expect((await broker.cli(`${ASK} --ignore P -e 1`)).status).toBe(0);
   });
 
+  test('a flag wins over a variable, also where they hold the same text', async () => {
+    const broker = await stockBroker({ 'GET /matrix': matrix(true) });
+    const env = { AGENT_PACT_BROKER_USERNAME: 'ci', AGENT_PACT_BROKER_TOKEN: 'token' };
+    await broker.cli(`${ASK} -u ci -p secret`, { env });
+    expect(broker.requests[0].headers.authorization).toBe(`Basic ${btoa('ci:secret')}`);
+  });
+
   test('a failure beside a missing result is no, and is not waited for', async () => {
     const broker = await stockBroker({ 'GET /matrix': matrix(null, row('2', false), row()) });
     expect((await broker.cli(`${ASK} --retry-while-unknown 5`)).status).toBe(1);
@@ -131,6 +138,20 @@ describe('publish', () => {
     expect(body.contracts.map(({ content }) => JSON.parse(atob(content)))).toEqual([
       pact('a', 'b'),
     ]);
+  });
+
+  test('keeps numbers as the files spell them, and namesakes that stand in one file', async () => {
+    const broker = await stockBroker({ 'POST /contracts/publish': {} });
+    const spelt = (document, ...numbers) =>
+      JSON.stringify(document).replace(/"n":1/g, () => `"n":${numbers.shift()}`);
+    const cwd = folderWith({
+      'pacts/1.json': spelt(pact('a'), '10.0'),
+      'pacts/2.json': spelt(pact('b', 'b'), '9007199254740993', '2'),
+    });
+    expect((await broker.cli('publish -a 1', { cwd })).status).toBe(0);
+    expect(atob(broker.sentTo('POST /contracts/publish')[0].body.contracts[0].content)).toBe(
+      spelt(pact('a', 'b', 'b'), '10.0', '9007199254740993', '2'),
+    );
   });
 
   test('an agent that only sends gets its version', async () => {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { type EventName, WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { found } from '../../refusal.ts';
@@ -10,7 +11,6 @@ import { trialParameters } from '../../webhooks/events.ts';
 import { renderRequest } from '../../webhooks/render.ts';
 import { send } from '../../webhooks/send.ts';
 import {
-  EVENTS,
   maskSecrets,
   type Parameters,
   restoreSecrets,
@@ -37,7 +37,7 @@ const Definition = z.object({
   consumer: optional(Scope),
   provider: optional(Scope),
   events: z
-    .array(z.object({ name: z.enum(EVENTS) }))
+    .array(z.object({ name: z.enum(Object.keys(WEBHOOK_EVENTS) as EventName[]) }))
     .min(1)
     .default([{ name: 'contract_content_changed' }]),
   request: z.object({

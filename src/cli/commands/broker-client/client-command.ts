@@ -4,6 +4,8 @@ import type { Config } from '../../../config/config-schema.ts';
 import { type BrokerFlags, jsonOption, repeated, withBrokerOptions } from '../../options.ts';
 import type { JsonFlag, Outcome } from '../../output.ts';
 
+const FORMATS = ['json', 'text', 'table', 'pretty'];
+
 export interface ClientFlags extends BrokerFlags, JsonFlag {
   output?: string;
   verbose?: boolean;
@@ -32,9 +34,19 @@ export function nonEmpty(value: string): string {
   return value;
 }
 
-/** Adds the commands of one group of the help. Each loads its work when it runs. */
-export function commandsOf(program: Command, group: string) {
-  return <Flags>(usage: string, description: string, load: () => Promise<Work<Flags>>): Command =>
+type AddCommand<Works> = <Flags>(
+  usage: string,
+  description: string,
+  workIn: (works: Works) => Work<Flags>,
+) => Command;
+
+/** Adds commands to one group of the help. `load` gives the module of their work, when one runs. */
+export function commandsOf<Works>(
+  program: Command,
+  group: string,
+  load: () => Promise<Works>,
+): AddCommand<Works> {
+  return (usage, description, workIn) =>
     withBrokerOptions(
       program
         .command(usage)
@@ -44,19 +56,12 @@ export function commandsOf(program: Command, group: string) {
     )
       .option('--custom-header <header>', "'Name: value' to send with each request", repeated)
       .addOption(jsonOption())
-      .addOption(
-        new Option('-o, --output <format>', 'json is the same as --json').choices([
-          'json',
-          'text',
-          'table',
-          'pretty',
-        ]),
-      )
+      .addOption(new Option('-o, --output <format>', 'json is the same as --json').choices(FORMATS))
       .option('-v, --verbose', 'list the requests on standard error')
       .optionsGroup('Options:')
       .action(async function (this: Command) {
-        const [{ runWithBroker }, work] = await Promise.all([import('./run.ts'), load()]);
-        await runWithBroker(work, this.opts() as Flags & ClientFlags, this.args);
+        const [{ runWithBroker }, works] = await Promise.all([import('./run.ts'), load()]);
+        await runWithBroker(workIn(works), this.opts(), this.args);
       });
 }
 

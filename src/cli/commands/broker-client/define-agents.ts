@@ -4,51 +4,49 @@ import { commandsOf, nonEmpty, tagOption, withAgent, withVersion } from './clien
 const NAME = ['--name <name>', "the agent's name", nonEmpty] as const;
 
 export function defineAgentCommands(program: Command): void {
-  const add = commandsOf(program, "A broker's agents and versions:");
-  const agents = (): Promise<typeof import('./agents.ts')> => import('./agents.ts');
-  const versions = (): Promise<typeof import('./versions.ts')> => import('./versions.ts');
+  const group = "A broker's agents and versions:";
+  const addForAgents = commandsOf(program, group, () => import('./agents.ts'));
+  const addForVersions = commandsOf(program, group, () => import('./versions.ts'));
 
-  add('create-or-update-pacticipant', 'add or change an agent', async () => (await agents()).save)
+  addForAgents('create-or-update-pacticipant', 'add or change an agent', (works) => works.save)
     .requiredOption(...NAME)
     .option('--display-name <name>', 'its name for people')
     .option('--main-branch <branch>', 'its main branch')
     .option('--repository-url <url>', 'where its code is');
-  add(
-    'describe-pacticipant',
-    'show an agent',
-    async () => (await agents()).describe,
-  ).requiredOption(...NAME);
-  add('list-pacticipants', 'list the agents', async () => (await agents()).list);
-  add(
+  addForAgents('describe-pacticipant', 'show an agent', (works) => works.describe).requiredOption(
+    ...NAME,
+  );
+  addForAgents('list-pacticipants', 'list the agents', (works) => works.list);
+  addForAgents(
     'list-latest-pact-versions',
     'list the newest pact between each two agents',
-    async () => (await agents()).listPacts,
+    (works) => works.listPacts,
   );
 
   withVersion(
-    add(
+    addForVersions(
       'create-or-update-version',
       'add a version, or give it a branch or tags',
-      async () => (await versions()).save,
+      (works) => works.save,
     ),
   )
     .option('--branch <branch>', 'its branch', nonEmpty)
     .addOption(tagOption());
-  withAgent(add('describe-version', 'show a version', async () => (await versions()).describe))
+  withAgent(addForVersions('describe-version', 'show a version', (works) => works.describe))
     .option('-e, --version <version>', 'this version (default: the newest)', nonEmpty)
     .option('-l, --latest [tag]', 'the newest version, or the newest with this tag');
-  withVersion(add('create-version-tag', 'tag a version', async () => (await versions()).tag))
+  withVersion(addForVersions('create-version-tag', 'tag a version', (works) => works.tag))
     .addOption(tagOption())
     .option('-g, --tag-with-git-branch', "tag it with the current branch's name")
     .option('--auto-create-version', 'add the version if the broker does not have it');
   withVersion(
-    add('delete-version-tag', 'take tags off a version', async () => (await versions()).untag),
+    addForVersions('delete-version-tag', 'take tags off a version', (works) => works.untag),
   ).addOption(tagOption().makeOptionMandatory());
   withAgent(
-    add(
+    addForVersions(
       'delete-branch',
       'remove a branch, and keep its versions',
-      async () => (await versions()).deleteBranch,
+      (works) => works.deleteBranch,
     ),
   )
     .requiredOption('--branch <branch>', 'the branch', nonEmpty)

@@ -15,33 +15,24 @@ const withDetails = (command: Command): Command =>
     .option('--contact-email-address <address>', 'their address');
 
 export function defineEnvironmentCommands(program: Command): void {
-  const add = commandsOf(program, "A broker's environments:");
-  const work = (): Promise<typeof import('./environments.ts')> => import('./environments.ts');
+  const add = commandsOf(program, "A broker's environments:", () => import('./environments.ts'));
   withDetails(
-    add(
-      'create-environment',
-      'add an environment',
-      async () => (await work()).create,
-    ).requiredOption(...NAME),
+    add('create-environment', 'add an environment', (works) => works.create).requiredOption(
+      ...NAME,
+    ),
   );
   withDetails(
-    withIdentity(
-      add('update-environment', 'change an environment', async () => (await work()).update),
-    ),
+    withIdentity(add('update-environment', 'change an environment', (works) => works.update)),
   );
   withIdentity(
     add(
       'describe-environment',
       'show an environment and what is live in it',
-      async () => (await work()).describe,
+      (works) => works.describe,
     ),
   );
   withIdentity(
-    add(
-      'delete-environment',
-      'remove an environment and its records',
-      async () => (await work()).remove,
-    ),
+    add('delete-environment', 'remove an environment and its records', (works) => works.remove),
   );
-  add('list-environments', 'list the environments', async () => (await work()).list);
+  add('list-environments', 'list the environments', (works) => works.list);
 }

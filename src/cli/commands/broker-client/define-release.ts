@@ -2,6 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { setting } from '../../options.ts';
 import { commandsOf, nonEmpty, tagOption, withAgent, withVersion } from './client-command.ts';
 
+const GROUP = 'Releasing through a broker:';
+
 /** A flag that chooses versions. Each belongs to the `--pacticipant` or `--ignore` before it. */
 export type ChoiceFlag = [name: string, value?: string];
 
@@ -54,14 +56,12 @@ const withInstance = (command: Command): Command =>
     .option('--application-instance <name>', 'which one, where the agent runs there several times')
     .addOption(new Option('--target <name>').hideHelp());
 
-export function defineReleaseCommands(program: Command): void {
-  const add = commandsOf(program, 'Releasing through a broker:');
-  const presence = (): Promise<typeof import('./presence.ts')> => import('./presence.ts');
-
+function definePublish(program: Command): void {
+  const add = commandsOf(program, GROUP, () => import('./publish.ts'));
   add(
     'publish [paths...]',
     'publish pacts, published schemas and waivers',
-    async () => (await import('./publish.ts')).publish,
+    (works) => works.publish,
   )
     .addOption(setting('--pacts <dir>', 'folder of pacts, when no path is given (default: pacts)'))
     .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)'))
@@ -77,12 +77,15 @@ export function defineReleaseCommands(program: Command): void {
     .addOption(new Option('-r, --auto-detect-version-properties').hideHelp())
     .addOption(new Option('--validate').hideHelp())
     .addOption(new Option('--strict').hideHelp());
+}
 
+function defineQuestions(program: Command): void {
+  const add = commandsOf(program, GROUP, () => import('./can-i-deploy.ts'));
   withQuestion(
     add(
       'can-i-deploy',
       'ask whether a version works with what is live in an environment',
-      async () => (await import('./can-i-deploy.ts')).canIDeploy,
+      (works) => works.canIDeploy,
     ),
   )
     .option('--to-environment <name>', 'the environment to deploy to', nonEmpty)
@@ -96,16 +99,19 @@ export function defineReleaseCommands(program: Command): void {
     add(
       'can-i-merge',
       "ask whether a version works with its counterparts' main branches",
-      async () => (await import('./can-i-deploy.ts')).canIMerge,
+      (works) => works.canIMerge,
     ),
   );
+}
 
+function defineRecords(program: Command): void {
+  const add = commandsOf(program, GROUP, () => import('./presence.ts'));
   withInstance(
     withVersion(
       add(
         'record-deployment',
         'record that a version has replaced the last one',
-        async () => (await presence()).recordDeployment,
+        (works) => works.recordDeployment,
       ),
     ),
   );
@@ -114,7 +120,7 @@ export function defineReleaseCommands(program: Command): void {
       add(
         'record-undeployment',
         'record that an agent has left an environment',
-        async () => (await presence()).recordUndeployment,
+        (works) => works.recordUndeployment,
       ),
     ),
   );
@@ -123,7 +129,7 @@ export function defineReleaseCommands(program: Command): void {
       add(
         'record-release',
         'record that a version is in use beside earlier ones',
-        async () => (await presence()).recordRelease,
+        (works) => works.recordRelease,
       ),
     ),
   );
@@ -132,8 +138,14 @@ export function defineReleaseCommands(program: Command): void {
       add(
         'record-support-ended',
         'record that a released version is no longer in use',
-        async () => (await presence()).recordSupportEnded,
+        (works) => works.recordSupportEnded,
       ),
     ),
   ).requiredOption('-e, --version <version>', 'its version', nonEmpty);
+}
+
+export function defineReleaseCommands(program: Command): void {
+  definePublish(program);
+  defineQuestions(program);
+  defineRecords(program);
 }

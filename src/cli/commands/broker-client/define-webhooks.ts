@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
 import { commandsOf, nonEmpty } from './client-command.ts';
-import { WEBHOOK_EVENTS } from './webhook-events.ts';
 
 const UUID = ['--uuid <uuid>', "the webhook's identifier", nonEmpty] as const;
 
@@ -23,20 +23,15 @@ function withWebhook(command: Command): Command {
 }
 
 export function defineWebhookCommands(program: Command): void {
-  const add = commandsOf(program, "A broker's webhooks:");
-  const work = (): Promise<typeof import('./webhooks.ts')> => import('./webhooks.ts');
-  withWebhook(add('create-webhook <url>', 'add a webhook', async () => (await work()).save));
+  const add = commandsOf(program, "A broker's webhooks:", () => import('./webhooks.ts'));
+  withWebhook(add('create-webhook <url>', 'add a webhook', (works) => works.save));
   withWebhook(
     add(
       'create-or-update-webhook <url>',
       'add or replace the webhook with this identifier',
-      async () => (await work()).save,
+      (works) => works.save,
     ),
   ).requiredOption(...UUID);
-  add('test-webhook', 'fire a webhook now', async () => (await work()).fire).requiredOption(
-    ...UUID,
-  );
-  add('delete-webhook', 'remove a webhook', async () => (await work()).remove).requiredOption(
-    ...UUID,
-  );
+  add('test-webhook', 'fire a webhook now', (works) => works.fire).requiredOption(...UUID);
+  add('delete-webhook', 'remove a webhook', (works) => works.remove).requiredOption(...UUID);
 }

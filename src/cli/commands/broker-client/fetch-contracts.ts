@@ -1,5 +1,6 @@
 import type { Broker } from '../../../broker-client/broker.ts';
 import { fetchLatestContracts, fetchLiveContracts } from '../../../broker-client/live-contracts.ts';
+import { toPublishedSchemas } from '../../../broker-client/version-schemas.ts';
 import { refuseDeepNesting } from '../../../files/read-document.ts';
 import { within } from '../../../finding/input-error.ts';
 import { parsePact } from '../../../pact/parse-pact.ts';
@@ -19,7 +20,7 @@ export async function fetchContracts(
       fetched,
     })),
     schemas: schemas.flatMap(({ agent, version, schemas: ofVersion }) =>
-      ofVersion.map(({ direction: side, ...schema }) => ({ ...schema, agent, version, side })),
+      toPublishedSchemas(agent, ofVersion).map((schema) => ({ ...schema, version })),
     ),
   };
 }

@@ -1,45 +1,37 @@
+import { keepNumbers } from '../../../broker-client/exact-json.ts';
+import { mergePacts, specificationOf } from '../../../broker-client/pact-document.ts';
+import type { Publication } from '../../../broker-client/publish.ts';
+import { readText } from '../../../files/read-document.ts';
 import { InputError } from '../../../finding/input-error.ts';
+import type { JsonObject } from '../../../finding/json.ts';
+import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
-import { canonicalJson } from '../../../schema/canonical.ts';
-import { pactContentHash } from '../../../broker-client/extras.ts';
 
-// The hash of a pact without interactions stands for its version of the specification.
-const formatOf = ({ document }: Pact): string => pactContentHash({ metadata: document.metadata });
+/** With its numbers as the file spells them: a verifier in another language tells 1.0 from 1. */
+const asWritten = ({ file, document }: Pact): JsonObject =>
+  file === undefined ? document : (keepNumbers(readText(file), document) as JsonObject);
 
-function join(first: Pact, second: Pact): Pact {
-  const clash = (what: string): InputError =>
+const TRAITS: Record<string, (document: JsonObject) => unknown> = {
+  'versions of the Pact specification': specificationOf,
+  'kinds of interaction': (document) => 'messages' in document,
+};
+
+function join(pacts: readonly Pact[]): JsonObject {
+  const clash = (what: string, earlier: number, later: number): InputError =>
     new InputError(
-      `${first.file} and ${second.file} are pacts between the same agents, with different ${what}.`,
+      `${pacts[earlier]?.file} and ${pacts[later]?.file} are pacts between the same agents, with different ${what}.`,
     );
-  if (formatOf(first) !== formatOf(second)) throw clash('versions of the Pact specification');
-  const interactions = [...first.interactions];
-  const known = new Map(
-    interactions.map((each) => [canonicalJson([each.description, each.states]), each.source]),
-  );
-  for (const interaction of second.interactions) {
-    const twin = known.get(canonicalJson([interaction.description, interaction.states]));
-    if (!twin) interactions.push(interaction);
-    else if (canonicalJson(twin) !== canonicalJson(interaction.source)) {
-      throw clash(`contents for "${interaction.description}"`);
-    }
+  const documents = pacts.map(asWritten);
+  if (documents.length === 1) return documents[0]!;
+  for (const [what, traitOf] of Object.entries(TRAITS)) {
+    const odd = documents.findIndex((document) => traitOf(document) !== traitOf(documents[0]!));
+    if (odd !== -1) throw clash(what, 0, odd);
   }
-  const [list, otherList] = [first, second].map(({ document }) =>
-    'messages' in document ? 'messages' : 'interactions',
-  );
-  if (!list || list !== otherList) throw clash('kinds of interaction');
-  return {
-    ...first,
-    interactions,
-    document: { ...first.document, [list]: interactions.map(({ source }) => source) },
-  };
+  return mergePacts(documents, (identity, ...both) => clash(`contents for ${identity}`, ...both));
 }
 
 /** One pact for each provider of a consumer. Test runs that were split write one file each. */
-export function joinPacts(pacts: readonly Pact[]): Pact[] {
-  const byProvider = new Map<string, Pact>();
-  for (const pact of pacts) {
-    const earlier = byProvider.get(pact.provider);
-    byProvider.set(pact.provider, earlier ? join(earlier, pact) : pact);
-  }
-  return [...byProvider.values()];
+export function joinPacts(pacts: readonly Pact[]): Publication['pacts'] {
+  const byProvider = groupBy(pacts, ({ provider }) => provider);
+  return [...byProvider].map(([provider, own]) => ({ provider, document: join(own) }));
 }

@@ -18,8 +18,10 @@ import { count, formatFindings, formatRoute, printable } from '../../../finding/
 
 const MARKS = { yes: '✓', no: '✗', unknown: '?' };
 
+const linesIn = (text: string): string[] => text.split('\n').filter(Boolean);
+
 const findingLines = (findings: readonly Finding[]): string[] =>
-  findings.length > 0 ? formatFindings(findings, '      ').split('\n') : [];
+  linesIn(formatFindings(findings, '      '));
 
 function routeLines(route: RouteEvidence): string[] {
   const { tested, proved, observed, states } = route;
@@ -98,34 +100,41 @@ function verdictLine(
   }[answer];
 }
 
-/** The evidence for each pair of versions, with the worst last, where a log ends. Then the answer. */
-export function judgementLines(question: Question, judgement: Judgement): string[] {
-  const { matrix, summary, notices = [], missingExtras } = judgement;
+/** The broker's warnings, but for those that start with a row's reason and so repeat that row. */
+function warningsOf({ matrix, notices = [] }: Judgement): string[] {
+  const reasons = new Set(matrix.map(({ agentPact }) => printable(agentPact?.reason ?? '')));
+  return notices
+    .filter(({ type }) => type === 'warning')
+    .map(({ text }) => text)
+    .filter((text) => !reasons.has(text.replace(/^Ignoring: |\n.*/gs, '')));
+}
+
+/** With the worst pair of versions last, where a log ends. */
+function evidenceLines(judgement: Judgement): string[] {
+  const { answer, matrix, summary, notices = [] } = judgement;
   const rank = (row: MatrixRow): number =>
     row.ignored ? -1 : ['yes', 'unknown', 'no'].indexOf(answerOfRow(row));
-  const isExplained = matrix.some((row) => !row.ignored && answerOfRow(row) === judgement.answer);
-  const reasons = new Set(matrix.map(({ agentPact }) => printable(agentPact?.reason ?? '')));
-  // A notice that starts with a row's reason repeats that row.
-  const warnings = notices
-    .filter(
-      ({ type, text }) =>
-        type === 'warning' && !reasons.has(text.replace(/^Ignoring: |\n.*/gs, '')),
-    )
-    .map(({ text }) => text);
+  const rowsWith = (remarks: string[]): string[] => [
+    ...matrix.toSorted((a, b) => rank(a) - rank(b)).flatMap(rowLines),
+    ...remarks.flatMap(linesIn),
+  ];
+  if (matrix.some((row) => !row.ignored && answerOfRow(row) === answer)) {
+    return rowsWith(warningsOf(judgement));
+  }
+  if (answer === 'yes') {
+    const alone = `There is no ${matrix.length > 0 ? 'other ' : ''}counterpart to meet.`;
+    return rowsWith([...warningsOf(judgement), alone]);
+  }
+  if (answer === 'unknown') return rowsWith([summary.reason ?? '']);
   // A no that no row gives is about the question itself, such as a version that was never published.
-  const isMisasked = judgement.answer === 'no' && !isExplained;
-  const isAlone = judgement.answer === 'yes' && matrix.length === 0;
-  const [firstError] = notices.filter(({ type }) => type === 'error');
-  const remarks = isExplained
-    ? warnings
-    : isAlone
-      ? [...warnings, 'There is no counterpart to meet.']
-      : [(isMisasked ? firstError?.text : undefined) ?? summary.reason ?? ''];
-  const lacking = `This broker keeps no ${missingExtras.join(', ').replace(/, (?!.*,)/, ' or ')}, so only the newest test results count.`;
+  return linesIn(notices.find(({ type }) => type === 'error')?.text ?? summary.reason ?? '');
+}
+
+export function judgementLines(question: Question, judgement: Judgement): string[] {
+  const missing = judgement.missingExtras.join(', ').replace(/, (?!.*,)/, ' or ');
   return [
-    ...(isMisasked ? [] : matrix).toSorted((a, b) => rank(a) - rank(b)).flatMap(rowLines),
-    ...remarks.flatMap((text) => text.split('\n')).filter(Boolean),
-    ...(missingExtras.length > 0 ? [lacking] : []),
+    ...evidenceLines(judgement),
+    ...(missing ? [`This broker keeps no ${missing}, so only the newest test results count.`] : []),
     verdictLine(question, judgement),
   ];
 }

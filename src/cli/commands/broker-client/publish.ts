@@ -3,13 +3,15 @@ import { detectBuild, type Build } from '../../../broker-client/build.ts';
 import {
   type Publication,
   publishVersion,
-  toVersionSchemas,
+  type Receipt,
   waiversOf,
 } from '../../../broker-client/publish.ts';
+import { toVersionSchemas } from '../../../broker-client/version-schemas.ts';
 import { hasExtras } from '../../../broker-client/versions.ts';
 import { contractFolders } from '../../../config/load-config.ts';
 import { count } from '../../../finding/format.ts';
 import { InputError } from '../../../finding/input-error.ts';
+import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
 import { readPublished } from '../../../pact/published-files.ts';
 import { readPacts } from '../../../pact/read-pacts.ts';
@@ -51,10 +53,9 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
   // Naming pacts, as the stock command does, must not also make versions of unrelated agents.
   const isPactsOnly =
     operands.length > 0 && pacts.length > 0 && !flags.schemas && !flags.pacticipant;
-  const found = new Set([
-    ...pacts.map(({ consumer }) => consumer),
-    ...(isPactsOnly ? [] : schemas.map(({ agent }) => agent)),
-  ]);
+  const pactsOf = groupBy(pacts, ({ consumer }) => consumer);
+  const schemasOf = groupBy(schemas, ({ agent }) => agent);
+  const found = new Set([...pactsOf.keys(), ...(isPactsOnly ? [] : schemasOf.keys())]);
   const agents = [...found].filter((agent) => agent === (flags.pacticipant ?? agent));
   if (agents.length === 0) {
     const owner = flags.pacticipant ? ` of ${flags.pacticipant}` : '';
@@ -64,8 +65,8 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
   }
   return agents.map((agent) => ({
     agent,
-    pacts: joinPacts(pacts.filter(({ consumer }) => consumer === agent)),
-    schemas: toVersionSchemas(schemas.filter((schema) => schema.agent === agent)),
+    pacts: joinPacts(pactsOf.get(agent) ?? []),
+    schemas: toVersionSchemas(schemasOf.get(agent) ?? []),
     waivers: waiversOf(agent, config.waivers),
     declaredOnly: config.senders?.[agent]?.declaredOnly,
     merge: flags.merge,
@@ -86,43 +87,55 @@ function buildOf({
   return { ...build, tags: [...tag, build.branch] };
 }
 
+/** What a broker has kept of one agent's publication. */
+interface Published extends Required<Pick<Receipt, 'notices'>> {
+  agent: string;
+  providers: string[];
+  schemas: number;
+  waivers: number;
+}
+
+function linesOf(
+  { agent, providers, schemas, waivers, notices }: Published,
+  { version, branch }: Build,
+): string[] {
+  const parts = [
+    count(providers.length, 'pact'),
+    schemas && count(schemas, 'schema'),
+    waivers && count(waivers, 'waiver'),
+  ];
+  return [
+    `Published ${agent} ${version}${branch ? ` on ${branch}` : ''}: ${parts.filter(Boolean).join(', ')}.`,
+    ...notices
+      .filter(({ type }) => type === 'warning' || type === 'danger')
+      .map(({ text }) => `  ${text}`),
+  ];
+}
+
 export const publish: Work<PublishFlags> = async (flags, context) => {
   const { broker } = context;
   // Everything is read and checked before anything is sent.
   const publications = await collect(flags, context);
   const build = buildOf(flags);
   const keepsExtras = await hasExtras(broker);
-  const lines: string[] = [];
-  const published: object[] = [];
+  const published: Published[] = [];
   for (const publication of publications) {
-    const { agent, pacts } = publication;
+    const { agent, pacts, schemas, waivers } = publication;
     const { notices = [] } = await publishVersion(broker, build, publication);
-    const [schemas, waivers] = keepsExtras
-      ? [publication.schemas.length, publication.waivers.length]
-      : [0, 0];
     published.push({
       agent,
       providers: pacts.map(({ provider }) => provider),
-      schemas,
-      waivers,
+      schemas: keepsExtras ? schemas.length : 0,
+      waivers: keepsExtras ? waivers.length : 0,
       notices,
     });
-    const parts = [
-      count(pacts.length, 'pact'),
-      schemas && count(schemas, 'schema'),
-      waivers && count(waivers, 'waiver'),
-    ];
-    lines.push(
-      `Published ${agent} ${build.version}${build.branch ? ` on ${build.branch}` : ''}: ${parts.filter(Boolean).join(', ')}.`,
-      ...notices
-        .filter(({ type }) => type === 'warning' || type === 'danger')
-        .map(({ text }) => `  ${text}`),
-    );
   }
+  const lines = published.flatMap((each) => linesOf(each, build));
   const missingExtras = keepsExtras ? [] : ['published schemas', 'waivers'];
-  if (!keepsExtras)
+  if (!keepsExtras) {
     lines.push(
       'This broker keeps no published schemas or waivers, so it cannot prove compatibility.',
     );
+  }
   return { json: { ok: true, ...build, published, missingExtras }, lines };
 };

@@ -1,11 +1,11 @@
 import { openBroker } from '../../../broker-client/broker.ts';
 import { requireConnection } from '../../../broker-client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
+import { parseHeaderLines } from '../../../files/headers.ts';
 import { printable } from '../../../finding/format.ts';
 import { brokerSettings } from './broker-settings.ts';
 import { finish, note } from '../../output.ts';
 import type { ClientFlags, Work } from './client-command.ts';
-import { parseHeaders } from './headers.ts';
 
 export async function runWithBroker<Flags>(
   work: Work<Flags>,
@@ -15,7 +15,7 @@ export async function runWithBroker<Flags>(
   const config = await loadConfig(flags.config);
   const broker = openBroker({
     ...requireConnection(brokerSettings(flags), config.broker),
-    headers: parseHeaders(flags.customHeader),
+    headers: parseHeaderLines(flags.customHeader),
     trace: flags.verbose ? note : undefined,
   });
   const { json, lines, outcome = 'holds' } = await work(flags, { broker, config, operands });

@@ -1,9 +1,9 @@
 import { hrefOf, path, type Resource } from '../../../broker-client/broker.ts';
+import { WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
+import { parseHeaderLines } from '../../../files/headers.ts';
 import { readText } from '../../../files/read-document.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Work } from './client-command.ts';
-import { parseHeaders } from './headers.ts';
-import { WEBHOOK_EVENTS } from './webhook-events.ts';
 
 interface WebhookFlags extends Partial<
   Record<`${'consumer' | 'provider'}${'' | 'Label'}`, string>
@@ -48,7 +48,7 @@ export const save: Work<WebhookFlags> = async (flags, { broker, operands: [url] 
     request: {
       method: flags.request,
       url,
-      headers: parseHeaders(flags.header),
+      headers: parseHeaderLines(flags.header),
       body: flags.data && bodyOf(flags.data),
       username,
       password,

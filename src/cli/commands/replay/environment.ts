@@ -1,4 +1,5 @@
-import { pactContentHash, type ReplaySummary } from '../../../broker-client/extras.ts';
+import type { ReplaySummary } from '../../../broker-client/extras.ts';
+import { pactContentHash } from '../../../broker-client/pact-document.ts';
 import { publishReplay } from '../../../broker-client/live-contracts.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import { count, printable } from '../../../finding/format.ts';

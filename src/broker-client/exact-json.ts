@@ -1,4 +1,4 @@
-import type { Json } from '../../finding/json.ts';
+import type { Json } from '../finding/json.ts';
 
 // JavaScript reads 1.0 as 1 and rounds 9007199254740993, but pacts come from languages that tell
 // them apart. Such numbers pass through parsing as marked strings.

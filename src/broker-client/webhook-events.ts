@@ -1,3 +1,4 @@
+/** Each event, with when it happens. */
 export const WEBHOOK_EVENTS = {
   contract_published: 'a pact is published',
   contract_content_changed: "a pact's content changes",
@@ -7,3 +8,5 @@ export const WEBHOOK_EVENTS = {
   provider_verification_succeeded: 'a passing result is published',
   provider_verification_failed: 'a failing result is published',
 };
+
+export type EventName = keyof typeof WEBHOOK_EVENTS;
