@@ -23,5 +23,5 @@ export async function main(): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') report(error);
   });
-  await createProgram().parseAsync().catch(report);
+  await createProgram(process.argv[2]).parseAsync().catch(report);
 }

@@ -13,25 +13,27 @@ import { defineInfer } from './commands/infer/define.ts';
 import { defineEvidence } from './commands/evidence/define.ts';
 import { defineGenerate } from './commands/generate/define.ts';
 import { defineBroker } from './commands/broker/define.ts';
+import { defineReleaseCommands } from './commands/broker-client/define-release.ts';
 import { defineBrokerClient } from './commands/broker-client/define.ts';
 
-// A definition holds only flags and help, and loads its work when it runs, so start-up stays short.
-const DEFINITIONS = [
-  defineInit,
-  defineExpect,
-  defineCheck,
-  defineVerify,
-  defineProve,
-  defineDiff,
-  defineRecord,
-  defineReplay,
-  defineLint,
-  defineInfer,
-  defineEvidence,
-  defineGenerate,
-  defineBroker,
-  defineBrokerClient,
-];
+/** Holds only flags and help, and loads its work when it runs, so start-up stays short. */
+type Definition = (program: Command) => void;
+
+const DEFINITIONS = new Map<string, Definition>([
+  ['init', defineInit],
+  ['expect', defineExpect],
+  ['check', defineCheck],
+  ['verify', defineVerify],
+  ['prove', defineProve],
+  ['diff', defineDiff],
+  ['record', defineRecord],
+  ['replay', defineReplay],
+  ['lint', defineLint],
+  ['infer', defineInfer],
+  ['evidence', defineEvidence],
+  ['generate', defineGenerate],
+  ['broker', defineBroker],
+]);
 
 /** Commander would answer `--shema` by asking for `--schema`, and not by naming the misspelling. */
 class SpellingCommand extends Command {
@@ -48,15 +50,24 @@ class SpellingCommand extends Command {
   }
 }
 
-export function createProgram(): Command {
+function programOf(definitions: Definition[]): Command {
   const program = new SpellingCommand('agent-pact')
     .description(manifest.description)
     .enablePositionalOptions()
     .version(manifest.version)
     .exitOverride();
-  for (const define of DEFINITIONS) define(program);
+  for (const define of definitions) define(program);
   return program.addHelpText(
     'after',
     '\nExit status: 0 holds, 1 broken, 2 could not run, 3 undecided.',
   );
+}
+
+/** Given the name of a command, it may hold few others: defining them all takes 10 ms. */
+export function createProgram(asked?: string): Command {
+  if (asked && !asked.startsWith('-')) {
+    const program = programOf([DEFINITIONS.get(asked) ?? defineReleaseCommands]);
+    if (program.commands.some((command) => command.name() === asked)) return program;
+  }
+  return programOf([...DEFINITIONS.values(), defineBrokerClient]);
 }
