@@ -28,13 +28,11 @@ function commandsOf(block: string): CommandStep[] {
 }
 
 /** What a page has its reader do: run each `console` block, and save any other under its first line. */
-export function stepsOf(markdown: string): (FileStep | CommandStep)[] {
-  return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)].flatMap<FileStep | CommandStep>(
-    ([, language, text = '']) => {
-      if (language === 'console') return commandsOf(text);
-      const path = /^(?:\/\/|#) (\S+)\n/.exec(text)?.[1];
-      if (!path) throw new Error(`This block does not start with its path:\n${text}`);
-      return { path, text };
-    },
-  );
+export function stepsOf(blocks: { language: string; text: string }[]): (FileStep | CommandStep)[] {
+  return blocks.flatMap<FileStep | CommandStep>(({ language, text }) => {
+    if (language === 'console') return commandsOf(text);
+    const path = /^(?:\/\/|#) (\S+)\n/.exec(text)?.[1];
+    if (!path) throw new Error(`This block does not start with its path:\n${text}`);
+    return { path, text };
+  });
 }

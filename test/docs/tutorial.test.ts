@@ -1,33 +1,21 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
-import { CLI, ROOT, run } from '../support/cli.ts';
-import { projectWith } from '../support/project.ts';
+import { run } from '../support/cli.ts';
+import { blocksOf, readersProject, VITEST } from './page.ts';
 import { stepsOf } from './transcript.ts';
 
-const VITEST = join(ROOT, 'node_modules/vitest/vitest.mjs');
 const SHOWN_BROKER = 'http://127.0.0.1:9292';
 const COMMIT = /\b[\da-f]{7}(?:[\da-f]{33})?\b/g;
 
 // The project already links what the reader installs. Shared threads halve the time that vitest takes.
-const PROGRAMS = {
-  'bin/npx': `#!/bin/sh\n[ "$1" = agent-pact ] && shift && exec node "${CLI}" "$@"`,
-  'bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
+const FILES = {
+  'node_modules/.bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
+  '.gitconfig': '[user]\nname=t\nemail=t@example.com\n',
 };
-
-/** A reader's shell, without the variables by which a CI system names its own commit and branch. */
-function environmentIn(root: string) {
-  return {
-    ...Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined])),
-    PATH: join(root, 'bin') + delimiter + process.env.PATH,
-    HOME: root,
-    NO_COLOR: '1',
-    AGENT_PACT_PORT: '0',
-  };
-}
 
 async function firstLineOf(command: string, options: { cwd: string; env: NodeJS.ProcessEnv }) {
   const child = spawn('sh', ['-c', `exec ${command}`], options);
@@ -57,12 +45,8 @@ function missingFrom(output: string, shown: string[], commits: Map<string, strin
 }
 
 test('the tutorial does what it shows', async () => {
-  const root = projectWith({ ...PROGRAMS, '.gitconfig': '[user]\nname=t\nemail=t@example.com\n' });
-  for (const program of Object.keys(PROGRAMS)) chmodSync(join(root, program), 0o755);
-  const sdk = 'node_modules/@modelcontextprotocol';
-  symlinkSync(join(ROOT, sdk), join(root, sdk));
-
-  const steps = stepsOf(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
+  const { folder: root, env } = readersProject(FILES, { AGENT_PACT_PORT: '0' });
+  const steps = stepsOf(blocksOf('docs/tutorial.md'));
   expect(steps.length).toBeGreaterThan(40);
   const commits = new Map<string, string>();
   const exported: string[] = [];
@@ -74,7 +58,7 @@ test('the tutorial does what it shows', async () => {
       continue;
     }
     const command = step.command.replaceAll(SHOWN_BROKER, broker);
-    const options = { cwd: join(root, step.folder), env: environmentIn(root) };
+    const options = { cwd: join(root, step.folder), env };
     let [status, output]: [number | null, string] = [0, ''];
     if (command.startsWith('export ')) exported.push(command);
     else if (command.endsWith(' &')) {
