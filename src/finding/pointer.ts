@@ -12,14 +12,18 @@ export function pointerKeys(pointer: string): string[] {
     .map((key) => (key.includes('~') ? key.replaceAll('~1', '/').replaceAll('~0', '~') : key));
 }
 
-/** The value at `pointer`, or undefined. Inherited members do not count. */
-export function valueAt(root: unknown, pointer: string): unknown {
+/** The value that `keys` lead to, or undefined. Inherited members do not count. */
+export function valueAtKeys(root: unknown, keys: readonly string[]): unknown {
   let value = root;
-  for (const key of pointerKeys(pointer)) {
+  for (const key of keys) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
     value = Reflect.get(value, key);
   }
   return value;
+}
+
+export function valueAt(root: unknown, pointer: string): unknown {
+  return valueAtKeys(root, pointerKeys(pointer));
 }
 
 /** Whether `pointer` is the place `pattern`, in which `*` stands for any one key. */
