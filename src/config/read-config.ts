@@ -4,6 +4,7 @@ import { checkWaivers } from '../finding/check-waivers.ts';
 import type { Finding } from '../finding/finding.ts';
 import { formatPath } from '../finding/format.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { isObject, type Json } from '../finding/json.ts';
 import { mapValues } from '../finding/lists.ts';
 import { createChecker } from '../schema/checker.ts';
 import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
@@ -17,9 +18,15 @@ function forEditors({ path, message, fix }: Finding): string {
   return `${formatPath(path)} ${message} ${advice}`;
 }
 
+/** A section whose lines are all commented out reads as null. */
+function withoutEmptySections(document: Json): Json {
+  if (!isObject(document)) return document ?? {};
+  return Object.fromEntries(Object.entries(document).filter(([, section]) => section !== null));
+}
+
 /** Reads a configuration file. Its folders are relative to the file. */
 export function readConfig(file: string): Config {
-  const document = readYaml(file) ?? {};
+  const document = withoutEmptySections(readYaml(file));
   const faults = createChecker({ schema: CONFIG_SCHEMA }).check(document, { reader: 'agent-pact' });
   if (faults.length > 0) throw new InputError([`${file}:`, ...faults.map(forEditors)].join('\n  '));
 

@@ -76,6 +76,11 @@ test('a misspelled configuration key is an error with a suggestion', async () =>
   await expect(loadConfig(fileWith('c.yaml', 'waviers: []'))).rejects.toThrow(/waviers.*waivers/);
 });
 
+test('a section whose lines are commented out is absent', async () => {
+  const file = fileWith('c.yaml', 'waivers:\n#  - from: a\nbroker:\nschemas: /s');
+  expect(await loadConfig(file)).toEqual({ schemas: '/s' });
+});
+
 test('configured folders are relative to the file, and dates stay text', async () => {
   const waiver = 'from: a, to: b, type: t, code: c, path: /x, reason: r, expires: 2027-03-01';
   const file = fileWith('c.yaml', `pacts: p\nwaivers: [{${waiver}}]`);
