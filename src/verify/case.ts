@@ -2,6 +2,7 @@ import type { FetchedPact } from '../broker-client/verification.ts';
 import type { Route } from '../finding/finding.ts';
 import { within } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
+import { groupBy } from '../finding/lists.ts';
 import { replyType } from '../pact/directions.ts';
 import type { Interaction, Pact } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
@@ -83,11 +84,10 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     return { pact, interaction, route, ...ofReceiver, ...own, tally: new Tally() };
   }
 
+  const byReceiver = groupBy(pacts, ({ consumer }) => consumer);
   return pacts.flatMap((pact) => {
-    const versions = pact.fetched?.versions;
-    const isAmbiguous = (other: SenderPact): boolean =>
-      other !== pact && other.consumer === pact.consumer;
-    const receiverVersions = versions && pacts.some(isAmbiguous) ? versions : undefined;
+    const isOnlyOne = byReceiver.get(pact.consumer)?.length === 1;
+    const receiverVersions = isOnlyOne ? undefined : pact.fetched?.versions;
     return pact.interactions.map((each) => ({ ...createCase(pact, each), receiverVersions }));
   });
 }

@@ -1,16 +1,15 @@
-import { type Finding, isError } from '../finding/finding.ts';
+import { atRoot, type Finding, isError } from '../finding/finding.ts';
 import { count } from '../finding/format.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { isUnconstrained } from '../schema/nodes.ts';
 import { type Case, sourceName } from './case.ts';
 import { checkOwn } from './judge.ts';
 import type { Job } from './plan.ts';
-import type { DirectionProof } from './prove-interaction.ts';
+import type { Proved } from './prover.ts';
 import {
   type InteractionProof,
   type InteractionReport,
   type Outcome,
-  problem,
   type VerifyFinding,
   worstOf,
 } from './report.ts';
@@ -37,25 +36,23 @@ function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
   const { timeoutMs, maxFailureRate, confidence } = job.sampling;
   const found: Finding[] = [];
   if (stateFault) {
-    found.push(
-      problem('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'),
-    );
+    found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
   }
   if (turnedAway) {
-    found.push(problem('turned-away', `was not checked: ${turnedAway.message}`, turnedAway.fix));
+    found.push(atRoot('turned-away', `was not checked: ${turnedAway.message}`, turnedAway.fix));
   }
   if (timedOut > 0) {
     const message = `did not come: ${count(timedOut, 'sample')} timed out after ${timeoutMs / 1000} s.`;
-    found.push(problem('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
+    found.push(atRoot('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
   }
   if (job.allowed < job.wanted) {
     const message = `got ${job.allowed} of ${count(job.wanted, 'sample')} from the budget of calls.`;
-    found.push(problem('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
+    found.push(atRoot('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
   }
   const needed = maxFailureRate === undefined ? 0 : samplesFor(maxFailureRate, confidence);
   if (found.length === 0 && tally.failed === 0 && tally.samples < needed) {
     const message = `has too few samples to show a failure rate of at most ${maxFailureRate}.`;
-    found.push(problem('too-few-samples', message, `Take at least ${needed} samples.`));
+    found.push(atRoot('too-few-samples', message, `Take at least ${needed} samples.`));
   }
   return found;
 }
@@ -75,10 +72,10 @@ function sampled(each: Case, job: Job, drawn: Drawn): Evidence {
 }
 
 /** Without samples, only a proof of every direction that demands anything can settle it. */
-function unsampled(each: Case, none: NoSource, proofs: DirectionProof[]): Evidence {
+function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
   const findings = [{ ...none.finding, route: each.route }];
   if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
-  const isDecided = ({ proof, role }: DirectionProof): boolean =>
+  const isDecided = ({ proof, role }: Proved): boolean =>
     proof
       ? proof.verdict !== 'unknown'
       : role === 'response' && !!each.checker && isUnconstrained(each.checker.root);
@@ -94,7 +91,7 @@ async function requestFindings({ interaction, ownRequest }: Case): Promise<Verif
   return found.flat().map((one) => ({ ...one, route: { from, to, type }, evidence: 'tested' }));
 }
 
-function joinProofs(proofs: DirectionProof[], findings: VerifyFinding[]): InteractionProof | null {
+function joinProofs(proofs: Proved[], findings: VerifyFinding[]): InteractionProof | null {
   const directions = proofs.flatMap(({ route, proof }) => {
     if (!proof) return [];
     const { findings: _findings, ...verdict } = proof;
@@ -110,11 +107,6 @@ function joinProofs(proofs: DirectionProof[], findings: VerifyFinding[]): Intera
 }
 
 type Samples = NoSource | { job: Job; drawn: Drawn };
-
-export interface Proved extends DirectionProof {
-  /** Without a proof: the places that samples cannot check. A proof names them itself. */
-  unchecked: Finding[];
-}
 
 /** Weighs the samples and the proofs of one interaction. */
 export async function conclude(

@@ -1,7 +1,6 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { childPointer } from '../finding/pointer.ts';
 import type { HttpExchange } from '../pact/model.ts';
-import { problem } from './report.ts';
 import type { Reply } from './senders/sender.ts';
 
 const SHOWN_CHARACTERS = 300;
@@ -12,7 +11,7 @@ export function statusFinding({ status }: HttpExchange, reply: Reply): Finding |
   const body = new TextDecoder().decode(reply.bytes?.subarray(0, SHOWN_CHARACTERS)).trim();
   const fix = `Answer this request with ${status}.`;
   const message = `has the HTTP status ${reply.status}, and the pact expects ${status}.`;
-  return { ...problem('wrong-status', message, fix), ...(body && { actual: body }) };
+  return { ...atRoot('wrong-status', message, fix), ...(body && { actual: body }) };
 }
 
 function comparable(name: string, value: string): string {
@@ -26,7 +25,7 @@ export function headerFindings({ responseHeaders }: HttpExchange, reply: Reply):
     const actual = given.get(name)?.toString();
     if (actual !== undefined && comparable(name, actual) === comparable(name, wanted)) return [];
     const message = `is a header that ${actual === undefined ? 'is missing' : 'has another value'}.`;
-    const finding = problem('wrong-header', message, `Send it as ${wanted}.`);
+    const finding = atRoot('wrong-header', message, `Send it as ${wanted}.`);
     return [{ ...finding, path: childPointer('', name), ...(actual && { actual }) }];
   });
 }

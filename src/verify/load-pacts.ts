@@ -1,16 +1,15 @@
-import { findConnection, requireConnection } from '../broker-client/connection.ts';
+import { requireConnection, usesBroker } from '../broker-client/connection.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { readPacts } from '../pact/read-pacts.ts';
 import type { BrokerLink } from './broker/link.ts';
 import { type SenderPact, sourceName } from './case.ts';
 import type { VerifyOptions } from './options.ts';
-import { problem } from './report.ts';
 
-export interface LoadedPacts {
+interface LoadedPacts {
   pacts: SenderPact[];
   /** Why there is nothing, or less than there should be, to verify. */
   findings: Finding[];
@@ -22,7 +21,7 @@ function emptyPacts(pacts: readonly SenderPact[]): Finding[] {
   return pacts
     .filter(({ interactions }) => interactions.length === 0)
     .map((pact) =>
-      problem(
+      atRoot(
         'no-interactions',
         `${sourceName(pact)} holds no interaction.`,
         `Run the tests of ${pact.consumer}, or delete that pact.`,
@@ -35,15 +34,11 @@ function noPacts(sender: string, origin: string, others: readonly SenderPact[]):
   const fix = others.some(({ consumer }) => consumer === sender)
     ? `${sender} is the receiver in a pact there. Name the agent that sends to it.`
     : `Have a receiver record what it expects, or check the name.${didYouMean(sender, senders)}`;
-  return problem('no-pacts', `${origin} has no pact for the sender ${sender}.`, fix);
+  return atRoot('no-pacts', `${origin} has no pact for the sender ${sender}.`, fix);
 }
 
-function usesBroker({ pacts, broker = {} }: VerifyOptions, config: Config): boolean {
-  if (!broker) return false;
-  if (broker.pactUrls?.length) return true;
-  if (pacts !== undefined) return false;
-  if (broker.baseUrl) return true;
-  return !process.env.AGENT_PACT_PACTS && findConnection(broker, config.broker) !== undefined;
+function readsFromBroker({ pacts, broker = {} }: VerifyOptions, config: Config): boolean {
+  return broker && (!!broker.pactUrls?.length || usesBroker({ ...broker, pacts }, config.broker));
 }
 
 /** The pacts that a sender has to meet, from a folder or a broker. */
@@ -60,7 +55,7 @@ export async function loadPacts(
     };
   }
   const broker = options.broker || {};
-  if (!usesBroker(options, config)) {
+  if (!readsFromBroker(options, config)) {
     if (broker.publish) {
       throw new InputError(
         'Only the results for pacts from a broker can be published. Name a broker, and no folder of pacts.',

@@ -50,7 +50,7 @@ export interface Send<Of = unknown> extends SamplingOptions {
 export type StateStep = (params: JsonObject) => unknown;
 export type StateHandler = StateStep | { setup?: StateStep; teardown?: StateStep };
 
-export interface BrokerOptions extends BrokerSettings, Selection, Partial<Build> {
+export interface VerifyBrokerOptions extends BrokerSettings, Selection, Partial<Build> {
   /** Verify these pacts of the broker and no others, as a webhook names them. */
   pactUrls?: readonly string[];
   /** Publish the results, the sender's schemas and its waivers. */
@@ -66,7 +66,7 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   /** The configuration file. */
   config?: string;
   /** `false` takes the pacts from their folder, whatever broker the environment names. */
-  broker?: BrokerOptions | false;
+  broker?: VerifyBrokerOptions | false;
 
   /** By message type or, for a pact from another tool, by interaction description. */
   sends?: {
@@ -121,4 +121,4 @@ export const BROKER_OPTIONS = [
   ...(['baseUrl', 'token', 'username', 'password', 'pactUrls', 'publish'] as const),
   ...(['selectors', 'enablePending', 'includeWipSince'] as const),
   ...(['version', 'branch', 'tags', 'buildUrl'] as const),
-] satisfies (keyof BrokerOptions)[];
+] satisfies (keyof VerifyBrokerOptions)[];

@@ -1,13 +1,12 @@
 import { once } from '../contract/eventually.ts';
 import { receivingParty, sendingParty } from '../contract/parties.ts';
 import type { Eventually, Message, Parsed } from '../contract/types.ts';
-import { type Finding, resultType } from '../finding/finding.ts';
+import { atRoot, type Finding, resultType } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import type { Party } from '../prove/types.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import { accepts } from '../schema/validate.ts';
-import { problem } from './report.ts';
 import type { TypedSend } from './sends.ts';
 
 /** What a contract knows beyond its schema. */
@@ -31,7 +30,7 @@ function sentSide(message: Message, version = message.current): ContractSide {
       const actual = message.versionOf(body);
       if (actual === undefined || actual === version) return undefined;
       const fix = `Send ${version}, or put version: '${actual}' beside the contract.`;
-      return problem('wrong-version', `is of ${actual}, and its sender publishes ${version}.`, fix);
+      return atRoot('wrong-version', `is of ${actual}, and its sender publishes ${version}.`, fix);
     },
   };
 }

@@ -1,10 +1,10 @@
+import { atRoot } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import type { Interaction } from '../pact/model.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import type { Case } from './case.ts';
 import type { VerifyOptions } from './options.ts';
-import { problem } from './report.ts';
 import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
 import type { NoSource, Sender, Source } from './senders/sender.ts';
 import { refuseOtherKind, type Sends } from './sends.ts';
@@ -25,22 +25,25 @@ export interface Job {
   allowed: number;
 }
 
-export interface Planning {
+interface Planning {
   senders: readonly Sender[];
   sends: Sends;
   options: VerifyOptions;
 }
 
-function noProducer(interaction: Interaction, sends: Sends): NoSource {
-  const { kind, type, provider } = interaction;
-  const others = sends.all.map((send) => send.type).filter((other) => other !== type);
+/** `unused` are the keys of `sends` that no interaction has, and so may be misspelt. */
+function noProducer(
+  { kind, type, provider }: Interaction,
+  sends: Sends,
+  unused: string[],
+): NoSource {
   const fix =
     kind === 'http'
       ? `Give the address of ${provider} as --url, or as url in verifySender.`
       : sends.all.length === 0
         ? 'Give --command or --url, or sends in verifySender.'
-        : `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, others)}`;
-  const finding = problem('no-producer', `was not checked: nothing makes it for ${provider}.`, fix);
+        : `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, unused)}`;
+  const finding = atRoot('no-producer', `was not checked: nothing makes it for ${provider}.`, fix);
   return { finding, outcome: 'undecided' };
 }
 
@@ -67,13 +70,15 @@ export function planJobs(
   { senders, sends, options }: Planning,
 ): Map<Case, Job | NoSource> {
   const jobs = new Map<string, Job>();
+  const used = new Set(cases.map(({ interaction }) => sends.find(interaction)));
+  const unused = sends.all.filter((send) => !used.has(send)).map(({ type }) => type);
 
   function plan(each: Case): Job | NoSource {
     const { interaction } = each;
     const send = sends.find(interaction);
     refuseOtherKind(send, interaction);
     const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
-    if (!source || 'finding' in source) return source ?? noProducer(interaction, sends);
+    if (!source || 'finding' in source) return source ?? noProducer(interaction, sends, unused);
     const requests = requestsOf(interaction);
     const { kind, type, states } = interaction;
     const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);

@@ -12,7 +12,7 @@ export interface DirectionProof extends Direction {
   proof?: Proof;
 }
 
-export interface ProveInteractionOptions {
+interface ProveInteractionOptions {
   /** Whether this agent is assumed to send only the fields that its schema declares. */
   declaredOnly?: (sender: string) => boolean;
   /** Real messages of the provider. A witness borrows from them to get past its refinements. */

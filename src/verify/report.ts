@@ -74,7 +74,17 @@ export function worstOf(outcomes: readonly Outcome[]): Outcome {
   return (['broken', 'undecided'] as const).find((each) => outcomes.includes(each)) ?? 'holds';
 }
 
-/** An error that concerns a whole message, or the lack of one. */
-export function problem(code: string, message: string, fix: string): Finding {
-  return { code, severity: 'error', path: '', message, fix };
+export function reportOf(
+  sender: string,
+  interactions: InteractionReport[],
+  findings: Finding[],
+  notices: string[],
+): VerifyReport {
+  const outcomes = interactions.filter(({ pending }) => !pending).map(({ outcome }) => outcome);
+  // A run that decided nothing is no pass, even if all of it is pending.
+  const isDecided = interactions.some(({ outcome }) => outcome !== 'undecided');
+  const outcome = worstOf(
+    isDecided && findings.length === 0 ? outcomes : [...outcomes, 'undecided'],
+  );
+  return { ok: outcome === 'holds', outcome, sender, interactions, findings, notices };
 }

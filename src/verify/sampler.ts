@@ -1,13 +1,13 @@
 import { inspect } from 'node:util';
 import pLimit from 'p-limit';
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import type { JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
-import { problem, type VerifyFinding } from './report.ts';
+import { type VerifyFinding } from './report.ts';
 import { type Reply, SenderFault } from './senders/sender.ts';
 import { TurnedAway } from './senders/turned-away.ts';
 import { StateError, type States } from './states.ts';
@@ -47,9 +47,9 @@ function describe(thrown: unknown): string {
 function senderError(sender: string, thrown: unknown): Omit<VerifyFinding, 'route'> {
   const fix = `Mend that error in ${sender}.`;
   if (thrown instanceof SenderFault) {
-    return problem('sender-error', `was not made: ${thrown.message}`, fix);
+    return atRoot('sender-error', `was not made: ${thrown.message}`, fix);
   }
-  const finding = problem('sender-error', `was not made: ${sender} threw ${describe(thrown)}`, fix);
+  const finding = atRoot('sender-error', `was not made: ${sender} threw ${describe(thrown)}`, fix);
   return thrown instanceof Error ? { ...finding, stack: thrown.stack } : finding;
 }
 

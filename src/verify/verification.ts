@@ -1,15 +1,15 @@
 import { contractFolders, loadConfig } from '../config/load-config.ts';
 import { InputError } from '../finding/input-error.ts';
-import { directionsOf } from '../pact/directions.ts';
 import { indexPublished } from '../pact/published.ts';
 import type { Judged } from './broker/results.ts';
 import { type Case, createCases } from './case.ts';
-import { conclude, type Proved } from './conclude.ts';
+import { conclude } from './conclude.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
 import { type Job, planJobs } from './plan.ts';
-import { type InteractionReport, NotPublished, type VerifyReport, worstOf } from './report.ts';
+import { loadProver } from './prover.ts';
+import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
 import { DEFAULT_CONCURRENCY, resolveSampling, wholeNumber } from './sampling.ts';
 import { gatherSchemas } from './sender-schemas.ts';
@@ -57,6 +57,8 @@ export async function planVerification(
   const concurrency = wholeNumber('concurrency', options.concurrency ?? DEFAULT_CONCURRENCY);
   const states = createStates(options);
   const sends = readSends(options.sends);
+  const declaredOnly = (agent: string): boolean =>
+    options.declaredOnly ?? config.senders?.[agent]?.declaredOnly === true;
   const fromContracts = schemasOfContracts(sender, sends.all);
 
   const { pacts, findings, link } = await loadPacts(sender, options, config);
@@ -77,23 +79,12 @@ export async function planVerification(
     const local = await gatherSchemas(sender, folder, fromContracts, lister, interactions);
     const schemas = local.schemas.length > 0 || !link ? local.schemas : await link.fetchSchemas();
     const published = indexPublished(schemas);
-    const plans = planJobs(createCases(pacts, published), { senders, sends, options });
+    const cases = createCases(pacts, published);
+    const plans = planJobs(cases, { senders, sends, options });
     for (const [{ interaction }, plan] of plans) {
       if (interaction.origin === 'stock' && 'source' in plan) await stock.start(interaction);
     }
-
-    const hasLosses = interactions
-      .flatMap(directionsOf)
-      .some((each) => each.expected.losses?.length);
-    const prover =
-      schemas.length > 0 || hasLosses ? await import('./prove-interaction.ts') : undefined;
-    const declaredOnly = (agent: string): boolean =>
-      options.declaredOnly ?? config.senders?.[agent]?.declaredOnly === true;
-    const prove = ({ interaction, own }: Case): Proved[] =>
-      prover
-        ?.proveInteraction(interaction, published, { declaredOnly, samples: own?.kept })
-        .map((each) => ({ ...each, unchecked: each.proof ? [] : prover.uncheckedPlaces(each) })) ??
-      [];
+    const prove = await loadProver(cases, published, declaredOnly);
 
     const judged = new Map<Case, Judged>();
     async function run(each: Case, plan: Job | NoSource): Promise<InteractionReport> {
@@ -105,17 +96,14 @@ export async function planVerification(
     }
 
     async function finish(): Promise<VerifyReport> {
-      const done = [...plans.keys()].flatMap((each) => judged.get(each) ?? []);
-      const reports = done.map(({ report }) => report);
-      const outcomes = reports.filter(({ pending }) => !pending).map(({ outcome }) => outcome);
-      const isUnchecked =
-        reports.length > 0 && reports.every((each) => each.outcome === 'undecided');
-      const outcome = worstOf(
-        findings.length > 0 || isUnchecked ? [...outcomes, 'undecided'] : outcomes,
-      );
+      const done = cases.flatMap((each) => judged.get(each) ?? []);
       const notices = [...pacts.flatMap(({ fetched }) => fetched?.notices ?? []), ...local.notices];
-      const ok = outcome === 'holds';
-      const report = { ok, outcome, sender, interactions: reports, findings, notices };
+      const report = reportOf(
+        sender,
+        done.map((each) => each.report),
+        findings,
+        notices,
+      );
       try {
         const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
         notices.push(...((await link?.publish(done, self)) ?? []));

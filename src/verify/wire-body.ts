@@ -1,17 +1,16 @@
 import { parseJson } from '../files/read-document.ts';
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { messageOf } from '../finding/input-error.ts';
-import { problem } from './report.ts';
 import type { Reply, WireBody } from './senders/sender.ts';
 
-const NO_MESSAGE = problem(
+const NO_MESSAGE = atRoot(
   'no-message',
   'is empty.',
   'Return the body from produce, print it, or answer with it.',
 );
 
 const notJson = (reason: string): Finding =>
-  problem(
+  atRoot(
     'not-json',
     `${reason.replace(/\.$/, '')}.`,
     'Send one JSON document in UTF-8 and nothing else. A command logs to standard error.',

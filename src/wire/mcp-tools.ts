@@ -1,4 +1,4 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isSchema } from '../schema/keywords.ts';
 import type { JsonSchema } from '../schema/types.ts';
@@ -13,13 +13,11 @@ export interface McpTool {
 }
 
 /** For a result of plain text, where its reader needs data. */
-export const NO_STRUCTURED_CONTENT: Finding = {
-  code: 'no-structured-content',
-  severity: 'error',
-  path: '',
-  message: 'is only text: the result has no structuredContent.',
-  fix: 'Return structuredContent from the tool.',
-};
+export const NO_STRUCTURED_CONTENT = atRoot(
+  'no-structured-content',
+  'is only text: the result has no structuredContent.',
+  'Return structuredContent from the tool.',
+);
 
 /** One entry of a tool list. Undefined when it has no name. */
 export function toolOf(entry: unknown): McpTool | undefined {

@@ -31,6 +31,9 @@ function standIn({ message, stateValues }: StockJob): Server {
   }).listen(0, '127.0.0.1');
 }
 
+const portOf = ({ port, protocol }: URL): number =>
+  Number(port) || (protocol === 'https:' ? 443 : 80);
+
 async function verify(job: StockJob): Promise<StockResult> {
   const file = join(scratch, `${job.id}.json`);
   writeFileSync(file, JSON.stringify(job.pact));
@@ -38,14 +41,17 @@ async function verify(job: StockJob): Promise<StockResult> {
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   const loopback = `http://127.0.0.1:${port}`;
-  const { url = loopback, headers = {} } = job.provider ?? {};
+  const { url = loopback, headers = {}, transport } = job.provider ?? {};
+  const transports = job.message
+    ? [{ protocol: 'message', port, path: '/message' }]
+    : transport && [{ protocol: transport, port: portOf(new URL(url)) }];
   try {
     const result = await core
       .verifyPacts({
         providerBaseUrl: url,
         ...(Object.keys(headers).length > 0 && { customProviderHeaders: headers }),
         providerStatesSetupUrl: `${loopback}/states`,
-        transports: job.message && [{ protocol: 'message', port, path: '/message' }],
+        transports,
         pactUrls: [file],
         // The run keeps the time, so that a timeout is told from a failure.
         timeout: 2 ** 31 - 1,

@@ -2,7 +2,7 @@ import { openBroker } from '../../broker-client/broker.ts';
 import { detectBranch, detectBuild, findVersion } from '../../broker-client/build.ts';
 import type { Connection } from '../../broker-client/connection.ts';
 import { publishVersion, waiversOf } from '../../broker-client/publish.ts';
-import { toVersionSchemas } from '../../broker-client/version-schemas.ts';
+import { toPublishedSchemas, toVersionSchemas } from '../../broker-client/version-schemas.ts';
 import {
   fetchPact,
   fetchPactsForVerification,
@@ -16,7 +16,7 @@ import type { Waiver } from '../../finding/waiver.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { SenderPact } from '../case.ts';
-import type { BrokerOptions } from '../options.ts';
+import type { VerifyBrokerOptions } from '../options.ts';
 import { type Judged, toResults } from './results.ts';
 
 /** What a sender's version says of itself. */
@@ -47,7 +47,7 @@ function uncalledNotices(judged: readonly Judged[]): string[] {
 export function linkToBroker(
   connection: Connection,
   agent: string,
-  options: BrokerOptions,
+  options: VerifyBrokerOptions,
 ): BrokerLink {
   const broker = openBroker(connection);
   // A version that cannot be told must stop the run before any sample is paid for.
@@ -71,7 +71,7 @@ export function linkToBroker(
       const version = build?.version ?? options.version ?? findVersion();
       if (version === undefined) return [];
       const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
-      return schemas.map(({ direction: side, ...schema }) => ({ ...schema, agent, side }));
+      return toPublishedSchemas(agent, schemas);
     },
 
     async publish(judged, { schemas, waivers, declaredOnly }) {

@@ -1,8 +1,9 @@
 import type { InteractionSamples, OwnSamples, VersionExtras } from '../../broker-client/extras.ts';
 import type { VerificationResult } from '../../broker-client/verification.ts';
 import { type Finding, isError } from '../../finding/finding.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
-import type { Case, SenderPact } from '../case.ts';
+import type { Case } from '../case.ts';
 import { type InteractionReport, type VerifyFinding, worstOf } from '../report.ts';
 
 /** A verified interaction. */
@@ -79,12 +80,7 @@ export function toResults(
   judged: readonly Judged[],
   own: VersionExtras,
 ): { results: VerificationResult[]; undecided: string[] } {
-  const byPact = new Map<SenderPact, Judged[]>();
-  for (const each of judged) {
-    const { pact } = each.case;
-    if (!byPact.has(pact)) byPact.set(pact, []);
-    byPact.get(pact)?.push(each);
-  }
+  const byPact = groupBy(judged, (each) => each.case.pact);
   const ownSamples = ownSamplesOf(judged);
   const results: VerificationResult[] = [];
   const undecided: string[] = [];

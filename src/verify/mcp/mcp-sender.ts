@@ -1,11 +1,10 @@
-import { resultType } from '../../finding/finding.ts';
+import { atRoot, resultType } from '../../finding/finding.ts';
 import { InputError, within } from '../../finding/input-error.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import type { Interaction } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import { type McpTool, NO_STRUCTURED_CONTENT, parseToolList } from '../../wire/mcp-tools.ts';
 import { TIMED_OUT, withTimeout } from '../timeout.ts';
-import { problem } from '../report.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
 import type { Endpoint } from '../senders/http.ts';
 import { type NoSource, type Sender, SenderFault, type Source } from '../senders/sender.ts';
@@ -32,14 +31,14 @@ function schemasOf(agent: string, { name, inputSchema, outputSchema }: McpTool):
 
 function missingTool({ type, provider }: Interaction, listed: Iterable<string>): NoSource {
   const fix = `Offer it again, or have its caller stop relying on it.${didYouMean(type, listed)}`;
-  const finding = problem('missing-tool', `is for a tool that ${provider} does not list.`, fix);
+  const finding = atRoot('missing-tool', `is for a tool that ${provider} does not list.`, fix);
   return { finding, outcome: 'broken' };
 }
 
 function notCalled({ type }: Interaction): NoSource {
   const message = "was not checked: the tool's schemas do not settle it, and it was not called.";
   const fix = `Give the tool an outputSchema or, if calling it does no harm, pass --call ${type}.`;
-  return { finding: problem('not-called', message, fix), outcome: 'provable' };
+  return { finding: atRoot('not-called', message, fix), outcome: 'provable' };
 }
 
 /** A mistyped name would leave its tool uncalled, to pass on the proof alone. */

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { atRoot } from '../../finding/finding.ts';
 import { isObject, type Json } from '../../finding/json.ts';
 import type { CallInteraction } from '../../pact/model.ts';
 import { A2aDecoder } from '../../wire/a2a.ts';
 import { asObject } from '../../wire/fields.ts';
-import { problem } from '../report.ts';
 import { takesAnyReply } from './any-reply.ts';
 import type { Endpoint } from './http.ts';
 import { postRpc, type RpcRequest, type RpcResponse } from './json-rpc.ts';
@@ -12,7 +12,7 @@ import { type Reply, type Sender, SenderFault } from './sender.ts';
 /** JSON-RPC's "method not found", and A2A's "version not supported". */
 const OTHER_VERSION: unknown[] = [-32601, -32009];
 
-const NO_DATA = problem(
+const NO_DATA = atRoot(
   'no-structured-content',
   'is missing: the answer has no data part.',
   'Answer with a data part, in a message or an artifact.',

@@ -6,7 +6,9 @@ import type { Stock } from '../stock/stock.ts';
 import { below, type Endpoint, parseUrl } from './http.ts';
 import type { Sender } from './sender.ts';
 
-export interface SenderContext {
+const PROTOCOLS = ['pact', 'mcp', 'a2a'];
+
+interface SenderContext {
   agent: string;
   interactions: readonly Interaction[];
   stock: Stock;
@@ -67,6 +69,9 @@ export async function openSenders(
   context: SenderContext,
 ): Promise<Sender[]> {
   const { command, url, transport, protocol } = options;
+  if (protocol !== undefined && !PROTOCOLS.includes(protocol)) {
+    throw new InputError(`protocol is ${protocol}. Use one of ${PROTOCOLS.join(', ')}.`);
+  }
   if (command?.trim() === '') throw new InputError('The command is empty.');
   if (transport) return [await openMcp({ transport }, options, context)];
   const recorded = new Set(context.interactions.map((each) => transportOf(each)?.protocol));

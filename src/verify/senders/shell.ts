@@ -7,7 +7,7 @@ const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 /** What a POSIX shell exits with when it cannot run, or cannot find, a program. */
 const NOT_STARTED = new Set([126, 127]);
 
-export interface Shell {
+interface Shell {
   child: ChildProcessWithoutNullStreams;
   /** Resolves when it has exited with 0. Otherwise rejects, with the end of its standard error. */
   ended: Promise<void>;

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { isObject, type JsonObject } from '../../finding/json.ts';
 import type { HttpInteraction, Interaction } from '../../pact/model.ts';
 import { isCredentialName } from '../../traffic/credentials.ts';
-import type { Stock } from '../stock/stock.ts';
+import { pluginTransport, type Stock } from '../stock/stock.ts';
 import { below, type Endpoint, openRequest, successfulBody } from './http.ts';
 import { readBody } from './read-body.ts';
 import { type Sender, SenderFault, type Source } from './sender.ts';
@@ -87,6 +87,7 @@ export function urlSender(endpoint: Endpoint, stock: Stock, messagePath?: string
   const url = messagePath === undefined ? endpoint.url : below(endpoint.url, messagePath);
   return {
     sourceFor(interaction) {
+      if (pluginTransport(interaction)) return classicSource(endpoint, interaction, stock);
       if (interaction.kind !== 'http') return messageSource({ ...endpoint, url }, interaction);
       return interaction.origin === 'stock'
         ? classicSource(endpoint, interaction, stock)

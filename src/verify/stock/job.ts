@@ -7,8 +7,8 @@ export interface StockJob {
   pact: JsonObject;
   /** What the sender made, for a message. */
   message?: { bytes: Uint8Array; contentType: string; metadata: JsonObject };
-  /** Where the provider listens, for HTTP. */
-  provider?: { url: string; headers: Record<string, string> };
+  /** Where the provider listens, for HTTP or for the transport of a plugin. */
+  provider?: { url: string; headers: Record<string, string>; transport: string | undefined };
   /** What setting up the provider states gave, for `fromProviderState`. */
   stateValues: JsonObject;
 }

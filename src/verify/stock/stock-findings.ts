@@ -30,15 +30,15 @@ function toFinding({ type, mismatch, path = '', key }: StockMismatch): Finding {
 }
 
 /** The stock verifier's mismatches. Throws what kept it from comparing anything. */
-export function stockFindings({ result, errors, interactionResults }: StockResult): Finding[] {
-  if (interactionResults?.length === 0) {
-    const reason = errors[0]?.mismatch.message ?? 'it found no interaction';
-    throw new InputError(`the stock verifier could not read the pact: ${reason}`);
-  }
+export function stockFindings(
+  { result, errors, interactionResults }: StockResult,
+  askedProvider: boolean,
+): Finding[] {
   const mismatches = errors.flatMap(({ mismatch }) => mismatch.mismatches ?? []);
   throwIfTurnedAway(Number(mismatches.find(({ type }) => type === 'StatusMismatch')?.actual));
-  if (result || mismatches.length > 0) return mismatches.map(toFinding);
-  throw new SenderFault(
-    errors[0]?.mismatch.message ?? 'the stock verifier failed, and gave no reason.',
-  );
+  const hasRun = interactionResults?.length !== 0;
+  if (hasRun && (result || mismatches.length > 0)) return mismatches.map(toFinding);
+  const reason = errors[0]?.mismatch.message ?? 'it gave no reason.';
+  if (hasRun && askedProvider) throw new SenderFault(reason);
+  throw new InputError(`the stock verifier could not check the pact: ${reason}`);
 }

@@ -68,8 +68,9 @@ export function startStockVerifier(neededBy: string): StockVerifier {
         child.send({ ...job, id });
       });
       waiting.delete(id);
-      if ('crash' in answer) throw new InputError(`${PACT} could not run: ${answer.crash}`);
-      return stockFindings(answer.result);
+      if ('crash' in answer)
+        throw new InputError(`${neededBy} ${PACT} could not run: ${answer.crash}`);
+      return stockFindings(answer.result, job.provider !== undefined);
     },
     close() {
       child.kill();

@@ -45,6 +45,15 @@ function toMessage(interaction: Interaction, reply: Reply): StockJob['message'] 
   return { bytes, contentType, metadata };
 }
 
+/** The transport, such as gRPC, that a plugin must speak to reach the provider. */
+export function pluginTransport({
+  origin,
+  source: { transport },
+}: Interaction): string | undefined {
+  const isPlugins = typeof transport === 'string' && !/^(https?|message)$/.test(transport);
+  return origin === 'stock' && isPlugins ? transport : undefined;
+}
+
 export function createStock(pacts: readonly Pact[]): Stock {
   let verifier: Promise<StockVerifier> | undefined;
   const start: Stock['start'] = ({ description, consumer, stockReason }) =>
@@ -61,8 +70,11 @@ export function createStock(pacts: readonly Pact[]): Stock {
     const { document = {} } = pacts.find((pact) => pact.interactions.includes(interaction)) ?? {};
     const { interactions: _interactions, messages, ...rest } = document;
     const list = [messages].flat().includes(interaction.source) ? 'messages' : 'interactions';
+    // A message that is already made needs no transport.
+    const { transport: _transport, ...made } = interaction.source;
     // The stock verifier would pass a pending interaction that fails.
-    const pact = { ...rest, [list]: [{ ...interaction.source, pending: false }] };
+    const only = { ...(job.message ? made : interaction.source), pending: false };
+    const pact = { ...rest, [list]: [only] };
     return (await start(interaction)).judge({ ...job, pact });
   }
 
@@ -71,7 +83,10 @@ export function createStock(pacts: readonly Pact[]): Stock {
     judgeMessage: (interaction, reply, stateValues) =>
       judge(interaction, { message: toMessage(interaction, reply), stateValues }),
     judgeProvider: (interaction, { url, headers }, stateValues) =>
-      judge(interaction, { provider: { url: url.href, headers }, stateValues }),
+      judge(interaction, {
+        provider: { url: url.href, headers, transport: pluginTransport(interaction) },
+        stateValues,
+      }),
     close: async () => (await verifier?.catch(() => undefined))?.close(),
   };
 }

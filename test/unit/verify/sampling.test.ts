@@ -159,6 +159,8 @@ test.each([
   [{ timeout: 'soon' }, 'such as 90s'],
   [{ concurrency: 0 }, 'concurrency is 0'],
   [{ sends: { order: {} } }, 'sends["order"] must be'],
+  [{ protocol: 'MCP' }, 'pact, mcp, a2a'],
+  [{ stateHandlers: { paid: { setUp() {} } } }, 'Did you mean setup?'],
   [{ broker: { publish: true } }, 'from a broker'],
 ])('refuses %o', async (options, reason) => {
   await expect(verifyOrder(good, options)).rejects.toThrow(reason);

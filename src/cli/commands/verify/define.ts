@@ -1,10 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import {
   type ContractFlags,
   jsonOption,
   positiveInteger,
   repeated,
   setting,
+  share,
   withContractOptions,
 } from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
@@ -38,12 +39,6 @@ export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
   enablePending?: true;
   includeWipPactsSince?: string;
   pactUrl?: string[];
-}
-
-function share(text: string): number {
-  const value = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text);
-  if (text.trim() !== '' && value >= 0 && value < 1) return value;
-  throw new InvalidArgumentError('Give a share below 1, such as 0.05 or 5%.');
 }
 
 const whole = (flags: string, description: string): Option =>

@@ -5,7 +5,11 @@ import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
 import { STOP_SIGNALS } from '../../../traffic/on-shutdown.ts';
-import { type BrokerOptions, VERIFY_OPTIONS, type VerifyOptions } from '../../../verify/options.ts';
+import {
+  type VerifyBrokerOptions,
+  VERIFY_OPTIONS,
+  type VerifyOptions,
+} from '../../../verify/options.ts';
 import {
   evidenceLine,
   formatVerifyReport,
@@ -30,7 +34,7 @@ function toSelector(text: string): object {
   });
 }
 
-function brokerOptions(flags: VerifyFlags): BrokerOptions {
+function brokerOptions(flags: VerifyFlags): VerifyBrokerOptions {
   return {
     ...brokerSettings(flags),
     selectors: flags.consumerVersionSelector?.map(toSelector),

@@ -1,0 +1,29 @@
+import type { Finding } from '../finding/finding.ts';
+import { directionsOf } from '../pact/directions.ts';
+import type { PublishedIndex } from '../pact/published.ts';
+import type { Case } from './case.ts';
+import type { DirectionProof } from './prove-interaction.ts';
+
+export interface Proved extends DirectionProof {
+  /** Without a proof: the places that samples cannot check. A proof names them itself. */
+  unchecked: Finding[];
+}
+
+const needsProver = ({ own, ownRequest, interaction }: Case): boolean =>
+  !!(own ?? ownRequest) ||
+  directionsOf(interaction).some(({ expected }) => expected.losses?.length);
+
+/** Gives the proofs of a case, once its samples are made. The prover is loaded only if one needs it. */
+export async function loadProver(
+  cases: readonly Case[],
+  published: PublishedIndex,
+  declaredOnly: (agent: string) => boolean,
+): Promise<(each: Case) => Proved[]> {
+  if (!cases.some(needsProver)) return () => [];
+  const { proveInteraction, uncheckedPlaces } = await import('./prove-interaction.ts');
+  return ({ interaction, own }) =>
+    proveInteraction(interaction, published, { declaredOnly, samples: own?.kept }).map((each) => ({
+      ...each,
+      unchecked: each.proof ? [] : uncheckedPlaces(each),
+    }));
+}
