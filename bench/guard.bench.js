@@ -1,12 +1,10 @@
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { type } from 'arktype';
+import * as v from 'valibot';
+import { z } from 'zod';
 import { contract, createAgent } from '../dist/index.js';
-import { printTable, ROOT, timeCalls } from './measure.js';
-
-// The same copy of Zod as the package's, as in a user's project.
-const { z } = await import(
-  new URL('index.js', pathToFileURL(createRequire(`${ROOT}/`).resolve('zod/package.json')))
-);
+import { times } from './inputs.js';
+import { median, printTable } from './measure.js';
 
 const small = () =>
   z.object({
@@ -40,7 +38,7 @@ const large = () =>
   });
 const withLines = (amount) => (i) => ({
   ...smallBody(i),
-  lines: Array.from({ length: amount }, (_, n) => ({
+  lines: times(amount, (n) => ({
     sku: `s-${n}`,
     quantity: n + 1,
     unitPrice: 9.5,
@@ -49,46 +47,128 @@ const withLines = (amount) => (i) => ({
   })),
 });
 
-const plain = (schema) => contract('order', schema);
-const versioned = (v2) =>
-  contract('order', {
-    versions: { v1: z.object({ version: z.literal('v1') }), v2 },
-    current: 'v2',
-    upgrade: { v1: () => smallBody(1) },
+function recursive() {
+  const Task = z.object({
+    title: z.string().min(1),
+    hours: z.number().optional(),
+    get steps() {
+      return z.array(Task).optional();
+    },
   });
+  return small().extend({ plan: Task });
+}
+const task = (levels) => ({
+  title: 'Write it up',
+  ...(levels > 1 ? { steps: times(3, () => task(levels - 1)) } : { hours: 2 }),
+});
+const withPlan = (levels) => (i) => ({ ...smallBody(i), plan: task(levels) });
 
+const inValibot = () =>
+  toStandardJsonSchema(
+    v.object({
+      version: v.literal('v2'),
+      customerId: v.pipe(v.string(), v.minLength(1)),
+      amount: v.pipe(v.number(), v.gtValue(0)),
+      currency: v.picklist(['EUR', 'USD']),
+      dryRun: v.optional(v.boolean()),
+      note: v.optional(v.pipe(v.string(), v.maxLength(200))),
+    }),
+  );
+const inArkType = () =>
+  type({
+    version: "'v2'",
+    customerId: 'string > 0',
+    amount: 'number > 0',
+    currency: "'EUR' | 'USD'",
+    'dryRun?': 'boolean',
+    'note?': 'string <= 200',
+  });
+const versioned = (v2) => ({
+  versions: { v1: z.object({ version: z.literal('v1') }), v2 },
+  current: 'v2',
+  upgrade: { v1: () => smallBody(1) },
+});
+const asJsonSchema = (schema) => z.toJSONSchema(schema, { io: 'input' });
+const ownValidator = (schema, body) => schema['~standard'].validate(body).value;
+
+/** `alone` is what a program would run without a guard, and `define` makes the contract's definition. */
 const WORKLOADS = [
-  ['6 fields', small, smallBody, plain, 200_000],
-  ['6 fields, versioned', small, smallBody, versioned, 200_000],
-  ['50 lines', large, withLines(50), plain, 3000],
-  ['5,000 lines', large, withLines(5000), plain, 100],
+  { name: '6 fields' },
+  { name: '6 fields, versioned', define: versioned },
+  { name: '50 lines', schema: large, body: withLines(50), calls: 2000 },
+  { name: '5,000 lines', schema: large, body: withLines(5000), calls: 30 },
+  { name: 'recursive, 4 tasks', schema: recursive, body: withPlan(2), calls: 20_000 },
+  { name: 'recursive, 364 tasks', schema: recursive, body: withPlan(6), calls: 300 },
+  {
+    name: 'asynchronous refinement',
+    schema: () => small().refine(async ({ amount }) => amount > 0),
+    alone: async (schema, body) => (await schema.safeParseAsync(body)).data,
+    calls: 20_000,
+  },
+  { name: 'JSON Schema, beside Zod', define: asJsonSchema },
+  {
+    name: 'JSON Schema, 50 lines, beside Zod',
+    schema: large,
+    body: withLines(50),
+    define: asJsonSchema,
+    calls: 2000,
+  },
+  { name: 'Valibot', schema: inValibot, alone: ownValidator },
+  { name: 'ArkType', schema: inArkType, alone: ownValidator },
+  {
+    name: 'a violation, with its text',
+    body: (i) => ({ ...smallBody(i), amount: '12.50' }),
+    alone: (schema, body) => schema.safeParse(body).error.message && body,
+    options: { mode: 'report', onViolation: ({ message }) => message },
+    calls: 3000,
+  },
 ];
 
-const rows = WORKLOADS.map(([message, makeSchema, makeBody, makeContract, calls]) => {
-  const bodies = Array.from({ length: 8 }, (_, i) => JSON.parse(JSON.stringify(makeBody(i))));
-  const schema = makeSchema();
-  const guarded = makeContract(makeSchema());
-  const agent = createAgent('billing');
-  let kept;
-  const keep = (value) => (kept = value.currency);
-  const receive = agent.receives(guarded, { from: 'shop' }, keep);
-  const send = agent.sends(guarded, { to: 'bank', version: guarded.message.current }, keep);
-  const { safeParse, receives, sends } = timeCalls(
-    {
-      safeParse: (i) => keep(schema.safeParse(bodies[i & 7]).data),
-      receives: (i) => receive(bodies[i & 7]),
-      sends: (i) => send(bodies[i & 7]),
-    },
-    { calls },
-  );
-  if (kept !== 'EUR') throw new Error('The guard handed on no message.');
+/** Microseconds a call. */
+async function timeRound(call, bodies, calls) {
+  const started = performance.now();
+  for (let i = 0; i < calls; i++) {
+    let result = call(bodies[i & 7]);
+    if (result instanceof Promise) result = await result;
+    if (result.currency !== 'EUR') throw new Error('No message was handed on.');
+  }
+  return ((performance.now() - started) * 1000) / calls;
+}
+
+async function measure({
+  name,
+  schema: makeSchema = small,
+  body: makeBody = smallBody,
+  define = (schema) => schema,
+  alone = (schema, body) => schema.safeParse(body).data,
+  options,
+  calls = 100_000,
+}) {
+  const bodies = times(8, (i) => JSON.parse(JSON.stringify(makeBody(i))));
+  const [schema, order] = [makeSchema(), contract('order', define(makeSchema()))];
+  const agent = createAgent('billing', options);
+  const contenders = [
+    (body) => alone(schema, body),
+    agent.receives(order, { from: 'shop' }, (message) => message),
+    agent.sends(order, { to: 'bank', version: order.message.current }, (message) => message),
+  ];
+  // They take turns, so that noise hits all alike.
+  const rounds = contenders.map(() => []);
+  for (let round = 0; round < 9; round++) {
+    for (const [index, call] of contenders.entries()) {
+      rounds[index].push(await timeRound(call, bodies, calls));
+    }
+  }
+  const [library, receives, sends] = rounds.map(median);
   return {
-    message,
-    'safeParse µs': safeParse,
+    message: name,
+    'library alone µs': library,
     'receives µs': receives,
     'sends µs': sends,
-    'slower guard / safeParse': Math.max(receives, sends) / safeParse,
+    'slower guard / library': Math.max(receives, sends) / library,
   };
-});
+}
 
-printTable('A guard beside a plain Zod safeParse, with optional fields', rows);
+const rows = [];
+for (const workload of WORKLOADS) rows.push(await measure(workload));
+printTable("A guard beside its library's own validator: for Zod, safeParse", rows);

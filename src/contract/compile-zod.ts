@@ -1,5 +1,95 @@
-import { compile, version, ZodCompileAsyncError } from 'zod/v4/core';
+import {
+  _overwrite,
+  _refine,
+  $ZodCustom,
+  type $ZodLazy,
+  $ZodTransform,
+  type $ZodType,
+  $ZodUnion,
+  $ZodUnknown,
+  clone,
+  compile,
+  util,
+  version,
+  ZodCompileAsyncError,
+} from 'zod/v4/core';
 import type { Compiler } from './library.ts';
+
+type Parser = (value: unknown) => unknown;
+
+const REFUSED = Symbol('refused');
+const ALWAYS_REFUSED = new $ZodTransform({ type: 'transform', transform: () => REFUSED });
+
+/** The members of a definition that hold schemas: one, a list, or one for each field. */
+const INNER = /^(shape|catchall|element|items|rest|valueType|options|left|right|innerType|in|out)$/;
+
+/** Gives the parsed value or REFUSED. It never fails, so Zod never parses again to learn why. */
+function parserOf(schema: $ZodType): Parser {
+  const total = new $ZodUnion({ type: 'union', options: [schema, ALWAYS_REFUSED] });
+  const compiled = compile(total, { strict: true })._zod;
+  const context = {};
+  return (value) => (compiled.run({ value, issues: [] }, context) as { value: unknown }).value;
+}
+
+/**
+ * Zod compiles no schema that contains itself. So this compiles a copy in which each way back is a
+ * link: a schema that calls the compiled parser of its target.
+ */
+function compileWithLinks(root: $ZodType): Parser {
+  const copies = new Map<$ZodType, $ZodType>();
+  const begun = new Set<$ZodType>();
+  const targets = new Map<$ZodType, { parse?: Parser }>();
+
+  function linkTo(schema: $ZodType): $ZodType {
+    const target = targets.get(schema) ?? {};
+    targets.set(schema, target);
+    const checks = [
+      _overwrite((value) => target.parse?.(value)),
+      _refine($ZodCustom, (value) => value !== REFUSED, {}),
+    ];
+    return new $ZodUnknown({ type: 'unknown', checks } as never);
+  }
+
+  function copyOf(schema: $ZodType, isTagged = false): $ZodType {
+    const { def, optin, optout } = schema._zod;
+    if (def.type === 'lazy' && !def.checks?.length) {
+      return copyOf((schema as $ZodLazy)._zod.innerType, isTagged);
+    }
+    const known = copies.get(schema);
+    if (known) return known;
+    // A link cannot stand for a field that may be absent, or for a branch that is found by its tag.
+    if (begun.has(schema) && !isTagged && !optin && !optout) return linkTo(schema);
+    begun.add(schema);
+    const copy = withInnerCopies(schema, isTagged && def.type !== 'object');
+    copies.set(schema, copy);
+    return copy;
+  }
+
+  function withInnerCopies(schema: $ZodType, isTagged: boolean): $ZodType {
+    const { def } = schema._zod;
+    let isChanged = false;
+    function copyAll(inner: unknown): unknown {
+      if (typeof inner !== 'object' || inner === null) return inner;
+      if (Array.isArray(inner)) return inner.map(copyAll);
+      if (!(inner as Partial<$ZodType>)._zod?.def) {
+        const shape = inner as Record<PropertyKey, unknown>;
+        return Object.fromEntries(Reflect.ownKeys(shape).map((key) => [key, copyAll(shape[key])]));
+      }
+      const copy = copyOf(inner as $ZodType, isTagged || 'discriminator' in def);
+      isChanged ||= copy !== inner;
+      return copy;
+    }
+    const keys = Object.keys(def).filter((key) => INNER.test(key));
+    const inner = Object.fromEntries(keys.map((key) => [key, copyAll(Reflect.get(def, key))]));
+    return isChanged ? clone(schema, util.mergeDefs(def, inner)) : schema;
+  }
+
+  const parse = parserOf(copyOf(root));
+  for (const [schema, target] of targets) {
+    target.parse = schema === root ? parse : parserOf(copyOf(schema));
+  }
+  return parse;
+}
 
 /** The one place that loads Zod for a contract. Proofs and lint do without it, and start sooner. */
 export const compileZod: Compiler = (schema) => {
@@ -7,7 +97,11 @@ export const compileZod: Compiler = (schema) => {
   // Our compiler would give a schema of another Zod version the rules of ours.
   if (theirs.minor !== version.minor || theirs.patch !== version.patch) return 'unsupported';
   try {
-    return compile(schema, { strict: true });
+    const parse = compileWithLinks(schema);
+    return (body) => {
+      const data = parse(body);
+      return data === REFUSED ? schema.safeParse(body) : { success: true, data };
+    };
   } catch (refusal) {
     return refusal instanceof ZodCompileAsyncError ? 'async' : 'unsupported';
   }

@@ -3,17 +3,16 @@ import { within } from '../finding/input-error.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
-import { once } from './eventually.ts';
+import { refuseVanishing, requiresAnyValue } from './as-written.ts';
+import { andThen, once } from './eventually.ts';
 import { explainRefusal } from './explain-refusal.ts';
 import type { Side } from './export/losses.ts';
 import { type Compiler, libraryOf, type Validate, type Verdict } from './library.ts';
-import { unversionedMessage } from './schema-message.ts';
+import { type Unversioned, unversionedMessage } from './schema-message.ts';
 import type { Eventually, Message, Parsed, Refused } from './types.ts';
 
-type Prepared = Record<'accepted' | 'sent', () => MessageSchema> & { parse: Message['receive'] };
-
 /** Contracts that share a schema share its exports, its checker and its compiled validator. */
-const BY_SCHEMA = new WeakMap<StandardSchemaV1, Prepared>();
+const BY_SCHEMA = new WeakMap<StandardSchemaV1, Unversioned>();
 
 const checkerOf = memoized(createChecker);
 
@@ -41,7 +40,7 @@ export function libraryMessage(
   compile?: Compiler,
 ): Message {
   const twin = allow.length === 0 && BY_SCHEMA.get(schema);
-  if (twin) return unversionedMessage(type, twin, twin.parse);
+  if (twin) return unversionedMessage(type, twin);
   const library = libraryOf(schema, compile);
   const exported = (side: Side): (() => MessageSchema) =>
     once(() => {
@@ -73,7 +72,7 @@ export function libraryMessage(
     options?: CheckOptions,
   ): Promise<Parsed> => verdict.then((settled) => conclude(settled, body, options), threw);
 
-  function parse(body: unknown, options?: CheckOptions): Eventually<Parsed> {
+  function receive(body: unknown, options?: CheckOptions): Eventually<Parsed> {
     validate ??= prepare();
     let verdict: Eventually<Verdict>;
     try {
@@ -86,6 +85,19 @@ export function libraryMessage(
       : conclude(verdict, body, options);
   }
 
-  if (allow.length === 0 && compile) BY_SCHEMA.set(schema, { accepted, sent, parse });
-  return unversionedMessage(type, { accepted, sent }, parse);
+  let mayLoseFields: boolean | undefined;
+  const made: Unversioned = {
+    accepted,
+    sent,
+    receive,
+    send(body, options) {
+      const parsed = receive(body, options);
+      mayLoseFields ??= requiresAnyValue(checkerOf(sent()).root);
+      return mayLoseFields
+        ? andThen(parsed, (settled) => refuseVanishing(settled, checkerOf(sent()), options))
+        : parsed;
+    },
+  };
+  if (allow.length === 0 && compile) BY_SCHEMA.set(schema, made);
+  return unversionedMessage(type, made);
 }

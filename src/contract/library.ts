@@ -27,8 +27,8 @@ export interface Zod extends $ZodType {
   safeParseAsync: (body: unknown) => Promise<Verdict>;
 }
 
-/** Gives a faster equal of a Zod schema, or says why it has none. */
-export type Compiler = (schema: Zod) => Zod | 'async' | 'unsupported';
+/** Gives a faster equal of a Zod schema's `safeParse`, or says why it has none. */
+export type Compiler = (schema: Zod) => Validate | 'async' | 'unsupported';
 
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
   if (Object(value) !== value || !('~standard' in (value as object))) return false;
@@ -44,37 +44,34 @@ const PARSES_BEFORE_COMPILING = 64;
 const JITLESS = { jitless: true };
 
 function zodValidator(schema: Zod, mayBeAsync: boolean, compile?: Compiler): Validate {
-  let fast = schema;
-  let isAsync = false;
+  const parseAsync: Validate = (body) => schema.safeParseAsync(body);
+  let parse: Validate = (body) => schema.safeParse(body, JITLESS);
   // Compiling finds an async function without calling it, so a schema that may hold one cannot wait.
   let untilCompiling = mayBeAsync ? 1 : PARSES_BEFORE_COMPILING;
-  function speedUp(): void {
-    const compiled = compile?.(schema);
-    if (typeof compiled === 'object') fast = compiled;
-    isAsync ||= compiled === 'async';
+  function compiled(): Validate {
+    const made = compile?.(schema) ?? 'unsupported';
+    if (made === 'unsupported') return (body) => schema.safeParse(body);
+    return made === 'async' ? parseAsync : made;
   }
   return (body) => {
-    if (untilCompiling > 0 && --untilCompiling === 0) speedUp();
+    if (untilCompiling > 0 && --untilCompiling === 0) parse = compiled();
     try {
-      if (!isAsync)
-        return untilCompiling > 0 ? schema.safeParse(body, JITLESS) : fast.safeParse(body);
+      return parse(body);
     } catch (error) {
       // A plain function that returns a promise shows itself only when it runs.
-      isAsync = error instanceof Error && /Async/.test(error.constructor.name);
-      if (!isAsync) throw error;
+      if (!(error instanceof Error && /Async/.test(error.constructor.name))) throw error;
+      return (parse = parseAsync)(body);
     }
-    return schema.safeParseAsync(body);
   };
 }
 
-function standardValidator(schema: StandardSchemaV1): Validate {
-  const standard = schema['~standard'];
-  return (body) =>
-    andThen(standard.validate(body), (result): Verdict =>
-      result.issues
-        ? { success: false, error: { issues: [...result.issues] } }
-        : { success: true, data: result.value },
-    );
+const toVerdict = (result: StandardSchemaV1.Result<unknown>): Verdict =>
+  result.issues
+    ? { success: false, error: { issues: [...result.issues] } }
+    : { success: true, data: result.value };
+
+function standardValidator({ '~standard': standard }: StandardSchemaV1): Validate {
+  return (body) => andThen(standard.validate(body), toVerdict);
 }
 
 const HOW_TO_EXPORT: Record<string, string> = {

@@ -4,11 +4,13 @@ import type { MessageSchema } from '../schema/types.ts';
 import { asWritten } from './as-written.ts';
 import type { Message } from './types.ts';
 
-/** A message with no versions, from its two schemas and its one way of parsing. */
+export type Unversioned = Record<'accepted' | 'sent', () => MessageSchema> &
+  Pick<Message, 'receive' | 'send'>;
+
+/** A message with no versions, from its two schemas and its two checks. */
 export function unversionedMessage(
   type: string,
-  schemas: Record<'accepted' | 'sent', () => MessageSchema>,
-  parse: Message['receive'],
+  { accepted, sent, receive, send }: Unversioned,
 ): Message {
   const only = (schema: () => MessageSchema) => (version?: string) => {
     if (version === undefined) return schema();
@@ -17,23 +19,21 @@ export function unversionedMessage(
   return {
     type,
     versions: [],
-    accepted: only(schemas.accepted),
-    sent: only(schemas.sent),
+    accepted: only(accepted),
+    sent: only(sent),
     versionOf: () => undefined,
-    receive: parse,
-    send: parse,
+    receive,
+    send,
   };
 }
 
 /** A message that a JSON Schema alone describes. Throws an InputError when that is malformed. */
 export function schemaMessage(type: string, schema: MessageSchema): Message {
   const checker = createChecker(schema);
-  const parse: Message['receive'] = (body, options) => {
+  const receive: Message['receive'] = (body, options) => {
     const findings = checker.check(body, options);
     return findings.length === 0 ? { ok: true, value: body } : { ok: false, findings };
   };
-  return {
-    ...unversionedMessage(type, { accepted: () => schema, sent: () => schema }, parse),
-    send: (body, options) => parse(asWritten(body), options),
-  };
+  const send: Message['send'] = (body, options) => receive(asWritten(body), options);
+  return unversionedMessage(type, { accepted: () => schema, sent: () => schema, receive, send });
 }

@@ -12,7 +12,7 @@ export interface Refused {
   findings: Finding[];
   /** What a refinement, a transform or an upgrade threw. */
   cause?: unknown;
-  /** The parsed message, where only look-alike fields stand against it. */
+  /** The parsed message, where its own library took it. */
   value?: unknown;
 }
 

@@ -1,6 +1,7 @@
 import { isObject } from '../finding/json.ts';
 import { childPointer, valueAt } from '../finding/pointer.ts';
 import { canonicalHash } from '../schema/canonical.ts';
+import { schemaNotes } from '../schema/extension.ts';
 import { conjuncts, listedValues } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
@@ -110,5 +111,6 @@ export function unionOfVersions(versions: readonly MessageSchema[]): MessageSche
   const losses = versions.flatMap(
     (each, index) => movedLosses(each, childPointer('/anyOf', index)) ?? [],
   );
-  return { ...first, ...(losses.length > 0 && { losses }), schema: { $schema: DRAFT_2020, anyOf } };
+  const allow = [...new Set(versions.flatMap((each) => each.allow ?? []))];
+  return { schema: { $schema: DRAFT_2020, anyOf }, ...schemaNotes({ losses, allow }) };
 }

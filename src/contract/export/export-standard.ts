@@ -1,4 +1,4 @@
-import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { InputError, messageOf } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
 import { FORMATS } from '../../schema/formats.ts';
@@ -12,10 +12,11 @@ const TOO_NARROW = 'x-agent-pact-too-narrow';
 
 type Convert = (libraryOptions?: Record<string, unknown>) => Sketch;
 
-interface ValibotPart {
+interface ValibotPart extends StandardSchemaV1 {
   kind: string;
+  type: string;
   requirement?: unknown;
-  fallback?: unknown;
+  default?: unknown;
   entries?: Record<string, ValibotPart>;
   item?: ValibotPart;
 }
@@ -26,21 +27,38 @@ interface ValibotHook {
   jsonSchema: Sketch & { properties?: Record<string, Sketch>; required?: string[]; items?: Sketch };
 }
 
+/** Checks that Valibot writes as a keyword which asks less, or as one that asks nothing. */
+const LOOSELY_WRITTEN = /^(base64|multiple_of|(min_|max_)?entries|mime_type)$/;
+
+/** Marks what stands for a schema with a fallback, and says whether it has one. */
+function markFallback(part: ValibotPart | undefined, sketch: Sketch | undefined): boolean {
+  if (!part || !sketch || !('fallback' in part)) return false;
+  sketch[TOO_NARROW] = 'catch';
+  return true;
+}
+
+/** Valibot checks a default as if it had been sent. */
+const refusesOwnDefault = (entry: ValibotPart): boolean =>
+  entry.default !== undefined && 'issues' in entry['~standard'].validate(undefined);
+
 const VALIBOT_HOOKS = {
-  overrideAction({ valibotAction: { kind, requirement }, jsonSchema }: ValibotHook): void {
+  overrideAction({ valibotAction: { kind, type, requirement }, jsonSchema }: ValibotHook): void {
     if (kind === 'transformation') jsonSchema[TOO_NARROW] = 'transform';
-    else if (jsonSchema.pattern && requirement instanceof RegExp && requirement.flags) {
+    else if (LOOSELY_WRITTEN.test(type)) {
+      Object.assign(jsonSchema, acceptsLess(jsonSchema, 'refinement'));
+    } else if (jsonSchema.pattern && requirement instanceof RegExp && requirement.flags) {
       jsonSchema[TOO_NARROW] = 'regex-flag';
     }
   },
   overrideSchema({ valibotSchema, jsonSchema }: ValibotHook): void {
-    const widen = (part?: ValibotPart, sketch?: Sketch): boolean =>
-      !!part && !!sketch && 'fallback' in part && !!(sketch[TOO_NARROW] = 'catch');
-    widen(valibotSchema, jsonSchema);
-    widen(valibotSchema.item, jsonSchema.items);
+    markFallback(valibotSchema, jsonSchema);
+    markFallback(valibotSchema.item, jsonSchema.items);
     for (const [key, entry] of Object.entries(valibotSchema.entries ?? {})) {
-      if (!widen(entry, jsonSchema.properties?.[key])) continue;
-      jsonSchema.required = jsonSchema.required?.filter((other) => other !== key);
+      if (markFallback(entry, jsonSchema.properties?.[key])) {
+        jsonSchema.required = jsonSchema.required?.filter((other) => other !== key);
+      } else if (refusesOwnDefault(entry)) {
+        Object.assign(jsonSchema, acceptsLess(jsonSchema, 'presence'));
+      }
     }
   },
 };
@@ -61,7 +79,10 @@ function fromLibrary(schema: StandardJSONSchemaV1, convert: Convert): [Sketch, i
   if (vendor === 'valibot') return fromValibot(convert);
   if (vendor !== 'arktype' || !('json' in schema)) return [convert(), false];
   let isWhole = !/"(predicate|morphs|flags)":/.test(JSON.stringify(schema.json));
-  const leaveOut = ({ base }: { base: Sketch }): Sketch => ((isWhole = false), base);
+  function leaveOut({ base }: { base: Sketch }): Sketch {
+    isWhole = false;
+    return base;
+  }
   const sketch = convert({ fallback: { default: leaveOut } });
   return [sketch, isWhole];
 }

@@ -9,7 +9,7 @@ import type {
   globalRegistry,
 } from 'zod/v4/core';
 import { InputError } from '../../finding/input-error.ts';
-import { MAX_NESTING } from '../../finding/json.ts';
+import { MAX_NESTING, TOO_DEEP } from '../../finding/json.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { byContent } from '../../schema/by-content.ts';
 import type { MessageSchema } from '../../schema/types.ts';
@@ -78,7 +78,7 @@ class ZodExport implements ZodWalk {
   readonly visit = (schema: $ZodType): Sketch => {
     if (this.#exported.has(schema)) return this.#exported.get(schema) ?? this.#reference(schema);
     if (++this.#depth > MAX_NESTING) {
-      throw new InputError(`nests deeper than the limit of ${MAX_NESTING} levels`);
+      throw new InputError(TOO_DEEP);
     }
     this.#exported.set(schema, undefined);
     const meta = metaOf(schema);
@@ -199,11 +199,24 @@ class ZodExport implements ZodWalk {
   #union(def: Def<'union'>): Sketch {
     const branches = def.options.map(this.visit);
     if (branches.length === 0) return { not: {} };
-    // The tags of a discriminated union keep its branches apart, and more tools take anyOf.
-    if (def.inclusive !== false || 'discriminator' in def) return { anyOf: branches };
+    if ('discriminator' in def) return this.#tagged(def, String(def.discriminator), branches);
+    if (def.inclusive !== false) return { anyOf: branches };
     // Branches that are wider than Zod's could overlap where Zod's do not.
     const isExact = this.side === 'input' && !branches.map(this.#follow).some(holdsLoss);
     return isExact ? { oneOf: branches } : acceptsLess({ anyOf: branches }, 'exclusive-union');
+  }
+
+  /** Tags keep the branches apart, and more tools take anyOf than oneOf. */
+  #tagged({ options }: Def<'union'>, key: string, anyOf: Sketch[]): Sketch {
+    if (this.side === 'output') return { anyOf };
+    const claims = options.flatMap(({ _zod }) => [...(_zod.propValues?.[key] ?? [])]);
+    const tags = claims.filter((tag) => tag !== undefined);
+    // Zod reads a message without the tag only if just one branch can do without it.
+    const isOptional = ({ properties, required = [] }: Sketch): boolean =>
+      !!properties && !(required as string[]).includes(key);
+    const isNeeded = claims.length - tags.length !== 1 && anyOf.map(this.#follow).some(isOptional);
+    const sketch = { anyOf, ...(isNeeded && { required: [key] }) };
+    return new Set(tags).size < tags.length ? acceptsLess(sketch, 'exclusive-union') : sketch;
   }
 
   #withStandIn(def: Def<'default' | 'prefault' | 'catch'>): Sketch {

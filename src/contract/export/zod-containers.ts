@@ -33,7 +33,11 @@ function withFields(
     ...(required.length > 0 && { required }),
     additionalProperties,
   };
-  return isOptional.includes(undefined) ? acceptsLess(sketch, 'presence') : sketch;
+  // For an absent field named `constructor`, Zod finds what every object inherits.
+  const isInherited = ([key]: [string, $ZodType], index: number): boolean =>
+    key in Object.prototype && isOptional[index] === true;
+  const isCertain = !isOptional.includes(undefined) && !fields.some(isInherited);
+  return isCertain ? sketch : acceptsLess(sketch, 'presence');
 }
 
 export function exportObject(schema: $ZodObject, walk: ZodWalk): Sketch {

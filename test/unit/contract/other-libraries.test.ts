@@ -77,6 +77,17 @@ test.each([
   expect(createChecker(message.sent()).check(parsed.value)).toEqual([]);
 });
 
+test.each([
+  [v.pipe(v.string(), v.base64()), { a: 'no base64' }],
+  [v.pipe(v.number(), v.multipleOf(0.1)), { a: 1 }],
+  [v.optional(v.pipe(v.string(), v.nonEmpty()), ''), {}],
+])('what Valibot refuses and its own export allows is a loss (%#)', (field, body) => {
+  const { message } = contract('t', valibot(field));
+  expect(message.receive(body)).toMatchObject({ ok: false });
+  expect(createChecker(message.accepted()).check(body)).toEqual([]);
+  expect(message.accepted().losses).toMatchObject([{ direction: 'accepts-less' }]);
+});
+
 test('a schema with no export is refused with the way out', () => {
   expect(() => contract('t', v.string())).toThrow(/contract t: .*toStandardJsonSchema/);
   expect(() => contract('t', z3.string())).toThrow(/Zod 3/);

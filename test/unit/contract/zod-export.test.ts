@@ -28,12 +28,14 @@ function assertFaithful({ schema, text }: Pick<Sample, 'schema' | 'text'>, value
   for (const value of values) {
     const parsed = safeParse(schema, value);
     const about = `${text} given ${JSON.stringify(value)}`;
+    if (!parsed?.success && !accepted.losses && (parsed || !/intersection|and\(/.test(text))) {
+      expect(accepts(input, value), `false proof: ${about}`).toBe(false);
+    }
     if (parsed?.success) {
       expect(accepts(input, value), `false alarm: ${about}`).toBe(true);
       const wire = JSON.stringify(parsed.data);
       if (wire) expect(accepts(output, JSON.parse(wire)), `sends ${wire}: ${about}`).toBe(true);
     } else if (parsed) {
-      if (!accepted.losses) expect(accepts(input, value), `false proof: ${about}`).toBe(false);
       expect(message.receive(value), about).toMatchObject({
         findings: expect.arrayContaining([expect.anything()]),
       });
@@ -64,6 +66,24 @@ describe('the export allows all that Zod does, and nothing more unless it has a 
       expect(schema.safeParse(value).success).toBe(true);
       assertFaithful({ schema, text: JSON.stringify(value) }, [value]);
     }
+  });
+
+  test('where a tag is left out or claimed twice, or a name is not what it seems', () => {
+    const kinds = (...tags: z.ZodType[]) =>
+      z.discriminatedUnion('kind', tags.map((kind) => z.object({ kind })) as never);
+    const [a, b] = [z.literal('a'), z.literal('b')];
+    const values = [{}, { kind: 'a' }, { kind: 'b' }, 'a', 'b'];
+    for (const [index, schema] of [
+      kinds(a.default('a'), b.default('b')),
+      kinds(a.default('a'), b),
+      kinds(a, z.enum(['a', 'b'])),
+      z.object({ constructor: z.string().optional() }),
+      z.stringFormat('uuid', /a/),
+    ].entries()) {
+      assertFaithful({ schema, text: `case ${index}` }, values);
+    }
+    const defaulted = contract('t', kinds(a.default('a'), b.default('b')));
+    expect(defaulted.message.accepted().losses).toBeUndefined();
   });
 
   test('for recursive schemas', () => {
@@ -143,5 +163,15 @@ test('zod/mini gives the same contract', () => {
   expect(small.hash).toBe(contract('t', z.object({ a: z.string().min(1).optional() })).hash);
   expect(small.message.receive({ a: '' })).toMatchObject({
     findings: [{ code: 'too-short', path: '/a' }],
+  });
+});
+
+test('a sender may not leave a required field of any type undefined, since JSON would drop it', () => {
+  const { message } = contract('t', z.object({ result: z.unknown(), at: z.date().optional() }));
+  expect(message.send({ result: { unset: undefined }, at: new Date() })).toMatchObject({
+    ok: true,
+  });
+  expect(message.send({ result: undefined })).toMatchObject({
+    findings: [{ code: 'missing-field', path: '/result' }],
   });
 });

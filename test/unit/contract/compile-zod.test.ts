@@ -1,0 +1,68 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { compileZod } from '../../../src/contract/compile-zod.ts';
+import { contract } from '../../../src/contract/contract.ts';
+
+const Tree = z.object({
+  name: z.string().trim().default('none'),
+  get next() {
+    return z.array(Tree).max(2).optional();
+  },
+});
+const Leaf = z.strictObject({ kind: z.literal('leaf'), name: z.coerce.string().optional() });
+const Pair = z.object({
+  kind: z.literal('pair'),
+  get next() {
+    return z.union([Expression, z.tuple([Expression, Pair.nullable()])]);
+  },
+});
+const Expression = z.discriminatedUnion('kind', [Leaf, Pair]);
+const Chain = z.lazy(() => z.object({ next: Chain }).refine(({ next }) => !next?.next)).optional();
+const Folder = z.lazy(() => z.record(z.string(), z.union([z.string(), Folder])).readonly());
+
+const { value: values } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 5 },
+    fc.constantFrom(null, 1, ' a ', {}, { kind: 'leaf' }, { kind: 'leaf', name: 2 }),
+    fc.array(tie('value'), { maxLength: 2 }),
+    fc.record({ kind: fc.constant('pair'), next: tie('value') }, { noNullPrototype: true }),
+    fc.record(
+      { name: fc.constant(' a '), next: tie('value') },
+      { requiredKeys: ['next'], noNullPrototype: true },
+    ),
+  ),
+}));
+
+test.each(Object.entries({ Tree, Expression, Pair, Chain, Folder, json: z.json() }))(
+  'the recursive schema %s is compiled, and parses as Zod does',
+  (_, schema) => {
+    const parse = compileZod(schema);
+    const samples = fc.sample(values, { numRuns: 1000, seed: 1 });
+    const verdicts = samples.map((value) => schema.safeParse(value));
+    // Zod's own parser would hide a compiled one that refuses too much.
+    const { safeParse } = schema;
+    let fallbacks = 0;
+    schema.safeParse = (value) => (fallbacks++, safeParse(value));
+    expect(samples.map((value) => parse(value).data)).toEqual(verdicts.map(({ data }) => data));
+    expect(fallbacks).toBe(verdicts.filter(({ success }) => !success).length);
+    expect(verdicts.filter(({ data }) => data?.next).length).toBeGreaterThan(5);
+  },
+);
+
+test('an asynchronous refinement behind z.lazy is awaited', async () => {
+  const name = z.lazy(() => z.string().refine(async (text) => text === 'a'));
+  const { message } = contract('t', z.object({ name }));
+  expect(await message.receive({ name: 'a' })).toEqual({ ok: true, value: { name: 'a' } });
+  expect(await message.receive({ name: 'b' })).toMatchObject({
+    findings: [{ code: 'refinement' }],
+  });
+});
+
+test('a message that contains itself is refused once the schema is compiled too', () => {
+  const { message } = contract('t', Tree);
+  const body = { next: [] };
+  for (let parses = 0; parses < 100; parses++) void message.receive(body);
+  body.next.push(body);
+  expect(message.receive(body)).toMatchObject({ findings: [{ code: 'too-deep' }] });
+});
