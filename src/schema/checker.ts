@@ -2,7 +2,7 @@ import type { Finding } from '../finding/finding.ts';
 import { MAX_NESTING } from '../finding/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import type { Outline } from './diagnosis/outline.ts';
-import { lookalikeScreen } from './lookalike-screen.ts';
+import { lookalikeScreen, type Screen } from './lookalike-screen.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
@@ -29,16 +29,18 @@ const TOO_DEEP: Finding = {
   fix: `Keep it within ${MAX_NESTING} levels.`,
 };
 
+const NO_LOOKALIKES: Screen = () => false;
+
 /** Throws an InputError when the schema is malformed. */
 export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
   const root = resolveSchema(schema);
-  const screen = lookalikeScreen(root);
-  let isValid: ((message: unknown) => boolean) | undefined;
+  const validator = validatorOf(root);
+  let screen: Screen | undefined;
 
   function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
     try {
-      const isAccepted = isTrusted || (isValid ??= validatorOf(root))(body);
-      if (isAccepted && !screen?.(body)) return [];
+      const isAccepted = isTrusted || validator.check(body);
+      if (isAccepted && !(screen ??= lookalikeScreen(root) ?? NO_LOOKALIKES)(body)) return [];
       return diagnose(root, body, options, allow, isAccepted);
     } catch (error) {
       // Readers refuse deep nesting as they parse, but a value made in memory has had no reader.

@@ -1,5 +1,7 @@
 import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
+import { typesToName } from './diagnosis/fault.ts';
+import { JSON_TYPES } from './keywords.ts';
 import { conjuncts, innerNodes, isUnconstrained, listedValues, possibleTypes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { unionTag } from './union-tag.ts';
@@ -53,13 +55,8 @@ function rulesOf(node: SchemaNode): string[] {
   else if (node.pattern !== undefined) rules.push(`matches ${node.pattern}`);
   if (node.uniqueItems) rules.push('unique items');
   if (node.additionalProperties?.types?.length === 0) rules.push('no other fields');
-  if (
-    node.not ??
-    node.condition ??
-    node.contains ??
-    node.dependentRequired ??
-    node.dependentSchemas
-  ) {
+  const { not, condition, contains, dependentRequired, dependentSchemas } = node;
+  if (not ?? condition ?? contains ?? dependentRequired ?? dependentSchemas) {
     rules.push('further conditions in the schema');
   }
   return rules;
@@ -67,11 +64,8 @@ function rulesOf(node: SchemaNode): string[] {
 
 function typeName(node: SchemaNode): string {
   const types = possibleTypes(node);
-  if (types.length === 7) return 'any';
-  const named = types.filter((type) => type !== 'integer' || !types.includes('number'));
-  return (
-    named.toSorted((a, b) => Number(a === 'null') - Number(b === 'null')).join(' or ') || 'none'
-  );
+  if (types.length === JSON_TYPES.length) return 'any';
+  return typesToName(types).join(' or ') || 'none';
 }
 
 const unionsOf = (node: SchemaNode): (readonly SchemaNode[])[] =>
@@ -79,12 +73,13 @@ const unionsOf = (node: SchemaNode): (readonly SchemaNode[])[] =>
 
 const notNull = (branch: SchemaNode): boolean => possibleTypes(branch).some((t) => t !== 'null');
 
-function branchLabel(branches: readonly SchemaNode[], branch: SchemaNode): string {
-  if (branches.filter(notNull).length < 2) return '';
+function branchLabels(branches: readonly SchemaNode[]): string[] {
+  if (branches.filter(notNull).length < 2) return [];
   const tag = unionTag(branches);
-  const values = tag?.values.filter((value) => tag.tagged.get(value)?.includes(branch)) ?? [];
-  if (!tag || values.length === 0) return `form ${branches.indexOf(branch) + 1}`;
-  return `${tag.key} = ${values.map((value) => JSON.stringify(value)).join(' or ')}`;
+  return branches.map((branch, index) => {
+    const values = tag?.valuesOf.get(branch)?.map((value) => JSON.stringify(value));
+    return values?.length ? `${tag?.key} = ${values.join(' or ')}` : `form ${index + 1}`;
+  });
 }
 
 /** The node's own rules, and those of the one branch that a nullable value has beside null. */
@@ -139,8 +134,9 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
       }
     }
     for (const branches of unionsOf(node)) {
-      for (const branch of branches) {
-        const label = [when, branchLabel(branches, branch)].filter(Boolean).join(', ');
+      const labels = branchLabels(branches);
+      for (const [index, branch] of branches.entries()) {
+        const label = [when, labels[index]].filter(Boolean).join(', ');
         addInside(branch, path, label, rules);
       }
     }

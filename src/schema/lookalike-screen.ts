@@ -1,6 +1,6 @@
 import { isObject } from '../finding/json.ts';
 import { foldName } from '../finding/resemblance.ts';
-import { inPlaceNodes, innerNodes, isUnconstrained, reachableNodes } from './nodes.ts';
+import { isUnconstrained, nodesLeadingTo, reachableNodes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { branchesFor } from './union-tag.ts';
 
@@ -15,20 +15,6 @@ export function mistakableFields(node: SchemaNode): string[] {
   if (!properties || (additionalProperties && !isUnconstrained(additionalProperties))) return [];
   const needed = new Set(required);
   return [...properties.keys()].filter((key) => !needed.has(key));
-}
-
-/** The nodes under `root` at or below which a field can be mistaken. */
-function nodesWorthScreening(root: SchemaNode): Set<SchemaNode> {
-  const nodes = [...reachableNodes(root)];
-  const worth = new Set(nodes.filter((node) => mistakableFields(node).length > 0));
-  if (worth.size === 0) return worth;
-  const parents = new Map<SchemaNode, SchemaNode[]>(nodes.map((node) => [node, []]));
-  for (const node of nodes) {
-    for (const child of [...inPlaceNodes(node), ...innerNodes(node)])
-      parents.get(child)?.push(node);
-  }
-  for (const node of worth) for (const parent of parents.get(node) ?? []) worth.add(parent);
-  return worth;
 }
 
 function keyScreen(node: SchemaNode, mistakable: string[]): Screen {
@@ -60,7 +46,11 @@ function anyOfScreens(screens: Screen[]): Screen {
 
 /** The screen for messages of `root`, or undefined when no valid one can hold a look-alike. */
 export function lookalikeScreen(root: SchemaNode): Screen | undefined {
-  const worth = nodesWorthScreening(root);
+  const nodes = [...reachableNodes(root)];
+  const worth = nodesLeadingTo(
+    nodes.filter((node) => mistakableFields(node).length > 0),
+    nodes,
+  );
   const built = new Map<SchemaNode, Screen>();
   const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
 

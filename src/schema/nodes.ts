@@ -17,44 +17,73 @@ export function memoized<Key extends object, Value>(
   };
 }
 
-const present = (nodes: (SchemaNode | undefined)[]): SchemaNode[] =>
-  nodes.filter((node) => node !== undefined);
+/** Adds `item` to the list under `key`. */
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+const NO_NODES: readonly SchemaNode[] = [];
 
 /** The subschemas that apply to the same value as `node`. */
 export function inPlaceNodes(node: SchemaNode): SchemaNode[] {
-  const { allOf = [], anyOf = [], oneOf = [], not, condition, dependentSchemas } = node;
-  const conditional = [condition?.when, condition?.met, condition?.unmet];
-  return present(
-    [allOf, anyOf, oneOf, not, conditional, [...(dependentSchemas?.values() ?? [])]].flat(),
-  );
+  const { allOf = NO_NODES, anyOf = NO_NODES, oneOf = NO_NODES, not, condition } = node;
+  const found = allOf.concat(anyOf, oneOf);
+  if (not) found.push(not);
+  if (condition) found.push(condition.when);
+  if (condition?.met) found.push(condition.met);
+  if (condition?.unmet) found.push(condition.unmet);
+  node.dependentSchemas?.forEach((needed) => found.push(needed));
+  return found;
 }
 
 /** The subschemas that apply to the items, fields and keys of `node`'s value. */
 export function innerNodes(node: SchemaNode): SchemaNode[] {
-  return present([
-    ...(node.prefixItems ?? []),
-    node.items,
-    node.contains,
-    node.unevaluatedItems,
-    ...(node.properties?.values() ?? []),
-    ...(node.patternProperties?.values() ?? []),
-    node.additionalProperties,
-    node.unevaluatedProperties,
-    node.propertyNames,
-  ]);
+  const found: SchemaNode[] = [];
+  const add = (inner: SchemaNode | undefined): void => {
+    if (inner) found.push(inner);
+  };
+  node.prefixItems?.forEach(add);
+  add(node.items);
+  add(node.contains);
+  add(node.unevaluatedItems);
+  node.properties?.forEach(add);
+  node.patternProperties?.forEach(add);
+  add(node.additionalProperties);
+  add(node.unevaluatedProperties);
+  add(node.propertyNames);
+  return found;
+}
+
+/** Every subschema directly inside `node`, and what it refers to. */
+export function childNodes(node: SchemaNode): SchemaNode[] {
+  return inPlaceNodes(node).concat(innerNodes(node));
 }
 
 /** `root` and every node that can be reached from it. */
 export function reachableNodes(root: SchemaNode): Set<SchemaNode> {
   const found = new Set([root]);
-  for (const node of found) {
-    for (const next of [...inPlaceNodes(node), ...innerNodes(node)]) found.add(next);
-  }
+  for (const node of found) for (const child of childNodes(node)) found.add(child);
+  return found;
+}
+
+/** The `wanted` nodes, and those of `nodes` from which one of them can be reached. */
+export function nodesLeadingTo(
+  wanted: Iterable<SchemaNode>,
+  nodes: Iterable<SchemaNode>,
+): Set<SchemaNode> {
+  const found = new Set(wanted);
+  if (found.size === 0) return found;
+  const parents = new Map<SchemaNode, SchemaNode[]>();
+  for (const node of nodes) for (const child of childNodes(node)) append(parents, child, node);
+  for (const node of found) for (const parent of parents.get(node) ?? NO_NODES) found.add(parent);
   return found;
 }
 
 /** `node` and all that it refers to or lists under `allOf`: the nodes that must all hold. */
 export const conjuncts = memoized((node: SchemaNode): readonly SchemaNode[] => {
+  if (!node.allOf) return [node];
   const found = new Set([node]);
   for (const { allOf = [] } of found) for (const member of allOf) found.add(member);
   return [...found];
@@ -78,11 +107,12 @@ export function typeOf(value: unknown): JsonType | undefined {
 /** The types that `typeOf` may give for a value of `node`. It may list too many, never too few. */
 export const possibleTypes = memoized((node: SchemaNode): readonly JsonType[] => {
   const { types, values, allOf = [], anyOf, oneOf } = node;
+  const listed = values && new Set(values.map(typeOf));
   const mayBe = (type: JsonType): boolean => {
     const allows = (other: SchemaNode): boolean => possibleTypes(other).includes(type);
     return (
       (!types || types.includes(type) || (type === 'integer' && types.includes('number'))) &&
-      (!values || values.some((value) => typeOf(value) === type)) &&
+      (!listed || listed.has(type)) &&
       allOf.every(allows) &&
       (!anyOf || anyOf.some(allows)) &&
       (!oneOf || oneOf.some(allows))
@@ -106,8 +136,14 @@ export const listedValues = memoized((node: SchemaNode): readonly Json[] | undef
 export function namedFieldNodes(node: SchemaNode, key: string): SchemaNode[] {
   const declared = node.properties?.get(key);
   const found = declared ? [declared] : [];
-  for (const [pattern, field] of node.patternProperties ?? []) {
+  node.patternProperties?.forEach((field, pattern) => {
     if (matchesPattern(pattern, key)) found.push(field);
-  }
+  });
   return found;
+}
+
+/** What `node` itself asks of the field `key`, leaving `unevaluatedProperties` aside. */
+export function fieldNodes(node: SchemaNode, key: string): SchemaNode[] {
+  const named = namedFieldNodes(node, key);
+  return named.length === 0 && node.additionalProperties ? [node.additionalProperties] : named;
 }

@@ -1,19 +1,23 @@
-import { conjuncts, listedValues, memoized, possibleTypes } from './nodes.ts';
+import { append, conjuncts, listedValues, memoized, possibleTypes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
+import { hasField } from './values.ts';
 
 /** The field that tells the object branches of a union apart. */
 export interface UnionTag {
   key: string;
   /** For each value of the field, the branches that list it. */
   tagged: ReadonlyMap<unknown, readonly SchemaNode[]>;
+  /** For each branch that lists values of the field, those values. */
+  valuesOf: ReadonlyMap<SchemaNode, readonly unknown[]>;
   /** The keys of `tagged`. */
   values: readonly unknown[];
   /** The object branches that do not restrict the field to a list. */
   untagged: readonly SchemaNode[];
 }
 
+/** True of `v`, `api_version`, `schemaVersion` and `specversion`, but not of `conversion`. */
 export function isVersionKey(key: string): boolean {
-  return /version$|^v$/i.test(key);
+  return /^[vV]$|Version$|(?<![A-Z])VERSION$|(?<![cC]on|[dD]i|[iI]n|[rR]e)version$/.test(key);
 }
 
 /** The plain values that a branch allows for each of its fields, where it lists them. */
@@ -31,26 +35,32 @@ function listedFields(branch: SchemaNode): Map<string, readonly unknown[]> {
   return fields;
 }
 
+/** How many sets of branches the values tell apart. */
+function groupsOf(tagged: UnionTag['tagged']): number {
+  return new Set([...tagged.values()].map((group) => group.map(({ id }) => id).join())).size;
+}
+
 /** The best tag of these branches, if they have one. */
 export const unionTag = memoized((branches: readonly SchemaNode[]): UnionTag | undefined => {
   const objects = branches.filter((branch) => possibleTypes(branch).includes('object'));
-  const fieldsOf = new Map(objects.map((branch) => [branch, listedFields(branch)]));
-  const byKey = new Map<string, Map<unknown, SchemaNode[]>>();
-  for (const [branch, fields] of fieldsOf) {
-    for (const [key, values] of fields) {
-      const tagged = byKey.get(key) ?? new Map<unknown, SchemaNode[]>();
-      for (const value of values) tagged.set(value, [...(tagged.get(value) ?? []), branch]);
-      byKey.set(key, tagged);
-    }
+  if (objects.length < 2) return undefined;
+  const listings = new Map<string, [SchemaNode, readonly unknown[]][]>();
+  for (const branch of objects) {
+    listedFields(branch).forEach((values, key) => append(listings, key, [branch, values]));
   }
   let best: UnionTag | undefined;
   let bestScore = 1;
-  for (const [key, tagged] of byKey) {
-    const groups = new Set([...tagged.values()].map((group) => group.map(({ id }) => id).join()));
-    const score = groups.size + (isVersionKey(key) ? 0.5 : 0);
-    if (score <= bestScore || objects.length < 2) continue;
-    const untagged = objects.filter((branch) => !fieldsOf.get(branch)?.has(key));
-    [best, bestScore] = [{ key, tagged, values: [...tagged.keys()], untagged }, score];
+  for (const [key, listing] of listings) {
+    const tagged = new Map<unknown, SchemaNode[]>();
+    for (const [branch, values] of listing) {
+      for (const value of new Set(values)) append(tagged, value, branch);
+    }
+    const score = groupsOf(tagged) + (isVersionKey(key) ? 0.5 : 0);
+    if (score <= bestScore) continue;
+    const valuesOf = new Map(listing);
+    const untagged = objects.filter((branch) => !valuesOf.has(branch));
+    best = { key, tagged, valuesOf, values: [...tagged.keys()], untagged };
+    bestScore = score;
   }
   return best;
 });
@@ -61,7 +71,7 @@ export function branchesFor(
   value: Record<string, unknown>,
 ): readonly SchemaNode[] {
   const tag = unionTag(branches);
-  if (!tag || !Object.hasOwn(value, tag.key) || value[tag.key] === undefined) return branches;
+  if (!tag || !hasField(value, tag.key)) return branches;
   const tagged = tag.tagged.get(value[tag.key]) ?? [];
   return tag.untagged.length === 0 ? tagged : [...tagged, ...tag.untagged];
 }

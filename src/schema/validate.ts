@@ -1,23 +1,26 @@
-import { Check, Compile } from 'typebox/schema';
+import { Build, Check } from 'typebox/schema';
 import { memoized } from './nodes.ts';
-import { toTypeBox } from './to-typebox.ts';
+import { toTypeBox, type Validator, validatorBy } from './to-typebox.ts';
 import type { SchemaNode } from './types.ts';
 
 /** Compiling costs about as much as this many interpreted checks. */
 const CHECKS_BEFORE_COMPILING = 8;
 
-/** The validator of one node: the only source of a rejection. Keep it to call it many times. */
-export const validatorOf = memoized((node: SchemaNode): ((value: unknown) => boolean) => {
-  const { context, schema } = toTypeBox(node, accepts);
+/** It does no work before its first value, so a message pays only for the subschemas that it reaches. */
+export const validatorOf = memoized((node: SchemaNode): Validator => {
+  let schema: ReturnType<typeof toTypeBox> | undefined;
   let checks = 0;
-  let compiled: { Check(value: unknown): boolean } | undefined;
-  return (value) => {
-    if (compiled) return compiled.Check(value);
-    if (++checks >= CHECKS_BEFORE_COMPILING) compiled = Compile(context, schema);
-    return Check(context, schema, value);
-  };
+  const validator = validatorBy((value) => {
+    schema ??= toTypeBox(node, validatorOf);
+    if (++checks < CHECKS_BEFORE_COMPILING) return Check(schema, value);
+    const compiled = Build(schema).Evaluate();
+    validator.check = (next) => compiled.Check(next);
+    return compiled.Check(value);
+  });
+  return validator;
 });
 
+/** The only source of a rejection. */
 export function accepts(node: SchemaNode, value: unknown): boolean {
-  return validatorOf(node)(value);
+  return validatorOf(node).check(value);
 }

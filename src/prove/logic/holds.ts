@@ -2,7 +2,7 @@ import { isObject, type Json } from '../../finding/json.ts';
 import { isMultipleOf } from '../../schema/decimal.ts';
 import { FORMATS } from '../../schema/formats.ts';
 import { matchesPattern } from '../../schema/pattern.ts';
-import { hasUniqueItems } from '../../schema/to-typebox.ts';
+import { hasUniqueItems } from '../../schema/values.ts';
 import type { Budget } from './budget.ts';
 import { kindOf, type Scalar, type Term } from './terms.ts';
 

@@ -1,5 +1,5 @@
 import { childPointer } from '../../finding/pointer.ts';
-import { inPlaceNodes, innerNodes } from '../../schema/nodes.ts';
+import { inPlaceNodes, nodesLeadingTo } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import type { Term, Terms } from '../logic/terms.ts';
 import { otherKeys } from '../translate/constraints.ts';
@@ -32,17 +32,6 @@ export function memberPlaces(terms: Terms, parent: SchemaNode): Place[] {
   return places;
 }
 
-function ancestorsOf(nodes: readonly SchemaNode[], wanted: Iterable<SchemaNode>): Set<SchemaNode> {
-  const parents = new Map<SchemaNode, SchemaNode[]>(nodes.map((node) => [node, []]));
-  for (const node of nodes) {
-    for (const child of [...inPlaceNodes(node), ...innerNodes(node)])
-      parents.get(child)?.push(node);
-  }
-  const found = new Set(wanted);
-  for (const node of found) for (const parent of parents.get(node) ?? []) found.add(parent);
-  return found;
-}
-
 /** A subschema that many places share is followed to this many of them. */
 const MAX_VISITS = 20;
 
@@ -56,7 +45,7 @@ export function* placesOf(
   wanted: ReadonlySet<SchemaNode>,
 ): Generator<Place & { around: SchemaNode[] }> {
   const { terms } = translator;
-  const leading = ancestorsOf(nodes, wanted);
+  const leading = nodesLeadingTo(wanted, nodes);
   const visits = new Map<SchemaNode, number>();
   const queue = [
     {

@@ -15,13 +15,9 @@ type Failures = Map<Term, Omit<Place, 'path'> | undefined>;
 /** For each branch, what marks a value as meant for it: its tag, or else its type and required fields. */
 function branchMarks({ terms }: Translator, branches: readonly SchemaNode[]): Term[] {
   const tag = unionTag(branches);
-  const tags = new Map<SchemaNode, Scalar[]>();
-  for (const [value, tagged] of tag?.tagged ?? []) {
-    for (const branch of tagged) tags.set(branch, [...(tags.get(branch) ?? []), value as Scalar]);
-  }
   return branches.map((branch) => {
-    const values = tags.get(branch);
-    if (tag && values) return terms.field(tag.key, terms.among(values));
+    const values = tag?.valuesOf.get(branch) as Scalar[] | undefined;
+    if (tag && values?.length) return terms.field(tag.key, terms.among(values));
     const kinds = allowedKinds({ types: possibleTypes(branch) });
     const required =
       branches.length > 2 ? conjuncts(branch).flatMap((part) => part.required ?? []) : [];

@@ -1,4 +1,4 @@
-import { conjuncts, isUnconstrained, namedFieldNodes } from '../../schema/nodes.ts';
+import { conjuncts, fieldNodes, isUnconstrained } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, lazy, not, type Term } from '../logic/terms.ts';
 import { otherKeys } from './constraints.ts';
@@ -71,10 +71,7 @@ export function onlyDeclared(translator: Translator, root: SchemaNode, closesEmp
   function closedFields(parts: readonly SchemaNode[]): Term[] {
     const keys = [...new Set(parts.flatMap(mentionedKeys))];
     const found = keys.map((key) => {
-      const nodes = parts.flatMap((part) => {
-        const named = namedFieldNodes(part, key);
-        return named.length > 0 ? named : (part.additionalProperties ?? []);
-      });
+      const nodes = parts.flatMap((part) => fieldNodes(part, key));
       return not(terms.field(key, not(closed(nodes))));
     });
     const unnamed = not(terms.among(keys));

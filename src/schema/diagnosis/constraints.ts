@@ -1,23 +1,16 @@
 import { count } from '../../finding/format.ts';
 import { isObject } from '../../finding/json.ts';
 import { nearest } from '../../finding/resemblance.ts';
-import { canonicalJson } from '../canonical.ts';
 import { isMultipleOf } from '../decimal.ts';
 import { FORMATS } from '../formats.ts';
 import { memoized } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
-import { hasUniqueItems } from '../to-typebox.ts';
 import type { SchemaNode } from '../types.ts';
 import { isVersionKey } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
+import { countCodePoints, hasUniqueItems } from '../values.ts';
 import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
-
-export function isListed(values: readonly unknown[], value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return values.includes(value);
-  const text = canonicalJson(value);
-  return values.some((listed) => canonicalJson(listed) === text);
-}
 
 /** Explains a value that is none of `values`. `key` is the name of its field. */
 export function unlistedValue(
@@ -88,10 +81,6 @@ function sizeFaults(size: number, noun: string, least = 0, most = Infinity): Fau
   return [fault(code, size === 0 ? 'is empty.' : message, `Send at least ${count(least, noun)}.`)];
 }
 
-function codePoints(text: string): number {
-  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
-}
-
 const FORMAT_EXAMPLES = new Map([
   ['date-time', '2027-01-31T09:30:00Z'],
   ['date', '2027-01-31'],
@@ -125,7 +114,9 @@ function stringFaults(node: SchemaNode, value: string): Fault[] {
   const { minLength, maxLength, pattern } = node;
   // A code point is one or two units, so the length in units settles most strings.
   const mayBreak = value.length < 2 * (minLength ?? 0) || value.length > (maxLength ?? Infinity);
-  const faults = mayBreak ? sizeFaults(codePoints(value), 'character', minLength, maxLength) : [];
+  const faults = mayBreak
+    ? sizeFaults(countCodePoints(value), 'character', minLength, maxLength)
+    : [];
   // Zod writes a format together with a pattern for it. The format's name is the clearer of the two.
   const misformatted = formatFault(node, value);
   if (misformatted) faults.push(misformatted);

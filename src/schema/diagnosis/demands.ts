@@ -5,11 +5,12 @@ import {
   conjuncts,
   isUnconstrained,
   listedValues,
-  namedFieldNodes,
+  append,
+  fieldNodes,
   possibleTypes,
 } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
-import { validatorOf } from '../validate.ts';
+import { accepts } from '../validate.ts';
 import { describeTypes, describeValues } from './fault.ts';
 
 const BOUNDING = /^(min|max|exclusive|multipleOf|pattern$|format|items)/;
@@ -65,7 +66,7 @@ export class Demands {
   }
 
   accepts(value: unknown): boolean {
-    return this.#nodes.every((node) => validatorOf(node)(value));
+    return this.#nodes.every((node) => accepts(node, value));
   }
 
   get isForbidding(): boolean {
@@ -92,8 +93,7 @@ export class Demands {
     if (!this.#folded) {
       this.#folded = new Map();
       for (const [field, { isForbidding }] of this.fields) {
-        const alike = this.#folded.get(foldName(field)) ?? [];
-        if (!isForbidding) this.#folded.set(foldName(field), [...alike, field]);
+        if (!isForbidding) append(this.#folded, foldName(field), field);
       }
     }
     return this.#folded.get(foldName(key)) ?? [];
@@ -103,9 +103,7 @@ export class Demands {
   ofKey(key: string): Demands {
     let demands = Demands.NONE;
     for (const part of this.parts) {
-      const named = namedFieldNodes(part, key);
-      for (const node of named) demands = demands.and(node);
-      if (named.length === 0) demands = demands.and(part.additionalProperties);
+      for (const node of fieldNodes(part, key)) demands = demands.and(node);
     }
     return demands;
   }
@@ -125,7 +123,7 @@ export class Demands {
     for (const part of this.parts) {
       const rest = Array.isArray(value) ? part.unevaluatedItems : part.unevaluatedProperties;
       // Only the validator knows exactly what is unevaluated, so it is asked first.
-      if (rest && !validatorOf(part)(value)) demands = demands.and(rest);
+      if (rest && !accepts(part, value)) demands = demands.and(rest);
     }
     return demands;
   }

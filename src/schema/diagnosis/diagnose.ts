@@ -2,22 +2,19 @@ import type { Finding } from '../../finding/finding.ts';
 import { isObject } from '../../finding/json.ts';
 import { matchesPointer } from '../../finding/pointer.ts';
 import { possibleTypes, typeOf } from '../nodes.ts';
+import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { branchesFor, isVersionKey, unionTag } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
-import {
-  closedLength,
-  constraintFaults,
-  contentFaults,
-  isListed,
-  unlistedValue,
-} from './constraints.ts';
+import { isListed } from '../values.ts';
+import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
 import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
+import { FindingList } from './finding-list.ts';
 import { meantBranch } from './meant-branch.ts';
 import { Outline, SOUND } from './outline.ts';
-import { entrySpot, fieldSpot, groupOf, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
+import { entrySpot, fieldSpot, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 
 export interface DiagnosisOptions {
@@ -29,8 +26,7 @@ export interface DiagnosisOptions {
   values?: boolean;
 }
 
-const MAX_FINDINGS = 1000;
-const MAX_FINDINGS_OF_A_KIND = 25;
+const UNLISTED_CODES = ['not-in-enum', 'enum-near-miss'];
 
 const INVALID = fault('invalid-value', 'does not meet its schema.', 'Compare it with the schema.');
 const AMBIGUOUS = fault(
@@ -38,14 +34,9 @@ const AMBIGUOUS = fault(
   'meets more than one branch of a oneOf.',
   'Send a value that meets exactly one, or change oneOf to anyOf in the schema.',
 );
-const TOO_MANY = fault(
-  'too-many-findings',
-  `has more faults than the ${MAX_FINDINGS} that are listed.`,
-  'Mend these, then check it again.',
-);
 
 class Diagnosis implements Walk {
-  readonly findings: Finding[] = [];
+  readonly #findings = new FindingList();
   readonly reader: string;
   /** Whether a rejection has been accounted for, even by a finding that is not listed. */
   isExplained = false;
@@ -55,12 +46,12 @@ class Diagnosis implements Walk {
   isIncomplete = false;
   readonly #options: DiagnosisOptions;
   readonly #allow: readonly string[];
-  readonly #unchecked: readonly string[] | undefined;
+  readonly #unchecked: PointerTree | undefined;
 
   constructor(options: DiagnosisOptions, allow: readonly string[]) {
     this.#options = options;
     this.#allow = allow;
-    this.#unchecked = options.unchecked?.length ? options.unchecked : undefined;
+    this.#unchecked = PointerTree.of(options.unchecked);
     this.reader = options.reader ?? 'the receiver';
   }
 
@@ -79,23 +70,11 @@ class Diagnosis implements Walk {
     this.flag(spot, found);
   }
 
-  flag(spot: Spot, { code, message, fix }: Fault): void {
-    if (this.findings.length > MAX_FINDINGS) return;
-    if (this.findings.length === MAX_FINDINGS) {
-      this.findings.push({ ...TOO_MANY, severity: 'error', path: '' });
-      return;
-    }
-    const [path, group] = [pathOf(spot), groupOf(spot)];
-    let alike = 0;
-    for (const earlier of this.findings) {
-      if (earlier.code !== code || (earlier.group ?? earlier.path) !== group) continue;
-      if (earlier.path === path || ++alike === MAX_FINDINGS_OF_A_KIND) return;
-    }
-    const finding: Finding = { code, severity: 'error', path, message, fix };
-    if (group !== path) finding.group = group;
-    if (this.#options.values && spot.value !== undefined && this.canRead(spot))
+  flag(spot: Spot, found: Fault): void {
+    const finding = this.#findings.add(spot, found);
+    if (finding && this.#options.values && spot.value !== undefined && this.canRead(spot)) {
       finding.actual = show(spot.value);
-    this.findings.push(finding);
+    }
   }
 
   visit(demands: Demands, spot: Spot): void {
@@ -113,20 +92,21 @@ class Diagnosis implements Walk {
   }
 
   conclude(root: Spot, isValid: boolean): Finding[] {
-    if (isValid) return this.findings.filter(({ code }) => code === 'lookalike-field');
+    if (isValid) return this.#findings.all.filter(({ code }) => code === 'lookalike-field');
     if (!this.isExplained && !this.#unchecked) this.reject(root, INVALID);
-    return this.findings;
+    return this.#findings.all;
+  }
+
+  #uncheckedAt({ parent, step }: Spot): PointerTree | undefined {
+    return parent && this.#unchecked ? this.#uncheckedAt(parent)?.at(step) : this.#unchecked;
   }
 
   #isUnchecked(spot: Spot): boolean {
-    return !!this.#unchecked?.some((place) => matchesPointer(place, pathOf(spot)));
+    return !!this.#uncheckedAt(spot)?.isNamed;
   }
 
   #holdsUnchecked(spot: Spot): boolean {
-    if (!this.#unchecked) return false;
-    const path = pathOf(spot);
-    const depth = path.split('/').length;
-    return this.#unchecked.some((place) => matchesPointer(place.split('/', depth).join('/'), path));
+    return !!this.#uncheckedAt(spot);
   }
 
   /** A value of the wrong type, or outside its enum, needs no further explanation. */
@@ -134,16 +114,23 @@ class Diagnosis implements Walk {
     const { value, key } = spot;
     const { types, values } = demands;
     const hasRightType = (types as unknown[]).includes(typeOf(value));
-    const isUnlisted = values !== undefined && !isListed(values, value);
+    const isUnlisted = values !== undefined && !isListed(values)(value);
     if (hasRightType && (!isUnlisted || this.#holdsUnchecked(spot))) return false;
 
     if (demands.isForbidding) {
       const code = key ? 'extra-field' : 'forbidden-value';
       this.reject(spot, fault(code, 'is not allowed here.', 'Remove it before sending.'));
     } else if (isUnlisted && (hasRightType || (isVersionKey(key) && value !== null))) {
-      this.reject(spot, unlistedValue(values, value, key, this.reader));
+      this.#rejectUnlisted(spot, values);
     } else this.reject(spot, wrongType(demands, value, spot.isOptional));
     return true;
+  }
+
+  #rejectUnlisted(spot: Spot, values: readonly unknown[]): void {
+    // The search for a near miss is slow in a long enum, so it ends when no more would be listed.
+    if (UNLISTED_CODES.every((code) => this.#findings.hasRoomFor(spot, code))) {
+      this.reject(spot, unlistedValue(values, spot.value, spot.key, this.reader));
+    } else this.isExplained = this.isRejected = true;
   }
 
   /** Adds the side of each union and condition that applies to this value. */
@@ -183,7 +170,7 @@ class Diagnosis implements Walk {
       if (!this.canRead(tagSpot)) return [];
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
-        this.reject(tagSpot, unlistedValue(tag.values, tagSpot.value, tag.key, this.reader));
+        this.#rejectUnlisted(tagSpot, tag.values);
       }
       if (candidates.length < 2) return candidates;
     }
@@ -207,7 +194,7 @@ class Diagnosis implements Walk {
   #isClean(branch: SchemaNode, spot: Spot): boolean {
     const trial = new Diagnosis(this.#options, this.#allow);
     trial.visit(Demands.NONE.and(branch), spot);
-    return trial.findings.length === 0;
+    return trial.#findings.all.length === 0;
   }
 
   #visitParts(demands: Demands, spot: Spot): void {

@@ -47,9 +47,13 @@ const TYPE_NAMES: Record<JsonType, string> = {
   object: 'an object',
 };
 
+/** Without `integer` where `number` covers it, and with `null` last. */
+export function typesToName(types: readonly JsonType[]): JsonType[] {
+  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
+  return distinct.toSorted((a, b) => Number(a === 'null') - Number(b === 'null'));
+}
+
 /** `a number or null`. */
 export function describeTypes(types: readonly JsonType[]): string {
-  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
-  const nullLast = distinct.toSorted((a, b) => Number(a === 'null') - Number(b === 'null'));
-  return either(nullLast.map((type) => TYPE_NAMES[type]));
+  return either(typesToName(types).map((type) => TYPE_NAMES[type]));
 }

@@ -1,5 +1,6 @@
 import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
+import { hasField } from '../values.ts';
 import { Demands } from './demands.ts';
 import { fault, show } from './fault.ts';
 import { SOUND } from './outline.ts';
@@ -11,15 +12,12 @@ type Fields = Record<string, unknown>;
 /** The undeclared keys of an object, each with what is asked of it. */
 type Strays = Map<string, Demands>;
 
-const holds = (value: Fields, key: string): boolean =>
-  value[key] !== undefined && Object.hasOwn(value, key);
-
 function missingFields(demands: Demands, value: Fields): string[] {
   const missing: string[] = [];
-  for (const key of demands.required) if (!holds(value, key)) missing.push(key);
+  for (const key of demands.required) if (!hasField(value, key)) missing.push(key);
   for (const { dependentRequired } of demands.parts) {
     dependentRequired?.forEach((needed, trigger) => {
-      if (holds(value, trigger)) missing.push(...needed.filter((key) => !holds(value, key)));
+      if (hasField(value, trigger)) missing.push(...needed.filter((key) => !hasField(value, key)));
     });
   }
   return missing;
@@ -44,13 +42,13 @@ function explainStrays(
   const value = parent.value as Fields;
   const missing = new Set(missingKeys);
   const unread = `is not a field that ${walk.reader} reads`;
-  const claimed: string[] = [];
+  const claimed = new Set<string>();
   const unexplained: string[] = [];
   const isMeantAsIs = (spot: Spot, wanted: Demands): boolean =>
     !(wanted.isForbidding || wanted.isUnconstrained) || walk.isAllowed(spot);
 
   for (const [key, wanted] of strays) {
-    const twin = demands.fieldsLike(key).find((field) => !holds(value, field));
+    const twin = demands.fieldsLike(key).find((field) => !hasField(value, field));
     const spot = twin !== undefined && fieldSpot(parent, key, value[key]);
     if (!spot || isMeantAsIs(spot, wanted)) {
       if (wanted.isForbidding || missing.size > 0) unexplained.push(key);
@@ -59,13 +57,13 @@ function explainStrays(
     const found = fault('lookalike-field', `${unread}.`, `Rename it to ${twin}.`);
     if (missing.delete(twin) || wanted.isForbidding) walk.reject(spot, found);
     else walk.flag(spot, found);
-    claimed.push(twin);
+    claimed.add(twin);
   }
   if (unexplained.length === 0) return missing;
 
   const absent = [...missing];
   for (const [field, { isForbidding }] of demands.fields) {
-    if (!(isForbidding || holds(value, field) || claimed.includes(field))) absent.push(field);
+    if (!(isForbidding || hasField(value, field) || claimed.has(field))) absent.push(field);
   }
   const fits = (key: string, field: string): boolean =>
     walk.canRead(fieldSpot(parent, key, value[key])) && demands.ofKey(field).accepts(value[key]);

@@ -19,6 +19,8 @@ test.each([
     false,
   ],
   [{ dependentRequired: { toString: ['a'] } }, {}, true],
+  [{ properties: { a: {} }, additionalProperties: false }, { a: 1, b: undefined }, true],
+  [{ patternProperties: { a: { type: 'string' } }, required: ['a'] }, { a: undefined }, false],
   [{ const: {} }, [], false],
   [{ unevaluatedProperties: false }, ['a'], true],
   [{ unevaluatedItems: false, not: { contains: true, maxItems: 0 } }, [1], false],
@@ -43,6 +45,41 @@ test.each([
   expect(new Set(Array.from({ length: 12 }, () => accepts(root, value)))).toEqual(
     new Set([expected]),
   );
+});
+
+describe('a long list in a schema changes no verdict, interpreted or compiled', () => {
+  const numbers = Array.from({ length: 6000 }, (_, index) => index);
+  const keyed = (make: (index: number) => unknown) =>
+    Object.fromEntries(numbers.map((index) => [`f${index}`, make(index)]));
+  const constants = numbers.map((index) => ({ const: index }));
+  const fields = keyed((index) => index);
+  const tagged = numbers.map((index) => ({ properties: { kind: { const: index } } }));
+
+  test.each([
+    ['properties', { properties: keyed((index) => ({ const: index })) }, fields, { f5999: 0 }],
+    ['required', { required: Object.keys(fields) }, fields, { f0: 0 }],
+    ['prefixItems', { prefixItems: constants, items: false }, numbers, [...numbers, 0]],
+    ['allOf', { allOf: numbers.map((minimum) => ({ minimum })) }, 5999, 5998],
+    ['anyOf', { anyOf: constants }, 5999, 6000],
+    ['oneOf', { oneOf: [...constants, { const: 0 }] }, 5999, 0],
+    ['tagged oneOf', { oneOf: tagged }, { kind: 5999 }, {}],
+  ])('%s', (_, schema, valid, invalid) => {
+    const root = resolveSchema(schema);
+    for (let round = 0; round < 5; round++) {
+      expect([accepts(root, valid), accepts(root, invalid)]).toEqual([true, false]);
+    }
+  });
+});
+
+test('a recursive union is not tried again at each level, wherever its tag stands', () => {
+  const branch = (op: string) => ({
+    type: 'object',
+    properties: { left: { $ref: '#' }, op: { const: op } },
+  });
+  const root = resolveSchema({ anyOf: [{ type: 'number' }, branch('add'), branch('sub')] });
+  const nested = (depth: number, leaf: unknown): unknown =>
+    depth === 0 ? leaf : { left: nested(depth - 1, leaf), op: 'sub' };
+  expect([accepts(root, nested(200, 1)), accepts(root, nested(200, '1'))]).toEqual([true, false]);
 });
 
 describe('a malformed schema is refused with its place', () => {

@@ -1,0 +1,40 @@
+import type { Finding } from '../../finding/finding.ts';
+import { append } from '../nodes.ts';
+import type { Fault } from './fault.ts';
+import { groupOf, pathOf, type Spot } from './walk.ts';
+
+const MAX_FINDINGS = 1000;
+const MAX_FINDINGS_OF_A_KIND = 25;
+
+const TOO_MANY: Finding = {
+  code: 'too-many-findings',
+  severity: 'error',
+  path: '',
+  message: `has more faults than the ${MAX_FINDINGS} that are listed.`,
+  fix: 'Mend these, then check it again.',
+};
+
+/** The findings of one message, without repeats and within the limits. */
+export class FindingList {
+  readonly all: Finding[] = [];
+  /** The paths listed for each code and grouped path. */
+  readonly #pathsByKind = new Map<string, string[]>();
+
+  hasRoomFor(spot: Spot, code: string): boolean {
+    const alike = this.#pathsByKind.get(code + groupOf(spot))?.length ?? 0;
+    return alike < MAX_FINDINGS_OF_A_KIND && this.all.length <= MAX_FINDINGS;
+  }
+
+  /** Gives the finding, if it was listed. */
+  add(spot: Spot, { code, message, fix }: Fault): Finding | undefined {
+    if (this.all.length === MAX_FINDINGS) this.all.push({ ...TOO_MANY });
+    if (!this.hasRoomFor(spot, code)) return undefined;
+    const [path, group] = [pathOf(spot), groupOf(spot)];
+    if (this.#pathsByKind.get(code + group)?.includes(path)) return undefined;
+    append(this.#pathsByKind, code + group, path);
+    const finding: Finding = { code, severity: 'error', path, message, fix };
+    if (group !== path) finding.group = group;
+    this.all.push(finding);
+    return finding;
+  }
+}
