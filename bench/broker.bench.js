@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
-import { fillHistory } from './broker-history.js';
+import { fillHistory } from './broker/history.js';
 import { CLI, printTable, ROOT, scratchFolder, SHARED } from './measure.js';
 
 const LOADED_VERSIONS = 500;

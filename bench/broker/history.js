@@ -1,6 +1,6 @@
 // Writes years of history straight into a broker's tables, in the shape that the load tool gives
 // it over HTTP: 20 agents, three pacts a version, new content every fifth version, all verified.
-import { createRequire } from 'node:module';
+import { DatabaseSync } from '@photostructure/sqlite';
 import pg from 'pg';
 
 const AGENTS = 20;
@@ -44,9 +44,6 @@ export async function fillHistory(db, versions) {
     for (const chore of ['vacuum analyze', 'checkpoint']) await client.query(chore);
     await client.end();
   } else {
-    const { DatabaseSync } =
-      process.getBuiltinModule('node:sqlite') ??
-      createRequire(import.meta.url)('@photostructure/sqlite');
     const database = new DatabaseSync(db);
     database.exec(`pragma cache_size = -500000; ${script}`);
     database.close();
