@@ -105,7 +105,8 @@ export interface PairingFacts extends Pairing {
   parsedSha: string;
   /** Oldest first: every result of ours, and the newest stock one. */
   results: Result[];
-  ownSamples: OwnSamples[];
+  /** The provider's, by type, if it has published schemas. */
+  ownSamples?: ReadonlyMap<string, OwnSamples[]>;
   summaries: StoredSummary[];
 }
 

@@ -1,9 +1,10 @@
-import type { OwnSamples, ProvedEvidence } from '../../broker-client/extras.ts';
+import type { ProvedEvidence } from '../../broker-client/extras.ts';
 import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
+import type { PairingFacts } from '../model.ts';
 import type { Outline } from './outline.ts';
-import { groupBy, sum } from '../../finding/lists.ts';
+import { sum } from '../../finding/lists.ts';
 
 /** The proof of one direction of an interaction. */
 export interface DirectionOutcome {
@@ -53,7 +54,7 @@ export function judgeProof(
 function gapIn(
   { route, received, beyondSchemas }: Outline,
   directions: readonly DirectionOutcome[],
-  ownSamplesByType: ReadonlyMap<string, readonly OwnSamples[]>,
+  ownSamples: PairingFacts['ownSamples'],
 ): string | undefined {
   const { type } = route;
   if (beyondSchemas) return `${type} expects ${beyondSchemas}, which only a test can show`;
@@ -66,9 +67,7 @@ function gapIn(
   if (directions.some(({ isLossy }) => isLossy)) {
     return `a schema of ${type} lost meaning in its export`;
   }
-  const samples = (ownSamplesByType.get(received.type) ?? []).filter(
-    ({ peer }) => peer === sent.peer,
-  );
+  const samples = (ownSamples?.get(received.type) ?? []).filter(({ peer }) => peer === sent.peer);
   if (sum(samples, (own) => own.failed) > 0) return `its samples of ${type} broke its own schema`;
   return sum(samples, (own) => own.samples) > 0 ? undefined : `it has no real sample of ${type}`;
 }
@@ -77,11 +76,10 @@ function gapIn(
 export function whyProofIsNotEnough(
   outlines: readonly Outline[],
   proofs: readonly (readonly DirectionOutcome[])[],
-  ownSamples: readonly OwnSamples[],
+  ownSamples: PairingFacts['ownSamples'],
 ): string | undefined {
   if (outlines.length === 0) return 'the pact has no interaction that can be proved';
-  const samplesByType = groupBy(ownSamples, ({ type }) => type);
   return outlines
-    .map((outline, index) => gapIn(outline, proofs[index] ?? [], samplesByType))
+    .map((outline, index) => gapIn(outline, proofs[index] ?? [], ownSamples))
     .find(Boolean);
 }

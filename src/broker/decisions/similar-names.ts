@@ -10,8 +10,15 @@ function essence(name: string): string {
     .join(' ');
 }
 
-/** Known names that differ from `name` only in case, separators, plurals and filler words. */
-export function similarNames(name: string, known: readonly string[]): string[] {
-  const wanted = essence(name);
-  return known.filter((other) => other !== name && essence(other) === wanted);
+/** The first new name that differs from a known one only in case, separators, plurals and filler words. */
+export function findSlip(
+  fresh: readonly string[],
+  known: readonly string[],
+): { name: string; similar: string } | undefined {
+  const byEssence = new Map(known.map((name) => [essence(name), name]));
+  for (const name of fresh) {
+    const similar = byEssence.get(essence(name));
+    if (similar !== undefined) return { name, similar };
+  }
+  return undefined;
 }

@@ -49,6 +49,10 @@ export function validate<Shape extends z.ZodType>(
   throw new InputError(faults.join('\n'));
 }
 
+/** The names in the request's path, for a request that may store them. */
+export const readAddress = <Shape extends z.ZodType>(c: Exchange, shape: Shape): z.output<Shape> =>
+  validate(shape, c.req.param(), 'The address');
+
 /** A JSON body. An empty one reads as `{}`. */
 export function parseBody<Shape extends z.ZodType>(shape: Shape, text: string): z.output<Shape> {
   return validate(shape, text.trim() === '' ? {} : within('The body', () => parseJson(text)));

@@ -5,6 +5,7 @@ import { found } from '../refusal.ts';
 import { type Environment, findEnvironment } from '../store/environments.ts';
 import { findPacticipant, type Pacticipant } from '../store/pacticipants.ts';
 import { findBySha, pickPacts } from '../store/pacts.ts';
+import { type Branch, listBranches } from '../store/refs.ts';
 import type { Db } from '../store/db.ts';
 import { findVersion } from '../store/versions.ts';
 
@@ -17,6 +18,13 @@ export async function versionAt(
   { pacticipant, version }: { pacticipant: string; version: string },
 ): Promise<Version> {
   return found(await findVersion(db, pacticipant, version), `version ${version} of ${pacticipant}`);
+}
+
+export async function branchAt(
+  db: Db,
+  { pacticipant, name }: { pacticipant: string; name: string },
+): Promise<Branch> {
+  return found((await listBranches(db, pacticipant, name))[0], `branch ${name} of ${pacticipant}`);
 }
 
 export async function environmentAt(

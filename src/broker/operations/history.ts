@@ -1,6 +1,6 @@
 import type { MatrixQuery } from '../decisions/matrix-query.ts';
 import type { Integration, Pairing, Publication, Version } from '../model.ts';
-import { pactHistory, pactsOfVersion } from '../store/pacts.ts';
+import { pactHistory, pickPacts } from '../store/pacts.ts';
 import { verifiersOf } from '../store/results.ts';
 import type { Db } from '../store/db.ts';
 import { versionsById } from '../store/versions.ts';
@@ -14,6 +14,12 @@ interface Sides {
   providers?: readonly Version[];
 }
 
+export interface History {
+  pairings: Pairing[];
+  /** Whether it has more rows than were read. */
+  isTruncated: boolean;
+}
+
 async function pactsOf(
   db: Db,
   pair: Integration,
@@ -21,8 +27,10 @@ async function pactsOf(
   consumers?: readonly Version[],
 ): Promise<Publication[]> {
   if (!consumers) return pactHistory(db, { ...pair, limit });
-  const all = await Promise.all(consumers.slice(0, limit).map((each) => pactsOfVersion(db, each)));
-  return all.flat().filter(({ content }) => content.provider === pair.provider);
+  const own = consumers
+    .slice(0, limit)
+    .map(({ number }) => pickPacts(db, pair, { by: 'number', name: number }));
+  return (await Promise.all(own)).flat();
 }
 
 /**
@@ -34,7 +42,7 @@ export async function historyOf(
   pair: Integration,
   { consumers, providers }: Sides,
   { limit: asked = DEFAULT_ROWS, latestby }: MatrixQuery,
-): Promise<{ pairings: Pairing[]; isTruncated: boolean }> {
+): Promise<History> {
   const limit = Math.min(asked, MAX_ROWS);
   const isNewestOnly = latestby === 'cvp' || latestby === 'cp';
   const pacts = await pactsOf(db, pair, latestby === 'cp' && !consumers ? 1 : limit + 1, consumers);

@@ -1,4 +1,5 @@
 import { InputError } from '../../finding/input-error.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import type { Broker } from '../broker.ts';
 import {
@@ -15,7 +16,7 @@ import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
 import type { Db } from '../store/db.ts';
 import { read } from '../store/transactions.ts';
 import { pickCounterparts, pickVersions } from '../store/versions.ts';
-import { historyOf } from './history.ts';
+import { type History, historyOf } from './history.ts';
 import { type Dossier, gatherDossier, judgeDossier } from './judge.ts';
 
 function requireAmong(known: readonly { name: string }[], name: string, kind: string): void {
@@ -67,13 +68,21 @@ interface MatrixFacts {
   caveats: Caveats;
 }
 
-/** The selected versions with every version of every counterpart at the destination. */
-export async function gatherMatrix(
-  db: Db,
-  query: MatrixQuery,
-  replayDays: number,
-): Promise<MatrixFacts> {
-  const { selectors, environment, ignore = [] } = query;
+/** What a question is about. */
+interface Scope {
+  integrations: Integration[];
+  /** Those of them between two selected agents. */
+  amongNamed: Integration[];
+  /** For each selector, its versions. */
+  selected: (Version[] | undefined)[];
+  /** The selected versions, and the counterparts' versions at the destination. */
+  versions: Version[];
+  /** The agents whose versions the question leaves open. */
+  open: Set<string>;
+}
+
+async function scopeOf(db: Db, query: MatrixQuery): Promise<Scope> {
+  const { selectors, environment } = query;
   const named = selectors.map(({ pacticipant }) => pacticipant);
   const destination = pickOf(query);
   const [touched, counterparts, ...selected] = await Promise.all([
@@ -81,6 +90,7 @@ export async function gatherMatrix(
     destination ? pickCounterparts(db, named, destination) : [],
     ...selectors.map((selector) => resolve(db, selector)),
   ]);
+  if (counterparts.length === 0) await requireEnvironment(db, environment);
 
   const amongNamed = touched.filter(
     ({ consumer, provider }) => named.includes(consumer) && named.includes(provider),
@@ -88,56 +98,77 @@ export async function gatherMatrix(
   // Several selectors with nowhere to go ask only about one another.
   const integrations = destination || selectors.length === 1 ? touched : amongNamed;
   const others = [...namesIn(integrations)].filter((name) => !named.includes(name));
-  if (counterparts.length === 0) await requireEnvironment(db, environment);
-
-  const chosen = selected.flatMap((each) => each ?? []);
-  const versions = distinct([...chosen, ...counterparts]);
   const open = new Set([
     ...named.filter((_, index) => !selected[index]),
     ...(destination ? [] : others),
   ]);
-  const isOpen = ({ consumer, provider }: Integration): boolean =>
-    open.has(consumer) || open.has(provider);
-  const sideOf = (name: string): Version[] | undefined =>
-    open.has(name) ? undefined : versions.filter(({ pacticipant }) => pacticipant === name);
-  const histories = await Promise.all(
-    integrations
-      .filter(isOpen)
-      .map((pair) =>
-        historyOf(
-          db,
-          pair,
-          { consumers: sideOf(pair.consumer), providers: sideOf(pair.provider) },
-          query,
-        ),
-      ),
-  );
-  const ids = new Set(chosen.map(({ id }) => id));
-  const isCandidate = ({ id, pacticipant }: Version): boolean =>
-    ids.has(id) || open.has(pacticipant);
-  const present = distinct([...versions, ...(await releasesBetween(db, amongNamed, environment))]);
-  const pairings = pairUp(
-    integrations.filter((pair) => !isOpen(pair)),
-    present,
-  )
-    .filter(
-      ({ consumer, provider }) => isCandidate(consumer) || (provider && isCandidate(provider)),
-    )
-    .concat(...histories.map((history) => history.pairings));
+  const versions = distinct([...selected.flatMap((each) => each ?? []), ...counterparts]);
+  return { integrations, amongNamed, selected, versions, open };
+}
 
-  const circumstances = { environment, destination: describeChoice(query), isCandidate };
-  const counterpartNames = namesIn(integrations);
-  const caveats = {
+const isOpen = ({ open }: Scope, { consumer, provider }: Integration): boolean =>
+  open.has(consumer) || open.has(provider);
+
+function historiesOf(db: Db, scope: Scope, query: MatrixQuery): Promise<History[]> {
+  const versionsOf = groupBy(scope.versions, ({ pacticipant }) => pacticipant);
+  const sideOf = (name: string): Version[] | undefined =>
+    scope.open.has(name) ? undefined : (versionsOf.get(name) ?? []);
+  const histories = scope.integrations
+    .filter((pair) => isOpen(scope, pair))
+    .map((pair) =>
+      historyOf(
+        db,
+        pair,
+        { consumers: sideOf(pair.consumer), providers: sideOf(pair.provider) },
+        query,
+      ),
+    );
+  return Promise.all(histories);
+}
+
+function caveatsOf(
+  { selectors, ignore = [] }: MatrixQuery,
+  { selected, integrations }: Scope,
+  histories: readonly History[],
+): Caveats {
+  const involved = namesIn(integrations);
+  return {
     missing: selectors
       .filter((_, index) => selected[index]?.length === 0)
       .map((each) => `No version of ${each.pacticipant} is ${describeChoice(each)}.`),
     ignored: ignore,
     isTruncated: histories.some(({ isTruncated }) => isTruncated),
     warnings: ignore
-      .filter(({ pacticipant }) => !counterpartNames.has(pacticipant))
+      .filter(({ pacticipant }) => !involved.has(pacticipant))
       .map(({ pacticipant }) => `Cannot ignore ${pacticipant}, which has no part in this.`),
   };
-  return { dossier: await gatherDossier(db, pairings, circumstances, replayDays), caveats };
+}
+
+/** The selected versions with every version of every counterpart at the destination. */
+export async function gatherMatrix(
+  db: Db,
+  query: MatrixQuery,
+  replayDays: number,
+): Promise<MatrixFacts> {
+  const { environment } = query;
+  const scope = await scopeOf(db, query);
+  const { integrations, amongNamed, selected, versions, open } = scope;
+  const [histories, releases] = await Promise.all([
+    historiesOf(db, scope, query),
+    releasesBetween(db, amongNamed, environment),
+  ]);
+  const ids = new Set(selected.flatMap((each) => each ?? []).map(({ id }) => id));
+  const isCandidate = (version?: Version): boolean =>
+    version !== undefined && (ids.has(version.id) || open.has(version.pacticipant));
+  const closed = integrations.filter((pair) => !isOpen(scope, pair));
+  const pairings = pairUp(closed, distinct([...versions, ...releases]))
+    .filter(({ consumer, provider }) => isCandidate(consumer) || isCandidate(provider))
+    .concat(histories.flatMap((history) => history.pairings));
+  const circumstances = { environment, destination: describeChoice(query), isCandidate };
+  return {
+    dossier: await gatherDossier(db, pairings, circumstances, replayDays),
+    caveats: caveatsOf(query, scope, histories),
+  };
 }
 
 export async function judgeMatrix(

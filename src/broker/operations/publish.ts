@@ -1,6 +1,6 @@
 import type { Broker } from '../broker.ts';
 import { groupBy } from '../../finding/lists.ts';
-import { similarNames } from '../decisions/similar-names.ts';
+import { findSlip } from '../decisions/similar-names.ts';
 import type { PactContent, Publication, Published } from '../model.ts';
 import type { Reader } from '../reading/reader.ts';
 import { Refusal } from '../refusal.ts';
@@ -40,20 +40,17 @@ const firstForEachProvider = (pacts: readonly OfferedPact[]): OfferedPact[] =>
 
 /** Creates the pacticipants that are new, unless one looks like a slip for another. */
 async function admit(db: Db, names: readonly string[]): Promise<void> {
-  const fresh = await ensurePacticipants(db, ...names);
-  if (fresh.length === 0) return;
+  const fresh = new Set(await ensurePacticipants(db, ...names));
+  if (fresh.size === 0) return;
   const known = (await listPacticipants(db))
     .map(({ name }) => name)
-    .filter((name) => !fresh.includes(name));
-  for (const name of fresh) {
-    const [similar] = similarNames(name, known);
-    if (similar !== undefined) {
-      throw new Refusal(
-        409,
-        `The new name "${name}" is very similar to "${similar}". Correct it or, if it is another agent, create it first with create-or-update-pacticipant.`,
-      );
-    }
-  }
+    .filter((name) => !fresh.has(name));
+  const slip = findSlip([...fresh], known);
+  if (!slip) return;
+  throw new Refusal(
+    409,
+    `The new name "${slip.name}" is very similar to "${slip.similar}". Correct it or, if it is another agent, create it first with create-or-update-pacticipant.`,
+  );
 }
 
 async function replace(

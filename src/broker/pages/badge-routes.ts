@@ -1,8 +1,9 @@
 import type { Answer } from '../../broker-client/extras.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { MatrixQuery, Selector } from '../decisions/matrix-query.ts';
-import { type App, type Exchange, PACTICIPANT, PAIR } from '../http/context.ts';
+import { type App, type Exchange, PAIR } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
+import { PATH_QUESTIONS, type QuestionNames } from '../http/questions.ts';
 import type { PactPick } from '../model.ts';
 import { askMatrix } from '../operations/matrix.ts';
 import { Unavailable } from '../refusal.ts';
@@ -11,10 +12,7 @@ import { drawBadge } from './badge.ts';
 import { answerOf } from './reads.ts';
 import { respond } from './respond.ts';
 
-type Names = Record<
-  'consumer' | 'provider' | 'providerTag' | 'pacticipant' | 'branch' | 'tag' | 'to' | 'environment',
-  string
->;
+type Names = QuestionNames & Record<'consumer' | 'provider' | 'providerTag', string>;
 
 interface Badge {
   label: (names: Names, c: Exchange) => string;
@@ -52,13 +50,14 @@ function pactBadge(pick?: PactPick): Badge {
   };
 }
 
-function releaseBadge(label: (names: Names) => string, question: Badge['question']): Badge {
-  return {
+const RELEASE_BADGES = PATH_QUESTIONS.map(({ path, label, query }): [string, Badge] => [
+  path,
+  {
     label: (names, { req }) => req.query('label') || label(names),
-    question,
+    question: query,
     words: { yes: 'yes', no: 'no', unknown: 'unknown' },
-  };
-}
+  },
+]);
 
 const BADGES: Record<string, Badge> = {
   [`${PAIR}/latest`]: pactBadge(),
@@ -74,30 +73,7 @@ const BADGES: Record<string, Badge> = {
       ],
     }),
   },
-  [`${PACTICIPANT}/branches/:branch/latest-version/can-i-deploy/to-environment/:environment`]:
-    releaseBadge(
-      ({ branch, environment }) => `can-i-deploy ${branch} to ${environment}`,
-      ({ pacticipant, branch, environment }) => ({
-        selectors: [{ pacticipant, branch, latest: true }],
-        environment,
-      }),
-    ),
-  [`${PACTICIPANT}/latest-version/:tag/can-i-deploy/to/:to`]: releaseBadge(
-    ({ tag, to }) => `can-i-deploy ${tag} to ${to}`,
-    ({ pacticipant, tag, to }) => ({
-      selectors: [{ pacticipant, tag, latest: true }],
-      tag: to,
-      latest: true,
-    }),
-  ),
-  [`${PACTICIPANT}/main-branch/can-i-merge`]: releaseBadge(
-    () => 'can-i-merge',
-    ({ pacticipant }) => ({
-      selectors: [{ pacticipant, mainBranch: true, latest: true }],
-      mainBranch: true,
-      latest: true,
-    }),
-  ),
+  ...Object.fromEntries(RELEASE_BADGES),
 };
 
 /** Undefined when the badge names something that does not exist. */

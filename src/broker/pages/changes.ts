@@ -4,6 +4,8 @@ import { type FieldRow, fieldTable } from '../../schema/field-table.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import { InputError } from '../../finding/input-error.ts';
 
+const MAX_FIELDS = 6000;
+
 export interface Change {
   kind: 'added' | 'removed' | 'changed';
   /** The interaction, and for a call which of its messages. */
@@ -25,11 +27,11 @@ export function partsOf(interaction: Interaction): [role: string, part: Part][] 
 }
 
 /** Reading fields takes the server's time, which other requests need, so a page reads only so many. */
-export const newAllowance = (): Allowance => ({ fields: 6000 });
-
 export interface Allowance {
   fields: number;
 }
+
+export const newAllowance = (): Allowance => ({ fields: MAX_FIELDS });
 
 /** None where only a stock verifier understands the message, or its schema is malformed. */
 export function fieldsOf({ expected }: Part, allowance: Allowance): FieldRow[] {
@@ -47,7 +49,7 @@ export const givenOf = ({ states }: Interaction): string =>
   states.length > 0 ? `given ${states.map(({ name }) => name).join(' and ')}` : '';
 
 /** Calls `compare` for each key of either map, with what each map has there. */
-function pairUp<Value>(
+function compareByKey<Value>(
   [before, after]: Map<string, Value>[],
   compare: (key: string, before?: Value, after?: Value) => Change[],
 ): Change[] {
@@ -65,7 +67,7 @@ function fieldChanges(message: string, parts: Part[], allowance: Allowance): Cha
         ]),
       ),
   );
-  return pairUp(described, (path, before, after) =>
+  return compareByKey(described, (path, before, after) =>
     before === after
       ? []
       : [{ kind: !before ? 'added' : after ? 'changed' : 'removed', message, path, before, after }],
@@ -79,14 +81,14 @@ export function changesBetween(older: Pact, newer: Pact): Change[] {
       new Map(pact.interactions.map((each) => [`${each.type} ${givenOf(each)}`.trim(), each])),
   );
   const allowance = newAllowance();
-  return pairUp(interactions, (message, before, after) => {
+  return compareByKey(interactions, (message, before, after) => {
     if (!before || !after) return [{ kind: before ? 'removed' : 'added', message }];
     const [was, is] = [before, after].map(({ source }) =>
       canonicalJson({ ...source, _id: undefined }),
     );
     if (was === is) return [];
     if (allowance.fields <= 0) return [{ kind: 'changed', message }];
-    const ofFields = pairUp(
+    const ofFields = compareByKey(
       [before, after].map((each) => new Map(partsOf(each))),
       (role, ...parts) =>
         fieldChanges(

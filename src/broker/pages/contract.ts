@@ -24,13 +24,13 @@ import {
   versionLabel,
 } from './parts.ts';
 
-/** One content of the pact between two agents, and the version that last had it. */
+/** One content of the pact between two agents, and a version that has it. */
 export interface Revision {
   consumer: string;
   provider: string;
   content: string;
   version: string;
-  publishedAt: number | string;
+  publishedAt: string;
 }
 
 export interface ContractView {

@@ -34,7 +34,7 @@ export const ANSWER_WORDS: Record<Answer, string> = {
 
 export const worstFirst = (a: Answer, b: Answer): number => RANKS[a] - RANKS[b];
 
-export const worse = (a: Answer, b: Answer = a): Answer => (worstFirst(a, b) < 0 ? a : b);
+export const worse = (a: Answer, b: Answer): Answer => (worstFirst(a, b) < 0 ? a : b);
 
 export const chip = (tone: Tone, text: string): Markup =>
   html`<span class="chip ${tone}">${MARKS[tone]}${text}</span>`;
@@ -54,7 +54,7 @@ export function versionLabel(version: string | undefined): Markup {
 export const arrow = ({ from, to }: Pick<Route, 'from' | 'to'>): string =>
   printable(`${from} → ${to}`);
 
-export function moment(time: string | number): Markup {
+export function moment(time: string): Markup {
   const iso = new Date(time).toISOString();
   return html`<time datetime="${iso}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
 }

@@ -5,12 +5,13 @@ import { parsePact } from '../../pact/parse-pact.ts';
 import { groupBy } from '../../finding/lists.ts';
 import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
+import { pactAt } from '../http/lookups.ts';
 import type { Integration, Publication } from '../model.ts';
 import { askMatrix, fleetRows } from '../operations/matrix.ts';
 import { found } from '../refusal.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
-import { distinctPacts, findBySha, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
+import { distinctPacts, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
 import { livePacts } from '../store/pairings.ts';
 import { findResult } from '../store/results.ts';
 import { daysAgo } from '../store/statement.ts';
@@ -171,11 +172,8 @@ export async function readContract(
   const { consumer = '', provider = '', content: sha } = query;
   const pair: Integration = { consumer, provider };
   const history = await distinctPacts(db, pair, MAX_LISTED_VERSIONS);
-  const listed = sha ? history.find(({ content }) => content.sha === sha) : history[0];
-  const shown = found(
-    listed ?? (sha ? await findBySha(db, { ...pair, sha }) : undefined),
-    `such pact of ${consumer} with ${provider}`,
-  );
+  const meant = await pactAt(db, { ...pair, sha: sha || undefined });
+  const shown = history.find(({ content }) => content.id === meant.content.id) ?? meant;
   const [before] = await pactHistory(db, {
     ...pair,
     limit: 1,

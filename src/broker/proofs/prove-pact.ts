@@ -8,10 +8,11 @@ import { outlineOf } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
 import { readInteractions } from '../reading/interactions.ts';
 
-/** A pact and its provider's schemas, as JSON text. */
 export interface ProofJob {
+  /** As JSON text. */
   pact: string;
-  schemas: string;
+  /** Those of the provider's schemas that the pact's types need. */
+  schemas: VersionSchema[];
   provider: string;
   /** The agents that send no undeclared field. */
   declaredOnly: string[];
@@ -43,9 +44,7 @@ function proveOne(
 
 /** The outcome of each interaction in turn. */
 export function* provePact(job: ProofJob): Generator<DirectionOutcome[]> {
-  const schemas = indexPublished(
-    toPublishedSchemas(job.provider, JSON.parse(job.schemas) as VersionSchema[]),
-  );
+  const schemas = indexPublished(toPublishedSchemas(job.provider, job.schemas));
   for (const interaction of readInteractions(job.pact).slice(job.from)) {
     try {
       yield proveOne(interaction, schemas, job);

@@ -1,4 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import type { VersionSchema } from '../../broker-client/extras.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { Outline } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
 import { Lane } from '../lane.ts';
@@ -6,7 +8,7 @@ import type { Content } from '../model.ts';
 import { contentPath } from '../paths.ts';
 import { readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';
-import { readSchemaText } from '../store/version-extras.ts';
+import { readSchemas } from '../store/version-extras.ts';
 import type { ProofJob } from './prove-pact.ts';
 
 const QUICK_MS = 500;
@@ -15,6 +17,7 @@ const MAX_QUICK_INTERACTIONS = 200;
 /** A proof may have run out of time only because the machine was busy. */
 const RETRY_GIVEN_UP_MS = 600_000;
 const MAX_CACHED_CHARACTERS = 50_000_000;
+const MAX_CACHED_SCHEMA_SETS = 4;
 
 interface Request {
   content: Content;
@@ -39,11 +42,26 @@ export function createProver(db: Db, seconds: number): Prover {
   const quick = new Lane<ProofJob, DirectionOutcome[]>('proofs', Math.min(QUICK_MS, limitMs));
   const slow = new Lane<ProofJob, DirectionOutcome[]>('proofs', limitMs);
 
+  // A sender with many receivers has a large set, of which each pact needs a small part.
+  const schemaSets = new LRUCache<string, Map<string, VersionSchema[]>>({
+    max: MAX_CACHED_SCHEMA_SETS,
+    ignoreFetchAbort: true,
+    fetchMethod: async (hash) => groupBy(await readSchemas(db, hash), ({ type }) => type),
+  });
+
+  async function schemasFor({ content, outlines, schemas }: Request): Promise<VersionSchema[]> {
+    const byType = await schemaSets.forceFetch(schemas);
+    const types = new Set(outlines.flatMap(({ route, received }) => [route.type, received.type]));
+    return [...types]
+      .flatMap((type) => byType.get(type) ?? [])
+      .filter(({ peer = content.consumer }) => peer === content.consumer);
+  }
+
   async function proveAll(request: Request, onGivingUp: () => void): Promise<DirectionOutcome[][]> {
     const { content, outlines, declaredOnly } = request;
     const job = {
       pact: await readContent(db, content),
-      schemas: await readSchemaText(db, request.schemas),
+      schemas: await schemasFor(request),
       provider: content.provider,
       declaredOnly,
     };

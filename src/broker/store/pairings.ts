@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import type { OwnSamples } from '../../broker-client/extras.ts';
-import type { Integration, Pairing, PairingFacts, StoredSummary } from '../model.ts';
-import { toPublication } from './pacts.ts';
+import { groupBy } from '../../finding/lists.ts';
+import type { Integration, Pairing, PairingFacts, Result, StoredSummary } from '../model.ts';
 import { toResult } from './results.ts';
 import { itemNumber, parseRows, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import { readOwnSamples } from './version-extras.ts';
 
 /** Which replay summaries count. */
 export interface Observation {
@@ -23,7 +23,6 @@ interface Row {
   native: number;
   created: string;
   results: string | null;
-  own_samples: string | null;
   summaries: string | null;
 }
 
@@ -39,8 +38,6 @@ const selectFacts = statement<Observation & { items: Item[] }, Row>(
           and (r.interactions is not null or r.id = (select max(n.id + 0) from results n
             where n.content = c.id and n.version = w.provider_version and n.interactions is null))
       ) as results,
-      (select ${spelling.jsonRows(sql`o.document`)} from own_samples o
-        where o.version = w.provider_version) as own_samples,
       (select ${spelling.jsonRows(sql`s.document`)} from summaries s
         where s.environment = (select uuid from environments where name = ${environment})
           and s.content = c.parsed_sha and s.ended >= ${since}
@@ -51,10 +48,24 @@ const selectFacts = statement<Observation & { items: Item[] }, Row>(
     order by w.pairing`,
 );
 
-const documentsIn = <Document>(text: string | null): Document[] =>
-  parseRows<[string]>(text).map(([document]) => JSON.parse(document) as Document);
+const resultsIn = (text: string | null): Result[] =>
+  parseRows<[number, number, string, string | null]>(text)
+    .map(([id, success, created, interactions]) => toResult({ id, success, created, interactions }))
+    .sort((a, b) => a.id - b.id);
 
-/** All that is stored about these pairings, in one query. Those without a pact are left out. */
+/** By version and type. They count only beside a version's schemas. */
+async function ownSamplesOf(
+  db: Db,
+  pairings: readonly Pairing[],
+): Promise<Map<number, PairingFacts['ownSamples']>> {
+  const ids = new Set(pairings.flatMap(({ provider }) => (provider?.schemas ? provider.id : [])));
+  const entries = [...ids].map(
+    async (id) => [id, groupBy(await readOwnSamples(db, id), ({ type }) => type)] as const,
+  );
+  return new Map(await Promise.all(entries));
+}
+
+/** All that is stored about these pairings, in one round trip. Those without a pact are left out. */
 export async function factsOf(
   db: Db,
   pairings: readonly Pairing[],
@@ -66,35 +77,26 @@ export async function factsOf(
     providerName,
     provider?.id ?? 0,
   ]);
-  const rows = await selectFacts(db, { items, ...observation });
-  return rows
-    .filter((row): row is Row & { id: number } => row.id !== null)
-    .map((row) => {
-      const { consumer, providerName, provider } = pairings[row.pairing]!;
-      return {
-        consumer,
-        providerName,
-        provider,
-        pact: toPublication({
-          id: row.id,
-          sha: row.sha,
-          created: row.created,
-          consumer: consumer.pacticipant,
-          provider: providerName,
-          version: consumer.id,
-          number: consumer.number,
-        }),
-        isNative: row.native === 1,
-        parsedSha: row.parsed_sha,
-        results: parseRows<[number, number, string, string | null]>(row.results)
-          .map(([id, success, created, interactions]) =>
-            toResult({ id, success, created, interactions }),
-          )
-          .sort((a, b) => a.id - b.id),
-        ownSamples: documentsIn<OwnSamples[]>(row.own_samples).flat(),
-        summaries: documentsIn<StoredSummary>(row.summaries),
-      };
-    });
+  const [rows, ownSamples] = await Promise.all([
+    selectFacts(db, { items, ...observation }),
+    ownSamplesOf(db, pairings),
+  ]);
+  return rows.flatMap(({ pairing, id, sha, created, native, parsed_sha, results, summaries }) => {
+    if (id === null) return [];
+    const { consumer, providerName, provider } = pairings[pairing]!;
+    const content = { id, sha, consumer: consumer.pacticipant, provider: providerName };
+    return {
+      consumer,
+      providerName,
+      provider,
+      pact: { content, versionId: consumer.id, versionNumber: consumer.number, created },
+      isNative: native === 1,
+      parsedSha: parsed_sha,
+      results: resultsIn(results),
+      ownSamples: provider && ownSamples.get(provider.id),
+      summaries: parseRows<[string]>(summaries).map(([text]) => JSON.parse(text) as StoredSummary),
+    };
+  });
 }
 
 const selectLiveHashes = statement<

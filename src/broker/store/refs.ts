@@ -7,6 +7,8 @@ import type { VersionKey } from './versions.ts';
 
 const USUAL_MAIN_BRANCHES = new Set(['develop', 'main', 'master']);
 
+export type Branch = Tables['refs'];
+
 type Membership = Ref & VersionName & { time: string };
 
 const touchRef = statement<Membership, { main_branch: string | null }>(
@@ -52,11 +54,7 @@ export async function removeFromRef(db: Db, { id }: VersionKey, ref: Ref): Promi
 }
 
 /** A pacticipant's branches, the one last used first, or only the one that is named. */
-export function listBranches(
-  db: Db,
-  pacticipant: string,
-  name?: string,
-): Promise<Tables['refs'][]> {
+export function listBranches(db: Db, pacticipant: string, name?: string): Promise<Branch[]> {
   return db
     .selectFrom('refs')
     .selectAll()

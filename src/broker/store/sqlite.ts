@@ -1,22 +1,15 @@
 import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import {
+  DatabaseSync,
+  type DatabaseSyncInstance,
+  type StatementSyncInstance,
+} from '@photostructure/sqlite';
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../finding/input-error.ts';
 import { Unavailable } from '../refusal.ts';
 import type { Connection, Engine, Spelling } from './engine.ts';
-
-/** The part of `node:sqlite` that is used. Node 20's types do not have it. */
-interface NativeDatabase {
-  exec(sql: string): void;
-  prepare(sql: string): { all(...parameters: unknown[]): unknown[] };
-  close(): void;
-}
-
-interface NativeModule {
-  DatabaseSync: new (file: string) => NativeDatabase;
-}
 
 const SPELLING: Spelling = {
   beginReading: 'begin',
@@ -39,9 +32,7 @@ const SESSION = `pragma busy_timeout = 5000; pragma journal_mode = wal;
 /** Busy, locked, read-only, input or output error, corrupt, disk full, cannot open. */
 const UNAVAILABLE_CODES = new Set([5, 6, 8, 10, 11, 13, 14]);
 
-function openNative(file: string): NativeDatabase {
-  const { DatabaseSync } = (process.getBuiltinModule('node:sqlite') ??
-    createRequire(import.meta.url)('@photostructure/sqlite')) as NativeModule;
+function openNative(file: string): DatabaseSyncInstance {
   if (file !== IN_MEMORY && !existsSync(file)) {
     mkdirSync(dirname(file), { recursive: true });
     // It will hold webhooks' secrets, so only its owner may read it.
@@ -68,7 +59,7 @@ export function openSqlite(file: string): Engine {
   const database = openNative(file);
   const identify = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
   const opened = identify();
-  const statements = new LRUCache<string, ReturnType<NativeDatabase['prepare']>>({
+  const statements = new LRUCache<string, StatementSyncInstance>({
     max: 500,
     memoMethod: (text) => database.prepare(text),
   });

@@ -1,7 +1,16 @@
+import { sql } from 'kysely';
 import { canonicalHash } from '../../schema/canonical.ts';
 import type { StoredSummary } from '../model.ts';
-import { now } from './statement.ts';
+import { now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Tables } from './tables.ts';
+
+const upsert = statement<Tables['summaries']>(
+  ({ hash, environment, consumer, provider, content, ended, document }) => sql`
+    insert into summaries (hash, environment, consumer, provider, content, ended, document)
+    values (${hash}, ${environment}, ${consumer}, ${provider}, ${content}, ${ended}, ${document})
+    on conflict (hash) do update set document = excluded.document`,
+);
 
 /** A summary that is already stored only takes the new waivers. */
 export async function saveSummary(
@@ -9,21 +18,16 @@ export async function saveSummary(
   environment: string,
   summary: StoredSummary,
 ): Promise<void> {
-  const document = JSON.stringify(summary);
-  await db
-    .insertInto('summaries')
-    .values({
-      hash: canonicalHash([environment, { ...summary, waivers: undefined }]),
-      environment,
-      consumer: summary.to,
-      provider: summary.from,
-      content: summary.content,
-      // A clock that runs ahead must not keep a summary for longer.
-      ended: summary.window.end < now() ? summary.window.end : now(),
-      document,
-    })
-    .onConflict((conflict) => conflict.column('hash').doUpdateSet({ document }))
-    .execute();
+  await upsert(db, {
+    hash: canonicalHash([environment, { ...summary, waivers: undefined }]),
+    environment,
+    consumer: summary.to,
+    provider: summary.from,
+    content: summary.content,
+    // A clock that runs ahead must not keep a summary for longer.
+    ended: summary.window.end < now() ? summary.window.end : now(),
+    document: JSON.stringify(summary),
+  });
 }
 
 /** An environment's summaries whose window ended at `since` or later, newest first. */

@@ -1,20 +1,19 @@
+import { sql } from 'kysely';
 import type { OwnSamples, VersionSchema } from '../../broker-client/extras.ts';
 import type { Waiver } from '../../finding/waiver.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import type { Db } from './db.ts';
+import { statement } from './statement.ts';
 
-/** A set of published schemas by its hash, as JSON text. */
-export async function readSchemaText(db: Db, hash: string): Promise<string> {
+/** A set of published schemas by its hash. */
+export async function readSchemas(db: Db, hash: string | undefined): Promise<VersionSchema[]> {
+  if (hash === undefined) return [];
   const { document } = await db
     .selectFrom('schema_sets')
     .select('document')
     .where('hash', '=', hash)
     .executeTakeFirstOrThrow();
-  return document;
-}
-
-export async function readSchemas(db: Db, hash: string | undefined): Promise<VersionSchema[]> {
-  return hash === undefined ? [] : (JSON.parse(await readSchemaText(db, hash)) as VersionSchema[]);
+  return JSON.parse(document) as VersionSchema[];
 }
 
 /** Versions with the same schemas share one copy, and so share their proofs. */
@@ -52,12 +51,12 @@ export async function saveDeclaredOnly(
     .execute();
 }
 
+const selectOwnSamples = statement<{ version: number }, { document: string }>(
+  ({ version }) => sql`select document from own_samples where version = ${version}`,
+);
+
 export async function readOwnSamples(db: Db, version: number): Promise<OwnSamples[]> {
-  const rows = await db
-    .selectFrom('own_samples')
-    .select('document')
-    .where('version', '=', version)
-    .execute();
+  const rows = await selectOwnSamples(db, { version });
   return rows.flatMap(({ document }) => JSON.parse(document) as OwnSamples[]);
 }
 

@@ -34,6 +34,9 @@ function concerns(webhook: WebhookDefinition, { pact, ...parties }: Occasion): b
   return covers(webhook.consumer, 'consumer') && covers(webhook.provider, 'provider');
 }
 
+const listensTo = ({ events }: Webhook, event: EventName): boolean =>
+  events.some(({ name }) => name === event);
+
 /** Queues the event for each webhook that wants it, in the transaction that caused it. */
 async function announce(
   db: Db,
@@ -42,7 +45,7 @@ async function announce(
   occasion: Occasion,
 ): Promise<void> {
   for (const webhook of webhooks) {
-    if (webhook.events.some(({ name }) => name === event) && concerns(webhook, occasion)) {
+    if (listensTo(webhook, event) && concerns(webhook, occasion)) {
       await queueDelivery(db, webhook.uuid, parametersOf(event, occasion));
     }
   }
@@ -93,13 +96,16 @@ export async function announcePacts(
   published: readonly Published[],
   baseUrl: string,
 ): Promise<void> {
+  const asksForVerification = webhooks.some((each) =>
+    listensTo(each, 'contract_requiring_verification_published'),
+  );
   for (const { pact, change } of published) {
     const occasion = await occasionFor(db, pact, await findResult(db, pact.content), baseUrl);
     await announce(db, webhooks, 'contract_published', occasion);
     if (change === 'replaced' || (change === 'created' && (await hasChanged(db, occasion)))) {
       await announce(db, webhooks, 'contract_content_changed', occasion);
     }
-    for (const awaiting of await awaitingVerification(db, occasion)) {
+    for (const awaiting of asksForVerification ? await awaitingVerification(db, occasion) : []) {
       await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
     }
   }

@@ -9,8 +9,9 @@ import type { Version } from '../../model.ts';
 import { gatherMatrix, judgeMatrix } from '../../operations/matrix.ts';
 import { pacticipantPath, pactPath, resultPath, versionPath } from '../../paths.ts';
 import { createAnswerer } from '../answers.ts';
-import { type App, type Exchange, link, PACTICIPANT, queryOf } from '../context.ts';
+import { type App, type Exchange, link, queryOf } from '../context.ts';
 import { shortRefs } from '../documents.ts';
+import { PATH_QUESTIONS, type QuestionNames } from '../questions.ts';
 
 const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
 
@@ -93,15 +94,7 @@ export function matrixRoutes(app: App, broker: Broker): void {
     const { consumer, provider } = c.req.param();
     return answer(c, { selectors: [{ pacticipant: consumer }, { pacticipant: provider }] });
   });
-  app.get(`${PACTICIPANT}/latest-version/:tag/can-i-deploy/to/:to`, (c) => {
-    const { pacticipant, tag, to } = c.req.param();
-    return answer(c, { selectors: [{ pacticipant, tag, latest: true }], tag: to, latest: true });
-  });
-  app.get(
-    `${PACTICIPANT}/branches/:branch/latest-version/can-i-deploy/to-environment/:environment`,
-    (c) => {
-      const { pacticipant, branch, environment } = c.req.param();
-      return answer(c, { selectors: [{ pacticipant, branch, latest: true }], environment });
-    },
-  );
+  for (const { path, query } of PATH_QUESTIONS) {
+    app.get(path, (c) => answer(c, query(c.req.param() as QuestionNames)));
+  }
 }

@@ -14,7 +14,7 @@ import {
   updatePacticipant,
 } from '../../store/pacticipants.ts';
 import { pickVersions } from '../../store/versions.ts';
-import { readBody, validate } from '../body.ts';
+import { readAddress, readBody, validate } from '../body.ts';
 import {
   type App,
   type Exchange,
@@ -148,7 +148,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     return hal(labelDocument(c, name, label));
   });
   app.put(LABEL, async (c) => {
-    const { pacticipant, label: name } = validate(Label, c.req.param(), 'The address');
+    const { pacticipant, label: name } = readAddress(c, Label);
     await write(db, async (transaction) => {
       await ensurePacticipants(transaction, pacticipant);
       await addLabel(transaction, { pacticipant, name });

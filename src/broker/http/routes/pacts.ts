@@ -14,7 +14,7 @@ import {
 import { concerning, found } from '../../refusal.ts';
 import { write } from '../../store/transactions.ts';
 import { pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
-import { readText, validate } from '../body.ts';
+import { readAddress, readText } from '../body.ts';
 import { type App, type Exchange, hal, link, noContent, PAIR } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
 import { pactAt } from '../lookups.ts';
@@ -105,7 +105,7 @@ export function pactRoutes(app: App, broker: Broker): void {
   });
 
   app.on(['PUT', 'PATCH'], `${PAIR}/version/:version`, async (c) => {
-    const { version: number, ...pair } = validate(Address, c.req.param(), 'The address');
+    const { version: number, ...pair } = readAddress(c, Address);
     const text = await readText(c);
     const content = await concerning('The pact', reader.content(text, pair));
     const replacing = broker.settings.allowDangerousContractModification ? 'overwrite' : 'refuse';

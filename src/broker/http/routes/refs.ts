@@ -3,10 +3,9 @@ import type { Ref, Version } from '../../model.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { branchPath, refPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
-import type { Tables } from '../../store/tables.ts';
+import { type Branch, deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
 import { write } from '../../store/transactions.ts';
-import { validate } from '../body.ts';
+import { readAddress } from '../body.ts';
 import {
   type App,
   BRANCH,
@@ -20,7 +19,7 @@ import {
   VERSION,
 } from '../context.ts';
 import { pacticipantLink, versionLink } from '../documents.ts';
-import { pacticipantAt, versionAt } from '../lookups.ts';
+import { branchAt, pacticipantAt, versionAt } from '../lookups.ts';
 import { Name, VersionAddress } from '../shapes.ts';
 import { versionDocument } from './versions.ts';
 
@@ -46,7 +45,7 @@ function refDocument(c: Exchange, version: Version, ref: Ref): object {
   };
 }
 
-function branchDocument(c: Exchange, branch: Tables['refs']): object {
+function branchDocument(c: Exchange, branch: Branch): object {
   const path = branchPath(branch.pacticipant, branch.name);
   const links = {
     self: link(c, path, branch.name),
@@ -59,22 +58,15 @@ function branchDocument(c: Exchange, branch: Tables['refs']): object {
 export function refRoutes(app: App, { db }: Broker): void {
   for (const [kind, path] of REF_PATHS) {
     async function memberAt(c: Exchange): Promise<[Version, Ref]> {
-      const address = validate(RefAddress, c.req.param(), 'The address');
+      const address = readAddress(c, RefAddress);
       const [version, ref] = [await versionAt(db, address), { kind, name: address.name }];
       return [found(isOn(version, ref) ? version : undefined, `such ${kind} on this version`), ref];
     }
     app.get(path, async (c) => hal(refDocument(c, ...(await memberAt(c)))));
     app.put(path, async (c) => {
-      const {
-        pacticipant,
-        version: number,
-        name,
-      } = validate(RefAddress, c.req.param(), 'The address');
-      const input = {
-        pacticipant,
-        number,
-        ...(kind === 'tag' ? { tags: [name] } : { branch: name }),
-      };
+      const { pacticipant, version: number, name } = readAddress(c, RefAddress);
+      const label = kind === 'tag' ? { tags: [name] } : { branch: name };
+      const input = { pacticipant, number, ...label };
       const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
       return hal(refDocument(c, ...(await memberAt(c))), isOn(before, { kind, name }) ? 200 : 201);
     });
@@ -85,23 +77,14 @@ export function refRoutes(app: App, { db }: Broker): void {
     });
   }
 
-  const branchAt = async ({
-    pacticipant,
-    name,
-  }: {
-    pacticipant: string;
-    name: string;
-  }): Promise<Tables['refs']> =>
-    found((await listBranches(db, pacticipant, name))[0], `branch ${name} of ${pacticipant}`);
-
   app.get(`${PACTICIPANT}/branches`, async (c) => {
     const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
     const branches = (await listBranches(db, name)).map((branch) => branchDocument(c, branch));
     return hal({ _embedded: { branches }, _links: { self: selfLink(c) } });
   });
-  app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(c.req.param()))));
+  app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(db, c.req.param()))));
   app.delete(BRANCH, async (c) => {
-    const { pacticipant, name } = await branchAt(c.req.param());
+    const { pacticipant, name } = await branchAt(db, c.req.param());
     await write(db, (transaction) => deleteBranch(transaction, pacticipant, name));
     return noContent();
   });

@@ -9,7 +9,7 @@ import { write } from '../../store/transactions.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { pactsOfVersion } from '../../store/pacts.ts';
 import { listVersions, pickVersions } from '../../store/versions.ts';
-import { readBody, validate } from '../body.ts';
+import { readAddress, readBody, validate } from '../body.ts';
 import {
   type App,
   BRANCH,
@@ -35,6 +35,12 @@ const Page = z.object({
   page: z.coerce.number().int().min(1).max(1_000_000).default(1),
   size: z.coerce.number().int().min(1).max(1000).default(100),
 });
+
+/** For each kind of ref, where its versions are listed and where its head is. */
+const REF_PATHS = [
+  ['tag', `${PACTICIPANT}/tags/:name/versions`, `${PACTICIPANT}/latest-version/:name`],
+  ['branch', `${BRANCH}/versions`, `${BRANCH}/latest-version`],
+] as const;
 
 export function versionDocument(c: Exchange, version: Version, links: object = {}): object {
   const branches = shortRefs(c, version, 'branch');
@@ -100,7 +106,7 @@ export function versionRoutes(app: App, { db }: Broker): void {
   app.get(`${PACTICIPANT}/versions`, (c) => list(c, c.req.param('pacticipant')));
   app.get(VERSION, async (c) => serve(c, await versionAt(db, c.req.param())));
   app.on(['PUT', 'PATCH'], VERSION, async (c) => {
-    const address = validate(VersionAddress, c.req.param(), 'The address');
+    const address = readAddress(c, VersionAddress);
     const { tags, ...changes } = await readBody(c, Changes);
     const input = {
       ...changes,
@@ -120,26 +126,11 @@ export function versionRoutes(app: App, { db }: Broker): void {
   app.get(`${PACTICIPANT}/latest-version`, (c) =>
     servePicked(c, c.req.param('pacticipant'), { by: 'latest' }),
   );
-
-  app.get(`${PACTICIPANT}/latest-version/:name`, (c) =>
-    servePicked(c, c.req.param('pacticipant'), {
-      by: 'head',
-      kind: 'tag',
-      name: c.req.param('name'),
-    }),
-  );
-  app.get(`${PACTICIPANT}/tags/:name/versions`, (c) =>
-    list(c, c.req.param('pacticipant'), { kind: 'tag', name: c.req.param('name') }),
-  );
-
-  app.get(`${BRANCH}/versions`, (c) =>
-    list(c, c.req.param('pacticipant'), { kind: 'branch', name: c.req.param('name') }),
-  );
-  app.get(`${BRANCH}/latest-version`, (c) =>
-    servePicked(c, c.req.param('pacticipant'), {
-      by: 'head',
-      kind: 'branch',
-      name: c.req.param('name'),
-    }),
-  );
+  for (const [kind, all, head] of REF_PATHS) {
+    app.get(all, (c) => list(c, c.req.param('pacticipant'), { kind, name: c.req.param('name') }));
+    app.get(head, (c) => {
+      const { pacticipant, name } = c.req.param();
+      return servePicked(c, pacticipant, { by: 'head', kind, name });
+    });
+  }
 }
