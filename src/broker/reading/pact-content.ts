@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { keepNumbers, stringifyExactly } from '../../broker-client/exact-json.ts';
+import { keepNumbers, stringifyExactly } from '../../files/exact-json.ts';
 import {
   identityOf,
   interactionsIn,

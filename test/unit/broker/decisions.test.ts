@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keepNumbers, stringifyExactly } from '../../../src/broker-client/exact-json.ts';
+import { keepNumbers, stringifyExactly } from '../../../src/files/exact-json.ts';
 import { parseMatrixQuery } from '../../../src/broker/decisions/matrix-query.ts';
 import { countOnce } from '../../../src/broker/decisions/observed.ts';
 

@@ -1,4 +1,4 @@
-import { keepNumbers } from '../../../broker-client/exact-json.ts';
+import { keepNumbers } from '../../../files/exact-json.ts';
 import { mergePacts, specificationOf } from '../../../broker-client/pact-document.ts';
 import type { Publication } from '../../../broker-client/publish.ts';
 import { readText } from '../../../files/read-document.ts';

@@ -31,6 +31,7 @@ export function keepNumbers(text: string, parsed: Json): Json {
   return copied === 0 ? parsed : (JSON.parse(marked + text.slice(copied)) as Json);
 }
 
-export function stringifyExactly(value: Json): string {
-  return JSON.stringify(value).replace(MARKED, '$1');
-}
+/** JSON text of a value from `keepNumbers`, with those numbers as they were spelled. */
+export const spellNumbers = (text: string): string => text.replace(MARKED, '$1');
+
+export const stringifyExactly = (value: Json): string => spellNumbers(JSON.stringify(value));
