@@ -1,13 +1,13 @@
+import { isStandardSchema } from '../../contract/library.ts';
 import type { Eventually, Message } from '../../contract/types.ts';
-import { resultType, type Route } from '../../finding/finding.ts';
+import { resultType } from '../../finding/finding.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan } from '../../finding/json.ts';
 import type { GuardOptions, Recording } from '../../guard/guard.ts';
 import { parseModelText } from '../../guard/model-text.ts';
-import { memoized } from '../../schema/nodes.ts';
-import { type Checkpoint, memoryCheckpoint, type Stop, wireCheckpoint } from '../checkpoint.ts';
+import { memoryCheckpoint, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import type { Contracts, ContractsByName } from '../options.ts';
-import { declaredMessage, exportedMessage } from '../tool-schemas.ts';
-import { beforeStrictMode, withoutAbsentFields } from './strict-mode.ts';
+import { declaredMessage } from '../tool-schemas.ts';
+import { beforeStrictMode, dropAbsentFields } from './strict-mode.ts';
 
 export interface AgentGuardOptions extends GuardOptions {
   /** Who calls an agent's tools, in routes. The default is `model`. */
@@ -21,24 +21,27 @@ export interface AgentGuardOptions extends GuardOptions {
 /** A tool, a handoff or an output type, as the SDK describes it. */
 export interface Subject {
   name: string;
-  schema: unknown;
+  schema: object | undefined;
   isStrict: boolean;
 }
 
-/** Checks JSON text that a model wrote. */
-type TextCheck = (text: string, recording?: Recording) => Eventually<Stop>;
+interface Passage {
+  from: string;
+  to: string;
+  recording?: Recording;
+  mode?: 'report';
+}
 
-const ownMessages = {
-  strict: memoized((schema: object) => declaredMessage('a tool', beforeStrictMode({ ...schema }))),
-  plain: memoized(
-    (schema: object) => exportedMessage('output', schema) ?? declaredMessage('a tool', schema),
-  ),
-};
+const ownMessages = new WeakMap<object, Message | undefined>();
 
-function ownMessage({ schema, isStrict }: Subject): Message | undefined {
-  if (Object(schema) !== schema) return undefined;
-  const isRewritten = isStrict && !('~standard' in (schema as object));
-  return ownMessages[isRewritten ? 'strict' : 'plain'](schema as object);
+function ownMessage({ name, schema, isStrict }: Subject): Message | undefined {
+  if (!schema) return undefined;
+  if (!ownMessages.has(schema)) {
+    const isRewritten = isStrict && !isStandardSchema(schema);
+    const original = isRewritten ? beforeStrictMode({ ...schema }) : schema;
+    ownMessages.set(schema, declaredMessage(name, original));
+  }
+  return ownMessages.get(schema);
 }
 
 /** Text that is not JSON is judged, and recorded, as the string that it is. */
@@ -64,50 +67,51 @@ export class AgentChecks {
     return new AgentChecks(agent, this.#contracts, this.#options);
   }
 
-  toolCall(tool: Subject): TextCheck {
-    return this.#written(tool, this.#options.caller ?? 'model', this.#agent, this.#options);
+  toolCall(tool: Subject, text: string, recording: Recording): Eventually<Stop> {
+    const { caller = 'model' } = this.#options;
+    return this.#written(tool, text, { from: caller, to: this.#agent, recording });
   }
 
-  handoff(handoff: Subject, to: string): TextCheck {
-    return this.#written(handoff, this.#agent, to, this.#options);
+  handoff(handoff: Subject, to: string, text: string): Eventually<Stop> {
+    return this.#written(handoff, text, { from: this.#agent, to });
   }
 
   /** With `report`, it only tells of a violation, whatever the mode. */
-  output(output: Subject, mode = this.#options.mode): TextCheck {
-    return this.#written(output, this.#agent, this.#options.user ?? 'user', {
-      ...this.#options,
-      mode,
-    });
+  output(output: Subject, text: string, mode?: 'report'): Eventually<Stop> {
+    const { user = 'user' } = this.#options;
+    return this.#written(output, text, { from: this.#agent, to: user, mode });
   }
 
-  toolResult(tool: Subject): Checkpoint {
+  toolResult(tool: Subject, result: unknown, callId: string): Eventually<Stop> {
     const contract = this.#contracts.get(tool.name);
-    const expected = contract?.response ?? ownMessage(tool);
     const type = resultType(contract?.type ?? tool.name);
     const route = { from: this.#agent, to: this.#options.caller ?? 'model', type };
-    const check = wireCheckpoint(route, expected, 'sender', this.#options);
-    return (result, recording) => {
-      // Tools often return their JSON as text.
-      const parsed = typeof result === 'string' ? readJson(result) : result;
-      const body = isObject(parsed) || Array.isArray(parsed) ? parsed : result;
-      const isRewritten = tool.isStrict && expected && !contract?.response;
-      return check(
-        isRewritten ? withoutAbsentFields(body, expected) : body,
-        body !== undefined && recording,
-      );
-    };
+    const check = wireCheckpoint(
+      route,
+      contract?.response ?? ownMessage(tool),
+      'sender',
+      this.#options,
+    );
+    // Tools often return their JSON as text.
+    const parsed = typeof result === 'string' ? readJson(result) : result;
+    const body = isObject(parsed) || Array.isArray(parsed) ? parsed : result;
+    return check(body, body !== undefined && { callId });
   }
 
-  #written(subject: Subject, from: string, to: string, options: GuardOptions): TextCheck {
+  /** Checks JSON text that a model wrote. It did so whatever its faults, so it is recorded as received. */
+  #written(subject: Subject, text: string, passage: Passage): Eventually<Stop> {
+    const { from, to, recording, mode = this.#options.mode } = passage;
     const contract = this.#contracts.get(subject.name);
     const expected = contract?.message ?? ownMessage(subject);
-    const route: Route = { from, to, type: contract?.type ?? subject.name };
-    // A model wrote it whatever its faults, so it is recorded as a receiver would.
-    const check = memoryCheckpoint(route, expected, 'receiver', options);
-    return (text, recording) => {
-      const body = readJson(text.trim() || '{}');
-      const isRestorable = expected && subject.isStrict && !nestsDeeperThan(body, MAX_NESTING);
-      return check(isRestorable ? withoutAbsentFields(body, expected) : body, recording);
-    };
+    const body = readJson(text.trim() || '{}');
+    const mayHaveAbsences = subject.isStrict && text.includes('null');
+    if (expected && mayHaveAbsences && !nestsDeeperThan(body, MAX_NESTING)) {
+      dropAbsentFields(body, expected);
+    }
+    const route = { from, to, type: contract?.type ?? subject.name };
+    return memoryCheckpoint(route, expected, 'receiver', { ...this.#options, mode })(
+      body,
+      recording,
+    );
   }
 }

@@ -4,6 +4,7 @@ import { AgentChecks, type AgentGuardOptions } from './agent-checks.ts';
 import { guardHandoffs } from './guard-handoffs.ts';
 import { guardOutput, outputName } from './guard-output.ts';
 import { guardTool } from './guard-tool.ts';
+import { isInNamespace } from './sdk-traits.ts';
 
 const guarded = new WeakMap<object, AgentChecks>();
 /** The agents that were given to `guardAgent` themselves. They keep their own options. */
@@ -16,11 +17,6 @@ const targetsOf = (agent: Agent): Agent[] =>
 
 const functionsOf = (tools: Agent['tools']): FunctionTool[] =>
   tools.filter((tool) => tool.type === 'function') as FunctionTool[];
-
-const isInNamespace = (tool: object): boolean =>
-  Object.getOwnPropertySymbols(tool).some(({ description }) =>
-    /namespace/i.test(description ?? ''),
-  );
 
 function install(agent: Agent, first: AgentChecks): void {
   const isInstalled = guarded.has(agent);

@@ -20,7 +20,7 @@ export function guardHandoffs(agent: Agent, checks: () => AgentChecks): void {
     } = handoff;
     return handoff.clone({
       async onInvokeHandoff(context, text) {
-        const stop = await checks().handoff({ name, schema, isStrict }, handoff.agentName)(text);
+        const stop = await checks().handoff({ name, schema, isStrict }, handoff.agentName, text);
         if (!stop) return handoff.onInvokeHandoff(context, text);
         refusals.set(context, refusal(name, 'schema', stop.findings).text);
         return agent;

@@ -12,7 +12,7 @@ function subjectOf(agent: Agent): Subject {
   const { schema, strict } = asObject(type);
   return {
     name: outputName(agent),
-    schema: isLibrary ? type : schema,
+    schema: (isLibrary ? type : schema) as object | undefined,
     isStrict: isLibrary || strict === true,
   };
 }
@@ -35,7 +35,7 @@ export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
       return output as string;
     } catch (error) {
       // No guardrail will run, and the SDK's error names no field.
-      void checks().output(subjectOf(agent), 'report')(text);
+      void checks().output(subjectOf(agent), text, 'report');
       throw error;
     }
   };
@@ -43,7 +43,7 @@ export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
     name: GUARDRAIL,
     async execute({ agentOutput }: { agentOutput: unknown }) {
       const text = texts.get(agentOutput as object) ?? JSON.stringify(agentOutput);
-      const stop = await checks().output(subjectOf(agent))(text);
+      const stop = await checks().output(subjectOf(agent), text);
       return { tripwireTriggered: stop !== undefined, outputInfo: stop };
     },
   });

@@ -3,11 +3,10 @@ import { refusal } from '../../guard/refusal.ts';
 import { Recent } from '../../wire/recent.ts';
 import type { Stop } from '../checkpoint.ts';
 import type { AgentChecks } from './agent-checks.ts';
+import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
+import { releaseArguments, withholdArguments } from './trace.ts';
 
 export const GUARDRAIL = 'agent-pact';
-
-/** What the SDK gives the model in place of a result, when a tool throws or takes too long. */
-const FAILURE = /^(An error occurred while running the tool\.|Tool '.*' timed out after )/;
 
 function verdict(
   name: string,
@@ -19,22 +18,22 @@ function verdict(
   return { behavior: { type: 'rejectContent', message }, outputInfo: stop };
 }
 
-/** Whether `needsApproval` is its author's function, rather than the SDK's stand-in for a boolean. */
-const hasApprovalPolicy = ({ needsApproval }: FunctionTool): boolean =>
-  needsApproval.length > 0 || !String(needsApproval).includes('.needsApproval');
+// The SDK parses a strict tool's call before the guardrails run, and hides from them the arguments
+// that it refuses. These are the two ways to see them all the same.
 
-/**
- * The SDK parses a call before the guardrails run, and hides from them the arguments that it
- * refuses. This gives a way to get them all the same, by the id of the call.
- */
-function uncoverArguments(tool: FunctionTool): (callId: string) => unknown {
-  const { invoke, needsApproval } = tool;
-  if (!hasApprovalPolicy(tool)) {
-    // It finds the parser by this function. Without one, the tool parses when it is invoked.
-    tool.invoke = (...args) => invoke(...args);
-    return () => undefined;
-  }
-  // A policy must go on seeing parsed arguments, and is itself shown those that were refused.
+/** The SDK finds the parser by this function. Without one, the tool parses when it is invoked. */
+function putOffParsing(tool: FunctionTool): void {
+  const { invoke } = tool;
+  tool.invoke = async (...args) => {
+    const result: unknown = await invoke(...args);
+    releaseArguments();
+    return result;
+  };
+}
+
+/** A policy must go on seeing parsed arguments, and is itself shown those that were refused. */
+function overhearPolicy(tool: FunctionTool): (callId: string) => unknown {
+  const { needsApproval } = tool;
   const shown = new Recent<string | undefined, unknown>();
   tool.needsApproval = (context, input, callId) => {
     shown.set(callId, input);
@@ -58,7 +57,10 @@ export function guardTool(
 ): void {
   if (tool.inputGuardrails?.some(({ name }) => name === GUARDRAIL)) return;
   // Only a strict tool has a parser that refuses anything. An MCP tool is bound to its `invoke`.
-  const hiddenArguments = tool.strict && !isFromMcp ? uncoverArguments(tool) : undefined;
+  const hasParser = tool.strict && !isFromMcp;
+  const overheard = hasParser && hasApprovalPolicy(tool) ? overhearPolicy(tool) : undefined;
+  const parsesLate = hasParser && !overheard;
+  if (parsesLate) putOffParsing(tool);
   const nameOf = ({ namespace }: { namespace?: string | undefined }): string =>
     namespace && namespace !== tool.name ? `${namespace}.${tool.name}` : tool.name;
   // Guardrails can run both before and after an approval.
@@ -71,18 +73,16 @@ export function guardTool(
       async run({ agent, toolCall }) {
         const { callId } = toolCall;
         const name = nameOf(toolCall);
-        const hidden = hiddenArguments?.(callId);
+        const hidden = overheard?.(callId);
         const text = toolCall.arguments || (JSON.stringify(hidden) as string | undefined);
         // Still hidden means that the SDK refuses the call itself.
         if (text === undefined) return verdict(name, 'schema');
-        const check = checksOf(agent)?.toolCall({
-          name,
-          schema: tool.parameters,
-          isStrict: tool.strict,
-        });
+        const subject = { name, schema: tool.parameters, isStrict: tool.strict };
         const recording = !recorded.has(toolCall) && { callId };
         recorded.add(toolCall);
-        return verdict(name, 'schema', await check?.(text, recording));
+        const stop = await checksOf(agent)?.toolCall(subject, text, recording);
+        if (stop || parsesLate) withholdArguments();
+        return verdict(name, 'schema', stop);
       },
     },
     ...(tool.inputGuardrails ?? []),
@@ -95,14 +95,11 @@ export function guardTool(
       name: GUARDRAIL,
       async run({ agent, toolCall, output }) {
         const name = nameOf(toolCall);
-        if (typeof output === 'string' && FAILURE.test(output)) return verdict(name, 'result');
-        const schema = tool.outputSchema;
-        const check = checksOf(agent)?.toolResult({
-          name,
-          schema,
-          isStrict: !!schema && '$schema' in schema,
-        });
-        return verdict(name, 'result', await check?.(output, { callId: toolCall.callId }));
+        if (isFailureText(output)) return verdict(name, 'result');
+        const schema = parsesOwnResult(tool) ? undefined : tool.outputSchema;
+        const subject = { name, schema, isStrict: false };
+        const stop = await checksOf(agent)?.toolResult(subject, output, toolCall.callId);
+        return verdict(name, 'result', stop);
       },
     },
   ];

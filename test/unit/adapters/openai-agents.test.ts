@@ -3,6 +3,7 @@ import {
   handoff,
   Runner,
   RunState,
+  setTraceProcessors,
   setTracingDisabled,
   tool,
   toolNamespace,
@@ -14,7 +15,18 @@ import { contract } from '../../../src/entries/index.ts';
 import { guardAgent } from '../../../src/entries/openai-agents.ts';
 import { FIX, MISSPELT, quote, recording, Request } from './support.ts';
 
-setTracingDisabled(true);
+// In place of the exporter that sends traces to OpenAI.
+const spans = [];
+const ignore = async () => {};
+const hooks = ['onTraceStart', 'onTraceEnd', 'onSpanStart', 'shutdown', 'forceFlush'];
+setTraceProcessors([
+  {
+    ...Object.fromEntries(hooks.map((name) => [name, ignore])),
+    onSpanEnd: async ({ spanData }) => void spans.push({ ...spanData }),
+  },
+]);
+setTracingDisabled(false);
+
 const run = (agent, input = 'Quote.', options = {}) =>
   new Runner({ tracingDisabled: true }).run(agent, input, options);
 
@@ -85,6 +97,19 @@ test('what the SDK refuses without a reason gets its fix', async () => {
   expect(got()).toEqual([]);
 });
 
+test.for([{}, { needsApproval: async () => false }])(
+  'refused arguments stay out of traces, as they do without a guard',
+  async (more) => {
+    const parameters = Request.refine(({ sku }) => sku !== 'refined away');
+    const inputs = [{ SKU: 'a' }, MISSPELT, { sku: 'refined away' }, { sku: 'fine' }];
+    const { agent } = billing(inputs, { parameters, ...more });
+    spans.length = 0;
+    await new Runner().run(guardAgent(agent), 'Quote.');
+    const traced = spans.filter(({ type }) => type === 'function').map(({ input }) => input);
+    expect(traced).toEqual(['', '', '', '{"sku":"fine"}']);
+  },
+);
+
 test('under an approval policy, the listener gets that fix', async () => {
   const onViolation = vi.fn();
   const { agent, got } = billing([{ SKU: 'a' }], { needsApproval: async () => false });
@@ -149,6 +174,35 @@ test('a contract tells a null that is a value from one that is an absence, at an
   const { agent } = billing([{ lines: [{ note: null, tag: null }], text: '12' }], { parameters });
   await run(guardAgent(agent, { contracts: [contract('quote', request)], recorder }));
   expect((await routes())[0][3]).toEqual({ lines: [{ note: null }], text: '12' });
+});
+
+test.for([{}, { tag: z.string().optional().describe('A tag.') }])(
+  'without a contract, a null is kept where the strict form shows that it is a value',
+  async (optional) => {
+    const { recorder, routes } = recording();
+    const text = z.string().min(1);
+    const parameters = z.object({
+      after: text.nullable().describe('A note.'),
+      before: text.describe('A note.').nullable(),
+      ...optional,
+    });
+    const written = Object.fromEntries(Object.keys(parameters.shape).map((key) => [key, null]));
+    await run(guardAgent(billing([written], { parameters }).agent, { recorder }));
+    expect((await routes())[0][3]).toEqual({ after: null, before: null });
+  },
+);
+
+test("a result keeps its nulls, and is held to a tool's JSON Schema as it stands", async () => {
+  async function recorded(outputSchema, result) {
+    const [{ recorder, routes }, onViolation] = [recording(), vi.fn()];
+    const { agent } = billing([{ sku: 'a' }], { outputSchema, execute: () => result });
+    await run(guardAgent(agent, { recorder, onViolation, mode: 'report' }));
+    return [(await routes())[1][3], onViolation.mock.calls.length];
+  }
+  const Result = z.object({ note: z.string().nullable(), tag: z.string().optional() });
+  expect(await recorded(Result, { note: null })).toEqual([{ note: null }, 0]);
+  expect(await recorded(z.toJSONSchema(Result), { note: null })).toEqual([{ note: null }, 0]);
+  expect(await recorded(z.toJSONSchema(Result), { tag: 'a' })).toEqual([{ tag: 'a' }, 1]);
 });
 
 test("a result is held to the contract, and a tool's failure is not", async () => {
