@@ -22,16 +22,16 @@ export function checkOptions<Options extends SharedOptions>(
   own: readonly (keyof Options & string)[],
 ): void {
   refuseUnknownOptions(method, options, [...own, ...SHARED]);
-  createGuard({ from: '', to: '', type: '' }, undefined, { mode: options.mode, side: 'sender' });
+  createGuard({ from: '', to: '', type: '' }, undefined, { ...options, side: 'sender' });
   if (!Object.values(options.contracts ?? []).every(isContract)) {
-    throw new InputError(`${method}'s contracts must be a list of what contract() gives.`);
+    throw new InputError(`${method}'s contracts must be made by contract(), in a list or by name.`);
   }
 }
 
 /** Tool names cannot hold dots, and some frameworks replace hyphens as well. */
 const asToolName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '_');
 
-/** Finds the contract of a tool, a handoff or a node. */
+/** Finds the contract of a tool, a skill, a handoff or a node. */
 export class ContractsByName {
   readonly #isList: boolean;
   readonly #exact: Map<string, Contract>;

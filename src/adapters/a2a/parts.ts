@@ -10,15 +10,15 @@ import { asList, asObject } from '../../wire/fields.ts';
 import { type Parties, routeOf, type WireError, type WireMessage } from '../../wire/message.ts';
 import { Recent } from '../../wire/recent.ts';
 import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
-import { checkOptions } from '../options.ts';
+import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
 
 export interface A2aGuardOptions<Client = string> extends GuardOptions {
   /** The caller's name in routes. The default is `a2a-client`. */
   client?: Client;
   /** The callee's name in routes. The default is that on its card at a client, and else `a2a-server`. */
   server?: string;
-  /** Each describes the data parts of its type. */
-  contracts?: readonly Contract[];
+  /** Each describes the data parts of its type, and of the skill that it names. */
+  contracts?: Contracts;
   /** The type of every request, or a function that names a part and otherwise returns undefined. */
   type?: A2aNaming;
 }
@@ -39,6 +39,17 @@ function nearestType(contracts: readonly Contract[], body: unknown): string | un
     return { type: contract.type, distance: isMisspelt ? -1 : findings.length };
   });
   return ranked.reduce((best, each) => (each.distance < best.distance ? each : best)).type;
+}
+
+function namingOf({ type, contracts = [] }: A2aGuardOptions<unknown>): A2aNaming {
+  if (typeof type === 'string') return type;
+  const [all, byName] = [Object.values(contracts), new ContractsByName(contracts)];
+  return (part) => {
+    const chosen = type?.(part);
+    if (chosen !== undefined || part.place !== 'request') return chosen;
+    const { declaredType, body } = part;
+    return declaredType ? byName.get(declaredType)?.type : nearestType(all, body);
+  };
 }
 
 /** Finds, checks and records the data parts that pass one end of A2A calls. */
@@ -64,14 +75,7 @@ export class Parts {
     }
     this.#end = end;
     this.#options = options;
-    this.#naming =
-      typeof type === 'string'
-        ? type
-        : (part) =>
-            type?.(part) ??
-            (part.place === 'request' && !part.declaredType
-              ? nearestType(contracts, part.body)
-              : undefined);
+    this.#naming = namingOf(options);
     this.#decoder = new A2aDecoder(this.#naming);
   }
 

@@ -70,7 +70,7 @@ function guardTool(
 
   // The SDK validates a call again after its approval, and gives a validator no call id. So a call
   // that passes is recorded when the SDK announces it, as the model wrote it.
-  const record = memoryCheckpoint(route, undefined, 'receiver', options);
+  const recording = once(() => memoryCheckpoint(route, undefined, 'receiver', options));
   const written = new WeakMap<object, unknown>();
 
   async function validate(
@@ -80,13 +80,13 @@ function guardTool(
     const verdict = stop
       ? ({ success: false, error: errorFor(name, 'schema', stop) } as const)
       : ((await schema().validate?.(input)) ?? { success: true, value: input });
-    if (!verdict.success) await record(input);
+    if (!verdict.success) await recording()(input);
     else if (isObject(verdict.value)) written.set(verdict.value, input);
     return verdict;
   }
 
   const onInputAvailable: Tool['onInputAvailable'] = async (call) => {
-    await record(written.get(call.input as object) ?? call.input, { callId: call.toolCallId });
+    await recording()(written.get(call.input as object) ?? call.input, { callId: call.toolCallId });
     await tool.onInputAvailable?.(call);
   };
 

@@ -2,6 +2,7 @@ import type { Command } from '@langchain/langgraph';
 import { schemaMessage } from '../../contract/schema-message.ts';
 import type { Message } from '../../contract/types.ts';
 import { InputError } from '../../finding/input-error.ts';
+import { mapValues } from '../../finding/lists.ts';
 import type { GuardOptions } from '../../guard/guard.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { asObject } from '../../wire/fields.ts';
@@ -26,12 +27,6 @@ interface Builder {
   branches: Record<string, Record<string, { path: Runnable }>>;
   compile(...args: unknown[]): unknown;
 }
-
-const mapValues = <Value>(
-  record: Record<string, Value>,
-  change: (value: Value, key: string) => Value,
-): Record<string, Value> =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 
 /** LangGraph checks the values of the keys that it knows, and loses the other keys in silence. */
 const namesOf = memoized((channels: object): Message => {

@@ -2,10 +2,10 @@ import { isThenable } from '../../contract/eventually.ts';
 import type { McpTransport } from '../../verify/mcp/transport.ts';
 import type { End } from '../checkpoint.ts';
 import type { McpGuardOptions } from './options.ts';
-import type { Message } from './lister.ts';
+import type { RpcMessage } from './lister.ts';
 import { Relay } from './relay.ts';
 
-type Listener = (message: Message, extra?: unknown) => void;
+type Listener = (message: RpcMessage, extra?: unknown) => void;
 
 /** A server of either major of the SDK. */
 interface Connectable {
@@ -22,22 +22,22 @@ function guardTransport<Transport extends McpTransport>(
   options: McpGuardOptions,
 ): Transport {
   const relay = new Relay(end, options);
-  const write = (message: Message, how?: unknown): Promise<void> =>
+  const write = (message: RpcMessage, how?: unknown): Promise<void> =>
     transport.send(message as never, how as never);
   const listeners: { onmessage?: Listener; onclose?: () => void } = {
     onmessage: transport.onmessage as Listener | undefined,
     onclose: transport.onclose,
   };
 
-  async function send(message: Message, how?: unknown): Promise<void> {
-    const onward = (passed: Message): Promise<void> => write(passed, how);
+  async function send(message: RpcMessage, how?: unknown): Promise<void> {
+    const onward = (passed: RpcMessage): Promise<void> => write(passed, how);
     await (end === 'server'
       ? relay.fromServer(message, onward)
       : relay.fromClient(message, onward, (refusal) => listeners.onmessage?.(refusal), write));
   }
 
-  function onmessage(message: Message, extra?: unknown): void {
-    const onward = (passed: Message): void => listeners.onmessage?.(passed, extra);
+  function onmessage(message: RpcMessage, extra?: unknown): void {
+    const onward = (passed: RpcMessage): void => listeners.onmessage?.(passed, extra);
     const done =
       end === 'server'
         ? relay.fromClient(message, onward, write)

@@ -4,8 +4,8 @@ import { listAllTools } from '../../wire/mcp-tools.ts';
 import type { McpDecoder } from '../../wire/mcp.ts';
 import { newCallId } from '../../wire/message.ts';
 
-export type Message = Record<string, unknown>;
-export type Deliver = (message: Message) => unknown;
+export type RpcMessage = Record<string, unknown>;
+export type Deliver = (message: RpcMessage) => unknown;
 
 const PAGE_TIMEOUT_MS = 60_000;
 
@@ -15,7 +15,7 @@ const cannotGuard = (reason: string): Error =>
 /** Asks a server for its tools on the guard's own behalf. The decoder sees what it answers. */
 export class Lister {
   readonly #decoder: McpDecoder;
-  readonly #waiting = new Map<unknown, (response: Message) => void>();
+  readonly #waiting = new Map<unknown, (response: RpcMessage) => void>();
   /** Its own, since a guard at the other end asks too. */
   readonly #prefix = `agent-pact:${newCallId()}:`;
   #requests = 0;
@@ -25,7 +25,7 @@ export class Lister {
   }
 
   /** Speaks the generation of the protocol that the call with these parameters speaks. */
-  async list({ _meta }: Message, ask: Deliver): Promise<void> {
+  async list({ _meta }: RpcMessage, ask: Deliver): Promise<void> {
     const envelope = Object.entries(asObject(_meta)).filter(([key]) =>
       /^io\.modelcontextprotocol\/(protocolVersion|client)/.test(key),
     );
@@ -34,7 +34,7 @@ export class Lister {
   }
 
   /** Whether this message answers a request of ours, and so is not for the client. */
-  takes(message: Message): boolean {
+  takes(message: RpcMessage): boolean {
     const { id, method } = message;
     if (method !== undefined || typeof id !== 'string' || !id.startsWith(this.#prefix))
       return false;
@@ -47,10 +47,10 @@ export class Lister {
       settle({ error: { message: 'the connection closed' } });
   }
 
-  async #request(params: Message, ask: Deliver): Promise<Message> {
+  async #request(params: RpcMessage, ask: Deliver): Promise<RpcMessage> {
     const id = this.#prefix + this.#requests++;
     const request = { jsonrpc: '2.0', id, method: 'tools/list', params };
-    const answered = new Promise<Message>((settle) => this.#waiting.set(id, settle));
+    const answered = new Promise<RpcMessage>((settle) => this.#waiting.set(id, settle));
     this.#decoder.fromClient(request);
     try {
       const outcome = await withTimeout(PAGE_TIMEOUT_MS, () =>

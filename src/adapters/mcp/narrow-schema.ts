@@ -1,5 +1,6 @@
 import { InputError } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
+import { mapValues } from '../../finding/lists.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import { reachableNodes } from '../../schema/nodes.ts';
@@ -22,9 +23,6 @@ function listsAllFields({ properties, patternProperties, required }: Keywords): 
   return patternProperties === undefined && asList(required).every(isDeclared);
 }
 
-const mapValues = (entries: unknown, change: (value: unknown) => unknown): Keywords =>
-  Object.fromEntries(Object.entries(asObject(entries)).map(([key, value]) => [key, change(value)]));
-
 /** Applies `change` to every subschema that has `properties`. */
 function changeObjects(schema: unknown, change: (keywords: Keywords) => Keywords): unknown {
   if (Array.isArray(schema)) return schema.map((each) => changeObjects(each, change));
@@ -32,7 +30,7 @@ function changeObjects(schema: unknown, change: (keywords: Keywords) => Keywords
   const inner = (each: unknown): unknown => changeObjects(each, change);
   const changed = { ...schema };
   for (const key of ['properties', '$defs', 'definitions']) {
-    if (key in schema) changed[key] = mapValues(schema[key], inner);
+    if (key in schema) changed[key] = mapValues(asObject(schema[key]), inner);
   }
   for (const key of ['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf']) {
     if (key in schema) changed[key] = inner(schema[key]);

@@ -4,7 +4,7 @@ import { asName, asObject } from '../../wire/fields.ts';
 import { McpDecoder, type McpRequest } from '../../wire/mcp.ts';
 import { Recent } from '../../wire/recent.ts';
 import type { CallCheckpoints, Checkpoint, End } from '../checkpoint.ts';
-import { type Deliver, Lister, type Message } from './lister.ts';
+import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import type { McpGuardOptions } from './options.ts';
 import { ToolGuards } from './tool-guards.ts';
 
@@ -15,7 +15,7 @@ const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 /** The call whose answer is awaited. */
 interface Call {
   check: Checkpoint;
-  params: Message;
+  params: RpcMessage;
 }
 
 /** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
@@ -37,7 +37,7 @@ export class Relay {
     this.#throws = end === 'client' && options.mode !== 'drop';
   }
 
-  fromClient(message: Message, toServer: Deliver, toClient: Deliver, ask = toServer): unknown {
+  fromClient(message: RpcMessage, toServer: Deliver, toClient: Deliver, ask = toServer): unknown {
     // A response does not wait: the server may need it before it can list anything.
     if (this.#listing && message.method !== undefined) {
       return this.#listing.then(() => this.fromClient(message, toServer, toClient, ask));
@@ -65,7 +65,7 @@ export class Relay {
     });
   }
 
-  #pass(message: Message, toServer: Deliver, toClient: Deliver): unknown {
+  #pass(message: RpcMessage, toServer: Deliver, toClient: Deliver): unknown {
     const params = asObject(message.params);
     const request = this.#decoder.fromClient(message);
     if (!request) return toServer(message);
@@ -82,7 +82,7 @@ export class Relay {
     });
   }
 
-  fromServer(message: Message, toClient: Deliver): unknown {
+  fromServer(message: RpcMessage, toClient: Deliver): unknown {
     const answer = this.#decoder.fromServer(message);
     if (answer?.kind === 'tools' && message.error === undefined) this.#guards.learn(answer.tools);
     if (message.method === 'notifications/tools/list_changed') {
@@ -117,7 +117,12 @@ export class Relay {
   }
 
   /** A tool's error, which a model can read and correct itself from, where the protocol allows one. */
-  #refusal(id: unknown, params: Message, violation: ContractViolation, code: number): Message {
+  #refusal(
+    id: unknown,
+    params: RpcMessage,
+    violation: ContractViolation,
+    code: number,
+  ): RpcMessage {
     const { message, findings } = violation;
     if (this.#throws || params.task !== undefined) {
       return { jsonrpc: '2.0', id, error: { code, message, data: { findings } } };

@@ -1,6 +1,6 @@
 import { andThen } from '../../contract/eventually.ts';
 import { schemaMessage } from '../../contract/schema-message.ts';
-import type { Contract, Message } from '../../contract/types.ts';
+import type { Message } from '../../contract/types.ts';
 import { within } from '../../finding/input-error.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
@@ -12,7 +12,7 @@ import {
 import type { Parties } from '../../wire/message.ts';
 import { Recent } from '../../wire/recent.ts';
 import { type CallCheckpoints, callCheckpoints, type End, unlessMalformed } from '../checkpoint.ts';
-import { checkOptions } from '../options.ts';
+import { checkOptions, ContractsByName } from '../options.ts';
 import type { McpGuardOptions } from './options.ts';
 
 // A server without sessions makes a guard for each request. These let them share their checkers.
@@ -37,27 +37,24 @@ function namingPlainText(result: Message): Message {
 export class ToolGuards {
   readonly #end: End;
   readonly #options: McpGuardOptions;
-  readonly #contracts: Map<string, Contract>;
+  readonly #contracts: ContractsByName;
   readonly #given: Map<string, McpTool> | undefined;
   readonly #listed = new Map<string, McpTool>();
   #guards = new Recent<string, CallCheckpoints>();
 
   constructor(end: End, options: McpGuardOptions) {
-    checkOptions(end === 'client' ? 'guardClient' : 'guardServer', options, [
-      'client',
-      'server',
-      'toolList',
-    ]);
-    const { contracts = [], toolList } = options;
+    const method = end === 'client' ? 'guardClient' : 'guardServer';
+    checkOptions(method, options, ['client', 'server', 'toolList']);
+    const { contracts, toolList } = options;
     this.#end = end;
     this.#options = options;
-    this.#contracts = new Map(contracts.map((contract) => [contract.type, contract]));
+    this.#contracts = new ContractsByName(contracts);
     this.#given = toolList === undefined ? undefined : readToolList(Object(toolList) as object);
   }
 
   /** Whether a call of this tool can be judged without asking the server for its list. */
   knows(name: string): boolean {
-    return this.#given !== undefined || this.#contracts.has(name) || this.#listed.has(name);
+    return this.#given !== undefined || this.#listed.has(name) || !!this.#contracts.get(name);
   }
 
   learn(entries: readonly unknown[]): void {

@@ -190,6 +190,15 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     await expect(client.sendMessage(named)).rejects.toThrow('orderId');
   });
 
+  test.for([
+    ['quote-price', { 'quote-price': quote }],
+    ['billing_quote', [contract('billing.quote', Request)]],
+  ])('the skill %s is held to the contract that covers it', async ([skillId, covering]) => {
+    const client = await connect(pricing([]), { contracts: covering });
+    const sent = client.sendMessage(asking(MISSPELT, { metadata: { skillId } }));
+    await expect(sent).rejects.toThrow(FIX);
+  });
+
   test('agents that call each other in a circle are stopped by the harness', async () => {
     const refusals = [];
     const harness = createHarness('echo', {

@@ -107,6 +107,12 @@ test('a contract stands in for the listed schemas, with its own refinements', as
   await expect(client.callTool({ name: 'greet' })).rejects.toThrow('structuredContent');
 });
 
+test('a contract can be given the name of its tool', async () => {
+  const strict = contract('files.change', z.object({ path: z.string().endsWith('.md') }));
+  const { edit } = await open(connect, 'client', { contracts: { edit: strict } });
+  await expect(edit({ path: 'a.txt' })).rejects.toThrow('/path');
+});
+
 test('calls that wait for the list keep their order, and it is asked for once', async () => {
   const methods = [];
   const spy = (transport) => {
