@@ -20,4 +20,4 @@ export { readPacts } from '../pact/read-pacts.ts';
 export { lint, type LintFinding, type LintReport } from '../lint/lint.ts';
 export type { LintOptions } from '../lint/lint-schema.ts';
 export type { LintRule, Profile } from '../lint/rule.ts';
-export { lintRules } from '../lint/list-rules.ts';
+export { lintRules } from '../lint/catalogue.ts';

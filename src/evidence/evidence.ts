@@ -1,7 +1,7 @@
 import { isError } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
-import { didYouMean } from '../finding/resemblance.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { refuseUnknown } from '../lint/rule.ts';
 import { PatternTimeout } from '../schema/regex/matcher.ts';
 import { addProbes } from './calls/probes.ts';
 import { type ProbeOptions, readProbes } from './calls/read-probes.ts';
@@ -32,8 +32,7 @@ const OPTIONS = `recordings to routes mapping probes moreProbes baseUrl auth all
 
 function softener(warn: readonly string[]): (finding: EvidenceFinding) => EvidenceFinding {
   const ids = evidenceRules.map(({ id }) => id);
-  const stray = warn.find((id) => !ids.includes(id));
-  if (stray !== undefined) throw new InputError(`${stray} is not a rule.${didYouMean(stray, ids)}`);
+  refuseUnknown('rule', warn, ids);
   if (warn.includes('duplicate-operation-name')) {
     throw new InputError(
       'duplicate-operation-name cannot be a warning: tools need distinct names.',

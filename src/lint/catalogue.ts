@@ -1,4 +1,4 @@
-import type { Rule } from './rule.ts';
+import type { LintRule, Rule } from './rule.ts';
 import { ANTHROPIC_RULES } from './rules/anthropic.ts';
 import { FLAT_RULES } from './rules/flat.ts';
 import { GEMINI_RULES } from './rules/gemini.ts';
@@ -16,3 +16,6 @@ export const RULES: readonly Rule[] = [
   ...SATISFIABILITY_RULES,
   ...GENERAL_RULES,
 ];
+
+/** The catalogue: each rule with its source and a schema that fails it and one that passes. */
+export const lintRules: readonly LintRule[] = RULES;

@@ -1,30 +1,25 @@
 import { type Finding, isError } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
-import { didYouMean } from '../finding/resemblance.ts';
 import { checkKeywords, forEachSubschema } from '../schema/keywords.ts';
 import { reachableNodes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { JsonSchema, MessageSchema, SchemaNode } from '../schema/types.ts';
 import { RULES } from './catalogue.ts';
-import { findingsOf, type Place, type Profile, PROFILES, type Subject } from './rule.ts';
+import {
+  findingsOf,
+  type Place,
+  type Profile,
+  PROFILES,
+  refuseUnknown,
+  type Subject,
+} from './rule.ts';
 
 export interface LintOptions {
   /** Whose rules apply besides the general ones. */
   profile?: Profile | readonly Profile[] | undefined;
   /** The ids of rules to leave out. */
   skip?: readonly string[] | undefined;
-}
-
-function refuseUnknown(
-  given: readonly string[],
-  known: readonly string[],
-  what: string,
-  fallback: string,
-): void {
-  const stray = given.find((name) => !known.includes(name));
-  if (stray !== undefined)
-    throw new InputError(`${stray} is not a ${what}.${didYouMean(stray, known) || fallback}`);
 }
 
 function placesOf(root: JsonSchema): Place[] {
@@ -57,13 +52,9 @@ export function createLinter({
   skip = [],
 }: LintOptions): (schema: MessageSchema) => Finding[] {
   const profiles = [profile].flat();
-  refuseUnknown(profiles, PROFILES, 'profile', ` Use one of ${PROFILES.join(', ')}.`);
-  refuseUnknown(
-    skip,
-    RULES.map(({ id }) => id),
-    'rule',
-    '',
-  );
+  const ids = RULES.map(({ id }) => id);
+  refuseUnknown('profile', profiles, PROFILES, ` Use one of ${PROFILES.join(', ')}.`);
+  refuseUnknown('rule', skip, ids);
   const rules = RULES.filter(
     (rule) => (!rule.profile || profiles.includes(rule.profile)) && !skip.includes(rule.id),
   );

@@ -1,5 +1,8 @@
 import type { Finding, Severity } from '../finding/finding.ts';
+import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
+import { childPointer } from '../finding/pointer.ts';
+import { didYouMean } from '../finding/resemblance.ts';
 import type { JsonSchema, Loss, SchemaNode, SchemaObject } from '../schema/types.ts';
 
 export const PROFILES = ['openai', 'anthropic', 'gemini', 'flat'] as const;
@@ -56,10 +59,51 @@ export interface Rule extends LintRule {
 
 export type Check = Rule['check'];
 
+export function refuseUnknown(
+  what: string,
+  given: readonly string[],
+  known: readonly string[],
+  hint = '',
+): void {
+  const stray = given.find((name) => !known.includes(name));
+  if (stray === undefined) return;
+  throw new InputError(`${stray} is not a ${what}.${didYouMean(stray, known) || hint}`);
+}
+
+/** Each item that has the key of an earlier one, with that one. */
+export function twins<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, Item][] {
+  const firsts = new Map(items.toReversed().map((item) => [keyOf(item), item]));
+  return items.flatMap((item): [Item, Item][] => {
+    const first = firsts.get(keyOf(item)) ?? item;
+    return first === item ? [] : [[item, first]];
+  });
+}
+
+export const either =
+  (...checks: Check[]): Check =>
+  (subject) =>
+    checks.flatMap((check) => check(subject));
+
 /** A check that looks at each written subschema by itself. */
 export function eachSchema(check: (schema: SchemaObject, pointer: string) => Hit[] | false): Check {
   return ({ places }) =>
     places.flatMap(({ schema, pointer }) => (isObject(schema) && check(schema, pointer)) || []);
+}
+
+/** A check of one keyword, at each use that `isWrong` picks. */
+export function keywordWhere<Value>(
+  keyword: string,
+  isWrong: (value: Value, schema: SchemaObject, pointer: string) => boolean,
+  message: string,
+  fix: string,
+): Check {
+  return eachSchema(
+    (schema, pointer) =>
+      schema[keyword] !== undefined &&
+      isWrong(schema[keyword] as Value, schema, pointer) && [
+        [`${pointer}/${keyword}`, message, fix],
+      ],
+  );
 }
 
 /** A check of each use of the keywords in `fixes`, whose keys are lists of keywords. */
@@ -70,10 +114,9 @@ export function eachKeyword(message: string, fixes: Record<string, string>): Che
     ),
   );
   return eachSchema((schema, pointer) =>
-    Object.keys(schema).flatMap((keyword): Hit[] => {
-      const fix = fixOf.get(keyword);
-      return fix === undefined ? [] : [[`${pointer}/${keyword}`, message, fix]];
-    }),
+    Object.keys(schema)
+      .filter((keyword) => fixOf.has(keyword))
+      .map((keyword) => [childPointer(pointer, keyword), message, fixOf.get(keyword) ?? '']),
   );
 }
 

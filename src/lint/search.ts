@@ -10,7 +10,7 @@ const HARD_QUESTIONS = 20;
 /**
  * A function that says whether some value meets all of `nodes`, or undefined when that is not known.
  * Lint asks many small questions, so after a few that prove too hard it asks no more.
- * `abandoned` gets the place of the first node of each question that was too hard.
+ * `abandoned` gets the place of the first node of each question that stays open.
  */
 export function createSearch(
   abandoned: Set<string>,
@@ -25,10 +25,8 @@ export function createSearch(
         new Solver(terms, {}).solve(terms.and(nodes.map((node) => translator.termOf(node)))).status,
       () => 'unknown',
     );
-    if (status === 'unknown' && terms.budget.left < 0) {
-      hard++;
-      abandoned.add(nodes[0].pointer);
-    }
-    return status === 'unknown' ? undefined : status === 'found';
+    if (status !== 'unknown') return status === 'found';
+    if (terms.budget.left < 0) hard++;
+    return void abandoned.add(nodes[0].pointer);
   };
 }

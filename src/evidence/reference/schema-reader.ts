@@ -1,6 +1,7 @@
 import { messageOf } from '../../finding/input-error.ts';
-import { isObject, type Json } from '../../finding/json.ts';
+import { isObject } from '../../finding/json.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
+import { examplesOf } from '../../lint/rules/general.ts';
 import { checkKeywords, isSchema, mapSubschemas } from '../../schema/keywords.ts';
 import { toUnicodePattern } from '../../schema/pattern.ts';
 import type { JsonSchema, SchemaObject } from '../../schema/types.ts';
@@ -85,7 +86,9 @@ export class SchemaReader {
     if (Array.isArray(schema.type)) schema.type = sortedSet(schema.type);
     if (isObject(source.discriminator)) this.#discriminate(schema, source, at);
     if (source.nullable === true) schema = withNull(this.#notes.from(at, schema));
-    if (!isBare) this.#noteExamples(schema, source, at);
+    for (const [place, value] of isBare ? [] : examplesOf(source)) {
+      this.#notes.examples.push({ schema, value, at: `${at}/${place}` });
+    }
     return this.#notes.from(at, schema);
   };
 
@@ -141,12 +144,5 @@ export class SchemaReader {
     });
     delete schema.oneOf;
     schema.anyOf = branches;
-  }
-
-  #noteExamples(schema: Keywords, { example, examples }: SchemaObject, at: string): void {
-    const note = (value: unknown, where: string): number =>
-      this.#notes.examples.push({ schema, value: value as Json, at: `${at}/${where}` });
-    if (example !== undefined) note(example, 'example');
-    if (Array.isArray(examples)) examples.forEach((each, index) => note(each, `examples/${index}`));
   }
 }

@@ -1,4 +1,3 @@
-import type { Json } from '../../finding/json.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 
 export const LOCATIONS = ['path', 'query', 'header', 'cookie'] as const;
@@ -60,7 +59,7 @@ export interface ApiReference {
 export class Notes {
   /** Faults that leave no trace in the reference, under the rule that reports them. */
   readonly faults: { rule: string; at: string; message: string; fix: string }[] = [];
-  readonly examples: { schema: JsonSchema; value: Json; at: string }[] = [];
+  readonly examples: { schema: JsonSchema; value: unknown; at: string }[] = [];
   readonly #origins = new Map<unknown, string>();
 
   fault(rule: string, at: string, message: string, fix: string): void {

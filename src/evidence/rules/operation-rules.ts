@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../finding/json.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
-import type { Hit } from '../../lint/rule.ts';
+import { type Hit, twins } from '../../lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type Operation, SAFE_METHODS, templateNames } from '../reference/types.ts';
 import { toolName } from '../tools/names.ts';
@@ -11,15 +11,6 @@ import {
   type RuleFixture,
   soundOperation,
 } from './rule.ts';
-
-/** Each item that has the key of an earlier one, with that one. */
-function twins<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, Item][] {
-  const firsts = new Map(items.toReversed().map((item) => [keyOf(item), item]));
-  return items.flatMap((item): [Item, Item][] => {
-    const first = firsts.get(keyOf(item)) ?? item;
-    return first === item ? [] : [[item, first]];
-  });
-}
 
 const twinOperations =
   (keyOf: (operation: Operation) => string, shared: string, fix: string) =>

@@ -1,39 +1,37 @@
 import type { JsonObject } from '../../finding/json.ts';
-import { RULES } from '../../lint/catalogue.ts';
-import type { Hit } from '../../lint/rule.ts';
-import { diagnose } from '../../schema/diagnosis/diagnose.ts';
-import { accepts } from '../../schema/validate.ts';
+import type { Subject } from '../../lint/rule.ts';
+import { GENERAL_RULES, refusedValue } from '../../lint/rules/general.ts';
+import { SATISFIABILITY_RULES } from '../../lint/rules/satisfiability.ts';
+import { memoized } from '../../schema/nodes.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type DocumentRule, fixture, returning } from './rule.ts';
 
-const FROM_LINT = ['invalid-default', 'required-undeclared', 'unsatisfiable'];
+const FROM_LINT = new Set([
+  'unsatisfiable',
+  'search-limit',
+  'required-undeclared',
+  'invalid-default',
+]);
 
-function invalidExamples({ notes, graphs }: Api): Hit[] {
-  return notes.examples.flatMap(({ schema, value, at }): Hit[] => {
-    const node = graphs.lenient.get(schema);
-    if (!node || accepts(node, value)) return [];
-    const [fault] = diagnose(node, value, { reader: 'the schema' }, [], false);
-    const message = `fails its schema: ${fault?.path || 'it'} ${fault?.message}`;
-    return [[at, message, `Correct the example or the schema. ${fault?.fix}`]];
-  });
-}
+/** The rules share it, so that `search-limit` learns where `unsatisfiable` gave up. */
+const subjectOf = memoized(({ graphs }: Api): Subject => ({
+  places: [],
+  nodes: [...graphs.lenient.values()],
+  losses: [],
+  abandoned: new Set(),
+}));
 
-const lintRules = RULES.filter(({ id }) => FROM_LINT.includes(id)).map(
-  ({ id, severity, summary, failing, passing, check }): DocumentRule => ({
+const lintRules = [...SATISFIABILITY_RULES, ...GENERAL_RULES]
+  .filter(({ id }) => FROM_LINT.has(id))
+  .map(({ id, severity, summary, failing, passing, check }): DocumentRule => ({
     id,
     severity,
     summary,
     failing: fixture(returning(failing as JsonObject)),
     passing: fixture(returning(passing as JsonObject)),
-    check: ({ graphs }) =>
-      check({
-        places: [],
-        nodes: [...graphs.lenient.values()],
-        losses: [],
-        abandoned: new Set(),
-      }).map(([pointer, message, fix]) => [graphs.originOf(pointer), message, fix]),
-  }),
-);
+    check: (api) =>
+      check(subjectOf(api)).map(([pointer, ...words]) => [api.graphs.originOf(pointer), ...words]),
+  }));
 
 const PET = { $ref: '#/components/schemas/Pet' };
 
@@ -58,7 +56,11 @@ export const SCHEMA_RULES: DocumentRule[] = [
     summary: 'An example of a schema, a parameter or a body meets its schema.',
     failing: fixture(returning({ type: 'integer' }, { example: '1' })),
     passing: fixture(returning({ type: 'integer' }, { example: 1 })),
-    check: invalidExamples,
+    check: ({ notes, graphs }) =>
+      notes.examples.flatMap(({ schema, value, at }) => {
+        const node = graphs.lenient.get(schema);
+        return node ? refusedValue(node, value, at) : [];
+      }),
   },
   ...lintRules,
 ];

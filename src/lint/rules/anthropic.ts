@@ -7,20 +7,20 @@ import {
   hasLargeRepeat,
   hasLookaround,
 } from '../../vendor/vendors.ts';
-import { childrenOf, forEachCycle } from '../cycles.ts';
 import {
+  type Check,
   eachKeyword,
-  eachSchema,
+  either,
   fieldFixtures,
   type Hit,
+  keywordWhere,
   NUMBER,
   type Rule,
   strictObject,
   TEXT,
 } from '../rule.ts';
+import { walk } from '../walk.ts';
 import {
-  BOUND_FIXES,
-  either,
   externalReferences,
   intoDescription,
   listedItems,
@@ -39,6 +39,35 @@ export const ANTHROPIC_GUIDE =
 const error = { profile: 'anthropic', severity: 'error', source: ANTHROPIC_GUIDE } as const;
 const LIST = { type: 'array', items: TEXT };
 const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
+const COMPOSITE = [
+  'holds an object or a list.',
+  'List a name for each value, and look it up in the receiver.',
+] as const;
+
+const isNested = (members: SchemaObject[]): boolean =>
+  members.length > 1 &&
+  members.some(({ $ref, anyOf, oneOf, allOf }) => $ref ?? anyOf ?? oneOf ?? allOf);
+
+const allOfWhere = (isWrong: (members: SchemaObject[]) => boolean, message: string): Check =>
+  keywordWhere<unknown[]>(
+    'allOf',
+    (members) => isWrong(members.filter(isObject)),
+    message,
+    'Merge its members into one schema.',
+  );
+
+const recursion: Check = ({ nodes }) => {
+  const hits: Hit[] = [];
+  const fix =
+    'Write out a fixed number of levels, or use a flat list whose items name their parents.';
+  walk(nodes, {
+    onCycle(path) {
+      const referring = path.findLast(({ source }) => isObject(source) && source.$ref);
+      hits.push([`${referring?.pointer ?? ''}/$ref`, 'makes the schema recursive.', fix]);
+    },
+  });
+  return hits;
+};
 
 /** Whether two members give one keyword, or one field, different values. */
 function conflict(members: SchemaObject[]): boolean {
@@ -75,15 +104,16 @@ export const ANTHROPIC_RULES: Rule[] = [
     ...fieldFixtures({ ...NUMBER, minimum: 1 }, { ...LIST, minItems: 1 }),
     check: either(
       eachKeyword('is not supported.', {
-        ...BOUND_FIXES,
+        'minimum exclusiveMinimum': intoDescription('the lower bound'),
+        'maximum exclusiveMaximum': intoDescription('the upper bound'),
         multipleOf: intoDescription('the step'),
         'minLength maxLength maxItems': intoDescription('the length'),
       }),
-      eachSchema(
-        ({ minItems }, pointer) =>
-          Number(minItems) > 1 && [
-            [`${pointer}/minItems`, 'may only be 0 or 1.', intoDescription('the length')],
-          ],
+      keywordWhere<number>(
+        'minItems',
+        (least) => least > 1,
+        'may only be 0 or 1.',
+        intoDescription('the length'),
       ),
     ),
   },
@@ -122,18 +152,9 @@ export const ANTHROPIC_RULES: Rule[] = [
     id: 'anthropic-enum',
     summary: '`enum` and `const` hold no objects or lists.',
     ...fieldFixtures({ enum: [[1]] }, { enum: [1] }),
-    check: eachSchema((schema, pointer) =>
-      ['enum', 'const']
-        .filter((keyword) =>
-          (keyword === 'enum' ? ((schema.enum ?? []) as unknown[]) : [schema.const]).some(
-            isComposite,
-          ),
-        )
-        .map((keyword): Hit => [
-          `${pointer}/${keyword}`,
-          'holds an object or a list.',
-          'List a name for each value, and look it up in the receiver.',
-        ]),
+    check: either(
+      keywordWhere<unknown[]>('enum', (values) => values.some(isComposite), ...COMPOSITE),
+      keywordWhere('const', isComposite, ...COMPOSITE),
     ),
   },
   {
@@ -145,45 +166,26 @@ export const ANTHROPIC_RULES: Rule[] = [
       { ...TEXT, anyOf: [{ const: 'a' }, { const: 'b' }] },
       { anyOf: [{ const: 'a' }, { const: 'b' }] },
     ),
-    check: eachSchema(({ anyOf, allOf = [], type, properties }, pointer) => {
-      const hits: Hit[] = [];
-      if (anyOf && (type ?? properties))
-        hits.push([
-          `${pointer}/anyOf`,
-          'stands beside type or properties.',
-          'Move them into each branch.',
-        ]);
-      const members = (allOf as unknown[]).filter(isObject);
-      const isNested = members.some(
-        (member) => member.$ref ?? member.anyOf ?? member.oneOf ?? member.allOf,
-      );
-      if (members.length > 1 && (isNested || conflict(members))) {
-        const message = isNested
-          ? 'joins a reference or a union with another member.'
-          : 'has members that conflict.';
-        hits.push([`${pointer}/allOf`, message, 'Merge its members into one schema.']);
-      }
-      return hits;
-    }),
+    check: either(
+      keywordWhere(
+        'anyOf',
+        (_, { type, properties }) => !!(type ?? properties),
+        'stands beside type or properties.',
+        'Move them into each branch.',
+      ),
+      allOfWhere(isNested, 'joins a reference or a union with another member.'),
+      allOfWhere(
+        (members) => !isNested(members) && conflict(members),
+        'has members that conflict.',
+      ),
+    ),
   },
   {
     ...error,
     id: 'anthropic-reference',
     summary: 'References are local, and never recursive.',
     ...fieldFixtures({ type: 'array', items: { $ref: '#' } }, LIST),
-    check: either(externalReferences, ({ nodes }) => {
-      const hits: Hit[] = [];
-      forEachCycle(nodes, childrenOf, (cycle) => {
-        const pointer =
-          cycle.findLast(({ source }) => isObject(source) && source.$ref)?.pointer ?? '';
-        hits.push([
-          `${pointer}/$ref`,
-          'makes the schema recursive.',
-          'Write out a fixed number of levels, or use a flat list whose items name their parents.',
-        ]);
-      });
-      return hits;
-    }),
+    check: either(externalReferences, recursion),
   },
   {
     ...error,

@@ -20,12 +20,30 @@ function kindsOf(node: SchemaNode): JsonType[] {
   ].filter((type) => type !== 'null');
 }
 
-const itemsOf = (node: SchemaNode): SchemaNode[] =>
-  conjuncts(node).flatMap(({ items, prefixItems = [], anyOf = [], oneOf = [] }) => [
-    ...prefixItems,
-    ...(items ? [items] : []),
-    ...[...anyOf, ...oneOf].flatMap(itemsOf),
-  ]);
+/** The items of a list, in whichever branch of its unions. */
+function itemsOf(field: SchemaNode): SchemaNode[] {
+  const parts = new Set([field]);
+  for (const { allOf = [], anyOf = [], oneOf = [] } of parts) {
+    for (const part of [...allOf, ...anyOf, ...oneOf]) parts.add(part);
+  }
+  return [...parts].flatMap(({ prefixItems = [], items }) => prefixItems.concat(items ?? []));
+}
+
+const holdsContainers = (node: SchemaNode): boolean =>
+  possibleTypes(node).some((type) => type === 'object' || type === 'array');
+
+function nesting(field: SchemaNode): Hit[] {
+  const types = possibleTypes(field);
+  if (types.includes('object')) {
+    const fix = 'Give it a plain type, or move its fields to the top level with a prefix.';
+    return [[field.pointer, 'can hold an object.', fix]];
+  }
+  if (!types.includes('array')) return [];
+  const items = itemsOf(field);
+  if (items.length > 0 && !items.some(holdsContainers)) return [];
+  const fix = 'Make its items strings, numbers or booleans, or ask for one message for each item.';
+  return [[field.pointer, 'can hold objects or lists in a list.', fix]];
+}
 
 const eachField =
   (check: (field: SchemaNode) => Hit[]): Check =>
@@ -56,26 +74,7 @@ export const FLAT_RULES: Rule[] = [
     id: 'flat-nested',
     summary: 'A field is a string, a number, a boolean or a list of those.',
     ...fieldFixtures(strictObject({ a: TEXT }), { type: 'array', items: TEXT }),
-    check: eachField((field) => {
-      if (kindsOf(field).includes('object')) {
-        return [
-          [
-            field.pointer,
-            'can hold an object.',
-            'Give it a plain type, or move its fields to the top level with a prefix.',
-          ],
-        ];
-      }
-      const items = itemsOf(field);
-      const isNested =
-        items.length === 0 ||
-        items.flatMap(kindsOf).some((kind) => kind === 'object' || kind === 'array');
-      const fix =
-        'Make its items strings, numbers or booleans, or ask for one message for each item.';
-      return kindsOf(field).includes('array') && isNested
-        ? [[field.pointer, 'can hold objects or lists in a list.', fix]]
-        : [];
-    }),
+    check: eachField(nesting),
   },
   {
     ...error,

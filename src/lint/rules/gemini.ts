@@ -1,18 +1,19 @@
-import { childPointer, pointerKeys } from '../../finding/pointer.ts';
+import { pointerKeys } from '../../finding/pointer.ts';
 import type { SchemaNode } from '../../schema/types.ts';
-import { childrenOf, forEachCycle } from '../cycles.ts';
 import {
   type Check,
   eachKeyword,
-  eachSchema,
+  either,
   fieldFixtures,
   type Hit,
+  keywordWhere,
   NUMBER,
   type Rule,
   strictObject,
   TEXT,
 } from '../rule.ts';
-import { either, intoDescription, listedItems, LOGIC_FIXES } from './shared-checks.ts';
+import { childrenOf, walk } from '../walk.ts';
+import { besideReference, intoDescription, listedItems, LOGIC_FIXES } from './shared-checks.ts';
 
 const error = {
   profile: 'gemini',
@@ -32,30 +33,18 @@ function requiredChildren(node: SchemaNode): SchemaNode[] {
 const requiredCycles: Check = ({ nodes }) => {
   const fields = new Set(nodes.flatMap(({ properties }) => [...(properties?.values() ?? [])]));
   const hits: Hit[] = [];
-  forEachCycle(nodes, requiredChildren, (cycle) => {
-    const field = cycle.findLast((node) => fields.has(node));
+  function onCycle(path: readonly SchemaNode[], start: number): void {
+    const index = path.findLastIndex((node, at) => at < start || fields.has(node));
+    const field = index >= start ? path[index] : undefined;
     const fix = field
       ? `Take ${pointerKeys(field.pointer).at(-1)} out of required, so that the reference cycle passes through an optional property.`
       : 'Put the reference under an optional property of an object.';
-    hits.push([
-      (field ?? cycle.at(-1))?.pointer ?? '',
-      'is part of a reference cycle with no optional property.',
-      fix,
-    ]);
-  });
+    const { pointer = '' } = field ?? path.at(-1) ?? {};
+    hits.push([pointer, 'is part of a reference cycle with no optional property.', fix]);
+  }
+  walk(nodes, { next: requiredChildren, onCycle });
   return hits;
 };
-
-const besideReference = (isMeant: (keyword: string) => boolean, message: string): Check =>
-  eachSchema((schema, pointer) =>
-    Object.keys(schema.$ref === undefined ? {} : schema)
-      .filter((keyword) => !keyword.startsWith('$') && isMeant(keyword))
-      .map((keyword): Hit => [
-        childPointer(pointer, keyword),
-        message,
-        'Move it into the schema that is referred to.',
-      ]),
-  );
 
 const isTolerated = (keyword: string): boolean =>
   /^(description|default|definitions)$/.test(keyword);
@@ -80,7 +69,7 @@ export const GEMINI_RULES: Rule[] = [
     summary: 'Only keywords that begin with `$` stand beside a `$ref`.',
     failing: referring({ minimum: 1 }),
     passing: referring({}),
-    check: besideReference((keyword) => !isTolerated(keyword), 'stands beside a $ref.'),
+    check: besideReference((keyword) => !keyword.startsWith('$') && !isTolerated(keyword)),
   },
   {
     ...uncertain,
@@ -116,15 +105,11 @@ export const GEMINI_RULES: Rule[] = [
     id: 'gemini-enum',
     summary: 'An enum is only known to work with strings and numbers.',
     ...fieldFixtures({ enum: ['a', null] }, { enum: ['a', 1] }),
-    check: eachSchema(
-      (schema, pointer) =>
-        ((schema.enum ?? []) as unknown[]).some((value) => !/string|number/.test(typeof value)) && [
-          [
-            `${pointer}/enum`,
-            'holds a value that is no string or number.',
-            'Give that value a branch of its own in an anyOf.',
-          ],
-        ],
+    check: keywordWhere<unknown[]>(
+      'enum',
+      (values) => values.some((value) => !/string|number/.test(typeof value)),
+      'holds a value that is no string or number.',
+      'Give that value a branch of its own in an anyOf.',
     ),
   },
 ];

@@ -10,7 +10,7 @@ import {
   isUnconstrained,
   namedFieldNodes,
 } from '../../schema/nodes.ts';
-import type { SchemaNode } from '../../schema/types.ts';
+import type { SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import {
   type Check,
@@ -22,6 +22,7 @@ import {
   type Rule,
   strictObject,
   TEXT,
+  twins,
 } from '../rule.ts';
 
 const error = { severity: 'error', source: 'agent-pact' } as const;
@@ -33,61 +34,67 @@ function sameValueNodes(node: SchemaNode): SchemaNode[] {
   return [...found];
 }
 
+/** What a subschema that only refers to another stands for. */
+function throughReferences(node: SchemaNode): SchemaNode {
+  const [target, second] = inPlaceNodes(node);
+  const isBare = target?.isReferenced && node.allOf && !second;
+  const addsFields =
+    node.required ?? node.properties ?? node.patternProperties ?? node.additionalProperties;
+  return isBare && !addsFields ? throughReferences(target) : node;
+}
+
+function declares(node: SchemaNode, key: string): boolean {
+  const others = node.additionalProperties;
+  const isRecord = !!others && isObject(others.source) && !isUnconstrained(others);
+  return isRecord || namedFieldNodes(node, key).length > 0;
+}
+
+/** A branch may require what the schema around it declares, so a value is judged as a whole. */
+function undeclaredOfValue(top: SchemaNode): Hit[] {
+  const parts = sameValueNodes(top);
+  const forbidden = new Set(parts.flatMap(({ not }) => (not ? conjuncts(not) : [])));
+  return parts.flatMap((part) => {
+    if (!part.required || forbidden.has(part)) return [];
+    const declarers = part.additionalProperties?.source === false ? [part] : parts;
+    return part.required.flatMap((key, index): Hit[] => {
+      if (declares(part, key) || declarers.some((other) => declares(other, key))) return [];
+      const declared = declarers.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
+      const fix = `Declare it under properties, or take it out of required.${didYouMean(key, declared)}`;
+      return [
+        [`${part.pointer}/required/${index}`, `is ${key}, which is not a declared field.`, fix],
+      ];
+    });
+  });
+}
+
 const undeclaredRequired: Check = ({ nodes }) => {
-  const hits: Hit[] = [];
-  // A branch may require what the schema around it declares, so each value is judged as a whole.
-  for (const top of [...nodes.slice(0, 1), ...nodes.flatMap(innerNodes)]) {
-    const parts = sameValueNodes(top);
-    const forbidden = new Set(parts.flatMap(({ not }) => (not ? conjuncts(not) : [])));
-    for (const part of parts.filter((each) => !forbidden.has(each))) {
-      const declarers = part.additionalProperties?.source === false ? [part] : parts;
-      const isDeclared = (key: string): boolean =>
-        declarers.some(
-          (other) =>
-            namedFieldNodes(other, key).length > 0 ||
-            (isObject(other.additionalProperties?.source) &&
-              !isUnconstrained(other.additionalProperties)),
-        );
-      for (const [index, key] of (part.required ?? []).entries()) {
-        if (isDeclared(key)) continue;
-        const hint = didYouMean(
-          key,
-          declarers.flatMap(({ properties }) => [...(properties?.keys() ?? [])]),
-        );
-        hits.push([
-          `${part.pointer}/required/${index}`,
-          `is ${key}, which is not a declared field.`,
-          `Declare it under properties, or take it out of required.${hint}`,
-        ]);
-      }
-    }
-  }
-  return hits;
+  const tops = [...nodes.slice(0, 1), ...nodes.flatMap(innerNodes)].map(throughReferences);
+  return [...new Set(tops)].flatMap(undeclaredOfValue);
 };
 
-const failingValues =
-  (keywords: string[]): Check =>
+/** The hit for an example or a default, written at `place`, if `node` refuses it. */
+export function refusedValue(node: SchemaNode, value: unknown, place: string): Hit[] {
+  if (accepts(node, value)) return [];
+  const [fault] = diagnose(node, value, { reader: 'the schema' }, [], false);
+  const message = `fails its own schema: ${fault?.path || 'it'} ${fault?.message}`;
+  return [[place, message, `Correct it or the schema. ${fault?.fix}`]];
+}
+
+/** A subschema's examples, each with its place in it. */
+export function examplesOf({ example, examples }: SchemaObject): [place: string, value: unknown][] {
+  const listed = Array.isArray(examples) ? examples : [];
+  const found = listed.map((value, index): [string, unknown] => [`examples/${index}`, value]);
+  return example === undefined ? found : [...found, ['example', example]];
+}
+
+const refusedValues =
+  (valuesOf: typeof examplesOf): Check =>
   ({ nodes }) =>
-    nodes.flatMap((node) => {
-      const { source, pointer } = node;
-      const values = keywords.flatMap((keyword): [string, unknown][] => {
-        const value = isObject(source) ? source[keyword] : undefined;
-        if (keyword !== 'examples') return value === undefined ? [] : [[keyword, value]];
-        return Array.isArray(value)
-          ? value.map((example, index) => [`examples/${index}`, example])
-          : [];
-      });
-      return values
-        .filter(([, value]) => !accepts(node, value))
-        .map(([place, value]): Hit => {
-          const [fault] = diagnose(node, value);
-          return [
-            `${pointer}/${place}`,
-            `fails its own schema: ${fault?.path || 'it'} ${fault?.message}`,
-            `Correct it or the schema. ${fault?.fix}`,
-          ];
-        });
-    });
+    nodes.flatMap((node) =>
+      (isObject(node.source) ? valuesOf(node.source) : []).flatMap(([place, value]) =>
+        refusedValue(node, value, `${node.pointer}/${place}`),
+      ),
+    );
 
 const KEYWORDS =
   `additionalItems additionalProperties allOf anyOf const contains default definitions
@@ -97,6 +104,19 @@ const KEYWORDS =
   prefixItems properties propertyNames readOnly required then title type unevaluatedItems
   unevaluatedProperties uniqueItems writeOnly $defs $ref $schema $comment $anchor`.split(/\s+/);
 const KNOWN_KEYWORDS = new Set(KEYWORDS);
+
+function misspellings(schema: SchemaObject, pointer: string): Hit[] {
+  return Object.keys(schema).flatMap((keyword): Hit[] => {
+    const [word, known] =
+      keyword === 'format' ? [String(schema.format), FORMATS] : [keyword, KNOWN_KEYWORDS];
+    const meant =
+      known.has(word) || word.startsWith('x-') ? undefined : nearest(word, known.keys());
+    const message = 'is not known, so it checks nothing.';
+    return meant === undefined
+      ? []
+      : [[childPointer(pointer, keyword), message, `Write ${meant}.`]];
+  });
+}
 
 const LOSS_FIXES = {
   'accepts-more':
@@ -119,14 +139,14 @@ export const GENERAL_RULES: Rule[] = [
     id: 'invalid-example',
     summary: 'An example meets its own schema.',
     ...fieldFixtures({ ...NUMBER, examples: ['1'] }, { ...NUMBER, examples: [1] }),
-    check: failingValues(['examples', 'example']),
+    check: refusedValues(examplesOf),
   },
   {
     ...error,
     id: 'invalid-default',
     summary: 'A default meets its own schema.',
     ...fieldFixtures({ ...NUMBER, minimum: 1, default: 0 }, { ...NUMBER, minimum: 1, default: 1 }),
-    check: failingValues(['default']),
+    check: refusedValues(({ default: value }) => (value === undefined ? [] : [['default', value]])),
   },
   {
     ...warning,
@@ -134,47 +154,20 @@ export const GENERAL_RULES: Rule[] = [
     summary: 'No two fields of an object differ only in case or separators.',
     failing: strictObject({ userId: TEXT, user_id: TEXT }),
     passing: strictObject({ userId: TEXT, userName: TEXT }),
-    check: eachSchema((schema, pointer) => {
-      const firsts = new Map(
-        fieldsOf(schema)
-          .toReversed()
-          .map((key) => [foldName(key), key]),
-      );
-      return fieldsOf(schema).flatMap((key): Hit[] => {
-        const twin = firsts.get(foldName(key));
-        if (twin === key) return [];
-        return [
-          [
-            childPointer(`${pointer}/properties`, key),
-            `differs from ${twin} only in case or separators.`,
-            'Keep one of them, or give them distinct names.',
-          ],
-        ];
-      });
-    }),
+    check: eachSchema((schema, pointer) =>
+      twins(fieldsOf(schema), foldName).map(([key, first]) => [
+        childPointer(`${pointer}/properties`, key),
+        `differs from ${first} only in case or separators.`,
+        'Keep one of them, or give them distinct names.',
+      ]),
+    ),
   },
   {
     ...warning,
     id: 'misspelt-keyword',
     summary: 'A keyword or a format that is nearly a known one is ignored, and so checks nothing.',
     ...fieldFixtures({ ...TEXT, minlength: 1 }, { ...TEXT, minLength: 1 }),
-    check: eachSchema((schema, pointer) =>
-      Object.keys(schema).flatMap((keyword): Hit[] => {
-        const [word, known] =
-          keyword === 'format' ? [String(schema.format), FORMATS] : [keyword, KNOWN_KEYWORDS];
-        const meant =
-          known.has(word) || word.startsWith('x-') ? undefined : nearest(word, known.keys());
-        return meant === undefined
-          ? []
-          : [
-              [
-                childPointer(pointer, keyword),
-                'is not known, so it checks nothing.',
-                `Write ${meant}.`,
-              ],
-            ];
-      }),
-    ),
+    check: eachSchema(misspellings),
   },
   {
     ...warning,

@@ -1,31 +1,29 @@
 import { count } from '../../finding/format.ts';
 import { isObject } from '../../finding/json.ts';
+import { sum } from '../../finding/lists.ts';
 import { forEachSubschema } from '../../schema/keywords.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { OPENAI_DEPTH } from '../../vendor/vendors.ts';
-import { childrenOf } from '../cycles.ts';
 import {
   type Check,
-  eachSchema,
+  either,
   fieldFixtures,
   fieldsOf,
   type Hit,
+  keywordWhere,
   optionalFieldsOf,
   type Rule,
   strictObject,
   TEXT,
 } from '../rule.ts';
+import { childrenOf } from '../walk.ts';
 import { ANTHROPIC_GUIDE } from './anthropic.ts';
 import { OPENAI_GUIDE } from './openai.ts';
-import { either } from './shared-checks.ts';
 
 const overLimit =
   (limit: number, what: string, fix: string, amountIn: (schema: SchemaObject) => number): Check =>
   ({ places }) => {
-    const total = places.reduce(
-      (sum, { schema }) => sum + (isObject(schema) ? amountIn(schema) : 0),
-      0,
-    );
+    const total = sum(places, ({ schema }) => (isObject(schema) ? amountIn(schema) : 0));
     return total > limit
       ? [['', `has ${count(total, what)}, and the limit is ${limit}.`, fix]]
       : [];
@@ -49,14 +47,10 @@ function deepObjects(schema: JsonSchema, pointer: string, levels: number, hits: 
   const level = levels + (schema.properties ? 1 : 0);
   if (level > OPENAI_DEPTH) hits.push([pointer, `${TOO_DEEP}.`, 'Flatten it.']);
   else {
-    forEachSubschema(schema, pointer, (inner, at) =>
-      deepObjects(
-        inner,
-        at,
-        /^\/(\$defs|definitions)\//.test(at.slice(pointer.length)) ? 0 : level,
-        hits,
-      ),
-    );
+    forEachSubschema(schema, pointer, (inner, at) => {
+      const isDefinition = /^\/(\$defs|definitions)\//.test(at.slice(pointer.length));
+      deepObjects(inner, at, isDefinition ? 0 : level, hits);
+    });
   }
   return hits;
 }
@@ -120,16 +114,11 @@ export const LIMIT_RULES: Rule[] = [
       overLimit(120_000, 'character', 'Shorten its names and values, or split it.', (schema) =>
         lengthOf(namesOf(schema)),
       ),
-      eachSchema(
-        (schema, pointer) =>
-          enumOf(schema).length > 250 &&
-          lengthOf(enumOf(schema)) > 15_000 && [
-            [
-              `${pointer}/enum`,
-              'has over 250 values and over 15,000 characters.',
-              'Shorten its values.',
-            ],
-          ],
+      keywordWhere<unknown[]>(
+        'enum',
+        (values) => values.length > 250 && lengthOf(values) > 15_000,
+        'has over 250 values and over 15,000 characters.',
+        'Shorten its values.',
       ),
     ),
   },

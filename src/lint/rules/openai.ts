@@ -1,14 +1,16 @@
 import { unescape } from 'node:querystring';
 import { childPointer } from '../../finding/pointer.ts';
-import { isObject } from '../../finding/json.ts';
 import { hasLookaround, OPENAI_FORMATS } from '../../vendor/vendors.ts';
 import {
+  type Check,
   eachKeyword,
   eachSchema,
+  either,
   fieldFixtures,
   fieldsOf,
   hasType,
   type Hit,
+  keywordWhere,
   NUMBER,
   optionalFieldsOf,
   type Rule,
@@ -16,8 +18,8 @@ import {
   TEXT,
 } from '../rule.ts';
 import {
+  besideReference,
   describesObject,
-  either,
   externalReferences,
   intoDescription,
   listedItems,
@@ -35,7 +37,7 @@ export const OPENAI_GUIDE = 'https://developers.openai.com/api/docs/guides/struc
 const SDK = 'toStrictJsonSchema in the openai package';
 
 const BESIDE_A_REFERENCE =
-  /^(\$ref|\$defs|definitions|\$comment|default|description|examples|readOnly|title|writeOnly)$/;
+  /^(\$ref|\$id|\$defs|definitions|\$comment|default|description|examples|readOnly|title|writeOnly)$/;
 
 const error = { profile: 'openai', severity: 'error', source: OPENAI_GUIDE } as const;
 const uncertain = { ...error, severity: 'warning' } as const;
@@ -43,6 +45,16 @@ const withDefinition = (field: object): Rule['failing'] => ({
   ...strictObject({ field: { $ref: '#/$defs/text', ...field } }),
   $defs: { text: TEXT },
 });
+
+const referencesToNoSchema: Check = (subject) => {
+  const known = new Set(subject.places.map(({ pointer }) => `#${pointer}`));
+  return keywordWhere<string>(
+    '$ref',
+    (reference) => reference.startsWith('#/') && !known.has(unescape(reference)),
+    'points outside the keywords that hold schemas.',
+    'Move its target into $defs.',
+  )(subject);
+};
 
 export const OPENAI_RULES: Rule[] = [
   {
@@ -138,16 +150,11 @@ export const OPENAI_RULES: Rule[] = [
       { ...strictObject({ a: TEXT }), anyOf: [strictObject({ a: TEXT })] },
       { anyOf: [strictObject({ a: TEXT }), TEXT] },
     ),
-    check: eachSchema(
-      (schema, pointer) =>
-        !!schema.anyOf &&
-        describesObject(schema) && [
-          [
-            `${pointer}/anyOf`,
-            'stands beside the keywords of an object.',
-            'Repeat the type and the fields in each branch, and leave only anyOf here.',
-          ],
-        ],
+    check: keywordWhere(
+      'anyOf',
+      (_, schema) => describesObject(schema),
+      'stands beside the keywords of an object.',
+      'Repeat the type and the fields in each branch, and leave only anyOf here.',
     ),
   },
   {
@@ -160,32 +167,16 @@ export const OPENAI_RULES: Rule[] = [
     passing: withDefinition({}),
     check: either(
       externalReferences,
-      ({ places }) => {
-        const known = new Set(places.map(({ pointer }) => `#${pointer}`));
-        return places.flatMap(({ schema, pointer }): Hit[] => {
-          const $ref = isObject(schema) && schema.$ref;
-          if (typeof $ref !== 'string' || !$ref.startsWith('#/') || known.has(unescape($ref)))
-            return [];
-          return [
-            [
-              `${pointer}/$ref`,
-              'points outside the keywords that hold schemas.',
-              'Move its target into $defs.',
-            ],
-          ];
-        });
-      },
-      eachSchema((schema, pointer) =>
-        Object.keys(schema).flatMap((keyword): Hit[] => {
-          const at = childPointer(pointer, keyword);
-          if (keyword === '$id' || keyword === '$schema') {
-            if (pointer === '') return [];
-            if (keyword === '$id')
-              return [[at, 'starts a schema of its own.', 'Remove it, and refer to #/$defs/….']];
-          }
-          if (!schema.$ref || BESIDE_A_REFERENCE.test(keyword)) return [];
-          return [[at, 'stands beside a $ref.', 'Move it into the schema that is referred to.']];
-        }),
+      referencesToNoSchema,
+      keywordWhere(
+        '$id',
+        (_id, _schema, pointer) => pointer !== '',
+        'starts a schema of its own.',
+        'Remove it, and refer to #/$defs/….',
+      ),
+      besideReference(
+        (keyword, pointer) =>
+          !BESIDE_A_REFERENCE.test(keyword) && (keyword !== '$schema' || pointer !== ''),
       ),
     ),
   },
@@ -214,16 +205,9 @@ export const OPENAI_RULES: Rule[] = [
         'minLength maxLength': intoDescription('the length'),
         default: intoDescription('the default'),
       }),
-      eachSchema(
-        ({ $ref, description }, pointer) =>
-          !!$ref &&
-          description !== undefined && [
-            [
-              `${pointer}/description`,
-              'may not be supported beside a $ref.',
-              'Move it into the schema that is referred to.',
-            ],
-          ],
+      besideReference(
+        (keyword) => keyword === 'description',
+        'may not be supported beside a $ref.',
       ),
     ),
   },

@@ -1,14 +1,13 @@
 import { isObject } from '../../finding/json.ts';
-import { canonicalJson } from '../../schema/canonical.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
-import { isUnconstrained } from '../../schema/nodes.ts';
-import type { SchemaNode, SchemaObject } from '../../schema/types.ts';
-import { unionTag } from '../../schema/union-tag.ts';
+import { isUnconstrained, possibleTypes } from '../../schema/nodes.ts';
+import type { SchemaNode } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { exampleOf } from '../../prove/example.ts';
-import { childrenOf, forEachCycle } from '../cycles.ts';
+import { rivalGroups } from '../rivals.ts';
 import { type Check, fieldFixtures, type Hit, NUMBER, type Rule, TEXT } from '../rule.ts';
 import { createSearch } from '../search.ts';
+import { childrenOf, walk } from '../walk.ts';
 
 const MAX_BRANCH_PAIRS = 2000;
 
@@ -42,55 +41,47 @@ function mayContradict(node: SchemaNode): boolean {
   const isBounded = BOUNDS.some(
     ([lower, upper]) => node[lower] !== undefined && node[upper] !== undefined,
   );
-  const isCapped =
-    (node.maxLength ?? node.maxProperties ?? node.minProperties ?? node.minItems) !== undefined;
+  const isSized = node.maxLength ?? node.maxProperties ?? node.minProperties ?? node.minItems;
   const isCombined =
     node.allOf && isObject(node.source) && Object.keys(node.source).join() !== '$ref';
   const needsForbidden = node.required?.some(
     (key) => node.properties?.get(key)?.types?.length === 0,
   );
-  return !!(isBounded || isCapped || isCombined || needsForbidden || node.not);
+  const hasNoType = node.types?.length && possibleTypes(node).length === 0;
+  const hasRivalRules = node.not ?? node.contains ?? (node.pattern && node.minLength);
+  return (
+    isBounded ||
+    isSized !== undefined ||
+    !!(isCombined || needsForbidden || hasNoType || hasRivalRules)
+  );
 }
 
 const unsatisfiable: Check = ({ nodes, abandoned }) => {
-  const hits: Hit[] = [];
-  const empty = new Set<SchemaNode>();
   const isSatisfiable = createSearch(abandoned);
   const recursive = new Set<SchemaNode | undefined>();
-  forEachCycle(nodes, childrenOf, ([first]) => recursive.add(first));
-  // Inner nodes come first, so that a fault is not reported again for all that holds it.
-  for (const node of nodes.toReversed()) {
-    const crossed = crossedBounds(node);
-    if (crossed) hits.push(crossed);
-    else if (!childrenOf(node).some((child) => empty.has(child))) {
-      const isEmpty = node.values
-        ? !node.values.some((value) => accepts(node, value))
-        : (recursive.has(node) || mayContradict(node)) && isSatisfiable(node) === false;
-      if (!isEmpty) continue;
-      const fix = recursive.has(node)
-        ? 'Loosen one of its constraints, or let its recursion end.'
-        : 'Loosen one of its constraints.';
-      hits.push([node.pointer, 'has constraints that no value satisfies together.', fix]);
-    }
-    empty.add(node);
+  const { innerFirst } = walk(nodes, { onCycle: (path, start) => recursive.add(path[start]) });
+
+  function contradiction(node: SchemaNode): Hit | undefined {
+    const isEmpty = node.values
+      ? !node.values.some((value) => accepts(node, value))
+      : (recursive.has(node) || mayContradict(node)) && isSatisfiable(node) === false;
+    if (!isEmpty) return undefined;
+    const fix = `Loosen one of its constraints${recursive.has(node) ? ', or let its recursion end' : ''}.`;
+    return [node.pointer, 'has constraints that no value satisfies together.', fix];
   }
-  return hits.reverse();
+
+  // A fault is not reported again for all that holds it.
+  const faulty = new Map<SchemaNode, Hit | undefined>();
+  for (const node of innerFirst) {
+    const holdsFault = faulty.size > 0 && childrenOf(node).some((child) => faulty.has(child));
+    const hit = crossedBounds(node) ?? (holdsFault ? undefined : contradiction(node));
+    if (hit ?? holdsFault) faulty.set(node, hit);
+  }
+  return [...faulty.values()].filter((hit) => hit !== undefined);
 };
 
-/** The pairs of branches that no required tag keeps apart. */
 function* rivals(branches: readonly SchemaNode[]): Generator<[SchemaNode, SchemaNode]> {
-  const tag = unionTag(branches);
-  const isTagged =
-    tag?.untagged.length === 0 &&
-    branches.every(
-      ({ types, required }) => types?.join() === 'object' && required?.includes(tag.key),
-    );
-  // A long list of titled constants is common, and needs no search.
-  const values = branches
-    .flatMap((branch) => branch.values ?? [])
-    .map((each) => canonicalJson(each));
-  if (branches.every((branch) => branch.values) && new Set(values).size === values.length) return;
-  for (const group of isTagged ? tag.tagged.values() : [branches]) {
+  for (const group of rivalGroups(branches)) {
     for (const [index, later] of group.entries())
       for (const earlier of group.slice(0, index)) yield [earlier, later];
   }
@@ -99,7 +90,8 @@ function* rivals(branches: readonly SchemaNode[]): Generator<[SchemaNode, Schema
 const overlaps: Check = ({ nodes, abandoned }) => {
   const isSatisfiable = createSearch(abandoned);
   return nodes.flatMap((node): Hit[] => {
-    const { oneOf = [], pointer } = node;
+    const { oneOf, pointer } = node;
+    if (!oneOf) return [];
     const beside = { ...node, oneOf: undefined, isReferenced: undefined };
     let pairs = 0;
     for (const pair of rivals(oneOf)) {
@@ -109,8 +101,12 @@ const overlaps: Check = ({ nodes, abandoned }) => {
       }
       // Branches that only require fields say "exactly one of these", and overlap on purpose.
       if (pair.every(({ source }) => Object.keys(source).join() === 'required')) continue;
-      const witness = isSatisfiable(beside, ...pair) ? exampleOf([beside, ...pair]) : undefined;
-      if (witness === undefined) continue;
+      if (!isSatisfiable(beside, ...pair)) continue;
+      const witness = exampleOf([beside, ...pair]);
+      if (witness === undefined) {
+        abandoned.add(pointer);
+        continue;
+      }
       const [first, second] = pair.map((branch) => oneOf.indexOf(branch));
       const message = `refuses ${show(witness)}, which meets both branch ${first} and branch ${second}.`;
       return [
@@ -120,13 +116,6 @@ const overlaps: Check = ({ nodes, abandoned }) => {
     return [];
   });
 };
-
-const numbersBelow = (length: number): SchemaObject[] =>
-  Array.from({ length }, (_, index) => ({
-    ...NUMBER,
-    minimum: index,
-    exclusiveMaximum: index + 1,
-  }));
 
 export const SATISFIABILITY_RULES: Rule[] = [
   {
@@ -151,9 +140,12 @@ export const SATISFIABILITY_RULES: Rule[] = [
   {
     id: 'search-limit',
     severity: 'warning',
-    summary: 'The two rules above could finish their search.',
+    summary: 'Each search for a value that meets a subschema came to an answer.',
     source: 'agent-pact',
-    ...fieldFixtures({ oneOf: numbersBelow(70) }, { oneOf: numbersBelow(3) }),
+    ...fieldFixtures(
+      { ...TEXT, pattern: '^(.)\\1$', minLength: 3 },
+      { ...TEXT, pattern: '^.+$', minLength: 3 },
+    ),
     check: ({ abandoned }) =>
       Array.from(abandoned, (path) => [
         path,

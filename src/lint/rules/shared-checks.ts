@@ -1,22 +1,16 @@
 import { isObject } from '../../finding/json.ts';
-import { pointerKeys } from '../../finding/pointer.ts';
-import { possibleTypes } from '../../schema/nodes.ts';
+import { childPointer, pointerKeys } from '../../finding/pointer.ts';
 import type { SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { unionTag } from '../../schema/union-tag.ts';
-import { type Check, eachSchema, hasType, type Hit } from '../rule.ts';
+import { rivalGroups } from '../rivals.ts';
+import { type Check, eachSchema, hasType, type Hit, keywordWhere } from '../rule.ts';
 
-const OBJECT_KEYWORDS =
-  'properties required additionalProperties patternProperties propertyNames minProperties maxProperties dependencies'.split(
-    ' ',
-  );
+const OBJECT_KEYWORDS = `properties required additionalProperties patternProperties propertyNames
+  minProperties maxProperties dependencies`.split(/\s+/);
+const TYPING_KEYWORDS = ['type', '$ref', 'anyOf', 'oneOf', 'allOf', 'enum', 'const'];
 
 export const intoDescription = (what: string): string =>
   `Move ${what} into the description and enforce it in the receiver.`;
-
-export const BOUND_FIXES = {
-  'minimum exclusiveMinimum': intoDescription('the lower bound'),
-  'maximum exclusiveMaximum': intoDescription('the upper bound'),
-};
 
 /** What no vendor's mode has, and what to write instead. */
 export const LOGIC_FIXES = {
@@ -66,94 +60,70 @@ export const rootNotObject: Check = ({ nodes: [root] }) => {
   ];
 };
 
+function oneOfFix(branches: readonly SchemaNode[] | undefined): string {
+  if (!branches || rivalGroups(branches).length > 0) {
+    return 'Replace oneOf with anyOf, and check in the receiver that only one branch is met.';
+  }
+  const tag = unionTag(branches);
+  const reason = tag ? `the ${tag.key} tag keeps` : 'their types or values keep';
+  return `Replace oneOf with anyOf, which means the same here because ${reason} the branches apart.`;
+}
+
 export const oneOfs: Check = (subject) => {
   const unions = new Map(subject.nodes.map(({ pointer, oneOf }) => [pointer, oneOf]));
-  return eachSchema((schema, pointer) => {
-    if (!schema.oneOf) return false;
-    const branches = unions.get(pointer) ?? [];
-    const tag = unionTag(branches);
-    const types = branches.flatMap(possibleTypes);
-    const isTagged =
-      tag?.untagged.length === 0 &&
-      [...tag.tagged.values()].every((group) => group.length === 1) &&
-      branches.every(({ required }) => required?.includes(tag.key));
-    const apart = isTagged
-      ? `the ${tag.key} tag keeps`
-      : types.length > 0 && new Set(types).size === types.length && 'their types keep';
-    const fix = apart
-      ? `Replace oneOf with anyOf, which means the same here because ${apart} the branches apart.`
-      : 'Replace oneOf with anyOf, and check in the receiver that only one branch is met.';
-    return [[`${pointer}/oneOf`, 'is not supported.', fix]];
-  })(subject);
+  return eachSchema(
+    ({ oneOf }, pointer) =>
+      !!oneOf && [[`${pointer}/oneOf`, 'is not supported.', oneOfFix(unions.get(pointer))]],
+  )(subject);
 };
 
-export const externalReferences: Check = eachSchema(
-  ({ $ref }, pointer) =>
-    typeof $ref === 'string' &&
-    !/^#(\/|$)/.test($ref) && [
-      [
-        `${pointer}/$ref`,
-        'is not a pointer into this schema.',
-        'Copy its target into $defs, and refer to #/$defs/….',
-      ],
-    ],
+export const externalReferences: Check = keywordWhere<string>(
+  '$ref',
+  (reference) => !/^#(\/|$)/.test(reference),
+  'is not a pointer into this schema.',
+  'Copy its target into $defs, and refer to #/$defs/….',
 );
 
-export const listedItems: Check = eachSchema(
-  ({ items }, pointer) => Array.isArray(items) && [[`${pointer}/items`, 'is a tuple.', TUPLE_FIX]],
-);
+/** A check of the keywords beside a `$ref` that `isWrong` picks. */
+export const besideReference = (
+  isWrong: (keyword: string, pointer: string) => boolean,
+  message = 'stands beside a $ref.',
+): Check =>
+  eachSchema((schema, pointer) => {
+    const fix = 'Move it into the schema that is referred to.';
+    return Object.keys(schema.$ref === undefined ? {} : schema)
+      .filter((keyword) => isWrong(keyword, pointer))
+      .map((keyword) => [childPointer(pointer, keyword), message, fix]);
+  });
+
+export const listedItems: Check = keywordWhere('items', Array.isArray, 'is a tuple.', TUPLE_FIX);
+
+/** Whether `false` at this place closes an object, and is not a field or a definition of that name. */
+function closesObject(pointer: string): boolean {
+  const [keyword, parent = ''] = pointerKeys(pointer).reverse();
+  return keyword === 'additionalProperties' && !/^(properties|\$defs|definitions)$/.test(parent);
+}
 
 export const untypedValues: Check = ({ places }) =>
   places.flatMap(({ schema, pointer }): Hit[] => {
-    const [parent, keyword] = ['', '', ...pointerKeys(pointer)].slice(-2);
-    if (
-      schema === false &&
-      keyword === 'additionalProperties' &&
-      !/^(properties|\$defs|definitions)$/.test(parent ?? '')
-    )
-      return [];
-    if (schema === false) return [[pointer, 'allows no value.', 'Remove it.']];
-    const isTyped =
-      isObject(schema) &&
-      ['type', '$ref', 'anyOf', 'oneOf', 'allOf', 'enum', 'const'].some((key) => key in schema);
-    return isTyped
-      ? []
-      : [
-          [
-            pointer,
-            'has no type.',
-            'Give it a type. For free-form data, use a string that holds JSON.',
-          ],
-        ];
+    if (schema === false)
+      return closesObject(pointer) ? [] : [[pointer, 'allows no value.', 'Remove it.']];
+    if (isObject(schema) && TYPING_KEYWORDS.some((keyword) => keyword in schema)) return [];
+    const fix = 'Give it a type. For free-form data, use a string that holds JSON.';
+    return [[pointer, 'has no type.', fix]];
   });
 
 export const unlistedFormats = (formats: readonly string[]): Check =>
-  eachSchema(
-    ({ format }, pointer) =>
-      typeof format === 'string' &&
-      !formats.includes(format) && [
-        [
-          `${pointer}/format`,
-          `is ${format}, which is not a supported format.`,
-          intoDescription('the format'),
-        ],
-      ],
-  );
+  eachSchema(({ format }, pointer) => {
+    if (typeof format !== 'string' || formats.includes(format)) return false;
+    const message = `is ${format}, which is not a supported format.`;
+    return [[`${pointer}/format`, message, intoDescription('the format')]];
+  });
 
 export const patternsWith = (has: (pattern: string) => boolean, what: string): Check =>
-  eachSchema(
-    ({ pattern }, pointer) =>
-      typeof pattern === 'string' &&
-      has(pattern) && [
-        [
-          `${pointer}/pattern`,
-          `uses ${what}.`,
-          `Write it without, or m${intoDescription('the pattern').slice(1)}`,
-        ],
-      ],
+  keywordWhere(
+    'pattern',
+    has,
+    `uses ${what}.`,
+    'Write it without, or move the pattern into the description and enforce it in the receiver.',
   );
-
-export const either =
-  (...checks: Check[]): Check =>
-  (subject) =>
-    checks.flatMap((check) => check(subject));
