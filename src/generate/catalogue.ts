@@ -1,10 +1,12 @@
-import { resultType, type Route } from '../finding/finding.ts';
+import type { Route } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
+import { groupBy } from '../finding/lists.ts';
 import { soundInteractions } from '../pact/sound-interactions.ts';
 import { directionsOf } from '../pact/directions.ts';
 import type { Pact } from '../pact/model.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import { canonicalHash } from '../schema/canonical.ts';
+import { schemaNotes } from '../schema/extension.ts';
 import type { MessageSchema } from '../schema/types.ts';
 
 /** What views are derived from. */
@@ -31,40 +33,30 @@ export interface Entry {
   examples: Json[];
 }
 
-export interface Catalogue {
+interface Catalogue {
   /** By type, in order. Within a type, published schemas stand before expectations. */
   entries: Map<string, Entry[]>;
   routes: Route[];
 }
 
-export const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
-
-/** The schema of the reply that goes with a request's entry: one that the same agent states. */
-export function replyTo(request: Entry, { entries }: Catalogue): Entry | undefined {
-  const replies = entries.get(resultType(request.type)) ?? [];
-  const agents = request.claims.map(({ agent }) => agent);
-  return (
-    replies.find(({ claims }) => claims.some(({ agent }) => agents.includes(agent))) ?? replies[0]
-  );
-}
+const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSources): Catalogue {
-  const entries = new Map<string, Entry[]>();
+  const entries = new Map<string, Entry>();
+  const claimed = new Set<string>();
   const routes = new Map<string, Route>();
   const addRoute = ({ from, to, type }: Route): unknown =>
     routes.set(JSON.stringify([from, to, type]), { from, to, type });
 
   function add(type: string, given: MessageSchema, claim?: Claim, examples: Json[] = []): void {
-    const { schema, losses, allow } = given;
-    const expected = { schema, ...(losses?.length && { losses }), ...(allow?.length && { allow }) };
+    const expected = { schema: given.schema, ...schemaNotes(given) };
     const hash = canonicalHash(expected);
-    const ofType = entries.get(type) ?? [];
-    let entry = ofType.find((each) => each.hash === hash);
-    if (!entry) ofType.push((entry = { type, expected, hash, claims: [], examples }));
+    const entry = entries.get(hash + type) ?? { type, expected, hash, claims: [], examples };
+    entries.set(hash + type, entry);
     if (entry.examples.length === 0) entry.examples = examples;
-    const isKnown = entry.claims.some((each) => JSON.stringify(each) === JSON.stringify(claim));
-    if (claim && !isKnown) entry.claims.push(claim);
-    entries.set(type, ofType);
+    const claimKey = JSON.stringify([hash, type, claim]);
+    if (claim && !claimed.has(claimKey)) entry.claims.push(claim);
+    claimed.add(claimKey);
   }
 
   for (const schema of schemas) add(schema.type, schema);
@@ -86,8 +78,9 @@ export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSo
     const [from, to] = kind === 'message' ? [provider, consumer] : [consumer, provider];
     addRoute({ from, to, type });
   }
+  const sorted = [...entries.values()].toSorted((a, b) => inTextOrder(a.type, b.type));
   return {
-    entries: new Map([...entries].toSorted(([a], [b]) => inTextOrder(a, b))),
+    entries: groupBy(sorted, ({ type }) => type),
     routes: [...routes].toSorted(([a], [b]) => inTextOrder(a, b)).map(([, route]) => route),
   };
 }

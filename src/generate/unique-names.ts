@@ -1,9 +1,11 @@
 /** Hands out names that differ from all before them, also on a file system that ignores case. */
 export function uniqueNames(reserved: readonly string[] = []): (wanted: string) => string {
   const taken = new Set(reserved.map((name) => name.toLowerCase()));
+  const lastCopies = new Map<string, number>();
   return (wanted) => {
-    let name = wanted;
-    for (let n = 2; taken.has(name.toLowerCase()); n++) name = `${wanted}_${n}`;
+    let [name, copy] = [wanted, lastCopies.get(wanted) ?? 1];
+    while (taken.has(name.toLowerCase())) name = `${wanted}_${++copy}`;
+    lastCopies.set(wanted, copy);
     taken.add(name.toLowerCase());
     return name;
   };

@@ -4,7 +4,7 @@ import { fileError, readJson } from '../files/read-document.ts';
 import { writeAtomically } from '../files/write-file.ts';
 import type { Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
-import { inTextOrder } from './catalogue.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 
 /** Files derived from schemas. */
 export interface Views {
@@ -47,16 +47,22 @@ function isUpToDate(file: string, text = ''): boolean {
  * Brings a folder up to date, or with `check` only says what is stale. A manifest in the folder
  * lists the files that are ours: those are overwritten or removed, and no other is ever touched.
  */
-export function writeViews(folder: string, views: Views, { check = false } = {}): WrittenViews {
+export function writeViews(
+  folder: string,
+  views: Views,
+  options: { check?: boolean } = {},
+): WrittenViews {
+  // A misspelt `check` would otherwise overwrite the views, and pass.
+  refuseUnknownOptions('writeViews', options, ['check']);
   const manifest = join(folder, `.agent-pact-${views.generator}.json`);
   const ours = new Set(readManifest(manifest));
-  const files = [...views.files.keys()].toSorted(inTextOrder);
+  const files = [...views.files.keys()].toSorted();
   const changed = files.filter((file) => !isUpToDate(join(folder, file), views.files.get(file)));
   const obsolete = [...ours].filter(
     (file) => !views.files.has(file) && existsSync(join(folder, file)),
   );
 
-  if (check) {
+  if (options.check) {
     const stale = [...changed, ...obsolete].map((file): Finding => ({
       code: 'stale-view',
       severity: 'error',

@@ -6,6 +6,14 @@ export const childrenOf = (node: SchemaNode): SchemaNode[] => [
   ...innerNodes(node),
 ];
 
+/** The children of a node but for its optional fields, at which a recursion may end. */
+export function requiredChildren(node: SchemaNode): SchemaNode[] {
+  if (!node.properties) return childrenOf(node);
+  const required = new Set(node.required);
+  const properties = new Map([...node.properties].filter(([key]) => required.has(key)));
+  return childrenOf({ ...node, properties });
+}
+
 interface WalkOptions {
   next?: (node: SchemaNode) => SchemaNode[];
   /** The nodes of `path` from `start` on are a cycle: the last leads back to the one at `start`. */

@@ -1,15 +1,10 @@
 import type { Route } from '../../finding/finding.ts';
 import { within } from '../../finding/input-error.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { exampleOf } from '../../prove/example.ts';
 import { fieldTable } from '../../schema/field-table.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
-import {
-  catalogueOf,
-  type Claim,
-  type Entry,
-  inTextOrder,
-  type ViewSources,
-} from '../catalogue.ts';
+import { catalogueOf, type Claim, type Entry, type ViewSources } from '../catalogue.ts';
 import { uniqueNames, wordsOf } from '../unique-names.ts';
 import type { Views } from '../write-views.ts';
 import { codeBlock, mermaidLabel, page, table, text } from './markdown.ts';
@@ -22,7 +17,7 @@ class Pages {
     const newName = uniqueNames();
     const fileOf = (name: string): string =>
       `${folder}/${newName(wordsOf(name).join('-') || 'page')}.md`;
-    const sorted = [...new Set(names)].toSorted(inTextOrder);
+    const sorted = [...new Set(names)].toSorted();
     this.files = new Map(sorted.map((name) => [name, fileOf(name)]));
   }
 
@@ -34,16 +29,13 @@ class Pages {
 
 function fleetGraph(agents: string[], routes: Route[]): string {
   const ids = new Map(agents.map((agent, index) => [agent, `agent${index}`]));
-  const edges = new Map<string, string[]>();
-  for (const { from, to, type } of routes) {
-    const ends = `${ids.get(from)} ${ids.get(to)}`;
-    edges.set(ends, [...(edges.get(ends) ?? []), type]);
-  }
+  const edges = groupBy(routes, ({ from, to }) => `${ids.get(from)} ${ids.get(to)}`);
   const lines = [
     ...agents.map((agent) => `${ids.get(agent)}[${mermaidLabel(agent)}]`),
-    ...[...edges].map(([ends, types]) =>
-      ends.split(' ').join(` -->|${mermaidLabel(types.join(', '))}| `),
-    ),
+    ...Array.from(edges, ([ends, along]) => {
+      const label = mermaidLabel(along.map(({ type }) => type).join(', '));
+      return ends.split(' ').join(` -->|${label}| `);
+    }),
   ];
   return codeBlock('mermaid', ['flowchart LR', ...lines].join('\n  '));
 }
@@ -59,7 +51,8 @@ function schemaSection({ expected, hash, claims, examples }: Entry, agents: Page
   const rows = fieldTable(root).map(({ path, when, type, isRequired, rules, description }) => [
     text(path || '(message)') + (when && ` (${text(when)})`),
     type,
-    isRequired ? 'yes' : 'no',
+    // Items and the values of a record are neither required nor optional.
+    isRequired ? 'yes' : path.endsWith('/*') ? '' : 'no',
     text(rules.join('; ')),
     text(description),
   ]);
@@ -112,26 +105,29 @@ export function generateDocs(sources: ViewSources): Views {
   const graph = agents.files.size > 0 ? fleetGraph([...agents.files.keys()], routes) : '';
   const lists = [listSection('Agents', agents), listSection('Contracts', types)];
   const files = new Map([
-    ['index.md', page('# The fleet', graph, routeSection(routes, ''), ...lists)],
+    ['index.md', page(['# The fleet', graph, routeSection(routes, ''), ...lists])],
   ]);
+  const claimsOf = groupBy(claims, ({ agent }) => agent);
+  const ends = routes.flatMap((route) =>
+    [...new Set([route.from, route.to])].map((agent) => ({ ...route, agent })),
+  );
+  const routesOf = groupBy(ends, ({ agent }) => agent);
   for (const [name, file] of agents.files) {
-    const stated = claims
-      .filter(({ agent }) => agent === name)
-      .map(({ verb, peer, entry }) => [
-        types.link(entry.type),
-        verb,
-        peer === undefined ? 'any' : agents.link(peer),
-        `\`${entry.hash.slice(0, 12)}\``,
-      ]);
-    const own = routeSection(routes.filter(({ from, to }) => from === name || to === name));
+    const stated = (claimsOf.get(name) ?? []).map(({ verb, peer, entry }) => [
+      types.link(entry.type),
+      verb,
+      peer === undefined ? 'any' : agents.link(peer),
+      `\`${entry.hash.slice(0, 12)}\``,
+    ]);
+    const own = routeSection(routesOf.get(name) ?? []);
     const schemas = section('Schemas', ['Type', 'Role', 'Counterpart', 'Hash'], stated);
-    files.set(file, page(`# ${text(name)}`, own, schemas));
+    files.set(file, page([`# ${text(name)}`, own, schemas]));
   }
   for (const [type, file] of types.files) {
     const sections = within(type, () =>
       (entries.get(type) ?? []).flatMap((entry) => schemaSection(entry, agents)),
     );
-    files.set(file, page(`# ${text(type)}`, ...sections));
+    files.set(file, page([`# ${text(type)}`, ...sections]));
   }
   return { generator: 'docs', files, findings: [] };
 }

@@ -1,13 +1,22 @@
 import { isUnconstrained, listedValues, possibleTypes } from '../../schema/nodes.ts';
 import type { JsonType, SchemaNode } from '../../schema/types.ts';
-import { checks, enclosed, type Expression, literal, propertyKey, UNKNOWN } from './expression.ts';
+import {
+  checks,
+  enclosed,
+  enclosedAll,
+  type Expression,
+  field,
+  literal,
+  regexCheck,
+  UNKNOWN,
+} from './expression.ts';
 
 export interface Translator {
   expression(node: SchemaNode): Expression;
-  /** Notes a keyword that the Zod schema leaves out. */
+  /** Notes a keyword that Zod has no equal for. */
   skip(node: SchemaNode, keyword: string): void;
-  /** Notes that the module needs `hasFormat`. */
-  useFormat(): void;
+  /** Notes that the module imports this from `agent-pact`. */
+  use(name: string): void;
   /** Notes a rule that Zod has, but judges slightly otherwise. */
   approximate(): void;
 }
@@ -22,11 +31,11 @@ function stringOf(zod: Translator, node: SchemaNode): Expression {
   if (format !== undefined) {
     // Zod's own formats accept other strings than JSON Schema's do.
     code = `z.stringFormat(${literal(format)}, hasFormat(${literal(format)}))`;
-    zod.useFormat();
+    zod.use('hasFormat');
     zod.approximate();
   }
   code += checks({ min: minLength, max: maxLength });
-  if (pattern !== undefined) code += `.regex(new RegExp(${literal(pattern)}, "u"))`;
+  if (pattern !== undefined) code += regexCheck(pattern);
   // With a pattern beside it, Zod's export would leave the format out.
   if (format !== undefined && pattern !== undefined)
     code += `.meta({ format: ${literal(format)} })`;
@@ -70,21 +79,19 @@ function arrayOf(zod: Translator, node: SchemaNode): Expression {
     const { code, type } = zod.expression(item);
     return index < minItems ? { code, type } : { code: `${code}.optional()`, type: `${type}?` };
   });
-  const codes = enclosed(
-    '[',
-    members.map(({ code }) => code),
-    ']',
-  );
+  const codes = members.map(({ code }) => code);
   const types = [...members.map(({ type }) => type), ...(isClosed ? [] : [`...${rest.type}[]`])];
   return {
-    code: `z.tuple(${codes}${isClosed ? '' : `, ${rest.code}`})`,
+    code: `z.tuple(${enclosed('[', codes, ']')}${isClosed ? '' : `, ${rest.code}`})`,
     type: `[${types.join(', ')}]`,
   };
 }
 
 function recordOf(zod: Translator, names: SchemaNode | undefined, value: Expression): Expression {
-  const asText = names && { ...names, types: possibleTypes(names).filter((t) => t === 'string') };
-  const key = asText ? zod.expression(asText).code : 'z.string()';
+  const types = names && possibleTypes(names).filter((type) => type === 'string');
+  const key = names
+    ? zod.expression({ ...names, types, isReferenced: undefined }).code
+    : 'z.string()';
   // With listed keys, z.record() would demand every one of them.
   const isPartial = names && listedValues(names);
   return {
@@ -93,10 +100,34 @@ function recordOf(zod: Translator, names: SchemaNode | undefined, value: Express
   };
 }
 
+/** A closed object whose keys all have one pattern is a record. */
+function patternedRecord(zod: Translator, node: SchemaNode): Expression | undefined {
+  const {
+    properties,
+    required,
+    propertyNames,
+    patternProperties = [],
+    additionalProperties,
+  } = node;
+  const [only, second] = patternProperties;
+  const isClosed = additionalProperties?.source === false;
+  if (!only || second || !isClosed || properties?.size || required?.length || propertyNames)
+    return undefined;
+  const { code, type } = zod.expression(only[1]);
+  return {
+    code: `z.record(z.string()${regexCheck(only[0])}, ${code})`,
+    type: `{ [key: string]: ${type} }`,
+  };
+}
+
 function objectOf(zod: Translator, node: SchemaNode): Expression {
-  const { properties, required = [], patternProperties, propertyNames } = node;
-  skipAny(zod, node, ['minProperties', 'maxProperties', 'patternProperties']);
+  const { properties, patternProperties, propertyNames } = node;
+  skipAny(zod, node, ['minProperties', 'maxProperties']);
   skipAny(zod, node, ['dependentRequired', 'dependentSchemas', 'unevaluatedProperties']);
+  const record = patternedRecord(zod, node);
+  if (record) return record;
+  skipAny(zod, node, ['patternProperties']);
+  const required = new Set(node.required);
   // Without its patterns, it is not known which keys are the additional ones.
   const additional = patternProperties ? undefined : node.additionalProperties;
   const others = additional && !isUnconstrained(additional) ? zod.expression(additional) : UNKNOWN;
@@ -106,23 +137,10 @@ function objectOf(zod: Translator, node: SchemaNode): Expression {
   if (keys.delete('__proto__')) zod.skip(node, 'properties/__proto__');
 
   const fields = [...keys].map((key) => {
-    const field = properties?.get(key);
-    const { code, type } = field ? zod.expression(field) : others;
-    const name = propertyKey(key);
-    return required.includes(key)
-      ? { code: `${name}: ${code}`, type: `${name}: ${type}` }
-      : { code: `${name}: ${code}.optional()`, type: `${name}?: ${type} | undefined` };
+    const declared = properties?.get(key);
+    return field(key, declared ? zod.expression(declared) : others, required.has(key));
   });
-  const shape = enclosed(
-    '{',
-    fields.map(({ code }) => code),
-    '}',
-  );
-  const type = enclosed(
-    '{',
-    fields.map((field) => field.type),
-    '}',
-  );
+  const { code: shape, type } = enclosedAll('{', fields, '}');
   if (others.type === 'never' && !properties?.has('__proto__')) {
     return { code: `z.strictObject(${shape})`, type };
   }

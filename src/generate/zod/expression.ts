@@ -16,9 +16,13 @@ export function literal(value: unknown, indentation?: number): string {
     : text;
 }
 
-export function propertyKey(key: string): string {
-  if (key === '__proto__') return `[${literal(key)}]`;
-  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
+/** One member of an object. */
+export function field(key: string, { code, type }: Expression, isRequired: boolean): Expression {
+  const plain = /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
+  const name = key === '__proto__' ? `[${literal(key)}]` : plain;
+  return isRequired
+    ? { code: `${name}: ${code}`, type: `${name}: ${type}` }
+    : { code: `${name}: ${code}.optional()`, type: `${name}?: ${type} | undefined` };
 }
 
 const MAX_INLINE = 72;
@@ -33,20 +37,26 @@ export function enclosed(open: string, members: string[], close: string): string
   return [open, ...lines, close].join('\n');
 }
 
-export function union(members: Expression[], maker = 'z.union('): Expression {
+/** Members between brackets, both as code and as a type. */
+export function enclosedAll(open: string, members: Expression[], close: string): Expression {
+  const side = (key: keyof Expression): string =>
+    enclosed(
+      open,
+      members.map((member) => member[key]),
+      close,
+    );
+  return { code: side('code'), type: side('type') };
+}
+
+export function union(members: Expression[], maker: 'union' | 'xor' = 'union'): Expression {
   const [first = NEVER, second] = members;
   if (!second) return first;
   const type = `(${members.map((member) => member.type).join(' | ')})`;
-  const others = members.filter(({ code }) => code !== 'z.null()');
-  if (maker === 'z.union(' && members.length === 2 && others.length === 1) {
-    return { code: `${others[0]?.code}.nullable()`, type };
-  }
+  const codes = members.map(({ code }) => code);
+  const others = codes.filter((code) => code !== 'z.null()');
+  const isNullable = maker === 'union' && codes.length === 2 && others.length === 1;
   return {
-    code: `${maker}${enclosed(
-      '[',
-      members.map(({ code }) => code),
-      ']',
-    )})`,
+    code: isNullable ? `${others[0]}.nullable()` : `z.${maker}(${enclosed('[', codes, ']')})`,
     type,
   };
 }
@@ -56,26 +66,17 @@ export function constant(value: unknown): Expression {
   if (value === null) return { code: 'z.null()', type: 'null' };
   if (typeof value !== 'object')
     return { code: `z.literal(${literal(value)})`, type: literal(value) };
-  const members = Object.entries(value).map(([key, member]) => ({
-    label: Array.isArray(value) ? '' : `${propertyKey(key)}: `,
-    ...constant(member),
-  }));
-  const [maker, open, close] = Array.isArray(value)
-    ? ['tuple', '[', ']']
-    : ['strictObject', '{', '}'];
-  return {
-    code: `z.${maker}(${enclosed(
-      open,
-      members.map(({ label, code }) => label + code),
-      close,
-    )})`,
-    type: enclosed(
-      open,
-      members.map(({ label, type }) => label + type),
-      close,
-    ),
-  };
+  if (Array.isArray(value)) {
+    const { code, type } = enclosedAll('[', value.map(constant), ']');
+    return { code: `z.tuple(${code})`, type };
+  }
+  const fields = Object.entries(value).map(([key, member]) => field(key, constant(member), true));
+  const { code, type } = enclosedAll('{', fields, '}');
+  return { code: `z.strictObject(${code})`, type };
 }
+
+export const regexCheck = (pattern: string): string =>
+  `.regex(new RegExp(${literal(pattern)}, "u"))`;
 
 /** `.min(1).max(5)`, for those of the calls whose argument is set. */
 export function checks(calls: Record<string, number | undefined>): string {

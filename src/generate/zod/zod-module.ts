@@ -1,17 +1,11 @@
 import { isObject } from '../../finding/json.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
-import { JSON_TYPES } from '../../schema/keywords.ts';
-import {
-  conjuncts,
-  inPlaceNodes,
-  innerNodes,
-  isUnconstrained,
-  possibleTypes,
-  reachableNodes,
-} from '../../schema/nodes.ts';
+import { rivalGroups } from '../../lint/rivals.ts';
+import { walk } from '../../lint/walk.ts';
+import { toSchemaDocument } from '../../schema/extension.ts';
+import { inPlaceNodes, isUnconstrained, memoized, possibleTypes } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
-import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
-import { unionTag } from '../../schema/union-tag.ts';
+import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { pascalCase } from '../unique-names.ts';
 import { ofType, type Translator } from './by-type.ts';
@@ -20,11 +14,12 @@ import { constant, enclosed, type Expression, literal, union, UNKNOWN } from './
 /** The declarations that define one schema in Zod. */
 export interface ZodDeclarations {
   source: string;
-  /** Pointers to the keywords that they leave out, so that they accept more than the schema. */
+  /** What to hand to `contract()`. */
+  definition: string;
+  /** Pointers to the keywords that Zod has no equal for, and that a refinement checks. */
   skipped: string[];
-  usesFormats: boolean;
-  /** Whether a contract made from them would accept and publish just what the schema says. */
-  isExact: boolean;
+  /** What they need from `agent-pact`. */
+  imports: string[];
 }
 
 /** The annotations that are carried over, with the type that Zod demands of them, if any. */
@@ -49,47 +44,35 @@ function listed(node: SchemaNode, values: readonly unknown[]): Expression {
   const members = values.filter((value) => accepts(node, value));
   const each = union(members.map(constant));
   if (members.length < 2 || members.some((value) => typeof value !== 'string')) return each;
-  return {
-    ...each,
-    code: `z.enum(${enclosed(
-      '[',
-      members.map((value) => literal(value)),
-      ']',
-    )})`,
-  };
+  const literals = members.map((value) => literal(value));
+  return { ...each, code: `z.enum(${enclosed('[', literals, ']')})` };
 }
 
-/** Whether no value can meet two of the branches, by its type or by a tag that all require. */
-function areDisjoint(branches: readonly SchemaNode[]): boolean {
-  const tag = unionTag(branches);
-  const hasTag = (branch: SchemaNode): boolean =>
-    conjuncts(branch).some(({ required }) => tag && required?.includes(tag.key));
-  const isTagged =
-    tag?.untagged.length === 0 && [...tag.tagged.values()].every((b) => b.length === 1);
-  return JSON_TYPES.every((type) => {
-    const typed = branches.filter((branch) => possibleTypes(branch).includes(type));
-    return typed.length < 2 || (type === 'object' && isTagged && typed.every(hasTag));
-  });
-}
+const restrictsOtherKeys = memoized(
+  (node: SchemaNode): boolean =>
+    (!!node.additionalProperties && !isUnconstrained(node.additionalProperties)) ||
+    inPlaceNodes(node).some(restrictsOtherKeys),
+);
 
-const restrictsOtherKeys = (node: SchemaNode): boolean =>
-  (!!node.additionalProperties && !isUnconstrained(node.additionalProperties)) ||
-  inPlaceNodes(node).some(restrictsOtherKeys);
+const intersection = (a: Expression, b: Expression): Expression => ({
+  code: `${a.code}.and(${b.code})`,
+  type: `(${a.type} & ${b.type})`,
+});
 
-const isInCycle = (node: SchemaNode): boolean =>
-  [...inPlaceNodes(node), ...innerNodes(node)].some((next) => reachableNodes(next).has(node));
-
-class Module implements Translator {
-  readonly declarations: string[] = [];
+/** Writes the named nodes of one schema as Zod expressions. */
+class Translation implements Translator {
+  readonly expressions = new Map<SchemaNode, Expression>();
   readonly skipped = new Set<string>();
-  usesFormats = false;
+  readonly imports = new Set<string>();
+  /** Whether a contract made from the expressions would accept and publish just what the schema says. */
   isExact = true;
-  readonly #names = new Map<SchemaNode, string>();
-  readonly #declared = new Set<SchemaNode>();
-  readonly #newName: (wanted: string) => string;
+  readonly #names: ReadonlyMap<SchemaNode, string>;
+  readonly #mayUseXor: boolean;
 
-  constructor(newName: (wanted: string) => string) {
-    this.#newName = newName;
+  constructor(names: ReadonlyMap<SchemaNode, string>, mayUseXor: boolean) {
+    this.#names = names;
+    this.#mayUseXor = mayUseXor;
+    for (const node of names.keys()) this.expressions.set(node, this.#inline(node));
   }
 
   skip({ pointer }: SchemaNode, keyword: string): void {
@@ -101,29 +84,21 @@ class Module implements Translator {
     this.isExact = false;
   }
 
-  useFormat(): void {
-    this.usesFormats = true;
+  use(name: string): void {
+    this.imports.add(name);
   }
 
-  declare(node: SchemaNode, name: string): void {
-    this.#names.set(node, name);
-    const { code, type } = this.#inline(node);
-    this.#declared.add(node);
-    this.declarations.push(
-      node.isReferenced && isInCycle(node)
-        ? `export type ${name} = ${type};\nexport const ${name}: z.ZodType<${name}, ${name}> = ${code} as z.ZodType<${name}, ${name}>;`
-        : `export const ${name} = ${code};\nexport type ${name} = z.infer<typeof ${name}>;`,
-    );
+  /** Has the JSON Schema in the constant `whole` check what was skipped. */
+  refine(root: SchemaNode, whole: string): void {
+    const { code, type } = this.expressions.get(root) ?? UNKNOWN;
+    this.expressions.set(root, { code: `${code}.superRefine(meetsSchema(${whole}))`, type });
+    this.use('meetsSchema');
   }
 
   expression(node: SchemaNode): Expression {
-    if (!node.isReferenced) return this.#inline(node);
-    if (!this.#names.has(node)) {
-      const wanted = `${pascalCase(pointerKeys(node.pointer).at(-1) ?? '')}Part`;
-      this.declare(node, this.#newName(wanted));
-    }
-    const name = this.#names.get(node) ?? '';
-    return { code: this.#declared.has(node) ? name : `z.lazy(() => ${name})`, type: name };
+    const name = this.#names.get(node);
+    if (name === undefined) return this.#inline(node);
+    return { code: this.expressions.has(node) ? name : `z.lazy(() => ${name})`, type: name };
   }
 
   #inline(node: SchemaNode): Expression {
@@ -135,26 +110,14 @@ class Module implements Translator {
     if (anyOf) combined.push(union(anyOf.map((branch) => this.expression(branch))));
     if (oneOf) {
       const branches = oneOf.map((branch) => this.expression(branch));
-      const mayOverlap = !areDisjoint(oneOf);
-      // A branch that accepts too much would make z.xor() refuse a good message.
-      const isLoose = mayOverlap && oneOf.some((branch) => this.#leavesOut(branch));
-      if (isLoose) this.skip(node, 'oneOf');
-      combined.push(union(branches, mayOverlap && !isLoose ? 'z.xor(' : 'z.union('));
+      const mayOverlap = rivalGroups(oneOf).length > 0;
+      if (mayOverlap && !this.#mayUseXor) this.skip(node, 'oneOf');
+      combined.push(union(branches, mayOverlap && this.#mayUseXor ? 'xor' : 'union'));
     }
     const members = [this.#own(node), ...combined].filter((member) => member.code !== UNKNOWN.code);
     // An intersection in Zod lets one side declare a key that the other side forbids.
     if (members.length > 1 && restrictsOtherKeys(node)) this.skip(node, 'allOf');
-    const whole = members.reduce(
-      (a, b) =>
-        a === UNKNOWN ? b : { code: `${a.code}.and(${b.code})`, type: `(${a.type} & ${b.type})` },
-      UNKNOWN,
-    );
-    return annotated(whole, node);
-  }
-
-  #leavesOut(branch: SchemaNode): boolean {
-    const pointers = new Set([...reachableNodes(branch)].map(({ pointer }) => pointer));
-    return [...this.skipped].some((at) => pointers.has(at.slice(0, at.lastIndexOf('/'))));
+    return annotated(members.length > 0 ? members.reduce(intersection) : UNKNOWN, node);
   }
 
   /** What the node asks by its own keywords, beside those that combine subschemas. */
@@ -168,14 +131,49 @@ class Module implements Translator {
   }
 }
 
+/** TypeScript cannot infer the type of a schema that refers to itself. */
+function declaration(name: string, { code, type }: Expression, isCyclic: boolean): string {
+  const schemaType = `z.ZodType<${name}, ${name}>`;
+  return isCyclic
+    ? `export type ${name} = ${type};\nexport const ${name}: ${schemaType} = ${code} as ${schemaType};`
+    : `export const ${name} = ${code};\nexport type ${name} = z.infer<typeof ${name}>;`;
+}
+
 /** Declares `name` as a Zod schema and a type, after the parts that it refers to. */
 export function zodDeclarations(
-  schema: JsonSchema,
+  expected: MessageSchema,
   name: string,
   newName: (wanted: string) => string,
 ): ZodDeclarations {
-  const module = new Module(newName);
-  module.declare(resolveSchema(schema), name);
-  const { declarations, skipped, usesFormats, isExact } = module;
-  return { source: declarations.join('\n\n'), skipped: [...skipped], usesFormats, isExact };
+  const root = resolveSchema(expected.schema);
+  const { innerFirst, cyclic } = walk([root]);
+  const parts = innerFirst.filter((node) => node.isReferenced && node !== root);
+  const partName = ({ pointer }: SchemaNode): string =>
+    newName(`${pascalCase(pointerKeys(pointer).at(-1) ?? '')}Part`);
+  const names = new Map(parts.map((node) => [node, partName(node)])).set(root, name);
+
+  let zod = new Translation(names, true);
+  // A branch that accepts too much would make z.xor() refuse a good message.
+  if (zod.skipped.size > 0) zod = new Translation(names, false);
+
+  const lines: string[] = [];
+  let definition = name;
+  if (!zod.isExact || expected.losses) {
+    const whole = newName(`${name}JsonSchema`);
+    definition = `${whole} as typeof ${name}`;
+    lines.push(
+      '// The contract checks and publishes this exact schema, and takes only its types from Zod.\n' +
+        `const ${whole}: unknown = ${literal(toSchemaDocument(expected), 2)};`,
+    );
+    if (zod.skipped.size > 0) zod.refine(root, whole);
+  }
+  for (const [node, expression] of zod.expressions) {
+    lines.push(declaration(names.get(node) ?? '', expression, cyclic.has(node)));
+  }
+  return {
+    source: lines.join('\n\n'),
+    definition,
+    skipped: [...zod.skipped],
+    imports: [...zod.imports],
+  };
 }

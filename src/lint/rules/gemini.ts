@@ -12,7 +12,7 @@ import {
   strictObject,
   TEXT,
 } from '../rule.ts';
-import { childrenOf, walk } from '../walk.ts';
+import { requiredChildren, walk } from '../walk.ts';
 import { besideReference, intoDescription, listedItems, LOGIC_FIXES } from './shared-checks.ts';
 
 const error = {
@@ -21,14 +21,6 @@ const error = {
   source: 'the documentation of responseJsonSchema in @google/genai',
 } as const;
 const uncertain = { ...error, severity: 'warning' } as const;
-
-function requiredChildren(node: SchemaNode): SchemaNode[] {
-  const required = new Set(node.required);
-  const optional = new Set(
-    [...(node.properties ?? [])].flatMap(([key, field]) => (required.has(key) ? [] : field)),
-  );
-  return childrenOf(node).filter((child) => !optional.has(child));
-}
 
 const requiredCycles: Check = ({ nodes }) => {
   const fields = new Set(nodes.flatMap(({ properties }) => [...(properties?.values() ?? [])]));

@@ -1,4 +1,3 @@
-import { isObject } from '../../finding/json.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
 import { isUnconstrained, possibleTypes } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
@@ -7,7 +6,7 @@ import { exampleOf } from '../../prove/example.ts';
 import { rivalGroups } from '../rivals.ts';
 import { type Check, fieldFixtures, type Hit, NUMBER, type Rule, TEXT } from '../rule.ts';
 import { createSearch } from '../search.ts';
-import { childrenOf, walk } from '../walk.ts';
+import { childrenOf, requiredChildren, walk } from '../walk.ts';
 
 const MAX_BRANCH_PAIRS = 2000;
 
@@ -43,7 +42,7 @@ function mayContradict(node: SchemaNode): boolean {
   );
   const isSized = node.maxLength ?? node.maxProperties ?? node.minProperties ?? node.minItems;
   const isCombined =
-    node.allOf && isObject(node.source) && Object.keys(node.source).join() !== '$ref';
+    node.allOf && (node.allOf.length > 1 || !isUnconstrained({ ...node, allOf: [] }));
   const needsForbidden = node.required?.some(
     (key) => node.properties?.get(key)?.types?.length === 0,
   );
@@ -59,7 +58,7 @@ function mayContradict(node: SchemaNode): boolean {
 const unsatisfiable: Check = ({ nodes, abandoned }) => {
   const isSatisfiable = createSearch(abandoned);
   const recursive = new Set<SchemaNode | undefined>();
-  const { innerFirst } = walk(nodes, { onCycle: (path, start) => recursive.add(path[start]) });
+  walk(nodes, { next: requiredChildren, onCycle: (path, start) => recursive.add(path[start]) });
 
   function contradiction(node: SchemaNode): Hit | undefined {
     const isEmpty = node.values
@@ -72,7 +71,7 @@ const unsatisfiable: Check = ({ nodes, abandoned }) => {
 
   // A fault is not reported again for all that holds it.
   const faulty = new Map<SchemaNode, Hit | undefined>();
-  for (const node of innerFirst) {
+  for (const node of walk(nodes).innerFirst) {
     const holdsFault = faulty.size > 0 && childrenOf(node).some((child) => faulty.has(child));
     const hit = crossedBounds(node) ?? (holdsFault ? undefined : contradiction(node));
     if (hit ?? holdsFault) faulty.set(node, hit);

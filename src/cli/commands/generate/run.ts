@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { loadConfig } from '../../../config/load-config.ts';
 import { fromFileName } from '../../../files/file-name.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
@@ -8,23 +8,15 @@ import { generateDocs } from '../../../generate/docs/generate-docs.ts';
 import { writeViews } from '../../../generate/write-views.ts';
 import { generateZod } from '../../../generate/zod/generate-zod.ts';
 import { readSchemaFile } from '../../../pact/published-files.ts';
-import { namesIn } from '../../../pact/read-pacts.ts';
 import { loadContracts } from '../../contract-source.ts';
 import type { ContractFlags } from '../../options.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { schemaFilesAt } from '../lint/schema-files.ts';
 
 export interface GenerateFlags extends ContractFlags, JsonFlag {
   out: string;
   check?: boolean;
   name?: string;
-}
-
-function schemaFilesAt(path: string): string[] {
-  const names = namesIn(path, {});
-  if (!names) return [path];
-  return names
-    .flatMap((name) => schemaFilesAt(join(path, name)))
-    .filter((file) => /\.schema\.(json|ya?ml)$/i.test(file));
 }
 
 async function readSources(paths: string[], flags: GenerateFlags): Promise<ViewSources> {
@@ -33,7 +25,7 @@ async function readSources(paths: string[], flags: GenerateFlags): Promise<ViewS
     if (pacts.length + schemas.length > 0) return { pacts, published: schemas };
     throw new InputError(`${origin}: has no pacts, and there are no published schemas either`);
   }
-  const files = paths.flatMap(schemaFilesAt);
+  const files = schemaFilesAt(paths);
   if (files.length === 0) throw new InputError(`${paths.join(', ')}: holds no *.schema.json`);
   const schemas = files.map(async (file) => ({
     type: fromFileName(basename(file).replace(/(\.schema)?\.(json|ya?ml)$/i, '')),
@@ -48,8 +40,9 @@ export async function run(
   flags: GenerateFlags,
 ): Promise<void> {
   const sources = await readSources(paths, flags);
-  const views = view === 'docs' ? generateDocs(sources) : generateZod(sources, flags);
-  const result = writeViews(flags.out, views, flags);
+  const views =
+    view === 'docs' ? generateDocs(sources) : generateZod(sources, { name: flags.name });
+  const result = writeViews(flags.out, views, { check: flags.check });
   const state = !result.ok ? 'is stale' : flags.check ? 'is up to date' : 'is written';
   const summary = printable(`${flags.out} ${state}: ${count(result.files.length, 'file')}.`);
   finish(result.ok ? 'holds' : 'broken', flags, result, () =>

@@ -1,6 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileError, readDocument } from '../../../files/read-document.ts';
+import { readDocument } from '../../../files/read-document.ts';
 import { type Finding, isError } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
 import { within } from '../../../finding/input-error.ts';
@@ -8,6 +6,7 @@ import { createLinter } from '../../../lint/lint-schema.ts';
 import type { Profile } from '../../../lint/rule.ts';
 import { schemaIn } from '../../../pact/document-kind.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { schemaFilesAt } from './schema-files.ts';
 
 export interface LintFlags extends JsonFlag {
   profile?: string[];
@@ -16,19 +15,6 @@ export interface LintFlags extends JsonFlag {
 }
 
 const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(','));
-
-function filesAt(path: string): string[] {
-  try {
-    if (path === '-' || !statSync(path).isDirectory()) return [path];
-    const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
-    return names
-      .filter((name) => /\.schema\.(json|ya?ml)$/i.test(name))
-      .sort()
-      .map((name) => join(path, name));
-  } catch (error) {
-    throw fileError(path, error);
-  }
-}
 
 function render(byFile: Map<string, Finding[]>, findings: Finding[]): string {
   const sections = [...byFile]
@@ -52,7 +38,7 @@ export async function run(paths: string[], flags: LintFlags): Promise<void> {
     skip: listed(flags.skip),
   });
   const byFile = new Map<string, Finding[]>();
-  for (const file of new Set(paths.flatMap(filesAt))) {
+  for (const file of schemaFilesAt(paths)) {
     const document = await readDocument(file);
     byFile.set(
       file,
