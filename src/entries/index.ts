@@ -1,6 +1,7 @@
 export type { Finding, Route } from '../finding/finding.ts';
 export { InputError } from '../finding/input-error.ts';
 export { hasFormat } from '../schema/formats.ts';
+export { meetsSchema } from '../generate/zod/meets-schema.ts';
 export type { Json } from '../finding/json.ts';
 export type { JsonSchema, MessageSchema } from '../schema/types.ts';
 export { contract, type ContractOptions } from '../contract/contract.ts';
