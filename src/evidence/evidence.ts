@@ -1,5 +1,6 @@
 import { isError } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
+import { sum } from '../finding/lists.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { refuseUnknown } from '../lint/rule.ts';
 import { PatternTimeout } from '../schema/regex/matcher.ts';
@@ -83,7 +84,7 @@ async function gather(
   const recorded = await addRecordings(api, router, ledger, options);
   await addProbes(api, router, ledger, list, options);
 
-  const calls = [...ledger.tallies.values()].reduce((sum, tally) => sum + tally.calls, 0);
+  const calls = sum([...ledger.tallies.values()], (tally) => tally.calls);
   const findings = [...ofDocument, ...ledger.findings.map(soften), ...(calls > 0 ? [] : outdated)];
   const isBroken = findings.some(isError);
   const made = isBroken || recorded.unreadable > 0 ? undefined : makeTools(api, ledger);

@@ -2,22 +2,25 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { prove } from '../../src/entries/testing.ts';
+import { resolveSchema } from '../../src/schema/resolve.ts';
+import { accepts } from '../../src/schema/validate.ts';
 import { agentPact } from '../support/cli.ts';
 import { projectWith, tsc } from '../support/project.ts';
+import { Dice } from '../support/random-schema.ts';
 import { readJsonLines, shared } from '../support/shared.ts';
+
+async function generatedFrom(sources: unknown[]) {
+  const files = sources.map((schema, n) => [`in/s${n}.schema.json`, JSON.stringify(schema)]);
+  const cwd = projectWith(Object.fromEntries(files));
+  const { json } = await agentPact(['generate', 'zod', 'in', '--json'], { cwd });
+  expect(await tsc(join(cwd, 'contracts'))).toMatchObject({ status: 0, stdout: '' });
+  return { json, generated: await import(join(cwd, 'contracts/dist/index.js')) };
+}
 
 test('generated schemas type-check, and each is its source or says what it leaves out', async () => {
   const pairs = readJsonLines(shared('data/schema-pairs/agent-messages.jsonl'));
   const sources = pairs.flatMap(({ sender, receiver }) => [sender, receiver]);
-  const cwd = projectWith(
-    Object.fromEntries(
-      sources.map((schema, n) => [`in/s${n}.schema.json`, JSON.stringify(schema)]),
-    ),
-  );
-  const { json } = await agentPact(['generate', 'zod', 'in', '--json'], { cwd });
-  expect(await tsc(join(cwd, 'contracts'))).toMatchObject({ status: 0, stdout: '' });
-
-  const generated = await import(join(cwd, 'contracts/dist/index.js'));
+  const { json, generated } = await generatedFrom(sources);
   const isWithin = (a, b) => prove(a, b).verdict === 'compatible';
   const wrong = [];
   let admitted = 0;
@@ -36,4 +39,20 @@ test('generated schemas type-check, and each is its source or says what it leave
   console.log(`${sources.length - admitted} of ${sources.length} are expressed in full`);
   expect(wrong).toEqual([]);
   expect(admitted).toBeLessThan(sources.length / 10);
+});
+
+test('a generated Zod schema and its contract accept just what a random schema does', async () => {
+  const runs = Number(process.env.PROPERTY_RUNS ?? 300);
+  const pairs = Array.from({ length: runs }, (_, seed) => new Dice(seed).pair());
+  const { generated } = await generatedFrom(pairs.map(({ sender }) => sender));
+  const wrong = pairs.flatMap(({ sender, values }, n) => {
+    const root = resolveSchema(sender);
+    const value = values().find((each) => {
+      const byZod = generated[`S${n}`].safeParse(each).success;
+      const byContract = generated[`s${n}Contract`].message.receive(each).ok;
+      return byZod !== accepts(root, each) || byContract !== byZod;
+    });
+    return value === undefined ? [] : [JSON.stringify({ sender, value })];
+  });
+  expect(wrong).toEqual([]);
 });

@@ -6,14 +6,14 @@ import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { queryOf } from '../../pact/http-exchange.ts';
 import { checkHeaders } from '../../files/headers.ts';
 import { below, parseUrl } from '../../verify/senders/http.ts';
-import { splitRoute } from '../reference/reading.ts';
+import { serverPath, splitRoute } from '../reference/reading.ts';
 import {
   type ApiReference,
   isJsonType,
   type Location,
   type Operation,
 } from '../reference/types.ts';
-import type { Credentials } from './credentials.ts';
+import type { Credential, Credentials } from './credentials.ts';
 import type { Router } from './router.ts';
 import type { Outgoing } from './send.ts';
 
@@ -64,10 +64,8 @@ function targetOf(
   if (!method || !address) {
     const named = reference.operations.find(({ name }) => name === written);
     if (named) return [named, values];
-    const hint = didYouMean(
-      written,
-      reference.operations.map(({ name }) => name),
-    );
+    const names = reference.operations.map(({ name }) => name);
+    const hint = didYouMean(written, names);
     throw new InputError(`is neither an operation's name nor a call like GET /pets/1.${hint}`);
   }
   const [path = '', ...search] = address.split('?');
@@ -83,15 +81,16 @@ function targetOf(
 }
 
 function urlOf(operation: Operation, values: Values, { baseUrl, reference }: Planning): URL {
-  const base = baseUrl ?? (operation.servers ?? reference.servers).find((url) => URL.canParse(url));
+  const servers = operation.servers ?? reference.servers;
+  const base = baseUrl ?? servers.find((url) => URL.canParse(url));
   if (base === undefined) throw new InputError('has no server to go to. Give one with --base-url.');
   const server = parseUrl('its server', base);
   if (server.username || server.password) {
     throw new InputError('has a server with a password in its address. Use --auth instead.');
   }
   // A bare origin stands in for that of the documented server, whose path still applies.
-  const documented = (operation.servers ?? reference.servers)[0]?.replace(/^[^/]*\/\/[^/]*/, '');
-  if (baseUrl !== undefined && /^[^/]*\/\/[^/]*$/.test(baseUrl)) server.pathname = documented ?? '';
+  if (baseUrl !== undefined && serverPath(baseUrl) === '')
+    server.pathname = serverPath(servers[0] ?? '');
   const path = operation.path.replace(/\{([^{}]*)\}/g, (_, name: string) => {
     const text = Object.hasOwn(values.path, name) ? asText(values.path[name]) : '';
     if (/^\.{0,2}$/.test(text)) throw new InputError(`needs a value for {${name}}.`);
@@ -115,6 +114,40 @@ function bodyOf({ body: documented }: Operation, body: Json): { type: string; te
   return { type: FORM, text: new URLSearchParams(pairs).toString() };
 }
 
+/** Puts each value where the document has a parameter of its name, and else in the path or the query. */
+function placeParams({ parameters, path }: Operation, params: JsonObject, values: Values): void {
+  for (const [key, value] of Object.entries(params)) {
+    const places = parameters.filter(
+      ({ name, in: at }) => name === (at === 'header' ? key.toLowerCase() : key),
+    );
+    const undeclared = { name: key, in: path.includes(`{${key}}`) ? 'path' : 'query' } as const;
+    for (const { name, in: at } of places.length > 0 ? places : [undeclared]) {
+      values[at] = { ...values[at], [name]: value };
+    }
+  }
+}
+
+function headersOf(
+  { responses }: Operation,
+  values: Values,
+  credentials: readonly Credential[],
+): Map<string, string> {
+  const offered = Object.values(responses).flatMap(({ mediaTypes }) => mediaTypes);
+  const headers = new Map([
+    ['accept', `${offered.find(isJsonType) ?? 'application/json'}, */*;q=0.1`],
+    ['user-agent', 'agent-pact'],
+  ]);
+  for (const [name, value] of Object.entries(values.header)) headers.set(name, asText(value));
+  const cookies = Object.entries(values.cookie).map(
+    ([name, value]) => `${name}=${encodeURIComponent(asText(value))}`,
+  );
+  for (const { in: place, name, value } of credentials) {
+    if (place === 'header') headers.set(name, value);
+    else if (place === 'cookie') cookies.push(`${name}=${value}`);
+  }
+  return cookies.length > 0 ? headers.set('cookie', cookies.join('; ')) : headers;
+}
+
 /** Undefined for a call that no operation describes. Throws an InputError for one that must not go. */
 export function planProbe(written: unknown, planning: Planning): PlannedProbe | undefined {
   const probe = typeof written === 'string' ? { request: written } : objectAt(written, 'it');
@@ -129,40 +162,17 @@ export function planProbe(written: unknown, planning: Planning): PlannedProbe | 
       `is a ${method}, which may change data. Allow it with --allow-method ${method}.`,
     );
   }
-  for (const [key, value] of Object.entries(objectAt(probe.params, 'params'))) {
-    const places = parameters.filter(
-      ({ name, in: at }) => name === (at === 'header' ? key.toLowerCase() : key),
-    );
-    const undeclared = {
-      name: key,
-      in: operation.path.includes(`{${key}}`) ? 'path' : 'query',
-    } as const;
-    for (const { name, in: at } of places.length > 0 ? places : [undeclared]) {
-      values[at] = { ...values[at], [name]: value };
-    }
-  }
+  placeParams(operation, objectAt(probe.params, 'params'), values);
 
-  const url = urlOf(operation, values, planning);
-  const sent = body === undefined ? undefined : bodyOf(operation, body);
-  const offered = Object.values(operation.responses).flatMap(({ mediaTypes }) => mediaTypes);
-  const headers = new Map([
-    ['accept', `${offered.find(isJsonType) ?? 'application/json'}, */*;q=0.1`],
-    ['user-agent', 'agent-pact'],
-  ]);
-  if (sent) headers.set('content-type', sent.type);
-  for (const [name, value] of Object.entries(values.header)) headers.set(name, asText(value));
-  const cookies = Object.entries(values.cookie).map(
-    ([name, v]) => `${name}=${encodeURIComponent(asText(v))}`,
-  );
   // Credentials are for probes that expect to be let in.
   const credentials = status === 401 ? [] : planning.credentials.forOperation(operation);
-  for (const credential of credentials) {
-    const { name, value } = credential;
-    if (credential.in === 'header') headers.set(name, value);
-    else if (credential.in === 'query') url.searchParams.set(name, value);
-    else if (credential.in === 'cookie') cookies.push(`${name}=${value}`);
+  const url = urlOf(operation, values, planning);
+  for (const { in: place, name, value } of credentials) {
+    if (place === 'query') url.searchParams.set(name, value);
   }
-  if (cookies.length > 0) headers.set('cookie', cookies.join('; '));
+  const sent = body === undefined ? undefined : bodyOf(operation, body);
+  const headers = headersOf(operation, values, credentials);
+  if (sent) headers.set('content-type', sent.type);
   for (const [key, value] of Object.entries(objectAt(probe.headers, 'headers'))) {
     const [name, text] = [key.toLowerCase(), planning.credentials.expand(key, asText(value))];
     headers.set(name, text);

@@ -5,6 +5,7 @@ import { SenderFault } from '../../verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type Content, isJsonType, METHODS, SAFE_METHODS } from '../reference/types.ts';
 import { type Call, type Ledger, responseKey } from '../tally/ledger.ts';
+import { MEND } from '../tally/sighting.ts';
 import { Credentials } from './credentials.ts';
 import { type PlannedProbe, planProbe } from './plan-probe.ts';
 import type { ProbeList, ProbeOptions } from './read-probes.ts';
@@ -43,7 +44,7 @@ function readReply(
     fault(
       'media-type-disagrees',
       `is ${what}, but is documented as ${mediaTypes.join(' or ') || 'empty'}.`,
-      'Make the document say what the API does, or mend the API.',
+      MEND,
     );
   const covers = (documented: string): boolean =>
     documented === mediaType ||

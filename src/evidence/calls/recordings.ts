@@ -5,6 +5,8 @@ import { fault } from '../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import type { RecordedMessage } from '../../traffic/read/parse-line.ts';
 import { forEachMessage } from '../../traffic/read/read-messages.ts';
+import { Recent } from '../../wire/recent.ts';
+import { RouteLines, unreadableFindings } from '../recorded.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { isJsonType, type Location, type Operation } from '../reference/types.ts';
@@ -16,8 +18,6 @@ import type { Router } from './router.ts';
 
 type Fields = Record<string, unknown>;
 
-/** Requests that wait for their reply, and types whose operation is remembered. */
-const MAX_REMEMBERED = 10_000;
 const REPLY = /^(.*)\.(?:result|error\.([45]\d\d))$/s;
 
 export interface RecordingOptions {
@@ -36,9 +36,10 @@ function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boole
   const names = argumentNames(operation);
   const keys = Object.keys(sent);
   if (!operation.body) return keys.some((key) => names.has(key));
-  if (!keys.includes('body') || !keys.every((key) => key === 'body' || names.has(key)))
-    return false;
+  if (!keys.every((key) => key === 'body' || names.has(key))) return false;
   const { fields } = Demands.NONE.and(graphs.lenient.get(operation.body.schema ?? true));
+  if (!('body' in sent))
+    return !operation.body.required && keys.length > 0 && !keys.some((key) => fields.has(key));
   return !fields.has('body') || (isObject(sent.body) && 'body' in sent.body);
 }
 
@@ -58,22 +59,18 @@ function readRequest(
   }
   for (const place of hidden) delete parameters[place];
   const inBody = redacted.flatMap((path) => /^\/body(\/.*|)$/s.exec(path)?.[1] ?? []);
-  return { parameters, request: operation.body && { body: body.body, redacted: inBody } };
+  return {
+    parameters,
+    request: operation.body && 'body' in body ? { body: body.body, redacted: inBody } : undefined,
+  };
 }
 
-function remember<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
-  if (map.size >= MAX_REMEMBERED && !map.has(key)) map.delete(map.keys().next().value ?? '');
-  return obtain(map, key, make);
-}
-
-/** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
-export async function addRecordings(
-  api: Api,
+/** A function that gives the operation of a recorded type: by its name, its tool's, or its route. */
+function operationFinder(
+  { reference }: Api,
   router: Router,
-  ledger: Ledger,
-  { recordings = [], to, routes = {}, mapping }: RecordingOptions,
-): Promise<{ unmatched: number; unreadable: number }> {
-  const { reference, isNarrowed } = api;
+  routes: Readonly<Record<string, string>>,
+): (type: string) => Operation | null {
   const atRoute = (route: string): Operation | null => {
     const [method, path] = splitRoute(route) ?? [];
     return (method && path && router.find(method, path)?.operation) || null;
@@ -86,18 +83,52 @@ export async function addRecordings(
   for (const operation of reference.operations) {
     named.set(operation.name, operation).set(toolName(operation), operation);
   }
-  const routed = new Map<string, Operation | null>();
-  const waiting = new Map<string, Message>();
+  const routed = new Recent<string, Operation | null>();
+  return (type) => named.get(type) ?? obtain(routed, type, () => atRoute(type));
+}
+
+function reportStray(type: string, source: string, { words }: Router, ledger: Ledger): void {
+  const [method, path] = splitRoute(type) ?? [];
+  if (!path) return;
+  // Past its first step, a path that the document does not know may be somebody's name.
+  const steps = path.split('/').map((step, i) => (i < 2 || words.has(step) ? step : '*'));
+  const message = `has no one operation for the recorded ${method} ${steps.join('/')}.`;
+  const fix = 'Document it, or name the agent that serves this API with --to.';
+  ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
+}
+
+function addReply(call: Call, reply: Message, ledger: Ledger): void {
+  const { operation, status, request } = call;
+  if (status && responseKey(operation, status) === undefined) {
+    const found = fault('undocumented-status', `answered with ${status}.`, 'Document that status.');
+    ledger.reportCall(call, found, { severity: 'warning' });
+  }
+  // The proxy records what is not JSON as text: a form, or a gateway's error page.
+  const takesJson = operation.body?.mediaTypes.some(isJsonType);
+  if (typeof request?.body === 'string' && !takesJson) call.request = undefined;
+  if (!status || typeof reply.body !== 'string') call.response = reply;
+  ledger.add(call);
+}
+
+/** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
+export async function addRecordings(
+  api: Api,
+  router: Router,
+  ledger: Ledger,
+  { recordings = [], to, routes = {}, mapping }: RecordingOptions,
+): Promise<{ unmatched: number; unreadable: number }> {
+  const operationOf = operationFinder(api, router, routes);
+  const waiting = new Recent<string, Message>();
+  const replies = new Recent<string, RouteLines>();
   let unmatched = 0;
 
-  function reportStray(type: string, source: string): void {
-    const [method, path] = splitRoute(type) ?? [];
-    if (!path || isNarrowed) return;
-    // Past its first step, a path that the document does not know may be somebody's name.
-    const steps = path.split('/').map((step, i) => (i < 2 || router.words.has(step) ? step : '*'));
-    const message = `has no one operation for the recorded ${method} ${steps.join('/')}.`;
-    const fix = 'Document it, or name the agent that serves this API with --to.';
-    ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
+  /** Whether the other end has recorded this reply already. */
+  function isRepeat({ from, to: caller, type, side }: RecordedMessage): boolean {
+    if (side === '') return false;
+    const route = obtain(replies, `${from}\n${caller}\n${type}`, () => new RouteLines());
+    const before = route.messages;
+    route.add(side);
+    return route.messages === before;
   }
 
   function take(message: RecordedMessage, file: string, line: number): void {
@@ -105,47 +136,28 @@ export async function addRecordings(
     const [caller, callee] = replied ? [message.to, message.from] : [message.from, message.to];
     if (to !== undefined && callee !== to) return;
     const type = replied ?? message.type;
-    const operation = named.get(type) ?? remember(routed, type, () => atRoute(type));
+    const operation = operationOf(type);
     const source = `${file}:${line}`;
     if (!operation) {
-      if (replied) unmatched++;
-      if (replied && !error) reportStray(type, source);
+      if (replied && !isRepeat(message)) unmatched++;
+      if (replied && !error && !api.isNarrowed) reportStray(type, source, router, ledger);
       return;
     }
     // Without an id, a reply belongs to the last request of its type.
     const key = `${caller}\n${callee}\n${type}\n${message.callId}`;
+    if (!replied) return waiting.set(key, message);
     const sent = waiting.get(key);
     waiting.delete(key);
-    if (!replied) return void remember(waiting, key, () => message);
     const status = error === undefined ? undefined : Number(error);
-    const call: Call = {
-      operation,
-      source,
-      status,
-      ...(sent && readRequest(operation, sent, api)),
-    };
-    if (status && responseKey(operation, status) === undefined) {
-      const found = fault(
-        'undocumented-status',
-        `answered with ${status}.`,
-        'Document that status.',
-      );
-      ledger.reportCall(call, found, { severity: 'warning' });
-    }
-    // The proxy records what is not JSON as text: a form, or a gateway's error page.
-    const takesJson = operation.body?.mediaTypes.some(isJsonType);
-    if (typeof call.request?.body === 'string' && !takesJson) call.request = undefined;
-    ledger.add(status && typeof message.body === 'string' ? call : { ...call, response: message });
+    const request = sent && readRequest(operation, sent, api);
+    addReply(
+      { operation, source, status, isRepeat: isRepeat(message), ...request },
+      message,
+      ledger,
+    );
   }
 
   const unreadable = await forEachMessage([recordings].flat(), mapping, take);
-  for (const { file, line, reason } of unreadable.first) {
-    const found = fault(
-      'unreadable-line',
-      `${file}:${line} ${reason}.`,
-      'Mend or remove the line.',
-    );
-    ledger.report(found, { severity: 'warning', source: `${file}:${line}` });
-  }
+  for (const finding of unreadableFindings(unreadable)) ledger.report(finding, finding);
   return { unmatched, unreadable: unreadable.count };
 }

@@ -1,22 +1,30 @@
 import { fromFileName } from '../../files/file-name.ts';
 import { typeFromPath } from '../../record/http/routes.ts';
+import { serverPath } from '../reference/reading.ts';
 import { type ApiReference, type Operation, templateNames } from '../reference/types.ts';
 import { obtain } from '../tally/place.ts';
 
 /** What `record http` writes for a step of a path that has a digit. */
 const MASK = ':id';
 
+/** One step of the documented paths, with the steps that may follow it. */
 interface Step {
   text: string;
   /** Absent for a step without a parameter. */
   pattern: RegExp | undefined;
   /** Whether a recording could show it as the mask. */
   isMaskable: boolean;
+  next: Map<string, Step>;
+  /** Those of `next` that are maskable, and so may fit other text than their own. */
+  loose: Step[];
+  /** The operations whose path ends here. */
+  operations: Set<Operation>;
 }
 
-interface Route {
-  operation: Operation;
+/** A way along the documented steps. `rank` has a digit for each. */
+interface Way {
   steps: Step[];
+  rank: string;
 }
 
 const stepsOf = (path: string): string[] => path.split('/').filter(Boolean).map(fromFileName);
@@ -24,7 +32,8 @@ const stepsOf = (path: string): string[] => path.split('/').filter(Boolean).map(
 function toStep(text: string): Step {
   const literals = text.split(/\{[^{}]*\}/).map((part) => part.replace(/[$()*+.?[-^{|}]/g, '\\$&'));
   const pattern = literals.length > 1 ? new RegExp(`^${literals.join('(.+?)')}$`, 's') : undefined;
-  return { text, pattern, isMaskable: !!pattern || typeFromPath('', `/${text}`) === ` /${MASK}` };
+  const isMaskable = !!pattern || typeFromPath('', `/${text}`) === ` /${MASK}`;
+  return { text, pattern, isMaskable, next: new Map(), loose: [], operations: new Set() };
 }
 
 /** How closely a step fits, as a digit: OpenAPI puts what is spelled out before a parameter. */
@@ -34,7 +43,15 @@ function fit({ text, pattern, isMaskable }: Step, given: string): string {
   return pattern.test(given) ? (/^\{[^{}]*\}$/.test(text) ? '2' : '3') : '-';
 }
 
-export interface Match {
+function continued({ steps, rank }: Way, given: string): Way[] {
+  const { next, loose } = steps.at(-1) as Step;
+  const spelled = next.get(given);
+  return (spelled && !spelled.isMaskable ? [spelled, ...loose] : loose)
+    .map((step) => ({ steps: [...steps, step], rank: rank + fit(step, given) }))
+    .filter((way) => !way.rank.endsWith('-'));
+}
+
+interface Match {
   operation: Operation;
   /** The values of the path's parameters. */
   values: Record<string, string>;
@@ -44,39 +61,44 @@ export interface Match {
 export class Router {
   /** The steps that the document spells out, which are therefore nobody's data. */
   readonly words = new Set([MASK]);
-  readonly #routes = new Map<string, Route[]>();
+  readonly #root = toStep('');
 
   constructor({ operations, servers }: ApiReference, baseUrl: string | undefined) {
     for (const operation of operations) {
-      const bases = [...(operation.servers ?? servers), baseUrl ?? ''];
-      for (const prefix of new Set([
-        '',
-        ...bases.map((url) => url.replace(/^[^/]*\/\/[^/]*/, '')),
-      ])) {
-        const steps = stepsOf(prefix + operation.path).map(toStep);
-        for (const { text } of steps) this.words.add(text);
-        const key = `${operation.method} ${steps.length}`;
-        obtain(this.#routes, key, () => []).push({ operation, steps });
+      const { method, path } = operation;
+      for (const url of new Set(['', ...(operation.servers ?? servers), baseUrl ?? ''])) {
+        const texts = [method, ...stepsOf(serverPath(url) + path)];
+        const last = texts.reduce((step, text) => this.#after(step, text), this.#root);
+        last.operations.add(operation);
       }
     }
   }
 
   /** Undefined also where a masked path fits two operations equally. */
   find(method: string, path: string): Match | undefined {
-    const given = stepsOf(path);
-    const [best, ...rest] = (this.#routes.get(`${method} ${given.length}`) ?? [])
-      .map((route) => ({
-        ...route,
-        rank: route.steps.map((s, i) => fit(s, given[i] ?? '')).join(''),
-      }))
-      .filter(({ rank }) => !rank.includes('-'))
+    const given = ['', method, ...stepsOf(path)];
+    let ways: Way[] = [{ steps: [this.#root], rank: '' }];
+    for (const text of given.slice(1)) ways = ways.flatMap((way) => continued(way, text));
+    const [best, ...rest] = ways
+      .flatMap((way) =>
+        Array.from(way.steps.at(-1)?.operations ?? [], (operation) => ({ ...way, operation })),
+      )
       .toSorted((a, b) => b.rank.localeCompare(a.rank));
     const hasRival = rest.some((r) => r.rank === best?.rank && r.operation !== best.operation);
     if (!best || (hasRival && given.includes(MASK))) return undefined;
     const values = best.steps.flatMap(({ text, pattern }, index) => {
-      const found = pattern?.exec(given[index] ?? '') ?? [];
-      return templateNames(text).map((name, position) => [name, found[position + 1] ?? '']);
+      const found = pattern?.exec(given[index] ?? '');
+      return found ? templateNames(text).map((name, position) => [name, found[position + 1]]) : [];
     });
     return { operation: best.operation, values: Object.fromEntries(values) as Match['values'] };
+  }
+
+  #after({ next, loose }: Step, text: string): Step {
+    return obtain(next, text, () => {
+      const step = toStep(text);
+      if (step.isMaskable) loose.push(step);
+      this.words.add(text);
+      return step;
+    });
   }
 }

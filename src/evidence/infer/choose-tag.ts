@@ -1,4 +1,5 @@
 import { isObject } from '../../finding/json.ts';
+import { groupBy, sum } from '../../finding/lists.ts';
 import { MAX_ENUM_VALUES, mayBeEnumValue, mayHoldEnum, tagLikelihood } from './vocabulary.ts';
 
 type Fields = Record<string, unknown>;
@@ -14,17 +15,18 @@ function traitsOf(object: Fields): string[] {
 }
 
 /** How many traits are all-or-nothing within each group, without being so overall. */
-function traitsExplained(groups: string[][][], total: number): number {
+function traitsExplained(groups: { traits: string[] }[][], total: number): number {
   const tallies = groups.map((group) => {
     const tally = new Map<string, number>();
-    for (const trait of group.flat()) tally.set(trait, (tally.get(trait) ?? 0) + 1);
+    for (const trait of group.flatMap(({ traits }) => traits))
+      tally.set(trait, (tally.get(trait) ?? 0) + 1);
     return tally;
   });
-  const traits = new Set(tallies.flatMap((tally) => [...tally.keys()]));
-  return [...traits].filter((trait) => {
+  const all = new Set(tallies.flatMap((tally) => [...tally.keys()]));
+  return [...all].filter((trait) => {
     const counts = tallies.map((tally) => tally.get(trait) ?? 0);
     const isDecided = counts.every((n, index) => n === 0 || n === groups[index]?.length);
-    return isDecided && counts.reduce((sum, n) => sum + n) < total;
+    return isDecided && sum(counts, (n) => n) < total;
   }).length;
 }
 
@@ -37,14 +39,12 @@ export function chooseTag(objects: readonly Fields[]): string | undefined {
     .filter((key) => mayHoldEnum(key) && objects.every((each) => mayBeEnumValue(key, each[key])))
     .toSorted((a, b) => tagLikelihood(b) - tagLikelihood(a))
     .slice(0, MAX_CANDIDATES);
-  const traits = candidates.length > 0 ? objects.map(traitsOf) : [];
+  if (candidates.length === 0) return undefined;
+  const samples = objects.map((object) => ({ object, traits: traitsOf(object) }));
   let best: string | undefined;
   let bestScore = 0;
   for (const key of candidates) {
-    const groups = new Map<unknown, string[][]>();
-    for (const [index, object] of objects.entries()) {
-      groups.set(object[key], [...(groups.get(object[key]) ?? []), traits[index] ?? []]);
-    }
+    const groups = groupBy(samples, ({ object }) => object[key]);
     const likelihood = tagLikelihood(key);
     // Values that hardly repeat explain every shape, and mean nothing.
     const mostKinds =

@@ -1,7 +1,10 @@
 import type { Finding } from '../../finding/finding.ts';
+import { sum } from '../../finding/lists.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import { forEachMessage } from '../../traffic/read/read-messages.ts';
+import { unreadableFindings } from '../recorded.ts';
+import { LIMITS_IN_WORDS } from './budget.ts';
 import { Inference, type InferredRoute } from './inference.ts';
 import type { SchemaStyle } from './to-schema.ts';
 
@@ -19,6 +22,14 @@ export interface InferReport {
   findings: Finding[];
 }
 
+const LIMIT_MET: Finding = {
+  code: 'inference-limit',
+  severity: 'warning',
+  path: '',
+  message: `The traffic has more than the limit of ${LIMITS_IN_WORDS}, so some places accept anything.`,
+  fix: 'Infer fewer routes at a time, or write the schemas of those places by hand.',
+};
+
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
 export async function infer(
   paths: string | readonly string[],
@@ -31,16 +42,11 @@ export async function infer(
     inference.add(message),
   );
   const routes = inference.finish({ open, counts });
-  const findings = unreadable.first.map(({ file, line, reason }): Finding => ({
-    code: 'unreadable-line',
-    severity: 'warning',
-    path: '',
-    message: `${file}:${line} ${reason}.`,
-    fix: 'Mend or remove the line, or give the log a mapping in the configuration.',
-  }));
+  const findings: Finding[] = unreadableFindings(unreadable);
+  if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });
   return {
     ok: routes.length > 0 && unreadable.count === 0,
-    messages: routes.reduce((sum, route) => sum + route.messages, 0),
+    messages: sum(routes, (route) => route.messages),
     unreadable: unreadable.count,
     routes,
     findings,

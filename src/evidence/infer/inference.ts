@@ -2,20 +2,19 @@ import type { Route } from '../../finding/finding.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { JsonObject } from '../../finding/json.ts';
 import { pointerKeys, valueAt } from '../../finding/pointer.ts';
-import { countOnce } from '../../traffic/sides.ts';
-import { type Budget, Observation, REDACTED } from './observation.ts';
+import { RouteLines } from '../recorded.ts';
+import { Budget } from './budget.ts';
+import { Observation, REDACTED } from './observation.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 
 const MAX_ROUTES = 10_000;
-const MAX_SIDES = 64;
-const MAX_PLACES = 200_000;
 
 export interface InferredRoute extends Route {
   messages: number;
   schema: JsonObject;
 }
 
-export interface ObservedMessage extends Route {
+interface ObservedMessage extends Route {
   body: unknown;
   redacted?: readonly string[];
   side?: string;
@@ -33,13 +32,12 @@ function withRedactionsMarked(body: unknown, redacted: readonly string[]): unkno
 
 interface Learnt extends Route {
   root: Observation;
-  /** How many messages each side recorded. */
-  bySide: Map<string, number>;
+  recorded: RouteLines;
 }
 
 /** Learns a schema for each route from messages as they stream by. It may change their bodies. */
 export class Inference {
-  readonly #budget: Budget = { places: MAX_PLACES };
+  readonly budget = new Budget();
   readonly #routes = new Map<string, Learnt>();
   #last: Learnt | undefined;
 
@@ -48,10 +46,9 @@ export class Inference {
     if (route?.type !== type || route.from !== from || route.to !== to) {
       route = this.#last = this.#open({ from, to, type });
     }
-    if (route.bySide.size < MAX_SIDES || route.bySide.has(side)) {
-      route.bySide.set(side, (route.bySide.get(side) ?? 0) + 1);
-    }
+    route.recorded.add(side);
     route.root.add(redacted?.length ? withRedactionsMarked(body, redacted) : body);
+    this.budget.relieve();
   }
 
   /** The schemas, ordered by route. Call it once. */
@@ -59,11 +56,20 @@ export class Inference {
     const $schema = 'https://json-schema.org/draft/2020-12/schema';
     return [...this.#routes]
       .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([, { root, bySide, ...route }]) => ({
-        ...route,
-        messages: countOnce(bySide),
-        schema: { $schema, ...toSchema(root, style) },
-      }));
+      .map(
+        ([
+          ,
+          {
+            root,
+            recorded: { lines, messages },
+            ...route
+          },
+        ]) => ({
+          ...route,
+          messages,
+          schema: { $schema, ...toSchema(root, { ...style, copies: lines / messages }) },
+        }),
+      );
   }
 
   #open(route: Route): Learnt {
@@ -75,7 +81,7 @@ export class Inference {
     if (this.#routes.size === MAX_ROUTES) {
       throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
     }
-    learnt = { ...route, root: new Observation(this.#budget), bySide: new Map() };
+    learnt = { ...route, root: new Observation(this.budget), recorded: new RouteLines() };
     this.#routes.set(key, learnt);
     return learnt;
   }

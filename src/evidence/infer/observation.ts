@@ -1,3 +1,4 @@
+import type { Budget } from './budget.ts';
 import { chooseTag } from './choose-tag.ts';
 import {
   INFERRED_FORMATS,
@@ -12,15 +13,9 @@ type Fields = Record<string, unknown>;
 /** Stands for a value that the recorder took out. */
 export const REDACTED = Symbol('redacted');
 
-const MAX_DEPTH = 32;
 const MAX_FIELDS = 1000;
 const MAX_KINDS = 64;
 const OBJECTS_BEFORE_CHOOSING_A_TAG = 128;
-
-/** How many more places may be told apart. It bounds memory when all traffic is new. */
-export interface Budget {
-  places: number;
-}
 
 /** What has been seen at one place of a route's messages. Its size does not grow with the traffic. */
 export class Observation {
@@ -54,7 +49,7 @@ export class Observation {
     this.key = key;
     this.#depth = depth;
     this.#budget = budget;
-    this.isUnknown = depth > MAX_DEPTH || --budget.places < 0;
+    this.isUnknown = !budget.takePlace(depth);
     this.values = key !== '' && mayHoldEnum(key) ? new Map() : undefined;
   }
 
@@ -81,7 +76,10 @@ export class Observation {
       for (const item of value) (this.items ??= this.inner(this.key)).add(item);
     } else if (value === REDACTED) this.redacted++;
     else if (!this.#waiting) this.#addObject(value as Fields);
-    else if (this.#waiting.push(value as Fields) === OBJECTS_BEFORE_CHOOSING_A_TAG) this.settle();
+    else {
+      this.#budget.hold(this, value as Fields);
+      if (this.#waiting.push(value as Fields) === OBJECTS_BEFORE_CHOOSING_A_TAG) this.settle();
+    }
   }
 
   /** Takes in the objects that were held back to choose a tag from. Call it before reading. */
@@ -89,6 +87,7 @@ export class Observation {
     const waiting = this.#waiting;
     if (!waiting?.length) return;
     this.#waiting = undefined;
+    this.#budget.release(this);
     this.tag = chooseTag(waiting);
     for (const object of waiting) this.#addObject(object);
   }
@@ -106,6 +105,7 @@ export class Observation {
 
   /** Adds all that `other` has seen, and uses it up. */
   absorb(other: Observation): void {
+    this.#budget.freePlace();
     if (this.strings === 0) this.format = other.format;
     else if (other.strings > 0 && other.format !== this.format) this.format = undefined;
     for (const counter of COUNTERS) this[counter] += other[counter];

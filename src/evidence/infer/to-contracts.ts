@@ -1,7 +1,9 @@
 import { resultType } from '../../finding/finding.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { Part } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+import type { Pair } from '../../pact/write/save-pact.ts';
 import { exampleOf } from '../../prove/example.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { InferredRoute } from './inference.ts';
@@ -10,12 +12,9 @@ const keyOf = (...names: string[]): string => JSON.stringify(names);
 
 /** The routes as what their senders send. A type that goes to several receivers is narrowed to each. */
 export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
-  const receivers = new Map<string, number>();
-  for (const { from, type } of routes) {
-    receivers.set(keyOf(from, type), (receivers.get(keyOf(from, type)) ?? 0) + 1);
-  }
+  const alike = groupBy(routes, ({ from, type }) => keyOf(from, type));
   return routes.map(({ from, to, type, schema }) => {
-    const isOnly = receivers.get(keyOf(from, type)) === 1;
+    const isOnly = alike.get(keyOf(from, type))?.length === 1;
     return { agent: from, side: 'sends', type, schema, ...(!isOnly && { peer: to }) };
   });
 }
@@ -26,29 +25,27 @@ function partOf({ schema }: InferredRoute): Part {
   return { expected: { schema }, examples: example === undefined ? [] : [example], metadata: {} };
 }
 
+function toInteraction(route: InferredRoute, reply: InferredRoute | undefined): NewInteraction {
+  const { from, to, type } = route;
+  if (!reply) return { kind: 'message', provider: from, type, states: [], message: partOf(route) };
+  const [request, response] = [partOf(route), partOf(reply)];
+  return { kind: 'call', provider: to, type, states: [], request, response };
+}
+
 /** The routes as expectations. `T` with `T.result` coming back is one call, which its caller expects. */
-export function asExpectations(
-  routes: readonly InferredRoute[],
-): { consumer: string; interaction: NewInteraction }[] {
+export function asPacts(routes: readonly InferredRoute[]): [Pair, NewInteraction[]][] {
   const byKey = new Map(routes.map((route) => [keyOf(route.from, route.to, route.type), route]));
   const replyTo = ({ from, to, type }: InferredRoute): InferredRoute | undefined =>
     byKey.get(keyOf(to, from, resultType(type)));
   const replies = new Set(routes.map(replyTo));
-  return routes
-    .filter((route) => !replies.has(route))
-    .map((route) => {
-      const { from, to, type } = route;
-      const reply = replyTo(route);
-      const interaction: NewInteraction = reply
-        ? {
-            kind: 'call',
-            provider: to,
-            type,
-            states: [],
-            request: partOf(route),
-            response: partOf(reply),
-          }
-        : { kind: 'message', provider: from, type, states: [], message: partOf(route) };
-      return { consumer: reply ? from : to, interaction };
-    });
+  const pacts = new Map<string, [Pair, NewInteraction[]]>();
+  for (const route of routes.filter((each) => !replies.has(each))) {
+    const interaction = toInteraction(route, replyTo(route));
+    const { kind, provider } = interaction;
+    const consumer = kind === 'call' ? route.from : route.to;
+    const pact = pacts.get(keyOf(consumer, provider)) ?? [{ consumer, provider }, []];
+    pacts.set(keyOf(consumer, provider), pact);
+    pact[1].push(interaction);
+  }
+  return [...pacts.values()];
 }

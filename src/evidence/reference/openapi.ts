@@ -107,7 +107,14 @@ function readResponses(reading: Reading, { object, at }: Member): Record<string,
   return Object.fromEntries(responses) as Record<string, Content>;
 }
 
-function readOperation(reading: Reading, item: Member, path: string, method: string): Operation[] {
+function readOperation(
+  reading: Reading,
+  item: Member,
+  path: string,
+  method: string,
+  authOf: (operation: Member) => Operation['auth'],
+): Operation[] {
+  if (item.object[method.toLowerCase()] === undefined) return [];
   const at = `${item.at}/${method.toLowerCase()}`;
   const object = objectAt(item.object[method.toLowerCase()], at);
   const name = textOf(object.operationId) || nameFromRoute(method, path);
@@ -131,6 +138,7 @@ function readOperation(reading: Reading, item: Member, path: string, method: str
     path,
     description: [object.summary, object.description].map(textOf).filter(Boolean).join('\n\n'),
     servers,
+    auth: authOf({ object, at }),
     parameters: [...inherited, ...own],
     body: body
       ? Object.assign(readContent(reading, body), { required: body.object.required === true })
@@ -145,6 +153,8 @@ export function readOpenApi(root: JsonObject, reading: Reading): ApiReference {
   const components = objectAt(root.components, '/components');
   const declared = objectAt(components.securitySchemes, '/components/securitySchemes');
   const everywhere = readSecurity(root.security, '/security', declared, notes);
+  const authOf = ({ object, at }: Member): Operation['auth'] =>
+    readSecurity(object.security, `${at}/security`, declared, notes) ?? everywhere;
   reading.defineAll(objectAt(components.schemas, '/components/schemas'), (name, value) =>
     schemas.define({ value, at: childPointer('/components/schemas', name) }),
   );
@@ -154,20 +164,9 @@ export function readOpenApi(root: JsonObject, reading: Reading): ApiReference {
     .toSorted()
     .flatMap((path) => {
       const item = member(reading, paths[path], childPointer('/paths', path));
-      return METHODS.flatMap((method) => {
-        const written = item?.object[method.toLowerCase()];
-        if (!item || written === undefined) return [];
-        return readOperation(reading, item, path, method).map((operation) => {
-          const at = notes.originOf(operation) ?? '';
-          const own = readSecurity(
-            objectAt(written, at).security,
-            `${at}/security`,
-            declared,
-            notes,
-          );
-          return Object.assign(operation, { auth: own ?? everywhere });
-        });
-      });
+      return item
+        ? METHODS.flatMap((method) => readOperation(reading, item, path, method, authOf))
+        : [];
     });
   const { title, version } = objectAt(root.info, '/info');
   return {

@@ -26,8 +26,13 @@ export interface Api {
 function readerOf(root: Json): typeof readOpenApi {
   if (root === null) throw new InputError('is empty');
   if (isObject(root)) {
-    const version = textOf(root.openapi ?? root.swagger);
+    const version = textOf(root.openapi);
     if (/^3(\.[01](\.|$)|$)/.test(version)) return readOpenApi;
+    if (root.swagger !== undefined) {
+      throw new InputError(
+        `is Swagger 2, and evidence reads OpenAPI 3.0 and 3.1. Convert it first: npx swagger2openapi FILE -o openapi.yaml`,
+      );
+    }
     if (version) throw new InputError(`is OpenAPI ${version}. Convert it to 3.0 or 3.1.`);
     if (root.operations !== undefined) return readSeed;
   }

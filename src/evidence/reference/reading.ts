@@ -32,3 +32,6 @@ export function splitRoute(route: string): [method: string, path: string] | unde
 
 /** Without a user and a password, which are never stored, and without a last slash. */
 export const serverAddress = (url: string): string => url.replace(/(?<=\/\/)[^/]*@|\/$/g, '');
+
+/** What follows the origin of a server's address, which may hold variables or be only a path. */
+export const serverPath = (url: string): string => url.replace(/^[^/]*\/\/[^/]*/, '');

@@ -37,8 +37,10 @@ function withNumericBounds(entries: [string, unknown][]): [string, unknown][] {
 }
 
 function withNull(schema: Keywords): Keywords {
-  const { type, enum: values, $ref, allOf, anyOf, oneOf } = schema;
-  if ($ref ?? allOf ?? anyOf ?? oneOf ?? schema.not ?? schema.const) {
+  const { type, enum: values } = schema;
+  if (
+    ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'const'].some((key) => schema[key] !== undefined)
+  ) {
     const { description, readOnly, writeOnly, ...inner } = schema;
     return { description, readOnly, writeOnly, anyOf: [inner, { type: 'null' }] };
   }
@@ -63,12 +65,8 @@ export class SchemaReader {
 
   read = (source: unknown, at: string): JsonSchema => {
     if (!isSchema(source)) {
-      this.#notes.fault(
-        'invalid-schema',
-        at,
-        'is not a schema.',
-        'Write one, like {type: string}.',
-      );
+      const fix = 'Write one, like {type: string}.';
+      this.#notes.fault('invalid-schema', at, 'is not a schema.', fix);
       return {};
     }
     if (typeof source === 'boolean') return source;

@@ -1,7 +1,6 @@
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { type Fault, fault } from '../../schema/diagnosis/fault.ts';
-import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
-import { accepts } from '../../schema/validate.ts';
+import type { JsonSchema } from '../../schema/types.ts';
 import { type Direction, parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Content, Location, Operation } from '../reference/types.ts';
@@ -22,11 +21,12 @@ export interface Call {
   /** Null when it had none. */
   request?: Message | null | undefined;
   response?: Message | undefined;
+  /** Whether the other end recorded it too. It is checked again, but not counted again. */
+  isRepeat?: boolean;
 }
 
 export interface OperationTally {
   calls: number;
-  successes: number;
   /** By the name of the part: a location, `body`, or `response` and a status. */
   parts: Map<string, Place>;
   /** The parts of the successful replies. A reply that was no JSON has no place in `parts`. */
@@ -77,16 +77,12 @@ export class Ledger {
     const { operation, status = 200, response } = call;
     const tally = obtain(this.tallies, operation, (): OperationTally => ({
       calls: 0,
-      successes: 0,
       parts: new Map(),
       replies: new Set(),
     }));
-    tally.calls++;
+    if (!call.isRepeat) tally.calls++;
     // A request that was refused says nothing of what the API takes.
-    if (status < 400) {
-      tally.successes++;
-      this.#addRequest(call, tally);
-    }
+    if (status < 400) this.#addRequest(call, tally);
     const key = call.status === undefined ? this.#successKey(call) : responseKey(operation, status);
     const content = key === undefined ? undefined : operation.responses[key];
     const part = `response ${key}`;
@@ -98,15 +94,17 @@ export class Ledger {
   #successKey({ operation, response }: Call): string | undefined {
     const keys = Object.keys(operation.responses).filter((key) => key.startsWith('2'));
     if (keys.length < 2) return keys[0] ?? responseKey(operation, 200);
-    const nodeOf = (key: string): SchemaNode | undefined =>
-      this.#nodeOf(operation.responses[key]?.schema, 'response');
-    const described = keys.filter((key) => nodeOf(key));
-    const fitting = described.find((key) => accepts(nodeOf(key) as SchemaNode, response?.body));
+    const described = keys.filter((key) => operation.responses[key]?.schema !== undefined);
+    const fitting = described.find((key) =>
+      this.#demandsOf(operation.responses[key]?.schema, 'response').accepts(response?.body),
+    );
     return fitting ?? described[0] ?? keys[0];
   }
 
-  #nodeOf(schema: JsonSchema | undefined, direction: Direction): SchemaNode | undefined {
-    return schema === undefined ? undefined : this.#api.graphs.nodeOf(schema, direction);
+  #demandsOf(schema: JsonSchema | undefined, direction: Direction): Demands {
+    return schema === undefined
+      ? Demands.NONE
+      : Demands.NONE.and(this.#api.graphs.nodeOf(schema, direction));
   }
 
   #addRequest(call: Call, tally: OperationTally): void {
@@ -114,7 +112,7 @@ export class Ledger {
     const schemas = parameterSchemas(operation);
     for (const [location, values] of Object.entries(parameters) as [Location, object][]) {
       const schema = schemas.get(location);
-      const wanted = Demands.NONE.and(this.#nodeOf(schema, 'request'));
+      const wanted = this.#demandsOf(schema, 'request');
       const entries = Object.entries(values).map(([name, value]) => {
         const documented = operation.parameters.find((p) => p.in === location && p.name === name);
         return [name, fromText(wanted.ofKey(name), value, documented?.separator)];
@@ -122,7 +120,7 @@ export class Ledger {
       if (!schema && entries.length === 0) continue;
       this.#sight(call, tally, location, { schema }, { body: Object.fromEntries(entries) });
     }
-    if (!parameters.path) this.#assumePath(tally, schemas.get('path'));
+    if (!parameters.path) this.#assumePath(call, tally, schemas.get('path'));
     if (request) this.#sight(call, tally, 'body', operation.body ?? {}, request);
     else if (request === null && operation.body?.required) {
       const message = 'is documented as required, but the call succeeded without it.';
@@ -132,13 +130,15 @@ export class Ledger {
   }
 
   /** A recording keeps no path, but a call that succeeded had each of its parameters. */
-  #assumePath({ parts }: OperationTally, schema: JsonSchema | undefined): void {
+  #assumePath({ isRepeat }: Call, { parts }: OperationTally, schema: JsonSchema | undefined): void {
     if (schema === undefined) return;
-    const demands = Demands.NONE.and(this.#nodeOf(schema, 'request'));
+    const demands = this.#demandsOf(schema, 'request');
     const place = obtain(parts, 'path', () => new Place(demands));
-    place.seen++;
+    place.count(isRepeat);
     for (const [name, wanted] of demands.fields) {
-      obtain(place.variant(demands).fields, name, () => place.inner(`/${name}`, wanted)).seen++;
+      obtain(place.variant(demands).fields, name, () => place.inner(`/${name}`, wanted)).count(
+        isRepeat,
+      );
     }
   }
 
@@ -151,10 +151,10 @@ export class Ledger {
   ): void {
     const { graphs, notes, seed } = this.#api;
     const direction = part.startsWith('response') ? 'response' : 'request';
-    const root = this.#nodeOf(content.schema, direction);
-    const place = obtain(parts, part, () => new Place(Demands.NONE.and(root)));
-    sight(place, root, message, {
+    const place = obtain(parts, part, () => new Place(this.#demandsOf(content.schema, direction)));
+    sight(place, message, {
       direction,
+      isRepeat: call.isRepeat,
       secrets: this.secrets,
       report: (path, found, documented) => {
         // The part that holds the keywords is more use than one that only refers to it.

@@ -64,6 +64,11 @@ export class Place {
     return this.seen > 0 && !this.isContradicted;
   }
 
+  /** A repeat is a second recording of a call. It counts only where the first one showed nothing. */
+  count(isRepeat: boolean | undefined): void {
+    if (!isRepeat || this.seen === 0) this.seen++;
+  }
+
   inner(path: string, demands = Demands.NONE): Place {
     return new Place(demands, path, this.#budget);
   }
@@ -77,7 +82,12 @@ export class Place {
   }
 }
 
-export function obtain<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+interface Keyed<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+export function obtain<Key, Value>(map: Keyed<Key, Value>, key: Key, make: () => Value): Value {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;

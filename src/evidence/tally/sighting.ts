@@ -7,7 +7,7 @@ import { describeTypes, type Fault, fault } from '../../schema/diagnosis/fault.t
 import { resemblingPairs } from '../../schema/diagnosis/renames.ts';
 import { annotation } from '../../schema/field-table.ts';
 import { typeOf } from '../../schema/nodes.ts';
-import type { JsonType, SchemaNode } from '../../schema/types.ts';
+import type { JsonType } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
 import { isDataKey } from '../infer/vocabulary.ts';
@@ -20,15 +20,16 @@ type Fields = Record<string, unknown>;
 const MAX_UNDOCUMENTED = 50;
 /** What the diagnosis says of keys is worded for a sender. Here it is the document that is in doubt. */
 const KEY_CODES = new Set(['missing-field', 'extra-field', 'lookalike-field', 'renamed-field']);
-const MEND = 'Make the document say what the API does, or mend the API.';
+export const MEND = 'Make the document say what the API does, or mend the API.';
 
 export interface Message {
   body: unknown;
   redacted?: readonly string[] | undefined;
 }
 
-export interface Context {
+interface Context {
   direction: Direction;
+  isRepeat: boolean | undefined;
   /** The credentials in use, which a server might echo as a key. */
   secrets: readonly string[];
   /** `documented` is the schema to mend. */
@@ -61,7 +62,7 @@ class Sighting {
   /** `isBlank` is for a body of which the document says nothing. */
   visit(place: Place, value: unknown, pointer: string, isBlank = false): void {
     if (this.#redacted.some((hidden) => matchesPointer(hidden, pointer))) return;
-    place.seen++;
+    place.count(this.#context.isRepeat);
     const { types } = place.demands;
     const type = typeOf(value) as JsonType;
     if (!types.includes(type)) {
@@ -140,7 +141,9 @@ class Sighting {
         this.#context.secrets.some((secret) => key.includes(secret)));
     const name = isData ? '*' : key;
     const stray = obtain(undocumented, name, () => place.inner(childPointer(place.path, name)));
-    if (stray.seen++ > 0) return;
+    const isKnown = stray.seen > 0;
+    stray.count(this.#context.isRepeat);
+    if (isKnown) return;
     const absent = [...demands.fields.keys()].filter((field) => !Object.hasOwn(value, field));
     const meant = isData ? undefined : resemblingPairs([key], absent, () => false).get(key);
     const fix = isData
@@ -157,13 +160,9 @@ function entryOf(place: Place, variant: Variant, wanted: Demands, step: number |
   return obtain(variant.entries, wanted, () => place.inner(`${place.path}/${step}`, wanted));
 }
 
-/** Counts one message at `place`, and reports where it disagrees with `root`. */
-export function sight(
-  place: Place,
-  root: SchemaNode | undefined,
-  { body, redacted = [] }: Message,
-  context: Context,
-): void {
+/** Counts one message at `place`, and reports where it disagrees with its schema. */
+export function sight(place: Place, { body, redacted = [] }: Message, context: Context): void {
+  const [root] = place.demands.parts;
   const options = { reader: 'the document', unchecked: redacted };
   const rejections = root && !accepts(root, body) ? diagnose(root, body, options, [], false) : [];
   const ofValues = rejections.filter(({ code }) => !KEY_CODES.has(code));

@@ -1,6 +1,7 @@
 import { childPointer } from '../../finding/pointer.ts';
 import { fieldTable } from '../../schema/field-table.ts';
-import type { JsonSchema } from '../../schema/types.ts';
+import { memoized } from '../../schema/nodes.ts';
+import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
 import { parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
@@ -22,16 +23,23 @@ export interface FieldEvidence {
   seen: number;
 }
 
+/** Operations that refer to one schema share its paths. */
+const documentedPaths = memoized((node: SchemaNode): readonly string[] => {
+  const [target] = Object.keys(node.source).join() === '$ref' ? (node.allOf ?? []) : [];
+  return target ? documentedPaths(target) : [...new Set(fieldTable(node).map(({ path }) => path))];
+});
+
 /** Each field that is documented or that came, with what the calls showed of it. */
 export function fieldStatuses(
   operation: Operation,
   tally: OperationTally | undefined,
   { graphs }: Api,
 ): FieldEvidence[] {
-  const fields = new Map<string, FieldEvidence>();
+  const parts = new Map<string, Map<string, FieldEvidence>>();
   function mark(part: string, path: string, status: FieldStatus, seen: number): void {
     if (path === '' && status !== 'contradicted') return;
-    const field = obtain(fields, `${part}\n${path}`, () => ({ part, path, status, seen: 0 }));
+    const fields = obtain(parts, part, () => new Map<string, FieldEvidence>());
+    const field = obtain(fields, path, () => ({ part, path, status, seen: 0 }));
     if (STATUSES.indexOf(status) > STATUSES.indexOf(field.status)) field.status = status;
     field.seen += seen;
   }
@@ -59,8 +67,8 @@ export function fieldStatuses(
   }
   for (const [part, schema] of documented) {
     const node = schema === undefined ? undefined : graphs.lenient.get(schema);
-    for (const { path } of node ? fieldTable(node) : []) mark(part, path, 'unseen', 0);
+    for (const path of node ? documentedPaths(node) : []) mark(part, path, 'unseen', 0);
   }
   tally?.parts.forEach((place, part) => markPlace(part, place));
-  return [...fields.values()];
+  return [...parts.values()].flatMap((fields) => [...fields.values()]);
 }

@@ -72,7 +72,7 @@ export function makeTools(
   const findings: EvidenceFinding[] = [];
   for (const operation of reference.operations) {
     const tally = tallies.get(operation);
-    if (!tally?.successes) continue;
+    if (!tally?.replies.size) continue;
     const { name, method, path, description } = operation;
     const input = inputOf(operation, tally);
     if (Array.isArray(input)) {

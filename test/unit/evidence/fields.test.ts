@@ -129,6 +129,44 @@ test('a reply is paired with its own request, also when calls overlap', async ()
   expect([ok, tools?.mcp.length]).toEqual([true, 1]);
 });
 
+test('a call that both ends recorded counts once, and both recordings are checked', async () => {
+  const order = { id: 1, total: 1, state: 'open' };
+  const recordedBy = (side, last = order) =>
+    [order, last].map((body) => reply('getOrder.result', body, { side }));
+  const once = await recorded(shopDocument(), recordedBy('sender'));
+  const twice = await recorded(shopDocument(), [
+    ...recordedBy('sender'),
+    ...recordedBy('receiver'),
+  ]);
+  expect([twice.calls, twice.operations]).toEqual([2, once.operations]);
+  const changed = recordedBy('receiver', { ...order, total: '1' });
+  expect(await recorded(shopDocument(), [...recordedBy('sender'), ...changed])).toMatchObject({
+    calls: 2,
+    findings: [{ code: 'type-disagrees' }],
+  });
+});
+
+test('arguments without the optional body are not taken for a body', async () => {
+  const post = {
+    operationId: 'feed',
+    parameters: [{ name: 'portions', in: 'query', schema: { type: 'integer' } }],
+    requestBody: content({ properties: { food: TEXT } }),
+    ...returning({}),
+  };
+  const { document } = fixture({}, { paths: { '/feed': { post } } });
+  const { findings, tools } = await recorded(document, [
+    request('feed', { portions: 2 }),
+    reply('feed.result', {}),
+  ]);
+  expect(findings).toEqual([]);
+  expect(Object.keys(tools.mcp[0].inputSchema.properties)).toEqual(['portions']);
+});
+
+test('nullable also holds beside a constant that is falsy', async () => {
+  const schema = { type: 'object', properties: { zero: { const: 0, nullable: true } } };
+  expect((await hold(schema, [{ zero: null }, { zero: 0 }])).findings).toEqual([]);
+});
+
 test('a body whose only field is called body is not taken for arguments', async () => {
   const post = {
     operationId: 'say',

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { infer as inferFiles } from '../../../src/entries/tools.ts';
 import { Inference } from '../../../src/evidence/infer/inference.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
+import { folderWith } from '../../support/folder.ts';
 
 function infer(bodies, { open = false, counts = false, redacted } = {}) {
   const inference = new Inference();
@@ -140,10 +142,37 @@ test('copies no credential, as a member of an enum or as a key', () => {
   expect(JSON.stringify(infer(bodies))).not.toMatch(/hunter|swordfish|sk-/);
 });
 
-test('a route recorded at both ends counts once', () => {
-  const inference = new Inference();
-  for (const side of ['sender', 'receiver', 'sender', 'receiver']) {
-    inference.add({ from: 'a', to: 'b', type: 't', body: 1, side });
+test('a route recorded at both ends gives what one end does, and so no key or rare value leaks', () => {
+  const bodies = times(12, (n) => ({
+    mood: ['calm', 'glad'][n % 2],
+    by: { ['abcdefghijkl'[n % 6]]: n },
+  }));
+  const fromSides = (sides, some) => {
+    const inference = new Inference();
+    for (const body of some) {
+      for (const side of sides) inference.add({ from: 'a', to: 'b', type: 't', body, side });
+    }
+    return inference.finish({ counts: true });
+  };
+  for (const some of [bodies, bodies.slice(0, 3)]) {
+    const routes = fromSides(['sender', 'receiver'], some);
+    expect(routes).toEqual(fromSides(['sender'], some));
+    expect(routes).toMatchObject([{ messages: some.length, schema: { 'x-seen': some.length } }]);
   }
-  expect(inference.finish({})).toMatchObject([{ messages: 2 }]);
+});
+
+test('says when a limit leaves a place unchecked', async () => {
+  const body = times(40, () => 0).reduce((inner) => ({ inner }), 1);
+  const folder = folderWith({ 'a.jsonl': { from: 'a', to: 'b', type: 't', body } });
+  expect((await inferFiles(folder)).findings).toMatchObject([{ code: 'inference-limit' }]);
+});
+
+test('a union is still found when messages are too large to hold back', () => {
+  const rows = times(100_000, () => 0);
+  const inference = new Inference();
+  for (let n = 0; n < 30; n++) {
+    const body = n % 2 ? { how: 'card', rows } : { how: 'cash', till: n, rows };
+    inference.add({ from: 'a', to: 'b', type: 't', body });
+  }
+  expect(inference.finish({})[0].schema.anyOf).toHaveLength(2);
 });

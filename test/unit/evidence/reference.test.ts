@@ -95,7 +95,11 @@ test("a seed's types become JSON Schema", async () => {
 });
 
 test.each([
-  [{ swagger: '2.0' }, 'is OpenAPI 2.0'],
+  [
+    { swagger: '2.0' },
+    'is Swagger 2, and evidence reads OpenAPI 3.0 and 3.1. Convert it first: npx',
+  ],
+  [{ openapi: '4.0.0' }, 'is OpenAPI 4.0.0'],
   [[], 'has neither'],
   [{ openapi: '3.1.0', paths: [] }, '/paths must be an object'],
   [{ operations: { a: { route: '/a', return: 'string' } } }, 'Did you mean returns?'],

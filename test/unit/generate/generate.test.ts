@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { generateDocs, generateZod } from '../../../src/entries/tools.ts';
 import { agentPact, run } from '../../support/cli.ts';
 import { projectWith, tsc } from '../../support/project.ts';
 
@@ -41,6 +42,15 @@ describe('generate docs', () => {
     expect(page).toContain('| /team | integer | yes | at least 1; at most 12 | Agents |');
     expect(page).toMatch(/```json\n\{\n {2}"team": \d+\n\}\n```/);
     expect(page).toMatch(/`[\da-f]{64}`/);
+  });
+
+  test('the items of a list are neither required nor optional', () => {
+    const schema = closed({ tags: { type: 'array', items: { type: 'string' } } }, []);
+    const page = generateDocs({ schemas: [{ type: 'note', schema }] }).files.get(
+      'contracts/note.md',
+    );
+    expect(page).toContain('| /tags | array | no |');
+    expect(page).toContain('| /tags/\\* | string |  |');
   });
 
   test('--check fails on an edited or obsolete view, and the next run mends both', async () => {
@@ -102,10 +112,25 @@ describe('generate zod', () => {
     const { findings, result } = await generated(
       fleet,
       `[c.Order.safeParse({ team: 13 }).success, c.Search.safeParse({ id: 'x' }).success,
-        c.orderContract.message.receive({ team: 3 }).ok, c.searchContract.response.receive([1, 1]).ok]`,
+        c.orderContract.message.receive({ team: 3 }).ok, c.searchContract.response.receive([1, 1]).ok,
+        c.SearchResult.safeParse([1, 1]).success, c.SearchResult.safeParse([1, 2]).success]`,
     );
-    expect(result).toEqual([false, false, true, false]);
+    expect(result).toEqual([false, false, true, false, false, true]);
     expect(findings).toMatchObject([{ code: 'not-expressed', path: '/uniqueItems' }]);
+  });
+
+  test('a long chain of references is declared from its end', () => {
+    const link = (n) => closed({ next: { $ref: `#/$defs/d${n}` } });
+    const $defs = Object.fromEntries(
+      Array.from({ length: 2000 }, (_, n) => [`d${n}`, link(n + 1)]),
+    );
+    const schema = { ...link(0), $defs: { ...$defs, d2000: { type: 'null' } } };
+    const module = generateZod({ schemas: [{ type: 'chain', schema }] }).files.get('Chain.ts');
+    expect(module?.match(/(?<=export const )\w+/g)?.slice(0, 2)).toEqual([
+      'D2000Part',
+      'D1999Part',
+    ]);
+    expect(module).not.toContain('z.lazy');
   });
 
   test('hostile names and descriptions stay text', async () => {

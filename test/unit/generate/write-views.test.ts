@@ -15,3 +15,8 @@ test('a view saved in another encoding is stale, and is then overwritten', () =>
   writeViews(folder, views);
   expect(writeViews(folder, views, { check: true }).ok).toBe(true);
 });
+
+test('a misspelt check overwrites nothing', () => {
+  const views = { generator: 'docs', files: new Map([['a.md', '']]), findings: [] };
+  expect(() => writeViews(folderWith(), views, { chek: true })).toThrow('Did you mean check?');
+});

@@ -45,6 +45,9 @@ test.each([
     ['unsatisfiable /properties/n/minimum'],
   ],
   [{ type: 'string', pattern: '^\\d{5}$', maxLength: 4 }, ['unsatisfiable ']],
+  [{ type: 'string', pattern: '^\\d{5}$', minLength: 6 }, ['unsatisfiable ']],
+  [{ type: 'string', anyOf: [{ type: 'number' }, { type: 'null' }] }, ['unsatisfiable ']],
+  [{ oneOf: [{ enum: [1, 2] }, { enum: [2, 3] }] }, ['overlapping-one-of /oneOf']],
   [{ type: 'string', enum: [1] }, ['unsatisfiable ']],
   [{ type: 'object', properties: { next: { $ref: '#' } }, required: ['next'] }, ['unsatisfiable ']],
   [
@@ -53,6 +56,26 @@ test.each([
   ],
 ])('the general rules find what is wrong and nothing else (%#)', (schema, expected) => {
   expect(faults(schema)).toEqual(expected);
+});
+
+test('a large union needs no search when its referenced branches have a tag', () => {
+  const names = Array.from({ length: 100 }, (_, n) => `n${n}`);
+  const union = (required) => ({
+    oneOf: names.map((name) => ({ $ref: `#/$defs/${name}` })),
+    $defs: Object.fromEntries(
+      names.map((name) => [
+        name,
+        { type: 'object', properties: { kind: { const: name } }, required },
+      ]),
+    ),
+  });
+  expect(faults(union(['kind']))).toEqual([]);
+  expect(faults(union([]))).toEqual(['overlapping-one-of /oneOf']);
+});
+
+test('a union with too many branches to compare is not passed in silence', () => {
+  const range = (_, n) => ({ type: 'number', minimum: n, exclusiveMaximum: n + 1 });
+  expect(faults({ oneOf: Array.from({ length: 70 }, range) })).toEqual(['search-limit ']);
 });
 
 test('a field that is named like a keyword is no keyword', () => {
@@ -86,6 +109,7 @@ describe('the command', () => {
       'type: object\r\nproperties: { a: { type: string, maxLength: 3 } }\r\nrequired: [a]\r\nadditionalProperties: false',
     'more/open.schema.json': { type: 'object', properties: {} },
     'empty/notes.txt': '',
+    'node_modules/other/its.schema.json': { type: 'object' },
     'bad.json': { type: 'strnig' },
     'tools.json': { tools: [] },
   };

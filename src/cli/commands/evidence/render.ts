@@ -1,8 +1,8 @@
 import type { EvidenceReport, OperationEvidence } from '../../../evidence/report.ts';
 import type { EvidenceFinding } from '../../../evidence/rules/rule.ts';
-import { obtain } from '../../../evidence/tally/place.ts';
 import { isError } from '../../../finding/finding.ts';
 import { count, formatExplanation, printable } from '../../../finding/format.ts';
+import { groupBy } from '../../../finding/lists.ts';
 
 const MAX_SHOWN_OF_A_RULE = 20;
 const MAX_NAMED = 12;
@@ -14,9 +14,7 @@ function listed(names: string[]): string {
 }
 
 function findingLines(findings: EvidenceFinding[], subject: string): string[] {
-  const byRule = new Map<string, EvidenceFinding[]>();
-  for (const finding of findings) obtain(byRule, finding.code, () => []).push(finding);
-  return [...byRule].flatMap(([code, all]) => {
+  return [...groupBy(findings, ({ code }) => code)].flatMap(([code, all]) => {
     const lines = all.slice(0, MAX_SHOWN_OF_A_RULE).map((finding) => {
       const { part, path, at, source } = finding;
       const place = printable([part, path].filter(Boolean).join(' ') || subject);
@@ -56,8 +54,7 @@ function verdict({ ok, tools, files, calls, unreadable, findings }: EvidenceRepo
 
 export function render(document: string, report: EvidenceReport): string {
   const { reference, hash, operations, findings, unmatched, calls, files = [] } = report;
-  const byOperation = new Map<string | undefined, EvidenceFinding[]>();
-  for (const finding of findings) obtain(byOperation, finding.operation, () => []).push(finding);
+  const byOperation = groupBy(findings, ({ operation }) => operation);
   const isReached = ({ name, calls: made }: OperationEvidence): boolean =>
     made > 0 || byOperation.has(name);
   const unseen = calls > 0 ? operations.filter((each) => !isReached(each)) : [];

@@ -1,35 +1,17 @@
-import { join } from 'node:path';
 import { loadConfig } from '../../../config/load-config.ts';
 import { infer, type InferReport } from '../../../evidence/infer/infer.ts';
-import type { InferredRoute } from '../../../evidence/infer/inference.ts';
-import { asExpectations, asPublished } from '../../../evidence/infer/to-contracts.ts';
 import { count, formatRoute, printable } from '../../../finding/format.ts';
 import { InputError } from '../../../finding/input-error.ts';
-import { writeViews } from '../../../generate/write-views.ts';
-import { generateZod } from '../../../generate/zod/generate-zod.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
-import { writePublished } from '../../../pact/published-files.ts';
-import { savePact } from '../../../pact/write/save-pact.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
+import type { Format } from './write.ts';
 
 export interface InferFlags extends JsonFlag {
-  format: 'json-schema' | 'zod' | 'pact';
+  format: Format;
   out?: string;
   force?: boolean;
   open?: boolean;
   config?: string;
-}
-
-function write(routes: InferredRoute[], format: InferFlags['format'], folder: string): string[] {
-  if (format === 'json-schema') return writePublished(folder, asPublished(routes));
-  if (format === 'zod') {
-    const { files } = writeViews(folder, generateZod({ published: asPublished(routes) }));
-    return files.map((file) => join(folder, file));
-  }
-  const files = asExpectations(routes).map(({ consumer, interaction }) =>
-    savePact(folder, { consumer, provider: interaction.provider }, 'command', [interaction]),
-  );
-  return [...new Set(files)];
 }
 
 function render(
@@ -63,7 +45,8 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };
   const report = await infer(paths, { ...style, mapping: replay?.mapping });
-  const files = out === undefined ? undefined : write(report.routes, format, out);
+  const files =
+    out === undefined ? undefined : (await import('./write.ts')).write(report.routes, format, out);
   if (!flags.json) for (const { message } of report.findings) note(printable(message));
   finish(report.ok ? 'holds' : 'undecided', flags, { ...report, files }, () =>
     render(report, files),
