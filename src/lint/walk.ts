@@ -1,17 +1,13 @@
-import { inPlaceNodes, innerNodes } from '../schema/nodes.ts';
+import { childNodes } from '../schema/nodes.ts';
 import type { SchemaNode } from '../schema/types.ts';
-
-export const childrenOf = (node: SchemaNode): SchemaNode[] => [
-  ...inPlaceNodes(node),
-  ...innerNodes(node),
-];
 
 /** The children of a node but for its optional fields, at which a recursion may end. */
 export function requiredChildren(node: SchemaNode): SchemaNode[] {
-  if (!node.properties) return childrenOf(node);
-  const required = new Set(node.required);
-  const properties = new Map([...node.properties].filter(([key]) => required.has(key)));
-  return childrenOf({ ...node, properties });
+  if (!node.properties) return childNodes(node);
+  const optional = new Map(node.properties);
+  for (const key of node.required ?? []) optional.delete(key);
+  const skipped = new Set(optional.values());
+  return childNodes(node).filter((child) => !skipped.has(child));
 }
 
 interface WalkOptions {
@@ -30,7 +26,7 @@ interface Walked {
 /** Goes depth first without recursion, since a chain of references may be thousands long. */
 export function walk(
   roots: readonly SchemaNode[],
-  { next = childrenOf, onCycle }: WalkOptions = {},
+  { next = childNodes, onCycle }: WalkOptions = {},
 ): Walked {
   const walked: Walked = { innerFirst: [], cyclic: new Set() };
   const seen = new Set<SchemaNode>();

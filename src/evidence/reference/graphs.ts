@@ -32,19 +32,25 @@ export const parameterSchemas = memoized(({ parameters }: Operation) => {
   return schemas;
 });
 
-/** `required` holds only in the direction in which a field travels. */
-function releaseFields(nodes: Iterable<SchemaNode>, annotations: readonly string[]): void {
+/** `required` holds only in the direction in which a field travels. Gives the annotations that mattered. */
+function releaseFields(nodes: Iterable<SchemaNode>, annotations: readonly string[]): Set<string> {
+  const used = new Set<string>();
   for (const node of nodes) {
+    if (!node.required && !node.allOf) continue;
     const parts = conjuncts(node);
-    const travels = (key: string): boolean =>
-      !parts.some(({ properties }) => {
-        const field = properties?.get(key);
-        return field && annotations.some((keyword) => annotation(field, keyword) === true);
-      });
+    function travels(key: string): boolean {
+      const fields = parts.flatMap(({ properties }) => properties?.get(key) ?? []);
+      const marks = annotations.filter((mark) =>
+        fields.some((field) => annotation(field, mark) === true),
+      );
+      for (const mark of marks) used.add(mark);
+      return marks.length === 0;
+    }
     // What others refer to must go on meaning the same for them.
     const own = [node, ...(node.allOf ?? []).filter(({ isReferenced }) => !isReferenced)];
     for (const part of own) if (part.required) part.required = part.required.filter(travels);
   }
+  return used;
 }
 
 type Graph = ReadonlyMap<JsonSchema, SchemaNode>;
@@ -66,11 +72,14 @@ export class Graphs {
     const defined = Object.keys($defs).map((name) => ({ $ref: definitionRef(name) }));
     this.#bundle = { $defs, prefixItems: [...used, ...defined] };
     this.#notes = notes;
-    this.lenient = this.#resolve(Object.values(ABSENT_FROM));
+    const { graph, released } = this.#resolve(Object.values(ABSENT_FROM));
+    this.lenient = graph;
+    if (!released.has(ABSENT_FROM.response)) this.#directed.request = graph;
+    if (!released.has(ABSENT_FROM.request)) this.#directed.response = graph;
   }
 
   nodeOf(schema: JsonSchema, direction: Direction): SchemaNode {
-    this.#directed[direction] ??= this.#resolve([ABSENT_FROM[direction]]);
+    this.#directed[direction] ??= this.#resolve([ABSENT_FROM[direction]]).graph;
     return this.#directed[direction].get(schema) ?? resolveSchema(schema);
   }
 
@@ -86,9 +95,9 @@ export class Graphs {
     return '';
   }
 
-  #resolve(annotations: readonly string[]): Graph {
+  #resolve(annotations: readonly string[]): { graph: Graph; released: Set<string> } {
     const nodes = reachableNodes(resolveSchema(this.#bundle));
-    releaseFields(nodes, annotations);
-    return new Map(Array.from(nodes, (node) => [node.source, node]));
+    const released = releaseFields(nodes, annotations);
+    return { graph: new Map(Array.from(nodes, (node) => [node.source, node])), released };
   }
 }

@@ -1,12 +1,13 @@
 import type { Finding } from '../../finding/finding.ts';
 import { isObject } from '../../finding/json.ts';
-import { childPointer, matchesPointer } from '../../finding/pointer.ts';
+import { childPointer } from '../../finding/pointer.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { diagnose } from '../../schema/diagnosis/diagnose.ts';
 import { describeTypes, type Fault, fault } from '../../schema/diagnosis/fault.ts';
 import { resemblingPairs } from '../../schema/diagnosis/renames.ts';
 import { annotation } from '../../schema/field-table.ts';
 import { typeOf } from '../../schema/nodes.ts';
+import { PointerTree } from '../../schema/pointer-tree.ts';
 import type { JsonType } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
@@ -41,16 +42,23 @@ export const hasAnnotation = ({ parts }: Demands, keyword: string): boolean =>
 
 const kindOf = (value: unknown): string => describeTypes([typeOf(value) as JsonType]);
 
+/** Where in one message a value stands. */
+interface Spot {
+  /** Kept up only while there are faults or redactions to look up. */
+  pointer: string;
+  redacted: PointerTree | undefined;
+  /** Whether the document says nothing of the whole body. */
+  isBlank: boolean;
+}
+
 /** One message's walk through the places of its schema. */
 class Sighting {
   isExplained = false;
   readonly #context: Context;
-  readonly #redacted: readonly string[];
   readonly #faults: ReadonlyMap<string, Finding>;
 
-  constructor(context: Context, redacted: readonly string[], faults: readonly Finding[]) {
+  constructor(context: Context, faults: readonly Finding[]) {
     this.#context = context;
-    this.#redacted = redacted;
     this.#faults = new Map(faults.map((found) => [found.path, found]));
   }
 
@@ -59,9 +67,8 @@ class Sighting {
     this.#context.report(place.path, found, documented);
   }
 
-  /** `isBlank` is for a body of which the document says nothing. */
-  visit(place: Place, value: unknown, pointer: string, isBlank = false): void {
-    if (this.#redacted.some((hidden) => matchesPointer(hidden, pointer))) return;
+  visit(place: Place, value: unknown, spot: Spot): void {
+    if (spot.redacted?.isNamed) return;
     place.count(this.#context.isRepeat);
     const { types } = place.demands;
     const type = typeOf(value) as JsonType;
@@ -70,34 +77,29 @@ class Sighting {
       const fix = type === 'null' ? 'Document it as nullable, or mend the API.' : MEND;
       return this.contradict(place, fault('type-disagrees', message, fix));
     }
-    const found = this.#faults.get(pointer);
+    const found = this.#faults.get(spot.pointer);
     if (found) {
       const fix = `${MEND} The document asks: ${found.fix}`;
       this.contradict(place, fault('value-disagrees', found.message, fix));
     }
     const demands = choose(place.demands, value);
     const variant = place.variant(demands);
-    if (isObject(value)) this.#visitFields(place, demands, value, pointer, isBlank);
-    if (!Array.isArray(value) || (demands.isUnconstrained && !isBlank)) return;
+    if (isObject(value)) this.#visitFields(place, demands, value, spot);
+    if (!Array.isArray(value) || (demands.isUnconstrained && !spot.isBlank)) return;
     const positions = Math.max(0, ...demands.parts.map((part) => part.prefixItems?.length ?? 0));
     for (const [index, item] of value.entries()) {
       const entry = entryOf(place, variant, demands.ofItem(index), index < positions ? index : '*');
-      this.visit(entry, item, this.#below(pointer, index), isBlank);
+      this.visit(entry, item, this.#below(spot, index));
     }
   }
 
-  /** Pointers are spelled out only when there is something to look up by them. */
-  #below(pointer: string, step: string | number): string {
-    return this.#faults.size + this.#redacted.length > 0 ? childPointer(pointer, step) : '';
+  #below(spot: Spot, step: string | number): Spot {
+    const { pointer, redacted } = spot;
+    if (this.#faults.size === 0 && !redacted) return spot;
+    return { ...spot, pointer: childPointer(pointer, step), redacted: redacted?.at(step) };
   }
 
-  #visitFields(
-    place: Place,
-    demands: Demands,
-    value: Fields,
-    pointer: string,
-    isBlank: boolean,
-  ): void {
+  #visitFields(place: Place, demands: Demands, value: Fields, spot: Spot): void {
     const variant = place.variant(demands);
     const fieldAt = (key: string, wanted: Demands): Place =>
       obtain(variant.fields, key, () => place.inner(childPointer(place.path, key), wanted));
@@ -111,8 +113,8 @@ class Sighting {
         this.contradict(fieldAt(key, field), fault('write-only-returned', message, fix));
       } else if (field || (wanted !== Demands.NONE && !wanted.isForbidding)) {
         const inner = field ? fieldAt(key, field) : entryOf(place, variant, wanted, '*');
-        this.visit(inner, value[key], this.#below(pointer, key));
-      } else if (isBlank || wanted.isForbidding || demands.fields.size > 0) {
+        this.visit(inner, value[key], this.#below(spot, key));
+      } else if (spot.isBlank || wanted.isForbidding || demands.fields.size > 0) {
         // An object with no field documented is free-form, and its keys may be data.
         strays.push(key);
         this.isExplained ||= wanted.isForbidding;
@@ -166,8 +168,8 @@ export function sight(place: Place, { body, redacted = [] }: Message, context: C
   const options = { reader: 'the document', unchecked: redacted };
   const rejections = root && !accepts(root, body) ? diagnose(root, body, options, [], false) : [];
   const ofValues = rejections.filter(({ code }) => !KEY_CODES.has(code));
-  const sighting = new Sighting(context, redacted, ofValues);
-  sighting.visit(place, body, '', !root);
+  const sighting = new Sighting(context, ofValues);
+  sighting.visit(place, body, { pointer: '', redacted: PointerTree.of(redacted), isBlank: !root });
   // The validator has the last word, also on what the walk has no finding for.
   const [unexplained] = sighting.isExplained ? [] : rejections;
   if (unexplained) {

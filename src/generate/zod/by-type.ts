@@ -1,3 +1,4 @@
+import { JSON_TYPES } from '../../schema/keywords.ts';
 import { isUnconstrained, listedValues, possibleTypes } from '../../schema/nodes.ts';
 import type { JsonType, SchemaNode } from '../../schema/types.ts';
 import {
@@ -73,11 +74,14 @@ function arrayOf(zod: Translator, node: SchemaNode): Expression {
     return { code: `z.array(${rest.code})${bounds}`, type: `${rest.type}[]` };
   }
   const isClosed = rest.type === 'never' || (maxItems ?? Infinity) <= prefixItems.length;
-  if (minItems > prefixItems.length) zod.skip(node, 'minItems');
+  if (minItems > Math.min(prefixItems.length, maxItems ?? Infinity)) zod.skip(node, 'minItems');
   if (!isClosed && maxItems !== undefined) zod.skip(node, 'maxItems');
   const members = prefixItems.slice(0, maxItems).map((item, index) => {
     const { code, type } = zod.expression(item);
-    return index < minItems ? { code, type } : { code: `${code}.optional()`, type: `${type}?` };
+    if (index >= minItems) return { code: `${code}.optional()`, type: `${type}?` };
+    // Before a rest, Zod lets an item that may be anything be missing.
+    const mayBeMissing = !isClosed && possibleTypes(item).length === JSON_TYPES.length;
+    return { code: mayBeMissing ? `${code}.nonoptional()` : code, type };
   });
   const codes = members.map(({ code }) => code);
   const types = [...members.map(({ type }) => type), ...(isClosed ? [] : [`...${rest.type}[]`])];

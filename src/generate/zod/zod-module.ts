@@ -51,6 +51,7 @@ function listed(node: SchemaNode, values: readonly unknown[]): Expression {
 const restrictsOtherKeys = memoized(
   (node: SchemaNode): boolean =>
     (!!node.additionalProperties && !isUnconstrained(node.additionalProperties)) ||
+    !!node.values?.some(isObject) ||
     inPlaceNodes(node).some(restrictsOtherKeys),
 );
 

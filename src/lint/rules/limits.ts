@@ -2,6 +2,7 @@ import { count } from '../../finding/format.ts';
 import { isObject } from '../../finding/json.ts';
 import { sum } from '../../finding/lists.ts';
 import { forEachSubschema } from '../../schema/keywords.ts';
+import { childNodes } from '../../schema/nodes.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { OPENAI_DEPTH } from '../../vendor/vendors.ts';
 import {
@@ -16,7 +17,6 @@ import {
   strictObject,
   TEXT,
 } from '../rule.ts';
-import { childrenOf } from '../walk.ts';
 import { ANTHROPIC_GUIDE } from './anthropic.ts';
 import { OPENAI_GUIDE } from './openai.ts';
 
@@ -66,7 +66,7 @@ const maybeDeep: Check = (subject) => {
     if (level > OPENAI_DEPTH) return node;
     deepest.set(node, level);
     path.add(node);
-    for (const child of childrenOf(node)) {
+    for (const child of childNodes(node)) {
       const found = find(child, level);
       if (found) return found;
     }

@@ -6,7 +6,7 @@ import { exampleOf } from '../../prove/example.ts';
 import { rivalGroups } from '../rivals.ts';
 import { type Check, fieldFixtures, type Hit, NUMBER, type Rule, TEXT } from '../rule.ts';
 import { createSearch } from '../search.ts';
-import { childrenOf, requiredChildren, walk } from '../walk.ts';
+import { requiredChildren, walk } from '../walk.ts';
 
 const MAX_BRANCH_PAIRS = 2000;
 
@@ -58,7 +58,10 @@ function mayContradict(node: SchemaNode): boolean {
 const unsatisfiable: Check = ({ nodes, abandoned }) => {
   const isSatisfiable = createSearch(abandoned);
   const recursive = new Set<SchemaNode | undefined>();
-  walk(nodes, { next: requiredChildren, onCycle: (path, start) => recursive.add(path[start]) });
+  const { innerFirst } = walk(nodes, {
+    next: requiredChildren,
+    onCycle: (path, start) => recursive.add(path[start]),
+  });
 
   function contradiction(node: SchemaNode): Hit | undefined {
     const isEmpty = node.values
@@ -69,10 +72,10 @@ const unsatisfiable: Check = ({ nodes, abandoned }) => {
     return [node.pointer, 'has constraints that no value satisfies together.', fix];
   }
 
-  // A fault is not reported again for all that holds it.
+  // A fault is not reported again for all that requires it.
   const faulty = new Map<SchemaNode, Hit | undefined>();
-  for (const node of walk(nodes).innerFirst) {
-    const holdsFault = faulty.size > 0 && childrenOf(node).some((child) => faulty.has(child));
+  for (const node of innerFirst) {
+    const holdsFault = faulty.size > 0 && requiredChildren(node).some((child) => faulty.has(child));
     const hit = crossedBounds(node) ?? (holdsFault ? undefined : contradiction(node));
     if (hit ?? holdsFault) faulty.set(node, hit);
   }

@@ -129,6 +129,19 @@ test('a reply is paired with its own request, also when calls overlap', async ()
   expect([ok, tools?.mcp.length]).toEqual([true, 1]);
 });
 
+test('a read-only field is required of a reply alone, and a write-only one of a request', async () => {
+  for (const [mark, part] of [
+    ['readOnly', 'response 200'],
+    ['writeOnly', 'body'],
+  ]) {
+    const schema = { properties: { a: { [mark]: true } }, required: ['a'] };
+    const post = { operationId: 'put', requestBody: content(schema), ...returning(schema) };
+    const { document } = fixture({}, { paths: { '/a': { post } } });
+    const { findings } = await recorded(document, [request('put', {}), reply('put.result', {})]);
+    expect(findings).toMatchObject([{ code: 'required-but-absent', part }]);
+  }
+});
+
 test('a call that both ends recorded counts once, and both recordings are checked', async () => {
   const order = { id: 1, total: 1, state: 'open' };
   const recordedBy = (side, last = order) =>
