@@ -1,4 +1,5 @@
 import { InputError } from '../../finding/input-error.ts';
+import { byContent } from '../../schema/by-content.ts';
 import { toUnicodePattern } from '../../schema/pattern.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import { NotLiftable } from './not-liftable.ts';
@@ -6,10 +7,9 @@ import { NotLiftable } from './not-liftable.ts';
 /** POSIX classes and intersections: JavaScript would read them, but as something else. */
 const OTHER_DIALECT = /\[:\^?[a-z]+:\]|&&|\[(?:\\.|[^\]\\])*\[|\{,\d/;
 const LONGEST_INTEGER = 17;
-const DIGITS = Array.from({ length: 10 }, (_, digit) => String(digit));
-const LENGTHS = Array.from({ length: LONGEST_INTEGER }, (_, index) => index + 1);
-const FRACTIONS = LENGTHS.slice(0, 9).flatMap((whole) =>
-  LENGTHS.slice(0, 9).map((part) => `${'1'.repeat(whole)}.${'5'.repeat(part)}`),
+const DIGITS = '0123456789'.split('');
+const FRACTIONS = DIGITS.slice(1).flatMap((whole) =>
+  DIGITS.slice(1).map((part) => `${'1'.repeat(Number(whole))}.${'5'.repeat(Number(part))}`),
 );
 const STRUCTURED = ['[]', '{}', '[1,"a b"]', '{"a":{"b":null}}'];
 
@@ -25,13 +25,20 @@ export function anchoredPattern(regex: string): string {
   }
 }
 
+/** The texts of whole numbers of one sign, by their length: each first digit, with each other repeated. */
+const samplesOf = byContent((sign: 1 | -1): string[][] =>
+  Array.from({ length: LONGEST_INTEGER }, (_, further) =>
+    DIGITS.slice(further === 0 && sign === 1 ? 0 : 1).flatMap((first) =>
+      DIGITS.map((rest) => `${sign === 1 ? '' : '-'}${first}${rest.repeat(further)}`),
+    ),
+  ),
+);
+
 /** The whole numbers of one sign whose text matches, where only their length decides that. */
 function integerRanges(expression: RegExp, sign: 1 | -1): SchemaObject[] | undefined {
   const ranges: [number, number][] = [];
-  for (const length of LENGTHS) {
-    const texts = DIGITS.slice(length === 1 && sign === 1 ? 0 : 1).flatMap((first) =>
-      DIGITS.map((rest) => `${sign === 1 ? '' : '-'}${first}${rest.repeat(length - 1)}`),
-    );
+  for (const [further, texts] of samplesOf(sign).entries()) {
+    const length = further + 1;
     const matching = texts.filter((text) => expression.test(text)).length;
     if (matching === 0) continue;
     if (matching < texts.length) return undefined;
@@ -63,16 +70,8 @@ function otherValues(pattern: string): SchemaObject[] {
   return [...positive, ...negative, ...(literals.length > 0 ? [{ enum: literals }] : [])];
 }
 
-const MAX_REMEMBERED = 1000;
-const lifted = new Map<string, SchemaObject>();
-
-export function liftRegex(regex: string): SchemaObject {
-  let schema = lifted.get(regex);
-  if (!schema) {
-    const pattern = anchoredPattern(regex);
-    const [text, others] = [{ type: 'string', pattern }, otherValues(pattern)];
-    if (lifted.size >= MAX_REMEMBERED) lifted.clear();
-    lifted.set(regex, (schema = others.length > 0 ? { anyOf: [text, ...others] } : text));
-  }
-  return schema;
-}
+export const liftRegex = byContent((regex: string): SchemaObject => {
+  const pattern = anchoredPattern(regex);
+  const [text, others] = [{ type: 'string', pattern }, otherValues(pattern)];
+  return others.length > 0 ? { anyOf: [text, ...others] } : text;
+});

@@ -63,21 +63,30 @@ function liftContains(example: Json[], { variants }: Matcher, isClosed: boolean)
   return { type: 'array', allOf };
 }
 
+/** `min` and `max` count the items of a list or the keys of an object, and do not cascade. */
+function liftSize(
+  { min, max }: Matcher,
+  { scope }: Place,
+  unit: 'Items' | 'Properties',
+): SchemaObject {
+  if (scope.best?.isInherited) return {};
+  return {
+    ...(Number(min) > 0 && { [`min${unit}`]: Number(min) }),
+    ...(max !== undefined && max !== null && { [`max${unit}`]: Number(max) }),
+  };
+}
+
 function liftList(example: Json[], place: Place, matcher: Matcher | undefined): SchemaObject {
   if (!matcher) {
     const prefixItems = example.map((item, index) => liftAt(item, place, String(index)));
     const size = { minItems: example.length, maxItems: example.length };
     return { type: 'array', ...(example.length > 0 && { prefixItems }), ...size };
   }
-  const { match, min, max } = matcher;
-  const isOwn = !place.scope.best?.isInherited;
+  const { match } = matcher;
   if (match === 'type') {
-    if (isOwn && example.length === 0 && (min || max !== undefined)) throw unliftableRule(match);
-    return {
-      ...liftItems(example, place),
-      ...(isOwn && Number(min) > 0 && { minItems: Number(min) }),
-      ...(isOwn && max !== undefined && max !== null && { maxItems: Number(max) }),
-    };
+    const size = liftSize(matcher, place, 'Items');
+    if (example.length === 0 && Object.keys(size).length > 0) throw unliftableRule(match);
+    return { ...liftItems(example, place), ...size };
   }
   if (match === 'eachValue') return liftItems(example, eachValuePlace(matcher, place));
   if (match === 'arrayContains') return liftContains(example, matcher, place.isClosed);
@@ -126,6 +135,7 @@ function liftObject(example: JsonObject, place: Place, matcher: Matcher | undefi
   return {
     type: 'object',
     ...(!hasValueRule && { properties: liftFields(Object.entries(example), place) }),
+    ...(matcher?.match === 'type' && liftSize(matcher, place, 'Properties')),
     ...(matcher?.match === 'eachKey' && { propertyNames: liftKeys(matcher) }),
     ...(!hasFreeKeys && { required: Object.keys(example) }),
     ...(!hasFreeKeys && place.isClosed && { additionalProperties: false }),

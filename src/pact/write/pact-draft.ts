@@ -1,3 +1,4 @@
+import { spellNumbers } from '../../files/exact-json.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { canonicalHash, canonicalJson } from '../../schema/canonical.ts';
@@ -30,7 +31,8 @@ const digestOf = (example: Json): string => canonicalHash(example).slice(0, 10);
 
 function entryOf(key: string, source: JsonObject, claims: Claims, own?: NewInteraction): Entry {
   const line = `,\n        ${JSON.stringify(key)}: ${canonicalJson(Object.fromEntries(claims))}`;
-  const bytes = Buffer.from(`,\n    ${layOut(source, '    ')}`);
+  const text = layOut(source, '    ');
+  const bytes = Buffer.from(`,\n    ${own ? text : spellNumbers(text)}`);
   return { key, own, claims, bytes, claimBytes: Buffer.from(claims.size > 0 ? line : '') };
 }
 
@@ -73,12 +75,13 @@ export class PactDraft {
     // Older spellings of the version would contradict the one that is written.
     const kept = Object.entries(metadata).filter(([name]) => !/^pact-?specification/i.test(name));
     this.#metadata = { ...Object.fromEntries(kept), pactSpecification: { version: '4.0' } };
+    const sources = [document.interactions ?? [], document.messages ?? []].flat();
     this.#entries = interactions
-      .map((each) => {
+      .map((each, index) => {
         const key = interactionKey(each.description, each.states);
         return each.origin === 'agent-pact'
-          ? entryOf(key, sourceInV4(each), claimsIn(writers, key), each)
-          : entryOf(key, sourceInV4(each), new Map());
+          ? entryOf(key, sourceInV4(each.source, each.kind), claimsIn(writers, key), each)
+          : entryOf(key, sourceInV4(sources[index] as JsonObject, each.kind), new Map());
       })
       .toSorted((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
   }
@@ -135,7 +138,9 @@ export class PactDraft {
   toBuffers(): Buffer[] {
     const metadata = Object.entries(this.#metadata)
       .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([name, value]) => `,\n    ${JSON.stringify(name)}: ${layOut(value, '    ')}`);
+      .map(
+        ([name, value]) => `,\n    ${JSON.stringify(name)}: ${spellNumbers(layOut(value, '    '))}`,
+      );
     const party = (name: string): string => layOut({ name }, '  ');
     return [
       Buffer.from(`{\n  "consumer": ${party(this.consumer)},\n  "interactions": [`),

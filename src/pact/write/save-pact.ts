@@ -1,8 +1,11 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepNumbers } from '../../files/exact-json.ts';
 import { toFileName } from '../../files/file-name.ts';
+import { readText } from '../../files/read-document.ts';
 import { writeAtomically } from '../../files/write-file.ts';
 import { within } from '../../finding/input-error.ts';
+import type { JsonObject } from '../../finding/json.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import type { Pact } from '../model.ts';
 import { pactFiles, readPact } from '../read-pacts.ts';
@@ -29,7 +32,10 @@ function open(file: string): PactDraft | undefined {
   if (stamp === undefined) return undefined;
   if (known?.stamp === stamp) return known.draft;
   const pact = readPact(file);
-  return within(file, () => new PactDraft(pact));
+  // Another tool's 1.0 and its ids beyond 2^53 must be written back as they are.
+  const isShared = pact.interactions.some(({ origin }) => origin !== 'agent-pact');
+  const document = isShared ? keepNumbers(readText(file), pact.document) : pact.document;
+  return within(file, () => new PactDraft({ ...pact, document: document as JsonObject }));
 }
 
 function keep(file: string, draft: PactDraft, isChanged: boolean): void {

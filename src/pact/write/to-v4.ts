@@ -106,7 +106,7 @@ export function toV4(interaction: NewInteraction): JsonObject {
 }
 
 /** Another tool's interaction in V4's form. V3 messages differ only in their wrapping. */
-export function sourceInV4({ source, kind }: Interaction): JsonObject {
+export function sourceInV4(source: JsonObject, kind: Interaction['kind']): JsonObject {
   if (source.type !== undefined) return source;
   if (kind !== 'message') {
     throw new InputError(

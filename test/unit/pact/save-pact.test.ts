@@ -109,6 +109,16 @@ test("keeps another tool's messages, and never replaces or drops them", () => {
   expect(readPacts(folder)[0].document.metadata['pact-js']).toEqual({ version: '16' });
 });
 
+test("keeps another tool's numbers as they are spelt", () => {
+  const theirs = '{"description":"theirs","contents":{"id":9007199254740993,"price":1.0}}';
+  const text = JSON.stringify({ ...NAMES, messages: ['theirs'] }).replace('"theirs"', theirs);
+  const folder = folderWith({ [FILE]: text });
+  savePact(folder, pair, 'w', [message('ours')]);
+  expect(readFileSync(join(folder, FILE), 'utf8')).toMatch(
+    /"id": 9007199254740993,\s+"price": 1.0\s/,
+  );
+});
+
 test.each([
   ['<<<<<<< HEAD', 'is not valid JSON'],
   [
