@@ -32,8 +32,8 @@ function parserOf(schema: $ZodType): Parser {
 }
 
 /**
- * Zod compiles no schema that contains itself. So this compiles a copy in which each way back is a
- * link: a schema that calls the compiled parser of its target.
+ * Zod compiles no schema that contains itself, and writes out a shared object at each use. So this
+ * compiles a copy with links in those places: schemas that call the compiled parser of their target.
  */
 function compileWithLinks(root: $ZodType): Parser {
   const copies = new Map<$ZodType, $ZodType>();
@@ -56,9 +56,10 @@ function compileWithLinks(root: $ZodType): Parser {
       return copyOf((schema as $ZodLazy)._zod.innerType, isTagged);
     }
     const known = copies.get(schema);
-    if (known) return known;
     // A link cannot stand for a field that may be absent, or for a branch that is found by its tag.
-    if (begun.has(schema) && !isTagged && !optin && !optout) return linkTo(schema);
+    const mayLink = !isTagged && !optin && !optout;
+    if (mayLink && (known ? def.type === 'object' : begun.has(schema))) return linkTo(schema);
+    if (known) return known;
     begun.add(schema);
     const copy = withInnerCopies(schema, isTagged && def.type !== 'object');
     copies.set(schema, copy);
@@ -86,7 +87,7 @@ function compileWithLinks(root: $ZodType): Parser {
 
   const parse = parserOf(copyOf(root));
   for (const [schema, target] of targets) {
-    target.parse = schema === root ? parse : parserOf(copyOf(schema));
+    target.parse = schema === root ? parse : parserOf(copies.get(schema) as $ZodType);
   }
   return parse;
 }

@@ -47,6 +47,9 @@ export const DRAFT_2020 = 'https://json-schema.org/draft/2020-12/schema';
 /** Zod does not enforce what else `.meta()` holds, so a constraint there would raise false alarms. */
 const ANNOTATION = /^(title|description|examples|deprecated|readOnly|writeOnly|\$comment|x-.+)$/;
 
+/** A larger part is not written out at each use: parts made of such parts would grow exponentially. */
+const MAX_REPEATED = 500;
+
 /** Every copy of Zod keeps `.meta()` in this one registry, so reading it loads none. */
 const metaOf = (schema: $ZodType): ReturnType<typeof globalRegistry.get> =>
   (globalThis as { __zod_globalRegistry?: typeof globalRegistry }).__zod_globalRegistry?.get(
@@ -58,11 +61,13 @@ class ZodExport implements ZodWalk {
   readonly side: Side;
   readonly #root: $ZodType;
   /** Holds undefined for a schema whose export is under way. */
-  readonly #exported = new Map<$ZodType, Sketch | undefined>();
+  readonly #exported = new Map<$ZodType, { sketch: Sketch; size: number } | undefined>();
   readonly #names = new Map<$ZodType, string>();
   readonly #takenNames = new Set<string>();
   readonly #definitions = new Map<string, Sketch>();
   #depth = 0;
+  /** How many subschemas have been written out. */
+  #size = 0;
 
   constructor(root: $ZodType, side: Side) {
     this.#root = root;
@@ -76,26 +81,36 @@ class ZodExport implements ZodWalk {
   }
 
   readonly visit = (schema: $ZodType): Sketch => {
-    if (this.#exported.has(schema)) return this.#exported.get(schema) ?? this.#reference(schema);
-    if (++this.#depth > MAX_NESTING) {
-      throw new InputError(TOO_DEEP);
-    }
+    if (this.#exported.has(schema)) return this.#again(schema);
+    if (++this.#depth > MAX_NESTING) throw new InputError(TOO_DEEP);
     this.#exported.set(schema, undefined);
-    const meta = metaOf(schema);
+    const [meta, sizeBefore] = [metaOf(schema), this.#size++];
     let sketch = this.#checked(schema);
     if (meta) {
       const annotations = Object.entries(meta).filter(([keyword]) => ANNOTATION.test(keyword));
       sketch = { ...sketch, ...Object.fromEntries(annotations) };
     }
-    if (schema !== this.#root && (meta?.id !== undefined || this.#names.has(schema))) {
-      const reference = this.#reference(schema);
-      this.#definitions.set(this.#names.get(schema) as string, sketch);
-      sketch = reference;
-    }
-    this.#exported.set(schema, sketch);
+    this.#exported.set(schema, { sketch, size: this.#size - sizeBefore });
     this.#depth--;
-    return sketch;
+    const isNamed = schema !== this.#root && (meta?.id !== undefined || this.#names.has(schema));
+    return isNamed ? this.#define(schema, sketch) : sketch;
   };
+
+  #again(schema: $ZodType): Sketch {
+    const known = this.#exported.get(schema);
+    if (!known) return this.#reference(schema);
+    if (known.size > MAX_REPEATED) return this.#define(schema, known.sketch);
+    this.#size += known.size;
+    return known.sketch;
+  }
+
+  /** Moves a sketch to `$defs`, and gives the reference that stands for it from now on. */
+  #define(schema: $ZodType, sketch: Sketch): Sketch {
+    const reference = this.#reference(schema);
+    this.#definitions.set(this.#names.get(schema) as string, sketch);
+    this.#exported.set(schema, { sketch: reference, size: 1 });
+    return reference;
+  }
 
   #reference(schema: $ZodType): Sketch {
     if (schema === this.#root) return { $ref: '#' };

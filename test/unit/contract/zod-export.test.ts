@@ -175,3 +175,15 @@ test('a sender may not leave a required field of any type undefined, since JSON 
     findings: [{ code: 'missing-field', path: '/result' }],
   });
 });
+
+test('parts that are shared level after level are neither exported nor compiled at each use', () => {
+  let Part = z.object({ name: z.string() });
+  for (let level = 0; level < 30; level++)
+    Part = z.object({ a: Part.optional(), b: Part.optional() });
+  const { message } = contract('t', Part);
+  const deep = (name) => Array.from({ length: 30 }).reduce((b) => ({ b }), { name });
+  expect(accepts(resolveSchema(message.accepted().schema), deep(1))).toBe(false);
+  for (let parses = 0; parses < 100; parses++) {
+    expect(message.receive(deep('a'))).toEqual({ ok: true, value: deep('a') });
+  }
+});
