@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { atRoot } from '../finding/finding.ts';
 import { within } from '../finding/input-error.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
 import { memoized } from '../schema/nodes.ts';
@@ -17,19 +18,19 @@ const BY_SCHEMA = new WeakMap<StandardSchemaV1, Unversioned>();
 const checkerOf = memoized(createChecker);
 
 function threw(cause: unknown): Refused {
-  const [code, message, fix] =
+  const finding =
     cause instanceof RangeError && /call stack/.test(cause.message)
-      ? [
+      ? atRoot(
           'too-deep',
           'nests too deeply to be checked, or contains itself.',
           'Send a flatter message.',
-        ]
-      : [
+        )
+      : atRoot(
           'validator-threw',
           'made a refinement or a transform of the contract throw.',
           'Make that function report an issue instead. The violation holds its error as thrown.',
-        ];
-  return { ok: false, findings: [{ code, severity: 'error', path: '', message, fix }], cause };
+        );
+  return { ok: false, findings: [finding], cause };
 }
 
 /** A message that Zod or another library describes. Nothing is exported or compiled until it is used. */

@@ -1,7 +1,7 @@
 import { resultType } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan } from '../finding/json.ts';
-import { didYouMean } from '../finding/resemblance.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { fromSchemaDocument, schemaNotes } from '../schema/extension.ts';
 import type { JsonSchema } from '../schema/types.ts';
 import { compileZod } from './compile-zod.ts';
@@ -25,13 +25,6 @@ function hasAny(definition: unknown, keys: string[]): definition is Record<strin
   return isPlain && keys.some((key) => Object.hasOwn(definition, key));
 }
 
-function refuseOtherKeys(definition: object, keys: string[]): void {
-  const stray = Object.keys(definition).find((key) => !keys.includes(key));
-  if (stray === undefined) return;
-  const hint = didYouMean(stray, keys) || ` Its keys are ${keys.join(', ')}.`;
-  throw new InputError(`has the unknown key ${stray}.${hint}`);
-}
-
 /** A contract does not change when its caller goes on to change the schema. */
 const snapshot = (schema: JsonSchema): JsonSchema =>
   nestsDeeperThan(schema, MAX_NESTING)
@@ -51,7 +44,7 @@ function readMessage(type: string, definition: unknown, allow: readonly string[]
   }
   if (!hasAny(definition, ['versions', 'current', 'upgrade']))
     return readSchema(type, definition, allow);
-  refuseOtherKeys(definition, VERSIONED_KEYS);
+  refuseUnknownOptions('its definition', definition, VERSIONED_KEYS);
   if (!isObject(definition.versions))
     throw new InputError('needs versions: a schema under each name.');
   const versions = Object.entries(definition.versions).map(([name, source]): [string, Message] => [
@@ -69,7 +62,7 @@ export function readDefinition(type: string, definition: unknown, allow: readonl
   if (!hasAny(definition, CALL_KEYS)) {
     return { kind: 'message', message: readMessage(type, definition, allow) };
   }
-  refuseOtherKeys(definition, CALL_KEYS);
+  refuseUnknownOptions('its definition', definition, CALL_KEYS);
   return {
     kind: 'call',
     message: within('request', () => readMessage(type, definition.request, allow)),

@@ -1,11 +1,11 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { type CheckOptions, createChecker } from '../schema/checker.ts';
 import { unlistedValue } from '../schema/diagnosis/constraints.ts';
-import { describeValues, type Fault, fault, show } from '../schema/diagnosis/fault.ts';
+import { describeValues, show } from '../schema/diagnosis/fault.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { andThen, once } from './eventually.ts';
 import type { Eventually, Message, Parsed, Refused } from './types.ts';
@@ -83,14 +83,10 @@ function indexByTag(versions: Version[]): Map<unknown, Version> {
   return byTag;
 }
 
-function refused(path: string, found: Fault): Refused {
-  return { ok: false, findings: [{ ...found, severity: 'error', path }] };
-}
-
 function upgradeFailed(from: string, what: string): Finding {
   const message = `is valid as ${from}, but its upgrade ${what}`;
   const fix = `Mend upgrade.${from} in the receiver, or narrow the schema of ${from}.`;
-  return { code: 'upgrade-failed', severity: 'error', path: '', message, fix };
+  return atRoot('upgrade-failed', message, fix);
 }
 
 /** A message with several versions, each of which is a message of its own. */
@@ -154,7 +150,8 @@ export function versionedMessage(type: string, given: Versioning): Message {
   function otherThanNamed({ name, tag }: Version): Refused {
     const message = `is not ${name}, the version that the sender names.`;
     const fix = `Send ${describeValues(tag.values)}, or name the other version in the sender.`;
-    return refused(childPointer('', key), fault('wrong-version', message, fix));
+    const finding = { ...atRoot('wrong-version', message, fix), path: childPointer('', key) };
+    return { ok: false, findings: [finding] };
   }
 
   return {

@@ -29,11 +29,11 @@ export { createAgent } from '../guard/agent.ts';
 export { forVendor, type VendorSchema } from '../guard/for-vendor.ts';
 export type { GuardMode, GuardOptions } from '../guard/guard.ts';
 export type {
-  CallOptions,
+  ToolCallOptions,
   Harness,
   HarnessOptions,
   HarnessTool,
-  Outcome,
+  ToolOutcome,
   Refusal,
   ToolCall,
 } from '../guard/harness-types.ts';

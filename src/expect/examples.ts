@@ -2,6 +2,7 @@ import type { Message } from '../contract/types.ts';
 import { refuseDeepNesting } from '../files/read-document.ts';
 import { InputError, messageOf } from '../finding/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
+import { nameAt } from '../finding/shape.ts';
 import type { ProviderState } from '../pact/model.ts';
 import { madeUpExample, meantSchema } from './made-up.ts';
 
@@ -19,17 +20,12 @@ export function overTheWire(value: unknown, what: string): Json {
   }
 }
 
-export function requireName(name: unknown, what: string): string {
-  if (typeof name === 'string' && name.trim() !== '') return name;
-  throw new InputError(`${what} must be a name: a string that is not empty.`);
-}
-
 export function statesOf(given: State | readonly State[] = []): ProviderState[] {
   return [given].flat().map((state) => {
     const { name, params = {} } = isObject(state) ? state : { name: state };
     const sent = overTheWire(params, `The parameters of the state ${name}`) as JsonObject;
     return {
-      name: requireName(name, 'A state'),
+      name: nameAt(name, 'A state'),
       ...(Object.keys(sent).length > 0 && { params: sent }),
     };
   });

@@ -8,8 +8,9 @@ import type {
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
+import { nameAt } from '../finding/shape.ts';
 import type { Part } from '../pact/model.ts';
-import { examplesFor, requireName, type State, statesOf } from './examples.ts';
+import { examplesFor, type State, statesOf } from './examples.ts';
 import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
 import { checkedRequest, withPlaceholders } from './requests.ts';
@@ -87,7 +88,7 @@ export async function expectCall<Of extends CallContract, Result>(
 ): Promise<Held<TrialReport<ReceivedResponse<Of>, Result>>> {
   const { type } = contract;
   const message = contract.response as Message<ReceivedResponse<Of>>;
-  const outward = { from: caller, to: requireName(options.to, '`to`'), type };
+  const outward = { from: caller, to: nameAt(options.to, '`to`'), type };
   const route = { from: outward.to, to: caller, type: message.type };
   const examples = repliesOf(message, options.examples);
   const states = statesOf(options.state);

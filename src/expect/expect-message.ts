@@ -1,9 +1,9 @@
 import type { Message, MessageContract, Received, Sendable } from '../contract/types.ts';
 import type { JsonObject } from '../finding/json.ts';
-import { objectAt } from '../finding/shape.ts';
+import { nameAt, objectAt } from '../finding/shape.ts';
 import type { ProviderState } from '../pact/model.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
-import { examplesFor, overTheWire, requireName, type State, statesOf } from './examples.ts';
+import { examplesFor, overTheWire, type State, statesOf } from './examples.ts';
 import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface ExpectOptions<Of extends MessageContract, Result> extends TrialOptions<
@@ -44,7 +44,7 @@ export async function expectMessage<Of extends MessageContract, Result>(
 ): Promise<Held<TrialReport<Received<Of>, Result>>> {
   const { type } = contract;
   const message: Message<Received<Of>> = contract.message;
-  const route = { from: requireName(options.from, '`from`'), to: receiver, type };
+  const route = { from: nameAt(options.from, '`from`'), to: receiver, type };
   const examples = examplesFor(message, options.examples);
   const states = statesOf(options.state);
   const metadata = objectAt(overTheWire(options.metadata ?? {}, 'The metadata'), '`metadata`');

@@ -24,8 +24,8 @@ export interface Receipt extends Pair {
   demand: string;
 }
 
-/** One interaction, each time that it was given. All ask the same, and their examples may differ. */
-type Given = [NewInteraction, ...NewInteraction[]];
+/** One interaction, each time that it was given with other examples, by the text of those. */
+type Given = Map<string, NewInteraction>;
 
 interface Account {
   folder: string;
@@ -52,11 +52,12 @@ export function disagreement({ consumer, provider }: Pair, key: string, who: str
 const examplesText = (interaction: NewInteraction): string =>
   canonicalJson(partsOf(interaction).map(({ examples }) => examples));
 
+const firstOf = (given: Given | undefined): NewInteraction | undefined =>
+  given?.values().next().value;
+
 function merged(given: Given): NewInteraction {
-  if (given.length === 1) return given[0];
   // Concurrent tests finish in any order.
-  const byExamples = new Map(given.map((each) => [examplesText(each), each]));
-  const sorted = [...byExamples.keys()].toSorted().flatMap((text) => byExamples.get(text) ?? []);
+  const sorted = [...given.keys()].toSorted().flatMap((text) => given.get(text) ?? []);
   return withExamples(sorted[0] as NewInteraction, (_, index) =>
     sorted.flatMap((each) => partsOf(each)[index]?.examples ?? []),
   );
@@ -82,7 +83,7 @@ export class Ledger {
         const account = this.#account(folder, { consumer, provider: interaction.provider });
         const key = keyOf(interaction);
         const id = receiptId({ folder, ...account.pair, key });
-        const first = firsts.get(id) ?? account.given.get(key)?.[0] ?? interaction;
+        const first = firsts.get(id) ?? firstOf(account.given.get(key)) ?? interaction;
         if (first !== interaction && demandOf(first) !== demandOf(interaction)) {
           throw disagreement(account.pair, key, 'Two expectations');
         }
@@ -91,9 +92,8 @@ export class Ledger {
       }),
     );
     for (const { account, key, interaction } of entries) {
-      const given = account.given.get(key);
-      if (given) given.push(interaction);
-      else account.given.set(key, [interaction]);
+      const given: Given = account.given.get(key) ?? new Map();
+      account.given.set(key, given.set(examplesText(interaction), interaction));
       account.unsaved.add(key);
     }
   }
@@ -116,7 +116,12 @@ export class Ledger {
 
   receipts(): Receipt[] {
     return [...this.#accounts.values()].flatMap(({ folder, pair, given }) =>
-      [...given].map(([key, [first]]) => ({ folder, ...pair, key, demand: demandOf(first) })),
+      [...given].map(([key, each]) => ({
+        folder,
+        ...pair,
+        key,
+        demand: demandOf(firstOf(each) as NewInteraction),
+      })),
     );
   }
 

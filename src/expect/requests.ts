@@ -4,12 +4,12 @@ import { InputError } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { demandsOf, settle } from '../pact/schema-walk.ts';
-import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import type { JsonSchema } from '../schema/types.ts';
 import { createRedactor } from '../traffic/redact.ts';
 import { overTheWire } from './examples.ts';
 import { ExpectationError } from './expectation-error.ts';
+import { madeUp } from './made-up.ts';
 
 /** A caller's request as it goes on the wire. Throws an ExpectationError if the contract refuses it. */
 export async function checkedRequest(
@@ -32,10 +32,10 @@ export function withPlaceholders(
 ): Json {
   const { body, redacted } = createRedactor({ keep })(message);
   if (redacted.length === 0) return message;
+  const places = new Set(redacted);
 
   function mend(given: Demands, real: Json | undefined, clean: Json, path: string): Json {
-    if (redacted.includes(path))
-      return given.accepts(clean) ? clean : (exampleOf(given.parts) ?? clean);
+    if (places.has(path)) return given.accepts(clean) ? clean : (madeUp(given) ?? clean);
     const demands = settle(given, real);
     if (Array.isArray(clean) && Array.isArray(real)) {
       return clean.map((item, i) => mend(demands.ofItem(i), real[i], item, childPointer(path, i)));

@@ -20,9 +20,9 @@ export interface Refusal {
   readonly cause?: unknown;
 }
 
-export type Outcome = { ok: true; value: unknown } | Refusal;
+export type ToolOutcome = { ok: true; value: unknown } | Refusal;
 
-export interface CallOptions<Context = unknown> {
+export interface ToolCallOptions<Context = unknown> {
   /** The peer calls that led here, as the calling agent passed them on. */
   chain?: string | readonly string[] | null | undefined;
   /** Handed to every step: the user, the session, an abort signal. */
@@ -108,8 +108,8 @@ export interface Harness<Context = unknown> {
   readonly call: (
     tool: string,
     input?: unknown,
-    options?: CallOptions<Context>,
-  ) => Promise<Outcome>;
+    options?: ToolCallOptions<Context>,
+  ) => Promise<ToolOutcome>;
   /** The tools to show a model: in the format of the `strict` vendor, or else in MCP's. */
   readonly definitions: () => (ToolDefinition & Record<string, unknown>)[];
 }

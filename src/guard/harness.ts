@@ -4,17 +4,18 @@ import type { Contract, Parsed } from '../contract/types.ts';
 import type { Finding } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { MAX_NESTING } from '../finding/json.ts';
+import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { type ToolDefinition, writeToolDefinition } from '../vendor/tool-definition.ts';
 import { modeOf } from '../vendor/vendors.ts';
 import { notify } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
-  CallOptions,
+  ToolCallOptions,
   Harness,
   HarnessLimits,
   HarnessOptions,
-  Outcome,
+  ToolOutcome,
   Refusal,
   Stage,
 } from './harness-types.ts';
@@ -25,9 +26,19 @@ import { ContractViolation } from './violation.ts';
 
 const DEFAULT_LIMITS: HarnessLimits = { maxBytes: 2 ** 22, maxNesting: 64, maxChain: 8 };
 
-const OPTIONS =
-  `tools normalise authorise caller strict limits onRefusal recorder onViolation waivers
-  senderVersion`.split(/\s+/);
+const OPTIONS = [
+  'tools',
+  'normalise',
+  'authorise',
+  'caller',
+  'strict',
+  'limits',
+  'onRefusal',
+  'recorder',
+  'onViolation',
+  'waivers',
+  'senderVersion',
+];
 
 function readLimits(given: Partial<HarnessLimits> = {}): HarnessLimits {
   refuseUnknownOptions('limits', given, Object.keys(DEFAULT_LIMITS));
@@ -76,7 +87,11 @@ function build(agent: string, options: HarnessOptions): Harness {
   }
 
   // The order of the steps is this function's text: there is no list of them to change.
-  async function call(name: string, input: unknown = {}, given?: CallOptions): Promise<Outcome> {
+  async function call(
+    name: string,
+    input: unknown = {},
+    given?: ToolCallOptions,
+  ): Promise<ToolOutcome> {
     const tool = tools.get(name);
     if (!tool) return refuse(String(name), 'structure', [unknownTool(String(name), tools.keys())]);
     let stage: Stage = 'structure';
@@ -142,9 +157,7 @@ export function createHarness<
   const Sources extends readonly (Contract | ToolDefinition)[],
   Context = unknown,
 >(agent: string, options: HarnessOptions<Sources, Context>): Harness<Context> {
-  if (typeof agent !== 'string' || agent === '') {
-    throw new InputError("createHarness's first argument must be the name of an agent.");
-  }
+  nameAt(agent, "createHarness's first argument");
   return within(`the harness of ${agent}`, () =>
     build(agent, options as unknown as HarnessOptions),
   );

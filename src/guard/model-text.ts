@@ -1,6 +1,6 @@
 import type { Parsed } from '../contract/types.ts';
+import { atRoot } from '../finding/finding.ts';
 import { createChecker } from '../schema/checker.ts';
-import { atRoot } from './structure.ts';
 
 /** Parses the JSON text that a model wrote. A failure quotes none of it. */
 export function parseModelText(text: string): Parsed {

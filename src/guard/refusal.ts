@@ -1,9 +1,8 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { count, formatFindings, printable } from '../finding/format.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { shorten } from '../schema/diagnosis/fault.ts';
 import type { Refusal, Stage } from './harness-types.ts';
-import { atRoot } from './structure.ts';
 
 const HEADINGS: Record<Stage, string> = {
   structure: 'was not run:',

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { count } from '../finding/format.ts';
 
 export interface SizeLimits {
@@ -33,14 +33,6 @@ function measure(value: unknown, levels: number, room: number): number {
   }
   return size;
 }
-
-export const atRoot = (code: string, message: string, fix: string): Finding => ({
-  code,
-  severity: 'error',
-  path: '',
-  message,
-  fix,
-});
 
 function jsonBytes(value: unknown): number {
   return Buffer.byteLength(

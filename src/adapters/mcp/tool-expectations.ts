@@ -1,4 +1,4 @@
-import { overTheWire, requireName, type State, statesOf } from '../../expect/examples.ts';
+import { overTheWire, type State, statesOf } from '../../expect/examples.ts';
 import { madeUpExample } from '../../expect/made-up.ts';
 import { ExpectationError } from '../../expect/expectation-error.ts';
 import { readDocument } from '../../files/read-document.ts';
@@ -7,6 +7,7 @@ import { InputError, within } from '../../finding/input-error.ts';
 import type { Json } from '../../finding/json.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
+import { nameAt } from '../../finding/shape.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { Part } from '../../pact/model.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
@@ -74,7 +75,7 @@ export async function toolExpectations(
   reliance: Reliance,
 ): Promise<NewInteraction[]> {
   refuseUnknownOptions('expectTools', reliance, ['server', 'toolList', 'tools']);
-  const server = requireName(reliance.server, 'server');
+  const server = nameAt(reliance.server, 'server');
   const listed = await readTools(reliance.toolList);
   const { tools = [...listed.keys()] } = reliance;
   const uses: [string, ToolUse][] = Array.isArray(tools)

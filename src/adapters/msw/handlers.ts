@@ -1,4 +1,5 @@
 import { http, type RequestHandler } from 'msw';
+import { groupBy } from '../../finding/lists.ts';
 import { type A2aExpectation, agentCard, answerA2a } from './answer-a2a.ts';
 import { answerHttp, type HttpExpectation } from './answer-http.ts';
 import { answerMcp } from './answer-mcp.ts';
@@ -12,12 +13,6 @@ export type AnyExpectation =
 
 type Answer = Response | undefined;
 type Params = Parameters<typeof answerHttp>[3];
-
-function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups];
-}
 
 /** Outside a round the handlers answer nothing, so on a shared server they do no harm afterwards. */
 function handler(
@@ -43,8 +38,9 @@ export function expectationHandlers(
   const plain = all.filter((each) => each.protocol === 'http');
   const tools = all.filter((each) => each.protocol === 'mcp');
   const skills = all.filter((each) => each.protocol === 'a2a');
-  const byUrl = <Item extends AnyExpectation>(items: Item[]): [string, Item[]][] =>
-    grouped(items, ({ url }) => url);
+  const byUrl = <Item extends AnyExpectation>(items: Item[]): [string, Item[]][] => [
+    ...groupBy(items, ({ url }) => url),
+  ];
   // A fixed path comes before one with a parameter in its place.
   const parameters = (url: string): number => url.split(/\/[:*]/).length;
   const cardsOf = (url: string): string[] =>

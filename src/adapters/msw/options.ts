@@ -1,10 +1,11 @@
 import { contract as makeContract } from '../../contract/contract.ts';
 import type { CallContract, Message, Schema, Sendable } from '../../contract/types.ts';
-import { requireName, type State, statesOf } from '../../expect/examples.ts';
+import { type State, statesOf } from '../../expect/examples.ts';
 import { type CallExample, repliesOf } from '../../expect/expect-call.ts';
 import { requireContract } from '../../expect/receiver.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { InputError } from '../../finding/input-error.ts';
+import { nameAt } from '../../finding/shape.ts';
 import { replyType } from '../../pact/directions.ts';
 import type { HttpExpectation } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
@@ -73,7 +74,7 @@ function common(
     );
   }
   return {
-    route: { from: caller, to: requireName(given.to, '`to`'), type: contract.type },
+    route: { from: caller, to: nameAt(given.to, '`to`'), type: contract.type },
     url: given.url,
     states: statesOf(given.state),
     request: contract.message,

@@ -191,7 +191,7 @@ describe('expects', () => {
     [[invoice, { ...given, metadata: 'bills' }, ignore], '`metadata` must be an object'],
     [[Invoice, given, ignore], 'must be made by contract()'],
     [[invoice, { example: {} }, ignore], 'Did you mean examples?'],
-    [[invoice, {}, ignore], '`from` must be a name'],
+    [[invoice, {}, ignore], '`from` must be a string'],
     [[invoice, { from: 'shop', examples: [] }, ignore], 'not empty'],
     [[invoice, { from: 'shop', examples: [{ amount: 1n }] }, ignore], 'cannot be sent as JSON'],
     [[invoice, given], 'the real code to run'],

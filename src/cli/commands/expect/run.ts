@@ -1,11 +1,12 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
-import { requireName, type State, statesOf } from '../../../expect/examples.ts';
+import { type State, statesOf } from '../../../expect/examples.ts';
 import { madeUpExample, meantSchema } from '../../../expect/made-up.ts';
 import { parseJson, readDocument } from '../../../files/read-document.ts';
 import { type Finding, isError } from '../../../finding/finding.ts';
 import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import type { JsonObject } from '../../../finding/json.ts';
+import { nameAt } from '../../../finding/shape.ts';
 import type { Part } from '../../../pact/model.ts';
 import { readSchemaFile } from '../../../pact/published-files.ts';
 import type { NewInteraction } from '../../../pact/write/new-interaction.ts';
@@ -66,8 +67,8 @@ async function readPart(
 
 async function readInteraction(flags: ExpectFlags, refusals: Refusal[]): Promise<NewInteraction> {
   const common = {
-    provider: requireName(flags.sender, '--sender'),
-    type: requireName(flags.type, '--type'),
+    provider: nameAt(flags.sender, '--sender'),
+    type: nameAt(flags.type, '--type'),
     states: statesOf(flags.state?.map(stateOf)),
   };
   const part = await readPart(flags.schema, flags.example, flags.receiver, refusals);
@@ -82,7 +83,7 @@ async function readInteraction(flags: ExpectFlags, refusals: Refusal[]): Promise
 
 export async function runExpect(flags: ExpectFlags): Promise<void> {
   const { pacts } = contractFolders(flags, await loadConfig(flags.config));
-  const pair = { consumer: requireName(flags.receiver, '--receiver'), provider: flags.sender };
+  const pair = { consumer: nameAt(flags.receiver, '--receiver'), provider: flags.sender };
   const refusals: Refusal[] = [];
   const interaction = await readInteraction(flags, refusals);
   if (refusals.length > 0) {
