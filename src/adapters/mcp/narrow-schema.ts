@@ -1,6 +1,6 @@
 import { InputError } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
-import { mapValues } from '../../finding/lists.ts';
+import { groupBy, mapValues } from '../../finding/lists.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import { reachableNodes } from '../../schema/nodes.ts';
@@ -41,28 +41,25 @@ function changeObjects(schema: unknown, change: (keywords: Keywords) => Keywords
 /** Keeps the named fields. Below a reference or a union it keeps everything. */
 function pick(schema: unknown, paths: string[][], keepsRequired: boolean): unknown {
   if (!isObject(schema) || paths.some((path) => path.length === 0)) return schema;
-  const below = (key: string): string[][] =>
-    paths.filter(([first]) => first === key).map((path) => path.slice(1));
-  if (isObject(schema.items) && below('*').length === paths.length) {
-    return { ...schema, items: pick(schema.items, below('*'), keepsRequired) };
+  const named = groupBy(paths, ([first = '']) => first);
+  const pickBelow = (key: string, inner: unknown): unknown =>
+    pick(inner, named.get(key)?.map((path) => path.slice(1)) ?? [[]], keepsRequired);
+  if (isObject(schema.items) && [...named.keys()].every((key) => key === '*')) {
+    return { ...schema, items: pickBelow('*', schema.items) };
   }
   const { properties } = schema;
   if (!isObject(properties) || !listsAllFields(schema)) return schema;
-  const declared = Object.keys(properties);
-  const [unknown] = paths.find(([first = '']) => !declared.includes(first)) ?? [];
+  const unknown = [...named.keys()].find((key) => !Object.hasOwn(properties, key));
   if (unknown !== undefined) {
-    throw new InputError(`has no field ${unknown}.${didYouMean(unknown, declared)}`);
+    throw new InputError(`has no field ${unknown}.${didYouMean(unknown, Object.keys(properties))}`);
   }
-  const required = asList(schema.required);
-  const kept = declared.filter(
-    (key) => below(key).length > 0 || (keepsRequired && required.includes(key)),
-  );
-  const fieldOf = (key: string): unknown =>
-    below(key).length > 0 ? pick(properties[key], below(key), keepsRequired) : properties[key];
+  const required = asList(schema.required).filter((key) => keepsRequired || named.has(String(key)));
+  const kept = new Set([...named.keys(), ...required]);
+  const fields = Object.entries(properties).filter(([key]) => kept.has(key));
   return {
     ...schema,
-    properties: Object.fromEntries(kept.map((key) => [key, fieldOf(key)])),
-    required: required.filter((key) => keepsRequired || kept.includes(key as string)),
+    properties: mapValues(Object.fromEntries(fields), (field, key) => pickBelow(key, field)),
+    required,
     // The fields that were left out must not fall under the rule for undeclared ones.
     additionalProperties: !keepsRequired,
   };
