@@ -1,7 +1,6 @@
 import { atRoot, type Finding, isError } from '../finding/finding.ts';
 import { count } from '../finding/format.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
-import { isUnconstrained } from '../schema/nodes.ts';
 import { type Case, sourceName } from './case.ts';
 import { checkOwn } from './judge.ts';
 import type { Job } from './plan.ts';
@@ -15,6 +14,7 @@ import {
 } from './report.ts';
 import type { Drawn } from './sampler.ts';
 import { DEFAULT_CONFIDENCE } from './sampling.ts';
+import { takesAnyReply } from './senders/any-reply.ts';
 import type { NoSource } from './senders/sender.ts';
 import { failureRateBound, samplesFor } from './statistics.ts';
 import { kindOf } from './tally.ts';
@@ -76,9 +76,7 @@ function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
   const findings = [{ ...none.finding, route: each.route }];
   if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
   const isDecided = ({ proof, role }: Proved): boolean =>
-    proof
-      ? proof.verdict !== 'unknown'
-      : role === 'response' && !!each.checker && isUnconstrained(each.checker.root);
+    proof ? proof.verdict !== 'unknown' : role === 'response' && takesAnyReply(each.interaction);
   const isSettled = proofs.length > 0 && proofs.every(isDecided);
   return isSettled ? { outcome: 'holds', findings: [] } : { outcome: 'undecided', findings };
 }

@@ -47,7 +47,7 @@ export interface Send<Of = unknown> extends SamplingOptions {
 }
 
 /** What `setup` returns feeds the `fromProviderState` values of a classic pact. */
-export type StateStep = (params: JsonObject) => unknown;
+type StateStep = (params: JsonObject) => unknown;
 export type StateHandler = StateStep | { setup?: StateStep; teardown?: StateStep };
 
 export interface VerifyBrokerOptions extends BrokerSettings, Selection, Partial<Build> {

@@ -19,7 +19,7 @@ import { Recent } from './recent.ts';
 /** The type of a request that nobody has named. */
 const UNNAMED = 'message';
 
-export interface A2aPart extends Pick<DataPart, 'body' | 'declaredType'> {
+interface A2aPart extends Pick<DataPart, 'body' | 'declaredType'> {
   /** `request` is the caller's message. The others are places in the callee's answer. */
   place: 'request' | 'message' | 'artifact' | 'status' | 'history';
 }

@@ -8,7 +8,7 @@ const AGENT_ROLE = 2;
 
 export type StoppedState = keyof typeof STATES;
 
-export interface TaskPlace {
+interface TaskPlace {
   taskId: string;
   contextId: string;
   /** Whether the SDK is 0.3, whose objects are those of the wire. */

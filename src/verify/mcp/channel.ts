@@ -1,4 +1,5 @@
 import { asObject } from '../../wire/fields.ts';
+import { createLineReader } from '../../wire/lines.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { MAX_MESSAGE_BYTES } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
@@ -69,23 +70,18 @@ export function stdioChannel(command: string): Channel {
     () => talk.end(new SenderFault('the server exited.')),
     (error: Error) => talk.end(error),
   );
-  let partial = '';
-  child.stdout.setEncoding('utf8').on('data', (text: string) => {
-    const [first = '', ...rest] = text.split('\n');
-    const lines = [partial + first, ...rest];
-    partial = lines.pop() ?? '';
-    if (partial.length > MAX_MESSAGE_BYTES) {
-      talk.end(new SenderFault('the server wrote a line past the limit of one message.'));
-      stop();
+  function onLine(line: Buffer): void {
+    try {
+      talk.receive(JSON.parse(line.toString()));
+    } catch {
+      // Clients read past the log lines that some servers print here.
     }
-    for (const line of lines) {
-      try {
-        talk.receive(JSON.parse(line));
-      } catch {
-        // Clients read past the log lines that some servers print here.
-      }
-    }
-  });
+  }
+  function onTooLong(): void {
+    talk.end(new SenderFault('the server wrote a line past the limit of one message.'));
+    stop();
+  }
+  child.stdout.on('data', createLineReader(onLine, MAX_MESSAGE_BYTES, onTooLong));
   return {
     exchange: (message) => talk.exchange(message),
     async close() {
