@@ -23,6 +23,12 @@ export function isError(finding: Pick<Finding, 'severity'>): boolean {
   return finding.severity === 'error';
 }
 
+export function errorsFirst<Found extends Pick<Finding, 'severity'>>(
+  findings: readonly Found[],
+): Found[] {
+  return findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
+}
+
 /** An error about a message or a run as a whole. */
 export function atRoot(code: string, message: string, fix: string): Finding {
   return { code, severity: 'error', path: '', message, fix };
