@@ -1,6 +1,8 @@
+import pLimit from 'p-limit';
 import type { Finding } from '../../finding/finding.ts';
 import { isObject, type JsonObject } from '../../finding/json.ts';
 import type { Interaction, Pact } from '../../pact/model.ts';
+import { asList, asObject } from '../../wire/fields.ts';
 import type { Endpoint } from '../senders/http.ts';
 import type { Reply } from '../senders/sender.ts';
 import type { StockJob } from './job.ts';
@@ -55,6 +57,8 @@ export function pluginTransport({
 }
 
 export function createStock(pacts: readonly Pact[]): Stock {
+  // Each verification ends by shutting the plugins down, also under those that still need them.
+  const inTurn = pLimit(1);
   let verifier: Promise<StockVerifier> | undefined;
   const start: Stock['start'] = ({ description, consumer, stockReason }) =>
     (verifier ??= import('./stock-verifier.ts').then(({ startStockVerifier }) =>
@@ -75,7 +79,8 @@ export function createStock(pacts: readonly Pact[]): Stock {
     // The stock verifier would pass a pending interaction that fails.
     const only = { ...(job.message ? made : interaction.source), pending: false };
     const pact = { ...rest, [list]: [only] };
-    return (await start(interaction)).judge({ ...job, pact });
+    const run = async (): Promise<Finding[]> => (await start(interaction)).judge({ ...job, pact });
+    return asList(asObject(document.metadata).plugins).length > 0 ? inTurn(run) : run();
   }
 
   return {
