@@ -46,6 +46,17 @@ export const DEFAULTS = {
   proofSeconds: 5,
 } satisfies BrokerOptions;
 
+export const OPTION_NAMES = [
+  ...Object.keys(DEFAULTS),
+  ...['write', 'read'].flatMap((role) => [`${role}Token`, `${role}Username`, `${role}Password`]),
+  'baseUrl',
+  'publicRead',
+  'publicBadges',
+  'webhookHost',
+  'webhookHttp',
+  'allowDangerousContractModification',
+];
+
 export type Settings = BrokerOptions & typeof DEFAULTS;
 
 export function withDefaults(options: BrokerOptions): Settings {

@@ -1,12 +1,13 @@
 import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { listen } from '../files/listen.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { createAccess } from './http/access.ts';
 import { createApp } from './http/app.ts';
 import { createProver } from './proofs/prover.ts';
 import { createOutlines } from './reading/outlines.ts';
 import { Reader } from './reading/reader.ts';
-import { type BrokerOptions, withDefaults } from './settings.ts';
+import { type BrokerOptions, OPTION_NAMES, withDefaults } from './settings.ts';
 import { openDatabase } from './store/database.ts';
 import { createAllowList } from './webhooks/allow-list.ts';
 import { startDispatcher } from './webhooks/dispatcher.ts';
@@ -32,6 +33,7 @@ async function drain(server: Server): Promise<void> {
 
 /** Runs a broker in this process. Settings that are unsafe or wrong reject with an InputError. */
 export async function startBroker(options: BrokerOptions = {}): Promise<RunningBroker> {
+  refuseUnknownOptions('startBroker', options, OPTION_NAMES);
   const settings = withDefaults(options);
   const [access, allowList] = [createAccess(settings), createAllowList(settings)];
   const db = await openDatabase(settings.db);

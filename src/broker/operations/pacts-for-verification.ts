@@ -8,7 +8,7 @@ import { pickPacts } from '../store/pacts.ts';
 import { passedContents } from '../store/results.ts';
 import { daysAgo } from '../store/statement.ts';
 import type { Db } from '../store/db.ts';
-import { requireEnvironment } from './matrix.ts';
+import { requireEnvironment } from './scope.ts';
 
 const WIP_BRANCH_DAYS = 30;
 

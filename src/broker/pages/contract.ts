@@ -46,7 +46,7 @@ function partSection(role: string, part: Part, allowance: Allowance): Markup {
     ({ path, when, type, isRequired, rules, description }) => [
       html`<code>${formatPath(path)}</code>${when && html`<div class="soft">when ${when}</div>`}`,
       type,
-      isRequired ? 'required' : html`<span class="soft">optional</span>`,
+      isRequired ? 'required' : !path.endsWith('/*') && html`<span class="soft">optional</span>`,
       html`${description && html`<div>${description}</div>`}<span class="soft"
           >${rules.join(' · ')}</span
         >`,

@@ -179,6 +179,10 @@ export function stockScenarios(start: () => Promise<TestBroker>) {
       expect(await answer(broker, 'C', '1', merging)).toBe(true);
       await broker.branch('P', '2', 'main');
       expect(await answer(broker, 'C', '1', merging)).toBe(null);
+      expect((await broker.matrix('P', '2', merging)).notices).toContainEqual({
+        type: 'warning',
+        text: 'C was not judged: no version of it is on its main branch.',
+      });
     });
   });
 

@@ -38,6 +38,10 @@ describe('access', () => {
     expect(() => createAccess(withDefaults(options))).toThrow(message);
   });
 
+  test('does not start open because a credential is misspelt', async () => {
+    await expect(startTestBroker({ writetoken: 'w' })).rejects.toThrow('Did you mean writeToken');
+  });
+
   test('gives each credential its role', async () => {
     const broker = await startTestBroker({
       writeToken: 'w',

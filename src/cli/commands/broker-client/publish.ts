@@ -9,8 +9,11 @@ import {
 import { toVersionSchemas } from '../../../broker-client/version-schemas.ts';
 import { hasExtras } from '../../../broker-client/versions.ts';
 import { contractFolders } from '../../../config/load-config.ts';
+import { keepNumbers } from '../../../files/exact-json.ts';
+import { readText } from '../../../files/read-document.ts';
 import { count } from '../../../finding/format.ts';
 import { InputError } from '../../../finding/input-error.ts';
+import type { JsonObject } from '../../../finding/json.ts';
 import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
 import { readPublished } from '../../../pact/published-files.ts';
@@ -40,6 +43,12 @@ async function readPaths(paths: string[]): Promise<Pact[]> {
   return (await Promise.all(expanded)).flat().flatMap((path) => readPacts(path));
 }
 
+/** With its numbers as the file spells them: a verifier in another language tells 1.0 from 1. */
+const asWritten = (pact: Pact): Pact => ({
+  ...pact,
+  document: keepNumbers(readText(pact.file!), pact.document) as JsonObject,
+});
+
 async function collect(flags: PublishFlags, { config, operands }: Context): Promise<Publication[]> {
   const folders = contractFolders(flags, config);
   const pacts =
@@ -65,7 +74,7 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
   }
   return agents.map((agent) => ({
     agent,
-    pacts: joinPacts(pactsOf.get(agent) ?? []),
+    pacts: joinPacts((pactsOf.get(agent) ?? []).map(asWritten)),
     schemas: toVersionSchemas(schemasOf.get(agent) ?? []),
     waivers: waiversOf(agent, config.waivers),
     declaredOnly: config.senders?.[agent]?.declaredOnly,
