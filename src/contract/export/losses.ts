@@ -1,4 +1,5 @@
 import { isObject } from '../../finding/json.ts';
+import { schemaNotes } from '../../schema/extension.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from '../../schema/types.ts';
 
@@ -38,6 +39,9 @@ export function holdsLoss(sketch: Sketch): boolean {
 }
 
 export function collectLosses(sketch: Sketch): MessageSchema {
+  const text = JSON.stringify(sketch);
+  const plain = JSON.parse(text) as Sketch;
+  if (!text.includes(MARKS)) return { schema: plain };
   const losses: Loss[] = [];
   function collect(subschema: JsonSchema, path: string): JsonSchema {
     if (!isObject(subschema)) return subschema;
@@ -45,6 +49,6 @@ export function collectLosses(sketch: Sketch): MessageSchema {
     for (const mark of marks) losses.push({ path, ...mark });
     return mapSubschemas(keywords, path, collect);
   }
-  const schema = JSON.parse(JSON.stringify(collect(sketch, ''))) as JsonSchema;
-  return losses.length > 0 ? { schema, losses } : { schema };
+  const schema = collect(plain, '');
+  return { schema, ...schemaNotes({ losses }) };
 }

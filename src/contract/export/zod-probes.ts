@@ -11,7 +11,18 @@ function attempt(schema: $ZodType, value: unknown): StandardSchemaV1.Result<unkn
   return undefined;
 }
 
-const ALWAYS_PRESENT = /^(string|number|boolean|object|array|tuple|record|enum|template_literal)$/;
+const ALWAYS_PRESENT =
+  /^(string|number|boolean|null|object|array|tuple|record|enum|literal|template_literal)$/;
+
+/** Whether a schema plainly refuses `undefined`. */
+function isAlwaysPresent(schema: $ZodType): boolean {
+  const { def, values } = (schema as $ZodTypes)._zod;
+  if (def.type === 'nullable' || def.type === 'readonly') return isAlwaysPresent(def.innerType);
+  if (def.type === 'union') return def.options.every(isAlwaysPresent);
+  return (
+    ALWAYS_PRESENT.test(def.type) && !values?.has(undefined) && !('coerce' in def && def.coerce)
+  );
+}
 
 /**
  * Whether a field may be absent from its object, record or tuple, or undefined when that is not known.
@@ -19,7 +30,7 @@ const ALWAYS_PRESENT = /^(string|number|boolean|object|array|tuple|record|enum|t
  */
 export function mayBeAbsent(field: $ZodType, parent: $ZodType): boolean | undefined {
   const { def } = (field as $ZodTypes)._zod;
-  if (ALWAYS_PRESENT.test(def.type) && !('coerce' in def && def.coerce)) return false;
+  if (isAlwaysPresent(field)) return false;
   if (/^(optional|default)$/.test(def.type) && !def.checks?.length) return true;
   const { constr, def: parentDef } = parent._zod;
   const result =
