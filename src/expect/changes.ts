@@ -2,6 +2,7 @@ import { once } from '../contract/eventually.ts';
 import { isObject, type Json, type JsonObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { demandsOf, settle } from '../pact/schema-walk.ts';
+import { byContent } from '../schema/by-content.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import { typeOf } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
@@ -169,11 +170,11 @@ function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
 
 /**
  * Every change of one place in a valid message that its schema seems to allow. Each comes as a list
- * of ways to make it, of which one is enough.
+ * of ways to make it, of which one is enough. Tests often differ only in type, state or handler.
  */
-export function changesOf(expected: MessageSchema, example: Json): Iterable<Change[]> {
+export const changesOf = byContent(([expected, example]: [MessageSchema, Json]): Change[][] => {
   const walk: Walk = { changes: new Map(), varied: new Set(), replaced: new Map() };
   const whole: Place = { path: '', group: '', isMadeUp: false, put: (text = 'null') => text };
   visit(walk, demandsOf(meantSchema(expected)), example, whole);
-  return walk.changes.values();
-}
+  return [...walk.changes.values()];
+});

@@ -57,7 +57,7 @@ export async function* variantsOf<Received>(
   let room = MAX_VARIANTS_MIB * 2 ** 20;
   for (const [index, example] of examples.entries()) {
     const [name, ownVersion] = [`example ${index + 1}`, message.versionOf(example)];
-    for (const ways of changesOf(expected, example)) {
+    for (const ways of changesOf([expected, example])) {
       for (const change of ways) {
         const text = change.write?.();
         if (text === undefined) {
