@@ -2,10 +2,9 @@ import type { Finding } from '../../finding/finding.ts';
 import { sum } from '../../finding/lists.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
-import { forEachMessage } from '../../traffic/read/read-messages.ts';
 import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
-import { Inference, type InferredRoute } from './inference.ts';
+import type { InferredRoute } from './inference.ts';
 import type { SchemaStyle } from './to-schema.ts';
 
 export interface InferOptions extends Partial<SchemaStyle> {
@@ -37,6 +36,9 @@ export async function infer(
 ): Promise<InferReport> {
   refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts']);
   const { mapping, open = false, counts = true } = options;
+  // Loaded late, so that importing lint or diff does not pay for them.
+  const { forEachMessage } = await import('../../traffic/read/read-messages.ts');
+  const { Inference } = await import('./inference.ts');
   const inference = new Inference();
   const unreadable = await forEachMessage([paths].flat(), mapping, (message) =>
     inference.add(message),
