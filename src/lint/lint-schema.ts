@@ -1,4 +1,4 @@
-import { type Finding, isError } from '../finding/finding.ts';
+import { errorsFirst, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
 import { checkKeywords, forEachSubschema } from '../schema/keywords.ts';
@@ -64,6 +64,6 @@ export function createLinter({
     const findings = rules.flatMap(({ id, severity, check }) =>
       findingsOf(id, severity, check(subject)),
     );
-    return findings.sort((a, b) => Number(isError(b)) - Number(isError(a)));
+    return errorsFirst(findings);
   };
 }

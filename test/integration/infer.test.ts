@@ -55,4 +55,9 @@ test('real MCP traffic gives pacts that it replays against, and Zod that compile
   await agentPact(['infer', file, '--format', 'zod', '--out', 'contracts'], { cwd });
   expect(await tsc(join(cwd, 'contracts'))).toMatchObject({ status: 0, stdout: '' });
   expect((await agentPact(['infer', file, '--out', 'contracts'], { cwd })).status).toBe(2);
+
+  const index = readFileSync(join(cwd, 'contracts/index.ts'), 'utf8');
+  const overwrite = ['infer', '-', '--format', 'zod', '--out', 'contracts', '--force'];
+  expect((await agentPact(overwrite, { cwd, input: '' })).status).toBe(3);
+  expect(readFileSync(join(cwd, 'contracts/index.ts'), 'utf8')).toBe(index);
 });

@@ -14,7 +14,7 @@ import {
   type Operation,
 } from '../reference/types.ts';
 import type { Credential, Credentials } from './credentials.ts';
-import type { Router } from './router.ts';
+import { pathValues, type Router } from './router.ts';
 import type { Outgoing } from './send.ts';
 
 const PROBE_KEYS = ['request', 'operation', 'params', 'headers', 'body', 'status'];
@@ -69,15 +69,15 @@ function targetOf(
     throw new InputError(`is neither an operation's name nor a call like GET /pets/1.${hint}`);
   }
   const [path = '', ...search] = address.split('?');
-  const match = router.find(method, path);
-  if (!match) return undefined;
-  const filled = Object.entries(match.values).filter(([name, value]) => value !== `{${name}}`);
+  const operation = router.find(method, path);
+  if (!operation) return undefined;
+  const filled = pathValues(operation, path).filter(([name, value]) => value !== `{${name}}`);
   const query = Object.entries(queryOf(new URLSearchParams(search.join('?'))));
   values.path = Object.fromEntries(filled);
   values.query = Object.fromEntries(
     query.map(([name, all]) => [name, all.length > 1 ? all : all[0]]),
   );
-  return [match.operation, values];
+  return [operation, values];
 }
 
 function urlOf(operation: Operation, values: Values, { baseUrl, reference }: Planning): URL {

@@ -73,7 +73,7 @@ function operationFinder(
 ): (type: string) => Operation | null {
   const atRoute = (route: string): Operation | null => {
     const [method, path] = splitRoute(route) ?? [];
-    return (method && path && router.find(method, path)?.operation) || null;
+    return (method && path && router.find(method, path)) || null;
   };
   const named = new Map<string, Operation>();
   for (const [route, type] of Object.entries(routes)) {

@@ -21,12 +21,6 @@ interface Step {
   operations: Set<Operation>;
 }
 
-/** A way along the documented steps. `rank` has a digit for each. */
-interface Way {
-  steps: Step[];
-  rank: string;
-}
-
 const stepsOf = (path: string): string[] => path.split('/').filter(Boolean).map(fromFileName);
 
 function toStep(text: string): Step {
@@ -43,18 +37,33 @@ function fit({ text, pattern, isMaskable }: Step, given: string): string {
   return pattern.test(given) ? (/^\{[^{}]*\}$/.test(text) ? '2' : '3') : '-';
 }
 
-function continued({ steps, rank }: Way, given: string): Way[] {
-  const { next, loose } = steps.at(-1) as Step;
-  const spelled = next.get(given);
-  return (spelled && !spelled.isMaskable ? [spelled, ...loose] : loose)
-    .map((step) => ({ steps: [...steps, step], rank: rank + fit(step, given) }))
-    .filter((way) => !way.rank.endsWith('-'));
+interface Fitting {
+  operation: Operation;
+  /** A digit for each step. */
+  rank: string;
 }
 
-interface Match {
-  operation: Operation;
-  /** The values of the path's parameters. */
-  values: Record<string, string>;
+/** The operations below `step` that the `given` steps fit. */
+function fittings(step: Step, given: readonly string[], rank = ''): Fitting[] {
+  const text = given[rank.length];
+  if (text === undefined) return [...step.operations].map((operation) => ({ operation, rank }));
+  const spelled = step.next.get(text);
+  const found: Fitting[] = [];
+  for (const next of spelled && !spelled.isMaskable ? [spelled, ...step.loose] : step.loose) {
+    const digit = fit(next, text);
+    if (digit !== '-') found.push(...fittings(next, given, rank + digit));
+  }
+  return found;
+}
+
+/** The values that a path of an operation gives to its parameters. */
+export function pathValues(operation: Operation, path: string): [name: string, value: string][] {
+  const documented = stepsOf(operation.path);
+  const given = stepsOf(path).slice(-documented.length);
+  return documented.flatMap((text, index) => {
+    const found = toStep(text).pattern?.exec(given[index] ?? '');
+    return templateNames(text).map((name, at): [string, string] => [name, found?.[at + 1] ?? '']);
+  });
 }
 
 /** Finds the operation of a method and a path, with or without the path of its server before it. */
@@ -75,22 +84,13 @@ export class Router {
   }
 
   /** Undefined also where a masked path fits two operations equally. */
-  find(method: string, path: string): Match | undefined {
-    const given = ['', method, ...stepsOf(path)];
-    let ways: Way[] = [{ steps: [this.#root], rank: '' }];
-    for (const text of given.slice(1)) ways = ways.flatMap((way) => continued(way, text));
-    const [best, ...rest] = ways
-      .flatMap((way) =>
-        Array.from(way.steps.at(-1)?.operations ?? [], (operation) => ({ ...way, operation })),
-      )
-      .toSorted((a, b) => b.rank.localeCompare(a.rank));
+  find(method: string, path: string): Operation | undefined {
+    const given = [method, ...stepsOf(path)];
+    const [best, ...rest] = fittings(this.#root, given).sort((a, b) =>
+      b.rank.localeCompare(a.rank),
+    );
     const hasRival = rest.some((r) => r.rank === best?.rank && r.operation !== best.operation);
-    if (!best || (hasRival && given.includes(MASK))) return undefined;
-    const values = best.steps.flatMap(({ text, pattern }, index) => {
-      const found = pattern?.exec(given[index] ?? '');
-      return found ? templateNames(text).map((name, position) => [name, found[position + 1]]) : [];
-    });
-    return { operation: best.operation, values: Object.fromEntries(values) as Match['values'] };
+    return hasRival && given.includes(MASK) ? undefined : best?.operation;
   }
 
   #after({ next, loose }: Step, text: string): Step {

@@ -142,6 +142,30 @@ test('a read-only field is required of a reply alone, and a write-only one of a 
   }
 });
 
+test.each([
+  ['/pets/mine', 'mine'],
+  ['/v1/pets/rex', 'one'],
+  ['/pets/:id', 'one'],
+  ['/pets/:id/:id', undefined],
+  ['/pets/mine/toys', 'toys'],
+])('the recorded path %s belongs to %s', async (path, name) => {
+  const routes = {
+    mine: '/pets/mine',
+    one: '/pets/{a}',
+    toys: '/pets/{a}/toys',
+    old: '/pets/{a}/v1',
+    next: '/pets/{a}/v2',
+  };
+  const operations = Object.entries(routes).map(([key, route]) => [key, { route }]);
+  const seed = {
+    auth: 'none',
+    baseUrl: 'https://pets.example/v1',
+    operations: Object.fromEntries(operations),
+  };
+  const report = await recorded(seed, [reply(`GET ${path}.result`, {})]);
+  expect(report.operations.find(({ calls }) => calls > 0)?.name).toBe(name);
+});
+
 test('a call that both ends recorded counts once, and both recordings are checked', async () => {
   const order = { id: 1, total: 1, state: 'open' };
   const recordedBy = (side, last = order) =>

@@ -10,6 +10,8 @@ export type Format = 'json-schema' | 'zod' | 'pact';
 
 /** Gives the files that it wrote. */
 export function write(routes: InferredRoute[], format: Format, folder: string): string[] {
+  // An empty package would replace what earlier traffic gave.
+  if (routes.length === 0) return [];
   if (format === 'json-schema') return writePublished(folder, asPublished(routes));
   if (format === 'pact') {
     return asPacts(routes).map(([pair, interactions]) =>
