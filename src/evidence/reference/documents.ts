@@ -5,7 +5,7 @@ import { InputError } from '../../finding/input-error.ts';
 import { isObject, type Json } from '../../finding/json.ts';
 import { pointerKeys, valueAt } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
-import type { Notes } from './types.ts';
+import type { Notes } from './notes.ts';
 
 const MAX_FILES = 5000;
 const MAX_HOPS = 64;
@@ -58,14 +58,19 @@ export class Documents {
     }
   }
 
+  /** The place that a `$ref` written at `from` names. */
+  placeOf(reference: string, from: string): string {
+    const [file, pointer] = this.#split(reference, from);
+    return file === '' ? pointer : `${file}#${pointer}`;
+  }
+
   /** Where a `$ref` written at `from` leads. Undefined, with a fault noted, if nowhere. */
   follow(reference: string, from: string): Located | undefined {
-    const [, address = '', fragment = ''] = /^([^#]*)#?(.*)$/s.exec(reference) ?? [];
-    const file = address === '' ? fileOf(from) : this.#nameOf(address, fileOf(from));
-    const [document, pointer] = [this.#files.get(file), fromFileName(fragment)];
+    const [file, pointer] = this.#split(reference, from);
+    const document = this.#files.get(file);
     const isReadable = !(document instanceof InputError) && /^\/|^$/.test(pointer);
     const value = isReadable ? (valueAt(document, pointer) as Json | undefined) : undefined;
-    if (value !== undefined) return { value, at: file === '' ? pointer : `${file}#${pointer}` };
+    if (value !== undefined) return { value, at: this.placeOf(reference, from) };
 
     const siblings = valueAt(document, pointer.slice(0, pointer.lastIndexOf('/')));
     const hint = didYouMean(pointerKeys(pointer).at(-1) ?? '', Object.keys(siblings ?? {}));
@@ -88,6 +93,12 @@ export class Documents {
       found = this.follow(found.value.$ref, found.at);
     }
     return found;
+  }
+
+  #split(reference: string, from: string): [file: string, pointer: string] {
+    const [, address = '', fragment = ''] = /^([^#]*)#?(.*)$/s.exec(reference) ?? [];
+    const file = address === '' ? fileOf(from) : this.#nameOf(address, fileOf(from));
+    return [file, fromFileName(fragment)];
   }
 
   #nameOf(address: string, from: string): string {

@@ -3,14 +3,9 @@ import { annotation } from '../../schema/field-table.ts';
 import { conjuncts, memoized, reachableNodes } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
+import type { Notes } from './notes.ts';
 import { definitionRef } from './schema-reader.ts';
-import {
-  type ApiReference,
-  type Location,
-  LOCATIONS,
-  type Notes,
-  type Operation,
-} from './types.ts';
+import { type ApiReference, type Location, LOCATIONS, type Operation } from './types.ts';
 
 export type Direction = 'request' | 'response';
 

@@ -3,7 +3,8 @@ import { childPointer } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import { listAt, objectAt } from '../../finding/shape.ts';
 import type { Documents } from './documents.ts';
-import type { AuthScheme, Notes } from './types.ts';
+import type { Notes } from './notes.ts';
+import type { AuthScheme } from './types.ts';
 
 export const authorization = (prefix: string): AuthScheme => ({
   in: 'header',

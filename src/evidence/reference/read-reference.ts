@@ -5,11 +5,12 @@ import { didYouMean } from '../../finding/resemblance.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import { Documents } from './documents.ts';
 import { Graphs } from './graphs.ts';
+import { Notes } from './notes.ts';
 import { readOpenApi } from './openapi.ts';
 import { type Reading, textOf } from './reading.ts';
 import { SchemaReader } from './schema-reader.ts';
 import { readSeed } from './seed.ts';
-import { type ApiReference, Notes } from './types.ts';
+import type { ApiReference } from './types.ts';
 
 /** A reference, with what the rules and the calls need beside it. */
 export interface Api {

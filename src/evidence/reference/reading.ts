@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../finding/json.ts';
 import type { Documents } from './documents.ts';
 import type { SchemaReader } from './schema-reader.ts';
-import type { Notes } from './types.ts';
+import type { Notes } from './notes.ts';
 
 /** What the readers of OpenAPI and of seeds share while they go through one document. */
 export interface Reading {

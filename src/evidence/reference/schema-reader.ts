@@ -6,7 +6,7 @@ import { checkKeywords, isSchema, mapSubschemas } from '../../schema/keywords.ts
 import { toUnicodePattern } from '../../schema/pattern.ts';
 import type { JsonSchema, SchemaObject } from '../../schema/types.ts';
 import type { Documents, Located } from './documents.ts';
-import type { Notes } from './types.ts';
+import type { Notes } from './notes.ts';
 
 type Keywords = Record<string, unknown>;
 
@@ -78,7 +78,7 @@ export class SchemaReader {
     let schema = mapSubschemas(Object.fromEntries(sound), at, this.read);
     if (typeof schema.$ref === 'string') {
       const target = this.#documents.follow(schema.$ref, at);
-      schema.$ref = target && definitionRef(this.define(target));
+      schema.$ref = target && definitionRef(this.#asParent(target, at) ?? this.define(target));
     }
     if (Array.isArray(schema.required)) schema.required = sortedSet(schema.required);
     if (Array.isArray(schema.type)) schema.type = sortedSet(schema.type);
@@ -91,14 +91,14 @@ export class SchemaReader {
   };
 
   /** The name in `$defs` of the schema at a place. */
-  define(target: Located): string {
-    let name = this.#names.get(target.at);
+  define(target: Located, key = target.at): string {
+    let name = this.#names.get(key);
     if (name !== undefined) return name;
     const last = pointerKeys(`/${target.at}`).at(-1) ?? '';
     const stem = last.replace(/\.\w+#$/, '').replace(/[^\w.-]/g, '_') || 'schema';
     name = stem;
     for (let copy = 2; this.#targets.has(name); copy++) name = `${stem}_${copy}`;
-    this.#names.set(target.at, name);
+    this.#names.set(key, name);
     this.#targets.set(name, target);
     return name;
   }
@@ -108,6 +108,24 @@ export class SchemaReader {
     const read: [string, JsonSchema][] = [];
     for (const [name, { value, at }] of this.#targets) read.push([name, this.read(value, at)]);
     return Object.fromEntries(read);
+  }
+
+  /**
+   * A union's branch often extends the union itself, which would be a loop. It means what the branches
+   * have in common. Gives the name of that, if the reference at `at` is such a one.
+   */
+  #asParent(target: Located, at: string): string | undefined {
+    const child = /^(.*)\/allOf\/\d+$/s.exec(at)?.[1];
+    if (child === undefined || !isObject(target.value)) return undefined;
+    const { oneOf, anyOf, ...common } = target.value;
+    const isChild = (branch: unknown): boolean =>
+      isObject(branch) &&
+      typeof branch.$ref === 'string' &&
+      this.#documents.placeOf(branch.$ref, target.at) === child;
+    const extendsUnion = [oneOf, anyOf].flat().some(isChild);
+    return extendsUnion
+      ? this.define({ value: common, at: target.at }, `common ${target.at}`)
+      : undefined;
   }
 
   #isSound([keyword, value]: [string, unknown], at: string): boolean {

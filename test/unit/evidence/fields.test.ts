@@ -90,6 +90,26 @@ test("a discriminator picks the branch, and an unseen branch's fields stay out o
   expect((await hold(union, [{ kind: 'eel' }], schemas)).ok).toBe(false);
 });
 
+test('a branch may extend the union that lists it', async () => {
+  const kind = (field: string) => ({
+    allOf: [ref('Pet'), { properties: { [field]: TEXT }, required: [field] }],
+  });
+  const Pet = {
+    type: 'object',
+    properties: { kind: TEXT },
+    required: ['kind'],
+    oneOf: [ref('Cat'), ref('Dog')],
+    discriminator: { propertyName: 'kind' },
+  };
+  const schemas = { Pet, Cat: kind('purr'), Dog: kind('bark') };
+  const { ok, marks } = await hold(ref('Pet'), [{ kind: 'Dog', bark: 'woof' }], schemas);
+  expect([ok, marks]).toEqual([
+    true,
+    { '/kind': 'confirmed', '/bark': 'confirmed', '/purr': 'unseen' },
+  ]);
+  expect((await hold(ref('Dog'), [{ bark: 'woof' }], schemas)).marks['/kind']).toBe('contradicted');
+});
+
 test('one bad call contradicts a field, which a softened rule still keeps out of the tool', async () => {
   const schema = { type: 'object', properties: { a: TEXT, b: TEXT } };
   const bodies = [{ a: 'x', b: 'x' }, { a: 1 }, { a: 'x' }];
