@@ -1,6 +1,6 @@
 import type { Route } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
-import { groupBy } from '../finding/lists.ts';
+import { groupBy, obtain } from '../finding/lists.ts';
 import { soundInteractions } from '../pact/sound-interactions.ts';
 import { directionsOf } from '../pact/directions.ts';
 import type { Pact } from '../pact/model.ts';
@@ -51,8 +51,13 @@ export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSo
   function add(type: string, given: MessageSchema, claim?: Claim, examples: Json[] = []): void {
     const expected = { schema: given.schema, ...schemaNotes(given) };
     const hash = canonicalHash(expected);
-    const entry = entries.get(hash + type) ?? { type, expected, hash, claims: [], examples };
-    entries.set(hash + type, entry);
+    const entry = obtain(entries, hash + type, () => ({
+      type,
+      expected,
+      hash,
+      claims: [],
+      examples,
+    }));
     if (entry.examples.length === 0) entry.examples = examples;
     const claimKey = JSON.stringify([hash, type, claim]);
     if (claim && !claimed.has(claimKey)) entry.claims.push(claim);

@@ -1,4 +1,5 @@
 import { isObject } from '../../finding/json.ts';
+import { obtain } from '../../finding/lists.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { fault } from '../../schema/diagnosis/fault.ts';
@@ -11,7 +12,6 @@ import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { isJsonType, type Location, type Operation } from '../reference/types.ts';
 import { type Call, type Ledger, type ParameterValues, responseKey } from '../tally/ledger.ts';
-import { obtain } from '../tally/place.ts';
 import type { Message } from '../tally/sighting.ts';
 import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';

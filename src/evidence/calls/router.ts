@@ -1,8 +1,8 @@
 import { fromFileName } from '../../files/file-name.ts';
+import { obtain } from '../../finding/lists.ts';
 import { typeFromPath } from '../../record/http/routes.ts';
 import { serverPath } from '../reference/reading.ts';
 import { type ApiReference, type Operation, templateNames } from '../reference/types.ts';
-import { obtain } from '../tally/place.ts';
 
 /** What `record http` writes for a step of a path that has a digit. */
 const MASK = ':id';

@@ -1,5 +1,5 @@
 import { resultType } from '../../finding/finding.ts';
-import { groupBy } from '../../finding/lists.ts';
+import { groupBy, obtain } from '../../finding/lists.ts';
 import type { Part } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
@@ -43,9 +43,11 @@ export function asPacts(routes: readonly InferredRoute[]): [Pair, NewInteraction
     const interaction = toInteraction(route, replyTo(route));
     const { kind, provider } = interaction;
     const consumer = kind === 'call' ? route.from : route.to;
-    const pact = pacts.get(keyOf(consumer, provider)) ?? [{ consumer, provider }, []];
-    pacts.set(keyOf(consumer, provider), pact);
-    pact[1].push(interaction);
+    const [, interactions] = obtain(pacts, keyOf(consumer, provider), () => [
+      { consumer, provider },
+      [],
+    ]);
+    interactions.push(interaction);
   }
   return [...pacts.values()];
 }

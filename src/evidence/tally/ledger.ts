@@ -1,3 +1,4 @@
+import { obtain } from '../../finding/lists.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { type Fault, fault } from '../../schema/diagnosis/fault.ts';
 import type { JsonSchema } from '../../schema/types.ts';
@@ -6,7 +7,7 @@ import type { Api } from '../reference/read-reference.ts';
 import type { Content, Location, Operation } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
 import { fromText } from './parameters.ts';
-import { obtain, Place } from './place.ts';
+import { Place } from './place.ts';
 import { type Message, sight } from './sighting.ts';
 
 export type ParameterValues = Partial<Record<Location, Record<string, unknown>>>;

@@ -1,5 +1,6 @@
 import { InputError } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
+import { obtain } from '../../finding/lists.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { meantBranch } from '../../schema/diagnosis/meant-branch.ts';
 import type { SchemaNode } from '../../schema/types.ts';
@@ -80,15 +81,4 @@ export class Place {
       undocumented: new Map(),
     }));
   }
-}
-
-interface Keyed<Key, Value> {
-  get(key: Key): Value | undefined;
-  set(key: Key, value: Value): unknown;
-}
-
-export function obtain<Key, Value>(map: Keyed<Key, Value>, key: Key, make: () => Value): Value {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, (value = make()));
-  return value;
 }

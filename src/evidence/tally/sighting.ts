@@ -1,5 +1,6 @@
 import type { Finding } from '../../finding/finding.ts';
 import { isObject } from '../../finding/json.ts';
+import { obtain } from '../../finding/lists.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { diagnose } from '../../schema/diagnosis/diagnose.ts';
@@ -13,7 +14,7 @@ import { accepts } from '../../schema/validate.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
 import { isDataKey } from '../infer/vocabulary.ts';
 import type { Direction } from '../reference/graphs.ts';
-import { choose, obtain, type Place, type Variant } from './place.ts';
+import { choose, type Place, type Variant } from './place.ts';
 
 type Fields = Record<string, unknown>;
 

@@ -1,3 +1,4 @@
+import { obtain } from '../../finding/lists.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { fieldTable } from '../../schema/field-table.ts';
 import { memoized } from '../../schema/nodes.ts';
@@ -6,7 +7,7 @@ import { parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
 import type { OperationTally } from './ledger.ts';
-import { obtain, type Place } from './place.ts';
+import type { Place } from './place.ts';
 
 /** Where the calls gave a path several of these, the last counts. */
 const STATUSES = ['unseen', 'confirmed', 'undocumented', 'contradicted'] as const;
