@@ -1,4 +1,5 @@
-import type { Contract, Message } from '../contract/types.ts';
+import { andThen } from '../contract/eventually.ts';
+import type { Contract, Eventually, Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
 import { groupBy } from '../finding/lists.ts';
 import { formatRoute } from '../finding/format.ts';
@@ -29,10 +30,13 @@ export interface Checked {
   readonly redacted: readonly string[];
 }
 
+const optionsFor = (options: CheckOptions, unchecked: readonly string[]): CheckOptions =>
+  unchecked.length > 0 ? { ...options, unchecked } : options;
+
 /** The findings by the choice that comes closest. */
 export function runCheck(check: Check, message: Checked): Finding[] {
   const { outline, redacted } = message;
-  const options = redacted.length > 0 ? { ...check.options, unchecked: redacted } : check.options;
+  const options = optionsFor(check.options, redacted);
   let closest: Finding[] | undefined;
   for (const checker of check.checkers) {
     const findings =
@@ -44,16 +48,16 @@ export function runCheck(check: Check, message: Checked): Finding[] {
 }
 
 /** What only a contract's own validator finds: refinements, and upgrades that fail. */
-export async function runContract(
-  { contract, options }: Check,
-  body: unknown,
-  redacted: readonly string[],
-): Promise<Finding[]> {
-  const parsed = await contract?.receive(body, { ...options, unchecked: redacted });
-  if (!parsed || parsed.ok) return [];
+export function runContract(
+  contract: Message,
+  options: CheckOptions,
+  { body, redacted }: Checked,
+): Eventually<Finding[]> {
   const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
-  return parsed.findings.filter(({ path }) =>
-    redacted.every((place) => !isWithin(path, place) && !isWithin(place, path)),
+  const isRedacted = ({ path }: Finding): boolean =>
+    redacted.some((place) => isWithin(path, place) || isWithin(place, path));
+  return andThen(contract.receive(body, optionsFor(options, redacted)), (parsed) =>
+    parsed.ok ? [] : parsed.findings.filter((finding) => !isRedacted(finding)),
   );
 }
 
@@ -79,7 +83,10 @@ export function indexChecks(
   const allVersions = (found: PublishedSchema | undefined): PublishedSchema[] =>
     (found && versions.get(publishedKey(found))) ?? [];
 
+  const types = new Set([...job.expectations, ...job.published].map(({ type }) => type));
+
   return (route) => {
+    if (!types.has(route.type) && !messages.has(route.type)) return [];
     const check = (owner: Check['owner'], choices: MessageSchema[]): Check => ({
       owner,
       checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),

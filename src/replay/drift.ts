@@ -2,42 +2,52 @@ import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { Demands } from '../schema/diagnosis/demands.ts';
 import { meantBranch } from '../schema/diagnosis/meant-branch.ts';
-import { possibleTypes, typeOf } from '../schema/nodes.ts';
+import { memoized, possibleTypes, typeOf } from '../schema/nodes.ts';
 import type { SchemaNode } from '../schema/types.ts';
 import { branchesFor, unionTag } from '../schema/union-tag.ts';
 import { accepts } from '../schema/validate.ts';
-import type { BoundedTable } from './tally/bounded-table.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
+import type { BoundedTable } from './tally/bounded-table.ts';
 import { clipPath, type DriftRow, type Stream } from './tally/rows.ts';
 
 /** Recursive schemas have no end of places. Deeper ones are not counted. */
 const MAX_DEPTH = 16;
-const MAX_OPEN_SPOTS = 2000;
+const MAX_OPEN_SPOTS = 20_000;
 
-/** The counts of one grouped path. */
+/** The counts of one grouped path. What a message leaves out costs nothing until they are flushed. */
 class Spot {
-  readonly children = new Map<string, Spot>();
-  /** For each value that the schema lists here. */
-  readonly values = new Map<unknown, number>();
-  readonly counts = { parent: 0, optional: 0, null: 0 };
-  readonly lists = new Set<unknown>();
+  children: Map<string, Spot> | undefined;
+  /** How many objects stood here under each set of demands. */
+  objects: Map<Demands, number> | undefined;
+  /** The schema's lists of values for this place, and how often each of those values stood here. */
+  lists: Set<readonly unknown[]> | undefined;
+  values: Map<unknown, number> | undefined;
   unlisted = 0;
+  present = 0;
+  nulls = 0;
   readonly path: string;
 
   constructor(path: string) {
     this.path = path;
   }
-
-  /** A value that never occurs is the most telling, so each starts at zero. */
-  expect(list: object, values: Iterable<unknown>): void {
-    if (this.lists.size === this.lists.add(list).size) return;
-    for (const value of values) {
-      if (!isComposite(value) && !this.values.has(value)) this.values.set(value, 0);
-    }
-  }
 }
 
 const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
+
+const setOf = memoized((values: readonly unknown[]) => new Set(values));
+
+/** The fields of an object that may be absent or null. */
+const optionalFields = memoized(({ fields, required }: Demands): ReadonlySet<string> => {
+  const optional = [...fields].filter(
+    ([key, { types, isForbidding }]) =>
+      !isForbidding && (!required.has(key) || types.includes('null')),
+  );
+  return new Set(optional.map(([key]) => key));
+});
+
+function addOne<Key>(counts: Map<Key, number>, key: Key): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
 
 function branchOf(union: readonly SchemaNode[], value: unknown): SchemaNode | undefined {
   const type = typeOf(value);
@@ -68,15 +78,31 @@ export class DriftCounter {
   }
 
   flush(): void {
-    for (const { path, counts, values, unlisted } of this.#spots) {
-      for (const kind of ['parent', 'optional', 'null'] as const) {
-        if (counts[kind] > 0) this.#add(kind, path, counts[kind]);
-      }
-      for (const [value, count] of values) this.#add('value', path, count, JSON.stringify(value));
-      if (unlisted > 0) this.#add('value', path, unlisted);
+    for (const { path, objects = [], lists = [], values = [], ...counts } of this.#spots) {
+      for (const [demands, amount] of objects) this.#addFields(path, demands, amount);
+      for (const list of lists) this.#addListed(path, list);
+      for (const [value, amount] of values) this.#add('value', path, amount, JSON.stringify(value));
+      if (counts.unlisted > 0) this.#add('value', path, counts.unlisted);
+      if (counts.present > 0) this.#add('optional', path, counts.present);
+      if (counts.nulls > 0) this.#add('null', path, counts.nulls);
     }
     this.#root = new Spot('');
     this.#spots = [this.#root];
+  }
+
+  #addFields(parent: string, demands: Demands, objects: number): void {
+    for (const [key, { values = [] }] of demands.fields) {
+      const path = childPointer(parent, key);
+      if (optionalFields(demands).has(key)) this.#add('parent', path, objects);
+      this.#addListed(path, values);
+    }
+  }
+
+  /** A value that never occurs is the most telling, so each gets a row. */
+  #addListed(path: string, values: readonly unknown[]): void {
+    for (const value of values) {
+      if (!isComposite(value)) this.#add('value', path, 0, JSON.stringify(value));
+    }
   }
 
   #add(kind: DriftRow['kind'], path: string, count: number, value = ''): void {
@@ -85,9 +111,10 @@ export class DriftCounter {
   }
 
   #child(parent: Spot, key: string): Spot {
-    let child = parent.children.get(key);
+    let child = parent.children?.get(key);
     if (!child) {
-      parent.children.set(key, (child = new Spot(childPointer(parent.path, key))));
+      child = new Spot(childPointer(parent.path, key));
+      (parent.children ??= new Map()).set(key, child);
       this.#spots.push(child);
     }
     return child;
@@ -105,29 +132,19 @@ export class DriftCounter {
   }
 
   #countValue(spot: Spot, values: readonly unknown[], value: unknown): void {
-    spot.expect(values, values);
-    if (values.includes(value)) spot.values.set(value, (spot.values.get(value) ?? 0) + 1);
+    (spot.lists ??= new Set()).add(values);
+    if (setOf(values).has(value)) addOne((spot.values ??= new Map()), value);
     else if (!isComposite(value)) spot.unlisted++;
   }
 
   /** With the branch of each union that the value takes. */
   #settle(stated: Demands, spot: Spot, value: unknown): Demands {
     let demands = stated;
-    const settled = new Set<SchemaNode>();
-    const nextOpen = (): SchemaNode | undefined => demands.parts.find((one) => !settled.has(one));
-    for (let part = nextOpen(); part; part = nextOpen()) {
-      settled.add(part);
+    // Adding a node appends its parts, whose own unions are then settled in turn.
+    for (let index = 0, part; (part = demands.parts[index]); index++) {
       const { anyOf, oneOf, condition } = part;
-      for (const union of [anyOf, oneOf].filter((branches) => branches !== undefined)) {
-        const branch = branchOf(union, value);
-        const tag = isObject(value) && unionTag(union);
-        if (tag) {
-          const tagSpot = this.#child(spot, tag.key);
-          tagSpot.expect(tag, tag.tagged.keys());
-          if (!branch) tagSpot.unlisted++;
-        }
-        demands = demands.and(branch);
-      }
+      if (anyOf) demands = demands.and(this.#branch(anyOf, spot, value));
+      if (oneOf) demands = demands.and(this.#branch(oneOf, spot, value));
       if (condition) {
         demands = demands.and(accepts(condition.when, value) ? condition.met : condition.unmet);
       }
@@ -135,27 +152,42 @@ export class DriftCounter {
     return demands;
   }
 
-  #visitFields(demands: Demands, spot: Spot, value: Record<string, unknown>, depth: number): void {
-    const { fields, required } = demands;
-    for (const [key, field] of fields) {
-      const child = this.#child(spot, key);
-      const isPresent = Object.hasOwn(value, key);
-      const mayBeLeftOut = !required.has(key) || field.types.includes('null');
-      if (mayBeLeftOut && !field.isForbidding) {
-        child.counts.parent++;
-        if (isPresent) child.counts[value[key] === null ? 'null' : 'optional']++;
-      }
-      if (isPresent) this.#visit(field, child, value[key], depth);
-      else if (field.values) child.expect(field.values, field.values);
+  #branch(union: readonly SchemaNode[], spot: Spot, value: unknown): SchemaNode | undefined {
+    const branch = branchOf(union, value);
+    const tag = isObject(value) && unionTag(union);
+    if (tag) {
+      const tagSpot = this.#child(spot, tag.key);
+      (tagSpot.lists ??= new Set()).add(tag.values);
+      if (!branch) tagSpot.unlisted++;
     }
-    for (const key of Object.keys(value).filter((name) => !fields.has(name))) {
-      const entry = demands.ofKey(key);
-      if (!entry.isUnconstrained && !entry.isForbidding) {
-        this.#visit(entry, this.#child(spot, '*'), value[key], depth);
-      } else if (fields.size > 0) {
-        // An object that declares no field is a record, and its keys may be personal data.
-        this.#add('undeclared', childPointer(spot.path, key), 1);
+    return branch;
+  }
+
+  #visitFields(demands: Demands, spot: Spot, value: Record<string, unknown>, depth: number): void {
+    const { fields } = demands;
+    const optional = optionalFields(demands);
+    addOne((spot.objects ??= new Map()), demands);
+    for (const key in value) {
+      const member = value[key];
+      const field = fields.get(key);
+      if (!field) {
+        this.#visitUndeclared(demands, spot, key, member, depth);
+        continue;
       }
+      if (optional.has(key)) this.#child(spot, key)[member === null ? 'nulls' : 'present']++;
+      if (field.values || isComposite(member)) {
+        this.#visit(field, this.#child(spot, key), member, depth);
+      }
+    }
+  }
+
+  #visitUndeclared(demands: Demands, spot: Spot, key: string, value: unknown, depth: number): void {
+    const entry = demands.ofKey(key);
+    if (!entry.isUnconstrained && !entry.isForbidding) {
+      this.#visit(entry, this.#child(spot, '*'), value, depth);
+    } else if (demands.fields.size > 0) {
+      // An object that declares no field is a record, and its keys may be personal data.
+      this.#add('undeclared', childPointer(spot.path, key), 1);
     }
   }
 }

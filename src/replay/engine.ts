@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import type { Contract } from '../contract/types.ts';
+import { andThen } from '../contract/eventually.ts';
+import type { Contract, Eventually } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { parseLine } from '../traffic/read/parse-line.ts';
@@ -11,16 +12,20 @@ import { importContracts } from './import-contracts.ts';
 import type { ReplayJob } from './job.ts';
 import { type Judged, OpenStream, type Setting } from './open-stream.ts';
 import type { Sampler } from './sample.ts';
+import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { Planner } from './scan/plan.ts';
 import { type Place, streamOf } from './tally/rows.ts';
 import { Ledger, type Tally } from './tally/tally.ts';
 
-const MAX_OPEN_STREAMS = 2048;
-const MAX_NEW_STREAMS = 256;
+/** A further stream is opened for one line at a time. */
+const MAX_OPEN_STREAMS = 4096;
+/** After so many lines for which there was no room, the open streams make way for newer ones. */
+const MAX_CROWDED_LINES = 16 * MAX_OPEN_STREAMS;
 const RUN_BYTES = 256 * 1024;
-const NOTHING_REDACTED: readonly string[] = [];
+
+type Scanner = LineScanner<OpenStream>;
 
 /** Checks lines and keeps their tally. */
 export interface Engine {
@@ -43,15 +48,18 @@ function endOfRun(chunk: Buffer, start: number): number {
 
 /** The scanner's last line. Its body must be asked for before the next line is scanned. */
 class ScannedMessage implements Judged {
-  readonly redacted = NOTHING_REDACTED;
+  readonly isAccepted: boolean;
+  readonly redacted: readonly string[];
   readonly outline: Outline | undefined;
   readonly place: Place;
   readonly time: number | undefined;
-  readonly #scanner: LineScanner<OpenStream>;
+  readonly #scanner: Scanner;
   #body: unknown;
 
-  constructor(scanner: LineScanner<OpenStream>, place: Place, time: number | undefined) {
+  constructor(scanner: Scanner, place: Place, time: number | undefined) {
     this.#scanner = scanner;
+    this.isAccepted = scanner.isAccepted;
+    this.redacted = scanner.redacted();
     this.outline = scanner.outline();
     this.place = place;
     this.time = time;
@@ -72,15 +80,18 @@ class LineEngine implements Engine {
   readonly #checksOf: (route: Route) => Check[];
   readonly #needsTime: boolean;
   readonly #streams = new Map<string, OpenStream>();
-  readonly #scanner = new LineScanner((route, side) => this.#open(route, side));
+  readonly #scanner: Scanner | undefined;
   readonly #pending: Promise<void>[] = [];
   #runs = 0;
-  #newStreams = 0;
+  #crowdedLines = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], sampler: Sampler | undefined) {
     const now = new Date(job.now ?? Date.now());
     this.#setting = { job, now, ledger: new Ledger(), planner: new Planner(), sampler };
     this.#checksOf = indexChecks(job, contracts);
+    const envelope = envelopeOf(job.mapping);
+    this.#scanner =
+      envelope && new LineScanner(envelope, (route, side) => this.#keep(this.#open(route, side)));
     const isSummarised = job.expectations.some(({ content }) => content);
     this.#needsTime = filtersByTime(job.filter) || !!job.timeline || !!sampler || isSummarised;
   }
@@ -96,7 +107,7 @@ class LineEngine implements Engine {
       lines += this.#checkRun(chunk.subarray(start, end), lineAfter(first, lines));
       start = end;
       if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
-      if (this.#streams.size > MAX_OPEN_STREAMS) this.#closeStreams();
+      if (this.#crowdedLines > MAX_CROWDED_LINES) this.#closeStreams();
     }
     return lines;
   }
@@ -111,66 +122,63 @@ class LineEngine implements Engine {
   #closeStreams(): void {
     for (const stream of this.#streams.values()) stream.close();
     this.#streams.clear();
-    this.#scanner.forget();
+    this.#scanner?.forget();
+    this.#crowdedLines = 0;
   }
 
   #open({ from, to, type }: Route, side: string): OpenStream {
     const route = { from, to, type };
     const key = streamOf(route, side);
-    let stream = this.#streams.get(key);
-    if (!stream) {
-      this.#newStreams++;
-      const checks = passesRoute(this.#setting.job.filter, route)
-        ? this.#checksOf(route)
-        : undefined;
-      this.#streams.set(key, (stream = new OpenStream(key, route, checks, this.#setting)));
-    }
+    const known = this.#streams.get(key);
+    if (known) return known;
+    const checks = passesRoute(this.#setting.job.filter, route) ? this.#checksOf(route) : undefined;
+    return new OpenStream(key, route, checks, this.#setting);
+  }
+
+  #keep(stream: OpenStream): OpenStream {
+    this.#streams.set(stream.row.stream, stream);
+    if (this.#scanner && this.#streams.size >= MAX_OPEN_STREAMS) this.#scanner.room = 0;
     return stream;
   }
 
   /** Gives the number of lines. */
   #checkRun(run: Buffer, first: Place): number {
-    // New routes may come so fast that the scanner would learn each of them for nothing.
-    const isCrowded = this.#newStreams > MAX_NEW_STREAMS;
-    this.#newStreams = 0;
-    const isScannable = !this.#setting.job.mapping && !isCrowded;
     // A run that is not all UTF-8 is rare, and the parser says which line is at fault.
-    if (isScannable && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
+    if (this.#scanner && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
       bytes.set(run);
       bytes[run.length] = NEWLINE;
-      return this.#scanLines(run.length, first);
+      return this.#scanLines(this.#scanner, run.length, first);
     }
     let lines = 0;
     for (const line of linesOf(run)) this.#parseLine(line, lineAfter(first, lines++));
     return lines;
   }
 
-  #scanLines(end: number, first: Place): number {
-    const scanner = this.#scanner;
+  #scanLines(scanner: Scanner, end: number, first: Place): number {
     const run = ++this.#runs;
     let lines = 0;
     for (let start = 0; start < end; lines++) {
       let next = scanner.scan(start);
       const { stream } = scanner;
-      if (next === REFUSED || stream === undefined) {
+      if (next === REFUSED) {
         next = bytes.indexOf(NEWLINE, start) + 1;
         this.#parseLine(bytes.subarray(start, next - 1), lineAfter(first, lines));
-      } else if (scanner.isAccepted && stream.countedRun === run) {
+      } else if (scanner.isAccepted && stream?.countedRun === run) {
         stream.row.messages++;
         if (scanner.isRedacted) stream.row.redacted++;
-      } else this.#takeScanned(stream, lineAfter(first, lines));
+      } else if (stream) this.#takeScanned(scanner, stream, lineAfter(first, lines));
       start = next;
     }
     return lines;
   }
 
-  #takeScanned(stream: OpenStream, place: Place): void {
-    const scanner = this.#scanner;
+  #takeScanned(scanner: Scanner, stream: OpenStream, place: Place): void {
     const time = this.#needsTime ? scanner.time() : undefined;
     if (!stream.admit(place, time, scanner.isRedacted)) return;
-    if (!this.#needsTime) stream.countedRun = this.#runs;
-    if (scanner.isAccepted) return;
-    this.#judge(stream, new ScannedMessage(scanner, place, time));
+    if (!this.#needsTime && !stream.needsBodies) stream.countedRun = this.#runs;
+    if (scanner.isAccepted && !stream.needsBodies) return;
+    const pending = stream.judge(new ScannedMessage(scanner, place, time));
+    if (pending) this.#pending.push(pending);
   }
 
   #parseLine(line: Buffer, place: Place): void {
@@ -180,13 +188,14 @@ class LineEngine implements Engine {
     const { body, redacted, side } = message;
     const stream = this.#open(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
-    if (stream.admit(place, time, redacted.length > 0)) {
-      this.#judge(stream, { body, redacted, place, time });
-    }
-  }
-
-  #judge(stream: OpenStream, message: Judged): void {
-    const pending = stream.judge(message);
+    const isAdmitted = stream.admit(place, time, redacted.length > 0);
+    let pending: Eventually<void> = isAdmitted
+      ? stream.judge({ body, redacted, place, time })
+      : undefined;
+    const isKept = this.#streams.size < MAX_OPEN_STREAMS || this.#streams.has(stream.row.stream);
+    if (isKept) this.#keep(stream);
+    else pending = andThen(pending, () => stream.close());
+    if (!isKept || this.#scanner?.room === 0) this.#crowdedLines++;
     if (pending) this.#pending.push(pending);
   }
 }

@@ -1,7 +1,9 @@
-import type { Finding, Route } from '../finding/finding.ts';
-import { isError } from '../finding/finding.ts';
+import { isThenable } from '../contract/eventually.ts';
+import type { Eventually } from '../contract/types.ts';
+import { type Finding, isError, type Route } from '../finding/finding.ts';
 import { applyWaivers } from '../finding/waiver.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
+import { memoized } from '../schema/nodes.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
 import { type Check, type Checked, runCheck, runContract } from './checks.ts';
 import { DriftCounter } from './drift.ts';
@@ -39,9 +41,14 @@ export interface Setting {
 export interface Judged extends Checked {
   time: number | undefined;
   place: Place;
+  /** The scanner has found that it meets all the schemas. */
+  isAccepted?: boolean;
   /** With an outline: whether the body has been asked for as well. */
   readonly isParsed?: boolean;
 }
+
+/** The findings of each check of a stream. */
+type Verdicts = Finding[][];
 
 /** An undeclared key can be somebody's address, and a tally holds no production value. */
 const groupedPath = ({ group, path }: Finding): string =>
@@ -50,8 +57,9 @@ const groupedPath = ({ group, path }: Finding): string =>
 /** The messages of one route, as one side recorded them, while they are being read. */
 export class OpenStream {
   readonly row: StreamRow;
-  /** Undefined when every body has to be parsed. */
-  readonly plan: Plan | undefined;
+  readonly plan: Plan;
+  /** Even a message that the scanner accepts has to be judged. */
+  readonly needsBodies: boolean;
   /** The last run of lines whose further sound messages only need counting. */
   countedRun = 0;
   readonly #route: Route;
@@ -62,10 +70,12 @@ export class OpenStream {
   readonly #drift: DriftCounter | undefined;
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
-  readonly #verdicts = new Map<Outline, Finding[][]>();
+  readonly #verdicts = new Map<Outline, { redacted: string; verdicts: Verdicts }>();
+  readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
   constructor(stream: Stream, route: Route, checks: Check[] | undefined, setting: Setting) {
-    const { job, ledger, planner } = setting;
+    const { job, now, ledger, planner } = setting;
+    const { waivers } = job;
     const reported = checks?.filter(({ isSilent }) => !isSilent) ?? [];
     const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
     this.#route = route;
@@ -74,7 +84,9 @@ export class OpenStream {
     this.#hasContract = reported.some(({ contract }) => contract);
     this.#drift = schema && new DriftCounter(stream, schema, ledger.drift);
     const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
-    this.plan = this.#hasContract || schema ? undefined : planner.planOfChoices(roots);
+    this.plan = planner.planOfChoices(roots);
+    this.needsBodies = this.#hasContract || !!schema;
+    this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
     this.row = {
       stream,
       isChecked: reported.length > 0,
@@ -106,20 +118,23 @@ export class OpenStream {
     return true;
   }
 
-  /** Gives a promise only where a contract's own validator is asked. */
-  judge(message: Judged): Promise<void> | undefined {
+  /** Gives a promise only where a contract's own validator is asynchronous. */
+  judge(message: Judged): Eventually<void> {
     const checks = this.#checks ?? [];
+    const verdicts = message.isAccepted ? [] : this.#verdictsOn(message, checks);
     this.#drift?.count(message.body);
-    const verdicts = this.#verdictsOn(message, checks);
-    if (this.#hasContract) {
-      const { body, redacted } = message;
-      const completed = checks.map(async (check, index) =>
-        verdicts[index]?.length ? verdicts[index] : runContract(check, body, redacted),
-      );
-      return Promise.all(completed).then((all) => this.#enter(message, checks, all));
-    }
-    this.#enter(message, checks, verdicts);
-    return undefined;
+    if (!this.#hasContract) return this.#enter(message, checks, verdicts);
+    // The scanner's message is gone by the time that a promise settles.
+    const { body, redacted, time, place } = message;
+    const kept = { body, redacted, time, place };
+    const completed = checks.map(({ contract, options }, index) => {
+      const found = verdicts[index] ?? [];
+      return contract && found.length === 0 ? runContract(contract, options, kept) : found;
+    });
+    if (!completed.some(isThenable)) return this.#enter(kept, checks, completed as Verdicts);
+    return Promise.all(completed.map(async (each) => each)).then((all) =>
+      this.#enter(kept, checks, all),
+    );
   }
 
   /** Hands all that it has counted to the ledger. */
@@ -129,30 +144,30 @@ export class OpenStream {
     if (this.row.messages > 0) this.#setting.ledger.streams.add(this.row);
   }
 
-  #verdictsOn(message: Judged, checks: Check[]): Finding[][] {
+  #verdictsOn(message: Judged, checks: Check[]): Verdicts {
     const recurring = message.outline?.recurs ? message.outline : undefined;
     const known = recurring && this.#verdicts.get(recurring);
-    if (known) return known;
+    const redacted = message.redacted.length > 0 ? JSON.stringify(message.redacted) : '';
+    if (known?.redacted === redacted) return known.verdicts;
     const verdicts = checks.map((check) => runCheck(check, message));
     // Findings that needed the body hold for this message alone.
     if (recurring && !message.isParsed && this.#verdicts.size < MAX_KEPT_VERDICTS) {
-      this.#verdicts.set(recurring, verdicts);
+      this.#verdicts.set(recurring, { redacted, verdicts });
     }
     return verdicts;
   }
 
-  #enter(message: Judged, checks: Check[], verdicts: Finding[][]): void {
-    const { job, now } = this.#setting;
+  #enter(message: Judged, checks: Check[], verdicts: Verdicts): void {
+    const { job } = this.#setting;
     const counted: GroupRow[] = [];
     let isViolation = false;
-    for (let index = 0; index < checks.length; index++) {
+    for (let index = 0; index < verdicts.length; index++) {
       const check = checks[index] as Check;
       const found = verdicts[index] as Finding[];
       if (found.length === 0) continue;
       if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
       if (check.isSilent) continue;
-      const findings = job.waivers ? applyWaivers(found, this.#route, job.waivers, now) : found;
-      for (const finding of findings) {
+      for (const finding of this.#withWaivers?.(found) ?? found) {
         isViolation ||= isError(finding);
         const group = this.#groupOf(finding, check, message);
         // A group counts messages, however often each has the finding.
@@ -196,7 +211,7 @@ export class OpenStream {
   }
 
   /** Counts a pact's rejection, and again for each live pact that accepts the message. */
-  #enterRejection(content: string, found: Finding[], checks: Check[], verdicts: Finding[][]): void {
+  #enterRejection(content: string, found: Finding[], checks: Check[], verdicts: Verdicts): void {
     const { stream } = this.row;
     const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
     const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);

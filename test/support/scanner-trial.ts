@@ -1,11 +1,14 @@
+import { envelopeOf } from '../../src/replay/scan/envelope.ts';
 import { LineScanner } from '../../src/replay/scan/line-scanner.ts';
 import { bytes, REFUSED } from '../../src/replay/scan/memory.ts';
 import { Planner } from '../../src/replay/scan/plan.ts';
 import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
+import type { LogMapping } from '../../src/traffic/read/log-mapping.ts';
 import { parseLine } from '../../src/traffic/read/parse-line.ts';
 import { parseTime } from '../../src/finding/parse-time.ts';
+import { childPointer } from '../../src/finding/pointer.ts';
 import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>
@@ -16,22 +19,30 @@ const hasLookalike = (root: SchemaNode, body: unknown) =>
  * says more than is so. Gives whether the line is sound and whether the scanner accepted it,
  * and whether its outline was enough for the diagnosis.
  */
-export function scannerTrial(roots: SchemaNode[]) {
+export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
   const plan = new Planner().plan(roots);
-  const scanner = new LineScanner((route, side) => ({ ...route, side, plan }));
+  const scanner = new LineScanner(envelopeOf(mapping)!, (route, side) => ({
+    ...route,
+    side,
+    plan,
+  }));
   return (text: string) => {
     const line = Buffer.from(text);
     bytes.set(line);
     bytes.write('\n"}]}\n', line.length);
     const next = scanner.scan(0);
-    const parsed = parseLine(line);
+    const parsed = parseLine(line, mapping);
     const message = parsed && 'body' in parsed ? parsed : undefined;
     const isSound =
       !!message &&
       roots.every((root) => accepts(root, message.body) && !hasLookalike(root, message.body));
     if (next === REFUSED) return { isSound, isAccepted: false };
+    if (!scanner.stream) {
+      if (parsed || next !== line.length + 1) throw new Error(`${text}\nwas skipped`);
+      return { isSound, isAccepted: false };
+    }
     const outline = scanner.outline();
-    const options = { values: line.length % 4 === 0 };
+    const options = { values: line.length % 4 === 0, unchecked: scanner.redacted() };
     const outlined = roots.map((root) => outline && diagnoseOutline(root, outline, options, []));
     const { stream, isAccepted, isRedacted } = scanner;
     const agrees =
@@ -39,8 +50,8 @@ export function scannerTrial(roots: SchemaNode[]) {
       next === line.length + 1 &&
       (['from', 'to', 'type', 'side'] as const).every((key) => stream![key] === message[key]) &&
       isRedacted === message.redacted.length > 0 &&
-      JSON.stringify([scanner.body(), scanner.time()]) ===
-        JSON.stringify([message.body, parseTime(message.time)]);
+      JSON.stringify([scanner.body(), scanner.time(), scanner.redacted()]) ===
+        JSON.stringify([message.body, parseTime(message.time), message.redacted]);
     const isMisjudged = (root: SchemaNode, index: number) =>
       outlined[index] &&
       JSON.stringify(outlined[index]) !== JSON.stringify(diagnose(root, message!.body, options));
@@ -83,25 +94,50 @@ export function spell(dice: Dice, value: unknown, oddness: number): string {
 
 const NOISE = [
   ...'{}[]",:\\ 0-.eE+1atfnu_é\u0001'.split(''),
-  ...'|||""|\\"|\\u00|null|1e999|00|,"a":1|{"a":|9007199254740993'.split('|'),
+  ...'|||""|\\"|\\u00|null|1e999|00|,"a":1|{"a":|{"id":1|9007199254740993'.split('|'),
 ];
 
-/** A recording's line around `body`. One in four has a byte or two damaged. */
-export function randomLine(dice: Dice, body: unknown): string {
+export const MAPPING = {
+  where: { '/level': 30, '/event/name': 'sent' },
+  from: 'a',
+  to: '/peer/name',
+  type: '/event/type',
+  body: '/event/body',
+};
+
+function randomTime(dice: Dice): string {
+  const time = new Date(1.8e12 + dice.below(70_000)).toISOString();
+  const endings = ['$&', '$&', 'Z', '$1999+01:00', '$1', '$1999999999Z', '$1-05:30'];
+  return time.replace(/(\.\d+)Z/, dice.pick(endings));
+}
+
+/** A pointer to some place in `value`. */
+function placeIn(dice: Dice, value: unknown): string {
+  const entries = typeof value === 'object' && value ? Object.entries(value) : [];
+  if (entries.length === 0 || dice.below(5) === 0) return '';
+  const [key, member] = dice.pick(entries);
+  return childPointer('', key) + placeIn(dice, member);
+}
+
+/** A line around `body`, as recorded or as MAPPING reads it. One in four has a byte or two damaged. */
+export function randomLine(dice: Dice, body: unknown, isMapped = false): string {
   const extras = [
     {},
     {},
     { side: 'sender' },
     { id: 7, side: null },
     { redacted: dice.pick([['/x'], [], [1, '/x']]) },
+    { redacted: [placeIn(dice, body)] },
   ];
-  const names = { from: dice.pick(['a', 'é']), to: 'b', type: dice.pick(['t', 't.result']) };
-  const envelope = {
-    time: new Date(1.8e12 + dice.below(70_000)).toISOString(),
-    ...names,
-    body,
-    ...dice.pick(extras),
-  };
+  const type = dice.pick(['t', 't.result']);
+  const message = isMapped
+    ? {
+        level: dice.below(20) ? 30 : 300,
+        peer: dice.below(20) ? { name: 'b', pid: 7 } : dice.pick([{}, null, { pid: 7 }]),
+        event: { name: dice.below(20) ? 'sent' : 'seen', type, body },
+      }
+    : { from: dice.pick(['a', 'é']), to: 'b', type, body };
+  const envelope = { time: randomTime(dice), ...message, ...dice.pick(extras) };
   const line = spell(dice, envelope, dice.pick([0, 0, 3, 20]));
   if (dice.below(4) > 0) return line;
   const at = line.length - 1 - dice.below(dice.below(2) ? line.length : Math.min(line.length, 40));
@@ -138,7 +174,17 @@ const SCALARS: [object, unknown[]][] = [
   [{ type: 'string', format: 'email' }, ['a.b@example.com', 'A@B.C', 'a..b@example.com']],
   [
     { type: 'string', format: 'uri' },
-    ['https://a.example:80/b?c=%20#d', 'http://a/%2', 'urn:x', 'http://a/#b#c'],
+    [
+      'https://a.example:80/b?c=%20#d',
+      'http://a/%2',
+      'urn:x',
+      's3://b/k',
+      'file:///a',
+      'x://',
+      'x://:1',
+      'x:////',
+      'http://a/#b#c',
+    ],
   ],
   [{ type: 'string', minLength: 2, maxLength: 3 }, ['ab', '😀', 'é', '😀😀😀', 'abcd', '\n']],
   [{ type: 'string', pattern: '^[^"]{2}$' }, ['ab', '😀😀', 'é', '"a', '\n']],

@@ -1,6 +1,7 @@
 import type { ReplaySummary } from '../../broker-client/extras.ts';
 import { isError } from '../../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../../finding/format.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { renderDrift } from './drift.ts';
 import type { FindingGroup, Location, ReplayReport } from './report.ts';
 
@@ -22,15 +23,10 @@ function listed(lines: string[], total = lines.length, most = LISTED): string[] 
 
 /** Each route's heading and groups, the worst first. */
 export function groupsByRoute(groups: readonly FindingGroup[]): [string, FindingGroup[]][] {
-  const byRoute = new Map<string, FindingGroup[]>();
   const worstFirst = groups.toSorted(
     (a, b) => Number(isError(b)) - Number(isError(a)) || b.count - a.count,
   );
-  for (const group of worstFirst) {
-    const heading = formatRoute(group);
-    if (!byRoute.get(heading)?.push(group)) byRoute.set(heading, [group]);
-  }
-  return [...byRoute];
+  return [...groupBy(worstFirst, formatRoute)];
 }
 
 function findingSections(groups: readonly FindingGroup[]): string[] {
@@ -78,7 +74,7 @@ export function gapsOf(
     {
       heading: 'Types that have a contract and were never sent, while unknown ones were',
       lines: vanished.map((type) => {
-        const others = printable(type.unknownTypes.slice(0, LISTED).join(', '));
+        const others = printable(type.unknownTypes.join(', '));
         return `${formatRoute(type)}  If it is now ${others}, rename it in the contract too.`;
       }),
     },

@@ -1,12 +1,16 @@
 import type { Route } from '../../finding/finding.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { passesRoute } from '../filter.ts';
 import type { ReplayJob } from '../job.ts';
+
+const MAX_UNKNOWN_TYPES = 10;
 
 /** A route that has a contract. A published schema leaves the counterpart open. */
 export type Contracted = Partial<Route> & Pick<Route, 'type'>;
 
 /** A type with a contract that was never sent, while types with none were: likely a rename. */
 export interface VanishedType extends Route {
+  /** The first few. */
   unknownTypes: string[];
 }
 
@@ -22,9 +26,8 @@ export function contractedRoutes({ expectations, published, filter }: ReplayJob)
     side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type },
   );
   // Where a pact names the counterpart, an open schema does not stand for every other agent.
-  const unclaimed = offered.filter(
-    (open) => (open.from && open.to) || !stated.some((route) => covers(open, route)),
-  );
+  const isStated = isAmong(stated);
+  const unclaimed = offered.filter((open) => (open.from && open.to) || !isStated(open));
   return [...stated, ...unclaimed].filter((route) => passesRoute(filter, route));
 }
 
@@ -32,31 +35,30 @@ function joins({ from, to }: Contracted, route: Partial<Route>): boolean {
   return (from ?? route.from) === route.from && (to ?? route.to) === route.to;
 }
 
-function covers(contracted: Contracted, route: Contracted): boolean {
-  return contracted.type === route.type && joins(contracted, route);
+/** Gives a test of whether a contract covers one of `routes`. */
+function isAmong(routes: readonly Contracted[]): (contracted: Contracted) => boolean {
+  const byType = groupBy(routes, ({ type }) => type);
+  return (contracted) => !!byType.get(contracted.type)?.some((route) => joins(contracted, route));
 }
 
-const callOf = (type: string): string => type.replace(/\.(?:result|error(?:\.\d+)?)$/, '');
+const callOf = ({ type }: Contracted): string => type.replace(/\.(?:result|error(?:\.\d+)?)$/, '');
 
 export function vanishedTypes(
   contracted: readonly Contracted[],
   seen: readonly Seen[],
 ): VanishedType[] {
   // The unchecked half of a known call, such as its error reply, is no unknown type.
-  const isHalfOfKnownCall = ({ from, to, type }: Route): boolean =>
-    contracted.some(
-      (known) => callOf(known.type) === callOf(type) && joins(known, { from: to, to: from }),
-    );
+  const calls = groupBy(contracted, callOf);
+  const isHalfOfKnownCall = (route: Route): boolean =>
+    !!calls.get(callOf(route))?.some((known) => joins(known, { from: route.to, to: route.from }));
   const unknown = seen.filter((route) => !route.isChecked && !isHalfOfKnownCall(route));
-  const vanished = new Map<string, VanishedType>();
-  for (const known of unknown.length > 0 ? contracted : []) {
-    if (seen.some((route) => covers(known, route))) continue;
-    for (const { from, to, type } of unknown.filter((route) => joins(known, route))) {
-      const key = JSON.stringify([from, to, known.type]);
-      const entry = vanished.get(key) ?? { from, to, type: known.type, unknownTypes: [] };
-      if (!entry.unknownTypes.includes(type)) entry.unknownTypes.push(type);
-      vanished.set(key, entry);
-    }
-  }
-  return [...vanished.values()];
+  const wasSeen = isAmong(seen);
+  const absent = contracted.filter((known) => !wasSeen(known));
+  const pairs = groupBy(unknown, ({ from, to }) => JSON.stringify([from, to]));
+  return [...pairs.values()].flatMap((routes) => {
+    const { from, to } = routes[0] as Route;
+    const unknownTypes = routes.slice(0, MAX_UNKNOWN_TYPES).map(({ type }) => type);
+    const types = absent.filter((known) => joins(known, { from, to })).map(({ type }) => type);
+    return [...new Set(types)].map((type) => ({ from, to, type, unknownTypes }));
+  });
 }

@@ -1,13 +1,15 @@
 import { lookalikeScreen } from '../../schema/lookalike-screen.ts';
 import { conjuncts, listedValues, memoized, possibleTypes } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
+import { unionTag } from '../../schema/union-tag.ts';
 
 export type Kind = 'string' | 'number' | 'array' | 'object';
 
 /** Subschemas that must all hold. Their unions are settled: one branch of each is among them. */
 export type Parts = readonly SchemaNode[];
 
-const MAX_ALTERNATIVES = 512;
+const MAX_ALTERNATIVES = 4096;
+const MAX_COMBINATIONS = 2 ** 18;
 
 /** What the scanner leaves to the validator, beside `not` and `if`. */
 const UNSCANNED: Record<Kind, (keyof SchemaNode)[]> = {
@@ -97,15 +99,25 @@ function setApart(branch: SchemaNode, others: Parts, kind: Kind): SchemaNode | u
   return required.size === 0 ? branch : madeNode({ allOf: [branch], required: [...required] });
 }
 
+/** The other branches, but for those that a tag which `branch` requires rules out. */
+function rivalsOf(branch: SchemaNode, branches: Parts, kind: Kind): Parts {
+  const parts = conjuncts(branch);
+  const tag = kind === 'object' ? unionTag(branches) : undefined;
+  const words = tag && requires(parts, tag.key) && listedAt(parts, tag.key);
+  const rivals = words
+    ? [...new Set([...words.flatMap((word) => tag.tagged.get(word) ?? []), ...tag.untagged])]
+    : branches;
+  return rivals.filter((rival) => rival !== branch);
+}
+
 /** Branches such that meeting one settles the union. Undefined where that cannot be had. */
 function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts | undefined {
   const branches = union.filter((branch) => mayBe(branch, kind));
   // A second branch that is met spoils a oneOf, and in an anyOf it may see a look-alike field.
   const holdsFields = kind === 'object' || kind === 'array';
   if (!isExclusive && !(holdsFields && branches.some(screenOf))) return branches;
-  const apart = branches.map((branch, index) =>
-    setApart(branch, branches.toSpliced(index, 1), kind),
-  );
+  if (new Set(branches).size < branches.length) return undefined;
+  const apart = branches.map((branch) => setApart(branch, rivalsOf(branch, branches, kind), kind));
   return apart.every((branch) => branch !== undefined) ? apart : undefined;
 }
 
@@ -126,9 +138,10 @@ export function alternativesOf(nodes: Parts, kind: Kind): Parts[] | null {
       const branches = settlingBranches(union, union === oneOf, kind);
       const ways = branches?.map((branch) => alternativesOf([branch], kind));
       if (!ways?.every((way) => way !== null)) return null;
+      const allWays = ways.flat();
+      if (alternatives.length * allWays.length > MAX_COMBINATIONS) return null;
       alternatives = alternatives.flatMap((chosen) =>
-        ways
-          .flat()
+        allWays
           .filter((way) => kind !== 'object' || !keysThatSeparate(chosen, way))
           .map((way) => [...new Set([...chosen, ...way])]),
       );

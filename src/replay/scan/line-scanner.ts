@@ -1,15 +1,19 @@
 import type { Route } from '../../finding/finding.ts';
 import { Outline } from '../../schema/diagnosis/outline.ts';
-import { MAX_NAME_LENGTH } from '../../traffic/read/parse-line.ts';
+import { redactedPlaces } from '../../traffic/read/parse-line.ts';
 import { NEWLINE } from '../../traffic/read/read-chunks.ts';
+import {
+  type Condition,
+  type Envelope,
+  type Reading,
+  readStretch,
+  type Sequel,
+} from './envelope.ts';
 import { Literal, LiteralTable, standsAt } from './literal-table.ts';
 import {
   byteAt,
   bytes,
-  CLOSE_BRACE,
   CLOSE_BRACKET,
-  COMMA,
-  OPEN_BRACE,
   OPEN_BRACKET,
   parseSpan,
   QUOTE,
@@ -18,20 +22,16 @@ import {
 } from './memory.ts';
 import { Outliner } from './outlines.ts';
 import type { Plan } from './plan.ts';
-import { skipKey, skipString, skipValue } from './syntax.ts';
+import { skipString, skipValue } from './syntax.ts';
 import { timeAt } from './times.ts';
 import { scanBody } from './values.ts';
 
-/** Past this many, what has been learnt of envelopes is forgotten. */
 const MAX_STRETCHES = 20_000;
-const NAMING_KEYS = new Set(['from', 'to', 'type', 'side']);
 const NOWHERE = -1;
 
-type Names = Partial<Route> & { side: string };
-
-/** What a line has named so far. Following its members finds its route with no string made. */
-interface Naming<Stream> {
-  names: Names;
+/** A point in a line. Following the stretches from one to the next finds a route with no string made. */
+interface Point<Stream> {
+  reading: Reading;
   /** Once the route is complete. */
   stream: Stream | undefined;
   stretches: LiteralTable<Stretch<Stream>>;
@@ -39,37 +39,17 @@ interface Naming<Stream> {
 
 /** The text up to the next value that varies, or to the closing brace. It includes the names. */
 interface Stretch<Stream> {
-  leadsTo: 'time' | 'body' | 'redacted' | 'other' | 'end';
-  naming: Naming<Stream>;
-}
-
-function readStretch(
-  start: number,
-  isFirst: boolean,
-): { leadsTo: Stretch<never>['leadsTo']; names: Partial<Names>; end: number } | undefined {
-  const names: Record<string, string> = {};
-  for (let at = start; ;) {
-    const mark = skipSpace(at);
-    const isOpening = isFirst && at === start;
-    if (!isOpening && byteAt(mark) === CLOSE_BRACE) return { leadsTo: 'end', names, end: mark + 1 };
-    if (byteAt(mark) !== (isOpening ? OPEN_BRACE : COMMA)) return undefined;
-    const end = skipKey(skipSpace(mark + 1));
-    if (end === REFUSED) return undefined;
-    const key = parseSpan(mark + 1, end - 1) as string;
-    if (key === 'time' || key === 'body' || key === 'redacted') return { leadsTo: key, names, end };
-    if (!NAMING_KEYS.has(key)) return { leadsTo: 'other', names, end };
-    at = skipValue(skipSpace(end), 0);
-    if (at === REFUSED) return undefined;
-    // Python writes null for a side that it does not have.
-    const name = parseSpan(end, at) ?? '';
-    if (typeof name !== 'string' || name.length > MAX_NAME_LENGTH) return undefined;
-    names[key] = name;
-  }
+  sequel: Sequel;
+  point: Point<Stream>;
 }
 
 /** Reads the envelope of one line after another, in any order of keys, and scans its body. */
-export class LineScanner<Stream extends { plan: Plan | undefined }> {
+export class LineScanner<Stream extends { plan: Plan }> {
+  /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
+  room = MAX_STRETCHES;
+
   // What the last line that was not refused holds.
+  /** Undefined for a log entry that is no message. */
   stream: Stream | undefined = undefined;
   isAccepted = false;
   isRedacted = false;
@@ -79,20 +59,24 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
   #bodyEnd = NOWHERE;
   #timeStart = NOWHERE;
   #timeEnd = NOWHERE;
+  #redactedStart = NOWHERE;
+  #redactedEnd = NOWHERE;
+  #unmetConditions = 0;
 
+  readonly #envelope: Envelope;
   readonly #open: (route: Route, side: string) => Stream;
   readonly #outliner = new Outliner();
-  #opening = this.#newOpening();
-  #learnt = 0;
+  #opening: Literal<Stretch<Stream>> | undefined;
 
-  constructor(open: (route: Route, side: string) => Stream) {
+  constructor(envelope: Envelope, open: (route: Route, side: string) => Stream) {
+    this.#envelope = envelope;
     this.#open = open;
   }
 
   /** Drops the streams that it holds. */
   forget(): void {
-    this.#opening = this.#newOpening();
-    this.#learnt = 0;
+    this.#opening = undefined;
+    this.room = MAX_STRETCHES;
   }
 
   body(): unknown {
@@ -109,38 +93,41 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
     return this.#timeStart === NOWHERE ? undefined : timeAt(this.#timeStart, this.#timeEnd);
   }
 
+  redacted(): string[] {
+    return redactedPlaces(this.isRedacted && parseSpan(this.#redactedStart, this.#redactedEnd));
+  }
+
   /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */
   scan(start: number): number {
     let at = start;
-    let previous = this.#opening;
+    let previous = this.#opening ?? this.#newOpening();
     let scannedBy: Plan | undefined;
     this.#bodyStart = this.#timeStart = NOWHERE;
     this.isRedacted = false;
+    this.#unmetConditions = this.#envelope.conditions;
     for (;;) {
       const likely = previous.likelyNext;
-      const stretch = standsAt(likely, at)
-        ? likely
-        : this.#stretchAfter(previous, at, at === start);
+      const stretch = standsAt(likely, at) ? likely : this.#stretchAfter(previous, at);
       if (stretch === undefined) return REFUSED;
       previous = stretch;
       at = skipSpace(at + stretch.length);
-      const { leadsTo, naming } = stretch.value;
-      if (leadsTo === 'end') break;
-      if (leadsTo === 'body') {
-        scannedBy = naming.stream?.plan;
+      const { sequel, point } = stretch.value;
+      if (sequel === 'end') break;
+      if (sequel === 'body') {
+        scannedBy = point.stream?.plan;
         at = this.#scanBody(scannedBy, at);
-      } else at = this.#skipMember(leadsTo, at);
+      } else at = this.#skipMember(sequel, at);
       if (at === REFUSED) return REFUSED;
     }
+    if (byteAt(at) !== NEWLINE) return REFUSED;
 
-    const { stream } = previous.value.naming;
-    if (stream === undefined || byteAt(at) !== NEWLINE || this.#bodyStart === NOWHERE) {
-      return REFUSED;
-    }
+    const isMessage = this.#unmetConditions === 0;
+    const stream = (this.stream = isMessage ? previous.value.point.stream : undefined);
+    if (!isMessage) return at + 1;
+    if (stream === undefined || this.#bodyStart === NOWHERE) return REFUSED;
     // The body came before its route was known.
     if (scannedBy !== stream.plan) this.#scanBody(stream.plan, this.#bodyStart);
-    this.stream = stream;
-    return this.isRedacted && !this.isAccepted ? REFUSED : at + 1;
+    return at + 1;
   }
 
   #scanBody(plan: Plan | undefined, start: number): number {
@@ -157,55 +144,54 @@ export class LineScanner<Stream extends { plan: Plan | undefined }> {
     return end === REFUSED ? skipValue(start, 0) : end;
   }
 
-  #skipMember(role: Stretch<Stream>['leadsTo'], start: number): number {
+  #skipMember(sequel: Sequel, start: number): number {
     const end = byteAt(start) === QUOTE ? skipString(start) : skipValue(start, 0);
-    if (role === 'time') {
+    if (sequel === 'time') {
       this.#timeStart = start;
       this.#timeEnd = end;
-    } else if (role === 'redacted') {
+    } else if (sequel === 'redacted') {
       const first = byteAt(start) === OPEN_BRACKET ? byteAt(skipSpace(start + 1)) : CLOSE_BRACKET;
-      this.isRedacted = first === QUOTE;
       if (first !== QUOTE && first !== CLOSE_BRACKET) return REFUSED;
-    }
+      this.isRedacted = first === QUOTE;
+      this.#redactedStart = start;
+      this.#redactedEnd = end;
+    } else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
     return end;
   }
 
-  #naming(names: Names): Naming<Stream> {
-    const { from, to, type, side } = names;
+  #test({ bit, wanted }: Condition, start: number, end: number): void {
+    const isSpeltAlike = end - start === wanted.length && standsAt(wanted, start);
+    if (isSpeltAlike || parseSpan(start, end) === wanted.value) this.#unmetConditions &= ~bit;
+    else this.#unmetConditions |= bit;
+  }
+
+  #pointOf(reading: Reading): Point<Stream> {
+    const { from, to, type, side } = reading.names;
     const stream = from && to && type ? this.#open({ from, to, type }, side) : undefined;
-    return { names, stream, stretches: new LiteralTable() };
+    return { reading, stream, stretches: new LiteralTable() };
   }
 
   #newOpening(): Literal<Stretch<Stream>> {
-    return new Literal({ leadsTo: 'other', naming: this.#naming({ side: '' }) });
+    const point = this.#pointOf(this.#envelope.start);
+    return (this.#opening = new Literal<Stretch<Stream>>({ sequel: 'other', point }));
   }
 
   #stretchAfter(
     previous: Literal<Stretch<Stream>>,
     start: number,
-    isFirst: boolean,
   ): Literal<Stretch<Stream>> | undefined {
-    const { naming } = previous.value;
-    const stretch = naming.stretches.find(start) ?? this.#learn(naming, start, isFirst);
+    const { point } = previous.value;
+    const stretch = point.stretches.find(start) ?? this.#learn(point, start);
     if (stretch !== undefined) previous.likelyNext = stretch;
     return stretch;
   }
 
-  #learn(
-    before: Naming<Stream>,
-    start: number,
-    isFirst: boolean,
-  ): Literal<Stretch<Stream>> | undefined {
-    const read = readStretch(start, isFirst);
+  #learn(before: Point<Stream>, start: number): Literal<Stretch<Stream>> | undefined {
+    const read = this.room > 0 && readStretch(this.#envelope, before.reading, start);
     if (!read) return undefined;
-    const { leadsTo, names, end } = read;
-    // What may stand at the start of a line may stand nowhere else.
-    const isSame = !isFirst && Object.keys(names).length === 0;
-    const naming = isSame ? before : this.#naming({ ...before.names, ...names });
-    if (++this.#learnt > MAX_STRETCHES) {
-      this.forget();
-      return undefined;
-    }
-    return before.stretches.add(bytes.subarray(start, end), { leadsTo, naming });
+    this.room--;
+    const { sequel, reading, end } = read;
+    const point = reading === before.reading ? before : this.#pointOf(reading);
+    return before.stretches.add(bytes.subarray(start, end), { sequel, point });
   }
 }

@@ -13,8 +13,8 @@ export class Literal<Value> {
   middle: number[] = [NaN];
   /** The one that followed it last time, and most likely will again. */
   likelyNext: Literal<Value> = this;
+  value: Value;
   readonly text: Buffer;
-  readonly value: Value;
 
   /** Without a text it stands nowhere. */
   constructor(value: Value, text: Uint8Array = Buffer.of()) {
@@ -24,6 +24,8 @@ export class Literal<Value> {
     this.value = value;
     if (length === 0) return;
     this.length = length;
+    // Not itself: what opens an object may not stand inside it.
+    this.likelyNext = NO_TEXT;
     this.mask = length < 4 ? (1 << (8 * length)) - 1 : -1;
     this.head = padded.readInt32LE(0);
     this.tail = padded.readInt32LE(Math.max(length - 4, 0));
@@ -32,6 +34,8 @@ export class Literal<Value> {
     for (let at = 8; at < length - 8; at += 8) this.middle[(at >> 3) - 1] = padded.readDoubleLE(at);
   }
 }
+
+const NO_TEXT = new Literal(undefined as never);
 
 export const standsAt = <Value>(literal: Literal<Value>, at: number): boolean => {
   const { length } = literal;

@@ -5,9 +5,10 @@ import { skipKey } from './syntax.ts';
 export interface Field<Plan> {
   key: string;
   plan: Plan;
-  /** Its mark among the required fields, in two words. */
-  lowBit: number;
-  highBit: number;
+  /** Its mark, if it is one of the first required fields. */
+  bit: number;
+  /** For each further required field: the number of the last object that was seen to hold it. */
+  seen: { object: number } | undefined;
 }
 
 /**
@@ -29,8 +30,8 @@ export class Members<Plan> {
     this.#fieldOf = fieldOf;
     this.#capacity = capacity;
     const any = fieldOf('');
-    this.opening = new Literal({ ...any });
-    this.#passing = new Literal({ ...any });
+    this.opening = new Literal(any);
+    this.#passing = new Literal(any);
     this.#passing.likelyNext = new Literal(any);
   }
 
@@ -50,8 +51,7 @@ export class Members<Plan> {
     const passing = this.#passing;
     passing.length = end - start;
     if (this.#capacity === 0) return passing;
-    const field = this.#fieldOf(parseSpan(mark + 1, end - 1) as string);
-    Object.assign(passing.value, field);
+    const field = (passing.value = this.#fieldOf(parseSpan(mark + 1, end - 1) as string));
     const table = isFirst ? this.#first : this.#later;
     const hasRoom = table.literals.length < this.#capacity;
     return (hasRoom ? table.add(bytes.subarray(start, end), field) : undefined) ?? passing;

@@ -1,5 +1,3 @@
-import { isAscii, transcode } from 'node:buffer';
-
 /** A longer line is parsed, which spares a copy of it. */
 export const MAX_SCANNED_BYTES = 4 * 2 ** 20;
 
@@ -40,16 +38,7 @@ export const skipSpace = (from: number): number => {
   return at;
 };
 
-/** From this length on, converting to UTF-16 first is quicker than V8's own decoder. */
-const LONG_TEXT = 2048;
-
 /** The value whose text, which must be valid JSON, lies between two positions. */
 export const parseSpan = (start: number, end: number): unknown => {
-  if (end - start < LONG_TEXT) return JSON.parse(bytes.toString('utf8', start, end));
-  const text = bytes.subarray(start, end);
-  return JSON.parse(
-    isAscii(text)
-      ? text.toString('latin1')
-      : transcode(text, 'utf8', 'utf16le').toString('utf16le'),
-  );
+  return JSON.parse(bytes.toString('utf8', start, end));
 };

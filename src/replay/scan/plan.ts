@@ -1,3 +1,4 @@
+import { groupBy, sum } from '../../finding/lists.ts';
 import { foldName } from '../../finding/resemblance.ts';
 import { mistakableFields } from '../../schema/lookalike-screen.ts';
 import { isUnconstrained, namedFieldNodes } from '../../schema/nodes.ts';
@@ -10,7 +11,7 @@ import { type Field, Members } from './members.ts';
 import { type NumberRule, numberRule } from './numbers.ts';
 import { type StringRule, stringRule, takesAnyString } from './strings.ts';
 
-/** Required fields are ticked off in two words of this many bits. */
+/** So many required fields are ticked off in one word, and the further ones are counted. */
 const BITS = 30;
 const REMEMBERED_STRAY_KEYS = 48;
 const NOTHING = madeNode({ types: [] });
@@ -31,8 +32,8 @@ export interface ObjectRule {
   /** All keys are alike to it, so it does not read them. */
   isRecord: boolean;
   members: Members<Plan>;
-  lowBits: number;
-  highBits: number;
+  bits: number;
+  furtherRequired: number;
 }
 
 /** The field whose value says which object rules are worth trying. */
@@ -99,8 +100,8 @@ export class Plan {
 
   makeObjects(): ObjectRule[] | null {
     const alternatives = alternativesOf(this.nodes, 'object');
-    const rules = alternatives?.map((parts) => objectRule(parts, this.#planner));
-    if (!alternatives || !rules?.every((rule) => rule !== undefined)) return (this.objects = null);
+    if (!alternatives) return (this.objects = null);
+    const rules = alternatives.map((parts) => objectRule(parts, this.#planner));
     if (rules.length > 1) this.tag = tagOf(alternatives, rules);
     return (this.objects = rules);
   }
@@ -157,44 +158,49 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
   return rules.some((rule) => rule && takesAnyString(rule));
 }
 
-function objectRule(parts: Parts, planner: Planner): ObjectRule | undefined {
-  const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
-  if (required.length > 2 * BITS) return undefined;
+/** Gives the plan for the value under any key. */
+function keyPlanner(parts: Parts, planner: Planner): (key: string) => Plan {
   const folds = parts.map((part) => new Set(mistakableFields(part).map(foldName)));
-  const declared = parts.reduce((sum, { properties }) => sum + (properties?.size ?? 0), 0);
-
+  const mayBeMistaken = (key: string, fields?: ReadonlySet<string>): boolean =>
+    !!fields?.size && fields.has(foldName(key));
   const isDoubtful = (key: string): boolean =>
     parts.some(
       ({ properties, propertyNames }, index) =>
-        (!properties?.has(key) && folds[index]?.has(foldName(key))) ||
+        (!properties?.has(key) && mayBeMistaken(key, folds[index])) ||
         (propertyNames && !accepts(propertyNames, key)),
     );
-  const nodesOf = (key: string): Parts =>
-    parts.flatMap((part) => {
-      const named = namedFieldNodes(part, key);
-      return named.length > 0 ? named : (part.additionalProperties ?? []);
-    });
-  const fieldOf = (key: string): Field<Plan> => {
-    const index = required.indexOf(key);
-    return {
-      key,
-      plan: planner.plan(isDoubtful(key) ? [NOTHING] : nodesOf(key)),
-      lowBit: index >= 0 && index < BITS ? 1 << index : 0,
-      highBit: index >= BITS ? 1 << (index - BITS) : 0,
-    };
+  const ofOtherKeys = planner.plan(parts.flatMap((part) => part.additionalProperties ?? []));
+  return (key) => {
+    if (isDoubtful(key)) return planner.plan([NOTHING]);
+    if (!parts.some((part) => part.patternProperties ?? part.properties?.has(key))) {
+      return ofOtherKeys;
+    }
+    return planner.plan(
+      parts.flatMap((part) => {
+        const named = namedFieldNodes(part, key);
+        return named.length > 0 ? named : (part.additionalProperties ?? []);
+      }),
+    );
   };
+}
+
+function objectRule(parts: Parts, planner: Planner): ObjectRule {
+  const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
+  const bitOf = new Map(required.slice(0, BITS).map((key, index) => [key, 1 << index]));
+  const seenOf = new Map(required.slice(BITS).map((key) => [key, { object: 0 }]));
+  const planOf = keyPlanner(parts, planner);
+  const fieldOf = (key: string): Field<Plan> => {
+    return { key, plan: planOf(key), bit: bitOf.get(key) ?? 0, seen: seenOf.get(key) };
+  };
+  const named = required.length + sum(parts, ({ properties }) => properties?.size ?? 0);
   const isRecord =
-    declared + required.length === 0 &&
-    parts.every((part) => !part.patternProperties && takesAnyName(part));
+    named === 0 && parts.every((part) => !part.patternProperties && takesAnyName(part));
   return {
     parts: new Set(parts),
     isRecord,
-    members: new Members(
-      fieldOf,
-      isRecord ? 0 : declared + required.length + REMEMBERED_STRAY_KEYS,
-    ),
-    lowBits: (1 << Math.min(required.length, BITS)) - 1,
-    highBits: (1 << Math.max(required.length - BITS, 0)) - 1,
+    members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS),
+    bits: (1 << bitOf.size) - 1,
+    furtherRequired: seenOf.size,
   };
 }
 
@@ -204,16 +210,19 @@ function tagOf(alternatives: readonly Parts[], rules: readonly ObjectRule[]): Ta
   for (const key of keys.filter((name) => literal(name).length < MAX_LITERAL_BYTES)) {
     const lists = alternatives.map((parts) => listedAt(parts, key));
     if (!lists.every((list) => list !== undefined)) continue;
-    const words = [...new Set(lists.flat())].filter((value) => typeof value === 'string');
-    const picks = words.map((word) => rules.filter((_, index) => lists[index]?.includes(word)));
-    if (picks.every((picked) => picked.length === rules.length)) continue;
+    const picks = groupBy(
+      rules.flatMap((rule, index) => [...new Set(lists[index])].map((word) => ({ word, rule }))),
+      ({ word }) => word,
+    );
+    if ([...picks.values()].every((picked) => picked.length === rules.length)) continue;
     const tag: Tag = {
       name: key,
       key: new Literal(true, literal(key, ':')),
       words: new LiteralTable(),
     };
-    for (const [index, word] of words.entries()) {
-      tag.words.add(literal(word), { word, rules: picks[index] ?? [] });
+    for (const [word, picked] of picks) {
+      if (typeof word !== 'string') continue;
+      tag.words.add(literal(word), { word, rules: picked.map(({ rule }) => rule) });
     }
     return tag;
   }

@@ -17,7 +17,7 @@ const USUAL_VALUES = new Map([
   ['date', `^${DATE}$`],
   ['time', `^${TIME}$`],
   ['date-time', `^${DATE}T${TIME}$`],
-  ['uri', String.raw`^https?://[\w.-]+(?::\d+)?(?:[/?]${URI_TEXT})?(?:#${URI_TEXT})?$`],
+  ['uri', String.raw`^[a-z][a-z\d+.-]*://[\w.-]*(?::\d+)?(?:[/?]${URI_TEXT})?(?:#${URI_TEXT})?$`],
 ]);
 
 const formatAutomata = new Map<string, Automaton | undefined>();

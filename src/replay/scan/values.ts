@@ -114,13 +114,17 @@ const scanArrays = (plan: Plan, start: number, depth: number): number => {
   return refuse(start, depth);
 };
 
+/** Numbers the objects that have more required fields than bits. */
+let wideObjects = 0;
+
 /** A key that stands twice is checked twice, so the one that JSON.parse keeps is checked too. */
 const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
   const { members } = rule;
   let previous = members.opening;
   let at = start;
-  let lowBits = 0;
-  let highBits = 0;
+  let bits = 0;
+  let unseen = rule.furtherRequired;
+  const object = unseen > 0 ? ++wideObjects : 0;
   do {
     const likely = previous.likelyNext;
     const member = standsAt(likely, at) ? likely : members.after(previous, at);
@@ -129,14 +133,18 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
       if (byteAt(at) === CLOSE_BRACE) break;
       return REFUSED;
     }
-    const field = member.value;
-    lowBits |= field.lowBit;
-    highBits |= field.highBit;
-    at = scanValue(field.plan, at + member.length, depth);
+    const { plan, bit, seen } = member.value;
+    bits |= bit;
+    // One that an inner object has marked goes uncounted, which only costs a refusal.
+    if (seen !== undefined && seen.object < object) {
+      seen.object = object;
+      unseen--;
+    }
+    at = scanValue(plan, at + member.length, depth);
     if (at === REFUSED) return REFUSED;
     previous = member;
   } while (byteAt(at) !== CLOSE_BRACE);
-  return lowBits === rule.lowBits && highBits === rule.highBits ? at + 1 : REFUSED;
+  return bits === rule.bits && unseen === 0 ? at + 1 : REFUSED;
 };
 
 /** Looks ahead for the tag of the object that starts here. */

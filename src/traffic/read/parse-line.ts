@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Route } from '../../finding/finding.ts';
 import { isObject, MAX_NESTING, textNestsDeeperThan, TOO_DEEP } from '../../finding/json.ts';
-import { type LogMapping, mapEntry } from './log-mapping.ts';
+import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
 export const MAX_NAME_LENGTH = 512;
@@ -28,6 +28,7 @@ export const OVERLONG: Unreadable = {
 const OVER_NESTED: Unreadable = { reason: TOO_DEEP };
 
 const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
+const MAY_BE_JSON = /^\s*(?:\{|"|\[\s*[^A-Z]|[\w.+-]+\s*$)/;
 const ONE_A_LINE = 'Put each message on one line, as jq -c does';
 const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
 
@@ -48,6 +49,8 @@ function whyNotJson(text: string): string | undefined {
 
 function parseText(text: string, maxDepth: number): { value: unknown } | Unreadable {
   if (textNestsDeeperThan(text, maxDepth)) return OVER_NESTED;
+  // A failed parse takes ten times as long as a good one, and some logs are mostly prose.
+  if (!MAY_BE_JSON.test(text)) return NOT_JSON;
   try {
     return { value: JSON.parse(text) };
   } catch {
@@ -55,6 +58,9 @@ function parseText(text: string, maxDepth: number): { value: unknown } | Unreada
     return NOT_JSON;
   }
 }
+
+export const redactedPlaces = (listed: unknown): string[] =>
+  Array.isArray(listed) ? listed.filter((place) => typeof place === 'string') : [];
 
 function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable {
   for (const key of ['from', 'to', 'type']) {
@@ -75,7 +81,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
     time,
     callId: typeof callId === 'string' ? callId : undefined,
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
-    redacted: Array.isArray(redacted) ? redacted.filter((path) => typeof path === 'string') : [],
+    redacted: redactedPlaces(redacted),
   };
 }
 
@@ -89,7 +95,7 @@ export function parseLine(
   // Trimming also removes a byte order mark.
   const text = line.toString().trim();
   if (text === '') return undefined;
-  const parsed = parseText(text, MAX_NESTING + 1);
+  const parsed = parseText(text, MAX_NESTING + (mapping ? sourcesOf(mapping).depth : 1));
   const cause = parsed === NOT_JSON && whyNotJson(text);
   if (cause) return { reason: `${NOT_JSON.reason}: ${cause}` };
   if ('reason' in parsed) return parsed;

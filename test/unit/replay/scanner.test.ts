@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { Dice } from '../../support/random-schema.ts';
-import { messageShape, randomLine, scannerTrial } from '../../support/scanner-trial.ts';
+import { MAPPING, messageShape, randomLine, scannerTrial } from '../../support/scanner-trial.ts';
 
 // SCANNER_LINES=10000000 runs it at length.
 const LINES = Number(process.env.SCANNER_LINES ?? 24_000);
@@ -21,11 +21,13 @@ test('never accepts what the parser, the validator or the diagnosis rejects', ()
       const [schema, make] = messageShape(dice);
       [schemas, value] = [[schema, dice.below(2) ? schema : messageShape(dice, 1)[0]], make];
     }
+    const isMapped = seed % 5 === 0;
     const trial = scannerTrial(
       schemas.slice(0, 1 + dice.below(2)).map((one) => resolveSchema(one)),
+      isMapped ? MAPPING : undefined,
     );
     for (let index = 0; index < LINES_PER_SCHEMA; index++) {
-      const { isSound, isAccepted, isOutlined } = trial(randomLine(dice, value()));
+      const { isSound, isAccepted, isOutlined } = trial(randomLine(dice, value(), isMapped));
       totals.lines++;
       totals.sound += Number(isSound);
       totals.accepted += Number(isAccepted);
@@ -114,7 +116,7 @@ describe('accepts what libraries really emit', () => {
     expect(verdicts).toEqual([true, true, false]);
   });
 
-  test.each([30, 31, 60, 61])('with %i required fields, and misses none', (amount) => {
+  test.each([30, 31, 100])('with %i required fields, and misses none', (amount) => {
     const keys = Array.from({ length: amount }, (_, index) => `field${index}`);
     const trial = scannerTrial([resolveSchema({ required: keys })]);
     const without = (absent: string) =>
@@ -123,6 +125,23 @@ describe('accepts what libraries really emit', () => {
       );
     expect(['', ...keys].filter((absent) => trial(without(absent)).isAccepted)).toEqual(['']);
   });
+});
+
+test('an object that opens twice is not accepted', () => {
+  const trial = scannerTrial([resolveSchema({ properties: { a: { type: 'integer' } } })]);
+  const route = '"from":"a","to":"b","type":"t"';
+  const lines = [`{"time":1{"time":2,${route},"body":{}}`, `{${route},"body":{"a":1{"a":2}}`];
+  expect(lines.map((line) => trial(line).isAccepted)).toEqual([false, false]);
+});
+
+test('a required field that stands twice does not make up for another', () => {
+  const keys = Array.from({ length: 40 }, (_, index) => `f${index}`);
+  const trial = scannerTrial([
+    resolveSchema({ required: keys, properties: { inner: { $ref: '#' } } }),
+  ]);
+  const fields = (names: string[]) => names.map((key) => `"${key}":1`).join();
+  const body = `{${fields(keys.slice(0, -1))},"inner":{${fields(keys)}},"f38":1}`;
+  expect(trial(`{"from":"a","to":"b","type":"t","body":${body}}`).isAccepted).toBe(false);
 });
 
 test('text from a schema is never run', () => {
