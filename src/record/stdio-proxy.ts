@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { fileError } from '../files/read-document.ts';
 import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
-import { NEWLINE } from '../traffic/read/read-chunks.ts';
+import { NEWLINE } from '../traffic/read/parse-line.ts';
 import { McpDecoder } from '../wire/mcp.ts';
 import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, safely, type Tap, TOO_LARGE } from './tap.ts';
 

@@ -80,39 +80,46 @@ export function indexChecks(
     byText.set(text, checker);
     return checker;
   });
-  const allVersions = (found: PublishedSchema | undefined): PublishedSchema[] =>
-    (found && versions.get(publishedKey(found))) ?? [];
+  const checkOf = (owner: Check['owner'], route: Route, choices: MessageSchema[]): Check => ({
+    owner,
+    checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
+    options: {
+      reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
+      values: job.values,
+    },
+    losses: choices.flatMap(({ losses = [] }) => losses),
+  });
+
+  // A published schema holds for every counterpart, and there may be a new one on each line.
+  const publishedChecks = new Map<PublishedSchema, Check[]>();
+  function checksOfPublished(found: PublishedSchema | undefined, route: Route): Check[] {
+    if (!found) return [];
+    let checks = publishedChecks.get(found);
+    if (checks) return checks;
+    const live = versions.get(publishedKey(found)) ?? [];
+    // Any live version of a sender may have sent a message; every receiver must accept it.
+    checks =
+      found.side === 'sends'
+        ? [checkOf('sender', route, live)]
+        : live.map((accepted) => checkOf('receiver', route, [accepted]));
+    publishedChecks.set(found, checks);
+    return checks;
+  }
 
   const types = new Set([...job.expectations, ...job.published].map(({ type }) => type));
-
   return (route) => {
     if (!types.has(route.type) && !messages.has(route.type)) return [];
-    const check = (owner: Check['owner'], choices: MessageSchema[]): Check => ({
-      owner,
-      checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
-      options: {
-        reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
-        values: job.values,
-      },
-      losses: choices.flatMap(({ losses = [] }) => losses),
-    });
-    // Any live version of a sender may have sent a message; every receiver must accept it.
-    const sent = allVersions(published.sends(route));
     return [
       ...(expectations.get(routeKey(route)) ?? []).map(
-        ({ owner, choices, content, isLive, isSilent }): Check => ({
-          ...check(owner, choices),
-          content,
-          isLive,
-          isSilent,
-        }),
+        ({ owner, choices, content, isLive, isSilent }): Check => {
+          return { ...checkOf(owner, route, choices), content, isLive, isSilent };
+        },
       ),
-      ...allVersions(published.accepts(route)).map((accepted) => check('receiver', [accepted])),
-      ...(messages.get(route.type) ?? []).map((contract): Check => ({
-        ...check('receiver', [contract.accepted()]),
-        contract,
-      })),
-      ...(sent.length > 0 ? [check('sender', sent)] : []),
+      ...checksOfPublished(published.accepts(route), route),
+      ...(messages.get(route.type) ?? []).map((contract): Check => {
+        return { ...checkOf('receiver', route, [contract.accepted()]), contract };
+      }),
+      ...checksOfPublished(published.sends(route), route),
     ].toSorted((a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'));
   };
 }

@@ -2,10 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import { andThen } from '../contract/eventually.ts';
 import type { Contract, Eventually } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
-import type { Outline } from '../schema/diagnosis/outline.ts';
-import { parseLine } from '../traffic/read/parse-line.ts';
+import { sum } from '../finding/lists.ts';
 import { parseTime } from '../finding/parse-time.ts';
-import { type Chunk, linesOf, NEWLINE } from '../traffic/read/read-chunks.ts';
+import type { Outline } from '../schema/diagnosis/outline.ts';
+import { NEWLINE, type ParsedLine, parseLine, parseLines } from '../traffic/read/parse-line.ts';
+import type { Chunk } from '../traffic/read/read-chunks.ts';
 import { type Check, indexChecks } from './checks.ts';
 import { filtersByTime, passesRoute } from './filter.ts';
 import { importContracts } from './import-contracts.ts';
@@ -19,10 +20,10 @@ import { Planner } from './scan/plan.ts';
 import { type Place, streamOf } from './tally/rows.ts';
 import { Ledger, type Tally } from './tally/tally.ts';
 
-/** A further stream is opened for one line at a time. */
-const MAX_OPEN_STREAMS = 4096;
-/** After so many lines for which there was no room, the open streams make way for newer ones. */
-const MAX_CROWDED_LINES = 16 * MAX_OPEN_STREAMS;
+/** How many streams stay open: at first, and once routes have shown that they recur. */
+const [FEW_STREAMS, MANY_STREAMS] = [512, 4096];
+/** After so many lines for each open stream have found no room, they make way for newer ones. */
+const CROWDING = 16;
 const RUN_BYTES = 256 * 1024;
 
 type Scanner = LineScanner<OpenStream>;
@@ -83,6 +84,8 @@ class LineEngine implements Engine {
   readonly #scanner: Scanner | undefined;
   readonly #pending: Promise<void>[] = [];
   #runs = 0;
+  /** A further stream is opened for one line at a time. */
+  #maxStreams = FEW_STREAMS;
   #crowdedLines = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], sampler: Sampler | undefined) {
@@ -107,7 +110,7 @@ class LineEngine implements Engine {
       lines += this.#checkRun(chunk.subarray(start, end), lineAfter(first, lines));
       start = end;
       if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
-      if (this.#crowdedLines > MAX_CROWDED_LINES) this.#closeStreams();
+      if (this.#crowdedLines > CROWDING * this.#maxStreams) this.#makeRoom();
     }
     return lines;
   }
@@ -117,6 +120,12 @@ class LineEngine implements Engine {
     const tally = this.#setting.ledger.toTally();
     this.#setting.ledger = new Ledger();
     return tally;
+  }
+
+  #makeRoom(): void {
+    const messages = sum([...this.#streams.values()], ({ row }) => row.messages);
+    this.#maxStreams = messages > this.#streams.size ? MANY_STREAMS : FEW_STREAMS;
+    this.#closeStreams();
   }
 
   #closeStreams(): void {
@@ -137,7 +146,7 @@ class LineEngine implements Engine {
 
   #keep(stream: OpenStream): OpenStream {
     this.#streams.set(stream.row.stream, stream);
-    if (this.#scanner && this.#streams.size >= MAX_OPEN_STREAMS) this.#scanner.room = 0;
+    if (this.#scanner && this.#streams.size >= this.#maxStreams) this.#scanner.room = 0;
     return stream;
   }
 
@@ -149,9 +158,9 @@ class LineEngine implements Engine {
       bytes[run.length] = NEWLINE;
       return this.#scanLines(this.#scanner, run.length, first);
     }
-    let lines = 0;
-    for (const line of linesOf(run)) this.#parseLine(line, lineAfter(first, lines++));
-    return lines;
+    return parseLines(run, this.#setting.job.mapping, (line, index) =>
+      this.#takeParsed(line, lineAfter(first, index)),
+    );
   }
 
   #scanLines(scanner: Scanner, end: number, first: Place): number {
@@ -162,7 +171,8 @@ class LineEngine implements Engine {
       const { stream } = scanner;
       if (next === REFUSED) {
         next = bytes.indexOf(NEWLINE, start) + 1;
-        this.#parseLine(bytes.subarray(start, next - 1), lineAfter(first, lines));
+        const line = parseLine(bytes.subarray(start, next - 1), this.#setting.job.mapping);
+        this.#takeParsed(line, lineAfter(first, lines));
       } else if (scanner.isAccepted && stream?.countedRun === run) {
         stream.row.messages++;
         if (scanner.isRedacted) stream.row.redacted++;
@@ -181,8 +191,7 @@ class LineEngine implements Engine {
     if (pending) this.#pending.push(pending);
   }
 
-  #parseLine(line: Buffer, place: Place): void {
-    const message = parseLine(line, this.#setting.job.mapping);
+  #takeParsed(message: ParsedLine, place: Place): void {
     if (!message) return;
     if ('reason' in message) return this.#setting.ledger.addUnreadable(place, message.reason);
     const { body, redacted, side } = message;
@@ -192,7 +201,7 @@ class LineEngine implements Engine {
     let pending: Eventually<void> = isAdmitted
       ? stream.judge({ body, redacted, place, time })
       : undefined;
-    const isKept = this.#streams.size < MAX_OPEN_STREAMS || this.#streams.has(stream.row.stream);
+    const isKept = this.#streams.size < this.#maxStreams || this.#streams.has(stream.row.stream);
     if (isKept) this.#keep(stream);
     else pending = andThen(pending, () => stream.close());
     if (!isKept || this.#scanner?.room === 0) this.#crowdedLines++;

@@ -7,6 +7,7 @@ import { soundInteractions } from '../pact/sound-interactions.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import type { LogMapping } from '../traffic/read/log-mapping.ts';
 import type { RedactionOptions } from '../traffic/redact.ts';
+import type { Filter } from './filter.ts';
 
 /** What one pact says of one route. */
 export interface Expectation extends Route {
@@ -22,15 +23,6 @@ export interface Expectation extends Route {
   isSilent?: boolean;
 }
 
-/** Which messages count. A name may hold `*` for any text; a time is in milliseconds. */
-export interface Filter {
-  from?: readonly string[];
-  to?: readonly string[];
-  type?: readonly string[];
-  since?: number;
-  until?: number;
-}
-
 /** All that decides what is found in a line. Plain data, so that it can go to another thread. */
 export interface ReplayJob {
   expectations: Expectation[];
@@ -40,7 +32,7 @@ export interface ReplayJob {
   waivers?: readonly Waiver[];
   /** The moment at which waivers are judged, so that all threads agree. */
   now?: number;
-  filter?: Filter;
+  filter: Filter;
   mapping?: LogMapping;
   /** Findings carry the offending value. */
   values?: boolean;
@@ -50,6 +42,8 @@ export interface ReplayJob {
   timeline?: boolean;
   /** Keep a sample of each finding, redacted in this way. */
   samples?: RedactionOptions;
+  /** The command's flags for V8. Each helper thread sets them again, since its start resets some. */
+  memoryFlags?: string;
 }
 
 export function routeKey({ from, to, type }: Route): string {

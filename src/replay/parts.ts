@@ -1,4 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
+import { sum } from '../finding/lists.ts';
 import type { Recording } from '../traffic/read/list-recordings.ts';
 import type { ByteRange } from '../traffic/read/read-chunks.ts';
 
@@ -33,7 +34,7 @@ export function partsOf(recordings: readonly Recording[], shard?: Shard): Part[]
   if (piped && count > 1) {
     throw new InputError(`${piped.file}: a pipe cannot be split into shards. Give files instead.`);
   }
-  const total = recordings.reduce((sum, { size = 0 }) => sum + size, 0);
+  const total = sum(recordings, ({ size = 0 }) => size);
   const border = (shards: number): number => Math.floor((total * shards) / count);
   let offset = 0;
   return recordings.flatMap((recording, order): Part[] => {

@@ -38,7 +38,8 @@ export class Pool {
 
   /** Returns when the next task can be taken, which may be before `done` is called. */
   async submit(task: Task, done: (lines: number) => void): Promise<void> {
-    if (this.#helpers.length > 0) await setImmediate();
+    // Lets in the helpers' answers, and whatever else the program has to do.
+    await setImmediate();
     if (this.#failures.length > 0) throw this.#failures[0];
     // A whole compressed file can take long, so it must not wait in one queue while others idle.
     const isLong = !task.lines && !task.part.range;
@@ -60,7 +61,9 @@ export class Pool {
   /** Waits for all tasks, and gives each thread's tally. */
   async tallies(): Promise<Tally[]> {
     const used = this.#helpers.filter(({ isReady, tasks }) => isReady || tasks > 0);
-    const others = await Promise.all(used.map(({ thread }) => thread.tally()));
+    const others = await Promise.all(
+      used.map(({ thread }) => thread.tally().finally(() => thread.stop())),
+    );
     return [this.#engine.takeTally(), ...others];
   }
 

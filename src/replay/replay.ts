@@ -1,31 +1,30 @@
 import { contractFolders, type Folders, loadConfig } from '../config/load-config.ts';
+import { isContract } from '../contract/is-contract.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
+import { InputError } from '../finding/input-error.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import { readPublished } from '../pact/published-files.ts';
 import { readPacts } from '../pact/read-pacts.ts';
-import type { LogMapping } from '../traffic/read/log-mapping.ts';
-import { toMoment } from './filter.ts';
+import { type LogMapping, MAPPED_FIELDS } from '../traffic/read/log-mapping.ts';
+import { type FilterOptions, toFilter } from './filter.ts';
 import { expectationsOf, type ReplayJob } from './job.ts';
 import { type ReplayReport, toReport } from './report/report.ts';
 import { contractedRoutes } from './report/vanished.ts';
 import { type ReadingOptions, tallyFiles } from './tally-files.ts';
 
-type Names = string | readonly string[];
-
 export interface ReplayOptions
-  extends Partial<Folders>, Omit<ReadingOptions, 'shard'>, Pick<ReplayJob, 'values' | 'drift'> {
+  extends
+    Partial<Folders>,
+    FilterOptions,
+    Omit<ReadingOptions, 'shard'>,
+    Pick<ReplayJob, 'values' | 'drift'> {
   /** The configuration file. By default agent-pact.yaml, if there is one. */
   config?: string;
   /** In place of those of the configuration. */
   waivers?: readonly Waiver[];
   /** In place of that of the configuration. */
   mapping?: LogMapping;
-  from?: Names;
-  to?: Names;
-  type?: Names;
-  since?: string | Date;
-  until?: string | Date;
 }
 
 const OPTIONS: (keyof ReplayOptions)[] = [
@@ -46,12 +45,19 @@ const OPTIONS: (keyof ReplayOptions)[] = [
   'onProgress',
 ];
 
-const listOf = (names: Names | undefined): string[] => [names ?? []].flat();
+const MAPPING_SETTINGS = [...MAPPED_FIELDS, 'bodyIsJsonText', 'where'];
 
-export async function replay(paths: Names, options: ReplayOptions = {}): Promise<ReplayReport> {
+export async function replay(
+  paths: string | readonly string[],
+  options: ReplayOptions = {},
+): Promise<ReplayReport> {
   refuseUnknownOptions('replay', options, OPTIONS);
+  refuseUnknownOptions("replay's mapping", options.mapping, MAPPING_SETTINGS);
+  const { contracts = [], values, drift } = options;
+  if (!Array.isArray(contracts) || !contracts.every(isContract)) {
+    throw new InputError("replay's contracts must be a list of what contract() returns.");
+  }
   checkWaivers(options.waivers);
-  const { from, to, type, since, until, values, drift } = options;
   const config = await loadConfig(options.config);
   const folders = contractFolders(options, config);
   const job: ReplayJob = {
@@ -59,15 +65,9 @@ export async function replay(paths: Names, options: ReplayOptions = {}): Promise
     published: await readPublished(folders.schemas, { optional: !options.schemas }),
     waivers: options.waivers ?? config.waivers,
     mapping: options.mapping ?? config.replay?.mapping,
-    filter: {
-      from: listOf(from),
-      to: listOf(to),
-      type: listOf(type),
-      since: toMoment(since),
-      until: toMoment(until),
-    },
+    filter: toFilter(options),
     values,
     drift,
   };
-  return toReport(await tallyFiles(listOf(paths), job, options), contractedRoutes(job), drift);
+  return toReport(await tallyFiles([paths].flat(), job, options), contractedRoutes(job), drift);
 }

@@ -2,6 +2,7 @@ import { readJson } from '../files/read-document.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
 import { canonicalHash } from '../schema/canonical.ts';
+import { fingerprintOf } from './fingerprint.ts';
 import type { ReplayJob } from './job.ts';
 import type { Shard } from './parts.ts';
 import type { Contracted } from './report/vanished.ts';
@@ -25,15 +26,13 @@ interface ShardRecord extends Shard, Outcome {
 }
 
 /** `sizes` are those of all the recordings, which decide where the shards meet. */
-export function toShardRecord(
+export async function toShardRecord(
   shard: Shard,
   outcome: Outcome,
   job: ReplayJob,
   sizes: unknown,
-): ShardRecord {
-  // An age such as 24h means another moment on each machine.
-  const filter = { ...job.filter, since: undefined, until: undefined };
-  const run = canonicalHash([{ ...job, filter, now: undefined }, sizes, shard.count]);
+): Promise<ShardRecord> {
+  const run = await fingerprintOf(job, [sizes, shard.count]);
   return { ...shard, run, checksum: canonicalHash(outcome.tally), ...outcome };
 }
 

@@ -1,5 +1,6 @@
 import type { Rejections, ReplaySummary } from '../broker-client/extras.ts';
 import type { Route } from '../finding/finding.ts';
+import { groupBy } from '../finding/lists.ts';
 import type { Pact } from '../pact/model.ts';
 import { type Expectation, expectationsOf, routeKey } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
@@ -20,31 +21,37 @@ interface PactsOfEnvironment {
   upcoming: readonly Pact[];
 }
 
+interface Judge {
+  pact: Pact;
+  content: string;
+  isLive: boolean;
+  isSilent: boolean;
+}
+
+const pairOf = ({ pact }: Pick<Judge, 'pact'>): string =>
+  JSON.stringify([pact.consumer, pact.provider]);
+
 /** What has to be judged so that each pact can be compared with the live ones. */
 export function planComparisons(
-  { reported, live, upcoming }: PactsOfEnvironment,
+  pacts: PactsOfEnvironment,
   contentOf: (pact: Pact) => string,
 ): { expectations: Expectation[]; comparisons: Comparison[] } {
-  const entries = new Map<
-    string,
-    { pact: Pact; content: string; isLive: boolean; isSilent: boolean }
-  >();
-  for (const pact of new Set([...reported, ...live, ...upcoming])) {
+  const [reported, live] = [new Set(pacts.reported), new Set(pacts.live)];
+  const judges = new Map<string, Judge>();
+  for (const pact of new Set([...reported, ...live, ...pacts.upcoming])) {
     const content = contentOf(pact);
-    const key = JSON.stringify([pact.consumer, pact.provider, content]);
-    const entry = entries.get(key) ?? { pact, content, isLive: false, isSilent: true };
-    entry.isLive ||= live.includes(pact);
-    entry.isSilent &&= !reported.includes(pact);
-    entries.set(key, entry);
+    const key = pairOf({ pact }) + content;
+    const judge = judges.get(key) ?? { pact, content, isLive: false, isSilent: true };
+    judge.isLive ||= live.has(pact);
+    judge.isSilent &&= !reported.has(pact);
+    judges.set(key, judge);
   }
+  const byPair = groupBy([...judges.values()], pairOf);
   const expectations: Expectation[] = [];
   const comparisons: Comparison[] = [];
-  for (const { pact, content, isLive, isSilent } of entries.values()) {
-    const liveContents = [...entries.values()]
+  for (const { pact, content, isLive, isSilent } of judges.values()) {
+    const liveContents = (byPair.get(pairOf({ pact })) ?? [])
       .filter((other) => other.isLive && other.content !== content)
-      .filter(
-        ({ pact: other }) => other.consumer === pact.consumer && other.provider === pact.provider,
-      )
       .map((other) => other.content);
     for (const expectation of expectationsOf(pact)) {
       const { from, to, type, owner } = expectation;
@@ -73,12 +80,11 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
   const streams = new Map(
     bySides(tally.streams.flat(), () => '').map((sides) => [routeKey(sides.route), sides]),
   );
-  const rejections = new Map<string, Sides<RejectionRow>[]>();
   const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
-  for (const sides of bySides(tally.rejections.flat(), keyOf)) {
-    const key = `${routeKey(sides.route)}${sides.rows[0].content} ${sides.rows[0].liveContent}`;
-    if (!rejections.get(key)?.push(sides)) rejections.set(key, [sides]);
-  }
+  const rejections = groupBy(
+    bySides(tally.rejections.flat(), keyOf),
+    ({ route, rows: [row] }) => `${routeKey(route)}${row.content} ${row.liveContent}`,
+  );
   return comparisons.flatMap(({ content, liveContents, ...route }) => {
     const traffic = streams.get(routeKey(route));
     if (!traffic) return [];

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Contract } from '../contract/types.ts';
+import { sum } from '../finding/lists.ts';
 import { listRecordings } from '../traffic/read/list-recordings.ts';
 import { type Chunk, countLinesBefore, readChunks } from '../traffic/read/read-chunks.ts';
 import { createEngine } from './engine.ts';
@@ -11,11 +12,8 @@ import type { Task } from './task.ts';
 
 /** With less to do than this, a thread would take longer to start than it saves. */
 const BYTES_PER_THREAD = 64 * 2 ** 20;
-/** Each takes 20 MiB or more, and a run is to stay under 200. */
+/** Each takes 15 to 35 MiB, and a run is to stay under 200. */
 const MAX_DEFAULT_THREADS = 4;
-const FIRST_THREADS = 2;
-const TRIAL_BYTES = 16 * 2 ** 20;
-const CALM_MEMORY = 105 * 2 ** 20;
 const USUAL_COMPRESSION = 6;
 const BATCH_BYTES = 2 ** 20;
 
@@ -26,7 +24,7 @@ export interface Progress {
 }
 
 export interface ReadingOptions {
-  /** By default, one for each core as far as the input is large enough and memory allows. */
+  /** By default, one for each core as far as the input is large enough. */
   threads?: number;
   shard?: Shard;
   /** Checked with their own validators. They cannot go to another thread, so only one runs. */
@@ -55,26 +53,17 @@ async function* batched(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   if (length > 0) yield batch.subarray(0, length);
 }
 
-/**
- * Traffic that is wrong in ever new ways takes several times the usual memory in each thread, so
- * further threads start only when the first bytes have shown that there is room.
- */
-function affordableThreads(bytesRead: number): number {
-  const hasRoom = bytesRead >= TRIAL_BYTES && process.memoryUsage.rss() < CALM_MEMORY;
-  return hasRoom ? MAX_DEFAULT_THREADS : FIRST_THREADS;
-}
-
 /** Turns places that count from their task's start into lines of their files. */
 async function numberLines(tally: Tally, tasks: readonly Finished[]): Promise<void> {
   const linesBefore: number[] = [];
-  let sum = 0;
+  let before = 0;
   for (const [number, { part, lines }] of tasks.entries()) {
     if (part.order !== tasks[number - 1]?.part.order) {
       const start = part.range?.start ?? 0;
-      sum = start > 0 ? await countLinesBefore(part.recording.file, start) : 0;
+      before = start > 0 ? await countLinesBefore(part.recording.file, start) : 0;
     }
-    linesBefore.push(sum);
-    sum += lines;
+    linesBefore.push(before);
+    before += lines;
   }
   movePlaces(tally, ({ order, file, line }) => ({
     order: tasks[order]?.part.order ?? 0,
@@ -96,18 +85,11 @@ export async function tallyFiles(
     ? 1
     : (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS));
   // Threads that were asked for start as soon as there is more than one task for them.
-  const threadsFor = (bytes: number, tasks: number, bytesRead: number): number =>
-    Math.min(
-      mostThreads,
-      tasks,
-      threads ?? Math.min(Math.ceil(bytes / BYTES_PER_THREAD), affordableThreads(bytesRead)),
-    );
+  const threadsFor = (bytes: number, tasks: number): number =>
+    Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
 
-  const total = parts.reduce((sum, part) => sum + bytesOf(part), 0);
-  const expanded = parts.reduce(
-    (sum, part) => sum + bytesOf(part) * (part.range ? 1 : USUAL_COMPRESSION),
-    0,
-  );
+  const total = sum(parts, bytesOf);
+  const expanded = sum(parts, (part) => bytesOf(part) * (part.range ? 1 : USUAL_COMPRESSION));
   const finished: Finished[] = [];
   const done = { lines: 0, bytes: 0 };
 
@@ -126,15 +108,15 @@ export async function tallyFiles(
     let [bytes, chunks] = [0, 0];
     for await (const chunk of batched(readChunks(part.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
-      await pool.growTo(threadsFor(bytes, ++chunks, bytes));
+      await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(part, chunk);
     }
     done.bytes += bytesOf(part);
   }
 
   try {
+    await pool.growTo(threadsFor(expanded, parts.length));
     for (const part of parts) {
-      await pool.growTo(threadsFor(expanded, parts.length, done.bytes));
       const isPipe = part.recording.size === undefined;
       const wouldHoldUp = !part.range && bytesOf(part) > total / Math.max(mostThreads, 2);
       await (isPipe || wouldHoldUp ? submitLines(part) : submit(part));

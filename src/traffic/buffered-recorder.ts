@@ -44,8 +44,10 @@ export function requirePositive(name: string, value: number): number {
   throw new InputError(`The recorder's ${name} must be a number above 0, not ${value}.`);
 }
 
-/** A number in [0, 1) that depends on the text alone: FNV-1a, with its last bytes mixed in well. */
-function fractionOf(text: string): number {
+/** A number in [0, 1), the same for all messages of a call: FNV-1a, with its last bytes mixed in well. */
+function drawFor(callId: string | number | undefined): number {
+  if (!callId && callId !== 0) return Math.random();
+  const text = String(callId);
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (Math.imul(hash ^ (hash >>> 16), 0x85ebca6b) >>> 0) / 2 ** 32;
@@ -117,7 +119,7 @@ export function bufferedRecorder(
   }
 
   function add(message: TrafficMessage): void {
-    if (sample < 1 && (message.callId ? fractionOf(message.callId) : Math.random()) >= sample) {
+    if (sample < 1 && drawFor(message.callId) >= sample) {
       stats.skipped++;
       return;
     }

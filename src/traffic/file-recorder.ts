@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { fileError } from '../files/read-document.ts';
 import { InputError } from '../finding/input-error.ts';
+import { sum } from '../finding/lists.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import {
   BUFFER_OPTIONS,
@@ -73,8 +74,8 @@ class FileSink implements Sink {
     while (this.#queue.length > 0) {
       const batches = this.#takeForOneFile();
       const outcome: Outcome = {
-        bytes: batches.reduce((sum, { bytes }) => sum + bytes.length, 0),
-        lines: batches.reduce((sum, { lines }) => sum + lines, 0),
+        bytes: sum(batches, ({ bytes }) => bytes.length),
+        lines: sum(batches, ({ lines }) => lines),
       };
       try {
         yield* this.#store(

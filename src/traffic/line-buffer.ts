@@ -19,16 +19,11 @@ function nameEncoder(before: string, after = ''): (name: string) => Fragment {
   return (name) => {
     let encoded = known.get(name);
     if (encoded === undefined) {
-      requireName(name);
       if (known.size >= MAX_CACHED_NAMES) known.clear();
       known.set(name, (encoded = fragmentOf(before + JSON.stringify(name) + after)));
     }
     return encoded;
   };
-}
-
-function requireName(name: unknown): void {
-  if (typeof name !== 'string') throw new TypeError('its from, to and type must be strings');
 }
 
 const encodeFrom = nameEncoder(',"from":');
@@ -55,9 +50,8 @@ function encodeNow(): Fragment {
 }
 
 /** The way that takes any message. Throws if its body cannot be written as JSON. */
-export function formatLine(message: TrafficMessage, redactor: Redactor): string {
+function formatLine(message: TrafficMessage, redactor: Redactor): string {
   const { time = new Date(), from, to, type, id, callId, side, senderVersion } = message;
-  [from, to, type].forEach(requireName);
   const json = (JSON.stringify(message.body) as string | undefined) ?? 'null';
   const { body, redacted } = redactor(JSON.parse(json) as Json);
   const line = { time, from, to, type, body, id, callId, side, senderVersion };
@@ -81,8 +75,12 @@ export class LineBuffer {
     if (!redactor.signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
   }
 
-  /** Adds the message's line, unless that takes more than `room` bytes. Throws like formatLine. */
+  /** Adds the message's line, unless that takes more than `room` bytes. Throws if it is no JSON. */
   add(message: TrafficMessage, room: number): boolean {
+    const { from, to, type } = message;
+    if (typeof from !== 'string' || typeof to !== 'string' || typeof type !== 'string') {
+      throw new TypeError('its from, to and type must be strings');
+    }
     let end = this.#writer ? this.#writePlain(this.#writer, message) : DECLINED;
     if (end === DECLINED || end > this.#bytes.length) {
       const line = Buffer.from(formatLine(message, this.#redactor));

@@ -94,6 +94,7 @@ export class PlainJsonWriter {
     if (typeof value !== 'object' || depth > MAX_DEPTH || at > this.#bytes.length) return DECLINED;
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Date.prototype) return this.value((value as Date).toJSON(), at, depth + 1);
+    if ((value as { toJSON?: unknown }).toJSON !== undefined) return DECLINED;
     if (prototype === Array.prototype) return this.#list(value as unknown[], at, depth + 1);
     if (prototype !== Object.prototype && prototype !== null) return DECLINED;
     return this.#object(value as Record<string, unknown>, at, depth + 1);
@@ -172,7 +173,6 @@ export class PlainJsonWriter {
 
   #list(list: unknown[], at: number, depth: number): number {
     const bytes = this.#bytes;
-    if ((list as { toJSON?: unknown }).toJSON !== undefined) return DECLINED;
     bytes[at++] = OPEN_LIST;
     for (let i = 0; i < list.length; i++) {
       if (i > 0) bytes[at++] = COMMA;

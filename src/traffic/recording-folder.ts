@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { sum } from '../finding/lists.ts';
 import * as disk from './disk-work.ts';
 
 const IGNORE_RULE = 'traffic-*.jsonl*';
@@ -28,7 +29,7 @@ export function* pruneFolder(dir: string, maxBytes: number): disk.Work {
     const stats = OUR_FILE.test(name) ? yield* disk.attempt(disk.stat(path)) : undefined;
     if (stats) files.push({ path, size: stats.size, changed: stats.mtimeMs });
   }
-  let total = files.reduce((sum, { size }) => sum + size, 0);
+  let total = sum(files, ({ size }) => size);
   for (const { path, size } of files.toSorted((a, b) => a.changed - b.changed)) {
     if (total <= maxBytes) return;
     yield* disk.attempt(disk.remove(path));

@@ -1,5 +1,6 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { setV8Flags } from '../cli/v8-flags.ts';
 import { InputError } from '../finding/input-error.ts';
 import { createEngine } from '../replay/engine.ts';
 import type { Answer, Request } from '../replay/helper-thread.ts';
@@ -9,8 +10,11 @@ import { runTask } from '../replay/task.ts';
 const port = parentPort as MessagePort;
 const answer = (message: Answer): void => port.postMessage(message);
 
+const job = workerData as ReplayJob;
+if (job.memoryFlags) setV8Flags(job.memoryFlags);
+
 try {
-  const engine = await createEngine(workerData as ReplayJob);
+  const engine = await createEngine(job);
   answer({ value: 'ready' });
   for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
     answer({ value: request === 'tally' ? engine.takeTally() : await runTask(engine, request) });

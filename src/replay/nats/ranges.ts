@@ -2,8 +2,9 @@ import type { StreamInfo, StreamState } from '@nats-io/jetstream';
 import { InputError } from '../../finding/input-error.ts';
 import type { Streams } from '../../traffic/nats/connect.ts';
 import { REFUSED, requireStreamName, unless } from '../../traffic/nats/streams.ts';
-import { NEWLINE } from '../../traffic/read/read-chunks.ts';
+import { NEWLINE } from '../../traffic/read/parse-line.ts';
 import type { Engine } from '../engine.ts';
+import type { Place } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 
 const RANGE_BYTES = 4 * 2 ** 20;
@@ -88,9 +89,7 @@ export async function checkRange(
   range: Range,
   engine: Engine,
 ): Promise<Checked> {
-  const placeOf = (seq: number): { order: number; file: string; line: number } => {
-    return { order: seq, file: `nats:${stream}/${seq}`, line: 1 };
-  };
+  const placeOf = (seq: number): Place => ({ order: seq, file: `nats:${stream}/${seq}`, line: 1 });
   // Nothing of an attempt that broke off may count.
   engine.takeTally();
   let [lines, messages] = [0, 0];

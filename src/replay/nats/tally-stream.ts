@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StreamInfo } from '@nats-io/jetstream';
-import manifest from '../../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../../finding/input-error.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import { connectJetStream, type NatsOptions, type Streams } from '../../traffic/nats/connect.ts';
 import { createEngine, type Engine } from '../engine.ts';
-import { importContracts } from '../import-contracts.ts';
+import { fingerprintOf } from '../fingerprint.ts';
 import type { ReplayJob } from '../job.ts';
 import type { Tally } from '../tally/tally.ts';
 import { type Checked, checkRange, streamInfo } from './ranges.ts';
@@ -24,8 +23,6 @@ interface StreamReplay extends NatsOptions {
   followUntil?: AbortSignal | undefined;
   /** Workers that give the same name share the work, and each ends with the whole tally. */
   group?: string | undefined;
-  /** The options as they were typed, where they mean something else a moment later. */
-  relativeOptions?: unknown;
   /** Told of each result of this worker's that counts. */
   onChecked(checked: Checked): void;
   onBacklog(messages: number): void;
@@ -36,15 +33,9 @@ async function groupOf(
   name: string,
   { config, created }: StreamInfo,
   job: ReplayJob,
-  { firstSequence, lastSequence, followUntil, relativeOptions }: StreamReplay,
+  { firstSequence, lastSequence, followUntil }: StreamReplay,
 ): Promise<Group> {
-  const contracts = job.contractsModule ? await importContracts(job.contractsModule) : [];
-  const fingerprint = canonicalHash([
-    manifest.version,
-    { ...job, now: 0, contractsModule: contracts.map(({ hash }) => hash), filter: undefined },
-    { ...job.filter, since: undefined, until: undefined },
-    [firstSequence, lastSequence, followUntil !== undefined, relativeOptions],
-  ]);
+  const fingerprint = await fingerprintOf(job, [firstSequence, lastSequence, !!followUntil]);
   // A stream that was made again under its old name holds other messages.
   return { name, id: canonicalHash([config.name, created, name]).slice(0, 24), fingerprint };
 }
@@ -66,8 +57,8 @@ async function scheduleOf(
     first: firstSequence,
     last: replay.followUntil ? undefined : lastSequence,
     now: job.now ?? Date.now(),
-    since: job.filter?.since,
-    until: job.filter?.until,
+    since: job.filter.since,
+    until: job.filter.until,
   };
   if (group === undefined) return soloSchedule(plan);
   return sharedSchedule(streams, await groupOf(group, info, job, replay), plan);

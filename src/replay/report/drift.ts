@@ -1,6 +1,7 @@
 import type { Route } from '../../finding/finding.ts';
 import { count, formatPath, formatRoute, printable } from '../../finding/format.ts';
 import type { Json } from '../../finding/json.ts';
+import { groupBy, sum } from '../../finding/lists.ts';
 import { routeKey } from '../job.ts';
 import type { DriftRow } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
@@ -15,15 +16,11 @@ export interface RouteDrift extends Route {
   undeclared: { path: string; count: number }[];
 }
 
-type Counted = Omit<DriftRow, 'stream'>;
-
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
 
-function toRouteDrift(route: Route, rows: readonly Counted[]): RouteDrift {
-  const places = new Map<string, Counted[]>();
-  for (const row of rows) if (!places.get(row.path)?.push(row)) places.set(row.path, [row]);
+function toRouteDrift(route: Route, rows: readonly DriftRow[]): RouteDrift {
   const drift: RouteDrift = { ...route, optional: [], values: [], undeclared: [] };
-  for (const [path, here] of places) {
+  for (const [path, here] of groupBy(rows, (row) => row.path)) {
     const amount = (kind: DriftRow['kind']): number =>
       here.find((row) => row.kind === kind && row.value === '')?.count ?? 0;
     const counts = here
@@ -43,14 +40,13 @@ function toRouteDrift(route: Route, rows: readonly Counted[]): RouteDrift {
 }
 
 export function driftOf(tally: Tally, routes: readonly Route[]): RouteDrift[] {
-  const rows = new Map<string, Counted[]>();
-  for (const sides of bySides(tally.drift.flat(), ({ kind, path, value }) => [kind, path, value])) {
-    const row = { ...sides.rows[0], count: sides.total((each) => each.count) };
-    if (!rows.get(routeKey(sides.route))?.push(row)) rows.set(routeKey(sides.route), [row]);
-  }
+  const counted = bySides(tally.drift.flat(), ({ kind, path, value }) => [kind, path, value]).map(
+    ({ route, rows, total }) => ({ ...rows[0], route, count: total((row) => row.count) }),
+  );
+  const byRoute = groupBy(counted, ({ route }) => routeKey(route));
   return routes.map(({ from, to, type }) => {
     const route = { from, to, type };
-    return toRouteDrift(route, rows.get(routeKey(route)) ?? []);
+    return toRouteDrift(route, byRoute.get(routeKey(route)) ?? []);
   });
 }
 
@@ -76,7 +72,7 @@ export function valueShares({
   counts,
   other,
 }: RouteDrift['values'][number]): { label: string; amount: number; total: number }[] {
-  const total = counts.reduce((sum, entry) => sum + entry.count, other);
+  const total = other + sum(counts, (entry) => entry.count);
   return [
     ...counts.map(({ value, count: amount }) => ({ label: JSON.stringify(value), amount, total })),
     ...(other > 0 ? [{ label: 'unlisted values', amount: other, total }] : []),

@@ -1,4 +1,5 @@
 import type { Finding, Route } from '../../finding/finding.ts';
+import { sum } from '../../finding/lists.ts';
 import type { Loss } from '../../schema/types.ts';
 import { comparePlaces, type GroupRow, type Place } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
@@ -113,11 +114,9 @@ export function toReport(
   hasDrift = false,
 ): ReplayReport {
   const routes = routesOf(tally);
-  const sum = (amountOf: (route: RouteReport) => number): number =>
-    routes.reduce((total, route) => total + amountOf(route), 0);
-  const messages = sum((route) => route.messages);
-  const violations = sum((route) => route.violations);
-  const unmatched = sum((route) => (route.isChecked ? 0 : route.messages));
+  const messages = sum(routes, (route) => route.messages);
+  const violations = sum(routes, (route) => route.violations);
+  const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
   const vanished = vanishedTypes(contracted, routes);
   const { unreadable, filtered } = tally;
   const isUndecided = messages === unmatched || unreadable > 0 || vanished.length > 0;

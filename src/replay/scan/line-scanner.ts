@@ -1,7 +1,6 @@
 import type { Route } from '../../finding/finding.ts';
 import { Outline } from '../../schema/diagnosis/outline.ts';
-import { redactedPlaces } from '../../traffic/read/parse-line.ts';
-import { NEWLINE } from '../../traffic/read/read-chunks.ts';
+import { NEWLINE, redactedPlaces } from '../../traffic/read/parse-line.ts';
 import {
   type Condition,
   type Envelope,

@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../finding/lists.ts';
 import { foldName } from '../../finding/resemblance.ts';
 import { mistakableFields } from '../../schema/lookalike-screen.ts';
-import { isUnconstrained, namedFieldNodes } from '../../schema/nodes.ts';
+import { fieldNodes, isUnconstrained } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { alternativesOf, listedAt, madeNode, type Parts } from './alternatives.ts';
@@ -172,15 +172,8 @@ function keyPlanner(parts: Parts, planner: Planner): (key: string) => Plan {
   const ofOtherKeys = planner.plan(parts.flatMap((part) => part.additionalProperties ?? []));
   return (key) => {
     if (isDoubtful(key)) return planner.plan([NOTHING]);
-    if (!parts.some((part) => part.patternProperties ?? part.properties?.has(key))) {
-      return ofOtherKeys;
-    }
-    return planner.plan(
-      parts.flatMap((part) => {
-        const named = namedFieldNodes(part, key);
-        return named.length > 0 ? named : (part.additionalProperties ?? []);
-      }),
-    );
+    const isNamed = parts.some((part) => part.patternProperties ?? part.properties?.has(key));
+    return isNamed ? planner.plan(parts.flatMap((part) => fieldNodes(part, key))) : ofOtherKeys;
   };
 }
 

@@ -39,7 +39,7 @@ export class BoundedTable<Row> {
     const known = this.#rows.get(key);
     if (known) this.#kind.add(known, row);
     else if (this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0) this.#spill(row);
-    else if (this.#rows.set(key, row).size >= 2 * this.#kind.limit) this.#prune();
+    else if (this.#rows.set(key, row).size >= 1.5 * this.#kind.limit) this.#prune();
   }
 
   addLevels([own = [], ...vaguer]: Levels<Row>): void {

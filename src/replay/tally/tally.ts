@@ -77,10 +77,10 @@ export class Ledger {
   }
 }
 
-/** Leaves its arguments as they are. With none, it gives the empty tally. */
+/** Takes `tallies` over, and may change them. */
 export function mergeTallies(tallies: readonly Tally[]): Tally {
   const ledger = new Ledger();
-  for (const tally of tallies) ledger.add(structuredClone(tally));
+  for (const tally of tallies) ledger.add(tally);
   return ledger.toTally();
 }
 

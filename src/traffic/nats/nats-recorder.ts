@@ -17,7 +17,7 @@ import {
 import type { Batch } from '../line-buffer.ts';
 import type { Recorder } from '../recorder.ts';
 import { type NatsOptions, parseServers } from './connect.ts';
-import type { Delivery, StreamTarget } from './stream-writer.ts';
+import type { StreamTarget } from './stream-writer.ts';
 import { requireStreamName } from './streams.ts';
 
 const DEFAULT_STREAM_BYTES = 2 ** 30;
@@ -32,7 +32,7 @@ export interface NatsRecorderOptions extends BufferOptions, NatsOptions {
 
 export interface WriterData {
   target: StreamTarget;
-  /** Takes a Batch, and answers each with its list of Delivery. */
+  /** Takes a Batch, and answers each with its list of Outcome. */
   port: MessagePort;
   /** Counts the answers, so that a thread which cannot run its event loop can wait for one. */
   answers: Int32Array;
@@ -57,7 +57,7 @@ class NatsSink implements Sink {
     const workerData: WriterData = { target, port, answers: this.#answers };
     const file = createRequire(import.meta.url).resolve('#workers/nats-writer');
     this.#report = report;
-    this.#port = port1.on('message', (deliveries: Delivery[]) => this.#settle(deliveries));
+    this.#port = port1.on('message', (outcomes: Outcome[]) => this.#settle(outcomes));
     this.#worker = new Worker(file, { workerData, transferList: [port], execArgv: [] });
     this.#worker.on('error', (error) => this.#fail(error)).unref();
     this.#port.unref();
@@ -74,7 +74,7 @@ class NatsSink implements Sink {
     while (this.#unanswered.length > 0 && performance.now() < deadline) {
       const seen = Atomics.load(this.#answers, 0);
       const answer = receiveMessageOnPort(this.#port);
-      if (answer) this.#settle(answer.message as Delivery[]);
+      if (answer) this.#settle(answer.message as Outcome[]);
       else Atomics.wait(this.#answers, 0, seen, deadline - performance.now());
     }
   }
@@ -89,11 +89,8 @@ class NatsSink implements Sink {
     this.#port.close();
   }
 
-  #settle(deliveries: Delivery[]): void {
-    if (!this.#unanswered.shift()) return;
-    for (const { bytes, lines, error } of deliveries) {
-      this.#report({ bytes, lines, error: error === undefined ? undefined : new Error(error) });
-    }
+  #settle(outcomes: Outcome[]): void {
+    if (this.#unanswered.shift()) for (const outcome of outcomes) this.#report(outcome);
   }
 
   #fail(error: Error): void {

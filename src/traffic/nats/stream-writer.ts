@@ -1,4 +1,5 @@
 import { messageOf } from '../../finding/input-error.ts';
+import type { Outcome } from '../buffered-recorder.ts';
 import type { Batch } from '../line-buffer.ts';
 import { linesOf } from '../read/read-chunks.ts';
 import { connectJetStream, type NatsOptions, type Streams } from './connect.ts';
@@ -13,19 +14,12 @@ export interface StreamTarget extends NatsOptions {
   maxStreamBytes: number;
 }
 
-/** What became of some lines. With `error`, they are lost. */
-export interface Delivery {
-  bytes: number;
-  lines: number;
-  error?: string;
-}
-
 /** Publishes batches of lines to a stream, one at a time. */
 export class StreamWriter {
   readonly #target: StreamTarget;
   readonly #subject: string;
   #streams: Streams | undefined;
-  #failure = { error: '', until: 0 };
+  #failure: { error?: Error; until: number } = { until: 0 };
 
   constructor(target: StreamTarget) {
     this.#target = target;
@@ -33,16 +27,16 @@ export class StreamWriter {
   }
 
   /** Never rejects. While NATS is away, batches fail at once rather than pile up. */
-  async write({ bytes, lines }: Batch): Promise<Delivery[]> {
-    const lost = (): Delivery[] => [{ bytes: bytes.length, lines, error: this.#failure.error }];
+  async write({ bytes, lines }: Batch): Promise<Outcome[]> {
+    const lost = (): Outcome[] => [{ bytes: bytes.length, lines, error: this.#failure.error }];
     if (performance.now() < this.#failure.until) return lost();
     // JetStream drops a repeat with the same id, so a second try cannot record anything twice.
     const id = crypto.randomUUID();
     try {
       return await this.#publish(bytes, lines, id).catch(() => this.#publish(bytes, lines, id));
-    } catch (error) {
-      const until = performance.now() + PAUSE_AFTER_FAILURE_MS;
-      this.#failure = { error: `stream ${this.#target.stream}: ${messageOf(error)}`, until };
+    } catch (cause) {
+      const error = new Error(`stream ${this.#target.stream}: ${messageOf(cause)}`);
+      this.#failure = { error, until: performance.now() + PAUSE_AFTER_FAILURE_MS };
       return lost();
     }
   }
@@ -55,7 +49,7 @@ export class StreamWriter {
     return streams;
   }
 
-  async #publish(bytes: Buffer, lines: number, id: string): Promise<Delivery[]> {
+  async #publish(bytes: Buffer, lines: number, id: string): Promise<Outcome[]> {
     try {
       const { connection, client } = await this.#connect();
       const limit = (connection.info?.max_payload ?? Infinity) - HEADER_BYTES;
@@ -68,8 +62,9 @@ export class StreamWriter {
       }
       const tooLarge = parts.length - fitting.length;
       const written = { bytes: bytes.length, lines: lines - tooLarge };
-      const error = "a message is larger than the NATS server's max_payload";
-      return tooLarge > 0 ? [{ bytes: 0, lines: tooLarge, error }, written] : [written];
+      if (tooLarge === 0) return [written];
+      const error = new Error("a message is larger than the NATS server's max_payload");
+      return [{ bytes: 0, lines: tooLarge, error }, written];
     } catch (error) {
       await this.#streams?.connection.close();
       this.#streams = undefined;

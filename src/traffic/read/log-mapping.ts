@@ -1,4 +1,4 @@
-import { pointerKeys } from '../../finding/pointer.ts';
+import { pointerKeys, valueAtKeys } from '../../finding/pointer.ts';
 import { memoized } from '../../schema/nodes.ts';
 
 /** A JSON Pointer into a log entry, or a constant: `{ const }`, or text that is no pointer. */
@@ -37,15 +37,6 @@ export const sourcesOf = memoized((mapping: LogMapping): Sources => {
   const depth = Math.max(1, ...[...fields, ...conditions].map(({ keys }) => keys?.length ?? 0));
   return { fields, conditions, depth };
 });
-
-function valueAtKeys(root: unknown, keys: readonly string[]): unknown {
-  let value = root;
-  for (const key of keys) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = Reflect.get(value, key);
-  }
-  return value;
-}
 
 /** A log entry under the keys of a recording's line. Undefined when `where` leaves it out. */
 export function mapEntry(entry: object, mapping: LogMapping): Record<string, unknown> | undefined {

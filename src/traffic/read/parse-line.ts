@@ -3,6 +3,7 @@ import type { Route } from '../../finding/finding.ts';
 import { isObject, MAX_NESTING, textNestsDeeperThan, TOO_DEEP } from '../../finding/json.ts';
 import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
 
+export const NEWLINE = 0x0a;
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
 export const MAX_NAME_LENGTH = 512;
 
@@ -62,8 +63,10 @@ function parseText(text: string, maxDepth: number): { value: unknown } | Unreada
 export const redactedPlaces = (listed: unknown): string[] =>
   Array.isArray(listed) ? listed.filter((place) => typeof place === 'string') : [];
 
+const ROUTE_KEYS = ['from', 'to', 'type'];
+
 function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable {
-  for (const key of ['from', 'to', 'type']) {
+  for (const key of ROUTE_KEYS) {
     const name = entry[key];
     if (name === undefined || name === '') return { reason: `has no "${key}"` };
     if (typeof name !== 'string') return { reason: `has a "${key}" that is not a string` };
@@ -86,14 +89,36 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
 }
 
 /** One line's message. Undefined for a blank line, and for a log entry that is none by its mapping. */
-export function parseLine(
-  line: Buffer,
-  mapping?: LogMapping,
-): RecordedMessage | Unreadable | undefined {
+export type ParsedLine = RecordedMessage | Unreadable | undefined;
+
+export function parseLine(line: Buffer, mapping?: LogMapping): ParsedLine {
   if (line.length > MAX_LINE_BYTES) return OVERLONG;
-  if (!isUtf8(line)) return { reason: 'is not UTF-8 text' };
+  return isUtf8(line) ? parseDecoded(line.toString(), mapping) : { reason: 'is not UTF-8 text' };
+}
+
+/** Calls `visit` for each of these whole lines, and gives their number. */
+export function parseLines(
+  lines: Buffer,
+  mapping: LogMapping | undefined,
+  visit: (line: ParsedLine, index: number) => void,
+): number {
+  const isSound = lines.length <= MAX_LINE_BYTES && isUtf8(lines);
+  let count = 0;
+  for (let start = 0; start < lines.length;) {
+    const newline = lines.indexOf(NEWLINE, start);
+    const end = newline < 0 ? lines.length : newline;
+    const line = isSound
+      ? parseDecoded(lines.toString('utf8', start, end), mapping)
+      : parseLine(lines.subarray(start, end), mapping);
+    visit(line, count++);
+    start = end + 1;
+  }
+  return count;
+}
+
+function parseDecoded(line: string, mapping: LogMapping | undefined): ParsedLine {
   // Trimming also removes a byte order mark.
-  const text = line.toString().trim();
+  const text = line.trim();
   if (text === '') return undefined;
   const parsed = parseText(text, MAX_NESTING + (mapping ? sourcesOf(mapping).depth : 1));
   const cause = parsed === NOT_JSON && whyNotJson(text);

@@ -2,9 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { fileError } from '../../files/read-document.ts';
 import { DamagedGzip, decompressed } from './gunzip.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
-import { MAX_LINE_BYTES, OVERLONG, type Unreadable } from './parse-line.ts';
-
-export const NEWLINE = 0x0a;
+import { MAX_LINE_BYTES, NEWLINE, OVERLONG, type Unreadable } from './parse-line.ts';
 
 /** Small enough to stay in the processor's cache from the read to the check. */
 const BLOCK_BYTES = 256 * 1024;

@@ -1,7 +1,12 @@
 import { listRecordings } from './list-recordings.ts';
 import type { LogMapping } from './log-mapping.ts';
-import { parseLine, type RecordedMessage, type Unreadable } from './parse-line.ts';
-import { linesOf, readChunks } from './read-chunks.ts';
+import {
+  type ParsedLine,
+  parseLines,
+  type RecordedMessage,
+  type Unreadable,
+} from './parse-line.ts';
+import { readChunks } from './read-chunks.ts';
 
 export interface UnreadableLines {
   count: number;
@@ -21,7 +26,7 @@ export async function forEachMessage(
   for (const recording of listRecordings(paths)) {
     const { file } = recording;
     let line = 0;
-    const take = (read: RecordedMessage | Unreadable | undefined): void => {
+    const take = (read: ParsedLine): void => {
       line++;
       if (!read) return;
       if (!('reason' in read)) visit(read, file, line);
@@ -29,7 +34,7 @@ export async function forEachMessage(
     };
     for await (const chunk of readChunks(recording)) {
       if ('reason' in chunk) take(chunk);
-      else for (const bytes of linesOf(chunk)) take(parseLine(bytes, mapping));
+      else parseLines(chunk, mapping, take);
     }
   }
   return unreadable;

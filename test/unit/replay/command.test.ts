@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -69,4 +69,15 @@ test('saves a small, redacted sample that shows its finding again, and a page', 
   const page = readFileSync(join(cwd, 'page.html'), 'utf8');
   expect(page).toMatch(/Findings over time[^]*Send it without quotes[^]*&lt;script&gt;/);
   expect(page).not.toMatch(/<script|https?:|hunter2|ana@/);
+});
+
+test('shards of different periods are not merged', async () => {
+  const cwd = folderWith({ ...PACTS, 't.jsonl': GOOD + BAD });
+  for (const [index, since] of ['2027-01-01', '2027-02-01'].entries()) {
+    const args = ['t.jsonl', '--shard', `${index + 1}/2`, '--since', since, '--json'];
+    const { stdout } = await agentPact(['replay', ...args], { cwd });
+    writeFileSync(join(cwd, `${index + 1}.json`), stdout);
+  }
+  const { status, stderr } = await agentPact(['replay', '--merge', '1.json', '2.json'], { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('differ in their recordings')]);
 });

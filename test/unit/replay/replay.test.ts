@@ -187,6 +187,27 @@ test("replays another program's log through a mapping", async () => {
   });
 });
 
+test('a mapped log is judged by the last of two equal keys, as a parser does', async () => {
+  const mapping = {
+    from: 'shop',
+    to: '/peer/name',
+    type: 'order',
+    body: '/data',
+    where: { '/level': 30 },
+  };
+  const traffic = [
+    '{"level":30,"peer":{"name":"billing"},"data":{}}',
+    '{"level":3e1,"peer":{"name":"billing"},"data":{}}',
+    '{"level":30,"peer":{"name":"billing"},"data":{},"level":300}',
+    '{"level":30,"peer":{"name":"billing"},"data":{},"peer":{"pid":1}}',
+  ];
+  expect(await replayOf(traffic.join('\n'), { mapping })).toMatchObject({
+    messages: 2,
+    violations: 2,
+    unreadableLines: [{ line: 4, reason: 'has no "to"' }],
+  });
+});
+
 test('drift counts optional fields, versions and undeclared fields', async () => {
   const version = (name, fields) => ({
     properties: { version: { const: name }, ...fields },
@@ -230,6 +251,23 @@ test('drift counts optional fields, versions and undeclared fields', async () =>
   ]);
 });
 
+test('counts exactly on more routes than it keeps open', async () => {
+  const traffic = Array.from({ length: 12_000 }, (_, index) =>
+    line({ amount: index % 3 ? 1 : '1' }, { from: `shop-${index % 6000}` }),
+  );
+  const files = { 'schemas/billing/accepts/order.schema.json': ORDER };
+  const report = await replayOf(traffic.join(''), {}, files);
+  expect(report).toMatchObject({ messages: 12_000, violations: 4000, unmatched: 0 });
+  expect(report.routes[0]).toMatchObject({ from: 'shop-0', messages: 2, violations: 2 });
+});
+
+test('one fault is a violation only in the lines that do not redact its place', async () => {
+  const hidden = line({ amount: '[REDACTED]' }, { redacted: ['/amount'] });
+  const elsewhere = line({ amount: '[REDACTED]' }, { redacted: ['/note'] });
+  const report = await replayOf(hidden.repeat(4) + elsewhere + line({ amount: '[REDACTED]' }));
+  expect(summary(report)).toEqual(['/amount wrong-type 2@5']);
+});
+
 test('a pattern that backtracks ends in a finding', async () => {
   const files = { 'pacts/billing-shop.json': pactWith({ type: 'string', pattern: '^(a+)+$' }) };
   expect(summary(await replayOf(line(`${'a'.repeat(5000)}!`).repeat(50), {}, files))).toEqual([
@@ -246,6 +284,8 @@ test('a malformed schema is named by the file of its pact', async () => {
 
 test('a misspelled option is refused', async () => {
   await expect(replayOf(GOOD, { pact: 'x' })).rejects.toThrow('Did you mean pacts?');
+  await expect(replayOf(GOOD, { mapping: { bodyy: '/x' } })).rejects.toThrow('Did you mean body?');
+  await expect(replayOf(GOOD, { contracts: [ORDER] })).rejects.toThrow('contract() returns');
 });
 
 test('an undeclared key that is an address is in no group and no drift', async () => {

@@ -88,9 +88,12 @@ test('drops what its buffer cannot hold, and recovers', async () => {
   expect(recorder.stats()).toMatchObject({ written: lines.length, dropped: 1001 - lines.length });
 });
 
-test('samples calls together with their results', async () => {
+test.each([
+  ['text', (call) => `call-${call}`],
+  ['numbers', (call) => call],
+])('samples calls together with their results, with %s as ids', async (_, idOf) => {
   const { dir, recorder } = open({ sample: 0.25 });
-  for (let i = 0; i < 4000; i++) recorder.record({ ...message(i), callId: `call-${i >> 1}` });
+  for (let i = 0; i < 4000; i++) recorder.record({ ...message(i), callId: idOf(i >> 1) });
   await recorder.flush();
   const calls = new Set(recorded(dir).map(({ callId }) => callId));
   expect(recorder.stats()).toEqual({
@@ -99,6 +102,13 @@ test('samples calls together with their results', async () => {
     skipped: 4000 - calls.size * 2,
   });
   expect(calls.size / 2000).toBeCloseTo(0.25, 1);
+});
+
+test('keeps a message whose optional fields are null or numbers', async () => {
+  const { dir, recorder } = open();
+  recorder.record({ ...message(1), side: null, senderVersion: 3 });
+  await recorder.flush();
+  expect(recorded(dir)).toMatchObject([{ side: null, senderVersion: 3 }]);
 });
 
 test('rotates under its cap, and deletes nothing but its oldest recordings', async () => {

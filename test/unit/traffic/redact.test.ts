@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatLine, LineBuffer } from '../../../src/traffic/line-buffer.ts';
+import { LineBuffer } from '../../../src/traffic/line-buffer.ts';
 import { createRedactor } from '../../../src/traffic/redact.ts';
 
 const redact = createRedactor();
@@ -204,7 +204,16 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
   const odd = fc.constantFrom(undefined, () => 1, new Map(), Object('x'), {
     toJSON: () => 'token=1',
   });
-  const values = [text, fc.double(), fc.boolean(), fc.constant(null), fc.date(), odd];
+  const hidden = Object.defineProperty({ secretSauce: 1 }, 'toJSON', { value: () => 'hidden' });
+  const values = [
+    fc.constant(hidden),
+    text,
+    fc.double(),
+    fc.boolean(),
+    fc.constant(null),
+    fc.date(),
+    odd,
+  ];
   const body = fc.anything({
     key: text,
     values,
@@ -219,7 +228,11 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     fc.property(body, fc.nat(3), (body, which) => {
       const message = { ...ROUTE, body, id: 'é', callId: 'c', side: 'sender', senderVersion: '1' };
       buffers[which].add(message, Infinity);
-      expect(buffers[which].take().bytes.toString()).toBe(formatLine(message, redactors[which]));
+      const { body: clean, redacted } = redactors[which](
+        JSON.parse(JSON.stringify(body) ?? 'null'),
+      );
+      const line = { ...message, body: clean, ...(redacted.length > 0 && { redacted }) };
+      expect(buffers[which].take().bytes.toString()).toBe(`${JSON.stringify(line)}\n`);
     }),
     { seed: 1, numRuns: 4000 },
   );

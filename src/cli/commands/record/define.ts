@@ -1,6 +1,13 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { type NatsFlags, withNatsConnection } from '../../nats-options.ts';
-import { configOption, jsonOption, positiveInteger, repeated, setting } from '../../options.ts';
+import {
+  configOption,
+  jsonOption,
+  positiveInteger,
+  repeated,
+  setting,
+  share,
+} from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
 import { portNumber } from '../../serving.ts';
 
@@ -28,11 +35,6 @@ export interface HttpFlags extends RecordFlags {
 export interface SubjectFlags extends RecordFlags {
   type?: string;
   replies?: boolean;
-}
-
-function share(text: string): number {
-  if (/^[\d.]+$/.test(text) && Number(text) <= 1) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 1.');
 }
 
 function withRecordOptions(command: Command): Command {

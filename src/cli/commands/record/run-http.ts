@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Config } from '../../../config/config-schema.ts';
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { listen } from '../../../files/listen.ts';
 import { printable } from '../../../finding/format.ts';
 import { InputError, messageOf } from '../../../finding/input-error.ts';
 import { readPacts } from '../../../pact/read-pacts.ts';
@@ -8,7 +9,6 @@ import { HttpObserver } from '../../../record/http/observer.ts';
 import { createProxy } from '../../../record/http/proxy.ts';
 import { routesOfPacts, routeTable } from '../../../record/http/routes.ts';
 import { note } from '../../output.ts';
-import { listen } from '../../../files/listen.ts';
 import { stopSignal } from '../../serving.ts';
 import type { HttpFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';

@@ -1,18 +1,27 @@
 import type { Config } from '../../../config/config-schema.ts';
-import { toMoment } from '../../../replay/filter.ts';
+import { toFilter } from '../../../replay/filter.ts';
 import { expectationsOf, type ReplayJob } from '../../../replay/job.ts';
 import type { Comparison } from '../../../replay/summaries.ts';
 import { loadContracts } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import type { ReplayFlags } from './define.ts';
 
+/**
+ * Left alone, V8 lets the garbage of traffic that is wrong in ever new ways take a hundred megabytes
+ * a thread. A later V8 would complain of a flag that it has dropped.
+ */
+const MEMORY_FLAGS =
+  Number.parseInt(process.versions.node) <= 24
+    ? '--semi-space-growth-factor=1 --heap-growing-percent=20'
+    : undefined;
+
 /** What the flags and the configuration ask to be checked, wherever the lines come from. */
 export async function jobOf(
   flags: ReplayFlags,
   config: Config,
 ): Promise<{ job: ReplayJob; comparisons: Comparison[] }> {
-  const { from, to, type, since, until, values, drift, environment } = flags;
-  const filter = { from, to, type, since: toMoment(since), until: toMoment(until) };
+  const { values, drift, environment } = flags;
+  const filter = toFilter(flags);
   const { pacts, schemas, origin } = await loadContracts(flags, config, { environment });
   if (pacts.length + schemas.length === 0 && !flags.contracts) {
     note(`There is no pact in ${origin}, and no published schema.`);
@@ -33,6 +42,7 @@ export async function jobOf(
     drift,
     timeline: flags.html !== undefined,
     samples: flags.save === undefined ? undefined : { redact, keep },
+    memoryFlags: MEMORY_FLAGS,
   };
   return { job, comparisons };
 }

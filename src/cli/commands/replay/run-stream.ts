@@ -1,4 +1,5 @@
 import type { Server } from 'node:http';
+import { listen } from '../../../files/listen.ts';
 import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
 import { type ReplayJob, routeKey } from '../../../replay/job.ts';
 import type { ReplayMetrics } from '../../../replay/nats/metrics.ts';
@@ -7,11 +8,9 @@ import { toReport } from '../../../replay/report/report.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
-import { listen } from '../../../files/listen.ts';
 import { stopSignal } from '../../serving.ts';
 import type { ReplayFlags } from './define.ts';
 import { progressLine } from './progress.ts';
-import type { StreamFlags } from './stream-options.ts';
 
 const MAX_ANNOUNCED = 1000;
 
@@ -32,7 +31,7 @@ function announcer(): (tally: Tally) => void {
 export async function runStream(
   stream: string,
   job: ReplayJob,
-  flags: ReplayFlags & StreamFlags,
+  flags: ReplayFlags,
 ): Promise<Tally> {
   const { firstSequence, lastSequence, group, follow, metricsPort, metricsHost } = flags;
   const followUntil = follow ? stopSignal() : undefined;
@@ -54,7 +53,6 @@ export async function runStream(
       lastSequence,
       group,
       followUntil,
-      relativeOptions: [flags.since, flags.until],
       onChecked(checked) {
         progress.show({ lines: (lines += checked.lines) });
         announce?.(checked.tally);

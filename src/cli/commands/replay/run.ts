@@ -5,35 +5,29 @@ import type { ReplayJob } from '../../../replay/job.ts';
 import { toReport } from '../../../replay/report/report.ts';
 import { renderReport } from '../../../replay/report/text.ts';
 import { contractedRoutes } from '../../../replay/report/vanished.ts';
-import { mergeShards, type Outcome, toShardRecord } from '../../../replay/shards.ts';
+import type { Outcome } from '../../../replay/shards.ts';
 import { toSummaries } from '../../../replay/summaries.ts';
 import { tallyFiles } from '../../../replay/tally-files.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { listRecordings } from '../../../traffic/read/list-recordings.ts';
 import { finish } from '../../output.ts';
-import { spareCompiler } from './compiler.ts';
+import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
 import type { ReplayFlags } from './define.ts';
 import { jobOf } from './job.ts';
-import { watchMemory } from './memory.ts';
 import { writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 
 async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Promise<Tally> {
+  if (job.memoryFlags) setV8Flags(job.memoryFlags);
+  // The scanner gains nothing from peeled loops, and a rare violation is not worth optimising for.
+  tuneOptimiser('--no-turbo-loop-peeling --interrupt-budget=400000');
   if (flags.stream !== undefined) {
     return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
   }
-  spareCompiler();
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
   try {
-    return await tallyFiles(paths, job, {
-      threads,
-      shard,
-      onProgress(done) {
-        progress.show(done);
-        watchMemory();
-      },
-    });
+    return await tallyFiles(paths, job, { threads, shard, onProgress: progress.show });
   } finally {
     progress.clear();
   }
@@ -52,8 +46,10 @@ async function check(
   const tally = await tallyOf(paths, job, flags);
   const outcome = { tally, contracted: contractedRoutes(job), comparisons, hasDrift: !!job.drift };
   if (!flags.shard) return outcome;
+  const { toShardRecord } = await import('../../../replay/shards.ts');
+  const shard = await toShardRecord(flags.shard, outcome, job, sizes);
   // One shard cannot tell that a type has vanished from them all.
-  return { ...outcome, contracted: [], shard: toShardRecord(flags.shard, outcome, job, sizes) };
+  return { ...outcome, contracted: [], shard };
 }
 
 export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {
@@ -63,7 +59,7 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
   }
   const config = await loadConfig(flags.config);
   const { tally, contracted, comparisons, hasDrift, shard } = flags.merge
-    ? { ...mergeShards(paths), shard: undefined }
+    ? { ...(await import('../../../replay/shards.ts')).mergeShards(paths), shard: undefined }
     : await check(paths, flags, config);
   const report = toReport(tally, contracted, hasDrift);
   const summaries = comparisons.length > 0 ? toSummaries(tally, comparisons) : undefined;

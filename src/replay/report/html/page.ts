@@ -6,6 +6,7 @@ import {
   formatRoute,
   printable,
 } from '../../../finding/format.ts';
+import { sum } from '../../../finding/lists.ts';
 import { addHistograms, type Histogram } from '../../tally/histogram.ts';
 import type { Tally } from '../../tally/tally.ts';
 import { describeOptional, formatShare, type RouteDrift, valueShares } from '../drift.ts';
@@ -20,7 +21,7 @@ const LISTED_UNDECLARED = 200;
 const digits = (amount: number): string => amount.toLocaleString('en');
 
 function overTime(frame: Histogram, series: number[][], noun: string, tone: string): Markup {
-  const sums = frame.counts.map((_, at) => series.reduce((sum, one) => sum + (one[at] ?? 0), 0));
+  const sums = frame.counts.map((_, at) => sum(series, (one) => one[at] ?? 0));
   const end = frame.start + frame.counts.length * frame.width;
   return html`<figure>
     ${bars(frame, sums, noun, tone)}
@@ -108,7 +109,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
   const frame = tally.streams
     .flat()
     .reduce<Histogram | undefined>(
-      (sum, row) => addHistograms(sum, structuredClone(row.timeline)),
+      (total, row) => addHistograms(total, structuredClone(row.timeline)),
       undefined,
     );
   const series = frame ? groupRows(tally).map((sides) => countsOf(frame, sides)) : [];
