@@ -16,7 +16,7 @@ import { mockCalls } from '../../src/entries/msw.ts';
 import { receiver } from '../../src/entries/testing.ts';
 import { directionsOf } from '../../src/pact/directions.ts';
 import { readPacts } from '../../src/pact/read-pacts.ts';
-import { agentPact, ROOT } from '../support/cli.ts';
+import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 
 // A reserved name. msw answers every request in the process.
@@ -312,9 +312,4 @@ describe('A2A', () => {
       .run(async () => (await connect()).sendMessage(request({ sku: 'tea', dry_run: true })));
     await expect(running).rejects.toThrow('Rename it to dryRun');
   });
-});
-
-test('the page shows the example that runs', () => {
-  const read = (file) => readFileSync(join(ROOT, file), 'utf8');
-  expect(read('docs/msw.md')).toContain(`\`\`\`ts\n${read('examples/msw/quote.test.ts')}\`\`\``);
 });

@@ -1,0 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../support/cli.ts';
+import { describePage } from './page.ts';
+
+describePage('docs/msw.md', (block) => {
+  test('shows the example that `npm test` runs', () => {
+    expect(block('mockCalls')).toBe(readFileSync(join(ROOT, 'examples/msw/quote.test.ts'), 'utf8'));
+  });
+});
