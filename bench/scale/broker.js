@@ -104,6 +104,28 @@ export default [
     unit: 'types',
     fill: (routes) => fleet(2, routes / 2),
   }),
+  {
+    name: 'agent-pact can-i-deploy, after replays of a growing recording',
+    covers: ['agent-pact can-i-deploy'],
+    size: 100,
+    unit: 'replays',
+    async prepare(size) {
+      const { env, call } = await fleet(1);
+      const path = '/agent-pact/environments/prod/replay-summaries';
+      const [summary] = (await call('GET', path)).summaries;
+      const summaries = times(size, (n) => ({
+        ...summary,
+        window: { ...summary.window, end: new Date(Date.now() - (size - n) * 100) },
+        messages: 20_001 - size + n,
+      }));
+      await call('POST', path, { summaries });
+      return {
+        args: DEPLOY.split(' '),
+        env,
+        check: (stdout) => assert.match(stdout, /20,000 messages/),
+      };
+    },
+  },
   series('record-*', [
     [`record-deployment ${PLACE} -e 1 --application-instance blue`, 'is deployed'],
     [`record-undeployment ${PLACE} --application-instance blue`, 'no longer deployed'],

@@ -10,14 +10,20 @@ interface Counted {
 
 /** The most that windows which do not overlap add up to, so that no message counts twice. */
 export function countOnce(counts: readonly Counted[]): number {
-  const byEnd = counts.toSorted((a, b) => Date.parse(a.window.end) - Date.parse(b.window.end));
-  const best = [0];
-  for (const [index, { window, count }] of byEnd.entries()) {
-    let earlier = index;
-    while (earlier > 0 && byEnd[earlier - 1]!.window.end >= window.start) earlier--;
-    best.push(Math.max(best[index]!, best[earlier]! + count));
+  const sortedBy = (edge: 'start' | 'end'): Counted[] =>
+    counts.toSorted((a, b) => (a.window[edge] < b.window[edge] ? -1 : 1));
+  const byEnd = sortedBy('end');
+  // For each window, the most that it and windows before it add up to.
+  const totals = new Map<Counted, number>();
+  let [ended, before, most] = [0, 0, 0];
+  for (const counted of sortedBy('start')) {
+    while (byEnd[ended]!.window.end < counted.window.start) {
+      before = Math.max(before, totals.get(byEnd[ended++]!)!);
+    }
+    totals.set(counted, before + counted.count);
+    most = Math.max(most, before + counted.count);
   }
-  return best.at(-1)!;
+  return most;
 }
 
 type Rejected = Counted & { groups: RejectedGroup[] };
