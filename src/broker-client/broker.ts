@@ -1,5 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
-import { isObject } from '../finding/json.ts';
+import { isObject, jsonOrText } from '../finding/json.ts';
 import type { Connection } from './connection.ts';
 import { refusal } from './refusal.ts';
 import { type Exchange, type Reply, send } from './transport.ts';
@@ -50,15 +50,6 @@ export function hrefOf(resource: Resource, relation: string): string {
   throw new InputError(`The broker's answer has no ${relation} link. The broker may be too old.`);
 }
 
-function parseObject(text: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 export function openBroker(connection: Connection): Broker {
   const { baseUrl } = connection;
   const { origin } = new URL(baseUrl);
@@ -73,7 +64,8 @@ export function openBroker(connection: Connection): Broker {
   }
 
   function answerOf<Answer>(exchange: Exchange, { status, text }: Reply): Answer {
-    const document = parseObject(text);
+    const value = jsonOrText(text);
+    const document = isObject(value) ? value : undefined;
     if (status < 200 || status > 299) throw refusal(connection, exchange, status, document);
     if (document || (text === '' && exchange.method !== 'GET')) return (document ?? {}) as Answer;
     throw new InputError(`${baseUrl} does not answer in JSON. Is it a broker's address?`);

@@ -1,8 +1,8 @@
+import { stringifyExactly } from '../files/exact-json.ts';
 import type { JsonObject } from '../finding/json.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import { type Broker, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
-import { stringifyExactly } from '../files/exact-json.ts';
 import type { VersionSchema } from './extras.ts';
 import { createVersion, hasExtras } from './versions.ts';
 

@@ -8,6 +8,13 @@ export function printable(text: string): string {
   );
 }
 
+/** The same for a text of several lines, whose line breaks stay. */
+export const printableLines = (text: string): string => text.split('\n').map(printable).join('\n');
+
+/** Text for the content or an attribute of XML or HTML. */
+export const escapeMarkup = (text: string): string =>
+  text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
 export function formatRoute({ from, to, type }: Route): string {
   return printable(`${from} → ${to}  ${type}`);
 }

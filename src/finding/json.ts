@@ -44,3 +44,12 @@ export function textNestsDeeperThan(text: string, limit: number): boolean {
   }
   return false;
 }
+
+/** What the text says as JSON or, if it is none, the text itself. */
+export function jsonOrText(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text;
+  }
+}

@@ -1,7 +1,7 @@
 import { count } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
-import type { Integration, Pairing, Version } from '../model.ts';
 import { groupBy, sum } from '../../finding/lists.ts';
+import type { Integration, Pairing, Version } from '../model.ts';
 
 const MAX_PAIRINGS = 50_000;
 

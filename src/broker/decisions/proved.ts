@@ -1,10 +1,10 @@
 import type { ProvedEvidence } from '../../broker-client/extras.ts';
 import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
+import { sum } from '../../finding/lists.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import type { PairingFacts } from '../model.ts';
 import type { Outline } from './outline.ts';
-import { sum } from '../../finding/lists.ts';
 
 /** The proof of one direction of an interaction. */
 export interface DirectionOutcome {

@@ -1,6 +1,6 @@
 import type { RouteEvidence } from '../../broker-client/extras.ts';
-import type { PairingFacts } from '../model.ts';
 import { groupBy } from '../../finding/lists.ts';
+import type { PairingFacts } from '../model.ts';
 import { judgeTraffic } from './observed.ts';
 import type { Outline } from './outline.ts';
 import { type DirectionOutcome, judgeProof } from './proved.ts';

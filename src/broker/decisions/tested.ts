@@ -1,10 +1,10 @@
 import type { InteractionSamples, TestedEvidence } from '../../broker-client/extras.ts';
 import { type Finding, isError, type Route } from '../../finding/finding.ts';
+import { sum } from '../../finding/lists.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import { DEFAULT_CONFIDENCE } from '../../verify/sampling.ts';
 import { failureRateBound } from '../../verify/statistics.ts';
 import type { Result } from '../model.ts';
-import { sum } from '../../finding/lists.ts';
 
 /** What one of our results says of one interaction. */
 export interface Run extends InteractionSamples {

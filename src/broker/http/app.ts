@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { matchedRoutes } from 'hono/route';
 import { TrieRouter } from 'hono/router/trie-router';
-import { printable } from '../../finding/format.ts';
+import { printableLines } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Broker } from '../broker.ts';
 import { pageRoutes } from '../pages/routes.ts';
@@ -50,7 +50,7 @@ const ROUTES = [
 
 /** Each stock client looks for the reason in another field. */
 function refuse(status: number, reason: string): Response {
-  const text = reason.split('\n').map(printable).join('\n');
+  const text = printableLines(reason);
   return hal({ error: text, errors: [text], notices: [{ type: 'error', text }] }, status);
 }
 

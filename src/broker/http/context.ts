@@ -14,12 +14,6 @@ export interface Env {
 export type App = Hono<Env>;
 export type Exchange = Context<Env>;
 
-export const PACTICIPANT = '/pacticipants/:pacticipant';
-export const VERSION = `${PACTICIPANT}/versions/:version`;
-export const BRANCH = `${PACTICIPANT}/branches/:name`;
-export const PROVIDER = '/pacts/provider/:provider';
-export const PAIR = `${PROVIDER}/consumer/:consumer`;
-
 /** An answer kept by a proxy or a browser could go on saying yes. */
 export const NEVER_STALE = 'private, no-cache';
 

@@ -2,11 +2,11 @@
 
 import type { Integration, PactPick, Publication, Version } from '../model.ts';
 import { found } from '../refusal.ts';
+import type { Db } from '../store/db.ts';
 import { type Environment, findEnvironment } from '../store/environments.ts';
 import { findPacticipant, type Pacticipant } from '../store/pacticipants.ts';
 import { findBySha, pickPacts } from '../store/pacts.ts';
 import { type Branch, listBranches } from '../store/refs.ts';
-import type { Db } from '../store/db.ts';
 import { findVersion } from '../store/versions.ts';
 
 export async function pacticipantAt(db: Db, name: string): Promise<Pacticipant> {

@@ -1,7 +1,7 @@
 // The questions that are asked by a path. Each has an answer in JSON, and a badge.
 
 import type { MatrixQuery } from '../decisions/matrix-query.ts';
-import { PACTICIPANT } from './context.ts';
+import { PACTICIPANT } from './patterns.ts';
 
 export type QuestionNames = Record<'pacticipant' | 'branch' | 'tag' | 'to' | 'environment', string>;
 

@@ -1,8 +1,8 @@
 import type { MatrixQuery } from '../decisions/matrix-query.ts';
 import type { Integration, Pairing, Publication, Version } from '../model.ts';
+import type { Db } from '../store/db.ts';
 import { pactHistory, pickPacts } from '../store/pacts.ts';
 import { verifiersOf } from '../store/results.ts';
-import type { Db } from '../store/db.ts';
 import { versionsById } from '../store/versions.ts';
 
 const DEFAULT_ROWS = 100;

@@ -1,4 +1,5 @@
 import type { Broker } from '../broker.ts';
+import { daysAgo } from '../clock.ts';
 import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
 import type { Outline } from '../decisions/outline.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
@@ -6,7 +7,6 @@ import type { Pairing, PairingFacts, Version } from '../model.ts';
 import { pactPath } from '../paths.ts';
 import type { Db } from '../store/db.ts';
 import { factsOf, liveHashes } from '../store/pairings.ts';
-import { daysAgo } from '../store/statement.ts';
 
 /** After this a request answers "unknown", and its proofs go on for the next one. */
 const MAX_PROOF_WAIT_MS = 15_000;

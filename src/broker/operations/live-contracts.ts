@@ -2,9 +2,9 @@ import type { LiveContracts } from '../../broker-client/extras.ts';
 import { pactContentHash } from '../../broker-client/pact-document.ts';
 import type { JsonObject } from '../../finding/json.ts';
 import { groupBy } from '../../finding/lists.ts';
+import type { Db } from '../store/db.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { pactsOfVersion, readContent } from '../store/pacts.ts';
-import type { Db } from '../store/db.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { pickVersions } from '../store/versions.ts';
 

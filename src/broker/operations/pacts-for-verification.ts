@@ -1,13 +1,13 @@
 import type { Selector } from '../../broker-client/verification.ts';
-import { type Search, searchesFor } from '../decisions/consumer-selectors.ts';
 import { groupBy } from '../../finding/lists.ts';
+import { daysAgo } from '../clock.ts';
+import { type Search, searchesFor } from '../decisions/consumer-selectors.ts';
 import type { Publication, Ref } from '../model.ts';
 import { found } from '../refusal.ts';
+import type { Db } from '../store/db.ts';
 import { findPacticipant } from '../store/pacticipants.ts';
 import { pickPacts } from '../store/pacts.ts';
 import { passedContents } from '../store/results.ts';
-import { daysAgo } from '../store/statement.ts';
-import type { Db } from '../store/db.ts';
 import { requireEnvironment } from './scope.ts';
 
 const WIP_BRANCH_DAYS = 30;

@@ -1,14 +1,14 @@
-import type { Broker } from '../broker.ts';
 import { groupBy } from '../../finding/lists.ts';
+import type { Broker } from '../broker.ts';
 import { findSlip } from '../decisions/similar-names.ts';
 import type { PactContent, Publication, Published } from '../model.ts';
 import type { Reader } from '../reading/reader.ts';
 import { Refusal } from '../refusal.ts';
-import { write } from '../store/transactions.ts';
+import type { Db } from '../store/db.ts';
 import { ensurePacticipants, listPacticipants } from '../store/pacticipants.ts';
 import { deletePact, pactsOfVersion, readContent } from '../store/pacts.ts';
 import { linkPacts, savePacts } from '../store/save-pacts.ts';
-import type { Db } from '../store/db.ts';
+import { write } from '../store/transactions.ts';
 import type { VersionKey } from '../store/versions.ts';
 import { announcePacts, enabledWebhooks } from '../webhooks/events.ts';
 import { saveVersion, type VersionInput } from './versions.ts';

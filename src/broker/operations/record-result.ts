@@ -3,9 +3,9 @@ import type { Broker } from '../broker.ts';
 import type { Content } from '../model.ts';
 import type { PactContext } from '../paths.ts';
 import { found } from '../refusal.ts';
-import { write } from '../store/transactions.ts';
 import { findBySha } from '../store/pacts.ts';
 import { type FullResult, type ResultDetails, saveResult } from '../store/results.ts';
+import { write } from '../store/transactions.ts';
 import { announceResult, enabledWebhooks } from '../webhooks/events.ts';
 import { saveVersion } from './versions.ts';
 

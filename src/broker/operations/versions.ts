@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { VersionExtras } from '../../broker-client/extras.ts';
 import { addSchemas } from '../decisions/version-schemas.ts';
 import type { Ref, Version } from '../model.ts';
+import type { Db } from '../store/db.ts';
 import { ensurePacticipants } from '../store/pacticipants.ts';
 import { addToRef } from '../store/refs.ts';
-import type { Db } from '../store/db.ts';
 import {
   readSchemas,
   saveDeclaredOnly,

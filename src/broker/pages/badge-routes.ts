@@ -1,8 +1,9 @@
 import type { Answer } from '../../broker-client/extras.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { MatrixQuery, Selector } from '../decisions/matrix-query.ts';
-import { type App, type Exchange, PAIR } from '../http/context.ts';
+import { type App, type Exchange } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
+import { PAIR } from '../http/patterns.ts';
 import { PATH_QUESTIONS, type QuestionNames } from '../http/questions.ts';
 import type { PactPick } from '../model.ts';
 import { askMatrix } from '../operations/matrix.ts';

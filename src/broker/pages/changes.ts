@@ -1,8 +1,8 @@
+import { InputError } from '../../finding/input-error.ts';
 import type { Part, Interaction, Pact } from '../../pact/model.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
 import { type FieldRow, fieldTable } from '../../schema/field-table.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
-import { InputError } from '../../finding/input-error.ts';
 
 const MAX_FIELDS = 6000;
 

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { Route } from '../../finding/finding.ts';
 import type { Answer, RouteEvidence } from '../../broker-client/extras.ts';
+import type { Route } from '../../finding/finding.ts';
 import { type Check, checkUrl, evidenceCells } from './check.ts';
 import { graph } from './graph.ts';
 import { heading, link, type Page, tabs } from './layout.ts';

@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import type { Answer } from '../../broker-client/extras.ts';
+import { shortCommits } from '../../broker-client/short-commits.ts';
 import type { Finding, Route } from '../../finding/finding.ts';
 import { count, formatPath, printable } from '../../finding/format.ts';
 import { RANKS } from '../decisions/verdict.ts';
@@ -41,9 +42,7 @@ export const chip = (tone: Tone, text: string): Markup =>
 
 export const answerChip = (answer: Answer): Markup => chip(answer, ANSWER_WORDS[answer]);
 
-/** A commit is cut as git cuts it. */
-export const shortVersion = (version: string): string =>
-  shorten(version.replace(/^([\da-f]{8})[\da-f]{32,}/, '$1'), 24);
+export const shortVersion = (version: string): string => shorten(shortCommits(version), 24);
 
 export function versionLabel(version: string | undefined): Markup {
   return html`<span class="version" title="${version}"

@@ -1,22 +1,22 @@
 // What each page shows, read from the store.
 import type { Answer } from '../../broker-client/extras.ts';
+import { groupBy } from '../../finding/lists.ts';
 import type { Pact } from '../../pact/model.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
-import { groupBy } from '../../finding/lists.ts';
+import { daysAgo } from '../clock.ts';
 import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
 import type { Integration, Publication } from '../model.ts';
 import { askMatrix, fleetRows } from '../operations/matrix.ts';
 import { found } from '../refusal.ts';
+import type { Db } from '../store/db.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { distinctPacts, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
 import { livePacts } from '../store/pairings.ts';
 import { findResult } from '../store/results.ts';
-import { daysAgo } from '../store/statement.ts';
 import { listSummaries } from '../store/summaries.ts';
-import type { Db } from '../store/db.ts';
 import { listVersions } from '../store/versions.ts';
 import type { Check } from './check.ts';
 import type { ContractView, Revision } from './contract.ts';

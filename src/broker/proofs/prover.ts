@@ -6,8 +6,8 @@ import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
 import { Lane } from '../lane.ts';
 import type { Content } from '../model.ts';
 import { contentPath } from '../paths.ts';
-import { readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';
+import { readContent } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import type { ProofJob } from './prove-pact.ts';
 

@@ -2,8 +2,8 @@ import { LRUCache } from 'lru-cache';
 import type { Outline } from '../decisions/outline.ts';
 import type { Content } from '../model.ts';
 import { contentPath } from '../paths.ts';
-import { readContent } from '../store/pacts.ts';
 import type { Db } from '../store/db.ts';
+import { readContent } from '../store/pacts.ts';
 import type { Reader } from './reader.ts';
 
 const MAX_CACHED_INTERACTIONS = 100_000;

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { keepNumbers, stringifyExactly } from '../../files/exact-json.ts';
 import {
   identityOf,
   interactionsIn,
@@ -7,6 +6,7 @@ import {
   mergePacts,
   pactContentHash,
 } from '../../broker-client/pact-document.ts';
+import { keepNumbers, stringifyExactly } from '../../files/exact-json.ts';
 import { parseJson } from '../../files/read-document.ts';
 import { count } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import type { Sql } from './engine.ts';
 import type { Db } from './db.ts';
+import type { Sql } from './engine.ts';
 import { PRIMARY_KEYS, type Tables } from './tables.ts';
 
 export type AnyRow = Record<string, string | number | null>;

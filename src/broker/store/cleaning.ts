@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
+import { daysAgo } from '../clock.ts';
 import { batchesOf, keyColumns, keyOf } from './batches.ts';
-import { write } from './transactions.ts';
-import type { Sql } from './engine.ts';
-import { daysAgo } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Sql } from './engine.ts';
 import type { Tables } from './tables.ts';
+import { write } from './transactions.ts';
 import { headOf } from './version-picks.ts';
 
 const BATCH = 200;

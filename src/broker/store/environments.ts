@@ -1,5 +1,5 @@
 import type { Json } from '../../finding/json.ts';
-import { now } from './statement.ts';
+import { now } from '../clock.ts';
 import type { Db } from './db.ts';
 
 interface EnvironmentDetails {

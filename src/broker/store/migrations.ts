@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
 import { InputError } from '../../finding/input-error.ts';
-import type { Spelling } from './engine.ts';
-import { now } from './statement.ts';
+import { now } from '../clock.ts';
 import type { Db } from './db.ts';
+import type { Spelling } from './engine.ts';
 
 const PACTICIPANT = 'text not null references pacticipants on delete cascade';
 const VERSION = 'integer not null references versions on delete cascade';

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
+import { now } from '../clock.ts';
 import type { Integration } from '../model.ts';
-import type { Spelling, Sql } from './engine.ts';
-import { now, parseRows, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { parseRows, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
 interface PacticipantDetails {

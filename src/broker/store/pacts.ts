@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import type { Content, Integration, PactPick, Publication } from '../model.ts';
 import { found } from '../refusal.ts';
-import { listIntegrations } from './pacticipants.ts';
-import type { Spelling, Sql } from './engine.ts';
-import { type Statement, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { listIntegrations } from './pacticipants.ts';
+import { type Statement, statement } from './statement.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
 
 interface PublicationRow extends Content {

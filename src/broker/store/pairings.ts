@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { groupBy } from '../../finding/lists.ts';
 import type { Integration, Pairing, PairingFacts, Result, StoredSummary } from '../model.ts';
+import type { Db } from './db.ts';
 import { toResult } from './results.ts';
 import { itemNumber, parseRows, statement } from './statement.ts';
-import type { Db } from './db.ts';
 import { readOwnSamples } from './version-extras.ts';
 
 /** Which replay summaries count. */

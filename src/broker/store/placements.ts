@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { now } from './statement.ts';
+import { now } from '../clock.ts';
 import type { Db } from './db.ts';
 import type { Tables } from './tables.ts';
 

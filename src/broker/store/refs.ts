@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
+import { now } from '../clock.ts';
 import type { Ref, VersionName } from '../model.ts';
-import { nextId, now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import { nextId, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 import type { VersionKey } from './versions.ts';
 

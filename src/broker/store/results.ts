@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
 import type { InteractionSamples } from '../../broker-client/extras.ts';
 import type { Json } from '../../finding/json.ts';
+import { now } from '../clock.ts';
 import type { Content, Ref, Result } from '../model.ts';
-import type { Sql } from './engine.ts';
-import { itemNumber, nextId, now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Sql } from './engine.ts';
+import { itemNumber, nextId, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
 export interface ResultDetails {

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
+import { now } from '../clock.ts';
 import type { Integration, PactContent, Publication, VersionName } from '../model.ts';
-import { toPublication } from './pacts.ts';
-import { nextId, now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import { toPublication } from './pacts.ts';
+import { nextId, statement } from './statement.ts';
 
 interface Batch extends VersionName {
   keys: [provider: string, sha: string][];

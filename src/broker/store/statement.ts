@@ -56,8 +56,3 @@ export function statement<Parameters extends object, Row = never>(
     return db.query(query.sql, parameters) as Promise<Row[]>;
   };
 }
-
-export const now = (): string => new Date().toISOString();
-
-export const daysAgo = (days: number): string =>
-  new Date(Math.max(0, Date.now() - days * 86_400_000)).toISOString();

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
 import { canonicalHash } from '../../schema/canonical.ts';
+import { now } from '../clock.ts';
 import type { StoredSummary } from '../model.ts';
-import { now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
 const upsert = statement<Tables['summaries']>(

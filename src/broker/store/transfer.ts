@@ -6,10 +6,10 @@ import { InputError, messageOf, within } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
 import { Unavailable } from '../refusal.ts';
 import { type AnyRow, batchesOf } from './batches.ts';
-import { read, write } from './transactions.ts';
-import { SCHEMA_VERSION } from './migrations.ts';
 import type { Db } from './db.ts';
+import { SCHEMA_VERSION } from './migrations.ts';
 import { PRIMARY_KEYS, type Tables } from './tables.ts';
+import { read, write } from './transactions.ts';
 
 const FORMAT = 'agent-pact-broker';
 const TABLES = Object.keys(PRIMARY_KEYS) as (keyof Tables)[];

@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import type { Waiver } from '../../finding/waiver.ts';
+import { now } from '../clock.ts';
 import type { Ref, Version, VersionPick } from '../model.ts';
-import type { Spelling, Sql } from './engine.ts';
-import { itemNumber, nextId, now, parseRows, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import type { Spelling, Sql } from './engine.ts';
+import { itemNumber, nextId, parseRows, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
 

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
+import { now } from '../clock.ts';
 import type { Parameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
-import { now, statement } from './statement.ts';
 import type { Db } from './db.ts';
+import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
 export type Delivery = Tables['deliveries'];

@@ -1,8 +1,8 @@
+import { now, secondsFromNow } from '../clock.ts';
 import { Unavailable } from '../refusal.ts';
 import type { Settings } from '../settings.ts';
-import { write } from '../store/transactions.ts';
-import { now } from '../store/statement.ts';
 import type { Db } from '../store/db.ts';
+import { write } from '../store/transactions.ts';
 import { type Delivery, dueDeliveries, listWebhooks, updateDelivery } from '../store/webhooks.ts';
 import type { AllowList } from './allow-list.ts';
 import { renderRequest } from './render.ts';
@@ -12,7 +12,7 @@ import type { Parameters } from './webhook.ts';
 const POLL_MS = 1000;
 const MAX_IN_FLIGHT = 16;
 /** A delivery whose replica died is due again after this. */
-const LEASE_MS = SEND_TIMEOUT_MS + 5000;
+const LEASE_SECONDS = SEND_TIMEOUT_MS / 1000 + 5;
 
 export interface Dispatcher {
   allowList: AllowList;
@@ -21,8 +21,6 @@ export interface Dispatcher {
   /** Resolves when the deliveries under way are recorded. */
   stop(): Promise<void>;
 }
-
-const after = (milliseconds: number): string => new Date(Date.now() + milliseconds).toISOString();
 
 /** Sends the queued deliveries at least once each. Replicas share the queue by leasing from it. */
 export function startDispatcher(
@@ -50,7 +48,7 @@ export function startDispatcher(
       updateDelivery(transaction, uuid, {
         attempts: attempts + 1,
         success: Number(attempt.success),
-        due: wait === undefined ? null : after(wait * 1000),
+        due: wait === undefined ? null : secondsFromNow(wait),
         log: `${log}${now()} ${attempt.log}\n`,
       }),
     );
@@ -60,7 +58,8 @@ export function startDispatcher(
     if ((await dueDeliveries(db, 1)).length === 0) return;
     const leased = await write(db, async (transaction) => {
       const due = await dueDeliveries(transaction, MAX_IN_FLIGHT - inFlight.size);
-      for (const { uuid } of due) await updateDelivery(transaction, uuid, { due: after(LEASE_MS) });
+      for (const { uuid } of due)
+        await updateDelivery(transaction, uuid, { due: secondsFromNow(LEASE_SECONDS) });
       return due;
     });
     for (const delivery of leased) {

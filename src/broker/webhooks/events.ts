@@ -1,12 +1,12 @@
 import type { EventName } from '../../broker-client/webhook-events.ts';
 import { groupBy } from '../../finding/lists.ts';
+import { now } from '../clock.ts';
 import type { Integration, Publication, Published, Version } from '../model.ts';
+import type { Db } from '../store/db.ts';
 import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
 import { pactHistory } from '../store/pacts.ts';
 import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
-import { now } from '../store/statement.ts';
-import type { Db } from '../store/db.ts';
 import { findVersion, pickVersions } from '../store/versions.ts';
 import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
 import { type Occasion, parametersOf, type Party } from './parameters.ts';

@@ -1,4 +1,5 @@
 import { escape as escapeForm } from 'node:querystring';
+import { escapeMarkup } from '../../finding/format.ts';
 import type { Parameters, RequestTemplate } from './webhook.ts';
 
 export interface OutgoingRequest {
@@ -14,13 +15,11 @@ const PLACEHOLDER = /\$\{pactbroker\.(\w+)\}/g;
 
 const asIs: Escape = (value) => value;
 const escapeJson: Escape = (value) => JSON.stringify(value).slice(1, -1);
-const escapeXml: Escape = (value) =>
-  value.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const escapeHeader: Escape = (value) => value.replace(/[^ -~]+/g, escapeForm);
 
 function escapeFor(contentType: string, body: string): Escape {
   if (/x-www-form-urlencoded/i.test(contentType)) return escapeForm;
-  if (/xml|html/i.test(contentType)) return escapeXml;
+  if (/xml|html/i.test(contentType)) return escapeMarkup;
   return /json/i.test(contentType) || /^\s*[[{]/.test(body) ? escapeJson : asIs;
 }
 

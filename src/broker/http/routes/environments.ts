@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { removeEnvironment } from '../../operations/removal.ts';
-import { write } from '../../store/transactions.ts';
 import {
   type Environment,
   findEnvironment,
   listEnvironments,
   saveEnvironment,
 } from '../../store/environments.ts';
+import { write } from '../../store/transactions.ts';
 import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
 import { environmentAt } from '../lookups.ts';

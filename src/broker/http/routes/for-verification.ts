@@ -8,8 +8,9 @@ import {
 import { contentPath } from '../../paths.ts';
 import { createAnswerer } from '../answers.ts';
 import { parseBody, readText } from '../body.ts';
-import { type App, type Exchange, link, PROVIDER } from '../context.ts';
+import { type App, type Exchange, link } from '../context.ts';
 import { pactName } from '../documents.ts';
+import { PROVIDER } from '../patterns.ts';
 import { Name, optional, Time } from '../shapes.ts';
 
 const MAX_SELECTORS = 1000;

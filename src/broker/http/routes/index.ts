@@ -1,10 +1,7 @@
 import { EXTRA_RELATIONS } from '../../../broker-client/extras.ts';
 import { type App, hal, link } from '../context.ts';
+import { PACTICIPANT, PAIR, PROVIDER, VERSION } from '../patterns.ts';
 
-const PACTICIPANT = '/pacticipants/{pacticipant}';
-const VERSION = `${PACTICIPANT}/versions/{version}`;
-const PROVIDER = '/pacts/provider/{provider}';
-const PAIR = `${PROVIDER}/consumer/{consumer}`;
 const CAN_I_DEPLOY = '/can-i-deploy?pacticipant={pacticipant}&version={version}';
 
 const RELATIONS = {
@@ -47,10 +44,15 @@ const RELATIONS = {
   [EXTRA_RELATIONS.liveContracts]: '/agent-pact/environments/{environment}/live-contracts',
 };
 
+/** A pattern writes a blank as `:name`, and a link as `{name}`. */
+const TEMPLATES = Object.entries(RELATIONS).map(
+  ([relation, path]) => [relation, path.replace(/:(\w+)/g, '{$1}')] as const,
+);
+
 export function indexRoutes(app: App): void {
   app.get('/', (c) => {
     if (c.req.header('accept')?.includes('text/html')) return c.redirect(`${c.get('baseUrl')}/ui`);
-    const links = Object.entries(RELATIONS).map(([relation, path]) => [relation, link(c, path)]);
+    const links = TEMPLATES.map(([relation, path]) => [relation, link(c, path)]);
     return hal({ _links: Object.fromEntries(links) });
   });
 }

@@ -3,7 +3,7 @@ import type { PactPick, Publication } from '../../model.ts';
 import { pairPath } from '../../paths.ts';
 import { listIntegrations } from '../../store/pacticipants.ts';
 import { newestPacts, pactHistory, type PactScope, pickPacts } from '../../store/pacts.ts';
-import { type App, type Exchange, hal, link, PAIR, PROVIDER, selfLink } from '../context.ts';
+import { type App, type Exchange, hal, link, selfLink } from '../context.ts';
 import {
   pacticipantLink,
   pactLink,
@@ -12,6 +12,7 @@ import {
   shortVersion,
 } from '../documents.ts';
 import { pacticipantAt } from '../lookups.ts';
+import { PAIR, PROVIDER } from '../patterns.ts';
 
 const MAX_HISTORY = 1000;
 

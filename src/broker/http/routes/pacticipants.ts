@@ -4,7 +4,6 @@ import type { Version } from '../../model.ts';
 import { removePacticipant } from '../../operations/removal.ts';
 import { pacticipantPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/transactions.ts';
 import {
   addLabel,
   ensurePacticipants,
@@ -13,20 +12,13 @@ import {
   removeLabel,
   updatePacticipant,
 } from '../../store/pacticipants.ts';
+import { write } from '../../store/transactions.ts';
 import { pickVersions } from '../../store/versions.ts';
 import { readAddress, readBody, validate } from '../body.ts';
-import {
-  type App,
-  type Exchange,
-  hal,
-  link,
-  noContent,
-  PACTICIPANT,
-  selfLink,
-  stamps,
-} from '../context.ts';
+import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, shortVersion } from '../documents.ts';
 import { pacticipantAt } from '../lookups.ts';
+import { PACTICIPANT } from '../patterns.ts';
 import { Name } from '../shapes.ts';
 
 const LABEL = `${PACTICIPANT}/labels/:label`;

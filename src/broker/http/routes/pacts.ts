@@ -12,12 +12,13 @@ import {
   versionPath,
 } from '../../paths.ts';
 import { concerning, found } from '../../refusal.ts';
-import { write } from '../../store/transactions.ts';
 import { pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
+import { write } from '../../store/transactions.ts';
 import { readAddress, readText } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent, PAIR } from '../context.ts';
+import { type App, type Exchange, hal, link, noContent } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
 import { pactAt } from '../lookups.ts';
+import { PAIR } from '../patterns.ts';
 import { Name } from '../shapes.ts';
 
 const Address = z.object({ consumer: Name, provider: Name, version: Name });

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
+import { now } from '../../clock.ts';
 import type { PlacementKind } from '../../model.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/transactions.ts';
+import type { Db } from '../../store/db.ts';
 import type { Environment } from '../../store/environments.ts';
 import {
   listPlacements,
@@ -10,12 +11,12 @@ import {
   recordPlacement,
   setEnded,
 } from '../../store/placements.ts';
-import { now } from '../../store/statement.ts';
-import type { Db } from '../../store/db.ts';
+import { write } from '../../store/transactions.ts';
 import { readBody } from '../body.ts';
-import { type App, type Exchange, hal, link, selfLink, stamps, VERSION } from '../context.ts';
+import { type App, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { shortPacticipant, shortVersion } from '../documents.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
+import { VERSION } from '../patterns.ts';
 import { Name, optional } from '../shapes.ts';
 import { environmentDocument } from './environments.ts';
 

@@ -1,11 +1,12 @@
+import { groupBy } from '../../../finding/lists.ts';
 import type { ProviderState } from '../../../pact/model.ts';
 import { canonicalJson } from '../../../schema/canonical.ts';
 import type { Broker } from '../../broker.ts';
-import { groupBy } from '../../../finding/lists.ts';
 import type { PactPick, Publication } from '../../model.ts';
 import { pickPacts, readContent } from '../../store/pacts.ts';
-import { type App, hal, PROVIDER } from '../context.ts';
+import { type App, hal } from '../context.ts';
 import { environmentAt, pacticipantAt } from '../lookups.ts';
+import { PROVIDER } from '../patterns.ts';
 
 export function providerStateRoutes(app: App, { db, reader }: Broker): void {
   async function statesIn({

@@ -6,20 +6,10 @@ import { found } from '../../refusal.ts';
 import { type Branch, deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
 import { write } from '../../store/transactions.ts';
 import { readAddress } from '../body.ts';
-import {
-  type App,
-  BRANCH,
-  type Exchange,
-  hal,
-  link,
-  noContent,
-  PACTICIPANT,
-  selfLink,
-  stamps,
-  VERSION,
-} from '../context.ts';
+import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, versionLink } from '../documents.ts';
 import { branchAt, pacticipantAt, versionAt } from '../lookups.ts';
+import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
 import { Name, VersionAddress } from '../shapes.ts';
 import { versionDocument } from './versions.ts';
 

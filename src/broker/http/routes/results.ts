@@ -6,8 +6,9 @@ import { contentPath, readPactContext, resultPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
 import { findResult, type FullResult } from '../../store/results.ts';
 import { readBody } from '../body.ts';
-import { type App, type Exchange, hal, link, PAIR } from '../context.ts';
+import { type App, type Exchange, hal, link } from '../context.ts';
 import { type PactAddress, pactAt } from '../lookups.ts';
+import { PAIR } from '../patterns.ts';
 import { AnyJson, Name, optional, ResultExtras, Url } from '../shapes.ts';
 
 const CONTENT = `${PAIR}/pact-version/:sha`;

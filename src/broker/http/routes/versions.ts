@@ -5,25 +5,15 @@ import { removeVersion } from '../../operations/removal.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { versionPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/transactions.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { pactsOfVersion } from '../../store/pacts.ts';
+import { write } from '../../store/transactions.ts';
 import { listVersions, pickVersions } from '../../store/versions.ts';
 import { readAddress, readBody, validate } from '../body.ts';
-import {
-  type App,
-  BRANCH,
-  type Exchange,
-  hal,
-  link,
-  noContent,
-  PACTICIPANT,
-  selfLink,
-  stamps,
-  VERSION,
-} from '../context.ts';
+import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, pactLink, shortRefs, versionLink } from '../documents.ts';
 import { pacticipantAt, versionAt } from '../lookups.ts';
+import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
 import { MAX_TAGS, Name, optional, Url, VersionAddress } from '../shapes.ts';
 
 const Changes = z.object({

@@ -4,8 +4,8 @@ import { type EventName, WEBHOOK_EVENTS } from '../../../broker-client/webhook-e
 import { InputError } from '../../../finding/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { found } from '../../refusal.ts';
-import { write } from '../../store/transactions.ts';
 import { findPacticipant } from '../../store/pacticipants.ts';
+import { write } from '../../store/transactions.ts';
 import { deleteWebhook, listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
 import { trialParameters } from '../../webhooks/events.ts';
 import { renderRequest } from '../../webhooks/render.ts';

@@ -30,22 +30,27 @@ function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): vo
   Object.assign(choice, narrowing);
 }
 
+/** Flags that come before any name are for the first candidate. */
+function withNameFirst(flags: readonly ChoiceFlag[]): readonly ChoiceFlag[] {
+  const first = flags.find(([name]) => name === 'pacticipant');
+  if (!first || flags[0]?.[0] === 'ignore') return flags;
+  return [first, ...flags.filter((flag) => flag !== first)];
+}
+
 /** Groups the flags by their order. A candidate that no flag narrows is the current commit. */
 export function versionChoices(
   flags: readonly ChoiceFlag[],
 ): Pick<Question, 'candidates' | 'ignored'> {
-  const groups = { pacticipant: [] as VersionChoice[], ignore: [] as VersionChoice[] };
-  // Flags that come before any name are for the first candidate.
-  const first = flags.find(([name]) => name === 'pacticipant');
-  const startsWithName = ['pacticipant', 'ignore'].includes(flags[0]?.[0] ?? '');
-  const ordered =
-    startsWithName || !first ? flags : [first, ...flags.filter((flag) => flag !== first)];
+  const groups: Record<'pacticipant' | 'ignore', VersionChoice[]> = { pacticipant: [], ignore: [] };
   let current = groups.pacticipant;
-  for (const flag of ordered) {
+  for (const flag of withNameFirst(flags)) {
     const [name, pacticipant = ''] = flag;
-    const choice = current.at(-1);
-    if (name === 'pacticipant' || name === 'ignore') (current = groups[name]).push({ pacticipant });
-    else if (choice) narrow(choice, flag, current === groups.ignore);
+    if (name === 'pacticipant' || name === 'ignore') {
+      current = groups[name];
+      current.push({ pacticipant });
+    } else {
+      narrow(current.at(-1)!, flag, current === groups.ignore);
+    }
   }
   const ignoredByVariable = (process.env.PACT_BROKER_CAN_I_DEPLOY_IGNORE ?? '')
     .split(',')

@@ -3,8 +3,8 @@ import { requireConnection } from '../../../broker-client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { parseHeaderLines } from '../../../files/headers.ts';
 import { printable } from '../../../finding/format.ts';
-import { brokerSettings } from './broker-settings.ts';
 import { finish, note } from '../../output.ts';
+import { brokerSettings } from './broker-settings.ts';
 import type { ClientFlags, Work } from './client-command.ts';
 
 export async function runWithBroker<Flags>(

@@ -3,6 +3,7 @@ import { WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
 import { parseHeaderLines } from '../../../files/headers.ts';
 import { readText } from '../../../files/read-document.ts';
 import { InputError } from '../../../finding/input-error.ts';
+import { type Json, jsonOrText } from '../../../finding/json.ts';
 import type { Work } from './client-command.ts';
 
 interface WebhookFlags extends Partial<
@@ -17,14 +18,8 @@ interface WebhookFlags extends Partial<
 }
 
 /** JSON is sent as such, so that the broker knows how to escape the values that it fills in. */
-function bodyOf(data: string): unknown {
-  const text = data.startsWith('@') ? readText(data.slice(1)) : data;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
+const bodyOf = (data: string): Json =>
+  jsonOrText(data.startsWith('@') ? readText(data.slice(1)) : data);
 
 const scopeOf = (name?: string, label?: string): object | undefined =>
   name || label ? { name, label } : undefined;

@@ -1,0 +1,7 @@
+// What the patterns of many routes begin with.
+
+export const PACTICIPANT = '/pacticipants/:pacticipant';
+export const VERSION = `${PACTICIPANT}/versions/:version`;
+export const BRANCH = `${PACTICIPANT}/branches/:name`;
+export const PROVIDER = '/pacts/provider/:provider';
+export const PAIR = `${PROVIDER}/consumer/:consumer`;
