@@ -2,7 +2,7 @@ import { isObject } from '../finding/json.ts';
 import { childPointer, valueAt } from '../finding/pointer.ts';
 import { canonicalHash } from '../schema/canonical.ts';
 import { schemaNotes } from '../schema/extension.ts';
-import { conjuncts, listedValues } from '../schema/nodes.ts';
+import { conjuncts, listedValues, possibleTypes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
 import { DRAFT_2020 } from './export/export-zod.ts';
@@ -36,7 +36,8 @@ const isPortable = (schema: SchemaObject): boolean =>
   !/"\$(ref|id|\w*[aA]nchor|\w+Ref)":/.test(JSON.stringify(schema));
 
 /** A schema with references needs an address of its own once it stands inside another. */
-function embedded(schema: SchemaObject): SchemaObject {
+function embedded(schema: JsonSchema): JsonSchema {
+  if (!isObject(schema)) return schema;
   const { $schema, $ref, ...rest } = schema;
   if (isPortable(schema) && ($schema ?? DRAFT_2020) === DRAFT_2020) return rest;
   const $id = `urn:agent-pact:${canonicalHash(schema).slice(0, 16)}`;
@@ -66,48 +67,59 @@ function withoutRequired(schema: JsonSchema, key: string): JsonSchema {
   return copy;
 }
 
+function listsValues({ properties }: SchemaNode, key: string): boolean {
+  const field = properties?.get(key);
+  return !!field && !!listedValues(field);
+}
+
+/** Whether every value of `node` is an object that has one of the listed tags, or may do without. */
+function isTagged(node: SchemaNode, tag: VersionTag): boolean {
+  const { key, isDefault } = tag;
+  const hasTag = (part: SchemaNode): boolean =>
+    listsValues(part, key) && (isDefault || !!part.required?.includes(key));
+  const isTaggedUnion = ({ anyOf, oneOf }: SchemaNode): boolean =>
+    !!(anyOf ?? oneOf)?.every((branch) => isTagged(branch, tag));
+  const parts = conjuncts(node);
+  return (
+    (parts.some(hasTag) && possibleTypes(node).join() === 'object') || parts.some(isTaggedUnion)
+  );
+}
+
 /** One version's schema, allowing just the messages that are read as that version. */
-export function taggedSchema(
-  version: MessageSchema,
-  { key, values, isDefault }: VersionTag,
-): MessageSchema {
+export function taggedSchema(version: MessageSchema, tag: VersionTag): MessageSchema {
+  const { key, values, isDefault } = tag;
   const schema = isDefault ? withoutRequired(version.schema, key) : version.schema;
   const root = resolveSchema(schema);
-  const objects = topNodes(root).filter(({ properties }) => properties);
-  const isListed = ({ properties }: SchemaNode): boolean => {
-    const field = properties?.get(key);
-    return !!field && !!listedValues(field);
-  };
-  const isTagged = (node: SchemaNode): boolean =>
-    isListed(node) && (isDefault || !!node.required?.includes(key));
-  if (!isObject(schema) || (objects.length > 0 && objects.every(isTagged)))
-    return { ...version, schema };
+  if (isTagged(root, tag)) return { ...version, schema };
 
-  const isUndeclared = !objects.some(({ properties }) => properties?.has(key));
+  const isUndeclared = !topNodes(root).some(({ properties }) => properties?.has(key));
   const isClosed = root.additionalProperties?.types?.length === 0;
   const properties = { [key]: values.length === 1 ? { const: values[0] } : { enum: values } };
-  if (root.properties && isPortable(schema) && !root.not && (isUndeclared || isListed(root))) {
+  const isPlain = isObject(schema) && root.properties && isPortable(schema) && !root.not;
+  if (isPlain && (isUndeclared || listsValues(root, key))) {
     // A closed object refuses the field already. Saying so lets the diagnosis see the tag.
-    const added = !isUndeclared
-      ? { required: [key, ...(root.required ?? [])] }
-      : isClosed
-        ? { not: { required: [key] } }
-        : { properties: { ...properties, ...(schema.properties as object) } };
-    return { ...version, schema: { ...schema, ...added } };
+    const undeclared = isClosed
+      ? { not: { required: [key] } }
+      : { properties: { ...properties, ...(schema.properties as object) } };
+    const required = !isDefault && { required: [...new Set([key, ...(root.required ?? [])])] };
+    return {
+      ...version,
+      schema: { ...schema, type: 'object', ...(isUndeclared ? undeclared : required) },
+    };
   }
-  const tag = { type: 'object', properties, ...(!isDefault && { required: [key] }) };
+  const tagging = { type: 'object', properties, ...(!isDefault && { required: [key] }) };
   const losses = movedLosses(version, '/allOf/0');
   return {
     ...version,
     ...(losses?.length && { losses }),
-    schema: { $schema: DRAFT_2020, allOf: [embedded(schema), tag] },
+    schema: { $schema: DRAFT_2020, allOf: [embedded(schema), tagging] },
   };
 }
 
 export function unionOfVersions(versions: readonly MessageSchema[]): MessageSchema {
   const [first] = versions;
   if (first && versions.length === 1) return first;
-  const anyOf = versions.map(({ schema }) => (isObject(schema) ? embedded(schema) : schema));
+  const anyOf = versions.map(({ schema }) => embedded(schema));
   const losses = versions.flatMap(
     (each, index) => movedLosses(each, childPointer('/anyOf', index)) ?? [],
   );

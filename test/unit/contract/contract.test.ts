@@ -286,3 +286,25 @@ test('a contract keeps the JSON Schema as it was given', () => {
   schema.required.push('note');
   expect(made.message.accepted().schema).toEqual({ type: 'object', required: ['id'] });
 });
+
+const Tagged = z.object({ version: z.literal('v1') });
+
+test.each([
+  [z.union([Tagged, z.string()]), undefined, 'a'],
+  [z.union([Tagged, z.record(z.string(), z.number())]), undefined, {}],
+  [{ properties: { version: { const: 'v1' } }, required: ['version'] }, undefined, 'a'],
+  [true, 'v1', { version: 'v2' }],
+])(
+  'the schema of a version allows no message that is not read as it (%#)',
+  (v1, unversioned, body) => {
+    const { message } = contract('t', {
+      versions: { v1, v2: z.object({ version: z.literal('v2'), id: z.string() }) },
+      current: 'v2',
+      unversioned,
+      upgrade: { v1: () => ({ version: 'v2', id: 'a' }) },
+    });
+    const exported = contract('t', message.accepted().schema).message;
+    expect([message.receive(body).ok, exported.receive(body).ok]).toEqual([false, false]);
+    expect(exported.receive({ version: 'v1' }).ok).toBe(true);
+  },
+);
