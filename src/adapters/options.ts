@@ -2,18 +2,12 @@ import { isContract } from '../contract/is-contract.ts';
 import type { Contract } from '../contract/types.ts';
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
-import { refuseUnknownOptions } from '../finding/unknown-options.ts';
-import { createGuard, type GuardOptions } from '../guard/guard.ts';
+import { checkGuardOptions, type GuardOptions } from '../guard/guard.ts';
 
 /** A list, where each contract's type is the name that it covers, or contracts under those names. */
 export type Contracts = readonly Contract[] | Readonly<Record<string, Contract>>;
 
 type SharedOptions = GuardOptions & { contracts?: Contracts | undefined };
-
-const SHARED = [
-  ...(['contracts', 'mode', 'onViolation', 'recorder'] as const),
-  ...(['waivers', 'values', 'senderVersion'] as const),
-] satisfies (keyof SharedOptions)[];
 
 /** Refuses a wrong setting now, rather than at the first message. */
 export function checkOptions<Options extends SharedOptions>(
@@ -21,8 +15,7 @@ export function checkOptions<Options extends SharedOptions>(
   options: Options,
   own: readonly (keyof Options & string)[],
 ): void {
-  refuseUnknownOptions(method, options, [...own, ...SHARED]);
-  createGuard({ from: '', to: '', type: '' }, undefined, { ...options, side: 'sender' });
+  checkGuardOptions(method, options, [...own, 'contracts']);
   if (!Object.values(options.contracts ?? []).every(isContract)) {
     throw new InputError(`${method}'s contracts must be made by contract(), in a list or by name.`);
   }

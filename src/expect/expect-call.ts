@@ -22,18 +22,20 @@ export interface CallExample<Of extends CallContract> {
   response: SendableResponse<Of>;
 }
 
-export interface CallOptions<Of extends CallContract, Result> extends TrialOptions<
-  ReceivedResponse<Of>,
-  Result
-> {
+/** What every way of expecting a call is told. */
+export interface Callee {
   /** The callee. */
   to: string;
-  /** Real replies. Without any, one is made from the schema. */
-  examples?: readonly CallExample<Of>[];
   /** What must hold for the callee when it answers. */
   state?: State | readonly State[];
   /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
   keep?: readonly string[];
+}
+
+export interface CallOptions<Of extends CallContract, Result>
+  extends Callee, TrialOptions<ReceivedResponse<Of>, Result> {
+  /** Real replies. Without any, one is made from the schema. */
+  examples?: readonly CallExample<Of>[];
 }
 
 /** The caller's real code. It makes its request through `call`, which stands in for the callee. */
@@ -42,7 +44,8 @@ export type CallerCode<Of extends CallContract, Result> = (
 ) => Result | PromiseLike<Result>;
 
 export function repliesOf(message: Message, examples: readonly unknown[] | undefined): Json[] {
-  const replies = examples?.map((example) => {
+  if (!Array.isArray(examples)) return examplesFor(message, examples);
+  const replies = examples.map((example) => {
     if (isObject(example) && 'response' in example) return example.response;
     throw new InputError(
       `An example of ${message.type} must be { response } or { request, response }.`,

@@ -5,12 +5,12 @@ import { once } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
 import type {
   CallContract,
-  Contract,
   MessageContract,
   Received,
   ReceivedResponse,
 } from '../contract/types.ts';
 import { InputError } from '../finding/input-error.ts';
+import { isObject } from '../finding/json.ts';
 import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
@@ -61,33 +61,32 @@ export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
   return resolve(contractFolders({}, await config).pacts);
 }
 
-export function requireContract(method: string, contract: unknown, kind: Contract['kind']): void {
+/** Refuses a contract of the wrong kind, and options that the method does not have. */
+export function checkArguments(
+  method: string,
+  contract: unknown,
+  options: unknown,
+  known: readonly string[],
+): void {
   if (!isContract(contract)) {
     throw new InputError(`The first argument of ${method} must be made by contract().`);
   }
-  if (contract.kind === kind) return;
-  throw new InputError(
-    kind === 'message'
-      ? `${contract.type} is a call, and its caller states it: use calls(contract, { to, examples }, code).`
-      : `${contract.type} is a one-way message, and ${method} takes a contract with a request and a response.`,
-  );
+  if ((contract.kind === 'message') !== (method === 'expects')) {
+    throw new InputError(
+      contract.kind === 'call'
+        ? `${contract.type} is a call, and its caller states it: use calls(contract, { to, examples }, code).`
+        : `${contract.type} is a one-way message, and ${method} takes a contract with a request and a response.`,
+    );
+  }
+  if (!isObject(options)) {
+    throw new InputError(`The second argument of ${method} must be options, with ${known[0]}.`);
+  }
+  refuseUnknownOptions(method, options, known);
 }
 
-function checkArguments(
-  method: 'expects' | 'calls',
-  contract: unknown,
-  options: object,
-  code: unknown,
-): void {
-  const isCall = method === 'calls';
-  requireContract(method, contract, isCall ? 'call' : 'message');
-  refuseUnknownOptions(method, options, [
-    ...(isCall ? ['to', 'keep'] : ['from', 'metadata']),
-    ...TRIAL_OPTIONS,
-  ]);
-  if (typeof code !== 'function') {
-    throw new InputError(`The last argument of ${method} must be the real code to run.`);
-  }
+function requireCode(method: string, code: unknown): void {
+  if (typeof code === 'function') return;
+  throw new InputError(`The last argument of ${method} must be the real code to run.`);
 }
 
 /** `keep` is called at once, while the test that asks is the current one. */
@@ -109,14 +108,16 @@ export function createReceiver(
     name,
     record,
     async expects(contract, given, handler) {
-      checkArguments('expects', contract, given, handler);
+      checkArguments('expects', contract, given, ['from', 'metadata', ...TRIAL_OPTIONS]);
+      requireCode('expects', handler);
       const held = loadMessages().then((each) =>
         each.expectMessage(name, contract, given, handler),
       );
       return reportOnceRecorded({ record }, held);
     },
     async calls(contract, given, code) {
-      checkArguments('calls', contract, given, code);
+      checkArguments('calls', contract, given, ['to', 'keep', ...TRIAL_OPTIONS]);
+      requireCode('calls', code);
       const held = loadCalls().then((each) => each.expectCall(name, contract, given, code));
       return reportOnceRecorded({ record }, held);
     },

@@ -1,7 +1,7 @@
 import type { Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
 import { count, formatFindings } from '../finding/format.ts';
-import { messageOf } from '../finding/input-error.ts';
+import { InputError, messageOf } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
 import { matchesPointer } from '../finding/pointer.ts';
 import { listAt } from '../finding/shape.ts';
@@ -57,6 +57,8 @@ interface Failure {
 function skipTest(skip: TrialOptions['skip']): (variant: Variant) => boolean {
   if (typeof skip === 'function') return skip;
   const patterns = listAt(skip, '`skip`, unless it is a function,') as string[];
+  const stray = patterns.find((pattern) => !/^(\/|$)/.test(pattern));
+  if (stray !== undefined) throw new InputError(`\`skip\` takes JSON Pointers. Write /${stray}.`);
   // What lies below a place is skipped with it.
   return ({ path }) =>
     patterns.some((pattern) =>

@@ -6,9 +6,15 @@ import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { nameAt } from '../finding/shape.ts';
-import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { Agent } from './agent-types.ts';
-import { createGuard, DROPPED, type Guard, type GuardMode, type GuardOptions } from './guard.ts';
+import {
+  checkGuardOptions,
+  createGuard,
+  DROPPED,
+  type Guard,
+  type GuardMode,
+  type GuardOptions,
+} from './guard.ts';
 import type { GuardSide } from './violation.ts';
 
 type Handler = (body: unknown, ...rest: unknown[]) => unknown;
@@ -20,8 +26,7 @@ interface RouteOptions extends GuardOptions {
   responseVersion?: string;
 }
 
-const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
-const ROUTE_OPTIONS = [...GUARD_OPTIONS, 'version', 'responseVersion'];
+const VERSIONS = ['version', 'responseVersion'];
 
 function guardMessage(guard: Guard, handler: Handler): Handler {
   const later = (checked: Promise<unknown>, rest: unknown[]): unknown =>
@@ -93,17 +98,17 @@ export function createAgent<Mode extends GuardMode = 'throw'>(
   defaults: GuardOptions<Mode> = {},
 ): Agent<Mode> {
   nameAt(name, "createAgent's first argument");
-  refuseUnknownOptions('createAgent', defaults, GUARD_OPTIONS);
+  checkGuardOptions('createAgent', defaults);
   const agent = {
     name,
     receives(contract: Contract, options: RouteOptions, handler: Handler): Handler {
-      const from = nameAt(options.from, 'The option from of receives()');
-      refuseUnknownOptions('receives', options, ['from', ...ROUTE_OPTIONS]);
+      const from = nameAt(options?.from, 'The option from of receives()');
+      checkGuardOptions('receives', options, ['from', ...VERSIONS]);
       return wrap(contract, { from, to: name }, 'receiver', { ...defaults, ...options }, handler);
     },
     sends(contract: Contract, options: RouteOptions, transmit: Handler): Handler {
-      const to = nameAt(options.to, 'The option to of sends()');
-      refuseUnknownOptions('sends', options, ['to', ...ROUTE_OPTIONS]);
+      const to = nameAt(options?.to, 'The option to of sends()');
+      checkGuardOptions('sends', options, ['to', ...VERSIONS]);
       return wrap(contract, { from: name, to }, 'sender', { ...defaults, ...options }, transmit);
     },
   };

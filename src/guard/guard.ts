@@ -3,6 +3,7 @@ import type { Eventually, Message, Parsed, Refused } from '../contract/types.ts'
 import { checkWaivers } from '../finding/check-waivers.ts';
 import { isError, type Route } from '../finding/finding.ts';
 import { InputError, messageOf, within } from '../finding/input-error.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
@@ -25,6 +26,21 @@ export interface GuardOptions<Mode extends GuardMode = GuardMode> {
   values?: boolean | undefined;
   /** This agent's version, recorded with what it sends. */
   senderVersion?: string | undefined;
+}
+
+const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
+
+/** Refuses a wrong setting now, rather than at the first message. `own` names the method's other options. */
+export function checkGuardOptions(
+  method: string,
+  options: GuardOptions,
+  own: readonly string[] = [],
+): void {
+  refuseUnknownOptions(method, options, [...own, ...GUARD_OPTIONS]);
+  const { mode = 'throw', waivers } = options;
+  if (!MODES.includes(mode))
+    throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
+  checkWaivers(waivers);
 }
 
 interface GuardSetup extends GuardOptions {
@@ -61,9 +77,6 @@ export function createGuard(
   setup: GuardSetup,
 ): Guard {
   const { side, version, raw, mode = 'throw', onViolation, recorder, waivers, values } = setup;
-  if (!MODES.includes(mode))
-    throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
-  checkWaivers(waivers);
   const message =
     expected && ('receive' in expected ? expected : within(route.type, () => fromSchema(expected)));
   // An unknown version is refused now, not at the first message.

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isThenable } from '../contract/eventually.ts';
 import type { Contract, Parsed } from '../contract/types.ts';
+import { checkWaivers } from '../finding/check-waivers.ts';
 import type { Finding } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { MAX_NESTING } from '../finding/json.ts';
@@ -69,7 +70,8 @@ const lengthOf = (chain: string): number => (chain === '' ? 0 : chain.split(',')
 
 function build(agent: string, options: HarnessOptions): Harness {
   refuseUnknownOptions('createHarness', options, OPTIONS);
-  const { strict, onRefusal, recorder } = options;
+  const { strict, onRefusal, recorder, waivers } = options;
+  checkWaivers(waivers);
   if (strict !== undefined) modeOf(strict);
   const limits = readLimits(options.limits);
   const tools = prepareTools(agent, options);
@@ -159,6 +161,6 @@ export function createHarness<
 >(agent: string, options: HarnessOptions<Sources, Context>): Harness<Context> {
   nameAt(agent, "createHarness's first argument");
   return within(`the harness of ${agent}`, () =>
-    build(agent, options as unknown as HarnessOptions),
+    build(agent, (options ?? {}) as unknown as HarnessOptions),
   );
 }

@@ -1,24 +1,17 @@
 import { contract as makeContract } from '../../contract/contract.ts';
 import type { CallContract, Message, Schema, Sendable } from '../../contract/types.ts';
-import { type State, statesOf } from '../../expect/examples.ts';
-import { type CallExample, repliesOf } from '../../expect/expect-call.ts';
-import { requireContract } from '../../expect/receiver.ts';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
+import { statesOf } from '../../expect/examples.ts';
+import { type Callee, type CallExample, repliesOf } from '../../expect/expect-call.ts';
+import { checkArguments } from '../../expect/receiver.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { nameAt } from '../../finding/shape.ts';
 import { replyType } from '../../pact/directions.ts';
 import type { HttpExpectation } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
 
-interface Address {
-  /** The callee. */
-  to: string;
+interface Address extends Callee {
   /** Where the code under test reaches it. For plain HTTP, `:name` stands for one step of the path. */
   url: string;
-  /** What must hold for the callee when it answers. */
-  state?: State | readonly State[];
-  /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
-  keep?: readonly string[];
 }
 
 export interface McpOptions<Of extends CallContract> extends Address {
@@ -91,12 +84,8 @@ export function rpcExpectation<Protocol extends 'mcp' | 'a2a'>(
   contract: CallContract,
   given: Given,
 ): Expectation & { protocol: Protocol } {
-  requireContract(protocol, contract, 'call');
-  refuseUnknownOptions(
-    protocol,
-    given,
-    protocol === 'a2a' ? [...COMMON_OPTIONS, 'reply'] : COMMON_OPTIONS,
-  );
+  const known = protocol === 'a2a' ? [...COMMON_OPTIONS, 'reply'] : COMMON_OPTIONS;
+  checkArguments(protocol, contract, given, known);
   const label = `${protocol.toUpperCase()} ${contract.type} at ${given.url}`;
   return { ...common(caller, contract, given, contract.response), protocol, label };
 }
@@ -106,8 +95,7 @@ export function httpExpectation(
   contract: CallContract,
   given: HttpBase & Given & { error?: Schema },
 ): HttpExpectation {
-  requireContract('http', contract, 'call');
-  refuseUnknownOptions('http', given, [...COMMON_OPTIONS, ...HTTP_OPTIONS]);
+  checkArguments('http', contract, given, [...COMMON_OPTIONS, ...HTTP_OPTIONS]);
   const { status = 200, error } = given;
   const method = (given.method ?? 'POST').toUpperCase();
   if (!Number.isInteger(status) || status < 200 || status > 599) {

@@ -188,6 +188,8 @@ describe('expects', () => {
 
   test.each([
     [[invoice, { ...given, skip: '/note' }, ignore], 'must be a list'],
+    [[invoice, { ...given, skip: ['note'] }, ignore], 'Write /note'],
+    [[invoice, ignore], 'must be options, with from'],
     [[invoice, { ...given, metadata: 'bills' }, ignore], '`metadata` must be an object'],
     [[Invoice, given, ignore], 'must be made by contract()'],
     [[invoice, { example: {} }, ignore], 'Did you mean examples?'],

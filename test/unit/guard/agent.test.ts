@@ -195,7 +195,6 @@ test.each([undefined, 'never', '01.02.2020'])(
   'a waiver that expires on %s is refused',
   (expires) => {
     const waiver = { from: 'a', to: 'shop', type: 't', code: 'c', path: '', reason: 'r', expires };
-    const agent = createAgent('shop', { waivers: [waiver] });
-    expect(() => agent.receives(order, { from: 'a' }, String)).toThrow('YYYY-MM-DD');
+    expect(() => createAgent('shop', { waivers: [waiver] })).toThrow('YYYY-MM-DD');
   },
 );
