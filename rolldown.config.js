@@ -38,7 +38,7 @@ const common = {
 
 // Node loads a few large files much faster than many small ones.
 const groups = [
-  { name: 'finding', test: /src[\\/]finding[\\/]/, priority: 3 },
+  { name: 'base', test: /src[\\/](finding[\\/]|files[\\/](?!read-yaml))/, priority: 3 },
   { name: 'schema', test: /src[\\/]schema[\\/]/, priority: 2 },
   { name: 'pact', test: /src[\\/]pact[\\/]/, priority: 1 },
 ];

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { printable } from '../finding/format.ts';
+import { printableLines } from '../finding/format.ts';
 import { InputError, messageOf } from '../finding/input-error.ts';
 import { giveUp, note } from './output.ts';
 import { createProgram } from './program.ts';
@@ -11,7 +11,7 @@ function report(error: unknown): void {
     return;
   }
   if (error instanceof InputError) {
-    note(`error: ${error.message.split('\n').map(printable).join('\n')}`);
+    note(`error: ${printableLines(error.message)}`);
   } else {
     console.error(error);
   }

@@ -1,12 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileError } from './read-document.ts';
 
 function replace(file: string, content: string | Uint8Array, mode: number | undefined): void {
-  const draft = join(dirname(file), `.${randomUUID()}.tmp`);
+  const draft = join(dirname(file), `.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
-    writeFileSync(draft, content, { mode });
+    writeFileSync(draft, content, { mode, flag: 'wx' });
     renameSync(draft, file);
   } finally {
     rmSync(draft, { force: true });

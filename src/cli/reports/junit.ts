@@ -1,5 +1,5 @@
 import { isError } from '../../finding/finding.ts';
-import { formatFindings, formatPath, printable } from '../../finding/format.ts';
+import { escapeMarkup, formatFindings, formatPath, printableLines } from '../../finding/format.ts';
 import type { CheckResult, CheckRun } from './check-result.ts';
 
 /** The element that an outcome adds to its test case. */
@@ -7,12 +7,7 @@ const ELEMENTS = { holds: undefined, broken: 'failure', undecided: 'error', pend
 
 /** XML 1.0 cannot carry control characters or lone surrogates, even as references. */
 function escape(text: string): string {
-  return text
-    .split('\n')
-    .map(printable)
-    .join('\n')
-    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, '\uFFFD')
-    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escapeMarkup(printableLines(text).replace(/[\p{Cs}\uFFFE\uFFFF]/gu, '\uFFFD'));
 }
 
 function attributes(values: Record<string, string | number | undefined>): string {
