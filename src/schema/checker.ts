@@ -3,6 +3,7 @@ import { MAX_NESTING } from '../finding/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import type { Outline } from './diagnosis/outline.ts';
 import { lookalikeScreen, type Screen } from './lookalike-screen.ts';
+import { memoized } from './nodes.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
@@ -66,3 +67,6 @@ export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
     lookalikes: (message, options) => findings(message, options, true),
   };
 }
+
+/** `createChecker` for a schema that is never changed. Those who hold it share one checker. */
+export const checkerOf = memoized(createChecker);

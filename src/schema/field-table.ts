@@ -1,8 +1,15 @@
 import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
-import { typesToName } from './diagnosis/fault.ts';
 import { JSON_TYPES } from './keywords.ts';
-import { conjuncts, innerNodes, isUnconstrained, listedValues, possibleTypes } from './nodes.ts';
+import {
+  conjuncts,
+  innerNodes,
+  isUnconstrained,
+  listedValues,
+  memoized,
+  possibleTypes,
+  typesToName,
+} from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { unionTag } from './union-tag.ts';
 
@@ -22,7 +29,7 @@ export interface FieldRow {
 
 const MAX_ROWS = 2000;
 
-const BOUNDS = [
+const BOUND_WORDS = [
   ['minimum', 'at least'],
   ['exclusiveMinimum', 'above'],
   ['maximum', 'at most'],
@@ -44,7 +51,7 @@ export function annotation(node: SchemaNode, keyword: string): unknown {
 
 function rulesOf(node: SchemaNode): string[] {
   const rules: string[] = [];
-  for (const [keyword, words] of BOUNDS) {
+  for (const [keyword, words] of BOUND_WORDS) {
     const bound = node[keyword];
     if (bound !== undefined && Math.abs(bound) !== Number.MAX_SAFE_INTEGER) {
       rules.push(`${words} ${bound}`);
@@ -73,12 +80,13 @@ const unionsOf = (node: SchemaNode): (readonly SchemaNode[])[] =>
 
 const notNull = (branch: SchemaNode): boolean => possibleTypes(branch).some((t) => t !== 'null');
 
-function branchLabels(branches: readonly SchemaNode[]): string[] {
-  if (branches.filter(notNull).length < 2) return [];
+/** Each branch, with the words for when it applies. A value that is merely nullable needs none. */
+function labelled(branches: readonly SchemaNode[]): [SchemaNode, string][] {
+  if (branches.filter(notNull).length < 2) return branches.map((branch) => [branch, '']);
   const tag = unionTag(branches);
   return branches.map((branch, index) => {
     const values = tag?.valuesOf.get(branch)?.map((value) => JSON.stringify(value));
-    return values?.length ? `${tag?.key} = ${values.join(' or ')}` : `form ${index + 1}`;
+    return [branch, values?.length ? `${tag?.key} = ${values.join(' or ')}` : `form ${index + 1}`];
   });
 }
 
@@ -88,59 +96,71 @@ function ownParts(node: SchemaNode): SchemaNode[] {
   return [node, ...sole.filter(({ length }) => length === 1).flat()].flatMap(conjuncts);
 }
 
+/** What a row says of a node wherever it stands. */
+const describe = memoized((node: SchemaNode): Pick<FieldRow, 'type' | 'rules' | 'description'> => {
+  const values = listedValues(node)?.map((value) => JSON.stringify(value));
+  const [fallback, text] = [annotation(node, 'default'), annotation(node, 'description')];
+  const rules = values ? [values.join(', ')] : [...new Set(ownParts(node).flatMap(rulesOf))];
+  if (fallback !== undefined) rules.push(`default ${JSON.stringify(fallback)}`);
+  return { type: typeName(node), rules, description: typeof text === 'string' ? text : '' };
+});
+
+/** Names the parts of a node that describe members or branches. Empty when it has none. */
+const shapeOf = memoized((node: SchemaNode): string =>
+  conjuncts(node)
+    .filter((part) => part.anyOf ?? part.oneOf ?? innerNodes(part).length > 0)
+    .map(({ id }) => id)
+    .join(),
+);
+
+type Member = [node: SchemaNode, step: string | number, isRequired: boolean];
+
+function membersOf(node: SchemaNode): Member[] {
+  const parts = conjuncts(node);
+  const required = new Set(parts.flatMap((part) => part.required ?? []));
+  return parts.flatMap((part): Member[] => {
+    const { properties = [], prefixItems = [], patternProperties, minItems = 0 } = part;
+    const others = [part.items, part.additionalProperties, ...(patternProperties?.values() ?? [])]
+      .filter((other) => other !== undefined)
+      .filter((other) => !isUnconstrained(other) && notNull(other));
+    return [
+      ...[...properties].map(([key, field]): Member => [field, key, required.has(key)]),
+      ...prefixItems.map((item, index): Member => [item, index, index < minItems]),
+      ...others.map((other): Member => [other, '*', false]),
+    ];
+  });
+}
+
 /** Every place of a message, the root first. A place that repeats an outer one refers back to it. */
 export function fieldTable(root: SchemaNode): FieldRow[] {
   const rows: FieldRow[] = [];
+  /** The shapes on the way to the current place, with their paths. */
   const open = new Map<string, string>();
 
   function addRow(node: SchemaNode, path: string, when: string, isRequired: boolean): void {
     if (rows.length >= MAX_ROWS) return;
-    const values = listedValues(node)?.map((value) => JSON.stringify(value));
-    const [fallback, description] = [annotation(node, 'default'), annotation(node, 'description')];
-    const rules = values ? [values.join(', ')] : [...new Set(ownParts(node).flatMap(rulesOf))];
-    if (fallback !== undefined) rules.push(`default ${JSON.stringify(fallback)}`);
-    const text = typeof description === 'string' ? description : '';
-    rows.push({ path, when, type: typeName(node), isRequired, rules, description: text });
-    addInside(node, path, when, rules);
+    const { type, rules, description } = describe(node);
+    const row = { path, when, type, isRequired, rules: [...rules], description };
+    rows.push(row);
+    addInside(node, row, when, new Set());
   }
 
-  function addInside(node: SchemaNode, path: string, when: string, rules: string[]): void {
-    const parts = conjuncts(node);
-    const shaping = parts.filter((part) => part.anyOf ?? part.oneOf ?? innerNodes(part).length > 0);
-    if (shaping.length === 0) return;
-    const shape = shaping.map(({ id }) => id).join();
-    const repeated = open.get(shape);
-    if (repeated !== undefined) {
-      rules.push(`as ${repeated || 'the whole message'}`);
-      return;
-    }
-    open.set(shape, path);
-    const required = new Set(parts.flatMap((part) => part.required ?? []));
-    for (const part of parts) {
-      part.properties?.forEach((field, key) => {
-        addRow(field, childPointer(path, key), when, required.has(key));
-      });
-      part.prefixItems?.forEach((item, index) => {
-        addRow(item, childPointer(path, index), when, index < (part.minItems ?? 0));
-      });
-      const rest = [
-        part.items,
-        part.additionalProperties,
-        ...(part.patternProperties?.values() ?? []),
-      ];
-      for (const other of rest) {
-        if (other && !isUnconstrained(other) && notNull(other))
-          addRow(other, `${path}/*`, when, false);
+  /** `barren` holds the shapes that have given this place no rows, since unions may share branches. */
+  function addInside(node: SchemaNode, row: FieldRow, when: string, barren: Set<string>): void {
+    const shape = shapeOf(node);
+    if (shape === '' || barren.has(shape) || rows.length >= MAX_ROWS) return;
+    const [repeated, before] = [open.get(shape), rows.length];
+    if (repeated === undefined) {
+      open.set(shape, row.path);
+      for (const [member, step, isRequired] of membersOf(node)) {
+        addRow(member, childPointer(row.path, step), when, isRequired);
       }
-    }
-    for (const branches of unionsOf(node)) {
-      const labels = branchLabels(branches);
-      for (const [index, branch] of branches.entries()) {
-        const label = [when, labels[index]].filter(Boolean).join(', ');
-        addInside(branch, path, label, rules);
+      for (const [branch, label] of unionsOf(node).flatMap(labelled)) {
+        addInside(branch, row, [when, label].filter(Boolean).join(', '), barren);
       }
-    }
-    open.delete(shape);
+      open.delete(shape);
+    } else row.rules.push(`as ${repeated || 'the whole message'}`);
+    if (rows.length === before) barren.add(shape);
   }
 
   addRow(root, '', '', true);

@@ -14,6 +14,22 @@ export const JSON_TYPES: readonly JsonType[] = [
   'object',
 ];
 
+/** The keywords that bound a number, a size or a count. */
+export const BOUNDS = [
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'minContains',
+  'maxContains',
+  'minProperties',
+  'maxProperties',
+] as const;
+
 export const isSchema = (value: unknown): value is JsonSchema =>
   typeof value === 'boolean' || isObject(value);
 
@@ -22,6 +38,12 @@ const isNames = (value: unknown): boolean => Array.isArray(value) && value.every
 const isSchemas = (value: unknown): boolean => Array.isArray(value) && value.every(isSchema);
 const isMapOf = (isEntry: (entry: unknown) => boolean) => (value: unknown) =>
   isObject(value) && Object.values(value).every(isEntry);
+
+/** JSON text has null for Infinity and NaN, so a schema that lists one would be taken to list null. */
+function isFiniteThroughout(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  return typeof value !== 'object' || !value || Object.values(value).every(isFiniteThroughout);
+}
 
 interface Shape {
   keywords: string;
@@ -71,7 +93,12 @@ const SHAPES: Shape[] = [
     description: 'an object whose values are lists of field names',
   },
   { keywords: 'required', is: isNames, description: 'a list of field names' },
-  { keywords: 'enum', is: Array.isArray, description: 'a list' },
+  {
+    keywords: 'enum',
+    is: (value) => Array.isArray(value) && isFiniteThroughout(value),
+    description: 'a list of JSON values',
+  },
+  { keywords: 'const', is: isFiniteThroughout, description: 'a JSON value' },
   {
     keywords: 'exclusiveMaximum exclusiveMinimum maximum minimum',
     is: Number.isFinite,

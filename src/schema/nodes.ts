@@ -1,7 +1,8 @@
 import type { Json } from '../finding/json.ts';
+import { append } from '../finding/lists.ts';
 import { JSON_TYPES } from './keywords.ts';
 import { matchesPattern } from './pattern.ts';
-import type { JsonType, SchemaNode } from './types.ts';
+import type { JsonSchema, JsonType, SchemaNode } from './types.ts';
 
 /** Remembers `compute`'s answer for as long as its argument lives. */
 export function memoized<Key extends object, Value>(
@@ -17,11 +18,11 @@ export function memoized<Key extends object, Value>(
   };
 }
 
-/** Adds `item` to the list under `key`. */
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
+let nextId = 0;
+
+/** A node whose keywords are still to be filled in. */
+export function createNode(pointer: string, source: JsonSchema): SchemaNode {
+  return { id: nextId++, pointer, source };
 }
 
 const NO_NODES: readonly SchemaNode[] = [];
@@ -120,6 +121,12 @@ export const possibleTypes = memoized((node: SchemaNode): readonly JsonType[] =>
   };
   return JSON_TYPES.filter(mayBe);
 });
+
+/** Without `integer` where `number` covers it, and with `null` last. */
+export function typesToName(types: readonly JsonType[]): JsonType[] {
+  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
+  return distinct.toSorted((a, b) => Number(a === 'null') - Number(b === 'null'));
+}
 
 /** A list that holds every value of `node`, where it is an enum or a union of enums. */
 export const listedValues = memoized((node: SchemaNode): readonly Json[] | undefined => {

@@ -1,14 +1,15 @@
 import { messageOf } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
-import { canonicalJson } from './canonical.ts';
 import { FORMATS } from './formats.ts';
-import { malformed } from './keywords.ts';
+import { BOUNDS, malformed } from './keywords.ts';
+import { createNode } from './nodes.ts';
 import { toUnicodePattern } from './pattern.ts';
 import type { Draft } from './references.ts';
 import type { JsonSchema, JsonType, SchemaNode, SchemaObject } from './types.ts';
+import { isListed } from './values.ts';
 
-export interface Reading {
+interface Reading {
   draft: Draft;
   formats: boolean;
   nodeFor(subschema: JsonSchema, pointer: string): SchemaNode;
@@ -23,6 +24,9 @@ const AFTER_DRAFT_07 = new Set([
   'unevaluatedProperties',
 ]);
 
+const isBound = (keyword: string): keyword is (typeof BOUNDS)[number] =>
+  (BOUNDS as readonly string[]).includes(keyword);
+
 function readPattern(pattern: string, pointer: string): string {
   try {
     return toUnicodePattern(pattern);
@@ -31,118 +35,137 @@ function readPattern(pattern: string, pointer: string): string {
   }
 }
 
-function restrictValues(node: SchemaNode, values: Json[]): void {
-  const earlier = node.values && new Set(node.values.map((value) => canonicalJson(value)));
-  node.values = earlier ? values.filter((value) => earlier.has(canonicalJson(value))) : values;
+/** Two spellings may give one key, as `dependencies` and `dependentSchemas` do. Both schemas then apply. */
+function addMember(members: Map<string, SchemaNode>, key: string, node: SchemaNode): void {
+  const other = members.get(key);
+  members.set(key, other ? { ...createNode(node.pointer, true), allOf: [other, node] } : node);
+}
+
+/** Reads the keywords that hold no subschema. False for any other. */
+function readPlain(
+  node: SchemaNode,
+  source: SchemaObject,
+  keyword: string,
+  reading: Reading,
+): boolean {
+  const value = source[keyword];
+  switch (keyword) {
+    case 'type':
+      node.types = (Array.isArray(value) ? value : [value]) as JsonType[];
+      // OpenAPI 3.0's `nullable` is no JSON Schema, but ignoring it would hide a sender's nulls.
+      if (source.nullable === true) node.types = [...node.types, 'null'];
+      return true;
+    case 'enum':
+    case 'const': {
+      const values = (keyword === 'enum' ? value : [value]) as Json[];
+      node.values = node.values ? values.filter(isListed(node.values)) : values;
+      return true;
+    }
+    case 'pattern':
+      node.pattern = readPattern(value as string, `${node.pointer}/pattern`);
+      return true;
+    case 'format':
+      if (reading.formats && FORMATS.has(value as string)) node.format = value as string;
+      return true;
+    case 'uniqueItems':
+      if (value) node.uniqueItems = true;
+      return true;
+    case 'required':
+      node.required = [...new Set(value as string[])];
+      return true;
+    default:
+      if (keyword !== 'multipleOf' && !isBound(keyword)) return false;
+      node[keyword] = value as number;
+      return true;
+  }
+}
+
+function readSubschemas(
+  node: SchemaNode,
+  source: SchemaObject,
+  keyword: string,
+  reading: Reading,
+): void {
+  const value = source[keyword];
+  const { draft } = reading;
+  const isBefore2020 = draft === 'draft-07' || draft === '2019-09';
+  const at = `${node.pointer}/${keyword}`;
+  const beside = (name: string): SchemaNode | undefined =>
+    source[name] === undefined
+      ? undefined
+      : reading.nodeFor(source[name] as JsonSchema, `${node.pointer}/${name}`);
+  const member = (subschema: unknown, key: string | number): SchemaNode =>
+    reading.nodeFor(subschema as JsonSchema, childPointer(at, key));
+
+  switch (keyword) {
+    case 'additionalProperties':
+    case 'propertyNames':
+    case 'unevaluatedItems':
+    case 'unevaluatedProperties':
+    case 'not':
+      node[keyword] = beside(keyword);
+      break;
+    case 'contains':
+      node.contains = beside(keyword);
+      if (!isBefore2020) node.containsEvaluates = true;
+      break;
+    case 'allOf':
+    case 'anyOf':
+    case 'oneOf':
+      node[keyword] = (value as unknown[]).map(member);
+      break;
+    case 'prefixItems':
+      if (!isBefore2020) node.prefixItems = (value as unknown[]).map(member);
+      break;
+    case 'items':
+      if (!Array.isArray(value)) node.items = beside(keyword);
+      else if (draft === '2020-12' || (!isBefore2020 && source.prefixItems)) {
+        throw malformed(at, 'is a list, which 2020-12 writes as prefixItems.');
+      } else [node.prefixItems, node.items] = [value.map(member), beside('additionalItems')];
+      break;
+    case 'properties':
+    case 'patternProperties': {
+      const members = (node[keyword] = new Map());
+      for (const [key, subschema] of Object.entries(value as object)) {
+        const name = keyword === 'properties' ? key : readPattern(key, childPointer(at, key));
+        addMember(members, name, member(subschema, key));
+      }
+      break;
+    }
+    case 'dependencies':
+    case 'dependentRequired':
+    case 'dependentSchemas':
+      readDependencies(node, value as object, member);
+      break;
+    case 'if':
+      node.condition = {
+        when: reading.nodeFor(value as JsonSchema, at),
+        met: beside('then'),
+        unmet: beside('else'),
+      };
+  }
+}
+
+function readDependencies(
+  node: SchemaNode,
+  dependencies: object,
+  member: (subschema: unknown, key: string) => SchemaNode,
+): void {
+  const required = new Map(node.dependentRequired);
+  const schemas = new Map(node.dependentSchemas);
+  for (const [key, needs] of Object.entries(dependencies)) {
+    if (Array.isArray(needs)) required.set(key, [...(required.get(key) ?? []), ...needs]);
+    else addMember(schemas, key, member(needs, key));
+  }
+  if (required.size > 0) node.dependentRequired = required;
+  if (schemas.size > 0) node.dependentSchemas = schemas;
 }
 
 /** Fills `node` from the keywords of one subschema, whose shapes have been checked. */
 export function readKeywords(node: SchemaNode, source: SchemaObject, reading: Reading): void {
-  const { draft } = reading;
-  const isBefore2020 = draft === 'draft-07' || draft === '2019-09';
-  const at = (keyword: string): string => `${node.pointer}/${keyword}`;
-  const one = (keyword: string): SchemaNode | undefined =>
-    source[keyword] === undefined
-      ? undefined
-      : reading.nodeFor(source[keyword] as JsonSchema, at(keyword));
-  const member = (keyword: string, key: string | number, subschema: unknown): SchemaNode =>
-    reading.nodeFor(subschema as JsonSchema, childPointer(at(keyword), key));
-  const list = (keyword: string): SchemaNode[] =>
-    (source[keyword] as unknown[]).map((subschema, index) => member(keyword, index, subschema));
-
-  function readDependencies(keyword: string, dependencies: object): void {
-    const required = new Map(node.dependentRequired);
-    const schemas = new Map(node.dependentSchemas);
-    for (const [key, needs] of Object.entries(dependencies)) {
-      if (Array.isArray(needs)) required.set(key, [...(required.get(key) ?? []), ...needs]);
-      else schemas.set(key, member(keyword, key, needs));
-    }
-    if (required.size > 0) node.dependentRequired = required;
-    if (schemas.size > 0) node.dependentSchemas = schemas;
-  }
-
   for (const keyword in source) {
-    const value = source[keyword];
-    if (value === undefined || (draft === 'draft-07' && AFTER_DRAFT_07.has(keyword))) continue;
-    switch (keyword) {
-      case 'type':
-        // OpenAPI 3.0's `nullable` is no JSON Schema, but ignoring it would hide a sender's nulls.
-        node.types = [value, source.nullable === true ? 'null' : []].flat() as JsonType[];
-        break;
-      case 'enum':
-        restrictValues(node, value as Json[]);
-        break;
-      case 'const':
-        restrictValues(node, [value as Json]);
-        break;
-      case 'minimum':
-      case 'maximum':
-      case 'exclusiveMinimum':
-      case 'exclusiveMaximum':
-      case 'multipleOf':
-      case 'minLength':
-      case 'maxLength':
-      case 'minItems':
-      case 'maxItems':
-      case 'minContains':
-      case 'maxContains':
-      case 'minProperties':
-      case 'maxProperties':
-        node[keyword] = value as number;
-        break;
-      case 'pattern':
-        node.pattern = readPattern(value as string, at(keyword));
-        break;
-      case 'format':
-        if (reading.formats && FORMATS.has(value as string)) node.format = value as string;
-        break;
-      case 'uniqueItems':
-        if (value) node.uniqueItems = true;
-        break;
-      case 'required':
-        node.required = [...new Set(value as string[])];
-        break;
-      case 'contains':
-      case 'additionalProperties':
-      case 'propertyNames':
-      case 'unevaluatedItems':
-      case 'unevaluatedProperties':
-      case 'not':
-        node[keyword] = one(keyword);
-        break;
-      case 'allOf':
-      case 'anyOf':
-      case 'oneOf':
-        node[keyword] = list(keyword);
-        break;
-      case 'prefixItems':
-        if (!isBefore2020) node.prefixItems = list(keyword);
-        break;
-      case 'items':
-        if (!Array.isArray(value)) node.items = one(keyword);
-        else if (draft === '2020-12' || (!isBefore2020 && source.prefixItems)) {
-          throw malformed(at(keyword), 'is a list, which 2020-12 writes as prefixItems.');
-        } else [node.prefixItems, node.items] = [list(keyword), one('additionalItems')];
-        break;
-      case 'properties':
-      case 'patternProperties':
-        node[keyword] = new Map(
-          Object.entries(value as object).map(([key, subschema]) => [
-            keyword === 'properties' ? key : readPattern(key, childPointer(at(keyword), key)),
-            member(keyword, key, subschema),
-          ]),
-        );
-        break;
-      case 'dependencies':
-      case 'dependentRequired':
-      case 'dependentSchemas':
-        readDependencies(keyword, value as object);
-        break;
-      case 'if': {
-        const when = reading.nodeFor(value as JsonSchema, at(keyword));
-        node.condition = { when, met: one('then'), unmet: one('else') };
-        break;
-      }
-    }
+    if (source[keyword] === undefined) continue;
+    if (reading.draft === 'draft-07' && AFTER_DRAFT_07.has(keyword)) continue;
+    if (!readPlain(node, source, keyword, reading)) readSubschemas(node, source, keyword, reading);
   }
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan } from '../finding/json.ts';
 import { checkKeywords, isSchema, malformed } from './keywords.ts';
-import { inPlaceNodes } from './nodes.ts';
+import { createNode, inPlaceNodes } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';
 import { type Draft, type Place, References } from './references.ts';
 import type { JsonSchema, SchemaNode } from './types.ts';
@@ -23,8 +23,6 @@ interface Scope {
   anchors: ReadonlyMap<string, Place>;
   key: string;
 }
-
-let nextId = 0;
 
 function entering({ resource }: Place, outer: Scope): Scope {
   if (resource.dynamicAnchors.size === 0) return outer;
@@ -74,7 +72,7 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
     if (nodes.size >= MAX_SUBSCHEMAS) {
       throw new InputError(`has more than the limit of ${MAX_SUBSCHEMAS} subschemas`);
     }
-    node = { id: nextId++, pointer: place.pointer, source: place.source };
+    node = createNode(place.pointer, place.source);
     if (place.source === false) node.types = [];
     nodes.set(key, node);
     unread.push([node, place, scope]);

@@ -1,6 +1,7 @@
 import { isObject } from '../finding/json.ts';
 import { isMultipleOf } from './decimal.ts';
 import { FORMATS } from './formats.ts';
+import { BOUNDS } from './keywords.ts';
 import { fieldNodes } from './nodes.ts';
 import { matchesPattern } from './pattern.ts';
 import type { SchemaNode } from './types.ts';
@@ -21,21 +22,6 @@ type TypeBoxSchema = boolean | Record<string, unknown>;
 
 const noMessage = (): string => '';
 export const validatorBy = (check: Test): Validator => ({ check, error: noMessage });
-
-const UNCHANGED = [
-  'minimum',
-  'maximum',
-  'exclusiveMinimum',
-  'exclusiveMaximum',
-  'minLength',
-  'maxLength',
-  'minItems',
-  'maxItems',
-  'minContains',
-  'maxContains',
-  'minProperties',
-  'maxProperties',
-] as const;
 
 /** Over longer lists TypeBox takes quadratic time, and in the end its code overflows the stack. */
 const MAX_LIST = 128;
@@ -169,7 +155,7 @@ export function toTypeBox(root: SchemaNode, validatorOf: ValidatorOf): TypeBoxSc
     const schema: Record<string, unknown> = {};
     const tests = valueTests(node);
     if (types) schema.type = types.length === 1 ? types[0] : types;
-    for (const keyword of UNCHANGED) {
+    for (const keyword of BOUNDS) {
       if (node[keyword] !== undefined) schema[keyword] = node[keyword];
     }
     writeFields(node, schema, tests);

@@ -62,6 +62,8 @@ export interface SchemaNode {
   prefixItems?: readonly SchemaNode[];
   items?: SchemaNode;
   contains?: SchemaNode;
+  /** From 2020-12 on, `unevaluatedItems` passes over the items that meet `contains`. */
+  containsEvaluates?: true;
   minContains?: number;
   maxContains?: number;
   minItems?: number;

@@ -1,8 +1,9 @@
 import { isObject } from '../finding/json.ts';
 import { namedFieldNodes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
+import { hasField } from './values.ts';
 
-export type Accepts = (node: SchemaNode, value: unknown) => boolean;
+type Accepts = (node: SchemaNode, value: unknown) => boolean;
 
 /** `root`, and the subschemas for the same value whose keywords count as evaluating its members. */
 function evaluators(root: SchemaNode, value: object, accepts: Accepts): SchemaNode[] {
@@ -11,7 +12,7 @@ function evaluators(root: SchemaNode, value: object, accepts: Accepts): SchemaNo
     const met = [...anyOf, ...oneOf].filter((branch) => accepts(branch, value));
     for (const node of [...allOf, ...met]) found.add(node);
     for (const [key, needed] of dependentSchemas) {
-      if (isObject(value) && Object.hasOwn(value, key)) found.add(needed);
+      if (isObject(value) && hasField(value, key)) found.add(needed);
     }
     if (!condition) continue;
     const { when } = condition;
@@ -32,12 +33,16 @@ export function meetsUnevaluated(root: SchemaNode, value: unknown, accepts: Acce
   if (Array.isArray(value)) {
     const isEvaluated = (item: unknown, index: number): boolean =>
       nodes.some(
-        ({ items, prefixItems, contains }) =>
-          items ?? prefixItems?.[index] ?? (contains && accepts(contains, item)),
+        ({ items, prefixItems, contains, containsEvaluates }) =>
+          items ??
+          prefixItems?.[index] ??
+          (contains && containsEvaluates && accepts(contains, item)),
       );
     return value.every((item, index) => isEvaluated(item, index) || accepts(rest, item));
   }
   const isEvaluated = (key: string): boolean =>
     nodes.some((node) => node.additionalProperties ?? namedFieldNodes(node, key).length > 0);
-  return Object.entries(value).every(([key, field]) => isEvaluated(key) || accepts(rest, field));
+  return Object.entries(value).every(
+    ([key, field]) => field === undefined || isEvaluated(key) || accepts(rest, field),
+  );
 }

@@ -1,4 +1,5 @@
-import { append, conjuncts, listedValues, memoized, possibleTypes } from './nodes.ts';
+import { append } from '../finding/lists.ts';
+import { conjuncts, listedValues, memoized, possibleTypes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { hasField } from './values.ts';
 

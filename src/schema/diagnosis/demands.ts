@@ -1,14 +1,8 @@
 import type { Json } from '../../finding/json.ts';
+import { append } from '../../finding/lists.ts';
 import { foldName } from '../../finding/resemblance.ts';
 import { JSON_TYPES } from '../keywords.ts';
-import {
-  conjuncts,
-  isUnconstrained,
-  listedValues,
-  append,
-  fieldNodes,
-  possibleTypes,
-} from '../nodes.ts';
+import { conjuncts, isUnconstrained, listedValues, fieldNodes, possibleTypes } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 import { describeTypes, describeValues } from './fault.ts';

@@ -1,5 +1,5 @@
 import type { Finding } from '../../finding/finding.ts';
-import { memoized } from '../nodes.ts';
+import { memoized, typesToName } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
 
 /** A finding that does not know its place yet. Its words come from the schema, never the value. */
@@ -46,12 +46,6 @@ const TYPE_NAMES: Record<JsonType, string> = {
   array: 'a list',
   object: 'an object',
 };
-
-/** Without `integer` where `number` covers it, and with `null` last. */
-export function typesToName(types: readonly JsonType[]): JsonType[] {
-  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
-  return distinct.toSorted((a, b) => Number(a === 'null') - Number(b === 'null'));
-}
 
 /** `a number or null`. */
 export function describeTypes(types: readonly JsonType[]): string {

@@ -1,5 +1,5 @@
 import type { Finding } from '../../finding/finding.ts';
-import { append } from '../nodes.ts';
+import { append } from '../../finding/lists.ts';
 import type { Fault } from './fault.ts';
 import { groupOf, pathOf, type Spot } from './walk.ts';
 

@@ -23,3 +23,12 @@ test('the fields of a tagged union say in which branch they exist', () => {
     expect.arrayContaining(['/a version = 1', '/b version = 2']),
   );
 });
+
+test('unions that share their branches are gone through once', () => {
+  const levels = Array.from({ length: 50 }, (_, level) => {
+    const $ref = `#/$defs/${level + 1}`;
+    return { anyOf: [{ $ref }, { $ref, minLength: 1 }] };
+  });
+  const $defs = Object.fromEntries([...levels, { type: 'string' }].entries());
+  expect(rows({ properties: { id: { $ref: '#/$defs/0' } }, $defs })).toEqual(['', '/id']);
+});

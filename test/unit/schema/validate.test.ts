@@ -91,6 +91,7 @@ describe('a malformed schema is refused with its place', () => {
     [{ properties: { a: 'string' } }, '/properties must be an object whose values are schemas'],
     [{ required: true }, '/required must be a list of field names'],
     [{ minimum: '1' }, '/minimum must be a number'],
+    [{ enum: [[Infinity]] }, '/enum must be a list of JSON values'],
     [{ pattern: '(' }, '/pattern is not a regular expression'],
     [{ $ref: '#/$defs/gone' }, '/$ref points to #/$defs/gone, which is not in the schema'],
     [{ $ref: 'other.json' }, 'another document'],
