@@ -3,7 +3,7 @@ import { readDocument } from '../files/read-document.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { kindOfDocument } from '../pact/document-kind.ts';
 import { namesIn } from '../pact/read-pacts.ts';
-import { diffDocuments, diffSubjects } from './diff.ts';
+import { checkDiffOptions, diffDocuments, diffSubjects } from './diff.ts';
 import { subjectsOf } from './subjects.ts';
 import type { Diff, DiffOptions, Role, Subject } from './types.ts';
 
@@ -62,6 +62,7 @@ export async function diffPaths(
   current: string,
   options: DiffOptions = {},
 ): Promise<Diff> {
+  checkDiffOptions('diffPaths', options);
   const [oldKind, newKind] = [old, current].map((path) =>
     path !== '-' && namesIn(path) ? 'a folder' : 'a file',
   );

@@ -1,10 +1,11 @@
-import { isError } from '../finding/finding.ts';
+import { errorsFirst, isError } from '../finding/finding.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { groupBy } from '../finding/lists.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { kindOfDocument } from '../pact/document-kind.ts';
 import { compare, type Comparison } from './compare.ts';
 import { subjectsOf } from './subjects.ts';
-import type { Diff, DiffFinding, DiffOptions, Subject } from './types.ts';
+import { type Diff, type DiffFinding, type DiffOptions, ROLES, type Subject } from './types.ts';
 
 function removal({ name: subject, role, isPromised }: Subject): Comparison {
   const breaks = role === 'sender' ? 'old-receivers' : 'old-senders';
@@ -47,10 +48,13 @@ function addition({ name: subject, role, isPromised }: Subject): Comparison {
 /** Subjects of one name, such as two interactions with one description, are paired in their order. */
 function byName(subjects: readonly Subject[]): Map<string, Subject> {
   const named = new Map<string, Subject>();
-  for (const subject of subjects) {
-    let name = subject.name;
-    for (let copy = 2; named.has(name); copy++) name = `${subject.name} #${copy}`;
-    named.set(name, { ...subject, name });
+  for (const [shared, group] of groupBy(subjects, ({ name }) => name)) {
+    let copy = 1;
+    for (const subject of group) {
+      let name = shared;
+      while (named.has(name)) name = `${shared} #${++copy}`;
+      named.set(name, { ...subject, name });
+    }
   }
   return named;
 }
@@ -87,7 +91,7 @@ export function diffSubjects(
   if (isVoid) findings.push({ ...NOTHING_COMPARED });
   return {
     ok: !isBroken && !isVoid && !comparisons.some(({ isUndecided }) => isUndecided),
-    findings: findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a))),
+    findings: errorsFirst(findings),
     changes: comparisons.map(({ change }) => change),
   };
 }
@@ -106,8 +110,15 @@ export function diffDocuments(
   return diffSubjects(read(0), read(1), options);
 }
 
+export function checkDiffOptions(caller: string, options: DiffOptions): void {
+  refuseUnknownOptions(caller, options, ['role', 'declaredOnly', 'maxSteps']);
+  if (options.role !== undefined && !ROLES.includes(options.role)) {
+    throw new InputError(`${caller}: role must be one of ${ROLES.join(', ')}.`);
+  }
+}
+
 /** What a change breaks, and for whom. Takes two parsed schemas, pacts or MCP tool lists. */
 export function diff(old: unknown, current: unknown, options: DiffOptions = {}): Diff {
-  refuseUnknownOptions('diff', options, ['role', 'declaredOnly', 'maxSteps']);
+  checkDiffOptions('diff', options);
   return diffDocuments([old, current], ['the old version', 'the new version'], options);
 }

@@ -1,43 +1,16 @@
-import { isThenable } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
 import { libraryMessage } from '../contract/library-message.ts';
 import { isStandardSchema } from '../contract/library.ts';
+import { receivingParty, sendingParty } from '../contract/parties.ts';
 import { plainSchema } from '../contract/plain-schema.ts';
-import type { Eventually, Message, MessageContract, Parsed, Schema } from '../contract/types.ts';
+import type { Message, MessageContract, Schema } from '../contract/types.ts';
 import { InputError, within } from '../finding/input-error.ts';
-import type { Json } from '../finding/json.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { schemaIn } from '../pact/document-kind.ts';
 import { proveParties } from '../prove/prove.ts';
 import type { Party, Proof, ProveOptions } from '../prove/types.ts';
-import { canonicalJson } from '../schema/canonical.ts';
-
-export type { Proof, ProofFinding, ProveOptions, Verdict } from '../prove/types.ts';
 
 const OPTIONS = ['declaredOnly', 'senderName', 'receiverName', 'examples', 'maxSteps'];
-
-/** The answer of a validator, unless it takes a promise, which a proof cannot wait for. */
-function atOnce(parsed: Eventually<Parsed>): Parsed | undefined {
-  if (!isThenable(parsed)) return parsed;
-  parsed.catch(() => {});
-  return undefined;
-}
-
-function senderOf(message: Message): Party {
-  const sent = message.sent();
-  const accepts = (body: Json): boolean | undefined => {
-    const text = canonicalJson(body);
-    const parsed = atOnce(message.send(body));
-    if (parsed?.ok && canonicalJson(parsed.value) === text) return true;
-    // Where the export lost nothing, a refusal only says that the input differs from the output.
-    return parsed && sent.losses?.length ? false : undefined;
-  };
-  return { ...sent, accepts };
-}
-
-function receiverOf(message: Message): Party {
-  return { ...message.accepted(), accepts: (body) => atOnce(message.receive(body))?.ok };
-}
 
 function partyOf(given: unknown, side: string, fromMessage: (message: Message) => Party): Party {
   return within(side, () => {
@@ -59,8 +32,8 @@ export function prove(
 ): Proof {
   refuseUnknownOptions('prove', options, OPTIONS);
   return proveParties(
-    partyOf(sender, 'the sender', senderOf),
-    partyOf(receiver, 'the receiver', receiverOf),
+    partyOf(sender, 'the sender', sendingParty),
+    partyOf(receiver, 'the receiver', receivingParty),
     options,
   );
 }

@@ -3,23 +3,30 @@ import { formatRoute } from '../finding/format.ts';
 import { within } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { directionsOf } from '../pact/directions.ts';
-import { checkedSchemaIn, kindOfDocument } from '../pact/document-kind.ts';
+import { kindOfDocument, schemaIn } from '../pact/document-kind.ts';
 import type { Interaction } from '../pact/model.ts';
 import { parsePact } from '../pact/parse-pact.ts';
+import type { Party } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
+import { checkerOf } from '../schema/checker.ts';
 import { type McpTool, parseToolList } from '../wire/mcp-tools.ts';
 import type { Role, Subject } from './types.ts';
 
+/** Refuses a malformed schema while its file is known, and even if it has not changed. */
+function checked(party: Party): Party {
+  checkerOf(party);
+  return party;
+}
+
 function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
   // A tool that lists no inputs takes none, so its first optional one breaks nobody.
+  const document = isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema;
   const input = within(`the inputSchema of ${name}`, () =>
-    checkedSchemaIn(isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema),
+    checked({ ...schemaIn(document), closesEmpty: true }),
   );
-  const subjects: Subject[] = [
-    { name, role: 'receiver', party: { ...input, closesEmpty: true }, isPromised: true },
-  ];
+  const subjects: Subject[] = [{ name, role: 'receiver', party: input, isPromised: true }];
   if (outputSchema === undefined) return subjects;
-  const party = within(`the outputSchema of ${name}`, () => checkedSchemaIn(outputSchema));
+  const party = within(`the outputSchema of ${name}`, () => checked(schemaIn(outputSchema)));
   return [
     ...subjects,
     { name: resultType(name), role: 'sender', party, isPromised: true, partOf: name },
@@ -44,27 +51,19 @@ function interactionSubjects(interaction: Interaction): Subject[] {
     return [{ name, role: 'receiver', details, isPromised: false }];
   }
   return directions.flatMap(({ route, role, expected }) => {
-    const subject: Subject = {
-      name: formatRoute(route) + suffix,
-      role: role === 'request' ? 'sender' : 'receiver',
-      party: expected,
-      details: http && ({ ...http } as Json),
-      isPromised: false,
-    };
+    const name = formatRoute(route) + suffix;
     const part =
       interaction.kind === 'message'
         ? interaction.message
         : interaction[role === 'request' ? role : 'response'];
-    const schema = part.metadataSchema ?? true;
+    const [body, metadata] = within(`the schema of ${name}`, () => [
+      expected && checked(expected),
+      checked({ schema: part.metadataSchema ?? true }),
+    ]);
+    const common = { role: role === 'request' ? 'sender' : 'receiver', isPromised: false } as const;
     return [
-      subject,
-      {
-        ...subject,
-        name: `${subject.name}, metadata`,
-        party: { schema },
-        details: undefined,
-        partOf: subject.name,
-      },
+      { ...common, name, party: body, details: http && ({ ...http } as Json) },
+      { ...common, name: `${name}, metadata`, party: metadata, partOf: name },
     ];
   });
 }
@@ -75,5 +74,5 @@ export function subjectsOf(document: unknown, name: string, role: Role): Subject
   if (kind === 'an MCP tool list')
     return [...parseToolList(document).values()].flatMap(toolSubjects);
   if (kind === 'a pact') return parsePact(document).interactions.flatMap(interactionSubjects);
-  return [{ name, role, party: checkedSchemaIn(document), isPromised: true }];
+  return [{ name, role, party: checked(schemaIn(document)), isPromised: true }];
 }

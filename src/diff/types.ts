@@ -2,8 +2,10 @@ import type { Finding } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import type { Party } from '../prove/types.ts';
 
+export const ROLES = ['receiver', 'sender', 'both'] as const;
+
 /** What the owner of a schema does with its messages. Its counterpart does the other. */
-export type Role = 'receiver' | 'sender' | 'both';
+export type Role = (typeof ROLES)[number];
 
 /** Those who were written for the old schema. */
 export type Counterpart = 'old-senders' | 'old-receivers';

@@ -2,8 +2,8 @@ import { isError } from '../finding/finding.ts';
 import { pointerKeys, valueAt } from '../finding/pointer.ts';
 import type { Party, ProofFinding } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
+import { checkerOf } from '../schema/checker.ts';
 import { reachableNodes } from '../schema/nodes.ts';
-import { resolveSchema } from '../schema/resolve.ts';
 import type { JsonSchema, Loss } from '../schema/types.ts';
 
 /** The branches of the widened place at `path`, or the whole schema if they refer to other parts. */
@@ -17,12 +17,13 @@ function contentAt(schema: JsonSchema, path: string): string {
  * A widened place would hide any change to what was meant there, so it must be the same in both.
  */
 export function withoutSharedLosses(party: Party, other: Party): Party {
+  if (!party.losses) return party;
   const shared = new Set(other.losses?.map((loss) => canonicalJson(loss)));
   const isSame = (path: string): boolean =>
     contentAt(party.schema, path) === contentAt(other.schema, path);
   const isShared = (loss: Loss): boolean =>
     shared.has(canonicalJson(loss)) && (loss.direction === 'accepts-less' || isSame(loss.path));
-  return { ...party, losses: party.losses?.filter((loss) => !isShared(loss)) };
+  return { ...party, losses: party.losses.filter((loss) => !isShared(loss)) };
 }
 
 /**
@@ -35,7 +36,7 @@ export function breakTest(
 ): (finding: ProofFinding) => boolean {
   const undeclared = findings.filter(({ code }) => code === 'undeclared-field');
   if (undeclared.length === 0) return isError;
-  const nodes = [...reachableNodes(resolveSchema(receiver.schema))];
+  const nodes = [...reachableNodes(checkerOf(receiver).root)];
   const names = new Set(nodes.flatMap(({ properties }) => [...(properties?.keys() ?? [])]));
   const newFields = new Set(
     undeclared

@@ -1,21 +1,23 @@
 import type { Finding } from '../finding/finding.ts';
-import { within } from '../finding/input-error.ts';
+import { InputError, within } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
-import { type Checker, createChecker } from '../schema/checker.ts';
+import { type Checker, checkerOf } from '../schema/checker.ts';
 import { reachableNodes } from '../schema/nodes.ts';
 import type { Loss, SchemaNode } from '../schema/types.ts';
 import { accepts } from '../schema/validate.ts';
 import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
 import { type Term, Terms } from './logic/terms.ts';
+import { Checklist } from './report/checklist.ts';
 import { Solver } from './search/solver.ts';
 import { found, type Outcome, unknown } from './search/theory.ts';
 import { onlyDeclared } from './translate/declared.ts';
-import { boundingTranslators, createTranslator } from './translate/translator.ts';
+import { boundingTranslators } from './translate/translator.ts';
 import type { Translator } from './translate/types.ts';
 import type { Party, ProveOptions } from './types.ts';
 import { writtenOut } from './written-out.ts';
 
 const STEPS_FOR_A_SUBSCHEMA = 600;
+const SHARE_FOR_FOLLOWING_WORK = 0.75;
 
 export interface Side {
   party: Party;
@@ -27,7 +29,7 @@ export interface Side {
 }
 
 function readSide(party: Party, name: string): Side {
-  const checker = within(`the schema of ${name}`, () => createChecker(party));
+  const checker = within(`the schema of ${name}`, () => checkerOf(party));
   const nodes = [...reachableNodes(checker.root)];
   const lossAt = new Map(party.losses?.map((loss) => [loss.path, loss]));
   const losses = new Map<SchemaNode, Loss>();
@@ -55,6 +57,7 @@ export class Pair {
   readonly atLeast: Translator;
   readonly #steps: number;
   #declared: Term | undefined;
+  #checklist: Checklist | undefined;
 
   constructor(sender: Party, receiver: Party, options: ProveOptions) {
     this.sender = readSide(sender, options.senderName ?? 'the sender');
@@ -62,11 +65,11 @@ export class Pair {
     this.examples = options.examples ?? [];
     const size = this.sender.nodes.length + this.receiver.nodes.length;
     this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * size;
+    if (!(this.#steps > 0)) throw new InputError('maxSteps must be a number above 0.');
     this.terms = new Terms(new Budget(this.#steps));
     this.solver = new Solver(this.terms);
     const lossy = new Set([...this.sender.losses.keys(), ...this.receiver.losses.keys()]);
-    if (lossy.size === 0) this.atMost = this.atLeast = createTranslator(this.terms);
-    else ({ atMost: this.atMost, atLeast: this.atLeast } = boundingTranslators(this.terms, lossy));
+    [this.atMost, this.atLeast] = boundingTranslators(this.terms, lossy);
   }
 
   /** True of the messages that the sender's schema allows. */
@@ -80,9 +83,14 @@ export class Pair {
     ]));
   }
 
+  /** The receiver's demands that no witness has failed so far. */
+  get checklist(): Checklist {
+    return (this.#checklist ??= new Checklist(this.atMost, this.receiver.checker.root));
+  }
+
   /** Gives a piece of work that follows the verdict steps of its own. */
   refill(): void {
-    this.terms.budget.refill(this.#steps * 0.75);
+    this.terms.budget.refill(this.#steps * SHARE_FOR_FOLLOWING_WORK);
   }
 
   /** Looks for a message of which all the terms are true. */

@@ -1,4 +1,4 @@
-import { type Finding, isError } from '../finding/finding.ts';
+import { errorsFirst, type Finding, isError } from '../finding/finding.ts';
 import { foldName } from '../finding/resemblance.ts';
 import { attempt } from './logic/budget.ts';
 import { not } from './logic/terms.ts';
@@ -21,25 +21,48 @@ function undecided({ path, reason }: Doubt): Finding {
   };
 }
 
+const UNCONFIRMED = unknown('the validator did not confirm the message that was found');
+
+const MORE_BREAKS: Finding = {
+  code: 'more-breaks',
+  severity: 'warning',
+  path: '',
+  message: 'may break in more ways than could be listed.',
+  fix: 'Mend these, then prove it again.',
+};
+
 /** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
 function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
   const listed = (outcome: Outcome, declaredOnly: boolean): Breaks =>
     outcome.status === 'found'
       ? listBreaks(pair, pair.sent(declaredOnly), outcome.value)
-      : { findings: [] };
+      : { findings: [], isComplete: true };
   const plain = listed(declared, true);
   if (all === declared || (plain.witness !== undefined && pair.terms.budget.left < 0)) return plain;
   const open = listed(all, false);
   if (declared.status === 'unknown') return open;
 
-  const known = new Set(plain.findings.map(({ path, group }) => foldName(group ?? path)));
-  const others = open.findings
-    .filter(
-      ({ code, path, group }) => !known.has(foldName(group ?? path)) && code !== 'more-breaks',
-    )
-    .map((finding) => asUndeclared(pair, finding));
-  const { witness } = plain.witness === undefined ? open : plain;
-  return { witness, findings: [...plain.findings, ...others] };
+  const placeOf = ({ path, group }: Finding): string => foldName(group ?? path);
+  const known = new Set(plain.findings.map(placeOf));
+  const others = open.findings.filter((finding) => !known.has(placeOf(finding)));
+  return {
+    witness: plain.witness === undefined ? open.witness : plain.witness,
+    findings: [...plain.findings, ...others.map((finding) => asUndeclared(pair, finding))],
+    isComplete: plain.isComplete && open.isComplete,
+  };
+}
+
+/** What is wrong or unproved even if the receiver's schema rejects nothing. */
+function remarksOn(pair: Pair, declaredOnly: boolean): Finding[] {
+  const remarks: Finding[] = [];
+  attempt(
+    () => {
+      for (const finding of lookalikeFindings(pair)) remarks.push(finding);
+      remarks.push(...unprovedPlaces(pair, pair.sent(declaredOnly)));
+    },
+    (reason) => remarks.push(undecided(unknown(reason))),
+  );
+  return remarks;
 }
 
 function distinct(findings: readonly Finding[]): Finding[] {
@@ -64,28 +87,14 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   const declared = declaredOnly || all === EMPTY ? all : rejected(true);
 
   pair.refill();
-  const remarks: Finding[] = [];
-  attempt(
-    () => {
-      for (const finding of lookalikeFindings(pair)) remarks.push(finding);
-      remarks.push(...unprovedPlaces(pair, pair.sent(declaredOnly)));
-    },
-    (reason) => remarks.push(undecided(unknown(reason))),
-  );
-  const { witness, findings: breaks } = breaksOf(pair, all, declared);
+  const remarks = remarksOn(pair, declaredOnly);
+  const { witness, findings: breaks, isComplete } = breaksOf(pair, all, declared);
+  if (witness !== undefined && !isComplete) remarks.push({ ...MORE_BREAKS });
   if (all !== EMPTY && breaks.length === 0) {
-    remarks.push(
-      undecided(
-        all.status === 'unknown'
-          ? all
-          : unknown('the validator did not confirm the message that was found'),
-      ),
-    );
+    remarks.push(undecided(all.status === 'unknown' ? all : UNCONFIRMED));
   }
 
-  const findings = distinct([...breaks, ...remarks]).toSorted(
-    (a, b) => Number(isError(b)) - Number(isError(a)),
-  );
+  const findings = errorsFirst(distinct([...breaks, ...remarks]));
   if (witness !== undefined) return { ok: false, verdict: 'breaking', witness, findings };
   const isProved = all === EMPTY && findings.every(isError);
   return {

@@ -2,12 +2,13 @@ import { isObject, type Json } from '../../finding/json.ts';
 import { isMultipleOf } from '../../schema/decimal.ts';
 import { FORMATS } from '../../schema/formats.ts';
 import { matchesPattern } from '../../schema/pattern.ts';
-import { hasUniqueItems } from '../../schema/values.ts';
+import { countCodePoints, hasUniqueItems } from '../../schema/values.ts';
 import type { Budget } from './budget.ts';
 import { kindOf, type Scalar, type Term } from './terms.ts';
 
 function sizeOf(value: Json): number {
-  if (typeof value === 'string' || Array.isArray(value)) return Array.from<Json>(value).length;
+  if (typeof value === 'string') return countCodePoints(value);
+  if (Array.isArray(value)) return value.length;
   return isObject(value) ? Object.keys(value).length : 0;
 }
 

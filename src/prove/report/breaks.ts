@@ -4,13 +4,11 @@ import { accepts } from '../../schema/validate.ts';
 import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
-import { EMPTY } from '../search/theory.ts';
+import { EMPTY, type Outcome } from '../search/theory.ts';
 import { blend } from './blend.ts';
 import { lossOver } from './losses.ts';
-import { furtherWitnesses } from './witnesses.ts';
 
-/** Diagnosing a message costs about this many steps for each character of its JSON. */
-const STEPS_FOR_A_CHARACTER = 1;
+/** Diagnosing a message costs about a step for each character of its JSON, up to this many. */
 const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 const MAX_EXAMPLES = 10;
 
@@ -18,6 +16,8 @@ export interface Breaks {
   /** Absent when no break is certain. */
   witness?: Json;
   findings: Finding[];
+  /** Whether there is surely no further way to break. */
+  isComplete: boolean;
 }
 
 function unconfirmed(finding: Finding, reason: string): Finding {
@@ -58,38 +58,38 @@ function sendable(pair: Pair, sent: Term, message: Json): Json {
 
 /** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */
 export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
-  const breaks: Breaks = { findings: [] };
+  const { sender, receiver, solver } = pair;
+  const breaks: Breaks = { findings: [], isComplete: true };
   const seen = new Set<string>();
 
-  function examine(message: Json): void {
+  function examine(found: Json): void {
+    const message = sendable(pair, sent, found);
     const text = JSON.stringify(message);
-    if (seen.has(text)) return;
+    if (seen.has(text) || accepts(receiver.checker.root, message)) return;
     seen.add(text);
-    if (accepts(pair.receiver.checker.root, message)) return;
     const doubtAt = reservation(pair, sent, message);
     for (const finding of pair.diagnose(message)) {
       const doubt = doubtAt(finding.path);
-      breaks.findings.push(doubt ? unconfirmed(finding, doubt) : finding);
+      if (finding.code === 'too-many-findings') breaks.isComplete = false;
+      else breaks.findings.push(doubt ? unconfirmed(finding, doubt) : finding);
       if (!doubt && breaks.witness === undefined) breaks.witness = message;
     }
-    pair.terms.budget.spend(
-      Math.min(STEPS_FOR_A_CHARACTER * text.length, MAX_STEPS_FOR_A_DIAGNOSIS),
-    );
+    pair.terms.budget.spend(Math.min(text.length, MAX_STEPS_FOR_A_DIAGNOSIS));
   }
 
-  const isComplete = attempt(
-    () => {
-      examine(sendable(pair, sent, first));
-      for (const message of furtherWitnesses(pair, sent, first))
-        examine(sendable(pair, sent, message));
-      return pair.terms.budget.left >= 0;
-    },
-    () => false,
-  );
-  if (!isComplete && breaks.witness !== undefined) {
-    const message = 'may break in more ways than there were steps to list.';
-    const fix = 'Mend these, then prove it again.';
-    breaks.findings.push({ code: 'more-breaks', severity: 'warning', path: '', message, fix });
+  function examineAll(): void {
+    examine(first);
+    // A contract that refuses one part of a message would cast doubt on all the breaks in it.
+    solver.gathers = !sender.party.accepts || sender.losses.size === 0;
+    const next = (): Outcome => pair.find(() => [pair.checklist.open, sent]);
+    let outcome = next();
+    for (; outcome.status === 'found'; outcome = next()) {
+      examine(outcome.value);
+      pair.checklist.tick(outcome.value);
+    }
+    if (outcome !== EMPTY) breaks.isComplete = false;
   }
+
+  attempt(examineAll, () => void (breaks.isComplete = false));
   return breaks;
 }

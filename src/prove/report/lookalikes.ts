@@ -1,13 +1,15 @@
 import type { Finding } from '../../finding/finding.ts';
-import { childPointer } from '../../finding/pointer.ts';
+import { append } from '../../finding/lists.ts';
+import { pointerKeys } from '../../finding/pointer.ts';
 import { foldName } from '../../finding/resemblance.ts';
 import { mistakableFields } from '../../schema/lookalike-screen.ts';
 import { conjuncts } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { TooCostly } from '../logic/budget.ts';
-import { ANYTHING, not, type Term } from '../logic/terms.ts';
+import { not, type Term } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
-import { placesOf } from './places.ts';
+import type { Outcome } from '../search/theory.ts';
+import { type Place, placesOf } from './places.ts';
 
 /** A field of the sender that resembles an optional `field` of the receiver's node `reader`. */
 interface Suspect {
@@ -16,62 +18,69 @@ interface Suspect {
   reader: SchemaNode;
 }
 
+const lastKey = (path: string): string => pointerKeys(path).at(-1) ?? '';
+
 function suspectsByNode({ sender, receiver }: Pair): Map<SchemaNode, Suspect[]> {
   const readers = new Map<string, Map<string, SchemaNode[]>>();
   for (const reader of receiver.nodes) {
     for (const field of mistakableFields(reader)) {
       const spellings = readers.get(foldName(field)) ?? new Map<string, SchemaNode[]>();
       readers.set(foldName(field), spellings);
-      if (!spellings.get(field)?.push(reader)) spellings.set(field, [reader]);
+      append(spellings, field, reader);
     }
   }
   const found = new Map<SchemaNode, Suspect[]>();
   for (const node of readers.size > 0 ? sender.nodes : []) {
-    const suspects: Suspect[] = [];
     for (const key of new Set([...(node.properties?.keys() ?? []), ...(node.required ?? [])])) {
       for (const [field, nodes] of readers.get(foldName(key)) ?? []) {
         if (field === key) continue;
-        for (const reader of nodes)
-          if (!reader.properties?.has(key)) suspects.push({ key, field, reader });
+        for (const reader of nodes) {
+          if (!reader.properties?.has(key)) append(found, node, { key, field, reader });
+        }
       }
     }
-    if (suspects.length > 0) found.set(node, suspects);
   }
   return found;
+}
+
+/** The look-alikes in a message that holds the keys of all the `suspects`, in place of their fields. */
+function confirm(pair: Pair, lift: Place['lift'], suspects: readonly Suspect[]): Finding[] {
+  const { terms, atMost } = pair;
+  const mistakes = suspects.flatMap(({ key, field }) => [
+    terms.field(key),
+    not(terms.field(field)),
+  ]);
+  const findWith = (aims: Term[]): Outcome =>
+    pair.find(() => [pair.sent(true), lift(terms.and([...mistakes, ...aims]))]);
+  // The diagnosis decides, on a message that is meant for this branch of the receiver if one can be.
+  const aimed = findWith(suspects.map(({ reader }) => atMost.termOf(reader)));
+  const outcome = aimed.status === 'found' ? aimed : findWith([]);
+  if (outcome.status === 'unknown' && suspects.length === 1) throw new TooCostly(outcome.reason);
+  if (outcome.status !== 'found') return [];
+  const keys = new Set(suspects.map(({ key }) => key));
+  return pair
+    .diagnose(outcome.value)
+    .filter(({ code, path }) => code === 'lookalike-field' && keys.has(lastKey(path)));
 }
 
 /** Fields of the sender that look like an optional field of the receiver, which the sender does not declare. */
 export function* lookalikeFindings(pair: Pair): Generator<Finding> {
   const suspects = suspectsByNode(pair);
-  if (suspects.size === 0) return;
-  const { terms, atMost } = pair;
-  for (const { node, lift, around } of placesOf(
-    atMost,
-    pair.sender.nodes,
-    new Set(suspects.keys()),
-  )) {
+  const places = placesOf(pair.atMost, pair.sender.nodes, new Set(suspects.keys()));
+  for (const { node, lift, around } of places) {
     const parts = [...around, node].flatMap(conjuncts);
     const isSent = (field: string): boolean =>
-      parts.some(
-        ({ properties }) => properties?.has(field) && properties.get(field)?.source !== false,
-      );
+      parts.some(({ properties }) => (properties?.get(field)?.source ?? false) !== false);
+    const unsent = (suspects.get(node) ?? []).filter(({ field }) => !isSent(field));
+    // One message mostly shows them all. Those that it does not show get a message each.
+    const trials = unsent.map((suspect) => [suspect]);
     const settled = new Set<string>();
-    for (const { key, field, reader } of suspects.get(node) ?? []) {
-      if (isSent(field) || settled.has(key)) continue;
-      // The diagnosis decides, on a message that is meant for this branch of the receiver if one can be.
-      const mistaken = (aim: Term): Term =>
-        lift(terms.and([terms.field(key), not(terms.field(field)), aim]));
-      let outcome = pair.find(() => [pair.sent(true), mistaken(atMost.termOf(reader))]);
-      if (outcome.status !== 'found')
-        outcome = pair.find(() => [pair.sent(true), mistaken(ANYTHING)]);
-      if (outcome.status === 'unknown') throw new TooCostly(outcome.reason);
-      if (outcome.status === 'empty') continue;
-      const step = childPointer('', key);
-      const alike = pair
-        .diagnose(outcome.value)
-        .filter(({ code, path }) => code === 'lookalike-field' && path.endsWith(step));
-      if (alike.length > 0) settled.add(key);
-      yield* alike;
+    for (const trial of unsent.length > 1 ? [unsent, ...trials] : trials) {
+      if (trial.every(({ key }) => settled.has(key))) continue;
+      for (const finding of confirm(pair, lift, trial)) {
+        settled.add(lastKey(finding.path));
+        yield finding;
+      }
     }
   }
 }

@@ -1,6 +1,9 @@
+import { isObject, type Json } from '../../finding/json.ts';
 import { childPointer } from '../../finding/pointer.ts';
 import { inPlaceNodes, nodesLeadingTo } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
+import { hasField } from '../../schema/values.ts';
+import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
 import { otherKeys } from '../translate/constraints.ts';
 import type { Translator } from '../translate/types.ts';
@@ -14,21 +17,52 @@ export interface Place {
   lift: (term: Term) => Term;
 }
 
+/** A place directly inside a value. */
+export interface MemberPlace extends Place {
+  /** What the value holds there. */
+  valuesIn: (value: Json) => Json[];
+}
+
 /** The fields, entries and items that `parent` itself describes. */
-export function memberPlaces(terms: Terms, parent: SchemaNode): Place[] {
-  const { properties = [], patternProperties = [], prefixItems = [] } = parent;
-  const places: Place[] = [];
-  const add = (node: SchemaNode | undefined, key: string | number, lift: Place['lift']): void => {
-    if (node) places.push({ node, path: childPointer('', key), lift });
+export function memberPlaces(terms: Terms, parent: SchemaNode): MemberPlace[] {
+  const { properties, patternProperties, additionalProperties, prefixItems = [], items } = parent;
+  const places: MemberPlace[] = [];
+  const addEntries = (node: SchemaNode, keys: Term): void => {
+    places.push({
+      node,
+      path: '/*',
+      lift: (term) => terms.fields(keys, term),
+      valuesIn: (value) =>
+        Object.entries(isObject(value) ? value : {})
+          .filter(([key]) => holds(keys, key, terms.budget))
+          .map(([, field]) => field),
+    });
   };
-  for (const [key, node] of properties) add(node, key, (term) => terms.field(key, term));
-  for (const [pattern, node] of patternProperties) {
-    add(node, '*', (term) => terms.fields(terms.string('pattern', pattern), term));
-  }
-  add(parent.additionalProperties, '*', (term) => terms.fields(otherKeys(terms, parent), term));
-  for (const [index, node] of prefixItems.entries())
-    add(node, index, (term) => terms.item(index, term));
-  add(parent.items, '*', (term) => terms.items(prefixItems.length, term));
+  properties?.forEach((node, key) => {
+    places.push({
+      node,
+      path: childPointer('', key),
+      lift: (term) => terms.field(key, term),
+      valuesIn: (value) => (isObject(value) && hasField(value, key) ? [value[key] as Json] : []),
+    });
+  });
+  patternProperties?.forEach((node, text) => addEntries(node, terms.string('pattern', text)));
+  if (additionalProperties) addEntries(additionalProperties, otherKeys(terms, parent));
+  prefixItems.forEach((node, index) => {
+    places.push({
+      node,
+      path: `/${index}`,
+      lift: (term) => terms.item(index, term),
+      valuesIn: (value) => (Array.isArray(value) ? value.slice(index, index + 1) : []),
+    });
+  });
+  if (!items) return places;
+  places.push({
+    node: items,
+    path: '/*',
+    lift: (term) => terms.items(prefixItems.length, term),
+    valuesIn: (value) => (Array.isArray(value) ? value.slice(prefixItems.length) : []),
+  });
   return places;
 }
 

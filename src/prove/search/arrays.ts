@@ -1,3 +1,4 @@
+import { append } from '../../finding/lists.ts';
 import { ANYTHING, not, type Term, UNIQUE } from '../logic/terms.ts';
 import { anyItems, distinctItems, repeatingItems } from './item-values.ts';
 import {
@@ -40,6 +41,8 @@ class ArrayTheory implements Theory {
   readonly #counters: Counter[];
   /** Past this index, the facts treat all items alike. */
   readonly #prefix: number;
+  /** What the item at each index must meet, if it is there. */
+  readonly #placed = new Map<number, Term[]>();
   readonly #sorts = new Map<number, Sort[]>();
 
   constructor(search: Search, facts: Facts) {
@@ -50,22 +53,20 @@ class ArrayTheory implements Theory {
       ...wanted.map(({ from, value, least }) => ({ from, value, least, most: Infinity })),
       ...capped.map(({ from, value, least }) => ({ from, value, least: 0, most: least - 1 })),
     ];
-    const placed = only([...facts.affirmed, ...facts.denied], 'item').map(({ index }) => index + 1);
-    this.#prefix = Math.max(0, ...placed, ...this.#counters.map(({ from }) => from));
+    for (const { index, value } of only(facts.affirmed, 'item')) append(this.#placed, index, value);
+    for (const { index, value } of only(facts.denied, 'item'))
+      append(this.#placed, index, not(value));
+    const lastPlaced = Math.max(-1, ...this.#placed.keys());
+    this.#prefix = Math.max(lastPlaced + 1, ...this.#counters.map(({ from }) => from));
   }
 
   #sortsAt(index: number): Sort[] {
     const { terms } = this.#search;
     let sorts = this.#sorts.get(index);
     if (sorts) return sorts;
-    const at = (facts: readonly Term[]): Term[] =>
-      only(facts, 'item').flatMap((item) => (item.index === index ? item.value : []));
     const counters = this.#counters.filter(({ from }) => from <= index);
     const banned = counters.filter(({ most }) => most === 0).map(({ value }) => value);
-    const base = terms.and([
-      ...at(this.#facts.affirmed),
-      ...[...at(this.#facts.denied), ...banned].map(not),
-    ]);
+    const base = terms.and([...(this.#placed.get(index) ?? []), ...banned.map(not)]);
     const isPossible = ({ term }: Sort): boolean => this.#search.solve(term) !== EMPTY;
     sorts = [{ term: base, counts: [] }];
     for (const counter of counters.filter(({ most }) => most > 0)) {

@@ -8,9 +8,9 @@ import {
   EMPTY,
   type Facts,
   found,
-  only,
   type Outcome,
   type Search,
+  shortestList,
   type Theory,
 } from './theory.ts';
 
@@ -20,6 +20,9 @@ const THEORIES = {
   object: objectTheory,
   array: arrayTheory,
 };
+
+/** Fewer breaks get a message each, which the diagnosis explains more surely. */
+const MIN_GATHERED = 6;
 
 /** Terms that must not all be true. */
 type Clause = Term & { op: 'and' };
@@ -79,15 +82,15 @@ class Cases {
     search.terms.budget.spend(
       30 + 3 * (facts.affirmed.length + facts.denied.length) + pending.length,
     );
-    const [list] = only(facts.affirmed, 'in');
-    if (list) return firstMeeting(search, this.#goal, list.values);
+    const list = shortestList(facts.affirmed);
+    if (list) return firstMeeting(search, this.#goal, list);
 
     const theory = this.#createTheory(search, facts);
     const clauses =
       pending.length > 1 ? pending.filter((clause) => !theory.contradicts?.(clause)) : pending;
     const [first] = clauses;
     if (!first) return theory.solve();
-    if (clauses.length === 1) return this.#split(this.#waysOut(first, theory), []);
+    if (clauses.length === 1) return this.#split(this.#waysOut(first, theory), [], theory);
 
     const proposal = theory.solve();
     if (proposal.status === 'empty') return proposal;
@@ -109,6 +112,7 @@ class Cases {
     return this.#split(
       tightest.ways,
       clauses.filter((clause) => clause !== tightest.clause),
+      theory,
     );
   }
 
@@ -119,7 +123,15 @@ class Cases {
     }
   }
 
-  #split(ways: Iterable<Term>, clauses: readonly Clause[]): Outcome {
+  #split(ways: Iterable<Term>, clauses: readonly Clause[], theory: Theory): Outcome {
+    if (!this.#search.gathers || !theory.independent) return this.#tryEach(ways, clauses);
+    const all = [...ways];
+    const together = theory.independent(all);
+    const outcome = together.length >= MIN_GATHERED ? this.explore(together, clauses) : EMPTY;
+    return outcome.status === 'found' ? outcome : this.#tryEach(all, clauses);
+  }
+
+  #tryEach(ways: Iterable<Term>, clauses: readonly Clause[]): Outcome {
     let result = EMPTY;
     const learned: Term[] = [];
     for (const way of ways) {

@@ -9,6 +9,7 @@ import {
   only,
   type Outcome,
   type Search,
+  shortestList,
   sizeRange,
   type Theory,
   under,
@@ -79,9 +80,9 @@ class ObjectTheory implements Theory {
     if (term.op === 'and') return tellingParts(term).some((part) => this.contradicts(part));
     const needed = this.#neededField(term);
     if (!needed) return false;
-    const list = this.#named.get(needed.key)?.find((part) => part.op === 'in');
+    const list = shortestList(this.#named.get(needed.key) ?? []);
     if (!list) return this.#termAt(needed.key, needed.value) === NOTHING;
-    for (const tag of list.values) if (this.#search.holds(needed.value, tag)) return false;
+    for (const tag of list) if (this.#search.holds(needed.value, tag)) return false;
     return true;
   }
 
@@ -90,6 +91,15 @@ class ObjectTheory implements Theory {
     return needed
       ? this.#search.solve(this.#termAt(needed.key, needed.value)) === EMPTY
       : this.contradicts(term);
+  }
+
+  independent(terms: readonly Term[]): Term[] {
+    const byKey = new Map<string, Term>();
+    for (const term of terms) {
+      const fact = term.op === 'not' ? term.inner : term;
+      if (fact.op === 'field' && !byKey.has(fact.key)) byKey.set(fact.key, term);
+    }
+    return [...byKey.values()];
   }
 
   solve(): Outcome {
@@ -168,6 +178,12 @@ class ObjectTheory implements Theory {
     };
     for (const [key, term] of plan) if (!add(key, term)) return doubt;
 
+    for (const { keys, value } of search.gathers ? this.#demands : []) {
+      for (const key of this.#named.keys()) {
+        const isWanted = fields.size < most && !fields.has(key) && search.holds(keys, key);
+        if (isWanted) add(key, this.#termAt(key, value));
+      }
+    }
     const wanted = search.fills ? most : least;
     for (const key of this.#named.keys()) if (fields.size < wanted && !fields.has(key)) add(key);
     const addFresh = (): boolean => {

@@ -23,6 +23,7 @@ interface SolverOptions {
 /** Finds a value of which a term is true, or proves that there is none. */
 export class Solver implements Search {
   readonly terms: Terms;
+  gathers = false;
   readonly #options: SolverOptions;
   readonly #project: Record<Kind, (term: Term) => Term>;
   readonly #outcomes = new Map<Term, Outcome>();

@@ -1,6 +1,6 @@
 import type { Json } from '../../finding/json.ts';
 import { childPointer } from '../../finding/pointer.ts';
-import type { Term, Terms } from '../logic/terms.ts';
+import type { Scalar, Term, Terms } from '../logic/terms.ts';
 
 export interface Doubt {
   status: 'unknown';
@@ -39,6 +39,8 @@ export interface Search {
   holds(term: Term, value: Json): boolean;
   /** Whether a value made now should have its optional members too. */
   readonly fills: boolean;
+  /** Whether a value should meet a choice in many ways at once, so that one message shows many breaks. */
+  readonly gathers: boolean;
 }
 
 /** Statements about a value of one kind, with no choice left among them. */
@@ -53,10 +55,21 @@ export interface Theory {
   contradicts?(term: Term): boolean;
   /** The same, with a search for one member. It may rest on the assumption that an open goal is empty. */
   excludes?(term: Term): boolean;
+  /** Those of `terms` that concern different members, and so can likely all hold at once. */
+  independent?(terms: readonly Term[]): Term[];
 }
 
 export function only<Op extends Term['op']>(terms: readonly Term[], op: Op): (Term & { op: Op })[] {
   return terms.filter((term): term is Term & { op: Op } => term.op === op);
+}
+
+/** Of the terms that list values, the one with the fewest. */
+export function shortestList(terms: readonly Term[]): ReadonlySet<Scalar> | undefined {
+  let shortest: ReadonlySet<Scalar> | undefined;
+  for (const term of terms) {
+    if (term.op === 'in' && term.values.size < (shortest?.size ?? Infinity)) shortest = term.values;
+  }
+  return shortest;
 }
 
 export function sizeRange({ affirmed, denied }: Facts): { least: number; most: number } {

@@ -63,9 +63,9 @@ function objectConstraints(translator: Translator, node: SchemaNode): Term[] {
   const { additionalProperties, propertyNames } = node;
   const breaking = (inner: SchemaNode): Term => not(translator.termOf(inner));
   const found = sizeBounds(terms, node.minProperties, node.maxProperties);
-  for (const [key, field] of node.properties ?? [])
-    found.push(not(terms.field(key, breaking(field))));
+  // The search fails demands in this order, and a missing field makes the smaller message.
   for (const key of node.required ?? []) found.push(terms.field(key));
+  node.properties?.forEach((field, key) => found.push(not(terms.field(key, breaking(field)))));
   for (const [pattern, field] of node.patternProperties ?? []) {
     found.push(not(terms.fields(terms.string('pattern', pattern), breaking(field))));
   }

@@ -3,6 +3,7 @@ import type { SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, lazy, not, type Term } from '../logic/terms.ts';
 import { otherKeys } from './constraints.ts';
 import type { Translator } from './types.ts';
+import { sidesOf } from './unions.ts';
 
 /** The sides of a union or a condition: when each applies, and the nodes that then describe the value. */
 type Choice = { guard: Term; nodes: SchemaNode[] }[];
@@ -15,7 +16,7 @@ function choicesOf(translator: Translator, node: SchemaNode): Choice[] {
   ];
   const choices = [anyOf, oneOf]
     .filter((union) => union !== undefined)
-    .map((union) => union.map((branch) => ({ guard: translator.termOf(branch), nodes: [branch] })));
+    .map((union) => sidesOf(translator, union).map(([side, guard]) => ({ guard, nodes: [side] })));
   if (condition) {
     const { when, met, unmet } = condition;
     choices.push(eitherWay(translator.termOf(when), met ? [met] : [], unmet));

@@ -1,6 +1,4 @@
-import { conjuncts, possibleTypes } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
-import { unionTag } from '../../schema/union-tag.ts';
 import {
   is,
   type Kind,
@@ -15,6 +13,7 @@ import {
 import { CONSTRAINTS } from './constraints.ts';
 import type { Translator } from './types.ts';
 import { unevaluatedFields, unevaluatedItems } from './unevaluated.ts';
+import { anyOf, oneOf, someOf } from './unions.ts';
 
 export function allowedKinds({ types }: Pick<SchemaNode, 'types'>): readonly Kind[] {
   return types?.map((type) => (type === 'integer' ? 'number' : type)) ?? KINDS;
@@ -33,46 +32,18 @@ function ownTerm(translator: Translator, node: SchemaNode): Term {
   return terms.and(listed ? [listed, ...implied] : implied);
 }
 
-/** Whether a required tag keeps the branches apart, so that `oneOf` means no more than `anyOf`. */
-function areTaggedApart(branches: readonly SchemaNode[]): boolean {
-  const tag = unionTag(branches);
-  if (!tag || tag.untagged.length > 0) return false;
-  const isTaggedObject = (branch: SchemaNode): boolean =>
-    possibleTypes(branch).join() === 'object' &&
-    conjuncts(branch).some(({ required }) => required?.includes(tag.key));
-  return (
-    branches.every(isTaggedObject) && [...tag.tagged.values()].every(({ length }) => length === 1)
-  );
-}
-
-function anyOf(translator: Translator, branches: readonly SchemaNode[]): Term {
-  return translator.terms.or(branches.map((branch) => translator.termOf(branch)));
-}
-
-/** By halves, because ruling out each pair of branches would take quadratic room. */
-function exactlyOne(translator: Translator, branches: readonly SchemaNode[]): Term {
-  if (branches.length === 1) return anyOf(translator, branches);
-  const { terms, opposite } = translator;
-  const middle = branches.length >> 1;
-  const [first, second] = [branches.slice(0, middle), branches.slice(middle)];
-  return terms.or([
-    terms.and([exactlyOne(translator, first), not(anyOf(opposite, second))]),
-    terms.and([exactlyOne(translator, second), not(anyOf(opposite, first))]),
-  ]);
-}
-
 function translate(translator: Translator, node: SchemaNode): Term {
   const { terms, opposite } = translator;
-  const { oneOf, condition } = node;
+  const { condition } = node;
   const parts = [ownTerm(translator, node)];
   for (const member of node.allOf ?? []) parts.push(translator.termOf(member));
   if (node.anyOf) parts.push(anyOf(translator, node.anyOf));
-  if (oneOf) parts.push((areTaggedApart(oneOf) ? anyOf : exactlyOne)(translator, oneOf));
+  if (node.oneOf) parts.push(oneOf(translator, node.oneOf));
   if (node.not) parts.push(not(opposite.termOf(node.not)));
   if (condition?.met) {
     parts.push(terms.implies(opposite.termOf(condition.when), translator.termOf(condition.met)));
   }
-  if (condition?.unmet) parts.push(anyOf(translator, [condition.when, condition.unmet]));
+  if (condition?.unmet) parts.push(someOf(translator, [condition.when, condition.unmet]));
   if (node.unevaluatedProperties)
     parts.push(unevaluatedFields(translator, node, node.unevaluatedProperties));
   if (node.unevaluatedItems) parts.push(unevaluatedItems(translator, node, node.unevaluatedItems));
@@ -112,9 +83,10 @@ export function createTranslator(
 export function boundingTranslators(
   terms: Terms,
   doubted: ReadonlySet<SchemaNode>,
-): { atMost: Translator; atLeast: Translator } {
+): [atMost: Translator, atLeast: Translator] {
   const atMost = createTranslator(terms);
+  if (doubted.size === 0) return [atMost, atMost];
   const atLeast = createTranslator(terms, (node, term) => (doubted.has(node) ? NOTHING : term));
   [atMost.opposite, atLeast.opposite] = [atLeast, atMost];
-  return { atMost, atLeast };
+  return [atMost, atLeast];
 }

@@ -1,3 +1,4 @@
+import { append } from '../../finding/lists.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, not, NOTHING, type Term } from '../logic/terms.ts';
 import type { Translator } from './types.ts';
@@ -61,9 +62,7 @@ export function unevaluatedFields(
   // Named fields are settled one by one, so that only patterns multiply the cases.
   const guardsByKey = new Map<string, Term[]>();
   for (const { node, guard } of all) {
-    for (const key of node.properties?.keys() ?? []) {
-      guardsByKey.set(key, [...(guardsByKey.get(key) ?? []), guard]);
-    }
+    for (const key of node.properties?.keys() ?? []) append(guardsByKey, key, guard);
   }
   const named = terms.among([...guardsByKey.keys()]);
   const patterned = all.filter(({ node }) => node.patternProperties);
@@ -87,11 +86,11 @@ export function unevaluatedItems(translator: Translator, root: SchemaNode, rest:
   const all = evaluators(translator, root);
   const coversAll = (node: SchemaNode): boolean =>
     !!(node.items ?? (node !== root && node.unevaluatedItems));
-  const partial = all.filter(({ node }) => node.prefixItems ?? node.contains);
+  const partial = all.filter(({ node }) => node.prefixItems ?? node.containsEvaluates);
   const met = forSomeOf(translator, partial, (nodes) => {
     const from = Math.max(0, ...nodes.map(({ prefixItems = [] }) => prefixItems.length));
-    const contained = nodes.map(({ contains }) =>
-      contains ? translator.termOf(contains) : NOTHING,
+    const contained = nodes.map(({ contains, containsEvaluates }) =>
+      contains && containsEvaluates ? translator.termOf(contains) : NOTHING,
     );
     return not(terms.items(from, not(terms.or([translator.termOf(rest), ...contained]))));
   });

@@ -45,6 +45,20 @@ describe('a lone schema', () => {
     ]);
   });
 
+  test('is not ok while some breaks are not listed, even if the listed ones are harmless', () => {
+    const added = Array.from({ length: 50 }, (_, index) => [`f${index}`, { type: 'string' }]);
+    const closing = { additionalProperties: false };
+    const old = object({ inner: narrow });
+    const current = object({ ...Object.fromEntries(added), inner: { ...narrow, ...closing } });
+    for (let maxSteps = 1000; maxSteps < 50_000; maxSteps += 1000) {
+      expect(diff(old, current, { maxSteps }).ok, `${maxSteps} steps`).toBe(false);
+    }
+  });
+
+  test('refuses a role that there is not', () => {
+    expect(() => diff(wide, narrow, { role: 'consumer' as never })).toThrow('role must be one of');
+  });
+
   test('is not ok while the proof is undecided', () => {
     const result = diff({ type: 'string', pattern: '^b+$' }, { pattern: '^(.)\\1*$' });
     expect([result.ok, errors(result)]).toEqual([false, []]);
@@ -110,6 +124,14 @@ describe('a pact', () => {
     expect(errors(diff(call(narrow, narrow), call(wide, wide)))).toEqual([
       ['billing → shop  order', 'not-in-enum', '/status', 'old-receivers'],
     ]);
+  });
+
+  test('with a malformed schema is refused by its file and route, even if it is unchanged', async () => {
+    const broken = message({ type: 'strnig' });
+    const folder = folderWith({ 'old/a.json': broken, 'new/a.json': broken });
+    await expect(diffPaths(join(folder, 'old'), join(folder, 'new'))).rejects.toThrow(
+      `${join(folder, 'old/a.json')}: the schema of shop → billing  order: is not a valid JSON Schema`,
+    );
   });
 
   test('is undecided where only a stock verifier can tell', () => {

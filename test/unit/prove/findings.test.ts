@@ -34,6 +34,48 @@ test('every independent break is listed, also in branches, items and optional fi
   ]);
 });
 
+const fieldsOf = (amount: number, prefix: string, field: z.ZodType) =>
+  Object.fromEntries(Array.from({ length: amount }, (_, index) => [prefix + index, field]));
+
+test('each optional field that a closed receiver refuses is listed', () => {
+  const sender = z.object(fieldsOf(3, 'f', z.string().optional()));
+  expect(listed(prove(sender, z.strictObject({ f0: z.string().optional() })))).toEqual([
+    'extra-field /f1',
+    'extra-field /f2',
+  ]);
+});
+
+test('hundreds of breaks are all listed, and the witness shows just one', () => {
+  const [sender, receiver] = [z.string(), z.string().max(3)].map((field) =>
+    z.object(fieldsOf(600, 'f', field.optional())),
+  );
+  const { witness, findings } = prove(sender!, receiver!);
+  expect(witness).toEqual({ f0: 'text' });
+  expect(findings.map(({ code }) => code)).toEqual(Array(600).fill('too-long'));
+});
+
+test('hundreds of look-alike fields are all listed', () => {
+  const [sender, receiver] = ['f_', 'f'].map((prefix) =>
+    z.object(fieldsOf(600, prefix, z.string().optional())),
+  );
+  const { verdict, findings } = prove(sender!, receiver!);
+  expect([verdict, findings.length]).toEqual(['compatible', 600]);
+});
+
+test('the breaks in a union of hundreds of branches are found, in whatever order they stand', () => {
+  const branches = (sizeOf: (kind: number) => z.ZodType) =>
+    Array.from({ length: 300 }, (_, kind) =>
+      z.object({ kind: z.literal(kind), size: sizeOf(kind) }),
+    );
+  const sender = z.union([...branches(() => z.int()), z.object({ kind: z.literal('new') })]);
+  const accepted = branches((kind) => (kind === 170 ? z.int().min(1) : z.number())).reverse();
+  expect(listed(prove(sender, z.union(accepted)))).toEqual([
+    'not-in-enum /kind',
+    'out-of-range /size',
+  ]);
+  expect(prove(z.union(branches(() => z.int().min(1))), z.union(accepted)).ok).toBe(true);
+});
+
 test('a witness is small and readable', () => {
   const sender = z.object({ to: z.email(), tries: z.int().min(0), note: z.string().optional() });
   const { witness } = prove(sender, sender.extend({ tries: z.int().min(0).max(10) }));

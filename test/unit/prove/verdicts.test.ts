@@ -15,6 +15,9 @@ const closed = (properties: object) => ({
 });
 const tree = (name: object) => closed({ name, children: list({ $ref: '#' }) });
 const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';
+const DRAFT_2019 = 'https://json-schema.org/draft/2019-09/schema';
+const constants = (length: number) =>
+  Array.from({ length }, (_, index) => ({ const: index, title: `Code ${index}` }));
 
 /** In each row, the first schema allows strictly less than the second. */
 const NARROWER: [string, JsonSchema, JsonSchema][] = [
@@ -76,6 +79,22 @@ const NARROWER: [string, JsonSchema, JsonSchema][] = [
   ['a condition', whole({ if: { minimum: 0 }, else: { multipleOf: 2 } }), { not: { const: -1 } }],
   ['recursion', tree(text({ maxLength: 3 })), tree(text())],
   ['a schema with no finite value', closed({ next: { $ref: '#' } }), text()],
+  [
+    'two spellings of one pattern for keys',
+    { patternProperties: { 'a\\_': whole(), 'a\\u{5f}': true } },
+    { patternProperties: { a_: { type: 'number' } } },
+  ],
+  [
+    'both keywords for a dependency',
+    { dependencies: { a: { required: ['b'] } }, dependentSchemas: { a: { required: ['c'] } } },
+    { dependentRequired: { a: ['b'] } },
+  ],
+  [
+    'contains, which evaluates no item in 2019-09',
+    { $schema: DRAFT_2019, items: [text()], contains: text(), unevaluatedItems: false },
+    { maxItems: 1 },
+  ],
+  ['thousands of constants with titles', { oneOf: constants(3000) }, { oneOf: constants(3001) }],
   ['keys that objects inherit', closed({ constructor: whole() }), { required: ['constructor'] }],
 ];
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { ROLES } from '../../../diff/types.ts';
 import { withProofOptions } from '../prove/define.ts';
 import type { DiffFlags } from './run.ts';
 
@@ -7,7 +8,7 @@ export function defineDiff(program: Command): void {
     '--role <role>',
     'what the owner of a lone schema is (default: receiver)',
   );
-  withProofOptions(program.command('diff').addOption(role.choices(['receiver', 'sender', 'both'])))
+  withProofOptions(program.command('diff').addOption(role.choices(ROLES)))
     .description('show what a change breaks, and which side to deploy first')
     .argument('<old>', 'a schema, a pact, an MCP tool list, or a folder of them')
     .argument('<new>', 'the same, after the change')

@@ -45,7 +45,8 @@ function render({ ok, findings, changes }: Diff): string {
 }
 
 export async function run(old: string, current: string, flags: DiffFlags): Promise<void> {
-  const result = await diffPaths(old, current, flags);
+  const { role, declaredOnly, maxSteps } = flags;
+  const result = await diffPaths(old, current, { role, declaredOnly, maxSteps });
   const outcome = result.ok ? 'holds' : result.findings.some(isError) ? 'broken' : 'undecided';
   finish(outcome, flags, result, () => render(result));
 }
