@@ -7,15 +7,20 @@ import { createInterface } from 'node:readline';
 import { CLI, median, printTable, ROOT, scratchFolder, timeNode } from './measure.js';
 
 const ROUNDS = 7;
+const cwd = scratchFolder();
 const stock = (language) =>
   join(ROOT, `test/peers/node_modules/pact-cli-${language}/bin/pact-broker.js`);
 const PROGRAMS = {
   'agent-pact': CLI,
   'Rust, through npm': stock('rust'),
   'Ruby, through npm': stock('ruby'),
+  'Node, one bare request': join(cwd, 'request.cjs'),
 };
 
-const cwd = scratchFolder();
+writeFileSync(
+  join(cwd, 'request.cjs'),
+  "require('node:http').get(process.env.PACT_BROKER_BASE_URL, (reply) => reply.resume());",
+);
 const pact = {
   consumer: { name: 'billing' },
   provider: { name: 'shop' },

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import manifest from '../../package.json' with { type: 'json' };
 import type { JsonObject } from '../finding/json.ts';
 import { type Broker, hrefOf, linksOf, path, type Resource } from './broker.ts';
@@ -117,7 +116,7 @@ export async function publishResults(
   // The branch comes first, so that pending and webhooks see the result on it.
   if (results.length > 0) await labelVersion(broker, sender, build);
   // One id for the whole run, so that samples that serve several receivers are counted once.
-  const runId = randomUUID();
+  const runId = crypto.randomUUID();
   // What the version says of itself is the same in each result, and may be far larger than it.
   const first = results.find(({ extras }) => extras);
   for (const result of results) {
