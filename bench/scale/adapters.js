@@ -92,7 +92,7 @@ export default [
   },
   {
     name: 'expectTools',
-    size: 10,
+    size: 5,
     unit: 'tools',
     async prepare(size, folder) {
       const { expectTools } = await import('../../dist/mcp.js');

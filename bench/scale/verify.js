@@ -51,7 +51,7 @@ const command = (name, interactionOf, flagsOf) => ({
 });
 
 export default [
-  library('with proofs', 10, 'contracts', async (size, folder) => {
+  library('with proofs', 5, 'contracts', async (size, folder) => {
     const { contract } = await import('../../dist/index.js');
     const schemas = await Promise.all(times(size, zodOrder));
     const entryOf = (n) => ({
