@@ -6,6 +6,7 @@ import { InputError } from '../../../finding/input-error.ts';
 import { readPacts } from '../../../pact/read-pacts.ts';
 import { routesOfPacts } from '../../../record/http/routes.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 import { render } from './render.ts';
 
 export interface EvidenceFlags extends JsonFlag {
@@ -49,6 +50,7 @@ export async function run(
   recordings: string[],
   flags: EvidenceFlags,
 ): Promise<void> {
+  tuneOptimiser('--max-inlined-bytecode-size-cumulative=200');
   const { probes, baseUrl, only, warn, out, check } = flags;
   // The reference can be many megabytes, and has a file of its own.
   const { reference, ...report } = await evidence(document, {
