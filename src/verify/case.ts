@@ -6,7 +6,7 @@ import { groupBy } from '../finding/lists.ts';
 import { replyType } from '../pact/directions.ts';
 import type { Interaction, Pact } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
-import { type Checker, createChecker } from '../schema/checker.ts';
+import { type Checker, checkerOf } from '../schema/checker.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { Tally } from './tally.ts';
@@ -52,7 +52,7 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
   function ownCheck(schema: PublishedSchema | undefined): OwnCheck | undefined {
     if (schema && !checks.has(schema)) {
       const name = `${schema.agent}'s schema of ${schema.type}`;
-      const checker = within(name, () => createChecker(schema));
+      const checker = within(name, () => checkerOf(schema));
       checks.set(schema, { schema, checker, samples: 0, failed: 0, kept: [] });
     }
     return schema && checks.get(schema);
@@ -60,9 +60,9 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
 
   // Interactions often expect the same schema, in several states or for several receivers.
   const checkers = new Map<string, Checker>();
-  function checkerOf(expected: MessageSchema): Checker {
+  function sharedChecker(expected: MessageSchema): Checker {
     const text = JSON.stringify(expected);
-    const checker = checkers.get(text) ?? createChecker(expected);
+    const checker = checkers.get(text) ?? checkerOf(expected);
     checkers.set(text, checker);
     return checker;
   }
@@ -74,9 +74,9 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     const { expected, metadataSchema } =
       kind === 'message' ? interaction.message : interaction.response;
     const ofReceiver = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
-      checker: expected && checkerOf(expected),
+      checker: expected && sharedChecker(expected),
       metadataChecker:
-        metadataSchema === undefined ? undefined : checkerOf({ schema: metadataSchema }),
+        metadataSchema === undefined ? undefined : sharedChecker({ schema: metadataSchema }),
     }));
     const accepted =
       kind === 'message' ? undefined : published.accepts({ from: to, to: from, type });

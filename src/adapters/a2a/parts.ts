@@ -2,8 +2,7 @@ import { andThen } from '../../contract/eventually.ts';
 import type { Contract, Eventually, Message } from '../../contract/types.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { GuardOptions } from '../../guard/guard.ts';
-import { createChecker } from '../../schema/checker.ts';
-import { memoized } from '../../schema/nodes.ts';
+import { checkerOf } from '../../schema/checker.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../wire/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../wire/a2a.ts';
 import { asList, asObject } from '../../wire/fields.ts';
@@ -26,13 +25,11 @@ export interface A2aGuardOptions<Client = string> extends GuardOptions {
 const UNSENDABLE =
   "The A2A SDK would send a part written as { data } without its data. Write it as { content: { $case: 'data', value } }, or build it with Part.fromJSON.";
 
-const checkerOf = memoized((contract: Contract) => createChecker(contract.message.accepted()));
-
 /** A2A does not say which skill a message is for. It is held to the contract that it is nearest to. */
 function nearestType(contracts: readonly Contract[], body: unknown): string | undefined {
   if (contracts.length < 2) return contracts[0]?.type;
   const ranked = contracts.map((contract) => {
-    const findings = checkerOf(contract).check(body);
+    const findings = checkerOf(contract.message.accepted()).check(body);
     // A look-alike shows which contract was meant, and must not slip by under a laxer one.
     const isMisspelt =
       findings.length > 0 && findings.every(({ code }) => code === 'lookalike-field');
