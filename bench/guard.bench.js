@@ -96,7 +96,7 @@ const WORKLOADS = [
   { name: '6 fields' },
   { name: '6 fields, versioned', define: versioned },
   { name: '50 lines', schema: large, body: withLines(50), calls: 2000 },
-  { name: '5,000 lines', schema: large, body: withLines(5000), calls: 30 },
+  { name: '5,000 lines', schema: large, body: withLines(5000), calls: 100 },
   { name: 'recursive, 4 tasks', schema: recursive, body: withPlan(2), calls: 20_000 },
   { name: 'recursive, 364 tasks', schema: recursive, body: withPlan(6), calls: 300 },
   {

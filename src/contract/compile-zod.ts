@@ -13,7 +13,7 @@ import {
   version,
   ZodCompileAsyncError,
 } from 'zod/v4/core';
-import type { Compiler } from './library.ts';
+import type { Compiler, Validate, Zod } from './library.ts';
 
 type Parser = (value: unknown) => unknown;
 
@@ -35,7 +35,7 @@ function parserOf(schema: $ZodType): Parser {
  * Zod compiles no schema that contains itself, and writes out a shared object at each use. So this
  * compiles a copy with links in those places: schemas that call the compiled parser of their target.
  */
-function compileWithLinks(root: $ZodType): Parser {
+function compileWithLinks(root: Zod): Validate {
   const copies = new Map<$ZodType, $ZodType>();
   const begun = new Set<$ZodType>();
   const targets = new Map<$ZodType, { parse?: Parser }>();
@@ -85,11 +85,20 @@ function compileWithLinks(root: $ZodType): Parser {
     return isChanged ? clone(schema, util.mergeDefs(def, inner)) : schema;
   }
 
-  const parse = parserOf(copyOf(root));
+  const copy = copyOf(root) as Zod;
+  if (copy === root) {
+    const compiled = compile(root, { strict: true });
+    return (body) => compiled.safeParse(body);
+  }
+  const parse = parserOf(copy);
   for (const [schema, target] of targets) {
     target.parse = schema === root ? parse : parserOf(copies.get(schema) as $ZodType);
   }
-  return parse;
+  return (body) => {
+    const data = parse(body);
+    // A link knows only that its target refuses, so the reasons come from the schema itself.
+    return data === REFUSED ? root.safeParse(body) : { success: true, data };
+  };
 }
 
 /** The one place that loads Zod for a contract. Proofs and lint do without it, and start sooner. */
@@ -98,11 +107,7 @@ export const compileZod: Compiler = (schema) => {
   // Our compiler would give a schema of another Zod version the rules of ours.
   if (theirs.minor !== version.minor || theirs.patch !== version.patch) return 'unsupported';
   try {
-    const parse = compileWithLinks(schema);
-    return (body) => {
-      const data = parse(body);
-      return data === REFUSED ? schema.safeParse(body) : { success: true, data };
-    };
+    return compileWithLinks(schema);
   } catch (refusal) {
     return refusal instanceof ZodCompileAsyncError ? 'async' : 'unsupported';
   }
