@@ -3,30 +3,9 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { fileError } from '../files/read-document.ts';
 import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
-import { NEWLINE } from '../traffic/read/parse-line.ts';
+import { createLineReader } from '../wire/lines.ts';
 import { McpDecoder } from '../wire/mcp.ts';
 import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, safely, type Tap, TOO_LARGE } from './tap.ts';
-
-/** Returns a listener for one direction's bytes, which hold a JSON-RPC message on each line. */
-function lineWatcher(tap: Tap, onMessage: (message: unknown) => void): (chunk: Buffer) => void {
-  let begun: Buffer[] = [];
-  let length = 0;
-  return (chunk) => {
-    for (let start = 0; start < chunk.length;) {
-      const newline = chunk.indexOf(NEWLINE, start);
-      const end = newline < 0 ? chunk.length : newline + 1;
-      const piece = end - start === chunk.length ? chunk : chunk.subarray(start, end);
-      start = end;
-      length += piece.length;
-      if (length <= MAX_MESSAGE_BYTES) begun.push(piece);
-      if (newline < 0) return;
-      if (length > MAX_MESSAGE_BYTES) tap.onMissed(TOO_LARGE);
-      else safely(tap, () => onMessage(bodyOf(begun.length === 1 ? piece : Buffer.concat(begun))));
-      begun = [];
-      length = 0;
-    }
-  };
-}
 
 /** Stands in for an MCP server on this process's standard streams. Gives the server's exit status. */
 export async function proxyStdio(command: string, args: string[], tap: Tap): Promise<number> {
@@ -39,7 +18,11 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
 
   const decoder = new McpDecoder();
   function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {
-    const read = lineWatcher(tap, (message) => recordMcp(tap, decoder, direction, message));
+    const read = createLineReader(
+      (line) => safely(tap, () => recordMcp(tap, decoder, direction, bodyOf(line))),
+      MAX_MESSAGE_BYTES,
+      () => tap.onMissed(TOO_LARGE),
+    );
     return (chunk) => tap.backlog.add(chunk.length, () => read(chunk));
   }
   process.stdin.pipe(server.stdin);

@@ -8,6 +8,7 @@ import {
   SIGN_STARTS,
   withoutCredentials,
 } from './credentials.ts';
+import { copyOrdinary, loadText, trigramBefore } from './long-text.ts';
 import type { Redactor } from './redact.ts';
 
 /** In place of a position: the value needs `JSON.stringify` or redaction, or does not fit. */
@@ -118,9 +119,15 @@ export class PlainJsonWriter {
     const starts = SIGN_STARTS;
     const isEscaped = IS_ESCAPED;
     const next = nextTrigram;
+    const loaded = loadText(text);
     let at = start;
     bytes[at++] = QUOTE;
     for (let i = 0, trigram = 0, code = 0; i < length; i++) {
+      if (i < loaded) {
+        const copied = copyOrdinary(i, Math.min(loaded, i + bytes.length - at), this.#view, at);
+        at += copied;
+        trigram = trigramBefore((i += copied));
+      }
       // Ordinary characters have a loop of their own, which makes no call and compiles far better.
       for (; i < length; i++) {
         code = text.charCodeAt(i);

@@ -157,6 +157,11 @@ describe('credentials', () => {
   });
 });
 
+test('a long text that outgrows the buffer is written whole', () => {
+  const text = `${'\n'.repeat(300_000)}${'plain '.repeat(100_000)}`;
+  expect(JSON.parse(lineOf(text)).body).toBe(text);
+});
+
 describe('further places', () => {
   test('are pointers with * or names, also inside JSON text', () => {
     const redactor = createRedactor({ redact: ['/people/*/email', 'iban'] });
@@ -199,8 +204,9 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
       'name',
     ),
     fc.constantFrom(...SHAPED, ...LABELLED),
+    fc.nat(3).map((more) => `${'a long and plain text, '.repeat(3)}${' '.repeat(more)}`),
   );
-  const text = fc.array(piece, { maxLength: 2 }).map((pieces) => pieces.join(''));
+  const text = fc.array(piece, { maxLength: 3 }).map((pieces) => pieces.join(''));
   const odd = fc.constantFrom(undefined, () => 1, new Map(), Object('x'), {
     toJSON: () => 'token=1',
   });

@@ -19,8 +19,8 @@ import { progressLine } from './progress.ts';
 
 async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Promise<Tally> {
   if (job.memoryFlags) setV8Flags(job.memoryFlags);
-  // The scanner gains nothing from peeled loops, and a rare violation is not worth optimising for.
-  tuneOptimiser('--no-turbo-loop-peeling --interrupt-budget=400000');
+  // The code that explains a rare violation is not worth optimising.
+  tuneOptimiser('--interrupt-budget=400000');
   if (flags.stream !== undefined) {
     return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
   }
