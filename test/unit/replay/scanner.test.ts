@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
@@ -32,9 +33,9 @@ test('never accepts what the parser, the validator or the diagnosis rejects', ()
       totals.sound += Number(isSound);
       totals.accepted += Number(isAccepted);
       totals.outlined += Number(isOutlined === true);
+      if (totals.lines % 500_000 === 0) writeSync(2, `${JSON.stringify(totals)}\n`);
     }
   }
-  if (process.env.SCANNER_LINES) console.log(totals);
   expect(totals.sound).toBeGreaterThan(0.2 * totals.lines);
   expect(totals.sound).toBeLessThan(0.8 * totals.lines);
   expect(totals.accepted).toBeGreaterThan(0.85 * totals.sound);
