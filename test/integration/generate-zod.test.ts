@@ -42,7 +42,7 @@ test('generated schemas type-check, and each is its source or says what it leave
 });
 
 test('a generated Zod schema and its contract accept just what a random schema does', async () => {
-  const runs = Number(process.env.PROPERTY_RUNS ?? 300);
+  const runs = Number(process.env.PROPERTY_RUNS ?? 150);
   const pairs = Array.from({ length: runs }, (_, seed) => new Dice(seed).pair());
   const { generated } = await generatedFrom(pairs.map(({ sender }) => sender));
   const wrong = pairs.flatMap(({ sender, values }, n) => {

@@ -1,5 +1,6 @@
 import { parseJson } from '../../files/read-document.ts';
 import { InputError, within } from '../../finding/input-error.ts';
+import { refuseUnknown } from '../../lint/rule.ts';
 import { type Fault, fault } from '../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
@@ -95,8 +96,7 @@ export async function addProbes(
   { allowMethods = [], timeout = DEFAULT_TIMEOUT_MS }: ProbeOptions,
 ): Promise<void> {
   const methods = [...SAFE_METHODS, ...allowMethods.map((method) => method.toUpperCase())];
-  const stray = methods.find((method) => !METHODS.includes(method));
-  if (stray !== undefined) throw new InputError(`${stray} is not one of ${METHODS.join(', ')}.`);
+  refuseUnknown('method', methods, METHODS, ` Use one of ${METHODS.join(', ')}.`);
   if (!Number.isInteger(timeout) || timeout < 1 || timeout > MAX_TIMEOUT_MS) {
     throw new InputError(`The timeout must be from 1 to ${MAX_TIMEOUT_MS} milliseconds.`);
   }

@@ -1,6 +1,7 @@
 import { canonicalJson } from '../../schema/canonical.ts';
 import { Demands } from '../../schema/diagnosis/demands.ts';
 import { annotation } from '../../schema/field-table.ts';
+import { typesToName } from '../../schema/nodes.ts';
 import type { JsonType, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import type { Direction } from '../reference/graphs.ts';
 import type { Place, Variant } from '../tally/place.ts';
@@ -11,7 +12,7 @@ const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems'] as
 const OTHER_RULES = ['multipleOf', 'pattern', 'format', 'uniqueItems'] as const;
 
 function typeKeyword(types: readonly JsonType[]): SchemaObject {
-  const distinct = types.filter((type) => type !== 'integer' || !types.includes('number'));
+  const distinct = typesToName(types);
   return types.length === 7 ? {} : { type: distinct.length === 1 ? distinct[0] : distinct };
 }
 

@@ -3,7 +3,13 @@ import { pointerKeys } from '../../finding/pointer.ts';
 import { rivalGroups } from '../../lint/rivals.ts';
 import { walk } from '../../lint/walk.ts';
 import { toSchemaDocument } from '../../schema/extension.ts';
-import { inPlaceNodes, isUnconstrained, memoized, possibleTypes } from '../../schema/nodes.ts';
+import {
+  inPlaceNodes,
+  isUnconstrained,
+  memoized,
+  possibleTypes,
+  typesToName,
+} from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
@@ -127,8 +133,7 @@ class Translation implements Translator {
     const possible = possibleTypes(node);
     const narrows = possibleTypes({ ...rest, allOf, anyOf, oneOf }).length > possible.length;
     if (isUnconstrained(rest) && !(types && narrows)) return UNKNOWN;
-    const distinct = possible.filter((type) => type !== 'integer' || !possible.includes('number'));
-    return union(distinct.map((type) => ofType(this, node, type)));
+    return union(typesToName(possible).map((type) => ofType(this, node, type)));
   }
 }
 

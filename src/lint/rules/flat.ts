@@ -1,5 +1,5 @@
-import { conjuncts, listedValues, possibleTypes } from '../../schema/nodes.ts';
-import type { JsonType, SchemaNode } from '../../schema/types.ts';
+import { conjuncts, listedValues, possibleTypes, typesToName } from '../../schema/nodes.ts';
+import type { SchemaNode } from '../../schema/types.ts';
 import {
   type Check,
   fieldFixtures,
@@ -12,13 +12,6 @@ import {
 import { openObjects, rootNotObject } from './shared-checks.ts';
 
 const error = { profile: 'flat', severity: 'error', source: 'agent-pact' } as const;
-
-/** The types of a value, apart from null, with whole numbers counted as numbers. */
-function kindsOf(node: SchemaNode): JsonType[] {
-  return [
-    ...new Set(possibleTypes(node).map((type) => (type === 'integer' ? 'number' : type))),
-  ].filter((type) => type !== 'null');
-}
 
 /** The items of a list, in whichever branch of its unions. */
 function itemsOf(field: SchemaNode): SchemaNode[] {
@@ -82,7 +75,7 @@ export const FLAT_RULES: Rule[] = [
     summary: 'A field has one type, or that and null.',
     ...fieldFixtures({ anyOf: [TEXT, NUMBER] }, { type: ['string', 'null'] }),
     check: eachField((field) => {
-      const kinds = kindsOf(field);
+      const kinds = typesToName(possibleTypes(field)).filter((type) => type !== 'null');
       const isUnion = kinds.length > 1 && !kinds.includes('object') && !listedValues(field);
       return isUnion
         ? [[field.pointer, 'has several types.', 'Choose one, or use a field for each.']]
