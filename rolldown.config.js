@@ -56,6 +56,12 @@ const library = {
   },
 };
 
+// Without the files that need schemas or pacts, which `can-i-deploy` should not load.
+const client = {
+  name: 'client',
+  test: /broker-client[\\/](?!.*(pact|contracts|publish|webhooks))/,
+};
+
 // CommonJS starts sooner, and all that `--help` needs is in one file.
 const command = {
   ...common,
@@ -67,7 +73,9 @@ const command = {
     comments: false,
     entryFileNames: '[name].cjs',
     chunkFileNames: 'commands/[name]-[hash].cjs',
-    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'], priority: 4 }, ...groups] },
+    codeSplitting: {
+      groups: [{ name: 'start', tags: ['$initial'], priority: 4 }, ...groups, client],
+    },
   },
 };
 

@@ -9,7 +9,7 @@ import type { Finding } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
 import { within } from '../../../finding/input-error.ts';
 import { readSchemaFile } from '../../../pact/published-files.ts';
-import { type Checker, createChecker } from '../../../schema/checker.ts';
+import { type Checker, checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 
 export interface CheckFlags extends JsonFlag {
@@ -30,7 +30,7 @@ async function checkFile(checker: Checker, file: string, name: string): Promise<
 
 export async function run(file: string, flags: CheckFlags): Promise<void> {
   const name = nameOfFile(file);
-  const findings = await checkFile(createChecker(await readSchemaFile(flags.schema)), file, name);
+  const findings = await checkFile(checkerOf(await readSchemaFile(flags.schema)), file, name);
   const ok = findings.length === 0;
   finish(ok ? 'holds' : 'broken', flags, { ok, findings }, () =>
     ok
