@@ -1,7 +1,8 @@
 import { InputError } from '../../finding/input-error.ts';
 import { type Automaton, toAutomaton } from './automaton.ts';
 
-const TIME_LIMIT_MS = 1000;
+/** The time is the clock's, so a pause of the whole process can end one try. It will hardly end two. */
+const TRIES_MS = [100, 1000];
 
 /** A pattern that no automaton can run took too long on some text. */
 export class PatternTimeout extends InputError {
@@ -10,15 +11,21 @@ export class PatternTimeout extends InputError {
   }
 }
 
-let runWithinLimit: ((work: () => boolean) => boolean) | undefined;
+type LimitedRunner = (work: () => boolean, timeout: number) => boolean | undefined;
 
-/** Only a script's time limit can interrupt a regular expression. */
-function createLimitedRunner(): (work: () => boolean) => boolean {
+let runWithinLimit: LimitedRunner | undefined;
+
+/** Only a script's time limit can interrupt a regular expression. Its result is then undefined. */
+function createLimitedRunner(): LimitedRunner {
   const vm = process.getBuiltinModule('node:vm');
   const [script, context] = [new vm.Script('work()'), vm.createContext()];
-  return (work) => {
+  return (work, timeout) => {
     context.work = work;
-    return script.runInContext(context, { timeout: TIME_LIMIT_MS }) as boolean;
+    try {
+      return script.runInContext(context, { timeout }) as boolean;
+    } catch {
+      return undefined;
+    }
   };
 }
 
@@ -41,11 +48,12 @@ export class Matcher {
 
   #backtrack(text: string): boolean {
     if (text.length < this.#hopelessLength) {
-      try {
-        return (runWithinLimit ??= createLimitedRunner())(() => this.#expression.test(text));
-      } catch {
-        this.#hopelessLength = text.length;
+      runWithinLimit ??= createLimitedRunner();
+      for (const timeout of TRIES_MS) {
+        const isMatch = runWithinLimit(() => this.#expression.test(text), timeout);
+        if (isMatch !== undefined) return isMatch;
       }
+      this.#hopelessLength = text.length;
     }
     throw new PatternTimeout(this.#expression.source);
   }

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { Matcher } from '../../../src/schema/regex/matcher.ts';
 import { z } from 'zod';
 import { matcherOf, matchesPattern } from '../../../src/schema/pattern.ts';
 import { toAutomaton } from '../../../src/schema/regex/automaton.ts';
@@ -71,4 +72,13 @@ test('back references and lookbehind work, within a time limit', () => {
   for (let line = 0; line < 1000; line++) {
     expect(() => matchesPattern('^(a+)+\\1$', `${'a'.repeat(60)}!`)).toThrow(PatternTimeout);
   }
+});
+
+test('one pause of the process does not make a pattern refuse texts from then on', () => {
+  const expression = /(?<!a)b/;
+  const matcher = new Matcher(expression);
+  vi.spyOn(expression, 'test').mockImplementationOnce(() => {
+    for (;;);
+  });
+  expect([matcher.test('b'), matcher.test('ab')]).toEqual([true, false]);
 });
