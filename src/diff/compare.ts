@@ -2,7 +2,7 @@ import type { Json } from '../finding/json.ts';
 import { proveParties } from '../prove/prove.ts';
 import type { Party } from '../prove/types.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import type { Change, Counterpart, DiffFinding, DiffOptions, Subject } from './types.ts';
+import type { Change, Counterpart, DiffFinding, DiffOptions, Role, Subject } from './types.ts';
 import { breakTest, withoutSharedLosses } from './what-counts.ts';
 
 export interface Comparison {
@@ -39,7 +39,11 @@ const WORDING = {
   },
 };
 
+const isCounterpartOf = (role: Role, whom: Counterpart): boolean =>
+  role !== (whom === 'old-senders' ? 'sender' : 'receiver');
+
 interface Effect {
+  whom: Counterpart;
   findings: DiffFinding[];
   status: 'holds' | 'breaks' | 'unknown';
   witness?: Json;
@@ -52,7 +56,7 @@ function effectOn(
   options: DiffOptions,
 ): Effect {
   const { from, to, whom, remedy } = WORDING[breaks];
-  const isCounterpart = role !== (breaks === 'old-senders' ? 'sender' : 'receiver');
+  const isCounterpart = isCounterpartOf(role, breaks);
   const proof = proveParties(sender, receiver, {
     declaredOnly: options.declaredOnly || !isCounterpart,
     senderName: `the ${from} sender`,
@@ -74,10 +78,12 @@ function effectOn(
       fix,
     };
   });
-  if (proof.findings.some(isBreak)) return { findings, status: 'breaks', witness: proof.witness };
+  if (proof.findings.some(isBreak)) {
+    return { whom: breaks, findings, status: 'breaks', witness: proof.witness };
+  }
   const isSettled =
     proof.verdict !== 'unknown' && proof.findings.every(({ code }) => code === 'undeclared-field');
-  return { findings, status: isSettled ? 'holds' : 'unknown' };
+  return { whom: breaks, findings, status: isSettled ? 'holds' : 'unknown' };
 }
 
 function deployFirst(senders: Effect, receivers: Effect): Change['deployFirst'] {
@@ -111,18 +117,14 @@ export function compare(
   const senders = effectOn('old-senders', current, [before, after], options);
   const receivers = effectOn('old-receivers', current, [after, before], options);
   if (uncompared.length === 0) change.deployFirst = deployFirst(senders, receivers);
-  for (const [whom, { witness }] of [
-    ['old-senders', senders],
-    ['old-receivers', receivers],
-  ] as const) {
+  for (const { whom, witness } of [senders, receivers]) {
     if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
   }
-  const counterparts = { receiver: [senders], sender: [receivers], both: [senders, receivers] }[
-    role
-  ];
+  const isOpen = ({ whom, status }: Effect): boolean =>
+    status === 'unknown' && isCounterpartOf(role, whom);
   return {
     change,
     findings: [...senders.findings, ...receivers.findings, ...uncompared],
-    isUndecided: uncompared.length > 0 || counterparts.some(({ status }) => status === 'unknown'),
+    isUndecided: uncompared.length > 0 || [senders, receivers].some(isOpen),
   };
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { stringify } from 'safe-stable-stringify';
 
 /** JSON with sorted keys. Without `indent` this is RFC 8785's form, so equal values give equal text. */
@@ -8,5 +7,7 @@ export function canonicalJson(value: unknown, indent?: number): string {
 
 /** The SHA-256 of the canonical form, in hex. */
 export function canonicalHash(value: unknown): string {
+  // Loaded here, since most runs hash nothing.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   return createHash('sha256').update(canonicalJson(value)).digest('hex');
 }

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding/finding.ts';
+import { atRoot, type Finding } from '../finding/finding.ts';
 import { MAX_NESTING } from '../finding/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import type { Outline } from './diagnosis/outline.ts';
@@ -22,13 +22,20 @@ export interface Checker {
   lookalikes(message: unknown, options?: CheckOptions): Finding[];
 }
 
-const TOO_DEEP: Finding = {
-  code: 'too-deep',
-  severity: 'error',
-  path: '',
-  message: 'nests too deeply to be checked, or contains itself.',
-  fix: `Keep it within ${MAX_NESTING} levels.`,
-};
+/** Why a check had no answer. Any other error is thrown on. */
+function unchecked(error: unknown): Finding {
+  if (error instanceof PatternTimeout) {
+    return atRoot(
+      'pattern-timeout',
+      'could not be checked in time.',
+      `In the schema, ${error.message}`,
+    );
+  }
+  // Readers refuse deep nesting as they parse, but a value made in memory has had no reader.
+  if (!(error instanceof RangeError)) throw error;
+  const message = 'nests too deeply to be checked, or contains itself.';
+  return atRoot('too-deep', message, `Keep it within ${MAX_NESTING} levels.`);
+}
 
 const NO_LOOKALIKES: Screen = () => false;
 
@@ -44,12 +51,7 @@ export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
       if (isAccepted && !(screen ??= lookalikeScreen(root) ?? NO_LOOKALIKES)(body)) return [];
       return diagnose(root, body, options, allow, isAccepted);
     } catch (error) {
-      // Readers refuse deep nesting as they parse, but a value made in memory has had no reader.
-      if (error instanceof RangeError) return [{ ...TOO_DEEP }];
-      if (!(error instanceof PatternTimeout)) throw error;
-      const message = 'could not be checked in time.';
-      const fix = `In the schema, ${error.message}`;
-      return [{ code: 'pattern-timeout', severity: 'error', path: '', message, fix }];
+      return [unchecked(error)];
     }
   }
 

@@ -1,4 +1,6 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { InputError } from '../finding/input-error.ts';
+import { didYouMean } from '../finding/resemblance.ts';
 import { Matcher } from './regex/matcher.ts';
 
 export interface Format {
@@ -41,5 +43,7 @@ export const FORMATS: ReadonlyMap<string, Format> = new Map(
 
 /** A test of whether a string has a JSON Schema format, for use in another schema library. */
 export function hasFormat(name: string): (text: string) => boolean {
-  return FORMATS.get(name)?.test ?? ((): boolean => true);
+  const format = FORMATS.get(name);
+  if (format) return format.test;
+  throw new InputError(`hasFormat knows no format ${name}.${didYouMean(name, FORMATS.keys())}`);
 }

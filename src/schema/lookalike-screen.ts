@@ -1,4 +1,5 @@
 import { isObject } from '../finding/json.ts';
+import { obtain } from '../finding/lists.ts';
 import { foldName } from '../finding/resemblance.ts';
 import { isUnconstrained, nodesLeadingTo, reachableNodes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
@@ -55,9 +56,7 @@ export function lookalikeScreen(root: SchemaNode): Screen | undefined {
   const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
 
   function screenNow(node: SchemaNode): Screen {
-    let screen = built.get(node);
-    if (!screen) built.set(node, (screen = anyOfScreens(partsOf(node))));
-    return screen;
+    return obtain(built, node, () => anyOfScreens(partsOf(node)));
   }
 
   function screenOf(node: SchemaNode): Screen {

@@ -1,5 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
-import { isObject, MAX_NESTING, nestsDeeperThan } from '../finding/json.ts';
+import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../finding/json.ts';
 import { checkKeywords, isSchema, malformed } from './keywords.ts';
 import { createNode, inPlaceNodes } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';
@@ -9,7 +9,7 @@ import type { JsonSchema, SchemaNode } from './types.ts';
 const MAX_SUBSCHEMAS = 500_000;
 const REFERENCE_KEYWORDS = ['$ref', '$dynamicRef', '$recursiveRef'];
 
-export interface ResolveOptions {
+interface ResolveOptions {
   /** Other documents that references may lead to, by URI. */
   documents?: Readonly<Record<string, JsonSchema>>;
   /** The draft of a schema that names none. */
@@ -57,7 +57,7 @@ function refuseLoops(nodes: Iterable<SchemaNode>): void {
 export function resolveSchema(schema: unknown, options: ResolveOptions = {}): SchemaNode {
   if (!isSchema(schema)) throw malformed('', 'must be an object, true or false.');
   if (nestsDeeperThan(schema, MAX_NESTING)) {
-    throw new InputError(`nests deeper than the limit of ${MAX_NESTING} levels`);
+    throw new InputError(TOO_DEEP);
   }
   const { documents = {}, draft = 'unstated', formats = true } = options;
   const references = new References(schema, documents, draft);

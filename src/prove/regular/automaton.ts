@@ -1,6 +1,7 @@
+import { obtain } from '../../finding/lists.ts';
+import { charactersIn, type Expression, parseExpression } from '../../schema/regex/parse.ts';
 import type { Budget } from '../logic/budget.ts';
 import { alphabetOf } from './alphabet.ts';
-import { charactersIn, type Expression, parseExpression } from '../../schema/regex/parse.ts';
 import { ALL, NONE, type State, States } from './states.ts';
 
 /** Which way to err where an expression is no regular language. */
@@ -63,10 +64,17 @@ export class Automaton {
   }
 
   #class(source: string, flags: string): RegExp {
-    let expression = this.#classes.get(`${flags} ${source}`);
-    if (!expression)
-      this.#classes.set(`${flags} ${source}`, (expression = new RegExp(source, flags)));
-    return expression;
+    return obtain(this.#classes, `${flags} ${source}`, () => new RegExp(source, flags));
+  }
+
+  /** True where one of the characters on either side is a word character, and the other is not. */
+  #wordBoundary(flags: string): State {
+    const { states } = this;
+    const word = this.#class('\\w', flags);
+    const [before, after] = [states.after(word), states.character(word, ALL)];
+    const ending = states.join('and', [before, states.not(after)]);
+    const beginning = states.join('and', [states.not(before), after]);
+    return states.join('or', [ending, beginning]);
   }
 
   /** Skips any characters, then goes on with `next`. */
@@ -106,21 +114,8 @@ export class Automaton {
       case 'end':
         return provided(states.character(/[^]/, ALL), true);
       case 'boundary':
-      case 'inside': {
-        const word = this.#class('\\w', flags);
-        const [before, after] = [states.after(word), states.character(word, ALL)];
-        const sides = [
-          [before, states.not(after)],
-          [states.not(before), after],
-        ];
-        return provided(
-          states.join(
-            'or',
-            sides.map((side) => states.join('and', side)),
-          ),
-          expression.op === 'inside',
-        );
-      }
+      case 'inside':
+        return provided(this.#wordBoundary(flags), expression.op === 'inside');
       case 'ahead': {
         const { body, isNegated } = expression;
         return provided(

@@ -25,11 +25,8 @@ export function unprovedPlaces(pair: Pair, sent: Term): Finding[] {
   const { root } = receiver.checker;
   if (pair.find(() => [sent, not(atLeast.termOf(root))]) === EMPTY) return [];
   const findings: Finding[] = [];
-  for (const { node, path, lift } of placesOf(
-    atMost,
-    receiver.nodes,
-    new Set(receiver.losses.keys()),
-  )) {
+  const places = placesOf(atMost, receiver.nodes, new Set(receiver.losses.keys()));
+  for (const { node, path, lift } of places) {
     if (pair.find(() => [sent, lift(ANYTHING)]) === EMPTY) continue;
     findings.push(unprovedPlace(receiver, path, receiver.losses.get(node) as Loss));
   }

@@ -69,26 +69,22 @@ export function memberPlaces(terms: Terms, parent: SchemaNode): MemberPlace[] {
 /** A subschema that many places share is followed to this many of them. */
 const MAX_VISITS = 20;
 
-/**
- * The places that the `wanted` nodes describe, nearest first. `nodes` are all those of one schema, the
- * root first. `around` lists the subschemas that describe the same place on the way to the node.
- */
+/** A place, with the subschemas that describe it on the way to its node. */
+interface Reached extends Place {
+  around: SchemaNode[];
+}
+
+/** The places that the `wanted` nodes describe, nearest first. `nodes` are those of one schema, the root first. */
 export function* placesOf(
   translator: Translator,
   nodes: readonly SchemaNode[],
   wanted: ReadonlySet<SchemaNode>,
-): Generator<Place & { around: SchemaNode[] }> {
+): Generator<Reached> {
   const { terms } = translator;
   const leading = nodesLeadingTo(wanted, nodes);
   const visits = new Map<SchemaNode, number>();
-  const queue = [
-    {
-      node: nodes[0] as SchemaNode,
-      path: '',
-      lift: (term: Term) => term,
-      trail: [] as SchemaNode[],
-      around: [] as SchemaNode[],
-    },
+  const queue: (Reached & { trail: SchemaNode[] })[] = [
+    { node: nodes[0] as SchemaNode, path: '', lift: (term) => term, around: [], trail: [] },
   ];
   for (const { node, path, lift: outer, trail: before, around } of queue) {
     const visited = visits.get(node) ?? 0;
@@ -100,16 +96,12 @@ export function* placesOf(
     const isBranch = around.length > 0 && !around.at(-1)?.allOf?.includes(node);
     const lift = isBranch ? meeting : outer;
     const trail = [...before, node];
-    for (const inner of inPlaceNodes(node))
+    for (const inner of inPlaceNodes(node)) {
       queue.push({ node: inner, path, lift, trail, around: [...around, node] });
+    }
     for (const member of memberPlaces(terms, node)) {
-      queue.push({
-        node: member.node,
-        path: path + member.path,
-        lift: (term) => lift(member.lift(term)),
-        trail,
-        around: [],
-      });
+      const place = { path: path + member.path, lift: (term: Term) => lift(member.lift(term)) };
+      queue.push({ ...place, node: member.node, trail, around: [] });
     }
   }
 }

@@ -1,16 +1,20 @@
 import type { Json } from '../../finding/json.ts';
 import { holds } from '../logic/holds.ts';
 import { projector } from '../logic/project.ts';
-import { ANYTHING, type Kind, KINDS, NOTHING, type Term, type Terms } from '../logic/terms.ts';
+import { ANYTHING, type Kind, KINDS, not, NOTHING, type Term, type Terms } from '../logic/terms.ts';
 import { splitCases } from './cases.ts';
 import { EMPTY, firstFound, found, type Outcome, type Search } from './theory.ts';
 
 const MAX_FILLED_DEPTH = 8;
 
-function hintsOf(term: Term, isAffirmed = true): readonly Json[] {
-  if (term.op === 'not') return hintsOf(term.inner, !isAffirmed);
-  if (term.op === 'and') return term.parts.flatMap((part) => hintsOf(part, isAffirmed));
-  return term.op === 'lazy' && isAffirmed ? [...term.hints, ...hintsOf(term.force())] : [];
+/** The hints of the terms that `term` affirms. Unions may share terms, so each is `seen` only once. */
+function hintsOf(term: Term, seen = new Set<Term>()): readonly Json[] {
+  if (seen.has(term)) return [];
+  seen.add(term);
+  const within = (parts: readonly Term[]): Json[] => parts.flatMap((part) => hintsOf(part, seen));
+  if (term.op === 'lazy') return [...term.hints, ...within([term.force()])];
+  if (term.op === 'and') return within(term.parts);
+  return term.op === 'not' && term.inner.op === 'and' ? within(term.inner.parts.map(not)) : [];
 }
 
 interface SolverOptions {

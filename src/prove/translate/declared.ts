@@ -1,3 +1,4 @@
+import { obtain } from '../../finding/lists.ts';
 import { conjuncts, fieldNodes, isUnconstrained } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, lazy, not, type Term } from '../logic/terms.ts';
@@ -53,10 +54,8 @@ export function onlyDeclared(translator: Translator, root: SchemaNode, closesEmp
     const parts = [...new Set(nodes.flatMap(conjuncts))];
     if (!parts.some(describesMembers)) return ANYTHING;
     const key = parts.map(({ id }) => id).join();
-    let term = made.get(key);
     const choices = (): Choice[] => parts.flatMap((part) => choicesOf(translator, part));
-    if (!term) made.set(key, (term = lazy(() => decide(parts, choices()))));
-    return term;
+    return obtain(made, key, () => lazy(() => decide(parts, choices())));
   }
 
   function decide(parts: readonly SchemaNode[], [choice, ...rest]: Choice[]): Term {

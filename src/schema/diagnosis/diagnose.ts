@@ -6,7 +6,7 @@ import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { branchesFor, isVersionKey, unionTag } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
-import { isListed } from '../values.ts';
+import { hasField, isListed } from '../values.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
 import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
@@ -151,7 +151,7 @@ class Diagnosis implements Walk {
         add(accepts(condition.when, value) ? condition.met : condition.unmet);
       }
       dependentSchemas?.forEach((needed, key) => {
-        if (isObject(value) && Object.hasOwn(value, key)) add(needed);
+        if (isObject(value) && hasField(value, key)) add(needed);
       });
     }
     return chosen;

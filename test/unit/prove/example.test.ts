@@ -43,3 +43,12 @@ test('a full example of a recursive schema ends', () => {
   const node = { type: 'object', properties: { name: { type: 'string' }, next: { $ref: '#' } } };
   expect(example(node, { full: true })).toMatchObject({ name: 'text' });
 });
+
+test('unions that share their branches are searched once for suggestions', () => {
+  const levels = Array.from({ length: 50 }, (_, level) => {
+    const $ref = `#/$defs/${level + 1}`;
+    return { anyOf: [{ $ref }, { $ref, minLength: 1 }] };
+  });
+  const $defs = Object.fromEntries([...levels, { type: 'string', examples: ['A-1'] }].entries());
+  expect(exampleOf([resolveSchema({ $ref: '#/$defs/0', $defs })], { full: true })).toBe('A-1');
+});

@@ -6,6 +6,8 @@ import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
 
+// A long run can be shared among processes, each with a seed of its own.
+const firstSeed = Number(process.env.PROVE_SEED ?? 1);
 const numRuns = Number(process.env.PROVE_CASES ?? 1000);
 
 test('no value contradicts a verdict on random pairs', { timeout: 0 }, () => {
@@ -20,7 +22,7 @@ test('no value contradicts a verdict on random pairs', { timeout: 0 }, () => {
     if (verdict === 'breaking') expect(breaks(witness), pair).toBe(true);
     if (verdict === 'compatible') expect(values().filter(breaks), pair).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns });
+  fc.assert(property, { seed: firstSeed, numRuns });
   expect(verdicts.compatible).toBeGreaterThan(numRuns / 4);
   expect(verdicts.breaking).toBeGreaterThan(numRuns / 4);
   expect(verdicts.unknown).toBeLessThan(numRuns / 100);

@@ -1,9 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { Matcher } from '../../../src/schema/regex/matcher.ts';
 import { z } from 'zod';
 import { matcherOf, matchesPattern } from '../../../src/schema/pattern.ts';
 import { toAutomaton } from '../../../src/schema/regex/automaton.ts';
-import { PatternTimeout } from '../../../src/schema/regex/matcher.ts';
+import { Matcher, PatternTimeout } from '../../../src/schema/regex/matcher.ts';
 import { Dice } from '../../support/random-schema.ts';
 
 const ATOMS =

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { canonicalHash, canonicalJson } from '../../../src/schema/canonical.ts';
+import { hasFormat } from '../../../src/schema/formats.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 
@@ -101,6 +102,11 @@ describe('a malformed schema is refused with its place', () => {
   ])('%j', (schema, message) => {
     expect(() => resolveSchema(schema)).toThrow(message);
   });
+});
+
+test('hasFormat refuses a misspelt name, which would let every string through', () => {
+  expect(['a@example.com', 'a'].map(hasFormat('email'))).toEqual([true, false]);
+  expect(() => hasFormat('emial')).toThrow('hasFormat knows no format emial.');
 });
 
 test('the canonical form orders keys by UTF-16 code unit, and the hash ignores key order', () => {

@@ -3,6 +3,7 @@ import type { Change, Diff, DiffFinding, DiffOptions } from '../../../diff/types
 import { isError } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from '../prove/format-witness.ts';
 
 export interface DiffFlags extends JsonFlag, DiffOptions {}
@@ -45,6 +46,7 @@ function render({ ok, findings, changes }: Diff): string {
 }
 
 export async function run(old: string, current: string, flags: DiffFlags): Promise<void> {
+  tuneOptimiser('--interrupt-budget=2000000');
   const { role, declaredOnly, maxSteps } = flags;
   const result = await diffPaths(old, current, { role, declaredOnly, maxSteps });
   const outcome = result.ok ? 'holds' : result.findings.some(isError) ? 'broken' : 'undecided';

@@ -4,6 +4,7 @@ import { readSchemaFile } from '../../../pact/published-files.ts';
 import { proveParties } from '../../../prove/prove.ts';
 import type { Proof, ProveOptions } from '../../../prove/types.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from './format-witness.ts';
 
 export interface ProveFlags extends JsonFlag, Pick<ProveOptions, 'declaredOnly' | 'maxSteps'> {}
@@ -26,6 +27,7 @@ function render(
 }
 
 export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {
+  tuneOptimiser('--interrupt-budget=2000000');
   const proof = proveParties(await readSchemaFile(sender), await readSchemaFile(receiver), flags);
   const outcome = proof.ok ? 'holds' : proof.findings.some(isError) ? 'broken' : 'undecided';
   finish(outcome, flags, proof, () => render(proof, sender, receiver, flags));
