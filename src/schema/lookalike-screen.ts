@@ -2,6 +2,7 @@ import { isObject } from '../finding/json.ts';
 import { obtain } from '../finding/lists.ts';
 import { foldName } from '../finding/resemblance.ts';
 import { isUnconstrained, nodesLeadingTo, reachableNodes } from './nodes.ts';
+import { onceForEachValue } from './once-for-each-value.ts';
 import type { SchemaNode } from './types.ts';
 import { branchesFor } from './union-tag.ts';
 
@@ -56,7 +57,10 @@ export function lookalikeScreen(root: SchemaNode): Screen | undefined {
   const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
 
   function screenNow(node: SchemaNode): Screen {
-    return obtain(built, node, () => anyOfScreens(partsOf(node)));
+    return obtain(built, node, () => {
+      const screen = anyOfScreens(partsOf(node));
+      return node.isReferenced ? onceForEachValue(screen) : screen;
+    });
   }
 
   function screenOf(node: SchemaNode): Screen {

@@ -9,7 +9,7 @@ import { meetsUnevaluated } from './unevaluated.ts';
 import { branchesFor, unionTag } from './union-tag.ts';
 import { hasField, hasUniqueItems, isListed } from './values.ts';
 
-type Test = (value: unknown) => boolean;
+export type Test = (value: unknown) => boolean;
 
 /** A test in the form of a TypeBox refinement. TypeBox reads `check` at each use, so it may be replaced. */
 export interface Validator {
@@ -74,7 +74,7 @@ function meetsOtherFields({ properties }: SchemaNode, other: Validator): Test {
   };
 }
 
-/** TypeBox would try every branch, which doubles the work at each level of a recursive union. */
+/** TypeBox would try every branch, though a tag rules out all but one. */
 function meetsUnion(branches: readonly SchemaNode[], most: number, validatorOf: ValidatorOf): Test {
   return (value) => {
     let met = 0;

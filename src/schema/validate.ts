@@ -1,6 +1,7 @@
 import { Build, Check } from 'typebox/schema';
 import { memoized } from './nodes.ts';
-import { toTypeBox, type Validator, validatorBy } from './to-typebox.ts';
+import { onceForEachValue } from './once-for-each-value.ts';
+import { type Test, toTypeBox, type Validator, validatorBy } from './to-typebox.ts';
 import type { SchemaNode } from './types.ts';
 
 /** Compiling costs about as much as this many interpreted checks. */
@@ -10,13 +11,15 @@ const CHECKS_BEFORE_COMPILING = 8;
 export const validatorOf = memoized((node: SchemaNode): Validator => {
   let schema: ReturnType<typeof toTypeBox> | undefined;
   let checks = 0;
-  const validator = validatorBy((value) => {
+  const wrapped = (test: Test): Test => (node.isReferenced ? onceForEachValue(test) : test);
+  function interpret(value: unknown): boolean {
     schema ??= toTypeBox(node, validatorOf);
     if (++checks < CHECKS_BEFORE_COMPILING) return Check(schema, value);
     const compiled = Build(schema).Evaluate();
-    validator.check = (next) => compiled.Check(next);
+    validator.check = wrapped((next) => compiled.Check(next));
     return compiled.Check(value);
-  });
+  }
+  const validator = validatorBy(wrapped(interpret));
   return validator;
 });
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { canonicalHash, canonicalJson } from '../../../src/schema/canonical.ts';
+import { createChecker } from '../../../src/schema/checker.ts';
 import { hasFormat } from '../../../src/schema/formats.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
@@ -72,15 +73,32 @@ describe('a long list in a schema changes no verdict, interpreted or compiled', 
   });
 });
 
-test('a recursive union is not tried again at each level, wherever its tag stands', () => {
-  const branch = (op: string) => ({
+describe('a recursive schema does not check a member again at each level', () => {
+  const branch = (op: object) => ({
     type: 'object',
-    properties: { left: { $ref: '#' }, op: { const: op } },
+    properties: { left: { $ref: '#' }, op, note: {} },
   });
-  const root = resolveSchema({ anyOf: [{ type: 'number' }, branch('add'), branch('sub')] });
   const nested = (depth: number, leaf: unknown): unknown =>
     depth === 0 ? leaf : { left: nested(depth - 1, leaf), op: 'sub' };
-  expect([accepts(root, nested(200, 1)), accepts(root, nested(200, '1'))]).toEqual([true, false]);
+
+  test.each([
+    ['with its tag last', [branch({ const: 'add' }), branch({ const: 'sub' })]],
+    ['with no tag', [branch({ type: 'number' }), branch({ type: 'string' })]],
+    ['with two parts', [{ allOf: [branch({}), branch({ type: 'string' })] }]],
+  ])('%s', (_, branches) => {
+    const checker = createChecker({ schema: { anyOf: [{ type: 'number' }, ...branches] } });
+    expect(checker.check(nested(100, 1))).toEqual([]);
+    expect(checker.check(nested(100, '1'))).toMatchObject([{ path: '/left'.repeat(100) }]);
+  });
+
+  test('and remembers nothing from one check to the next', () => {
+    const root = resolveSchema(branch({ type: 'string' }));
+    const leaf: { op: unknown } = { op: 'sub' };
+    const message = nested(20, leaf);
+    expect(accepts(root, message)).toBe(true);
+    leaf.op = 1;
+    expect(accepts(root, message)).toBe(false);
+  });
 });
 
 describe('a malformed schema is refused with its place', () => {
