@@ -16,7 +16,7 @@ export interface Checker {
   root: SchemaNode;
   /** All that is wrong with a message: what the schema rejects, and look-alike fields. */
   check(message: unknown, options?: CheckOptions): Finding[];
-  /** What `check` gives for a message with nothing redacted, if its outline is enough to tell. */
+  /** What `check` gives for a message, if its outline is enough to tell. */
   checkOutline(outline: Outline, options: CheckOptions): Finding[] | undefined;
   /** Only the look-alike fields, for a message that a contract's own validator has accepted. */
   lookalikes(message: unknown, options?: CheckOptions): Finding[];

@@ -1,3 +1,4 @@
+import { count } from '../finding/format.ts';
 import { isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { JSON_TYPES } from './keywords.ts';
@@ -138,7 +139,7 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
   const open = new Map<string, string>();
 
   function addRow(node: SchemaNode, path: string, when: string, isRequired: boolean): void {
-    if (rows.length >= MAX_ROWS) return;
+    if (rows.length > MAX_ROWS) return;
     const { type, rules, description } = describe(node);
     const row = { path, when, type, isRequired, rules: [...rules], description };
     rows.push(row);
@@ -148,7 +149,7 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
   /** `barren` holds the shapes that have given this place no rows, since unions may share branches. */
   function addInside(node: SchemaNode, row: FieldRow, when: string, barren: Set<string>): void {
     const shape = shapeOf(node);
-    if (shape === '' || barren.has(shape) || rows.length >= MAX_ROWS) return;
+    if (shape === '' || barren.has(shape) || rows.length > MAX_ROWS) return;
     const [repeated, before] = [open.get(shape), rows.length];
     if (repeated === undefined) {
       open.set(shape, row.path);
@@ -164,5 +165,7 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
   }
 
   addRow(root, '', '', true);
-  return rows;
+  if (rows.length > MAX_ROWS)
+    rows[0]?.rules.push(`only its first ${count(MAX_ROWS, 'place')} are listed`);
+  return rows.slice(0, MAX_ROWS);
 }

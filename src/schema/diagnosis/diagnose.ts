@@ -244,7 +244,7 @@ export function diagnose(
 export function diagnoseOutline(
   root: SchemaNode,
   outline: Outline,
-  options: Omit<DiagnosisOptions, 'unchecked'>,
+  options: DiagnosisOptions,
   allow: readonly string[],
 ): Finding[] | undefined {
   if (!outline.parts.has(root)) return undefined;

@@ -32,3 +32,11 @@ test('unions that share their branches are gone through once', () => {
   const $defs = Object.fromEntries([...levels, { type: 'string' }].entries());
   expect(rows({ properties: { id: { $ref: '#/$defs/0' } }, $defs })).toEqual(['', '/id']);
 });
+
+test('a table that is cut short says so', () => {
+  const withFields = (length) =>
+    rows({ properties: Object.fromEntries(Array.from({ length }, (_, index) => [index, {}])) });
+  expect(withFields(1999)[0]).toBe('');
+  expect(withFields(2000)[0]).toBe('only its first 2,000 places are listed');
+  expect(withFields(3000)).toHaveLength(2000);
+});
