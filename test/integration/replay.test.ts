@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { startTestBroker } from '../support/broker.ts';
 import { agentPact, run } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
+import { messageOf, pactOf } from '../support/pacts.ts';
 import { shared } from '../support/shared.ts';
 import { BAD, GOOD, line, ORDER, PACTS, pactWith, summary } from '../unit/replay/support.ts';
 
@@ -90,6 +91,23 @@ test('publishes what a candidate rejects and the live receiver accepts', async (
     (await broker.matrix('billing', version)).matrix[0].agentPact.routes[0].observed;
   expect(await observed('next')).toMatchObject({ status: 'failed', newlyRejected: 1 });
   expect(await observed('live')).toMatchObject({ status: 'rejected', newlyRejected: 0 });
+});
+
+test('a candidate that is split over two files is summarised as it is published', async () => {
+  const broker = await startTestBroker();
+  await broker.publish('billing', 'live', [pactWith()]);
+  await broker.deploy('billing', 'live');
+  await broker.deploy('shop', '1');
+  const cwd = folderWith({
+    'next/1.json': pactWith({ ...ORDER, required: ['amount', 'currency'] }),
+    'next/2.json': pactOf('billing', 'shop', [messageOf('refund', true)]),
+    't.jsonl': line({ amount: 1 }, { time: new Date() }),
+  });
+  const run = (...args) => agentPact([...args, '--broker-base-url', broker.url], { cwd });
+  expect((await run('publish', 'next', '--consumer-app-version', 'next')).status).toBe(0);
+  await run('replay', 't.jsonl', '--pacts', 'next', '--environment', 'prod', '--publish');
+  const { routes } = (await broker.matrix('billing', 'next')).matrix[0].agentPact;
+  expect(routes.find(({ type }) => type === 'order').observed).toMatchObject({ status: 'failed' });
 });
 
 test('threads and shards give one report, even past the limits of its lists', async () => {

@@ -28,8 +28,8 @@ export const eventually = <Result>(check: () => Result | Promise<Result>) =>
   vi.waitFor(check, { timeout: 50_000, interval: 10 });
 
 /** Starts a program that runs until it is stopped, or until the test ends. */
-export function startProgram(program: string, args: string[], cwd?: string) {
-  const child = spawn(program, args, { cwd });
+export function startProgram(program: string, args: string[], cwd?: string, env = process.env) {
+  const child = spawn(program, args, { cwd, env });
   const output = { stdout: '', stderr: '' };
   child.stdout.on('data', (chunk) => (output.stdout += chunk));
   child.stderr.on('data', (chunk) => (output.stderr += chunk));

@@ -1,6 +1,6 @@
 import type { ReplaySummary } from '../../../broker-client/extras.ts';
-import { pactContentHash } from '../../../broker-client/pact-document.ts';
 import { publishReplay } from '../../../broker-client/live-contracts.ts';
+import { pactContentHash } from '../../../broker-client/pact-document.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import { count, printable } from '../../../finding/format.ts';
 import type { Pact } from '../../../pact/model.ts';
@@ -8,9 +8,13 @@ import { planComparisons } from '../../../replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import { fetchContracts } from '../broker-client/fetch-contracts.ts';
+import { joinPacts } from '../broker-client/join-pacts.ts';
 import type { ReplayFlags } from './define.ts';
 
-/** Pacts from a folder are the candidates. Without a folder, the broker's newest pacts are. */
+/**
+ * Pacts from a folder are the candidates, joined as `publish` joins them, or their summaries would
+ * match no published content. Without a folder, the broker's newest pacts are.
+ */
 export async function compareWithLive(
   reported: readonly Pact[],
   flags: ReplayFlags,
@@ -21,7 +25,7 @@ export async function compareWithLive(
     (await fetchContracts(broker, { environment })).pacts;
   const pacts = readsFromBroker(flags, config)
     ? { reported, live: reported, upcoming: await pactsIn() }
-    : { reported, live: await pactsIn(flags.environment), upcoming: [] };
+    : { reported: joinPacts(reported), live: await pactsIn(flags.environment), upcoming: [] };
   return planComparisons(pacts, ({ document }) => pactContentHash(document));
 }
 

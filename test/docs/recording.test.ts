@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { recorded } from '../support/recording.ts';
+import { describePage, readersProject } from './page.ts';
+
+const IMPORT = "import { createRecorder } from 'agent-pact';";
+
+async function recordedBy(...parts: string[]) {
+  const project = readersProject();
+  await project.program(...parts);
+  return recorded(join(project.folder, 'traffic'));
+}
+
+describePage('docs/recording.md', (block) => {
+  test('a recorded message is on disk when the program has ended', async () => {
+    expect(await recordedBy('const body = { amount: 5 };', block('createAgent'))).toMatchObject([
+      { from: 'orchestrator', to: 'billing-agent', type: 'billing.request', body: { amount: 5 } },
+    ]);
+  });
+
+  test('the recorder writes the line that is shown', async () => {
+    const shown = block('"callId"').trim();
+    const { redacted: _, ...message } = JSON.parse(shown.replace('[REDACTED]', 'secret'));
+    const [line] = await recordedBy(
+      IMPORT,
+      `createRecorder({ dir: 'traffic' }).record(${JSON.stringify(message)});`,
+    );
+    expect(JSON.stringify(line)).toBe(shown);
+  });
+
+  test('places are redacted and kept', async () => {
+    const body = { customers: [{ email: 'a' }], bank: { iban: 'b' }, swap: { token: 'ETH' } };
+    const message = JSON.stringify({ from: 'a', to: 'b', type: 't', body });
+    expect(await recordedBy(IMPORT, block('keep:'), `recorder.record(${message});`)).toMatchObject([
+      { body: { swap: { token: 'ETH' } }, redacted: ['/customers/0/email', '/bank/iban'] },
+    ]);
+  });
+});
