@@ -95,7 +95,7 @@ export default [
   replayCase('--contracts', {
     args: ['--contracts', 'contracts.mjs'],
     files: {
-      'contracts.mjs': `import { contract } from '${pathToFileURL(join(ROOT, 'dist/index.js'))}';
+      'contracts.mjs': `import { contract } from '${pathToFileURL(join(ROOT, 'dist/index.js')).href}';
         export const order = contract('order', ${JSON.stringify(ORDER)});`,
     },
   }),

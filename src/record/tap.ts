@@ -1,6 +1,6 @@
 import { messageOf } from '../finding/input-error.ts';
 import type { Recorder } from '../traffic/recorder.ts';
-import { MAX_LINE_BYTES } from '../traffic/read/parse-line.ts';
+import { MAX_LINE_BYTES, MAY_BE_JSON } from '../traffic/read/parse-line.ts';
 import { asObject } from '../wire/fields.ts';
 import type { McpDecoder } from '../wire/mcp.ts';
 import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
@@ -65,7 +65,7 @@ export function isJsonRpc(body: unknown): boolean {
 /** The value that `text` holds, or else the text: that a body is no JSON is for replay to report. */
 export function jsonOrText(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return MAY_BE_JSON.test(text) ? JSON.parse(text) : text;
   } catch {
     return text;
   }

@@ -72,7 +72,8 @@ export class LineBuffer {
   constructor(batchBytes: number, redactor: Redactor) {
     this.#bytes = Buffer.allocUnsafe(Math.ceil(batchBytes) + SPARE_BYTES);
     this.#redactor = redactor;
-    if (!redactor.signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
+    const signs = [...redactor.asked.signs, ...redactor.kept.signs];
+    if (!signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
   }
 
   /** Adds the message's line, unless that takes more than `room` bytes. Throws if it is no JSON. */
@@ -113,7 +114,11 @@ export class LineBuffer {
     if (at === DECLINED || redacted.length > 0) return DECLINED;
     at = writer.copy(encodeFrom(message.from), at);
     at = writer.copy(encodeTo(message.to), at);
-    at = writer.value(message.body, writer.copy(encodeType(message.type), at));
+    at = writer.value(
+      message.body,
+      writer.copy(encodeType(message.type), at),
+      this.#redactor.asked.pointers,
+    );
     const inBody = redacted.length;
     if (at !== DECLINED && id !== undefined) at = writer.value(id, writer.copy(ID, at));
     if (at !== DECLINED && callId !== undefined)

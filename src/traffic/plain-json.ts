@@ -1,4 +1,5 @@
 import { childPointer } from '../finding/pointer.ts';
+import type { PointerTree } from '../schema/pointer-tree.ts';
 import {
   isCredentialName,
   isSignAt,
@@ -9,7 +10,7 @@ import {
   withoutCredentials,
 } from './credentials.ts';
 import { copyOrdinary, loadText, trigramBefore } from './long-text.ts';
-import type { Redactor } from './redact.ts';
+import { mayBeContainer, type Redactor } from './redact.ts';
 
 /** In place of a position: the value needs `JSON.stringify` or redaction, or does not fit. */
 export const DECLINED = -1;
@@ -45,10 +46,15 @@ export function fragmentOf(text: string): Fragment {
   return { words, length };
 }
 
+const hasToJson = (value: unknown): boolean =>
+  (value as { toJSON?: unknown } | null | undefined)?.toJSON !== undefined;
+
 interface Key {
   /** `"key":` */
   label: Fragment;
   isCredential: boolean;
+  /** The user has named it as a place to redact. */
+  isAsked: boolean;
 }
 
 /**
@@ -70,7 +76,7 @@ export class PlainJsonWriter {
     this.#bytes = bytes;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#redactor = redactor;
-    this.#signs = redactor.signs;
+    this.#signs = [...redactor.asked.signs, ...redactor.kept.signs];
   }
 
   copy({ words, length }: Fragment, at: number): number {
@@ -87,18 +93,21 @@ export class PlainJsonWriter {
     return fits ? at + this.#bytes.write(json, at) : this.#bytes.length + 1;
   }
 
-  value(value: unknown, at: number, depth = 0): number {
+  /** `asked` are the pointers to redact, as seen from the value. */
+  value(value: unknown, at: number, asked?: PointerTree, depth = 0): number {
+    if (asked?.isNamed) return this.#hide(value, at);
     if (typeof value === 'string') return this.#string(value, at);
     if (typeof value === 'number')
       return this.#ascii(Number.isFinite(value) ? `${value}` : 'null', at);
     if (typeof value === 'boolean' || value === null) return this.#ascii(`${value}`, at);
     if (typeof value !== 'object' || depth > MAX_DEPTH || at > this.#bytes.length) return DECLINED;
     const prototype: unknown = Object.getPrototypeOf(value);
-    if (prototype === Date.prototype) return this.value((value as Date).toJSON(), at, depth + 1);
-    if ((value as { toJSON?: unknown }).toJSON !== undefined) return DECLINED;
-    if (prototype === Array.prototype) return this.#list(value as unknown[], at, depth + 1);
+    if (prototype === Date.prototype)
+      return this.value((value as Date).toJSON(), at, asked, depth + 1);
+    if (hasToJson(value)) return DECLINED;
+    if (prototype === Array.prototype) return this.#list(value as unknown[], at, asked, depth + 1);
     if (prototype !== Object.prototype && prototype !== null) return DECLINED;
-    return this.#object(value as Record<string, unknown>, at, depth + 1);
+    return this.#object(value as Record<string, unknown>, at, asked, depth + 1);
   }
 
   #ascii(text: string, at: number): number {
@@ -107,15 +116,15 @@ export class PlainJsonWriter {
     return at;
   }
 
-  #hasSign(text: string): boolean {
-    return this.#signs.some((sign) => text.includes(sign));
+  #hasPlace(text: string): boolean {
+    return this.#signs.some((sign) => text.includes(sign)) && mayBeContainer(text);
   }
 
   #string(text: string, start: number): number {
     const bytes = this.#bytes;
     const { length } = text;
     if (start + length > bytes.length) return DECLINED;
-    if (this.#signs.length > 0 && this.#hasSign(text)) return DECLINED;
+    if (this.#signs.length > 0 && this.#hasPlace(text)) return DECLINED;
     const starts = SIGN_STARTS;
     const isEscaped = IS_ESCAPED;
     const next = nextTrigram;
@@ -158,10 +167,25 @@ export class PlainJsonWriter {
     return this.stringified(body, at);
   }
 
-  #credential(value: unknown, at: number): number {
-    if (typeof value !== 'string' || value === '') return DECLINED;
+  #hide(value: unknown, at: number): number {
+    // JSON leaves these out, and so may an object's own toJSON.
+    const mayBeLeftOut =
+      typeof value === 'function' || typeof value === 'symbol' || hasToJson(value);
+    if (mayBeLeftOut) return DECLINED;
     this.redacted.push('');
-    return this.#string(REDACTED, at);
+    return this.#ascii(`"${REDACTED}"`, at);
+  }
+
+  #member(
+    key: Key,
+    value: unknown,
+    at: number,
+    asked: PointerTree | undefined,
+    depth: number,
+  ): number {
+    if (key.isAsked) return this.#hide(value, at);
+    if (!key.isCredential) return this.value(value, at, asked, depth);
+    return typeof value === 'string' && value !== '' ? this.#hide(value, at) : DECLINED;
   }
 
   /** Puts the pointers that were added after the first `known` under `key`. */
@@ -178,13 +202,13 @@ export class PlainJsonWriter {
     return at;
   }
 
-  #list(list: unknown[], at: number, depth: number): number {
+  #list(list: unknown[], at: number, asked: PointerTree | undefined, depth: number): number {
     const bytes = this.#bytes;
     bytes[at++] = OPEN_LIST;
     for (let i = 0; i < list.length; i++) {
       if (i > 0) bytes[at++] = COMMA;
       const known = this.redacted.length;
-      at = this.value(list[i], at, depth);
+      at = this.value(list[i], at, asked?.at(i), depth);
       if (at === DECLINED) return DECLINED;
       if (this.redacted.length > known) this.#nest(i, known);
     }
@@ -192,7 +216,12 @@ export class PlainJsonWriter {
     return at;
   }
 
-  #object(object: Record<string, unknown>, at: number, depth: number): number {
+  #object(
+    object: Record<string, unknown>,
+    at: number,
+    asked: PointerTree | undefined,
+    depth: number,
+  ): number {
     const bytes = this.#bytes;
     bytes[at++] = OPEN_OBJECT;
     const start = at;
@@ -205,7 +234,7 @@ export class PlainJsonWriter {
       if (at > start) bytes[at++] = COMMA;
       at = this.copy(learnt.label, at);
       const known = this.redacted.length;
-      at = learnt.isCredential ? this.#credential(value, at) : this.value(value, at, depth);
+      at = this.#member(learnt, value, at, asked?.at(key), depth);
       if (at === DECLINED) return DECLINED;
       if (this.redacted.length > known) this.#nest(key, known);
     }
@@ -214,12 +243,14 @@ export class PlainJsonWriter {
   }
 
   #learn(key: string): Key | undefined {
-    if (key.length > MAX_KEY_LENGTH || this.#hasSign(key)) return undefined;
+    const { asked, kept } = this.#redactor;
+    if (key.length > MAX_KEY_LENGTH || kept.signs.includes(key)) return undefined;
     const isSuspect = mayHoldCredentials(key);
     if (isSuspect && withoutCredentials(key) !== key) return undefined;
     if (this.#keys.size >= MAX_CACHED_KEYS) this.#keys.clear();
     const label = fragmentOf(`${JSON.stringify(key)}:`);
-    const learnt = { label, isCredential: isSuspect && isCredentialName(key) };
+    const isCredential = isSuspect && isCredentialName(key);
+    const learnt = { label, isCredential, isAsked: asked.names.has(key) };
     this.#keys.set(key, learnt);
     return learnt;
   }

@@ -1,6 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
-import { childPointer, matchesPointer, pointerKeys } from '../finding/pointer.ts';
+import { childPointer, pointerKeys } from '../finding/pointer.ts';
+import { PointerTree } from '../schema/pointer-tree.ts';
 import {
   holdsCredentials,
   isCredentialName,
@@ -23,31 +24,30 @@ export interface Redacted {
   redacted: string[];
 }
 
-export interface Redactor {
-  /** The body without its secrets. The one that was given stays as it is. */
-  (body: Json): Redacted;
+interface Places {
+  names: ReadonlySet<string>;
+  pointers: PointerTree | undefined;
   /** Texts of which a body holds one, in a key or in JSON text, if it has one of the places. */
   signs: readonly string[];
 }
 
-type PlaceTest = (pointer: string) => boolean;
+export interface Redactor {
+  /** The body without its secrets. The one that was given stays as it is. */
+  (body: Json): Redacted;
+  asked: Places;
+  kept: Places;
+}
+
+/** A place in a body, with the pointers that lead to or through it. */
+interface Spot {
+  pointer: string;
+  asked: PointerTree | undefined;
+  kept: PointerTree | undefined;
+  isAsked: boolean;
+  isKept: boolean;
+}
 
 const isPointer = (place: string): boolean => place === '' || place.startsWith('/');
-
-function placeTest(places: readonly string[]): PlaceTest {
-  if (!Array.isArray(places as unknown))
-    throw new InputError('Give the places to redact or keep as a list.');
-  const tests = places.map((place): PlaceTest => {
-    if (isPointer(place)) return (pointer) => matchesPointer(place, pointer);
-    if (/[./*[]/.test(place)) {
-      const meant = ['', ...place.split(/[./[\]]+/).filter((key) => key && key !== '$')].join('/');
-      throw new InputError(`"${place}" is not a field's name or a JSON Pointer. Write ${meant}.`);
-    }
-    const end = childPointer('', place);
-    return (pointer) => pointer.endsWith(end);
-  });
-  return (pointer) => tests.some((test) => test(pointer));
-}
 
 /** A key on the way to the place, or nothing if any body can have the place. */
 function signOf(place: string): string {
@@ -55,15 +55,38 @@ function signOf(place: string): string {
   return keys.findLast((key) => /^[a-z_][\w-]*$/i.test(key)) ?? '';
 }
 
+function toPlaces(places: readonly string[]): Places {
+  if (!Array.isArray(places as unknown)) {
+    throw new InputError('Give the places to redact or keep as a list.');
+  }
+  const names = places.filter((place) => !isPointer(place));
+  const odd = names.find((name) => /[./*[]/.test(name));
+  if (odd !== undefined) {
+    const meant = ['', ...odd.split(/[./[\]]+/).filter((key) => key && key !== '$')].join('/');
+    throw new InputError(`"${odd}" is not a field's name or a JSON Pointer. Write ${meant}.`);
+  }
+  const pointers = PointerTree.of(places.filter(isPointer));
+  return { names: new Set(names), pointers, signs: places.map(signOf) };
+}
+
 /** Flags and empty values give nothing away, and a number of tokens is no token. */
 function isSecretUnder(name: Json | undefined, value: Json): boolean {
-  if (typeof name !== 'string' || !isCredentialName(name)) return false;
+  if (typeof name !== 'string' || !mayHoldCredentials(name) || !isCredentialName(name))
+    return false;
   if (typeof value === 'number') return !/.token$|^pass$/i.test(name);
   return value !== null && value !== '' && typeof value !== 'boolean';
 }
 
+/** What says whether a field is secret: its key, or its neighbour, as in `{ name, value }`. */
+function labelOf(object: JsonObject, key: string): Json | undefined {
+  if (key === 'value') return object.name ?? object.key;
+  return key === 'Value' ? (object.Name ?? object.Key) : key;
+}
+
+export const mayBeContainer = (text: string): boolean => /^\s*[[{]/.test(text);
+
 function parseContainer(text: string): Json | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined;
+  if (!mayBeContainer(text)) return undefined;
   try {
     return JSON.parse(text) as Json;
   } catch {
@@ -73,67 +96,83 @@ function parseContainer(text: string): Json | undefined {
 
 /** Removes credentials, known by their field's name or by their look, and any further places. */
 export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}): Redactor {
-  const isAskedFor = placeTest(redact);
-  const isKept = placeTest(keep);
-  const signs = [...redact, ...keep].map(signOf);
+  const [asked, kept] = [toPlaces(redact), toPlaces(keep)];
+  const signs = [...asked.signs, ...kept.signs];
   const mayApplyTo = (text: string): boolean =>
     signs.some((sign) => text.includes(sign)) || mayHoldCredentials(text);
 
+  const root: Spot = {
+    pointer: '',
+    asked: asked.pointers,
+    kept: kept.pointers,
+    isAsked: !!asked.pointers?.isNamed,
+    isKept: !!kept.pointers?.isNamed,
+  };
+
+  function inside(outer: Spot, key: string): Spot {
+    const [askedHere, keptHere] = [outer.asked?.at(key), outer.kept?.at(key)];
+    return {
+      pointer: childPointer(outer.pointer, key),
+      asked: askedHere,
+      kept: keptHere,
+      isAsked: askedHere?.isNamed || asked.names.has(key),
+      isKept: outer.isKept || keptHere?.isNamed || kept.names.has(key),
+    };
+  }
+
   /** Returns `value` itself if nothing in it changes. `isSecret` is what its name says. */
-  function clean(value: Json, at: string, isSecret: boolean, found: string[], kept = false): Json {
-    kept ||= isKept(at);
-    if (isAskedFor(at) || (isSecret && !kept)) {
-      found.push(at);
+  function clean(value: Json, spot: Spot, isSecret: boolean, found: string[]): Json {
+    if (spot.isAsked || (isSecret && !spot.isKept)) {
+      found.push(spot.pointer);
       return REDACTED;
     }
     if (typeof value === 'string') {
-      const text = mayApplyTo(value) ? cleanText(value, at, kept) : value;
-      if (text !== value) found.push(at);
+      const text = mayApplyTo(value) ? cleanText(value, spot) : value;
+      if (text !== value) found.push(spot.pointer);
       return text;
     }
     if (typeof value !== 'object' || value === null) return value;
-    const before = found.length;
-    const copy = Array.isArray(value)
-      ? cleanList(value, at, found, kept)
-      : cleanObject(value, at, found, kept);
-    return found.length === before ? value : copy;
+    return Array.isArray(value) ? cleanList(value, spot, found) : cleanObject(value, spot, found);
   }
 
-  function cleanText(text: string, at: string, kept: boolean): string {
+  function cleanText(text: string, spot: Spot): string {
     const inner = parseContainer(text);
-    if (inner === undefined) return kept ? text : withoutCredentials(text);
-    const cleaned = clean(inner, at, false, [], kept);
+    if (inner === undefined) return spot.isKept ? text : withoutCredentials(text);
+    const cleaned = clean(inner, spot, false, []);
     return cleaned === inner ? text : JSON.stringify(cleaned);
   }
 
-  function cleanList(list: Json[], at: string, found: string[], kept: boolean): Json {
-    return list.map((item, index) => {
+  function cleanList(list: Json[], spot: Spot, found: string[]): Json {
+    const before = found.length;
+    const items = list.map((item, index) => {
       // A header as a pair, or a flag and its value among a command's arguments.
-      const label = list[index - 1];
-      const isLabel = typeof label === 'string' && /^[\w-]+$/.test(label);
+      const label = list.at(index - 1);
+      const isLabel = index > 0 && typeof label === 'string' && /^[\w-]+$/.test(label);
       const isLabelled = isLabel && (list.length === 2 || label.startsWith('--'));
-      return clean(item, `${at}/${index}`, isLabelled && isSecretUnder(label, item), found, kept);
+      return clean(item, inside(spot, `${index}`), isLabelled && isSecretUnder(label, item), found);
     });
+    return found.length === before ? list : items;
   }
 
-  function cleanObject(object: JsonObject, at: string, found: string[], kept: boolean): Json {
+  function cleanObject(object: JsonObject, spot: Spot, found: string[]): Json {
     const before = found.length;
     let hasSecretKey = false;
-    const entries = Object.entries(object).map(([key, value], index) => {
-      const label = key === 'value' ? (object.name ?? object.key) : key;
-      const cleaned = clean(value, childPointer(at, key), isSecretUnder(label, value), found, kept);
-      if (kept || !holdsCredentials(key)) return [key, cleaned];
+    const entries = Object.keys(object).map((key, index) => {
+      const value = object[key] as Json;
+      const isSecret = isSecretUnder(labelOf(object, key), value);
+      const cleaned = clean(value, inside(spot, key), isSecret, found);
+      if (spot.isKept || !holdsCredentials(key)) return [key, cleaned];
       hasSecretKey = true;
       return [`${REDACTED}${index}`, cleaned];
     });
     // A path through such a key would spell it out.
-    if (hasSecretKey) found.splice(before, Infinity, at);
-    return Object.fromEntries(entries) as JsonObject;
+    if (hasSecretKey) found.splice(before, Infinity, spot.pointer);
+    return found.length === before ? object : (Object.fromEntries(entries) as JsonObject);
   }
 
   function redactor(body: Json): Redacted {
     const redacted: string[] = [];
-    return { body: clean(body, '', false, redacted), redacted };
+    return { body: clean(body, root, false, redacted), redacted };
   }
-  return Object.assign(redactor, { signs });
+  return Object.assign(redactor, { asked, kept });
 }

@@ -76,7 +76,7 @@ describePage('docs/replay.md', (block) => {
       'fixtures/traffic/a.jsonl': lines([{ ...ROUTE, body: { amount: 5 } }]),
     });
     const [imports, ...statements] = block('agent-pact/testing').split('\n');
-    await project.vitest(
+    const output = await project.vitest(
       imports,
       `import { contract } from 'agent-pact';
       import { expect, test } from 'vitest';
@@ -84,5 +84,6 @@ describePage('docs/replay.md', (block) => {
       const billing = contract('billing.request', z.object({ amount: z.number() }));
       test('replays', async () => {${statements.join('\n')}});`,
     );
+    expect(output).toContain('1 passed');
   });
 });

@@ -64,28 +64,23 @@ function parseDocument(piece: Piece): Json {
   return refuseDeepNesting(document as Json);
 }
 
-function recordCall(
-  tap: Tap,
-  { id: callId, service, tool }: Span,
-  agent: string | undefined,
-): void {
+function recordCall(tap: Tap, { id: callId, service, tool }: Span, agent?: string): void {
   if (!tool) return;
-  const caller = tap.from ?? agent ?? service ?? 'client';
-  const callee = tap.to ?? tool.name;
-  if (tool.arguments !== undefined) {
-    const route = { from: caller, to: callee, type: tool.name };
-    tap.recorder.record({
-      ...route,
-      time: tool.start,
-      body: tool.arguments,
-      callId,
-      side: 'sender',
-    });
+  const { name: type, start, end, arguments: sent, result } = tool;
+  const [from, to] = [tap.from ?? agent ?? service ?? 'client', tap.to ?? type];
+  if (sent !== undefined) {
+    tap.recorder.record({ time: start, from, to, type, body: sent, callId, side: 'sender' });
   }
-  if (tool.result !== undefined) {
-    const route = { from: callee, to: caller, type: resultType(tool.name) };
-    tap.recorder.record({ ...route, time: tool.end, body: tool.result, callId, side: 'receiver' });
-  }
+  if (result === undefined) return;
+  tap.recorder.record({
+    time: end,
+    from: to,
+    to: from,
+    type: resultType(type),
+    body: result,
+    callId,
+    side: 'receiver',
+  });
 }
 
 /** Records the tool calls in OTLP JSON files. A document that cannot be read is told to the tap. */

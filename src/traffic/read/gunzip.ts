@@ -16,11 +16,13 @@ async function* gunzip(blocks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   const { createGunzip } = await import('node:zlib');
   const stream = createGunzip({ chunkSize: OUTPUT_BYTES });
   const output: Buffer[] = [];
+  let fed = 0;
   let endStep = (): void => {};
   stream.on('data', (block: Buffer) => output.push(block)).on('error', () => endStep());
   const closed = new Promise((resolve) => stream.on('close', resolve).on('close', () => endStep()));
   try {
     for await (const block of blocks) {
+      fed += block.length;
       for (let start = 0; start < block.length && !stream.destroyed; start += STEP_BYTES) {
         // The next step is inflated on another thread while the caller works on this one.
         const ready = output.splice(0);
@@ -37,6 +39,8 @@ async function* gunzip(blocks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     await closed;
     yield* output;
     if (stream.errored) throw new DamagedGzip(stream.errored.message);
+    // zlib stops without a word at a zero byte, such as a crash leaves before what is appended later.
+    if (stream.bytesWritten < fed) throw new DamagedGzip('other bytes follow its end');
   } finally {
     stream.destroy();
   }

@@ -29,7 +29,8 @@ export const OVERLONG: Unreadable = {
 const OVER_NESTED: Unreadable = { reason: TOO_DEEP };
 
 const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
-const MAY_BE_JSON = /^\s*(?:\{|"|\[\s*[^A-Z]|[\w.+-]+\s*$)/;
+/** Rules out most prose. A failed parse takes ten times as long as a good one. */
+export const MAY_BE_JSON = /^\s*(?:\{|"|\[\s*[^A-Z]|[\w.+-]+\s*$)/;
 const ONE_A_LINE = 'Put each message on one line, as jq -c does';
 const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
 
@@ -50,7 +51,6 @@ function whyNotJson(text: string): string | undefined {
 
 function parseText(text: string, maxDepth: number): { value: unknown } | Unreadable {
   if (textNestsDeeperThan(text, maxDepth)) return OVER_NESTED;
-  // A failed parse takes ten times as long as a good one, and some logs are mostly prose.
   if (!MAY_BE_JSON.test(text)) return NOT_JSON;
   try {
     return { value: JSON.parse(text) };

@@ -113,3 +113,13 @@ test.each(['01/02/2027', '2027-02-30', '2027-01-31 14:30 CST', '20270131', 'soon
   'does not guess the time %s',
   (written) => expect(parseTime(written)).toBeUndefined(),
 );
+
+test('gzip data after a stretch of zeros is not passed over in silence', async () => {
+  const report = await replayOf(Buffer.concat([gzipSync(GOOD), Buffer.alloc(9), gzipSync(BAD)]));
+  expect(report).toMatchObject({
+    outcome: 'undecided',
+    messages: 1,
+    unreadableLines: [{ line: 2 }],
+  });
+  expect((await replayOf(Buffer.concat([gzipSync(GOOD), gzipSync(GOOD)]))).ok).toBe(true);
+});

@@ -157,6 +157,14 @@ describe('credentials', () => {
   });
 });
 
+test('a value is known by its label in the spelling of AWS too', () => {
+  const body = [
+    { Name: 'DB_PASSWORD', Value: 'hunter2' },
+    { Key: 'team', Value: 'billing' },
+  ];
+  expect(JSON.parse(lineOf(body)).redacted).toEqual(['/0/Value']);
+});
+
 test('a long text that outgrows the buffer is written whole', () => {
   const text = `${'\n'.repeat(300_000)}${'plain '.repeat(100_000)}`;
   expect(JSON.parse(lineOf(text)).body).toBe(text);
@@ -202,6 +210,7 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
       'email',
       'value',
       'name',
+      '{"email":1}',
     ),
     fc.constantFrom(...SHAPED, ...LABELLED),
     fc.nat(3).map((more) => `${'a long and plain text, '.repeat(3)}${' '.repeat(more)}`),
@@ -221,17 +230,23 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     odd,
   ];
   const body = fc.anything({
-    key: text,
+    key: fc.oneof(text, fc.constantFrom('email', 'name', 'token')),
     values,
     withNullPrototype: true,
     withSparseArray: true,
     maxKeys: 3,
   });
-  const places = [{}, { redact: ['email'] }, { redact: ['/*/0'] }, { keep: ['/name'] }];
+  const places = [
+    {},
+    { redact: ['email'] },
+    { redact: ['/*/0'] },
+    { keep: ['/name'] },
+    { redact: ['/name/*', '/*/email'], keep: ['token'] },
+  ];
   const redactors = places.map(createRedactor);
   const buffers = redactors.map((redactor) => new LineBuffer(1024, redactor));
   fc.assert(
-    fc.property(body, fc.nat(3), (body, which) => {
+    fc.property(body, fc.nat(4), (body, which) => {
       const message = { ...ROUTE, body, id: 'é', callId: 'c', side: 'sender', senderVersion: '1' };
       buffers[which].add(message, Infinity);
       const { body: clean, redacted } = redactors[which](
