@@ -47,6 +47,10 @@ const withLines = (amount) => (i) => ({
   })),
 });
 
+const inGroups = (make) => Object.fromEntries(times(60, (group) => [`group${group}`, make(group)]));
+const wide = () => small().extend(inGroups(small));
+const wideBody = (i) => ({ ...smallBody(i), ...inGroups((group) => smallBody(i + group)) });
+
 function recursive() {
   const Task = z.object({
     title: z.string().min(1),
@@ -97,6 +101,7 @@ const WORKLOADS = [
   { name: '6 fields, versioned', define: versioned },
   { name: '50 lines', schema: large, body: withLines(50), calls: 2000 },
   { name: '5,000 lines', schema: large, body: withLines(5000), calls: 100 },
+  { name: '366 fields in 61 objects', schema: wide, body: wideBody, calls: 5000 },
   { name: 'recursive, 4 tasks', schema: recursive, body: withPlan(2), calls: 20_000 },
   { name: 'recursive, 364 tasks', schema: recursive, body: withPlan(6), calls: 300 },
   {

@@ -23,6 +23,9 @@ const ALWAYS_REFUSED = new $ZodTransform({ type: 'transform', transform: () => R
 /** The members of a definition that hold schemas: one, a list, or one for each field. */
 const INNER = /^(shape|catchall|element|items|rest|valueType|options|left|right|innerType|in|out)$/;
 
+/** V8 does not optimise a very large function, so objects past so many subschemas get their own. */
+const MAX_INLINE = 150;
+
 /** Gives the parsed value or REFUSED. It never fails, so Zod never parses again to learn why. */
 function parserOf(schema: $ZodType): Parser {
   const total = new $ZodUnion({ type: 'union', options: [schema, ALWAYS_REFUSED] });
@@ -32,8 +35,8 @@ function parserOf(schema: $ZodType): Parser {
 }
 
 /**
- * Zod compiles no schema that contains itself, and writes out a shared object at each use. So this
- * compiles a copy with links in those places: schemas that call the compiled parser of their target.
+ * Zod compiles no schema that contains itself, and writes any other as one function. So this
+ * compiles a copy with links to repeated objects: schemas that call their target's compiled parser.
  */
 function compileWithLinks(root: Zod): Validate {
   const copies = new Map<$ZodType, $ZodType>();
@@ -63,7 +66,8 @@ function compileWithLinks(root: Zod): Validate {
     begun.add(schema);
     const copy = withInnerCopies(schema, isTagged && def.type !== 'object');
     copies.set(schema, copy);
-    return copy;
+    const isApart = mayLink && def.type === 'object' && schema !== root && copies.size > MAX_INLINE;
+    return isApart ? linkTo(schema) : copy;
   }
 
   function withInnerCopies(schema: $ZodType, isTagged: boolean): $ZodType {

@@ -1,8 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { atRoot } from '../finding/finding.ts';
 import { within } from '../finding/input-error.ts';
-import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
-import { memoized } from '../schema/nodes.ts';
+import { type Checker, checkerOf, type CheckOptions } from '../schema/checker.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { refuseVanishing, requiresAnyValue } from './as-written.ts';
 import { andThen, once } from './eventually.ts';
@@ -14,8 +13,6 @@ import type { Eventually, Message, Parsed, Refused } from './types.ts';
 
 /** Contracts that share a schema share its exports, its checker and its compiled validator. */
 const BY_SCHEMA = new WeakMap<StandardSchemaV1, Unversioned>();
-
-const checkerOf = memoized(createChecker);
 
 function threw(cause: unknown): Refused {
   const finding =

@@ -1,5 +1,5 @@
 import { InputError } from '../finding/input-error.ts';
-import { createChecker } from '../schema/checker.ts';
+import { checkerOf } from '../schema/checker.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { asWritten } from './as-written.ts';
 import type { Message } from './types.ts';
@@ -29,7 +29,7 @@ export function unversionedMessage(
 
 /** A message that a JSON Schema alone describes. Throws an InputError when that is malformed. */
 export function schemaMessage(type: string, schema: MessageSchema): Message {
-  const checker = createChecker(schema);
+  const checker = checkerOf(schema);
   const receive: Message['receive'] = (body, options) => {
     const findings = checker.check(body, options);
     return findings.length === 0 ? { ok: true, value: body } : { ok: false, findings };

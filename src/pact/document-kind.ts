@@ -1,7 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
+import { checkerOf } from '../schema/checker.ts';
 import { fromSchemaDocument } from '../schema/extension.ts';
-import { resolveSchema } from '../schema/resolve.ts';
 import type { MessageSchema } from '../schema/types.ts';
 
 type DocumentKind = 'a schema' | 'a pact' | 'an MCP tool list';
@@ -38,6 +38,6 @@ export function schemaIn(document: unknown): MessageSchema {
 /** `schemaIn`, which also refuses a malformed schema. */
 export function checkedSchemaIn(document: unknown): MessageSchema {
   const read = schemaIn(document);
-  resolveSchema(read.schema);
+  checkerOf(read);
   return read;
 }

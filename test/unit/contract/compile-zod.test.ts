@@ -50,6 +50,16 @@ test.each(Object.entries({ Tree, Expression, Pair, Chain, Folder, json: z.json()
   },
 );
 
+test('a schema that is compiled in parts parses as a whole, and says where it refuses', () => {
+  const each = (make) =>
+    Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`part${n}`, make()]));
+  const parse = compileZod(z.object(each(() => z.object({ count: z.number().default(1) }))));
+  expect(parse(each(() => ({ other: 2 }))).data).toEqual(each(() => ({ count: 1 })));
+  expect(parse({ ...each(() => ({})), part99: { count: 'a' } }).error.issues).toMatchObject([
+    { path: ['part99', 'count'] },
+  ]);
+});
+
 test('an asynchronous refinement behind z.lazy is awaited', async () => {
   const name = z.lazy(() => z.string().refine(async (text) => text === 'a'));
   const { message } = contract('t', z.object({ name }));

@@ -11,7 +11,7 @@ import type { Part } from '../../../pact/model.ts';
 import { readSchemaFile } from '../../../pact/published-files.ts';
 import type { NewInteraction } from '../../../pact/write/new-interaction.ts';
 import { savePact } from '../../../pact/write/save-pact.ts';
-import { createChecker } from '../../../schema/checker.ts';
+import { checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 
 export interface ExpectFlags extends JsonFlag {
@@ -55,7 +55,7 @@ async function readPart(
   const part: Part = { expected, examples: [], metadata: {} };
   if (!exampleFiles)
     part.examples.push(within(schemaFile, () => madeUpExample(meantSchema(expected))));
-  const checker = createChecker(expected);
+  const checker = checkerOf(expected);
   for (const file of exampleFiles ?? []) {
     const example = await readDocument(file);
     const findings = checker.check(example, { reader, values: true });
