@@ -9,7 +9,7 @@ const SMALL_BODY = 2000;
 const BULKY_MEMBER = 200;
 const MAX_SAMPLE = 64 * 1024;
 
-export interface Sampled {
+interface Sampled {
   body: unknown;
   redacted: readonly string[];
   time: number | undefined;

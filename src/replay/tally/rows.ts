@@ -27,7 +27,7 @@ export function parseStream(stream: Stream): { route: Route; side: string } {
 }
 
 /** Stands for the names or places that there was no room to list. */
-export const OTHERS = '**';
+const OTHERS = '**';
 const OTHER_STREAMS = streamOf({ from: OTHERS, to: OTHERS, type: OTHERS }, '');
 
 const MAX_PATH_LENGTH = 200;

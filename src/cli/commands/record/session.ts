@@ -11,14 +11,14 @@ import type { RecordFlags } from './define.ts';
 
 const MAX_NOTES = 20;
 
-export interface Totals extends RecorderStats {
+interface Totals extends RecorderStats {
   /** What passed by and could not be read. */
   missed: number;
 }
 
 type Settings = RecordFlags & { maxBufferBytes?: number };
 
-export interface Session {
+interface Session {
   tap: Tap;
   /** Writes what is left. */
   end(): Promise<Totals>;
