@@ -20,7 +20,7 @@ import { Planner } from './scan/plan.ts';
 import { type Place, streamOf } from './tally/rows.ts';
 import { Ledger, type Tally } from './tally/tally.ts';
 
-/** How many streams stay open: at first, and once routes have shown that they recur. */
+/** How many streams stay open. Many do where the contracts name many routes, or routes recur. */
 const [FEW_STREAMS, MANY_STREAMS] = [512, 4096];
 /** After so many lines for each open stream have found no room, they make way for newer ones. */
 const CROWDING = 16;
@@ -85,7 +85,7 @@ class LineEngine implements Engine {
   readonly #pending: Promise<void>[] = [];
   #runs = 0;
   /** A further stream is opened for one line at a time. */
-  #maxStreams = FEW_STREAMS;
+  #maxStreams: number;
   #crowdedLines = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], sampler: Sampler | undefined) {
@@ -95,6 +95,8 @@ class LineEngine implements Engine {
     const envelope = envelopeOf(job.mapping);
     this.#scanner =
       envelope && new LineScanner(envelope, (route, side) => this.#keep(this.#open(route, side)));
+    const named = job.expectations.length + job.published.length;
+    this.#maxStreams = named > FEW_STREAMS / 4 ? MANY_STREAMS : FEW_STREAMS;
     const isSummarised = job.expectations.some(({ content }) => content);
     this.#needsTime = filtersByTime(job.filter) || !!job.timeline || !!sampler || isSummarised;
   }
