@@ -295,3 +295,21 @@ test('long names that differ only at their end give distinct tools', async () =>
   expect([first, second].join()).toMatch(/^pets_x{52}_\w{6},pets_x{52}_\w{6}$/);
   expect(first).not.toBe(second);
 });
+
+test('of entities that all reach each other, only the fields of what came are listed', async () => {
+  const schemas = Object.fromEntries(
+    Array.from({ length: 40 }, (_, index) => {
+      const [owner, next] = [7 * index + 1, index + 1].map((to) => ref(`E${to % 40}`));
+      return [`E${index}`, { type: 'object', properties: { owner, next, id: TEXT } }];
+    }),
+  );
+  const { marks } = await hold(ref('E0'), [{ next: { id: 'a' } }], schemas);
+  expect(marks).toEqual({
+    '/owner': 'unseen',
+    '/next': 'confirmed',
+    '/id': 'unseen',
+    '/next/owner': 'unseen',
+    '/next/next': 'unseen',
+    '/next/id': 'confirmed',
+  });
+});
