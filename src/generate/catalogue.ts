@@ -1,12 +1,16 @@
+import { isStandardSchema } from '../contract/library.ts';
 import type { Route } from '../finding/finding.ts';
-import type { Json } from '../finding/json.ts';
+import { isObject, type Json } from '../finding/json.ts';
 import { groupBy, obtain } from '../finding/lists.ts';
+import { wrongShape } from '../finding/shape.ts';
+import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { soundInteractions } from '../pact/sound-interactions.ts';
 import { directionsOf } from '../pact/directions.ts';
 import type { Pact } from '../pact/model.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import { canonicalHash } from '../schema/canonical.ts';
 import { schemaNotes } from '../schema/extension.ts';
+import { isSchema } from '../schema/keywords.ts';
 import type { MessageSchema } from '../schema/types.ts';
 
 /** What views are derived from. */
@@ -41,7 +45,23 @@ interface Catalogue {
 
 const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
-export function catalogueOf({ pacts = [], published = [], schemas = [] }: ViewSources): Catalogue {
+/** Sources that were misread as none would have every generated file removed as obsolete. */
+function checkSources(sources: ViewSources): void {
+  if (!isObject(sources)) throw wrongShape('The sources', '{ pacts, published, schemas }');
+  const readers = { pacts: 'readPacts()', published: 'await readPublished()' };
+  refuseUnknownOptions('The sources', sources, [...Object.keys(readers), 'schemas']);
+  for (const [name, reader] of Object.entries(readers)) {
+    if (!Array.isArray(sources[name] ?? []))
+      throw wrongShape(name, `the list that ${reader} gives`);
+  }
+  const { schemas = [] }: ViewSources = sources;
+  const foreign = schemas.find(({ schema }) => !isSchema(schema) || isStandardSchema(schema));
+  if (foreign) throw wrongShape(`The schema of ${foreign.type}`, 'a JSON Schema');
+}
+
+export function catalogueOf(sources: ViewSources): Catalogue {
+  checkSources(sources);
+  const { pacts = [], published = [], schemas = [] } = sources;
   const entries = new Map<string, Entry>();
   const claimed = new Set<string>();
   const routes = new Map<string, Route>();

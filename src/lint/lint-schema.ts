@@ -19,7 +19,7 @@ export interface LintOptions {
   /** Whose rules apply besides the general ones. */
   profile?: Profile | readonly Profile[] | undefined;
   /** The ids of rules to leave out. */
-  skip?: readonly string[] | undefined;
+  skip?: string | readonly string[] | undefined;
 }
 
 function placesOf(root: JsonSchema): Place[] {
@@ -51,12 +51,12 @@ export function createLinter({
   profile = [],
   skip = [],
 }: LintOptions): (schema: MessageSchema) => Finding[] {
-  const profiles = [profile].flat();
+  const [profiles, skipped] = [[profile].flat(), [skip].flat()];
   const ids = RULES.map(({ id }) => id);
   refuseUnknown('profile', profiles, PROFILES, ` Use one of ${PROFILES.join(', ')}.`);
-  refuseUnknown('rule', skip, ids);
+  refuseUnknown('rule', skipped, ids);
   const rules = RULES.filter(
-    (rule) => (!rule.profile || profiles.includes(rule.profile)) && !skip.includes(rule.id),
+    (rule) => (!rule.profile || profiles.includes(rule.profile)) && !skipped.includes(rule.id),
   );
   const reportsExternal = rules.some(({ id }) => id.endsWith('-reference'));
   return (schema) => {

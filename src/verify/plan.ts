@@ -32,18 +32,24 @@ interface Planning {
 }
 
 /** `unused` are the keys of `sends` that no interaction has, and so may be misspelt. */
-function noProducer(
-  { kind, type, provider }: Interaction,
+function howToProduce(
+  { kind, type, provider, consumer }: Interaction,
   sends: Sends,
   unused: string[],
-): NoSource {
-  const fix =
-    kind === 'http'
-      ? `Give the address of ${provider} as --url, or as url in verifySender.`
-      : sends.all.length === 0
-        ? 'Give --command or --url, or sends in verifySender.'
-        : `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, unused)}`;
-  const finding = atRoot('no-producer', `was not checked: nothing makes it for ${provider}.`, fix);
+): string {
+  if (kind === 'http')
+    return `Give the address of ${provider} as --url, or as url in verifySender.`;
+  if (sends.all.length === 0) return 'Give --command or --url, or sends in verifySender.';
+  const peers = sends.all.flatMap((send) => (send.type === type ? (send.to ?? []) : []));
+  if (peers.length > 0 && !peers.includes(consumer)) {
+    return `sends has it only for ${peers.join(', ')}. Add an entry with to: ${JSON.stringify(consumer)}.`;
+  }
+  return `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, unused)}`;
+}
+
+function noProducer(interaction: Interaction, sends: Sends, unused: string[]): NoSource {
+  const message = `was not checked: nothing makes it for ${interaction.provider}.`;
+  const finding = atRoot('no-producer', message, howToProduce(interaction, sends, unused));
   return { finding, outcome: 'undecided' };
 }
 

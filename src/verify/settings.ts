@@ -1,8 +1,30 @@
 import type { Config } from '../config/config-schema.ts';
 import { checkHeaders } from '../files/headers.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
+import { isObject } from '../finding/json.ts';
+import { wrongShape } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
+
+const KINDS = {
+  'a string': ['pacts', 'schemas', 'command', 'url', 'stateUrl', 'messagePath', 'mcpVersion'],
+  'a list': ['call', 'waivers'],
+  'a plain object': ['sends', 'broker', 'headers', 'stateHandlers'],
+} as const;
+
+function kindOf(value: unknown): keyof typeof KINDS | undefined {
+  if (typeof value === 'string') return 'a string';
+  if (Array.isArray(value)) return 'a list';
+  return isObject(value) && !(Symbol.iterator in value) ? 'a plain object' : undefined;
+}
+
+/** For callers without a compiler. A list or a Map in place of an object would be read as empty. */
+function checkKinds(options: VerifyOptions): void {
+  for (const [kind, names] of Object.entries(KINDS)) {
+    const wrong = names.find((name) => options[name] && kindOf(options[name]) !== kind);
+    if (wrong) throw wrongShape(`The option ${wrong}`, kind);
+  }
+}
 
 /** The options, with what they leave open taken from the sender's section of the configuration. */
 export function withConfiguration(
@@ -11,6 +33,7 @@ export function withConfiguration(
   config: Config,
 ): VerifyOptions {
   refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
+  checkKinds(options);
   refuseUnknownOptions('broker', options.broker || undefined, BROKER_OPTIONS);
   checkWaivers(options.waivers);
   checkHeaders(options.headers ?? {});

@@ -49,7 +49,7 @@ export async function planVerification(
   sender: string,
   given: VerifyOptions,
 ): Promise<Verification> {
-  if (!sender) throw new InputError('Name the sender to verify.');
+  if (!sender || typeof sender !== 'string') throw new InputError('Name the sender to verify.');
   const config = await loadConfig(given.config);
   const options = withConfiguration(sender, given, config);
   const { waivers = [] } = options;

@@ -1,5 +1,7 @@
 import { isThenable } from '../../contract/eventually.ts';
+import { InputError } from '../../finding/input-error.ts';
 import type { McpTransport } from '../../verify/mcp/transport.ts';
+import { asObject } from '../../wire/fields.ts';
 import type { End } from '../checkpoint.ts';
 import type { McpGuardOptions } from './options.ts';
 import type { RpcMessage } from './lister.ts';
@@ -12,6 +14,8 @@ interface Connectable {
   connect(transport: never): Promise<void>;
 }
 
+const isConnectable = (target: unknown): target is Connectable => 'connect' in asObject(target);
+
 /**
  * A proxy rather than an object of our own, because the SDK reads a transport's class and its other
  * members: to tell stdio from HTTP, and to pass on a session or a protocol version.
@@ -21,6 +25,10 @@ function guardTransport<Transport extends McpTransport>(
   end: End,
   options: McpGuardOptions,
 ): Transport {
+  // A client in its place would be handed back, and its calls would go unguarded.
+  if (typeof asObject(transport).send !== 'function') {
+    throw new InputError(`An MCP guard needs the transport that the ${end} connects with.`);
+  }
   const relay = new Relay(end, options);
   const write = (message: RpcMessage, how?: unknown): Promise<void> =>
     transport.send(message as never, how as never);
@@ -92,7 +100,7 @@ export function guardServer<Target extends McpTransport | Connectable>(
   target: Target,
   options: McpGuardOptions = {},
 ): Target {
-  if (!('connect' in target))
+  if (!isConnectable(target))
     return guardTransport(target as Target & McpTransport, 'server', options);
   const connect = target.connect.bind(target);
   target.connect = (transport: never) => connect(guardTransport(transport, 'server', options));

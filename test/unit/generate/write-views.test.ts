@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { writeViews } from '../../../src/generate/write-views.ts';
+import { generateZod } from '../../../src/generate/zod/generate-zod.ts';
 import { folderWith } from '../../support/folder.ts';
 
 test('a view saved in another encoding is stale, and is then overwritten', () => {
@@ -19,4 +21,14 @@ test('a view saved in another encoding is stale, and is then overwritten', () =>
 test('a misspelt check overwrites nothing', () => {
   const views = { generator: 'docs', files: new Map([['a.md', '']]), findings: [] };
   expect(() => writeViews(folderWith(), views, { chek: true })).toThrow('Did you mean check?');
+});
+
+test.for([
+  [[{ type: 'a', schema: {} }], 'must be { pacts, published, schemas }'],
+  [{ schema: [] }, 'Did you mean schemas?'],
+  [{ pacts: 'pacts' }, 'readPacts()'],
+  [{ published: Promise.resolve([]) }, 'await readPublished()'],
+  [{ schemas: [{ type: 'a', schema: z.string() }] }, 'of a must be a JSON Schema'],
+])('misread sources make no views, which would remove the real ones (%#)', ([sources, words]) => {
+  expect(() => generateZod(sources)).toThrow(words);
 });

@@ -146,3 +146,9 @@ describe('the command', () => {
     expect(await run(...args)).toMatchObject({ status, stderr: expect.stringContaining(reason) });
   });
 });
+
+test('skip may be one rule, as profile may be one profile', () => {
+  const schema = { type: 'object' };
+  expect(faults(schema, { profile: 'flat' })).toEqual(['flat-open-object ']);
+  expect(faults(schema, { profile: 'flat', skip: 'flat-open-object' })).toEqual([]);
+});

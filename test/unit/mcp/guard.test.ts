@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contract/contract.ts';
-import { guardClient, guardServer } from '../../../src/entries/mcp.ts';
+import { expectTools, guardClient, guardServer } from '../../../src/entries/mcp.ts';
 import { CONNECTIONS } from './connections.ts';
 
 const RENAMED = { path: 'a', dry_run: true };
@@ -154,4 +154,14 @@ test('a call that cannot be checked, because listing fails, does not go through'
   const client = await connect(edits, { client: guardClient, server: refusing });
   await expect(client.callTool({ name: 'edit', arguments: RENAMED })).rejects.toThrow('not today');
   expect(edits).toEqual([]);
+});
+
+test('a client in place of its transport is refused, not left unguarded', () => {
+  const client = { connect() {}, callTool() {} };
+  expect(() => guardClient(client)).toThrow('needs the transport that the client connects with');
+});
+
+test("a name in place of expectTools' receiver is refused", () => {
+  const reliance = { server: 'notes', toolList: { tools: [] } };
+  expect(() => expectTools('assistant', reliance)).toThrow('made by receiver()');
 });

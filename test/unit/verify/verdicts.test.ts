@@ -351,3 +351,24 @@ test('a waiver without a real date is refused, and does not hold for ever', asyn
   const run = verify(() => ({ ...valid, note: 7 }), { waivers: [waiver] });
   await expect(run).rejects.toThrow('expires');
 });
+
+test.for([
+  ['pacts', ['pacts'], 'a string'],
+  ['call', 'search', 'a list'],
+  ['broker', 'https://broker.example.com', 'a plain object'],
+  ['headers', ['Authorization: Bearer a'], 'a plain object'],
+  ['stateHandlers', new Map([['paid', () => {}]]), 'a plain object'],
+] as const)('the option %s is refused when it is of another kind', async ([name, value, kind]) => {
+  await expect(verify(() => valid, { [name]: value })).rejects.toThrow(`${name} must be ${kind}`);
+});
+
+test('options in place of the sender are refused', async () => {
+  await expect(verifySender({ sends: {} })).rejects.toThrow('Name the sender');
+});
+
+test('an entry for another receiver is named as the cause of no samples', async () => {
+  const { first } = await verify({ to: 'nobody', produce: () => valid });
+  expect(first.findings[0].fix).toBe(
+    `sends has it only for nobody. Add an entry with to: "${first.receiver}".`,
+  );
+});
