@@ -56,6 +56,22 @@ interface Scope {
   open: Set<string>;
 }
 
+/** `--to production` asks about a tag. It must not pass over what is live in that environment. */
+async function refuseTagForEnvironment(
+  db: Db,
+  named: string[],
+  tag: string,
+  tagged: readonly Version[],
+): Promise<void> {
+  const judged = new Set(tagged.map(({ pacticipant }) => pacticipant));
+  const live = await pickCounterparts(db, named, { by: 'environment', name: tag });
+  const missed = live.find(({ pacticipant }) => !judged.has(pacticipant));
+  if (!missed) return;
+  throw new InputError(
+    `${missed.pacticipant} is live in the environment ${tag}, but none of its versions has the tag ${tag}. Ask with --to-environment in place of --to.`,
+  );
+}
+
 export async function scopeOf(db: Db, query: MatrixQuery): Promise<Scope> {
   const { selectors, environment } = query;
   const named = selectors.map(({ pacticipant }) => pacticipant);
@@ -66,6 +82,7 @@ export async function scopeOf(db: Db, query: MatrixQuery): Promise<Scope> {
     ...selectors.map((selector) => resolve(db, selector)),
   ]);
   if (counterparts.length === 0) await requireEnvironment(db, environment);
+  if (query.tag !== undefined) await refuseTagForEnvironment(db, named, query.tag, counterparts);
 
   const amongNamed = touched.filter(
     ({ consumer, provider }) => named.includes(consumer) && named.includes(provider),

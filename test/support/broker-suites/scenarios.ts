@@ -172,6 +172,20 @@ export function stockScenarios(start: () => Promise<TestBroker>) {
       expect(answers).toEqual([true, null, null]);
     });
 
+    test("an environment's name, given as a tag, does not pass over its live consumers", async () => {
+      const broker = await withResults(false);
+      const asked = '/matrix?q[][pacticipant]=P&q[][version]=1&latestby=cvp&latest=true&tag=prod';
+      await broker.environment('prod');
+      expect((await broker.call('GET', asked)).summary.deployable).toBe(true);
+      await broker.deploy('C', '1');
+      expect(await broker.request('GET', asked)).toMatchObject({
+        status: 400,
+        text: expect.stringContaining('--to-environment'),
+      });
+      await broker.call('PUT', '/pacticipants/C/versions/1/tags/prod');
+      expect((await broker.call('GET', asked)).summary.deployable).toBe(false);
+    });
+
     test('can-i-merge asks the head of the main branch', async () => {
       const broker = await withResults(true);
       await broker.branch('P', '1', 'main');
