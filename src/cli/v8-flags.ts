@@ -4,7 +4,10 @@ export function setV8Flags(flags: string): void {
   process.getBuiltinModule('node:v8').setFlagsFromString(flags);
 }
 
-/** Node 20 has only a costly optimiser, which can take a quarter of a short run's CPU time. */
-export function tuneOptimiser(flags: string): void {
+/**
+ * Node 20 has only a costly optimiser, which can take a quarter of a short run's CPU time. Unless
+ * told otherwise, this has it wait for hotter code.
+ */
+export function tuneOptimiser(flags = '--interrupt-budget=2000000'): void {
   if (process.versions.node.startsWith('20.')) setV8Flags(flags);
 }

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../finding/json.ts';
+import type { Json, JsonObject } from '../finding/json.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../finding/shape.ts';
-import { isSchema } from './keywords.ts';
+import { isSchema, refuseNonSchema } from './keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from './types.ts';
 
 const NOTES_KEYWORD = 'x-agent-pact';
@@ -36,7 +36,9 @@ export function schemaNotes({
 /** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */
 export function fromSchemaDocument(document: unknown): MessageSchema {
   if (!isSchema(document)) throw wrongShape('a schema', 'an object, true or false');
-  if (!isObject(document) || !(NOTES_KEYWORD in document)) return { schema: document };
+  if (typeof document === 'boolean') return { schema: document };
+  refuseNonSchema(document);
+  if (!(NOTES_KEYWORD in document)) return { schema: document };
   const { [NOTES_KEYWORD]: notes, ...schema } = document;
   const pointer = `/${NOTES_KEYWORD}`;
   return { schema, ...schemaNotesAt(objectAt(notes, pointer), pointer) };

@@ -153,6 +153,27 @@ export function checkKeywords(schema: SchemaObject, pointer: string): void {
   }
 }
 
+const ANNOTATIONS = new Set(
+  `$comment $recursiveAnchor $vocabulary contentEncoding contentMediaType contentSchema default
+  deprecated description example examples nullable readOnly title writeOnly`.split(/\s+/),
+);
+
+/** One of these at its root leaves no doubt that a document is meant as a schema. */
+const HALLMARKS = `$schema $ref type properties patternProperties additionalProperties enum const
+  allOf anyOf oneOf not if`.split(/\s+/);
+
+/** A message, or a bare map of fields, is a valid schema too: one that accepts everything. */
+export function refuseNonSchema(root: SchemaObject): void {
+  if (HALLMARKS.some((keyword) => keyword in root)) return;
+  const stranger = Object.keys(root).find(
+    (key) => !SHAPE_OF.has(key) && !ANNOTATIONS.has(key) && !key.startsWith('x-'),
+  );
+  if (stranger === undefined) return;
+  throw new InputError(
+    `is not a JSON Schema: ${JSON.stringify(stranger)} is no keyword, and there is no type. A schema lists its fields as {"type": "object", "properties": {…}}.`,
+  );
+}
+
 /** Calls `visit` for each schema directly inside `schema`, as it is written, in any draft. */
 export function forEachSubschema(
   schema: SchemaObject,

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileError } from '../../files/read-document.ts';
+import { InputError } from '../../finding/input-error.ts';
 import { isGzip } from './gunzip.ts';
 
 export const STANDARD_INPUT = '-';
@@ -52,6 +53,8 @@ export function listRecordings(paths: readonly string[]): Recording[] {
   const found: Recording[] = [];
   const seen = new Set<string>();
   for (const path of new Set(paths)) {
+    if (typeof path !== 'string')
+      throw new InputError('Give recordings by their paths, as strings.');
     try {
       if (path === STANDARD_INPUT) found.push({ file: path, isSeekable: false });
       else collect(path, true, seen, found);

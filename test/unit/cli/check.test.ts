@@ -43,3 +43,19 @@ test.each([
   expect(stderr).toContain(reason);
   expect(stderr).not.toMatch(/^\s+at /m);
 });
+
+test.each([
+  { id: 'a1', amount: 5 },
+  { title: 'Order', items: [{ sku: 'a' }], total: 1 },
+  { amount: { type: 'number' } },
+])('%j, given as the schema, is refused and does not accept everything', async (message) => {
+  const cwd = folderWith({ 'message.json': message, 'schema.json': { type: 'object' } });
+  expect(
+    await agentPact(['check', '--schema', 'message.json', 'schema.json'], { cwd }),
+  ).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(
+      /^error: message.json: is not a JSON Schema: "\w+" is no keyword/,
+    ),
+  });
+});

@@ -11,6 +11,7 @@ import { within } from '../../../finding/input-error.ts';
 import { readSchemaFile } from '../../../pact/published-files.ts';
 import { type Checker, checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 
 export interface CheckFlags extends JsonFlag {
   schema: string;
@@ -29,6 +30,7 @@ async function checkFile(checker: Checker, file: string, name: string): Promise<
 }
 
 export async function run(file: string, flags: CheckFlags): Promise<void> {
+  tuneOptimiser();
   const name = nameOfFile(file);
   const findings = await checkFile(checkerOf(await readSchemaFile(flags.schema)), file, name);
   const ok = findings.length === 0;

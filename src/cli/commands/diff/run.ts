@@ -46,7 +46,7 @@ function render({ ok, findings, changes }: Diff): string {
 }
 
 export async function run(old: string, current: string, flags: DiffFlags): Promise<void> {
-  tuneOptimiser('--interrupt-budget=2000000');
+  tuneOptimiser();
   const { role, declaredOnly, maxSteps } = flags;
   const result = await diffPaths(old, current, { role, declaredOnly, maxSteps });
   const outcome = result.ok ? 'holds' : result.findings.some(isError) ? 'broken' : 'undecided';

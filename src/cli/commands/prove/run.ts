@@ -27,7 +27,7 @@ function render(
 }
 
 export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {
-  tuneOptimiser('--interrupt-budget=2000000');
+  tuneOptimiser();
   const proof = proveParties(await readSchemaFile(sender), await readSchemaFile(receiver), flags);
   const outcome = proof.ok ? 'holds' : proof.findings.some(isError) ? 'broken' : 'undecided';
   finish(outcome, flags, proof, () => render(proof, sender, receiver, flags));

@@ -76,8 +76,7 @@ function toCheckRun(report: VerifyReport): CheckRun {
 }
 
 export async function runVerify(flags: VerifyFlags): Promise<void> {
-  // Most of a run's code is called a few thousand times, between waits: too little to optimise it.
-  tuneOptimiser('--interrupt-budget=2000000');
+  tuneOptimiser();
   // Senders run in process groups of their own, and are ended as this process exits.
   for (const signal of STOP_SIGNALS) {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
