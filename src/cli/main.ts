@@ -20,8 +20,10 @@ function report(error: unknown): void {
 
 export async function main(): Promise<void> {
   // A reader that stops early, such as `head`, is no failure of the check.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') report(error);
-  });
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE' && stream === process.stdout) report(error);
+    });
+  }
   await createProgram(process.argv[2]).parseAsync().catch(report);
 }
