@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../../src/cli/program.ts';
+import { mapValues } from '../../../src/finding/lists.ts';
 import { ROOT } from '../../support/cli.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
@@ -12,6 +13,16 @@ const filesIn = (folder, ending) =>
 const pages = ['README.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
 const manual = pages.map(read).join('\n');
 const withoutCode = (text) => text.replace(/^ *```[^]*?^ *```/gm, '');
+
+const leavesOf = (command) => command.commands.flatMap((sub) => [sub, ...leavesOf(sub)]);
+const nameOf = (command) =>
+  (command.parent.parent ? `${command.parent.name()} ` : '') + command.name();
+
+const exported = {};
+for (const file of filesIn('src/entries', '.ts')) {
+  const entry = `agent-pact/${basename(file, '.ts')}`.replace('/index', '');
+  exported[entry] = await import(join(ROOT, file));
+}
 
 function anchorsOf(page) {
   return [...withoutCode(read(page)).matchAll(/^#+ (.+)/gm)].map(([, title]) =>
@@ -50,53 +61,41 @@ test('every finding code can be looked up', () => {
   ).toEqual([]);
 });
 
-test('every export of the package is in the manual', async () => {
-  const missing = [];
-  for (const entry of filesIn('src/entries', '.ts')) {
-    const names = Object.keys(await import(join(ROOT, entry)));
-    missing.push(...names.filter((name) => !new RegExp(`\\b${name}\\b`).test(manual)));
-  }
-  expect(missing).toEqual([]);
+test('every page with an example has a test that runs it', () => {
+  const tests = filesIn('test/docs', '.test.ts').map(read).join('\n');
+  const examples = filesIn('examples', 'README.md').filter((page) => !page.includes('generated'));
+  const withCode = [...pages, ...examples].filter((page) => /^ *```/m.test(read(page)));
+  expect(withCode.length).toBeGreaterThan(20);
+  expect(withCode.filter((page) => !tests.includes(`'${page}'`))).toEqual([]);
 });
 
-test('every name that an example imports is exported', async () => {
-  const imports = [...manual.matchAll(/import \{([^}]+)\} from 'agent-pact(?:\/([\w-]+))?'/g)];
-  const missing = [];
-  for (const [, names, entry = 'index'] of imports) {
-    const exported = await import(join(ROOT, `src/entries/${entry}.ts`));
-    const values = names.split(',').map((name) => name.trim());
-    missing.push(...values.filter((name) => /^\w+$/.test(name) && !(name in exported)));
-  }
-  expect(imports.length).toBeGreaterThan(15);
-  expect(missing).toEqual([]);
-});
-
-test('every command line in an example names a real command and its real options', () => {
-  const program = createProgram();
-  const blocks = [...manual.matchAll(/```(?:sh|console|yaml)\n([^]*?)```/g)].map(
-    ([, code]) => code,
-  );
-  const lines = [
-    ...blocks
-      .join('')
-      .replaceAll('\\\n', ' ')
-      .matchAll(/(?:^ *|\$ |npx |\| )agent-pact ([a-z][^\n#|&]*)/gm),
+test('the page of the library lists exactly what each entry exports', () => {
+  const rows = [
+    ...read('docs/library.md').matchAll(/^\| (?:`(agent-pact[\w/-]*)` )?\|([^|]*)\|/gm),
   ];
-  const faults = lines.flatMap(([line, rest]) => {
-    const words = rest.replace(/'[^']*'|"[^"]*"| -- .*/g, '').split(/\s+/);
-    const below = (parent, word) => parent?.commands.find((each) => each.name() === word);
-    const command = below(below(program, words[0]), words[1]) ?? below(program, words[0]);
-    const known = command?.options.flatMap(({ long, short }) => [long, short]) ?? [];
-    const flags = words.filter((word) => /^--?[a-z]/i.test(word)).map((word) => word.split('=')[0]);
-    return command && flags.every((flag) => known.includes(flag) || flag === '--help') ? [] : line;
-  });
-  expect(lines.length).toBeGreaterThan(30);
-  expect(faults).toEqual([]);
+  const listed = {};
+  let entry;
+  for (const [, name, cell] of rows) {
+    entry = name ?? entry;
+    (listed[entry] ??= []).push(...[...cell.matchAll(/`(\w+)`/g)].map(([, word]) => word));
+  }
+  for (const names of Object.values(listed)) names.sort();
+  expect(listed).toEqual(mapValues(exported, (names) => Object.keys(names).toSorted()));
 });
 
-const leavesOf = (command) => command.commands.flatMap((sub) => [sub, ...leavesOf(sub)]);
-const nameOf = (command) =>
-  (command.parent.parent ? `${command.parent.name()} ` : '') + command.name();
+test('every command and every exported function is timed at two sizes', async () => {
+  const files = filesIn('bench/scale', '.js').map((file) => import(join(ROOT, file)));
+  const cases = (await Promise.all(files)).flatMap((file) => file.default);
+  const timed = new Set(cases.flatMap(({ name, covers }) => covers ?? name));
+  const commands = leavesOf(createProgram()).filter((command) => command.commands.length === 0);
+  const jobs = [
+    ...commands.map((command) => `agent-pact ${nameOf(command)}`),
+    ...Object.values(exported).flatMap((names) =>
+      Object.keys(names).filter((name) => /^[a-z]/.test(name) && typeof names[name] === 'function'),
+    ),
+  ];
+  expect(jobs.filter((job) => !timed.has(job))).toEqual([]);
+});
 
 test('the command reference is what the commands say of themselves (update it with vitest -u)', async () => {
   const program = createProgram();
