@@ -25,6 +25,7 @@ const [FEW_STREAMS, MANY_STREAMS] = [512, 4096];
 /** After so many lines for each open stream have found no room, they make way for newer ones. */
 const CROWDING = 16;
 const RUN_BYTES = 256 * 1024;
+const NOTHING_REDACTED: readonly string[] = [];
 
 type Scanner = LineScanner<OpenStream>;
 
@@ -60,7 +61,7 @@ class ScannedMessage implements Judged {
   constructor(scanner: Scanner, place: Place, time: number | undefined) {
     this.#scanner = scanner;
     this.isAccepted = scanner.isAccepted;
-    this.redacted = scanner.redacted();
+    this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
     this.outline = scanner.outline();
     this.place = place;
     this.time = time;

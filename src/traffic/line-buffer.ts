@@ -49,11 +49,16 @@ function encodeNow(): Fragment {
   return lastTime;
 }
 
+/** The places that the caller has redacted, and those that the recorder has. */
+const allRedacted = ({ redacted }: TrafficMessage, found: string[]): string[] =>
+  redacted ? [...new Set([...redacted, ...found])] : found;
+
 /** The way that takes any message. Throws if its body cannot be written as JSON. */
 function formatLine(message: TrafficMessage, redactor: Redactor): string {
   const { time = new Date(), from, to, type, id, callId, side, senderVersion } = message;
   const json = (JSON.stringify(message.body) as string | undefined) ?? 'null';
-  const { body, redacted } = redactor(JSON.parse(json) as Json);
+  const { body, redacted: found } = redactor(JSON.parse(json) as Json);
+  const redacted = allRedacted(message, found);
   const line = { time, from, to, type, body, id, callId, side, senderVersion };
   return `${JSON.stringify(redacted.length > 0 ? { ...line, redacted } : line)}\n`;
 }
@@ -127,7 +132,8 @@ export class LineBuffer {
     if (at === DECLINED || redacted.length > inBody) return DECLINED;
     if (side !== undefined) at = writer.copy(encodeSide(side), at);
     if (senderVersion !== undefined) at = writer.copy(encodeSenderVersion(senderVersion), at);
-    if (inBody > 0) at = writer.stringified(redacted, writer.copy(REDACTED_PATHS, at));
+    const places = allRedacted(message, redacted);
+    if (places.length > 0) at = writer.stringified(places, writer.copy(REDACTED_PATHS, at));
     return writer.copy(END, at);
   }
 }

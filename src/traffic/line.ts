@@ -14,11 +14,11 @@ export interface TrafficMessage extends Route {
   callId?: string | undefined;
   side?: Side | undefined;
   senderVersion?: string | undefined;
+  /** JSON Pointers into `body`. What stands at and below each is not what was sent. */
+  redacted?: readonly string[] | undefined;
 }
 
 /** One line of a recording. Keys are written as time, from, to, type, body, then the others. */
 export interface TrafficLine extends TrafficMessage {
   time: string;
-  /** JSON Pointers into `body`. What stands at and below each is not what was sent. */
-  redacted?: string[];
 }

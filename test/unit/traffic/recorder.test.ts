@@ -111,6 +111,16 @@ test('keeps a message whose optional fields are null or numbers', async () => {
   expect(recorded(dir)).toMatchObject([{ side: null, senderVersion: 3 }]);
 });
 
+test('keeps the places that the caller has redacted, beside its own', async () => {
+  const { dir, recorder } = open();
+  for (const body of [{}, { password: 'x' }, { password: 7 }]) {
+    recorder.record({ ...message(1), body, redacted: ['/note'] });
+  }
+  await recorder.flush();
+  const both = ['/note', '/password'];
+  expect(recorded(dir).map(({ redacted }) => redacted)).toEqual([['/note'], both, both]);
+});
+
 test('rotates under its cap, and deletes nothing but its oldest recordings', async () => {
   const dir = folderWith({ 'traffic-mine.jsonl': '' });
   const { recorder } = open({ dir, maxDiskBytes: 32_000 });
