@@ -1,9 +1,11 @@
 import { inspect } from 'node:util';
 import pLimit from 'p-limit';
+import type { HeaderValues } from '../files/headers.ts';
 import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import type { JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
+import { isCredentialName, REDACTED } from '../traffic/credentials.ts';
 import { judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
@@ -16,6 +18,8 @@ import { TIMED_OUT, withTimeout } from './timeout.ts';
 
 /** A sender that has stopped answering would otherwise hold the run for hours. */
 const MAX_TIMEOUTS_IN_A_ROW = 3;
+/** Longer than a scheme's name, such as `Bearer`. */
+const SECRET_PART = /[^\s;=]{7,}/g;
 
 /** What kept a job from giving all its samples. The samples themselves are in its cases' tallies. */
 export interface Drawn {
@@ -36,6 +40,7 @@ interface SamplerOptions {
   states: States;
   stock: Stock;
   waivers: readonly Waiver[];
+  headers: HeaderValues | undefined;
 }
 
 function describe(thrown: unknown): string {
@@ -44,16 +49,30 @@ function describe(thrown: unknown): string {
   return String(thrown) + (cause.includes(thrown.message) ? '' : cause);
 }
 
-function senderError(sender: string, thrown: unknown): Omit<VerifyFinding, 'route'> {
+/** Servers quote the request in their errors, and reports end up in pull requests. */
+function withoutHeaderSecrets(text: string, headers: HeaderValues = {}): string {
+  const secrets = Object.entries(headers).flatMap(([name, value]) =>
+    isCredentialName(name) ? (value.match(SECRET_PART) ?? []) : [],
+  );
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+}
+
+function senderError(
+  sender: string,
+  thrown: unknown,
+  headers?: HeaderValues,
+): Omit<VerifyFinding, 'route'> {
   const fix = `Mend that error in ${sender}.`;
   if (thrown instanceof SenderFault) {
-    return atRoot('sender-error', `was not made: ${thrown.message}`, fix);
+    const said = withoutHeaderSecrets(thrown.message, headers);
+    return atRoot('sender-error', `was not made: ${said}`, fix);
   }
   const finding = atRoot('sender-error', `was not made: ${sender} threw ${describe(thrown)}`, fix);
   return thrown instanceof Error ? { ...finding, stack: thrown.stack } : finding;
 }
 
-export function createSampler({ concurrency, states, stock, waivers }: SamplerOptions): Sampler {
+export function createSampler(options: SamplerOptions): Sampler {
+  const { concurrency, states, stock, waivers, headers } = options;
   const sharedLimit = pLimit(concurrency);
   const runs = new Map<Job, Promise<Drawn>>();
   let isStopped = false;
@@ -75,7 +94,7 @@ export function createSampler({ concurrency, states, stock, waivers }: SamplerOp
     } catch (error) {
       if (error instanceof InputError) throw error;
       if (error instanceof TurnedAway) return error;
-      return [{ findings: [senderError(provider, error)] }];
+      return [{ findings: [senderError(provider, error, headers)] }];
     }
   }
 

@@ -52,7 +52,7 @@ export async function planVerification(
   if (!sender || typeof sender !== 'string') throw new InputError('Name the sender to verify.');
   const config = await loadConfig(given.config);
   const options = withConfiguration(sender, given, config);
-  const { waivers = [] } = options;
+  const { waivers = [], headers } = options;
   const { timeoutMs } = resolveSampling(options);
   const concurrency = wholeNumber('concurrency', options.concurrency ?? DEFAULT_CONCURRENCY);
   const states = createStates(options);
@@ -64,7 +64,7 @@ export async function planVerification(
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
   const stock = createStock(pacts);
-  const sampler = createSampler({ concurrency, states, stock, waivers });
+  const sampler = createSampler({ concurrency, states, stock, waivers, headers });
   const context = { agent: sender, interactions, stock, timeoutMs };
   const senders = [functionSender(sends), ...(await openSenders(options, context))];
 

@@ -69,8 +69,12 @@ export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
 }
 
 /** An answer that is not the one asked for, in the server's own words. */
-export function httpFault({ statusCode }: IncomingMessage, body: Buffer): SenderFault {
-  const said = body.toString().trim().slice(0, SHOWN_CHARACTERS);
+export function httpFault({ statusCode, headers }: IncomingMessage, body: Buffer): SenderFault {
+  // Without its query, which may hold a credential.
+  const target = String(statusCode).startsWith('3') && headers.location?.split('?')[0];
+  const said = target
+    ? `a redirect to ${target}, which is not followed. Check the URL.`
+    : body.toString().trim().slice(0, SHOWN_CHARACTERS);
   return new SenderFault(`the server answered with HTTP ${statusCode}${said ? `: ${said}` : '.'}`);
 }
 

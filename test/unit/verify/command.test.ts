@@ -117,6 +117,24 @@ describe('a URL', () => {
     expect([status, stdout]).toEqual([1, expect.stringContaining('HTTP 500: model is down')]);
   });
 
+  test('that quotes the credentials in an error does not get them into the report', async () => {
+    const url = await serve(
+      ({ headers }, response) =>
+        void response.writeHead(500).end([headers.authorization, headers['x-api-key']].join()),
+    );
+    const given = ['-H', 'Authorization: Bearer abc123def', '-H', 'X-Api-Key: ghi456jkl'];
+    const { stdout } = await verify(['--url', url, ...given]);
+    expect(stdout).toContain('HTTP 500: Bearer [REDACTED],[REDACTED]');
+  });
+
+  test('that redirects is told where to', async () => {
+    const url = await serve(
+      (_request, response) => void response.writeHead(307, { location: '/pact/?key=a' }).end(),
+    );
+    const { stdout } = await verify(['--url', `${url}/pact`]);
+    expect(stdout).toContain('HTTP 307: a redirect to /pact/, which is not followed.');
+  });
+
   test('with which no connection can be made has given no failed sample', async () => {
     const url = await serve((_request, response) => void response.end('{"orderId":"a"}'));
     const { status, stderr } = await verify(['--url', url.replace('http:', 'https:')]);
