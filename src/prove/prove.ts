@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { errorsFirst, type Finding, isError } from '../finding/finding.ts';
 import { foldName } from '../finding/resemblance.ts';
 import { attempt } from './logic/budget.ts';
@@ -81,7 +82,7 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   const rejected = (isDeclared: boolean): Outcome =>
     pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
 
-  const all = rejected(declaredOnly);
+  const all = isDeepStrictEqual(sender.schema, receiver.schema) ? EMPTY : rejected(declaredOnly);
   if (all.status !== 'unknown') pair.refill();
   // A witness of declared fields is the more convincing one, so it is looked for whenever there is any.
   const declared = declaredOnly || all === EMPTY ? all : rejected(true);

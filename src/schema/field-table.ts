@@ -132,24 +132,24 @@ function membersOf(node: SchemaNode): Member[] {
   });
 }
 
-/** Every place of a message, the root first. A place that repeats an outer one refers back to it. */
-export function fieldTable(root: SchemaNode): FieldRow[] {
+/** The places down to `maxDepth` levels. It stops at one row more than `maxRows`. */
+function rowsWithin(root: SchemaNode, maxRows: number, maxDepth: number): FieldRow[] {
   const rows: FieldRow[] = [];
   /** The shapes on the way to the current place, with their paths. */
   const open = new Map<string, string>();
 
   function addRow(node: SchemaNode, path: string, when: string, isRequired: boolean): void {
-    if (rows.length > MAX_ROWS) return;
+    if (rows.length > maxRows) return;
     const { type, rules, description } = describe(node);
     const row = { path, when, type, isRequired, rules: [...rules], description };
     rows.push(row);
-    addInside(node, row, when, new Set());
+    if (path.split('/').length <= maxDepth) addInside(node, row, when, new Set());
   }
 
   /** `barren` holds the shapes that have given this place no rows, since unions may share branches. */
   function addInside(node: SchemaNode, row: FieldRow, when: string, barren: Set<string>): void {
     const shape = shapeOf(node);
-    if (shape === '' || barren.has(shape) || rows.length > MAX_ROWS) return;
+    if (shape === '' || barren.has(shape) || rows.length > maxRows) return;
     const [repeated, before] = [open.get(shape), rows.length];
     if (repeated === undefined) {
       open.set(shape, row.path);
@@ -165,7 +165,20 @@ export function fieldTable(root: SchemaNode): FieldRow[] {
   }
 
   addRow(root, '', '', true);
-  if (rows.length > MAX_ROWS)
-    rows[0]?.rules.push(`only its first ${count(MAX_ROWS, 'place')} are listed`);
-  return rows.slice(0, MAX_ROWS);
+  return rows;
+}
+
+/** Every place of a message, the root first. A place that repeats an outer one refers back to it. */
+export function fieldTable(root: SchemaNode, maxRows = MAX_ROWS): FieldRow[] {
+  const all = rowsWithin(root, maxRows, Infinity);
+  if (all.length <= maxRows) return all;
+  // The outer levels tell the most, so as many of them are kept whole as there is room for.
+  let rows = rowsWithin(root, maxRows, 1).slice(0, maxRows);
+  for (let depth = 2; ; depth++) {
+    const deeper = rowsWithin(root, maxRows, depth);
+    if (deeper.length > maxRows) break;
+    rows = deeper;
+  }
+  rows[0]?.rules.push(`only ${count(rows.length, 'place')} are listed, the outermost`);
+  return rows;
 }

@@ -1,3 +1,4 @@
+import { obtain } from '../../finding/lists.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import {
   is,
@@ -14,6 +15,9 @@ import { CONSTRAINTS } from './constraints.ts';
 import type { Translator } from './types.ts';
 import { unevaluatedFields, unevaluatedItems } from './unevaluated.ts';
 import { anyOf, oneOf, someOf } from './unions.ts';
+
+/** A chain of linked definitions would overflow the stack, so deeper nodes wait until they are needed. */
+const MAX_DEPTH_AT_ONCE = 600;
 
 export function allowedKinds({ types }: Pick<SchemaNode, 'types'>): readonly Kind[] {
   return types?.map((type) => (type === 'integer' ? 'number' : type)) ?? KINDS;
@@ -56,15 +60,19 @@ export function createTranslator(
   adjust?: (node: SchemaNode, term: Term) => Term,
 ): Translator {
   const translated = new Map<SchemaNode, Term>();
+  const deferred = new Map<SchemaNode, Term>();
+  let depth = 0;
   function termOf(node: SchemaNode): Term {
     const known = translated.get(node);
     if (known) return known;
+    if (depth >= MAX_DEPTH_AT_ONCE) return obtain(deferred, node, () => lazy(() => termOf(node)));
     // A way back to this node finds a stand-in, which is only looked into once the node is done.
     translated.set(
       node,
       lazy(() => termOf(node)),
     );
     try {
+      depth++;
       const exact = translate(translator, node);
       const term = adjust ? adjust(node, exact) : exact;
       translated.set(node, term);
@@ -72,6 +80,8 @@ export function createTranslator(
     } catch (error) {
       translated.delete(node);
       throw error;
+    } finally {
+      depth--;
     }
   }
   const translator = { terms, termOf } as Translator;

@@ -59,6 +59,10 @@ class Diagnosis implements Walk {
     return this.#allow.some((entry) => entry === spot.key || matchesPointer(entry, pathOf(spot)));
   }
 
+  isUnchecked(spot: Spot): boolean {
+    return !!this.#uncheckedAt(spot)?.isNamed;
+  }
+
   canRead({ value, outline }: Spot): boolean {
     const isWhole = !outline && value !== SOUND && !(value instanceof Outline);
     if (!isWhole) this.isIncomplete = true;
@@ -79,7 +83,7 @@ class Diagnosis implements Walk {
 
   visit(demands: Demands, spot: Spot): void {
     const { value } = spot;
-    if (demands.isUnconstrained || this.#isUnchecked(spot)) return;
+    if (demands.isUnconstrained || this.isUnchecked(spot)) return;
     if (value instanceof Outline) {
       spot.outline = value;
       spot.value = value.members;
@@ -99,10 +103,6 @@ class Diagnosis implements Walk {
 
   #uncheckedAt({ parent, step }: Spot): PointerTree | undefined {
     return parent && this.#unchecked ? this.#uncheckedAt(parent)?.at(step) : this.#unchecked;
-  }
-
-  #isUnchecked(spot: Spot): boolean {
-    return !!this.#uncheckedAt(spot)?.isNamed;
   }
 
   #holdsUnchecked(spot: Spot): boolean {
@@ -166,7 +166,7 @@ class Diagnosis implements Walk {
     let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
     const tagSpot = tag && fieldSpot(spot, tag.key, value[tag.key]);
-    if (tagSpot && !this.#isUnchecked(tagSpot)) {
+    if (tagSpot && !this.isUnchecked(tagSpot)) {
       if (!this.canRead(tagSpot)) return [];
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {

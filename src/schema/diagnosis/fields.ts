@@ -106,7 +106,10 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
     (strays ??= new Map()).set(key, stated === Demands.NONE ? unevaluated : stated);
   }
 
-  const missing = missingFields(demands, value);
+  // Redaction may remove a field as well as mask it.
+  const missing = missingFields(demands, value).filter(
+    (key) => !walk.isUnchecked(fieldSpot(parent, key, undefined)),
+  );
   for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
     reportMissing(walk, demands, parent, key);
   }

@@ -55,6 +55,8 @@ export interface Walk {
   /** Reports a fault that the schema alone lets through. */
   flag(spot: Spot, fault: Fault): void;
   isAllowed(spot: Spot): boolean;
+  /** Whether the place was redacted. */
+  isUnchecked(spot: Spot): boolean;
   /** Must be asked before the whole of a value is looked at, since an outline may not hold it. */
   canRead(spot: Spot): boolean;
 }

@@ -154,3 +154,17 @@ describe('what cannot be decided', () => {
     );
   });
 });
+
+test('a chain of a thousand definitions is compatible with itself, and its breaks are found', () => {
+  const chain = (id: object) => {
+    const links = Array.from({ length: 1000 }, (_, index) => ({
+      type: 'object',
+      properties: { id, next: { $ref: `#/$defs/${(index + 1) % 1000}` } },
+    }));
+    return { $ref: '#/$defs/0', $defs: Object.fromEntries(links.entries()) };
+  };
+  expect(prove(chain(text()), chain(text())).ok).toBe(true);
+  expect(prove(chain(text()), chain(whole()), { maxSteps: 300_000 }).witness).toEqual({
+    id: 'text',
+  });
+});

@@ -181,3 +181,9 @@ test('a long list of like faults is cut short, and a cyclic value is refused', (
   cyclic.next = cyclic;
   expect(summary({ properties: { next: { $ref: '#' } } }, cyclic)).toEqual(['too-deep ']);
 });
+
+test('a field that redaction removed is not missing', () => {
+  const checker = createChecker({ schema: { required: ['id', 'note'] } });
+  expect(checker.check({}, { unchecked: ['/note'] })).toMatchObject([{ path: '/id' }]);
+  expect(checker.check({ id: 1 }, { unchecked: ['/note'] })).toEqual([]);
+});

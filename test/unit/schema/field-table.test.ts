@@ -37,6 +37,12 @@ test('a table that is cut short says so', () => {
   const withFields = (length) =>
     rows({ properties: Object.fromEntries(Array.from({ length }, (_, index) => [index, {}])) });
   expect(withFields(1999)[0]).toBe('');
-  expect(withFields(2000)[0]).toBe('only its first 2,000 places are listed');
+  expect(withFields(2000)[0]).toBe('only 2,000 places are listed, the outermost');
   expect(withFields(3000)).toHaveLength(2000);
+});
+
+test('a table that is cut short keeps the outer fields', () => {
+  const pair = { properties: { a: {}, b: {} } };
+  const root = resolveSchema({ properties: { left: pair, right: pair, id: {} } });
+  expect(fieldTable(root, 5).map(({ path }) => path)).toEqual(['', '/left', '/right', '/id']);
 });
