@@ -1,7 +1,7 @@
 import { InputError } from '../../finding/input-error.ts';
 import { isObject } from '../../finding/json.ts';
 import { groupBy, mapValues } from '../../finding/lists.ts';
-import { pointerKeys } from '../../finding/pointer.ts';
+import { pointerKeys, valueAt } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import { reachableNodes } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
@@ -38,12 +38,39 @@ function changeObjects(schema: unknown, change: (keywords: Keywords) => Keywords
   return 'properties' in schema ? change(changed) : changed;
 }
 
-/** Keeps the named fields. Below a reference or a union it keeps everything. */
-function pick(schema: unknown, paths: string[][], keepsRequired: boolean): unknown {
+interface Picking {
+  root: JsonSchema;
+  keepsRequired: boolean;
+}
+
+const BESIDE_A_REFERENCE = /^(title|description|default|definitions|\$defs|\$schema)$/;
+
+/** A copy of what a plain reference leads to, which can be narrowed for this one place. */
+function inlined({ $ref, ...beside }: Keywords, root: JsonSchema): Keywords | undefined {
+  if (typeof $ref !== 'string' || !$ref.startsWith('#/')) return undefined;
+  const target = valueAt(root, decodeURIComponent($ref.slice(1)));
+  const isPlain = Object.keys(beside).every((key) => BESIDE_A_REFERENCE.test(key));
+  // A copy would declare an identifier a second time.
+  const isCopyable =
+    isObject(target) && !/"\$(id|anchor|dynamicAnchor)":/.test(JSON.stringify(target));
+  return isPlain && isCopyable ? { ...target, ...beside } : undefined;
+}
+
+const isNull = (branch: unknown): boolean => asObject(branch).type === 'null';
+
+/** Keeps the named fields. Below a union it keeps everything, unless that only adds null. */
+function pick(schema: unknown, paths: string[][], picking: Picking): unknown {
   if (!isObject(schema) || paths.some((path) => path.length === 0)) return schema;
+  const { root, keepsRequired } = picking;
+  const target = inlined(schema, root);
+  if (target) return pick(target, paths, picking);
+  const branches = asList(schema.anyOf);
+  if (branches.filter((branch) => !isNull(branch)).length === 1) {
+    return { ...schema, anyOf: branches.map((branch) => pick(branch, paths, picking)) };
+  }
   const named = groupBy(paths, ([first = '']) => first);
   const pickBelow = (key: string, inner: unknown): unknown =>
-    pick(inner, named.get(key)?.map((path) => path.slice(1)) ?? [[]], keepsRequired);
+    pick(inner, named.get(key)?.map((path) => path.slice(1)) ?? [[]], picking);
   if (isObject(schema.items) && [...named.keys()].every((key) => key === '*')) {
     return { ...schema, items: pickBelow('*', schema.items) };
   }
@@ -84,8 +111,9 @@ function narrow(
   const root = resolveSchema(schema);
   if ([...reachableNodes(root)].some(isShared)) return schema;
   const paths = fields?.map((field) => (field.startsWith('/') ? pointerKeys(field) : [field]));
-  const picked =
-    paths && !root.isReferenced ? pick(withStableReferences(schema), paths, isRequest) : schema;
+  if (!paths || root.isReferenced) return changeObjects(schema, change) as JsonSchema;
+  const stable = withStableReferences(schema);
+  const picked = pick(stable, paths, { root: stable, keepsRequired: isRequest });
   return changeObjects(picked, change) as JsonSchema;
 }
 

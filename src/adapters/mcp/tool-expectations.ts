@@ -7,7 +7,7 @@ import { InputError, within } from '../../finding/input-error.ts';
 import type { Json } from '../../finding/json.ts';
 import { pointerKeys } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
-import { nameAt } from '../../finding/shape.ts';
+import { listAt, nameAt } from '../../finding/shape.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import type { Part } from '../../pact/model.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
@@ -87,6 +87,8 @@ export async function toolExpectations(
     if (!tool)
       throw new InputError(`${server} lists no tool ${type}.${didYouMean(type, listed.keys())}`);
     refuseUnknownOptions(`The tool ${type}`, use, ['sends', 'reads', 'examples', 'state']);
+    for (const key of ['sends', 'reads', 'examples'] as const)
+      listAt(use[key], `${key} of ${type}`);
     const route = { from: client, to: server, type };
     return {
       kind: 'call',

@@ -158,3 +158,29 @@ describe('narrowing', () => {
     expect(takes(sentArguments(extended), { a: '', b: '' })).toBe(true);
   });
 });
+
+describe('a field below a reference, as Pydantic writes nested models', () => {
+  const step = { $ref: '#/$defs/Step' };
+  const Step = objectWith({ id: text, cost: text, next: { anyOf: [step, { type: 'null' }] } });
+  const output = { $defs: { Step }, ...objectWith({ steps: { type: 'array', items: step } }) };
+
+  test('is needed without its neighbours, and only where it is named', () => {
+    const schema = neededResult(output, ['/steps/*/id', '/steps/*/next/cost']);
+    const missed = (first) =>
+      createChecker({ schema })
+        .check({ steps: [first] })
+        .map(({ path }) => path);
+    expect(missed({ id: 'a', next: null })).toEqual([]);
+    expect(missed({ id: 'a', next: { cost: '1' } })).toEqual([]);
+    expect(missed({ cost: '1', next: { id: 'b' } })).toEqual(['/steps/0/id', '/steps/0/next/cost']);
+  });
+
+  test('is refused when it is misspelt', () => {
+    expect(() => neededResult(output, ['/steps/*/next/costs'])).toThrow('Did you mean cost?');
+  });
+});
+
+test('one example in place of a list is refused, not replaced by a made-up one', async () => {
+  const tools = { edit: { examples: { path: 'a' } } };
+  await expect(verify({}, tools)).rejects.toThrow('examples of edit must be a list');
+});
