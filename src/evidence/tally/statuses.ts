@@ -1,6 +1,5 @@
 import { obtain } from '../../finding/lists.ts';
 import { childPointer } from '../../finding/pointer.ts';
-import { Demands } from '../../schema/diagnosis/demands.ts';
 import { fieldTable } from '../../schema/field-table.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
@@ -25,16 +24,14 @@ export interface FieldEvidence {
   seen: number;
 }
 
-/** Past this, what lies inside an unseen field is left out: linked entities reach all the others. */
+/** Past this, deeper places are listed only where a call came near: linked entities reach all the others. */
 const MAX_LISTED_PLACES = 300;
 
 /** Operations that refer to one schema share its paths. */
 const documentedPaths = memoized((node: SchemaNode): readonly string[] => {
   const [target] = Object.keys(node.source).join() === '$ref' ? (node.allOf ?? []) : [];
   if (target) return documentedPaths(target);
-  const rows = fieldTable(node);
-  if (rows.length <= MAX_LISTED_PLACES) return [...new Set(rows.map(({ path }) => path))];
-  return Array.from(Demands.NONE.and(node).fields.keys(), (key) => childPointer('', key));
+  return [...new Set(fieldTable(node, MAX_LISTED_PLACES).map(({ path }) => path))];
 });
 
 /** Each field that is documented or that came, with what the calls showed of it. */
