@@ -2,11 +2,13 @@ import { isStandardSchema } from '../../contract/library.ts';
 import type { Eventually, Message } from '../../contract/types.ts';
 import { resultType } from '../../finding/finding.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan } from '../../finding/json.ts';
+import { obtain } from '../../finding/lists.ts';
 import type { GuardOptions, Recording } from '../../guard/guard.ts';
 import { parseModelText } from '../../guard/model-text.ts';
 import { memoryCheckpoint, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import type { Contracts, ContractsByName } from '../options.ts';
 import { declaredMessage } from '../tool-schemas.ts';
+import { mayHaveBeenOptional, wasOptional } from './sdk-traits.ts';
 import { beforeStrictMode, dropAbsentFields } from './strict-mode.ts';
 
 export interface AgentGuardOptions extends GuardOptions {
@@ -32,16 +34,30 @@ interface Passage {
   mode?: 'report';
 }
 
-const ownMessages = new WeakMap<object, Message | undefined>();
+interface Expected {
+  message?: Message | undefined;
+  /** Where `message` is a guess from a strict form: the same, with the optional fields that are certain. */
+  certain?: Message | undefined;
+}
 
-function ownMessage({ name, schema, isStrict }: Subject): Message | undefined {
-  if (!schema) return undefined;
-  if (!ownMessages.has(schema)) {
-    const isRewritten = isStrict && !isStandardSchema(schema);
-    const original = isRewritten ? beforeStrictMode({ ...schema }) : schema;
-    ownMessages.set(schema, declaredMessage(name, original));
-  }
-  return ownMessages.get(schema);
+const ownExpectations = new WeakMap<object, Expected>();
+
+function ownExpectation({ name, schema, isStrict }: Subject): Expected {
+  if (!schema) return {};
+  return obtain(ownExpectations, schema, () => {
+    if (!isStrict || isStandardSchema(schema)) return { message: declaredMessage(name, schema) };
+    const message = declaredMessage(name, beforeStrictMode({ ...schema }, mayHaveBeenOptional));
+    const certain = message && declaredMessage(name, beforeStrictMode({ ...schema }, wasOptional));
+    return { message, certain };
+  });
+}
+
+/** Drops the nulls that stand for absent fields, and gives the places of those that may have been values. */
+function dropNulls(body: unknown, { message, certain }: Expected): string[] {
+  if (!message || nestsDeeperThan(body, MAX_NESTING)) return [];
+  if (certain) dropAbsentFields(body, certain);
+  const dropped = dropAbsentFields(body, message);
+  return certain ? dropped : [];
 }
 
 /** Text that is not JSON is judged, and recorded, as the string that it is. */
@@ -88,7 +104,7 @@ export class AgentChecks {
     const route = { from: this.#agent, to: this.#options.caller ?? 'model', type };
     const check = wireCheckpoint(
       route,
-      contract?.response ?? ownMessage(tool),
+      contract?.response ?? ownExpectation(tool).message,
       'sender',
       this.#options,
     );
@@ -102,16 +118,15 @@ export class AgentChecks {
   #written(subject: Subject, text: string, passage: Passage): Eventually<Stop> {
     const { from, to, recording, mode = this.#options.mode } = passage;
     const contract = this.#contracts.get(subject.name);
-    const expected = contract?.message ?? ownMessage(subject);
+    const expected = contract ?? ownExpectation(subject);
     const body = readJson(text.trim() || '{}');
-    const mayHaveAbsences = subject.isStrict && text.includes('null');
-    if (expected && mayHaveAbsences && !nestsDeeperThan(body, MAX_NESTING)) {
-      dropAbsentFields(body, expected);
-    }
+    const inDoubt = subject.isStrict && text.includes('null') ? dropNulls(body, expected) : [];
     const route = { from, to, type: contract?.type ?? subject.name };
-    return memoryCheckpoint(route, expected, 'receiver', { ...this.#options, mode })(
-      body,
-      recording,
-    );
+    const options = { ...this.#options, mode };
+    const { recorder } = options;
+    if (recorder && inDoubt.length > 0) {
+      options.recorder = { record: (line) => recorder.record({ ...line, redacted: inDoubt }) };
+    }
+    return memoryCheckpoint(route, expected.message, 'receiver', options)(body, recording);
   }
 }

@@ -31,3 +31,7 @@ export function mayHaveBeenOptional(field: unknown): boolean {
   const isPlain = more.length + Object.keys(others).length === 0;
   return isPlain && last?.type === 'null' && own?.description === description;
 }
+
+/** Without a description, a nullable field has that very shape too. */
+export const wasOptional = (field: unknown): boolean =>
+  mayHaveBeenOptional(field) && 'description' in asObject(field);

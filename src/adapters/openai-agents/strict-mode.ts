@@ -1,13 +1,13 @@
 import type { Message } from '../../contract/types.ts';
 import { isObject } from '../../finding/json.ts';
 import { mapValues } from '../../finding/lists.ts';
+import { childPointer } from '../../finding/pointer.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { vendorForm } from '../../vendor/vendor-form.ts';
 import { asList, asObject } from '../../wire/fields.ts';
 import { reopened } from '../tool-schemas.ts';
-import { mayHaveBeenOptional } from './sdk-traits.ts';
 
 // In strict mode a model writes every field, and null for an optional one that it leaves out.
 
@@ -18,39 +18,49 @@ function mayBeAbsent(field: unknown): boolean {
   return types.includes('null') || 'default' in keywords;
 }
 
-function withOptionalFields(schema: JsonSchema): JsonSchema {
+type FieldTest = (field: unknown) => boolean;
+
+function withOptionalFields(schema: JsonSchema, isOptional: FieldTest): JsonSchema {
   if (!isObject(schema)) return schema;
-  const mapped = mapSubschemas(schema, '', withOptionalFields);
+  const mapped = mapSubschemas(schema, '', (inner) => withOptionalFields(inner, isOptional));
   const { properties } = mapped;
   if (!isObject(properties)) return mapped;
   return {
     ...mapped,
     properties: mapValues(properties, (field) =>
-      mayHaveBeenOptional(field) ? { anyOf: asList(asObject(field).anyOf).slice(0, 1) } : field,
+      isOptional(field) ? { anyOf: asList(asObject(field).anyOf).slice(0, 1) } : field,
     ),
     required: asList(mapped.required).filter((key) => !mayBeAbsent(properties[String(key)])),
   };
 }
 
 /** The SDK keeps only the strict form of a tool's schema. This is the nearest to what its author wrote. */
-export const beforeStrictMode = (schema: JsonSchema): JsonSchema =>
-  withOptionalFields(reopened(schema));
+export const beforeStrictMode = (schema: JsonSchema, isOptional: FieldTest): JsonSchema =>
+  withOptionalFields(reopened(schema), isOptional);
 
 const formOf = memoized((schema: MessageSchema) => vendorForm(schema, 'openai', 'arguments'));
 
-/** Takes only the absences from `restored`: the SDK uses none of a vendor form's other encodings. */
-function prune(written: unknown, restored: unknown): void {
-  if (Array.isArray(written))
-    written.forEach((item, index) => prune(item, asList(restored)[index]));
-  if (!isObject(written) || !isObject(restored)) return;
-  for (const key in written) {
-    if (written[key] !== null) prune(written[key], restored[key]);
-    else if (!Object.hasOwn(restored, key)) delete written[key];
-  }
-}
+/** Deletes, from what a model wrote, the nulls that stand for absent fields, and gives their paths. */
+export function dropAbsentFields(body: unknown, expected: Message): string[] {
+  const dropped: string[] = [];
 
-/** Deletes, from what a model wrote, the nulls that stand for absent fields. */
-export function dropAbsentFields(written: unknown, expected: Message): void {
-  const schema = expected.accepted(expected.versionOf(written) ?? expected.current);
-  prune(written, formOf(schema).restore(written));
+  /** Takes only the absences from `restored`: the SDK uses none of a vendor form's other encodings. */
+  function prune(written: unknown, restored: unknown, path: string): void {
+    if (Array.isArray(written))
+      written.forEach((item, index) => prune(item, asList(restored)[index], `${path}/${index}`));
+    if (!isObject(written) || !isObject(restored)) return;
+    for (const key in written) {
+      const member = written[key];
+      if (typeof member !== 'object') continue;
+      if (member !== null) prune(member, restored[key], childPointer(path, key));
+      else if (!Object.hasOwn(restored, key)) {
+        delete written[key];
+        dropped.push(childPointer(path, key));
+      }
+    }
+  }
+
+  const schema = expected.accepted(expected.versionOf(body) ?? expected.current);
+  prune(body, formOf(schema).restore(body), '');
+  return dropped;
 }

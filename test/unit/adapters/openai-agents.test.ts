@@ -13,6 +13,8 @@ import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/entries/index.ts';
 import { guardAgent } from '../../../src/entries/openai-agents.ts';
+import { replay } from '../../../src/replay/replay.ts';
+import { folderWith } from '../../support/folder.ts';
 import { FIX, MISSPELT, quote, recording, Request } from './support.ts';
 
 // In place of the exporter that sends traces to OpenAI.
@@ -191,6 +193,25 @@ test.for([{}, { tag: z.string().optional().describe('A tag.') }])(
     expect((await routes())[0][3]).toEqual({ after: null, before: null });
   },
 );
+
+test('without a contract, a null that may have been a value is left unchecked by replay', async () => {
+  const { recorder, lines } = recording();
+  const parameters = z.object({
+    lines: z.array(z.object({ note: z.string().nullable(), tag: z.string().optional() })),
+    code: z.string().optional().describe('A code.'),
+  });
+  const written = { lines: [{ note: null, tag: null }], code: null };
+  await run(guardAgent(billing([written], { parameters }).agent, { recorder }));
+  const [call] = await lines();
+  expect(call.redacted).toEqual(['/lines/0/note', '/lines/0/tag']);
+
+  const folder = folderWith({ 'a.jsonl': JSON.stringify(call) });
+  const missed = async (schema) =>
+    (await replay(folder, { pacts: folderWith(), contracts: [contract('quote', schema)] })).groups;
+  expect(await missed(parameters)).toEqual([]);
+  expect(await missed(z.toJSONSchema(parameters))).toEqual([]);
+  expect(await missed(parameters.required())).toMatchObject([{ path: '/code' }]);
+});
 
 test("a result keeps its nulls, and is held to a tool's JSON Schema as it stands", async () => {
   async function recorded(outputSchema, result) {
