@@ -7,6 +7,9 @@ import { holdsCredentials, isCredentialName } from '../../traffic/credentials.ts
 const IDENTIFYING = /(^|[a-z\d])(Ids?|ID|Key|Ref|By)$|(^|[-_. ])(ids?|key|ref|by|to|from|cc)$/;
 const PERSONAL =
   /name|user|mail|phone|addr|city|street|author|owner|assignee|customer|client|account|tenant|company|recipient|host|token|secret|password|diagnos/;
+/** Only at the end of a name, since `reviewerDecision` and `pinned` hold words of the protocol. */
+const PERSON =
+  /(approver|reviewer|reporter|requester|manager|creator|employee|patient|member|person|contact|login|buyer|seller|payer|payee)s?$|^(pin|actor)$/;
 const TAG_NAME =
   /^(type|kind|tag|op|action|event|method|command|role|status|via|mode)$|(type|kind)$/;
 
@@ -28,7 +31,8 @@ export function mayBeEnumValue(key: string, value: unknown): boolean {
 export function mayHoldEnum(key: string): boolean {
   if (isCredentialName(key)) return false;
   if (isVersionKey(key) || TAG_NAME.test(foldName(key))) return true;
-  return !IDENTIFYING.test(key) && !PERSONAL.test(key.toLowerCase());
+  const lowerCase = key.toLowerCase();
+  return !IDENTIFYING.test(key) && !PERSONAL.test(lowerCase) && !PERSON.test(lowerCase);
 }
 
 /** How strongly the name alone suggests that a field tells kinds of object apart. */

@@ -142,6 +142,16 @@ test('copies no credential, as a member of an enum or as a key', () => {
   expect(JSON.stringify(infer(bodies))).not.toMatch(/hunter|swordfish|sk-/);
 });
 
+test('copies no name of a person, under the usual words for one', () => {
+  const bodies = times(60, (n) => {
+    const who = ['alice', 'bob'][n % 2];
+    return { approver: who, reviewers: [who], patient: who, reviewerVote: ['aye', 'nay'][n % 2] };
+  });
+  const text = JSON.stringify(infer(bodies));
+  expect(text).not.toMatch(/alice|bob/);
+  expect(text).toContain('aye');
+});
+
 test('a route recorded at both ends gives what one end does, and so no key or rare value leaks', () => {
   const bodies = times(12, (n) => ({
     mood: ['calm', 'glad'][n % 2],
