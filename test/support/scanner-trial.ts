@@ -218,14 +218,18 @@ export function messageShape(dice: Dice, depth = 3, tag?: string): [object, () =
       messageShape(dice, depth - 1, dice.pick(['x', 'y', 'z', undefined])),
     );
     return [
-      { [dice.pick(['anyOf', 'oneOf'])]: branches.map(([schema]) => schema) },
+      {
+        [dice.pick(['anyOf', 'oneOf'])]: branches.map(([schema]) => schema),
+        ...dice.pick([{}, {}, { required: ['id'], properties: { dryRun: { type: 'boolean' } } }]),
+      },
       () => dice.pick(branches)[1](),
     ];
   }
   const fields = new Map(
     dice.some(0, 3, () => [dice.pick(NAMES), messageShape(dice, Math.max(depth - 1, 0))] as const),
   );
-  if (tag) fields.set('kind', [{ const: tag }, () => tag]);
+  if (tag)
+    fields.set('kind', [{ const: tag }, () => (dice.below(8) ? tag : dice.pick(['w', 7, null]))]);
   const schema = {
     type: 'object',
     properties: Object.fromEntries([...fields].map(([key, [field]]) => [key, field])),

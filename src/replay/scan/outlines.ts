@@ -91,12 +91,17 @@ export class Outliner {
     }
     if (byte === OPEN_BRACE && objects) {
       const tagged = tag && taggedAt(tag, start, depth + 1);
+      if (tag && !tagged) return this.#object(tag.outside, start, depth + 1, tag.name, undefined);
       const rules = tagged?.rules ?? objects;
       const rule = rules.length === 1 ? rules[0] : undefined;
       if (rule && !rule.isRecord) {
         return this.#object(rule, start, depth + 1, tagged && tag?.name, tagged?.word);
       }
     }
+    return this.#whole(start, depth);
+  }
+
+  #whole(start: number, depth: number): unknown {
     this.end = ++this.#parsed > MAX_PARSED ? REFUSED : skipValue(start, depth);
     if (this.end === REFUSED) return undefined;
     const value = parseSpan(start, this.end);
@@ -148,7 +153,10 @@ export class Outliner {
       if (key === '__proto__' || (isTag && Object.hasOwn(members, key))) return this.#giveUp();
       if (key.length > MAX_TRAIL_BYTES) this.#trail = undefined;
       this.#follow(key);
-      const value = this.#member(plan, at + member.length, depth);
+      const value =
+        isTag && tagWord === undefined
+          ? this.#whole(skipSpace(at + member.length), depth)
+          : this.#member(plan, at + member.length, depth);
       if (this.end === REFUSED) return undefined;
       members[key] = isTag && value === SOUND ? tagWord : value;
       at = this.end;

@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../finding/lists.ts';
 import { foldName } from '../../finding/resemblance.ts';
 import { mistakableFields } from '../../schema/lookalike-screen.ts';
-import { fieldNodes, isUnconstrained } from '../../schema/nodes.ts';
+import { conjuncts, fieldNodes, isUnconstrained } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { alternativesOf, listedAt, madeNode, type Parts } from './alternatives.ts';
@@ -41,6 +41,8 @@ export interface Tag {
   name: string;
   key: Literal<true>;
   words: LiteralTable<Tagged>;
+  /** What holds outside the union. It accepts nothing, and only outlines an object with another word. */
+  outside: ObjectRule;
 }
 
 export interface Tagged {
@@ -102,7 +104,11 @@ export class Plan {
     const alternatives = alternativesOf(this.nodes, 'object');
     if (!alternatives) return (this.objects = null);
     const rules = alternatives.map((parts) => objectRule(parts, this.#planner));
-    if (rules.length > 1) this.tag = tagOf(alternatives, rules);
+    const tag = rules.length > 1 && tagOf(alternatives, rules);
+    if (tag) {
+      const parts = [...new Set(this.nodes.flatMap(conjuncts))];
+      this.tag = { ...tag, outside: objectRule(parts, this.#planner, false) };
+    }
     return (this.objects = rules);
   }
 }
@@ -177,7 +183,7 @@ function keyPlanner(parts: Parts, planner: Planner): (key: string) => Plan {
   };
 }
 
-function objectRule(parts: Parts, planner: Planner): ObjectRule {
+function objectRule(parts: Parts, planner: Planner, mayBeRecord = true): ObjectRule {
   const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
   const bitOf = new Map(required.slice(0, BITS).map((key, index) => [key, 1 << index]));
   const seenOf = new Map(required.slice(BITS).map((key) => [key, { object: 0 }]));
@@ -187,7 +193,9 @@ function objectRule(parts: Parts, planner: Planner): ObjectRule {
   };
   const named = required.length + sum(parts, ({ properties }) => properties?.size ?? 0);
   const isRecord =
-    named === 0 && parts.every((part) => !part.patternProperties && takesAnyName(part));
+    mayBeRecord &&
+    named === 0 &&
+    parts.every((part) => !part.patternProperties && takesAnyName(part));
   return {
     parts: new Set(parts),
     isRecord,
@@ -198,7 +206,10 @@ function objectRule(parts: Parts, planner: Planner): ObjectRule {
 }
 
 /** Only a hint: the rules that it picks check the field again. */
-function tagOf(alternatives: readonly Parts[], rules: readonly ObjectRule[]): Tag | undefined {
+function tagOf(
+  alternatives: readonly Parts[],
+  rules: readonly ObjectRule[],
+): Omit<Tag, 'outside'> | undefined {
   const keys = alternatives[0]?.flatMap(({ properties }) => [...(properties?.keys() ?? [])]) ?? [];
   for (const key of keys.filter((name) => literal(name).length < MAX_LITERAL_BYTES)) {
     const lists = alternatives.map((parts) => listedAt(parts, key));
@@ -208,10 +219,10 @@ function tagOf(alternatives: readonly Parts[], rules: readonly ObjectRule[]): Ta
       ({ word }) => word,
     );
     if ([...picks.values()].every((picked) => picked.length === rules.length)) continue;
-    const tag: Tag = {
+    const tag = {
       name: key,
-      key: new Literal(true, literal(key, ':')),
-      words: new LiteralTable(),
+      key: new Literal<true>(true, literal(key, ':')),
+      words: new LiteralTable<Tagged>(),
     };
     for (const [word, picked] of picks) {
       if (typeof word !== 'string') continue;
