@@ -3,7 +3,7 @@ import type { Contract, Eventually, Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
 import { groupBy } from '../finding/lists.ts';
 import { formatRoute } from '../finding/format.ts';
-import { within } from '../finding/input-error.ts';
+import { InputError, within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
@@ -61,6 +61,21 @@ export function runContract(
   );
 }
 
+/** A contract names no receiver, so one receiver's schema would raise false alarms for another's. */
+function messagesByType(contracts: readonly Contract[]): Map<string, Message[]> {
+  const byType = groupBy(
+    contracts.flatMap(({ message, response }) => (response ? [message, response] : [message])),
+    ({ type }) => type,
+  );
+  for (const [type, messages] of byType) {
+    if (new Set(messages.map((each) => canonicalJson(each.accepted().schema))).size === 1) continue;
+    throw new InputError(
+      `Several contracts of the type ${type} have different schemas, and each would check every route. Give only one of them.`,
+    );
+  }
+  return byType;
+}
+
 /** Gives the checks of a route, the receiver's first. Equal schemas share one checker. */
 export function indexChecks(
   job: ReplayJob,
@@ -69,10 +84,7 @@ export function indexChecks(
   const expectations = groupBy(job.expectations, routeKey);
   const published = indexPublished(job.published);
   const versions = groupBy(job.published, publishedKey);
-  const messages = groupBy(
-    contracts.flatMap(({ message, response }) => (response ? [message, response] : [message])),
-    ({ type }) => type,
-  );
+  const messages = messagesByType(contracts);
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
     const text = canonicalJson([expected.schema, expected.allow]);

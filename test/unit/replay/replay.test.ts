@@ -282,6 +282,13 @@ test('a malformed schema is named by the file of its pact', async () => {
   );
 });
 
+test('two schemas for one type are refused, since neither names its route', async () => {
+  const contracts = [contract('order', ORDER), contract('order', { type: 'string' })];
+  await expect(replayOf(GOOD, { contracts })).rejects.toThrow(
+    'Several contracts of the type order',
+  );
+});
+
 test('a misspelled option is refused', async () => {
   await expect(replayOf(GOOD, { pact: 'x' })).rejects.toThrow('Did you mean pacts?');
   await expect(replayOf(GOOD, { mapping: { bodyy: '/x' } })).rejects.toThrow('Did you mean body?');
