@@ -1,5 +1,5 @@
 /** The exit status of every command. `broken` wins over `undecided`. */
-export const EXIT = { holds: 0, broken: 1, couldNotRun: 2, undecided: 3 } as const;
+const EXIT = { holds: 0, broken: 1, couldNotRun: 2, undecided: 3 } as const;
 
 export type Outcome = keyof typeof EXIT;
 

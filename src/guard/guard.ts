@@ -30,6 +30,11 @@ export interface GuardOptions<Mode extends GuardMode = GuardMode> {
 
 const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
 
+export function checkRecorder(recorder: GuardOptions['recorder']): void {
+  if (!recorder || typeof recorder.record === 'function') return;
+  throw new InputError('recorder must be what createRecorder() returns.');
+}
+
 /** Refuses a wrong setting now, rather than at the first message. `own` names the method's other options. */
 export function checkGuardOptions(
   method: string,
@@ -37,9 +42,10 @@ export function checkGuardOptions(
   own: readonly string[] = [],
 ): void {
   refuseUnknownOptions(method, options, [...own, ...GUARD_OPTIONS]);
-  const { mode = 'throw', waivers } = options;
+  const { mode = 'throw', waivers, recorder } = options;
   if (!MODES.includes(mode))
     throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
+  checkRecorder(recorder);
   checkWaivers(waivers);
 }
 

@@ -9,7 +9,7 @@ import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { type ToolDefinition, writeToolDefinition } from '../vendor/tool-definition.ts';
 import { modeOf } from '../vendor/vendors.ts';
-import { notify } from './guard.ts';
+import { checkRecorder, notify } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   ToolCallOptions,
@@ -71,6 +71,7 @@ const lengthOf = (chain: string): number => (chain === '' ? 0 : chain.split(',')
 function build(agent: string, options: HarnessOptions): Harness {
   refuseUnknownOptions('createHarness', options, OPTIONS);
   const { strict, onRefusal, recorder, waivers } = options;
+  checkRecorder(recorder);
   checkWaivers(waivers);
   if (strict !== undefined) modeOf(strict);
   const limits = readLimits(options.limits);

@@ -9,7 +9,7 @@ interface Counted {
 }
 
 /** The most that windows which do not overlap add up to, so that no message counts twice. */
-export function countOnce(counts: readonly Counted[]): number {
+function countOnce(counts: readonly Counted[]): number {
   const sortedBy = (edge: 'start' | 'end'): Counted[] =>
     counts.toSorted((a, b) => (a.window[edge] < b.window[edge] ? -1 : 1));
   const byEnd = sortedBy('end');

@@ -29,7 +29,7 @@ export interface Progress {
   threads: readonly Thread[];
 }
 
-export const FAILED: Progress = { id: 0, threads: [] };
+const FAILED: Progress = { id: 0, threads: [] };
 export const MATCHED: Progress = { id: 1, threads: [{ step: DONE, pending: [] }] };
 
 const MAX_WORK = 400_000;

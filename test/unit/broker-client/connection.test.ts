@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { openBroker, path } from '../../../src/broker-client/broker.ts';
-import { findConnection } from '../../../src/broker-client/connection.ts';
+import { requireConnection } from '../../../src/broker-client/connection.ts';
 import { fakeServer } from './fake-server.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -10,12 +10,12 @@ const basic = (pair) => `Basic ${Buffer.from(pair).toString('base64')}`;
 describe('finding the broker', () => {
   test('flags win over our variables, then the stock ones, then the file', () => {
     const file = { baseUrl: 'http://file' };
-    expect(findConnection({}, file).baseUrl).toBe('http://file');
+    expect(requireConnection({}, file).baseUrl).toBe('http://file');
     vi.stubEnv('PACT_BROKER_BASE_URL', 'http://stock');
-    expect(findConnection({}, file).baseUrl).toBe('http://stock');
+    expect(requireConnection({}, file).baseUrl).toBe('http://stock');
     vi.stubEnv('AGENT_PACT_BROKER_BASE_URL', 'http://ours');
-    expect(findConnection({}, file).baseUrl).toBe('http://ours');
-    expect(findConnection({ baseUrl: 'http://flag/pacts//' }, file).baseUrl).toBe(
+    expect(requireConnection({}, file).baseUrl).toBe('http://ours');
+    expect(requireConnection({ baseUrl: 'http://flag/pacts//' }, file).baseUrl).toBe(
       'http://flag/pacts',
     );
   });
@@ -23,22 +23,22 @@ describe('finding the broker', () => {
   test('a user given by flag wins over a token in a variable, and takes the password from there', () => {
     vi.stubEnv('PACT_BROKER_TOKEN', 'token');
     vi.stubEnv('PACT_BROKER_PASSWORD', 'pä:ss');
-    expect(findConnection({ baseUrl: 'http://b' }).authorization).toBe('Bearer token');
-    expect(findConnection({ baseUrl: 'http://b', username: 'ci' }).authorization).toBe(
+    expect(requireConnection({ baseUrl: 'http://b' }).authorization).toBe('Bearer token');
+    expect(requireConnection({ baseUrl: 'http://b', username: 'ci' }).authorization).toBe(
       basic('ci:pä:ss'),
     );
   });
 
   test('credentials in the address are taken out of it', () => {
-    expect(findConnection({ baseUrl: 'https://ci:p%40ss@b/' })).toEqual({
+    expect(requireConnection({ baseUrl: 'https://ci:p%40ss@b/' })).toEqual({
       baseUrl: 'https://b',
       authorization: basic('ci:p@ss'),
     });
   });
 
   test('a malformed address or token is refused without being repeated', () => {
-    expect(() => findConnection({ baseUrl: 'ci:secret@b' })).toThrow(/^(?!.*secret).*not a URL/);
-    expect(() => findConnection({ baseUrl: 'http://b', token: 'secret\nx: y' })).toThrow(
+    expect(() => requireConnection({ baseUrl: 'ci:secret@b' })).toThrow(/^(?!.*secret).*not a URL/);
+    expect(() => requireConnection({ baseUrl: 'http://b', token: 'secret\nx: y' })).toThrow(
       /^(?!.*secret).*header/,
     );
   });

@@ -198,3 +198,7 @@ test.each([undefined, 'never', '01.02.2020'])(
     expect(() => createAgent('shop', { waivers: [waiver] })).toThrow('YYYY-MM-DD');
   },
 );
+
+test("a recorder's options are no recorder", () => {
+  expect(() => createAgent('shop', { recorder: { dir: 'traffic' } })).toThrow('createRecorder()');
+});
