@@ -93,6 +93,7 @@ export class OpenStream {
       messages: 0,
       violations: 0,
       redacted: 0,
+      whollyRedacted: 0,
       first: { order: 0, file: '', line: 0 },
       losses: this.#hasContract ? [] : reported.flatMap(({ losses }) => losses),
     };

@@ -126,8 +126,8 @@ export function randomLine(dice: Dice, body: unknown, isMapped = false): string 
     {},
     { side: 'sender' },
     { id: 7, side: null },
-    { redacted: dice.pick([['/x'], [], [1, '/x']]) },
-    { redacted: [placeIn(dice, body)] },
+    { redacted: dice.pick([['/x'], [], [1, '/x'], ['']]) },
+    { redacted: [placeIn(dice, body) || '/x'] },
   ];
   const type = dice.pick(['t', 't.result']);
   const message = isMapped

@@ -119,7 +119,10 @@ export function toReport(
   const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
   const vanished = vanishedTypes(contracted, routes);
   const { unreadable, filtered } = tally;
-  const isUndecided = messages === unmatched || unreadable > 0 || vanished.length > 0;
+  const hasChecked = tally.streams
+    .flat()
+    .some((row) => row.isChecked && row.messages > row.whollyRedacted);
+  const isUndecided = !hasChecked || unreadable > 0 || vanished.length > 0;
   const outcome = violations > 0 ? 'broken' : isUndecided ? 'undecided' : 'holds';
   return {
     ok: outcome === 'holds',

@@ -60,6 +60,8 @@ export function verdictOf(report: ReplayReport): string {
   if (violations > 0) return `Broken: ${count(violations, 'violation')} in ${checked}${ending}.`;
   if (messages === unmatched)
     return `Undecided: nothing was checked${ending || '; there is no message'}.`;
+  if (!report.ok && unreadable + vanished.length === 0)
+    return `Undecided: nothing was checked, since every body is redacted as a whole${ending}.`;
   return `${report.ok ? 'Holds' : 'Undecided'}: no violation in ${checked}${ending}.`;
 }
 

@@ -149,9 +149,12 @@ export class LineScanner<Stream extends { plan: Plan }> {
       this.#timeStart = start;
       this.#timeEnd = end;
     } else if (sequel === 'redacted') {
-      const first = byteAt(start) === OPEN_BRACKET ? byteAt(skipSpace(start + 1)) : CLOSE_BRACKET;
-      if (first !== QUOTE && first !== CLOSE_BRACKET) return REFUSED;
-      this.isRedacted = first === QUOTE;
+      const item = skipSpace(start + 1);
+      const first = byteAt(start) === OPEN_BRACKET ? byteAt(item) : CLOSE_BRACKET;
+      const namesPlace = first === QUOTE && byteAt(item + 1) !== QUOTE;
+      // A body that is redacted as a whole is counted apart, by the parser's path.
+      if (!namesPlace && first !== CLOSE_BRACKET) return REFUSED;
+      this.isRedacted = namesPlace;
       this.#redactedStart = start;
       this.#redactedEnd = end;
     } else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);

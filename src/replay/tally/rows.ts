@@ -45,6 +45,8 @@ export interface StreamRow {
   violations: number;
   /** Messages with a redacted place. */
   redacted: number;
+  /** Those of them whose whole body is redacted. */
+  whollyRedacted: number;
   first: Place;
   losses?: Loss[];
   window?: { start: number; end: number };
@@ -65,6 +67,7 @@ export const STREAM_ROWS: RowKind<StreamRow> = {
     into.messages += row.messages;
     into.violations += row.violations;
     into.redacted += row.redacted;
+    into.whollyRedacted += row.whollyRedacted;
     if (comparePlaces(row.first, into.first) < 0) into.first = row.first;
     if (row.window) widenWindow(into, row.window.start, row.window.end);
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);

@@ -91,6 +91,12 @@ test('a redacted place is unchecked, and the rest of its message is not', async 
   expect(report.routes).toMatchObject([{ redacted: 2 }]);
 });
 
+test('bodies that are all redacted as a whole are no pass', async () => {
+  const hidden = line('[REDACTED]', { redacted: [''] }).repeat(5);
+  expect(await replayOf(hidden)).toMatchObject({ outcome: 'undecided', violations: 0 });
+  expect(await replayOf(hidden + GOOD)).toMatchObject({ outcome: 'holds', messages: 6 });
+});
+
 test('a route recorded at both ends counts once, and what one end saw still shows', async () => {
   const both = (body) => line(body, { side: 'sender' }) + line(body, { side: 'receiver' });
   const report = await replayOf(
