@@ -9,8 +9,11 @@ import { Solver } from './search/solver.ts';
 import { createTranslator } from './translate/translator.ts';
 import { writtenOut } from './written-out.ts';
 
+const FILLED_DEPTHS = [8, 4, 3];
+const READABLE_LENGTH = 50_000;
+
 interface ExampleOptions {
-  /** Whether optional fields are filled too, and lists hold an item, at every level. */
+  /** Whether optional fields are filled too, and lists hold an item. */
   full?: boolean;
   /** Further keywords that the value must meet, such as `{ minLength: 3, maxLength: 3 }`. */
   bounds?: SchemaObject;
@@ -31,23 +34,34 @@ function suggestions({ source }: SchemaNode, full: boolean): Json[] {
   return [...all, ...formatted].filter((value) => value !== undefined) as Json[];
 }
 
+function exampleFilledTo(nodes: readonly SchemaNode[], filledDepth?: number): Json | undefined {
+  const terms = new Terms(new Budget(DEFAULT_STEPS));
+  // Each node keeps a term of its own, so that its suggestions and its place in the order survive.
+  const translator = createTranslator(terms, (node, term) =>
+    lazy(() => term, suggestions(node, filledDepth !== undefined)),
+  );
+  function search(): Json | undefined {
+    const goal = terms.and(nodes.map((node) => translator.termOf(node)));
+    const outcome = new Solver(terms, { hints: true, filledDepth }).solve(goal);
+    if (outcome.status !== 'found') return undefined;
+    const value = writtenOut(outcome.value, terms.budget);
+    return nodes.every((node) => accepts(node, value)) ? value : undefined;
+  }
+  return attempt(search, () => undefined);
+}
+
 /** A small, readable value that meets all of `nodes`, the same every time. Undefined if none is found. */
 export function exampleOf(
   nodes: readonly SchemaNode[],
   { full = false, bounds }: ExampleOptions = {},
 ): Json | undefined {
   const all = bounds ? [...nodes, resolveSchema(bounds)] : nodes;
-  const terms = new Terms(new Budget(DEFAULT_STEPS));
-  // Each node keeps a term of its own, so that its suggestions and its place in the order survive.
-  const translator = createTranslator(terms, (node, term) =>
-    lazy(() => term, suggestions(node, full)),
-  );
-  function search(): Json | undefined {
-    const goal = terms.and(all.map((node) => translator.termOf(node)));
-    const outcome = new Solver(terms, { hints: true, full }).solve(goal);
-    if (outcome.status !== 'found') return undefined;
-    const value = writtenOut(outcome.value, terms.budget);
-    return all.every((node) => accepts(node, value)) ? value : undefined;
+  if (!full) return exampleFilledTo(all);
+  // Definitions that refer to each other multiply at every level that is filled.
+  let example: Json | undefined;
+  for (const depth of FILLED_DEPTHS) {
+    example = exampleFilledTo(all, depth);
+    if (example === undefined || JSON.stringify(example).length <= READABLE_LENGTH) break;
   }
-  return attempt(search, () => undefined);
+  return example;
 }

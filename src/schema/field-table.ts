@@ -132,18 +132,25 @@ function membersOf(node: SchemaNode): Member[] {
   });
 }
 
-/** The places down to `maxDepth` levels. It stops at one row more than `maxRows`. */
-function rowsWithin(root: SchemaNode, maxRows: number, maxDepth: number): FieldRow[] {
+/** The places down to `maxDepth` levels, `room` at most on the last. It stops just past `maxRows`. */
+function rowsWithin(
+  root: SchemaNode,
+  maxRows: number,
+  maxDepth: number,
+  room = Infinity,
+): FieldRow[] {
   const rows: FieldRow[] = [];
+  let roomLeft = room;
   /** The shapes on the way to the current place, with their paths. */
   const open = new Map<string, string>();
 
   function addRow(node: SchemaNode, path: string, when: string, isRequired: boolean): void {
-    if (rows.length > maxRows) return;
+    const isLast = path.split('/').length > maxDepth;
+    if (rows.length > maxRows || (isLast && roomLeft-- <= 0)) return;
     const { type, rules, description } = describe(node);
     const row = { path, when, type, isRequired, rules: [...rules], description };
     rows.push(row);
-    if (path.split('/').length <= maxDepth) addInside(node, row, when, new Set());
+    if (!isLast) addInside(node, row, when, new Set());
   }
 
   /** `barren` holds the shapes that have given this place no rows, since unions may share branches. */
@@ -173,12 +180,13 @@ export function fieldTable(root: SchemaNode, maxRows = MAX_ROWS): FieldRow[] {
   const all = rowsWithin(root, maxRows, Infinity);
   if (all.length <= maxRows) return all;
   // The outer levels tell the most, so as many of them are kept whole as there is room for.
-  let rows = rowsWithin(root, maxRows, 1).slice(0, maxRows);
-  for (let depth = 2; ; depth++) {
-    const deeper = rowsWithin(root, maxRows, depth);
-    if (deeper.length > maxRows) break;
-    rows = deeper;
+  let [depth, whole] = [1, 1];
+  for (; ; depth++) {
+    const { length } = rowsWithin(root, maxRows, depth);
+    if (length > maxRows) break;
+    whole = length;
   }
+  const rows = rowsWithin(root, maxRows, depth, maxRows - whole);
   rows[0]?.rules.push(`only ${count(rows.length, 'place')} are listed, the outermost`);
   return rows;
 }

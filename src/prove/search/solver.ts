@@ -5,8 +5,6 @@ import { ANYTHING, type Kind, KINDS, not, NOTHING, type Term, type Terms } from 
 import { splitCases } from './cases.ts';
 import { EMPTY, firstFound, found, type Outcome, type Search } from './theory.ts';
 
-const MAX_FILLED_DEPTH = 8;
-
 /** The hints of the terms that `term` affirms. Unions may share terms, so each is `seen` only once. */
 function hintsOf(term: Term, seen = new Set<Term>()): readonly Json[] {
   if (seen.has(term)) return [];
@@ -20,8 +18,8 @@ function hintsOf(term: Term, seen = new Set<Term>()): readonly Json[] {
 interface SolverOptions {
   /** Whether the hints in terms are tried first. */
   hints?: boolean;
-  /** Whether values get their optional members too. */
-  full?: boolean;
+  /** Down to how many levels values get their optional members too. */
+  filledDepth?: number;
 }
 
 /** Finds a value of which a term is true, or proves that there is none. */
@@ -44,7 +42,7 @@ export class Solver implements Search {
   }
 
   get fills(): boolean {
-    return !!this.#options.full && this.#open.size <= MAX_FILLED_DEPTH;
+    return this.#open.size <= (this.#options.filledDepth ?? -1);
   }
 
   holds(term: Term, value: Json): boolean {

@@ -52,3 +52,17 @@ test('unions that share their branches are searched once for suggestions', () =>
   const $defs = Object.fromEntries([...levels, { type: 'string', examples: ['A-1'] }].entries());
   expect(exampleOf([resolveSchema({ $ref: '#/$defs/0', $defs })], { full: true })).toBe('A-1');
 });
+
+test('a full example of definitions that refer to each other stays readable', () => {
+  const link = (index) => ({ $ref: `#/$defs/${index % 100}` });
+  const $defs = Array.from({ length: 100 }, (_, n) => ({
+    type: 'object',
+    properties: Object.fromEntries([1, 2, 3, 4, 5].map((k) => [`link${k}`, link(n * 7 + k)])),
+  }));
+  const full = exampleOf(
+    [resolveSchema({ ...link(0), $defs: Object.fromEntries($defs.entries()) })],
+    { full: true },
+  );
+  expect(full.link5.link5).toBeDefined();
+  expect(JSON.stringify(full).length).toBeLessThan(50_000);
+});

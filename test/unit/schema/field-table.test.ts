@@ -44,5 +44,11 @@ test('a table that is cut short says so', () => {
 test('a table that is cut short keeps the outer fields', () => {
   const pair = { properties: { a: {}, b: {} } };
   const root = resolveSchema({ properties: { left: pair, right: pair, id: {} } });
-  expect(fieldTable(root, 5).map(({ path }) => path)).toEqual(['', '/left', '/right', '/id']);
+  expect(fieldTable(root, 5).map(({ path }) => path)).toEqual([
+    '',
+    '/left',
+    '/left/a',
+    '/right',
+    '/id',
+  ]);
 });
