@@ -9,7 +9,7 @@ interface Counted {
 }
 
 /** The most that windows which do not overlap add up to, so that no message counts twice. */
-function countOnce(counts: readonly Counted[]): number {
+export function countAcrossWindows(counts: readonly Counted[]): number {
   const sortedBy = (edge: 'start' | 'end'): Counted[] =>
     counts.toSorted((a, b) => (a.window[edge] < b.window[edge] ? -1 : 1));
   const byEnd = sortedBy('end');
@@ -47,7 +47,7 @@ function findingsOf(
     path: group.path,
     message: group.message ?? 'is rejected.',
     fix: group.fix ?? 'Accept it, or change its sender first.',
-    count: countOnce(counts),
+    count: countAcrossWindows(counts),
   }));
 }
 
@@ -68,9 +68,11 @@ export function judgeTraffic(
   );
   const newly = comparisons.filter((each) => each.count > 0 && rivals.includes(each.liveContent));
   const counts = {
-    messages: countOnce(summaries.map(({ window, messages }) => ({ window, count: messages }))),
-    rejected: countOnce(rejected),
-    newlyRejected: countOnce(newly),
+    messages: countAcrossWindows(
+      summaries.map(({ window, messages }) => ({ window, count: messages })),
+    ),
+    rejected: countAcrossWindows(rejected),
+    newlyRejected: countAcrossWindows(newly),
   };
 
   if (newly.length > 0) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { keepNumbers, stringifyExactly } from '../../../src/files/exact-json.ts';
 import { parseMatrixQuery } from '../../../src/broker/decisions/matrix-query.ts';
-import { countOnce } from '../../../src/broker/decisions/observed.ts';
+import { countAcrossWindows } from '../../../src/broker/decisions/observed.ts';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 
@@ -19,12 +19,12 @@ test('windows never add up to more than the messages in them, nor less than any 
         window: { start: time(Math.min(...span)), end: time(Math.max(...span)) },
         count: messages.filter(within(span)).length,
       }));
-      const total = countOnce(counts);
+      const total = countAcrossWindows(counts);
       expect(total).toBeLessThanOrEqual(
         messages.filter((at) => spans.some((span) => within(span)(at))).length,
       );
       expect(total).toBeGreaterThanOrEqual(Math.max(0, ...counts.map(({ count }) => count)));
-      expect(countOnce([...counts, ...counts])).toBe(total);
+      expect(countAcrossWindows([...counts, ...counts])).toBe(total);
     }),
     SEEDED,
   );
