@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { CLI, median, printTable, scratchFolder } from './measure.js';
 
 const ROUNDS = 11;
-const CALLS = 1000;
+const CALLS = 5000;
 const AT_ONCE = 16;
 const JSON_TYPE = { 'content-type': 'application/json' };
 

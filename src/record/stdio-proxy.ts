@@ -18,13 +18,13 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
 
   const decoder = new McpDecoder();
   function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {
-    const read = createLineReader(
+    return createLineReader(
       (line) => safely(tap, () => recordMcp(tap, decoder, direction, bodyOf(line))),
       MAX_MESSAGE_BYTES,
       () => tap.onMissed(TOO_LARGE),
     );
-    return (chunk) => tap.backlog.add(chunk.length, () => read(chunk));
   }
+  // Piped first, so that a chunk is read while the other end already works on it.
   process.stdin.pipe(server.stdin);
   server.stdout.pipe(process.stdout);
   process.stdin.on('data', watcher('fromClient'));

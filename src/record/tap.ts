@@ -4,7 +4,6 @@ import { MAX_LINE_BYTES, MAY_BE_JSON } from '../traffic/read/parse-line.ts';
 import { asObject } from '../wire/fields.ts';
 import type { McpDecoder } from '../wire/mcp.ts';
 import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
-import type { Backlog } from './backlog.ts';
 
 /** What is larger could not be replayed. It is forwarded, and not recorded. */
 export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;
@@ -13,7 +12,6 @@ export const TOO_LARGE = `it is larger than the limit of ${MAX_MESSAGE_BYTES / 2
 /** Where a go-between puts what it sees. */
 export interface Tap {
   recorder: Recorder;
-  backlog: Backlog;
   /** The caller's name. It wins over any that the protocol gives. */
   from?: string | undefined;
   /** The callee's name. It wins over any that the protocol gives. */

@@ -63,7 +63,7 @@ export function watchBody(
     const body = bodyOf(codecOf(message)?.whole(bytes, options) ?? bytes);
     onBody(isJson || typeof body === 'object' ? body : undefined);
   }
-  message.on('end', () => tap.backlog.add(length, () => safely(tap, read)));
+  message.on('end', () => safely(tap, read));
 }
 
 /** Calls `onEvent` for each server-sent event, as it passes. */
@@ -73,9 +73,7 @@ export function watchEvents(
   onEvent: (event: EventSourceMessage) => void,
 ): void {
   safely(tap, () => {
-    const readLater = (event: EventSourceMessage): void =>
-      tap.backlog.add(event.data.length, () => safely(tap, () => onEvent(event)));
-    const feed = createEventReader(readLater, MAX_MESSAGE_BYTES);
+    const feed = createEventReader((event) => safely(tap, () => onEvent(event)), MAX_MESSAGE_BYTES);
     const decompressor = codecOf(response)?.stream();
     const source = decompressor ?? response;
     function onData(chunk: Buffer): void {

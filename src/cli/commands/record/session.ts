@@ -1,9 +1,7 @@
 import type { Config } from '../../../config/config-schema.ts';
 import { count, printable } from '../../../finding/format.ts';
-import { Backlog } from '../../../record/backlog.ts';
 import type { Tap } from '../../../record/tap.ts';
 import { createRecorder } from '../../../traffic/file-recorder.ts';
-import { onShutdown } from '../../../traffic/on-shutdown.ts';
 import type { Recorder, RecorderStats } from '../../../traffic/recorder.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
@@ -47,9 +45,6 @@ export async function beginSession(flags: Settings, config: Config): Promise<Ses
     mentioned.add(reason);
     note(`Not recorded: ${printable(reason)}`);
   }
-  const backlog = new Backlog();
-  // Registered before the recorder, so that at a sudden end it is read before that is saved.
-  onShutdown(() => backlog.drain());
   const recorder = await openRecorder(flags, config, ({ message }) => mention(message));
   let missed = 0;
   function onMissed(reason: string): void {
@@ -57,9 +52,8 @@ export async function beginSession(flags: Settings, config: Config): Promise<Ses
     mention(reason);
   }
   return {
-    tap: { recorder, backlog, from: flags.from, to: flags.to, onMissed },
+    tap: { recorder, from: flags.from, to: flags.to, onMissed },
     async end() {
-      backlog.drain();
       await recorder.close();
       return { ...recorder.stats(), missed };
     },
