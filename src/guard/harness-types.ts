@@ -44,7 +44,7 @@ type Step<Input, Context, Result> = (
   call: ToolCall<Context>,
 ) => Result | PromiseLike<Result>;
 
-export interface Steps<Input = unknown, Context = unknown> {
+interface Steps<Input = unknown, Context = unknown> {
   /** Gives the arguments in the form that the later steps are to see. */
   normalise?: Step<Input, Context, Input> | undefined;
   /** Only `true` permits the call. A string is the reason for refusing, which the model reads. */

@@ -18,7 +18,7 @@ export interface RedactionOptions {
   keep?: readonly string[] | undefined;
 }
 
-export interface Redacted {
+interface Redacted {
   body: Json;
   /** JSON Pointers to what was replaced, wholly or in part. */
   redacted: string[];

@@ -10,7 +10,7 @@ export interface Span {
   tool?: ToolCall;
 }
 
-export interface ToolCall {
+interface ToolCall {
   name: string;
   /** Payloads are opt-in, so either may be missing. */
   arguments: unknown;
