@@ -1,7 +1,10 @@
 import type { Json } from '../finding/json.ts';
 import { canonicalJson } from '../schema/canonical.ts';
+import type { CheckOptions } from '../schema/checker.ts';
+import { resolveSchema } from '../schema/resolve.ts';
 import type { MessageSchema } from '../schema/types.ts';
-import { isThenable } from './eventually.ts';
+import { accepts as schemaAccepts } from '../schema/validate.ts';
+import { isThenable, once } from './eventually.ts';
 import type { Eventually, Message, Parsed } from './types.ts';
 
 /** One side of a proof, whose contract's own validator has the last word on a witness. */
@@ -9,24 +12,33 @@ interface ContractParty extends MessageSchema {
   accepts: (body: Json) => boolean | undefined;
 }
 
+interface SendingParty extends ContractParty {
+  /** The verdict of the contract's own validator on a body that was sent, where it has a say. */
+  parse: (body: Json, options?: CheckOptions) => Eventually<Parsed> | undefined;
+}
+
 /** The answer of a validator, unless it takes a promise, which a proof cannot wait for. */
-function atOnce(parsed: Eventually<Parsed>): Parsed | undefined {
+function atOnce(parsed: Eventually<Parsed> | undefined): Parsed | undefined {
   if (!isThenable(parsed)) return parsed;
   parsed.catch(() => {});
   return undefined;
 }
 
 /** The sender of every version, or of the one named. */
-export function sendingParty(message: Message, version?: string): ContractParty {
+export function sendingParty(message: Message, version?: string): SendingParty {
   const sent = message.sent(version);
+  const input = once(() => resolveSchema(message.accepted(version).schema));
+  // The validator reads what goes into a transform, so it has no say on what only comes out.
+  const parse: SendingParty['parse'] = (body, options) =>
+    schemaAccepts(input(), body) ? message.send(body, { ...options, version }) : undefined;
   const accepts = (body: Json): boolean | undefined => {
     const text = canonicalJson(body);
-    const parsed = atOnce(message.send(body, { version }));
-    if (parsed?.ok && canonicalJson(parsed.value) === text) return true;
-    // Where the export lost nothing, a refusal only says that the input differs from the output.
+    const parsed = atOnce(parse(body));
+    // A body that is changed here may still be what another one is changed into.
+    if (parsed?.ok) return canonicalJson(parsed.value) === text || undefined;
     return parsed && sent.losses?.length ? false : undefined;
   };
-  return { ...sent, accepts };
+  return { ...sent, accepts, parse };
 }
 
 export function receivingParty(message: Message): ContractParty {

@@ -31,7 +31,11 @@ export interface Side {
 function readSide(party: Party, name: string): Side {
   const checker = within(`the schema of ${name}`, () => checkerOf(party));
   const nodes = [...reachableNodes(checker.root)];
-  const lossAt = new Map(party.losses?.map((loss) => [loss.path, loss]));
+  const lossAt = new Map<string, Loss>();
+  // Of several at one place, any other reaches further than `presence`.
+  for (const loss of party.losses ?? []) {
+    if (loss.kind !== 'presence' || !lossAt.has(loss.path)) lossAt.set(loss.path, loss);
+  }
   const losses = new Map<SchemaNode, Loss>();
   for (const node of nodes) {
     const loss = lossAt.get(node.pointer);

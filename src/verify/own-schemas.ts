@@ -1,12 +1,9 @@
-import { once } from '../contract/eventually.ts';
 import { receivingParty, sendingParty } from '../contract/parties.ts';
 import type { Eventually, Message, Parsed } from '../contract/types.ts';
 import { atRoot, type Finding, resultType } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import type { Party } from '../prove/types.ts';
-import { resolveSchema } from '../schema/resolve.ts';
-import { accepts } from '../schema/validate.ts';
 import type { TypedSend } from './sends.ts';
 
 /** What a contract knows beyond its schema. */
@@ -20,12 +17,10 @@ interface ContractSide extends Party {
 export type OwnSchema = PublishedSchema & ContractSide;
 
 function sentSide(message: Message, version = message.current): ContractSide {
-  const input = once(() => resolveSchema(message.accepted(version).schema));
+  const party = sendingParty(message, version);
   return {
-    ...sendingParty(message, version),
-    // The validator reads what goes into a transform, so it has no say on what only comes out.
-    parse: (body, reader) =>
-      accepts(input(), body) ? message.send(body, { version, reader, values: true }) : undefined,
+    ...party,
+    parse: (body, reader) => party.parse(body, { reader, values: true }),
     otherVersion(body) {
       const actual = message.versionOf(body);
       if (actual === undefined || actual === version) return undefined;

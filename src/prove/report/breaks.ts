@@ -43,17 +43,22 @@ function reservation(pair: Pair, sent: Term, message: Json): (path: string) => s
   };
 }
 
-/** `message` or, if the sender's contract refuses it, the same break in a real example. */
+/** `message` or, if the sender's contract thinks better of it, the same break in a real example. */
 function sendable(pair: Pair, sent: Term, message: Json): Json {
   const { sender, receiver, examples, solver } = pair;
   const isSendable = (body: Json): boolean | undefined =>
     sender.party.accepts?.(structuredClone(body));
-  if (examples.length === 0 || isSendable(message) !== false) return message;
+  if (examples.length === 0 || !sender.party.accepts) return message;
+  const verdict = isSendable(message);
+  if (verdict) return message;
   const paths = pair.diagnose(message).map(({ path }) => path);
-  const blends = examples.slice(0, MAX_EXAMPLES).map((example) => blend(message, example, paths));
-  const isWitness = (body: Json): boolean =>
-    solver.holds(sent, body) && !accepts(receiver.checker.root, body) && !!isSendable(body);
-  return blends.find(isWitness) ?? message;
+  const blends = examples
+    .slice(0, MAX_EXAMPLES)
+    .map((example) => blend(message, example, paths))
+    .filter((body) => solver.holds(sent, body) && !accepts(receiver.checker.root, body));
+  const verdicts = blends.map(isSendable);
+  const unrefused = verdict === false ? blends[verdicts.indexOf(undefined)] : undefined;
+  return blends[verdicts.indexOf(true)] ?? unrefused ?? message;
 }
 
 /** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */

@@ -46,9 +46,12 @@ function memberNodes(node: SchemaNode, key: string): (SchemaNode | undefined)[] 
 /** A loss of this side that may concern the place at `path`, or a value around it. */
 export function lossOver({ checker, losses }: Side, path: string): Loss | undefined {
   let nodes = new Set(losses.size > 0 ? [checker.root] : []);
-  for (const key of [...pointerKeys(path), '']) {
+  const keys = pointerKeys(path);
+  for (const [depth, key] of [...keys, ''].entries()) {
     for (const node of nodes) {
-      if (losses.has(node)) return losses.get(node);
+      const loss = losses.get(node);
+      // A field whose presence is in doubt has a loss of its own, and casts none on its siblings.
+      if (loss && (loss.kind !== 'presence' || depth === keys.length)) return loss;
       for (const inner of inPlaceNodes(node)) nodes.add(inner);
     }
     nodes = new Set(

@@ -195,6 +195,36 @@ describe('what an export lost', () => {
     });
   });
 
+  test.each([
+    ['changes a value', z.number().transform((euros) => euros * 100), 1250],
+    ['changes a type', z.string().transform((tags) => tags.split(',')), ['a']],
+    [
+      'is checked after',
+      z
+        .number()
+        .transform((euros) => euros * 100)
+        .pipe(z.number()),
+      1250,
+    ],
+    ['throws', z.string().transform((text) => JSON.parse(text)), {}],
+  ])("in a sender's transform that %s hides no break beside it", (_, value, made) => {
+    const id = z.string().refine((text) => text.startsWith('inv_'));
+    const sender = z.object({ id, value, note: z.string().optional() });
+    const needsNote = z.object({ note: z.string() });
+    const examples = [{ id: 'inv_1', value: made, note: 'n' }];
+    expect(listed(prove(sender, needsNote, { examples }))).toEqual(['missing-field /note']);
+    const { schema, losses } = contract('t', sender).message.sent();
+    const published = { ...schema, 'x-agent-pact': { losses } };
+    expect(listed(prove(published, needsNote))).toEqual(['missing-field /note']);
+  });
+
+  test("in a sender's transform makes no break of its own place", () => {
+    const sender = z.object({ cents: z.number().transform((euros) => euros * 100) });
+    expect(prove(sender, z.object({ cents: z.number() })).verdict).toBe('unknown');
+    const noted = sender.extend({ note: z.string().optional() }).refine(({ note }) => !!note);
+    expect(prove(noted, z.object({ note: z.string() })).verdict).toBe('unknown');
+  });
+
   test('in a published sender schema casts doubt only on its own place', () => {
     const sender = {
       ...sent(z.object({ a: z.number(), b: z.number() })),
