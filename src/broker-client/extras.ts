@@ -64,6 +64,8 @@ export interface InteractionSamples {
   confidence?: number;
   /** What the samples showed, without the proof's findings or timeouts. Keep `waived` on them. */
   findings: Finding[];
+  /** The errors of the verifier's own proofs, before waivers. They count where the broker's is undecided. */
+  breaks?: { route: Route; findings: Finding[] }[];
 }
 
 /**

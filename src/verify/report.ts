@@ -16,6 +16,7 @@ export interface VerifyFinding extends Finding {
 }
 
 export interface InteractionProof extends Proof {
+  findings: VerifyFinding[];
   /** The verdict of each direction that has a published schema. */
   directions: (Omit<Proof, 'findings'> & { route: Route })[];
 }

@@ -13,8 +13,8 @@ const Order = objectWith({ id: { type: 'string' } });
 const good = () => ({ id: 'a' });
 
 /** A broker at which billing 1, which has these interactions with shop, is in production. */
-async function brokerWith(interactions = [messageOf('order', Order)]) {
-  const broker = await startTestBroker();
+async function brokerWith(interactions = [messageOf('order', Order)], settings = {}) {
+  const broker = await startTestBroker(settings);
   await broker.publish('billing', '1', [pactOf('billing', 'shop', interactions)], {
     branch: 'main',
   });
@@ -56,6 +56,32 @@ test('a timeout is no sample: it publishes no verdict, and a later run settles i
   expect((await asked()).deployable).toBeNull();
   await verify(good);
   expect(await asked()).toMatchObject({ deployable: true, route: { tested: { samples: 1 } } });
+});
+
+test("a break that the broker's proof has no time for stands until it is waived itself", async () => {
+  const { verify, asked } = await brokerWith(
+    [messageOf('order', Order), messageOf('refund', Order)],
+    { proofSeconds: 0.001 },
+  );
+  const many = Array.from({ length: 3000 }, (_, n) => [`f${n}`, z.string().optional()]);
+  const loose = contract(
+    'refund',
+    z.object({ ...Object.fromEntries(many), id: z.string().optional() }),
+  );
+  const sends = { order: () => ({ id: 1 }), refund: { contract: loose, produce: good } };
+  const waiver = {
+    from: 'shop',
+    to: 'billing',
+    path: '/id',
+    reason: 'known',
+    expires: '2999-01-01',
+  };
+  const waivers = [{ ...waiver, type: 'order', code: 'wrong-type' }];
+  await verify(good, { sends, waivers });
+  expect((await asked()).deployable).toBe(false);
+  waivers.push({ ...waiver, type: 'refund', code: 'missing-field' });
+  await verify(good, { sends, waivers });
+  expect((await asked()).deployable).toBe(true);
 });
 
 test('a forgotten header is no sample either', async () => {

@@ -1,4 +1,4 @@
-import type { ProvedEvidence } from '../../broker-client/extras.ts';
+import type { InteractionSamples, ProvedEvidence } from '../../broker-client/extras.ts';
 import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import { sum } from '../../finding/lists.ts';
@@ -29,6 +29,18 @@ export function noProof({ received }: Outline, reason: string): DirectionOutcome
     fix: 'Verify the sender with samples.',
   };
   return [{ route: received, proof: { ok: false, findings: [finding] } }];
+}
+
+/** The broker's proofs and, where they leave something open, the breaks that a verifier found. */
+export function withReported(
+  own: readonly DirectionOutcome[],
+  reported: NonNullable<InteractionSamples['breaks']>,
+): readonly DirectionOutcome[] {
+  if (own.every(({ proof }) => proof?.findings.every(isError) ?? true)) return own;
+  return [
+    ...own,
+    ...reported.map(({ route, findings }) => ({ route, proof: { ok: false, findings } })),
+  ];
 }
 
 export function judgeProof(

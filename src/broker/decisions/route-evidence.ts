@@ -3,7 +3,7 @@ import { groupBy } from '../../finding/lists.ts';
 import type { PairingFacts } from '../model.ts';
 import { judgeTraffic } from './observed.ts';
 import type { Outline } from './outline.ts';
-import { type DirectionOutcome, judgeProof } from './proved.ts';
+import { type DirectionOutcome, judgeProof, withReported } from './proved.ts';
 import { judgeTests, type Run } from './tested.ts';
 
 export interface EvidenceInputs {
@@ -62,13 +62,19 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Una
   return [...outlines, ...strays].map((outline, index) => {
     const { route, received, description, states } = outline;
     const key = keyOf(outline);
-    const ownRuns = runsFor(runs.get(key) ?? [], namesakes.get(key)?.length ?? 1);
+    const allRuns = runs.get(key) ?? [];
+    const ownRuns = runsFor(allRuns, namesakes.get(key)?.length ?? 1);
+    const newest = allRuns.filter(({ resultId }) => resultId === allRuns.at(-1)?.resultId);
+    const directions = withReported(
+      (proofs !== 'running' && proofs?.[index]) || [],
+      newest.flatMap(({ breaks = [] }) => breaks),
+    );
     return {
       ...route,
       description,
       states,
       tested: judgeTests(ownRuns, stock, received, waivers, now),
-      proved: judgeProof((proofs !== 'running' && proofs?.[index]) || [], waivers, now),
+      proved: judgeProof(directions, waivers, now),
       observed: judgeTraffic(traffic.get(received.type) ?? [], rivals, received, waivers, now),
     };
   });

@@ -46,10 +46,9 @@ export const Time = z
 const Count = z.int().min(0);
 const Day = z.iso.date();
 
-const Waiver = z.object({
-  from: Name,
-  to: Name,
-  type: z.string(),
+const Route = z.object({ from: Name, to: Name, type: z.string() });
+
+const Waiver = Route.extend({
   code: z.string(),
   path: z.string(),
   reason: z.string().min(1),
@@ -102,6 +101,7 @@ export const ResultExtras = VersionExtras.extend({
       toleratedFailureRate: z.number().min(0).lt(1).optional(),
       confidence: z.number().gt(0).lt(1).optional(),
       findings: z.array(Finding),
+      breaks: z.array(z.object({ route: Route, findings: z.array(Finding) })).optional(),
     }),
   ),
 });

@@ -30,6 +30,16 @@ function unprovable({ case: { route, own, ownRequest }, report }: Judged): Verif
   });
 }
 
+/** What the proofs found, waived or not, for a broker whose own run out of time. */
+function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
+  const errors = proof?.findings.filter((finding) => isError(finding) || finding.waived);
+  if (!errors?.length) return undefined;
+  return [...groupBy(errors, ({ route }) => route)].map(([route, findings]) => ({
+    route,
+    findings: findings.map((each) => shareable({ ...each, severity: 'error', waived: undefined })),
+  }));
+}
+
 function toSamples(judged: Judged): InteractionSamples {
   const { tally } = judged.case;
   const { description, states, type, ok } = judged.report;
@@ -46,6 +56,7 @@ function toSamples(judged: Judged): InteractionSamples {
     toleratedFailureRate: ok ? judged.maxFailureRate : undefined,
     confidence: judged.report.confidence,
     findings: [...tally.findings, ...others].map(shareable),
+    breaks: breaksOf(judged.report),
   };
 }
 
