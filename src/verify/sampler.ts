@@ -5,7 +5,7 @@ import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import type { JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
-import { isCredentialName, REDACTED } from '../traffic/credentials.ts';
+import { findingWithoutSecrets, withoutHeaderSecrets } from './header-secrets.ts';
 import { judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
@@ -18,8 +18,6 @@ import { TIMED_OUT, withTimeout } from './timeout.ts';
 
 /** A sender that has stopped answering would otherwise hold the run for hours. */
 const MAX_TIMEOUTS_IN_A_ROW = 3;
-/** Longer than a scheme's name, such as `Bearer`. */
-const SECRET_PART = /[^\s;=]{7,}/g;
 
 /** What kept a job from giving all its samples. The samples themselves are in its cases' tallies. */
 export interface Drawn {
@@ -49,23 +47,10 @@ function describe(thrown: unknown): string {
   return String(thrown) + (cause.includes(thrown.message) ? '' : cause);
 }
 
-/** Servers quote the request in their errors, and reports end up in pull requests. */
-function withoutHeaderSecrets(text: string, headers: HeaderValues = {}): string {
-  const secrets = Object.entries(headers).flatMap(([name, value]) =>
-    isCredentialName(name) ? (value.match(SECRET_PART) ?? []) : [],
-  );
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
-}
-
-function senderError(
-  sender: string,
-  thrown: unknown,
-  headers?: HeaderValues,
-): Omit<VerifyFinding, 'route'> {
+function senderError(sender: string, thrown: unknown): Omit<VerifyFinding, 'route'> {
   const fix = `Mend that error in ${sender}.`;
   if (thrown instanceof SenderFault) {
-    const said = withoutHeaderSecrets(thrown.message, headers);
-    return atRoot('sender-error', `was not made: ${said}`, fix);
+    return atRoot('sender-error', `was not made: ${thrown.message}`, fix);
   }
   const finding = atRoot('sender-error', `was not made: ${sender} threw ${describe(thrown)}`, fix);
   return thrown instanceof Error ? { ...finding, stack: thrown.stack } : finding;
@@ -94,7 +79,7 @@ export function createSampler(options: SamplerOptions): Sampler {
     } catch (error) {
       if (error instanceof InputError) throw error;
       if (error instanceof TurnedAway) return error;
-      return [{ findings: [senderError(provider, error, headers)] }];
+      return [{ findings: [senderError(provider, error)] }];
     }
   }
 
@@ -105,7 +90,13 @@ export function createSampler(options: SamplerOptions): Sampler {
     for (const [index, { route, tally }] of cases.entries()) {
       const findings = judged.flatMap((byCase) => byCase[index] ?? []);
       const counted = findings.length > 0 ? applyWaivers(findings, route, waivers) : findings;
-      tally.add(counted.map((finding) => ({ ...finding, route, evidence: 'tested' })));
+      tally.add(
+        counted.map((finding) => ({
+          ...findingWithoutSecrets(finding, headers),
+          route,
+          evidence: 'tested',
+        })),
+      );
     }
   }
 
@@ -145,7 +136,7 @@ export function createSampler(options: SamplerOptions): Sampler {
       else while (hasMore()) await states.during(interaction.states, sampling.timeoutMs, work);
     } catch (error) {
       if (!(error instanceof StateError)) throw error;
-      drawn.stateFault = error.message;
+      drawn.stateFault = withoutHeaderSecrets(error.message, headers);
     }
     return drawn;
   }

@@ -108,10 +108,15 @@ test('a classic HTTP pact goes to the stock verifier, with states, headers and a
   await new PactV3(names)
     .given('an order exists')
     .uponReceiving('a note on an order')
-    .withRequest({ method: 'POST', path: fromProviderState('/orders/${id}', '/orders/1'), body })
+    .withRequest({
+      method: 'POST',
+      path: fromProviderState('/orders/${id}', '/orders/1'),
+      headers: { 'x-key': 'fake' },
+      body,
+    })
     .willRespondWith({ status: 201, body: shape })
     .executeTest(async ({ url }) => {
-      const headers = { 'content-type': 'application/json' };
+      const headers = { 'content-type': 'application/json', 'x-key': 'fake' };
       await fetch(`${url}/orders/1`, { method: 'POST', headers, body: JSON.stringify(body) });
     });
   let reply: unknown = order;

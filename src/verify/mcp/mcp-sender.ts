@@ -4,6 +4,7 @@ import { didYouMean } from '../../finding/resemblance.ts';
 import type { Interaction } from '../../pact/model.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import { type McpTool, NO_STRUCTURED_CONTENT, parseToolList } from '../../wire/mcp-tools.ts';
+import { withoutHeaderSecrets } from '../header-secrets.ts';
 import { TIMED_OUT, withTimeout } from '../timeout.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
 import type { Endpoint } from '../senders/http.ts';
@@ -85,7 +86,9 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
   } catch (error) {
     await channel.close();
     if (!(error instanceof SenderFault)) throw error;
-    throw new InputError(`cannot list the tools of the MCP server ${agent}: ${error.message}`);
+    const headers = 'endpoint' in target.server ? target.server.endpoint.headers : undefined;
+    const reason = withoutHeaderSecrets(error.message, headers);
+    throw new InputError(`cannot list the tools of the MCP server ${agent}: ${reason}`);
   }
 
   const called = new Set(target.call);

@@ -56,6 +56,18 @@ export function pluginTransport({
   return origin === 'stock' && isPlugins ? transport : undefined;
 }
 
+/** The stock verifier lets a given header replace the pact's only if both are spelled alike. */
+function spelledAsIn({ source }: Interaction, headers: Endpoint['headers']): Endpoint['headers'] {
+  const names = Object.keys(asObject(asObject(source.request).headers));
+  const spelling = new Map(names.map((name) => [name.toLowerCase(), name]));
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [
+      spelling.get(name.toLowerCase()) ?? name,
+      value,
+    ]),
+  );
+}
+
 export function createStock(pacts: readonly Pact[]): Stock {
   // Each verification ends by shutting the plugins down, also under those that still need them.
   const inTurn = pLimit(1);
@@ -89,7 +101,11 @@ export function createStock(pacts: readonly Pact[]): Stock {
       judge(interaction, { message: toMessage(interaction, reply), stateValues }),
     judgeProvider: (interaction, { url, headers }, stateValues) =>
       judge(interaction, {
-        provider: { url: url.href, headers, transport: pluginTransport(interaction) },
+        provider: {
+          url: url.href,
+          headers: spelledAsIn(interaction, headers),
+          transport: pluginTransport(interaction),
+        },
         stateValues,
       }),
     close: async () => (await verifier?.catch(() => undefined))?.close(),

@@ -127,6 +127,29 @@ describe('a URL', () => {
     expect(stdout).toContain('HTTP 500: Bearer [REDACTED],[REDACTED]');
   });
 
+  test.each([
+    ['a message', 200, []],
+    ['a state', 500, ['--state-url', 'URL']],
+    ['a list of tools', 500, ['--mcp']],
+  ])('that quotes the credentials for %s does not either', async (_, status, more) => {
+    const key = 'q8Zr4mPv71KdWx93Lb';
+    const url = await serve(
+      (_request, response) => void response.writeHead(status).end(JSON.stringify(key.repeat(9))),
+    );
+    const args = [
+      '--url',
+      url,
+      '-H',
+      `X-Api-Key: ${key}`,
+      ...more.map((arg) => arg.replace('URL', url)),
+    ];
+    const { stdout, stderr } = await verify(args, [
+      { ...order, providerStates: [{ name: 'paid' }] },
+    ]);
+    expect(stdout + stderr).toContain('[REDACTED]');
+    expect(stdout + stderr).not.toContain(key.slice(0, 4));
+  });
+
   test('that redirects is told where to', async () => {
     const url = await serve(
       (_request, response) => void response.writeHead(307, { location: '/pact/?key=a' }).end(),
