@@ -39,7 +39,7 @@ function absolute(address: string, base: string): string {
       : address;
 }
 
-function decoded(fragment: string): string {
+export function decodedFragment(fragment: string): string {
   try {
     return decodeURIComponent(fragment);
   } catch {
@@ -68,7 +68,7 @@ export class References {
   follow(from: Place, keyword: string, reference: string): Place {
     const [address, fragment] = splitFragment(reference);
     const resource = this.#resourceAt(absolute(address, from.resource.uri), from.resource.draft);
-    const target = resource && this.#placeIn(resource, decoded(fragment));
+    const target = resource && this.#placeIn(resource, decodedFragment(fragment));
     if (target) return target;
     const fault = resource
       ? 'which is not in the schema.'

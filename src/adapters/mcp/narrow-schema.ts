@@ -4,6 +4,7 @@ import { groupBy, mapValues } from '../../finding/lists.ts';
 import { pointerKeys, valueAt } from '../../finding/pointer.ts';
 import { didYouMean } from '../../finding/resemblance.ts';
 import { reachableNodes } from '../../schema/nodes.ts';
+import { decodedFragment } from '../../schema/references.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
 import { asList, asObject } from '../../wire/fields.ts';
@@ -48,7 +49,7 @@ const BESIDE_A_REFERENCE = /^(title|description|default|definitions|\$defs|\$sch
 /** A copy of what a plain reference leads to, which can be narrowed for this one place. */
 function inlined({ $ref, ...beside }: Keywords, root: JsonSchema): Keywords | undefined {
   if (typeof $ref !== 'string' || !$ref.startsWith('#/')) return undefined;
-  const target = valueAt(root, decodeURIComponent($ref.slice(1)));
+  const target = valueAt(root, decodedFragment($ref.slice(1)));
   const isPlain = Object.keys(beside).every((key) => BESIDE_A_REFERENCE.test(key));
   // A copy would declare an identifier a second time.
   const isCopyable =

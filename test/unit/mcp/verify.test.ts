@@ -146,6 +146,14 @@ describe('narrowing', () => {
     expect(takes(needed, { rows: [{ name: 1 }] })).toBe(false);
   });
 
+  test('follows a reference with a bare % in it', () => {
+    const $defs = { '100%': objectWith({ name: text, size: text }) };
+    const needed = neededResult({ $defs, ...objectWith({ row: { $ref: '#/$defs/100%' } }) }, [
+      '/row/name',
+    ]);
+    expect(takes(needed, { row: { name: 'a', size: 1 } })).toBe(true);
+  });
+
   test('closes nested arguments, but not parts that only together describe an object', () => {
     const nested = sentArguments(objectWith({ a: objectWith({ b: text }) }));
     expect(takes(nested, { a: { b: '', c: '' } })).toBe(false);
