@@ -34,21 +34,34 @@ function parserOf(schema: $ZodType): Parser {
   return (value) => (compiled.run({ value, issues: [] }, context) as { value: unknown }).value;
 }
 
+const isList = ({ _zod: { def } }: $ZodType): boolean => /^(array|tuple)$/.test(def.type);
+const isObject = ({ _zod: { def } }: $ZodType): boolean =>
+  /^(object|record)$/.test(def.type) || 'discriminator' in def;
+
+/** Whether one value may be parsed more than once by the `linking` ones of a schema's inner schemas. */
+function retries({ _zod: { def } }: $ZodType, linking: $ZodType[]): boolean {
+  if (def.type === 'catch') return linking.length > 0;
+  if (def.type !== 'union' || 'discriminator' in def || linking.length < 2) return false;
+  return !(linking.length === 2 && linking.some(isList) && linking.some(isObject));
+}
+
 /**
  * Zod compiles no schema that contains itself, and writes any other as one function. So this
  * compiles a copy with links to repeated objects: schemas that call their target's compiled parser.
  */
-function compileWithLinks(root: Zod): Validate {
+function compileWithLinks(root: Zod): Validate | 'unsupported' {
   const copies = new Map<$ZodType, $ZodType>();
   const begun = new Set<$ZodType>();
   const targets = new Map<$ZodType, { parse?: Parser }>();
+  const holds = { cycle: false, retry: false, intersection: false };
 
   function linkTo(schema: $ZodType): $ZodType {
     const target = targets.get(schema) ?? {};
     targets.set(schema, target);
     const checks = [
       _overwrite((value) => target.parse?.(value)),
-      _refine($ZodCustom, (value) => value !== REFUSED, {}),
+      // Where Zod interprets a link, as under `catch`, no later check may see the symbol.
+      _refine($ZodCustom, (value) => value !== REFUSED, { abort: true }),
     ];
     return new $ZodUnknown({ type: 'unknown', checks } as never);
   }
@@ -59,6 +72,8 @@ function compileWithLinks(root: Zod): Validate {
       return copyOf((schema as $ZodLazy)._zod.innerType, isTagged);
     }
     const known = copies.get(schema);
+    holds.cycle ||= !known && begun.has(schema);
+    holds.intersection ||= def.type === 'intersection';
     // A link cannot stand for a field that may be absent, or for a branch that is found by its tag.
     const mayLink = !isTagged && !optin && !optout;
     if (mayLink && (known ? def.type === 'object' : begun.has(schema))) return linkTo(schema);
@@ -72,7 +87,7 @@ function compileWithLinks(root: Zod): Validate {
 
   function withInnerCopies(schema: $ZodType, isTagged: boolean): $ZodType {
     const { def } = schema._zod;
-    let isChanged = false;
+    const linking: $ZodType[] = [];
     function copyAll(inner: unknown): unknown {
       if (typeof inner !== 'object' || inner === null) return inner;
       if (Array.isArray(inner)) return inner.map(copyAll);
@@ -81,15 +96,18 @@ function compileWithLinks(root: Zod): Validate {
         return Object.fromEntries(Reflect.ownKeys(shape).map((key) => [key, copyAll(shape[key])]));
       }
       const copy = copyOf(inner as $ZodType, isTagged || 'discriminator' in def);
-      isChanged ||= copy !== inner;
+      if (copy !== inner) linking.push(inner as $ZodType);
       return copy;
     }
     const keys = Object.keys(def).filter((key) => INNER.test(key));
     const inner = Object.fromEntries(keys.map((key) => [key, copyAll(Reflect.get(def, key))]));
-    return isChanged ? clone(schema, util.mergeDefs(def, inner)) : schema;
+    holds.retry ||= retries(schema, linking);
+    return linking.length > 0 ? clone(schema, util.mergeDefs(def, inner)) : schema;
   }
 
   const copy = copyOf(root) as Zod;
+  // Compiled, an intersection can get another verdict, and a retry in a cycle takes exponential time.
+  if (holds.intersection || (holds.cycle && holds.retry)) return 'unsupported';
   if (copy === root) {
     const compiled = compile(root, { strict: true });
     return (body) => compiled.safeParse(body);

@@ -50,6 +50,36 @@ test.each(Object.entries({ Tree, Expression, Pair, Chain, Folder, json: z.json()
   },
 );
 
+const User = z.strictObject({ email: z.string() });
+const Rank = z.strictObject({ level: z.number() });
+const hasAddresses = (users) => users.every(({ email }) => email.includes('@'));
+
+test.each([
+  ['a refinement under catch', z.array(User).refine(hasAddresses).catch([]), [{ email: 1 }]],
+  ['an intersection under catch', User.and(Rank).catch(null), { email: 'a', level: 1 }],
+  ['an intersection under xor', z.xor([User.and(Rank), z.object({})]), { email: 'a', level: 1 }],
+  ['an absent intersection', User.optional().and(Rank.optional()), undefined],
+])("a contract gives Zod's answer for %s, however often it is asked", (_, field, value) => {
+  const schema = z.object({ owner: User, rank: Rank, field });
+  const { message } = contract('t', schema);
+  const body = JSON.parse(
+    JSON.stringify({ owner: { email: 'a' }, rank: { level: 1 }, field: value }),
+  );
+  const { success, data } = schema.safeParse(body);
+  for (let parses = 0; parses < 100; parses++) {
+    const parsed = message.receive(body);
+    expect([parsed.ok, parsed.value]).toEqual([success, data]);
+  }
+});
+
+test('a recursive schema that tries a value again is left to Zod, which remembers', () => {
+  const Sum = z.lazy(() =>
+    z.union(['+', '-'].map((op) => z.object({ left: Sum, op: z.literal(op) }))),
+  );
+  const Thread = z.lazy(() => z.object({ replies: z.array(Thread).catch([]) }));
+  expect([Sum, Thread].map(compileZod)).toEqual(['unsupported', 'unsupported']);
+});
+
 test('a schema that is compiled in parts parses as a whole, and says where it refuses', () => {
   const each = (make) =>
     Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`part${n}`, make()]));
