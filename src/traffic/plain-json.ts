@@ -171,7 +171,8 @@ export class PlainJsonWriter {
     // JSON leaves these out, and so may an object's own toJSON.
     const mayBeLeftOut =
       typeof value === 'function' || typeof value === 'symbol' || hasToJson(value);
-    if (mayBeLeftOut) return DECLINED;
+    // It may also be the label of a neighbour, which `#suspect` would then never see.
+    if (mayBeLeftOut || (typeof value === 'string' && isCredentialName(value))) return DECLINED;
     this.redacted.push('');
     return this.#ascii(`"${REDACTED}"`, at);
   }

@@ -258,3 +258,11 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     { seed: 1, numRuns: 4000 },
   );
 });
+
+test.each(['name', '/env/*/name'])(
+  'redacting %s, a label, still hides the credential beside it',
+  (place) => {
+    const body = { env: [{ name: 'DB_PASSWORD', value: 'hunter2' }] };
+    expect(lineOf(body, createRedactor({ redact: [place] }))).not.toContain('hunter2');
+  },
+);
