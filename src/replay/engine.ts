@@ -201,7 +201,7 @@ class LineEngine implements Engine {
     const stream = this.#open(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
     const isAdmitted = stream.admit(place, time, redacted.length > 0);
-    if (isAdmitted && redacted[0] === '') stream.row.whollyRedacted++;
+    if (isAdmitted && redacted.includes('')) stream.row.whollyRedacted++;
     let pending: Eventually<void> = isAdmitted
       ? stream.judge({ body, redacted, place, time })
       : undefined;

@@ -87,7 +87,9 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
   );
   return comparisons.flatMap(({ content, liveContents, ...route }) => {
     const traffic = streams.get(routeKey(route));
-    if (!traffic) return [];
+    // A body that is redacted as a whole was neither accepted nor rejected.
+    const messages = traffic?.total((row) => row.messages - row.whollyRedacted);
+    if (!traffic || !messages) return [];
     const rejectedBeside = (live: string): Rejections =>
       toRejections(rejections.get(`${routeKey(route)}${content} ${live}`));
     const times = traffic.rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
@@ -98,7 +100,7 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
       ...route,
       content,
       window: { start: start.toISOString(), end: end.toISOString() },
-      messages: traffic.total((row) => row.messages),
+      messages,
       rejected: rejectedBeside(''),
       newlyRejected: liveContents.map((live) => ({ liveContent: live, ...rejectedBeside(live) })),
     };

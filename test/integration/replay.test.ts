@@ -93,6 +93,19 @@ test('publishes what a candidate rejects and the live receiver accepts', async (
   expect(await observed('live')).toMatchObject({ status: 'rejected', newlyRejected: 0 });
 });
 
+test('a body that is redacted as a whole is not summarised as accepted', async () => {
+  const broker = await startTestBroker();
+  await broker.publish('billing', 'live', [pactWith()]);
+  await broker.deploy('billing', 'live');
+  const hidden = line('[REDACTED]', { redacted: [''] });
+  const cwd = folderWith({ 'hidden.jsonl': hidden, 'mixed.jsonl': hidden + GOOD });
+  const args = ['--json', '--broker-base-url', broker.url, '--environment', 'prod'];
+  const summaries = async (file) =>
+    (await agentPact(['replay', file, ...args], { cwd })).json.summaries;
+  expect(await summaries('hidden.jsonl')).toEqual([]);
+  expect(await summaries('mixed.jsonl')).toMatchObject([{ messages: 1 }]);
+});
+
 test('a candidate that is split over two files is summarised as it is published', async () => {
   const broker = await startTestBroker();
   await broker.publish('billing', 'live', [pactWith()]);

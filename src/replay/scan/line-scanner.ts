@@ -28,6 +28,13 @@ import { scanBody } from './values.ts';
 const MAX_STRETCHES = 20_000;
 const NOWHERE = -1;
 
+function holdsEmptyString(start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    if (byteAt(at) === QUOTE && byteAt(at + 1) === QUOTE) return true;
+  }
+  return false;
+}
+
 /** A point in a line. Following the stretches from one to the next finds a route with no string made. */
 interface Point<Stream> {
   reading: Reading;
@@ -151,7 +158,7 @@ export class LineScanner<Stream extends { plan: Plan }> {
     } else if (sequel === 'redacted') {
       const item = skipSpace(start + 1);
       const first = byteAt(start) === OPEN_BRACKET ? byteAt(item) : CLOSE_BRACKET;
-      const namesPlace = first === QUOTE && byteAt(item + 1) !== QUOTE;
+      const namesPlace = first === QUOTE && !holdsEmptyString(item, end);
       // A body that is redacted as a whole is counted apart, by the parser's path.
       if (!namesPlace && first !== CLOSE_BRACKET) return REFUSED;
       this.isRedacted = namesPlace;

@@ -92,7 +92,9 @@ test('a redacted place is unchecked, and the rest of its message is not', async 
 });
 
 test('bodies that are all redacted as a whole are no pass', async () => {
-  const hidden = line('[REDACTED]', { redacted: [''] }).repeat(5);
+  const hidden =
+    line('[REDACTED]', { redacted: [''] }).repeat(2) +
+    line('[REDACTED]', { redacted: ['/amount', ''] }).repeat(3);
   expect(await replayOf(hidden)).toMatchObject({ outcome: 'undecided', violations: 0 });
   expect(await replayOf(hidden + GOOD)).toMatchObject({ outcome: 'holds', messages: 6 });
 });
