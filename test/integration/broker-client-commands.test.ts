@@ -41,7 +41,7 @@ test('a version is published, waited for, deployed, released and taken out again
     ],
     missingExtras: [],
   });
-  expect((await cli('record-deployment -a shop --environment prdo', 2)).stderr).toContain(
+  expect((await cli('record-deployment -a shop --environment live', 2)).stderr).toContain(
     'It has: prod',
   );
   expect((await cli('record-deployment -a shop -e 9 --environment prod', 2)).stderr).toContain(
@@ -59,6 +59,8 @@ test('a version is published, waited for, deployed, released and taken out again
   await broker.verify([AGENT, 'c0ffee'], ['shop', 'c0ffee'], true);
   expect((await cli(ask)).stdout).toMatch(/example only[^]*\nYes: /);
   expect((await cli(`${ask} -e 9`, 1)).stdout).toContain('numbered 9');
+  expect((await cli(`${ask} -e 7951569`, 1)).stdout).toContain('give it in full');
+  await cli(`${ask} --main-branch`);
   await cli(`can-i-merge -a ${AGENT}`);
 
   await cli(`record-release -a ${AGENT} --environment prod`);

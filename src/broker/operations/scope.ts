@@ -143,7 +143,11 @@ export function caveatsOf(
   return {
     missing: selectors
       .filter((_, index) => scope.selected[index]?.length === 0)
-      .map((each) => `No version of ${each.pacticipant} is ${describeChoice(each)}.`),
+      .map((each) => {
+        const isShort = /^[\da-f]{7,12}$/.test(each.version ?? '');
+        const hint = isShort ? ' If that is the start of a commit, give it in full.' : '';
+        return `No version of ${each.pacticipant} is ${describeChoice(each)}.${hint}`;
+      }),
     ignored: ignore,
     isTruncated: histories.some(({ isTruncated }) => isTruncated),
     warnings: [...strangers, ...unjudgedConsumers(query, scope)],

@@ -31,7 +31,7 @@ function withQuestion(command: Command): Command {
     ),
   ]) {
     command
-      .addOption(option.argParser(nonEmpty))
+      .addOption(option.isBoolean() ? option : option.argParser(nonEmpty))
       .on(`option:${option.name()}`, (value?: string) =>
         choices.push([option.name(), value ?? undefined]),
       );
