@@ -14,8 +14,9 @@ function forEditors({ path, message, fix }: Finding): string {
   const advice = fix
     .replace(' before sending, or declare it in the schema', '')
     .replace(/^Send /, 'Write ')
-    .replace('sending', 'writing');
-  return `${formatPath(path)} ${message} ${advice}`;
+    .replace('sending', 'writing')
+    .replace('matches {"pattern":"^/"}', 'starts with /');
+  return `${path ? formatPath(path) : 'The file'} ${message} ${advice}`;
 }
 
 /** A section whose lines are all commented out reads as null. */

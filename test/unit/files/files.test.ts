@@ -47,6 +47,27 @@ test.each([
   await expect(readDocument(fileWith(name, content))).rejects.toThrow(message);
 });
 
+test('a YAML key stays as it is written, also where it looks like a number', async () => {
+  const text = '01: 01\n1.10 : [1.10, {0x10: 1e3,1e3: True}]\nTrue: ~\nlast:\n  - 007: 1';
+  expect(await readDocument(fileWith('a.yaml', text))).toEqual({
+    '01': 1,
+    '1.10': [1.1, { '0x10': 1000, '1e3': true }],
+    True: null,
+    last: [{ '007': 1 }],
+  });
+});
+
+test.each(['!Tr0ub4dor', '*Tr0ub4dor', '!Tr0ub4dor!x'])(
+  'the password %s is not shown in an error',
+  async (password) => {
+    const { message } = await readDocument(fileWith('a.yaml', `password: ${password}\n`)).catch(
+      (error) => error,
+    );
+    expect(message).toContain('in quotes');
+    expect(message).not.toContain('Tr0ub4dor');
+  },
+);
+
 test('a name stays one part of a path, and can be read back', () => {
   const parts = fc.constantFrom(
     '.',
@@ -74,6 +95,7 @@ test('a name stays one part of a path, and can be read back', () => {
 
 test('a misspelled configuration key is an error with a suggestion', async () => {
   await expect(loadConfig(fileWith('c.yaml', 'waviers: []'))).rejects.toThrow(/waviers.*waivers/);
+  await expect(loadConfig(fileWith('c.yaml', 'broker: {tokne: a}'))).rejects.toThrow('means token');
 });
 
 test('a section whose lines are commented out is absent', async () => {
