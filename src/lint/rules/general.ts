@@ -1,8 +1,7 @@
 import { isObject } from '../../finding/json.ts';
 import { childPointer } from '../../finding/pointer.ts';
-import { didYouMean, foldName, nearest } from '../../finding/resemblance.ts';
+import { didYouMean, foldName } from '../../finding/resemblance.ts';
 import { diagnose } from '../../schema/diagnosis/diagnose.ts';
-import { FORMATS } from '../../schema/formats.ts';
 import {
   conjuncts,
   inPlaceNodes,
@@ -24,6 +23,7 @@ import {
   TEXT,
   twins,
 } from '../rule.ts';
+import { misspellings } from './misspellings.ts';
 
 const error = { severity: 'error', source: 'agent-pact' } as const;
 const warning = { ...error, severity: 'warning' } as const;
@@ -95,28 +95,6 @@ const refusedValues =
         refusedValue(node, value, `${node.pointer}/${place}`),
       ),
     );
-
-const KEYWORDS =
-  `additionalItems additionalProperties allOf anyOf const contains default definitions
-  dependencies dependentRequired dependentSchemas deprecated description else enum example examples
-  exclusiveMaximum exclusiveMinimum format items maxContains maximum maxItems maxLength maxProperties
-  minContains minimum minItems minLength minProperties multipleOf oneOf pattern patternProperties
-  prefixItems properties propertyNames readOnly required then title type unevaluatedItems
-  unevaluatedProperties uniqueItems writeOnly $defs $ref $schema $comment $anchor`.split(/\s+/);
-const KNOWN_KEYWORDS = new Set(KEYWORDS);
-
-function misspellings(schema: SchemaObject, pointer: string): Hit[] {
-  return Object.keys(schema).flatMap((keyword): Hit[] => {
-    const [word, known] =
-      keyword === 'format' ? [String(schema.format), FORMATS] : [keyword, KNOWN_KEYWORDS];
-    const meant =
-      known.has(word) || word.startsWith('x-') ? undefined : nearest(word, known.keys());
-    const message = 'is not known, so it checks nothing.';
-    return meant === undefined
-      ? []
-      : [[childPointer(pointer, keyword), message, `Write ${meant}.`]];
-  });
-}
 
 const LOSS_FIXES = {
   'accepts-more':

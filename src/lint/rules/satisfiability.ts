@@ -68,7 +68,11 @@ const unsatisfiable: Check = ({ nodes, abandoned }) => {
       ? !node.values.some((value) => accepts(node, value))
       : (recursive.has(node) || mayContradict(node)) && isSatisfiable(node) === false;
     if (!isEmpty) return undefined;
-    const fix = `Loosen one of its constraints${recursive.has(node) ? ', or let its recursion end' : ''}.`;
+    const isUnquoted =
+      node.types?.includes('string') && node.values?.some((value) => typeof value !== 'string');
+    const fix = isUnquoted
+      ? 'Put its values in quotes, or change its type.'
+      : `Loosen one of its constraints${recursive.has(node) ? ', or let its recursion end' : ''}.`;
     return [node.pointer, 'has constraints that no value satisfies together.', fix];
   }
 

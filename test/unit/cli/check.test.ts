@@ -59,3 +59,14 @@ test.each([
     ),
   });
 });
+
+test.each([
+  'check --schema s.yaml m.json',
+  'prove s.yaml s.yaml',
+  'expect --receiver a --sender b --type t --schema s.yaml',
+])('%s names the keywords that check nothing', async (command) => {
+  const files = { 's.yaml': 'requried: [qty]\nproperties:\n  qty: {type:integer}', 'm.json': {} };
+  const { stderr } = await agentPact(command.split(' '), { cwd: folderWith(files) });
+  expect(stderr).toContain('s.yaml: /requried is not known, so it checks nothing. Write required.');
+  expect(stderr).toContain('Write type: integer.');
+});

@@ -8,9 +8,9 @@ import {
 import type { Finding } from '../../../finding/finding.ts';
 import { count, formatFindings, printable } from '../../../finding/format.ts';
 import { within } from '../../../finding/input-error.ts';
-import { readSchemaFile } from '../../../pact/published-files.ts';
 import { type Checker, checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 
 export interface CheckFlags extends JsonFlag {
@@ -32,7 +32,7 @@ async function checkFile(checker: Checker, file: string, name: string): Promise<
 export async function run(file: string, flags: CheckFlags): Promise<void> {
   tuneOptimiser();
   const name = nameOfFile(file);
-  const findings = await checkFile(checkerOf(await readSchemaFile(flags.schema)), file, name);
+  const findings = await checkFile(checkerOf(await readTypedSchema(flags.schema)), file, name);
   const ok = findings.length === 0;
   finish(ok ? 'holds' : 'broken', flags, { ok, findings }, () =>
     ok

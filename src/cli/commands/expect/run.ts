@@ -8,11 +8,11 @@ import { InputError, within } from '../../../finding/input-error.ts';
 import type { JsonObject } from '../../../finding/json.ts';
 import { nameAt } from '../../../finding/shape.ts';
 import type { Part } from '../../../pact/model.ts';
-import { readSchemaFile } from '../../../pact/published-files.ts';
 import type { NewInteraction } from '../../../pact/write/new-interaction.ts';
 import { savePact } from '../../../pact/write/save-pact.ts';
 import { checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { readTypedSchema } from '../../typed-schema.ts';
 
 export interface ExpectFlags extends JsonFlag {
   receiver: string;
@@ -51,7 +51,7 @@ async function readPart(
   reader: string,
   refusals: Refusal[],
 ): Promise<Part> {
-  const expected = await readSchemaFile(schemaFile);
+  const expected = await readTypedSchema(schemaFile);
   const part: Part = { expected, examples: [], metadata: {} };
   if (!exampleFiles)
     part.examples.push(within(schemaFile, () => madeUpExample(meantSchema(expected))));

@@ -1,9 +1,9 @@
 import { isError } from '../../../finding/finding.ts';
 import { formatFindings, printable } from '../../../finding/format.ts';
-import { readSchemaFile } from '../../../pact/published-files.ts';
 import { proveParties } from '../../../prove/prove.ts';
 import type { Proof, ProveOptions } from '../../../prove/types.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from './format-witness.ts';
 
@@ -28,7 +28,7 @@ function render(
 
 export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {
   tuneOptimiser();
-  const proof = proveParties(await readSchemaFile(sender), await readSchemaFile(receiver), flags);
+  const proof = proveParties(await readTypedSchema(sender), await readTypedSchema(receiver), flags);
   const outcome = proof.ok ? 'holds' : proof.findings.some(isError) ? 'broken' : 'undecided';
   finish(outcome, flags, proof, () => render(proof, sender, receiver, flags));
 }
