@@ -71,4 +71,8 @@ export function jsonOrText(text: string): unknown {
 
 const utf8 = new TextDecoder();
 
-export const bodyOf = (bytes: Uint8Array): unknown => jsonOrText(utf8.decode(bytes));
+export function bodyOf(bytes: Uint8Array): unknown {
+  const body = jsonOrText(utf8.decode(bytes));
+  // Redaction would not find a credential among the zeros of UTF-16.
+  return typeof body === 'string' && bytes.includes(0) ? '[not UTF-8 text]' : body;
+}
