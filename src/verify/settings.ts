@@ -2,6 +2,7 @@ import type { Config } from '../config/config-schema.ts';
 import { checkHeaders } from '../files/headers.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
 import { isObject } from '../finding/json.ts';
+import { nearest } from '../finding/resemblance.ts';
 import { wrongShape } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
@@ -24,6 +25,14 @@ function checkKinds(options: VerifyOptions): void {
     const wrong = names.find((name) => options[name] && kindOf(options[name]) !== kind);
     if (wrong) throw wrongShape(`The option ${wrong}`, kind);
   }
+}
+
+/** A misspelt name would lose its section's settings, such as the number of samples, unnoticed. */
+export function sectionNotices(sender: string, { senders = {} }: Config): string[] {
+  const similar = Object.hasOwn(senders, sender)
+    ? undefined
+    : nearest(sender, Object.keys(senders));
+  return similar ? [`The configuration has no section for ${sender}, but one for ${similar}.`] : [];
 }
 
 /** The options, with what they leave open taken from the sender's section of the configuration. */

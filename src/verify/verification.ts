@@ -17,7 +17,7 @@ import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
 import type { NoSource } from './senders/sender.ts';
 import { readSends } from './sends.ts';
-import { withConfiguration } from './settings.ts';
+import { sectionNotices, withConfiguration } from './settings.ts';
 import { createStates } from './states.ts';
 import { createStock } from './stock/stock.ts';
 
@@ -97,7 +97,11 @@ export async function planVerification(
 
     async function finish(): Promise<VerifyReport> {
       const done = cases.flatMap((each) => judged.get(each) ?? []);
-      const notices = [...pacts.flatMap(({ fetched }) => fetched?.notices ?? []), ...local.notices];
+      const notices = [
+        ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
+        ...local.notices,
+        ...sectionNotices(sender, config),
+      ];
       const report = reportOf(
         sender,
         done.map((each) => each.report),

@@ -23,6 +23,12 @@ async function expectEnded(cwd: string) {
   await vi.waitFor(() => expect(isAlive()).toBe(false), 10_000);
 }
 
+test('a section of the configuration whose name is nearly the sender is pointed out', async () => {
+  const files = { 'agent-pact.yaml': 'senders: {shpo: {samples: 50}}' };
+  const { stdout, stderr } = await verify(['--command', `echo '{"orderId":"a"}'`], [order], files);
+  expect(stdout + stderr).toContain('no section for shop, but one for shpo');
+});
+
 describe('a command', () => {
   test('reads its input and prints the body, once for each sample', async () => {
     const command = `cat >> asked; printf '\\357\\273\\277{"orderId":"a"}\\r\\n'`;
