@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { commandsOf, nonEmpty, tagOption, withAgent, withVersion } from './client-command.ts';
 
 const NAME = ['--name <name>', "the agent's name", nonEmpty] as const;
@@ -34,7 +34,11 @@ export function defineAgentCommands(program: Command): void {
     .addOption(tagOption());
   withAgent(addForVersions('describe-version', 'show a version', (works) => works.describe))
     .option('-e, --version <version>', 'this version (default: the newest)', nonEmpty)
-    .option('-l, --latest [tag]', 'the newest version, or the newest with this tag');
+    .addOption(
+      new Option('-l, --latest [tag]', 'the newest version, or the newest with this tag').conflicts(
+        'version',
+      ),
+    );
   withVersion(addForVersions('create-version-tag', 'tag a version', (works) => works.tag))
     .addOption(tagOption())
     .option('-g, --tag-with-git-branch', "tag it with the current branch's name")

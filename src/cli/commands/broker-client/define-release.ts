@@ -67,7 +67,12 @@ function definePublish(program: Command): void {
     .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)'))
     .option('--pacticipant <name>', 'publish only this agent', nonEmpty)
     .option('-a, --consumer-app-version <version>', 'the version (default: the commit)', nonEmpty)
-    .option('-e, --version <version>', 'the same as --consumer-app-version', nonEmpty)
+    .addOption(
+      new Option('-e, --version <version>', 'the same as --consumer-app-version')
+        .argParser(nonEmpty)
+        // Elsewhere -a names the agent, so `-a billing -e 1` is an easy slip.
+        .conflicts('consumerAppVersion'),
+    )
     .option('--branch <branch>', 'the branch (default: the current one; "" for none)')
     .addOption(tagOption())
     .option('-g, --tag-with-git-branch', "also tag the version with the branch's name")

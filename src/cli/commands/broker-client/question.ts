@@ -13,6 +13,18 @@ function narrowingOf([flag, value]: ChoiceFlag): Narrowing {
   return value === undefined ? { latest: true } : { tag: value, latest: true };
 }
 
+/** A broker heeds only one of these, so a second would be dropped in silence. */
+const SELECTORS = ['version', 'branch', 'mainBranch', 'tag'];
+
+const hasSelector = (narrowing: Narrowing): boolean => SELECTORS.some((key) => key in narrowing);
+
+/** A bare `--latest` may stand beside a flag that means the newest anyway. */
+function isClash(earlier: Narrowing, next: Narrowing): boolean {
+  const selecting = [earlier, next].filter(hasSelector);
+  if (selecting.length > 1) return true;
+  return Boolean(earlier.latest || next.latest) && selecting.some(({ latest }) => !latest);
+}
+
 function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): void {
   if (isIgnored && flag[0] !== 'version') {
     throw new InputError(
@@ -20,9 +32,7 @@ function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): vo
     );
   }
   const narrowing = narrowingOf(flag);
-  const merged = { ...choice, ...narrowing };
-  const isRepeated = Object.keys(narrowing).some((key) => key !== 'latest' && key in choice);
-  if (isRepeated || (merged.version && merged.latest)) {
+  if (isClash(choice, narrowing)) {
     throw new InputError(
       `--${flag[0]} chooses a second version of ${choice.pacticipant}. Give one.`,
     );

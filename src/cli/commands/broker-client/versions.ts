@@ -54,8 +54,12 @@ export const tag: Work<
   VersionFlags & { tagWithGitBranch?: true; autoCreateVersion?: true }
 > = async (flags, { broker }) => {
   const { pacticipant, version = detectVersion() } = flags;
-  const tags = [flags.tag ?? [], (flags.tagWithGitBranch && detectBranch()) || []].flat();
-  if (tags.length === 0) throw new InputError('Give --tag, or --tag-with-git-branch on a branch.');
+  const branch = flags.tagWithGitBranch && detectBranch();
+  if (flags.tagWithGitBranch && !branch) {
+    throw new InputError('--tag-with-git-branch finds no branch. Set AGENT_PACT_BRANCH.');
+  }
+  const tags = [flags.tag ?? [], branch || []].flat();
+  if (tags.length === 0) throw new InputError('Give --tag or --tag-with-git-branch.');
   if (!flags.autoCreateVersion) await requireVersion(broker, pacticipant, version);
   await labelVersion(broker, pacticipant, { version, tags });
   return {

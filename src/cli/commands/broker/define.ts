@@ -5,10 +5,12 @@ import { portNumber } from '../../serving.ts';
 import type { CleanFlags } from './maintain.ts';
 
 const DEFAULT_KEEP_DAYS = 90;
+/** Well below 25 days, from where a timer fires at once. */
+const MAX_SECONDS = 86_400;
 
-function wholeNumber(text: string, most: number): number {
-  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
+function wholeNumber(text: string, most: number, least = 0): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
 }
 
 const commaSeparated = (text: string, earlier: string[] = []): string[] => [
@@ -23,6 +25,15 @@ function toggle(name: string, description: string): Option {
     if (/^(true|1|false|0|)$/i.test(text)) return /true|1/i.test(text);
     throw new InvalidArgumentError('Give true or false.');
   });
+}
+
+/** An empty variable, as a compose file leaves one, must stay empty to get the default. */
+function unparsedIfEmpty(option: Option): Option {
+  if (process.env[option.envVar!] !== '') return option;
+  const parse = option.parseArg?.bind(option);
+  return option.argParser((text, earlier: unknown) =>
+    text && parse ? parse(text, earlier) : text,
+  );
 }
 
 const databaseOption = (): Option =>
@@ -56,7 +67,7 @@ function serverOptions(): Option[] {
     setting(
       '--webhook-retries <seconds>',
       `waits between attempts (default: ${DEFAULTS.webhookRetries.join()})`,
-    ).argParser((text) => commaSeparated(text).map((seconds) => wholeNumber(seconds, 86_400))),
+    ).argParser((text) => commaSeparated(text).map((seconds) => wholeNumber(seconds, MAX_SECONDS))),
     setting(
       '--replay-days <days>',
       `how long a replay summary counts (default: ${DEFAULTS.replayDays})`,
@@ -64,7 +75,7 @@ function serverOptions(): Option[] {
     setting(
       '--proof-seconds <seconds>',
       `time limit of one interaction's proof (default: ${DEFAULTS.proofSeconds})`,
-    ).argParser(positiveInteger),
+    ).argParser((text) => wholeNumber(text, MAX_SECONDS, 1)),
     setting(
       '--max-body-mib <size>',
       `the largest request (default: ${DEFAULTS.maxBodyMib})`,
@@ -77,7 +88,7 @@ export function defineBroker(program: Command): void {
     .command('broker')
     .description('run a broker, which keeps contracts and evidence and answers can-i-deploy')
     .action(async (options: BrokerOptions) => (await import('./run.ts')).runBroker(options));
-  for (const option of serverOptions()) broker.addOption(option);
+  for (const option of serverOptions()) broker.addOption(unparsedIfEmpty(option));
 
   /** `--db` may stand before or after the subcommand. */
   const databaseOf = (command: Command): string => {
