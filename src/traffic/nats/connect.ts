@@ -1,3 +1,5 @@
+import { isIP } from 'node:net';
+import type { ConnectionOptions as TlsOptions } from 'node:tls';
 import type * as JetStream from '@nats-io/jetstream';
 import type { ConnectionOptions, NatsConnection } from '@nats-io/transport-node';
 import { readText } from '../../files/read-document.ts';
@@ -35,6 +37,25 @@ export function parseServers(url = DEFAULT_URL): URL[] {
   });
 }
 
+/**
+ * The client tells Node no name for a server that is given by IP address, and Node would then hold
+ * its certificate against `localhost`. Nor does it tell which of several it has dialled.
+ */
+async function identityCheck(
+  servers: readonly URL[],
+): Promise<Pick<TlsOptions, 'host' | 'checkServerIdentity'>> {
+  const addresses = servers.map(({ hostname }) => hostname.replace(/^\[|]$/g, '')).filter(isIP);
+  const { checkServerIdentity } = await import('node:tls');
+  return {
+    host: addresses[0],
+    checkServerIdentity(name, certificate) {
+      const names = addresses.includes(name) ? addresses : [name];
+      const errors = names.map((each) => checkServerIdentity(each, certificate));
+      return errors.includes(undefined) ? undefined : errors[0];
+    },
+  };
+}
+
 /** Connects, and by default reconnects for as long as it takes. */
 export async function connectNats(
   { url, credsFile, caFile }: NatsOptions,
@@ -53,8 +74,9 @@ export async function connectNats(
   if (password) [options.user, options.pass] = [username, password].map(decodeURIComponent);
   else if (username) options.token = decodeURIComponent(username);
   if (credsFile) options.authenticator = credsAuthenticator(Buffer.from(readText(credsFile)));
-  if (caFile) options.tls = { ca: readText(caFile) };
-  else if (servers.some(({ protocol }) => protocol === 'tls:')) options.tls = {};
+  if (caFile || servers.some(({ protocol }) => protocol === 'tls:')) {
+    options.tls = { ...(await identityCheck(servers)), ...(caFile && { ca: readText(caFile) }) };
+  }
   try {
     return await connect(options);
   } catch (cause) {
