@@ -39,7 +39,11 @@ export class McpClient {
       this.#version = FIRST_WITHOUT_HANDSHAKE;
       return;
     }
-    this.#channel.useVersion?.(asName(asObject(result).protocolVersion) ?? protocolVersion);
+    const offered = asName(asObject(result).protocolVersion) ?? protocolVersion;
+    if (version !== undefined && offered !== version) {
+      throw new SenderFault(`it does not speak MCP ${version}, and offers ${offered}.`);
+    }
+    this.#channel.useVersion?.(offered);
     await this.#send({ jsonrpc: '2.0', method: 'notifications/initialized' }, signal);
   }
 

@@ -33,6 +33,10 @@ async function openMcp(
   { call = [], mcpVersion: version }: VerifyOptions,
   { agent, interactions, timeoutMs }: SenderContext,
 ): Promise<Sender> {
+  // Revisions are compared as text, so any other form would be taken for one of the newest.
+  if (version !== undefined && !/^\d{4}-\d\d-\d\d$/.test(version)) {
+    throw new InputError(`mcpVersion is ${version}. Give a revision's date, such as 2026-07-28.`);
+  }
   const { mcpSender } = await import('../mcp/mcp-sender.ts');
   const expected = interactions.map(({ type }) => type);
   return mcpSender(agent, { server, call, expected, version, timeoutMs });
