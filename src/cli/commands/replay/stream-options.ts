@@ -32,6 +32,9 @@ export function withStreamOptions(command: Command): Command {
           NEED_A_STREAM.includes(option.attributeName()) && option.attributeName() in flags,
       );
       if (flags.stream === undefined && stray) command.error(`error: ${stray.long} needs --stream`);
+      if (flags.metricsHost !== undefined && flags.metricsPort === undefined) {
+        command.error('error: --metrics-host needs --metrics-port');
+      }
       if (flags.stream !== undefined && command.args.length > 0) {
         command.error('error: give either recordings or --stream');
       }

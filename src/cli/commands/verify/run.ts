@@ -44,7 +44,7 @@ function brokerOptions(flags: VerifyFlags): VerifyBrokerOptions {
     publish: flags.publish,
     version: flags.providerVersion ?? flags.providerAppVersion,
     branch: flags.providerBranch,
-    tags: flags.providerTags?.flatMap((tags) => tags.split(',')),
+    tags: flags.providerTags?.flatMap((tags) => tags.split(',').flatMap((tag) => tag.trim() || [])),
     buildUrl: flags.buildUrl,
   };
 }
