@@ -116,6 +116,8 @@ class Diagnosis implements Walk {
     const hasRightType = (types as unknown[]).includes(typeOf(value));
     const isUnlisted = values !== undefined && !isListed(values)(value);
     if (hasRightType && (!isUnlisted || this.#holdsUnchecked(spot))) return false;
+    // A number such as 1e999 overflows, and is refused only where a type is named.
+    if (typeof value === 'number' && !Number.isFinite(value) && demands.accepts(value)) return true;
 
     if (demands.isForbidding) {
       const code = key ? 'extra-field' : 'forbidden-value';

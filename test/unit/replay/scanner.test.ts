@@ -42,6 +42,12 @@ test('never accepts what the parser, the validator or the diagnosis rejects', ()
   expect(totals.outlined).toBeGreaterThan(0.05 * totals.lines);
 }, 3_600_000);
 
+test('a number that overflows is judged alike where no type is named', () => {
+  const schema = { required: ['a'], properties: { b: { if: { type: 'object' }, then: false } } };
+  const line = '{"from":"a","to":"b","type":"t","body":{"b":1e999}}';
+  expect(scannerTrial([resolveSchema(schema)])(line)).toMatchObject({ isOutlined: true });
+});
+
 describe('accepts what libraries really emit', () => {
   const Tree = z.object({
     name: z.string(),
