@@ -101,7 +101,15 @@ function selectorsOf(parameters: URLSearchParams, list: string): Selector[] {
   return groupsOf(parameters, list).map((fields) => {
     const pacticipant = fields.get('pacticipant');
     if (!pacticipant) throw new InputError(`Each ${list}[] needs a pacticipant.`);
-    return { ...choiceOf(fields), pacticipant, version: fields.get('version') || undefined };
+    const [choice, version] = [choiceOf(fields), fields.get('version') || undefined];
+    const { branch, tag, environment, mainBranch } = choice;
+    // Only one would be heeded, and the answer would be to another question.
+    if (!version && [branch, tag, environment, mainBranch].filter(Boolean).length > 1) {
+      throw new InputError(
+        `Give only one of branch, tag, environment and mainBranch for ${pacticipant}.`,
+      );
+    }
+    return { ...choice, pacticipant, version };
   });
 }
 

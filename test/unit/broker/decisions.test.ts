@@ -57,3 +57,8 @@ test('the order of parameters groups the selectors of a matrix query', () => {
     ignore: [{ pacticipant: 'C' }],
   });
 });
+
+test('a selector with both a branch and a tag is refused', () => {
+  const query = new URLSearchParams('q[][pacticipant]=A&q[][branch]=main&q[][tag]=x');
+  expect(() => parseMatrixQuery(query)).toThrow('only one of branch, tag');
+});
