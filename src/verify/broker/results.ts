@@ -30,7 +30,7 @@ function unprovable({ case: { route, own, ownRequest }, report }: Judged): Verif
   });
 }
 
-/** What the proofs found, waived or not, for a broker whose own run out of time. */
+/** What the proofs found, waived or not, in case the broker's own run out of time. */
 function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
   const errors = proof?.findings.filter((finding) => isError(finding) || finding.waived);
   if (!errors?.length) return undefined;

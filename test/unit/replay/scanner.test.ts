@@ -43,7 +43,10 @@ test('never accepts what the parser, the validator or the diagnosis rejects', ()
 }, 3_600_000);
 
 test('a number that overflows is judged alike where no type is named', () => {
-  const schema = { required: ['a'], properties: { b: { if: { type: 'object' }, then: false } } };
+  const schema = {
+    required: ['a'],
+    properties: { b: { if: { not: { type: 'object' } }, else: false } },
+  };
   const line = '{"from":"a","to":"b","type":"t","body":{"b":1e999}}';
   expect(scannerTrial([resolveSchema(schema)])(line)).toMatchObject({ isOutlined: true });
 });
