@@ -15,7 +15,7 @@ export function interactionsIn(pact: JsonObject, list: (typeof LISTS)[number]): 
 }
 
 /** A broker adds `_id` to each interaction that it serves. */
-const textOf = (interaction: JsonObject): string =>
+export const textOf = (interaction: JsonObject): string =>
   canonicalJson({ ...interaction, _id: undefined });
 
 /** What tells an interaction from the others of its pact, in words. */

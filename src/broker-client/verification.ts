@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { JsonObject } from '../finding/json.ts';
 import { type Broker, hrefOf, linksOf, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
-import type { ResultExtras } from './extras.ts';
+import type { InteractionSamples, ResultExtras, VersionExtras } from './extras.ts';
 import { labelVersion } from './versions.ts';
 
 /** Picks versions of receivers, as Pact's consumer version selectors do. */
@@ -102,8 +102,8 @@ export interface VerificationResult {
   success: boolean;
   /** What a stock broker shows; `interactionId` is the interaction's `_id`. */
   testResults?: { interactionId?: string; success: boolean; [detail: string]: unknown }[];
-  /** Absent for a pact that only a stock verifier judged. `runId` is filled in. */
-  extras?: ResultExtras;
+  /** Absent for a pact that only a stock verifier judged. */
+  interactions?: InteractionSamples[];
 }
 
 /** Publishes what one run of a sender's version found. */
@@ -112,23 +112,26 @@ export async function publishResults(
   sender: string,
   build: Build,
   results: readonly VerificationResult[],
+  own?: VersionExtras,
 ): Promise<void> {
   // The branch comes first, so that pending and webhooks see the result on it.
   if (results.length > 0) await labelVersion(broker, sender, build);
   // One id for the whole run, so that samples that serve several receivers are counted once.
   const runId = crypto.randomUUID();
-  // What the version says of itself is the same in each result, and may be far larger than it.
-  const first = results.find(({ extras }) => extras);
-  for (const result of results) {
-    const { pact, success, testResults, extras } = result;
-    const own = result === first ? extras : undefined;
+  for (const [index, { pact, success, testResults, interactions }] of results.entries()) {
+    // What the version says of itself goes once, since it may be far larger than a result.
+    const agentPact: ResultExtras | undefined = interactions && {
+      runId,
+      ...(index === 0 && own),
+      interactions,
+    };
     await broker.request('POST', pact.resultsUrl ?? `${pact.url}/verification-results`, {
       success,
       providerApplicationVersion: build.version,
       buildUrl: build.buildUrl,
       testResults,
       verifiedBy: { implementation: manifest.name, version: manifest.version },
-      agentPact: extras && { runId, ...own, interactions: extras.interactions },
+      agentPact,
     });
   }
 }

@@ -8,7 +8,7 @@ import { readPublished } from '../pact/published-files.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import { readPacts } from '../pact/read-pacts.ts';
 import { brokerSettings } from './commands/broker-client/broker-settings.ts';
-import type { BrokerFlags, ContractFlags } from './options.ts';
+import { type BrokerFlags, type ContractFlags, pactsFlag } from './options.ts';
 
 /** Which of a broker's contracts are wanted: those live in an environment, or else the newest. */
 export interface ContractScope {
@@ -31,9 +31,7 @@ export async function connectToBroker(flags: BrokerFlags, config: Config): Promi
 }
 
 export function readsFromBroker(flags: ContractFlags, config: Config): boolean {
-  // The parser fills `--pacts` from its variable, which is weaker than the flag.
-  const pacts = flags.pacts === process.env.AGENT_PACT_PACTS ? undefined : flags.pacts;
-  return usesBroker({ ...brokerSettings(flags), pacts }, config.broker);
+  return usesBroker({ ...brokerSettings(flags), pacts: pactsFlag(flags) }, config.broker);
 }
 
 /**

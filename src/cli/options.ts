@@ -66,3 +66,7 @@ export function share(text: string): number {
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+/** The parser fills `--pacts` from its variable, which is weaker than the flag. */
+export const pactsFlag = ({ pacts }: ContractFlags): string | undefined =>
+  pacts === process.env.AGENT_PACT_PACTS ? undefined : pacts;

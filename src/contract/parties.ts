@@ -1,10 +1,9 @@
 import type { Json } from '../finding/json.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import type { CheckOptions } from '../schema/checker.ts';
-import { resolveSchema } from '../schema/resolve.ts';
+import { checkerOf, type CheckOptions } from '../schema/checker.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { accepts as schemaAccepts } from '../schema/validate.ts';
-import { isThenable, once } from './eventually.ts';
+import { isThenable } from './eventually.ts';
 import type { Eventually, Message, Parsed } from './types.ts';
 
 /** One side of a proof, whose contract's own validator has the last word on a witness. */
@@ -27,10 +26,11 @@ function atOnce(parsed: Eventually<Parsed> | undefined): Parsed | undefined {
 /** The sender of every version, or of the one named. */
 export function sendingParty(message: Message, version?: string): SendingParty {
   const sent = message.sent(version);
-  const input = once(() => resolveSchema(message.accepted(version).schema));
   // The validator reads what goes into a transform, so it has no say on what only comes out.
   const parse: SendingParty['parse'] = (body, options) =>
-    schemaAccepts(input(), body) ? message.send(body, { ...options, version }) : undefined;
+    schemaAccepts(checkerOf(message.accepted(version)).root, body)
+      ? message.send(body, { ...options, version })
+      : undefined;
   const accepts = (body: Json): boolean | undefined => {
     const text = canonicalJson(body);
     const parsed = atOnce(parse(body));

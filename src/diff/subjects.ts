@@ -3,7 +3,7 @@ import { formatRoute } from '../finding/format.ts';
 import { within } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { directionsOf } from '../pact/directions.ts';
-import { kindOfDocument, schemaIn } from '../pact/document-kind.ts';
+import { checkedSchemaIn, kindOfDocument, schemaIn } from '../pact/document-kind.ts';
 import type { Interaction } from '../pact/model.ts';
 import { parsePact } from '../pact/parse-pact.ts';
 import type { Party } from '../prove/types.ts';
@@ -26,7 +26,7 @@ function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
   );
   const subjects: Subject[] = [{ name, role: 'receiver', party: input, isPromised: true }];
   if (outputSchema === undefined) return subjects;
-  const party = within(`the outputSchema of ${name}`, () => checked(schemaIn(outputSchema)));
+  const party = within(`the outputSchema of ${name}`, () => checkedSchemaIn(outputSchema));
   return [
     ...subjects,
     { name: resultType(name), role: 'sender', party, isPromised: true, partOf: name },
@@ -74,5 +74,5 @@ export function subjectsOf(document: unknown, name: string, role: Role): Subject
   if (kind === 'an MCP tool list')
     return [...parseToolList(document).values()].flatMap(toolSubjects);
   if (kind === 'a pact') return parsePact(document).interactions.flatMap(interactionSubjects);
-  return [{ name, role, party: checked(schemaIn(document)), isPromised: true }];
+  return [{ name, role, party: checkedSchemaIn(document), isPromised: true }];
 }

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../finding/input-error.ts';
+import { obtain } from '../finding/lists.ts';
 import {
   demandOf,
   keyOf,
@@ -92,8 +93,10 @@ export class Ledger {
       }),
     );
     for (const { account, key, interaction } of entries) {
-      const given: Given = account.given.get(key) ?? new Map();
-      account.given.set(key, given.set(examplesText(interaction), interaction));
+      obtain(account.given, key, (): Given => new Map()).set(
+        examplesText(interaction),
+        interaction,
+      );
       account.unsaved.add(key);
     }
   }

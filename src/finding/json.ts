@@ -45,11 +45,17 @@ export function textNestsDeeperThan(text: string, limit: number): boolean {
   return false;
 }
 
+/** Rules out most prose. A failed parse takes ten times as long as a good one. */
+export const MAY_BE_JSON = /^\s*(?:\{|"|\[\s*[^A-Z]|[\w.+-]+\s*$)/;
+
 /** What the text says as JSON or, if it is none, the text itself. */
 export function jsonOrText(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return MAY_BE_JSON.test(text) ? (JSON.parse(text) as Json) : text;
   } catch {
     return text;
   }
 }
+
+/** Whether it is an object or a list. */
+export const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;

@@ -1,37 +1,19 @@
 import { errorsFirst, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
-import { checkKeywords, forEachSubschema } from '../schema/keywords.ts';
+import { checkKeywords } from '../schema/keywords.ts';
 import { reachableNodes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
-import type { JsonSchema, MessageSchema, SchemaNode } from '../schema/types.ts';
+import type { MessageSchema, SchemaNode } from '../schema/types.ts';
 import { RULES } from './catalogue.ts';
-import {
-  findingsOf,
-  type Place,
-  type Profile,
-  PROFILES,
-  refuseUnknown,
-  type Subject,
-} from './rule.ts';
+import { placesOf } from './places.ts';
+import { findingsOf, type Profile, PROFILES, refuseUnknown, type Subject } from './rule.ts';
 
 export interface LintOptions {
   /** Whose rules apply besides the general ones. */
   profile?: Profile | readonly Profile[] | undefined;
   /** The ids of rules to leave out. */
   skip?: string | readonly string[] | undefined;
-}
-
-function placesOf(root: JsonSchema): Place[] {
-  const places: Place[] = [];
-  function visit(schema: JsonSchema, pointer: string): void {
-    places.push({ schema, pointer });
-    if (!isObject(schema)) return;
-    checkKeywords(schema, pointer);
-    forEachSubschema(schema, pointer, visit);
-  }
-  visit(root, '');
-  return places;
 }
 
 /** OpenAI's and Anthropic's profiles have a finding for a reference to another document. Others cannot go on. */
@@ -43,7 +25,10 @@ function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: bool
     const isExternal = error instanceof InputError && error.message.includes('another document');
     if (!isExternal || !reportsExternal) throw error;
   }
-  return { places: placesOf(schema), nodes, losses, abandoned: new Set() };
+  const places = placesOf(schema);
+  for (const place of places)
+    if (isObject(place.schema)) checkKeywords(place.schema, place.pointer);
+  return { places, nodes, losses, abandoned: new Set() };
 }
 
 /** A function that lints schemas. Throws an InputError for an unknown profile or rule. */

@@ -1,6 +1,7 @@
 import { messageOf } from '../finding/input-error.ts';
+import { jsonOrText } from '../finding/json.ts';
 import type { Recorder } from '../traffic/recorder.ts';
-import { MAX_LINE_BYTES, MAY_BE_JSON } from '../traffic/read/parse-line.ts';
+import { MAX_LINE_BYTES } from '../traffic/read/parse-line.ts';
 import { asObject } from '../wire/fields.ts';
 import type { McpDecoder } from '../wire/mcp.ts';
 import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
@@ -60,17 +61,9 @@ export function isJsonRpc(body: unknown): boolean {
   return asObject(Array.isArray(body) ? body[0] : body).jsonrpc === '2.0';
 }
 
-/** The value that `text` holds, or else the text: that a body is no JSON is for replay to report. */
-export function jsonOrText(text: string): unknown {
-  try {
-    return MAY_BE_JSON.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
-}
-
 const utf8 = new TextDecoder();
 
+/** A body that is no JSON stays text, for replay to report. */
 export function bodyOf(bytes: Uint8Array): unknown {
   const body = jsonOrText(utf8.decode(bytes));
   // Redaction would not find a credential among the zeros of UTF-16.

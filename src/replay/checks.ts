@@ -1,7 +1,7 @@
 import { andThen } from '../contract/eventually.ts';
 import type { Contract, Eventually, Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
-import { groupBy } from '../finding/lists.ts';
+import { groupBy, obtain } from '../finding/lists.ts';
 import { formatRoute } from '../finding/format.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
@@ -88,9 +88,7 @@ export function indexChecks(
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
     const text = canonicalJson([expected.schema, expected.allow]);
-    const checker = byText.get(text) ?? createChecker(expected);
-    byText.set(text, checker);
-    return checker;
+    return obtain(byText, text, () => createChecker(expected));
   });
   const checkOf = (owner: Check['owner'], route: Route, choices: MessageSchema[]): Check => ({
     owner,
@@ -106,16 +104,13 @@ export function indexChecks(
   const publishedChecks = new Map<PublishedSchema, Check[]>();
   function checksOfPublished(found: PublishedSchema | undefined, route: Route): Check[] {
     if (!found) return [];
-    let checks = publishedChecks.get(found);
-    if (checks) return checks;
-    const live = versions.get(publishedKey(found)) ?? [];
-    // Any live version of a sender may have sent a message; every receiver must accept it.
-    checks =
-      found.side === 'sends'
+    return obtain(publishedChecks, found, () => {
+      const live = versions.get(publishedKey(found)) ?? [];
+      // Any live version of a sender may have sent a message; every receiver must accept it.
+      return found.side === 'sends'
         ? [checkOf('sender', route, live)]
         : live.map((accepted) => checkOf('receiver', route, [accepted]));
-    publishedChecks.set(found, checks);
-    return checks;
+    });
   }
 
   const types = new Set([...job.expectations, ...job.published].map(({ type }) => type));

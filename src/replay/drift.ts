@@ -1,4 +1,4 @@
-import { isObject } from '../finding/json.ts';
+import { isComposite, isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { Demands } from '../schema/diagnosis/demands.ts';
 import { meantBranch } from '../schema/diagnosis/meant-branch.ts';
@@ -6,6 +6,7 @@ import { memoized, possibleTypes, typeOf } from '../schema/nodes.ts';
 import type { SchemaNode } from '../schema/types.ts';
 import { branchesFor, unionTag } from '../schema/union-tag.ts';
 import { accepts } from '../schema/validate.ts';
+import { isListed } from '../schema/values.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
 import type { BoundedTable } from './tally/bounded-table.ts';
 import { clipPath, type DriftRow, type Stream } from './tally/rows.ts';
@@ -31,10 +32,6 @@ class Spot {
     this.path = path;
   }
 }
-
-const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
-
-const setOf = memoized((values: readonly unknown[]) => new Set(values));
 
 /** The fields of an object that may be absent or null. */
 const optionalFields = memoized(({ fields, required }: Demands): ReadonlySet<string> => {
@@ -133,8 +130,9 @@ export class DriftCounter {
 
   #countValue(spot: Spot, values: readonly unknown[], value: unknown): void {
     (spot.lists ??= new Set()).add(values);
-    if (setOf(values).has(value)) addOne((spot.values ??= new Map()), value);
-    else if (!isComposite(value)) spot.unlisted++;
+    if (isComposite(value)) return;
+    if (isListed(values)(value)) addOne((spot.values ??= new Map()), value);
+    else spot.unlisted++;
   }
 
   /** With the branch of each union that the value takes. */

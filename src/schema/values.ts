@@ -1,7 +1,6 @@
+import { isComposite } from '../finding/json.ts';
 import { canonicalJson } from './canonical.ts';
 import { memoized } from './nodes.ts';
-
-const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
 
 /** A field that is undefined would not be sent, so it counts as absent. */
 export function hasField(value: Record<string, unknown>, key: string): boolean {

@@ -77,8 +77,7 @@ export class LineBuffer {
   constructor(batchBytes: number, redactor: Redactor) {
     this.#bytes = Buffer.allocUnsafe(Math.ceil(batchBytes) + SPARE_BYTES);
     this.#redactor = redactor;
-    const signs = [...redactor.asked.signs, ...redactor.kept.signs];
-    if (!signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
+    if (!redactor.signs.includes('')) this.#writer = new PlainJsonWriter(this.#bytes, redactor);
   }
 
   /** Adds the message's line, unless that takes more than `room` bytes. Throws if it is no JSON. */

@@ -76,7 +76,7 @@ export class PlainJsonWriter {
     this.#bytes = bytes;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#redactor = redactor;
-    this.#signs = [...redactor.asked.signs, ...redactor.kept.signs];
+    this.#signs = redactor.signs;
   }
 
   copy({ words, length }: Fragment, at: number): number {

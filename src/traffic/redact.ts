@@ -36,6 +36,8 @@ export interface Redactor {
   (body: Json): Redacted;
   asked: Places;
   kept: Places;
+  /** The signs of both. */
+  signs: readonly string[];
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
@@ -174,5 +176,5 @@ export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}
     const redacted: string[] = [];
     return { body: clean(body, root, false, redacted), redacted };
   }
-  return Object.assign(redactor, { asked, kept });
+  return Object.assign(redactor, { asked, kept, signs });
 }

@@ -13,9 +13,10 @@ export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promi
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
   const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
-  const findings = checker.check(body, { reader, values: true });
+  const options = { reader, values: true };
+  const findings = checker.check(body, options);
   if (findings.length > 0) return findings;
-  const parsed = await schema.parse?.(body, reader);
+  const parsed = await schema.parse?.(body, options);
   // With a value, only look-alike fields stand against it, and the checker has judged those.
   return !parsed || parsed.ok || 'value' in parsed ? [] : parsed.findings;
 }

@@ -4,12 +4,13 @@ import { atRoot, type Finding, resultType } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import type { PublishedSchema } from '../pact/published.ts';
 import type { Party } from '../prove/types.ts';
+import type { CheckOptions } from '../schema/checker.ts';
 import type { TypedSend } from './sends.ts';
 
 /** What a contract knows beyond its schema. */
 interface ContractSide extends Party {
   /** The verdict of its own validator, where that has a say. */
-  parse?: (body: Json, reader: string) => Eventually<Parsed> | undefined;
+  parse?: (body: Json, options: CheckOptions) => Eventually<Parsed> | undefined;
   /** For a message of a version other than the published one, where every field would look wrong. */
   otherVersion?: (body: Json) => Finding | undefined;
 }
@@ -17,10 +18,8 @@ interface ContractSide extends Party {
 export type OwnSchema = PublishedSchema & ContractSide;
 
 function sentSide(message: Message, version = message.current): ContractSide {
-  const party = sendingParty(message, version);
   return {
-    ...party,
-    parse: (body, reader) => party.parse(body, { reader, values: true }),
+    ...sendingParty(message, version),
     otherVersion(body) {
       const actual = message.versionOf(body);
       if (actual === undefined || actual === version) return undefined;
@@ -33,7 +32,7 @@ function sentSide(message: Message, version = message.current): ContractSide {
 function acceptedSide(message: Message): ContractSide {
   return {
     ...receivingParty(message),
-    parse: (body, reader) => message.receive(body, { reader, values: true }),
+    parse: (body, options) => message.receive(body, options),
   };
 }
 

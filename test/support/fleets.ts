@@ -154,7 +154,7 @@ export async function fillBroker(baseUrl, { environment, finding, agents }) {
         { description: type, type, samples: 50, failed, findings: failed ? [finding] : [] },
       ];
       await publishResults(broker, from, { version: liveVersions.get(from) }, [
-        { pact, success: !failed, extras: { interactions } },
+        { pact, success: !failed, interactions },
       ]);
       if (count === undefined) continue;
       const [start, end] = [7_200_000, 60_000].map((age) =>

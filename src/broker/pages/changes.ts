@@ -1,6 +1,6 @@
+import { textOf } from '../../broker-client/pact-document.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Part, Interaction, Pact } from '../../pact/model.ts';
-import { canonicalJson } from '../../schema/canonical.ts';
 import { type FieldRow, fieldTable } from '../../schema/field-table.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 
@@ -83,10 +83,7 @@ export function changesBetween(older: Pact, newer: Pact): Change[] {
   const allowance = newAllowance();
   return compareByKey(interactions, (message, before, after) => {
     if (!before || !after) return [{ kind: before ? 'removed' : 'added', message }];
-    const [was, is] = [before, after].map(({ source }) =>
-      canonicalJson({ ...source, _id: undefined }),
-    );
-    if (was === is) return [];
+    if (textOf(before.source) === textOf(after.source)) return [];
     if (allowance.fields <= 0) return [{ kind: 'changed', message }];
     const ofFields = compareByKey(
       [before, after].map((each) => new Map(partsOf(each))),

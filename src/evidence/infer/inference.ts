@@ -56,20 +56,11 @@ export class Inference {
     const $schema = 'https://json-schema.org/draft/2020-12/schema';
     return [...this.#routes]
       .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(
-        ([
-          ,
-          {
-            root,
-            recorded: { lines, messages },
-            ...route
-          },
-        ]) => ({
-          ...route,
-          messages,
-          schema: { $schema, ...toSchema(root, { ...style, copies: lines / messages }) },
-        }),
-      );
+      .map(([, { root, recorded, ...route }]) => {
+        const { lines, messages } = recorded;
+        const schema = { $schema, ...toSchema(root, { ...style, copies: lines / messages }) };
+        return { ...route, messages, schema };
+      });
   }
 
   #open(route: Route): Learnt {

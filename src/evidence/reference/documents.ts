@@ -32,6 +32,9 @@ function isInside(folder: string, file: string): boolean {
   return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
 
+const placeIn = (file: string, pointer: string): string =>
+  file === '' ? pointer : `${file}#${pointer}`;
+
 /** A document with the files that it refers to. Nothing is fetched. */
 export class Documents {
   /** By path from the main document's folder. The main one is under the empty name. */
@@ -60,8 +63,7 @@ export class Documents {
 
   /** The place that a `$ref` written at `from` names. */
   placeOf(reference: string, from: string): string {
-    const [file, pointer] = this.#split(reference, from);
-    return file === '' ? pointer : `${file}#${pointer}`;
+    return placeIn(...this.#split(reference, from));
   }
 
   /** Where a `$ref` written at `from` leads. Undefined, with a fault noted, if nowhere. */
@@ -70,7 +72,7 @@ export class Documents {
     const document = this.#files.get(file);
     const isReadable = !(document instanceof InputError) && /^\/|^$/.test(pointer);
     const value = isReadable ? (valueAt(document, pointer) as Json | undefined) : undefined;
-    if (value !== undefined) return { value, at: this.placeOf(reference, from) };
+    if (value !== undefined) return { value, at: placeIn(file, pointer) };
 
     const siblings = valueAt(document, pointer.slice(0, pointer.lastIndexOf('/')));
     const hint = didYouMean(pointerKeys(pointer).at(-1) ?? '', Object.keys(siblings ?? {}));

@@ -1,4 +1,4 @@
-import { isObject } from '../../finding/json.ts';
+import { isComposite, isObject } from '../../finding/json.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import {
@@ -38,7 +38,6 @@ export const ANTHROPIC_GUIDE =
 
 const error = { profile: 'anthropic', severity: 'error', source: ANTHROPIC_GUIDE } as const;
 const LIST = { type: 'array', items: TEXT };
-const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
 const COMPOSITE = [
   'holds an object or a list.',
   'List a name for each value, and look it up in the receiver.',

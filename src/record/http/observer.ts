@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { jsonOrText } from '../../finding/json.ts';
 import { replyType } from '../../pact/directions.ts';
 import { isA2aRequest } from '../../wire/a2a-shapes.ts';
 import { A2aDecoder } from '../../wire/a2a.ts';
@@ -6,7 +7,7 @@ import { asName, asObject } from '../../wire/fields.ts';
 import type { McpDecoder } from '../../wire/mcp.ts';
 import { newCallId, type WireMessage } from '../../wire/message.ts';
 import { isEventStream } from '../../wire/sse.ts';
-import { isJsonRpc, jsonOrText, recordMcp, recordWire, type Tap } from '../tap.ts';
+import { isJsonRpc, recordMcp, recordWire, type Tap } from '../tap.ts';
 import { McpSessions } from './mcp-sessions.ts';
 import { type RouteTable, typeFromPath } from './routes.ts';
 import { watchBody, watchEvents } from './watch-body.ts';

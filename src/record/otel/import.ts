@@ -1,10 +1,10 @@
 import { refuseDeepNesting } from '../../files/read-document.ts';
 import { resultType } from '../../finding/finding.ts';
 import { messageOf } from '../../finding/input-error.ts';
-import { isObject, type Json } from '../../finding/json.ts';
+import { isObject, type Json, jsonOrText } from '../../finding/json.ts';
 import { listRecordings, type Recording } from '../../traffic/read/list-recordings.ts';
 import { linesOf, readChunks } from '../../traffic/read/read-chunks.ts';
-import { jsonOrText, type Tap } from '../tap.ts';
+import type { Tap } from '../tap.ts';
 import { Callers } from './callers.ts';
 import { type Span, spansOf } from './spans.ts';
 

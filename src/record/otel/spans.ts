@@ -1,5 +1,5 @@
+import { jsonOrText } from '../../finding/json.ts';
 import { asList, asName, asObject } from '../../wire/fields.ts';
-import { jsonOrText } from '../tap.ts';
 
 /** What the import needs of a span. Ids include the trace's. */
 export interface Span {

@@ -1,4 +1,4 @@
-import type { Finding } from '../../finding/finding.ts';
+import { atRoot, type Finding } from '../../finding/finding.ts';
 import { append } from '../../finding/lists.ts';
 import type { Fault } from './fault.ts';
 import { groupOf, pathOf, type Spot } from './walk.ts';
@@ -6,13 +6,11 @@ import { groupOf, pathOf, type Spot } from './walk.ts';
 const MAX_FINDINGS = 1000;
 const MAX_FINDINGS_OF_A_KIND = 25;
 
-const TOO_MANY: Finding = {
-  code: 'too-many-findings',
-  severity: 'error',
-  path: '',
-  message: `has more faults than the ${MAX_FINDINGS} that are listed.`,
-  fix: 'Mend these, then check it again.',
-};
+const TOO_MANY = atRoot(
+  'too-many-findings',
+  `has more faults than the ${MAX_FINDINGS} that are listed.`,
+  'Mend these, then check it again.',
+);
 
 /** The findings of one message, without repeats and within the limits. */
 export class FindingList {

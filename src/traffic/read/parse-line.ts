@@ -1,6 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { Route } from '../../finding/finding.ts';
-import { isObject, MAX_NESTING, textNestsDeeperThan, TOO_DEEP } from '../../finding/json.ts';
+import {
+  isObject,
+  MAX_NESTING,
+  MAY_BE_JSON,
+  textNestsDeeperThan,
+  TOO_DEEP,
+} from '../../finding/json.ts';
 import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
 
 export const NEWLINE = 0x0a;
@@ -29,8 +35,6 @@ export const OVERLONG: Unreadable = {
 const OVER_NESTED: Unreadable = { reason: TOO_DEEP };
 
 const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
-/** Rules out most prose. A failed parse takes ten times as long as a good one. */
-export const MAY_BE_JSON = /^\s*(?:\{|"|\[\s*[^A-Z]|[\w.+-]+\s*$)/;
 const ONE_A_LINE = 'Put each message on one line, as jq -c does';
 const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
 

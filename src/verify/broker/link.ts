@@ -17,7 +17,7 @@ import { parsePact } from '../../pact/parse-pact.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
-import { type Judged, toResults } from './results.ts';
+import { type Judged, ownSamplesOf, toResults } from './results.ts';
 
 /** What a sender's version says of itself. */
 interface SelfDescription {
@@ -81,8 +81,9 @@ export function linkToBroker(
         waivers: waiversOf(agent, waivers),
         declaredOnly,
       };
-      const { results, undecided } = toResults(judged, own);
-      if (results.length > 0) await publishResults(broker, agent, build, results);
+      const { results, undecided } = toResults(judged);
+      const sampled = { ...own, ownSamples: ownSamplesOf(judged) };
+      if (results.length > 0) await publishResults(broker, agent, build, results, sampled);
       else await publishVersion(broker, build, { agent, pacts: [], ...own });
       return [
         `Published ${count(results.length, 'result')} of ${agent} ${build.version} to ${broker.baseUrl}.`,

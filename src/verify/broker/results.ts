@@ -1,4 +1,4 @@
-import type { InteractionSamples, OwnSamples, VersionExtras } from '../../broker-client/extras.ts';
+import type { InteractionSamples, OwnSamples } from '../../broker-client/extras.ts';
 import type { VerificationResult } from '../../broker-client/verification.ts';
 import { type Finding, isError } from '../../finding/finding.ts';
 import { groupBy } from '../../finding/lists.ts';
@@ -60,7 +60,7 @@ function toSamples(judged: Judged): InteractionSamples {
   };
 }
 
-function ownSamplesOf(judged: readonly Judged[]): OwnSamples[] {
+export function ownSamplesOf(judged: readonly Judged[]): OwnSamples[] {
   return [...new Set(judged.flatMap((each) => each.case.own ?? []))]
     .filter(({ samples }) => samples > 0)
     .map(({ schema: { type, peer }, samples, failed }) => ({ type, peer, samples, failed }));
@@ -87,12 +87,11 @@ function toTestResult({
 }
 
 /** One result for each pact with a verdict, and the receivers whose pacts have none. */
-export function toResults(
-  judged: readonly Judged[],
-  own: VersionExtras,
-): { results: VerificationResult[]; undecided: string[] } {
+export function toResults(judged: readonly Judged[]): {
+  results: VerificationResult[];
+  undecided: string[];
+} {
   const byPact = groupBy(judged, (each) => each.case.pact);
-  const ownSamples = ownSamplesOf(judged);
   const results: VerificationResult[] = [];
   const undecided: string[] = [];
   for (const [{ fetched, interactions, consumer }, ofPact] of byPact) {
@@ -108,7 +107,7 @@ export function toResults(
       pact: fetched,
       success: outcome === 'holds',
       testResults: ofPact.map(toTestResult),
-      extras: { ...own, ownSamples, interactions: ofPact.map(toSamples) },
+      interactions: ofPact.map(toSamples),
     });
   }
   return { results, undecided };

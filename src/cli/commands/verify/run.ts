@@ -19,6 +19,7 @@ import {
 } from '../../../verify/render.ts';
 import { NotPublished, type VerifyReport } from '../../../verify/report.ts';
 import { verifySender } from '../../../verify/verify-sender.ts';
+import { pactsFlag } from '../../options.ts';
 import { finish } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
 import { writeReports } from '../../reports/write-reports.ts';
@@ -53,8 +54,7 @@ function toOptions(flags: VerifyFlags): VerifyOptions {
   const names: readonly string[] = VERIFY_OPTIONS;
   return {
     ...Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name))),
-    // The parser fills this flag from the variable, which must not win over a broker's flag.
-    pacts: flags.pacts === process.env.AGENT_PACT_PACTS ? undefined : flags.pacts,
+    pacts: pactsFlag(flags),
     protocol: flags.mcp ? 'mcp' : flags.a2a && 'a2a',
     headers: parseHeaderLines(flags.header),
     broker: brokerOptions(flags),
