@@ -26,7 +26,7 @@ const GROUP = 20;
 
 /** A closed schema of so many fields, in groups of 20 that all differ, and a message that meets it. */
 export function schemaWithFields(fields) {
-  const closed = (entries) => ({
+  const halfRequired = (entries) => ({
     type: 'object',
     properties: Object.fromEntries(entries),
     required: entries.filter((_, index) => index % 2 === 0).map(([key]) => key),
@@ -43,5 +43,14 @@ export function schemaWithFields(fields) {
         toObject(members.map(([key, field]) => [key, structuredClone(field[index])])),
       ]),
     );
-  return { schema: side(0, closed), message: side(1, Object.fromEntries) };
+  return { schema: side(0, halfRequired), message: side(1, Object.fromEntries) };
 }
+
+export const keyed = (length, makeEntry) => Object.fromEntries(times(length, makeEntry));
+
+export const closed = (properties, required = Object.keys(properties)) => ({
+  type: 'object',
+  properties,
+  required,
+  additionalProperties: false,
+});

@@ -1,13 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { schemaWithFields, times, writeFiles } from '../inputs.js';
+import { closed, schemaWithFields, times, writeFiles } from '../inputs.js';
 
-const closed = (properties) => ({
-  type: 'object',
-  properties,
-  required: Object.keys(properties),
-  additionalProperties: false,
-});
 const fieldsOf = (size, prefix, field) =>
   Object.fromEntries(times(size, (n) => [prefix + n, field(n)]));
 const text = (maxLength) => ({ type: 'string', maxLength });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { schemaWithFields, times, writeFiles } from '../inputs.js';
+import { keyed, schemaWithFields, times, writeFiles } from '../inputs.js';
 
 const load = async () => ({
   ...(await import('../../dist/index.js')),
@@ -9,7 +9,6 @@ const load = async () => ({
   z: (await import('zod')).z,
 });
 
-const entries = (length, make) => Object.fromEntries(times(length, make));
 const interactionsIn = (folder, file = 'billing-shop.json') =>
   JSON.parse(readFileSync(join(folder, file), 'utf8')).interactions;
 
@@ -23,8 +22,8 @@ const FIELDS = [
 
 /** Each shape gives a definition of that size and a message that meets it. */
 const optionalFields = (z, size) => [
-  z.object(entries(size, (n) => [`field${n}`, FIELDS[n % FIELDS.length][0](z).optional()])),
-  entries(size, (n) => [`field${n}`, FIELDS[n % FIELDS.length][1]]),
+  z.object(keyed(size, (n) => [`field${n}`, FIELDS[n % FIELDS.length][0](z).optional()])),
+  keyed(size, (n) => [`field${n}`, FIELDS[n % FIELDS.length][1]]),
 ];
 
 function branches(z, size) {
@@ -36,9 +35,9 @@ function branches(z, size) {
 function versions(z, size) {
   const version = (n) => z.object({ version: z.literal(`v${n}`), note: z.string().optional() });
   const definition = {
-    versions: entries(size, (n) => [`v${n}`, version(n)]),
+    versions: keyed(size, (n) => [`v${n}`, version(n)]),
     current: 'v0',
-    upgrade: entries(size - 1, (n) => [`v${n + 1}`, (old) => ({ ...old, version: 'v0' })]),
+    upgrade: keyed(size - 1, (n) => [`v${n + 1}`, (old) => ({ ...old, version: 'v0' })]),
   };
   return [definition, { version: 'v0' }];
 }
@@ -286,7 +285,7 @@ export default [
       });
       writeFiles(
         root,
-        entries(size, (n) => [`pacts/billing-shop${n}.json`, pactOf(n)]),
+        keyed(size, (n) => [`pacts/billing-shop${n}.json`, pactOf(n)]),
       );
       // Starting vitest would take far longer than the plugin does.
       const vitest = {

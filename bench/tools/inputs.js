@@ -1,13 +1,6 @@
-import { schemaWithFields, times } from '../inputs.js';
+import { closed, keyed, schemaWithFields, times } from '../inputs.js';
 
 const TEXT = { type: 'string' };
-const keyed = (length, makeEntry) => Object.fromEntries(times(length, makeEntry));
-const closed = (properties, required = Object.keys(properties)) => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
-});
 
 /** A word for a number, since a digit would mark a key or a step of a path as data. */
 export const word = (n) => `w${String(n).replace(/\d/g, (digit) => 'abcdefghij'[digit])}`;

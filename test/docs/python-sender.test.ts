@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/cli.ts';
-import { startProgram } from '../support/recording.ts';
 import { describePage, readersProject } from './page.ts';
+import { startCommand } from './running-command.ts';
 
 const FILES = ['agent-pact.yaml', 'billing.py', 'billing.request.schema.json', 'orchestrator.py'];
 const LISTENING = /listening on (\S+)\n/;
@@ -25,8 +25,7 @@ describePage('examples/python-sender/README.md', (block) => {
     expect(await project.sh(block('agent-pact verify'), status)).toContain(verified);
 
     // The page's ports may be taken here.
-    const start = (line) =>
-      startProgram('sh', ['-c', `PATH="${project.env.PATH}" exec ${line}`], project.folder);
+    const start = (line) => startCommand(project, line);
     const [server, recorder] = block('agent-pact record').split('\n');
     const target = await start(server.replace('8080', '0')).says(LISTENING);
     const proxy = start(recorder.replace('http://127.0.0.1:8080', target).replace('8081', '0'));

@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { run } from '../support/cli.ts';
 import { blocksOf, readersProject, VITEST } from './page.ts';
+import { runBroker } from './running-broker.ts';
 import { stepsOf } from './transcript.ts';
 
 const SHOWN_BROKER = 'http://127.0.0.1:9292';
@@ -16,17 +14,6 @@ const FILES = {
   'node_modules/.bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
   '.gitconfig': '[user]\nname=t\nemail=t@example.com\n',
 };
-
-async function firstLineOf(command: string, options: { cwd: string; env: NodeJS.ProcessEnv }) {
-  const child = spawn('sh', ['-c', `exec ${command}`], options);
-  const closed = once(child, 'close');
-  onTestFinished(async () => {
-    child.kill();
-    await closed;
-  });
-  const [line] = await once(createInterface(child.stdout), 'line');
-  return line as string;
-}
 
 /** The shown lines that the output lacks. A commit on the page stands for the same real one throughout. */
 function missingFrom(output: string, shown: string[], commits: Map<string, string>) {
@@ -45,7 +32,8 @@ function missingFrom(output: string, shown: string[], commits: Map<string, strin
 }
 
 test('the tutorial does what it shows', async () => {
-  const { folder: root, env } = readersProject(FILES, { AGENT_PACT_PORT: '0' });
+  const project = readersProject(FILES);
+  const { folder: root, env } = project;
   const steps = stepsOf(blocksOf('docs/tutorial.md'));
   expect(steps.length).toBeGreaterThan(40);
   const commits = new Map<string, string>();
@@ -62,8 +50,8 @@ test('the tutorial does what it shows', async () => {
     let [status, output]: [number | null, string] = [0, ''];
     if (command.startsWith('export ')) exported.push(command);
     else if (command.endsWith(' &')) {
-      output = await firstLineOf(command.slice(0, -2), options);
-      broker = /http:\S+/.exec(output)![0];
+      const started = await runBroker({ ...project, folder: options.cwd }, command.slice(0, -2));
+      [output, broker] = [started.announcement, started.url];
     } else {
       const script = ['exec 2>&1', ...exported, command].join('\n');
       ({ status, stdout: output } = await run('sh', ['-c', script], options));
