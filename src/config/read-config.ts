@@ -1,11 +1,13 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { readYaml } from '../files/read-yaml.ts';
+import { namesAmong, parseRoute, toMilliseconds } from '../files/setting-values.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
 import type { Finding } from '../finding/finding.ts';
 import { formatPath } from '../finding/format.ts';
 import { InputError, within } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { mapValues } from '../finding/lists.ts';
+import { childPointer } from '../finding/pointer.ts';
 import { createChecker } from '../schema/checker.ts';
 import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
 
@@ -25,12 +27,24 @@ function withoutEmptySections(document: Json): Json {
   return Object.fromEntries(Object.entries(document).filter(([, section]) => section !== null));
 }
 
+/** Once these are merged with flags, an error could no longer say where they came from. */
+function checkValues({ record = {}, senders = {} }: ConfigFile): void {
+  within('/record/redact', () => namesAmong(record.redact ?? []));
+  within('/record/keep', () => namesAmong(record.keep ?? []));
+  within('/record/routes', () => Object.keys(record.routes ?? {}).map(parseRoute));
+  for (const [name, { timeout }] of Object.entries(senders)) {
+    if (timeout !== undefined)
+      within(childPointer('/senders', name), () => toMilliseconds(`${timeout}`));
+  }
+}
+
 /** Reads a configuration file. Its folders are relative to the file. */
 export function readConfig(file: string): Config {
   const document = withoutEmptySections(readYaml(file));
   const faults = createChecker({ schema: CONFIG_SCHEMA }).check(document, { reader: 'agent-pact' });
   if (faults.length > 0) throw new InputError([`${file}:`, ...faults.map(forEditors)].join('\n  '));
 
+  within(file, () => checkValues(document as ConfigFile));
   const { pacts, schemas, waivers, senders, ...sections } = document as ConfigFile;
   const beside = (folder?: string): string | undefined =>
     folder && !isAbsolute(folder) ? join(dirname(file), folder) : folder;

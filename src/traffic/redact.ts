@@ -1,4 +1,4 @@
-import { InputError } from '../finding/input-error.ts';
+import { isPointer, namesAmong } from '../files/setting-values.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
 import { childPointer, pointerKeys } from '../finding/pointer.ts';
 import { PointerTree } from '../schema/pointer-tree.ts';
@@ -49,8 +49,6 @@ interface Spot {
   isKept: boolean;
 }
 
-const isPointer = (place: string): boolean => place === '' || place.startsWith('/');
-
 /** A key on the way to the place, or nothing if any body can have the place. */
 function signOf(place: string): string {
   const keys = isPointer(place) ? pointerKeys(place) : [place];
@@ -58,15 +56,7 @@ function signOf(place: string): string {
 }
 
 function toPlaces(places: readonly string[]): Places {
-  if (!Array.isArray(places as unknown)) {
-    throw new InputError('Give the places to redact or keep as a list.');
-  }
-  const names = places.filter((place) => !isPointer(place));
-  const odd = names.find((name) => /[./*[]/.test(name));
-  if (odd !== undefined) {
-    const meant = ['', ...odd.split(/[./[\]]+/).filter((key) => key && key !== '$')].join('/');
-    throw new InputError(`"${odd}" is not a field's name or a JSON Pointer. Write ${meant}.`);
-  }
+  const names = namesAmong(places);
   const pointers = PointerTree.of(places.filter(isPointer));
   return { names: new Set(names), pointers, signs: places.map(signOf) };
 }

@@ -1,3 +1,4 @@
+import { toMilliseconds } from '../files/setting-values.ts';
 import { InputError } from '../finding/input-error.ts';
 import type { SamplingOptions } from './options.ts';
 import { samplesFor } from './statistics.ts';
@@ -5,8 +6,6 @@ import { samplesFor } from './statistics.ts';
 export const DEFAULT_CONCURRENCY = 4;
 export const DEFAULT_CONFIDENCE = 0.95;
 const MAX_SAMPLES = 1_000_000;
-const MAX_TIMEOUT_HOURS = 24;
-const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export interface Sampling {
   samples: number;
@@ -23,15 +22,6 @@ export function wholeNumber(name: string, value: number): number {
 function share(name: string, value: number): number {
   if (value > 0 && value < 1) return value;
   throw new InputError(`${name} is ${value}. Give a number between 0 and 1, such as 0.05 for 5%.`);
-}
-
-function toMilliseconds(timeout: number | string): number {
-  const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];
-  const ms = typeof timeout === 'number' ? timeout : Number(amount) * (MILLISECONDS[unit] ?? 0);
-  if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * 3_600_000) return Math.round(ms);
-  throw new InputError(
-    `timeout is ${timeout}. Give a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s.`,
-  );
 }
 
 /** Each setting comes from the first layer that has it. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../finding/input-error.ts';
+import { parseRoute } from '../../files/setting-values.ts';
 import type { Pact } from '../../pact/model.ts';
 
 /** A part of a path that is an identifier: it has a digit, unless it is a version; or it is an address. */
@@ -50,10 +50,7 @@ export type RouteTable = (method: string, path: string) => string | undefined;
 export function routeTable(routes: Iterable<[string, string]>): RouteTable {
   const root: Branch = { next: new Map() };
   for (const [route, type] of routes) {
-    const [, method = ANY, path] = /^(?:([a-z]+) +)?(\/[^?]*)$/i.exec(route.trim()) ?? [];
-    if (path === undefined) {
-      throw new InputError(`The route "${route}" is not a method and a path, like "GET /a/:id".`);
-    }
+    const { method = ANY, path } = parseRoute(route);
     let branch = root;
     for (const part of partsOf(method.toUpperCase(), path)) {
       const key = /^[:{]/.test(part) ? ANY : part;

@@ -98,6 +98,15 @@ test('a misspelled configuration key is an error with a suggestion', async () =>
   await expect(loadConfig(fileWith('c.yaml', 'broker: {tokne: a}'))).rejects.toThrow('means token');
 });
 
+test.each([
+  ['senders: {a: {timeout: soon}}', 'c.yaml: /senders/a: timeout is soon'],
+  ['record: {redact: [a.b]}', 'c.yaml: /record/redact: "a.b" is not'],
+  ['record: {keep: [a.b]}', 'c.yaml: /record/keep: "a.b" is not'],
+  ['record: {routes: {x: y}}', 'c.yaml: /record/routes: The route "x" is not'],
+])('the error for %s names the file and the place', async (text, message) => {
+  await expect(loadConfig(fileWith('c.yaml', text))).rejects.toThrow(message);
+});
+
 test('a section whose lines are commented out is absent', async () => {
   const file = fileWith('c.yaml', 'waivers:\n#  - from: a\nbroker:\nschemas: /s');
   expect(await loadConfig(file)).toEqual({ schemas: '/s' });
