@@ -5,6 +5,7 @@ import type { Finding, Route } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import type { Waiver } from '../finding/waiver.ts';
 import type { MessageSchema } from '../schema/types.ts';
+import type { SampleSet } from './kept-samples.ts';
 
 /** Relations on `GET /`. A broker that lacks one lacks that extra. */
 export const EXTRA_RELATIONS = {
@@ -14,6 +15,10 @@ export const EXTRA_RELATIONS = {
   replaySummaries: 'ap:replay-summaries',
   /** Templated with `{environment}`, a name. GET a `LiveContracts`. */
   liveContracts: 'ap:live-contracts',
+  /** Templated with `{receiver}`. GET a `KeptSamples`, with a `KeptSamplesQuery` as its query. */
+  keptSamples: 'ap:kept-samples',
+  /** Templated with `{receiver}` and `{version}`. POST a `ValidationPublication`. */
+  validations: 'ap:validations',
 } as const;
 
 /** One file of `schemas/<agent>/`. */
@@ -46,6 +51,8 @@ export interface VersionExtras {
   declaredOnly?: boolean;
   /** Pooled with the earlier ones. */
   ownSamples?: OwnSamples[];
+  /** What one run of the sender made. Pooled with the earlier ones, and never read back here. */
+  sampleSets?: SampleSet[];
   /** Any unique text. Samples sent again under the same one are not counted again. */
   runId?: string;
 }
@@ -66,6 +73,8 @@ export interface InteractionSamples {
   findings: Finding[];
   /** The errors of the verifier's own proofs, before waivers. They count where the broker's is undecided. */
   breaks?: { route: Route; findings: Finding[] }[];
+  /** The receiver's versions whose own validator judged these samples, through `--contracts`. */
+  validatedFor?: string[];
 }
 
 /**

@@ -1,0 +1,69 @@
+// A sender's samples as a broker keeps them, and what a receiver's own code made of them.
+
+import type { Finding } from '../finding/finding.ts';
+import type { JsonObject } from '../finding/json.ts';
+import type { ProviderState } from '../pact/model.ts';
+import type { MaskedBody } from '../traffic/masked-body.ts';
+
+/** The most distinct samples, and the most bytes of their JSON, that one set keeps. */
+export const [MAX_KEPT_SAMPLES, MAX_KEPT_BYTES] = [500, 1024 * 1024];
+
+export interface KeptMessage extends MaskedBody {
+  metadata?: JsonObject;
+}
+
+export interface KeptSample {
+  /** One message, or each part of a reply that came as a stream. */
+  messages: KeptMessage[];
+  /** How many samples were equal to this one. */
+  count: number;
+}
+
+/** What one run of a sender made of one type, in one state and for one request. */
+export interface SampleSet {
+  /** The type of the messages themselves, so `T.result` for the replies to a call. */
+  type: string;
+  /** The one receiver for which they were made, if the sender's entry has `to`. */
+  peer?: string;
+  states: ProviderState[];
+  /** For a call, the `canonicalHash` of the request that they answer. */
+  request?: string;
+  /** Every sample, kept or not, with the faults. An outage or a timeout is no sample. */
+  made: number;
+  /** The run made fewer than it was asked to, so these can show a break but not a pass. */
+  isIncomplete?: boolean;
+  /**
+   * The samples that are wrong for any receiver: the sender threw, gave no JSON, or broke its own
+   * schema. The findings hold no values, and no waiver is applied to them.
+   */
+  faults: { count: number; findings: Finding[] };
+  /** The samples that are not among the faults. Empty when the sender opted out. */
+  kept: KeptSample[];
+  toleratedFailureRate?: number;
+  confidence?: number;
+}
+
+export interface KeptSamplesQuery {
+  /** By default, every agent with which some version of the receiver has a pact. */
+  sender?: string;
+  /** By default, those that are live or reserved anywhere, and the newest of the main branch. */
+  senderVersion?: string;
+}
+
+/** The sets that one receiver may be sent, of the types that some pact of its expects. */
+export interface KeptSamples {
+  senders: { sender: string; version: string; sets: (SampleSet & { id: number })[] }[];
+}
+
+/** What a receiver's own validator and handler made of one set. It replaces an earlier one. */
+export interface Validation {
+  setId: number;
+  /** How many of the kept samples failed, counting each as often as it was made. */
+  failed: number;
+  /** Without values, and with no waiver applied. */
+  findings: Finding[];
+}
+
+export interface ValidationPublication {
+  validations: Validation[];
+}
