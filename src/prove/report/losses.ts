@@ -5,16 +5,38 @@ import type { Loss, SchemaNode } from '../../schema/types.ts';
 import { ANYTHING, not, type Term } from '../logic/terms.ts';
 import type { Pair, Side } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
-import { placesOf } from './places.ts';
+import { type Place, placesOf } from './places.ts';
 
 function unprovedPlace({ name }: Side, path: string, { kind }: Loss): Finding {
   return {
     code: 'unproved-place',
     severity: 'warning',
     path,
-    message: `is unchecked, and so not proved: ${name} has a rule here (${kind}) that JSON Schema does not carry.`,
-    fix: 'State the rule with checks that are exported, or rely on samples for this place.',
+    message: `is unchecked: ${name} has a rule here (${kind}) that JSON Schema does not carry, so only its own validator can judge.`,
+    fix: `Give its contract with --contracts, or have ${name} judge the kept samples in its tests or with agent-pact verify-receiver. Or ${name} can waive unproved-place here.`,
   };
+}
+
+/** `placesOf` follows a shared subschema to no more places than this. */
+const MAX_VISITS = 20;
+
+interface LossyPlaces {
+  places: (Place & { finding: Finding })[];
+  /** Stands at the root for the rules that have no path, as those on keys, or too many. */
+  rest?: Finding;
+}
+
+/** Where in a message the rules stand that the receiver's export lost. */
+export function lossyPlaces({ atMost, receiver }: Pair): LossyPlaces {
+  const { nodes, losses } = receiver;
+  const visits = new Map<SchemaNode, number>();
+  const places = [...placesOf(atMost, nodes, new Set(losses.keys()))].map((place) => {
+    visits.set(place.node, (visits.get(place.node) ?? 0) + 1);
+    const loss = losses.get(place.node) as Loss;
+    return { ...place, finding: unprovedPlace(receiver, place.path, loss) };
+  });
+  const unlisted = [...losses].find(([node]) => (visits.get(node) ?? MAX_VISITS) >= MAX_VISITS);
+  return { places, rest: unlisted && unprovedPlace(receiver, '', unlisted[1]) };
 }
 
 /** The places where messages of `sent` meet a rule that the receiver's export lost. */
@@ -24,15 +46,13 @@ export function unprovedPlaces(pair: Pair, sent: Term): Finding[] {
   if (!anyLoss) return [];
   const { root } = receiver.checker;
   if (pair.find(() => [sent, not(atLeast.termOf(root))]) === EMPTY) return [];
-  const findings: Finding[] = [];
-  const places = placesOf(atMost, receiver.nodes, new Set(receiver.losses.keys()));
-  for (const { node, path, lift } of places) {
-    if (pair.find(() => [sent, lift(ANYTHING)]) === EMPTY) continue;
-    findings.push(unprovedPlace(receiver, path, receiver.losses.get(node) as Loss));
-  }
-  if (findings.length > 0) return findings;
+  const { places, rest } = lossyPlaces(pair);
+  const findings = places
+    .filter(({ lift }) => pair.find(() => [sent, lift(ANYTHING)]) !== EMPTY)
+    .map(({ finding }) => finding);
+  if (findings.length > 0 && !rest) return findings;
   const unsure = pair.find(() => [sent, atMost.termOf(root), not(atLeast.termOf(root))]);
-  return unsure === EMPTY ? [] : [unprovedPlace(receiver, '', anyLoss)];
+  return unsure === EMPTY ? findings : [...findings, rest ?? unprovedPlace(receiver, '', anyLoss)];
 }
 
 function memberNodes(node: SchemaNode, key: string): (SchemaNode | undefined)[] {
