@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { constants } from 'node:os';
-import { fileError } from '../files/read-document.ts';
+import { finished } from 'node:stream/promises';
+import { loadProgramStarter } from '../files/child-process.ts';
 import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
 import { createLineReader } from '../wire/lines.ts';
 import { McpDecoder } from '../wire/mcp.ts';
@@ -9,11 +8,9 @@ import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, safely, type Tap, TOO_LARGE } fro
 
 /** Stands in for an MCP server on this process's standard streams. Gives the server's exit status. */
 export async function proxyStdio(command: string, args: string[], tap: Tap): Promise<number> {
-  const server = spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'] });
-  await once(server, 'spawn').catch((error: unknown) => {
-    throw fileError(command, error);
-  });
-  const forward = (signal: NodeJS.Signals): void => void server.kill(signal);
+  const start = await loadProgramStarter();
+  const server = start(command, args, { standsIn: true });
+  const forward = (signal: NodeJS.Signals): void => server.kill(signal);
   for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
@@ -33,8 +30,13 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   server.stdin.on('error', () => process.stdin.destroy());
   process.stdout.on('error', () => server.stdout.destroy());
 
-  const [status, signal] = (await once(server, 'close')) as [number | null, NodeJS.Signals];
-  for (const each of STOP_SIGNALS) process.off(each, forward);
-  process.stdin.destroy();
-  return status ?? 128 + constants.signals[signal];
+  try {
+    const { status, signal } = await server.exited;
+    await finished(server.stdout).catch(() => {});
+    return status ?? 128 + constants.signals[signal as NodeJS.Signals];
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, forward);
+    process.stdin.destroy();
+    server.kill();
+  }
 }

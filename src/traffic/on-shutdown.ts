@@ -1,6 +1,6 @@
 export const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
-/** Saves what is in memory, synchronously. `isFinal` says that no timer will run again. */
+/** Saves what is in memory or ends child processes, synchronously. `isFinal` says that no timer will run again. */
 type Save = (isFinal: boolean) => void;
 
 const savers = new Set<Save>();

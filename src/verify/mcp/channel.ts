@@ -3,7 +3,7 @@ import { createLineReader } from '../../wire/lines.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { MAX_MESSAGE_BYTES } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
-import { startShell } from '../senders/shell.ts';
+import { openShell } from '../senders/shell.ts';
 import type { McpTransport } from './transport.ts';
 
 /** A connection to an MCP server. */
@@ -63,9 +63,10 @@ class Conversation {
   }
 }
 
-export function stdioChannel(command: string): Channel {
-  const { child, ended, stop } = startShell(command);
-  const talk = new Conversation((message) => child.stdin.write(`${JSON.stringify(message)}\n`));
+export async function stdioChannel(command: string): Promise<Channel> {
+  const shell = await openShell(command);
+  const { stdin, stdout, ended, stop } = shell.run();
+  const talk = new Conversation((message) => stdin.write(`${JSON.stringify(message)}\n`));
   const gone = ended.then(
     () => talk.end(new SenderFault('the server exited.')),
     (error: Error) => talk.end(error),
@@ -81,14 +82,15 @@ export function stdioChannel(command: string): Channel {
     talk.end(new SenderFault('the server wrote a line past the limit of one message.'));
     stop();
   }
-  child.stdout.on('data', createLineReader(onLine, MAX_MESSAGE_BYTES, onTooLong));
+  stdout.on('data', createLineReader(onLine, MAX_MESSAGE_BYTES, onTooLong));
   return {
     exchange: (message) => talk.exchange(message),
     async close() {
-      child.stdin.end();
+      stdin.end();
       const timer = setTimeout(stop, GRACE_MS);
       await gone;
       clearTimeout(timer);
+      shell.close();
     },
   };
 }

@@ -2,7 +2,7 @@ import { wireBody } from '../wire-body.ts';
 import { unwrapMetadata } from './metadata.ts';
 import { readBody } from './read-body.ts';
 import type { Reply, Sender, Source } from './sender.ts';
-import { startShell } from './shell.ts';
+import { openShell } from './shell.ts';
 
 function toReply(bytes: Buffer): Reply {
   const wire = wireBody({ bytes });
@@ -12,14 +12,21 @@ function toReply(bytes: Buffer): Reply {
 
 /** A program in any language. It is run once for each sample. */
 export function commandSender(command: string): Sender {
+  const shell = openShell(command);
   const source: Source = {
     async draw({ signal, ...input }) {
-      const { child, ended, stop } = startShell(command);
+      const { stdin, stdout, ended, stop } = (await shell).run();
       signal.addEventListener('abort', stop);
-      child.stdin.end(`${JSON.stringify(input)}\n`);
-      const [bytes] = await Promise.all([readBody(child.stdout), ended]).finally(stop);
+      stdin.end(`${JSON.stringify(input)}\n`);
+      const output = readBody(stdout);
+      // Output past the limit is not read, so the command would never end.
+      output.catch(stop);
+      const [bytes] = await Promise.all([output, ended]);
       return [toReply(bytes)];
     },
   };
-  return { sourceFor: ({ kind }) => (kind === 'http' ? undefined : source) };
+  return {
+    sourceFor: ({ kind }) => (kind === 'http' ? undefined : source),
+    close: async () => (await shell).close(),
+  };
 }

@@ -1,55 +1,85 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import { type Exit, loadProgramStarter, type Program } from '../../files/child-process.ts';
 import { InputError } from '../../finding/input-error.ts';
+import { onShutdown } from '../../traffic/on-shutdown.ts';
 import { SenderFault } from './sender.ts';
 
-const KEPT_ERROR_CHARACTERS = 4000;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 /** What a POSIX shell exits with when it cannot run, or cannot find, a program. */
 const NOT_STARTED = new Set([126, 127]);
 
-interface Shell {
-  child: ChildProcessWithoutNullStreams;
-  /** Resolves when it has exited with 0. Otherwise rejects, with the end of its standard error. */
+/** A command did not exit with 0. */
+export class CommandFault extends SenderFault {
+  readonly exit: Exit;
+
+  constructor(exit: Exit) {
+    const { status, signal, stderr } = exit;
+    const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
+    super(`the command ${end}${quoted(stderr) || '.'}`);
+    this.exit = exit;
+  }
+}
+
+interface Run {
+  stdin: Writable;
+  stdout: Readable;
+  /** Resolves when it has exited with 0. Otherwise rejects, as a rule with a CommandFault. */
   ended: Promise<void>;
   /** Ends it, and whatever it started. */
   stop: () => void;
 }
 
-const running = new Set<() => void>();
-const stopAll = (): void => running.forEach((stop) => stop());
+export interface Shell {
+  run: () => Run;
+  /** Ends the runs, and what they have left behind, such as a server that they share. */
+  close: () => void;
+}
 
-/** Runs a user's command line. */
-export function startShell(command: string): Shell {
-  const child = spawn(command, { shell: true, detached: HAS_PROCESS_GROUPS });
-  // A command need not read its input.
-  child.stdin.on('error', () => {});
-  let errors = '';
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    errors = (errors + text).slice(-KEPT_ERROR_CHARACTERS);
-  });
+const quoted = (stderr: string): string => stderr.trim() && `: ${stderr.trim()}`;
 
-  function stop(): void {
-    if (!running.has(stop) || child.pid === undefined) return;
-    try {
-      process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
-      // It has already gone.
-    }
-    for (const stream of child.stdio) stream?.destroy();
+/** Runs a user's command line, any number of times. No run outlives this process. */
+export async function openShell(command: string): Promise<Shell> {
+  const start = await loadProgramStarter();
+  const programs = new Set<Program>();
+  let isInterrupted = false;
+  let forgetShutdown: (() => void) | undefined;
+
+  function stopAll(): void {
+    for (const program of programs) program.kill();
+    programs.clear();
   }
-  if (running.size === 0) process.on('exit', stopAll);
-  running.add(stop);
 
-  const ended = new Promise<void>((resolve, reject) => {
-    child.on('error', reject).on('close', (status, signal) => {
-      running.delete(stop);
-      if (running.size === 0) process.off('exit', stopAll);
-      if (status === 0) return resolve();
-      const said = errors.trim() && `: ${errors.trim()}`;
-      if (NOT_STARTED.has(status ?? 0)) reject(new InputError(`cannot run "${command}"${said}`));
-      const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-      reject(new SenderFault(`the command ${end}${said || '.'}`));
+  /** A process may outlive a signal. The runs that it ended then say nothing of the sender. */
+  function refuseIfInterrupted(): void {
+    if (isInterrupted) throw new InputError(`"${command}" was interrupted by a signal.`);
+  }
+
+  function run(): Run {
+    refuseIfInterrupted();
+    forgetShutdown ??= onShutdown(() => {
+      isInterrupted = true;
+      stopAll();
     });
-  });
-  return { child, ended, stop };
+    const program = start(command, [], { shell: true });
+    programs.add(program);
+    const ended = program.exited.then((exit) => {
+      if (!program.isRunning()) {
+        program.kill();
+        programs.delete(program);
+      }
+      if (exit.status === 0) return;
+      refuseIfInterrupted();
+      if (!NOT_STARTED.has(exit.status ?? 0)) throw new CommandFault(exit);
+      throw new InputError(`cannot run "${command}"${quoted(exit.stderr)}`);
+    });
+    return { stdin: program.stdin, stdout: program.stdout, ended, stop: () => program.kill() };
+  }
+
+  return {
+    run,
+    close() {
+      stopAll();
+      forgetShutdown?.();
+      forgetShutdown = undefined;
+    },
+  };
 }
