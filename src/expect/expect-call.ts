@@ -5,7 +5,6 @@ import type {
   Sendable,
   SendableResponse,
 } from '../contract/types.ts';
-import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
 import { nameAt } from '../finding/shape.ts';
@@ -13,12 +12,20 @@ import type { Part } from '../pact/model.ts';
 import { examplesFor, type State, statesOf } from './examples.ts';
 import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
-import { checkedRequest, withPlaceholders } from './requests.ts';
+import {
+  checkedRequest,
+  distinctRequests,
+  requestPart,
+  type RequestsOfRun,
+  withPlaceholders,
+} from './requests.ts';
 import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface CallExample<Of extends CallContract> {
-  /** Written to the pact in place of the request that the code makes, which may hold a clock or an id. */
+  /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
   request?: Sendable<Of>;
+  /** Written to the pact in place of all the requests that the code makes. */
+  requests?: readonly Sendable<Of>[];
   response: SendableResponse<Of>;
 }
 
@@ -54,23 +61,6 @@ export function repliesOf(message: Message, examples: readonly unknown[] | undef
   return examplesFor(message, replies);
 }
 
-/** The request side of a call: for each example its own request, or else the one that was seen. */
-export async function requestPart(
-  route: Route,
-  message: Message,
-  { examples, keep }: { examples?: readonly { request?: unknown }[]; keep?: readonly string[] },
-  seen: readonly Json[],
-  expected = message.sent(),
-): Promise<Part> {
-  const requests: Json[] = [];
-  for (const [index, made] of seen.entries()) {
-    const given = examples?.[index]?.request;
-    const request = given === undefined ? made : await checkedRequest(route, message, given);
-    requests.push(withPlaceholders(route.type, expected.schema, request, keep));
-  }
-  return { expected, examples: requests, metadata: {} };
-}
-
 export function responsePart(
   message: Message,
   replies: readonly Json[],
@@ -95,7 +85,7 @@ export async function expectCall<Of extends CallContract, Result>(
   const route = { from: outward.to, to: caller, type: message.type };
   const examples = repliesOf(message, options.examples);
   const states = statesOf(options.state);
-  const seen: Json[] = [];
+  const runs: RequestsOfRun[] = [];
 
   const trial = { route, message, examples, isMadeUp: !options.examples, options };
   const report = await runTrial(trial, async (tried) => {
@@ -107,14 +97,17 @@ export async function expectCall<Of extends CallContract, Result>(
       return tried.message;
     });
     // A refused request fails the test even if the code caught the error.
-    const [first] = await Promise.all(requests);
-    if (first === undefined) {
+    const made = await Promise.all(requests);
+    if (made.length === 0) {
       throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
     }
-    if (tried.variant.kind === 'example') seen.push(first);
+    if (tried.variant.kind === 'example') {
+      runs.push({ made: made.map((body) => ({ body })), example: options.examples?.[runs.length] });
+    }
     return result;
   });
-  const request = await requestPart(outward, contract.message, options, seen);
+  const distinct = await distinctRequests(outward, contract.message, runs);
+  const request = requestPart(type, contract.message.sent(), distinct, options.keep);
   const response = responsePart(message, examples, options.keep);
   return {
     interactions: [{ kind: 'call', provider: outward.to, type, states, request, response }],

@@ -4,6 +4,7 @@ import { messageOf } from '../../finding/input-error.ts';
 import type { Json } from '../../finding/json.ts';
 import { queryOf } from '../../pact/http-exchange.ts';
 import type { HttpExchange } from '../../pact/model.ts';
+import { canonicalJson } from '../../schema/canonical.ts';
 import { isCredentialName, withoutCredentials } from '../../traffic/credentials.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { refusal, type Round } from './round.ts';
@@ -75,12 +76,12 @@ function checkedBody(text: string, request: Request, params: PathParams): Json {
   return { ...Object.fromEntries(values), ...params } as Json;
 }
 
-function interactionMaker(
+function arrivalOf(
   expectation: HttpExpectation,
   request: Request,
   params: PathParams,
   hasBody: boolean,
-): Arrival['toInteraction'] {
+): Omit<Arrival, 'body'> {
   const { route, states, method, status } = expectation;
   const url = new URL(request.url);
   const http: HttpExchange = {
@@ -94,7 +95,7 @@ function interactionMaker(
       ...withoutSecrets(expectation.responseHeaders),
     },
   };
-  return (sent, response) => ({
+  const toInteraction: Arrival['toInteraction'] = (sent, response) => ({
     kind: 'http',
     provider: route.to,
     type: route.type,
@@ -103,6 +104,7 @@ function interactionMaker(
     request: hasBody ? sent : { examples: [], metadata: {} },
     response,
   });
+  return { address: canonicalJson(http), toInteraction };
 }
 
 export async function answerHttp(
@@ -125,7 +127,7 @@ export async function answerHttp(
     candidates,
     body,
     (candidate) => headerFindings(candidate, request),
-    (candidate) => interactionMaker(candidate, request, params, text !== ''),
+    (candidate) => arrivalOf(candidate, request, params, text !== ''),
   );
   if (!met) return refusal();
   const init = { status: met.status, headers: met.responseHeaders };

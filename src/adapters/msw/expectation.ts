@@ -1,4 +1,5 @@
 import type { Message } from '../../contract/types.ts';
+import type { GivenRequests } from '../../expect/requests.ts';
 import type { Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import type { Part, ProviderState } from '../../pact/model.ts';
@@ -18,7 +19,7 @@ export interface Expectation {
   /** Absent for a reply without a body. */
   response: Message | undefined;
   /** The examples as they were given, for their `request`. */
-  examples: readonly { request?: unknown }[] | undefined;
+  examples: readonly GivenRequests[] | undefined;
   replies: Json[];
   keep: readonly string[] | undefined;
 }
@@ -27,6 +28,8 @@ export interface Expectation {
 export interface Arrival {
   /** What the contract checked. */
   body: Json;
+  /** Of a plain HTTP request: all but its body that the pact holds. */
+  address?: string;
   /** The interaction that it stands for, given its two parts. */
   toInteraction(request: Part, response: Part): NewInteraction;
 }

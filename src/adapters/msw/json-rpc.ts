@@ -37,8 +37,8 @@ export function claimCall<Candidate extends RpcExpectation>(
     candidates,
     body as Json,
     () => [],
-    ({ route, states, protocol }) =>
-      (request, response) => ({
+    ({ route, states, protocol }) => ({
+      toInteraction: (request, response) => ({
         kind: 'call',
         provider: route.to,
         type: route.type,
@@ -47,5 +47,6 @@ export function claimCall<Candidate extends RpcExpectation>(
         request,
         response,
       }),
+    }),
   );
 }

@@ -1,5 +1,5 @@
 import { contract as makeContract } from '../../contract/contract.ts';
-import type { CallContract, Message, Schema, Sendable } from '../../contract/types.ts';
+import type { CallContract, Message, Schema } from '../../contract/types.ts';
 import { statesOf } from '../../expect/examples.ts';
 import { type Callee, type CallExample, repliesOf } from '../../expect/expect-call.ts';
 import { checkArguments } from '../../expect/receiver.ts';
@@ -40,7 +40,7 @@ export type HttpOptions<Of extends CallContract> = HttpBase &
     | {
         /** The schema of an error reply's body, for a status from 400. */
         error: Schema;
-        examples?: readonly { request?: Sendable<Of>; response: unknown }[];
+        examples?: readonly (Omit<CallExample<Of>, 'response'> & { response: unknown })[];
       }
   );
 

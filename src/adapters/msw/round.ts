@@ -29,7 +29,7 @@ export class Round {
     candidates: readonly Candidate[],
     body: Json,
     further: (candidate: Candidate) => Finding[],
-    arrival: (candidate: Candidate) => Arrival['toInteraction'],
+    arrival: (candidate: Candidate) => Omit<Arrival, 'body'>,
   ): Promise<Candidate | undefined> {
     const verdicts = await Promise.all(
       candidates.map(async (candidate) => {
@@ -48,7 +48,7 @@ export class Round {
     const [closest] = verdicts.toSorted((a, b) => a.findings.length - b.findings.length);
     if (chosen) {
       const arrivals = this.arrivals.get(chosen) ?? [];
-      arrivals.push({ body, toInteraction: arrival(chosen) });
+      arrivals.push({ body, ...arrival(chosen) });
       this.arrivals.set(chosen, arrivals);
     } else if (closest) {
       const { route, label } = closest.candidate;

@@ -1,9 +1,11 @@
-import { requestPart, responsePart } from '../../expect/expect-call.ts';
+import { responsePart } from '../../expect/expect-call.ts';
 import type { Held } from '../../expect/expect-message.ts';
+import { distinctRequests, requestPart } from '../../expect/requests.ts';
 import { exampleCases, type Outcome, runTrial, type Trial } from '../../expect/trial.ts';
 import type { Variant } from '../../expect/variants.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { demandsOf } from '../../pact/schema-walk.ts';
-import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+import { descriptionOf, type NewInteraction } from '../../pact/write/new-interaction.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
 
@@ -46,24 +48,38 @@ function trialOf<Result>(
   };
 }
 
-/** `shown` has one request for each example, and `rounds` all that were made. */
-async function interactionOf(
+/** A round in which every reply was an example: that of `expectation` its `index`, and all others their first. */
+interface ExampleRound {
+  round: Round;
+  expectation?: Expectation;
+  index?: number;
+}
+
+/** One interaction for each address to which the rounds with examples made requests. */
+async function interactionsOf(
   expectation: Expectation,
-  shown: Arrival[],
-  rounds: Round[],
-): Promise<NewInteraction> {
-  const { route, request, response, replies, keep } = expectation;
-  const made = rounds.flatMap(({ arrivals }) => arrivals.get(expectation) ?? []);
+  shown: readonly ExampleRound[],
+  rounds: readonly Round[],
+): Promise<NewInteraction[]> {
+  const { route, request, response, replies, examples, keep } = expectation;
+  const madeIn = ({ arrivals }: Round): Arrival[] => arrivals.get(expectation) ?? [];
   const sent = demandsOf(request.sent().schema);
   // Code that does not parse its requests may leave out a default or add a field, and must say so.
-  const expected = made.every(({ body }) => sent.accepts(body))
+  const expected = rounds.flatMap(madeIn).every(({ body }) => sent.accepts(body))
     ? request.sent()
     : request.accepted();
-  const seen = shown.map(({ body }) => body);
-  return (shown[0] as Arrival).toInteraction(
-    await requestPart(route, request, expectation, seen, expected),
-    response ? responsePart(response, replies, keep) : { examples: [], metadata: {} },
-  );
+  const runs = shown.map((each) => ({
+    made: madeIn(each.round),
+    example: examples?.[each.expectation === expectation ? (each.index ?? 0) : 0],
+  }));
+  const byAddress = groupBy(await distinctRequests(route, request, runs), ({ address }) => address);
+  const reply = response ? responsePart(response, replies, keep) : { examples: [], metadata: {} };
+  return [...byAddress.values()].map((arrivals, index) => {
+    const part = requestPart(route.type, expected, arrivals, keep);
+    const interaction = (arrivals[0] as Arrival).toInteraction(part, reply);
+    if (index === 0) return interaction;
+    return { ...interaction, description: `${descriptionOf(interaction)} (request ${index + 1})` };
+  });
 }
 
 /** Plays one round with the first examples, and then one for each other example and variant. */
@@ -85,7 +101,7 @@ export async function runRounds<Result>(
   for (const trial of trials) if (trial) await exampleCases(trial);
   const first = new Round(all);
   const report: RoundsReport<Result> = { result: await play(first), outcomes: [], untried: [] };
-  const shown = all.map((expectation) => first.arrivals.get(expectation)?.slice(0, 1) ?? []);
+  const shown: ExampleRound[] = [{ round: first }];
   for (const [index, expectation] of all.entries()) {
     const trial = trials[index];
     if (!trial) continue;
@@ -95,12 +111,12 @@ export async function runRounds<Result>(
       if (isExample && examplesRun++ === 0) return report.result;
       const round = new Round(all, { expectation, reply: variant.body });
       const result = await play(round);
-      if (isExample) shown[index]?.push(round.arrivals.get(expectation)?.[0] as Arrival);
+      if (isExample) shown.push({ round, expectation, index: examplesRun - 1 });
       return result;
     });
     report.outcomes.push(...outcomes.map((outcome) => ({ ...outcome, type: trial.route.type })));
     report.untried.push(...untried);
   }
-  const interactions = all.map((each, index) => interactionOf(each, shown[index] ?? [], rounds));
-  return { interactions: await Promise.all(interactions), report };
+  const interactions = await Promise.all(all.map((each) => interactionsOf(each, shown, rounds)));
+  return { interactions: interactions.flat(), report };
 }

@@ -5,12 +5,17 @@ import { schemaNotes } from '../../schema/extension.ts';
 type Derived = 'consumer' | 'description' | 'pending' | 'origin' | 'stockReason' | 'source';
 
 /** An expectation that is to be written to a pact. */
-export type NewInteraction =
+export type NewInteraction = (
   | Omit<MessageInteraction, Derived>
   | Omit<CallInteraction, Derived>
-  | Omit<HttpInteraction, Derived>;
+  | Omit<HttpInteraction, Derived>
+) & {
+  /** Given where the type and the status do not tell it from another. */
+  description?: string;
+};
 
 export function descriptionOf(interaction: NewInteraction): string {
+  if (interaction.description !== undefined) return interaction.description;
   const status = interaction.kind === 'http' ? interaction.http.status : 200;
   return status === 200 ? interaction.type : `${interaction.type} (${status})`;
 }
