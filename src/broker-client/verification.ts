@@ -2,7 +2,13 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { JsonObject } from '../finding/json.ts';
 import { type Broker, hrefOf, linksOf, path, type Resource } from './broker.ts';
 import type { Build } from './build.ts';
-import type { InteractionSamples, ResultExtras, VersionExtras } from './extras.ts';
+import {
+  EXTRA_RELATIONS,
+  type InteractionSamples,
+  type ResultExtras,
+  type VersionExtras,
+} from './extras.ts';
+import { MAX_KEPT_BYTES, type SampleSet } from './kept-samples.ts';
 import { labelVersion } from './versions.ts';
 
 /** Picks versions of receivers, as Pact's consumer version selectors do. */
@@ -106,18 +112,46 @@ export interface VerificationResult {
   interactions?: InteractionSamples[];
 }
 
+/** Small sets share a request, and no request is much larger than the largest set. */
+function inBatches(sets: readonly SampleSet[]): SampleSet[][] {
+  const batches: SampleSet[][] = [];
+  let room = 0;
+  for (const set of sets) {
+    const bytes = Buffer.byteLength(JSON.stringify(set));
+    if (bytes > room) {
+      batches.push([]);
+      room = MAX_KEPT_BYTES;
+    }
+    batches.at(-1)?.push(set);
+    room -= bytes;
+  }
+  return batches;
+}
+
+/** Publishes what one run made to a version that exists. A stock broker is sent nothing. */
+export async function publishSamples(
+  broker: Broker,
+  pacticipant: string,
+  version: string,
+  { sampleSets = [], runId }: Pick<VersionExtras, 'sampleSets' | 'runId'>,
+): Promise<void> {
+  const target = await broker.relation(EXTRA_RELATIONS.versionExtras, { pacticipant, version });
+  if (target === undefined) return;
+  for (const batch of inBatches(sampleSets)) {
+    await broker.request('PUT', target, { sampleSets: batch, runId });
+  }
+}
+
 /** Publishes what one run of a sender's version found. */
 export async function publishResults(
   broker: Broker,
   sender: string,
   build: Build,
   results: readonly VerificationResult[],
-  own?: VersionExtras,
+  { runId = crypto.randomUUID(), ...own }: VersionExtras = {},
 ): Promise<void> {
   // The branch comes first, so that pending and webhooks see the result on it.
   if (results.length > 0) await labelVersion(broker, sender, build);
-  // One id for the whole run, so that samples that serve several receivers are counted once.
-  const runId = crypto.randomUUID();
   for (const [index, { pact, success, testResults, interactions }] of results.entries()) {
     // What the version says of itself goes once, since it may be far larger than a result.
     const agentPact: ResultExtras | undefined = interactions && {

@@ -55,6 +55,7 @@ const SENDER = section({
   // A bare number is seconds, as on the command line.
   timeout: { type: ['string', 'number'], minLength: 1, exclusiveMinimum: 0 },
   declaredOnly: SWITCH,
+  keepSamples: SWITCH,
 });
 
 const RECORD = section({

@@ -1,6 +1,9 @@
+import type { KeptMessage } from '../broker-client/kept-samples.ts';
 import type { Finding, Route } from '../finding/finding.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
+import { valueAt } from '../finding/pointer.ts';
 import type { Checker } from '../schema/checker.ts';
+import { show } from '../schema/diagnosis/fault.ts';
 import type { Case, OwnCheck } from './case.ts';
 import { headerFindings, inMetadata, statusFinding } from './envelope-findings.ts';
 import type { Reply, WireBody } from './senders/sender.ts';
@@ -9,6 +12,16 @@ import { wireBody } from './wire-body.ts';
 
 const KEPT_SAMPLES = 3;
 
+/** What one reply showed, before waivers. */
+export interface Judgement {
+  /** In the order of the cases. */
+  byCase: Finding[][];
+  /** What is wrong with it whoever receives it. */
+  faults: Finding[];
+  /** Unmasked. Absent when the reply is no JSON document. */
+  message?: KeptMessage;
+}
+
 export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
@@ -16,9 +29,14 @@ export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promi
   const options = { reader, values: true };
   const findings = checker.check(body, options);
   if (findings.length > 0) return findings;
-  const parsed = await schema.parse?.(body, options);
+  // Without values, since a refinement's own words may quote them, and the finding is published.
+  const parsed = await schema.parse?.(body, { reader });
   // With a value, only look-alike fields stand against it, and the checker has judged those.
-  return !parsed || parsed.ok || 'value' in parsed ? [] : parsed.findings;
+  if (!parsed || parsed.ok || 'value' in parsed) return [];
+  return parsed.findings.map((finding) => {
+    const value = valueAt(body, finding.path);
+    return value === undefined ? finding : { ...finding, actual: show(value) };
+  });
 }
 
 function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
@@ -37,7 +55,6 @@ function receiverFindings(
   const isNull = interaction.origin === 'lifted' && 'isEmpty' in wire;
   const metadata = metadataChecker?.check(reply.metadata ?? {}, { reader: route.to, values: true });
   return [
-    ...(interaction.kind === 'http' ? headerFindings(interaction.http, reply) : []),
     ...(checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : []),
     ...(metadata?.map(inMetadata) ?? []),
   ];
@@ -49,9 +66,13 @@ export async function judgeReply(
   cases: readonly Case[],
   stock: Stock,
   stateValues: JsonObject,
-): Promise<Finding[][]> {
+): Promise<Judgement> {
   const { findings: given } = reply;
-  if (given) return cases.map(() => given);
+  if (given) {
+    // Another caller may be content with text.
+    const faults = given.filter(({ code }) => code !== 'no-structured-content');
+    return { byCase: cases.map(() => given), faults };
+  }
   const wire = reply.wire ?? wireBody(reply);
   const ownFindings = new Map<OwnCheck, Finding[]>();
 
@@ -68,23 +89,28 @@ export async function judgeReply(
     return findings;
   }
 
-  const results: Finding[][] = [];
+  const byCase: Finding[][] = [];
+  const faultsByCase: Finding[][] = [];
   for (const each of cases) {
     const { interaction } = each;
-    const wrongStatus = interaction.kind === 'http' && statusFinding(interaction.http, reply);
-    if (wrongStatus) {
-      results.push([wrongStatus]);
-      continue;
-    }
+    const http = interaction.kind === 'http' ? interaction.http : undefined;
+    const wrongStatus = http && statusFinding(http, reply);
+    if (wrongStatus) return { byCase: cases.map(() => [wrongStatus]), faults: [wrongStatus] };
+    const headers = http ? headerFindings(http, reply) : [];
     const found =
       interaction.origin === 'stock'
         ? await stock.judgeMessage(interaction, reply, stateValues)
-        : receiverFindings(each, reply, wire);
+        : [...headers, ...receiverFindings(each, reply, wire)];
+    const own = await heldAgainst(each.own);
     // One fault is told once, in the receiver's words.
     const told = new Set(found.map(({ code, path }) => `${code} ${path}`));
     const isNew = ({ code, path }: Finding): boolean =>
       !told.has(`${code} ${path}`) && ('body' in wire || found.length === 0);
-    results.push([...found, ...(await heldAgainst(each.own)).filter(isNew)]);
+    const all = [...found, ...own.filter(isNew)];
+    byCase.push(all);
+    faultsByCase.push('body' in wire ? [...headers, ...own] : all);
   }
-  return results;
+  const [faults = []] = faultsByCase.every((each) => each.length > 0) ? faultsByCase : [];
+  const message = 'body' in wire ? { body: wire.body, metadata: reply.metadata } : undefined;
+  return { byCase, faults, message };
 }

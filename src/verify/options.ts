@@ -96,6 +96,8 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   maxCalls?: number;
   /** Assume in proofs that no undeclared field is sent. */
   declaredOnly?: boolean;
+  /** `false` publishes the counts and the faults of the samples, and none of the messages. */
+  keepSamples?: boolean;
   /** In addition to those of the configuration. */
   waivers?: readonly Waiver[];
 }
@@ -114,7 +116,7 @@ export const VERIFY_OPTIONS = [
   ...SAMPLING,
   ...(['pacts', 'schemas', 'config', 'broker', 'maxCalls', 'declaredOnly', 'waivers'] as const),
   ...(['sends', 'command', 'url', 'protocol', 'transport', 'call', 'mcpVersion'] as const),
-  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
+  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl', 'keepSamples'] as const),
 ] satisfies (keyof VerifyOptions)[];
 
 export const BROKER_OPTIONS = [

@@ -15,6 +15,8 @@ export interface Job {
   interaction: Interaction;
   cases: Case[];
   source: Source;
+  /** The one receiver for which its entry in `sends` holds. */
+  peer: string | undefined;
   /** The samples of a call take these in turn. */
   requests: Json[];
   sampling: Sampling;
@@ -95,7 +97,7 @@ export function planJobs(
       const concurrency =
         send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
       const amounts = { wanted, allowed: wanted, concurrency };
-      job = { interaction, cases: [], source, requests, sampling, ...amounts };
+      job = { interaction, cases: [], source, peer: send?.to, requests, sampling, ...amounts };
       jobs.set(key, job);
     }
     job.cases.push(each);

@@ -32,6 +32,8 @@ export interface InteractionReport {
   outcome: Outcome;
   /** Its outcome does not count towards the report's. */
   pending: boolean;
+  /** It is undecided only until the receiver's own tests judge the samples, which a broker keeps. */
+  awaitsReceiver?: true;
   /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
   samples: number;
   failed: number;

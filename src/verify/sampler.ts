@@ -1,12 +1,12 @@
 import { inspect } from 'node:util';
 import pLimit from 'p-limit';
 import type { HeaderValues } from '../files/headers.ts';
-import { atRoot, type Finding } from '../finding/finding.ts';
+import { atRoot } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
-import type { JsonObject } from '../finding/json.ts';
+import type { Json, JsonObject } from '../finding/json.ts';
 import { applyWaivers, type Waiver } from '../finding/waiver.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from './header-secrets.ts';
-import { judgeReply } from './judge.ts';
+import { type Judgement, judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
 import type { Job } from './plan.ts';
 import { type VerifyFinding } from './report.ts';
@@ -39,6 +39,7 @@ interface SamplerOptions {
   stock: Stock;
   waivers: readonly Waiver[];
   headers: HeaderValues | undefined;
+  onSample?: (job: Job, request: Json | undefined, parts: Judgement[]) => void;
 }
 
 function describe(thrown: unknown): string {
@@ -57,7 +58,7 @@ function senderError(sender: string, thrown: unknown): Omit<VerifyFinding, 'rout
 }
 
 export function createSampler(options: SamplerOptions): Sampler {
-  const { concurrency, states, stock, waivers, headers } = options;
+  const { concurrency, states, stock, waivers, headers, onSample } = options;
   const sharedLimit = pLimit(concurrency);
   const runs = new Map<Job, Promise<Drawn>>();
   let isStopped = false;
@@ -84,11 +85,18 @@ export function createSampler(options: SamplerOptions): Sampler {
   }
 
   /** All the replies to one request, such as the parts of a stream, are one sample. */
-  async function count({ cases }: Job, replies: Reply[], values: JsonObject): Promise<void> {
-    const judged: Finding[][][] = [];
+  async function count(
+    job: Job,
+    sample: number,
+    replies: Reply[],
+    values: JsonObject,
+  ): Promise<void> {
+    const { cases, requests } = job;
+    const judged: Judgement[] = [];
     for (const reply of replies) judged.push(await judgeReply(reply, cases, stock, values));
+    onSample?.(job, requests[sample % requests.length], judged);
     for (const [index, { route, tally }] of cases.entries()) {
-      const findings = judged.flatMap((byCase) => byCase[index] ?? []);
+      const findings = judged.flatMap(({ byCase }) => byCase[index] ?? []);
       const counted = findings.length > 0 ? applyWaivers(findings, route, waivers) : findings;
       tally.add(
         counted.map((finding) => ({
@@ -113,11 +121,12 @@ export function createSampler(options: SamplerOptions): Sampler {
 
     async function drawOne(values: JsonObject): Promise<void> {
       if (!hasMore()) return;
-      const replies = await ask(job, next++, values);
+      const sample = next++;
+      const replies = await ask(job, sample, values);
       timeoutsInARow = replies === TIMED_OUT ? timeoutsInARow + 1 : 0;
       if (replies === TIMED_OUT) drawn.timedOut++;
       else if (replies instanceof TurnedAway) drawn.turnedAway = replies;
-      else await count(job, replies, values);
+      else await count(job, sample, replies, values);
     }
 
     async function drawAll(values: JsonObject): Promise<void> {

@@ -64,7 +64,10 @@ export async function planVerification(
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
   const stock = createStock(pacts);
-  const sampler = createSampler({ concurrency, states, stock, waivers, headers });
+  const { keepSamples = true } = options;
+  const sets = await link?.collectSamples({ ...config.record, keepSamples, headers });
+  const onSample = sets?.add.bind(sets);
+  const sampler = createSampler({ concurrency, states, stock, waivers, headers, onSample });
   const context = { agent: sender, interactions, stock, timeoutMs };
   const senders = [functionSender(sends), ...(await openSenders(options, context))];
 
@@ -110,7 +113,8 @@ export async function planVerification(
       );
       try {
         const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
-        notices.push(...((await link?.publish(done, self)) ?? []));
+        const made = sets?.list(({ cases: [first], wanted }) => first?.tally.samples === wanted);
+        notices.push(...((await link?.publish(done, made ?? [], self)) ?? []));
       } catch (error) {
         throw error instanceof InputError ? new NotPublished(report, error) : error;
       }

@@ -1,22 +1,27 @@
 import { openBroker } from '../../broker-client/broker.ts';
 import { detectBranch, detectBuild, findVersion } from '../../broker-client/build.ts';
 import type { Connection } from '../../broker-client/connection.ts';
+import { EXTRA_RELATIONS } from '../../broker-client/extras.ts';
+import type { SampleSet } from '../../broker-client/kept-samples.ts';
 import { publishVersion, waiversOf } from '../../broker-client/publish.ts';
 import { toPublishedSchemas, toVersionSchemas } from '../../broker-client/version-schemas.ts';
 import {
   fetchPact,
   fetchPactsForVerification,
   publishResults,
+  publishSamples,
 } from '../../broker-client/verification.ts';
 import { fetchVersionExtras, hasExtras } from '../../broker-client/versions.ts';
 import { refuseDeepNesting } from '../../files/read-document.ts';
 import { count } from '../../finding/format.ts';
 import { within } from '../../finding/input-error.ts';
+import { sum } from '../../finding/lists.ts';
 import type { Waiver } from '../../finding/waiver.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
 import type { PublishedSchema } from '../../pact/published.ts';
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
+import { type KeepingOptions, SampleSets } from './sample-sets.ts';
 import { type Judged, ownSamplesOf, toResults } from './results.ts';
 
 /** What a sender's version says of itself. */
@@ -31,8 +36,14 @@ export interface BrokerLink {
   fetchPacts(): Promise<SenderPact[]>;
   /** Those that this version of the sender has already published. */
   fetchSchemas(): Promise<PublishedSchema[]>;
+  /** Where the run's samples go, if it publishes to a broker that keeps them. */
+  collectSamples(options: KeepingOptions): Promise<SampleSets | undefined>;
   /** Publishes, if that was asked for. Gives remarks for the report. */
-  publish(judged: readonly Judged[], self: SelfDescription): Promise<string[]>;
+  publish(
+    judged: readonly Judged[],
+    sampleSets: SampleSet[],
+    self: SelfDescription,
+  ): Promise<string[]>;
 }
 
 /** A tool that passed on its proof alone would otherwise leave can-i-deploy unknown without a word. */
@@ -74,19 +85,37 @@ export function linkToBroker(
       return toPublishedSchemas(agent, schemas);
     },
 
-    async publish(judged, { schemas, waivers, declaredOnly }) {
+    async collectSamples(keeping) {
+      const isKept =
+        build && (await broker.relation(EXTRA_RELATIONS.keptSamples, { receiver: '-' }));
+      return isKept ? new SampleSets(keeping) : undefined;
+    },
+
+    async publish(judged, sampleSets, { schemas, waivers, declaredOnly }) {
       if (!build) return [];
-      const own = {
+      // The version comes first, so that webhooks see its branch, and no sample outlives a refusal
+      // of its schemas.
+      await publishVersion(broker, build, {
+        agent,
+        pacts: [],
         schemas: toVersionSchemas(schemas),
         waivers: waiversOf(agent, waivers),
         declaredOnly,
-      };
+      });
+      // One id for the whole run, so that samples that serve several receivers are counted once.
+      const runId = crypto.randomUUID();
+      await publishSamples(broker, agent, build.version, { sampleSets, runId });
       const { results, undecided } = toResults(judged);
-      const sampled = { ...own, ownSamples: ownSamplesOf(judged) };
-      if (results.length > 0) await publishResults(broker, agent, build, results, sampled);
-      else await publishVersion(broker, build, { agent, pacts: [], ...own });
+      await publishResults(broker, agent, build, results, {
+        runId,
+        ownSamples: ownSamplesOf(judged),
+      });
+      const kept = sum(sampleSets, (set) => sum(set.kept, (sample) => sample.count));
       return [
         `Published ${count(results.length, 'result')} of ${agent} ${build.version} to ${broker.baseUrl}.`,
+        ...(kept > 0
+          ? [`The broker keeps ${count(kept, 'masked sample')}, to judge later pacts by.`]
+          : []),
         ...undecided.map((name) => `No result was published for ${name}'s pact: it is undecided.`),
         ...((await hasExtras(broker))
           ? uncalledNotices(judged)

@@ -1,8 +1,8 @@
 import type { InteractionSamples, OwnSamples } from '../../broker-client/extras.ts';
 import type { VerificationResult } from '../../broker-client/verification.ts';
-import { type Finding, isError } from '../../finding/finding.ts';
+import { isError } from '../../finding/finding.ts';
 import { groupBy } from '../../finding/lists.ts';
-import { withoutCredentials } from '../../traffic/credentials.ts';
+import { shareable } from '../../traffic/shareable.ts';
 import type { Case } from '../case.ts';
 import { type InteractionReport, type VerifyFinding, worstOf } from '../report.ts';
 
@@ -11,11 +11,6 @@ export interface Judged {
   case: Case;
   report: InteractionReport;
   maxFailureRate: number | undefined;
-}
-
-/** Values, stacks and any credential in a sender's error stay on the machine that ran it. */
-function shareable({ code, severity, path, group, message, fix, waived }: VerifyFinding): Finding {
-  return { code, severity, path, group, message: withoutCredentials(message), fix, waived };
 }
 
 /**

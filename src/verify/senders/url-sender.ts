@@ -53,7 +53,7 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
   );
   const headers = { ...http.headers, ...Object.fromEntries(given) };
   return {
-    key: [method, url.href, http.headers, http.status],
+    key: http,
     hasEffects: true,
     async draw({ request, signal }) {
       const body = request === undefined ? undefined : JSON.stringify(request);

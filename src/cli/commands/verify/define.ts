@@ -30,6 +30,7 @@ export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
   timeout?: string;
   declaredOnly?: true;
   publish?: true;
+  keepSamples?: boolean;
   providerVersion?: string;
   providerAppVersion?: string;
   providerBranch?: string;
@@ -82,7 +83,9 @@ function withPublishingOptions(command: Command): Command {
     .option('--pact-url <url>', 'verify only this pact of the broker (repeatable)', repeated)
     .option('--enable-pending', 'a pact that this branch has never passed does not fail it')
     .option('--include-wip-pacts-since <date>', 'add unverified pacts of other branches')
-    .option('--publish', 'publish the results, schemas and waivers')
+    .option('--publish', 'publish the results, masked samples, schemas and waivers')
+    .option('--keep-samples', 'have the broker keep masked samples (the default)')
+    .option('--no-keep-samples', 'publish counts and faults, and no message')
     .option('--provider-version <version>', "the sender's version (default: the commit)")
     .addOption(new Option('--provider-app-version <version>').hideHelp())
     .option('--provider-branch <branch>', "the sender's branch (default: from CI or git)")
