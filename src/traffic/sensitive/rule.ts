@@ -1,0 +1,45 @@
+export type SensitiveKind = 'secret' | 'card' | 'iban' | 'ssn' | 'email' | 'phone';
+
+/** The characters from `start` up to `end` of a text must not be stored. */
+export interface SensitiveSpan {
+  start: number;
+  end: number;
+  kind: SensitiveKind;
+}
+
+/**
+ * One way to find something. To keep the search linear, a rule reads a bounded number of
+ * characters, or else reports what it read: the search does not look inside a long span again.
+ */
+export interface Rule {
+  /** The plain texts at which the rule is tried, between `|`, in any case. `0` is any digit. */
+  signs: string;
+  /** Sticky, and tried where the sign begins. */
+  pattern: RegExp;
+  read(match: RegExpExecArray): SensitiveSpan[];
+}
+
+export const anyOf = (...patterns: string[]): string => `(?:${patterns.join('|')})`;
+
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+export const endOf = (match: RegExpExecArray): number => match.index + match[0].length;
+
+/** A word also begins after an escape of JSON or of a URL. */
+export const WORD_START = String.raw`(?<=^|[^A-Za-z\d]|\\u[\da-fA-F]{4}|%[\dA-F]{2})`;
+
+/** The search turns an escaped line break into vertical tabs, so both kinds end a line. */
+export const LINE_BREAK = String.raw`(?:\r?\n|\v{2,8})`;
+export const IN_LINE = String.raw`[^\r\n\v]`;
+
+/** A quotation mark, at any depth of escaping. */
+export const QUOTE = String.raw`\\{0,7}["'\x60]`;
+
+/** The part of its line that stands before `index`, or the last `most` characters of that. */
+export function lineBefore(text: string, index: number, most: number): string {
+  const before = text.slice(Math.max(0, index - most), index);
+  return before.slice(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\v')) + 1);
+}
