@@ -1,7 +1,9 @@
 import { InputError } from '../finding/input-error.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
+import { isOwn, mayHaveReadings, refuseOutdatedReadings } from '../pact/readings.ts';
 import { putOff, whileRunning } from '../pact/unwritten.ts';
 import { dropStale } from '../pact/write/save-pact.ts';
+import { checkReadings } from './late-recording.ts';
 import { Ledger, receiptId, type Recording } from './ledger.ts';
 import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
 
@@ -29,11 +31,18 @@ interface Run {
 
 const runs = new Map<string, Run>();
 
-function runOf(id: string, writer: string): Run {
+function saveAll(ledger: Ledger, folder: string): void {
+  ledger.save();
+  // Another worker may have read the pact while this write was put off.
+  if (mayHaveReadings(folder)) refuseOutdatedReadings(ledger.receipts(), isOwn);
+}
+
+function runOf(folder: string, name: string, writer: string): Run {
+  const id = JSON.stringify([folder, name, writer]);
   let run = runs.get(id);
   if (!run) {
     const ledger = new Ledger(() => writer);
-    runs.set(id, (run = { ledger, hasFailed: false, save: () => ledger.save() }));
+    runs.set(id, (run = { ledger, hasFailed: false, save: () => saveAll(ledger, folder) }));
   }
   return run;
 }
@@ -42,26 +51,26 @@ function runOf(id: string, writer: string): Run {
 export function receiver(name: string, options: SavingOptions = {}): SavingReceiver {
   refuseUnknownOptions('receiver', options, ['pacts', 'autosave', 'writer']);
   const writer = options.writer === undefined ? 'testing' : `testing:${options.writer}`;
-  const idIn = (folder: string): string => JSON.stringify([folder, name, writer]);
   const held: Recording[] = [];
   const heldLedger = new Ledger(() => writer);
 
-  function keep(recording: Recording): void {
+  async function keep(recording: Recording): Promise<void> {
     if (options.autosave === false) {
       heldLedger.add([recording]);
       held.push(recording);
       return;
     }
-    const run = runOf(idIn(recording.folder), writer);
+    const run = runOf(recording.folder, name, writer);
     run.ledger.add([recording]);
     if (!run.ledger.saveSmall()) putOff(run.save);
+    await checkReadings(recording);
   }
 
   const base = createReceiver(name, options, async (recording) => {
     try {
       await whileRunning(recording.then(keep));
     } catch (error) {
-      runOf(idIn(await pactFolder(options)), writer).hasFailed = true;
+      runOf(await pactFolder(options), name, writer).hasFailed = true;
       throw error;
     }
   });
@@ -69,9 +78,11 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
     ...base,
     async save({ dropStale: shouldDrop = false } = {}) {
       const folder = await pactFolder(options);
-      const run = runOf(idIn(folder), writer);
-      run.ledger.add(held.splice(0));
+      const run = runOf(folder, name, writer);
+      const recordings = held.splice(0);
+      run.ledger.add(recordings);
       run.save();
+      for (const recording of recordings) await checkReadings(recording);
       if (!shouldDrop) return;
       if (options.writer === undefined) {
         throw new InputError(

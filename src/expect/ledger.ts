@@ -8,7 +8,7 @@ import {
   partsOf,
   withExamples,
 } from '../pact/write/new-interaction.ts';
-import { type Pair, savePact } from '../pact/write/save-pact.ts';
+import { type Pair, type Receipt, savePact } from '../pact/write/save-pact.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 
 /** What expectations that held have to add to the pacts in one folder. */
@@ -16,13 +16,6 @@ export interface Recording {
   folder: string;
   consumer: string;
   interactions: readonly NewInteraction[];
-}
-
-/** That an interaction was recorded, with a digest of what it asks. Plain data. */
-export interface Receipt extends Pair {
-  folder: string;
-  key: string;
-  demand: string;
 }
 
 /** One interaction, each time that it was given with other examples, by the text of those. */
@@ -43,6 +36,15 @@ const SMALL_PACT_BYTES = 128 * 1024;
 
 export const receiptId = ({ folder, consumer, provider, key }: Omit<Receipt, 'demand'>): string =>
   JSON.stringify([folder, consumer, provider, key]);
+
+export const receiptsOf = ({ folder, consumer, interactions }: Recording): Receipt[] =>
+  interactions.map((each) => ({
+    folder,
+    consumer,
+    provider: each.provider,
+    key: keyOf(each),
+    demand: demandOf(each),
+  }));
 
 export function disagreement({ consumer, provider }: Pair, key: string, who: string): InputError {
   return new InputError(
@@ -118,14 +120,10 @@ export class Ledger {
   }
 
   receipts(): Receipt[] {
-    return [...this.#accounts.values()].flatMap(({ folder, pair, given }) =>
-      [...given].map(([key, each]) => ({
-        folder,
-        ...pair,
-        key,
-        demand: demandOf(firstOf(each) as NewInteraction),
-      })),
-    );
+    return [...this.#accounts.values()].flatMap(({ folder, pair, given }) => {
+      const interactions = [...given.values()].map((each) => firstOf(each) as NewInteraction);
+      return receiptsOf({ folder, consumer: pair.consumer, interactions });
+    });
   }
 
   #write(account: Account): void {

@@ -4,7 +4,7 @@ import { contractFolders } from '../config/load-config.ts';
 import { atRoot, type Finding } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
-import { readPacts } from '../pact/read-pacts.ts';
+import { readToVerify } from '../pact/readings.ts';
 import type { BrokerLink } from './broker/link.ts';
 import { type SenderPact, sourceName } from './case.ts';
 import type { VerifyOptions } from './options.ts';
@@ -37,8 +37,12 @@ function noPacts(sender: string, origin: string, others: readonly SenderPact[]):
   return atRoot('no-pacts', `${origin} has no pact for the sender ${sender}.`, fix);
 }
 
-function readsFromBroker({ pacts, broker = {} }: VerifyOptions, config: Config): boolean {
-  return broker && (!!broker.pactUrls?.length || usesBroker({ ...broker, pacts }, config.broker));
+/** The folder or file that holds the pacts. Undefined when they come from a broker. */
+export function folderOfPacts(options: VerifyOptions, config: Config): string | undefined {
+  const { pacts, broker = {} } = options;
+  const isBroker =
+    broker && (!!broker.pactUrls?.length || usesBroker({ ...broker, pacts }, config.broker));
+  return isBroker ? undefined : contractFolders(options, config).pacts;
 }
 
 /** The pacts that a sender has to meet, from a folder or a broker. */
@@ -55,14 +59,14 @@ export async function loadPacts(
     };
   }
   const broker = options.broker || {};
-  if (!readsFromBroker(options, config)) {
+  const folder = folderOfPacts(options, config);
+  if (folder !== undefined) {
     if (broker.publish) {
       throw new InputError(
         'Only the results for pacts from a broker can be published. Name a broker, and no folder of pacts.',
       );
     }
-    const folder = contractFolders(options, config).pacts;
-    return loaded(readPacts(folder, { optional: options.pacts === undefined }), folder);
+    return loaded(readToVerify(folder, sender, { optional: options.pacts === undefined }), folder);
   }
   const connection = requireConnection(broker, config.broker);
   const { linkToBroker } = await import('./broker/link.ts');

@@ -1,5 +1,10 @@
-/* oxlint-disable vitest/expect-expect, vitest/valid-title -- these tests are made from pacts, and fail by throwing */
-import { afterAll, describe, test } from 'vitest';
+/* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
+import { afterAll, beforeAll, describe, type RunnerTestSuite, test, TestRunner } from 'vitest';
+import { loadConfig } from '../../config/load-config.ts';
+import { groupBy } from '../../finding/lists.ts';
+import type { Interaction } from '../../pact/model.ts';
+import { readPacts } from '../../pact/read-pacts.ts';
+import { folderOfPacts } from '../../verify/load-pacts.ts';
 import type { VerifyOptions } from '../../verify/options.ts';
 import {
   formatInteraction,
@@ -7,7 +12,10 @@ import {
   interactionTitle,
   noticeLines,
 } from '../../verify/render.ts';
-import { type Check, planVerification } from '../../verify/verification.ts';
+import { withConfiguration } from '../../verify/settings.ts';
+import { type Check, planVerification, type Verification } from '../../verify/verification.ts';
+import { rolesOf } from './file-roles.ts';
+import { saveRecorded } from './receiver.ts';
 
 /** Each sample has a timeout of its own, and how many there are is the user's to say. */
 const NO_TIMEOUT = 0;
@@ -16,8 +24,10 @@ const NO_TIMEOUT = 0;
 const failure = (text: string): Error =>
   Object.assign(new Error(text), { stack: `Error: ${text}` });
 
-function titleOf(sender: string, { case: { interaction, receiverVersions } }: Check): string {
-  const { consumer: receiver, type, states } = interaction;
+type Titled = Pick<Check['case'], 'interaction' | 'receiverVersions'>;
+
+function titleOf({ interaction, receiverVersions }: Titled): string {
+  const { provider: sender, consumer: receiver, type, states } = interaction;
   return interactionTitle(sender, {
     receiver,
     receiverVersions,
@@ -26,38 +36,107 @@ function titleOf(sender: string, { case: { interaction, receiverVersions } }: Ch
   });
 }
 
+/** The interactions that a folder holds now. Undefined when the pacts come from a broker. */
+async function interactionsOnDisk(
+  sender: string,
+  options: VerifyOptions,
+): Promise<Interaction[] | undefined> {
+  const config = await loadConfig(options.config);
+  const folder = folderOfPacts(withConfiguration(sender, options, config), config);
+  if (folder === undefined) return undefined;
+  return readPacts(folder, { optional: true })
+    .filter(({ provider }) => provider === sender)
+    .flatMap(({ interactions }) => interactions);
+}
+
+/** Gives the text of a failure, and whether that failure counts. */
+async function runCheck(sender: string, check: Check): Promise<[string, boolean] | undefined> {
+  const report = await check.run();
+  const text = formatInteraction(sender, report);
+  if (report.ok && report.findings.length > 0) console.warn(text);
+  return report.ok ? undefined : [text, !report.pending];
+}
+
+/** Moves a suite behind the tests beside it. vitest takes their order after `beforeAll`. */
+function moveToEnd(suite: RunnerTestSuite): void {
+  const { tasks } = suite.suite ?? suite.file;
+  tasks.push(...tasks.splice(tasks.indexOf(suite), 1));
+}
+
 /** `verifySender` as a suite with one test for each interaction. Call it at the top of a test file. */
 export function describeSender<Contracts>(
   sender: string,
-  options: VerifyOptions<Contracts> = {},
+  given: VerifyOptions<Contracts> = {},
 ): void {
+  const options = given as VerifyOptions;
+  let besideReceivers: RunnerTestSuite | undefined;
+  beforeAll(() => besideReceivers && moveToEnd(besideReceivers));
+
   // Interactions in different states must not overlap, whatever the project's default.
   describe(`${sender} meets its pacts`, { concurrent: false }, async () => {
-    const verification = await planVerification(sender, options as VerifyOptions);
+    const { file, suite } = TestRunner.getCurrentSuite();
+    // Tests are named now. A folder is read again when they run, since other tests may write to it.
+    const onDisk = await interactionsOnDisk(sender, options);
+    let verification = onDisk ? undefined : await planVerification(sender, options);
+    const titles =
+      onDisk?.map((interaction) => titleOf({ interaction })) ??
+      (verification as Verification).checks.map((check) => titleOf(check.case));
+    let checks = new Map<string, Check[]>();
+    let unnamed: Check[] = [];
+    let problems: string[] = [];
 
-    for (const finding of verification.findings) {
-      test(`has something to verify (${finding.code})`, () => {
-        throw failure(formatRunFinding(finding));
-      });
+    if (onDisk && rolesOf(file.filepath).records) besideReceivers = suite;
+
+    beforeAll(async () => {
+      if (onDisk) saveRecorded(file);
+      verification ??= await planVerification(sender, options);
+      checks = groupBy(verification.checks, (check) => titleOf(check.case));
+      const named = groupBy(titles, (title) => title);
+      unnamed = [...checks].flatMap(([title, alike]) => alike.slice(named.get(title)?.length));
+      problems = verification.findings.map(formatRunFinding);
+    }, NO_TIMEOUT);
+
+    /** Verifies the interactions that have no test, since this run first recorded them. */
+    async function verifyTheRest(): Promise<void> {
+      for (const check of unnamed.splice(0)) {
+        const [text, counts] = (await runCheck(sender, check)) ?? [];
+        if (text && counts) problems.push(text);
+      }
+      if (problems.length > 0) throw failure(problems.join('\n'));
     }
 
-    for (const check of verification.checks) {
-      test(titleOf(sender, check), { timeout: NO_TIMEOUT }, async ({ skip }) => {
-        const report = await check.run();
-        const text = formatInteraction(sender, report);
-        if (report.ok && report.findings.length > 0) console.warn(text);
-        if (report.ok) return;
-        if (report.pending) skip(text);
-        throw failure(text);
+    if (titles.length === 0) {
+      const code = verification?.findings[0]?.code ?? 'no-pacts';
+      test(`has something to verify (${code})`, { timeout: NO_TIMEOUT }, verifyTheRest);
+    }
+
+    const earlier = new Map<string, number>();
+    for (const title of titles) {
+      const index = earlier.get(title) ?? 0;
+      earlier.set(title, index + 1);
+      test(title, { timeout: NO_TIMEOUT }, async ({ skip }) => {
+        const check = checks.get(title)?.[index] ?? skip('The pact no longer holds it.');
+        const [text, counts] = (await runCheck(sender, check)) ?? [];
+        if (text && counts) throw failure(text);
+        if (text) skip(text);
       });
     }
 
     afterAll(async () => {
+      if (!verification) return;
       try {
-        for (const line of noticeLines(await verification.finish())) console.info(line);
+        if (titles.length > 0) await verifyTheRest();
       } finally {
-        await verification.close();
+        await finish(verification);
       }
     }, NO_TIMEOUT);
   });
+}
+
+async function finish(verification: Verification): Promise<void> {
+  try {
+    for (const line of noticeLines(await verification.finish())) console.info(line);
+  } finally {
+    await verification.close();
+  }
 }

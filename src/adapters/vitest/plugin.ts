@@ -1,16 +1,18 @@
 import { relative } from 'node:path';
 import type { Plugin } from 'vitest/config';
 import type { Reporter, TestModule, Vitest } from 'vitest/node';
-import type { Receipt } from '../../expect/ledger.ts';
 import { pactFolder } from '../../expect/receiver.ts';
 import { printable } from '../../finding/format.ts';
 import { messageOf } from '../../finding/input-error.ts';
+import { obtain } from '../../finding/lists.ts';
+import type { Receipt } from '../../pact/write/save-pact.ts';
 import {
   dropStaleAfterRun,
   type FileOutcome,
   refuseDisagreement,
   SHARED_KEY,
 } from './file-outcome.ts';
+import { runSendersLast, type Turns } from './senders-last.ts';
 
 function outcomeOf(module: TestModule): FileOutcome {
   const tasks = [...module.children.allSuites(), ...module.children.allTests()];
@@ -61,17 +63,26 @@ function createReporter(vitest: Vitest): Reporter {
   };
 }
 
-const reported = new WeakSet<Vitest['config']>();
+/** One for a whole run, however many of its projects have the plugin. */
+const turnsByRun = new WeakMap<Vitest['config'], Turns>();
 
-/** Drops the interactions that no test records any more, after a green, unfiltered, unsharded run. */
+/**
+ * Verifies senders after their receivers' tests. After a green, unfiltered, unsharded run, it drops
+ * the interactions that no test records any more.
+ */
 export function agentPact(): Plugin {
+  let turns: Turns | undefined;
   return {
     name: 'agent-pact',
     configureVitest({ vitest, project }) {
       project.provide(SHARED_KEY as never, true as never);
-      if (reported.has(vitest.config)) return;
-      reported.add(vitest.config);
-      vitest.config.reporters.push(createReporter(vitest));
+      turns = obtain(turnsByRun, vitest.config, () => {
+        const made = runSendersLast(vitest);
+        vitest.config.reporters.push(made.reporter, createReporter(vitest));
+        return made;
+      });
     },
+    // A worker waits for the code of its test file, and no timeout of a test runs yet.
+    transform: (_code, id) => turns?.awaitTurn(id),
   };
 }

@@ -10,7 +10,8 @@ import { Ledger, type Recording } from '../../expect/ledger.ts';
 import { createReceiver, type Receiver, type ReceiverOptions } from '../../expect/receiver.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { InputError } from '../../finding/input-error.ts';
-import { memoized } from '../../schema/nodes.ts';
+import { obtain } from '../../finding/lists.ts';
+import { refuseOutdatedReadings } from '../../pact/readings.ts';
 import { SHARED_KEY, writerOf } from './file-outcome.ts';
 import { noteInJournal } from './run-journal.ts';
 
@@ -40,27 +41,38 @@ function refuseUnawaited({ running }: Batch): void {
 const rootOf = ({ filepath, name }: RunnerTestFile): string =>
   resolve(filepath, ...name.split('/').map(() => '..'));
 
-function finishFile(file: RunnerTestFile, { ledger, unowned }: FileState): void {
-  const tasks = allTasks(file);
-  const hasFailed = tasks.some(({ result }) => result?.state === 'fail');
+const hasFailed = (file: RunnerTestFile): boolean =>
+  allTasks(file).some(({ result }) => result?.state === 'fail');
+
+const states = new WeakMap<RunnerTestFile, FileState>();
+
+/** Writes all that a file has recorded so far. Call it while none of its tests is running. */
+export function saveRecorded(file: RunnerTestFile): void {
+  const state = states.get(file);
+  if (!state) return;
   try {
-    if (!hasFailed) {
-      refuseUnawaited(unowned);
-      ledger.add(unowned.recordings);
-    }
+    if (hasFailed(file)) return;
+    refuseUnawaited(state.unowned);
+    state.ledger.add(state.unowned.recordings.splice(0));
   } finally {
-    ledger.save();
+    state.ledger.save();
   }
+}
+
+function finishFile(file: RunnerTestFile, { ledger }: FileState): void {
+  saveRecorded(file);
   const receipts = ledger.receipts();
   // Also without the plugin: another project of the same run may have it.
   Object.assign(file.meta, { [SHARED_KEY]: receipts });
-  // The journal cannot tell one rerun from the next.
-  if (inject(SHARED_KEY as never) || process.env.VITEST_MODE === 'WATCH') return;
-  const isComplete = !hasFailed && tasks.every(({ mode }) => mode !== 'skip');
+  // Notes in files cannot tell one rerun from the next.
+  if (process.env.VITEST_MODE === 'WATCH') return;
+  refuseOutdatedReadings(receipts);
+  if (inject(SHARED_KEY as never)) return;
+  const isComplete = !hasFailed(file) && allTasks(file).every(({ mode }) => mode !== 'skip');
   noteInJournal(rootOf(file), { file: file.filepath, isComplete, receipts });
 }
 
-const stateOf = memoized((file: RunnerTestFile): FileState => {
+function startFile(file: RunnerTestFile): FileState {
   const state: FileState = {
     ledger: new Ledger((folder) => writerOf(file.filepath, folder)),
     unowned: { recordings: [], running: 0 },
@@ -69,7 +81,9 @@ const stateOf = memoized((file: RunnerTestFile): FileState => {
   // Hooks run from the last to the first, so the user's own hooks have had their say.
   TestRunner.getSuiteHooks(file).afterAll.unshift(() => finishFile(file, state));
   return state;
-});
+}
+
+const stateOf = (file: RunnerTestFile): FileState => obtain(states, file, () => startFile(file));
 
 function batchOf(test: RunnerTestCase): Batch {
   const { ledger, byTest } = stateOf(test.file);

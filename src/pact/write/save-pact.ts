@@ -15,6 +15,13 @@ import { PactDraft } from './pact-draft.ts';
 
 export type Pair = Pick<Pact, 'consumer' | 'provider'>;
 
+/** That an interaction was recorded, with a digest of what it asks. Plain data. */
+export interface Receipt extends Pair {
+  folder: string;
+  key: string;
+  demand: string;
+}
+
 const MAX_REMEMBERED_DRAFTS = 64;
 
 /** The drafts that this process last wrote, so that it does not parse its own output again. */
