@@ -54,7 +54,7 @@ async function runCheck(sender: string, check: Check): Promise<[string, boolean]
   const report = await check.run();
   const text = formatInteraction(sender, report);
   if (report.ok && report.findings.length > 0) console.warn(text);
-  return report.ok ? undefined : [text, !report.pending];
+  return report.ok ? undefined : [text, !report.pending && !report.awaitsReceiver];
 }
 
 /** Moves a suite behind the tests beside it. vitest takes their order after `beforeAll`. */
