@@ -15,6 +15,10 @@ export interface Finding {
   group?: string;
   /** A short rendering of the offending value, where values were asked for. */
   actual?: string;
+  /** In a proof: `path` with `*` where any item or entry can break. A waiver must cover them all. */
+  standsFor?: string;
+  /** In a proof: further findings, which are only shown once this one is waived. */
+  behind?: Finding[];
   /** Set when a waiver accepts this finding. Its severity is then `warning`. */
   waived?: { reason: string; expires: string };
 }

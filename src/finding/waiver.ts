@@ -28,10 +28,16 @@ export function parseDay(written: unknown): string | undefined {
   return time === undefined || others.length > 0 ? undefined : dayOf(time);
 }
 
+function fits(waiver: Waiver, subject: Subject, name: keyof Subject): boolean {
+  if (name === 'path') return matchesPointer(waiver.path, subject.path);
+  // A number where a string belongs is one fault, which has a code of its own when it is very large.
+  if (name === 'code' && waiver.code === 'wrong-type' && subject.code === 'unsafe-integer')
+    return true;
+  return waiver[name] === subject[name];
+}
+
 const differences = (waiver: Waiver, subject: Subject): (keyof Subject)[] =>
-  NAMES.filter((name) =>
-    name === 'path' ? !matchesPointer(waiver.path, subject.path) : waiver[name] !== subject[name],
-  );
+  NAMES.filter((name) => !fits(waiver, subject, name));
 
 /** Why a waiver that was probably meant for this finding does not fit it. */
 function slipIn(waiver: Waiver, subject: Subject): string | undefined {
@@ -52,7 +58,7 @@ function withRemark<Found extends Finding>(finding: Found, remark: string | unde
 
 /**
  * Turns a waived error into a warning that says so. A waiver that has expired or is misspelt leaves
- * the error standing, and the fix says why.
+ * the error standing, and the fix says why. The findings behind a waived one come forward.
  */
 export function applyWaivers<Found extends Finding>(
   findings: readonly Found[],
@@ -60,17 +66,29 @@ export function applyWaivers<Found extends Finding>(
   waivers: readonly Waiver[],
   now: Date = new Date(),
 ): Found[] {
-  return findings.map((finding) => {
-    const subject = { from, to, type, code: finding.code, path: finding.path };
+  return findings.flatMap((finding): Found | Found[] => {
+    const { code, path, standsFor = path, behind } = finding;
+    const subject = { from, to, type, code, path };
     let remark: string | undefined;
     for (const waiver of waivers) {
       if (differences(waiver, subject).length > 0) {
         if (finding.severity === 'error') remark ??= slipIn(waiver, subject);
         continue;
       }
+      if (!matchesPointer(waiver.path, standsFor)) {
+        remark = `Its waiver names one of many places that can break: write its path as ${standsFor}.`;
+        continue;
+      }
       const expires = parseDay(waiver.expires);
       if (expires && expires >= dayOf(now)) {
-        return { ...finding, severity: 'warning', waived: { reason: waiver.reason, expires } };
+        const waived: Found = {
+          ...finding,
+          severity: 'warning',
+          waived: { reason: waiver.reason, expires },
+        };
+        if (!behind) return waived;
+        delete waived.behind;
+        return [waived, ...applyWaivers(behind as Found[], { from, to, type }, waivers, now)];
       }
       remark = expires
         ? `Its waiver expired on ${expires}.`

@@ -18,6 +18,8 @@ import { writtenOut } from './written-out.ts';
 
 const STEPS_FOR_A_SUBSCHEMA = 600;
 const SHARE_FOR_FOLLOWING_WORK = 0.75;
+/** Diagnosing a message costs about a step for each character of its JSON, up to this many. */
+const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 
 export interface Side {
   party: Party;
@@ -112,5 +114,9 @@ export class Pair {
     const { sender, receiver } = this;
     const options = { reader: receiver.name, values: true };
     return accepts(sender.checker.root, message) ? receiver.checker.check(message, options) : [];
+  }
+
+  payForDiagnosis(message: Json): void {
+    this.terms.budget.spend(Math.min(JSON.stringify(message).length, MAX_STEPS_FOR_A_DIAGNOSIS));
   }
 }

@@ -4,12 +4,13 @@ import { foldName } from '../finding/resemblance.ts';
 import { attempt } from './logic/budget.ts';
 import { not } from './logic/terms.ts';
 import { Pair } from './pair.ts';
-import { type Breaks, listBreaks } from './report/breaks.ts';
+import { type Breaks, listBreaks, MORE_BREAKS } from './report/breaks.ts';
+import { completeBreaks } from './report/complete.ts';
 import { lookalikeFindings } from './report/lookalikes.ts';
 import { unprovedPlaces } from './report/losses.ts';
 import { asUndeclared } from './report/undeclared.ts';
 import { type Doubt, EMPTY, type Outcome, unknown } from './search/theory.ts';
-import type { Party, Proof, ProveOptions } from './types.ts';
+import type { Party, Proof, ProofFinding, ProveOptions } from './types.ts';
 
 function undecided({ path, reason }: Doubt): Finding {
   const fix = 'Use the same constraints on both sides or simpler ones, or rely on samples.';
@@ -23,14 +24,6 @@ function undecided({ path, reason }: Doubt): Finding {
 }
 
 const UNCONFIRMED = unknown('the validator did not confirm the message that was found');
-
-const MORE_BREAKS: Finding = {
-  code: 'more-breaks',
-  severity: 'warning',
-  path: '',
-  message: 'may break in more ways than could be listed.',
-  fix: 'Mend these, then prove it again.',
-};
 
 /** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
 function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
@@ -66,7 +59,7 @@ function remarksOn(pair: Pair, declaredOnly: boolean): Finding[] {
   return remarks;
 }
 
-function distinct(findings: readonly Finding[]): Finding[] {
+function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
   const byKind = new Map<string, Finding>();
   for (const finding of findings) {
     const key = JSON.stringify([finding.code, finding.group ?? finding.path, finding.fix]);
@@ -96,11 +89,23 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   }
 
   const findings = errorsFirst(distinct([...breaks, ...remarks]));
-  if (witness !== undefined) return { ok: false, verdict: 'breaking', witness, findings };
+  const isSure = findings.every(({ code }) => code !== 'proof-unknown');
+  if (witness !== undefined) {
+    const isExhaustive = completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
+    for (const finding of findings) if (finding.witness === witness) delete finding.witness;
+    return {
+      ok: false,
+      verdict: 'breaking',
+      witness,
+      findings: errorsFirst(findings),
+      isExhaustive,
+    };
+  }
   const isProved = all === EMPTY && findings.every(isError);
   return {
     ok: isProved && findings.length === 0,
     verdict: isProved ? 'compatible' : 'unknown',
     findings,
+    ...(findings.some(isError) && { isExhaustive: all === EMPTY && isSure }),
   };
 }

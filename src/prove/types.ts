@@ -7,6 +7,9 @@ export type Verdict = 'compatible' | 'breaking' | 'unknown';
 export interface ProofFinding extends Finding {
   /** With `undeclared-field`: the code under which the receiver rejects such a field. */
   rejectedAs?: string;
+  /** A message that shows this break, where the proof's own witness may not. A long one is left out. */
+  witness?: Json;
+  behind?: ProofFinding[];
 }
 
 export interface Proof {
@@ -16,6 +19,11 @@ export interface Proof {
   /** With `breaking`: a message that the sender's schema allows and the receiver's rejects. */
   witness?: Json;
   findings: ProofFinding[];
+  /**
+   * Present with any error: whether the findings, with those behind them, name every code and place
+   * with which a message can be rejected. If not, waiving them all leaves the proof undecided.
+   */
+  isExhaustive?: boolean;
 }
 
 export interface ProveOptions {

@@ -5,18 +5,27 @@ import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
 import { EMPTY, type Outcome } from '../search/theory.ts';
+import type { ProofFinding } from '../types.ts';
 import { blend } from './blend.ts';
 import { lossOver } from './losses.ts';
 
-/** Diagnosing a message costs about a step for each character of its JSON, up to this many. */
-const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 const MAX_EXAMPLES = 10;
+/** Many findings may share a message, so a long one is not repeated with each. */
+const MAX_WITNESS_OF_A_FINDING = 4000;
+
+export const MORE_BREAKS: Finding = {
+  code: 'more-breaks',
+  severity: 'warning',
+  path: '',
+  message: 'may break in more ways than could be listed.',
+  fix: 'Mend these, then prove it again. Waiving them does not settle the proof.',
+};
 
 export interface Breaks {
   /** Absent when no break is certain. */
   witness?: Json;
-  findings: Finding[];
-  /** Whether there is surely no further way to break. */
+  findings: ProofFinding[];
+  /** Whether each demand of the receiver has been tried. */
   isComplete: boolean;
 }
 
@@ -61,6 +70,27 @@ function sendable(pair: Pair, sent: Term, message: Json): Json {
   return blends[verdicts.indexOf(true)] ?? unrefused ?? message;
 }
 
+/** A message like `found` that the sender can send and that has this finding, if there surely is one. */
+export function confirmed(
+  pair: Pair,
+  sent: Term,
+  found: Json,
+  { code, path }: Finding,
+): Json | undefined {
+  const message = sendable(pair, sent, found);
+  const shows =
+    message === found || pair.diagnose(message).some((it) => it.code === code && it.path === path);
+  return shows && !reservation(pair, sent, message)(path) ? message : undefined;
+}
+
+export function withWitness(
+  finding: ProofFinding,
+  witness: Json,
+  text = JSON.stringify(witness),
+): ProofFinding {
+  return text.length > MAX_WITNESS_OF_A_FINDING ? finding : { ...finding, witness };
+}
+
 /** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */
 export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
   const { sender, receiver, solver } = pair;
@@ -75,11 +105,14 @@ export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
     const doubtAt = reservation(pair, sent, message);
     for (const finding of pair.diagnose(message)) {
       const doubt = doubtAt(finding.path);
-      if (finding.code === 'too-many-findings') breaks.isComplete = false;
-      else breaks.findings.push(doubt ? unconfirmed(finding, doubt) : finding);
       if (!doubt && breaks.witness === undefined) breaks.witness = message;
+      if (finding.code === 'too-many-findings') breaks.isComplete = false;
+      else
+        breaks.findings.push(
+          doubt ? unconfirmed(finding, doubt) : withWitness(finding, message, text),
+        );
     }
-    pair.terms.budget.spend(Math.min(text.length, MAX_STEPS_FOR_A_DIAGNOSIS));
+    pair.payForDiagnosis(message);
   }
 
   function examineAll(): void {

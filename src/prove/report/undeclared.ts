@@ -1,11 +1,11 @@
-import { type Finding, isError } from '../../finding/finding.ts';
+import { isError } from '../../finding/finding.ts';
 import type { Pair } from '../pair.ts';
 import type { ProofFinding } from '../types.ts';
 
 /** Rewords a break that only a field which the sender does not declare can cause. */
-export function asUndeclared({ sender, receiver }: Pair, finding: Finding): ProofFinding {
+export function asUndeclared({ sender, receiver }: Pair, finding: ProofFinding): ProofFinding {
   if (!isError(finding)) return finding;
-  const { code, path, group } = finding;
+  const { code, path, group, witness } = finding;
   const open = `the schema of ${sender.name} is open`;
   const message =
     code === 'extra-field'
@@ -21,5 +21,6 @@ export function asUndeclared({ sender, receiver }: Pair, finding: Finding): Proo
     fix,
     rejectedAs: code,
     ...(group && { group }),
+    ...(witness !== undefined && { witness }),
   };
 }

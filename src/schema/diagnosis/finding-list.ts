@@ -4,7 +4,7 @@ import type { Fault } from './fault.ts';
 import { groupOf, pathOf, type Spot } from './walk.ts';
 
 const MAX_FINDINGS = 1000;
-const MAX_FINDINGS_OF_A_KIND = 25;
+export const MAX_FINDINGS_OF_A_KIND = 25;
 
 const TOO_MANY = atRoot(
   'too-many-findings',

@@ -5,7 +5,7 @@ import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 
 /** The fields of a branch under their folded names, with those of any union inside it. */
-const foldedFields = memoized((branch: SchemaNode): ReadonlyMap<string, SchemaNode> => {
+export const foldedFields = memoized((branch: SchemaNode): ReadonlyMap<string, SchemaNode> => {
   const fields = conjuncts(branch).flatMap(({ properties = [], anyOf = [], oneOf = [] }) => [
     ...[...anyOf, ...oneOf].flatMap((inner) => [...foldedFields(inner)]),
     ...[...properties].map(([key, field]) => [foldName(key), field] as const),
