@@ -9,7 +9,7 @@ import { demandsOf, settle } from '../pact/schema-walk.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import type { JsonSchema, MessageSchema } from '../schema/types.ts';
-import { createRedactor } from '../traffic/redact.ts';
+import { createCredentialRemover } from '../traffic/redact.ts';
 import { overTheWire } from './examples.ts';
 import { ExpectationError } from './expectation-error.ts';
 import { madeUp } from './made-up.ts';
@@ -104,7 +104,7 @@ export function withPlaceholders(
   message: Json,
   keep: readonly string[] | undefined,
 ): Json {
-  const { body, redacted } = createRedactor({ keep })(message);
+  const { body, redacted } = createCredentialRemover(keep)(message);
   if (redacted.length === 0) return message;
   const places = new Set(redacted);
 

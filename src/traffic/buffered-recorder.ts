@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError } from '../finding/input-error.ts';
 import { type Batch, LineBuffer } from './line-buffer.ts';
 import type { TrafficMessage } from './line.ts';
@@ -7,6 +8,7 @@ import { createRedactor, type RedactionOptions } from './redact.ts';
 
 const DEFAULT_BUFFER_BYTES = 64 * 2 ** 20;
 const FLUSH_AFTER_MS = 50;
+const SLICE_MS = 2;
 
 export interface BufferOptions extends RedactionOptions {
   /** The share of messages to keep, from 0 to 1. A call and its result are kept together. */
@@ -17,7 +19,7 @@ export interface BufferOptions extends RedactionOptions {
   onError?: ((error: Error) => void) | undefined;
 }
 
-export const BUFFER_OPTIONS = ['redact', 'keep', 'sample', 'maxBufferBytes', 'onError'];
+export const BUFFER_OPTIONS = ['redact', 'keep', 'maskKey', 'sample', 'maxBufferBytes', 'onError'];
 
 /** What became of some lines that a sink was given. With `error`, they are lost. */
 export interface Outcome {
@@ -53,23 +55,25 @@ function drawFor(callId: string | number | undefined): number {
   return (Math.imul(hash ^ (hash >>> 16), 0x85ebca6b) >>> 0) / 2 ** 32;
 }
 
-/** The part that all recorders share: sampling, redaction, a bounded buffer and the counts. */
+/** The part that all recorders share: sampling, masking, a bounded buffer and the counts. */
 export function bufferedRecorder(
   options: BufferOptions,
   createSink: (report: (outcome: Outcome) => void) => Sink,
+  defaultKey?: () => string,
 ): Recorder {
   const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;
   if (!(sample >= 0 && sample <= 1)) {
     throw new InputError(`The recorder's sample must be from 0 to 1, not ${sample}.`);
   }
   requirePositive('maxBufferBytes', maxBufferBytes);
-  const redactor = createRedactor(options);
+  const buffer = new LineBuffer(createRedactor(options, defaultKey));
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
   const flushes: { until: number; resolve: () => void }[] = [];
   const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);
   let handedBytes = 0;
   let settledBytes = 0;
   let timer: NodeJS.Timeout | undefined;
+  let handing: Promise<void> | undefined;
   let closing: Promise<void> | undefined;
   let isExiting = false;
   let isRecording = false;
@@ -90,6 +94,11 @@ export function bufferedRecorder(
     isReporting = false;
   }
 
+  function dropUnwritable(cause: unknown): void {
+    const reason = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
+    drop(1, new Error(`a message cannot be written as JSON: ${reason}`, { cause }));
+  }
+
   const sink = createSink((outcome) => {
     settledBytes += outcome.bytes;
     if (outcome.error) drop(outcome.lines, outcome.error);
@@ -97,26 +106,46 @@ export function bufferedRecorder(
     while (flushes[0] && flushes[0].until <= settledBytes) flushes.shift()?.resolve();
   });
 
-  const buffer = new LineBuffer(sink.batchBytes, redactor);
-
+  /** Masks one batch of the waiting messages, and gives it to the sink. */
   function handOver(): void {
-    if (buffer.length === 0) return;
-    const batch = buffer.take();
+    const batch = buffer.take(sink.batchBytes, dropUnwritable);
+    if (batch.lines === 0) return;
     handedBytes += batch.bytes.length;
     sink.write(batch);
   }
 
+  /** Hands over what waits now, in slices between which the agent's own work goes on. */
+  async function handOverInSlices(): Promise<void> {
+    for (const until = buffer.added; buffer.taken < until;) {
+      await nextTurn();
+      const end = performance.now() + SLICE_MS;
+      // A short pause is better than lost messages, so a filling buffer makes the slice longer.
+      const goesOn = (): boolean => performance.now() < end || buffer.bytes > maxBufferBytes / 2;
+      while (buffer.taken < until && goesOn()) handOver();
+    }
+  }
+
+  function handOverSoon(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    handing ??= handOverInSlices().then(() => {
+      handing = undefined;
+      if (buffer.bytes > 0) schedule();
+    });
+  }
+
+  function schedule(): void {
+    if (handing) return;
+    if (buffer.bytes >= Math.min(sink.batchBytes, maxBufferBytes / 2)) handOverSoon();
+    else timer ??= setTimeout(handOverSoon, FLUSH_AFTER_MS).unref();
+  }
+
   function saveNow(isFinal: boolean): void {
     isExiting = isFinal;
-    handOver();
+    while (buffer.bytes > 0) handOver();
     sink.writeNow();
   }
   const forgetShutdown = onShutdown(saveNow);
-
-  function onTimer(): void {
-    timer = undefined;
-    handOver();
-  }
 
   function add(message: TrafficMessage): void {
     if (sample < 1 && drawFor(message.callId) >= sample) {
@@ -124,19 +153,21 @@ export function bufferedRecorder(
       return;
     }
     if (closing) return drop(1, new Error('the recorder is closed'));
-    const room = maxBufferBytes - (handedBytes - settledBytes) - buffer.length;
+    const room = maxBufferBytes - (handedBytes - settledBytes) - buffer.bytes;
     if (!buffer.add(message, room)) return drop(1, bufferFull);
-    if (buffer.length >= sink.batchBytes) handOver();
     if (isExiting) saveNow(true);
-    else timer ??= setTimeout(onTimer, FLUSH_AFTER_MS).unref();
+    else schedule();
   }
 
-  function flush(): Promise<void> {
-    handOver();
-    if (settledBytes === handedBytes) return Promise.resolve();
+  async function flush(): Promise<void> {
+    for (const until = buffer.added; buffer.taken < until;) {
+      handOverSoon();
+      await handing;
+    }
+    if (settledBytes === handedBytes) return;
     const settled = new Promise<void>((resolve) => flushes.push({ until: handedBytes, resolve }));
     sink.hold?.(settled);
-    return settled;
+    await settled;
   }
 
   return {
@@ -146,8 +177,7 @@ export function bufferedRecorder(
       try {
         add(message);
       } catch (cause) {
-        const reason = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
-        drop(1, new Error(`a message cannot be written as JSON: ${reason}`, { cause }));
+        dropUnwritable(cause);
       }
       isRecording = false;
     },

@@ -13,6 +13,7 @@ import {
 } from './buffered-recorder.ts';
 import * as disk from './disk-work.ts';
 import type { Batch } from './line-buffer.ts';
+import { folderKey } from './mask-key.ts';
 import type { Recorder } from './recorder.ts';
 import { prepareFolder, pruneFolder, recordingName } from './recording-folder.ts';
 
@@ -135,5 +136,10 @@ export function createRecorder(options: RecorderOptions): Recorder {
   if (!dir) throw new InputError('createRecorder needs a folder, as in { dir: "traffic" }.');
   refuseUnknownOptions('createRecorder', options, ['dir', 'maxDiskBytes', ...BUFFER_OPTIONS]);
   requirePositive('maxDiskBytes', maxDiskBytes);
-  return bufferedRecorder(options, (report) => new FileSink(resolve(dir), maxDiskBytes, report));
+  const folder = resolve(dir);
+  return bufferedRecorder(
+    options,
+    (report) => new FileSink(folder, maxDiskBytes, report),
+    () => folderKey(folder),
+  );
 }

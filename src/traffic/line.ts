@@ -16,6 +16,8 @@ export interface TrafficMessage extends Route {
   senderVersion?: string | undefined;
   /** JSON Pointers into `body`. What stands at and below each is not what was sent. */
   redacted?: readonly string[] | undefined;
+  /** Those of `redacted` where a mask has kept the shape. One that ends in `~` names a masked key. */
+  masked?: readonly string[] | undefined;
 }
 
 /** One line of a recording. Keys are written as time, from, to, type, body, then the others. */

@@ -1,170 +1,305 @@
 import { isPointer, namesAmong } from '../files/setting-values.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
-import { childPointer, pointerKeys } from '../finding/pointer.ts';
+import { childPointer } from '../finding/pointer.ts';
+import { KEY_MARK } from '../schema/diagnosis/masks.ts';
 import { PointerTree } from '../schema/pointer-tree.ts';
-import {
-  holdsCredentials,
-  isCredentialName,
-  mayHoldCredentials,
-  REDACTED,
-  withoutCredentials,
-} from './credentials.ts';
+import { isCredentialName, REDACTED } from './credentials.ts';
+import { type Changes, parseContainer, rewriteJson } from './json-text.ts';
+import { chosenKey, randomKey } from './mask-key.ts';
+import type { MaskedBody } from './masked-body.ts';
+import { Masker } from './masker.ts';
+import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
+import { LeftOut } from './snapshot.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {
-  /** Places to redact besides credentials. */
+  /** Places to mask besides credentials and personal data. */
   redact?: readonly string[] | undefined;
-  /** Places that only look like credentials. */
+  /** Places to leave as they are. */
   keep?: readonly string[] | undefined;
+  /** Equal values get equal masks under one key. Default `AGENT_PACT_MASK_KEY`. */
+  maskKey?: string | undefined;
 }
 
-interface Redacted {
-  body: Json;
-  /** JSON Pointers to what was replaced, wholly or in part. */
-  redacted: string[];
-}
+/**
+ * Gives the body without its secrets. The one that was given stays as it is, and so do the places
+ * in it that are `masked` already.
+ */
+export type Redactor = (
+  body: Json,
+  masked?: readonly string[],
+) => MaskedBody & { redacted: string[]; masked: string[] };
 
-interface Places {
-  names: ReadonlySet<string>;
-  pointers: PointerTree | undefined;
-  /** Texts of which a body holds one, in a key or in JSON text, if it has one of the places. */
-  signs: readonly string[];
-}
-
-export interface Redactor {
-  /** The body without its secrets. The one that was given stays as it is. */
-  (body: Json): Redacted;
-  asked: Places;
-  kept: Places;
-  /** The signs of both. */
-  signs: readonly string[];
+/** What is looked for, and what takes its place. */
+interface Style {
+  find(text: string): SensitiveSpan[];
+  text(secret: string): string;
+  number(secret: number): Json;
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
 interface Spot {
-  pointer: string;
+  outer: Spot | undefined;
+  key: string;
+  /** What the place is called: its key, or a neighbour, as in `{ name, value }`. */
+  label: string;
   asked: PointerTree | undefined;
   kept: PointerTree | undefined;
+  done: PointerTree | undefined;
   isAsked: boolean;
   isKept: boolean;
+  /** It lies in an object or list that has the name of a credential. */
+  isInSecret: boolean;
 }
 
-/** A key on the way to the place, or nothing if any body can have the place. */
-function signOf(place: string): string {
-  const keys = isPointer(place) ? pointerKeys(place) : [place];
-  return keys.findLast((key) => /^[a-z_][\w-]*$/i.test(key)) ?? '';
+/** What has been replaced in one body, or in one JSON text within it. */
+interface Found {
+  redacted: string[];
+  masked: string[];
+  changes?: Changes;
 }
 
-function toPlaces(places: readonly string[]): Places {
-  const names = namesAmong(places);
-  const pointers = PointerTree.of(places.filter(isPointer));
-  return { names: new Set(names), pointers, signs: places.map(signOf) };
-}
+const MAX_KNOWN_NAMES = 10_000;
+const MAX_KNOWN_NAME_LENGTH = 64;
+const MIN_TEXT_BYTES = 6;
+/** No card, account or telephone has a smaller number. */
+const MIN_PERSONAL_NUMBER = 1e6;
 
-/** Flags and empty values give nothing away, and a number of tokens is no token. */
-function isSecretUnder(name: Json | undefined, value: Json): boolean {
-  if (typeof name !== 'string' || !mayHoldCredentials(name) || !isCredentialName(name))
-    return false;
-  if (typeof value === 'number') return !/.token$|^pass$/i.test(name);
-  return value !== null && value !== '' && typeof value !== 'boolean';
-}
+/** Only its label tells whether such a text is a telephone number or an order number. */
+const NUMERAL = /^[+(]?\d[\d ().-]{5,24}$/;
+const FIELD_NAME = /^[A-Za-z_$@.-]{0,32}(?:\d{1,3}[A-Za-z_$@.-]{0,32})?$/;
+/** How one signs in, which is no secret. */
+const SCHEME = /^(?:none|basic|bearer|digest|oauth2?|api[-_]?key)$/i;
+/** `token: "ETH"` is a currency. */
+const TICKER_NAME = /^(?:(?:from|to|base|quote|buy|sell|input|output|payment)[-_]?)?token$/i;
+const TICKER = /^[A-Z]{2,5}$/;
 
-/** What says whether a field is secret: its key, or its neighbour, as in `{ name, value }`. */
-function labelOf(object: JsonObject, key: string): Json | undefined {
-  if (key === 'value') return object.name ?? object.key;
-  return key === 'Value' ? (object.Name ?? object.Key) : key;
-}
+const pointerOf = ({ outer, key }: Spot): string =>
+  outer ? childPointer(pointerOf(outer), key) : '';
 
-export const mayBeContainer = (text: string): boolean => /^\s*[[{]/.test(text);
-
-function parseContainer(text: string): Json | undefined {
-  if (!mayBeContainer(text)) return undefined;
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Removes credentials, known by their field's name or by their look, and any further places. */
-export function createRedactor({ redact = [], keep = [] }: RedactionOptions = {}): Redactor {
-  const [asked, kept] = [toPlaces(redact), toPlaces(keep)];
-  const signs = [...asked.signs, ...kept.signs];
-  const mayApplyTo = (text: string): boolean =>
-    signs.some((sign) => text.includes(sign)) || mayHoldCredentials(text);
-
-  const root: Spot = {
-    pointer: '',
-    asked: asked.pointers,
-    kept: kept.pointers,
-    isAsked: !!asked.pointers?.isNamed,
-    isKept: !!kept.pointers?.isNamed,
+/** Names recur in every message, so the answers for them are kept. */
+function remembered(test: (name: string) => boolean): (name: string) => boolean {
+  const known = new Map<string, boolean>();
+  return (name) => {
+    let answer = known.get(name);
+    if (answer !== undefined) return answer;
+    if (known.size >= MAX_KNOWN_NAMES) known.clear();
+    answer = test(name);
+    if (name.length <= MAX_KNOWN_NAME_LENGTH) known.set(name, answer);
+    return answer;
   };
+}
 
-  function inside(outer: Spot, key: string): Spot {
+const namesCredential = remembered(isCredentialName);
+
+/** A number of tokens is no token. */
+function isSecretAt({ label, isInSecret, isKept }: Spot, value: string | number): boolean {
+  if (isKept || value === '' || !(isInSecret || namesCredential(label))) return false;
+  if (typeof value === 'number') return isInSecret || !/.token$|^pass$/i.test(label);
+  if (SCHEME.test(value) && (!namesCredential(label) || /auth/i.test(label))) return false;
+  return isInSecret || !(TICKER_NAME.test(label) && TICKER.test(value));
+}
+
+function labelOf(object: JsonObject, key: string): string {
+  if (key !== 'value' && key !== 'Value') return key;
+  const label = key === 'value' ? (object.name ?? object.key) : (object.Name ?? object.Key);
+  return typeof label === 'string' ? label : '';
+}
+
+/** A header as a pair, or a flag and its value among a command's arguments. */
+function labelBefore(list: Json[], index: number): string | undefined {
+  const label = index > 0 && list[index - 1];
+  if (typeof label !== 'string' || !(list.length === 2 || label.startsWith('--'))) return undefined;
+  return /^[\w-]+$/.test(label) ? label : undefined;
+}
+
+const isByte = (value: unknown): boolean => value === ((value as number) & 0xff);
+
+/** The bytes of a Buffer or a Uint8Array, in the forms that JSON gives them. */
+function bytesOf(object: JsonObject, keys: string[]): Buffer | undefined {
+  const isIndexed = keys[0] === '0' && keys.at(-1) === String(keys.length - 1);
+  const list = isIndexed ? Object.values(object) : object.type === 'Buffer' && object.data;
+  const isText = Array.isArray(list) && list.length >= MIN_TEXT_BYTES;
+  const isBytes = isText && list.every((item) => typeof item === 'number' && isByte(item));
+  return isBytes && (isIndexed || keys.length === 2) ? Buffer.from(list as number[]) : undefined;
+}
+
+function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions): Redactor {
+  const [askedNames, keptNames] = [new Set(namesAmong(redact)), new Set(namesAmong(keep))];
+  const asked = PointerTree.of(redact.filter(isPointer));
+  const kept = PointerTree.of(keep.filter(isPointer));
+  const isSensitiveKey = remembered((key) => style.find(key).length > 0);
+
+  function inside(outer: Spot, key: string, label: string): Spot {
     const [askedHere, keptHere] = [outer.asked?.at(key), outer.kept?.at(key)];
     return {
-      pointer: childPointer(outer.pointer, key),
+      outer,
+      key,
+      label,
       asked: askedHere,
       kept: keptHere,
-      isAsked: askedHere?.isNamed || asked.names.has(key),
-      isKept: outer.isKept || keptHere?.isNamed || kept.names.has(key),
+      done: outer.done?.at(key),
+      isAsked: outer.isAsked || !!askedHere?.isNamed || askedNames.has(key),
+      isKept: outer.isKept || !!keptHere?.isNamed || keptNames.has(key),
+      isInSecret: outer.isInSecret || namesCredential(outer.label),
     };
   }
 
-  /** Returns `value` itself if nothing in it changes. `isSecret` is what its name says. */
-  function clean(value: Json, spot: Spot, isSecret: boolean, found: string[]): Json {
-    if (spot.isAsked || (isSecret && !spot.isKept)) {
-      found.push(spot.pointer);
-      return REDACTED;
+  function note(found: Found, spot: Spot, mark = ''): void {
+    const pointer = pointerOf(spot);
+    if (found.redacted.at(-1) !== pointer) found.redacted.push(pointer);
+    found.masked.push(pointer + mark);
+  }
+
+  /** Returns `value` itself if nothing in it changes. A snapshot also holds what is not yet JSON. */
+  function clean(value: Json, spot: Spot, found: Found): Json {
+    if (spot.done?.isNamed && !spot.isAsked) return value;
+    // A place that was asked for is listed once, however much it holds.
+    if (spot.isAsked && !spot.outer?.isAsked && value !== undefined && !(value instanceof LeftOut))
+      note(found, spot);
+    if (typeof value !== 'object') {
+      const cleaned = cleanLeaf(value, spot);
+      if (Object.is(cleaned, value)) return value;
+      if (!spot.isAsked) note(found, spot);
+      found.changes?.values.set(value, cleaned);
+      return cleaned;
     }
+    if (value === null) return value;
+    if (Array.isArray(value)) return cleanList(value, spot, found);
+    if (value instanceof LeftOut) {
+      found.redacted.push(pointerOf(spot));
+      return value.note;
+    }
+    const object = ArrayBuffer.isView(value) ? JSON.parse(JSON.stringify(value)) : value;
+    return cleanObject(object as JsonObject, spot, found);
+  }
+
+  function cleanLeaf(value: string | number | boolean, spot: Spot): Json {
     if (typeof value === 'string') {
-      const text = mayApplyTo(value) ? cleanText(value, spot) : value;
-      if (text !== value) found.push(spot.pointer);
-      return text;
+      return spot.isAsked || isSecretAt(spot, value) ? style.text(value) : cleanText(value, spot);
     }
-    if (typeof value !== 'object' || value === null) return value;
-    return Array.isArray(value) ? cleanList(value, spot, found) : cleanObject(value, spot, found);
+    if (typeof value === 'boolean') return value && !spot.isAsked;
+    if (!Number.isFinite(value)) return value;
+    const mayBePersonal = !spot.isKept && Number.isInteger(value) && value >= MIN_PERSONAL_NUMBER;
+    const isSensitive =
+      spot.isAsked || isSecretAt(spot, value) || (mayBePersonal && isPersonal(`${value}`, spot));
+    return isSensitive ? style.number(value) : value;
+  }
+
+  function isPersonal(numeral: string, { label }: Spot): boolean {
+    return style.find(`${label}: ${numeral}`).some(({ end }) => end > label.length);
   }
 
   function cleanText(text: string, spot: Spot): string {
     const inner = parseContainer(text);
-    if (inner === undefined) return spot.isKept ? text : withoutCredentials(text);
-    const cleaned = clean(inner, spot, false, []);
-    return cleaned === inner ? text : JSON.stringify(cleaned);
+    if (inner !== undefined) {
+      const changes: Changes = { keys: new Map(), values: new Map() };
+      const cleaned = clean(inner, spot, { redacted: [], masked: [], changes });
+      return cleaned === inner ? text : rewriteJson(text, cleaned, changes);
+    }
+    if (spot.isKept) return text;
+    return NUMERAL.test(text) && isPersonal(text, spot) ? style.text(text) : withoutSpans(text);
   }
 
-  function cleanList(list: Json[], spot: Spot, found: string[]): Json {
-    const before = found.length;
-    const items = list.map((item, index) => {
-      // A header as a pair, or a flag and its value among a command's arguments.
-      const label = list.at(index - 1);
-      const isLabel = index > 0 && typeof label === 'string' && /^[\w-]+$/.test(label);
-      const isLabelled = isLabel && (list.length === 2 || label.startsWith('--'));
-      return clean(item, inside(spot, `${index}`), isLabelled && isSecretUnder(label, item), found);
-    });
-    return found.length === before ? list : items;
+  function withoutSpans(text: string): string {
+    let [result, done] = ['', 0];
+    for (const { start, end } of style.find(text)) {
+      result += text.slice(done, start) + style.text(text.slice(start, end));
+      done = end;
+    }
+    return done === 0 ? text : result + text.slice(done);
   }
 
-  function cleanObject(object: JsonObject, spot: Spot, found: string[]): Json {
-    const before = found.length;
-    let hasSecretKey = false;
-    const entries = Object.keys(object).map((key, index) => {
+  function cleanList(list: Json[], spot: Spot, found: Found): Json {
+    let copy: Json[] | undefined;
+    for (let index = 0; index < list.length; index++) {
+      const item = list[index] as Json;
+      const label = labelBefore(list, index) ?? spot.label;
+      const cleaned = clean(item, inside(spot, `${index}`, label), found);
+      if (!Object.is(cleaned, item)) (copy ??= [...list])[index] = cleaned;
+    }
+    return copy ?? list;
+  }
+
+  function cleanBytes(object: JsonObject, bytes: Buffer, spot: Spot, found: Found): Json {
+    // Latin-1 has one character for each byte, so the length stays whatever the bytes are.
+    const text = bytes.toString('latin1');
+    const cleaned = cleanLeaf(text, spot) as string;
+    if (cleaned === text) return object;
+    if (!spot.isAsked) note(found, spot);
+    const data = [...Buffer.from(cleaned, 'latin1')];
+    return object.type === 'Buffer' ? { ...object, data } : Object.fromEntries(data.entries());
+  }
+
+  function cleanKey(key: string, spot: Spot): string {
+    const isHidden =
+      spot.isAsked || (!spot.isKept && (spot.isInSecret || namesCredential(spot.label)));
+    if (isHidden && !FIELD_NAME.test(key)) return style.text(key);
+    return !spot.isKept && isSensitiveKey(key) ? withoutSpans(key) : key;
+  }
+
+  function cleanObject(object: JsonObject, spot: Spot, found: Found): Json {
+    const keys = Object.keys(object);
+    const bytes = bytesOf(object, keys);
+    if (bytes) return cleanBytes(object, bytes, spot, found);
+    let entries: [string, Json][] | undefined;
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index] as string;
       const value = object[key] as Json;
-      const isSecret = isSecretUnder(labelOf(object, key), value);
-      const cleaned = clean(value, inside(spot, key), isSecret, found);
-      if (spot.isKept || !holdsCredentials(key)) return [key, cleaned];
-      hasSecretKey = true;
-      return [`${REDACTED}${index}`, cleaned];
-    });
-    // A path through such a key would spell it out.
-    if (hasSecretKey) found.splice(before, Infinity, spot.pointer);
-    return found.length === before ? object : (Object.fromEntries(entries) as JsonObject);
+      const member = inside(spot, key, labelOf(object, key));
+      if (value !== undefined && !spot.done?.at(key + KEY_MARK)?.isNamed) {
+        member.key = cleanKey(key, spot);
+      }
+      if (member.key !== key) {
+        if (member.key.includes(REDACTED)) member.key += index;
+        note(found, member, KEY_MARK);
+        found.changes?.keys.set(key, member.key);
+      }
+      const cleaned = clean(value, member, found);
+      if (member.key === key && Object.is(cleaned, value)) continue;
+      (entries ??= Object.entries(object))[index] = [member.key, cleaned];
+    }
+    return entries ? Object.fromEntries(entries) : object;
   }
 
-  function redactor(body: Json): Redacted {
-    const redacted: string[] = [];
-    return { body: clean(body, root, false, redacted), redacted };
-  }
-  return Object.assign(redactor, { asked, kept, signs });
+  return (body, masked) => {
+    const root: Spot = {
+      outer: undefined,
+      key: '',
+      label: '',
+      asked,
+      kept,
+      done: PointerTree.of(masked),
+      isAsked: !!asked?.isNamed,
+      isKept: !!kept?.isNamed,
+      isInSecret: false,
+    };
+    const found: Found = { redacted: [], masked: [] };
+    return { body: clean(body, root, found), redacted: found.redacted, masked: found.masked };
+  };
+}
+
+/**
+ * Masks credentials and personal data, known by their field's name or by their look, and any
+ * further places. `defaultKey` gives the key of the masks where the user has chosen none.
+ */
+export function createRedactor(options: RedactionOptions = {}, defaultKey = randomKey): Redactor {
+  const key = chosenKey(options.maskKey);
+  const masker = new Masker(() => key ?? defaultKey());
+  const style: Style = {
+    find: findSensitive,
+    text: (secret) => masker.text(secret),
+    number: (secret) => masker.number(secret),
+  };
+  return redactorIn(style, options);
+}
+
+/** For an example that is committed: a placeholder for each credential, the same on every run. */
+export function createCredentialRemover(keep: readonly string[] | undefined): Redactor {
+  const style: Style = {
+    find: (text) => findSensitive(text).filter(({ kind }) => kind === 'secret'),
+    text: () => REDACTED,
+    number: () => REDACTED,
+  };
+  return redactorIn(style, { keep });
 }

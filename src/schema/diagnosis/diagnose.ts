@@ -1,5 +1,5 @@
 import type { Finding } from '../../finding/finding.ts';
-import { isObject } from '../../finding/json.ts';
+import { isObject, type Json } from '../../finding/json.ts';
 import { matchesPointer } from '../../finding/pointer.ts';
 import { possibleTypes, typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
@@ -12,6 +12,8 @@ import { Demands } from './demands.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
 import { FindingList } from './finding-list.ts';
+import { MaskedPlaces } from './masked-places.ts';
+import { mayStandFor, stillCheckable } from './masks.ts';
 import { meantBranch } from './meant-branch.ts';
 import { Outline, SOUND } from './outline.ts';
 import { entrySpot, fieldSpot, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
@@ -22,6 +24,8 @@ export interface DiagnosisOptions {
   reader?: string;
   /** Redacted places, as JSON Pointers. They never cause a finding. */
   unchecked?: readonly string[];
+  /** Masked places. They cause a finding only where the value behind the mask would. */
+  masked?: readonly string[] | undefined;
   /** Whether findings carry the offending value, as `actual`. */
   values?: boolean;
 }
@@ -38,6 +42,7 @@ const AMBIGUOUS = fault(
 class Diagnosis implements Walk {
   readonly #findings = new FindingList();
   readonly reader: string;
+  readonly masks: MaskedPlaces | undefined;
   /** Whether a rejection has been accounted for, even by a finding that is not listed. */
   isExplained = false;
   /** The verdict on an outline: its keys and sizes as found here, its values by the validator. */
@@ -52,6 +57,7 @@ class Diagnosis implements Walk {
     this.#options = options;
     this.#allow = allow;
     this.#unchecked = PointerTree.of(options.unchecked);
+    this.masks = options.masked?.length ? new MaskedPlaces(options.masked) : undefined;
     this.reader = options.reader ?? 'the receiver';
   }
 
@@ -95,9 +101,9 @@ class Diagnosis implements Walk {
     }
   }
 
-  conclude(root: Spot, isValid: boolean): Finding[] {
+  conclude(schema: SchemaNode, root: Spot, isValid: boolean): Finding[] {
     if (isValid) return this.#findings.all.filter(({ code }) => code === 'lookalike-field');
-    if (!this.isExplained && !this.#unchecked) this.reject(root, INVALID);
+    if (!this.isExplained && !this.#isObscured(schema, root)) this.reject(root, INVALID);
     return this.#findings.all;
   }
 
@@ -109,12 +115,23 @@ class Diagnosis implements Walk {
     return !!this.#uncheckedAt(spot);
   }
 
+  /** Whether what was sent here may have got another verdict from `node` than what stands here. */
+  #isObscured(node: SchemaNode, spot: Spot): boolean {
+    return this.#holdsUnchecked(spot) || !!this.masks?.obscure(node, spot);
+  }
+
+  #mayBeListed(values: readonly Json[], spot: Spot): boolean {
+    const { value } = spot;
+    if (value === null || !this.masks?.holdsAny(spot)) return isListed(values)(value);
+    return values.some((listed) => mayStandFor(value, listed));
+  }
+
   /** A value of the wrong type, or outside its enum, needs no further explanation. */
   #rejectsOutright(demands: Demands, spot: Spot): boolean {
     const { value, key } = spot;
     const { types, values } = demands;
     const hasRightType = (types as unknown[]).includes(typeOf(value));
-    const isUnlisted = values !== undefined && !isListed(values)(value);
+    const isUnlisted = values !== undefined && !this.#mayBeListed(values, spot);
     if (hasRightType && (!isUnlisted || this.#holdsUnchecked(spot))) return false;
     // A number such as 1e999 overflows, and is refused only where a type is named.
     if (typeof value === 'number' && !Number.isFinite(value) && demands.accepts(value)) return true;
@@ -131,7 +148,8 @@ class Diagnosis implements Walk {
   #rejectUnlisted(spot: Spot, values: readonly unknown[]): void {
     // The search for a near miss is slow in a long enum, so it ends when no more would be listed.
     if (UNLISTED_CODES.every((code) => this.#findings.hasRoomFor(spot, code))) {
-      this.reject(spot, unlistedValue(values, spot.value, spot.key, this.reader));
+      const value = this.masks?.covers(spot) ? undefined : spot.value;
+      this.reject(spot, unlistedValue(values, value, spot.key, this.reader));
     } else this.isExplained = this.isRejected = true;
   }
 
@@ -149,7 +167,7 @@ class Diagnosis implements Walk {
       const { anyOf, oneOf, condition, dependentSchemas } = part;
       if (anyOf) this.#branchesMeant(anyOf, spot, false).forEach(add);
       if (oneOf) this.#branchesMeant(oneOf, spot, true).forEach(add);
-      if (condition && !this.#holdsUnchecked(spot)) {
+      if (condition && !this.#isObscured(condition.when, spot)) {
         add(accepts(condition.when, value) ? condition.met : condition.unmet);
       }
       dependentSchemas?.forEach((needed, key) => {
@@ -168,7 +186,7 @@ class Diagnosis implements Walk {
     let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
     const tagSpot = tag && fieldSpot(spot, tag.key, value[tag.key]);
-    if (tagSpot && !this.isUnchecked(tagSpot)) {
+    if (tagSpot && !this.isUnchecked(tagSpot) && !this.masks?.covers(tagSpot)) {
       if (!this.canRead(tagSpot)) return [];
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
@@ -184,7 +202,7 @@ class Diagnosis implements Walk {
     if (!this.canRead(spot)) return [];
 
     const met = typed.filter((branch) => accepts(branch, value));
-    const isRedacted = this.#holdsUnchecked(spot);
+    const isRedacted = typed.some((branch) => this.#isObscured(branch, spot));
     if (isExclusive && met.length > 1 && !isRedacted) this.reject(spot, AMBIGUOUS);
     if (met.length > 0) return met;
     const meant =
@@ -199,14 +217,28 @@ class Diagnosis implements Walk {
     return trial.#findings.all.length === 0;
   }
 
+  /** `part` without those of its keywords about a whole value whose verdict a mask may change. */
+  #unobscured(part: SchemaNode, spot: Spot): SchemaNode {
+    const { masks } = this;
+    if (!masks?.holdsAny(spot)) return part;
+    const { id, pointer, source, not, contains, minContains, maxContains } = part;
+    const clear = (node?: SchemaNode): SchemaNode | undefined =>
+      node && masks.obscure(node, spot) ? undefined : node;
+    const others = masks.covers(spot) ? { id, pointer, source, minContains, maxContains } : part;
+    return { ...others, not: clear(not), contains: clear(contains) };
+  }
+
   #visitParts(demands: Demands, spot: Spot): void {
     const { value } = spot;
+    const isMask = typeof value !== 'object' && !!this.masks?.covers(spot);
     for (const part of demands.bounded) {
-      for (const found of constraintFaults(part, value)) this.reject(spot, found);
+      const checked = isMask ? stillCheckable(part, value) : part;
+      for (const found of constraintFaults(checked, value)) this.reject(spot, found);
     }
     for (const part of demands.holistic) {
       if (this.#holdsUnchecked(spot)) break;
-      for (const found of contentFaults(part, value)) this.reject(spot, found);
+      for (const found of contentFaults(this.#unobscured(part, spot), value))
+        this.reject(spot, found);
     }
     if (typeof value !== 'object') return;
     if (isObject(value)) visitFields(this, demands, spot);
@@ -239,7 +271,7 @@ export function diagnose(
   const diagnosis = new Diagnosis(options, allow);
   const spot = rootSpot(value);
   diagnosis.visit(Demands.NONE.and(root), spot);
-  return diagnosis.conclude(spot, isValid);
+  return diagnosis.conclude(root, spot, isValid);
 }
 
 /** What `diagnose` gives for the whole message, or undefined where its outline does not tell. */
@@ -253,6 +285,6 @@ export function diagnoseOutline(
   const diagnosis = new Diagnosis(options, allow);
   const spot = rootSpot(outline);
   diagnosis.visit(Demands.NONE.and(root), spot);
-  const findings = diagnosis.conclude(spot, !diagnosis.isRejected);
+  const findings = diagnosis.conclude(root, spot, !diagnosis.isRejected);
   return diagnosis.isIncomplete ? undefined : findings;
 }

@@ -1,8 +1,10 @@
+import { isFieldName } from '../../finding/field-name.ts';
 import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
 import { hasField } from '../values.ts';
 import { Demands } from './demands.ts';
 import { fault, show } from './fault.ts';
+import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
 import { entrySpot, fieldSpot, type Spot, type Walk } from './walk.ts';
@@ -77,6 +79,8 @@ function explainStrays(
     } else if (wanted.isForbidding) {
       const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
       const fix = `Remove it before sending, or declare it in the schema.${hint}`;
+      // Findings are counted and shared by their group, which must not spell out somebody's name.
+      spot.isEntry = similar === undefined && !isFieldName(key, demands.fields.keys());
       walk.reject(spot, fault('extra-field', `${unread}.`, fix));
     }
   }
@@ -87,6 +91,8 @@ function explainNames(walk: Walk, demands: Demands, parent: Spot, keys: string[]
   for (const { propertyNames } of demands.parts) {
     if (!propertyNames) continue;
     for (const key of keys.filter((name) => !accepts(propertyNames, name))) {
+      const isMasked = walk.masks?.hasMaskedKey(parent, key);
+      if (isMasked && hiddenByMask(propertyNames, '').length > 0) continue;
       const fix = `Use a key that matches ${show(propertyNames.source)}.`;
       walk.reject(entrySpot(parent, key, key), fault('invalid-key', 'is not an allowed key.', fix));
     }
@@ -100,15 +106,21 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
   const { fields } = demands;
   const unevaluated = demands.ofUnevaluated(value);
   let strays: Strays | undefined;
+  const maskedFields = new Set<string>();
   for (const key of keys) {
     if (fields.has(key) || value[key] === undefined) continue;
+    if (walk.masks?.hasMaskedKey(parent, key)) {
+      const meant = [...fields.keys()].filter((field) => mayStandFor(key, field));
+      for (const field of meant) maskedFields.add(field);
+      if (meant.length > 0 || demands.parts.some(hasHiddenKeyPattern)) continue;
+    }
     const stated = demands.ofKey(key);
     (strays ??= new Map()).set(key, stated === Demands.NONE ? unevaluated : stated);
   }
 
   // Redaction may remove a field as well as mask it.
   const missing = missingFields(demands, value).filter(
-    (key) => !walk.isUnchecked(fieldSpot(parent, key, undefined)),
+    (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldSpot(parent, key, undefined)),
   );
   for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
     reportMissing(walk, demands, parent, key);

@@ -1,6 +1,7 @@
 import { childPointer } from '../../finding/pointer.ts';
 import type { Demands } from './demands.ts';
 import type { Fault } from './fault.ts';
+import type { MaskedPlaces } from './masked-places.ts';
 import type { Outline } from './outline.ts';
 
 /** A place in a message. Its pointer is spelled out only when something is wrong there. */
@@ -49,6 +50,8 @@ export function groupOf({ parent, step, isEntry }: Spot): string {
 export interface Walk {
   /** Who reads the message, for the wording. */
   reader: string;
+  /** Undefined for a message without masks. */
+  masks: MaskedPlaces | undefined;
   visit(demands: Demands, spot: Spot): void;
   /** Reports why the schema rejects the message. */
   reject(spot: Spot, fault: Fault): void;

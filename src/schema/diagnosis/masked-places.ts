@@ -1,0 +1,59 @@
+import { append } from '../../finding/lists.ts';
+import { childPointer } from '../../finding/pointer.ts';
+import { PointerTree } from '../pointer-tree.ts';
+import type { SchemaNode } from '../types.ts';
+import { hiddenByMask, KEY_MARK } from './masks.ts';
+import { pathOf, type Spot } from './walk.ts';
+
+/** Where the masks of one message stand. */
+export class MaskedPlaces {
+  readonly #pointers: readonly string[];
+  readonly #tree: PointerTree | undefined;
+  #listed: Set<string> | undefined;
+  /** For each place that holds masks, their pointers as seen from there. */
+  #below: Map<string, string[]> | undefined;
+
+  constructor(pointers: readonly string[]) {
+    this.#pointers = pointers;
+    this.#tree = PointerTree.of(pointers);
+  }
+
+  /** Whether the value is a mask, or is an object or list in which every value is one. */
+  covers(spot: Spot): boolean {
+    return spot.value !== null && !!this.#at(spot)?.isNamed;
+  }
+
+  holdsAny(spot: Spot): boolean {
+    return !!this.#at(spot);
+  }
+
+  hasMaskedKey(parent: Spot, key: string): boolean {
+    if (!this.holdsAny(parent)) return false;
+    this.#listed ??= new Set(this.#pointers);
+    return this.#listed.has(childPointer(pathOf(parent), key) + KEY_MARK);
+  }
+
+  /** Whether the masks may change the verdict of `node` on this value. */
+  obscure(node: SchemaNode, spot: Spot): boolean {
+    if (!this.holdsAny(spot)) return false;
+    const pointers = this.covers(spot) ? [''] : (this.#pointersBelow().get(pathOf(spot)) ?? []);
+    return pointers.some((pointer) => hiddenByMask(node, pointer).length > 0);
+  }
+
+  /** The view from the spot, or from the masked place that it lies in. */
+  #at({ parent, step }: Spot): PointerTree | undefined {
+    const outer = parent ? this.#at(parent) : this.#tree;
+    return !parent || outer?.isNamed ? outer : outer?.at(step);
+  }
+
+  #pointersBelow(): Map<string, string[]> {
+    if (this.#below) return this.#below;
+    this.#below = new Map();
+    for (const pointer of this.#pointers) {
+      for (const { index } of pointer.matchAll(/\//g)) {
+        append(this.#below, pointer.slice(0, index), pointer.slice(index));
+      }
+    }
+    return this.#below;
+  }
+}

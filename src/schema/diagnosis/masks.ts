@@ -1,0 +1,190 @@
+// What a mask tells about the value that it stands for, and which constraints it hides.
+
+import { isObject } from '../../finding/json.ts';
+import { childPointer, pointerKeys } from '../../finding/pointer.ts';
+import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
+import { conjuncts, fieldNodes, memoized } from '../nodes.ts';
+import { matchesPattern } from '../pattern.ts';
+import type { SchemaNode } from '../types.ts';
+
+/** At the end of a pointer: the key is masked, and not its value. No JSON Pointer ends so. */
+export const KEY_MARK = '~';
+
+/** A constraint that a mask keeps from being checked in full. */
+export interface HiddenConstraint {
+  /** Into the message, with `*` for indices and for keys that the schema does not declare. */
+  path: string;
+  /** Its keyword, such as `enum` or `pattern`. */
+  constraint: string;
+}
+
+/** What is no character (a count, a group's start, an anchor), or else one character or class. */
+const PATTERN_PART =
+  /(\{\d+,?\d*\}|\(\?(?:<?[:=!]|<\w+>)|\\[bB]|[()|*+?^$])|\\[pPu]\{[^}]*\}|\\u.{4}|\\x..|\\c.|\\.|\[(?:\\.|[^\]\\])*\]|./gsu;
+const NAMES_FOREIGN = /[^\0-\x7f]|\\[pPux]/u;
+
+/**
+ * A pattern that the mask of every match meets. It is the pattern itself if that tells no two
+ * characters of a class apart, and is undefined if there is none to be had.
+ */
+const widened = memoized(({ pattern }: { pattern?: string }): string | undefined => {
+  if (pattern === undefined || /\\[1-9k]/.test(pattern)) return undefined;
+  const wider = pattern.replace(PATTERN_PART, (part, syntax?: string) => {
+    if (syntax) return part;
+    const matcher = new RegExp(part, 'u');
+    const split = ASCII_CLASSES.filter((members) => {
+      const taken = members.split('').filter((member) => matcher.test(member)).length;
+      return taken > 0 && taken < members.length;
+    });
+    const foreign = NAMES_FOREIGN.test(part) ? '\\u{80}-\\u{10ffff}' : '';
+    const more = split.join('') + foreign;
+    // The two sides do not overlap, or else the matcher would try both at every character.
+    return more ? `(?:[${more}]|(?![${more}])${part})` : part;
+  });
+  return wider !== pattern && /\(\?<?!/.test(pattern) ? undefined : wider;
+});
+
+const hidesPattern = (node: { pattern?: string }): boolean => widened(node) !== node.pattern;
+
+/** The smallest and the largest number with the sign and the digits of this mask. */
+function rangeOf(mask: number): [number, number] {
+  const size = Math.abs(mask);
+  const least = size < 10 ? 0 : 10 ** Math.floor(Math.log10(size));
+  const most = Math.max(least, 1) * 10 - (Number.isInteger(mask) ? 1 : 0);
+  return mask < 0 ? [-most, -least] : [least, most];
+}
+
+/** Whether `mask` may be the mask of `value`. */
+export function mayStandFor(mask: unknown, value: unknown): boolean {
+  if (typeof mask !== typeof value) return false;
+  if (typeof mask === 'string') {
+    return mask.length === (value as string).length && shapeOf(mask) === shapeOf(value as string);
+  }
+  if (typeof mask !== 'number') return true;
+  const [least, most] = rangeOf(mask);
+  return (value as number) >= least && (value as number) <= most;
+}
+
+/** `node` without the bounds and the pattern that the value behind this mask may have met. */
+export function stillCheckable(node: SchemaNode, mask: unknown): SchemaNode {
+  const { id, pointer, source, minimum, maximum, exclusiveMinimum, exclusiveMaximum } = node;
+  if (typeof mask === 'number') {
+    const [least, most] = rangeOf(mask);
+    const isLow = most < (minimum ?? -Infinity) || most <= (exclusiveMinimum ?? -Infinity);
+    const isHigh = least > (maximum ?? Infinity) || least >= (exclusiveMaximum ?? Infinity);
+    const bounds = { minimum, maximum, exclusiveMinimum, exclusiveMaximum };
+    return { id, pointer, source, ...((isLow || isHigh) && bounds) };
+  }
+  if (typeof mask !== 'string' || !hidesPattern(node)) return node;
+  const wider = widened(node);
+  const isBroken = wider !== undefined && !matchesPattern(wider, mask);
+  return isBroken ? node : { ...node, pattern: undefined };
+}
+
+const NUMBER_BOUNDS = [
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'multipleOf',
+] as const;
+
+const listKeyword = ({ source }: SchemaNode): string =>
+  isObject(source) && 'const' in source ? 'const' : 'enum';
+
+/** The keywords of `node` itself that the mask of its value hides. */
+function hiddenKeywords(node: SchemaNode): string[] {
+  // Zod gives every integer the bounds of a safe integer, which nobody asked for.
+  const keywords: string[] = NUMBER_BOUNDS.filter(
+    (bound) => node[bound] !== undefined && Math.abs(node[bound]) !== Number.MAX_SAFE_INTEGER,
+  );
+  if (node.values) keywords.push(listKeyword(node));
+  if (hidesPattern(node)) keywords.push('pattern');
+  if (node.format === 'int32') keywords.push('format');
+  if (node.uniqueItems) keywords.push('uniqueItems');
+  return keywords;
+}
+
+const present = (nodes: (SchemaNode | undefined)[]): SchemaNode[] => nodes.filter((node) => !!node);
+
+/** All subschemas that may be applied to the same value as `nodes`, whichever branches it takes. */
+function alongside(nodes: readonly SchemaNode[]): SchemaNode[] {
+  const all = new Set(nodes);
+  for (const node of all) {
+    const { anyOf = [], oneOf = [], not, condition, dependentSchemas } = node;
+    const sides = [not, condition?.when, condition?.met, condition?.unmet];
+    const others = [...anyOf, ...oneOf, ...(dependentSchemas?.values() ?? [])];
+    for (const other of [...conjuncts(node), ...others, ...present(sides)]) all.add(other);
+  }
+  return [...all];
+}
+
+function nodesAt(node: SchemaNode, key: string): SchemaNode[] {
+  const { prefixItems, items, contains, unevaluatedItems, unevaluatedProperties } = node;
+  const ofField = fieldNodes(node, key);
+  const item = prefixItems?.[Number(key)] ?? items ?? unevaluatedItems;
+  return present([
+    ...(ofField.length > 0 ? ofField : [unevaluatedProperties]),
+    ...(/^\d+$/.test(key) ? [item, contains] : []),
+  ]);
+}
+
+/** Each member that `node` speaks of, by its key or by `*`. */
+function membersOf(node: SchemaNode): [key: string, node: SchemaNode][] {
+  const { properties = [], patternProperties, prefixItems = [], items, contains } = node;
+  const rest = [node.additionalProperties, node.unevaluatedProperties, node.unevaluatedItems];
+  const unnamed = [...(patternProperties?.values() ?? []), ...prefixItems, items, contains];
+  return [
+    ...properties,
+    ...present([...unnamed, ...rest]).map((member): [string, SchemaNode] => ['*', member]),
+  ];
+}
+
+function hiddenByKey(nodes: SchemaNode[], path: string): HiddenConstraint[] {
+  return nodes.flatMap(({ propertyNames, patternProperties }) => [
+    ...(propertyNames && alongside([propertyNames]).some((node) => hiddenKeywords(node).length > 0)
+      ? [{ path, constraint: 'propertyNames' }]
+      : []),
+    ...(hasHiddenKeyPattern({ patternProperties })
+      ? [{ path, constraint: 'patternProperties' }]
+      : []),
+  ]);
+}
+
+const hidesAnyKey = memoized((patterns: ReadonlyMap<string, SchemaNode>): boolean =>
+  [...patterns.keys()].some((pattern) => hidesPattern({ pattern })),
+);
+
+/** Whether a masked key may meet other patterns than the key that was sent. */
+export const hasHiddenKeyPattern = (node: Pick<SchemaNode, 'patternProperties'>): boolean =>
+  !!node.patternProperties && hidesAnyKey(node.patternProperties);
+
+/** The constraints of `root` that a mask at `pointer` may hide, in any branch of its unions. */
+export function hiddenByMask(root: SchemaNode, pointer: string): HiddenConstraint[] {
+  const hidden: HiddenConstraint[] = [];
+  const keys = pointerKeys(pointer);
+  let [nodes, path] = [alongside([root]), ''];
+  for (const [index, key] of keys.entries()) {
+    for (const node of nodes.filter(({ values }) =>
+      values?.some((value) => typeof value === 'object' && value),
+    )) {
+      hidden.push({ path, constraint: listKeyword(node) });
+    }
+    if (index === keys.length - 1 && pointer.endsWith(KEY_MARK)) {
+      return [...hidden, ...hiddenByKey(nodes, path)];
+    }
+    path = childPointer(path, nodes.some(({ properties }) => properties?.has(key)) ? key : '*');
+    nodes = alongside(nodes.flatMap((node) => nodesAt(node, key)));
+  }
+  // All that a masked object or list holds is masked too. A Map visits what is added on the way.
+  const paths = new Map(nodes.map((node) => [node, path]));
+  for (const [node, at] of paths) {
+    hidden.push(...hiddenKeywords(node).map((constraint) => ({ path: at, constraint })));
+    for (const [key, member] of membersOf(node)) {
+      for (const inner of alongside([member])) {
+        if (!paths.has(inner)) paths.set(inner, childPointer(at, key));
+      }
+    }
+  }
+  return hidden;
+}
