@@ -38,7 +38,7 @@ test('writes the keys in their order, and the body as it was when recorded', asy
   await recorder.flush();
   const [first, second] = recorded(dir);
   expect(Object.keys(first).join()).toBe(
-    'time,from,to,type,body,id,callId,side,senderVersion,redacted',
+    'time,from,to,type,body,id,callId,side,senderVersion,redacted,masked',
   );
   expect([first.body.items, second.body]).toEqual([[1], [1]]);
   expect(second.time).toBe(new Date(second.time).toISOString());

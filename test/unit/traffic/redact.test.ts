@@ -3,13 +3,17 @@ import { describe, expect, test } from 'vitest';
 import { LineBuffer } from '../../../src/traffic/line-buffer.ts';
 import { createRedactor } from '../../../src/traffic/redact.ts';
 
-const redact = createRedactor();
+const redact = createRedactor({ maskKey: 'a key for these tests' });
 const ROUTE = { time: '2027-01-01T00:00:00.000Z', from: 'a', to: 'b', type: 't' };
 
+function fail(cause) {
+  throw cause;
+}
+
 function lineOf(body, redactor = redact) {
-  const buffer = new LineBuffer(1024, redactor);
+  const buffer = new LineBuffer(redactor);
   buffer.add({ ...ROUTE, body }, Infinity);
-  return buffer.take().bytes.toString();
+  return buffer.take(Infinity, fail).bytes.toString();
 }
 
 // Put together here, so that no scanner takes this file for a leak.
@@ -69,7 +73,7 @@ describe('credentials', () => {
     ...'OPENAI_KEY licenseKey serviceRoleKey dbPass bearer otp totp cvv passwordPlain'.split(' '),
   ])('go by the name %s', (key) => {
     expect(JSON.parse(lineOf({ list: [{ [key]: 'hunter2', id: 1 }] }))).toMatchObject({
-      body: { list: [{ [key]: '[REDACTED]', id: 1 }] },
+      body: { list: [{ [key]: expect.stringMatching(/^(?!hunter2)[a-z]{6}\d$/), id: 1 }] },
       redacted: [`/list/0/${key}`],
     });
   });
@@ -93,7 +97,6 @@ describe('credentials', () => {
     [{ headers: [['x-api-key', 'hunter2']] }, '/headers/0/1'],
     [{ args: ['run', '--token', 'hunter2'] }, '/args/2'],
     [{ 'a/b': { password: 1234, credentials: false } }, '/a~1b/password'],
-    [{ owners: { [SHAPED[0]]: { token: 'hunter2' } } }, '/owners'],
     [JSON.parse('{"__proto__":{"secret":"hunter2"}}'), '/__proto__/secret'],
     [`Basic ${btoa('app:hunter2')}`, ''],
   ])('go from %j', (body, path) => {
@@ -102,12 +105,21 @@ describe('credentials', () => {
     expect(JSON.parse(line).redacted).toEqual([path]);
   });
 
+  test('go from a key, and from the pointers that lead through it', () => {
+    const line = lineOf({ owners: { [SHAPED[0]]: { token: 'hunter2' } } });
+    expect(line).not.toMatch(/hunter2|Zq7/);
+    const { body, redacted, masked } = JSON.parse(line);
+    const place = `/owners/${Object.keys(body.owners)[0]}`;
+    expect(redacted).toEqual([place, `${place}/token`]);
+    expect(masked).toEqual([`${place}~`, `${place}/token`]);
+  });
+
   test('leave the rest of a text, and the body that was given', () => {
     const body = { url: 'https://u:pw@example.test/a?token=abc&page=2', json: '{"pwd":"x","n":1}' };
     const before = structuredClone(body);
     expect(redact(body).body).toEqual({
-      url: 'https://u:[REDACTED]@example.test/a?token=[REDACTED]&page=2',
-      json: '{"pwd":"[REDACTED]","n":1}',
+      url: expect.stringMatching(/^https:..u:(?!pw)\w\w@example.test.a.token=(?!abc)\w{3}&page=2$/),
+      json: expect.stringMatching(/^{"pwd":"[^x]","n":1}$/),
     });
     expect(body).toEqual(before);
   });
@@ -172,21 +184,24 @@ test('a long text that outgrows the buffer is written whole', () => {
 
 describe('further places', () => {
   test('are pointers with * or names, also inside JSON text', () => {
-    const redactor = createRedactor({ redact: ['/people/*/email', 'iban'] });
+    const redactor = createRedactor({
+      redact: ['/people/*/email', 'iban'],
+      maskKey: 'a key for these tests',
+    });
     const body = {
       people: [{ email: 'a', name: 'Ann' }],
       email: 'b',
       raw: '{"bank":{"iban":"c"}}',
     };
     expect(JSON.parse(lineOf(body, redactor))).toMatchObject({
-      body: { people: [{ email: '[REDACTED]', name: 'Ann' }], email: 'b' },
+      body: { people: [{ email: expect.stringMatching(/^[b-z]$/), name: 'Ann' }], email: 'b' },
       redacted: ['/people/0/email', '/raw'],
     });
   });
 
   test('can be kept', () => {
     const redactor = createRedactor({ keep: ['/swap'] });
-    expect(redactor({ swap: { token: 'ETH' }, token: 'x' }).redacted).toEqual(['/token']);
+    expect(redactor({ swap: { token: 'ether' }, token: 'x' }).redacted).toEqual(['/token']);
   });
 
   test('in another notation are refused, since they would protect nothing', () => {
@@ -194,7 +209,7 @@ describe('further places', () => {
   });
 });
 
-test('the one-pass writer gives the bytes of JSON.stringify and the redactor', () => {
+test('a line has the bytes of JSON.stringify and the redactor', () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 4 }),
     fc.constantFrom(
@@ -227,6 +242,8 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     fc.boolean(),
     fc.constant(null),
     fc.date(),
+    fc.uint8Array({ maxLength: 8 }),
+    text.map((each) => Buffer.from(each)),
     odd,
   ];
   const body = fc.anything({
@@ -243,17 +260,21 @@ test('the one-pass writer gives the bytes of JSON.stringify and the redactor', (
     { keep: ['/name'] },
     { redact: ['/name/*', '/*/email'], keep: ['token'] },
   ];
-  const redactors = places.map(createRedactor);
-  const buffers = redactors.map((redactor) => new LineBuffer(1024, redactor));
+  const redactors = places.map((options) => createRedactor(options));
+  const buffers = redactors.map((redactor) => new LineBuffer(redactor));
   fc.assert(
     fc.property(body, fc.nat(4), (body, which) => {
       const message = { ...ROUTE, body, id: 'é', callId: 'c', side: 'sender', senderVersion: '1' };
       buffers[which].add(message, Infinity);
-      const { body: clean, redacted } = redactors[which](
-        JSON.parse(JSON.stringify(body) ?? 'null'),
+      const {
+        body: clean,
+        redacted,
+        masked,
+      } = redactors[which](JSON.parse(JSON.stringify(body) ?? 'null'));
+      const line = { ...message, body: clean, ...(redacted.length > 0 && { redacted, masked }) };
+      expect(buffers[which].take(Infinity, fail).bytes.toString()).toBe(
+        `${JSON.stringify(line)}\n`,
       );
-      const line = { ...message, body: clean, ...(redacted.length > 0 && { redacted }) };
-      expect(buffers[which].take().bytes.toString()).toBe(`${JSON.stringify(line)}\n`);
     }),
     { seed: 1, numRuns: 4000 },
   );
