@@ -1,9 +1,10 @@
-import { holdsCredentials } from './credentials.ts';
+import { findSensitive } from './sensitive-text.ts';
 
 /** An e-mail address, a UUID, or a number as long as that of a telephone or an account. */
 const PERSONAL = /[^@]@(?!odata\.)[^@.]+\.|[\da-f]{8}-[\da-f]{4}-|\d{7}/i;
 
-const isPersonal = (text: string): boolean => PERSONAL.test(text) || holdsCredentials(text);
+const isPersonal = (key: string): boolean =>
+  PERSONAL.test(key) || findSensitive(key.replaceAll('~1', '/')).length > 0;
 
 /** `pointer` with `*` for each key that is plainly somebody's data, though no schema says so. */
 export function withoutPersonalKeys(pointer: string): string {

@@ -8,6 +8,7 @@ import { type Changes, parseContainer, rewriteJson } from './json-text.ts';
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
 import { Masker } from './masker.ts';
+import { replaceSpans } from './replace-spans.ts';
 import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from './snapshot.ts';
 
@@ -32,9 +33,9 @@ export type Redactor = (
 
 /** What is looked for, and what takes its place. */
 interface Style {
-  find(text: string): SensitiveSpan[];
-  text(secret: string): string;
-  number(secret: number): Json;
+  find: (text: string) => SensitiveSpan[];
+  text: (secret: string) => string;
+  number: (secret: number) => Json;
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
@@ -62,11 +63,11 @@ interface Found {
 const MAX_KNOWN_NAMES = 10_000;
 const MAX_KNOWN_NAME_LENGTH = 64;
 const MIN_TEXT_BYTES = 6;
-/** No card, account or telephone has a smaller number. */
-const MIN_PERSONAL_NUMBER = 1e6;
+/** Not even a PIN is shorter. */
+const MIN_SENSITIVE_NUMBER = 1000;
 
 /** Only its label tells whether such a text is a telephone number or an order number. */
-const NUMERAL = /^[+(]?\d[\d ().-]{5,24}$/;
+const NUMERAL = /^[+(]?\d[\d ().-]{3,24}$/;
 const FIELD_NAME = /^[A-Za-z_$@.-]{0,32}(?:\d{1,3}[A-Za-z_$@.-]{0,32})?$/;
 /** How one signs in, which is no secret. */
 const SCHEME = /^(?:none|basic|bearer|digest|oauth2?|api[-_]?key)$/i;
@@ -180,14 +181,21 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     }
     if (typeof value === 'boolean') return value && !spot.isAsked;
     if (!Number.isFinite(value)) return value;
-    const mayBePersonal = !spot.isKept && Number.isInteger(value) && value >= MIN_PERSONAL_NUMBER;
+    const isLong = Number.isInteger(value) && value >= MIN_SENSITIVE_NUMBER;
     const isSensitive =
-      spot.isAsked || isSecretAt(spot, value) || (mayBePersonal && isPersonal(`${value}`, spot));
+      spot.isAsked ||
+      isSecretAt(spot, value) ||
+      (isLong && spansOfNumeral(`${value}`, spot).length > 0);
     return isSensitive ? style.number(value) : value;
   }
 
-  function isPersonal(numeral: string, { label }: Spot): boolean {
-    return style.find(`${label}: ${numeral}`).some(({ end }) => end > label.length);
+  function spansOfNumeral(numeral: string, { label, isKept }: Spot): SensitiveSpan[] {
+    if (isKept || namesCredential(label)) return [];
+    const lead = `${label}: `;
+    return style
+      .find(lead + numeral)
+      .map((span) => ({ ...span, start: span.start - lead.length, end: span.end - lead.length }))
+      .filter(({ start }) => start >= 0);
   }
 
   function cleanText(text: string, spot: Spot): string {
@@ -198,16 +206,8 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       return cleaned === inner ? text : rewriteJson(text, cleaned, changes);
     }
     if (spot.isKept) return text;
-    return NUMERAL.test(text) && isPersonal(text, spot) ? style.text(text) : withoutSpans(text);
-  }
-
-  function withoutSpans(text: string): string {
-    let [result, done] = ['', 0];
-    for (const { start, end } of style.find(text)) {
-      result += text.slice(done, start) + style.text(text.slice(start, end));
-      done = end;
-    }
-    return done === 0 ? text : result + text.slice(done);
+    const spans = NUMERAL.test(text) ? spansOfNumeral(text, spot) : style.find(text);
+    return replaceSpans(text, spans, style.text);
   }
 
   function cleanList(list: Json[], spot: Spot, found: Found): Json {
@@ -235,7 +235,9 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     const isHidden =
       spot.isAsked || (!spot.isKept && (spot.isInSecret || namesCredential(spot.label)));
     if (isHidden && !FIELD_NAME.test(key)) return style.text(key);
-    return !spot.isKept && isSensitiveKey(key) ? withoutSpans(key) : key;
+    return !spot.isKept && isSensitiveKey(key)
+      ? replaceSpans(key, style.find(key), style.text)
+      : key;
   }
 
   function cleanObject(object: JsonObject, spot: Spot, found: Found): Json {
