@@ -1,26 +1,28 @@
-import { andThen } from '../contract/eventually.ts';
+import { andThen, isThenable } from '../contract/eventually.ts';
 import type { Contract, Eventually, Message } from '../contract/types.ts';
 import type { Finding, Route } from '../finding/finding.ts';
 import { groupBy, obtain } from '../finding/lists.ts';
 import { formatRoute } from '../finding/format.ts';
-import { InputError, within } from '../finding/input-error.ts';
+import { within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
-import type { Loss, MessageSchema } from '../schema/types.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import { type Expectation, type ReplayJob, routeKey } from './job.ts';
+import { indexValidators } from './validators.ts';
 
 /** One party's demand on the messages of a route. */
 export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
   /** A message must meet one of them. */
   checkers: Checker[];
   options: CheckOptions;
-  /** Places of its schemas that cannot be checked without the contract itself. */
-  losses: readonly Loss[];
-  /** The contract, whose own validator has the last word. */
-  contract?: Message;
+  /** The contracts that each schema was exported from. Their own validators have the last word. */
+  contracts: Map<Checker, Message[]>;
+  /** Those of its schemas that lack a rule of a contract which is not at hand. */
+  lossy: MessageSchema[];
+  isPublished?: boolean;
 }
 
 export interface Checked {
@@ -48,7 +50,7 @@ export function runCheck(check: Check, message: Checked): Finding[] {
 }
 
 /** What only a contract's own validator finds: refinements, and upgrades that fail. */
-export function runContract(
+function runContract(
   contract: Message,
   options: CheckOptions,
   { body, redacted }: Checked,
@@ -61,19 +63,25 @@ export function runContract(
   );
 }
 
-/** A contract names no receiver, so one receiver's schema would raise false alarms for another's. */
-function messagesByType(contracts: readonly Contract[]): Map<string, Message[]> {
-  const byType = groupBy(
-    contracts.flatMap(({ message, response }) => (response ? [message, response] : [message])),
-    ({ type }) => type,
+export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>
+  values.some(isThenable) ? Promise.all(values.map(async (each) => each)) : (values as Value[]);
+
+/** What the contracts of a check find in a message that has met one of its schemas. */
+export function runValidators(check: Check, message: Checked): Eventually<Finding[]> {
+  const { checkers, contracts, options } = check;
+  if (contracts.size === 0) return [];
+  const met = checkers.filter(
+    (each) =>
+      checkers.length === 1 || runCheck({ ...check, checkers: [each] }, message).length === 0,
   );
-  for (const [type, messages] of byType) {
-    if (new Set(messages.map((each) => canonicalJson(each.accepted().schema))).size === 1) continue;
-    throw new InputError(
-      `Several contracts of the type ${type} have different schemas, and each would check every route. Give only one of them.`,
-    );
-  }
-  return byType;
+  const verdicts = met.map((checker) => {
+    const found = (contracts.get(checker) ?? []).map((each) => runContract(each, options, message));
+    return andThen(all(found), (lists) => lists.flat());
+  });
+  return andThen(
+    all(verdicts),
+    (lists) => lists.find(({ length }) => length === 0) ?? lists[0] ?? [],
+  );
 }
 
 /** Gives the checks of a route, the receiver's first. Equal schemas share one checker. */
@@ -84,21 +92,30 @@ export function indexChecks(
   const expectations = groupBy(job.expectations, routeKey);
   const published = indexPublished(job.published);
   const versions = groupBy(job.published, publishedKey);
-  const messages = messagesByType(contracts);
+  const validators = indexValidators(job, contracts);
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
     const text = canonicalJson([expected.schema, expected.allow]);
     return obtain(byText, text, () => createChecker(expected));
   });
-  const checkOf = (owner: Check['owner'], route: Route, choices: MessageSchema[]): Check => ({
-    owner,
-    checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
-    options: {
-      reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
-      values: job.values,
-    },
-    losses: choices.flatMap(({ losses = [] }) => losses),
-  });
+  function checkOf(owner: Check['owner'], route: Route, choices: MessageSchema[]): Check {
+    const check: Check = {
+      owner,
+      checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
+      options: {
+        reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
+        values: job.values,
+      },
+      contracts: new Map(),
+      lossy: [],
+    };
+    for (const choice of choices) {
+      const own = owner === 'receiver' ? validators.of(route.type, choice) : [];
+      if (own.length > 0) check.contracts.set(checkerOf(choice), own);
+      else if (choice.losses?.length) check.lossy.push(choice);
+    }
+    return check;
+  }
 
   // A published schema holds for every counterpart, and there may be a new one on each line.
   const publishedChecks = new Map<PublishedSchema, Check[]>();
@@ -108,25 +125,31 @@ export function indexChecks(
       const live = versions.get(publishedKey(found)) ?? [];
       // Any live version of a sender may have sent a message; every receiver must accept it.
       return found.side === 'sends'
-        ? [checkOf('sender', route, live)]
+        ? [{ ...checkOf('sender', route, live), isPublished: true }]
         : live.map((accepted) => checkOf('receiver', route, [accepted]));
     });
   }
 
   const types = new Set([...job.expectations, ...job.published].map(({ type }) => type));
   return (route) => {
-    if (!types.has(route.type) && !messages.has(route.type)) return [];
-    return [
+    const everywhere = validators.everywhere(route.type);
+    if (!types.has(route.type) && everywhere.length === 0) return [];
+    const checks = [
       ...(expectations.get(routeKey(route)) ?? []).map(
         ({ owner, choices, content, isLive, isSilent }): Check => {
           return { ...checkOf(owner, route, choices), content, isLive, isSilent };
         },
       ),
       ...checksOfPublished(published.accepts(route), route),
-      ...(messages.get(route.type) ?? []).map((contract): Check => {
-        return { ...checkOf('receiver', route, [contract.accepted()]), contract };
-      }),
-      ...checksOfPublished(published.sends(route), route),
-    ].toSorted((a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'));
+    ];
+    for (const contract of everywhere) {
+      const isRun = checks.some(
+        (check) => !check.isSilent && [...check.contracts.values()].flat().includes(contract),
+      );
+      if (!isRun) checks.push(checkOf('receiver', route, [contract.accepted()]));
+    }
+    return [...checks, ...checksOfPublished(published.sends(route), route)].toSorted(
+      (a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'),
+    );
   };
 }

@@ -5,19 +5,22 @@ import type { Route } from '../finding/finding.ts';
 import { sum } from '../finding/lists.ts';
 import { parseTime } from '../finding/parse-time.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
+import { memoized } from '../schema/nodes.ts';
+import type { MessageSchema } from '../schema/types.ts';
+import { type Gap, gapOfUnread } from '../traffic/gap.ts';
 import { NEWLINE, type ParsedLine, parseLine, parseLines } from '../traffic/read/parse-line.ts';
 import type { Chunk } from '../traffic/read/read-chunks.ts';
 import { type Check, indexChecks } from './checks.ts';
-import { filtersByTime, passesRoute } from './filter.ts';
+import { isNamedIn } from './contracted.ts';
+import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import { importContracts } from './import-contracts.ts';
 import type { ReplayJob } from './job.ts';
 import { type Judged, OpenStream, type Setting } from './open-stream.ts';
-import type { Sampler } from './sample.ts';
 import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { Planner } from './scan/plan.ts';
-import { type Place, streamOf } from './tally/rows.ts';
+import { type Place, streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { Ledger, type Tally } from './tally/tally.ts';
 
 /** How many streams stay open. Many do where the contracts name many routes, or routes recur. */
@@ -28,6 +31,9 @@ const RUN_BYTES = 256 * 1024;
 const NOTHING_REDACTED: readonly string[] = [];
 
 type Scanner = LineScanner<OpenStream>;
+
+/** What is loaded only for the jobs that need it. */
+type Aids = Pick<Setting, 'sampler' | 'unprovedPlacesOf'>;
 
 /** Checks lines and keeps their tally. */
 export interface Engine {
@@ -89,22 +95,32 @@ class LineEngine implements Engine {
   #maxStreams: number;
   #crowdedLines = 0;
 
-  constructor(job: ReplayJob, contracts: readonly Contract[], sampler: Sampler | undefined) {
+  constructor(job: ReplayJob, contracts: readonly Contract[], aids: Aids) {
     const now = new Date(job.now ?? Date.now());
-    this.#setting = { job, now, ledger: new Ledger(), planner: new Planner(), sampler };
+    this.#setting = {
+      job,
+      now,
+      ledger: new Ledger(),
+      planner: new Planner(),
+      isNamed: isNamedIn(job),
+      ...aids,
+    };
     this.#checksOf = indexChecks(job, contracts);
     const envelope = envelopeOf(job.mapping);
     this.#scanner =
       envelope && new LineScanner(envelope, (route, side) => this.#keep(this.#open(route, side)));
     const named = job.expectations.length + job.published.length;
     this.#maxStreams = named > FEW_STREAMS / 4 ? MANY_STREAMS : FEW_STREAMS;
-    const isSummarised = job.expectations.some(({ content }) => content);
-    this.#needsTime = filtersByTime(job.filter) || !!job.timeline || !!sampler || isSummarised;
+    this.#needsTime =
+      filtersByTime(job.filter) || !!(job.timeline || job.samples || job.isSummarised);
   }
 
   async feed(chunk: Chunk, first: Place): Promise<number> {
     if ('reason' in chunk) {
-      this.#setting.ledger.addUnreadable(first, chunk.reason);
+      const { ledger } = this.#setting;
+      if (chunk.isFile)
+        ledger.files.add({ file: first.file, reason: chunk.reason, isIgnored: false });
+      else ledger.addUnreadable(first, chunk.reason);
       return 1;
     }
     let lines = 0;
@@ -194,14 +210,33 @@ class LineEngine implements Engine {
     if (pending) this.#pending.push(pending);
   }
 
+  #takeGap({ route, count, reason, ...span }: Gap, first: Place): void {
+    const { job, ledger } = this.#setting;
+    const [start, end] = [parseTime(span.start), parseTime(span.end)];
+    if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
+    ledger.gaps.add({
+      stream: streamOf(route ?? UNKNOWN_ROUTE, ''),
+      reason,
+      mayBeContracted: !route || this.#checksOf(route).length > 0,
+      count,
+      first,
+      window: start === undefined || end === undefined ? undefined : { start, end },
+    });
+  }
+
   #takeParsed(message: ParsedLine, place: Place): void {
     if (!message) return;
+    if ('gap' in message) return this.#takeGap(message.gap, place);
     if ('reason' in message) return this.#setting.ledger.addUnreadable(place, message.reason);
     const { body, redacted, side } = message;
     const stream = this.#open(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
     const isAdmitted = stream.admit(place, time, redacted.length > 0);
-    if (isAdmitted && redacted.includes('')) stream.row.whollyRedacted++;
+    if (isAdmitted && redacted.includes('')) {
+      stream.row.whollyRedacted++;
+      const gap = gapOfUnread(message);
+      if (gap) this.#takeGap(gap, place);
+    }
     let pending: Eventually<void> = isAdmitted
       ? stream.judge({ body, redacted, place, time })
       : undefined;
@@ -220,5 +255,11 @@ export async function createEngine(
 ): Promise<Engine> {
   const imported = job.contractsModule ? await importContracts(job.contractsModule) : [];
   const sampler = job.samples && (await import('./sample.ts')).createSampler(job.samples);
-  return new LineEngine(job, [...contracts, ...imported], sampler);
+  const schemas = [...job.expectations.flatMap(({ choices }) => choices), ...job.published];
+  const hasLosses = schemas.some(({ losses }) => losses?.length);
+  const prover = hasLosses ? await import('../prove/unproved-places.ts') : undefined;
+  const unprovedPlacesOf =
+    prover &&
+    memoized((expected: MessageSchema) => prover.unprovedPlacesOf(expected, 'the receiver'));
+  return new LineEngine(job, [...contracts, ...imported], { sampler, unprovedPlacesOf });
 }

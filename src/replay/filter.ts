@@ -44,6 +44,15 @@ export function passesTime({ since = -Infinity, until = Infinity }: Filter, time
   return time >= since && time < until;
 }
 
+/** Whether any moment from `start` to `end` passes. An end that is not known may be anywhere. */
+export function passesSpan(
+  { since = -Infinity, until = Infinity }: Filter,
+  start = -Infinity,
+  end = Infinity,
+): boolean {
+  return end >= since && start < until;
+}
+
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 /** The moment that a user means by a time, or by an age such as `24h`. */

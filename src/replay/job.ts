@@ -40,6 +40,8 @@ export interface ReplayJob {
   drift?: boolean;
   /** Keep when the messages and findings of each route occurred. */
   timeline?: boolean;
+  /** Keep when each route had traffic, for the summaries that a broker takes. */
+  isSummarised?: boolean;
   /** Keep a sample of each finding, redacted in this way. */
   samples?: RedactionOptions;
   /** The command's flags for V8. Each helper thread sets them again, since its start resets some. */

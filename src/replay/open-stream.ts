@@ -1,11 +1,12 @@
-import { isThenable } from '../contract/eventually.ts';
+import { andThen } from '../contract/eventually.ts';
 import type { Eventually } from '../contract/types.ts';
 import { type Finding, isError, type Route } from '../finding/finding.ts';
 import { applyWaivers } from '../finding/waiver.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
-import { type Check, type Checked, runCheck, runContract } from './checks.ts';
+import { all, type Check, type Checked, runCheck, runValidators } from './checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
 import type { ReplayJob } from './job.ts';
@@ -36,6 +37,9 @@ export interface Setting {
   ledger: Ledger;
   planner: Planner;
   sampler: Sampler | undefined;
+  isNamed: (route: Route) => boolean;
+  /** Absent where no schema has a loss. */
+  unprovedPlacesOf: ((expected: MessageSchema) => Finding[]) | undefined;
 }
 
 export interface Judged extends Checked {
@@ -53,6 +57,15 @@ type Verdicts = Finding[][];
 /** An undeclared key can be somebody's address, and a tally holds no production value. */
 const groupedPath = ({ group, path }: Finding): string =>
   clipPath(withoutPersonalKeys(group ?? path));
+
+const isSendersOwn = ({ owner, isPublished }: Check): boolean =>
+  owner === 'sender' && !!isPublished;
+
+const validatedContent = ({ content, contracts, lossy }: Check): string[] =>
+  content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
+
+const UNPROVED_FIX =
+  "Give the receiver's own contract with --contracts, or waive unproved-place here.";
 
 /** The messages of one route, as one side recorded them, while they are being read. */
 export class OpenStream {
@@ -81,7 +94,7 @@ export class OpenStream {
     this.#route = route;
     this.#checks = checks;
     this.#setting = setting;
-    this.#hasContract = reported.some(({ contract }) => contract);
+    this.#hasContract = !!checks?.some(({ contracts }) => contracts.size > 0);
     this.#drift = schema && new DriftCounter(stream, schema, ledger.drift);
     const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
     this.plan = planner.planOfChoices(roots);
@@ -90,12 +103,19 @@ export class OpenStream {
     this.row = {
       stream,
       isChecked: reported.length > 0,
+      isNamed: setting.isNamed(route),
+      isUnproved: false,
       messages: 0,
       violations: 0,
       redacted: 0,
       whollyRedacted: 0,
       first: { order: 0, file: '', line: 0 },
-      losses: this.#hasContract ? [] : reported.flatMap(({ losses }) => losses),
+      offSchema: reported.some(isSendersOwn) ? 0 : undefined,
+      losses: reported
+        .filter(({ owner }) => owner === 'receiver' || !this.#hasContract)
+        .flatMap(({ lossy }) => lossy.flatMap(({ losses = [] }) => losses)),
+      hidden: [],
+      validated: this.#hasContract ? checks?.flatMap(validatedContent) : undefined,
     };
   }
 
@@ -128,21 +148,43 @@ export class OpenStream {
     // The scanner's message is gone by the time that a promise settles.
     const { body, redacted, time, place } = message;
     const kept = { body, redacted, time, place };
-    const completed = checks.map(({ contract, options }, index) => {
+    const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
-      return contract && found.length === 0 ? runContract(contract, options, kept) : found;
+      return found.length === 0 ? runValidators(check, kept) : found;
     });
-    if (!completed.some(isThenable)) return this.#enter(kept, checks, completed as Verdicts);
-    return Promise.all(completed.map(async (each) => each)).then((all) =>
-      this.#enter(kept, checks, all),
-    );
+    return andThen(all(completed), (found) => this.#enter(kept, checks, found));
   }
 
   /** Hands all that it has counted to the ledger. */
   close(): void {
     this.#flushGroups();
     this.#drift?.flush();
-    if (this.row.messages > 0) this.#setting.ledger.streams.add(this.row);
+    if (this.row.messages === 0) return;
+    this.#enterUnproved();
+    this.#setting.ledger.streams.add(this.row);
+  }
+
+  /** A receiver's rule that nothing here could apply concerns every message of the stream. */
+  #enterUnproved(): void {
+    const { ledger, unprovedPlacesOf } = this.#setting;
+    const found = (this.#checks ?? [])
+      .filter(({ owner, isSilent }) => owner === 'receiver' && !isSilent)
+      .flatMap(({ lossy }) => lossy.flatMap((each) => unprovedPlacesOf?.(each) ?? []));
+    if (found.length === 0) return;
+    const places = [...new Map(found.map((finding) => [finding.path, finding])).values()];
+    const { stream, messages: count, first, timeline } = this.row;
+    for (const { code, severity, path, message, waived } of this.#withWaivers?.(places) ?? places) {
+      this.row.isUnproved ||= !waived;
+      ledger.groups.add({
+        stream,
+        path: clipPath(path),
+        count,
+        first,
+        finding: { code, severity, message, fix: UNPROVED_FIX, waived },
+        against: 'receiver',
+        timeline: structuredClone(timeline),
+      });
+    }
   }
 
   #verdictsOn(message: Judged, checks: Check[]): Verdicts {
@@ -168,6 +210,7 @@ export class OpenStream {
       if (found.length === 0) continue;
       if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
       if (check.isSilent) continue;
+      if (isSendersOwn(check)) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
       for (const finding of this.#withWaivers?.(found) ?? found) {
         isViolation ||= isError(finding);
         const group = this.#groupOf(finding, check, message);

@@ -9,8 +9,7 @@ import { readPacts } from '../pact/read-pacts.ts';
 import { type LogMapping, MAPPED_FIELDS } from '../traffic/read/log-mapping.ts';
 import { type FilterOptions, toFilter } from './filter.ts';
 import { expectationsOf, type ReplayJob } from './job.ts';
-import { type ReplayReport, toReport } from './report/report.ts';
-import { contractedRoutes } from './report/vanished.ts';
+import { type ReplayReport, scopeOf, toReport } from './report/report.ts';
 import { type ReadingOptions, tallyFiles } from './tally-files.ts';
 
 export interface ReplayOptions
@@ -69,5 +68,5 @@ export async function replay(
     values,
     drift,
   };
-  return toReport(await tallyFiles([paths].flat(), job, options), contractedRoutes(job), drift);
+  return toReport(await tallyFiles([paths].flat(), job, options), scopeOf(job));
 }

@@ -5,16 +5,15 @@ import { canonicalHash } from '../schema/canonical.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { ReplayJob } from './job.ts';
 import type { Shard } from './parts.ts';
-import type { Contracted } from './report/vanished.ts';
+import type { Scope } from './report/report.ts';
 import type { Comparison } from './summaries.ts';
 import { mergeTallies, type Tally } from './tally/tally.ts';
 
 /** A tally, with all that it takes to report it once the contracts are out of reach. */
 export interface Outcome {
   tally: Tally;
-  contracted: Contracted[];
+  scope: Scope;
   comparisons: Comparison[];
-  hasDrift: boolean;
 }
 
 /** `shard` in the JSON report of one shard. */
@@ -39,7 +38,7 @@ export async function toShardRecord(
 function readShardRecord(file: string): ShardRecord {
   const report = readJson(file);
   const record = isObject(report) ? report.shard : undefined;
-  if (isObject(record) && record.checksum === canonicalHash(record.tally)) {
+  if (isObject(record) && record.scope && record.checksum === canonicalHash(record.tally)) {
     return record as unknown as ShardRecord;
   }
   throw new InputError(`${file}: is not a report as \`replay --shard i/n --json\` writes it`);
@@ -66,11 +65,10 @@ export function mergeShards(files: readonly string[]): Outcome {
     if (!fileOf.has(index))
       throw new InputError(`The report of shard ${index}/${first.count} is missing.`);
   }
-  const { contracted, comparisons, hasDrift } = first;
+  const { scope, comparisons } = first;
   return {
-    contracted,
+    scope,
     comparisons,
-    hasDrift,
     tally: mergeTallies(records.map(({ tally }) => tally)),
   };
 }

@@ -4,7 +4,7 @@ import { groupBy } from '../finding/lists.ts';
 import type { Pact } from '../pact/model.ts';
 import { type Expectation, expectationsOf, routeKey } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
-import type { RejectionRow } from './tally/rows.ts';
+import { OTHER_STREAMS, type RejectionRow, type StreamRow } from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
 
 /** A route of one pact, and the other live pacts between the same two agents. */
@@ -75,34 +75,58 @@ function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections 
   };
 }
 
-/** One summary for each pact of each route that had traffic. They hold counts and paths only. */
+/** What a route's summaries share. Nothing where every body is redacted as a whole. */
+function trafficOf({
+  route,
+  rows,
+  total,
+}: Sides<StreamRow>): Omit<ReplaySummary, 'content' | 'rejected'> | undefined {
+  const messages = total((row) => row.messages - row.whollyRedacted);
+  if (messages === 0) return undefined;
+  const times = rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
+  // Traffic of unknown age counts as recent, so that it is never overlooked.
+  if (times.length === 0) times.push(Date.now());
+  const [start, end] = [new Date(Math.min(...times)), new Date(Math.max(...times))];
+  const hasSchema = rows.some(({ offSchema }) => offSchema !== undefined);
+  return {
+    ...route,
+    window: { start: start.toISOString(), end: end.toISOString() },
+    messages,
+    ...(hasSchema && { offSchema: total(({ offSchema = 0 }) => offSchema) }),
+  };
+}
+
+/**
+ * One summary for each pact of each route that had traffic, and one without content for each route
+ * that no pact of its receiver covers. They hold counts and paths only.
+ */
 export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): ReplaySummary[] {
-  const streams = new Map(
-    bySides(tally.streams.flat(), () => '').map((sides) => [routeKey(sides.route), sides]),
-  );
+  const told = tally.streams.flat().filter(({ stream }) => stream !== OTHER_STREAMS);
+  const streams = new Map(bySides(told, () => '').map((sides) => [routeKey(sides.route), sides]));
   const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
   const rejections = groupBy(
     bySides(tally.rejections.flat(), keyOf),
     ({ route, rows: [row] }) => `${routeKey(route)}${row.content} ${row.liveContent}`,
   );
-  return comparisons.flatMap(({ content, liveContents, ...route }) => {
-    const traffic = streams.get(routeKey(route));
-    // A body that is redacted as a whole was neither accepted nor rejected.
-    const messages = traffic?.total((row) => row.messages - row.whollyRedacted);
-    if (!traffic || !messages) return [];
+  const judged = comparisons.flatMap(({ content, liveContents, ...route }): ReplaySummary[] => {
+    const sides = streams.get(routeKey(route));
+    const traffic = sides && trafficOf(sides);
+    if (!traffic) return [];
     const rejectedBeside = (live: string): Rejections =>
       toRejections(rejections.get(`${routeKey(route)}${content} ${live}`));
-    const times = traffic.rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
-    // Traffic of unknown age counts as recent, so that it is never overlooked.
-    if (times.length === 0) times.push(Date.now());
-    const [start, end] = [new Date(Math.min(...times)), new Date(Math.max(...times))];
-    return {
-      ...route,
+    const summary = {
+      ...traffic,
       content,
-      window: { start: start.toISOString(), end: end.toISOString() },
-      messages,
+      ...(sides.rows[0].validated?.includes(content) && { isValidated: true }),
       rejected: rejectedBeside(''),
       newlyRejected: liveContents.map((live) => ({ liveContent: live, ...rejectedBeside(live) })),
     };
+    return [summary];
   });
+  for (const comparison of comparisons) streams.delete(routeKey(comparison));
+  const uncovered = [...streams.values()].flatMap((sides) => trafficOf(sides) ?? []);
+  return [
+    ...judged,
+    ...uncovered.map((each) => ({ ...each, content: '', rejected: toRejections() })),
+  ];
 }

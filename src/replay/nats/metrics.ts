@@ -28,7 +28,7 @@ export class ReplayMetrics {
     const registers = [new Registry()] as [Registry];
     const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
       new Counter({ name: `agent_pact_replay_${name}_total`, help, labelNames, registers });
-    const report = toReport(this.#ledger.toTally(), []);
+    const report = toReport(this.#ledger.toTally());
 
     const messages = counter('messages', 'Messages that were read.', ROUTE);
     const violations = counter('violations', 'Messages with an error finding.', ROUTE);
@@ -44,6 +44,8 @@ export class ReplayMetrics {
       findings.inc({ from, to, type, code, path, severity }, count);
     }
     counter('unreadable', 'Lines that are no message.').inc(report.unreadable);
+    const lost = counter('lost', 'Messages that a recorder has lost.', ROUTE);
+    for (const { from, to, type, count } of report.gaps) lost.inc({ from, to, type }, count);
     const help = "The stream's messages that no worker has begun.";
     new Gauge({ name: 'agent_pact_replay_backlog', help, registers }).set(this.backlog);
     return registers[0];

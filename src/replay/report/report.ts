@@ -1,11 +1,23 @@
 import type { Finding, Route } from '../../finding/finding.ts';
 import { sum } from '../../finding/lists.ts';
 import type { Loss } from '../../schema/types.ts';
-import { comparePlaces, type GroupRow, type Place } from '../tally/rows.ts';
+import { type Contracted, contractedRoutes, isWhole, requestOf } from '../contracted.ts';
+import { toFilter } from '../filter.ts';
+import { type ReplayJob, routeKey } from '../job.ts';
+import {
+  comparePlaces,
+  type GroupRow,
+  type Hidden,
+  OTHER_STREAMS,
+  parseStream,
+  type Place,
+  uniteHidden,
+} from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
+import { absencesOf, type VanishedType } from './absences.ts';
+import { type Doubt, doubtsOf } from './doubts.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { bySides, type Sides } from './sides.ts';
-import { type Contracted, type VanishedType, vanishedTypes } from './vanished.ts';
 
 export interface Location {
   file: string;
@@ -20,7 +32,11 @@ export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   against: 'receiver' | 'sender';
 }
 
+type Outcome = 'holds' | 'broken' | 'undecided';
+
 export interface RouteReport extends Route {
+  /** Undecided for a route that has no contract, too. */
+  outcome: Outcome;
   /** False when it has no contract. */
   isChecked: boolean;
   messages: number;
@@ -30,11 +46,23 @@ export interface RouteReport extends Route {
   first: Location;
   /** Places in its schemas that only the contract's own validator could check. */
   unchecked: Loss[];
+  /** Constraints that masks kept from being checked. */
+  hidden: Hidden[];
+}
+
+/** Messages that recorders lost. Each name of the route is `*` where they could not tell it. */
+export interface RecordingGap extends Route {
+  count: number;
+  start?: string;
+  end?: string;
+  reason: string;
+  mayBeContracted: boolean;
+  first: Location;
 }
 
 export interface ReplayReport {
   ok: boolean;
-  outcome: 'holds' | 'broken' | 'undecided';
+  outcome: Outcome;
   /** Every message that was read, with a contract or without. */
   messages: number;
   /** Messages with an error finding. */
@@ -48,6 +76,14 @@ export interface ReplayReport {
   groups: FindingGroup[];
   routes: RouteReport[];
   vanished: VanishedType[];
+  doubts: Doubt[];
+  gaps: RecordingGap[];
+  /** Routes with a contract that never occurred. A published schema may leave one agent open. */
+  absent: Omit<Contracted, 'isSilent'>[];
+  /** Files that could not be read, or not to their end. */
+  unreadableFiles: { file: string; reason: string }[];
+  /** Files in the folders that are no recordings. */
+  ignoredFiles: { file: string; reason: string }[];
   /** The first of the unreadable lines. */
   unreadableLines: (Location & { reason: string })[];
   /** On request, for each route that has a contract. */
@@ -65,18 +101,26 @@ function inReadingOrder<Entry extends { rows: { first: Place }[] }>(entries: Ent
   return entries.sort((a, b) => comparePlaces(earliest(a.rows).first, earliest(b.rows).first));
 }
 
+const outcomeOf = (violations: number, isUndecided: boolean): Outcome =>
+  violations > 0 ? 'broken' : isUndecided ? 'undecided' : 'holds';
+
 function routesOf(tally: Tally): RouteReport[] {
   const entries = bySides(tally.streams.flat(), ({ isChecked }) => isChecked);
   return inReadingOrder(entries).map((sides) => {
     const { isChecked, first, losses = [] } = earliest(sides.rows);
+    const violations = sides.total((row) => row.violations);
+    const isUnproved = sides.rows.some((row) => row.isUnproved);
+    const hasBodies = sides.rows.some((row) => row.messages > row.whollyRedacted);
     return {
       ...sides.route,
+      outcome: outcomeOf(violations, !isChecked || !hasBodies || isUnproved),
       isChecked,
       messages: sides.total((row) => row.messages),
-      violations: sides.total((row) => row.violations),
+      violations,
       redacted: sides.total((row) => row.redacted),
       first: locationOf(first),
       unchecked: [...new Map(losses.map((loss) => [`${loss.kind} ${loss.path}`, loss])).values()],
+      hidden: uniteHidden(sides.rows.map(({ hidden }) => hidden)),
     };
   });
 }
@@ -107,23 +151,74 @@ function groupsOf(tally: Tally): FindingGroup[] {
   });
 }
 
-/** What a tally comes to. `contracted` are the routes whose absence may mean a renamed type. */
+function gapsOf(tally: Tally): RecordingGap[] {
+  return tally.gaps
+    .flat()
+    .sort((a, b) => comparePlaces(a.first, b.first))
+    .map(({ stream, window, first, count, reason, mayBeContracted }) => ({
+      ...parseStream(stream).route,
+      count,
+      ...(window && {
+        start: new Date(window.start).toISOString(),
+        end: new Date(window.end).toISOString(),
+      }),
+      reason,
+      mayBeContracted,
+      first: locationOf(first),
+    }));
+}
+
+function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFiles'] {
+  return tally.files
+    .flat()
+    .filter(({ isIgnored }) => isIgnored === areIgnored)
+    .map(({ file, reason }) => ({ file, reason }));
+}
+
+/** What it takes to report a tally once the contracts are out of reach. */
+export interface Scope extends Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> {
+  /** The routes whose absence says something. None for a part of the traffic. */
+  contracted: Contracted[];
+}
+
+export function scopeOf(job: ReplayJob): Scope {
+  const { filter, waivers, drift, isSummarised } = job;
+  return { contracted: contractedRoutes(job), filter, waivers, drift, isSummarised };
+}
+
+/** Routes that are counted together may hide a renamed one, an unanswered call, or a summary. */
+function dependsOnEachRoute({ contracted, isSummarised }: Scope, absent: unknown[]): boolean {
+  const hasOpenCall = contracted.some((route) => !isWhole(route) && requestOf(route));
+  return !!isSummarised || absent.length > 0 || hasOpenCall;
+}
+
+/** What a tally comes to. */
 export function toReport(
   tally: Tally,
-  contracted: readonly Contracted[],
-  hasDrift = false,
+  scope: Scope = { contracted: [], filter: toFilter({}) },
 ): ReplayReport {
+  const streams = tally.streams.flat();
   const routes = routesOf(tally);
   const messages = sum(routes, (route) => route.messages);
   const violations = sum(routes, (route) => route.violations);
   const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
-  const vanished = vanishedTypes(contracted, routes);
+  const { absent, vanished, ...lacks } = absencesOf(scope.contracted, scope.filter, routes);
+  const gaps = gapsOf(tally);
+  const hasLostRoutes =
+    streams.some(({ stream }) => stream === OTHER_STREAMS) && dependsOnEachRoute(scope, absent);
+  const doubts = doubtsOf({ ...lacks, gaps, hasLostRoutes }, scope.waivers);
+  const doubted = new Set(doubts.filter(({ waived }) => !waived).map(routeKey));
+  for (const route of routes) {
+    if (doubted.has(routeKey(route))) route.outcome = outcomeOf(route.violations, true);
+  }
   const { unreadable, filtered } = tally;
-  const hasChecked = tally.streams
-    .flat()
-    .some((row) => row.isChecked && row.messages > row.whollyRedacted);
-  const isUndecided = !hasChecked || unreadable > 0 || vanished.length > 0;
-  const outcome = violations > 0 ? 'broken' : isUndecided ? 'undecided' : 'holds';
+  const unreadableFiles = filesOf(tally, false);
+  const outcome = outcomeOf(
+    violations,
+    !streams.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
+      streams.some(({ isUnproved }) => isUnproved) ||
+      unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
+  );
   return {
     ok: outcome === 'holds',
     outcome,
@@ -135,11 +230,16 @@ export function toReport(
     groups: groupsOf(tally),
     routes,
     vanished,
+    doubts,
+    gaps,
+    absent,
+    unreadableFiles,
+    ignoredFiles: filesOf(tally, true),
     unreadableLines: tally.unreadableLines.map(({ first, reason }) => ({
       ...locationOf(first),
       reason,
     })),
-    ...(hasDrift && {
+    ...(scope.drift && {
       drift: driftOf(
         tally,
         routes.filter(({ isChecked }) => isChecked),

@@ -14,6 +14,8 @@ export function saveSamples(tally: Tally, folder: string): { saved: number; miss
   const counts = { saved: 0, missing: 0 };
   for (const { route, rows } of groupRows(tally)) {
     const { sample, path, finding } = earliest(rows);
+    // It is a finding about the contract, which no message shows.
+    if (finding.code === 'unproved-place') continue;
     counts[sample ? 'saved' : 'missing']++;
     if (!sample) continue;
     // The same finding always gets the same name, so a later run replaces its sample.

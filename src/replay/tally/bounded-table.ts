@@ -7,7 +7,10 @@ export interface RowKind<Row> {
   isMinor(row: Row): boolean;
   /** Must give the same result in whatever order rows arrive. */
   add(into: Row, row: Row): void;
-  /** The vaguer row that takes in one for which there is no room. The last level has few rows. */
+  /**
+   * The vaguer row that takes in one for which there is no room. The last level keeps all that it
+   * is given, so its rows must be no more than the contracts make them.
+   */
   coarsen: ((row: Row) => Row)[];
 }
 
@@ -24,6 +27,7 @@ function compareKeys(a: string, b: string): number {
  */
 export class BoundedTable<Row> {
   readonly #kind: RowKind<Row>;
+  readonly #limit: number;
   readonly #rows = new Map<string, Row>();
   /** No key after this one can be kept any more. */
   #lastKey: string | undefined;
@@ -31,6 +35,7 @@ export class BoundedTable<Row> {
 
   constructor(kind: RowKind<Row>) {
     this.#kind = kind;
+    this.#limit = kind.coarsen.length > 0 ? kind.limit : Infinity;
   }
 
   /** The table takes `row` over, and may change it. */
@@ -39,7 +44,7 @@ export class BoundedTable<Row> {
     const known = this.#rows.get(key);
     if (known) this.#kind.add(known, row);
     else if (this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0) this.#spill(row);
-    else if (this.#rows.set(key, row).size >= 1.5 * this.#kind.limit) this.#prune();
+    else if (this.#rows.set(key, row).size >= 1.5 * this.#limit) this.#prune();
   }
 
   addLevels([own = [], ...vaguer]: Levels<Row>): void {
@@ -64,8 +69,8 @@ export class BoundedTable<Row> {
 
   #prune(): string[] {
     const keys = [...this.#rows.keys()].sort(compareKeys);
-    if (keys.length <= this.#kind.limit) return keys;
-    for (const key of keys.splice(this.#kind.limit)) {
+    if (keys.length <= this.#limit) return keys;
+    for (const key of keys.splice(this.#limit)) {
       this.#spill(this.#rows.get(key) as Row);
       this.#rows.delete(key);
     }

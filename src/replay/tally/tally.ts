@@ -3,6 +3,10 @@ import {
   comparePlaces,
   DRIFT_ROWS,
   type DriftRow,
+  FILE_ROWS,
+  type FileRow,
+  GAP_ROWS,
+  type GapRow,
   GROUP_ROWS,
   type GroupRow,
   type Place,
@@ -25,6 +29,8 @@ export interface Tally {
   groups: Levels<GroupRow>;
   rejections: Levels<RejectionRow>;
   drift: Levels<DriftRow>;
+  gaps: Levels<GapRow>;
+  files: Levels<FileRow>;
   unreadable: number;
   /** The earliest of them. */
   unreadableLines: UnreadableRow[];
@@ -38,6 +44,8 @@ export class Ledger {
   readonly groups = new BoundedTable(GROUP_ROWS);
   readonly rejections = new BoundedTable(REJECTION_ROWS);
   readonly drift = new BoundedTable(DRIFT_ROWS);
+  readonly gaps = new BoundedTable(GAP_ROWS);
+  readonly files = new BoundedTable(FILE_ROWS);
   filtered = 0;
   #unreadable = 0;
   #unreadableLines: UnreadableRow[] = [];
@@ -53,6 +61,8 @@ export class Ledger {
     this.groups.addLevels(tally.groups);
     this.rejections.addLevels(tally.rejections);
     this.drift.addLevels(tally.drift);
+    this.gaps.addLevels(tally.gaps);
+    this.files.addLevels(tally.files);
     this.filtered += tally.filtered;
     this.#unreadable += tally.unreadable;
     this.#unreadableLines.push(...tally.unreadableLines);
@@ -66,6 +76,8 @@ export class Ledger {
       groups: this.groups.levels(),
       rejections: this.rejections.levels(),
       drift: this.drift.levels(),
+      gaps: this.gaps.levels(),
+      files: this.files.levels(),
       unreadable: this.#unreadable,
       unreadableLines: this.#unreadableLines,
       filtered: this.filtered,
@@ -86,7 +98,8 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
 
 /** Changes every place in a tally. `move` must keep their order. */
 export function movePlaces(tally: Tally, move: (place: Place) => Place): void {
-  for (const row of [...tally.streams.flat(), ...tally.groups.flat(), ...tally.unreadableLines]) {
+  const { streams, groups, gaps, unreadableLines } = tally;
+  for (const row of [...streams.flat(), ...groups.flat(), ...gaps.flat(), ...unreadableLines]) {
     row.first = move(row.first);
   }
 }

@@ -7,6 +7,7 @@ import {
   textNestsDeeperThan,
   TOO_DEEP,
 } from '../../finding/json.ts';
+import { type Gap, gapIn } from '../gap.ts';
 import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
 
 export const NEWLINE = 0x0a;
@@ -16,6 +17,8 @@ export const MAX_NAME_LENGTH = 512;
 /** Why a line is no message. Reads on from its place, and never quotes it. */
 export interface Unreadable {
   reason: string;
+  /** It is not one line that cannot be had, but the file or the rest of it. */
+  isFile?: boolean;
 }
 
 export interface RecordedMessage extends Route {
@@ -93,7 +96,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
 }
 
 /** One line's message. Undefined for a blank line, and for a log entry that is none by its mapping. */
-export type ParsedLine = RecordedMessage | Unreadable | undefined;
+export type ParsedLine = RecordedMessage | Unreadable | { gap: Gap } | undefined;
 
 export function parseLine(line: Buffer, mapping?: LogMapping): ParsedLine {
   if (line.length > MAX_LINE_BYTES) return OVERLONG;
@@ -130,6 +133,8 @@ function parseDecoded(line: string, mapping: LogMapping | undefined): ParsedLine
   if ('reason' in parsed) return parsed;
   if (Array.isArray(parsed.value) && isObject(parsed.value[0])) return { reason: AN_ARRAY };
   if (!isObject(parsed.value)) return { reason: 'is not a JSON object' };
+  const gap = gapIn(parsed.value);
+  if (gap) return { gap };
   const entry = mapping ? mapEntry(parsed.value, mapping) : parsed.value;
   if (!entry) return undefined;
   if (!mapping?.bodyIsJsonText || typeof entry.body !== 'string') return toMessage(entry);

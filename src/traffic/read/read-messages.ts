@@ -28,7 +28,7 @@ export async function forEachMessage(
     let line = 0;
     const take = (read: ParsedLine): void => {
       line++;
-      if (!read) return;
+      if (!read || 'gap' in read) return;
       if (!('reason' in read)) visit(read, file, line);
       else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
     };

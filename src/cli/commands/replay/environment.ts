@@ -1,8 +1,10 @@
 import type { ReplaySummary } from '../../../broker-client/extras.ts';
 import { publishReplay } from '../../../broker-client/live-contracts.ts';
+import { isBrokerName } from '../../../broker-client/names.ts';
 import { pactContentHash } from '../../../broker-client/pact-document.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import { count, printable } from '../../../finding/format.ts';
+import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
 import { planComparisons } from '../../../replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
@@ -29,19 +31,41 @@ export async function compareWithLive(
   return planComparisons(pacts, ({ document }) => pactContentHash(document));
 }
 
+/** Far below what a broker takes in one request, and quick enough not to hold up its other writers. */
+const REQUEST_CHARACTERS = 2 ** 20;
+
+function inRequests(summaries: readonly ReplaySummary[]): ReplaySummary[][] {
+  let characters = 0;
+  const requests = groupBy(summaries, (summary) =>
+    Math.floor((characters += JSON.stringify(summary).length) / REQUEST_CHARACTERS),
+  );
+  return [...requests.values()];
+}
+
 export async function publishSummaries(
-  summaries: ReplaySummary[],
+  all: ReplaySummary[],
   environment: string,
   flags: ReplayFlags,
   config: Config,
 ): Promise<void> {
-  if (summaries.length === 0)
-    return note('No route of a pact had traffic, so nothing was published.');
+  // No version of an agent with such a name can be in a broker, which would refuse the whole request.
+  const summaries = all.filter(({ from, to }) => isBrokerName(from) && isBrokerName(to));
+  if (summaries.length < all.length) {
+    note(
+      `Left out ${count(all.length - summaries.length, 'route')} with a name that no broker takes.`,
+    );
+  }
+  if (summaries.length === 0) return note('No route had traffic, so nothing was published.');
   const broker = await connectToBroker(flags, config);
-  const isKept = await publishReplay(broker, environment, { summaries, waivers: config.waivers });
+  // If a request fails, the broker should already have what says no.
+  const worstFirst = summaries.toSorted((a, b) => b.rejected.count - a.rejected.count);
+  for (const request of inRequests(worstFirst)) {
+    if (await publishReplay(broker, environment, { summaries: request })) continue;
+    return note(
+      'This broker does not keep replay summaries, which are an extra of the agent-pact broker. Nothing was published.',
+    );
+  }
   note(
-    isKept
-      ? `Published ${count(summaries.length, 'summary', 'summaries')} for ${printable(environment)}.`
-      : 'This broker does not keep replay summaries, which are an extra of the agent-pact broker. Nothing was published.',
+    `Published ${count(summaries.length, 'summary', 'summaries')} for ${printable(environment)}.`,
   );
 }

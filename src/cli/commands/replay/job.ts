@@ -40,6 +40,7 @@ export async function jobOf(
     filter,
     values,
     drift,
+    isSummarised: environment !== undefined,
     timeline: flags.html !== undefined,
     samples: flags.save === undefined ? undefined : { redact, keep },
     memoryFlags: MEMORY_FLAGS,

@@ -1,24 +1,43 @@
 import { writeAtomically } from '../../../files/write-file.ts';
-import { isError } from '../../../finding/finding.ts';
 import { count, formatRoute, printable } from '../../../finding/format.ts';
+import { groupBy } from '../../../finding/lists.ts';
 import type { ReplayReport } from '../../../replay/report/report.ts';
-import { groupsByRoute, verdictOf } from '../../../replay/report/text.ts';
+import { groupsByRoute, listed, omissionsOf, verdictOf } from '../../../replay/report/text.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { note } from '../../output.ts';
 import type { CheckResult } from '../../reports/check-result.ts';
 import type { ReplayFlags } from './define.ts';
 
+/** A case for each route that has a contract or a doubt, and one for each list of omissions. */
 function resultsOf(report: ReplayReport): CheckResult[] {
   const groups = new Map(groupsByRoute(report.groups));
-  const results = report.routes
+  const doubts = groupBy(report.doubts, formatRoute);
+  const checked = report.routes
     .filter(({ isChecked }) => isChecked)
     .map((route): CheckResult => {
       const name = formatRoute(route);
-      const findings = groups.get(name) ?? [];
+      const findings = [...(groups.get(name) ?? []), ...(doubts.get(name) ?? [])];
       const evidence = `${count(route.violations, 'violation')} in ${count(route.messages, 'message')}`;
-      return { name, outcome: findings.some(isError) ? 'broken' : 'holds', findings, evidence };
+      doubts.delete(name);
+      return { name, outcome: route.outcome, findings, evidence };
+    });
+  const doubted = [...doubts].map(([name, findings]): CheckResult => {
+    const outcome = findings.every(({ waived }) => waived) ? 'pending' : 'undecided';
+    return { name, outcome, findings };
+  });
+  const omitted = omissionsOf(report)
+    .filter(({ lines }) => lines.length > 0)
+    .map(({ heading, lines, total, isDecisive }): CheckResult => {
+      const evidence = listed(lines, total).join('; ');
+      return {
+        name: heading,
+        outcome: isDecisive ? 'undecided' : 'pending',
+        findings: [],
+        evidence,
+      };
     });
   const { outcome } = report;
+  const results = [...checked, ...doubted, ...omitted];
   const whole = { name: 'the recordings', outcome, findings: [], evidence: verdictOf(report) };
   return outcome === 'undecided' ? [...results, whole] : results;
 }

@@ -5,6 +5,7 @@ import { type ReplayJob, routeKey } from '../../../replay/job.ts';
 import type { ReplayMetrics } from '../../../replay/nats/metrics.ts';
 import { tallyStream } from '../../../replay/nats/tally-stream.ts';
 import { toReport } from '../../../replay/report/report.ts';
+import { formatLocation } from '../../../replay/report/text.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
@@ -15,15 +16,17 @@ import { progressLine } from './progress.ts';
 const MAX_ANNOUNCED = 1000;
 
 /** A follower's report comes only at its end, so each finding is also shown when it first occurs. */
-function announcer(): (tally: Tally) => void {
+function announcer(job: ReplayJob): (tally: Tally) => void {
+  const scope = { contracted: [], filter: job.filter, waivers: job.waivers };
   const announced = new Set<string>();
   return (tally) => {
-    for (const group of toReport(tally, []).groups) {
+    const { groups, doubts } = toReport(tally, scope);
+    for (const group of [...groups, ...doubts]) {
       const key = `${routeKey(group)} ${group.code} ${group.path}`;
       if (announced.has(key) || announced.size >= MAX_ANNOUNCED) continue;
       announced.add(key);
-      const { file, line } = group.first;
-      note(`${formatRoute(group)}  ${file}:${line}\n${formatFindings([group])}`);
+      const where = 'first' in group ? `  ${formatLocation(group.first)}` : '';
+      note(`${formatRoute(group)}${where}\n${formatFindings([group])}`);
     }
   };
 }
@@ -35,7 +38,7 @@ export async function runStream(
 ): Promise<Tally> {
   const { firstSequence, lastSequence, group, follow, metricsPort, metricsHost } = flags;
   const followUntil = follow ? stopSignal() : undefined;
-  const announce = follow ? announcer() : undefined;
+  const announce = follow ? announcer(job) : undefined;
   const progress = progressLine(flags.progress ?? (follow ? false : undefined));
   let metrics: ReplayMetrics | undefined;
   let server: Server | undefined;

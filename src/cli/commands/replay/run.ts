@@ -2,9 +2,8 @@ import type { Config } from '../../../config/config-schema.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import type { ReplayJob } from '../../../replay/job.ts';
-import { toReport } from '../../../replay/report/report.ts';
+import { scopeOf, toReport } from '../../../replay/report/report.ts';
 import { renderReport } from '../../../replay/report/text.ts';
-import { contractedRoutes } from '../../../replay/report/vanished.ts';
 import type { Outcome } from '../../../replay/shards.ts';
 import { toSummaries } from '../../../replay/summaries.ts';
 import { tallyFiles } from '../../../replay/tally-files.ts';
@@ -44,12 +43,12 @@ async function check(
   const { job, comparisons } = await jobOf(flags, config);
   const sizes = flags.shard && listRecordings(paths).map(({ size }) => size);
   const tally = await tallyOf(paths, job, flags);
-  const outcome = { tally, contracted: contractedRoutes(job), comparisons, hasDrift: !!job.drift };
+  const outcome = { tally, scope: scopeOf(job), comparisons };
   if (!flags.shard) return outcome;
   const { toShardRecord } = await import('../../../replay/shards.ts');
   const shard = await toShardRecord(flags.shard, outcome, job, sizes);
-  // One shard cannot tell that a type has vanished from them all.
-  return { ...outcome, contracted: [], shard };
+  // One shard cannot tell that a route or a reply is absent from them all.
+  return { ...outcome, scope: { ...outcome.scope, contracted: [] }, shard };
 }
 
 export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {
@@ -58,11 +57,14 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
     throw new InputError('--publish needs --environment: where was this traffic recorded?');
   }
   const config = await loadConfig(flags.config);
-  const { tally, contracted, comparisons, hasDrift, shard } = flags.merge
+  const { tally, scope, comparisons, shard } = flags.merge
     ? { ...(await import('../../../replay/shards.ts')).mergeShards(paths), shard: undefined }
     : await check(paths, flags, config);
-  const report = toReport(tally, contracted, hasDrift);
-  const summaries = comparisons.length > 0 ? toSummaries(tally, comparisons) : undefined;
+  if (publish && !scope.isSummarised) {
+    throw new InputError('To publish what is merged, give --environment to the shards too.');
+  }
+  const report = toReport(tally, scope);
+  const summaries = scope.isSummarised ? toSummaries(tally, comparisons) : undefined;
   try {
     await writeOutputs(report, tally, flags);
     if (publish && environment !== undefined) {

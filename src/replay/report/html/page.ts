@@ -12,7 +12,14 @@ import type { Tally } from '../../tally/tally.ts';
 import { describeOptional, formatShare, type RouteDrift, valueShares } from '../drift.ts';
 import { type FindingGroup, groupRows, type ReplayReport } from '../report.ts';
 import { bySides } from '../sides.ts';
-import { formatLocation, gapsOf, groupsByRoute, verdictOf } from '../text.ts';
+import {
+  doubtLines,
+  DOUBTS_HEADING,
+  formatLocation,
+  groupsByRoute,
+  omissionsOf,
+  verdictOf,
+} from '../text.ts';
 import { bars, countsOf, formatTime, type Markup, shareBar } from './charts.ts';
 import { STYLE } from './style.ts';
 
@@ -183,7 +190,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
       }
       <h2>Routes</h2>
       ${routeTable(report)}
-      ${gapsOf(report).map(
+      ${[{ heading: DOUBTS_HEADING, lines: doubtLines(report) }, ...omissionsOf(report)].map(
         ({ heading, lines }) =>
           lines.length > 0 &&
           html`<section>
