@@ -1,4 +1,4 @@
-// What recording a message costs the agent's thread, beside logging it with pino.
+// What recording a message costs its caller and the whole process, beside logging it with pino.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,12 +19,17 @@ function messagesOf(size) {
   });
 }
 
-/** Microseconds a message on this thread: in the calls, and in the callbacks that follow them. */
+/** Microseconds of CPU a message, on all threads: during the calls, and until all is written. */
 async function timeRound(messages, { record, flush }) {
-  const before = performance.eventLoopUtilization();
+  const before = process.cpuUsage();
+  const spent = () => {
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / messages.length;
+  };
   for (const message of messages) record(message);
+  const caller = spent();
   await flush();
-  return (performance.eventLoopUtilization(before).active * 1000) / messages.length;
+  return { caller, total: spent() };
 }
 
 function pinoWith(options) {
@@ -35,9 +40,6 @@ function pinoWith(options) {
     flush: () => new Promise((resolve) => destination.flush(resolve)),
   };
 }
-
-// Loop utilisation is only measured once the event loop runs.
-await new Promise((resolve) => setTimeout(resolve));
 
 const rows = [];
 const WORKLOADS = [
@@ -61,14 +63,19 @@ for (const { size, credential } of WORKLOADS) {
   }
   await recorder.close();
   if (recorder.stats().written !== ROUNDS * messages.length) throw new Error('Messages were lost.');
-  const [ours, plain, buffered] = Object.values(times).map(median);
+  const [caller, total] = ['caller', 'total'].map((cost) => {
+    const [ours, ...others] = Object.values(times).map((all) =>
+      median(all.map((one) => one[cost])),
+    );
+    return { ours, pino: Math.min(...others) };
+  });
   rows.push({
     messages: credential ? `${size}, each with a credential` : size,
-    'recorder, µs': ours,
-    'pino, µs': plain,
-    'share of pino': ours / plain,
-    'buffered pino, µs': buffered,
-    'share of buffered pino': ours / buffered,
+    'record(), µs': caller.ours,
+    'pino, µs': caller.pino,
+    'share of pino': caller.ours / caller.pino,
+    'total CPU, µs': total.ours,
+    "pino's total CPU, µs": total.pino,
   });
 }
-printTable('Recording a message, with default redaction (pino redacts nothing)', rows);
+printTable('Recording a message, with default masking (pino masks nothing)', rows);

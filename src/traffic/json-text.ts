@@ -8,6 +8,8 @@ const UNIT = /\\u.{4}|\\.|[^]/g;
 export interface Changes {
   keys: Map<string, string>;
   values: Map<unknown, Json>;
+  /** How many keys it has, changed or not. */
+  keyCount: number;
 }
 
 /** The object or list that a text holds as JSON, if it does. */
@@ -33,6 +35,10 @@ function respell(token: string, mask: string): string {
 }
 
 const countTokens = (text: string): number => text.match(TOKEN)?.length ?? 0;
+
+/** Whether `text` may have more keys than were parsed from it, because one stands twice. */
+export const mayRepeatKey = (text: string, { keyCount }: Changes): boolean =>
+  (text.match(/(?<!\\)"\s*:/g)?.length ?? 0) > keyCount;
 
 /** The JSON text of `changed`, with the spacing and the spelling that `text` has. */
 export function rewriteJson(text: string, changed: Json, { keys, values }: Changes): string {

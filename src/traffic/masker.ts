@@ -68,7 +68,7 @@ function alphabetsOf(text: string, formats: string[]): Alphabets {
   fix(/^\d(?=[\d.])|(?<=^[+-])\d/g, (index) => (text[index] === '0' ? undefined : '123456789'));
   if (UUID.test(text)) for (const index of UUID_VERSION_PLACES) alphabets[index] = undefined;
   if (formats.includes('duration')) fix(/[A-Z]/g, () => undefined);
-  if (formats.includes('ipv4')) {
+  if (formats.some((name) => name.startsWith('ipv') && text.includes('.'))) {
     fix(/\d\d/g, (_, at) => (at === 0 ? '123456789' : DIGITS));
     fix(/\d{3}/g, (_, at) => (at === 0 ? '1' : DIGITS));
   }

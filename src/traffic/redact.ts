@@ -4,7 +4,7 @@ import { childPointer } from '../finding/pointer.ts';
 import { KEY_MARK } from '../schema/diagnosis/masks.ts';
 import { PointerTree } from '../schema/pointer-tree.ts';
 import { isCredentialName, REDACTED } from './credentials.ts';
-import { type Changes, parseContainer, rewriteJson } from './json-text.ts';
+import { type Changes, mayRepeatKey, parseContainer, rewriteJson } from './json-text.ts';
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
 import { Masker } from './masker.ts';
@@ -201,9 +201,10 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   function cleanText(text: string, spot: Spot): string {
     const inner = parseContainer(text);
     if (inner !== undefined) {
-      const changes: Changes = { keys: new Map(), values: new Map() };
+      const changes: Changes = { keys: new Map(), values: new Map(), keyCount: 0 };
       const cleaned = clean(inner, spot, { redacted: [], masked: [], changes });
-      return cleaned === inner ? text : rewriteJson(text, cleaned, changes);
+      const isClean = cleaned === inner && !mayRepeatKey(text, changes);
+      return isClean ? text : rewriteJson(text, cleaned, changes);
     }
     if (spot.isKept) return text;
     const spans = NUMERAL.test(text) ? spansOfNumeral(text, spot) : style.find(text);
@@ -242,6 +243,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
 
   function cleanObject(object: JsonObject, spot: Spot, found: Found): Json {
     const keys = Object.keys(object);
+    if (found.changes) found.changes.keyCount += keys.length;
     const bytes = bytesOf(object, keys);
     if (bytes) return cleanBytes(object, bytes, spot, found);
     let entries: [string, Json][] | undefined;

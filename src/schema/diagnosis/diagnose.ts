@@ -222,10 +222,12 @@ class Diagnosis implements Walk {
     const { masks } = this;
     if (!masks?.holdsAny(spot)) return part;
     const { id, pointer, source, not, contains, minContains, maxContains } = part;
-    const clear = (node?: SchemaNode): SchemaNode | undefined =>
-      node && masks.obscure(node, spot) ? undefined : node;
-    const others = masks.covers(spot) ? { id, pointer, source, minContains, maxContains } : part;
-    return { ...others, not: clear(not), contains: clear(contains) };
+    const bare = { id, pointer, source, minContains, maxContains };
+    return {
+      ...(masks.covers(spot) ? bare : part),
+      not: not && masks.obscure(not, spot) ? undefined : not,
+      contains: contains && masks.obscure({ ...bare, contains }, spot) ? undefined : contains,
+    };
   }
 
   #visitParts(demands: Demands, spot: Spot): void {

@@ -140,15 +140,15 @@ function membersOf(node: SchemaNode): [key: string, node: SchemaNode][] {
   ];
 }
 
-function hiddenByKey(nodes: SchemaNode[], path: string): HiddenConstraint[] {
-  return nodes.flatMap(({ propertyNames, patternProperties }) => [
-    ...(propertyNames && alongside([propertyNames]).some((node) => hiddenKeywords(node).length > 0)
-      ? [{ path, constraint: 'propertyNames' }]
-      : []),
-    ...(hasHiddenKeyPattern({ patternProperties })
-      ? [{ path, constraint: 'patternProperties' }]
-      : []),
-  ]);
+/** The keywords of `node` that the mask of one of its value's keys hides. */
+function keywordsHiddenByKey(node: SchemaNode, mask: string): string[] {
+  const { propertyNames, properties, required = [] } = node;
+  const keywords: string[] = [];
+  if (propertyNames && hiddenByMask(propertyNames, '').length > 0) keywords.push('propertyNames');
+  if (hasHiddenKeyPattern(node)) keywords.push('patternProperties');
+  const declared = [...(properties?.keys() ?? []), ...required];
+  if (declared.some((key) => mayStandFor(mask, key))) keywords.push('properties');
+  return keywords;
 }
 
 const hidesAnyKey = memoized((patterns: ReadonlyMap<string, SchemaNode>): boolean =>
@@ -156,7 +156,7 @@ const hidesAnyKey = memoized((patterns: ReadonlyMap<string, SchemaNode>): boolea
 );
 
 /** Whether a masked key may meet other patterns than the key that was sent. */
-export const hasHiddenKeyPattern = (node: Pick<SchemaNode, 'patternProperties'>): boolean =>
+export const hasHiddenKeyPattern = (node: SchemaNode): boolean =>
   !!node.patternProperties && hidesAnyKey(node.patternProperties);
 
 /** The constraints of `root` that a mask at `pointer` may hide, in any branch of its unions. */
@@ -171,7 +171,8 @@ export function hiddenByMask(root: SchemaNode, pointer: string): HiddenConstrain
       hidden.push({ path, constraint: listKeyword(node) });
     }
     if (index === keys.length - 1 && pointer.endsWith(KEY_MARK)) {
-      return [...hidden, ...hiddenByKey(nodes, path)];
+      const keywords = nodes.flatMap((node) => keywordsHiddenByKey(node, key.slice(0, -1)));
+      return [...hidden, ...keywords.map((constraint) => ({ path, constraint }))];
     }
     path = childPointer(path, nodes.some(({ properties }) => properties?.has(key)) ? key : '*');
     nodes = alongside(nodes.flatMap((node) => nodesAt(node, key)));

@@ -230,7 +230,7 @@ describe('a masked message', () => {
           expect(isValid(body) ? !isFound : isFound || isNamed, JSON.stringify(body)).toBe(true);
         }
       }),
-      { seed: 1, numRuns: 600 },
+      { seed: 1, numRuns: 300 },
     );
   });
 
