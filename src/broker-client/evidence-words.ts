@@ -4,6 +4,9 @@ import type { ObservedEvidence, ProvedEvidence, TestedEvidence } from './extras.
 export function describeTested({ status, samples, failed }: TestedEvidence): string {
   if (status === 'none') return 'no result';
   if (status === 'example-only') return 'example only';
+  if (status === 'unvalidated') {
+    return `${samples > 0 ? count(samples, 'sample') : 'the example'} met the schema; the receiver's own code has yet to judge`;
+  }
   if (samples === 0) return status;
   const tally =
     failed === 0 ? count(samples, 'sample') : `${failed} of ${count(samples, 'sample')} failed`;
@@ -35,6 +38,10 @@ export function describeObserved({
     clean: `${all}, all accepted`,
     rejected: `${rejected} of ${all} rejected, which no live receiver accepts`,
     uncompared: `${rejected} of ${all} rejected, not compared with the live receiver`,
+    stale: `${newly}, in old traffic`,
+    unreplayed: `${all}, not replayed against this version`,
+    unexpected: `${all}, which this version does not expect`,
+    'given-up': `${all}, of a type that this version has given up`,
     failed: newly,
     waived: `${newly}, waived`,
   }[status];

@@ -45,7 +45,7 @@ export interface OwnSamples {
 export interface VersionExtras {
   /** A version's schemas never change: more may be added, and a different one gets 409. */
   schemas?: VersionSchema[];
-  /** Replaces the version's waivers. They count where this version is either end of the route. */
+  /** Replaces the version's waivers. They count where this version reads the message. */
   waivers?: Waiver[];
   /** The sender's setting of that name. A proof that needs it gives neither a no nor a yes. */
   declaredOnly?: boolean;
@@ -108,12 +108,16 @@ export interface Rejections {
  * and windows that overlap are never added up.
  */
 export interface ReplaySummary extends Route {
-  /** The `pactContentHash` of the pact, which need not be published yet. */
+  /** The `pactContentHash` of the pact, which need not be published yet. Empty if there is none. */
   content: string;
   /** The times of the first and the last message, in ISO 8601. It expires by its `end`. */
   window: { start: string; end: string };
   messages: number;
   rejected: Rejections;
+  /** How many of the messages broke the sender's own published schema. */
+  offSchema?: number;
+  /** Whether the receiver's own validator judged the messages too. */
+  isValidated?: boolean;
   /**
    * For each other live pact between the two agents, the messages that it accepts and this one
    * rejects. Only these block a deployment. A live pact without this type accepts none.
@@ -123,7 +127,6 @@ export interface ReplaySummary extends Route {
 
 export interface ReplayPublication {
   summaries: ReplaySummary[];
-  /** Those of the configuration. They count for these summaries. */
   waivers?: Waiver[];
 }
 
@@ -134,8 +137,11 @@ export interface LiveContracts {
 }
 
 export interface TestedEvidence {
-  /** `example-only` is a stock verifier's pass. */
-  status: 'passed' | 'example-only' | 'failed' | 'waived' | 'none';
+  /**
+   * `example-only` is a stock verifier's pass. `unvalidated`: nothing failed, but the receiver's own
+   * code has yet to judge.
+   */
+  status: 'passed' | 'example-only' | 'unvalidated' | 'failed' | 'waived' | 'none';
   samples: number;
   failed: number;
   findings: Finding[];
@@ -152,8 +158,21 @@ export interface ObservedEvidence {
   /**
    * `failed`: the live receiver accepts traffic that this one rejects. `rejected`: it rejects some,
    * and no live one accepts that. `uncompared`: it rejects some, and the live one was not asked.
+   * `stale`: it failed on traffic that is now old. `unreplayed`: the route has traffic that this
+   * receiver may reject, and it was not asked. `unexpected`: the receiver has no contract for it,
+   * and `given-up`: it has waived that.
    */
-  status: 'clean' | 'rejected' | 'uncompared' | 'failed' | 'waived' | 'none';
+  status:
+    | 'clean'
+    | 'rejected'
+    | 'uncompared'
+    | 'stale'
+    | 'unreplayed'
+    | 'unexpected'
+    | 'given-up'
+    | 'failed'
+    | 'waived'
+    | 'none';
   /** Counts are lower bounds where windows overlap. */
   messages: number;
   rejected: number;
@@ -163,7 +182,7 @@ export interface ObservedEvidence {
 
 export type Answer = 'yes' | 'no' | 'unknown';
 
-/** One interaction of a pact, against one version of its provider. */
+/** One interaction of a pact, or a route that has none, against one version of its sender. */
 export interface RouteEvidence extends Route {
   description: string;
   states: string[];

@@ -2,7 +2,9 @@
 
 import type { Finding } from '../finding/finding.ts';
 import type { JsonObject } from '../finding/json.ts';
-import type { ProviderState } from '../pact/model.ts';
+import type { Interaction, ProviderState } from '../pact/model.ts';
+import { requestHash } from '../pact/request-hash.ts';
+import { canonicalJson } from '../schema/canonical.ts';
 import type { MaskedBody } from '../traffic/masked-body.ts';
 
 /** The most distinct samples, and the most bytes of their JSON, that one set keeps. */
@@ -43,21 +45,44 @@ export interface SampleSet {
   confidence?: number;
 }
 
+/** What a sender was asked for when it made a set. Equal questions give equal text. */
+export function promptOf({ states, request }: Pick<SampleSet, 'states' | 'request'>): string {
+  const given = states.map(({ name, params = {} }) => canonicalJson([name, params]));
+  return JSON.stringify([given.sort(), request]);
+}
+
+/** The `promptOf` each set that serves an interaction: one for a message, one for each request. */
+export function promptsOf(interaction: Interaction): string[] {
+  const examples = interaction.kind === 'message' ? [] : interaction.request.examples;
+  const requests = (examples.length > 0 ? examples : [undefined]).map((body) =>
+    requestHash(interaction, body),
+  );
+  return [...new Set(requests)].map((request) => promptOf({ states: interaction.states, request }));
+}
+
 export interface KeptSamplesQuery {
-  /** By default, every agent with which some version of the receiver has a pact. */
+  /** By default, every agent with which some version of the receiver has had a pact. */
   sender?: string;
   /** By default, those that are live or reserved anywhere, and the newest of the main branch. */
   senderVersion?: string;
 }
 
-/** The sets that one receiver may be sent, of the types that some pact of its expects. */
+/** The sets that one receiver may be sent. Those made for it alone hide the general ones of their type. */
 export interface KeptSamples {
-  senders: { sender: string; version: string; sets: (SampleSet & { id: number })[] }[];
+  senders: {
+    sender: string;
+    version: string;
+    /** Whether that version is live or reserved in any environment. */
+    isLive: boolean;
+    sets: (SampleSet & { id: number })[];
+  }[];
 }
 
-/** What a receiver's own validator and handler made of one set. It replaces an earlier one. */
+/** What a receiver's own validator and handler made of one set. */
 export interface Validation {
   setId: number;
+  /** Which test or tool judged. It replaces only its own earlier word, and any failure counts. */
+  by?: string;
   /** How many of the kept samples failed, counting each as often as it was made. */
   failed: number;
   /** Without values, and with no waiver applied. */

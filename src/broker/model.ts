@@ -1,6 +1,7 @@
 // What the broker knows, apart from how it is stored or served. Times are ISO 8601 in UTC.
 
 import type { InteractionSamples, OwnSamples, ReplaySummary } from '../broker-client/extras.ts';
+import type { SampleSet, Validation } from '../broker-client/kept-samples.ts';
 import type { Waiver } from '../finding/waiver.ts';
 
 export interface Integration {
@@ -82,11 +83,40 @@ export interface Result {
   created: string;
   /** Absent from a stock verifier's result. */
   interactions?: InteractionSamples[];
+  /** The run of the sender that it came from. */
+  run?: string;
 }
 
-/** A replay summary with the waivers that came with it. */
+/** A sample set without its messages, which are read only when they are to be judged. */
+export interface StoredSet extends Omit<SampleSet, 'kept'> {
+  id: number;
+  /** Equal for equal messages, whoever made them. */
+  keptHash: string;
+  /** How many samples its messages stand for. */
+  keptCount: number;
+  run: string;
+}
+
+/** All that the tests and tools of one version of a receiver made of one set. */
+export interface StoredValidation extends Pick<Validation, 'failed' | 'findings'> {
+  /** Whether it is by an earlier version of the receiver, because this one has none. */
+  isInherited: boolean;
+}
+
 export interface StoredSummary extends ReplaySummary {
-  waivers?: Waiver[];
+  /** When the broker last got it, where that is known. */
+  published?: string;
+  /** Whether its traffic is too old to give a no. */
+  isOld: boolean;
+}
+
+/** What replays in one environment have said of the routes from one sender to one receiver. */
+export interface PairTraffic extends Integration {
+  summaries: StoredSummary[];
+  /** The pair's pacts that are live or that a summary names, by the hash that summaries use. */
+  contents: Map<string, Content>;
+  /** The hashes of the live ones. */
+  live: string[];
 }
 
 /** A consumer version and a provider version, or only the name of a provider that is not there. */
@@ -107,7 +137,12 @@ export interface PairingFacts extends Pairing {
   results: Result[];
   /** The provider's, by type, if it has published schemas. */
   ownSamples?: ReadonlyMap<string, OwnSamples[]>;
-  summaries: StoredSummary[];
+  /** The provider version's results for the consumer's other pacts, and its failures for any. */
+  otherResults: (Result & { content: Content })[];
+  /** The provider version's, by type. */
+  sampleSets: ReadonlyMap<string, StoredSet[]>;
+  /** What the consumer's own code made of them, by the set's id. */
+  validations: ReadonlyMap<number, StoredValidation>;
 }
 
 /** What publishing a pact did to its version. */

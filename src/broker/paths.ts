@@ -8,6 +8,8 @@ const part = encodeURIComponent;
 export interface PactContext {
   wip?: boolean;
   consumerVersion?: string;
+  /** Further versions that have the pact, and for whose sake it is verified. */
+  alsoOf?: readonly string[];
 }
 
 export const pacticipantPath = (name: string): string => `/pacticipants/${part(name)}`;
@@ -32,16 +34,16 @@ export const pactPath = (pair: Integration, consumerVersion: string): string =>
 export function contentPath(content: Content, context?: PactContext): string {
   const path = `${pairPath(content)}/pact-version/${content.sha}`;
   if (!context) return path;
-  const fields = `${context.wip ? 'wip=true&' : ''}cvn=${part(context.consumerVersion ?? '')}`;
+  const { wip, consumerVersion = '', alsoOf = [] } = context;
+  const versions = [consumerVersion, ...alsoOf].map((number) => `cvn=${part(number)}`);
+  const fields = `${wip ? 'wip=true&' : ''}${versions.join('&')}`;
   return `${path}/metadata/${Buffer.from(fields).toString('base64url')}`;
 }
 
 export function readPactContext(segment = ''): PactContext {
   const fields = new URLSearchParams(Buffer.from(segment, 'base64url').toString());
-  return {
-    wip: fields.get('wip') === 'true',
-    consumerVersion: fields.get('cvn')?.replaceAll('\0', '') || undefined,
-  };
+  const [first, ...alsoOf] = fields.getAll('cvn').map((number) => number.replaceAll('\0', ''));
+  return { wip: fields.get('wip') === 'true', consumerVersion: first || undefined, alsoOf };
 }
 
 export const resultPath = (content: Content, id: number): string =>

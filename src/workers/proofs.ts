@@ -1,4 +1,4 @@
 import { serveLane } from '../broker/lane.ts';
-import { provePact } from '../broker/proofs/prove-pact.ts';
+import { doJob } from '../broker/proofs/jobs.ts';
 
-serveLane(provePact);
+serveLane(doJob);

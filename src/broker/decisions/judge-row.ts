@@ -1,18 +1,32 @@
-import type { Answer, RowEvidence } from '../../broker-client/extras.ts';
-import type { PairingFacts, Version } from '../model.ts';
-import { whyProofIsNotEnough } from './proved.ts';
-import { type EvidenceInputs, gatherEvidence, type UnansweredRoute } from './route-evidence.ts';
+import type { Answer, ObservedEvidence, RowEvidence } from '../../broker-client/extras.ts';
+import type { PairingFacts, Version, VersionName } from '../model.ts';
+import {
+  presenceCommand,
+  publishCommand,
+  replayCommand,
+  validateCommand,
+  verifyCommand,
+} from './commands.ts';
+import { mayBreakFurther } from './proved.ts';
+import {
+  type EvidenceInputs,
+  gatherEvidence,
+  type JudgedRoute,
+  type UnansweredRoute,
+} from './route-evidence.ts';
 
 export interface RowInputs extends EvidenceInputs {
   environment?: string;
   pactUrl: () => string;
   /** Where the provider was looked for, such as "in production". */
   destination: string;
+  /** Whether proofs or samples are still being worked on. */
+  isProving: boolean;
 }
 
 /** A pairing with the evidence on each of its routes. */
 interface Row extends PairingFacts, RowInputs {
-  routes: UnansweredRoute[];
+  routes: JudgedRoute[];
 }
 
 type Decision = Omit<RowEvidence, 'routes'>;
@@ -20,35 +34,37 @@ type Decision = Omit<RowEvidence, 'routes'>;
 const KINDS = ['tested', 'proved', 'observed'] as const;
 const GROUNDS = { samples: 'verified', 'example-only': 'verified (example only)', proof: 'proved' };
 
-const nameOf = ({ pacticipant, number }: Version): string => `${pacticipant} ${number}`;
+export const nameOf = ({ pacticipant, number }: VersionName): string => `${pacticipant} ${number}`;
 
-/** A word for a POSIX shell. */
-const quoted = (word: string): string =>
-  /^[\w@%+=:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
-const unknown = (reason: string, command?: string): Decision => ({
+export const unknown = (reason: string, command?: string): Decision => ({
   answer: 'unknown',
   reason,
   command,
 });
 
-const hasStatus = (route: UnansweredRoute, status: 'failed' | 'waived'): boolean =>
-  KINDS.some((kind) => route[kind].status === status);
+export const stillProving = (pair: string): Decision =>
+  unknown(`The proofs between ${pair} are still running. Ask again.`);
+
+const hasFailed = (route: UnansweredRoute): boolean =>
+  KINDS.some((kind) => route[kind].status === 'failed');
 
 /**
- * A verifier may have seen more than the broker can: a pact that only it reads, or a witness that
- * the broker's proof does not reach in its time. Its failure then stands as it was reported.
+ * A verifier can report a failure without a failed sample, as when its proof broke or only it can
+ * read the pact. If the broker cannot repeat that proof, the failure stands as it was reported.
  */
-function isBeyondBroker({ routes }: Row): boolean {
-  if (routes.some((route) => hasStatus(route, 'waived'))) return false;
-  return routes.length === 0 || routes.some(({ proved }) => proved.status === 'undecided');
+function failedBeyondBroker({ results, routes }: Row): boolean {
+  const newest = results.at(-1);
+  if (newest?.success !== false) return false;
+  const isExplained = newest.interactions?.some(({ failed, breaks }) => failed > 0 || breaks);
+  const isOpen = ({ evidence }: JudgedRoute): boolean => evidence.proved.status === 'undecided';
+  return !isExplained && (routes.length === 0 || routes.some(isOpen));
 }
 
 function whyBroken(row: Row): string | undefined {
-  const { consumer, provider, providerName, results, routes, destination } = row;
+  const { consumer, provider, providerName, routes, destination } = row;
   const [receiver, sender] = [nameOf(consumer), provider ? nameOf(provider) : providerName];
   const fails = (kind: (typeof KINDS)[number]): boolean =>
-    routes.some((route) => route[kind].status === 'failed');
+    routes.some(({ evidence }) => evidence[kind].status === 'failed');
   const failedTest = `The verification of the pact between ${receiver} and ${sender} failed.`;
   if (fails('tested')) return failedTest;
   if (fails('proved')) {
@@ -57,77 +73,99 @@ function whyBroken(row: Row): string | undefined {
   if (fails('observed')) {
     return `${receiver} would reject traffic from ${providerName} that is accepted ${destination}.`;
   }
-  return results.at(-1)?.success === false && isBeyondBroker(row) ? failedTest : undefined;
+  return failedBeyondBroker(row) ? failedTest : undefined;
 }
 
-function withoutProvider({ consumer, providerName, environment, destination }: Row): Decision {
-  return unknown(
-    `There is no verified pact between ${nameOf(consumer)} and ${providerName}: no version of ${providerName} is ${destination}.`,
-    environment
-      ? `agent-pact record-deployment --pacticipant ${quoted(providerName)} --version VERSION --environment ${quoted(environment)}`
-      : `agent-pact verify --sender ${quoted(providerName)} --publish`,
-  );
+function whyTrafficIsOpen(
+  { consumer, providerName, destination }: Row,
+  { status }: ObservedEvidence,
+): string | undefined {
+  const receiver = nameOf(consumer);
+  const reasons: Partial<Record<typeof status, string>> = {
+    uncompared: `${receiver} rejects traffic from ${providerName}, which was not replayed against the version that is ${destination} now.`,
+    stale: `${receiver} rejected traffic from ${providerName} that is accepted ${destination}. That traffic is old now, and no newer has been replayed.`,
+    unreplayed: `${receiver} changes what it accepts from ${providerName}, and the traffic ${destination} was not replayed against it.`,
+  };
+  return reasons[status];
 }
 
-/** What the tests amount to, or undefined unless every interaction has one. */
-function testedBasis({ outlines, routes, results }: Row): Decision['basis'] {
-  if (outlines.length === 0) {
-    const hasStockPass = results.some(({ success, interactions }) => success && !interactions);
-    return hasStockPass ? 'example-only' : undefined;
+/** What keeps a route that has not failed from a yes. */
+function doubtOn(row: Row, sender: Version, route: JudgedRoute): Decision | undefined {
+  const { consumer, outlines, environment, pactUrl } = row;
+  const { evidence, gap, hasKeptSamples } = route;
+  const pair = `${nameOf(consumer)} and ${nameOf(sender)}`;
+  if (gap !== undefined) {
+    return unknown(
+      `There is no verified pact between ${pair}.${gap && ` A proof cannot stand in: ${gap}.`}`,
+      verifyCommand(sender, pactUrl(), outlines),
+    );
   }
-  const statuses = routes.slice(0, outlines.length).map(({ tested }) => tested.status);
-  if (statuses.includes('none')) return undefined;
-  return statuses.includes('example-only') ? 'example-only' : 'samples';
+  if (evidence.tested.status === 'unvalidated') {
+    return unknown(
+      `The own code of ${nameOf(consumer)} has not judged the samples of ${nameOf(sender)}, and its pact cannot say all that it would.`,
+      hasKeptSamples
+        ? validateCommand(consumer, sender)
+        : verifyCommand(sender, pactUrl(), outlines, true),
+    );
+  }
+  if (mayBreakFurther(evidence.proved)) {
+    return unknown(
+      `The schemas of ${pair} may differ in more ways than those that are waived. Mend those, or waive more-breaks too.`,
+      publishCommand(consumer),
+    );
+  }
+  const reason = whyTrafficIsOpen(row, evidence.observed);
+  return reason === undefined ? undefined : unknown(reason, replayCommand(environment));
 }
 
-function verifyCommand({ outlines, pactUrl }: Row, { pacticipant, number }: Version): string {
-  const tools = new Set(outlines.flatMap(({ isMcpTool, route }) => (isMcpTool ? route.type : [])));
-  const calls = [...tools].map((tool) => ` --call ${quoted(tool)}`).join('');
-  return `agent-pact verify --sender ${quoted(pacticipant)} --provider-version ${quoted(number)} --pact-url ${quoted(pactUrl())}${calls} --publish`;
+/** What a yes rests on: the weakest of the interactions' evidence. */
+function basisOf({ routes, outlines }: Row): NonNullable<Decision['basis']> {
+  const statuses = routes.slice(0, outlines.length).map(({ evidence }) => evidence.tested.status);
+  if (statuses.includes('none')) return 'proof';
+  return statuses.length === 0 || statuses.includes('example-only') ? 'example-only' : 'samples';
 }
 
 function decide(row: Row): Decision {
-  const { consumer, provider, outlines, proofs, ownSamples, routes } = row;
+  const { consumer, provider, providerName, outlines, results, routes } = row;
   const broken = whyBroken(row);
   if (broken) return { answer: 'no', reason: broken };
-  if (!provider) return withoutProvider(row);
-  const pair = `${nameOf(consumer)} and ${nameOf(provider)}`;
-  if (proofs === 'running')
-    return unknown(`The proofs between ${pair} are still running. Ask again.`);
-
-  const basis = testedBasis(row) ?? 'proof';
-  if (basis === 'proof') {
-    const unverified = `There is no verified pact between ${pair}.`;
-    if (!proofs) return unknown(unverified, verifyCommand(row, provider));
-    const gap = whyProofIsNotEnough(outlines, proofs, ownSamples);
-    if (gap)
-      return unknown(
-        `${unverified} A proof cannot stand in: ${gap}.`,
-        verifyCommand(row, provider),
-      );
-  }
-  if (routes.some(({ observed }) => observed.status === 'uncompared')) {
+  if (!provider) {
     return unknown(
-      `${nameOf(consumer)} rejects traffic from ${provider.pacticipant}, which was not replayed against the version that is ${row.destination} now.`,
-      `agent-pact replay traffic --pacts pacts --environment ${quoted(row.environment ?? '')} --publish`,
+      `There is no verified pact between ${nameOf(consumer)} and ${providerName}: no version of ${providerName} is ${row.destination}.`,
+      presenceCommand(providerName, row.environment),
     );
   }
+  const pair = `${nameOf(consumer)} and ${nameOf(provider)}`;
+  if (row.isProving) return stillProving(pair);
+  const hasStockPass = results.some(({ success, interactions }) => success && !interactions);
+  if (outlines.length === 0 && !hasStockPass) {
+    const command = verifyCommand(provider, row.pactUrl(), []);
+    return unknown(`There is no verified pact between ${pair}.`, command);
+  }
+  for (const route of routes) {
+    const doubt = doubtOn(row, provider, route);
+    if (doubt) return doubt;
+  }
+  const basis = basisOf(row);
   return { answer: 'yes', basis, reason: `The pact between ${pair} is ${GROUNDS[basis]}.` };
 }
 
 /** Whether two versions can run together, from what was tested, proved and observed. */
 export function judgeRow(facts: PairingFacts, inputs: RowInputs): RowEvidence {
   const routes = gatherEvidence(facts, inputs);
-  const decision = decide({ ...facts, ...inputs, routes });
+  const row = { ...facts, ...inputs, routes };
+  const decision = decide(row);
   const isFailureUnplaced =
-    decision.answer === 'no' && !routes.some((route) => hasStatus(route, 'failed'));
-  const answerOf = (route: UnansweredRoute): Answer => {
-    const { tested, proved, observed } = route;
-    if (hasStatus(route, 'failed') || (isFailureUnplaced && proved.status === 'undecided'))
+    decision.answer === 'no' && !routes.some(({ evidence }) => hasFailed(evidence));
+  function answerOf(route: JudgedRoute): Answer {
+    const { evidence } = route;
+    if (hasFailed(evidence) || (isFailureUnplaced && evidence.proved.status === 'undecided'))
       return 'no';
     if (decision.answer === 'yes') return 'yes';
-    const isSettled = tested.status !== 'none' && observed.status !== 'uncompared';
-    return isSettled && inputs.proofs !== 'running' ? 'yes' : 'unknown';
+    return !row.provider || row.isProving || doubtOn(row, row.provider, route) ? 'unknown' : 'yes';
+  }
+  return {
+    ...decision,
+    routes: routes.map((route) => ({ ...route.evidence, answer: answerOf(route) })),
   };
-  return { ...decision, routes: routes.map((route) => ({ ...route, answer: answerOf(route) })) };
 }

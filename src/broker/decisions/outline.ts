@@ -1,6 +1,8 @@
+import { promptsOf } from '../../broker-client/kept-samples.ts';
 import type { Route } from '../../finding/finding.ts';
 import { replyType } from '../../pact/directions.ts';
 import type { Interaction, Part } from '../../pact/model.ts';
+import { canonicalHash } from '../../schema/canonical.ts';
 
 /** What the decisions need to know of an interaction. */
 export interface Outline {
@@ -14,6 +16,35 @@ export interface Outline {
   beyondSchemas?: string;
   /** `verify` calls such a tool only when it is named. */
   isMcpTool?: boolean;
+  /** A hash of what it accepts on `received`. Examples have no part in it. */
+  accepts: string;
+  /** A hash of all that decides the verdict of a run: what the sender is asked, and what must come. */
+  trial: string;
+  /**
+   * The `promptOf` each set of samples that it needs: one for a message, and one for each request
+   * of a call. Absent where only the stock verifier can judge it.
+   */
+  prompts?: string[];
+  /** Whether the receiver may have code of its own that rejects what the schema accepts. */
+  isLossy: boolean;
+}
+
+/** The part of an interaction that its consumer receives. */
+export const receivedPart = (interaction: Interaction): Part =>
+  interaction.kind === 'message' ? interaction.message : interaction.response;
+
+function hashesOf(interaction: Interaction): Pick<Outline, 'accepts' | 'trial' | 'prompts'> {
+  if (interaction.origin === 'stock') {
+    const { _id, ...source } = interaction.source;
+    const hash = canonicalHash(source);
+    return { accepts: hash, trial: hash };
+  }
+  const { expected, metadataSchema } = receivedPart(interaction);
+  const [accepts, prompts] = [canonicalHash([expected]), promptsOf(interaction)];
+  const request = interaction.kind === 'message' ? undefined : interaction.request.expected;
+  const transport = interaction.kind === 'call' ? interaction.transport : undefined;
+  const trial = canonicalHash([accepts, metadataSchema, prompts, request, transport]);
+  return { accepts, trial, prompts };
 }
 
 const hasMetadata = ({ metadata, metadataSchema }: Part): boolean =>
@@ -45,5 +76,7 @@ export function outlineOf(interaction: Interaction): Outline {
     states: states.map(({ name }) => name),
     beyondSchemas: beyondSchemas(interaction),
     isMcpTool: kind === 'call' && interaction.transport?.protocol === 'mcp',
+    ...hashesOf(interaction),
+    isLossy: !!receivedPart(interaction).expected?.losses?.length,
   };
 }

@@ -17,10 +17,12 @@ export interface DirectionOutcome {
   isLossy?: boolean;
   /** Whether it was proved only by assuming that no undeclared field is sent. */
   isAssumed?: boolean;
+  /** The places where the consumer has code of its own. Absent if that was not worked out. */
+  unproved?: Finding[];
 }
 
 /** The outcome of a proof that could not be finished. */
-export function noProof({ received }: Outline, reason: string): DirectionOutcome[] {
+export function noProof(route: Route, reason: string): DirectionOutcome[] {
   const finding: Finding = {
     code: 'proof-unknown',
     severity: 'warning',
@@ -28,15 +30,20 @@ export function noProof({ received }: Outline, reason: string): DirectionOutcome
     message: `is not proved: ${reason}.`,
     fix: 'Verify the sender with samples.',
   };
-  return [{ route: received, proof: { ok: false, findings: [finding] } }];
+  return [{ route, proof: { ok: false, findings: [finding] } }];
 }
 
-/** The broker's proofs and, where they leave something open, the breaks that a verifier found. */
+/**
+ * The broker's proofs and the breaks that a verifier found. Those count where the broker's leave
+ * something open, or rest on a schema for one receiver, which the verifier may have known to be stale.
+ */
 export function withReported(
   own: readonly DirectionOutcome[],
   reported: NonNullable<InteractionSamples['breaks']>,
 ): readonly DirectionOutcome[] {
-  if (own.every(({ proof }) => proof?.findings.every(isError) ?? true)) return own;
+  const isSettled = ({ proof, peer }: DirectionOutcome): boolean =>
+    !proof || (proof.findings.every(isError) && !(proof.ok && peer !== undefined));
+  if (own.every(isSettled)) return own;
   return [
     ...own,
     ...reported.map(({ route, findings }) => ({ route, proof: { ok: false, findings } })),
@@ -58,12 +65,21 @@ export function judgeProof(
   if (broken) return { status: 'failed', findings, witness: broken.witness };
   if (findings.some(({ waived }) => waived)) {
     const witness = judged.find((direction) => direction.witness !== undefined)?.witness;
-    return { status: 'waived', findings, witness };
+    return {
+      status: findings.every(({ waived }) => waived) ? 'waived' : 'undecided',
+      findings,
+      witness,
+    };
   }
   return { status: directions.every(({ proof }) => proof?.ok) ? 'proved' : 'undecided', findings };
 }
 
-function gapIn(
+/** Whether a proof found breaks, and could not list them all. A waiver for some then settles nothing. */
+export const mayBreakFurther = ({ findings }: ProvedEvidence): boolean =>
+  findings.some(({ code, waived }) => code === 'more-breaks' && !waived);
+
+/** Why the proofs of an interaction cannot stand in for its test, or undefined if they can. */
+export function whyProofIsNotEnough(
   { route, received, beyondSchemas }: Outline,
   directions: readonly DirectionOutcome[],
   ownSamples: PairingFacts['ownSamples'],
@@ -82,16 +98,4 @@ function gapIn(
   const samples = (ownSamples?.get(received.type) ?? []).filter(({ peer }) => peer === sent.peer);
   if (sum(samples, (own) => own.failed) > 0) return `its samples of ${type} broke its own schema`;
   return sum(samples, (own) => own.samples) > 0 ? undefined : `it has no real sample of ${type}`;
-}
-
-/** Why the proofs of a pact's interactions cannot stand in for its test, or undefined if they can. */
-export function whyProofIsNotEnough(
-  outlines: readonly Outline[],
-  proofs: readonly (readonly DirectionOutcome[])[],
-  ownSamples: PairingFacts['ownSamples'],
-): string | undefined {
-  if (outlines.length === 0) return 'the pact has no interaction that can be proved';
-  return outlines
-    .map((outline, index) => gapIn(outline, proofs[index] ?? [], ownSamples))
-    .find(Boolean);
 }

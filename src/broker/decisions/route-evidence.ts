@@ -1,81 +1,110 @@
 import type { RouteEvidence } from '../../broker-client/extras.ts';
-import { groupBy } from '../../finding/lists.ts';
-import type { PairingFacts } from '../model.ts';
+import type { Finding, Route } from '../../finding/finding.ts';
+import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
+import type { Pairing, PairingFacts, PairTraffic } from '../model.ts';
 import { judgeTraffic } from './observed.ts';
 import type { Outline } from './outline.ts';
-import { type DirectionOutcome, judgeProof, withReported } from './proved.ts';
-import { judgeTests, type Run } from './tested.ts';
+import { type DirectionOutcome, judgeProof, whyProofIsNotEnough, withReported } from './proved.ts';
+import { trafficByType } from './route-traffic.ts';
+import { coverAll, setsFor } from './sample-match.ts';
+import { hasFailure, isTolerated, judgeTests, type Waive } from './tested.ts';
+import { faultsOfType, keyOf, reportedRuns, type TrialInputs, trialsFor } from './trials.ts';
 
-export interface EvidenceInputs {
-  /** The pact's interactions. Empty when only a stock verifier has had a say. */
-  outlines: readonly Outline[];
-  /** For each of them, if the provider published schemas. */
-  proofs?: readonly (readonly DirectionOutcome[])[] | 'running';
-  /** The other live contents of the pair, when the consumer is the one to be deployed. */
-  rivals: readonly string[];
+/** `outlines` is empty when only a stock verifier has had a say. */
+export interface EvidenceInputs extends TrialInputs {
+  /** For each outline, if there was anything to prove. */
+  proofs?: readonly (readonly DirectionOutcome[])[];
+  traffic?: PairTraffic;
+  /** Whether the consumer is about to be deployed. Only then can traffic block it. */
+  isCandidate: boolean;
   now: Date;
-}
-
-const keyOf = ({ description, states = [] }: { description: string; states?: string[] }): string =>
-  JSON.stringify([description, ...states.toSorted()]);
-
-/** Interactions that differ only in their states' parameters count as tested once all of them are. */
-function runsFor(runs: readonly Run[], namesakes: number): readonly Run[] {
-  const sampled = runs.filter(({ samples }) => samples > 0);
-  const byResult = [...groupBy(sampled, ({ resultId }) => resultId).values()];
-  const isCovered = byResult.some(({ length }) => length >= namesakes);
-  return isCovered ? sampled : sampled.filter(({ failed }) => failed > 0);
 }
 
 export type UnansweredRoute = Omit<RouteEvidence, 'answer'>;
 
-/** The three kinds of evidence for each interaction, in the pact's order. */
-export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): UnansweredRoute[] {
-  const { consumer, provider, providerName, results, summaries } = facts;
-  const { outlines, proofs, rivals, now } = inputs;
-  const waivers = [...consumer.waivers, ...(provider?.waivers ?? [])];
-  const stock = results.findLast(({ interactions }) => !interactions);
-  const runs = groupBy(
-    results.flatMap(({ id, interactions = [] }) =>
-      interactions.map((samples) => ({ ...samples, resultId: id })),
-    ),
-    keyOf,
-  );
-  const traffic = groupBy(summaries, ({ type }) => type);
-  const namesakes = groupBy(outlines, keyOf);
+export interface JudgedRoute {
+  evidence: UnansweredRoute;
+  /** For an interaction without a test, why a proof cannot stand in. Empty if there is no proof. */
+  gap?: string;
+  /** Whether the broker has the samples that the receiver's own code would have to judge. */
+  hasKeptSamples: boolean;
+}
 
-  // Evidence that names no interaction of the pact still counts against it.
-  const stray = (type: string, description: string, states: string[] = []): Outline => {
+/** Only the side that reads a message can suffer from it, so only that side's waiver counts. */
+export function waiversOfReaders({ consumer, provider }: Pairing): Waiver[] {
+  return [consumer, provider].flatMap(
+    (version) => version?.waivers.filter(({ to }) => to === version.pacticipant) ?? [],
+  );
+}
+
+export const waiveOn =
+  (route: Route, waivers: readonly Waiver[], now: Date): Waive =>
+  (findings) =>
+    applyWaivers(findings, route, waivers, now);
+
+/** Stands for the places of a schema that could not be read in time. */
+const SOMEWHERE_UNPROVED: Finding = {
+  code: 'unproved-place',
+  severity: 'warning',
+  path: '',
+  message: 'has a rule of the receiver that JSON Schema does not carry.',
+  fix: "Have the receiver's own validator judge the samples.",
+};
+
+/** The three kinds of evidence for each interaction, in the pact's order. */
+export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): JudgedRoute[] {
+  const { consumer, providerName, parsedSha } = facts;
+  const { outlines, otherOutlines, proofs, traffic, isCandidate, now } = inputs;
+  const waivers = waiversOfReaders(facts);
+  const runs = reportedRuns(facts, inputs);
+  const trafficOf = trafficByType(traffic, { parsedSha, outlines, isCandidate }, otherOutlines);
+
+  // A result for this pact that names none of its interactions still counts against it.
+  const named = new Set(outlines.map(keyOf));
+  const strays = [...runs].flatMap(([key, all]): Outline[] => {
+    const run = named.has(key)
+      ? undefined
+      : all.find(({ result }) => facts.results.includes(result));
+    if (!run) return [];
+    const { type, description, states = [] } = run;
     const route = { from: providerName, to: consumer.pacticipant, type };
-    return { route, received: route, description, states };
-  };
-  const receivedTypes = new Set(outlines.map(({ received }) => received.type));
-  const strays = [
-    ...[...runs]
-      .filter(([key]) => !namesakes.has(key))
-      .map(([, [run]]) => stray(run!.type, run!.description, run!.states)),
-    ...[...traffic.keys()]
-      .filter((type) => !receivedTypes.has(type))
-      .map((type) => stray(type, type)),
-  ];
+    return [
+      { route, received: route, description, states, accepts: '', trial: '', isLossy: false },
+    ];
+  });
 
   return [...outlines, ...strays].map((outline, index) => {
-    const { route, received, description, states } = outline;
-    const key = keyOf(outline);
-    const allRuns = runs.get(key) ?? [];
-    const ownRuns = runsFor(allRuns, namesakes.get(key)?.length ?? 1);
-    const newest = allRuns.filter(({ resultId }) => resultId === allRuns.at(-1)?.resultId);
-    const directions = withReported(
-      (proofs !== 'running' && proofs?.[index]) || [],
-      newest.flatMap(({ breaks = [] }) => breaks),
-    );
+    const { route, received, description, states, isLossy } = outline;
+    const waive = waiveOn(received, waivers, now);
+    const reported = runs.get(keyOf(outline)) ?? [];
+    const own = proofs?.[index] ?? [];
+    const sent = own.find((direction) => direction.route.type === received.type);
+    const unproved = isLossy ? (sent?.unproved ?? [SOMEWHERE_UNPROVED]) : [];
+    const situation = { outline, reported, unproved, peer: sent?.peer };
+    const tested = judgeTests(trialsFor(facts, inputs, situation), waive);
+
+    const same = reported.filter(({ pact }) => pact === 'same');
+    const newest = same.filter(({ result }) => result === same.at(-1)?.result);
+    const breaks = newest.flatMap((run) => run.breaks ?? []);
+    const proved = judgeProof(withReported(own, breaks), waivers, now);
+    const isProved = proved.status === 'proved' || proved.status === 'waived';
+    const observed = judgeTraffic(trafficOf(received.type), isProved, waive);
+
+    function gap(): string | undefined {
+      if (tested.status !== 'none' || index >= outlines.length) return undefined;
+      if (!facts.provider?.schemas) return '';
+      const faults = faultsOfType(outline, facts, reported);
+      return (
+        whyProofIsNotEnough(outline, own, facts.ownSamples) ??
+        (hasFailure(faults, waive) && !isTolerated(faults)
+          ? `some of its samples of ${received.type} failed`
+          : undefined)
+      );
+    }
     return {
-      ...route,
-      description,
-      states,
-      tested: judgeTests(ownRuns, stock, received, waivers, now),
-      proved: judgeProof(directions, waivers, now),
-      observed: judgeTraffic(traffic.get(received.type) ?? [], rivals, received, waivers, now),
+      evidence: { ...route, description, states, tested, proved, observed },
+      gap: gap(),
+      hasKeptSamples: coverAll(outline, setsFor(outline, facts.sampleSets)),
     };
   });
 }

@@ -1,70 +1,85 @@
 import type { InteractionSamples, TestedEvidence } from '../../broker-client/extras.ts';
-import { type Finding, isError, type Route } from '../../finding/finding.ts';
+import { type Finding, isError } from '../../finding/finding.ts';
 import { sum } from '../../finding/lists.ts';
-import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
 import { DEFAULT_CONFIDENCE } from '../../verify/sampling.ts';
 import { failureRateBound } from '../../verify/statistics.ts';
-import type { Result } from '../model.ts';
 
-/** What one of our results says of one interaction. */
-export interface Run extends InteractionSamples {
-  resultId: number;
+/** What some samples of one run of the sender showed of one interaction. */
+export type Run = Pick<
+  InteractionSamples,
+  'samples' | 'failed' | 'findings' | 'toleratedFailureRate' | 'confidence'
+>;
+
+/** All that the samples of one sender version say of one interaction. */
+export interface Trials {
+  /** Oldest first. */
+  runs: Run[];
+  /** Whether they tried all that the interaction asks for. If not, they can only show a failure. */
+  isComplete: boolean;
+  /** A stock verifier's verdict, unless samples came after its failure. */
+  stockSuccess?: boolean;
+  /** What the receiver's own code found. No failure rate excuses it. */
+  validated: Pick<Run, 'failed' | 'findings'>[];
+  /** Why the receiver's own code must still judge. Each can be waived. */
+  unvalidated: Finding[];
 }
 
-/** A finding that came waived is an error again, with a waiver that can expire. */
-function reopen(findings: readonly Finding[], route: Route): [Finding[], Waiver[]] {
+export type Waive = <Found extends Finding>(findings: readonly Found[]) => Found[];
+
+/**
+ * A waiver that a verifier applied may be the sender's own, so the finding is an error again. One
+ * item of a list stands for all that failed alike, so a waiver has to cover them all.
+ */
+function reopened(findings: readonly Finding[]): Finding[] {
   const distinct = new Map<string, Finding>();
-  const waivers: Waiver[] = [];
-  for (const { waived, ...finding } of findings) {
-    if (waived) waivers.push({ ...route, code: finding.code, path: finding.path, ...waived });
-    const severity = waived ? 'error' : finding.severity;
-    distinct.set(JSON.stringify([finding.code, finding.path, severity]), { ...finding, severity });
+  for (const { waived, group, ...finding } of findings) {
+    const [severity, path] = [waived ? 'error' : finding.severity, group ?? finding.path] as const;
+    distinct.set(JSON.stringify([finding.code, path, severity]), { ...finding, severity, path });
   }
-  return [[...distinct.values()], waivers];
+  return [...distinct.values()];
+}
+
+/** Whether some samples failed, and the receiver has not waived all that was wrong with them. */
+export function hasFailure(
+  runs: readonly Pick<Run, 'failed' | 'findings'>[],
+  waive: Waive,
+): boolean {
+  return runs.some(({ failed, findings }) => {
+    const errors = reopened(findings).filter(isError);
+    return errors.length === 0 ? failed > 0 : waive(errors).some(isError);
+  });
 }
 
 /** The test that `verify` applies to one run, so that a pool passes only if one run like it would. */
-function isTolerated(failed: number, samples: number, newest?: Run): boolean {
-  const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = newest ?? {};
+export function isTolerated(runs: readonly Run[]): boolean {
+  const [samples, failed] = [sum(runs, (run) => run.samples), sum(runs, (run) => run.failed)];
+  const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = runs.at(-1) ?? {};
   return (
     failed > 0 && failed / samples <= rate && failureRateBound(failed, samples, confidence) <= rate
   );
 }
 
-/**
- * Pools every run of one provider version for one interaction, so that no rerun erases a failure.
- * A stock verifier's failure stands until a later result.
- */
-export function judgeTests(
-  runs: readonly Run[],
-  stock: Result | undefined,
-  route: Route,
-  waivers: readonly Waiver[],
-  now: Date,
-): TestedEvidence {
+/** Pools every run of one sender version for one interaction, so that no rerun erases a failure. */
+export function judgeTests(trials: Trials, waive: Waive): TestedEvidence {
+  const { runs, isComplete, stockSuccess, validated, unvalidated } = trials;
   const samples = sum(runs, (run) => run.samples);
-  const failed = sum(runs, (run) => run.failed);
-  const [reopened, carried] = reopen(
-    runs.flatMap((run) => run.findings),
-    route,
-  );
-  const findings = applyWaivers(reopened, route, [...waivers, ...carried], now);
-  const evidence = (status: TestedEvidence['status']): TestedEvidence => ({
+  // A sample may have failed both ways, so the larger count is all that is known.
+  const failed = Math.max(...[runs, validated].map((each) => sum(each, (run) => run.failed)));
+  const shown = waive(reopened([...runs, ...validated].flatMap((run) => run.findings)));
+  const evidence = (status: TestedEvidence['status'], findings = shown): TestedEvidence => ({
     status,
     samples,
     failed,
     findings,
   });
 
-  if (stock?.success === false && !runs.some((run) => run.samples > 0 && run.resultId > stock.id)) {
-    return evidence('failed');
-  }
-  if (samples === 0) return evidence(stock ? 'example-only' : 'none');
-  const isUnexplained = runs.some(
-    (run) => run.failed > 0 && !run.findings.some((each) => isError(each) || each.waived),
-  );
-  if (isUnexplained || findings.some(isError)) {
-    return evidence(isTolerated(failed, samples, runs.at(-1)) ? 'passed' : 'failed');
-  }
-  return evidence(findings.some(({ waived }) => waived) ? 'waived' : 'passed');
+  const fails = hasFailure(runs, waive) && !isTolerated(runs);
+  if (stockSuccess === false || fails || hasFailure(validated, waive)) return evidence('failed');
+  if (!isComplete && !stockSuccess) return evidence('none');
+  const open = waive(unvalidated);
+  const findings = [...shown, ...open];
+  if (open.some(({ waived }) => !waived)) return evidence('unvalidated', findings);
+  if (!isComplete) return evidence('example-only', findings);
+  const isWaived = !findings.some(isError) && findings.some(({ waived }) => waived);
+  return evidence(isWaived ? 'waived' : 'passed', findings);
 }

@@ -7,7 +7,8 @@ import type { Pairing, Publication, Result } from '../model.ts';
 const MAX_WITNESS_LENGTH = 1000;
 
 export interface JudgedRow extends Pairing {
-  pact: Publication;
+  /** Absent where the routes between the two are known only from schemas or traffic. */
+  pact?: Publication;
   /** The newest one. */
   result?: Result;
   evidence: RowEvidence;
@@ -56,6 +57,8 @@ function isIgnoredBy(row: JudgedRow, { pacticipant, version }: Ignored): boolean
   );
 }
 
+const TOLD_IN_FULL = new Set(['rejected', 'unvalidated', 'stale', 'unreplayed', 'unexpected']);
+
 /** What is broken or waived on a route, for clients that show only notices. */
 function explainRoute(route: RouteEvidence): string[] {
   const { tested, proved, observed } = route;
@@ -66,7 +69,9 @@ function explainRoute(route: RouteEvidence): string[] {
     [observed, `observed: ${describeObserved(observed)}`],
   ] as const;
   return kinds.flatMap(([{ status, findings }, words]) => {
-    const shown = findings.filter((each) => isError(each) || each.waived || status === 'rejected');
+    const shown = findings.filter(
+      (each) => isError(each) || each.waived || TOLD_IN_FULL.has(status),
+    );
     if (shown.length === 0) return [];
     return [`  ${formatRoute(route)}, ${printable(words)}`, formatFindings(shown, '    ')];
   });

@@ -27,3 +27,14 @@ export function addSchemas(
   }
   return [...all.keys()].sort().map((key) => all.get(key)!);
 }
+
+/** A version's schemas of one direction by type. One for this counterpart wins over the general one. */
+export function schemasToward(
+  schemas: readonly VersionSchema[],
+  direction: VersionSchema['direction'],
+  counterpart: string,
+): Map<string, VersionSchema> {
+  const forPeer = (name?: string): VersionSchema[] =>
+    schemas.filter((schema) => schema.direction === direction && schema.peer === name);
+  return new Map([...forPeer(undefined), ...forPeer(counterpart)].map((each) => [each.type, each]));
+}

@@ -1,7 +1,9 @@
 // What the API takes. Unknown fields are dropped, since stock clients send more than is used.
 
 import { z } from 'zod';
-import type { Json } from '../../finding/json.ts';
+import { MAX_KEPT_SAMPLES } from '../../broker-client/kept-samples.ts';
+import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
+import { sum } from '../../finding/lists.ts';
 import { isSchema } from '../../schema/keywords.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 
@@ -9,7 +11,7 @@ const MAX_NAME_LENGTH = 255;
 const MAX_SAMPLES = 1_000_000;
 // Each of these is a statement in one write, for which all other writers wait.
 export const MAX_TAGS = 100;
-const MAX_SUMMARIES = 20_000;
+const MAX_ROWS = 20_000;
 
 /** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
 export const Name = z
@@ -85,11 +87,63 @@ const Samples = z
   .object({ type: z.string(), samples: Count.max(MAX_SAMPLES), failed: Count })
   .refine(({ samples, failed }) => failed <= samples, 'cannot have more failures than samples');
 
+const Tolerance = {
+  toleratedFailureRate: z.number().min(0).lt(1).optional(),
+  confidence: z.number().gt(0).lt(1).optional(),
+};
+
+const AnyObject = z.custom<JsonObject>(isObject, 'must be an object');
+
+const KeptMessage = z.looseObject({
+  body: AnyJson.refine((body) => body !== undefined, 'is missing'),
+  redacted: z.array(z.string()).optional(),
+  metadata: AnyObject.optional(),
+});
+
+const SampleSet = z
+  .object({
+    type: z.string(),
+    peer: Name.optional(),
+    states: z.array(z.object({ name: z.string(), params: AnyObject.optional() })),
+    request: Name.optional(),
+    made: Count.max(MAX_SAMPLES),
+    isIncomplete: z.boolean().optional(),
+    faults: z.object({ count: Count, findings: z.array(Finding) }),
+    kept: z
+      .array(z.object({ messages: z.array(KeptMessage).min(1), count: Count.min(1) }))
+      .max(MAX_KEPT_SAMPLES),
+    ...Tolerance,
+  })
+  .refine(
+    ({ made, faults, kept }) => faults.count + sum(kept, ({ count }) => count) <= made,
+    'cannot have more faults and kept samples than were made',
+  );
+
+export const KeptSamplesQuery = z.object({
+  receiver: Name,
+  sender: optional(Name),
+  senderVersion: optional(Name),
+});
+
+export const ValidationPublication = z.object({
+  validations: z
+    .array(
+      z.object({
+        setId: Count.max(2 ** 31 - 1),
+        by: Name.optional(),
+        failed: Count,
+        findings: z.array(Finding),
+      }),
+    )
+    .max(MAX_ROWS),
+});
+
 export const VersionExtras = z.object({
   schemas: z.array(VersionSchema).optional(),
   waivers: z.array(Waiver).optional(),
   declaredOnly: z.boolean().optional(),
   ownSamples: z.array(Samples.safeExtend({ peer: Name.optional() })).optional(),
+  sampleSets: z.array(SampleSet).max(MAX_ROWS).optional(),
   runId: Name.optional(),
 });
 
@@ -98,8 +152,8 @@ export const ResultExtras = VersionExtras.extend({
     Samples.safeExtend({
       description: z.string(),
       states: z.array(z.string()).optional(),
-      toleratedFailureRate: z.number().min(0).lt(1).optional(),
-      confidence: z.number().gt(0).lt(1).optional(),
+      ...Tolerance,
+      validatedFor: z.array(Name).optional(),
       findings: z.array(Finding),
       breaks: z.array(z.object({ route: Route, findings: z.array(Finding) })).optional(),
     }),
@@ -128,15 +182,16 @@ export const ReplayPublication = z.object({
         from: Name,
         to: Name,
         type: z.string(),
-        content: Sha,
+        content: Sha.or(z.literal('')),
         window: z
           .object({ start: Time, end: Time })
           .refine(({ start, end }) => start <= end, 'must not end before it starts'),
         messages: Count,
         rejected: Rejections,
+        offSchema: Count.optional(),
+        isValidated: z.boolean().optional(),
         newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
       }),
     )
-    .max(MAX_SUMMARIES),
-  waivers: z.array(Waiver).optional(),
+    .max(MAX_ROWS),
 });

@@ -30,7 +30,7 @@ export async function liveContracts(db: Db, environment: string): Promise<LiveCo
     .map(async ({ pacticipant, number, schemas: hash }) => ({
       agent: pacticipant,
       version: number,
-      schemas: await readSchemas(db, hash),
+      schemas: [...(await readSchemas(db, hash))],
     }));
   const [allPacts, allSchemas] = await Promise.all([Promise.all(pacts), Promise.all(schemas)]);
   return { pacts: allPacts, schemas: allSchemas };

@@ -1,5 +1,6 @@
 import type { Broker } from '../broker.ts';
 import { describeChoice, type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
+import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
 import { type Caveats, type JudgedRow, type Verdict, verdictOf } from '../decisions/verdict.ts';
 import type { Integration, Version } from '../model.ts';
@@ -8,6 +9,8 @@ import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
 import { type Dossier, gatherDossier, judgeDossier } from './judge.ts';
+import { gatherSchemaPairs, judgeSchemaPairs, type SchemaPair } from './schema-routes.ts';
+import { gatherUncovered, judgeUncovered, type ReceivedTraffic } from './uncovered-traffic.ts';
 import { caveatsOf, distinct, historiesOf, isOpen, namesIn, scopeOf } from './scope.ts';
 
 /**
@@ -29,6 +32,8 @@ async function releasesBetween(
 
 interface MatrixFacts {
   dossier: Dossier;
+  schemaPairs: SchemaPair[];
+  uncovered: ReceivedTraffic[];
   caveats: Caveats;
 }
 
@@ -53,18 +58,33 @@ export async function gatherMatrix(
     .filter(({ consumer, provider }) => isCandidate(consumer) || isCandidate(provider))
     .concat(histories.flatMap((history) => history.pairings));
   const circumstances = { environment, destination: describeChoice(query), isCandidate };
-  return {
-    dossier: await gatherDossier(db, pairings, circumstances, replayDays),
-    caveats: caveatsOf(query, scope, histories),
-  };
+  const candidates = selected.flatMap((each) => each ?? []);
+  const destination = pickOf(query);
+  const [dossier, schemaPairs] = await Promise.all([
+    gatherDossier(db, pairings, { ...circumstances, candidates }, replayDays),
+    gatherSchemaPairs(db, candidates, destination),
+  ]);
+  const uncovered = await gatherUncovered(db, dossier);
+  const others = schemaPairs.flatMap(({ pairing }) => [pairing.consumer, pairing.provider]);
+  const caveats = caveatsOf(query, scope, histories, [
+    ...others.map(({ pacticipant }) => pacticipant),
+    ...uncovered.map(({ traffic }) => traffic.provider),
+  ]);
+  return { dossier, schemaPairs, uncovered, caveats };
 }
 
 export async function judgeMatrix(
   broker: Broker,
-  { dossier, caveats }: MatrixFacts,
+  { dossier, schemaPairs, uncovered, caveats }: MatrixFacts,
   baseUrl: string,
 ): Promise<Verdict> {
-  return verdictOf(await judgeDossier(broker, dossier, baseUrl), caveats);
+  const [withPacts, bySchemas, byTraffic] = await Promise.all([
+    judgeDossier(broker, dossier, baseUrl),
+    judgeSchemaPairs(broker, schemaPairs),
+    judgeUncovered(broker, uncovered),
+  ]);
+  const rows = joinRows([...withPacts, ...bySchemas.rows, ...byTraffic]);
+  return verdictOf(rows, { ...caveats, warnings: [...caveats.warnings, ...bySchemas.warnings] });
 }
 
 export async function askMatrix(
@@ -87,6 +107,7 @@ export async function fleetRows(
     environment,
     destination: describeChoice({ environment }),
     isCandidate: () => false,
+    candidates: [],
   };
   const dossier = await read(broker.db, async (db) => {
     const integrations = await listIntegrations(db);

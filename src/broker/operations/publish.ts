@@ -116,7 +116,7 @@ export async function publish(
     ]);
     const outcomes = await attach(db, broker.reader, version, pacts, linked);
     const isAnnounced = webhooks.length > 0;
-    if (isAnnounced) await announcePacts(db, webhooks, outcomes, baseUrl);
+    if (isAnnounced) await announcePacts(db, broker.reader, webhooks, outcomes, baseUrl);
     return { outcomes, isAnnounced };
   }).catch(async (error: unknown) => {
     throw error instanceof Conflict ? await error.explain(broker.reader) : error;

@@ -134,9 +134,10 @@ export function caveatsOf(
   query: MatrixQuery,
   scope: Scope,
   histories: readonly History[],
+  withoutPacts: readonly string[],
 ): Caveats {
   const { selectors, ignore = [] } = query;
-  const involved = namesIn(scope.integrations);
+  const involved = new Set([...namesIn(scope.integrations), ...withoutPacts]);
   const strangers = ignore
     .filter(({ pacticipant }) => !involved.has(pacticipant))
     .map(({ pacticipant }) => `Cannot ignore ${pacticipant}, which has no part in this.`);

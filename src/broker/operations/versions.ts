@@ -5,6 +5,7 @@ import type { Ref, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants } from '../store/pacticipants.ts';
 import { addToRef } from '../store/refs.ts';
+import { saveSampleSets } from '../store/sample-sets.ts';
 import {
   readSchemas,
   saveDeclaredOnly,
@@ -30,7 +31,7 @@ function refsOf({ branch, tags = [] }: Pick<VersionInput, 'branch' | 'tags'>): R
 
 async function saveExtras(db: Db, key: VersionKey, extras: VersionExtras): Promise<void> {
   const { id, pacticipant, number } = key;
-  const { schemas, waivers, declaredOnly, ownSamples, runId = randomUUID() } = extras;
+  const { schemas, waivers, declaredOnly, ownSamples, sampleSets, runId = randomUUID() } = extras;
   if (schemas?.length) {
     const stored = await readSchemas(db, (await findVersion(db, pacticipant, number))?.schemas);
     const all = addSchemas(stored, schemas, `${pacticipant} ${number}`);
@@ -39,6 +40,7 @@ async function saveExtras(db: Db, key: VersionKey, extras: VersionExtras): Promi
   if (waivers) await saveWaivers(db, id, waivers);
   if (declaredOnly !== undefined) await saveDeclaredOnly(db, id, declaredOnly);
   if (ownSamples?.length) await saveOwnSamples(db, id, runId, ownSamples);
+  if (sampleSets?.length) await saveSampleSets(db, key, runId, sampleSets);
 }
 
 /** Creates or adds to a version of a pacticipant that exists, inside a write. */

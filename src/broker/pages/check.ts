@@ -26,8 +26,8 @@ export interface Check {
   provider: string;
   /** Absent when the provider is not there. */
   providerVersion?: string;
-  /** The hash of the pact's content. */
-  content: string;
+  /** The hash of the pact's content, where the two have a pact. */
+  content?: string;
   evidence: RowEvidence;
   /** What a stock verifier said of its failure, in its own form. */
   stockReport?: unknown;
@@ -42,6 +42,11 @@ const KINDS: Kind[] = ['tested', 'proved', 'observed'];
 const STATUSES = new Map<Status, [Tone, string]>([
   ['failed', ['no', 'failed']],
   ['uncompared', ['unknown', 'not compared']],
+  ['unvalidated', ['unknown', 'not validated']],
+  ['stale', ['unknown', 'failed earlier']],
+  ['unreplayed', ['unknown', 'not replayed']],
+  ['unexpected', ['unknown', 'not expected']],
+  ['given-up', ['unknown', 'given up']],
   ['waived', ['unknown', 'waived']],
   ['rejected', ['unknown', 'drifting']],
   ['undecided', ['unknown', 'undecided']],
@@ -122,7 +127,7 @@ export function checkPage(check: Check, environment?: string): Page {
     title: `${consumer} with ${provider}`,
     section: 'matrix',
     environment,
-    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', link(contractUrl(check), 'See the contract'))}
+    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', check.content ? link(contractUrl(check), 'See the contract') : undefined)}
       <section class="card callout ${evidence.answer}">
         <p>${answerChip(evidence.answer)} ${evidence.reason}</p>
         ${

@@ -41,7 +41,7 @@ function toCheck({ consumer, providerName, provider, pact, evidence }: JudgedRow
     consumerVersion: consumer.number,
     provider: providerName,
     providerVersion: provider?.number,
-    content: pact.content.sha,
+    content: pact?.content.sha,
     evidence,
   };
 }
@@ -151,7 +151,8 @@ export async function readCheck({ broker, baseUrl }: Source, query: Query): Prom
   );
   const { pact, result } = row;
   const isStockFailure = result?.success === false && !result.interactions;
-  const failure = isStockFailure ? await findResult(broker.db, pact.content, result.id) : undefined;
+  const failure =
+    pact && isStockFailure ? await findResult(broker.db, pact.content, result.id) : undefined;
   return { ...toCheck(row), stockReport: failure?.details.testResults };
 }
 

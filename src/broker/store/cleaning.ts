@@ -15,7 +15,10 @@ export interface CleanOptions {
   dryRun?: boolean;
 }
 
-type Cleaned = Record<'branches' | 'versions' | 'contents' | 'schemas' | 'deliveries', number>;
+type Cleaned = Record<
+  'branches' | 'versions' | 'contents' | 'schemas' | 'summaries' | 'deliveries',
+  number
+>;
 
 /** Each condition says which rows `t` go, and holds whether or not the earlier steps have run. */
 function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {
@@ -45,6 +48,13 @@ function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {
       ),
     ],
     ['schemas', 'schema_sets', noneKept(sql`select 1 from versions v where v.schemas = t.hash`)],
+    [
+      'summaries',
+      'summaries',
+      sql`t.ended < ${cutoff} and ${noneKept(sql`select 1 from contents c
+        join pacts u on u.content = c.id join versions v on v.id = u.version
+        where c.provider = t.provider and c.consumer = t.consumer and c.parsed_sha = t.content`)}`,
+    ],
     ['deliveries', 'deliveries', sql`t.due is null and t.created < ${cutoff}`],
   ];
 }
@@ -69,7 +79,14 @@ async function sweep(db: Db, table: keyof Tables, condition: Sql, dryRun = false
  * pacticipant's latest version, each pair's latest pact, the heads of refs and all that is live.
  */
 export async function clean(db: Db, { keepDays, dryRun }: CleanOptions): Promise<Cleaned> {
-  const cleaned = { branches: 0, versions: 0, contents: 0, schemas: 0, deliveries: 0 };
+  const cleaned = {
+    branches: 0,
+    versions: 0,
+    contents: 0,
+    schemas: 0,
+    summaries: 0,
+    deliveries: 0,
+  };
   for (const [name, table, condition] of stepsFor(daysAgo(keepDays))) {
     cleaned[name] = await sweep(db, table, condition, dryRun);
   }

@@ -76,6 +76,20 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'create index deliveries_waiting on deliveries (due) where due is not null',
     'create index deliveries_by_webhook on deliveries (webhook, created)',
   ],
+  () => [
+    `create table sample_sets (
+      id integer primary key, version ${VERSION}, hash text not null, size integer not null,
+      document text not null, kept text not null, unique (version, hash))`,
+    `create table validations (
+      sample_set integer not null references sample_sets on delete cascade, receiver text not null,
+      version ${VERSION}, judge text not null, document text not null,
+      primary key (sample_set, receiver, version, judge))`,
+    'create index validations_by_version on validations (version)',
+    'create index results_with_samples on results (version) where interactions is not null',
+    'alter table summaries add column type text',
+    'alter table summaries add column published text',
+    'create index summaries_by_receiver on summaries (environment, consumer, provider, type, ended)',
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

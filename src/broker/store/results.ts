@@ -30,11 +30,12 @@ interface NewResult {
 }
 
 export function toResult(
-  row: Pick<Tables['results'], 'id' | 'success' | 'created' | 'interactions'>,
+  row: Pick<Tables['results'], 'id' | 'success' | 'created' | 'interactions' | 'run'>,
 ): Result {
-  const { id, success, created, interactions } = row;
+  const { id, success, created, interactions, run } = row;
   return {
     id,
+    run: run ?? undefined,
     success: success === 1,
     created,
     interactions:
@@ -90,6 +91,34 @@ export async function findResult(
   if (!row) return undefined;
   const details = JSON.parse(row.details) as ResultDetails;
   return { ...toResult(row), providerVersion: row.number, details };
+}
+
+const selectSampled = statement<
+  { ids: number[][]; consumers: string[] },
+  Omit<Tables['results'], 'details' | 'wip'> & Omit<Content, 'id'>
+>(
+  ({ ids, consumers }, spelling) => sql`
+    select r.id, r.content, r.version, r.success, r.run, r.created, r.interactions,
+      c.sha, c.consumer, c.provider
+    from results r join contents c on c.id = r.content
+    where ${spelling.oneOf(sql`r.version`, sql`select ${itemNumber(0)} from ${spelling.items(ids)}`)}
+      and r.interactions is not null
+      and (r.success = 0 or ${spelling.oneOf(sql`c.consumer`, spelling.texts(consumers))})
+    order by r.id`,
+);
+
+/** Our results of these provider versions, oldest first: all for these consumers, and any failure. */
+export async function sampledResults(
+  db: Db,
+  versions: readonly number[],
+  consumers: string[],
+): Promise<(Result & { version: number; content: Content })[]> {
+  const rows = await selectSampled(db, { ids: versions.map((id) => [id]), consumers });
+  return rows.map(({ version, content: id, sha, consumer, provider, ...row }) => ({
+    ...toResult(row),
+    version,
+    content: { id, sha, consumer, provider },
+  }));
 }
 
 /** The ids of the provider versions with a result for a content, newest first. */

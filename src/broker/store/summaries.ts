@@ -1,26 +1,31 @@
 import { sql } from 'kysely';
+import type { ReplaySummary } from '../../broker-client/extras.ts';
+import { groupBy } from '../../finding/lists.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import { now } from '../clock.ts';
-import type { StoredSummary } from '../model.ts';
+import type { Content, Integration, PairTraffic, StoredSummary } from '../model.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
-const upsert = statement<Tables['summaries']>(
-  ({ hash, environment, consumer, provider, content, ended, document }) => sql`
-    insert into summaries (hash, environment, consumer, provider, content, ended, document)
-    values (${hash}, ${environment}, ${consumer}, ${provider}, ${content}, ${ended}, ${document})
-    on conflict (hash) do update set document = excluded.document`,
+type Row = Tables['summaries'];
+
+const upsert = statement<Row>(
+  ({ hash, environment, consumer, provider, content, ended, document, type, published }) => sql`
+    insert into summaries
+      (hash, environment, consumer, provider, content, ended, document, type, published)
+    values (${hash}, ${environment}, ${consumer}, ${provider}, ${content}, ${ended}, ${document},
+      ${type}, ${published})
+    on conflict (hash) do update set published = excluded.published`,
 );
 
-/** A summary that is already stored only takes the new waivers. */
 export async function saveSummary(
   db: Db,
   environment: string,
-  summary: StoredSummary,
+  summary: ReplaySummary,
 ): Promise<void> {
   await upsert(db, {
-    hash: canonicalHash([environment, { ...summary, waivers: undefined }]),
+    hash: canonicalHash([environment, summary]),
     environment,
     consumer: summary.to,
     provider: summary.from,
@@ -28,6 +33,9 @@ export async function saveSummary(
     // A clock that runs ahead must not keep a summary for longer.
     ended: summary.window.end < now() ? summary.window.end : now(),
     document: JSON.stringify(summary),
+    // A type may hold any character and be of any length, which an index cannot.
+    type: canonicalHash(summary.type),
+    published: now(),
   });
 }
 
@@ -36,7 +44,7 @@ export async function listSummaries(
   db: Db,
   environment: string,
   since: string,
-): Promise<StoredSummary[]> {
+): Promise<ReplaySummary[]> {
   const rows = await db
     .selectFrom('summaries')
     .select('document')
@@ -44,9 +52,91 @@ export async function listSummaries(
     .where('ended', '>=', since)
     .orderBy('ended', 'desc')
     .execute();
-  return rows.map(({ document }) => JSON.parse(document) as StoredSummary);
+  return rows.map(({ document }) => JSON.parse(document) as ReplaySummary);
 }
 
-export async function deleteSummariesBefore(db: Db, time: string): Promise<void> {
-  await db.deleteFrom('summaries').where('ended', '<', time).execute();
+const deleteOutdated = statement<{ time: string }>(
+  ({ time }) => sql`
+    delete from summaries as s where s.ended < ${time} and exists (select 1 from summaries n
+      where n.environment = s.environment and n.consumer = s.consumer and n.provider = s.provider
+        and n.type = s.type and n.ended >= ${time} and n.content = s.content)`,
+);
+
+/** An old summary goes only once a recent one has taken its place, since age alone lifts no failure. */
+export async function deleteOutdatedSummaries(db: Db, time: string): Promise<void> {
+  await deleteOutdated(db, { time });
+}
+
+/** A receiver, and one of its senders or all of them. */
+export type TrafficScope = [receiver: string, sender: string | null];
+
+const selectTraffic = statement<
+  { environment: string; scopes: TrafficScope[] },
+  Pick<Row, 'hash' | 'consumer' | 'provider' | 'ended' | 'published' | 'document'>
+>(
+  ({ environment, scopes }, spelling) => sql`
+    with wanted as materialized (
+      select item.value ->> 0 as consumer, item.value ->> 1 as provider from ${spelling.items(scopes)})
+    select s.hash, s.consumer, s.provider, s.ended, s.published, s.document
+    from wanted w cross join summaries s
+    where s.environment = (select uuid from environments where name = ${environment})
+      and s.consumer = w.consumer and (w.provider is null or s.provider = w.provider)`,
+);
+
+const selectContents = statement<
+  Integration & { environment: string },
+  Content & { parsed_sha: string; live: number | null }
+>(
+  ({ environment, consumer, provider }) => sql`
+    select c.id, c.sha, c.parsed_sha, c.consumer, c.provider,
+      (select 1 from placements l join pacts p on p.version = l.version and p.provider = c.provider
+        where l.ended is null and l.pacticipant = c.consumer and p.content = c.id
+          and l.environment = (select uuid from environments where name = ${environment})
+        limit 1) as live
+    from contents c where c.provider = ${provider} and c.consumer = ${consumer}`,
+);
+
+async function withContents(
+  db: Db,
+  environment: string,
+  summaries: StoredSummary[],
+): Promise<PairTraffic> {
+  const { to: consumer, from: provider } = summaries[0]!;
+  const named = new Set(
+    summaries.flatMap(({ content, newlyRejected = [] }) => [
+      content,
+      ...newlyRejected.map(({ liveContent }) => liveContent),
+    ]),
+  );
+  const rows = (await selectContents(db, { environment, consumer, provider })).filter(
+    ({ parsed_sha, live }) => live !== null || named.has(parsed_sha),
+  );
+  return {
+    consumer,
+    provider,
+    summaries,
+    contents: new Map(
+      rows.map(({ parsed_sha, id, sha }) => [parsed_sha, { id, sha, consumer, provider }]),
+    ),
+    live: rows.filter(({ live }) => live !== null).map(({ parsed_sha }) => parsed_sha),
+  };
+}
+
+/** One entry for each pair in these scopes that has had traffic. What ended before `since` is old. */
+export async function trafficIn(
+  db: Db,
+  environment: string,
+  scopes: TrafficScope[],
+  since: string,
+): Promise<PairTraffic[]> {
+  const rows = await selectTraffic(db, { environment, scopes });
+  const summaries = [...new Map(rows.map((row) => [row.hash, row])).values()].map(
+    ({ document, ended, published }): StoredSummary => ({
+      ...(JSON.parse(document) as ReplaySummary),
+      published: published ?? undefined,
+      isOld: ended < since,
+    }),
+  );
+  const byPair = groupBy(summaries, ({ from, to }) => JSON.stringify([from, to]));
+  return Promise.all([...byPair.values()].map((own) => withContents(db, environment, own)));
 }

@@ -23,6 +23,23 @@ export interface Tables {
     created: string;
   };
   own_samples: { version: number; run: string; document: string };
+  /** `document` is the set without its messages. Those are in `kept`, whose length is `size`. */
+  sample_sets: {
+    id: number;
+    version: number;
+    hash: string;
+    size: number;
+    document: string;
+    kept: string;
+  };
+  /** `version` is one of the receiver's, and `judge` the test or tool that ran its code. */
+  validations: {
+    sample_set: number;
+    receiver: string;
+    version: number;
+    judge: string;
+    document: string;
+  };
   /** `results_before` is the newest result's id when the ref began, which orders them without a clock. */
   refs: Stamped & Ref & { pacticipant: string; results_before: number };
   /** The highest `position` is the head. */
@@ -67,6 +84,9 @@ export interface Tables {
     content: string;
     ended: string;
     document: string;
+    /** A hash of the type. Like `published`, it is null in rows that the first schema wrote. */
+    type: string | null;
+    published: string | null;
   };
   webhooks: Stamped & { uuid: string; document: string };
   /** One is waiting while it has a `due` time. */
@@ -90,6 +110,8 @@ export const PRIMARY_KEYS: { [Name in keyof Tables]: (keyof Tables[Name] & strin
   schema_sets: ['hash'],
   versions: ['id'],
   own_samples: ['version', 'run'],
+  sample_sets: ['id'],
+  validations: ['sample_set', 'receiver', 'version', 'judge'],
   refs: ['pacticipant', 'kind', 'name'],
   version_refs: ['version', 'kind', 'name'],
   contents: ['id'],

@@ -14,7 +14,7 @@ import { read, write } from './transactions.ts';
 const FORMAT = 'agent-pact-broker';
 const TABLES = Object.keys(PRIMARY_KEYS) as (keyof Tables)[];
 /** Rows of these may be megabytes each. */
-const BULKY = new Set<keyof Tables>(['contents', 'schema_sets']);
+const BULKY = new Set<keyof Tables>(['contents', 'schema_sets', 'sample_sets']);
 const batchSize = (table: keyof Tables): number => (BULKY.has(table) ? 10 : 500);
 
 async function* exportText(db: Db): AsyncGenerator<string> {

@@ -1,19 +1,34 @@
 import { sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { OwnSamples, VersionSchema } from '../../broker-client/extras.ts';
 import type { Waiver } from '../../finding/waiver.ts';
 import { canonicalHash } from '../../schema/canonical.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 
+const MAX_CACHED_CHARACTERS = 32_000_000;
+
+/** A hash always names the same schemas, whichever database holds them. */
+const schemaSets = new LRUCache<string, readonly VersionSchema[]>({
+  maxSize: MAX_CACHED_CHARACTERS,
+});
+
 /** A set of published schemas by its hash. */
-export async function readSchemas(db: Db, hash: string | undefined): Promise<VersionSchema[]> {
+export async function readSchemas(
+  db: Db,
+  hash: string | undefined,
+): Promise<readonly VersionSchema[]> {
   if (hash === undefined) return [];
+  const known = schemaSets.get(hash);
+  if (known) return known;
   const { document } = await db
     .selectFrom('schema_sets')
     .select('document')
     .where('hash', '=', hash)
     .executeTakeFirstOrThrow();
-  return JSON.parse(document) as VersionSchema[];
+  const schemas = JSON.parse(document) as VersionSchema[];
+  schemaSets.set(hash, schemas, { size: document.length });
+  return schemas;
 }
 
 /** Versions with the same schemas share one copy, and so share their proofs. */

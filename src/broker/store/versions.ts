@@ -60,6 +60,16 @@ export async function pickVersions(
   return newestFirst(await selectPicked(db, { names, ...pick }));
 }
 
+const selectPublishers = statementForPicks<object, Row>(
+  (_, spelling, ids) =>
+    sql`${selectVersions(spelling, ids(sql`select name from pacticipants`))} and v.schemas is not null`,
+);
+
+/** The picked versions of all pacticipants, as far as they have published schemas. */
+export async function pickPublishers(db: Db, pick: VersionPick): Promise<Version[]> {
+  return newestFirst(await selectPublishers(db, pick));
+}
+
 const selectCounterparts = statementForPicks<{ names: readonly string[] }, Row>(
   ({ names }, spelling, ids) => {
     const named = spelling.texts(names);
@@ -80,6 +90,22 @@ export async function pickCounterparts(
   pick: VersionPick,
 ): Promise<Version[]> {
   return newestFirst(await selectCounterparts(db, { names, ...pick }));
+}
+
+/** The versions of these pacticipants that matter now: the heads of main, and all that are live. */
+export async function currentVersions(
+  db: Db,
+  names: readonly string[],
+): Promise<{ heads: Version[]; live: Version[]; all: Version[] }> {
+  const [heads, live] = await Promise.all([
+    pickVersions(db, names, { by: 'main-head' }),
+    pickVersions(db, names, { by: 'environment' }),
+  ]);
+  return {
+    heads,
+    live,
+    all: [...new Map([...heads, ...live].map((each) => [each.id, each])).values()],
+  };
 }
 
 export async function findVersion(

@@ -1,13 +1,22 @@
+import type { SampleSet } from '../../broker-client/kept-samples.ts';
 import type { EventName } from '../../broker-client/webhook-events.ts';
-import { groupBy } from '../../finding/lists.ts';
-import { now } from '../clock.ts';
-import type { Integration, Publication, Published, Version } from '../model.ts';
+import type { Outline } from '../decisions/outline.ts';
+import { coverAll, setsFor } from '../decisions/sample-match.ts';
+import type { Reader } from '../reading/reader.ts';
+import type {
+  Integration,
+  PairingFacts,
+  Publication,
+  Published,
+  Version,
+  VersionName,
+} from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
-import { pactHistory } from '../store/pacts.ts';
+import { pactHistory, pickPacts, readContent } from '../store/pacts.ts';
 import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
-import { findVersion, pickVersions } from '../store/versions.ts';
+import { currentVersions, findVersion } from '../store/versions.ts';
 import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
 import { type Occasion, parametersOf, type Party } from './parameters.ts';
 import type { Parameters, Scope, Webhook, WebhookDefinition } from './webhook.ts';
@@ -17,13 +26,14 @@ async function occasionFor(
   pact: Publication,
   result: FullResult | undefined,
   baseUrl: string,
+  providerVersion = result?.providerVersion,
 ): Promise<Occasion> {
   const party = async (name: string, number?: string): Promise<Party> => ({
     labels: (await findPacticipant(db, name))?.labels ?? [],
     version: number === undefined ? undefined : await findVersion(db, name, number),
   });
   const consumer = await party(pact.content.consumer, pact.versionNumber);
-  const provider = await party(pact.content.provider, result?.providerVersion);
+  const provider = await party(pact.content.provider, providerVersion);
   return { baseUrl, pact, consumer, provider, result };
 }
 
@@ -65,23 +75,33 @@ async function hasChanged(db: Db, { pact, consumer }: Occasion): Promise<boolean
   return false;
 }
 
-/** An occasion for the main branch's head and each live version that has no result for the pact. */
-async function awaitingVerification(db: Db, occasion: Occasion): Promise<Occasion[]> {
+const outlinesOf = async (db: Db, reader: Reader, { content }: Publication): Promise<Outline[]> =>
+  reader.run('outlines', await readContent(db, content));
+
+/**
+ * An occasion for the main branch's head and each live version that has neither a result for the
+ * pact nor kept samples for all of it.
+ */
+async function awaitingVerification(
+  db: Db,
+  reader: Reader,
+  occasion: Occasion,
+): Promise<Occasion[]> {
   const providerName = occasion.pact.content.provider;
-  const heads = await pickVersions(db, [providerName], { by: 'main-head' });
-  const live = await pickVersions(db, [providerName], { by: 'environment' });
+  const { heads, all } = await currentVersions(db, [providerName]);
   const consumer = occasion.consumer.version!;
-  const pairings = [...groupBy([...heads, ...live], ({ id }) => id).values()].map(([provider]) => ({
-    consumer,
-    providerName,
-    provider,
-  }));
+  const pairings = all.map((provider) => ({ consumer, providerName, provider }));
   const describe = (version?: Version): string[] => [
     ...(version?.id === heads[0]?.id ? ['latest from main branch'] : []),
     ...(version?.environments.map(({ name }) => `live in ${name}`) ?? []),
   ];
-  return (await factsOf(db, pairings, { since: now() }))
-    .filter(({ results }) => results.length === 0)
+  const untested = (await factsOf(db, pairings)).filter(({ results }) => results.length === 0);
+  const hasSets = untested.some(({ sampleSets }) => sampleSets.size > 0);
+  const outlines = hasSets ? await outlinesOf(db, reader, occasion.pact) : [];
+  const isSampled = ({ sampleSets }: PairingFacts): boolean =>
+    outlines.length > 0 && outlines.every((each) => coverAll(each, setsFor(each, sampleSets)));
+  return untested
+    .filter((facts) => !isSampled(facts))
     .map(({ provider: version }) => ({
       ...occasion,
       result: undefined,
@@ -92,6 +112,7 @@ async function awaitingVerification(db: Db, occasion: Occasion): Promise<Occasio
 
 export async function announcePacts(
   db: Db,
+  reader: Reader,
   webhooks: readonly Webhook[],
   published: readonly Published[],
   baseUrl: string,
@@ -105,9 +126,44 @@ export async function announcePacts(
     if (change === 'replaced' || (change === 'created' && (await hasChanged(db, occasion)))) {
       await announce(db, webhooks, 'contract_content_changed', occasion);
     }
-    for (const awaiting of asksForVerification ? await awaitingVerification(db, occasion) : []) {
+    for (const awaiting of asksForVerification
+      ? await awaitingVerification(db, reader, occasion)
+      : []) {
       await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
     }
+  }
+}
+
+/** Asks each live or main receiver version whose own code must judge to try these new samples. */
+export async function announceSamples(
+  db: Db,
+  reader: Reader,
+  webhooks: readonly Webhook[],
+  sender: VersionName,
+  sets: readonly SampleSet[],
+  baseUrl: string,
+): Promise<void> {
+  const event = 'samples_requiring_validation_published';
+  if (!webhooks.some((each) => listensTo(each, event))) return;
+  const provider = sender.pacticipant;
+  const pacts = [
+    ...(await pickPacts(db, { provider }, { by: 'main-head' })),
+    ...(await pickPacts(db, { provider }, { by: 'environment' })),
+  ];
+  for (const pact of new Map(pacts.map((each) => [each.versionId, each])).values()) {
+    const isAwaited = ({ isLossy, received }: Outline): boolean =>
+      isLossy &&
+      sets.some(
+        ({ type, peer = received.to, kept }) =>
+          type === received.type && peer === received.to && kept.length > 0,
+      );
+    if (!(await outlinesOf(db, reader, pact)).some(isAwaited)) continue;
+    await announce(
+      db,
+      webhooks,
+      event,
+      await occasionFor(db, pact, undefined, baseUrl, sender.number),
+    );
   }
 }
 

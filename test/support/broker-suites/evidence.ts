@@ -340,10 +340,21 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       });
     });
 
-    test('ignores old traffic and other environments', async () => {
+    test('lets age turn a no into unknown, and only newer traffic into a yes', async () => {
+      const broker = await withCandidate();
+      expect(await broker.observe([200, 190], 7, 7)).toEqual({ stored: 0, expired: 1 });
+      expect(await broker.ask('2')).toMatchObject({
+        deployable: null,
+        reason: expect.stringContaining('agent-pact replay'),
+        observed: { status: 'stale' },
+      });
+      await broker.observe([2, 1], 0, 0);
+      expect((await broker.ask('2')).deployable).toBe(true);
+    });
+
+    test('ignores other environments', async () => {
       const broker = await withCandidate();
       await broker.environment('staging');
-      expect(await broker.observe([200, 190], 7, 7)).toEqual({ stored: 0, expired: 1 });
       await broker.observe([2, 1], 7, 7, 'staging');
       expect(await broker.ask('2')).toMatchObject({
         deployable: true,

@@ -1,24 +1,28 @@
 import type { z } from 'zod';
-import type { Route } from '../../../finding/finding.ts';
-import { groupBy } from '../../../finding/lists.ts';
 import type { Broker } from '../../broker.ts';
 import { daysAgo } from '../../clock.ts';
 import { liveContracts } from '../../operations/live-contracts.ts';
-import { saveVersionOfAnyone } from '../../operations/versions.ts';
-import { deleteSummariesBefore, listSummaries, saveSummary } from '../../store/summaries.ts';
+import { keptSamplesFor, publishExtras, recordValidations } from '../../operations/kept-samples.ts';
+import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
 import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';
-import { readAddress, readBody } from '../body.ts';
+import { readAddress, readBody, validate } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
 import { VERSION } from '../patterns.ts';
-import { ReplayPublication, VersionAddress, VersionExtras } from '../shapes.ts';
+import {
+  KeptSamplesQuery,
+  ReplayPublication,
+  ValidationPublication,
+  VersionAddress,
+  VersionExtras,
+} from '../shapes.ts';
 
+const RECEIVER = '/agent-pact/receivers';
 const ENVIRONMENT = '/agent-pact/environments/:name';
 
-const pairOf = ({ from, to }: Route): string => JSON.stringify([from, to]);
-
-export function extraRoutes(app: App, { db, settings }: Broker): void {
+export function extraRoutes(app: App, broker: Broker): void {
+  const { db, settings } = broker;
   async function serveExtras(address: z.output<typeof VersionAddress>): Promise<Response> {
     const { id, schemas, waivers, declaredOnly } = await versionAt(db, address);
     const ownSamples = await readOwnSamples(db, id);
@@ -30,8 +34,21 @@ export function extraRoutes(app: App, { db, settings }: Broker): void {
     const address = readAddress(c, VersionAddress);
     const extras = await readBody(c, VersionExtras);
     const input = { pacticipant: address.pacticipant, number: address.version, extras };
-    await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
+    await publishExtras(broker, input, c.get('baseUrl'));
     return serveExtras(address);
+  });
+
+  app.get(`${RECEIVER}/:receiver/kept-samples`, async (c) => {
+    const query = validate(KeptSamplesQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
+    return hal(await read(db, (snapshot) => keptSamplesFor(snapshot, query.receiver, query)));
+  });
+  app.post(`${RECEIVER}/:pacticipant/versions/:version/validations`, async (c) => {
+    const { pacticipant, version: number } = readAddress(c, VersionAddress);
+    const { validations } = await readBody(c, ValidationPublication);
+    await write(db, (transaction) =>
+      recordValidations(transaction, { pacticipant, number }, validations),
+    );
+    return hal({ stored: validations.length }, 201);
   });
 
   app.get(`${ENVIRONMENT}/live-contracts`, async (c) => {
@@ -43,21 +60,13 @@ export function extraRoutes(app: App, { db, settings }: Broker): void {
     return hal({ summaries: await listSummaries(db, uuid, daysAgo(settings.replayDays)) });
   });
   app.post(`${ENVIRONMENT}/replay-summaries`, async (c) => {
-    const { summaries, waivers = [] } = await readBody(c, ReplayPublication);
+    const { summaries } = await readBody(c, ReplayPublication);
     const since = daysAgo(settings.replayDays);
     const recent = summaries.filter(({ window }) => window.end >= since);
-    const waiversOf = groupBy(waivers, pairOf);
     await write(db, async (transaction) => {
       const { uuid } = await environmentAt(transaction, c.req.param());
-      await deleteSummariesBefore(transaction, since);
-      await Promise.all(
-        recent.map((summary) =>
-          saveSummary(transaction, uuid, {
-            ...summary,
-            waivers: waiversOf.get(pairOf(summary)) ?? [],
-          }),
-        ),
-      );
+      await Promise.all(summaries.map((summary) => saveSummary(transaction, uuid, summary)));
+      await deleteOutdatedSummaries(transaction, since);
     });
     return hal({ stored: recent.length, expired: summaries.length - recent.length }, 201);
   });

@@ -63,7 +63,9 @@ function noticesFor({ pact, matches, isPending }: VerifiablePact, url: string): 
 
 function verifiableDocument(c: Exchange, verifiable: VerifiablePact): object {
   const { pact, matches, isPending, isWip } = verifiable;
-  const path = contentPath(pact.content, { wip: isWip, consumerVersion: pact.versionNumber });
+  const [consumerVersion, ...others] = new Set(matches.map((match) => match.pact.versionNumber));
+  const alsoOf = others.slice(0, MAX_LISTED_MATCHES);
+  const path = contentPath(pact.content, { wip: isWip, consumerVersion, alsoOf });
   const self = link(c, path, pactName(pact));
   return {
     shortDescription: [...new Set(matches.map(({ reason }) => reason))].join(', '),

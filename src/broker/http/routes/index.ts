@@ -42,6 +42,8 @@ const RELATIONS = {
   [EXTRA_RELATIONS.versionExtras]: `${VERSION}/agent-pact`,
   [EXTRA_RELATIONS.replaySummaries]: '/agent-pact/environments/{environment}/replay-summaries',
   [EXTRA_RELATIONS.liveContracts]: '/agent-pact/environments/{environment}/live-contracts',
+  [EXTRA_RELATIONS.keptSamples]: '/agent-pact/receivers/{receiver}/kept-samples',
+  [EXTRA_RELATIONS.validations]: '/agent-pact/receivers/{receiver}/versions/{version}/validations',
 };
 
 /** A pattern writes a blank as `:name`, and a link as `{name}`. */

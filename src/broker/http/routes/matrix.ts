@@ -37,19 +37,19 @@ function rowDocument(c: Exchange, row: MatrixRow): object {
     version: version ? versionDocument(c, version) : null,
     _links: self(c, pacticipantPath(name)),
   });
-  const published = pactPath(pact.content, consumer.number);
+  const published = pact ? pactPath(pact.content, consumer.number) : versionPath(consumer);
   return {
     consumer: party(consumer.pacticipant, consumer),
     provider: party(providerName, provider),
-    pact: { createdAt: pact.created, _links: self(c, published) },
+    pact: pact ? { createdAt: pact.created, _links: self(c, published) } : null,
     // Stock clients show only this, so it stands for proofs and traffic too.
     verificationResult:
       evidence.answer === 'unknown'
         ? null
         : {
             success: evidence.answer === 'yes',
-            verifiedAt: result?.created ?? pact.created,
-            _links: self(c, result ? resultPath(pact.content, result.id) : published),
+            verifiedAt: result?.created ?? (pact ?? consumer).created,
+            _links: self(c, pact && result ? resultPath(pact.content, result.id) : published),
           },
     ignored: isIgnored || undefined,
     agentPact: evidence,

@@ -23,7 +23,7 @@ import { Name } from '../shapes.ts';
 
 const Address = z.object({ consumer: Name, provider: Name, version: Name });
 
-function linksOf(c: Exchange, pact: Publication, { wip }: PactContext): object {
+function linksOf(c: Exchange, pact: Publication, { wip, alsoOf = [] }: PactContext): object {
   const { content, versionNumber } = pact;
   const version = { pacticipant: content.consumer, number: versionNumber };
   const results = `${contentPath(content, { wip, consumerVersion: versionNumber })}/verification-results`;
@@ -32,7 +32,9 @@ function linksOf(c: Exchange, pact: Publication, { wip }: PactContext): object {
     self: pactLink(c, pact),
     'pb:consumer': pacticipantLink(c, content.consumer),
     'pb:consumer-version': versionLink(c, version),
-    'pb:consumer-versions': [versionLink(c, version)],
+    'pb:consumer-versions': [versionNumber, ...alsoOf].map((number) =>
+      versionLink(c, { ...version, number }),
+    ),
     'pb:provider': pacticipantLink(c, content.provider),
     'pb:pact-version': link(c, contentPath(content), content.sha),
     'pb:latest-pact-version': link(c, `${pairPath(content)}/latest`),

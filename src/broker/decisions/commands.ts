@@ -1,0 +1,40 @@
+// The commands that would settle an unknown answer.
+
+import type { Version } from '../model.ts';
+import type { Outline } from './outline.ts';
+
+/** A word for a POSIX shell. */
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** For a sender that is not there. */
+export function presenceCommand(sender: string, environment?: string): string {
+  return environment
+    ? `agent-pact record-deployment --pacticipant ${quoted(sender)} --version VERSION --environment ${quoted(environment)}`
+    : `agent-pact verify --sender ${quoted(sender)} --publish`;
+}
+
+export function verifyCommand(
+  { pacticipant, number }: Version,
+  pactUrl: string,
+  outlines: readonly Outline[],
+  needsContracts = false,
+): string {
+  const tools = new Set(outlines.flatMap(({ isMcpTool, route }) => (isMcpTool ? route.type : [])));
+  const calls = [...tools].map((tool) => ` --call ${quoted(tool)}`).join('');
+  const contracts = needsContracts ? ' --contracts MODULE' : '';
+  return `agent-pact verify --sender ${quoted(pacticipant)} --provider-version ${quoted(number)} --pact-url ${quoted(pactUrl)}${calls}${contracts} --publish`;
+}
+
+export function validateCommand(receiver: Version, sender: Version): string {
+  return `agent-pact verify-receiver --receiver ${quoted(receiver.pacticipant)} --receiver-version ${quoted(receiver.number)} --sender ${quoted(sender.pacticipant)} --sender-version ${quoted(sender.number)} --contracts MODULE --publish`;
+}
+
+export function replayCommand(environment = ''): string {
+  return `agent-pact replay traffic --pacts pacts --environment ${quoted(environment)} --publish`;
+}
+
+/** For a version whose pacts or waivers the broker lacks. */
+export function publishCommand({ pacticipant, number }: Version): string {
+  return `agent-pact publish --pacticipant ${quoted(pacticipant)} --version ${quoted(number)}`;
+}
