@@ -4,6 +4,7 @@ import { PERSONAL_DATA } from './sensitive/personal-data.ts';
 import { PLACED_SECRETS } from './sensitive/placed-secrets.ts';
 import { matchAt, type Rule, type SensitiveSpan } from './sensitive/rule.ts';
 import { SignIndex } from './sensitive/sign-index.ts';
+import { SQL_INSERTS } from './sensitive/sql-inserts.ts';
 import { TABLE_COLUMNS } from './sensitive/table-columns.ts';
 
 export type { SensitiveKind, SensitiveSpan } from './sensitive/rule.ts';
@@ -14,6 +15,7 @@ const RULES = new SignIndex<Rule>([
   ...PLACED_SECRETS,
   ...PERSONAL_DATA,
   TABLE_COLUMNS,
+  SQL_INSERTS,
 ]);
 
 /** A label this near to the end of a span may have its own value beyond the span. */

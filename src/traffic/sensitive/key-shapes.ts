@@ -57,9 +57,9 @@ const SHAPES: [issuers: string, prefixes: string, rest: string][] = [
 const OTHER_SHAPES: [issuers: string, signs: string, pattern: RegExp][] = [
   ['PEM', '---', /(-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z\d ]{0,40}-----|$))/dy],
   ['Telegram', ':AA', /(?=:AA[\w-]{32})(?<=(?<!\d)(\d{8,10})):AA[\w-]+/dy],
-  ['Microsoft Entra', '0Q~', /(?=\dQ~)(?<=(?<![\w~.])([\w~.-]{3}))\dQ~[\w~.-]{31,34}/dy],
+  ['Microsoft Entra', 'Q~', /(?=Q~)(?<=(?<![\w~.])([\w~.-]{3}\d))Q~[\w~.-]{31,34}/dy],
   ['Mailchimp', '-us', /(?=-us\d)(?<=\b([\da-f]{32}))-us\d{1,2}\b/dy],
-  ['Discord', 'MT|OD|OT|Nz', /\b([MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})(?![\w-])/dy],
+  ['Discord', 'MTA|MTE|MTI|MTM|MTQ', /\b(M[\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})(?![\w-])/dy],
 ];
 
 /** Manuals write `sk-xxxxxxxx` and `sk-your-api-key-here`. */
@@ -73,10 +73,17 @@ function readKey(match: RegExpExecArray): ReturnType<Rule['read']> {
 const patternOf = (prefixes: string): string =>
   prefixes.replaceAll('.', '\\.').replaceAll('0', '\\d');
 
+/** V8 keeps a stack entry for each turn of `x{16,}` and overflows on megabytes, but not of `x*`. */
+const uncounted = (pattern: string): string =>
+  pattern.replace(/(\[[^\]]+\]|\\w)\{(\d+),\}/g, '$1{$2}$1*');
+
 export const KEY_SHAPES: Rule[] = [
   ...SHAPES.map(([, signs, rest]) => ({
     signs,
-    pattern: new RegExp(`(?=${patternOf(signs)})${WORD_START}(?:${patternOf(signs)})${rest}`, 'y'),
+    pattern: new RegExp(
+      `(?=${patternOf(signs)})${WORD_START}(?:${patternOf(signs)})${uncounted(rest)}`,
+      'y',
+    ),
     read: readKey,
   })),
   ...OTHER_SHAPES.map(([, signs, pattern]) => ({ signs, pattern, read: readKey })),

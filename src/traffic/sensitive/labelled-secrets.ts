@@ -22,14 +22,14 @@ const { raw } = String;
 const SPACE = raw`[ \t\u00a0]{0,40}`;
 const EMPHASIS = raw`(?:\*{1,2}|__?|</(?:b|strong|em|code|span|label)>)`;
 /** What closes a label: `"password"`, `environ["KEY"]`, `**Password**`, `Password (prod)`. */
-const CLOSE = raw`(?:${QUOTE}[\])]?)?${EMPHASIS}?(?: \([\w ,.-]{1,30}\)${EMPHASIS}?)?`;
+const CLOSE = raw`(?:${QUOTE}[\])]?|\])?${EMPHASIS}?(?: \([\w ,.-]{1,30}\)${EMPHASIS}?)?`;
 /** "The password *for the staging database* is …" */
-const PURPOSE = raw`(?: (?:for|of|to|on|in|at|from|that|I|we|you)(?: [^\s:=]{0,39}[^\s:=.,!?]){1,7}?)`;
-const TYPE = raw`[&\w.[\]<>|?', ]{1,48}?`;
+const PURPOSE = raw`(?: (?:for|of|to|on|in|at|from|that|I|we|you)(?: [^\s:=]{0,39}[^\s:=.,!?]){1,7}?(?<!\b(?:id|number|name|username|e-?mail))|, (?:which|that|by the way|as)[^,.\n]{0,50},)`;
+const TYPE = raw`(?:[&\w.[\]<>|?', ]{1,48}?|Annotated\[[^\n]{1,100}?\])`;
 const ASSIGN = anyOf(raw`:=|=>|[!=]==?(?= |["'])|\?=|\|\|=|\?\?=|=|<-(?= )`);
-const COLON = raw`(?::(?!:|//)|：)(?:${EMPHASIS}(?=\s))?`;
+const COLON = raw`(?::(?!:|//)|：|%3A|\.{2,30} ?:)(?:${EMPHASIS}(?=\s))?`;
 const VERB = anyOf(
-  raw`(?:is|was|are|will be|should be|must be|remains|reads|would be)(?: (?:now|still|just|simply|currently|actually|probably|as follows|set to))?`,
+  raw`(?:is|was|are|(?:will|should|must|would|might|may|could|used to) be|remains|reads)(?: (?:now|still|just|simply|currently|actually|probably|as follows|set to))?`,
   raw`(?:(?:has been|have been|was|is|got) )?(?:set|reset|changed|updated|rotated) to`,
   'ist|lautet|est|es|é',
 );
@@ -84,6 +84,15 @@ const SYNTAXES: Syntax[] = [
   // ["--password", "X"]
   { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, before: /["']--[\w-]*$/, certainty: 'assigned' },
   { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, certainty: 'near' },
+  // getByLabel('Password').fill('X')
+  {
+    between: raw`${QUOTE}\)\.(?:fill|type|send_?keys|setValue|value ?= ?)\(?(?=${QUOTE})`,
+    certainty: 'assigned',
+  },
+  // SET PASSWORD FOR 'ann'@'%' = 'X'
+  { between: raw` FOR \S{1,100} = (?=${QUOTE})`, certainty: 'assigned' },
+  // --password=X
+  { between: '=', before: /(?:^|\s)-[\w.=-]*$/, certainty: 'assigned', isOneWord: true },
   // setPassword("X")
   {
     between: raw`\((?=${QUOTE}[^"']{1,200}["']\))`,
@@ -128,7 +137,7 @@ const SYNTAXES: Syntax[] = [
   },
   { between: raw`${CLOSE}${PURPOSE}${COLON} `, certainty: 'near' },
   {
-    between: raw`${CLOSE}(?: (?:[-–—→]|->|to)|,|\?(?: It['’]s| It is)?| (?:here|again|below)[:,]?)?[ \t]{1,40}\(?`,
+    between: raw`${CLOSE}(?: (?:[-–—→]|->|to)|,|\?(?:\s{1,4}(?:It['’]s|It is|A:))?| (?:here|again|below)[:,]?)?[ \t]{1,40}\(?`,
     certainty: 'near',
   },
   // A value on a line of its own, perhaps in a code block.
@@ -145,6 +154,9 @@ const COMPILED = SYNTAXES.map((syntax) => ({
 
 /** Words that are labels in configuration, but plain nouns in a sentence. */
 const NOUN = /^(?:secrets?|token|pass|auth|authori[sz]ation|cookies?|credentials?|bearer)$/i;
+
+/** What follows "pass" in Python and in the output of tests. */
+const NO_PASSWORD = /[\r\n\v]|: (?:Test|\d{1,3}\b(?!\w))/y;
 
 const BLOCK_START = new RegExp(
   raw`(?:${QUOTE})?(?:\s{1,60}value)?: {1,8}[|>][-+\d]{0,2}${SPACE}${LINE_BREAK}([ \t]{1,80})`,
@@ -188,17 +200,19 @@ function listAt(text: string, index: number, isPassword: boolean): SensitiveSpan
 }
 
 /** "Use X as the password", "X is my API key" */
-const VALUE_FIRST = /(?<=^|\s)\S+ (?:is|as) (?:my|the|your|our|its|a) (?:[\w-]+ ){0,3}$/;
+const VALUE_FIRST =
+  /(?<=^|\s)\S+ (?:is|as|that['’]s|that is) (?:my|the|your|our|its|a) (?:[\w-]+ ){0,3}$/;
 
 function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[] {
   const { input: text, 0: word } = label;
   const labelEnd = endOf(label);
   const line = lineBefore(text, label.index, 100);
   const isPassword = isPasswordName(word);
-  const block = blockAt(text, labelEnd);
+  const block = most === undefined && blockAt(text, labelEnd);
   if (block) return [block];
 
   const isNoun = NOUN.test(word) && /(?:^|\s)[A-Za-z'’]+ $/.test(line);
+  if (/^pass$/i.test(word) && matchAt(NO_PASSWORD, text, labelEnd)) return [];
   for (const { pattern, before, certainty, isOneWord = false } of COMPILED) {
     const between = matchAt(pattern, text, labelEnd);
     if (between === null || before?.test(line) === false) continue;
@@ -212,7 +226,8 @@ function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[]
     if (secret) return [secret];
   }
 
-  const first = / (?:is|as) /.test(line) ? VALUE_FIRST.exec(line) : null;
+  if (most === 'possible') return [];
+  const first = VALUE_FIRST.exec(line);
   const earlier =
     first &&
     secretAt(text, label.index - line.length + first.index, { certainty: 'near', isPassword });
@@ -224,14 +239,10 @@ const HARMLESS_KEY = anyOf(
   'unique|dedup|lookup|issue|project|item|record|message|file|storage|lock|group|index|host|site',
 );
 
-/** A key of an unknown kind opens something only if it is long and random, and no UUID or path. */
-function isRandomKey({ start, end }: SensitiveSpan, text: string): boolean {
-  const value = text.slice(start, Math.min(end, start + 200));
-  return (
-    /^[\w+/=-]+$/.test(value) &&
-    /(?=[A-Za-z]{0,40}\d)(?=\d{0,40}[A-Za-z])[A-Za-z\d]{20}/.test(value)
-  );
-}
+const ABOUT = anyOf(
+  'id|name|file|path|url|uri|arn|ref|env|var|type|length|policy|pattern|regex|label|field|prefix',
+  'at|date|time|count|days|age|version|algorithm|encoder|error|message|hint|link|status',
+);
 
 /** Secrets that are told by a name near them. */
 export const LABELLED_SECRETS: Rule[] = [
@@ -240,17 +251,27 @@ export const LABELLED_SECRETS: Rule[] = [
     pattern: new RegExp(raw`${NAME_END}(?![a-z\d])`, 'iy'),
     read: (label) => readLabelled(label),
   },
+  // `PASSWORD_ADMIN` and `apiKeyForSearch`, but not what only describes a credential.
+  {
+    signs: 'password|api|secret',
+    pattern: new RegExp(
+      raw`(?:password|api_?key|secret_?key)(?:_|For)(?!\w{0,24}${ABOUT}\b)\w{1,24}(?=${CLOSE} ?[:=])`,
+      'iy',
+    ),
+    read: (label) => readLabelled(label, 'near'),
+  },
   {
     signs: 'pw|pswd|creds',
     pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|creds)\b/iy,
     read: (label) => readLabelled(label, 'near'),
   },
+  // `WEATHER_KEY` and "my key". In JSON, a hash under such a name is mostly an id.
   {
-    signs: 'key|pat|apik',
+    signs: 'key|pat',
     pattern: new RegExp(
-      raw`(?:key(?<![^a-z]["']key|${HARMLESS_KEY}[-_ ]?key)|(?<![a-z])pat)\b`,
+      raw`(?:key(?<!["']key|${HARMLESS_KEY}[-_ ]?key)|(?<![a-z])pat)\b(?!${QUOTE}: ?${QUOTE}[\da-f]{1,64}${QUOTE})`,
       'iy',
     ),
-    read: (label) => readLabelled(label, 'near').filter((span) => isRandomKey(span, label.input)),
+    read: (label) => readLabelled(label, 'possible'),
   },
 ];

@@ -63,7 +63,7 @@ const ANY_NUMBER = new RegExp(
 /** The words between a name and its number: "my phone *number is*", "order *#*". */
 const FILLER = /(?: (?:is|was|s|it|now|at|on|to|me|us|him|her|them|back|value|b|strong|td)){1,4}$/;
 const CALLING =
-  /\b(?:call|called|text|dial|ring|reach|reached|contact|sms)(?: \w+){0,2} (?:at|on)$|\b(?:(?:call|text|ring|dial)(?: me| us)?|(?:my|his|her) (?:new )?number is)$/;
+  /\b(?:(?:call|text|ring|reach|contact)(?:ed)?(?: \w+){0,2} (?:at|on):?|call|dial|(?:my|his|her) (?:new )?number(?: is|:)) $/i;
 
 function readNumber({ input: text, index: start }: RegExpExecArray): SensitiveSpan[] {
   const found = (match: RegExpExecArray, kind: SensitiveKind): SensitiveSpan[] => [
@@ -81,7 +81,7 @@ function readNumber({ input: text, index: start }: RegExpExecArray): SensitiveSp
     return isId ? [] : found(match, kind);
   }
   const number = matchAt(ANY_NUMBER, text, start);
-  const kind = number && personalKindOf(CALLING.test(words) ? 'phone' : name, number[0]);
+  const kind = number && personalKindOf(CALLING.test(line) ? 'phone' : name, number[0]);
   return number && kind && !(isPart && kind === 'phone') ? found(number, kind) : [];
 }
 
@@ -114,7 +114,7 @@ function readAddress(match: RegExpExecArray): SensitiveSpan[] {
 
 export const PERSONAL_DATA: Rule[] = [
   {
-    signs: '000|00 |00-|00)|0 0|0-0|0 (|0(0|+0|(+0',
+    signs: '000|00 |00-|0 0|0-0|0 (|0(0|+0|(+0',
     pattern: new RegExp(
       raw`(?=[+(]{0,2}\d(?:[^\w\s,:"]?\s?[(-]? ?\d){6})${WORD_START}(?!\d{4}-\d\d-\d\d(?!\d))`,
       'y',

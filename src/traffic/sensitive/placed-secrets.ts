@@ -1,4 +1,5 @@
-import { endOf, IN_LINE, QUOTE, type Rule } from './rule.ts';
+import { NAME_END } from '../credentials.ts';
+import { endOf, IN_LINE, LINE_BREAK, QUOTE, type Rule } from './rule.ts';
 import { isPlaceholder, secretAt } from './secret-values.ts';
 
 const { raw } = String;
@@ -49,7 +50,7 @@ export const PLACED_SECRETS: Rule[] = [
     /(?:key|sig|signature)=(?<=[?&](?:key|sig|[\w-]{0,16}signature)=)([^\s&#"'\\]+)/i,
   ),
   within('hoo', /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/]+)/),
-  within('web', /webhooks\/\d{15,22}\/([\w-]{30,})/),
+  within('web', /webhooks\/\d{15,22}\/([\w-]{30,200})/),
   within('%3D', /%3D(?<=(?:password|secret|token|api_?key)%3D)((?:(?!%26)[\w%.~+-]){1,2000})/i),
 
   // Headers. A plain word after "bearer" or "basic" is prose.
@@ -84,6 +85,25 @@ export const PLACED_SECRETS: Rule[] = [
   within('ech', /echo \\?["']?\w{1,32}:([^\s"'|\\]{1,128})\\?["']? ?\| ?(?:sudo )?chpasswd/),
   after('sec', raw`secret set \w{1,64} (?:--body|-b)[ =]`),
   after('con', raw`ConvertTo-SecureString (?:-String )?(?=${QUOTE})`, 'i'),
+
+  after('net', raw`\bnet user \S{1,64} (?![/*])`),
+  after(' -U', raw` -U [\w.\\/-]{1,64}%`),
+
+  // A user and a password as a pair, and a value that stands before its name.
+  {
+    signs: 'cre|log',
+    pattern:
+      /(?:credentials|creds|log ?in)(?: are| is| with| as)?:?\**:? [\w.@-]{1,64}(?: \/ |:(?!\/))/iy,
+    read(match) {
+      const secret = secretAt(match.input, endOf(match), { certainty: 'near' });
+      return secret ? [secret] : [];
+    },
+  },
+  after(
+    'val',
+    raw`value(?:${QUOTE})?: ?(?=${IN_LINE}{1,200}?(?:, ?|${LINE_BREAK} {1,40})(?:${QUOTE})?name(?:${QUOTE})?: ?(?:${QUOTE})?[\w.-]{0,60}?${NAME_END}(?![\w-]))`,
+    'i',
+  ),
 
   // SQL, and calls that take a user and a password.
   after('ide', raw`identified (?:with \w{1,40} )?by (?:password )?(?=${QUOTE}|\w{0,40}\d)`, 'i'),

@@ -35,8 +35,8 @@ export const WORD_START = String.raw`(?<=^|[^A-Za-z\d]|\\u[\da-fA-F]{4}|%[\dA-F]
 export const LINE_BREAK = String.raw`(?:\r?\n|\v{2,8})`;
 export const IN_LINE = String.raw`[^\r\n\v]`;
 
-/** A quotation mark, at any depth of escaping. */
-export const QUOTE = String.raw`\\{0,7}["'\x60]`;
+/** A quotation mark, also as JSON, HTML and URLs escape it. */
+export const QUOTE = String.raw`(?:\\{0,7}["'\x60]|&quot;|\\{1,4}u002[27]|%22)`;
 
 /** The part of its line that stands before `index`, or the last `most` characters of that. */
 export function lineBefore(text: string, index: number, most: number): string {

@@ -7,8 +7,9 @@ import { anyOf, endOf, matchAt, QUOTE, type SensitiveSpan } from './rule.ts';
  * - `assigned`: anything but a placeholder, a reference or a remark (`password=X`).
  * - `said`: also no word that describes it ("the password is X").
  * - `near`: only what is no word at all ("password X").
+ * - `possible`: only what is long and random, and no UUID or path ("my key is X").
  */
-export type Certainty = 'assigned' | 'said' | 'near';
+export type Certainty = 'assigned' | 'said' | 'near' | 'possible';
 
 export interface Expectation {
   certainty: Certainty;
@@ -29,6 +30,7 @@ const PLACEHOLDER = new RegExp(
     String.raw`[a-z]{2,4}[-_]|[\w-]{0,12}(?:\.{3}|…|\*{4,}|x{6,})\w{0,4}|REDACTED|[A-Z_]+_HERE`,
     String.raw`(?:[a-z]{2,4}-)?(?:[Yy]our|YOUR|[Ii]nsert|INSERT|[Rr]eplace|REPLACE)[-_ A-Z][A-Za-z_ -]*`,
     String.raw`(?:~|\.{1,2}|/(?:etc|home|run|var|opt|usr|tmp|root|app|path|Users))/[\w./-]*`,
+    String.raw`[~^v]?\d{1,3}\.\d{1,3}\.\d{1,3}|[\w./-]+\.(?:[jt]sx?|py|go|json|ya?ml|txt|pem|env|md)|HTTP/\d.*`,
     String.raw`(?:https?|op|vault)://[^@]*|arn:aws:.*`,
   )}$`,
 );
@@ -37,7 +39,7 @@ const CODE = new RegExp(
   `^${anyOf(
     String.raw`(?:self|this|process|os|env|ENV|import|config|cfg|conf|settings|args|opts|options|params|props|req|request|res|response|data|user|var|local|secrets|System|z)(?:\??\.[A-Za-z_]\w*)+(?:[([!].*)?`,
     String.raw`[$@]?[A-Za-z_]{2,}(?:(?:\.|::|->)[A-Za-z_]\w*)*[([](?:[)\]]?|[a-z_.]+[)\]]*|\)\.[a-z].*|\d+[)\]])`,
-    String.raw`[A-Z]+(?:_[A-Z]+)+|![A-Z][a-z]+|!(?:secret|vault)|[([{]+`,
+    String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\):?|![A-Z][a-z]+|!(?:secret|vault)|[([{]+`,
   )}$`,
 );
 
@@ -64,9 +66,9 @@ function looksSecret(word: string, isPassword: boolean): boolean {
   return !CAMEL_CASE.test(word) && !/^-|^[\w-]+[=:]$/.test(word);
 }
 
-const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|aws\.String|new String)\(|[rbufNEL@$])?`;
+const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|aws\.String|new String)\(|ConvertTo-SecureString |\(\s{0,40}|[rbufNEL@$])?`;
 const QUOTED = new RegExp(
-  String.raw`${STRING_PREFIX}(?:((?:\\{0,7}"){3}|'{3}|&quot;|${QUOTE})([^]*?)(?:(?<!\\)\1(?![A-Za-z\d])|$)|[“‘„«「]([^\n“”’»」]{1,200})[”’“»」])`,
+  String.raw`${STRING_PREFIX}(?:((?:\\{0,7}"){3}|'{3}|${QUOTE})([^]*?)(?:(?<!\\)\1(?![A-Za-z\d])|$)|[“‘„«「]([^\n“”’»」]{1,200})[”’“»」])`,
   'dy',
 );
 
@@ -77,7 +79,7 @@ const AFTER_A_TEXT =
 /** A bare value may hold `&`, `;`, `,` and quotation marks, unless something else begins there. */
 const BARE_END = new RegExp(
   anyOf(
-    String.raw`\s|$|[，。；、]|</|<br|${QUOTE}(?![A-Za-z\d])|\\{1,7}"|(?<=[([=:])["']`,
+    String.raw`\s|$|[，。；、]|です|</|<br|\]\]>|${QUOTE}(?![A-Za-z\d])|\\{1,7}"|(?<=[([=:])["']`,
     String.raw`(?:&|&amp;|\\u0026)[a-z][\w.[\]-]{0,30}=(?!=)|[;,][A-Za-z][A-Za-z_ ]{2,30}=|&&\s`,
   ),
   'g',
@@ -96,7 +98,7 @@ function bareEnd(text: string, start: number): number {
   return end;
 }
 
-const NEXT_WORD = / (?![-#(<|\\/.[{–—]|&&|[\w.-]{1,40}(?:=|:\s))(?=\S)/y;
+const NEXT_WORD = / (?![-#(<|\\/.[{–—]|&&|[\w.-]{1,40}[=:])(?=\S)/y;
 const MOST_WORDS = 24;
 
 /** The further words of a value that is written without quotes, up to the end of its clause. */
@@ -119,7 +121,7 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
   if (word.length > LONGEST_JUDGED) return end;
   if (isPlaceholder(word) || CODE.test(word)) return false;
   const isCode = /[._$]/.test(word) || /^[,;)]/.test(text.charAt(end));
-  if (isCode && isVariable(word)) return false;
+  if (isCode && isVariable(word.replace(/:$/, ''))) return false;
 
   const isOdd = looksSecret(word, isPassword);
   if (certainty === 'near' || (certainty === 'said' && (isOdd || !isPassword))) return isOdd && end;
@@ -142,7 +144,8 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
   }
   if (/^[a-z]{4,}ed$/i.test(plain)) return false;
   if (isPassword) return rest.end;
-  return (rest.words.length === 0 || /[=]/.test(text.charAt(end - word.length - 1))) && end;
+  const isTight = text.charAt(end - word.length - 1) === '=';
+  return (isTight || (rest.words.length === 0 && word.length > 3)) && end;
 }
 
 function isQuotedSecret(value: string, { certainty, isPassword = false }: Expectation): boolean {
@@ -158,12 +161,23 @@ const EMPHASIS =
   /(\*\*|__|\*)(?=[^\s*])([^\r\n\v]{1,160}?)\1(?![\w*])|<(?:code|b|strong)>([^<]{1,160})</dy;
 const SCHEME = /(?:bearer|basic|token|api-?key|bot) +(?=\S)/iy;
 
+const RANDOM = new RegExp(
+  String.raw`(?:${QUOTE})?(?=[\w+-]{0,24}?(?=[A-Za-z]{0,40}\d)(?=\d{0,40}[A-Za-z])[A-Za-z\d]{20})([\w+/-]+={0,2})`,
+  'dy',
+);
+
+function randomAt(text: string, index: number): SensitiveSpan | undefined {
+  const [start, end] = matchAt(RANDOM, text, index)?.indices?.[1] ?? [];
+  return start === undefined || end === undefined ? undefined : { start, end, kind: 'secret' };
+}
+
 /** The secret that begins at `index`, without its quotation marks, or nothing if that is none. */
 export function secretAt(
   text: string,
   index: number,
   expected: Expectation,
 ): SensitiveSpan | undefined {
+  if (expected.certainty === 'possible') return randomAt(text, index);
   const wrapped = matchAt(QUOTED, text, index) ?? matchAt(EMPHASIS, text, index);
   const inside = wrapped?.indices?.[2] ?? wrapped?.indices?.[3];
   const scheme = expected.isPassword ? null : matchAt(SCHEME, text, inside?.[0] ?? index);

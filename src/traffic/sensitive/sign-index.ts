@@ -12,6 +12,8 @@ const ASCII_BITS = Uint8Array.from({ length: 256 }, (_, code) => {
 const bitsOf = (code: number): number =>
   code < 256 ? (ASCII_BITS[code] as number) : 1 + (code % LETTERS);
 
+const TWO_DIGITS = (bitsOf(0x30) << 5) | bitsOf(0x30);
+
 const trigramAt = (text: string, index: number): number =>
   (bitsOf(text.charCodeAt(index)) << 10) |
   (bitsOf(text.charCodeAt(index + 1)) << 5) |
@@ -28,8 +30,9 @@ function trigramsOf(sign: string): number[] {
  * as a number, and a table says which few rules can begin with them.
  */
 export class SignIndex<Rule extends { signs: string }> {
-  readonly #isSign = new Uint8Array(0x8000);
-  readonly #rules = new Map<number, Rule[]>();
+  /** For each trigram, its place in `#lists`, or 0. */
+  readonly #places = new Uint16Array(0x8000);
+  readonly #lists: Rule[][] = [[]];
 
   constructor(rules: readonly Rule[]) {
     for (const rule of rules) {
@@ -37,23 +40,24 @@ export class SignIndex<Rule extends { signs: string }> {
       const signs = `${rule.signs}|${rule.signs.toUpperCase()}`.split('|');
       const capitalised = signs.map((sign) => sign.charAt(0) + sign.slice(1).toLowerCase());
       for (const trigram of new Set([...new Set([...signs, ...capitalised])].flatMap(trigramsOf))) {
-        this.#isSign[trigram] = 1;
-        this.#rules.set(trigram, [...(this.#rules.get(trigram) ?? []), rule]);
+        this.#places[trigram] ||= this.#lists.push([]) - 1;
+        this.#lists[this.#places[trigram]]?.push(rule);
       }
     }
   }
 
-  /** The first index from `start` on at which a sign may begin, or -1. */
+  /** The first index from `start` on at which a sign may begin, or -1. None begins inside a number. */
   nextSign(text: string, start: number): number {
-    const isSign = this.#isSign;
-    for (let index = start, trigram = 0; index < text.length; index++) {
-      trigram = ((trigram << 5) | bitsOf(text.charCodeAt(index))) & 0x7fff;
-      if (isSign[trigram] === 1 && index >= start + 2) return index - 2;
+    const places = this.#places;
+    for (let index = Math.max(0, start - 1), recent = 0; index < text.length; index++) {
+      recent = ((recent << 5) | bitsOf(text.charCodeAt(index))) & 0xfffff;
+      if (places[recent & 0x7fff] === 0 || index < start + 2) continue;
+      if (recent >> 10 !== TWO_DIGITS) return index - 2;
     }
     return -1;
   }
 
   at(text: string, index: number): readonly Rule[] {
-    return this.#rules.get(trigramAt(text, index)) ?? [];
+    return this.#lists[this.#places[trigramAt(text, index)] as number] as Rule[];
   }
 }

@@ -16,9 +16,18 @@ const { raw } = String;
 const LONGEST_HEADINGS = 400;
 const SIGNS = `${NAME_SIGNS}|${PERSONAL_NAME_SIGNS}`;
 
-const NEXT_ROW = new RegExp(raw`${LINE_BREAK}(${IN_LINE}{1,4000})`, 'y');
-const RULER = /^[-=:|+│─┼├┤ ]+$/;
+/** A line break, and with it the line that a table draws between two rows. */
+const ROW_BREAK = raw`${LINE_BREAK}(?:[-=:|+│─┼├┤ ]{3,400}${LINE_BREAK})?`;
+const ROW = raw`(${IN_LINE}{1,4000})`;
+const NEXT_ROW = new RegExp(ROW_BREAK + ROW, 'y');
+const ROW_ABOVE = new RegExp(raw`(?<=${ROW}${ROW_BREAK})`, 'y');
 const HEADING = /^[\p{L}\d_ #.()/-]{0,40}$/u;
+
+/** For each delimiter, what a cell is. The first that is in the headings is the table's. */
+const CELLS = ['|', '│', '\t', ';', ','].map((delimiter) => ({
+  delimiter,
+  cell: new RegExp(raw`(?:"[^"]{0,400}"|\\\||[^${delimiter}])*`, 'y'),
+}));
 
 interface Cell {
   start: number;
@@ -26,23 +35,20 @@ interface Cell {
 }
 
 /** The cells of a row, without the space, quotes and emphasis around them. */
-function cellsOf(row: string, delimiter: string): Cell[] {
+function cellsOf(row: string, cell: RegExp): Cell[] {
   const cells: Cell[] = [];
-  const cell = new RegExp(raw`(?:"[^"]{0,400}"|\\\||[^${delimiter}])*`, 'y');
+  // Such a line announces a table, whatever commas it holds.
+  if (row.endsWith(':')) return cells;
   for (let index = 0; index <= row.length;) {
     const written = matchAt(cell, row, index)?.[0] ?? '';
-    const trimmed = written.trim();
-    const value =
-      /^(\\*"|`|\*\*|')(.+)\1$/.exec(
-        trimmed.slice(0, 1) === '\\' ? trimmed.slice(0, 400) : trimmed,
-      )?.[2] ?? trimmed;
+    const value = /^(\\{0,3}"|`|\*\*|')(.+)\1$/.exec(written.trim())?.[2] ?? written.trim();
     cells.push({ start: index + written.indexOf(value), value });
     index += written.length + 1;
   }
   return cells;
 }
 
-function kindUnder(heading: string, value: string): SensitiveKind | undefined {
+export function kindUnder(heading: string, value: string): SensitiveKind | undefined {
   if (!isCredentialName(heading)) return personalKindOf(heading, value);
   return isSecretCell(heading, value) ? 'secret' : undefined;
 }
@@ -51,19 +57,19 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
   const { input: text, index } = match;
   const before = lineBefore(text, index, LONGEST_HEADINGS);
   const line = before + match[0];
-  const delimiter = ['|', '│', '\t', ',', ';'].find((candidate) => line.includes(candidate));
-  if (delimiter === undefined) return [];
-  // Headings begin a table. This also keeps each row from being read once for every row above it.
-  const above = lineBefore(text, Math.max(0, index - before.length - 1), 4000);
-  const width = line.split(delimiter).length;
-  if (above.split(delimiter).length === width && !/^\s*[┌+]/.test(above)) return [];
+  const cell = CELLS.find(({ delimiter }) => line.includes(delimiter))?.cell;
+  if (cell === undefined || line.length >= LONGEST_HEADINGS) return [];
 
+  const headings = cellsOf(line, cell);
   // In JSON text, the first heading follows the quotation mark that opens the table.
-  const headings = cellsOf(line, delimiter).map(({ value }) => value.replace(/^.*"/, ''));
-  const column = before.split(delimiter).length - 1;
-  const heading = headings[column] ?? '';
-  if (!headings.every((each) => HEADING.test(each))) return [];
+  const names = headings.map(({ value }) => value.slice(value.lastIndexOf('"') + 1));
+  const column = headings.findLastIndex(({ start }) => start <= before.length);
+  const heading = names[column] ?? '';
+  if (names.length < 2 || !names.every((name) => HEADING.test(name))) return [];
   if (!isCredentialName(heading) && !isPersonalName(heading)) return [];
+  // Headings begin a table. This also keeps a row from being read once for every row above it.
+  const above = matchAt(ROW_ABOVE, text, index - before.length)?.[1] ?? '';
+  if (cellsOf(above, cell).length === names.length) return [];
 
   const spans: SensitiveSpan[] = [];
   for (
@@ -72,9 +78,8 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
     row = matchAt(NEXT_ROW, text, endOf(row))
   ) {
     const written = row[1] as string;
-    if (RULER.test(written)) continue;
-    const cells = cellsOf(written, delimiter);
-    if (cells.length !== headings.length) break;
+    const cells = cellsOf(written, cell);
+    if (cells.length !== names.length) break;
     const { start, value } = cells[column] as Cell;
     const kind = kindUnder(heading, value);
     const at = endOf(row) - written.length + start;

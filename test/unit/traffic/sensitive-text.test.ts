@@ -84,7 +84,7 @@ test.each([
   `123456789:AA${random(33)}`,
   `abc8Q~${random(34)}`,
   `${hex(32)}-us14`,
-  `MT${random(24)}.${random(6)}.${random(38)}`,
+  `MTI${random(23)}.${random(6)}.${random(38)}`,
   `eyJhbGciOiJIUzI1NiJ9.e30.${random(43)}`,
   `-----BEGIN OPENSSH PRIVATE KEY-----\n${random(64)}\n-----END OPENSSH PRIVATE KEY-----`,
 ])('%j is known by its shape', (key) => {
