@@ -13,7 +13,11 @@ import {
   version,
   ZodCompileAsyncError,
 } from 'zod/v4/core';
+import * as core from 'zod/v4/core';
+import { shareZod } from '../schema/zod-rule/parser.ts';
 import type { Compiler, Validate, Zod } from './library.ts';
+
+shareZod(core);
 
 type Parser = (value: unknown) => unknown;
 

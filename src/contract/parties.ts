@@ -16,6 +16,9 @@ interface SendingParty extends ContractParty {
   parse: (body: Json, options?: CheckOptions) => Eventually<Parsed> | undefined;
 }
 
+/** With these, what is on the wire is not what the validator was given, so its refusal says nothing. */
+const CHANGES_FORM = /^(transform|pipe|unrepresentable)$/;
+
 /** The answer of a validator, unless it takes a promise, which a proof cannot wait for. */
 function atOnce(parsed: Eventually<Parsed> | undefined): Parsed | undefined {
   if (!isThenable(parsed)) return parsed;
@@ -27,18 +30,19 @@ function atOnce(parsed: Eventually<Parsed> | undefined): Parsed | undefined {
 export function sendingParty(message: Message, version?: string): SendingParty {
   const sent = message.sent(version);
   // The validator reads what goes into a transform, so it has no say on what only comes out.
-  const parse: SendingParty['parse'] = (body, options) =>
+  const read: SendingParty['parse'] = (body, options) =>
     schemaAccepts(checkerOf(message.accepted(version)).root, body)
       ? message.send(body, { ...options, version })
       : undefined;
+  const mayRefuse = !message.accepted(version).losses?.some(({ kind }) => CHANGES_FORM.test(kind));
   const accepts = (body: Json): boolean | undefined => {
     const text = canonicalJson(body);
-    const parsed = atOnce(parse(body));
+    const parsed = atOnce(read(body));
     // A body that is changed here may still be what another one is changed into.
     if (parsed?.ok) return canonicalJson(parsed.value) === text || undefined;
-    return parsed && sent.losses?.length ? false : undefined;
+    return parsed && mayRefuse && sent.losses?.length ? false : undefined;
   };
-  return { ...sent, accepts, parse };
+  return { ...sent, accepts, parse: mayRefuse ? read : () => undefined };
 }
 
 export function receivingParty(message: Message): ContractParty {

@@ -6,7 +6,7 @@ import { didYouMean } from '../finding/resemblance.ts';
 import { type CheckOptions, createChecker } from '../schema/checker.ts';
 import { unlistedValue } from '../schema/diagnosis/constraints.ts';
 import { describeValues, show } from '../schema/diagnosis/fault.ts';
-import type { MessageSchema } from '../schema/types.ts';
+import type { Loss, MessageSchema } from '../schema/types.ts';
 import { andThen, once } from './eventually.ts';
 import type { Eventually, Message, Parsed, Refused } from './types.ts';
 import { listedTags, taggedSchema, unionOfVersions, type VersionTag } from './version-schemas.ts';
@@ -83,6 +83,16 @@ function indexByTag(versions: Version[]): Map<unknown, Version> {
   return byTag;
 }
 
+const UPGRADE: Loss = { path: '', kind: 'upgrade', direction: 'accepts-less' };
+
+/** An upgrade is the receiver's code: it may throw, or give what the current version refuses. */
+function acceptedWithUpgrade(version: Version): MessageSchema {
+  const accepted = version.accepted();
+  return version.upgrade
+    ? { ...accepted, losses: [...(accepted.losses ?? []), UPGRADE] }
+    : accepted;
+}
+
 function upgradeFailed(from: string, what: string): Finding {
   const message = `is valid as ${from}, but its upgrade ${what}`;
   const fix = `Mend upgrade.${from} in the receiver, or narrow the schema of ${from}.`;
@@ -97,7 +107,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
   const byName = new Map(versions.map((version) => [version.name, version]));
   const byTag = indexByTag(versions);
   const current = named(String(given.current));
-  const accepted = once(() => unionOfVersions(versions.map((version) => version.accepted())));
+  const accepted = once(() => unionOfVersions(versions.map(acceptedWithUpgrade)));
   const sent = once(() => unionOfVersions(versions.map((version) => version.sent())));
   const tags = [...byTag.keys()].filter((tag) => tag !== undefined);
   const tagChecker = once(() =>

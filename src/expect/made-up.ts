@@ -6,17 +6,18 @@ import { exampleOf } from '../prove/example.ts';
 import type { Demands } from '../schema/diagnosis/demands.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
+import { withoutTolerated } from '../schema/zod-rule/zod-rule.ts';
 
 /** The schema without the branches that only stand for what a coercion or a fallback lets through. */
 export function meantSchema({ schema, losses = [] }: MessageSchema): JsonSchema {
   const widened = losses.filter(({ direction }) => direction === 'accepts-more');
-  if (widened.length === 0) return schema;
+  if (widened.length === 0) return withoutTolerated(schema);
   const copy = structuredClone(schema);
   for (const { path } of widened) {
     const place = valueAt(copy, path);
     if (isObject(place) && Array.isArray(place.anyOf)) place.anyOf.splice(1);
   }
-  return copy;
+  return withoutTolerated(copy);
 }
 
 /** The parts without the unions whose branch is among them. A search then skips the other branches. */

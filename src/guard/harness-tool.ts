@@ -7,6 +7,7 @@ import { InputError, within } from '../finding/input-error.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { possibleTypes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
+import { withoutZodRules } from '../schema/zod-rule/zod-rule.ts';
 import { readToolDefinition, type ToolSpec, vendorToolName } from '../vendor/tool-definition.ts';
 import { type VendorForm, vendorForm } from '../vendor/vendor-form.ts';
 import { createGuard, type Guard } from './guard.ts';
@@ -83,9 +84,10 @@ function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): Rea
     spec: () => ({
       name: type,
       description,
-      input: (form ? form() : asked()).schema,
-      output: (peer === undefined ? response?.sent(version) : response?.sent(response.current))
-        ?.schema,
+      input: form ? form().schema : withoutZodRules(asked().schema),
+      output:
+        response &&
+        withoutZodRules(response.sent(peer === undefined ? version : response.current).schema),
       strict: !!form,
     }),
   };

@@ -10,7 +10,7 @@ import { schemaNotesAt } from '../schema/extension.ts';
 import { readStockPart, type StockPart } from './stock-part.ts';
 
 /** The version of `comments.agentPact` that is read and written. */
-export const COMMENT_FORMAT = 1;
+export const COMMENT_FORMAT = 2;
 
 type Role = 'message' | 'request' | 'response';
 type Names = Pick<Pact, 'consumer' | 'provider'>;
@@ -63,9 +63,9 @@ function ownPart(stock: StockPart, role: Role, comment: JsonObject, pointer: str
 function ownComment(source: JsonObject, pointer: string): JsonObject | undefined {
   if (!isObject(source.comments) || source.comments.agentPact === undefined) return undefined;
   const comment = objectAt(source.comments.agentPact, pointer);
-  if (comment.format === COMMENT_FORMAT) return comment;
+  if (comment.format === 1 || comment.format === COMMENT_FORMAT) return comment;
   throw new InputError(
-    `${pointer}/format is ${JSON.stringify(comment.format)}, and this version of agent-pact reads format ${COMMENT_FORMAT}`,
+    `${pointer}/format is ${JSON.stringify(comment.format)}, and this version of agent-pact reads formats up to ${COMMENT_FORMAT}`,
   );
 }
 

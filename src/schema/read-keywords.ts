@@ -8,11 +8,15 @@ import { toUnicodePattern } from './pattern.ts';
 import type { Draft } from './references.ts';
 import type { JsonSchema, JsonType, SchemaNode, SchemaObject } from './types.ts';
 import { isListed } from './values.ts';
+import { ZOD_KEYWORD } from './zod-rule/definition.ts';
+import { readZodRule } from './zod-rule/zod-rule.ts';
 
 interface Reading {
   draft: Draft;
   formats: boolean;
   nodeFor(subschema: JsonSchema, pointer: string): SchemaNode;
+  /** Reads a schema as a document of its own. */
+  resolve: (schema: JsonSchema) => SchemaNode;
 }
 
 const AFTER_DRAFT_07 = new Set([
@@ -66,6 +70,9 @@ function readPlain(
       return true;
     case 'format':
       if (reading.formats && FORMATS.has(value as string)) node.format = value as string;
+      return true;
+    case ZOD_KEYWORD:
+      node.zod = readZodRule(value, node.pointer, reading.resolve);
       return true;
     case 'uniqueItems':
       if (value) node.uniqueItems = true;

@@ -89,6 +89,7 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
       readKeywords(node, source, {
         draft: resource.draft,
         formats,
+        resolve: resolveSchema,
         nodeFor: (inner, pointer) => nodeAt(references.inside(place, inner, pointer), scope),
       });
     }

@@ -4,7 +4,7 @@ import { FORMATS } from './formats.ts';
 import { BOUNDS } from './keywords.ts';
 import { fieldNodes } from './nodes.ts';
 import { matchesPattern } from './pattern.ts';
-import type { SchemaNode } from './types.ts';
+import type { SchemaNode, ZodRule } from './types.ts';
 import { meetsUnevaluated } from './unevaluated.ts';
 import { branchesFor, unionTag } from './union-tag.ts';
 import { hasField, hasUniqueItems, isListed } from './values.ts';
@@ -42,6 +42,11 @@ function valueTests({ values, multipleOf, pattern, format, uniqueItems }: Schema
   if (asserted) tests.push(asserted.test);
   if (uniqueItems) tests.push(hasUniqueItems);
   return tests;
+}
+
+function meetsZodRule({ surely, parser }: ZodRule, validatorOf: ValidatorOf): Test {
+  const plain = surely && validatorOf(surely);
+  return (value) => !!plain?.check(value) || (!!parser && !parser.refusalOf(value));
 }
 
 const hasAll = (keys: readonly string[]): Test => {
@@ -158,6 +163,7 @@ export function toTypeBox(root: SchemaNode, validatorOf: ValidatorOf): TypeBoxSc
     for (const keyword of BOUNDS) {
       if (node[keyword] !== undefined) schema[keyword] = node[keyword];
     }
+    if (node.zod) tests.push(meetsZodRule(node.zod, validatorOf));
     writeFields(node, schema, tests);
     writeItems(node, schema, tests);
     writeLogic(node, schema, tests);

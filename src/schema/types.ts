@@ -1,4 +1,5 @@
 import type { Json } from '../finding/json.ts';
+import type { Refusal } from './zod-rule/parser.ts';
 
 /** A JSON Schema as users write it: draft-07, 2019-09 or 2020-12 (the default). */
 export type JsonSchema = boolean | SchemaObject;
@@ -11,7 +12,7 @@ export interface SchemaObject {
 export interface Loss {
   /** A JSON Pointer into the schema, equal to the `pointer` of the node concerned. */
   path: string;
-  /** Such as `refinement`, `coercion`, `catch` or `regex-flag`. */
+  /** Such as `refinement`, `transform` or `preprocess`. */
   kind: string;
   /** Whether the library accepts more there (the schema was widened) or less than the schema. */
   direction: 'accepts-more' | 'accepts-less';
@@ -23,6 +24,14 @@ export interface MessageSchema {
   losses?: readonly Loss[];
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
+}
+
+/** What Zod does that JSON Schema cannot say. A value meets it by meeting either member. */
+export interface ZodRule {
+  /** The plain cases, as a schema that stands in a document of its own. */
+  surely?: SchemaNode;
+  /** Parsers with the same `text` give the same verdicts. */
+  parser?: { text: string; refusalOf: (value: unknown) => Refusal | undefined };
 }
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
@@ -45,6 +54,7 @@ export interface SchemaNode {
   types?: readonly JsonType[];
   /** What `enum` and `const` leave. */
   values?: readonly Json[];
+  zod?: ZodRule;
 
   minimum?: number;
   maximum?: number;

@@ -20,6 +20,7 @@ import {
   type Side,
   type Sketch,
   widened,
+  withoutLosses,
 } from './losses.ts';
 import {
   exportArray,
@@ -29,16 +30,19 @@ import {
   orNull,
   type ZodWalk,
 } from './zod-containers.ts';
+import { carried, exportPipe, exportStringbool } from './zod-carried.ts';
+import { mayDisagree, mayThrow } from './zod-changes.ts';
+import { checksOf, hasConstantCatch, stringboolOf } from './zod-definition.ts';
 import { intersect } from './zod-intersection.ts';
 import { probeStandIn } from './zod-probes.ts';
 import {
   applyLength,
-  checksOf,
   exportNumber,
   exportString,
   exportTemplate,
   exportValues,
 } from './zod-scalars.ts';
+import { WRITTEN_DATE } from './zod-surely.ts';
 
 type Def<Type> = Extract<$ZodTypes['_zod']['def'], { type: Type }>;
 
@@ -50,13 +54,15 @@ const ANNOTATION = /^(title|description|examples|deprecated|readOnly|writeOnly|\
 /** A larger part is not written out at each use: parts made of such parts would grow exponentially. */
 const MAX_REPEATED = 500;
 
+const UNREPRESENTABLE = acceptsLess({}, 'unrepresentable');
+
 /** Every copy of Zod keeps `.meta()` in this one registry, so reading it loads none. */
 const metaOf = (schema: $ZodType): ReturnType<typeof globalRegistry.get> =>
   (globalThis as { __zod_globalRegistry?: typeof globalRegistry }).__zod_globalRegistry?.get(
     schema,
   );
 
-/** Zod's own export is exact in neither direction. This one allows all that Zod does, and marks the rest. */
+/** Zod's own export is exact in neither direction. This one marks what its user's code hides. */
 class ZodExport implements ZodWalk {
   readonly side: Side;
   readonly #root: $ZodType;
@@ -65,6 +71,7 @@ class ZodExport implements ZodWalk {
   readonly #names = new Map<$ZodType, string>();
   readonly #takenNames = new Set<string>();
   readonly #definitions = new Map<string, Sketch>();
+  #holdsDisagreement = false;
   #depth = 0;
   /** How many subschemas have been written out. */
   #size = 0;
@@ -85,7 +92,7 @@ class ZodExport implements ZodWalk {
     if (++this.#depth > MAX_NESTING) throw new InputError(TOO_DEEP);
     this.#exported.set(schema, undefined);
     const [meta, sizeBefore] = [metaOf(schema), this.#size++];
-    let sketch = this.#checked(schema);
+    let sketch = carried(this.#checked(schema), schema, this.side);
     if (meta) {
       const annotations = Object.entries(meta).filter(([keyword]) => ANNOTATION.test(keyword));
       sketch = { ...sketch, ...Object.fromEntries(annotations) };
@@ -140,7 +147,14 @@ class ZodExport implements ZodWalk {
         : def.type === 'number'
           ? exportNumber(schema, this.side)
           : this.#withOtherChecks(schema);
-    return isCoerced ? widened(sketch, 'coercion') : sketch;
+    // Neither a fallback nor a later branch makes up for an intersection that throws.
+    const forgives = def.type === 'catch' || (def.type === 'union' && !('discriminator' in def));
+    if (forgives && this.#holdsDisagreement && mayThrow(schema))
+      return acceptsLess(sketch, 'intersection');
+    if (!isCoerced) return sketch;
+    // Every value is true or false.
+    const takesAll = def.type === 'boolean' && !holdsLoss(sketch);
+    return takesAll ? withoutLosses(widened(sketch, 'coercion')) : widened(sketch, 'coercion');
   }
 
   #withOtherChecks(schema: $ZodType): Sketch {
@@ -174,10 +188,13 @@ class ZodExport implements ZodWalk {
       case 'date': {
         // That is how JSON writes a Date. No JSON value is one, so a receiver's is marked.
         const written = { type: 'string', format: 'date-time' };
-        return this.side === 'output' || def.coerce
-          ? written
-          : acceptsLess(written, 'unrepresentable');
+        if (this.side === 'output') return { ...written, pattern: WRITTEN_DATE };
+        return def.coerce ? written : acceptsLess(written, 'unrepresentable');
       }
+      case 'bigint':
+        return def.coerce && this.side === 'input' ? { type: 'integer' } : UNREPRESENTABLE;
+      case 'success':
+        return this.side === 'output' ? { type: 'boolean' } : this.visit(def.innerType);
       case 'object':
         return exportObject(schema as $ZodObject, this);
       case 'record':
@@ -189,7 +206,7 @@ class ZodExport implements ZodWalk {
       case 'union':
         return this.#union(def);
       case 'intersection':
-        return intersect([this.visit(def.left), this.visit(def.right)], this.side, this.#follow);
+        return this.#intersection(def);
       case 'optional':
       case 'nonoptional':
       case 'readonly':
@@ -201,14 +218,21 @@ class ZodExport implements ZodWalk {
       case 'default':
       case 'prefault':
       case 'catch':
-        return this.#withStandIn(def);
+        return this.#withStandIn(schema, def);
       case 'pipe':
-        return this.#pipe(def);
+        return this.#pipe(schema, def);
       case 'transform':
         return acceptsLess({}, 'transform');
       default:
-        return acceptsLess({}, 'unrepresentable');
+        return UNREPRESENTABLE;
     }
+  }
+
+  #intersection({ left, right }: Def<'intersection'>): Sketch {
+    const sketch = intersect([this.visit(left), this.visit(right)], this.side, this.#follow);
+    if (this.side === 'output' || !mayDisagree(left, right)) return sketch;
+    this.#holdsDisagreement = true;
+    return acceptsLess(sketch, 'intersection');
   }
 
   #union(def: Def<'union'>): Sketch {
@@ -234,27 +258,34 @@ class ZodExport implements ZodWalk {
     return new Set(tags).size < tags.length ? acceptsLess(sketch, 'exclusive-union') : sketch;
   }
 
-  #withStandIn(def: Def<'default' | 'prefault' | 'catch'>): Sketch {
+  #withStandIn(schema: $ZodType, def: Def<'default' | 'prefault' | 'catch'>): Sketch {
     const inner = this.visit(def.innerType);
     const read = (): unknown =>
       def.type === 'catch' ? def.catchValue(undefined as never) : def.defaultValue;
     const { constant, conforms } = probeStandIn(read, def.innerType);
     if (this.side === 'input') {
-      const sketch = def.type === 'catch' ? widened(inner, 'catch') : inner;
+      const caught = def.type === 'catch' ? widened(inner, 'catch') : inner;
+      // It takes everything, unless some function throws.
+      const isExact = def.type === 'catch' && hasConstantCatch(schema) && !holdsLoss(inner);
+      const sketch = isExact ? withoutLosses(caught) : caught;
       return { ...sketch, ...(constant && { default: constant.value }) };
     }
     if (conforms || def.type === 'prefault') return inner;
     return constant ? { anyOf: [inner, { const: constant.value }] } : widened(inner, def.type);
   }
 
-  #pipe(def: Def<'pipe'>): Sketch {
+  #pipe(schema: $ZodType, def: Def<'pipe'>): Sketch {
+    const words = stringboolOf(schema);
+    if (words) return this.side === 'output' ? { type: 'boolean' } : exportStringbool(words);
     const isPreprocessed = def.in._zod.def.type === 'transform';
     const isTransformed = def.out._zod.def.type === 'transform';
     if (this.side === 'output') {
       return isTransformed ? this.visit(def.out) : acceptsLess(this.visit(def.out), 'pipe');
     }
     if (isPreprocessed) return widened(this.visit(def.out), 'preprocess');
-    return acceptsLess(this.visit(def.in), isTransformed ? 'transform' : 'pipe');
+    if (isTransformed || 'transform' in def)
+      return acceptsLess(this.visit(def.in), isTransformed ? 'transform' : 'pipe');
+    return exportPipe(schema, [this.visit(def.in), this.visit(def.out)]);
   }
 }
 

@@ -2,6 +2,7 @@ import { isObject } from '../../finding/json.ts';
 import { schemaNotes } from '../../schema/extension.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from '../../schema/types.ts';
+import { WIDENED_KEYWORD } from '../../schema/zod-rule/definition.ts';
 
 /** What a library reads, or what it gives back. */
 export type Side = 'input' | 'output';
@@ -32,6 +33,21 @@ export function acceptsLess(sketch: Sketch, kind: string): Sketch {
  */
 export function widened(meant: Sketch, kind: string, wider: Sketch = {}): Sketch {
   return marked({ anyOf: [meant, wider] }, { kind, direction: 'accepts-more' });
+}
+
+/** Whether `sketch` itself has a loss. With `except`, one of another kind. */
+export function hasOwnLoss(sketch: Sketch, except?: string): boolean {
+  return !!sketch[MARKS]?.some(({ kind }) => kind !== except);
+}
+
+/** For a sketch that has turned out exact, or has been made so. Its widened places stay known. */
+export function withoutLosses(sketch: Sketch): Sketch {
+  const { [MARKS]: marks = [], ...keywords } = sketch;
+  const wider = marks.find(({ direction }) => direction === 'accepts-more');
+  const inner = mapSubschemas(keywords, '', (part) =>
+    isObject(part) ? withoutLosses(part) : part,
+  );
+  return wider ? { ...inner, [WIDENED_KEYWORD]: wider.kind } : inner;
 }
 
 export function holdsLoss(sketch: Sketch): boolean {

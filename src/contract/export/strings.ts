@@ -1,10 +1,11 @@
 import { toUnicodePattern } from '../../schema/pattern.ts';
 import { acceptsLess, type Sketch, widened } from './losses.ts';
+import { withoutFlags } from './regex-flags.ts';
 
 export const ANY_STRING: Sketch = { type: 'string' };
 
 /** Strings that are longer in UTF-16 units than in code points, or are not well formed. */
-const ASTRAL: Sketch = { type: 'string', pattern: '[^\\u0000-\\uD7FF\\uE000-\\uFFFF]' };
+export const ASTRAL: Sketch = { type: 'string', pattern: '[^\\u0000-\\uD7FF\\uE000-\\uFFFF]' };
 
 const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|\(\?<?[:=!]|./gs;
 const matchesSurrogates = (token = ''): boolean => /^(\.|\[\^|\\[SWD]|\[.*\\[SWD])/.test(token);
@@ -35,10 +36,10 @@ export function exportPattern({
   const isUnicode = /[uv]/.test(flags);
   const flagLoss = { kind: 'regex-flag', wider: ANY_STRING };
   try {
-    const pattern = toUnicodePattern(source);
-    if (/[imsvy]/.test(flags) || (!isUnicode && /\\[pPu]\{|\\[AZz]/.test(source))) {
-      return { pattern, loss: flagLoss };
-    }
+    const spelled = toUnicodePattern(source);
+    const hasOtherMeaning = !isUnicode && /\\[pPu]\{|\\[AZz]/.test(source);
+    const pattern = hasOtherMeaning ? undefined : withoutFlags(spelled, flags);
+    if (pattern === undefined) return { pattern: spelled, loss: flagLoss };
     if (isUnicode || !countsUnits(source)) return { pattern };
     return { pattern, loss: { kind: 'utf-16', wider: ASTRAL } };
   } catch {

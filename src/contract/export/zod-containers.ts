@@ -47,6 +47,8 @@ export function exportObject(schema: $ZodObject, walk: ZodWalk): Sketch {
   return withFields(Object.entries(shape), others, schema, walk);
 }
 
+const NUMERIC_KEY = { type: 'string', pattern: '^-?\\d+(?:\\.\\d+)?$' };
+
 export function exportRecord(schema: $ZodRecord, walk: ZodWalk): Sketch {
   const { keyType, valueType, mode, partial } = schema._zod.def;
   const isLoose = mode === 'loose';
@@ -62,10 +64,12 @@ export function exportRecord(schema: $ZodRecord, walk: ZodWalk): Sketch {
   const entries = { type: 'object', additionalProperties: value };
   if (type === 'string' && Object.keys(constraints).length === 0) return entries;
   if (isLoose) return acceptsLess({ type: 'object' }, 'record-key');
+  if (type === 'string' || keyType._zod.def.type === 'string')
+    return { ...entries, propertyNames: key };
   // A key is always a string, which Zod also tries as a number.
-  if (type !== 'string')
-    return acceptsLess({ ...entries, propertyNames: ANY_STRING }, 'record-key');
-  return { ...entries, propertyNames: key };
+  const isNumeric = walk.side === 'input' && (type === 'number' || type === 'integer');
+  const propertyNames = isNumeric ? NUMERIC_KEY : ANY_STRING;
+  return acceptsLess({ ...entries, propertyNames }, 'record-key');
 }
 
 function exportItem(item: $ZodType, { side, visit }: ZodWalk): Sketch {

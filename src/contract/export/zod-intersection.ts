@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../schema/canonical.ts';
+import { ZOD_KEYWORD } from '../../schema/zod-rule/definition.ts';
 import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
 
 interface ObjectSketch extends Sketch {
@@ -32,6 +33,13 @@ export function intersect(
 ): Sketch {
   const [left, right] = [follow(sides[0]), follow(sides[1])];
   if (canonicalJson(left) === canonicalJson(right)) return left;
+  // A rule judges its side whole, so it can be neither folded nor spread over branches.
+  if (ZOD_KEYWORD in left || ZOD_KEYWORD in right) {
+    const isOpen = [left, right].every(
+      (part) => !/"(object|record)"|"\$ref"/.test(JSON.stringify(part)),
+    );
+    return isOpen && side === 'input' ? { allOf: [left, right] } : acceptsLess({}, 'intersection');
+  }
   for (const [union, other] of [
     [left, right],
     [right, left],

@@ -40,10 +40,19 @@ export function mayBeAbsent(field: $ZodType, parent: $ZodType): boolean | undefi
   return result && !result.issues;
 }
 
+function isFilled(schema: $ZodType): boolean {
+  const result = schema._zod.optin === 'defaulted' && attempt(schema, undefined);
+  return !!result && !result.issues && result.value !== undefined;
+}
+
 /** Whether parsing can give `undefined`, which JSON leaves out, or undefined when that is not known. */
 export function mayGiveUndefined(schema: $ZodType): boolean | undefined {
   const { def, optout, values } = (schema as $ZodTypes)._zod;
-  if (optout === 'optional' || values?.has(undefined)) return true;
+  // A default fills in for what is absent even under `.optional()`, as `.partial()` writes it.
+  if (def.type === 'optional' && isFilled(schema)) return mayGiveUndefined(def.innerType);
+  if (def.type === 'default') return def.defaultValue === undefined;
+  const isWrapper = /^(lazy|nullable|readonly|union)$/.test(def.type);
+  if (!isWrapper && (optout === 'optional' || values?.has(undefined))) return true;
   switch (def.type) {
     case 'void':
       return true;
@@ -81,6 +90,7 @@ interface StandIn {
   constant?: { value: unknown };
   /** Whether the schema that it stands in for could have given it. */
   conforms: boolean;
+  varies: boolean;
 }
 
 const LOOKS_LIKE_A_CLOCK = /\d{4}-\d\d-\d\d|\d{9}/;
@@ -93,9 +103,13 @@ export function probeStandIn(read: () => unknown, inner: $ZodType): StandIn {
     const conforms = !!result && !result.issues && canonicalJson(result.value) === text;
     const varies = text !== canonicalJson(read()) || LOOKS_LIKE_A_CLOCK.test(text);
     const isJson = value !== undefined && typeof value !== 'bigint';
-    return varies || !isJson ? { conforms } : { conforms, constant: { value: JSON.parse(text) } };
+    return {
+      conforms,
+      varies,
+      ...(!varies && isJson && { constant: { value: JSON.parse(text) } }),
+    };
   } catch {
     // It is computed from the faulty value.
-    return { conforms: false };
+    return { conforms: false, varies: true };
   }
 }

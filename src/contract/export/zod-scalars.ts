@@ -1,17 +1,10 @@
-import type { $ZodChecks, $ZodStringFormatDef, $ZodType } from 'zod/v4/core';
+import type { $ZodStringFormatDef, $ZodType } from 'zod/v4/core';
 import { escapePattern } from '../../schema/pattern.ts';
 import { acceptsLess, type Side, type Sketch, widened } from './losses.ts';
 import { ANY_STRING, type ExportedPattern, exportPattern, withUnitLengths } from './strings.ts';
+import { changeOf, type Check, checksOf, isCurrentZod } from './zod-definition.ts';
 
-type Check = $ZodChecks['_zod']['def'];
 type FormatCheck = $ZodStringFormatDef & Record<string, unknown>;
-
-/** A schema's checks in the order in which they run. A format such as `z.email()` is its own first. */
-export function checksOf({ _zod: { def, traits } }: $ZodType): Check[] {
-  const attached = (def.checks ?? []).map((check) => check._zod.def);
-  const all = traits.has('$ZodCheck') ? [def, ...attached] : attached;
-  return (all as Check[]).filter(({ check }) => !/^(describe|meta)$/.test(check));
-}
 
 function tighten(sketch: Sketch, keyword: string, bound: unknown): void {
   if (typeof bound !== 'number' || !Number.isFinite(bound)) return;
@@ -41,11 +34,15 @@ const NUMBER_RANGES: Record<string, [number, number]> = {
   float32: [-3.4028234663852886e38, 3.4028234663852886e38],
 };
 
-export function exportNumber(schema: $ZodType, side: Side): Sketch {
-  const checks = checksOf(schema);
+const isPlainNumberCheck = (check: Check): boolean =>
+  check.check === 'number_format' ||
+  (check.check.endsWith('_than') && Number.isFinite(Reflect.get(check, 'value'))) ||
+  (check.check === 'multiple_of' && Number.isFinite(check.value) && check.value !== 0);
+
+/** The checks on a number that JSON Schema has keywords for. */
+export function plainNumber(checks: readonly Check[]): Sketch {
   const sketch: Sketch = { type: 'number' };
-  let [isRefined, isRounded] = [false, false];
-  for (const check of checks) {
+  for (const check of checks.filter(isPlainNumberCheck)) {
     if (check.check === 'greater_than') {
       tighten(sketch, check.inclusive ? 'minimum' : 'exclusiveMinimum', check.value);
     } else if (check.check === 'less_than') {
@@ -54,23 +51,43 @@ export function exportNumber(schema: $ZodType, side: Side): Sketch {
       if (check.format.includes('int')) sketch.type = 'integer';
       tighten(sketch, 'minimum', NUMBER_RANGES[check.format]?.[0]);
       tighten(sketch, 'maximum', NUMBER_RANGES[check.format]?.[1]);
-    } else if (check.check === 'multiple_of' && Number.isFinite(check.value) && check.value) {
+    } else if (check.check === 'multiple_of') {
       conjoin(sketch, 'multipleOf', Math.abs(Number(check.value)));
-      isRounded ||= !Number.isInteger(check.value);
-    } else if (check.check !== 'overwrite') isRefined = true;
+    }
   }
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = sketch;
   if (Number(exclusiveMinimum) >= Number(minimum)) delete sketch.minimum;
   if (Number(exclusiveMaximum) <= Number(maximum)) delete sketch.maximum;
+  return sketch;
+}
 
-  const exported = isRefined ? acceptsLess(sketch, 'refinement') : sketch;
+/** Up to here, the rounding error that Zod forgives is less than 1. */
+const MAX_UNROUNDED = 2 ** 48;
+
+/** Zod forgives rounding error, so that 0.1 + 0.2 is a multiple of 0.1, and 2^53 - 1 one of 2. */
+function isRounded(checks: readonly Check[], sketch: Sketch, side: Side): boolean {
+  const steps = checks.flatMap((check) => (check.check === 'multiple_of' ? [check.value] : []));
+  if (!steps.every(Number.isInteger)) return true;
+  const { type, minimum, exclusiveMinimum, maximum, exclusiveMaximum } = sketch;
+  const bounds = [minimum ?? exclusiveMinimum, maximum ?? exclusiveMaximum].map(Number);
+  const isSmall = type === 'integer' && bounds.every((bound) => Math.abs(bound) < MAX_UNROUNDED);
+  return steps.length > 0 && side === 'input' && !isSmall;
+}
+
+const isBoundless = (check: Check): boolean =>
+  'value' in check &&
+  check.value === { less_than: Infinity, greater_than: -Infinity }[check.check as string];
+
+export function exportNumber(schema: $ZodType, side: Side): Sketch {
+  const checks = checksOf(schema).filter((check) => !isBoundless(check));
+  const sketch = plainNumber(checks);
+  const exported = checks.every(isPlainNumberCheck) ? sketch : acceptsLess(sketch, 'refinement');
   const changedAt = checks.findIndex(({ check }) => check === 'overwrite');
   if (changedAt !== -1 && (side === 'output' || changedAt < checks.length - 1)) {
     return widened(exported, 'normalisation', { type: 'number' });
   }
-  // Zod forgives rounding error, so that 0.1 + 0.2 is a multiple of 0.1.
   const unstepped = { ...sketch, multipleOf: undefined, allOf: undefined };
-  return isRounded ? widened(exported, 'rounding', unstepped) : exported;
+  return isRounded(checks, sketch, side) ? widened(exported, 'rounding', unstepped) : exported;
 }
 
 /** Formats for which Zod runs its expression and nothing else. */
@@ -137,43 +154,68 @@ const CHANGED_BY: Record<string, string> = {
 };
 
 function changedStrings(normalisers: Check[]): Sketch {
-  const patterns = normalisers.map((check) => {
-    const method = /^\(?(\w+)\)?\s*=>\s*\1\.(\w+)\(\)$/.exec(String(Reflect.get(check, 'tx')));
-    return CHANGED_BY[method?.[2] ?? ''];
-  });
+  const patterns = normalisers.map((check) => CHANGED_BY[changeOf(check) ?? '']);
   return patterns.includes(undefined)
     ? ANY_STRING
     : { type: 'string', pattern: patterns.join('|') };
 }
 
-function countsCodePoints({ _zod: { version } }: $ZodType): boolean {
-  return version.minor * 100 + version.patch >= 504;
+/** Adds a check on a string to `sketch`, and gives what that loses. */
+function applyCheck(sketch: Sketch, check: Check): ReturnType<typeof applyFormat> {
+  if (changeOf(check) || applyLength(sketch, check, 'Length')) return undefined;
+  return check.check === 'string_format' ? applyFormat(sketch, check as FormatCheck) : 'refinement';
+}
+
+/** Whether JSON Schema says exactly what this check asks of a string. */
+export function isPlainCheck(check: Check, owner: $ZodType): boolean {
+  return !applyCheck({}, check) && (isCurrentZod(owner) || !check.check.includes('length'));
+}
+
+export function plainString(checks: readonly Check[]): Sketch {
+  const sketch: Sketch = { type: 'string' };
+  for (const check of checks) applyCheck(sketch, check);
+  return sketch;
+}
+
+const isUrl = (check: Check): boolean => 'format' in check && check.format === 'url';
+
+/** A format with no spaces, in ASCII letters of either case, outlasts trimming and a change of case. */
+function isCaseless(check: Check): boolean {
+  const { format, pattern, fn } = check as FormatCheck;
+  if (fn || !pattern || !/^(email|guid)$/.test(format) || /\[\^|\\[sS]| /.test(pattern.source))
+    return false;
+  const plain = exportPattern(pattern).pattern;
+  const folded = exportPattern({ source: pattern.source, flags: 'i' });
+  return !folded.loss && folded.pattern === plain;
+}
+
+/** Whether a check judges another string than the one that `side` describes. */
+export function checksAnotherString(checks: readonly Check[], side: Side): boolean {
+  const ordered = side === 'input' ? checks : checks.toReversed();
+  const keepsAscii = checks.every(
+    (check) => check.check !== 'overwrite' || !!CHANGED_BY[changeOf(check) ?? ''],
+  );
+  const isAffected = (check: Check): boolean =>
+    check.check !== 'overwrite' && !(side === 'output' && keepsAscii && isCaseless(check));
+  // The URL check trims too.
+  const first = ordered.findIndex((check) => check.check === 'overwrite' || isUrl(check));
+  return first !== -1 && ordered.slice(first + 1).some(isAffected);
 }
 
 export function exportString(schema: $ZodType, side: Side): Sketch {
   const checks = checksOf(schema);
-  const normalisers = checks.filter(({ check }) => check === 'overwrite');
-  const isNormaliser = checks.map((check) => normalisers.includes(check));
-  const [first, last] = [isNormaliser.indexOf(true), isNormaliser.lastIndexOf(true)];
-
   const sketch: Sketch = { type: 'string' };
-  const losses = checks.map((check) => {
-    if (check.check === 'overwrite' || applyLength(sketch, check, 'Length')) return undefined;
-    return check.check === 'string_format'
-      ? applyFormat(sketch, check as FormatCheck)
-      : 'refinement';
-  });
+  const losses = checks.map((check) => applyCheck(sketch, check));
   let exported = losses.includes('refinement') ? acceptsLess(sketch, 'refinement') : sketch;
-  if (!countsCodePoints(schema)) exported = withUnitLengths(exported);
+  if (!isCurrentZod(schema)) exported = withUnitLengths(exported);
   for (const loss of losses) {
     if (typeof loss === 'object') exported = widened(exported, loss.kind, loss.wider);
   }
   // A check says nothing of the input once it is normalised, nor of the output until it is.
-  if (side === 'input' && first !== -1 && isNormaliser.lastIndexOf(false) > first) {
-    return widened(exported, 'normalisation', changedStrings(normalisers));
-  }
-  const isCheckedEarly = side === 'output' && isNormaliser.slice(0, last + 1).includes(false);
-  return isCheckedEarly ? widened(exported, 'normalisation', ANY_STRING) : exported;
+  if (!checksAnotherString(checks, side)) return exported;
+  const normalisers = checks.filter((check) => check.check === 'overwrite' || isUrl(check));
+  const wider = side === 'input' ? changedStrings(normalisers) : ANY_STRING;
+  return widened(exported, 'normalisation', wider);
 }
 
 export function exportTemplate(expression: RegExp): Sketch {

@@ -12,6 +12,7 @@ import {
 } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
+import { holdsZodRule } from '../../schema/zod-rule/zod-rule.ts';
 import { accepts } from '../../schema/validate.ts';
 import { pascalCase } from '../unique-names.ts';
 import { ofType, type Translator } from './by-type.ts';
@@ -164,7 +165,7 @@ export function zodDeclarations(
 
   const lines: string[] = [];
   let definition = name;
-  if (!zod.isExact || expected.losses) {
+  if (!zod.isExact || expected.losses || holdsZodRule(expected.schema)) {
     const whole = newName(`${name}JsonSchema`);
     definition = `${whole} as typeof ${name}`;
     lines.push(

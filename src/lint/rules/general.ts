@@ -10,6 +10,7 @@ import {
   namedFieldNodes,
 } from '../../schema/nodes.ts';
 import type { SchemaNode, SchemaObject } from '../../schema/types.ts';
+import { isDefinition, ZOD_KEYWORD } from '../../schema/zod-rule/definition.ts';
 import { accepts } from '../../schema/validate.ts';
 import {
   type Check,
@@ -103,6 +104,16 @@ const LOSS_FIXES = {
     'Only the contract itself enforces it, so this place is never proved. Use a built-in constraint where there is one.',
 };
 
+const zodDate = (coerce: boolean): SchemaObject => ({
+  ...TEXT,
+  [ZOD_KEYWORD]: { schema: { type: 'date', coerce } },
+});
+
+function takesNoJson({ [ZOD_KEYWORD]: rule }: SchemaObject): boolean {
+  const parsed = isObject(rule) && rule.schema;
+  return isDefinition(parsed) && /^(date|bigint|never)$/.test(parsed.type) && !parsed.coerce;
+}
+
 export const GENERAL_RULES: Rule[] = [
   {
     ...error,
@@ -162,5 +173,22 @@ export const GENERAL_RULES: Rule[] = [
         `lost meaning in its export (${kind}).`,
         LOSS_FIXES[direction],
       ]),
+  },
+  {
+    ...warning,
+    id: 'beyond-json',
+    summary: 'No place asks for a Date, a bigint, a Map or a Set, which no JSON message holds.',
+    ...fieldFixtures(zodDate(false), zodDate(true)),
+    check: eachSchema((schema, pointer) =>
+      takesNoJson(schema)
+        ? [
+            [
+              pointer,
+              'takes no value that JSON can carry.',
+              'Use a type that JSON has, or convert one, as z.coerce.date() does.',
+            ],
+          ]
+        : [],
+    ),
   },
 ];

@@ -59,6 +59,9 @@ export function holds(term: Term, value: Json, budget: Budget): boolean {
     case 'format':
       budget.spend(30);
       return typeof value === 'string' && !!FORMATS.get(term.text)?.test(value);
+    case 'passes':
+      budget.spend(100 + sizeOf(value));
+      return term.test(value);
     case 'item': {
       const item = Array.isArray(value) ? value[term.index] : undefined;
       return item !== undefined && holds(term.value, item, budget);

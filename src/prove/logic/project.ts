@@ -26,6 +26,7 @@ export function projector(terms: Terms, kind: Kind): (term: Term) => Term {
   function project(term: Term): Term {
     if (term.op === 'not') return not(project(term.inner));
     if (term.op === 'lazy') return project(term.force());
+    if (term.op === 'passes') return term;
     if (term.op === 'is') return term.kind === kind ? ANYTHING : NOTHING;
     if (term.op !== 'and' && term.op !== 'in')
       return SAID_OF[kind].includes(term.op) ? term : NOTHING;

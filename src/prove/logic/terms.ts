@@ -27,6 +27,8 @@ type Statement =
   /** Has at least `least` items that meet `value`, from the index `from` on. */
   | { op: 'items'; from: number; least: number; value: Term }
   | { op: 'unique' }
+  /** Passes a test that can only be run, on a value of any kind. */
+  | { op: 'passes'; test: (value: Json) => boolean }
   /** Has the field `key`, which meets `value`. */
   | { op: 'field'; key: string; value: Term }
   /** Has some field whose key meets `keys` and which meets `value`. */
@@ -118,6 +120,11 @@ export class Terms {
 
   string(op: 'pattern' | 'format', text: string): Term {
     return this.#shared(`${op} ${text}`, { op, text });
+  }
+
+  /** Tests with the same `name` are one term. */
+  passes(name: string, test: (value: Json) => boolean): Term {
+    return this.#shared(`passes ${name}`, { op: 'passes', test });
   }
 
   item(index: number, value: Term): Term {

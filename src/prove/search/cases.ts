@@ -1,17 +1,21 @@
 import type { Json } from '../../finding/json.ts';
-import { type Kind, not, type Term } from '../logic/terms.ts';
+import { is, type Kind, not, type Term } from '../logic/terms.ts';
 import { arrayTheory } from './arrays.ts';
 import { numberTheory } from './numbers.ts';
 import { objectTheory } from './objects.ts';
 import { stringTheory } from './strings.ts';
+import { TELLING_VALUES } from './telling-values.ts';
 import {
   EMPTY,
   type Facts,
   found,
+  meetsFacts,
+  only,
   type Outcome,
   type Search,
   shortestList,
   type Theory,
+  unknown,
 } from './theory.ts';
 
 const THEORIES = {
@@ -20,6 +24,8 @@ const THEORIES = {
   object: objectTheory,
   array: arrayTheory,
 };
+
+const UNTESTED = unknown('it depends on what Zod makes of a value, as by coercing or trimming it');
 
 /** Fewer breaks get a message each, which the diagnosis explains more surely. */
 const MIN_GATHERED = 6;
@@ -35,16 +41,16 @@ type Clause = Term & { op: 'and' };
 class Cases {
   readonly #search: Search;
   readonly #goal: Term;
-  readonly #createTheory: (search: Search, facts: Facts) => Theory;
+  readonly #kind: keyof typeof THEORIES;
   readonly #assumed = new Set<Term>();
   readonly #trail: Term[] = [];
   readonly #affirmed: Term[] = [];
   readonly #denied: Term[] = [];
 
-  constructor(search: Search, goal: Term, createTheory: (search: Search, facts: Facts) => Theory) {
+  constructor(search: Search, goal: Term, kind: keyof typeof THEORIES) {
     this.#search = search;
     this.#goal = goal;
-    this.#createTheory = createTheory;
+    this.#kind = kind;
   }
 
   /** The outcome where all of `terms` hold, besides the facts so far and the `clauses`. */
@@ -85,14 +91,14 @@ class Cases {
     const list = shortestList(facts.affirmed);
     if (list) return firstMeeting(search, this.#goal, list);
 
-    const theory = this.#createTheory(search, facts);
+    const theory: Theory = THEORIES[this.#kind](search, facts);
     const clauses =
       pending.length > 1 ? pending.filter((clause) => !theory.contradicts?.(clause)) : pending;
     const [first] = clauses;
-    if (!first) return theory.solve();
+    if (!first) return passingTests(search, this.#kind, facts, theory.solve());
     if (clauses.length === 1) return this.#split(this.#waysOut(first, theory), [], theory);
 
-    const proposal = theory.solve();
+    const proposal = passingTests(search, this.#kind, facts, theory.solve());
     if (proposal.status === 'empty') return proposal;
     const isBroken = (clause: Clause): boolean =>
       proposal.status === 'found'
@@ -146,6 +152,18 @@ class Cases {
   }
 }
 
+/** A theory cannot reason about a test that can only be run, so its value may fail one. */
+function passingTests(search: Search, kind: Kind, facts: Facts, outcome: Outcome): Outcome {
+  if (outcome.status === 'empty') return outcome;
+  const tests = { affirmed: only(facts.affirmed, 'passes'), denied: only(facts.denied, 'passes') };
+  if (tests.affirmed.length + tests.denied.length === 0) return outcome;
+  if (outcome.status === 'found' && meetsFacts(search, tests, outcome.value)) return outcome;
+  const value = TELLING_VALUES.find(
+    (each) => search.holds(is(kind), each) && meetsFacts(search, facts, each),
+  );
+  return value === undefined ? UNTESTED : found(value);
+}
+
 function firstMeeting(search: Search, goal: Term, values: Iterable<Json>): Outcome {
   for (const value of values) if (search.holds(goal, value)) return found(value);
   return EMPTY;
@@ -155,5 +173,5 @@ function firstMeeting(search: Search, goal: Term, values: Iterable<Json>): Outco
 export function splitCases(search: Search, kind: Kind, goal: Term): Outcome {
   if (kind === 'null') return firstMeeting(search, goal, [null]);
   if (kind === 'boolean') return firstMeeting(search, goal, [true, false]);
-  return new Cases(search, goal, THEORIES[kind]).explore([goal], []);
+  return new Cases(search, goal, kind).explore([goal], []);
 }

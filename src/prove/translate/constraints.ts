@@ -1,5 +1,13 @@
 import type { SchemaNode } from '../../schema/types.ts';
-import { ANYTHING, type Kind, not, type Term, type Terms, UNIQUE } from '../logic/terms.ts';
+import {
+  ANYTHING,
+  type Kind,
+  not,
+  NOTHING,
+  type Term,
+  type Terms,
+  UNIQUE,
+} from '../logic/terms.ts';
 import type { Translator } from './types.ts';
 
 function sizeBounds(terms: Terms, least?: number, most?: number): Term[] {
@@ -84,12 +92,28 @@ function objectConstraints(translator: Translator, node: SchemaNode): Term[] {
   return found;
 }
 
+/** What a node's Zod rule asks, of a value of any kind. */
+function zodConstraints(translator: Translator, { zod }: SchemaNode): Term[] {
+  if (!zod) return [];
+  const { terms } = translator;
+  const { surely, parser } = zod;
+  const plain = surely ? translator.termOf(surely) : NOTHING;
+  const parsed = parser ? terms.passes(parser.text, (value) => !parser.refusalOf(value)) : NOTHING;
+  return [terms.or([plain, parsed])];
+}
+
+type Constraints = (translator: Translator, node: SchemaNode) => Term[];
+
+const withZod =
+  (standard: Constraints): Constraints =>
+  (translator, node) => [...standard(translator, node), ...zodConstraints(translator, node)];
+
 /** What a node's own keywords ask of a value of each kind, one term for each demand. */
-export const CONSTRAINTS: Record<Kind, (translator: Translator, node: SchemaNode) => Term[]> = {
-  string: stringConstraints,
-  number: numberConstraints,
-  boolean: () => [],
-  object: objectConstraints,
-  array: arrayConstraints,
-  null: () => [],
+export const CONSTRAINTS: Record<Kind, Constraints> = {
+  string: withZod(stringConstraints),
+  number: withZod(numberConstraints),
+  boolean: zodConstraints,
+  object: withZod(objectConstraints),
+  array: withZod(arrayConstraints),
+  null: zodConstraints,
 };

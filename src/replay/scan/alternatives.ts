@@ -11,7 +11,7 @@ export type Parts = readonly SchemaNode[];
 const MAX_ALTERNATIVES = 4096;
 const MAX_COMBINATIONS = 2 ** 18;
 
-/** What the scanner leaves to the validator, beside `not` and `if`. */
+/** What the scanner leaves to the validator, beside `not`, `if` and Zod's rules. */
 const UNSCANNED: Record<Kind, (keyof SchemaNode)[]> = {
   string: [],
   number: [],
@@ -128,7 +128,7 @@ function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts
 export function alternativesOf(nodes: Parts, kind: Kind): Parts[] | null {
   if (!nodes.every((node) => mayBe(node, kind))) return [];
   const parts = [...new Set(nodes.flatMap(conjuncts))];
-  const unscanned = [...UNSCANNED[kind], 'not', 'condition'] as const;
+  const unscanned = [...UNSCANNED[kind], 'not', 'condition', 'zod'] as const;
   if (parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined))) return null;
 
   let alternatives: Parts[] = [parts];

@@ -11,6 +11,7 @@ import { accepts } from '../validate.ts';
 import { countCodePoints, hasUniqueItems } from '../values.ts';
 import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
+import { zodFaults } from './zod-faults.ts';
 
 /** Explains a value that is none of `values`. `key` is the name of its field. */
 export function unlistedValue(
@@ -149,7 +150,7 @@ export function constraintFaults(node: SchemaNode, value: unknown): Fault[] {
 /** The faults that depend on everything that a value holds. */
 export function contentFaults(node: SchemaNode, value: unknown): Fault[] {
   const { not, uniqueItems, contains, minContains = 1, maxContains = Infinity } = node;
-  const faults: Fault[] = [];
+  const faults = zodFaults(node, value);
   if (not && accepts(not, value)) {
     const fix = `Send a value that does not match ${show(not.source)}.`;
     faults.push(fault('forbidden-value', 'is a value that the schema rules out.', fix));

@@ -43,7 +43,9 @@ export class Demands {
     this.required = new Set(this.parts.flatMap(({ required = [] }) => required));
     this.isUnconstrained = nodes.every(isUnconstrained);
     this.bounded = this.parts.filter((part) => Object.keys(part).some((key) => BOUNDING.test(key)));
-    this.holistic = this.parts.filter((part) => part.not ?? part.uniqueItems ?? part.contains);
+    this.holistic = this.parts.filter(
+      (part) => part.not ?? part.uniqueItems ?? part.contains ?? part.zod,
+    );
     this.hasChoices = this.parts.some(
       (part) => part.anyOf ?? part.oneOf ?? part.condition ?? part.dependentSchemas,
     );

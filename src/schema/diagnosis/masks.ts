@@ -6,6 +6,7 @@ import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
 import { conjuncts, fieldNodes, memoized } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
 import type { SchemaNode } from '../types.ts';
+import { ZOD_KEYWORD } from '../zod-rule/definition.ts';
 
 /** At the end of a pointer: the key is masked, and not its value. No JSON Pointer ends so. */
 export const KEY_MARK = '~';
@@ -101,6 +102,7 @@ function hiddenKeywords(node: SchemaNode): string[] {
   if (node.values) keywords.push(listKeyword(node));
   if (hidesPattern(node)) keywords.push('pattern');
   if (node.format === 'int32') keywords.push('format');
+  if (node.zod) keywords.push(ZOD_KEYWORD);
   if (node.uniqueItems) keywords.push('uniqueItems');
   return keywords;
 }

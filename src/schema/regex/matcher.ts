@@ -36,9 +36,9 @@ export class Matcher {
   /** Texts this long are refused at once, or a recording of them would cost a second a line. */
   #hopelessLength = Infinity;
 
-  constructor(expression: RegExp) {
+  constructor(expression: RegExp, { backtracks = false } = {}) {
     this.#expression = expression;
-    this.automaton = toAutomaton(expression.source, expression.flags);
+    this.automaton = backtracks ? undefined : toAutomaton(expression.source, expression.flags);
   }
 
   /** Throws a PatternTimeout when there is no answer in time. */

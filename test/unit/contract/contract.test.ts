@@ -114,7 +114,11 @@ describe('versions', () => {
       true,
       false,
     ]);
-    expect(message.accepted().losses).toMatchObject([{ path: '/anyOf/2/properties/x' }]);
+    expect(message.accepted().losses).toMatchObject([
+      { path: '/anyOf/0', kind: 'upgrade' },
+      { path: '/anyOf/1', kind: 'upgrade' },
+      { path: '/anyOf/2/properties/x' },
+    ]);
   });
 
   test('an upgrade that throws or gives a faulty message is named', () => {

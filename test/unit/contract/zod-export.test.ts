@@ -10,11 +10,14 @@ import { LEAVES, randomZod, type Sample, SCALARS } from './random-zod.ts';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 150);
 
+/** Also a schema that contains itself, which has no definition where it needs one. */
+const USER_CODE = /refine|transform|preprocess|overwrite|custom|z\.json|^(root|inner)$/;
+
 function safeParse(schema: z.ZodType, value: unknown) {
   try {
     return schema.safeParse(value);
   } catch {
-    // An intersection whose sides give different outputs throws. No schema describes that.
+    // An intersection whose sides give different outputs throws, which is a rejection too.
     return undefined;
   }
 }
@@ -25,10 +28,11 @@ function assertFaithful({ schema, text }: Pick<Sample, 'schema' | 'text'>, value
   const [input, output] = [resolveSchema(accepted.schema), resolveSchema(sent.schema)];
   const pointers = [...reachableNodes(input)].map(({ pointer }) => pointer);
   for (const { path } of accepted.losses ?? []) expect(pointers, text).toContain(path);
+  if (!USER_CODE.test(text)) expect(accepted.losses, `undecided: ${text}`).toBeUndefined();
   for (const value of values) {
     const parsed = safeParse(schema, value);
     const about = `${text} given ${JSON.stringify(value)}`;
-    if (!parsed?.success && !accepted.losses && (parsed || !/intersection|and\(/.test(text))) {
+    if (!parsed?.success && !accepted.losses) {
       expect(accepts(input, value), `false proof: ${about}`).toBe(false);
     }
     if (parsed?.success) {
@@ -43,7 +47,7 @@ function assertFaithful({ schema, text }: Pick<Sample, 'schema' | 'text'>, value
   }
 }
 
-describe('the export allows all that Zod does, and nothing more unless it has a loss', () => {
+describe("the export allows all that Zod does, and nothing more unless its user's code decides", () => {
   test('for each kind of scalar', () => {
     for (const leaf of LEAVES) assertFaithful(leaf, SCALARS);
   });
@@ -64,7 +68,7 @@ describe('the export allows all that Zod does, and nothing more unless it has a 
     ];
     for (const [schema, value] of cases) {
       expect(schema.safeParse(value).success).toBe(true);
-      assertFaithful({ schema, text: JSON.stringify(value) }, [value]);
+      assertFaithful({ schema, text: `${JSON.stringify(value)}, or a transform` }, [value]);
     }
   });
 
@@ -127,15 +131,9 @@ test("an ordinary schema is exported as Zod's own export has it, with no loss", 
 test.each([
   ['refinement', 'accepts-less', z.string().refine(() => true)],
   ['transform', 'accepts-less', z.string().transform(Number)],
-  ['pipe', 'accepts-less', z.stringbool()],
-  ['unrepresentable', 'accepts-less', z.date()],
-  ['coercion', 'accepts-more', z.coerce.number()],
-  ['catch', 'accepts-more', z.number().catch(0)],
-  ['regex-flag', 'accepts-more', z.string().regex(/a/i)],
-  ['utf-16', 'accepts-more', z.string().regex(/^.$/)],
-  ['normalisation', 'accepts-more', z.string().trim().min(1)],
-  ['format', 'accepts-more', z.url()],
-  ['rounding', 'accepts-more', z.number().multipleOf(0.01)],
+  ['pipe', 'accepts-less', z.codec(z.string(), z.number(), { decode: Number, encode: String })],
+  ['catch', 'accepts-more', z.number().catch(() => 0)],
+  ['refinement', 'accepts-less', z.string().overwrite(decodeURI)],
   ['preprocess', 'accepts-more', z.preprocess((value) => value, z.string())],
 ])('the loss %s is kept at its place', (kind, direction, field) => {
   const { losses } = contract('t', z.object({ 'a/b': field })).message.accepted();

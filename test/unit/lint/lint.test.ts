@@ -91,7 +91,7 @@ test('a field that is named like a keyword is no keyword', () => {
 
 test('a contract is linted in both directions, with what its export loses', () => {
   const call = contract('t', {
-    request: z.object({ n: z.coerce.number() }),
+    request: z.object({ n: z.preprocess(Number, z.number()), m: z.coerce.number() }),
     response: z.string().refine(Boolean),
   });
   expect(lint(call)).toMatchObject({

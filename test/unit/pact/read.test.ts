@@ -113,8 +113,8 @@ test.each([
   [{ ...pactOf({}), interactions: {} }, '/interactions must be a list'],
   [pactOf({ type: 'Other' }), '/interactions/0/type must be one of'],
   [
-    pactOf({ comments: { agentPact: { format: 2 } } }),
-    '/interactions/0/comments/agentPact/format is 2',
+    pactOf({ comments: { agentPact: { format: 3 } } }),
+    '/interactions/0/comments/agentPact/format is 3',
   ],
   [
     pactOf({ comments: { agentPact: { format: 1, type: 't' } } }),

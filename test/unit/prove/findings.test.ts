@@ -170,8 +170,9 @@ describe('what an export lost', () => {
     ]);
   });
 
-  test('counts for a regex flag, and in a published schema', () => {
-    expect(prove(z.literal('a'), z.string().regex(/^a$/i)).verdict).toBe('unknown');
+  test('counts for a function, not for a regex flag, and in a published schema', () => {
+    expect(prove(z.literal('a'), z.string().regex(/^a$/i)).verdict).toBe('compatible');
+    expect(prove(z.literal('a'), z.preprocess(String, z.string())).verdict).toBe('unknown');
     expect(prove({ type: 'string' }, { type: 'string', ...refined('') }).verdict).toBe('unknown');
   });
 
