@@ -69,3 +69,6 @@ export function findSensitive(original: string): SensitiveSpan[] {
   }
   return spans.length > 1 ? withoutOverlaps(spans) : spans;
 }
+
+export const holdsSecret = (text: string): boolean =>
+  findSensitive(text).some(({ kind }) => kind === 'secret');

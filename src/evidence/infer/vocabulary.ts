@@ -1,7 +1,8 @@
 import { foldName } from '../../finding/resemblance.ts';
 import { hasFormat } from '../../schema/formats.ts';
 import { isVersionKey } from '../../schema/union-tag.ts';
-import { holdsCredentials, isCredentialName } from '../../traffic/credentials.ts';
+import { isCredentialName } from '../../traffic/credentials.ts';
+import { holdsSecret } from '../../traffic/sensitive-text.ts';
 
 /** Fields whose values identify somebody or something, however few of them the traffic shows. */
 const IDENTIFYING = /(^|[a-z\d])(Ids?|ID|Key|Ref|By)$|(^|[-_. ])(ids?|key|ref|by|to|from|cc)$/;
@@ -24,7 +25,7 @@ export function mayBeEnumValue(key: string, value: unknown): boolean {
     typeof value === 'string' &&
     /^[A-Za-z]+(?:[-_./:][A-Za-z]+){0,5}\d?$/.test(value) &&
     value.length <= 40 &&
-    !holdsCredentials(value)
+    !holdsSecret(value)
   );
 }
 
@@ -45,7 +46,7 @@ export function isDataKey(key: string): boolean {
   return (
     key.length > 64 ||
     /^\d|\d{3}|\d[a-z]+\d+[a-z]+\d|.@|[\s/\\:+]|\.[a-z]+$/i.test(key) ||
-    holdsCredentials(key)
+    holdsSecret(key)
   );
 }
 

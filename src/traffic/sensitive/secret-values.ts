@@ -66,7 +66,7 @@ function looksSecret(word: string, isPassword: boolean): boolean {
   return !CAMEL_CASE.test(word) && !/^-|^[\w-]+[=:]$/.test(word);
 }
 
-const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|aws\.String|new String)\(|ConvertTo-SecureString |\(\s{0,40}|[rbufNEL@$])?`;
+const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|aws\.String|new String)\(|ConvertTo-SecureString |\((?=\s)\s{1,40}|[rbufNEL@$])?`;
 const QUOTED = new RegExp(
   String.raw`${STRING_PREFIX}(?:((?:\\{0,7}"){3}|'{3}|${QUOTE})([^]*?)(?:(?<!\\)\1(?![A-Za-z\d])|$)|[“‘„«「]([^\n“”’»」]{1,200})[”’“»」])`,
   'dy',
