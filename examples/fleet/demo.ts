@@ -42,15 +42,30 @@ interface Build {
   version?: string;
 }
 
+let modelCalls = 0;
+
 async function verifyOrchestrator({ answers, sends, version }: Build) {
   const model = scriptedModel(...answers);
-  const produce = () => planInvoice(model, 'Acme owes 1,250 euros');
+  const produce = () => {
+ modelCalls++;
+ return planInvoice(model, 'Acme owes 1,250 euros');
+};
   const report = await verifySender('orchestrator', {
     sends: { 'billing.request': { contract: sends ?? billing, produce, samples: 50 } },
     ...(version && { broker: { publish: true, version, branch: 'main' } }),
   });
   if (!version) console.log(formatVerifyReport(report));
   return report;
+}
+
+type Invoice = z.infer<typeof BillingV2>;
+
+/** Runs the tests of a new billing agent, and publishes its pact. */
+async function buildBillingAgent(version: string, schema: z.ZodType<Invoice, Invoice>) {
+  const pacts = `pacts-${version}`;
+  const agent = receiver('billing-agent', { pacts, broker: { publish: true, version } });
+  await agent.expects(contract('billing.request', schema), { from: 'orchestrator', examples: [invoice] }, bill);
+  await agentPact(`publish ${pacts} --pacticipant billing-agent --version ${version}`);
 }
 
 const [invoice] = goodAnswers;
@@ -113,6 +128,24 @@ try {
   await agentPact(`${question} 2.0.0`, 1);
   await verifyOrchestrator({ answers: goodAnswers, version: '2.0.1' });
   await agentPact(`${question} 2.0.1`);
+  await agentPact(
+    'record-deployment --pacticipant orchestrator --version 2.0.1 --environment production',
+  );
+
+  heading("9. New billing agents are judged by the orchestrator's kept samples");
+  const callsBefore = modelCalls;
+  const ofBilling = question.replace('orchestrator', 'billing-agent');
+  console.log('1.1.0 takes only euros. The broker finds dollars among the samples.');
+  await buildBillingAgent('1.1.0', BillingV2.extend({ currency: z.enum(['EUR']) }));
+  await agentPact(`${ofBilling} 1.1.0`, 1);
+  console.log('1.1.1 has a rule in code: no large bill without a due date. Its own tests try that.');
+  await buildBillingAgent(
+    '1.1.1',
+    BillingV2.refine(({ amount, dueDate }) => amount < 1000 || dueDate !== undefined),
+  );
+  await agentPact(`${ofBilling} 1.1.1`);
+  assert.equal(modelCalls, callsBefore);
+  console.log(`Calls of the orchestrator's model for these answers: ${modelCalls - callsBefore}`);
 } finally {
   await broker.close();
   process.chdir(tmpdir());

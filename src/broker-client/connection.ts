@@ -55,7 +55,7 @@ function authorizationFrom(layers: BrokerSettings[]): string | undefined {
  * The broker to use, if any. What the caller gives wins over `AGENT_PACT_BROKER_*`, then
  * `PACT_BROKER_*`, then the `broker` section of the configuration.
  */
-function findConnection(
+export function findConnection(
   given: BrokerSettings = {},
   configured: BrokerSettings = {},
 ): Connection | undefined {

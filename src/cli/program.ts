@@ -4,6 +4,7 @@ import { defineInit } from './commands/init/define.ts';
 import { defineExpect } from './commands/expect/define.ts';
 import { defineCheck } from './commands/check/define.ts';
 import { defineVerify } from './commands/verify/define.ts';
+import { defineVerifyReceiver } from './commands/verify-receiver/define.ts';
 import { defineProve } from './commands/prove/define.ts';
 import { defineDiff } from './commands/diff/define.ts';
 import { defineRecord } from './commands/record/define.ts';
@@ -24,6 +25,7 @@ const DEFINITIONS = new Map<string, Definition>([
   ['expect', defineExpect],
   ['check', defineCheck],
   ['verify', defineVerify],
+  ['verify-receiver', defineVerifyReceiver],
   ['prove', defineProve],
   ['diff', defineDiff],
   ['record', defineRecord],

@@ -2,6 +2,13 @@ export { receiver, type SavingOptions, type SavingReceiver } from '../expect/any
 export type { CallOptions } from '../expect/expect-call.ts';
 export type { ExpectOptions, HandlerContext } from '../expect/expect-message.ts';
 export { ExpectationError } from '../expect/expectation-error.ts';
+export { formatReceiverReport } from '../expect/kept/render.ts';
+export { verifyReceiver } from '../expect/kept/lazy-verify-receiver.ts';
+export type {
+  ReceiverReport,
+  SamplesReport,
+  VerifyReceiverOptions,
+} from '../expect/kept/verify-receiver.ts';
 export type { Receiver } from '../expect/receiver.ts';
 export type { Outcome, TrialReport } from '../expect/trial.ts';
 export type { Variant } from '../expect/variants.ts';

@@ -49,7 +49,7 @@ function runOf(folder: string, name: string, writer: string): Run {
 
 /** States what an agent relies on, under any test runner. */
 export function receiver(name: string, options: SavingOptions = {}): SavingReceiver {
-  refuseUnknownOptions('receiver', options, ['pacts', 'autosave', 'writer']);
+  refuseUnknownOptions('receiver', options, ['pacts', 'broker', 'autosave', 'writer']);
   const writer = options.writer === undefined ? 'testing' : `testing:${options.writer}`;
   const held: Recording[] = [];
   const heldLedger = new Ledger(() => writer);

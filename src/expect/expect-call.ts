@@ -12,6 +12,7 @@ import type { Part } from '../pact/model.ts';
 import { examplesFor, type State, statesOf } from './examples.ts';
 import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
+import { receptionOf, turnsOf } from './kept/reception.ts';
 import {
   checkedRequest,
   distinctRequests,
@@ -19,7 +20,7 @@ import {
   type RequestsOfRun,
   withPlaceholders,
 } from './requests.ts';
-import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
+import { exampleCases, runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface CallExample<Of extends CallContract> {
   /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
@@ -87,17 +88,22 @@ export async function expectCall<Of extends CallContract, Result>(
   const states = statesOf(options.state);
   const runs: RequestsOfRun[] = [];
 
-  const trial = { route, message, examples, isMadeUp: !options.examples, options };
-  const report = await runTrial(trial, async (tried) => {
+  /** Runs the code once. Gives its result, and the requests that it made. */
+  async function play(replyAt: (turn: number) => ReceivedResponse<Of>): Promise<[Result, Json[]]> {
     const requests: Promise<Json>[] = [];
     const result = await code(async (request) => {
       const checked = checkedRequest(outward, contract.message, request);
-      requests.push(checked);
+      const turn = requests.push(checked) - 1;
       await checked;
-      return tried.message;
+      return replyAt(turn);
     });
     // A refused request fails the test even if the code caught the error.
-    const made = await Promise.all(requests);
+    return [result, await Promise.all(requests)];
+  }
+
+  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const report = await runTrial(trial, async (tried) => {
+    const [result, made] = await play(() => tried.message);
     if (made.length === 0) {
       throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
     }
@@ -109,8 +115,18 @@ export async function expectCall<Of extends CallContract, Result>(
   const distinct = await distinctRequests(outward, contract.message, runs);
   const request = requestPart(type, contract.message.sent(), distinct, options.keep);
   const response = responsePart(message, examples, options.keep);
-  return {
-    interactions: [{ kind: 'call', provider: outward.to, type, states, request, response }],
-    report,
-  };
+  const interaction = {
+    kind: 'call',
+    provider: outward.to,
+    type,
+    states,
+    request,
+    response,
+  } as const;
+  const reception = receptionOf(trial, options, [interaction], async (parsed, _, set) => {
+    const [usual] = await exampleCases(trial);
+    const turn = turnsOf(interaction, distinct).get(set.request);
+    await play((made) => (made === turn ? parsed : usual?.message) as ReceivedResponse<Of>);
+  });
+  return { interactions: [interaction], receptions: [reception], report };
 }

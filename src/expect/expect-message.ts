@@ -4,6 +4,8 @@ import { nameAt, objectAt } from '../finding/shape.ts';
 import type { ProviderState } from '../pact/model.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import { examplesFor, overTheWire, type State, statesOf } from './examples.ts';
+import type { Reception } from './kept/judge-samples.ts';
+import { receptionOf } from './kept/reception.ts';
 import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface ExpectOptions<Of extends MessageContract, Result> extends TrialOptions<
@@ -33,7 +35,19 @@ export type Handler<Of extends MessageContract, Result> = (
 /** What an expectation that held adds to the pact, and what it tells the test. */
 export interface Held<Report> {
   interactions: NewInteraction[];
+  /** How it takes the samples that its sender has kept. */
+  receptions: Reception[];
   report: Report;
+}
+
+export function callHandler<Parsed, Result>(
+  handler: (message: Parsed, context: HandlerContext) => Result,
+  message: Parsed,
+  context: HandlerContext,
+): Result {
+  // A second parameter with a default, such as a clock or a client, keeps that default.
+  if (handler.length === 1) return (handler as (message: Parsed) => Result)(message);
+  return handler(message, structuredClone(context));
 }
 
 export async function expectMessage<Of extends MessageContract, Result>(
@@ -50,14 +64,17 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const metadata = objectAt(overTheWire(options.metadata ?? {}, 'The metadata'), '`metadata`');
   const trial = { route, message, examples, isMadeUp: !options.examples, options };
   const report = await runTrial(trial, (tried) =>
-    // A second parameter with a default, such as a clock or a client, keeps that default.
-    handler.length === 1
-      ? (handler as (message: Received<Of>) => Result)(tried.message)
-      : handler(tried.message, structuredClone({ metadata, states })),
+    callHandler(handler, tried.message, { metadata, states }),
   );
   const part = { expected: message.accepted(), examples, metadata };
-  return {
-    interactions: [{ kind: 'message', provider: route.from, type, states, message: part }],
-    report,
-  };
+  const interactions: NewInteraction[] = [
+    { kind: 'message', provider: route.from, type, states, message: part },
+  ];
+  const reception = receptionOf(trial, options, interactions, (parsed, kept) =>
+    callHandler(handler, parsed as Received<Of>, {
+      metadata: { ...metadata, ...kept.metadata },
+      states,
+    }),
+  );
+  return { interactions, receptions: [reception], report };
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { findConnection } from '../broker-client/connection.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders, loadConfig } from '../config/load-config.ts';
 import { once } from '../contract/eventually.ts';
@@ -11,17 +12,22 @@ import type {
 } from '../contract/types.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject } from '../finding/json.ts';
+import { obtain } from '../finding/lists.ts';
 import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import type { CallerCode, CallOptions } from './expect-call.ts';
 import type { ExpectOptions, Handler, Held } from './expect-message.ts';
+import type { Reception } from './kept/judge-samples.ts';
+import { checkBrokerOptions, type ReceiverBrokerOptions } from './kept/settings.ts';
 import type { Recording } from './ledger.ts';
 import type { TrialReport } from './trial.ts';
 
 export interface ReceiverOptions {
   /** The folder of pacts. The default is `AGENT_PACT_PACTS`, the configuration's, or `pacts`. */
   pacts?: string;
+  /** `false` tries no sender's kept samples, whatever broker the environment names. */
+  broker?: ReceiverBrokerOptions | false;
 }
 
 /** States what one agent relies on. */
@@ -43,22 +49,40 @@ export interface Receiver {
   record(
     interactions: readonly NewInteraction[] | Promise<readonly NewInteraction[]>,
   ): Promise<void>;
+  /** For adapters: has an expectation that held meet its sender's kept samples, then records it. */
+  conclude<Report>(held: Promise<Held<Report>>): Promise<Report>;
 }
 
-const TRIAL_OPTIONS = ['examples', 'state', 'variants', 'skip', 'onOutcome'];
+const TRIAL_OPTIONS = ['examples', 'state', 'variants', 'keptSamples', 'skip', 'onOutcome'];
 
 // A sender's test imports the same entry, and should not wait for the search that makes variants.
 const loadMessages = once(() => import('./expect-message.ts'));
 const loadCalls = once(() => import('./expect-call.ts'));
 
+const loadKept = once(() => import('./kept/in-tests.ts'));
+
 const configs = new Map<string, Promise<Config>>();
 
-export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
-  if (pacts !== undefined) return resolve(pacts);
+function configHere(): Promise<Config> {
   const where = JSON.stringify([process.cwd(), process.env.AGENT_PACT_CONFIG]);
-  const config = configs.get(where) ?? loadConfig();
-  configs.set(where, config);
-  return resolve(contractFolders({}, await config).pacts);
+  return obtain(configs, where, loadConfig);
+}
+
+export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
+  return resolve(pacts ?? contractFolders({}, await configHere()).pacts);
+}
+
+/** Does nothing without a broker. `site` was made where the test stated its expectation. */
+async function meetKeptSamples(
+  receptions: readonly Reception[],
+  { broker: options = {} }: ReceiverOptions,
+  site: Error,
+): Promise<void> {
+  if (!options) return;
+  const { broker, waivers = [] } = await configHere();
+  const connection = findConnection(options, broker);
+  if (!connection) return;
+  await (await loadKept()).meetKeptSamples(receptions, { connection, options, waivers, site });
 }
 
 /** Refuses a contract of the wrong kind, and options that the method does not have. */
@@ -96,6 +120,7 @@ export function createReceiver(
   keep: (recording: Promise<Recording>) => Promise<void>,
 ): Receiver {
   nameAt(name, "A receiver's name");
+  checkBrokerOptions(options.broker);
   const record: Receiver['record'] = (given) =>
     keep(
       Promise.all([pactFolder(options), given]).then(([folder, interactions]) => ({
@@ -104,30 +129,33 @@ export function createReceiver(
         interactions,
       })),
     );
+  const conclude: Receiver['conclude'] = async (holding) => {
+    const site = new Error();
+    await record(
+      holding.then(async ({ interactions, receptions }) => {
+        await meetKeptSamples(receptions, options, site);
+        return interactions;
+      }),
+    );
+    return (await holding).report;
+  };
   return {
     name,
     record,
+    conclude,
     async expects(contract, given, handler) {
       checkArguments('expects', contract, given, ['from', 'metadata', ...TRIAL_OPTIONS]);
       requireCode('expects', handler);
       const held = loadMessages().then((each) =>
         each.expectMessage(name, contract, given, handler),
       );
-      return reportOnceRecorded({ record }, held);
+      return conclude(held);
     },
     async calls(contract, given, code) {
       checkArguments('calls', contract, given, ['to', 'keep', ...TRIAL_OPTIONS]);
       requireCode('calls', code);
       const held = loadCalls().then((each) => each.expectCall(name, contract, given, code));
-      return reportOnceRecorded({ record }, held);
+      return conclude(held);
     },
   };
-}
-
-export async function reportOnceRecorded<Report>(
-  receiver: Pick<Receiver, 'record'>,
-  held: Promise<Held<Report>>,
-): Promise<Report> {
-  await receiver.record(held.then(({ interactions }) => interactions));
-  return (await held).report;
 }

@@ -2,6 +2,7 @@ import type { Message } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { isObject, type Json } from '../finding/json.ts';
+import { obtain } from '../finding/lists.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { listAt } from '../finding/shape.ts';
 import type { Part } from '../pact/model.ts';
@@ -47,6 +48,11 @@ export interface RequestsOfRun<Made extends MadeRequest = MadeRequest> {
   example: GivenRequests | undefined;
 }
 
+/** How many requests its run had made before it. */
+export interface Turn {
+  turn: number;
+}
+
 const identityOf = ({ address, body }: MadeRequest): string => canonicalJson([address, body]);
 
 async function requestsToWrite<Made extends MadeRequest>(
@@ -72,13 +78,15 @@ export async function distinctRequests<Made extends MadeRequest>(
   route: Route,
   message: Message,
   runs: readonly RequestsOfRun<Made>[],
-): Promise<Made[]> {
-  const distinct = new Map<string, Made>();
+): Promise<(Made & Turn)[]> {
+  const distinct = new Map<string, Made & Turn>();
   // Each example may have a request of its own.
   const limit = Math.max(MAX_REQUESTS, runs.length);
   for (const run of runs) {
     const requests = await requestsToWrite(run, (given) => checkedRequest(route, message, given));
-    for (const request of requests) distinct.set(identityOf(request), request);
+    for (const [turn, request] of requests.entries()) {
+      obtain(distinct, identityOf(request), () => ({ ...request, turn }));
+    }
     if (distinct.size <= limit) continue;
     throw new InputError(
       `${route.from} made more than ${MAX_REQUESTS} different requests of ${route.type}, and verify would send each. Make fewer, or list those to verify as \`requests\` in the example.`,

@@ -22,6 +22,8 @@ export interface Outcome<Received = unknown, Result = unknown> {
 export interface TrialOptions<Received = unknown, Result = unknown> {
   /** False runs the examples alone. */
   variants?: boolean;
+  /** Whether the code also runs on the sender's kept samples. By default it does if variants run. */
+  keptSamples?: boolean;
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
   skip?: readonly string[] | ((variant: Variant) => boolean);
   /** Asserts on each outcome. If it throws, the expectation fails. */
@@ -66,20 +68,28 @@ function skipTest(skip: TrialOptions['skip']): (variant: Variant) => boolean {
     );
 }
 
+/** What was thrown, in one line that ends with a full stop. */
+export const sentenceOf = (error: unknown): string =>
+  messageOf(error)
+    .replace(/\s+/g, ' ')
+    .replace(/\.? ?$/, '.');
+
+export function excerptOf(body: Json): string {
+  const text = JSON.stringify(body);
+  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
+}
+
 function findingOf({ variant, error }: Failure): Finding {
-  const text = JSON.stringify(variant.body);
   return {
     code: 'handler-failed',
     severity: 'error',
     path: variant.path,
-    message: `fails on ${variant.name}: ${messageOf(error)
-      .replace(/\.?\s*$/, '.')
-      .replace(/\s+/g, ' ')}`,
+    message: `fails on ${variant.name}: ${sentenceOf(error)}`,
     fix:
       variant.kind === 'example'
         ? 'Make the code handle this example.'
         : 'The contract allows that: handle it, narrow the contract, or skip the variant.',
-    actual: text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text,
+    actual: excerptOf(variant.body),
   };
 }
 

@@ -1,12 +1,15 @@
 import type { Json } from '../finding/json.ts';
 import { canonicalHash } from '../schema/canonical.ts';
-import type { Interaction } from './model.ts';
+import type { NewInteraction } from './write/new-interaction.ts';
 
 /**
  * Names the request that a reply answers. Only the body of a reply is kept, so for HTTP this also
  * covers the status and the headers that the reply was held against.
  */
-export function requestHash(interaction: Interaction, body: Json | undefined): string | undefined {
+export function requestHash(
+  interaction: NewInteraction,
+  body: Json | undefined,
+): string | undefined {
   if (interaction.kind === 'message') return undefined;
   return canonicalHash(interaction.kind === 'call' ? body : { ...interaction.http, body });
 }

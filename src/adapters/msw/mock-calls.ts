@@ -2,7 +2,8 @@ import type { RequestHandler } from 'msw';
 import { setupServer } from 'msw/node';
 import type { CallContract } from '../../contract/types.ts';
 import type { Held } from '../../expect/expect-message.ts';
-import { type Receiver, reportOnceRecorded } from '../../expect/receiver.ts';
+import type { Reception } from '../../expect/kept/judge-samples.ts';
+import type { Receiver } from '../../expect/receiver.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { type AnyExpectation, expectationHandlers, unexpectedHandler } from './handlers.ts';
@@ -43,7 +44,14 @@ async function runMocked<Result>(
   code: () => Result | PromiseLike<Result>,
   options: RunOptions<Result>,
 ): Promise<Held<RoundsReport<Result>>> {
-  refuseUnknownOptions('run', options, ['variants', 'skip', 'onOutcome', 'server', 'handlers']);
+  refuseUnknownOptions('run', options, [
+    'variants',
+    'skip',
+    'onOutcome',
+    'keptSamples',
+    'server',
+    'handlers',
+  ]);
   if (all.length === 0) throw new InputError('No call is expected. Add one with http, mcp or a2a.');
   let current: Round | undefined;
   const { server, handlers: others = [] } = options;
@@ -56,16 +64,29 @@ async function runMocked<Result>(
   ];
   const own = server ? undefined : setupServer(...handlers);
   server?.use(...handlers);
-  own?.listen();
-  try {
-    return await runRounds(all, options, async (round) => {
+
+  async function serve<Value>(work: () => Value): Promise<Awaited<Value>> {
+    own?.listen();
+    try {
+      return await work();
+    } finally {
+      current = undefined;
+      own?.close();
+    }
+  }
+
+  const held = await serve(() =>
+    runRounds(all, options, async (round) => {
       current = round;
       return code();
-    });
-  } finally {
-    current = undefined;
-    own?.close();
-  }
+    }),
+  );
+  // The broker is asked for its kept replies in between, while nothing is intercepted.
+  const receptions = held.receptions.map(({ handle, ...reception }): Reception => ({
+    ...reception,
+    handle: handle && ((...given) => serve(() => handle(...given))),
+  }));
+  return { ...held, receptions };
 }
 
 function mockedCalls(caller: Receiver, all: AnyExpectation[]): MockedCalls {
@@ -81,13 +102,13 @@ function mockedCalls(caller: Receiver, all: AnyExpectation[]): MockedCalls {
         ...rpcExpectation('a2a', caller.name, contract, options),
         reply: options.reply ?? 'message',
       }),
-    run: (code, options = {}) => reportOnceRecorded(caller, runMocked([...all], code, options)),
+    run: (code, options = {}) => caller.conclude(runMocked([...all], code, options)),
   };
   return calls;
 }
 
 /** Makes msw handlers from a caller's contracts. `caller` is a `receiver` of either entry. */
 export function mockCalls(caller: Receiver): MockedCalls {
-  if (typeof caller?.record === 'function') return mockedCalls(caller, []);
+  if (typeof caller?.conclude === 'function') return mockedCalls(caller, []);
   throw new InputError("mockCalls takes a receiver: mockCalls(receiver('orchestrator')).");
 }

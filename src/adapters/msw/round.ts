@@ -5,20 +5,30 @@ import type { Json } from '../../finding/json.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 
+interface Tried {
+  expectation: Expectation;
+  reply: Json;
+  /** Set when it answers only one of the expectation's requests, counted from 0. */
+  turn?: number;
+}
+
 /** One run of the code under test, in which at most one expectation has a reply of its own. */
 export class Round {
   readonly arrivals = new Map<Expectation, Arrival[]>();
   readonly problems: unknown[] = [];
   readonly #all: readonly Expectation[];
-  readonly #tried: { expectation: Expectation; reply: Json } | undefined;
+  readonly #tried: Tried | undefined;
 
-  constructor(all: readonly Expectation[], tried?: { expectation: Expectation; reply: Json }) {
+  constructor(all: readonly Expectation[], tried?: Tried) {
     this.#all = all;
     this.#tried = tried;
   }
 
   replyOf(expectation: Expectation): Json | undefined {
-    return expectation === this.#tried?.expectation ? this.#tried.reply : expectation.replies[0];
+    const tried = this.#tried;
+    const turn = (this.arrivals.get(expectation)?.length ?? 0) - 1;
+    const isTried = expectation === tried?.expectation && turn === (tried.turn ?? turn);
+    return isTried ? tried.reply : expectation.replies[0];
   }
 
   /**

@@ -1,6 +1,7 @@
 import { responsePart } from '../../expect/expect-call.ts';
 import type { Held } from '../../expect/expect-message.ts';
-import { distinctRequests, requestPart } from '../../expect/requests.ts';
+import { receptionOf, turnsOf } from '../../expect/kept/reception.ts';
+import { distinctRequests, requestPart, type Turn } from '../../expect/requests.ts';
 import { exampleCases, type Outcome, runTrial, type Trial } from '../../expect/trial.ts';
 import type { Variant } from '../../expect/variants.ts';
 import { groupBy } from '../../finding/lists.ts';
@@ -15,6 +16,8 @@ type ReplyOutcome<Result> = Outcome<unknown, Result> & { type: string };
 export interface RoundOptions<Result> {
   /** False runs the examples alone. */
   variants?: boolean;
+  /** Whether the code also runs on the callee's kept replies. By default it does if variants run. */
+  keptSamples?: boolean;
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
   skip?: readonly string[] | ((variant: Variant, type: string) => boolean);
   /** Asserts on each outcome. If it throws, the test fails. */
@@ -60,7 +63,7 @@ async function interactionsOf(
   expectation: Expectation,
   shown: readonly ExampleRound[],
   rounds: readonly Round[],
-): Promise<NewInteraction[]> {
+): Promise<{ interaction: NewInteraction; made: Turn[] }[]> {
   const { route, request, response, replies, examples, keep } = expectation;
   const madeIn = ({ arrivals }: Round): Arrival[] => arrivals.get(expectation) ?? [];
   const sent = demandsOf(request.sent().schema);
@@ -77,8 +80,8 @@ async function interactionsOf(
   return [...byAddress.values()].map((arrivals, index) => {
     const part = requestPart(route.type, expected, arrivals, keep);
     const interaction = (arrivals[0] as Arrival).toInteraction(part, reply);
-    if (index === 0) return interaction;
-    return { ...interaction, description: `${descriptionOf(interaction)} (request ${index + 1})` };
+    if (index > 0) interaction.description = `${descriptionOf(interaction)} (request ${index + 1})`;
+    return { interaction, made: arrivals };
   });
 }
 
@@ -117,6 +120,17 @@ export async function runRounds<Result>(
     report.outcomes.push(...outcomes.map((outcome) => ({ ...outcome, type: trial.route.type })));
     report.untried.push(...untried);
   }
-  const interactions = await Promise.all(all.map((each) => interactionsOf(each, shown, rounds)));
-  return { interactions: interactions.flat(), report };
+  const written = await Promise.all(all.map((each) => interactionsOf(each, shown, rounds)));
+  const receptions = all.flatMap((expectation, index) => {
+    const [trial, own = []] = [trials[index], written[index]];
+    if (!trial) return [];
+    const interactions = own.map(({ interaction }) => interaction);
+    return receptionOf(trial, options, interactions, (_, { body: reply }, { request }) => {
+      const turns = new Map(
+        own.flatMap(({ interaction, made }) => [...turnsOf(interaction, made)]),
+      );
+      return play(new Round(all, { expectation, reply, turn: turns.get(request) }));
+    });
+  });
+  return { interactions: written.flat().map(({ interaction }) => interaction), receptions, report };
 }

@@ -115,7 +115,7 @@ function currentBatch(): Batch {
 
 /** States what an agent relies on. An expectation reaches the pact when its test has passed. */
 export function receiver(name: string, options: ReceiverOptions = {}): Receiver {
-  refuseUnknownOptions('receiver', options, ['pacts']);
+  refuseUnknownOptions('receiver', options, ['pacts', 'broker']);
   return createReceiver(name, options, async (recording) => {
     const batch = currentBatch();
     batch.running++;

@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { type BrokerFlags, jsonOption, withBrokerOptions } from '../../options.ts';
+import type { JsonFlag } from '../../output.ts';
+import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
+
+export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags, JsonFlag {
+  receiver: string;
+  contracts: string;
+  receiverVersion?: string;
+  sender?: string;
+  senderVersion?: string;
+  publish?: true;
+}
+
+export function defineVerifyReceiver(program: Command): void {
+  const command = program
+    .command('verify-receiver')
+    .description("run a receiver's own validators on the samples that its senders have kept")
+    .requiredOption('--receiver <name>', 'the agent whose contracts judge')
+    .requiredOption('--contracts <module>', 'a JavaScript module that exports its contracts')
+    .option('--receiver-version <version>', 'the version that this code is (default: the commit)')
+    .option('--sender <name>', "only this sender's samples (env: AGENT_PACT_SENDER)")
+    .option(
+      '--sender-version <version>',
+      'only those of this version, and not of the live and main ones (env: AGENT_PACT_SENDER_VERSION)',
+    )
+    .option('--publish', 'publish the validations');
+  withReportOptions(withBrokerOptions(command).addOption(jsonOption())).action(
+    async (flags: VerifyReceiverFlags) => (await import('./run.ts')).runVerifyReceiver(flags),
+  );
+}

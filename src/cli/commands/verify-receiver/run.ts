@@ -1,0 +1,45 @@
+import {
+  evidenceLine,
+  formatReceiverReport,
+  routeTitle,
+  summaryLine,
+} from '../../../expect/kept/render.ts';
+import {
+  type ReceiverReport,
+  ValidationsNotPublished,
+  verifyReceiver,
+} from '../../../expect/kept/verify-receiver.ts';
+import { importContracts } from '../../../replay/import-contracts.ts';
+import { finish } from '../../output.ts';
+import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
+import { writeReports } from '../../reports/write-reports.ts';
+import { brokerSettings } from '../broker-client/broker-settings.ts';
+import type { VerifyReceiverFlags } from './define.ts';
+
+function toCheckRun(report: ReceiverReport): CheckRun {
+  const { receiver, routes, findings } = report;
+  const results = routes.map((each): CheckResult => ({
+    name: `${routeTitle(each)}  from ${each.senderVersion}`,
+    outcome: each.pending && !each.ok ? 'pending' : each.outcome,
+    evidence: evidenceLine(each),
+    findings: each.findings,
+  }));
+  if (findings.length > 0) results.push({ name: 'kept samples', outcome: 'undecided', findings });
+  return { title: `verify-receiver ${receiver}`, summary: summaryLine(report), results };
+}
+
+export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<void> {
+  const { receiver, sender, senderVersion, config, publish, receiverVersion: version } = flags;
+  const contracts = await importContracts(flags.contracts);
+  const broker = { ...brokerSettings(flags), publish, version };
+  function show(report: ReceiverReport): void {
+    writeReports(flags, toCheckRun(report));
+    finish(report.outcome, flags, report, () => formatReceiverReport(report));
+  }
+  try {
+    show(await verifyReceiver(receiver, { contracts, broker, sender, senderVersion, config }));
+  } catch (error) {
+    if (error instanceof ValidationsNotPublished) show(error.report);
+    throw error;
+  }
+}
