@@ -92,6 +92,9 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   const isSure = findings.every(({ code }) => code !== 'proof-unknown');
   if (witness !== undefined) {
     const isExhaustive = completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
+    // Where the first search saw no reason for this warning, only a waiver makes it matter.
+    const first = findings.find(isError);
+    if (!isExhaustive && isComplete && first) (first.behind ??= []).push({ ...MORE_BREAKS });
     for (const finding of findings) if (finding.witness === witness) delete finding.witness;
     return {
       ok: false,

@@ -9,7 +9,7 @@ import { not } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
 import type { ProofFinding } from '../types.ts';
-import { confirmed, MORE_BREAKS, withWitness } from './breaks.ts';
+import { confirmed, withWitness } from './breaks.ts';
 import { asUndeclared } from './undeclared.ts';
 
 const placeOf = ({ path, group }: Finding): string => group ?? path;
@@ -98,10 +98,5 @@ export function completeBreaks(
     if (completion.isExhaustive && !declaredOnly && !isClosed()) completion.add(false);
     return completion.isExhaustive;
   };
-  if (attempt(addAll, () => false)) return true;
-  const first = findings.find(isError);
-  if (first && !findings.some(({ code }) => code === MORE_BREAKS.code)) {
-    (first.behind ??= []).push({ ...MORE_BREAKS });
-  }
-  return false;
+  return attempt(addAll, () => false);
 }

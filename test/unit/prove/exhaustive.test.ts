@@ -23,6 +23,10 @@ function afterWaiving(proof: Proof, ...waived: string[]): string[] | string {
   });
   const errors = applyWaivers(proof.findings, route, waivers).filter(isError);
   if (errors.length > 0) return errors.map(({ code, path }) => `${code} ${path}`).toSorted();
+  const isOpen = applyWaivers(proof.findings, route, waivers).some(
+    ({ code }) => code === 'more-breaks',
+  );
+  expect(isOpen).toBe(!proof.isExhaustive);
   return proof.isExhaustive ? 'holds' : 'undecided';
 }
 
