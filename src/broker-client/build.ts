@@ -23,28 +23,43 @@ const COMMIT_VARIABLES = [
   'GIT_COMMIT',
 ];
 
-// A pull request's own branch comes before the variable that would name its target.
-const BRANCH_VARIABLES = [
+/** A pull request's own branch. They come before the variables that would name its target. */
+const SOURCE_BRANCH_VARIABLES = [
   'GITHUB_HEAD_REF',
+  'TRAVIS_PULL_REQUEST_BRANCH',
+  'SYSTEM_PULLREQUEST_SOURCEBRANCH',
+  'APPVEYOR_PULL_REQUEST_HEAD_REPO_BRANCH',
+  'CHANGE_BRANCH',
+];
+
+const BRANCH_VARIABLES = [
   'GITHUB_REF',
   'GITHUB_REF_NAME',
   'CI_COMMIT_REF_NAME',
   'BUILDKITE_BRANCH',
   'CIRCLE_BRANCH',
-  'TRAVIS_PULL_REQUEST_BRANCH',
   'TRAVIS_BRANCH',
   'BITBUCKET_BRANCH',
-  'SYSTEM_PULLREQUEST_SOURCEBRANCH',
   'BUILD_SOURCEBRANCH',
-  'APPVEYOR_PULL_REQUEST_HEAD_REPO_BRANCH',
   'APPVEYOR_REPO_BRANCH',
   'CIRRUS_BRANCH',
   'CI_BRANCH',
-  'CHANGE_BRANCH',
   'BRANCH_NAME',
   'GIT_LOCAL_BRANCH',
   'GIT_BRANCH',
 ];
+
+/** On these, GitHub's variables name the default branch, whichever commit the run is about. */
+const EVENTS_OF_THE_DEFAULT_BRANCH = new Set([
+  'repository_dispatch',
+  'workflow_run',
+  'issue_comment',
+  'check_run',
+  'check_suite',
+  'status',
+]);
+
+const FULL_COMMIT = /^([\da-f]{40}|[\da-f]{64})(-dirty)?$/;
 
 const BUILD_URL_VARIABLES = [
   'CI_PIPELINE_URL',
@@ -70,17 +85,34 @@ function git(...args: string[]): string | undefined {
   return (status === 0 && stdout.trim()) || undefined;
 }
 
+const headInGit = (): string | undefined => git('rev-parse', '--verify', '--quiet', 'HEAD');
+
 /** With uncommitted changes it ends in `-dirty`, as the code is then not the commit's. */
 function commitInGit(): string | undefined {
-  const commit = git('rev-parse', '--verify', '--quiet', 'HEAD');
+  const commit = headInGit();
   if (!commit) return undefined;
   const others = WRITTEN_BY_TESTS.map((pattern) => `:(top,exclude,glob)${pattern}`);
   const changes = git('status', '--porcelain', '--untracked-files=no', '--', ':/', ...others);
   return changes ? `${commit}-dirty` : commit;
 }
 
-export const findVersion = (): string | undefined =>
-  process.env.AGENT_PACT_APP_VERSION || firstSet(COMMIT_VARIABLES) || commitInGit();
+/** Whether the job has checked out another commit than `started`, for which the CI system started it. */
+function hasLeft(started: string): boolean {
+  const event = process.env.GITHUB_EVENT_NAME;
+  const head = FULL_COMMIT.test(started) || event ? headInGit() : undefined;
+  if (!head || head === started) return false;
+  if (event && event !== 'push') return true;
+  // What a job commits on top, such as a new version number, is still that build.
+  if (git('merge-base', started, head) === started) return false;
+  // A repository that does not know the commit may be another one, or only a shallow copy.
+  return event === 'push' || git('cat-file', '-t', started) === 'commit';
+}
+
+export function findVersion(): string | undefined {
+  if (process.env.AGENT_PACT_APP_VERSION) return process.env.AGENT_PACT_APP_VERSION;
+  const started = firstSet(COMMIT_VARIABLES);
+  return started && !hasLeft(started) ? started : commitInGit();
+}
 
 export function detectVersion(): string {
   const version = findVersion();
@@ -90,9 +122,33 @@ export function detectVersion(): string {
   );
 }
 
-export function detectBranch(): string | undefined {
+/** Whether the CI system's commit and branch are those of another version than this one. */
+function isElsewhere(version: string | undefined): boolean {
+  const started = firstSet(COMMIT_VARIABLES);
+  if (!started || version === started) return false;
+  const isOfDefaultBranch = EVENTS_OF_THE_DEFAULT_BRANCH.has(process.env.GITHUB_EVENT_NAME ?? '');
+  return isOfDefaultBranch || FULL_COMMIT.test(version ?? '') || hasLeft(started);
+}
+
+function refOf(version: string | undefined): string | undefined {
+  const source = firstSet(SOURCE_BRANCH_VARIABLES);
+  if (isElsewhere(version)) {
+    // No branch is better than a wrong one, which would make this version the head of it.
+    return source ?? (version === commitInGit() ? git('branch', '--show-current') : undefined);
+  }
+  // This event checks out the target of the pull request.
+  const isOnTarget = process.env.GITHUB_EVENT_NAME === 'pull_request_target';
+  return (
+    (isOnTarget ? undefined : source) ??
+    firstSet(BRANCH_VARIABLES) ??
+    git('branch', '--show-current')
+  );
+}
+
+/** The branch that this version is built on. */
+export function detectBranch(version = findVersion()): string | undefined {
   if (process.env.AGENT_PACT_BRANCH) return process.env.AGENT_PACT_BRANCH;
-  const ref = firstSet(BRANCH_VARIABLES) ?? git('branch', '--show-current');
+  const ref = refOf(version);
   const branch = ref?.replace(/^(refs\/heads|(refs\/remotes\/)?origin)\//, '');
   // Any other ref, such as a tag, is no branch.
   return branch?.startsWith('refs/') ? undefined : branch;
@@ -108,9 +164,10 @@ function detectBuildUrl(): string | undefined {
 export function detectBuild({ version, branch, buildUrl, tags }: Partial<Build> = {}): Build {
   // An unset shell variable must not quietly become another version.
   if (version?.trim() === '') throw new InputError('The version is empty.');
+  const built = version ?? detectVersion();
   return {
-    version: version ?? detectVersion(),
-    branch: (branch ?? detectBranch()) || undefined,
+    version: built,
+    branch: (branch ?? detectBranch(built)) || undefined,
     buildUrl: buildUrl ?? detectBuildUrl(),
     tags,
   };

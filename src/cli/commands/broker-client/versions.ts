@@ -54,7 +54,7 @@ export const tag: Work<
   VersionFlags & { tagWithGitBranch?: true; autoCreateVersion?: true }
 > = async (flags, { broker }) => {
   const { pacticipant, version = detectVersion() } = flags;
-  const branch = flags.tagWithGitBranch && detectBranch();
+  const branch = flags.tagWithGitBranch && detectBranch(version);
   if (flags.tagWithGitBranch && !branch) {
     throw new InputError('--tag-with-git-branch finds no branch. Set AGENT_PACT_BRANCH.');
   }
