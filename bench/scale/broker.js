@@ -131,6 +131,7 @@ export default [
     [`record-undeployment ${PLACE} --application-instance blue`, 'no longer deployed'],
     [`record-release ${PLACE} -e 1`, 'is released'],
     [`record-support-ended ${PLACE} -e 1`, 'no longer supported'],
+    [`cancel-reservation ${PLACE} -e 1`, 'has no reservation'],
   ]),
   series('list-* and describe-*', [
     ['list-pacticipants', 'worker-LAST'],

@@ -1,7 +1,7 @@
 import { InputError } from '../finding/input-error.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import { type Broker, hrefOf, path, type Resource } from './broker.ts';
-import { missingVersion } from './versions.ts';
+import { missingVersion, requireVersion } from './versions.ts';
 
 export interface Environment extends Resource {
   uuid: string;
@@ -11,9 +11,10 @@ export interface Environment extends Resource {
   contacts?: { name?: string; details?: { emailAddress?: string } }[];
 }
 
-/** A record of a deployment or a release. */
+/** A record of a deployment, a release or a reservation. */
 export interface Presence extends Resource {
   applicationInstance?: string | null;
+  reservedUntil?: string;
   _embedded: { pacticipant: { name: string }; version: { number: string } };
 }
 
@@ -36,21 +37,33 @@ export async function requireEnvironment(broker: Broker, name: string): Promise<
   );
 }
 
-const CURRENT = { deployed: 'currently-deployed', released: 'currently-supported' };
+/** The protocol's words for each kind of record. A stock broker has no reservations. */
+export const PRESENCE_WORDS = {
+  deployed: { current: 'currently-deployed', isLive: 'currentlyDeployed', ended: 'undeployedAt' },
+  released: {
+    current: 'currently-supported',
+    isLive: 'currentlySupported',
+    ended: 'supportEndedAt',
+  },
+  reserved: { current: 'currently-reserved', isLive: 'currentlyReserved', ended: 'endedAt' },
+} as const;
 
-export type PresenceKind = keyof typeof CURRENT;
+type AnyKind = keyof typeof PRESENCE_WORDS;
 
-/** What is deployed, or released and still supported: of one agent, or of all. */
+/** What a command can record. Only `can-i-deploy` reserves. */
+export type PresenceKind = Exclude<AnyKind, 'reserved'>;
+
+/** What is deployed, reserved, or released and still supported: of one agent, or of all. */
 export async function listPresences(
   broker: Broker,
   { uuid }: Environment,
-  kind: PresenceKind,
+  kind: AnyKind,
   agent?: string,
 ): Promise<Presence[]> {
   const query = agent === undefined ? '' : `?pacticipant=${encodeURIComponent(agent)}`;
   const list = await broker.request<{ _embedded?: Record<string, Presence[]> }>(
     'GET',
-    path`/environments/${uuid}/${`${kind}-versions`}/${CURRENT[kind]}` + query,
+    path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}` + query,
   );
   return list._embedded?.[`${kind}Versions`] ?? [];
 }
@@ -99,8 +112,23 @@ export async function recordPresence(
   return recorded ?? missingVersion(agent, version);
 }
 
-/** Ends the deployment of an instance, or the support of a released version. Returns what ended. */
-export async function endPresence(
+/** Records all of them or, if the broker lacks a version, none. */
+export async function recordPresences(
+  broker: Broker,
+  kind: PresenceKind,
+  placements: readonly (Placement & { version: string })[],
+): Promise<Resource[]> {
+  // The first is checked by recording it.
+  await Promise.all(
+    placements.slice(1).map(({ agent, version }) => requireVersion(broker, agent, version)),
+  );
+  const recorded: Resource[] = [];
+  for (const placement of placements) recorded.push(await recordPresence(broker, kind, placement));
+  return recorded;
+}
+
+/** The deployment of an instance, or the records of a released version. */
+async function requirePresences(
   broker: Broker,
   kind: PresenceKind,
   { agent, version, environment, instance }: Placement,
@@ -123,11 +151,27 @@ export async function endPresence(
     const detail = others && ` with ${noun} ${wanted ?? '(none)'}. It is with: ${others}`;
     throw new InputError(`${agent} is not ${kind} in ${environment}${detail}.`);
   }
-  const change = kind === 'deployed' ? { currentlyDeployed: false } : { currentlySupported: false };
-  return Promise.all(
-    ending.map(async (presence) => ({
-      ...presence,
-      ...(await broker.request<Resource>('PATCH', hrefOf(presence, 'self'), change)),
-    })),
-  );
+  return ending;
+}
+
+export async function endPresence(
+  broker: Broker,
+  kind: AnyKind,
+  presence: Presence,
+): Promise<Presence> {
+  const change = { [PRESENCE_WORDS[kind].isLive]: false };
+  return {
+    ...presence,
+    ...(await broker.request<Resource>('PATCH', hrefOf(presence, 'self'), change)),
+  };
+}
+
+/** Ends all of them or, if one is not there, none. Returns what ended. */
+export async function endPresences(
+  broker: Broker,
+  kind: PresenceKind,
+  placements: readonly Placement[],
+): Promise<Presence[]> {
+  const ending = await Promise.all(placements.map((each) => requirePresences(broker, kind, each)));
+  return Promise.all(ending.flat().map((presence) => endPresence(broker, kind, presence)));
 }

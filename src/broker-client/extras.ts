@@ -19,6 +19,8 @@ export const EXTRA_RELATIONS = {
   keptSamples: 'ap:kept-samples',
   /** Templated with `{receiver}` and `{version}`. POST a `ValidationPublication`. */
   validations: 'ap:validations',
+  /** POST `{ seconds }` with the query of `/matrix`. Its answer comes back, with `reserved`. */
+  reservations: 'ap:reservations',
 } as const;
 
 /** One file of `schemas/<agent>/`. */

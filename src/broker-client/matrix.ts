@@ -3,6 +3,7 @@ import { groupBy } from '../finding/lists.ts';
 import type { Broker, Resource } from './broker.ts';
 import { liveVersions } from './environments.ts';
 import type { Answer, RowEvidence } from './extras.ts';
+import { requireReservations, type Reservation } from './reservations.ts';
 import { hasExtras } from './versions.ts';
 
 // A stock broker otherwise judges only the newest 100 rows, and so misses an older failure.
@@ -25,6 +26,8 @@ export interface Question {
   environment?: string;
   tag?: string;
   mainBranch?: boolean;
+  /** For how long a yes is to count as live in the environment. */
+  reserveSeconds?: number;
 }
 
 interface RowEnd {
@@ -44,6 +47,8 @@ interface Matrix {
   summary: { deployable: boolean | null; reason: string; failed?: number; unknown?: number };
   notices?: { type: string; text: string }[];
   matrix: MatrixRow[];
+  /** Present where a reservation was asked for. */
+  reserved?: Reservation[];
 }
 
 export interface Judgement extends Matrix {
@@ -134,9 +139,16 @@ function answerOf({ summary, matrix }: Matrix): Answer {
   return summary.deployable === true && !answers.has('unknown') ? 'yes' : 'unknown';
 }
 
+async function ask(broker: Broker, question: Question): Promise<Partial<Matrix>> {
+  const { reserveSeconds: seconds } = question;
+  if (seconds === undefined) return broker.request('GET', `./matrix?${queryOf(question)}`);
+  const address = await requireReservations(broker);
+  return broker.request('POST', `${address}?${queryOf(question)}`, { seconds });
+}
+
 /** Asks a broker, in such a way that a stock one does not overlook a live version. */
 export async function judge(broker: Broker, question: Question): Promise<Judgement> {
-  const reply = await broker.request<Partial<Matrix>>('GET', `./matrix?${queryOf(question)}`);
+  const reply = await ask(broker, question);
   const { summary, matrix: rows } = reply;
   if (!summary || !Array.isArray(rows)) {
     throw new InputError(

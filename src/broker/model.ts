@@ -15,7 +15,7 @@ export interface Ref {
   name: string;
 }
 
-export type PlacementKind = 'deployed' | 'released';
+export type PlacementKind = 'deployed' | 'released' | 'reserved';
 
 export interface Version {
   id: number;
@@ -28,8 +28,8 @@ export interface Version {
   waivers: Waiver[];
   declaredOnly: boolean;
   refs: (Ref & { isHead: boolean })[];
-  /** Where it is deployed or released now. */
-  environments: { uuid: string; name: string }[];
+  /** Where it is live now. `reservedUntil` is set where it is neither deployed nor released. */
+  environments: { uuid: string; name: string; reservedUntil?: string }[];
 }
 
 export type VersionName = Pick<Version, 'pacticipant' | 'number'>;
@@ -41,7 +41,7 @@ export type VersionPick =
   /** With `since`, only of refs that were used after that time. */
   | { by: 'branch-heads' | 'tag-heads'; since?: string }
   | { by: 'head' | 'ref'; kind: Ref['kind']; name: string }
-  /** Without a name, any environment. Without a kind, deployed or released. */
+  /** Without a name, any environment. Without a kind, any kind. A reserved version is of every kind. */
   | { by: 'environment'; name?: string; kind?: PlacementKind };
 
 /**

@@ -6,6 +6,14 @@ export function setting(flags: string, description: string): Option {
   return option.env(`AGENT_PACT_${option.name().replaceAll('-', '_').toUpperCase()}`);
 }
 
+/** A flag whose place on the line matters. Its command listens for each one, so it may be repeated. */
+export class OrderedOption extends Option {}
+
+/** A second, hidden name for the flag that sets `attribute`. */
+export function alias(flags: string, attribute: string): Option {
+  return Object.assign(new Option(flags).hideHelp(), { attributeName: () => attribute });
+}
+
 export const jsonOption = (): Option => new Option('--json', 'print one JSON document');
 
 export const configOption = (): Option =>

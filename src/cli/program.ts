@@ -1,4 +1,4 @@
-import { Command, type ParseOptionsResult } from 'commander';
+import type { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineInit } from './commands/init/define.ts';
 import { defineExpect } from './commands/expect/define.ts';
@@ -16,6 +16,7 @@ import { defineGenerate } from './commands/generate/define.ts';
 import { defineBroker } from './commands/broker/define.ts';
 import { defineReleaseCommands } from './commands/broker-client/define-release.ts';
 import { defineBrokerClient } from './commands/broker-client/define.ts';
+import { StrictCommand } from './strict-command.ts';
 
 /** Holds only flags and help, and loads its work when it runs, so start-up stays short. */
 type Definition = (program: Command) => void;
@@ -37,23 +38,8 @@ const DEFINITIONS = new Map<string, Definition>([
   ['broker', defineBroker],
 ]);
 
-/** Commander would answer `--shema` by asking for `--schema`, and not by naming the misspelling. */
-class SpellingCommand extends Command {
-  override createCommand(name?: string): Command {
-    return new SpellingCommand(name);
-  }
-
-  override parseOptions(argv: string[]): ParseOptionsResult {
-    const parsed = super.parseOptions(argv);
-    if (parsed.unknown.length > 0 && this.commands.length === 0) {
-      for (const option of this.options) option.makeOptionMandatory(false);
-    }
-    return parsed;
-  }
-}
-
 function programOf(definitions: Definition[]): Command {
-  const program = new SpellingCommand('agent-pact')
+  const program = new StrictCommand('agent-pact')
     .description(manifest.description)
     .enablePositionalOptions()
     .version(manifest.version)

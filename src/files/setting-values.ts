@@ -5,12 +5,12 @@ import { InputError } from '../finding/input-error.ts';
 const MAX_TIMEOUT_HOURS = 24;
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-export function toMilliseconds(timeout: number | string): number {
+export function toMilliseconds(timeout: number | string, name = 'timeout'): number {
   const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];
   const ms = typeof timeout === 'number' ? timeout : Number(amount) * (MILLISECONDS[unit] ?? 0);
   if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * 3_600_000) return Math.round(ms);
   throw new InputError(
-    `timeout is ${timeout}. Give a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s.`,
+    `${name} is ${timeout}. Give a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s.`,
   );
 }
 

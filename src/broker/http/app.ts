@@ -4,6 +4,7 @@ import { TrieRouter } from 'hono/router/trie-router';
 import { printableLines } from '../../finding/format.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Broker } from '../broker.ts';
+import { watchLapses } from '../operations/lapses.ts';
 import { pageRoutes } from '../pages/routes.ts';
 import { Refusal, Unavailable } from '../refusal.ts';
 import { dueDeliveries } from '../store/webhooks.ts';
@@ -104,6 +105,11 @@ export function createApp(broker: Broker, access: Access): App {
     return hal({ ok: true });
   });
   app.get('/metrics', () => metrics.report());
+  const endLapsed = watchLapses(broker.db);
+  app.use(async (_, next) => {
+    await endLapsed();
+    await next();
+  });
   for (const addRoutes of ROUTES) addRoutes(app, broker);
   return app
     .notFound((c) => refuse(404, `There is nothing to ${c.req.method} at this address.`))

@@ -14,7 +14,7 @@ const LIVE = { by: 'environment' } as const;
 function refusalFor(what: string, { pacticipant, number }: VersionName, where: string): Refusal {
   return new Refusal(
     409,
-    `Cannot delete ${what} while ${pacticipant} ${number} is live in ${where}. Record its end first, with record-undeployment or record-support-ended.`,
+    `Cannot delete ${what} while ${pacticipant} ${number} is live in ${where}. Record its end first, with record-undeployment, record-support-ended or cancel-reservation.`,
   );
 }
 

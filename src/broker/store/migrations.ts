@@ -90,6 +90,10 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'alter table summaries add column published text',
     'create index summaries_by_receiver on summaries (environment, consumer, provider, type, ended)',
   ],
+  () => [
+    'alter table placements add column lapses text',
+    'create index placements_lapsing on placements (lapses) where ended is null and lapses is not null',
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

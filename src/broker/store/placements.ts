@@ -5,7 +5,7 @@ import type { Tables } from './tables.ts';
 
 type Row = Tables['placements'];
 
-/** A deployment or a release. `instance` is empty where there is none. */
+/** A deployment, a release or a reservation. `instance` is empty where there is none. */
 export interface Placement extends Row {
   number: string;
 }
@@ -48,13 +48,17 @@ export async function setEnded(db: Db, uuid: string, ended: string | null): Prom
 
 /**
  * A deployment replaces the one on its instance, and releases accumulate. Repeating either changes
- * nothing, but revives a release whose support had ended. Resolves to the record's uuid.
+ * nothing, but revives a release whose support had ended. Either takes the place of the
+ * version's reservation. Resolves to the record's uuid.
  */
 export async function recordPlacement(
   db: Db,
   placement: Required<Omit<Filter, 'uuid'>>,
 ): Promise<string> {
   const { version, ...slot } = placement;
+  const reservation = { kind: 'reserved', environment: slot.environment, version } as const;
+  for (const { uuid } of await listPlacements(db, reservation, 'live'))
+    await setEnded(db, uuid, now());
   const [earlier] = await (placement.kind === 'deployed'
     ? listPlacements(db, slot, 'live')
     : listPlacements(db, placement, 'any'));
@@ -69,4 +73,48 @@ export async function recordPlacement(
     .values({ ...placement, uuid, created: time, updated: time })
     .execute();
   return uuid;
+}
+
+/** Makes a version count as live beside the others until it `lapses`, or renews that. */
+export async function reservePlacement(
+  db: Db,
+  place: Pick<Row, 'environment' | 'pacticipant' | 'version'>,
+  lapses: string,
+): Promise<void> {
+  const [reservation, time] = [{ ...place, kind: 'reserved' as const }, now()];
+  const [earlier] = await listPlacements(db, reservation, 'live');
+  await (
+    earlier
+      ? db.updateTable('placements').set({ lapses, updated: time }).where('uuid', '=', earlier.uuid)
+      : db.insertInto('placements').values({
+          ...reservation,
+          uuid: randomUUID(),
+          instance: '',
+          lapses,
+          created: time,
+          updated: time,
+        })
+  ).execute();
+}
+
+/** When the first of the live reservations lapses. */
+export async function nextLapse(db: Db): Promise<string | undefined> {
+  const first = await db
+    .selectFrom('placements')
+    .select('lapses')
+    .where('ended', 'is', null)
+    .where('lapses', 'is not', null)
+    .orderBy('lapses')
+    .limit(1)
+    .executeTakeFirst();
+  return first?.lapses ?? undefined;
+}
+
+export async function endLapsed(db: Db): Promise<void> {
+  await db
+    .updateTable('placements')
+    .set((row) => ({ ended: row.ref('lapses'), updated: now() }))
+    .where('ended', 'is', null)
+    .where('lapses', '<=', now())
+    .execute();
 }

@@ -83,6 +83,7 @@ const selectTraffic = statement<
       and s.consumer = w.consumer and (w.provider is null or s.provider = w.provider)`,
 );
 
+// A version that is only reserved has received no traffic, so no candidate is compared with it.
 const selectContents = statement<
   Integration & { environment: string },
   Content & { parsed_sha: string; live: number | null }
@@ -90,7 +91,8 @@ const selectContents = statement<
   ({ environment, consumer, provider }) => sql`
     select c.id, c.sha, c.parsed_sha, c.consumer, c.provider,
       (select 1 from placements l join pacts p on p.version = l.version and p.provider = c.provider
-        where l.ended is null and l.pacticipant = c.consumer and p.content = c.id
+        where l.ended is null and l.kind <> 'reserved'
+          and l.pacticipant = c.consumer and p.content = c.id
           and l.environment = (select uuid from environments where name = ${environment})
         limit 1) as live
     from contents c where c.provider = ${provider} and c.consumer = ${consumer}`,

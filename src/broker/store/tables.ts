@@ -66,7 +66,7 @@ export interface Tables {
     details: string;
   };
   environments: Stamped & { uuid: string; name: string; details: string };
-  /** Deployments and releases. One is live until it has `ended`. */
+  /** Deployments, releases and reservations. One is live until it has `ended`. */
   placements: Stamped & {
     uuid: string;
     kind: PlacementKind;
@@ -75,6 +75,8 @@ export interface Tables {
     version: number;
     instance: string;
     ended: string | null;
+    /** When a reservation is to be ended. */
+    lapses: string | null;
   };
   summaries: {
     hash: string;

@@ -51,7 +51,8 @@ function pickedIds(
         where ${isMeant(sql`a.name`)}`;
     case 'environment':
       return sql`select l.version from placements l
-        where l.ended is null and ${isMeant(sql`l.pacticipant`)} and l.kind = coalesce(${kind}, l.kind)
+        where l.ended is null and ${isMeant(sql`l.pacticipant`)}
+        and l.kind in (coalesce(${kind}, l.kind), 'reserved')
         and (cast(${name} as text) is null
           or l.environment = (select uuid from environments where name = ${name}))`;
   }

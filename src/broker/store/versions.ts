@@ -17,15 +17,18 @@ function selectVersions(spelling: Spelling, ids: Sql): Sql {
     select v.*,
       (select ${spelling.jsonRows(sql`m.kind, m.name, (${head})`)}
         from version_refs m where m.version = v.id) as refs,
-      (select ${spelling.jsonRows(sql`l.environment, (${environmentName}), l.ended`)}
+      (select ${spelling.jsonRows(sql`l.environment, (${environmentName}), l.ended, l.lapses`)}
         from placements l where l.version = v.id) as environments
     from versions v where ${spelling.oneOf(sql`v.id`, ids)}`;
 }
 
 function toVersion(row: Row): Version {
   const live = new Map<string, Version['environments'][number]>();
-  for (const [uuid, name, ended] of parseRows<[string, string, unknown]>(row.environments)) {
-    if (ended === null) live.set(uuid, { uuid, name });
+  const placements = parseRows<[string, string, unknown, string | null]>(row.environments);
+  for (const [uuid, name, ended, reservedUntil] of placements) {
+    if (ended !== null) continue;
+    if (reservedUntil === null) live.set(uuid, { uuid, name });
+    else if (!live.has(uuid)) live.set(uuid, { uuid, name, reservedUntil });
   }
   return {
     id: row.id,

@@ -2,6 +2,7 @@ import { startTestBroker } from '../broker.ts';
 import { evidenceScenarios } from './evidence.ts';
 import { freshnessScenarios } from './freshness.ts';
 import { maintenanceScenarios } from './maintenance.ts';
+import { reservationScenarios } from './reservations.ts';
 import { resourceScenarios } from './resources.ts';
 import { stockScenarios } from './scenarios.ts';
 import { webhookScenarios } from './webhooks.ts';
@@ -15,4 +16,5 @@ export function brokerSuite(newDatabase: () => Promise<string>) {
   webhookScenarios(newDatabase);
   freshnessScenarios(newDatabase);
   maintenanceScenarios(newDatabase);
+  reservationScenarios(newDatabase);
 }

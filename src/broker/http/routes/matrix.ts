@@ -1,19 +1,31 @@
+import { z } from 'zod';
+import {
+  DEFAULT_RESERVATION_SECONDS,
+  MAX_RESERVATION_SECONDS,
+} from '../../../broker-client/reservations.ts';
 import type { Broker } from '../../broker.ts';
 import {
   type MatrixQuery,
   parseCanIDeployQuery,
   parseMatrixQuery,
 } from '../../decisions/matrix-query.ts';
+import { withReservationNotices } from '../../decisions/reservations.ts';
 import type { MatrixRow, Verdict } from '../../decisions/verdict.ts';
 import type { Version } from '../../model.ts';
 import { gatherMatrix, judgeMatrix } from '../../operations/matrix.ts';
+import { judgeAndReserve } from '../../operations/reserve.ts';
 import { pacticipantPath, pactPath, resultPath, versionPath } from '../../paths.ts';
 import { createAnswerer } from '../answers.ts';
-import { type App, type Exchange, link, queryOf } from '../context.ts';
+import { readBody } from '../body.ts';
+import { type App, type Exchange, hal, link, queryOf } from '../context.ts';
 import { shortRefs } from '../documents.ts';
 import { PATH_QUESTIONS, type QuestionNames } from '../questions.ts';
 
 const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
+
+const Duration = z.object({
+  seconds: z.number().min(1).max(MAX_RESERVATION_SECONDS).default(DEFAULT_RESERVATION_SECONDS),
+});
 
 const self = (c: Exchange, path: string): object => ({ self: link(c, path) });
 
@@ -57,18 +69,15 @@ function rowDocument(c: Exchange, row: MatrixRow): object {
 }
 
 /** `limit` and `success` shorten the list, but every row counts in the verdict. */
-function verdictDocument(
-  c: Exchange,
-  { deployable, counts, notices, rows }: Verdict,
-  limit?: number,
-): object {
+function verdictDocument(c: Exchange, verdict: Verdict, query: MatrixQuery): object {
+  const { deployable, counts, notices, rows } = withReservationNotices(verdict, query);
   const successes = ['success[]', 'success'].flatMap((name) => c.req.queries(name) ?? []);
   const listed = rows
     .filter(
       ({ evidence }) =>
         successes.length === 0 || successes.includes(SUCCESS_WORDS[evidence.answer]),
     )
-    .slice(0, limit);
+    .slice(0, query.limit);
   return {
     summary: { deployable, reason: notices.map(({ text }) => text).join('\n'), ...counts },
     notices,
@@ -84,11 +93,16 @@ export function matrixRoutes(app: App, broker: Broker): void {
       async render(facts) {
         const verdict = await judgeMatrix(broker, facts, c.get('baseUrl'));
         const isProvisional = verdict.rows.some(({ isProving }) => isProving);
-        return { document: verdictDocument(c, verdict, query.limit), isProvisional };
+        return { document: verdictDocument(c, verdict, query), isProvisional };
       },
     });
 
   app.get('/matrix', (c) => answer(c, parseMatrixQuery(queryOf(c))));
+  app.post('/agent-pact/reservations', async (c) => {
+    const [query, { seconds }] = [parseMatrixQuery(queryOf(c)), await readBody(c, Duration)];
+    const { verdict, reserved } = await judgeAndReserve(broker, query, seconds, c.get('baseUrl'));
+    return hal({ ...verdictDocument(c, verdict, query), reserved });
+  });
   app.get('/can-i-deploy', (c) => answer(c, parseCanIDeployQuery(queryOf(c))));
   app.get('/matrix/provider/:provider/consumer/:consumer', (c) => {
     const { consumer, provider } = c.req.param();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PRESENCE_WORDS } from '../../../broker-client/environments.ts';
 import type { Broker } from '../../broker.ts';
 import { now } from '../../clock.ts';
 import type { PlacementKind } from '../../model.ts';
@@ -20,26 +21,17 @@ import { VERSION } from '../patterns.ts';
 import { Name, optional } from '../shapes.ts';
 import { environmentDocument } from './environments.ts';
 
-/** The protocol's words for each kind. */
-const WORDS = {
-  deployed: { current: 'currently-deployed', isLive: 'currentlyDeployed', ended: 'undeployedAt' },
-  released: {
-    current: 'currently-supported',
-    isLive: 'currentlySupported',
-    ended: 'supportEndedAt',
-  },
-} as const;
-
 const Instance = z.object({ applicationInstance: optional(Name), target: optional(Name) });
 
 function placementDocument(c: Exchange, placement: Placement, environment: Environment): object {
-  const { uuid, kind, pacticipant, instance, ended } = placement;
+  const { uuid, kind, pacticipant, instance, ended, lapses } = placement;
   return {
     uuid,
-    [WORDS[kind].isLive]: ended === null,
-    [WORDS[kind].ended]: ended ?? undefined,
+    [PRESENCE_WORDS[kind].isLive]: ended === null,
+    [PRESENCE_WORDS[kind].ended]: ended ?? undefined,
     applicationInstance: instance || undefined,
     target: instance || undefined,
+    reservedUntil: lapses ?? undefined,
     ...stamps(placement),
     _embedded: {
       pacticipant: shortPacticipant(c, pacticipant),
@@ -52,7 +44,7 @@ function placementDocument(c: Exchange, placement: Placement, environment: Envir
 
 function addRoutes(app: App, db: Db, kind: PlacementKind): void {
   const list = `${kind}-versions` as const;
-  const { current, isLive } = WORDS[kind];
+  const { current, isLive } = PRESENCE_WORDS[kind];
   const Ending = z.object({ [isLive]: z.literal(false, 'can only be set to false') });
 
   const placementAt = async (reader: Db, uuid: string): Promise<Placement> =>
@@ -72,22 +64,25 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
       _links: { self: selfLink(c) },
     });
 
-  app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
-    const { applicationInstance, target } = await readBody(c, Instance);
-    const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
-    const uuid = await write(db, async (transaction) => {
-      const { id, pacticipant } = await versionAt(transaction, c.req.param());
-      const environment = (await environmentAt(transaction, { uuid: c.req.param('uuid') })).uuid;
-      return recordPlacement(transaction, {
-        kind,
-        environment,
-        pacticipant,
-        version: id,
-        instance,
+  // A reservation is made only together with its judgement.
+  if (kind !== 'reserved') {
+    app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
+      const { applicationInstance, target } = await readBody(c, Instance);
+      const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
+      const uuid = await write(db, async (transaction) => {
+        const { id, pacticipant } = await versionAt(transaction, c.req.param());
+        const environment = (await environmentAt(transaction, { uuid: c.req.param('uuid') })).uuid;
+        return recordPlacement(transaction, {
+          kind,
+          environment,
+          pacticipant,
+          version: id,
+          instance,
+        });
       });
+      return serve(c, uuid, 201);
     });
-    return serve(c, uuid, 201);
-  });
+  }
   app.get(`${VERSION}/${list}/environment/:uuid`, async (c) => {
     const { id } = await versionAt(db, c.req.param());
     const environment = await environmentAt(db, { uuid: c.req.param('uuid') });
@@ -127,4 +122,5 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
 export function placementRoutes(app: App, { db }: Broker): void {
   addRoutes(app, db, 'deployed');
   addRoutes(app, db, 'released');
+  addRoutes(app, db, 'reserved');
 }

@@ -2,6 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Broker } from '../../../broker-client/broker.ts';
 import type { Answer } from '../../../broker-client/extras.ts';
 import { judge, type Judgement, type Question } from '../../../broker-client/matrix.ts';
+import {
+  DEFAULT_RESERVATION_SECONDS,
+  type Reservation,
+} from '../../../broker-client/reservations.ts';
+import { toMilliseconds } from '../../../files/setting-values.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import { note, type Outcome } from '../../output.ts';
 import type { Report, Work } from './client-command.ts';
@@ -16,6 +21,8 @@ interface QuestionFlags {
   retryWhileUnknown: number;
   retryInterval: number;
   dryRun?: boolean;
+  reserve?: boolean;
+  reserveFor?: string;
 }
 
 const OUTCOMES: Record<Answer, Outcome> = { yes: 'holds', no: 'broken', unknown: 'undecided' };
@@ -33,21 +40,46 @@ async function awaitAnswer(
   }
 }
 
+function secondsToReserve({
+  reserve,
+  reserveFor,
+  toEnvironment,
+}: QuestionFlags): number | undefined {
+  if (!reserve && reserveFor === undefined) return undefined;
+  if (toEnvironment === undefined) throw new InputError('--reserve needs --to-environment.');
+  if (reserveFor === undefined) return DEFAULT_RESERVATION_SECONDS;
+  return Math.ceil(toMilliseconds(reserveFor, '--reserve-for') / 1000);
+}
+
+const reservedLine = ({ agent, version, environment, until }: Reservation): string =>
+  `Reserved: ${agent} ${version} counts as live in ${environment} until it is recorded, or until ${until}.`;
+
 async function ask(
   broker: Broker,
   flags: QuestionFlags,
   destination: Partial<Question>,
 ): Promise<Report> {
-  const question = { ...versionChoices(flags.choices), ...destination };
+  const variable = `PACT_BROKER_CAN_I_${destination.mainBranch ? 'MERGE' : 'DEPLOY'}_DRY_RUN`;
+  const isDryRun = flags.dryRun || process.env[variable] === 'true';
+  const seconds = secondsToReserve(flags);
+  const question = {
+    ...versionChoices(flags.choices),
+    ...destination,
+    reserveSeconds: isDryRun ? undefined : seconds,
+  };
   const reporting = awaitAnswer(broker, question, flags).then((judgement) => ({
     json: judgement,
-    lines: judgementLines(question, judgement),
+    lines: [
+      ...judgementLines(question, judgement),
+      ...(judgement.reserved ?? []).map(reservedLine),
+    ],
     outcome: OUTCOMES[judgement.answer],
   }));
-  const variable = `PACT_BROKER_CAN_I_${question.mainBranch ? 'MERGE' : 'DEPLOY'}_DRY_RUN`;
-  if (!flags.dryRun && process.env[variable] !== 'true') return reporting;
+  if (!isDryRun) return reporting;
 
-  note('This is a dry run: the exit status is 0 whatever the answer.');
+  note(
+    `This is a dry run: the exit status is 0 whatever the answer${seconds ? ', and nothing is reserved' : ''}.`,
+  );
   const report = await reporting.catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     const json = { ok: false, answer: 'unknown', error: error.message };

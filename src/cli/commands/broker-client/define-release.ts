@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { setting } from '../../options.ts';
-import { commandsOf, nonEmpty, tagOption, withAgent, withVersion } from './client-command.ts';
+import { alias, OrderedOption, setting } from '../../options.ts';
+import { commandsOf, nonEmpty, tagOption } from './client-command.ts';
 
 const GROUP = 'Releasing through a broker:';
 
@@ -12,32 +12,39 @@ function amount(text: string): number {
   return Number(text);
 }
 
-function withQuestion(command: Command): Command {
+/** Adds flags that are gathered, in their order, under `choices`. */
+function withChoices(command: Command, options: OrderedOption[]): Command {
   const choices: ChoiceFlag[] = [];
-  for (const option of [
-    new Option(
-      '-a, --pacticipant <name>',
-      'an agent to judge; the flags after it choose its version',
-    ).makeOptionMandatory(),
-    new Option('-e, --version <version>', 'this version (default: the commit)'),
-    new Option('-l, --latest [tag]', 'the newest version, or the newest with this tag'),
-    new Option('--branch <branch>', 'the newest version of this branch'),
-    new Option('--main-branch', 'the newest version of the main branch'),
-    new Option('--tag <tag>', 'the newest version with this tag'),
-    new Option('--all <tag>', 'every version with this tag'),
-    new Option(
-      '--ignore <name>',
-      'an agent to leave out; with --version after it, only that version',
-    ),
-  ]) {
+  for (const option of options) {
     command
       .addOption(option.isBoolean() ? option : option.argParser(nonEmpty))
       .on(`option:${option.name()}`, (value?: string) =>
         choices.push([option.name(), value ?? undefined]),
       );
   }
-  return command
-    .setOptionValue('choices', choices)
+  return command.setOptionValue('choices', choices);
+}
+
+const agentOption = (description: string): OrderedOption =>
+  new OrderedOption('-a, --pacticipant <name>', description).makeOptionMandatory();
+
+const versionOption = (description = 'its version (default: the commit)'): OrderedOption =>
+  new OrderedOption('-e, --version <version>', description);
+
+function withQuestion(command: Command): Command {
+  return withChoices(command, [
+    agentOption('an agent to judge; the flags after it choose its version'),
+    versionOption('this version (default: the commit)'),
+    new OrderedOption('-l, --latest [tag]', 'the newest version, or the newest with this tag'),
+    new OrderedOption('--branch <branch>', 'the newest version of this branch'),
+    new OrderedOption('--main-branch', 'the newest version of the main branch'),
+    new OrderedOption('--tag <tag>', 'the newest version with this tag'),
+    new OrderedOption('--all <tag>', 'every version with this tag'),
+    new OrderedOption(
+      '--ignore <name>',
+      'an agent to leave out; with --version after it, only that version',
+    ),
+  ])
     .option(
       '--retry-while-unknown <times>',
       'ask again this often while the answer is unknown',
@@ -48,13 +55,20 @@ function withQuestion(command: Command): Command {
     .option('--dry-run', 'show the answer, but exit with 0');
 }
 
-const withEnvironment = (command: Command): Command =>
-  command.requiredOption('--environment <name>', "the environment's name", nonEmpty);
+/** The flags of a command that says which agents are, or are no longer, in an environment. */
+function withPlacements(command: Command, ...options: OrderedOption[]): Command {
+  const agent = agentOption("an agent's name; may be repeated, each with its own flags after it");
+  return withChoices(command, [agent, ...options]).requiredOption(
+    '--environment <name>',
+    "the environment's name",
+    nonEmpty,
+  );
+}
 
 const withInstance = (command: Command): Command =>
-  withEnvironment(command)
+  command
     .option('--application-instance <name>', 'which one, where the agent runs there several times')
-    .addOption(new Option('--target <name>').hideHelp());
+    .addOption(alias('--target <name>', 'applicationInstance'));
 
 function definePublish(program: Command): void {
   const add = commandsOf(program, GROUP, () => import('./publish.ts'));
@@ -98,6 +112,12 @@ function defineQuestions(program: Command): void {
       new Option('--to <tag>', 'judge against the newest versions with this tag')
         .argParser(nonEmpty)
         .conflicts('toEnvironment'),
+    )
+    .option('--reserve', 'make a yes count as live there, until it is recorded or lapses')
+    .option(
+      '--reserve-for <time>',
+      'reserve for this long, such as 90s or 20m (default: 1h)',
+      nonEmpty,
     );
 
   withQuestion(
@@ -112,16 +132,17 @@ function defineQuestions(program: Command): void {
 function defineRecords(program: Command): void {
   const add = commandsOf(program, GROUP, () => import('./presence.ts'));
   withInstance(
-    withVersion(
+    withPlacements(
       add(
         'record-deployment',
         'record that a version has replaced the last one',
         (works) => works.recordDeployment,
       ),
+      versionOption(),
     ),
   );
   withInstance(
-    withAgent(
+    withPlacements(
       add(
         'record-undeployment',
         'record that an agent has left an environment',
@@ -129,24 +150,30 @@ function defineRecords(program: Command): void {
       ),
     ),
   );
-  withEnvironment(
-    withVersion(
-      add(
-        'record-release',
-        'record that a version is in use beside earlier ones',
-        (works) => works.recordRelease,
-      ),
+  withPlacements(
+    add(
+      'record-release',
+      'record that a version is in use beside earlier ones',
+      (works) => works.recordRelease,
     ),
+    versionOption(),
   );
-  withEnvironment(
-    withAgent(
-      add(
-        'record-support-ended',
-        'record that a released version is no longer in use',
-        (works) => works.recordSupportEnded,
-      ),
+  withPlacements(
+    add(
+      'record-support-ended',
+      'record that a released version is no longer in use',
+      (works) => works.recordSupportEnded,
     ),
-  ).requiredOption('-e, --version <version>', 'its version', nonEmpty);
+    versionOption('its version').makeOptionMandatory(),
+  );
+  withPlacements(
+    add(
+      'cancel-reservation',
+      'give up what can-i-deploy --reserve holds, when a deployment has failed',
+      (works) => works.cancelReservation,
+    ),
+    versionOption(),
+  );
 }
 
 export function defineReleaseCommands(program: Command): void {

@@ -5,6 +5,7 @@ import {
   listPresences,
   requireEnvironment,
 } from '../../../broker-client/environments.ts';
+import { EXTRA_RELATIONS } from '../../../broker-client/extras.ts';
 import { InputError } from '../../../finding/input-error.ts';
 import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
@@ -77,18 +78,28 @@ export const remove: Work<EnvironmentFlags> = async (flags, { broker }) => {
 
 export const describe: Work<EnvironmentFlags> = async (flags, { broker }) => {
   const environment = await chosen(broker, flags);
-  const byKind = (['deployed', 'released'] as const).map(async (state) =>
-    (await listPresences(broker, environment, state)).map(({ _embedded, applicationInstance }) => ({
-      agent: _embedded.pacticipant.name,
-      version: _embedded.version.number,
-      state,
-      applicationInstance,
-    })),
+  const canReserve = await broker.relation(EXTRA_RELATIONS.reservations);
+  const states = ['deployed', 'released', ...(canReserve ? (['reserved'] as const) : [])] as const;
+  const byKind = states.map(async (state) =>
+    (await listPresences(broker, environment, state)).map(
+      ({ _embedded, applicationInstance, reservedUntil }) => ({
+        agent: _embedded.pacticipant.name,
+        version: _embedded.version.number,
+        state,
+        applicationInstance,
+        until: reservedUntil,
+      }),
+    ),
   );
   const live = (await Promise.all(byKind))
     .flat()
     .toSorted((a, b) => a.agent.localeCompare(b.agent));
-  const rows = live.map((each) => [each.agent, each.version, each.state, each.applicationInstance]);
+  const rows = live.map(({ agent, version, state, until, applicationInstance }) => [
+    agent,
+    version,
+    until ? `${state} until ${until}` : state,
+    applicationInstance,
+  ]);
   return {
     json: { ...environment, live },
     lines: [

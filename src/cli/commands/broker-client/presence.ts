@@ -1,46 +1,108 @@
 import { detectVersion } from '../../../broker-client/build.ts';
+import type { Broker } from '../../../broker-client/broker.ts';
 import {
-  endPresence,
+  endPresences,
   type Placement,
   type PresenceKind,
-  recordPresence,
+  recordPresences,
 } from '../../../broker-client/environments.ts';
+import { answerOfRow, judge, type MatrixRow } from '../../../broker-client/matrix.ts';
+import { cancelReservations } from '../../../broker-client/reservations.ts';
+import { shortCommits } from '../../../broker-client/short-commits.ts';
+import { InputError } from '../../../finding/input-error.ts';
+import { note } from '../../output.ts';
 import type { Work } from './client-command.ts';
+import type { ChoiceFlag } from './define-release.ts';
+import { groupChoices } from './question.ts';
 
 interface PresenceFlags {
-  pacticipant: string;
-  version?: string;
+  choices: ChoiceFlag[];
   environment: string;
   applicationInstance?: string;
-  target?: string;
 }
 
-function placementOf({
-  pacticipant,
-  version,
-  environment,
-  applicationInstance,
-  target,
-}: PresenceFlags): Placement {
-  return {
-    agent: pacticipant,
+type VersionPlacement = Placement & { version: string };
+
+function placementsOf({ choices, environment, applicationInstance }: PresenceFlags): Placement[] {
+  const instance = applicationInstance || undefined;
+  const placements = groupChoices(choices).pacticipant.map(({ pacticipant: agent, version }) => ({
+    agent,
     version,
     environment,
-    instance: applicationInstance || target || undefined,
-  };
+    instance,
+  }));
+  return [...new Map(placements.map((each) => [JSON.stringify(each), each])).values()];
 }
 
-const placeOf = ({ environment, instance }: Placement): string =>
+const withVersions = (flags: PresenceFlags): VersionPlacement[] =>
+  placementsOf(flags).map((each) => ({ ...each, version: each.version ?? detectVersion() }));
+
+const placeOf = ({ environment, applicationInstance: instance }: PresenceFlags): string =>
   instance ? `${environment} (instance ${instance})` : environment;
+
+interface BrokenPair extends Pick<MatrixRow, 'consumer' | 'provider'> {
+  reason: string;
+}
+
+/** The pairs of live versions that are broken, and of which one is among the `placements`. */
+async function brokenPairs(broker: Broker, placements: VersionPlacement[]): Promise<BrokenPair[]> {
+  const asked = placements.map(({ agent: pacticipant, version, environment }) =>
+    judge(broker, { candidates: [{ pacticipant, version }], ignored: [], environment }),
+  );
+  const end = ({ name, version }: MatrixRow['consumer']): MatrixRow['consumer'] => ({
+    name,
+    version: version && { number: version.number },
+  });
+  const pairs = (await Promise.all(asked))
+    .flatMap(({ matrix }) => matrix)
+    .filter((row) => answerOfRow(row) === 'no')
+    .map(({ consumer, provider, agentPact }) => ({
+      consumer: end(consumer),
+      provider: end(provider),
+      reason: agentPact?.reason ?? 'Its verification failed.',
+    }));
+  const keyOf = ({ consumer, provider }: BrokenPair): string =>
+    JSON.stringify([consumer, provider]);
+  return [...new Map(pairs.map((pair) => [keyOf(pair), pair])).values()];
+}
+
+function brokenLine({ consumer, provider, reason }: BrokenPair): string {
+  const pair = [consumer, provider].map(({ name, version }) =>
+    version ? `${name} ${version.number}` : name,
+  );
+  return shortCommits(`✗ Now broken: ${pair.join(' with ')}. ${reason}`);
+}
+
+function refuseRivals(placements: readonly VersionPlacement[]): void {
+  const twice = placements.find(({ agent, version }) =>
+    placements.some((other) => other.agent === agent && other.version !== version),
+  );
+  if (!twice) return;
+  throw new InputError(
+    `Two versions of ${twice.agent} are given, and one would replace the other. Record each with its own --application-instance.`,
+  );
+}
 
 const record =
   (kind: PresenceKind): Work<PresenceFlags> =>
   async (flags, { broker }) => {
-    const placement = { ...placementOf(flags), version: flags.version ?? detectVersion() };
+    const placements = withVersions(flags);
+    if (kind === 'deployed') refuseRivals(placements);
+    const recorded = await recordPresences(broker, kind, placements);
+    // The record stands, so a pipeline must not take it for failed.
+    const broken = await brokenPairs(broker, placements).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      note(`It is not known which pairs are now broken: ${error.message}`);
+      return undefined;
+    });
     return {
-      json: await recordPresence(broker, kind, placement),
+      json: { ...(recorded.length === 1 && recorded[0]), recorded, broken },
       lines: [
-        `Recorded that ${placement.agent} ${placement.version} is ${kind} in ${placeOf(placement)}.`,
+        ...placements.map(
+          ({ agent, version }) =>
+            `Recorded that ${agent} ${version} is ${kind} in ${placeOf(flags)}.`,
+        ),
+        ...(broken ?? []).map(brokenLine),
       ],
     };
   };
@@ -48,13 +110,16 @@ const record =
 const end =
   (kind: PresenceKind, state: string): Work<PresenceFlags> =>
   async (flags, { broker }) => {
-    const placement = placementOf(flags);
-    const ended = await endPresence(broker, kind, placement);
+    const placements = placementsOf(flags);
+    const bare = kind === 'released' && placements.find(({ version }) => version === undefined);
+    if (bare)
+      throw new InputError(`Give the version of ${bare.agent}, with --version after its name.`);
+    const ended = await endPresences(broker, kind, placements);
     return {
       json: ended,
       lines: ended.map(
-        ({ _embedded: { version } }) =>
-          `Recorded that ${placement.agent} ${version.number} is no longer ${state} in ${placeOf(placement)}.`,
+        ({ _embedded: { pacticipant, version } }) =>
+          `Recorded that ${pacticipant.name} ${version.number} is no longer ${state} in ${placeOf(flags)}.`,
       ),
     };
   };
@@ -63,3 +128,17 @@ export const recordDeployment = record('deployed');
 export const recordRelease = record('released');
 export const recordUndeployment = end('deployed', 'deployed');
 export const recordSupportEnded = end('released', 'supported');
+
+export const cancelReservation: Work<PresenceFlags> = async (flags, { broker }) => {
+  const placements = withVersions(flags);
+  const cancelled = await cancelReservations(broker, placements);
+  return {
+    json: { ok: true, cancelled },
+    lines: placements.map((placement) => {
+      const { agent, version, environment } = placement;
+      return cancelled.includes(placement)
+        ? `Cancelled the reservation of ${agent} ${version} in ${environment}.`
+        : `${agent} ${version} has no reservation in ${environment}.`;
+    }),
+  };
+};

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { detectVersion } from '../../../broker-client/build.ts';
 import type { Question, VersionChoice } from '../../../broker-client/matrix.ts';
 import { InputError } from '../../../finding/input-error.ts';
@@ -32,6 +33,7 @@ function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): vo
     );
   }
   const narrowing = narrowingOf(flag);
+  if (isDeepStrictEqual(choice, { pacticipant: choice.pacticipant, ...narrowing })) return;
   if (isClash(choice, narrowing)) {
     throw new InputError(
       `--${flag[0]} chooses a second version of ${choice.pacticipant}. Give one.`,
@@ -47,11 +49,11 @@ function withNameFirst(flags: readonly ChoiceFlag[]): readonly ChoiceFlag[] {
   return [first, ...flags.filter((flag) => flag !== first)];
 }
 
-/** Groups the flags by their order. A candidate that no flag narrows is the current commit. */
-export function versionChoices(
-  flags: readonly ChoiceFlag[],
-): Pick<Question, 'candidates' | 'ignored'> {
-  const groups: Record<'pacticipant' | 'ignore', VersionChoice[]> = { pacticipant: [], ignore: [] };
+type Groups = Record<'pacticipant' | 'ignore', VersionChoice[]>;
+
+/** Groups the flags by their order. */
+export function groupChoices(flags: readonly ChoiceFlag[]): Groups {
+  const groups: Groups = { pacticipant: [], ignore: [] };
   let current = groups.pacticipant;
   for (const flag of withNameFirst(flags)) {
     const [name, pacticipant = ''] = flag;
@@ -62,6 +64,14 @@ export function versionChoices(
       narrow(current.at(-1)!, flag, current === groups.ignore);
     }
   }
+  return groups;
+}
+
+/** A candidate that no flag narrows is the current commit. */
+export function versionChoices(
+  flags: readonly ChoiceFlag[],
+): Pick<Question, 'candidates' | 'ignored'> {
+  const groups = groupChoices(flags);
   const ignoredByVariable = (process.env.PACT_BROKER_CAN_I_DEPLOY_IGNORE ?? '')
     .split(',')
     .map((name) => ({ pacticipant: name.trim() }))

@@ -3,6 +3,7 @@ import { requireConnection } from '../../../broker-client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { parseHeaderLines } from '../../../files/headers.ts';
 import { printable } from '../../../finding/format.ts';
+import { InputError } from '../../../finding/input-error.ts';
 import { finish, note } from '../../output.ts';
 import { brokerSettings } from './broker-settings.ts';
 import type { ClientFlags, Work } from './client-command.ts';
@@ -12,6 +13,9 @@ export async function runWithBroker<Flags>(
   flags: Flags & ClientFlags,
   operands: string[],
 ): Promise<void> {
+  if (flags.json && (flags.output ?? 'json') !== 'json') {
+    throw new InputError('--json and --output disagree. Give one.');
+  }
   const config = await loadConfig(flags.config);
   const broker = openBroker({
     ...requireConnection(brokerSettings(flags), config.broker),

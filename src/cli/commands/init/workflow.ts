@@ -6,9 +6,10 @@ name: Contracts
 on:
   push:
     branches: ['**']
-  # The broker's webhook, when a live version of this agent has a new pact to verify.
+  # The broker's webhooks, when a version of this agent has a new pact to verify, or a sender's new
+  # samples to validate.
   repository_dispatch:
-    types: [verify]
+    types: [verify, validate]
 
 permissions:
   contents: read
@@ -31,12 +32,15 @@ jobs:
 
       # For a sender that is a command, a URL or an MCP server, add to this step:
       #   npx agent-pact verify --sender "$AGENT" --command '...'
-      - name: Write this agent's pacts, and verify those of its receivers
+      # A webhook names the version that was checked out. That version keeps the branch that it has.
+      - name: Write this agent's pacts, validate its senders' samples, and verify its receivers' pacts
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
           PACT_BROKER_PUBLISH_VERIFICATION_RESULTS: 'true'
           AGENT_PACT_APP_VERSION: \${{ github.event.client_payload.sha }}
           AGENT_PACT_PACT_URL: \${{ github.event.client_payload.pact }}
+          AGENT_PACT_SENDER: \${{ github.event.client_payload.sender }}
+          AGENT_PACT_SENDER_VERSION: \${{ github.event.client_payload.sender_version }}
         run: |
           npx vitest run
 
@@ -60,13 +64,22 @@ jobs:
           node-version: 22
       - run: npm ci
 
+      # A yes counts as live from now on, so that no other agent's pipeline overlooks it. It lapses
+      # after an hour: add --reserve-for if you need longer. A stock Pact Broker cannot reserve.
       - name: Can it run beside what is in production?
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact can-i-deploy --pacticipant "$AGENT" --to-environment production --retry-while-unknown 30
+        run: npx agent-pact can-i-deploy --pacticipant "$AGENT" --to-environment production --reserve --retry-while-unknown 30
 
       # Put your own deployment here. It must fail if nothing was deployed.
-      - run: npm run deploy
+      - id: deploy
+        run: npm run deploy
+
+      - name: Give up the reservation
+        if: always() && (steps.deploy.outcome == 'failure' || steps.deploy.outcome == 'cancelled')
+        env:
+          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
+        run: npx agent-pact cancel-reservation --pacticipant "$AGENT" --environment production
 
       - name: Tell the broker what is live
         env:
