@@ -7,9 +7,11 @@ import { within } from '../finding/input-error.ts';
 import { indexPublished, publishedKey, type PublishedSchema } from '../pact/published.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import { type Checker, type CheckOptions, createChecker } from '../schema/checker.ts';
+import { hiddenByMask, type HiddenConstraint } from '../schema/diagnosis/masks.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
+import { despiteMasks, type Marks, optionsFor } from '../traffic/masked-body.ts';
 import { type Expectation, type ReplayJob, routeKey } from './job.ts';
 import { indexValidators } from './validators.ts';
 
@@ -25,20 +27,17 @@ export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' 
   isPublished?: boolean;
 }
 
-export interface Checked {
+export interface Checked extends Marks {
   /** May be parsed only when it is first read. */
   readonly body: unknown;
   readonly outline?: Outline;
   readonly redacted: readonly string[];
 }
 
-const optionsFor = (options: CheckOptions, unchecked: readonly string[]): CheckOptions =>
-  unchecked.length > 0 ? { ...options, unchecked } : options;
-
 /** The findings by the choice that comes closest. */
 export function runCheck(check: Check, message: Checked): Finding[] {
-  const { outline, redacted } = message;
-  const options = optionsFor(check.options, redacted);
+  const { outline } = message;
+  const options = optionsFor(message, check.options);
   let closest: Finding[] | undefined;
   for (const checker of check.checkers) {
     const findings =
@@ -53,14 +52,19 @@ export function runCheck(check: Check, message: Checked): Finding[] {
 function runContract(
   contract: Message,
   options: CheckOptions,
-  { body, redacted }: Checked,
+  message: Checked,
 ): Eventually<Finding[]> {
-  const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
-  const isRedacted = ({ path }: Finding): boolean =>
-    redacted.some((place) => isWithin(path, place) || isWithin(place, path));
-  return andThen(contract.receive(body, optionsFor(options, redacted)), (parsed) =>
-    parsed.ok ? [] : parsed.findings.filter((finding) => !isRedacted(finding)),
+  return andThen(contract.receive(message.body, optionsFor(message, options)), (parsed) =>
+    parsed.ok ? [] : despiteMasks(parsed.findings, message),
   );
+}
+
+/** The constraints of a check, and the rules of its contracts, that a mask at `pointer` hides. */
+export function hiddenIn({ checkers, contracts }: Check, pointer: string): HiddenConstraint[] {
+  return checkers.flatMap((checker) => {
+    const losses = contracts.get(checker)?.flatMap((each) => each.accepted().losses ?? []);
+    return hiddenByMask(checker.root, pointer, losses);
+  });
 }
 
 export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>

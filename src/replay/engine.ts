@@ -58,6 +58,7 @@ function endOfRun(chunk: Buffer, start: number): number {
 class ScannedMessage implements Judged {
   readonly isAccepted: boolean;
   readonly redacted: readonly string[];
+  readonly masked: readonly string[] | undefined;
   readonly outline: Outline | undefined;
   readonly place: Place;
   readonly time: number | undefined;
@@ -68,6 +69,7 @@ class ScannedMessage implements Judged {
     this.#scanner = scanner;
     this.isAccepted = scanner.isAccepted;
     this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
+    this.masked = scanner.masked;
     this.outline = scanner.outline();
     this.place = place;
     this.time = time;
@@ -195,6 +197,7 @@ class LineEngine implements Engine {
       } else if (scanner.isAccepted && stream?.countedRun === run) {
         stream.row.messages++;
         if (scanner.isRedacted) stream.row.redacted++;
+        if (scanner.masked) stream.noteMasks(scanner.masked);
       } else if (stream) this.#takeScanned(scanner, stream, lineAfter(first, lines));
       start = next;
     }
@@ -204,6 +207,7 @@ class LineEngine implements Engine {
   #takeScanned(scanner: Scanner, stream: OpenStream, place: Place): void {
     const time = this.#needsTime ? scanner.time() : undefined;
     if (!stream.admit(place, time, scanner.isRedacted)) return;
+    if (scanner.masked) stream.noteMasks(scanner.masked);
     if (!this.#needsTime && !stream.needsBodies) stream.countedRun = this.#runs;
     if (scanner.isAccepted && !stream.needsBodies) return;
     const pending = stream.judge(new ScannedMessage(scanner, place, time));
@@ -228,17 +232,18 @@ class LineEngine implements Engine {
     if (!message) return;
     if ('gap' in message) return this.#takeGap(message.gap, place);
     if ('reason' in message) return this.#setting.ledger.addUnreadable(place, message.reason);
-    const { body, redacted, side } = message;
+    const { body, redacted, masked, side } = message;
     const stream = this.#open(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
     const isAdmitted = stream.admit(place, time, redacted.length > 0);
-    if (isAdmitted && redacted.includes('')) {
+    if (isAdmitted && masked) stream.noteMasks(masked);
+    if (isAdmitted && redacted.includes('') && !masked?.includes('')) {
       stream.row.whollyRedacted++;
       const gap = gapOfUnread(message);
       if (gap) this.#takeGap(gap, place);
     }
     let pending: Eventually<void> = isAdmitted
-      ? stream.judge({ body, redacted, place, time })
+      ? stream.judge({ body, redacted, masked, place, time })
       : undefined;
     const isKept = this.#streams.size < this.#maxStreams || this.#streams.has(stream.row.stream);
     if (isKept) this.#keep(stream);

@@ -6,7 +6,8 @@ import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
-import { all, type Check, type Checked, runCheck, runValidators } from './checks.ts';
+import { shareableText } from '../traffic/shareable.ts';
+import { all, type Check, type Checked, hiddenIn, runCheck, runValidators } from './checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
 import type { ReplayJob } from './job.ts';
@@ -20,12 +21,14 @@ import {
   type Place,
   type Stream,
   type StreamRow,
+  uniteHidden,
   widenWindow,
 } from './tally/rows.ts';
 import type { Ledger } from './tally/tally.ts';
 
 const MAX_OPEN_GROUPS = 64;
 const MAX_KEPT_VERDICTS = 64;
+const MAX_NOTED_MASKS = 1000;
 
 const NO_TIME =
   'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
@@ -58,6 +61,9 @@ type Verdicts = Finding[][];
 const groupedPath = ({ group, path }: Finding): string =>
   clipPath(withoutPersonalKeys(group ?? path));
 
+/** A contract's own validator may quote what it was given. */
+const wordsOf = ({ message }: Finding): string => shareableText(message);
+
 const isSendersOwn = ({ owner, isPublished }: Check): boolean =>
   owner === 'sender' && !!isPublished;
 
@@ -84,6 +90,7 @@ export class OpenStream {
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
   readonly #verdicts = new Map<Outline, { redacted: string; verdicts: Verdicts }>();
+  readonly #notedMasks = new Set<string>();
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
   constructor(stream: Stream, route: Route, checks: Check[] | undefined, setting: Setting) {
@@ -139,6 +146,18 @@ export class OpenStream {
     return true;
   }
 
+  /** Names the constraints that these masks hide, whether or not the masks happen to meet them. */
+  noteMasks(masked: readonly string[]): void {
+    for (const pointer of masked) {
+      if (this.#notedMasks.has(pointer)) continue;
+      if (this.#notedMasks.size >= MAX_NOTED_MASKS) this.#notedMasks.clear();
+      this.#notedMasks.add(pointer);
+      const reported = this.#checks?.filter(({ isSilent }) => !isSilent) ?? [];
+      const hidden = reported.flatMap((check) => hiddenIn(check, pointer));
+      if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
+    }
+  }
+
   /** Gives a promise only where a contract's own validator is asynchronous. */
   judge(message: Judged): Eventually<void> {
     const checks = this.#checks ?? [];
@@ -146,8 +165,8 @@ export class OpenStream {
     this.#drift?.count(message.body);
     if (!this.#hasContract) return this.#enter(message, checks, verdicts);
     // The scanner's message is gone by the time that a promise settles.
-    const { body, redacted, time, place } = message;
-    const kept = { body, redacted, time, place };
+    const { body, redacted, masked, time, place } = message;
+    const kept = { body, redacted, masked, time, place };
     const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
       return found.length === 0 ? runValidators(check, kept) : found;
@@ -190,7 +209,8 @@ export class OpenStream {
   #verdictsOn(message: Judged, checks: Check[]): Verdicts {
     const recurring = message.outline?.recurs ? message.outline : undefined;
     const known = recurring && this.#verdicts.get(recurring);
-    const redacted = message.redacted.length > 0 ? JSON.stringify(message.redacted) : '';
+    const redacted =
+      message.redacted.length > 0 ? JSON.stringify([message.redacted, message.masked]) : '';
     if (known?.redacted === redacted) return known.verdicts;
     const verdicts = checks.map((check) => runCheck(check, message));
     // Findings that needed the body hold for this message alone.
@@ -234,10 +254,10 @@ export class OpenStream {
       ({ finding }) => finding.code === code && finding.severity === severity,
     );
     if (known && comparePlaces(known.first, message.place) <= 0) return known;
-    const { message: text, fix, actual, waived } = found;
+    const { fix, actual, waived } = found;
     const first = {
       first: message.place,
-      finding: { code, severity, message: text, fix, actual, waived },
+      finding: { code, severity, message: wordsOf(found), fix, actual, waived },
       against: owner,
       sample: this.#setting.sampler?.(this.#route, message, found.path),
     };
@@ -260,9 +280,9 @@ export class OpenStream {
     const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
     const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);
     for (const finding of found) {
-      const { code, message, fix } = finding;
+      const { code, fix } = finding;
       const path = groupedPath(finding);
-      groups.set(`${code} ${path}`, { code, path, message, fix });
+      groups.set(`${code} ${path}`, { code, path, message: wordsOf(finding), fix });
     }
     for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
       for (const group of groups.values()) {

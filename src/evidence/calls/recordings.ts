@@ -45,10 +45,11 @@ function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boole
 
 function readRequest(
   operation: Operation,
-  { body, redacted = [] }: Message,
+  { body, redacted = [], masked = [] }: Message,
   api: Api,
 ): Pick<Call, 'parameters' | 'request'> {
-  if (!isObject(body) || !isArguments(operation, body, api)) return { request: { body, redacted } };
+  if (!isObject(body) || !isArguments(operation, body, api))
+    return { request: { body, redacted, masked } };
   const parameters: ParameterValues = {};
   const hidden = new Set<Location>();
   for (const [key, value] of Object.entries(body)) {
@@ -58,10 +59,14 @@ function readRequest(
     if (redacted.includes(childPointer('', key))) hidden.add(place);
   }
   for (const place of hidden) delete parameters[place];
-  const inBody = redacted.flatMap((path) => /^\/body(\/.*|)$/s.exec(path)?.[1] ?? []);
+  const inBody = (paths: readonly string[]): string[] =>
+    paths.flatMap((path) => /^\/body(\/.*|)$/s.exec(path)?.[1] ?? []);
   return {
     parameters,
-    request: operation.body && 'body' in body ? { body: body.body, redacted: inBody } : undefined,
+    request:
+      operation.body && 'body' in body
+        ? { body: body.body, redacted: inBody(redacted), masked: inBody(masked) }
+        : undefined,
   };
 }
 

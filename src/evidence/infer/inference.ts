@@ -1,10 +1,11 @@
 import type { Route } from '../../finding/finding.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { JsonObject } from '../../finding/json.ts';
-import { pointerKeys, valueAt } from '../../finding/pointer.ts';
+import type { Marks } from '../../traffic/masked-body.ts';
 import { RouteLines } from '../recorded.ts';
 import { Budget } from './budget.ts';
-import { Observation, REDACTED } from './observation.ts';
+import { markedBody } from './marked-body.ts';
+import { Observation } from './observation.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 
 const MAX_ROUTES = 10_000;
@@ -14,20 +15,9 @@ export interface InferredRoute extends Route {
   schema: JsonObject;
 }
 
-interface ObservedMessage extends Route {
+interface ObservedMessage extends Route, Marks {
   body: unknown;
-  redacted?: readonly string[];
   side?: string;
-}
-
-function withRedactionsMarked(body: unknown, redacted: readonly string[]): unknown {
-  for (const pointer of redacted) {
-    const key = pointerKeys(pointer).at(-1);
-    if (key === undefined) return REDACTED;
-    const parent = valueAt(body, pointer.slice(0, pointer.lastIndexOf('/')));
-    if (valueAt(body, pointer) !== undefined) Reflect.set(parent as object, key, REDACTED);
-  }
-  return body;
 }
 
 interface Learnt extends Route {
@@ -41,13 +31,13 @@ export class Inference {
   readonly #routes = new Map<string, Learnt>();
   #last: Learnt | undefined;
 
-  add({ from, to, type, body, redacted, side = '' }: ObservedMessage): void {
+  add({ from, to, type, body, redacted, masked, side = '' }: ObservedMessage): void {
     let route = this.#last;
     if (route?.type !== type || route.from !== from || route.to !== to) {
       route = this.#last = this.#open({ from, to, type });
     }
     route.recorded.add(side);
-    route.root.add(redacted?.length ? withRedactionsMarked(body, redacted) : body);
+    route.root.add(redacted?.length ? markedBody(body, { redacted, masked }) : body);
     this.budget.relieve();
   }
 

@@ -13,6 +13,19 @@ type Fields = Record<string, unknown>;
 /** Stands for a value that the recorder took out. */
 export const REDACTED = Symbol('redacted');
 
+/** Stands for a mask, which tells a value's type and format, and nothing of the value. */
+export class Masked {
+  readonly #mask: unknown;
+
+  constructor(mask: unknown) {
+    this.#mask = mask;
+  }
+
+  get mask(): unknown {
+    return this.#mask;
+  }
+}
+
 const MAX_FIELDS = 1000;
 const MAX_KINDS = 64;
 const OBJECTS_BEFORE_CHOOSING_A_TAG = 128;
@@ -58,6 +71,10 @@ export class Observation {
   }
 
   add(value: unknown): void {
+    if (value instanceof Masked) {
+      this.values = undefined;
+      return this.add(value.mask);
+    }
     this.seen++;
     if (this.isUnknown) return;
     if (typeof value === 'string') {

@@ -12,6 +12,7 @@ import { PointerTree } from '../../schema/pointer-tree.ts';
 import type { JsonType } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
 import { withoutCredentials } from '../../traffic/credentials.ts';
+import { type Marks, optionsFor } from '../../traffic/masked-body.ts';
 import { isDataKey } from '../infer/vocabulary.ts';
 import type { Direction } from '../reference/graphs.ts';
 import { choose, type Place, type Variant } from './place.ts';
@@ -24,9 +25,8 @@ const MAX_UNDOCUMENTED = 50;
 const KEY_CODES = new Set(['missing-field', 'extra-field', 'lookalike-field', 'renamed-field']);
 export const MEND = 'Make the document say what the API does, or mend the API.';
 
-export interface Message {
+export interface Message extends Marks {
   body: unknown;
-  redacted?: readonly string[] | undefined;
 }
 
 interface Context {
@@ -164,17 +164,22 @@ function entryOf(place: Place, variant: Variant, wanted: Demands, step: number |
 }
 
 /** Counts one message at `place`, and reports where it disagrees with its schema. */
-export function sight(place: Place, { body, redacted = [] }: Message, context: Context): void {
+export function sight(place: Place, message: Message, context: Context): void {
+  const { body } = message;
   const [root] = place.demands.parts;
-  const options = { reader: 'the document', unchecked: redacted };
+  const options = optionsFor(message, { reader: 'the document' });
   const rejections = root && !accepts(root, body) ? diagnose(root, body, options, [], false) : [];
   const ofValues = rejections.filter(({ code }) => !KEY_CODES.has(code));
   const sighting = new Sighting(context, ofValues);
-  sighting.visit(place, body, { pointer: '', redacted: PointerTree.of(redacted), isBlank: !root });
+  sighting.visit(place, body, {
+    pointer: '',
+    redacted: PointerTree.of(options.unchecked),
+    isBlank: !root,
+  });
   // The validator has the last word, also on what the walk has no finding for.
   const [unexplained] = sighting.isExplained ? [] : rejections;
   if (unexplained) {
-    const message = `does not meet its schema (${unexplained.code}).`;
-    sighting.contradict(place, fault('value-disagrees', message, MEND));
+    const words = `does not meet its schema (${unexplained.code}).`;
+    sighting.contradict(place, fault('value-disagrees', words, MEND));
   }
 }

@@ -37,7 +37,7 @@ export interface Envelope {
 }
 
 /** What comes after a stretch: a value that varies, or the end of the line. */
-export type Sequel = 'time' | 'body' | 'redacted' | 'other' | 'end' | Condition;
+export type Sequel = 'time' | 'body' | 'redacted' | 'masked' | 'other' | 'end' | Condition;
 
 const isNaming = (role: unknown): role is keyof Names =>
   role === 'from' || role === 'to' || role === 'type' || role === 'side';

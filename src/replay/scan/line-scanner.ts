@@ -1,4 +1,5 @@
 import type { Route } from '../../finding/finding.ts';
+import { obtain } from '../../finding/lists.ts';
 import { Outline } from '../../schema/diagnosis/outline.ts';
 import { NEWLINE, redactedPlaces } from '../../traffic/read/parse-line.ts';
 import {
@@ -26,6 +27,8 @@ import { timeAt } from './times.ts';
 import { scanBody } from './values.ts';
 
 const MAX_STRETCHES = 20_000;
+const MAX_KNOWN_MASKS = 1000;
+const MAX_KNOWN_MASKS_BYTES = 2000;
 const NOWHERE = -1;
 
 function holdsEmptyString(start: number, end: number): boolean {
@@ -59,6 +62,8 @@ export class LineScanner<Stream extends { plan: Plan }> {
   stream: Stream | undefined = undefined;
   isAccepted = false;
   isRedacted = false;
+  /** Lines that list the same places mostly share one list. */
+  masked: readonly string[] | undefined = undefined;
   /** Of a body that is not accepted: its outline, or itself. Undefined if neither was made. */
   #refused: unknown = undefined;
   #bodyStart = NOWHERE;
@@ -72,6 +77,7 @@ export class LineScanner<Stream extends { plan: Plan }> {
   readonly #envelope: Envelope;
   readonly #open: (route: Route, side: string) => Stream;
   readonly #outliner = new Outliner();
+  readonly #knownMasks = new Map<string, readonly string[]>();
   #opening: Literal<Stretch<Stream>> | undefined;
 
   constructor(envelope: Envelope, open: (route: Route, side: string) => Stream) {
@@ -110,6 +116,7 @@ export class LineScanner<Stream extends { plan: Plan }> {
     let scannedBy: Plan | undefined;
     this.#bodyStart = this.#timeStart = NOWHERE;
     this.isRedacted = false;
+    this.masked = undefined;
     this.#unmetConditions = this.#envelope.conditions;
     for (;;) {
       const likely = previous.likelyNext;
@@ -164,8 +171,16 @@ export class LineScanner<Stream extends { plan: Plan }> {
       this.isRedacted = namesPlace;
       this.#redactedStart = start;
       this.#redactedEnd = end;
-    } else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
+    } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readMasked(start, end);
+    else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
     return end;
+  }
+
+  #readMasked(start: number, end: number): readonly string[] {
+    const read = (): string[] => redactedPlaces(parseSpan(start, end));
+    if (end - start > MAX_KNOWN_MASKS_BYTES) return read();
+    if (this.#knownMasks.size > MAX_KNOWN_MASKS) this.#knownMasks.clear();
+    return obtain(this.#knownMasks, bytes.toString('latin1', start, end), read);
   }
 
   #test({ bit, wanted }: Condition, start: number, end: number): void {

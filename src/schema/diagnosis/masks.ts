@@ -5,7 +5,7 @@ import { childPointer, pointerKeys } from '../../finding/pointer.ts';
 import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
 import { conjuncts, fieldNodes, memoized } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
-import type { SchemaNode } from '../types.ts';
+import type { Loss, SchemaNode } from '../types.ts';
 import { ZOD_KEYWORD } from '../zod-rule/definition.ts';
 
 /** At the end of a pointer: the key is masked, and not its value. No JSON Pointer ends so. */
@@ -161,8 +161,15 @@ const hidesAnyKey = memoized((patterns: ReadonlyMap<string, SchemaNode>): boolea
 export const hasHiddenKeyPattern = (node: SchemaNode): boolean =>
   !!node.patternProperties && hidesAnyKey(node.patternProperties);
 
-/** The constraints of `root` that a mask at `pointer` may hide, in any branch of its unions. */
-export function hiddenByMask(root: SchemaNode, pointer: string): HiddenConstraint[] {
+/**
+ * The constraints of `root` that a mask at `pointer` may hide, in any branch of its unions. `losses`
+ * are the rules that only its contract's own validator applies.
+ */
+export function hiddenByMask(
+  root: SchemaNode,
+  pointer: string,
+  losses: readonly Loss[] = [],
+): HiddenConstraint[] {
   const hidden: HiddenConstraint[] = [];
   const keys = pointerKeys(pointer);
   let [nodes, path] = [alongside([root]), ''];
@@ -182,7 +189,10 @@ export function hiddenByMask(root: SchemaNode, pointer: string): HiddenConstrain
   // All that a masked object or list holds is masked too. A Map visits what is added on the way.
   const paths = new Map(nodes.map((node) => [node, path]));
   for (const [node, at] of paths) {
-    hidden.push(...hiddenKeywords(node).map((constraint) => ({ path: at, constraint })));
+    const rules = losses.filter((loss) => loss.path === node.pointer).map(({ kind }) => kind);
+    hidden.push(
+      ...[...hiddenKeywords(node), ...rules].map((constraint) => ({ path: at, constraint })),
+    );
     for (const [key, member] of membersOf(node)) {
       for (const inner of alongside([member])) {
         if (!paths.has(inner)) paths.set(inner, childPointer(at, key));

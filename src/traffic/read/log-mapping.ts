@@ -4,7 +4,16 @@ import { memoized } from '../../schema/nodes.ts';
 /** A JSON Pointer into a log entry, or a constant: `{ const }`, or text that is no pointer. */
 type FieldSource = string | { const: unknown };
 
-export const MAPPED_FIELDS = ['time', 'from', 'to', 'type', 'body', 'side', 'redacted'] as const;
+export const MAPPED_FIELDS = [
+  'time',
+  'from',
+  'to',
+  'type',
+  'body',
+  'side',
+  'redacted',
+  'masked',
+] as const;
 
 export type MappedField = (typeof MAPPED_FIELDS)[number];
 

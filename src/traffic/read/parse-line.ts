@@ -28,6 +28,8 @@ export interface RecordedMessage extends Route {
   /** Who recorded it, or nothing. */
   side: string;
   redacted: string[];
+  /** Absent on a line without masks. */
+  masked?: string[] | undefined;
   /** The same on a call and on its result. */
   callId?: string | undefined;
 }
@@ -81,7 +83,8 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
       return { reason: `has a "${key}" longer than the limit of ${MAX_NAME_LENGTH} characters` };
     }
   }
-  const { from, to, type, body, time, side, redacted, callId } = entry as Route & typeof entry;
+  const { from, to, type, body, time, side, redacted, masked, callId } = entry as Route &
+    typeof entry;
   if (body === undefined) return { reason: 'has no "body"' };
   return {
     from,
@@ -92,6 +95,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
     callId: typeof callId === 'string' ? callId : undefined,
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
     redacted: redactedPlaces(redacted),
+    masked: masked === undefined ? undefined : redactedPlaces(masked),
   };
 }
 
