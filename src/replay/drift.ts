@@ -1,3 +1,4 @@
+import { isFieldName } from '../finding/field-name.ts';
 import { isComposite, isObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { Demands } from '../schema/diagnosis/demands.ts';
@@ -185,7 +186,8 @@ export class DriftCounter {
       this.#visit(entry, this.#child(spot, '*'), value, depth);
     } else if (demands.fields.size > 0) {
       // An object that declares no field is a record, and its keys may be personal data.
-      this.#add('undeclared', childPointer(spot.path, key), 1);
+      const shown = isFieldName(key, demands.fields.keys()) ? key : '*';
+      this.#add('undeclared', childPointer(spot.path, shown), 1);
     }
   }
 }

@@ -2,6 +2,7 @@ import type { Route } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import { childPointer, pointerKeys } from '../finding/pointer.ts';
 import { REDACTED } from '../traffic/credentials.ts';
+import { type Marks, withEarlierMarks } from '../traffic/masked-body.ts';
 import { createRedactor, type RedactionOptions } from '../traffic/redact.ts';
 
 /** In a larger body, what does not lead to the finding is left out where it is bulky. */
@@ -9,9 +10,8 @@ const SMALL_BODY = 2000;
 const BULKY_MEMBER = 200;
 const MAX_SAMPLE = 64 * 1024;
 
-interface Sampled {
+interface Sampled extends Marks {
   body: unknown;
-  redacted: readonly string[];
   time: number | undefined;
 }
 
@@ -33,15 +33,15 @@ function trimmed(value: Json, pointer: string, keys: string[], leftOut: string[]
 export function createSampler(options: RedactionOptions): Sampler {
   const redact = createRedactor(options);
   return (route, message, path) => {
-    const { body: whole, redacted: secrets } = redact(message.body as Json);
-    const places = [...message.redacted, ...secrets];
+    const clean = withEarlierMarks(redact(message.body as Json, message.masked), message);
+    const whole = clean.body;
+    const leftOut: string[] = [];
     const isSmall = JSON.stringify(whole).length <= SMALL_BODY;
-    const body = isSmall ? whole : trimmed(whole, '', pointerKeys(path), places);
+    const body = isSmall ? whole : trimmed(whole, '', pointerKeys(path), leftOut);
     const line = JSON.stringify({
       time: message.time === undefined ? undefined : new Date(message.time),
       ...route,
-      body,
-      ...(places.length > 0 && { redacted: [...new Set(places)] }),
+      ...withEarlierMarks({ ...clean, body }, { redacted: leftOut }),
     });
     return line.length <= MAX_SAMPLE ? line : undefined;
   };

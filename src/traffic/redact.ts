@@ -158,6 +158,11 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     // A place that was asked for is listed once, however much it holds.
     if (spot.isAsked && !spot.outer?.isAsked && value !== undefined && !(value instanceof LeftOut))
       note(found, spot);
+    if (value === REDACTED && isSecretAt(spot, value)) {
+      // Somebody has taken it out before, so its shape is not that of what was sent.
+      found.redacted.push(pointerOf(spot));
+      return value;
+    }
     if (typeof value !== 'object') {
       const cleaned = cleanLeaf(value, spot);
       if (Object.is(cleaned, value)) return value;

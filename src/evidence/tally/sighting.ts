@@ -11,7 +11,6 @@ import { typeOf } from '../../schema/nodes.ts';
 import { PointerTree } from '../../schema/pointer-tree.ts';
 import type { JsonType } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
-import { withoutCredentials } from '../../traffic/credentials.ts';
 import { type Marks, optionsFor } from '../../traffic/masked-body.ts';
 import { isDataKey } from '../infer/vocabulary.ts';
 import type { Direction } from '../reference/graphs.ts';
@@ -140,7 +139,6 @@ class Sighting {
       !undocumented.has(key) &&
       (undocumented.size >= MAX_UNDOCUMENTED ||
         isDataKey(key) ||
-        withoutCredentials(key) !== key ||
         this.#context.secrets.some((secret) => key.includes(secret)));
     const name = isData ? '*' : key;
     const stray = obtain(undocumented, name, () => place.inner(childPointer(place.path, name)));
