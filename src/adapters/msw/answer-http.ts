@@ -5,7 +5,8 @@ import type { Json } from '../../finding/json.ts';
 import { queryOf } from '../../pact/http-exchange.ts';
 import type { HttpExchange } from '../../pact/model.ts';
 import { canonicalJson } from '../../schema/canonical.ts';
-import { isCredentialName, withoutCredentials } from '../../traffic/credentials.ts';
+import { isCredentialName } from '../../traffic/credentials.ts';
+import { holdsSecret } from '../../traffic/sensitive-text.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { refusal, type Round } from './round.ts';
 
@@ -30,7 +31,7 @@ const PLACEHOLDER = 'REDACTED';
 const isSecret = (name: string, value: string): boolean =>
   isCredentialName(name) ||
   (SIGNING_NAME.test(name) && value.length >= SHORTEST_SIGNATURE) ||
-  withoutCredentials(value) !== value;
+  holdsSecret(value);
 
 function withoutSecrets<Value extends string | string[]>(
   entries: Record<string, Value>,

@@ -2,7 +2,7 @@ import { ExpectationError } from '../../expect/expectation-error.ts';
 import type { Finding } from '../../finding/finding.ts';
 import { printable } from '../../finding/format.ts';
 import type { Json } from '../../finding/json.ts';
-import { withoutCredentials } from '../../traffic/credentials.ts';
+import { shareableText } from '../../traffic/shareable.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 
 interface Tried {
@@ -71,9 +71,7 @@ export class Round {
   /** Fails the round for a request that nothing expects. */
   unexpected(request: Request, detail = ''): void {
     const { origin, pathname } = new URL(request.url);
-    const made = withoutCredentials(
-      `${request.method} ${origin}${pathname}${detail && ` (${detail})`}`,
-    );
+    const made = shareableText(`${request.method} ${origin}${pathname}${detail && ` (${detail})`}`);
     const expected = [...new Set(this.#all.map(({ label }) => `  ${printable(label)}`))];
     const lines = [`Nothing expects the request ${printable(made)}. Expected are:`, ...expected];
     this.problems.push(new Error(lines.join('\n')));
