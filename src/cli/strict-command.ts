@@ -20,7 +20,8 @@ export class StrictCommand extends Command {
   /** Commander would keep only the last of a repeated flag. */
   override addOption(option: Option): this {
     super.addOption(option);
-    if (option instanceof OrderedOption) return this;
+    // A switch has no value to lose, and `--no-x` is there to take `--x` back.
+    if (option instanceof OrderedOption || !(option.required || option.optional)) return this;
     return this.on(`option:${option.name()}`, () => this.#refuseIfDropped(option));
   }
 

@@ -57,10 +57,6 @@ test.each([
   ['verify --sender a --sender b', '--sender is given twice'],
   ['record-deployment -a a --environment x --environment y', '--environment is given twice'],
   ['record-deployment -a a --environment x --target 1 --application-instance 2', 'disagree'],
-  [
-    'create-environment --name x --production --no-production',
-    '--production and --no-production disagree',
-  ],
   ['list-environments --json -o table', '--json and --output disagree'],
   ['list-environments -k secret-1 --broker-token secret-2', '--broker-token is given twice'],
   ['broker --db a.sqlite clean --db b.sqlite', '--db is given twice'],
