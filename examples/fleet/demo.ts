@@ -9,7 +9,13 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { type Contract, contract, createAgent, createRecorder } from 'agent-pact';
 import { startBroker } from 'agent-pact/broker';
-import { formatVerifyReport, receiver, verifySender } from 'agent-pact/testing';
+import {
+  formatReceiverReport,
+  formatVerifyReport,
+  receiver,
+  verifyReceiver,
+  verifySender,
+} from 'agent-pact/testing';
 import { z } from 'zod';
 import { bill } from './billing-agent.ts';
 import { billing, BillingV2 } from './contracts.ts';
@@ -47,9 +53,9 @@ let modelCalls = 0;
 async function verifyOrchestrator({ answers, sends, version }: Build) {
   const model = scriptedModel(...answers);
   const produce = () => {
- modelCalls++;
- return planInvoice(model, 'Acme owes 1,250 euros');
-};
+    modelCalls++;
+    return planInvoice(model, 'Acme owes 1,250 euros');
+  };
   const report = await verifySender('orchestrator', {
     sends: { 'billing.request': { contract: sends ?? billing, produce, samples: 50 } },
     ...(version && { broker: { publish: true, version, branch: 'main' } }),
@@ -64,7 +70,11 @@ type Invoice = z.infer<typeof BillingV2>;
 async function buildBillingAgent(version: string, schema: z.ZodType<Invoice, Invoice>) {
   const pacts = `pacts-${version}`;
   const agent = receiver('billing-agent', { pacts, broker: { publish: true, version } });
-  await agent.expects(contract('billing.request', schema), { from: 'orchestrator', examples: [invoice] }, bill);
+  await agent.expects(
+    contract('billing.request', schema),
+    { from: 'orchestrator', examples: [invoice] },
+    bill,
+  );
   await agentPact(`publish ${pacts} --pacticipant billing-agent --version ${version}`);
 }
 
@@ -127,6 +137,17 @@ try {
   await verifyOrchestrator({ answers: goodAnswers, sends: withRefunds, version: '2.0.0' });
   await agentPact(`${question} 2.0.0`, 1);
   await verifyOrchestrator({ answers: goodAnswers, version: '2.0.1' });
+  console.log(
+    "The billing agent's upgrade is code, so it judges the samples that the broker kept.",
+  );
+  const judged = await verifyReceiver('billing-agent', {
+    contracts: [billing],
+    handlers: { 'billing.request': bill },
+    sender: 'orchestrator',
+    senderVersion: '2.0.1',
+    broker: { publish: true, version: '1.0.0' },
+  });
+  console.log(`${formatReceiverReport(judged)}\n`);
   await agentPact(`${question} 2.0.1`);
   await agentPact(
     'record-deployment --pacticipant orchestrator --version 2.0.1 --environment production',
@@ -138,7 +159,9 @@ try {
   console.log('1.1.0 takes only euros. The broker finds dollars among the samples.');
   await buildBillingAgent('1.1.0', BillingV2.extend({ currency: z.enum(['EUR']) }));
   await agentPact(`${ofBilling} 1.1.0`, 1);
-  console.log('1.1.1 has a rule in code: no large bill without a due date. Its own tests try that.');
+  console.log(
+    '1.1.1 has a rule in code: no large bill without a due date. Its own tests try that.',
+  );
   await buildBillingAgent(
     '1.1.1',
     BillingV2.refine(({ amount, dueDate }) => amount < 1000 || dueDate !== undefined),
