@@ -1,5 +1,5 @@
 import { IBAN_LENGTHS, isCardNumber, passesMod97 } from './checksums.ts';
-import { isIdName, personalKindOf, wordsOf } from './personal-names.ts';
+import { announcesId, personalKindOf, wordsOf } from './personal-names.ts';
 import {
   endOf,
   lineBefore,
@@ -70,19 +70,19 @@ function readNumber({ input: text, index: start }: RegExpExecArray): SensitiveSp
     { start, end: endOf(match), kind },
   ];
   const line = lineBefore(text, start, 48);
-  const words = wordsOf(line);
-  const name = words.replace(FILLER, '');
   // A number that goes on from a word or a number, as in ORD-123 or 0.123, is a part of that.
   const isPart = /[A-Za-z\d][-_]$|\d\.$|[$€£]$/.test(line);
   for (const { kind, pattern, check } of isPart ? [] : NUMBERS) {
     const match = matchAt(pattern, text, start);
     if (match === null || check?.(match[0].replace(/\D/g, ''), match[0]) === false) continue;
-    const isId = !match[0].startsWith('+') && !/[,.;] $/.test(line) && isIdName(name);
+    const isId = !match[0].startsWith('+') && announcesId(line);
     return isId ? [] : found(match, kind);
   }
   const number = matchAt(ANY_NUMBER, text, start);
-  const kind = number && personalKindOf(CALLING.test(line) ? 'phone' : name, number[0]);
-  return number && kind && !(isPart && kind === 'phone') ? found(number, kind) : [];
+  if (number === null) return [];
+  const name = CALLING.test(line) ? 'phone' : wordsOf(line).replace(FILLER, '');
+  const kind = personalKindOf(name, number[0]);
+  return kind && !(isPart && kind === 'phone') ? found(number, kind) : [];
 }
 
 function readIban(match: RegExpExecArray): SensitiveSpan[] {

@@ -43,12 +43,16 @@ export function personalKindOf(name: string, value: string | number): SensitiveK
 
 const ID_NAME = endingIn(
   anyOf(
-    'id|uuid|order|tracking|invoice|ref|reference|ticket|serial|sku|part|item|model|isbn|ean|upc|gtin|imei',
-    'transaction|txn|confirmation|booking|reservation|shipment|parcel|case|po|receipt|build|version',
-    'timestamp|ts|nonce|seed|offset|trace|span|barcode|policy|claim|batch|job|run',
+    '(?<!national |government )id|uuid|order|tracking|invoice|ref|reference|serial|sku|imei|po',
+    'isbn|ean|upc|gtin|barcode|txn|version|timestamp|ts|nonce|seed|offset',
+    // "For this booking 4111…" names no id, but "booking number" does.
+    '(?:ticket|part|item|model|transaction|confirmation|booking|reservation|shipment|parcel|case|receipt|policy|claim|batch|job|order|tracking)(?= ?(?:n|code))',
   ) + '(?: ?code)?',
 );
 
-/** Whether a number under this name is an id, even if it passes for a card or a phone number. */
-export const isIdName = (name: string): boolean =>
-  ID_NAME.test(wordsOf(name)) && !isPersonalName(name) && !/card|payment/i.test(name);
+/** Whether a number after these words is an id, even if it passes for a card or a phone number. */
+export function announcesId(line: string): boolean {
+  if (/[,;!?] $|(?<!\bno|\bnr|\bref)\. $/i.test(line)) return false;
+  const name = wordsOf(line.replace(/#\s*$/, ' number')).replace(/ (?:is|was)$/, '');
+  return ID_NAME.test(name) && !isPersonalName(name) && !/\b(?:card|caller) id$/.test(name);
+}
