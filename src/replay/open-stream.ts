@@ -1,11 +1,13 @@
 import { andThen } from '../contract/eventually.ts';
 import type { Eventually } from '../contract/types.ts';
 import { type Finding, isError, type Route } from '../finding/finding.ts';
+import type { Json } from '../finding/json.ts';
 import { applyWaivers } from '../finding/waiver.ts';
 import type { Outline } from '../schema/diagnosis/outline.ts';
 import { memoized } from '../schema/nodes.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { withoutPersonalKeys } from '../traffic/personal-keys.ts';
+import { reportable } from '../traffic/reportable.ts';
 import { shareableText } from '../traffic/shareable.ts';
 import { all, type Check, type Checked, hiddenIn, runCheck, runValidators } from './checks.ts';
 import { DriftCounter } from './drift.ts';
@@ -254,7 +256,8 @@ export class OpenStream {
       ({ finding }) => finding.code === code && finding.severity === severity,
     );
     if (known && comparePlaces(known.first, message.place) <= 0) return known;
-    const { fix, actual, waived } = found;
+    const { fix, waived } = found;
+    const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
     const first = {
       first: message.place,
       finding: { code, severity, message: wordsOf(found), fix, actual, waived },

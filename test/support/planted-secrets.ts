@@ -103,5 +103,7 @@ const TELLING_LENGTH = 10;
 export const leakedInto = (output: string, texts: Planted[]): Planted[] =>
   texts.filter(({ secret }) => {
     const own = secret.replace(/^(?:sk-proj-|sk-ant-api03-|lsv2_pt_|\+44 20 )/, '');
-    return [own.slice(0, TELLING_LENGTH), own.slice(-TELLING_LENGTH)].some((part) => output.includes(part));
+    return [own.slice(0, TELLING_LENGTH), own.slice(-TELLING_LENGTH)].some((part) =>
+      output.includes(part),
+    );
   });
