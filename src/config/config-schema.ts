@@ -5,6 +5,8 @@ import type { Waiver } from '../finding/waiver.ts';
 
 const TEXT = { type: 'string', minLength: 1 } as const;
 const COUNT = { type: 'integer', minimum: 1, maximum: Number.MAX_SAFE_INTEGER } as const;
+// A bare number is seconds, as on the command line.
+const TIME = { type: ['string', 'number'], minLength: 1, exclusiveMinimum: 0 } as const;
 const SWITCH = { type: 'boolean' } as const;
 
 const listOf = <const Item>(items: Item): { type: 'array'; items: Item } => ({
@@ -52,8 +54,9 @@ const SENDER = section({
   confidence: { type: 'number', exclusiveMinimum: 0, exclusiveMaximum: 1 },
   concurrency: COUNT,
   maxCalls: COUNT,
-  // A bare number is seconds, as on the command line.
-  timeout: { type: ['string', 'number'], minLength: 1, exclusiveMinimum: 0 },
+  timeout: TIME,
+  retries: { ...COUNT, minimum: 0 },
+  retryDelay: TIME,
   declaredOnly: SWITCH,
   keepSamples: SWITCH,
 });
@@ -99,7 +102,10 @@ export const CONFIG_SCHEMA = section({
 /** The file as it is written. */
 export type ConfigFile = XStatic<typeof CONFIG_SCHEMA>;
 
-type SenderConfig = Omit<XStatic<typeof SENDER>, 'timeout'> & { timeout?: string };
+type SenderConfig = Omit<XStatic<typeof SENDER>, 'timeout' | 'retryDelay'> & {
+  timeout?: string;
+  retryDelay?: string;
+};
 
 export interface Config extends Omit<ConfigFile, 'waivers' | 'senders'> {
   waivers?: Waiver[];

@@ -32,9 +32,12 @@ function checkValues({ record = {}, senders = {} }: ConfigFile): void {
   within('/record/redact', () => namesAmong(record.redact ?? []));
   within('/record/keep', () => namesAmong(record.keep ?? []));
   within('/record/routes', () => Object.keys(record.routes ?? {}).map(parseRoute));
-  for (const [name, { timeout }] of Object.entries(senders)) {
-    if (timeout !== undefined)
-      within(childPointer('/senders', name), () => toMilliseconds(`${timeout}`));
+  for (const [name, sender] of Object.entries(senders)) {
+    for (const key of ['timeout', 'retryDelay'] as const) {
+      const time = sender[key];
+      if (time !== undefined)
+        within(childPointer('/senders', name), () => toMilliseconds(`${time}`));
+    }
   }
 }
 
@@ -54,6 +57,11 @@ export function readConfig(file: string): Config {
     schemas: beside(schemas),
     waivers: waivers && within(file, () => checkWaivers(waivers)),
     senders:
-      senders && mapValues(senders, (each) => ({ ...each, timeout: each.timeout?.toString() })),
+      senders &&
+      mapValues(senders, (each) => ({
+        ...each,
+        timeout: each.timeout?.toString(),
+        retryDelay: each.retryDelay?.toString(),
+      })),
   };
 }

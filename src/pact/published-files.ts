@@ -4,14 +4,28 @@ import { fromFileName, toFileName } from '../files/file-name.ts';
 import { readDocument, readText } from '../files/read-document.ts';
 import { writeAtomically } from '../files/write-file.ts';
 import { InputError, within } from '../finding/input-error.ts';
+import { isObject } from '../finding/json.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import type { MessageSchema } from '../schema/types.ts';
+import type { JsonSchema, MessageSchema } from '../schema/types.ts';
 import { checkedSchemaIn } from './document-kind.ts';
 import { publishedKey, type PublishedSchema } from './published.ts';
-import { toSchemaDocument } from '../schema/extension.ts';
+import { NOTES_KEYWORD, toSchemaDocument } from '../schema/extension.ts';
 import { namesIn, type ReadOptions } from './read-pacts.ts';
 
 const SCHEMA_FILE = /^(.+)\.schema\.(?:json|ya?ml)$/i;
+
+/** How earlier releases marked the file of an entry with `to`. */
+const OLDER_MARK = 'Written from a contract for this counterpart.';
+
+/** What `verify` wrote a file from. It deletes such a file once that no longer describes the type. */
+type Origin = 'contract' | 'tool list';
+
+export interface PublishedFile {
+  file: string;
+  published: PublishedSchema;
+  /** Absent for a file that somebody wrote by hand. */
+  writtenFrom?: Origin;
+}
 
 type Place = Omit<PublishedSchema, keyof MessageSchema>;
 
@@ -19,6 +33,20 @@ type Place = Omit<PublishedSchema, keyof MessageSchema>;
 export async function readSchemaFile(file: string): Promise<MessageSchema> {
   const document = await readDocument(file);
   return within(file, () => checkedSchemaIn(document));
+}
+
+function originOf(document: unknown): Origin | undefined {
+  if (!isObject(document)) return undefined;
+  if (document.$comment === OLDER_MARK) return 'contract';
+  const notes = document[NOTES_KEYWORD];
+  const origin = isObject(notes) && notes.writtenFrom;
+  return origin === 'contract' || origin === 'tool list' ? origin : undefined;
+}
+
+/** The mark stands among our notes, so that it is no part of the schema that a broker keeps. */
+function marked(document: JsonSchema, writtenFrom: Origin | undefined): JsonSchema {
+  if (!writtenFrom || !isObject(document)) return document;
+  return { ...document, [NOTES_KEYWORD]: { ...(document[NOTES_KEYWORD] as object), writtenFrom } };
 }
 
 function* filesIn(folder: string, owner: Omit<Place, 'type'>): Generator<[string, Place]> {
@@ -40,10 +68,17 @@ export async function readPublished(
   folder: string,
   options: ReadPublishedOptions = {},
 ): Promise<PublishedSchema[]> {
+  return (await readPublishedFiles(folder, options)).map(({ published }) => published);
+}
+
+export async function readPublishedFiles(
+  folder: string,
+  options: ReadPublishedOptions = {},
+): Promise<PublishedFile[]> {
   const agents = namesIn(folder, options);
   if (!agents) throw new InputError(`${folder}: is a file, and published schemas are a folder`);
   const files = new Map<string, string>();
-  const schemas: PublishedSchema[] = [];
+  const schemas: PublishedFile[] = [];
   for (const name of agents) {
     const agent = fromFileName(name);
     if (options.agent !== undefined && options.agent !== agent) continue;
@@ -53,7 +88,9 @@ export async function readPublished(
         const twin = files.get(publishedKey(place));
         if (twin) throw new InputError(`${twin} and ${file} describe the same type. Keep one.`);
         files.set(publishedKey(place), file);
-        schemas.push({ ...place, ...(await readSchemaFile(file)) });
+        const document = await readDocument(file);
+        const published = { ...place, ...within(file, () => checkedSchemaIn(document)) };
+        schemas.push({ file, published, writtenFrom: originOf(document) });
       }
     }
   }
@@ -68,7 +105,11 @@ function refuseOtherCase(file: string): void {
 }
 
 /** Writes each schema as JSON unless its file already says the same. Returns the files. */
-export function writePublished(folder: string, schemas: readonly PublishedSchema[]): string[] {
+export function writePublished(
+  folder: string,
+  schemas: readonly PublishedSchema[],
+  writtenFrom?: Origin,
+): string[] {
   return schemas.map(({ agent, side, peer, type, ...schema }) => {
     const parts = [agent, side, peer ?? [], type].flat().map(toFileName);
     const stem = `${join(folder, ...parts)}.schema`;
@@ -77,7 +118,7 @@ export function writePublished(folder: string, schemas: readonly PublishedSchema
       throw new InputError(`${byHand} describes ${type}, and so does a contract. Keep one.`);
     }
     const file = `${stem}.json`;
-    const text = `${canonicalJson(toSchemaDocument(schema), 2)}\n`;
+    const text = `${canonicalJson(marked(toSchemaDocument(schema), writtenFrom), 2)}\n`;
     if (existsSync(file)) {
       if (readText(file) === text) return file;
       refuseOtherCase(file);

@@ -43,3 +43,14 @@ export function indexPublished(schemas: readonly PublishedSchema[]): PublishedIn
     accepts: ({ from, to, type }) => find(to, 'accepts', type, from),
   };
 }
+
+/** Those of `narrow` that `others` lack, and that would win over a general schema of theirs. */
+export function shadowing(
+  narrow: readonly PublishedSchema[],
+  others: readonly PublishedSchema[],
+): PublishedSchema[] {
+  const keys = new Set(others.map(publishedKey));
+  return narrow.filter(
+    (each) => !keys.has(publishedKey(each)) && keys.has(publishedKey({ ...each, peer: undefined })),
+  );
+}

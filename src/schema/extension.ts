@@ -3,7 +3,7 @@ import { listAt, nameAt, objectAt, wrongShape } from '../finding/shape.ts';
 import { isSchema, refuseNonSchema } from './keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from './types.ts';
 
-const NOTES_KEYWORD = 'x-agent-pact';
+export const NOTES_KEYWORD = 'x-agent-pact';
 
 function lossAt(value: Json, pointer: string): Loss {
   const { path, kind, direction } = objectAt(value, pointer);

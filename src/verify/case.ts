@@ -1,19 +1,25 @@
 import type { FetchedPact } from '../broker-client/verification.ts';
-import type { Route } from '../finding/finding.ts';
+import type { Message } from '../contract/types.ts';
+import { resultType, type Route } from '../finding/finding.ts';
 import { within } from '../finding/input-error.ts';
 import type { Json } from '../finding/json.ts';
 import { groupBy } from '../finding/lists.ts';
+import type { Waiver } from '../finding/waiver.ts';
 import { replyType } from '../pact/directions.ts';
 import type { Interaction, Pact } from '../pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../pact/published.ts';
 import { type Checker, checkerOf } from '../schema/checker.ts';
 import type { MessageSchema } from '../schema/types.ts';
+import type { VerifyOptions } from './options.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { Tally } from './tally.ts';
+import { messagesOfType, validatorsOf } from './validators.ts';
 
 export interface SenderPact extends Pact {
   /** Set when it came from a broker. */
   fetched?: FetchedPact;
+  /** Those that every version of the receiver with this pact has published. */
+  waivers?: readonly Waiver[];
 }
 
 /** A published schema, ready to hold messages against. */
@@ -37,6 +43,12 @@ export interface Case {
   route: Route;
   checker?: Checker;
   metadataChecker?: Checker;
+  /** The receiver's real code, from the contracts at hand. */
+  validators: Message[];
+  /** A contract of this type is at hand that is not this pact's. */
+  hasOtherContract: boolean;
+  /** The sender's and the receiver's. */
+  waivers: readonly Waiver[];
   /** What the sender says that it sends on `route`. */
   own?: OwnCheck;
   /** What the sender says that it accepts as the call's request. */
@@ -47,13 +59,28 @@ export interface Case {
 export const sourceName = ({ file, fetched }: SenderPact): string => fetched?.url ?? file ?? '';
 
 /** Reads every schema now, so that a malformed one is found before any sample is paid for. */
-export function createCases(pacts: readonly SenderPact[], published: PublishedIndex): Case[] {
+export function createCases(
+  pacts: readonly SenderPact[],
+  published: PublishedIndex,
+  { contracts = [], waivers = [] }: VerifyOptions,
+): Case[] {
   const checks = new Map<PublishedSchema, OwnCheck>();
   function ownCheck(schema: PublishedSchema | undefined): OwnCheck | undefined {
     if (schema && !checks.has(schema)) {
       const name = `${schema.agent}'s schema of ${schema.type}`;
       const checker = within(name, () => checkerOf(schema));
-      checks.set(schema, { schema, checker, samples: 0, failed: 0, kept: [] });
+      // A callee whose schema is a file may have its contract at hand all the same.
+      const [atHand] =
+        schema.side === 'accepts'
+          ? validatorsOf(messagesOfType(contracts, schema.type), schema)
+          : [];
+      checks.set(schema, {
+        schema: { parse: atHand?.receive, ...schema },
+        checker,
+        samples: 0,
+        failed: 0,
+        kept: [],
+      });
     }
     return schema && checks.get(schema);
   }
@@ -81,7 +108,20 @@ export function createCases(pacts: readonly SenderPact[], published: PublishedIn
     const accepted =
       kind === 'message' ? undefined : published.accepts({ from: to, to: from, type });
     const own = { own: ownCheck(published.sends(route)), ownRequest: ownCheck(accepted) };
-    return { pact, interaction, route, ...ofReceiver, ...own, tally: new Tally() };
+    // An HTTP reply of any status may have been written from the contract's response.
+    const atHand = messagesOfType(contracts, kind === 'message' ? type : resultType(type));
+    const validators = validatorsOf(atHand, expected);
+    return {
+      pact,
+      interaction,
+      route,
+      ...ofReceiver,
+      ...own,
+      validators,
+      hasOtherContract: atHand.length > validators.length,
+      waivers: [...waivers, ...(pact.waivers ?? [])],
+      tally: new Tally(),
+    };
   }
 
   const byReceiver = groupBy(pacts, ({ consumer }) => consumer);

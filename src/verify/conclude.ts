@@ -1,6 +1,6 @@
 import { atRoot, type Finding, isError } from '../finding/finding.ts';
 import { count } from '../finding/format.ts';
-import { applyWaivers, type Waiver } from '../finding/waiver.ts';
+import { applyWaivers } from '../finding/waiver.ts';
 import { type Case, sourceName } from './case.ts';
 import { checkOwn } from './judge.ts';
 import type { Job } from './plan.ts';
@@ -18,6 +18,7 @@ import { takesAnyReply } from './senders/any-reply.ts';
 import type { NoSource } from './senders/sender.ts';
 import { failureRateBound, samplesFor } from './statistics.ts';
 import { kindOf } from './tally.ts';
+import { unprovedFindings } from './unproved.ts';
 
 /** What one kind of evidence says of an interaction. */
 interface Evidence {
@@ -30,23 +31,40 @@ const brokenByErrors = (findings: VerifyFinding[]): Evidence => ({
   findings,
 });
 
+const undecidedByErrors = (findings: VerifyFinding[]): Evidence => ({
+  outcome: findings.some(isError) ? 'undecided' : 'holds',
+  findings,
+});
+
 /** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
 function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
-  const { timedOut, stateFault, turnedAway } = drawn;
+  const { timedOut, stateFault, turnedAway, outage, couldNotRun, firstError } = drawn;
   const { timeoutMs, maxFailureRate, confidence } = job.sampling;
   const found: Finding[] = [];
   if (stateFault) {
     found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
   }
   if (turnedAway) {
-    found.push(atRoot('turned-away', `was not checked: ${turnedAway.message}`, turnedAway.fix));
+    const fix = 'A pact holds no credentials: give valid ones with --header.';
+    found.push(atRoot('turned-away', `was not checked: ${turnedAway}`, fix));
+  }
+  if (outage) {
+    const fix =
+      'An outage is no sample. Run it again later, with more retries or a lower concurrency.';
+    found.push(atRoot('outage', `was not checked: ${outage}`, fix));
+  }
+  if (couldNotRun && firstError) {
+    const fix =
+      'Give the sender what it needs to run, such as its modules and keys, or mend that error.';
+    found.push({ ...firstError, code: 'could-not-run', fix });
   }
   if (timedOut > 0) {
     const message = `did not come: ${count(timedOut, 'sample')} timed out after ${timeoutMs / 1000} s.`;
     found.push(atRoot('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
   }
-  if (job.allowed < job.wanted) {
-    const message = `got ${job.allowed} of ${count(job.wanted, 'sample')} from the budget of calls.`;
+  // Retries may have used up the calls that the budget had left for it.
+  if (job.allowed < job.wanted || (found.length === 0 && tally.samples < job.wanted)) {
+    const message = `got ${Math.min(job.allowed, drawn.begun)} of ${count(job.wanted, 'sample')} from the budget of calls.`;
     found.push(atRoot('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
   }
   const needed = maxFailureRate === undefined ? 0 : samplesFor(maxFailureRate, confidence);
@@ -76,7 +94,9 @@ function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
   const findings = [{ ...none.finding, route: each.route }];
   if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
   const isDecided = ({ proof, role }: Proved): boolean =>
-    proof ? proof.verdict !== 'unknown' : role === 'response' && takesAnyReply(each.interaction);
+    proof && !(role === 'request' ? each.ownRequest : each.own)?.schema.isUnlisted
+      ? proof.verdict !== 'unknown'
+      : role === 'response' && takesAnyReply(each.interaction);
   const isSettled = proofs.length > 0 && proofs.every(isDecided);
   return isSettled ? { outcome: 'holds', findings: [] } : { outcome: 'undecided', findings };
 }
@@ -111,24 +131,34 @@ export async function conclude(
   each: Case,
   from: Samples,
   proofs: Proved[],
-  waivers: readonly Waiver[],
+  areSamplesKept: boolean,
 ): Promise<InteractionReport> {
-  const { interaction, pact, tally, receiverVersions } = each;
+  const { interaction, pact, tally, receiverVersions, waivers } = each;
   const waive = (findings: VerifyFinding[]): VerifyFinding[] =>
     findings.flatMap((finding) => applyWaivers([finding], finding.route, waivers));
-  const proved = waive(
-    proofs.flatMap(({ route, proof }): VerifyFinding[] =>
-      (proof?.findings ?? []).map((finding) => ({ ...finding, route, evidence: 'proved' })),
-    ),
+  // The findings that a waiver brings forward have no route of their own.
+  const proved = proofs.flatMap(({ route, proof }) =>
+    applyWaivers(proof?.findings ?? [], route, waivers).map((finding): VerifyFinding => ({
+      ...finding,
+      route,
+      evidence: 'proved',
+    })),
   );
-  const evidence = [
+  // Waiving every break that was listed settles nothing if there may be others.
+  const mayHideBreaks = proofs.some(({ proof }) => proof?.isExhaustive === false);
+  const ofUnproved = (isOfRequest: boolean): Evidence[] =>
+    proofs
+      .filter(({ role }) => (role === 'request') === isOfRequest)
+      .map((direction) => undecidedByErrors(unprovedFindings(each, direction, areSamplesKept)));
+  const ofSender: Evidence[] = [
     'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
     brokenByErrors(waive(await requestFindings(each))),
-    brokenByErrors(proved),
-    brokenByErrors(
-      proofs.flatMap(({ route, unchecked }) => unchecked.map((one) => ({ ...one, route }))),
-    ),
+    // The proof's unproved places are told below, if no validator has judged them.
+    brokenByErrors(proved.filter(({ code }) => code !== 'unproved-place')),
+    { outcome: mayHideBreaks ? 'undecided' : 'holds', findings: [] },
+    ...ofUnproved(true),
   ];
+  const evidence = [...ofSender, ...ofUnproved(false)];
   // A fault that a sample shows is not told again by the proof.
   const told = new Set<string>();
   const findings = evidence.flatMap((part) => {
@@ -139,6 +169,11 @@ export async function conclude(
 
   const outcome = worstOf(evidence.map((part) => part.outcome));
   const { samples, failed, waived } = tally;
+  const awaitsReceiver =
+    areSamplesKept &&
+    samples > 0 &&
+    outcome === 'undecided' &&
+    ofSender.every((part) => part.outcome === 'holds');
   const confidence = 'job' in from ? from.job.sampling.confidence : DEFAULT_CONFIDENCE;
   return {
     receiver: interaction.consumer,
@@ -149,6 +184,7 @@ export async function conclude(
     ok: outcome === 'holds',
     outcome,
     pending: interaction.pending || pact.fetched?.pending === true,
+    ...(awaitsReceiver && { awaitsReceiver }),
     samples,
     failed,
     waived,

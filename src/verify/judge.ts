@@ -6,6 +6,7 @@ import type { Checker } from '../schema/checker.ts';
 import { show } from '../schema/diagnosis/fault.ts';
 import type { Case, OwnCheck } from './case.ts';
 import { headerFindings, inMetadata, statusFinding } from './envelope-findings.ts';
+import type { OwnSchema } from './own-schemas.ts';
 import type { Reply, WireBody } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
 import { wireBody } from './wire-body.ts';
@@ -22,21 +23,37 @@ export interface Judgement {
   message?: KeptMessage;
 }
 
-export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
-  const otherVersion = schema.otherVersion?.(body);
-  if (otherVersion) return [otherVersion];
-  const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
-  const options = { reader, values: true };
-  const findings = checker.check(body, options);
-  if (findings.length > 0) return findings;
+/** What a contract's own validator has against a body. */
+async function refusalOf(
+  parse: OwnSchema['parse'],
+  body: Json,
+  reader: string,
+): Promise<Finding[]> {
   // Without values, since a refinement's own words may quote them, and the finding is published.
-  const parsed = await schema.parse?.(body, { reader });
+  // With a copy, since user code may change what it is given.
+  const parsed = await parse?.(structuredClone(body), { reader });
   // With a value, only look-alike fields stand against it, and the checker has judged those.
   if (!parsed || parsed.ok || 'value' in parsed) return [];
   return parsed.findings.map((finding) => {
     const value = valueAt(body, finding.path);
     return value === undefined ? finding : { ...finding, actual: show(value) };
   });
+}
+
+/** `findings`, and those of `more` that tell of another fault. */
+function joined(findings: Finding[], more: Finding[]): Finding[] {
+  const told = new Set(findings.map(({ code, path }) => `${code} ${path}`));
+  return [...findings, ...more.filter(({ code, path }) => !told.has(`${code} ${path}`))];
+}
+
+export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
+  const otherVersion = schema.otherVersion?.(body);
+  if (otherVersion) return [otherVersion];
+  const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
+  const findings = checker.check(body, { reader, values: true });
+  // A waived fault of a request must not hide what the callee's own code has against it.
+  if (findings.length > 0 && schema.side === 'sends') return findings;
+  return joined(findings, await refusalOf(schema.parse, body, reader));
 }
 
 function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
@@ -46,18 +63,21 @@ function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[
   return [asText.find(({ code }) => code === 'fenced-json') ?? wire.fault];
 }
 
-function receiverFindings(
-  { interaction, route, checker, metadataChecker }: Case,
+async function receiverFindings(
+  { interaction, route, checker, metadataChecker, validators }: Case,
   reply: Reply,
   wire: WireBody,
-): Finding[] {
+): Promise<Finding[]> {
   // To Pact's own matching, an empty body is a null one.
   const isNull = interaction.origin === 'lifted' && 'isEmpty' in wire;
   const metadata = metadataChecker?.check(reply.metadata ?? {}, { reader: route.to, values: true });
-  return [
-    ...(checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : []),
-    ...(metadata?.map(inMetadata) ?? []),
-  ];
+  let findings = checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : [];
+  if ('body' in wire) {
+    for (const { receive } of validators) {
+      findings = joined(findings, await refusalOf(receive, wire.body, route.to));
+    }
+  }
+  return [...findings, ...(metadata?.map(inMetadata) ?? [])];
 }
 
 /** Holds one reply against the sender's own schema, and against each interaction that shares it. */
@@ -100,13 +120,10 @@ export async function judgeReply(
     const found =
       interaction.origin === 'stock'
         ? await stock.judgeMessage(interaction, reply, stateValues)
-        : [...headers, ...receiverFindings(each, reply, wire)];
+        : [...headers, ...(await receiverFindings(each, reply, wire))];
     const own = await heldAgainst(each.own);
     // One fault is told once, in the receiver's words.
-    const told = new Set(found.map(({ code, path }) => `${code} ${path}`));
-    const isNew = ({ code, path }: Finding): boolean =>
-      !told.has(`${code} ${path}`) && ('body' in wire || found.length === 0);
-    const all = [...found, ...own.filter(isNew)];
+    const all = 'body' in wire || found.length === 0 ? joined(found, own) : found;
     byCase.push(all);
     faultsByCase.push('body' in wire ? [...headers, ...own] : all);
   }

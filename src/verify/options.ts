@@ -30,6 +30,10 @@ export interface SamplingOptions {
   timeout?: number | string;
   /** How many samples are made at once. The default is 4. */
   concurrency?: number;
+  /** How often a sample is asked for again after an outage. The default is 4. */
+  retries?: number;
+  /** Before the first retry, and doubled for each further one. As `timeout`. The default is 250 ms. */
+  retryDelay?: number | string;
 }
 
 type RequestOf<Of> = Of extends CallContract ? Sendable<Of> : Json | undefined;
@@ -92,7 +96,12 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   /** Is sent `{ state, params, action }` before and after the samples of a state. */
   stateUrl?: string;
 
-  /** The most samples that the whole run may make. */
+  /** The receivers' own contracts. Each judges the samples for the pacts that were written from it. */
+  contracts?: readonly Contract[];
+  /** Ends the run early. What was sampled by then is still published. */
+  signal?: AbortSignal;
+
+  /** The most calls of the sender in the whole run, retries included. */
   maxCalls?: number;
   /** Assume in proofs that no undeclared field is sent. */
   declaredOnly?: boolean;
@@ -102,7 +111,15 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   waivers?: readonly Waiver[];
 }
 
-const SAMPLING = ['samples', 'maxFailureRate', 'confidence', 'timeout', 'concurrency'] as const;
+const SAMPLING = [
+  'samples',
+  'maxFailureRate',
+  'confidence',
+  'timeout',
+  'concurrency',
+  'retries',
+  'retryDelay',
+] as const;
 
 export const SEND_OPTIONS = [
   ...SAMPLING,
@@ -116,7 +133,8 @@ export const VERIFY_OPTIONS = [
   ...SAMPLING,
   ...(['pacts', 'schemas', 'config', 'broker', 'maxCalls', 'declaredOnly', 'waivers'] as const),
   ...(['sends', 'command', 'url', 'protocol', 'transport', 'call', 'mcpVersion'] as const),
-  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl', 'keepSamples'] as const),
+  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
+  ...(['keepSamples', 'contracts', 'signal'] as const),
 ] satisfies (keyof VerifyOptions)[];
 
 export const BROKER_OPTIONS = [

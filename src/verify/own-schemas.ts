@@ -15,7 +15,10 @@ interface ContractSide extends Party {
   otherVersion?: (body: Json) => Finding | undefined;
 }
 
-export type OwnSchema = PublishedSchema & ContractSide;
+export interface OwnSchema extends PublishedSchema, ContractSide {
+  /** A file about a tool, which the server's tool list does not back up. */
+  isUnlisted?: true;
+}
 
 function sentSide(message: Message, version = message.current): ContractSide {
   return {

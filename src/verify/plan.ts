@@ -1,5 +1,6 @@
 import { atRoot } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
+import { sum } from '../finding/lists.ts';
 import { didYouMean } from '../finding/resemblance.ts';
 import type { Interaction } from '../pact/model.ts';
 import { canonicalJson } from '../schema/canonical.ts';
@@ -108,4 +109,14 @@ export function planJobs(
   const { maxCalls } = options;
   if (maxCalls !== undefined) allot([...jobs.values()], wholeNumber('maxCalls', maxCalls));
   return planned;
+}
+
+/** What the budget leaves for retries once every job has its share. */
+export function spareCalls(
+  plans: Map<Case, Job | NoSource>,
+  { maxCalls = Infinity }: VerifyOptions,
+): number {
+  return (
+    maxCalls - sum([...new Set(plans.values())], (plan) => ('finding' in plan ? 0 : plan.allowed))
+  );
 }

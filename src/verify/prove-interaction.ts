@@ -1,4 +1,3 @@
-import type { Finding } from '../finding/finding.ts';
 import type { Json } from '../finding/json.ts';
 import { type Direction, directionsOf } from '../pact/directions.ts';
 import type { Interaction } from '../pact/model.ts';
@@ -45,16 +44,4 @@ export function proveInteraction(
     });
     return { ...direction, published, proof };
   });
-}
-
-/** Where the receiver has a rule that its pact cannot carry, and so no sample is held against it. */
-export function uncheckedPlaces({ route, role, expected }: Direction): Finding[] {
-  if (role === 'request' || !expected.losses?.length) return [];
-  const { findings } = proveParties({ schema: expected.schema }, expected, {
-    receiverName: route.to,
-  });
-  const fix = `Have ${route.to} state the rule with checks that JSON Schema can express.`;
-  return findings
-    .filter(({ code }) => code === 'unproved-place')
-    .map((found) => ({ ...found, fix }));
 }

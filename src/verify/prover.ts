@@ -5,8 +5,8 @@ import type { Case } from './case.ts';
 import type { DirectionProof } from './prove-interaction.ts';
 
 export interface Proved extends DirectionProof {
-  /** Without a proof: the places that samples cannot check. A proof names them itself. */
-  unchecked: Finding[];
+  /** The places where the side that reads this direction has a rule that its schema does not carry. */
+  unproved: Finding[];
 }
 
 const needsProver = ({ own, ownRequest, interaction }: Case): boolean =>
@@ -20,10 +20,11 @@ export async function loadProver(
   declaredOnly: (agent: string) => boolean,
 ): Promise<(each: Case) => Proved[]> {
   if (!cases.some(needsProver)) return () => [];
-  const { proveInteraction, uncheckedPlaces } = await import('./prove-interaction.ts');
+  const { proveInteraction } = await import('./prove-interaction.ts');
+  const { unprovedPlacesOf } = await import('../prove/unproved-places.ts');
   return ({ interaction, own }) =>
-    proveInteraction(interaction, published, { declaredOnly, samples: own?.kept }).map((each) => ({
-      ...each,
-      unchecked: each.proof ? [] : uncheckedPlaces(each),
-    }));
+    proveInteraction(interaction, published, { declaredOnly, samples: own?.kept }).map((each) => {
+      const reader = each.role === 'request' ? each.published : each.expected;
+      return { ...each, unproved: reader ? unprovedPlacesOf(reader, each.route.to) : [] };
+    });
 }

@@ -1,5 +1,5 @@
 import { shortCommits } from '../broker-client/short-commits.ts';
-import type { Finding } from '../finding/finding.ts';
+import { type Finding, isError } from '../finding/finding.ts';
 import { count, formatFindings, formatRoute, printable } from '../finding/format.ts';
 import type { InteractionReport, Outcome, VerifyFinding, VerifyReport } from './report.ts';
 
@@ -89,7 +89,10 @@ function findingLines(report: InteractionReport): string[] {
 }
 
 function witnessLines({ proof }: InteractionReport): string[] {
-  return (proof?.directions ?? []).flatMap(({ route, witness }) => {
+  return (proof?.directions ?? []).flatMap(({ route, witness: first }) => {
+    // The proof's first witness may show only a break that is waived.
+    const standing = proof?.findings.find((each) => each.route === route && isError(each));
+    const witness = standing?.witness === undefined ? first : standing.witness;
     if (witness === undefined) return [];
     const text = JSON.stringify(witness);
     const cut = text.length > SHOWN_WITNESS_CHARACTERS ? '…' : '';

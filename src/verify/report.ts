@@ -1,10 +1,10 @@
 import type { Finding, Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
-import type { Proof } from '../prove/types.ts';
+import type { Proof, ProofFinding } from '../prove/types.ts';
 
 export type Outcome = 'holds' | 'broken' | 'undecided';
 
-export interface VerifyFinding extends Finding {
+export interface VerifyFinding extends ProofFinding {
   /** The way that the message travels. For the request of a call, `from` is the caller. */
   route: Route;
   /** What showed it. Absent when it says why something could not be checked. */

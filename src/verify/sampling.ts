@@ -12,11 +12,13 @@ export interface Sampling {
   maxFailureRate: number | undefined;
   confidence: number;
   timeoutMs: number;
+  retries: number;
+  retryDelayMs: number;
 }
 
-export function wholeNumber(name: string, value: number): number {
-  if (Number.isInteger(value) && value >= 1) return value;
-  throw new InputError(`${name} is ${value}. Give a whole number from 1.`);
+export function wholeNumber(name: string, value: number, least = 1): number {
+  if (Number.isInteger(value) && value >= least) return value;
+  throw new InputError(`${name} is ${value}. Give a whole number from ${least}.`);
 }
 
 function share(name: string, value: number): number {
@@ -36,5 +38,7 @@ export function resolveSampling(...layers: (SamplingOptions | undefined)[]): Sam
     throw new InputError(`${samples} samples are more than the limit of ${MAX_SAMPLES}.`);
   }
   const timeoutMs = toMilliseconds(pick('timeout') ?? '2m');
-  return { samples, maxFailureRate: rate, confidence, timeoutMs };
+  const retries = wholeNumber('retries', pick('retries') ?? 4, 0);
+  const retryDelayMs = toMilliseconds(pick('retryDelay') ?? '250ms');
+  return { samples, maxFailureRate: rate, confidence, timeoutMs, retries, retryDelayMs };
 }

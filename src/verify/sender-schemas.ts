@@ -1,60 +1,73 @@
+import { rmSync } from 'node:fs';
 import { resultType } from '../finding/finding.ts';
-import { isObject } from '../finding/json.ts';
 import type { Interaction } from '../pact/model.ts';
-import { readPublished, writePublished } from '../pact/published-files.ts';
-import { publishedKey, type PublishedSchema } from '../pact/published.ts';
+import { type PublishedFile, readPublishedFiles, writePublished } from '../pact/published-files.ts';
+import { publishedKey } from '../pact/published.ts';
+import type { OwnSchema } from './own-schemas.ts';
 import type { Sender } from './senders/sender.ts';
 
-const WRITTEN_FOR_ONE_PEER = 'Written from a contract for this counterpart.';
-
-/** Tells a file that an entry with `to` wrote from one that somebody narrowed on purpose. */
-function marked(published: PublishedSchema): PublishedSchema {
-  const { peer, schema } = published;
-  if (peer === undefined || !isObject(schema)) return published;
-  return { ...published, schema: { ...schema, $comment: WRITTEN_FOR_ONE_PEER } };
+interface Gathering {
+  agent: string;
+  folder: string;
+  /** Undefined when the run has no `sends`, and so knows nothing of the sender's contracts. */
+  fromContracts: readonly OwnSchema[] | undefined;
+  lister: Sender | undefined;
+  interactions: readonly Interaction[];
+  /** Set when the run is of one receiver's pact. Another run may hold the entries for the others. */
+  onlyPeer: string | undefined;
 }
 
-const isMarked = ({ schema }: PublishedSchema): boolean =>
-  isObject(schema) && schema.$comment === WRITTEN_FOR_ONE_PEER;
+/** Beside a note in its file, `true` is spelled `{}`, and `publish` must read what we publish here. */
+const asInFile = (each: OwnSchema): OwnSchema =>
+  each.schema === true ? { ...each, schema: {} } : each;
 
 /**
- * The sender's published schemas: those in the folder, after what its contracts and its tool list
- * say has been written there. Files about a tool that the list does not back up are left out.
+ * Brings the sender's folder up to date with its contracts and its tool list, and gives what is
+ * then in it. `publish` reads the same folder, so the two agree on a version's schemas.
  */
 export async function gatherSchemas(
-  agent: string,
-  folder: string,
-  fromContracts: readonly PublishedSchema[],
-  lister: Sender | undefined,
-  interactions: readonly Interaction[],
-): Promise<{ schemas: PublishedSchema[]; notices: string[] }> {
-  const byKey = new Map(
-    [...fromContracts, ...(lister?.schemas ?? [])].map((each) => [publishedKey(each), each]),
+  gathering: Gathering,
+): Promise<{ schemas: OwnSchema[]; notices: string[] }> {
+  const { agent, folder, fromContracts, lister, interactions, onlyPeer } = gathering;
+  const listed = (lister?.schemas ?? []).map(asInFile);
+  const listedKeys = new Set(listed.map(publishedKey));
+  const ofContracts = (fromContracts ?? [])
+    .map(asInFile)
+    .filter((each) => !listedKeys.has(publishedKey(each)));
+  const fresh = [...ofContracts, ...listed];
+  const freshKeys = new Set(fresh.map(publishedKey));
+  const stored = (await readPublishedFiles(folder, { optional: true, agent })).filter(
+    ({ published }) => !freshKeys.has(publishedKey(published)),
   );
-  const fresh = [...byKey.values()].map(marked);
-  const stored = (await readPublished(folder, { optional: true, agent })).filter(
-    (each) => !byKey.has(publishedKey(each)),
-  );
-  writePublished(folder, fresh);
+  writePublished(folder, ofContracts, 'contract');
+  writePublished(folder, listed, 'tool list');
+
+  function isStale({ writtenFrom, published: { peer } }: PublishedFile): boolean {
+    if (writtenFrom === 'tool list') return lister !== undefined;
+    const isCovered = onlyPeer === undefined || onlyPeer === peer;
+    return writtenFrom === 'contract' && fromContracts !== undefined && isCovered;
+  }
 
   const tools = interactions.filter((each) => lister?.sourceFor(each)).map(({ type }) => type);
   const toolTypes = new Set(tools.flatMap((type) => [type, resultType(type)]));
-  const narrowsContract = (each: PublishedSchema): boolean =>
-    each.peer !== undefined && byKey.has(publishedKey({ ...each, peer: undefined }));
-  const schemas: PublishedSchema[] = [];
+  const schemas: OwnSchema[] = [];
   const notices: string[] = [];
   for (const each of stored) {
-    const about = `${folder} has a schema of ${each.type}`;
-    if (toolTypes.has(each.type)) {
-      notices.push(`${about} that ${agent} does not list. It was not used.`);
-    } else if (narrowsContract(each) && isMarked(each)) {
+    const { file, published, writtenFrom } = each;
+    if (isStale(each)) {
+      rmSync(file, { force: true });
+      notices.push(`Deleted ${file}: it was written from a ${writtenFrom} that no longer says so.`);
+    } else if (toolTypes.has(published.type)) {
+      schemas.push({ ...published, isUnlisted: true });
       notices.push(
-        `${about} from an entry with to: ${each.peer}. It was not used; delete it if that entry is gone.`,
+        `${file} is not from ${agent}'s tool list, so only a call can settle that tool.`,
       );
     } else {
-      schemas.push(each);
-      if (narrowsContract(each)) {
-        notices.push(`${about} for ${each.peer} alone, which was used in place of the contract.`);
+      schemas.push(published);
+      if (freshKeys.has(publishedKey({ ...published, peer: undefined }))) {
+        notices.push(
+          `${folder} has a schema of ${published.type} for ${published.peer} alone, which was used in place of the contract.`,
+        );
       }
     }
   }

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config-schema.ts';
+import { isContract } from '../contract/is-contract.ts';
 import { checkHeaders } from '../files/headers.ts';
 import { checkWaivers } from '../finding/check-waivers.ts';
 import { isObject } from '../finding/json.ts';
@@ -9,7 +10,7 @@ import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts
 
 const KINDS = {
   'a string': ['pacts', 'schemas', 'command', 'url', 'stateUrl', 'messagePath', 'mcpVersion'],
-  'a list': ['call', 'waivers'],
+  'a list': ['call', 'waivers', 'contracts'],
   'a plain object': ['sends', 'broker', 'headers', 'stateHandlers'],
 } as const;
 
@@ -25,6 +26,12 @@ function checkKinds(options: VerifyOptions): void {
     const wrong = names.find((name) => options[name] && kindOf(options[name]) !== kind);
     if (wrong) throw wrongShape(`The option ${wrong}`, kind);
   }
+  const { contracts = [], keepSamples = true } = options;
+  if (!contracts.every(isContract)) {
+    throw wrongShape('The option contracts', 'a list of what contract() returns');
+  }
+  // The text "false" would otherwise send the samples.
+  if (typeof keepSamples !== 'boolean') throw wrongShape('The option keepSamples', 'true or false');
 }
 
 /** A misspelt name would lose its section's settings, such as the number of samples, unnoticed. */

@@ -1,13 +1,15 @@
+import type { SampleSet } from '../broker-client/kept-samples.ts';
 import { contractFolders, loadConfig } from '../config/load-config.ts';
 import { InputError } from '../finding/input-error.ts';
 import { indexPublished } from '../pact/published.ts';
 import type { Judged } from './broker/results.ts';
 import { type Case, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
+import { refuseIfNotRun } from './could-not-run.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
-import { type Job, planJobs } from './plan.ts';
+import { type Job, planJobs, spareCalls } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
@@ -20,6 +22,7 @@ import { readSends } from './sends.ts';
 import { sectionNotices, withConfiguration } from './settings.ts';
 import { createStates } from './states.ts';
 import { createStock } from './stock/stock.ts';
+import { unexpectedNotices } from './unexpected.ts';
 
 /** One interaction, ready to be verified. */
 export interface Check {
@@ -36,6 +39,7 @@ export interface Verification {
   findings: VerifyReport['findings'];
   /** Reports on the checks that have run, and publishes if that was asked for. */
   finish(): Promise<VerifyReport>;
+  /** Ends the senders. If the run did not finish, it publishes the samples that were made. */
   close(): Promise<void>;
 }
 
@@ -52,7 +56,7 @@ export async function planVerification(
   if (!sender || typeof sender !== 'string') throw new InputError('Name the sender to verify.');
   const config = await loadConfig(given.config);
   const options = withConfiguration(sender, given, config);
-  const { waivers = [], headers } = options;
+  const { waivers = [], headers, keepSamples = true } = options;
   const { timeoutMs } = resolveSampling(options);
   const concurrency = wholeNumber('concurrency', options.concurrency ?? DEFAULT_CONCURRENCY);
   const states = createStates(options);
@@ -64,61 +68,97 @@ export async function planVerification(
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
   const stock = createStock(pacts);
-  const { keepSamples = true } = options;
-  const sets = await link?.collectSamples({ ...config.record, keepSamples, headers });
-  const onSample = sets?.add.bind(sets);
-  const sampler = createSampler({ concurrency, states, stock, waivers, headers, onSample });
   const context = { agent: sender, interactions, stock, timeoutMs };
   const senders = [functionSender(sends), ...(await openSenders(options, context))];
-
-  async function close(): Promise<void> {
-    sampler.stop();
-    await Promise.all([stock.close(), ...senders.map(async (each) => each.close?.())]);
-  }
+  const closeSenders = (): Promise<unknown> =>
+    Promise.all([stock.close(), ...senders.map(async (each) => each.close?.())]);
 
   try {
-    const folder = contractFolders(options, config).schemas;
-    const lister = senders.find((each) => each.schemas);
-    const local = await gatherSchemas(sender, folder, fromContracts, lister, interactions);
-    const schemas = local.schemas.length > 0 || !link ? local.schemas : await link.fetchSchemas();
+    const folders = contractFolders(options, config);
+    const isOnePact = !link && pacts.length === 1 && pacts[0]?.file === folders.pacts;
+    const local = await gatherSchemas({
+      agent: sender,
+      folder: folders.schemas,
+      fromContracts: options.sends && fromContracts,
+      lister: senders.find((each) => each.schemas),
+      interactions,
+      onlyPeer: isOnePact ? pacts[0]?.consumer : undefined,
+    });
+    const schemas = (await link?.schemasOfVersion(local.schemas)) ?? local.schemas;
     const published = indexPublished(schemas);
-    const cases = createCases(pacts, published);
+    const cases = createCases(pacts, published, options);
     const plans = planJobs(cases, { senders, sends, options });
     for (const [{ interaction }, plan] of plans) {
       if (interaction.origin === 'stock' && 'source' in plan) await stock.start(interaction);
     }
     const prove = await loadProver(cases, published, declaredOnly);
+    const hasAllPacts = !isOnePact && !link?.isNarrowed;
+    const notices = [
+      ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
+      ...local.notices,
+      ...sectionNotices(sender, config),
+      ...unexpectedNotices({
+        sender,
+        sends,
+        schemas,
+        cases,
+        hasAllPacts,
+        pactsFolder: folders.pacts,
+      }),
+    ];
+
+    const sets = await link?.collectSamples({ ...config.record, keepSamples, headers });
+    const sampler = createSampler({
+      concurrency,
+      states,
+      stock,
+      headers,
+      spareCalls: spareCalls(plans, options),
+      onSample: sets?.add.bind(sets),
+    });
+    const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
+    const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf) ?? [];
+    let isFinished = false;
 
     const judged = new Map<Case, Judged>();
     async function run(each: Case, plan: Job | NoSource): Promise<InteractionReport> {
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
-      const report = await conclude(each, samples, prove(each), waivers);
+      const report = await conclude(each, samples, prove(each), sets !== undefined && keepSamples);
       const maxFailureRate = 'finding' in plan ? undefined : plan.sampling.maxFailureRate;
       judged.set(each, { case: each, report, maxFailureRate });
       return report;
     }
 
     async function finish(): Promise<VerifyReport> {
+      for (const job of await sampler.settle()) {
+        for (const each of job.cases) if (judged.has(each)) await run(each, job);
+      }
+      isFinished = true;
       const done = cases.flatMap((each) => judged.get(each) ?? []);
-      const notices = [
-        ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
-        ...local.notices,
-        ...sectionNotices(sender, config),
-      ];
-      const report = reportOf(
-        sender,
-        done.map((each) => each.report),
-        findings,
-        notices,
-      );
+      const reports = done.map((each) => each.report);
+      const report = reportOf(sender, reports, findings, notices);
+      refuseIfNotRun(report);
       try {
-        const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
-        const made = sets?.list(({ cases: [first], wanted }) => first?.tally.samples === wanted);
-        notices.push(...((await link?.publish(done, made ?? [], self)) ?? []));
+        notices.push(...((await link?.publish(done, madeSets(), self)) ?? []));
       } catch (error) {
         throw error instanceof InputError ? new NotPublished(report, error) : error;
       }
       return report;
+    }
+
+    /** A failed sample must reach the broker even from a run that was cut short. */
+    async function publishUnfinished(): Promise<void> {
+      await sampler.settle();
+      const made = madeSets();
+      if (made.length > 0) await link?.publish([], made, self);
+    }
+
+    async function close(): Promise<void> {
+      sampler.stop();
+      // The error that cut the run short is the one to tell.
+      if (!isFinished) await publishUnfinished().catch(() => {});
+      isFinished = true;
+      await closeSenders();
     }
 
     const checks = [...plans].map(([each, plan]) => ({
@@ -128,7 +168,7 @@ export async function planVerification(
     }));
     return { checks, findings, finish, close };
   } catch (error) {
-    await close();
+    await closeSenders();
     throw error;
   }
 }

@@ -31,7 +31,8 @@ async function brokerWith(interactions = [messageOf('order', Order)], settings =
     const { summary, matrix } = await broker.matrix(agent, version);
     return { deployable: summary.deployable, route: matrix[0]?.agentPact?.routes[0] };
   }
-  return { broker, verify, asked };
+  const waive = (waivers) => broker.publish('billing', '1', [], { agentPact: { waivers } });
+  return { broker, verify, asked, waive };
 }
 
 test('results carry their sample counts, and a rerun does not erase a failure', async () => {
@@ -59,7 +60,7 @@ test('a timeout is no sample: it publishes no verdict, and a later run settles i
 });
 
 test("a break that the broker's proof has no time for stands until it is waived itself", async () => {
-  const { verify, asked } = await brokerWith(
+  const { verify, asked, waive } = await brokerWith(
     [messageOf('order', Order), messageOf('refund', Order)],
     { proofSeconds: 0.001 },
   );
@@ -77,10 +78,11 @@ test("a break that the broker's proof has no time for stands until it is waived 
     expires: '2999-01-01',
   };
   const waivers = [{ ...waiver, type: 'order', code: 'wrong-type' }];
-  await verify(good, { sends, waivers });
+  await waive(waivers);
+  await verify(good, { sends });
   expect((await asked()).deployable).toBe(false);
   waivers.push({ ...waiver, type: 'refund', code: 'missing-field' });
-  await verify(good, { sends, waivers });
+  await waive(waivers);
   expect((await asked()).deployable).toBe(true);
 });
 
@@ -132,8 +134,8 @@ test("the published schema and its samples let a proof answer for a receiver's n
   });
 });
 
-test('waivers and declaredOnly travel with the result, so the broker agrees with verify', async () => {
-  const { verify, asked } = await brokerWith([
+test("the receiver's waivers and the sender's declaredOnly count in verify and at the broker", async () => {
+  const { verify, asked, waive } = await brokerWith([
     messageOf('order', { ...Order, additionalProperties: false }),
   ]);
   const waiver = {
@@ -146,7 +148,8 @@ test('waivers and declaredOnly travel with the result, so the broker agrees with
     expires: '2999-01-01',
   };
   const send = { contract: contract('order', Order), produce: () => ({}) };
-  expect((await verify(send, { waivers: [waiver], declaredOnly: true })).ok).toBe(true);
+  await waive([waiver]);
+  expect((await verify(send, { declaredOnly: true })).ok).toBe(true);
   expect(await asked()).toMatchObject({
     deployable: true,
     route: { tested: { status: 'waived' } },
@@ -182,7 +185,8 @@ test('selectors choose pacts; pending and work-in-progress ones are published bu
 
 test("a credential in a sender's error does not reach the broker", async () => {
   const { verify, asked } = await brokerWith();
-  await verify(() => Promise.reject(new Error('refused: Bearer abcdef0123456789abcdef')));
+  const refusal = new Error('refused: Bearer abcdef0123456789abcdef');
+  await verify(({ sample }) => (sample === 0 ? Promise.reject(refusal) : good()));
   const { message } = (await asked()).route.tested.findings[0];
   expect([message.includes('refused'), message.includes('abcdef')]).toEqual([true, false]);
 });

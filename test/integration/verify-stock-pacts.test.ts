@@ -182,7 +182,10 @@ test('without Pact JS, only a pact that needs it is refused, and the error says 
   });
   for (const name of ['dist', 'package.json'])
     cpSync(join(ROOT, name), join(cwd, name), { recursive: true });
-  expect(readdirSync(cwd)).not.toContain('node_modules');
+  cpSync(join(ROOT, 'node_modules/tinyexec'), join(cwd, 'node_modules/tinyexec'), {
+    recursive: true,
+  });
+  expect(readdirSync(join(cwd, 'node_modules'))).not.toContain('@pact-foundation');
   const verify = (pacts: string) =>
     run(
       process.execPath,

@@ -14,15 +14,16 @@ import {
 import { fetchVersionExtras, hasExtras } from '../../broker-client/versions.ts';
 import { refuseDeepNesting } from '../../files/read-document.ts';
 import { count } from '../../finding/format.ts';
-import { within } from '../../finding/input-error.ts';
+import { InputError, within } from '../../finding/input-error.ts';
 import { sum } from '../../finding/lists.ts';
 import type { Waiver } from '../../finding/waiver.ts';
 import { parsePact } from '../../pact/parse-pact.ts';
-import type { PublishedSchema } from '../../pact/published.ts';
+import { type PublishedSchema, shadowing } from '../../pact/published.ts';
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
 import { type KeepingOptions, SampleSets } from './sample-sets.ts';
 import { type Judged, ownSamplesOf, toResults } from './results.ts';
+import { fetchReceiverWaivers, unhonouredNotices } from './waivers.ts';
 
 /** What a sender's version says of itself. */
 interface SelfDescription {
@@ -33,9 +34,11 @@ interface SelfDescription {
 
 /** What one verification has to do with a broker. */
 export interface BrokerLink {
+  /** Only some receivers' pacts were asked for. */
+  isNarrowed: boolean;
   fetchPacts(): Promise<SenderPact[]>;
-  /** Those that this version of the sender has already published. */
-  fetchSchemas(): Promise<PublishedSchema[]>;
+  /** Those of its folder or, if that has none, those that this version has already published. */
+  schemasOfVersion(local: PublishedSchema[]): Promise<PublishedSchema[]>;
   /** Where the run's samples go, if it publishes to a broker that keeps them. */
   collectSamples(options: KeepingOptions): Promise<SampleSets | undefined>;
   /** Publishes, if that was asked for. Gives remarks for the report. */
@@ -64,25 +67,39 @@ export function linkToBroker(
   // A version that cannot be told must stop the run before any sample is paid for.
   const { publish = process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true' } = options;
   const build = publish ? detectBuild(options) : undefined;
+  const named = process.env.AGENT_PACT_PACT_URL;
+  const { pactUrls = named ? [named] : [], selectors = [] } = options;
 
   return {
+    isNarrowed: pactUrls.length + selectors.length > 0,
+
     async fetchPacts() {
-      const named = process.env.AGENT_PACT_PACT_URL;
-      const { pactUrls = named ? [named] : [], branch = build?.branch ?? detectBranch() } = options;
+      const { branch = build?.branch ?? detectBranch() } = options;
       const fetched = await (pactUrls.length > 0
         ? Promise.all(pactUrls.map((url) => fetchPact(broker, url)))
         : fetchPactsForVerification(broker, agent, { ...options, branch }));
-      return fetched.map((each) => ({
-        ...within(each.url, () => parsePact(refuseDeepNesting(each.document))),
-        fetched: each,
-      }));
+      return Promise.all(
+        fetched.map(async (each) => {
+          const pact = within(each.url, () => parsePact(refuseDeepNesting(each.document)));
+          const waivers = await fetchReceiverWaivers(broker, pact.consumer, each.versions ?? []);
+          return { ...pact, fetched: each, waivers };
+        }),
+      );
     },
 
-    async fetchSchemas() {
+    async schemasOfVersion(local) {
+      if (local.length > 0 && !build) return local;
       const version = build?.version ?? options.version ?? findVersion();
-      if (version === undefined) return [];
+      if (version === undefined) return local;
       const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
-      return toPublishedSchemas(agent, schemas);
+      const stored = toPublishedSchemas(agent, schemas);
+      if (local.length === 0) return stored;
+      // The broker would prove that one, while the samples were held against another.
+      const [stale] = shadowing(stored, local);
+      if (!stale) return local;
+      throw new InputError(
+        `${agent} ${version} was published with a schema of ${stale.type} for ${stale.peer} alone, which it no longer has. A version's schemas never change: commit the folder of schemas as it is now, and publish a new version.`,
+      );
     },
 
     async collectSamples(keeping) {
@@ -118,7 +135,7 @@ export function linkToBroker(
           : []),
         ...undecided.map((name) => `No result was published for ${name}'s pact: it is undecided.`),
         ...((await hasExtras(broker))
-          ? uncalledNotices(judged)
+          ? [...uncalledNotices(judged), ...unhonouredNotices(agent, judged)]
           : [
               'That broker keeps only pass or fail: no sample counts, published schemas or waivers.',
             ]),

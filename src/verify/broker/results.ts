@@ -1,6 +1,6 @@
 import type { InteractionSamples, OwnSamples } from '../../broker-client/extras.ts';
 import type { VerificationResult } from '../../broker-client/verification.ts';
-import { isError } from '../../finding/finding.ts';
+import { type Finding, isError } from '../../finding/finding.ts';
 import { groupBy } from '../../finding/lists.ts';
 import { shareable } from '../../traffic/shareable.ts';
 import type { Case } from '../case.ts';
@@ -21,22 +21,29 @@ function unprovable({ case: { route, own, ownRequest }, report }: Judged): Verif
   const hasLosses = [own, ownRequest].some((check) => check?.schema.losses?.length);
   return report.findings.filter(isError).filter((finding) => {
     if (finding.evidence === 'proved') return hasLosses;
+    if (finding.code === 'unproved-place') return false;
     return finding.code === 'missing-tool' || finding.route.type !== route.type;
   });
 }
 
+/** A proof's finding and those behind it, each as an error at the path that a waiver must cover. */
+function allBreaksIn(finding: Finding): Finding[] {
+  const { path, standsFor = path, behind = [] } = finding;
+  const isBreak = isError(finding) || (finding.waived && finding.code !== 'unproved-place');
+  const own = shareable({ ...finding, path: standsFor, severity: 'error', waived: undefined });
+  return [...(isBreak ? [own] : []), ...behind.flatMap(allBreaksIn)];
+}
+
 /** What the proofs found, waived or not, in case the broker's own run out of time. */
 function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
-  const errors = proof?.findings.filter((finding) => isError(finding) || finding.waived);
-  if (!errors?.length) return undefined;
-  return [...groupBy(errors, ({ route }) => route)].map(([route, findings]) => ({
-    route,
-    findings: findings.map((each) => shareable({ ...each, severity: 'error', waived: undefined })),
-  }));
+  const breaks = [...groupBy(proof?.findings ?? [], ({ route }) => route)]
+    .map(([route, findings]) => ({ route, findings: findings.flatMap(allBreaksIn) }))
+    .filter(({ findings }) => findings.length > 0);
+  return breaks.length > 0 ? breaks : undefined;
 }
 
 function toSamples(judged: Judged): InteractionSamples {
-  const { tally } = judged.case;
+  const { tally, validators, pact } = judged.case;
   const { description, states, type, ok } = judged.report;
   const others = unprovable(judged);
   // The broker heeds findings only beside samples, so these count as one that failed.
@@ -52,6 +59,8 @@ function toSamples(judged: Judged): InteractionSamples {
     confidence: judged.report.confidence,
     findings: [...tally.findings, ...others].map(shareable),
     breaks: breaksOf(judged.report),
+    validatedFor:
+      validators.length > 0 && tally.samples > 0 ? [...(pact.fetched?.versions ?? [])] : undefined,
   };
 }
 

@@ -11,6 +11,7 @@ import type { Case } from '../case.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from '../header-secrets.ts';
 import type { Judgement } from '../judge.ts';
 import type { Job } from '../plan.ts';
+import type { Drawn } from '../sampler.ts';
 import { Tally } from '../tally.ts';
 import { SampleChoice } from './sample-choice.ts';
 
@@ -86,9 +87,13 @@ export class SampleSets {
     }
   }
 
-  /** `isWhole` says whether a job made all the samples that were wanted of it. */
-  list(isWhole: (job: Job) => boolean): SampleSet[] {
-    return [...this.#drafts.values()].map(({ about, jobs, made, faults, choice, hasGap }) => {
+  /** The sets so far, without those of a sender that could not run. */
+  list(drawnOf: (job: Job) => Drawn): SampleSet[] {
+    const isWhole = (job: Job): boolean => (job.cases[0]?.tally.samples ?? 0) >= job.wanted;
+    const drafts = [...this.#drafts.values()].filter(({ jobs }) =>
+      [...jobs].some((job) => !drawnOf(job).couldNotRun),
+    );
+    return drafts.map(({ about, jobs, made, faults, choice, hasGap }) => {
       const [first] = jobs;
       const kept = choice.chosen();
       const isIncomplete = hasGap || choice.hasLostFailure || ![...jobs].every(isWhole);

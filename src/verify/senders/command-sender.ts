@@ -14,6 +14,7 @@ function toReply(bytes: Buffer): Reply {
 export function commandSender(command: string): Sender {
   const shell = openShell(command);
   const source: Source = {
+    isStartedByUs: true,
     async draw({ signal, ...input }) {
       const { stdin, stdout, ended, stop } = (await shell).run();
       signal.addEventListener('abort', stop);

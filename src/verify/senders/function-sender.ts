@@ -12,6 +12,7 @@ export function functionSender(sends: Sends): Sender {
       const produce = sends.find(interaction)?.produce;
       if (!produce || interaction.kind === 'http') return undefined;
       return {
+        isStartedByUs: true,
         async draw(input) {
           // A producer may change and return one object, so each call gets a turn of its own.
           await setImmediate();

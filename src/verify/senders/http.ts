@@ -2,6 +2,8 @@ import type * as Http from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import type { HeaderValues } from '../../files/headers.ts';
 import { InputError } from '../../finding/input-error.ts';
+import { shareableText } from '../../traffic/shareable.ts';
+import { Outage } from './outage.ts';
 import { readBody } from './read-body.ts';
 import { SenderFault } from './sender.ts';
 import { throwIfTurnedAway } from './turned-away.ts';
@@ -56,7 +58,7 @@ export function openRequest(
       })
       .on('error', ({ message, code }: NodeJS.ErrnoException) => {
         // A wrong address or certificate says nothing about the sender's messages.
-        if (isConnected) reject(new SenderFault(`the connection failed: ${message}`));
+        if (isConnected) reject(new Outage(`the connection failed: ${message}`));
         else reject(new InputError(`cannot reach ${url.origin}: ${message.trim() || code}`));
       })
       .end(body);
@@ -74,13 +76,18 @@ export function httpFault({ statusCode, headers }: IncomingMessage, body: Buffer
   const target = String(statusCode).startsWith('3') && headers.location?.split('?')[0];
   const said = target
     ? `a redirect to ${target}, which is not followed. Check the URL.`
-    : body.toString().trim().slice(0, SHOWN_CHARACTERS);
+    : shareableText(
+        body
+          .toString()
+          .trim()
+          .slice(0, 2 * SHOWN_CHARACTERS),
+      ).slice(0, SHOWN_CHARACTERS);
   return new SenderFault(`the server answered with HTTP ${statusCode}${said ? `: ${said}` : '.'}`);
 }
 
 export async function successfulBody(response: IncomingMessage): Promise<Buffer> {
   const bytes = await readBody(response);
   if (isSuccess(response)) return bytes;
-  throwIfTurnedAway(response.statusCode);
+  throwIfTurnedAway(response.statusCode, response.headers);
   throw httpFault(response, bytes);
 }

@@ -44,7 +44,7 @@ export async function postRpc(
     return { response: await responseInStream(http, message.id), http };
   }
   const bytes = await readBody(http);
-  throwIfTurnedAway(http.statusCode);
+  throwIfTurnedAway(http.statusCode, http.headers);
   const wire = wireBody({ bytes });
   const response = asObject('body' in wire && wire.body);
   // A JSON-RPC error may come with any status.

@@ -7,8 +7,8 @@ export const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20;
 
 /** All that a sender writes, unless that passes the limit. */
 export async function readBody(stream: Readable): Promise<Buffer> {
-  const bytes = await readWithin(stream, MAX_MESSAGE_MIB).catch(({ message }: Error) => {
-    throw new SenderFault(`it was cut off: ${message}`);
+  const bytes = await readWithin(stream, MAX_MESSAGE_MIB).catch((cause: Error) => {
+    throw new SenderFault(`it was cut off: ${cause.message}`, { cause });
   });
   if (bytes) return bytes;
   stream.destroy();

@@ -28,6 +28,8 @@ export interface Source {
   key?: unknown;
   /** Its calls have effects, so those of different interactions must not overlap. */
   hasEffects?: boolean;
+  /** A function or a command, whose exception may mean that it never got as far as the message. */
+  isStartedByUs?: true;
 }
 
 /** Why an interaction gets no samples. */

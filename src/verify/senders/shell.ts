@@ -2,27 +2,16 @@ import type { Readable, Writable } from 'node:stream';
 import { type Exit, loadProgramStarter, type Program } from '../../files/child-process.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { onShutdown } from '../../traffic/on-shutdown.ts';
+import { Outage, OUTAGE_EXIT_STATUS } from './outage.ts';
 import { SenderFault } from './sender.ts';
 
 /** What a POSIX shell exits with when it cannot run, or cannot find, a program. */
 const NOT_STARTED = new Set([126, 127]);
 
-/** A command did not exit with 0. */
-export class CommandFault extends SenderFault {
-  readonly exit: Exit;
-
-  constructor(exit: Exit) {
-    const { status, signal, stderr } = exit;
-    const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-    super(`the command ${end}${quoted(stderr) || '.'}`);
-    this.exit = exit;
-  }
-}
-
 interface Run {
   stdin: Writable;
   stdout: Readable;
-  /** Resolves when it has exited with 0. Otherwise rejects, as a rule with a CommandFault. */
+  /** Resolves when it has exited with 0. Otherwise rejects, with the end of its standard error. */
   ended: Promise<void>;
   /** Ends it, and whatever it started. */
   stop: () => void;
@@ -35,6 +24,11 @@ export interface Shell {
 }
 
 const quoted = (stderr: string): string => stderr.trim() && `: ${stderr.trim()}`;
+
+function describeEnding({ status, signal, stderr }: Exit): string {
+  const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
+  return `the command ${end}${quoted(stderr) || '.'}`;
+}
 
 /** Runs a user's command line, any number of times. No run outlives this process. */
 export async function openShell(command: string): Promise<Shell> {
@@ -68,7 +62,9 @@ export async function openShell(command: string): Promise<Shell> {
       }
       if (exit.status === 0) return;
       refuseIfInterrupted();
-      if (!NOT_STARTED.has(exit.status ?? 0)) throw new CommandFault(exit);
+      const ending = describeEnding(exit);
+      if (exit.status === OUTAGE_EXIT_STATUS) throw new Outage(ending);
+      if (!NOT_STARTED.has(exit.status ?? 0)) throw new SenderFault(ending);
       throw new InputError(`cannot run "${command}"${quoted(exit.stderr)}`);
     });
     return { stdin: program.stdin, stdout: program.stdout, ended, stop: () => program.kill() };

@@ -1,28 +1,18 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { throwIfOutage } from './outage.ts';
 import { SenderFault } from './sender.ts';
 
-const CREDENTIALS = 'A pact holds no credentials: give valid ones with --header.';
-const FIXES = new Map([
-  [401, CREDENTIALS],
-  [403, CREDENTIALS],
-  [407, CREDENTIALS],
-  [429, 'Lower the concurrency, or try again later.'],
-]);
+export const REFUSING_STATUSES: ReadonlySet<number> = new Set([401, 403, 407]);
 
 /**
  * The server would not let the verifier in. That says nothing of the sender's messages, and as a
  * failed sample it would stay with the version for ever.
  */
-export class TurnedAway extends SenderFault {
-  readonly fix: string;
+export class TurnedAway extends SenderFault {}
 
-  constructor(status: number, fix: string) {
-    super(`the server answered with HTTP ${status}.`);
-    this.fix = fix;
-  }
-}
-
-/** For a status that the pact does not expect. */
-export function throwIfTurnedAway(status = 0): void {
-  const fix = FIXES.get(status);
-  if (fix) throw new TurnedAway(status, fix);
+/** For a status that the pact does not expect: throws if it is not the sender's own answer. */
+export function throwIfTurnedAway(status = 0, headers?: IncomingHttpHeaders): void {
+  throwIfOutage(status, headers);
+  if (REFUSING_STATUSES.has(status))
+    throw new TurnedAway(`the server answered with HTTP ${status}.`);
 }

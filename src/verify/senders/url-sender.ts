@@ -4,6 +4,7 @@ import type { HttpInteraction, Interaction } from '../../pact/model.ts';
 import { isCredentialName } from '../../traffic/credentials.ts';
 import { pluginTransport, type Stock } from '../stock/stock.ts';
 import { below, type Endpoint, openRequest, successfulBody } from './http.ts';
+import { Outage } from './outage.ts';
 import { readBody } from './read-body.ts';
 import { type Sender, SenderFault, type Source } from './sender.ts';
 import { throwIfTurnedAway, TurnedAway } from './turned-away.ts';
@@ -59,7 +60,8 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
       const body = request === undefined ? undefined : JSON.stringify(request);
       const response = await openRequest(url, { method, headers, body, signal });
       const bytes = await readBody(response);
-      if (response.statusCode !== http.status) throwIfTurnedAway(response.statusCode);
+      if (response.statusCode !== http.status)
+        throwIfTurnedAway(response.statusCode, response.headers);
       return [{ bytes, status: response.statusCode, headers: response.headers }];
     },
   };
@@ -73,7 +75,7 @@ function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stoc
       try {
         return [{ findings: await stock.judgeProvider(interaction, endpoint, stateValues) }];
       } catch (error) {
-        if (error instanceof TurnedAway) throw error;
+        if (error instanceof TurnedAway || error instanceof Outage) throw error;
         // The stock verifier does not say when nothing listens there. This request does.
         (await openRequest(endpoint.url, { method: 'OPTIONS', signal })).resume();
         throw error;

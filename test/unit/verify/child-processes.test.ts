@@ -29,12 +29,12 @@ describe('a sender that prints its message and exits', () => {
       `(while :; do echo . >&2; sleep .01; done) & echo $! >> pids; ${PRINT}`,
       0,
     ],
-    ['both, after a failure', 'sleep 600 & echo $! >> pids; echo oops >&2; exit 4', 1],
+    ['both, after a failure', 'sleep 600 & echo $! >> pids; echo oops >&2; exit 4', 2],
   ])('is judged while its child holds %s', async (_, command, expected) => {
     const { cwd } = shopProject([order]);
     const args = ['verify', '--sender', 'shop', '--command', command, '--samples', '2'];
-    const { status, stdout } = await agentPact(args, { cwd });
-    expect([status, stdout.includes('oops')]).toEqual([expected, expected === 1]);
+    const { status, stderr } = await agentPact(args, { cwd });
+    expect([status, stderr.includes('oops')]).toEqual([expected, expected === 2]);
     await expectAllEnded(cwd);
   });
 

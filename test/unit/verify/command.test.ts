@@ -49,7 +49,7 @@ describe('a command', () => {
     ['echo starting; echo {}', 1, 'is not valid JSON'],
     [`echo '{"__pactMessageMetadata":{},'`, 1, '(message)  is not valid JSON'],
     ['true', 1, 'is empty'],
-    ['echo Traceback >&2; echo KeyError: x >&2; exit 4', 1, /status 4: Traceback.*\n +KeyError: x/],
+    ['echo Traceback >&2; echo KeyError: x >&2; exit 4', 2, /status 4: Traceback.*\n +KeyError: x/],
     ['./no-such-program', 2, 'cannot run'],
   ])('%s exits with %i', async (command, status, said) => {
     const result = await verify(['--command', command]);
@@ -126,11 +126,13 @@ describe('a URL', () => {
   test('that quotes the credentials in an error does not get them into the report', async () => {
     const url = await serve(
       ({ headers }, response) =>
-        void response.writeHead(500).end([headers.authorization, headers['x-api-key']].join()),
+        void response
+          .writeHead(500)
+          .end([headers.authorization, headers['x-api-key']].join(' and ')),
     );
     const given = ['-H', 'Authorization: Bearer abc123def', '-H', 'X-Api-Key: ghi456jkl'];
     const { stdout } = await verify(['--url', url, ...given]);
-    expect(stdout).toContain('HTTP 500: Bearer [REDACTED],[REDACTED]');
+    expect(stdout).toContain('HTTP 500: Bearer [REDACTED] and [REDACTED]');
   });
 
   test.each([
@@ -170,10 +172,10 @@ describe('a URL', () => {
     expect([status, stderr]).toEqual([2, expect.stringContaining('cannot reach https://')]);
   });
 
-  test('that hangs up has given a failed sample', async () => {
+  test('that hangs up has given no sample', async () => {
     const url = await serve((request) => void request.socket.destroy());
-    const { status, stdout } = await verify(['--url', url]);
-    expect([status, stdout]).toEqual([1, expect.stringContaining('the connection failed')]);
+    const { status, stdout } = await verify(['--url', url, '--retries', '0']);
+    expect([status, stdout]).toEqual([3, expect.stringContaining('the connection failed')]);
   });
 
   test('serves plain HTTP interactions under its own path, with credentials as headers', async () => {
@@ -202,10 +204,18 @@ describe('a URL', () => {
 
   test.for([401, 403, 429])('that answers %i has given no sample', async (code) => {
     const url = await serve((_request, response) => void response.writeHead(code).end());
-    const { status, json } = await verify(['--url', url, '--samples', '9', '--json']);
+    const { status, json } = await verify([
+      '--url',
+      url,
+      '--samples',
+      '9',
+      '--retry-delay',
+      '1ms',
+      '--json',
+    ]);
     expect([status, json.interactions]).toMatchObject([
       3,
-      [{ samples: 0, failed: 0, findings: [{ code: 'turned-away' }] }],
+      [{ samples: 0, failed: 0, findings: [{ code: code === 429 ? 'outage' : 'turned-away' }] }],
     ]);
   });
 });

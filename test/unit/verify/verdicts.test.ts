@@ -77,8 +77,9 @@ describe('a sample', () => {
 });
 
 test("a sender's exception is shown as itself", async () => {
-  const { report, first } = await verify(() => {
-    throw new TypeError('model quota exceeded');
+  const { report, first } = await verify(({ sample }) => {
+    if (sample === 0) throw new TypeError('model quota exceeded');
+    return valid;
   });
   expect(first).toMatchObject({ failed: 1, findings: [{ code: 'sender-error' }] });
   expect(formatVerifyReport(report)).toMatch(
@@ -287,7 +288,10 @@ test("a receiver's refinement, which a pact cannot carry, is reported as uncheck
   ).message.accepted();
   const comments = { agentPact: { format: 1, type: 'invoice', schema, losses } };
   const { first } = await verify(() => ({ id: '' }), { interactions: [{ ...invoice, comments }] });
-  expect(first).toMatchObject({ ok: true, findings: [{ path: '/id', severity: 'warning' }] });
+  expect(first).toMatchObject({
+    outcome: 'undecided',
+    findings: [{ path: '/id', code: 'unproved-place' }],
+  });
 });
 
 test('a pending interaction is reported and does not count', async () => {

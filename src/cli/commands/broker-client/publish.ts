@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Broker } from '../../../broker-client/broker.ts';
 import { detectBuild, type Build } from '../../../broker-client/build.ts';
 import {
   type Publication,
@@ -6,8 +7,8 @@ import {
   type Receipt,
   waiversOf,
 } from '../../../broker-client/publish.ts';
-import { toVersionSchemas } from '../../../broker-client/version-schemas.ts';
-import { hasExtras } from '../../../broker-client/versions.ts';
+import { toPublishedSchemas, toVersionSchemas } from '../../../broker-client/version-schemas.ts';
+import { fetchVersionExtras, hasExtras } from '../../../broker-client/versions.ts';
 import { contractFolders } from '../../../config/load-config.ts';
 import { keepNumbers } from '../../../files/exact-json.ts';
 import { readText } from '../../../files/read-document.ts';
@@ -16,7 +17,8 @@ import { InputError } from '../../../finding/input-error.ts';
 import type { JsonObject } from '../../../finding/json.ts';
 import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
-import { readPublished } from '../../../pact/published-files.ts';
+import { type PublishedFile, readPublishedFiles } from '../../../pact/published-files.ts';
+import { shadowing } from '../../../pact/published.ts';
 import { readPacts } from '../../../pact/read-pacts.ts';
 import type { ContractFlags } from '../../options.ts';
 import type { Context, Work } from './client-command.ts';
@@ -49,13 +51,15 @@ const asWritten = (pact: Pact): Pact => ({
   document: keepNumbers(readText(pact.file!), pact.document) as JsonObject,
 });
 
-async function collect(flags: PublishFlags, { config, operands }: Context): Promise<Publication[]> {
+type Collected = Omit<Publication, 'schemas'> & { files: PublishedFile[] };
+
+async function collect(flags: PublishFlags, { config, operands }: Context): Promise<Collected[]> {
   const folders = contractFolders(flags, config);
   const pacts =
     operands.length > 0
       ? await readPaths(operands)
       : readPacts(folders.pacts, { optional: !flags.pacts });
-  const schemas = await readPublished(folders.schemas, {
+  const schemas = await readPublishedFiles(folders.schemas, {
     optional: !flags.schemas,
     agent: flags.pacticipant,
   });
@@ -63,7 +67,7 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
   const isPactsOnly =
     operands.length > 0 && pacts.length > 0 && !flags.schemas && !flags.pacticipant;
   const pactsOf = groupBy(pacts, ({ consumer }) => consumer);
-  const schemasOf = groupBy(schemas, ({ agent }) => agent);
+  const schemasOf = groupBy(schemas, ({ published }) => published.agent);
   const found = new Set([...pactsOf.keys(), ...(isPactsOnly ? [] : schemasOf.keys())]);
   const agents = [...found].filter((agent) => agent === (flags.pacticipant ?? agent));
   if (agents.length === 0) {
@@ -75,11 +79,31 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
   return agents.map((agent) => ({
     agent,
     pacts: joinPacts((pactsOf.get(agent) ?? []).map(asWritten)),
-    schemas: toVersionSchemas(schemasOf.get(agent) ?? []),
+    files: schemasOf.get(agent) ?? [],
     waivers: waiversOf(agent, config.waivers),
     declaredOnly: config.senders?.[agent]?.declaredOnly,
     merge: flags.merge,
   }));
+}
+
+/**
+ * The files of entries with `to` that a verification of this version has done without. Another
+ * checkout may still hold them, and they would hide the schema that the sender has now.
+ */
+async function staleFiles(
+  broker: Broker,
+  { agent, files }: Collected,
+  { version }: Build,
+): Promise<PublishedFile[]> {
+  const narrow = files.filter(
+    ({ writtenFrom, published }) => writtenFrom && published.peer !== undefined,
+  );
+  if (narrow.length === 0) return [];
+  const stored = toPublishedSchemas(
+    agent,
+    (await fetchVersionExtras(broker, agent, version)).schemas ?? [],
+  );
+  return narrow.filter(({ published }) => shadowing([published], stored).length > 0);
 }
 
 function buildOf({
@@ -129,8 +153,19 @@ export const publish: Work<PublishFlags> = async (flags, context) => {
   const keepsExtras = await hasExtras(broker);
   const published: Published[] = [];
   for (const publication of publications) {
-    const { agent, pacts, schemas, waivers } = publication;
-    const { notices = [] } = await publishVersion(broker, build, publication);
+    const { agent, pacts, files, waivers } = publication;
+    const stale = await staleFiles(broker, publication, build);
+    const schemas = toVersionSchemas(
+      files.flatMap((each) => (stale.includes(each) ? [] : each.published)),
+    );
+    const receipt = await publishVersion(broker, build, { ...publication, schemas });
+    const notices = [
+      ...stale.map(({ file }) => ({
+        type: 'warning',
+        text: `${file} was left out: this version was verified without the entry that wrote it. Delete it.`,
+      })),
+      ...(receipt.notices ?? []),
+    ];
     published.push({
       agent,
       providers: pacts.map(({ provider }) => provider),

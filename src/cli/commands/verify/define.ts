@@ -28,6 +28,9 @@ export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
   concurrency?: number;
   maxCalls?: number;
   timeout?: string;
+  retries?: number;
+  retryDelay?: string;
+  contracts?: string[];
   declaredOnly?: true;
   publish?: true;
   keepSamples?: boolean;
@@ -71,8 +74,21 @@ function withSamplingOptions(command: Command): Command {
     )
     .addOption(setting('--confidence <share>', 'of the bound (default: 0.95)').argParser(share))
     .addOption(whole('--concurrency <n>', 'samples made at once (default: 4)'))
-    .addOption(whole('--max-calls <n>', 'the most samples in the whole run'))
+    .addOption(whole('--max-calls <n>', 'the most calls in the whole run, retries included'))
     .addOption(setting('--timeout <time>', 'for one sample, such as 90s (default: 2m)'))
+    .addOption(
+      setting('--retries <n>', 'of a sample after an outage (default: 4)').argParser((text) =>
+        text === '0' ? 0 : positiveInteger(text),
+      ),
+    )
+    .addOption(
+      setting('--retry-delay <time>', 'before the first retry, then doubled (default: 250ms)'),
+    )
+    .option(
+      '--contracts <module>',
+      "also judge with the receivers' contracts that it exports (repeatable)",
+      repeated,
+    )
     .option('--declared-only', 'assume in proofs that no undeclared field is sent');
 }
 

@@ -1,10 +1,12 @@
 import { constants } from 'node:os';
+import type { Contract } from '../../../contract/types.ts';
 import { parseHeaderLines } from '../../../files/headers.ts';
 import { parseJson } from '../../../files/read-document.ts';
 import { InputError, within } from '../../../finding/input-error.ts';
 import { isObject } from '../../../finding/json.ts';
 import { namesIn } from '../../../pact/read-pacts.ts';
 import { STOP_SIGNALS } from '../../../traffic/on-shutdown.ts';
+import { CouldNotRun } from '../../../verify/could-not-run.ts';
 import {
   type VerifyBrokerOptions,
   VERIFY_OPTIONS,
@@ -26,6 +28,8 @@ import { writeReports } from '../../reports/write-reports.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { brokerSettings } from '../broker-client/broker-settings.ts';
 import type { VerifyFlags } from './define.ts';
+
+const GRACE_MS = 5000;
 
 function toSelector(text: string): object {
   return within('--consumer-version-selector', () => {
@@ -75,12 +79,31 @@ function toCheckRun(report: VerifyReport): CheckRun {
   return { title: `verify ${sender}`, summary: summaryLine(report), results };
 }
 
+async function importAll(modules: readonly string[]): Promise<Contract[]> {
+  const { importContracts } = await import('../../../replay/import-contracts.ts');
+  return (await Promise.all(modules.map((file) => importContracts(file)))).flat();
+}
+
+/** A stop signal gives the run a moment to publish the samples that it has paid for. */
+function stopOnSignals(): { signal: AbortSignal; exitIfStopped: () => void } {
+  const controller = new AbortController();
+  let status: number | undefined;
+  function exitIfStopped(): void {
+    if (status !== undefined) process.exit(status);
+  }
+  for (const name of STOP_SIGNALS) {
+    process.once(name, () => {
+      status = 128 + constants.signals[name];
+      controller.abort();
+      setTimeout(exitIfStopped, GRACE_MS);
+    });
+  }
+  return { signal: controller.signal, exitIfStopped };
+}
+
 export async function runVerify(flags: VerifyFlags): Promise<void> {
   tuneOptimiser();
-  // Senders run in process groups of their own, and are ended as this process exits.
-  for (const signal of STOP_SIGNALS) {
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
-  }
+  const { signal, exitIfStopped } = stopOnSignals();
   // A mistyped folder must not quietly switch the proofs off. An MCP server's is about to be written.
   if (flags.schemas && !flags.mcp) namesIn(flags.schemas);
   function show(report: VerifyReport): void {
@@ -88,9 +111,13 @@ export async function runVerify(flags: VerifyFlags): Promise<void> {
     finish(report.outcome, flags, report, () => formatVerifyReport(report));
   }
   try {
-    show(await verifySender(flags.sender, toOptions(flags)));
+    const contracts = flags.contracts && (await importAll(flags.contracts));
+    show(await verifySender(flags.sender, { ...toOptions(flags), contracts, signal }));
   } catch (error) {
     if (error instanceof NotPublished) show(error.report);
+    if (error instanceof CouldNotRun) writeReports(flags, toCheckRun(error.report));
     throw error;
+  } finally {
+    exitIfStopped();
   }
 }
