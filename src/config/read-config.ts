@@ -36,7 +36,7 @@ function checkValues({ record = {}, senders = {} }: ConfigFile): void {
     for (const key of ['timeout', 'retryDelay'] as const) {
       const time = sender[key];
       if (time !== undefined)
-        within(childPointer('/senders', name), () => toMilliseconds(`${time}`));
+        within(childPointer('/senders', name), () => toMilliseconds(`${time}`, key));
     }
   }
 }

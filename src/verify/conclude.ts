@@ -145,7 +145,11 @@ export async function conclude(
     })),
   );
   // Waiving every break that was listed settles nothing if there may be others.
-  const mayHideBreaks = proofs.some(({ proof }) => proof?.isExhaustive === false);
+  const mayHideBreaks = proofs.some(
+    ({ route, proof }) =>
+      proof?.isExhaustive === false &&
+      !proved.some((one) => one.route === route && one.code === 'more-breaks' && one.waived),
+  );
   const ofUnproved = (isOfRequest: boolean): Evidence[] =>
     proofs
       .filter(({ role }) => (role === 'request') === isOfRequest)

@@ -6,6 +6,8 @@ import { InputError } from '../finding/input-error.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
 import { obtain } from '../finding/lists.ts';
 import { applyWaivers } from '../finding/waiver.ts';
+import { reportable } from '../traffic/reportable.ts';
+import { shareableText } from '../traffic/shareable.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from './header-secrets.ts';
 import { type Judgement, judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
@@ -139,8 +141,10 @@ export function createSampler(options: SamplerOptions): Sampler {
     for (const reply of replies) judged.push(await judgeReply(reply, job.cases, stock, values));
     onSample?.(job, requestOf(job, sample), judged);
     for (const [index, { route, tally, waivers }] of job.cases.entries()) {
-      const findings = judged.flatMap(({ byCase }) => byCase[index] ?? []);
-      const counted = findings.length > 0 ? applyWaivers(findings, route, waivers) : findings;
+      // Waivers come first, since they need the real paths.
+      const counted = judged.flatMap(({ byCase, message }) =>
+        reportable(applyWaivers(byCase[index] ?? [], route, waivers), message?.body),
+      );
       tally.add(
         counted.map((finding) => ({
           ...findingWithoutSecrets(finding, headers),
@@ -160,7 +164,8 @@ export function createSampler(options: SamplerOptions): Sampler {
     const drawn = drawnOf(job);
     const { provider } = job.interaction;
     if (answer === TIMED_OUT) drawn.timedOut++;
-    else if (answer instanceof Outage) drawn.outage = withoutHeaderSecrets(answer.message, headers);
+    else if (answer instanceof Outage)
+      drawn.outage = shareableText(withoutHeaderSecrets(answer.message, headers));
     else if (answer instanceof TurnedAway) drawn.turnedAway = answer.message;
     else if ('thrown' in answer) {
       drawn.threw++;
@@ -213,7 +218,7 @@ export function createSampler(options: SamplerOptions): Sampler {
       else while (hasMore()) await states.during(interaction.states, sampling.timeoutMs, work);
     } catch (error) {
       if (!(error instanceof StateError)) throw error;
-      drawn.stateFault = withoutHeaderSecrets(error.message, headers);
+      drawn.stateFault = shareableText(withoutHeaderSecrets(error.message, headers));
     }
   }
 

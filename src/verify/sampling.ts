@@ -39,6 +39,6 @@ export function resolveSampling(...layers: (SamplingOptions | undefined)[]): Sam
   }
   const timeoutMs = toMilliseconds(pick('timeout') ?? '2m');
   const retries = wholeNumber('retries', pick('retries') ?? 4, 0);
-  const retryDelayMs = toMilliseconds(pick('retryDelay') ?? '250ms');
+  const retryDelayMs = toMilliseconds(pick('retryDelay') ?? '250ms', 'retryDelay');
   return { samples, maxFailureRate: rate, confidence, timeoutMs, retries, retryDelayMs };
 }

@@ -26,11 +26,18 @@ function unprovable({ case: { route, own, ownRequest }, report }: Judged): Verif
   });
 }
 
-/** A proof's finding and those behind it, each as an error at the path that a waiver must cover. */
+/** A proof's finding and those behind it, before waivers, each at the path that a waiver must cover. */
 function allBreaksIn(finding: Finding): Finding[] {
-  const { path, standsFor = path, behind = [] } = finding;
-  const isBreak = isError(finding) || (finding.waived && finding.code !== 'unproved-place');
-  const own = shareable({ ...finding, path: standsFor, severity: 'error', waived: undefined });
+  const { code, path, standsFor = path, behind = [], waived } = finding;
+  if (code === 'more-breaks') return [shareable({ ...finding, waived: undefined })];
+  const isBreak = isError(finding) || (waived && code !== 'unproved-place');
+  const own = shareable({
+    ...finding,
+    path: standsFor,
+    severity: 'error',
+    waived: undefined,
+    behind: undefined,
+  });
   return [...(isBreak ? [own] : []), ...behind.flatMap(allBreaksIn)];
 }
 

@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { type Exit, loadProgramStarter, type Program } from '../../files/child-process.ts';
 import { InputError } from '../../finding/input-error.ts';
 import { onShutdown } from '../../traffic/on-shutdown.ts';
+import { shareableText } from '../../traffic/shareable.ts';
 import { Outage, OUTAGE_EXIT_STATUS } from './outage.ts';
 import { SenderFault } from './sender.ts';
 
@@ -23,7 +24,7 @@ export interface Shell {
   close: () => void;
 }
 
-const quoted = (stderr: string): string => stderr.trim() && `: ${stderr.trim()}`;
+const quoted = (stderr: string): string => stderr.trim() && `: ${shareableText(stderr.trim())}`;
 
 function describeEnding({ status, signal, stderr }: Exit): string {
   const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import {
+  alias,
   type ContractFlags,
   jsonOption,
   positiveInteger,
@@ -35,7 +36,6 @@ export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
   publish?: true;
   keepSamples?: boolean;
   providerVersion?: string;
-  providerAppVersion?: string;
   providerBranch?: string;
   providerTags?: string[];
   buildUrl?: string;
@@ -103,7 +103,7 @@ function withPublishingOptions(command: Command): Command {
     .option('--keep-samples', 'have the broker keep masked samples (the default)')
     .option('--no-keep-samples', 'publish counts and faults, and no message')
     .option('--provider-version <version>', "the sender's version (default: the commit)")
-    .addOption(new Option('--provider-app-version <version>').hideHelp())
+    .addOption(alias('--provider-app-version <version>', 'providerVersion'))
     .option('--provider-branch <branch>', "the sender's branch (default: from CI or git)")
     .option('--provider-tags <tags>', 'tags for that version, with commas between', repeated)
     .option('--build-url <url>', 'the build that verified it (default: from CI)');

@@ -47,7 +47,7 @@ function brokerOptions(flags: VerifyFlags): VerifyBrokerOptions {
     enablePending: flags.enablePending,
     includeWipSince: flags.includeWipPactsSince,
     publish: flags.publish,
-    version: flags.providerVersion ?? flags.providerAppVersion,
+    version: flags.providerVersion,
     branch: flags.providerBranch,
     tags: flags.providerTags?.flatMap((tags) => tags.split(',').flatMap((tag) => tag.trim() || [])),
     buildUrl: flags.buildUrl,
