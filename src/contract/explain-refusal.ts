@@ -1,7 +1,9 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { isFieldName } from '../finding/field-name.ts';
 import type { Finding } from '../finding/finding.ts';
 import { childPointer, valueAt } from '../finding/pointer.ts';
 import type { Checker, CheckOptions } from '../schema/checker.ts';
+import { Demands } from '../schema/diagnosis/demands.ts';
 import { show } from '../schema/diagnosis/fault.ts';
 import { valueHider } from './hide-values.ts';
 
@@ -12,6 +14,21 @@ const keysOf = ({ path = [] }: StandardSchemaV1.Issue): PropertyKey[] =>
 
 const pointerOf = (keys: PropertyKey[]): string => keys.map(String).reduce(childPointer, '');
 const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+
+/** The path with `*` for indices and for keys that are data. */
+function groupOf(keys: PropertyKey[], { root }: Checker): string {
+  let demands = Demands.NONE.and(root);
+  const general = keys.map((step) => {
+    const [outer, key] = [demands, String(step)];
+    demands = typeof step === 'number' ? outer.ofItem(step) : outer.ofKey(key);
+    if (outer.fields.has(key)) return key;
+    // Within a union, only its spelling tells what a key is.
+    return typeof step !== 'number' && demands === Demands.NONE && isFieldName(key, [key])
+      ? key
+      : '*';
+  });
+  return pointerOf(general);
+}
 
 /** A Date or a bigint, say, which the library may take though no JSON Schema does. */
 function isBeyondJson(value: unknown): boolean {
@@ -39,9 +56,11 @@ export function explainRefusal(
       ({ path }) =>
         !isBeyondJson(valueAt(body, path)) || located.some((each) => each.path === path),
     );
+  // What the schema refuses only because of a mask is no rule of the library's own.
+  const ofMasks = options.masked?.length ? checker.check(body, { ...options, masked: [] }) : [];
   // A field that was renamed is reported at its wrong name, which stands beside the missing one.
   const isExplained = (path: string, issue: StandardSchemaV1.Issue): boolean =>
-    diagnosed.some((finding) => {
+    [...diagnosed, ...ofMasks].some((finding) => {
       if ('code' in issue && issue.code === 'custom') return finding.path === path;
       const isRename = /^(lookalike|renamed)-field$/.test(finding.code);
       const parent = finding.path.replace(/\/[^/]*$/, '');
@@ -53,7 +72,7 @@ export function explainRefusal(
 
   const hide = options.values ? String : valueHider(body, checker.root);
   const reported = unexplained.map(({ issue, keys, path }): Finding => {
-    const group = pointerOf(keys.map((key) => (typeof key === 'number' ? '*' : key)));
+    const group = groupOf(keys, checker);
     const value = valueAt(body, path);
     return {
       code: 'refinement',

@@ -1,4 +1,4 @@
-import type { Json } from '../finding/json.ts';
+import { type Json, MAX_NESTING, textNestsDeeperThan } from '../finding/json.ts';
 
 /** A string, with its colon if it is a key, or a number. */
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*/g;
@@ -15,6 +15,7 @@ export interface Changes {
 /** The object or list that a text holds as JSON, if it does. */
 export function parseContainer(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text) || !/[\]}]$/.test(text.trimEnd())) return undefined;
+  if (textNestsDeeperThan(text, MAX_NESTING)) return undefined;
   try {
     return JSON.parse(text) as Json;
   } catch {

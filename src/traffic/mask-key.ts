@@ -28,7 +28,7 @@ export function folderKey(dir: string): string {
   const file = join(dir, KEY_FILE);
   const read = (): string => readFileSync(file, 'utf8');
   try {
-    disk.start(prepareFolder(dir)).finishNow();
+    disk.start(disk.attempt(prepareFolder(dir))).finishNow();
     appendFileSync(file, '', { mode: 0o600 });
     if (read().length < KEY_LENGTH) appendFileSync(file, randomKey());
     return read().slice(0, KEY_LENGTH);

@@ -8,6 +8,7 @@ import { type Changes, mayRepeatKey, parseContainer, rewriteJson } from './json-
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
 import { Masker } from './masker.ts';
+import { MAX_LINE_BYTES } from './read/parse-line.ts';
 import { replaceSpans } from './replace-spans.ts';
 import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from './snapshot.ts';
@@ -57,6 +58,9 @@ interface Spot {
 interface Found {
   redacted: string[];
   masked: string[];
+  /** The length of all the pointers. A long key above many masks multiplies it. */
+  length: number;
+  /** Kept in place of the pointers, for JSON text. */
   changes?: Changes;
 }
 
@@ -147,7 +151,10 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   function note(found: Found, spot: Spot, mark = ''): void {
+    if (found.changes) return;
     const pointer = pointerOf(spot);
+    found.length += pointer.length;
+    if (found.length > MAX_LINE_BYTES) throw new RangeError('it has too many places to mask');
     if (found.redacted.at(-1) !== pointer) found.redacted.push(pointer);
     found.masked.push(pointer + mark);
   }
@@ -207,7 +214,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     const inner = parseContainer(text);
     if (inner !== undefined) {
       const changes: Changes = { keys: new Map(), values: new Map(), keyCount: 0 };
-      const cleaned = clean(inner, spot, { redacted: [], masked: [], changes });
+      const cleaned = clean(inner, spot, { redacted: [], masked: [], length: 0, changes });
       const isClean = cleaned === inner && !mayRepeatKey(text, changes);
       return isClean ? text : rewriteJson(text, cleaned, changes);
     }
@@ -283,7 +290,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       isKept: !!kept?.isNamed,
       isInSecret: false,
     };
-    const found: Found = { redacted: [], masked: [] };
+    const found: Found = { redacted: [], masked: [], length: 0 };
     return { body: clean(body, root, found), redacted: found.redacted, masked: found.masked };
   };
 }

@@ -20,19 +20,23 @@ describePage('docs/recording.md', (block) => {
 
   test('the recorder writes the line that is shown', async () => {
     const shown = block('"callId"').trim();
-    const { redacted: _, ...message } = JSON.parse(shown.replace('[REDACTED]', 'secret'));
+    const { redacted: _, masked: __, ...message } = JSON.parse(shown);
     const [line] = await recordedBy(
       IMPORT,
       `createRecorder({ dir: 'traffic' }).record(${JSON.stringify(message)});`,
     );
-    expect(JSON.stringify(line)).toBe(shown);
+    expect(line.body.apiKey).toMatch(/^(?!xqzvhk)[a-z]{6}$/);
+    expect(JSON.stringify(line).replace(line.body.apiKey, 'xqzvhk')).toBe(shown);
   });
 
   test('places are redacted and kept', async () => {
-    const body = { customers: [{ email: 'a' }], bank: { iban: 'b' }, swap: { token: 'ETH' } };
+    const body = {
+      customers: [{ name: 'Ann', address: 'b' }],
+      support: { email: 'a@example.com' },
+    };
     const message = JSON.stringify({ from: 'a', to: 'b', type: 't', body });
     expect(await recordedBy(IMPORT, block('keep:'), `recorder.record(${message});`)).toMatchObject([
-      { body: { swap: { token: 'ETH' } }, redacted: ['/customers/0/email', '/bank/iban'] },
+      { body: { support: body.support }, redacted: ['/customers/0/name', '/customers/0/address'] },
     ]);
   });
 });

@@ -7,6 +7,7 @@ import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
 import type { LogMapping } from '../../src/traffic/read/log-mapping.ts';
 import { parseLine } from '../../src/traffic/read/parse-line.ts';
+import { optionsFor } from '../../src/traffic/masked-body.ts';
 import { parseTime } from '../../src/finding/parse-time.ts';
 import { childPointer } from '../../src/finding/pointer.ts';
 import type { Dice } from './random-schema.ts';
@@ -42,7 +43,10 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
       return { isSound, isAccepted: false };
     }
     const outline = scanner.outline();
-    const options = { values: line.length % 4 === 0, unchecked: scanner.redacted() };
+    const options = optionsFor(
+      { redacted: scanner.redacted(), masked: scanner.masked },
+      { values: line.length % 4 === 0 },
+    );
     const outlined = roots.map((root) => outline && diagnoseOutline(root, outline, options, []));
     const { stream, isAccepted, isRedacted } = scanner;
     const agrees =
@@ -50,8 +54,8 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
       next === line.length + 1 &&
       (['from', 'to', 'type', 'side'] as const).every((key) => stream![key] === message[key]) &&
       isRedacted === message.redacted.length > 0 &&
-      JSON.stringify([scanner.body(), scanner.time(), scanner.redacted()]) ===
-        JSON.stringify([message.body, parseTime(message.time), message.redacted]);
+      JSON.stringify([scanner.body(), scanner.time(), scanner.redacted(), scanner.masked]) ===
+        JSON.stringify([message.body, parseTime(message.time), message.redacted, message.masked]);
     const isMisjudged = (root: SchemaNode, index: number) =>
       outlined[index] &&
       JSON.stringify(outlined[index]) !== JSON.stringify(diagnose(root, message!.body, options));
@@ -121,13 +125,15 @@ function placeIn(dice: Dice, value: unknown): string {
 
 /** A line around `body`, as recorded or as MAPPING reads it. One in four has a byte or two damaged. */
 export function randomLine(dice: Dice, body: unknown, isMapped = false): string {
+  const place = placeIn(dice, body) || '/x';
   const extras = [
     {},
     {},
     { side: 'sender' },
     { id: 7, side: null },
     { redacted: dice.pick([['/x'], [], [1, '/x'], ['']]) },
-    { redacted: [placeIn(dice, body) || '/x'] },
+    { redacted: [place] },
+    { redacted: [place], masked: [dice.pick([place, `${place}~`])] },
   ];
   const type = dice.pick(['t', 't.result']);
   const message = isMapped

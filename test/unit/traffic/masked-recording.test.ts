@@ -170,3 +170,19 @@ test('a message that replay would refuse is counted as dropped', async () => {
   expect(stats).toMatchObject({ written: 1, dropped: 2 });
   expect((await replayed(cwd)).messages).toBe(1);
 });
+
+test('a folder that cannot hold the key harms nobody', async () => {
+  const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const recorder = createRecorder({ dir: join(folderWith({ file: '' }), 'file/a'), onError() {} });
+  recorder.record({ ...ROUTE, body: { password: 'hunter2' } });
+  await recorder.close();
+  expect(recorder.stats()).toMatchObject({ written: 0, dropped: 1 });
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('.mask-key'));
+});
+
+test('a recorder flushes while timers are faked', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  expect((await recordIn({}, [1, 2])).stats.written).toBe(2);
+});

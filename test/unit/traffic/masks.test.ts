@@ -3,9 +3,10 @@ import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { contract } from '../../../src/contract/contract.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { hiddenByMask } from '../../../src/schema/diagnosis/masks.ts';
-import { checkMasked, despiteMasks } from '../../../src/traffic/masked-body.ts';
+import { checkMasked, despiteMasks, optionsFor } from '../../../src/traffic/masked-body.ts';
 import { createRedactor } from '../../../src/traffic/redact.ts';
 import { shareable } from '../../../src/traffic/shareable.ts';
 
@@ -254,6 +255,21 @@ describe('a masked message', () => {
     ]);
     expect(despiteMasks(found, { redacted: ['/password'] })).toEqual([]);
   });
+});
+
+test("a contract's union is not blamed for a mask in one of its branches", async () => {
+  const branches = [z.object({ apiKey: z.literal('sandbox') }), z.object({ user: z.string() })];
+  const { message } = contract('call', z.object({ login: z.union(branches) }));
+  const masked = redact({ login: { apiKey: 'sandbox' } });
+  const parsed = await message.receive(masked.body, optionsFor(masked, {}));
+  expect([parsed.ok, despiteMasks(parsed.findings, masked)]).toEqual([false, []]);
+});
+
+test("a contract's rule about a record's entry is shared without the entry's key", async () => {
+  const amount = z.number().refine((owed) => owed % 2 === 0);
+  const { message } = contract('debts', z.object({ owed: z.record(z.string(), amount) }));
+  const { findings } = await message.receive({ owed: { ann: 1 } });
+  expect(findings.map((finding) => shareable(finding).path)).toEqual(['/owed/*']);
 });
 
 test('a finding that leaves the process names no person and no card', () => {
