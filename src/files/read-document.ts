@@ -25,12 +25,15 @@ const PLAIN_REASONS: Record<string, string> = {
 
 /** Says in plain words why `file` could not be read or written. */
 export function fileError(file: string, error: unknown): InputError {
+  return new InputError(`${file}: ${reasonOf(error)}`, { cause: error });
+}
+
+/** The same without the file's name. */
+export function reasonOf(error: unknown): string {
   const { errno = 0, code = '', syscall, path } = error as NodeJS.ErrnoException;
-  const reason =
-    code === 'EEXIST' && syscall === 'mkdir'
-      ? `${path} is a file, not a folder`
-      : (PLAIN_REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? messageOf(error));
-  return new InputError(`${file}: ${reason}`, { cause: error });
+  return code === 'EEXIST' && syscall === 'mkdir'
+    ? `${path} is a file, not a folder`
+    : (PLAIN_REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? messageOf(error));
 }
 
 /** A pipe does not tell its size, so it is read no further than the limit. */

@@ -42,7 +42,9 @@ export function partsOf(recordings: readonly Recording[], shard?: Shard): Part[]
     const [from, to] = [border(index - 1) - offset, border(index) - offset];
     offset += size;
     if (!isSeekable) {
-      return count === 1 || (from <= size / 2 && size / 2 < to) ? [{ recording, order }] : [];
+      // A file that cannot be read has no middle.
+      const isOwn = size === 0 ? index === 1 : from <= size / 2 && size / 2 < to;
+      return isOwn ? [{ recording, order }] : [];
     }
     const parts: Part[] = [];
     const end = Math.min(to, size);

@@ -16,7 +16,7 @@ export interface ReplayOptions
   extends
     Partial<Folders>,
     FilterOptions,
-    Omit<ReadingOptions, 'shard'>,
+    Omit<ReadingOptions, 'shard' | 'onListed'>,
     Pick<ReplayJob, 'values' | 'drift'> {
   /** The configuration file. By default agent-pact.yaml, if there is one. */
   config?: string;

@@ -1,13 +1,13 @@
 import { availableParallelism } from 'node:os';
 import type { Contract } from '../contract/types.ts';
 import { sum } from '../finding/lists.ts';
-import { listRecordings } from '../traffic/read/list-recordings.ts';
-import { type Chunk, countLinesBefore, readChunks } from '../traffic/read/read-chunks.ts';
+import { listRecordings, type Recording } from '../traffic/read/list-recordings.ts';
+import { type Chunk, countLinesBefore, readMessageLines } from '../traffic/read/read-chunks.ts';
 import { createEngine } from './engine.ts';
 import type { ReplayJob } from './job.ts';
 import { bytesOf, type Part, partsOf, type Shard } from './parts.ts';
 import { Pool } from './pool.ts';
-import { mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
+import { Ledger, mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
 import type { Task } from './task.ts';
 
 /** With less to do than this, a thread would take longer to start than it saves. */
@@ -30,6 +30,7 @@ export interface ReadingOptions {
   /** Checked with their own validators. They cannot go to another thread, so only one runs. */
   contracts?: readonly Contract[];
   onProgress?: (progress: Progress) => void;
+  onListed?: (recordings: Recording[]) => void;
 }
 
 /** What is kept of a task, to number its lines at the end. */
@@ -53,15 +54,18 @@ async function* batched(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   if (length > 0) yield batch.subarray(0, length);
 }
 
+/** A shard may begin in the middle of a file. If that is gone, reading its part says so. */
+async function linesBeforeFirst([part]: readonly Part[]): Promise<number> {
+  const start = part?.range?.start;
+  return start ? countLinesBefore(part.recording.file, start).catch(() => 0) : 0;
+}
+
 /** Turns places that count from their task's start into lines of their files. */
-async function numberLines(tally: Tally, tasks: readonly Finished[]): Promise<void> {
+function numberLines(tally: Tally, tasks: readonly Finished[], beforeFirst: number): void {
   const linesBefore: number[] = [];
-  let before = 0;
+  let before = beforeFirst;
   for (const [number, { part, lines }] of tasks.entries()) {
-    if (part.order !== tasks[number - 1]?.part.order) {
-      const start = part.range?.start ?? 0;
-      before = start > 0 ? await countLinesBefore(part.recording.file, start) : 0;
-    }
+    if (number > 0 && part.order !== tasks[number - 1]?.part.order) before = 0;
     linesBefore.push(before);
     before += lines;
   }
@@ -76,9 +80,15 @@ async function numberLines(tally: Tally, tasks: readonly Finished[]): Promise<vo
 export async function tallyFiles(
   paths: readonly string[],
   job: ReplayJob,
-  { threads, shard, contracts, onProgress }: ReadingOptions = {},
+  { threads, shard, contracts, onProgress, onListed }: ReadingOptions = {},
 ): Promise<Tally> {
-  const parts = partsOf(listRecordings(paths), shard);
+  const ignored = new Ledger();
+  const recordings = listRecordings(paths, (file, reason) =>
+    ignored.files.add({ file, reason, isIgnored: true }),
+  );
+  onListed?.(recordings);
+  const parts = partsOf(recordings, shard);
+  const linesBefore = await linesBeforeFirst(parts);
   const settled = { ...job, now: job.now ?? Date.now() };
   const pool = new Pool(await createEngine(settled, contracts), settled);
   const mostThreads = contracts?.length
@@ -106,7 +116,7 @@ export async function tallyFiles(
   /** Reads here, and shares out the lines. */
   async function submitLines(part: Part): Promise<void> {
     let [bytes, chunks] = [0, 0];
-    for await (const chunk of batched(readChunks(part.recording))) {
+    for await (const chunk of batched(readMessageLines(part.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
       await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(part, chunk);
@@ -121,8 +131,8 @@ export async function tallyFiles(
       const wouldHoldUp = !part.range && bytesOf(part) > total / Math.max(mostThreads, 2);
       await (isPipe || wouldHoldUp ? submitLines(part) : submit(part));
     }
-    const tally = mergeTallies(await pool.tallies());
-    await numberLines(tally, finished);
+    const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
+    numberLines(tally, finished, linesBefore);
     return tally;
   } finally {
     await pool.close();

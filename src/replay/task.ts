@@ -1,4 +1,4 @@
-import { readChunks } from '../traffic/read/read-chunks.ts';
+import { readMessageLines } from '../traffic/read/read-chunks.ts';
 import type { Unreadable } from '../traffic/read/parse-line.ts';
 import type { Engine } from './engine.ts';
 import type { Part } from './parts.ts';
@@ -19,7 +19,7 @@ export async function runTask(engine: Engine, { number, part, lines }: Task): Pr
     lines instanceof Uint8Array ? Buffer.from(lines.buffer, lines.byteOffset, lines.length) : lines;
   const { file } = part.recording;
   let count = 0;
-  for await (const chunk of given ? [given] : readChunks(part.recording, part.range)) {
+  for await (const chunk of given ? [given] : readMessageLines(part.recording, part.range)) {
     count += await engine.feed(chunk, { order: number, file, line: count + 1 });
   }
   return count;

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError } from '../finding/input-error.ts';
+import { GapLog } from './gap-log.ts';
 import { type Batch, LineBuffer } from './line-buffer.ts';
 import type { TrafficMessage } from './line.ts';
 import { onShutdown } from './on-shutdown.ts';
@@ -9,6 +10,7 @@ import { createRedactor, type RedactionOptions } from './redact.ts';
 const DEFAULT_BUFFER_BYTES = 64 * 2 ** 20;
 const FLUSH_AFTER_MS = 50;
 const SLICE_MS = 2;
+const GAPS_AFTER_MS = 1000;
 
 export interface BufferOptions extends RedactionOptions {
   /** The share of messages to keep, from 0 to 1. A call and its result are kept together. */
@@ -26,6 +28,8 @@ export interface Outcome {
   bytes: number;
   lines: number;
   error?: Error | undefined;
+  /** With `error`: the lines themselves, so that a gap can tell their routes and times. */
+  lost?: Uint8Array | undefined;
 }
 
 /** Where batches go. It reports an outcome for every line, and never throws. */
@@ -58,7 +62,7 @@ function drawFor(callId: string | number | undefined): number {
 /** The part that all recorders share: sampling, masking, a bounded buffer and the counts. */
 export function bufferedRecorder(
   options: BufferOptions,
-  createSink: (report: (outcome: Outcome) => void) => Sink,
+  createSink: (report: (outcome: Outcome) => void, gaps: GapLog) => Sink,
   defaultKey?: () => string,
 ): Recorder {
   const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;
@@ -70,6 +74,8 @@ export function bufferedRecorder(
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
   const flushes: { until: number; resolve: () => void }[] = [];
   const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);
+  const gaps = new GapLog();
+  let gapTimer: NodeJS.Timeout | undefined;
   let handedBytes = 0;
   let settledBytes = 0;
   let timer: NodeJS.Timeout | undefined;
@@ -94,24 +100,52 @@ export function bufferedRecorder(
     isReporting = false;
   }
 
-  function dropUnwritable(cause: unknown): void {
-    const reason = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
-    drop(1, new Error(`a message cannot be written as JSON: ${reason}`, { cause }));
+  function dropMessage(message: TrafficMessage, error: Error, reason = error.message): void {
+    gaps.addMessage(message, reason);
+    handOverGapsSoon();
+    drop(1, error);
   }
 
-  const sink = createSink((outcome) => {
-    settledBytes += outcome.bytes;
-    if (outcome.error) drop(outcome.lines, outcome.error);
-    else stats.written += outcome.lines;
+  function dropUnwritable(cause: unknown, message: TrafficMessage): void {
+    const reason = 'a message cannot be written as JSON';
+    // The cause may quote the message, so it stays out of the recording.
+    const detail = cause instanceof Error ? cause.message.split('\n')[0] : 'it threw';
+    dropMessage(message, new Error(`${reason}: ${detail}`, { cause }), reason);
+  }
+
+  const sink = createSink(({ bytes, lines, error, lost }) => {
+    settledBytes += bytes;
+    if (error) {
+      gaps.addLines(new TextDecoder().decode(lost), error.message);
+      handOverGapsSoon();
+      if (lines > 0) drop(lines, error);
+    } else {
+      stats.written += lines;
+      handOverGaps();
+    }
     while (flushes[0] && flushes[0].until <= settledBytes) flushes.shift()?.resolve();
-  });
+  }, gaps);
+
+  function write(batch: Batch): void {
+    handedBytes += batch.bytes.length;
+    sink.write(batch);
+  }
 
   /** Masks one batch of the waiting messages, and gives it to the sink. */
   function handOver(): void {
     const batch = buffer.take(sink.batchBytes, dropUnwritable);
-    if (batch.lines === 0) return;
-    handedBytes += batch.bytes.length;
-    sink.write(batch);
+    if (batch.lines > 0) write(batch);
+  }
+
+  /** Gaps that the sink loses come back to the log, and are tried again. */
+  function handOverGaps(): void {
+    clearTimeout(gapTimer);
+    gapTimer = undefined;
+    if (!gaps.isEmpty) write({ bytes: gaps.take(), lines: 0 });
+  }
+
+  function handOverGapsSoon(): void {
+    if (!closing) gapTimer ??= setTimeout(handOverGaps, GAPS_AFTER_MS).unref();
   }
 
   /** Hands over what waits now, in slices between which the agent's own work goes on. */
@@ -144,6 +178,9 @@ export function bufferedRecorder(
     isExiting = isFinal;
     while (buffer.bytes > 0) handOver();
     sink.writeNow();
+    if (gaps.isEmpty) return;
+    handOverGaps();
+    sink.writeNow();
   }
   const forgetShutdown = onShutdown(saveNow);
 
@@ -154,9 +191,15 @@ export function bufferedRecorder(
     }
     if (closing) return drop(1, new Error('the recorder is closed'));
     const room = maxBufferBytes - (handedBytes - settledBytes) - buffer.bytes;
-    if (!buffer.add(message, room)) return drop(1, bufferFull);
-    if (isExiting) saveNow(true);
-    else schedule();
+    if (!buffer.add(message, room)) return dropMessage(message, bufferFull);
+    if (!isExiting) schedule();
+  }
+
+  async function settle(): Promise<void> {
+    if (settledBytes === handedBytes) return;
+    const settled = new Promise<void>((resolve) => flushes.push({ until: handedBytes, resolve }));
+    sink.hold?.(settled);
+    await settled;
   }
 
   async function flush(): Promise<void> {
@@ -164,21 +207,22 @@ export function bufferedRecorder(
       handOverSoon();
       await handing;
     }
-    if (settledBytes === handedBytes) return;
-    const settled = new Promise<void>((resolve) => flushes.push({ until: handedBytes, resolve }));
-    sink.hold?.(settled);
-    await settled;
+    await settle();
+    handOverGaps();
+    await settle();
   }
 
   return {
     record(message) {
-      if (isRecording) return drop(1, new Error('a getter of one message recorded another'));
+      if (isRecording)
+        return dropMessage(message, new Error('a getter of one message recorded another'));
       isRecording = true;
       try {
         add(message);
       } catch (cause) {
-        dropUnwritable(cause);
+        dropUnwritable(cause, message);
       }
+      if (isExiting) saveNow(true);
       isRecording = false;
     },
     flush,

@@ -1,5 +1,7 @@
 import * as fs from 'node:fs';
 import * as promises from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { firstNames } from '../files/first-names.ts';
 
 /** One operation on the disk, in both forms. Doing it twice does no harm. */
 interface Step<Result> {
@@ -29,10 +31,39 @@ export const listFolder = (path: string): Work<string[]> =>
     () => fs.readdirSync(path),
   );
 
-export const stat = (path: string): Work<fs.Stats> =>
+export const listSome = (path: string, most: number): Work<string[]> =>
   step(
-    () => promises.stat(path),
-    () => fs.statSync(path),
+    async () => {
+      const names: string[] = [];
+      for await (const { name } of await promises.opendir(path, { bufferSize: most })) {
+        if (names.push(name) === most) break;
+      }
+      return names;
+    },
+    () => firstNames(path, most),
+  );
+
+/** Undefined for a file that is gone. Node's callbacks cost a third of its promises here. */
+export const statAll = (paths: readonly string[]): Work<(fs.Stats | undefined)[]> =>
+  step(
+    () =>
+      Promise.all(
+        paths.map(
+          (path) =>
+            new Promise<fs.Stats | undefined>((resolve) =>
+              fs.stat(path, (_, stats) => resolve(stats)),
+            ),
+        ),
+      ),
+    () => paths.map((path) => fs.statSync(path, { throwIfNoEntry: false })),
+  );
+
+const available = ({ bavail, bsize }: fs.StatsFs): number => bavail * bsize;
+
+export const freeBytes = (path: string): Work<number> =>
+  step(
+    () => promises.statfs(path).then(available),
+    () => available(fs.statfsSync(path)),
   );
 
 export const readText = (path: string): Work<string> =>
@@ -40,6 +71,15 @@ export const readText = (path: string): Work<string> =>
     () => promises.readFile(path, 'utf8'),
     () => fs.readFileSync(path, 'utf8'),
   );
+
+export const readBytes = (path: string): Work<Buffer> =>
+  step(
+    () => promises.readFile(path),
+    () => fs.readFileSync(path),
+  );
+
+/** Lets the program's own work go on. */
+export const pause = (): Work => step(nextTurn, () => {});
 
 export const append = (path: string, text: string): Work =>
   step(
@@ -60,16 +100,16 @@ export const truncate = (path: string, length: number): Work =>
   );
 
 /** Writes into a file that exists, and gives the number of bytes that fitted. */
-export const writeAt = (path: string, chunks: Buffer[], position: number): Work<number> =>
+export const writeAt = (path: string, bytes: Buffer, position: number): Work<number> =>
   step(
     async () => {
       const file = await promises.open(path, 'r+');
-      return (await file.writev(chunks, position).finally(() => file.close())).bytesWritten;
+      return (await file.writev([bytes], position).finally(() => file.close())).bytesWritten;
     },
     () => {
       const file = fs.openSync(path, 'r+');
       try {
-        return fs.writevSync(file, chunks, position);
+        return fs.writevSync(file, [bytes], position);
       } finally {
         fs.closeSync(file);
       }

@@ -3,7 +3,7 @@ import type { TrafficMessage } from './line.ts';
 export interface RecorderStats {
   /** Messages that reached the disk or the stream. */
   written: number;
-  /** Messages that were lost: to a full buffer, a failed write or a body that is not JSON. */
+  /** Messages that were lost: to a full buffer, a failed write or a body that is not JSON. The recording tells of them in a gap. */
   dropped: number;
   /** Messages that sampling left out. */
   skipped: number;

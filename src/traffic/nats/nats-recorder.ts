@@ -48,7 +48,7 @@ class NatsSink implements Sink {
   readonly #port: MessagePort;
   readonly #worker: Worker;
   readonly #answers = new Int32Array(new SharedArrayBuffer(4));
-  readonly #unanswered: Outcome[] = [];
+  readonly #unanswered: Batch[] = [];
   #failure: Error | undefined;
   #holds = 0;
 
@@ -64,7 +64,7 @@ class NatsSink implements Sink {
   }
 
   write(batch: Batch): void {
-    this.#unanswered.push({ bytes: batch.bytes.length, lines: batch.lines });
+    this.#unanswered.push(batch);
     if (this.#failure) this.#fail(this.#failure);
     else this.#port.postMessage(batch);
   }
@@ -95,7 +95,9 @@ class NatsSink implements Sink {
 
   #fail(error: Error): void {
     this.#failure = error;
-    for (const lost of this.#unanswered.splice(0)) this.#report({ ...lost, error });
+    for (const { bytes: lost, lines } of this.#unanswered.splice(0)) {
+      this.#report({ bytes: lost.length, lines, error, lost });
+    }
   }
 }
 

@@ -1,25 +1,51 @@
 import { messageOf } from '../../finding/input-error.ts';
 import type { Outcome } from '../buffered-recorder.ts';
 import type { Batch } from '../line-buffer.ts';
-import { linesOf } from '../read/read-chunks.ts';
+import { NEWLINE } from '../read/parse-line.ts';
 import { connectJetStream, type NatsOptions, type Streams } from './connect.ts';
 import { ensureStream, OWN_SUBJECTS } from './streams.ts';
 
 const PUBLISH_TIMEOUT_MS = 2000;
 const PAUSE_AFTER_FAILURE_MS = 1000;
-const HEADER_BYTES = 512;
+/** What the headers of a publication take, besides the stream's name. They count towards the limits. */
+const HEADER_BYTES = 100;
+
+const TOO_LARGE =
+  "a message is larger than the NATS server's max_payload or the stream's max_msg_size";
 
 export interface StreamTarget extends NatsOptions {
   stream: string;
   maxStreamBytes: number;
 }
 
+function countLines(bytes: Buffer): number {
+  let lines = 0;
+  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++;
+  return lines;
+}
+
+/** A batch on its way. What lies before `done` has its outcome, and is not sent again. */
+interface Delivery extends Batch {
+  /** JetStream drops a repeat with the same id, so a second try cannot record anything twice. */
+  id: string;
+  done: number;
+  outcomes: Outcome[];
+}
+
+function settle(delivery: Delivery, end: number, error?: Error): void {
+  const part = delivery.bytes.subarray(delivery.done, end);
+  // A batch of no messages holds gaps.
+  const lines = delivery.lines && countLines(part);
+  delivery.outcomes.push({ bytes: part.length, lines, error, lost: error && part });
+  delivery.done = end;
+}
+
 /** Publishes batches of lines to a stream, one at a time. */
 export class StreamWriter {
   readonly #target: StreamTarget;
   readonly #subject: string;
-  #streams: Streams | undefined;
-  #failure: { error?: Error; until: number } = { until: 0 };
+  #link: { streams: Streams; maxBytes: number } | undefined;
+  #failure: { error: Error; until: number; wasSlow: boolean } | undefined;
 
   constructor(target: StreamTarget) {
     this.#target = target;
@@ -27,47 +53,64 @@ export class StreamWriter {
   }
 
   /** Never rejects. While NATS is away, batches fail at once rather than pile up. */
-  async write({ bytes, lines }: Batch): Promise<Outcome[]> {
-    const lost = (): Outcome[] => [{ bytes: bytes.length, lines, error: this.#failure.error }];
-    if (performance.now() < this.#failure.until) return lost();
-    // JetStream drops a repeat with the same id, so a second try cannot record anything twice.
-    const id = crypto.randomUUID();
+  async write(batch: Batch): Promise<Outcome[]> {
+    const delivery: Delivery = { ...batch, id: crypto.randomUUID(), done: 0, outcomes: [] };
+    const began = performance.now();
+    const { until = 0, wasSlow } = this.#failure ?? {};
+    // For gaps it may be the last chance, so they are tried unless that would hold up the process.
+    if (began >= until || (batch.lines === 0 && !wasSlow)) {
+      try {
+        await this.#publish(delivery).catch(() => this.#publish(delivery));
+        this.#failure = undefined;
+      } catch (cause) {
+        const error = new Error(`stream ${this.#target.stream}: ${messageOf(cause)}`);
+        const now = performance.now();
+        const wasSlow = now - began > PAUSE_AFTER_FAILURE_MS;
+        this.#failure = { error, until: now + PAUSE_AFTER_FAILURE_MS, wasSlow };
+      }
+    }
+    if (this.#failure) settle(delivery, batch.bytes.length, this.#failure.error);
+    return delivery.outcomes;
+  }
+
+  async #connect(): Promise<{ streams: Streams; maxBytes: number }> {
+    const { stream: name, maxStreamBytes } = this.#target;
+    const streams = await connectJetStream(this.#target, false);
     try {
-      return await this.#publish(bytes, lines, id).catch(() => this.#publish(bytes, lines, id));
-    } catch (cause) {
-      const error = new Error(`stream ${this.#target.stream}: ${messageOf(cause)}`);
-      this.#failure = { error, until: performance.now() + PAUSE_AFTER_FAILURE_MS };
-      return lost();
+      const wanted = { name, subjects: [this.#subject], max_bytes: maxStreamBytes };
+      const { config } = await ensureStream(streams, wanted);
+      // A limit that is not set is -1.
+      const limits = [streams.connection.info?.max_payload ?? -1, config.max_msg_size];
+      const maxBytes =
+        Math.min(...limits.filter((limit) => limit > 0)) - HEADER_BYTES - name.length;
+      return { streams, maxBytes };
+    } catch (error) {
+      await streams.connection.close();
+      throw error;
     }
   }
 
-  async #connect(): Promise<Streams> {
-    if (this.#streams) return this.#streams;
-    const { stream: name, maxStreamBytes } = this.#target;
-    const streams = (this.#streams = await connectJetStream(this.#target, false));
-    await ensureStream(streams, { name, subjects: [this.#subject], max_bytes: maxStreamBytes });
-    return streams;
-  }
-
-  async #publish(bytes: Buffer, lines: number, id: string): Promise<Outcome[]> {
+  /** Sends as many whole lines at a time as the server and the stream take. */
+  async #publish(delivery: Delivery): Promise<void> {
+    const { streams, maxBytes } = (this.#link ??= await this.#connect());
+    const { bytes, id } = delivery;
+    const options = { expect: { streamName: this.#target.stream }, timeout: PUBLISH_TIMEOUT_MS };
     try {
-      const { connection, client } = await this.#connect();
-      const limit = (connection.info?.max_payload ?? Infinity) - HEADER_BYTES;
-      const parts = bytes.length <= limit ? [bytes] : [...linesOf(bytes)];
-      const expect = { streamName: this.#target.stream };
-      const fitting = parts.filter((part) => part.length <= limit);
-      for (const [index, part] of fitting.entries()) {
-        const msgID = `${id}-${index}`;
-        await client.publish(this.#subject, part, { msgID, expect, timeout: PUBLISH_TIMEOUT_MS });
+      while (delivery.done < bytes.length) {
+        const start = delivery.done;
+        const end = bytes.lastIndexOf(NEWLINE, Math.max(0, start + maxBytes - 1)) + 1;
+        if (end > start) {
+          const msgID = `${id}-${start}`;
+          await streams.client.publish(this.#subject, bytes.subarray(start, end), {
+            ...options,
+            msgID,
+          });
+          settle(delivery, end);
+        } else settle(delivery, bytes.indexOf(NEWLINE, start) + 1, new Error(TOO_LARGE));
       }
-      const tooLarge = parts.length - fitting.length;
-      const written = { bytes: bytes.length, lines: lines - tooLarge };
-      if (tooLarge === 0) return [written];
-      const error = new Error("a message is larger than the NATS server's max_payload");
-      return [{ bytes: 0, lines: tooLarge, error }, written];
     } catch (error) {
-      await this.#streams?.connection.close();
-      this.#streams = undefined;
+      this.#link = undefined;
+      await streams.connection.close();
       throw error;
     }
   }

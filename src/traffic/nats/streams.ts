@@ -1,4 +1,4 @@
-import type { StreamConfig } from '@nats-io/jetstream';
+import type { StreamConfig, StreamInfo } from '@nats-io/jetstream';
 import { InputError } from '../../finding/input-error.ts';
 import type { Streams } from './connect.ts';
 
@@ -30,10 +30,17 @@ export function requireStreamName(name: string): string {
 export async function ensureStream(
   { manager }: Streams,
   config: Partial<StreamConfig> & { name: string },
-): Promise<void> {
-  if (await unless(REFUSED.noStream, manager.streams.info(config.name))) return;
-  // Another process may be creating it at this moment.
-  await manager.streams.add(config).catch(async (error: unknown) => {
-    if (!(await unless(REFUSED.noStream, manager.streams.info(config.name)))) throw error;
-  });
+): Promise<StreamInfo> {
+  const find = (): Promise<StreamInfo | undefined> =>
+    unless(REFUSED.noStream, manager.streams.info(config.name));
+  const known = await find();
+  if (known) return known;
+  try {
+    return await manager.streams.add(config);
+  } catch (error) {
+    // Another process may have been creating it at this moment.
+    const found = await find();
+    if (!found) throw error;
+    return found;
+  }
 }

@@ -1,7 +1,9 @@
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
-import { fileError } from '../../files/read-document.ts';
-import { DamagedGzip, decompressed } from './gunzip.ts';
+import { closeSync, createReadStream, readSync } from 'node:fs';
+import { fileError, reasonOf } from '../../files/read-document.ts';
+import { DamagedData, decompressed } from './decompress.ts';
+import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
+import { openRecording } from './open-recording.ts';
 import { MAX_LINE_BYTES, NEWLINE, OVERLONG, type Unreadable } from './parse-line.ts';
 
 /** Small enough to stay in the processor's cache from the read to the check. */
@@ -21,12 +23,15 @@ export interface ByteRange {
 const spareBlocks: Buffer[] = [];
 
 /** The file's bytes from `start` on, each block in the same memory as the one before. */
-async function* blocksFrom(file: string, start: number): AsyncGenerator<Buffer> {
-  const descriptor = openSync(file, 'r');
+async function* blocksFrom(recording: Recording, start: number): AsyncGenerator<Buffer> {
+  const descriptor = openRecording(recording);
   const block = spareBlocks.pop() ?? Buffer.allocUnsafeSlow(SKEW + BLOCK_BYTES).subarray(SKEW);
   try {
     for (let position = start; ;) {
       const length = readSync(descriptor, block, 0, block.length, position);
+      if (length === 0 && position < (recording.size ?? 0)) {
+        throw new Error('was cut short before all of it was read');
+      }
       if (length === 0) return;
       position += length;
       yield block.subarray(0, length);
@@ -37,10 +42,13 @@ async function* blocksFrom(file: string, start: number): AsyncGenerator<Buffer> 
   }
 }
 
-async function* blocksOfRange(file: string, { start, end }: ByteRange): AsyncGenerator<Buffer> {
+async function* blocksOfRange(
+  recording: Recording,
+  { start, end }: ByteRange,
+): AsyncGenerator<Buffer> {
   let position = Math.max(start - 1, 0);
   let isInside = start === 0;
-  for await (const block of blocksFrom(file, position)) {
+  for await (const block of blocksFrom(recording, position)) {
     const lastOwned = end - 1 - position;
     position += block.length;
     const from = isInside ? 0 : block.indexOf(NEWLINE) + 1;
@@ -86,20 +94,39 @@ async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk>
   spareLines.push(begun);
 }
 
-function blocksOf({ file, size }: Recording): AsyncIterable<Buffer> {
-  if (size !== undefined) return blocksFrom(file, 0);
+function blocksOf(recording: Recording): AsyncIterable<Buffer> {
+  const { file, size } = recording;
+  if (size !== undefined) return blocksFrom(recording, 0);
   return file === STANDARD_INPUT ? process.stdin : createReadStream(file);
 }
 
-/** Streams a recording, or a range of a seekable one, in bounded memory. */
-export async function* readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
-  const { file } = recording;
+async function* chunksOf(
+  recording: Recording,
+  blocks: AsyncIterable<Buffer>,
+): AsyncGenerator<Chunk> {
+  const { file, size, fault } = recording;
+  if (fault) return yield { reason: fault, isFile: true };
   try {
-    yield* wholeLines(range ? blocksOfRange(file, range) : decompressed(blocksOf(recording)));
+    yield* wholeLines(blocks);
   } catch (error) {
-    if (!(error instanceof DamagedGzip)) throw fileError(file, error);
-    yield { reason: `is where the gzip data breaks off (${error.message})` };
+    if (error instanceof DamagedData) yield { reason: error.message };
+    else if (size === undefined) throw fileError(file, error);
+    else yield { reason: reasonOf(error), isFile: true };
   }
+}
+
+/** Streams the lines of a file, or of a range of a seekable one, in bounded memory. */
+export function readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
+  return chunksOf(
+    recording,
+    range ? blocksOfRange(recording, range) : decompressed(blocksOf(recording)),
+  );
+}
+
+/** The same, with one message on each line even where the file is a JSON array or indented. */
+export function readMessageLines(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
+  if (range) return readChunks(recording, range);
+  return chunksOf(recording, asLines(decompressed(blocksOf(recording))));
 }
 
 /** Each line of a chunk, without its newline. */
@@ -115,7 +142,7 @@ export function* linesOf(chunk: Buffer): Generator<Buffer> {
 /** How many lines start before the byte `offset` of a file. */
 export async function countLinesBefore(file: string, offset: number): Promise<number> {
   let lines = 0;
-  for await (const block of blocksOfRange(file, { start: 0, end: offset })) {
+  for await (const block of blocksOfRange({ file, isSeekable: true }, { start: 0, end: offset })) {
     for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) lines++;
   }
   return lines;

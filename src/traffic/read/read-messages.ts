@@ -6,7 +6,7 @@ import {
   type RecordedMessage,
   type Unreadable,
 } from './parse-line.ts';
-import { readChunks } from './read-chunks.ts';
+import { readMessageLines } from './read-chunks.ts';
 
 export interface UnreadableLines {
   count: number;
@@ -32,7 +32,7 @@ export async function forEachMessage(
       if (!('reason' in read)) visit(read, file, line);
       else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
     };
-    for await (const chunk of readChunks(recording)) {
+    for await (const chunk of readMessageLines(recording)) {
       if ('reason' in chunk) take(chunk);
       else parseLines(chunk, mapping, take);
     }

@@ -50,7 +50,10 @@ export function defineReplay(program: Command): void {
     program
       .command('replay')
       .description('check recorded traffic against expectations and published schemas')
-      .argument('[paths...]', 'JSON Lines files, plain or gzip; folders; - for standard input'),
+      .argument(
+        '[paths...]',
+        'JSON or JSON Lines files, also as gzip, zst or xz; folders; - for standard input',
+      ),
   )
     .option('--contracts <module>', 'also check with the contracts that this module exports')
     .option('-e, --environment <name>', "where it was recorded: use the broker's live contracts")

@@ -6,9 +6,8 @@ import { scopeOf, toReport } from '../../../replay/report/report.ts';
 import { renderReport } from '../../../replay/report/text.ts';
 import type { Outcome } from '../../../replay/shards.ts';
 import { toSummaries } from '../../../replay/summaries.ts';
-import { tallyFiles } from '../../../replay/tally-files.ts';
+import { type ReadingOptions, tallyFiles } from '../../../replay/tally-files.ts';
 import type { Tally } from '../../../replay/tally/tally.ts';
-import { listRecordings } from '../../../traffic/read/list-recordings.ts';
 import { finish } from '../../output.ts';
 import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
 import type { ReplayFlags } from './define.ts';
@@ -16,7 +15,12 @@ import { jobOf } from './job.ts';
 import { writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 
-async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Promise<Tally> {
+async function tallyOf(
+  paths: string[],
+  job: ReplayJob,
+  flags: ReplayFlags,
+  onListed: ReadingOptions['onListed'],
+): Promise<Tally> {
   if (job.memoryFlags) setV8Flags(job.memoryFlags);
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser('--interrupt-budget=400000');
@@ -26,7 +30,7 @@ async function tallyOf(paths: string[], job: ReplayJob, flags: ReplayFlags): Pro
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
   try {
-    return await tallyFiles(paths, job, { threads, shard, onProgress: progress.show });
+    return await tallyFiles(paths, job, { threads, shard, onListed, onProgress: progress.show });
   } finally {
     progress.clear();
   }
@@ -41,8 +45,13 @@ async function check(
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
   const { job, comparisons } = await jobOf(flags, config);
-  const sizes = flags.shard && listRecordings(paths).map(({ size }) => size);
-  const tally = await tallyOf(paths, job, flags);
+  let sizes: unknown;
+  const tally = await tallyOf(
+    paths,
+    job,
+    flags,
+    (listed) => (sizes = listed.map(({ size }) => size)),
+  );
   const outcome = { tally, scope: scopeOf(job), comparisons };
   if (!flags.shard) return outcome;
   const { toShardRecord } = await import('../../../replay/shards.ts');
