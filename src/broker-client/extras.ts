@@ -120,6 +120,8 @@ export interface ReplaySummary extends Route {
   offSchema?: number;
   /** Whether the receiver's own validator judged the messages too. */
   isValidated?: boolean;
+  /** With `isValidated`: the receiver's version whose validator that was, if it is known. */
+  receiverVersion?: string;
   /**
    * For each other live pact between the two agents, the messages that it accepts and this one
    * rejects. Only these block a deployment. A live pact without this type accepts none.
@@ -129,7 +131,6 @@ export interface ReplaySummary extends Route {
 
 export interface ReplayPublication {
   summaries: ReplaySummary[];
-  waivers?: Waiver[];
 }
 
 /** The contracts of every version that is deployed or released in an environment. */

@@ -14,11 +14,12 @@ export const recordingFiles = (dir: string) =>
     .toSorted()
     .map((name) => join(dir, name));
 
-/** The lines of all recordings in a folder, parsed. */
+/** The messages of all recordings in a folder, parsed. */
 export const recorded = (dir: string) =>
   recordingFiles(dir)
     .flatMap((file) => readFileSync(file, 'utf8').split('\n').filter(Boolean))
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+    .filter(({ gap }) => !gap);
 
 /** Each line as `[from, to, type, body]`. */
 export const recordedRoutes = (dir: string) =>

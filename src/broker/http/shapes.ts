@@ -2,12 +2,12 @@
 
 import { z } from 'zod';
 import { MAX_KEPT_SAMPLES } from '../../broker-client/kept-samples.ts';
+import { MAX_NAME_LENGTH, NAME } from '../../broker-client/names.ts';
 import { isObject, type Json, type JsonObject } from '../../finding/json.ts';
 import { sum } from '../../finding/lists.ts';
 import { isSchema } from '../../schema/keywords.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 
-const MAX_NAME_LENGTH = 255;
 const MAX_SAMPLES = 1_000_000;
 // Each of these is a statement in one write, for which all other writers wait.
 export const MAX_TAGS = 100;
@@ -17,10 +17,7 @@ const MAX_ROWS = 20_000;
 export const Name = z
   .string()
   .max(MAX_NAME_LENGTH)
-  .regex(
-    /^(?!\.\.?$)(?=.*\S)[^\p{Cc}\p{Cs}]+$/su,
-    'must not be blank, "." or "..", or hold control characters',
-  );
+  .regex(NAME, 'must not be blank, "." or "..", or hold control characters');
 
 export const VersionAddress = z.object({ pacticipant: Name, version: Name });
 
@@ -193,6 +190,7 @@ export const ReplayPublication = z.object({
         rejected: Rejections,
         offSchema: Count.optional(),
         isValidated: z.boolean().optional(),
+        receiverVersion: Name.optional(),
         newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
       }),
     )

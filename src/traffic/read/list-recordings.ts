@@ -15,7 +15,7 @@ const SIDE_FILE =
 const NOTE_NAME =
   /^(?:readme|licen[cs]e|notes|sha\d+sums)(?:\.\w+)?$|\.(?:md|rst|md5|sha\d+|lock|pid)$|^agent-pact\.ya?ml$/i;
 const CONTRACT_START = /^\s*\{\s*(?:"consumer"\s*:\s*\{\s*"name"|"\$schema")/;
-const JSON_START = /^\s*(?:\{|\[\s*(?:[{\]]|$)|$)/;
+const JSON_START = /^\s*(?:\{|\[\s*(?:[{\]]|$))/;
 
 /** Enough for the time of the first line. An inode alone will not do, since a new file may reuse it. */
 const IDENTITY_BYTES = 64;
@@ -84,8 +84,8 @@ class Listing {
         return this.#onIgnored(path, 'is a pact or a schema');
       }
       if (!JSON_START.test(text)) {
-        if (!NOTE_NAME.test(basename(path))) throw new Error(NO_RECORDING);
-        return this.#onIgnored(path, 'is a note by its name');
+        if (NOTE_NAME.test(basename(path))) return this.#onIgnored(path, 'is a note by its name');
+        if (text.trim() !== '') throw new Error(NO_RECORDING);
       }
     }
     this.#seen.add(realPath);

@@ -34,3 +34,10 @@ export function replayOf(traffic: string | Buffer, options: ReplayOptions = {}, 
 /** Each group as `path code count@line`. */
 export const summary = ({ groups }) =>
   groups.map(({ path, code, count, first }) => `${path} ${code} ${count}@${first.line}`);
+
+/** The pact of a receiver that expects this contract's message from `shop`. */
+export function pactFor({ type, message }, receiver = 'billing') {
+  const { schema, losses } = message.accepted();
+  const comments = { agentPact: { format: 1, type, schema, losses } };
+  return pactOf(receiver, 'shop', [messageOf(type, schema, { comments })]);
+}

@@ -7,7 +7,6 @@ import { ROOT, run } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import {
   eventually,
-  QUOTE_SCHEMAS,
   recorded,
   recordingFiles,
   replayed,
@@ -252,7 +251,7 @@ describe('in a process of its own', () => {
   });
 
   test('leaves a recording that replays when it is killed', async () => {
-    const cwd = folderWith(QUOTE_SCHEMAS);
+    const cwd = folderWith({ 'schemas/billing/accepts/quote.schema.json': { required: ['sku'] } });
     const agent = start('setInterval(() => record(500), 1)', cwd);
     await eventually(() => expect(sizeOf(join(cwd, 'traffic'))).toBeGreaterThan(200_000));
     await agent.stop('SIGKILL');

@@ -26,6 +26,7 @@ export interface ReplayFlags extends ContractFlags, JsonFlag, ReportFlags, Strea
   until?: string;
   environment?: string;
   publish?: boolean;
+  receiverVersion?: string;
   drift?: boolean;
   html?: string;
   save?: string;
@@ -58,6 +59,7 @@ export function defineReplay(program: Command): void {
     .option('--contracts <module>', 'also check with the contracts that this module exports')
     .option('-e, --environment <name>', "where it was recorded: use the broker's live contracts")
     .option('--publish', 'send counts and paths to the broker, for can-i-deploy')
+    .option('--receiver-version <version>', 'whose code --contracts is (default: the git commit)')
     .option('--from <agent>', 'only this sender; may be repeated and hold *', repeated)
     .option('--to <agent>', 'only this receiver; may be repeated and hold *', repeated)
     .option('--type <type>', 'only this type; may be repeated and hold *', repeated)

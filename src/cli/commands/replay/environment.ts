@@ -1,3 +1,4 @@
+import { findVersion } from '../../../broker-client/build.ts';
 import type { ReplaySummary } from '../../../broker-client/extras.ts';
 import { publishReplay } from '../../../broker-client/live-contracts.ts';
 import { isBrokerName } from '../../../broker-client/names.ts';
@@ -29,6 +30,16 @@ export async function compareWithLive(
     ? { reported, live: reported, upcoming: await pactsIn() }
     : { reported: joinPacts(reported), live: await pactsIn(flags.environment), upcoming: [] };
   return planComparisons(pacts, ({ document }) => pactContentHash(document));
+}
+
+/** A receiver can change a refinement and keep its pact, so a summary says whose code judged. */
+export function withReceiverVersion(
+  summaries: ReplaySummary[],
+  flags: ReplayFlags,
+): ReplaySummary[] {
+  if (!summaries.some(({ isValidated }) => isValidated)) return summaries;
+  const receiverVersion = flags.receiverVersion ?? findVersion();
+  return summaries.map((each) => (each.isValidated ? { ...each, receiverVersion } : each));
 }
 
 /** Far below what a broker takes in one request, and quick enough not to hold up its other writers. */

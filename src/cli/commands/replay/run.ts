@@ -73,7 +73,9 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
     throw new InputError('To publish what is merged, give --environment to the shards too.');
   }
   const report = toReport(tally, scope);
-  const summaries = scope.isSummarised ? toSummaries(tally, comparisons) : undefined;
+  const summaries = scope.isSummarised
+    ? (await import('./environment.ts')).withReceiverVersion(toSummaries(tally, comparisons), flags)
+    : undefined;
   try {
     await writeOutputs(report, tally, flags);
     if (publish && environment !== undefined) {
