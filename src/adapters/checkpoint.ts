@@ -2,6 +2,7 @@ import { isThenable } from '../contract/eventually.ts';
 import type { Eventually, Message } from '../contract/types.ts';
 import { resultType, type Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
+import { failureRecorder, type RecordFailure } from '../guard/failure.ts';
 import { createGuard, type GuardOptions, type Recording } from '../guard/guard.ts';
 import { ContractViolation, type GuardSide } from '../guard/violation.ts';
 import type { Parties } from '../wire/message.ts';
@@ -15,6 +16,9 @@ export type Checkpoint = (body: unknown, recording?: Recording) => Eventually<St
 export interface CallCheckpoints {
   request: Checkpoint;
   result: Checkpoint;
+  /** Only records a result. */
+  recordResult: Checkpoint;
+  recordFailure: RecordFailure;
 }
 
 /** The end of a call at which an adapter stands. */
@@ -66,14 +70,13 @@ export function callCheckpoints(
 ): CallCheckpoints {
   const [out, back] =
     end === 'client' ? (['sender', 'receiver'] as const) : (['receiver', 'sender'] as const);
+  const call = { from: caller, to: callee, type };
+  const reply = { from: callee, to: caller, type: resultType(type) };
   return {
-    request: wireCheckpoint({ from: caller, to: callee, type }, request, out, options),
-    result: wireCheckpoint(
-      { from: callee, to: caller, type: resultType(type) },
-      result,
-      back,
-      options,
-    ),
+    request: wireCheckpoint(call, request, out, options),
+    result: wireCheckpoint(reply, result, back, options),
+    recordResult: wireCheckpoint(reply, undefined, back, options),
+    recordFailure: failureRecorder(call, back, options),
   };
 }
 

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { isAsyncFunction } from 'node:util/types';
-import { andThen } from '../contract/eventually.ts';
+import { andThen, isThenable } from '../contract/eventually.ts';
 import { isContract } from '../contract/is-contract.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { nameAt } from '../finding/shape.ts';
 import type { Agent } from './agent-types.ts';
+import { failureRecorder, isUnanswered, type RecordFailure } from './failure.ts';
 import {
   checkGuardOptions,
   createGuard,
@@ -14,6 +15,7 @@ import {
   type Guard,
   type GuardMode,
   type GuardOptions,
+  type Recording,
 } from './guard.ts';
 import type { GuardSide } from './violation.ts';
 
@@ -42,17 +44,29 @@ function guardCall(
   request: Guard,
   response: Guard,
   handler: Handler,
-  isRecorded: boolean,
+  recordFailure: RecordFailure | undefined,
 ): Handler {
   const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
-  return (body, ...rest) => {
-    const recording = isRecorded && { callId: randomUUID() };
-    return andThen(request(body, recording), (value) => {
+  const call = (recording: Recording, body: unknown, rest: unknown[]): unknown =>
+    andThen(request(body, recording), (value) => {
       if (value === DROPPED) return undefined;
       return andThen(handler(value, ...rest), (reply) =>
         andThen(response(reply, recording), orUndefined),
       );
     });
+  if (!recordFailure) return (body, ...rest) => call(false, body, rest);
+  return (body, ...rest) => {
+    const recording = { callId: randomUUID() };
+    const fail = (error: unknown): never => {
+      if (isUnanswered(recording)) recordFailure(error, recording);
+      throw error;
+    };
+    try {
+      const reply = call(recording, body, rest);
+      return isThenable(reply) ? reply.then(undefined, fail) : reply;
+    } catch (error) {
+      return fail(error);
+    }
   };
 }
 
@@ -78,16 +92,17 @@ function wrap(
   if (typeof handler !== 'function')
     throw new InputError(`The guard of ${contract.type} needs a function to wrap.`);
   const { type, message, response } = contract;
+  const otherSide = side === 'sender' ? 'receiver' : 'sender';
   const forward = createGuard({ from, to, type }, message, { ...options, side });
   const back =
     response &&
     createGuard({ from: to, to: from, type: response.type }, response, {
       ...options,
-      side: side === 'sender' ? 'receiver' : 'sender',
+      side: otherSide,
       version: options.responseVersion,
     });
   const guarded = back
-    ? guardCall(forward, back, handler, !!options.recorder)
+    ? guardCall(forward, back, handler, options.recorder && failureRecorder({ from, to, type }, otherSide, options))
     : guardMessage(forward, handler);
   return isAsyncFunction(handler) ? promising(guarded) : guarded;
 }

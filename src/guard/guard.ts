@@ -57,8 +57,11 @@ interface GuardSetup extends GuardOptions {
   raw?: boolean | undefined;
 }
 
-/** What is recorded with a message, or false for one that is checked but not recorded again. */
-export type Recording = { callId?: string | undefined; id?: string | undefined } | false;
+/**
+ * What is recorded with a message, or false for one that is checked but not recorded again. `lines`
+ * counts the messages that were recorded with it.
+ */
+export type Recording = { callId?: string | undefined; id?: string | undefined; lines?: number } | false;
 
 /** What a guard gives for a message that is to go no further. */
 export const DROPPED = Symbol('dropped');
@@ -95,11 +98,13 @@ export function createGuard(
 
   function record(body: unknown, recording?: Recording): void {
     if (!recorder || recording === false) return;
+    if (recording) recording.lines = (recording.lines ?? 0) + 1;
     recorder.record({
       from,
       to,
       type,
-      body,
+      // JSON has no undefined, and a call that returns nothing has still been answered.
+      body: body ?? null,
       id: recording?.id,
       callId: recording?.callId,
       side,

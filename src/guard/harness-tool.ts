@@ -10,6 +10,7 @@ import { resolveSchema } from '../schema/resolve.ts';
 import { withoutZodRules } from '../schema/zod-rule/zod-rule.ts';
 import { readToolDefinition, type ToolSpec, vendorToolName } from '../vendor/tool-definition.ts';
 import { type VendorForm, vendorForm } from '../vendor/vendor-form.ts';
+import { failureRecorder, type RecordFailure } from './failure.ts';
 import { createGuard, type Guard } from './guard.ts';
 import type { HarnessOptions, HarnessTool, ToolCall } from './harness-types.ts';
 
@@ -27,6 +28,7 @@ export interface ReadyTool {
   authorisers: readonly Step[];
   run: Step;
   response: Guard;
+  recordFailure: RecordFailure;
   spec(): ToolSpec;
 }
 
@@ -80,6 +82,11 @@ function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): Rea
       { from: to, to: from, type: resultType(type) },
       response,
       peer === undefined ? sending : receiving,
+    ),
+    recordFailure: failureRecorder(
+      { from, to, type },
+      peer === undefined ? 'sender' : 'receiver',
+      options,
     ),
     spec: () => ({
       name: type,

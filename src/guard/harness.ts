@@ -9,7 +9,8 @@ import { nameAt } from '../finding/shape.ts';
 import { refuseUnknownOptions } from '../finding/unknown-options.ts';
 import { type ToolDefinition, writeToolDefinition } from '../vendor/tool-definition.ts';
 import { modeOf } from '../vendor/vendors.ts';
-import { checkRecorder, notify } from './guard.ts';
+import { isUnanswered } from './failure.ts';
+import { checkRecorder, notify, type Recording } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   ToolCallOptions,
@@ -98,6 +99,12 @@ function build(agent: string, options: HarnessOptions): Harness {
     const tool = tools.get(name);
     if (!tool) return refuse(String(name), 'structure', [unknownTool(String(name), tools.keys())]);
     let stage: Stage = 'structure';
+    let recording: Recording | undefined;
+    const fail = (findings: readonly Finding[], cause?: unknown): Refusal => {
+      const refused = refuse(name, stage, findings, cause);
+      if (isUnanswered(recording)) tool.recordFailure(refused.text, recording);
+      return refused;
+    };
     try {
       const earlier = String(given?.chain ?? '');
       const chain = !tool.isPeer ? earlier : earlier === '' ? link : `${earlier},${link}`;
@@ -116,7 +123,7 @@ function build(agent: string, options: HarnessOptions): Harness {
         const fault = structuralFault(value, limits);
         if (fault) return refuse(name, 'structure', [fault]);
       }
-      const recording = recorder && { callId: given?.callId ?? randomUUID() };
+      recording = recorder && { callId: given?.callId ?? randomUUID() };
       value = tool.request(value, recording);
       if (isThenable(value)) value = await value;
 
@@ -131,7 +138,7 @@ function build(agent: string, options: HarnessOptions): Harness {
       for (const authorise of tool.authorisers) {
         let answer = authorise(value, toolCall);
         if (isThenable(answer)) answer = await answer;
-        if (answer !== true) return refuse(name, stage, [notAuthorised(answer)]);
+        if (answer !== true) return fail([notAuthorised(answer)]);
       }
 
       stage = 'tool';
@@ -143,8 +150,8 @@ function build(agent: string, options: HarnessOptions): Harness {
       return { ok: true, value: isThenable(value) ? await value : value };
     } catch (error) {
       return error instanceof ContractViolation && (stage === 'schema' || stage === 'result')
-        ? refuse(name, stage, error.findings, error.thrown)
-        : refuse(name, stage, [stepFailed(stage)], error);
+        ? fail(error.findings, error.thrown)
+        : fail([stepFailed(stage)], error);
     }
   }
 

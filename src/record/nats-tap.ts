@@ -3,7 +3,7 @@ import { resultType, type Route } from '../finding/finding.ts';
 import { InputError } from '../finding/input-error.ts';
 import { OWN_SUBJECTS } from '../traffic/nats/streams.ts';
 import { asObject } from '../wire/fields.ts';
-import { newCallId } from '../wire/message.ts';
+import { errorType, newCallId } from '../wire/message.ts';
 import { Recent } from '../wire/recent.ts';
 import { bodyOf, type Tap } from './tap.ts';
 
@@ -93,13 +93,17 @@ export function subjectTap(
     tap.recorder.record({ ...route, body: bodyOf(data), callId, side: 'proxy' });
   }
 
-  function onReply({ subject, data }: Msg): void {
+  function onReply({ subject, data, headers }: Msg): void {
     const request = asked.get(subject);
-    if (!request || data.length === 0) return;
+    if (!request) return;
     const { from: to, to: from, callId } = request;
     const body = bodyOf(data);
     if (isReceipt(body)) return;
-    tap.recorder.record({ from, to, type: resultType(request.type), body, callId, side: 'proxy' });
+    // This is how a NATS service says that it failed.
+    const failure = headers?.get('Nats-Service-Error');
+    const type = failure ? errorType(request.type) : resultType(request.type);
+    const answer = failure && body === '' ? failure : body;
+    tap.recorder.record({ from, to, type, body: answer, callId, side: 'proxy' });
   }
 
   return async (connection) => {

@@ -4,7 +4,8 @@ import { loadProgramStarter } from '../files/child-process.ts';
 import { STOP_SIGNALS } from '../traffic/on-shutdown.ts';
 import { createLineReader } from '../wire/lines.ts';
 import { McpDecoder } from '../wire/mcp.ts';
-import { bodyOf, MAX_MESSAGE_BYTES, recordMcp, safely, type Tap, TOO_LARGE } from './tap.ts';
+import { recordMcp, recordUnanswered } from './mcp-tap.ts';
+import { bodyOf, MAX_MESSAGE_BYTES, safely, type Tap, TOO_LARGE, Unread } from './tap.ts';
 
 /** Stands in for an MCP server on this process's standard streams. Gives the server's exit status. */
 export async function proxyStdio(command: string, args: string[], tap: Tap): Promise<number> {
@@ -14,11 +15,16 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
+  /** The calls that were open when an answer passed that was too long to tell whose it is. */
+  const maybeAnswered = new Set<unknown>();
   function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {
     return createLineReader(
       (line) => safely(tap, () => recordMcp(tap, decoder, direction, bodyOf(line))),
       MAX_MESSAGE_BYTES,
-      () => tap.onMissed(TOO_LARGE),
+      () => {
+        tap.onMissed(TOO_LARGE);
+        if (direction === 'fromServer') for (const id of decoder.openIds()) maybeAnswered.add(id);
+      },
     );
   }
   // Piped first, so that a chunk is read while the other end already works on it.
@@ -33,6 +39,11 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   try {
     const { status, signal } = await server.exited;
     await finished(server.stdout).catch(() => {});
+    const unread = { kind: 'result', body: new Unread(TOO_LARGE) } as const;
+    // Each has been counted already.
+    recordUnanswered({ ...tap, onMissed() {} }, decoder, [...maybeAnswered], unread);
+    const body = 'the server exited without an answer';
+    recordUnanswered(tap, decoder, decoder.openIds(), { kind: 'error', body });
     return status ?? 128 + constants.signals[signal as NodeJS.Signals];
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, forward);

@@ -1,12 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../finding/input-error.ts';
 import { jsonOrText } from '../finding/json.ts';
 import type { Recorder } from '../traffic/recorder.ts';
 import { MAX_LINE_BYTES } from '../traffic/read/parse-line.ts';
 import { asObject } from '../wire/fields.ts';
-import type { McpDecoder } from '../wire/mcp.ts';
-import { type Parties, routeOf, type WireMessage } from '../wire/message.ts';
+import { type Parties, routeOf, type WireLine } from '../wire/message.ts';
 
-/** What is larger could not be replayed. It is forwarded, and not recorded. */
+/** What is larger could not be replayed. It is forwarded, and left Unread. */
 export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;
 export const TOO_LARGE = `it is larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`;
 
@@ -21,40 +21,41 @@ export interface Tap {
   onMissed(reason: string): void;
 }
 
+/** Stands for a body that passed and could not be read. Its line says so, and is never checked. */
+export class Unread {
+  readonly reason: string;
+
+  constructor(reason: string) {
+    this.reason = reason;
+  }
+}
+
+/** An answer outside its protocol is kept as text, so that bare JSON cannot pass for a result. */
+export const asStray = (body: unknown): unknown =>
+  typeof body === 'string' || body instanceof Unread ? body : JSON.stringify(body);
+
+export const reasonOf = (error: unknown): string =>
+  (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error);
+
 /** Whatever goes wrong in reading a body, it is still forwarded. */
-export function safely(tap: Tap, read: () => void): boolean {
+export function safely(tap: Tap, read: () => void): void {
   try {
     read();
-    return true;
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    tap.onMissed(code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error));
-    return false;
+    tap.onMissed(reasonOf(error));
   }
 }
 
 /** Records a message between the two parties, as far as the protocol has named them. */
-export function recordWire(tap: Tap, message: WireMessage, named: Partial<Parties>): void {
+export function recordWire(tap: Tap, message: WireLine, named: Partial<Parties>): void {
   const caller = tap.from ?? named.caller ?? 'client';
   const callee = tap.to ?? named.callee ?? 'server';
   const { from, to, type } = routeOf(message, { caller, callee });
   const { body, id, callId } = message;
-  tap.recorder.record({ from, to, type, body, id, callId, side: 'proxy' });
-}
-
-/** Records the tool calls or results in a JSON-RPC message, or in a batch of them. */
-export function recordMcp(
-  tap: Tap,
-  decoder: McpDecoder,
-  direction: 'fromClient' | 'fromServer',
-  received: unknown,
-): void {
-  for (const each of Array.isArray(received) ? received : [received]) {
-    const message = decoder[direction](each);
-    if (message?.kind === 'result' || (message?.kind === 'request' && !message.repeat)) {
-      recordWire(tap, message, { caller: decoder.client?.name, callee: decoder.server?.name });
-    }
-  }
+  const line = { from, to, type, body, id, callId, side: 'proxy' } as const;
+  if (!(body instanceof Unread)) return tap.recorder.record(line);
+  tap.onMissed(body.reason);
+  tap.recorder.record({ ...line, body: `[unread: ${body.reason}]`, redacted: [''] });
 }
 
 export function isJsonRpc(body: unknown): boolean {
@@ -66,6 +67,8 @@ const utf8 = new TextDecoder();
 /** A body that is no JSON stays text, for replay to report. */
 export function bodyOf(bytes: Uint8Array): unknown {
   const body = jsonOrText(utf8.decode(bytes));
-  // Redaction would not find a credential among the zeros of UTF-16.
-  return typeof body === 'string' && bytes.includes(0) ? '[not UTF-8 text]' : body;
+  // Masking would not find a credential among the zeros of UTF-16, or in compressed bytes.
+  return typeof body === 'string' && (bytes.includes(0) || !isUtf8(bytes))
+    ? '[not UTF-8 text]'
+    : body;
 }

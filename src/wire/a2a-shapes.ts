@@ -77,6 +77,10 @@ const FAILED_STATES: unknown[] = [
   7,
 ];
 
+const COMPLETED_STATES: unknown[] = ['TASK_STATE_COMPLETED', 'completed', 3];
+
+export const isCompleted = (status: Fields): boolean => COMPLETED_STATES.includes(status.state);
+
 export const isFromUser = (message: Fields): boolean => USER_ROLES.includes(message.role);
 
 export const hasFailed = (status: Fields): boolean => FAILED_STATES.includes(status.state);
@@ -87,6 +91,13 @@ export function unwrapEvent(event: unknown): Fields {
   if (isObject(payload)) return asObject(payload.value);
   if (kind !== undefined) return asObject(data ?? event);
   return asObject(task ?? statusUpdate ?? artifactUpdate ?? message ?? msg ?? event);
+}
+
+/** Whether a response, or an event of its stream, is an error or holds anything that A2A answers with. */
+export function isA2aAnswer(received: unknown): boolean {
+  const { result = received, error } = asObject(received);
+  const { status, artifact, messageId, parts } = unwrapEvent(result);
+  return [error, status, artifact].some(isObject) || (messageId ?? parts) !== undefined;
 }
 
 const METHODS = new Set<unknown>([

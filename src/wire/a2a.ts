@@ -6,18 +6,21 @@ import {
   dataParts,
   declaredTypeOf,
   hasFailed,
+  isCompleted,
   isFromUser,
   isProtobufMessage,
   partsOf,
   textOf,
   unwrapEvent,
 } from './a2a-shapes.ts';
-import { asList, asName, asObject, errorText } from './fields.ts';
-import { newCallId, type WireError, type WireMessage } from './message.ts';
+import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
+import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
 import { Recent } from './recent.ts';
 
 /** The type of a request that nobody has named. */
 const UNNAMED = 'message';
+/** More text than this is no longer kept for a task, whose end may never come. */
+const MAX_TEXT_LENGTH = 2 ** 24;
 
 interface A2aPart extends Pick<DataPart, 'body' | 'declaredType'> {
   /** `request` is the caller's message. The others are places in the callee's answer. */
@@ -30,13 +33,20 @@ export type A2aNaming = string | ((part: A2aPart) => string | undefined);
 export interface A2aCall {
   /** The type that its results are named after. */
   type: string;
+  callId: string;
+  /** It only asks after a task. */
+  isPoll: boolean;
   /** One for each data part of the caller's message. */
   requests: WireMessage[];
+  /** The text of a message that begins a task of a named type, and has no data part. */
+  textRequest: WireMessage | undefined;
   /**
    * What is new in the call's result or in one event of its stream, with or without the JSON-RPC
    * envelope. A part that an earlier event or poll of the same task showed is left out.
    */
   answer(event: unknown): (WireMessage | WireError)[];
+  /** Gives the text of the answer, once, when `answer` has seen it end without any data part. */
+  textResult(): WireMessage | undefined;
 }
 
 /** What has been seen of one task, over all the calls that touch it. */
@@ -48,6 +58,32 @@ interface Task {
   seen: Map<string, string>;
   /** How many parts each artifact has so far, which is where appended ones begin. */
   lengths: Map<string, number>;
+  /** Shared by the calls that ask after it. */
+  ending: Ending;
+}
+
+/** What it takes to give one line to an answer that has no data part. */
+interface Ending {
+  /** `untold`: it has ended well, and its text is yet to be given. `told`: it has had a line. */
+  state: 'open' | 'untold' | 'told';
+  hasFailed: boolean;
+  /** The text of each artifact, by its id. */
+  texts: Map<string, string>;
+  /** The text of the last message. */
+  said: string;
+}
+
+function conclude(ending: Ending): void {
+  ending.state = 'told';
+  ending.said = '';
+  ending.texts.clear();
+}
+
+function textResult({ type, callId, ending }: Task): WireMessage | undefined {
+  if (ending.state !== 'untold') return undefined;
+  const body = dataOrText([...ending.texts.values()].join('\n') || ending.said);
+  conclude(ending);
+  return { kind: 'result', type: resultType(type), body, callId };
 }
 
 /**
@@ -81,8 +117,34 @@ export class A2aDecoder {
     }));
     const type = requests[0]?.type ?? usual;
     const isProtobuf = sent === undefined ? !!earlier?.isProtobuf : isProtobufMessage(message);
-    const task = { seen: new Map(), lengths: new Map(), ...earlier, type, callId, isProtobuf };
-    return { type, requests, answer: (event) => this.#answer(task, event) };
+    const isPoll = sent === undefined;
+    const isText = !isPoll && !earlier && requests.length === 0 && type !== UNNAMED;
+    // Plain chat has no type and no request to answer, and a contract cannot describe it.
+    const state = requests.length > 0 || type !== UNNAMED ? 'open' : 'told';
+    const ending: Ending =
+      isPoll && earlier
+        ? earlier.ending
+        : { state: isPoll ? 'told' : state, hasFailed: false, texts: new Map(), said: '' };
+    const task = {
+      seen: new Map(),
+      lengths: new Map(),
+      ...earlier,
+      type,
+      callId,
+      isProtobuf,
+      ending,
+    };
+    return {
+      type,
+      callId,
+      isPoll,
+      requests,
+      textRequest: isText
+        ? { kind: 'request', type, body: dataOrText(textOf(message)), callId }
+        : undefined,
+      answer: (event) => this.#answer(task, event),
+      textResult: () => textResult(task),
+    };
   }
 
   #chosenType({ body, declaredType }: DataPart, place: A2aPart['place']): string | undefined {
@@ -91,11 +153,11 @@ export class A2aDecoder {
   }
 
   #answer(task: Task, received: unknown): (WireMessage | WireError)[] {
-    const failure = (text: string): WireError => {
-      return { kind: 'error', type: resultType(task.type), callId: task.callId, text };
+    const failure = (text: string, body: unknown): WireError => {
+      return { kind: 'error', type: errorType(task.type), callId: task.callId, body, text };
     };
     const { result = received, error } = asObject(received);
-    if (isObject(error)) return [failure(errorText(error))];
+    if (isObject(error)) return [failure(errorText(error), error)];
     const event = unwrapEvent(result);
     const taskId = asName(event.taskId) ?? asName(event.id);
     if (taskId) this.#tasks.set(taskId, task);
@@ -105,13 +167,25 @@ export class A2aDecoder {
     const status = asObject(event.status);
     const statusMessage = asObject(status.message);
     const inStatus = this.#inMessage(task, statusMessage, 'status');
-    return [
+    const parts = [
       ...this.#inMessage(task, event, 'message'),
       ...asList(event.history).flatMap((each) => this.#inMessage(task, asObject(each), 'history')),
       ...asList(event.artifacts).flatMap((each) => this.#inArtifact(task, asObject(each), false)),
       ...this.#inArtifact(task, asObject(event.artifact), event.append === true),
-      ...(hasFailed(status) ? [failure(textOf(statusMessage) || 'The task failed.')] : inStatus),
+      ...(hasFailed(status) ? [] : inStatus),
     ];
+    const { ending } = task;
+    if (parts.length > 0) conclude(ending);
+    if (ending.state === 'open') {
+      const isDirect = partsOf(event).length > 0 || event.messageId !== undefined;
+      ending.said = textOf(isDirect ? event : statusMessage) || ending.said;
+      if (isDirect || isCompleted(status)) ending.state = 'untold';
+    }
+    if (!hasFailed(status) || ending.hasFailed) return parts;
+    ending.hasFailed = true;
+    conclude(ending);
+    const text = textOf(statusMessage) || 'The task failed.';
+    return [...parts, failure(text, inStatus[0]?.body ?? text)];
   }
 
   #inMessage(task: Task, message: Record<string, unknown>, place: A2aPart['place']): WireMessage[] {
@@ -124,6 +198,10 @@ export class A2aDecoder {
     const id = asName(artifact.artifactId) ?? '';
     const offset = append ? (task.lengths.get(id) ?? 0) : 0;
     task.lengths.set(id, offset + partsOf(artifact).length);
+    const { state, texts } = task.ending;
+    const text = state === 'open' ? textOf(artifact) : '';
+    const before = append ? (texts.get(id) ?? '') : '';
+    if (text && before.length < MAX_TEXT_LENGTH) texts.set(id, before + text);
     const parts = dataParts(artifact, task.isProtobuf).map((part) => ({
       ...part,
       index: offset + part.index,

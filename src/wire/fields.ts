@@ -1,4 +1,4 @@
-import { isObject } from '../finding/json.ts';
+import { isComposite, isObject, jsonOrText } from '../finding/json.ts';
 
 // Peers send anything. These read a field as its expected type, or as empty.
 
@@ -11,6 +11,12 @@ export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 export const asName = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
+
+/** Tools and agents often write their JSON as text. Any other text, such as `42`, stays text. */
+export function dataOrText(text: string): unknown {
+  const parsed = jsonOrText(text);
+  return isComposite(parsed) ? parsed : text;
+}
 
 /** The text of a JSON-RPC error object. */
 export const errorText = (error: unknown): string =>

@@ -1,6 +1,7 @@
 import { resultType } from '../finding/finding.ts';
-import { asList, asName, asObject, errorText } from './fields.ts';
-import { newCallId, type WireError, type WireMessage } from './message.ts';
+import { isComposite } from '../finding/json.ts';
+import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
+import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
 import { Recent } from './recent.ts';
 
 export interface McpRequest extends WireMessage {
@@ -9,7 +10,7 @@ export interface McpRequest extends WireMessage {
   repeat: boolean;
 }
 
-/** The tool succeeded, and its result has no `structuredContent`. */
+/** The tool succeeded, and its result has no `structuredContent`. Its body is what it has. */
 interface McpText extends Omit<WireError, 'kind'> {
   kind: 'text';
 }
@@ -27,29 +28,49 @@ interface McpParty {
   version: string | undefined;
 }
 
-interface Call {
+export interface McpCall {
+  /** The tool's name. */
   type: string;
   callId: string;
 }
 
 /** What a request waits for. A poll asks after a call that the server turned into a task. */
-type Awaited = 'tools' | 'greeting' | { call: Call; poll?: { method: string; taskId: unknown } };
+type Awaited = 'tools' | 'greeting' | { call: McpCall; poll?: { method: string; taskId: unknown } };
 
 function partyOf(info: unknown): McpParty | undefined {
   const { name, version } = asObject(info);
   return typeof name === 'string' && name !== '' ? { name, version: asName(version) } : undefined;
 }
 
-function answerOf({ type, callId }: Call, { result, error }: Record<string, unknown>): McpAnswer {
+/** The body of a result that has only blocks of content. Python's SDK gives each item of a list one. */
+export function contentBody(content: unknown): unknown {
+  const texts = asList(content).map((block) => {
+    const { type, text } = asObject(block);
+    return typeof text === 'string' ? text : `[${asName(type) ?? 'content'}]`;
+  });
+  const items = texts.map(dataOrText);
+  if (items.length === 1) return items[0];
+  return items.length > 1 && items.every(isComposite) ? items : texts.join('\n');
+}
+
+function answerOf(
+  { type, callId }: McpCall,
+  { result, error }: Record<string, unknown>,
+): McpAnswer {
   if (error !== undefined && error !== null) {
-    return { kind: 'error', type, callId, text: errorText(error) };
+    return { kind: 'error', type: errorType(type), callId, body: error, text: errorText(error) };
   }
   const { isError, structuredContent, content } = asObject(result);
   if (isError !== true && structuredContent !== undefined) {
-    return { kind: 'result', type, callId, body: structuredContent };
+    return { kind: 'result', type: resultType(type), callId, body: structuredContent };
   }
-  const text = asList(content).flatMap((block) => asName(asObject(block).text) ?? []);
-  return { kind: isError === true ? 'error' : 'text', type, callId, text: text.join('\n') };
+  const body = structuredContent ?? contentBody(content);
+  const text = asList(content)
+    .flatMap((block) => asName(asObject(block).text) ?? [])
+    .join('\n');
+  return isError === true
+    ? { kind: 'error', type: errorType(type), callId, body, text }
+    : { kind: 'text', type: resultType(type), callId, body, text };
 }
 
 /**
@@ -63,9 +84,9 @@ export class McpDecoder {
   server: McpParty | undefined;
 
   readonly #awaited = new Recent<unknown, Awaited>();
-  readonly #tasks: Recent<unknown, Call>;
+  readonly #tasks: Recent<unknown, McpCall>;
   /** Calls for which the server wants more input, by their tool and the state to be echoed. */
-  readonly #unfinished: Recent<string, Call>;
+  readonly #unfinished: Recent<string, McpCall>;
 
   /** A `sibling` follows another connection to the same server, where a call may have begun. */
   constructor(sibling?: McpDecoder) {
@@ -115,26 +136,43 @@ export class McpDecoder {
     return answerOf(call, outcome);
   }
 
+  /** The ids of the requests that wait for a tool's answer. */
+  openIds(): unknown[] {
+    return this.#awaited.keys().filter((id) => this.#callOf(id));
+  }
+
+  /** Stops waiting for the answer to a request. Gives its call, if it was one and was still open. */
+  giveUp(id: unknown): McpCall | undefined {
+    const call = this.#callOf(id);
+    if (call) this.#awaited.delete(id);
+    return call;
+  }
+
+  #callOf(id: unknown): McpCall | undefined {
+    const awaited = this.#awaited.get(id);
+    return typeof awaited === 'object' && !awaited.poll ? awaited.call : undefined;
+  }
+
   #call(id: unknown, params: Record<string, unknown>): McpRequest | undefined {
     const type = asName(params.name);
     if (type === undefined) return undefined;
     const { inputResponses, requestState } = params;
     const resumes = inputResponses !== undefined || requestState !== undefined;
-    const earlier = resumes ? this.#resume(resultType(type), requestState) : undefined;
-    const call = earlier ?? { type: resultType(type), callId: newCallId() };
+    const earlier = resumes ? this.#resume(type, requestState) : undefined;
+    const call = earlier ?? { type, callId: newCallId() };
     if (id !== undefined) this.#awaited.set(id, { call });
     const body = params.arguments ?? {};
     return { kind: 'request', type, body, callId: call.callId, repeat: resumes };
   }
 
-  #resume(type: string, state: unknown): Call | undefined {
+  #resume(type: string, state: unknown): McpCall | undefined {
     const key = JSON.stringify([type, state]);
     const call = this.#unfinished.get(key);
     this.#unfinished.delete(key);
     return call;
   }
 
-  #postpones(call: Call, result: Record<string, unknown>): boolean {
+  #postpones(call: McpCall, result: Record<string, unknown>): boolean {
     if (result.structuredContent !== undefined) return false;
     if (result.resultType === 'input_required') {
       this.#unfinished.set(JSON.stringify([call.type, result.requestState]), call);

@@ -12,22 +12,31 @@ export interface WireMessage {
   id?: string;
 }
 
-/** The callee answered a call with an error, which no contract describes. */
-export interface WireError {
+/** What a recording holds of a call: a message, or the failure that answered it. */
+export interface WireLine extends Omit<WireMessage, 'kind'> {
+  kind: WireMessage['kind'] | 'error';
+}
+
+/** The callee answered a call with an error. Its type is `T.error`. */
+export interface WireError extends WireLine {
   kind: 'error';
-  /** The type that the result would have had. */
-  type: string;
-  callId: string;
   /** The callee's own words. */
   text: string;
 }
+
+/** The type of the answer to a call that failed, with its HTTP status if it had one. */
+export const errorType = (type: string, status?: number): string =>
+  status === undefined ? `${type}.error` : `${type}.error.${status}`;
+
+/** The call that a type of `errorType` answers, and its status. */
+export const ERROR_TYPE = /^(.+)\.error(?:\.([3-9]\d\d))?$/s;
 
 export interface Parties {
   caller: string;
   callee: string;
 }
 
-export function routeOf({ kind, type }: WireMessage, { caller, callee }: Parties): Route {
+export function routeOf({ kind, type }: WireLine, { caller, callee }: Parties): Route {
   return kind === 'request'
     ? { from: caller, to: callee, type }
     : { from: callee, to: caller, type };

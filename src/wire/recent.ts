@@ -17,6 +17,14 @@ export class Recent<Key, Value> {
     this.#young.set(key, value);
   }
 
+  keys(): Key[] {
+    return [...new Set([...(this.#old?.keys() ?? []), ...this.#young.keys()])];
+  }
+
+  values(): Value[] {
+    return this.keys().map((key) => this.get(key) as Value);
+  }
+
   delete(key: Key): void {
     this.#young.delete(key);
     this.#old?.delete(key);

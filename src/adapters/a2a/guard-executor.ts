@@ -88,15 +88,22 @@ export function guardExecutor(
       const parties = { caller, callee: server };
       const call = parts.call({ message: context.userMessage });
       const stop = await parts.check(call.requests, parties);
+      if (stop) parts.recordFailure(call, stop, parties);
       // A task that was under way stays open for the corrected message.
       if (stop)
         return publishStop(context, bus, context.task ? 'input-required' : 'rejected', stop, false);
       const guarded = guardBus(context, bus, (event) => {
         parts.refuseUnsendable(event);
-        return parts.check(call.answer(event), parties);
+        return andThen(parts.checkAnswer(call, event, parties), (broken) => {
+          if (broken) parts.recordFailure(call, broken, parties);
+          return broken;
+        });
       });
       try {
         await executor.execute(context, guarded.bus);
+      } catch (error) {
+        parts.recordFailure(call, error, parties);
+        throw error;
       } finally {
         await guarded.drained();
       }

@@ -62,7 +62,7 @@ export function guardInterceptor(options: A2aGuardOptions = {}): CallInterceptor
         (Reflect.get(args.options ?? {}, callKey) as A2aCall | undefined) ??
         parts.call({ id: taskId });
       const parties = partiesOf(args);
-      let stop = await parts.check(call.answer(result.value), parties);
+      let stop = await parts.checkAnswer(call, result.value, parties);
       // A part is new only once, but asking for its task again must not let it in.
       if (!stop && refusedTasks.get(taskId))
         stop = await parts.recheck(call, result.value, parties);

@@ -1,12 +1,13 @@
 import { andThen } from '../../contract/eventually.ts';
 import type { Contract, Eventually, Message } from '../../contract/types.ts';
-import { InputError } from '../../finding/input-error.ts';
+import { InputError, messageOf } from '../../finding/input-error.ts';
 import type { GuardOptions } from '../../guard/guard.ts';
+import type { GuardSide } from '../../guard/violation.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../wire/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../wire/a2a.ts';
 import { asList, asObject } from '../../wire/fields.ts';
-import { type Parties, routeOf, type WireError, type WireMessage } from '../../wire/message.ts';
+import { errorType, type Parties, routeOf, type WireLine } from '../../wire/message.ts';
 import { Recent } from '../../wire/recent.ts';
 import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
@@ -92,13 +93,12 @@ export class Parts {
 
   /** Checks all the parts, so that each is recorded, and gives the first violation. */
   check(
-    parts: readonly (WireMessage | WireError)[],
+    parts: readonly WireLine[],
     parties: Parties,
     isNew = true,
   ): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
-      if (part.kind === 'error') continue;
       const { body, callId, id } = part;
       first = andThen<Stop, Stop>(first, (earlier) =>
         andThen(
@@ -110,19 +110,41 @@ export class Parts {
     return first;
   }
 
+  /** Checks what is new in an answer. One that ends with only text is recorded, and not checked. */
+  checkAnswer(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
+    const stop = this.check(call.answer(event), parties);
+    const text = call.textResult();
+    if (text && (call.isPoll || call.requests.length > 0)) this.#record(text, parties);
+    return stop;
+  }
+
+  /** Records that a call ended with an error which no event of its task tells of. */
+  recordFailure({ type, callId }: A2aCall, error: unknown, parties: Parties): void {
+    this.#record({ kind: 'error', type: errorType(type), body: messageOf(error), callId }, parties);
+  }
+
+  #record(line: WireLine, parties: Parties): void {
+    const record = wireCheckpoint(routeOf(line, parties), undefined, this.#sideOf(line), this.#options);
+    void record(line.body, { callId: line.callId });
+  }
+
+  #sideOf({ kind }: WireLine): GuardSide {
+    return (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
+  }
+
   /** Checks the parts of an answer that were seen before as well, and records none. */
   recheck({ type }: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
     const call = new A2aDecoder(this.#naming).call({ message: { metadata: { type } } });
     return this.check(call.answer(event), parties, false);
   }
 
-  #checkOf(part: WireMessage, parties: Parties): Checkpoint {
+  #checkOf(part: WireLine, parties: Parties): Checkpoint {
     const route = routeOf(part, parties);
     const key = [part.kind, route.from, route.to, route.type].join('\0');
     let check = this.#checks.get(key);
     if (check) return check;
-    const side = (part.kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
-    check = wireCheckpoint(route, this.#expected.get(route.type), side, this.#options);
+    const expected = part.kind === 'error' ? undefined : this.#expected.get(route.type);
+    check = wireCheckpoint(route, expected, this.#sideOf(part), this.#options);
     this.#checks.set(key, check);
     return check;
   }

@@ -3,6 +3,7 @@ import { once } from '../../contract/eventually.ts';
 import type { Contract, Message } from '../../contract/types.ts';
 import { resultType } from '../../finding/finding.ts';
 import { isObject } from '../../finding/json.ts';
+import { failureRecorder } from '../../guard/failure.ts';
 import type { GuardOptions } from '../../guard/guard.ts';
 import { refusal } from '../../guard/refusal.ts';
 import type { ContractViolation } from '../../guard/violation.ts';
@@ -90,25 +91,39 @@ function guardTool(
     await tool.onInputAvailable?.(call);
   };
 
+  const recordFailure = failureRecorder(route, 'sender', options);
+  function fail(error: unknown, callId: string): never {
+    recordFailure(error, { callId });
+    throw error;
+  }
+
   async function checked(returned: unknown, callId: string): Promise<unknown> {
-    const result: unknown = await returned;
-    const stop = await (await resultCheck())(result, result !== undefined && { callId });
-    if (stop) throw errorFor(name, 'result', stop);
+    const result = await Promise.resolve(returned).catch((error: unknown) => fail(error, callId));
+    const stop = await (await resultCheck())(result, { callId });
+    if (stop) fail(errorFor(name, 'result', stop), callId);
     return result;
   }
 
   /** The last value of a stream is the result. Those before it tell of progress. */
   async function* checkedStream(values: AsyncIterable<unknown>, callId: string): AsyncGenerator {
     let last: unknown;
-    for await (last of values) yield last;
+    try {
+      for await (last of values) yield last;
+    } catch (error) {
+      fail(error, callId);
+    }
     await checked(last, callId);
   }
 
   const execute: Tool['execute'] = (input, call) => {
-    const result: unknown = tool.execute?.(input, call);
-    return isStream(result)
-      ? checkedStream(result, call.toolCallId)
-      : checked(result, call.toolCallId);
+    try {
+      const result: unknown = tool.execute?.(input, call);
+      return isStream(result)
+        ? checkedStream(result, call.toolCallId)
+        : checked(result, call.toolCallId);
+    } catch (error) {
+      return fail(error, call.toolCallId);
+    }
   };
 
   const inputSchema = jsonSchema(() => schema().jsonSchema, { validate });

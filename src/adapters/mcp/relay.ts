@@ -1,9 +1,10 @@
 import { andThen } from '../../contract/eventually.ts';
+import { isUnanswered } from '../../guard/failure.ts';
 import type { ContractViolation } from '../../guard/violation.ts';
 import { asName, asObject } from '../../wire/fields.ts';
 import { McpDecoder, type McpRequest } from '../../wire/mcp.ts';
 import { Recent } from '../../wire/recent.ts';
-import type { CallCheckpoints, Checkpoint, End } from '../checkpoint.ts';
+import type { CallCheckpoints, End } from '../checkpoint.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import type { McpGuardOptions } from './options.ts';
 import { ToolGuards } from './tool-guards.ts';
@@ -14,13 +15,14 @@ const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
 /** The call whose answer is awaited. */
 interface Call {
-  check: Checkpoint;
+  guards: CallCheckpoints;
   params: RpcMessage;
 }
 
 /** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
 export class Relay {
   readonly #decoder = new McpDecoder();
+  readonly #end: End;
   readonly #guards: ToolGuards;
   readonly #options: McpGuardOptions;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
@@ -32,6 +34,7 @@ export class Relay {
   #listing: Promise<Error | undefined> | undefined;
 
   constructor(end: End, options: McpGuardOptions) {
+    this.#end = end;
     this.#guards = new ToolGuards(end, options);
     this.#options = options;
     this.#throws = end === 'client' && options.mode !== 'drop';
@@ -71,11 +74,13 @@ export class Relay {
     if (!request) return toServer(message);
     const { body, callId, repeat } = request;
     const guards = this.#guardsOf(request);
-    return andThen(guards.request(body, !repeat && { callId }), (violation) => {
+    const recording = !repeat && { callId };
+    return andThen(guards.request(body, recording), (violation) => {
+      if (violation && isUnanswered(recording)) guards.recordFailure(violation, recording);
       if (violation && this.#throws) throw violation;
       if (violation) return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
       this.#calls.set(callId, {
-        check: guards.result,
+        guards,
         params: { ...params, arguments: undefined },
       });
       return toServer(message);
@@ -94,19 +99,29 @@ export class Relay {
     const { callId } = answer;
     const call = this.#calls.get(callId);
     this.#calls.delete(callId);
-    if (!call || answer.kind === 'error') return toClient(message);
-    const isData = answer.kind === 'result';
-    return andThen(
-      call.check(isData ? answer.body : undefined, isData && { callId }),
-      (violation) =>
-        toClient(
-          violation ? this.#refusal(message.id, call.params, violation, INTERNAL_ERROR) : message,
-        ),
-    );
+    if (!call) return toClient(message);
+    const { guards, params } = call;
+    if (answer.kind === 'error') {
+      guards.recordFailure(answer.body, { callId });
+      return toClient(message);
+    }
+    // A result that is only text has no data to check, and is recorded with what it has.
+    return andThen(guards.result(answer.kind === 'result' ? answer.body : undefined, false), (violation) => {
+      // What a server's guard stops never reaches the client, which gets an error.
+      if (violation && this.#end === 'server') guards.recordFailure(violation, { callId });
+      else void guards.recordResult(answer.body, { callId });
+      return toClient(
+        violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message,
+      );
+    });
   }
 
-  /** Lets go of the calls that wait for a list which will not come. */
+  /** Lets go of the calls that wait for a list or an answer which will not come. */
   close(): void {
+    for (const callId of this.#calls.keys()) {
+      this.#calls.get(callId)?.guards.recordFailure('the connection closed first', { callId });
+      this.#calls.delete(callId);
+    }
     this.#lister.close();
   }
 

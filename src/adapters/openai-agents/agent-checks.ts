@@ -1,10 +1,12 @@
 import { isStandardSchema } from '../../contract/library.ts';
 import type { Eventually, Message } from '../../contract/types.ts';
 import { resultType } from '../../finding/finding.ts';
-import { isObject, MAX_NESTING, nestsDeeperThan } from '../../finding/json.ts';
+import { MAX_NESTING, nestsDeeperThan } from '../../finding/json.ts';
 import { obtain } from '../../finding/lists.ts';
+import { failureRecorder } from '../../guard/failure.ts';
 import type { GuardOptions, Recording } from '../../guard/guard.ts';
 import { parseModelText } from '../../guard/model-text.ts';
+import { dataOrText } from '../../wire/fields.ts';
 import { memoryCheckpoint, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import type { Contracts, ContractsByName } from '../options.ts';
 import { declaredMessage } from '../tool-schemas.ts';
@@ -109,9 +111,14 @@ export class AgentChecks {
       this.#options,
     );
     // Tools often return their JSON as text.
-    const parsed = typeof result === 'string' ? readJson(result) : result;
-    const body = isObject(parsed) || Array.isArray(parsed) ? parsed : result;
-    return check(body, body !== undefined && { callId });
+    return check(typeof result === 'string' ? dataOrText(result) : result, { callId });
+  }
+
+  /** Records what the model is told in place of a result. */
+  toolFailure(name: string, why: unknown, callId: string): void {
+    const type = this.#contracts.get(name)?.type ?? name;
+    const call = { from: this.#options.caller ?? 'model', to: this.#agent, type };
+    failureRecorder(call, 'sender', this.#options)(why, { callId });
   }
 
   /** Checks JSON text that a model wrote. It did so whatever its faults, so it is recorded as received. */

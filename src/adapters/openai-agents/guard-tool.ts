@@ -81,6 +81,7 @@ export function guardTool(
         const recording = !recorded.has(toolCall) && { callId };
         recorded.add(toolCall);
         const stop = await checksOf(agent)?.toolCall(subject, text, recording);
+        if (stop) checksOf(agent)?.toolFailure(name, stop, callId);
         if (stop || parsesLate) withholdArguments();
         return verdict(name, 'schema', stop);
       },
@@ -95,10 +96,15 @@ export function guardTool(
       name: GUARDRAIL,
       async run({ agent, toolCall, output }) {
         const name = nameOf(toolCall);
-        if (isFailureText(output)) return verdict(name, 'result');
+        const checks = checksOf(agent);
+        if (isFailureText(output)) {
+          checks?.toolFailure(name, output, toolCall.callId);
+          return verdict(name, 'result');
+        }
         const schema = parsesOwnResult(tool) ? undefined : tool.outputSchema;
         const subject = { name, schema, isStrict: false };
-        const stop = await checksOf(agent)?.toolResult(subject, output, toolCall.callId);
+        const stop = await checks?.toolResult(subject, output, toolCall.callId);
+        if (stop) checks?.toolFailure(name, stop, toolCall.callId);
         return verdict(name, 'result', stop);
       },
     },

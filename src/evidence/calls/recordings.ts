@@ -18,7 +18,7 @@ import type { Router } from './router.ts';
 
 type Fields = Record<string, unknown>;
 
-const REPLY = /^(.*)\.(?:result|error\.([45]\d\d))$/s;
+const REPLY = /^(.*)\.(?:result|(error)(?:\.([3-9]\d\d))?)$/s;
 
 export interface RecordingOptions {
   /** Recordings, plain or gzip, or folders of them. */
@@ -102,6 +102,9 @@ function reportStray(type: string, source: string, { words }: Router, ledger: Le
   ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
 }
 
+const isFromGateway = (status: number, { body }: Message): boolean =>
+  status === 502 && typeof body === 'string';
+
 function addReply(call: Call, reply: Message, ledger: Ledger): void {
   const { operation, status, request } = call;
   if (status && responseKey(operation, status) === undefined) {
@@ -111,7 +114,10 @@ function addReply(call: Call, reply: Message, ledger: Ledger): void {
   // The proxy records what is not JSON as text: a form, or a gateway's error page.
   const takesJson = operation.body?.mediaTypes.some(isJsonType);
   if (typeof request?.body === 'string' && !takesJson) call.request = undefined;
-  if (!status || typeof reply.body !== 'string') call.response = reply;
+  const givesJson = Object.entries(operation.responses).every(
+    ([key, { mediaTypes }]) => !key.startsWith('2') || mediaTypes.some(isJsonType),
+  );
+  if (typeof reply.body !== 'string' || (!status && givesJson)) call.response = reply;
   ledger.add(call);
 }
 
@@ -137,7 +143,7 @@ export async function addRecordings(
   }
 
   function take(message: RecordedMessage, file: string, line: number): void {
-    const [, replied, error] = REPLY.exec(message.type) ?? [];
+    const [, replied, error, code] = REPLY.exec(message.type) ?? [];
     const [caller, callee] = replied ? [message.to, message.from] : [message.from, message.to];
     if (to !== undefined && callee !== to) return;
     const type = replied ?? message.type;
@@ -153,7 +159,9 @@ export async function addRecordings(
     if (!replied) return waiting.set(key, message);
     const sent = waiting.get(key);
     waiting.delete(key);
-    const status = error === undefined ? undefined : Number(error);
+    const status = code === undefined ? undefined : Number(code);
+    // A redirect, a cut connection or a gateway without a target says nothing of the operation.
+    if (error && (status === undefined || status < 400 || isFromGateway(status, message))) return;
     const request = sent && readRequest(operation, sent, api);
     addReply(
       { operation, source, status, isRepeat: isRepeat(message), ...request },

@@ -1,6 +1,8 @@
-import type { Finding } from '../../finding/finding.ts';
+import { type Finding, resultType } from '../../finding/finding.ts';
+import { formatRoute } from '../../finding/format.ts';
 import { sum } from '../../finding/lists.ts';
 import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
+import { gapOfUnread } from '../../traffic/gap.ts';
 import type { LogMapping } from '../../traffic/read/log-mapping.ts';
 import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
@@ -40,10 +42,19 @@ export async function infer(
   const { forEachMessage } = await import('../../traffic/read/read-messages.ts');
   const { Inference } = await import('./inference.ts');
   const inference = new Inference();
-  const unreadable = await forEachMessage([paths].flat(), mapping, (message) =>
-    inference.add(message),
-  );
-  const routes = inference.finish({ open, counts });
+  const empties = new Map<string, number>();
+  const unreadable = await forEachMessage([paths].flat(), mapping, (message) => {
+    if (gapOfUnread(message)) return;
+    if (message.body === '' && message.type.endsWith(resultType(''))) {
+      const key = formatRoute(message);
+      empties.set(key, (empties.get(key) ?? 0) + 1);
+    }
+    inference.add(message);
+  });
+  // A reply that is always empty, as a webhook's is, only acknowledges a message.
+  const routes = inference
+    .finish({ open, counts })
+    .filter((route) => (empties.get(formatRoute(route)) ?? 0) < route.messages);
   const findings: Finding[] = unreadableFindings(unreadable);
   if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });
   return {

@@ -6,14 +6,36 @@ import type { NewInteraction } from '../../pact/write/new-interaction.ts';
 import type { Pair } from '../../pact/write/save-pact.ts';
 import { exampleOf } from '../../prove/example.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
+import { ERROR_TYPE } from '../../wire/message.ts';
 import type { InferredRoute } from './inference.ts';
 
 const keyOf = (...names: string[]): string => JSON.stringify(names);
 
+/**
+ * The routes that answer a call with its failure, which no test could make its callee send. A type
+ * such as `job.error` is a message like any other where there is no call `job`.
+ */
+function failuresAmong(routes: readonly InferredRoute[]): Set<InferredRoute> {
+  const known = new Set(routes.map(({ from, to, type }) => keyOf(from, to, type)));
+  return new Set(
+    routes.filter(({ from, to, type }) => {
+      const [, call, status] = ERROR_TYPE.exec(type) ?? [];
+      if (call === undefined) return false;
+      const isCall =
+        known.has(keyOf(to, from, call)) || known.has(keyOf(from, to, resultType(call)));
+      return isCall || status !== undefined;
+    }),
+  );
+}
+
 /** The routes as what their senders send. A type that goes to several receivers is narrowed to each. */
 export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
   const alike = groupBy(routes, ({ from, type }) => keyOf(from, type));
-  return routes.map(({ from, to, type, schema }) => {
+  const failures = failuresAmong(routes);
+  // Only the data that comes with an HTTP status is something that a callee can promise.
+  const isPromised = (route: InferredRoute): boolean =>
+    !failures.has(route) || (!route.type.endsWith('.error') && route.schema.type !== 'string');
+  return routes.filter(isPromised).map(({ from, to, type, schema }) => {
     const isOnly = alike.get(keyOf(from, type))?.length === 1;
     return { agent: from, side: 'sends', type, schema, ...(!isOnly && { peer: to }) };
   });
@@ -37,7 +59,7 @@ export function asPacts(routes: readonly InferredRoute[]): [Pair, NewInteraction
   const byKey = new Map(routes.map((route) => [keyOf(route.from, route.to, route.type), route]));
   const replyTo = ({ from, to, type }: InferredRoute): InferredRoute | undefined =>
     byKey.get(keyOf(to, from, resultType(type)));
-  const replies = new Set(routes.map(replyTo));
+  const replies = new Set([...routes.map(replyTo), ...failuresAmong(routes)]);
   const pacts = new Map<string, [Pair, NewInteraction[]]>();
   for (const route of routes.filter((each) => !replies.has(each))) {
     const interaction = toInteraction(route, replyTo(route));

@@ -4,6 +4,7 @@ import { messageOf } from '../../finding/input-error.ts';
 import { isObject, type Json, jsonOrText } from '../../finding/json.ts';
 import { listRecordings, type Recording } from '../../traffic/read/list-recordings.ts';
 import { linesOf, readChunks } from '../../traffic/read/read-chunks.ts';
+import { errorType } from '../../wire/message.ts';
 import type { Tap } from '../tap.ts';
 import { Callers } from './callers.ts';
 import { type Span, spansOf } from './spans.ts';
@@ -66,18 +67,19 @@ function parseDocument(piece: Piece): Json {
 
 function recordCall(tap: Tap, { id: callId, service, tool }: Span, agent?: string): void {
   if (!tool) return;
-  const { name: type, start, end, arguments: sent, result } = tool;
+  const { name: type, start, end, arguments: sent, result, failure } = tool;
   const [from, to] = [tap.from ?? agent ?? service ?? 'client', tap.to ?? type];
   if (sent !== undefined) {
     tap.recorder.record({ time: start, from, to, type, body: sent, callId, side: 'sender' });
   }
-  if (result === undefined) return;
+  // A span without payloads leaves no line, not even of its failure.
+  if (result === undefined && (failure === undefined || sent === undefined)) return;
   tap.recorder.record({
     time: end,
     from: to,
     to: from,
-    type: resultType(type),
-    body: result,
+    type: failure === undefined ? resultType(type) : errorType(type),
+    body: result === undefined ? failure : result,
     callId,
     side: 'receiver',
   });

@@ -1,5 +1,6 @@
 import { jsonOrText } from '../../finding/json.ts';
 import { asList, asName, asObject } from '../../wire/fields.ts';
+import { contentBody } from '../../wire/mcp.ts';
 
 /** What the import needs of a span. Ids include the trace's. */
 export interface Span {
@@ -15,6 +16,8 @@ interface ToolCall {
   /** Payloads are opt-in, so either may be missing. */
   arguments: unknown;
   result: unknown;
+  /** What the span says of its error, if the call failed. */
+  failure: string | undefined;
   start: string | undefined;
   end: string | undefined;
 }
@@ -47,9 +50,8 @@ function payloadOf(value: unknown): unknown {
 
 /** An MCP tool's result is read as the proxies read it, so that one contract serves both. */
 function resultOf(payload: unknown): unknown {
-  const { content, structuredContent, isError } = asObject(payload);
-  if (!Array.isArray(content)) return payload;
-  return isError === true ? undefined : (structuredContent ?? payload);
+  const { content, structuredContent } = asObject(payload);
+  return Array.isArray(content) ? (structuredContent ?? contentBody(content)) : payload;
 }
 
 function toolCallOf(
@@ -58,15 +60,19 @@ function toolCallOf(
 ): ToolCall | undefined {
   const name = asName(attributes['gen_ai.tool.name'] ?? attributes['ai.toolCall.name']);
   if (name === undefined) return undefined;
-  const { code } = asObject(span.status);
-  const hasFailed = code === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes;
-  const result = attributes['gen_ai.tool.call.result'] ?? attributes['ai.toolCall.result'];
+  const { code, message } = asObject(span.status);
+  const given = payloadOf(attributes['gen_ai.tool.call.result'] ?? attributes['ai.toolCall.result']);
+  const { isError, content } = asObject(given);
+  const hasFailed =
+    code === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes || (isError === true && Array.isArray(content));
+  const why = asName(message) ?? asName(attributes['error.type']) ?? '';
   return {
     name,
     arguments: payloadOf(
       attributes['gen_ai.tool.call.arguments'] ?? attributes['ai.toolCall.args'],
     ),
-    result: hasFailed ? undefined : resultOf(payloadOf(result)),
+    result: resultOf(given),
+    failure: hasFailed ? why : undefined,
     start: timeOf(span.startTimeUnixNano),
     end: timeOf(span.endTimeUnixNano),
   };

@@ -157,10 +157,11 @@ test.for([[[]], [[quote]]])(
       ['model', 'billing', 'quote', { sku: 'a' }],
       ['billing', 'model', 'quote.result', { price: 1 }],
       ['model', 'billing', 'quote', MISSPELT],
+      ['billing', 'model', 'quote.error', expect.stringContaining(FIX)],
     ]);
     expect(await replayed()).toEqual({
-      messages: 3,
-      unmatched: 0,
+      messages: 4,
+      unmatched: 1,
       groups: ['/dry_run lookalike-field'],
     });
   },

@@ -94,6 +94,13 @@ test('compressed bodies are read; what cannot be read is still forwarded', async
     4,
     '{"cut',
     '{"cut',
+    ...[
+      '[unread: incorrect header check]',
+      '[unread: it is larger than the limit of 16 MiB]',
+      '[unread: it is larger than the limit of 16 MiB]',
+      '[unread: its content encoding is not supported]',
+      '[image/png]',
+    ].flatMap((body) => [body, body]),
   ]);
   expect(stderr).toMatch(/larger than the limit of 16 MiB[^]*not supported[^]*; 8 unreadable/);
 });
@@ -142,7 +149,8 @@ test('a target that breaks off or is away is passed on as such', async () => {
   await once(target.server.close(), 'close');
   expect((await send(proxy.url, '')).response.statusCode).toBe(502);
   expect((await proxy.stop()).status).toBe(0);
-  expect(recorded(proxy.dir)).toEqual([]);
+  const types = recorded(proxy.dir).map(({ type }) => type);
+  expect(types).toEqual(['POST /', 'POST /.error', 'POST /', 'POST /.error.502']);
 });
 
 test('the target sees its own name as the host, but a foreign name as it came', async () => {
@@ -154,12 +162,12 @@ test('the target sees its own name as the host, but a foreign name as it came', 
 
 test('a client of HTTP/1.0 gets no chunks, and its empty request is sent without them', async () => {
   const target = await serve((incoming, response) => {
-    response.write(`length ${incoming.headers['content-length']}`);
+    response.write(`framing ${incoming.headers['transfer-encoding'] ?? 'none'}`);
     response.end();
   });
   const socket = connect(new URL((await startProxy(target.url)).url).port, '127.0.0.1');
   socket.write('POST / HTTP/1.0\r\nHost: localhost\r\n\r\n');
-  expect(await text(socket)).toMatch(/\r\n\r\nlength 0$/);
+  expect(await text(socket)).toMatch(/\r\n\r\nframing none$/);
 });
 
 test('HTTP interactions in the pacts name their routes', async () => {
@@ -227,7 +235,7 @@ test.each([
 ])('%j cannot run', async (flags, reason) => {
   const { url } = await serve();
   const given = flags.map((flag) => (flag === 'taken' ? new URL(url).port : flag));
-  const args = ['record', 'http', '--target', url, ...given];
+  const args = ['record', 'http', ...(given[0] === '--target' ? [] : ['--target', url]), ...given];
   const { status, stderr } = await agentPact(args, { cwd: folderWith() });
   expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);
 });

@@ -43,12 +43,13 @@ async function expectQuotesToReplay(cwd) {
     ['shop', 'billing', 'quote', { sku: 'a', dry_run: true }],
     ['billing', 'shop', 'quote.result', { price: 1 }],
     ['shop', 'billing', 'quote', { sku: 7 }],
+    ['billing', 'shop', 'quote.error', expect.stringContaining('sku')],
   ]);
   const [call, result] = recorded(join(cwd, 'traffic'));
   expect(result.callId).toBe(call.callId);
   expect(await replayed(cwd)).toMatchObject({
     status: 1,
-    unmatched: 0,
+    unmatched: 1,
     groups: ['quote /dry_run lookalike-field', expect.stringContaining('quote /sku')],
   });
 }
@@ -91,7 +92,7 @@ test.for([
   const target = await serve(await listener());
   const proxy = await startProxy(`${target.url}/mcp`, [], QUOTE_SCHEMAS);
   await askForQuotes(client(), new Transport(new URL(proxy.url)));
-  await eventually(() => expect(recorded(proxy.dir)).toHaveLength(3));
+  await eventually(() => expect(recorded(proxy.dir)).toHaveLength(4));
   await expectQuotesToReplay(proxy.cwd);
 });
 
@@ -118,7 +119,10 @@ test("the stdio proxy passes any bytes, and the server's exit status", async () 
   const { status, stdout, stderr } = await agentPact(['record', 'mcp', ...ECHO], { cwd, input });
   expect([status, stdout === input]).toEqual([9, true]);
   expect(stderr).toContain('larger than the limit of 16 MiB');
-  expect(recordedRoutes(join(cwd, 'traffic'))).toEqual([['client', 'server', 'é', {}]]);
+  expect(recordedRoutes(join(cwd, 'traffic'))).toEqual([
+    ['client', 'server', 'é', {}],
+    ['server', 'client', 'é.error', 'the server exited without an answer'],
+  ]);
 });
 
 test('the stdio proxy forwards when recording fails, and hands a signal on', async () => {

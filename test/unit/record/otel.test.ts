@@ -80,6 +80,7 @@ test.for([
 ])('a file may be %s', async ([, content]) => {
   expect(recordedRoutes((await importing(content)).dir)).toEqual([
     ['service', 'quote', 'quote', { sku: 'a' }],
+    ['quote', 'service', 'quote.error', 'It broke.'],
     ['service', 'find', 'find', []],
   ]);
 });
@@ -90,7 +91,7 @@ test('a bad line is located, and the rest imported', async () => {
     '--json',
   );
   expect(result.status).toBe(3);
-  expect(result.json).toMatchObject({ ok: false, written: 2, missed: 2 });
+  expect(result.json).toMatchObject({ ok: false, written: 3, missed: 2 });
   expect(result.stderr).toMatch(/spans.json:1 is not valid JSON\n.*spans.json:2 is not OTLP JSON/);
 });
 

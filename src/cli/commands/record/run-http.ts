@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Config } from '../../../config/config-schema.ts';
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
 import { listen } from '../../../files/listen.ts';
-import { printable } from '../../../finding/format.ts';
+import { count, printable } from '../../../finding/format.ts';
 import { InputError, messageOf } from '../../../finding/input-error.ts';
 import { readPacts } from '../../../pact/read-pacts.ts';
 import { HttpObserver } from '../../../record/http/observer.ts';
@@ -12,8 +12,6 @@ import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import type { HttpFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
-
-const GRACE_MS = 2000;
 
 function targetOf(text: string): URL {
   const target = URL.canParse(text) ? new URL(text) : undefined;
@@ -53,17 +51,16 @@ export async function runHttp(flags: HttpFlags): Promise<void> {
     ...(flags.route ?? []).map(splitRoute),
   ]);
   const session = await beginSession(flags, config);
-  const server = createProxy(target, new HttpObserver(session.tap, { type: flags.type, routes }));
+  const observer = new HttpObserver(session.tap, { type: flags.type, routes });
+  const proxy = createProxy(target, observer);
   const stopped = once(stopSignal(), 'abort');
-  const url = await listen(server, flags.host, flags.port);
+  const url = await listen(proxy.server, flags.host, flags.port);
   process.stdout.write(`listening on ${url}${target.pathname.replace(/^\/$/, '')}\n`);
   await stopped;
 
-  // Calls that are under way may finish. Streams that never end are cut.
-  await new Promise((resolve) => {
-    server.close(resolve);
-    setTimeout(resolve, GRACE_MS).unref();
-  });
-  server.closeAllConnections();
+  const calls = proxy.callsInFlight();
+  if (calls > 0) note(`Waiting for ${count(calls, 'call')} in flight. A second signal ends that.`);
+  await proxy.stop(stopSignal());
+  observer.end();
   note(summaryOf(await session.end(), flags));
 }
