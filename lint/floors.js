@@ -4,7 +4,8 @@ import { dirname, relative, resolve, sep } from 'node:path';
 const FLOORS = [
   ['finding'],
   ['schema', 'files'],
-  ['contract', 'pact', 'traffic', 'prove', 'broker-client', 'config', 'wire', 'vendor'],
+  ['contract', 'pact', 'traffic', 'prove', 'config', 'wire', 'vendor'],
+  ['broker-client'],
   ['expect', 'verify', 'replay', 'guard', 'lint', 'diff', 'record'],
   ['broker', 'evidence', 'generate'],
   ['cli', 'adapters'],

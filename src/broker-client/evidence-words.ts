@@ -38,6 +38,7 @@ export function describeObserved({
     clean: `${all}, all accepted`,
     rejected: `${rejected} of ${all} rejected, which no live receiver accepts`,
     uncompared: `${rejected} of ${all} rejected, not compared with the live receiver`,
+    unexplained: `${rejected} of ${all} rejected by the receiver's own code`,
     stale: `${newly}, in old traffic`,
     unreplayed: `${all}, not replayed against this version`,
     unexpected: `${all}, which this version does not expect`,

@@ -163,12 +163,14 @@ export interface ObservedEvidence {
    * and no live one accepts that. `uncompared`: it rejects some, and the live one was not asked.
    * `stale`: it failed on traffic that is now old. `unreplayed`: the route has traffic that this
    * receiver may reject, and it was not asked. `unexpected`: the receiver has no contract for it,
-   * and `given-up`: it has waived that.
+   * and `given-up`: it has waived that. `unexplained`: its own code rejects some, and the live one
+   * has the same pact.
    */
   status:
     | 'clean'
     | 'rejected'
     | 'uncompared'
+    | 'unexplained'
     | 'stale'
     | 'unreplayed'
     | 'unexpected'

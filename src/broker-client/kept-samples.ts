@@ -2,7 +2,8 @@
 
 import type { Finding } from '../finding/finding.ts';
 import type { JsonObject } from '../finding/json.ts';
-import type { Interaction, ProviderState } from '../pact/model.ts';
+import type { ProviderState } from '../pact/model.ts';
+import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import { requestHash } from '../pact/request-hash.ts';
 import { canonicalJson } from '../schema/canonical.ts';
 import type { MaskedBody } from '../traffic/masked-body.ts';
@@ -52,7 +53,7 @@ export function promptOf({ states, request }: Pick<SampleSet, 'states' | 'reques
 }
 
 /** The `promptOf` each set that serves an interaction: one for a message, one for each request. */
-export function promptsOf(interaction: Interaction): string[] {
+export function promptsOf(interaction: NewInteraction): string[] {
   const examples = interaction.kind === 'message' ? [] : interaction.request.examples;
   const requests = (examples.length > 0 ? examples : [undefined]).map((body) =>
     requestHash(interaction, body),

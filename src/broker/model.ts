@@ -104,8 +104,6 @@ export interface StoredValidation extends Pick<Validation, 'failed' | 'findings'
 }
 
 export interface StoredSummary extends ReplaySummary {
-  /** When the broker last got it, where that is known. */
-  published?: string;
   /** Whether its traffic is too old to give a no. */
   isOld: boolean;
 }

@@ -1,137 +1,28 @@
 // Each rule of the three kinds of evidence, through the commands that a team would run.
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openBroker } from '../../src/broker-client/broker.ts';
-import { recordPresence } from '../../src/broker-client/environments.ts';
 import { fetchPactsForVerification, publishResults } from '../../src/broker-client/verification.ts';
-import { savePact } from '../../src/pact/write/save-pact.ts';
-import { startTestBroker } from '../support/broker.ts';
-import { agentPact } from '../support/cli.ts';
-import { folderWith } from '../support/folder.ts';
+import {
+  amount,
+  ANY_AMOUNT,
+  closed,
+  DAY,
+  expects,
+  GOOD,
+  liveTeam,
+  NO,
+  object,
+  POSITIVE,
+  SENDS_POSITIVE,
+  UNKNOWN,
+  waiver,
+  YES,
+} from '../support/team.ts';
 
-const [YES, NO, UNKNOWN] = [0, 1, 3];
-const DAY = 86_400_000;
-
-const object = (properties, required = Object.keys(properties)) => ({
-  type: 'object',
-  properties,
-  required,
-});
-const closed = (...args) => ({ ...object(...args), additionalProperties: false });
-const amount = (limits = {}) => ({ amount: { type: 'integer', ...limits } });
-
-const ANY_AMOUNT = object(amount());
-const POSITIVE = object(amount({ minimum: 1 }));
-const SENDS_POSITIVE = closed(amount({ minimum: 1 }));
-const GOOD = { amount: 5 };
-
-const expects = (schema, { type = 'bill', states = [], metadata = {}, ...notes } = {}) => ({
-  kind: 'message',
-  provider: 'shop',
-  type,
-  states,
-  message: { expected: { schema, ...notes }, examples: [GOOD], metadata },
-});
-
-const waiver = (code, expires = '2999-01-01') => ({
-  from: 'shop',
-  to: 'billing',
-  type: 'bill',
-  code,
-  path: '/amount',
-  reason: 'Agreed',
-  expires,
-});
-
-/** A broker of its own, on which `shop` sends to `billing`. */
-async function team() {
-  const { url } = await startTestBroker();
-  const broker = openBroker({ baseUrl: url });
-  await broker.request('POST', './environments', { name: 'prod', production: true });
-  const cli = (args, cwd) => agentPact([...args, '-b', url], { cwd });
-  const published = async (version, cwd) => {
-    const { status, stderr } = await cli(['publish', '-a', version, '--branch', 'main'], cwd);
-    expect(status, stderr).toBe(0);
-  };
-  const configured = (waivers, files) =>
-    folderWith({ ...(waivers && { 'agent-pact.yaml': { waivers } }), ...files });
-  const folders = new Map();
-  return {
-    broker,
-    cli,
-    release: (agent, version) =>
-      recordPresence(broker, 'released', { agent, version, environment: 'prod' }),
-    receiver: async (version, interactions, waivers) => {
-      const cwd = configured(waivers);
-      savePact(
-        join(cwd, 'pacts'),
-        { consumer: 'billing', provider: 'shop' },
-        'test',
-        [interactions].flat(),
-      );
-      folders.set(version, cwd);
-      await published(version, cwd);
-    },
-    publishSchemas: (version, files) => published(version, folderWith(files)),
-    /** Verifies a version of `shop` whose command prints `sends`, or is `command`. */
-    sender: (
-      version,
-      { schema, sends = GOOD, command = 'cat message.json', flags = [], waivers, files } = {},
-    ) => {
-      const cwd = configured(waivers, {
-        'message.json': sends,
-        ...(schema && { 'schemas/shop/sends/bill.schema.json': schema }),
-        ...files,
-      });
-      const build = ['--provider-version', version, '--provider-branch', 'main'];
-      return cli(
-        ['verify', '--sender', 'shop', '--command', command, '--publish', ...build, ...flags],
-        cwd,
-      );
-    },
-    /** Replays messages against the pact of a version of `billing`. */
-    replay: async (version, bodies, { age = 0, type = 'bill' } = {}) => {
-      const lines = bodies.map((body, index) => {
-        const time = new Date(Date.now() - age - 60_000 + index).toISOString();
-        return `${JSON.stringify({ time, from: 'shop', to: 'billing', type, body })}\n`;
-      });
-      const traffic = folderWith({ 'traffic.jsonl': lines.join('') });
-      const flags = ['--pacts', 'pacts', '--environment', 'prod', '--publish'];
-      const { status, stderr } = await cli(['replay', traffic, ...flags], folders.get(version));
-      expect(status, stderr).not.toBe(2);
-    },
-    /** Our command's answer, which must also be what a stock client is told. */
-    expectAnswer: async (agent, version, expected) => {
-      const { status, stdout, stderr } = await cli([
-        'can-i-deploy',
-        '-a',
-        agent,
-        '-e',
-        version,
-        '--to-environment',
-        'prod',
-      ]);
-      expect(status, stdout + stderr).toBe(expected);
-      const query = `q[][pacticipant]=${agent}&q[][version]=${version}&latestby=cvp&environment=prod`;
-      const { summary } = await broker.request('GET', `./matrix?${query}`);
-      expect(summary.deployable === true).toBe(expected === YES);
-      return stdout;
-    },
-  };
-}
-
-/** `billing` r1 and `shop` s1 are live, and s1 has been verified. */
-async function liveTeam(sender = { schema: SENDS_POSITIVE }, interactions = expects(ANY_AMOUNT)) {
-  const live = await team();
-  await live.receiver('r1', interactions);
-  await live.sender('s1', sender);
-  await live.release('shop', 's1');
-  await live.release('billing', 'r1');
-  return live;
-}
+/** Without kept samples, only a proof can speak for a pact that the sender has not seen. */
+const UNKEPT = ['--no-keep-samples'];
 
 describe('tested', () => {
-  test('a failed sample stays when a rerun passes, for that version and content only', async () => {
+  test('a failed sample stays when a rerun passes, for that version only', async () => {
     const { sender, receiver, expectAnswer } = await liveTeam({ sends: { amount: '5' } });
     expect((await sender('s1', { flags: ['--samples', '3'] })).status).toBe(0);
     expect(await expectAnswer('shop', 's1', NO)).toMatch(
@@ -162,7 +53,7 @@ describe('tested', () => {
     expect(await expectAnswer('shop', 's2', UNKNOWN)).toMatch(/To settle it: agent-pact verify/);
     await sender('s2', { schema: SENDS_POSITIVE });
     await expectAnswer('shop', 's2', YES);
-    await sender('s3', { command: 'exit 1' });
+    await sender('s3', { command: 'mkdir once && cat message.json', flags: ['--samples', '2'] });
     await expectAnswer('shop', 's3', NO);
   });
 
@@ -201,15 +92,16 @@ describe('tested', () => {
   });
 
   test('a waiver covers its own finding until it expires, and no other', async () => {
-    const { sender, expectAnswer } = await liveTeam();
+    const { sender, waive, expectAnswer } = await liveTeam();
     const { findings } = (await sender('s2', { sends: { amount: '5' }, flags: ['--json'] })).json
       .interactions[0];
     const [{ code }] = findings;
-    await sender('s2', { sends: { amount: '5' }, waivers: [waiver(code)] });
+    await waive('r1', waiver(code));
     expect(await expectAnswer('shop', 's2', YES)).toContain('waived until 2999-01-01: Agreed');
-    await sender('s3', { sends: { amount: '5' }, waivers: [waiver(code, '2020-01-01')] });
-    await expectAnswer('shop', 's3', NO);
-    await sender('s2', { sends: {}, waivers: [waiver(code)] });
+    await waive('r1', waiver(code, '2020-01-01'));
+    await expectAnswer('shop', 's2', NO);
+    await waive('r1', waiver(code));
+    await sender('s2', { sends: {} });
     await expectAnswer('shop', 's2', NO);
   });
 });
@@ -217,7 +109,7 @@ describe('tested', () => {
 describe('proved', () => {
   test('a proof with an error outweighs passing samples, and shows its witness', async () => {
     const { receiver, expectAnswer } = await liveTeam(
-      { schema: closed(amount({ minimum: 0 })) },
+      { schema: closed(amount({ minimum: 0 })), flags: UNKEPT },
       expects(POSITIVE),
     );
     const output = await expectAnswer('billing', 'r1', NO);
@@ -237,7 +129,7 @@ describe('proved', () => {
     ['a refinement lost in export', expects(POSITIVE, { losses: refined })],
     ['a type without a schema', [expects(POSITIVE), expects(POSITIVE, { type: 'refund' })]],
   ])('it does not stand in for a test with %s', async (_, interactions) => {
-    const { receiver, expectAnswer } = await liveTeam();
+    const { receiver, expectAnswer } = await liveTeam({ schema: SENDS_POSITIVE, flags: UNKEPT });
     await receiver('r2', interactions);
     await expectAnswer('billing', 'r2', UNKNOWN);
   });
@@ -251,13 +143,14 @@ describe('proved', () => {
     const onlyLive = ['--consumer-version-selector', '{"released":true}'];
     await sender('s1', { schema: SENDS_POSITIVE, files, sends: { amount: -1 }, flags: onlyLive });
     await receiver('r3', expects(POSITIVE));
-    await expectAnswer('billing', 'r3', UNKNOWN);
+    await expectAnswer('billing', 'r3', NO);
   });
 
   test('nor when the schema that was proved is not the one that was sampled', async () => {
     const { receiver, publishSchemas, expectAnswer } = await liveTeam({
       schema: closed(amount()),
       sends: { amount: -1 },
+      flags: UNKEPT,
     });
     await publishSchemas('s1', { 'schemas/shop/sends/billing/bill.schema.json': SENDS_POSITIVE });
     await receiver('r2', expects(POSITIVE));
@@ -267,6 +160,7 @@ describe('proved', () => {
   test("nor when the sender's export lost something", async () => {
     const { receiver, expectAnswer } = await liveTeam({
       schema: { ...SENDS_POSITIVE, 'x-agent-pact': { losses: refined } },
+      flags: UNKEPT,
     });
     await receiver('r2', expects(POSITIVE));
     await expectAnswer('billing', 'r2', UNKNOWN);
@@ -275,7 +169,7 @@ describe('proved', () => {
   test('nor when it holds only for declared fields', async () => {
     const { receiver, sender, expectAnswer } = await liveTeam({
       schema: POSITIVE,
-      flags: ['--declared-only'],
+      flags: ['--declared-only', ...UNKEPT],
     });
     await receiver('r2', expects(closed(amount())));
     const [, advice] = /To settle it: agent-pact verify (.*)/.exec(
@@ -346,7 +240,7 @@ describe('observed', () => {
     await expectAnswer('billing', 'r1', YES);
   });
 
-  test('traffic that both reject is shown, and old traffic is forgotten', async () => {
+  test('traffic that both reject is shown, and newer traffic takes the place of old', async () => {
     const { replay, expectAnswer } = await stricterCandidate();
     await replay('r2', [{ amount: -1 }], { age: 400 * DAY });
     await replay('r2', [GOOD, { amount: 'many' }]);
@@ -364,16 +258,20 @@ describe('observed', () => {
   });
 
   // Its sender cannot stop first, as it has to meet the live pact.
-  test('a receiver may give up a type that still arrives', async () => {
+  test('a receiver may give up a type that still arrives, by a waiver', async () => {
     const both = [expects(ANY_AMOUNT), expects(ANY_AMOUNT, { type: 'refund' })];
-    const { receiver, replay, expectAnswer } = await liveTeam(undefined, both);
+    const { receiver, replay, waive, expectAnswer } = await liveTeam(undefined, both);
     await receiver('r2', expects(ANY_AMOUNT));
     await replay('r2', [GOOD], { type: 'refund' });
+    expect(await expectAnswer('billing', 'r2', UNKNOWN)).toContain(
+      'does not expect refund from shop',
+    );
+    await waive('r2', { ...waiver('unexpected-type'), type: 'refund', path: '' });
     await expectAnswer('billing', 'r2', YES);
   });
 
   test('clean traffic alone is no yes', async () => {
-    const { receiver, replay, expectAnswer } = await liveTeam({});
+    const { receiver, replay, expectAnswer } = await liveTeam({ flags: UNKEPT });
     await receiver('r2', expects(POSITIVE));
     await replay('r2', [GOOD]);
     expect(await expectAnswer('billing', 'r2', UNKNOWN)).toMatch(

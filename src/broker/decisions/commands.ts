@@ -30,8 +30,12 @@ export function validateCommand(receiver: Version, sender: Version): string {
   return `agent-pact verify-receiver --receiver ${quoted(receiver.pacticipant)} --receiver-version ${quoted(receiver.number)} --sender ${quoted(sender.pacticipant)} --sender-version ${quoted(sender.number)} --contracts MODULE --publish`;
 }
 
-export function replayCommand(environment = ''): string {
-  return `agent-pact replay traffic --pacts pacts --environment ${quoted(environment)} --publish`;
+/** `validator` is a receiver whose own code must judge too. */
+export function replayCommand(environment = '', validator?: Version): string {
+  const contracts = validator
+    ? ` --contracts MODULE --receiver-version ${quoted(validator.number)}`
+    : '';
+  return `agent-pact replay traffic --pacts pacts --environment ${quoted(environment)}${contracts} --publish`;
 }
 
 /** For a version whose pacts or waivers the broker lacks. */

@@ -16,7 +16,6 @@ import {
 } from './route-evidence.ts';
 
 export interface RowInputs extends EvidenceInputs {
-  environment?: string;
   pactUrl: () => string;
   /** Where the provider was looked for, such as "in production". */
   destination: string;
@@ -92,12 +91,13 @@ function whyTrafficIsOpen(
 /** What keeps a route that has not failed from a yes. */
 function doubtOn(row: Row, sender: Version, route: JudgedRoute): Decision | undefined {
   const { consumer, outlines, environment, pactUrl } = row;
-  const { evidence, gap, hasKeptSamples } = route;
+  const { evidence, gap, hasKeptSamples, needsValidator } = route;
   const pair = `${nameOf(consumer)} and ${nameOf(sender)}`;
   if (gap !== undefined) {
+    const needsContracts = row.routes.some((each) => each.needsValidator && each.isOptedOut);
     return unknown(
       `There is no verified pact between ${pair}.${gap && ` A proof cannot stand in: ${gap}.`}`,
-      verifyCommand(sender, pactUrl(), outlines),
+      verifyCommand(sender, pactUrl(), outlines, needsContracts),
     );
   }
   if (evidence.tested.status === 'unvalidated') {
@@ -114,8 +114,16 @@ function doubtOn(row: Row, sender: Version, route: JudgedRoute): Decision | unde
       publishCommand(consumer),
     );
   }
+  if (evidence.observed.status === 'unexplained') {
+    return unknown(
+      `The own code of ${nameOf(consumer)} rejects traffic from ${sender.pacticipant}. If the live version rejects it too, waive that finding.`,
+      publishCommand(consumer),
+    );
+  }
   const reason = whyTrafficIsOpen(row, evidence.observed);
-  return reason === undefined ? undefined : unknown(reason, replayCommand(environment));
+  return reason === undefined
+    ? undefined
+    : unknown(reason, replayCommand(environment, needsValidator ? consumer : undefined));
 }
 
 /** What a yes rests on: the weakest of the interactions' evidence. */

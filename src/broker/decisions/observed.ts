@@ -1,5 +1,6 @@
-import type { ObservedEvidence, RejectedGroup } from '../../broker-client/extras.ts';
+import type { ObservedEvidence, RejectedGroup, Rejections } from '../../broker-client/extras.ts';
 import { isError } from '../../finding/finding.ts';
+import { sum } from '../../finding/lists.ts';
 import type { StoredSummary } from '../model.ts';
 import type { Waive } from './tested.ts';
 
@@ -58,6 +59,10 @@ export interface RouteTraffic {
   own: string;
   /** The live ones that differ from it, if it is the one to be deployed. Only these can block it. */
   rivals: readonly string[];
+  /** The number of its version. */
+  version: string;
+  /** Whether it is to replace another version that accepts the same by its schema. */
+  sharesLivePact: boolean;
 }
 
 export const countMessages = (summaries: readonly StoredSummary[]): number =>
@@ -104,21 +109,6 @@ function judgeSummaries(
   return evidence(counts.rejected > 0 ? 'rejected' : counts.messages > 0 ? 'clean' : 'none');
 }
 
-/** A receiver may mend its own code and keep its pact. The same traffic, replayed again, shows that. */
-function isReplayedAgain(earlier: StoredSummary, all: readonly StoredSummary[]): boolean {
-  return (
-    !!earlier.isValidated &&
-    all.some(
-      ({ isValidated, published = '', window, messages }) =>
-        isValidated &&
-        published > (earlier.published ?? '') &&
-        window.start <= earlier.window.start &&
-        window.end >= earlier.window.end &&
-        messages >= earlier.messages,
-    )
-  );
-}
-
 /** The old summaries that no newer traffic has followed. */
 function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
   const lastStart = summaries.reduce(
@@ -132,15 +122,25 @@ function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
 const asWarnings = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
   findings.map((finding) => ({ ...finding, severity: 'warning' }));
 
-/** Why a receiver that differs from the live one may reject traffic that it was not tried on. */
+/** What else is known of the receiver on this route. */
+export interface Standing {
+  /** Whether it accepts all that the live sender's schema allows. */
+  isProved: boolean;
+  /** Whether it has code of its own that must judge. */
+  needsValidator: boolean;
+  waive: Waive;
+}
+
+/** Why a receiver that is not live may reject traffic that it was not tried on. */
 function unreplayed(
-  { summaries, own, rivals }: RouteTraffic,
-  isProved: boolean,
-  waive: Waive,
+  { summaries, own, rivals, version }: RouteTraffic,
+  { isProved, needsValidator, waive }: Standing,
 ): ObservedEvidence | undefined {
-  const mine = summaries.filter(({ content }) => content === own);
+  const isOwn = ({ content, receiverVersion }: StoredSummary): boolean =>
+    content === own && (!needsValidator || receiverVersion === version);
+  const mine = summaries.filter(isOwn);
   const until = lastEnd(mine);
-  const others = summaries.filter(({ content, window }) => content !== own && window.end > until);
+  const others = summaries.filter((each) => !isOwn(each) && each.window.end > until);
   const base = { status: 'unreplayed', rejected: 0, newlyRejected: 0 } as const;
   // Another change to the live pact failed, and this one may have the same fault.
   const changes = others.filter(({ content }) => !rivals.includes(content));
@@ -150,7 +150,7 @@ function unreplayed(
   }
   // A proof speaks for the traffic as long as the traffic met the sender's schema.
   const recent = others.filter(({ isOld }) => !isOld);
-  const isSpokenFor = isProved && !recent.some(({ offSchema }) => offSchema);
+  const isSpokenFor = isProved && recent.every(({ offSchema }) => offSchema === 0);
   if (recent.length === 0 || isSpokenFor || mine.some(({ isOld }) => !isOld)) return undefined;
   const messages = countMessages(recent);
   const findings = waive<ObservedEvidence['findings'][0]>([
@@ -159,29 +159,71 @@ function unreplayed(
       severity: 'warning',
       path: '',
       message: 'is expected differently than in the live version, and not tried on the traffic.',
-      fix: 'Replay the traffic against this pact, and publish the result.',
+      fix: 'Replay the traffic against this version, and publish the result.',
       count: messages,
     },
   ]);
   return { ...base, messages, findings, ...(findings[0]!.waived && { status: 'waived' }) };
 }
 
-/** Only newer traffic or a waiver lifts a failure. With age it becomes unknown. */
-export function judgeTraffic(
-  traffic: RouteTraffic,
-  isProved: boolean,
+/** What only a receiver's own validator finds. A version can change that code and keep its pact. */
+const VALIDATOR_CODES = new Set(['refinement', 'validator-threw', 'upgrade-failed']);
+
+const isByValidator = ({ code }: RejectedGroup): boolean => VALIDATOR_CODES.has(code);
+
+function narrowed<Some extends Rejections>(
+  all: Some,
+  keep: (group: RejectedGroup) => boolean,
+): Some {
+  const groups = all.groups.filter(keep);
+  if (groups.length === all.groups.length) return all;
+  return {
+    ...all,
+    groups,
+    count: Math.min(
+      all.count,
+      sum(groups, ({ count }) => count),
+    ),
+  };
+}
+
+/** A summary without what the code of another version rejected. */
+function seenBy(version: string, summary: StoredSummary): StoredSummary {
+  if (!summary.isValidated || summary.receiverVersion === version) return summary;
+  const bySchema = (group: RejectedGroup): boolean => !isByValidator(group);
+  return {
+    ...summary,
+    rejected: narrowed(summary.rejected, bySchema),
+    newlyRejected: summary.newlyRejected?.map((each) => narrowed(each, bySchema)),
+  };
+}
+
+/** Beside a live version with the same pact, there is no telling whether its code rejects this too. */
+function rejectedByOwnCode(
+  mine: readonly StoredSummary[],
   waive: Waive,
-): ObservedEvidence {
-  const { own, rivals } = traffic;
-  const all = traffic.summaries.filter(({ content }) => content === own);
-  const mine = all.filter((each) => each.rejected.count === 0 || !isReplayedAgain(each, all));
-  const recent = judgeSummaries(
-    mine.filter(({ isOld }) => !isOld),
-    rivals,
-    waive,
-  );
-  if (rivals.length === 0 || recent.status !== 'none') return recent;
-  const old = judgeSummaries(lastOfOld(mine), rivals, waive);
-  if (old.status === 'failed') return { ...old, status: 'stale', findings: asWarnings(old) };
-  return old.status === 'uncompared' ? old : (unreplayed(traffic, isProved, waive) ?? recent);
+): ObservedEvidence | undefined {
+  const byCode = mine
+    .filter(({ rejected }) => rejected.groups.some(isByValidator))
+    .map((each) => ({ ...each, rejected: narrowed(each.rejected, isByValidator) }));
+  const evidence = judgeSummaries(byCode, ['the live code'], waive);
+  return evidence.status === 'uncompared' ? { ...evidence, status: 'unexplained' } : undefined;
+}
+
+/** Only newer traffic or a waiver lifts a failure. With age it becomes unknown. */
+export function judgeTraffic(traffic: RouteTraffic, standing: Standing): ObservedEvidence {
+  const { summaries, own, rivals, version, sharesLivePact } = traffic;
+  const { waive } = standing;
+  const mine = summaries
+    .filter(({ content }) => content === own)
+    .map((each) => seenBy(version, each));
+  const [recent, old] = [mine.filter(({ isOld }) => !isOld), lastOfOld(mine)];
+  const evidence = judgeSummaries(recent, rivals, waive);
+  if (evidence.status === 'failed' || evidence.status === 'uncompared') return evidence;
+  const unexplained = sharesLivePact ? rejectedByOwnCode([...recent, ...old], waive) : undefined;
+  if (unexplained || rivals.length === 0) return unexplained ?? evidence;
+  const earlier = judgeSummaries(old, rivals, waive);
+  if (earlier.status === 'failed')
+    return { ...earlier, status: 'stale', findings: asWarnings(earlier) };
+  return earlier.status === 'uncompared' ? earlier : (unreplayed(traffic, standing) ?? evidence);
 }

@@ -3,6 +3,7 @@ import { type Finding, isError, type Route } from '../../finding/finding.ts';
 import type { Json } from '../../finding/json.ts';
 import { sum } from '../../finding/lists.ts';
 import { applyWaivers, type Waiver } from '../../finding/waiver.ts';
+import type { ProofFinding } from '../../prove/types.ts';
 import type { PairingFacts } from '../model.ts';
 import type { Outline } from './outline.ts';
 
@@ -10,7 +11,7 @@ import type { Outline } from './outline.ts';
 export interface DirectionOutcome {
   route: Route;
   /** Absent where the provider published no schema for it. */
-  proof?: { ok: boolean; findings: Finding[]; witness?: Json };
+  proof?: { ok: boolean; findings: ProofFinding[]; witness?: Json };
   /** The `peer` of the provider's schema. */
   peer?: string;
   /** Whether either schema lost meaning in its export. */
@@ -62,7 +63,11 @@ export function judgeProof(
   }));
   const findings = judged.flatMap((direction) => direction.findings);
   const broken = judged.find((direction) => direction.findings.some(isError));
-  if (broken) return { status: 'failed', findings, witness: broken.witness };
+  if (broken) {
+    // The proof's own witness may show only what is waived.
+    const { witness = broken.witness } = broken.findings.find(isError)!;
+    return { status: 'failed', findings, witness };
+  }
   if (findings.some(({ waived }) => waived)) {
     const witness = judged.find((direction) => direction.witness !== undefined)?.witness;
     return {

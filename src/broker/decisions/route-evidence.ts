@@ -6,7 +6,7 @@ import { judgeTraffic } from './observed.ts';
 import type { Outline } from './outline.ts';
 import { type DirectionOutcome, judgeProof, whyProofIsNotEnough, withReported } from './proved.ts';
 import { trafficByType } from './route-traffic.ts';
-import { coverAll, setsFor } from './sample-match.ts';
+import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
 import { hasFailure, isTolerated, judgeTests, type Waive } from './tested.ts';
 import { faultsOfType, keyOf, reportedRuns, type TrialInputs, trialsFor } from './trials.ts';
 
@@ -14,6 +14,7 @@ import { faultsOfType, keyOf, reportedRuns, type TrialInputs, trialsFor } from '
 export interface EvidenceInputs extends TrialInputs {
   /** For each outline, if there was anything to prove. */
   proofs?: readonly (readonly DirectionOutcome[])[];
+  environment?: string;
   traffic?: PairTraffic;
   /** Whether the consumer is about to be deployed. Only then can traffic block it. */
   isCandidate: boolean;
@@ -28,6 +29,10 @@ export interface JudgedRoute {
   gap?: string;
   /** Whether the broker has the samples that the receiver's own code would have to judge. */
   hasKeptSamples: boolean;
+  /** Whether the receiver has code of its own that must judge, and has not waived that. */
+  needsValidator: boolean;
+  /** Whether the sender makes samples of this type, and keeps them from the broker. */
+  isOptedOut: boolean;
 }
 
 /** Only the side that reads a message can suffer from it, so only that side's waiver counts. */
@@ -57,7 +62,11 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
   const { outlines, otherOutlines, proofs, traffic, isCandidate, now } = inputs;
   const waivers = waiversOfReaders(facts);
   const runs = reportedRuns(facts, inputs);
-  const trafficOf = trafficByType(traffic, { parsedSha, outlines, isCandidate }, otherOutlines);
+  const isLive = consumer.environments.some(
+    ({ name, reservedUntil }) => name === inputs.environment && !reservedUntil,
+  );
+  const receiver = { parsedSha, outlines, isCandidate, version: consumer.number, isLive };
+  const trafficOf = trafficByType(traffic, receiver, otherOutlines);
 
   // A result for this pact that names none of its interactions still counts against it.
   const named = new Set(outlines.map(keyOf));
@@ -88,7 +97,8 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     const breaks = newest.flatMap((run) => run.breaks ?? []);
     const proved = judgeProof(withReported(own, breaks), waivers, now);
     const isProved = proved.status === 'proved' || proved.status === 'waived';
-    const observed = judgeTraffic(trafficOf(received.type), isProved, waive);
+    const needsValidator = waive(unproved).some(({ waived }) => !waived);
+    const observed = judgeTraffic(trafficOf(received.type), { isProved, needsValidator, waive });
 
     function gap(): string | undefined {
       if (tested.status !== 'none' || index >= outlines.length) return undefined;
@@ -104,6 +114,10 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     return {
       evidence: { ...route, description, states, tested, proved, observed },
       gap: gap(),
+      needsValidator,
+      isOptedOut: setsOfRoute(outline, facts.sampleSets).some(
+        ({ made, faults, keptCount }) => made > faults.count && keptCount === 0,
+      ),
       hasKeptSamples: coverAll(outline, setsFor(outline, facts.sampleSets)),
     };
   });

@@ -24,6 +24,9 @@ interface Receiver {
   outlines: readonly Outline[];
   /** Whether it is about to be deployed. Only then can traffic block it. */
   isCandidate: boolean;
+  version: string;
+  /** Whether this very version is live already. */
+  isLive: boolean;
 }
 
 /**
@@ -32,7 +35,7 @@ interface Receiver {
  */
 export function trafficByType(
   traffic: PairTraffic | undefined,
-  { parsedSha, outlines, isCandidate }: Receiver,
+  { parsedSha, outlines, isCandidate, version, isLive }: Receiver,
   otherOutlines: ReadonlyMap<number, readonly Outline[]>,
 ): (type: string) => RouteTraffic {
   const byType = groupBy(traffic?.summaries ?? [], ({ type }) => type);
@@ -53,6 +56,7 @@ export function trafficByType(
         liveContent: nameOf(comparison.liveContent),
       })),
     }));
-    return { summaries, own, rivals: [...new Set(live)].filter((name) => name && name !== own) };
+    const rivals = [...new Set(live)].filter((name) => name && name !== own);
+    return { summaries, own, rivals, version, sharesLivePact: !isLive && live.includes(own) };
   };
 }

@@ -57,7 +57,14 @@ function isIgnoredBy(row: JudgedRow, { pacticipant, version }: Ignored): boolean
   );
 }
 
-const TOLD_IN_FULL = new Set(['rejected', 'unvalidated', 'stale', 'unreplayed', 'unexpected']);
+const TOLD_IN_FULL = new Set([
+  'rejected',
+  'unvalidated',
+  'stale',
+  'unreplayed',
+  'unexpected',
+  'unexplained',
+]);
 
 /** What is broken or waived on a route, for clients that show only notices. */
 function explainRoute(route: RouteEvidence): string[] {

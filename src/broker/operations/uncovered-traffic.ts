@@ -21,6 +21,8 @@ export interface ReceivedTraffic {
   /** The sender's versions that go out with the candidate, or else its live ones. */
   senders: Version[];
   pact?: Content;
+  /** The senders' own pacts with the candidate, which cover the calls that they make. */
+  callers: Content[];
   acceptedAsCallee: ReadonlySet<string>;
   hasContracts: boolean;
 }
@@ -43,28 +45,37 @@ export async function gatherUncovered(
     ]);
     const hasContracts =
       pacts.length > 0 || schemas.some(({ direction }) => direction === 'accepts');
-    return own.map((traffic) => {
+    const received = own.map(async (traffic) => {
       const [going, staying] = [candidates, live].map((versions) =>
         versions.filter(({ pacticipant }) => pacticipant === traffic.provider),
       );
+      const senders = going!.length > 0 ? going! : staying!;
+      const theirs = await Promise.all(senders.map((sender) => pactsOfVersion(db, sender)));
       return {
         consumer,
         traffic,
-        senders: going!.length > 0 ? going! : staying!,
+        senders,
+        callers: theirs
+          .flat()
+          .flatMap(({ content }) => (content.provider === consumer.pacticipant ? content : [])),
         pact: pacts.find(({ content }) => content.provider === traffic.provider)?.content,
         acceptedAsCallee: new Set(schemasToward(schemas, 'accepts', traffic.provider).keys()),
         hasContracts,
       };
     });
+    return Promise.all(received);
   }
   return (await Promise.all(candidates.map(gather))).flat();
 }
 
 async function judge(broker: Broker, received: ReceivedTraffic): Promise<JudgedRow[]> {
-  const { consumer, traffic, senders, pact, acceptedAsCallee, hasContracts } = received;
+  const { consumer, traffic, senders, pact, callers, acceptedAsCallee, hasContracts } = received;
   const typesOf = async (content?: Content): Promise<string[]> =>
     content ? [...acceptedTypes(await broker.outlines(content)).keys()] : [];
-  const expected = new Set([...(await typesOf(pact)), ...acceptedAsCallee]);
+  const calls = (await Promise.all(callers.map((content) => broker.outlines(content))))
+    .flat()
+    .flatMap(({ route }) => (route.to === consumer.pacticipant ? route.type : []));
+  const expected = new Set([...(await typesOf(pact)), ...acceptedAsCallee, ...calls]);
   const live = await Promise.all(traffic.live.map((hash) => typesOf(traffic.contents.get(hash))));
   const expectedNow = new Set(live.flat());
 

@@ -43,6 +43,7 @@ const STATUSES = new Map<Status, [Tone, string]>([
   ['failed', ['no', 'failed']],
   ['uncompared', ['unknown', 'not compared']],
   ['unvalidated', ['unknown', 'not validated']],
+  ['unexplained', ['unknown', 'not compared']],
   ['stale', ['unknown', 'failed earlier']],
   ['unreplayed', ['unknown', 'not replayed']],
   ['unexpected', ['unknown', 'not expected']],

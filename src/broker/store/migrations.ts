@@ -87,7 +87,6 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'create index validations_by_version on validations (version)',
     'create index results_with_samples on results (version) where interactions is not null',
     'alter table summaries add column type text',
-    'alter table summaries add column published text',
     'create index summaries_by_receiver on summaries (environment, consumer, provider, type, ended)',
   ],
   () => [

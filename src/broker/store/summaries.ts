@@ -11,12 +11,12 @@ import type { Tables } from './tables.ts';
 type Row = Tables['summaries'];
 
 const upsert = statement<Row>(
-  ({ hash, environment, consumer, provider, content, ended, document, type, published }) => sql`
+  ({ hash, environment, consumer, provider, content, ended, document, type }) => sql`
     insert into summaries
-      (hash, environment, consumer, provider, content, ended, document, type, published)
+      (hash, environment, consumer, provider, content, ended, document, type)
     values (${hash}, ${environment}, ${consumer}, ${provider}, ${content}, ${ended}, ${document},
-      ${type}, ${published})
-    on conflict (hash) do update set published = excluded.published`,
+      ${type})
+    on conflict (hash) do nothing`,
 );
 
 export async function saveSummary(
@@ -35,7 +35,6 @@ export async function saveSummary(
     document: JSON.stringify(summary),
     // A type may hold any character and be of any length, which an index cannot.
     type: canonicalHash(summary.type),
-    published: now(),
   });
 }
 
@@ -72,12 +71,12 @@ export type TrafficScope = [receiver: string, sender: string | null];
 
 const selectTraffic = statement<
   { environment: string; scopes: TrafficScope[] },
-  Pick<Row, 'hash' | 'consumer' | 'provider' | 'ended' | 'published' | 'document'>
+  Pick<Row, 'hash' | 'consumer' | 'provider' | 'ended' | 'document'>
 >(
   ({ environment, scopes }, spelling) => sql`
     with wanted as materialized (
       select item.value ->> 0 as consumer, item.value ->> 1 as provider from ${spelling.items(scopes)})
-    select s.hash, s.consumer, s.provider, s.ended, s.published, s.document
+    select s.hash, s.consumer, s.provider, s.ended, s.document
     from wanted w cross join summaries s
     where s.environment = (select uuid from environments where name = ${environment})
       and s.consumer = w.consumer and (w.provider is null or s.provider = w.provider)`,
@@ -133,9 +132,8 @@ export async function trafficIn(
 ): Promise<PairTraffic[]> {
   const rows = await selectTraffic(db, { environment, scopes });
   const summaries = [...new Map(rows.map((row) => [row.hash, row])).values()].map(
-    ({ document, ended, published }): StoredSummary => ({
+    ({ document, ended }): StoredSummary => ({
       ...(JSON.parse(document) as ReplaySummary),
-      published: published ?? undefined,
       isOld: ended < since,
     }),
   );

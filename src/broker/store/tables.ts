@@ -86,9 +86,8 @@ export interface Tables {
     content: string;
     ended: string;
     document: string;
-    /** A hash of the type. Like `published`, it is null in rows that the first schema wrote. */
+    /** A hash of the type. It is null in rows that the first schema wrote. */
     type: string | null;
-    published: string | null;
   };
   webhooks: Stamped & { uuid: string; document: string };
   /** One is waiting while it has a `due` time. */

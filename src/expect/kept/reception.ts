@@ -2,7 +2,6 @@ import { promptsOf } from '../../broker-client/kept-samples.ts';
 import type { Message } from '../../contract/types.ts';
 import { once } from '../../contract/eventually.ts';
 import type { Route } from '../../finding/finding.ts';
-import type { Interaction } from '../../pact/model.ts';
 import { requestHash } from '../../pact/request-hash.ts';
 import type { NewInteraction } from '../../pact/write/new-interaction.ts';
 import type { Turn } from '../requests.ts';
@@ -16,7 +15,7 @@ export function receptionOf(
   interactions: readonly NewInteraction[],
   handle: Reception['handle'],
 ): Reception {
-  const prompts = once(() => new Set((interactions as Interaction[]).flatMap(promptsOf)));
+  const prompts = once(() => new Set(interactions.flatMap(promptsOf)));
   const takes = (prompt: string): boolean => prompts().has(prompt);
   return { route, message, takes, ...(keptSamples && { handle }) };
 }

@@ -165,7 +165,10 @@ describe("in a receiver's tests", () => {
     const { build, sample, warned } = await fleet();
     await sample('s1', [{ ...good, id: 'ann@shop.example' }]);
     const isKnown = (id) => ['example', 'ann@shop.example'].includes(id);
-    await build('2', expecting(contract('order', Order.extend({ id: z.string().refine(isKnown) }))));
+    await build(
+      '2',
+      expecting(contract('order', Order.extend({ id: z.string().refine(isKnown) }))),
+    );
     expect(warned()).toContain('masks hid 1');
   });
 
@@ -265,7 +268,9 @@ describe('verifyReceiver', () => {
     const waiver = { from: 'shop', to: 'billing', type: 'order', code: 'refinement', path: '' };
     const waivers = [{ ...waiver, reason: 'Rounding.', expires: '2099-01-01' }];
     const broker = { baseUrl, version: '2' };
-    expect((await verifyReceiver('billing', { contracts: [summed], broker, waivers })).ok).toBe(true);
+    expect((await verifyReceiver('billing', { contracts: [summed], broker, waivers })).ok).toBe(
+      true,
+    );
   });
 
   test.each([

@@ -73,8 +73,8 @@ describe("a receiver's refinement", () => {
   });
 
   test('is judged by the command, from a module', async () => {
-    const [library, zod] = ['dist/index.js', 'node_modules/zod/index.js'].map((file) =>
-      pathToFileURL(join(ROOT, file)).href,
+    const [library, zod] = ['dist/index.js', 'node_modules/zod/index.js'].map(
+      (file) => pathToFileURL(join(ROOT, file)).href,
     );
     const { cwd } = shopProject([expecting(invoice)], {
       'contracts.mjs': `import { contract } from '${library}'; import { z } from '${zod}';

@@ -34,6 +34,7 @@ export async function runClean(location: string, flags: CleanFlags): Promise<voi
     count(cleaned.branches, 'branch', 'branches'),
     count(cleaned.contents, 'pact content'),
     count(cleaned.schemas, 'set of schemas', 'sets of schemas'),
+    count(cleaned.summaries, 'replay summary', 'replay summaries'),
     count(cleaned.deliveries, 'webhook delivery', 'webhook deliveries'),
   ];
   const verb = flags.dryRun ? 'Would remove' : 'Removed';
