@@ -74,8 +74,10 @@ export function agentPact(): Plugin {
   let turns: Turns | undefined;
   return {
     name: 'agent-pact',
-    configureVitest({ vitest, project }) {
+    configureVitest({ vitest, project, experimental_defineCacheKeyGenerator: defineCacheKey }) {
       project.provide(SHARED_KEY as never, true as never);
+      // A file that came from vitest's cache would not pass through `transform`.
+      defineCacheKey(({ id }) => (turns?.verifies(id) ? false : undefined));
       turns = obtain(turnsByRun, vitest.config, () => {
         const made = runSendersLast(vitest);
         vitest.config.reporters.push(made.reporter, createReporter(vitest));

@@ -32,6 +32,8 @@ function inOrder(entries: readonly Entry[]): Entry[] {
 
 export interface Turns {
   reporter: Reporter;
+  /** Whether this is a file of the run that verifies a sender. */
+  verifies(moduleId: string): boolean;
   /**
    * For a file that verifies a sender, waits until the files before it have recorded their pacts.
    * vitest starts files in order, so those already have their workers.
@@ -101,6 +103,7 @@ export function runSendersLast(vitest: Vitest): Turns {
   }
 
   return {
+    verifies: (moduleId) => senderFiles.has(moduleId),
     async awaitTurn(moduleId) {
       while (mustWait(moduleId) && (await nextSignOfLife()));
     },
