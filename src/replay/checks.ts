@@ -24,6 +24,7 @@ export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' 
   contracts: Map<Checker, Message[]>;
   /** Those of its schemas that lack a rule of a contract which is not at hand. */
   lossy: MessageSchema[];
+  /** It is the sender's own published schema, by which `offSchema` is counted. */
   isPublished?: boolean;
 }
 
@@ -70,7 +71,7 @@ export function hiddenIn({ checkers, contracts }: Check, pointer: string): Hidde
 export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>
   values.some(isThenable) ? Promise.all(values.map(async (each) => each)) : (values as Value[]);
 
-/** What the contracts of a check find in a message that has met one of its schemas. */
+/** What the contracts of a check find in a message. Of several schemas, it must have met theirs. */
 export function runValidators(check: Check, message: Checked): Eventually<Finding[]> {
   const { checkers, contracts, options } = check;
   if (contracts.size === 0) return [];
@@ -95,7 +96,15 @@ export function indexChecks(
 ): (route: Route) => Check[] {
   const expectations = groupBy(job.expectations, routeKey);
   const published = indexPublished(job.published);
-  const versions = groupBy(job.published, publishedKey);
+  const unreported = indexPublished(job.liveSchemas ?? []);
+  const schemas = [...job.published, ...(job.liveSchemas ?? [])];
+  const versions = new Map(
+    [job.published, job.liveSchemas ?? []].flatMap((list) =>
+      [...groupBy(list, publishedKey).values()].flatMap((alike) =>
+        alike.map((each) => [each, alike] as const),
+      ),
+    ),
+  );
   const validators = indexValidators(job, contracts);
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
@@ -126,7 +135,7 @@ export function indexChecks(
   function checksOfPublished(found: PublishedSchema | undefined, route: Route): Check[] {
     if (!found) return [];
     return obtain(publishedChecks, found, () => {
-      const live = versions.get(publishedKey(found)) ?? [];
+      const live = versions.get(found) ?? [];
       // Any live version of a sender may have sent a message; every receiver must accept it.
       return found.side === 'sends'
         ? [{ ...checkOf('sender', route, live), isPublished: true }]
@@ -134,7 +143,18 @@ export function indexChecks(
     });
   }
 
-  const types = new Set([...job.expectations, ...job.published].map(({ type }) => type));
+  /** The traffic came from the live senders, so it is their schema that it is counted against. */
+  function sendersChecks(route: Route): Check[] {
+    const reported = checksOfPublished(published.sends(route), route);
+    const [live] = checksOfPublished(unreported.sends(route), route);
+    if (!live) return reported;
+    return [
+      ...reported.map((check) => ({ ...check, isPublished: false })),
+      { ...live, isSilent: true },
+    ];
+  }
+
+  const types = new Set([...job.expectations, ...schemas].map(({ type }) => type));
   return (route) => {
     const everywhere = validators.everywhere(route.type);
     if (!types.has(route.type) && everywhere.length === 0) return [];
@@ -152,7 +172,7 @@ export function indexChecks(
       );
       if (!isRun) checks.push(checkOf('receiver', route, [contract.accepted()]));
     }
-    return [...checks, ...checksOfPublished(published.sends(route), route)].toSorted(
+    return [...checks, ...sendersChecks(route)].toSorted(
       (a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'),
     );
   };

@@ -221,7 +221,8 @@ class LineEngine implements Engine {
     ledger.gaps.add({
       stream: streamOf(route ?? UNKNOWN_ROUTE, ''),
       reason,
-      mayBeContracted: !route || this.#checksOf(route).length > 0,
+      mayBeContracted:
+        !route || this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
       count,
       first,
       window: start === undefined || end === undefined ? undefined : { start, end },

@@ -27,6 +27,8 @@ export interface Expectation extends Route {
 export interface ReplayJob {
   expectations: Expectation[];
   published: PublishedSchema[];
+  /** Where `published` are not the live ones: those, of which only a count goes into summaries. */
+  liveSchemas?: PublishedSchema[];
   /** A module that exports contracts. Each checks its type on every route. */
   contractsModule?: string;
   waivers?: readonly Waiver[];

@@ -66,9 +66,6 @@ const groupedPath = ({ group, path }: Finding): string =>
 /** A contract's own validator may quote what it was given. */
 const wordsOf = ({ message }: Finding): string => shareableText(message);
 
-const isSendersOwn = ({ owner, isPublished }: Check): boolean =>
-  owner === 'sender' && !!isPublished;
-
 const validatedContent = ({ content, contracts, lossy }: Check): string[] =>
   content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
 
@@ -119,7 +116,7 @@ export class OpenStream {
       redacted: 0,
       whollyRedacted: 0,
       first: { order: 0, file: '', line: 0 },
-      offSchema: reported.some(isSendersOwn) ? 0 : undefined,
+      offSchema: checks?.some(({ isPublished }) => isPublished) ? 0 : undefined,
       losses: reported
         .filter(({ owner }) => owner === 'receiver' || !this.#hasContract)
         .flatMap(({ lossy }) => lossy.flatMap(({ losses = [] }) => losses)),
@@ -171,7 +168,13 @@ export class OpenStream {
     const kept = { body, redacted, masked, time, place };
     const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
-      return found.length === 0 ? runValidators(check, kept) : found;
+      // What the schema found may be waived, so the validator is asked all the same.
+      return andThen(runValidators(check, kept), (own) => [
+        ...found,
+        ...own.filter(
+          ({ code, path }) => !found.some((each) => each.code === code && each.path === path),
+        ),
+      ]);
     });
     return andThen(all(completed), (found) => this.#enter(kept, checks, found));
   }
@@ -231,8 +234,8 @@ export class OpenStream {
       const found = verdicts[index] as Finding[];
       if (found.length === 0) continue;
       if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
+      if (check.isPublished) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
       if (check.isSilent) continue;
-      if (isSendersOwn(check)) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
       for (const finding of this.#withWaivers?.(found) ?? found) {
         isViolation ||= isError(finding);
         const group = this.#groupOf(finding, check, message);

@@ -11,11 +11,15 @@ import { folderWith } from '../support/folder.ts';
 import { startNats } from '../support/nats.ts';
 import {
   eventually,
-  QUOTE_SCHEMAS,
+  QUOTE_SCHEMAS as CALL_SCHEMAS,
   recordedRoutes,
   startAgentPact,
   startProgram,
 } from '../support/recording.ts';
+
+// These streams hold requests alone, which would be undecided if the reply had a schema.
+const ACCEPTS = 'schemas/billing/accepts/quote.schema.json';
+const QUOTE_SCHEMAS = { [ACCEPTS]: CALL_SCHEMAS[ACCEPTS] };
 
 const quote = (body) => ({ from: 'shop', to: 'billing', type: 'quote', body });
 

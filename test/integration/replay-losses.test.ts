@@ -189,3 +189,17 @@ test("what a candidate's own validator rejects is published, with whose code it 
   expect(stderr).toContain('Published 3 summaries');
   expect(await observed('next')).toMatchObject({ status: 'failed', newlyRejected: 1 });
 });
+
+test("a receiver's replay counts what breaks the live sender's schema, and reports none of it", async () => {
+  const { broker, flags } = await withLiveBilling();
+  const cwd = folderWith({
+    ...PACTS,
+    't.jsonl': [1, 4].map((amount) => atBothEnds({ amount }, {})).join(''),
+  });
+  const schemas = [
+    { direction: 'sends', type: 'order', schema: { properties: { amount: { maximum: 3 } } } },
+  ];
+  await broker.publish('shop', '1', [], { agentPact: { schemas } });
+  const { json } = await agentPact(['replay', 't.jsonl', '--pacts', 'pacts', ...flags], { cwd });
+  expect(json).toMatchObject({ outcome: 'holds', groups: [], summaries: [{ offSchema: 1 }] });
+});

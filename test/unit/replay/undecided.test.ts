@@ -22,7 +22,10 @@ const doubtsOf = ({ doubts }) =>
   doubts.map(({ from, to, type, code }) => `${from} ${to} ${type} ${code}`);
 
 describe("a receiver's rule that its schema does not carry", () => {
-  const even = z.object({ amount: z.number().refine((amount) => amount % 2 === 0) });
+  const even = z.object({
+    amount: z.number().refine((amount) => amount % 2 === 0),
+    dryRun: z.boolean().optional(),
+  });
   const order = contract('order', even);
   const files = { 'pacts/billing-shop.json': pactFor(order) };
 
@@ -43,6 +46,18 @@ describe("a receiver's rule that its schema does not carry", () => {
     const report = await replayOf(line({ amount }), { contracts: [order] }, files);
     expect(report.outcome).toBe(even.safeParse({ amount }).success ? 'holds' : 'broken');
     expect(report.routes[0].unchecked).toEqual([]);
+  });
+
+  test('is applied to a message that has a waived finding', async () => {
+    const waivers = [waiverOf('lookalike-field', { path: '/dry_run' })];
+    const groupsOf = async (amount) =>
+      (await replayOf(line({ amount, dry_run: true }), { contracts: [order], waivers }, files))
+        .groups;
+    expect(await groupsOf(2)).toMatchObject([{ path: '/dry_run', severity: 'warning' }]);
+    expect(await groupsOf(1)).toMatchObject([
+      { path: '/amount', severity: 'error' },
+      { path: '/dry_run' },
+    ]);
   });
 
   test('is not settled by another contract of its type', async () => {

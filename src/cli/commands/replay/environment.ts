@@ -7,6 +7,7 @@ import type { Config } from '../../../config/config-schema.ts';
 import { count, printable } from '../../../finding/format.ts';
 import { groupBy } from '../../../finding/lists.ts';
 import type { Pact } from '../../../pact/model.ts';
+import type { ReplayJob } from '../../../replay/job.ts';
 import { planComparisons } from '../../../replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
 import { note } from '../../output.ts';
@@ -22,14 +23,18 @@ export async function compareWithLive(
   reported: readonly Pact[],
   flags: ReplayFlags,
   config: Config,
-): Promise<ReturnType<typeof planComparisons>> {
+): Promise<ReturnType<typeof planComparisons> & Pick<ReplayJob, 'liveSchemas'>> {
   const broker = await connectToBroker(flags, config);
-  const pactsIn = async (environment?: string): Promise<Pact[]> =>
-    (await fetchContracts(broker, { environment })).pacts;
-  const pacts = readsFromBroker(flags, config)
-    ? { reported, live: reported, upcoming: await pactsIn() }
-    : { reported: joinPacts(reported), live: await pactsIn(flags.environment), upcoming: [] };
-  return planComparisons(pacts, ({ document }) => pactContentHash(document));
+  const contentOf = ({ document }: Pact): string => pactContentHash(document);
+  if (readsFromBroker(flags, config)) {
+    const { pacts: upcoming } = await fetchContracts(broker, {});
+    return planComparisons({ reported, live: reported, upcoming }, contentOf);
+  }
+  const { pacts: live, schemas } = await fetchContracts(broker, { environment: flags.environment });
+  return {
+    ...planComparisons({ reported: joinPacts(reported), live, upcoming: [] }, contentOf),
+    liveSchemas: schemas.filter(({ side }) => side === 'sends'),
+  };
 }
 
 /** A receiver can change a refinement and keep its pact, so a summary says whose code judged. */

@@ -26,13 +26,13 @@ export async function jobOf(
   if (pacts.length + schemas.length === 0 && !flags.contracts) {
     note(`There is no pact in ${origin}, and no published schema.`);
   }
-  const { expectations, comparisons } =
+  const { comparisons, ...planned } =
     environment === undefined
       ? { expectations: pacts.flatMap(expectationsOf), comparisons: [] }
       : await (await import('./environment.ts')).compareWithLive(pacts, flags, config);
   const { redact, keep } = config.record ?? {};
   const job: ReplayJob = {
-    expectations,
+    ...planned,
     published: schemas,
     contractsModule: flags.contracts,
     waivers: config.waivers,
