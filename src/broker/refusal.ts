@@ -13,6 +13,18 @@ export class Refusal extends InputError {
 /** The database cannot be reached or written just now. The same request may succeed later. */
 export class Unavailable extends InputError {}
 
+/** The database's disk refuses. Unlike a database's own words, the message is fit for any caller. */
+export class DiskFault extends Unavailable {
+  constructor(isFull: boolean, cause: unknown) {
+    super(
+      isFull
+        ? "the database's disk is full. Make room on it."
+        : "the database's disk cannot be written or read. It may be full, past a quota or read-only.",
+      { cause },
+    );
+  }
+}
+
 /** Gives `value`, or refuses with 404. `what` reads on from "There is no". */
 export function found<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Refusal(404, `There is no ${what}.`);

@@ -6,8 +6,8 @@ import { InputError } from '../../finding/input-error.ts';
 import type { Broker } from '../broker.ts';
 import { watchLapses } from '../operations/lapses.ts';
 import { pageRoutes } from '../pages/routes.ts';
-import { Refusal, Unavailable } from '../refusal.ts';
-import { dueDeliveries } from '../store/webhooks.ts';
+import { DiskFault, Refusal, Unavailable } from '../refusal.ts';
+import { healthCheck } from '../store/health.ts';
 import { type Access, HEARTBEAT } from './access.ts';
 import { type App, type Env, type Exchange, hal } from './context.ts';
 import { createMetrics } from './metrics.ts';
@@ -49,6 +49,8 @@ const ROUTES = [
   webhookRoutes,
 ];
 
+const GIVES_VERDICT = /matrix|can-i-deploy/;
+
 /** Each stock client looks for the reason in another field. */
 function refuse(status: number, reason: string): Response {
   const text = printableLines(reason);
@@ -59,7 +61,8 @@ function answerError(error: Error, c: Exchange): Response {
   if (error instanceof Unavailable) {
     console.error(`The database is unavailable: ${error.message}`);
     c.env.outgoing.setHeader('retry-after', '1');
-    return refuse(503, 'The database is unavailable. Try again.');
+    const cause = error instanceof DiskFault ? `: ${error.message}` : '. Try again.';
+    return refuse(503, `The database is unavailable${cause}`);
   }
   if (!(error instanceof InputError)) {
     console.error(error);
@@ -100,14 +103,18 @@ export function createApp(broker: Broker, access: Access): App {
     await next();
   });
 
+  const checkHealth = healthCheck(broker.db);
   app.get(HEARTBEAT, async () => {
-    await dueDeliveries(broker.db, 1);
+    await checkHealth();
     return hal({ ok: true });
   });
   app.get('/metrics', () => metrics.report());
   const endLapsed = watchLapses(broker.db);
-  app.use(async (_, next) => {
-    await endLapsed();
+  app.use(async (c, next) => {
+    // Reads go on while writes fail, but no verdict may rest on a reservation that has lapsed.
+    await endLapsed()?.catch((error: unknown) => {
+      if (!(error instanceof DiskFault) || GIVES_VERDICT.test(patternOf(c))) throw error;
+    });
     await next();
   });
   for (const addRoutes of ROUTES) addRoutes(app, broker);

@@ -1,7 +1,7 @@
 import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
 import pg from 'pg';
 import { messageOf } from '../../finding/input-error.ts';
-import { Unavailable } from '../refusal.ts';
+import { DiskFault, Unavailable } from '../refusal.ts';
 import type { Connection, Engine, Spelling } from './engine.ts';
 
 const SPELLING: Spelling = {
@@ -31,7 +31,11 @@ const MAX_PREPARED = 500;
 /** Connection, login, missing database, resources, shutdown, system error, read-only, timed out. */
 const UNAVAILABLE_STATES = /^(08|28|3D|53|57|58|25006|25P03|55)/;
 
+const DISK_FULL = '53100';
+
 function classify(error: unknown): unknown {
+  if (error instanceof pg.DatabaseError && error.code === DISK_FULL)
+    return new DiskFault(true, error);
   if (error instanceof pg.DatabaseError && !UNAVAILABLE_STATES.test(error.code ?? '')) return error;
   const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
   return new Unavailable(reason, { cause: error });

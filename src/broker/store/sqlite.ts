@@ -8,7 +8,7 @@ import {
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../finding/input-error.ts';
-import { Unavailable } from '../refusal.ts';
+import { DiskFault, Unavailable } from '../refusal.ts';
 import type { Connection, Engine, Spelling } from './engine.ts';
 
 const SPELLING: Spelling = {
@@ -29,8 +29,11 @@ const IN_MEMORY = ':memory:';
 const SESSION = `pragma busy_timeout = 5000; pragma journal_mode = wal;
   pragma synchronous = full; pragma foreign_keys = on; pragma cache_size = -65536`;
 
-/** Busy, locked, read-only, input or output error, corrupt, disk full, cannot open. */
-const UNAVAILABLE_CODES = new Set([5, 6, 8, 10, 11, 13, 14]);
+// The driver gives a statement's error no code, so these go by SQLite's fixed texts.
+const FULL = 'database or disk is full';
+const DISK_FAULT = /^(?:disk I\/O error|attempt to write a readonly database)/;
+const UNAVAILABLE =
+  /^(?:database (?:\w+ )?is locked|database disk image is malformed|unable to open)/;
 
 function openNative(file: string): DatabaseSyncInstance {
   if (file !== IN_MEMORY && !existsSync(file)) {
@@ -41,7 +44,9 @@ function openNative(file: string): DatabaseSyncInstance {
   const database = new DatabaseSync(file);
   try {
     database.exec(SESSION);
-  } catch {
+  } catch (error) {
+    const failure = classify(error);
+    if (failure instanceof DiskFault) throw failure;
     // Of two brokers that give a new file its log at once, one is refused without waiting.
     database.exec(SESSION);
   }
@@ -49,9 +54,9 @@ function openNative(file: string): DatabaseSyncInstance {
 }
 
 function classify(error: unknown): unknown {
-  const { errcode = 0 } = error as { errcode?: number };
-  if (!UNAVAILABLE_CODES.has(errcode & 0xff)) return error;
-  return new Unavailable(messageOf(error), { cause: error });
+  const message = messageOf(error);
+  if (message === FULL || DISK_FAULT.test(message)) return new DiskFault(message === FULL, error);
+  return UNAVAILABLE.test(message) ? new Unavailable(message, { cause: error }) : error;
 }
 
 /** One connection, which its users hold in turn. Each statement is prepared once. */

@@ -60,6 +60,9 @@ export function write<Value>(db: Db, work: Work<Value>): Promise<Value> {
   return done;
 }
 
+/** The last failure of a write for which the database was to blame, however long ago. */
+export const lastOutageOf = (db: Db): Unavailable | undefined => writers.get(db)?.outage;
+
 /** Equal revisions mean that nothing was written between them, by this replica or by any other. */
 export async function revisionOf(db: Db): Promise<string> {
   const [row] = (await db.query(db.engine.spelling.revision, [])) as { revision: string }[];
