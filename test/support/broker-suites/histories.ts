@@ -16,7 +16,7 @@ export function historyScenarios(start: () => Promise<TestBroker>) {
       const teams = teamsAt((await start()).url, folderWith());
       vi.useFakeTimers({ toFake: ['Date'] });
       const reports = [process.stdout, process.stderr].map(
-        (stream) => [stream, stream.write] as const,
+        (stream) => [stream, stream.write.bind(stream)] as const,
       );
       for (const [stream] of reports) stream.write = () => true;
       onTestFinished(() => {

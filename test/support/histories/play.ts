@@ -76,7 +76,7 @@ export async function playHistory(
   }
 
   async function verify(version: Version, options = {}) {
-    log.push(`verify ${nameOf(version)} ${Object.keys(options)}`);
+    log.push(`verify ${nameOf(version)} ${Object.keys(options).join()}`);
     await teams.verify(version, options);
   }
 
