@@ -102,7 +102,12 @@ function wrap(
       version: options.responseVersion,
     });
   const guarded = back
-    ? guardCall(forward, back, handler, options.recorder && failureRecorder({ from, to, type }, otherSide, options))
+    ? guardCall(
+        forward,
+        back,
+        handler,
+        options.recorder && failureRecorder({ from, to, type }, otherSide, options),
+      )
     : guardMessage(forward, handler);
   return isAsyncFunction(handler) ? promising(guarded) : guarded;
 }

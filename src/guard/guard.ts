@@ -61,7 +61,9 @@ interface GuardSetup extends GuardOptions {
  * What is recorded with a message, or false for one that is checked but not recorded again. `lines`
  * counts the messages that were recorded with it.
  */
-export type Recording = { callId?: string | undefined; id?: string | undefined; lines?: number } | false;
+export type Recording =
+  | { callId?: string | undefined; id?: string | undefined; lines?: number }
+  | false;
 
 /** What a guard gives for a message that is to go no further. */
 export const DROPPED = Symbol('dropped');

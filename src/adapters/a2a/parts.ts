@@ -92,11 +92,7 @@ export class Parts {
   }
 
   /** Checks all the parts, so that each is recorded, and gives the first violation. */
-  check(
-    parts: readonly WireLine[],
-    parties: Parties,
-    isNew = true,
-  ): Eventually<Stop> {
+  check(parts: readonly WireLine[], parties: Parties, isNew = true): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
       const { body, callId, id } = part;
@@ -124,7 +120,12 @@ export class Parts {
   }
 
   #record(line: WireLine, parties: Parties): void {
-    const record = wireCheckpoint(routeOf(line, parties), undefined, this.#sideOf(line), this.#options);
+    const record = wireCheckpoint(
+      routeOf(line, parties),
+      undefined,
+      this.#sideOf(line),
+      this.#options,
+    );
     void record(line.body, { callId: line.callId });
   }
 

@@ -106,14 +106,17 @@ export class Relay {
       return toClient(message);
     }
     // A result that is only text has no data to check, and is recorded with what it has.
-    return andThen(guards.result(answer.kind === 'result' ? answer.body : undefined, false), (violation) => {
-      // What a server's guard stops never reaches the client, which gets an error.
-      if (violation && this.#end === 'server') guards.recordFailure(violation, { callId });
-      else void guards.recordResult(answer.body, { callId });
-      return toClient(
-        violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message,
-      );
-    });
+    return andThen(
+      guards.result(answer.kind === 'result' ? answer.body : undefined, false),
+      (violation) => {
+        // What a server's guard stops never reaches the client, which gets an error.
+        if (violation && this.#end === 'server') guards.recordFailure(violation, { callId });
+        else void guards.recordResult(answer.body, { callId });
+        return toClient(
+          violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message,
+        );
+      },
+    );
   }
 
   /** Lets go of the calls that wait for a list or an answer which will not come. */

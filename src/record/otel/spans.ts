@@ -61,10 +61,15 @@ function toolCallOf(
   const name = asName(attributes['gen_ai.tool.name'] ?? attributes['ai.toolCall.name']);
   if (name === undefined) return undefined;
   const { code, message } = asObject(span.status);
-  const given = payloadOf(attributes['gen_ai.tool.call.result'] ?? attributes['ai.toolCall.result']);
+  const given = payloadOf(
+    attributes['gen_ai.tool.call.result'] ?? attributes['ai.toolCall.result'],
+  );
   const { isError, content } = asObject(given);
   const hasFailed =
-    code === 2 || code === 'STATUS_CODE_ERROR' || 'error.type' in attributes || (isError === true && Array.isArray(content));
+    code === 2 ||
+    code === 'STATUS_CODE_ERROR' ||
+    'error.type' in attributes ||
+    (isError === true && Array.isArray(content));
   const why = asName(message) ?? asName(attributes['error.type']) ?? '';
   return {
     name,

@@ -101,6 +101,23 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       expect((await broker.ask()).deployable).toBe(true);
     });
 
+    test("keeps a sender's errors that came without sample sets, as the first release sent them", async () => {
+      const broker = await setUp(undefined, sending(amount()));
+      const findings = [{ ...FINDING, code: 'sender-error', path: '' }];
+      await broker.report(false, run(10, 9, { findings }));
+      await broker.publish('C', '2', [
+        expecting(amount(), { contents: { content: { amount: 6 } } }),
+      ]);
+      await broker.publish('C', '3', [expecting({ type: 'object' })]);
+      for (const version of ['2', '3']) expect((await broker.ask(version)).deployable).toBe(false);
+      // Another receiver's run may have asked for something else, so it only keeps a proof from a yes.
+      await broker.publish('D', '1', [{ ...expecting(amount()), consumer: { name: 'D' } }]);
+      expect((await broker.matrix('D', '1')).summary).toMatchObject({
+        deployable: null,
+        reason: expect.stringContaining('some of its samples of invoice failed'),
+      });
+    });
+
     test('takes timeouts as neither a pass nor a failure', async () => {
       const broker = await setUp();
       await broker.report(false, run(0, 0));

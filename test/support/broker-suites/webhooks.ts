@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startTestBroker, stockPact } from '../broker.ts';
+import { expecting } from './evidence.ts';
 
 const PATIENCE = { timeout: 50_000 };
 const ALLOWED = { webhookHost: ['127.0.0.1'] };
@@ -52,6 +53,34 @@ export function webhookScenarios(newDatabase: () => Promise<string>) {
     (await broker.call('GET', `/webhooks/${uuid}/deliveries`)).deliveries;
 
   describe('webhooks', () => {
+    test('ask for no run that kept samples make needless, and call on the receivers that must judge them', async () => {
+      const [broker, listener] = [await start(), await startListener()];
+      const losses = [{ path: '', kind: 'refinement', direction: 'accepts-less' }];
+      await broker.publish('C', 'refined', [expecting({ type: 'object' }, {}, { losses })]);
+      await broker.publish('C', 'plain', [expecting({ type: 'object' })]);
+      for (const version of ['refined', 'plain']) await broker.release('C', version);
+      for (const version of ['kept', 'unsampled']) await broker.release('P', version);
+      const events = [
+        'samples_requiring_validation_published',
+        'contract_requiring_verification_published',
+      ];
+      const hook = await broker.call('POST', '/webhooks', webhook(listener.url, events));
+      const kept = [{ messages: [{ body: { amount: 5 } }], count: 1 }];
+      await broker.call('PUT', '/pacticipants/P/versions/kept/agent-pact', {
+        sampleSets: [
+          { type: 'invoice', states: [], made: 1, faults: { count: 0, findings: [] }, kept },
+        ],
+      });
+      await broker.publish('C', 'next', [expecting({ type: 'object', required: ['amount'] })]);
+      expect(await deliveriesOf(broker, hook)).toHaveLength(2);
+      await expect
+        .poll(() => listener.calls.map(({ body }) => body.event).sort(), PATIENCE)
+        .toEqual([
+          'contract_requiring_verification_published next unsampled',
+          'samples_requiring_validation_published refined kept',
+        ]);
+    });
+
     test('fire for each event in their scope', async () => {
       const [broker, listener] = [await start(), await startListener()];
       await broker.branch('P', 'head', 'main');
