@@ -62,6 +62,7 @@ function effectOn(
     senderName: `the ${from} sender`,
     receiverName: `the ${to} receiver`,
     maxSteps: options.maxSteps,
+    isBrief: true,
   });
   const isBreak = breakTest(proof.findings, receiver);
   const findings = proof.findings.map((finding): DiffFinding => {

@@ -68,8 +68,17 @@ function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
   return [...byKind.values()];
 }
 
+interface Thoroughness {
+  /** Lists the first break at each place only, which is quicker. For a caller that applies no waivers. */
+  isBrief?: boolean;
+}
+
 /** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
-export function proveParties(sender: Party, receiver: Party, options: ProveOptions = {}): Proof {
+export function proveParties(
+  sender: Party,
+  receiver: Party,
+  options: ProveOptions & Thoroughness = {},
+): Proof {
   const pair = new Pair(sender, receiver, options);
   const { declaredOnly = false } = options;
   const rejected = (isDeclared: boolean): Outcome =>
@@ -91,10 +100,12 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
   const findings = errorsFirst(distinct([...breaks, ...remarks]));
   const isSure = findings.every(({ code }) => code !== 'proof-unknown');
   if (witness !== undefined) {
-    const isExhaustive = completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
+    const isExhaustive =
+      !options.isBrief && completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
     // Where the first search saw no reason for this warning, only a waiver makes it matter.
     const first = findings.find(isError);
-    if (!isExhaustive && isComplete && first) (first.behind ??= []).push({ ...MORE_BREAKS });
+    if (!isExhaustive && !options.isBrief && isComplete && first)
+      (first.behind ??= []).push({ ...MORE_BREAKS });
     for (const finding of findings) if (finding.witness === witness) delete finding.witness;
     return {
       ok: false,

@@ -169,9 +169,12 @@ class Census extends Survey {
   }
 }
 
-/** Every code and place with which the receiver's schema rejects a message of `sent`. */
-export function takeCensus(pair: Pair, sent: Term): Pick<Survey, 'ways' | 'isComplete'> {
-  const census = new Census(pair, sent);
+/**
+ * Every code and place with which the receiver's schema rejects a message with only declared fields
+ * or, given those as `declared`, the further ones of any message.
+ */
+export function takeCensus(pair: Pair, declared?: Survey): Survey {
+  const census = new Census(pair, declared?.ways);
   attempt(
     () =>
       census.visit(

@@ -113,7 +113,9 @@ function surveyWrongType(survey: Survey, site: Site, { types, parts }: Demands):
 export function surveyOutright(survey: Survey, site: Site, demands: Demands, key: string): void {
   const { terms } = survey;
   const { values, types, isForbidding } = demands;
-  if (isForbidding) return void survey.draw(site, ANYTHING);
+  if (!survey.draw(site, not(passesOutright(terms, demands))) || isForbidding) return;
+  // One `undeclared-field` stands for every code at its place.
+  if (survey.undeclaredPlaces.has(site.pattern)) return;
   const typed = ofType(terms, types);
   const isJudgedByList = isVersionKey(key) ? terms.or([typed, not(is('null'))]) : typed;
   const unlisted = values ? terms.and([not(terms.exactly(values)), isJudgedByList]) : NOTHING;

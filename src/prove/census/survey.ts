@@ -15,11 +15,15 @@ export interface Way {
   message: Json;
 }
 
+type Ways = ReadonlyMap<string, Way>;
+
 /** A value at a site, with the message that holds it and all that is wrong with that. */
 export interface Specimen extends Located {
   message: Json;
   findings: Finding[];
 }
+
+const keyOf = (pattern: string, code: string): string => `${code} ${pattern}`;
 
 /** Whether the diagnosis may have left a fault unnamed. */
 function isCutShort(findings: readonly Finding[]): boolean {
@@ -31,19 +35,24 @@ function isCutShort(findings: readonly Finding[]): boolean {
   );
 }
 
-/** Draws rejected messages from those of `sent`, and notes what the real diagnosis says of them. */
+/** Draws rejected messages of the sender, and notes what the real diagnosis says of them. */
 export class Survey {
   readonly pair: Pair;
   readonly terms: Terms;
   readonly ways = new Map<string, Way>();
   /** Turns false once some messages are left of which it is not known how they are rejected. */
   isComplete = true;
+  /** The places at which a way was found that is not among the `declared`. */
+  readonly undeclaredPlaces = new Set<string>();
   readonly #sent: Term;
+  readonly #declared: Ways | undefined;
 
-  constructor(pair: Pair, sent: Term) {
+  /** Given the ways of the messages with only `declared` fields, it surveys all messages. */
+  constructor(pair: Pair, declared?: Ways) {
     this.pair = pair;
     this.terms = pair.terms;
-    this.#sent = sent;
+    this.#sent = pair.sent(!declared);
+    this.#declared = declared;
   }
 
   /** True of the values that meet all the nodes. */
@@ -61,7 +70,8 @@ export class Survey {
   }
 
   has(pattern: string, code: string): boolean {
-    return this.ways.has(`${code} ${pattern}`);
+    const key = keyOf(pattern, code);
+    return this.ways.has(key) || !!this.#declared?.has(key);
   }
 
   /** Notes the findings at the specimen's place or, with a pointer `below` it, there. */
@@ -69,8 +79,10 @@ export class Survey {
     const pattern = site.pattern + below;
     const own = findings.filter((finding) => finding.path === path + below);
     for (const finding of own) {
-      if (this.has(pattern, finding.code)) continue;
-      this.ways.set(`${finding.code} ${pattern}`, { pattern, finding, message });
+      const key = keyOf(pattern, finding.code);
+      if (this.ways.has(key) || this.#declared?.has(key)) continue;
+      this.ways.set(key, { pattern, finding, message });
+      if (this.#declared) this.undeclaredPlaces.add(pattern);
     }
     return own.length > 0;
   }

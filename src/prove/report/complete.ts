@@ -3,7 +3,7 @@ import type { Json } from '../../finding/json.ts';
 import { matchesPointer, valueAt } from '../../finding/pointer.ts';
 import { isListed } from '../../schema/values.ts';
 import { takeCensus } from '../census/census.ts';
-import type { Way } from '../census/survey.ts';
+import type { Survey, Way } from '../census/survey.ts';
 import { attempt } from '../logic/budget.ts';
 import { not } from '../logic/terms.ts';
 import type { Pair } from '../pair.ts';
@@ -22,7 +22,6 @@ class Completion {
   readonly #findings: ProofFinding[];
   /** The errors among the findings and behind them. */
   readonly #errors: ProofFinding[];
-  readonly #seen = new Set<string>();
 
   constructor(pair: Pair, findings: ProofFinding[]) {
     this.#pair = pair;
@@ -30,17 +29,11 @@ class Completion {
     this.#errors = findings.filter(isError);
   }
 
-  /** Adds the ways in which messages break. Without `isDeclared`, the new ones need an undeclared field. */
-  add(isDeclared: boolean): void {
-    this.#pair.refill();
-    const { ways, isComplete } = takeCensus(this.#pair, this.#pair.sent(isDeclared));
+  /** Adds the ways of a census. Without `isDeclared`, they need an undeclared field. */
+  add({ ways, isComplete }: Survey, isDeclared: boolean): void {
     this.isExhaustive &&= isComplete;
     this.#pair.refill();
-    for (const [key, way] of ways) {
-      if (this.#seen.has(key)) continue;
-      this.#seen.add(key);
-      this.#addWay(way, isDeclared);
-    }
+    for (const way of ways.values()) this.#addWay(way, isDeclared);
   }
 
   #addWay({ pattern, finding, message }: Way, isDeclared: boolean): void {
@@ -92,10 +85,15 @@ export function completeBreaks(
 ): boolean {
   const completion = new Completion(pair, findings);
   const addAll = (): boolean => {
-    completion.add(true);
+    pair.refill();
+    const declared = takeCensus(pair);
+    completion.add(declared, true);
     const isClosed = (): boolean =>
       pair.find(() => [pair.sent(false), not(pair.sent(true))]) === EMPTY;
-    if (completion.isExhaustive && !declaredOnly && !isClosed()) completion.add(false);
+    if (completion.isExhaustive && !declaredOnly && !isClosed()) {
+      pair.refill();
+      completion.add(takeCensus(pair, declared), false);
+    }
     return completion.isExhaustive;
   };
   return attempt(addAll, () => false);

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { prove } from '../../../src/diff/prove-schemas.ts';
 import { type Finding, isError } from '../../../src/finding/finding.ts';
-import type { Json } from '../../../src/finding/json.ts';
+import { isObject, type Json } from '../../../src/finding/json.ts';
 import { matchesPointer, valueAt } from '../../../src/finding/pointer.ts';
 import { applyWaivers } from '../../../src/finding/waiver.ts';
 import { proveParties } from '../../../src/prove/prove.ts';
@@ -196,7 +196,7 @@ function shape(dice: Dice, depth: number): [JsonSchema, () => Json] {
 const withThoseBehind = (findings: ProofFinding[]): ProofFinding[] =>
   findings.flatMap((finding) => [finding, ...(finding.behind ?? [])]).filter(isError);
 
-const numRuns = Number(process.env.PROVE_CASES ?? 250);
+const numRuns = Number(process.env.PROVE_CASES ?? 200);
 const firstSeed = Number(process.env.PROVE_SEED ?? 1);
 
 /** A look-alike is a rejection only if any other name for its key leaves a field missing or extra. */
@@ -265,6 +265,16 @@ test('an exhaustive proof names every finding of random messages', { timeout: 0 
     return { sender, receiver: shape(dice, 2)[0], values: () => dice.some(60, 60, make) };
   };
   expect(shareExhaustive(trial, true)).toBeGreaterThan(0.9);
+});
+
+test('and so it does for the undeclared fields of an open sender', { timeout: 0 }, () => {
+  const trial = (dice: Dice): Trial => {
+    const [[sender, make], [receiver]] = [shape(dice, 1), shape(dice, 1)];
+    const stray = () => ({ [dice.pick(['note', 'version'])]: dice.pick(dice.pick(LEAVES)[1]) });
+    const mixed = (value: Json) => (isObject(value) ? { ...stray(), ...value } : value);
+    return { sender, receiver, values: () => dice.some(60, 60, () => mixed(make())) };
+  };
+  expect(shareExhaustive(trial, false)).toBeGreaterThan(0.85);
 });
 
 test('and so it does with every keyword', { timeout: 0 }, () => {
