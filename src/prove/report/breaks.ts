@@ -18,7 +18,7 @@ export const MORE_BREAKS: Finding = {
   severity: 'warning',
   path: '',
   message: 'may break in more ways than could be listed.',
-  fix: 'Mend these, then prove it again. Waiving them does not settle the proof.',
+  fix: 'Mend these, then prove it again. Waiving only them does not settle the proof.',
 };
 
 export interface Breaks {

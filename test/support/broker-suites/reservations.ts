@@ -1,8 +1,10 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { pactContentHash } from '../../../src/broker-client/pact-document.ts';
 import { clean } from '../../../src/broker/store/cleaning.ts';
 import { openDatabase } from '../../../src/broker/store/database.ts';
 import { exportTo, importLines } from '../../../src/broker/store/transfer.ts';
 import { brokerAt, startTestBroker, stockPact, type TestBroker } from '../broker.ts';
+import { expecting } from './evidence.ts';
 
 export const reserve = (broker: TestBroker, name: string, version: string, seconds = 600) =>
   broker.call(
@@ -133,6 +135,33 @@ export function reservationScenarios(newDatabase: () => Promise<string>) {
       await reserve(broker, 'P', '2');
       const both = 'q[][pacticipant]=P&q[][version]=1&environment=prod&latestby=cvpv';
       expect((await broker.matrix('C', '2', both)).summary.deployable).toBe(false);
+    });
+
+    test('is not the live receiver with which its agent’s traffic is compared', async () => {
+      const broker = await startTestBroker({ db: await newDatabase() });
+      const pacts = [undefined, 200, 100].map((maximum) => expecting({ type: 'number', maximum }));
+      await broker.deploy('P', '1');
+      for (const [version, pact] of pacts.entries()) {
+        await broker.publish('C', `${version}`, [pact]);
+        await broker.verify(['C', `${version}`], ['P', '1'], true);
+      }
+      await broker.deploy('C', '0');
+      expect((await reserve(broker, 'C', '1')).reserved).toHaveLength(1);
+      const now = new Date();
+      const summary = {
+        from: 'P',
+        to: 'C',
+        type: 'invoice',
+        content: pactContentHash(pacts[2]!),
+        window: { start: now, end: now },
+        messages: 10,
+        rejected: { count: 1, groups: [{ code: 'wrong-type', path: '', count: 1 }] },
+        newlyRejected: [{ liveContent: pactContentHash(pacts[0]!), count: 0, groups: [] }],
+      };
+      await broker.call('POST', '/agent-pact/environments/prod/replay-summaries', {
+        summaries: [summary],
+      });
+      expect(await mayDeploy(broker, 'C', '2')).toBe(true);
     });
 
     test('has its pacts verified and replayed, and cannot be deleted', async () => {

@@ -55,6 +55,7 @@ test.each([...pathsBelow(createProgram())].map((path) => [path.join(' '), path] 
 
 test.each([
   ['verify --sender a --sender b', '--sender is given twice'],
+  ['verify --sender a --provider-version 1 --provider-app-version 2', 'disagree'],
   ['record-deployment -a a --environment x --environment y', '--environment is given twice'],
   ['record-deployment -a a --environment x --target 1 --application-instance 2', 'disagree'],
   ['list-environments --json -o table', '--json and --output disagree'],

@@ -34,8 +34,9 @@ import { billing } from './billing.js';
 const invoice = { customerId: 'acme', amount: 1250, dueDate: '2030-01-31' };
 
 // The receiver's test. It runs the handler on the example and its variants, and writes the pact.
+// A real receiver leaves out \`broker: false\`, and then also tries its senders' samples from the broker.
 test('billing-agent handles what the orchestrator sends', () =>
-  receiver('billing-agent').expects(billing, { from: 'orchestrator', examples: [invoice] }, (request) => {
+  receiver('billing-agent', { broker: false }).expects(billing, { from: 'orchestrator', examples: [invoice] }, (request) => {
     // Call your real handler here.
     expect(request.amount).toBeGreaterThan(0);
   }));
