@@ -54,19 +54,16 @@ const Waiver = Route.extend({
   expires: Day,
 });
 
-const PlainFinding = z.object({
+const Finding = z.object({
   code: z.string(),
   severity: z.enum(['error', 'warning']),
   path: z.string(),
   message: z.string(),
   fix: z.string(),
   group: z.string().optional(),
-  standsFor: z.string().optional(),
   actual: z.string().optional(),
   waived: z.object({ reason: z.string(), expires: Day }).optional(),
 });
-
-const Finding = PlainFinding.extend({ behind: z.array(PlainFinding).optional() });
 
 const Loss = z.object({
   path: z.string(),
