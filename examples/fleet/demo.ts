@@ -58,7 +58,10 @@ async function verifyOrchestrator({ answers, sends, version }: Build) {
   };
   const report = await verifySender('orchestrator', {
     sends: { 'billing.request': { contract: sends ?? billing, produce, samples: 50 } },
-    ...(version && { broker: { publish: true, version, branch: 'main' } }),
+    // Without a broker, the receiver's own contract is at hand to judge the samples.
+    ...(version
+      ? { broker: { publish: true, version, branch: 'main' } }
+      : { contracts: [billing] }),
   });
   if (!version) console.log(formatVerifyReport(report));
   return report;
