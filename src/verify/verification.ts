@@ -117,10 +117,10 @@ export async function planVerification(
       onSample: sets?.add.bind(sets),
     });
     const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
-    const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf) ?? [];
+    const judged = new Map<Case, Judged>();
+    const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf, judged) ?? [];
     let isFinished = false;
 
-    const judged = new Map<Case, Judged>();
     async function run(each: Case, plan: Job | NoSource): Promise<InteractionReport> {
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
       const report = await conclude(each, samples, prove(each), sets !== undefined && keepSamples);

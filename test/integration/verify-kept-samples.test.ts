@@ -300,3 +300,22 @@ describe('a sender that drops its to and widens its schema', () => {
     expect(await answer()).toBeNull();
   });
 });
+
+describe("a request that the callee's own code refuses", () => {
+  const caller = (response = Order) => contract('quote', { request: Order, response });
+  const request = z.object({ id: z.string().refine((id) => id !== 'bad') });
+  const sends = {
+    quote: { contract: contract('quote', { request, response: Order }), produce: good },
+  };
+
+  test.each([
+    ['bad', false],
+    ['fine', true],
+  ])('is not forgotten when the caller changes something else (%s)', async (id, expected) => {
+    const { broker, receiver, verify, answer } = await brokerWith([calling(caller(), { id })]);
+    await verify({ sends });
+    await broker.deploy('shop', 's1');
+    await receiver('2', [calling(caller(Order.partial()), { id })]);
+    expect([await answer(), (await answer('billing', '2')) === true]).toEqual([expected, expected]);
+  });
+});

@@ -11,8 +11,10 @@ import type { Case } from '../case.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from '../header-secrets.ts';
 import type { Judgement } from '../judge.ts';
 import type { Job } from '../plan.ts';
+import type { VerifyFinding } from '../report.ts';
 import type { Drawn } from '../sampler.ts';
 import { Tally } from '../tally.ts';
+import type { Judged } from './results.ts';
 import { SampleChoice } from './sample-choice.ts';
 
 export interface KeepingOptions extends RedactionOptions {
@@ -35,6 +37,19 @@ interface Draft {
 /** Only the stock verifier can judge the others, and a broker does not run it. */
 const keptCase = ({ cases }: Job): Case | undefined =>
   cases.find(({ interaction }) => interaction.origin !== 'stock');
+
+/**
+ * Whether the callee is known to accept the requests. A broker cannot run its validator, so replies
+ * to a request that it refuses must not pass for another pact with that request.
+ */
+function takesRequests({ ownRequest, route }: Case, judged: Judged | undefined): boolean {
+  if (!ownRequest) return true;
+  const isRefusal = (finding: VerifyFinding): boolean =>
+    finding.route.type !== route.type &&
+    finding.evidence !== 'proved' &&
+    (isError(finding) || finding.evidence === 'tested');
+  return judged !== undefined && !judged.report.findings.some(isRefusal);
+}
 
 /** Collects what a run makes, masked, in the sets that a broker keeps. */
 export class SampleSets {
@@ -88,8 +103,9 @@ export class SampleSets {
   }
 
   /** The sets so far, without those of a sender that could not run. */
-  list(drawnOf: (job: Job) => Drawn): SampleSet[] {
-    const isWhole = (job: Job): boolean => (job.cases[0]?.tally.samples ?? 0) >= job.wanted;
+  list(drawnOf: (job: Job) => Drawn, judged: ReadonlyMap<Case, Judged>): SampleSet[] {
+    const isWhole = ({ cases, wanted }: Job): boolean =>
+      cases.every((each) => each.tally.samples >= wanted && takesRequests(each, judged.get(each)));
     const drafts = [...this.#drafts.values()].filter(({ jobs }) =>
       [...jobs].some((job) => !drawnOf(job).couldNotRun),
     );
