@@ -5,7 +5,7 @@ import { FORMATS } from '../../schema/formats.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { acceptsLess, collectLosses, type Side, type Sketch, widened } from './losses.ts';
-import { ANY_STRING, exportPattern, withUnitLengths } from './strings.ts';
+import { ANY_STRING, exportPattern, withExactUnitLengths, withUnitLengths } from './strings.ts';
 
 /** Set by a library's hook on a subschema that is narrower than the library. Its value is the kind. */
 const TOO_NARROW = 'x-agent-pact-too-narrow';
@@ -95,7 +95,7 @@ function withStringLosses(sketch: Sketch): Sketch {
     return widened(counted, 'format', { type: sketch.type, pattern });
   }
   const { loss } = typeof pattern === 'string' ? exportPattern({ source: pattern, flags: '' }) : {};
-  return loss ? widened(counted, loss.kind, ANY_STRING) : counted;
+  return loss ? widened(counted, loss.kind, ANY_STRING) : withExactUnitLengths(sketch);
 }
 
 function withLosses(subschema: JsonSchema): JsonSchema {

@@ -32,8 +32,8 @@ import {
 } from './zod-containers.ts';
 import { carried, exportPipe, exportStringbool } from './zod-carried.ts';
 import { mayDisagree, mayThrow } from './zod-changes.ts';
-import { checksOf, hasConstantCatch, stringboolOf } from './zod-definition.ts';
-import { intersect } from './zod-intersection.ts';
+import { checksOf, hasConstantCatch, isCurrentZod, stringboolOf } from './zod-definition.ts';
+import { intersect, mayBeClosed } from './zod-intersection.ts';
 import { probeStandIn } from './zod-probes.ts';
 import {
   applyLength,
@@ -206,7 +206,7 @@ class ZodExport implements ZodWalk {
       case 'union':
         return this.#union(def);
       case 'intersection':
-        return this.#intersection(def);
+        return this.#intersection(schema, def);
       case 'optional':
       case 'nonoptional':
       case 'readonly':
@@ -228,8 +228,12 @@ class ZodExport implements ZodWalk {
     }
   }
 
-  #intersection({ left, right }: Def<'intersection'>): Sketch {
-    const sketch = intersect([this.visit(left), this.visit(right)], this.side, this.#follow);
+  #intersection(schema: $ZodType, { left, right }: Def<'intersection'>): Sketch {
+    const sides: [Sketch, Sketch] = [this.visit(left), this.visit(right)];
+    const sketch = intersect(sides, this.side, this.#follow);
+    // An earlier Zod refuses a key that either side does.
+    if (this.side === 'input' && !isCurrentZod(schema) && sides.some(mayBeClosed))
+      return acceptsLess(sketch, 'intersection');
     if (this.side === 'output' || !mayDisagree(left, right)) return sketch;
     this.#holdsDisagreement = true;
     return acceptsLess(sketch, 'intersection');

@@ -1,5 +1,11 @@
+import { byContent } from '../../schema/by-content.ts';
 import { toUnicodePattern } from '../../schema/pattern.ts';
-import { acceptsLess, type Sketch, widened } from './losses.ts';
+import {
+  type CheckDefinition,
+  type Expression,
+  ZOD_KEYWORD,
+} from '../../schema/zod-rule/definition.ts';
+import { acceptsLess, holdsLoss, type Sketch, widened, withoutLosses } from './losses.ts';
 import { withoutFlags } from './regex-flags.ts';
 
 export const ANY_STRING: Sketch = { type: 'string' };
@@ -29,10 +35,7 @@ export interface ExportedPattern {
   loss?: { kind: string; wider: Sketch };
 }
 
-export function exportPattern({
-  source,
-  flags,
-}: Pick<RegExp, 'source' | 'flags'>): ExportedPattern {
+function spellPattern({ source, flags }: Expression): ExportedPattern {
   const isUnicode = /[uv]/.test(flags);
   const flagLoss = { kind: 'regex-flag', wider: ANY_STRING };
   try {
@@ -48,9 +51,33 @@ export function exportPattern({
   }
 }
 
+/** Schemas share their expressions, those of Zod's formats above all. */
+const spelledOnce = byContent(spellPattern);
+
+export const exportPattern = ({ source, flags }: Expression): ExportedPattern =>
+  spelledOnce({ source, flags });
+
 /** For a library that counts UTF-16 units, where JSON Schema counts code points. */
 export function withUnitLengths(sketch: Sketch): Sketch {
   const { minLength = 0, maxLength } = sketch as { minLength?: number; maxLength?: number };
   const capped = maxLength === undefined ? sketch : acceptsLess(sketch, 'utf-16');
   return minLength < 2 ? capped : widened(capped, 'utf-16', ASTRAL);
+}
+
+/** A check on the length of a string in UTF-16 units. */
+export function unitLength({ minimum, maximum, length }: Record<string, unknown>): CheckDefinition {
+  const source = `^[^]{${Number(minimum ?? length ?? 0)},${(maximum ?? length ?? '') as string}}$`;
+  return { check: 'string_format', format: 'regex', pattern: { source, flags: '' } };
+}
+
+/** `withUnitLengths` for the export of another library, with a rule in place of the losses. */
+export function withExactUnitLengths(sketch: Sketch): Sketch {
+  const counted = withUnitLengths(sketch);
+  if (counted === sketch || sketch.type !== 'string' || holdsLoss(sketch)) return counted;
+  const { minLength, maxLength, ...others } = sketch;
+  const checks = [unitLength({ minimum: minLength, maximum: maxLength })];
+  const surely = { minLength, maxLength, not: ASTRAL };
+  const rule = { [ZOD_KEYWORD]: { schema: { type: 'string', checks }, surely } };
+  // Only the lengths are widened, so the other keywords hold for every string.
+  return { ...others, ...withoutLosses(counted), ...rule };
 }

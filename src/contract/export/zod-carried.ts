@@ -45,6 +45,7 @@ function withAll(sketch: Sketch, others: Sketch[]): Sketch {
 
 function carriedString(sketch: Sketch, schema: $ZodType): Sketch {
   const checks = checksOf(schema);
+  if (!hasOwnLoss(sketch) && !checks.some(changeBy)) return sketch;
   const settled = settledBy(checks);
   if (!definitionOf(schema) || checksAnotherString(checks, 'output'))
     return withAll(sketch, settled);

@@ -86,7 +86,8 @@ export function exportTuple(schema: $ZodTuple, walk: ZodWalk): Sketch {
   const optionality = walk.side === 'input' ? 'optin' : 'optout';
   // Where there is a rest, Zod counts no items: it parses each missing one as `undefined`.
   const isNeeded = (item: $ZodType): boolean =>
-    item._zod[optionality] === undefined &&
+    (item._zod[optionality] === undefined ||
+      (walk.side === 'output' && mayGiveUndefined(item) === false)) &&
     (!rest || walk.side === 'output' || mayBeAbsent(item, schema) === false);
   const needed = items.findLastIndex(isNeeded) + 1;
   const sketch = {

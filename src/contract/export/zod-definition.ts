@@ -17,6 +17,7 @@ import {
   SCHEMA_CLASSES,
   SETTINGS,
 } from '../../schema/zod-rule/definition.ts';
+import { unitLength } from './strings.ts';
 import { probeStandIn } from './zod-probes.ts';
 
 export type Check = $ZodChecks['_zod']['def'];
@@ -99,12 +100,6 @@ function describeCheck(check: Check, owner: $ZodType): CheckDefinition {
   }
   const countsUnits = defOf(owner).type === 'string' && !isCurrentZod(owner);
   return countsUnits && check.check.includes('length') ? unitLength(def) : described;
-}
-
-/** A check on the length of a string in UTF-16 units. */
-export function unitLength({ minimum, maximum, length }: Record<string, unknown>): CheckDefinition {
-  const source = `^[^]{${Number(minimum ?? length ?? 0)},${(maximum ?? length ?? '') as string}}$`;
-  return { check: 'string_format', format: 'regex', pattern: { source, flags: '' } };
 }
 
 /** No JSON value is one of these, and no built-in schema makes one. */

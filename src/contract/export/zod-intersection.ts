@@ -19,7 +19,7 @@ const isScalar = ({ type, enum: values }: Sketch): boolean =>
   values !== undefined || (type !== undefined && !/object|array/.test(JSON.stringify(type)));
 
 /** Whether `sketch` may refuse a key that the other side of an intersection declares. */
-const mayBeClosed = (sketch: Sketch): boolean =>
+export const mayBeClosed = (sketch: Sketch): boolean =>
   /"additionalProperties":false|"\$ref"|"propertyNames"/.test(JSON.stringify(sketch));
 
 /**

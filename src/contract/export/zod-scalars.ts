@@ -110,13 +110,13 @@ const PARSED_FORMATS: Record<string, [meant: Sketch, wider: string]> = {
 };
 
 /** The standard format that holds every string of this Zod format, if there is one. */
-function standardFormat({ format, pattern, fn }: FormatCheck): string | undefined {
+function standardFormat({ format, pattern, fn, local }: FormatCheck): string | undefined {
   // A format of the user's may have any name. Zod makes its own hostname in the same way.
   if (fn) return format === 'hostname' ? format : undefined;
   if (format === 'guid' || format === 'uuid') return 'uuid';
   if (format === 'date' || format === 'ipv4') return format;
   const isLax = ['2020-01-01T00:00Z', '2020-01-01T00:00'].some((time) => pattern?.test(time));
-  return format === 'datetime' && !isLax ? 'date-time' : undefined;
+  return format === 'datetime' && !isLax && !local ? 'date-time' : undefined;
 }
 
 /** Adds a format to `sketch`, and gives what that loses. */

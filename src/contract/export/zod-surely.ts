@@ -80,6 +80,9 @@ function surelyPassing({
   return exported?.loss?.kind === 'utf-16' ? { pattern: exported.pattern, not: ASTRAL } : undefined;
 }
 
+/** It follows from any narrower URL check, which a proof could not know. */
+const ANY_URL: CheckDefinition = { check: 'string_format', format: 'url' };
+
 function ruleOfCheck(check: CheckDefinition): Sketch {
   const schema = { type: 'string', checks: [check] };
   return { [ZOD_KEYWORD]: { schema, surely: surelyPassing(check) } };
@@ -93,7 +96,9 @@ export function exactChecks(schema: $ZodType, checks: readonly Check[]): Sketch[
   const isPlain = (check: Check): boolean => isPlainCheck(check, schema);
   const rules = checks
     .filter((check) => !isPlain(check))
-    .map((check) => ruleOfCheck(checkDefinitionOf(check, schema) as CheckDefinition));
+    .map((check) => checkDefinitionOf(check, schema) as CheckDefinition)
+    .flatMap((check) => ((check.hostname ?? check.protocol) ? [check, ANY_URL] : [check]))
+    .map(ruleOfCheck);
   return [plainString(checks.filter(isPlain)), ...rules];
 }
 

@@ -10,7 +10,6 @@ export const TELLING_VALUES: readonly Json[] = [
   1e300,
   ...MAGNITUDES.map(String),
   ...YEARS.map((year) => `${year}-01-31T09:30:00.000Z`),
-  '2016-12-31T23:59:60Z',
   ...TEXTS,
   'https://example.com/path',
   'https://example.com:99999/path',

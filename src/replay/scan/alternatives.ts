@@ -11,7 +11,7 @@ export type Parts = readonly SchemaNode[];
 const MAX_ALTERNATIVES = 4096;
 const MAX_COMBINATIONS = 2 ** 18;
 
-/** What the scanner leaves to the validator, beside `not`, `if` and Zod's rules. */
+/** What the scanner leaves to the validator, beside `not` and `if`. */
 const UNSCANNED: Record<Kind, (keyof SchemaNode)[]> = {
   string: [],
   number: [],
@@ -121,15 +121,28 @@ function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts
   return apart.every((branch) => branch !== undefined) ? apart : undefined;
 }
 
+/** All that must hold. A Zod rule is met by its plain cases, and undefined if it has none of this kind. */
+function withPlainCases(nodes: Parts, kind: Kind): Parts | undefined {
+  const parts = new Set(nodes.flatMap(conjuncts));
+  for (const { zod } of parts) {
+    if (!zod) continue;
+    if (!zod.surely || kind === 'object' || kind === 'array' || !mayBe(zod.surely, kind))
+      return undefined;
+    for (const part of conjuncts(zod.surely)) parts.add(part);
+  }
+  return [...parts];
+}
+
 /**
  * The ways in which a value of one kind can meet all of `nodes`. Some may be missing, since the
  * scanner only ever accepts. Null where the validator has to be asked.
  */
 export function alternativesOf(nodes: Parts, kind: Kind): Parts[] | null {
   if (!nodes.every((node) => mayBe(node, kind))) return [];
-  const parts = [...new Set(nodes.flatMap(conjuncts))];
-  const unscanned = [...UNSCANNED[kind], 'not', 'condition', 'zod'] as const;
-  if (parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined))) return null;
+  const parts = withPlainCases(nodes, kind);
+  const unscanned = [...UNSCANNED[kind], 'not', 'condition'] as const;
+  if (!parts || parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined)))
+    return null;
 
   let alternatives: Parts[] = [parts];
   for (const { anyOf, oneOf } of parts) {

@@ -92,3 +92,15 @@ test('a schema with no export is refused with the way out', () => {
   expect(() => contract('t', v.string())).toThrow(/contract t: .*toStandardJsonSchema/);
   expect(() => contract('t', z3.string())).toThrow(/Zod 3/);
 });
+
+test.each([
+  ['valibot', valibot(v.pipe(v.string(), v.minLength(2), v.maxLength(3)))],
+  ['arktype', type({ a: '2 <= string <= 3' })],
+])('a length that %s counts in UTF-16 units is carried exactly', (_, schema) => {
+  const expected = contract('t', schema).message.accepted();
+  expect(expected.losses).toBeUndefined();
+  for (const a of ['a', 'ab', 'abcd', '😀', 'a😀', '😀😀']) {
+    const isTaken = !schema['~standard'].validate({ a }).issues;
+    expect(createChecker(expected).check({ a }).length === 0, a).toBe(isTaken);
+  }
+});
