@@ -10,7 +10,9 @@ const MAX_TRIES = 200;
 const MAX_FORMATTED_LENGTH = 256;
 const MAX_KNOWN_MASKS = 1000;
 
+/** Of two bytes and of three in UTF-8, so that the length in bytes stays too. */
 const ACCENTED = 'àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþ';
+const KANA = 'あいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほ';
 const HEX_LETTERS = 'abcdef';
 
 /** What says which kind of value follows, and gives nothing away: a scheme, or a JWT's header. */
@@ -34,11 +36,15 @@ const CLOCK_FORMAT = /date|time/;
 /** The characters that may stand in each place of the mask. Undefined where the character stays. */
 type Alphabets = (string | undefined)[];
 
+/** Other texts can only have formats that a mask keeps by keeping the classes of its characters. */
+const MAY_HAVE_FORMAT = /^\d+[-.]|^P|:|^\w{8}-/;
+const TEXT_FORMATS = [...FORMATS].filter(
+  ([name, { appliesTo }]) => appliesTo === 'string' && name !== 'regex',
+);
+
 function formatsOf(text: string): string[] {
-  if (text.length > MAX_FORMATTED_LENGTH) return [];
-  return [...FORMATS]
-    .filter(([name, { appliesTo }]) => appliesTo === 'string' && name !== 'regex')
-    .flatMap(([name, { test }]) => (test(text) ? [name] : []));
+  if (text.length > MAX_FORMATTED_LENGTH || !MAY_HAVE_FORMAT.test(text)) return [];
+  return TEXT_FORMATS.filter(([, { test }]) => test(text)).map(([name]) => name);
 }
 
 const hexAlphabet = (alphabet: string | undefined): string | undefined =>
@@ -51,10 +57,12 @@ function alphabetsOf(text: string, formats: string[]): Alphabets {
     const alphabet = classOf(unit);
     if (alphabet === SYMBOLS) return hasFewLetters ? SYMBOLS : undefined;
     if (alphabet) return isHex ? hexAlphabet(alphabet) : alphabet;
-    return FOREIGN.test(unit) ? ACCENTED : undefined;
+    if (!FOREIGN.test(unit)) return undefined;
+    return unit < '\u0800' ? ACCENTED : KANA;
   });
   const fix = (pattern: RegExp, inPlace: (index: number, offset: number) => Alphabets[0]): void => {
-    for (const { 0: found, index } of text.matchAll(pattern)) {
+    for (let match; (match = pattern.exec(text));) {
+      const { 0: found, index } = match;
       for (let at = 0; at < found.length; at++) alphabets[index + at] = inPlace(index + at, at);
     }
   };
@@ -125,7 +133,7 @@ export class Masker {
 
   #scramble(text: string, alphabets: Alphabets): string {
     const units = text.split('');
-    const places = units.flatMap((_, index) => (alphabets[index] ? [index] : []));
+    const places = units.map((_, index) => index).filter((index) => alphabets[index]);
     const shift = (moved: number[], seed: string): void => {
       const noise = this.#noise(seed, moved.length * 2);
       moved.forEach((place, index) => {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { isPointer, namesAmong } from '../files/setting-values.ts';
 import type { Json, JsonObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
@@ -235,12 +236,13 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   function cleanBytes(object: JsonObject, bytes: Buffer, spot: Spot, found: Found): Json {
-    // Latin-1 has one character for each byte, so the length stays whatever the bytes are.
-    const text = bytes.toString('latin1');
+    // Latin-1 has one character for each byte, so it reads any bytes and gives them back.
+    const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+    const text = bytes.toString(encoding);
     const cleaned = cleanLeaf(text, spot) as string;
     if (cleaned === text) return object;
     if (!spot.isAsked) note(found, spot);
-    const data = [...Buffer.from(cleaned, 'latin1')];
+    const data = [...Buffer.from(cleaned, encoding)];
     return object.type === 'Buffer' ? { ...object, data } : Object.fromEntries(data.entries());
   }
 

@@ -53,11 +53,13 @@ class Diagnosis implements Walk {
   readonly #allow: readonly string[];
   readonly #unchecked: PointerTree | undefined;
 
-  constructor(options: DiagnosisOptions, allow: readonly string[]) {
+  constructor(options: DiagnosisOptions, allow: readonly string[], outer?: Diagnosis) {
     this.#options = options;
     this.#allow = allow;
-    this.#unchecked = PointerTree.of(options.unchecked);
-    this.masks = options.masked?.length ? new MaskedPlaces(options.masked) : undefined;
+    // A trial shares these, since there may be one for each of many masked items.
+    this.#unchecked = outer ? outer.#unchecked : PointerTree.of(options.unchecked);
+    this.masks =
+      outer?.masks ?? (options.masked?.length ? new MaskedPlaces(options.masked) : undefined);
     this.reader = options.reader ?? 'the receiver';
   }
 
@@ -212,7 +214,7 @@ class Diagnosis implements Walk {
   }
 
   #isClean(branch: SchemaNode, spot: Spot): boolean {
-    const trial = new Diagnosis(this.#options, this.#allow);
+    const trial = new Diagnosis(this.#options, this.#allow, this);
     trial.visit(Demands.NONE.and(branch), spot);
     return trial.#findings.all.length === 0;
   }

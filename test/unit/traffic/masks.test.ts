@@ -113,6 +113,13 @@ describe('a mask', () => {
     }
   });
 
+  test('in a Buffer keeps its number of bytes, in UTF-8 and in any other data', () => {
+    for (const bytes of [Buffer.from('密码：秘密é1x'), Buffer.from('\xff pwd=é1x', 'latin1')]) {
+      const masked = Buffer.from(redact(bytes.toJSON()).body.data);
+      expect([masked.length, masked.equals(bytes)]).toEqual([bytes.length, false]);
+    }
+  });
+
   test('is not masked again', () => {
     const once = redact({ password: 'hunter2', by: { 'ann@example.com': 1 } });
     expect(redact(once.body, once.masked).body).toEqual(once.body);
@@ -233,6 +240,13 @@ describe('a masked message', () => {
       }),
       { seed: 1, numRuns: 300 },
     );
+  });
+
+  test('with many masked items of a union is checked in linear time', () => {
+    // Quadratic work would outlast the test's time limit.
+    const items = { anyOf: [object({ token: { pattern: '^abc' } }), { required: ['other'] }] };
+    const body = Array.from({ length: 10_000 }, () => ({ token: 'abc1' }));
+    expect(findingsOf({ items }, body)).toEqual([]);
   });
 
   test('is not blamed for a masked key', () => {
