@@ -13,7 +13,8 @@ const MODELS = ['gpt-4o', 'gpt-4.1', 'qwen2.5-7b', 'toolorchestra'];
 const EMAIL = /[\w.+-]+@[\w-]+(?:\.[a-z]+)+/gi;
 
 const linesOf = (model: string) =>
-  `${gunzipSync(readFileSync(shared(`data/tau/airline-${model}.jsonl.gz`)))}`
+  gunzipSync(readFileSync(shared(`data/tau/airline-${model}.jsonl.gz`)))
+    .toString()
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));

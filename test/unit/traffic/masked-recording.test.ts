@@ -146,7 +146,9 @@ test('text in binary data is masked, in each form that it takes', async () => {
   const text = 'é DB_PASSWORD=hunter2\nend';
   const bytes = Buffer.from(text);
   const { dir } = await recordIn({}, [bytes, bytes.toJSON(), new Uint8Array(bytes)]);
-  const texts = recorded(dir).map(({ body }) => `${Buffer.from(body.data ?? Object.values(body))}`);
+  const texts = recorded(dir).map(({ body }) =>
+    Buffer.from(body.data ?? Object.values(body)).toString(),
+  );
   expect(texts).toEqual(
     Array(3).fill(expect.stringMatching(/^é DB_PASSWORD=(?!hunter)\w{7}\nend$/)),
   );

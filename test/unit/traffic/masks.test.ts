@@ -59,7 +59,10 @@ describe('a mask', () => {
     fc.assert(
       fc.property(fc.string({ unit: 'binary' }), fc.double({ noNaN: true }), (text, number) => {
         const [textMask, mask] = maskOf([text, number]);
-        expect([textMask.length, [...textMask].length]).toEqual([text.length, [...text].length]);
+        expect([textMask.length, Array.from(textMask).length]).toEqual([
+          text.length,
+          Array.from(text).length,
+        ]);
         expect([Number.isInteger(mask), mask < 0]).toEqual([Number.isInteger(number), number < 0]);
       }),
       { seed: 1, numRuns: 500 },
