@@ -9,13 +9,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { type Contract, contract, createAgent, createRecorder } from 'agent-pact';
 import { startBroker } from 'agent-pact/broker';
-import {
-  formatReceiverReport,
-  formatVerifyReport,
-  receiver,
-  verifyReceiver,
-  verifySender,
-} from 'agent-pact/testing';
+import { formatVerifyReport, receiver, verifySender } from 'agent-pact/testing';
 import { z } from 'zod';
 import { bill } from './billing-agent.ts';
 import { billing, BillingV2 } from './contracts.ts';
@@ -58,10 +52,7 @@ async function verifyOrchestrator({ answers, sends, version }: Build) {
   };
   const report = await verifySender('orchestrator', {
     sends: { 'billing.request': { contract: sends ?? billing, produce, samples: 50 } },
-    // Without a broker, the receiver's own contract is at hand to judge the samples.
-    ...(version
-      ? { broker: { publish: true, version, branch: 'main' } }
-      : { contracts: [billing] }),
+    ...(version && { broker: { publish: true, version, branch: 'main' } }),
   });
   if (!version) console.log(formatVerifyReport(report));
   return report;
@@ -140,17 +131,6 @@ try {
   await verifyOrchestrator({ answers: goodAnswers, sends: withRefunds, version: '2.0.0' });
   await agentPact(`${question} 2.0.0`, 1);
   await verifyOrchestrator({ answers: goodAnswers, version: '2.0.1' });
-  console.log(
-    "The billing agent's upgrade is code, so it judges the samples that the broker kept.",
-  );
-  const judged = await verifyReceiver('billing-agent', {
-    contracts: [billing],
-    handlers: { 'billing.request': bill },
-    sender: 'orchestrator',
-    senderVersion: '2.0.1',
-    broker: { publish: true, version: '1.0.0' },
-  });
-  console.log(`${formatReceiverReport(judged)}\n`);
   await agentPact(`${question} 2.0.1`);
   await agentPact(
     'record-deployment --pacticipant orchestrator --version 2.0.1 --environment production',

@@ -85,12 +85,11 @@ function indexByTag(versions: Version[]): Map<unknown, Version> {
 
 const UPGRADE: Loss = { path: '', kind: 'upgrade', direction: 'accepts-less' };
 
-/** An upgrade is the receiver's code: it may throw, or give what the current version refuses. */
-function acceptedWithUpgrade(version: Version): MessageSchema {
+/** What an upgrade gives must pass the current version, so that version's lost rules apply to it too. */
+function acceptedWithUpgrade(version: Version, current: Version): MessageSchema {
   const accepted = version.accepted();
-  return version.upgrade
-    ? { ...accepted, losses: [...(accepted.losses ?? []), UPGRADE] }
-    : accepted;
+  if (version === current || !current.accepted().losses) return accepted;
+  return { ...accepted, losses: [...(accepted.losses ?? []), UPGRADE] };
 }
 
 function upgradeFailed(from: string, what: string): Finding {
@@ -107,7 +106,9 @@ export function versionedMessage(type: string, given: Versioning): Message {
   const byName = new Map(versions.map((version) => [version.name, version]));
   const byTag = indexByTag(versions);
   const current = named(String(given.current));
-  const accepted = once(() => unionOfVersions(versions.map(acceptedWithUpgrade)));
+  const accepted = once(() =>
+    unionOfVersions(versions.map((version) => acceptedWithUpgrade(version, current))),
+  );
   const sent = once(() => unionOfVersions(versions.map((version) => version.sent())));
   const tags = [...byTag.keys()].filter((tag) => tag !== undefined);
   const tagChecker = once(() =>

@@ -5,8 +5,6 @@ import { goodAnswers, planInvoice, scriptedModel } from '../orchestrator.ts';
 const model = scriptedModel(...goodAnswers);
 
 describeSender('orchestrator', {
-  // The billing agent's contract has an upgrade, which is code, so it judges the samples itself.
-  contracts: [billing],
   sends: {
     'billing.request': {
       contract: billing,

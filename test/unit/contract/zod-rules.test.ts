@@ -201,17 +201,17 @@ describe('beside code of the receiver', () => {
     expect(JSON.stringify(expected)).not.toContain('less_than');
   });
 
-  test('an upgrade is unproved for the version that it reads', () => {
+  test('an old version is unproved only where the current one has a lost rule', () => {
     const [v1, v2] = ['v1', 'v2'].map((version) => z.object({ version: z.literal(version) }));
-    const upgrade = { v1: () => ({ version: 'v2' }) };
-    const versioned = contract('t', { versions: { v1, v2 }, current: 'v2', upgrade });
-    expect(unprovedPlacesOf(versioned.message.accepted(), 'ledger')).toMatchObject([
-      { path: '', message: expect.stringContaining('(upgrade)') },
-    ]);
-    expect([v1, v2].map((sent) => prove(sent, versioned).verdict)).toEqual([
-      'unknown',
-      'compatible',
-    ]);
+    const upgrade = { v1: () => ({ version: 'v2', id: 'a' }) };
+    const upTo = (current) =>
+      contract('t', { versions: { v1, v2: current }, current: 'v2', upgrade });
+    expect(unprovedPlacesOf(upTo(v2).message.accepted(), 'ledger')).toEqual([]);
+    expect(prove(v1, upTo(v2)).verdict).toBe('compatible');
+    expect(prove(v1, upTo(v2.extend({ id: text.refine(Boolean) })))).toMatchObject({
+      verdict: 'unknown',
+      findings: [{ path: '', message: expect.stringContaining('(upgrade)') }],
+    });
   });
 });
 
