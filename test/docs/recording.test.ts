@@ -39,4 +39,14 @@ describePage('docs/recording.md', (block) => {
       { body: { support: body.support }, redacted: ['/customers/0/name', '/customers/0/address'] },
     ]);
   });
+
+  test('replay reports the gap', async () => {
+    const project = readersProject({
+      'traffic/a.jsonl': block('"gap"'),
+      'schemas/billing/accepts/quote.schema.json': {},
+    });
+    expect(await project.sh('agent-pact replay traffic', 3)).toContain(
+      '12 messages that a recorder lost',
+    );
+  });
 });
