@@ -82,6 +82,7 @@ const MAPPING = section({
   body: SOURCE,
   side: SOURCE,
   redacted: SOURCE,
+  masked: SOURCE,
   bodyIsJsonText: SWITCH,
   where: {
     ...byName({ type: ['string', 'number', 'boolean', 'null'] }),
