@@ -48,11 +48,17 @@ function signalIfAlive(id: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** The cut may have parted a secret from its label, so the rest of that line or word goes too. */
+const withoutCutStart = (text: string): string =>
+  text.replace(/^(?:.{0,400}\r?\n(?=\s*\S)|\S{0,400})/, '');
+
 /** Waits for the program and its output, but not for processes that it has left behind. */
 async function exitOf(child: ChildProcess, output: PassThrough): Promise<Exit> {
   const stdout = child.stdout as Readable;
   let stderr = '';
+  let isCut = false;
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    isCut ||= stderr.length + text.length > KEPT_ERROR_CHARACTERS;
     stderr = (stderr + text).slice(-KEPT_ERROR_CHARACTERS);
   });
   stdout.pipe(output, { end: false });
@@ -72,7 +78,7 @@ async function exitOf(child: ChildProcess, output: PassThrough): Promise<Exit> {
     await Promise.race([closed, timeIsUp]);
     clearTimeout(timer);
     stdout.off('data', take);
-    return { status, signal, stderr };
+    return { status, signal, stderr: isCut ? withoutCutStart(stderr) : stderr };
   } finally {
     output.end();
   }

@@ -1,3 +1,4 @@
+import { HTML_COLUMNS } from './sensitive/html-columns.ts';
 import { KEY_SHAPES } from './sensitive/key-shapes.ts';
 import { LABELLED_SECRETS } from './sensitive/labelled-secrets.ts';
 import { PERSONAL_DATA } from './sensitive/personal-data.ts';
@@ -15,6 +16,7 @@ const RULES = new SignIndex<Rule>([
   ...PLACED_SECRETS,
   ...PERSONAL_DATA,
   TABLE_COLUMNS,
+  HTML_COLUMNS,
   SQL_INSERTS,
 ]);
 
@@ -34,7 +36,7 @@ const ESCAPED_SPACE = new RegExp(
 function withEscapedSpace(text: string): string {
   if (!text.includes('\\') && !text.includes(ESCAPE)) return text;
   return text.replace(ESCAPED_SPACE, (escape) =>
-    (/[nr]$/.test(escape) ? '\v' : ' ').repeat(escape.length),
+    /[nr]$/.test(escape) ? '\n'.padStart(escape.length, '\r') : ' '.repeat(escape.length),
   );
 }
 

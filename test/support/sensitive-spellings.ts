@@ -70,6 +70,64 @@ CREATE LOGIN ann WITH PASSWORD = N'§';
 My password is "§", if that helps.
 The password is “§”.
 | User | Password | Role |⏎|---|---|---|⏎| ann | ˋ§ˋ | admin |
+> **Note:** the root password is now ˋ§ˋ — don't share it
+ˋDB_PASSWORDˋ: ˋ§ˋ
+"password" : "§"
+password:"§"
+val password: String = "§"
+let password: String? = "§"
+password: Final[str] = "§"
+password: str = Field(default="§")
+password: Annotated[str, Field(min_length=8)] = "§"
+self._password = '§'
+password = (⏎    "§"⏎)
+Password: aws.String("§"),
+config :app, password: "§"
+(def password "§")
+{:password "§"}
+$password = ConvertTo-SecureString '§' -AsPlainText -Force
+<property name="password" value="§"/>
+<input type="password" name="pwd" value="§">
+SET PASSWORD FOR 'ann'@'%' = '§';
+UPDATE users SET password = '§' WHERE id = 1;
+INSERT INTO users (name, password) VALUES ('ann', '§');
+mysqladmin -u root password '§'
+page.fill('#password', '§')
+await page.getByLabel('Password').fill('§');
+driver.find_element(By.ID, "password").send_keys("§")
+cy.get('#password').type('§')
+The new password will be "§".
+password is: "§"
+User(name='ann', password='§')
+adminPass = '§'
+secret_key = b'§'
+| **DB password** | ˋ§ˋ |
+"user";"password"⏎"ann";"§"
+export const DB_PASSWORD = '§' as const;
+private readonly password?: string = "§";
+static let password = "§"
+const char *password = "§";
+std::string password{"§"};
+std::string password("§");
+password: &'static str = "§";
+String password = System.getenv().getOrDefault("DB_PASSWORD", "§");
+var pwd = Environment.GetEnvironmentVariable("DB_PASSWORD") ?? "§";
+password = os.environ.get("PGPASS") or "§"
+env('DB_PASSWORD', '§')
+config["db"]["password"] = "§"
+cfg[:password] = '§'
+user, password = "ann", "§"
+parser.add_argument("--password", default="§")
+password = base64.b64decode("§")
+DriverManager.getConnection(url, "ann", "§")
+password:   '§'
+{"key":"password","type":"string","value":"§"}
+export PGPASSWORD=$'§'
+psql "host=db password='§'"
+CREATE USER ann PASSWORD='§';
+create user ann with encrypted password '§';
+db.createUser({user: "ann", pwd: "§"})
+Error: authentication failed for password '§'
 `);
 
 /** The secret is a password of one word, which may hold punctuation. */
@@ -134,6 +192,127 @@ ann:§@tcp(db:3306)/shop
 <password>§</password>
 <key>Password</key>⏎<string>§</string>
 <tr><td>Password</td><td>§</td></tr>
+ok so the wifi password's § lol
+creds: admin / §
+password -> §
+| 3 | DB_PASSWORD | § | prod |
+- ˋpasswordˋ – §
+PASSWORD⏎§⏎
+password =⏎  "§";
+net user ann § /add
+- value: §⏎  name: DB_PASSWORD
+amqps://ann%40corp:§@mq.example.test
+smtp://ann@example.com:§@smtp.example.com:587
+mysql --user=root --password=§ shop
+keytool -storepass § -list
+java -Ddb.password=§ -jar app.jar
+Connect-Db -Password §
+smbclient //host/share -U ann%§
+wget --http-password=§ url
+AUTH §
+Sure! It's §, that's the password.
+I tried the password § but it failed
+[password] §
+Password    §
+PASSWORD_ADMIN=§
+passwordForDb = "§"
+DB_PW=§
+**Password**⏎§
+Q: What is the password? A: §
+user: ann pass: §
+hey can u log in for me? user is bob and pass is §
+bob's password → §
+Temp pw: §
+root pw is §
+Use password=§ when prompted
+Enter § when it asks for the password
+* **Master password** — §
+Password | §
+| Variable | Default | Description |⏎|---|---|---|⏎| ˋDB_PASSWORDˋ | ˋ§ˋ | The password |
+password = os.getenv("DB_PW", "§")
+flag.String("password", "§", "the password")
+@Value("＄{db.password:§}")
+[("user","ann"),("password","§")]
+mysql -h db \⏎  -u root \⏎  -p§
+mongosh -u ann -p §
+az login -u ann -p §
+http -a ann:§ x.test
+git clone https://ann:§@git.example.test/a.git
+ftp://ann:§@10.0.0.1/
+sqlplus scott/§@orcl
+psk="§"
+ann / § (username / password)
+pass: §
+Login: admin / Password: §
+username=ann&password=§&remember=1
+**DB_PASSWORD** = §
+Password:	§
+password:§
+set password=§
+set "DB_PASSWORD=§"
+ARG DB_PASSWORD=§
+    environment:⏎      - POSTGRES_PASSWORD=§
+stringData:⏎  admin-password: §
+password: !!str §
+password: >⏎  §
+<property name="hibernate.connection.password">§</property>
+<Password><![CDATA[§]]></Password>
+<wsse:Password Type="PasswordText">§</wsse:Password>
+jdbc:postgresql://db/shop?user=ann&password=§&ssl=true
+The password, which I set yesterday, is §.
+Password for user ann is §
+my pwd is §
+Password is §
+Your one-time password is §
+The password you need is §
+The admin's password: §.
+passwd: §
+Passwort: §
+Le mot de passe est §
+la contraseña es §
+mot de passe : §
+Пароль: §
+パスワードは§です
+map[password:§ user:ann]
+{Name:ann Password:§}
+password=§, user=ann
+Password..........: §
+level=info msg="login" password=§ ok=true
+Content-Disposition: form-data; name="password"⏎⏎§⏎--b
+{&quot;password&quot;:&quot;§&quot;}
+{\u0022password\u0022:\u0022§\u0022}
+%7B%22password%22%3A%22§%22%7D
+🔑 Password: §
+My password: § — please keep it safe
+**Passphrase:** *§*
+|Password|§|
+ id | email | password⏎----+-------+---------⏎  1 | ann | §
++----+----------+⏎| id | password |⏎+----+----------+⏎|  1 | § |⏎+----+----------+
+USER   PASSWORD⏎ann    §
+<table><tr><th>User</th><th>Password</th></tr><tr><td>ann</td><td>§</td></tr></table>
+<p><strong>Password</strong>: <code>§</code></p>
+password: |-⏎⏎  §
+- {name: DB_PASSWORD, value: §}
+- name: DB_PASSWORD⏎  # rotated monthly⏎  value: §
+ParameterKey=DBPassword,ParameterValue=§
+helm install db --set auth.rootPassword=§
+terraform apply -var 'db_password=§'
+curl --user "ann:§" https://x.test
+curl -d "password=§" https://x.test
+curl -F password=§ https://x.test
+wpa_passphrase=§
+X-Auth-Password: §
+2027-01-02 INFO login attempt user=ann password=§ ip=10.0.0.1
+the password is, I think, §
+The password was set as §
+Password is set to: §
+Our Wi-Fi password here is §
+The current password on the staging box is §.
+Your username is ann and your password is §.
+Old password: §
+password (again): §
+PASSWORD IS §
+The password was changed to §
 `);
 
 /** The secret is a random key of no known shape. */
@@ -250,4 +429,147 @@ DE89 3704 0044 0532 0130 01
 ISBN 978-0-306-40615-7 and 0-306-40615-2
 ZIP 02134-1234, 1 000 000 000 people, $1,234,567.89
 credit_card_4421486 and gift_card_8190333, ending in 7447
+The password field is required.
+Password: at least 12 characters, one uppercase letter.
+A password manager like 1Password or Bitwarden helps.
+Two-factor auth (2FA) is recommended, and auth v2.1.0 ships soon.
+The token is valid for 3600 seconds.
+The token costs $0.002 per 1K.
+Token: The smallest unit of text.
+Tokens: 1,234 in, 567 out
+token: 4096
+Secret Santa is on 2027-12-20.
+The secret ingredient: love.
+**Secret:** Let the dough rest overnight.
+The API key is invalid or missing.
+Get your API key from https://platform.example.test/keys
+API key: see the dashboard
+Error: Invalid API key provided.
+Authorization: pending manager approval
+Prior authorization is required for CPT-99213.
+Authorization code: A1B2C3
+The password policy was updated in v2.3.1.
+Password reset link sent at 10:45am.
+Password last changed: 2026-11-03
+password_min_length: 12
+The pass rate is 98.5% and the second pass took 120ms.
+First pass: cleanup
+PASS src/app.test.ts (5.2s)
+--- PASS: TestLogin (0.00s)
+pass: 12, fail: 0
+try:⏎    pass⏎except ValueError:⏎    pass
+pass⏎⏎foo(bar1)
+if not password:⏎    raise ValueError("password is required")
+if token is None:⏎    return None
+if password == confirm_password:
+token = response.json()["access_token"]
+token = jwt.encode(payload, SECRET_KEY, algorithm="HS256")
+for token in tokens: print(token.text)
+const { password, email } = req.body;
+const [password, setPassword] = useState('');
+password: hashedPassword,
+token = tokens[i]
+password = bcrypt.hashpw(pw, salt)
+secret = client.get_secret("db-prod-1")
+import { auth } from "./auth";
+from auth import login
+import jwt from 'jsonwebtoken';
+"jwt": "^9.0.2", "cookie": "0.6.0"
+auth: true
+Args:⏎    password (str): The user's password.⏎    token: Access token for the API.
+@param password the user's password
+The key is 42. Press the key F12.
+The primary key is user_id.
+password TEXT NOT NULL
+See src/auth/token.ts:42 and auth.py:17
+POST /api/v1/auth HTTP/1.1
+GET /oauth/token 200 12ms
+Your boarding pass for HAT069 is ready. Boarding pass HAT069 is attached.
+The day pass is $25.00.
+The cookie is chocolate-chip.
+The password is the same as before.
+The password is hashed with SHA-256.
+My password is too long!
+The password is something only you know.
+What if the password is compromised?
+A good password is memorable.
+The password is text, not a number.
+credentials: MD, PhD
+Bearer tokens are common. Use Bearer authentication.
+Basic Auth is simple. Basic HTML5 and Basic JavaScript.
+Flight 1234 departs 2024-05-20 at 06:00.
+Case 2027-001-1234, PO 450-123-4567
+values: 100 200 3000 400
+[0.12 0.345 0.6789]
+12 34 56 78 90 12
+size 1024 2048 4096 8192
+Invoice number 0123 456789
+transaction_id: 5555555555554444
+tweet 1790123456789012345
+at 1749650243 the job ran
+UTC+0530 2027
+@@ -100,7 +100,12 @@
+user@host:~$ ls
+actions/checkout@v4.1.1 and image@sha256:abcd
+secretName: db-credentials
+tokenizer = AutoTokenizer.from_pretrained("gpt2"); pad_token = "<pad>"; unk_token="[UNK]"
+To reset your password, click "Forgot password" on the login page.
+Click "Change Password" and then "Save".
+The error was "Invalid password" again.
+throw new Error('Missing token: ' + name);
+console.log("token:", token);
+print(f"Password: {password}")
+logger.info("token=%s", token)
+password = request.form["password"]
+password=form.password.data
+token = auth_header.split(" ")[1]
+secret = random.randint(1, 100)
+self.token = None
+auth = HTTPBasicAuth(user, password)
+auth = tweepy.OAuthHandler(key, secret)
+credentials = service_account.Credentials.from_service_account_file(path)
+api_key=settings.OPENAI_API_KEY
+token = t
+let token: Token = next();
+password: Yup.string().required()
+password: { type: String, required: true }
+password:⏎  type: string⏎  format: password
+"password": {"type": "string"}
+token: ID!
+password = models.CharField(max_length=128)
+Type your password, then press Enter.
+The password must contain 1 uppercase, 1 number & 1 symbol.
+Passwords: never reuse them.
+Password strength: weak
+Password expires in 90 days.
+The password is 12 characters long.
+Each token is about 4 characters.
+Price per token: $0.00002
+Auth: OAuth 2.0 with PKCE
+Authentication is handled by Auth0.
+The secret is out.
+Victoria's Secret 2027 catalog
+Top secret: do not share
+The secret is 100% butter.
+The Chamber of Secrets (1998)
+A JWT is base64url-encoded.
+Use a JWT (RFC7519) here.
+OTP is sent via SMS.
+Cookie Monster's cookie is $3.
+API key management is hard; see docs/api-keys.md
+Set OPENAI_API_KEY in your .env file.
+Set the API key to the value from step 2.
+Private key: RSA-2048
+The session key is derived with HKDF-SHA256.
+My reservation ID is ZFA04Y and I forgot my password for user mia_li_3668.
+The call at 1400 lasted 3600000 ms.
+Population: 1 412 175 000
+lat 37.7749295, lon -122.4194155
+Tracking: 7489 1234 5678
+Your order number is 123-456-7890.
+Order no. 4532015112830366
+Confirmation #: 555-123-4567
+SKU 012-345-6789
+CVE-2027-1234567 and arXiv:2301.01234
+10.1016/0022-2836(81)90087-5
 `);

@@ -56,6 +56,11 @@ const SHAPES: [issuers: string, prefixes: string, rest: string][] = [
 /** Shapes that are told by something in their middle or by their layout. */
 const OTHER_SHAPES: [issuers: string, signs: string, pattern: RegExp][] = [
   ['PEM', '---', /(-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z\d ]{0,40}-----|$))/dy],
+  [
+    'PEM, with its start cut off',
+    '---',
+    /(?=-----END [A-Z\d ]{0,20}PRIVATE KEY)(?<=([A-Za-z\d+/=\r\n]{40,4000}))-----END [A-Z\d ]{0,40}-----/dy,
+  ],
   ['Telegram', ':AA', /(?=:AA[\w-]{32})(?<=(?<!\d)(\d{8,10})):AA[\w-]+/dy],
   ['Microsoft Entra', 'Q~', /(?=Q~)(?<=(?<![\w~.])([\w~.-]{3}\d))Q~[\w~.-]{31,34}/dy],
   ['Mailchimp', '-us', /(?=-us\d)(?<=\b([\da-f]{32}))-us\d{1,2}\b/dy],

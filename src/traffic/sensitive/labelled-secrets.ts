@@ -29,10 +29,15 @@ const TYPE = raw`(?:[&\w.[\]<>|?', ]{1,48}?|Annotated\[[^\n]{1,100}?\])`;
 const ASSIGN = anyOf(raw`:=|=>|[!=]==?(?= |["'])|\?=|\|\|=|\?\?=|=|<-(?= )`);
 const COLON = raw`(?::(?!:|//)|：|%3A|\.{2,30} ?:)(?:${EMPHASIS}(?=\s))?`;
 const VERB = anyOf(
+  raw`(?:(?:has been|have been|was|is|got) )?(?:set|reset|changed|updated|rotated) (?:to|as)`,
   raw`(?:is|was|are|(?:will|should|must|would|might|may|could|used to) be|remains|reads)(?: (?:now|still|just|simply|currently|actually|probably|as follows|set to))?`,
-  raw`(?:(?:has been|have been|was|is|got) )?(?:set|reset|changed|updated|rotated) to`,
   'ist|lautet|est|es|é',
 );
+
+/** A comment, or another member that stands between a name and its value. */
+const BESIDE = raw`(?:\s{0,60}(?:#${IN_LINE}{0,100}|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
+/** Up to a line that holds one word, perhaps in a code block. */
+const OWN_LINE = raw`${SPACE}(?:${LINE_BREAK}${SPACE}){1,2}(?:\x60{3}\w{0,12}${LINE_BREAK}${SPACE}|[->] )?(?=\S{1,400}${SPACE}(?:${LINE_BREAK}|$))(?![A-Za-z_-]{1,60}[:=])`;
 
 interface Syntax {
   /** What stands between the label and its value. */
@@ -47,13 +52,13 @@ interface Syntax {
 const SYNTAXES: Syntax[] = [
   // name: DB_PASSWORD ⏎ value: X, <add key="Password" value="X">, variable "token" { default = X
   {
-    between: raw`${CLOSE}(?:[,;]| \{(?:[^{}]{0,200}?\s)??| type=\S{1,12})?\s{0,60}(?:--|${QUOTE})?(?:(?:Parameter)?value|default)(?:${QUOTE})?(?:${SPACE}(?:=>|[:=])| (?=\S))${SPACE}`,
+    between: raw`${CLOSE}(?:[,;]| \{(?:[^{}]{0,200}?\s)??)?${BESIDE}{0,2}\s{0,60}(?:--|${QUOTE})?(?:(?:Parameter)?value|default)(?:${QUOTE})?(?:${SPACE}(?:=>|[:=])| (?=\S))${SPACE}`,
     before: /(?:name|key|variable|id)\W{1,12}[\w./ -]*$/i,
     certainty: 'assigned',
   },
   // <password>X</password>, <entry key="password">X</entry>
   {
-    between: raw`(?:${QUOTE})?(?: [\w:]{1,20}=\S{2,200}?){0,3}>\s{0,40}(?:<!\[CDATA\[)?`,
+    between: raw`(?:${QUOTE})?(?: [\w:]{1,20}=\S{2,200}?){0,3}>\s{0,40}(?:<!\[CDATA\[|(?=[^<]{1,4096}</))`,
     before: /<(?![^<>]*\b(?:label|input|button|a|div|span)\s)[\w:.-]*(?: [^<>]*["'][\w.-]*)?$/,
     certainty: 'assigned',
   },
@@ -81,6 +86,19 @@ const SYNTAXES: Syntax[] = [
       /(?:env|get|set|put|add|define|fetch|header|property|config|default|fill|append)\w*\(\s*\\*["'][\w.#:-]*$/i,
     certainty: 'assigned',
   },
+  // password = settings.get("DB") or "X"
+  {
+    between: raw`${SPACE}${ASSIGN}${SPACE}[\w$][^\r\n;,]{1,100}? (?:or|\|\||\?\?|\?:) (?=${QUOTE})`,
+    certainty: 'assigned',
+  },
+  // user, password = "ann", "X"
+  {
+    between: raw` :?= ${QUOTE}[^"']{1,80}["'], (?=${QUOTE})`,
+    before: /^\s*\w+, \w*$/,
+    certainty: 'assigned',
+  },
+  // string password{"X"}
+  { between: raw`[({](?=${QUOTE})`, before: /\bstring \w*$/i, certainty: 'assigned' },
   // ["--password", "X"]
   { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, before: /["']--[\w-]*$/, certainty: 'assigned' },
   { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, certainty: 'near' },
@@ -127,7 +145,7 @@ const SYNTAXES: Syntax[] = [
   // WITH PASSWORD 'X', "my password is X", "change the password to X", "Password - X"
   { between: raw` (?=[EN]?${QUOTE}|[“‘])`, certainty: 'said' },
   {
-    between: raw`${CLOSE}${PURPOSE}??(?: ${VERB}|['’]s):? |${SPACE}(?:是|为|は)[:：]?${SPACE}`,
+    between: raw`${CLOSE}${PURPOSE}??(?: here| now| still| today)?(?: ${VERB}|['’]s)(?::|, [\w ]{2,20},|\.{3})? |${SPACE}(?:是|为|は)[:：]?${SPACE}`,
     certainty: 'said',
   },
   {
@@ -140,9 +158,17 @@ const SYNTAXES: Syntax[] = [
     between: raw`${CLOSE}(?: (?:[-–—→]|->|to)|,|\?(?:\s{1,4}(?:It['’]s|It is|A:))?| (?:here|again|below)[:,]?)?[ \t]{1,40}\(?`,
     certainty: 'near',
   },
-  // A value on a line of its own, perhaps in a code block.
+  { between: raw` \(`, certainty: 'near' },
+  // A part of a multipart form
+  { between: raw`${QUOTE}${LINE_BREAK}{2}`, before: /form-data; name=\S*$/, certainty: 'assigned' },
+  // A value on a line of its own, after a colon or under a heading.
   {
-    between: raw`${CLOSE}${PURPOSE}??(?: ${VERB}| below)?(?:${COLON}| ?=)?${SPACE}(?:${LINE_BREAK}${SPACE}){1,2}(?:\x60{3}\w{0,12}${LINE_BREAK}${SPACE}|[->] )?(?=[^\s]{1,400}${SPACE}(?:${LINE_BREAK}|$))(?![A-Za-z_-]{1,60}[:=])`,
+    between: raw`${CLOSE}${PURPOSE}??(?: ${VERB}:?|(?: below)?${COLON}| =)${OWN_LINE}`,
+    certainty: 'near',
+  },
+  {
+    between: raw`\*{0,2}${OWN_LINE}`,
+    before: /(?:^|")[\s#*>-]*(?:[\w-]+[ _]){0,2}$/,
     certainty: 'near',
   },
 ];
@@ -156,13 +182,13 @@ const COMPILED = SYNTAXES.map((syntax) => ({
 const NOUN = /^(?:secrets?|token|pass|auth|authori[sz]ation|cookies?|credentials?|bearer)$/i;
 
 /** What follows "pass" in Python and in the output of tests. */
-const NO_PASSWORD = /[\r\n\v]|: (?:Test|\d{1,3}\b(?!\w))/y;
+const NO_PASSWORD = /[\r\n]|: (?:Test|\d{1,3}\b(?!\w))/y;
 
 const BLOCK_START = new RegExp(
-  raw`(?:${QUOTE})?(?:\s{1,60}value)?: {1,8}[|>][-+\d]{0,2}${SPACE}${LINE_BREAK}([ \t]{1,80})`,
+  raw`(?:${QUOTE})?(?:\s{1,60}value)?: {1,8}[|>][-+\d]{0,2}${SPACE}${LINE_BREAK}{1,2}([ \t]{1,80})`,
   'y',
 );
-const BLOCK_LINE = new RegExp(raw`[^\r\n]*?(?=[\r\n\v]|$|(?<!\\)"\s*[,}\]])`, 'y');
+const BLOCK_LINE = new RegExp(raw`[^\r\n]*?(?=[\r\n]|$|(?<!\\)"\s*[,}\]])`, 'y');
 const NEXT_INDENT = new RegExp(raw`${LINE_BREAK}{1,2}([ \t]*)`, 'y');
 
 /** A YAML block scalar: all lines that are indented as far as its first. */
@@ -201,7 +227,7 @@ function listAt(text: string, index: number, isPassword: boolean): SensitiveSpan
 
 /** "Use X as the password", "X is my API key" */
 const VALUE_FIRST =
-  /(?<=^|\s)\S+ (?:is|as|that['’]s|that is) (?:my|the|your|our|its|a) (?:[\w-]+ ){0,3}$/;
+  /(?<![^\s"])[^\s"]+"? (?:(?:is|as|that['’]s|that is|when (?:\w+ ){1,3}for) (?:my|the|your|our|its|a) (?:[\w-]+ ){0,3}|\(user(?:name)? ?[/:] ?)$/;
 
 function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[] {
   const { input: text, 0: word } = label;
@@ -211,7 +237,7 @@ function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[]
   const block = most === undefined && blockAt(text, labelEnd);
   if (block) return [block];
 
-  const isNoun = NOUN.test(word) && /(?:^|\s)[A-Za-z'’]+ $/.test(line);
+  const isNoun = NOUN.test(word) && /(?:^|[\s"])[A-Za-z'’]+ $/.test(line);
   if (/^pass$/i.test(word) && matchAt(NO_PASSWORD, text, labelEnd)) return [];
   for (const { pattern, before, certainty, isOneWord = false } of COMPILED) {
     const between = matchAt(pattern, text, labelEnd);
@@ -261,8 +287,8 @@ export const LABELLED_SECRETS: Rule[] = [
     read: (label) => readLabelled(label, 'near'),
   },
   {
-    signs: 'pw|pswd|creds',
-    pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|creds)\b/iy,
+    signs: 'pw|pswd|psk|creds',
+    pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|psk|creds)\b/iy,
     read: (label) => readLabelled(label, 'near'),
   },
   // `WEATHER_KEY` and "my key". In JSON, a hash under such a name is mostly an id.

@@ -53,6 +53,6 @@ const ID_NAME = endingIn(
 /** Whether a number after these words is an id, even if it passes for a card or a phone number. */
 export function announcesId(line: string): boolean {
   if (/[,;!?] $|(?<!\bno|\bnr|\bref)\. $/i.test(line)) return false;
-  const name = wordsOf(line.replace(/#\s*$/, ' number')).replace(/ (?:is|was)$/, '');
+  const name = wordsOf(line.replace(/#:?\s*$/, ' number')).replace(/ (?:is|was)$/, '');
   return ID_NAME.test(name) && !isPersonalName(name) && !/\b(?:card|caller) id$/.test(name);
 }

@@ -33,7 +33,10 @@ function after(signs: string, source: string, flags = ''): Rule {
 
 /** A flag that means a password only to certain commands. */
 const flagOf = (commands: string, flag: string, gap: string): Rule =>
-  after(` ${flag}`, raw` ${flag}(?<=\b(?:${commands})\b(?:[^\r\n\v|;&]|\\\r?\n){0,200})${gap}`);
+  after(
+    ` ${flag}`,
+    raw` ${flag}(?<=\b(?:${commands})\b(?:[^\r\n|;&]|\\?${LINE_BREAK} ){0,200})${gap}`,
+  );
 
 /** Secrets that are told by their place in a URL, a header, a command or a statement. */
 export const PLACED_SECRETS: Rule[] = [
@@ -62,10 +65,10 @@ export const PLACED_SECRETS: Rule[] = [
     'bas',
     /\bBasic (?=[A-Za-z\d+/]{1,40}?[A-Z\d+/=])((?:[A-Za-z\d+/]{4}){1,256}[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2})(?![\w=])/,
   ),
-  within('coo', /\bcookie: {0,8}(?=[\w.-]{1,80}=)([^\r\n\v"'\\]*[^\s"'\\])/i),
+  within('coo', /\bcookie: {0,8}(?=[\w.-]{1,80}=)([^\r\n"'\\]*[^\s"'\\])/i),
   within(
     'aut',
-    /\bauthorization: {0,8}[\w-]{1,30} (?=\w{1,30}=)((?:[^\r\n\v"'\\]|=\\?"[^"\s]{0,200}"|=(?!\\?")){1,2000})/i,
+    /\bauthorization: {0,8}[\w-]{1,30} (?=\w{1,30}=)((?:[^\r\n"'\\]|=\\?"[^"\s]{0,200}"|=(?!\\?")){1,2000})/i,
   ),
 
   // Commands.
@@ -80,12 +83,15 @@ export const PLACED_SECRETS: Rule[] = [
   after('htp', raw`htpasswd -\w{0,4}b\w{0,4} \S{1,100} \S{1,64} `),
   after(
     'ech',
-    raw`echo (?:-n )?(?=[^|\r\n\v]{1,200}\|${IN_LINE}{0,200}(?:--password-stdin|--with-token|sudo -S))`,
+    raw`echo (?:-n )?(?=[^|\r\n]{1,200}\|${IN_LINE}{0,200}(?:--password-stdin|--with-token|sudo -S))`,
   ),
   within('ech', /echo \\?["']?\w{1,32}:([^\s"'|\\]{1,128})\\?["']? ?\| ?(?:sudo )?chpasswd/),
   after('sec', raw`secret set \w{1,64} (?:--body|-b)[ =]`),
   after('con', raw`ConvertTo-SecureString (?:-String )?(?=${QUOTE})`, 'i'),
 
+  after(' -a', raw` -a(?<=\bhttps?\b${IN_LINE}{0,200}) [\w.@-]{1,64}:`),
+  within('sql', /sqlplus (?:-\w )?\w{1,64}\/([^\s"]{1,128}(?=@)|[^\s"]{1,128})/),
+  after('get', raw`getConnection\([^,\r\n]{1,200}, ?[^,\r\n]{1,64}, ?(?=${QUOTE})`),
   after('net', raw`\bnet user \S{1,64} (?![/*])`),
   after(' -U', raw` -U [\w.\\/-]{1,64}%`),
 

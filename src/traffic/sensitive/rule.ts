@@ -31,9 +31,9 @@ export const endOf = (match: RegExpExecArray): number => match.index + match[0].
 /** A word also begins after an escape of JSON or of a URL. */
 export const WORD_START = String.raw`(?<=^|[^A-Za-z\d]|\\u[\da-fA-F]{4}|%[\dA-F]{2})`;
 
-/** The search turns an escaped line break into vertical tabs, so both kinds end a line. */
-export const LINE_BREAK = String.raw`(?:\r?\n|\v{2,8})`;
-export const IN_LINE = String.raw`[^\r\n\v]`;
+/** The search turns an escaped line break into a real one, padded with carriage returns. */
+export const LINE_BREAK = String.raw`(?:\r{0,9}\n)`;
+export const IN_LINE = String.raw`[^\r\n]`;
 
 /** A quotation mark, also as JSON, HTML and URLs escape it. */
 export const QUOTE = String.raw`(?:\\{0,7}["'\x60]|&quot;|\\{1,4}u002[27]|%22)`;
@@ -41,5 +41,5 @@ export const QUOTE = String.raw`(?:\\{0,7}["'\x60]|&quot;|\\{1,4}u002[27]|%22)`;
 /** The part of its line that stands before `index`, or the last `most` characters of that. */
 export function lineBefore(text: string, index: number, most: number): string {
   const before = text.slice(Math.max(0, index - most), index);
-  return before.slice(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\v')) + 1);
+  return before.slice(before.lastIndexOf('\n') + 1);
 }

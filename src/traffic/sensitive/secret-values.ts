@@ -39,7 +39,7 @@ const CODE = new RegExp(
   `^${anyOf(
     String.raw`(?:self|this|process|os|env|ENV|import|config|cfg|conf|settings|args|opts|options|params|props|req|request|res|response|data|user|var|local|secrets|System|z)(?:\??\.[A-Za-z_]\w*)+(?:[([!].*)?`,
     String.raw`[$@]?[A-Za-z_]{2,}(?:(?:\.|::|->)[A-Za-z_]\w*)*[([](?:[)\]]?|[a-z_.]+[)\]]*|\)\.[a-z].*|\d+[)\]])`,
-    String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\):?|![A-Z][a-z]+|!(?:secret|vault)|[([{]+`,
+    String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\)|[a-z_]\w*(?:\.[A-Za-z_]\w+)+\(.*|(?:[a-z_]+\.)+password\.[a-z]+|![A-Z][a-z]+|!(?:secret|vault)|[([{]+`,
   )}$`,
 );
 
@@ -52,8 +52,9 @@ export const isPlaceholder = (value: string): boolean =>
 
 const WORD = /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+)(?:[-/'’](?:\p{Lu}?\p{Ll}+|\p{Lu}+))*[!?:]*$/u;
 const QUANTITY = /^[$€£~<>#v]?\d[\d.,:/-]*(?:[-+%]|-?[a-z]{1,10})?$/;
-const TERM =
-  /^(?:[a-z]+(?:[_.][a-z]+)+|[A-Za-z]{2,}(?:\(s\))|(?:sha|aes|rsa|hs|rs|es|utf|base|oauth|pbkdf|ed)-?\d+(?:[-.]\w+)?)$/i;
+const TERM = /^(?:[a-z]+(?:[_.][a-z]+)+|[A-Za-z]{2,}(?:\(s\)))$/i;
+const STANDARD =
+  /^(?:sha|aes|rsa|rfc|hs|rs|es|utf|base|oauth|pbkdf|ed)-?\d{1,5}(?:url)?(?:[-.][a-z\d]{1,9})?$/i;
 const CAMEL_CASE = /^[A-Za-z][a-z]+(?:[A-Z][a-z]{2,})+$/;
 
 /** Whether a word is neither language nor a quantity, and so must be somebody's choice or random. */
@@ -66,7 +67,7 @@ function looksSecret(word: string, isPassword: boolean): boolean {
   return !CAMEL_CASE.test(word) && !/^-|^[\w-]+[=:]$/.test(word);
 }
 
-const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|aws\.String|new String)\(|ConvertTo-SecureString |\((?=\s)\s{1,40}|[rbufNEL@$])?`;
+const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|base64\.b64decode|atob|aws\.String|new String)\(|ConvertTo-SecureString |\((?=\s)\s{1,40}|[rbufNEL@$])?`;
 const QUOTED = new RegExp(
   String.raw`${STRING_PREFIX}(?:((?:\\{0,7}"){3}|'{3}|${QUOTE})([^]*?)(?:(?<!\\)\1(?![A-Za-z\d])|$)|[“‘„«「]([^\n“”’»」]{1,200})[”’“»」])`,
   'dy',
@@ -74,12 +75,12 @@ const QUOTED = new RegExp(
 
 /** What follows a quotation mark that ends a text, as in `input("Password: ")`. */
 const AFTER_A_TEXT =
-  /^(?:[ \t]*[\r\n\v]|\s+[^\w\s]|\s*$|[,;:)\]}>]+(?:\s|$|\\*["{])|[+.,]\s*[\w$.]*\s*(?:[+.,]\s*$|[);]+(?:\s|$)))/;
+  /^(?:[ \t]*[\r\n]|\s+[^\w\s]|\s*$|[,;:)\]}>]+(?:\s|$|\\*["{])|[+.,]\s*[\w$.]*\s*(?:[+.,]\s*$|[);]+(?:\s|$)))/;
 
 /** A bare value may hold `&`, `;`, `,` and quotation marks, unless something else begins there. */
 const BARE_END = new RegExp(
   anyOf(
-    String.raw`\s|$|[，。；、]|です|</|<br|\]\]>|${QUOTE}(?![A-Za-z\d])|\\{1,7}"|(?<=[([=:])["']`,
+    String.raw`\s|$|[，。；、]|です|</|<br|\]\]>|${QUOTE}(?![A-Za-z\d])|\\{1,7}"|(?<=[([{=:])["']`,
     String.raw`(?:&|&amp;|\\u0026)[a-z][\w.[\]-]{0,30}=(?!=)|[;,][A-Za-z][A-Za-z_ ]{2,30}=|&&\s`,
   ),
   'g',
@@ -93,7 +94,7 @@ function bareEnd(text: string, start: number): number {
   for (let left = 6; left > 0 && end > start; left--, end--) {
     const last = text.charAt(end - 1);
     const opener = OPENER_OF[last];
-    if (opener ? word.includes(opener) : !'.,;'.includes(last)) break;
+    if (opener ? word.includes(opener) : !'.,;:|'.includes(last)) break;
   }
   return end;
 }
@@ -119,9 +120,9 @@ function wordsAfter(text: string, first: number): { words: string[]; end: number
 function secretEnd(text: string, word: string, end: number, expected: Expectation): number | false {
   const { certainty, isPassword = false, isOneWord = false } = expected;
   if (word.length > LONGEST_JUDGED) return end;
-  if (isPlaceholder(word) || CODE.test(word)) return false;
+  if (isPlaceholder(word) || CODE.test(word) || STANDARD.test(word)) return false;
   const isCode = /[._$]/.test(word) || /^[,;)]/.test(text.charAt(end));
-  if (isCode && isVariable(word.replace(/:$/, ''))) return false;
+  if (isCode && isVariable(word)) return false;
 
   const isOdd = looksSecret(word, isPassword);
   if (certainty === 'near' || (certainty === 'said' && (isOdd || !isPassword))) return isOdd && end;
@@ -158,7 +159,7 @@ function isQuotedSecret(value: string, { certainty, isPassword = false }: Expect
 }
 
 const EMPHASIS =
-  /(\*\*|__|\*)(?=[^\s*])([^\r\n\v]{1,160}?)\1(?![\w*])|<(?:code|b|strong)>([^<]{1,160})</dy;
+  /(\*\*|__|\*)(?=[^\s*])([^\r\n]{1,160}?)\1(?![\w*])|<(?:code|b|strong)>([^<]{1,160})</dy;
 const SCHEME = /(?:bearer|basic|token|api-?key|bot) +(?=\S)/iy;
 
 const RANDOM = new RegExp(

@@ -24,10 +24,13 @@ const ROW_ABOVE = new RegExp(raw`(?<=${ROW}${ROW_BREAK})`, 'y');
 const HEADING = /^[\p{L}\d_ #.()/-]{0,40}$/u;
 
 /** For each delimiter, what a cell is. The first that is in the headings is the table's. */
-const CELLS = ['|', '│', '\t', ';', ','].map((delimiter) => ({
-  delimiter,
-  cell: new RegExp(raw`(?:"[^"]{0,400}"|\\\||[^${delimiter}])*`, 'y'),
-}));
+const CELLS = [
+  ...['|', '│', '\t', ';', ','].map((delimiter) => ({
+    delimiter,
+    cell: new RegExp(raw`(?:"[^"]{0,400}"|\\\||[^${delimiter}])*`, 'y'),
+  })),
+  { delimiter: '  ', cell: / *(?:\S| (?! ))*/y },
+];
 
 interface Cell {
   start: number;
@@ -61,8 +64,8 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
   if (cell === undefined || line.length >= LONGEST_HEADINGS) return [];
 
   const headings = cellsOf(line, cell);
-  // In JSON text, the first heading follows the quotation mark that opens the table.
-  const names = headings.map(({ value }) => value.slice(value.lastIndexOf('"') + 1));
+  // A table can begin in the middle of a line, after a quotation mark or an error's own words.
+  const names = headings.map(({ value }) => value.replace(/^.*[":] ?/, ''));
   const column = headings.findLastIndex(({ start }) => start <= before.length);
   const heading = names[column] ?? '';
   if (names.length < 2 || !names.every((name) => HEADING.test(name))) return [];
@@ -92,7 +95,7 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
 export const TABLE_COLUMNS: Rule = {
   signs: SIGNS,
   pattern: new RegExp(
-    raw`(?:${SIGNS})(?=[\w *\x60"]{0,20}(?:[|│\t,;]|${LINE_BREAK}))${IN_LINE}{0,${LONGEST_HEADINGS}}(?=${LINE_BREAK})`,
+    raw`(?:${SIGNS})(?=[\w *\x60"\\]{0,20}(?:[|│\t,;]|  |${LINE_BREAK}))${IN_LINE}{0,${LONGEST_HEADINGS}}(?=${LINE_BREAK})`,
     'iy',
   ),
   read: readColumn,

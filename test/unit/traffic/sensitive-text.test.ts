@@ -133,3 +133,41 @@ test.each(HARMLESS)('nothing is found in %j', (text) => {
   expect(found(text)).toEqual([]);
   expect(found(quoted(text))).toEqual([]);
 });
+
+test('a private key is found although its first line was cut off', () => {
+  const tail = `${random(64)}\n${random(20)}==\n-----END PRIVATE KEY-----`;
+  expect(found(`…${tail}`)).toEqual([`secret ${tail}`]);
+});
+
+// Quadratic work on these would outlast the test's time limit, and a deep pattern would throw.
+describe('hostile text is searched in linear time:', () => {
+  const LAST = '\n\n\nann@example.com';
+
+  test.each([
+    '1 ',
+    'a@',
+    '://a:',
+    'eyJ-',
+    'WEATHER_KEY=',
+    'token=${',
+    '<password>',
+    'password: |\n ',
+    'password,x\r\n',
+    '| User | Password |\n| --- | --- |\n| ann | ',
+    '+--+\n| password |\n',
+    '<tr><th>Password</th>',
+    "insert into a (password) values ('",
+    'mysql -p',
+  ])('a run of %j', (piece) => {
+    const text = piece.repeat(3e5 / piece.length) + LAST;
+    expect(findSensitive(text).at(-1)?.end).toBe(text.length);
+  });
+
+  test.each(['sk-A', 'password=', 'password="', 'Bearer 1', 'eyJ12345678.ab.', 'My key is a1'])(
+    'megabytes after %j',
+    (start) => {
+      const text = start + 'a'.repeat(2e7);
+      expect(findSensitive(text)).toMatchObject([{ kind: 'secret', end: text.length }]);
+    },
+  );
+});
