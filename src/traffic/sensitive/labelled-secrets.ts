@@ -94,7 +94,7 @@ const SYNTAXES: Syntax[] = [
   // user, password = "ann", "X"
   {
     between: raw` :?= ${QUOTE}[^"']{1,80}["'], (?=${QUOTE})`,
-    before: /^\s*\w+, \w*$/,
+    before: /(?:^|")\s*\w+, \w*$/,
     certainty: 'assigned',
   },
   // string password{"X"}

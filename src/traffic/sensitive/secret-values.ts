@@ -159,7 +159,7 @@ function isQuotedSecret(value: string, { certainty, isPassword = false }: Expect
 }
 
 const EMPHASIS =
-  /(\*\*|__|\*)(?=[^\s*])([^\r\n]{1,160}?)\1(?![\w*])|<(?:code|b|strong)>([^<]{1,160})</dy;
+  /(\*\*|__|\*)(?=[^\s*])([^\r\n]{1,160}?)\1(?![^\s.,;:)|"\\<])|<(?:code|b|strong)>([^<]{1,160})</dy;
 const SCHEME = /(?:bearer|basic|token|api-?key|bot) +(?=\S)/iy;
 
 const RANDOM = new RegExp(

@@ -65,7 +65,7 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
 
   const headings = cellsOf(line, cell);
   // A table can begin in the middle of a line, after a quotation mark or an error's own words.
-  const names = headings.map(({ value }) => value.replace(/^.*[":] ?/, ''));
+  const names = headings.map(({ value }) => value.replace(/^.*[":] ?(?=[^"]*\w)|\\*"$/g, ''));
   const column = headings.findLastIndex(({ start }) => start <= before.length);
   const heading = names[column] ?? '';
   if (names.length < 2 || !names.every((name) => HEADING.test(name))) return [];
