@@ -12,7 +12,7 @@ const LOWER = 'abcdefghijklmnopqrstuvwxyz';
 const ALPHANUMERIC = LOWER + LOWER.toUpperCase() + DIGITS;
 
 const drawn = (alphabet: string, minLength: number, maxLength = minLength) =>
-  fc.noBias(fc.string({ unit: fc.constantFrom(...alphabet), minLength, maxLength }));
+  fc.noBias(fc.string({ unit: fc.constantFrom(...alphabet.split('')), minLength, maxLength }));
 
 const joined = (...parts: (string | fc.Arbitrary<string>)[]) =>
   fc
@@ -42,7 +42,8 @@ const shapedKey = fc.oneof(
 
 function withLuhnDigit(digits: string): string {
   const doubled = [0, 2, 4, 6, 8, 1, 3, 5, 7, 9];
-  const sum = [...digits]
+  const sum = digits
+    .split('')
     .toReversed()
     .reduce((total, digit, at) => total + (at % 2 ? +digit : doubled[+digit]!), 0);
   return digits + ((10 - (sum % 10)) % 10);

@@ -329,6 +329,7 @@ headers["Authorization"] = "Bearer §"
 req.Header.Set("X-Api-Key", "§")
 Authorization: Bearer §
 Authorization: Token §
+Proxy-Authorization: Negotiate §
 curl -H "x-api-key: §" https://example.test
 Ocp-Apim-Subscription-Key: §
 https://example.test/?page=2&access_token=§&x=1
@@ -352,6 +353,9 @@ secret_key_base: §
 /** Texts in which nothing may be found. */
 export const HARMLESS = lines(String.raw`
 the secret is patience
+Pass ˋsync: trueˋ to the [cookie object](#cookie-object).
+<Buffer 08 00 00 00 00>
+tool -u http://localhost:8080/logs
 Here is the secret: patience.
 The secret to good bread is time.
 The answer used 4096 tokens, and max_tokens=4096.

@@ -181,8 +181,8 @@ const COMPILED = SYNTAXES.map((syntax) => ({
 /** Words that are labels in configuration, but plain nouns in a sentence. */
 const NOUN = /^(?:secrets?|token|pass|auth|authori[sz]ation|cookies?|credentials?|bearer)$/i;
 
-/** What follows "pass" in Python and in the output of tests. */
-const NO_PASSWORD = /[\r\n]|: (?:Test|\d{1,3}\b(?!\w))/y;
+/** What follows "pass" as a verb, in Python and in the output of tests. */
+const NO_PASSWORD = /[\r\n]| `|: (?:Test|\d{1,3}\b(?!\w))/y;
 
 const BLOCK_START = new RegExp(
   raw`(?:${QUOTE})?(?:\s{1,60}value)?: {1,8}[|>][-+\d]{0,2}${SPACE}${LINE_BREAK}{1,2}([ \t]{1,80})`,

@@ -1,6 +1,6 @@
 import { NAME_END } from '../credentials.ts';
 import { endOf, IN_LINE, LINE_BREAK, QUOTE, type Rule } from './rule.ts';
-import { isPlaceholder, secretAt } from './secret-values.ts';
+import { type Certainty, isPlaceholder, secretAt } from './secret-values.ts';
 
 const { raw } = String;
 
@@ -17,19 +17,22 @@ function within(signs: string, pattern: RegExp): Rule {
 }
 
 /** The secret follows the pattern, as one word or in quotes. */
-function after(signs: string, source: string, flags = ''): Rule {
+function after(signs: string, source: string, flags = '', certainty: Certainty = 'assigned'): Rule {
   return {
     signs,
     pattern: new RegExp(source, `${flags}y`),
     read(match) {
       const secret = secretAt(match.input, endOf(match), {
-        certainty: 'assigned',
+        certainty,
         isOneWord: true,
       });
       return secret ? [secret] : [];
     },
   };
 }
+
+/** What follows the pattern is a secret only if it is no word. */
+const near = (signs: string, source: string): Rule => after(signs, source, 'i', 'near');
 
 /** A flag that means a password only to certain commands. */
 const flagOf = (commands: string, flag: string, gap: string): Rule =>
@@ -71,9 +74,14 @@ export const PLACED_SECRETS: Rule[] = [
     /\bauthorization: {0,8}[\w-]{1,30} (?=\w{1,30}=)((?:[^\r\n"'\\]|=\\?"[^"\s]{0,200}"|=(?!\\?")){1,2000})/i,
   ),
 
+  near('aut', raw`authorization(?:${QUOTE})?: ?(?:${QUOTE})?[a-z][\w-]{1,30} (?!\w{1,30}=[^=\s])`),
+
   // Commands.
-  after(' -u| --', raw` (?:-u ?|--(?:proxy-)?user[ =])[\w.@-]{1,64}:(?!\d+\s)`),
-  within(' -u| --', / (?:-u ?|--(?:proxy-)?user[ =])\\{0,7}["'][\w.@-]{1,64}:([^\r\n"'\\]{1,256})/),
+  after(' -u| --', raw` (?:-u ?|--(?:proxy-)?user[ =])[\w.@-]{1,64}:(?!\d+\s|//)`),
+  within(
+    ' -u| --',
+    / (?:-u ?|--(?:proxy-)?user[ =])\\{0,7}["'][\w.@-]{1,64}:(?!\/\/)([^\r\n"'\\]{1,256})/,
+  ),
   after(' -b| --', raw` (?:-b|--cookie) (?=${QUOTE}[\w.-]{1,80}=)`),
   flagOf(raw`mysql\w*|mariadb[\w-]*|7z|unrar`, '-p', raw`(?=\S)`),
   flagOf(raw`sshpass|login|mongo\w*`, '-p', ' ?'),
@@ -96,15 +104,10 @@ export const PLACED_SECRETS: Rule[] = [
   after(' -U', raw` -U [\w.\\/-]{1,64}%`),
 
   // A user and a password as a pair, and a value that stands before its name.
-  {
-    signs: 'cre|log',
-    pattern:
-      /(?:credentials|creds|log ?in)(?: are| is| with| as)?:?\**:? [\w.@-]{1,64}(?: \/ |:(?!\/))/iy,
-    read(match) {
-      const secret = secretAt(match.input, endOf(match), { certainty: 'near' });
-      return secret ? [secret] : [];
-    },
-  },
+  near(
+    'cre|log',
+    raw`(?:credentials|creds|log ?in)(?: are| is| with| as)?:?\*{0,2}:? [\w.@-]{1,64}(?: / |:(?!/))`,
+  ),
   after(
     'val',
     raw`value(?:${QUOTE})?: ?(?=${IN_LINE}{1,200}?(?:, ?|${LINE_BREAK} {1,40})(?:${QUOTE})?name(?:${QUOTE})?: ?(?:${QUOTE})?[\w.-]{0,60}?${NAME_END}(?![\w-]))`,

@@ -39,7 +39,7 @@ const CODE = new RegExp(
   `^${anyOf(
     String.raw`(?:self|this|process|os|env|ENV|import|config|cfg|conf|settings|args|opts|options|params|props|req|request|res|response|data|user|var|local|secrets|System|z)(?:\??\.[A-Za-z_]\w*)+(?:[([!].*)?`,
     String.raw`[$@]?[A-Za-z_]{2,}(?:(?:\.|::|->)[A-Za-z_]\w*)*[([](?:[)\]]?|[a-z_.]+[)\]]*|\)\.[a-z].*|\d+[)\]])`,
-    String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\)|[a-z_]\w*(?:\.[A-Za-z_]\w+)+\(.*|(?:[a-z_]+\.)+password\.[a-z]+|![A-Z][a-z]+|!(?:secret|vault)|[([{]+`,
+    String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\)|[a-z_]\w*(?:\.[A-Za-z_]\w+)+\(.*|(?:[a-z_]+\.)+password\.[a-z]+|![A-Z][a-z]+|!(?:secret|vault)|[([{]+|[a-z]\w*\(\{|\{?\}[,)].*|\S*\]\((?:[#./]|\w+[:/]).*|[a-z]+\]\[.*`,
   )}$`,
 );
 
@@ -150,7 +150,7 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
 }
 
 function isQuotedSecret(value: string, { certainty, isPassword = false }: Expectation): boolean {
-  if (isPlaceholder(value) || AFTER_A_TEXT.test(value.slice(0, LONGEST_JUDGED))) return false;
+  if (isPlaceholder(value)) return false;
   if (value.length > LONGEST_JUDGED) return true;
   if (certainty === 'assigned')
     return !/^(?:include|omit|same-origin|none|string|bearer ?)$/i.test(value);
@@ -172,6 +172,9 @@ function randomAt(text: string, index: number): SensitiveSpan | undefined {
   return start === undefined || end === undefined ? undefined : { start, end, kind: 'secret' };
 }
 
+/** These can be too long to be judged, and are still no secret. */
+const LINK_OR_QUOTATION = /https?:\/\/|["'](?=[^"']{160})\S{0,40}\s/y;
+
 /** The secret that begins at `index`, without its quotation marks, or nothing if that is none. */
 export function secretAt(
   text: string,
@@ -179,12 +182,16 @@ export function secretAt(
   expected: Expectation,
 ): SensitiveSpan | undefined {
   if (expected.certainty === 'possible') return randomAt(text, index);
+  if (expected.certainty !== 'assigned' && matchAt(LINK_OR_QUOTATION, text, index))
+    return undefined;
   const wrapped = matchAt(QUOTED, text, index) ?? matchAt(EMPHASIS, text, index);
   const inside = wrapped?.indices?.[2] ?? wrapped?.indices?.[3];
   const scheme = expected.isPassword ? null : matchAt(SCHEME, text, inside?.[0] ?? index);
   const start = scheme ? endOf(scheme) : (inside?.[0] ?? index);
   if (inside) {
-    const [, end] = inside;
+    const [opened, end] = inside;
+    if (AFTER_A_TEXT.test(text.slice(opened, Math.min(end, opened + LONGEST_JUDGED))))
+      return undefined;
     if (!isQuotedSecret(text.slice(start, end), expected)) return undefined;
     return { start, end, kind: 'secret' };
   }

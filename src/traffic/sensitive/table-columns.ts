@@ -27,7 +27,7 @@ const HEADING = /^[\p{L}\d_ #.()/-]{0,40}$/u;
 const CELLS = [
   ...['|', '│', '\t', ';', ','].map((delimiter) => ({
     delimiter,
-    cell: new RegExp(raw`(?:"[^"]{0,400}"|\\\||[^${delimiter}])*`, 'y'),
+    cell: new RegExp(raw` ?(?:\\{0,3}"[^"]{0,400}")*(?:\\\||[^${delimiter}])*`, 'y'),
   })),
   { delimiter: '  ', cell: / *(?:\S| (?! ))*/y },
 ];
@@ -65,7 +65,9 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
 
   const headings = cellsOf(line, cell);
   // A table can begin in the middle of a line, after a quotation mark or an error's own words.
-  const names = headings.map(({ value }) => value.replace(/^.*[":] ?(?=[^"]*\w)|\\*"$/g, ''));
+  const names = headings.map(({ value }) =>
+    value.replace(/(?<=\w)\\*"$/, '').replace(/^.*[":] ?/, ''),
+  );
   const column = headings.findLastIndex(({ start }) => start <= before.length);
   const heading = names[column] ?? '';
   if (names.length < 2 || !names.every((name) => HEADING.test(name))) return [];

@@ -121,14 +121,12 @@ describe('no planted secret reaches', () => {
     const cwd = folderWith({ 'send.sh': script });
     const broker = await watchedBroker(schema);
     const out = folderWith();
-    const { stdout, stderr, status } = await agentPact(
-      [
-        ...['verify', '--sender', 'shop', '--provider-version', '1', ...broker.flags],
-        ...['--command', 'sh send.sh', '--samples', `${samples}`],
-        ...['--junit', join(out, 'junit'), '--markdown', join(out, 'markdown'), '--github'],
-      ],
-      { cwd },
+    const verify = `verify --sender shop --provider-version 1 --samples ${samples} --github`.split(
+      ' ',
     );
+    const files = ['junit', 'markdown'].flatMap((kind) => [`--${kind}`, join(out, kind)]);
+    const flags = ['--command', 'sh send.sh', ...files, ...broker.flags];
+    const { stdout, stderr, status } = await agentPact([...verify, ...flags], { cwd });
     expect(status, stderr).toBe(1);
     expect.soft(leakedInto(stdout + stderr, texts), 'text').toEqual([]);
     expect.soft(leakedInto(contentOf(out), texts), 'files').toEqual([]);

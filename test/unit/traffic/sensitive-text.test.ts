@@ -158,6 +158,7 @@ describe('hostile text is searched in linear time:', () => {
     '<tr><th>Password</th>',
     "insert into a (password) values ('",
     'mysql -p',
+    'token="Bearer , ',
   ])('a run of %j', (piece) => {
     const text = piece.repeat(3e5 / piece.length) + LAST;
     expect(findSensitive(text).at(-1)?.end).toBe(text.length);
