@@ -35,7 +35,7 @@ const VERB = anyOf(
 );
 
 /** A comment, or another member that stands between a name and its value. */
-const BESIDE = raw`(?:\s{0,60}(?:#${IN_LINE}{0,100}|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
+const BESIDE = raw`(?:\s{0,60}(?:#${IN_LINE}{0,100}(?!${IN_LINE})|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
 /** Up to a line that holds one word, perhaps in a code block. */
 const OWN_LINE = raw`${SPACE}(?:${LINE_BREAK}${SPACE}){1,2}(?:\x60{3}\w{0,12}${LINE_BREAK}${SPACE}|[->] )?(?=\S{1,400}${SPACE}(?:${LINE_BREAK}|$))(?![A-Za-z_-]{1,60}[:=])`;
 

@@ -103,7 +103,7 @@ const DOMAIN = raw`(?:[\p{Script=Latin}\d-]{1,63}\.){1,6}[A-Za-z]{2,24}(?![A-Za-
 const NO_ADDRESS = /^git@|@odata\.|@v?\d+\.[\dx]|\.(?:png|jpe?g|gif|svg|webp|js|css|json|service)$/;
 /** In a URL and after `ssh`, a name before a host is a login. */
 const BEFORE_A_LOGIN =
-  /:\/\/(?:[^\s/"]*|[^\s/":]*:(?!\d+\/)[^\s"]*)$|\b(?:ssh|scp|sftp|rsync)(?: -\w(?: \S+)?)* $/;
+  /:\/\/(?:[^\s/"]*|[^\s/":]*:(?!\d+\/)[^\s"]*)$|\b(?:ssh|scp|sftp|rsync)(?: -\w(?: [^\s-]\S*)?)* $/;
 
 function readAddress(match: RegExpExecArray): SensitiveSpan[] {
   const { input: text } = match;

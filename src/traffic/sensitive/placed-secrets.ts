@@ -38,7 +38,7 @@ const near = (signs: string, source: string): Rule => after(signs, source, 'i', 
 const flagOf = (commands: string, flag: string, gap: string): Rule =>
   after(
     ` ${flag}`,
-    raw` ${flag}(?<=\b(?:${commands})\b(?:[^\r\n|;&]|\\?${LINE_BREAK} ){0,200})${gap}`,
+    raw` ${flag}(?<=\b(?:${commands})\b(?:[^\r\n|;&]|${LINE_BREAK} ){0,200})${gap}`,
   );
 
 /** Secrets that are told by their place in a URL, a header, a command or a statement. */
@@ -71,7 +71,7 @@ export const PLACED_SECRETS: Rule[] = [
   within('coo', /\bcookie: {0,8}(?=[\w.-]{1,80}=)([^\r\n"'\\]*[^\s"'\\])/i),
   within(
     'aut',
-    /\bauthorization: {0,8}[\w-]{1,30} (?=\w{1,30}=)((?:[^\r\n"'\\]|=\\?"[^"\s]{0,200}"|=(?!\\?")){1,2000})/i,
+    /\bauthorization: {0,8}[\w-]{1,30} (?=\w{1,30}=)((?:=\\?"[^"\s]{0,200}"|[^\r\n"'\\]){1,2000})/i,
   ),
 
   near('aut', raw`authorization(?:${QUOTE})?: ?(?:${QUOTE})?[a-z][\w-]{1,30} (?!\w{1,30}=[^=\s])`),

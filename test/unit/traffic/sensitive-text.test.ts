@@ -158,6 +158,8 @@ describe('hostile text is searched in linear time:', () => {
     '<tr><th>Password</th>',
     "insert into a (password) values ('",
     'mysql -p',
+    'db \\\n  -p',
+    `ssh${' -a'.repeat(30)} x y ann@example.com `,
     'token="Bearer , ',
   ])('a run of %j', (piece) => {
     const text = piece.repeat(3e5 / piece.length) + LAST;
