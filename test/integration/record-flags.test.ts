@@ -46,9 +46,10 @@ const MODES: Record<string, (cwd: string, flags: string[], bodies: object[]) => 
       return proxy.stop();
     },
     mcp(cwd, flags, bodies) {
-      const calls = bodies.map((body, id) => {
+      // Without an id they are owed no answer, so only they fill the folder.
+      const calls = bodies.map((body) => {
         const params = { name: 'quote', arguments: body };
-        return `${JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/call', params })}\n`;
+        return `${JSON.stringify({ jsonrpc: '2.0', method: 'tools/call', params })}\n`;
       });
       const input = calls.join('');
       return agentPact(['record', 'mcp', ...flags, 'sh', '-c', 'cat >/dev/null'], { cwd, input });
@@ -93,12 +94,13 @@ describe.each([...Object.keys(MODES), 'nats'])('record %s', (mode) => {
     const flags = '--dir out --keep password --redact /note --sample 50% --max-disk-bytes 8000';
     const { cwd, said } = await record(flags.split(' '), Array(100).fill(body));
     const [, written, skipped] = /Recorded (\d+) .*; (\d+) left out by sampling/.exec(said)!;
-    expect(Number(written) + Number(skipped)).toBe(100);
+    // The HTTP server's empty answers are recorded too.
+    expect(Number(written) + Number(skipped)).toBe(mode === 'http' ? 200 : 100);
     expect(Number(written)).toBeGreaterThan(20);
     expect(Number(skipped)).toBeGreaterThan(20);
     const dir = join(cwd, 'out');
     expect(sum(recordingFiles(dir), (file) => statSync(file).size)).toBeLessThanOrEqual(8000);
-    const [first] = recorded(dir);
+    const first = recorded(dir).find(({ from }) => from === 'shop');
     expect(first).toMatchObject({ from: 'shop', to: 'billing', type: 'quote' });
     expect(first.body.password).toBe('kept');
     expect(JSON.stringify(first)).not.toContain('hidden');
