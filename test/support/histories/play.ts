@@ -15,7 +15,7 @@ import {
 import { isSound, objectionsTo } from './oracle.ts';
 import type { teamsAt } from './teams.ts';
 
-const STEPS = 9;
+const LENGTHS = [3, 4, 5, 6, 12];
 /** Each of a version's two counterparts may need a run, a validation and a replay. */
 const MAX_COMMANDS = 8;
 
@@ -223,7 +223,7 @@ export async function playHistory(
     );
   }
   for (const agent of senders) if (chance(0.8)) await verify(fleet.live.get(agent)!);
-  for (let step = 0; step < STEPS; step++) {
+  for (let left = pick(LENGTHS); left > 0; left--) {
     const version = await pick([...steps, steps[1]])();
     if (version) await tryToDeploy(version);
   }
