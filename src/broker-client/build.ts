@@ -114,8 +114,10 @@ export function findVersion(): string | undefined {
   return started && !hasLeft(started) ? started : commitInGit();
 }
 
-export function detectVersion(): string {
-  const version = findVersion();
+export function detectVersion(given?: string): string {
+  // An unset shell variable must not quietly become another version.
+  if (given?.trim() === '') throw new InputError('The version is empty.');
+  const version = given ?? findVersion();
   if (version) return version;
   throw new InputError(
     'No version is given, and neither git nor a CI variable names a commit. Give the version, or set AGENT_PACT_APP_VERSION.',
@@ -162,9 +164,7 @@ function detectBuildUrl(): string | undefined {
 
 /** Fills in what is not given from the usual CI variables, then from git. */
 export function detectBuild({ version, branch, buildUrl, tags }: Partial<Build> = {}): Build {
-  // An unset shell variable must not quietly become another version.
-  if (version?.trim() === '') throw new InputError('The version is empty.');
-  const built = version ?? detectVersion();
+  const built = detectVersion(version);
   return {
     version: built,
     branch: (branch ?? detectBranch(built)) || undefined,

@@ -2,7 +2,7 @@
 
 import { setTimeout } from 'node:timers';
 import { type Broker, openBroker } from '../../broker-client/broker.ts';
-import { detectBuild } from '../../broker-client/build.ts';
+import { detectVersion } from '../../broker-client/build.ts';
 import type { Connection } from '../../broker-client/connection.ts';
 import type { Validation } from '../../broker-client/kept-samples.ts';
 import { fetchKeptSamples, publishValidations } from '../../broker-client/validations.ts';
@@ -133,7 +133,7 @@ async function publish(
   validations: Validation[],
 ): Promise<void> {
   if (validations.length === 0 || !isPublishing(options)) return;
-  await publishValidations(broker, receiver, detectBuild(options).version, validations);
+  await publishValidations(broker, receiver, detectVersion(options.version), validations);
 }
 
 /** Publishes, if that is on, and then throws if the receiver's own code rejects a sample that counts. */

@@ -1,5 +1,5 @@
 import { type Broker, openBroker, path } from '../../broker-client/broker.ts';
-import { detectBuild, findVersion } from '../../broker-client/build.ts';
+import { detectVersion, findVersion } from '../../broker-client/build.ts';
 import { requireConnection } from '../../broker-client/connection.ts';
 import type { KeptSamplesQuery, Validation } from '../../broker-client/kept-samples.ts';
 import { fetchKeptSamples, publishValidations } from '../../broker-client/validations.ts';
@@ -186,7 +186,7 @@ export async function verifyReceiver(
   const config = await loadConfig(options.config);
   const broker = openBroker(requireConnection(given, config.broker));
   const isNamed = isPublishing(given) || given.version !== undefined;
-  const wanted = isNamed ? detectBuild(given).version : findVersion();
+  const wanted = isNamed ? detectVersion(given.version) : findVersion();
 
   const versions = await fetchKeptSamples(broker, receiver, query);
   if (!versions) {
