@@ -31,7 +31,7 @@ import {
   type ZodWalk,
 } from './zod-containers.ts';
 import { carried, exportPipe, exportStringbool } from './zod-carried.ts';
-import { mayDisagree, mayThrow } from './zod-changes.ts';
+import { mayDisagree, mayFill, mayThrow } from './zod-changes.ts';
 import { checksOf, hasConstantCatch, isCurrentZod, stringboolOf } from './zod-definition.ts';
 import { intersect, mayBeClosed } from './zod-intersection.ts';
 import { probeStandIn } from './zod-probes.ts';
@@ -230,7 +230,8 @@ class ZodExport implements ZodWalk {
 
   #intersection(schema: $ZodType, { left, right }: Def<'intersection'>): Sketch {
     const sides: [Sketch, Sketch] = [this.visit(left), this.visit(right)];
-    const sketch = intersect(sides, this.side, this.#follow);
+    const view = this.side === 'output' && mayFill(schema) ? 'filled-output' : this.side;
+    const sketch = intersect(sides, view, this.#follow);
     // An earlier Zod refuses a key that either side does.
     if (this.side === 'input' && !isCurrentZod(schema) && sides.some(mayBeClosed))
       return acceptsLess(sketch, 'intersection');

@@ -86,6 +86,9 @@ export function mayDisagree(left: $ZodType, right: $ZodType, depth = 0): boolean
   return lefts.some((one) => rights.some((other) => fieldsMayDisagree(one, other, depth + 1)));
 }
 
+export const mayFill = (schema: $ZodType): boolean =>
+  anywhereIn(schema, (part) => /^(default|prefault|catch|transform)$/.test(defOf(part).type));
+
 export const mayThrow = (schema: $ZodType): boolean =>
   anywhereIn(schema, (part) => {
     const { type, left, right } = defOf(part);

@@ -88,7 +88,7 @@ export function exportTuple(schema: $ZodTuple, walk: ZodWalk): Sketch {
   const isNeeded = (item: $ZodType): boolean =>
     (item._zod[optionality] === undefined ||
       (walk.side === 'output' && mayGiveUndefined(item) === false)) &&
-    (!rest || walk.side === 'output' || mayBeAbsent(item, schema) === false);
+    (!rest || walk.side === 'output' || (!item._zod.optout && mayBeAbsent(item, schema) === false));
   const needed = items.findLastIndex(isNeeded) + 1;
   const sketch = {
     type: 'array',

@@ -8,6 +8,9 @@ interface ObjectSketch extends Sketch {
   additionalProperties?: Sketch | false;
 }
 
+/** The output of sides with a default or a fallback is told from other output. */
+type View = Side | 'filled-output';
+
 type Part = Sketch | false | undefined;
 
 const STRUCTURAL = /^(\$ref|allOf|anyOf|oneOf|patternProperties|propertyNames)$/;
@@ -28,7 +31,7 @@ export const mayBeClosed = (sketch: Sketch): boolean =>
  */
 export function intersect(
   sides: [Sketch, Sketch],
-  side: Side,
+  side: View,
   follow: (sketch: Sketch) => Sketch,
 ): Sketch {
   const [left, right] = [follow(sides[0]), follow(sides[1])];
@@ -56,7 +59,7 @@ export function intersect(
 function fold(
   left: ObjectSketch,
   right: ObjectSketch,
-  side: Side,
+  side: View,
   follow: (sketch: Sketch) => Sketch,
 ): Sketch {
   const objects = [left, right];
@@ -67,13 +70,24 @@ function fold(
   };
   const fieldOf = ({ properties = {}, additionalProperties }: ObjectSketch, key: string): Part =>
     Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+  function field(key: string): Sketch | undefined {
+    const parts = objects.map((object) => fieldOf(object, key));
+    const merged = both(parts);
+    const isAlwaysOnBoth = objects.every(({ required }) => required?.includes(key));
+    const isOnBoth = parts.every((part) => typeof part === 'object');
+    if (side !== 'filled-output' || isAlwaysOnBoth || !isOnBoth) return merged;
+    // What one side fills in for an absent field, the other side never sees.
+    const declared = parts.filter((_, index) =>
+      Object.hasOwn(objects[index]?.properties ?? {}, key),
+    );
+    const isKept = parts.every((part) => part === parts[0]);
+    return isKept ? merged : acceptsLess({ anyOf: [merged, ...declared] }, 'intersection');
+  }
   const keys = new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)));
   const others = objects.map(({ additionalProperties }) => additionalProperties);
   const folded = {
     type: 'object',
-    properties: Object.fromEntries(
-      [...keys].map((key) => [key, both(objects.map((object) => fieldOf(object, key)))]),
-    ),
+    properties: Object.fromEntries([...keys].map((key) => [key, field(key)])),
     required: [...new Set(objects.flatMap(({ required = [] }) => required))],
     additionalProperties: others.every((other) => other === false) ? false : both(others),
   };

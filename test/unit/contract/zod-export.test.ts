@@ -63,6 +63,8 @@ describe("the export allows all that Zod does, and nothing more unless its user'
     const cases: [z.ZodType, unknown][] = [
       [z.tuple([z.coerce.boolean()], z.string()), []],
       [z.record(z.enum(['a', 'b']), z.unknown()), { a: 1 }],
+      [z.tuple([z.string().pipe(z.string().optional())], z.string()), []],
+      [z.object({ a: z.number().default(7) }).and(z.record(z.string(), z.string())), {}],
       [z.object({ a: z.lazy(() => z.string().transform((text) => text || undefined)) }), { a: '' }],
       [z.object({ b: z.number() }).and(z.record(z.number(), z.string())), { b: 1 }],
     ];
