@@ -60,6 +60,7 @@ export async function team() {
     folderWith({ ...(waivers && { 'agent-pact.yaml': { waivers } }), ...files });
   const folders = new Map();
   return {
+    url,
     broker,
     cli,
     release: (agent, version) =>

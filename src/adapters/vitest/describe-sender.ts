@@ -1,6 +1,7 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
 import { afterAll, beforeAll, describe, type RunnerTestSuite, test, TestRunner } from 'vitest';
 import { loadConfig } from '../../config/load-config.ts';
+import { isOnlyValidating } from '../../expect/kept/settings.ts';
 import { groupBy } from '../../finding/lists.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { readPacts } from '../../pact/read-pacts.ts';
@@ -68,6 +69,11 @@ export function describeSender<Contracts>(
   sender: string,
   given: VerifyOptions<Contracts> = {},
 ): void {
+  if (isOnlyValidating()) {
+    test(`${sender} meets its pacts`, ({ skip }) =>
+      skip('AGENT_PACT_SENDER_VERSION narrows this run to validating samples.'));
+    return;
+  }
   const options = given as VerifyOptions;
   let besideReceivers: RunnerTestSuite | undefined;
   beforeAll(() => besideReceivers && moveToEnd(besideReceivers));

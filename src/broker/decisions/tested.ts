@@ -8,7 +8,10 @@ import { failureRateBound } from '../../verify/statistics.ts';
 export type Run = Pick<
   InteractionSamples,
   'samples' | 'failed' | 'findings' | 'toleratedFailureRate' | 'confidence'
->;
+> & {
+  /** Its messages were not held against this interaction, so only the sender's faults are known. */
+  isFaultsOnly?: boolean;
+};
 
 /** All that the samples of one sender version say of one interaction. */
 export interface Trials {
@@ -73,7 +76,9 @@ export function judgeTests(trials: Trials, waive: Waive): TestedEvidence {
     findings,
   });
 
-  const fails = hasFailure(runs, waive) && !isTolerated(runs);
+  // Messages that nobody judged must not thin out the failures among the others.
+  const pools = [runs, runs.filter(({ isFaultsOnly }) => !isFaultsOnly)];
+  const fails = pools.some((pool) => hasFailure(pool, waive) && !isTolerated(pool));
   if (stockSuccess === false || fails || hasFailure(validated, waive)) return evidence('failed');
   if (!isComplete && !stockSuccess) return evidence('none');
   const open = waive(unvalidated);

@@ -98,6 +98,7 @@ function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): Run {
     findings: [...faults.findings, ...(verdict?.findings ?? [])],
     toleratedFailureRate,
     confidence,
+    isFaultsOnly: !verdict,
   };
 }
 

@@ -40,9 +40,16 @@ async function counterpartsOf(
     pickPublishers(db, pick),
     addressed.length > 0 ? pickVersions(db, addressed, pick) : [],
   ]);
-  return found
-    .flat()
-    .filter(({ pacticipant }) => !candidates.some((each) => each.pacticipant === pacticipant));
+  const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
+  // Agents that go out together replace their deployed versions, but their releases stay.
+  const releases =
+    pick.by === 'environment' && named.size > 1
+      ? await pickVersions(db, [...named], { ...pick, kind: 'released' })
+      : [];
+  return [
+    ...found.flat().filter(({ pacticipant }) => !named.has(pacticipant)),
+    ...releases.filter(({ id }) => !candidates.some((each) => each.id === id)),
+  ];
 }
 
 /** Each candidate with each version at the destination to which it sends, or which sends to it. */
