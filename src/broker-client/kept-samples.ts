@@ -6,13 +6,15 @@ import type { ProviderState } from '../pact/model.ts';
 import type { NewInteraction } from '../pact/write/new-interaction.ts';
 import { requestHash } from '../pact/request-hash.ts';
 import { canonicalJson } from '../schema/canonical.ts';
-import type { MaskedBody } from '../traffic/masked-body.ts';
+import type { Marks, MaskedBody } from '../traffic/masked-body.ts';
 
 /** The most distinct samples, and the most bytes of their JSON, that one set keeps. */
 export const [MAX_KEPT_SAMPLES, MAX_KEPT_BYTES] = [500, 1024 * 1024];
 
 export interface KeptMessage extends MaskedBody {
   metadata?: JsonObject;
+  /** Where the metadata is masked, if anywhere. */
+  metadataMarks?: Marks;
 }
 
 export interface KeptSample {

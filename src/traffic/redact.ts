@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../finding/json.ts';
 import { childPointer } from '../finding/pointer.ts';
 import { KEY_MARK } from '../schema/diagnosis/masks.ts';
 import { PointerTree } from '../schema/pointer-tree.ts';
-import { isCredentialName, REDACTED } from './credentials.ts';
+import { REDACTED } from './credentials.ts';
 import { type Changes, mayRepeatKey, parseContainer, rewriteJson } from './json-text.ts';
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
@@ -13,6 +13,13 @@ import { MAX_LINE_BYTES } from './read/parse-line.ts';
 import { replaceSpans } from './replace-spans.ts';
 import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from './snapshot.ts';
+import {
+  announcesCredential,
+  commandBefore,
+  headingsIn,
+  labelBefore,
+  labelOf,
+} from './value-labels.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {
@@ -53,6 +60,10 @@ interface Spot {
   isKept: boolean;
   /** It lies in an object or list that has the name of a credential. */
   isInSecret: boolean;
+  /** The words of a command that stand before it. */
+  lead?: string;
+  /** The names of the columns, where it holds the rows of a table. */
+  headings?: Json[];
 }
 
 /** What has been replaced in one body, or in one JSON text within it. */
@@ -96,7 +107,7 @@ function remembered(test: (name: string) => boolean): (name: string) => boolean 
   };
 }
 
-const namesCredential = remembered(isCredentialName);
+const namesCredential = remembered(announcesCredential);
 
 /** A number of tokens is no token. */
 function isSecretAt({ label, isInSecret, isKept }: Spot, value: string | number): boolean {
@@ -104,19 +115,6 @@ function isSecretAt({ label, isInSecret, isKept }: Spot, value: string | number)
   if (typeof value === 'number') return isInSecret || !/.token$|^pass$/i.test(label);
   if (SCHEME.test(value) && (!namesCredential(label) || /auth/i.test(label))) return false;
   return isInSecret || !(TICKER_NAME.test(label) && TICKER.test(value));
-}
-
-function labelOf(object: JsonObject, key: string): string {
-  if (key !== 'value' && key !== 'Value') return key;
-  const label = key === 'value' ? (object.name ?? object.key) : (object.Name ?? object.Key);
-  return typeof label === 'string' ? label : '';
-}
-
-/** A header as a pair, or a flag and its value among a command's arguments. */
-function labelBefore(list: Json[], index: number): string | undefined {
-  const label = index > 0 && list[index - 1];
-  if (typeof label !== 'string' || !(list.length === 2 || label.startsWith('--'))) return undefined;
-  return /^[\w-]+$/.test(label) ? label : undefined;
 }
 
 const isByte = (value: unknown): boolean => value === ((value as number) & 0xff);
@@ -202,13 +200,23 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return isSensitive ? style.number(value) : value;
   }
 
-  function spansOfNumeral(numeral: string, { label, isKept }: Spot): SensitiveSpan[] {
+  function spansOfNumeral(numeral: string, { label, outer, isKept }: Spot): SensitiveSpan[] {
     if (isKept || namesCredential(label)) return [];
-    const lead = `${label}: `;
+    // `phone: { number }` is a phone number.
+    const name = /^(?:number|value)$/.test(label) ? `${outer?.label ?? ''} ${label}` : label;
+    return spansAfter(`${name}: `, numeral);
+  }
+
+  function spansAfter(lead: string, text: string): SensitiveSpan[] {
+    if (lead === '') return style.find(text);
     return style
-      .find(lead + numeral)
-      .map((span) => ({ ...span, start: span.start - lead.length, end: span.end - lead.length }))
-      .filter(({ start }) => start >= 0);
+      .find(lead + text)
+      .filter(({ end }) => end > lead.length)
+      .map(({ start, end, kind }) => ({
+        start: Math.max(0, start - lead.length),
+        end: end - lead.length,
+        kind,
+      }));
   }
 
   function cleanText(text: string, spot: Spot): string {
@@ -220,7 +228,10 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       return isClean ? text : rewriteJson(text, cleaned, changes);
     }
     if (spot.isKept) return text;
-    const spans = NUMERAL.test(text) ? spansOfNumeral(text, spot) : style.find(text);
+    const spans =
+      NUMERAL.test(text) && !spot.lead
+        ? spansOfNumeral(text, spot)
+        : spansAfter(spot.lead ?? '', text);
     return replaceSpans(text, spans, style.text);
   }
 
@@ -228,8 +239,13 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     let copy: Json[] | undefined;
     for (let index = 0; index < list.length; index++) {
       const item = list[index] as Json;
-      const label = labelBefore(list, index) ?? spot.label;
-      const cleaned = clean(item, inside(spot, `${index}`, label), found);
+      const headings = spot.outer?.headings;
+      const heading = headings !== list && headings?.[index];
+      const label =
+        typeof heading === 'string' ? heading : (labelBefore(list, index) ?? spot.label);
+      const member = inside(spot, `${index}`, label);
+      member.lead = commandBefore(list, index, spot.lead);
+      const cleaned = clean(item, member, found);
       if (!Object.is(cleaned, item)) (copy ??= [...list])[index] = cleaned;
     }
     return copy ?? list;
@@ -264,7 +280,9 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     for (let index = 0; index < keys.length; index++) {
       const key = keys[index] as string;
       const value = object[key] as Json;
-      const member = inside(spot, key, labelOf(object, key));
+      const member = inside(spot, key, labelOf(object, keys, key));
+      if (Array.isArray(value)) member.headings = headingsIn(object, keys, key);
+      if (key === 'args' && typeof object.command === 'string') member.lead = object.command;
       if (value !== undefined && !spot.done?.at(key + KEY_MARK)?.isNamed) {
         member.key = cleanKey(key, spot);
       }

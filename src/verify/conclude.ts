@@ -3,6 +3,7 @@ import { count } from '../finding/format.ts';
 import { applyWaivers } from '../finding/waiver.ts';
 import { type Case, sourceName } from './case.ts';
 import { checkOwn } from './judge.ts';
+import { maskedFinding, withMaskedWitness } from './masked-proof.ts';
 import type { Job } from './plan.ts';
 import type { Proved } from './prover.ts';
 import {
@@ -109,11 +110,15 @@ async function requestFindings({ interaction, ownRequest }: Case): Promise<Verif
   return found.flat().map((one) => ({ ...one, route: { from, to, type }, evidence: 'tested' }));
 }
 
-function joinProofs(proofs: Proved[], findings: VerifyFinding[]): InteractionProof | null {
+function joinProofs(
+  proofs: Proved[],
+  findings: VerifyFinding[],
+  mayBorrow: boolean,
+): InteractionProof | null {
   const directions = proofs.flatMap(({ route, proof }) => {
     if (!proof) return [];
     const { findings: _findings, ...verdict } = proof;
-    return [{ route, ...verdict }];
+    return [{ route, ...(mayBorrow ? withMaskedWitness(verdict) : verdict) }];
   });
   const worst =
     directions.find(({ verdict }) => verdict === 'breaking') ??
@@ -136,10 +141,11 @@ export async function conclude(
   const { interaction, pact, tally, receiverVersions, waivers } = each;
   const waive = (findings: VerifyFinding[]): VerifyFinding[] =>
     findings.flatMap((finding) => applyWaivers([finding], finding.route, waivers));
+  const mayBorrow = !!each.own?.kept.length;
   // The findings that a waiver brings forward have no route of their own.
   const proved = proofs.flatMap(({ route, proof }) =>
     applyWaivers(proof?.findings ?? [], route, waivers).map((finding): VerifyFinding => ({
-      ...finding,
+      ...(mayBorrow ? maskedFinding(finding) : finding),
       route,
       evidence: 'proved',
     })),
@@ -196,7 +202,7 @@ export async function conclude(
     passRate: samples > 0 ? (samples - failed) / samples : null,
     passRateBound: samples > 0 ? 1 - failureRateBound(failed, samples, confidence) : null,
     confidence,
-    proof: joinProofs(proofs, proved),
+    proof: joinProofs(proofs, proved, mayBorrow),
     findings,
     pact: sourceName(pact),
   };

@@ -91,10 +91,14 @@ const Tolerance = {
 
 const AnyObject = z.custom<JsonObject>(isObject, 'must be an object');
 
+const Places = z.array(z.string()).optional();
+
 const KeptMessage = z.looseObject({
   body: AnyJson.refine((body) => body !== undefined, 'is missing'),
-  redacted: z.array(z.string()).optional(),
+  redacted: Places,
+  masked: Places,
   metadata: AnyObject.optional(),
+  metadataMarks: z.object({ redacted: Places, masked: Places }).optional(),
 });
 
 const SampleSet = z

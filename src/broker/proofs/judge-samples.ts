@@ -3,7 +3,7 @@ import { atRoot, type Finding, isError } from '../../finding/finding.ts';
 import { InputError } from '../../finding/input-error.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { createChecker } from '../../schema/checker.ts';
-import { checkMasked } from '../../traffic/masked-body.ts';
+import { checkMasked, optionsFor } from '../../traffic/masked-body.ts';
 import { shareable } from '../../traffic/shareable.ts';
 import { inMetadata } from '../../verify/envelope-findings.ts';
 import { receivedPart } from '../decisions/outline.ts';
@@ -28,7 +28,9 @@ function checkOf(interaction: Interaction): (message: KeptMessage) => Finding[] 
     metadataSchema === undefined ? undefined : createChecker({ schema: metadataSchema });
   return (message) => [
     ...(ofBody ? checkMasked(ofBody, message, options) : []),
-    ...(ofMetadata?.check(message.metadata ?? {}, options).map(inMetadata) ?? []),
+    ...(ofMetadata
+      ?.check(message.metadata ?? {}, optionsFor(message.metadataMarks ?? {}, options))
+      .map(inMetadata) ?? []),
   ];
 }
 

@@ -22,7 +22,7 @@ const { raw } = String;
 const SPACE = raw`[ \t\u00a0]{0,40}`;
 const EMPHASIS = raw`(?:\*{1,2}|__?|</(?:b|strong|em|code|span|label)>)`;
 /** What closes a label: `"password"`, `environ["KEY"]`, `**Password**`, `Password (prod)`. */
-const CLOSE = raw`(?:${QUOTE}[\])]?|\])?${EMPHASIS}?(?: \([\w ,.-]{1,30}\)${EMPHASIS}?)?`;
+const CLOSE = raw`(?:${QUOTE}[\])]?|\]|\[${QUOTE}[\w.-]{1,40}${QUOTE}\](?= ?=))?${EMPHASIS}?(?: \([\w ,.-]{1,30}\)${EMPHASIS}?)?`;
 /** "The password *for the staging database* is …" */
 const PURPOSE = raw`(?: (?:for|of|to|on|in|at|from|that|I|we|you)(?: [^\s:=]{0,39}[^\s:=.,!?]){1,7}?(?<!\b(?:id|number|name|username|e-?mail))|, (?:which|that|by the way|as)[^,.\n]{0,50},)`;
 const TYPE = raw`(?:[&\w.[\]<>|?', ]{1,48}?|Annotated\[[^\n]{1,100}?\])`;
@@ -35,7 +35,7 @@ const VERB = anyOf(
 );
 
 /** A comment, or another member that stands between a name and its value. */
-const BESIDE = raw`(?:\s{0,60}(?:#${IN_LINE}{0,100}(?!${IN_LINE})|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
+const BESIDE = raw`(?:\s{0,60}(?:[a-z-]{1,20}="[^"]{0,100}"|#${IN_LINE}{0,100}(?!${IN_LINE})|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
 /** Up to a line that holds one word, perhaps in a code block. */
 const OWN_LINE = raw`${SPACE}(?:${LINE_BREAK}${SPACE}){1,2}(?:\x60{3}\w{0,12}${LINE_BREAK}${SPACE}|[->] )?(?=\S{1,400}${SPACE}(?:${LINE_BREAK}|$))(?![A-Za-z_-]{1,60}[:=])`;
 
@@ -52,8 +52,8 @@ interface Syntax {
 const SYNTAXES: Syntax[] = [
   // name: DB_PASSWORD ⏎ value: X, <add key="Password" value="X">, variable "token" { default = X
   {
-    between: raw`${CLOSE}(?:[,;]| \{(?:[^{}]{0,200}?\s)??)?${BESIDE}{0,2}\s{0,60}(?:--|${QUOTE})?(?:(?:Parameter)?value|default)(?:${QUOTE})?(?:${SPACE}(?:=>|[:=])| (?=\S))${SPACE}`,
-    before: /(?:name|key|variable|id)\W{1,12}[\w./ -]*$/i,
+    between: raw`${CLOSE}(?:[,;]| \{(?:[^{}]{0,200}?\s)??)?${BESIDE}{0,3}\s{0,60}(?:--|${QUOTE})?(?:(?:Parameter)?value|default|content(?==))(?:${QUOTE})?(?:${SPACE}(?:=>|[:=])| (?=\S))${SPACE}`,
+    before: /(?:name|key|variable|id|type|field)\W{1,12}[\w./ -]*$/i,
     certainty: 'assigned',
   },
   // <password>X</password>, <entry key="password">X</entry>
@@ -97,6 +97,8 @@ const SYNTAXES: Syntax[] = [
     before: /(?:^|")\s*\w+, \w*$/,
     certainty: 'assigned',
   },
+  // val password by lazy { "X" }
+  { between: raw` by lazy \{ (?=${QUOTE})`, certainty: 'assigned' },
   // string password{"X"}
   { between: raw`[({](?=${QUOTE})`, before: /\bstring \w*$/i, certainty: 'assigned' },
   // ["--password", "X"]
@@ -149,11 +151,19 @@ const SYNTAXES: Syntax[] = [
     certainty: 'said',
   },
   {
-    between: raw`${PURPOSE}?? (?:to|as) `,
+    between: raw`${PURPOSE}?? (?:to|as) (?!(?:continue|proceed|log|sign)\b)`,
     before: /\b(?:set|reset|change|update|rotate)\w{0,4} [\w' -]*$/i,
     certainty: 'said',
   },
-  { between: raw`${CLOSE}${PURPOSE}${COLON} `, certainty: 'near' },
+  { between: raw`${CLOSE}${PURPOSE}${COLON} `, certainty: 'said' },
+  // "with username ann and password X", "Password → X"
+  {
+    between: ' ',
+    before:
+      /\b(?:user(?: ?name)?|login|e-?mail):? \S+ (?:and |with )(?:the )?$|\btried (?:the )?$/i,
+    certainty: 'said',
+  },
+  { between: raw`${CLOSE} (?:→|->) |${EMPHASIS} [-–—] | [-–—] (?=${QUOTE})|\t`, certainty: 'said' },
   {
     between: raw`${CLOSE}(?: (?:[-–—→]|->|to)|,|\?(?:\s{1,4}(?:It['’]s|It is|A:))?| (?:here|again|below)[:,]?)?[ \t]{1,40}\(?`,
     certainty: 'near',
@@ -164,7 +174,7 @@ const SYNTAXES: Syntax[] = [
   // A value on a line of its own, after a colon or under a heading.
   {
     between: raw`${CLOSE}${PURPOSE}??(?: ${VERB}:?|(?: below)?${COLON}| =)${OWN_LINE}`,
-    certainty: 'near',
+    certainty: 'said',
   },
   {
     between: raw`\*{0,2}${OWN_LINE}`,
@@ -244,7 +254,8 @@ function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[]
     if (between === null || before?.test(line) === false) continue;
     const isProse = isNoun && !/=|^\\*["']|:$/.test(between[0]) && !isOneWord;
     const expected: Expectation = {
-      certainty: most ?? (isProse ? 'near' : certainty),
+      certainty:
+        most === 'said' && certainty === 'near' ? 'near' : (most ?? (isProse ? 'near' : certainty)),
       isPassword: isPassword && (certainty !== 'near' || !NOUN.test(word)),
       isOneWord,
     };
@@ -289,7 +300,7 @@ export const LABELLED_SECRETS: Rule[] = [
   {
     signs: 'pw|pswd|psk|creds',
     pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|psk|creds)\b/iy,
-    read: (label) => readLabelled(label, 'near'),
+    read: (label) => readLabelled(label, /^pw|^pswd/i.test(label[0]) ? 'said' : 'near'),
   },
   // `WEATHER_KEY` and "my key". In JSON, a hash under such a name is mostly an id.
   {

@@ -113,6 +113,13 @@ function readAddress(match: RegExpExecArray): SensitiveSpan[] {
 }
 
 export const PERSONAL_DATA: Rule[] = [
+  // ann [at] example [dot] com
+  {
+    signs: '[at]|(at)',
+    pattern:
+      /(?<=([\w.+-]{1,64}) ?)[[(]at[\])] ?[\w-]{1,63}(?:(?:\.| ?[[(]dot[\])] ?)[a-z]{2,24}){1,4}/diy,
+    read: readAddress,
+  },
   {
     signs: '000|00 |00-|0 0|0-0|0 (|0(0|+0|(+0',
     pattern: new RegExp(

@@ -9,7 +9,7 @@ const NAMES: [kind: SensitiveKind, name: string, value: RegExp][] = [
     '\\w*phone|mobile|cell|tel|fax|whatsapp|msisdn|landline|telefon[eo]?|teléfono|téléphone|handy|contact(?= ?n)|caller id',
     /^(?!\d{4}-\d\d-\d\d)\+?(?:[ ()./-]{0,3}\d){7,15}(?: ?(?:x|ext\.?) ?\d{1,6})?$/,
   ],
-  ['ssn', 'ssn|social security|itin|tax ?(?:payer )?id', /^\d{2,3}[ .-]?\d\d[ .-]?\d{4}$/],
+  ['ssn', 'ssn|social(?: security)?|itin|tax ?(?:payer )?id', /^\d{2,3}[ .-]?\d\d[ .-]?\d{4}$/],
   ['card', '(?:credit|debit)? ?card|cc|pan', /^\d(?:[ .-]?\d){12,18}$/],
   ['iban', 'iban', /^[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}$/i],
   ['secret', 'pin(?: ?code)?|(?:security|verification) ?code', /^\d{4,8}$/],

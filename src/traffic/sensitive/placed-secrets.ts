@@ -99,7 +99,11 @@ export const PLACED_SECRETS: Rule[] = [
 
   after(' -a', raw` -a(?<=\bhttps?\b${IN_LINE}{0,200}) [\w.@-]{1,64}:`),
   within('sql', /sqlplus (?:-\w )?\w{1,64}\/([^\s"]{1,128}(?=@)|[^\s"]{1,128})/),
-  after('get', raw`getConnection\([^,\r\n]{1,200}, ?[^,\r\n]{1,64}, ?(?=${QUOTE})`),
+  after(
+    'get|mys',
+    raw`(?:getConnection|mysqli?(?:_connect)?)\([^,\r\n]{1,200}, ?[^,\r\n]{1,64}, ?(?=${QUOTE})`,
+  ),
+  near('vau', 'vault login '),
   after('net', raw`\bnet user \S{1,64} (?![/*])`),
   after(' -U', raw` -U [\w.\\/-]{1,64}%`),
 
@@ -125,6 +129,6 @@ export const PLACED_SECRETS: Rule[] = [
   // Codes, which are digits after a word that otherwise means something else.
   within(
     'pin|cod|cvv|cvc',
-    /(?:(?<![a-z])(?:pin(?:[-_ ]?(?:code|number))?(?=\W{0,8}(?:is\W{1,4})?\d{4})|cv[vc]2?)|code(?<=(?:security|verification|one-time|2fa|mfa|otp|login|access|auth|authentication)[-_ ]?code))[\\"'*:= ]{1,8}(?:is[\\"'*: ]{1,4})?(\d{3} \d{3}|\d{3,8})(?![\w-]|[.,]\d)/i,
+    /(?:(?<![a-z])(?:pin(?:[-_ ]?(?:code|number))?(?=\W{0,8}(?:is\W{1,4})?\d{4})|cv[vc]2?)|code(?<=(?:security|verification|one-time|2fa|mfa|otp|login|access|auth|authentication)[-_ ]?code))[\\"'*:= ]{1,8}(?:(?:[a-z]{1,12} ){0,4}is[\\"'*: ]{1,4})?(\d{3} \d{3}|\d{3,8})(?![\w-]|[.,]\d)/i,
   ),
 ];

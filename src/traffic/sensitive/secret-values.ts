@@ -67,7 +67,7 @@ function looksSecret(word: string, isPassword: boolean): boolean {
   return !CAMEL_CASE.test(word) && !/^-|^[\w-]+[=:]$/.test(word);
 }
 
-const STRING_PREFIX = String.raw`(?:(?:SecretStr|Secret(?:String)?(?:::new)?|String::from|Some|\[\]byte|Buffer\.from|base64\.b64decode|atob|aws\.String|new String)\(|ConvertTo-SecureString |\((?=\s)\s{1,40}|[rbufNEL@$])?`;
+const STRING_PREFIX = String.raw`(?:(?:(?:new )?Sec(?:ret|ure)(?:Str(?:ing)?)?(?:::new)?|(?:\w{1,12}[._])?hash(?:pw|Sync|_password)?|crypt|md5|MD5|PASSWORD|String::from|Some|\[\]byte|Buffer\.from|base64\.b64decode|atob|aws\.String|new String)\(|ConvertTo-SecureString |\((?=\s)\s{1,40}|[rbufNEL@$])?`;
 const QUOTED = new RegExp(
   String.raw`${STRING_PREFIX}(?:((?:\\{0,7}"){3}|'{3}|${QUOTE})([^]*?)(?:(?<!\\)\1(?![A-Za-z\d])|$)|[“‘„«「]([^\n“”’»」]{1,200})[”’“»」])`,
   'dy',
@@ -139,7 +139,12 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
   if (QUANTITY.test(word) && (!isPassword || rest.words.length > 0)) return false;
   if (certainty === 'said') {
     if (isDescription(plain) || isVariable(plain)) return false;
-    if (rest.words.length === 0 || /^(?:and|but|so|if|please)$/.test(rest.words[0] ?? ''))
+    if (
+      rest.words.length === 0 ||
+      /^(?:and|but|so|if|please|now|today|yesterday|again|too|btw|thanks)$/.test(
+        rest.words[0] ?? '',
+      )
+    )
       return end;
     return !isSentence && rest.words.some((next) => /\d/.test(next)) && rest.end;
   }

@@ -126,7 +126,13 @@ export class SampleSets {
   }
 
   #masked({ body, metadata }: KeptMessage): KeptMessage {
-    const masked = metadata && this.#redact(metadata).body;
-    return { ...this.#redact(body), ...(isObject(masked) && { metadata: masked as JsonObject }) };
+    const message = this.#redact(body);
+    if (!metadata) return message;
+    const { body: masked, ...marks } = this.#redact(metadata);
+    return {
+      ...message,
+      ...(isObject(masked) && { metadata: masked as JsonObject }),
+      ...(marks.redacted.length > 0 && { metadataMarks: marks }),
+    };
   }
 }
