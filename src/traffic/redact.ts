@@ -239,7 +239,8 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     let copy: Json[] | undefined;
     for (let index = 0; index < list.length; index++) {
       const item = list[index] as Json;
-      const headings = spot.outer?.headings;
+      const isCell = typeof item !== 'object';
+      const headings = isCell ? (spot.headings ?? spot.outer?.headings) : undefined;
       const heading = headings !== list && headings?.[index];
       const label =
         typeof heading === 'string' ? heading : (labelBefore(list, index) ?? spot.label);

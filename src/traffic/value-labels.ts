@@ -4,9 +4,10 @@ import type { Json, JsonObject } from '../finding/json.ts';
 import { isCredentialName } from './credentials.ts';
 
 /** Keys that say nothing about what they hold: `value`, `ParameterValue`, `new`, `answer`. */
-const HOLDER = /value$|^(?:val|v|old|new|before|after|default|answer|text|content)$/i;
-const NAMER = /(?:name|key)$|^(?:k|id|field|label|header|path|question|selector|element|type)$/i;
-const HEADINGS = /^(?:columns|headers?|fields)$/i;
+const HOLDER = /value$|^(?:val|v|old|new|before|after|default|answer|input|text|content)$/i;
+const NAMER =
+  /(?:name|key|setting|variable|property|attribute|parameter|option)$|^(?:k|id|target|field|label|header|path|question|selector|element|type)$/i;
+const HEADINGS = /^(?:columns|headers?|fields|keys)$/i;
 const QUALIFIED =
   /(?:password|api_?key)_?(?:for_?[a-z]{1,24}|admin|root|user|db|primary|secondary|backup|again|repeat)$/i;
 const LONGEST_NAME = 100;
@@ -23,8 +24,8 @@ export function labelOf(object: JsonObject, keys: readonly string[], key: string
     if (typeof name !== 'string' || name.length > LONGEST_NAME || !NAMER.test(other)) continue;
     // A file or a tool has text, whatever it is called.
     if (
-      /^(?:text|content)$/i.test(key) &&
-      /^(?:path|id|name)$/i.test(other) &&
+      /^(?:text|content|input)$/i.test(key) &&
+      /(?:path|id|name|field)$/i.test(other) &&
       !/^[A-Z\d_]+$/.test(name)
     )
       continue;
@@ -39,7 +40,9 @@ export function labelOf(object: JsonObject, keys: readonly string[], key: string
 
 /** A credential's name, also as a form or a setting spells it: `Password:`, `pw`, `password_admin`. */
 export const announcesCredential = (name: string): boolean =>
-  isCredentialName(bare(name)) || /^(?:pw|pswd|psk)$/i.test(name) || QUALIFIED.test(name);
+  isCredentialName(bare(name)) ||
+  /(?:^|[-_. ])(?:pw|pswd|psk|creds)$/i.test(name) ||
+  QUALIFIED.test(name);
 
 /** A header as a pair, or a flag and its value among a command's arguments. */
 export function labelBefore(list: Json[], index: number): string | undefined {
@@ -57,7 +60,7 @@ export function headingsIn(object: JsonObject, keys: readonly string[], key: str
   if (Array.isArray(headings)) return headings;
   const [first] = object[key] as Json[];
   // Rows of two are more often pairs of a name and a value.
-  return Array.isArray(first) && first.length > 2 ? first : [];
+  return Array.isArray(first) && first.length > 2 && key !== 'data' ? first : [];
 }
 
 /** Where a list is a command, the words before an argument, which may tell that it is a secret. */

@@ -24,7 +24,7 @@ const EMPHASIS = raw`(?:\*{1,2}|__?|</(?:b|strong|em|code|span|label)>)`;
 /** What closes a label: `"password"`, `environ["KEY"]`, `**Password**`, `Password (prod)`. */
 const CLOSE = raw`(?:${QUOTE}[\])]?|\]|\[${QUOTE}[\w.-]{1,40}${QUOTE}\](?= ?=))?${EMPHASIS}?(?: \([\w ,.-]{1,30}\)${EMPHASIS}?)?`;
 /** "The password *for the staging database* is …" */
-const PURPOSE = raw`(?: (?:for|of|to|on|in|at|from|that|I|we|you)(?: [^\s:=]{0,39}[^\s:=.,!?]){1,7}?(?<!\b(?:id|number|name|username|e-?mail))|, (?:which|that|by the way|as)[^,.\n]{0,50},)`;
+const PURPOSE = raw`(?: (?:for|of|to|on|in|at|from|that|I|we|you)(?: [^\s:=]{0,39}[^\s:=.,!?]){1,7}?(?<!\b(?:id|number|name|username|e-?mail))|, (?:which|that|by the way|as|in|if|for)[^,.\n]{0,50},)`;
 const TYPE = raw`(?:[&\w.[\]<>|?', ]{1,48}?|Annotated\[[^\n]{1,100}?\])`;
 const ASSIGN = anyOf(raw`:=|=>|[!=]==?(?= |["'])|\?=|\|\|=|\?\?=|=|<-(?= )`);
 const COLON = raw`(?::(?!:|//)|：|%3A|\.{2,30} ?:)(?:${EMPHASIS}(?=\s))?`;

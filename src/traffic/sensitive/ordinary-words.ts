@@ -22,6 +22,7 @@ const COMMENTS = wordsOf(
   'null nil undefined true false str string bytes int integer number bool boolean text varchar',
   'object secretstr await async function lambda basic bearer digest oauth oauth2 include omit',
   'same-origin case-sensitive read-only base64 sha256 bcrypt argon2',
+  'manager authentication login help security settings policy recovery field prompt protection',
 );
 
 export const isGrammar = (word: string): boolean => GRAMMAR.has(word.toLowerCase());

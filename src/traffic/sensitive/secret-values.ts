@@ -141,7 +141,7 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
     if (isDescription(plain) || isVariable(plain)) return false;
     if (
       rest.words.length === 0 ||
-      /^(?:and|but|so|if|please|now|today|yesterday|again|too|btw|thanks)$/.test(
+      /^(?:and|but|so|if|please|now|today|yesterday|again|too|btw|lol|thanks)$/.test(
         rest.words[0] ?? '',
       )
     )

@@ -10,6 +10,9 @@ test.each([
   { ParameterKey: 'DBPassword', ParameterValue: X },
   { field: 'password', old: X, new: X },
   { op: 'replace', path: '/password', value: X },
+  { setting: 'smtp_password', value: X },
+  { keys: ['user', 'password'], values: ['bob', X] },
+  { user_pw: X, creds: `bob:${X}` },
   { selector: '#password', text: X },
   { question: 'What is your password?', answer: X },
   { name: 'DB_PASSWORD', content: X },
@@ -48,6 +51,8 @@ test.each([
   { question: 'How do I reset my password?', answer: 'Open the settings.' },
   { args: ['docker', 'run', '-p', '8080:80', 'nginx'] },
   { scopes: ['user', 'token', 'repo', 'gist'] },
+  'I tried the password manager',
+  { field: 'password', text: 'Too short' },
   'Change your password to continue',
 ])('leaves %j alone', (body) => {
   expect(redact(body).body).toEqual(body);

@@ -201,7 +201,7 @@ describe('further places', () => {
 
   test('can be kept', () => {
     const redactor = createRedactor({ keep: ['/swap'] });
-    expect(redactor({ swap: { token: 'ether' }, token: 'x' }).redacted).toEqual(['/token']);
+    expect(redactor({ swap: { token: 'ether' }, token: 'x7Kq92mz' }).redacted).toEqual(['/token']);
   });
 
   test('in another notation are refused, since they would protect nothing', () => {

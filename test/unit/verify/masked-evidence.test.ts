@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { judgeSamples } from '../../../src/broker/proofs/judge-samples.ts';
+import { createRedactor } from '../../../src/traffic/redact.ts';
 import { contract } from '../../../src/contract/contract.ts';
 import { formatVerifyReport, verifySender } from '../../../src/entries/testing.ts';
-import { messageOf, objectWith, shopProject } from '../../support/pacts.ts';
+import { messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 
 test('a witness does not show the secret that it borrows from a sample', async () => {
   const password = 'blue-Falcon!77';
@@ -22,4 +24,18 @@ test('a witness does not show the secret that it borrows from a sample', async (
   expect(report.interactions[0].proof.verdict).toBe('breaking');
   expect(report.interactions[0].proof.witness.password).toHaveLength(password.length);
   expect(JSON.stringify(report) + formatVerifyReport(report)).not.toContain(password);
+});
+
+test('a broker finds no fault in metadata that only its mask causes', () => {
+  const sent = { replyTo: 'ann@example.com' };
+  const pact = JSON.stringify(
+    pactOf('billing', 'shop', [messageOf('note', {}, { metadata: sent })]),
+  );
+  const { body: metadata, ...metadataMarks } = createRedactor()(sent);
+  const steps = [{ metadata, metadataMarks }, { metadata }].map((message) => [
+    0,
+    JSON.stringify([{ messages: [{ body: {}, ...message }], count: 1 }]),
+  ]);
+  const verdicts = [...judgeSamples({ kind: 'samples', pact, steps }, 0)];
+  expect(verdicts.map(({ failed }) => failed)).toEqual([0, 1]);
 });
