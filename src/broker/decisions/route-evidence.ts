@@ -89,7 +89,8 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     const own = proofs?.[index] ?? [];
     const sent = own.find((direction) => direction.route.type === received.type);
     const unproved = isLossy ? (sent?.unproved ?? [SOMEWHERE_UNPROVED]) : [];
-    const situation = { outline, reported, unproved, peer: sent?.peer };
+    const isSchemaAccepted = sent?.proof?.ok === true;
+    const situation = { outline, reported, unproved, peer: sent?.peer, isSchemaAccepted };
     const tested = judgeTests(trialsFor(facts, inputs, situation), waive);
 
     const same = reported.filter(({ pact }) => pact === 'same');

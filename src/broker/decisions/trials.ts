@@ -20,7 +20,10 @@ const FAULTS = new Set([
 ]);
 
 /** What an interaction's schema finds in the kept messages of one set. */
-export type SetVerdict = Pick<Run, 'failed' | 'findings'>;
+export type SetVerdict = Pick<Run, 'failed' | 'findings'> & {
+  /** A mask kept one of the schema's rules from being checked, so these can show only a failure. */
+  hasHiddenRule?: boolean;
+};
 
 export interface TrialInputs {
   outlines: readonly Outline[];
@@ -129,6 +132,8 @@ interface Situation {
   unproved: readonly Finding[];
   /** The `peer` of the sender's schema for this route. */
   peer?: string;
+  /** Whether the interaction accepts all that this schema allows, and so whatever a mask stands for. */
+  isSchemaAccepted: boolean;
 }
 
 function validationsIn(
@@ -160,7 +165,7 @@ function validationsIn(
 }
 
 export function trialsFor(facts: PairingFacts, inputs: TrialInputs, situation: Situation): Trials {
-  const { outline, reported, peer } = situation;
+  const { outline, reported, peer, isSchemaAccepted } = situation;
   const sampled = reported.filter(({ pact, samples }) => pact === 'same' && samples > 0);
   // Interactions that differ only in their states' parameters count as tested once all of them are.
   const namesakes = trialsOf(inputs.outlines).get(keyOf(outline))?.split(',').length ?? 1;
@@ -181,7 +186,8 @@ export function trialsFor(facts: PairingFacts, inputs: TrialInputs, situation: S
   const isJudged = derived.every(({ set, verdict }) => verdict || set.keptCount === 0);
   // A schema for this receiver alone suggests that the general samples are not what it gets.
   const areOwn = peer === undefined || sets.every((set) => set.peer === peer);
-  const isComplete = isJudged && (isReported || (areOwn && coverAll(outline, sets)));
+  const isHidden = !isSchemaAccepted && derived.some(({ verdict }) => verdict?.hasHiddenRule);
+  const isComplete = isJudged && (isReported || (areOwn && !isHidden && coverAll(outline, sets)));
 
   // Until the changed interaction has been tried, the sender's faults on the earlier one stand.
   const setRuns = new Set(sets.map(({ run }) => run));

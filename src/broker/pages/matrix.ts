@@ -55,8 +55,8 @@ export function matrixPage(view: MatrixView): Page {
       html`${check.consumer} ${versionLabel(check.consumerVersion)}`,
       html`${check.provider} ${versionLabel(check.providerVersion)}`,
       ...evidenceCells(check.evidence),
-      html`${link(checkUrl(check, environment), 'Evidence')} ·
-      ${link(contractUrl(check), 'Contract')}`,
+      html`${link(checkUrl(check, environment), 'Evidence')}
+      ${check.content && html`· ${link(contractUrl(check), 'Contract')}`}`,
     ]);
   const headings = ['State', 'Consumer', 'Provider', 'Tested', 'Proved', 'Observed', 'Details'];
   return {

@@ -9,6 +9,7 @@ import { inMetadata } from '../../verify/envelope-findings.ts';
 import { receivedPart } from '../decisions/outline.ts';
 import type { SetVerdict } from '../decisions/trials.ts';
 import { readInteractions } from '../reading/interactions.ts';
+import { hasHiddenRule } from './hidden-rules.ts';
 
 const MAX_KINDS = 200;
 
@@ -51,7 +52,7 @@ function judgeSet(interaction: Interaction, samples: readonly KeptSample[]): Set
       atRoot('more-breaks', 'breaks in more ways than are listed.', 'Mend these first.'),
     );
   }
-  return { failed, findings };
+  return { failed, findings, hasHiddenRule: hasHiddenRule(receivedPart(interaction), samples) };
 }
 
 /** The verdict of each step in turn, from the one at `from`. Null where the schema cannot be read. */
