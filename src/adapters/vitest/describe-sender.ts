@@ -1,7 +1,7 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
 import { afterAll, beforeAll, describe, type RunnerTestSuite, test, TestRunner } from 'vitest';
+import { isOnlyValidating } from '../../broker-client/validating-run.ts';
 import { loadConfig } from '../../config/load-config.ts';
-import { isOnlyValidating } from '../../expect/kept/settings.ts';
 import { groupBy } from '../../finding/lists.ts';
 import type { Interaction } from '../../pact/model.ts';
 import { readPacts } from '../../pact/read-pacts.ts';

@@ -19,9 +19,6 @@ export function checkBrokerOptions(given: ReceiverBrokerOptions | false | undefi
 export const isPublishing = ({ publish }: ReceiverBrokerOptions): boolean =>
   publish ?? process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true';
 
-/** Whether a webhook started this run so that a receiver judges the samples of one sender version. */
-export const isOnlyValidating = (): boolean => !!process.env.AGENT_PACT_SENDER_VERSION;
-
 /** The one sender, and the one version of it, that the caller or a webhook's variables name. */
 export function narrowing({ sender, senderVersion }: KeptSamplesQuery = {}): KeptSamplesQuery {
   // An unset shell variable must not quietly become other versions.

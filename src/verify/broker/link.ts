@@ -12,7 +12,7 @@ import {
   publishSamples,
 } from '../../broker-client/verification.ts';
 import { fetchVersionExtras, hasExtras } from '../../broker-client/versions.ts';
-import { isOnlyValidating, isPublishing } from '../../expect/kept/settings.ts';
+import { isOnlyValidating } from '../../broker-client/validating-run.ts';
 import { refuseDeepNesting } from '../../files/read-document.ts';
 import { count } from '../../finding/format.ts';
 import { InputError, within } from '../../finding/input-error.ts';
@@ -66,8 +66,9 @@ export function linkToBroker(
 ): BrokerLink {
   const broker = openBroker(connection);
   // A version that cannot be told must stop the run before any sample is paid for.
+  const { publish = process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true' } = options;
   // New samples from a run that only validates could start the next such run, without end.
-  const build = isPublishing(options) && !isOnlyValidating() ? detectBuild(options) : undefined;
+  const build = publish && !isOnlyValidating() ? detectBuild(options) : undefined;
   const named = process.env.AGENT_PACT_PACT_URL;
   const { pactUrls = named ? [named] : [], selectors = [] } = options;
 
