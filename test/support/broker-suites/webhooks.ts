@@ -74,7 +74,7 @@ export function webhookScenarios(newDatabase: () => Promise<string>) {
       await broker.publish('C', 'next', [expecting({ type: 'object', required: ['amount'] })]);
       expect(await deliveriesOf(broker, hook)).toHaveLength(2);
       await expect
-        .poll(() => listener.calls.map(({ body }) => body.event).sort(), PATIENCE)
+        .poll(() => listener.calls.map(({ body }) => String(body.event)).sort(), PATIENCE)
         .toEqual([
           'contract_requiring_verification_published next unsampled',
           'samples_requiring_validation_published refined kept',
