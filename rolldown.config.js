@@ -38,14 +38,21 @@ const common = {
 
 // Node loads a few large files much faster than many small ones.
 const groups = [
-  { name: 'base', test: /src[\\/](finding[\\/]|files[\\/](?!read-yaml))/, priority: 3 },
-  { name: 'schema', test: /src[\\/]schema[\\/]/, priority: 2 },
-  { name: 'pact', test: /src[\\/]pact[\\/]/, priority: 1 },
+  {
+    name: 'base',
+    test: /src[\\/](model[\\/]|support[\\/](?!files[\\/]read-yaml|canonical))/,
+    priority: 3,
+  },
+  { name: 'schema', test: /src[\\/]schema[\\/](?!prove)/, priority: 2 },
+  { name: 'pact', test: /src[\\/]contracts[\\/]pact[\\/](?!prove)/, priority: 1 },
 ];
 
 const library = {
   ...common,
-  input: Object.fromEntries([...modulesIn('src/entries'), ...modulesIn('src/workers', 'workers/')]),
+  input: Object.fromEntries([
+    ...modulesIn('src/entries'),
+    ...modulesIn('src/entries/workers', 'workers/'),
+  ]),
   plugins: [bundledLicences('library')],
   output: {
     dir: 'dist',
@@ -59,7 +66,7 @@ const library = {
 // Without the files that need schemas or pacts, which `can-i-deploy` should not load.
 const client = {
   name: 'client',
-  test: /broker-client[\\/](?!.*(pact|contracts|publish|webhooks))/,
+  test: /broker(-|[\\/])(client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks))/,
 };
 
 // CommonJS starts sooner, and all that `--help` needs is in one file.

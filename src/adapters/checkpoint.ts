@@ -1,11 +1,11 @@
-import { isThenable } from '../contract/eventually.ts';
-import type { Eventually, Message } from '../contract/types.ts';
-import { resultType, type Route } from '../finding/finding.ts';
-import { InputError } from '../finding/input-error.ts';
-import { failureRecorder, type RecordFailure } from '../guard/failure.ts';
-import { createGuard, type GuardOptions, type Recording } from '../guard/guard.ts';
-import { ContractViolation, type GuardSide } from '../guard/violation.ts';
-import type { Parties } from '../wire/message.ts';
+import { isThenable, type Eventually } from '../support/eventually.ts';
+import type { Message } from '../contracts/types.ts';
+import { InputError } from '../support/input-error.ts';
+import { failureRecorder, type RecordFailure } from '../checks/guard/failure.ts';
+import { createGuard, type GuardOptions, type Recording } from '../checks/guard/guard.ts';
+import { ContractViolation, type GuardSide } from '../checks/guard/violation.ts';
+import type { Parties } from '../protocols/message.ts';
+import { resultType, type Route } from '../model/route.ts';
 
 /** The violation for which a message is to go no further, if there is one. */
 export type Stop = ContractViolation | undefined;

@@ -1,8 +1,8 @@
-import { isContract } from '../contract/is-contract.ts';
-import type { Contract } from '../contract/types.ts';
-import { InputError } from '../finding/input-error.ts';
-import { didYouMean } from '../finding/resemblance.ts';
-import { checkGuardOptions, type GuardOptions } from '../guard/guard.ts';
+import { isContract } from '../contracts/is-contract.ts';
+import type { Contract } from '../contracts/types.ts';
+import { InputError } from '../support/input-error.ts';
+import { didYouMean } from '../support/resemblance.ts';
+import { checkGuardOptions, type GuardOptions } from '../checks/guard/guard.ts';
 
 /** A list, where each contract's type is the name that it covers, or contracts under those names. */
 export type Contracts = readonly Contract[] | Readonly<Record<string, Contract>>;

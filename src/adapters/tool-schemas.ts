@@ -1,8 +1,8 @@
-import { isStandardSchema } from '../contract/library.ts';
-import { readDefinition } from '../contract/read-definition.ts';
-import type { Message } from '../contract/types.ts';
-import { InputError, within } from '../finding/input-error.ts';
-import { isObject } from '../finding/json.ts';
+import { isStandardSchema } from '../contracts/library.ts';
+import { readDefinition } from '../contracts/read-definition.ts';
+import type { Message } from '../contracts/types.ts';
+import { InputError, within } from '../support/input-error.ts';
+import { isObject } from '../support/json.ts';
 import { mapSubschemas } from '../schema/keywords.ts';
 import type { JsonSchema } from '../schema/types.ts';
 import { unlessMalformed } from './checkpoint.ts';

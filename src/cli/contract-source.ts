@@ -1,12 +1,12 @@
-import type { Broker } from '../broker-client/broker.ts';
-import { requireConnection, usesBroker } from '../broker-client/connection.ts';
-import type { FetchedPact } from '../broker-client/verification.ts';
+import type { Broker } from '../broker/client/broker.ts';
+import { requireConnection, usesBroker } from '../broker/client/connection.ts';
+import type { FetchedPact } from '../broker/client/verification.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
-import type { Pact } from '../pact/model.ts';
-import { readPublished } from '../pact/published-files.ts';
-import type { PublishedSchema } from '../pact/published.ts';
-import { readPacts } from '../pact/read-pacts.ts';
+import type { Pact } from '../contracts/pact/model.ts';
+import { readPublished } from '../contracts/pact/published-files.ts';
+import type { PublishedSchema } from '../contracts/pact/published.ts';
+import { readPacts } from '../contracts/pact/read-pacts.ts';
 import { brokerSettings } from './commands/broker-client/broker-settings.ts';
 import { type BrokerFlags, type ContractFlags, pactsFlag } from './options.ts';
 
@@ -27,7 +27,7 @@ export interface Contracts {
 /** The broker that flags, variables or the configuration name. Without one it is an InputError. */
 export async function connectToBroker(flags: BrokerFlags, config: Config): Promise<Broker> {
   const connection = requireConnection(brokerSettings(flags), config.broker);
-  return (await import('../broker-client/broker.ts')).openBroker(connection);
+  return (await import('../broker/client/broker.ts')).openBroker(connection);
 }
 
 export function readsFromBroker(flags: ContractFlags, config: Config): boolean {

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
-import { printableLines } from '../finding/format.ts';
-import { InputError, messageOf } from '../finding/input-error.ts';
+import { InputError, messageOf } from '../support/input-error.ts';
 import { giveUp, note } from './output.ts';
 import { createProgram } from './program.ts';
+import { printableLines } from '../support/text.ts';
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) {

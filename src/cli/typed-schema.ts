@@ -1,10 +1,10 @@
-import { printable } from '../finding/format.ts';
-import { isObject } from '../finding/json.ts';
-import { placesOf } from '../lint/places.ts';
-import { misspellings } from '../lint/rules/misspellings.ts';
-import { readSchemaFile } from '../pact/published-files.ts';
+import { isObject } from '../support/json.ts';
+import { placesOf } from '../checks/lint/places.ts';
+import { misspellings } from '../checks/lint/rules/misspellings.ts';
+import { readSchemaFile } from '../contracts/pact/published-files.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { note } from './output.ts';
+import { printable } from '../support/text.ts';
 
 const MAX_NOTES = 20;
 

@@ -1,5 +1,5 @@
 import type { XStatic } from 'typebox/schema';
-import type { Waiver } from '../finding/waiver.ts';
+import type { Waiver } from '../model/waiver.ts';
 
 // JSON Schema, since loading Zod would cost every command more than most commands take.
 

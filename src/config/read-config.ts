@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { readYaml } from '../files/read-yaml.ts';
-import { namesAmong, parseRoute, toMilliseconds } from '../files/setting-values.ts';
-import { checkWaivers } from '../finding/check-waivers.ts';
-import type { Finding } from '../finding/finding.ts';
-import { formatPath } from '../finding/format.ts';
-import { InputError, within } from '../finding/input-error.ts';
-import { isObject, type Json } from '../finding/json.ts';
-import { mapValues } from '../finding/lists.ts';
-import { childPointer } from '../finding/pointer.ts';
+import { readYaml } from '../support/files/read-yaml.ts';
+import { namesAmong, parseRoute, toMilliseconds } from '../support/setting-values.ts';
+import { checkWaivers } from '../model/check-waivers.ts';
+import type { Finding } from '../model/finding.ts';
+import { formatPath } from '../model/format.ts';
+import { InputError, within } from '../support/input-error.ts';
+import { isObject, type Json } from '../support/json.ts';
+import { mapValues } from '../support/lists.ts';
+import { childPointer } from '../support/pointer.ts';
 import { createChecker } from '../schema/checker.ts';
 import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
 

@@ -1,2 +1,2 @@
-export type { BrokerOptions } from '../broker/settings.ts';
-export { type RunningBroker, startBroker } from '../broker/start-broker.ts';
+export type { BrokerOptions } from '../broker/server/settings.ts';
+export { type RunningBroker, startBroker } from '../broker/server/start-broker.ts';

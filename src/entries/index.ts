@@ -1,16 +1,15 @@
-export type { Finding, Route } from '../finding/finding.ts';
-export { InputError } from '../finding/input-error.ts';
+export type { Finding } from '../model/finding.ts';
+export { InputError } from '../support/input-error.ts';
 export { hasFormat } from '../schema/formats.ts';
-export { meetsSchema } from '../generate/zod/meets-schema.ts';
-export type { Json } from '../finding/json.ts';
+export { meetsSchema } from '../authoring/generate/zod/meets-schema.ts';
+export type { Json } from '../support/json.ts';
 export type { JsonSchema, MessageSchema } from '../schema/types.ts';
-export { contract, type ContractOptions } from '../contract/contract.ts';
-export { isContract } from '../contract/is-contract.ts';
-export { loadSchema } from '../contract/load-schema.ts';
+export { contract, type ContractOptions } from '../contracts/contract.ts';
+export { isContract } from '../contracts/is-contract.ts';
+export { loadSchema } from '../contracts/load-schema.ts';
 export type {
   CallContract,
   Contract,
-  Eventually,
   Message,
   MessageContract,
   MessageTypes,
@@ -21,13 +20,13 @@ export type {
   Sendable,
   SendableResponse,
   VersionedTypes,
-} from '../contract/types.ts';
-export type { ToolDefinition } from '../vendor/tool-definition.ts';
-export type { Vendor } from '../vendor/vendors.ts';
-export type { Agent } from '../guard/agent-types.ts';
-export { createAgent } from '../guard/agent.ts';
-export { forVendor, type VendorSchema } from '../guard/for-vendor.ts';
-export type { GuardMode, GuardOptions } from '../guard/guard.ts';
+} from '../contracts/types.ts';
+export type { ToolDefinition } from '../protocols/vendors/tool-definition.ts';
+export type { Vendor } from '../protocols/vendors/vendors.ts';
+export type { Agent } from '../checks/guard/agent-types.ts';
+export { createAgent } from '../checks/guard/agent.ts';
+export { forVendor, type VendorSchema } from '../checks/guard/for-vendor.ts';
+export type { GuardMode, GuardOptions } from '../checks/guard/guard.ts';
 export type {
   ToolCallOptions,
   Harness,
@@ -36,9 +35,11 @@ export type {
   ToolOutcome,
   Refusal,
   ToolCall,
-} from '../guard/harness-types.ts';
-export { createHarness } from '../guard/harness.ts';
-export { ContractViolation } from '../guard/violation.ts';
-export type { Side, TrafficLine, TrafficMessage } from '../traffic/line.ts';
-export type { Recorder, RecorderStats } from '../traffic/recorder.ts';
-export { createRecorder, type RecorderOptions } from '../traffic/file-recorder.ts';
+} from '../checks/guard/harness-types.ts';
+export { createHarness } from '../checks/guard/harness.ts';
+export { ContractViolation } from '../checks/guard/violation.ts';
+export type { Side, TrafficLine, TrafficMessage } from '../model/message.ts';
+export type { Recorder, RecorderStats } from '../traffic/sinks/recorder.ts';
+export { createRecorder, type RecorderOptions } from '../traffic/sinks/file-recorder.ts';
+export type { Route } from '../model/route.ts';
+export type { Eventually } from '../support/eventually.ts';

@@ -1,24 +1,24 @@
-export { receiver, type SavingOptions, type SavingReceiver } from '../expect/any-runner.ts';
-export type { CallOptions } from '../expect/expect-call.ts';
-export type { ExpectOptions, HandlerContext } from '../expect/expect-message.ts';
-export { ExpectationError } from '../expect/expectation-error.ts';
-export { formatReceiverReport } from '../expect/kept/render.ts';
-export { verifyReceiver } from '../expect/kept/lazy-verify-receiver.ts';
+export { receiver, type SavingOptions, type SavingReceiver } from '../checks/expect/any-runner.ts';
+export type { CallOptions } from '../checks/expect/expect-call.ts';
+export type { ExpectOptions, HandlerContext } from '../checks/expect/expect-message.ts';
+export { ExpectationError } from '../checks/expect/expectation-error.ts';
+export { formatReceiverReport } from '../checks/expect/kept/render.ts';
+export { verifyReceiver } from '../checks/expect/kept/lazy-verify-receiver.ts';
 export type {
   ReceiverReport,
   SamplesReport,
   VerifyReceiverOptions,
-} from '../expect/kept/verify-receiver.ts';
-export type { Receiver } from '../expect/receiver.ts';
-export type { Outcome, TrialReport } from '../expect/trial.ts';
-export type { Variant } from '../expect/variants.ts';
-export type { ProduceInput, Send, StateHandler, VerifyOptions } from '../verify/options.ts';
-export { formatVerifyReport } from '../verify/render.ts';
-export type { InteractionReport, VerifyFinding, VerifyReport } from '../verify/report.ts';
-export { withMetadata } from '../verify/senders/metadata.ts';
-export { verifySender } from '../verify/verify-sender.ts';
-export { prove } from '../diff/prove-schemas.ts';
-export type { Proof, ProveOptions, Verdict } from '../prove/types.ts';
-export type { ReplayOptions } from '../replay/replay.ts';
-export type { FindingGroup, ReplayReport, RouteReport } from '../replay/report/report.ts';
-export { replay } from '../replay/lazy-replay.ts';
+} from '../checks/expect/kept/verify-receiver.ts';
+export type { Receiver } from '../checks/expect/receiver.ts';
+export type { Outcome, TrialReport } from '../checks/expect/trial.ts';
+export type { Variant } from '../checks/expect/variants.ts';
+export type { ProduceInput, Send, StateHandler, VerifyOptions } from '../checks/verify/options.ts';
+export { formatVerifyReport } from '../checks/verify/render.ts';
+export type { InteractionReport, VerifyFinding, VerifyReport } from '../checks/verify/report.ts';
+export { withMetadata } from '../checks/verify/senders/metadata.ts';
+export { verifySender } from '../checks/verify/verify-sender.ts';
+export { prove } from '../checks/prove/prove.ts';
+export type { Proof, ProveOptions, Verdict } from '../schema/prove/types.ts';
+export type { ReplayOptions } from '../checks/replay/replay.ts';
+export type { FindingGroup, ReplayReport, RouteReport } from '../checks/replay/report/report.ts';
+export { replay } from '../checks/replay/lazy-replay.ts';

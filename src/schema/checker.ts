@@ -1,5 +1,5 @@
-import { atRoot, type Finding } from '../finding/finding.ts';
-import { MAX_NESTING } from '../finding/json.ts';
+import { atRoot, type Finding } from '../model/finding.ts';
+import { MAX_NESTING } from '../support/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import type { Outline } from './diagnosis/outline.ts';
 import { lookalikeScreen, type Screen } from './lookalike-screen.ts';

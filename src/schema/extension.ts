@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../finding/json.ts';
-import { listAt, nameAt, objectAt, wrongShape } from '../finding/shape.ts';
+import type { Json, JsonObject } from '../support/json.ts';
+import { listAt, nameAt, objectAt, wrongShape } from '../support/shape.ts';
 import { isSchema, refuseNonSchema } from './keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from './types.ts';
 

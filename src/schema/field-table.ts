@@ -1,6 +1,5 @@
-import { count } from '../finding/format.ts';
-import { isObject } from '../finding/json.ts';
-import { childPointer } from '../finding/pointer.ts';
+import { isObject } from '../support/json.ts';
+import { childPointer } from '../support/pointer.ts';
 import { JSON_TYPES } from './keywords.ts';
 import {
   conjuncts,
@@ -13,6 +12,7 @@ import {
 } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { unionTag } from './union-tag.ts';
+import { count } from '../support/text.ts';
 
 /** One place of a message, described for people. */
 export interface FieldRow {

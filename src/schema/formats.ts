@@ -1,6 +1,6 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { InputError } from '../finding/input-error.ts';
-import { didYouMean } from '../finding/resemblance.ts';
+import { InputError } from '../support/input-error.ts';
+import { didYouMean } from '../support/resemblance.ts';
 import { Matcher } from './regex/matcher.ts';
 
 export interface Format {

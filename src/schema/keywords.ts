@@ -1,7 +1,7 @@
-import { InputError } from '../finding/input-error.ts';
-import { isObject } from '../finding/json.ts';
-import { childPointer } from '../finding/pointer.ts';
-import { didYouMean } from '../finding/resemblance.ts';
+import { InputError } from '../support/input-error.ts';
+import { isObject } from '../support/json.ts';
+import { childPointer } from '../support/pointer.ts';
+import { didYouMean } from '../support/resemblance.ts';
 import type { JsonSchema, JsonType, SchemaObject } from './types.ts';
 
 export const JSON_TYPES: readonly JsonType[] = [

@@ -1,6 +1,6 @@
-import { isObject } from '../finding/json.ts';
-import { obtain } from '../finding/lists.ts';
-import { foldName } from '../finding/resemblance.ts';
+import { isObject } from '../support/json.ts';
+import { obtain } from '../support/lists.ts';
+import { foldName } from '../support/resemblance.ts';
 import { isUnconstrained, nodesLeadingTo, reachableNodes } from './nodes.ts';
 import { onceForEachValue } from './once-for-each-value.ts';
 import type { SchemaNode } from './types.ts';

@@ -1,5 +1,5 @@
-import type { Json } from '../finding/json.ts';
-import { append } from '../finding/lists.ts';
+import type { Json } from '../support/json.ts';
+import { append } from '../support/lists.ts';
 import { JSON_TYPES } from './keywords.ts';
 import { matchesPattern } from './pattern.ts';
 import type { JsonSchema, JsonType, SchemaNode } from './types.ts';

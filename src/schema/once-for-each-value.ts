@@ -1,4 +1,4 @@
-import { obtain } from '../finding/lists.ts';
+import { obtain } from '../support/lists.ts';
 
 type Test = (value: unknown) => boolean;
 

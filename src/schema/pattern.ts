@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../finding/input-error.ts';
+import { InputError, messageOf } from '../support/input-error.ts';
 import { Matcher } from './regex/matcher.ts';
 
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|\(\?P<|[{}\]]/gs;

@@ -1,5 +1,5 @@
-import { append } from '../finding/lists.ts';
-import { pointerKeys } from '../finding/pointer.ts';
+import { append } from '../support/lists.ts';
+import { pointerKeys } from '../support/pointer.ts';
 
 /** Some JSON Pointers, in which `*` stands for any one key, as seen from one place of a message. */
 export class PointerTree {

@@ -1,6 +1,6 @@
-import { messageOf } from '../finding/input-error.ts';
-import type { Json } from '../finding/json.ts';
-import { childPointer } from '../finding/pointer.ts';
+import { messageOf } from '../support/input-error.ts';
+import type { Json } from '../support/json.ts';
+import { childPointer } from '../support/pointer.ts';
 import { FORMATS } from './formats.ts';
 import { BOUNDS, malformed } from './keywords.ts';
 import { createNode } from './nodes.ts';

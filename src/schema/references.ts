@@ -1,6 +1,6 @@
 import { Meta } from 'typebox/schema';
-import { isObject } from '../finding/json.ts';
-import { valueAt } from '../finding/pointer.ts';
+import { isObject } from '../support/json.ts';
+import { valueAt } from '../support/pointer.ts';
 import { forEachSubschema, isSchema, malformed } from './keywords.ts';
 import type { JsonSchema, SchemaObject } from './types.ts';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../finding/input-error.ts';
-import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../finding/json.ts';
+import { InputError } from '../support/input-error.ts';
+import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../support/json.ts';
 import { checkKeywords, isSchema, malformed } from './keywords.ts';
 import { createNode, inPlaceNodes } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../finding/json.ts';
+import { isObject } from '../support/json.ts';
 import { isMultipleOf } from './decimal.ts';
 import { FORMATS } from './formats.ts';
 import { BOUNDS } from './keywords.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../finding/json.ts';
+import type { Json } from '../support/json.ts';
 import type { Refusal } from './zod-rule/parser.ts';
 
 /** A JSON Schema as users write it: draft-07, 2019-09 or 2020-12 (the default). */

@@ -1,4 +1,4 @@
-import { isObject } from '../finding/json.ts';
+import { isObject } from '../support/json.ts';
 import { namedFieldNodes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { hasField } from './values.ts';

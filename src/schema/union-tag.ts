@@ -1,4 +1,4 @@
-import { append } from '../finding/lists.ts';
+import { append } from '../support/lists.ts';
 import { conjuncts, listedValues, memoized, possibleTypes } from './nodes.ts';
 import type { SchemaNode } from './types.ts';
 import { hasField } from './values.ts';

@@ -1,5 +1,5 @@
-import { isComposite } from '../finding/json.ts';
-import { canonicalJson } from './canonical.ts';
+import { isComposite } from '../support/json.ts';
+import { canonicalJson } from '../support/canonical.ts';
 import { memoized } from './nodes.ts';
 
 /** A field that is undefined would not be sent, so it counts as absent. */

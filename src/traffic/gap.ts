@@ -1,5 +1,5 @@
-import type { Route } from '../finding/finding.ts';
-import { isObject } from '../finding/json.ts';
+import { isObject } from '../support/json.ts';
+import type { Route } from '../model/route.ts';
 
 /** Messages that a recorder lost. In a recording it is a line with the one key `gap`. */
 export interface Gap {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { sum } from '../finding/lists.ts';
-import * as disk from './disk-work.ts';
-import type { GapLog } from './gap-log.ts';
+import { sum } from '../support/lists.ts';
+import * as disk from './sinks/disk-work.ts';
+import type { GapLog } from './sinks/gap-log.ts';
 
 /** Each of its bytes stands for a KiB of recordings, so any process can add to it without a lock. */
 const METER = '.traffic-meter';

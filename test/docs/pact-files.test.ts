@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readPublished } from '../../src/pact/published-files.ts';
+import { readPublished } from '../../src/contracts/pact/published-files.ts';
 import { folderWith } from '../support/folder.ts';
 import { describePage } from './page.ts';
 

@@ -1,6 +1,6 @@
 // Each rule of the three kinds of evidence, through the commands that a team would run.
 import { describe, expect, test } from 'vitest';
-import { fetchPactsForVerification, publishResults } from '../../src/broker-client/verification.ts';
+import { fetchPactsForVerification, publishResults } from '../../src/broker/client/verification.ts';
 import {
   amount,
   ANY_AMOUNT,

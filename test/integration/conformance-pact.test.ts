@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { directionsOf } from '../../src/pact/directions.ts';
-import { parsePact } from '../../src/pact/parse-pact.ts';
-import { readPact } from '../../src/pact/read-pacts.ts';
+import { directionsOf } from '../../src/contracts/pact/directions.ts';
+import { parsePact } from '../../src/contracts/pact/parse-pact.ts';
+import { readPact } from '../../src/contracts/pact/read-pacts.ts';
 import { createChecker } from '../../src/schema/checker.ts';
 import { verifySender } from '../../src/entries/testing.ts';
 import { folderWith } from '../support/folder.ts';

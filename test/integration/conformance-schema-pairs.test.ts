@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { expect, test } from 'vitest';
-import { prove } from '../../src/diff/prove-schemas.ts';
+import { prove } from '../../src/checks/prove/prove.ts';
 import { agentPact } from '../support/cli.ts';
 import { readJsonLines, shared } from '../support/shared.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { createRecorder } from '../../src/traffic/file-recorder.ts';
+import { createRecorder } from '../../src/traffic/sinks/file-recorder.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { recorded } from '../support/recording.ts';

@@ -11,11 +11,11 @@ import { http, HttpResponse } from 'msw';
 import { setupServer } from 'msw/node';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../src/contract/contract.ts';
+import { contract } from '../../src/contracts/contract.ts';
 import { mockCalls } from '../../src/entries/msw.ts';
 import { receiver } from '../../src/entries/testing.ts';
-import { directionsOf } from '../../src/pact/directions.ts';
-import { readPacts } from '../../src/pact/read-pacts.ts';
+import { directionsOf } from '../../src/contracts/pact/directions.ts';
+import { readPacts } from '../../src/contracts/pact/read-pacts.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 

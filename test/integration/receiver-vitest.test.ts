@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readPacts } from '../../src/pact/read-pacts.ts';
+import { readPacts } from '../../src/contracts/pact/read-pacts.ts';
 import { agentPact, ROOT, run } from '../support/cli.ts';
 import { projectWith } from '../support/project.ts';
 

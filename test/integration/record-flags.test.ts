@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { sum } from '../../src/finding/lists.ts';
+import { sum } from '../../src/support/lists.ts';
 import { connectJetStream, type NatsOptions } from '../../src/traffic/nats/connect.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';

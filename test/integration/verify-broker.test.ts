@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../src/contract/contract.ts';
+import { contract } from '../../src/contracts/contract.ts';
 import { verifySender } from '../../src/entries/testing.ts';
 import { startTestBroker } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';

@@ -1,10 +1,10 @@
 // Fleets of agents for the broker's pages to show.
-import { openBroker } from '../../src/broker-client/broker.ts';
-import { recordPresence } from '../../src/broker-client/environments.ts';
-import { pactContentHash } from '../../src/broker-client/pact-document.ts';
-import { publishReplay } from '../../src/broker-client/live-contracts.ts';
-import { publishVersion } from '../../src/broker-client/publish.ts';
-import { fetchPact, publishResults } from '../../src/broker-client/verification.ts';
+import { openBroker } from '../../src/broker/client/broker.ts';
+import { recordPresence } from '../../src/broker/client/environments.ts';
+import { pactContentHash } from '../../src/broker/protocol/pact-document.ts';
+import { publishReplay } from '../../src/broker/client/live-contracts.ts';
+import { publishVersion } from '../../src/broker/client/publish.ts';
+import { fetchPact, publishResults } from '../../src/broker/client/verification.ts';
 import { messageOf, objectWith, pactOf } from './pacts.ts';
 
 const EXAMPLE = { customerId: 'c-1042', amount: 1250, currency: 'EUR' };

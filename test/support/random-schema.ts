@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Json } from '../../src/finding/json.ts';
+import type { Json } from '../../src/support/json.ts';
 import type { JsonSchema } from '../../src/schema/types.ts';
 
 // Few keys, numbers and letters, so that random schemas and values often meet.

@@ -1,15 +1,15 @@
-import { envelopeOf } from '../../src/replay/scan/envelope.ts';
-import { LineScanner } from '../../src/replay/scan/line-scanner.ts';
-import { bytes, REFUSED } from '../../src/replay/scan/memory.ts';
-import { Planner } from '../../src/replay/scan/plan.ts';
+import { envelopeOf } from '../../src/checks/replay/scan/envelope.ts';
+import { LineScanner } from '../../src/checks/replay/scan/line-scanner.ts';
+import { bytes, REFUSED } from '../../src/checks/replay/scan/memory.ts';
+import { Planner } from '../../src/checks/replay/scan/plan.ts';
 import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
-import type { LogMapping } from '../../src/traffic/read/log-mapping.ts';
-import { parseLine } from '../../src/traffic/read/parse-line.ts';
-import { optionsFor } from '../../src/traffic/masked-body.ts';
-import { parseTime } from '../../src/finding/parse-time.ts';
-import { childPointer } from '../../src/finding/pointer.ts';
+import type { LogMapping } from '../../src/traffic/sources/log-mapping.ts';
+import { parseLine } from '../../src/traffic/sources/parse-line.ts';
+import { optionsFor } from '../../src/traffic/masking/masked-body.ts';
+import { parseTime } from '../../src/support/time.ts';
+import { childPointer } from '../../src/support/pointer.ts';
 import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>

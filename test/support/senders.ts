@@ -1,4 +1,4 @@
-import type { Contract } from '../../src/contract/types.ts';
+import type { Contract } from '../../src/contracts/types.ts';
 import { callOf, messageOf } from './pacts.ts';
 
 /** The interaction that a receiver's test would write from its one-way contract. */

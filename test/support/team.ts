@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { openBroker } from '../../src/broker-client/broker.ts';
-import { recordPresence } from '../../src/broker-client/environments.ts';
-import { savePact } from '../../src/pact/write/save-pact.ts';
+import { openBroker } from '../../src/broker/client/broker.ts';
+import { recordPresence } from '../../src/broker/client/environments.ts';
+import { savePact } from '../../src/contracts/pact/write/save-pact.ts';
 import { startTestBroker } from './broker.ts';
 import { agentPact } from './cli.ts';
 import { folderWith } from './folder.ts';

@@ -1,4 +1,4 @@
-import { variantsOf } from '../../src/expect/variants.ts';
+import { variantsOf } from '../../src/checks/expect/variants.ts';
 
 /** Every variant of some examples of a contract's message. */
 export async function allVariants(message, examples) {

@@ -1,4 +1,4 @@
-import { asName, asObject } from '../../wire/fields.ts';
+import { asName, asObject } from '../../protocols/fields.ts';
 
 // A message's metadata crosses every binding and both versions, which a header does not.
 const KEY = 'agent-pact-chain';

@@ -1,7 +1,6 @@
 import type { AgentExecutor, ExecutionEventBus, RequestContext } from '@a2a-js/sdk/server';
-import { andThen, isThenable } from '../../contract/eventually.ts';
-import type { Eventually } from '../../contract/types.ts';
-import type { ContractViolation } from '../../guard/violation.ts';
+import { andThen, isThenable, type Eventually } from '../../support/eventually.ts';
+import type { ContractViolation } from '../../checks/guard/violation.ts';
 import type { Stop } from '../checkpoint.ts';
 import { type A2aGuardOptions, Parts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';

@@ -1,10 +1,10 @@
 import type { AfterArgs, BeforeArgs, CallInterceptor } from '@a2a-js/sdk/client';
-import type { ContractViolation } from '../../guard/violation.ts';
-import { unwrapEvent } from '../../wire/a2a-shapes.ts';
-import type { A2aCall } from '../../wire/a2a.ts';
-import { asName, asObject } from '../../wire/fields.ts';
-import type { Parties } from '../../wire/message.ts';
-import { Recent } from '../../wire/recent.ts';
+import type { ContractViolation } from '../../checks/guard/violation.ts';
+import { unwrapEvent } from '../../protocols/a2a-shapes.ts';
+import type { A2aCall } from '../../protocols/a2a.ts';
+import { asName, asObject } from '../../protocols/fields.ts';
+import type { Parties } from '../../protocols/message.ts';
+import { Recent } from '../../protocols/recent.ts';
 import { type A2aGuardOptions, Parts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
 

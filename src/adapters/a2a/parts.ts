@@ -1,14 +1,14 @@
-import { andThen } from '../../contract/eventually.ts';
-import type { Contract, Eventually, Message } from '../../contract/types.ts';
-import { InputError, messageOf } from '../../finding/input-error.ts';
-import type { GuardOptions } from '../../guard/guard.ts';
-import type { GuardSide } from '../../guard/violation.ts';
+import { andThen, type Eventually } from '../../support/eventually.ts';
+import type { Contract, Message } from '../../contracts/types.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
+import type { GuardOptions } from '../../checks/guard/guard.ts';
+import type { GuardSide } from '../../checks/guard/violation.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { hasUnsendablePart, unwrapEvent } from '../../wire/a2a-shapes.ts';
-import { type A2aCall, A2aDecoder, type A2aNaming } from '../../wire/a2a.ts';
-import { asList, asObject } from '../../wire/fields.ts';
-import { errorType, type Parties, routeOf, type WireLine } from '../../wire/message.ts';
-import { Recent } from '../../wire/recent.ts';
+import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
+import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
+import { asList, asObject } from '../../protocols/fields.ts';
+import { errorType, type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
+import { Recent } from '../../protocols/recent.ts';
 import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
 

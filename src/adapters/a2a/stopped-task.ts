@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { ContractViolation } from '../../guard/violation.ts';
-import { asObject } from '../../wire/fields.ts';
+import type { ContractViolation } from '../../checks/guard/violation.ts';
+import { asObject } from '../../protocols/fields.ts';
 
 /** The numbers by which SDK 1.x knows the states that 0.3 spells out. */
 const STATES = { failed: 4, 'input-required': 6, rejected: 7 };

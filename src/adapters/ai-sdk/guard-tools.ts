@@ -1,16 +1,16 @@
 import { asSchema, type FlexibleSchema, jsonSchema, type Tool, type ToolSet } from 'ai';
-import { once } from '../../contract/eventually.ts';
-import type { Contract, Message } from '../../contract/types.ts';
-import { resultType } from '../../finding/finding.ts';
-import { isObject } from '../../finding/json.ts';
-import { failureRecorder } from '../../guard/failure.ts';
-import type { GuardOptions } from '../../guard/guard.ts';
-import { refusal } from '../../guard/refusal.ts';
-import type { ContractViolation } from '../../guard/violation.ts';
+import { once } from '../../support/eventually.ts';
+import type { Contract, Message } from '../../contracts/types.ts';
+import { isObject } from '../../support/json.ts';
+import { failureRecorder } from '../../checks/guard/failure.ts';
+import type { GuardOptions } from '../../checks/guard/guard.ts';
+import { refusal } from '../../checks/guard/refusal.ts';
+import type { ContractViolation } from '../../checks/guard/violation.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { memoryCheckpoint, wireCheckpoint } from '../checkpoint.ts';
 import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
 import { declaredMessage, exportedMessage, reopened } from '../tool-schemas.ts';
+import { resultType } from '../../model/route.ts';
 
 export interface ToolsGuardOptions extends GuardOptions {
   /** The name in routes of the agent that has these tools. The default is `agent`. */

@@ -1,6 +1,6 @@
 import type { Command, Send } from '@langchain/langgraph';
-import type { Eventually } from '../../contract/types.ts';
-import { isObject } from '../../finding/json.ts';
+import { isObject } from '../../support/json.ts';
+import type { Eventually } from '../../support/eventually.ts';
 
 /** Where the update of a Command without a `goto` goes. */
 const STATE = 'state';

@@ -1,6 +1,6 @@
-import type { Receiver } from '../../expect/receiver.ts';
-import { InputError } from '../../finding/input-error.ts';
-import { asObject } from '../../wire/fields.ts';
+import type { Receiver } from '../../checks/expect/receiver.ts';
+import { InputError } from '../../support/input-error.ts';
+import { asObject } from '../../protocols/fields.ts';
 import type { Reliance } from './tool-expectations.ts';
 
 /** Writes to a client's pact which tools of a server it relies on, and which of their fields. */

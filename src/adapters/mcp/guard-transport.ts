@@ -1,7 +1,7 @@
-import { isThenable } from '../../contract/eventually.ts';
-import { InputError } from '../../finding/input-error.ts';
-import type { McpTransport } from '../../verify/mcp/transport.ts';
-import { asObject } from '../../wire/fields.ts';
+import { isThenable } from '../../support/eventually.ts';
+import { InputError } from '../../support/input-error.ts';
+import type { McpTransport } from '../../checks/verify/mcp/transport.ts';
+import { asObject } from '../../protocols/fields.ts';
 import type { End } from '../checkpoint.ts';
 import type { McpGuardOptions } from './options.ts';
 import type { RpcMessage } from './lister.ts';

@@ -1,8 +1,8 @@
-import { TIMED_OUT, withTimeout } from '../../verify/timeout.ts';
-import { asObject } from '../../wire/fields.ts';
-import { listAllTools } from '../../wire/mcp-tools.ts';
-import type { McpDecoder } from '../../wire/mcp.ts';
-import { newCallId } from '../../wire/message.ts';
+import { TIMED_OUT, withTimeout } from '../../checks/verify/timeout.ts';
+import { asObject } from '../../protocols/fields.ts';
+import { listAllTools } from '../../protocols/mcp-tools.ts';
+import type { McpDecoder } from '../../protocols/mcp.ts';
+import { newCallId } from '../../protocols/message.ts';
 
 export type RpcMessage = Record<string, unknown>;
 export type Deliver = (message: RpcMessage) => unknown;

@@ -1,13 +1,13 @@
-import { InputError } from '../../finding/input-error.ts';
-import { isObject } from '../../finding/json.ts';
-import { groupBy, mapValues } from '../../finding/lists.ts';
-import { pointerKeys, valueAt } from '../../finding/pointer.ts';
-import { didYouMean } from '../../finding/resemblance.ts';
+import { InputError } from '../../support/input-error.ts';
+import { isObject } from '../../support/json.ts';
+import { groupBy, mapValues } from '../../support/lists.ts';
+import { pointerKeys, valueAt } from '../../support/pointer.ts';
+import { didYouMean } from '../../support/resemblance.ts';
 import { reachableNodes } from '../../schema/nodes.ts';
 import { decodedFragment } from '../../schema/references.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
-import { asList, asObject } from '../../wire/fields.ts';
+import { asList, asObject } from '../../protocols/fields.ts';
 
 type Keywords = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import type { GuardOptions } from '../../guard/guard.ts';
+import type { GuardOptions } from '../../checks/guard/guard.ts';
 import type { Contracts } from '../options.ts';
 
 export interface McpGuardOptions extends GuardOptions {

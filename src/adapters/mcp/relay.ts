@@ -1,9 +1,9 @@
-import { andThen } from '../../contract/eventually.ts';
-import { isUnanswered } from '../../guard/failure.ts';
-import type { ContractViolation } from '../../guard/violation.ts';
-import { asName, asObject } from '../../wire/fields.ts';
-import { McpDecoder, type McpRequest } from '../../wire/mcp.ts';
-import { Recent } from '../../wire/recent.ts';
+import { andThen } from '../../support/eventually.ts';
+import { isUnanswered } from '../../checks/guard/failure.ts';
+import type { ContractViolation } from '../../checks/guard/violation.ts';
+import { asName, asObject } from '../../protocols/fields.ts';
+import { McpDecoder, type McpRequest } from '../../protocols/mcp.ts';
+import { Recent } from '../../protocols/recent.ts';
 import type { CallCheckpoints, End } from '../checkpoint.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import type { McpGuardOptions } from './options.ts';

@@ -1,20 +1,20 @@
-import { overTheWire, type State, statesOf } from '../../expect/examples.ts';
-import { madeUpExample } from '../../expect/made-up.ts';
-import { ExpectationError } from '../../expect/expectation-error.ts';
-import { readDocument } from '../../files/read-document.ts';
-import type { Route } from '../../finding/finding.ts';
-import { InputError, within } from '../../finding/input-error.ts';
-import type { Json } from '../../finding/json.ts';
-import { pointerKeys } from '../../finding/pointer.ts';
-import { didYouMean } from '../../finding/resemblance.ts';
-import { listAt, nameAt } from '../../finding/shape.ts';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
-import type { Part } from '../../pact/model.ts';
-import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+import { overTheWire, type State, statesOf } from '../../checks/expect/examples.ts';
+import { madeUpExample } from '../../checks/expect/made-up.ts';
+import { ExpectationError } from '../../checks/expect/expectation-error.ts';
+import { readDocument } from '../../support/files/read-document.ts';
+import { InputError, within } from '../../support/input-error.ts';
+import type { Json } from '../../support/json.ts';
+import { pointerKeys } from '../../support/pointer.ts';
+import { didYouMean } from '../../support/resemblance.ts';
+import { listAt, nameAt } from '../../support/shape.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import type { Part } from '../../contracts/pact/model.ts';
+import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import { createChecker } from '../../schema/checker.ts';
 import type { JsonSchema } from '../../schema/types.ts';
-import { type McpTool, parseToolList } from '../../wire/mcp-tools.ts';
+import { type McpTool, parseToolList } from '../../protocols/mcp-tools.ts';
 import { neededResult, sentArguments } from './narrow-schema.ts';
+import type { Route } from '../../model/route.ts';
 
 /** How a client uses one tool. A field is a name, or a JSON Pointer with `*` for a list's items. */
 export interface ToolUse {

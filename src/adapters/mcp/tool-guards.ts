@@ -1,16 +1,16 @@
-import { andThen } from '../../contract/eventually.ts';
-import { schemaMessage } from '../../contract/schema-message.ts';
-import type { Message } from '../../contract/types.ts';
-import { within } from '../../finding/input-error.ts';
+import { andThen } from '../../support/eventually.ts';
+import { schemaMessage } from '../../contracts/schema-message.ts';
+import type { Message } from '../../contracts/types.ts';
+import { within } from '../../support/input-error.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
   type McpTool,
   NO_STRUCTURED_CONTENT,
   parseToolList,
   toolOf,
-} from '../../wire/mcp-tools.ts';
-import type { Parties } from '../../wire/message.ts';
-import { Recent } from '../../wire/recent.ts';
+} from '../../protocols/mcp-tools.ts';
+import type { Parties } from '../../protocols/message.ts';
+import { Recent } from '../../protocols/recent.ts';
 import { type CallCheckpoints, callCheckpoints, type End, unlessMalformed } from '../checkpoint.ts';
 import { checkOptions, ContractsByName } from '../options.ts';
 import type { McpGuardOptions } from './options.ts';

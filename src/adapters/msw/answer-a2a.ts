@@ -1,6 +1,6 @@
-import { isObject, type Json } from '../../finding/json.ts';
-import { dataParts } from '../../wire/a2a-shapes.ts';
-import { asObject } from '../../wire/fields.ts';
+import { isObject, type Json } from '../../support/json.ts';
+import { dataParts } from '../../protocols/a2a-shapes.ts';
+import { asObject } from '../../protocols/fields.ts';
 import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
 import type { Round } from './round.ts';
 

@@ -1,12 +1,12 @@
-import { parseJson } from '../../files/read-document.ts';
-import type { Finding } from '../../finding/finding.ts';
-import { messageOf } from '../../finding/input-error.ts';
-import type { Json } from '../../finding/json.ts';
-import { queryOf } from '../../pact/http-exchange.ts';
-import type { HttpExchange } from '../../pact/model.ts';
-import { canonicalJson } from '../../schema/canonical.ts';
-import { isCredentialName } from '../../traffic/credentials.ts';
-import { holdsSecret } from '../../traffic/sensitive-text.ts';
+import { parseJson } from '../../support/files/read-document.ts';
+import type { Finding } from '../../model/finding.ts';
+import { messageOf } from '../../support/input-error.ts';
+import type { Json } from '../../support/json.ts';
+import { queryOf } from '../../contracts/pact/http-exchange.ts';
+import type { HttpExchange } from '../../contracts/pact/model.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+import { isCredentialName } from '../../traffic/masking/credentials.ts';
+import { holdsSecret } from '../../traffic/masking/sensitive-text.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { refusal, type Round } from './round.ts';
 

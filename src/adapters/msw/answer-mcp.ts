@@ -1,6 +1,6 @@
-import { isObject } from '../../finding/json.ts';
-import { asObject } from '../../wire/fields.ts';
-import { McpDecoder } from '../../wire/mcp.ts';
+import { isObject } from '../../support/json.ts';
+import { asObject } from '../../protocols/fields.ts';
+import { McpDecoder } from '../../protocols/mcp.ts';
 import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
 import type { Round } from './round.ts';
 

@@ -1,9 +1,9 @@
-import type { Message } from '../../contract/types.ts';
-import type { GivenRequests } from '../../expect/requests.ts';
-import type { Route } from '../../finding/finding.ts';
-import type { Json } from '../../finding/json.ts';
-import type { Part, ProviderState } from '../../pact/model.ts';
-import type { NewInteraction } from '../../pact/write/new-interaction.ts';
+import type { Message } from '../../contracts/types.ts';
+import type { GivenRequests } from '../../checks/expect/requests.ts';
+import type { Json } from '../../support/json.ts';
+import type { Part, ProviderState } from '../../contracts/pact/model.ts';
+import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
+import type { Route } from '../../model/route.ts';
 
 /** One call that the code under test is expected to make. */
 export interface Expectation {

@@ -1,5 +1,5 @@
 import { http, type RequestHandler } from 'msw';
-import { groupBy } from '../../finding/lists.ts';
+import { groupBy } from '../../support/lists.ts';
 import { type A2aExpectation, agentCard, answerA2a } from './answer-a2a.ts';
 import { answerHttp, type HttpExpectation } from './answer-http.ts';
 import { answerMcp } from './answer-mcp.ts';

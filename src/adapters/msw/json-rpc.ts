@@ -1,5 +1,5 @@
-import type { Json } from '../../finding/json.ts';
-import { asObject } from '../../wire/fields.ts';
+import type { Json } from '../../support/json.ts';
+import { asObject } from '../../protocols/fields.ts';
 import { pathWithoutSecrets } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
 import type { Round } from './round.ts';

@@ -1,11 +1,11 @@
 import type { RequestHandler } from 'msw';
 import { setupServer } from 'msw/node';
-import type { CallContract } from '../../contract/types.ts';
-import type { Held } from '../../expect/expect-message.ts';
-import type { Reception } from '../../expect/kept/judge-samples.ts';
-import type { Receiver } from '../../expect/receiver.ts';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
-import { InputError } from '../../finding/input-error.ts';
+import type { CallContract } from '../../contracts/types.ts';
+import type { Held } from '../../checks/expect/expect-message.ts';
+import type { Reception } from '../../checks/expect/kept/judge-samples.ts';
+import type { Receiver } from '../../checks/expect/receiver.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { InputError } from '../../support/input-error.ts';
 import { type AnyExpectation, expectationHandlers, unexpectedHandler } from './handlers.ts';
 import {
   type A2aOptions,

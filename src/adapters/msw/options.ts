@@ -1,13 +1,13 @@
-import { contract as makeContract } from '../../contract/contract.ts';
-import type { CallContract, Message, Schema } from '../../contract/types.ts';
-import { statesOf } from '../../expect/examples.ts';
-import { type Callee, type CallExample, repliesOf } from '../../expect/expect-call.ts';
-import { checkArguments } from '../../expect/receiver.ts';
-import { InputError } from '../../finding/input-error.ts';
-import { nameAt } from '../../finding/shape.ts';
-import { replyType } from '../../pact/directions.ts';
+import { contract as makeContract } from '../../contracts/contract.ts';
+import type { CallContract, Message, Schema } from '../../contracts/types.ts';
+import { statesOf } from '../../checks/expect/examples.ts';
+import { type Callee, type CallExample, repliesOf } from '../../checks/expect/expect-call.ts';
+import { checkArguments } from '../../checks/expect/receiver.ts';
+import { InputError } from '../../support/input-error.ts';
+import { nameAt } from '../../support/shape.ts';
 import type { HttpExpectation } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
+import { replyType } from '../../model/route.ts';
 
 interface Address extends Callee {
   /** Where the code under test reaches it. For plain HTTP, `:name` stands for one step of the path. */

@@ -1,9 +1,9 @@
-import { ExpectationError } from '../../expect/expectation-error.ts';
-import type { Finding } from '../../finding/finding.ts';
-import { printable } from '../../finding/format.ts';
-import type { Json } from '../../finding/json.ts';
-import { shareableText } from '../../traffic/shareable.ts';
+import { ExpectationError } from '../../checks/expect/expectation-error.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Json } from '../../support/json.ts';
+import { shareableText } from '../../traffic/masking/shareable.ts';
 import type { Arrival, Expectation } from './expectation.ts';
+import { printable } from '../../support/text.ts';
 
 interface Tried {
   expectation: Expectation;

@@ -1,12 +1,12 @@
-import { responsePart } from '../../expect/expect-call.ts';
-import type { Held } from '../../expect/expect-message.ts';
-import { receptionOf, turnsOf } from '../../expect/kept/reception.ts';
-import { distinctRequests, requestPart, type Turn } from '../../expect/requests.ts';
-import { exampleCases, type Outcome, runTrial, type Trial } from '../../expect/trial.ts';
-import type { Variant } from '../../expect/variants.ts';
-import { groupBy } from '../../finding/lists.ts';
-import { demandsOf } from '../../pact/schema-walk.ts';
-import { descriptionOf, type NewInteraction } from '../../pact/write/new-interaction.ts';
+import { responsePart } from '../../checks/expect/expect-call.ts';
+import type { Held } from '../../checks/expect/expect-message.ts';
+import { receptionOf, turnsOf } from '../../checks/expect/kept/reception.ts';
+import { distinctRequests, requestPart, type Turn } from '../../checks/expect/requests.ts';
+import { exampleCases, type Outcome, runTrial, type Trial } from '../../checks/expect/trial.ts';
+import type { Variant } from '../../checks/expect/variants.ts';
+import { groupBy } from '../../support/lists.ts';
+import { demandsOf } from '../../contracts/pact/schema-walk.ts';
+import { descriptionOf, type NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
 

@@ -1,17 +1,18 @@
-import { isStandardSchema } from '../../contract/library.ts';
-import type { Eventually, Message } from '../../contract/types.ts';
-import { resultType } from '../../finding/finding.ts';
-import { MAX_NESTING, nestsDeeperThan } from '../../finding/json.ts';
-import { obtain } from '../../finding/lists.ts';
-import { failureRecorder } from '../../guard/failure.ts';
-import type { GuardOptions, Recording } from '../../guard/guard.ts';
-import { parseModelText } from '../../guard/model-text.ts';
-import { dataOrText } from '../../wire/fields.ts';
+import { isStandardSchema } from '../../contracts/library.ts';
+import type { Message } from '../../contracts/types.ts';
+import { MAX_NESTING, nestsDeeperThan } from '../../support/json.ts';
+import { obtain } from '../../support/lists.ts';
+import { failureRecorder } from '../../checks/guard/failure.ts';
+import type { GuardOptions, Recording } from '../../checks/guard/guard.ts';
+import { parseModelText } from '../../checks/guard/model-text.ts';
+import { dataOrText } from '../../protocols/fields.ts';
 import { memoryCheckpoint, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import type { Contracts, ContractsByName } from '../options.ts';
 import { declaredMessage } from '../tool-schemas.ts';
 import { mayHaveBeenOptional, wasOptional } from './sdk-traits.ts';
 import { beforeStrictMode, dropAbsentFields } from './strict-mode.ts';
+import { resultType } from '../../model/route.ts';
+import type { Eventually } from '../../support/eventually.ts';
 
 export interface AgentGuardOptions extends GuardOptions {
   /** Who calls an agent's tools, in routes. The default is `model`. */

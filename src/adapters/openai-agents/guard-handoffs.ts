@@ -1,5 +1,5 @@
 import type { Agent, Handoff, RunContext } from '@openai/agents';
-import { refusal } from '../../guard/refusal.ts';
+import { refusal } from '../../checks/guard/refusal.ts';
 import type { AgentChecks } from './agent-checks.ts';
 
 /**

@@ -1,6 +1,6 @@
 import type { Agent, AgentOutputType } from '@openai/agents';
-import { isObject } from '../../finding/json.ts';
-import { asObject } from '../../wire/fields.ts';
+import { isObject } from '../../support/json.ts';
+import { asObject } from '../../protocols/fields.ts';
 import type { AgentChecks, Subject } from './agent-checks.ts';
 import { GUARDRAIL } from './guard-tool.ts';
 

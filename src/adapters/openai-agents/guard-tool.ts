@@ -1,6 +1,6 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
-import { refusal } from '../../guard/refusal.ts';
-import { Recent } from '../../wire/recent.ts';
+import { refusal } from '../../checks/guard/refusal.ts';
+import { Recent } from '../../protocols/recent.ts';
 import type { Stop } from '../checkpoint.ts';
 import type { AgentChecks } from './agent-checks.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';

@@ -1,5 +1,5 @@
 import type { FunctionTool } from '@openai/agents';
-import { asList, asObject } from '../../wire/fields.ts';
+import { asList, asObject } from '../../protocols/fields.ts';
 
 // What the SDK has no public way to tell. The peer range holds it to the minor version that the
 // tests show these to be true of.

@@ -1,12 +1,12 @@
-import type { Message } from '../../contract/types.ts';
-import { isObject } from '../../finding/json.ts';
-import { mapValues } from '../../finding/lists.ts';
-import { childPointer } from '../../finding/pointer.ts';
+import type { Message } from '../../contracts/types.ts';
+import { isObject } from '../../support/json.ts';
+import { mapValues } from '../../support/lists.ts';
+import { childPointer } from '../../support/pointer.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
-import { vendorForm } from '../../vendor/vendor-form.ts';
-import { asList, asObject } from '../../wire/fields.ts';
+import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
+import { asList, asObject } from '../../protocols/fields.ts';
 import { reopened } from '../tool-schemas.ts';
 
 // In strict mode a model writes every field, and null for an optional one that it leaves out.

@@ -1,20 +1,24 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
 import { afterAll, beforeAll, describe, type RunnerTestSuite, test, TestRunner } from 'vitest';
-import { isOnlyValidating } from '../../broker-client/validating-run.ts';
+import { isOnlyValidating } from '../../broker/client/validating-run.ts';
 import { loadConfig } from '../../config/load-config.ts';
-import { groupBy } from '../../finding/lists.ts';
-import type { Interaction } from '../../pact/model.ts';
-import { readPacts } from '../../pact/read-pacts.ts';
-import { folderOfPacts } from '../../verify/load-pacts.ts';
-import type { VerifyOptions } from '../../verify/options.ts';
+import { groupBy } from '../../support/lists.ts';
+import type { Interaction } from '../../contracts/pact/model.ts';
+import { readPacts } from '../../contracts/pact/read-pacts.ts';
+import { folderOfPacts } from '../../checks/verify/load-pacts.ts';
+import type { VerifyOptions } from '../../checks/verify/options.ts';
 import {
   formatInteraction,
   formatRunFinding,
   interactionTitle,
   noticeLines,
-} from '../../verify/render.ts';
-import { withConfiguration } from '../../verify/settings.ts';
-import { type Check, planVerification, type Verification } from '../../verify/verification.ts';
+} from '../../checks/verify/render.ts';
+import { withConfiguration } from '../../checks/verify/settings.ts';
+import {
+  type Check,
+  planVerification,
+  type Verification,
+} from '../../checks/verify/verification.ts';
 import { rolesOf } from './file-roles.ts';
 import { saveRecorded } from './receiver.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { disagreement, receiptId } from '../../expect/ledger.ts';
-import { dropStale, type Receipt } from '../../pact/write/save-pact.ts';
+import { disagreement, receiptId } from '../../checks/expect/ledger.ts';
+import { dropStale, type Receipt } from '../../contracts/pact/write/save-pact.ts';
 
 /** How one test file fared in this run. */
 export interface FileOutcome {

@@ -1,11 +1,10 @@
 import { relative } from 'node:path';
 import type { Plugin } from 'vitest/config';
 import type { Reporter, TestModule, Vitest } from 'vitest/node';
-import { pactFolder } from '../../expect/receiver.ts';
-import { printable } from '../../finding/format.ts';
-import { messageOf } from '../../finding/input-error.ts';
-import { obtain } from '../../finding/lists.ts';
-import type { Receipt } from '../../pact/write/save-pact.ts';
+import { pactFolder } from '../../checks/expect/receiver.ts';
+import { messageOf } from '../../support/input-error.ts';
+import { obtain } from '../../support/lists.ts';
+import type { Receipt } from '../../contracts/pact/write/save-pact.ts';
 import {
   dropStaleAfterRun,
   type FileOutcome,
@@ -13,6 +12,7 @@ import {
   SHARED_KEY,
 } from './file-outcome.ts';
 import { runSendersLast, type Turns } from './senders-last.ts';
+import { printable } from '../../support/text.ts';
 
 function outcomeOf(module: TestModule): FileOutcome {
   const tasks = [...module.children.allSuites(), ...module.children.allTests()];

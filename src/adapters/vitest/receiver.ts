@@ -6,12 +6,16 @@ import {
   type RunnerTestFile,
   TestRunner,
 } from 'vitest';
-import { Ledger, type Recording } from '../../expect/ledger.ts';
-import { createReceiver, type Receiver, type ReceiverOptions } from '../../expect/receiver.ts';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
-import { InputError } from '../../finding/input-error.ts';
-import { obtain } from '../../finding/lists.ts';
-import { refuseOutdatedReadings } from '../../pact/readings.ts';
+import { Ledger, type Recording } from '../../checks/expect/ledger.ts';
+import {
+  createReceiver,
+  type Receiver,
+  type ReceiverOptions,
+} from '../../checks/expect/receiver.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { InputError } from '../../support/input-error.ts';
+import { obtain } from '../../support/lists.ts';
+import { refuseOutdatedReadings } from '../../contracts/pact/readings.ts';
 import { SHARED_KEY, writerOf } from './file-outcome.ts';
 import { noteInJournal } from './run-journal.ts';
 

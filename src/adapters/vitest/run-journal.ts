@@ -2,10 +2,10 @@ import { type Dirent, existsSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
-import { readJson } from '../../files/read-document.ts';
-import { writeAtomically } from '../../files/write-file.ts';
-import { withLock } from '../../pact/write/lock.ts';
-import { canonicalHash } from '../../schema/canonical.ts';
+import { readJson } from '../../support/files/read-document.ts';
+import { writeAtomically } from '../../support/files/write-file.ts';
+import { withLock } from '../../contracts/pact/write/lock.ts';
+import { canonicalHash } from '../../support/canonical.ts';
 import { dropStaleAfterRun, type FileOutcome, refuseDisagreement } from './file-outcome.ts';
 
 // Without the plugin nothing of ours runs in vitest's main process, so the workers of a run

@@ -1,4 +1,4 @@
-import type { Finding } from '../../finding/finding.ts';
+import type { Finding } from '../../model/finding.ts';
 
 /** One thing that a command checked, as reports for CI show it. */
 export interface CheckResult {

@@ -1,7 +1,8 @@
 import { relative } from 'node:path';
-import { isError } from '../../finding/finding.ts';
-import { formatExplanation, formatPath, printable } from '../../finding/format.ts';
+import { isError } from '../../model/finding.ts';
+import { formatExplanation, formatPath } from '../../model/format.ts';
 import type { CheckRun } from './check-result.ts';
+import { printable } from '../../support/text.ts';
 
 // The escapes of GitHub's workflow commands. `printable` has already removed line breaks.
 const data = (text: string): string => text.replaceAll('%', '%25');

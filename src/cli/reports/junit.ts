@@ -1,6 +1,7 @@
-import { isError } from '../../finding/finding.ts';
-import { escapeMarkup, formatFindings, formatPath, printableLines } from '../../finding/format.ts';
+import { isError } from '../../model/finding.ts';
+import { formatFindings, formatPath } from '../../model/format.ts';
 import type { CheckResult, CheckRun } from './check-result.ts';
+import { escapeMarkup, printableLines } from '../../support/text.ts';
 
 /** The element that an outcome adds to its test case. */
 const ELEMENTS = { holds: undefined, broken: 'failure', undecided: 'error', pending: 'skipped' };

@@ -1,5 +1,5 @@
-import { formatExplanation, formatPath } from '../../finding/format.ts';
-import { table, text } from '../../generate/docs/markdown.ts';
+import { formatExplanation, formatPath } from '../../model/format.ts';
+import { table, text } from '../../authoring/generate/docs/markdown.ts';
 import type { CheckResult, CheckRun } from './check-result.ts';
 
 function details({ name, findings }: CheckResult): string[] {

@@ -1,4 +1,4 @@
-import { writeAtomically } from '../../files/write-file.ts';
+import { writeAtomically } from '../../support/files/write-file.ts';
 import type { JsonFlag } from '../output.ts';
 import type { CheckRun } from './check-result.ts';
 import { toAnnotations } from './github.ts';

@@ -1,6 +1,5 @@
-import { count } from '../../finding/format.ts';
-import { isObject } from '../../finding/json.ts';
-import { nearest } from '../../finding/resemblance.ts';
+import { isObject } from '../../support/json.ts';
+import { nearest } from '../../support/resemblance.ts';
 import { isMultipleOf } from '../decimal.ts';
 import { FORMATS } from '../formats.ts';
 import { memoized } from '../nodes.ts';
@@ -12,6 +11,7 @@ import { countCodePoints, hasUniqueItems } from '../values.ts';
 import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
 import { zodFaults } from './zod-faults.ts';
+import { count } from '../../support/text.ts';
 
 /** Explains a value that is none of `values`. `key` is the name of its field. */
 export function unlistedValue(

@@ -1,6 +1,6 @@
-import type { Json } from '../../finding/json.ts';
-import { append } from '../../finding/lists.ts';
-import { foldName } from '../../finding/resemblance.ts';
+import type { Json } from '../../support/json.ts';
+import { append } from '../../support/lists.ts';
+import { foldName } from '../../support/resemblance.ts';
 import { JSON_TYPES } from '../keywords.ts';
 import { conjuncts, isUnconstrained, listedValues, fieldNodes, possibleTypes } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';

@@ -1,6 +1,6 @@
-import type { Finding } from '../../finding/finding.ts';
-import { isObject, type Json } from '../../finding/json.ts';
-import { matchesPointer } from '../../finding/pointer.ts';
+import type { Finding } from '../../model/finding.ts';
+import { isObject, type Json } from '../../support/json.ts';
+import { matchesPointer } from '../../support/pointer.ts';
 import { possibleTypes, typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';

@@ -1,4 +1,4 @@
-import type { Finding } from '../../finding/finding.ts';
+import type { Finding } from '../../model/finding.ts';
 import { memoized, typesToName } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
 

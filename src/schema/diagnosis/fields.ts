@@ -1,4 +1,4 @@
-import { isFieldName } from '../../finding/field-name.ts';
+import { isFieldName } from '../../support/field-name.ts';
 import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
 import { hasField } from '../values.ts';

@@ -1,5 +1,5 @@
-import { atRoot, type Finding } from '../../finding/finding.ts';
-import { append } from '../../finding/lists.ts';
+import { atRoot, type Finding } from '../../model/finding.ts';
+import { append } from '../../support/lists.ts';
 import type { Fault } from './fault.ts';
 import { groupOf, pathOf, type Spot } from './walk.ts';
 

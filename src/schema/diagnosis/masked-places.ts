@@ -1,5 +1,5 @@
-import { append } from '../../finding/lists.ts';
-import { childPointer } from '../../finding/pointer.ts';
+import { append } from '../../support/lists.ts';
+import { childPointer } from '../../support/pointer.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { hiddenByMask, KEY_MARK } from './masks.ts';

@@ -1,7 +1,7 @@
 // What a mask tells about the value that it stands for, and which constraints it hides.
 
-import { isObject } from '../../finding/json.ts';
-import { childPointer, pointerKeys } from '../../finding/pointer.ts';
+import { isObject } from '../../support/json.ts';
+import { childPointer, pointerKeys } from '../../support/pointer.ts';
 import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
 import { conjuncts, fieldNodes, memoized } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';

@@ -1,5 +1,5 @@
-import { isObject } from '../../finding/json.ts';
-import { foldName } from '../../finding/resemblance.ts';
+import { isObject } from '../../support/json.ts';
+import { foldName } from '../../support/resemblance.ts';
 import { conjuncts, listedValues, memoized, possibleTypes, typeOf } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';

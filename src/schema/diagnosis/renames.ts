@@ -1,4 +1,4 @@
-import { foldName, nearest } from '../../finding/resemblance.ts';
+import { foldName, nearest } from '../../support/resemblance.ts';
 
 /** Comparing every stray key with every absent field is only done while that is cheap. */
 const MAX_COMPARISONS = 2500;

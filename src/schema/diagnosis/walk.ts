@@ -1,4 +1,4 @@
-import { childPointer } from '../../finding/pointer.ts';
+import { childPointer } from '../../support/pointer.ts';
 import type { Demands } from './demands.ts';
 import type { Fault } from './fault.ts';
 import type { MaskedPlaces } from './masked-places.ts';

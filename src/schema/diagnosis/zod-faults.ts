@@ -1,9 +1,9 @@
 import type { $ZodIssue, $ZodIssueTooBig, $ZodIssueTooSmall } from 'zod/v4/core';
-import { count } from '../../finding/format.ts';
 import { memoized } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 import { describeValues, type Fault, fault, shorten } from './fault.ts';
+import { count } from '../../support/text.ts';
 
 const DISAGREEMENT = fault(
   'invalid-value',

@@ -1,4 +1,4 @@
-import { InputError } from '../../finding/input-error.ts';
+import { InputError } from '../../support/input-error.ts';
 import { type Automaton, toAutomaton } from './automaton.ts';
 
 /** The time is the clock's, so a pause of the whole process can end one try. It will hardly end two. */

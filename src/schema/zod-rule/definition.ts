@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../finding/json.ts';
+import { isObject, type Json } from '../../support/json.ts';
 
 /** Holds what Zod does without its user's code, where JSON Schema has no words for it. */
 export const ZOD_KEYWORD = 'x-agent-pact-zod';

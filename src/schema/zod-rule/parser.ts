@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Zod from 'zod/v4/core';
-import { InputError, messageOf } from '../../finding/input-error.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
 import { toUnicodePattern } from '../pattern.ts';
 import { Matcher, PatternTimeout } from '../regex/matcher.ts';
 import {

@@ -1,5 +1,5 @@
-import { isObject } from '../../finding/json.ts';
-import { canonicalJson } from '../canonical.ts';
+import { isObject } from '../../support/json.ts';
+import { canonicalJson } from '../../support/canonical.ts';
 import { isSchema, malformed, mapSubschemas } from '../keywords.ts';
 import type { JsonSchema, SchemaNode, ZodRule } from '../types.ts';
 import { isDefinition, WIDENED_KEYWORD, ZOD_KEYWORD } from './definition.ts';

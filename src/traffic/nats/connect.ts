@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import type { ConnectionOptions as TlsOptions } from 'node:tls';
 import type * as JetStream from '@nats-io/jetstream';
 import type { ConnectionOptions, NatsConnection } from '@nats-io/transport-node';
-import { readText } from '../../files/read-document.ts';
-import { InputError, messageOf } from '../../finding/input-error.ts';
+import { readText } from '../../support/files/read-document.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
 
 const DEFAULT_URL = 'nats://127.0.0.1:4222';
 const CONNECT_TIMEOUT_MS = 2000;

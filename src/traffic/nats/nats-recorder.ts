@@ -5,7 +5,7 @@ import {
   receiveMessageOnPort,
   Worker,
 } from 'node:worker_threads';
-import { refuseUnknownOptions } from '../../finding/unknown-options.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
 import {
   BUFFER_OPTIONS,
   bufferedRecorder,
@@ -13,9 +13,9 @@ import {
   type Outcome,
   requirePositive,
   type Sink,
-} from '../buffered-recorder.ts';
-import type { Batch } from '../line-buffer.ts';
-import type { Recorder } from '../recorder.ts';
+} from '../sinks/buffered-recorder.ts';
+import type { Batch } from '../sinks/line-buffer.ts';
+import type { Recorder } from '../sinks/recorder.ts';
 import { type NatsOptions, parseServers } from './connect.ts';
 import type { StreamTarget } from './stream-writer.ts';
 import { requireStreamName } from './streams.ts';

@@ -1,7 +1,7 @@
-import { messageOf } from '../../finding/input-error.ts';
-import type { Outcome } from '../buffered-recorder.ts';
-import type { Batch } from '../line-buffer.ts';
-import { NEWLINE } from '../read/parse-line.ts';
+import { messageOf } from '../../support/input-error.ts';
+import type { Outcome } from '../sinks/buffered-recorder.ts';
+import type { Batch } from '../sinks/line-buffer.ts';
+import { NEWLINE } from '../sources/parse-line.ts';
 import { connectJetStream, type NatsOptions, type Streams } from './connect.ts';
 import { ensureStream, OWN_SUBJECTS } from './streams.ts';
 

@@ -1,5 +1,5 @@
 import type { StreamConfig, StreamInfo } from '@nats-io/jetstream';
-import { InputError } from '../../finding/input-error.ts';
+import { InputError } from '../../support/input-error.ts';
 import type { Streams } from './connect.ts';
 
 /** Everything that agent-pact publishes is under this subject. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { pactContentHash } from '../../../src/broker-client/pact-document.ts';
+import { pactContentHash } from '../../../src/broker/protocol/pact-document.ts';
 import { stockPact, type TestBroker } from '../broker.ts';
 import { callOf, pactOf } from '../pacts.ts';
 

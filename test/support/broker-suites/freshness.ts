@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openDatabase } from '../../../src/broker/store/database.ts';
-import { listPacticipants } from '../../../src/broker/store/pacticipants.ts';
-import { read, write } from '../../../src/broker/store/transactions.ts';
+import { openDatabase } from '../../../src/broker/server/store/database.ts';
+import { listPacticipants } from '../../../src/broker/server/store/pacticipants.ts';
+import { read, write } from '../../../src/broker/server/store/transactions.ts';
 import { startTestBroker, stockPact } from '../broker.ts';
 import { expecting, sending } from './evidence.ts';
 

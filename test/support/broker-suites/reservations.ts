@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { pactContentHash } from '../../../src/broker-client/pact-document.ts';
-import { clean } from '../../../src/broker/store/cleaning.ts';
-import { openDatabase } from '../../../src/broker/store/database.ts';
-import { exportTo, importLines } from '../../../src/broker/store/transfer.ts';
+import { pactContentHash } from '../../../src/broker/protocol/pact-document.ts';
+import { clean } from '../../../src/broker/server/store/cleaning.ts';
+import { openDatabase } from '../../../src/broker/server/store/database.ts';
+import { exportTo, importLines } from '../../../src/broker/server/store/transfer.ts';
 import { brokerAt, startTestBroker, stockPact, type TestBroker } from '../broker.ts';
 import { expecting } from './evidence.ts';
 

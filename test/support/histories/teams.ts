@@ -1,16 +1,16 @@
 // What the teams of a fleet do, each step with the product's own code against a real broker.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openBroker } from '../../../src/broker-client/broker.ts';
-import { recordPresence } from '../../../src/broker-client/environments.ts';
-import { judge } from '../../../src/broker-client/matrix.ts';
-import { publishVersion } from '../../../src/broker-client/publish.ts';
-import { toVersionSchemas } from '../../../src/broker-client/version-schemas.ts';
+import { openBroker } from '../../../src/broker/client/broker.ts';
+import { recordPresence } from '../../../src/broker/client/environments.ts';
+import { judge } from '../../../src/broker/client/matrix.ts';
+import { publishVersion } from '../../../src/broker/client/publish.ts';
+import { toVersionSchemas } from '../../../src/broker/protocol/version-schemas.ts';
 import { runReplay } from '../../../src/cli/commands/replay/run.ts';
 import { contract } from '../../../src/entries/index.ts';
 import { receiver, verifyReceiver, verifySender } from '../../../src/entries/testing.ts';
-import { readPublished } from '../../../src/pact/published-files.ts';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
+import { readPublished } from '../../../src/contracts/pact/published-files.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import {
   type Batch,
   MESSAGES,

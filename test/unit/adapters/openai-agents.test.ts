@@ -13,7 +13,7 @@ import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/entries/index.ts';
 import { guardAgent } from '../../../src/entries/openai-agents.ts';
-import { replay } from '../../../src/replay/replay.ts';
+import { replay } from '../../../src/checks/replay/replay.ts';
 import { folderWith } from '../../support/folder.ts';
 import { FIX, MISSPELT, quote, recording, Request } from './support.ts';
 

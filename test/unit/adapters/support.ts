@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { contract, createRecorder } from '../../../src/entries/index.ts';
-import { replay } from '../../../src/replay/replay.ts';
+import { replay } from '../../../src/checks/replay/replay.ts';
 import { folderWith } from '../../support/folder.ts';
 import { QUOTE_SCHEMAS, recorded, recordedRoutes } from '../../support/recording.ts';
 

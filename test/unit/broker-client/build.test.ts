@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { detectBuild } from '../../../src/broker-client/build.ts';
-import { writeAtomically } from '../../../src/files/write-file.ts';
+import { detectBuild } from '../../../src/broker/client/build.ts';
+import { writeAtomically } from '../../../src/support/files/write-file.ts';
 import { folderWith } from '../../support/folder.ts';
 
 /** Leaves only these variables, in a folder that is no part of a repository. */

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openBroker, path } from '../../../src/broker-client/broker.ts';
-import { requireConnection } from '../../../src/broker-client/connection.ts';
+import { openBroker, path } from '../../../src/broker/client/broker.ts';
+import { requireConnection } from '../../../src/broker/client/connection.ts';
 import { fakeServer } from './fake-server.ts';
 
 afterEach(() => vi.unstubAllEnvs());

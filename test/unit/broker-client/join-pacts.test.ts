@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { pactContentHash } from '../../../src/broker-client/pact-document.ts';
+import { pactContentHash } from '../../../src/broker/protocol/pact-document.ts';
 import { joinPacts } from '../../../src/cli/commands/broker-client/join-pacts.ts';
-import { parsePact } from '../../../src/pact/parse-pact.ts';
+import { parsePact } from '../../../src/contracts/pact/parse-pact.ts';
 import { messageOf, pactOf } from '../../support/pacts.ts';
 
 const pact = (consumer, ...types) =>

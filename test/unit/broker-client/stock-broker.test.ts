@@ -1,7 +1,7 @@
 // The server here answers in the shapes of Pact Broker 2.120, and has none of our relations.
 import { describe, expect, test } from 'vitest';
-import { openBroker } from '../../../src/broker-client/broker.ts';
-import { fetchLiveContracts, publishReplay } from '../../../src/broker-client/live-contracts.ts';
+import { openBroker } from '../../../src/broker/client/broker.ts';
+import { fetchLiveContracts, publishReplay } from '../../../src/broker/client/live-contracts.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { fakeServer } from './fake-server.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../../src/broker/pages/changes.ts';
-import { parsePact } from '../../../src/pact/parse-pact.ts';
+import { changesBetween } from '../../../src/broker/server/pages/changes.ts';
+import { parsePact } from '../../../src/contracts/pact/parse-pact.ts';
 import { callOf, messageOf, objectWith, pactOf } from '../../support/pacts.ts';
 
 const changes = (...versions) =>

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keepNumbers, stringifyExactly } from '../../../src/files/exact-json.ts';
-import { parseMatrixQuery } from '../../../src/broker/decisions/matrix-query.ts';
-import { countAcrossWindows } from '../../../src/broker/decisions/observed.ts';
+import { keepNumbers, stringifyExactly } from '../../../src/support/exact-json.ts';
+import { parseMatrixQuery } from '../../../src/broker/server/decisions/matrix-query.ts';
+import { countAcrossWindows } from '../../../src/broker/server/decisions/observed.ts';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 

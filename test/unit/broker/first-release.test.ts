@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openDatabase } from '../../../src/broker/store/database.ts';
-import { openSqlite } from '../../../src/broker/store/sqlite.ts';
-import { importLines } from '../../../src/broker/store/transfer.ts';
+import { openDatabase } from '../../../src/broker/server/store/database.ts';
+import { openSqlite } from '../../../src/broker/server/store/sqlite.ts';
+import { importLines } from '../../../src/broker/server/store/transfer.ts';
 import { expecting, sending } from '../../support/broker-suites/evidence.ts';
 import { startTestBroker } from '../../support/broker.ts';
 import { folderWith } from '../../support/folder.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { compileZod } from '../../../src/contract/compile-zod.ts';
-import { contract } from '../../../src/contract/contract.ts';
+import { compileZod } from '../../../src/contracts/compile-zod.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 
 const Tree = z.object({
   name: z.string().trim().default('none'),

@@ -3,7 +3,7 @@ import { type } from 'arktype';
 import * as v from 'valibot';
 import { expect, test } from 'vitest';
 import { z as z3 } from 'zod/v3';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 
 const valibot = (field: v.GenericSchema) => toStandardJsonSchema(v.object({ a: field }));

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { receiver, replay, verifySender } from '../../../src/entries/testing.ts';
 import { folderWith } from '../../support/folder.ts';
 import { VALUES, WITH_USER_CODE, WITHOUT_USER_CODE } from './zod-constructs.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { reachableNodes } from '../../../src/schema/nodes.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { prove, receiver, verifySender } from '../../../src/entries/testing.ts';
-import { madeUpExample, meantSchema } from '../../../src/expect/made-up.ts';
-import { lint } from '../../../src/lint/lint.ts';
-import { unprovedPlacesOf } from '../../../src/prove/unproved-places.ts';
+import { madeUpExample, meantSchema } from '../../../src/checks/expect/made-up.ts';
+import { lint } from '../../../src/checks/lint/lint.ts';
+import { unprovedPlacesOf } from '../../../src/schema/prove/unproved-places.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
-import { vendorForm } from '../../../src/vendor/vendor-form.ts';
+import { vendorForm } from '../../../src/protocols/vendors/vendor-form.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const text = z.string();

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../../src/cli/program.ts';
-import { mapValues } from '../../../src/finding/lists.ts';
+import { mapValues } from '../../../src/support/lists.ts';
 import { ROOT } from '../../support/cli.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
@@ -19,7 +19,7 @@ const nameOf = (command) =>
   (command.parent.parent ? `${command.parent.name()} ` : '') + command.name();
 
 const exported = {};
-for (const file of filesIn('src/entries', '.ts')) {
+for (const file of filesIn('src/entries', '.ts').filter((each) => !each.includes('workers'))) {
   const entry = `agent-pact/${basename(file, '.ts')}`.replace('/index', '');
   exported[entry] = await import(join(ROOT, file));
 }

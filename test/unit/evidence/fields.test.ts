@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { evidence } from '../../../src/entries/tools.ts';
-import { fixture, returning } from '../../../src/evidence/rules/rule.ts';
+import { fixture, returning } from '../../../src/authoring/evidence/rules/rule.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 import { folderWith } from '../../support/folder.ts';

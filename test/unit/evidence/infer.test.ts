@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { infer as inferFiles } from '../../../src/entries/tools.ts';
-import { Inference } from '../../../src/evidence/infer/inference.ts';
+import { Inference } from '../../../src/authoring/infer/inference.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { folderWith } from '../../support/folder.ts';
 

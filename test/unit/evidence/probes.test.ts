@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { afterEach, expect, test, vi } from 'vitest';
 import { evidence } from '../../../src/entries/tools.ts';
-import { fixture, returning } from '../../../src/evidence/rules/rule.ts';
+import { fixture, returning } from '../../../src/authoring/evidence/rules/rule.ts';
 import { serve } from '../../support/http-server.ts';
 import { serveShop, shopDocument, TOKEN } from './shop.ts';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dump as stringify } from 'js-yaml';
 import { evidence } from '../../../src/entries/tools.ts';
-import { fixture } from '../../../src/evidence/rules/rule.ts';
+import { fixture } from '../../../src/authoring/evidence/rules/rule.ts';
 import { folderWith } from '../../support/folder.ts';
 import { content, shopDocument } from './shop.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evidence, evidenceRules } from '../../../src/entries/tools.ts';
-import type { RuleFixture } from '../../../src/evidence/rules/rule.ts';
+import type { RuleFixture } from '../../../src/authoring/evidence/rules/rule.ts';
 import { ROOT } from '../../support/cli.ts';
 import { serve } from '../../support/http-server.ts';
 

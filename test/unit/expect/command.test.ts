@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 

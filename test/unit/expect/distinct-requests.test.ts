@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { mockCalls } from '../../../src/entries/msw.ts';
 import { receiver, verifySender } from '../../../src/entries/testing.ts';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const order = contract('order', {

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { ExpectationError, receiver } from '../../../src/entries/testing.ts';
-import { directionsOf } from '../../../src/pact/directions.ts';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
-import { savePact } from '../../../src/pact/write/save-pact.ts';
+import { directionsOf } from '../../../src/contracts/pact/directions.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
+import { savePact } from '../../../src/contracts/pact/write/save-pact.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const Invoice = z.object({ amount: z.number().min(0), note: z.string().min(1).optional() });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
 import { allVariants } from '../../support/variants.ts';

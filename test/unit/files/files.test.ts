@@ -12,9 +12,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load-config.ts';
-import { fromFileName, toFileName } from '../../../src/files/file-name.ts';
-import { readDocument } from '../../../src/files/read-document.ts';
-import { writeAtomically } from '../../../src/files/write-file.ts';
+import { fromFileName, toFileName } from '../../../src/support/files/file-name.ts';
+import { readDocument } from '../../../src/support/files/read-document.ts';
+import { writeAtomically } from '../../../src/support/files/write-file.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const fileWith = (name, content) => join(folderWith({ [name]: content }), name);

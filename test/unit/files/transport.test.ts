@@ -1,7 +1,7 @@
 import { PassThrough, Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { parseHeaderLines } from '../../../src/files/headers.ts';
-import { readWithin } from '../../../src/files/read-stream.ts';
+import { parseHeaderLines } from '../../../src/support/http/headers.ts';
+import { readWithin } from '../../../src/support/read-stream.ts';
 
 test('a stream is read whole up to the limit', async () => {
   const half = Buffer.alloc(2 ** 19);

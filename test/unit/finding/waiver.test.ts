@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatFindings } from '../../../src/finding/format.ts';
-import { applyWaivers } from '../../../src/finding/waiver.ts';
+import { formatFindings } from '../../../src/model/format.ts';
+import { applyWaivers } from '../../../src/model/waiver.ts';
 
 const route = { from: 'a', to: 'b', type: 't' };
 const finding = {

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { writeViews } from '../../../src/generate/write-views.ts';
-import { generateZod } from '../../../src/generate/zod/generate-zod.ts';
+import { writeViews } from '../../../src/authoring/generate/write-views.ts';
+import { generateZod } from '../../../src/authoring/generate/zod/generate-zod.ts';
 import { folderWith } from '../../support/folder.ts';
 
 test('a view saved in another encoding is stale, and is then overwritten', () => {

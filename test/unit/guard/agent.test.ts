@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { ContractViolation, createAgent } from '../../../src/entries/index.ts';
 
 const Order = z.object({ amount: z.number(), dryRun: z.boolean().default(false) });

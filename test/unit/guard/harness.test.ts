@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { createHarness } from '../../../src/entries/index.ts';
 
 const edit = contract('files.edit', {

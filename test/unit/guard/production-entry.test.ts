@@ -9,8 +9,10 @@ test('the production entry imports no code for tests, the broker or the command'
     const imports = readFileSync(file, 'utf8').matchAll(/^\w+ (?!type )[^;']* from '(\.[^']+)'/gm);
     for (const [, path] of imports) files.add(join(dirname(file), path));
   }
-  const folders = [...files].map((file) => relative(join(ROOT, 'src'), file).split(sep)[0]);
+  const folders = [...files].map((file) =>
+    relative(join(ROOT, 'src'), dirname(file)).replaceAll(sep, '/'),
+  );
   expect(folders).toContain('schema');
-  const unwanted = /^(adapters|broker.*|cli|config|expect|pact|prove|replay|verify)$/;
+  const unwanted = /(^|\/)(adapters|broker|cli|config|expect|pact|prove|replay|verify)(\/|$)/;
   expect(folders.filter((folder) => unwanted.test(folder))).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { lint, lintRules } from '../../../src/entries/tools.ts';
 import { agentPact, ROOT } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';

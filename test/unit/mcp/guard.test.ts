@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { expectTools, guardClient, guardServer } from '../../../src/entries/mcp.ts';
 import { CONNECTIONS } from './connections.ts';
 

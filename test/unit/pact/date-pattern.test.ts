@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { datePattern } from '../../../src/pact/lift/date-pattern.ts';
+import { datePattern } from '../../../src/contracts/pact/lift/date-pattern.ts';
 
 const matcher = (format) => new RegExp(`^(?:${datePattern(format)})$`);
 const two = (number) => String(number).padStart(2, '0');

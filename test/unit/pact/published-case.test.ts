@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { readPublished, writePublished } from '../../../src/pact/published-files.ts';
+import { readPublished, writePublished } from '../../../src/contracts/pact/published-files.ts';
 import { folderWith } from '../../support/folder.ts';
 
 // As on macOS and Windows, a file is found under any case of its name.

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { directionsOf } from '../../../src/pact/directions.ts';
-import { parsePact } from '../../../src/pact/parse-pact.ts';
-import { readPublished, writePublished } from '../../../src/pact/published-files.ts';
-import { indexPublished } from '../../../src/pact/published.ts';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
+import { directionsOf } from '../../../src/contracts/pact/directions.ts';
+import { parsePact } from '../../../src/contracts/pact/parse-pact.ts';
+import { readPublished, writePublished } from '../../../src/contracts/pact/published-files.ts';
+import { indexPublished } from '../../../src/contracts/pact/published.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { folderWith } from '../../support/folder.ts';
 

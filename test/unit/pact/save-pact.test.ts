@@ -4,8 +4,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readPacts } from '../../../src/pact/read-pacts.ts';
-import { dropStale, savePact } from '../../../src/pact/write/save-pact.ts';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
+import { dropStale, savePact } from '../../../src/contracts/pact/write/save-pact.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const pair = { consumer: 'billing', provider: 'shop' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { type ExampleOptions, exampleOf } from '../../../src/prove/example.ts';
+import { type ExampleOptions, exampleOf } from '../../../src/schema/prove/example.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 
 const example = (schema: unknown, options?: ExampleOptions) =>

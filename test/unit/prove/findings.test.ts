@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
-import { type Proof, prove } from '../../../src/diff/prove-schemas.ts';
+import { contract } from '../../../src/contracts/contract.ts';
+import { type Proof, prove } from '../../../src/checks/prove/prove.ts';
 
 const sent = (schema: z.ZodType) => z.toJSONSchema(schema);
 const open = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });

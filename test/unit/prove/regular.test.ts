@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Budget } from '../../../src/prove/logic/budget.ts';
-import { Automaton, type Bias } from '../../../src/prove/regular/automaton.ts';
-import { FORMAT_SAMPLES, formatExpression } from '../../../src/prove/regular/formats.ts';
-import { acceptsEnd } from '../../../src/prove/regular/states.ts';
+import { Budget } from '../../../src/schema/prove/logic/budget.ts';
+import { Automaton, type Bias } from '../../../src/schema/prove/regular/automaton.ts';
+import { FORMAT_SAMPLES, formatExpression } from '../../../src/schema/prove/regular/formats.ts';
+import { acceptsEnd } from '../../../src/schema/prove/regular/states.ts';
 import { FORMATS } from '../../../src/schema/formats.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
 

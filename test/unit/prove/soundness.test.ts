@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exampleOf } from '../../../src/prove/example.ts';
-import { proveParties } from '../../../src/prove/prove.ts';
+import { exampleOf } from '../../../src/schema/prove/example.ts';
+import { proveParties } from '../../../src/schema/prove/prove.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';

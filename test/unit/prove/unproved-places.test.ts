@@ -2,8 +2,8 @@ import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
-import { unprovedPlacesOf } from '../../../src/prove/unproved-places.ts';
+import { contract } from '../../../src/contracts/contract.ts';
+import { unprovedPlacesOf } from '../../../src/schema/prove/unproved-places.ts';
 import type { MessageSchema } from '../../../src/schema/types.ts';
 
 const pathsOf = (expected: MessageSchema): string[] =>

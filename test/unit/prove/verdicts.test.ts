@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { proveParties } from '../../../src/prove/prove.ts';
+import { proveParties } from '../../../src/schema/prove/prove.ts';
 import type { JsonSchema } from '../../../src/schema/types.ts';
 
 const prove = (sender: JsonSchema, receiver: JsonSchema, options = {}) =>

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
 import { brotliCompressSync, createGzip, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { routeTable, typeFromPath } from '../../../src/record/http/routes.ts';
+import { routeTable, typeFromPath } from '../../../src/checks/record/http/routes.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import {

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MessageReader } from '../../../src/record/http/message-reader.ts';
+import { MessageReader } from '../../../src/checks/record/http/message-reader.ts';
 import { eventually, recorded, serve, startProxy } from '../../support/recording.ts';
 
 const crlf = (lines: string) => lines.replaceAll('\n', '\r\n');

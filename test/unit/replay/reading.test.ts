@@ -2,10 +2,10 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { listRecordings } from '../../../src/traffic/read/list-recordings.ts';
-import { MAX_LINE_BYTES } from '../../../src/traffic/read/parse-line.ts';
-import { parseTime } from '../../../src/finding/parse-time.ts';
-import { countLinesBefore, readChunks } from '../../../src/traffic/read/read-chunks.ts';
+import { listRecordings } from '../../../src/traffic/sources/list-recordings.ts';
+import { MAX_LINE_BYTES } from '../../../src/traffic/sources/parse-line.ts';
+import { parseTime } from '../../../src/support/time.ts';
+import { countLinesBefore, readChunks } from '../../../src/traffic/sources/read-chunks.ts';
 import { folderWith } from '../../support/folder.ts';
 import { BAD, GOOD, line, replayOf, summary } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { callOf, messageOf, objectWith, pactOf } from '../../support/pacts.ts';
 import { BAD, GOOD, line, ORDER, pactWith, replayOf, summary } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { replay, type ReplayOptions } from '../../../src/replay/replay.ts';
+import { replay, type ReplayOptions } from '../../../src/checks/replay/replay.ts';
 import { folderWith } from '../../support/folder.ts';
 import { messageOf, pactOf } from '../../support/pacts.ts';
 

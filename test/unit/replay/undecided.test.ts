@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { callOf, messageOf, pactOf } from '../../support/pacts.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { childPointer, matchesPointer } from '../../../src/finding/pointer.ts';
+import { childPointer, matchesPointer } from '../../../src/support/pointer.ts';
 import { PointerTree } from '../../../src/schema/pointer-tree.ts';
 
 const steps = fc.array(fc.constantFrom('a', '0', '*', 'a/b', ''), { maxLength: 3 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { canonicalHash, canonicalJson } from '../../../src/schema/canonical.ts';
+import { canonicalHash, canonicalJson } from '../../../src/support/canonical.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { hasFormat } from '../../../src/schema/formats.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createRecorder } from '../../../src/traffic/file-recorder.ts';
+import { createRecorder } from '../../../src/traffic/sinks/file-recorder.ts';
 import { agentPact, ROOT, run } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { recorded, recordingFiles, replayed } from '../../support/recording.ts';

@@ -3,12 +3,12 @@ import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { hiddenByMask } from '../../../src/schema/diagnosis/masks.ts';
-import { checkMasked, despiteMasks, optionsFor } from '../../../src/traffic/masked-body.ts';
-import { createRedactor } from '../../../src/traffic/redact.ts';
-import { shareable } from '../../../src/traffic/shareable.ts';
+import { checkMasked, despiteMasks, optionsFor } from '../../../src/traffic/masking/masked-body.ts';
+import { createRedactor } from '../../../src/traffic/masking/redact.ts';
+import { shareable } from '../../../src/traffic/masking/shareable.ts';
 
 const maskKey = 'a key for these tests';
 const redact = createRedactor({ maskKey });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createRedactor } from '../../../src/traffic/redact.ts';
+import { createRedactor } from '../../../src/traffic/masking/redact.ts';
 
 const redact = createRedactor({ maskKey: 'a key for these tests' });
 const X = 'sunshine';

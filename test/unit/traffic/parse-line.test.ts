@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseLine } from '../../../src/traffic/read/parse-line.ts';
+import { parseLine } from '../../../src/traffic/sources/parse-line.ts';
 
 const line = '{"from":"a","to":"b","type":"t","body":{"name":"Ada"}}';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withoutPersonalKeys } from '../../../src/traffic/personal-keys.ts';
+import { withoutPersonalKeys } from '../../../src/traffic/masking/personal-keys.ts';
 
 test.each([
   'ana@example.com',

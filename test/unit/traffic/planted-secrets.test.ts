@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createRecorder } from '../../../src/entries/index.ts';
-import { findSensitive } from '../../../src/traffic/sensitive-text.ts';
+import { findSensitive } from '../../../src/traffic/masking/sensitive-text.ts';
 import { startTestBroker } from '../../support/broker.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';

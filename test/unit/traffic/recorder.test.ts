@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createRecorder } from '../../../src/traffic/file-recorder.ts';
+import { createRecorder } from '../../../src/traffic/sinks/file-recorder.ts';
 import { ROOT, run } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LineBuffer } from '../../../src/traffic/line-buffer.ts';
-import { createRedactor } from '../../../src/traffic/redact.ts';
+import { LineBuffer } from '../../../src/traffic/sinks/line-buffer.ts';
+import { createRedactor } from '../../../src/traffic/masking/redact.ts';
 
 const redact = createRedactor({ maskKey: 'a key for these tests' });
 const ROUTE = { time: '2027-01-01T00:00:00.000Z', from: 'a', to: 'b', type: 't' };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findSensitive } from '../../../src/traffic/sensitive-text.ts';
+import { findSensitive } from '../../../src/traffic/masking/sensitive-text.ts';
 import { BARE, ENCLOSED, HARMLESS, KEYED } from '../../support/sensitive-spellings.ts';
 
 const found = (text: string): string[] =>

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { judgeSamples } from '../../../src/broker/proofs/judge-samples.ts';
-import { createRedactor } from '../../../src/traffic/redact.ts';
-import { contract } from '../../../src/contract/contract.ts';
+import { judgeSamples } from '../../../src/broker/server/proofs/judge-samples.ts';
+import { createRedactor } from '../../../src/traffic/masking/redact.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { formatVerifyReport, verifySender } from '../../../src/entries/testing.ts';
 import { messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { verifySender } from '../../../src/entries/testing.ts';
-import { readPublished } from '../../../src/pact/published-files.ts';
+import { readPublished } from '../../../src/contracts/pact/published-files.ts';
 import { serve } from '../../support/http-server.ts';
 import { callOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 import { expecting } from '../../support/senders.ts';

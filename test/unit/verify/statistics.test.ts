@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { failureRateBound, samplesFor } from '../../../src/verify/statistics.ts';
+import { failureRateBound, samplesFor } from '../../../src/model/statistics.ts';
 
 test('derives the number of samples from a tolerated rate', () => {
   expect([0.1, 0.05, 0.01].map((rate) => samplesFor(rate, 0.95))).toEqual([29, 59, 299]);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { formatVerifyReport, verifySender } from '../../../src/entries/testing.ts';
 import { agentPact, ROOT } from '../../support/cli.ts';
 import { serve } from '../../support/http-server.ts';

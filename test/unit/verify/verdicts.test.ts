@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { contract } from '../../../src/contract/contract.ts';
+import { contract } from '../../../src/contracts/contract.ts';
 import { formatVerifyReport, verifySender, withMetadata } from '../../../src/entries/testing.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 

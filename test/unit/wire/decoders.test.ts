@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { A2aDecoder } from '../../../src/wire/a2a.ts';
-import { McpDecoder } from '../../../src/wire/mcp.ts';
-import { createEventReader } from '../../../src/wire/sse.ts';
+import { A2aDecoder } from '../../../src/protocols/a2a.ts';
+import { McpDecoder } from '../../../src/protocols/mcp.ts';
+import { createEventReader } from '../../../src/protocols/sse.ts';
 
 describe('MCP', () => {
   const call = (id, params = {}) => ({

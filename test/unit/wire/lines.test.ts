@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createLineReader } from '../../../src/wire/lines.ts';
+import { createLineReader } from '../../../src/support/lines.ts';
 
 test('gives the same lines however the bytes are cut, and tells of each long one once', () => {
   const texts = fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '\u2028', '\r') }));

@@ -1,6 +1,6 @@
-import { type Agent, listAgents, listLatestPacts } from '../../../broker-client/agents.ts';
-import { path } from '../../../broker-client/broker.ts';
-import { InputError } from '../../../finding/input-error.ts';
+import { type Agent, listAgents, listLatestPacts } from '../../../broker/client/agents.ts';
+import { path } from '../../../broker/client/broker.ts';
+import { InputError } from '../../../support/input-error.ts';
 import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
 

@@ -1,4 +1,4 @@
-import type { BrokerSettings } from '../../../broker-client/connection.ts';
+import type { BrokerSettings } from '../../../broker/client/connection.ts';
 import type { BrokerFlags } from '../../options.ts';
 
 export const brokerSettings = (flags: BrokerFlags): BrokerSettings => ({

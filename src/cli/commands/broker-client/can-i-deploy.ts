@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Broker } from '../../../broker-client/broker.ts';
-import type { Answer } from '../../../broker-client/extras.ts';
-import { judge, type Judgement, type Question } from '../../../broker-client/matrix.ts';
-import {
-  DEFAULT_RESERVATION_SECONDS,
-  type Reservation,
-} from '../../../broker-client/reservations.ts';
-import { toMilliseconds } from '../../../files/setting-values.ts';
-import { InputError } from '../../../finding/input-error.ts';
+import type { Broker } from '../../../broker/client/broker.ts';
+import type { Answer } from '../../../broker/protocol/extras.ts';
+import { judge, type Judgement, type Question } from '../../../broker/client/matrix.ts';
+import { toMilliseconds } from '../../../support/setting-values.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { note, type Outcome } from '../../output.ts';
 import type { Report, Work } from './client-command.ts';
 import type { ChoiceFlag } from './define-release.ts';
 import { judgementLines } from './judgement-lines.ts';
 import { versionChoices } from './question.ts';
+import {
+  DEFAULT_RESERVATION_SECONDS,
+  type Reservation,
+} from '../../../broker/protocol/presence.ts';
 
 interface QuestionFlags {
   choices: ChoiceFlag[];

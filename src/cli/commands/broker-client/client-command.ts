@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Broker } from '../../../broker-client/broker.ts';
+import type { Broker } from '../../../broker/client/broker.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import { type BrokerFlags, jsonOption, repeated, withBrokerOptions } from '../../options.ts';
 import type { JsonFlag, Outcome } from '../../output.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
+import { WEBHOOK_EVENTS } from '../../../broker/protocol/webhook-events.ts';
 import { commandsOf, nonEmpty } from './client-command.ts';
 
 const UUID = ['--uuid <uuid>', "the webhook's identifier", nonEmpty] as const;

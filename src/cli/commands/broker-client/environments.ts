@@ -1,12 +1,12 @@
-import { type Broker, path } from '../../../broker-client/broker.ts';
+import { type Broker, path } from '../../../broker/client/broker.ts';
 import {
   type Environment,
   listEnvironments,
   listPresences,
   requireEnvironment,
-} from '../../../broker-client/environments.ts';
-import { EXTRA_RELATIONS } from '../../../broker-client/extras.ts';
-import { InputError } from '../../../finding/input-error.ts';
+} from '../../../broker/client/environments.ts';
+import { EXTRA_RELATIONS } from '../../../broker/protocol/extras.ts';
+import { InputError } from '../../../support/input-error.ts';
 import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
 

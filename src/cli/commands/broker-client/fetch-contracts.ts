@@ -1,9 +1,9 @@
-import type { Broker } from '../../../broker-client/broker.ts';
-import { fetchLatestContracts, fetchLiveContracts } from '../../../broker-client/live-contracts.ts';
-import { toPublishedSchemas } from '../../../broker-client/version-schemas.ts';
-import { refuseDeepNesting } from '../../../files/read-document.ts';
-import { within } from '../../../finding/input-error.ts';
-import { parsePact } from '../../../pact/parse-pact.ts';
+import type { Broker } from '../../../broker/client/broker.ts';
+import { fetchLatestContracts, fetchLiveContracts } from '../../../broker/client/live-contracts.ts';
+import { toPublishedSchemas } from '../../../broker/protocol/version-schemas.ts';
+import { refuseDeepNesting } from '../../../support/files/read-document.ts';
+import { within } from '../../../support/input-error.ts';
+import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import type { Contracts, ContractScope } from '../../contract-source.ts';
 
 export async function fetchContracts(

@@ -3,11 +3,11 @@ import {
   LISTS,
   mergePacts,
   specificationOf,
-} from '../../../broker-client/pact-document.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import type { JsonObject } from '../../../finding/json.ts';
-import { groupBy } from '../../../finding/lists.ts';
-import type { Pact } from '../../../pact/model.ts';
+} from '../../../broker/protocol/pact-document.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Pact } from '../../../contracts/pact/model.ts';
 
 /** What pacts must have in common to be joined. */
 const TRAITS: Record<string, (document: JsonObject) => unknown> = {

@@ -1,20 +1,21 @@
-import { linksOf } from '../../../broker-client/broker.ts';
+import { linksOf } from '../../../broker/client/broker.ts';
 import {
   describeObserved,
   describeProved,
   describeTested,
-} from '../../../broker-client/evidence-words.ts';
-import type { RouteEvidence } from '../../../broker-client/extras.ts';
+} from '../../../broker/protocol/evidence-words.ts';
+import type { RouteEvidence } from '../../../broker/protocol/extras.ts';
 import {
   answerOfRow,
   type Judgement,
   type MatrixRow,
   type Question,
   type VersionChoice,
-} from '../../../broker-client/matrix.ts';
-import { shortCommits } from '../../../broker-client/short-commits.ts';
-import type { Finding } from '../../../finding/finding.ts';
-import { count, formatFindings, formatRoute, printable } from '../../../finding/format.ts';
+} from '../../../broker/client/matrix.ts';
+import { shortCommits } from '../../../broker/protocol/short-commits.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { formatFindings, formatRoute } from '../../../model/format.ts';
+import { count, printable } from '../../../support/text.ts';
 
 const MARKS = { yes: '✓', no: '✗', unknown: '?' };
 

@@ -1,15 +1,15 @@
-import { detectVersion } from '../../../broker-client/build.ts';
-import type { Broker } from '../../../broker-client/broker.ts';
+import { detectVersion } from '../../../broker/client/build.ts';
+import type { Broker } from '../../../broker/client/broker.ts';
 import {
   endPresences,
   type Placement,
   type PresenceKind,
   recordPresences,
-} from '../../../broker-client/environments.ts';
-import { answerOfRow, judge, type MatrixRow } from '../../../broker-client/matrix.ts';
-import { cancelReservations } from '../../../broker-client/reservations.ts';
-import { shortCommits } from '../../../broker-client/short-commits.ts';
-import { InputError } from '../../../finding/input-error.ts';
+} from '../../../broker/client/environments.ts';
+import { answerOfRow, judge, type MatrixRow } from '../../../broker/client/matrix.ts';
+import { cancelReservations } from '../../../broker/client/reservations.ts';
+import { shortCommits } from '../../../broker/protocol/short-commits.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
 import type { Work } from './client-command.ts';
 import type { ChoiceFlag } from './define-release.ts';

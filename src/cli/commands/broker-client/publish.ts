@@ -1,28 +1,28 @@
 import { existsSync } from 'node:fs';
-import type { Broker } from '../../../broker-client/broker.ts';
-import { detectBuild, type Build } from '../../../broker-client/build.ts';
+import type { Broker } from '../../../broker/client/broker.ts';
+import { detectBuild, type Build } from '../../../broker/client/build.ts';
 import {
   type Publication,
   publishVersion,
   type Receipt,
   waiversOf,
-} from '../../../broker-client/publish.ts';
-import { toPublishedSchemas, toVersionSchemas } from '../../../broker-client/version-schemas.ts';
-import { fetchVersionExtras, hasExtras } from '../../../broker-client/versions.ts';
+} from '../../../broker/client/publish.ts';
+import { toPublishedSchemas, toVersionSchemas } from '../../../broker/protocol/version-schemas.ts';
+import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.ts';
 import { contractFolders } from '../../../config/load-config.ts';
-import { keepNumbers } from '../../../files/exact-json.ts';
-import { readText } from '../../../files/read-document.ts';
-import { count } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import type { JsonObject } from '../../../finding/json.ts';
-import { groupBy } from '../../../finding/lists.ts';
-import type { Pact } from '../../../pact/model.ts';
-import { type PublishedFile, readPublishedFiles } from '../../../pact/published-files.ts';
-import { shadowing } from '../../../pact/published.ts';
-import { readPacts } from '../../../pact/read-pacts.ts';
+import { keepNumbers } from '../../../support/exact-json.ts';
+import { readText } from '../../../support/files/read-document.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Pact } from '../../../contracts/pact/model.ts';
+import { type PublishedFile, readPublishedFiles } from '../../../contracts/pact/published-files.ts';
+import { shadowing } from '../../../contracts/pact/published.ts';
+import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import type { ContractFlags } from '../../options.ts';
 import type { Context, Work } from './client-command.ts';
 import { joinPacts } from './join-pacts.ts';
+import { count } from '../../../support/text.ts';
 
 interface PublishFlags extends ContractFlags {
   pacticipant?: string;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { detectVersion } from '../../../broker-client/build.ts';
-import type { Question, VersionChoice } from '../../../broker-client/matrix.ts';
-import { InputError } from '../../../finding/input-error.ts';
+import { detectVersion } from '../../../broker/client/build.ts';
+import type { Question, VersionChoice } from '../../../broker/client/matrix.ts';
+import { InputError } from '../../../support/input-error.ts';
 import type { ChoiceFlag } from './define-release.ts';
 
 type Narrowing = Omit<VersionChoice, 'pacticipant'>;

@@ -1,12 +1,12 @@
-import { openBroker } from '../../../broker-client/broker.ts';
-import { requireConnection } from '../../../broker-client/connection.ts';
+import { openBroker } from '../../../broker/client/broker.ts';
+import { requireConnection } from '../../../broker/client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
-import { parseHeaderLines } from '../../../files/headers.ts';
-import { printable } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
+import { parseHeaderLines } from '../../../support/http/headers.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { finish, note } from '../../output.ts';
 import { brokerSettings } from './broker-settings.ts';
 import type { ClientFlags, Work } from './client-command.ts';
+import { printable } from '../../../support/text.ts';
 
 export async function runWithBroker<Flags>(
   work: Work<Flags>,

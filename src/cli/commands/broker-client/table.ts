@@ -1,4 +1,4 @@
-import { printable } from '../../../finding/format.ts';
+import { printable } from '../../../support/text.ts';
 
 /** Lines of aligned columns under their headings. */
 export function tableLines(headings: string[], rows: (string | null | undefined)[][]): string[] {

@@ -1,13 +1,13 @@
-import { path } from '../../../broker-client/broker.ts';
-import { detectBranch, detectVersion } from '../../../broker-client/build.ts';
+import { path } from '../../../broker/client/broker.ts';
+import { detectBranch, detectVersion } from '../../../broker/client/build.ts';
 import {
   createVersion,
   findLatestVersion,
   labelVersion,
   requireVersion,
   tagPath,
-} from '../../../broker-client/versions.ts';
-import { InputError } from '../../../finding/input-error.ts';
+} from '../../../broker/client/versions.ts';
+import { InputError } from '../../../support/input-error.ts';
 import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
 

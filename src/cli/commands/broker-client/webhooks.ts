@@ -1,9 +1,9 @@
-import { hrefOf, path, type Resource } from '../../../broker-client/broker.ts';
-import { WEBHOOK_EVENTS } from '../../../broker-client/webhook-events.ts';
-import { parseHeaderLines } from '../../../files/headers.ts';
-import { readText } from '../../../files/read-document.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import { type Json, jsonOrText } from '../../../finding/json.ts';
+import { hrefOf, path, type Resource } from '../../../broker/client/broker.ts';
+import { WEBHOOK_EVENTS } from '../../../broker/protocol/webhook-events.ts';
+import { parseHeaderLines } from '../../../support/http/headers.ts';
+import { readText } from '../../../support/files/read-document.ts';
+import { InputError } from '../../../support/input-error.ts';
+import { type Json, jsonOrText } from '../../../support/json.ts';
 import type { Work } from './client-command.ts';
 
 interface WebhookFlags extends Partial<

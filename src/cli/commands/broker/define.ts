@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type BrokerOptions, DEFAULTS } from '../../../broker/settings.ts';
+import { type BrokerOptions, DEFAULTS } from '../../../broker/server/settings.ts';
 import { jsonOption, positiveInteger, setting } from '../../options.ts';
 import { portNumber } from '../../serving.ts';
 import type { CleanFlags } from './maintain.ts';

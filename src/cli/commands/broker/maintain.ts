@@ -2,14 +2,14 @@ import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } f
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
-import { clean, type CleanOptions } from '../../../broker/store/cleaning.ts';
-import { isPostgresUrl, openDatabase } from '../../../broker/store/database.ts';
-import type { Db } from '../../../broker/store/db.ts';
-import { exportTo, importLines } from '../../../broker/store/transfer.ts';
-import { fileError } from '../../../files/read-document.ts';
-import { count } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
+import { clean, type CleanOptions } from '../../../broker/server/store/cleaning.ts';
+import { isPostgresUrl, openDatabase } from '../../../broker/server/store/database.ts';
+import type { Db } from '../../../broker/server/store/db.ts';
+import { exportTo, importLines } from '../../../broker/server/store/transfer.ts';
+import { fileError } from '../../../support/files/read-document.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
+import { count } from '../../../support/text.ts';
 
 export type CleanFlags = CleanOptions & JsonFlag;
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { BrokerOptions } from '../../../broker/settings.ts';
-import { startBroker } from '../../../broker/start-broker.ts';
+import type { BrokerOptions } from '../../../broker/server/settings.ts';
+import { startBroker } from '../../../broker/server/start-broker.ts';
 import { stopSignal } from '../../serving.ts';
 
 export async function runBroker(options: BrokerOptions): Promise<void> {

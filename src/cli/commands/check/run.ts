@@ -4,14 +4,15 @@ import {
   parseJson,
   readDocument,
   readText,
-} from '../../../files/read-document.ts';
-import type { Finding } from '../../../finding/finding.ts';
-import { count, formatFindings, printable } from '../../../finding/format.ts';
-import { within } from '../../../finding/input-error.ts';
+} from '../../../support/files/read-document.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { formatFindings } from '../../../model/format.ts';
+import { within } from '../../../support/input-error.ts';
 import { type Checker, checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
+import { count, printable } from '../../../support/text.ts';
 
 export interface CheckFlags extends JsonFlag {
   schema: string;

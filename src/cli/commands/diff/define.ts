@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { ROLES } from '../../../diff/types.ts';
+import { ROLES } from '../../../checks/diff/types.ts';
 import { withProofOptions } from '../prove/define.ts';
 import type { DiffFlags } from './run.ts';
 

@@ -1,10 +1,11 @@
-import { diffPaths } from '../../../diff/diff-paths.ts';
-import type { Change, Diff, DiffFinding, DiffOptions } from '../../../diff/types.ts';
-import { isError } from '../../../finding/finding.ts';
-import { count, formatFindings, printable } from '../../../finding/format.ts';
+import { diffPaths } from '../../../checks/diff/diff-paths.ts';
+import type { Change, Diff, DiffFinding, DiffOptions } from '../../../checks/diff/types.ts';
+import { isError } from '../../../model/finding.ts';
+import { formatFindings } from '../../../model/format.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from '../prove/format-witness.ts';
+import { count, printable } from '../../../support/text.ts';
 
 export interface DiffFlags extends JsonFlag, DiffOptions {}
 

@@ -1,8 +1,9 @@
-import type { EvidenceReport, OperationEvidence } from '../../../evidence/report.ts';
-import type { EvidenceFinding } from '../../../evidence/rules/rule.ts';
-import { isError } from '../../../finding/finding.ts';
-import { count, formatExplanation, printable } from '../../../finding/format.ts';
-import { groupBy } from '../../../finding/lists.ts';
+import type { EvidenceReport, OperationEvidence } from '../../../authoring/evidence/report.ts';
+import type { EvidenceFinding } from '../../../authoring/evidence/rules/rule.ts';
+import { isError } from '../../../model/finding.ts';
+import { formatExplanation } from '../../../model/format.ts';
+import { groupBy } from '../../../support/lists.ts';
+import { count, printable } from '../../../support/text.ts';
 
 const MAX_SHOWN_OF_A_RULE = 20;
 const MAX_NAMED = 12;

@@ -1,10 +1,10 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
-import type { RecordingOptions } from '../../../evidence/calls/recordings.ts';
-import { evidence } from '../../../evidence/evidence.ts';
-import { isError } from '../../../finding/finding.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import { readPacts } from '../../../pact/read-pacts.ts';
-import { routesOfPacts } from '../../../record/http/routes.ts';
+import type { RecordingOptions } from '../../../authoring/evidence/calls/recordings.ts';
+import { evidence } from '../../../authoring/evidence/evidence.ts';
+import { isError } from '../../../model/finding.ts';
+import { InputError } from '../../../support/input-error.ts';
+import { readPacts } from '../../../contracts/pact/read-pacts.ts';
+import { routesOfPacts } from '../../../checks/record/http/routes.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { render } from './render.ts';

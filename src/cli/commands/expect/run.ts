@@ -1,18 +1,19 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
-import { type State, statesOf } from '../../../expect/examples.ts';
-import { madeUpExample, meantSchema } from '../../../expect/made-up.ts';
-import { parseJson, readDocument } from '../../../files/read-document.ts';
-import { type Finding, isError } from '../../../finding/finding.ts';
-import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
-import { InputError, within } from '../../../finding/input-error.ts';
-import type { JsonObject } from '../../../finding/json.ts';
-import { nameAt } from '../../../finding/shape.ts';
-import type { Part } from '../../../pact/model.ts';
-import type { NewInteraction } from '../../../pact/write/new-interaction.ts';
-import { savePact } from '../../../pact/write/save-pact.ts';
+import { type State, statesOf } from '../../../checks/expect/examples.ts';
+import { madeUpExample, meantSchema } from '../../../checks/expect/made-up.ts';
+import { parseJson, readDocument } from '../../../support/files/read-document.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
+import { formatFindings, formatRoute } from '../../../model/format.ts';
+import { InputError, within } from '../../../support/input-error.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { nameAt } from '../../../support/shape.ts';
+import type { Part } from '../../../contracts/pact/model.ts';
+import type { NewInteraction } from '../../../contracts/pact/write/new-interaction.ts';
+import { savePact } from '../../../contracts/pact/write/save-pact.ts';
 import { checkerOf } from '../../../schema/checker.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
+import { printable } from '../../../support/text.ts';
 
 export interface ExpectFlags extends JsonFlag {
   receiver: string;

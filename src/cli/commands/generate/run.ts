@@ -1,17 +1,18 @@
 import { basename } from 'node:path';
 import { loadConfig } from '../../../config/load-config.ts';
-import { fromFileName } from '../../../files/file-name.ts';
-import { count, formatFindings, printable } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import type { ViewSources } from '../../../generate/catalogue.ts';
-import { generateDocs } from '../../../generate/docs/generate-docs.ts';
-import { writeViews } from '../../../generate/write-views.ts';
-import { generateZod } from '../../../generate/zod/generate-zod.ts';
-import { readSchemaFile } from '../../../pact/published-files.ts';
+import { fromFileName } from '../../../support/files/file-name.ts';
+import { formatFindings } from '../../../model/format.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { ViewSources } from '../../../authoring/generate/catalogue.ts';
+import { generateDocs } from '../../../authoring/generate/docs/generate-docs.ts';
+import { writeViews } from '../../../authoring/generate/write-views.ts';
+import { generateZod } from '../../../authoring/generate/zod/generate-zod.ts';
+import { readSchemaFile } from '../../../contracts/pact/published-files.ts';
 import { loadContracts } from '../../contract-source.ts';
 import type { ContractFlags } from '../../options.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { schemaFilesAt } from '../lint/schema-files.ts';
+import { count, printable } from '../../../support/text.ts';
 
 export interface GenerateFlags extends ContractFlags, JsonFlag {
   out: string;

@@ -1,10 +1,11 @@
 import { loadConfig } from '../../../config/load-config.ts';
-import { infer, type InferReport } from '../../../evidence/infer/infer.ts';
-import { count, formatRoute, printable } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import { namesIn } from '../../../pact/read-pacts.ts';
+import { infer, type InferReport } from '../../../authoring/infer/infer.ts';
+import { formatRoute } from '../../../model/format.ts';
+import { InputError } from '../../../support/input-error.ts';
+import { namesIn } from '../../../contracts/pact/read-pacts.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 import type { Format } from './write.ts';
+import { count, printable } from '../../../support/text.ts';
 
 export interface InferFlags extends JsonFlag {
   format: Format;

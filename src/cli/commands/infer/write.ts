@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { InferredRoute } from '../../../evidence/infer/inference.ts';
-import { asPacts, asPublished } from '../../../evidence/infer/to-contracts.ts';
-import { writeViews } from '../../../generate/write-views.ts';
-import { generateZod } from '../../../generate/zod/generate-zod.ts';
-import { writePublished } from '../../../pact/published-files.ts';
-import { savePact } from '../../../pact/write/save-pact.ts';
+import type { InferredRoute } from '../../../authoring/infer/inference.ts';
+import { asPacts, asPublished } from '../../../authoring/infer/to-contracts.ts';
+import { writeViews } from '../../../authoring/generate/write-views.ts';
+import { generateZod } from '../../../authoring/generate/zod/generate-zod.ts';
+import { writePublished } from '../../../contracts/pact/published-files.ts';
+import { savePact } from '../../../contracts/pact/write/save-pact.ts';
 
 export type Format = 'json-schema' | 'zod' | 'pact';
 

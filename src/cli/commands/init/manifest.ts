@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { parseJson, readText } from '../../../files/read-document.ts';
-import { InputError, within } from '../../../finding/input-error.ts';
-import { isObject } from '../../../finding/json.ts';
+import { parseJson, readText } from '../../../support/files/read-document.ts';
+import { InputError, within } from '../../../support/input-error.ts';
+import { isObject } from '../../../support/json.ts';
 
 /** What the first test imports, in versions that run on every supported Node. */
 const NEEDED = { vitest: '^4.1.0', zod: '^4.6.0' };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../../../files/write-file.ts';
-import { namesIn } from '../../../pact/read-pacts.ts';
+import { writeAtomically } from '../../../support/files/write-file.ts';
+import { namesIn } from '../../../contracts/pact/read-pacts.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { changeManifest } from './manifest.ts';
 import { CONFIGURATION, CONTRACT, TEST, VITEST_CONFIGURATION } from './templates.ts';

@@ -1,12 +1,13 @@
-import { readDocument } from '../../../files/read-document.ts';
-import { type Finding, isError } from '../../../finding/finding.ts';
-import { count, formatFindings, printable } from '../../../finding/format.ts';
-import { within } from '../../../finding/input-error.ts';
-import { createLinter } from '../../../lint/lint-schema.ts';
-import type { Profile } from '../../../lint/rule.ts';
-import { schemaIn } from '../../../pact/document-kind.ts';
+import { readDocument } from '../../../support/files/read-document.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
+import { formatFindings } from '../../../model/format.ts';
+import { within } from '../../../support/input-error.ts';
+import { createLinter } from '../../../checks/lint/lint-schema.ts';
+import type { Profile } from '../../../checks/lint/rule.ts';
+import { schemaIn } from '../../../contracts/pact/document-kind.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { schemaFilesAt } from './schema-files.ts';
+import { count, printable } from '../../../support/text.ts';
 
 export interface LintFlags extends JsonFlag {
   profile?: string[];

@@ -1,5 +1,5 @@
-import { printable } from '../../../finding/format.ts';
-import type { Json } from '../../../finding/json.ts';
+import type { Json } from '../../../support/json.ts';
+import { printable } from '../../../support/text.ts';
 
 const MAX_SHOWN = 1000;
 

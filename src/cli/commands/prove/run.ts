@@ -1,11 +1,12 @@
-import { isError } from '../../../finding/finding.ts';
-import { formatFindings, printable } from '../../../finding/format.ts';
-import { proveParties } from '../../../prove/prove.ts';
-import type { Proof, ProveOptions } from '../../../prove/types.ts';
+import { isError } from '../../../model/finding.ts';
+import { formatFindings } from '../../../model/format.ts';
+import { proveParties } from '../../../schema/prove/prove.ts';
+import type { Proof, ProveOptions } from '../../../schema/prove/types.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from './format-witness.ts';
+import { printable } from '../../../support/text.ts';
 
 export interface ProveFlags extends JsonFlag, Pick<ProveOptions, 'declaredOnly' | 'maxSteps'> {}
 

@@ -1,17 +1,17 @@
 import { once } from 'node:events';
 import type { Config } from '../../../config/config-schema.ts';
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
-import { listen } from '../../../files/listen.ts';
-import { count, printable } from '../../../finding/format.ts';
-import { InputError, messageOf } from '../../../finding/input-error.ts';
-import { readPacts } from '../../../pact/read-pacts.ts';
-import { HttpObserver } from '../../../record/http/observer.ts';
-import { createProxy } from '../../../record/http/proxy.ts';
-import { routesOfPacts, routeTable } from '../../../record/http/routes.ts';
+import { listen } from '../../../support/http/listen.ts';
+import { InputError, messageOf } from '../../../support/input-error.ts';
+import { readPacts } from '../../../contracts/pact/read-pacts.ts';
+import { HttpObserver } from '../../../checks/record/http/observer.ts';
+import { createProxy } from '../../../checks/record/http/proxy.ts';
+import { routesOfPacts, routeTable } from '../../../checks/record/http/routes.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import type { HttpFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
+import { count, printable } from '../../../support/text.ts';
 
 function targetOf(text: string): URL {
   const target = URL.canParse(text) ? new URL(text) : undefined;

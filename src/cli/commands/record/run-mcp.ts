@@ -1,5 +1,5 @@
 import { loadConfig } from '../../../config/load-config.ts';
-import { proxyStdio } from '../../../record/stdio-proxy.ts';
+import { proxyStdio } from '../../../checks/record/stdio-proxy.ts';
 import { note } from '../../output.ts';
 import type { RecordFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';

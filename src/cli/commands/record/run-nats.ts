@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { loadConfig } from '../../../config/load-config.ts';
-import { printable } from '../../../finding/format.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import { subjectTap } from '../../../record/nats-tap.ts';
+import { InputError } from '../../../support/input-error.ts';
+import { subjectTap } from '../../../checks/record/nats-tap.ts';
 import { connectNats } from '../../../traffic/nats/connect.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import type { SubjectFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
+import { printable } from '../../../support/text.ts';
 
 const GRACE_MS = 2000;
 

@@ -1,9 +1,9 @@
 import { loadConfig } from '../../../config/load-config.ts';
-import { count } from '../../../finding/format.ts';
-import { importSpans } from '../../../record/otel/import.ts';
+import { importSpans } from '../../../traffic/traces/import.ts';
 import { finish, type JsonFlag, type Outcome } from '../../output.ts';
 import type { RecordFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
+import { count } from '../../../support/text.ts';
 
 export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): Promise<void> {
   const config = await loadConfig(flags.config);

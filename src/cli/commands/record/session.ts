@@ -1,11 +1,11 @@
 import type { Config } from '../../../config/config-schema.ts';
-import { count, printable } from '../../../finding/format.ts';
-import type { Tap } from '../../../record/tap.ts';
-import { createRecorder } from '../../../traffic/file-recorder.ts';
-import type { Recorder, RecorderStats } from '../../../traffic/recorder.ts';
+import type { Tap } from '../../../traffic/sinks/tap.ts';
+import { createRecorder } from '../../../traffic/sinks/file-recorder.ts';
+import type { Recorder, RecorderStats } from '../../../traffic/sinks/recorder.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import type { RecordFlags } from './define.ts';
+import { count, printable } from '../../../support/text.ts';
 
 const MAX_NOTES = 20;
 

@@ -1,19 +1,19 @@
-import { findVersion } from '../../../broker-client/build.ts';
-import type { ReplaySummary } from '../../../broker-client/extras.ts';
-import { publishReplay } from '../../../broker-client/live-contracts.ts';
-import { isBrokerName } from '../../../broker-client/names.ts';
-import { pactContentHash } from '../../../broker-client/pact-document.ts';
+import { findVersion } from '../../../broker/client/build.ts';
+import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
+import { publishReplay } from '../../../broker/client/live-contracts.ts';
+import { isBrokerName } from '../../../broker/protocol/names.ts';
+import { pactContentHash } from '../../../broker/protocol/pact-document.ts';
 import type { Config } from '../../../config/config-schema.ts';
-import { count, printable } from '../../../finding/format.ts';
-import { groupBy } from '../../../finding/lists.ts';
-import type { Pact } from '../../../pact/model.ts';
-import type { ReplayJob } from '../../../replay/job.ts';
-import { planComparisons } from '../../../replay/summaries.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Pact } from '../../../contracts/pact/model.ts';
+import type { ReplayJob } from '../../../checks/replay/job.ts';
+import { planComparisons } from '../../../checks/replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import { fetchContracts } from '../broker-client/fetch-contracts.ts';
 import { joinPacts } from '../broker-client/join-pacts.ts';
 import type { ReplayFlags } from './define.ts';
+import { count, printable } from '../../../support/text.ts';
 
 /**
  * Pacts from a folder are the candidates, joined as `publish` joins them, or their summaries would

@@ -1,7 +1,7 @@
 import type { Config } from '../../../config/config-schema.ts';
-import { toFilter } from '../../../replay/filter.ts';
-import { expectationsOf, type ReplayJob } from '../../../replay/job.ts';
-import type { Comparison } from '../../../replay/summaries.ts';
+import { toFilter } from '../../../checks/replay/filter.ts';
+import { expectationsOf, type ReplayJob } from '../../../checks/replay/job.ts';
+import type { Comparison } from '../../../checks/replay/summaries.ts';
 import { loadContracts } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import type { ReplayFlags } from './define.ts';

@@ -1,12 +1,18 @@
-import { writeAtomically } from '../../../files/write-file.ts';
-import { count, formatRoute, printable } from '../../../finding/format.ts';
-import { groupBy } from '../../../finding/lists.ts';
-import type { ReplayReport } from '../../../replay/report/report.ts';
-import { groupsByRoute, listed, omissionsOf, verdictOf } from '../../../replay/report/text.ts';
-import type { Tally } from '../../../replay/tally/tally.ts';
+import { writeAtomically } from '../../../support/files/write-file.ts';
+import { formatRoute } from '../../../model/format.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { ReplayReport } from '../../../checks/replay/report/report.ts';
+import {
+  groupsByRoute,
+  listed,
+  omissionsOf,
+  verdictOf,
+} from '../../../checks/replay/report/text.ts';
+import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { note } from '../../output.ts';
 import type { CheckResult } from '../../reports/check-result.ts';
 import type { ReplayFlags } from './define.ts';
+import { count, printable } from '../../../support/text.ts';
 
 /** A case for each route that has a contract or a doubt, and one for each list of omissions. */
 function resultsOf(report: ReplayReport): CheckResult[] {
@@ -49,11 +55,11 @@ export async function writeOutputs(
   flags: ReplayFlags,
 ): Promise<void> {
   if (flags.html !== undefined) {
-    const { renderPage } = await import('../../../replay/report/html/page.ts');
+    const { renderPage } = await import('../../../checks/replay/report/html/page.ts');
     writeAtomically(flags.html, await renderPage(report, tally));
   }
   if (flags.save !== undefined) {
-    const { saveSamples } = await import('../../../replay/report/save-samples.ts');
+    const { saveSamples } = await import('../../../checks/replay/report/save-samples.ts');
     const { saved, missing } = saveSamples(tally, flags.save);
     const without =
       missing > 0 ? ` ${count(missing, 'finding has', 'findings have')} no small sample.` : '';

@@ -1,5 +1,5 @@
-import { count } from '../../../finding/format.ts';
-import type { Progress } from '../../../replay/tally-files.ts';
+import type { Progress } from '../../../checks/replay/tally-files.ts';
+import { count } from '../../../support/text.ts';
 
 const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 10_000;

@@ -1,17 +1,19 @@
 import type { Server } from 'node:http';
-import { listen } from '../../../files/listen.ts';
-import { formatFindings, formatRoute, printable } from '../../../finding/format.ts';
-import { type ReplayJob, routeKey } from '../../../replay/job.ts';
-import type { ReplayMetrics } from '../../../replay/nats/metrics.ts';
-import { tallyStream } from '../../../replay/nats/tally-stream.ts';
-import { toReport } from '../../../replay/report/report.ts';
-import { formatLocation } from '../../../replay/report/text.ts';
-import type { Tally } from '../../../replay/tally/tally.ts';
+import { listen } from '../../../support/http/listen.ts';
+import { formatFindings, formatRoute } from '../../../model/format.ts';
+import type { ReplayJob } from '../../../checks/replay/job.ts';
+import type { ReplayMetrics } from '../../../checks/replay/nats/metrics.ts';
+import { tallyStream } from '../../../checks/replay/nats/tally-stream.ts';
+import { toReport } from '../../../checks/replay/report/report.ts';
+import { formatLocation } from '../../../checks/replay/report/text.ts';
+import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import type { ReplayFlags } from './define.ts';
 import { progressLine } from './progress.ts';
+import { routeKey } from '../../../model/route.ts';
+import { printable } from '../../../support/text.ts';
 
 const MAX_ANNOUNCED = 1000;
 
@@ -43,7 +45,7 @@ export async function runStream(
   let metrics: ReplayMetrics | undefined;
   let server: Server | undefined;
   if (metricsPort !== undefined) {
-    metrics = new (await import('../../../replay/nats/metrics.ts')).ReplayMetrics();
+    metrics = new (await import('../../../checks/replay/nats/metrics.ts')).ReplayMetrics();
     server = metrics.createServer();
     note(`metrics on ${await listen(server, metricsHost ?? '127.0.0.1', metricsPort)}/metrics`);
   }

@@ -1,13 +1,13 @@
 import type { Config } from '../../../config/config-schema.ts';
 import { loadConfig } from '../../../config/load-config.ts';
-import { InputError } from '../../../finding/input-error.ts';
-import type { ReplayJob } from '../../../replay/job.ts';
-import { scopeOf, toReport } from '../../../replay/report/report.ts';
-import { renderReport } from '../../../replay/report/text.ts';
-import type { Outcome } from '../../../replay/shards.ts';
-import { toSummaries } from '../../../replay/summaries.ts';
-import { type ReadingOptions, tallyFiles } from '../../../replay/tally-files.ts';
-import type { Tally } from '../../../replay/tally/tally.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { ReplayJob } from '../../../checks/replay/job.ts';
+import { scopeOf, toReport } from '../../../checks/replay/report/report.ts';
+import { renderReport } from '../../../checks/replay/report/text.ts';
+import type { Outcome } from '../../../checks/replay/shards.ts';
+import { toSummaries } from '../../../checks/replay/summaries.ts';
+import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
+import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { finish } from '../../output.ts';
 import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
 import type { ReplayFlags } from './define.ts';
@@ -54,7 +54,7 @@ async function check(
   );
   const outcome = { tally, scope: scopeOf(job), comparisons };
   if (!flags.shard) return outcome;
-  const { toShardRecord } = await import('../../../replay/shards.ts');
+  const { toShardRecord } = await import('../../../checks/replay/shards.ts');
   const shard = await toShardRecord(flags.shard, outcome, job, sizes);
   // One shard cannot tell that a route or a reply is absent from them all.
   return { ...outcome, scope: { ...outcome.scope, contracted: [] }, shard };
@@ -67,7 +67,7 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
   }
   const config = await loadConfig(flags.config);
   const { tally, scope, comparisons, shard } = flags.merge
-    ? { ...(await import('../../../replay/shards.ts')).mergeShards(paths), shard: undefined }
+    ? { ...(await import('../../../checks/replay/shards.ts')).mergeShards(paths), shard: undefined }
     : await check(paths, flags, config);
   if (publish && !scope.isSummarised) {
     throw new InputError('To publish what is merged, give --environment to the shards too.');

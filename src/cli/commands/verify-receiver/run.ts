@@ -3,13 +3,13 @@ import {
   formatReceiverReport,
   routeTitle,
   summaryLine,
-} from '../../../expect/kept/render.ts';
+} from '../../../checks/expect/kept/render.ts';
 import {
   type ReceiverReport,
   ValidationsNotPublished,
   verifyReceiver,
-} from '../../../expect/kept/verify-receiver.ts';
-import { importContracts } from '../../../replay/import-contracts.ts';
+} from '../../../checks/expect/kept/verify-receiver.ts';
+import { importContracts } from '../../../checks/replay/import-contracts.ts';
 import { finish } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
 import { writeReports } from '../../reports/write-reports.ts';

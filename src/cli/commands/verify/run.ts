@@ -1,26 +1,26 @@
 import { constants } from 'node:os';
-import type { Contract } from '../../../contract/types.ts';
-import { parseHeaderLines } from '../../../files/headers.ts';
-import { parseJson } from '../../../files/read-document.ts';
-import { InputError, within } from '../../../finding/input-error.ts';
-import { isObject } from '../../../finding/json.ts';
-import { namesIn } from '../../../pact/read-pacts.ts';
-import { STOP_SIGNALS } from '../../../traffic/on-shutdown.ts';
-import { CouldNotRun } from '../../../verify/could-not-run.ts';
+import type { Contract } from '../../../contracts/types.ts';
+import { parseHeaderLines } from '../../../support/http/headers.ts';
+import { parseJson } from '../../../support/files/read-document.ts';
+import { InputError, within } from '../../../support/input-error.ts';
+import { isObject } from '../../../support/json.ts';
+import { namesIn } from '../../../contracts/pact/read-pacts.ts';
+import { STOP_SIGNALS } from '../../../support/on-shutdown.ts';
+import { CouldNotRun } from '../../../checks/verify/could-not-run.ts';
 import {
   type VerifyBrokerOptions,
   VERIFY_OPTIONS,
   type VerifyOptions,
-} from '../../../verify/options.ts';
+} from '../../../checks/verify/options.ts';
 import {
   evidenceLine,
   formatVerifyReport,
   interactionTitle,
   summaryLine,
   withEvidence,
-} from '../../../verify/render.ts';
-import { NotPublished, type VerifyReport } from '../../../verify/report.ts';
-import { verifySender } from '../../../verify/verify-sender.ts';
+} from '../../../checks/verify/render.ts';
+import { NotPublished, type VerifyReport } from '../../../checks/verify/report.ts';
+import { verifySender } from '../../../checks/verify/verify-sender.ts';
 import { pactsFlag } from '../../options.ts';
 import { finish } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
@@ -80,7 +80,7 @@ function toCheckRun(report: VerifyReport): CheckRun {
 }
 
 async function importAll(modules: readonly string[]): Promise<Contract[]> {
-  const { importContracts } = await import('../../../replay/import-contracts.ts');
+  const { importContracts } = await import('../../../checks/replay/import-contracts.ts');
   return (await Promise.all(modules.map((file) => importContracts(file)))).flat();
 }
 

@@ -1,0 +1,89 @@
+import { isError } from '../../model/finding.ts';
+import { InputError } from '../../support/input-error.ts';
+import { sum } from '../../support/lists.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknown } from '../../checks/lint/rule.ts';
+import { addProbes } from './calls/probes.ts';
+import { readProbes } from './calls/read-probes.ts';
+import { addRecordings } from './calls/recordings.ts';
+import { Router } from './calls/router.ts';
+import type { EvidenceOptions } from './options.ts';
+import { type Api, readReference } from './reference/read-reference.ts';
+import type { EvidenceReport, OperationEvidence } from './report.ts';
+import { checkDocument, evidenceRules } from './rules/catalogue.ts';
+import type { EvidenceFinding } from './rules/rule.ts';
+import { Ledger } from './tally/ledger.ts';
+import { fieldStatuses } from './tally/statuses.ts';
+import { makeTools } from './tools/make-tools.ts';
+import { Store } from './tools/store.ts';
+
+const OPTIONS = `recordings to routes mapping probes moreProbes baseUrl auth allowMethods timeout
+  only warn out check`.split(/\s+/);
+
+function softener(warn: readonly string[]): (finding: EvidenceFinding) => EvidenceFinding {
+  const ids = evidenceRules.map(({ id }) => id);
+  refuseUnknown('rule', warn, ids);
+  if (warn.includes('duplicate-operation-name')) {
+    throw new InputError(
+      'duplicate-operation-name cannot be a warning: tools need distinct names.',
+    );
+  }
+  return (finding) => (warn.includes(finding.code) ? { ...finding, severity: 'warning' } : finding);
+}
+
+function operationsOf(api: Api, { tallies }: Ledger): OperationEvidence[] {
+  return api.reference.operations.map((operation) => {
+    const { name, method, path } = operation;
+    const tally = tallies.get(operation);
+    const fields = tallies.size > 0 ? fieldStatuses(operation, tally, api) : [];
+    return { name, method, path, calls: tally?.calls ?? 0, fields };
+  });
+}
+
+/** What the document and the folder show without any call. */
+function checkStored(api: Api, store: Store, ofDocument: EvidenceFinding[]): EvidenceReport {
+  const { hash, reference } = api;
+  const findings = [...ofDocument, ...store.check()];
+  const operations = operationsOf(api, new Ledger(api));
+  const ok = !findings.some(isError);
+  return { ok, hash, reference, calls: 0, unmatched: 0, unreadable: 0, operations, findings };
+}
+
+export async function gather(
+  document: string | object,
+  options: EvidenceOptions,
+): Promise<EvidenceReport> {
+  refuseUnknownOptions('evidence', options, OPTIONS);
+  const { only = [], warn = [], out, check } = options;
+  if (check && out === undefined) throw new InputError('--check needs the folder, as --out DIR.');
+  const soften = softener(warn);
+  const api = await readReference(document, only);
+  const { reference, hash } = api;
+  const store = out === undefined ? undefined : new Store(out, api);
+  const ofDocument = checkDocument(api).map(soften);
+  if (store && check) return checkStored(api, store, ofDocument);
+
+  // Before anything can fail, so that no run leaves tools that were made for another reference.
+  const outdated = store?.hasTools && !store.isCurrent ? store.check() : [];
+  if (outdated.length > 0) store?.write({ ok: false });
+
+  const list = await readProbes(api, options);
+  const router = new Router(reference, list.baseUrl);
+  const ledger = new Ledger(api);
+  const recorded = await addRecordings(api, router, ledger, options);
+  await addProbes(api, router, ledger, list, options);
+
+  const calls = sum([...ledger.tallies.values()], (tally) => tally.calls);
+  const findings = [...ofDocument, ...ledger.findings.map(soften), ...(calls > 0 ? [] : outdated)];
+  const isBroken = findings.some(isError);
+  const made = isBroken || recorded.unreadable > 0 ? undefined : makeTools(api, ledger);
+  findings.push(...(made?.findings ?? []));
+  const tools = made?.tools.mcp.length ? made.tools : undefined;
+  const operations = operationsOf(api, ledger);
+  const ok = !!tools;
+  // A run that learnt nothing leaves the evidence about the same reference standing.
+  const isKept = calls === 0 && !isBroken && store?.isCurrent;
+  const called = operations.filter((operation) => operation.calls > 0);
+  const files = isKept ? [] : store?.write({ ok, calls, operations: called, findings }, tools);
+  return { ok, hash, reference, calls, ...recorded, operations, findings, tools, files };
+}

@@ -1,0 +1,68 @@
+import type { Finding } from '../../model/finding.ts';
+import { formatRoute } from '../../model/format.ts';
+import { sum } from '../../support/lists.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { gapOfUnread } from '../../traffic/gap.ts';
+import type { LogMapping } from '../../traffic/sources/log-mapping.ts';
+import { unreadableFindings } from '../recorded.ts';
+import { LIMITS_IN_WORDS } from './budget.ts';
+import type { InferredRoute } from './inference.ts';
+import type { SchemaStyle } from './to-schema.ts';
+import { resultType } from '../../model/route.ts';
+
+export interface InferOptions extends Partial<SchemaStyle> {
+  /** How to read a log that is not in the traffic format. */
+  mapping?: LogMapping;
+}
+
+export interface InferReport {
+  /** Whether there were messages, and every line was one. */
+  ok: boolean;
+  messages: number;
+  unreadable: number;
+  routes: InferredRoute[];
+  findings: Finding[];
+}
+
+const LIMIT_MET: Finding = {
+  code: 'inference-limit',
+  severity: 'warning',
+  path: '',
+  message: `The traffic has more than the limit of ${LIMITS_IN_WORDS}, so some places accept anything.`,
+  fix: 'Infer fewer routes at a time, or write the schemas of those places by hand.',
+};
+
+/** A schema for each route of the recordings, which accepts all of that route's traffic. */
+export async function infer(
+  paths: string | readonly string[],
+  options: InferOptions = {},
+): Promise<InferReport> {
+  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts']);
+  const { mapping, open = false, counts = true } = options;
+  // Loaded late, so that importing lint or diff does not pay for them.
+  const { forEachMessage } = await import('../../traffic/sources/read-messages.ts');
+  const { Inference } = await import('./inference.ts');
+  const inference = new Inference();
+  const empties = new Map<string, number>();
+  const unreadable = await forEachMessage([paths].flat(), mapping, (message) => {
+    if (gapOfUnread(message)) return;
+    if (message.body === '' && message.type.endsWith(resultType(''))) {
+      const key = formatRoute(message);
+      empties.set(key, (empties.get(key) ?? 0) + 1);
+    }
+    inference.add(message);
+  });
+  // A reply that is always empty, as a webhook's is, only acknowledges a message.
+  const routes = inference
+    .finish({ open, counts })
+    .filter((route) => (empties.get(formatRoute(route)) ?? 0) < route.messages);
+  const findings: Finding[] = unreadableFindings(unreadable);
+  if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });
+  return {
+    ok: routes.length > 0 && unreadable.count === 0,
+    messages: sum(routes, (route) => route.messages),
+    unreadable: unreadable.count,
+    routes,
+    findings,
+  };
+}

@@ -1,0 +1,69 @@
+import { InputError } from '../../support/input-error.ts';
+import type { JsonObject } from '../../support/json.ts';
+import type { Marks } from '../../traffic/masking/masked-body.ts';
+import { RouteLines } from '../recorded.ts';
+import { Budget } from './budget.ts';
+import { markedBody } from './marked-body.ts';
+import { Observation } from './observation.ts';
+import { type SchemaStyle, toSchema } from './to-schema.ts';
+import type { Route } from '../../model/route.ts';
+
+const MAX_ROUTES = 10_000;
+
+export interface InferredRoute extends Route {
+  messages: number;
+  schema: JsonObject;
+}
+
+interface ObservedMessage extends Route, Marks {
+  body: unknown;
+  side?: string;
+}
+
+interface Learnt extends Route {
+  root: Observation;
+  recorded: RouteLines;
+}
+
+/** Learns a schema for each route from messages as they stream by. It may change their bodies. */
+export class Inference {
+  readonly budget = new Budget();
+  readonly #routes = new Map<string, Learnt>();
+  #last: Learnt | undefined;
+
+  add({ from, to, type, body, redacted, masked, side = '' }: ObservedMessage): void {
+    let route = this.#last;
+    if (route?.type !== type || route.from !== from || route.to !== to) {
+      route = this.#last = this.#open({ from, to, type });
+    }
+    route.recorded.add(side);
+    route.root.add(redacted?.length ? markedBody(body, { redacted, masked }) : body);
+    this.budget.relieve();
+  }
+
+  /** The schemas, ordered by route. Call it once. */
+  finish(style: SchemaStyle): InferredRoute[] {
+    const $schema = 'https://json-schema.org/draft/2020-12/schema';
+    return [...this.#routes]
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, { root, recorded, ...route }]) => {
+        const { lines, messages } = recorded;
+        const schema = { $schema, ...toSchema(root, { ...style, copies: lines / messages }) };
+        return { ...route, messages, schema };
+      });
+  }
+
+  #open(route: Route): Learnt {
+    // The lengths keep apart names that hold the separator.
+    const { from, to, type } = route;
+    const key = `${from}\0${to}\0${type}\0${from.length}\0${to.length}`;
+    let learnt = this.#routes.get(key);
+    if (learnt) return learnt;
+    if (this.#routes.size === MAX_ROUTES) {
+      throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
+    }
+    learnt = { ...route, root: new Observation(this.budget), recorded: new RouteLines() };
+    this.#routes.set(key, learnt);
+    return learnt;
+  }
+}

@@ -1,0 +1,167 @@
+import { InputError } from '../../support/input-error.ts';
+import { didYouMean } from '../../support/resemblance.ts';
+import { type Broker, hrefOf, path, type Resource } from './broker.ts';
+import { missingVersion, requireVersion } from './versions.ts';
+import { PRESENCE_WORDS } from '../protocol/presence.ts';
+
+export interface Environment extends Resource {
+  uuid: string;
+  name: string;
+  displayName?: string;
+  production: boolean;
+  contacts?: { name?: string; details?: { emailAddress?: string } }[];
+}
+
+/** A record of a deployment, a release or a reservation. */
+export interface Presence extends Resource {
+  applicationInstance?: string | null;
+  reservedUntil?: string;
+  _embedded: { pacticipant: { name: string }; version: { number: string } };
+}
+
+export async function listEnvironments(broker: Broker): Promise<Environment[]> {
+  const list = await broker.request<{ _embedded?: { environments?: Environment[] } }>(
+    'GET',
+    path`/environments`,
+  );
+  return list._embedded?.environments ?? [];
+}
+
+export async function requireEnvironment(broker: Broker, name: string): Promise<Environment> {
+  const environments = await listEnvironments(broker);
+  const found = environments.find((environment) => environment.name === name);
+  if (found) return found;
+  const names = environments.map((environment) => environment.name);
+  const known = names.length > 0 ? ` It has: ${names.join(', ')}.` : '';
+  throw new InputError(
+    `The broker has no environment named ${name}.${didYouMean(name, names) || known} To add one, run agent-pact create-environment.`,
+  );
+}
+
+type AnyKind = keyof typeof PRESENCE_WORDS;
+
+/** What a command can record. Only `can-i-deploy` reserves. */
+export type PresenceKind = Exclude<AnyKind, 'reserved'>;
+
+/** What is deployed, reserved, or released and still supported: of one agent, or of all. */
+export async function listPresences(
+  broker: Broker,
+  { uuid }: Environment,
+  kind: AnyKind,
+  agent?: string,
+): Promise<Presence[]> {
+  const query = agent === undefined ? '' : `?pacticipant=${encodeURIComponent(agent)}`;
+  const list = await broker.request<{ _embedded?: Record<string, Presence[]> }>(
+    'GET',
+    path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}` + query,
+  );
+  return list._embedded?.[`${kind}Versions`] ?? [];
+}
+
+/** The versions of each agent that are deployed or released in an environment. */
+export async function liveVersions(
+  broker: Broker,
+  name: string,
+): Promise<Map<string, Set<string>>> {
+  const environment = await requireEnvironment(broker, name);
+  const presences = await Promise.all([
+    listPresences(broker, environment, 'deployed'),
+    listPresences(broker, environment, 'released'),
+  ]);
+  const live = new Map<string, Set<string>>();
+  for (const { pacticipant, version } of presences.flat().map(({ _embedded }) => _embedded)) {
+    live.set(
+      pacticipant.name,
+      (live.get(pacticipant.name) ?? new Set<string>()).add(version.number),
+    );
+  }
+  return live;
+}
+
+export interface Placement {
+  agent: string;
+  environment: string;
+  version?: string;
+  /** Tells apart the deployments of one agent in one environment. */
+  instance?: string;
+}
+
+/** Records a deployment or a release. */
+export async function recordPresence(
+  broker: Broker,
+  kind: PresenceKind,
+  { agent, version, environment, instance }: Placement & { version: string },
+): Promise<Resource> {
+  const { uuid } = await requireEnvironment(broker, environment);
+  const recorded = await broker.find<Resource>(
+    path`/pacticipants/${agent}/versions/${version}/${`${kind}-versions`}/environment/${uuid}`,
+    'POST',
+    // Older brokers know the instance as `target`.
+    { applicationInstance: instance, target: instance },
+  );
+  return recorded ?? missingVersion(agent, version);
+}
+
+/** Records all of them or, if the broker lacks a version, none. */
+export async function recordPresences(
+  broker: Broker,
+  kind: PresenceKind,
+  placements: readonly (Placement & { version: string })[],
+): Promise<Resource[]> {
+  // The first is checked by recording it.
+  await Promise.all(
+    placements.slice(1).map(({ agent, version }) => requireVersion(broker, agent, version)),
+  );
+  const recorded: Resource[] = [];
+  for (const placement of placements) recorded.push(await recordPresence(broker, kind, placement));
+  return recorded;
+}
+
+/** The deployment of an instance, or the records of a released version. */
+async function requirePresences(
+  broker: Broker,
+  kind: PresenceKind,
+  { agent, version, environment, instance }: Placement,
+): Promise<Presence[]> {
+  const present = await listPresences(
+    broker,
+    await requireEnvironment(broker, environment),
+    kind,
+    agent,
+  );
+  const nameOf = (presence: Presence): string | undefined =>
+    kind === 'deployed'
+      ? presence.applicationInstance || undefined
+      : presence._embedded.version.number;
+  const wanted = kind === 'deployed' ? instance : version;
+  const ending = present.filter((presence) => nameOf(presence) === wanted);
+  if (ending.length === 0) {
+    const others = present.map((presence) => nameOf(presence) ?? '(none)').join(', ');
+    const noun = kind === 'deployed' ? 'application instance' : 'version';
+    const detail = others && ` with ${noun} ${wanted ?? '(none)'}. It is with: ${others}`;
+    throw new InputError(`${agent} is not ${kind} in ${environment}${detail}.`);
+  }
+  return ending;
+}
+
+export async function endPresence(
+  broker: Broker,
+  kind: AnyKind,
+  presence: Presence,
+): Promise<Presence> {
+  const change = { [PRESENCE_WORDS[kind].isLive]: false };
+  return {
+    ...presence,
+    ...(await broker.request<Resource>('PATCH', hrefOf(presence, 'self'), change)),
+  };
+}
+
+/** Ends all of them or, if one is not there, none. Returns what ended. */
+export async function endPresences(
+  broker: Broker,
+  kind: PresenceKind,
+  placements: readonly Placement[],
+): Promise<Presence[]> {
+  const ending = await Promise.all(placements.map((each) => requirePresences(broker, kind, each)));
+  return Promise.all(ending.flat().map((presence) => endPresence(broker, kind, presence)));
+}

@@ -1,0 +1,165 @@
+import { InputError } from '../../support/input-error.ts';
+import { groupBy } from '../../support/lists.ts';
+import type { Broker, Resource } from './broker.ts';
+import { liveVersions } from './environments.ts';
+import type { Answer, RowEvidence } from '../protocol/extras.ts';
+import { requireReservations } from './reservations.ts';
+import { hasExtras } from './versions.ts';
+import type { Reservation } from '../protocol/presence.ts';
+
+// A stock broker otherwise judges only the newest 100 rows, and so misses an older failure.
+const ALL_ROWS = 1_000_000;
+
+/** One or more versions of an agent, in the words of the matrix. */
+export interface VersionChoice {
+  pacticipant: string;
+  version?: string;
+  branch?: string;
+  tag?: string;
+  latest?: boolean;
+  mainBranch?: boolean;
+}
+
+/** May these versions join those of an environment, a tag or the main branches? */
+export interface Question {
+  candidates: VersionChoice[];
+  ignored: VersionChoice[];
+  environment?: string;
+  tag?: string;
+  mainBranch?: boolean;
+  /** For how long a yes is to count as live in the environment. */
+  reserveSeconds?: number;
+}
+
+interface RowEnd {
+  name: string;
+  version?: { number: string } | null;
+}
+
+export interface MatrixRow {
+  consumer: RowEnd;
+  provider: RowEnd;
+  verificationResult?: (Resource & { success: boolean }) | null;
+  ignored?: boolean;
+  agentPact?: RowEvidence;
+}
+
+interface Matrix {
+  summary: { deployable: boolean | null; reason: string; failed?: number; unknown?: number };
+  notices?: { type: string; text: string }[];
+  matrix: MatrixRow[];
+  /** Present where a reservation was asked for. */
+  reserved?: Reservation[];
+}
+
+export interface Judgement extends Matrix {
+  ok: boolean;
+  answer: Answer;
+  /** The kinds of evidence that this broker does not keep. */
+  missingExtras: string[];
+}
+
+export function answerOfRow({ agentPact, verificationResult }: MatrixRow): Answer {
+  if (agentPact) return agentPact.answer;
+  if (!verificationResult) return 'unknown';
+  return verificationResult.success ? 'yes' : 'no';
+}
+
+function queryOf({ candidates, ignored, environment, tag, mainBranch }: Question): string {
+  // The order of the parameters groups them, so each group starts with the agent's name.
+  const group = (list: string, { pacticipant, ...rest }: VersionChoice): [string, unknown][] =>
+    Object.entries({ pacticipant, ...rest }).map(([key, value]) => [`${list}[][${key}]`, value]);
+  const latest = !environment && (tag !== undefined || mainBranch || candidates.length === 1);
+  const parameters = [
+    ...candidates.flatMap((candidate) => group('q', candidate)),
+    ...ignored.flatMap((choice) => group('ignore', choice)),
+    // `cvp` would keep one version of each provider, and so hide another live one's failure.
+    ...Object.entries({ latestby: 'cvpv', limit: ALL_ROWS, environment, tag, mainBranch, latest }),
+  ];
+  return parameters
+    .filter(([, value]) => value)
+    .map(([key, value]) => `${encodeURIComponent(key)}=${encodeURIComponent(String(value))}`)
+    .join('&');
+}
+
+/** A stock broker has no row for a live provider version that never verified, if another one did. */
+async function unverifiedRows(
+  broker: Broker,
+  { candidates, ignored, environment }: Question,
+  rows: MatrixRow[],
+): Promise<MatrixRow[]> {
+  if (!environment) return [];
+  const live = await liveVersions(broker, environment);
+  const isIgnored = (name: string, number: string): boolean =>
+    ignored.some(({ pacticipant, version = number }) => pacticipant === name && version === number);
+  const byPact = groupBy(rows, ({ consumer, provider }) =>
+    JSON.stringify([consumer.name, consumer.version?.number, provider.name]),
+  );
+  return [...byPact.values()].flatMap((ofPact) => {
+    const { consumer, provider } = ofPact[0]!;
+    const { name } = provider;
+    const listed = new Set(ofPact.map((row) => row.provider.version?.number));
+    // A row without a provider version already stands for those that never verified.
+    if (listed.has(undefined) || candidates.some(({ pacticipant }) => pacticipant === name))
+      return [];
+    return [...(live.get(name) ?? [])]
+      .filter((number) => !listed.has(number))
+      .map((number) => ({
+        consumer,
+        provider: { name, version: { number } },
+        verificationResult: null,
+        ...(isIgnored(name, number) && { ignored: true }),
+      }));
+  });
+}
+
+function withRows(matrix: Matrix, added: MatrixRow[]): Matrix {
+  const rows = [...matrix.matrix, ...added];
+  const open = added.filter(({ ignored }) => !ignored).length;
+  if (open === 0) return { ...matrix, matrix: rows };
+  const { summary } = matrix;
+  const reason = 'A live version of a provider has never verified the pact.';
+  return {
+    summary: {
+      ...summary,
+      unknown: (summary.unknown ?? 0) + open,
+      ...(summary.deployable && { deployable: null, reason }),
+    },
+    notices: [
+      ...(matrix.notices ?? []).filter(({ type }) => type !== 'success'),
+      { type: 'error', text: reason },
+    ],
+    matrix: rows,
+  };
+}
+
+/** A failure means no even beside a missing result, where the protocol says unknown. */
+function answerOf({ summary, matrix }: Matrix): Answer {
+  const answers = new Set(matrix.filter(({ ignored }) => !ignored).map(answerOfRow));
+  if (summary.deployable === false || answers.has('no')) return 'no';
+  return summary.deployable === true && !answers.has('unknown') ? 'yes' : 'unknown';
+}
+
+async function ask(broker: Broker, question: Question): Promise<Partial<Matrix>> {
+  const { reserveSeconds: seconds } = question;
+  if (seconds === undefined) return broker.request('GET', `./matrix?${queryOf(question)}`);
+  const address = await requireReservations(broker);
+  return broker.request('POST', `${address}?${queryOf(question)}`, { seconds });
+}
+
+/** Asks a broker, in such a way that a stock one does not overlook a live version. */
+export async function judge(broker: Broker, question: Question): Promise<Judgement> {
+  const reply = await ask(broker, question);
+  const { summary, matrix: rows } = reply;
+  if (!summary || !Array.isArray(rows)) {
+    throw new InputError(
+      `${broker.baseUrl} does not answer with a matrix. Is it a broker's address?`,
+    );
+  }
+  const isOurs = rows.some(({ agentPact }) => agentPact) || (await hasExtras(broker));
+  const added = isOurs ? [] : await unverifiedRows(broker, question, rows);
+  const matrix = withRows({ ...reply, summary, matrix: rows }, added);
+  const answer = answerOf(matrix);
+  const missingExtras = isOurs ? [] : ['pooled samples', 'proofs', 'replay summaries', 'waivers'];
+  return { ok: answer === 'yes', answer, ...matrix, missingExtras };
+}

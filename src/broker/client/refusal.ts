@@ -1,0 +1,56 @@
+import { InputError } from '../../support/input-error.ts';
+import { isObject } from '../../support/json.ts';
+import type { Connection } from './connection.ts';
+import type { Exchange } from './transport.ts';
+
+const MAX_REASON_LENGTH = 4000;
+
+/** Brokers word an error as text, a list, a problem document, or lists of text by field. */
+function sentences(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(sentences);
+  if (!isObject(value)) return [];
+  const text = value.text ?? value.message ?? value.detail;
+  if (typeof text === 'string') return [text];
+  return Object.entries(value).flatMap(([field, texts]) =>
+    sentences(texts).map((sentence) => `${field}: ${sentence}`),
+  );
+}
+
+/** A server may repeat the request's headers in an error. */
+function withoutCredentials(text: string, authorization = ''): string {
+  const [, scheme, secret] = /^(\w+) (.+)/.exec(authorization) ?? [];
+  if (!secret) return text;
+  const password = Buffer.from(secret, 'base64')
+    .toString()
+    .replace(/^[^:]*:/, '');
+  const hidden = text.replaceAll(secret, '[hidden]');
+  return scheme === 'Basic' && password ? hidden.replaceAll(password, '[hidden]') : hidden;
+}
+
+function advice({ authorization }: Connection, { method }: Exchange, status: number): string[] {
+  if (status === 401 && !authorization) {
+    return ['Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'];
+  }
+  if (status !== 401 && status !== 403) return [];
+  return [`Check the credentials${method === 'GET' ? '' : ', and that they may write'}.`];
+}
+
+/** Says what the broker refused and why, without the credentials. */
+export function refusal(
+  connection: Connection,
+  exchange: Exchange,
+  status: number,
+  document: Partial<Record<'notices' | 'errors' | 'error' | 'detail' | 'title', unknown>> = {},
+): InputError {
+  const { notices, errors, error, detail, title } = document;
+  const reasons =
+    [notices, errors, error, detail, title].map(sentences).find((all) => all[0]) ?? [];
+  const reason = withoutCredentials(reasons.join('\n'), connection.authorization);
+  const lines = [
+    `The broker at ${connection.baseUrl} answered ${status} to ${exchange.method} ${exchange.url.pathname}.`,
+    ...reason.slice(0, MAX_REASON_LENGTH).split('\n').filter(Boolean),
+    ...advice(connection, exchange, status),
+  ];
+  return new InputError(lines.join('\n  '));
+}

@@ -1,0 +1,215 @@
+// Our additions to the Pact Broker protocol, as they travel. Inside a standard document they stand
+// under the key `agentPact`, which stock clients and the stock broker ignore.
+
+import type { Finding } from '../../model/finding.ts';
+import type { Json } from '../../support/json.ts';
+import type { Waiver } from '../../model/waiver.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import type { SampleSet } from './kept-samples.ts';
+import type { Route } from '../../model/route.ts';
+
+/** Relations on `GET /`. A broker that lacks one lacks that extra. */
+export const EXTRA_RELATIONS = {
+  /** Templated with `{pacticipant}` and `{version}`. GET and PUT a `VersionExtras`. */
+  versionExtras: 'ap:version-extras',
+  /** Templated with `{environment}`, a name. POST or GET a `ReplayPublication`. */
+  replaySummaries: 'ap:replay-summaries',
+  /** Templated with `{environment}`, a name. GET a `LiveContracts`. */
+  liveContracts: 'ap:live-contracts',
+  /** Templated with `{receiver}`. GET a `KeptSamples`, with a `KeptSamplesQuery` as its query. */
+  keptSamples: 'ap:kept-samples',
+  /** Templated with `{receiver}` and `{version}`. POST a `ValidationPublication`. */
+  validations: 'ap:validations',
+  /** POST `{ seconds }` with the query of `/matrix`. Its answer comes back, with `reserved`. */
+  reservations: 'ap:reservations',
+} as const;
+
+/** One file of `schemas/<agent>/`. */
+export interface VersionSchema extends MessageSchema {
+  direction: 'sends' | 'accepts';
+  type: string;
+  /** The one counterpart to which it applies. */
+  peer?: string;
+}
+
+/** Real samples of one type, held against the sender's own published schema. */
+export interface OwnSamples {
+  type: string;
+  /** The `peer` of the schema that they were held against, if it has one. */
+  peer?: string;
+  samples: number;
+  failed: number;
+}
+
+/**
+ * What an agent version says of itself; also `agentPact` in the body of `/contracts/publish`, whose
+ * `contracts` may then be empty. A field that is left out stays as it is.
+ */
+export interface VersionExtras {
+  /** A version's schemas never change: more may be added, and a different one gets 409. */
+  schemas?: VersionSchema[];
+  /** Replaces the version's waivers. They count where this version reads the message. */
+  waivers?: Waiver[];
+  /** The sender's setting of that name. A proof that needs it gives neither a no nor a yes. */
+  declaredOnly?: boolean;
+  /** Pooled with the earlier ones. */
+  ownSamples?: OwnSamples[];
+  /** What one run of the sender made. Pooled with the earlier ones, and never read back here. */
+  sampleSets?: SampleSet[];
+  /** Any unique text. Samples sent again under the same one are not counted again. */
+  runId?: string;
+}
+
+export interface InteractionSamples {
+  /** With `states`, the names of its provider states, says which interaction of the pact this is. */
+  description: string;
+  states?: string[];
+  type: string;
+  /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
+  samples: number;
+  failed: number;
+  /** The failure rate that the pooled samples must rule out. By default no sample may fail. */
+  toleratedFailureRate?: number;
+  /** With which they must do so. 0.95 by default. */
+  confidence?: number;
+  /** What the samples showed, without the proof's findings or timeouts. Keep `waived` on them. */
+  findings: Finding[];
+  /** The errors of the verifier's own proofs, before waivers. They count where the broker's is undecided. */
+  breaks?: { route: Route; findings: Finding[] }[];
+  /** The receiver's versions whose own validator judged these samples, through `--contracts`. */
+  validatedFor?: string[];
+}
+
+/**
+ * `agentPact` in a verification result. `success` is then only for stock brokers: the verdict comes
+ * from the samples, pooled over every result of this sender version for this content.
+ */
+export interface ResultExtras extends VersionExtras {
+  interactions: InteractionSamples[];
+}
+
+/** Messages with one finding. Holds no value of a message. */
+export interface RejectedGroup {
+  code: string;
+  /** With `*` for array indices and record keys. */
+  path: string;
+  count: number;
+  message?: string;
+  fix?: string;
+}
+
+export interface Rejections {
+  /** Messages, not findings. */
+  count: number;
+  /** Errors only, before waivers: the broker applies those on the day that it is asked. */
+  groups: RejectedGroup[];
+}
+
+/**
+ * One route's traffic, judged by one pact of its receiver (`to` is the consumer, `from` the provider).
+ * Publish one for the candidate and one for each live pact. Publishing one again changes nothing,
+ * and windows that overlap are never added up.
+ */
+export interface ReplaySummary extends Route {
+  /** The `pactContentHash` of the pact, which need not be published yet. Empty if there is none. */
+  content: string;
+  /** The times of the first and the last message, in ISO 8601. It expires by its `end`. */
+  window: { start: string; end: string };
+  messages: number;
+  rejected: Rejections;
+  /** How many of the messages broke the sender's own published schema. */
+  offSchema?: number;
+  /** Whether the receiver's own validator judged the messages too. */
+  isValidated?: boolean;
+  /** With `isValidated`: the receiver's version whose validator that was, if it is known. */
+  receiverVersion?: string;
+  /**
+   * For each other live pact between the two agents, the messages that it accepts and this one
+   * rejects. Only these block a deployment. A live pact without this type accepts none.
+   */
+  newlyRejected?: (Rejections & { liveContent: string })[];
+}
+
+export interface ReplayPublication {
+  summaries: ReplaySummary[];
+}
+
+/** The contracts of every version that is deployed or released in an environment. */
+export interface LiveContracts {
+  pacts: { consumer: string; provider: string; versions: string[]; content: string; pact: Json }[];
+  schemas: { agent: string; version: string; schemas: VersionSchema[] }[];
+}
+
+export interface TestedEvidence {
+  /**
+   * `example-only` is a stock verifier's pass. `unvalidated`: nothing failed, but the receiver's own
+   * code has yet to judge.
+   */
+  status: 'passed' | 'example-only' | 'unvalidated' | 'failed' | 'waived' | 'none';
+  samples: number;
+  failed: number;
+  findings: Finding[];
+}
+
+export interface ProvedEvidence {
+  /** `none`: the sender published no schema for it. `undecided`: no error, and no proof either. */
+  status: 'proved' | 'failed' | 'waived' | 'undecided' | 'none';
+  findings: Finding[];
+  witness?: Json;
+}
+
+export interface ObservedEvidence {
+  /**
+   * `failed`: the live receiver accepts traffic that this one rejects. `rejected`: it rejects some,
+   * and no live one accepts that. `uncompared`: it rejects some, and the live one was not asked.
+   * `stale`: it failed on traffic that is now old. `unreplayed`: the route has traffic that this
+   * receiver may reject, and it was not asked. `unexpected`: the receiver has no contract for it,
+   * and `given-up`: it has waived that. `unexplained`: its own code rejects some, and the live one
+   * has the same pact.
+   */
+  status:
+    | 'clean'
+    | 'rejected'
+    | 'uncompared'
+    | 'unexplained'
+    | 'stale'
+    | 'unreplayed'
+    | 'unexpected'
+    | 'given-up'
+    | 'failed'
+    | 'waived'
+    | 'none';
+  /** Counts are lower bounds where windows overlap. */
+  messages: number;
+  rejected: number;
+  newlyRejected: number;
+  findings: (Finding & { count: number })[];
+}
+
+export type Answer = 'yes' | 'no' | 'unknown';
+
+/** One interaction of a pact, or a route that has none, against one version of its sender. */
+export interface RouteEvidence extends Route {
+  description: string;
+  states: string[];
+  answer: Answer;
+  tested: TestedEvidence;
+  proved: ProvedEvidence;
+  observed: ObservedEvidence;
+}
+
+/**
+ * `agentPact` on a row of the matrix. For stock clients the row's `verificationResult.success`
+ * follows `answer`, and `notices` spell out the findings.
+ */
+export interface RowEvidence {
+  answer: Answer;
+  /** One sentence. */
+  reason: string;
+  /** For `yes`, what it rests on. */
+  basis?: 'samples' | 'example-only' | 'proof';
+  /** For `unknown`, the command that would settle it. */
+  command?: string;
+  /** Empty where only stock tools have had a say, or the provider is not there. */
+  routes: RouteEvidence[];
+}

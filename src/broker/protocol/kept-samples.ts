@@ -1,0 +1,97 @@
+// A sender's samples as a broker keeps them, and what a receiver's own code made of them.
+
+import type { Finding } from '../../model/finding.ts';
+import type { JsonObject } from '../../support/json.ts';
+import type { ProviderState } from '../../contracts/pact/model.ts';
+import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
+import { requestHash } from '../../contracts/pact/request-hash.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+import type { Marks, MaskedBody } from '../../traffic/masking/masked-body.ts';
+
+/** The most distinct samples, and the most bytes of their JSON, that one set keeps. */
+export const [MAX_KEPT_SAMPLES, MAX_KEPT_BYTES] = [500, 1024 * 1024];
+
+export interface KeptMessage extends MaskedBody {
+  metadata?: JsonObject;
+  /** Where the metadata is masked, if anywhere. */
+  metadataMarks?: Marks;
+}
+
+export interface KeptSample {
+  /** One message, or each part of a reply that came as a stream. */
+  messages: KeptMessage[];
+  /** How many samples were equal to this one. */
+  count: number;
+}
+
+/** What one run of a sender made of one type, in one state and for one request. */
+export interface SampleSet {
+  /** The type of the messages themselves, so `T.result` for the replies to a call. */
+  type: string;
+  /** The one receiver for which they were made, if the sender's entry has `to`. */
+  peer?: string;
+  states: ProviderState[];
+  /** For a call, the `canonicalHash` of the request that they answer. */
+  request?: string;
+  /** Every sample, kept or not, with the faults. An outage or a timeout is no sample. */
+  made: number;
+  /** The run made fewer than it was asked to, so these can show a break but not a pass. */
+  isIncomplete?: boolean;
+  /**
+   * The samples that are wrong for any receiver: the sender threw, gave no JSON, or broke its own
+   * schema. The findings hold no values, and no waiver is applied to them.
+   */
+  faults: { count: number; findings: Finding[] };
+  /** The samples that are not among the faults. Empty when the sender opted out. */
+  kept: KeptSample[];
+  toleratedFailureRate?: number;
+  confidence?: number;
+}
+
+/** What a sender was asked for when it made a set. Equal questions give equal text. */
+export function promptOf({ states, request }: Pick<SampleSet, 'states' | 'request'>): string {
+  const given = states.map(({ name, params = {} }) => canonicalJson([name, params]));
+  return JSON.stringify([given.sort(), request]);
+}
+
+/** The `promptOf` each set that serves an interaction: one for a message, one for each request. */
+export function promptsOf(interaction: NewInteraction): string[] {
+  const examples = interaction.kind === 'message' ? [] : interaction.request.examples;
+  const requests = (examples.length > 0 ? examples : [undefined]).map((body) =>
+    requestHash(interaction, body),
+  );
+  return [...new Set(requests)].map((request) => promptOf({ states: interaction.states, request }));
+}
+
+export interface KeptSamplesQuery {
+  /** By default, every agent with which some version of the receiver has had a pact. */
+  sender?: string;
+  /** By default, those that are live or reserved anywhere, and the newest of the main branch. */
+  senderVersion?: string;
+}
+
+/** The sets that one receiver may be sent. Those made for it alone hide the general ones of their type. */
+export interface KeptSamples {
+  senders: {
+    sender: string;
+    version: string;
+    /** Whether that version is live or reserved in any environment. */
+    isLive: boolean;
+    sets: (SampleSet & { id: number })[];
+  }[];
+}
+
+/** What a receiver's own validator and handler made of one set. */
+export interface Validation {
+  setId: number;
+  /** Which test or tool judged. It replaces only its own earlier word, and any failure counts. */
+  by?: string;
+  /** How many of the kept samples failed, counting each as often as it was made. */
+  failed: number;
+  /** Without values, and with no waiver applied. */
+  findings: Finding[];
+}
+
+export interface ValidationPublication {
+  validations: Validation[];
+}

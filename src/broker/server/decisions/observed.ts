@@ -1,0 +1,229 @@
+import type { ObservedEvidence, RejectedGroup, Rejections } from '../../protocol/extras.ts';
+import { isError } from '../../../model/finding.ts';
+import { sum } from '../../../support/lists.ts';
+import type { StoredSummary } from '../model.ts';
+import type { Waive } from './tested.ts';
+
+interface Counted {
+  window: StoredSummary['window'];
+  count: number;
+}
+
+/** The most that windows which do not overlap add up to, so that no message counts twice. */
+export function countAcrossWindows(counts: readonly Counted[]): number {
+  const sortedBy = (edge: 'start' | 'end'): Counted[] =>
+    counts.toSorted((a, b) => (a.window[edge] < b.window[edge] ? -1 : 1));
+  const byEnd = sortedBy('end');
+  // For each window, the most that it and windows before it add up to.
+  const totals = new Map<Counted, number>();
+  let [ended, before, most] = [0, 0, 0];
+  for (const counted of sortedBy('start')) {
+    while (byEnd[ended]!.window.end < counted.window.start) {
+      before = Math.max(before, totals.get(byEnd[ended++]!)!);
+    }
+    totals.set(counted, before + counted.count);
+    most = Math.max(most, before + counted.count);
+  }
+  return most;
+}
+
+type Rejected = Counted & { groups: RejectedGroup[] };
+
+function findingsOf(
+  rejected: readonly Rejected[],
+  isBlocking: boolean,
+): ObservedEvidence['findings'] {
+  const byPlace = new Map<string, { group: RejectedGroup; counts: Counted[] }>();
+  for (const { window, groups } of rejected) {
+    for (const group of groups) {
+      const key = JSON.stringify([group.code, group.path]);
+      const place = byPlace.get(key) ?? { group, counts: [] };
+      place.counts.push({ window, count: group.count });
+      byPlace.set(key, place);
+    }
+  }
+  return [...byPlace.values()].map(({ group, counts }) => ({
+    code: group.code,
+    severity: isBlocking ? 'error' : 'warning',
+    path: group.path,
+    message: group.message ?? 'is rejected.',
+    fix: group.fix ?? 'Accept it, or change its sender first.',
+    count: countAcrossWindows(counts),
+  }));
+}
+
+/** The summaries of one route, with each pact named by a hash of what it accepts there. */
+export interface RouteTraffic {
+  summaries: readonly StoredSummary[];
+  /** The receiver that is judged. */
+  own: string;
+  /** The live ones that differ from it, if it is the one to be deployed. Only these can block it. */
+  rivals: readonly string[];
+  /** The number of its version. */
+  version: string;
+  /** Whether it is to replace another version that accepts the same by its schema. */
+  sharesLivePact: boolean;
+}
+
+export const countMessages = (summaries: readonly StoredSummary[]): number =>
+  countAcrossWindows(summaries.map(({ window, messages }) => ({ window, count: messages })));
+
+const lastEnd = (all: readonly Pick<Counted, 'window'>[]): string =>
+  all.reduce((last, { window }) => (window.end > last ? window.end : last), '');
+
+function judgeSummaries(
+  summaries: readonly StoredSummary[],
+  rivals: readonly string[],
+  waive: Waive,
+): ObservedEvidence {
+  const rejected = summaries.map(({ window, rejected: all }) => ({ window, ...all }));
+  const comparisons = summaries.flatMap(({ window, newlyRejected = [] }) =>
+    newlyRejected.map((comparison) => ({ window, ...comparison })),
+  );
+  const newly = comparisons.filter((each) => each.count > 0 && rivals.includes(each.liveContent));
+  const counts = {
+    messages: countMessages(summaries),
+    rejected: countAcrossWindows(rejected),
+    newlyRejected: countAcrossWindows(newly),
+  };
+
+  // A receiver that went live since may accept what its predecessor rejected.
+  const rejectedUntil = lastEnd(rejected.filter(({ count }) => count > 0));
+  const isCompared = rivals.every((live) =>
+    comparisons.some(
+      ({ liveContent, window }) => liveContent === live && window.end >= rejectedUntil,
+    ),
+  );
+  const blocks = (all: readonly Rejected[]): boolean =>
+    waive(findingsOf(all, true)).some(isError) ||
+    all.some(({ count, groups }) => count > 0 && groups.length === 0);
+  const evidence = (status: ObservedEvidence['status']): ObservedEvidence => ({
+    status,
+    ...counts,
+    findings: newly.length > 0 ? waive(findingsOf(newly, true)) : findingsOf(rejected, false),
+  });
+
+  if (blocks(newly)) return evidence('failed');
+  if (!isCompared && blocks(rejected)) return evidence('uncompared');
+  if (newly.length > 0) return evidence('waived');
+  return evidence(counts.rejected > 0 ? 'rejected' : counts.messages > 0 ? 'clean' : 'none');
+}
+
+/** The old summaries that no newer traffic has followed. */
+function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
+  const lastStart = summaries.reduce(
+    (last, { window }) => (window.start > last ? window.start : last),
+    '',
+  );
+  const isFollowed = summaries.some(({ isOld }) => !isOld);
+  return isFollowed ? [] : summaries.filter(({ window }) => window.end >= lastStart);
+}
+
+const asWarnings = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
+  findings.map((finding) => ({ ...finding, severity: 'warning' }));
+
+/** What else is known of the receiver on this route. */
+export interface Standing {
+  /** Whether it accepts all that the live sender's schema allows. */
+  isProved: boolean;
+  /** Whether it has code of its own that must judge. */
+  needsValidator: boolean;
+  waive: Waive;
+}
+
+/** Why a receiver that is not live may reject traffic that it was not tried on. */
+function unreplayed(
+  { summaries, own, rivals, version }: RouteTraffic,
+  { isProved, needsValidator, waive }: Standing,
+): ObservedEvidence | undefined {
+  const isOwn = ({ content, receiverVersion }: StoredSummary): boolean =>
+    content === own && (!needsValidator || receiverVersion === version);
+  const mine = summaries.filter(isOwn);
+  const until = lastEnd(mine);
+  const others = summaries.filter((each) => !isOwn(each) && each.window.end > until);
+  const base = { status: 'unreplayed', rejected: 0, newlyRejected: 0 } as const;
+  // Another change to the live pact failed, and this one may have the same fault.
+  const changes = others.filter(({ content }) => !rivals.includes(content));
+  const failure = judgeSummaries(changes, rivals, waive);
+  if (mine.length === 0 && failure.status === 'failed') {
+    return { ...base, messages: failure.messages, findings: asWarnings(failure) };
+  }
+  // A proof speaks for the traffic as long as the traffic met the sender's schema.
+  const recent = others.filter(({ isOld }) => !isOld);
+  const isSpokenFor = isProved && recent.every(({ offSchema }) => offSchema === 0);
+  if (recent.length === 0 || isSpokenFor || mine.some(({ isOld }) => !isOld)) return undefined;
+  const messages = countMessages(recent);
+  const findings = waive<ObservedEvidence['findings'][0]>([
+    {
+      code: 'not-replayed',
+      severity: 'warning',
+      path: '',
+      message: 'is expected differently than in the live version, and not tried on the traffic.',
+      fix: 'Replay the traffic against this version, and publish the result.',
+      count: messages,
+    },
+  ]);
+  return { ...base, messages, findings, ...(findings[0]!.waived && { status: 'waived' }) };
+}
+
+/** What only a receiver's own validator finds. A version can change that code and keep its pact. */
+const VALIDATOR_CODES = new Set(['refinement', 'validator-threw', 'upgrade-failed']);
+
+const isByValidator = ({ code }: RejectedGroup): boolean => VALIDATOR_CODES.has(code);
+
+function narrowed<Some extends Rejections>(
+  all: Some,
+  keep: (group: RejectedGroup) => boolean,
+): Some {
+  const groups = all.groups.filter(keep);
+  if (groups.length === all.groups.length) return all;
+  return {
+    ...all,
+    groups,
+    count: Math.min(
+      all.count,
+      sum(groups, ({ count }) => count),
+    ),
+  };
+}
+
+/** A summary without what the code of another version rejected. */
+function seenBy(version: string, summary: StoredSummary): StoredSummary {
+  if (!summary.isValidated || summary.receiverVersion === version) return summary;
+  const bySchema = (group: RejectedGroup): boolean => !isByValidator(group);
+  return {
+    ...summary,
+    rejected: narrowed(summary.rejected, bySchema),
+    newlyRejected: summary.newlyRejected?.map((each) => narrowed(each, bySchema)),
+  };
+}
+
+/** Beside a live version with the same pact, there is no telling whether its code rejects this too. */
+function rejectedByOwnCode(
+  mine: readonly StoredSummary[],
+  waive: Waive,
+): ObservedEvidence | undefined {
+  const byCode = mine
+    .filter(({ rejected }) => rejected.groups.some(isByValidator))
+    .map((each) => ({ ...each, rejected: narrowed(each.rejected, isByValidator) }));
+  const evidence = judgeSummaries(byCode, ['the live code'], waive);
+  return evidence.status === 'uncompared' ? { ...evidence, status: 'unexplained' } : undefined;
+}
+
+/** Only newer traffic or a waiver lifts a failure. With age it becomes unknown. */
+export function judgeTraffic(traffic: RouteTraffic, standing: Standing): ObservedEvidence {
+  const { summaries, own, rivals, version, sharesLivePact } = traffic;
+  const { waive } = standing;
+  const mine = summaries
+    .filter(({ content }) => content === own)
+    .map((each) => seenBy(version, each));
+  const [recent, old] = [mine.filter(({ isOld }) => !isOld), lastOfOld(mine)];
+  const evidence = judgeSummaries(recent, rivals, waive);
+  if (evidence.status === 'failed' || evidence.status === 'uncompared') return evidence;
+  const unexplained = sharesLivePact ? rejectedByOwnCode([...recent, ...old], waive) : undefined;
+  if (unexplained || rivals.length === 0) return unexplained ?? evidence;
+  const earlier = judgeSummaries(old, rivals, waive);
+  if (earlier.status === 'failed')
+    return { ...earlier, status: 'stale', findings: asWarnings(earlier) };
+  return earlier.status === 'uncompared' ? earlier : (unreplayed(traffic, standing) ?? evidence);
+}

@@ -1,0 +1,89 @@
+import type { InteractionSamples, TestedEvidence } from '../../protocol/extras.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
+import { sum } from '../../../support/lists.ts';
+import { failureRateBound, DEFAULT_CONFIDENCE } from '../../../model/statistics.ts';
+
+/** What some samples of one run of the sender showed of one interaction. */
+export type Run = Pick<
+  InteractionSamples,
+  'samples' | 'failed' | 'findings' | 'toleratedFailureRate' | 'confidence'
+> & {
+  /** Its messages were not held against this interaction, so only the sender's faults are known. */
+  isFaultsOnly?: boolean;
+};
+
+/** All that the samples of one sender version say of one interaction. */
+export interface Trials {
+  /** Oldest first. */
+  runs: Run[];
+  /** Whether they tried all that the interaction asks for. If not, they can only show a failure. */
+  isComplete: boolean;
+  /** A stock verifier's verdict, unless samples came after its failure. */
+  stockSuccess?: boolean;
+  /** What the receiver's own code found. No failure rate excuses it. */
+  validated: Pick<Run, 'failed' | 'findings'>[];
+  /** Why the receiver's own code must still judge. Each can be waived. */
+  unvalidated: Finding[];
+}
+
+export type Waive = <Found extends Finding>(findings: readonly Found[]) => Found[];
+
+/**
+ * A waiver that a verifier applied may be the sender's own, so the finding is an error again. One
+ * item of a list stands for all that failed alike, so a waiver has to cover them all.
+ */
+function reopened(findings: readonly Finding[]): Finding[] {
+  const distinct = new Map<string, Finding>();
+  for (const { waived, group, ...finding } of findings) {
+    const [severity, path] = [waived ? 'error' : finding.severity, group ?? finding.path] as const;
+    distinct.set(JSON.stringify([finding.code, path, severity]), { ...finding, severity, path });
+  }
+  return [...distinct.values()];
+}
+
+/** Whether some samples failed, and the receiver has not waived all that was wrong with them. */
+export function hasFailure(
+  runs: readonly Pick<Run, 'failed' | 'findings'>[],
+  waive: Waive,
+): boolean {
+  return runs.some(({ failed, findings }) => {
+    const errors = reopened(findings).filter(isError);
+    return errors.length === 0 ? failed > 0 : waive(errors).some(isError);
+  });
+}
+
+/** The test that `verify` applies to one run, so that a pool passes only if one run like it would. */
+export function isTolerated(runs: readonly Run[]): boolean {
+  const [samples, failed] = [sum(runs, (run) => run.samples), sum(runs, (run) => run.failed)];
+  const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = runs.at(-1) ?? {};
+  return (
+    failed > 0 && failed / samples <= rate && failureRateBound(failed, samples, confidence) <= rate
+  );
+}
+
+/** Pools every run of one sender version for one interaction, so that no rerun erases a failure. */
+export function judgeTests(trials: Trials, waive: Waive): TestedEvidence {
+  const { runs, isComplete, stockSuccess, validated, unvalidated } = trials;
+  const samples = sum(runs, (run) => run.samples);
+  // A sample may have failed both ways, so the larger count is all that is known.
+  const failed = Math.max(...[runs, validated].map((each) => sum(each, (run) => run.failed)));
+  const shown = waive(reopened([...runs, ...validated].flatMap((run) => run.findings)));
+  const evidence = (status: TestedEvidence['status'], findings = shown): TestedEvidence => ({
+    status,
+    samples,
+    failed,
+    findings,
+  });
+
+  // Messages that nobody judged must not thin out the failures among the others.
+  const pools = [runs, runs.filter(({ isFaultsOnly }) => !isFaultsOnly)];
+  const fails = pools.some((pool) => hasFailure(pool, waive) && !isTolerated(pool));
+  if (stockSuccess === false || fails || hasFailure(validated, waive)) return evidence('failed');
+  if (!isComplete && !stockSuccess) return evidence('none');
+  const open = waive(unvalidated);
+  const findings = [...shown, ...open];
+  if (open.some(({ waived }) => !waived)) return evidence('unvalidated', findings);
+  if (!isComplete) return evidence('example-only', findings);
+  const isWaived = !findings.some(isError) && findings.some(({ waived }) => waived);
+  return evidence(isWaived ? 'waived' : 'passed', findings);
+}

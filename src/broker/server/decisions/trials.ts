@@ -1,0 +1,209 @@
+// Gathers what a sender version's samples say of each interaction of a pact. A result counts for
+// every pact that would have given the same one, and kept samples count for any pact.
+
+import type { InteractionSamples } from '../../protocol/extras.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { groupBy, obtain } from '../../../support/lists.ts';
+import type { PairingFacts, Result, StoredSet } from '../model.ts';
+import type { Outline } from './outline.ts';
+import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
+import type { Run, Trials } from './tested.ts';
+
+/** What goes wrong in a sender whatever its receiver expects. */
+const FAULTS = new Set([
+  'sender-error',
+  'no-message',
+  'not-json',
+  'no-structured-content',
+  'missing-tool',
+  'wrong-version',
+]);
+
+/** What an interaction's schema finds in the kept messages of one set. */
+export type SetVerdict = Pick<Run, 'failed' | 'findings'> & {
+  /** A mask kept one of the schema's rules from being checked, so these can show only a failure. */
+  hasHiddenRule?: boolean;
+};
+
+export interface TrialInputs {
+  outlines: readonly Outline[];
+  /** Those of the pair's other pacts that have results or traffic, by the content's id. */
+  otherOutlines: ReadonlyMap<number, readonly Outline[]>;
+  /** Undefined for a set that could not be judged in time. */
+  verdictOn: (outline: Outline, set: StoredSet) => SetVerdict | undefined;
+}
+
+/** What one result says of one interaction. */
+export interface Reported extends InteractionSamples {
+  result: Result;
+  /** `same` is a pact that would have given this very result. */
+  pact: 'same' | 'changed' | 'foreign';
+}
+
+export const keyOf = ({
+  description,
+  states = [],
+}: {
+  description: string;
+  states?: string[];
+}): string => JSON.stringify([description, ...states.toSorted()]);
+
+const trialsByPact = new WeakMap<readonly Outline[], Map<string, string>>();
+
+/** A result names an interaction only by `keyOf`, so those that share a name are compared together. */
+function trialsOf(outlines: readonly Outline[]): Map<string, string> {
+  return obtain(trialsByPact, outlines, () => {
+    const named = [...groupBy(outlines, keyOf)];
+    return new Map(
+      named.map(([key, all]) => [
+        key,
+        all
+          .map(({ trial }) => trial)
+          .sort()
+          .join(),
+      ]),
+    );
+  });
+}
+
+/** By `keyOf`, oldest first. */
+export function reportedRuns(
+  { consumer, results, otherResults }: PairingFacts,
+  { outlines, otherOutlines }: Omit<TrialInputs, 'verdictOn'>,
+): Map<string, Reported[]> {
+  const runsOf = (result: Result, pactOf: (key: string) => Reported['pact']): Reported[] =>
+    (result.interactions ?? []).map((run) => {
+      // What another version's validator rejected, this version's may accept.
+      const isOthers = run.failed > 0 && run.validatedFor?.includes(consumer.number) === false;
+      const pact = pactOf(keyOf(run));
+      return { ...run, result, pact: isOthers && pact === 'same' ? 'changed' : pact };
+    });
+  const others = otherResults.flatMap((result) =>
+    runsOf(result, (key) => {
+      if (result.content.consumer !== consumer.pacticipant) return 'foreign';
+      const trial = trialsOf(otherOutlines.get(result.content.id) ?? []).get(key);
+      return trial !== undefined && trial === trialsOf(outlines).get(key) ? 'same' : 'changed';
+    }),
+  );
+  const all = [...results.flatMap((result) => runsOf(result, () => 'same')), ...others];
+  return groupBy(
+    all.sort((a, b) => a.result.id - b.result.id),
+    keyOf,
+  );
+}
+
+/** A set as a run. Of one whose messages were not kept, only the faults are known. */
+function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): Run {
+  const { made, faults, keptCount, toleratedFailureRate, confidence } = set;
+  return {
+    samples: verdict ? keptCount + faults.count : made,
+    failed: faults.count + (verdict?.failed ?? 0),
+    findings: [...faults.findings, ...(verdict?.findings ?? [])],
+    toleratedFailureRate,
+    confidence,
+    isFaultsOnly: !verdict,
+  };
+}
+
+function faultsIn(runs: readonly Reported[]): Run[] {
+  return runs
+    .map((run) => ({ ...run, findings: run.findings.filter(({ code }) => FAULTS.has(code)) }))
+    .filter(({ findings }) => findings.length > 0);
+}
+
+/** Every fault of the sender on the interaction's type, whoever asked and for what. */
+export function faultsOfType(
+  outline: Outline,
+  { sampleSets }: PairingFacts,
+  reported: readonly Reported[],
+): Run[] {
+  const sets = setsOfRoute(outline, sampleSets);
+  const runs = new Set(sets.map(({ run }) => run));
+  return [
+    ...faultsIn(reported.filter(({ result }) => !runs.has(result.run ?? ''))),
+    ...sets.map((set) => runOfSet(set, undefined)),
+  ];
+}
+
+interface Situation {
+  outline: Outline;
+  reported: readonly Reported[];
+  /** The places where the receiver has code of its own. */
+  unproved: readonly Finding[];
+  /** The `peer` of the sender's schema for this route. */
+  peer?: string;
+  /** Whether the interaction accepts all that this schema allows, and so whatever a mask stands for. */
+  isSchemaAccepted: boolean;
+}
+
+function validationsIn(
+  { consumer, validations }: PairingFacts,
+  { outline, unproved }: Situation,
+  sets: readonly StoredSet[],
+  runs: readonly Reported[],
+): Pick<Trials, 'validated' | 'unvalidated'> {
+  const byVerifier = runs.filter(({ validatedFor }) => validatedFor?.includes(consumer.number));
+  const kept = sets.filter(
+    ({ keptCount, run }) => keptCount > 0 && !byVerifier.some(({ result }) => result.run === run),
+  );
+  const known = kept.flatMap(({ id }) => validations.get(id) ?? []);
+  const validatedSets = kept.filter(({ id }) => validations.get(id)?.isInherited === false);
+  const isValidated =
+    validatedSets.length === kept.length && (byVerifier.length > 0 || coverAll(outline, sets));
+  const earlierFailures = known
+    .filter(({ isInherited }) => isInherited)
+    .flatMap(({ findings }) => findings)
+    .map((finding): Finding => ({
+      ...finding,
+      severity: 'warning',
+      fix: `${finding.fix} An earlier version of ${consumer.pacticipant} found this.`,
+    }));
+  return {
+    validated: known.filter(({ isInherited }) => !isInherited),
+    unvalidated: [...(isValidated ? [] : unproved), ...earlierFailures],
+  };
+}
+
+export function trialsFor(facts: PairingFacts, inputs: TrialInputs, situation: Situation): Trials {
+  const { outline, reported, peer, isSchemaAccepted } = situation;
+  const sampled = reported.filter(({ pact, samples }) => pact === 'same' && samples > 0);
+  // Interactions that differ only in their states' parameters count as tested once all of them are.
+  const namesakes = trialsOf(inputs.outlines).get(keyOf(outline))?.split(',').length ?? 1;
+  const isReported = [...groupBy(sampled, ({ result }) => result.id).values()].some(
+    ({ length }) => length >= namesakes,
+  );
+  const counted = isReported ? sampled : sampled.filter(({ failed }) => failed > 0);
+
+  // The sender's own run judged its samples before they were masked, so its word is taken first.
+  const sets = setsFor(outline, facts.sampleSets);
+  const judgedRuns = new Set(counted.map(({ result }) => result.run));
+  const derived = sets
+    .filter(({ run }) => !judgedRuns.has(run))
+    .map((set) => ({
+      set,
+      verdict: set.keptCount > 0 ? inputs.verdictOn(outline, set) : undefined,
+    }));
+  const isJudged = derived.every(({ set, verdict }) => verdict || set.keptCount === 0);
+  // A schema for this receiver alone suggests that the general samples are not what it gets.
+  const areOwn = peer === undefined || sets.every((set) => set.peer === peer);
+  const isHidden = !isSchemaAccepted && derived.some(({ verdict }) => verdict?.hasHiddenRule);
+  const isComplete = isJudged && (isReported || (areOwn && !isHidden && coverAll(outline, sets)));
+
+  // Until the changed interaction has been tried, the sender's faults on the earlier one stand.
+  const setRuns = new Set(sets.map(({ run }) => run));
+  const standing = isComplete
+    ? []
+    : faultsIn(
+        reported.filter(({ pact, result }) => pact === 'changed' && !setRuns.has(result.run ?? '')),
+      );
+
+  const stock = facts.results.findLast(({ interactions }) => !interactions);
+  const isStockOutdated =
+    !stock?.success && counted.some(({ result }) => result.id > (stock?.id ?? 0));
+  return {
+    runs: [...standing, ...derived.map(({ set, verdict }) => runOfSet(set, verdict)), ...counted],
+    isComplete,
+    stockSuccess: isStockOutdated ? undefined : stock?.success,
+    ...validationsIn(facts, situation, sets, counted),
+  };
+}

@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { type EventName, WEBHOOK_EVENTS } from '../../../protocol/webhook-events.ts';
+import { InputError } from '../../../../support/input-error.ts';
+import type { Broker } from '../../broker.ts';
+import { found } from '../../refusal.ts';
+import { findPacticipant } from '../../store/pacticipants.ts';
+import { write } from '../../store/transactions.ts';
+import { deleteWebhook, listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
+import { trialParameters } from '../../webhooks/events.ts';
+import { renderRequest } from '../../webhooks/render.ts';
+import { send } from '../../webhooks/send.ts';
+import {
+  maskSecrets,
+  type Parameters,
+  restoreSecrets,
+  type Webhook,
+  type WebhookDefinition,
+} from '../../webhooks/webhook.ts';
+import { readBody, validate } from '../body.ts';
+import { type App, type Exchange, hal, type Link, link, noContent, selfLink } from '../context.ts';
+import { AnyJson, Name, optional } from '../shapes.ts';
+
+const LISTED_DELIVERIES = 100;
+
+const Uuid = z
+  .string()
+  .regex(/^[\w-]{16,100}$/, 'must be 16 to 100 letters, digits, dashes or underscores');
+
+const Scope = z
+  .object({ name: optional(Name), label: optional(Name) })
+  .refine(({ name, label }) => !name || !label, 'cannot have both a name and a label');
+
+const Definition = z.object({
+  description: optional(z.string()),
+  enabled: z.boolean().default(true),
+  consumer: optional(Scope),
+  provider: optional(Scope),
+  events: z
+    .array(z.object({ name: z.enum(Object.keys(WEBHOOK_EVENTS) as EventName[]) }))
+    .min(1)
+    .default([{ name: 'contract_content_changed' }]),
+  request: z.object({
+    method: z.string().toUpperCase(),
+    url: z.string(),
+    headers: optional(
+      z.record(
+        z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+        z.string().regex(/^[\t -~]*$/, 'must be printable ASCII'),
+      ),
+    ),
+    body: optional(AnyJson),
+    username: optional(z.string()),
+    password: optional(z.string()),
+  }),
+});
+
+const titleOf = ({ description, request }: Webhook): string =>
+  description ?? `${request.method} ${new URL(request.url).host}`;
+
+const webhookLink = (c: Exchange, webhook: Webhook): Link =>
+  link(c, `/webhooks/${webhook.uuid}`, titleOf(webhook), titleOf(webhook));
+
+function webhookDocument(c: Exchange, webhook: Webhook): object {
+  return {
+    ...webhook,
+    description: titleOf(webhook),
+    request: maskSecrets(webhook.request),
+    _links: {
+      self: webhookLink(c, webhook),
+      'pb:execute': link(c, `/webhooks/${webhook.uuid}/execute`),
+      'pb:webhooks': link(c, '/webhooks'),
+      'ap:deliveries': link(c, `/webhooks/${webhook.uuid}/deliveries`),
+    },
+  };
+}
+
+export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broker): void {
+  const webhookAt = async (uuid: string): Promise<Webhook> =>
+    found((await listWebhooks(db, uuid))[0], 'such webhook');
+
+  /** Older clients name the pacticipants in the path. */
+  async function readDefinition(c: Exchange): Promise<WebhookDefinition> {
+    const definition = await readBody(c, Definition);
+    allowList.check(definition.request);
+    for (const role of ['consumer', 'provider'] as const) {
+      const name = c.req.param(role) ?? definition[role]?.name;
+      if (name === undefined) continue;
+      if (!(await findPacticipant(db, name)))
+        throw new InputError(`There is no pacticipant named "${name}".`);
+      definition[role] = { name };
+    }
+    return definition;
+  }
+
+  async function save(c: Exchange, uuid: string): Promise<Response> {
+    const definition = await readDefinition(c);
+    const [stored] = await listWebhooks(db, uuid);
+    const request = restoreSecrets(definition.request, stored?.request);
+    await write(db, (transaction) => saveWebhook(transaction, uuid, { ...definition, request }));
+    const webhook = await webhookAt(uuid);
+    const document = webhookDocument(c, webhook);
+    return stored ? hal(document) : hal(document, 201, webhookLink(c, webhook).href);
+  }
+
+  async function execute(c: Exchange, webhook: WebhookDefinition): Promise<Response> {
+    const parameters = await trialParameters(db, webhook, c.get('baseUrl'));
+    const request = renderRequest(webhook.request, parameters);
+    const { success, status, log } = await send(request, allowList);
+    return hal({
+      success,
+      logs: log,
+      request: maskSecrets(request),
+      response: status === undefined ? undefined : { status },
+      _links: { 'try-again': selfLink(c) },
+    });
+  }
+
+  const collections = [
+    '/webhooks',
+    '/webhooks/provider/:provider',
+    '/webhooks/consumer/:consumer',
+    '/webhooks/provider/:provider/consumer/:consumer',
+  ];
+  app.on('POST', collections, (c) => save(c, randomUUID()));
+  app.on('GET', collections, async (c) => {
+    const [consumer, provider] = [c.req.param('consumer'), c.req.param('provider')];
+    const webhooks = (await listWebhooks(db)).filter(
+      (each) =>
+        (!consumer || each.consumer?.name === consumer) &&
+        (!provider || each.provider?.name === provider),
+    );
+    const links = webhooks.map((webhook) => webhookLink(c, webhook));
+    return hal({ _links: { self: selfLink(c), 'pb:create': selfLink(c), 'pb:webhooks': links } });
+  });
+  app.post('/webhooks/execute', async (c) => execute(c, await readDefinition(c)));
+  app.get('/webhooks/:uuid', async (c) =>
+    hal(webhookDocument(c, await webhookAt(c.req.param('uuid')))),
+  );
+  app.put('/webhooks/:uuid', (c) => save(c, validate(Uuid, c.req.param('uuid'), 'The uuid')));
+  app.delete('/webhooks/:uuid', async (c) => {
+    const { uuid } = await webhookAt(c.req.param('uuid'));
+    await write(db, (transaction) => deleteWebhook(transaction, uuid));
+    return noContent();
+  });
+  app.post('/webhooks/:uuid/execute', async (c) =>
+    execute(c, await webhookAt(c.req.param('uuid'))),
+  );
+  app.get('/webhooks/:uuid/deliveries', async (c) => {
+    const { uuid } = await webhookAt(c.req.param('uuid'));
+    const deliveries = (await listDeliveries(db, uuid, LISTED_DELIVERIES)).map((delivery) => ({
+      event: (JSON.parse(delivery.parameters) as Parameters).eventName,
+      status: delivery.success ? 'delivered' : delivery.due ? 'waiting' : 'failed',
+      attempts: delivery.attempts,
+      nextAttemptAt: delivery.due ?? undefined,
+      createdAt: delivery.created,
+      log: delivery.log,
+    }));
+    return hal({ deliveries });
+  });
+}

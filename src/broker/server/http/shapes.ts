@@ -1,0 +1,199 @@
+// What the API takes. Unknown fields are dropped, since stock clients send more than is used.
+
+import { z } from 'zod';
+import { MAX_KEPT_SAMPLES } from '../../protocol/kept-samples.ts';
+import { MAX_NAME_LENGTH, NAME } from '../../protocol/names.ts';
+import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
+import { sum } from '../../../support/lists.ts';
+import { isSchema } from '../../../schema/keywords.ts';
+import type { JsonSchema } from '../../../schema/types.ts';
+
+const MAX_SAMPLES = 1_000_000;
+// Each of these is a statement in one write, for which all other writers wait.
+export const MAX_TAGS = 100;
+const MAX_ROWS = 20_000;
+
+/** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
+export const Name = z
+  .string()
+  .max(MAX_NAME_LENGTH)
+  .regex(NAME, 'must not be blank, "." or "..", or hold control characters');
+
+export const VersionAddress = z.object({ pacticipant: Name, version: Name });
+
+/** Stock clients spell "none" as null or as empty text. */
+export const optional = <Shape extends z.ZodType>(
+  shape: Shape,
+): z.ZodOptional<z.ZodType<z.output<Shape> | undefined>> =>
+  z
+    .preprocess((value) => (value === null || value === '' ? undefined : value), shape.optional())
+    .optional();
+
+/** The body was parsed from JSON, so there is nothing to check. */
+export const AnyJson = z.custom<Json>();
+
+export const Url = z.string().regex(/^[^\p{Cc}]*$/u, 'must not hold control characters');
+
+export const Time = z
+  .string()
+  .refine(
+    (text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)),
+    'must be an ISO 8601 date or time',
+  )
+  .transform((text) => new Date(text).toISOString());
+
+const Count = z.int().min(0);
+const Day = z.iso.date();
+
+const Route = z.object({ from: Name, to: Name, type: z.string() });
+
+const Waiver = Route.extend({
+  code: z.string(),
+  path: z.string(),
+  reason: z.string().min(1),
+  expires: Day,
+});
+
+const Finding = z.object({
+  code: z.string(),
+  severity: z.enum(['error', 'warning']),
+  path: z.string(),
+  message: z.string(),
+  fix: z.string(),
+  group: z.string().optional(),
+  actual: z.string().optional(),
+  waived: z.object({ reason: z.string(), expires: Day }).optional(),
+});
+
+const Loss = z.object({
+  path: z.string(),
+  kind: z.string(),
+  direction: z.enum(['accepts-more', 'accepts-less']),
+});
+
+const VersionSchema = z.object({
+  direction: z.enum(['sends', 'accepts']),
+  type: z.string().min(1),
+  peer: Name.optional(),
+  schema: z.custom<JsonSchema>(isSchema, 'must be a JSON Schema'),
+  losses: z.array(Loss).optional(),
+  allow: z.array(z.string()).optional(),
+});
+
+const Samples = z
+  .object({ type: z.string(), samples: Count.max(MAX_SAMPLES), failed: Count })
+  .refine(({ samples, failed }) => failed <= samples, 'cannot have more failures than samples');
+
+const Tolerance = {
+  toleratedFailureRate: z.number().min(0).lt(1).optional(),
+  confidence: z.number().gt(0).lt(1).optional(),
+};
+
+const AnyObject = z.custom<JsonObject>(isObject, 'must be an object');
+
+const Places = z.array(z.string()).optional();
+
+const KeptMessage = z.looseObject({
+  body: AnyJson.refine((body) => body !== undefined, 'is missing'),
+  redacted: Places,
+  masked: Places,
+  metadata: AnyObject.optional(),
+  metadataMarks: z.object({ redacted: Places, masked: Places }).optional(),
+});
+
+const SampleSet = z
+  .object({
+    type: z.string(),
+    peer: Name.optional(),
+    states: z.array(z.object({ name: z.string(), params: AnyObject.optional() })),
+    request: Name.optional(),
+    made: Count.max(MAX_SAMPLES),
+    isIncomplete: z.boolean().optional(),
+    faults: z.object({ count: Count, findings: z.array(Finding) }),
+    kept: z
+      .array(z.object({ messages: z.array(KeptMessage).min(1), count: Count.min(1) }))
+      .max(MAX_KEPT_SAMPLES),
+    ...Tolerance,
+  })
+  .refine(
+    ({ made, faults, kept }) => faults.count + sum(kept, ({ count }) => count) <= made,
+    'cannot have more faults and kept samples than were made',
+  );
+
+export const KeptSamplesQuery = z.object({
+  receiver: Name,
+  sender: optional(Name),
+  senderVersion: optional(Name),
+});
+
+export const ValidationPublication = z.object({
+  validations: z
+    .array(
+      z.object({
+        setId: Count.max(2 ** 31 - 1),
+        by: Name.optional(),
+        failed: Count,
+        findings: z.array(Finding),
+      }),
+    )
+    .max(MAX_ROWS),
+});
+
+export const VersionExtras = z.object({
+  schemas: z.array(VersionSchema).optional(),
+  waivers: z.array(Waiver).optional(),
+  declaredOnly: z.boolean().optional(),
+  ownSamples: z.array(Samples.safeExtend({ peer: Name.optional() })).optional(),
+  sampleSets: z.array(SampleSet).max(MAX_ROWS).optional(),
+  runId: Name.optional(),
+});
+
+export const ResultExtras = VersionExtras.extend({
+  interactions: z.array(
+    Samples.safeExtend({
+      description: z.string(),
+      states: z.array(z.string()).optional(),
+      ...Tolerance,
+      validatedFor: z.array(Name).optional(),
+      findings: z.array(Finding),
+      breaks: z.array(z.object({ route: Route, findings: z.array(Finding) })).optional(),
+    }),
+  ),
+});
+
+const Sha = z.string().regex(/^[\da-f]{40}$/, "must be the hash of a pact's content");
+
+const Rejections = z.object({
+  count: Count,
+  groups: z.array(
+    z.object({
+      code: z.string(),
+      path: z.string(),
+      count: Count,
+      message: z.string().optional(),
+      fix: z.string().optional(),
+    }),
+  ),
+});
+
+export const ReplayPublication = z.object({
+  summaries: z
+    .array(
+      z.object({
+        from: Name,
+        to: Name,
+        type: z.string(),
+        content: Sha.or(z.literal('')),
+        window: z
+          .object({ start: Time, end: Time })
+          .refine(({ start, end }) => start <= end, 'must not end before it starts'),
+        messages: Count,
+        rejected: Rejections,
+        offSchema: Count.optional(),
+        isValidated: z.boolean().optional(),
+        receiverVersion: Name.optional(),
+        newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),
+      }),
+    )
+    .max(MAX_ROWS),
+});

@@ -1,0 +1,170 @@
+import { obtain } from '../../../support/lists.ts';
+import type { Broker } from '../broker.ts';
+import { daysAgo } from '../clock.ts';
+import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
+import type { Outline } from '../decisions/outline.ts';
+import { setsFor } from '../decisions/sample-match.ts';
+import type { SetVerdict } from '../decisions/trials.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
+import type { Pairing, PairingFacts, PairTraffic, StoredSet, Version } from '../model.ts';
+import { pactPath } from '../paths.ts';
+import type { SetRequest } from '../proofs/prover.ts';
+import type { Db } from '../store/db.ts';
+import { factsOf } from '../store/pairings.ts';
+import { trafficIn, type TrafficScope } from '../store/summaries.ts';
+
+/** After this a request answers "unknown", and its proofs go on for the next one. */
+const MAX_PROOF_WAIT_MS = 15_000;
+
+interface Circumstances {
+  environment?: string;
+  /** Where a provider was looked for, such as "in production". */
+  destination: string;
+  /** Whether a version is about to be deployed. Only such a one can be blocked by traffic. */
+  isCandidate: (version: Version) => boolean;
+  /** Those of them that the question names. All traffic to them matters, with a pact or without. */
+  candidates: readonly Version[];
+}
+
+/** All that the store says of some pairings. Judging it may wait for proofs, and needs no snapshot. */
+export interface Dossier extends Circumstances {
+  pairings: PairingFacts[];
+  traffic: PairTraffic[];
+}
+
+/** Undefined if the work is not done in the time that a request may wait. */
+export function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(resolve, MAX_PROOF_WAIT_MS, undefined);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+async function proofsFor(
+  { prover }: Broker,
+  { consumer, provider, pact }: PairingFacts,
+  outlines: readonly Outline[],
+): Promise<RowInputs['proofs']> {
+  if (!provider || !outlines.some(({ isLossy }) => isLossy || provider.schemas)) return undefined;
+  const declaredOnly = [consumer, provider]
+    .filter((version) => version.declaredOnly)
+    .map(({ pacticipant }) => pacticipant);
+  return prover.prove({ content: pact.content, outlines, schemas: provider.schemas, declaredOnly });
+}
+
+/** Holds the kept samples of the provider against the pact. */
+async function verdictsFor(
+  { prover }: Broker,
+  { pact, sampleSets }: PairingFacts,
+  outlines: readonly Outline[],
+): Promise<RowInputs['verdictOn']> {
+  const requests = outlines.flatMap((outline, index) =>
+    setsFor(outline, sampleSets)
+      .filter(({ keptCount }) => keptCount > 0)
+      .map((set): SetRequest => [index, set]),
+  );
+  const verdicts = requests.length > 0 ? await prover.judgeSets(pact.content, requests) : [];
+  const byOutline = new Map<Outline, Map<StoredSet, SetVerdict | null | undefined>>();
+  for (const [step, [index, set]] of requests.entries()) {
+    obtain(byOutline, outlines[index]!, () => new Map()).set(set, verdicts[step]);
+  }
+  return (outline, set) => byOutline.get(outline)?.get(set) ?? undefined;
+}
+
+/** The outlines of the pair's other pacts, for which there may be evidence that counts for this one. */
+async function otherOutlinesFor(
+  broker: Broker,
+  { pact, otherResults }: PairingFacts,
+  traffic: PairTraffic | undefined,
+): Promise<RowInputs['otherOutlines']> {
+  const contents = [
+    ...otherResults.map(({ content }) => content),
+    ...(traffic?.contents.values() ?? []),
+  ];
+  const entries = contents
+    .filter(({ consumer }) => consumer === pact.content.consumer)
+    .map(async (content) => [content.id, await broker.outlines(content)] as const);
+  return new Map(await Promise.all(entries));
+}
+
+/** Whether anything but stock tools has had a say, so that the pact's interactions matter. */
+const hasExtras = ({
+  isNative,
+  provider,
+  results,
+  otherResults,
+  sampleSets,
+}: PairingFacts): boolean =>
+  isNative ||
+  provider?.schemas !== undefined ||
+  sampleSets.size > 0 ||
+  otherResults.length > 0 ||
+  results.some(({ interactions }) => interactions);
+
+const pairKey = (consumer: string, provider: string | null): string =>
+  JSON.stringify([consumer, provider]);
+
+/** Leaves out the pairings that have no pact. */
+export async function gatherDossier(
+  db: Db,
+  pairings: readonly Pairing[],
+  circumstances: Circumstances,
+  replayDays: number,
+): Promise<Dossier> {
+  const { environment, candidates } = circumstances;
+  const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
+  const scopes = new Map<string, TrafficScope>();
+  for (const name of named) scopes.set(pairKey(name, null), [name, null]);
+  for (const { consumer, providerName } of pairings) {
+    const { pacticipant: name } = consumer;
+    if (!named.has(name)) scopes.set(pairKey(name, providerName), [name, providerName]);
+  }
+  const [facts, traffic] = await Promise.all([
+    factsOf(db, pairings),
+    environment === undefined
+      ? []
+      : trafficIn(db, environment, [...scopes.values()], daysAgo(replayDays)),
+  ]);
+  return { ...circumstances, pairings: facts, traffic };
+}
+
+export function judgeDossier(
+  broker: Broker,
+  dossier: Dossier,
+  baseUrl: string,
+): Promise<JudgedRow[]> {
+  const { environment, destination, isCandidate } = dossier;
+  const now = new Date();
+  const trafficOf = new Map(
+    dossier.traffic.map((each) => [pairKey(each.consumer, each.provider), each]),
+  );
+  async function judge(facts: PairingFacts): Promise<JudgedRow> {
+    const { consumer, providerName, provider, pact, results } = facts;
+    const traffic = trafficOf.get(pairKey(consumer.pacticipant, providerName));
+    const inputs: RowInputs = {
+      outlines: [],
+      otherOutlines: new Map(),
+      verdictOn: () => undefined,
+      isProving: false,
+      isCandidate: isCandidate(consumer),
+      pactUrl: () => baseUrl + pactPath(pact.content, consumer.number),
+      traffic,
+      environment,
+      destination,
+      now,
+    };
+    if (traffic || hasExtras(facts)) {
+      const outlines = (inputs.outlines = await broker.outlines(pact.content));
+      inputs.otherOutlines = await otherOutlinesFor(broker, facts, traffic);
+      const done = await inTime(
+        Promise.all([proofsFor(broker, facts, outlines), verdictsFor(broker, facts, outlines)]),
+      );
+      if (done) [inputs.proofs, inputs.verdictOn] = done;
+      else inputs.isProving = true;
+    }
+    const [evidence, { isProving }] = [judgeRow(facts, inputs), inputs];
+    return { consumer, providerName, provider, pact, result: results.at(-1), evidence, isProving };
+  }
+  return Promise.all(dossier.pairings.map(judge));
+}

@@ -1,0 +1,84 @@
+import type {
+  KeptSample,
+  KeptSamples,
+  KeptSamplesQuery,
+  Validation,
+} from '../../protocol/kept-samples.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { Broker } from '../broker.ts';
+import { setsSentTo } from '../decisions/sample-match.ts';
+import type { StoredSet, VersionName } from '../model.ts';
+import { found } from '../refusal.ts';
+import type { Db } from '../store/db.ts';
+import { ensurePacticipants, listIntegrations } from '../store/pacticipants.ts';
+import { readKept, sampleSetsOf, saveValidation } from '../store/sample-sets.ts';
+import { write } from '../store/transactions.ts';
+import { currentVersions, findVersion } from '../store/versions.ts';
+import { announceSamples, enabledWebhooks } from '../webhooks/events.ts';
+import { saveVersion, saveVersionOfAnyone, type VersionInput } from './versions.ts';
+
+/** Stores what a version says of itself, and calls on the receivers who must judge its samples. */
+export async function publishExtras(
+  broker: Broker,
+  input: VersionInput,
+  baseUrl: string,
+): Promise<void> {
+  const { sampleSets = [] } = input.extras ?? {};
+  await write(broker.db, async (db) => {
+    await saveVersionOfAnyone(db, input);
+    if (sampleSets.length === 0) return;
+    await announceSamples(db, broker.reader, await enabledWebhooks(db), input, sampleSets, baseUrl);
+  });
+  if (sampleSets.length > 0) broker.dispatcher.wake();
+}
+
+async function withMessages(db: Db, set: StoredSet): Promise<KeptSamples['senders'][0]['sets'][0]> {
+  const { run: _run, keptHash: _hash, keptCount: _count, ...about } = set;
+  return { ...about, kept: JSON.parse(await readKept(db, set)) as KeptSample[] };
+}
+
+export async function keptSamplesFor(
+  db: Db,
+  receiver: string,
+  { sender, senderVersion }: KeptSamplesQuery,
+): Promise<KeptSamples> {
+  const names = sender
+    ? [sender]
+    : (await listIntegrations(db, [receiver]))
+        .filter(({ consumer }) => consumer === receiver)
+        .map(({ provider }) => provider);
+  const { live, all } = await currentVersions(db, names);
+  let versions = all;
+  if (senderVersion !== undefined) {
+    if (!sender) throw new InputError('Name the sender beside its version.');
+    const named = await findVersion(db, sender, senderVersion);
+    versions = [found(named, `version ${senderVersion} of ${sender}`)];
+  }
+  const sets = await sampleSetsOf(
+    db,
+    versions.map(({ id }) => id),
+  );
+  const senders = versions.map(async ({ id, pacticipant, number }) => {
+    const own = [...(sets.get(id)?.values() ?? [])].flatMap((ofType) =>
+      setsSentTo(receiver, ofType),
+    );
+    return {
+      sender: pacticipant,
+      version: number,
+      isLive: live.some((each) => each.id === id),
+      sets: await Promise.all(own.map((set) => withMessages(db, set))),
+    };
+  });
+  return { senders: await Promise.all(senders) };
+}
+
+/** A receiver's tests run before it publishes its pacts, so its version may be new. */
+export async function recordValidations(
+  db: Db,
+  receiver: VersionName,
+  validations: readonly Validation[],
+): Promise<void> {
+  await ensurePacticipants(db, receiver.pacticipant);
+  const version = await saveVersion(db, receiver);
+  await Promise.all(validations.map((validation) => saveValidation(db, version, validation)));
+}

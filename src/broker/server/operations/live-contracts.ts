@@ -1,0 +1,37 @@
+import type { LiveContracts } from '../../protocol/extras.ts';
+import { pactContentHash } from '../../protocol/pact-document.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Db } from '../store/db.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { pactsOfVersion, readContent } from '../store/pacts.ts';
+import { readSchemas } from '../store/version-extras.ts';
+import { pickVersions } from '../store/versions.ts';
+
+export async function liveContracts(db: Db, environment: string): Promise<LiveContracts> {
+  const names = (await listPacticipants(db)).map(({ name }) => name);
+  const versions = await pickVersions(db, names, { by: 'environment', name: environment });
+  const publications = (await Promise.all(versions.map((each) => pactsOfVersion(db, each)))).flat();
+  const pacts = [...groupBy(publications, ({ content }) => content.id).values()].map(
+    async (group) => {
+      const { content } = group[0]!;
+      const pact = JSON.parse(await readContent(db, content)) as JsonObject;
+      return {
+        consumer: content.consumer,
+        provider: content.provider,
+        versions: group.map(({ versionNumber }) => versionNumber),
+        content: pactContentHash(pact),
+        pact,
+      };
+    },
+  );
+  const schemas = versions
+    .filter((version) => version.schemas)
+    .map(async ({ pacticipant, number, schemas: hash }) => ({
+      agent: pacticipant,
+      version: number,
+      schemas: [...(await readSchemas(db, hash))],
+    }));
+  const [allPacts, allSchemas] = await Promise.all([Promise.all(pacts), Promise.all(schemas)]);
+  return { pacts: allPacts, schemas: allSchemas };
+}

@@ -1,0 +1,147 @@
+// Routes that are known only because a sender publishes a type and a receiver accepts it.
+
+import type { VersionSchema } from '../../protocol/extras.ts';
+import { obtain } from '../../../support/lists.ts';
+import type { Broker } from '../broker.ts';
+import { nameOf } from '../decisions/judge-row.ts';
+import type { Outline } from '../decisions/outline.ts';
+import { judgeSchemaRoute } from '../decisions/pactless.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
+import { schemasToward } from '../decisions/version-schemas.ts';
+import type { Pairing, Publication, Version, VersionPick } from '../model.ts';
+import type { Db } from '../store/db.ts';
+import { pactsOfVersion } from '../store/pacts.ts';
+import { readSchemas } from '../store/version-extras.ts';
+import { pickPublishers, pickVersions } from '../store/versions.ts';
+import { inTime } from './judge.ts';
+import { distinct } from './scope.ts';
+
+/** A sender's schema, with the receiver's for that type if it has one. */
+interface Match {
+  sent: VersionSchema;
+  accepted?: VersionSchema;
+}
+
+export interface SchemaPair {
+  pairing: Pairing & { provider: Version };
+  matches: Match[];
+  /** Those of the receiver and of the sender, with any counterpart. */
+  pacts: Publication[];
+}
+
+async function counterpartsOf(
+  db: Db,
+  candidates: readonly Version[],
+  pick: VersionPick,
+): Promise<Version[]> {
+  const schemas = await Promise.all(candidates.map((each) => readSchemas(db, each.schemas)));
+  const addressed = [...new Set(schemas.flat().flatMap(({ peer }) => peer ?? []))];
+  const found = await Promise.all([
+    pickPublishers(db, pick),
+    addressed.length > 0 ? pickVersions(db, addressed, pick) : [],
+  ]);
+  const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
+  // Agents that go out together replace their deployed versions, but their releases stay.
+  const releases =
+    pick.by === 'environment' && named.size > 1
+      ? await pickVersions(db, [...named], { ...pick, kind: 'released' })
+      : [];
+  return [
+    ...found.flat().filter(({ pacticipant }) => !named.has(pacticipant)),
+    ...releases.filter(({ id }) => !candidates.some((each) => each.id === id)),
+  ];
+}
+
+/** Each candidate with each version at the destination to which it sends, or which sends to it. */
+export async function gatherSchemaPairs(
+  db: Db,
+  candidates: readonly Version[],
+  destination: VersionPick | undefined,
+): Promise<SchemaPair[]> {
+  const publishers = candidates.filter(({ schemas }) => schemas);
+  if (publishers.length === 0) return [];
+  const others = destination ? await counterpartsOf(db, candidates, destination) : [];
+  const all = distinct([...candidates, ...others]);
+  const schemas = new Map(
+    await Promise.all(
+      all.map(async (each) => [each, await readSchemas(db, each.schemas)] as const),
+    ),
+  );
+  const pacts = new Map<Version, Promise<Publication[]>>();
+  const pactsOf = (version: Version): Promise<Publication[]> =>
+    obtain(pacts, version, () => pactsOfVersion(db, version));
+
+  function pairOf(provider: Version, consumer: Version): Promise<SchemaPair>[] {
+    const [from, to] = [provider.pacticipant, consumer.pacticipant];
+    if (from === to) return [];
+    const accepts = schemasToward(schemas.get(consumer) ?? [], 'accepts', from);
+    const matches = [...schemasToward(schemas.get(provider) ?? [], 'sends', to)]
+      .map(([type, sent]) => ({ sent, accepted: accepts.get(type) }))
+      .filter(({ sent, accepted }) => accepted ?? sent.peer !== undefined);
+    if (matches.length === 0) return [];
+    const pairing = { consumer, providerName: from, provider };
+    const both = Promise.all([pactsOf(consumer), pactsOf(provider)]);
+    return [both.then((lists) => ({ pairing, matches, pacts: lists.flat() }))];
+  }
+  return Promise.all(
+    publishers.flatMap((candidate) => [
+      ...all.flatMap((other) => pairOf(candidate, other)),
+      ...distinct(others).flatMap((other) => pairOf(other, candidate)),
+    ]),
+  );
+}
+
+/** Whether a pact already speaks for the route, or shows that the sender's requests go elsewhere. */
+function isCovered(
+  from: string,
+  to: string,
+  { sent, accepted }: Match,
+  outlines: readonly Outline[],
+): boolean {
+  const isAddressed = sent.peer !== undefined || accepted?.peer !== undefined;
+  return outlines.some(({ route, received }) => {
+    const isRequest = route.type !== received.type;
+    return [route, received].some(
+      (each) =>
+        each.from === from &&
+        each.type === sent.type &&
+        (each.to === to || (isRequest && each === route && !isAddressed)),
+    );
+  });
+}
+
+export async function judgeSchemaPairs(
+  broker: Broker,
+  pairs: readonly SchemaPair[],
+): Promise<{ rows: JudgedRow[]; warnings: string[] }> {
+  const now = new Date();
+  const warnings: string[] = [];
+  async function judge({ pairing, matches, pacts }: SchemaPair): Promise<JudgedRow[]> {
+    const { consumer, provider } = pairing;
+    const [from, to] = [provider.pacticipant, consumer.pacticipant];
+    const outlines = (
+      await Promise.all(pacts.map(({ content }) => broker.outlines(content)))
+    ).flat();
+    const rows = matches
+      .filter((match) => !isCovered(from, to, match, outlines))
+      .map(async ({ sent, accepted }): Promise<JudgedRow[]> => {
+        if (!accepted) {
+          warnings.push(
+            `${nameOf(provider)} addresses ${sent.type} to ${nameOf(consumer)}, which does not expect it.`,
+          );
+          return [];
+        }
+        const route = { from, to, type: sent.type };
+        const { declaredOnly } = provider;
+        const proof = await inTime(
+          broker.prover.proveRoute({ route, sent, accepted, declaredOnly }),
+        );
+        return [
+          { ...pairing, evidence: judgeSchemaRoute(pairing, route, proof, now), isProving: !proof },
+        ];
+      });
+    return (await Promise.all(rows)).flat();
+  }
+  const rows = (await Promise.all(pairs.map(judge))).flat();
+  return { rows, warnings: warnings.sort() };
+}

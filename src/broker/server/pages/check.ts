@@ -1,0 +1,143 @@
+import { html } from 'hono/html';
+import { describeObserved, describeProved, describeTested } from '../../protocol/evidence-words.ts';
+import type { RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
+import { heading, link, type Page } from './layout.ts';
+import {
+  answerChip,
+  arrow,
+  chip,
+  findingList,
+  jsonBlock,
+  type Markup,
+  pageUrl,
+  type Tone,
+  versionLabel,
+  worstFirst,
+} from './parts.ts';
+
+/** One version of a consumer held against one version of its provider. */
+export interface Check {
+  consumer: string;
+  consumerVersion: string;
+  provider: string;
+  /** Absent when the provider is not there. */
+  providerVersion?: string;
+  /** The hash of the pact's content, where the two have a pact. */
+  content?: string;
+  evidence: RowEvidence;
+  /** What a stock verifier said of its failure, in its own form. */
+  stockReport?: unknown;
+}
+
+type Kind = 'tested' | 'proved' | 'observed';
+type Status = RouteEvidence[Kind]['status'];
+
+const KINDS: Kind[] = ['tested', 'proved', 'observed'];
+
+// The worst comes first.
+const STATUSES = new Map<Status, [Tone, string]>([
+  ['failed', ['no', 'failed']],
+  ['uncompared', ['unknown', 'not compared']],
+  ['unvalidated', ['unknown', 'not validated']],
+  ['unexplained', ['unknown', 'not compared']],
+  ['stale', ['unknown', 'failed earlier']],
+  ['unreplayed', ['unknown', 'not replayed']],
+  ['unexpected', ['unknown', 'not expected']],
+  ['given-up', ['unknown', 'given up']],
+  ['waived', ['unknown', 'waived']],
+  ['rejected', ['unknown', 'drifting']],
+  ['undecided', ['unknown', 'undecided']],
+  ['none', ['none', 'none']],
+  ['example-only', ['yes', 'example only']],
+  ['passed', ['yes', 'passed']],
+  ['proved', ['yes', 'proved']],
+  ['clean', ['yes', 'clean']],
+]);
+
+function worstStatus(statuses: readonly Status[]): [Tone, string] {
+  return [...STATUSES].find(([status]) => statuses.includes(status))?.[1] ?? ['none', 'none'];
+}
+
+/** A table cell for each kind of evidence, showing the worst of these routes. */
+export function evidenceCells({
+  answer,
+  routes,
+}: Pick<RowEvidence, 'answer' | 'routes'>): Markup[] {
+  // A stock verifier's result is about the whole pact, so it comes without routes.
+  const whole = ({ yes: 'example-only', no: 'failed', unknown: 'none' } as const)[answer];
+  return KINDS.map((kind) => {
+    const statuses =
+      routes.length === 0 && kind === 'tested'
+        ? [whole]
+        : routes.map((route) => route[kind].status);
+    const [tone, word] = worstStatus(statuses);
+    return tone === 'none' ? html`<span class="soft">–</span>` : chip(tone, word);
+  });
+}
+
+export function checkUrl(
+  { consumer, consumerVersion, provider, providerVersion }: Check,
+  environment?: string,
+): string {
+  return pageUrl('check', { consumer, consumerVersion, provider, providerVersion, environment });
+}
+
+export function contractUrl({
+  consumer,
+  provider,
+  content,
+}: Pick<Check, 'consumer' | 'provider'> & { content?: string }): string {
+  return pageUrl('contract', { consumer, provider, content });
+}
+
+function routeCard(route: RouteEvidence): Markup {
+  const { tested, proved, observed, states, answer } = route;
+  const witness =
+    proved.witness !== undefined &&
+    html`<h3>Witness: the sender may send this</h3>
+      ${jsonBlock(proved.witness)}`;
+  const entry = (kind: Kind, words: string, more?: unknown): Markup =>
+    html`<dt>${kind}</dt>
+      <dd>
+        <span class="toned ${worstStatus([route[kind].status])[0]}">${words}</span
+        >${findingList(route[kind].findings)}${more}
+      </dd>`;
+  return html`<section class="card">
+    <div class="row spread">
+      <h2>${route.type} <span class="soft">${arrow(route)}</span></h2>
+      ${answerChip(answer)}
+    </div>
+    ${states.length > 0 && html`<p class="soft">Given ${states.join(' and ')}</p>`}
+    <dl class="evidence">
+      ${entry('tested', describeTested(tested))} ${entry('proved', describeProved(proved), witness)}
+      ${entry('observed', describeObserved(observed))}
+    </dl>
+  </section>`;
+}
+
+/** All the evidence on one pair of versions, each failure with its fix. */
+export function checkPage(check: Check, environment?: string): Page {
+  const { consumer, consumerVersion, provider, providerVersion, evidence } = check;
+  const title = html`${consumer} ${versionLabel(consumerVersion)}
+    <span class="soft">with</span> ${provider} ${versionLabel(providerVersion)}`;
+  return {
+    title: `${consumer} with ${provider}`,
+    section: 'matrix',
+    environment,
+    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', check.content ? link(contractUrl(check), 'See the contract') : undefined)}
+      <section class="card callout ${evidence.answer}">
+        <p>${answerChip(evidence.answer)} ${evidence.reason}</p>
+        ${
+          evidence.command &&
+          html`<h3>To settle it</h3>
+            <pre>${evidence.command}</pre>`
+        }
+        ${
+          check.stockReport !== undefined &&
+          html`<h3>The verifier's report</h3>
+            ${jsonBlock(check.stockReport)}`
+        }
+      </section>
+      ${evidence.routes.toSorted((a, b) => worstFirst(a.answer, b.answer)).map(routeCard)}`,
+  };
+}

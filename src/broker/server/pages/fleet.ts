@@ -1,0 +1,131 @@
+import { html } from 'hono/html';
+import type { Answer, RouteEvidence } from '../../protocol/extras.ts';
+import { type Check, checkUrl, evidenceCells } from './check.ts';
+import { graph } from './graph.ts';
+import { heading, link, type Page, tabs } from './layout.ts';
+import {
+  answerChip,
+  emptyState,
+  type Markup,
+  pageUrl,
+  table,
+  tiles,
+  versionLabel,
+  worse,
+  worstFirst,
+} from './parts.ts';
+import type { Route } from '../../../model/route.ts';
+
+const MAX_ROWS_BEFORE_GRAPH = 8;
+
+export interface FleetView {
+  /** Absent for the newest versions. */
+  environment?: string;
+  environments: string[];
+  /** Narrows the page to the routes of one agent. */
+  agent?: string;
+  checks: Check[];
+}
+
+/** One route between one pair of versions, over all its provider states. */
+interface Line extends Route {
+  answer: Answer;
+  check: Check;
+  routes: RouteEvidence[];
+}
+
+function linesOf(check: Check): Line[] {
+  const { answer, routes } = check.evidence;
+  if (routes.length === 0)
+    return [
+      { from: check.provider, to: check.consumer, type: '(the whole pact)', answer, check, routes },
+    ];
+  const lines = new Map<string, Line>();
+  for (const route of routes) {
+    const key = JSON.stringify([route.from, route.type]);
+    const line = lines.get(key) ?? { ...route, check, routes: [] };
+    line.routes.push(route);
+    lines.set(key, { ...line, answer: worse(line.answer, route.answer) });
+  }
+  return [...lines.values()];
+}
+
+function routeTable(title: string, rows: unknown[][]): Markup | undefined {
+  if (rows.length === 0) return undefined;
+  return html`<section class="card flush">
+    <h2>${title}</h2>
+    ${table(['State', 'Sender', 'Receiver', 'Message', 'Tested', 'Proved', 'Observed'], rows)}
+  </section>`;
+}
+
+function overview(lines: Line[], { environment }: FleetView): Markup {
+  const agentUrl = (agent: string): string =>
+    pageUrl('', { environment: environment ?? '', agent });
+  const end = (name: string, { consumer, consumerVersion, providerVersion }: Check): Markup =>
+    html`${link(agentUrl(name), name)}
+    ${versionLabel(name === consumer ? consumerVersion : providerVersion)}`;
+  const amount = (wanted: Answer): number => lines.filter(({ answer }) => answer === wanted).length;
+  const edges = lines.map((line) => ({ ...line, href: checkUrl(line.check, environment) }));
+  const rows = edges.map(({ from, to, type, answer, check, routes, href }) => [
+    answerChip(answer),
+    end(from, check),
+    end(to, check),
+    link(href, html`<code>${type}</code>`),
+    ...evidenceCells({ answer, routes }),
+  ]);
+  // A large graph would push what is broken off the screen, so that comes before it.
+  const broken = rows.splice(0, Math.min(amount('no'), MAX_ROWS_BEFORE_GRAPH));
+  return html`${tiles([
+      [new Set(lines.flatMap(({ from, to }) => [from, to])).size, 'agents'],
+      [amount('yes'), 'compatible routes', 'yes'],
+      [amount('no'), 'broken', 'no'],
+      [amount('unknown'), 'unknown', 'unknown'],
+    ])}
+    ${routeTable('Broken routes', broken)}
+    <section class="card">${graph(edges, agentUrl)}</section>
+    ${routeTable(broken.length > 0 ? 'Other routes' : 'Routes', rows)}`;
+}
+
+export function fleetPage(view: FleetView): Page {
+  const { environment, environments, agent, checks } = view;
+  const lines = checks
+    .filter(
+      ({ consumer, provider }) => agent === undefined || agent === consumer || agent === provider,
+    )
+    .flatMap(linesOf)
+    .toSorted(
+      (a, b) =>
+        worstFirst(a.answer, b.answer) || a.from.localeCompare(b.from) || a.to.localeCompare(b.to),
+    );
+  const choices = tabs(
+    [...environments, ''].map((name) => [
+      name || 'Newest versions',
+      pageUrl('', { environment: name, agent }),
+      name === (environment ?? ''),
+    ]),
+  );
+  const scope = environment
+    ? `the versions that are live in ${environment}`
+    : 'the newest versions';
+  const subtitle = agent
+    ? html`Its routes between ${scope}.
+      ${link(pageUrl('matrix', { agent, environment }), 'Can it be deployed?')} ·
+      ${link(pageUrl('', { environment: environment ?? '' }), 'Whole fleet')}`
+    : `Every route between ${scope}. Choose an agent to see only its own.`;
+  const nothing = environment
+    ? emptyState(
+        `No version with a pact is live in ${environment}. After a deployment, run:`,
+        'agent-pact record-deployment --pacticipant AGENT --environment NAME',
+      )
+    : emptyState(
+        'No pact has been published. After the contract tests, run:',
+        'agent-pact publish',
+      );
+  return {
+    title: agent ?? 'Fleet',
+    section: '',
+    environment,
+    body: html`${heading(agent ?? 'Fleet', subtitle, choices)}
+    ${lines.length > 0 ? overview(lines, view) : nothing}`,
+  };
+}

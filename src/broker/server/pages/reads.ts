@@ -1,0 +1,216 @@
+// What each page shows, read from the store.
+import type { Answer } from '../../protocol/extras.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Pact } from '../../../contracts/pact/model.ts';
+import { parsePact } from '../../../contracts/pact/parse-pact.ts';
+import { daysAgo } from '../clock.ts';
+import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
+import type { Env } from '../http/context.ts';
+import { pactAt } from '../http/lookups.ts';
+import type { Integration, Publication } from '../model.ts';
+import { askMatrix, fleetRows } from '../operations/matrix.ts';
+import { found } from '../refusal.ts';
+import type { Db } from '../store/db.ts';
+import { listEnvironments } from '../store/environments.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { distinctPacts, newestPacts, pactHistory, readContent } from '../store/pacts.ts';
+import { livePacts } from '../store/pairings.ts';
+import { findResult } from '../store/results.ts';
+import { listSummaries } from '../store/summaries.ts';
+import { listVersions } from '../store/versions.ts';
+import type { Check } from './check.ts';
+import type { ContractView, Revision } from './contract.ts';
+import type { Drift, DriftView } from './drift.ts';
+import type { FleetView } from './fleet.ts';
+import type { MatrixView } from './matrix.ts';
+
+const MAX_LISTED_VERSIONS = 50;
+
+export type Source = Env['Variables'];
+export type Query = Partial<Record<string, string>>;
+
+/** Unlike the protocol's verdict, a failure outweighs an unknown. */
+export function answerOf({ deployable, counts }: Verdict): Answer {
+  if (deployable) return 'yes';
+  return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
+}
+
+function toCheck({ consumer, providerName, provider, pact, evidence }: JudgedRow): Check {
+  return {
+    consumer: consumer.pacticipant,
+    consumerVersion: consumer.number,
+    provider: providerName,
+    providerVersion: provider?.number,
+    content: pact?.content.sha,
+    evidence,
+  };
+}
+
+function toRevision({
+  content: { consumer, provider, sha },
+  versionNumber,
+  created,
+}: Publication): Revision {
+  return { consumer, provider, content: sha, version: versionNumber, publishedAt: created };
+}
+
+/** An absent name means the first production environment, and an empty one the newest versions. */
+async function chooseEnvironment(
+  db: Db,
+  name?: string,
+): Promise<{ environments: string[]; environment?: string; uuid?: string }> {
+  const all = (await listEnvironments(db)).toSorted(
+    (a, b) => Number(b.production) - Number(a.production),
+  );
+  const environments = all.map((each) => each.name);
+  if (name === '') return { environments };
+  const chosen =
+    name === undefined
+      ? all[0]
+      : found(
+          all.find((each) => each.name === name),
+          `environment named ${name}`,
+        );
+  return { environments, environment: chosen?.name, uuid: chosen?.uuid };
+}
+
+export async function readFleet(source: Source, query: Query): Promise<FleetView> {
+  const { broker, baseUrl } = source;
+  const { environments, environment } = await chooseEnvironment(broker.db, query.environment);
+  const checks = (await fleetRows(broker, baseUrl, environment)).map(toCheck);
+  // A team that has published, and not yet deployed, should not be met by an empty page.
+  if (checks.length === 0 && environment && query.environment === undefined) {
+    return readFleet(source, { ...query, environment: '' });
+  }
+  return { environments, environment, agent: query.agent || undefined, checks };
+}
+
+export async function readMatrix({ broker, baseUrl }: Source, query: Query): Promise<MatrixView> {
+  const { db } = broker;
+  const { environments, environment } = await chooseEnvironment(db, query.environment ?? '');
+  const agents = (await listPacticipants(db)).map(({ name }) => name);
+  const { agent, versionOf = agent } = query;
+  if (!agent) {
+    return {
+      agents,
+      environments,
+      environment,
+      versions: [],
+      checks: (await fleetRows(broker, baseUrl, environment)).map(toCheck),
+    };
+  }
+  const newest = (await listVersions(db, agent, { limit: MAX_LISTED_VERSIONS })).map(
+    ({ number }) => number,
+  );
+  // The form still holds the last agent's version when another agent is chosen.
+  const version = found((versionOf === agent && query.version) || newest[0], `version of ${agent}`);
+  const verdict = await askMatrix(
+    broker,
+    { selectors: [{ pacticipant: agent, version }], environment, latest: !environment },
+    baseUrl,
+  );
+  const versions = [...new Set([...newest, version])];
+  return {
+    agents,
+    environments,
+    environment,
+    agent,
+    version,
+    versions,
+    answer: answerOf(verdict),
+    checks: verdict.rows.map(toCheck),
+  };
+}
+
+export async function readCheck({ broker, baseUrl }: Source, query: Query): Promise<Check> {
+  const {
+    consumer = '',
+    consumerVersion = '',
+    provider = '',
+    providerVersion,
+    environment,
+  } = query;
+  const selectors = [
+    { pacticipant: consumer, version: consumerVersion },
+    ...(providerVersion ? [{ pacticipant: provider, version: providerVersion }] : []),
+  ];
+  const { rows } = await askMatrix(
+    broker,
+    { selectors, environment: environment || undefined, latest: !environment },
+    baseUrl,
+  );
+  const row = found(
+    rows.find(
+      (each) =>
+        each.consumer.pacticipant === consumer &&
+        each.consumer.number === consumerVersion &&
+        each.providerName === provider &&
+        (!providerVersion || each.provider?.number === providerVersion),
+    ),
+    `pact of ${consumer} ${consumerVersion} with ${provider}`,
+  );
+  const { pact, result } = row;
+  const isStockFailure = result?.success === false && !result.interactions;
+  const failure =
+    pact && isStockFailure ? await findResult(broker.db, pact.content, result.id) : undefined;
+  return { ...toCheck(row), stockReport: failure?.details.testResults };
+}
+
+export async function readContracts({ broker: { db } }: Source): Promise<Revision[]> {
+  return (await newestPacts(db))
+    .map(toRevision)
+    .toSorted((a, b) => a.consumer.localeCompare(b.consumer));
+}
+
+async function pactOf(db: Db, { content }: Publication): Promise<Pact> {
+  return parsePact(JSON.parse(await readContent(db, content)));
+}
+
+export async function readContract(
+  { broker: { db } }: Source,
+  query: Query,
+): Promise<ContractView> {
+  const { consumer = '', provider = '', content: sha } = query;
+  const pair: Integration = { consumer, provider };
+  const history = await distinctPacts(db, pair, MAX_LISTED_VERSIONS);
+  const meant = await pactAt(db, { ...pair, sha: sha || undefined });
+  const shown = history.find(({ content }) => content.id === meant.content.id) ?? meant;
+  const [before] = await pactHistory(db, {
+    ...pair,
+    limit: 1,
+    before: shown.versionId,
+    otherThan: shown.content.id,
+  });
+  return {
+    history: history.map(toRevision),
+    shown: toRevision(shown),
+    pact: await pactOf(db, shown),
+    previous: before && { revision: toRevision(before), pact: await pactOf(db, before) },
+  };
+}
+
+export async function readDrift(
+  { broker: { db, settings } }: Source,
+  query: Query,
+): Promise<DriftView> {
+  const { environments, environment, uuid } = await chooseEnvironment(
+    db,
+    query.environment || undefined,
+  );
+  if (uuid === undefined) return { environments, drifts: [] };
+  const live = groupBy(await livePacts(db, uuid), ({ provider, consumer, parsed_sha }) =>
+    JSON.stringify([provider, consumer, parsed_sha]),
+  );
+  const shown = new Map<string, Drift>();
+  for (const summary of await listSummaries(db, uuid, daysAgo(settings.replayDays))) {
+    const pact = JSON.stringify([summary.from, summary.to, summary.content]);
+    const newer = shown.get(pact + summary.type);
+    // A clean replay does not hide a recent one with rejections, which still counts.
+    if (newer && (newer.rejected.count > 0 || summary.rejected.count === 0)) continue;
+    shown.set(pact + summary.type, {
+      ...summary,
+      liveVersions: live.get(pact)?.map(({ number }) => number) ?? [],
+    });
+  }
+  return { environments, environment, drifts: [...shown.values()] };
+}

@@ -1,0 +1,68 @@
+import type { KeptMessage, KeptSample } from '../../protocol/kept-samples.ts';
+import { atRoot, type Finding, isError, inMetadata } from '../../../model/finding.ts';
+import { InputError } from '../../../support/input-error.ts';
+import type { Interaction } from '../../../contracts/pact/model.ts';
+import { createChecker } from '../../../schema/checker.ts';
+import { checkMasked, optionsFor } from '../../../traffic/masking/masked-body.ts';
+import { shareable } from '../../../traffic/masking/shareable.ts';
+import { receivedPart } from '../decisions/outline.ts';
+import type { SetVerdict } from '../decisions/trials.ts';
+import { readInteractions } from '../reading/interactions.ts';
+import { hasHiddenRule } from './hidden-rules.ts';
+
+const MAX_KINDS = 200;
+
+export interface SamplesJob {
+  kind: 'samples';
+  /** As JSON text. */
+  pact: string;
+  /** The index of an interaction, and the `KeptSample`s of one set as JSON text. */
+  steps: [interaction: number, kept: string][];
+}
+
+function checkOf(interaction: Interaction): (message: KeptMessage) => Finding[] {
+  const { expected, metadataSchema } = receivedPart(interaction);
+  const options = { reader: interaction.consumer };
+  const ofBody = expected && createChecker(expected);
+  const ofMetadata =
+    metadataSchema === undefined ? undefined : createChecker({ schema: metadataSchema });
+  return (message) => [
+    ...(ofBody ? checkMasked(ofBody, message, options) : []),
+    ...(ofMetadata
+      ?.check(message.metadata ?? {}, optionsFor(message.metadataMarks ?? {}, options))
+      .map(inMetadata) ?? []),
+  ];
+}
+
+function judgeSet(interaction: Interaction, samples: readonly KeptSample[]): SetVerdict {
+  const check = checkOf(interaction);
+  const kinds = new Map<string, Finding>();
+  let failed = 0;
+  for (const { messages, count } of samples) {
+    const findings = messages.flatMap(check).filter(isError);
+    if (findings.length > 0) failed += count;
+    for (const finding of findings.map(shareable)) {
+      kinds.set(JSON.stringify([finding.code, finding.group ?? finding.path]), finding);
+    }
+  }
+  const findings = [...kinds.values()].slice(0, MAX_KINDS);
+  if (kinds.size > MAX_KINDS) {
+    findings.push(
+      atRoot('more-breaks', 'breaks in more ways than are listed.', 'Mend these first.'),
+    );
+  }
+  return { failed, findings, hasHiddenRule: hasHiddenRule(receivedPart(interaction), samples) };
+}
+
+/** The verdict of each step in turn, from the one at `from`. Null where the schema cannot be read. */
+export function* judgeSamples(job: SamplesJob, from: number): Generator<SetVerdict | null> {
+  const interactions = readInteractions(job.pact);
+  for (const [index, kept] of job.steps.slice(from)) {
+    try {
+      yield judgeSet(interactions[index]!, JSON.parse(kept) as KeptSample[]);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      yield null;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { InputError } from '../../../support/input-error.ts';
+import type { Interaction } from '../../../contracts/pact/model.ts';
+import { parsePact } from '../../../contracts/pact/parse-pact.ts';
+import { canonicalJson } from '../../../support/canonical.ts';
+
+/** None for a pact that we cannot read, which a stock verifier still may. */
+function readable(document: string): Interaction[] {
+  try {
+    return parsePact(JSON.parse(document)).interactions;
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+/** In an order that depends only on the content, like the keys under which they are cached. */
+export function readInteractions(document: string): Interaction[] {
+  return readable(document)
+    .map((interaction) => {
+      const { _id, ...source } = interaction.source;
+      return { interaction, order: interaction.description + canonicalJson(source) };
+    })
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ interaction }) => interaction);
+}

@@ -1,0 +1,49 @@
+import { LRUCache } from 'lru-cache';
+import { InputError } from '../../../support/input-error.ts';
+import { sum } from '../../../support/lists.ts';
+import { Lane } from '../lane.ts';
+import type { Integration, PactContent } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import { runTask, type TaskCall, type TaskOutcome, type Tasks } from './tasks.ts';
+
+/** More text than this would hold up other requests, so a worker thread reads it. */
+const MAX_INLINE_CHARACTERS = 100_000;
+const MAX_KEPT_CHARACTERS = 8_000_000;
+const LIMIT_MS = 60_000;
+
+/** Reads the text of pacts. */
+export class Reader {
+  readonly #lane = new Lane<TaskCall, TaskOutcome>('pact-reader', LIMIT_MS);
+  readonly #contents = new LRUCache<string, PactContent>({
+    maxSize: MAX_KEPT_CHARACTERS,
+    sizeCalculation: ({ document }, key) => document.length + key.length,
+  });
+
+  async run<Name extends keyof Tasks>(
+    name: Name,
+    ...inputs: Parameters<Tasks[Name]>
+  ): Promise<ReturnType<Tasks[Name]>> {
+    const size = sum<unknown>(inputs, (input) => (typeof input === 'string' ? input.length : 0));
+    const [outcome] =
+      size > MAX_INLINE_CHARACTERS
+        ? await this.#lane.run({ name, inputs }, 1)
+        : [runTask({ name, inputs })];
+    if (!outcome) throw new Refusal(413, 'The pact needs too much time or memory to read.');
+    if ('value' in outcome) return outcome.value as ReturnType<Tasks[Name]>;
+    const { status, refusal } = outcome;
+    throw status ? new Refusal(status, refusal) : new InputError(refusal);
+  }
+
+  /** A pact that is being published. Most versions publish the very text of the one before. */
+  async content(text: string, { consumer, provider }: Integration): Promise<PactContent> {
+    const key = JSON.stringify([consumer, provider]) + text;
+    const content =
+      this.#contents.get(key) ?? (await this.run('content', text, { consumer, provider }));
+    this.#contents.set(key, content);
+    return content;
+  }
+
+  close(): Promise<void> {
+    return this.#lane.close();
+  }
+}

@@ -1,0 +1,131 @@
+import type { Json } from '../../support/json.ts';
+import { proveParties } from '../../schema/prove/prove.ts';
+import type { Party } from '../../schema/prove/types.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+import type { Change, Counterpart, DiffFinding, DiffOptions, Role, Subject } from './types.ts';
+import { breakTest, withoutSharedLosses } from './what-counts.ts';
+
+export interface Comparison {
+  change: Change;
+  findings: DiffFinding[];
+  /** Whether it stays open if a counterpart breaks. */
+  isUndecided: boolean;
+}
+
+/** The keyword behind a code, where there is just one. A reader of a diff has the schema before them. */
+const KEYWORDS = new Map([
+  ['missing-field', 'required'],
+  ['too-short', 'minLength'],
+  ['too-long', 'maxLength'],
+  ['too-few-items', 'minItems'],
+  ['too-few-fields', 'minProperties'],
+  ['too-many-fields', 'maxProperties'],
+  ['not-a-multiple', 'multipleOf'],
+  ['duplicate-items', 'uniqueItems'],
+]);
+
+const WORDING = {
+  'old-senders': {
+    from: 'old',
+    to: 'new',
+    whom: 'old senders',
+    remedy: 'Keep accepting it, or change the senders first.',
+  },
+  'old-receivers': {
+    from: 'new',
+    to: 'old',
+    whom: 'old receivers',
+    remedy: 'Keep to the old schema, or change the receivers first.',
+  },
+};
+
+const isCounterpartOf = (role: Role, whom: Counterpart): boolean =>
+  role !== (whom === 'old-senders' ? 'sender' : 'receiver');
+
+interface Effect {
+  whom: Counterpart;
+  findings: DiffFinding[];
+  status: 'holds' | 'breaks' | 'unknown';
+  witness?: Json;
+}
+
+function effectOn(
+  breaks: Counterpart,
+  { name, role }: Subject,
+  [sender, receiver]: [Party, Party],
+  options: DiffOptions,
+): Effect {
+  const { from, to, whom, remedy } = WORDING[breaks];
+  const isCounterpart = isCounterpartOf(role, breaks);
+  const proof = proveParties(sender, receiver, {
+    declaredOnly: options.declaredOnly || !isCounterpart,
+    senderName: `the ${from} sender`,
+    receiverName: `the ${to} receiver`,
+    maxSteps: options.maxSteps,
+    isBrief: true,
+  });
+  const isBreak = breakTest(proof.findings, receiver);
+  const findings = proof.findings.map((finding): DiffFinding => {
+    const located = { ...finding, subject: name, breaks };
+    if (!isBreak(finding)) return { ...located, severity: 'warning' };
+    const keyword = KEYWORDS.get(finding.code);
+    const cause = `The ${to} schema rejects that${keyword ? ` (${keyword})` : ''}, which breaks`;
+    const effect = `${finding.code === 'lookalike-field' ? 'That breaks' : cause} ${whom}${name && ` of ${name}`}.`;
+    const fix = `${remedy} For senders: ${finding.fix}`;
+    return {
+      ...located,
+      severity: isCounterpart ? 'error' : 'warning',
+      message: `${finding.message} ${effect}`,
+      fix,
+    };
+  });
+  if (proof.findings.some(isBreak)) {
+    return { whom: breaks, findings, status: 'breaks', witness: proof.witness };
+  }
+  const isSettled =
+    proof.verdict !== 'unknown' && proof.findings.every(({ code }) => code === 'undeclared-field');
+  return { whom: breaks, findings, status: isSettled ? 'holds' : 'unknown' };
+}
+
+function deployFirst(senders: Effect, receivers: Effect): Change['deployFirst'] {
+  if (senders.status === 'unknown' || receivers.status === 'unknown') return 'unknown';
+  if (senders.status === 'breaks') return receivers.status === 'breaks' ? 'neither' : 'senders';
+  return receivers.status === 'breaks' ? 'receivers' : 'either';
+}
+
+function notCompared(subject: string): DiffFinding {
+  const message = 'has changed in a way that no schema describes.';
+  const fix = 'Verify the new pact against its provider.';
+  return { code: 'not-compared', severity: 'warning', path: '', message, fix, subject };
+}
+
+/** How a subject changed, or undefined if it did not. */
+export function compare(
+  old: Subject,
+  current: Subject,
+  options: DiffOptions,
+): Comparison | undefined {
+  const differs = (part: 'party' | 'details'): boolean =>
+    canonicalJson(old[part]) !== canonicalJson(current[part]);
+  const { name: subject, role } = current;
+  const change: Change = { subject, change: 'changed', deployFirst: 'unknown' };
+  const uncompared = differs('details') ? [notCompared(subject)] : [];
+  if (!old.party || !current.party || !differs('party')) {
+    return uncompared.length > 0 ? { change, findings: uncompared, isUndecided: true } : undefined;
+  }
+  const before = withoutSharedLosses(old.party, current.party);
+  const after = withoutSharedLosses(current.party, old.party);
+  const senders = effectOn('old-senders', current, [before, after], options);
+  const receivers = effectOn('old-receivers', current, [after, before], options);
+  if (uncompared.length === 0) change.deployFirst = deployFirst(senders, receivers);
+  for (const { whom, witness } of [senders, receivers]) {
+    if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
+  }
+  const isOpen = ({ whom, status }: Effect): boolean =>
+    status === 'unknown' && isCounterpartOf(role, whom);
+  return {
+    change,
+    findings: [...senders.findings, ...receivers.findings, ...uncompared],
+    isUndecided: uncompared.length > 0 || [senders, receivers].some(isOpen),
+  };
+}

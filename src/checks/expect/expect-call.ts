@@ -1,0 +1,132 @@
+import type {
+  CallContract,
+  Message,
+  ReceivedResponse,
+  Sendable,
+  SendableResponse,
+} from '../../contracts/types.ts';
+import { InputError } from '../../support/input-error.ts';
+import { isObject, type Json } from '../../support/json.ts';
+import { nameAt } from '../../support/shape.ts';
+import type { Part } from '../../contracts/pact/model.ts';
+import { examplesFor, type State, statesOf } from './examples.ts';
+import type { Held } from './expect-message.ts';
+import { ExpectationError } from './expectation-error.ts';
+import { receptionOf, turnsOf } from './kept/reception.ts';
+import {
+  checkedRequest,
+  distinctRequests,
+  requestPart,
+  type RequestsOfRun,
+  withPlaceholders,
+} from './requests.ts';
+import { exampleCases, runTrial, type TrialOptions, type TrialReport } from './trial.ts';
+
+export interface CallExample<Of extends CallContract> {
+  /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
+  request?: Sendable<Of>;
+  /** Written to the pact in place of all the requests that the code makes. */
+  requests?: readonly Sendable<Of>[];
+  response: SendableResponse<Of>;
+}
+
+/** What every way of expecting a call is told. */
+export interface Callee {
+  /** The callee. */
+  to: string;
+  /** What must hold for the callee when it answers. */
+  state?: State | readonly State[];
+  /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
+  keep?: readonly string[];
+}
+
+export interface CallOptions<Of extends CallContract, Result>
+  extends Callee, TrialOptions<ReceivedResponse<Of>, Result> {
+  /** Real replies. Without any, one is made from the schema. */
+  examples?: readonly CallExample<Of>[];
+}
+
+/** The caller's real code. It makes its request through `call`, which stands in for the callee. */
+export type CallerCode<Of extends CallContract, Result> = (
+  call: (request: Sendable<Of>) => Promise<ReceivedResponse<Of>>,
+) => Result | PromiseLike<Result>;
+
+export function repliesOf(message: Message, examples: readonly unknown[] | undefined): Json[] {
+  if (!Array.isArray(examples)) return examplesFor(message, examples);
+  const replies = examples.map((example) => {
+    if (isObject(example) && 'response' in example) return example.response;
+    throw new InputError(
+      `An example of ${message.type} must be { response } or { request, response }.`,
+    );
+  });
+  return examplesFor(message, replies);
+}
+
+export function responsePart(
+  message: Message,
+  replies: readonly Json[],
+  keep?: readonly string[],
+): Part {
+  const expected = message.accepted();
+  const examples = replies.map((reply) =>
+    withPlaceholders(message.type, expected.schema, reply, keep),
+  );
+  return { expected, examples, metadata: {} };
+}
+
+export async function expectCall<Of extends CallContract, Result>(
+  caller: string,
+  contract: Of,
+  options: CallOptions<Of, Result>,
+  code: CallerCode<Of, Result>,
+): Promise<Held<TrialReport<ReceivedResponse<Of>, Result>>> {
+  const { type } = contract;
+  const message = contract.response as Message<ReceivedResponse<Of>>;
+  const outward = { from: caller, to: nameAt(options.to, '`to`'), type };
+  const route = { from: outward.to, to: caller, type: message.type };
+  const examples = repliesOf(message, options.examples);
+  const states = statesOf(options.state);
+  const runs: RequestsOfRun[] = [];
+
+  /** Runs the code once. Gives its result, and the requests that it made. */
+  async function play(replyAt: (turn: number) => ReceivedResponse<Of>): Promise<[Result, Json[]]> {
+    const requests: Promise<Json>[] = [];
+    const result = await code(async (request) => {
+      const checked = checkedRequest(outward, contract.message, request);
+      const turn = requests.push(checked) - 1;
+      await checked;
+      return replyAt(turn);
+    });
+    // A refused request fails the test even if the code caught the error.
+    return [result, await Promise.all(requests)];
+  }
+
+  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const report = await runTrial(trial, async (tried) => {
+    const [result, made] = await play(() => tried.message);
+    if (made.length === 0) {
+      throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
+    }
+    if (tried.variant.kind === 'example') {
+      runs.push({ made: made.map((body) => ({ body })), example: options.examples?.[runs.length] });
+    }
+    return result;
+  });
+  const distinct = await distinctRequests(outward, contract.message, runs);
+  const request = requestPart(type, contract.message.sent(), distinct, options.keep);
+  const response = responsePart(message, examples, options.keep);
+  const interaction = {
+    kind: 'call',
+    provider: outward.to,
+    type,
+    states,
+    request,
+    response,
+  } as const;
+  const reception = receptionOf(trial, options, [interaction], async (parsed, _, set) => {
+    const [usual] = await exampleCases(trial);
+    const turn = turnsOf(interaction, distinct).get(set.request);
+    await play((made) => (made === turn ? parsed : usual?.message) as ReceivedResponse<Of>);
+  });
+  return { interactions: [interaction], receptions: [reception], report };
+}

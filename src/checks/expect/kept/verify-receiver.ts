@@ -1,0 +1,239 @@
+import { type Broker, openBroker, path } from '../../../broker/client/broker.ts';
+import { detectVersion, findVersion } from '../../../broker/client/build.ts';
+import { requireConnection } from '../../../broker/client/connection.ts';
+import type { KeptSamplesQuery, Validation } from '../../../broker/protocol/kept-samples.ts';
+import { fetchKeptSamples, publishValidations } from '../../../broker/client/validations.ts';
+import { loadConfig } from '../../../config/load-config.ts';
+import type { Contract } from '../../../contracts/types.ts';
+import { refuseDeepNesting } from '../../../support/files/read-document.ts';
+import { checkWaivers } from '../../../model/check-waivers.ts';
+import { atRoot, type Finding } from '../../../model/finding.ts';
+import { InputError, messageOf, within } from '../../../support/input-error.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { groupBy, sum } from '../../../support/lists.ts';
+import { nameAt } from '../../../support/shape.ts';
+import { refuseUnknownOptions } from '../../../support/options.ts';
+import type { Waiver } from '../../../model/waiver.ts';
+import type { Pact } from '../../../contracts/pact/model.ts';
+import { parsePact } from '../../../contracts/pact/parse-pact.ts';
+import { canonicalHash } from '../../../support/canonical.ts';
+import {
+  counts,
+  judgeSamples,
+  type SampleFinding,
+  type SenderVersion,
+  setsFor,
+} from './judge-samples.ts';
+import { type Handlers, ReceiverCode, type StatedReception } from './receiver-code.ts';
+import {
+  checkBrokerOptions,
+  isPublishing,
+  narrowing,
+  type ReceiverBrokerOptions,
+} from './settings.ts';
+import { count } from '../../../support/text.ts';
+
+export interface VerifyReceiverOptions extends KeptSamplesQuery {
+  /** The receiver's own contracts, as a list or as the exports of their module. */
+  contracts: readonly Contract[] | Record<string, unknown>;
+  /** By the type of the message, so `T.result` for a reply. Each gets it parsed and upgraded. */
+  handlers?: Handlers;
+  broker?: ReceiverBrokerOptions;
+  /** The configuration file. */
+  config?: string;
+  /** In addition to those of the configuration. */
+  waivers?: readonly Waiver[];
+}
+
+type Outcome = 'holds' | 'broken' | 'undecided';
+
+/** What became of the samples of one type that one version of a sender kept. */
+export interface SamplesReport {
+  sender: string;
+  senderVersion: string;
+  receiver: string;
+  type: string;
+  states: string[];
+  ok: boolean;
+  outcome: Outcome;
+  /** Another version of the sender is live and this one is not, so its outcome does not count. */
+  pending: boolean;
+  samples: number;
+  failed: number;
+  /** Samples that a mask kept from the receiver's own rules. They are not among `failed`. */
+  masked: number;
+  findings: SampleFinding[];
+}
+
+export interface ReceiverReport {
+  ok: boolean;
+  outcome: Outcome;
+  receiver: string;
+  /** Absent when no published version was held against the contracts. */
+  version?: string;
+  routes: SamplesReport[];
+  /** Why something could not be checked. */
+  findings: Finding[];
+  /** Remarks that are no part of the verdict, such as what was published. */
+  notices: string[];
+}
+
+/** The broker did not take the validations. */
+export class ValidationsNotPublished extends InputError {
+  readonly report: ReceiverReport;
+
+  constructor(report: ReceiverReport, cause: unknown) {
+    super(`The validations were not published: ${messageOf(cause)}`, { cause });
+    this.report = report;
+  }
+}
+
+const OPTIONS = ['contracts', 'handlers', 'broker', 'config', 'waivers', 'sender', 'senderVersion'];
+
+/** The pacts of a receiver's version, by their senders. */
+async function pactsOf(
+  broker: Broker,
+  receiver: string,
+  version: string,
+  senders: Iterable<string>,
+): Promise<Map<string, Pact>> {
+  const pacts = new Map<string, Pact>();
+  for (const sender of senders) {
+    const target = path`/pacts/provider/${sender}/consumer/${receiver}/version/${version}`;
+    const document = await broker.find<JsonObject>(target);
+    if (document)
+      pacts.set(
+        sender,
+        within(target, () => parsePact(refuseDeepNesting(document))),
+      );
+  }
+  return pacts;
+}
+
+function noSamples(subject: string, sender = 'its sender'): Finding {
+  const fix = `Verify ${sender} with --publish, and let it keep its samples.`;
+  return atRoot('no-samples', `The broker keeps no samples ${subject}.`, fix);
+}
+
+function noContract({ route }: StatedReception): Finding {
+  const message = `${route.type} from ${route.from} was not checked: no contract was given for it.`;
+  return atRoot('no-contract', message, 'Export its contract too.');
+}
+
+interface Judging {
+  waivers: readonly Waiver[];
+  versions: readonly SenderVersion[];
+  report: Pick<ReceiverReport, 'routes' | 'findings'>;
+  validations: Validation[];
+}
+
+async function judge(
+  stated: StatedReception,
+  version: SenderVersion,
+  { waivers, versions, report, validations }: Judging,
+): Promise<void> {
+  const { route, reception, states, needsCode } = stated;
+  const sets = reception ? setsFor(reception, version) : [];
+  if (!reception || sets.length === 0) {
+    const subject = `of ${route.type} from ${route.from} ${version.version}`;
+    if (needsCode && counts(version, versions)) {
+      report.findings.push(reception ? noSamples(subject, route.from) : noContract(stated));
+    }
+    return;
+  }
+  // A run without the handler must not take back what the handler found.
+  const by = canonicalHash(['verifyReceiver', !!reception.handle]);
+  const verdict = await judgeSamples(reception, sets, waivers, by);
+  validations.push(...verdict.validations);
+  const { samples, rejected, misshapen, masked, findings } = verdict;
+  const tolerated = sum(sets, ({ made, toleratedFailureRate = 0 }) => made * toleratedFailureRate);
+  const ok = rejected === 0 && misshapen <= tolerated;
+  report.routes.push({
+    sender: route.from,
+    senderVersion: version.version,
+    receiver: route.to,
+    type: route.type,
+    states,
+    ok,
+    outcome: ok ? 'holds' : 'broken',
+    pending: !counts(version, versions),
+    samples,
+    failed: rejected + misshapen,
+    masked,
+    findings,
+  });
+}
+
+function outcomeOf({ routes, findings }: Judging['report']): Outcome {
+  if (routes.some(({ ok, pending }) => !ok && !pending)) return 'broken';
+  return findings.length === 0 && routes.some(({ ok }) => ok) ? 'holds' : 'undecided';
+}
+
+/**
+ * Runs a receiver's real validators, and any handlers, on the samples that its senders have kept in
+ * a broker. A rejected sample is in the report; only a run that cannot be made rejects.
+ */
+export async function verifyReceiver(
+  receiver: string,
+  options: VerifyReceiverOptions,
+): Promise<ReceiverReport> {
+  nameAt(receiver, "A receiver's name");
+  refuseUnknownOptions('verifyReceiver', options, OPTIONS);
+  const code = new ReceiverCode(receiver, options?.contracts, options?.handlers);
+  checkBrokerOptions(options.broker);
+  checkWaivers(options.waivers);
+  const [given, query] = [options.broker || {}, narrowing(options)];
+  const config = await loadConfig(options.config);
+  const broker = openBroker(requireConnection(given, config.broker));
+  const isNamed = isPublishing(given) || given.version !== undefined;
+  const wanted = isNamed ? detectVersion(given.version) : findVersion();
+
+  const versions = await fetchKeptSamples(broker, receiver, query);
+  if (!versions) {
+    throw new InputError(`${broker.baseUrl} keeps no samples. Only agent-pact's own broker does.`);
+  }
+  const bySender = groupBy(versions, ({ sender }) => sender);
+  const pacts = wanted ? await pactsOf(broker, receiver, wanted, bySender.keys()) : undefined;
+  const version = isNamed || pacts?.size ? wanted : undefined;
+  if (isNamed && bySender.size > 0 && !pacts?.size) {
+    throw new InputError(
+      `${receiver} ${wanted} has published no pact with ${[...bySender.keys()].join(' or ')}, so nothing shows that these are its contracts. Publish that version first.`,
+    );
+  }
+  // All contracts are held against the pacts before any is run.
+  const work = versions.map((each) => {
+    const pact = pacts?.get(each.sender);
+    if (version === undefined) return { each, all: code.receptionsOfAny(each.sender) };
+    return { each, all: pact ? code.receptionsOf(pact, version) : [] };
+  });
+
+  const waivers = [...(config.waivers ?? []), ...(options.waivers ?? [])];
+  const judging: Judging = {
+    waivers,
+    versions,
+    report: { routes: [], findings: [] },
+    validations: [],
+  };
+  for (const { each, all } of work) for (const stated of all) await judge(stated, each, judging);
+  const { routes, findings } = judging.report;
+  if (routes.length + findings.length === 0) {
+    const of = [query.sender, query.senderVersion].filter(Boolean).join(' ');
+    findings.push(
+      noSamples(`${of && `of ${of} `}for these contracts of ${receiver}`, query.sender),
+    );
+  }
+  const outcome = outcomeOf(judging.report);
+  const notices: string[] = [];
+  const report = { ok: outcome === 'holds', outcome, receiver, version, routes, findings, notices };
+
+  const { validations } = judging;
+  if (version !== undefined && isPublishing(given) && validations.length > 0) {
+    await publishValidations(broker, receiver, version, validations).catch((cause: unknown) => {
+      throw new ValidationsNotPublished(report, cause);
+    });
+    notices.push(
+      `Published ${count(validations.length, 'validation')} of ${receiver} ${version} to ${broker.baseUrl}.`,
+    );
+  }
+  return report;
+}

@@ -1,0 +1,158 @@
+import type { Message } from '../../contracts/types.ts';
+import type { Finding } from '../../model/finding.ts';
+import { formatFindings } from '../../model/format.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
+import type { Json } from '../../support/json.ts';
+import { matchesPointer } from '../../support/pointer.ts';
+import { listAt } from '../../support/shape.ts';
+import { ExpectationError } from './expectation-error.ts';
+import { exampleVariant, type Variant, variantsOf } from './variants.ts';
+import type { Route } from '../../model/route.ts';
+import { count } from '../../support/text.ts';
+
+const MAX_SHOWN_FAILURES = 10;
+const MAX_SHOWN_CHARACTERS = 400;
+
+/** What the code under test made of one example or variant. */
+export interface Outcome<Received = unknown, Result = unknown> {
+  variant: Variant;
+  /** The variant's body, parsed and upgraded. */
+  message: Received;
+  result: Result;
+}
+
+export interface TrialOptions<Received = unknown, Result = unknown> {
+  /** False runs the examples alone. */
+  variants?: boolean;
+  /** Whether the code also runs on the sender's kept samples. By default it does if variants run. */
+  keptSamples?: boolean;
+  /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
+  skip?: readonly string[] | ((variant: Variant) => boolean);
+  /** Asserts on each outcome. If it throws, the expectation fails. */
+  onOutcome?: (outcome: Outcome<Received, Result>) => unknown;
+}
+
+export interface TrialReport<Received = unknown, Result = unknown> {
+  outcomes: Outcome<Received, Result>[];
+  /** The variants that could not be made, or that the contract's own validator refuses. */
+  untried: string[];
+}
+
+export interface Trial<Received, Result> {
+  route: Route;
+  message: Message<Received>;
+  examples: readonly Json[];
+  /** Whether the example was made from the schema, because the test gave none. */
+  isMadeUp: boolean;
+  options: TrialOptions<Received, Result>;
+}
+
+/** A variant that the contract accepts, with what it parses to. */
+export interface Case<Received> {
+  variant: Variant;
+  message: Received;
+}
+
+interface Failure {
+  variant: Variant;
+  error: unknown;
+}
+
+function skipTest(skip: TrialOptions['skip']): (variant: Variant) => boolean {
+  if (typeof skip === 'function') return skip;
+  const patterns = listAt(skip, '`skip`, unless it is a function,') as string[];
+  const stray = patterns.find((pattern) => !/^(\/|$)/.test(pattern));
+  if (stray !== undefined) throw new InputError(`\`skip\` takes JSON Pointers. Write /${stray}.`);
+  // What lies below a place is skipped with it.
+  return ({ path }) =>
+    patterns.some((pattern) =>
+      matchesPointer(pattern, path.split('/', pattern.split('/').length).join('/')),
+    );
+}
+
+/** What was thrown, in one line that ends with a full stop. */
+export const sentenceOf = (error: unknown): string =>
+  messageOf(error)
+    .replace(/\s+/g, ' ')
+    .replace(/\.? ?$/, '.');
+
+export function excerptOf(body: Json): string {
+  const text = JSON.stringify(body);
+  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
+}
+
+function findingOf({ variant, error }: Failure): Finding {
+  return {
+    code: 'handler-failed',
+    severity: 'error',
+    path: variant.path,
+    message: `fails on ${variant.name}: ${sentenceOf(error)}`,
+    fix:
+      variant.kind === 'example'
+        ? 'Make the code handle this example.'
+        : 'The contract allows that: handle it, narrow the contract, or skip the variant.',
+    actual: excerptOf(variant.body),
+  };
+}
+
+function throwFailures(route: Route, failures: readonly Failure[]): void {
+  const [first] = failures;
+  if (!first) return;
+  if (first.error instanceof ExpectationError && first.variant.kind === 'example')
+    throw first.error;
+  const summary = `${route.to} fails on ${count(failures.length, 'message')} that its contract accepts:`;
+  const findings = failures.slice(0, MAX_SHOWN_FAILURES).map(findingOf);
+  throw new ExpectationError(route, summary, findings, { cause: first.error });
+}
+
+export async function exampleCases<Received>({
+  route,
+  message,
+  examples,
+  isMadeUp,
+}: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
+  const cases: Case<Received>[] = [];
+  for (const variant of examples.map(exampleVariant)) {
+    const parsed = await message.receive(variant.body, { reader: route.to, values: true });
+    if (!parsed.ok) {
+      const summary = isMadeUp
+        ? 'The contract refuses the example that was made from its schema. Give real `examples`.'
+        : `The contract refuses ${variant.name}:`;
+      throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
+    }
+    cases.push({ variant, message: parsed.value });
+  }
+  return cases;
+}
+
+/** Runs `code` on each example and, if those pass, on each variant. Throws if any fails. */
+export async function runTrial<Received, Result>(
+  trial: Trial<Received, Result>,
+  code: (tried: Case<Received>) => Result | PromiseLike<Result>,
+): Promise<TrialReport<Received, Result>> {
+  const { route, message, examples, options } = trial;
+  const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
+  const failures: Failure[] = [];
+  async function attempt(tried: Case<Received>): Promise<void> {
+    try {
+      const outcome = { ...tried, result: await code(tried) };
+      await options.onOutcome?.(outcome);
+      report.outcomes.push(outcome);
+    } catch (error) {
+      failures.push({ variant: tried.variant, error });
+    }
+  }
+  for (const tried of await exampleCases(trial)) await attempt(tried);
+  throwFailures(route, failures);
+  if (options.variants === false) return report;
+  const variants = variantsOf(message, examples, skipTest(options.skip), report.untried);
+  for await (const { variant, parsed } of variants) {
+    if (parsed.ok) await attempt({ variant, message: parsed.value });
+    else if (!parsed.findings.some(({ code }) => code === 'upgrade-failed')) {
+      report.untried.push(variant.name);
+    } else
+      failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
+  }
+  throwFailures(route, failures);
+  return report;
+}

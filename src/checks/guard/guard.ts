@@ -1,0 +1,152 @@
+import { schemaMessage } from '../../contracts/schema-message.ts';
+import type { Message, Parsed, Refused } from '../../contracts/types.ts';
+import { checkWaivers } from '../../model/check-waivers.ts';
+import { isError } from '../../model/finding.ts';
+import { InputError, messageOf, within } from '../../support/input-error.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { applyWaivers, type Waiver } from '../../model/waiver.ts';
+import { memoized } from '../../schema/nodes.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import type { Recorder } from '../../traffic/sinks/recorder.ts';
+import { ContractViolation, type GuardSide } from './violation.ts';
+import type { Route } from '../../model/route.ts';
+import type { Eventually } from '../../support/eventually.ts';
+
+const MODES = ['throw', 'drop', 'report'] as const;
+
+/** What becomes of a message that breaks its contract, once `onViolation` has been called. */
+export type GuardMode = (typeof MODES)[number];
+
+export interface GuardOptions<Mode extends GuardMode = GuardMode> {
+  /** `throw` (the default), `drop` the message, or only `report` and let it through. */
+  mode?: Mode | undefined;
+  onViolation?: ((violation: ContractViolation) => unknown) | undefined;
+  recorder?: Pick<Recorder, 'record'> | undefined;
+  /** Known findings to let through until their dates. */
+  waivers?: readonly Waiver[] | undefined;
+  /** Whether findings quote the offending values. */
+  values?: boolean | undefined;
+  /** This agent's version, recorded with what it sends. */
+  senderVersion?: string | undefined;
+}
+
+const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
+
+export function checkRecorder(recorder: GuardOptions['recorder']): void {
+  if (!recorder || typeof recorder.record === 'function') return;
+  throw new InputError('recorder must be what createRecorder() returns.');
+}
+
+/** Refuses a wrong setting now, rather than at the first message. `own` names the method's other options. */
+export function checkGuardOptions(
+  method: string,
+  options: GuardOptions,
+  own: readonly string[] = [],
+): void {
+  refuseUnknownOptions(method, options, [...own, ...GUARD_OPTIONS]);
+  const { mode = 'throw', waivers, recorder } = options;
+  if (!MODES.includes(mode))
+    throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
+  checkRecorder(recorder);
+  checkWaivers(waivers);
+}
+
+interface GuardSetup extends GuardOptions {
+  side: GuardSide;
+  /** The version that a sender sends. */
+  version?: string | undefined;
+  /** For a wire that the guard does not own: judges as the receiver will, and changes no body. */
+  raw?: boolean | undefined;
+}
+
+/**
+ * What is recorded with a message, or false for one that is checked but not recorded again. `lines`
+ * counts the messages that were recorded with it.
+ */
+export type Recording =
+  | { callId?: string | undefined; id?: string | undefined; lines?: number }
+  | false;
+
+/** What a guard gives for a message that is to go no further. */
+export const DROPPED = Symbol('dropped');
+
+/** Gives the value to hand on, or DROPPED, or throws a ContractViolation. */
+export type Guard = (body: unknown, recording?: Recording) => unknown;
+
+const fromSchema = memoized((schema: MessageSchema) => schemaMessage('', schema));
+
+/** Calls a user's listener, whose own failure must not change what becomes of the message. */
+export function notify<Event>(listener: (event: Event) => unknown, event: Event): void {
+  const call = async (): Promise<unknown> => await listener(event);
+  call().catch((error: unknown) =>
+    process.emitWarning(`agent-pact: a listener failed: ${messageOf(error)}`),
+  );
+}
+
+/** Checks and records the messages of one route. With nothing `expected` it only records. */
+export function createGuard(
+  route: Route,
+  expected: Message | MessageSchema | undefined,
+  setup: GuardSetup,
+): Guard {
+  const { side, version, raw, mode = 'throw', onViolation, recorder, waivers, values } = setup;
+  const message =
+    expected && ('receive' in expected ? expected : within(route.type, () => fromSchema(expected)));
+  // An unknown version is refused now, not at the first message.
+  if (version !== undefined) message?.sent(version);
+  const check = side === 'sender' && !raw ? message?.send : message?.receive;
+  const options = { reader: route.to, values, version };
+  const { from, to, type } = route;
+  const senderVersion = side === 'sender' ? setup.senderVersion : undefined;
+  let hasWarned = false;
+
+  function record(body: unknown, recording?: Recording): void {
+    if (!recorder || recording === false) return;
+    if (recording) recording.lines = (recording.lines ?? 0) + 1;
+    recorder.record({
+      from,
+      to,
+      type,
+      // JSON has no undefined, and a call that returns nothing has still been answered.
+      body: body ?? null,
+      id: recording?.id,
+      callId: recording?.callId,
+      side,
+      senderVersion,
+    });
+  }
+
+  function passes({ findings, cause }: Refused, body: unknown): boolean {
+    const standing = waivers ? applyWaivers(findings, route, waivers) : findings;
+    if (!standing.some(isError)) return true;
+    const violation = new ContractViolation(route, side, standing, body, cause);
+    if (onViolation) notify(onViolation, violation);
+    if (mode === 'throw') throw violation;
+    // Nobody is listening, and a violation must not go by in silence.
+    if (!onViolation && !hasWarned) process.emitWarning(violation);
+    hasWarned = true;
+    return mode === 'report';
+  }
+
+  function conclude(parsed: Parsed, body: unknown, recording?: Recording): unknown {
+    if (!parsed.ok && !passes(parsed, body)) return DROPPED;
+    const value = !raw && (parsed.ok || 'value' in parsed) ? parsed.value : body;
+    if (side === 'sender') record(value, recording);
+    return value;
+  }
+
+  const later = (
+    parsed: Promise<Parsed>,
+    body: unknown,
+    recording?: Recording,
+  ): Eventually<unknown> => parsed.then((settled) => conclude(settled, body, recording));
+
+  return (body, recording) => {
+    // What arrived was on the wire whatever its faults. What a sender stops never was.
+    if (side === 'receiver') record(body, recording);
+    const parsed = check ? check(body, options) : ({ ok: true, value: body } as const);
+    return parsed instanceof Promise
+      ? later(parsed, body, recording)
+      : conclude(parsed, body, recording);
+  };
+}

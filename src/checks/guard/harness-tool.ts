@@ -1,0 +1,122 @@
+import { once } from '../../support/eventually.ts';
+import { isContract } from '../../contracts/is-contract.ts';
+import { readDefinition } from '../../contracts/read-definition.ts';
+import type { Message } from '../../contracts/types.ts';
+import { InputError, within } from '../../support/input-error.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { possibleTypes } from '../../schema/nodes.ts';
+import { resolveSchema } from '../../schema/resolve.ts';
+import { withoutZodRules } from '../../schema/zod-rule/zod-rule.ts';
+import {
+  readToolDefinition,
+  type ToolSpec,
+  vendorToolName,
+} from '../../protocols/vendors/tool-definition.ts';
+import { type VendorForm, vendorForm } from '../../protocols/vendors/vendor-form.ts';
+import { failureRecorder, type RecordFailure } from './failure.ts';
+import { createGuard, type Guard } from './guard.ts';
+import type { HarnessOptions, HarnessTool, ToolCall } from './harness-types.ts';
+import { resultType } from '../../model/route.ts';
+
+type Step = (input: unknown, call: ToolCall) => unknown;
+
+/** A tool with all that a call needs, copied so that nothing can change it later. */
+export interface ReadyTool {
+  name: string;
+  isPeer: boolean;
+  /** Whether a string is the argument itself, rather than JSON text. */
+  takesText(): boolean;
+  form?: (() => VendorForm) | undefined;
+  request: Guard;
+  normalisers: readonly Step[];
+  authorisers: readonly Step[];
+  run: Step;
+  response: Guard;
+  recordFailure: RecordFailure;
+  spec(): ToolSpec;
+}
+
+const TOOL_KEYS = ['tool', 'run', 'normalise', 'authorise', 'description', 'peer', 'version'];
+
+function messagesOf(tool: unknown): {
+  message: Message;
+  response?: Message | undefined;
+  description?: string | undefined;
+} {
+  if (isContract(tool)) return tool;
+  const { name, description, input, output } = readToolDefinition(tool);
+  const read = (type: string, schema: unknown): Message =>
+    within(type, () => readDefinition(type, schema, []).message);
+  return {
+    description,
+    message: read(name, input),
+    response: output === undefined ? undefined : read(resultType(name), output),
+  };
+}
+
+function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): ReadyTool {
+  refuseUnknownOptions('a tool', given, TOOL_KEYS);
+  if (typeof given.run !== 'function')
+    throw new InputError('needs run: the function that does its work.');
+  const { peer, version } = given;
+  const { strict, caller = 'model', recorder, onViolation, waivers, senderVersion } = shared;
+  const { message, response, ...defined } = messagesOf(given.tool);
+  const { type } = message;
+  const description = given.description ?? defined.description;
+  const [from, to] = peer === undefined ? [caller, agent] : [agent, peer];
+  const options = { recorder, onViolation, waivers, senderVersion };
+  const sending = { ...options, side: 'sender', version } as const;
+  const receiving = { ...options, side: 'receiver' } as const;
+  const asked = once(() =>
+    message.accepted((peer === undefined ? undefined : version) ?? message.current),
+  );
+  const types = once(() => possibleTypes(resolveSchema(asked().schema)));
+  const form = strict && once(() => vendorForm(asked(), strict, 'arguments'));
+  const steps = (...all: unknown[]): Step[] => all.filter((step) => step !== undefined) as Step[];
+  return {
+    name: type,
+    isPeer: peer !== undefined,
+    takesText: () => !form && types().includes('string') && !types().includes('object'),
+    form,
+    request: createGuard({ from, to, type }, message, peer === undefined ? receiving : sending),
+    normalisers: steps(shared.normalise, given.normalise),
+    authorisers: steps(shared.authorise, given.authorise),
+    run: given.run as Step,
+    response: createGuard(
+      { from: to, to: from, type: resultType(type) },
+      response,
+      peer === undefined ? sending : receiving,
+    ),
+    recordFailure: failureRecorder(
+      { from, to, type },
+      peer === undefined ? 'sender' : 'receiver',
+      options,
+    ),
+    spec: () => ({
+      name: type,
+      description,
+      input: form ? form().schema : withoutZodRules(asked().schema),
+      output:
+        response &&
+        withoutZodRules(response.sent(peer === undefined ? version : response.current).schema),
+      strict: !!form,
+    }),
+  };
+}
+
+/** The tools under their own names, and under the names that vendors know them by. */
+export function prepareTools(agent: string, options: HarnessOptions): Map<string, ReadyTool> {
+  if (!Array.isArray(options.tools)) throw new InputError('needs tools: a list of { tool, run }.');
+  const tools = new Map<string, ReadyTool>();
+  for (const [index, given] of (options.tools as HarnessTool[]).entries()) {
+    const tool = within(`tools[${index}]`, () => prepare(agent, given, options));
+    for (const name of new Set([
+      tool.name,
+      options.strict ? vendorToolName(tool.name) : tool.name,
+    ])) {
+      if (tools.has(name)) throw new InputError(`has two tools named ${name}.`);
+      tools.set(name, tool);
+    }
+  }
+  return tools;
+}

@@ -1,0 +1,44 @@
+import { isContract } from '../../contracts/is-contract.ts';
+import { isStandardSchema } from '../../contracts/library.ts';
+import { libraryMessage } from '../../contracts/library-message.ts';
+import { plainSchema } from '../../contracts/plain-schema.ts';
+import type { Contract, Message, Schema } from '../../contracts/types.ts';
+import { type Finding, isError } from '../../model/finding.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import { schemaIn } from '../../contracts/pact/document-kind.ts';
+import { createLinter, type LintOptions } from './lint-schema.ts';
+
+export interface LintFinding extends Finding {
+  /** For a contract: the message, and its version, into whose accepted schema `path` points. */
+  type?: string;
+  version?: string;
+}
+
+export interface LintReport {
+  /** No finding is an error. */
+  ok: boolean;
+  findings: LintFinding[];
+}
+
+/** Lints a JSON Schema, the export of a library's schema, or each direction and version of a contract. */
+export function lint(source: Contract | Schema, options: LintOptions = {}): LintReport {
+  refuseUnknownOptions('lint', options, ['profile', 'skip']);
+  const lintSchema = createLinter(options);
+  function lintMessage(message: Message | undefined): LintFinding[] {
+    if (!message) return [];
+    const { type, versions } = message;
+    if (versions.length === 0)
+      return lintSchema(message.accepted()).map((finding) => ({ ...finding, type }));
+    return versions.flatMap((version) =>
+      lintSchema(message.accepted(version)).map((finding) => ({ ...finding, type, version })),
+    );
+  }
+  const findings = isContract(source)
+    ? [source.message, source.response].flatMap(lintMessage)
+    : lintSchema(
+        isStandardSchema(source)
+          ? libraryMessage('schema', source).accepted()
+          : schemaIn(plainSchema(source)),
+      );
+  return { ok: !findings.some(isError), findings };
+}

@@ -1,0 +1,94 @@
+import { isA2aRequest } from '../../../protocols/a2a-shapes.ts';
+import { A2aDecoder } from '../../../protocols/a2a.ts';
+import { asName, asObject } from '../../../protocols/fields.ts';
+import { Recent } from '../../../protocols/recent.ts';
+import { isJsonRpc, recordWire, type Tap } from '../../../traffic/sinks/tap.ts';
+import { a2aCall, plainCall, type RecordLine } from './calls.ts';
+import { type Call, Exchange } from './exchange.ts';
+import { McpSessions, speaksMcp } from './mcp-sessions.ts';
+import type { Head } from './message-reader.ts';
+import { type RouteTable, typeFromPath } from './routes.ts';
+
+const AGENT_CARD = /\/\.well-known\/agent(?:-card)?\.json$/;
+const A2A_SEND = /\/message:(?:send|stream)$/;
+const A2A_TASK = /\/tasks\/([^/:]+)(?::\w+)?$/;
+/** What stands before the path when a client takes this for a forward proxy, and after it. */
+const AROUND_PATH = /^https?:\/\/[^/?]*|[?#].*/gi;
+
+export interface Naming {
+  /** The type of A2A messages, and of plain requests that no route names. */
+  type?: string | undefined;
+  routes: RouteTable;
+}
+
+const IGNORED: Call = { onAnswer() {}, onFailure() {} };
+
+/** Tells MCP, A2A and plain JSON apart by what passes, and records the bodies. */
+export class HttpObserver {
+  readonly #tap: Tap;
+  readonly #naming: Naming;
+  readonly #a2a: A2aDecoder;
+  readonly #mcp: McpSessions;
+  /** The types, made from paths, under which JSON has passed. */
+  readonly #jsonTypes = new Recent<string, true>();
+  #cardName: string | undefined;
+  #speaksA2aRest = false;
+
+  constructor(tap: Tap, naming: Naming) {
+    this.#tap = tap;
+    this.#naming = naming;
+    this.#a2a = new A2aDecoder(naming.type);
+    this.#mcp = new McpSessions(tap);
+  }
+
+  watch(request: Head): Exchange {
+    return new Exchange(request, this.#tap, (body) => this.#callOf(request, body));
+  }
+
+  missConnection(): void {
+    this.#tap.onMissed('a connection does not speak HTTP/1, or its headers pass the limit');
+  }
+
+  /** Call it when no further exchange will come. */
+  end(): void {
+    this.#mcp.end();
+  }
+
+  readonly #record: RecordLine = (message) =>
+    recordWire(this.#tap, message, { callee: this.#cardName });
+
+  #callOf(request: Head, body: unknown): Call {
+    const { method, url } = request;
+    // These ask about a route, as a browser does before its call, and are no call of it.
+    if (method === 'HEAD' || method === 'OPTIONS' || method === 'CONNECT') return IGNORED;
+    const path = url.replace(AROUND_PATH, '') || '/';
+    const routed = this.#naming.routes(method, path);
+    if (routed) return plainCall(routed, request, body, this.#record);
+    if (isJsonRpc(body) && isA2aRequest(body)) return this.#a2aCall(asObject(body).params);
+    if (isJsonRpc(body) || speaksMcp(request)) return this.#mcp.call(request, body);
+    if (AGENT_CARD.test(path)) {
+      return { ...IGNORED, onAnswer: (card) => (this.#cardName ??= asName(asObject(card).name)) };
+    }
+    if (path.includes('/.well-known/')) return IGNORED;
+    if (A2A_SEND.test(path) && asObject(body).message !== undefined) {
+      this.#speaksA2aRest = true;
+      return this.#a2aCall(body);
+    }
+    const id = this.#speaksA2aRest ? A2A_TASK.exec(path)?.[1] : undefined;
+    if (id) return this.#a2aCall({ id });
+    return this.#mcp.orOlderTransport(request, this.#unnamedCall(request, path, body));
+  }
+
+  /** Pages, pictures and health checks pass here too. Only a path that carries JSON is a route. */
+  #unnamedCall(request: Head, path: string, body: unknown): Call {
+    const fromPath = typeFromPath(request.method, path);
+    return plainCall(this.#naming.type ?? fromPath, request, body, this.#record, (isJson) => {
+      if (isJson) this.#jsonTypes.set(fromPath, true);
+      return this.#naming.type !== undefined || this.#jsonTypes.get(fromPath) === true;
+    });
+  }
+
+  #a2aCall(params: unknown): Call {
+    return a2aCall(this.#a2a.call(params), this.#record);
+  }
+}

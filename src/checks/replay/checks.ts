@@ -1,0 +1,184 @@
+import { andThen, isThenable, type Eventually } from '../../support/eventually.ts';
+import type { Contract, Message } from '../../contracts/types.ts';
+import type { Finding } from '../../model/finding.ts';
+import { groupBy, obtain } from '../../support/lists.ts';
+import { formatRoute } from '../../model/format.ts';
+import { within } from '../../support/input-error.ts';
+import {
+  indexPublished,
+  publishedKey,
+  type PublishedSchema,
+} from '../../contracts/pact/published.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+import { type Checker, type CheckOptions, createChecker } from '../../schema/checker.ts';
+import { hiddenByMask, type HiddenConstraint } from '../../schema/diagnosis/masks.ts';
+import type { Outline } from '../../schema/diagnosis/outline.ts';
+import { memoized } from '../../schema/nodes.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import { despiteMasks, type Marks, optionsFor } from '../../traffic/masking/masked-body.ts';
+import type { Expectation, ReplayJob } from './job.ts';
+import { indexValidators } from './validators.ts';
+import { type Route, routeKey } from '../../model/route.ts';
+
+/** One party's demand on the messages of a route. */
+export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
+  /** A message must meet one of them. */
+  checkers: Checker[];
+  options: CheckOptions;
+  /** The contracts that each schema was exported from. Their own validators have the last word. */
+  contracts: Map<Checker, Message[]>;
+  /** Those of its schemas that lack a rule of a contract which is not at hand. */
+  lossy: MessageSchema[];
+  /** It is the sender's own published schema, by which `offSchema` is counted. */
+  isPublished?: boolean;
+}
+
+export interface Checked extends Marks {
+  /** May be parsed only when it is first read. */
+  readonly body: unknown;
+  readonly outline?: Outline;
+  readonly redacted: readonly string[];
+}
+
+/** The findings by the choice that comes closest. */
+export function runCheck(check: Check, message: Checked): Finding[] {
+  const { outline } = message;
+  const options = optionsFor(message, check.options);
+  let closest: Finding[] | undefined;
+  for (const checker of check.checkers) {
+    const findings =
+      (outline && checker.checkOutline(outline, options)) ?? checker.check(message.body, options);
+    if (findings.length === 0) return findings;
+    if (!closest || findings.length < closest.length) closest = findings;
+  }
+  return closest ?? [];
+}
+
+/** What only a contract's own validator finds: refinements, and upgrades that fail. */
+function runContract(
+  contract: Message,
+  options: CheckOptions,
+  message: Checked,
+): Eventually<Finding[]> {
+  return andThen(contract.receive(message.body, optionsFor(message, options)), (parsed) =>
+    parsed.ok ? [] : despiteMasks(parsed.findings, message),
+  );
+}
+
+/** The constraints of a check, and the rules of its contracts, that a mask at `pointer` hides. */
+export function hiddenIn({ checkers, contracts }: Check, pointer: string): HiddenConstraint[] {
+  return checkers.flatMap((checker) => {
+    const losses = contracts.get(checker)?.flatMap((each) => each.accepted().losses ?? []);
+    return hiddenByMask(checker.root, pointer, losses);
+  });
+}
+
+export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>
+  values.some(isThenable) ? Promise.all(values.map(async (each) => each)) : (values as Value[]);
+
+/** What the contracts of a check find in a message. Of several schemas, it must have met theirs. */
+export function runValidators(check: Check, message: Checked): Eventually<Finding[]> {
+  const { checkers, contracts, options } = check;
+  if (contracts.size === 0) return [];
+  const met = checkers.filter(
+    (each) =>
+      checkers.length === 1 || runCheck({ ...check, checkers: [each] }, message).length === 0,
+  );
+  const verdicts = met.map((checker) => {
+    const found = (contracts.get(checker) ?? []).map((each) => runContract(each, options, message));
+    return andThen(all(found), (lists) => lists.flat());
+  });
+  return andThen(
+    all(verdicts),
+    (lists) => lists.find(({ length }) => length === 0) ?? lists[0] ?? [],
+  );
+}
+
+/** Gives the checks of a route, the receiver's first. Equal schemas share one checker. */
+export function indexChecks(
+  job: ReplayJob,
+  contracts: readonly Contract[],
+): (route: Route) => Check[] {
+  const expectations = groupBy(job.expectations, routeKey);
+  const published = indexPublished(job.published);
+  const unreported = indexPublished(job.liveSchemas ?? []);
+  const schemas = [...job.published, ...(job.liveSchemas ?? [])];
+  const versions = new Map(
+    [job.published, job.liveSchemas ?? []].flatMap((list) =>
+      [...groupBy(list, publishedKey).values()].flatMap((alike) =>
+        alike.map((each) => [each, alike] as const),
+      ),
+    ),
+  );
+  const validators = indexValidators(job, contracts);
+  const byText = new Map<string, Checker>();
+  const checkerOf = memoized((expected: MessageSchema): Checker => {
+    const text = canonicalJson([expected.schema, expected.allow]);
+    return obtain(byText, text, () => createChecker(expected));
+  });
+  function checkOf(owner: Check['owner'], route: Route, choices: MessageSchema[]): Check {
+    const check: Check = {
+      owner,
+      checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
+      options: {
+        reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
+        values: job.values,
+      },
+      contracts: new Map(),
+      lossy: [],
+    };
+    for (const choice of choices) {
+      const own = owner === 'receiver' ? validators.of(route.type, choice) : [];
+      if (own.length > 0) check.contracts.set(checkerOf(choice), own);
+      else if (choice.losses?.length) check.lossy.push(choice);
+    }
+    return check;
+  }
+
+  // A published schema holds for every counterpart, and there may be a new one on each line.
+  const publishedChecks = new Map<PublishedSchema, Check[]>();
+  function checksOfPublished(found: PublishedSchema | undefined, route: Route): Check[] {
+    if (!found) return [];
+    return obtain(publishedChecks, found, () => {
+      const live = versions.get(found) ?? [];
+      // Any live version of a sender may have sent a message; every receiver must accept it.
+      return found.side === 'sends'
+        ? [{ ...checkOf('sender', route, live), isPublished: true }]
+        : live.map((accepted) => checkOf('receiver', route, [accepted]));
+    });
+  }
+
+  /** The traffic came from the live senders, so it is their schema that it is counted against. */
+  function sendersChecks(route: Route): Check[] {
+    const reported = checksOfPublished(published.sends(route), route);
+    const [live] = checksOfPublished(unreported.sends(route), route);
+    if (!live) return reported;
+    return [
+      ...reported.map((check) => ({ ...check, isPublished: false })),
+      { ...live, isSilent: true },
+    ];
+  }
+
+  const types = new Set([...job.expectations, ...schemas].map(({ type }) => type));
+  return (route) => {
+    const everywhere = validators.everywhere(route.type);
+    if (!types.has(route.type) && everywhere.length === 0) return [];
+    const checks = [
+      ...(expectations.get(routeKey(route)) ?? []).map(
+        ({ owner, choices, content, isLive, isSilent }): Check => {
+          return { ...checkOf(owner, route, choices), content, isLive, isSilent };
+        },
+      ),
+      ...checksOfPublished(published.accepts(route), route),
+    ];
+    for (const contract of everywhere) {
+      const isRun = checks.some(
+        (check) => !check.isSilent && [...check.contracts.values()].flat().includes(contract),
+      );
+      if (!isRun) checks.push(checkOf('receiver', route, [contract.accepted()]));
+    }
+    return [...checks, ...sendersChecks(route)].toSorted(
+      (a, b) => Number(a.owner === 'sender') - Number(b.owner === 'sender'),
+    );
+  };
+}

@@ -1,0 +1,39 @@
+import type { ReplayJob } from './job.ts';
+import { type Route, routeKey } from '../../model/route.ts';
+
+/** A route that has a contract. A published schema may leave the counterpart open. */
+export interface Contracted extends Partial<Route> {
+  type: string;
+  /** It is only there to be compared with. */
+  isSilent?: boolean | undefined;
+}
+
+export function contractedRoutes({ expectations, published }: ReplayJob): Contracted[] {
+  return [
+    ...expectations.map(({ from, to, type, isSilent }) => ({ from, to, type, isSilent })),
+    ...published.map(({ agent, side, peer, type }) =>
+      side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type },
+    ),
+  ];
+}
+
+export const isWhole = (route: Contracted): route is Contracted & Route =>
+  route.from !== undefined && route.to !== undefined;
+
+const REPLY = /\.(?:result|error(?:\.\d{1,6})?)$/;
+
+/** The route of the request, if `route` is that of a reply. */
+export function requestOf<Reply extends Contracted>({
+  from,
+  to,
+  type,
+}: Reply): { from: Reply['to']; to: Reply['from']; type: string } | undefined {
+  return REPLY.test(type) ? { from: to, to: from, type: type.replace(REPLY, '') } : undefined;
+}
+
+/** Gives a test of whether a contract names both agents of a route, or of the call that it is half of. */
+export function isNamedIn(job: ReplayJob): (route: Route) => boolean {
+  const keyOf = (route: Route): string => routeKey(requestOf(route) ?? route);
+  const named = new Set(contractedRoutes(job).filter(isWhole).map(keyOf));
+  return (route) => named.size > 0 && named.has(keyOf(route));
+}

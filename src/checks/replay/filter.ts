@@ -1,0 +1,79 @@
+import { InputError } from '../../support/input-error.ts';
+import { parseTime } from '../../support/time.ts';
+import { escapePattern, matchesPattern } from '../../schema/pattern.ts';
+import type { Route } from '../../model/route.ts';
+
+type Names = string | readonly string[];
+
+/** Which messages count. A name may hold `*` for any text, and a time may be an age such as `24h`. */
+export interface FilterOptions {
+  from?: Names;
+  to?: Names;
+  type?: Names;
+  since?: string | Date;
+  until?: string | Date;
+}
+
+export interface Filter extends Record<keyof Route, readonly string[]> {
+  /** In milliseconds. */
+  since?: number;
+  until?: number;
+  /** Both as they were given, since an age means another moment on each machine. */
+  period: unknown;
+}
+
+function matchesName(wanted: string, name: string): boolean {
+  return matchesPattern(`^${wanted.split('*').map(escapePattern).join('[^]*')}$`, name);
+}
+
+/** A part that `route` leaves open passes. */
+export function passesRoute(filter: Filter, route: Partial<Route>): boolean {
+  return (['from', 'to', 'type'] as const).every((part) => {
+    const [wanted, name] = [filter[part], route[part]];
+    return (
+      wanted.length === 0 || name === undefined || wanted.some((one) => matchesName(one, name))
+    );
+  });
+}
+
+export function filtersByTime({ since, until }: Filter): boolean {
+  return (since ?? until) !== undefined;
+}
+
+export function passesTime({ since = -Infinity, until = Infinity }: Filter, time: number): boolean {
+  return time >= since && time < until;
+}
+
+/** Whether any moment from `start` to `end` passes. An end that is not known may be anywhere. */
+export function passesSpan(
+  { since = -Infinity, until = Infinity }: Filter,
+  start = -Infinity,
+  end = Infinity,
+): boolean {
+  return end >= since && start < until;
+}
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+
+/** The moment that a user means by a time, or by an age such as `24h`. */
+function toMoment(given: string | Date | undefined): number | undefined {
+  if (typeof given !== 'string') return given?.getTime();
+  const [, amount, unit = ''] = /^(\d+)([smhdw])$/.exec(given) ?? [];
+  const seconds = UNIT_SECONDS[unit];
+  const moment = seconds ? Date.now() - Number(amount) * seconds * 1000 : parseTime(given);
+  if (moment !== undefined) return moment;
+  throw new InputError(
+    `"${given}" is no time that can be read without doubt. Write it as 2027-01-31, 2027-01-31T09:30:00Z or an age such as 24h.`,
+  );
+}
+
+export function toFilter({ from = [], to = [], type = [], since, until }: FilterOptions): Filter {
+  return {
+    from: [from].flat(),
+    to: [to].flat(),
+    type: [type].flat(),
+    since: toMoment(since),
+    until: toMoment(until),
+    period: { since, until },
+  };
+}

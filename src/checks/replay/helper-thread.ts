@@ -1,0 +1,63 @@
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import { InputError } from '../../support/input-error.ts';
+import type { ReplayJob } from './job.ts';
+import type { Tally } from './tally/tally.ts';
+import type { Task } from './task.ts';
+
+/** Lines die young, and a small nursery keeps each thread's memory low. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 4 };
+
+export type Request = Task | 'tally';
+
+/** A thread answers requests in order, after one answer that says that it is ready. */
+export type Answer = { value: unknown } | { inputError: string };
+
+/** The main thread's handle on a thread that runs tasks. */
+export class HelperThread {
+  readonly ready: Promise<unknown>;
+  readonly #worker: Worker;
+  readonly #waiting: { resolve(value: unknown): void; reject(error: unknown): void }[] = [];
+  #failure: Error | undefined;
+
+  constructor(job: ReplayJob) {
+    const file = createRequire(import.meta.url).resolve('#workers/replay');
+    this.#worker = new Worker(file, { workerData: job, resourceLimits: RESOURCE_LIMITS });
+    this.ready = this.#nextAnswer();
+    this.#worker
+      .on('message', (answer: Answer) => {
+        if ('value' in answer) this.#waiting.shift()?.resolve(answer.value);
+        else this.#fail(new InputError(answer.inputError));
+      })
+      .on('error', (error) => this.#fail(error))
+      .on('exit', () => this.#fail(new Error('A replay thread ended before its work was done.')));
+  }
+
+  /** Gives the task's number of lines. */
+  run(task: Task): Promise<number> {
+    return this.#ask(task) as Promise<number>;
+  }
+
+  tally(): Promise<Tally> {
+    return this.#ask('tally') as Promise<Tally>;
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker.terminate();
+  }
+
+  #ask(request: Request): Promise<unknown> {
+    this.#worker.postMessage(request);
+    return this.#nextAnswer();
+  }
+
+  #nextAnswer(): Promise<unknown> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+
+  #fail(error: Error): void {
+    this.#failure ??= error;
+    for (const waiting of this.#waiting.splice(0)) waiting.reject(this.#failure);
+  }
+}

@@ -1,0 +1,28 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isContract } from '../../contracts/is-contract.ts';
+import type { Contract } from '../../contracts/types.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
+import { isObject } from '../../support/json.ts';
+
+/** An export may be a contract, or a list or an object of contracts. */
+function contractsIn(exported: unknown): Contract[] {
+  if (isContract(exported)) return [exported];
+  const isCollection = Array.isArray(exported) || isObject(exported);
+  return isCollection ? Object.values(exported).filter(isContract) : [];
+}
+
+/** The contracts that a module exports. */
+export async function importContracts(file: string): Promise<Contract[]> {
+  let exports: object;
+  try {
+    exports = (await import(pathToFileURL(resolve(file)).href)) as object;
+  } catch (error) {
+    const isTypeScript = (error as NodeJS.ErrnoException).code === 'ERR_UNKNOWN_FILE_EXTENSION';
+    const fix = isTypeScript ? '. Give the compiled module, or use Node 22.18 or later.' : '';
+    throw new InputError(`${file}: cannot be loaded: ${messageOf(error)}${fix}`, { cause: error });
+  }
+  const contracts = [...new Set(Object.values(exports).flatMap(contractsIn))];
+  if (contracts.length === 0) throw new InputError(`${file}: exports no contract`);
+  return contracts;
+}

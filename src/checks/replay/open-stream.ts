@@ -1,0 +1,299 @@
+import { andThen, type Eventually } from '../../support/eventually.ts';
+import { type Finding, isError } from '../../model/finding.ts';
+import type { Json } from '../../support/json.ts';
+import { applyWaivers } from '../../model/waiver.ts';
+import type { Outline } from '../../schema/diagnosis/outline.ts';
+import { memoized } from '../../schema/nodes.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
+import { reportable } from '../../traffic/masking/reportable.ts';
+import { shareableText } from '../../traffic/masking/shareable.ts';
+import { all, type Check, type Checked, hiddenIn, runCheck, runValidators } from './checks.ts';
+import { DriftCounter } from './drift.ts';
+import { filtersByTime, passesTime } from './filter.ts';
+import type { ReplayJob } from './job.ts';
+import type { Sampler } from './sample.ts';
+import type { Plan, Planner } from './scan/plan.ts';
+import { addTime } from './tally/histogram.ts';
+import {
+  clipPath,
+  comparePlaces,
+  type GroupRow,
+  type Place,
+  type Stream,
+  type StreamRow,
+  uniteHidden,
+  widenWindow,
+} from './tally/rows.ts';
+import type { Ledger } from './tally/tally.ts';
+import type { Route } from '../../model/route.ts';
+
+const MAX_OPEN_GROUPS = 64;
+const MAX_KEPT_VERDICTS = 64;
+const MAX_NOTED_MASKS = 1000;
+
+const NO_TIME =
+  'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
+
+/** What all streams of one engine share. */
+export interface Setting {
+  job: ReplayJob;
+  now: Date;
+  ledger: Ledger;
+  planner: Planner;
+  sampler: Sampler | undefined;
+  isNamed: (route: Route) => boolean;
+  /** Absent where no schema has a loss. */
+  unprovedPlacesOf: ((expected: MessageSchema) => Finding[]) | undefined;
+}
+
+export interface Judged extends Checked {
+  time: number | undefined;
+  place: Place;
+  /** The scanner has found that it meets all the schemas. */
+  isAccepted?: boolean;
+  /** With an outline: whether the body has been asked for as well. */
+  readonly isParsed?: boolean;
+}
+
+/** The findings of each check of a stream. */
+type Verdicts = Finding[][];
+
+/** An undeclared key can be somebody's address, and a tally holds no production value. */
+const groupedPath = ({ group, path }: Finding): string =>
+  clipPath(withoutPersonalKeys(group ?? path));
+
+/** A contract's own validator may quote what it was given. */
+const wordsOf = ({ message }: Finding): string => shareableText(message);
+
+const validatedContent = ({ content, contracts, lossy }: Check): string[] =>
+  content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
+
+const UNPROVED_FIX =
+  "Give the receiver's own contract with --contracts, or waive unproved-place here.";
+
+/** The messages of one route, as one side recorded them, while they are being read. */
+export class OpenStream {
+  readonly row: StreamRow;
+  readonly plan: Plan;
+  /** Even a message that the scanner accepts has to be judged. */
+  readonly needsBodies: boolean;
+  /** The last run of lines whose further sound messages only need counting. */
+  countedRun = 0;
+  readonly #route: Route;
+  /** Undefined when the filter leaves the route out. */
+  readonly #checks: Check[] | undefined;
+  readonly #hasContract: boolean;
+  readonly #setting: Setting;
+  readonly #drift: DriftCounter | undefined;
+  /** By path. Most findings are like an earlier one, and are only counted here. */
+  readonly #groups = new Map<string, GroupRow[]>();
+  readonly #verdicts = new Map<Outline, { redacted: string; verdicts: Verdicts }>();
+  readonly #notedMasks = new Set<string>();
+  readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
+
+  constructor(stream: Stream, route: Route, checks: Check[] | undefined, setting: Setting) {
+    const { job, now, ledger, planner } = setting;
+    const { waivers } = job;
+    const reported = checks?.filter(({ isSilent }) => !isSilent) ?? [];
+    const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
+    this.#route = route;
+    this.#checks = checks;
+    this.#setting = setting;
+    this.#hasContract = !!checks?.some(({ contracts }) => contracts.size > 0);
+    this.#drift = schema && new DriftCounter(stream, schema, ledger.drift);
+    const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
+    this.plan = planner.planOfChoices(roots);
+    this.needsBodies = this.#hasContract || !!schema;
+    this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
+    this.row = {
+      stream,
+      isChecked: reported.length > 0,
+      isNamed: setting.isNamed(route),
+      isUnproved: false,
+      messages: 0,
+      violations: 0,
+      redacted: 0,
+      whollyRedacted: 0,
+      first: { order: 0, file: '', line: 0 },
+      offSchema: checks?.some(({ isPublished }) => isPublished) ? 0 : undefined,
+      losses: reported
+        .filter(({ owner }) => owner === 'receiver' || !this.#hasContract)
+        .flatMap(({ lossy }) => lossy.flatMap(({ losses = [] }) => losses)),
+      hidden: [],
+      validated: this.#hasContract ? checks?.flatMap(validatedContent) : undefined,
+    };
+  }
+
+  /** Counts a message. False when it is not to be checked. */
+  admit(place: Place, time: number | undefined, isRedacted: boolean): boolean {
+    const { row } = this;
+    const { job, ledger } = this.#setting;
+    if (this.#checks && time === undefined && filtersByTime(job.filter)) {
+      ledger.addUnreadable(place, NO_TIME);
+      return false;
+    }
+    if (!this.#checks || (time !== undefined && !passesTime(job.filter, time))) {
+      ledger.filtered++;
+      return false;
+    }
+    if (row.messages++ === 0 || comparePlaces(place, row.first) < 0) row.first = place;
+    if (isRedacted) row.redacted++;
+    if (time === undefined) return true;
+    widenWindow(row, time, time);
+    if (job.timeline) row.timeline = addTime(row.timeline, time);
+    return true;
+  }
+
+  /** Names the constraints that these masks hide, whether or not the masks happen to meet them. */
+  noteMasks(masked: readonly string[]): void {
+    for (const pointer of masked) {
+      if (this.#notedMasks.has(pointer)) continue;
+      if (this.#notedMasks.size >= MAX_NOTED_MASKS) this.#notedMasks.clear();
+      this.#notedMasks.add(pointer);
+      const reported = this.#checks?.filter(({ isSilent }) => !isSilent) ?? [];
+      const hidden = reported.flatMap((check) => hiddenIn(check, pointer));
+      if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
+    }
+  }
+
+  /** Gives a promise only where a contract's own validator is asynchronous. */
+  judge(message: Judged): Eventually<void> {
+    const checks = this.#checks ?? [];
+    const verdicts = message.isAccepted ? [] : this.#verdictsOn(message, checks);
+    this.#drift?.count(message.body);
+    if (!this.#hasContract) return this.#enter(message, checks, verdicts);
+    // The scanner's message is gone by the time that a promise settles.
+    const { body, redacted, masked, time, place } = message;
+    const kept = { body, redacted, masked, time, place };
+    const completed = checks.map((check, index) => {
+      const found = verdicts[index] ?? [];
+      // What the schema found may be waived, so the validator is asked all the same.
+      return andThen(runValidators(check, kept), (own) => [
+        ...found,
+        ...own.filter(
+          ({ code, path }) => !found.some((each) => each.code === code && each.path === path),
+        ),
+      ]);
+    });
+    return andThen(all(completed), (found) => this.#enter(kept, checks, found));
+  }
+
+  /** Hands all that it has counted to the ledger. */
+  close(): void {
+    this.#flushGroups();
+    this.#drift?.flush();
+    if (this.row.messages === 0) return;
+    this.#enterUnproved();
+    this.#setting.ledger.streams.add(this.row);
+  }
+
+  /** A receiver's rule that nothing here could apply concerns every message of the stream. */
+  #enterUnproved(): void {
+    const { ledger, unprovedPlacesOf } = this.#setting;
+    const found = (this.#checks ?? [])
+      .filter(({ owner, isSilent }) => owner === 'receiver' && !isSilent)
+      .flatMap(({ lossy }) => lossy.flatMap((each) => unprovedPlacesOf?.(each) ?? []));
+    if (found.length === 0) return;
+    const places = [...new Map(found.map((finding) => [finding.path, finding])).values()];
+    const { stream, messages: count, first, timeline } = this.row;
+    for (const { code, severity, path, message, waived } of this.#withWaivers?.(places) ?? places) {
+      this.row.isUnproved ||= !waived;
+      ledger.groups.add({
+        stream,
+        path: clipPath(path),
+        count,
+        first,
+        finding: { code, severity, message, fix: UNPROVED_FIX, waived },
+        against: 'receiver',
+        timeline: structuredClone(timeline),
+      });
+    }
+  }
+
+  #verdictsOn(message: Judged, checks: Check[]): Verdicts {
+    const recurring = message.outline?.recurs ? message.outline : undefined;
+    const known = recurring && this.#verdicts.get(recurring);
+    const redacted =
+      message.redacted.length > 0 ? JSON.stringify([message.redacted, message.masked]) : '';
+    if (known?.redacted === redacted) return known.verdicts;
+    const verdicts = checks.map((check) => runCheck(check, message));
+    // Findings that needed the body hold for this message alone.
+    if (recurring && !message.isParsed && this.#verdicts.size < MAX_KEPT_VERDICTS) {
+      this.#verdicts.set(recurring, { redacted, verdicts });
+    }
+    return verdicts;
+  }
+
+  #enter(message: Judged, checks: Check[], verdicts: Verdicts): void {
+    const { job } = this.#setting;
+    const counted: GroupRow[] = [];
+    let isViolation = false;
+    for (let index = 0; index < verdicts.length; index++) {
+      const check = checks[index] as Check;
+      const found = verdicts[index] as Finding[];
+      if (found.length === 0) continue;
+      if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
+      if (check.isPublished) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
+      if (check.isSilent) continue;
+      for (const finding of this.#withWaivers?.(found) ?? found) {
+        isViolation ||= isError(finding);
+        const group = this.#groupOf(finding, check, message);
+        // A group counts messages, however often each has the finding.
+        if (counted.includes(group)) continue;
+        counted.push(group);
+        group.count++;
+        if (job.timeline) group.timeline = addTime(group.timeline, message.time);
+      }
+    }
+    if (isViolation) this.row.violations++;
+    if (this.#groups.size > MAX_OPEN_GROUPS) this.#flushGroups();
+  }
+
+  #groupOf(found: Finding, { owner }: Check, message: Judged): GroupRow {
+    const { code, severity } = found;
+    const written = found.group ?? found.path;
+    const path = this.#groups.has(written) ? written : groupedPath(found);
+    const atPath = this.#groups.get(path) ?? [];
+    const known = atPath.find(
+      ({ finding }) => finding.code === code && finding.severity === severity,
+    );
+    if (known && comparePlaces(known.first, message.place) <= 0) return known;
+    const { fix, waived } = found;
+    const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
+    const first = {
+      first: message.place,
+      finding: { code, severity, message: wordsOf(found), fix, actual, waived },
+      against: owner,
+      sample: this.#setting.sampler?.(this.#route, message, found.path),
+    };
+    if (known) return Object.assign(known, first);
+    const group = { stream: this.row.stream, path, count: 0, ...first };
+    this.#groups.set(path, [...atPath, group]);
+    return group;
+  }
+
+  #flushGroups(): void {
+    for (const atPath of this.#groups.values()) {
+      for (const group of atPath) this.#setting.ledger.groups.add(group);
+    }
+    this.#groups.clear();
+  }
+
+  /** Counts a pact's rejection, and again for each live pact that accepts the message. */
+  #enterRejection(content: string, found: Finding[], checks: Check[], verdicts: Verdicts): void {
+    const { stream } = this.row;
+    const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
+    const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);
+    for (const finding of found) {
+      const { code, fix } = finding;
+      const path = groupedPath(finding);
+      groups.set(`${code} ${path}`, { code, path, message: wordsOf(finding), fix });
+    }
+    for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
+      for (const group of groups.values()) {
+        this.#setting.ledger.rejections.add({ stream, content, liveContent, ...group, count: 1 });
+      }
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { contractFolders, type Folders, loadConfig } from '../../config/load-config.ts';
+import { isContract } from '../../contracts/is-contract.ts';
+import { checkWaivers } from '../../model/check-waivers.ts';
+import { InputError } from '../../support/input-error.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import type { Waiver } from '../../model/waiver.ts';
+import { readPublished } from '../../contracts/pact/published-files.ts';
+import { readPacts } from '../../contracts/pact/read-pacts.ts';
+import { type LogMapping, MAPPED_FIELDS } from '../../traffic/sources/log-mapping.ts';
+import { type FilterOptions, toFilter } from './filter.ts';
+import { expectationsOf, type ReplayJob } from './job.ts';
+import { type ReplayReport, scopeOf, toReport } from './report/report.ts';
+import { type ReadingOptions, tallyFiles } from './tally-files.ts';
+
+export interface ReplayOptions
+  extends
+    Partial<Folders>,
+    FilterOptions,
+    Omit<ReadingOptions, 'shard' | 'onListed'>,
+    Pick<ReplayJob, 'values' | 'drift'> {
+  /** The configuration file. By default agent-pact.yaml, if there is one. */
+  config?: string;
+  /** In place of those of the configuration. */
+  waivers?: readonly Waiver[];
+  /** In place of that of the configuration. */
+  mapping?: LogMapping;
+}
+
+const OPTIONS: (keyof ReplayOptions)[] = [
+  'pacts',
+  'schemas',
+  'config',
+  'contracts',
+  'waivers',
+  'mapping',
+  'from',
+  'to',
+  'type',
+  'since',
+  'until',
+  'values',
+  'drift',
+  'threads',
+  'onProgress',
+];
+
+const MAPPING_SETTINGS = [...MAPPED_FIELDS, 'bodyIsJsonText', 'where'];
+
+export async function replay(
+  paths: string | readonly string[],
+  options: ReplayOptions = {},
+): Promise<ReplayReport> {
+  refuseUnknownOptions('replay', options, OPTIONS);
+  refuseUnknownOptions("replay's mapping", options.mapping, MAPPING_SETTINGS);
+  const { contracts = [], values, drift } = options;
+  if (!Array.isArray(contracts) || !contracts.every(isContract)) {
+    throw new InputError("replay's contracts must be a list of what contract() returns.");
+  }
+  checkWaivers(options.waivers);
+  const config = await loadConfig(options.config);
+  const folders = contractFolders(options, config);
+  const job: ReplayJob = {
+    expectations: readPacts(folders.pacts, { optional: !options.pacts }).flatMap(expectationsOf),
+    published: await readPublished(folders.schemas, { optional: !options.schemas }),
+    waivers: options.waivers ?? config.waivers,
+    mapping: options.mapping ?? config.replay?.mapping,
+    filter: toFilter(options),
+    values,
+    drift,
+  };
+  return toReport(await tallyFiles([paths].flat(), job, options), scopeOf(job));
+}

@@ -1,0 +1,69 @@
+import type { Finding } from '../../../model/finding.ts';
+import { formatRoute } from '../../../model/format.ts';
+import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
+import { OTHER_STREAMS, parseStream } from '../tally/rows.ts';
+import type { Absences } from './absences.ts';
+import type { RecordingGap } from './report.ts';
+import type { Route } from '../../../model/route.ts';
+import { count } from '../../../support/text.ts';
+
+/** A finding about what the recordings lack. Unless it is waived, they cannot be said to hold. */
+export interface Doubt extends Route, Finding {}
+
+function doubt({ from, to, type }: Route, code: string, message: string, fix: string): Doubt {
+  return { from, to, type, code, severity: 'warning', path: '', message, fix };
+}
+
+export function describeGap({ count: messages, start, end, reason }: RecordingGap): string {
+  const when = !start ? '' : start === end ? ` at ${start}` : ` from ${start} to ${end}`;
+  return `${count(messages, 'message')} that a recorder lost${when}: ${reason}`;
+}
+
+const gapDoubt = (gap: RecordingGap): Doubt =>
+  doubt(
+    gap,
+    'recording-gap',
+    `was not checked for ${describeGap(gap)}.`,
+    'Mend the cause, and replay what came later with --since.',
+  );
+
+const misnamedDoubt = ({ route, lookalikes }: Absences['misnamed'][number]): Doubt =>
+  doubt(
+    route,
+    'misnamed-route',
+    `never occurred, while ${lookalikes.map(formatRoute).join(', ')} did.`,
+    'If that is the same route, record it under the names that the contract uses.',
+  );
+
+const unansweredDoubt = (route: Route): Doubt =>
+  doubt(
+    route,
+    'unanswered-call',
+    `was never answered by ${route.type}.result or ${route.type}.error, so no reply was checked.`,
+    'Record the replies too.',
+  );
+
+const TOO_MANY_ROUTES = doubt(
+  parseStream(OTHER_STREAMS).route,
+  'too-many-routes',
+  'stands for more routes than can be told apart, so what occurred on which is not known.',
+  'Replay a part at a time, with --from, --to or --type.',
+);
+
+interface Lacks extends Pick<Absences, 'misnamed' | 'unanswered'> {
+  gaps: readonly RecordingGap[];
+  /** Routes were counted together, although it matters which they are. */
+  hasLostRoutes: boolean;
+}
+
+export function doubtsOf(
+  { misnamed, unanswered, gaps, hasLostRoutes }: Lacks,
+  waivers: readonly Waiver[] = [],
+): Doubt[] {
+  return [
+    ...gaps.filter(({ mayBeContracted }) => mayBeContracted).map(gapDoubt),
+    ...misnamed.map(misnamedDoubt),
+    ...unanswered.map(unansweredDoubt),
+    ...(hasLostRoutes ? [TOO_MANY_ROUTES] : []),
+  ].flatMap((each) => applyWaivers([each], each, waivers));
+}

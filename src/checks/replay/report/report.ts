@@ -1,0 +1,250 @@
+import type { Finding } from '../../../model/finding.ts';
+import { sum } from '../../../support/lists.ts';
+import type { Loss } from '../../../schema/types.ts';
+import { type Contracted, contractedRoutes, isWhole, requestOf } from '../contracted.ts';
+import { toFilter } from '../filter.ts';
+import type { ReplayJob } from '../job.ts';
+import {
+  comparePlaces,
+  type GroupRow,
+  type Hidden,
+  OTHER_STREAMS,
+  parseStream,
+  type Place,
+  uniteHidden,
+} from '../tally/rows.ts';
+import type { Tally } from '../tally/tally.ts';
+import { absencesOf, type VanishedType } from './absences.ts';
+import { type Doubt, doubtsOf } from './doubts.ts';
+import { driftOf, type RouteDrift } from './drift.ts';
+import { bySides, type Sides } from './sides.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
+
+export interface Location {
+  file: string;
+  line: number;
+}
+
+/** The messages of one route that share a finding. The wording is that of the first. */
+export interface FindingGroup extends Route, Omit<Finding, 'group'> {
+  count: number;
+  first: Location;
+  /** Whose schema the first message broke. */
+  against: 'receiver' | 'sender';
+}
+
+type Outcome = 'holds' | 'broken' | 'undecided';
+
+export interface RouteReport extends Route {
+  /** Undecided for a route that has no contract, too. */
+  outcome: Outcome;
+  /** False when it has no contract. */
+  isChecked: boolean;
+  messages: number;
+  violations: number;
+  /** Messages with a redacted place, which was not checked. */
+  redacted: number;
+  first: Location;
+  /** Places in its schemas that only the contract's own validator could check. */
+  unchecked: Loss[];
+  /** Constraints that masks kept from being checked. */
+  hidden: Hidden[];
+}
+
+/** Messages that recorders lost. Each name of the route is `*` where they could not tell it. */
+export interface RecordingGap extends Route {
+  count: number;
+  start?: string;
+  end?: string;
+  reason: string;
+  mayBeContracted: boolean;
+  first: Location;
+}
+
+export interface ReplayReport {
+  ok: boolean;
+  outcome: Outcome;
+  /** Every message that was read, with a contract or without. */
+  messages: number;
+  /** Messages with an error finding. */
+  violations: number;
+  /** Messages on routes that have no contract. */
+  unmatched: number;
+  /** Lines that are no message. */
+  unreadable: number;
+  /** Messages that the filter left out. */
+  filtered: number;
+  groups: FindingGroup[];
+  routes: RouteReport[];
+  vanished: VanishedType[];
+  doubts: Doubt[];
+  gaps: RecordingGap[];
+  /** Routes with a contract that never occurred. A published schema may leave one agent open. */
+  absent: Omit<Contracted, 'isSilent'>[];
+  /** Files that could not be read, or not to their end. */
+  unreadableFiles: { file: string; reason: string }[];
+  /** Files in the folders that are no recordings. */
+  ignoredFiles: { file: string; reason: string }[];
+  /** The first of the unreadable lines. */
+  unreadableLines: (Location & { reason: string })[];
+  /** On request, for each route that has a contract. */
+  drift?: RouteDrift[];
+}
+
+const locationOf = ({ file, line }: Place): Location => ({ file, line });
+
+export function earliest<Row extends { first: Place }>(rows: readonly Row[]): Row {
+  return rows.reduce((a, b) => (comparePlaces(b.first, a.first) < 0 ? b : a));
+}
+
+/** In the order of their first lines. Rows come sorted by key, which settles a tie. */
+function inReadingOrder<Entry extends { rows: { first: Place }[] }>(entries: Entry[]): Entry[] {
+  return entries.sort((a, b) => comparePlaces(earliest(a.rows).first, earliest(b.rows).first));
+}
+
+const outcomeOf = (violations: number, isUndecided: boolean): Outcome =>
+  violations > 0 ? 'broken' : isUndecided ? 'undecided' : 'holds';
+
+function routesOf(tally: Tally): RouteReport[] {
+  const entries = bySides(tally.streams.flat(), ({ isChecked }) => isChecked);
+  return inReadingOrder(entries).map((sides) => {
+    const { isChecked, first, losses = [] } = earliest(sides.rows);
+    const violations = sides.total((row) => row.violations);
+    const isUnproved = sides.rows.some((row) => row.isUnproved);
+    const hasBodies = sides.rows.some((row) => row.messages > row.whollyRedacted);
+    return {
+      ...sides.route,
+      outcome: outcomeOf(violations, !isChecked || !hasBodies || isUnproved),
+      isChecked,
+      messages: sides.total((row) => row.messages),
+      violations,
+      redacted: sides.total((row) => row.redacted),
+      first: locationOf(first),
+      unchecked: [...new Map(losses.map((loss) => [`${loss.kind} ${loss.path}`, loss])).values()],
+      hidden: uniteHidden(sides.rows.map(({ hidden }) => hidden)),
+    };
+  });
+}
+
+/** The rows behind each of a report's groups, in the same order. */
+export function groupRows(tally: Tally): Sides<GroupRow>[] {
+  const keyOf = ({ path, finding }: GroupRow): string[] => [path, finding.code, finding.severity];
+  return inReadingOrder(bySides(tally.groups.flat(), keyOf));
+}
+
+function groupsOf(tally: Tally): FindingGroup[] {
+  return groupRows(tally).map((sides) => {
+    const { path, first, finding, against } = earliest(sides.rows);
+    const { code, severity, message, fix, actual, waived } = finding;
+    return {
+      ...sides.route,
+      code,
+      path,
+      count: sides.total((row) => row.count),
+      first: locationOf(first),
+      severity,
+      message,
+      fix,
+      against,
+      ...(actual !== undefined && { actual }),
+      ...(waived && { waived }),
+    };
+  });
+}
+
+function gapsOf(tally: Tally): RecordingGap[] {
+  return tally.gaps
+    .flat()
+    .sort((a, b) => comparePlaces(a.first, b.first))
+    .map(({ stream, window, first, count, reason, mayBeContracted }) => ({
+      ...parseStream(stream).route,
+      count,
+      ...(window && {
+        start: new Date(window.start).toISOString(),
+        end: new Date(window.end).toISOString(),
+      }),
+      reason,
+      mayBeContracted,
+      first: locationOf(first),
+    }));
+}
+
+function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFiles'] {
+  return tally.files
+    .flat()
+    .filter(({ isIgnored }) => isIgnored === areIgnored)
+    .map(({ file, reason }) => ({ file, reason }));
+}
+
+/** What it takes to report a tally once the contracts are out of reach. */
+export interface Scope extends Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> {
+  /** The routes whose absence says something. None for a part of the traffic. */
+  contracted: Contracted[];
+}
+
+export function scopeOf(job: ReplayJob): Scope {
+  const { filter, waivers, drift, isSummarised } = job;
+  return { contracted: contractedRoutes(job), filter, waivers, drift, isSummarised };
+}
+
+/** Routes that are counted together may hide a renamed one, an unanswered call, or a summary. */
+function dependsOnEachRoute({ contracted, isSummarised }: Scope, absent: unknown[]): boolean {
+  const hasOpenCall = contracted.some((route) => !isWhole(route) && requestOf(route));
+  return !!isSummarised || absent.length > 0 || hasOpenCall;
+}
+
+/** What a tally comes to. */
+export function toReport(
+  tally: Tally,
+  scope: Scope = { contracted: [], filter: toFilter({}) },
+): ReplayReport {
+  const streams = tally.streams.flat();
+  const routes = routesOf(tally);
+  const messages = sum(routes, (route) => route.messages);
+  const violations = sum(routes, (route) => route.violations);
+  const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
+  const { absent, vanished, ...lacks } = absencesOf(scope.contracted, scope.filter, routes);
+  const gaps = gapsOf(tally);
+  const hasLostRoutes =
+    streams.some(({ stream }) => stream === OTHER_STREAMS) && dependsOnEachRoute(scope, absent);
+  const doubts = doubtsOf({ ...lacks, gaps, hasLostRoutes }, scope.waivers);
+  const doubted = new Set(doubts.filter(({ waived }) => !waived).map(routeKey));
+  for (const route of routes) {
+    if (doubted.has(routeKey(route))) route.outcome = outcomeOf(route.violations, true);
+  }
+  const { unreadable, filtered } = tally;
+  const unreadableFiles = filesOf(tally, false);
+  const outcome = outcomeOf(
+    violations,
+    !streams.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
+      streams.some(({ isUnproved }) => isUnproved) ||
+      unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
+  );
+  return {
+    ok: outcome === 'holds',
+    outcome,
+    messages,
+    violations,
+    unmatched,
+    unreadable,
+    filtered,
+    groups: groupsOf(tally),
+    routes,
+    vanished,
+    doubts,
+    gaps,
+    absent,
+    unreadableFiles,
+    ignoredFiles: filesOf(tally, true),
+    unreadableLines: tally.unreadableLines.map(({ first, reason }) => ({
+      ...locationOf(first),
+      reason,
+    })),
+    ...(scope.drift && {
+      drift: driftOf(
+        tally,
+        routes.filter(({ isChecked }) => isChecked),
+      ),
+    }),
+  };
+}

@@ -1,0 +1,165 @@
+import { lookalikeScreen } from '../../../schema/lookalike-screen.ts';
+import { conjuncts, listedValues, memoized, possibleTypes } from '../../../schema/nodes.ts';
+import type { SchemaNode } from '../../../schema/types.ts';
+import { unionTag } from '../../../schema/union-tag.ts';
+
+export type Kind = 'string' | 'number' | 'array' | 'object';
+
+/** Subschemas that must all hold. Their unions are settled: one branch of each is among them. */
+export type Parts = readonly SchemaNode[];
+
+const MAX_ALTERNATIVES = 4096;
+const MAX_COMBINATIONS = 2 ** 18;
+
+/** What the scanner leaves to the validator, beside `not` and `if`. */
+const UNSCANNED: Record<Kind, (keyof SchemaNode)[]> = {
+  string: [],
+  number: [],
+  array: ['values', 'contains', 'uniqueItems', 'unevaluatedItems'],
+  object: [
+    'values',
+    'minProperties',
+    'maxProperties',
+    'dependentRequired',
+    'dependentSchemas',
+    'unevaluatedProperties',
+  ],
+};
+
+export const screenOf = memoized(lookalikeScreen);
+
+let lastId = 0;
+
+/** A node that stands in no document. */
+export function madeNode(keywords: Partial<SchemaNode>): SchemaNode {
+  return { id: --lastId, pointer: '', source: {}, ...keywords };
+}
+
+function mayBe(node: SchemaNode, kind: Kind): boolean {
+  const types = possibleTypes(node);
+  return types.includes(kind) || (kind === 'number' && types.includes('integer'));
+}
+
+/** A list that holds every plain value which `parts` allow for a field, if they have one. */
+export function listedAt(parts: Parts, key: string): readonly unknown[] | undefined {
+  for (const { properties } of parts) {
+    const field = properties?.get(key);
+    const values = field && plainValues(field);
+    if (values) return values;
+  }
+  return undefined;
+}
+
+const plainValues = memoized((node: SchemaNode): readonly unknown[] | undefined => {
+  const values = listedValues(node);
+  return values?.every((value) => typeof value !== 'object' || !value) ? values : undefined;
+});
+
+function shareNothing(
+  a: readonly unknown[] | undefined,
+  b: readonly unknown[] | undefined,
+): boolean {
+  return !!a && !!b && !a.some((value) => b.includes(value));
+}
+
+const requires = (parts: Parts, key: string): boolean =>
+  parts.some(({ required }) => required?.includes(key));
+
+function forbidsWhatIsNeeded(parts: Parts, needy: Parts): boolean {
+  const closed = parts.filter(
+    (part) => part.additionalProperties?.types?.length === 0 && !part.patternProperties,
+  );
+  return closed.some(({ properties }) =>
+    needy.some(({ required }) => required?.some((key) => !properties?.has(key))),
+  );
+}
+
+/** The keys that an object of `a` must hold so that it is surely none of `b`. Undefined if none do. */
+function keysThatSeparate(a: Parts, b: Parts): string[] | undefined {
+  if (forbidsWhatIsNeeded(a, b) || forbidsWhatIsNeeded(b, a)) return [];
+  const tags = a
+    .flatMap(({ properties }) => [...(properties?.keys() ?? [])])
+    .filter((key) => shareNothing(listedAt(a, key), listedAt(b, key)));
+  if (tags.some((key) => requires(a, key) || requires(b, key))) return [];
+  return tags.length > 0 ? tags.slice(0, 1) : undefined;
+}
+
+/** `branch`, narrowed where needed so that none of its values meets one of `others`. */
+function setApart(branch: SchemaNode, others: Parts, kind: Kind): SchemaNode | undefined {
+  if (kind !== 'object') {
+    const isApart = others.every((other) => shareNothing(plainValues(branch), plainValues(other)));
+    return isApart ? branch : undefined;
+  }
+  const required = new Set<string>();
+  for (const other of others) {
+    const keys = keysThatSeparate(conjuncts(branch), conjuncts(other));
+    if (!keys) return undefined;
+    for (const key of keys) required.add(key);
+  }
+  return required.size === 0 ? branch : madeNode({ allOf: [branch], required: [...required] });
+}
+
+/** The other branches, but for those that a tag which `branch` requires rules out. */
+function rivalsOf(branch: SchemaNode, branches: Parts, kind: Kind): Parts {
+  const parts = conjuncts(branch);
+  const tag = kind === 'object' ? unionTag(branches) : undefined;
+  const words = tag && requires(parts, tag.key) && listedAt(parts, tag.key);
+  const rivals = words
+    ? [...new Set([...words.flatMap((word) => tag.tagged.get(word) ?? []), ...tag.untagged])]
+    : branches;
+  return rivals.filter((rival) => rival !== branch);
+}
+
+/** Branches such that meeting one settles the union. Undefined where that cannot be had. */
+function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts | undefined {
+  const branches = union.filter((branch) => mayBe(branch, kind));
+  // A second branch that is met spoils a oneOf, and in an anyOf it may see a look-alike field.
+  const holdsFields = kind === 'object' || kind === 'array';
+  if (!isExclusive && !(holdsFields && branches.some(screenOf))) return branches;
+  if (new Set(branches).size < branches.length) return undefined;
+  const apart = branches.map((branch) => setApart(branch, rivalsOf(branch, branches, kind), kind));
+  return apart.every((branch) => branch !== undefined) ? apart : undefined;
+}
+
+/** All that must hold. A Zod rule is met by its plain cases, and undefined if it has none of this kind. */
+function withPlainCases(nodes: Parts, kind: Kind): Parts | undefined {
+  const parts = new Set(nodes.flatMap(conjuncts));
+  for (const { zod } of parts) {
+    if (!zod) continue;
+    if (!zod.surely || kind === 'object' || kind === 'array' || !mayBe(zod.surely, kind))
+      return undefined;
+    for (const part of conjuncts(zod.surely)) parts.add(part);
+  }
+  return [...parts];
+}
+
+/**
+ * The ways in which a value of one kind can meet all of `nodes`. Some may be missing, since the
+ * scanner only ever accepts. Null where the validator has to be asked.
+ */
+export function alternativesOf(nodes: Parts, kind: Kind): Parts[] | null {
+  if (!nodes.every((node) => mayBe(node, kind))) return [];
+  const parts = withPlainCases(nodes, kind);
+  const unscanned = [...UNSCANNED[kind], 'not', 'condition'] as const;
+  if (!parts || parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined)))
+    return null;
+
+  let alternatives: Parts[] = [parts];
+  for (const { anyOf, oneOf } of parts) {
+    for (const union of [anyOf, oneOf]) {
+      if (!union) continue;
+      const branches = settlingBranches(union, union === oneOf, kind);
+      const ways = branches?.map((branch) => alternativesOf([branch], kind));
+      if (!ways?.every((way) => way !== null)) return null;
+      const allWays = ways.flat();
+      if (alternatives.length * allWays.length > MAX_COMBINATIONS) return null;
+      alternatives = alternatives.flatMap((chosen) =>
+        allWays
+          .filter((way) => kind !== 'object' || !keysThatSeparate(chosen, way))
+          .map((way) => [...new Set([...chosen, ...way])]),
+      );
+      if (alternatives.length > MAX_ALTERNATIVES) return null;
+    }
+  }
+  return alternatives;
+}

@@ -1,0 +1,221 @@
+import { obtain } from '../../../support/lists.ts';
+import { Outline } from '../../../schema/diagnosis/outline.ts';
+import { NEWLINE, redactedPlaces } from '../../../traffic/sources/parse-line.ts';
+import {
+  type Condition,
+  type Envelope,
+  type Reading,
+  readStretch,
+  type Sequel,
+} from './envelope.ts';
+import { Literal, LiteralTable, standsAt } from './literal-table.ts';
+import {
+  byteAt,
+  bytes,
+  CLOSE_BRACKET,
+  OPEN_BRACKET,
+  parseSpan,
+  QUOTE,
+  REFUSED,
+  skipSpace,
+} from './memory.ts';
+import { Outliner } from './outlines.ts';
+import type { Plan } from './plan.ts';
+import { skipString, skipValue } from './syntax.ts';
+import { timeAt } from './times.ts';
+import { scanBody } from './values.ts';
+import type { Route } from '../../../model/route.ts';
+
+const MAX_STRETCHES = 20_000;
+const MAX_KNOWN_MASKS = 1000;
+const MAX_KNOWN_MASKS_BYTES = 2000;
+const NOWHERE = -1;
+
+function holdsEmptyString(start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    if (byteAt(at) === QUOTE && byteAt(at + 1) === QUOTE) return true;
+  }
+  return false;
+}
+
+/** A point in a line. Following the stretches from one to the next finds a route with no string made. */
+interface Point<Stream> {
+  reading: Reading;
+  /** Once the route is complete. */
+  stream: Stream | undefined;
+  stretches: LiteralTable<Stretch<Stream>>;
+}
+
+/** The text up to the next value that varies, or to the closing brace. It includes the names. */
+interface Stretch<Stream> {
+  sequel: Sequel;
+  point: Point<Stream>;
+}
+
+/** Reads the envelope of one line after another, in any order of keys, and scans its body. */
+export class LineScanner<Stream extends { plan: Plan }> {
+  /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
+  room = MAX_STRETCHES;
+
+  // What the last line that was not refused holds.
+  /** Undefined for a log entry that is no message. */
+  stream: Stream | undefined = undefined;
+  isAccepted = false;
+  isRedacted = false;
+  /** Lines that list the same places mostly share one list. */
+  masked: readonly string[] | undefined = undefined;
+  /** Of a body that is not accepted: its outline, or itself. Undefined if neither was made. */
+  #refused: unknown = undefined;
+  #bodyStart = NOWHERE;
+  #bodyEnd = NOWHERE;
+  #timeStart = NOWHERE;
+  #timeEnd = NOWHERE;
+  #redactedStart = NOWHERE;
+  #redactedEnd = NOWHERE;
+  #unmetConditions = 0;
+
+  readonly #envelope: Envelope;
+  readonly #open: (route: Route, side: string) => Stream;
+  readonly #outliner = new Outliner();
+  readonly #knownMasks = new Map<string, readonly string[]>();
+  #opening: Literal<Stretch<Stream>> | undefined;
+
+  constructor(envelope: Envelope, open: (route: Route, side: string) => Stream) {
+    this.#envelope = envelope;
+    this.#open = open;
+  }
+
+  /** Drops the streams that it holds. */
+  forget(): void {
+    this.#opening = undefined;
+    this.room = MAX_STRETCHES;
+  }
+
+  body(): unknown {
+    const isParsed = !this.isAccepted && this.#refused !== undefined && !this.outline();
+    return isParsed ? this.#refused : parseSpan(this.#bodyStart, this.#bodyEnd);
+  }
+
+  /** Most bodies that are not accepted have one. */
+  outline(): Outline | undefined {
+    return !this.isAccepted && this.#refused instanceof Outline ? this.#refused : undefined;
+  }
+
+  time(): number | undefined {
+    return this.#timeStart === NOWHERE ? undefined : timeAt(this.#timeStart, this.#timeEnd);
+  }
+
+  redacted(): string[] {
+    return redactedPlaces(this.isRedacted && parseSpan(this.#redactedStart, this.#redactedEnd));
+  }
+
+  /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */
+  scan(start: number): number {
+    let at = start;
+    let previous = this.#opening ?? this.#newOpening();
+    let scannedBy: Plan | undefined;
+    this.#bodyStart = this.#timeStart = NOWHERE;
+    this.isRedacted = false;
+    this.masked = undefined;
+    this.#unmetConditions = this.#envelope.conditions;
+    for (;;) {
+      const likely = previous.likelyNext;
+      const stretch = standsAt(likely, at) ? likely : this.#stretchAfter(previous, at);
+      if (stretch === undefined) return REFUSED;
+      previous = stretch;
+      at = skipSpace(at + stretch.length);
+      const { sequel, point } = stretch.value;
+      if (sequel === 'end') break;
+      if (sequel === 'body') {
+        scannedBy = point.stream?.plan;
+        at = this.#scanBody(scannedBy, at);
+      } else at = this.#skipMember(sequel, at);
+      if (at === REFUSED) return REFUSED;
+    }
+    if (byteAt(at) !== NEWLINE) return REFUSED;
+
+    const isMessage = this.#unmetConditions === 0;
+    const stream = (this.stream = isMessage ? previous.value.point.stream : undefined);
+    if (!isMessage) return at + 1;
+    if (stream === undefined || this.#bodyStart === NOWHERE) return REFUSED;
+    // The body came before its route was known.
+    if (scannedBy !== stream.plan) this.#scanBody(stream.plan, this.#bodyStart);
+    return at + 1;
+  }
+
+  #scanBody(plan: Plan | undefined, start: number): number {
+    const end = plan === undefined ? REFUSED : scanBody(plan, start);
+    this.isAccepted = end !== REFUSED;
+    this.#bodyStart = start;
+    return (this.#bodyEnd = end === REFUSED ? this.#readRefused(plan, start) : end);
+  }
+
+  #readRefused(plan: Plan | undefined, start: number): number {
+    const refused = plan && this.#outliner.read(plan, start);
+    const end = plan ? this.#outliner.end : REFUSED;
+    this.#refused = end === REFUSED ? undefined : refused;
+    return end === REFUSED ? skipValue(start, 0) : end;
+  }
+
+  #skipMember(sequel: Sequel, start: number): number {
+    const end = byteAt(start) === QUOTE ? skipString(start) : skipValue(start, 0);
+    if (sequel === 'time') {
+      this.#timeStart = start;
+      this.#timeEnd = end;
+    } else if (sequel === 'redacted') {
+      const item = skipSpace(start + 1);
+      const first = byteAt(start) === OPEN_BRACKET ? byteAt(item) : CLOSE_BRACKET;
+      const namesPlace = first === QUOTE && !holdsEmptyString(item, end);
+      // A body that is redacted as a whole is counted apart, by the parser's path.
+      if (!namesPlace && first !== CLOSE_BRACKET) return REFUSED;
+      this.isRedacted = namesPlace;
+      this.#redactedStart = start;
+      this.#redactedEnd = end;
+    } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readMasked(start, end);
+    else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
+    return end;
+  }
+
+  #readMasked(start: number, end: number): readonly string[] {
+    const read = (): string[] => redactedPlaces(parseSpan(start, end));
+    if (end - start > MAX_KNOWN_MASKS_BYTES) return read();
+    if (this.#knownMasks.size > MAX_KNOWN_MASKS) this.#knownMasks.clear();
+    return obtain(this.#knownMasks, bytes.toString('latin1', start, end), read);
+  }
+
+  #test({ bit, wanted }: Condition, start: number, end: number): void {
+    const isSpeltAlike = end - start === wanted.length && standsAt(wanted, start);
+    if (isSpeltAlike || parseSpan(start, end) === wanted.value) this.#unmetConditions &= ~bit;
+    else this.#unmetConditions |= bit;
+  }
+
+  #pointOf(reading: Reading): Point<Stream> {
+    const { from, to, type, side } = reading.names;
+    const stream = from && to && type ? this.#open({ from, to, type }, side) : undefined;
+    return { reading, stream, stretches: new LiteralTable() };
+  }
+
+  #newOpening(): Literal<Stretch<Stream>> {
+    const point = this.#pointOf(this.#envelope.start);
+    return (this.#opening = new Literal<Stretch<Stream>>({ sequel: 'other', point }));
+  }
+
+  #stretchAfter(
+    previous: Literal<Stretch<Stream>>,
+    start: number,
+  ): Literal<Stretch<Stream>> | undefined {
+    const { point } = previous.value;
+    const stretch = point.stretches.find(start) ?? this.#learn(point, start);
+    if (stretch !== undefined) previous.likelyNext = stretch;
+    return stretch;
+  }
+
+  #learn(before: Point<Stream>, start: number): Literal<Stretch<Stream>> | undefined {
+    const read = this.room > 0 && readStretch(this.#envelope, before.reading, start);
+    if (!read) return undefined;
+    this.room--;
+    const { sequel, reading, end } = read;
+    const point = reading === before.reading ? before : this.#pointOf(reading);
+    return before.stretches.add(bytes.subarray(start, end), { sequel, point });
+  }
+}

@@ -1,0 +1,144 @@
+import { availableParallelism } from 'node:os';
+import type { Contract } from '../../contracts/types.ts';
+import { sum } from '../../support/lists.ts';
+import { listRecordings, type Recording } from '../../traffic/sources/list-recordings.ts';
+import {
+  type Chunk,
+  countLinesBefore,
+  readMessageLines,
+} from '../../traffic/sources/read-chunks.ts';
+import { createEngine } from './engine.ts';
+import type { ReplayJob } from './job.ts';
+import { bytesOf, type Part, partsOf, type Shard } from './parts.ts';
+import { Pool } from './pool.ts';
+import { Ledger, mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
+import type { Task } from './task.ts';
+
+/** With less to do than this, a thread would take longer to start than it saves. */
+const BYTES_PER_THREAD = 64 * 2 ** 20;
+/** Each takes 15 to 35 MiB, and a run is to stay under 200. */
+const MAX_DEFAULT_THREADS = 4;
+const USUAL_COMPRESSION = 6;
+const BATCH_BYTES = 2 ** 20;
+
+export interface Progress {
+  lines: number;
+  /** From 0 to 1. Absent while a pipe or one compressed file is read, whose end is unknown. */
+  share?: number;
+}
+
+export interface ReadingOptions {
+  /** By default, one for each core as far as the input is large enough. */
+  threads?: number;
+  shard?: Shard;
+  /** Checked with their own validators. They cannot go to another thread, so only one runs. */
+  contracts?: readonly Contract[];
+  onProgress?: (progress: Progress) => void;
+  onListed?: (recordings: Recording[]) => void;
+}
+
+/** What is kept of a task, to number its lines at the end. */
+interface Finished {
+  part: Part;
+  lines: number;
+}
+
+/** Joins the small chunks of a pipe, so that each is worth handing to another thread. */
+async function* batched(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
+  let length = 0;
+  for await (const chunk of chunks) {
+    if (length > 0 && ('reason' in chunk || length + chunk.length > BATCH_BYTES)) {
+      yield batch.subarray(0, length);
+      length = 0;
+    }
+    if ('reason' in chunk || chunk.length > BATCH_BYTES) yield chunk;
+    else length += chunk.copy(batch, length);
+  }
+  if (length > 0) yield batch.subarray(0, length);
+}
+
+/** A shard may begin in the middle of a file. If that is gone, reading its part says so. */
+async function linesBeforeFirst([part]: readonly Part[]): Promise<number> {
+  const start = part?.range?.start;
+  return start ? countLinesBefore(part.recording.file, start).catch(() => 0) : 0;
+}
+
+/** Turns places that count from their task's start into lines of their files. */
+function numberLines(tally: Tally, tasks: readonly Finished[], beforeFirst: number): void {
+  const linesBefore: number[] = [];
+  let before = beforeFirst;
+  for (const [number, { part, lines }] of tasks.entries()) {
+    if (number > 0 && part.order !== tasks[number - 1]?.part.order) before = 0;
+    linesBefore.push(before);
+    before += lines;
+  }
+  movePlaces(tally, ({ order, file, line }) => ({
+    order: tasks[order]?.part.order ?? 0,
+    file,
+    line: line + (linesBefore[order] ?? 0),
+  }));
+}
+
+/** Checks the recordings that `paths` name. The tally is the same for any number of threads. */
+export async function tallyFiles(
+  paths: readonly string[],
+  job: ReplayJob,
+  { threads, shard, contracts, onProgress, onListed }: ReadingOptions = {},
+): Promise<Tally> {
+  const ignored = new Ledger();
+  const recordings = listRecordings(paths, (file, reason) =>
+    ignored.files.add({ file, reason, isIgnored: true }),
+  );
+  onListed?.(recordings);
+  const parts = partsOf(recordings, shard);
+  const linesBefore = await linesBeforeFirst(parts);
+  const settled = { ...job, now: job.now ?? Date.now() };
+  const pool = new Pool(await createEngine(settled, contracts), settled);
+  const mostThreads = contracts?.length
+    ? 1
+    : (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS));
+  // Threads that were asked for start as soon as there is more than one task for them.
+  const threadsFor = (bytes: number, tasks: number): number =>
+    Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
+
+  const total = sum(parts, bytesOf);
+  const expanded = sum(parts, (part) => bytesOf(part) * (part.range ? 1 : USUAL_COMPRESSION));
+  const finished: Finished[] = [];
+  const done = { lines: 0, bytes: 0 };
+
+  function submit(part: Part, lines?: Task['lines']): Promise<void> {
+    const entry = { part, lines: 0 };
+    return pool.submit({ number: finished.push(entry) - 1, part, lines }, (count) => {
+      entry.lines = count;
+      done.lines += count;
+      if (!lines) done.bytes += bytesOf(part);
+      onProgress?.({ lines: done.lines, share: lines ? undefined : done.bytes / total });
+    });
+  }
+
+  /** Reads here, and shares out the lines. */
+  async function submitLines(part: Part): Promise<void> {
+    let [bytes, chunks] = [0, 0];
+    for await (const chunk of batched(readMessageLines(part.recording))) {
+      bytes += 'reason' in chunk ? 0 : chunk.length;
+      await pool.growTo(threadsFor(bytes, ++chunks));
+      await submit(part, chunk);
+    }
+    done.bytes += bytesOf(part);
+  }
+
+  try {
+    await pool.growTo(threadsFor(expanded, parts.length));
+    for (const part of parts) {
+      const isPipe = part.recording.size === undefined;
+      const wouldHoldUp = !part.range && bytesOf(part) > total / Math.max(mostThreads, 2);
+      await (isPipe || wouldHoldUp ? submitLines(part) : submit(part));
+    }
+    const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
+    numberLines(tally, finished, linesBefore);
+    return tally;
+  } finally {
+    await pool.close();
+  }
+}

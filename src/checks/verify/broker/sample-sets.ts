@@ -1,0 +1,142 @@
+import type { KeptMessage, SampleSet } from '../../../broker/protocol/kept-samples.ts';
+import type { HeaderValues } from '../../../support/http/headers.ts';
+import { isError } from '../../../model/finding.ts';
+import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
+import { obtain } from '../../../support/lists.ts';
+import { requestHash } from '../../../contracts/pact/request-hash.ts';
+import { canonicalJson } from '../../../support/canonical.ts';
+import {
+  createRedactor,
+  type RedactionOptions,
+  type Redactor,
+} from '../../../traffic/masking/redact.ts';
+import { shareable } from '../../../traffic/masking/shareable.ts';
+import type { Case } from '../case.ts';
+import { findingWithoutSecrets, withoutHeaderSecrets } from '../header-secrets.ts';
+import type { Judgement } from '../judge.ts';
+import type { Job } from '../plan.ts';
+import type { VerifyFinding } from '../report.ts';
+import type { Drawn } from '../sampler.ts';
+import { Tally } from '../tally.ts';
+import type { Judged } from './results.ts';
+import { SampleChoice } from './sample-choice.ts';
+
+export interface KeepingOptions extends RedactionOptions {
+  /** False sends the counts and the faults, and no message. */
+  keepSamples: boolean;
+  headers: HeaderValues | undefined;
+}
+
+/** One set, while it is being filled. */
+interface Draft {
+  about: Pick<SampleSet, 'type' | 'peer' | 'states' | 'request'>;
+  jobs: Set<Job>;
+  made: number;
+  faults: Tally;
+  choice: SampleChoice;
+  /** A sample is neither a fault nor a message that can be kept. */
+  hasGap: boolean;
+}
+
+/** Only the stock verifier can judge the others, and a broker does not run it. */
+const keptCase = ({ cases }: Job): Case | undefined =>
+  cases.find(({ interaction }) => interaction.origin !== 'stock');
+
+/**
+ * Whether the callee is known to accept the requests. A broker cannot run its validator, so replies
+ * to a request that it refuses must not pass for another pact with that request.
+ */
+function takesRequests({ ownRequest, route }: Case, judged: Judged | undefined): boolean {
+  if (!ownRequest) return true;
+  const isRefusal = (finding: VerifyFinding): boolean =>
+    finding.route.type !== route.type &&
+    finding.evidence !== 'proved' &&
+    (isError(finding) || finding.evidence === 'tested');
+  return judged !== undefined && !judged.report.findings.some(isRefusal);
+}
+
+/** Collects what a run makes, masked, in the sets that a broker keeps. */
+export class SampleSets {
+  readonly #drafts = new Map<string, Draft>();
+  readonly #options: KeepingOptions;
+  readonly #redact: Redactor;
+
+  constructor(options: KeepingOptions) {
+    this.#options = options;
+    this.#redact = createRedactor({ redact: options.redact, keep: options.keep });
+  }
+
+  /** Counts one sample, given as the judgement of each of its parts. */
+  add(job: Job, request: Json | undefined, parts: readonly Judgement[]): void {
+    const first = keptCase(job);
+    if (!first) return;
+    const { route, interaction } = first;
+    const about = {
+      type: route.type,
+      peer: job.peer,
+      states: interaction.states,
+      request: requestHash(interaction, request),
+    };
+    const draft = obtain(this.#drafts, canonicalJson(about), () => ({
+      about,
+      jobs: new Set<Job>(),
+      made: 0,
+      faults: new Tally(),
+      choice: new SampleChoice(),
+      hasGap: false,
+    }));
+    draft.jobs.add(job);
+    draft.made++;
+
+    const { headers, keepSamples } = this.#options;
+    const faults = parts.flatMap((part) => part.faults);
+    if (faults.length > 0) {
+      draft.faults.add(faults.map((each) => ({ ...findingWithoutSecrets(each, headers), route })));
+      return;
+    }
+    if (!keepSamples) return;
+    const messages = parts.flatMap(({ message }) => (message ? this.#masked(message) : []));
+    const text = JSON.stringify(messages);
+    // A server may quote a credential of the request in a place where no mask looks for one.
+    if (messages.length < parts.length || withoutHeaderSecrets(text, headers) !== text) {
+      draft.hasGap = true;
+    } else {
+      const hasFailed = parts.some(({ byCase }) => byCase.flat().some(isError));
+      draft.choice.add(messages, hasFailed);
+    }
+  }
+
+  /** The sets so far, without those of a sender that could not run. */
+  list(drawnOf: (job: Job) => Drawn, judged: ReadonlyMap<Case, Judged>): SampleSet[] {
+    const isWhole = ({ cases, wanted }: Job): boolean =>
+      cases.every((each) => each.tally.samples >= wanted && takesRequests(each, judged.get(each)));
+    const drafts = [...this.#drafts.values()].filter(({ jobs }) =>
+      [...jobs].some((job) => !drawnOf(job).couldNotRun),
+    );
+    return drafts.map(({ about, jobs, made, faults, choice, hasGap }) => {
+      const [first] = jobs;
+      const kept = choice.chosen();
+      const isIncomplete = hasGap || choice.hasLostFailure || ![...jobs].every(isWhole);
+      return {
+        ...about,
+        made,
+        ...(isIncomplete && { isIncomplete }),
+        faults: { count: faults.samples, findings: faults.findings.map(shareable) },
+        kept,
+        toleratedFailureRate: first?.sampling.maxFailureRate,
+        confidence: first?.sampling.confidence,
+      };
+    });
+  }
+
+  #masked({ body, metadata }: KeptMessage): KeptMessage {
+    const message = this.#redact(body);
+    if (!metadata) return message;
+    const { body: masked, ...marks } = this.#redact(metadata);
+    return {
+      ...message,
+      ...(isObject(masked) && { metadata: masked as JsonObject }),
+      ...(marks.redacted.length > 0 && { metadataMarks: marks }),
+    };
+  }
+}

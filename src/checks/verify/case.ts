@@ -1,0 +1,132 @@
+import type { FetchedPact } from '../../broker/client/verification.ts';
+import type { Message } from '../../contracts/types.ts';
+import { within } from '../../support/input-error.ts';
+import type { Json } from '../../support/json.ts';
+import { groupBy } from '../../support/lists.ts';
+import type { Waiver } from '../../model/waiver.ts';
+import type { Interaction, Pact } from '../../contracts/pact/model.ts';
+import type { PublishedIndex, PublishedSchema } from '../../contracts/pact/published.ts';
+import { type Checker, checkerOf } from '../../schema/checker.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import type { VerifyOptions } from './options.ts';
+import type { OwnSchema } from './own-schemas.ts';
+import { Tally } from './tally.ts';
+import { messagesOfType, validatorsOf } from './validators.ts';
+import { resultType, type Route, replyType } from '../../model/route.ts';
+
+export interface SenderPact extends Pact {
+  /** Set when it came from a broker. */
+  fetched?: FetchedPact;
+  /** Those that every version of the receiver with this pact has published. */
+  waivers?: readonly Waiver[];
+}
+
+/** A published schema, ready to hold messages against. */
+export interface OwnCheck {
+  schema: OwnSchema;
+  checker: Checker;
+  /** How real samples have fared against it, which a broker wants to know. */
+  samples: number;
+  failed: number;
+  /** The first few samples that met it. */
+  kept: Json[];
+}
+
+/** One interaction to verify, and what its samples have shown so far. */
+export interface Case {
+  pact: SenderPact;
+  interaction: Interaction;
+  /** What tells its pact from the receiver's others. */
+  receiverVersions?: readonly string[];
+  /** Of what the sender makes: the message, or the reply to the call. */
+  route: Route;
+  checker?: Checker;
+  metadataChecker?: Checker;
+  /** The receiver's real code, from the contracts at hand. */
+  validators: Message[];
+  /** A contract of this type is at hand that is not this pact's. */
+  hasOtherContract: boolean;
+  /** The sender's and the receiver's. */
+  waivers: readonly Waiver[];
+  /** What the sender says that it sends on `route`. */
+  own?: OwnCheck;
+  /** What the sender says that it accepts as the call's request. */
+  ownRequest?: OwnCheck;
+  tally: Tally;
+}
+
+export const sourceName = ({ file, fetched }: SenderPact): string => fetched?.url ?? file ?? '';
+
+/** Reads every schema now, so that a malformed one is found before any sample is paid for. */
+export function createCases(
+  pacts: readonly SenderPact[],
+  published: PublishedIndex,
+  { contracts = [], waivers = [] }: VerifyOptions,
+): Case[] {
+  const checks = new Map<PublishedSchema, OwnCheck>();
+  function ownCheck(schema: PublishedSchema | undefined): OwnCheck | undefined {
+    if (schema && !checks.has(schema)) {
+      const name = `${schema.agent}'s schema of ${schema.type}`;
+      const checker = within(name, () => checkerOf(schema));
+      // A callee whose schema is a file may have its contract at hand all the same.
+      const [atHand] =
+        schema.side === 'accepts'
+          ? validatorsOf(messagesOfType(contracts, schema.type), schema)
+          : [];
+      checks.set(schema, {
+        schema: { parse: atHand?.receive, ...schema },
+        checker,
+        samples: 0,
+        failed: 0,
+        kept: [],
+      });
+    }
+    return schema && checks.get(schema);
+  }
+
+  // Interactions often expect the same schema, in several states or for several receivers.
+  const checkers = new Map<string, Checker>();
+  function sharedChecker(expected: MessageSchema): Checker {
+    const text = JSON.stringify(expected);
+    const checker = checkers.get(text) ?? checkerOf(expected);
+    checkers.set(text, checker);
+    return checker;
+  }
+
+  function createCase(pact: SenderPact, interaction: Interaction): Case {
+    const { provider: from, consumer: to, type, kind } = interaction;
+    const status = kind === 'http' ? interaction.http.status : undefined;
+    const route = { from, to, type: kind === 'message' ? type : replyType(type, status) };
+    const { expected, metadataSchema } =
+      kind === 'message' ? interaction.message : interaction.response;
+    const ofReceiver = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
+      checker: expected && sharedChecker(expected),
+      metadataChecker:
+        metadataSchema === undefined ? undefined : sharedChecker({ schema: metadataSchema }),
+    }));
+    const accepted =
+      kind === 'message' ? undefined : published.accepts({ from: to, to: from, type });
+    const own = { own: ownCheck(published.sends(route)), ownRequest: ownCheck(accepted) };
+    // An HTTP reply of any status may have been written from the contract's response.
+    const atHand = messagesOfType(contracts, kind === 'message' ? type : resultType(type));
+    const validators = validatorsOf(atHand, expected);
+    return {
+      pact,
+      interaction,
+      route,
+      ...ofReceiver,
+      ...own,
+      validators,
+      hasOtherContract: atHand.length > validators.length,
+      waivers: [...waivers, ...(pact.waivers ?? [])],
+      tally: new Tally(),
+    };
+  }
+
+  const byReceiver = groupBy(pacts, ({ consumer }) => consumer);
+  return pacts.flatMap((pact) => {
+    const isOnlyOne = byReceiver.get(pact.consumer)?.length === 1;
+    const receiverVersions = isOnlyOne ? undefined : pact.fetched?.versions;
+    return pact.interactions.map((each) => ({ ...createCase(pact, each), receiverVersions }));
+  });
+}

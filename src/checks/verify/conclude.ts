@@ -1,0 +1,203 @@
+import { atRoot, type Finding, isError } from '../../model/finding.ts';
+import { applyWaivers } from '../../model/waiver.ts';
+import { type Case, sourceName } from './case.ts';
+import { checkOwn } from './judge.ts';
+import { maskedFinding, withMaskedWitness } from './masked-proof.ts';
+import type { Job } from './plan.ts';
+import type { Proved } from './prover.ts';
+import type { InteractionProof, InteractionReport, VerifyFinding } from './report.ts';
+import type { Drawn } from './sampler.ts';
+import { takesAnyReply } from './senders/any-reply.ts';
+import type { NoSource } from './senders/sender.ts';
+import { failureRateBound, samplesFor, DEFAULT_CONFIDENCE } from '../../model/statistics.ts';
+import { kindOf } from './tally.ts';
+import { unprovedFindings } from './unproved.ts';
+import { count } from '../../support/text.ts';
+import { type Outcome, worstOf } from '../../model/outcome.ts';
+
+/** What one kind of evidence says of an interaction. */
+interface Evidence {
+  outcome: Outcome;
+  findings: VerifyFinding[];
+}
+
+const brokenByErrors = (findings: VerifyFinding[]): Evidence => ({
+  outcome: findings.some(isError) ? 'broken' : 'holds',
+  findings,
+});
+
+const undecidedByErrors = (findings: VerifyFinding[]): Evidence => ({
+  outcome: findings.some(isError) ? 'undecided' : 'holds',
+  findings,
+});
+
+/** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
+function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
+  const { timedOut, stateFault, turnedAway, outage, couldNotRun, firstError } = drawn;
+  const { timeoutMs, maxFailureRate, confidence } = job.sampling;
+  const found: Finding[] = [];
+  if (stateFault) {
+    found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
+  }
+  if (turnedAway) {
+    const fix = 'A pact holds no credentials: give valid ones with --header.';
+    found.push(atRoot('turned-away', `was not checked: ${turnedAway}`, fix));
+  }
+  if (outage) {
+    const fix =
+      'An outage is no sample. Run it again later, with more retries or a lower concurrency.';
+    found.push(atRoot('outage', `was not checked: ${outage}`, fix));
+  }
+  if (couldNotRun && firstError) {
+    const fix =
+      'Give the sender what it needs to run, such as its modules and keys, or mend that error.';
+    found.push({ ...firstError, code: 'could-not-run', fix });
+  }
+  if (timedOut > 0) {
+    const message = `did not come: ${count(timedOut, 'sample')} timed out after ${timeoutMs / 1000} s.`;
+    found.push(atRoot('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
+  }
+  // Retries may have used up the calls that the budget had left for it.
+  if (job.allowed < job.wanted || (found.length === 0 && tally.samples < job.wanted)) {
+    const message = `got ${Math.min(job.allowed, drawn.begun)} of ${count(job.wanted, 'sample')} from the budget of calls.`;
+    found.push(atRoot('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
+  }
+  const needed = maxFailureRate === undefined ? 0 : samplesFor(maxFailureRate, confidence);
+  if (found.length === 0 && tally.failed === 0 && tally.samples < needed) {
+    const message = `has too few samples to show a failure rate of at most ${maxFailureRate}.`;
+    found.push(atRoot('too-few-samples', message, `Take at least ${needed} samples.`));
+  }
+  return found;
+}
+
+function sampled(each: Case, job: Job, drawn: Drawn): Evidence {
+  const { samples, failed, findings } = each.tally;
+  const { maxFailureRate = 0, confidence } = job.sampling;
+  const isTolerated = failureRateBound(failed, samples, confidence) <= maxFailureRate;
+  const lacking = shortfalls(each, job, drawn).map((gap) => ({ ...gap, route: each.route }));
+  const shown = findings.map((one): VerifyFinding =>
+    isTolerated ? { ...one, severity: 'warning' } : one,
+  );
+  return {
+    outcome: failed > 0 && !isTolerated ? 'broken' : lacking.length > 0 ? 'undecided' : 'holds',
+    findings: [...shown, ...lacking],
+  };
+}
+
+/** Without samples, only a proof of every direction that demands anything can settle it. */
+function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
+  const findings = [{ ...none.finding, route: each.route }];
+  if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
+  const isDecided = ({ proof, role }: Proved): boolean =>
+    proof && !(role === 'request' ? each.ownRequest : each.own)?.schema.isUnlisted
+      ? proof.verdict !== 'unknown'
+      : role === 'response' && takesAnyReply(each.interaction);
+  const isSettled = proofs.length > 0 && proofs.every(isDecided);
+  return isSettled ? { outcome: 'holds', findings: [] } : { outcome: 'undecided', findings };
+}
+
+/** The caller's example requests, held against what the callee says that it accepts. */
+async function requestFindings({ interaction, ownRequest }: Case): Promise<VerifyFinding[]> {
+  if (interaction.kind === 'message' || !ownRequest) return [];
+  const { consumer: from, provider: to, type, request } = interaction;
+  const found = await Promise.all(request.examples.map((body) => checkOwn(ownRequest, body)));
+  return found.flat().map((one) => ({ ...one, route: { from, to, type }, evidence: 'tested' }));
+}
+
+function joinProofs(
+  proofs: Proved[],
+  findings: VerifyFinding[],
+  mayBorrow: boolean,
+): InteractionProof | null {
+  const directions = proofs.flatMap(({ route, proof }) => {
+    if (!proof) return [];
+    const { findings: _findings, ...verdict } = proof;
+    return [{ route, ...(mayBorrow ? withMaskedWitness(verdict) : verdict) }];
+  });
+  const worst =
+    directions.find(({ verdict }) => verdict === 'breaking') ??
+    directions.find(({ verdict }) => verdict === 'unknown') ??
+    directions[0];
+  if (!worst) return null;
+  const { route: _route, ...verdict } = worst;
+  return { ...verdict, ok: directions.every(({ ok }) => ok), findings, directions };
+}
+
+type Samples = NoSource | { job: Job; drawn: Drawn };
+
+/** Weighs the samples and the proofs of one interaction. */
+export async function conclude(
+  each: Case,
+  from: Samples,
+  proofs: Proved[],
+  areSamplesKept: boolean,
+): Promise<InteractionReport> {
+  const { interaction, pact, tally, receiverVersions, waivers } = each;
+  const waive = (findings: VerifyFinding[]): VerifyFinding[] =>
+    findings.flatMap((finding) => applyWaivers([finding], finding.route, waivers));
+  const mayBorrow = !!each.own?.kept.length;
+  // The findings that a waiver brings forward have no route of their own.
+  const proved = proofs.flatMap(({ route, proof }) =>
+    applyWaivers(proof?.findings ?? [], route, waivers).map((finding): VerifyFinding => ({
+      ...(mayBorrow ? maskedFinding(finding) : finding),
+      route,
+      evidence: 'proved',
+    })),
+  );
+  // Waiving every break that was listed settles nothing if there may be others.
+  const mayHideBreaks = proofs.some(
+    ({ route, proof }) =>
+      proof?.isExhaustive === false &&
+      !proved.some((one) => one.route === route && one.code === 'more-breaks' && one.waived),
+  );
+  const ofUnproved = (isOfRequest: boolean): Evidence[] =>
+    proofs
+      .filter(({ role }) => (role === 'request') === isOfRequest)
+      .map((direction) => undecidedByErrors(unprovedFindings(each, direction, areSamplesKept)));
+  const ofSender: Evidence[] = [
+    'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
+    brokenByErrors(waive(await requestFindings(each))),
+    // The proof's unproved places are told below, if no validator has judged them.
+    brokenByErrors(proved.filter(({ code }) => code !== 'unproved-place')),
+    { outcome: mayHideBreaks ? 'undecided' : 'holds', findings: [] },
+    ...ofUnproved(true),
+  ];
+  const evidence = [...ofSender, ...ofUnproved(false)];
+  // A fault that a sample shows is not told again by the proof.
+  const told = new Set<string>();
+  const findings = evidence.flatMap((part) => {
+    const fresh = part.findings.filter((one) => !told.has(kindOf(one) + one.severity));
+    for (const one of fresh) told.add(kindOf(one) + one.severity);
+    return fresh;
+  });
+
+  const outcome = worstOf(evidence.map((part) => part.outcome));
+  const { samples, failed, waived } = tally;
+  const awaitsReceiver =
+    areSamplesKept &&
+    samples > 0 &&
+    outcome === 'undecided' &&
+    ofSender.every((part) => part.outcome === 'holds');
+  const confidence = 'job' in from ? from.job.sampling.confidence : DEFAULT_CONFIDENCE;
+  return {
+    receiver: interaction.consumer,
+    ...(receiverVersions && { receiverVersions }),
+    type: interaction.type,
+    description: interaction.description,
+    states: interaction.states.map(({ name }) => name),
+    ok: outcome === 'holds',
+    outcome,
+    pending: interaction.pending || pact.fetched?.pending === true,
+    ...(awaitsReceiver && { awaitsReceiver }),
+    samples,
+    failed,
+    waived,
+    timedOut: 'job' in from ? from.drawn.timedOut : 0,
+    passRate: samples > 0 ? (samples - failed) / samples : null,
+    passRateBound: samples > 0 ? 1 - failureRateBound(failed, samples, confidence) : null,
+    confidence,
+    proof: joinProofs(proofs, proved, mayBorrow),
+    findings,
+    pact: sourceName(pact),
+  };
+}

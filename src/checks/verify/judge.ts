@@ -1,0 +1,134 @@
+import type { KeptMessage } from '../../broker/protocol/kept-samples.ts';
+import { type Finding, inMetadata } from '../../model/finding.ts';
+import type { Json, JsonObject } from '../../support/json.ts';
+import { valueAt } from '../../support/pointer.ts';
+import type { Checker } from '../../schema/checker.ts';
+import { show } from '../../schema/diagnosis/fault.ts';
+import type { Case, OwnCheck } from './case.ts';
+import { headerFindings, statusFinding } from './envelope-findings.ts';
+import type { OwnSchema } from './own-schemas.ts';
+import type { Reply, WireBody } from './senders/sender.ts';
+import type { Stock } from './stock/stock.ts';
+import { wireBody } from './wire-body.ts';
+import type { Route } from '../../model/route.ts';
+
+const KEPT_SAMPLES = 3;
+
+/** What one reply showed, before waivers. */
+export interface Judgement {
+  /** In the order of the cases. */
+  byCase: Finding[][];
+  /** What is wrong with it whoever receives it. */
+  faults: Finding[];
+  /** Unmasked. Absent when the reply is no JSON document. */
+  message?: KeptMessage;
+}
+
+/** What a contract's own validator has against a body. */
+async function refusalOf(
+  parse: OwnSchema['parse'],
+  body: Json,
+  reader: string,
+): Promise<Finding[]> {
+  // Without values, since a refinement's own words may quote them, and the finding is published.
+  // With a copy, since user code may change what it is given.
+  const parsed = await parse?.(structuredClone(body), { reader });
+  // With a value, only look-alike fields stand against it, and the checker has judged those.
+  if (!parsed || parsed.ok || 'value' in parsed) return [];
+  return parsed.findings.map((finding) => {
+    const value = valueAt(body, finding.path);
+    return value === undefined ? finding : { ...finding, actual: show(value) };
+  });
+}
+
+/** `findings`, and those of `more` that tell of another fault. */
+function joined(findings: Finding[], more: Finding[]): Finding[] {
+  const told = new Set(findings.map(({ code, path }) => `${code} ${path}`));
+  return [...findings, ...more.filter(({ code, path }) => !told.has(`${code} ${path}`))];
+}
+
+export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
+  const otherVersion = schema.otherVersion?.(body);
+  if (otherVersion) return [otherVersion];
+  const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
+  const findings = checker.check(body, { reader, values: true });
+  // A waived fault of a request must not hide what the callee's own code has against it.
+  if (findings.length > 0 && schema.side === 'sends') return findings;
+  return joined(findings, await refusalOf(schema.parse, body, reader));
+}
+
+function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
+  const options = { reader: to, values: true };
+  if ('body' in wire) return checker.check(wire.body, options);
+  const asText = wire.text === undefined ? [] : checker.check(wire.text, options);
+  return [asText.find(({ code }) => code === 'fenced-json') ?? wire.fault];
+}
+
+async function receiverFindings(
+  { interaction, route, checker, metadataChecker, validators }: Case,
+  reply: Reply,
+  wire: WireBody,
+): Promise<Finding[]> {
+  // To Pact's own matching, an empty body is a null one.
+  const isNull = interaction.origin === 'lifted' && 'isEmpty' in wire;
+  const metadata = metadataChecker?.check(reply.metadata ?? {}, { reader: route.to, values: true });
+  let findings = checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : [];
+  if ('body' in wire) {
+    for (const { receive } of validators) {
+      findings = joined(findings, await refusalOf(receive, wire.body, route.to));
+    }
+  }
+  return [...findings, ...(metadata?.map(inMetadata) ?? [])];
+}
+
+/** Holds one reply against the sender's own schema, and against each interaction that shares it. */
+export async function judgeReply(
+  reply: Reply,
+  cases: readonly Case[],
+  stock: Stock,
+  stateValues: JsonObject,
+): Promise<Judgement> {
+  const { findings: given } = reply;
+  if (given) {
+    // Another caller may be content with text.
+    const faults = given.filter(({ code }) => code !== 'no-structured-content');
+    return { byCase: cases.map(() => given), faults };
+  }
+  const wire = reply.wire ?? wireBody(reply);
+  const ownFindings = new Map<OwnCheck, Finding[]>();
+
+  async function heldAgainst(own: OwnCheck | undefined): Promise<Finding[]> {
+    if (!own) return [];
+    let findings = ownFindings.get(own);
+    if (!findings) {
+      findings = 'body' in wire ? await checkOwn(own, wire.body) : [wire.fault];
+      ownFindings.set(own, findings);
+      own.samples++;
+      if (findings.length > 0) own.failed++;
+      else if ('body' in wire && own.kept.length < KEPT_SAMPLES) own.kept.push(wire.body);
+    }
+    return findings;
+  }
+
+  const byCase: Finding[][] = [];
+  const faultsByCase: Finding[][] = [];
+  for (const each of cases) {
+    const { interaction } = each;
+    const http = interaction.kind === 'http' ? interaction.http : undefined;
+    const wrongStatus = http && statusFinding(http, reply);
+    if (wrongStatus) return { byCase: cases.map(() => [wrongStatus]), faults: [wrongStatus] };
+    const headers = http ? headerFindings(http, reply) : [];
+    const found =
+      interaction.origin === 'stock'
+        ? await stock.judgeMessage(interaction, reply, stateValues)
+        : [...headers, ...(await receiverFindings(each, reply, wire))];
+    const own = await heldAgainst(each.own);
+    // One fault is told once, in the receiver's words.
+    const all = 'body' in wire || found.length === 0 ? joined(found, own) : found;
+    byCase.push(all);
+    faultsByCase.push('body' in wire ? [...headers, ...own] : all);
+  }
+  const [faults = []] = faultsByCase.every((each) => each.length > 0) ? faultsByCase : [];
+  const message = 'body' in wire ? { body: wire.body, metadata: reply.metadata } : undefined;
+  return { byCase, faults, message };
+}

@@ -1,0 +1,122 @@
+import { atRoot } from '../../model/finding.ts';
+import type { Json } from '../../support/json.ts';
+import { sum } from '../../support/lists.ts';
+import { didYouMean } from '../../support/resemblance.ts';
+import type { Interaction } from '../../contracts/pact/model.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+import type { Case } from './case.ts';
+import type { VerifyOptions } from './options.ts';
+import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
+import type { NoSource, Sender, Source } from './senders/sender.ts';
+import { refuseOtherKind, type Sends } from './sends.ts';
+
+/** One set of samples, and the interactions that it serves. */
+export interface Job {
+  /** The first of them. All have its type and states. */
+  interaction: Interaction;
+  cases: Case[];
+  source: Source;
+  /** The one receiver for which its entry in `sends` holds. */
+  peer: string | undefined;
+  /** The samples of a call take these in turn. */
+  requests: Json[];
+  sampling: Sampling;
+  /** Set when its type has a limit of its own. */
+  concurrency: number | undefined;
+  wanted: number;
+  /** What the budget leaves of `wanted`. */
+  allowed: number;
+}
+
+interface Planning {
+  senders: readonly Sender[];
+  sends: Sends;
+  options: VerifyOptions;
+}
+
+/** `unused` are the keys of `sends` that no interaction has, and so may be misspelt. */
+function howToProduce(
+  { kind, type, provider, consumer }: Interaction,
+  sends: Sends,
+  unused: string[],
+): string {
+  if (kind === 'http')
+    return `Give the address of ${provider} as --url, or as url in verifySender.`;
+  if (sends.all.length === 0) return 'Give --command or --url, or sends in verifySender.';
+  const peers = sends.all.flatMap((send) => (send.type === type ? (send.to ?? []) : []));
+  if (peers.length > 0 && !peers.includes(consumer)) {
+    return `sends has it only for ${peers.join(', ')}. Add an entry with to: ${JSON.stringify(consumer)}.`;
+  }
+  return `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, unused)}`;
+}
+
+function noProducer(interaction: Interaction, sends: Sends, unused: string[]): NoSource {
+  const message = `was not checked: nothing makes it for ${interaction.provider}.`;
+  const finding = atRoot('no-producer', message, howToProduce(interaction, sends, unused));
+  return { finding, outcome: 'undecided' };
+}
+
+/** The examples of a call's request. One that is not JSON is given as the pact holds it. */
+function requestsOf(interaction: Interaction): Json[] {
+  if (interaction.kind === 'message') return [];
+  const { request, kind, origin, source } = interaction;
+  const isForeign = origin === 'stock' && kind === 'call' && request.examples.length === 0;
+  return isForeign ? [source.request ?? null] : request.examples;
+}
+
+/** Shares the budget evenly. What a small job does not need goes to the larger ones. */
+function allot(jobs: readonly Job[], budget: number): void {
+  let left = budget;
+  for (const [index, job] of jobs.toSorted((a, b) => a.wanted - b.wanted).entries()) {
+    job.allowed = Math.min(job.wanted, Math.ceil(left / (jobs.length - index)));
+    left -= job.allowed;
+  }
+}
+
+/** Where the samples of each case come from. Cases that can share their samples get the same job. */
+export function planJobs(
+  cases: readonly Case[],
+  { senders, sends, options }: Planning,
+): Map<Case, Job | NoSource> {
+  const jobs = new Map<string, Job>();
+  const used = new Set(cases.map(({ interaction }) => sends.find(interaction)));
+  const unused = sends.all.filter((send) => !used.has(send)).map(({ type }) => type);
+
+  function plan(each: Case): Job | NoSource {
+    const { interaction } = each;
+    const send = sends.find(interaction);
+    refuseOtherKind(send, interaction);
+    const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
+    if (!source || 'finding' in source) return source ?? noProducer(interaction, sends, unused);
+    const requests = requestsOf(interaction);
+    const { kind, type, states } = interaction;
+    const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);
+    let job = jobs.get(key);
+    if (!job) {
+      const sampling = resolveSampling(send, options);
+      const wanted = Math.max(sampling.samples, requests.length);
+      const concurrency =
+        send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
+      const amounts = { wanted, allowed: wanted, concurrency };
+      job = { interaction, cases: [], source, peer: send?.to, requests, sampling, ...amounts };
+      jobs.set(key, job);
+    }
+    job.cases.push(each);
+    return job;
+  }
+
+  const planned = new Map(cases.map((each) => [each, plan(each)]));
+  const { maxCalls } = options;
+  if (maxCalls !== undefined) allot([...jobs.values()], wholeNumber('maxCalls', maxCalls));
+  return planned;
+}
+
+/** What the budget leaves for retries once every job has its share. */
+export function spareCalls(
+  plans: Map<Case, Job | NoSource>,
+  { maxCalls = Infinity }: VerifyOptions,
+): number {
+  return (
+    maxCalls - sum([...new Set(plans.values())], (plan) => ('finding' in plan ? 0 : plan.allowed))
+  );
+}

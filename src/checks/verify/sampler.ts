@@ -1,0 +1,265 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { HeaderValues } from '../../support/http/headers.ts';
+import { InputError } from '../../support/input-error.ts';
+import type { Json, JsonObject } from '../../support/json.ts';
+import { obtain } from '../../support/lists.ts';
+import { applyWaivers } from '../../model/waiver.ts';
+import { reportable } from '../../traffic/masking/reportable.ts';
+import { shareableText } from '../../traffic/masking/shareable.ts';
+import { findingWithoutSecrets, withoutHeaderSecrets } from './header-secrets.ts';
+import { type Judgement, judgeReply } from './judge.ts';
+import type { ProduceInput } from './options.ts';
+import type { Job } from './plan.ts';
+import type { VerifyFinding } from './report.ts';
+import { isSetupError, reasonOf, senderError } from './sender-error.ts';
+import { Outage, outageIn } from './senders/outage.ts';
+import type { Reply } from './senders/sender.ts';
+import { TurnedAway } from './senders/turned-away.ts';
+import { StateError, type States } from './states.ts';
+import type { Stock } from './stock/stock.ts';
+import { Tally } from './tally.ts';
+import { TIMED_OUT, withTimeout } from './timeout.ts';
+
+/** A sender that has stopped answering would otherwise hold the run for hours. */
+const MAX_TIMEOUTS_IN_A_ROW = 3;
+/** One exception cannot tell a sender that fails at times from one that never starts. */
+const TRIES_BEFORE_GIVING_UP = 3;
+const MAX_RETRY_DELAY_MS = 60_000;
+
+/** How a job has gone. The samples themselves are in its cases' tallies. */
+export interface Drawn {
+  /** Samples that were begun. */
+  begun: number;
+  /** With the retries. */
+  calls: number;
+  /** Samples for which the sender gave something, right or wrong. */
+  answered: number;
+  threw: number;
+  /** Those of the exceptions that tell of a missing module or key. */
+  setupErrors: number;
+  firstError?: Omit<VerifyFinding, 'route'>;
+  /** Its exceptions were not counted as samples. */
+  couldNotRun?: true;
+  timedOut: number;
+  stateFault?: string;
+  turnedAway?: string;
+  /** The outage that no retry got past. */
+  outage?: string;
+}
+
+export interface Sampler {
+  /** Makes a job's samples, the first time that it is asked. */
+  run(job: Job): Promise<Drawn>;
+  /**
+   * For the end of a run. If the sender has only thrown, this tries it a little more, and then takes
+   * the exceptions out of the tallies. Gives the jobs whose tallies have changed.
+   */
+  settle(): Promise<Job[]>;
+  drawnOf: (job: Job) => Drawn;
+  /** Starts no further sample. */
+  stop(): void;
+}
+
+interface SamplerOptions {
+  concurrency: number;
+  states: States;
+  stock: Stock;
+  headers: HeaderValues | undefined;
+  /** What the budget leaves once every job has its share. */
+  spareCalls: number;
+  onSample?: (job: Job, request: Json | undefined, parts: Judgement[]) => void;
+}
+
+type Answer = Reply[] | { thrown: unknown } | Outage | TurnedAway | typeof TIMED_OUT;
+
+const requestOf = ({ requests }: Job, sample: number): Json | undefined =>
+  requests[sample % requests.length];
+
+async function ask(job: Job, sample: number, values: JsonObject): Promise<Answer> {
+  const { type, states, provider } = job.interaction;
+  // A copy, so that a sender which changes its input changes no later sample.
+  const text = JSON.stringify({ type, states, sample, request: requestOf(job, sample) });
+  const input = JSON.parse(text) as Omit<ProduceInput, 'signal'>;
+  try {
+    return await withTimeout(job.sampling.timeoutMs, (signal) =>
+      job.source.draw({ ...input, signal }, values),
+    );
+  } catch (thrown) {
+    if (thrown instanceof InputError) throw thrown;
+    if (thrown instanceof TurnedAway) return thrown;
+    return outageIn(thrown, reasonOf(provider, thrown)) ?? { thrown };
+  }
+}
+
+export function createSampler(options: SamplerOptions): Sampler {
+  const { concurrency, states, stock, headers, onSample } = options;
+  let { spareCalls } = options;
+  const sharedLimit = pLimit(concurrency);
+  const runs = new Map<Job, Promise<Drawn>>();
+  const progress = new Map<Job, Drawn>();
+  const stopper = new AbortController();
+  const { signal: stopped } = stopper;
+  setMaxListeners(0, stopped);
+
+  const drawnOf = (job: Job): Drawn =>
+    obtain(progress, job, () => ({
+      begun: 0,
+      calls: 0,
+      answered: 0,
+      threw: 0,
+      setupErrors: 0,
+      timedOut: 0,
+    }));
+  const hasCallLeft = (job: Job): boolean => drawnOf(job).calls < job.allowed || spareCalls > 0;
+
+  /** Asks for one sample, and again after an outage, waiting twice as long each time. */
+  async function askPatiently(job: Job, sample: number, values: JsonObject): Promise<Answer> {
+    const { retries, retryDelayMs } = job.sampling;
+    const drawn = drawnOf(job);
+    for (let retry = 0; ; retry++) {
+      if (++drawn.calls > job.allowed) spareCalls--;
+      const answer = await ask(job, sample, values);
+      if (!(answer instanceof Outage) || retry === retries || !hasCallLeft(job)) return answer;
+      const { retryAfterMs = 0 } = answer;
+      if (retryAfterMs > MAX_RETRY_DELAY_MS) return answer;
+      const backoff = Math.min(retryDelayMs * 2 ** retry, MAX_RETRY_DELAY_MS);
+      await sleep(Math.max(backoff, retryAfterMs), undefined, { signal: stopped }).catch(() => {});
+      if (stopped.aborted || !hasCallLeft(job)) return answer;
+    }
+  }
+
+  /** All the replies to one request, such as the parts of a stream, are one sample. */
+  async function count(
+    job: Job,
+    sample: number,
+    replies: Reply[],
+    values: JsonObject,
+  ): Promise<void> {
+    const judged: Judgement[] = [];
+    for (const reply of replies) judged.push(await judgeReply(reply, job.cases, stock, values));
+    onSample?.(job, requestOf(job, sample), judged);
+    for (const [index, { route, tally, waivers }] of job.cases.entries()) {
+      // Waivers come first, since they need the real paths.
+      const counted = judged.flatMap(({ byCase, message }) =>
+        reportable(applyWaivers(byCase[index] ?? [], route, waivers), message?.body),
+      );
+      tally.add(
+        counted.map((finding) => ({
+          ...findingWithoutSecrets(finding, headers),
+          route,
+          evidence: 'tested',
+        })),
+      );
+    }
+  }
+
+  async function record(
+    job: Job,
+    sample: number,
+    answer: Answer,
+    values: JsonObject,
+  ): Promise<void> {
+    const drawn = drawnOf(job);
+    const { provider } = job.interaction;
+    if (answer === TIMED_OUT) drawn.timedOut++;
+    else if (answer instanceof Outage)
+      drawn.outage = shareableText(withoutHeaderSecrets(answer.message, headers));
+    else if (answer instanceof TurnedAway) drawn.turnedAway = answer.message;
+    else if ('thrown' in answer) {
+      drawn.threw++;
+      if (isSetupError(answer.thrown)) drawn.setupErrors++;
+      const error = senderError(provider, answer.thrown);
+      drawn.firstError ??= findingWithoutSecrets(error, headers);
+      await count(job, sample, [{ findings: [error] }], values);
+    } else {
+      drawn.answered++;
+      await count(job, sample, answer, values);
+    }
+  }
+
+  /** Goes on until `total` of the job's samples have been begun. */
+  async function draw(job: Job, total: number): Promise<void> {
+    const { interaction, sampling, requests } = job;
+    const limit = job.concurrency === undefined ? sharedLimit : pLimit(job.concurrency);
+    const drawn = drawnOf(job);
+    let timeoutsInARow = 0;
+    const hasMore = (): boolean =>
+      drawn.begun < total &&
+      hasCallLeft(job) &&
+      !stopped.aborted &&
+      !(drawn.turnedAway ?? drawn.outage) &&
+      timeoutsInARow < MAX_TIMEOUTS_IN_A_ROW;
+
+    async function drawOne(values: JsonObject): Promise<void> {
+      if (!hasMore()) return;
+      const sample = drawn.begun++;
+      const answer = await askPatiently(job, sample, values);
+      timeoutsInARow = answer === TIMED_OUT ? timeoutsInARow + 1 : 0;
+      await record(job, sample, answer, values);
+    }
+
+    async function drawAll(values: JsonObject): Promise<void> {
+      const lane = async (goesOn: () => boolean): Promise<void> => {
+        while (goesOn()) await limit(() => drawOne(values));
+      };
+      // A later step of an exchange may build on an earlier one, so they first go in their order.
+      if (requests.length > 1) await lane(() => drawn.begun < requests.length && hasMore());
+      const lanes = Math.min(total, job.concurrency ?? concurrency);
+      await Promise.all(Array.from({ length: lanes }, () => lane(hasMore)));
+    }
+
+    // A call may use its state up, as deleting an order does, so each gets a fresh one.
+    const isHandled = states.handles(interaction.states);
+    const work = isHandled && interaction.kind !== 'message' ? drawOne : drawAll;
+    try {
+      if (!isHandled) await drawAll({});
+      else while (hasMore()) await states.during(interaction.states, sampling.timeoutMs, work);
+    } catch (error) {
+      if (!(error instanceof StateError)) throw error;
+      drawn.stateFault = shareableText(withoutHeaderSecrets(error.message, headers));
+    }
+  }
+
+  function discardExceptions(job: Job): void {
+    drawnOf(job).couldNotRun = true;
+    for (const each of job.cases) each.tally = new Tally();
+  }
+
+  /** A server's error is its answer, and shows that it runs. A command's or a function's does not. */
+  const hasRun = (): boolean =>
+    [...progress].some(
+      ([{ source }, { answered, threw, couldNotRun }]) =>
+        answered > 0 || (threw > 0 && !couldNotRun && !source.isStartedByUs),
+    );
+
+  return {
+    run: (job) =>
+      obtain(runs, job, async () => {
+        await draw(job, job.allowed);
+        const drawn = drawnOf(job);
+        const { answered, threw, setupErrors } = drawn;
+        if (answered === 0 && threw > 0 && setupErrors === threw) discardExceptions(job);
+        return drawn;
+      }),
+
+    async settle() {
+      if (hasRun()) return [];
+      const failing = [...progress].filter(
+        ([, { threw, couldNotRun }]) => threw > 0 && !couldNotRun,
+      );
+      for (const [job, drawn] of failing) {
+        for (let total = drawn.begun + 1; total <= TRIES_BEFORE_GIVING_UP && !hasRun(); total++) {
+          await draw(job, total);
+        }
+      }
+      const jobs = failing.map(([job]) => job);
+      if (!hasRun()) jobs.forEach(discardExceptions);
+      return jobs;
+    },
+
+    drawnOf,
+    stop: () => stopper.abort(),
+  };
+}

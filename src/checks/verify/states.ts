@@ -1,0 +1,77 @@
+import { InputError, messageOf } from '../../support/input-error.ts';
+import { isObject, type JsonObject } from '../../support/json.ts';
+import { refuseUnknownOptions } from '../../support/options.ts';
+import type { ProviderState } from '../../contracts/pact/model.ts';
+import { TIMED_OUT, withTimeout } from './timeout.ts';
+import type { VerifyOptions } from './options.ts';
+import { openRequest, parseUrl, successfulBody } from './senders/http.ts';
+import { wireBody } from './wire-body.ts';
+
+type Action = 'setup' | 'teardown';
+
+/** A provider state could not be set up or torn down. That says nothing of the sender's messages. */
+export class StateError extends Error {}
+
+export interface States {
+  /** Whether anything is done to set these up, beyond telling the sender of them. */
+  handles(states: readonly ProviderState[]): boolean;
+  /** Sets the states up, runs `work` with the values that this gave, and tears them down. */
+  during(
+    states: readonly ProviderState[],
+    timeoutMs: number,
+    work: (values: JsonObject) => Promise<void>,
+  ): Promise<void>;
+}
+
+export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOptions): States {
+  const url = stateUrl === undefined ? undefined : parseUrl('The state URL', stateUrl);
+  const handlers = new Map(Object.entries(stateHandlers));
+  for (const [name, handler] of handlers) {
+    if (typeof handler === 'function') continue;
+    refuseUnknownOptions(`The handler of "${name}"`, handler, ['setup', 'teardown']);
+  }
+
+  async function change(
+    { name, params = {} }: ProviderState,
+    action: Action,
+    signal: AbortSignal,
+  ): Promise<unknown> {
+    const handler = handlers.get(name);
+    if (typeof handler === 'function') return action === 'setup' ? handler(params) : undefined;
+    if (handler) return handler[action]?.(params);
+    if (!url) return undefined;
+    const body = JSON.stringify({ state: name, params, action });
+    const response = await openRequest(url, { headers, body, signal });
+    const answer = wireBody({ bytes: await successfulBody(response) });
+    return 'body' in answer ? answer.body : undefined;
+  }
+
+  async function step(state: ProviderState, action: Action, timeoutMs: number): Promise<unknown> {
+    try {
+      const result = await withTimeout(timeoutMs, (signal) => change(state, action, signal));
+      if (result === TIMED_OUT) throw new Error(`It took more than ${timeoutMs} ms.`);
+      return result;
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      throw new StateError(`the ${action} of "${state.name}" failed: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    handles: (states) => states.some(({ name }) => url !== undefined || handlers.has(name)),
+    async during(states, timeoutMs, work) {
+      const entered: ProviderState[] = [];
+      let values: JsonObject = {};
+      try {
+        for (const state of states) {
+          const given = await step(state, 'setup', timeoutMs);
+          if (isObject(given)) values = { ...values, ...(given as JsonObject) };
+          entered.unshift(state);
+        }
+        await work(values);
+      } finally {
+        for (const state of entered) await step(state, 'teardown', timeoutMs);
+      }
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { applyWaivers } from '../../model/waiver.ts';
+import type { Case } from './case.ts';
+import type { Proved } from './prover.ts';
+import type { VerifyFinding } from './report.ts';
+
+/** Whether the real validator of the side that reads this direction has judged what was sent. */
+function isValidated({ validators, tally, ownRequest }: Case, { role }: Proved): boolean {
+  if (role === 'request') return ownRequest?.schema.parse !== undefined;
+  return validators.length > 0 && tally.samples > 0;
+}
+
+function fixFor(each: Case, { role, route: { to } }: Proved, areSamplesKept: boolean): string {
+  const waive = `have ${to} waive unproved-place`;
+  if (role === 'request') return `Give ${to}'s contract in sends or with --contracts, or ${waive}.`;
+  const give = each.hasOtherContract
+    ? `give the contract of this very pact with --contracts (the one given has another schema)`
+    : `give ${to}'s contract with --contracts`;
+  const start = areSamplesKept
+    ? `Run ${to}'s contract tests with the broker, which judge the kept samples and publish the result`
+    : `Publish the samples to a broker, for ${to}'s own tests to judge`;
+  return `${start}; or ${give}; or ${waive}.`;
+}
+
+/** The places where the reader has code of its own that nothing has run. A schema cannot say yes there. */
+export function unprovedFindings(
+  each: Case,
+  direction: Proved,
+  areSamplesKept: boolean,
+): VerifyFinding[] {
+  const { route, unproved } = direction;
+  const places = isValidated(each, direction) ? [] : unproved;
+  const fix = fixFor(each, direction, areSamplesKept);
+  const raised = places.map((place): VerifyFinding => ({
+    ...place,
+    severity: 'error',
+    fix,
+    route,
+  }));
+  return applyWaivers(raised, route, each.waivers);
+}

@@ -1,0 +1,34 @@
+import { parseJson } from '../../support/files/read-document.ts';
+import { atRoot, type Finding } from '../../model/finding.ts';
+import { messageOf } from '../../support/input-error.ts';
+import type { Reply, WireBody } from './senders/sender.ts';
+
+const NO_MESSAGE = atRoot(
+  'no-message',
+  'is empty.',
+  'Return the body from produce, print it, or answer with it.',
+);
+
+const notJson = (reason: string): Finding =>
+  atRoot(
+    'not-json',
+    `${reason.replace(/\.$/, '')}.`,
+    'Send one JSON document in UTF-8 and nothing else. A command logs to standard error.',
+  );
+
+const decoder = new TextDecoder('utf-8', { fatal: true });
+
+export function wireBody({ bytes, value }: Reply): WireBody {
+  let text: string | undefined;
+  try {
+    text = bytes ? decoder.decode(bytes) : (JSON.stringify(value) as string | undefined);
+  } catch (error) {
+    return { fault: notJson(`cannot be sent as JSON: ${messageOf(error).replace(/\s+/g, ' ')}`) };
+  }
+  if (text === undefined || text.trim() === '') return { fault: NO_MESSAGE, isEmpty: true };
+  try {
+    return { body: parseJson(text) };
+  } catch (error) {
+    return { fault: notJson(messageOf(error)), text };
+  }
+}

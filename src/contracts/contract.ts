@@ -1,0 +1,68 @@
+import { InputError, within } from '../support/input-error.ts';
+import { refuseUnknownOptions } from '../support/options.ts';
+import { once } from '../support/eventually.ts';
+import { hashOf } from './hash.ts';
+import { readDefinition } from './read-definition.ts';
+import type {
+  CallContract,
+  Contract,
+  MessageContract,
+  Schema,
+  SchemaTypes,
+  VersionedDefinition,
+  VersionedTypes,
+  Versions,
+} from './types.ts';
+
+export interface ContractOptions {
+  /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
+  allow?: readonly string[];
+}
+
+/** A request or a response: a schema, or a one-way contract, which may have versions. */
+type Part = Schema | MessageContract;
+
+type PartTypes<Given> = Given extends MessageContract<infer Types> ? Types : SchemaTypes<Given>;
+
+/** Keeps a faulty versioned or call definition from passing as a JSON Schema. */
+type OnlySchema<Source> = Source extends { versions: unknown } | { request: unknown }
+  ? never
+  : Source;
+
+/** A one-way message with several versions. A receiver gets each upgraded to the current one. */
+export function contract<const All extends Versions, const Current extends keyof All>(
+  type: string,
+  definition: VersionedDefinition<All, Current>,
+  options?: ContractOptions,
+): MessageContract<VersionedTypes<All, Current>>;
+/** A call: a request and its response. */
+export function contract<const Request extends Part, const Response extends Part>(
+  type: string,
+  definition: { request: Request; response: Response },
+  options?: ContractOptions,
+): CallContract<PartTypes<Request>, PartTypes<Response>>;
+/** A one-way message. */
+export function contract<const Source extends Schema>(
+  type: string,
+  schema: Source & OnlySchema<Source>,
+  options?: ContractOptions,
+): MessageContract<SchemaTypes<Source>>;
+export function contract(type: string, definition: unknown, options?: ContractOptions): Contract {
+  if (typeof type !== 'string' || type === '') {
+    throw new InputError("A contract's first argument is its type, such as 'billing.request'.");
+  }
+  refuseUnknownOptions('contract', options ?? {}, ['allow']);
+  const { allow = [] } = options ?? {};
+  if (!Array.isArray(allow))
+    throw new InputError(`contract ${type}: allow must be a list of keys.`);
+  const parts = within(`contract ${type}`, () => readDefinition(type, definition, allow));
+  const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));
+  return Object.freeze({
+    '~agentPact': 1,
+    type,
+    ...parts,
+    get hash() {
+      return hash();
+    },
+  });
+}

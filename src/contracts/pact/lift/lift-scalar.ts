@@ -1,0 +1,67 @@
+import type { Json } from '../../../support/json.ts';
+import { escapePattern } from '../../../schema/pattern.ts';
+import type { SchemaObject } from '../../../schema/types.ts';
+import { datePattern } from './date-pattern.ts';
+import { liftRegex } from './lift-regex.ts';
+import { NotLiftable, unliftableRule } from './not-liftable.ts';
+import type { Matcher, Rule } from './rules.ts';
+
+const DEFAULT_FORMATS = new Map([
+  ['date', 'yyyy-MM-dd'],
+  ['time', 'HH:mm:ss'],
+  ['timestamp', "yyyy-MM-dd'T'HH:mm:ssXXX"],
+  ['datetime', "yyyy-MM-dd'T'HH:mm:ssXXX"],
+]);
+
+export const exactly = (example: Json): SchemaObject =>
+  example === null ? { type: 'null' } : { const: example };
+
+function textOf(value: Json | undefined): string {
+  if (typeof value === 'string') return value;
+  throw new NotLiftable('one of its matching rules lacks its text');
+}
+
+function liftMatcher(example: Json, matcher: Matcher): SchemaObject {
+  const { match } = matcher;
+  switch (match) {
+    case 'type':
+      return { type: example === null ? 'null' : typeof example };
+    case 'equality':
+      return exactly(example);
+    case 'null':
+    case 'integer':
+    case 'number':
+      return { type: match };
+    case 'decimal':
+      return { type: 'number', not: { type: 'integer' } };
+    case 'boolean':
+      return { enum: [true, false, 'true', 'false'] };
+    case 'notEmpty':
+      return { not: { enum: [null, '', [], {}] } };
+    case 'regex':
+      return liftRegex(textOf(matcher.regex));
+    case 'include':
+      return liftInclude(textOf(matcher.value));
+  }
+  const fallback = DEFAULT_FORMATS.get(match);
+  if (fallback === undefined) throw unliftableRule(match);
+  return liftRegex(datePattern(textOf(matcher.format || matcher[match] || fallback)));
+}
+
+function liftInclude(text: string): SchemaObject {
+  const mayBeInOtherValue = /^[\d.-]*$/.test(text) || 'true false null'.includes(text);
+  if (mayBeInOtherValue) throw unliftableRule('include');
+  return { type: 'string', pattern: escapePattern(text) };
+}
+
+export function combined(schemas: SchemaObject[], isOr: boolean): SchemaObject {
+  const [only, second] = schemas;
+  return only && !second ? only : { [isOr ? 'anyOf' : 'allOf']: schemas };
+}
+
+/** The schema of a place whose example is a string, a number, a boolean or null. */
+export function liftScalar(example: Json, rule: Rule | undefined): SchemaObject {
+  if (!rule) return exactly(example);
+  const schemas = rule.matchers.map((matcher) => liftMatcher(example, matcher));
+  return combined(schemas, rule.isOr);
+}

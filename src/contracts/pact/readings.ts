@@ -1,0 +1,159 @@
+// Which pacts the senders of this test run were verified against. A receiver's test that then
+// changes one fails the run, since those senders met the last run's pact and not this one's.
+
+import { randomUUID } from 'node:crypto';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
+import { readJson } from '../../support/files/read-document.ts';
+import { writeAtomically } from '../../support/files/write-file.ts';
+import { InputError } from '../../support/input-error.ts';
+import { groupBy } from '../../support/lists.ts';
+import { canonicalHash } from '../../support/canonical.ts';
+import type { Pact } from './model.ts';
+import { type ReadOptions, readPacts } from './read-pacts.ts';
+import { writeUnwritten } from './unwritten.ts';
+import { withLock } from './write/lock.ts';
+import { demandOf, keyOf } from './write/new-interaction.ts';
+import type { Receipt } from './write/save-pact.ts';
+import { printable } from '../../support/text.ts';
+
+export interface Reading {
+  id: string;
+  /** One test file, as a rule. */
+  reader: string;
+  /** In milliseconds since 1970. */
+  time: number;
+  sender: string;
+  /** Set when one pact was named, and not its folder. */
+  receiver?: string;
+  /** What each interaction asked, by its receiver and key. */
+  demands: Record<string, string>;
+}
+
+interface Notes {
+  /** The process id of the runner itself. */
+  run: number;
+  readings: Reading[];
+}
+
+const READER = randomUUID();
+// Taken now, because tests often fake the clock later.
+const { now } = Date;
+
+// node:test names itself in a variable. Other runners fork their workers, or use threads.
+const isChild = process.channel !== undefined || process.env.NODE_TEST_CONTEXT !== undefined;
+/** Whether other test files of this run may be beyond this module's memory. */
+const isWorker = isChild || !isMainThread || process.env.JEST_WORKER_ID !== undefined;
+const RUN = isChild && isMainThread ? process.ppid : process.pid;
+
+const nameOf = (receiver: string, key: string): string => JSON.stringify([receiver, key]);
+
+const demandsIn = (pacts: readonly Pact[]): Reading['demands'] =>
+  Object.fromEntries(
+    pacts
+      .flatMap(({ interactions }) => interactions)
+      .filter(({ origin }) => origin === 'agent-pact')
+      .map((each) => [nameOf(each.consumer, keyOf(each)), demandOf(each)]),
+  );
+
+const inMemory = new Map<string, Reading[]>();
+
+const notesOf = (folder: string): string =>
+  join(
+    tmpdir(),
+    `agent-pact-read-${canonicalHash([folder, process.getuid?.()]).slice(0, 16)}.json`,
+  );
+
+/** Replaces this run's readings of a folder, while no other worker looks at them. */
+function change(folder: string, changed: (readings: Reading[]) => Reading[]): void {
+  if (!isWorker) return void inMemory.set(folder, changed(inMemory.get(folder) ?? []));
+  const file = notesOf(folder);
+  withLock(file, () => {
+    const notes = existsSync(file) ? (readJson(file) as unknown as Notes) : undefined;
+    const earlier = notes?.run === RUN ? notes.readings : [];
+    const readings = changed(earlier);
+    if (readings.length === 0) rmSync(file, { force: true });
+    else if (readings !== earlier) writeAtomically(file, JSON.stringify({ run: RUN, readings }));
+  });
+}
+
+/** `readPacts`, which also notes what `sender` is about to be verified against. */
+export function readToVerify(path: string, sender: string, options?: ReadOptions): Pact[] {
+  writeUnwritten();
+  if (!existsSync(path)) return readPacts(path, options);
+  const isFolder = statSync(path).isDirectory();
+  const folder = realpathSync(isFolder ? path : dirname(path));
+  let pacts: Pact[] = [];
+  change(folder, (readings) => {
+    pacts = readPacts(path, options);
+    const own = pacts.filter(({ provider }) => provider === sender);
+    // Without a pact the verification is no pass, and so cannot be a false one.
+    if (own.length === 0) return readings;
+    const receiver = isFolder ? undefined : own[0]?.consumer;
+    const isReplaced = (each: Reading): boolean =>
+      isOwn(each) && each.sender === sender && (isFolder || each.receiver === receiver);
+    let demands: Reading['demands'] | undefined;
+    const reading = {
+      id: randomUUID(),
+      reader: READER,
+      time: now(),
+      sender,
+      receiver,
+      // Most runs record nothing afterwards, and need not pay for the digests.
+      get demands() {
+        return (demands ??= demandsIn(own));
+      },
+    };
+    return [...readings.filter((each) => !isReplaced(each)), reading];
+  });
+  return pacts;
+}
+
+/** Whether a sender may have been verified against this folder. Most often none was. */
+export function mayHaveReadings(folder: string): boolean {
+  if (!isWorker) return inMemory.size > 0;
+  if (!existsSync(folder)) return false;
+  const file = notesOf(realpathSync(folder));
+  return withLock(file, () => existsSync(file));
+}
+
+export const isOwn = ({ reader }: Reading): boolean => reader === READER;
+
+const outdates = ({ consumer, provider, key, demand }: Receipt, reading: Reading): boolean =>
+  provider === reading.sender &&
+  consumer === (reading.receiver ?? consumer) &&
+  reading.demands[nameOf(consumer, key)] !== demand;
+
+/**
+ * Throws, once, if a sender was verified in this run without one of these interactions as it now is.
+ * Call it after they are written. `isExcused` leaves a reading for a later call.
+ */
+export function refuseOutdatedReadings(
+  receipts: readonly Receipt[],
+  isExcused: (reading: Reading) => boolean = () => false,
+): void {
+  const missed = new Set<Receipt>();
+  for (const [folder, written] of groupBy(receipts, (receipt) => receipt.folder)) {
+    if (!existsSync(folder)) continue;
+    change(realpathSync(folder), (readings) => {
+      const standing = readings.filter((reading) => {
+        const receipt = written.find((each) => outdates(each, reading));
+        if (!receipt || isExcused(reading)) return true;
+        missed.add(receipt);
+        return false;
+      });
+      return standing.length === readings.length ? readings : standing;
+    });
+  }
+  if (missed.size === 0) return;
+  const lines = [...missed].map(({ consumer, provider, key }) =>
+    printable(
+      `${provider} was verified before ${consumer} recorded what it now expects of ${key}, and so against an older pact.`,
+    ),
+  );
+  throw new InputError(
+    `${lines.join('\n')}\nRun the tests again. To need one run only, let receivers' tests run before their senders', as the vitest plugin does.`,
+  );
+}

@@ -1,0 +1,15 @@
+import type { Json } from '../../support/json.ts';
+import { canonicalHash } from '../../support/canonical.ts';
+import type { NewInteraction } from './write/new-interaction.ts';
+
+/**
+ * Names the request that a reply answers. Only the body of a reply is kept, so for HTTP this also
+ * covers the status and the headers that the reply was held against.
+ */
+export function requestHash(
+  interaction: NewInteraction,
+  body: Json | undefined,
+): string | undefined {
+  if (interaction.kind === 'message') return undefined;
+  return canonicalHash(interaction.kind === 'call' ? body : { ...interaction.http, body });
+}

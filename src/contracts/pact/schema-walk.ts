@@ -1,0 +1,46 @@
+import { isObject } from '../../support/json.ts';
+import { byContent } from '../../schema/by-content.ts';
+import { Demands } from '../../schema/diagnosis/demands.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { resolveSchema } from '../../schema/resolve.ts';
+import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
+import { branchesFor } from '../../schema/union-tag.ts';
+import { accepts } from '../../schema/validate.ts';
+
+const demandsByText = byContent((schema: JsonSchema) => Demands.NONE.and(resolveSchema(schema)));
+const demandsByIdentity = memoized<SchemaObject, Demands>(demandsByText);
+
+/** What a schema asks of a whole message. Equal schemas share what has been worked out about them. */
+export function demandsOf(schema: JsonSchema): Demands {
+  return typeof schema === 'boolean' ? demandsByText(schema) : demandsByIdentity(schema);
+}
+
+const membersOf = memoized((branches: readonly SchemaNode[]) => new Set(branches));
+
+/** Whether one of these branches is among what is asked. */
+export const isChosen = ({ parts }: Demands, branches: readonly SchemaNode[]): boolean =>
+  parts.some((part) => membersOf(branches).has(part));
+
+/**
+ * What is asked of a valid value once each open union has the first branch that accepts it.
+ * `onOther` hears what would be asked in each of the other branches.
+ */
+export function settle(
+  given: Demands,
+  value: unknown,
+  onOther?: (other: Demands) => void,
+): Demands {
+  let demands = given;
+  // Each choice appends the parts of its branch, which may hold further unions.
+  for (let index = 0; index < demands.parts.length; index++) {
+    const { anyOf, oneOf } = demands.parts[index] as SchemaNode;
+    for (const branches of [anyOf, oneOf]) {
+      if (!branches || isChosen(demands, branches)) continue;
+      const likely = isObject(value) ? branchesFor(branches, value) : branches;
+      const taken = likely.find((branch) => accepts(branch, value));
+      for (const branch of branches) if (branch !== taken) onOther?.(demands.and(branch));
+      demands = demands.and(taken);
+    }
+  }
+  return demands;
+}

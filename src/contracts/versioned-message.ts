@@ -1,0 +1,202 @@
+import { atRoot, type Finding } from '../model/finding.ts';
+import { InputError } from '../support/input-error.ts';
+import { isObject } from '../support/json.ts';
+import { childPointer } from '../support/pointer.ts';
+import { didYouMean } from '../support/resemblance.ts';
+import { type CheckOptions, createChecker } from '../schema/checker.ts';
+import { unlistedValue } from '../schema/diagnosis/constraints.ts';
+import { describeValues, show } from '../schema/diagnosis/fault.ts';
+import type { Loss, MessageSchema } from '../schema/types.ts';
+import { andThen, once, type Eventually } from '../support/eventually.ts';
+import type { Message, Parsed, Refused } from './types.ts';
+import { listedTags, taggedSchema, unionOfVersions, type VersionTag } from './version-schemas.ts';
+
+type Upgrade = (old: unknown) => unknown;
+
+export interface Versioning {
+  versions: ReadonlyMap<string, Message>;
+  current?: string | number;
+  discriminator?: string;
+  unversioned?: string | number;
+  upgrade?: Record<string, Upgrade>;
+}
+
+interface Version {
+  name: string;
+  message: Message;
+  tag: VersionTag;
+  declaresTag: boolean;
+  /** Absent for the current version. */
+  upgrade?: Upgrade;
+  accepted(): MessageSchema;
+  sent(): MessageSchema;
+}
+
+function noSuchVersion(name: unknown, names: string[]): string {
+  const hint = didYouMean(String(name), names) || ` It has ${names.join(', ') || 'none'}.`;
+  return `has no version ${String(name)}.${hint}`;
+}
+
+function readVersions(given: Versioning, key: string): Version[] {
+  const names = [...given.versions.keys()];
+  if (given.current === undefined)
+    throw new InputError(`needs current: one of ${names.join(', ')}.`);
+  for (const name of [given.current, given.unversioned, ...Object.keys(given.upgrade ?? {})]) {
+    const isKnown = name === undefined || names.includes(String(name));
+    if (!isKnown) throw new InputError(noSuchVersion(name, names));
+  }
+  return [...given.versions].map(([name, message]) => {
+    const upgrade = name === String(given.current) ? undefined : given.upgrade?.[name];
+    if (name !== String(given.current) && typeof upgrade !== 'function') {
+      throw new InputError(
+        `needs upgrade.${name}: a function from ${name} to ${String(given.current)}.`,
+      );
+    }
+    const isDefault = given.unversioned !== undefined && name === String(given.unversioned);
+    const listed = listedTags(message.accepted().schema, key);
+    if (!listed && !isDefault) {
+      throw new InputError(
+        `cannot recognise version ${name}, whose schema has no field ${key}. Declare that field, name another as the discriminator, or set unversioned to ${name}.`,
+      );
+    }
+    const tag = { key, values: listed?.length ? listed : [name], isDefault };
+    const accepted = once(() => taggedSchema(message.accepted(), tag));
+    const sent = once(() => (isDefault ? message.sent() : taggedSchema(message.sent(), tag)));
+    return { name, message, tag, declaresTag: !!listed, upgrade, accepted, sent };
+  });
+}
+
+function indexByTag(versions: Version[]): Map<unknown, Version> {
+  const byTag = new Map<unknown, Version>();
+  for (const version of versions) {
+    const { key, values, isDefault } = version.tag;
+    for (const value of isDefault ? [...values, undefined] : values) {
+      const rival = byTag.get(value)?.name;
+      if (rival !== undefined) {
+        throw new InputError(
+          `cannot tell ${rival} from ${version.name}: both allow ${show(value)} as their ${key}.`,
+        );
+      }
+      byTag.set(value, version);
+    }
+  }
+  return byTag;
+}
+
+const UPGRADE: Loss = { path: '', kind: 'upgrade', direction: 'accepts-less' };
+
+/** What an upgrade gives must pass the current version, so that version's lost rules apply to it too. */
+function acceptedWithUpgrade(version: Version, current: Version): MessageSchema {
+  const accepted = version.accepted();
+  if (version === current || !current.accepted().losses) return accepted;
+  return { ...accepted, losses: [...(accepted.losses ?? []), UPGRADE] };
+}
+
+function upgradeFailed(from: string, what: string): Finding {
+  const message = `is valid as ${from}, but its upgrade ${what}`;
+  const fix = `Mend upgrade.${from} in the receiver, or narrow the schema of ${from}.`;
+  return atRoot('upgrade-failed', message, fix);
+}
+
+/** A message with several versions, each of which is a message of its own. */
+export function versionedMessage(type: string, given: Versioning): Message {
+  const { discriminator: key = 'version' } = given;
+  const versions = readVersions(given, key);
+  const names = versions.map(({ name }) => name);
+  const byName = new Map(versions.map((version) => [version.name, version]));
+  const byTag = indexByTag(versions);
+  const current = named(String(given.current));
+  const accepted = once(() =>
+    unionOfVersions(versions.map((version) => acceptedWithUpgrade(version, current))),
+  );
+  const sent = once(() => unionOfVersions(versions.map((version) => version.sent())));
+  const tags = [...byTag.keys()].filter((tag) => tag !== undefined);
+  const tagChecker = once(() =>
+    createChecker({
+      schema: { type: 'object', properties: { [key]: { enum: tags } }, required: [key] },
+    }),
+  );
+
+  function named(name: string): Version {
+    const version = byName.get(String(name));
+    if (!version) throw new InputError(`contract ${type} ${noSuchVersion(name, names)}`);
+    return version;
+  }
+
+  const claimedBy = (body: unknown): Version | undefined =>
+    isObject(body) ? byTag.get(body[key]) : undefined;
+
+  function unrecognised(body: unknown, options?: CheckOptions): Refused {
+    const findings = tagChecker().check(body, options);
+    if (!isObject(body) || body[key] === undefined) return { ok: false, findings };
+    const unknown = unlistedValue(tags, body[key], 'version', options?.reader ?? 'the receiver');
+    return { ok: false, findings: findings.map((finding) => ({ ...finding, ...unknown })) };
+  }
+
+  function upgraded(
+    { name, upgrade }: Version,
+    old: Parsed,
+    options?: CheckOptions,
+  ): Eventually<Parsed> {
+    if (!upgrade || !('value' in old)) return old;
+    const earlier = old.ok ? [] : old.findings;
+    let candidate: unknown;
+    try {
+      candidate = upgrade(old.value);
+    } catch (cause) {
+      return { ok: false, findings: [...earlier, upgradeFailed(name, 'threw.')], cause };
+    }
+    return andThen(current.message.receive(candidate, options), (parsed): Parsed => {
+      if (parsed.ok) return old.ok ? parsed : { ...old, value: parsed.value };
+      const failures = parsed.findings.map(({ path, message }) =>
+        upgradeFailed(
+          name,
+          `gives a ${current.name} message in which ${path || 'the whole'} ${message}`,
+        ),
+      );
+      return { ok: false, findings: [...earlier, ...failures], cause: parsed.cause };
+    });
+  }
+
+  function otherThanNamed({ name, tag }: Version): Refused {
+    const message = `is not ${name}, the version that the sender names.`;
+    const fix = `Send ${describeValues(tag.values)}, or name the other version in the sender.`;
+    const finding = { ...atRoot('wrong-version', message, fix), path: childPointer('', key) };
+    return { ok: false, findings: [finding] };
+  }
+
+  return {
+    type,
+    versions: names,
+    current: current.name,
+    discriminator: key,
+    accepted: (name) => (name === undefined ? accepted() : named(name).accepted()),
+    sent: (name) => (name === undefined ? sent() : named(name).sent()),
+    versionOf: (body) => claimedBy(body)?.name,
+    receive(body, options) {
+      const version = claimedBy(body);
+      if (!version) return unrecognised(body, options);
+      // A version that requires its field still reads the messages from before there was one.
+      const fields = body as Record<string, unknown>;
+      const lacksTag = fields[key] === undefined && version.declaresTag;
+      const tagged = lacksTag ? { ...fields, [key]: version.tag.values[0] } : body;
+      const parsed = version.message.receive(tagged, options);
+      return version === current
+        ? parsed
+        : andThen(parsed, (old) => upgraded(version, old, options));
+    },
+    send(body, options) {
+      const claimed = claimedBy(body);
+      const version = options?.version === undefined ? claimed : named(options.version);
+      if (!version) return unrecognised(body, options);
+      const isMislabelled = claimed !== version && isObject(body) && body[key] !== undefined;
+      if (isMislabelled) return otherThanNamed(version);
+      const parsed = version.message.send(body, options);
+      if (claimed === version) return parsed;
+      // The field was left out: unless a default fills it, receivers would read another version.
+      return andThen(parsed, (filled) =>
+        filled.ok && claimedBy(filled.value) !== version ? otherThanNamed(version) : filled,
+      );
+    },
+  };
+}

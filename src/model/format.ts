@@ -1,0 +1,29 @@
+import type { Finding } from './finding.ts';
+import type { Route } from './route.ts';
+import { printable } from '../support/text.ts';
+
+export function formatRoute({ from, to, type }: Route): string {
+  return printable(`${from} → ${to}  ${type}`);
+}
+
+export function formatPath(path: string): string {
+  return path === '' ? '(message)' : printable(path);
+}
+
+/** Everything that follows the path: what is wrong, the fix, and how much it counts. */
+export function formatExplanation({ severity, message, fix, actual, waived }: Finding): string {
+  const sentences = [message, fix];
+  if (actual !== undefined) sentences.push(`Got ${actual}.`);
+  if (waived) sentences.push(`(waived until ${waived.expires}: ${waived.reason})`);
+  else if (severity === 'warning') sentences.push('(warning)');
+  return printable(sentences.join(' '));
+}
+
+/** One indented line for each finding, with the paths in a column. */
+export function formatFindings(findings: readonly Finding[], indent = '  '): string {
+  const width = findings.reduce((most, { path }) => Math.max(most, formatPath(path).length), 0);
+  const column = (path: string): string => formatPath(path).padEnd(Math.min(width, 40));
+  return findings
+    .map((finding) => `${indent}${column(finding.path)}  ${formatExplanation(finding)}`)
+    .join('\n');
+}

@@ -1,0 +1,121 @@
+import { isObject } from '../support/json.ts';
+import { asList, asName, asObject } from './fields.ts';
+
+// A2A spells the same things in several ways: 1.0 and 0.3 on the wire, 0.3 as protobuf JSON over
+// REST, and the SDK's objects in memory. Only this file knows the difference.
+
+type Fields = Record<string, unknown>;
+
+export interface DataPart {
+  body: unknown;
+  /** Its position among all the parts of its message or artifact. */
+  index: number;
+  /** The type that the sender wrote into the metadata of the part, or else of what holds it. */
+  declaredType: string | undefined;
+}
+
+export function declaredTypeOf({ metadata }: Fields): string | undefined {
+  const { type, skillId, skill } = asObject(metadata);
+  return asName(type) ?? asName(skillId) ?? asName(skill);
+}
+
+export const partsOf = (holder: Fields): unknown[] => asList(holder.parts ?? holder.content);
+
+/** Protobuf JSON of 0.3 wraps data once more. Only a message shows it, by `content` for `parts`. */
+export const isProtobufMessage = ({ content }: Fields): boolean => Array.isArray(content);
+
+function dataOf(part: Fields, isProtobuf: boolean): unknown {
+  const content = asObject(part.content);
+  if (content.$case === 'data') return content.value ?? null;
+  if (part.kind !== undefined && part.kind !== 'data') return undefined;
+  const data = isProtobuf ? asObject(part.data).data : part.data;
+  // 0.3 carries only objects, so the SDK wraps other values and says so.
+  return asObject(part.metadata).data_part_compat === true ? asObject(data).value : data;
+}
+
+/** The data parts of a message or an artifact. */
+export function dataParts(holder: Fields, isProtobuf = isProtobufMessage(holder)): DataPart[] {
+  return partsOf(holder).flatMap((each, index) => {
+    const part = asObject(each);
+    const body = dataOf(part, isProtobuf);
+    if (body === undefined) return [];
+    return { body, index, declaredType: declaredTypeOf(part) ?? declaredTypeOf(holder) };
+  });
+}
+
+/**
+ * Whether a message or artifact in the memory of SDK 1.x has a data part in the shape of the wire.
+ * The SDK reads only `content`, and sends such a part empty. Only SDK 0.3 gives its parts a `kind`.
+ */
+export function hasUnsendablePart(holder: unknown): boolean {
+  const fields = asObject(holder);
+  return partsOf(fields)
+    .map(asObject)
+    .some(
+      ({ data, content, kind }) =>
+        data !== undefined && !content && (kind === undefined || typeof fields.role === 'number'),
+    );
+}
+
+/** The text parts of a message, joined. */
+export function textOf(message: Fields): string {
+  const texts = partsOf(message).map((part) => {
+    const { text, content } = asObject(part);
+    const { $case, value } = asObject(content);
+    return asName($case === 'text' ? value : text);
+  });
+  return texts.filter(Boolean).join('\n');
+}
+
+const USER_ROLES: unknown[] = ['ROLE_USER', 'user', 1];
+const FAILED_STATES: unknown[] = [
+  'TASK_STATE_FAILED',
+  'failed',
+  4,
+  'TASK_STATE_REJECTED',
+  'rejected',
+  7,
+];
+
+const COMPLETED_STATES: unknown[] = ['TASK_STATE_COMPLETED', 'completed', 3];
+
+export const isCompleted = (status: Fields): boolean => COMPLETED_STATES.includes(status.state);
+
+export const isFromUser = (message: Fields): boolean => USER_ROLES.includes(message.role);
+
+export const hasFailed = (status: Fields): boolean => FAILED_STATES.includes(status.state);
+
+/** The task, message, status update or artifact update inside a result or a stream's event. */
+export function unwrapEvent(event: unknown): Fields {
+  const { payload, kind, data, task, message, msg, statusUpdate, artifactUpdate } = asObject(event);
+  if (isObject(payload)) return asObject(payload.value);
+  if (kind !== undefined) return asObject(data ?? event);
+  return asObject(task ?? statusUpdate ?? artifactUpdate ?? message ?? msg ?? event);
+}
+
+/** Whether a response, or an event of its stream, is an error or holds anything that A2A answers with. */
+export function isA2aAnswer(received: unknown): boolean {
+  const { result = received, error } = asObject(received);
+  const { status, artifact, messageId, parts } = unwrapEvent(result);
+  return [error, status, artifact].some(isObject) || (messageId ?? parts) !== undefined;
+}
+
+const METHODS = new Set<unknown>([
+  'SendMessage',
+  'SendStreamingMessage',
+  'GetTask',
+  'SubscribeToTask',
+  'CancelTask',
+  'message/send',
+  'message/stream',
+  'tasks/get',
+  'tasks/resubscribe',
+  'tasks/cancel',
+]);
+
+/** Whether a JSON-RPC request can carry or fetch data parts. MCP's `tasks/get` has no `id`. */
+export function isA2aRequest(request: unknown): boolean {
+  const { method, params } = asObject(request);
+  const { message, id } = asObject(params);
+  return METHODS.has(method) && (message !== undefined || id !== undefined);
+}

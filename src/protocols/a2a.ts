@@ -1,0 +1,229 @@
+import { hash } from 'node:crypto';
+import { isObject } from '../support/json.ts';
+import {
+  type DataPart,
+  dataParts,
+  declaredTypeOf,
+  hasFailed,
+  isCompleted,
+  isFromUser,
+  isProtobufMessage,
+  partsOf,
+  textOf,
+  unwrapEvent,
+} from './a2a-shapes.ts';
+import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
+import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
+import { Recent } from './recent.ts';
+import { resultType } from '../model/route.ts';
+
+/** The type of a request that nobody has named. */
+const UNNAMED = 'message';
+/** More text than this is no longer kept for a task, whose end may never come. */
+const MAX_TEXT_LENGTH = 2 ** 24;
+
+interface A2aPart extends Pick<DataPart, 'body' | 'declaredType'> {
+  /** `request` is the caller's message. The others are places in the callee's answer. */
+  place: 'request' | 'message' | 'artifact' | 'status' | 'history';
+}
+
+/** The type of every request, or a function that names a part and otherwise returns undefined. */
+export type A2aNaming = string | ((part: A2aPart) => string | undefined);
+
+export interface A2aCall {
+  /** The type that its results are named after. */
+  type: string;
+  callId: string;
+  /** It only asks after a task. */
+  isPoll: boolean;
+  /** One for each data part of the caller's message. */
+  requests: WireMessage[];
+  /** The text of a message that begins a task of a named type, and has no data part. */
+  textRequest: WireMessage | undefined;
+  /**
+   * What is new in the call's result or in one event of its stream, with or without the JSON-RPC
+   * envelope. A part that an earlier event or poll of the same task showed is left out.
+   */
+  answer(event: unknown): (WireMessage | WireError)[];
+  /** Gives the text of the answer, once, when `answer` has seen it end without any data part. */
+  textResult(): WireMessage | undefined;
+}
+
+/** What has been seen of one task, over all the calls that touch it. */
+interface Task {
+  type: string;
+  callId: string;
+  isProtobuf: boolean;
+  /** A digest of each data part, by its id. */
+  seen: Map<string, string>;
+  /** How many parts each artifact has so far, which is where appended ones begin. */
+  lengths: Map<string, number>;
+  /** Shared by the calls that ask after it. */
+  ending: Ending;
+}
+
+/** What it takes to give one line to an answer that has no data part. */
+interface Ending {
+  /** `untold`: it has ended well, and its text is yet to be given. `told`: it has had a line. */
+  state: 'open' | 'untold' | 'told';
+  hasFailed: boolean;
+  /** The text of each artifact, by its id. */
+  texts: Map<string, string>;
+  /** The text of the last message. */
+  said: string;
+}
+
+function conclude(ending: Ending): void {
+  ending.state = 'told';
+  ending.said = '';
+  ending.texts.clear();
+}
+
+function textResult({ type, callId, ending }: Task): WireMessage | undefined {
+  if (ending.state !== 'untold') return undefined;
+  const body = dataOrText([...ending.texts.values()].join('\n') || ending.said);
+  conclude(ending);
+  return { kind: 'result', type: resultType(type), body, callId };
+}
+
+/**
+ * Finds the data parts in A2A calls. A request's type is the one that `naming` gives, else the
+ * `type`, `skillId` or `skill` in the metadata of the part or of its message, else `message`. Every
+ * data part that the callee answers with is a `<type>.result`.
+ */
+export class A2aDecoder {
+  readonly #naming: A2aNaming | undefined;
+  readonly #tasks = new Recent<unknown, Task>();
+
+  constructor(naming?: A2aNaming) {
+    this.#naming = naming;
+  }
+
+  /** Begins a call from its parameters: `{ message }` to send one, `{ id }` to ask after a task. */
+  call(params: unknown): A2aCall {
+    const { message: sent, id: taskId } = asObject(params);
+    const message = asObject(sent);
+    const earlier = this.#tasks.get(taskId ?? message.taskId);
+    const callId = (sent === undefined ? earlier?.callId : undefined) ?? newCallId();
+    const fixed = typeof this.#naming === 'string' ? this.#naming : undefined;
+    const usual = fixed ?? declaredTypeOf(message) ?? earlier?.type ?? UNNAMED;
+    const messageId = asName(message.messageId);
+    const requests = dataParts(message).map((part): WireMessage => ({
+      kind: 'request',
+      type: this.#chosenType(part, 'request') ?? fixed ?? part.declaredType ?? usual,
+      body: part.body,
+      callId,
+      ...(messageId && { id: `${messageId}#${part.index}` }),
+    }));
+    const type = requests[0]?.type ?? usual;
+    const isProtobuf = sent === undefined ? !!earlier?.isProtobuf : isProtobufMessage(message);
+    const isPoll = sent === undefined;
+    const isText = !isPoll && !earlier && requests.length === 0 && type !== UNNAMED;
+    // Plain chat has no type and no request to answer, and a contract cannot describe it.
+    const state = requests.length > 0 || type !== UNNAMED ? 'open' : 'told';
+    const ending: Ending =
+      isPoll && earlier
+        ? earlier.ending
+        : { state: isPoll ? 'told' : state, hasFailed: false, texts: new Map(), said: '' };
+    const task = {
+      seen: new Map(),
+      lengths: new Map(),
+      ...earlier,
+      type,
+      callId,
+      isProtobuf,
+      ending,
+    };
+    return {
+      type,
+      callId,
+      isPoll,
+      requests,
+      textRequest: isText
+        ? { kind: 'request', type, body: dataOrText(textOf(message)), callId }
+        : undefined,
+      answer: (event) => this.#answer(task, event),
+      textResult: () => textResult(task),
+    };
+  }
+
+  #chosenType({ body, declaredType }: DataPart, place: A2aPart['place']): string | undefined {
+    if (typeof this.#naming !== 'function') return undefined;
+    return this.#naming({ body, declaredType, place });
+  }
+
+  #answer(task: Task, received: unknown): (WireMessage | WireError)[] {
+    const failure = (text: string, body: unknown): WireError => {
+      return { kind: 'error', type: errorType(task.type), callId: task.callId, body, text };
+    };
+    const { result = received, error } = asObject(received);
+    if (isObject(error)) return [failure(errorText(error), error)];
+    const event = unwrapEvent(result);
+    const taskId = asName(event.taskId) ?? asName(event.id);
+    if (taskId) this.#tasks.set(taskId, task);
+
+    task.isProtobuf ||= asList(event.history).map(asObject).some(isProtobufMessage);
+
+    const status = asObject(event.status);
+    const statusMessage = asObject(status.message);
+    const inStatus = this.#inMessage(task, statusMessage, 'status');
+    const parts = [
+      ...this.#inMessage(task, event, 'message'),
+      ...asList(event.history).flatMap((each) => this.#inMessage(task, asObject(each), 'history')),
+      ...asList(event.artifacts).flatMap((each) => this.#inArtifact(task, asObject(each), false)),
+      ...this.#inArtifact(task, asObject(event.artifact), event.append === true),
+      ...(hasFailed(status) ? [] : inStatus),
+    ];
+    const { ending } = task;
+    if (parts.length > 0) conclude(ending);
+    if (ending.state === 'open') {
+      const isDirect = partsOf(event).length > 0 || event.messageId !== undefined;
+      ending.said = textOf(isDirect ? event : statusMessage) || ending.said;
+      if (isDirect || isCompleted(status)) ending.state = 'untold';
+    }
+    if (!hasFailed(status) || ending.hasFailed) return parts;
+    ending.hasFailed = true;
+    conclude(ending);
+    const text = textOf(statusMessage) || 'The task failed.';
+    return [...parts, failure(text, inStatus[0]?.body ?? text)];
+  }
+
+  #inMessage(task: Task, message: Record<string, unknown>, place: A2aPart['place']): WireMessage[] {
+    // A task's history and first status repeat the request. A direct answer counts in any role.
+    if (place !== 'message' && isFromUser(message)) return [];
+    return this.#unseen(task, dataParts(message), asName(message.messageId), place);
+  }
+
+  #inArtifact(task: Task, artifact: Record<string, unknown>, append: boolean): WireMessage[] {
+    const id = asName(artifact.artifactId) ?? '';
+    const offset = append ? (task.lengths.get(id) ?? 0) : 0;
+    task.lengths.set(id, offset + partsOf(artifact).length);
+    const { state, texts } = task.ending;
+    const text = state === 'open' ? textOf(artifact) : '';
+    const before = append ? (texts.get(id) ?? '') : '';
+    if (text && before.length < MAX_TEXT_LENGTH) texts.set(id, before + text);
+    const parts = dataParts(artifact, task.isProtobuf).map((part) => ({
+      ...part,
+      index: offset + part.index,
+    }));
+    return this.#unseen(task, parts, id, 'artifact');
+  }
+
+  #unseen(task: Task, parts: DataPart[], holderId = '', place: A2aPart['place']): WireMessage[] {
+    return parts.flatMap((part): WireMessage | [] => {
+      const id = `${holderId}#${part.index}`;
+      // The content counts too: an artifact can be replaced under its old id.
+      const digest = hash('sha1', JSON.stringify(part.body), 'base64');
+      if (task.seen.get(id) === digest) return [];
+      task.seen.set(id, digest);
+      const type = this.#chosenType(part, place) ?? resultType(task.type);
+      return {
+        kind: 'result',
+        type,
+        body: part.body,
+        callId: task.callId,
+        ...(holderId && { id }),
+      };
+    });
+  }
+}

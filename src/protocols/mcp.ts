@@ -1,0 +1,185 @@
+import { isComposite } from '../support/json.ts';
+import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
+import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
+import { Recent } from './recent.ts';
+import { resultType } from '../model/route.ts';
+
+export interface McpRequest extends WireMessage {
+  kind: 'request';
+  /** The client sends the call again with input that the server asked for: check it, count it once. */
+  repeat: boolean;
+}
+
+/** The tool succeeded, and its result has no `structuredContent`. Its body is what it has. */
+interface McpText extends Omit<WireError, 'kind'> {
+  kind: 'text';
+}
+
+/** One page of the answer to `tools/list`. */
+interface McpTools {
+  kind: 'tools';
+  tools: unknown[];
+}
+
+export type McpAnswer = (WireMessage & { kind: 'result' }) | WireError | McpText | McpTools;
+
+interface McpParty {
+  name: string;
+  version: string | undefined;
+}
+
+export interface McpCall {
+  /** The tool's name. */
+  type: string;
+  callId: string;
+}
+
+/** What a request waits for. A poll asks after a call that the server turned into a task. */
+type Awaited = 'tools' | 'greeting' | { call: McpCall; poll?: { method: string; taskId: unknown } };
+
+function partyOf(info: unknown): McpParty | undefined {
+  const { name, version } = asObject(info);
+  return typeof name === 'string' && name !== '' ? { name, version: asName(version) } : undefined;
+}
+
+/** The body of a result that has only blocks of content. Python's SDK gives each item of a list one. */
+export function contentBody(content: unknown): unknown {
+  const texts = asList(content).map((block) => {
+    const { type, text } = asObject(block);
+    return typeof text === 'string' ? text : `[${asName(type) ?? 'content'}]`;
+  });
+  const items = texts.map(dataOrText);
+  if (items.length === 1) return items[0];
+  return items.length > 1 && items.every(isComposite) ? items : texts.join('\n');
+}
+
+function answerOf(
+  { type, callId }: McpCall,
+  { result, error }: Record<string, unknown>,
+): McpAnswer {
+  if (error !== undefined && error !== null) {
+    return { kind: 'error', type: errorType(type), callId, body: error, text: errorText(error) };
+  }
+  const { isError, structuredContent, content } = asObject(result);
+  if (isError !== true && structuredContent !== undefined) {
+    return { kind: 'result', type: resultType(type), callId, body: structuredContent };
+  }
+  const body = structuredContent ?? contentBody(content);
+  const text = asList(content)
+    .flatMap((block) => asName(asObject(block).text) ?? [])
+    .join('\n');
+  return isError === true
+    ? { kind: 'error', type: errorType(type), callId, body, text }
+    : { kind: 'text', type: resultType(type), callId, body, text };
+}
+
+/**
+ * Follows one MCP connection, in either generation of the protocol. A call's type is the tool's
+ * name and its body the arguments; the result is `<name>.result`, with `structuredContent` as body.
+ * Give it each JSON-RPC message, and those of a batch one by one.
+ */
+export class McpDecoder {
+  /** The names that the two ends gave in `initialize`, or in a message's `_meta`. */
+  client: McpParty | undefined;
+  server: McpParty | undefined;
+
+  readonly #awaited = new Recent<unknown, Awaited>();
+  readonly #tasks: Recent<unknown, McpCall>;
+  /** Calls for which the server wants more input, by their tool and the state to be echoed. */
+  readonly #unfinished: Recent<string, McpCall>;
+
+  /** A `sibling` follows another connection to the same server, where a call may have begun. */
+  constructor(sibling?: McpDecoder) {
+    this.#tasks = sibling ? sibling.#tasks : new Recent();
+    this.#unfinished = sibling ? sibling.#unfinished : new Recent();
+  }
+
+  fromClient(message: unknown): McpRequest | undefined {
+    const { id, method, params } = asObject(message);
+    const { _meta, clientInfo, taskId } = asObject(params);
+    this.client = partyOf(asObject(_meta)['io.modelcontextprotocol/clientInfo']) ?? this.client;
+    if (method === 'tools/call') return this.#call(id, asObject(params));
+    if (method === 'tools/list') this.#awaited.set(id, 'tools');
+    if (method === 'initialize') {
+      this.client = partyOf(clientInfo);
+      this.#awaited.set(id, 'greeting');
+    }
+    if (method === 'tasks/get' || method === 'tasks/result') {
+      const call = this.#tasks.get(taskId);
+      if (call) this.#awaited.set(id, { call, poll: { method, taskId } });
+    }
+    return undefined;
+  }
+
+  fromServer(message: unknown): McpAnswer | undefined {
+    const response = asObject(message);
+    // The server numbers its own requests, so their ids can equal the client's.
+    if (response.method !== undefined) return undefined;
+    const result = asObject(response.result);
+    const named = asObject(result._meta)['io.modelcontextprotocol/serverInfo'];
+    this.server = partyOf(named) ?? this.server;
+    const awaited = this.#awaited.get(response.id);
+    if (awaited === undefined) return undefined;
+    this.#awaited.delete(response.id);
+    if (awaited === 'tools') return { kind: 'tools', tools: asList(result.tools) };
+    if (awaited === 'greeting') {
+      this.server = partyOf(result.serverInfo);
+      return undefined;
+    }
+    const { call, poll } = awaited;
+    if (!poll) return this.#postpones(call, result) ? undefined : answerOf(call, response);
+    // A finished task's answer is the reply to `tasks/result` or, since 2026-07-28, inside the task.
+    const outcome = poll.method === 'tasks/result' ? response : result;
+    const isFinished = outcome.result !== undefined || outcome.error !== undefined;
+    if (!isFinished) return undefined;
+    if (outcome.result !== undefined) this.#tasks.delete(poll.taskId);
+    return answerOf(call, outcome);
+  }
+
+  /** The ids of the requests that wait for a tool's answer. */
+  openIds(): unknown[] {
+    return this.#awaited.keys().filter((id) => this.#callOf(id));
+  }
+
+  /** Stops waiting for the answer to a request. Gives its call, if it was one and was still open. */
+  giveUp(id: unknown): McpCall | undefined {
+    const call = this.#callOf(id);
+    if (call) this.#awaited.delete(id);
+    return call;
+  }
+
+  #callOf(id: unknown): McpCall | undefined {
+    const awaited = this.#awaited.get(id);
+    return typeof awaited === 'object' && !awaited.poll ? awaited.call : undefined;
+  }
+
+  #call(id: unknown, params: Record<string, unknown>): McpRequest | undefined {
+    const type = asName(params.name);
+    if (type === undefined) return undefined;
+    const { inputResponses, requestState } = params;
+    const resumes = inputResponses !== undefined || requestState !== undefined;
+    const earlier = resumes ? this.#resume(type, requestState) : undefined;
+    const call = earlier ?? { type, callId: newCallId() };
+    if (id !== undefined) this.#awaited.set(id, { call });
+    const body = params.arguments ?? {};
+    return { kind: 'request', type, body, callId: call.callId, repeat: resumes };
+  }
+
+  #resume(type: string, state: unknown): McpCall | undefined {
+    const key = JSON.stringify([type, state]);
+    const call = this.#unfinished.get(key);
+    this.#unfinished.delete(key);
+    return call;
+  }
+
+  #postpones(call: McpCall, result: Record<string, unknown>): boolean {
+    if (result.structuredContent !== undefined) return false;
+    if (result.resultType === 'input_required') {
+      this.#unfinished.set(JSON.stringify([call.type, result.requestState]), call);
+      return true;
+    }
+    const { taskId } = result.resultType === 'task' ? result : asObject(result.task);
+    if (taskId !== undefined) this.#tasks.set(taskId, call);
+    return taskId !== undefined;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Json } from '../../../support/json.ts';
+import { childPointer } from '../../../support/pointer.ts';
+import { inPlaceNodes } from '../../nodes.ts';
+import type { SchemaNode } from '../../types.ts';
+import { holds } from '../logic/holds.ts';
+import type { Term, Terms } from '../logic/terms.ts';
+
+/** A value in one message. */
+export interface Located {
+  path: string;
+  value: Json;
+}
+
+/** The way from a value to some of its members. */
+export interface Step {
+  /** A key, an index, or `*` for the many that are judged alike. */
+  name: string | number;
+  lift: (term: Term) => Term;
+  membersOf: (value: Json) => [key: string | number, value: Json][];
+  /** What a subschema of the sender says about those members. */
+  describedBy: (node: SchemaNode) => (SchemaNode | undefined)[];
+}
+
+/** A place in the sender's messages, narrowed to those of which some terms are true on the way. */
+export interface Site {
+  /** A JSON Pointer, with `*` for any item or entry. */
+  pattern: string;
+  /** The subschemas of the sender that may describe the place. */
+  senderNodes: readonly SchemaNode[];
+  /** Turns a statement about the place into one about the message. */
+  lift: (term: Term) => Term;
+  valuesIn: (message: Json) => Located[];
+}
+
+function withInPlace(nodes: readonly (SchemaNode | undefined)[]): SchemaNode[] {
+  const found = new Set(nodes.filter((node) => node !== undefined));
+  for (const node of found) for (const inner of inPlaceNodes(node)) found.add(inner);
+  return [...found];
+}
+
+export function rootSite(sender: SchemaNode): Site {
+  return {
+    pattern: '',
+    senderNodes: withInPlace([sender]),
+    lift: (term) => term,
+    valuesIn: (value) => [{ path: '', value }],
+  };
+}
+
+/** The same place, where `condition` is true of its value. */
+export function narrowed(terms: Terms, site: Site, condition: Term): Site {
+  return {
+    ...site,
+    lift: (term) => site.lift(terms.and([condition, term])),
+    valuesIn: (message) =>
+      site.valuesIn(message).filter(({ value }) => holds(condition, value, terms.budget)),
+  };
+}
+
+export function memberSite(site: Site, step: Step): Site {
+  return {
+    pattern: childPointer(site.pattern, step.name),
+    senderNodes: withInPlace(site.senderNodes.flatMap(step.describedBy)),
+    lift: (term) => site.lift(step.lift(term)),
+    valuesIn: (message) =>
+      site
+        .valuesIn(message)
+        .flatMap(({ path, value }) =>
+          step
+            .membersOf(value)
+            .map(([key, member]) => ({ path: childPointer(path, key), value: member })),
+        ),
+  };
+}

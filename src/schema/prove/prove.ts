@@ -1,0 +1,125 @@
+import { isDeepStrictEqual } from 'node:util';
+import { errorsFirst, type Finding, isError } from '../../model/finding.ts';
+import { foldName } from '../../support/resemblance.ts';
+import { attempt } from './logic/budget.ts';
+import { not } from './logic/terms.ts';
+import { Pair } from './pair.ts';
+import { type Breaks, listBreaks, MORE_BREAKS } from './report/breaks.ts';
+import { completeBreaks } from './report/complete.ts';
+import { lookalikeFindings } from './report/lookalikes.ts';
+import { unprovedPlaces } from './report/losses.ts';
+import { asUndeclared } from './report/undeclared.ts';
+import { type Doubt, EMPTY, type Outcome, unknown } from './search/theory.ts';
+import type { Party, Proof, ProofFinding, ProveOptions } from './types.ts';
+
+function undecided({ path, reason }: Doubt): Finding {
+  const fix = 'Use the same constraints on both sides or simpler ones, or rely on samples.';
+  return {
+    code: 'proof-unknown',
+    severity: 'warning',
+    path,
+    message: `could not be proved: ${reason}.`,
+    fix,
+  };
+}
+
+const UNCONFIRMED = unknown('the validator did not confirm the message that was found');
+
+/** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
+function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
+  const listed = (outcome: Outcome, declaredOnly: boolean): Breaks =>
+    outcome.status === 'found'
+      ? listBreaks(pair, pair.sent(declaredOnly), outcome.value)
+      : { findings: [], isComplete: true };
+  const plain = listed(declared, true);
+  if (all === declared || (plain.witness !== undefined && pair.terms.budget.left < 0)) return plain;
+  const open = listed(all, false);
+  if (declared.status === 'unknown') return open;
+
+  const placeOf = ({ path, group }: Finding): string => foldName(group ?? path);
+  const known = new Set(plain.findings.map(placeOf));
+  const others = open.findings.filter((finding) => !known.has(placeOf(finding)));
+  return {
+    witness: plain.witness === undefined ? open.witness : plain.witness,
+    findings: [...plain.findings, ...others.map((finding) => asUndeclared(pair, finding))],
+    isComplete: plain.isComplete && open.isComplete,
+  };
+}
+
+/** What is wrong or unproved even if the receiver's schema rejects nothing. */
+function remarksOn(pair: Pair, declaredOnly: boolean): Finding[] {
+  const remarks: Finding[] = [];
+  attempt(
+    () => {
+      for (const finding of lookalikeFindings(pair)) remarks.push(finding);
+      remarks.push(...unprovedPlaces(pair, pair.sent(declaredOnly)));
+    },
+    (reason) => remarks.push(undecided(unknown(reason))),
+  );
+  return remarks;
+}
+
+function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
+  const byKind = new Map<string, Finding>();
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.code, finding.group ?? finding.path, finding.fix]);
+    if (!byKind.has(key)) byKind.set(key, finding);
+  }
+  return [...byKind.values()];
+}
+
+interface Thoroughness {
+  /** Lists the first break at each place only, which is quicker. For a caller that applies no waivers. */
+  isBrief?: boolean;
+}
+
+/** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
+export function proveParties(
+  sender: Party,
+  receiver: Party,
+  options: ProveOptions & Thoroughness = {},
+): Proof {
+  const pair = new Pair(sender, receiver, options);
+  const { declaredOnly = false } = options;
+  const rejected = (isDeclared: boolean): Outcome =>
+    pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
+
+  const all = isDeepStrictEqual(sender.schema, receiver.schema) ? EMPTY : rejected(declaredOnly);
+  if (all.status !== 'unknown') pair.refill();
+  // A witness of declared fields is the more convincing one, so it is looked for whenever there is any.
+  const declared = declaredOnly || all === EMPTY ? all : rejected(true);
+
+  pair.refill();
+  const remarks = remarksOn(pair, declaredOnly);
+  const { witness, findings: breaks, isComplete } = breaksOf(pair, all, declared);
+  if (witness !== undefined && !isComplete) remarks.push({ ...MORE_BREAKS });
+  if (all !== EMPTY && breaks.length === 0) {
+    remarks.push(undecided(all.status === 'unknown' ? all : UNCONFIRMED));
+  }
+
+  const findings = errorsFirst(distinct([...breaks, ...remarks]));
+  const isSure = findings.every(({ code }) => code !== 'proof-unknown');
+  if (witness !== undefined) {
+    const isExhaustive =
+      !options.isBrief && completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
+    // Where the first search saw no reason for this warning, only a waiver makes it matter.
+    const first = findings.find(isError);
+    if (!isExhaustive && !options.isBrief && isComplete && first)
+      (first.behind ??= []).push({ ...MORE_BREAKS });
+    for (const finding of findings) if (finding.witness === witness) delete finding.witness;
+    return {
+      ok: false,
+      verdict: 'breaking',
+      witness,
+      findings: errorsFirst(findings),
+      isExhaustive,
+    };
+  }
+  const isProved = all === EMPTY && findings.every(isError);
+  return {
+    ok: isProved && findings.length === 0,
+    verdict: isProved ? 'compatible' : 'unknown',
+    findings,
+    ...(findings.some(isError) && { isExhaustive: all === EMPTY && isSure }),
+  };
+}

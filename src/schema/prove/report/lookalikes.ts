@@ -1,0 +1,86 @@
+import type { Finding } from '../../../model/finding.ts';
+import { append } from '../../../support/lists.ts';
+import { pointerKeys } from '../../../support/pointer.ts';
+import { foldName } from '../../../support/resemblance.ts';
+import { mistakableFields } from '../../lookalike-screen.ts';
+import { conjuncts } from '../../nodes.ts';
+import type { SchemaNode } from '../../types.ts';
+import { TooCostly } from '../logic/budget.ts';
+import { not, type Term } from '../logic/terms.ts';
+import type { Pair } from '../pair.ts';
+import type { Outcome } from '../search/theory.ts';
+import { type Place, placesOf } from './places.ts';
+
+/** A field of the sender that resembles an optional `field` of the receiver's node `reader`. */
+interface Suspect {
+  key: string;
+  field: string;
+  reader: SchemaNode;
+}
+
+const lastKey = (path: string): string => pointerKeys(path).at(-1) ?? '';
+
+function suspectsByNode({ sender, receiver }: Pair): Map<SchemaNode, Suspect[]> {
+  const readers = new Map<string, Map<string, SchemaNode[]>>();
+  for (const reader of receiver.nodes) {
+    for (const field of mistakableFields(reader)) {
+      const spellings = readers.get(foldName(field)) ?? new Map<string, SchemaNode[]>();
+      readers.set(foldName(field), spellings);
+      append(spellings, field, reader);
+    }
+  }
+  const found = new Map<SchemaNode, Suspect[]>();
+  for (const node of readers.size > 0 ? sender.nodes : []) {
+    for (const key of new Set([...(node.properties?.keys() ?? []), ...(node.required ?? [])])) {
+      for (const [field, nodes] of readers.get(foldName(key)) ?? []) {
+        if (field === key) continue;
+        for (const reader of nodes) {
+          if (!reader.properties?.has(key)) append(found, node, { key, field, reader });
+        }
+      }
+    }
+  }
+  return found;
+}
+
+/** The look-alikes in a message that holds the keys of all the `suspects`, in place of their fields. */
+function confirm(pair: Pair, lift: Place['lift'], suspects: readonly Suspect[]): Finding[] {
+  const { terms, atMost } = pair;
+  const mistakes = suspects.flatMap(({ key, field }) => [
+    terms.field(key),
+    not(terms.field(field)),
+  ]);
+  const findWith = (aims: Term[]): Outcome =>
+    pair.find(() => [pair.sent(true), lift(terms.and([...mistakes, ...aims]))]);
+  // The diagnosis decides, on a message that is meant for this branch of the receiver if one can be.
+  const aimed = findWith(suspects.map(({ reader }) => atMost.termOf(reader)));
+  const outcome = aimed.status === 'found' ? aimed : findWith([]);
+  if (outcome.status === 'unknown' && suspects.length === 1) throw new TooCostly(outcome.reason);
+  if (outcome.status !== 'found') return [];
+  const keys = new Set(suspects.map(({ key }) => key));
+  return pair
+    .diagnose(outcome.value)
+    .filter(({ code, path }) => code === 'lookalike-field' && keys.has(lastKey(path)));
+}
+
+/** Fields of the sender that look like an optional field of the receiver, which the sender does not declare. */
+export function* lookalikeFindings(pair: Pair): Generator<Finding> {
+  const suspects = suspectsByNode(pair);
+  const places = placesOf(pair.atMost, pair.sender.nodes, new Set(suspects.keys()));
+  for (const { node, lift, around } of places) {
+    const parts = [...around, node].flatMap(conjuncts);
+    const isSent = (field: string): boolean =>
+      parts.some(({ properties }) => (properties?.get(field)?.source ?? false) !== false);
+    const unsent = (suspects.get(node) ?? []).filter(({ field }) => !isSent(field));
+    // One message mostly shows them all. Those that it does not show get a message each.
+    const trials = unsent.map((suspect) => [suspect]);
+    const settled = new Set<string>();
+    for (const trial of unsent.length > 1 ? [unsent, ...trials] : trials) {
+      if (trial.every(({ key }) => settled.has(key))) continue;
+      for (const finding of confirm(pair, lift, trial)) {
+        settled.add(lastKey(finding.path));
+        yield finding;
+      }
+    }
+  }
+}

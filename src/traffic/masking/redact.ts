@@ -1,0 +1,342 @@
+import { isUtf8 } from 'node:buffer';
+import { isPointer, namesAmong } from '../../support/setting-values.ts';
+import type { Json, JsonObject } from '../../support/json.ts';
+import { childPointer } from '../../support/pointer.ts';
+import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
+import { PointerTree } from '../../schema/pointer-tree.ts';
+import { REDACTED } from './credentials.ts';
+import { type Changes, mayRepeatKey, parseContainer, rewriteJson } from './json-text.ts';
+import { chosenKey, randomKey } from './mask-key.ts';
+import type { MaskedBody } from './masked-body.ts';
+import { Masker } from './masker.ts';
+import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
+import { replaceSpans } from './replace-spans.ts';
+import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
+import { LeftOut } from '../sinks/snapshot.ts';
+import {
+  announcesCredential,
+  commandBefore,
+  headingsIn,
+  labelBefore,
+  labelOf,
+} from '../value-labels.ts';
+
+/** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
+export interface RedactionOptions {
+  /** Places to mask besides credentials and personal data. */
+  redact?: readonly string[] | undefined;
+  /** Places to leave as they are. */
+  keep?: readonly string[] | undefined;
+  /** Equal values get equal masks under one key. Default `AGENT_PACT_MASK_KEY`. */
+  maskKey?: string | undefined;
+}
+
+/**
+ * Gives the body without its secrets. The one that was given stays as it is, and so do the places
+ * in it that are `masked` already.
+ */
+export type Redactor = (
+  body: Json,
+  masked?: readonly string[],
+) => MaskedBody & { redacted: string[]; masked: string[] };
+
+/** What is looked for, and what takes its place. */
+interface Style {
+  find: (text: string) => SensitiveSpan[];
+  text: (secret: string) => string;
+  number: (secret: number) => Json;
+}
+
+/** A place in a body, with the pointers that lead to or through it. */
+interface Spot {
+  outer: Spot | undefined;
+  key: string;
+  /** What the place is called: its key, or a neighbour, as in `{ name, value }`. */
+  label: string;
+  asked: PointerTree | undefined;
+  kept: PointerTree | undefined;
+  done: PointerTree | undefined;
+  isAsked: boolean;
+  isKept: boolean;
+  /** It lies in an object or list that has the name of a credential. */
+  isInSecret: boolean;
+  /** The words of a command that stand before it. */
+  lead?: string;
+  /** The names of the columns, where it holds the rows of a table. */
+  headings?: Json[];
+}
+
+/** What has been replaced in one body, or in one JSON text within it. */
+interface Found {
+  redacted: string[];
+  masked: string[];
+  /** The length of all the pointers. A long key above many masks multiplies it. */
+  length: number;
+  /** Kept in place of the pointers, for JSON text. */
+  changes?: Changes;
+}
+
+const MAX_KNOWN_NAMES = 10_000;
+const MAX_KNOWN_NAME_LENGTH = 64;
+const MIN_TEXT_BYTES = 6;
+/** Not even a PIN is shorter. */
+const MIN_SENSITIVE_NUMBER = 1000;
+
+/** Only its label tells whether such a text is a telephone number or an order number. */
+const NUMERAL = /^[+(]?\d[\d ().-]{3,24}$/;
+const FIELD_NAME = /^[A-Za-z_$@.-]{0,32}(?:\d{1,3}[A-Za-z_$@.-]{0,32})?$/;
+/** How one signs in, which is no secret. */
+const SCHEME = /^(?:none|basic|bearer|digest|oauth2?|api[-_]?key)$/i;
+/** `token: "ETH"` is a currency. */
+const TICKER_NAME = /^(?:(?:from|to|base|quote|buy|sell|input|output|payment)[-_]?)?token$/i;
+const TICKER = /^[A-Z]{2,5}$/;
+
+const pointerOf = ({ outer, key }: Spot): string =>
+  outer ? childPointer(pointerOf(outer), key) : '';
+
+/** Names recur in every message, so the answers for them are kept. */
+function remembered(test: (name: string) => boolean): (name: string) => boolean {
+  const known = new Map<string, boolean>();
+  return (name) => {
+    let answer = known.get(name);
+    if (answer !== undefined) return answer;
+    if (known.size >= MAX_KNOWN_NAMES) known.clear();
+    answer = test(name);
+    if (name.length <= MAX_KNOWN_NAME_LENGTH) known.set(name, answer);
+    return answer;
+  };
+}
+
+const namesCredential = remembered(announcesCredential);
+
+/** A number of tokens is no token. */
+function isSecretAt({ label, isInSecret, isKept }: Spot, value: string | number): boolean {
+  if (isKept || value === '' || !(isInSecret || namesCredential(label))) return false;
+  if (typeof value === 'number') return isInSecret || !/.token$|^pass$/i.test(label);
+  if (SCHEME.test(value) && (!namesCredential(label) || /auth/i.test(label))) return false;
+  return isInSecret || !(TICKER_NAME.test(label) && TICKER.test(value));
+}
+
+const isByte = (value: unknown): boolean => value === ((value as number) & 0xff);
+
+/** The bytes of a Buffer or a Uint8Array, in the forms that JSON gives them. */
+function bytesOf(object: JsonObject, keys: string[]): Buffer | undefined {
+  const isIndexed = keys[0] === '0' && keys.at(-1) === String(keys.length - 1);
+  const list = isIndexed ? Object.values(object) : object.type === 'Buffer' && object.data;
+  const isText = Array.isArray(list) && list.length >= MIN_TEXT_BYTES;
+  const isBytes = isText && list.every((item) => typeof item === 'number' && isByte(item));
+  return isBytes && (isIndexed || keys.length === 2) ? Buffer.from(list as number[]) : undefined;
+}
+
+function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions): Redactor {
+  const [askedNames, keptNames] = [new Set(namesAmong(redact)), new Set(namesAmong(keep))];
+  const asked = PointerTree.of(redact.filter(isPointer));
+  const kept = PointerTree.of(keep.filter(isPointer));
+  const isSensitiveKey = remembered((key) => style.find(key).length > 0);
+
+  function inside(outer: Spot, key: string, label: string): Spot {
+    const [askedHere, keptHere] = [outer.asked?.at(key), outer.kept?.at(key)];
+    return {
+      outer,
+      key,
+      label,
+      asked: askedHere,
+      kept: keptHere,
+      done: outer.done?.at(key),
+      isAsked: outer.isAsked || !!askedHere?.isNamed || askedNames.has(key),
+      isKept: outer.isKept || !!keptHere?.isNamed || keptNames.has(key),
+      isInSecret: outer.isInSecret || namesCredential(outer.label),
+    };
+  }
+
+  function note(found: Found, spot: Spot, mark = ''): void {
+    if (found.changes) return;
+    const pointer = pointerOf(spot);
+    found.length += pointer.length;
+    if (found.length > MAX_LINE_BYTES) throw new RangeError('it has too many places to mask');
+    if (found.redacted.at(-1) !== pointer) found.redacted.push(pointer);
+    found.masked.push(pointer + mark);
+  }
+
+  /** Returns `value` itself if nothing in it changes. A snapshot also holds what is not yet JSON. */
+  function clean(value: Json, spot: Spot, found: Found): Json {
+    if (spot.done?.isNamed && !spot.isAsked) return value;
+    // A place that was asked for is listed once, however much it holds.
+    if (spot.isAsked && !spot.outer?.isAsked && value !== undefined && !(value instanceof LeftOut))
+      note(found, spot);
+    if (value === REDACTED && isSecretAt(spot, value)) {
+      // Somebody has taken it out before, so its shape is not that of what was sent.
+      found.redacted.push(pointerOf(spot));
+      return value;
+    }
+    if (typeof value !== 'object') {
+      const cleaned = cleanLeaf(value, spot);
+      if (Object.is(cleaned, value)) return value;
+      if (!spot.isAsked) note(found, spot);
+      found.changes?.values.set(value, cleaned);
+      return cleaned;
+    }
+    if (value === null) return value;
+    if (Array.isArray(value)) return cleanList(value, spot, found);
+    if (value instanceof LeftOut) {
+      found.redacted.push(pointerOf(spot));
+      return value.note;
+    }
+    const object = ArrayBuffer.isView(value) ? JSON.parse(JSON.stringify(value)) : value;
+    return cleanObject(object as JsonObject, spot, found);
+  }
+
+  function cleanLeaf(value: string | number | boolean, spot: Spot): Json {
+    if (typeof value === 'string') {
+      return spot.isAsked || isSecretAt(spot, value) ? style.text(value) : cleanText(value, spot);
+    }
+    if (typeof value === 'boolean') return value && !spot.isAsked;
+    if (!Number.isFinite(value)) return value;
+    const isLong = Number.isInteger(value) && value >= MIN_SENSITIVE_NUMBER;
+    const isSensitive =
+      spot.isAsked ||
+      isSecretAt(spot, value) ||
+      (isLong && spansOfNumeral(`${value}`, spot).length > 0);
+    return isSensitive ? style.number(value) : value;
+  }
+
+  function spansOfNumeral(numeral: string, { label, outer, isKept }: Spot): SensitiveSpan[] {
+    if (isKept || namesCredential(label)) return [];
+    // `phone: { number }` is a phone number.
+    const name = /^(?:number|value)$/.test(label) ? `${outer?.label ?? ''} ${label}` : label;
+    return spansAfter(`${name}: `, numeral);
+  }
+
+  function spansAfter(lead: string, text: string): SensitiveSpan[] {
+    if (lead === '') return style.find(text);
+    return style
+      .find(lead + text)
+      .filter(({ end }) => end > lead.length)
+      .map(({ start, end, kind }) => ({
+        start: Math.max(0, start - lead.length),
+        end: end - lead.length,
+        kind,
+      }));
+  }
+
+  function cleanText(text: string, spot: Spot): string {
+    const inner = parseContainer(text);
+    if (inner !== undefined) {
+      const changes: Changes = { keys: new Map(), values: new Map(), keyCount: 0 };
+      const cleaned = clean(inner, spot, { redacted: [], masked: [], length: 0, changes });
+      const isClean = cleaned === inner && !mayRepeatKey(text, changes);
+      return isClean ? text : rewriteJson(text, cleaned, changes);
+    }
+    if (spot.isKept) return text;
+    const spans =
+      NUMERAL.test(text) && !spot.lead
+        ? spansOfNumeral(text, spot)
+        : spansAfter(spot.lead ?? '', text);
+    return replaceSpans(text, spans, style.text);
+  }
+
+  function cleanList(list: Json[], spot: Spot, found: Found): Json {
+    let copy: Json[] | undefined;
+    for (let index = 0; index < list.length; index++) {
+      const item = list[index] as Json;
+      const isCell = typeof item !== 'object';
+      const headings = isCell ? (spot.headings ?? spot.outer?.headings) : undefined;
+      const heading = headings !== list && headings?.[index];
+      const label =
+        typeof heading === 'string' ? heading : (labelBefore(list, index) ?? spot.label);
+      const member = inside(spot, `${index}`, label);
+      member.lead = commandBefore(list, index, spot.lead);
+      const cleaned = clean(item, member, found);
+      if (!Object.is(cleaned, item)) (copy ??= [...list])[index] = cleaned;
+    }
+    return copy ?? list;
+  }
+
+  function cleanBytes(object: JsonObject, bytes: Buffer, spot: Spot, found: Found): Json {
+    // Latin-1 has one character for each byte, so it reads any bytes and gives them back.
+    const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+    const text = bytes.toString(encoding);
+    const cleaned = cleanLeaf(text, spot) as string;
+    if (cleaned === text) return object;
+    if (!spot.isAsked) note(found, spot);
+    const data = [...Buffer.from(cleaned, encoding)];
+    return object.type === 'Buffer' ? { ...object, data } : Object.fromEntries(data.entries());
+  }
+
+  function cleanKey(key: string, spot: Spot): string {
+    const isHidden =
+      spot.isAsked || (!spot.isKept && (spot.isInSecret || namesCredential(spot.label)));
+    if (isHidden && !FIELD_NAME.test(key)) return style.text(key);
+    return !spot.isKept && isSensitiveKey(key)
+      ? replaceSpans(key, style.find(key), style.text)
+      : key;
+  }
+
+  function cleanObject(object: JsonObject, spot: Spot, found: Found): Json {
+    const keys = Object.keys(object);
+    if (found.changes) found.changes.keyCount += keys.length;
+    const bytes = bytesOf(object, keys);
+    if (bytes) return cleanBytes(object, bytes, spot, found);
+    let entries: [string, Json][] | undefined;
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index] as string;
+      const value = object[key] as Json;
+      const member = inside(spot, key, labelOf(object, keys, key));
+      if (Array.isArray(value)) member.headings = headingsIn(object, keys, key);
+      if (key === 'args' && typeof object.command === 'string') member.lead = object.command;
+      if (value !== undefined && !spot.done?.at(key + KEY_MARK)?.isNamed) {
+        member.key = cleanKey(key, spot);
+      }
+      if (member.key !== key) {
+        if (member.key.includes(REDACTED)) member.key += index;
+        note(found, member, KEY_MARK);
+        found.changes?.keys.set(key, member.key);
+      }
+      const cleaned = clean(value, member, found);
+      if (member.key === key && Object.is(cleaned, value)) continue;
+      (entries ??= Object.entries(object))[index] = [member.key, cleaned];
+    }
+    return entries ? Object.fromEntries(entries) : object;
+  }
+
+  return (body, masked) => {
+    const root: Spot = {
+      outer: undefined,
+      key: '',
+      label: '',
+      asked,
+      kept,
+      done: PointerTree.of(masked),
+      isAsked: !!asked?.isNamed,
+      isKept: !!kept?.isNamed,
+      isInSecret: false,
+    };
+    const found: Found = { redacted: [], masked: [], length: 0 };
+    return { body: clean(body, root, found), redacted: found.redacted, masked: found.masked };
+  };
+}
+
+/**
+ * Masks credentials and personal data, known by their field's name or by their look, and any
+ * further places. `defaultKey` gives the key of the masks where the user has chosen none.
+ */
+export function createRedactor(options: RedactionOptions = {}, defaultKey = randomKey): Redactor {
+  const key = chosenKey(options.maskKey);
+  const masker = new Masker(() => key ?? defaultKey());
+  const style: Style = {
+    find: findSensitive,
+    text: (secret) => masker.text(secret),
+    number: (secret) => masker.number(secret),
+  };
+  return redactorIn(style, options);
+}
+
+/** For an example that is committed: a placeholder for each credential, the same on every run. */
+export function createCredentialRemover(keep: readonly string[] | undefined): Redactor {
+  const style: Style = {
+    find: (text) => findSensitive(text).filter(({ kind }) => kind === 'secret'),
+    text: () => REDACTED,
+    number: () => REDACTED,
+  };
+  return redactorIn(style, { keep });
+}

@@ -1,0 +1,130 @@
+import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileError, reasonOf } from '../../support/files/read-document.ts';
+import { InputError } from '../../support/input-error.ts';
+import { decoderFor } from './decompress.ts';
+import { HEAD_BYTES, isDocument } from './documents.ts';
+
+export const STANDARD_INPUT = '-';
+
+/** Also as logrotate names them: `app.log.2`, `app.jsonl-20270131`. */
+const LOG_NAME = /\.(?:jsonl|ndjson|log)(?:[.-][\d-]+)?$/i;
+/** What recorders and file managers leave in a folder. It is not worth a word. */
+const SIDE_FILE =
+  /^(?:\.(?:git|gitignore|gitkeep|keep|mask-key|traffic-meter|DS_Store)|Thumbs\.db|desktop\.ini)$/;
+const NOTE_NAME =
+  /^(?:readme|licen[cs]e|notes|sha\d+sums)(?:\.\w+)?$|\.(?:md|rst|md5|sha\d+|lock|pid)$|^agent-pact\.ya?ml$/i;
+const CONTRACT_START = /^\s*\{\s*(?:"consumer"\s*:\s*\{\s*"name"|"\$schema")/;
+const JSON_START = /^\s*(?:\{|\[\s*(?:[{\]]|$))/;
+
+/** Enough for the time of the first line. An inode alone will not do, since a new file may reuse it. */
+const IDENTITY_BYTES = 64;
+
+const NO_RECORDING =
+  'is neither JSON nor gzip, Zstandard or xz. Convert it, or move it out of the folder';
+
+export interface Recording {
+  file: string;
+  /** On disk. Absent for standard input and other pipes. */
+  size?: number;
+  /** Whether it can be read from the middle: a file of lines that is not compressed. */
+  isSeekable: boolean;
+  /** What tells it from another file that has taken its name by the time that it is read. */
+  identity?: { inode: number; head: string };
+  /** Why it cannot be read. */
+  fault?: string;
+}
+
+/** Told of each file in a folder that is known to be no recording. */
+type OnIgnored = (file: string, reason: string) => void;
+
+export function readHead(descriptor: number, length = HEAD_BYTES): Buffer {
+  const head = Buffer.allocUnsafe(length);
+  return head.subarray(0, readSync(descriptor, head, 0, length, 0));
+}
+
+function headOf(file: string): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    return readHead(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+class Listing {
+  readonly found: Recording[] = [];
+  readonly #seen = new Set<string>();
+  readonly #onIgnored: OnIgnored;
+
+  constructor(onIgnored: OnIgnored) {
+    this.#onIgnored = onIgnored;
+  }
+
+  /** A file that the user has named is a recording whatever it holds. */
+  add(path: string, isNamed: boolean): void {
+    const stats = statSync(path);
+    if (!stats.isFile() && !stats.isDirectory()) {
+      if (isNamed) this.found.push({ file: path, isSeekable: false });
+      else this.#onIgnored(path, 'is a pipe, a socket or a device');
+      return;
+    }
+    const realPath = realpathSync.native(path);
+    if (this.#seen.has(realPath)) return;
+    if (stats.isDirectory()) {
+      this.#seen.add(realPath);
+      for (const name of readdirSync(path).toSorted()) this.#addEntry(join(path, name));
+      return;
+    }
+    const head = headOf(path);
+    const isCompressed = decoderFor(head) !== undefined;
+    if (!isNamed && !isCompressed && !LOG_NAME.test(path)) {
+      const text = head.toString();
+      if (CONTRACT_START.test(text) || path.endsWith('.schema.json')) {
+        return this.#onIgnored(path, 'is a pact or a schema');
+      }
+      if (!JSON_START.test(text)) {
+        if (NOTE_NAME.test(basename(path))) return this.#onIgnored(path, 'is a note by its name');
+        if (text.trim() !== '') throw new Error(NO_RECORDING);
+      }
+    }
+    this.#seen.add(realPath);
+    this.found.push({
+      file: path,
+      size: stats.size,
+      isSeekable: !isCompressed && !isDocument(head),
+      identity: { inode: stats.ino, head: head.toString('latin1', 0, IDENTITY_BYTES) },
+    });
+  }
+
+  /** One file that cannot be had must not keep the others from being read. */
+  #addEntry(path: string): void {
+    const name = basename(path);
+    if (SIDE_FILE.test(name)) return;
+    if (name.startsWith('.')) return this.#onIgnored(path, 'is hidden');
+    try {
+      this.add(path, false);
+    } catch (error) {
+      this.found.push({ file: path, size: 0, isSeekable: false, fault: reasonOf(error) });
+    }
+  }
+}
+
+/** The files that `paths` name, and the recordings in and below the folders, each once. */
+export function listRecordings(
+  paths: readonly string[],
+  onIgnored: OnIgnored = () => {},
+): Recording[] {
+  const listing = new Listing(onIgnored);
+  for (const path of new Set(paths)) {
+    if (typeof path !== 'string')
+      throw new InputError('Give recordings by their paths, as strings.');
+    try {
+      if (path === STANDARD_INPUT) listing.found.push({ file: path, isSeekable: false });
+      else listing.add(path, true);
+    } catch (error) {
+      throw fileError((error as NodeJS.ErrnoException).path ?? path, error);
+    }
+  }
+  return listing.found;
+}

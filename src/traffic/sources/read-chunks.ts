@@ -1,0 +1,149 @@
+import { closeSync, createReadStream, readSync } from 'node:fs';
+import { fileError, reasonOf } from '../../support/files/read-document.ts';
+import { DamagedData, decompressed } from './decompress.ts';
+import { asLines } from './documents.ts';
+import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
+import { openRecording } from './open-recording.ts';
+import { MAX_LINE_BYTES, NEWLINE, OVERLONG, type Unreadable } from './parse-line.ts';
+
+/** Small enough to stay in the processor's cache from the read to the check. */
+const BLOCK_BYTES = 256 * 1024;
+/** Large buffers start 16 bytes into a page. AMD processors copy to there four times as slowly. */
+const SKEW = 1024;
+
+/** Whole lines, valid until the next chunk is asked for; or one line that cannot be had. */
+export type Chunk = Buffer | Unreadable;
+
+/** The lines that start at or after `start` and before `end`. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
+const spareBlocks: Buffer[] = [];
+
+/** The file's bytes from `start` on, each block in the same memory as the one before. */
+async function* blocksFrom(recording: Recording, start: number): AsyncGenerator<Buffer> {
+  const descriptor = openRecording(recording);
+  const block = spareBlocks.pop() ?? Buffer.allocUnsafeSlow(SKEW + BLOCK_BYTES).subarray(SKEW);
+  try {
+    for (let position = start; ;) {
+      const length = readSync(descriptor, block, 0, block.length, position);
+      if (length === 0 && position < (recording.size ?? 0)) {
+        throw new Error('was cut short before all of it was read');
+      }
+      if (length === 0) return;
+      position += length;
+      yield block.subarray(0, length);
+    }
+  } finally {
+    spareBlocks.push(block);
+    closeSync(descriptor);
+  }
+}
+
+async function* blocksOfRange(
+  recording: Recording,
+  { start, end }: ByteRange,
+): AsyncGenerator<Buffer> {
+  let position = Math.max(start - 1, 0);
+  let isInside = start === 0;
+  for await (const block of blocksFrom(recording, position)) {
+    const lastOwned = end - 1 - position;
+    position += block.length;
+    const from = isInside ? 0 : block.indexOf(NEWLINE) + 1;
+    if (!isInside && (from || block.length) > lastOwned) return;
+    isInside ||= from > 0;
+    if (!isInside) continue;
+    const to = lastOwned < block.length ? block.indexOf(NEWLINE, Math.max(lastOwned, 0)) + 1 : 0;
+    yield block.subarray(from, to || block.length);
+    if (to > 0) return;
+  }
+}
+
+/** Gathers a line that spans blocks. Only the part of its buffer that gets used takes memory. */
+class BegunLine {
+  length = 0;
+  readonly #bytes = Buffer.allocUnsafeSlow(MAX_LINE_BYTES + 1);
+
+  append(bytes: Buffer): void {
+    if (this.length + bytes.length <= this.#bytes.length) this.#bytes.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+
+  finish(rest: Buffer): Chunk {
+    this.append(rest);
+    const { length } = this;
+    this.length = 0;
+    return length > this.#bytes.length ? OVERLONG : this.#bytes.subarray(0, length);
+  }
+}
+
+const spareLines: BegunLine[] = [];
+
+async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk> {
+  const begun = spareLines.pop() ?? new BegunLine();
+  for await (const block of blocks) {
+    const end = block.lastIndexOf(NEWLINE) + 1;
+    const start = begun.length > 0 ? block.indexOf(NEWLINE) + 1 : 0;
+    if (start > 0) yield begun.finish(block.subarray(0, start));
+    if (end > start) yield block.subarray(start, end);
+    begun.append(block.subarray(end));
+  }
+  if (begun.length > 0) yield begun.finish(Buffer.of(NEWLINE));
+  spareLines.push(begun);
+}
+
+function blocksOf(recording: Recording): AsyncIterable<Buffer> {
+  const { file, size } = recording;
+  if (size !== undefined) return blocksFrom(recording, 0);
+  return file === STANDARD_INPUT ? process.stdin : createReadStream(file);
+}
+
+async function* chunksOf(
+  recording: Recording,
+  blocks: AsyncIterable<Buffer>,
+): AsyncGenerator<Chunk> {
+  const { file, size, fault } = recording;
+  if (fault) return yield { reason: fault, isFile: true };
+  try {
+    yield* wholeLines(blocks);
+  } catch (error) {
+    if (error instanceof DamagedData) yield { reason: error.message };
+    else if (size === undefined) throw fileError(file, error);
+    else yield { reason: reasonOf(error), isFile: true };
+  }
+}
+
+/** Streams the lines of a file, or of a range of a seekable one, in bounded memory. */
+export function readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
+  return chunksOf(
+    recording,
+    range ? blocksOfRange(recording, range) : decompressed(blocksOf(recording)),
+  );
+}
+
+/** The same, with one message on each line even where the file is a JSON array or indented. */
+export function readMessageLines(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
+  if (range) return readChunks(recording, range);
+  return chunksOf(recording, asLines(decompressed(blocksOf(recording))));
+}
+
+/** Each line of a chunk, without its newline. */
+export function* linesOf(chunk: Buffer): Generator<Buffer> {
+  for (let start = 0; start < chunk.length;) {
+    const newline = chunk.indexOf(NEWLINE, start);
+    const end = newline < 0 ? chunk.length : newline;
+    yield chunk.subarray(start, end);
+    start = end + 1;
+  }
+}
+
+/** How many lines start before the byte `offset` of a file. */
+export async function countLinesBefore(file: string, offset: number): Promise<number> {
+  let lines = 0;
+  for await (const block of blocksOfRange({ file, isSeekable: true }, { start: 0, end: offset })) {
+    for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) lines++;
+  }
+  return lines;
+}
