@@ -3,7 +3,7 @@ import { isFieldName } from '../support/field-name.ts';
 import type { Finding } from '../model/finding.ts';
 import { childPointer, valueAt } from '../support/pointer.ts';
 import type { Checker, CheckOptions } from '../schema/checker.ts';
-import { Demands } from '../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../schema/diagnosis/merged-schema.ts';
 import { show } from '../schema/diagnosis/fault.ts';
 import { valueHider } from './hide-values.ts';
 
@@ -17,13 +17,13 @@ const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWi
 
 /** The path with `*` for indices and for keys that are data. */
 function groupOf(keys: PropertyKey[], { root }: Checker): string {
-  let demands = Demands.NONE.and(root);
+  let demands = MergedSchema.NONE.and(root);
   const general = keys.map((step) => {
     const [outer, key] = [demands, String(step)];
     demands = typeof step === 'number' ? outer.ofItem(step) : outer.ofKey(key);
     if (outer.fields.has(key)) return key;
     // Within a union, only its spelling tells what a key is.
-    return typeof step !== 'number' && demands === Demands.NONE && isFieldName(key, [key])
+    return typeof step !== 'number' && demands === MergedSchema.NONE && isFieldName(key, [key])
       ? key
       : '*';
   });

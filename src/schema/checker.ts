@@ -2,7 +2,7 @@ import { atRoot, type Finding } from '../model/finding.ts';
 import { MAX_NESTING } from '../support/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
 import type { Outline } from './diagnosis/outline.ts';
-import { lookalikeScreen, type Screen } from './lookalike-screen.ts';
+import { lookalikeScreen, type LookalikeScreen } from './lookalike-screen.ts';
 import { memoized } from './nodes.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
@@ -37,13 +37,13 @@ function unchecked(error: unknown): Finding {
   return atRoot('too-deep', message, `Keep it within ${MAX_NESTING} levels.`);
 }
 
-const NO_LOOKALIKES: Screen = () => false;
+const NO_LOOKALIKES: LookalikeScreen = () => false;
 
 /** Throws an InputError when the schema is malformed. */
 export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
   const root = resolveSchema(schema);
   const validator = validatorOf(root);
-  let screen: Screen | undefined;
+  let screen: LookalikeScreen | undefined;
 
   function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
     try {

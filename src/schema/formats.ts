@@ -11,13 +11,13 @@ export interface Format {
   expression?: RegExp;
 }
 
-type Check = RegExp | ((value: never) => unknown);
+type FormatDefinition = RegExp | ((value: never) => unknown);
 
 /** Valid in any month, so that most timestamps are spared the calendar's arithmetic. */
 const PLAIN_DATE_TIME =
   /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z$/;
 
-function toFormat(check: Check, appliesTo: Format['appliesTo']): Format {
+function toFormat(check: FormatDefinition, appliesTo: Format['appliesTo']): Format {
   if (check instanceof RegExp) {
     // Of ajv-formats' expressions only that of `url` backtracks badly, and the others are fast.
     let matcher: Pick<RegExp, 'test'> | undefined = check === fullFormats.url ? undefined : check;
@@ -33,7 +33,7 @@ export const FORMATS: ReadonlyMap<string, Format> = new Map(
   Object.entries(fullFormats).flatMap(([name, definition]): [string, Format][] => {
     if (definition === true || typeof definition === 'string') return [];
     if (!('validate' in definition)) return [[name, toFormat(definition, 'string')]];
-    const format = toFormat(definition.validate as Check, definition.type ?? 'string');
+    const format = toFormat(definition.validate as FormatDefinition, definition.type ?? 'string');
     if (name !== 'date-time') return [[name, format]];
     const isPlain = (value: unknown): boolean =>
       typeof value === 'string' && PLAIN_DATE_TIME.test(value);

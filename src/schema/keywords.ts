@@ -45,7 +45,7 @@ function isFiniteThroughout(value: unknown): boolean {
   return typeof value !== 'object' || !value || Object.values(value).every(isFiniteThroughout);
 }
 
-interface Shape {
+interface KeywordShape {
   keywords: string;
   is: (value: unknown) => boolean;
   description: string;
@@ -54,7 +54,7 @@ interface Shape {
 }
 
 /** What the meta-schemas ask of each keyword that has a meaning. */
-const SHAPES: Shape[] = [
+const SHAPES: KeywordShape[] = [
   {
     keywords: `additionalItems additionalProperties contains else if not propertyNames then
       unevaluatedItems unevaluatedProperties`,

@@ -7,7 +7,7 @@ import type { SchemaNode } from './types.ts';
 import { branchesFor } from './union-tag.ts';
 
 /** False when a valid message surely holds no look-alike field. The diagnosis settles the rest. */
-export type Screen = (value: unknown) => boolean;
+export type LookalikeScreen = (value: unknown) => boolean;
 
 const REMEMBERED_KEYS = 64;
 
@@ -19,7 +19,7 @@ export function mistakableFields(node: SchemaNode): string[] {
   return [...properties.keys()].filter((key) => !needed.has(key));
 }
 
-function keyScreen(node: SchemaNode, mistakable: string[]): Screen {
+function keyScreen(node: SchemaNode, mistakable: string[]): LookalikeScreen {
   const folds = new Set(mistakable.map(foldName));
   // Messages of one sender list their keys in one order, so most keys cost a single comparison.
   const harmless: string[] = [];
@@ -37,7 +37,7 @@ function keyScreen(node: SchemaNode, mistakable: string[]): Screen {
   };
 }
 
-function anyOfScreens(screens: Screen[]): Screen {
+function anyOfScreens(screens: LookalikeScreen[]): LookalikeScreen {
   const [first] = screens;
   if (first && screens.length === 1) return first;
   return (value) => {
@@ -47,29 +47,29 @@ function anyOfScreens(screens: Screen[]): Screen {
 }
 
 /** The screen for messages of `root`, or undefined when no valid one can hold a look-alike. */
-export function lookalikeScreen(root: SchemaNode): Screen | undefined {
+export function lookalikeScreen(root: SchemaNode): LookalikeScreen | undefined {
   const nodes = [...reachableNodes(root)];
   const worth = nodesLeadingTo(
     nodes.filter((node) => mistakableFields(node).length > 0),
     nodes,
   );
-  const built = new Map<SchemaNode, Screen>();
+  const built = new Map<SchemaNode, LookalikeScreen>();
   const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
 
-  function screenNow(node: SchemaNode): Screen {
+  function screenNow(node: SchemaNode): LookalikeScreen {
     return obtain(built, node, () => {
       const screen = anyOfScreens(partsOf(node));
       return node.isReferenced ? onceForEachValue(screen) : screen;
     });
   }
 
-  function screenOf(node: SchemaNode): Screen {
+  function screenOf(node: SchemaNode): LookalikeScreen {
     if (!node.isReferenced) return screenNow(node);
-    let screen: Screen | undefined;
+    let screen: LookalikeScreen | undefined;
     return (value) => (screen ??= screenNow(node))(value);
   }
 
-  function unionScreen(branches: readonly SchemaNode[]): Screen {
+  function unionScreen(branches: readonly SchemaNode[]): LookalikeScreen {
     const screens = new Map(branches.filter(isWorth).map((branch) => [branch, screenOf(branch)]));
     return (value) => {
       for (const branch of isObject(value) ? branchesFor(branches, value) : branches) {
@@ -79,7 +79,7 @@ export function lookalikeScreen(root: SchemaNode): Screen | undefined {
     };
   }
 
-  function partsOf(node: SchemaNode): Screen[] {
+  function partsOf(node: SchemaNode): LookalikeScreen[] {
     const { properties, patternProperties, condition, dependentSchemas } = node;
     const mistakable = mistakableFields(node);
     const parts = mistakable.length > 0 ? [keyScreen(node, mistakable)] : [];

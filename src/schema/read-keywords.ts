@@ -11,7 +11,7 @@ import { isListed } from './values.ts';
 import { ZOD_KEYWORD } from './zod-rule/definition.ts';
 import { readZodRule } from './zod-rule/zod-rule.ts';
 
-interface Reading {
+interface KeywordContext {
   draft: Draft;
   formats: boolean;
   nodeFor(subschema: JsonSchema, pointer: string): SchemaNode;
@@ -50,7 +50,7 @@ function readPlain(
   node: SchemaNode,
   source: SchemaObject,
   keyword: string,
-  reading: Reading,
+  reading: KeywordContext,
 ): boolean {
   const value = source[keyword];
   switch (keyword) {
@@ -91,7 +91,7 @@ function readSubschemas(
   node: SchemaNode,
   source: SchemaObject,
   keyword: string,
-  reading: Reading,
+  reading: KeywordContext,
 ): void {
   const value = source[keyword];
   const { draft } = reading;
@@ -169,7 +169,11 @@ function readDependencies(
 }
 
 /** Fills `node` from the keywords of one subschema, whose shapes have been checked. */
-export function readKeywords(node: SchemaNode, source: SchemaObject, reading: Reading): void {
+export function readKeywords(
+  node: SchemaNode,
+  source: SchemaObject,
+  reading: KeywordContext,
+): void {
   for (const keyword in source) {
     if (source[keyword] === undefined) continue;
     if (reading.draft === 'draft-07' && AFTER_DRAFT_07.has(keyword)) continue;

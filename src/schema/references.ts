@@ -13,12 +13,12 @@ export interface Resource {
   draft: Draft;
   source: JsonSchema;
   pointer: string;
-  anchors: Map<string, Place>;
+  anchors: Map<string, SchemaLocation>;
   /** `$recursiveAnchor` is the dynamic anchor with the empty name. */
-  dynamicAnchors: Map<string, Place>;
+  dynamicAnchors: Map<string, SchemaLocation>;
 }
 
-export interface Place {
+export interface SchemaLocation {
   source: JsonSchema;
   pointer: string;
   resource: Resource;
@@ -50,10 +50,10 @@ export function decodedFragment(fragment: string): string {
 
 /** Knows where each `$id` and anchor of a schema stands, and so where a reference leads. */
 export class References {
-  readonly root: Place;
+  readonly root: SchemaLocation;
   readonly #documents: Readonly<Record<string, JsonSchema>>;
   readonly #resources = new Map<string, Resource>();
-  readonly #places = new Map<string, Place>();
+  readonly #places = new Map<string, SchemaLocation>();
 
   constructor(schema: JsonSchema, documents: Readonly<Record<string, JsonSchema>>, draft: Draft) {
     this.#documents = documents;
@@ -61,11 +61,11 @@ export class References {
   }
 
   /** The place of a subschema of `parent`. */
-  inside(parent: Place, source: JsonSchema, pointer: string): Place {
+  inside(parent: SchemaLocation, source: JsonSchema, pointer: string): SchemaLocation {
     return this.#places.get(pointer) ?? this.#index(source, pointer, parent.resource);
   }
 
-  follow(from: Place, keyword: string, reference: string): Place {
+  follow(from: SchemaLocation, keyword: string, reference: string): SchemaLocation {
     const [address, fragment] = splitFragment(reference);
     const resource = this.#resourceAt(absolute(address, from.resource.uri), from.resource.draft);
     const target = resource && this.#placeIn(resource, decodedFragment(fragment));
@@ -76,7 +76,7 @@ export class References {
     throw malformed(`${from.pointer}/${keyword}`, `points to ${reference}, ${fault}`);
   }
 
-  #placeIn(resource: Resource, fragment: string): Place | undefined {
+  #placeIn(resource: Resource, fragment: string): SchemaLocation | undefined {
     if (fragment !== '' && !fragment.startsWith('/')) return resource.anchors.get(fragment);
     const pointer = resource.pointer + fragment;
     const source = valueAt(resource.source, fragment);
@@ -111,7 +111,7 @@ export class References {
     throw malformed(`${pointer}/$schema`, `is ${$schema}. Use draft-07, 2019-09 or 2020-12.`);
   }
 
-  #index(source: JsonSchema, pointer: string, resource: Resource): Place {
+  #index(source: JsonSchema, pointer: string, resource: Resource): SchemaLocation {
     const place = { source, pointer, resource };
     this.#places.set(pointer, place);
     if (typeof source === 'boolean') return place;

@@ -3,7 +3,7 @@ import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../support/jso
 import { checkKeywords, isSchema, malformed } from './keywords.ts';
 import { createNode, inPlaceNodes } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';
-import { type Draft, type Place, References } from './references.ts';
+import { type Draft, type SchemaLocation, References } from './references.ts';
 import type { JsonSchema, SchemaNode } from './types.ts';
 
 const MAX_SUBSCHEMAS = 500_000;
@@ -20,18 +20,18 @@ interface ResolveOptions {
 
 /** The outermost place of each dynamic anchor on the way to a subschema. */
 interface Scope {
-  anchors: ReadonlyMap<string, Place>;
+  anchors: ReadonlyMap<string, SchemaLocation>;
   key: string;
 }
 
-function entering({ resource }: Place, outer: Scope): Scope {
+function entering({ resource }: SchemaLocation, outer: Scope): Scope {
   if (resource.dynamicAnchors.size === 0) return outer;
   const anchors = new Map([...resource.dynamicAnchors, ...outer.anchors]);
   const pointers = [...anchors.values()].map(({ pointer }) => pointer);
   return { anchors, key: JSON.stringify(pointers.toSorted()) };
 }
 
-function dynamicTarget(target: Place, reference: string, scope: Scope): Place {
+function dynamicTarget(target: SchemaLocation, reference: string, scope: Scope): SchemaLocation {
   const name = reference.slice(reference.indexOf('#') + 1);
   const isDynamic = target.resource.dynamicAnchors.get(name) === target;
   return (isDynamic && scope.anchors.get(name)) || target;
@@ -62,9 +62,9 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
   const { documents = {}, draft = 'unstated', formats = true } = options;
   const references = new References(schema, documents, draft);
   const nodes = new Map<string, SchemaNode>();
-  const unread: [SchemaNode, Place, Scope][] = [];
+  const unread: [SchemaNode, SchemaLocation, Scope][] = [];
 
-  function nodeAt(place: Place, outer: Scope): SchemaNode {
+  function nodeAt(place: SchemaLocation, outer: Scope): SchemaNode {
     const scope = entering(place, outer);
     const key = scope.key + place.pointer;
     let node = nodes.get(key);

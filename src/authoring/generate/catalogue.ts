@@ -22,24 +22,24 @@ export interface ViewSources {
 }
 
 /** One agent's word on a schema. */
-export interface Claim {
+export interface SchemaClaim {
   agent: string;
   verb: 'sends' | 'accepts' | 'expects' | 'may send';
   peer?: string;
 }
 
 /** One distinct schema of a message type, with all who state it. */
-export interface Entry {
+export interface CatalogueEntry {
   type: string;
   expected: MessageSchema;
   hash: string;
-  claims: Claim[];
+  claims: SchemaClaim[];
   examples: Json[];
 }
 
 interface Catalogue {
   /** By type, in order. Within a type, published schemas stand before expectations. */
-  entries: Map<string, Entry[]>;
+  entries: Map<string, CatalogueEntry[]>;
   routes: Route[];
 }
 
@@ -62,13 +62,18 @@ function checkSources(sources: ViewSources): void {
 export function catalogueOf(sources: ViewSources): Catalogue {
   checkSources(sources);
   const { pacts = [], published = [], schemas = [] } = sources;
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, CatalogueEntry>();
   const claimed = new Set<string>();
   const routes = new Map<string, Route>();
   const addRoute = ({ from, to, type }: Route): unknown =>
     routes.set(JSON.stringify([from, to, type]), { from, to, type });
 
-  function add(type: string, given: MessageSchema, claim?: Claim, examples: Json[] = []): void {
+  function add(
+    type: string,
+    given: MessageSchema,
+    claim?: SchemaClaim,
+    examples: Json[] = [],
+  ): void {
     const expected = { schema: given.schema, ...schemaNotes(given) };
     const hash = canonicalHash(expected);
     const entry = obtain(entries, hash + type, () => ({

@@ -2,7 +2,7 @@ import type { Json } from '../../support/json.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
 import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { Change, Counterpart, DiffFinding, DiffOptions, Role, Subject } from './types.ts';
+import type { Change, Counterpart, DiffFinding, DiffOptions, Role, DiffSubject } from './types.ts';
 import { breakTest, withoutSharedLosses } from './what-counts.ts';
 
 export interface Comparison {
@@ -42,7 +42,7 @@ const WORDING = {
 const isCounterpartOf = (role: Role, whom: Counterpart): boolean =>
   role !== (whom === 'old-senders' ? 'sender' : 'receiver');
 
-interface Effect {
+interface CounterpartEffect {
   whom: Counterpart;
   findings: DiffFinding[];
   status: 'holds' | 'breaks' | 'unknown';
@@ -51,10 +51,10 @@ interface Effect {
 
 function effectOn(
   breaks: Counterpart,
-  { name, role }: Subject,
+  { name, role }: DiffSubject,
   [sender, receiver]: [Party, Party],
   options: DiffOptions,
-): Effect {
+): CounterpartEffect {
   const { from, to, whom, remedy } = WORDING[breaks];
   const isCounterpart = isCounterpartOf(role, breaks);
   const proof = proveParties(sender, receiver, {
@@ -87,7 +87,10 @@ function effectOn(
   return { whom: breaks, findings, status: isSettled ? 'holds' : 'unknown' };
 }
 
-function deployFirst(senders: Effect, receivers: Effect): Change['deployFirst'] {
+function deployFirst(
+  senders: CounterpartEffect,
+  receivers: CounterpartEffect,
+): Change['deployFirst'] {
   if (senders.status === 'unknown' || receivers.status === 'unknown') return 'unknown';
   if (senders.status === 'breaks') return receivers.status === 'breaks' ? 'neither' : 'senders';
   return receivers.status === 'breaks' ? 'receivers' : 'either';
@@ -101,8 +104,8 @@ function notCompared(subject: string): DiffFinding {
 
 /** How a subject changed, or undefined if it did not. */
 export function compare(
-  old: Subject,
-  current: Subject,
+  old: DiffSubject,
+  current: DiffSubject,
   options: DiffOptions,
 ): Comparison | undefined {
   const differs = (part: 'party' | 'details'): boolean =>
@@ -121,7 +124,7 @@ export function compare(
   for (const { whom, witness } of [senders, receivers]) {
     if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
   }
-  const isOpen = ({ whom, status }: Effect): boolean =>
+  const isOpen = ({ whom, status }: CounterpartEffect): boolean =>
     status === 'unknown' && isCounterpartOf(role, whom);
   return {
     change,

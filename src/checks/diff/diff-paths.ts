@@ -5,7 +5,7 @@ import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
 import { namesIn } from '../../contracts/pact/read-pacts.ts';
 import { checkDiffOptions, diffDocuments, diffSubjects } from './diff.ts';
 import { subjectsOf } from './subjects.ts';
-import type { Diff, DiffOptions, Role, Subject } from './types.ts';
+import type { Diff, DiffOptions, Role, DiffSubject } from './types.ts';
 
 const DOCUMENT = /(?:\.schema)?\.(?:json|ya?ml)$/i;
 const MAX_FOLDER_DEPTH = 16;
@@ -23,7 +23,7 @@ async function subjectsInFile(
   file: string,
   name: string,
   { role }: DiffOptions,
-): Promise<Subject[]> {
+): Promise<DiffSubject[]> {
   const document = await readDocument(file);
   const subjects = within(file, () =>
     subjectsOf(document, name, role ?? roleByFolder(file) ?? 'receiver'),
@@ -41,7 +41,7 @@ async function subjectsUnder(
   root: string,
   options: DiffOptions,
   steps: string[] = [],
-): Promise<Subject[]> {
+): Promise<DiffSubject[]> {
   const path = join(root, ...steps);
   if (steps.length > MAX_FOLDER_DEPTH)
     throw new InputError(`${path}: lies more than ${MAX_FOLDER_DEPTH} folders deep`);
@@ -50,7 +50,7 @@ async function subjectsUnder(
     return DOCUMENT.test(path)
       ? subjectsInFile(path, steps.join('/').replace(DOCUMENT, ''), options)
       : [];
-  const found: Subject[][] = [];
+  const found: DiffSubject[][] = [];
   for (const name of names)
     if (name !== 'node_modules') found.push(await subjectsUnder(root, options, [...steps, name]));
   return found.flat();

@@ -5,9 +5,9 @@ import { refuseUnknownOptions } from '../../support/options.ts';
 import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
 import { compare, type Comparison } from './compare.ts';
 import { subjectsOf } from './subjects.ts';
-import { type Diff, type DiffFinding, type DiffOptions, ROLES, type Subject } from './types.ts';
+import { type Diff, type DiffFinding, type DiffOptions, ROLES, type DiffSubject } from './types.ts';
 
-function removal({ name: subject, role, isPromised }: Subject): Comparison {
+function removal({ name: subject, role, isPromised }: DiffSubject): Comparison {
   const breaks = role === 'sender' ? 'old-receivers' : 'old-senders';
   const users = role === 'sender' ? 'receivers' : 'senders';
   const finding: DiffFinding = {
@@ -27,7 +27,7 @@ function removal({ name: subject, role, isPromised }: Subject): Comparison {
   return { change, findings: isPromised ? [finding] : [], isUndecided: false };
 }
 
-function addition({ name: subject, role, isPromised }: Subject): Comparison {
+function addition({ name: subject, role, isPromised }: DiffSubject): Comparison {
   const finding: DiffFinding = {
     code: 'new-expectation',
     severity: 'warning',
@@ -46,8 +46,8 @@ function addition({ name: subject, role, isPromised }: Subject): Comparison {
 }
 
 /** Subjects of one name, such as two interactions with one description, are paired in their order. */
-function byName(subjects: readonly Subject[]): Map<string, Subject> {
-  const named = new Map<string, Subject>();
+function byName(subjects: readonly DiffSubject[]): Map<string, DiffSubject> {
+  const named = new Map<string, DiffSubject>();
   for (const [shared, group] of groupBy(subjects, ({ name }) => name)) {
     let copy = 1;
     for (const subject of group) {
@@ -69,12 +69,12 @@ const NOTHING_COMPARED: DiffFinding = {
 };
 
 export function diffSubjects(
-  oldSubjects: readonly Subject[],
-  newSubjects: readonly Subject[],
+  oldSubjects: readonly DiffSubject[],
+  newSubjects: readonly DiffSubject[],
   options: DiffOptions,
 ): Diff {
   const [before, after] = [byName(oldSubjects), byName(newSubjects)];
-  const standsAlone = ({ partOf }: Subject): boolean =>
+  const standsAlone = ({ partOf }: DiffSubject): boolean =>
     partOf === undefined || (before.has(partOf) && after.has(partOf));
   const comparisons: Comparison[] = [];
   for (const [name, old] of before) {
@@ -105,7 +105,7 @@ export function diffDocuments(
   const [oldKind, newKind] = documents.map(kindOfDocument);
   if (oldKind !== newKind)
     throw new InputError(`${sources[0]} is ${oldKind}, but ${sources[1]} is ${newKind}`);
-  const read = (side: 0 | 1): Subject[] =>
+  const read = (side: 0 | 1): DiffSubject[] =>
     within(sources[side], () => subjectsOf(documents[side], '', options.role ?? 'receiver'));
   return diffSubjects(read(0), read(1), options);
 }

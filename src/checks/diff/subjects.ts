@@ -9,7 +9,7 @@ import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { type McpTool, parseToolList } from '../../protocols/mcp-tools.ts';
-import type { Role, Subject } from './types.ts';
+import type { Role, DiffSubject } from './types.ts';
 import { resultType } from '../../model/route.ts';
 
 /** Refuses a malformed schema while its file is known, and even if it has not changed. */
@@ -18,13 +18,13 @@ function checked(party: Party): Party {
   return party;
 }
 
-function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
+function toolSubjects({ name, inputSchema, outputSchema }: McpTool): DiffSubject[] {
   // A tool that lists no inputs takes none, so its first optional one breaks nobody.
   const document = isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema;
   const input = within(`the inputSchema of ${name}`, () =>
     checked({ ...schemaIn(document), closesEmpty: true }),
   );
-  const subjects: Subject[] = [{ name, role: 'receiver', party: input, isPromised: true }];
+  const subjects: DiffSubject[] = [{ name, role: 'receiver', party: input, isPromised: true }];
   if (outputSchema === undefined) return subjects;
   const party = within(`the outputSchema of ${name}`, () => checkedSchemaIn(outputSchema));
   return [
@@ -33,7 +33,7 @@ function toolSubjects({ name, inputSchema, outputSchema }: McpTool): Subject[] {
   ];
 }
 
-function interactionSubjects(interaction: Interaction): Subject[] {
+function interactionSubjects(interaction: Interaction): DiffSubject[] {
   const { consumer, provider, type, description, states, source } = interaction;
   const given = states.map(({ name, params }) =>
     params ? `${name} ${canonicalJson(params)}` : name,
@@ -69,7 +69,7 @@ function interactionSubjects(interaction: Interaction): Subject[] {
 }
 
 /** What a schema, a pact or a tool list holds. A lone schema takes the `name` and `role` given. */
-export function subjectsOf(document: unknown, name: string, role: Role): Subject[] {
+export function subjectsOf(document: unknown, name: string, role: Role): DiffSubject[] {
   const kind = kindOfDocument(document);
   if (kind === 'an MCP tool list')
     return [...parseToolList(document).values()].flatMap(toolSubjects);

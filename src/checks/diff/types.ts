@@ -43,7 +43,7 @@ export interface Diff {
 }
 
 /** One thing in a document that can change by itself. */
-export interface Subject {
+export interface DiffSubject {
   name: string;
   role: Role;
   /** Absent where there is no schema to compare, as in a classic HTTP interaction. */

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { demandsOf, settle } from '../../contracts/pact/schema-walk.ts';
 import { byContent } from '../../schema/by-content.ts';
-import type { Demands } from '../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { typeOf } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { accepts } from '../../schema/validate.ts';
@@ -31,7 +31,7 @@ interface Walk {
   /** Each change, as made to one item of a list after another. */
   changes: Map<string, Change[]>;
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
-  varied: Set<Demands>;
+  varied: Set<MergedSchema>;
   /** How many items of a list have had each of their places replaced. */
   replaced: Map<string, number>;
 }
@@ -54,13 +54,13 @@ function replace(walk: Walk, place: Place, { kind, what, value }: Replacement): 
   add(walk, place.group, { kind, what, path: place.path, write });
 }
 
-const inBranchOf = (place: Place, { parts }: Demands): Place => ({
+const inBranchOf = (place: Place, { parts }: MergedSchema): Place => ({
   ...place,
   group: `${place.group}|${parts.at(-1)?.id}`,
 });
 
 /** A value of another branch, which keeps as much of the real one as that branch takes. */
-function valueInBranch(demands: Demands, real: Json): Json | undefined {
+function valueInBranch(demands: MergedSchema, real: Json): Json | undefined {
   const made = madeUp(demands);
   if (!isObject(made) || !isObject(real)) return made;
   const kept = Object.entries(real).filter(([key, value]) =>
@@ -70,7 +70,7 @@ function valueInBranch(demands: Demands, real: Json): Json | undefined {
   return kept.length > 0 && demands.accepts(merged) ? merged : made;
 }
 
-function visitBranch(walk: Walk, demands: Demands, real: Json, place: Place): void {
+function visitBranch(walk: Walk, demands: MergedSchema, real: Json, place: Place): void {
   const value = valueInBranch(demands, real);
   if (value !== undefined) {
     const change = value === null ? TO_NULL : { ...OTHER_BRANCH, value };
@@ -81,14 +81,14 @@ function visitBranch(walk: Walk, demands: Demands, real: Json, place: Place): vo
   }
 }
 
-function visitMadeUp(walk: Walk, demands: Demands, place: Place): void {
+function visitMadeUp(walk: Walk, demands: MergedSchema, place: Place): void {
   const value = madeUp(demands);
   if (value === undefined) return;
   replace(walk, place, value === null ? TO_NULL : { kind: 'present', what: 'present', value });
   visit(walk, demands, value, { ...place, isMadeUp: true });
 }
 
-function visitFields(walk: Walk, demands: Demands, object: JsonObject, parent: Place): void {
+function visitFields(walk: Walk, demands: MergedSchema, object: JsonObject, parent: Place): void {
   const member = (key: string, text: string): string => `${JSON.stringify(key)}:${text}`;
   const held = Object.keys(object);
   const members = once(() => held.map((key) => member(key, JSON.stringify(object[key]))));
@@ -119,7 +119,7 @@ function visitFields(walk: Walk, demands: Demands, object: JsonObject, parent: P
   }
 }
 
-function visitItems(walk: Walk, demands: Demands, list: Json[], parent: Place): void {
+function visitItems(walk: Walk, demands: MergedSchema, list: Json[], parent: Place): void {
   const isTuple = demands.parts.some(({ prefixItems }) => prefixItems);
   const items = once(() => list.map((item) => JSON.stringify(item)));
   const placeAt = (index: number): Place => ({
@@ -135,7 +135,7 @@ function visitItems(walk: Walk, demands: Demands, list: Json[], parent: Place): 
 }
 
 /** Adds what `if` asks of this value, so that the fields under `then` and `else` are varied too. */
-function withConditions(demands: Demands, value: Json): Demands {
+function withConditions(demands: MergedSchema, value: Json): MergedSchema {
   return demands.parts.reduce(
     (all, { condition }) =>
       all.and(condition && (accepts(condition.when, value) ? condition.met : condition.unmet)),
@@ -151,12 +151,12 @@ function isEarly({ replaced }: Walk, { group }: Place, value: Json): boolean {
   return times < ITEMS_TRIED;
 }
 
-function visit(walk: Walk, given: Demands, value: Json, outer: Place): void {
+function visit(walk: Walk, given: MergedSchema, value: Json, outer: Place): void {
   if (given.isUnconstrained || (outer.isMadeUp && walk.varied.has(given))) return;
   if (outer.isMadeUp) walk.varied.add(given);
   let [demands, place] = [given, outer];
   if (given.hasChoices) {
-    const toOther = (other: Demands): void => visitBranch(walk, other, value, outer);
+    const toOther = (other: MergedSchema): void => visitBranch(walk, other, value, outer);
     const isBranching = isEarly(walk, outer, value);
     demands = withConditions(settle(given, value, isBranching ? toOther : undefined), value);
     place = inBranchOf(outer, demands);

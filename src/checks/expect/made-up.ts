@@ -3,7 +3,7 @@ import { isObject, type Json } from '../../support/json.ts';
 import { valueAt } from '../../support/pointer.ts';
 import { demandsOf, isChosen } from '../../contracts/pact/schema-walk.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
-import type { Demands } from '../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { withoutTolerated } from '../../schema/zod-rule/zod-rule.ts';
@@ -21,7 +21,7 @@ export function meantSchema({ schema, losses = [] }: MessageSchema): JsonSchema 
 }
 
 /** The parts without the unions whose branch is among them. A search then skips the other branches. */
-function withoutChosenUnions(demands: Demands): SchemaNode[] {
+function withoutChosenUnions(demands: MergedSchema): SchemaNode[] {
   return demands.parts.map((part) => {
     const { allOf, anyOf, oneOf, isReferenced: _, ...own } = part;
     if (!(allOf ?? anyOf ?? oneOf)) return part;
@@ -34,7 +34,7 @@ function withoutChosenUnions(demands: Demands): SchemaNode[] {
 }
 
 /** A small value that meets `demands` and any further `bounds`, if one is found. */
-export function valueFor(demands: Demands, bounds?: SchemaObject): Json | undefined {
+export function valueFor(demands: MergedSchema, bounds?: SchemaObject): Json | undefined {
   const value = demands.hasChoices
     ? exampleOf(withoutChosenUnions(demands), { bounds })
     : undefined;
@@ -44,7 +44,7 @@ export function valueFor(demands: Demands, bounds?: SchemaObject): Json | undefi
     : exampleOf(demands.parts, { bounds });
 }
 
-export const madeUp = memoized((demands: Demands): Json | undefined => valueFor(demands));
+export const madeUp = memoized((demands: MergedSchema): Json | undefined => valueFor(demands));
 
 /** An example for someone who gave none. */
 export function madeUpExample(schema: JsonSchema): Json {

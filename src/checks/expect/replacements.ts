@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../../support/json.ts';
-import type { Demands } from '../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { memoized, typeOf } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { valueFor } from './made-up.ts';
@@ -31,7 +31,7 @@ const boundary = (what: string, value: Json | undefined): Replacement[] =>
   value === undefined ? [] : [{ kind: 'boundary', what, value }];
 
 /** The valid number nearest to a limit. `inward` is 1 from a minimum and -1 from a maximum. */
-function numberAt(demands: Demands, limit: number, inward: 1 | -1): number | undefined {
+function numberAt(demands: MergedSchema, limit: number, inward: 1 | -1): number | undefined {
   // Zod gives every integer these limits, which nobody chose.
   if (Math.abs(limit) >= Number.MAX_SAFE_INTEGER) return undefined;
   const steps = [...demands.parts.flatMap(({ multipleOf }) => multipleOf ?? []), ...NEAR_STEPS];
@@ -41,7 +41,7 @@ function numberAt(demands: Demands, limit: number, inward: 1 | -1): number | und
   );
 }
 
-const numberBoundaries = memoized((demands: Demands): Replacement[] => {
+const numberBoundaries = memoized((demands: MergedSchema): Replacement[] => {
   const least = Math.max(...limits(demands.parts, 'minimum', 'exclusiveMinimum'));
   const most = Math.min(...limits(demands.parts, 'maximum', 'exclusiveMaximum'));
   return [
@@ -51,7 +51,7 @@ const numberBoundaries = memoized((demands: Demands): Replacement[] => {
 });
 
 /** The real value cut or repeated to each limit of its length, or else a made-up one. */
-function sizeBoundaries(demands: Demands, value: string | Json[]): Replacement[] {
+function sizeBoundaries(demands: MergedSchema, value: string | Json[]): Replacement[] {
   const isText = typeof value === 'string';
   const [min, max] = isText
     ? (['minLength', 'maxLength'] as const)
@@ -86,7 +86,7 @@ function listed(value: Json): Replacement {
 }
 
 /** One value of each type that a `type` list names, with both booleans. */
-const ofEachType = memoized((demands: Demands): Replacement[] => {
+const ofEachType = memoized((demands: MergedSchema): Replacement[] => {
   const named = demands.parts.find(({ types }) => types)?.types ?? [];
   return named.flatMap((type): Replacement[] => {
     if (type === 'null') return [listed(null)];
@@ -97,7 +97,7 @@ const ofEachType = memoized((demands: Demands): Replacement[] => {
 });
 
 /** Other values for one place, leaving aside its unions and what lies inside it. */
-export function otherValues(demands: Demands, value: Json): Replacement[] {
+export function otherValues(demands: MergedSchema, value: Json): Replacement[] {
   const values = demands.parts.find((part) => part.values)?.values;
   if (values) return values.map(listed);
   const found = ofEachType(demands).filter(

@@ -7,7 +7,7 @@ import { listAt } from '../../support/shape.ts';
 import type { Part } from '../../contracts/pact/model.ts';
 import { demandsOf, settle } from '../../contracts/pact/schema-walk.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { Demands } from '../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { createCredentialRemover } from '../../traffic/masking/redact.ts';
 import { overTheWire } from './examples.ts';
@@ -116,7 +116,7 @@ export function withPlaceholders(
   if (redacted.length === 0) return message;
   const places = new Set(redacted);
 
-  function mend(given: Demands, real: Json | undefined, clean: Json, path: string): Json {
+  function mend(given: MergedSchema, real: Json | undefined, clean: Json, path: string): Json {
     if (places.has(path)) return given.accepts(clean) ? clean : (madeUp(given) ?? clean);
     const demands = settle(given, real);
     if (Array.isArray(clean) && Array.isArray(real)) {

@@ -7,7 +7,7 @@ import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { RULES } from './catalogue.ts';
 import { placesOf } from './places.ts';
-import { findingsOf, type Profile, PROFILES, refuseUnknown, type Subject } from './rule.ts';
+import { findingsOf, type Profile, PROFILES, refuseUnknown, type LintSubject } from './rule.ts';
 
 export interface LintOptions {
   /** Whose rules apply besides the general ones. */
@@ -17,7 +17,7 @@ export interface LintOptions {
 }
 
 /** OpenAI's and Anthropic's profiles have a finding for a reference to another document. Others cannot go on. */
-function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: boolean): Subject {
+function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: boolean): LintSubject {
   let nodes: SchemaNode[] = [];
   try {
     nodes = [...reachableNodes(resolveSchema(schema))];

@@ -10,13 +10,13 @@ export const PROFILES = ['openai', 'anthropic', 'gemini', 'flat'] as const;
 export type Profile = (typeof PROFILES)[number];
 
 /** A subschema as it is written. A vendor reads them all, even one that nothing refers to. */
-export interface Place {
+export interface WrittenSubschema {
   schema: JsonSchema;
   pointer: string;
 }
 
-export interface Subject {
-  places: readonly Place[];
+export interface LintSubject {
+  places: readonly WrittenSubschema[];
   /** Those that the root reaches, the root first. Empty when a reference leads to another document. */
   nodes: readonly SchemaNode[];
   losses: readonly Loss[];
@@ -25,10 +25,10 @@ export interface Subject {
 }
 
 /** Where a rule is broken, what is wrong there, and the fix. */
-export type Hit = [path: string, message: string, fix: string];
+export type RuleHit = [path: string, message: string, fix: string];
 
 /** A rule's hits as findings. One that was met on several ways to the same place counts once. */
-export function findingsOf(code: string, severity: Severity, hits: readonly Hit[]): Finding[] {
+export function findingsOf(code: string, severity: Severity, hits: readonly RuleHit[]): Finding[] {
   const distinct = new Map(hits.map((hit) => [hit.join('\n'), hit]));
   return Array.from(distinct.values(), ([path, message, fix]) => ({
     code,
@@ -54,10 +54,10 @@ export interface LintRule {
 }
 
 export interface Rule extends LintRule {
-  check: (subject: Subject) => Hit[];
+  check: (subject: LintSubject) => RuleHit[];
 }
 
-export type Check = Rule['check'];
+export type RuleCheck = Rule['check'];
 
 export function refuseUnknown(
   what: string,
@@ -80,12 +80,14 @@ export function twins<Item>(items: readonly Item[], keyOf: (item: Item) => strin
 }
 
 export const either =
-  (...checks: Check[]): Check =>
+  (...checks: RuleCheck[]): RuleCheck =>
   (subject) =>
     checks.flatMap((check) => check(subject));
 
 /** A check that looks at each written subschema by itself. */
-export function eachSchema(check: (schema: SchemaObject, pointer: string) => Hit[] | false): Check {
+export function eachSchema(
+  check: (schema: SchemaObject, pointer: string) => RuleHit[] | false,
+): RuleCheck {
   return ({ places }) =>
     places.flatMap(({ schema, pointer }) => (isObject(schema) && check(schema, pointer)) || []);
 }
@@ -96,7 +98,7 @@ export function keywordWhere<Value>(
   isWrong: (value: Value, schema: SchemaObject, pointer: string) => boolean,
   message: string,
   fix: string,
-): Check {
+): RuleCheck {
   return eachSchema(
     (schema, pointer) =>
       schema[keyword] !== undefined &&
@@ -107,7 +109,7 @@ export function keywordWhere<Value>(
 }
 
 /** A check of each use of the keywords in `fixes`, whose keys are lists of keywords. */
-export function eachKeyword(message: string, fixes: Record<string, string>): Check {
+export function eachKeyword(message: string, fixes: Record<string, string>): RuleCheck {
   const fixOf = new Map(
     Object.entries(fixes).flatMap(([keywords, fix]) =>
       keywords.split(' ').map((keyword) => [keyword, fix]),

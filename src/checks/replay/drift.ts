@@ -1,7 +1,7 @@
 import { isFieldName } from '../../support/field-name.ts';
 import { isComposite, isObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
-import { Demands } from '../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { meantBranch } from '../../schema/diagnosis/meant-branch.ts';
 import { memoized, possibleTypes, typeOf } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
@@ -20,7 +20,7 @@ const MAX_OPEN_SPOTS = 20_000;
 class Spot {
   children: Map<string, Spot> | undefined;
   /** How many objects stood here under each set of demands. */
-  objects: Map<Demands, number> | undefined;
+  objects: Map<MergedSchema, number> | undefined;
   /** The schema's lists of values for this place, and how often each of those values stood here. */
   lists: Set<readonly unknown[]> | undefined;
   values: Map<unknown, number> | undefined;
@@ -35,7 +35,7 @@ class Spot {
 }
 
 /** The fields of an object that may be absent or null. */
-const optionalFields = memoized(({ fields, required }: Demands): ReadonlySet<string> => {
+const optionalFields = memoized(({ fields, required }: MergedSchema): ReadonlySet<string> => {
   const optional = [...fields].filter(
     ([key, { types, isForbidding }]) =>
       !isForbidding && (!required.has(key) || types.includes('null')),
@@ -59,14 +59,14 @@ function branchOf(union: readonly SchemaNode[], value: unknown): SchemaNode | un
 /** Counts what the messages of one stream really hold, place by place of their schema. */
 export class DriftCounter {
   readonly #stream: Stream;
-  readonly #demands: Demands;
+  readonly #demands: MergedSchema;
   readonly #table: BoundedTable<DriftRow>;
   #root = new Spot('');
   #spots = [this.#root];
 
   constructor(stream: Stream, schema: SchemaNode, table: BoundedTable<DriftRow>) {
     this.#stream = stream;
-    this.#demands = Demands.NONE.and(schema);
+    this.#demands = MergedSchema.NONE.and(schema);
     this.#table = table;
   }
 
@@ -88,7 +88,7 @@ export class DriftCounter {
     this.#spots = [this.#root];
   }
 
-  #addFields(parent: string, demands: Demands, objects: number): void {
+  #addFields(parent: string, demands: MergedSchema, objects: number): void {
     for (const [key, { values = [] }] of demands.fields) {
       const path = childPointer(parent, key);
       if (optionalFields(demands).has(key)) this.#add('parent', path, objects);
@@ -118,7 +118,7 @@ export class DriftCounter {
     return child;
   }
 
-  #visit(stated: Demands, spot: Spot, value: unknown, depth: number): void {
+  #visit(stated: MergedSchema, spot: Spot, value: unknown, depth: number): void {
     if (depth > MAX_DEPTH) return;
     if (stated.values) this.#countValue(spot, stated.values, value);
     if (!isComposite(value)) return;
@@ -137,7 +137,7 @@ export class DriftCounter {
   }
 
   /** With the branch of each union that the value takes. */
-  #settle(stated: Demands, spot: Spot, value: unknown): Demands {
+  #settle(stated: MergedSchema, spot: Spot, value: unknown): MergedSchema {
     let demands = stated;
     // Adding a node appends its parts, whose own unions are then settled in turn.
     for (let index = 0, part; (part = demands.parts[index]); index++) {
@@ -162,7 +162,12 @@ export class DriftCounter {
     return branch;
   }
 
-  #visitFields(demands: Demands, spot: Spot, value: Record<string, unknown>, depth: number): void {
+  #visitFields(
+    demands: MergedSchema,
+    spot: Spot,
+    value: Record<string, unknown>,
+    depth: number,
+  ): void {
     const { fields } = demands;
     const optional = optionalFields(demands);
     addOne((spot.objects ??= new Map()), demands);
@@ -180,7 +185,13 @@ export class DriftCounter {
     }
   }
 
-  #visitUndeclared(demands: Demands, spot: Spot, key: string, value: unknown, depth: number): void {
+  #visitUndeclared(
+    demands: MergedSchema,
+    spot: Spot,
+    key: string,
+    value: unknown,
+    depth: number,
+  ): void {
     const entry = demands.ofKey(key);
     if (!entry.isUnconstrained && !entry.isForbidding) {
       this.#visit(entry, this.#child(spot, '*'), value, depth);

@@ -2,7 +2,7 @@ import { byContent } from '../../schema/by-content.ts';
 import { toUnicodePattern } from '../../schema/pattern.ts';
 import {
   type CheckDefinition,
-  type Expression,
+  type RegexDefinition,
   ZOD_KEYWORD,
 } from '../../schema/zod-rule/definition.ts';
 import { acceptsLess, holdsLoss, type Sketch, widened, withoutLosses } from './losses.ts';
@@ -35,7 +35,7 @@ export interface ExportedPattern {
   loss?: { kind: string; wider: Sketch };
 }
 
-function spellPattern({ source, flags }: Expression): ExportedPattern {
+function spellPattern({ source, flags }: RegexDefinition): ExportedPattern {
   const isUnicode = /[uv]/.test(flags);
   const flagLoss = { kind: 'regex-flag', wider: ANY_STRING };
   try {
@@ -54,7 +54,7 @@ function spellPattern({ source, flags }: Expression): ExportedPattern {
 /** Schemas share their expressions, those of Zod's formats above all. */
 const spelledOnce = byContent(spellPattern);
 
-export const exportPattern = ({ source, flags }: Expression): ExportedPattern =>
+export const exportPattern = ({ source, flags }: RegexDefinition): ExportedPattern =>
   spelledOnce({ source, flags });
 
 /** For a library that counts UTF-16 units, where JSON Schema counts code points. */

@@ -8,7 +8,7 @@ import {
   type CheckDefinition,
   type Constant,
   type Definition,
-  type Expression,
+  type RegexDefinition,
   FORMAT_CLASSES,
   INNER,
   INNER_LISTS,
@@ -74,7 +74,7 @@ function constantOf(value: unknown): Constant {
   throw UNDESCRIBABLE;
 }
 
-const expressionOf = ({ source, flags }: RegExp): Expression => ({ source, flags });
+const expressionOf = ({ source, flags }: RegExp): RegexDefinition => ({ source, flags });
 
 function describeCheck(check: Check, owner: $ZodType): CheckDefinition {
   const def = check as Check & Record<string, unknown>;

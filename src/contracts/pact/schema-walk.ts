@@ -1,24 +1,26 @@
 import { isObject } from '../../support/json.ts';
 import { byContent } from '../../schema/by-content.ts';
-import { Demands } from '../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { branchesFor } from '../../schema/union-tag.ts';
 import { accepts } from '../../schema/validate.ts';
 
-const demandsByText = byContent((schema: JsonSchema) => Demands.NONE.and(resolveSchema(schema)));
-const demandsByIdentity = memoized<SchemaObject, Demands>(demandsByText);
+const demandsByText = byContent((schema: JsonSchema) =>
+  MergedSchema.NONE.and(resolveSchema(schema)),
+);
+const demandsByIdentity = memoized<SchemaObject, MergedSchema>(demandsByText);
 
 /** What a schema asks of a whole message. Equal schemas share what has been worked out about them. */
-export function demandsOf(schema: JsonSchema): Demands {
+export function demandsOf(schema: JsonSchema): MergedSchema {
   return typeof schema === 'boolean' ? demandsByText(schema) : demandsByIdentity(schema);
 }
 
 const membersOf = memoized((branches: readonly SchemaNode[]) => new Set(branches));
 
 /** Whether one of these branches is among what is asked. */
-export const isChosen = ({ parts }: Demands, branches: readonly SchemaNode[]): boolean =>
+export const isChosen = ({ parts }: MergedSchema, branches: readonly SchemaNode[]): boolean =>
   parts.some((part) => membersOf(branches).has(part));
 
 /**
@@ -26,10 +28,10 @@ export const isChosen = ({ parts }: Demands, branches: readonly SchemaNode[]): b
  * `onOther` hears what would be asked in each of the other branches.
  */
 export function settle(
-  given: Demands,
+  given: MergedSchema,
   value: unknown,
-  onOther?: (other: Demands) => void,
-): Demands {
+  onOther?: (other: MergedSchema) => void,
+): MergedSchema {
   let demands = given;
   // Each choice appends the parts of its branch, which may hold further unions.
   for (let index = 0; index < demands.parts.length; index++) {

@@ -1,4 +1,4 @@
-import { Demands } from '../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { possibleTypes } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { constraintsOf, described } from './constraints.ts';
@@ -66,7 +66,7 @@ function deriveRecord(
 }
 
 export function deriveObject(parts: readonly SchemaNode[], deriving: Deriving): Derived {
-  const demands = parts.reduce((all, part) => all.and(part), Demands.NONE);
+  const demands = parts.reduce((all, part) => all.and(part), MergedSchema.NONE);
   const fields = [...demands.fields]
     .map(([key, field]) => ({ key, nodes: field.parts, isRequired: demands.required.has(key) }))
     .filter(({ nodes }) => isPossible(nodes));

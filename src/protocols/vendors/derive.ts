@@ -38,7 +38,7 @@ const IMPOSSIBLE: Derived = { type: 'null' };
 
 type Union = readonly SchemaNode[];
 
-interface Entry {
+interface DerivedEntry {
   /** Absent while it is being derived. */
   schema?: Derived;
   /** Its name under `$defs`, once something refers to it. */
@@ -94,7 +94,7 @@ class Derivation implements Deriving {
   readonly mode: VendorMode;
   readonly definitions = new Map<string, Derived>();
   readonly #widened: ReadonlySet<string>;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, DerivedEntry>();
   readonly #names = new Set<string>();
   #branches = 0;
   #depth = 0;
@@ -143,7 +143,7 @@ class Derivation implements Deriving {
     }
     if (known) return this.#backReference(known, parts);
 
-    const entry: Entry = { fieldDepth: this.#fieldDepth };
+    const entry: DerivedEntry = { fieldDepth: this.#fieldDepth };
     this.#entries.set(key, entry);
     const closedBefore = this.#closesCycle;
     this.#closesCycle = false;
@@ -164,7 +164,7 @@ class Derivation implements Deriving {
     return (entry.schema = schema);
   }
 
-  #backReference(entry: Entry, parts: readonly SchemaNode[]): Derived {
+  #backReference(entry: DerivedEntry, parts: readonly SchemaNode[]): Derived {
     const { cycles } = this.mode;
     const hasField = this.#fieldDepth > entry.fieldDepth;
     if (cycles === 'none' || (cycles === 'through-optional' && !hasField)) {
@@ -174,7 +174,7 @@ class Derivation implements Deriving {
     return { $ref: `#/$defs/${this.#name(entry, parts)}` };
   }
 
-  #name(entry: Entry, parts: readonly SchemaNode[]): string {
+  #name(entry: DerivedEntry, parts: readonly SchemaNode[]): string {
     if (entry.name !== undefined) return entry.name;
     const written = pointerKeys(parts.find((part) => part.isReferenced)?.pointer ?? '').at(-1);
     const wanted = (written || 'message').replace(/\W/g, '_');

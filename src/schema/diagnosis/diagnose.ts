@@ -8,7 +8,7 @@ import { branchesFor, isVersionKey, unionTag } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
 import { hasField, isListed } from '../values.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
-import { Demands } from './demands.ts';
+import { MergedSchema } from './merged-schema.ts';
 import { type Fault, fault, show } from './fault.ts';
 import { visitFields } from './fields.ts';
 import { FindingList } from './finding-list.ts';
@@ -16,7 +16,14 @@ import { MaskedPlaces } from './masked-places.ts';
 import { mayStandFor, stillCheckable } from './masks.ts';
 import { meantBranch } from './meant-branch.ts';
 import { Outline, SOUND } from './outline.ts';
-import { entrySpot, fieldSpot, pathOf, rootSpot, type Spot, type Walk } from './walk.ts';
+import {
+  entryPlace,
+  fieldPlace,
+  pathOf,
+  rootPlace,
+  type MessagePlace,
+  type DiagnosisWalk,
+} from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 
 export interface DiagnosisOptions {
@@ -39,7 +46,7 @@ const AMBIGUOUS = fault(
   'Send a value that meets exactly one, or change oneOf to anyOf in the schema.',
 );
 
-class Diagnosis implements Walk {
+class Diagnosis implements DiagnosisWalk {
   readonly #findings = new FindingList();
   readonly reader: string;
   readonly masks: MaskedPlaces | undefined;
@@ -63,113 +70,114 @@ class Diagnosis implements Walk {
     this.reader = options.reader ?? 'the receiver';
   }
 
-  isAllowed(spot: Spot): boolean {
-    return this.#allow.some((entry) => entry === spot.key || matchesPointer(entry, pathOf(spot)));
+  isAllowed(place: MessagePlace): boolean {
+    return this.#allow.some((entry) => entry === place.key || matchesPointer(entry, pathOf(place)));
   }
 
-  isUnchecked(spot: Spot): boolean {
-    return !!this.#uncheckedAt(spot)?.isNamed;
+  isUnchecked(place: MessagePlace): boolean {
+    return !!this.#uncheckedAt(place)?.isNamed;
   }
 
-  canRead({ value, outline }: Spot): boolean {
+  canRead({ value, outline }: MessagePlace): boolean {
     const isWhole = !outline && value !== SOUND && !(value instanceof Outline);
     if (!isWhole) this.isIncomplete = true;
     return isWhole;
   }
 
-  reject(spot: Spot, found: Fault): void {
+  reject(place: MessagePlace, found: Fault): void {
     this.isExplained = this.isRejected = true;
-    this.flag(spot, found);
+    this.flag(place, found);
   }
 
-  flag(spot: Spot, found: Fault): void {
-    const finding = this.#findings.add(spot, found);
-    if (finding && this.#options.values && spot.value !== undefined && this.canRead(spot)) {
-      finding.actual = show(spot.value);
+  flag(place: MessagePlace, found: Fault): void {
+    const finding = this.#findings.add(place, found);
+    if (finding && this.#options.values && place.value !== undefined && this.canRead(place)) {
+      finding.actual = show(place.value);
     }
   }
 
-  visit(demands: Demands, spot: Spot): void {
-    const { value } = spot;
-    if (demands.isUnconstrained || this.isUnchecked(spot)) return;
+  visit(demands: MergedSchema, place: MessagePlace): void {
+    const { value } = place;
+    if (demands.isUnconstrained || this.isUnchecked(place)) return;
     if (value instanceof Outline) {
-      spot.outline = value;
-      spot.value = value.members;
+      place.outline = value;
+      place.value = value.members;
     }
     const wasRejected = this.isRejected;
-    if (!this.#rejectsOutright(demands, spot)) this.#visitParts(this.#choose(demands, spot), spot);
-    if (spot.parent?.outline && !spot.outline) {
+    if (!this.#rejectsOutright(demands, place))
+      this.#visitParts(this.#choose(demands, place), place);
+    if (place.parent?.outline && !place.outline) {
       this.isRejected = wasRejected || !demands.accepts(value);
     }
   }
 
-  conclude(schema: SchemaNode, root: Spot, isValid: boolean): Finding[] {
+  conclude(schema: SchemaNode, root: MessagePlace, isValid: boolean): Finding[] {
     if (isValid) return this.#findings.all.filter(({ code }) => code === 'lookalike-field');
     if (!this.isExplained && !this.#isObscured(schema, root)) this.reject(root, INVALID);
     return this.#findings.all;
   }
 
-  #uncheckedAt({ parent, step }: Spot): PointerTree | undefined {
+  #uncheckedAt({ parent, step }: MessagePlace): PointerTree | undefined {
     return parent && this.#unchecked ? this.#uncheckedAt(parent)?.at(step) : this.#unchecked;
   }
 
-  #holdsUnchecked(spot: Spot): boolean {
-    return !!this.#uncheckedAt(spot);
+  #holdsUnchecked(place: MessagePlace): boolean {
+    return !!this.#uncheckedAt(place);
   }
 
   /** Whether what was sent here may have got another verdict from `node` than what stands here. */
-  #isObscured(node: SchemaNode, spot: Spot): boolean {
-    return this.#holdsUnchecked(spot) || !!this.masks?.obscure(node, spot);
+  #isObscured(node: SchemaNode, place: MessagePlace): boolean {
+    return this.#holdsUnchecked(place) || !!this.masks?.obscure(node, place);
   }
 
-  #mayBeListed(values: readonly Json[], spot: Spot): boolean {
-    const { value } = spot;
-    if (value === null || !this.masks?.holdsAny(spot)) return isListed(values)(value);
+  #mayBeListed(values: readonly Json[], place: MessagePlace): boolean {
+    const { value } = place;
+    if (value === null || !this.masks?.holdsAny(place)) return isListed(values)(value);
     return values.some((listed) => mayStandFor(value, listed));
   }
 
   /** A value of the wrong type, or outside its enum, needs no further explanation. */
-  #rejectsOutright(demands: Demands, spot: Spot): boolean {
-    const { value, key } = spot;
+  #rejectsOutright(demands: MergedSchema, place: MessagePlace): boolean {
+    const { value, key } = place;
     const { types, values } = demands;
     const hasRightType = (types as unknown[]).includes(typeOf(value));
-    const isUnlisted = values !== undefined && !this.#mayBeListed(values, spot);
-    if (hasRightType && (!isUnlisted || this.#holdsUnchecked(spot))) return false;
+    const isUnlisted = values !== undefined && !this.#mayBeListed(values, place);
+    if (hasRightType && (!isUnlisted || this.#holdsUnchecked(place))) return false;
     // A number such as 1e999 overflows, and is refused only where a type is named.
     if (typeof value === 'number' && !Number.isFinite(value) && demands.accepts(value)) return true;
 
     if (demands.isForbidding) {
       const code = key ? 'extra-field' : 'forbidden-value';
-      this.reject(spot, fault(code, 'is not allowed here.', 'Remove it before sending.'));
+      this.reject(place, fault(code, 'is not allowed here.', 'Remove it before sending.'));
     } else if (isUnlisted && (hasRightType || (isVersionKey(key) && value !== null))) {
-      this.#rejectUnlisted(spot, values);
-    } else this.reject(spot, wrongType(demands, value, spot.isOptional));
+      this.#rejectUnlisted(place, values);
+    } else this.reject(place, wrongType(demands, value, place.isOptional));
     return true;
   }
 
-  #rejectUnlisted(spot: Spot, values: readonly unknown[]): void {
+  #rejectUnlisted(place: MessagePlace, values: readonly unknown[]): void {
     // The search for a near miss is slow in a long enum, so it ends when no more would be listed.
-    if (UNLISTED_CODES.every((code) => this.#findings.hasRoomFor(spot, code))) {
-      const value = this.masks?.covers(spot) ? undefined : spot.value;
-      this.reject(spot, unlistedValue(values, value, spot.key, this.reader));
+    if (UNLISTED_CODES.every((code) => this.#findings.hasRoomFor(place, code))) {
+      const value = this.masks?.covers(place) ? undefined : place.value;
+      this.reject(place, unlistedValue(values, value, place.key, this.reader));
     } else this.isExplained = this.isRejected = true;
   }
 
   /** Adds the side of each union and condition that applies to this value. */
-  #choose(open: Demands, spot: Spot): Demands {
+  #choose(open: MergedSchema, place: MessagePlace): MergedSchema {
     if (!open.hasChoices) return open;
-    const { value } = spot;
+    const { value } = place;
     let chosen = open;
     const add = (node: SchemaNode | undefined): void => {
-      if (!node || (!spot.outline?.parts.has(node) && !this.canRead(spot))) return;
-      if (!this.#rejectsOutright(Demands.NONE.and(node), spot)) chosen = chosen.and(node);
+      if (!node || (!place.outline?.parts.has(node) && !this.canRead(place))) return;
+      if (!this.#rejectsOutright(MergedSchema.NONE.and(node), place)) chosen = chosen.and(node);
     };
     // Adding a node appends its parts, whose own choices are then made in turn.
     for (let index = 0, part; (part = chosen.parts[index]); index++) {
       const { anyOf, oneOf, condition, dependentSchemas } = part;
-      if (anyOf) this.#branchesMeant(anyOf, spot, false).forEach(add);
-      if (oneOf) this.#branchesMeant(oneOf, spot, true).forEach(add);
-      if (condition && !this.#isObscured(condition.when, spot)) {
+      if (anyOf) this.#branchesMeant(anyOf, place, false).forEach(add);
+      if (oneOf) this.#branchesMeant(oneOf, place, true).forEach(add);
+      if (condition && !this.#isObscured(condition.when, place)) {
         add(accepts(condition.when, value) ? condition.met : condition.unmet);
       }
       dependentSchemas?.forEach((needed, key) => {
@@ -181,18 +189,18 @@ class Diagnosis implements Walk {
 
   #branchesMeant(
     branches: readonly SchemaNode[],
-    spot: Spot,
+    place: MessagePlace,
     isExclusive: boolean,
   ): readonly SchemaNode[] {
-    const { value } = spot;
+    const { value } = place;
     let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
-    const tagSpot = tag && fieldSpot(spot, tag.key, value[tag.key]);
-    if (tagSpot && !this.isUnchecked(tagSpot) && !this.masks?.covers(tagSpot)) {
-      if (!this.canRead(tagSpot)) return [];
+    const tagPlace = tag && fieldPlace(place, tag.key, value[tag.key]);
+    if (tagPlace && !this.isUnchecked(tagPlace) && !this.masks?.covers(tagPlace)) {
+      if (!this.canRead(tagPlace)) return [];
       candidates = branchesFor(branches, value);
       if (candidates.length === 0) {
-        this.#rejectUnlisted(tagSpot, tag.values);
+        this.#rejectUnlisted(tagPlace, tag.values);
       }
       if (candidates.length < 2) return candidates;
     }
@@ -201,61 +209,61 @@ class Diagnosis implements Walk {
       (possibleTypes(branch) as unknown[]).includes(type),
     );
     if (typed.length < 2) return typed;
-    if (!this.canRead(spot)) return [];
+    if (!this.canRead(place)) return [];
 
     const met = typed.filter((branch) => accepts(branch, value));
-    const isRedacted = typed.some((branch) => this.#isObscured(branch, spot));
-    if (isExclusive && met.length > 1 && !isRedacted) this.reject(spot, AMBIGUOUS);
+    const isRedacted = typed.some((branch) => this.#isObscured(branch, place));
+    if (isExclusive && met.length > 1 && !isRedacted) this.reject(place, AMBIGUOUS);
     if (met.length > 0) return met;
     const meant =
-      (isRedacted && typed.find((branch) => this.#isClean(branch, spot))) ||
+      (isRedacted && typed.find((branch) => this.#isClean(branch, place))) ||
       meantBranch(typed, value);
     return meant ? [meant] : [];
   }
 
-  #isClean(branch: SchemaNode, spot: Spot): boolean {
+  #isClean(branch: SchemaNode, place: MessagePlace): boolean {
     const trial = new Diagnosis(this.#options, this.#allow, this);
-    trial.visit(Demands.NONE.and(branch), spot);
+    trial.visit(MergedSchema.NONE.and(branch), place);
     return trial.#findings.all.length === 0;
   }
 
   /** `part` without those of its keywords about a whole value whose verdict a mask may change. */
-  #unobscured(part: SchemaNode, spot: Spot): SchemaNode {
+  #unobscured(part: SchemaNode, place: MessagePlace): SchemaNode {
     const { masks } = this;
-    if (!masks?.holdsAny(spot)) return part;
+    if (!masks?.holdsAny(place)) return part;
     const { id, pointer, source, not, contains, minContains, maxContains } = part;
     const bare = { id, pointer, source, minContains, maxContains };
     return {
-      ...(masks.covers(spot) ? bare : part),
-      not: not && masks.obscure(not, spot) ? undefined : not,
-      contains: contains && masks.obscure({ ...bare, contains }, spot) ? undefined : contains,
+      ...(masks.covers(place) ? bare : part),
+      not: not && masks.obscure(not, place) ? undefined : not,
+      contains: contains && masks.obscure({ ...bare, contains }, place) ? undefined : contains,
     };
   }
 
-  #visitParts(demands: Demands, spot: Spot): void {
-    const { value } = spot;
-    const isMask = typeof value !== 'object' && !!this.masks?.covers(spot);
+  #visitParts(demands: MergedSchema, place: MessagePlace): void {
+    const { value } = place;
+    const isMask = typeof value !== 'object' && !!this.masks?.covers(place);
     for (const part of demands.bounded) {
       const checked = isMask ? stillCheckable(part, value) : part;
-      for (const found of constraintFaults(checked, value)) this.reject(spot, found);
+      for (const found of constraintFaults(checked, value)) this.reject(place, found);
     }
     for (const part of demands.holistic) {
-      if (this.#holdsUnchecked(spot)) break;
-      for (const found of contentFaults(this.#unobscured(part, spot), value))
-        this.reject(spot, found);
+      if (this.#holdsUnchecked(place)) break;
+      for (const found of contentFaults(this.#unobscured(part, place), value))
+        this.reject(place, found);
     }
     if (typeof value !== 'object') return;
-    if (isObject(value)) visitFields(this, demands, spot);
+    if (isObject(value)) visitFields(this, demands, place);
     if (!Array.isArray(value)) return;
 
     const mayBeContained = demands.parts.some(({ contains }) => contains);
-    const unevaluated = mayBeContained ? Demands.NONE : demands.ofUnevaluated(value);
+    const unevaluated = mayBeContained ? MergedSchema.NONE : demands.ofUnevaluated(value);
     const length = Math.min(value.length, ...demands.parts.map(closedLength));
     for (let index = 0; index < length; index++) {
       if (value[index] === SOUND) continue;
       const stated = demands.ofItem(index);
-      const wanted = stated === Demands.NONE ? unevaluated : stated;
-      this.visit(wanted, entrySpot(spot, index, value[index]));
+      const wanted = stated === MergedSchema.NONE ? unevaluated : stated;
+      this.visit(wanted, entryPlace(place, index, value[index]));
     }
   }
 }
@@ -273,9 +281,9 @@ export function diagnose(
   isValid: boolean = accepts(root, value),
 ): Finding[] {
   const diagnosis = new Diagnosis(options, allow);
-  const spot = rootSpot(value);
-  diagnosis.visit(Demands.NONE.and(root), spot);
-  return diagnosis.conclude(root, spot, isValid);
+  const place = rootPlace(value);
+  diagnosis.visit(MergedSchema.NONE.and(root), place);
+  return diagnosis.conclude(root, place, isValid);
 }
 
 /** What `diagnose` gives for the whole message, or undefined where its outline does not tell. */
@@ -287,8 +295,8 @@ export function diagnoseOutline(
 ): Finding[] | undefined {
   if (!outline.parts.has(root)) return undefined;
   const diagnosis = new Diagnosis(options, allow);
-  const spot = rootSpot(outline);
-  diagnosis.visit(Demands.NONE.and(root), spot);
-  const findings = diagnosis.conclude(root, spot, !diagnosis.isRejected);
+  const place = rootPlace(outline);
+  diagnosis.visit(MergedSchema.NONE.and(root), place);
+  const findings = diagnosis.conclude(root, place, !diagnosis.isRejected);
   return diagnosis.isIncomplete ? undefined : findings;
 }

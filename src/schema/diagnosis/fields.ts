@@ -2,19 +2,19 @@ import { isFieldName } from '../../support/field-name.ts';
 import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
 import { hasField } from '../values.ts';
-import { Demands } from './demands.ts';
+import { MergedSchema } from './merged-schema.ts';
 import { fault, show } from './fault.ts';
 import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
-import { entrySpot, fieldSpot, type Spot, type Walk } from './walk.ts';
+import { entryPlace, fieldPlace, type MessagePlace, type DiagnosisWalk } from './walk.ts';
 
 type Fields = Record<string, unknown>;
 
 /** The undeclared keys of an object, each with what is asked of it. */
-type Strays = Map<string, Demands>;
+type Strays = Map<string, MergedSchema>;
 
-function missingFields(demands: Demands, value: Fields): string[] {
+function missingFields(demands: MergedSchema, value: Fields): string[] {
   const missing: string[] = [];
   for (const key of demands.required) if (!hasField(value, key)) missing.push(key);
   for (const { dependentRequired } of demands.parts) {
@@ -25,19 +25,24 @@ function missingFields(demands: Demands, value: Fields): string[] {
   return missing;
 }
 
-function reportMissing(walk: Walk, demands: Demands, parent: Spot, key: string): void {
+function reportMissing(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  parent: MessagePlace,
+  key: string,
+): void {
   const wanted = demands.ofKey(key);
   const isTelling = !wanted.isForbidding && wanted.types.length < JSON_TYPES.length;
   const fix = isTelling ? `Add ${key}: ${wanted.expectation}.` : `Add ${key}.`;
   const message = `is missing, and ${walk.reader} needs it.`;
-  walk.reject(fieldSpot(parent, key, undefined), fault('missing-field', message, fix));
+  walk.reject(fieldPlace(parent, key, undefined), fault('missing-field', message, fix));
 }
 
 /** Reports undeclared keys, and returns the missing fields that no rename accounts for. */
 function explainStrays(
-  walk: Walk,
-  demands: Demands,
-  parent: Spot,
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  parent: MessagePlace,
   strays: Strays,
   missingKeys: string[],
 ): Iterable<string> {
@@ -46,19 +51,19 @@ function explainStrays(
   const unread = `is not a field that ${walk.reader} reads`;
   const claimed = new Set<string>();
   const unexplained: string[] = [];
-  const isMeantAsIs = (spot: Spot, wanted: Demands): boolean =>
-    !(wanted.isForbidding || wanted.isUnconstrained) || walk.isAllowed(spot);
+  const isMeantAsIs = (place: MessagePlace, wanted: MergedSchema): boolean =>
+    !(wanted.isForbidding || wanted.isUnconstrained) || walk.isAllowed(place);
 
   for (const [key, wanted] of strays) {
     const twin = demands.fieldsLike(key).find((field) => !hasField(value, field));
-    const spot = twin !== undefined && fieldSpot(parent, key, value[key]);
-    if (!spot || isMeantAsIs(spot, wanted)) {
+    const place = twin !== undefined && fieldPlace(parent, key, value[key]);
+    if (!place || isMeantAsIs(place, wanted)) {
       if (wanted.isForbidding || missing.size > 0) unexplained.push(key);
       continue;
     }
     const found = fault('lookalike-field', `${unread}.`, `Rename it to ${twin}.`);
-    if (missing.delete(twin) || wanted.isForbidding) walk.reject(spot, found);
-    else walk.flag(spot, found);
+    if (missing.delete(twin) || wanted.isForbidding) walk.reject(place, found);
+    else walk.flag(place, found);
     claimed.add(twin);
   }
   if (unexplained.length === 0) return missing;
@@ -68,39 +73,51 @@ function explainStrays(
     if (!(isForbidding || hasField(value, field) || claimed.has(field))) absent.push(field);
   }
   const fits = (key: string, field: string): boolean =>
-    walk.canRead(fieldSpot(parent, key, value[key])) && demands.ofKey(field).accepts(value[key]);
+    walk.canRead(fieldPlace(parent, key, value[key])) && demands.ofKey(field).accepts(value[key]);
   const resembling = resemblingPairs(unexplained, absent, fits);
   for (const key of unexplained) {
-    const [wanted = Demands.NONE, similar] = [strays.get(key), resembling.get(key)];
-    const spot = fieldSpot(parent, key, value[key]);
-    if (similar !== undefined && !isMeantAsIs(spot, wanted) && missing.delete(similar)) {
+    const [wanted = MergedSchema.NONE, similar] = [strays.get(key), resembling.get(key)];
+    const place = fieldPlace(parent, key, value[key]);
+    if (similar !== undefined && !isMeantAsIs(place, wanted) && missing.delete(similar)) {
       const message = `${unread}, and ${similar} is missing.`;
-      walk.reject(spot, fault('renamed-field', message, `Rename it to ${similar}.`));
+      walk.reject(place, fault('renamed-field', message, `Rename it to ${similar}.`));
     } else if (wanted.isForbidding) {
       const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
       const fix = `Remove it before sending, or declare it in the schema.${hint}`;
       // Findings are counted and shared by their group, which must not spell out somebody's name.
-      spot.isEntry = similar === undefined && !isFieldName(key, demands.fields.keys());
-      walk.reject(spot, fault('extra-field', `${unread}.`, fix));
+      place.isEntry = similar === undefined && !isFieldName(key, demands.fields.keys());
+      walk.reject(place, fault('extra-field', `${unread}.`, fix));
     }
   }
   return missing;
 }
 
-function explainNames(walk: Walk, demands: Demands, parent: Spot, keys: string[]): void {
+function explainNames(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  parent: MessagePlace,
+  keys: string[],
+): void {
   for (const { propertyNames } of demands.parts) {
     if (!propertyNames) continue;
     for (const key of keys.filter((name) => !accepts(propertyNames, name))) {
       const isMasked = walk.masks?.hasMaskedKey(parent, key);
       if (isMasked && hiddenByMask(propertyNames, '').length > 0) continue;
       const fix = `Use a key that matches ${show(propertyNames.source)}.`;
-      walk.reject(entrySpot(parent, key, key), fault('invalid-key', 'is not an allowed key.', fix));
+      walk.reject(
+        entryPlace(parent, key, key),
+        fault('invalid-key', 'is not an allowed key.', fix),
+      );
     }
   }
 }
 
 /** Explains an object: first its keys, where a rename is one stray and one missing, then its values. */
-export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
+export function visitFields(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  parent: MessagePlace,
+): void {
   const value = parent.value as Fields;
   const keys = Object.keys(value);
   const { fields } = demands;
@@ -115,12 +132,12 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
       if (meant.length > 0 || demands.parts.some(hasHiddenKeyPattern)) continue;
     }
     const stated = demands.ofKey(key);
-    (strays ??= new Map()).set(key, stated === Demands.NONE ? unevaluated : stated);
+    (strays ??= new Map()).set(key, stated === MergedSchema.NONE ? unevaluated : stated);
   }
 
   // Redaction may remove a field as well as mask it.
   const missing = missingFields(demands, value).filter(
-    (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldSpot(parent, key, undefined)),
+    (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldPlace(parent, key, undefined)),
   );
   for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
     reportMissing(walk, demands, parent, key);
@@ -132,7 +149,7 @@ export function visitFields(walk: Walk, demands: Demands, parent: Spot): void {
     if (member === undefined || member === SOUND) continue;
     const field = fields.get(key);
     const stray = field ? undefined : strays?.get(key);
-    if (field) walk.visit(field, fieldSpot(parent, key, member, !demands.required.has(key)));
-    else if (stray && !stray.isForbidding) walk.visit(stray, entrySpot(parent, key, member));
+    if (field) walk.visit(field, fieldPlace(parent, key, member, !demands.required.has(key)));
+    else if (stray && !stray.isForbidding) walk.visit(stray, entryPlace(parent, key, member));
   }
 }

@@ -1,7 +1,7 @@
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { append } from '../../support/lists.ts';
 import type { Fault } from './fault.ts';
-import { groupOf, pathOf, type Spot } from './walk.ts';
+import { groupOf, pathOf, type MessagePlace } from './walk.ts';
 
 const MAX_FINDINGS = 1000;
 export const MAX_FINDINGS_OF_A_KIND = 25;
@@ -18,16 +18,16 @@ export class FindingList {
   /** The paths listed for each code and grouped path. */
   readonly #pathsByKind = new Map<string, string[]>();
 
-  hasRoomFor(spot: Spot, code: string): boolean {
-    const alike = this.#pathsByKind.get(code + groupOf(spot))?.length ?? 0;
+  hasRoomFor(place: MessagePlace, code: string): boolean {
+    const alike = this.#pathsByKind.get(code + groupOf(place))?.length ?? 0;
     return alike < MAX_FINDINGS_OF_A_KIND && this.all.length <= MAX_FINDINGS;
   }
 
   /** Gives the finding, if it was listed. */
-  add(spot: Spot, { code, message, fix }: Fault): Finding | undefined {
+  add(place: MessagePlace, { code, message, fix }: Fault): Finding | undefined {
     if (this.all.length === MAX_FINDINGS) this.all.push({ ...TOO_MANY });
-    if (!this.hasRoomFor(spot, code)) return undefined;
-    const [path, group] = [pathOf(spot), groupOf(spot)];
+    if (!this.hasRoomFor(place, code)) return undefined;
+    const [path, group] = [pathOf(place), groupOf(place)];
     if (this.#pathsByKind.get(code + group)?.includes(path)) return undefined;
     append(this.#pathsByKind, code + group, path);
     const finding: Finding = { code, severity: 'error', path, message, fix };

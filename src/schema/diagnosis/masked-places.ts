@@ -3,7 +3,7 @@ import { childPointer } from '../../support/pointer.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { hiddenByMask, KEY_MARK } from './masks.ts';
-import { pathOf, type Spot } from './walk.ts';
+import { pathOf, type MessagePlace } from './walk.ts';
 
 /** Where the masks of one message stand. */
 export class MaskedPlaces {
@@ -19,29 +19,29 @@ export class MaskedPlaces {
   }
 
   /** Whether the value is a mask, or is an object or list in which every value is one. */
-  covers(spot: Spot): boolean {
-    return spot.value !== null && !!this.#at(spot)?.isNamed;
+  covers(place: MessagePlace): boolean {
+    return place.value !== null && !!this.#at(place)?.isNamed;
   }
 
-  holdsAny(spot: Spot): boolean {
-    return !!this.#at(spot);
+  holdsAny(place: MessagePlace): boolean {
+    return !!this.#at(place);
   }
 
-  hasMaskedKey(parent: Spot, key: string): boolean {
+  hasMaskedKey(parent: MessagePlace, key: string): boolean {
     if (!this.holdsAny(parent)) return false;
     this.#listed ??= new Set(this.#pointers);
     return this.#listed.has(childPointer(pathOf(parent), key) + KEY_MARK);
   }
 
   /** Whether the masks may change the verdict of `node` on this value. */
-  obscure(node: SchemaNode, spot: Spot): boolean {
-    if (!this.holdsAny(spot)) return false;
-    const pointers = this.covers(spot) ? [''] : (this.#pointersBelow().get(pathOf(spot)) ?? []);
+  obscure(node: SchemaNode, place: MessagePlace): boolean {
+    if (!this.holdsAny(place)) return false;
+    const pointers = this.covers(place) ? [''] : (this.#pointersBelow().get(pathOf(place)) ?? []);
     return pointers.some((pointer) => hiddenByMask(node, pointer).length > 0);
   }
 
-  /** The view from the spot, or from the masked place that it lies in. */
-  #at({ parent, step }: Spot): PointerTree | undefined {
+  /** The view from the place, or from the masked place that it lies in. */
+  #at({ parent, step }: MessagePlace): PointerTree | undefined {
     const outer = parent ? this.#at(parent) : this.#tree;
     return !parent || outer?.isNamed ? outer : outer?.at(step);
   }

@@ -1,13 +1,13 @@
 import { childPointer } from '../../support/pointer.ts';
-import type { Demands } from './demands.ts';
+import type { MergedSchema } from './merged-schema.ts';
 import type { Fault } from './fault.ts';
 import type { MaskedPlaces } from './masked-places.ts';
 import type { Outline } from './outline.ts';
 
 /** A place in a message. Its pointer is spelled out only when something is wrong there. */
-export interface Spot {
+export interface MessagePlace {
   value: unknown;
-  parent: Spot | undefined;
+  parent: MessagePlace | undefined;
   step: string | number;
   /** The name of the field, or nothing for an item, a record's entry or the root. */
   key: string;
@@ -17,7 +17,7 @@ export interface Spot {
   outline: Outline | undefined;
 }
 
-export function rootSpot(value: unknown): Spot {
+export function rootPlace(value: unknown): MessagePlace {
   return {
     value,
     parent: undefined,
@@ -29,37 +29,46 @@ export function rootSpot(value: unknown): Spot {
   };
 }
 
-export function fieldSpot(parent: Spot, key: string, value: unknown, isOptional = false): Spot {
+export function fieldPlace(
+  parent: MessagePlace,
+  key: string,
+  value: unknown,
+  isOptional = false,
+): MessagePlace {
   return { value, parent, step: key, key, isEntry: false, isOptional, outline: undefined };
 }
 
-export function entrySpot(parent: Spot, step: string | number, value: unknown): Spot {
+export function entryPlace(
+  parent: MessagePlace,
+  step: string | number,
+  value: unknown,
+): MessagePlace {
   return { value, parent, step, key: '', isEntry: true, isOptional: false, outline: undefined };
 }
 
-export function pathOf({ parent, step }: Spot): string {
+export function pathOf({ parent, step }: MessagePlace): string {
   return parent ? childPointer(pathOf(parent), step) : '';
 }
 
 /** The path with `*` for array indices and record keys. */
-export function groupOf({ parent, step, isEntry }: Spot): string {
+export function groupOf({ parent, step, isEntry }: MessagePlace): string {
   return parent ? childPointer(groupOf(parent), isEntry ? '*' : step) : '';
 }
 
 /** What the parts of the diagnosis share while they go through one message. */
-export interface Walk {
+export interface DiagnosisWalk {
   /** Who reads the message, for the wording. */
   reader: string;
   /** Undefined for a message without masks. */
   masks: MaskedPlaces | undefined;
-  visit(demands: Demands, spot: Spot): void;
+  visit(demands: MergedSchema, place: MessagePlace): void;
   /** Reports why the schema rejects the message. */
-  reject(spot: Spot, fault: Fault): void;
+  reject(place: MessagePlace, fault: Fault): void;
   /** Reports a fault that the schema alone lets through. */
-  flag(spot: Spot, fault: Fault): void;
-  isAllowed(spot: Spot): boolean;
+  flag(place: MessagePlace, fault: Fault): void;
+  isAllowed(place: MessagePlace): boolean;
   /** Whether the place was redacted. */
-  isUnchecked(spot: Spot): boolean;
+  isUnchecked(place: MessagePlace): boolean;
   /** Must be asked before the whole of a value is looked at, since an outline may not hold it. */
-  canRead(spot: Spot): boolean;
+  canRead(place: MessagePlace): boolean;
 }

@@ -1,7 +1,7 @@
 import { conjuncts, typeOf } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
-import type { Demands } from './demands.ts';
+import type { MergedSchema } from './merged-schema.ts';
 import { describeTypes, type Fault, fault } from './fault.ts';
 
 export const UNSAFE_INTEGER = fault(
@@ -61,7 +61,7 @@ function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
 }
 
 /** Explains a value whose type is none of those demanded. */
-export function wrongType(demands: Demands, value: unknown, isOptional: boolean): Fault {
+export function wrongType(demands: MergedSchema, value: unknown, isOptional: boolean): Fault {
   const expected = demands.types;
   const actual = typeOf(value);
   const send = `Send ${demands.expectation}.`;

@@ -9,7 +9,7 @@ import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
 import { type Term, Terms } from './logic/terms.ts';
 import { Checklist } from './report/checklist.ts';
 import { Solver } from './search/solver.ts';
-import { found, type Outcome, unknown } from './search/theory.ts';
+import { found, type SearchResult, unknown } from './search/theory.ts';
 import { onlyDeclared } from './translate/declared.ts';
 import { boundingTranslators } from './translate/translator.ts';
 import type { Translator } from './translate/types.ts';
@@ -21,7 +21,7 @@ const SHARE_FOR_FOLLOWING_WORK = 0.75;
 /** Diagnosing a message costs about a step for each character of its JSON, up to this many. */
 const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 
-export interface Side {
+export interface ProofSide {
   party: Party;
   name: string;
   checker: Checker;
@@ -30,7 +30,7 @@ export interface Side {
   losses: ReadonlyMap<SchemaNode, Loss>;
 }
 
-function readSide(party: Party, name: string): Side {
+function readSide(party: Party, name: string): ProofSide {
   const checker = within(`the schema of ${name}`, () => checkerOf(party));
   const nodes = [...reachableNodes(checker.root)];
   const lossAt = new Map<string, Loss>();
@@ -51,9 +51,9 @@ function readSide(party: Party, name: string): Side {
 }
 
 /** A sender and a receiver, with the search that all questions about them share. */
-export class Pair {
-  readonly sender: Side;
-  readonly receiver: Side;
+export class SchemaPair {
+  readonly sender: ProofSide;
+  readonly receiver: ProofSide;
   readonly examples: readonly Json[];
   readonly terms: Terms;
   readonly solver: Solver;
@@ -100,7 +100,7 @@ export class Pair {
   }
 
   /** Looks for a message of which all the terms are true. */
-  find(terms: () => Term[]): Outcome {
+  find(terms: () => Term[]): SearchResult {
     return attempt(() => {
       const outcome = this.solver.solve(this.terms.and(terms()));
       return outcome.status === 'found'

@@ -3,13 +3,13 @@ import { errorsFirst, type Finding, isError } from '../../model/finding.ts';
 import { foldName } from '../../support/resemblance.ts';
 import { attempt } from './logic/budget.ts';
 import { not } from './logic/terms.ts';
-import { Pair } from './pair.ts';
+import { SchemaPair } from './pair.ts';
 import { type Breaks, listBreaks, MORE_BREAKS } from './report/breaks.ts';
 import { completeBreaks } from './report/complete.ts';
 import { lookalikeFindings } from './report/lookalikes.ts';
 import { unprovedPlaces } from './report/losses.ts';
 import { asUndeclared } from './report/undeclared.ts';
-import { type Doubt, EMPTY, type Outcome, unknown } from './search/theory.ts';
+import { type Doubt, EMPTY, type SearchResult, unknown } from './search/theory.ts';
 import type { Party, Proof, ProofFinding, ProveOptions } from './types.ts';
 
 function undecided({ path, reason }: Doubt): Finding {
@@ -26,8 +26,8 @@ function undecided({ path, reason }: Doubt): Finding {
 const UNCONFIRMED = unknown('the validator did not confirm the message that was found');
 
 /** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
-function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
-  const listed = (outcome: Outcome, declaredOnly: boolean): Breaks =>
+function breaksOf(pair: SchemaPair, all: SearchResult, declared: SearchResult): Breaks {
+  const listed = (outcome: SearchResult, declaredOnly: boolean): Breaks =>
     outcome.status === 'found'
       ? listBreaks(pair, pair.sent(declaredOnly), outcome.value)
       : { findings: [], isComplete: true };
@@ -47,7 +47,7 @@ function breaksOf(pair: Pair, all: Outcome, declared: Outcome): Breaks {
 }
 
 /** What is wrong or unproved even if the receiver's schema rejects nothing. */
-function remarksOn(pair: Pair, declaredOnly: boolean): Finding[] {
+function remarksOn(pair: SchemaPair, declaredOnly: boolean): Finding[] {
   const remarks: Finding[] = [];
   attempt(
     () => {
@@ -79,9 +79,9 @@ export function proveParties(
   receiver: Party,
   options: ProveOptions & Thoroughness = {},
 ): Proof {
-  const pair = new Pair(sender, receiver, options);
+  const pair = new SchemaPair(sender, receiver, options);
   const { declaredOnly = false } = options;
-  const rejected = (isDeclared: boolean): Outcome =>
+  const rejected = (isDeclared: boolean): SearchResult =>
     pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
 
   const all = isDeepStrictEqual(sender.schema, receiver.schema) ? EMPTY : rejected(declaredOnly);

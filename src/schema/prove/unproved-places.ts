@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import type { MessageSchema } from '../types.ts';
-import { Pair } from './pair.ts';
+import { SchemaPair } from './pair.ts';
 import { lossyPlaces } from './report/losses.ts';
 
 /**
@@ -10,7 +10,7 @@ import { lossyPlaces } from './report/losses.ts';
  */
 export function unprovedPlacesOf(expected: MessageSchema, receiverName: string): Finding[] {
   if (!expected.losses?.length) return [];
-  const pair = new Pair(expected, expected, { receiverName, maxSteps: Infinity });
+  const pair = new SchemaPair(expected, expected, { receiverName, maxSteps: Infinity });
   const { places, rest } = lossyPlaces(pair);
   const findings = [...places.map(({ finding }) => finding), ...(rest ? [rest] : [])];
   return [...new Map(findings.map((finding) => [finding.path, finding])).values()];

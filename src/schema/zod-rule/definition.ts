@@ -14,7 +14,7 @@ export type Constant =
   | null
   | { json?: Json; bigint?: string; date?: number; number?: string };
 
-export interface Expression {
+export interface RegexDefinition {
   source: string;
   flags: string;
 }
@@ -26,9 +26,9 @@ export interface CheckDefinition {
   change?: string;
   format?: string;
   value?: Constant;
-  pattern?: Expression;
-  hostname?: Expression;
-  protocol?: Expression;
+  pattern?: RegexDefinition;
+  hostname?: RegexDefinition;
+  protocol?: RegexDefinition;
   schema?: Definition;
   [setting: string]: unknown;
 }

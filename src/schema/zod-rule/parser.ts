@@ -9,7 +9,7 @@ import {
   type CheckDefinition,
   type Constant,
   type Definition,
-  type Expression,
+  type RegexDefinition,
   EXPRESSIONS,
   FORMAT_CLASSES,
   INNER,
@@ -56,7 +56,7 @@ function isSpelledAsUnicode(source: string): boolean {
 }
 
 /** All that Zod uses of a RegExp. A pact is someone else's text, so its patterns must not hang. */
-function safeExpression({ source, flags }: Expression): object {
+function safeExpression({ source, flags }: RegexDefinition): object {
   const expression = new RegExp(source, flags.replace('g', ''));
   const isUnicode = flags.includes('u');
   const backtracking = new Matcher(expression, { backtracks: true });

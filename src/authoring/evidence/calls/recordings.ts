@@ -1,7 +1,7 @@
 import { isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { fault } from '../../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../../traffic/sources/log-mapping.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
@@ -37,7 +37,7 @@ function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boole
   const keys = Object.keys(sent);
   if (!operation.body) return keys.some((key) => names.has(key));
   if (!keys.every((key) => key === 'body' || names.has(key))) return false;
-  const { fields } = Demands.NONE.and(graphs.lenient.get(operation.body.schema ?? true));
+  const { fields } = MergedSchema.NONE.and(graphs.lenient.get(operation.body.schema ?? true));
   if (!('body' in sent))
     return !operation.body.required && keys.length > 0 && !keys.some((key) => fields.has(key));
   return !fields.has('body') || (isObject(sent.body) && 'body' in sent.body);

@@ -1,4 +1,4 @@
-import { findingsOf, type Hit } from '../../../checks/lint/rule.ts';
+import { findingsOf, type RuleHit } from '../../../checks/lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { CALL_RULES } from './call-rules.ts';
 import { OPERATION_RULES } from './operation-rules.ts';
@@ -13,7 +13,7 @@ export const evidenceRules: readonly EvidenceRule[] = [...DOCUMENT_RULES, ...CAL
 export function checkDocument(api: Api): EvidenceFinding[] {
   return DOCUMENT_RULES.flatMap(({ id: code, severity, check }) => {
     const noted = api.notes.faults.filter(({ rule }) => rule === code);
-    const hits = check?.(api) ?? noted.map(({ at, message, fix }): Hit => [at, message, fix]);
+    const hits = check?.(api) ?? noted.map(({ at, message, fix }): RuleHit => [at, message, fix]);
     return findingsOf(code, severity, hits);
   });
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../support/json.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
-import { type Hit, twins } from '../../../checks/lint/rule.ts';
+import { type RuleHit, twins } from '../../../checks/lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type Operation, SAFE_METHODS, templateNames } from '../reference/types.ts';
 import { toolName } from '../tools/names.ts';
@@ -14,7 +14,7 @@ import {
 
 const twinOperations =
   (keyOf: (operation: Operation) => string, shared: string, fix: string) =>
-  ({ reference, notes }: Api): Hit[] =>
+  ({ reference, notes }: Api): RuleHit[] =>
     twins(reference.operations, keyOf).map(([later, { method, path, name }]) => [
       notes.originOf(later) ?? '',
       `has the same ${shared} as ${name} (${method} ${path}).`,
@@ -25,7 +25,7 @@ const pathParameters = eachOperation(({ path, parameters }, at, { notes }) => {
   const named = templateNames(path);
   const declared = parameters.filter((parameter) => parameter.in === 'path');
   const undeclared = named.filter((name) => !declared.some((each) => each.name === name));
-  const ofDeclared = declared.flatMap((parameter): Hit[] => {
+  const ofDeclared = declared.flatMap((parameter): RuleHit[] => {
     const { name, required } = parameter;
     const place = notes.originOf(parameter) ?? at;
     if (!named.includes(name)) {
@@ -37,7 +37,7 @@ const pathParameters = eachOperation(({ path, parameters }, at, { notes }) => {
   const fix = 'Declare it as a required parameter in the path.';
   return [
     ...ofDeclared,
-    ...undeclared.map((name): Hit => [
+    ...undeclared.map((name): RuleHit => [
       at,
       `has {${name}} in its path, and no such parameter.`,
       fix,

@@ -1,6 +1,6 @@
 import type { Finding, Severity } from '../../../model/finding.ts';
 import type { JsonObject } from '../../../support/json.ts';
-import type { Hit } from '../../../checks/lint/rule.ts';
+import type { RuleHit } from '../../../checks/lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
 
@@ -23,7 +23,7 @@ export interface EvidenceRule {
 
 export interface DocumentRule extends EvidenceRule {
   /** Absent where reading the document finds the fault. */
-  check?: (api: Api) => Hit[];
+  check?: (api: Api) => RuleHit[];
 }
 
 /** With an `operation`, `path` points into a part of its calls. Otherwise it points into the document. */
@@ -38,8 +38,8 @@ export interface EvidenceFinding extends Finding {
 }
 
 export function eachOperation(
-  check: (operation: Operation, at: string, api: Api) => Hit[] | false,
-): (api: Api) => Hit[] {
+  check: (operation: Operation, at: string, api: Api) => RuleHit[] | false,
+): (api: Api) => RuleHit[] {
   return (api) =>
     api.reference.operations.flatMap(
       (operation) => check(operation, api.notes.originOf(operation) ?? '', api) || [],

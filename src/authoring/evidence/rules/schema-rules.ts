@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../support/json.ts';
-import type { Subject } from '../../../checks/lint/rule.ts';
+import type { LintSubject } from '../../../checks/lint/rule.ts';
 import { GENERAL_RULES, refusedValue } from '../../../checks/lint/rules/general.ts';
 import { SATISFIABILITY_RULES } from '../../../checks/lint/rules/satisfiability.ts';
 import { memoized } from '../../../schema/nodes.ts';
@@ -14,7 +14,7 @@ const FROM_LINT = new Set([
 ]);
 
 /** The rules share it, so that `search-limit` learns where `unsatisfiable` gave up. */
-const subjectOf = memoized(({ graphs }: Api): Subject => ({
+const subjectOf = memoized(({ graphs }: Api): LintSubject => ({
   places: [],
   nodes: [...graphs.lenient.values()],
   losses: [],

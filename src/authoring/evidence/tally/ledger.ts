@@ -1,5 +1,5 @@
 import { obtain } from '../../../support/lists.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
 import { type Direction, parameterSchemas } from '../reference/graphs.ts';
@@ -102,10 +102,10 @@ export class Ledger {
     return fitting ?? described[0] ?? keys[0];
   }
 
-  #demandsOf(schema: JsonSchema | undefined, direction: Direction): Demands {
+  #demandsOf(schema: JsonSchema | undefined, direction: Direction): MergedSchema {
     return schema === undefined
-      ? Demands.NONE
-      : Demands.NONE.and(this.#api.graphs.nodeOf(schema, direction));
+      ? MergedSchema.NONE
+      : MergedSchema.NONE.and(this.#api.graphs.nodeOf(schema, direction));
   }
 
   #addRequest(call: Call, tally: OperationTally): void {

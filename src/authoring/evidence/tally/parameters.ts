@@ -1,10 +1,10 @@
-import type { Demands } from '../../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { choose } from './place.ts';
 
 const NUMBER = /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i;
 
 /** A parameter travels as text. This is the value that it stands for, by its documented type. */
-export function fromText(wanted: Demands, given: unknown, separator?: string): unknown {
+export function fromText(wanted: MergedSchema, given: unknown, separator?: string): unknown {
   const { types } = wanted;
   const isList = Array.isArray(given) || (!types.includes('string') && types.includes('array'));
   if (isList) {

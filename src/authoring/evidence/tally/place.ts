@@ -1,7 +1,7 @@
 import { InputError } from '../../../support/input-error.ts';
 import { isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { meantBranch } from '../../../schema/diagnosis/meant-branch.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { branchesFor } from '../../../schema/union-tag.ts';
@@ -14,7 +14,7 @@ export interface Variant {
   /** The documented fields that came. */
   fields: Map<string, Place>;
   /** Items, and values under a record's keys, by what is asked of them. */
-  entries: Map<Demands, Place>;
+  entries: Map<MergedSchema, Place>;
   undocumented: Map<string, Place>;
 }
 
@@ -25,7 +25,7 @@ function branchesTaken(branches: readonly SchemaNode[], value: unknown): readonl
 }
 
 /** Adds the side of each union and condition that applies to this value. */
-export function choose(open: Demands, value: unknown): Demands {
+export function choose(open: MergedSchema, value: unknown): MergedSchema {
   let chosen = open;
   for (let index = 0, part; open.hasChoices && (part = chosen.parts[index]); index++) {
     const { anyOf = [], oneOf = [], condition, dependentSchemas = [] } = part;
@@ -46,13 +46,13 @@ export function choose(open: Demands, value: unknown): Demands {
 export class Place {
   seen = 0;
   isContradicted = false;
-  readonly variants = new Map<Demands, Variant>();
-  readonly demands: Demands;
+  readonly variants = new Map<MergedSchema, Variant>();
+  readonly demands: MergedSchema;
   /** A JSON Pointer with `*` for items and record keys. */
   readonly path: string;
   readonly #budget: { places: number };
 
-  constructor(demands: Demands, path = '', budget = { places: MAX_PLACES }) {
+  constructor(demands: MergedSchema, path = '', budget = { places: MAX_PLACES }) {
     if (--budget.places < 0) {
       throw new InputError(`a message has more than the limit of ${MAX_PLACES} distinct places`);
     }
@@ -70,11 +70,11 @@ export class Place {
     if (!isRepeat || this.seen === 0) this.seen++;
   }
 
-  inner(path: string, demands = Demands.NONE): Place {
+  inner(path: string, demands = MergedSchema.NONE): Place {
     return new Place(demands, path, this.#budget);
   }
 
-  variant(chosen: Demands): Variant {
+  variant(chosen: MergedSchema): Variant {
     return obtain(this.variants, chosen, () => ({
       fields: new Map(),
       entries: new Map(),

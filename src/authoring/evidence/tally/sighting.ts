@@ -2,7 +2,7 @@ import type { Finding } from '../../../model/finding.ts';
 import { isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { diagnose } from '../../../schema/diagnosis/diagnose.ts';
 import { describeTypes, type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { resemblingPairs } from '../../../schema/diagnosis/renames.ts';
@@ -34,10 +34,10 @@ interface Context {
   /** The credentials in use, which a server might echo as a key. */
   secrets: readonly string[];
   /** `documented` is the schema to mend. */
-  report(path: string, found: Fault, documented: Demands): void;
+  report(path: string, found: Fault, documented: MergedSchema): void;
 }
 
-export const hasAnnotation = ({ parts }: Demands, keyword: string): boolean =>
+export const hasAnnotation = ({ parts }: MergedSchema, keyword: string): boolean =>
   parts.some((part) => annotation(part, keyword) === true);
 
 const kindOf = (value: unknown): string => describeTypes([typeOf(value) as JsonType]);
@@ -99,9 +99,9 @@ class Sighting {
     return { ...spot, pointer: childPointer(pointer, step), redacted: redacted?.at(step) };
   }
 
-  #visitFields(place: Place, demands: Demands, value: Fields, spot: Spot): void {
+  #visitFields(place: Place, demands: MergedSchema, value: Fields, spot: Spot): void {
     const variant = place.variant(demands);
-    const fieldAt = (key: string, wanted: Demands): Place =>
+    const fieldAt = (key: string, wanted: MergedSchema): Place =>
       obtain(variant.fields, key, () => place.inner(childPointer(place.path, key), wanted));
     const strays: string[] = [];
     for (const key of Object.keys(value)) {
@@ -111,7 +111,7 @@ class Sighting {
         const fix = 'Stop the API from returning it, or remove writeOnly.';
         const message = 'was returned, but is documented as write-only.';
         this.contradict(fieldAt(key, field), fault('write-only-returned', message, fix));
-      } else if (field || (wanted !== Demands.NONE && !wanted.isForbidding)) {
+      } else if (field || (wanted !== MergedSchema.NONE && !wanted.isForbidding)) {
         const inner = field ? fieldAt(key, field) : entryOf(place, variant, wanted, '*');
         this.visit(inner, value[key], this.#below(spot, key));
       } else if (spot.isBlank || wanted.isForbidding || demands.fields.size > 0) {
@@ -133,7 +133,7 @@ class Sighting {
     for (const key of strays) this.#visitStray(place, demands, value, key);
   }
 
-  #visitStray(place: Place, demands: Demands, value: Fields, key: string): void {
+  #visitStray(place: Place, demands: MergedSchema, value: Fields, key: string): void {
     const { undocumented } = place.variant(demands);
     const isData =
       !undocumented.has(key) &&
@@ -157,7 +157,7 @@ class Sighting {
   }
 }
 
-function entryOf(place: Place, variant: Variant, wanted: Demands, step: number | '*'): Place {
+function entryOf(place: Place, variant: Variant, wanted: MergedSchema, step: number | '*'): Place {
   return obtain(variant.entries, wanted, () => place.inner(`${place.path}/${step}`, wanted));
 }
 

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../../support/canonical.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { annotation } from '../../../schema/field-table.ts';
 import { typesToName } from '../../../schema/nodes.ts';
 import type { JsonType, SchemaNode, SchemaObject } from '../../../schema/types.ts';
@@ -17,7 +17,7 @@ function typeKeyword(types: readonly JsonType[]): SchemaObject {
 }
 
 /** What is documented of a value itself, without its fields and items. */
-function ownKeywords({ parts, types, values }: Demands): Record<string, unknown> {
+function ownKeywords({ parts, types, values }: MergedSchema): Record<string, unknown> {
   const stated = <Key extends keyof SchemaNode>(key: Key): NonNullable<SchemaNode[Key]>[] =>
     parts.flatMap((part) => (part[key] === undefined ? [] : [part[key]]));
   const entries = [
@@ -57,13 +57,13 @@ export class ConfirmedSchemas {
   }
 
   /** For a value that was not looked into, such as the items of lists that were all empty. */
-  #bare(demands: Demands): SchemaObject {
+  #bare(demands: MergedSchema): SchemaObject {
     const isClosed = this.#isRequest && demands.fields.size > 0;
     return { ...ownKeywords(demands), ...(isClosed && { additionalProperties: false }) };
   }
 
   /** The branches that no call took: those without fields as they are, the others by their type. */
-  #unseen(demands: Demands, variants: Place['variants']): SchemaObject[] {
+  #unseen(demands: MergedSchema, variants: Place['variants']): SchemaObject[] {
     const taken = [...variants.keys()];
     const parts = new Set(taken.flatMap((chosen) => chosen.parts));
     const branches = [...parts]
@@ -71,14 +71,14 @@ export class ConfirmedSchemas {
       .filter((branch) => !parts.has(branch))
       .map((branch) => demands.and(branch))
       .filter(({ isForbidding }) => !isForbidding);
-    const isPlain = ({ types }: Demands): boolean =>
+    const isPlain = ({ types }: MergedSchema): boolean =>
       !types.includes('object') && !types.includes('array');
     const isConditional = [...parts].some((part) => part.condition ?? part.dependentSchemas);
     if (this.#isRequest) return branches.filter(isPlain).map(ownKeywords);
     return [...branches, ...(isConditional ? [demands] : [])].map(ownKeywords);
   }
 
-  #ofVariant(demands: Demands, { fields, entries }: Variant): SchemaObject {
+  #ofVariant(demands: MergedSchema, { fields, entries }: Variant): SchemaObject {
     const schema = ownKeywords(demands);
     const confirmed = [...demands.fields.keys()].flatMap((key) => {
       const field = fields.get(key);
@@ -95,7 +95,7 @@ export class ConfirmedSchemas {
     const inner = entry?.isConfirmed && others.length === 0 ? this.of(entry) : undefined;
     const isUniform = !demands.parts.some((part) => part.prefixItems ?? part.patternProperties);
     const items = demands.ofItem(0);
-    if (isUniform && items !== Demands.NONE && !items.isForbidding) {
+    if (isUniform && items !== MergedSchema.NONE && !items.isForbidding) {
       if (inner && entry?.demands === items) schema.items = inner;
       else if (!entry) schema.items = this.#bare(items);
     } else if (demands.types.includes('object')) {

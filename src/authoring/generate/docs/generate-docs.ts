@@ -3,7 +3,12 @@ import { groupBy } from '../../../support/lists.ts';
 import { exampleOf } from '../../../schema/prove/example.ts';
 import { fieldTable } from '../../../schema/field-table.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
-import { catalogueOf, type Claim, type Entry, type ViewSources } from '../catalogue.ts';
+import {
+  catalogueOf,
+  type SchemaClaim,
+  type CatalogueEntry,
+  type ViewSources,
+} from '../catalogue.ts';
 import { uniqueNames, wordsOf } from '../unique-names.ts';
 import type { Views } from '../write-views.ts';
 import { codeBlock, mermaidLabel, page, table, text } from './markdown.ts';
@@ -40,13 +45,16 @@ function fleetGraph(agents: string[], routes: Route[]): string {
   return codeBlock('mermaid', ['flowchart LR', ...lines].join('\n  '));
 }
 
-function describeClaim({ agent, verb, peer }: Claim, agents: Pages): string {
+function describeClaim({ agent, verb, peer }: SchemaClaim, agents: Pages): string {
   const direction = verb === 'sends' || verb === 'may send' ? 'to' : 'from';
   const counterpart = peer === undefined ? '' : ` ${direction} ${agents.link(peer)}`;
   return `- ${agents.link(agent)} ${verb} it${counterpart}.`;
 }
 
-function schemaSection({ expected, hash, claims, examples }: Entry, agents: Pages): string[] {
+function schemaSection(
+  { expected, hash, claims, examples }: CatalogueEntry,
+  agents: Pages,
+): string[] {
   const root = resolveSchema(expected.schema);
   const rows = fieldTable(root).map(({ path, when, type, isRequired, rules, description }) => [
     text(path || '(message)') + (when && ` (${text(when)})`),

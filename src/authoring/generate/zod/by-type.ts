@@ -5,15 +5,15 @@ import {
   checks,
   enclosed,
   enclosedAll,
-  type Expression,
+  type ZodSource,
   field,
   literal,
   regexCheck,
   UNKNOWN,
 } from './expression.ts';
 
-export interface Translator {
-  expression(node: SchemaNode): Expression;
+export interface ZodTranslator {
+  expression(node: SchemaNode): ZodSource;
   /** Notes a keyword that Zod has no equal for. */
   skip(node: SchemaNode, keyword: string): void;
   /** Notes that the module imports this from `agent-pact`. */
@@ -22,11 +22,11 @@ export interface Translator {
   approximate(): void;
 }
 
-function skipAny(zod: Translator, node: SchemaNode, keywords: (keyof SchemaNode)[]): void {
+function skipAny(zod: ZodTranslator, node: SchemaNode, keywords: (keyof SchemaNode)[]): void {
   for (const keyword of keywords) if (node[keyword] !== undefined) zod.skip(node, keyword);
 }
 
-function stringOf(zod: Translator, node: SchemaNode): Expression {
+function stringOf(zod: ZodTranslator, node: SchemaNode): ZodSource {
   const { format, pattern, minLength, maxLength } = node;
   let code = 'z.string()';
   if (format !== undefined) {
@@ -43,7 +43,7 @@ function stringOf(zod: Translator, node: SchemaNode): Expression {
   return { code, type: 'string' };
 }
 
-function numberOf(zod: Translator, node: SchemaNode, isWhole: boolean): Expression {
+function numberOf(zod: ZodTranslator, node: SchemaNode, isWhole: boolean): ZodSource {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = node;
   const safe = Number.MAX_SAFE_INTEGER;
   const isSafe =
@@ -65,7 +65,7 @@ function numberOf(zod: Translator, node: SchemaNode, isWhole: boolean): Expressi
   return { code: `${isInt ? 'z.int()' : 'z.number()'}${bounds}`, type: 'number' };
 }
 
-function arrayOf(zod: Translator, node: SchemaNode): Expression {
+function arrayOf(zod: ZodTranslator, node: SchemaNode): ZodSource {
   const { prefixItems = [], items, minItems = 0, maxItems } = node;
   skipAny(zod, node, ['contains', 'uniqueItems', 'unevaluatedItems']);
   const rest = items ? zod.expression(items) : UNKNOWN;
@@ -91,7 +91,7 @@ function arrayOf(zod: Translator, node: SchemaNode): Expression {
   };
 }
 
-function recordOf(zod: Translator, names: SchemaNode | undefined, value: Expression): Expression {
+function recordOf(zod: ZodTranslator, names: SchemaNode | undefined, value: ZodSource): ZodSource {
   const types = names && possibleTypes(names).filter((type) => type === 'string');
   const key = names
     ? zod.expression({ ...names, types, isReferenced: undefined }).code
@@ -105,7 +105,7 @@ function recordOf(zod: Translator, names: SchemaNode | undefined, value: Express
 }
 
 /** A closed object whose keys all have one pattern is a record. */
-function patternedRecord(zod: Translator, node: SchemaNode): Expression | undefined {
+function patternedRecord(zod: ZodTranslator, node: SchemaNode): ZodSource | undefined {
   const {
     properties,
     required,
@@ -124,7 +124,7 @@ function patternedRecord(zod: Translator, node: SchemaNode): Expression | undefi
   };
 }
 
-function objectOf(zod: Translator, node: SchemaNode): Expression {
+function objectOf(zod: ZodTranslator, node: SchemaNode): ZodSource {
   const { properties, patternProperties, propertyNames } = node;
   skipAny(zod, node, ['minProperties', 'maxProperties']);
   skipAny(zod, node, ['dependentRequired', 'dependentSchemas', 'unevaluatedProperties']);
@@ -154,7 +154,7 @@ function objectOf(zod: Translator, node: SchemaNode): Expression {
 }
 
 /** The values of one type that the node's own keywords allow. */
-export function ofType(zod: Translator, node: SchemaNode, type: JsonType): Expression {
+export function ofType(zod: ZodTranslator, node: SchemaNode, type: JsonType): ZodSource {
   if (type === 'null' || type === 'boolean') return { code: `z.${type}()`, type };
   if (type === 'string') return stringOf(zod, node);
   if (type === 'array') return arrayOf(zod, node);

@@ -1,11 +1,11 @@
 /** One schema as source text. `type` is needed only where TypeScript cannot infer it: in a cycle. */
-export interface Expression {
+export interface ZodSource {
   code: string;
   type: string;
 }
 
-export const UNKNOWN: Expression = { code: 'z.unknown()', type: 'unknown' };
-const NEVER: Expression = { code: 'z.never()', type: 'never' };
+export const UNKNOWN: ZodSource = { code: 'z.unknown()', type: 'unknown' };
+const NEVER: ZodSource = { code: 'z.never()', type: 'never' };
 
 /** A JSON value as source text. Whatever it holds stays data. */
 export function literal(value: unknown, indentation?: number): string {
@@ -17,7 +17,7 @@ export function literal(value: unknown, indentation?: number): string {
 }
 
 /** One member of an object. */
-export function field(key: string, { code, type }: Expression, isRequired: boolean): Expression {
+export function field(key: string, { code, type }: ZodSource, isRequired: boolean): ZodSource {
   const plain = /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
   const name = key === '__proto__' ? `[${literal(key)}]` : plain;
   return isRequired
@@ -38,8 +38,8 @@ export function enclosed(open: string, members: string[], close: string): string
 }
 
 /** Members between brackets, both as code and as a type. */
-export function enclosedAll(open: string, members: Expression[], close: string): Expression {
-  const side = (key: keyof Expression): string =>
+export function enclosedAll(open: string, members: ZodSource[], close: string): ZodSource {
+  const side = (key: keyof ZodSource): string =>
     enclosed(
       open,
       members.map((member) => member[key]),
@@ -48,7 +48,7 @@ export function enclosedAll(open: string, members: Expression[], close: string):
   return { code: side('code'), type: side('type') };
 }
 
-export function union(members: Expression[], maker: 'union' | 'xor' = 'union'): Expression {
+export function union(members: ZodSource[], maker: 'union' | 'xor' = 'union'): ZodSource {
   const [first = NEVER, second] = members;
   if (!second) return first;
   const type = `(${members.map((member) => member.type).join(' | ')})`;
@@ -62,7 +62,7 @@ export function union(members: Expression[], maker: 'union' | 'xor' = 'union'): 
 }
 
 /** The schema of exactly one value. */
-export function constant(value: unknown): Expression {
+export function constant(value: unknown): ZodSource {
   if (value === null) return { code: 'z.null()', type: 'null' };
   if (typeof value !== 'object')
     return { code: `z.literal(${literal(value)})`, type: literal(value) };

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../model/finding.ts';
 import { within } from '../../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
-import { catalogueOf, type Entry, type ViewSources } from '../catalogue.ts';
+import { catalogueOf, type CatalogueEntry, type ViewSources } from '../catalogue.ts';
 import { pascalCase, uniqueNames } from '../unique-names.ts';
 import type { Views } from '../write-views.ts';
 import { literal } from './expression.ts';
@@ -27,8 +27,10 @@ const notExpressed = (type: string, name: string, path: string): Finding => ({
 });
 
 /** For each request, the schema of its reply: one that the same agent states, or else the first. */
-function repliesOf(entries: ReadonlyMap<string, Entry[]>): Map<Entry, Entry> {
-  const replies = new Map<Entry, Entry>();
+function repliesOf(
+  entries: ReadonlyMap<string, CatalogueEntry[]>,
+): Map<CatalogueEntry, CatalogueEntry> {
+  const replies = new Map<CatalogueEntry, CatalogueEntry>();
   for (const [type, requests] of entries) {
     const results = entries.get(resultType(type)) ?? [];
     const stated = results.flatMap((entry) =>
@@ -81,7 +83,7 @@ export function generateZod(sources: ViewSources, options: ZodOptions = {}): Vie
   const findings: Finding[] = [];
   const index = [HEADER];
 
-  function declare({ type, expected }: Entry, name: string): ZodDeclarations {
+  function declare({ type, expected }: CatalogueEntry, name: string): ZodDeclarations {
     const declared = within(type, () => zodDeclarations(expected, name, newName));
     for (const path of declared.skipped) findings.push(notExpressed(type, name, path));
     return declared;

@@ -15,8 +15,8 @@ import type { MessageSchema, SchemaNode } from '../../../schema/types.ts';
 import { holdsZodRule } from '../../../schema/zod-rule/zod-rule.ts';
 import { accepts } from '../../../schema/validate.ts';
 import { pascalCase } from '../unique-names.ts';
-import { ofType, type Translator } from './by-type.ts';
-import { constant, enclosed, type Expression, literal, union, UNKNOWN } from './expression.ts';
+import { ofType, type ZodTranslator } from './by-type.ts';
+import { constant, enclosed, type ZodSource, literal, union, UNKNOWN } from './expression.ts';
 
 /** The declarations that define one schema in Zod. */
 export interface ZodDeclarations {
@@ -38,7 +38,7 @@ const ANNOTATIONS = {
   examples: '',
 };
 
-function annotated({ code, type }: Expression, { source }: SchemaNode): Expression {
+function annotated({ code, type }: ZodSource, { source }: SchemaNode): ZodSource {
   const notes = Object.entries(ANNOTATIONS).flatMap(([keyword, demanded]) => {
     const note = isObject(source) ? source[keyword] : undefined;
     const fits = note !== undefined && (demanded === '' || typeof note === demanded);
@@ -47,7 +47,7 @@ function annotated({ code, type }: Expression, { source }: SchemaNode): Expressi
   return { code: notes.length > 0 ? `${code}.meta(${enclosed('{', notes, '}')})` : code, type };
 }
 
-function listed(node: SchemaNode, values: readonly unknown[]): Expression {
+function listed(node: SchemaNode, values: readonly unknown[]): ZodSource {
   const members = values.filter((value) => accepts(node, value));
   const each = union(members.map(constant));
   if (members.length < 2 || members.some((value) => typeof value !== 'string')) return each;
@@ -62,14 +62,14 @@ const restrictsOtherKeys = memoized(
     inPlaceNodes(node).some(restrictsOtherKeys),
 );
 
-const intersection = (a: Expression, b: Expression): Expression => ({
+const intersection = (a: ZodSource, b: ZodSource): ZodSource => ({
   code: `${a.code}.and(${b.code})`,
   type: `(${a.type} & ${b.type})`,
 });
 
 /** Writes the named nodes of one schema as Zod expressions. */
-class Translation implements Translator {
-  readonly expressions = new Map<SchemaNode, Expression>();
+class Translation implements ZodTranslator {
+  readonly expressions = new Map<SchemaNode, ZodSource>();
   readonly skipped = new Set<string>();
   readonly imports = new Set<string>();
   /** Whether a contract made from the expressions would accept and publish just what the schema says. */
@@ -103,13 +103,13 @@ class Translation implements Translator {
     this.use('meetsSchema');
   }
 
-  expression(node: SchemaNode): Expression {
+  expression(node: SchemaNode): ZodSource {
     const name = this.#names.get(node);
     if (name === undefined) return this.#inline(node);
     return { code: this.expressions.has(node) ? name : `z.lazy(() => ${name})`, type: name };
   }
 
-  #inline(node: SchemaNode): Expression {
+  #inline(node: SchemaNode): ZodSource {
     if (node.values) return annotated(listed(node, node.values), node);
     if (node.not) this.skip(node, 'not');
     if (node.condition) this.skip(node, 'if');
@@ -129,7 +129,7 @@ class Translation implements Translator {
   }
 
   /** What the node asks by its own keywords, beside those that combine subschemas. */
-  #own(node: SchemaNode): Expression {
+  #own(node: SchemaNode): ZodSource {
     const { allOf, anyOf, oneOf, not: _not, condition: _condition, types, ...rest } = node;
     const possible = possibleTypes(node);
     const narrows = possibleTypes({ ...rest, allOf, anyOf, oneOf }).length > possible.length;
@@ -139,7 +139,7 @@ class Translation implements Translator {
 }
 
 /** TypeScript cannot infer the type of a schema that refers to itself. */
-function declaration(name: string, { code, type }: Expression, isCyclic: boolean): string {
+function declaration(name: string, { code, type }: ZodSource, isCyclic: boolean): string {
   const schemaType = `z.ZodType<${name}, ${name}>`;
   return isCyclic
     ? `export type ${name} = ${type};\nexport const ${name}: ${schemaType} = ${code} as ${schemaType};`

@@ -8,11 +8,11 @@ import {
   hasLookaround,
 } from '../../../protocols/vendors/vendors.ts';
 import {
-  type Check,
+  type RuleCheck,
   eachKeyword,
   either,
   fieldFixtures,
-  type Hit,
+  type RuleHit,
   keywordWhere,
   NUMBER,
   type Rule,
@@ -47,7 +47,7 @@ const isNested = (members: SchemaObject[]): boolean =>
   members.length > 1 &&
   members.some(({ $ref, anyOf, oneOf, allOf }) => $ref ?? anyOf ?? oneOf ?? allOf);
 
-const allOfWhere = (isWrong: (members: SchemaObject[]) => boolean, message: string): Check =>
+const allOfWhere = (isWrong: (members: SchemaObject[]) => boolean, message: string): RuleCheck =>
   keywordWhere<unknown[]>(
     'allOf',
     (members) => isWrong(members.filter(isObject)),
@@ -55,8 +55,8 @@ const allOfWhere = (isWrong: (members: SchemaObject[]) => boolean, message: stri
     'Merge its members into one schema.',
   );
 
-const recursion: Check = ({ nodes }) => {
-  const hits: Hit[] = [];
+const recursion: RuleCheck = ({ nodes }) => {
+  const hits: RuleHit[] = [];
   const fix =
     'Write out a fixed number of levels, or use a flat list whose items name their parents.';
   walk(nodes, {

@@ -1,9 +1,9 @@
 import { conjuncts, listedValues, possibleTypes, typesToName } from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import {
-  type Check,
+  type RuleCheck,
   fieldFixtures,
-  type Hit,
+  type RuleHit,
   NUMBER,
   type Rule,
   strictObject,
@@ -25,7 +25,7 @@ function itemsOf(field: SchemaNode): SchemaNode[] {
 const holdsContainers = (node: SchemaNode): boolean =>
   possibleTypes(node).some((type) => type === 'object' || type === 'array');
 
-function nesting(field: SchemaNode): Hit[] {
+function nesting(field: SchemaNode): RuleHit[] {
   const types = possibleTypes(field);
   if (types.includes('object')) {
     const fix = 'Give it a plain type, or move its fields to the top level with a prefix.';
@@ -39,7 +39,7 @@ function nesting(field: SchemaNode): Hit[] {
 }
 
 const eachField =
-  (check: (field: SchemaNode) => Hit[]): Check =>
+  (check: (field: SchemaNode) => RuleHit[]): RuleCheck =>
   ({ nodes: [root] }) =>
     (root ? conjuncts(root) : [])
       .flatMap(({ properties }) => [...(properties?.values() ?? [])])

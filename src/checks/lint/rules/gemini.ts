@@ -1,11 +1,11 @@
 import { pointerKeys } from '../../../support/pointer.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import {
-  type Check,
+  type RuleCheck,
   eachKeyword,
   either,
   fieldFixtures,
-  type Hit,
+  type RuleHit,
   keywordWhere,
   NUMBER,
   type Rule,
@@ -22,9 +22,9 @@ const error = {
 } as const;
 const uncertain = { ...error, severity: 'warning' } as const;
 
-const requiredCycles: Check = ({ nodes }) => {
+const requiredCycles: RuleCheck = ({ nodes }) => {
   const fields = new Set(nodes.flatMap(({ properties }) => [...(properties?.values() ?? [])]));
-  const hits: Hit[] = [];
+  const hits: RuleHit[] = [];
   function onCycle(path: readonly SchemaNode[], start: number): void {
     const index = path.findLastIndex((node, at) => at < start || fields.has(node));
     const field = index >= start ? path[index] : undefined;

@@ -13,11 +13,11 @@ import type { SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import { isDefinition, ZOD_KEYWORD } from '../../../schema/zod-rule/definition.ts';
 import { accepts } from '../../../schema/validate.ts';
 import {
-  type Check,
+  type RuleCheck,
   eachSchema,
   fieldFixtures,
   fieldsOf,
-  type Hit,
+  type RuleHit,
   NUMBER,
   type Rule,
   strictObject,
@@ -51,13 +51,13 @@ function declares(node: SchemaNode, key: string): boolean {
 }
 
 /** A branch may require what the schema around it declares, so a value is judged as a whole. */
-function undeclaredOfValue(top: SchemaNode): Hit[] {
+function undeclaredOfValue(top: SchemaNode): RuleHit[] {
   const parts = sameValueNodes(top);
   const forbidden = new Set(parts.flatMap(({ not }) => (not ? conjuncts(not) : [])));
   return parts.flatMap((part) => {
     if (!part.required || forbidden.has(part)) return [];
     const declarers = part.additionalProperties?.source === false ? [part] : parts;
-    return part.required.flatMap((key, index): Hit[] => {
+    return part.required.flatMap((key, index): RuleHit[] => {
       if (declares(part, key) || declarers.some((other) => declares(other, key))) return [];
       const declared = declarers.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
       const fix = `Declare it under properties, or take it out of required.${didYouMean(key, declared)}`;
@@ -68,13 +68,13 @@ function undeclaredOfValue(top: SchemaNode): Hit[] {
   });
 }
 
-const undeclaredRequired: Check = ({ nodes }) => {
+const undeclaredRequired: RuleCheck = ({ nodes }) => {
   const tops = [...nodes.slice(0, 1), ...nodes.flatMap(innerNodes)].map(throughReferences);
   return [...new Set(tops)].flatMap(undeclaredOfValue);
 };
 
 /** The hit for an example or a default, written at `place`, if `node` refuses it. */
-export function refusedValue(node: SchemaNode, value: unknown, place: string): Hit[] {
+export function refusedValue(node: SchemaNode, value: unknown, place: string): RuleHit[] {
   if (accepts(node, value)) return [];
   const [fault] = diagnose(node, value, { reader: 'the schema' }, [], false);
   const message = `fails its own schema: ${fault?.path || 'it'} ${fault?.message}`;
@@ -89,7 +89,7 @@ export function examplesOf({ example, examples }: SchemaObject): [place: string,
 }
 
 const refusedValues =
-  (valuesOf: typeof examplesOf): Check =>
+  (valuesOf: typeof examplesOf): RuleCheck =>
   ({ nodes }) =>
     nodes.flatMap((node) =>
       (isObject(node.source) ? valuesOf(node.source) : []).flatMap(([place, value]) =>

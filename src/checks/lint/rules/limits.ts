@@ -5,11 +5,11 @@ import { childNodes } from '../../../schema/nodes.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import { OPENAI_DEPTH } from '../../../protocols/vendors/vendors.ts';
 import {
-  type Check,
+  type RuleCheck,
   either,
   fieldFixtures,
   fieldsOf,
-  type Hit,
+  type RuleHit,
   keywordWhere,
   optionalFieldsOf,
   type Rule,
@@ -21,7 +21,12 @@ import { OPENAI_GUIDE } from './openai.ts';
 import { count } from '../../../support/text.ts';
 
 const overLimit =
-  (limit: number, what: string, fix: string, amountIn: (schema: SchemaObject) => number): Check =>
+  (
+    limit: number,
+    what: string,
+    fix: string,
+    amountIn: (schema: SchemaObject) => number,
+  ): RuleCheck =>
   ({ places }) => {
     const total = sum(places, ({ schema }) => (isObject(schema) ? amountIn(schema) : 0));
     return total > limit
@@ -42,7 +47,12 @@ const namesOf = (schema: SchemaObject): unknown[] => [
 const TOO_DEEP = `is nested more than ${OPENAI_DEPTH} levels deep`;
 
 /** Objects written inside one another, which are too deep however levels are counted. */
-function deepObjects(schema: JsonSchema, pointer: string, levels: number, hits: Hit[]): Hit[] {
+function deepObjects(
+  schema: JsonSchema,
+  pointer: string,
+  levels: number,
+  hits: RuleHit[],
+): RuleHit[] {
   if (!isObject(schema)) return hits;
   const level = levels + (schema.properties ? 1 : 0);
   if (level > OPENAI_DEPTH) hits.push([pointer, `${TOO_DEEP}.`, 'Flatten it.']);
@@ -55,9 +65,10 @@ function deepObjects(schema: JsonSchema, pointer: string, levels: number, hits: 
   return hits;
 }
 
-const surelyDeep: Check = ({ places: [root] }) => (root ? deepObjects(root.schema, '', 0, []) : []);
+const surelyDeep: RuleCheck = ({ places: [root] }) =>
+  root ? deepObjects(root.schema, '', 0, []) : [];
 
-const maybeDeep: Check = (subject) => {
+const maybeDeep: RuleCheck = (subject) => {
   const deepest = new Map<SchemaNode, number>();
   const path = new Set<SchemaNode>();
   function find(node: SchemaNode, levels: number): SchemaNode | undefined {

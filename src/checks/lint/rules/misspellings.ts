@@ -2,7 +2,7 @@ import { childPointer } from '../../../support/pointer.ts';
 import { nearest } from '../../../support/resemblance.ts';
 import { FORMATS } from '../../../schema/formats.ts';
 import type { SchemaObject } from '../../../schema/types.ts';
-import type { Hit } from '../rule.ts';
+import type { RuleHit } from '../rule.ts';
 
 const KEYWORDS =
   `additionalItems additionalProperties allOf anyOf const contains default definitions
@@ -13,8 +13,8 @@ const KEYWORDS =
   unevaluatedProperties uniqueItems writeOnly $defs $ref $schema $comment $anchor`.split(/\s+/);
 const KNOWN_KEYWORDS = new Set(KEYWORDS);
 
-export function misspellings(schema: SchemaObject, pointer: string): Hit[] {
-  return Object.keys(schema).flatMap((keyword): Hit[] => {
+export function misspellings(schema: SchemaObject, pointer: string): RuleHit[] {
+  return Object.keys(schema).flatMap((keyword): RuleHit[] => {
     const [word, known] =
       keyword === 'format' ? [String(schema.format), FORMATS] : [keyword, KNOWN_KEYWORDS];
     // YAML reads `{type:integer}`, without its space, as one key.

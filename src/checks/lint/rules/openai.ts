@@ -2,14 +2,14 @@ import { unescape } from 'node:querystring';
 import { childPointer } from '../../../support/pointer.ts';
 import { hasLookaround, OPENAI_FORMATS } from '../../../protocols/vendors/vendors.ts';
 import {
-  type Check,
+  type RuleCheck,
   eachKeyword,
   eachSchema,
   either,
   fieldFixtures,
   fieldsOf,
   hasType,
-  type Hit,
+  type RuleHit,
   keywordWhere,
   NUMBER,
   optionalFieldsOf,
@@ -46,7 +46,7 @@ const withDefinition = (field: object): Rule['failing'] => ({
   $defs: { text: TEXT },
 });
 
-const referencesToNoSchema: Check = (subject) => {
+const referencesToNoSchema: RuleCheck = (subject) => {
   const known = new Set(subject.places.map(({ pointer }) => `#${pointer}`));
   return keywordWhere<string>(
     '$ref',
@@ -82,12 +82,12 @@ export const OPENAI_RULES: Rule[] = [
       const declared = new Set(fieldsOf(schema));
       const undeclared = ((schema.required ?? []) as string[]).filter((key) => !declared.has(key));
       return [
-        ...optionalFieldsOf(schema).map((key): Hit => [
+        ...optionalFieldsOf(schema).map((key): RuleHit => [
           childPointer(`${pointer}/properties`, key),
           'is optional.',
           `Add ${key} to required, and allow null where it may be absent.`,
         ]),
-        ...undeclared.map((key): Hit => [
+        ...undeclared.map((key): RuleHit => [
           `${pointer}/required`,
           `lists ${key}, which this object does not declare.`,
           `Declare ${key} under its properties.`,

@@ -4,7 +4,7 @@ import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
 import { exampleOf } from '../../../schema/prove/example.ts';
 import { rivalGroups } from '../rivals.ts';
-import { type Check, fieldFixtures, type Hit, NUMBER, type Rule, TEXT } from '../rule.ts';
+import { type RuleCheck, fieldFixtures, type RuleHit, NUMBER, type Rule, TEXT } from '../rule.ts';
 import { createSearch } from '../search.ts';
 import { requiredChildren, walk } from '../walk.ts';
 
@@ -21,7 +21,7 @@ const BOUNDS = [
   ['minProperties', 'maxProperties'],
 ] as const;
 
-function crossedBounds(node: SchemaNode): Hit | undefined {
+function crossedBounds(node: SchemaNode): RuleHit | undefined {
   for (const [lower, upper] of BOUNDS) {
     const [least = -Infinity, most = Infinity] = [node[lower], node[upper]];
     if (least < most || (least === most && !`${lower}${upper}`.includes('exclusive'))) continue;
@@ -55,7 +55,7 @@ function mayContradict(node: SchemaNode): boolean {
   );
 }
 
-const unsatisfiable: Check = ({ nodes, abandoned }) => {
+const unsatisfiable: RuleCheck = ({ nodes, abandoned }) => {
   const isSatisfiable = createSearch(abandoned);
   const recursive = new Set<SchemaNode | undefined>();
   const { innerFirst } = walk(nodes, {
@@ -63,7 +63,7 @@ const unsatisfiable: Check = ({ nodes, abandoned }) => {
     onCycle: (path, start) => recursive.add(path[start]),
   });
 
-  function contradiction(node: SchemaNode): Hit | undefined {
+  function contradiction(node: SchemaNode): RuleHit | undefined {
     const isEmpty = node.values
       ? !node.values.some((value) => accepts(node, value))
       : (recursive.has(node) || mayContradict(node)) && isSatisfiable(node) === false;
@@ -77,7 +77,7 @@ const unsatisfiable: Check = ({ nodes, abandoned }) => {
   }
 
   // A fault is not reported again for all that requires it.
-  const faulty = new Map<SchemaNode, Hit | undefined>();
+  const faulty = new Map<SchemaNode, RuleHit | undefined>();
   for (const node of innerFirst) {
     const holdsFault = faulty.size > 0 && requiredChildren(node).some((child) => faulty.has(child));
     const hit = crossedBounds(node) ?? (holdsFault ? undefined : contradiction(node));
@@ -93,9 +93,9 @@ function* rivals(branches: readonly SchemaNode[]): Generator<[SchemaNode, Schema
   }
 }
 
-const overlaps: Check = ({ nodes, abandoned }) => {
+const overlaps: RuleCheck = ({ nodes, abandoned }) => {
   const isSatisfiable = createSearch(abandoned);
-  return nodes.flatMap((node): Hit[] => {
+  return nodes.flatMap((node): RuleHit[] => {
     const { oneOf, pointer } = node;
     if (!oneOf) return [];
     const beside = { ...node, oneOf: undefined, isReferenced: undefined };

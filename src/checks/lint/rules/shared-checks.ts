@@ -3,7 +3,7 @@ import { childPointer, pointerKeys } from '../../../support/pointer.ts';
 import type { SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import { unionTag } from '../../../schema/union-tag.ts';
 import { rivalGroups } from '../rivals.ts';
-import { type Check, eachSchema, hasType, type Hit, keywordWhere } from '../rule.ts';
+import { type RuleCheck, eachSchema, hasType, type RuleHit, keywordWhere } from '../rule.ts';
 
 const OBJECT_KEYWORDS = `properties required additionalProperties patternProperties propertyNames
   minProperties maxProperties dependencies`.split(/\s+/);
@@ -31,7 +31,7 @@ export function describesObject(schema: SchemaObject): boolean {
   return OBJECT_KEYWORDS.some((keyword) => keyword in schema);
 }
 
-export const openObjects: Check = eachSchema((schema, pointer) => {
+export const openObjects: RuleCheck = eachSchema((schema, pointer) => {
   const { additionalProperties: others, properties, anyOf, oneOf } = schema;
   if (!describesObject(schema) || others === false || ((anyOf ?? oneOf) && !properties))
     return false;
@@ -49,7 +49,7 @@ function topOf(root: SchemaNode): SchemaNode {
   return only && others.length === 0 && !root.types ? topOf(only) : root;
 }
 
-export const rootNotObject: Check = ({ nodes: [root] }) => {
+export const rootNotObject: RuleCheck = ({ nodes: [root] }) => {
   const top = root && topOf(root);
   const fix = 'Wrap it in an object with one required field.';
   const union = top?.anyOf ? 'anyOf' : top?.oneOf && 'oneOf';
@@ -69,7 +69,7 @@ function oneOfFix(branches: readonly SchemaNode[] | undefined): string {
   return `Replace oneOf with anyOf, which means the same here because ${reason} the branches apart.`;
 }
 
-export const oneOfs: Check = (subject) => {
+export const oneOfs: RuleCheck = (subject) => {
   const unions = new Map(subject.nodes.map(({ pointer, oneOf }) => [pointer, oneOf]));
   return eachSchema(
     ({ oneOf }, pointer) =>
@@ -77,7 +77,7 @@ export const oneOfs: Check = (subject) => {
   )(subject);
 };
 
-export const externalReferences: Check = keywordWhere<string>(
+export const externalReferences: RuleCheck = keywordWhere<string>(
   '$ref',
   (reference) => !/^#(\/|$)/.test(reference),
   'is not a pointer into this schema.',
@@ -88,7 +88,7 @@ export const externalReferences: Check = keywordWhere<string>(
 export const besideReference = (
   isWrong: (keyword: string, pointer: string) => boolean,
   message = 'stands beside a $ref.',
-): Check =>
+): RuleCheck =>
   eachSchema((schema, pointer) => {
     const fix = 'Move it into the schema that is referred to.';
     return Object.keys(schema.$ref === undefined ? {} : schema)
@@ -96,7 +96,12 @@ export const besideReference = (
       .map((keyword) => [childPointer(pointer, keyword), message, fix]);
   });
 
-export const listedItems: Check = keywordWhere('items', Array.isArray, 'is a tuple.', TUPLE_FIX);
+export const listedItems: RuleCheck = keywordWhere(
+  'items',
+  Array.isArray,
+  'is a tuple.',
+  TUPLE_FIX,
+);
 
 /** Whether `false` at this place closes an object, and is not a field or a definition of that name. */
 function closesObject(pointer: string): boolean {
@@ -104,8 +109,8 @@ function closesObject(pointer: string): boolean {
   return keyword === 'additionalProperties' && !/^(properties|\$defs|definitions)$/.test(parent);
 }
 
-export const untypedValues: Check = ({ places }) =>
-  places.flatMap(({ schema, pointer }): Hit[] => {
+export const untypedValues: RuleCheck = ({ places }) =>
+  places.flatMap(({ schema, pointer }): RuleHit[] => {
     if (schema === false)
       return closesObject(pointer) ? [] : [[pointer, 'allows no value.', 'Remove it.']];
     if (isObject(schema) && TYPING_KEYWORDS.some((keyword) => keyword in schema)) return [];
@@ -113,14 +118,14 @@ export const untypedValues: Check = ({ places }) =>
     return [[pointer, 'has no type.', fix]];
   });
 
-export const unlistedFormats = (formats: readonly string[]): Check =>
+export const unlistedFormats = (formats: readonly string[]): RuleCheck =>
   eachSchema(({ format }, pointer) => {
     if (typeof format !== 'string' || formats.includes(format)) return false;
     const message = `is ${format}, which is not a supported format.`;
     return [[`${pointer}/format`, message, intoDescription('the format')]];
   });
 
-export const patternsWith = (has: (pattern: string) => boolean, what: string): Check =>
+export const patternsWith = (has: (pattern: string) => boolean, what: string): RuleCheck =>
   keywordWhere(
     'pattern',
     has,

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../../support/json.ts';
-import type { Demands } from '../../../schema/diagnosis/demands.ts';
+import type { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { escapePattern } from '../../../schema/pattern.ts';
 
 const ANY_TEXT = '[\\s\\S]*';
@@ -23,7 +23,7 @@ function stockRegex(pattern: string): string | undefined {
   return `${isAnchored ? '' : `${ANY_TEXT}?`}(?:${pattern})${ANY_TEXT}`;
 }
 
-function stringMatcher({ values, parts }: Demands): JsonObject {
+function stringMatcher({ values, parts }: MergedSchema): JsonObject {
   const texts = values?.filter((value) => typeof value === 'string');
   if (texts && texts.length <= MAX_LISTED && texts.every((text) => !/\p{C}/u.test(text))) {
     return { match: 'regex', regex: `^(?:${texts.map(escapePattern).join('|')})$` };
@@ -33,7 +33,7 @@ function stringMatcher({ values, parts }: Demands): JsonObject {
 }
 
 /** Matchers, one of which takes each valid value of a place whose example is not a container. */
-export function scalarMatchers(demands: Demands, example: Json): JsonObject[] {
+export function scalarMatchers(demands: MergedSchema, example: Json): JsonObject[] {
   const { types, values } = demands;
   if (types.includes('object') || types.includes('array')) return ANYTHING;
   if (values?.length === 1 && typeof example !== 'number') return [{ match: 'equality' }];

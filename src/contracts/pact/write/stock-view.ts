@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../support/json.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
-import { Demands } from '../../../schema/diagnosis/demands.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
 import { demandsOf, settle } from '../schema-walk.ts';
 import { ANYTHING, scalarMatchers } from './stock-matchers.ts';
@@ -27,11 +27,13 @@ function addRule(rules: Rules, path: string, matchers: JsonObject[]): void {
 }
 
 /** One rule serves all the items of a list, so it must hold for whichever item is loosest. */
-function itemDemands(demands: Demands): Demands {
-  return demands.parts.some(({ prefixItems }) => prefixItems) ? Demands.NONE : demands.ofItem(0);
+function itemDemands(demands: MergedSchema): MergedSchema {
+  return demands.parts.some(({ prefixItems }) => prefixItems)
+    ? MergedSchema.NONE
+    : demands.ofItem(0);
 }
 
-function cutList(demands: Demands, list: Json[], path: string, rules: Rules): Json[] {
+function cutList(demands: MergedSchema, list: Json[], path: string, rules: Rules): Json[] {
   const min = Math.max(0, ...demands.parts.map(({ minItems = 0 }) => minItems));
   const max = Math.min(...demands.parts.map(({ maxItems = Infinity }) => maxItems));
   const size = { ...(min > 0 && { min }), ...(max <= 2 ** 31 && { max }) };
@@ -43,7 +45,7 @@ function cutList(demands: Demands, list: Json[], path: string, rules: Rules): Js
 
 /** `value` cut to what every valid message has there. Undefined when stock rules cannot be that loose. */
 function cut(
-  given: Demands,
+  given: MergedSchema,
   value: Json,
   path: string,
   rules: Rules,

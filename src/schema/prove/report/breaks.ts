@@ -3,8 +3,8 @@ import type { Json } from '../../../support/json.ts';
 import { accepts } from '../../validate.ts';
 import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
-import type { Pair } from '../pair.ts';
-import { EMPTY, type Outcome } from '../search/theory.ts';
+import type { SchemaPair } from '../pair.ts';
+import { EMPTY, type SearchResult } from '../search/theory.ts';
 import type { ProofFinding } from '../types.ts';
 import { blend } from './blend.ts';
 import { lossOver } from './losses.ts';
@@ -35,7 +35,11 @@ function unconfirmed(finding: Finding, reason: string): Finding {
 }
 
 /** Why a message that breaks by the schemas may not be a real break at `path`. */
-function reservation(pair: Pair, sent: Term, message: Json): (path: string) => string | undefined {
+function reservation(
+  pair: SchemaPair,
+  sent: Term,
+  message: Json,
+): (path: string) => string | undefined {
   const { sender, receiver } = pair;
   if (receiver.party.accepts?.(structuredClone(message))) {
     return () => `the contract of ${receiver.name} accepts the message that was found`;
@@ -53,7 +57,7 @@ function reservation(pair: Pair, sent: Term, message: Json): (path: string) => s
 }
 
 /** `message` or, if the sender's contract thinks better of it, the same break in a real example. */
-function sendable(pair: Pair, sent: Term, message: Json): Json {
+function sendable(pair: SchemaPair, sent: Term, message: Json): Json {
   const { sender, receiver, examples, solver } = pair;
   const isSendable = (body: Json): boolean | undefined =>
     sender.party.accepts?.(structuredClone(body));
@@ -72,7 +76,7 @@ function sendable(pair: Pair, sent: Term, message: Json): Json {
 
 /** A message like `found` that the sender can send and that has this finding, if there surely is one. */
 export function confirmed(
-  pair: Pair,
+  pair: SchemaPair,
   sent: Term,
   found: Json,
   { code, path }: Finding,
@@ -92,7 +96,7 @@ export function withWitness(
 }
 
 /** Confirms the message `first`, and lists every other way in which messages of `sent` are rejected. */
-export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
+export function listBreaks(pair: SchemaPair, sent: Term, first: Json): Breaks {
   const { sender, receiver, solver } = pair;
   const breaks: Breaks = { findings: [], isComplete: true };
   const seen = new Set<string>();
@@ -119,7 +123,7 @@ export function listBreaks(pair: Pair, sent: Term, first: Json): Breaks {
     examine(first);
     // A contract that refuses one part of a message would cast doubt on all the breaks in it.
     solver.gathers = !sender.party.accepts || sender.losses.size === 0;
-    const next = (): Outcome => pair.find(() => [pair.checklist.open, sent]);
+    const next = (): SearchResult => pair.find(() => [pair.checklist.open, sent]);
     let outcome = next();
     for (; outcome.status === 'found'; outcome = next()) {
       examine(outcome.value);

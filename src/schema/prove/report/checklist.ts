@@ -74,7 +74,7 @@ function failuresOf(translator: Translator, parts: readonly SchemaNode[]): Failu
 }
 
 /** A failure that no message has shown yet or, once one has, the list for the subschema that failed. */
-interface Entry {
+interface ChecklistEntry {
   /** True of the values that would show something new. */
   open: Term;
   inner: Inner | undefined;
@@ -85,7 +85,7 @@ interface Entry {
 export class Checklist {
   readonly #translator: Translator;
   readonly #trail: readonly SchemaNode[];
-  readonly #entries: Entry[];
+  readonly #entries: ChecklistEntry[];
 
   /** `trail` holds the nodes on the way here. */
   constructor(translator: Translator, node: SchemaNode, trail: readonly SchemaNode[] = []) {
@@ -109,7 +109,7 @@ export class Checklist {
     }
   }
 
-  #openAfter(entry: Entry, value: Json): Term {
+  #openAfter(entry: ChecklistEntry, value: Json): Term {
     const { inner } = entry;
     if (!inner) return NOTHING;
     const list = (entry.list ??= new Checklist(this.#translator, inner.node, this.#trail));

@@ -2,11 +2,11 @@ import { type Finding, isError } from '../../../model/finding.ts';
 import type { Json } from '../../../support/json.ts';
 import { matchesPointer, valueAt } from '../../../support/pointer.ts';
 import { isListed } from '../../values.ts';
-import { takeCensus } from '../census/census.ts';
-import type { Survey, Way } from '../census/survey.ts';
+import { findRejections } from '../rejections/search.ts';
+import type { RejectionSampler, Rejection } from '../rejections/sampler.ts';
 import { attempt } from '../logic/budget.ts';
 import { not } from '../logic/terms.ts';
-import type { Pair } from '../pair.ts';
+import type { SchemaPair } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
 import type { ProofFinding } from '../types.ts';
 import { confirmed, withWitness } from './breaks.ts';
@@ -18,25 +18,25 @@ const lastStep = (pointer: string): string => pointer.slice(pointer.lastIndexOf(
 /** Adds to a proof's findings until they name every code and place of a rejection. */
 class Completion {
   isExhaustive = true;
-  readonly #pair: Pair;
+  readonly #pair: SchemaPair;
   readonly #findings: ProofFinding[];
   /** The errors among the findings and behind them. */
   readonly #errors: ProofFinding[];
 
-  constructor(pair: Pair, findings: ProofFinding[]) {
+  constructor(pair: SchemaPair, findings: ProofFinding[]) {
     this.#pair = pair;
     this.#findings = findings;
     this.#errors = findings.filter(isError);
   }
 
-  /** Adds the ways of a census. Without `isDeclared`, they need an undeclared field. */
-  add({ ways, isComplete }: Survey, isDeclared: boolean): void {
+  /** Adds the rejections that a search found. Without `isDeclared`, they need an undeclared field. */
+  add({ rejections, isComplete }: RejectionSampler, isDeclared: boolean): void {
     this.isExhaustive &&= isComplete;
     this.#pair.refill();
-    for (const way of ways.values()) this.#addWay(way, isDeclared);
+    for (const way of rejections.values()) this.#addWay(way, isDeclared);
   }
 
-  #addWay({ pattern, finding, message }: Way, isDeclared: boolean): void {
+  #addWay({ pattern, finding, message }: Rejection, isDeclared: boolean): void {
     const pair = this.#pair;
     const code = isDeclared ? finding.code : 'undeclared-field';
     // The made-up name of an undeclared field already stands for any.
@@ -79,20 +79,20 @@ class Completion {
  * worked. Waivers name a code and a place, so one that is left out would pass unseen.
  */
 export function completeBreaks(
-  pair: Pair,
+  pair: SchemaPair,
   findings: ProofFinding[],
   declaredOnly: boolean,
 ): boolean {
   const completion = new Completion(pair, findings);
   const addAll = (): boolean => {
     pair.refill();
-    const declared = takeCensus(pair);
+    const declared = findRejections(pair);
     completion.add(declared, true);
     const isClosed = (): boolean =>
       pair.find(() => [pair.sent(false), not(pair.sent(true))]) === EMPTY;
     if (completion.isExhaustive && !declaredOnly && !isClosed()) {
       pair.refill();
-      completion.add(takeCensus(pair, declared), false);
+      completion.add(findRejections(pair, declared), false);
     }
     return completion.isExhaustive;
   };

@@ -7,9 +7,9 @@ import { conjuncts } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { TooCostly } from '../logic/budget.ts';
 import { not, type Term } from '../logic/terms.ts';
-import type { Pair } from '../pair.ts';
-import type { Outcome } from '../search/theory.ts';
-import { type Place, placesOf } from './places.ts';
+import type { SchemaPair } from '../pair.ts';
+import type { SearchResult } from '../search/theory.ts';
+import { type DescribedPlace, placesOf } from './places.ts';
 
 /** A field of the sender that resembles an optional `field` of the receiver's node `reader`. */
 interface Suspect {
@@ -20,7 +20,7 @@ interface Suspect {
 
 const lastKey = (path: string): string => pointerKeys(path).at(-1) ?? '';
 
-function suspectsByNode({ sender, receiver }: Pair): Map<SchemaNode, Suspect[]> {
+function suspectsByNode({ sender, receiver }: SchemaPair): Map<SchemaNode, Suspect[]> {
   const readers = new Map<string, Map<string, SchemaNode[]>>();
   for (const reader of receiver.nodes) {
     for (const field of mistakableFields(reader)) {
@@ -44,13 +44,17 @@ function suspectsByNode({ sender, receiver }: Pair): Map<SchemaNode, Suspect[]> 
 }
 
 /** The look-alikes in a message that holds the keys of all the `suspects`, in place of their fields. */
-function confirm(pair: Pair, lift: Place['lift'], suspects: readonly Suspect[]): Finding[] {
+function confirm(
+  pair: SchemaPair,
+  lift: DescribedPlace['lift'],
+  suspects: readonly Suspect[],
+): Finding[] {
   const { terms, atMost } = pair;
   const mistakes = suspects.flatMap(({ key, field }) => [
     terms.field(key),
     not(terms.field(field)),
   ]);
-  const findWith = (aims: Term[]): Outcome =>
+  const findWith = (aims: Term[]): SearchResult =>
     pair.find(() => [pair.sent(true), lift(terms.and([...mistakes, ...aims]))]);
   // The diagnosis decides, on a message that is meant for this branch of the receiver if one can be.
   const aimed = findWith(suspects.map(({ reader }) => atMost.termOf(reader)));
@@ -64,7 +68,7 @@ function confirm(pair: Pair, lift: Place['lift'], suspects: readonly Suspect[]):
 }
 
 /** Fields of the sender that look like an optional field of the receiver, which the sender does not declare. */
-export function* lookalikeFindings(pair: Pair): Generator<Finding> {
+export function* lookalikeFindings(pair: SchemaPair): Generator<Finding> {
   const suspects = suspectsByNode(pair);
   const places = placesOf(pair.atMost, pair.sender.nodes, new Set(suspects.keys()));
   for (const { node, lift, around } of places) {

@@ -3,11 +3,11 @@ import { pointerKeys } from '../../../support/pointer.ts';
 import { inPlaceNodes, namedFieldNodes } from '../../nodes.ts';
 import type { Loss, SchemaNode } from '../../types.ts';
 import { ANYTHING, not, type Term } from '../logic/terms.ts';
-import type { Pair, Side } from '../pair.ts';
+import type { SchemaPair, ProofSide } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
-import { type Place, placesOf } from './places.ts';
+import { type DescribedPlace, placesOf } from './places.ts';
 
-function unprovedPlace({ name }: Side, path: string, { kind }: Loss): Finding {
+function unprovedPlace({ name }: ProofSide, path: string, { kind }: Loss): Finding {
   return {
     code: 'unproved-place',
     severity: 'warning',
@@ -21,13 +21,13 @@ function unprovedPlace({ name }: Side, path: string, { kind }: Loss): Finding {
 const MAX_VISITS = 20;
 
 interface LossyPlaces {
-  places: (Place & { finding: Finding })[];
+  places: (DescribedPlace & { finding: Finding })[];
   /** Stands at the root for the rules that have no path, as those on keys, or too many. */
   rest?: Finding;
 }
 
 /** Where in a message the rules stand that the receiver's export lost. */
-export function lossyPlaces({ atMost, receiver }: Pair): LossyPlaces {
+export function lossyPlaces({ atMost, receiver }: SchemaPair): LossyPlaces {
   const { nodes, losses } = receiver;
   const visits = new Map<SchemaNode, number>();
   const places = [...placesOf(atMost, nodes, new Set(losses.keys()))].map((place) => {
@@ -40,7 +40,7 @@ export function lossyPlaces({ atMost, receiver }: Pair): LossyPlaces {
 }
 
 /** The places where messages of `sent` meet a rule that the receiver's export lost. */
-export function unprovedPlaces(pair: Pair, sent: Term): Finding[] {
+export function unprovedPlaces(pair: SchemaPair, sent: Term): Finding[] {
   const { receiver, atMost, atLeast } = pair;
   const [anyLoss] = receiver.losses.values();
   if (!anyLoss) return [];
@@ -64,7 +64,7 @@ function memberNodes(node: SchemaNode, key: string): (SchemaNode | undefined)[] 
 }
 
 /** A loss of this side that may concern the place at `path`, or a value around it. */
-export function lossOver({ checker, losses }: Side, path: string): Loss | undefined {
+export function lossOver({ checker, losses }: ProofSide, path: string): Loss | undefined {
   let nodes = new Set(losses.size > 0 ? [checker.root] : []);
   const keys = pointerKeys(path);
   for (const [depth, key] of [...keys, ''].entries()) {

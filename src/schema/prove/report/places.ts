@@ -9,7 +9,7 @@ import { otherKeys } from '../translate/constraints.ts';
 import type { Translator } from '../translate/types.ts';
 
 /** A place in a message, and a subschema that describes it. */
-export interface Place {
+export interface DescribedPlace {
   node: SchemaNode;
   /** A JSON Pointer, with `*` for any item or entry. */
   path: string;
@@ -18,7 +18,7 @@ export interface Place {
 }
 
 /** A place directly inside a value. */
-export interface MemberPlace extends Place {
+export interface MemberPlace extends DescribedPlace {
   /** What the value holds there. */
   valuesIn: (value: Json) => Json[];
 }
@@ -70,7 +70,7 @@ export function memberPlaces(terms: Terms, parent: SchemaNode): MemberPlace[] {
 const MAX_VISITS = 20;
 
 /** A place, with the subschemas that describe it on the way to its node. */
-interface Reached extends Place {
+interface Reached extends DescribedPlace {
   around: SchemaNode[];
 }
 

@@ -1,9 +1,12 @@
 import { isError } from '../../../model/finding.ts';
-import type { Pair } from '../pair.ts';
+import type { SchemaPair } from '../pair.ts';
 import type { ProofFinding } from '../types.ts';
 
 /** Rewords a break that only a field which the sender does not declare can cause. */
-export function asUndeclared({ sender, receiver }: Pair, finding: ProofFinding): ProofFinding {
+export function asUndeclared(
+  { sender, receiver }: SchemaPair,
+  finding: ProofFinding,
+): ProofFinding {
   if (!isError(finding)) return finding;
   const { code, path, group, witness } = finding;
   const open = `the schema of ${sender.name} is open`;

@@ -6,7 +6,7 @@ import {
   type Facts,
   firstFound,
   only,
-  type Outcome,
+  type SearchResult,
   type Search,
   sizeRange,
   type Theory,
@@ -16,7 +16,7 @@ import {
 const MAX_ITEMS = 100_000;
 
 /** A bound on how many items meet `value`, from an index on. */
-interface Counter {
+interface ItemCount {
   from: number;
   value: Term;
   least: number;
@@ -24,26 +24,26 @@ interface Counter {
 }
 
 /** A way to be an item: what it must meet, and for which counters it counts. */
-interface Sort {
+interface ItemKind {
   term: Term;
-  counts: readonly Counter[];
+  counts: readonly ItemCount[];
 }
 
 /** The items chosen so far, as runs of one sort. */
-type Layout = readonly { sort: Sort; amount: number }[];
+type ItemRuns = readonly { sort: ItemKind; amount: number }[];
 
-const tally = (layout: Layout, counter: Counter): number =>
+const tally = (layout: ItemRuns, counter: ItemCount): number =>
   layout.reduce((sum, { sort, amount }) => sum + (sort.counts.includes(counter) ? amount : 0), 0);
 
 class ArrayTheory implements Theory {
   readonly #search: Search;
   readonly #facts: Facts;
-  readonly #counters: Counter[];
+  readonly #counters: ItemCount[];
   /** Past this index, the facts treat all items alike. */
   readonly #prefix: number;
   /** What the item at each index must meet, if it is there. */
   readonly #placed = new Map<number, Term[]>();
-  readonly #sorts = new Map<number, Sort[]>();
+  readonly #sorts = new Map<number, ItemKind[]>();
 
   constructor(search: Search, facts: Facts) {
     this.#search = search;
@@ -60,14 +60,14 @@ class ArrayTheory implements Theory {
     this.#prefix = Math.max(lastPlaced + 1, ...this.#counters.map(({ from }) => from));
   }
 
-  #sortsAt(index: number): Sort[] {
+  #sortsAt(index: number): ItemKind[] {
     const { terms } = this.#search;
     let sorts = this.#sorts.get(index);
     if (sorts) return sorts;
     const counters = this.#counters.filter(({ from }) => from <= index);
     const banned = counters.filter(({ most }) => most === 0).map(({ value }) => value);
     const base = terms.and([...(this.#placed.get(index) ?? []), ...banned.map(not)]);
-    const isPossible = ({ term }: Sort): boolean => this.#search.solve(term) !== EMPTY;
+    const isPossible = ({ term }: ItemKind): boolean => this.#search.solve(term) !== EMPTY;
     sorts = [{ term: base, counts: [] }];
     for (const counter of counters.filter(({ most }) => most > 0)) {
       // Counting too few is safe for a lower bound, and too many for an upper one.
@@ -84,7 +84,7 @@ class ArrayTheory implements Theory {
     return sorts;
   }
 
-  solve(): Outcome {
+  solve(): SearchResult {
     const { affirmed, denied } = this.#facts;
     const size = sizeRange(this.#facts);
     const repeats = denied.includes(UNIQUE);
@@ -107,7 +107,7 @@ class ArrayTheory implements Theory {
     return firstFound(this.#outcomes(least, most));
   }
 
-  *#outcomes(least: number, most: number): Generator<Outcome> {
+  *#outcomes(least: number, most: number): Generator<SearchResult> {
     const { affirmed, denied } = this.#facts;
     const choose = affirmed.includes(UNIQUE)
       ? distinctItems
@@ -129,7 +129,7 @@ class ArrayTheory implements Theory {
     }
   }
 
-  #isViable(layout: Layout, unplaced: number): boolean {
+  #isViable(layout: ItemRuns, unplaced: number): boolean {
     this.#search.terms.budget.spend(10 + layout.length * (1 + this.#counters.length));
     return this.#counters.every((counter) => {
       const counted = tally(layout, counter);
@@ -137,7 +137,7 @@ class ArrayTheory implements Theory {
     });
   }
 
-  *#leading(layout: Layout, unplaced: number): Generator<Layout> {
+  *#leading(layout: ItemRuns, unplaced: number): Generator<ItemRuns> {
     if (!this.#isViable(layout, unplaced)) return;
     if (unplaced === 0) yield layout;
     else if (layout.length === this.#prefix)
@@ -150,11 +150,11 @@ class ArrayTheory implements Theory {
 
   /** Past the prefix the order does not matter, only how many items there are of each sort. */
   *#trailing(
-    layout: Layout,
+    layout: ItemRuns,
     unplaced: number,
-    [sort, ...rest]: readonly Sort[],
-  ): Generator<Layout> {
-    const isStuck = (counter: Counter): boolean =>
+    [sort, ...rest]: readonly ItemKind[],
+  ): Generator<ItemRuns> {
+    const isStuck = (counter: ItemCount): boolean =>
       tally(layout, counter) < counter.least &&
       ![sort, ...rest].some((other) => other?.counts.includes(counter));
     if (!this.#isViable(layout, unplaced) || this.#counters.some(isStuck)) return;

@@ -11,7 +11,7 @@ import {
   found,
   meetsFacts,
   only,
-  type Outcome,
+  type SearchResult,
   type Search,
   shortestList,
   type Theory,
@@ -54,7 +54,7 @@ class Cases {
   }
 
   /** The outcome where all of `terms` hold, besides the facts so far and the `clauses`. */
-  explore(terms: readonly Term[], clauses: readonly Clause[]): Outcome {
+  explore(terms: readonly Term[], clauses: readonly Clause[]): SearchResult {
     const [trail, affirmed, denied] = [
       this.#trail.length,
       this.#affirmed.length,
@@ -82,7 +82,7 @@ class Cases {
     return true;
   }
 
-  #decide(pending: readonly Clause[]): Outcome {
+  #decide(pending: readonly Clause[]): SearchResult {
     const search = this.#search;
     const facts = { affirmed: [...this.#affirmed], denied: [...this.#denied] };
     search.terms.budget.spend(
@@ -129,7 +129,7 @@ class Cases {
     }
   }
 
-  #split(ways: Iterable<Term>, clauses: readonly Clause[], theory: Theory): Outcome {
+  #split(ways: Iterable<Term>, clauses: readonly Clause[], theory: Theory): SearchResult {
     if (!this.#search.gathers || !theory.independent) return this.#tryEach(ways, clauses);
     const all = [...ways];
     const together = theory.independent(all);
@@ -137,7 +137,7 @@ class Cases {
     return outcome.status === 'found' ? outcome : this.#tryEach(all, clauses);
   }
 
-  #tryEach(ways: Iterable<Term>, clauses: readonly Clause[]): Outcome {
+  #tryEach(ways: Iterable<Term>, clauses: readonly Clause[]): SearchResult {
     let result = EMPTY;
     const learned: Term[] = [];
     for (const way of ways) {
@@ -153,7 +153,12 @@ class Cases {
 }
 
 /** A theory cannot reason about a test that can only be run, so its value may fail one. */
-function passingTests(search: Search, kind: Kind, facts: Facts, outcome: Outcome): Outcome {
+function passingTests(
+  search: Search,
+  kind: Kind,
+  facts: Facts,
+  outcome: SearchResult,
+): SearchResult {
   if (outcome.status === 'empty') return outcome;
   const tests = { affirmed: only(facts.affirmed, 'passes'), denied: only(facts.denied, 'passes') };
   if (tests.affirmed.length + tests.denied.length === 0) return outcome;
@@ -164,13 +169,13 @@ function passingTests(search: Search, kind: Kind, facts: Facts, outcome: Outcome
   return value === undefined ? UNTESTED : found(value);
 }
 
-function firstMeeting(search: Search, goal: Term, values: Iterable<Json>): Outcome {
+function firstMeeting(search: Search, goal: Term, values: Iterable<Json>): SearchResult {
   for (const value of values) if (search.holds(goal, value)) return found(value);
   return EMPTY;
 }
 
 /** Solves a goal that speaks only of values of `kind`. */
-export function splitCases(search: Search, kind: Kind, goal: Term): Outcome {
+export function splitCases(search: Search, kind: Kind, goal: Term): SearchResult {
   if (kind === 'null') return firstMeeting(search, goal, [null]);
   if (kind === 'boolean') return firstMeeting(search, goal, [true, false]);
   return new Cases(search, goal, kind).explore([goal], []);

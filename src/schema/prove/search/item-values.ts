@@ -1,10 +1,10 @@
 import type { Json } from '../../../support/json.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
 import { not, type Term } from '../logic/terms.ts';
-import { EMPTY, firstFound, found, type Outcome, type Search, under } from './theory.ts';
+import { EMPTY, firstFound, found, type SearchResult, type Search, under } from './theory.ts';
 
 /** A list with an item for each of `items`. */
-export function anyItems(search: Search, items: readonly Term[]): Outcome {
+export function anyItems(search: Search, items: readonly Term[]): SearchResult {
   const values: Json[] = [];
   for (const [index, term] of items.entries()) {
     const outcome = search.solve(term);
@@ -15,8 +15,8 @@ export function anyItems(search: Search, items: readonly Term[]): Outcome {
 }
 
 /** Such a list in which two items are the same. */
-export function repeatingItems(search: Search, items: readonly Term[]): Outcome {
-  function* withEachPair(): Generator<Outcome> {
+export function repeatingItems(search: Search, items: readonly Term[]): SearchResult {
+  function* withEachPair(): Generator<SearchResult> {
     for (const [second, term] of items.entries()) {
       for (const [first, other] of items.slice(0, second).entries()) {
         search.terms.budget.spend(2);
@@ -30,7 +30,7 @@ export function repeatingItems(search: Search, items: readonly Term[]): Outcome 
 }
 
 /** Such a list in which all items differ: a matching of places to values, which are made on demand. */
-export function distinctItems(search: Search, items: readonly Term[]): Outcome {
+export function distinctItems(search: Search, items: readonly Term[]): SearchResult {
   const { terms } = search;
   const values: Json[] = [];
   const places = new Map<string, number>();

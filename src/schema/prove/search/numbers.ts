@@ -5,7 +5,7 @@ import {
   found,
   meetsFacts,
   only,
-  type Outcome,
+  type SearchResult,
   type Search,
   type Theory,
   unknown,
@@ -70,7 +70,7 @@ function* grids(low: number, high: number, forbidden: readonly Decimal[]): Gener
   for (const exponent of marks.sort((a, b) => b - a)) yield { digits: 1n, exponent };
 }
 
-function findNumber(search: Search, facts: Facts): Outcome {
+function findNumber(search: Search, facts: Facts): SearchResult {
   const { affirmed, denied } = facts;
   const amounts = (terms: Facts['denied'], op: 'atLeast' | 'atMost' | 'multipleOf'): number[] =>
     only(terms, op).map(({ amount }) => amount);
@@ -89,7 +89,7 @@ function findNumber(search: Search, facts: Facts): Outcome {
   const forbidden = amounts(denied, 'multipleOf').map(toDecimal);
   if (step && forbidden.some((other) => divides(other, step))) return EMPTY;
 
-  function along(grid: Decimal): Outcome | undefined {
+  function along(grid: Decimal): SearchResult | undefined {
     let left = excluded + MULTIPLES_TO_TRY;
     for (const value of multiples(grid, low, high)) {
       search.terms.budget.spend(20);

@@ -7,7 +7,7 @@ import {
   firstFound,
   found,
   only,
-  type Outcome,
+  type SearchResult,
   type Search,
   shortestList,
   sizeRange,
@@ -19,9 +19,9 @@ import {
 const MAX_FIELDS = 2000;
 const FRESH_KEY = 'extra';
 
-type Demand = Term & { op: 'fields' };
+type FieldsTerm = Term & { op: 'fields' };
 /** The fields that an object is to have, with what each must meet. */
-type Plan = ReadonlyMap<string, Term>;
+type FieldPlan = ReadonlyMap<string, Term>;
 
 const MAX_TELLING_PARTS = 3;
 
@@ -39,8 +39,8 @@ class ObjectTheory implements Theory {
   /** What each key that the facts name must meet, if it is there. */
   readonly #named = new Map<string, Term[]>();
   readonly #required = new Set<string>();
-  readonly #bans: Demand[];
-  readonly #demands: Demand[];
+  readonly #bans: FieldsTerm[];
+  readonly #demands: FieldsTerm[];
 
   constructor(search: Search, facts: Facts) {
     this.#search = search;
@@ -102,7 +102,7 @@ class ObjectTheory implements Theory {
     return [...byKey.values()];
   }
 
-  solve(): Outcome {
+  solve(): SearchResult {
     const { least, most } = this.#size;
     if (Math.max(least, this.#required.size) > most) return EMPTY;
     const plan = new Map([...this.#required].map((key) => [key, this.#termAt(key)]));
@@ -111,11 +111,15 @@ class ObjectTheory implements Theory {
   }
 
   /** Finds a field for each demand, in every way that there is. */
-  #place([demand, ...rest]: readonly Demand[], plan: Plan): Outcome {
+  #place([demand, ...rest]: readonly FieldsTerm[], plan: FieldPlan): SearchResult {
     return demand ? firstFound(this.#placements(demand, rest, plan)) : this.#build(plan);
   }
 
-  *#placements(demand: Demand, rest: readonly Demand[], plan: Plan): Generator<Outcome> {
+  *#placements(
+    demand: FieldsTerm,
+    rest: readonly FieldsTerm[],
+    plan: FieldPlan,
+  ): Generator<SearchResult> {
     const search = this.#search;
     for (const key of this.#keysFor(demand.keys, plan, true)) {
       if (typeof key !== 'string') {
@@ -138,7 +142,7 @@ class ObjectTheory implements Theory {
     wanted: Term,
     plan: ReadonlyMap<string, unknown>,
     withKnown: boolean,
-  ): Generator<string | Outcome> {
+  ): Generator<string | SearchResult> {
     const { terms } = this.#search;
     const known = [...new Set([...this.#named.keys(), ...plan.keys()])];
     if (withKnown) yield* known.filter((key) => this.#search.holds(wanted, key));
@@ -150,7 +154,7 @@ class ObjectTheory implements Theory {
     chosen: readonly Term[],
     [sort, ...rest]: readonly Term[],
     serial: number,
-  ): Generator<string | Outcome> {
+  ): Generator<string | SearchResult> {
     const search = this.#search;
     const term = search.terms.and(chosen);
     const readable = [FRESH_KEY, FRESH_KEY + serial].find((key) => search.holds(term, key));
@@ -164,12 +168,12 @@ class ObjectTheory implements Theory {
     for (const side of sides) yield* this.#freshKeys([...chosen, side], rest, serial);
   }
 
-  #build(plan: Plan): Outcome {
+  #build(plan: FieldPlan): SearchResult {
     const search = this.#search;
     const { least, most } = this.#size;
     const fields = new Map<string, Json>();
     let doubt = EMPTY;
-    const add = (key: string | Outcome, term?: Term): boolean => {
+    const add = (key: string | SearchResult, term?: Term): boolean => {
       const outcome =
         typeof key === 'string' ? under(key, search.solve(term ?? this.#termAt(key))) : key;
       if (outcome.status === 'found') fields.set(key as string, outcome.value);

@@ -3,7 +3,7 @@ import { holds } from '../logic/holds.ts';
 import { projector } from '../logic/project.ts';
 import { ANYTHING, type Kind, KINDS, not, NOTHING, type Term, type Terms } from '../logic/terms.ts';
 import { splitCases } from './cases.ts';
-import { EMPTY, firstFound, found, type Outcome, type Search } from './theory.ts';
+import { EMPTY, firstFound, found, type SearchResult, type Search } from './theory.ts';
 
 /** The hints of the terms that `term` affirms. Unions may share terms, so each is `seen` only once. */
 function hintsOf(term: Term, seen = new Set<Term>()): readonly Json[] {
@@ -28,7 +28,7 @@ export class Solver implements Search {
   gathers = false;
   readonly #options: SolverOptions;
   readonly #project: Record<Kind, (term: Term) => Term>;
-  readonly #outcomes = new Map<Term, Outcome>();
+  readonly #outcomes = new Map<Term, SearchResult>();
   /** The goals under way, and whether each has been assumed to be empty. */
   readonly #open = new Map<Term, boolean>();
   /** Goals without a value so far, which may owe that to an assumption. */
@@ -49,7 +49,7 @@ export class Solver implements Search {
     return holds(term, value, this.terms.budget);
   }
 
-  solve(goal: Term): Outcome {
+  solve(goal: Term): SearchResult {
     if (goal === NOTHING) return EMPTY;
     const known = this.#outcomes.get(goal);
     if (known) return known;
@@ -60,7 +60,7 @@ export class Solver implements Search {
     }
     const earlier = this.#provisional.length;
     this.#open.set(goal, false);
-    let outcome: Outcome | undefined;
+    let outcome: SearchResult | undefined;
     try {
       outcome = this.#search(goal);
     } finally {
@@ -74,7 +74,7 @@ export class Solver implements Search {
     return outcome;
   }
 
-  #search(goal: Term): Outcome {
+  #search(goal: Term): SearchResult {
     for (const hint of this.#options.hints ? hintsOf(goal) : []) {
       if (this.holds(goal, hint)) return found(hint);
     }
@@ -82,7 +82,7 @@ export class Solver implements Search {
   }
 
   /** A kind that the schema describes makes a more telling value than one that it lets through. */
-  *#byKind(goal: Term): Generator<Outcome> {
+  *#byKind(goal: Term): Generator<SearchResult> {
     let free: Kind | undefined;
     for (const kind of KINDS) {
       const said = this.#project[kind](goal);

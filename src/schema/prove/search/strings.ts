@@ -10,7 +10,7 @@ import {
   found,
   meetsFacts,
   only,
-  type Outcome,
+  type SearchResult,
   type Search,
   sizeRange,
   type Theory,
@@ -60,7 +60,7 @@ function languagesOf({ affirmed, denied }: Facts, { bias, isCoarse }: Pass): Lan
   ];
 }
 
-function searchLanguages(search: Search, facts: Facts, budget: Budget): Outcome {
+function searchLanguages(search: Search, facts: Facts, budget: Budget): SearchResult {
   const { least, most } = sizeRange(facts);
   for (const pass of PASSES) {
     const languages = languagesOf(facts, pass);
@@ -78,7 +78,7 @@ function searchLanguages(search: Search, facts: Facts, budget: Budget): Outcome 
   );
 }
 
-function findText(search: Search, facts: Facts): Outcome {
+function findText(search: Search, facts: Facts): SearchResult {
   const { least, most } = sizeRange(facts);
   if (least > most) return EMPTY;
   const sample = samples(facts, least, most).find((text) => meetsFacts(search, facts, text));

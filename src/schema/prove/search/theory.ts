@@ -10,20 +10,20 @@ export interface Doubt {
 }
 
 /** `empty` is a proof that there is no such value. */
-export type Outcome = { status: 'found'; value: Json } | { status: 'empty' } | Doubt;
+export type SearchResult = { status: 'found'; value: Json } | { status: 'empty' } | Doubt;
 
-export const EMPTY: Outcome = { status: 'empty' };
-export const found = (value: Json): Outcome => ({ status: 'found', value });
+export const EMPTY: SearchResult = { status: 'empty' };
+export const found = (value: Json): SearchResult => ({ status: 'found', value });
 export const unknown = (reason: string): Doubt => ({ status: 'unknown', reason, path: '' });
 
 /** The outcome for a member, as seen from the value that holds it. */
-export function under(key: string | number, outcome: Outcome): Outcome {
+export function under(key: string | number, outcome: SearchResult): SearchResult {
   if (outcome.status !== 'unknown') return outcome;
   return { ...outcome, path: childPointer('', key) + outcome.path };
 }
 
 /** The first value among the outcomes. They are `empty` together only if each of them is. */
-export function firstFound(outcomes: Iterable<Outcome>): Outcome {
+export function firstFound(outcomes: Iterable<SearchResult>): SearchResult {
   let result = EMPTY;
   for (const outcome of outcomes) {
     if (outcome.status === 'found') return outcome;
@@ -35,7 +35,7 @@ export function firstFound(outcomes: Iterable<Outcome>): Outcome {
 /** What a theory may ask of the search that it serves. */
 export interface Search {
   terms: Terms;
-  solve(term: Term): Outcome;
+  solve(term: Term): SearchResult;
   holds(term: Term, value: Json): boolean;
   /** Whether a value made now should have its optional members too. */
   readonly fills: boolean;
@@ -50,7 +50,7 @@ export interface Facts {
 }
 
 export interface Theory {
-  solve(): Outcome;
+  solve(): SearchResult;
   /** A test, without any search, that `term` is false wherever the facts hold. False says nothing. */
   contradicts?(term: Term): boolean;
   /** The same, with a search for one member. It may rest on the assumption that an open goal is empty. */

@@ -7,11 +7,11 @@ import type { Translator } from './types.ts';
 import { sidesOf } from './unions.ts';
 
 /** The sides of a union or a condition: when each applies, and the nodes that then describe the value. */
-type Choice = { guard: Term; nodes: SchemaNode[] }[];
+type GuardedBranches = { guard: Term; nodes: SchemaNode[] }[];
 
-function choicesOf(translator: Translator, node: SchemaNode): Choice[] {
+function choicesOf(translator: Translator, node: SchemaNode): GuardedBranches[] {
   const { anyOf, oneOf, condition, dependentSchemas = [] } = node;
-  const eitherWay = (guard: Term, met: SchemaNode[], unmet?: SchemaNode): Choice => [
+  const eitherWay = (guard: Term, met: SchemaNode[], unmet?: SchemaNode): GuardedBranches => [
     { guard, nodes: met },
     { guard: not(guard), nodes: unmet ? [unmet] : [] },
   ];
@@ -54,11 +54,11 @@ export function onlyDeclared(translator: Translator, root: SchemaNode, closesEmp
     const parts = [...new Set(nodes.flatMap(conjuncts))];
     if (!parts.some(describesMembers)) return ANYTHING;
     const key = parts.map(({ id }) => id).join();
-    const choices = (): Choice[] => parts.flatMap((part) => choicesOf(translator, part));
+    const choices = (): GuardedBranches[] => parts.flatMap((part) => choicesOf(translator, part));
     return obtain(made, key, () => lazy(() => decide(parts, choices())));
   }
 
-  function decide(parts: readonly SchemaNode[], [choice, ...rest]: Choice[]): Term {
+  function decide(parts: readonly SchemaNode[], [choice, ...rest]: GuardedBranches[]): Term {
     if (!choice) return terms.and([...closedFields(parts), ...closedItems(parts)]);
     const sides = choice.map(({ guard, nodes }) => {
       const added = nodes.flatMap(conjuncts).filter((node) => !parts.includes(node));

@@ -6,13 +6,13 @@ import type { SchemaNode } from '../../types.ts';
 import { branchesFor, unionTag } from '../../union-tag.ts';
 import { not, type Scalar, type Term } from '../logic/terms.ts';
 import { namedBySender } from './keys.ts';
-import { surveyUnlisted, typeTraits } from './outright.ts';
-import { memberSite, narrowed, type Site } from './site.ts';
+import { sampleUnlisted, typeTraits } from './outright.ts';
+import { memberPlace, narrowed, type SenderPlace } from './sender-place.ts';
 import { toField } from './steps.ts';
-import type { Survey } from './survey.ts';
+import type { RejectionSampler } from './sampler.ts';
 
 /** The subschemas by which the diagnosis goes on to judge a value, and what that depends on. */
-export interface Choice {
+export interface AppliedBranches {
   nodes: readonly (SchemaNode | undefined)[];
   traits: Term[];
 }
@@ -20,22 +20,27 @@ export interface Choice {
 type Branches = readonly SchemaNode[];
 
 /** What decides which of the branches an object that they all reject is taken to mean. */
-function likenessTraits(survey: Survey, site: Site, branches: Branches): Term[] {
-  const { terms } = survey;
+function likenessTraits(sampler: RejectionSampler, place: SenderPlace, branches: Branches): Term[] {
+  const { terms } = sampler;
   const parts = branches.flatMap(conjuncts);
   const read = parts.flatMap(({ properties = [], required = [] }) => [
     ...new Map(properties).keys(),
     ...required,
   ]);
-  return [...new Set([...read, ...namedBySender(site)])].flatMap((key) => {
+  return [...new Set([...read, ...namedBySender(place)])].flatMap((key) => {
     const fields = branches.flatMap((branch) => foldedFields(branch).get(foldName(key)) ?? []);
     if (fields.length === 0 && !read.includes(key)) return [];
-    return [terms.field(key), ...fields.map((field) => terms.field(key, survey.meeting([field])))];
+    return [terms.field(key), ...fields.map((field) => terms.field(key, sampler.meeting([field])))];
   });
 }
 
-function chooseBranches(survey: Survey, site: Site, branches: Branches, value: Json): Choice {
-  const { terms } = survey;
+function chooseBranches(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  branches: Branches,
+  value: Json,
+): AppliedBranches {
+  const { terms } = sampler;
   const traits = typeTraits(terms);
   let candidates = branches;
   const tag = isObject(value) && unionTag(branches);
@@ -48,9 +53,9 @@ function chooseBranches(survey: Survey, site: Site, branches: Branches, value: J
     );
     candidates = branchesFor(branches, value);
     if (candidates.length === 0) {
-      const unlisted = narrowed(terms, site, survey.alike(traits, value));
-      const tagSite = memberSite(unlisted, toField(terms, tag.key));
-      surveyUnlisted(survey, narrowed(terms, tagSite, not(terms.among(listed))), listed, tag.key);
+      const unlisted = narrowed(terms, place, sampler.alike(traits, value));
+      const tagPlace = memberPlace(unlisted, toField(terms, tag.key));
+      sampleUnlisted(sampler, narrowed(terms, tagPlace, not(terms.among(listed))), listed, tag.key);
     }
     if (candidates.length < 2) return { nodes: candidates, traits };
   }
@@ -59,26 +64,31 @@ function chooseBranches(survey: Survey, site: Site, branches: Branches, value: J
   );
   if (typed.length < 2) return { nodes: typed, traits };
 
-  traits.push(...typed.map((branch) => survey.meeting([branch])));
-  const met = typed.filter((branch) => survey.holds(survey.meeting([branch]), value));
+  traits.push(...typed.map((branch) => sampler.meeting([branch])));
+  const met = typed.filter((branch) => sampler.holds(sampler.meeting([branch]), value));
   if (met.length > 0) return { nodes: met, traits };
   // Which branch a list means is decided by counting its items, which no term does.
-  if (Array.isArray(value)) survey.isComplete = false;
-  if (isObject(value)) traits.push(...likenessTraits(survey, site, typed));
+  if (Array.isArray(value)) sampler.isComplete = false;
+  if (isObject(value)) traits.push(...likenessTraits(sampler, place, typed));
   return { nodes: [meantBranch(typed, value)], traits };
 }
 
 /** The sides of the unions and conditions of `part` that apply to `value`. */
-export function choose(survey: Survey, site: Site, part: SchemaNode, value: Json): Choice {
+export function choose(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  part: SchemaNode,
+  value: Json,
+): AppliedBranches {
   const { anyOf, oneOf, condition, dependentSchemas = [] } = part;
   const choices = [anyOf, oneOf].flatMap((branches) =>
-    branches ? chooseBranches(survey, site, branches, value) : [],
+    branches ? chooseBranches(sampler, place, branches, value) : [],
   );
   const either = (trait: Term, met?: SchemaNode, unmet?: SchemaNode): void => {
-    choices.push({ nodes: [survey.holds(trait, value) ? met : unmet], traits: [trait] });
+    choices.push({ nodes: [sampler.holds(trait, value) ? met : unmet], traits: [trait] });
   };
-  if (condition) either(survey.meeting([condition.when]), condition.met, condition.unmet);
-  for (const [key, needed] of dependentSchemas) either(survey.terms.field(key), needed);
+  if (condition) either(sampler.meeting([condition.when]), condition.met, condition.unmet);
+  for (const [key, needed] of dependentSchemas) either(sampler.terms.field(key), needed);
   return {
     nodes: choices.flatMap(({ nodes }) => nodes),
     traits: choices.flatMap(({ traits }) => traits),

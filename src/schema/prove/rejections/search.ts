@@ -1,25 +1,31 @@
 import { closedLength } from '../../diagnosis/constraints.ts';
-import { Demands } from '../../diagnosis/demands.ts';
+import { MergedSchema } from '../../diagnosis/merged-schema.ts';
 import type { SchemaNode } from '../../types.ts';
 import { isListed } from '../../values.ts';
 import { attempt } from '../logic/budget.ts';
 import { ANYTHING, is, not, type Term, UNIQUE } from '../logic/terms.ts';
-import type { Pair } from '../pair.ts';
+import type { SchemaPair } from '../pair.ts';
 import { CONSTRAINTS } from '../translate/constraints.ts';
 import { choose } from './choices.ts';
-import { isRefusedKey, namedBySender, surveyKeys } from './keys.ts';
-import { passesOutright, surveyOutright, typeTraits, unsafeInteger } from './outright.ts';
-import { memberSite, narrowed, rootSite, type Site, type Step } from './site.ts';
+import { isRefusedKey, namedBySender, sampleKeys } from './keys.ts';
+import { passesOutright, sampleOutright, typeTraits, unsafeInteger } from './outright.ts';
+import {
+  memberPlace,
+  narrowed,
+  rootPlace,
+  type SenderPlace,
+  type MemberStep,
+} from './sender-place.ts';
 import { toEntries, toField, toItem, toItems } from './steps.ts';
-import { Survey } from './survey.ts';
+import { RejectionSampler } from './sampler.ts';
 
 /** A break that recurs deeper than this is taken to recur at every depth, which no list can hold. */
 const MAX_ROUNDS = 2;
 
 /** What the receiver asks of some members of a value. `key` is the name of a declared field. */
-interface Member {
-  step: Step;
-  demands: Demands;
+interface ExpectedMember {
+  step: MemberStep;
+  demands: MergedSchema;
   key?: string;
 }
 
@@ -28,37 +34,38 @@ interface Member {
  * each place it splits the rejected values by the traits that the diagnosis goes by. One value of
  * each class then shows the codes of them all.
  */
-class Census extends Survey {
-  readonly #trail: Demands[] = [];
+class RejectionSearch extends RejectionSampler {
+  readonly #trail: MergedSchema[] = [];
 
-  visit(outer: Site, demands: Demands, key = ''): void {
+  visit(outer: SenderPlace, demands: MergedSchema, key = ''): void {
     if (this.#trail.filter((earlier) => earlier === demands).length === MAX_ROUNDS) {
       this.isComplete = false;
       return;
     }
-    const site = narrowed(this.terms, outer, not(this.meeting(demands.parts)));
-    surveyOutright(this, site, demands, key);
+    const place = narrowed(this.terms, outer, not(this.meeting(demands.parts)));
+    sampleOutright(this, place, demands, key);
     this.#trail.push(demands);
-    this.#choose(narrowed(this.terms, site, passesOutright(this.terms, demands)), demands, key, 0);
+    this.#choose(narrowed(this.terms, place, passesOutright(this.terms, demands)), demands, key, 0);
     this.#trail.pop();
   }
 
   /** Goes on with each side of the unions and conditions, from the part at the index `from` on. */
-  #choose(site: Site, demands: Demands, key: string, from: number): void {
+  #choose(place: SenderPlace, demands: MergedSchema, key: string, from: number): void {
     const hasChoices = (part: SchemaNode, index: number): unknown =>
       index >= from && (part.anyOf ?? part.oneOf ?? part.condition ?? part.dependentSchemas);
     const index = demands.parts.findIndex(hasChoices);
-    if (index === -1) return this.#visitParts(site, demands);
-    this.eachClass(site, ANYTHING, ({ value }) => {
-      const { nodes, traits } = choose(this, site, demands.parts[index] as SchemaNode, value);
+    if (index === -1) return this.#visitParts(place, demands);
+    this.eachClass(place, ANYTHING, ({ value }) => {
+      const { nodes, traits } = choose(this, place, demands.parts[index] as SchemaNode, value);
       const sides = nodes.filter((node) => node !== undefined);
-      const passes = (side: SchemaNode): Term => passesOutright(this.terms, Demands.NONE.and(side));
+      const passes = (side: SchemaNode): Term =>
+        passesOutright(this.terms, MergedSchema.NONE.and(side));
       const alike = this.alike([...traits, ...sides.map(passes)], value);
-      const inner = narrowed(this.terms, site, alike);
+      const inner = narrowed(this.terms, place, alike);
       let chosen = demands;
       for (const side of sides) {
         if (this.holds(passes(side), value)) chosen = chosen.and(side);
-        else surveyOutright(this, inner, Demands.NONE.and(side), key);
+        else sampleOutright(this, inner, MergedSchema.NONE.and(side), key);
       }
       this.#choose(inner, chosen, key, index + 1);
       return alike;
@@ -91,12 +98,12 @@ class Census extends Survey {
     ];
   }
 
-  #visitParts(site: Site, demands: Demands): void {
+  #visitParts(place: SenderPlace, demands: MergedSchema): void {
     const { parts } = demands;
     const own = parts.flatMap((part) => this.#traitsOf(part));
     const traits = [...typeTraits(this.terms), unsafeInteger(this.terms), ...own];
     let [hasObjects, hasLists] = [false, false];
-    this.eachClass(site, ANYTHING, ({ value }) => {
+    this.eachClass(place, ANYTHING, ({ value }) => {
       const [isObject, isList] = [this.holds(is('object'), value), Array.isArray(value)];
       hasObjects ||= isObject;
       hasLists ||= isList;
@@ -112,16 +119,16 @@ class Census extends Survey {
       if (parts.some(isErratic)) this.isComplete = false;
       return this.alike(traits, value);
     });
-    if (hasObjects) this.#visitMembers(site, this.#fieldsAt(site, demands));
-    if (hasLists) this.#visitMembers(site, this.#itemsAt(site, demands));
+    if (hasObjects) this.#visitMembers(place, this.#fieldsAt(place, demands));
+    if (hasLists) this.#visitMembers(place, this.#itemsAt(place, demands));
   }
 
-  /** Surveys the keys of an object, and gives the members whose values are judged. */
-  #fieldsAt(site: Site, demands: Demands): Member[] {
+  /** Samples the keys of an object, and gives the members whose values are judged. */
+  #fieldsAt(place: SenderPlace, demands: MergedSchema): ExpectedMember[] {
     const { terms, pair } = this;
-    const named = [...new Set([...demands.fields.keys(), ...namedBySender(site)])];
-    surveyKeys(this, site, demands, named);
-    const members = named.flatMap((key): Member[] => {
+    const named = [...new Set([...demands.fields.keys(), ...namedBySender(place)])];
+    sampleKeys(this, place, demands, named);
+    const members = named.flatMap((key): ExpectedMember[] => {
       const member = { step: toField(terms, key), demands: demands.ofKey(key) };
       if (demands.fields.has(key)) return [{ ...member, key }];
       return member.demands.isForbidding ? [] : [member];
@@ -140,14 +147,14 @@ class Census extends Survey {
       }
       const [key, alike] = [next.value as string, this.alike(traits, next.value)];
       const step = toEntries(terms, terms.and([unnamed, alike]));
-      if (isRefusedKey(demands, key)) this.draw(memberSite(site, step), ANYTHING);
+      if (isRefusedKey(demands, key)) this.draw(memberPlace(place, step), ANYTHING);
       if (!demands.ofKey(key).isForbidding) members.push({ step, demands: demands.ofKey(key) });
       rest.push(not(alike));
     }
     return members;
   }
 
-  #itemsAt({ senderNodes }: Site, demands: Demands): Member[] {
+  #itemsAt({ senderNodes }: SenderPlace, demands: MergedSchema): ExpectedMember[] {
     const described = [...demands.parts, ...senderNodes].map((n) => n.prefixItems?.length ?? 0);
     const closed = Math.min(...demands.parts.map(closedLength));
     const numbered = Math.min(closed, Math.max(...described));
@@ -159,12 +166,12 @@ class Census extends Survey {
     return closed === Infinity ? [...members, others] : members;
   }
 
-  #visitMembers(site: Site, members: readonly Member[]): void {
+  #visitMembers(place: SenderPlace, members: readonly ExpectedMember[]): void {
     const failing = members.map(
       (member) => [member, member.step.lift(not(this.meeting(member.demands.parts)))] as const,
     );
-    this.eachCase(site, new Map(failing), ({ step, demands, key }) =>
-      this.visit(memberSite(site, step), demands, key),
+    this.eachCase(place, new Map(failing), ({ step, demands, key }) =>
+      this.visit(memberPlace(place, step), demands, key),
     );
   }
 }
@@ -173,15 +180,15 @@ class Census extends Survey {
  * Every code and place with which the receiver's schema rejects a message with only declared fields
  * or, given those as `declared`, the further ones of any message.
  */
-export function takeCensus(pair: Pair, declared?: Survey): Survey {
-  const census = new Census(pair, declared?.ways);
+export function findRejections(pair: SchemaPair, declared?: RejectionSampler): RejectionSampler {
+  const search = new RejectionSearch(pair, declared?.rejections);
   attempt(
     () =>
-      census.visit(
-        rootSite(pair.sender.checker.root),
-        Demands.NONE.and(pair.receiver.checker.root),
+      search.visit(
+        rootPlace(pair.sender.checker.root),
+        MergedSchema.NONE.and(pair.receiver.checker.root),
       ),
-    () => void (census.isComplete = false),
+    () => void (search.isComplete = false),
   );
-  return census;
+  return search;
 }

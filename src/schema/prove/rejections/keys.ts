@@ -1,16 +1,16 @@
 import { childPointer } from '../../../support/pointer.ts';
-import type { Demands } from '../../diagnosis/demands.ts';
+import type { MergedSchema } from '../../diagnosis/merged-schema.ts';
 import { resemblingPairs } from '../../diagnosis/renames.ts';
 import { listedValues } from '../../nodes.ts';
 import { accepts } from '../../validate.ts';
 import { is, not, type Term } from '../logic/terms.ts';
-import type { Site } from './site.ts';
-import type { Specimen, Survey } from './survey.ts';
+import type { SenderPlace } from './sender-place.ts';
+import type { RejectedValue, RejectionSampler } from './sampler.ts';
 
 const STEPS_FOR_A_COMPARISON = 5;
 
-/** The keys that the sender's schema spells out at a site. */
-export function namedBySender({ senderNodes }: Site): string[] {
+/** The keys that the sender's schema spells out at a place. */
+export function namedBySender({ senderNodes }: SenderPlace): string[] {
   const keys = senderNodes.flatMap(({ properties, required = [], propertyNames }) => [
     ...(properties?.keys() ?? []),
     ...required,
@@ -20,7 +20,7 @@ export function namedBySender({ senderNodes }: Site): string[] {
 }
 
 /** Whether an object is rejected for holding this key, whatever its value. */
-export function isRefusedKey(demands: Demands, key: string): boolean {
+export function isRefusedKey(demands: MergedSchema, key: string): boolean {
   return (
     demands.ofKey(key).isForbidding ||
     demands.parts.some(({ propertyNames }) => propertyNames && !accepts(propertyNames, key))
@@ -28,7 +28,11 @@ export function isRefusedKey(demands: Demands, key: string): boolean {
 }
 
 /** For each of the `keys` and each needed one, what is true of an object that has a fault there. */
-function keyFaults({ terms }: Survey, demands: Demands, keys: string[]): Map<string, Term> {
+function keyFaults(
+  { terms }: RejectionSampler,
+  demands: MergedSchema,
+  keys: string[],
+): Map<string, Term> {
   const faults = new Map<string, Term>();
   const add = (key: string, term: Term): void => {
     faults.set(key, terms.or([faults.get(key) ?? term, term]));
@@ -42,26 +46,27 @@ function keyFaults({ terms }: Survey, demands: Demands, keys: string[]): Map<str
 }
 
 /** Keys that the diagnosis may take for renames of each other, and what it then goes by. */
-interface Kin {
+interface SimilarKeys {
   keys: string[];
   traits: Term[];
 }
 
 function kinOf(
-  survey: Survey,
-  demands: Demands,
+  sampler: RejectionSampler,
+  demands: MergedSchema,
   strays: string[],
   fields: string[],
-): Map<string, Kin> {
-  const { terms } = survey;
-  const kin = new Map<string, Kin>();
-  const of = (key: string): Kin => kin.get(key) ?? { keys: [key], traits: [terms.field(key)] };
+): Map<string, SimilarKeys> {
+  const { terms } = sampler;
+  const kin = new Map<string, SimilarKeys>();
+  const of = (key: string): SimilarKeys =>
+    kin.get(key) ?? { keys: [key], traits: [terms.field(key)] };
   terms.budget.spend(STEPS_FOR_A_COMPARISON * strays.length * fields.length);
   for (const stray of strays) {
     for (const field of fields) {
       if (stray === field || resemblingPairs([stray], [field], () => true).size === 0) continue;
       const both = [...new Set([of(stray), of(field)])];
-      const fits = terms.field(stray, survey.meeting(demands.ofKey(field).parts));
+      const fits = terms.field(stray, sampler.meeting(demands.ofKey(field).parts));
       const joined = {
         keys: both.flatMap(({ keys }) => keys),
         traits: [...both.flatMap(({ traits }) => traits), fits],
@@ -72,28 +77,33 @@ function kinOf(
   return kin;
 }
 
-/** Surveys the faults of an object's named keys: those that are missing, refused or renamed. */
-export function surveyKeys(survey: Survey, site: Site, demands: Demands, named: string[]): void {
-  const faults = keyFaults(survey, demands, named);
+/** Samples the faults of an object's named keys: those that are missing, refused or renamed. */
+export function sampleKeys(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  demands: MergedSchema,
+  named: string[],
+): void {
+  const faults = keyFaults(sampler, demands, named);
   const strays = named.filter((key) => !demands.fields.has(key));
   const fields = [
     ...demands.fields.keys(),
     ...[...faults.keys()].filter((k) => !named.includes(k)),
   ];
-  const note = (specimen: Specimen, key: string): boolean =>
-    survey.note(site, specimen, childPointer('', key));
-  let kin: Map<string, Kin> | undefined;
-  const settled = new Set<Kin>();
+  const note = (sample: RejectedValue, key: string): boolean =>
+    sampler.note(place, sample, childPointer('', key));
+  let kin: Map<string, SimilarKeys> | undefined;
+  const settled = new Set<SimilarKeys>();
 
-  survey.eachCase(site, faults, (key, specimen) => {
-    const own = (kin ??= kinOf(survey, demands, strays, fields)).get(key);
-    if (!own && !note(specimen, key)) survey.isComplete = false;
+  sampler.eachCase(place, faults, (key, sample) => {
+    const own = (kin ??= kinOf(sampler, demands, strays, fields)).get(key);
+    if (!own && !note(sample, key)) sampler.isComplete = false;
     if (!own || settled.has(own)) return;
     settled.add(own);
     const theirFaults = own.keys.flatMap((other) => faults.get(other) ?? []);
-    survey.eachClass(site, survey.terms.or(theirFaults), (next) => {
+    sampler.eachClass(place, sampler.terms.or(theirFaults), (next) => {
       for (const other of own.keys) note(next, other);
-      return survey.alike([...own.traits, ...theirFaults], next.value);
+      return sampler.alike([...own.traits, ...theirFaults], next.value);
     });
   });
 }

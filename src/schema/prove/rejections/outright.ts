@@ -1,12 +1,12 @@
 import type { Json } from '../../../support/json.ts';
 import { sum } from '../../../support/lists.ts';
-import type { Demands } from '../../diagnosis/demands.ts';
+import type { MergedSchema } from '../../diagnosis/merged-schema.ts';
 import { conjuncts } from '../../nodes.ts';
 import type { JsonType, SchemaNode } from '../../types.ts';
 import { isVersionKey } from '../../union-tag.ts';
 import { ANYTHING, is, KINDS, not, NOTHING, type Term, type Terms } from '../logic/terms.ts';
-import { narrowed, type Site } from './site.ts';
-import type { Survey } from './survey.ts';
+import { narrowed, type SenderPlace } from './sender-place.ts';
+import type { RejectionSampler } from './sampler.ts';
 
 const HOLDS_A_NUMBER = String.raw`^\s*[-+]?\d+(\.\d+)?([eE][-+]?\d+)?\s*$`;
 const HOLDS_A_BOOLEAN = String.raw`^\s*([tT][rR][uU][eE]|[fF][aA][lL][sS][eE])\s*$`;
@@ -33,59 +33,68 @@ function ofType(terms: Terms, types: readonly JsonType[]): Term {
 }
 
 /** True of the values that have a right type and are listed, so that the diagnosis looks further. */
-export function passesOutright(terms: Terms, { types, values }: Demands): Term {
+export function passesOutright(terms: Terms, { types, values }: MergedSchema): Term {
   return terms.and([ofType(terms, types), values ? terms.exactly(values) : ANYTHING]);
 }
 
 /** For strings whose code no term foretells: draws the `probes`, then any, until all `codes` are seen. */
-function spell(survey: Survey, site: Site, probes: string[], codes: string[]): void {
-  const { terms } = survey;
-  const isDone = (): boolean => codes.every((code) => survey.has(site.pattern, code));
-  const listed = sum(site.senderNodes, ({ values = [] }) => values.length);
+function spell(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  probes: string[],
+  codes: string[],
+): void {
+  const { terms } = sampler;
+  const isDone = (): boolean => codes.every((code) => sampler.has(place.pattern, code));
+  const listed = sum(place.senderNodes, ({ values = [] }) => values.length);
   const drawn: string[] = [];
   while (!isDone() && drawn.length < listed + probes.length + TRIES_BEYOND_THE_LISTED) {
     const fresh = not(terms.among(drawn));
-    const specimen =
-      (drawn.length > 0 && survey.draw(site, terms.and([terms.among(probes), fresh]))) ||
-      survey.draw(site, fresh);
-    if (!specimen) return;
-    drawn.push(specimen.value as string);
+    const sample =
+      (drawn.length > 0 && sampler.draw(place, terms.and([terms.among(probes), fresh]))) ||
+      sampler.draw(place, fresh);
+    if (!sample) return;
+    drawn.push(sample.value as string);
   }
-  if (!isDone()) survey.isComplete = false;
+  if (!isDone()) sampler.isComplete = false;
 }
 
-/** Surveys a site where the value is none of `values`. `key` is the name of its field. */
-export function surveyUnlisted(
-  survey: Survey,
-  site: Site,
+/** Samples a place where the value is none of `values`. `key` is the name of its field. */
+export function sampleUnlisted(
+  sampler: RejectionSampler,
+  place: SenderPlace,
   values: readonly unknown[],
   key: string,
 ): void {
   const words = values.filter((value) => typeof value === 'string');
-  if (words.length === 0 || isVersionKey(key)) return void survey.draw(site, ANYTHING);
-  survey.draw(site, not(is('string')));
+  if (words.length === 0 || isVersionKey(key)) return void sampler.draw(place, ANYTHING);
+  sampler.draw(place, not(is('string')));
   const misspelt = words
     .slice(0, 3)
     .flatMap((word) => [word.toLowerCase(), word.toUpperCase(), `${word}_`, word + word.slice(-1)]);
-  const strings = narrowed(survey.terms, site, is('string'));
-  spell(survey, strings, [...misspelt, 'other'], ['not-in-enum', 'enum-near-miss']);
+  const strings = narrowed(sampler.terms, place, is('string'));
+  spell(sampler, strings, [...misspelt, 'other'], ['not-in-enum', 'enum-near-miss']);
 }
 
-function fitsAsOnlyItem(survey: Survey, node: SchemaNode): Term {
+function fitsAsOnlyItem(sampler: RejectionSampler, node: SchemaNode): Term {
   const fitsPart = ({ items, types, anyOf, oneOf }: SchemaNode): Term => {
-    if (items) return survey.meeting([items]);
-    const branches = (anyOf ?? oneOf)?.map((branch) => fitsAsOnlyItem(survey, branch));
-    if (branches) return survey.terms.or(branches);
+    if (items) return sampler.meeting([items]);
+    const branches = (anyOf ?? oneOf)?.map((branch) => fitsAsOnlyItem(sampler, branch));
+    if (branches) return sampler.terms.or(branches);
     return types?.includes('array') ? ANYTHING : NOTHING;
   };
-  return survey.terms.or(conjuncts(node).map(fitsPart));
+  return sampler.terms.or(conjuncts(node).map(fitsPart));
 }
 
-function surveyWrongType(survey: Survey, site: Site, { types, parts }: Demands): void {
-  const { terms } = survey;
+function sampleWrongType(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  { types, parts }: MergedSchema,
+): void {
+  const { terms } = sampler;
   const expecting = (wanted: JsonType[], make: () => Term): Term =>
     wanted.some((type) => types.includes(type)) ? make() : NOTHING;
-  const fits = expecting(['array'], () => terms.or(parts.map((p) => fitsAsOnlyItem(survey, p))));
+  const fits = expecting(['array'], () => terms.or(parts.map((p) => fitsAsOnlyItem(sampler, p))));
   const mayHoldJson = expecting(['object', 'array'], () => terms.string('pattern', MAY_HOLD_JSON));
   const traits = [
     ...typeTraits(terms),
@@ -96,29 +105,34 @@ function surveyWrongType(survey: Survey, site: Site, { types, parts }: Demands):
     fits,
   ];
   const classOf = (value: Json): Term => {
-    const alike = survey.alike(traits, value);
-    if (!survey.holds(mayHoldJson, value)) return alike;
-    const plain = survey.holds(fits, value) ? 'value-for-list' : 'wrong-type';
-    spell(survey, narrowed(terms, site, alike), JSON_TEXTS, [
+    const alike = sampler.alike(traits, value);
+    if (!sampler.holds(mayHoldJson, value)) return alike;
+    const plain = sampler.holds(fits, value) ? 'value-for-list' : 'wrong-type';
+    spell(sampler, narrowed(terms, place, alike), JSON_TEXTS, [
       'json-as-string',
       'fenced-json',
       plain,
     ]);
     return alike;
   };
-  survey.eachClass(site, ANYTHING, ({ value }) => classOf(value));
+  sampler.eachClass(place, ANYTHING, ({ value }) => classOf(value));
 }
 
-/** Surveys the values that have a wrong type or are not listed. `key` is the name of their field. */
-export function surveyOutright(survey: Survey, site: Site, demands: Demands, key: string): void {
-  const { terms } = survey;
+/** Samples the values that have a wrong type or are not listed. `key` is the name of their field. */
+export function sampleOutright(
+  sampler: RejectionSampler,
+  place: SenderPlace,
+  demands: MergedSchema,
+  key: string,
+): void {
+  const { terms } = sampler;
   const { values, types, isForbidding } = demands;
-  if (!survey.draw(site, not(passesOutright(terms, demands))) || isForbidding) return;
+  if (!sampler.draw(place, not(passesOutright(terms, demands))) || isForbidding) return;
   // One `undeclared-field` stands for every code at its place.
-  if (survey.undeclaredPlaces.has(site.pattern)) return;
+  if (sampler.undeclaredPlaces.has(place.pattern)) return;
   const typed = ofType(terms, types);
   const isJudgedByList = isVersionKey(key) ? terms.or([typed, not(is('null'))]) : typed;
   const unlisted = values ? terms.and([not(terms.exactly(values)), isJudgedByList]) : NOTHING;
-  if (values) surveyUnlisted(survey, narrowed(terms, site, unlisted), values, key);
-  surveyWrongType(survey, narrowed(terms, site, terms.and([not(typed), not(unlisted)])), demands);
+  if (values) sampleUnlisted(sampler, narrowed(terms, place, unlisted), values, key);
+  sampleWrongType(sampler, narrowed(terms, place, terms.and([not(typed), not(unlisted)])), demands);
 }

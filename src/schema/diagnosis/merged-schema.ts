@@ -13,8 +13,8 @@ const BOUNDING = /^(min|max|exclusive|multipleOf|pattern$|format|items)/;
  * All that a schema asks of one place in a message, where several subschemas may meet. Each is
  * made once and remembers what it works out, because replay diagnoses like faults by the million.
  */
-export class Demands {
-  static readonly NONE = new Demands([]);
+export class MergedSchema {
+  static readonly NONE = new MergedSchema([]);
 
   /** The subschemas, with all that they refer to. Their unions and conditions are still open. */
   readonly parts: readonly SchemaNode[];
@@ -30,8 +30,8 @@ export class Demands {
   readonly holistic: readonly SchemaNode[];
 
   readonly #nodes: readonly SchemaNode[];
-  readonly #extended = new WeakMap<SchemaNode, Demands>();
-  #fields?: Map<string, Demands>;
+  readonly #extended = new WeakMap<SchemaNode, MergedSchema>();
+  #fields?: Map<string, MergedSchema>;
   #folded?: Map<string, string[]>;
   #expectation?: string;
 
@@ -51,12 +51,12 @@ export class Demands {
     );
   }
 
-  and(node: SchemaNode | undefined): Demands {
+  and(node: SchemaNode | undefined): MergedSchema {
     if (!node) return this;
     let extended = this.#extended.get(node);
     if (!extended) {
       if (this.parts.includes(node)) return this;
-      this.#extended.set(node, (extended = new Demands([...this.#nodes, node])));
+      this.#extended.set(node, (extended = new MergedSchema([...this.#nodes, node])));
     }
     return extended;
   }
@@ -76,7 +76,7 @@ export class Demands {
   }
 
   /** The fields that are declared or required. */
-  get fields(): ReadonlyMap<string, Demands> {
+  get fields(): ReadonlyMap<string, MergedSchema> {
     if (!this.#fields) {
       const declared = this.parts.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
       this.#fields = new Map([...declared, ...this.required].map((key) => [key, this.ofKey(key)]));
@@ -96,8 +96,8 @@ export class Demands {
   }
 
   /** What is asked of the value under any key, leaving `unevaluatedProperties` aside. */
-  ofKey(key: string): Demands {
-    let demands = Demands.NONE;
+  ofKey(key: string): MergedSchema {
+    let demands = MergedSchema.NONE;
     for (const part of this.parts) {
       for (const node of fieldNodes(part, key)) demands = demands.and(node);
     }
@@ -105,8 +105,8 @@ export class Demands {
   }
 
   /** What is asked of an item, leaving `unevaluatedItems` aside. */
-  ofItem(index: number): Demands {
-    let demands = Demands.NONE;
+  ofItem(index: number): MergedSchema {
+    let demands = MergedSchema.NONE;
     for (const { prefixItems, items } of this.parts) {
       demands = demands.and(prefixItems?.[index] ?? items);
     }
@@ -114,8 +114,8 @@ export class Demands {
   }
 
   /** What is asked of the members of `value` that nothing else covers, if that may be unmet. */
-  ofUnevaluated(value: object): Demands {
-    let demands = Demands.NONE;
+  ofUnevaluated(value: object): MergedSchema {
+    let demands = MergedSchema.NONE;
     for (const part of this.parts) {
       const rest = Array.isArray(value) ? part.unevaluatedItems : part.unevaluatedProperties;
       // Only the validator knows exactly what is unevaluated, so it is asked first.

@@ -5,20 +5,20 @@ import { MAX_FINDINGS_OF_A_KIND } from '../../diagnosis/finding-list.ts';
 import type { SchemaNode } from '../../types.ts';
 import { TooCostly } from '../logic/budget.ts';
 import { not, type Term, type Terms } from '../logic/terms.ts';
-import type { Pair } from '../pair.ts';
-import type { Located, Site } from './site.ts';
+import type { SchemaPair } from '../pair.ts';
+import type { LocatedValue, SenderPlace } from './sender-place.ts';
 
 /** One way in which messages are rejected: a code at the places that `pattern` matches. */
-export interface Way {
+export interface Rejection {
   pattern: string;
   finding: Finding;
   message: Json;
 }
 
-type Ways = ReadonlyMap<string, Way>;
+type Rejections = ReadonlyMap<string, Rejection>;
 
-/** A value at a site, with the message that holds it and all that is wrong with that. */
-export interface Specimen extends Located {
+/** A value at a place, with the message that holds it and all that is wrong with that. */
+export interface RejectedValue extends LocatedValue {
   message: Json;
   findings: Finding[];
 }
@@ -36,19 +36,19 @@ function isCutShort(findings: readonly Finding[]): boolean {
 }
 
 /** Draws rejected messages of the sender, and notes what the real diagnosis says of them. */
-export class Survey {
-  readonly pair: Pair;
+export class RejectionSampler {
+  readonly pair: SchemaPair;
   readonly terms: Terms;
-  readonly ways = new Map<string, Way>();
+  readonly rejections = new Map<string, Rejection>();
   /** Turns false once some messages are left of which it is not known how they are rejected. */
   isComplete = true;
   /** The places at which a way was found that is not among the `declared`. */
   readonly undeclaredPlaces = new Set<string>();
   readonly #sent: Term;
-  readonly #declared: Ways | undefined;
+  readonly #declared: Rejections | undefined;
 
-  /** Given the ways of the messages with only `declared` fields, it surveys all messages. */
-  constructor(pair: Pair, declared?: Ways) {
+  /** Given the ways of the messages with only `declared` fields, it samples all messages. */
+  constructor(pair: SchemaPair, declared?: Rejections) {
     this.pair = pair;
     this.terms = pair.terms;
     this.#sent = pair.sent(!declared);
@@ -71,57 +71,57 @@ export class Survey {
 
   has(pattern: string, code: string): boolean {
     const key = keyOf(pattern, code);
-    return this.ways.has(key) || !!this.#declared?.has(key);
+    return this.rejections.has(key) || !!this.#declared?.has(key);
   }
 
-  /** Notes the findings at the specimen's place or, with a pointer `below` it, there. */
-  note(site: Site, { path, message, findings }: Specimen, below = ''): boolean {
-    const pattern = site.pattern + below;
+  /** Notes the findings at the sample's place or, with a pointer `below` it, there. */
+  note(place: SenderPlace, { path, message, findings }: RejectedValue, below = ''): boolean {
+    const pattern = place.pattern + below;
     const own = findings.filter((finding) => finding.path === path + below);
     for (const finding of own) {
       const key = keyOf(pattern, finding.code);
-      if (this.ways.has(key) || this.#declared?.has(key)) continue;
-      this.ways.set(key, { pattern, finding, message });
+      if (this.rejections.has(key) || this.#declared?.has(key)) continue;
+      this.rejections.set(key, { pattern, finding, message });
       if (this.#declared) this.undeclaredPlaces.add(pattern);
     }
     return own.length > 0;
   }
 
-  /** A value at the site of which `term` is true, if there is one. Its findings are noted. */
-  draw(site: Site, term: Term): Specimen | undefined {
-    const outcome = this.pair.find(() => [site.lift(term), this.#sent]);
+  /** A value at the place of which `term` is true, if there is one. Its findings are noted. */
+  draw(place: SenderPlace, term: Term): RejectedValue | undefined {
+    const outcome = this.pair.find(() => [place.lift(term), this.#sent]);
     if (outcome.status === 'empty') return undefined;
     if (this.terms.budget.left < 0) throw new TooCostly('the search ran out of steps');
     const message = outcome.status === 'found' ? outcome.value : undefined;
     const located =
       message === undefined
         ? undefined
-        : site.valuesIn(message).find(({ value }) => this.holds(term, value));
+        : place.valuesIn(message).find(({ value }) => this.holds(term, value));
     if (message === undefined || !located) {
       this.isComplete = false;
       return undefined;
     }
-    const specimen = { ...located, message, findings: this.pair.diagnose(message) };
+    const sample = { ...located, message, findings: this.pair.diagnose(message) };
     this.pair.payForDiagnosis(message);
-    if (isCutShort(specimen.findings)) this.isComplete = false;
-    this.note(site, specimen);
-    return specimen;
+    if (isCutShort(sample.findings)) this.isComplete = false;
+    this.note(place, sample);
+    return sample;
   }
 
   /** Splits the values of `term` into classes, and draws one of each. `classOf` gives a value's class. */
-  eachClass(site: Site, term: Term, classOf: (specimen: Specimen) => Term): void {
+  eachClass(place: SenderPlace, term: Term, classOf: (sample: RejectedValue) => Term): void {
     const rest = [term];
-    for (let next; (next = this.draw(site, this.terms.and(rest)));) rest.push(not(classOf(next)));
+    for (let next; (next = this.draw(place, this.terms.and(rest)));) rest.push(not(classOf(next)));
   }
 
-  /** Visits each of the `cases` whose term is true of some value at the site. */
+  /** Visits each of the `cases` whose term is true of some value at the place. */
   eachCase<Case>(
-    site: Site,
+    place: SenderPlace,
     cases: ReadonlyMap<Case, Term>,
-    visit: (found: Case, specimen: Specimen) => void,
+    visit: (found: Case, sample: RejectedValue) => void,
   ): void {
     const left = new Map(cases);
-    for (let next; (next = this.draw(site, this.terms.or([...left.values()])));) {
+    for (let next; (next = this.draw(place, this.terms.or([...left.values()])));) {
       for (const [found, term] of left) {
         if (!this.holds(term, next.value)) continue;
         left.delete(found);

@@ -6,13 +6,13 @@ import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
 
 /** A value in one message. */
-export interface Located {
+export interface LocatedValue {
   path: string;
   value: Json;
 }
 
 /** The way from a value to some of its members. */
-export interface Step {
+export interface MemberStep {
   /** A key, an index, or `*` for the many that are judged alike. */
   name: string | number;
   lift: (term: Term) => Term;
@@ -22,14 +22,14 @@ export interface Step {
 }
 
 /** A place in the sender's messages, narrowed to those of which some terms are true on the way. */
-export interface Site {
+export interface SenderPlace {
   /** A JSON Pointer, with `*` for any item or entry. */
   pattern: string;
   /** The subschemas of the sender that may describe the place. */
   senderNodes: readonly SchemaNode[];
   /** Turns a statement about the place into one about the message. */
   lift: (term: Term) => Term;
-  valuesIn: (message: Json) => Located[];
+  valuesIn: (message: Json) => LocatedValue[];
 }
 
 function withInPlace(nodes: readonly (SchemaNode | undefined)[]): SchemaNode[] {
@@ -38,7 +38,7 @@ function withInPlace(nodes: readonly (SchemaNode | undefined)[]): SchemaNode[] {
   return [...found];
 }
 
-export function rootSite(sender: SchemaNode): Site {
+export function rootPlace(sender: SchemaNode): SenderPlace {
   return {
     pattern: '',
     senderNodes: withInPlace([sender]),
@@ -48,22 +48,22 @@ export function rootSite(sender: SchemaNode): Site {
 }
 
 /** The same place, where `condition` is true of its value. */
-export function narrowed(terms: Terms, site: Site, condition: Term): Site {
+export function narrowed(terms: Terms, place: SenderPlace, condition: Term): SenderPlace {
   return {
-    ...site,
-    lift: (term) => site.lift(terms.and([condition, term])),
+    ...place,
+    lift: (term) => place.lift(terms.and([condition, term])),
     valuesIn: (message) =>
-      site.valuesIn(message).filter(({ value }) => holds(condition, value, terms.budget)),
+      place.valuesIn(message).filter(({ value }) => holds(condition, value, terms.budget)),
   };
 }
 
-export function memberSite(site: Site, step: Step): Site {
+export function memberPlace(place: SenderPlace, step: MemberStep): SenderPlace {
   return {
-    pattern: childPointer(site.pattern, step.name),
-    senderNodes: withInPlace(site.senderNodes.flatMap(step.describedBy)),
-    lift: (term) => site.lift(step.lift(term)),
+    pattern: childPointer(place.pattern, step.name),
+    senderNodes: withInPlace(place.senderNodes.flatMap(step.describedBy)),
+    lift: (term) => place.lift(step.lift(term)),
     valuesIn: (message) =>
-      site
+      place
         .valuesIn(message)
         .flatMap(({ path, value }) =>
           step

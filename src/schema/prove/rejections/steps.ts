@@ -3,9 +3,9 @@ import { fieldNodes } from '../../nodes.ts';
 import { hasField } from '../../values.ts';
 import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
-import type { Step } from './site.ts';
+import type { MemberStep } from './sender-place.ts';
 
-export function toField(terms: Terms, key: string): Step {
+export function toField(terms: Terms, key: string): MemberStep {
   return {
     name: key,
     lift: (term) => terms.field(key, term),
@@ -15,7 +15,7 @@ export function toField(terms: Terms, key: string): Step {
   };
 }
 
-export function toEntries(terms: Terms, keys: Term): Step {
+export function toEntries(terms: Terms, keys: Term): MemberStep {
   return {
     name: '*',
     lift: (term) => terms.fields(keys, term),
@@ -30,7 +30,7 @@ export function toEntries(terms: Terms, keys: Term): Step {
 const itemsOf = (value: Json): [number, Json][] =>
   Array.isArray(value) ? [...value.entries()] : [];
 
-export function toItem(terms: Terms, index: number): Step {
+export function toItem(terms: Terms, index: number): MemberStep {
   return {
     name: index,
     lift: (term) => terms.item(index, term),
@@ -39,7 +39,7 @@ export function toItem(terms: Terms, index: number): Step {
   };
 }
 
-export function toItems(terms: Terms, from: number): Step {
+export function toItems(terms: Terms, from: number): MemberStep {
   return {
     name: '*',
     lift: (term) => terms.items(from, term),
