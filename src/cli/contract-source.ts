@@ -7,8 +7,7 @@ import type { Pact } from '../contracts/pact/model.ts';
 import { readPublished } from '../contracts/pact/published-files.ts';
 import type { PublishedSchema } from '../contracts/pact/published.ts';
 import { readPacts } from '../contracts/pact/read-pacts.ts';
-import { brokerSettings } from './commands/broker-client/broker-settings.ts';
-import { type BrokerFlags, type ContractFlags, pactsFlag } from './options.ts';
+import { type BrokerFlags, type ContractFlags, pactsFlag, brokerSettings } from './options.ts';
 
 /** Which of a broker's contracts are wanted: those live in an environment, or else the newest. */
 export interface ContractScope {

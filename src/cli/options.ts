@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { BrokerSettings } from '../broker/client/connection.ts';
 
 /** A flag that falls back on the variable `AGENT_PACT_<FLAG>`. */
 export function setting(flags: string, description: string): Option {
@@ -78,3 +79,10 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 /** The parser fills `--pacts` from its variable, which is weaker than the flag. */
 export const pactsFlag = ({ pacts }: ContractFlags): string | undefined =>
   pacts === process.env.AGENT_PACT_PACTS ? undefined : pacts;
+
+export const brokerSettings = (flags: BrokerFlags): BrokerSettings => ({
+  baseUrl: flags.brokerBaseUrl,
+  token: flags.brokerToken,
+  username: flags.brokerUsername,
+  password: flags.brokerPassword,
+});

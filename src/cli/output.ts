@@ -1,7 +1,7 @@
 /** The exit status of every command. `broken` wins over `undecided`. */
 const EXIT = { holds: 0, broken: 1, couldNotRun: 2, undecided: 3 } as const;
 
-export type Outcome = keyof typeof EXIT;
+export type Ending = keyof typeof EXIT;
 
 export interface JsonFlag {
   json?: boolean;
@@ -11,7 +11,7 @@ let hasFinished = false;
 
 /** Ends a command: prints its result, as one JSON document or as text, and sets the exit status. */
 export function finish(
-  outcome: Outcome,
+  outcome: Ending,
   { json }: JsonFlag,
   result: unknown,
   render: () => string,

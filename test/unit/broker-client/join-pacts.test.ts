@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { pactContentHash } from '../../../src/broker/protocol/pact-document.ts';
-import { joinPacts } from '../../../src/cli/commands/broker-client/join-pacts.ts';
+import { joinPacts } from '../../../src/broker/client/join-pacts.ts';
 import { parsePact } from '../../../src/contracts/pact/parse-pact.ts';
 import { messageOf, pactOf } from '../../support/pacts.ts';
 

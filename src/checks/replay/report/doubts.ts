@@ -3,7 +3,6 @@ import { formatRoute } from '../../../model/format.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
 import { OTHER_STREAMS, parseStream } from '../tally/rows.ts';
 import type { Absences } from './absences.ts';
-import type { RecordingGap } from './report.ts';
 import type { Route } from '../../../model/route.ts';
 import { count } from '../../../support/text.ts';
 
@@ -66,4 +65,19 @@ export function doubtsOf(
     ...unanswered.map(unansweredDoubt),
     ...(hasLostRoutes ? [TOO_MANY_ROUTES] : []),
   ].flatMap((each) => applyWaivers([each], each, waivers));
+}
+
+/** Messages that recorders lost. Each name of the route is `*` where they could not tell it. */
+export interface RecordingGap extends Route {
+  count: number;
+  start?: string;
+  end?: string;
+  reason: string;
+  mayBeContracted: boolean;
+  first: Location;
+}
+
+export interface Location {
+  file: string;
+  line: number;
 }

@@ -15,15 +15,10 @@ import {
 } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 import { absencesOf, type VanishedType } from './absences.ts';
-import { type Doubt, doubtsOf } from './doubts.ts';
+import { type Doubt, doubtsOf, type RecordingGap, type Location } from './doubts.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { bySides, type Sides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
-
-export interface Location {
-  file: string;
-  line: number;
-}
 
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
@@ -49,16 +44,6 @@ export interface RouteReport extends Route {
   unchecked: Loss[];
   /** Constraints that masks kept from being checked. */
   hidden: Hidden[];
-}
-
-/** Messages that recorders lost. Each name of the route is `*` where they could not tell it. */
-export interface RecordingGap extends Route {
-  count: number;
-  start?: string;
-  end?: string;
-  reason: string;
-  mayBeContracted: boolean;
-  first: Location;
 }
 
 export interface ReplayReport {

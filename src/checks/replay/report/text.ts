@@ -7,9 +7,9 @@ import {
   formatRoute,
 } from '../../../model/format.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
-import { describeGap } from './doubts.ts';
+import { describeGap, type Location } from './doubts.ts';
 import { renderDrift } from './drift.ts';
-import type { FindingGroup, Location, ReplayReport } from './report.ts';
+import type { FindingGroup, ReplayReport } from './report.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
 

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Broker } from '../../../broker/client/broker.ts';
 import type { Config } from '../../../config/config-schema.ts';
+import type { Outcome } from '../../../model/outcome.ts';
 import { type BrokerFlags, jsonOption, repeated, withBrokerOptions } from '../../options.ts';
-import type { JsonFlag, Outcome } from '../../output.ts';
+import type { JsonFlag } from '../../output.ts';
 
 const FORMATS = ['json', 'text', 'table', 'pretty'];
 

@@ -21,7 +21,7 @@ import { shadowing } from '../../../contracts/pact/published.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import type { ContractFlags } from '../../options.ts';
 import type { Context, Work } from './client-command.ts';
-import { joinPacts } from './join-pacts.ts';
+import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count } from '../../../support/text.ts';
 
 interface PublishFlags extends ContractFlags {

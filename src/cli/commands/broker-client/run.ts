@@ -4,9 +4,9 @@ import { loadConfig } from '../../../config/load-config.ts';
 import { parseHeaderLines } from '../../../support/http/headers.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { finish, note } from '../../output.ts';
-import { brokerSettings } from './broker-settings.ts';
 import type { ClientFlags, Work } from './client-command.ts';
 import { printable } from '../../../support/text.ts';
+import { brokerSettings } from '../../options.ts';
 
 export async function runWithBroker<Flags>(
   work: Work<Flags>,

@@ -11,7 +11,7 @@ import { readSchemaFile } from '../../../contracts/pact/published-files.ts';
 import { loadContracts } from '../../contract-source.ts';
 import type { ContractFlags } from '../../options.ts';
 import { finish, type JsonFlag } from '../../output.ts';
-import { schemaFilesAt } from '../lint/schema-files.ts';
+import { schemaFilesAt } from '../../../contracts/pact/schema-files.ts';
 import { count, printable } from '../../../support/text.ts';
 
 export interface GenerateFlags extends ContractFlags, JsonFlag {

@@ -6,7 +6,7 @@ import { createLinter } from '../../../checks/lint/lint-schema.ts';
 import type { Profile } from '../../../checks/lint/rule.ts';
 import { schemaIn } from '../../../contracts/pact/document-kind.ts';
 import { finish, type JsonFlag } from '../../output.ts';
-import { schemaFilesAt } from './schema-files.ts';
+import { schemaFilesAt } from '../../../contracts/pact/schema-files.ts';
 import { count, printable } from '../../../support/text.ts';
 
 export interface LintFlags extends JsonFlag {

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type NatsFlags, withNatsConnection } from '../../nats-options.ts';
+import { withNatsConnection } from '../../nats-options.ts';
 import {
   configOption,
   jsonOption,
@@ -10,32 +10,7 @@ import {
 } from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
 import { portNumber } from '../../serving.ts';
-
-export interface RecordFlags extends NatsFlags {
-  config?: string;
-  dir: string;
-  stream?: string;
-  from?: string;
-  to?: string;
-  redact?: string[];
-  keep?: string[];
-  sample?: number;
-  maxDiskBytes?: number;
-}
-
-export interface HttpFlags extends RecordFlags {
-  target: string;
-  host: string;
-  port: number;
-  type?: string;
-  route?: string[];
-  pacts?: string;
-}
-
-export interface SubjectFlags extends RecordFlags {
-  type?: string;
-  replies?: boolean;
-}
+import type { RecordFlags, HttpFlags, SubjectFlags } from './flags.ts';
 
 function withRecordOptions(command: Command): Command {
   command

@@ -9,9 +9,9 @@ import { createProxy } from '../../../checks/record/http/proxy.ts';
 import { routesOfPacts, routeTable } from '../../../checks/record/http/routes.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
-import type { HttpFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { HttpFlags } from './flags.ts';
 
 function targetOf(text: string): URL {
   const target = URL.canParse(text) ? new URL(text) : undefined;

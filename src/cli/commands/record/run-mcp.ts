@@ -1,8 +1,8 @@
 import { loadConfig } from '../../../config/load-config.ts';
 import { proxyStdio } from '../../../checks/record/stdio-proxy.ts';
 import { note } from '../../output.ts';
-import type { RecordFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
+import type { RecordFlags } from './flags.ts';
 
 export async function runMcp(
   [command, ...args]: [string, ...string[]],

@@ -6,9 +6,9 @@ import { connectNats } from '../../../traffic/nats/connect.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
-import type { SubjectFlags } from './define.ts';
 import { beginSession, summaryOf } from './session.ts';
 import { printable } from '../../../support/text.ts';
+import type { SubjectFlags } from './flags.ts';
 
 const GRACE_MS = 2000;
 

@@ -1,9 +1,9 @@
 import { loadConfig } from '../../../config/load-config.ts';
 import { importSpans } from '../../../traffic/traces/import.ts';
-import { finish, type JsonFlag, type Outcome } from '../../output.ts';
-import type { RecordFlags } from './define.ts';
+import { finish, type JsonFlag, type Ending } from '../../output.ts';
 import { beginSession, summaryOf } from './session.ts';
 import { count } from '../../../support/text.ts';
+import type { RecordFlags } from './flags.ts';
 
 export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): Promise<void> {
   const config = await loadConfig(flags.config);
@@ -13,7 +13,7 @@ export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): P
   const imported = await importSpans(paths, session.tap);
   const totals = await session.end();
   const isWhole = totals.written > 0 && totals.missed === 0;
-  const outcome: Outcome = totals.dropped > 0 ? 'couldNotRun' : isWhole ? 'holds' : 'undecided';
+  const outcome: Ending = totals.dropped > 0 ? 'couldNotRun' : isWhole ? 'holds' : 'undecided';
 
   const lines = [summaryOf(totals, flags)];
   if (imported.toolCalls === 0) lines.push('No span has the attribute gen_ai.tool.name.');

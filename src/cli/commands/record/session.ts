@@ -4,8 +4,8 @@ import { createRecorder } from '../../../traffic/sinks/file-recorder.ts';
 import type { Recorder, RecorderStats } from '../../../traffic/sinks/recorder.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
-import type { RecordFlags } from './define.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { RecordFlags } from './flags.ts';
 
 const MAX_NOTES = 20;
 

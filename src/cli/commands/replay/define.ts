@@ -1,38 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '../../../checks/replay/parts.ts';
 import {
-  type ContractFlags,
   jsonOption,
   positiveInteger,
   repeated,
   setting,
   withContractOptions,
 } from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
-import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
-import { type StreamFlags, withStreamOptions } from './stream-options.ts';
+import { withReportOptions } from '../../reports/report-options.ts';
+import { withStreamOptions } from './stream-options.ts';
+import type { ReplayFlags } from './flags.ts';
 
 const MAX_THREADS = 256;
-
-export interface ReplayFlags extends ContractFlags, JsonFlag, ReportFlags, StreamFlags {
-  contracts?: string;
-  threads?: number;
-  shard?: Shard;
-  values?: boolean;
-  from?: string[];
-  to?: string[];
-  type?: string[];
-  since?: string;
-  until?: string;
-  environment?: string;
-  publish?: boolean;
-  receiverVersion?: string;
-  drift?: boolean;
-  html?: string;
-  save?: string;
-  merge?: boolean;
-  progress?: boolean;
-}
 
 function threadCount(text: string): number {
   const threads = positiveInteger(text);

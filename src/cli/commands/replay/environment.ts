@@ -11,9 +11,9 @@ import { planComparisons } from '../../../checks/replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import { fetchContracts } from '../broker-client/fetch-contracts.ts';
-import { joinPacts } from '../broker-client/join-pacts.ts';
-import type { ReplayFlags } from './define.ts';
+import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { ReplayFlags } from './flags.ts';
 
 /**
  * Pacts from a folder are the candidates, joined as `publish` joins them, or their summaries would

@@ -4,7 +4,7 @@ import { expectationsOf, type ReplayJob } from '../../../checks/replay/job.ts';
 import type { Comparison } from '../../../checks/replay/summaries.ts';
 import { loadContracts } from '../../contract-source.ts';
 import { note } from '../../output.ts';
-import type { ReplayFlags } from './define.ts';
+import type { ReplayFlags } from './flags.ts';
 
 /**
  * Left alone, V8 lets the garbage of traffic that is wrong in ever new ways take a hundred megabytes

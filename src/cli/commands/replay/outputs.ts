@@ -11,8 +11,8 @@ import {
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { note } from '../../output.ts';
 import type { CheckResult } from '../../reports/check-result.ts';
-import type { ReplayFlags } from './define.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { ReplayFlags } from './flags.ts';
 
 /** A case for each route that has a contract or a doubt, and one for each list of omissions. */
 function resultsOf(report: ReplayReport): CheckResult[] {

@@ -10,10 +10,10 @@ import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
-import type { ReplayFlags } from './define.ts';
 import { progressLine } from './progress.ts';
 import { routeKey } from '../../../model/route.ts';
 import { printable } from '../../../support/text.ts';
+import type { ReplayFlags } from './flags.ts';
 
 const MAX_ANNOUNCED = 1000;
 

@@ -10,10 +10,10 @@ import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-fi
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { finish } from '../../output.ts';
 import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
-import type { ReplayFlags } from './define.ts';
 import { jobOf } from './job.ts';
 import { writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
+import type { ReplayFlags } from './flags.ts';
 
 async function tallyOf(
   paths: string[],

@@ -1,16 +1,7 @@
 import type { Command } from 'commander';
-import { type BrokerFlags, jsonOption, withBrokerOptions } from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
-import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
-
-export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags, JsonFlag {
-  receiver: string;
-  contracts: string;
-  receiverVersion?: string;
-  sender?: string;
-  senderVersion?: string;
-  publish?: true;
-}
+import { jsonOption, withBrokerOptions } from '../../options.ts';
+import { withReportOptions } from '../../reports/report-options.ts';
+import type { VerifyReceiverFlags } from './run.ts';
 
 export function defineVerifyReceiver(program: Command): void {
   const command = program

@@ -10,11 +10,11 @@ import {
   verifyReceiver,
 } from '../../../checks/expect/kept/verify-receiver.ts';
 import { importContracts } from '../../../checks/replay/import-contracts.ts';
-import { finish } from '../../output.ts';
+import { finish, type JsonFlag } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
 import { writeReports } from '../../reports/write-reports.ts';
-import { brokerSettings } from '../broker-client/broker-settings.ts';
-import type { VerifyReceiverFlags } from './define.ts';
+import { type BrokerFlags, brokerSettings } from '../../options.ts';
+import type { ReportFlags } from '../../reports/report-options.ts';
 
 function toCheckRun(report: ReceiverReport): CheckRun {
   const { receiver, routes, findings } = report;
@@ -42,4 +42,13 @@ export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<voi
     if (error instanceof ValidationsNotPublished) show(error.report);
     throw error;
   }
+}
+
+export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags, JsonFlag {
+  receiver: string;
+  contracts: string;
+  receiverVersion?: string;
+  sender?: string;
+  senderVersion?: string;
+  publish?: true;
 }

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import {
   alias,
-  type ContractFlags,
   jsonOption,
   positiveInteger,
   repeated,
@@ -9,41 +8,8 @@ import {
   share,
   withContractOptions,
 } from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
-import { type ReportFlags, withReportOptions } from '../../reports/report-options.ts';
-
-export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
-  sender: string;
-  command?: string;
-  url?: string;
-  mcp?: true;
-  a2a?: true;
-  call?: string[];
-  mcpVersion?: string;
-  header?: string[];
-  messagePath?: string;
-  stateUrl?: string;
-  samples?: number;
-  maxFailureRate?: number;
-  confidence?: number;
-  concurrency?: number;
-  maxCalls?: number;
-  timeout?: string;
-  retries?: number;
-  retryDelay?: string;
-  contracts?: string[];
-  declaredOnly?: true;
-  publish?: true;
-  keepSamples?: boolean;
-  providerVersion?: string;
-  providerBranch?: string;
-  providerTags?: string[];
-  buildUrl?: string;
-  consumerVersionSelector?: string[];
-  enablePending?: true;
-  includeWipPactsSince?: string;
-  pactUrl?: string[];
-}
+import { withReportOptions } from '../../reports/report-options.ts';
+import type { VerifyFlags } from './run.ts';
 
 const whole = (flags: string, description: string): Option =>
   setting(flags, description).argParser(positiveInteger);

@@ -21,13 +21,12 @@ import {
 } from '../../../checks/verify/render.ts';
 import { NotPublished, type VerifyReport } from '../../../checks/verify/report.ts';
 import { verifySender } from '../../../checks/verify/verify-sender.ts';
-import { pactsFlag } from '../../options.ts';
-import { finish } from '../../output.ts';
+import { pactsFlag, type ContractFlags, brokerSettings } from '../../options.ts';
+import { finish, type JsonFlag } from '../../output.ts';
 import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
 import { writeReports } from '../../reports/write-reports.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
-import { brokerSettings } from '../broker-client/broker-settings.ts';
-import type { VerifyFlags } from './define.ts';
+import type { ReportFlags } from '../../reports/report-options.ts';
 
 const GRACE_MS = 5000;
 
@@ -120,4 +119,37 @@ export async function runVerify(flags: VerifyFlags): Promise<void> {
   } finally {
     exitIfStopped();
   }
+}
+
+export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
+  sender: string;
+  command?: string;
+  url?: string;
+  mcp?: true;
+  a2a?: true;
+  call?: string[];
+  mcpVersion?: string;
+  header?: string[];
+  messagePath?: string;
+  stateUrl?: string;
+  samples?: number;
+  maxFailureRate?: number;
+  confidence?: number;
+  concurrency?: number;
+  maxCalls?: number;
+  timeout?: string;
+  retries?: number;
+  retryDelay?: string;
+  contracts?: string[];
+  declaredOnly?: true;
+  publish?: true;
+  keepSamples?: boolean;
+  providerVersion?: string;
+  providerBranch?: string;
+  providerTags?: string[];
+  buildUrl?: string;
+  consumerVersionSelector?: string[];
+  enablePending?: true;
+  includeWipPactsSince?: string;
+  pactUrl?: string[];
 }

@@ -1,13 +1,8 @@
-import {
-  interactionsIn,
-  LISTS,
-  mergePacts,
-  specificationOf,
-} from '../../../broker/protocol/pact-document.ts';
-import { InputError } from '../../../support/input-error.ts';
-import type { JsonObject } from '../../../support/json.ts';
-import { groupBy } from '../../../support/lists.ts';
-import type { Pact } from '../../../contracts/pact/model.ts';
+import { interactionsIn, LISTS, mergePacts, specificationOf } from '../protocol/pact-document.ts';
+import { InputError } from '../../support/input-error.ts';
+import type { JsonObject } from '../../support/json.ts';
+import { groupBy } from '../../support/lists.ts';
+import type { Pact } from '../../contracts/pact/model.ts';
 
 /** What pacts must have in common to be joined. */
 const TRAITS: Record<string, (document: JsonObject) => unknown> = {

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../../../contracts/pact/read-pacts.ts';
+import { namesIn } from './read-pacts.ts';
 
 /** The files that are named, and the `*.schema.*` files in and below the folders. */
 export function schemaFilesAt(paths: readonly string[]): string[] {
