@@ -1,7 +1,7 @@
 import { envelopeOf } from '../../src/checks/replay/scan/envelope.ts';
 import { LineScanner } from '../../src/checks/replay/scan/line-scanner.ts';
 import { bytes, REFUSED } from '../../src/checks/replay/scan/memory.ts';
-import { Planner } from '../../src/checks/replay/scan/plan.ts';
+import { ScanPlanner } from '../../src/checks/replay/scan/plan.ts';
 import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
@@ -21,7 +21,7 @@ const hasLookalike = (root: SchemaNode, body: unknown) =>
  * and whether its outline was enough for the diagnosis.
  */
 export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
-  const plan = new Planner().plan(roots);
+  const plan = new ScanPlanner().plan(roots);
   const scanner = new LineScanner(envelopeOf(mapping)!, (route, side) => ({
     ...route,
     side,

@@ -12,7 +12,7 @@ import { type Api, readReference } from './reference/read-reference.ts';
 import type { EvidenceReport, OperationEvidence } from './report.ts';
 import { checkDocument, evidenceRules } from './rules/catalogue.ts';
 import type { EvidenceFinding } from './rules/rule.ts';
-import { Ledger } from './tally/ledger.ts';
+import { CallTally } from './tally/call-tally.ts';
 import { fieldStatuses } from './tally/statuses.ts';
 import { makeTools } from './tools/make-tools.ts';
 import { Store } from './tools/store.ts';
@@ -31,7 +31,7 @@ function softener(warn: readonly string[]): (finding: EvidenceFinding) => Eviden
   return (finding) => (warn.includes(finding.code) ? { ...finding, severity: 'warning' } : finding);
 }
 
-function operationsOf(api: Api, { tallies }: Ledger): OperationEvidence[] {
+function operationsOf(api: Api, { tallies }: CallTally): OperationEvidence[] {
   return api.reference.operations.map((operation) => {
     const { name, method, path } = operation;
     const tally = tallies.get(operation);
@@ -44,7 +44,7 @@ function operationsOf(api: Api, { tallies }: Ledger): OperationEvidence[] {
 function checkStored(api: Api, store: Store, ofDocument: EvidenceFinding[]): EvidenceReport {
   const { hash, reference } = api;
   const findings = [...ofDocument, ...store.check()];
-  const operations = operationsOf(api, new Ledger(api));
+  const operations = operationsOf(api, new CallTally(api));
   const ok = !findings.some(isError);
   return { ok, hash, reference, calls: 0, unmatched: 0, unreadable: 0, operations, findings };
 }
@@ -69,17 +69,21 @@ export async function gather(
 
   const list = await readProbes(api, options);
   const router = new Router(reference, list.baseUrl);
-  const ledger = new Ledger(api);
-  const recorded = await addRecordings(api, router, ledger, options);
-  await addProbes(api, router, ledger, list, options);
+  const callTally = new CallTally(api);
+  const recorded = await addRecordings(api, router, callTally, options);
+  await addProbes(api, router, callTally, list, options);
 
-  const calls = sum([...ledger.tallies.values()], (tally) => tally.calls);
-  const findings = [...ofDocument, ...ledger.findings.map(soften), ...(calls > 0 ? [] : outdated)];
+  const calls = sum([...callTally.tallies.values()], (tally) => tally.calls);
+  const findings = [
+    ...ofDocument,
+    ...callTally.findings.map(soften),
+    ...(calls > 0 ? [] : outdated),
+  ];
   const isBroken = findings.some(isError);
-  const made = isBroken || recorded.unreadable > 0 ? undefined : makeTools(api, ledger);
+  const made = isBroken || recorded.unreadable > 0 ? undefined : makeTools(api, callTally);
   findings.push(...(made?.findings ?? []));
   const tools = made?.tools.mcp.length ? made.tools : undefined;
-  const operations = operationsOf(api, ledger);
+  const operations = operationsOf(api, callTally);
   const ok = !!tools;
   // A run that learnt nothing leaves the evidence about the same reference standing.
   const isKept = calls === 0 && !isBroken && store?.isCurrent;

@@ -6,7 +6,7 @@ const CHARACTERS_A_VALUE = 64;
 
 export const LIMITS_IN_WORDS = `${MAX_PLACES} places, or ${MAX_DEPTH} levels`;
 
-interface Holder {
+interface ObjectHolder {
   settle(): void;
 }
 
@@ -17,12 +17,12 @@ function sizeOf(value: unknown): number {
 }
 
 /** Bounds the memory of one inference, when all traffic is new or its messages are large. */
-export class Budget {
+export class InferenceBudget {
   /** Whether some place could not be told apart, and so accepts anything. */
   isExceeded = false;
   #places = 0;
   #held = 0;
-  readonly #holders = new Map<Holder, number>();
+  readonly #holders = new Map<ObjectHolder, number>();
 
   /** Whether there is room for another place. It counts until `freePlace` either way. */
   takePlace(depth: number): boolean {
@@ -35,13 +35,13 @@ export class Budget {
     this.#places--;
   }
 
-  hold(holder: Holder, object: object): void {
+  hold(holder: ObjectHolder, object: object): void {
     const size = sizeOf(object);
     this.#holders.set(holder, (this.#holders.get(holder) ?? 0) + size);
     this.#held += size;
   }
 
-  release(holder: Holder): void {
+  release(holder: ObjectHolder): void {
     this.#held -= this.#holders.get(holder) ?? 0;
     this.#holders.delete(holder);
   }

@@ -2,9 +2,9 @@ import { InputError } from '../../support/input-error.ts';
 import type { JsonObject } from '../../support/json.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { RouteLines } from '../recorded.ts';
-import { Budget } from './budget.ts';
+import { InferenceBudget } from './budget.ts';
 import { markedBody } from './marked-body.ts';
-import { Observation } from './observation.ts';
+import { ObservedPlace } from './observed-place.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 import type { Route } from '../../model/route.ts';
 
@@ -20,16 +20,16 @@ interface ObservedMessage extends Route, Marks {
   side?: string;
 }
 
-interface Learnt extends Route {
-  root: Observation;
+interface ObservedRoute extends Route {
+  root: ObservedPlace;
   recorded: RouteLines;
 }
 
 /** Learns a schema for each route from messages as they stream by. It may change their bodies. */
 export class Inference {
-  readonly budget = new Budget();
-  readonly #routes = new Map<string, Learnt>();
-  #last: Learnt | undefined;
+  readonly budget = new InferenceBudget();
+  readonly #routes = new Map<string, ObservedRoute>();
+  #last: ObservedRoute | undefined;
 
   add({ from, to, type, body, redacted, masked, side = '' }: ObservedMessage): void {
     let route = this.#last;
@@ -53,7 +53,7 @@ export class Inference {
       });
   }
 
-  #open(route: Route): Learnt {
+  #open(route: Route): ObservedRoute {
     // The lengths keep apart names that hold the separator.
     const { from, to, type } = route;
     const key = `${from}\0${to}\0${type}\0${from.length}\0${to.length}`;
@@ -62,7 +62,7 @@ export class Inference {
     if (this.#routes.size === MAX_ROUTES) {
       throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
     }
-    learnt = { ...route, root: new Observation(this.budget), recorded: new RouteLines() };
+    learnt = { ...route, root: new ObservedPlace(this.budget), recorded: new RouteLines() };
     this.#routes.set(key, learnt);
     return learnt;
   }

@@ -3,7 +3,7 @@ import { mapValues } from '../../support/lists.ts';
 import { pointerKeys, valueAtKeys } from '../../support/pointer.ts';
 import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
 import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
-import { Masked, REDACTED } from './observation.ts';
+import { Masked, REDACTED } from './observed-place.ts';
 
 function withMasksMarked(value: unknown): unknown {
   if (value instanceof Masked || value === null || value === REDACTED) return value;

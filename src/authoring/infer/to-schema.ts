@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../support/json.ts';
 import { sum } from '../../support/lists.ts';
 import { isVersionKey } from '../../schema/union-tag.ts';
-import type { Kind, Observation } from './observation.ts';
+import type { ObjectKind, ObservedPlace } from './observed-place.ts';
 import { tagLikelihood } from './vocabulary.ts';
 
 export interface SchemaStyle {
@@ -11,7 +11,7 @@ export interface SchemaStyle {
   counts: boolean;
 }
 
-interface Writing extends SchemaStyle {
+interface SchemaWriting extends SchemaStyle {
   /** How many lines stand for one message: 2 where both ends recorded the route. */
   copies: number;
 }
@@ -22,7 +22,10 @@ const ENOUGH_FOR_ENUM = 20;
 const ENOUGH_OF_EACH_MEMBER = 3;
 
 /** The values of a place that is plainly an enum: a version, or a few words that all recur. */
-function enumValues({ key, values }: Observation, copies: number): (string | number)[] | undefined {
+function enumValues(
+  { key, values }: ObservedPlace,
+  copies: number,
+): (string | number)[] | undefined {
   if (!values?.size) return undefined;
   const times = Array.from(values.values(), (lines) => lines / copies);
   const recurs =
@@ -35,7 +38,7 @@ function enumValues({ key, values }: Observation, copies: number): (string | num
 }
 
 /** Keys that seldom come again, over values of one sort, are a record's. */
-function looksLikeRecord({ seen, fields, entries }: Kind, copies: number): boolean {
+function looksLikeRecord({ seen, fields, entries }: ObjectKind, copies: number): boolean {
   const places = [...fields.values()];
   if (places.length === 0 || places.some((field) => field.seen === seen && seen > copies))
     return false;
@@ -46,12 +49,12 @@ function looksLikeRecord({ seen, fields, entries }: Kind, copies: number): boole
   return (isSparse || neverRepeats) && new Set(places.map(sortOf)).size === 1;
 }
 
-function sortOf({ strings, integers, fractions, booleans, arrays }: Observation): string {
+function sortOf({ strings, integers, fractions, booleans, arrays }: ObservedPlace): string {
   return [strings, integers + fractions, booleans, arrays].map(Boolean).join();
 }
 
 /** Whether something that always holds for one kind never holds for the other. */
-function differ(a: Kind, b: Kind, depth = 1): boolean {
+function differ(a: ObjectKind, b: ObjectKind, depth = 1): boolean {
   return [...a.fields].some(([key, field]) => {
     if (field.seen < a.seen || field.nulls === field.seen) return false;
     const other = b.fields.get(key);
@@ -64,7 +67,7 @@ function differ(a: Kind, b: Kind, depth = 1): boolean {
 }
 
 /** Kinds stay apart when their shapes differ, and each was seen often enough to be more than chance. */
-function isUnion({ tag, kinds }: Observation, copies: number): boolean {
+function isUnion({ tag, kinds }: ObservedPlace, copies: number): boolean {
   if (tag === undefined || kinds.size < 2) return false;
   const least = isVersionKey(tag) ? 1 : ENOUGH_VALUES * copies;
   const all = [...kinds.values()];
@@ -73,10 +76,10 @@ function isUnion({ tag, kinds }: Observation, copies: number): boolean {
   return known.some((a) => known.some((b) => a !== b && differ(a, b)));
 }
 
-const counted = (schema: JsonObject, seen: number, { counts, copies }: Writing): JsonObject =>
+const counted = (schema: JsonObject, seen: number, { counts, copies }: SchemaWriting): JsonObject =>
   counts ? { ...schema, 'x-seen': Math.max(1, Math.round(seen / copies)) } : schema;
 
-function objectSchema(kind: Kind, style: Writing, tag?: [string, unknown]): JsonObject {
+function objectSchema(kind: ObjectKind, style: SchemaWriting, tag?: [string, unknown]): JsonObject {
   if (!tag && looksLikeRecord(kind, style.copies)) kind.becomeRecord();
   const { seen, fields, entries } = kind;
   const properties = [...fields].map(([key, field]) => [
@@ -92,7 +95,7 @@ function objectSchema(kind: Kind, style: Writing, tag?: [string, unknown]): Json
   return tag ? counted(schema, seen, style) : schema;
 }
 
-function branchesOf(place: Observation, style: Writing): JsonObject[] {
+function branchesOf(place: ObservedPlace, style: SchemaWriting): JsonObject[] {
   const { strings, integers, fractions, redacted, format, items } = place;
   const values = redacted === 0 ? enumValues(place, style.copies) : undefined;
   const enough = ENOUGH_VALUES * style.copies;
@@ -124,7 +127,7 @@ function branchesOf(place: Observation, style: Writing): JsonObject[] {
 }
 
 /** A schema that accepts everything seen at `place`. It uses the observation up. */
-export function toSchema(place: Observation, style: Writing): JsonObject {
+export function toSchema(place: ObservedPlace, style: SchemaWriting): JsonObject {
   place.settle();
   const branches = place.isUnknown || place.redacted === place.seen ? [] : branchesOf(place, style);
   const schema: JsonObject = branches.length > 1 ? { anyOf: branches } : { ...branches[0] };

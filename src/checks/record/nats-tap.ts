@@ -18,13 +18,13 @@ export interface Subjects {
   replies?: boolean | undefined;
 }
 
-interface Pattern {
+interface SubjectPattern {
   filter: string;
   routeOf(subject: string): Route;
 }
 
 /** A `{type}` at the end takes all the remaining tokens, for a type has dots. */
-function parsePattern(pattern: string, given: Partial<Route>): Pattern {
+function parsePattern(pattern: string, given: Partial<Route>): SubjectPattern {
   const tokens = pattern.split('.');
   const names = tokens.map((token) => PLACEHOLDER.exec(token)?.[1]);
   const last = tokens.length - 1;
@@ -82,7 +82,7 @@ export function subjectTap(
   const parsed = patterns.map((each) => parsePattern(each, { from: tap.from, to: tap.to, type }));
   const asked = new Recent<string, Route & { callId: string }>();
 
-  function onMessage(pattern: Pattern, { subject, reply, data }: Msg): void {
+  function onMessage(pattern: SubjectPattern, { subject, reply, data }: Msg): void {
     if (isPlumbing(subject)) return;
     // A message comes once for each subscription that it matches.
     if (parsed.length > 1 && parsed.find(({ filter }) => matches(filter, subject)) !== pattern)

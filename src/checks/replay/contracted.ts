@@ -2,13 +2,13 @@ import type { ReplayJob } from './job.ts';
 import { type Route, routeKey } from '../../model/route.ts';
 
 /** A route that has a contract. A published schema may leave the counterpart open. */
-export interface Contracted extends Partial<Route> {
+export interface ContractedRoute extends Partial<Route> {
   type: string;
   /** It is only there to be compared with. */
   isSilent?: boolean | undefined;
 }
 
-export function contractedRoutes({ expectations, published }: ReplayJob): Contracted[] {
+export function contractedRoutes({ expectations, published }: ReplayJob): ContractedRoute[] {
   return [
     ...expectations.map(({ from, to, type, isSilent }) => ({ from, to, type, isSilent })),
     ...published.map(({ agent, side, peer, type }) =>
@@ -17,13 +17,13 @@ export function contractedRoutes({ expectations, published }: ReplayJob): Contra
   ];
 }
 
-export const isWhole = (route: Contracted): route is Contracted & Route =>
+export const isWhole = (route: ContractedRoute): route is ContractedRoute & Route =>
   route.from !== undefined && route.to !== undefined;
 
 const REPLY = /\.(?:result|error(?:\.\d{1,6})?)$/;
 
 /** The route of the request, if `route` is that of a reply. */
-export function requestOf<Reply extends Contracted>({
+export function requestOf<Reply extends ContractedRoute>({
   from,
   to,
   type,

@@ -14,18 +14,18 @@ import {
   parseLines,
 } from '../../traffic/sources/parse-line.ts';
 import type { Chunk } from '../../traffic/sources/read-chunks.ts';
-import { type Check, indexChecks } from './checks.ts';
+import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { isNamedIn } from './contracted.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import { importContracts } from './import-contracts.ts';
 import type { ReplayJob } from './job.ts';
-import { type Judged, OpenStream, type Setting } from './open-stream.ts';
+import { type MessageToJudge, OpenStream, type EngineContext } from './open-stream.ts';
 import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
-import { Planner } from './scan/plan.ts';
-import { type Place, streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
-import { Ledger, type Tally } from './tally/tally.ts';
+import { ScanPlanner } from './scan/plan.ts';
+import { type LinePosition, streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
 /** How many streams stay open. Many do where the contracts name many routes, or routes recur. */
@@ -38,17 +38,17 @@ const NOTHING_REDACTED: readonly string[] = [];
 type Scanner = LineScanner<OpenStream>;
 
 /** What is loaded only for the jobs that need it. */
-type Aids = Pick<Setting, 'sampler' | 'unprovedPlacesOf'>;
+type OptionalAids = Pick<EngineContext, 'sampler' | 'unprovedPlacesOf'>;
 
 /** Checks lines and keeps their tally. */
-export interface Engine {
+export interface ReplayEngine {
   /** Checks whole lines, the first of which is at `first`, and gives their number. One call at a time. */
-  feed(chunk: Chunk, first: Place): Promise<number>;
+  feed(chunk: Chunk, first: LinePosition): Promise<number>;
   /** What has been fed since the last call. */
   takeTally(): Tally;
 }
 
-function lineAfter({ order, file, line }: Place, lines: number): Place {
+function lineAfter({ order, file, line }: LinePosition, lines: number): LinePosition {
   return { order, file, line: line + lines };
 }
 
@@ -60,23 +60,23 @@ function endOfRun(chunk: Buffer, start: number): number {
 }
 
 /** The scanner's last line. Its body must be asked for before the next line is scanned. */
-class ScannedMessage implements Judged {
+class ScannedMessage implements MessageToJudge {
   readonly isAccepted: boolean;
   readonly redacted: readonly string[];
   readonly masked: readonly string[] | undefined;
   readonly outline: Outline | undefined;
-  readonly place: Place;
+  readonly position: LinePosition;
   readonly time: number | undefined;
   readonly #scanner: Scanner;
   #body: unknown;
 
-  constructor(scanner: Scanner, place: Place, time: number | undefined) {
+  constructor(scanner: Scanner, position: LinePosition, time: number | undefined) {
     this.#scanner = scanner;
     this.isAccepted = scanner.isAccepted;
     this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
     this.masked = scanner.masked;
     this.outline = scanner.outline();
-    this.place = place;
+    this.position = position;
     this.time = time;
   }
 
@@ -90,9 +90,9 @@ class ScannedMessage implements Judged {
   }
 }
 
-class LineEngine implements Engine {
-  readonly #setting: Setting;
-  readonly #checksOf: (route: Route) => Check[];
+class LineEngine implements ReplayEngine {
+  readonly #context: EngineContext;
+  readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #needsTime: boolean;
   readonly #streams = new Map<string, OpenStream>();
   readonly #scanner: Scanner | undefined;
@@ -102,13 +102,13 @@ class LineEngine implements Engine {
   #maxStreams: number;
   #crowdedLines = 0;
 
-  constructor(job: ReplayJob, contracts: readonly Contract[], aids: Aids) {
+  constructor(job: ReplayJob, contracts: readonly Contract[], aids: OptionalAids) {
     const now = new Date(job.now ?? Date.now());
-    this.#setting = {
+    this.#context = {
       job,
       now,
-      ledger: new Ledger(),
-      planner: new Planner(),
+      builder: new TallyBuilder(),
+      planner: new ScanPlanner(),
       isNamed: isNamedIn(job),
       ...aids,
     };
@@ -122,12 +122,12 @@ class LineEngine implements Engine {
       filtersByTime(job.filter) || !!(job.timeline || job.samples || job.isSummarised);
   }
 
-  async feed(chunk: Chunk, first: Place): Promise<number> {
+  async feed(chunk: Chunk, first: LinePosition): Promise<number> {
     if ('reason' in chunk) {
-      const { ledger } = this.#setting;
+      const { builder } = this.#context;
       if (chunk.isFile)
-        ledger.files.add({ file: first.file, reason: chunk.reason, isIgnored: false });
-      else ledger.addUnreadable(first, chunk.reason);
+        builder.files.add({ file: first.file, reason: chunk.reason, isIgnored: false });
+      else builder.addUnreadable(first, chunk.reason);
       return 1;
     }
     let lines = 0;
@@ -143,8 +143,8 @@ class LineEngine implements Engine {
 
   takeTally(): Tally {
     this.#closeStreams();
-    const tally = this.#setting.ledger.toTally();
-    this.#setting.ledger = new Ledger();
+    const tally = this.#context.builder.toTally();
+    this.#context.builder = new TallyBuilder();
     return tally;
   }
 
@@ -166,8 +166,8 @@ class LineEngine implements Engine {
     const key = streamOf(route, side);
     const known = this.#streams.get(key);
     if (known) return known;
-    const checks = passesRoute(this.#setting.job.filter, route) ? this.#checksOf(route) : undefined;
-    return new OpenStream(key, route, checks, this.#setting);
+    const checks = passesRoute(this.#context.job.filter, route) ? this.#checksOf(route) : undefined;
+    return new OpenStream(key, route, checks, this.#context);
   }
 
   #keep(stream: OpenStream): OpenStream {
@@ -177,19 +177,19 @@ class LineEngine implements Engine {
   }
 
   /** Gives the number of lines. */
-  #checkRun(run: Buffer, first: Place): number {
+  #checkRun(run: Buffer, first: LinePosition): number {
     // A run that is not all UTF-8 is rare, and the parser says which line is at fault.
     if (this.#scanner && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
       bytes.set(run);
       bytes[run.length] = NEWLINE;
       return this.#scanLines(this.#scanner, run.length, first);
     }
-    return parseLines(run, this.#setting.job.mapping, (line, index) =>
+    return parseLines(run, this.#context.job.mapping, (line, index) =>
       this.#takeParsed(line, lineAfter(first, index)),
     );
   }
 
-  #scanLines(scanner: Scanner, end: number, first: Place): number {
+  #scanLines(scanner: Scanner, end: number, first: LinePosition): number {
     const run = ++this.#runs;
     let lines = 0;
     for (let start = 0; start < end; lines++) {
@@ -197,7 +197,7 @@ class LineEngine implements Engine {
       const { stream } = scanner;
       if (next === REFUSED) {
         next = bytes.indexOf(NEWLINE, start) + 1;
-        const line = parseLine(bytes.subarray(start, next - 1), this.#setting.job.mapping);
+        const line = parseLine(bytes.subarray(start, next - 1), this.#context.job.mapping);
         this.#takeParsed(line, lineAfter(first, lines));
       } else if (scanner.isAccepted && stream?.countedRun === run) {
         stream.row.messages++;
@@ -209,21 +209,21 @@ class LineEngine implements Engine {
     return lines;
   }
 
-  #takeScanned(scanner: Scanner, stream: OpenStream, place: Place): void {
+  #takeScanned(scanner: Scanner, stream: OpenStream, position: LinePosition): void {
     const time = this.#needsTime ? scanner.time() : undefined;
-    if (!stream.admit(place, time, scanner.isRedacted)) return;
+    if (!stream.admit(position, time, scanner.isRedacted)) return;
     if (scanner.masked) stream.noteMasks(scanner.masked);
     if (!this.#needsTime && !stream.needsBodies) stream.countedRun = this.#runs;
     if (scanner.isAccepted && !stream.needsBodies) return;
-    const pending = stream.judge(new ScannedMessage(scanner, place, time));
+    const pending = stream.judge(new ScannedMessage(scanner, position, time));
     if (pending) this.#pending.push(pending);
   }
 
-  #takeGap({ route, count, reason, ...span }: Gap, first: Place): void {
-    const { job, ledger } = this.#setting;
+  #takeGap({ route, count, reason, ...span }: Gap, first: LinePosition): void {
+    const { job, builder } = this.#context;
     const [start, end] = [parseTime(span.start), parseTime(span.end)];
     if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
-    ledger.gaps.add({
+    builder.gaps.add({
       stream: streamOf(route ?? UNKNOWN_ROUTE, ''),
       reason,
       mayBeContracted:
@@ -234,22 +234,22 @@ class LineEngine implements Engine {
     });
   }
 
-  #takeParsed(message: ParsedLine, place: Place): void {
+  #takeParsed(message: ParsedLine, position: LinePosition): void {
     if (!message) return;
-    if ('gap' in message) return this.#takeGap(message.gap, place);
-    if ('reason' in message) return this.#setting.ledger.addUnreadable(place, message.reason);
+    if ('gap' in message) return this.#takeGap(message.gap, position);
+    if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
     const stream = this.#open(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
-    const isAdmitted = stream.admit(place, time, redacted.length > 0);
+    const isAdmitted = stream.admit(position, time, redacted.length > 0);
     if (isAdmitted && masked) stream.noteMasks(masked);
     if (isAdmitted && redacted.includes('') && !masked?.includes('')) {
       stream.row.whollyRedacted++;
       const gap = gapOfUnread(message);
-      if (gap) this.#takeGap(gap, place);
+      if (gap) this.#takeGap(gap, position);
     }
     let pending: Eventually<void> = isAdmitted
-      ? stream.judge({ body, redacted, masked, place, time })
+      ? stream.judge({ body, redacted, masked, position, time })
       : undefined;
     const isKept = this.#streams.size < this.#maxStreams || this.#streams.has(stream.row.stream);
     if (isKept) this.#keep(stream);
@@ -263,7 +263,7 @@ class LineEngine implements Engine {
 export async function createEngine(
   job: ReplayJob,
   contracts: readonly Contract[] = [],
-): Promise<Engine> {
+): Promise<ReplayEngine> {
   const imported = job.contractsModule ? await importContracts(job.contractsModule) : [];
   const sampler = job.samples && (await import('./sample.ts')).createSampler(job.samples);
   const schemas = [...job.expectations.flatMap(({ choices }) => choices), ...job.published];

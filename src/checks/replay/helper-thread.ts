@@ -3,15 +3,15 @@ import { Worker } from 'node:worker_threads';
 import { InputError } from '../../support/input-error.ts';
 import type { ReplayJob } from './job.ts';
 import type { Tally } from './tally/tally.ts';
-import type { Task } from './task.ts';
+import type { ThreadTask } from './task.ts';
 
 /** Lines die young, and a small nursery keeps each thread's memory low. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 4 };
 
-export type Request = Task | 'tally';
+export type ThreadRequest = ThreadTask | 'tally';
 
 /** A thread answers requests in order, after one answer that says that it is ready. */
-export type Answer = { value: unknown } | { inputError: string };
+export type ThreadReply = { value: unknown } | { inputError: string };
 
 /** The main thread's handle on a thread that runs tasks. */
 export class HelperThread {
@@ -25,7 +25,7 @@ export class HelperThread {
     this.#worker = new Worker(file, { workerData: job, resourceLimits: RESOURCE_LIMITS });
     this.ready = this.#nextAnswer();
     this.#worker
-      .on('message', (answer: Answer) => {
+      .on('message', (answer: ThreadReply) => {
         if ('value' in answer) this.#waiting.shift()?.resolve(answer.value);
         else this.#fail(new InputError(answer.inputError));
       })
@@ -34,7 +34,7 @@ export class HelperThread {
   }
 
   /** Gives the task's number of lines. */
-  run(task: Task): Promise<number> {
+  run(task: ThreadTask): Promise<number> {
     return this.#ask(task) as Promise<number>;
   }
 
@@ -46,7 +46,7 @@ export class HelperThread {
     await this.#worker.terminate();
   }
 
-  #ask(request: Request): Promise<unknown> {
+  #ask(request: ThreadRequest): Promise<unknown> {
     this.#worker.postMessage(request);
     return this.#nextAnswer();
   }

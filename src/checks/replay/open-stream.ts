@@ -8,24 +8,31 @@ import type { MessageSchema } from '../../schema/types.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { reportable } from '../../traffic/masking/reportable.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
-import { all, type Check, type Checked, hiddenIn, runCheck, runValidators } from './checks.ts';
+import {
+  all,
+  type RouteCheck,
+  type MessageToCheck,
+  hiddenIn,
+  runCheck,
+  runValidators,
+} from './route-checks.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesTime } from './filter.ts';
 import type { ReplayJob } from './job.ts';
 import type { Sampler } from './sample.ts';
-import type { Plan, Planner } from './scan/plan.ts';
+import type { ScanPlan, ScanPlanner } from './scan/plan.ts';
 import { addTime } from './tally/histogram.ts';
 import {
   clipPath,
-  comparePlaces,
+  comparePositions,
   type GroupRow,
-  type Place,
+  type LinePosition,
   type Stream,
   type StreamRow,
   uniteHidden,
   widenWindow,
 } from './tally/rows.ts';
-import type { Ledger } from './tally/tally.ts';
+import type { TallyBuilder } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
 const MAX_OPEN_GROUPS = 64;
@@ -36,20 +43,20 @@ const NO_TIME =
   'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
 
 /** What all streams of one engine share. */
-export interface Setting {
+export interface EngineContext {
   job: ReplayJob;
   now: Date;
-  ledger: Ledger;
-  planner: Planner;
+  builder: TallyBuilder;
+  planner: ScanPlanner;
   sampler: Sampler | undefined;
   isNamed: (route: Route) => boolean;
   /** Absent where no schema has a loss. */
   unprovedPlacesOf: ((expected: MessageSchema) => Finding[]) | undefined;
 }
 
-export interface Judged extends Checked {
+export interface MessageToJudge extends MessageToCheck {
   time: number | undefined;
-  place: Place;
+  position: LinePosition;
   /** The scanner has found that it meets all the schemas. */
   isAccepted?: boolean;
   /** With an outline: whether the body has been asked for as well. */
@@ -57,7 +64,7 @@ export interface Judged extends Checked {
 }
 
 /** The findings of each check of a stream. */
-type Verdicts = Finding[][];
+type FindingsByCheck = Finding[][];
 
 /** An undeclared key can be somebody's address, and a tally holds no production value. */
 const groupedPath = ({ group, path }: Finding): string =>
@@ -66,7 +73,7 @@ const groupedPath = ({ group, path }: Finding): string =>
 /** A contract's own validator may quote what it was given. */
 const wordsOf = ({ message }: Finding): string => shareableText(message);
 
-const validatedContent = ({ content, contracts, lossy }: Check): string[] =>
+const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =>
   content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
 
 const UNPROVED_FIX =
@@ -75,33 +82,38 @@ const UNPROVED_FIX =
 /** The messages of one route, as one side recorded them, while they are being read. */
 export class OpenStream {
   readonly row: StreamRow;
-  readonly plan: Plan;
+  readonly plan: ScanPlan;
   /** Even a message that the scanner accepts has to be judged. */
   readonly needsBodies: boolean;
   /** The last run of lines whose further sound messages only need counting. */
   countedRun = 0;
   readonly #route: Route;
   /** Undefined when the filter leaves the route out. */
-  readonly #checks: Check[] | undefined;
+  readonly #checks: RouteCheck[] | undefined;
   readonly #hasContract: boolean;
-  readonly #setting: Setting;
+  readonly #context: EngineContext;
   readonly #drift: DriftCounter | undefined;
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
-  readonly #verdicts = new Map<Outline, { redacted: string; verdicts: Verdicts }>();
+  readonly #verdicts = new Map<Outline, { redacted: string; verdicts: FindingsByCheck }>();
   readonly #notedMasks = new Set<string>();
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
-  constructor(stream: Stream, route: Route, checks: Check[] | undefined, setting: Setting) {
-    const { job, now, ledger, planner } = setting;
+  constructor(
+    stream: Stream,
+    route: Route,
+    checks: RouteCheck[] | undefined,
+    context: EngineContext,
+  ) {
+    const { job, now, builder, planner } = context;
     const { waivers } = job;
     const reported = checks?.filter(({ isSilent }) => !isSilent) ?? [];
     const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
     this.#route = route;
     this.#checks = checks;
-    this.#setting = setting;
+    this.#context = context;
     this.#hasContract = !!checks?.some(({ contracts }) => contracts.size > 0);
-    this.#drift = schema && new DriftCounter(stream, schema, ledger.drift);
+    this.#drift = schema && new DriftCounter(stream, schema, builder.drift);
     const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
     this.plan = planner.planOfChoices(roots);
     this.needsBodies = this.#hasContract || !!schema;
@@ -109,7 +121,7 @@ export class OpenStream {
     this.row = {
       stream,
       isChecked: reported.length > 0,
-      isNamed: setting.isNamed(route),
+      isNamed: context.isNamed(route),
       isUnproved: false,
       messages: 0,
       violations: 0,
@@ -126,18 +138,18 @@ export class OpenStream {
   }
 
   /** Counts a message. False when it is not to be checked. */
-  admit(place: Place, time: number | undefined, isRedacted: boolean): boolean {
+  admit(position: LinePosition, time: number | undefined, isRedacted: boolean): boolean {
     const { row } = this;
-    const { job, ledger } = this.#setting;
+    const { job, builder } = this.#context;
     if (this.#checks && time === undefined && filtersByTime(job.filter)) {
-      ledger.addUnreadable(place, NO_TIME);
+      builder.addUnreadable(position, NO_TIME);
       return false;
     }
     if (!this.#checks || (time !== undefined && !passesTime(job.filter, time))) {
-      ledger.filtered++;
+      builder.filtered++;
       return false;
     }
-    if (row.messages++ === 0 || comparePlaces(place, row.first) < 0) row.first = place;
+    if (row.messages++ === 0 || comparePositions(position, row.first) < 0) row.first = position;
     if (isRedacted) row.redacted++;
     if (time === undefined) return true;
     widenWindow(row, time, time);
@@ -158,14 +170,14 @@ export class OpenStream {
   }
 
   /** Gives a promise only where a contract's own validator is asynchronous. */
-  judge(message: Judged): Eventually<void> {
+  judge(message: MessageToJudge): Eventually<void> {
     const checks = this.#checks ?? [];
     const verdicts = message.isAccepted ? [] : this.#verdictsOn(message, checks);
     this.#drift?.count(message.body);
     if (!this.#hasContract) return this.#enter(message, checks, verdicts);
     // The scanner's message is gone by the time that a promise settles.
-    const { body, redacted, masked, time, place } = message;
-    const kept = { body, redacted, masked, time, place };
+    const { body, redacted, masked, time, position } = message;
+    const kept = { body, redacted, masked, time, position };
     const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
       // What the schema found may be waived, so the validator is asked all the same.
@@ -185,12 +197,12 @@ export class OpenStream {
     this.#drift?.flush();
     if (this.row.messages === 0) return;
     this.#enterUnproved();
-    this.#setting.ledger.streams.add(this.row);
+    this.#context.builder.streams.add(this.row);
   }
 
   /** A receiver's rule that nothing here could apply concerns every message of the stream. */
   #enterUnproved(): void {
-    const { ledger, unprovedPlacesOf } = this.#setting;
+    const { builder, unprovedPlacesOf } = this.#context;
     const found = (this.#checks ?? [])
       .filter(({ owner, isSilent }) => owner === 'receiver' && !isSilent)
       .flatMap(({ lossy }) => lossy.flatMap((each) => unprovedPlacesOf?.(each) ?? []));
@@ -199,7 +211,7 @@ export class OpenStream {
     const { stream, messages: count, first, timeline } = this.row;
     for (const { code, severity, path, message, waived } of this.#withWaivers?.(places) ?? places) {
       this.row.isUnproved ||= !waived;
-      ledger.groups.add({
+      builder.groups.add({
         stream,
         path: clipPath(path),
         count,
@@ -211,7 +223,7 @@ export class OpenStream {
     }
   }
 
-  #verdictsOn(message: Judged, checks: Check[]): Verdicts {
+  #verdictsOn(message: MessageToJudge, checks: RouteCheck[]): FindingsByCheck {
     const recurring = message.outline?.recurs ? message.outline : undefined;
     const known = recurring && this.#verdicts.get(recurring);
     const redacted =
@@ -225,12 +237,12 @@ export class OpenStream {
     return verdicts;
   }
 
-  #enter(message: Judged, checks: Check[], verdicts: Verdicts): void {
-    const { job } = this.#setting;
+  #enter(message: MessageToJudge, checks: RouteCheck[], verdicts: FindingsByCheck): void {
+    const { job } = this.#context;
     const counted: GroupRow[] = [];
     let isViolation = false;
     for (let index = 0; index < verdicts.length; index++) {
-      const check = checks[index] as Check;
+      const check = checks[index] as RouteCheck;
       const found = verdicts[index] as Finding[];
       if (found.length === 0) continue;
       if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
@@ -250,7 +262,7 @@ export class OpenStream {
     if (this.#groups.size > MAX_OPEN_GROUPS) this.#flushGroups();
   }
 
-  #groupOf(found: Finding, { owner }: Check, message: Judged): GroupRow {
+  #groupOf(found: Finding, { owner }: RouteCheck, message: MessageToJudge): GroupRow {
     const { code, severity } = found;
     const written = found.group ?? found.path;
     const path = this.#groups.has(written) ? written : groupedPath(found);
@@ -258,14 +270,14 @@ export class OpenStream {
     const known = atPath.find(
       ({ finding }) => finding.code === code && finding.severity === severity,
     );
-    if (known && comparePlaces(known.first, message.place) <= 0) return known;
+    if (known && comparePositions(known.first, message.position) <= 0) return known;
     const { fix, waived } = found;
     const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
     const first = {
-      first: message.place,
+      first: message.position,
       finding: { code, severity, message: wordsOf(found), fix, actual, waived },
       against: owner,
-      sample: this.#setting.sampler?.(this.#route, message, found.path),
+      sample: this.#context.sampler?.(this.#route, message, found.path),
     };
     if (known) return Object.assign(known, first);
     const group = { stream: this.row.stream, path, count: 0, ...first };
@@ -275,13 +287,18 @@ export class OpenStream {
 
   #flushGroups(): void {
     for (const atPath of this.#groups.values()) {
-      for (const group of atPath) this.#setting.ledger.groups.add(group);
+      for (const group of atPath) this.#context.builder.groups.add(group);
     }
     this.#groups.clear();
   }
 
   /** Counts a pact's rejection, and again for each live pact that accepts the message. */
-  #enterRejection(content: string, found: Finding[], checks: Check[], verdicts: Verdicts): void {
+  #enterRejection(
+    content: string,
+    found: Finding[],
+    checks: RouteCheck[],
+    verdicts: FindingsByCheck,
+  ): void {
     const { stream } = this.row;
     const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
     const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);
@@ -292,7 +309,7 @@ export class OpenStream {
     }
     for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
       for (const group of groups.values()) {
-        this.#setting.ledger.rejections.add({ stream, content, liveContent, ...group, count: 1 });
+        this.#context.builder.rejections.add({ stream, content, liveContent, ...group, count: 1 });
       }
     }
   }

@@ -10,13 +10,13 @@ const SMALL_BODY = 2000;
 const BULKY_MEMBER = 200;
 const MAX_SAMPLE = 64 * 1024;
 
-interface Sampled extends Marks {
+interface MessageToSample extends Marks {
   body: unknown;
   time: number | undefined;
 }
 
 /** A line of a recording that shows the finding at `path`. Undefined if it cannot be made small. */
-export type Sampler = (route: Route, message: Sampled, path: string) => string | undefined;
+export type Sampler = (route: Route, message: MessageToSample, path: string) => string | undefined;
 
 function trimmed(value: Json, pointer: string, keys: string[], leftOut: string[]): Json {
   if (typeof value !== 'object' || value === null) return value;

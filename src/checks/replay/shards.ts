@@ -4,20 +4,20 @@ import { isObject } from '../../support/json.ts';
 import { canonicalHash } from '../../support/canonical.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { ReplayJob } from './job.ts';
-import type { Shard } from './parts.ts';
+import type { Shard } from './slices.ts';
 import type { Scope } from './report/report.ts';
 import type { Comparison } from './summaries.ts';
 import { mergeTallies, type Tally } from './tally/tally.ts';
 
 /** A tally, with all that it takes to report it once the contracts are out of reach. */
-export interface Outcome {
+export interface TalliedRun {
   tally: Tally;
   scope: Scope;
   comparisons: Comparison[];
 }
 
 /** `shard` in the JSON report of one shard. */
-interface ShardRecord extends Shard, Outcome {
+interface ShardRecord extends Shard, TalliedRun {
   /** Equal for shards that checked the same recordings in the same way. */
   run: string;
   /** Of `tally`, so that a report that was edited is not merged. */
@@ -27,12 +27,12 @@ interface ShardRecord extends Shard, Outcome {
 /** `sizes` are those of all the recordings, which decide where the shards meet. */
 export async function toShardRecord(
   shard: Shard,
-  outcome: Outcome,
+  tallied: TalliedRun,
   job: ReplayJob,
   sizes: unknown,
 ): Promise<ShardRecord> {
   const run = await fingerprintOf(job, [sizes, shard.count]);
-  return { ...shard, run, checksum: canonicalHash(outcome.tally), ...outcome };
+  return { ...shard, run, checksum: canonicalHash(tallied.tally), ...tallied };
 }
 
 function readShardRecord(file: string): ShardRecord {
@@ -45,7 +45,7 @@ function readShardRecord(file: string): ShardRecord {
 }
 
 /** The outcome of the whole run. It refuses reports that are not each of its shards once. */
-export function mergeShards(files: readonly string[]): Outcome {
+export function mergeShards(files: readonly string[]): TalliedRun {
   const records = files.map(readShardRecord);
   const [first] = records;
   if (!first) throw new InputError('Name the JSON reports of the shards to merge.');

@@ -21,14 +21,14 @@ interface PactsOfEnvironment {
   upcoming: readonly Pact[];
 }
 
-interface Judge {
+interface ComparedPact {
   pact: Pact;
   content: string;
   isLive: boolean;
   isSilent: boolean;
 }
 
-const pairOf = ({ pact }: Pick<Judge, 'pact'>): string =>
+const pairOf = ({ pact }: Pick<ComparedPact, 'pact'>): string =>
   JSON.stringify([pact.consumer, pact.provider]);
 
 /** What has to be judged so that each pact can be compared with the live ones. */
@@ -37,7 +37,7 @@ export function planComparisons(
   contentOf: (pact: Pact) => string,
 ): { expectations: Expectation[]; comparisons: Comparison[] } {
   const [reported, live] = [new Set(pacts.reported), new Set(pacts.live)];
-  const judges = new Map<string, Judge>();
+  const judges = new Map<string, ComparedPact>();
   for (const pact of new Set([...reported, ...live, ...pacts.upcoming])) {
     const content = contentOf(pact);
     const key = pairOf({ pact }) + content;

@@ -9,10 +9,10 @@ import {
 } from '../../traffic/sources/read-chunks.ts';
 import { createEngine } from './engine.ts';
 import type { ReplayJob } from './job.ts';
-import { bytesOf, type Part, partsOf, type Shard } from './parts.ts';
-import { Pool } from './pool.ts';
-import { Ledger, mergeTallies, movePlaces, type Tally } from './tally/tally.ts';
-import type { Task } from './task.ts';
+import { bytesOf, type RecordingSlice, slicesOf, type Shard } from './slices.ts';
+import { ThreadPool } from './thread-pool.ts';
+import { TallyBuilder, mergeTallies, movePositions, type Tally } from './tally/tally.ts';
+import type { ThreadTask } from './task.ts';
 
 /** With less to do than this, a thread would take longer to start than it saves. */
 const BYTES_PER_THREAD = 64 * 2 ** 20;
@@ -38,8 +38,8 @@ export interface ReadingOptions {
 }
 
 /** What is kept of a task, to number its lines at the end. */
-interface Finished {
-  part: Part;
+interface FinishedTask {
+  slice: RecordingSlice;
   lines: number;
 }
 
@@ -58,23 +58,23 @@ async function* batched(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   if (length > 0) yield batch.subarray(0, length);
 }
 
-/** A shard may begin in the middle of a file. If that is gone, reading its part says so. */
-async function linesBeforeFirst([part]: readonly Part[]): Promise<number> {
-  const start = part?.range?.start;
-  return start ? countLinesBefore(part.recording.file, start).catch(() => 0) : 0;
+/** A shard may begin in the middle of a file. If that is gone, reading its slice says so. */
+async function linesBeforeFirst([slice]: readonly RecordingSlice[]): Promise<number> {
+  const start = slice?.range?.start;
+  return start ? countLinesBefore(slice.recording.file, start).catch(() => 0) : 0;
 }
 
 /** Turns places that count from their task's start into lines of their files. */
-function numberLines(tally: Tally, tasks: readonly Finished[], beforeFirst: number): void {
+function numberLines(tally: Tally, tasks: readonly FinishedTask[], beforeFirst: number): void {
   const linesBefore: number[] = [];
   let before = beforeFirst;
-  for (const [number, { part, lines }] of tasks.entries()) {
-    if (number > 0 && part.order !== tasks[number - 1]?.part.order) before = 0;
+  for (const [number, { slice, lines }] of tasks.entries()) {
+    if (number > 0 && slice.order !== tasks[number - 1]?.slice.order) before = 0;
     linesBefore.push(before);
     before += lines;
   }
-  movePlaces(tally, ({ order, file, line }) => ({
-    order: tasks[order]?.part.order ?? 0,
+  movePositions(tally, ({ order, file, line }) => ({
+    order: tasks[order]?.slice.order ?? 0,
     file,
     line: line + (linesBefore[order] ?? 0),
   }));
@@ -86,15 +86,15 @@ export async function tallyFiles(
   job: ReplayJob,
   { threads, shard, contracts, onProgress, onListed }: ReadingOptions = {},
 ): Promise<Tally> {
-  const ignored = new Ledger();
+  const ignored = new TallyBuilder();
   const recordings = listRecordings(paths, (file, reason) =>
     ignored.files.add({ file, reason, isIgnored: true }),
   );
   onListed?.(recordings);
-  const parts = partsOf(recordings, shard);
-  const linesBefore = await linesBeforeFirst(parts);
+  const slices = slicesOf(recordings, shard);
+  const linesBefore = await linesBeforeFirst(slices);
   const settled = { ...job, now: job.now ?? Date.now() };
-  const pool = new Pool(await createEngine(settled, contracts), settled);
+  const pool = new ThreadPool(await createEngine(settled, contracts), settled);
   const mostThreads = contracts?.length
     ? 1
     : (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS));
@@ -102,38 +102,38 @@ export async function tallyFiles(
   const threadsFor = (bytes: number, tasks: number): number =>
     Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
 
-  const total = sum(parts, bytesOf);
-  const expanded = sum(parts, (part) => bytesOf(part) * (part.range ? 1 : USUAL_COMPRESSION));
-  const finished: Finished[] = [];
+  const total = sum(slices, bytesOf);
+  const expanded = sum(slices, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
+  const finished: FinishedTask[] = [];
   const done = { lines: 0, bytes: 0 };
 
-  function submit(part: Part, lines?: Task['lines']): Promise<void> {
-    const entry = { part, lines: 0 };
-    return pool.submit({ number: finished.push(entry) - 1, part, lines }, (count) => {
+  function submit(slice: RecordingSlice, lines?: ThreadTask['lines']): Promise<void> {
+    const entry = { slice, lines: 0 };
+    return pool.submit({ number: finished.push(entry) - 1, slice, lines }, (count) => {
       entry.lines = count;
       done.lines += count;
-      if (!lines) done.bytes += bytesOf(part);
+      if (!lines) done.bytes += bytesOf(slice);
       onProgress?.({ lines: done.lines, share: lines ? undefined : done.bytes / total });
     });
   }
 
   /** Reads here, and shares out the lines. */
-  async function submitLines(part: Part): Promise<void> {
+  async function submitLines(slice: RecordingSlice): Promise<void> {
     let [bytes, chunks] = [0, 0];
-    for await (const chunk of batched(readMessageLines(part.recording))) {
+    for await (const chunk of batched(readMessageLines(slice.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
       await pool.growTo(threadsFor(bytes, ++chunks));
-      await submit(part, chunk);
+      await submit(slice, chunk);
     }
-    done.bytes += bytesOf(part);
+    done.bytes += bytesOf(slice);
   }
 
   try {
-    await pool.growTo(threadsFor(expanded, parts.length));
-    for (const part of parts) {
-      const isPipe = part.recording.size === undefined;
-      const wouldHoldUp = !part.range && bytesOf(part) > total / Math.max(mostThreads, 2);
-      await (isPipe || wouldHoldUp ? submitLines(part) : submit(part));
+    await pool.growTo(threadsFor(expanded, slices.length));
+    for (const slice of slices) {
+      const isPipe = slice.recording.size === undefined;
+      const wouldHoldUp = !slice.range && bytesOf(slice) > total / Math.max(mostThreads, 2);
+      await (isPipe || wouldHoldUp ? submitLines(slice) : submit(slice));
     }
     const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
     numberLines(tally, finished, linesBefore);

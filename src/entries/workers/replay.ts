@@ -3,12 +3,12 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { setV8Flags } from '../../cli/v8-flags.ts';
 import { InputError } from '../../support/input-error.ts';
 import { createEngine } from '../../checks/replay/engine.ts';
-import type { Answer, Request } from '../../checks/replay/helper-thread.ts';
+import type { ThreadReply, ThreadRequest } from '../../checks/replay/helper-thread.ts';
 import type { ReplayJob } from '../../checks/replay/job.ts';
 import { runTask } from '../../checks/replay/task.ts';
 
 const port = parentPort as MessagePort;
-const answer = (message: Answer): void => port.postMessage(message);
+const answer = (message: ThreadReply): void => port.postMessage(message);
 
 const job = workerData as ReplayJob;
 if (job.memoryFlags) setV8Flags(job.memoryFlags);
@@ -16,7 +16,7 @@ if (job.memoryFlags) setV8Flags(job.memoryFlags);
 try {
   const engine = await createEngine(job);
   answer({ value: 'ready' });
-  for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
+  for await (const [request] of on(port, 'message') as AsyncIterable<[ThreadRequest]>) {
     answer({ value: request === 'tally' ? engine.takeTally() : await runTask(engine, request) });
   }
 } catch (error) {

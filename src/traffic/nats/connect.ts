@@ -85,7 +85,7 @@ export async function connectNats(
   }
 }
 
-export interface Streams {
+export interface JetStreamSession {
   connection: NatsConnection;
   client: JetStream.JetStreamClient;
   manager: JetStream.JetStreamManager;
@@ -94,7 +94,7 @@ export interface Streams {
 export async function connectJetStream(
   options: NatsOptions,
   reconnect?: boolean,
-): Promise<Streams> {
+): Promise<JetStreamSession> {
   const { jetstream, jetstreamManager } = await loadPeer(() => import('@nats-io/jetstream'));
   const connection = await connectNats(options, reconnect);
   try {

@@ -10,7 +10,7 @@ import {
   BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
-  type Outcome,
+  type WriteResult,
   requirePositive,
   type Sink,
 } from '../sinks/buffered-recorder.ts';
@@ -44,7 +44,7 @@ export interface WriterData {
  */
 class NatsSink implements Sink {
   readonly batchBytes = 256 * 1024;
-  readonly #report: (outcome: Outcome) => void;
+  readonly #report: (outcome: WriteResult) => void;
   readonly #port: MessagePort;
   readonly #worker: Worker;
   readonly #answers = new Int32Array(new SharedArrayBuffer(4));
@@ -52,12 +52,12 @@ class NatsSink implements Sink {
   #failure: Error | undefined;
   #holds = 0;
 
-  constructor(target: StreamTarget, report: (outcome: Outcome) => void) {
+  constructor(target: StreamTarget, report: (outcome: WriteResult) => void) {
     const { port1, port2: port } = new MessageChannel();
     const workerData: WriterData = { target, port, answers: this.#answers };
     const file = createRequire(import.meta.url).resolve('#workers/nats-writer');
     this.#report = report;
-    this.#port = port1.on('message', (outcomes: Outcome[]) => this.#settle(outcomes));
+    this.#port = port1.on('message', (outcomes: WriteResult[]) => this.#settle(outcomes));
     this.#worker = new Worker(file, { workerData, transferList: [port], execArgv: [] });
     this.#worker.on('error', (error) => this.#fail(error)).unref();
     this.#port.unref();
@@ -74,7 +74,7 @@ class NatsSink implements Sink {
     while (this.#unanswered.length > 0 && performance.now() < deadline) {
       const seen = Atomics.load(this.#answers, 0);
       const answer = receiveMessageOnPort(this.#port);
-      if (answer) this.#settle(answer.message as Outcome[]);
+      if (answer) this.#settle(answer.message as WriteResult[]);
       else Atomics.wait(this.#answers, 0, seen, deadline - performance.now());
     }
   }
@@ -89,7 +89,7 @@ class NatsSink implements Sink {
     this.#port.close();
   }
 
-  #settle(outcomes: Outcome[]): void {
+  #settle(outcomes: WriteResult[]): void {
     if (this.#unanswered.shift()) for (const outcome of outcomes) this.#report(outcome);
   }
 

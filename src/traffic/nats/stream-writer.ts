@@ -1,8 +1,8 @@
 import { messageOf } from '../../support/input-error.ts';
-import type { Outcome } from '../sinks/buffered-recorder.ts';
+import type { WriteResult } from '../sinks/buffered-recorder.ts';
 import type { Batch } from '../sinks/line-buffer.ts';
 import { NEWLINE } from '../sources/parse-line.ts';
-import { connectJetStream, type NatsOptions, type Streams } from './connect.ts';
+import { connectJetStream, type NatsOptions, type JetStreamSession } from './connect.ts';
 import { ensureStream, OWN_SUBJECTS } from './streams.ts';
 
 const PUBLISH_TIMEOUT_MS = 2000;
@@ -29,7 +29,7 @@ interface Delivery extends Batch {
   /** JetStream drops a repeat with the same id, so a second try cannot record anything twice. */
   id: string;
   done: number;
-  outcomes: Outcome[];
+  outcomes: WriteResult[];
 }
 
 function settle(delivery: Delivery, end: number, error?: Error): void {
@@ -44,7 +44,7 @@ function settle(delivery: Delivery, end: number, error?: Error): void {
 export class StreamWriter {
   readonly #target: StreamTarget;
   readonly #subject: string;
-  #link: { streams: Streams; maxBytes: number } | undefined;
+  #link: { streams: JetStreamSession; maxBytes: number } | undefined;
   #failure: { error: Error; until: number; wasSlow: boolean } | undefined;
 
   constructor(target: StreamTarget) {
@@ -53,7 +53,7 @@ export class StreamWriter {
   }
 
   /** Never rejects. While NATS is away, batches fail at once rather than pile up. */
-  async write(batch: Batch): Promise<Outcome[]> {
+  async write(batch: Batch): Promise<WriteResult[]> {
     const delivery: Delivery = { ...batch, id: crypto.randomUUID(), done: 0, outcomes: [] };
     const began = performance.now();
     const { until = 0, wasSlow } = this.#failure ?? {};
@@ -73,7 +73,7 @@ export class StreamWriter {
     return delivery.outcomes;
   }
 
-  async #connect(): Promise<{ streams: Streams; maxBytes: number }> {
+  async #connect(): Promise<{ streams: JetStreamSession; maxBytes: number }> {
     const { stream: name, maxStreamBytes } = this.#target;
     const streams = await connectJetStream(this.#target, false);
     try {

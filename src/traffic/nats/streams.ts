@@ -1,6 +1,6 @@
 import type { StreamConfig, StreamInfo } from '@nats-io/jetstream';
 import { InputError } from '../../support/input-error.ts';
-import type { Streams } from './connect.ts';
+import type { JetStreamSession } from './connect.ts';
 
 /** Everything that agent-pact publishes is under this subject. */
 export const OWN_SUBJECTS = 'agent-pact.';
@@ -28,7 +28,7 @@ export function requireStreamName(name: string): string {
 
 /** Creates a stream unless it exists. One that exists keeps the limits that its owner gave it. */
 export async function ensureStream(
-  { manager }: Streams,
+  { manager }: JetStreamSession,
   config: Partial<StreamConfig> & { name: string },
 ): Promise<StreamInfo> {
   const find = (): Promise<StreamInfo | undefined> =>

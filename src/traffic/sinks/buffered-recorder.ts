@@ -24,7 +24,7 @@ export interface BufferOptions extends RedactionOptions {
 export const BUFFER_OPTIONS = ['redact', 'keep', 'maskKey', 'sample', 'maxBufferBytes', 'onError'];
 
 /** What became of some lines that a sink was given. With `error`, they are lost. */
-export interface Outcome {
+export interface WriteResult {
   bytes: number;
   lines: number;
   error?: Error | undefined;
@@ -62,7 +62,7 @@ function drawFor(callId: string | number | undefined): number {
 /** The part that all recorders share: sampling, masking, a bounded buffer and the counts. */
 export function bufferedRecorder(
   options: BufferOptions,
-  createSink: (report: (outcome: Outcome) => void, gaps: GapLog) => Sink,
+  createSink: (report: (outcome: WriteResult) => void, gaps: GapLog) => Sink,
   defaultKey?: () => string,
 ): Recorder {
   const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;

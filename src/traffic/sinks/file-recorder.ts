@@ -7,7 +7,7 @@ import {
   BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
-  type Outcome,
+  type WriteResult,
   requirePositive,
   type Sink,
 } from './buffered-recorder.ts';
@@ -55,7 +55,7 @@ class FileSink implements Sink {
   readonly #dir: string;
   readonly #diskBytes: number;
   readonly #fileBytes: number;
-  readonly #report: (outcome: Outcome) => void;
+  readonly #report: (outcome: WriteResult) => void;
   readonly #gaps: GapLog;
   readonly #writer = crypto.randomUUID().slice(0, 8);
   readonly #queue: Batch[] = [];
@@ -64,7 +64,12 @@ class FileSink implements Sink {
   #hasGrown = false;
   #running: ReturnType<typeof disk.start> | undefined;
 
-  constructor(dir: string, diskBytes: number, report: (outcome: Outcome) => void, gaps: GapLog) {
+  constructor(
+    dir: string,
+    diskBytes: number,
+    report: (outcome: WriteResult) => void,
+    gaps: GapLog,
+  ) {
     this.#dir = dir;
     this.#gaps = gaps;
     this.#diskBytes = diskBytes;
@@ -99,7 +104,10 @@ class FileSink implements Sink {
     while (this.#queue.length > 0) {
       const batches = this.#takeForOneFile();
       const bytes = Buffer.concat(batches.map((batch) => batch.bytes));
-      const outcome: Outcome = { bytes: bytes.length, lines: sum(batches, ({ lines }) => lines) };
+      const outcome: WriteResult = {
+        bytes: bytes.length,
+        lines: sum(batches, ({ lines }) => lines),
+      };
       try {
         yield* this.#store(bytes);
       } catch (error) {

@@ -18,10 +18,10 @@ export interface Imported {
   withoutPayload: number;
 }
 
-type Piece = { line: number } & ({ text: string } | { reason: string });
+type TraceDocument = { line: number } & ({ text: string } | { reason: string });
 
 /** A file's documents: one on each line, as the Collector writes them, or each indented. */
-async function* documentsOf(recording: Recording): AsyncGenerator<Piece> {
+async function* documentsOf(recording: Recording): AsyncGenerator<TraceDocument> {
   let line = 0;
   let open: { line: number; text: string } | undefined;
   for await (const chunk of readChunks(recording)) {
@@ -53,7 +53,7 @@ async function* documentsOf(recording: Recording): AsyncGenerator<Piece> {
   if (open) yield open;
 }
 
-function parseDocument(piece: Piece): Json {
+function parseDocument(piece: TraceDocument): Json {
   if ('reason' in piece) throw new Error(piece.reason);
   const document = jsonOrText(piece.text);
   if (typeof document === 'string') throw new Error('is not valid JSON');

@@ -5,8 +5,8 @@ import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { type Content, isJsonType, METHODS, SAFE_METHODS } from '../reference/types.ts';
-import { type Call, type Ledger, responseKey } from '../tally/ledger.ts';
-import { MEND } from '../tally/sighting.ts';
+import { type Call, type CallTally, responseKey } from '../tally/call-tally.ts';
+import { MEND } from '../tally/compare-body.ts';
 import { Credentials } from './credentials.ts';
 import { type PlannedProbe, planProbe } from './plan-probe.ts';
 import type { ProbeList, ProbeOptions } from './read-probes.ts';
@@ -64,7 +64,7 @@ function readReply(
   }
 }
 
-function addReply(probe: PlannedProbe, reply: Reply, call: Call, ledger: Ledger): void {
+function addReply(probe: PlannedProbe, reply: Reply, call: Call, callTally: CallTally): void {
   const { operation } = probe;
   const { status } = reply;
   const key = responseKey(operation, status);
@@ -74,24 +74,24 @@ function addReply(probe: PlannedProbe, reply: Reply, call: Call, ledger: Ledger)
   if (!content) {
     const documented = Object.keys(operation.responses).join(', ') || 'no status';
     const message = `answered with ${status}, but is documented with ${documented}.`;
-    ledger.reportCall(call, fault('undocumented-status', message, `Document ${status}.`));
+    callTally.reportCall(call, fault('undocumented-status', message, `Document ${status}.`));
   }
   const needsCredentials =
     operation.auth?.length && operation.auth.every(({ length }) => length > 0);
   if (needsCredentials && probe.isAnonymous && status < 300) {
     const message = 'succeeded without the credentials that it is documented to need.';
     const found = fault('auth-disagrees', message, 'Document them as optional, or mend the API.');
-    ledger.reportCall(call, found, { severity: 'warning' });
+    callTally.reportCall(call, found, { severity: 'warning' });
   }
-  if ('code' in read) ledger.reportCall(call, read, { part: `response ${key}` });
-  ledger.add({ ...call, status, response: 'body' in read ? { body: read.body } : undefined });
+  if ('code' in read) callTally.reportCall(call, read, { part: `response ${key}` });
+  callTally.add({ ...call, status, response: 'body' in read ? { body: read.body } : undefined });
 }
 
 /** Makes the listed calls, one after another, once all of them are known to be allowed. */
 export async function addProbes(
   { reference, isNarrowed }: Api,
   router: Router,
-  ledger: Ledger,
+  callTally: CallTally,
   { probes, baseUrl, auth }: ProbeList,
   { allowMethods = [], timeout = DEFAULT_TIMEOUT_MS }: ProbeOptions,
 ): Promise<void> {
@@ -105,14 +105,14 @@ export async function addProbes(
   const planned = probes.map((probe, i) =>
     within(`probe ${i + 1}`, () => planProbe(probe, planning)),
   );
-  ledger.secrets.push(...credentials.secrets);
+  callTally.secrets.push(...credentials.secrets);
 
   for (const [index, probe] of planned.entries()) {
     const source = `probe ${index + 1}`;
     if (!probe) {
       const fix = `Correct the probe, or ${isNarrowed ? 'add its operation to --only' : 'document it'}.`;
       const message = `has no operation for ${source}, which was not sent.`;
-      ledger.report(fault('undocumented-operation', message, fix), { source });
+      callTally.report(fault('undocumented-operation', message, fix), { source });
       continue;
     }
     const { operation, parameters, body } = probe;
@@ -120,12 +120,15 @@ export async function addProbes(
     try {
       const reply = await send(probe.outgoing, probe.status, timeout);
       const failure = statusFault(probe, reply, credentials);
-      if (failure) ledger.reportCall(call, failure);
-      else addReply(probe, reply, call, ledger);
+      if (failure) callTally.reportCall(call, failure);
+      else addReply(probe, reply, call, callTally);
     } catch (error) {
       if (!(error instanceof SenderFault)) throw error;
       const message = `failed: ${error.message.replace(/\.?$/, '.')}`;
-      ledger.reportCall(call, fault('probe-failed', message, 'Check the server and the base URL.'));
+      callTally.reportCall(
+        call,
+        fault('probe-failed', message, 'Check the server and the base URL.'),
+      );
     }
   }
 }

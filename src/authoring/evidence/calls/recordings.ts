@@ -11,8 +11,13 @@ import { RouteLines, unreadableFindings } from '../../recorded.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { isJsonType, type Location, type Operation } from '../reference/types.ts';
-import { type Call, type Ledger, type ParameterValues, responseKey } from '../tally/ledger.ts';
-import type { Message } from '../tally/sighting.ts';
+import {
+  type Call,
+  type CallTally,
+  type ParameterValues,
+  responseKey,
+} from '../tally/call-tally.ts';
+import type { CallBody } from '../tally/compare-body.ts';
 import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';
 
@@ -45,7 +50,7 @@ function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boole
 
 function readRequest(
   operation: Operation,
-  { body, redacted = [], masked = [] }: Message,
+  { body, redacted = [], masked = [] }: CallBody,
   api: Api,
 ): Pick<Call, 'parameters' | 'request'> {
   if (!isObject(body) || !isArguments(operation, body, api))
@@ -92,24 +97,24 @@ function operationFinder(
   return (type) => named.get(type) ?? obtain(routed, type, () => atRoute(type));
 }
 
-function reportStray(type: string, source: string, { words }: Router, ledger: Ledger): void {
+function reportStray(type: string, source: string, { words }: Router, callTally: CallTally): void {
   const [method, path] = splitRoute(type) ?? [];
   if (!path) return;
   // Past its first step, a path that the document does not know may be somebody's name.
   const steps = path.split('/').map((step, i) => (i < 2 || words.has(step) ? step : '*'));
   const message = `has no one operation for the recorded ${method} ${steps.join('/')}.`;
   const fix = 'Document it, or name the agent that serves this API with --to.';
-  ledger.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
+  callTally.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
 }
 
-const isFromGateway = (status: number, { body }: Message): boolean =>
+const isFromGateway = (status: number, { body }: CallBody): boolean =>
   status === 502 && typeof body === 'string';
 
-function addReply(call: Call, reply: Message, ledger: Ledger): void {
+function addReply(call: Call, reply: CallBody, callTally: CallTally): void {
   const { operation, status, request } = call;
   if (status && responseKey(operation, status) === undefined) {
     const found = fault('undocumented-status', `answered with ${status}.`, 'Document that status.');
-    ledger.reportCall(call, found, { severity: 'warning' });
+    callTally.reportCall(call, found, { severity: 'warning' });
   }
   // The proxy records what is not JSON as text: a form, or a gateway's error page.
   const takesJson = operation.body?.mediaTypes.some(isJsonType);
@@ -118,18 +123,18 @@ function addReply(call: Call, reply: Message, ledger: Ledger): void {
     ([key, { mediaTypes }]) => !key.startsWith('2') || mediaTypes.some(isJsonType),
   );
   if (typeof reply.body !== 'string' || (!status && givesJson)) call.response = reply;
-  ledger.add(call);
+  callTally.add(call);
 }
 
 /** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
 export async function addRecordings(
   api: Api,
   router: Router,
-  ledger: Ledger,
+  callTally: CallTally,
   { recordings = [], to, routes = {}, mapping }: RecordingOptions,
 ): Promise<{ unmatched: number; unreadable: number }> {
   const operationOf = operationFinder(api, router, routes);
-  const waiting = new Recent<string, Message>();
+  const waiting = new Recent<string, CallBody>();
   const replies = new Recent<string, RouteLines>();
   let unmatched = 0;
 
@@ -151,7 +156,7 @@ export async function addRecordings(
     const source = `${file}:${line}`;
     if (!operation) {
       if (replied && !isRepeat(message)) unmatched++;
-      if (replied && !error && !api.isNarrowed) reportStray(type, source, router, ledger);
+      if (replied && !error && !api.isNarrowed) reportStray(type, source, router, callTally);
       return;
     }
     // Without an id, a reply belongs to the last request of its type.
@@ -166,11 +171,11 @@ export async function addRecordings(
     addReply(
       { operation, source, status, isRepeat: isRepeat(message), ...request },
       message,
-      ledger,
+      callTally,
     );
   }
 
   const unreadable = await forEachMessage([recordings].flat(), mapping, take);
-  for (const finding of unreadableFindings(unreadable)) ledger.report(finding, finding);
+  for (const finding of unreadableFindings(unreadable)) callTally.report(finding, finding);
   return { unmatched, unreadable: unreadable.count };
 }

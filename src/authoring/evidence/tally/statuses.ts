@@ -6,7 +6,7 @@ import type { JsonSchema, SchemaNode } from '../../../schema/types.ts';
 import { parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
-import type { OperationTally } from './ledger.ts';
+import type { OperationTally } from './call-tally.ts';
 import type { Place } from './place.ts';
 
 /** Where the calls gave a path several of these, the last counts. */

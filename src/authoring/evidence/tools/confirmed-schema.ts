@@ -5,7 +5,7 @@ import { typesToName } from '../../../schema/nodes.ts';
 import type { JsonType, SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import type { Direction } from '../reference/graphs.ts';
 import type { Place, Variant } from '../tally/place.ts';
-import { hasAnnotation } from '../tally/sighting.ts';
+import { hasAnnotation } from '../tally/compare-body.ts';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems'] as const;
 const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems'] as const;

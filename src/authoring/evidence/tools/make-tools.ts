@@ -8,7 +8,7 @@ import {
 import type { Api } from '../reference/read-reference.ts';
 import { type Operation, SAFE_METHODS } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
-import type { Ledger, OperationTally } from '../tally/ledger.ts';
+import type { CallTally, OperationTally } from '../tally/call-tally.ts';
 import type { Place } from '../tally/place.ts';
 import { argumentNames, toolName } from './names.ts';
 import { anyOf, ConfirmedSchemas } from './confirmed-schema.ts';
@@ -66,7 +66,7 @@ function outputOf(
 /** A tool for each operation that a call has succeeded with. */
 export function makeTools(
   { hash, reference, notes }: Api,
-  { tallies }: Ledger,
+  { tallies }: CallTally,
 ): { tools: Tools; findings: EvidenceFinding[] } {
   const tools: Tools = { mcp: [], openai: [], anthropic: [], gemini: [] };
   const findings: EvidenceFinding[] = [];

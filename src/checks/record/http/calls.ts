@@ -3,7 +3,7 @@ import { isA2aAnswer } from '../../../protocols/a2a-shapes.ts';
 import type { A2aCall } from '../../../protocols/a2a.ts';
 import { errorType, newCallId, type WireLine } from '../../../protocols/message.ts';
 import { asStray, Unread } from '../../../traffic/sinks/tap.ts';
-import { type Call, CUT } from './exchange.ts';
+import { type HttpCall, CUT } from './exchange.ts';
 import type { Head } from './message-reader.ts';
 import { claimsJson } from './read-body.ts';
 import { resultType } from '../../../model/route.ts';
@@ -21,7 +21,7 @@ export function plainCall(
   sent: unknown,
   record: RecordLine,
   isRoute: (isJson: boolean) => boolean = () => true,
-): Call {
+): HttpCall {
   const callId = newCallId();
   // Many calls need no body. One that announces JSON and sends none has lost it.
   const isLost = sent === undefined && claimsJson(request) && WITH_BODY.has(request.method);
@@ -48,7 +48,7 @@ export function plainCall(
   };
 }
 
-export function a2aCall(call: A2aCall, record: RecordLine): Call {
+export function a2aCall(call: A2aCall, record: RecordLine): HttpCall {
   const { type, callId } = call;
   for (const request of call.requests) record(request);
   if (call.textRequest) record(call.textRequest);

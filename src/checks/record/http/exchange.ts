@@ -13,7 +13,7 @@ const NO_MESSAGE =
 export const CUT = Symbol('cut');
 
 /** What one protocol makes of the answer to a request. A body is JSON, text or Unread. */
-export interface Call {
+export interface HttpCall {
   /** The body of a successful response, or one message of its stream. */
   onAnswer(body: unknown, response: Head): void;
   /** A successful response is over. */
@@ -32,16 +32,16 @@ export interface Call {
 export class Exchange {
   readonly method: string;
   readonly #tap: Tap;
-  readonly #begin: (body: unknown) => Call;
+  readonly #begin: (body: unknown) => HttpCall;
   readonly #requestBody: WholeBody;
-  #call: Call | undefined;
+  #call: HttpCall | undefined;
   /** An answer can come before the end of the request, which says what call it belongs to. */
-  readonly #early: ((call: Call) => void)[] = [];
+  readonly #early: ((call: HttpCall) => void)[] = [];
   #response: Head | undefined;
   #responseBody: WholeBody | StreamedBody | undefined;
   #hasAnswered = false;
 
-  constructor(request: Head, tap: Tap, begin: (body: unknown) => Call) {
+  constructor(request: Head, tap: Tap, begin: (body: unknown) => HttpCall) {
     this.method = request.method;
     this.#tap = tap;
     this.#begin = begin;
@@ -110,7 +110,7 @@ export class Exchange {
     else conclude();
   }
 
-  #onEvent(call: Call, event: EventSourceMessage, response: Head): void {
+  #onEvent(call: HttpCall, event: EventSourceMessage, response: Head): void {
     if (call.onEvent?.(event)) return;
     const body = jsonOrText(event.data);
     if (event.event === 'error') return call.onFailure(body);
@@ -120,7 +120,7 @@ export class Exchange {
     this.#answer(call, body, response);
   }
 
-  #answer(call: Call, body: unknown, response: Head): void {
+  #answer(call: HttpCall, body: unknown, response: Head): void {
     this.#hasAnswered = true;
     call.onAnswer(body, response);
   }
@@ -130,7 +130,7 @@ export class Exchange {
     for (const step of this.#early.splice(0)) this.#tell(step);
   }
 
-  #tell(step: (call: Call) => void): void {
+  #tell(step: (call: HttpCall) => void): void {
     const call = this.#call;
     if (call) safely(this.#tap, () => step(call));
     else if (this.#early.length < MAX_EARLY_EVENTS) this.#early.push(step);

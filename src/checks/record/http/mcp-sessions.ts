@@ -3,7 +3,7 @@ import { McpDecoder } from '../../../protocols/mcp.ts';
 import { Recent } from '../../../protocols/recent.ts';
 import { recordMcp, recordUnanswered } from '../mcp-tap.ts';
 import { asStray, isJsonRpc, type Tap, Unread } from '../../../traffic/sinks/tap.ts';
-import type { Call } from './exchange.ts';
+import type { HttpCall } from './exchange.ts';
 import type { Head } from './message-reader.ts';
 
 const ACCEPTED = 202;
@@ -25,7 +25,7 @@ export class McpSessions {
     this.#tap = tap;
   }
 
-  call(request: Head, sent: unknown): Call {
+  call(request: Head, sent: unknown): HttpCall {
     const decoder = this.#get(request.url) ?? this.#open(sessionOf(request));
     if (sent instanceof Unread) this.#tap.onMissed(sent.reason);
     recordMcp(this.#tap, decoder, 'fromClient', sent);
@@ -60,7 +60,7 @@ export class McpSessions {
   }
 
   /** MCP's older transport names an address for the requests, and answers them on this stream. */
-  orOlderTransport(request: Head, plain: Call): Call {
+  orOlderTransport(request: Head, plain: HttpCall): HttpCall {
     if (request.method !== 'GET') return plain;
     let decoder: McpDecoder | undefined;
     const end = (body: unknown): void =>

@@ -32,7 +32,7 @@ export interface MessageListener {
   onLost(): void;
 }
 
-type State = 'head' | 'body' | 'size' | 'chunk' | 'chunk-end' | 'trailers' | 'unread';
+type ReaderState = 'head' | 'body' | 'size' | 'chunk' | 'chunk-end' | 'trailers' | 'unread';
 
 function parseHead(text: string): Head {
   const [first = '', ...fields] = text.split('\n');
@@ -49,7 +49,7 @@ function parseHead(text: string): Head {
 export class MessageReader {
   readonly #firstLine: RegExp;
   readonly #listener: MessageListener;
-  #state: State = 'head';
+  #state: ReaderState = 'head';
   /** The whole lines of an unfinished head, and the start of an unfinished line. */
   #head = '';
   #line = '';

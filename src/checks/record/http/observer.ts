@@ -4,7 +4,7 @@ import { asName, asObject } from '../../../protocols/fields.ts';
 import { Recent } from '../../../protocols/recent.ts';
 import { isJsonRpc, recordWire, type Tap } from '../../../traffic/sinks/tap.ts';
 import { a2aCall, plainCall, type RecordLine } from './calls.ts';
-import { type Call, Exchange } from './exchange.ts';
+import { type HttpCall, Exchange } from './exchange.ts';
 import { McpSessions, speaksMcp } from './mcp-sessions.ts';
 import type { Head } from './message-reader.ts';
 import { type RouteTable, typeFromPath } from './routes.ts';
@@ -21,7 +21,7 @@ export interface Naming {
   routes: RouteTable;
 }
 
-const IGNORED: Call = { onAnswer() {}, onFailure() {} };
+const IGNORED: HttpCall = { onAnswer() {}, onFailure() {} };
 
 /** Tells MCP, A2A and plain JSON apart by what passes, and records the bodies. */
 export class HttpObserver {
@@ -57,7 +57,7 @@ export class HttpObserver {
   readonly #record: RecordLine = (message) =>
     recordWire(this.#tap, message, { callee: this.#cardName });
 
-  #callOf(request: Head, body: unknown): Call {
+  #callOf(request: Head, body: unknown): HttpCall {
     const { method, url } = request;
     // These ask about a route, as a browser does before its call, and are no call of it.
     if (method === 'HEAD' || method === 'OPTIONS' || method === 'CONNECT') return IGNORED;
@@ -80,7 +80,7 @@ export class HttpObserver {
   }
 
   /** Pages, pictures and health checks pass here too. Only a path that carries JSON is a route. */
-  #unnamedCall(request: Head, path: string, body: unknown): Call {
+  #unnamedCall(request: Head, path: string, body: unknown): HttpCall {
     const fromPath = typeFromPath(request.method, path);
     return plainCall(this.#naming.type ?? fromPath, request, body, this.#record, (isJson) => {
       if (isJson) this.#jsonTypes.set(fromPath, true);
@@ -88,7 +88,7 @@ export class HttpObserver {
     });
   }
 
-  #a2aCall(params: unknown): Call {
+  #a2aCall(params: unknown): HttpCall {
     return a2aCall(this.#a2a.call(params), this.#record);
   }
 }

@@ -6,9 +6,9 @@ const IDENTIFIER = /(?<=\/)(?!v\d+[a-z]*\d*(?:\/|$))[^/]*?[\d@%][^/]*/g;
 const ANY = '*';
 
 /** A tree of path parts, so that naming takes no longer with a thousand routes than with one. */
-interface Branch {
+interface PathBranch {
   type?: string;
-  next: Map<string, Branch>;
+  next: Map<string, PathBranch>;
 }
 
 const partsOf = (method: string, path: string): string[] => [
@@ -16,7 +16,7 @@ const partsOf = (method: string, path: string): string[] => [
   ...path.split('/').filter(Boolean),
 ];
 
-function find(branch: Branch | undefined, parts: string[], depth = 0): string | undefined {
+function find(branch: PathBranch | undefined, parts: string[], depth = 0): string | undefined {
   const part = parts[depth];
   if (!branch || part === undefined) return branch?.type;
   return (
@@ -48,7 +48,7 @@ export type RouteTable = (method: string, path: string) => string | undefined;
 
 /** `routes` pair `POST /invoices/:id` with a type. Of two for the same place, the later wins. */
 export function routeTable(routes: Iterable<[string, string]>): RouteTable {
-  const root: Branch = { next: new Map() };
+  const root: PathBranch = { next: new Map() };
   for (const [route, type] of routes) {
     const { method = ANY, path } = parseRoute(route);
     let branch = root;

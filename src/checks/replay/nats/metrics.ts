@@ -1,18 +1,18 @@
 import { createServer, type Server } from 'node:http';
 import { Counter, Gauge, Registry } from 'prom-client';
 import { toReport } from '../report/report.ts';
-import { Ledger, type Tally } from '../tally/tally.ts';
+import { TallyBuilder, type Tally } from '../tally/tally.ts';
 
 const ROUTE = ['from', 'to', 'type'];
 
 /** What one worker has checked, for Prometheus. A tally's size is bounded, and so are the series. */
 export class ReplayMetrics {
   backlog = 0;
-  readonly #ledger = new Ledger();
+  readonly #builder = new TallyBuilder();
 
   /** Takes `tally` over. */
   add(tally: Tally): void {
-    this.#ledger.add(tally);
+    this.#builder.add(tally);
   }
 
   createServer(): Server {
@@ -28,7 +28,7 @@ export class ReplayMetrics {
     const registers = [new Registry()] as [Registry];
     const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
       new Counter({ name: `agent_pact_replay_${name}_total`, help, labelNames, registers });
-    const report = toReport(this.#ledger.toTally());
+    const report = toReport(this.#builder.toTally());
 
     const messages = counter('messages', 'Messages that were read.', ROUTE);
     const violations = counter('violations', 'Messages with an error finding.', ROUTE);

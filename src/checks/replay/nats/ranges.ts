@@ -1,10 +1,10 @@
 import type { StreamInfo, StreamState } from '@nats-io/jetstream';
 import { InputError } from '../../../support/input-error.ts';
-import type { Streams } from '../../../traffic/nats/connect.ts';
+import type { JetStreamSession } from '../../../traffic/nats/connect.ts';
 import { REFUSED, requireStreamName, unless } from '../../../traffic/nats/streams.ts';
 import { NEWLINE } from '../../../traffic/sources/parse-line.ts';
-import type { Engine } from '../engine.ts';
-import type { Place } from '../tally/rows.ts';
+import type { ReplayEngine } from '../engine.ts';
+import type { LinePosition } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 
 const RANGE_BYTES = 4 * 2 ** 20;
@@ -27,7 +27,7 @@ export interface Checked extends Range {
   tally: Tally;
 }
 
-export async function streamInfo({ manager }: Streams, name: string): Promise<StreamInfo> {
+export async function streamInfo({ manager }: JetStreamSession, name: string): Promise<StreamInfo> {
   const info = await unless(REFUSED.noStream, manager.streams.info(requireStreamName(name)));
   if (!info) throw new InputError(`NATS has no stream named ${name}.`);
   if (info.config.retention === 'limits') return info;
@@ -52,7 +52,7 @@ function asLines(data: Uint8Array): Buffer {
 }
 
 async function* messagesIn(
-  { client, manager }: Streams,
+  { client, manager }: JetStreamSession,
   stream: string,
   { first, last }: Range,
 ): AsyncGenerator<{ seq: number; data: Uint8Array }> {
@@ -84,12 +84,16 @@ async function* messagesIn(
 
 /** Checks a range. A line's place is its message, as `nats:STREAM/SEQUENCE`, and its line in that. */
 export async function checkRange(
-  streams: Streams,
+  streams: JetStreamSession,
   stream: string,
   range: Range,
-  engine: Engine,
+  engine: ReplayEngine,
 ): Promise<Checked> {
-  const placeOf = (seq: number): Place => ({ order: seq, file: `nats:${stream}/${seq}`, line: 1 });
+  const placeOf = (seq: number): LinePosition => ({
+    order: seq,
+    file: `nats:${stream}/${seq}`,
+    line: 1,
+  });
   // Nothing of an attempt that broke off may count.
   engine.takeTally();
   let [lines, messages] = [0, 0];

@@ -1,5 +1,5 @@
 import type { StreamState } from '@nats-io/jetstream';
-import { Ledger, type Tally } from '../tally/tally.ts';
+import { TallyBuilder, type Tally } from '../tally/tally.ts';
 import { type Checked, type Range, rangeFrom } from './ranges.ts';
 
 /** What is fixed at the start of a replay, so that all its workers judge alike. */
@@ -32,10 +32,10 @@ export interface Schedule {
 
 /** The schedule of a worker that is alone. It writes nothing to NATS. */
 export function soloSchedule(plan: Plan): Schedule {
-  const ledger = new Ledger();
+  const builder = new TallyBuilder();
   let first = plan.first;
   async function finish({ last, tally }: Checked): Promise<boolean> {
-    ledger.add(structuredClone(tally));
+    builder.add(structuredClone(tally));
     first = last + 1;
     return true;
   }
@@ -46,6 +46,6 @@ export function soloSchedule(plan: Plan): Schedule {
       return range ? { ...range, finish, abandon() {} } : 'done';
     },
     backlog: (state) => Math.max(0, (plan.last ?? state.last_seq) - first + 1),
-    total: async () => ledger.toTally(),
+    total: async () => builder.toTally(),
   };
 }

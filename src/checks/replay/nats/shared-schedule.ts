@@ -1,9 +1,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Consumer, JsMsg, StreamState } from '@nats-io/jetstream';
 import { InputError } from '../../../support/input-error.ts';
-import type { Streams } from '../../../traffic/nats/connect.ts';
+import type { JetStreamSession } from '../../../traffic/nats/connect.ts';
 import { ensureStream, OWN_SUBJECTS, REFUSED, unless } from '../../../traffic/nats/streams.ts';
-import { Ledger, type Tally } from '../tally/tally.ts';
+import { TallyBuilder, type Tally } from '../tally/tally.ts';
 import { type Checked, nanoseconds, type Range, rangeFrom } from './ranges.ts';
 import type { Assignment, Plan, Schedule } from './schedule.ts';
 
@@ -34,12 +34,12 @@ export interface Group {
  */
 class SharedSchedule implements Schedule {
   plan: Plan;
-  readonly #streams: Streams;
+  readonly #streams: JetStreamSession;
   readonly #id: string;
   #ranges!: Consumer;
   #plannedUpTo = 0;
 
-  constructor(streams: Streams, id: string, plan: Plan) {
+  constructor(streams: JetStreamSession, id: string, plan: Plan) {
     this.#streams = streams;
     this.#id = id;
     this.plan = plan;
@@ -85,19 +85,19 @@ class SharedSchedule implements Schedule {
   }
 
   async total(): Promise<Tally> {
-    const ledger = new Ledger();
+    const builder = new TallyBuilder();
     const filter_subjects = this.#subject('result.*');
     const results = await this.#streams.client.consumers.get(LOG, { filter_subjects });
     let covered = 0;
     let left = (await results.info()).num_pending;
     for await (const message of left > 0 ? await results.consume({ max_messages: 32 }) : []) {
       const { first, last, tally } = decode<Checked>(message);
-      ledger.add(tally);
+      builder.add(tally);
       covered += last - first + 1;
       if (--left === 0) break;
     }
     const { first, last } = this.plan;
-    if (last === undefined || covered >= last - first + 1) return ledger.toTally();
+    if (last === undefined || covered >= last - first + 1) return builder.toTally();
     throw new InputError(`Some results are no longer in the stream ${LOG}. Use a new --group.`);
   }
 
@@ -149,7 +149,7 @@ class SharedSchedule implements Schedule {
 
 /** Joins a group. The plan of its first worker holds for all. */
 export async function sharedSchedule(
-  streams: Streams,
+  streams: JetStreamSession,
   group: Group,
   plan: Plan,
 ): Promise<Schedule> {

@@ -2,8 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { StreamInfo } from '@nats-io/jetstream';
 import { InputError, messageOf } from '../../../support/input-error.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
-import { connectJetStream, type NatsOptions, type Streams } from '../../../traffic/nats/connect.ts';
-import { createEngine, type Engine } from '../engine.ts';
+import {
+  connectJetStream,
+  type NatsOptions,
+  type JetStreamSession,
+} from '../../../traffic/nats/connect.ts';
+import { createEngine, type ReplayEngine } from '../engine.ts';
 import { fingerprintOf } from '../fingerprint.ts';
 import type { ReplayJob } from '../job.ts';
 import type { Tally } from '../tally/tally.ts';
@@ -41,7 +45,7 @@ async function groupOf(
 }
 
 async function scheduleOf(
-  streams: Streams,
+  streams: JetStreamSession,
   job: ReplayJob,
   replay: StreamReplay,
 ): Promise<Schedule> {
@@ -66,9 +70,9 @@ async function scheduleOf(
 
 /** Checks one range. False when there is none left for anybody. */
 async function step(
-  streams: Streams,
+  streams: JetStreamSession,
   schedule: Schedule,
-  engine: Engine,
+  engine: ReplayEngine,
   replay: StreamReplay,
 ): Promise<boolean> {
   const { state } = await streamInfo(streams, replay.stream);
@@ -86,7 +90,11 @@ async function step(
   }
 }
 
-async function work(streams: Streams, job: ReplayJob, replay: StreamReplay): Promise<Tally> {
+async function work(
+  streams: JetStreamSession,
+  job: ReplayJob,
+  replay: StreamReplay,
+): Promise<Tally> {
   const schedule = await scheduleOf(streams, job, replay);
   const { now, since, until } = schedule.plan;
   const engine = await createEngine({ ...job, now, filter: { ...job.filter, since, until } });

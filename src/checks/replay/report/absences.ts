@@ -1,5 +1,5 @@
 import { groupBy } from '../../../support/lists.ts';
-import { type Contracted, isWhole, requestOf } from '../contracted.ts';
+import { type ContractedRoute, isWhole, requestOf } from '../contracted.ts';
 import { type Filter, passesRoute } from '../filter.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 
@@ -17,7 +17,7 @@ interface Seen extends Route {
 
 /** What the contracts let one expect of the traffic, and it does not hold. */
 export interface Absences {
-  absent: Contracted[];
+  absent: ContractedRoute[];
   vanished: VanishedType[];
   /** Absent routes, each with the first few that may be the same under another agent's name. */
   misnamed: { route: Route; lookalikes: Route[] }[];
@@ -25,20 +25,20 @@ export interface Absences {
   unanswered: Route[];
 }
 
-function joins({ from, to }: Contracted, route: Partial<Route>): boolean {
+function joins({ from, to }: ContractedRoute, route: Partial<Route>): boolean {
   return (from ?? route.from) === route.from && (to ?? route.to) === route.to;
 }
 
 /** Gives the contracts that cover a route. A fleet may have thousands of one type. */
-function covering(contracted: readonly Contracted[]): (route: Route) => Contracted[] {
-  const keyOf = ({ from, to, type }: Contracted): string => JSON.stringify([from, to, type]);
+function covering(contracted: readonly ContractedRoute[]): (route: Route) => ContractedRoute[] {
+  const keyOf = ({ from, to, type }: ContractedRoute): string => JSON.stringify([from, to, type]);
   const byKey = groupBy(contracted, keyOf);
   return ({ from, to, type }) =>
     [{ from, to }, { from }, { to }].flatMap((ends) => byKey.get(keyOf({ ...ends, type })) ?? []);
 }
 
 /** The contracts that one expects to see traffic for, each once. */
-function expectedOf(contracted: readonly Contracted[], filter: Filter): Contracted[] {
+function expectedOf(contracted: readonly ContractedRoute[], filter: Filter): ContractedRoute[] {
   const reported = contracted.filter(({ isSilent }) => !isSilent);
   // Where a pact names the counterpart, an open schema does not stand for every other agent.
   const narrowed = new Set(reported.filter(isWhole).flatMap(covering(reported)));
@@ -49,8 +49,8 @@ function expectedOf(contracted: readonly Contracted[], filter: Filter): Contract
 }
 
 function vanishedTypes(
-  expected: readonly Contracted[],
-  absent: readonly Contracted[],
+  expected: readonly ContractedRoute[],
+  absent: readonly ContractedRoute[],
   seen: readonly Seen[],
 ): VanishedType[] {
   // The unchecked half of a known call, such as its error reply, is no unknown type.
@@ -68,8 +68,8 @@ function vanishedTypes(
 }
 
 function misnamedRoutes(
-  contracted: readonly Contracted[],
-  absent: readonly Contracted[],
+  contracted: readonly ContractedRoute[],
+  absent: readonly ContractedRoute[],
   seen: readonly Seen[],
 ): Absences['misnamed'] {
   const contractsOf = covering(contracted);
@@ -81,7 +81,7 @@ function misnamedRoutes(
     seen.filter((route) => isStranger(route, 'from') || isStranger(route, 'to')),
     ({ type }) => type,
   );
-  function mayBe(known: Contracted, route: Route): boolean {
+  function mayBe(known: ContractedRoute, route: Route): boolean {
     const [end, other] = (['from', 'to'] as const).filter(
       (each) => known[each] !== undefined && known[each] !== route[each],
     );
@@ -102,7 +102,7 @@ function misnamedRoutes(
 }
 
 function unansweredCalls(
-  expected: readonly Contracted[],
+  expected: readonly ContractedRoute[],
   seen: readonly Seen[],
   filter: Filter,
 ): Route[] {
@@ -119,7 +119,7 @@ function unansweredCalls(
 }
 
 export function absencesOf(
-  contracted: readonly Contracted[],
+  contracted: readonly ContractedRoute[],
   filter: Filter,
   seen: readonly Seen[],
 ): Absences {

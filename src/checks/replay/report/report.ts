@@ -1,16 +1,16 @@
 import type { Finding } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { Loss } from '../../../schema/types.ts';
-import { type Contracted, contractedRoutes, isWhole, requestOf } from '../contracted.ts';
+import { type ContractedRoute, contractedRoutes, isWhole, requestOf } from '../contracted.ts';
 import { toFilter } from '../filter.ts';
 import type { ReplayJob } from '../job.ts';
 import {
-  comparePlaces,
+  comparePositions,
   type GroupRow,
-  type Hidden,
+  type MaskedConstraint,
   OTHER_STREAMS,
   parseStream,
-  type Place,
+  type LinePosition,
   uniteHidden,
 } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
@@ -43,7 +43,7 @@ export interface RouteReport extends Route {
   /** Places in its schemas that only the contract's own validator could check. */
   unchecked: Loss[];
   /** Constraints that masks kept from being checked. */
-  hidden: Hidden[];
+  hidden: MaskedConstraint[];
 }
 
 export interface ReplayReport {
@@ -65,7 +65,7 @@ export interface ReplayReport {
   doubts: Doubt[];
   gaps: RecordingGap[];
   /** Routes with a contract that never occurred. A published schema may leave one agent open. */
-  absent: Omit<Contracted, 'isSilent'>[];
+  absent: Omit<ContractedRoute, 'isSilent'>[];
   /** Files that could not be read, or not to their end. */
   unreadableFiles: { file: string; reason: string }[];
   /** Files in the folders that are no recordings. */
@@ -76,15 +76,17 @@ export interface ReplayReport {
   drift?: RouteDrift[];
 }
 
-const locationOf = ({ file, line }: Place): Location => ({ file, line });
+const locationOf = ({ file, line }: LinePosition): Location => ({ file, line });
 
-export function earliest<Row extends { first: Place }>(rows: readonly Row[]): Row {
-  return rows.reduce((a, b) => (comparePlaces(b.first, a.first) < 0 ? b : a));
+export function earliest<Row extends { first: LinePosition }>(rows: readonly Row[]): Row {
+  return rows.reduce((a, b) => (comparePositions(b.first, a.first) < 0 ? b : a));
 }
 
 /** In the order of their first lines. Rows come sorted by key, which settles a tie. */
-function inReadingOrder<Entry extends { rows: { first: Place }[] }>(entries: Entry[]): Entry[] {
-  return entries.sort((a, b) => comparePlaces(earliest(a.rows).first, earliest(b.rows).first));
+function inReadingOrder<Entry extends { rows: { first: LinePosition }[] }>(
+  entries: Entry[],
+): Entry[] {
+  return entries.sort((a, b) => comparePositions(earliest(a.rows).first, earliest(b.rows).first));
 }
 
 const outcomeOf = (violations: number, isUndecided: boolean): Outcome =>
@@ -140,7 +142,7 @@ function groupsOf(tally: Tally): FindingGroup[] {
 function gapsOf(tally: Tally): RecordingGap[] {
   return tally.gaps
     .flat()
-    .sort((a, b) => comparePlaces(a.first, b.first))
+    .sort((a, b) => comparePositions(a.first, b.first))
     .map(({ stream, window, first, count, reason, mayBeContracted }) => ({
       ...parseStream(stream).route,
       count,
@@ -164,7 +166,7 @@ function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFil
 /** What it takes to report a tally once the contracts are out of reach. */
 export interface Scope extends Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> {
   /** The routes whose absence says something. None for a part of the traffic. */
-  contracted: Contracted[];
+  contracted: ContractedRoute[];
 }
 
 export function scopeOf(job: ReplayJob): Scope {

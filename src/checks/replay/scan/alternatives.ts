@@ -3,16 +3,16 @@ import { conjuncts, listedValues, memoized, possibleTypes } from '../../../schem
 import type { SchemaNode } from '../../../schema/types.ts';
 import { unionTag } from '../../../schema/union-tag.ts';
 
-export type Kind = 'string' | 'number' | 'array' | 'object';
+export type ValueKind = 'string' | 'number' | 'array' | 'object';
 
 /** Subschemas that must all hold. Their unions are settled: one branch of each is among them. */
-export type Parts = readonly SchemaNode[];
+export type Conjuncts = readonly SchemaNode[];
 
 const MAX_ALTERNATIVES = 4096;
 const MAX_COMBINATIONS = 2 ** 18;
 
 /** What the scanner leaves to the validator, beside `not` and `if`. */
-const UNSCANNED: Record<Kind, (keyof SchemaNode)[]> = {
+const UNSCANNED: Record<ValueKind, (keyof SchemaNode)[]> = {
   string: [],
   number: [],
   array: ['values', 'contains', 'uniqueItems', 'unevaluatedItems'],
@@ -35,13 +35,13 @@ export function madeNode(keywords: Partial<SchemaNode>): SchemaNode {
   return { id: --lastId, pointer: '', source: {}, ...keywords };
 }
 
-function mayBe(node: SchemaNode, kind: Kind): boolean {
+function mayBe(node: SchemaNode, kind: ValueKind): boolean {
   const types = possibleTypes(node);
   return types.includes(kind) || (kind === 'number' && types.includes('integer'));
 }
 
 /** A list that holds every plain value which `parts` allow for a field, if they have one. */
-export function listedAt(parts: Parts, key: string): readonly unknown[] | undefined {
+export function listedAt(parts: Conjuncts, key: string): readonly unknown[] | undefined {
   for (const { properties } of parts) {
     const field = properties?.get(key);
     const values = field && plainValues(field);
@@ -62,10 +62,10 @@ function shareNothing(
   return !!a && !!b && !a.some((value) => b.includes(value));
 }
 
-const requires = (parts: Parts, key: string): boolean =>
+const requires = (parts: Conjuncts, key: string): boolean =>
   parts.some(({ required }) => required?.includes(key));
 
-function forbidsWhatIsNeeded(parts: Parts, needy: Parts): boolean {
+function forbidsWhatIsNeeded(parts: Conjuncts, needy: Conjuncts): boolean {
   const closed = parts.filter(
     (part) => part.additionalProperties?.types?.length === 0 && !part.patternProperties,
   );
@@ -75,7 +75,7 @@ function forbidsWhatIsNeeded(parts: Parts, needy: Parts): boolean {
 }
 
 /** The keys that an object of `a` must hold so that it is surely none of `b`. Undefined if none do. */
-function keysThatSeparate(a: Parts, b: Parts): string[] | undefined {
+function keysThatSeparate(a: Conjuncts, b: Conjuncts): string[] | undefined {
   if (forbidsWhatIsNeeded(a, b) || forbidsWhatIsNeeded(b, a)) return [];
   const tags = a
     .flatMap(({ properties }) => [...(properties?.keys() ?? [])])
@@ -85,7 +85,7 @@ function keysThatSeparate(a: Parts, b: Parts): string[] | undefined {
 }
 
 /** `branch`, narrowed where needed so that none of its values meets one of `others`. */
-function setApart(branch: SchemaNode, others: Parts, kind: Kind): SchemaNode | undefined {
+function setApart(branch: SchemaNode, others: Conjuncts, kind: ValueKind): SchemaNode | undefined {
   if (kind !== 'object') {
     const isApart = others.every((other) => shareNothing(plainValues(branch), plainValues(other)));
     return isApart ? branch : undefined;
@@ -100,7 +100,7 @@ function setApart(branch: SchemaNode, others: Parts, kind: Kind): SchemaNode | u
 }
 
 /** The other branches, but for those that a tag which `branch` requires rules out. */
-function rivalsOf(branch: SchemaNode, branches: Parts, kind: Kind): Parts {
+function rivalsOf(branch: SchemaNode, branches: Conjuncts, kind: ValueKind): Conjuncts {
   const parts = conjuncts(branch);
   const tag = kind === 'object' ? unionTag(branches) : undefined;
   const words = tag && requires(parts, tag.key) && listedAt(parts, tag.key);
@@ -111,7 +111,11 @@ function rivalsOf(branch: SchemaNode, branches: Parts, kind: Kind): Parts {
 }
 
 /** Branches such that meeting one settles the union. Undefined where that cannot be had. */
-function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts | undefined {
+function settlingBranches(
+  union: Conjuncts,
+  isExclusive: boolean,
+  kind: ValueKind,
+): Conjuncts | undefined {
   const branches = union.filter((branch) => mayBe(branch, kind));
   // A second branch that is met spoils a oneOf, and in an anyOf it may see a look-alike field.
   const holdsFields = kind === 'object' || kind === 'array';
@@ -122,7 +126,7 @@ function settlingBranches(union: Parts, isExclusive: boolean, kind: Kind): Parts
 }
 
 /** All that must hold. A Zod rule is met by its plain cases, and undefined if it has none of this kind. */
-function withPlainCases(nodes: Parts, kind: Kind): Parts | undefined {
+function withPlainCases(nodes: Conjuncts, kind: ValueKind): Conjuncts | undefined {
   const parts = new Set(nodes.flatMap(conjuncts));
   for (const { zod } of parts) {
     if (!zod) continue;
@@ -137,14 +141,14 @@ function withPlainCases(nodes: Parts, kind: Kind): Parts | undefined {
  * The ways in which a value of one kind can meet all of `nodes`. Some may be missing, since the
  * scanner only ever accepts. Null where the validator has to be asked.
  */
-export function alternativesOf(nodes: Parts, kind: Kind): Parts[] | null {
+export function alternativesOf(nodes: Conjuncts, kind: ValueKind): Conjuncts[] | null {
   if (!nodes.every((node) => mayBe(node, kind))) return [];
   const parts = withPlainCases(nodes, kind);
   const unscanned = [...UNSCANNED[kind], 'not', 'condition'] as const;
   if (!parts || parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined)))
     return null;
 
-  let alternatives: Parts[] = [parts];
+  let alternatives: Conjuncts[] = [parts];
   for (const { anyOf, oneOf } of parts) {
     for (const union of [anyOf, oneOf]) {
       if (!union) continue;

@@ -20,7 +20,7 @@ import {
   skipSpace,
 } from './memory.ts';
 import { Outliner } from './outlines.ts';
-import type { Plan } from './plan.ts';
+import type { ScanPlan } from './plan.ts';
 import { skipString, skipValue } from './syntax.ts';
 import { timeAt } from './times.ts';
 import { scanBody } from './values.ts';
@@ -53,7 +53,7 @@ interface Stretch<Stream> {
 }
 
 /** Reads the envelope of one line after another, in any order of keys, and scans its body. */
-export class LineScanner<Stream extends { plan: Plan }> {
+export class LineScanner<Stream extends { plan: ScanPlan }> {
   /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
   room = MAX_STRETCHES;
 
@@ -113,7 +113,7 @@ export class LineScanner<Stream extends { plan: Plan }> {
   scan(start: number): number {
     let at = start;
     let previous = this.#opening ?? this.#newOpening();
-    let scannedBy: Plan | undefined;
+    let scannedBy: ScanPlan | undefined;
     this.#bodyStart = this.#timeStart = NOWHERE;
     this.isRedacted = false;
     this.masked = undefined;
@@ -143,14 +143,14 @@ export class LineScanner<Stream extends { plan: Plan }> {
     return at + 1;
   }
 
-  #scanBody(plan: Plan | undefined, start: number): number {
+  #scanBody(plan: ScanPlan | undefined, start: number): number {
     const end = plan === undefined ? REFUSED : scanBody(plan, start);
     this.isAccepted = end !== REFUSED;
     this.#bodyStart = start;
     return (this.#bodyEnd = end === REFUSED ? this.#readRefused(plan, start) : end);
   }
 
-  #readRefused(plan: Plan | undefined, start: number): number {
+  #readRefused(plan: ScanPlan | undefined, start: number): number {
     const refused = plan && this.#outliner.read(plan, start);
     const end = plan ? this.#outliner.end : REFUSED;
     this.#refused = end === REFUSED ? undefined : refused;

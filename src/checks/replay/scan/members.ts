@@ -2,9 +2,9 @@ import { Literal, LiteralTable } from './literal-table.ts';
 import { byteAt, bytes, COMMA, parseSpan, REFUSED, skipSpace } from './memory.ts';
 import { skipKey } from './syntax.ts';
 
-export interface Field<Plan> {
+export interface Field<ScanPlan> {
   key: string;
-  plan: Plan;
+  plan: ScanPlan;
   /** Its mark, if it is one of the first required fields. */
   bit: number;
   /** For each further required field: the number of the last object that was seen to hold it. */
@@ -15,18 +15,18 @@ export interface Field<Plan> {
  * The keys that objects of one rule have shown, as they were spelled: each with the brace or comma
  * before it and the colon after it. Any spacing or escaping then costs a single comparison.
  */
-export class Members<Plan> {
+export class Members<ScanPlan> {
   /** Stands nowhere, and comes before the first key. */
-  readonly opening: Literal<Field<Plan>>;
+  readonly opening: Literal<Field<ScanPlan>>;
   /** Carries the field and the length of a key that is not remembered. */
-  readonly #passing: Literal<Field<Plan>>;
-  readonly #first = new LiteralTable<Field<Plan>>();
-  readonly #later = new LiteralTable<Field<Plan>>();
+  readonly #passing: Literal<Field<ScanPlan>>;
+  readonly #first = new LiteralTable<Field<ScanPlan>>();
+  readonly #later = new LiteralTable<Field<ScanPlan>>();
   readonly #capacity: number;
-  readonly #fieldOf: (key: string) => Field<Plan>;
+  readonly #fieldOf: (key: string) => Field<ScanPlan>;
 
   /** With no capacity, `fieldOf` must give the same for every key. */
-  constructor(fieldOf: (key: string) => Field<Plan>, capacity: number) {
+  constructor(fieldOf: (key: string) => Field<ScanPlan>, capacity: number) {
     this.#fieldOf = fieldOf;
     this.#capacity = capacity;
     const any = fieldOf('');
@@ -36,14 +36,14 @@ export class Members<Plan> {
   }
 
   /** The member that starts here. Undefined at the end of the object, and for what is no JSON. */
-  after(previous: Literal<Field<Plan>>, start: number): Literal<Field<Plan>> | undefined {
+  after(previous: Literal<Field<ScanPlan>>, start: number): Literal<Field<ScanPlan>> | undefined {
     const isFirst = previous === this.opening;
     const known = (isFirst ? this.#first : this.#later).find(start);
     if (known === undefined) return this.#learn(isFirst, start);
     return (previous.likelyNext = known);
   }
 
-  #learn(isFirst: boolean, start: number): Literal<Field<Plan>> | undefined {
+  #learn(isFirst: boolean, start: number): Literal<Field<ScanPlan>> | undefined {
     const mark = skipSpace(start);
     if (!isFirst && byteAt(mark) !== COMMA) return undefined;
     const end = skipKey(skipSpace(mark + 1));

@@ -1,6 +1,6 @@
 import { isMultipleOf } from '../../../schema/decimal.ts';
 import { FORMATS } from '../../../schema/formats.ts';
-import type { Parts } from './alternatives.ts';
+import type { Conjuncts } from './alternatives.ts';
 import { byteAt, bytes, REFUSED } from './memory.ts';
 import { isDigit, isExponentMark, MINUS, POINT, skipNumber, ZERO } from './syntax.ts';
 
@@ -19,7 +19,7 @@ export interface NumberRule {
   test: ((value: number) => boolean) | undefined;
 }
 
-export function numberRule(parts: Parts): NumberRule {
+export function numberRule(parts: Conjuncts): NumberRule {
   const rare = parts.filter(({ values, multipleOf, format }) => values ?? multipleOf ?? format);
   const test = (value: number): boolean =>
     rare.every(

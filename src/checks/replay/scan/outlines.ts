@@ -13,7 +13,7 @@ import {
   REFUSED,
   skipSpace,
 } from './memory.ts';
-import type { ArrayRule, ObjectRule, Plan } from './plan.ts';
+import type { ArrayRule, ObjectRule, ScanPlan } from './plan.ts';
 import { skipValue } from './syntax.ts';
 import { scanValue, taggedAt, wasRefused } from './values.ts';
 
@@ -45,7 +45,7 @@ export class Outliner {
    * An outline of the body, or the body itself. It holds only if `end` is not REFUSED. Most faults
    * recur, and then so does the very same outline, which need not be diagnosed again.
    */
-  read(plan: Plan, start: number): unknown {
+  read(plan: ScanPlan, start: number): unknown {
     this.#parsed = 0;
     this.#trail = this.#firstTrail;
     try {
@@ -75,7 +75,7 @@ export class Outliner {
     return undefined;
   }
 
-  #member(plan: Plan, from: number, depth: number): unknown {
+  #member(plan: ScanPlan, from: number, depth: number): unknown {
     const start = skipSpace(from);
     this.end = wasRefused(start, depth) ? REFUSED : scanValue(plan, start, depth);
     if (this.end === REFUSED) return this.#refused(plan, start, depth);
@@ -83,7 +83,7 @@ export class Outliner {
     return SOUND;
   }
 
-  #refused(plan: Plan, start: number, depth: number): unknown {
+  #refused(plan: ScanPlan, start: number, depth: number): unknown {
     const { arrays, objects, tag } = plan;
     const byte = depth < MAX_DEPTH ? byteAt(start) : 0;
     if (byte === OPEN_BRACKET && arrays?.length === 1) {
@@ -119,7 +119,7 @@ export class Outliner {
     for (let hasMore = byteAt(at) !== CLOSE_BRACKET; hasMore;) {
       const index = members.length;
       members.push(
-        this.#member(index < prefix.length ? (prefix[index] as Plan) : items, at, depth),
+        this.#member(index < prefix.length ? (prefix[index] as ScanPlan) : items, at, depth),
       );
       if (this.end === REFUSED) return undefined;
       at = skipSpace(this.end);

@@ -4,7 +4,7 @@ import { mistakableFields } from '../../../schema/lookalike-screen.ts';
 import { conjuncts, fieldNodes, isUnconstrained } from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
-import { alternativesOf, listedAt, madeNode, type Parts } from './alternatives.ts';
+import { alternativesOf, listedAt, madeNode, type Conjuncts } from './alternatives.ts';
 import { Literal, LiteralTable } from './literal-table.ts';
 import { MAX_LITERAL_BYTES } from './memory.ts';
 import { type Field, Members } from './members.ts';
@@ -21,8 +21,8 @@ type Rules<Rule> = Rule[] | null | undefined;
 
 export interface ArrayRule {
   parts: ReadonlySet<SchemaNode>;
-  prefix: Plan[];
-  items: Plan;
+  prefix: ScanPlan[];
+  items: ScanPlan;
   minItems: number;
   maxItems: number;
 }
@@ -31,7 +31,7 @@ export interface ObjectRule {
   parts: ReadonlySet<SchemaNode>;
   /** All keys are alike to it, so it does not read them. */
   isRecord: boolean;
-  members: Members<Plan>;
+  members: Members<ScanPlan>;
   bits: number;
   furtherRequired: number;
 }
@@ -56,8 +56,8 @@ const literal = (text: string, after = ''): Buffer => Buffer.from(JSON.stringify
  * What the scanner accepts at one place, for each kind of value. It is data that one set of
  * functions reads, so that many routes cost no more compiling than one, and no schema becomes code.
  */
-export class Plan {
-  readonly nodes: Parts;
+export class ScanPlan {
+  readonly nodes: Conjuncts;
   readonly isFree: boolean;
   strings: Rules<StringRule> = undefined;
   numbers: Rules<NumberRule> = undefined;
@@ -70,9 +70,9 @@ export class Plan {
   allowsNull: boolean | undefined = undefined;
   allowsTrue: boolean | undefined = undefined;
   allowsFalse: boolean | undefined = undefined;
-  readonly #planner: Planner;
+  readonly #planner: ScanPlanner;
 
-  constructor(nodes: Parts, planner: Planner) {
+  constructor(nodes: Conjuncts, planner: ScanPlanner) {
     this.nodes = nodes;
     this.isFree = nodes.length === 0;
     this.#planner = planner;
@@ -114,24 +114,24 @@ export class Plan {
 }
 
 /** Makes each plan once, which also closes the loops of a recursive schema. */
-export class Planner {
-  readonly #plans = new Map<string, Plan>();
+export class ScanPlanner {
+  readonly #plans = new Map<string, ScanPlan>();
   readonly #unions = new Map<string, SchemaNode>();
 
   /** For a value that must meet all of `nodes`. */
-  plan(nodes: Parts): Plan {
+  plan(nodes: Conjuncts): ScanPlan {
     const binding = [...new Set(nodes)].filter((node) => !isUnconstrained(node));
     const key = binding
       .map(({ id }) => id)
       .sort((a, b) => a - b)
       .join();
-    const plan = this.#plans.get(key) ?? new Plan(binding, this);
+    const plan = this.#plans.get(key) ?? new ScanPlan(binding, this);
     this.#plans.set(key, plan);
     return plan;
   }
 
   /** For a value that must meet one node of each list. */
-  planOfChoices(lists: readonly Parts[]): Plan {
+  planOfChoices(lists: readonly Conjuncts[]): ScanPlan {
     const nodes = lists.flatMap((anyOf) => {
       if (anyOf.length === 1) return anyOf;
       const key = anyOf.map(({ id }) => id).join();
@@ -143,11 +143,11 @@ export class Planner {
   }
 }
 
-function arrayRule(parts: Parts, planner: Planner): ArrayRule {
-  const planAt = (index: number): Plan =>
+function arrayRule(parts: Conjuncts, planner: ScanPlanner): ArrayRule {
+  const planAt = (index: number): ScanPlan =>
     planner.plan(parts.flatMap(({ prefixItems, items }) => prefixItems?.[index] ?? items ?? []));
   const length = Math.max(0, ...parts.map(({ prefixItems = [] }) => prefixItems.length));
-  const prefix: Plan[] = [];
+  const prefix: ScanPlan[] = [];
   for (let index = 0; index < length; index++) prefix.push(planAt(index));
   return {
     parts: new Set(parts),
@@ -165,7 +165,7 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
 }
 
 /** Gives the plan for the value under any key. */
-function keyPlanner(parts: Parts, planner: Planner): (key: string) => Plan {
+function keyPlanner(parts: Conjuncts, planner: ScanPlanner): (key: string) => ScanPlan {
   const folds = parts.map((part) => new Set(mistakableFields(part).map(foldName)));
   const mayBeMistaken = (key: string, fields?: ReadonlySet<string>): boolean =>
     !!fields?.size && fields.has(foldName(key));
@@ -183,12 +183,12 @@ function keyPlanner(parts: Parts, planner: Planner): (key: string) => Plan {
   };
 }
 
-function objectRule(parts: Parts, planner: Planner, mayBeRecord = true): ObjectRule {
+function objectRule(parts: Conjuncts, planner: ScanPlanner, mayBeRecord = true): ObjectRule {
   const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
   const bitOf = new Map(required.slice(0, BITS).map((key, index) => [key, 1 << index]));
   const seenOf = new Map(required.slice(BITS).map((key) => [key, { object: 0 }]));
   const planOf = keyPlanner(parts, planner);
-  const fieldOf = (key: string): Field<Plan> => {
+  const fieldOf = (key: string): Field<ScanPlan> => {
     return { key, plan: planOf(key), bit: bitOf.get(key) ?? 0, seen: seenOf.get(key) };
   };
   const named = required.length + sum(parts, ({ properties }) => properties?.size ?? 0);
@@ -207,7 +207,7 @@ function objectRule(parts: Parts, planner: Planner, mayBeRecord = true): ObjectR
 
 /** Only a hint: the rules that it picks check the field again. */
 function tagOf(
-  alternatives: readonly Parts[],
+  alternatives: readonly Conjuncts[],
   rules: readonly ObjectRule[],
 ): Omit<Tag, 'outside'> | undefined {
   const keys = alternatives[0]?.flatMap(({ properties }) => [...(properties?.keys() ?? [])]) ?? [];

@@ -2,7 +2,7 @@ import { FORMATS } from '../../../schema/formats.ts';
 import { matcherOf } from '../../../schema/pattern.ts';
 import { ASCII, type Automaton, toAutomaton } from '../../../schema/regex/automaton.ts';
 import { accepts } from '../../../schema/validate.ts';
-import type { Parts } from './alternatives.ts';
+import type { Conjuncts } from './alternatives.ts';
 import { LiteralTable } from './literal-table.ts';
 import { BACKSLASH, byteAt, QUOTE, REFUSED } from './memory.ts';
 import { Patterns, scanPatterns } from './patterns.ts';
@@ -46,7 +46,7 @@ const ANY_LENGTH = 2 ** 30 - 1;
 export const takesAnyString = ({ listed, patterns, isUuid, isSized }: StringRule): boolean =>
   !listed && !patterns && !isUuid && !isSized;
 
-function listedTexts(parts: Parts, values: readonly unknown[]): LiteralTable<true> {
+function listedTexts(parts: Conjuncts, values: readonly unknown[]): LiteralTable<true> {
   const listed = new LiteralTable<true>();
   // Most lists stand alone, and need no validator to be built.
   const others = parts.filter(
@@ -62,7 +62,7 @@ function listedTexts(parts: Parts, values: readonly unknown[]): LiteralTable<tru
 }
 
 /** Undefined where a pattern or a format has no automaton. */
-export function stringRule(parts: Parts): StringRule | undefined {
+export function stringRule(parts: Conjuncts): StringRule | undefined {
   const values = parts.find((part) => part.values)?.values;
   const formats = parts.flatMap(({ format }) =>
     format && FORMATS.get(format)?.appliesTo === 'string' ? format : [],

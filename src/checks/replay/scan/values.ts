@@ -18,7 +18,7 @@ import {
   SPACE,
 } from './memory.ts';
 import { type NumberRule, scanNumber } from './numbers.ts';
-import type { ArrayRule, ObjectRule, Plan, Tag, Tagged } from './plan.ts';
+import type { ArrayRule, ObjectRule, ScanPlan, Tag, Tagged } from './plan.ts';
 import { isPlain, scanString, type StringRule } from './strings.ts';
 import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
 
@@ -44,7 +44,7 @@ export const wasRefused = (start: number, depth: number): boolean => {
 };
 
 /** Parses just this value, for what the scanner cannot tell from its bytes. */
-const askValidator = (plan: Plan, start: number, depth: number): number => {
+const askValidator = (plan: ScanPlan, start: number, depth: number): number => {
   const end = skipValue(start, depth);
   if (end === REFUSED) return REFUSED;
   const value = parseSpan(start, end);
@@ -52,7 +52,7 @@ const askValidator = (plan: Plan, start: number, depth: number): number => {
   return !isSuspect && plan.allows(value) ? end : REFUSED;
 };
 
-const scanStrings = (plan: Plan, start: number): number => {
+const scanStrings = (plan: ScanPlan, start: number): number => {
   const rules = plan.strings === undefined ? plan.makeStrings() : plan.strings;
   if (rules === null) return askValidator(plan, start, 0);
   for (let index = 0; index < rules.length; index++) {
@@ -65,7 +65,7 @@ const scanStrings = (plan: Plan, start: number): number => {
   return isUnclear ? askValidator(plan, start, 0) : REFUSED;
 };
 
-const scanNumbers = (plan: Plan, start: number): number => {
+const scanNumbers = (plan: ScanPlan, start: number): number => {
   const rules = plan.numbers === undefined ? plan.makeNumbers() : plan.numbers;
   if (rules === null) return askValidator(plan, start, 0);
   for (let index = 0; index < rules.length; index++) {
@@ -75,7 +75,7 @@ const scanNumbers = (plan: Plan, start: number): number => {
   return REFUSED;
 };
 
-const scanKeyword = (plan: Plan, start: number, letter: number): number => {
+const scanKeyword = (plan: ScanPlan, start: number, letter: number): number => {
   const isAllowed =
     letter === LETTER_N
       ? (plan.allowsNull ??= plan.allows(null))
@@ -91,7 +91,7 @@ const scanArray = (rule: ArrayRule, start: number, depth: number): number => {
   let count = 0;
   if (byteAt(at) !== CLOSE_BRACKET) {
     for (;;) {
-      at = scanValue(count < prefix.length ? (prefix[count] as Plan) : items, at, depth);
+      at = scanValue(count < prefix.length ? (prefix[count] as ScanPlan) : items, at, depth);
       if (at === REFUSED) return REFUSED;
       count++;
       at = skipSpace(at);
@@ -103,7 +103,7 @@ const scanArray = (rule: ArrayRule, start: number, depth: number): number => {
   return fits && byteAt(at) === CLOSE_BRACKET ? at + 1 : REFUSED;
 };
 
-const scanArrays = (plan: Plan, start: number, depth: number): number => {
+const scanArrays = (plan: ScanPlan, start: number, depth: number): number => {
   const rules = plan.arrays === undefined ? plan.makeArrays() : plan.arrays;
   if (rules === null) return askValidator(plan, start, depth);
   for (let index = 0; index < rules.length && depth < MAX_NESTING; index++) {
@@ -160,7 +160,7 @@ export const taggedAt = (tag: Tag, start: number, depth: number): Tagged | undef
   }
 };
 
-const scanObjects = (plan: Plan, start: number, depth: number): number => {
+const scanObjects = (plan: ScanPlan, start: number, depth: number): number => {
   const all = plan.objects === undefined ? plan.makeObjects() : plan.objects;
   if (all === null) return askValidator(plan, start, depth);
   const rules = plan.tag === undefined ? all : (taggedAt(plan.tag, start, depth + 1)?.rules ?? all);
@@ -172,7 +172,7 @@ const scanObjects = (plan: Plan, start: number, depth: number): number => {
   return refuse(start, depth);
 };
 
-const scanByKind = (plan: Plan, from: number, depth: number): number => {
+const scanByKind = (plan: ScanPlan, from: number, depth: number): number => {
   const start = skipSpace(from);
   if (plan.isFree) return skipValue(start, depth);
   const byte = byteAt(start);
@@ -183,7 +183,7 @@ const scanByKind = (plan: Plan, from: number, depth: number): number => {
 };
 
 /** Takes the commonest values at once. Spaces may come first. */
-export const scanValue = (plan: Plan, from: number, depth: number): number => {
+export const scanValue = (plan: ScanPlan, from: number, depth: number): number => {
   let start = from;
   let byte = byteAt(start);
   if (byte === SPACE) byte = byteAt(++start);
@@ -194,7 +194,7 @@ export const scanValue = (plan: Plan, from: number, depth: number): number => {
   return end === REFUSED ? scanByKind(plan, start, depth) : end;
 };
 
-export const scanBody = (plan: Plan, start: number): number => {
+export const scanBody = (plan: ScanPlan, start: number): number => {
   retries = 0;
   try {
     return scanValue(plan, start, 0);

@@ -4,14 +4,14 @@ import type { RowKind } from './bounded-table.ts';
 import { addHistograms, type Histogram } from './histogram.ts';
 import type { Route } from '../../../model/route.ts';
 
-export interface Place {
+export interface LinePosition {
   /** The position of `file` among the recordings. */
   order: number;
   file: string;
   line: number;
 }
 
-export function comparePlaces(a: Place, b: Place): number {
+export function comparePositions(a: LinePosition, b: LinePosition): number {
   return a.order - b.order || a.line - b.line;
 }
 
@@ -48,7 +48,7 @@ export function clipPath(path: string): string {
 }
 
 /** A constraint that could not be checked, because a mask stands in the value's place. */
-export interface Hidden {
+export interface MaskedConstraint {
   path: string;
   constraint: string;
 }
@@ -56,7 +56,7 @@ export interface Hidden {
 const MAX_HIDDEN = 100;
 
 /** Which of them are kept does not depend on the order in which they came. */
-export function uniteHidden(lists: readonly Hidden[][]): Hidden[] {
+export function uniteHidden(lists: readonly MaskedConstraint[][]): MaskedConstraint[] {
   const byKey = new Map(lists.flat().map((each) => [`${each.path} ${each.constraint}`, each]));
   const sorted = [...byKey].sort(([a], [b]) => (a < b ? -1 : 1));
   return sorted.slice(0, MAX_HIDDEN).map(([, hidden]) => hidden);
@@ -77,9 +77,9 @@ export interface StreamRow {
   redacted: number;
   /** Those of them whose whole body is redacted. */
   whollyRedacted: number;
-  first: Place;
+  first: LinePosition;
   losses?: Loss[];
-  hidden: Hidden[];
+  hidden: MaskedConstraint[];
   /** The contents of the pacts whose own validators judged the messages. */
   validated?: string[];
   window?: { start: number; end: number };
@@ -104,7 +104,7 @@ export const STREAM_ROWS: RowKind<StreamRow> = {
     if (row.hidden.length > 0) into.hidden = uniteHidden([into.hidden, row.hidden]);
     into.redacted += row.redacted;
     into.whollyRedacted += row.whollyRedacted;
-    if (comparePlaces(row.first, into.first) < 0) into.first = row.first;
+    if (comparePositions(row.first, into.first) < 0) into.first = row.first;
     if (row.window) widenWindow(into, row.window.start, row.window.end);
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);
   },
@@ -122,7 +122,7 @@ export interface GroupRow {
   /** With `*` for array indices and record keys. */
   path: string;
   count: number;
-  first: Place;
+  first: LinePosition;
   /** As it was found at `first`. */
   finding: Omit<Finding, 'path' | 'group'>;
   /** Whose schema the first message broke. */
@@ -149,7 +149,7 @@ export const GROUP_ROWS: RowKind<GroupRow> = {
   isMinor: ({ finding }) => STRAY_KEY_CODES.has(finding.code),
   add(into, row) {
     into.count += row.count;
-    if (comparePlaces(row.first, into.first) < 0) {
+    if (comparePositions(row.first, into.first) < 0) {
       [into.first, into.finding, into.against] = [row.first, row.finding, row.against];
       into.sample = row.sample;
     }
@@ -224,7 +224,7 @@ export interface GapRow {
   /** The route has a contract, or is not known. */
   mayBeContracted: boolean;
   count: number;
-  first: Place;
+  first: LinePosition;
   window?: { start: number; end: number };
 }
 
@@ -234,7 +234,7 @@ export const GAP_ROWS: RowKind<GapRow> = {
   isMinor: ({ mayBeContracted }) => !mayBeContracted,
   add(into, row) {
     into.count += row.count;
-    if (comparePlaces(row.first, into.first) < 0) into.first = row.first;
+    if (comparePositions(row.first, into.first) < 0) into.first = row.first;
     if (row.window) widenWindow(into, row.window.start, row.window.end);
   },
   coarsen: [(row) => ({ ...row, stream: OTHER_STREAMS, reason: 'there are too many to list' })],

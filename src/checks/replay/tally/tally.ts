@@ -1,6 +1,6 @@
 import { BoundedTable, type Levels } from './bounded-table.ts';
 import {
-  comparePlaces,
+  comparePositions,
   DRIFT_ROWS,
   type DriftRow,
   FILE_ROWS,
@@ -9,7 +9,7 @@ import {
   type GapRow,
   GROUP_ROWS,
   type GroupRow,
-  type Place,
+  type LinePosition,
   REJECTION_ROWS,
   type RejectionRow,
   STREAM_ROWS,
@@ -19,7 +19,7 @@ import {
 const LISTED_UNREADABLE = 100;
 
 interface UnreadableRow {
-  first: Place;
+  first: LinePosition;
   reason: string;
 }
 
@@ -39,7 +39,7 @@ export interface Tally {
 }
 
 /** A tally while it is being made. */
-export class Ledger {
+export class TallyBuilder {
   readonly streams = new BoundedTable(STREAM_ROWS);
   readonly groups = new BoundedTable(GROUP_ROWS);
   readonly rejections = new BoundedTable(REJECTION_ROWS);
@@ -50,7 +50,7 @@ export class Ledger {
   #unreadable = 0;
   #unreadableLines: UnreadableRow[] = [];
 
-  addUnreadable(first: Place, reason: string): void {
+  addUnreadable(first: LinePosition, reason: string): void {
     this.#unreadable++;
     if (this.#unreadableLines.push({ first, reason }) > 2 * LISTED_UNREADABLE) this.#keepEarliest();
   }
@@ -85,19 +85,21 @@ export class Ledger {
   }
 
   #keepEarliest(): void {
-    this.#unreadableLines.sort((a, b) => comparePlaces(a.first, b.first)).splice(LISTED_UNREADABLE);
+    this.#unreadableLines
+      .sort((a, b) => comparePositions(a.first, b.first))
+      .splice(LISTED_UNREADABLE);
   }
 }
 
 /** Takes `tallies` over, and may change them. */
 export function mergeTallies(tallies: readonly Tally[]): Tally {
-  const ledger = new Ledger();
-  for (const tally of tallies) ledger.add(tally);
-  return ledger.toTally();
+  const builder = new TallyBuilder();
+  for (const tally of tallies) builder.add(tally);
+  return builder.toTally();
 }
 
 /** Changes every place in a tally. `move` must keep their order. */
-export function movePlaces(tally: Tally, move: (place: Place) => Place): void {
+export function movePositions(tally: Tally, move: (place: LinePosition) => LinePosition): void {
   const { streams, groups, gaps, unreadableLines } = tally;
   for (const row of [...streams.flat(), ...groups.flat(), ...gaps.flat(), ...unreadableLines]) {
     row.first = move(row.first);

@@ -14,7 +14,7 @@ interface Totals extends RecorderStats {
   missed: number;
 }
 
-type Settings = RecordFlags & { maxBufferBytes?: number };
+type SessionFlags = RecordFlags & { maxBufferBytes?: number };
 
 interface Session {
   tap: Tap;
@@ -23,7 +23,7 @@ interface Session {
 }
 
 async function openRecorder(
-  flags: Settings,
+  flags: SessionFlags,
   { record = {} }: Config,
   onError: (error: Error) => void,
 ): Promise<Recorder> {
@@ -38,7 +38,7 @@ async function openRecorder(
 }
 
 /** Opens the recorder that the flags ask for. Each kind of trouble is mentioned once. */
-export async function beginSession(flags: Settings, config: Config): Promise<Session> {
+export async function beginSession(flags: SessionFlags, config: Config): Promise<Session> {
   const mentioned = new Set<string>();
   function mention(reason: string): void {
     if (mentioned.has(reason) || mentioned.size >= MAX_NOTES) return;

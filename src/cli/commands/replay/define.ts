@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Shard } from '../../../checks/replay/parts.ts';
+import type { Shard } from '../../../checks/replay/slices.ts';
 import {
   jsonOption,
   positiveInteger,

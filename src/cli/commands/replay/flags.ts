@@ -1,4 +1,4 @@
-import type { Shard } from '../../../checks/replay/parts.ts';
+import type { Shard } from '../../../checks/replay/slices.ts';
 import type { ContractFlags } from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
 import type { ReportFlags } from '../../reports/report-options.ts';

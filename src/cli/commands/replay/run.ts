@@ -4,7 +4,7 @@ import { InputError } from '../../../support/input-error.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { scopeOf, toReport } from '../../../checks/replay/report/report.ts';
 import { renderReport } from '../../../checks/replay/report/text.ts';
-import type { Outcome } from '../../../checks/replay/shards.ts';
+import type { TalliedRun } from '../../../checks/replay/shards.ts';
 import { toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
@@ -40,7 +40,7 @@ async function check(
   paths: string[],
   flags: ReplayFlags,
   config: Config,
-): Promise<Outcome & { shard?: unknown }> {
+): Promise<TalliedRun & { shard?: unknown }> {
   if (paths.length === 0 && flags.stream === undefined) {
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
@@ -52,12 +52,12 @@ async function check(
     flags,
     (listed) => (sizes = listed.map(({ size }) => size)),
   );
-  const outcome = { tally, scope: scopeOf(job), comparisons };
-  if (!flags.shard) return outcome;
+  const tallied = { tally, scope: scopeOf(job), comparisons };
+  if (!flags.shard) return tallied;
   const { toShardRecord } = await import('../../../checks/replay/shards.ts');
-  const shard = await toShardRecord(flags.shard, outcome, job, sizes);
+  const shard = await toShardRecord(flags.shard, tallied, job, sizes);
   // One shard cannot tell that a route or a reply is absent from them all.
-  return { ...outcome, scope: { ...outcome.scope, contracted: [] }, shard };
+  return { ...tallied, scope: { ...tallied.scope, contracted: [] }, shard };
 }
 
 export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {

@@ -169,7 +169,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
             <h3>${heading}</h3>
             <table>
               <tr>
-                <th class="place">Place</th>
+                <th class="place">LinePosition</th>
                 <th>Finding and fix</th>
                 <th class="amount">Messages</th>
                 <th class="when">Over time</th>

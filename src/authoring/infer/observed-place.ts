@@ -1,4 +1,4 @@
-import type { Budget } from './budget.ts';
+import type { InferenceBudget } from './budget.ts';
 import { chooseTag } from './choose-tag.ts';
 import {
   INFERRED_FORMATS,
@@ -31,7 +31,7 @@ const MAX_KINDS = 64;
 const OBJECTS_BEFORE_CHOOSING_A_TAG = 128;
 
 /** What has been seen at one place of a route's messages. Its size does not grow with the traffic. */
-export class Observation {
+export class ObservedPlace {
   seen = 0;
   nulls = 0;
   booleans = 0;
@@ -46,19 +46,19 @@ export class Observation {
   values: Map<unknown, number> | undefined;
   /** The format of every string so far. */
   format: (typeof INFERRED_FORMATS)[number] | undefined;
-  items: Observation | undefined;
+  items: ObservedPlace | undefined;
   /** The field by whose value `kinds` is keyed. Without one there is one kind, under undefined. */
   tag: string | undefined;
-  readonly kinds = new Map<unknown, Kind>();
+  readonly kinds = new Map<unknown, ObjectKind>();
   /** The field that last followed this one in its object. */
-  next: Observation | undefined;
+  next: ObservedPlace | undefined;
 
   readonly key: string;
   readonly #depth: number;
-  readonly #budget: Budget;
+  readonly #budget: InferenceBudget;
   #waiting: Fields[] | undefined = [];
 
-  constructor(budget: Budget, key = '', depth = 0) {
+  constructor(budget: InferenceBudget, key = '', depth = 0) {
     this.key = key;
     this.#depth = depth;
     this.#budget = budget;
@@ -66,8 +66,8 @@ export class Observation {
     this.values = key !== '' && mayHoldEnum(key) ? new Map() : undefined;
   }
 
-  inner(key: string): Observation {
-    return new Observation(this.#budget, key, this.#depth + 1);
+  inner(key: string): ObservedPlace {
+    return new ObservedPlace(this.#budget, key, this.#depth + 1);
   }
 
   add(value: unknown): void {
@@ -110,9 +110,9 @@ export class Observation {
   }
 
   /** Gives up telling kinds of object apart, and returns them as one. */
-  untag(): Kind {
+  untag(): ObjectKind {
     const kinds = [...this.kinds.values()];
-    const [whole = new Kind(this)] = kinds;
+    const [whole = new ObjectKind(this)] = kinds;
     for (const kind of kinds.slice(1)) whole.absorb(kind);
     this.tag = undefined;
     this.kinds.clear();
@@ -121,7 +121,7 @@ export class Observation {
   }
 
   /** Adds all that `other` has seen, and uses it up. */
-  absorb(other: Observation): void {
+  absorb(other: ObservedPlace): void {
     this.#budget.freePlace();
     if (this.strings === 0) this.format = other.format;
     else if (other.strings > 0 && other.format !== this.format) this.format = undefined;
@@ -152,13 +152,13 @@ export class Observation {
     this.#kindFor(this.tag === undefined ? undefined : object[this.tag]).add(object);
   }
 
-  #kindFor(value: unknown): Kind {
+  #kindFor(value: unknown): ObjectKind {
     let kind = this.kinds.get(value);
     if (kind) return kind;
     const isTagValue =
       this.tag !== undefined && value !== undefined && mayBeEnumValue(this.tag, value);
     if (!isTagValue || this.kinds.size >= MAX_KINDS) return this.untag();
-    this.kinds.set(value, (kind = new Kind(this)));
+    this.kinds.set(value, (kind = new ObjectKind(this)));
     return kind;
   }
 }
@@ -175,22 +175,22 @@ const COUNTERS = [
 ] as const;
 
 /** What has been seen of the objects of one kind. */
-export class Kind {
+export class ObjectKind {
   seen = 0;
-  readonly fields = new Map<string, Observation>();
+  readonly fields = new Map<string, ObservedPlace>();
   /** The values under keys that are data. */
-  entries: Observation | undefined;
+  entries: ObservedPlace | undefined;
   #isRecord = false;
-  #first: Observation | undefined;
-  readonly #owner: Observation;
+  #first: ObservedPlace | undefined;
+  readonly #owner: ObservedPlace;
 
-  constructor(owner: Observation) {
+  constructor(owner: ObservedPlace) {
     this.#owner = owner;
   }
 
   add(object: Fields): void {
     this.seen++;
-    let previous: Observation | undefined;
+    let previous: ObservedPlace | undefined;
     for (const key in object) {
       // Keys mostly come in the order of the last object, which spares looking them up.
       let field = this.#isRecord ? undefined : previous ? previous.next : this.#first;
@@ -208,7 +208,7 @@ export class Kind {
     }
   }
 
-  absorb(other: Kind): void {
+  absorb(other: ObjectKind): void {
     this.seen += other.seen;
     if (other.#isRecord) this.becomeRecord();
     if (other.entries) this.#allEntries().absorb(other.entries);
@@ -224,11 +224,11 @@ export class Kind {
     this.fields.clear();
   }
 
-  #allEntries(): Observation {
+  #allEntries(): ObservedPlace {
     return (this.entries ??= this.#owner.inner(''));
   }
 
-  #placeFor(key: string): Observation {
+  #placeFor(key: string): ObservedPlace {
     if (this.fields.size >= MAX_FIELDS) this.becomeRecord();
     if (this.#isRecord || isDataKey(key)) return this.#allEntries();
     const field = this.#owner.inner(key);

@@ -1,27 +1,27 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Engine } from './engine.ts';
+import type { ReplayEngine } from './engine.ts';
 import type { HelperThread } from './helper-thread.ts';
 import type { ReplayJob } from './job.ts';
 import type { Tally } from './tally/tally.ts';
-import { runTask, type Task } from './task.ts';
+import { runTask, type ThreadTask } from './task.ts';
 
 /** Enough that a thread never waits while the main thread is busy with a task of its own. */
 const QUEUED_TASKS = 3;
 
-interface Helper {
+interface PooledThread {
   thread: HelperThread;
   isReady: boolean;
   tasks: number;
 }
 
 /** Runs tasks on helper threads, and on this one whenever they all have enough to do. */
-export class Pool {
-  readonly #engine: Engine;
+export class ThreadPool {
+  readonly #engine: ReplayEngine;
   readonly #job: ReplayJob;
-  readonly #helpers: Helper[] = [];
+  readonly #helpers: PooledThread[] = [];
   readonly #failures: unknown[] = [];
 
-  constructor(engine: Engine, job: ReplayJob) {
+  constructor(engine: ReplayEngine, job: ReplayJob) {
     this.#engine = engine;
     this.#job = job;
   }
@@ -37,12 +37,12 @@ export class Pool {
   }
 
   /** Returns when the next task can be taken, which may be before `done` is called. */
-  async submit(task: Task, done: (lines: number) => void): Promise<void> {
+  async submit(task: ThreadTask, done: (lines: number) => void): Promise<void> {
     // Lets in the helpers' answers, and whatever else the program has to do.
     await setImmediate();
     if (this.#failures.length > 0) throw this.#failures[0];
     // A whole compressed file can take long, so it must not wait in one queue while others idle.
-    const isLong = !task.lines && !task.part.range;
+    const isLong = !task.lines && !task.slice.range;
     const helper = this.#helpers.find(({ isReady, tasks }) =>
       isLong ? tasks === 0 : isReady && tasks < QUEUED_TASKS,
     );

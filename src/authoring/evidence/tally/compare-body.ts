@@ -24,7 +24,7 @@ const MAX_UNDOCUMENTED = 50;
 const KEY_CODES = new Set(['missing-field', 'extra-field', 'lookalike-field', 'renamed-field']);
 export const MEND = 'Make the document say what the API does, or mend the API.';
 
-export interface Message extends Marks {
+export interface CallBody extends Marks {
   body: unknown;
 }
 
@@ -162,7 +162,7 @@ function entryOf(place: Place, variant: Variant, wanted: MergedSchema, step: num
 }
 
 /** Counts one message at `place`, and reports where it disagrees with its schema. */
-export function sight(place: Place, message: Message, context: Context): void {
+export function sight(place: Place, message: CallBody, context: Context): void {
   const { body } = message;
   const [root] = place.demands.parts;
   const options = optionsFor(message, { reader: 'the document' });

@@ -21,7 +21,7 @@ import { indexValidators } from './validators.ts';
 import { type Route, routeKey } from '../../model/route.ts';
 
 /** One party's demand on the messages of a route. */
-export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
+export interface RouteCheck extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
   /** A message must meet one of them. */
   checkers: Checker[];
   options: CheckOptions;
@@ -33,7 +33,7 @@ export interface Check extends Pick<Expectation, 'owner' | 'content' | 'isLive' 
   isPublished?: boolean;
 }
 
-export interface Checked extends Marks {
+export interface MessageToCheck extends Marks {
   /** May be parsed only when it is first read. */
   readonly body: unknown;
   readonly outline?: Outline;
@@ -41,7 +41,7 @@ export interface Checked extends Marks {
 }
 
 /** The findings by the choice that comes closest. */
-export function runCheck(check: Check, message: Checked): Finding[] {
+export function runCheck(check: RouteCheck, message: MessageToCheck): Finding[] {
   const { outline } = message;
   const options = optionsFor(message, check.options);
   let closest: Finding[] | undefined;
@@ -58,7 +58,7 @@ export function runCheck(check: Check, message: Checked): Finding[] {
 function runContract(
   contract: Message,
   options: CheckOptions,
-  message: Checked,
+  message: MessageToCheck,
 ): Eventually<Finding[]> {
   return andThen(contract.receive(message.body, optionsFor(message, options)), (parsed) =>
     parsed.ok ? [] : despiteMasks(parsed.findings, message),
@@ -66,7 +66,7 @@ function runContract(
 }
 
 /** The constraints of a check, and the rules of its contracts, that a mask at `pointer` hides. */
-export function hiddenIn({ checkers, contracts }: Check, pointer: string): HiddenConstraint[] {
+export function hiddenIn({ checkers, contracts }: RouteCheck, pointer: string): HiddenConstraint[] {
   return checkers.flatMap((checker) => {
     const losses = contracts.get(checker)?.flatMap((each) => each.accepted().losses ?? []);
     return hiddenByMask(checker.root, pointer, losses);
@@ -77,7 +77,7 @@ export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>
   values.some(isThenable) ? Promise.all(values.map(async (each) => each)) : (values as Value[]);
 
 /** What the contracts of a check find in a message. Of several schemas, it must have met theirs. */
-export function runValidators(check: Check, message: Checked): Eventually<Finding[]> {
+export function runValidators(check: RouteCheck, message: MessageToCheck): Eventually<Finding[]> {
   const { checkers, contracts, options } = check;
   if (contracts.size === 0) return [];
   const met = checkers.filter(
@@ -98,7 +98,7 @@ export function runValidators(check: Check, message: Checked): Eventually<Findin
 export function indexChecks(
   job: ReplayJob,
   contracts: readonly Contract[],
-): (route: Route) => Check[] {
+): (route: Route) => RouteCheck[] {
   const expectations = groupBy(job.expectations, routeKey);
   const published = indexPublished(job.published);
   const unreported = indexPublished(job.liveSchemas ?? []);
@@ -116,8 +116,8 @@ export function indexChecks(
     const text = canonicalJson([expected.schema, expected.allow]);
     return obtain(byText, text, () => createChecker(expected));
   });
-  function checkOf(owner: Check['owner'], route: Route, choices: MessageSchema[]): Check {
-    const check: Check = {
+  function checkOf(owner: RouteCheck['owner'], route: Route, choices: MessageSchema[]): RouteCheck {
+    const check: RouteCheck = {
       owner,
       checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
       options: {
@@ -136,8 +136,8 @@ export function indexChecks(
   }
 
   // A published schema holds for every counterpart, and there may be a new one on each line.
-  const publishedChecks = new Map<PublishedSchema, Check[]>();
-  function checksOfPublished(found: PublishedSchema | undefined, route: Route): Check[] {
+  const publishedChecks = new Map<PublishedSchema, RouteCheck[]>();
+  function checksOfPublished(found: PublishedSchema | undefined, route: Route): RouteCheck[] {
     if (!found) return [];
     return obtain(publishedChecks, found, () => {
       const live = versions.get(found) ?? [];
@@ -149,7 +149,7 @@ export function indexChecks(
   }
 
   /** The traffic came from the live senders, so it is their schema that it is counted against. */
-  function sendersChecks(route: Route): Check[] {
+  function sendersChecks(route: Route): RouteCheck[] {
     const reported = checksOfPublished(published.sends(route), route);
     const [live] = checksOfPublished(unreported.sends(route), route);
     if (!live) return reported;
@@ -165,7 +165,7 @@ export function indexChecks(
     if (!types.has(route.type) && everywhere.length === 0) return [];
     const checks = [
       ...(expectations.get(routeKey(route)) ?? []).map(
-        ({ owner, choices, content, isLive, isSilent }): Check => {
+        ({ owner, choices, content, isLive, isSilent }): RouteCheck => {
           return { ...checkOf(owner, route, choices), content, isLive, isSilent };
         },
       ),

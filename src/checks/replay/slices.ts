@@ -13,22 +13,22 @@ export interface Shard {
 }
 
 /** A recording, or a range of its bytes, that one thread reads from start to end. */
-export interface Part {
+export interface RecordingSlice {
   recording: Recording;
   /** The position of the recording among all of them. */
   order: number;
   range?: ByteRange;
 }
 
-export function bytesOf({ recording, range }: Part): number {
+export function bytesOf({ recording, range }: RecordingSlice): number {
   return range ? range.end - range.start : (recording.size ?? 0);
 }
 
 /**
- * The parts of one shard, in order. The recordings lie end to end and each shard takes an equal
+ * The slices of one shard, in order. The recordings lie end to end and each shard takes an equal
  * stretch of their bytes. A compressed file cannot be cut, and goes to the shard with its middle.
  */
-export function partsOf(recordings: readonly Recording[], shard?: Shard): Part[] {
+export function slicesOf(recordings: readonly Recording[], shard?: Shard): RecordingSlice[] {
   const { index, count } = shard ?? { index: 1, count: 1 };
   const piped = recordings.find(({ size }) => size === undefined);
   if (piped && count > 1) {
@@ -37,7 +37,7 @@ export function partsOf(recordings: readonly Recording[], shard?: Shard): Part[]
   const total = sum(recordings, ({ size = 0 }) => size);
   const border = (shards: number): number => Math.floor((total * shards) / count);
   let offset = 0;
-  return recordings.flatMap((recording, order): Part[] => {
+  return recordings.flatMap((recording, order): RecordingSlice[] => {
     const { size = 0, isSeekable } = recording;
     const [from, to] = [border(index - 1) - offset, border(index) - offset];
     offset += size;
@@ -46,11 +46,11 @@ export function partsOf(recordings: readonly Recording[], shard?: Shard): Part[]
       const isOwn = size === 0 ? index === 1 : from <= size / 2 && size / 2 < to;
       return isOwn ? [{ recording, order }] : [];
     }
-    const parts: Part[] = [];
+    const slices: RecordingSlice[] = [];
     const end = Math.min(to, size);
     for (let start = Math.max(from, 0); start < end; start += PART_BYTES) {
-      parts.push({ recording, order, range: { start, end: Math.min(start + PART_BYTES, end) } });
+      slices.push({ recording, order, range: { start, end: Math.min(start + PART_BYTES, end) } });
     }
-    return parts;
+    return slices;
   });
 }

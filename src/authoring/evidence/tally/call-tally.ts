@@ -8,7 +8,7 @@ import type { Content, Location, Operation } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
 import { fromText } from './parameters.ts';
 import { Place } from './place.ts';
-import { type Message, sight } from './sighting.ts';
+import { type CallBody, sight } from './compare-body.ts';
 
 export type ParameterValues = Partial<Record<Location, Record<string, unknown>>>;
 
@@ -20,8 +20,8 @@ export interface Call {
   status?: number | undefined;
   parameters?: ParameterValues | undefined;
   /** Null when it had none. */
-  request?: Message | null | undefined;
-  response?: Message | undefined;
+  request?: CallBody | null | undefined;
+  response?: CallBody | undefined;
   /** Whether the other end recorded it too. It is checked again, but not counted again. */
   isRepeat?: boolean;
 }
@@ -43,7 +43,7 @@ export function responseKey({ responses }: Operation, status: number): string | 
 }
 
 /** Holds calls against the reference as they come. Its size does not grow with their number. */
-export class Ledger {
+export class CallTally {
   readonly tallies = new Map<Operation, OperationTally>();
   readonly secrets: string[] = [];
   readonly #findings = new Map<string, EvidenceFinding>();
@@ -148,7 +148,7 @@ export class Ledger {
     { parts }: OperationTally,
     part: string,
     content: Pick<Content, 'schema'>,
-    message: Message,
+    message: CallBody,
   ): void {
     const { graphs, notes, seed } = this.#api;
     const direction = part.startsWith('response') ? 'response' : 'request';
