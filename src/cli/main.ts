@@ -1,5 +1,6 @@
-import { CommanderError } from 'commander';
+import { type Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../support/input-error.ts';
+import type { ReportFlags } from './options.ts';
 import { giveUp, note } from './output.ts';
 import { createProgram } from './program.ts';
 import { printableLines } from '../support/text.ts';
@@ -18,6 +19,16 @@ function report(error: unknown): void {
   giveUp(messageOf(error));
 }
 
+/** A report that an earlier run left must not stand for one that could not run. */
+async function reportNoResult(command: Command | undefined, error: unknown): Promise<void> {
+  if (!command?.options.some(({ long }) => long === '--junit')) return;
+  const { writeReports } = await import('./reports/finish-check.ts');
+  const flags = command.opts<ReportFlags & { output?: string }>();
+  flags.json ||= flags.output === 'json';
+  const summary = `It could not run: ${messageOf(error)}`;
+  writeReports(flags, { title: command.name(), outcome: 'undecided', summary, results: [] });
+}
+
 export async function main(): Promise<void> {
   // A reader that stops early, such as `head`, is no failure of the check.
   for (const stream of [process.stdout, process.stderr]) {
@@ -25,5 +36,10 @@ export async function main(): Promise<void> {
       if (error.code !== 'EPIPE' && stream === process.stdout) report(error);
     });
   }
-  await createProgram(process.argv[2]).parseAsync().catch(report);
+  const program = createProgram(process.argv[2]);
+  await program.parseAsync().catch(async (error: unknown) => {
+    report(error);
+    const command = program.commands.find((each) => each.name() === process.argv[2]);
+    if (process.exitCode) await reportNoResult(command, error).catch(report);
+  });
 }

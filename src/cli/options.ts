@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { JsonFlag } from './output.ts';
 import type { BrokerSettings } from '../broker/client/connection.ts';
 
 /** A flag that falls back on the variable `AGENT_PACT_<FLAG>`. */
@@ -16,6 +17,23 @@ export function alias(flags: string, attribute: string): Option {
 }
 
 export const jsonOption = (): Option => new Option('--json', 'print one JSON document');
+
+export interface ReportFlags extends JsonFlag {
+  junit?: string;
+  markdown?: string;
+  github?: boolean;
+}
+
+/** The options of every command that checks something. */
+export function withReportOptions(command: Command): Command {
+  return command
+    .optionsGroup('Reports:')
+    .addOption(jsonOption())
+    .addOption(setting('--junit <file>', 'also write a JUnit XML report'))
+    .addOption(setting('--markdown <file>', 'also write a Markdown report'))
+    .option('--github', 'also print GitHub annotations (default: in GitHub Actions)')
+    .option('--no-github', 'print no GitHub annotations');
+}
 
 export const configOption = (): Option =>
   setting('--config <file>', 'configuration file (default: agent-pact.yaml, if there is one)');

@@ -1,27 +1,27 @@
 import { relative } from 'node:path';
 import { isError } from '../../model/finding.ts';
 import { formatExplanation, formatPath } from '../../model/format.ts';
-import type { CheckRun } from './check-result.ts';
 import { printable } from '../../support/text.ts';
+import { type CheckReport, type CheckResult, isFailure } from './report.ts';
 
-// The escapes of GitHub's workflow commands. `printable` has already removed line breaks.
-const data = (text: string): string => text.replaceAll('%', '%25');
-const property = (text: string): string =>
-  data(printable(text)).replaceAll(':', '%3A').replaceAll(',', '%2C');
+// The escapes of GitHub's workflow commands. `printable` leaves no line break.
+const data = (text: string): string => printable(text).replaceAll('%', '%25');
+const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
-/** One workflow command for each finding, which GitHub Actions shows as an annotation. */
-export function toAnnotations({ results }: CheckRun): string[] {
+function annotationsOf(result: CheckResult): string[] {
+  const { name, outcome, findings, evidence = outcome, file } = result;
   const root = process.env.GITHUB_WORKSPACE ?? '.';
-  return results.flatMap(({ name, outcome, findings, file, line }) =>
-    findings.map((finding) => {
-      const level = isError(finding) && outcome !== 'pending' ? 'error' : 'warning';
-      const properties = [
-        file !== undefined && `file=${property(relative(root, file))}`,
-        line !== undefined && `line=${line}`,
-        `title=${property(`${name} (${finding.code})`)}`,
-      ];
-      const text = `${formatPath(finding.path)} ${formatExplanation(finding)}`;
-      return `::${level} ${properties.filter(Boolean).join(',')}::${data(text)}`;
-    }),
-  );
+  const place = file && file !== '-' ? `file=${property(relative(root, file))},` : '';
+  const line = (level: string, kind: string, text: string): string =>
+    `::${level} ${place}title=${property(`${name} (${kind})`)}::${data(text)}\n`;
+  const lines = findings.map((finding) => {
+    const level = isError(finding) && isFailure(result) ? 'error' : 'warning';
+    return line(level, finding.code, `${formatPath(finding.path)} ${formatExplanation(finding)}`);
+  });
+  const isUnexplained = isFailure(result) && !findings.some(isError);
+  return isUnexplained ? [line('error', outcome, evidence), ...lines] : lines;
 }
+
+/** A workflow command for each finding, and for each failure that no error explains. */
+export const toAnnotations = ({ results }: CheckReport): string =>
+  results.flatMap(annotationsOf).join('');

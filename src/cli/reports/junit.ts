@@ -1,6 +1,6 @@
 import { isError } from '../../model/finding.ts';
 import { formatFindings, formatPath } from '../../model/format.ts';
-import type { CheckResult, CheckRun } from './check-result.ts';
+import type { CheckResult, CheckReport } from './report.ts';
 import { escapeMarkup, printableLines } from '../../support/text.ts';
 
 /** The element that an outcome adds to its test case. */
@@ -17,11 +17,14 @@ function attributes(values: Record<string, string | number | undefined>): string
     .join('');
 }
 
-function testCase(suite: string, { name, outcome, findings, evidence, file }: CheckResult): string {
+function testCase(suite: string, result: CheckResult): string {
+  const { name, outcome, findings, evidence, notes = [], file } = result;
   const first = findings.find(isError);
   const element = ELEMENTS[outcome];
-  const text = escape([evidence, formatFindings(findings, '')].filter(Boolean).join('\n'));
-  const message = first && `${formatPath(first.path)} ${first.message} ${first.fix}`;
+  const text = escape(
+    [evidence, formatFindings(findings, ''), ...notes].filter(Boolean).join('\n'),
+  );
+  const message = first ? `${formatPath(first.path)} ${first.message} ${first.fix}` : evidence;
   const type = element === 'skipped' ? undefined : first?.code;
   const content = element
     ? `<${element}${attributes({ message, type })}>${text}</${element}>`
@@ -29,7 +32,7 @@ function testCase(suite: string, { name, outcome, findings, evidence, file }: Ch
   return `    <testcase${attributes({ name, classname: suite, file })}>\n      ${content}\n    </testcase>`;
 }
 
-export function toJUnit({ title, results }: CheckRun): string {
+export function toJUnit({ title, results }: CheckReport): string {
   const countOf = (outcome: CheckResult['outcome']): number =>
     results.filter((result) => result.outcome === outcome).length;
   const counts = {

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
-import { jsonOption } from '../../options.ts';
+import { withReportOptions } from '../../options.ts';
 import type { CheckFlags } from './run.ts';
 
 export function defineCheck(program: Command): void {
-  program
+  const command = program
     .command('check')
     .description('check one message against a schema')
     .argument('<message-file>', 'JSON or YAML, or - for standard input')
-    .requiredOption('--schema <file>', 'JSON Schema, as JSON or YAML')
-    .addOption(jsonOption())
-    .action(async (file: string, flags: CheckFlags) => (await import('./run.ts')).run(file, flags));
+    .requiredOption('--schema <file>', 'JSON Schema, as JSON or YAML');
+  withReportOptions(command).action(async (file: string, flags: CheckFlags) =>
+    (await import('./run.ts')).run(file, flags),
+  );
 }

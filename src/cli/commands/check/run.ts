@@ -9,12 +9,13 @@ import type { Finding } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
 import { within } from '../../../support/input-error.ts';
 import { type Checker, checkerOf } from '../../../schema/checker.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import type { ReportFlags } from '../../options.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface CheckFlags extends JsonFlag {
+export interface CheckFlags extends ReportFlags {
   schema: string;
 }
 
@@ -35,9 +36,15 @@ export async function run(file: string, flags: CheckFlags): Promise<void> {
   const name = nameOfFile(file);
   const findings = await checkFile(checkerOf(await readTypedSchema(flags.schema)), file, name);
   const ok = findings.length === 0;
-  finish(ok ? 'holds' : 'broken', flags, { ok, findings }, () =>
-    ok
-      ? printable(`${name} meets ${flags.schema}.`)
-      : `${printable(name)} has ${count(findings.length, 'fault')}:\n${formatFindings(findings)}`,
+  const outcome = ok ? 'holds' : 'broken';
+  const summary = ok
+    ? `${name} meets ${flags.schema}`
+    : `${name} has ${count(findings.length, 'fault')}`;
+  const results = [{ name, outcome, findings, file }] as const;
+  finishCheck(
+    flags,
+    { title: 'check', outcome, summary: `${summary}.`, results },
+    { ok, findings },
+    () => printable(summary) + (ok ? '.' : `:\n${formatFindings(findings)}`),
   );
 }

@@ -2,12 +2,15 @@ import { diffPaths } from '../../../checks/diff/diff-paths.ts';
 import type { Change, Diff, DiffFinding, DiffOptions } from '../../../checks/diff/types.ts';
 import { isError } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import type { ReportFlags } from '../../options.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
+import { type CheckResult, outcomeOf } from '../../reports/report.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from '../prove/format-witness.ts';
+import { groupBy } from '../../../support/lists.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface DiffFlags extends JsonFlag, DiffOptions {}
+export interface DiffFlags extends ReportFlags, DiffOptions {}
 
 const ORDER: Record<Change['deployFirst'], string> = {
   senders: 'Deploy the senders first.',
@@ -17,20 +20,25 @@ const ORDER: Record<Change['deployFirst'], string> = {
   unknown: 'The safe order of deployment is unknown.',
 };
 
-function renderChange(
-  { subject, change, deployFirst, witnesses }: Change,
+function resultOf(
+  { subject, change, deployFirst, witnesses = {} }: Change,
   findings: DiffFinding[],
-): string {
-  const shown = Object.entries(witnesses ?? {}).map(([whom, witness]) =>
-    formatWitness(`Breaks ${whom.replace('-', ' ')}:`, witness),
-  );
-  const headline = printable(`${subject || 'The schema'}: ${change}. ${ORDER[deployFirst]}`);
-  return [headline, formatFindings(findings), ...shown].filter(Boolean).join('\n');
+  isAllOk: boolean,
+): CheckResult {
+  const ok = isAllOk || (deployFirst !== 'unknown' && !findings.some(isError));
+  return {
+    name: subject || 'The schema',
+    outcome: outcomeOf({ ok, findings }),
+    evidence: `${change}. ${ORDER[deployFirst]}`,
+    findings,
+    notes: Object.entries(witnesses).map(([whom, witness]) =>
+      formatWitness(`Breaks ${whom.replace('-', ' ')}:`, witness),
+    ),
+  };
 }
 
-function render({ ok, findings, changes }: Diff): string {
-  const bySubject = new Map<string, DiffFinding[]>(changes.map(({ subject }) => [subject, []]));
-  const general = findings.filter((finding) => !bySubject.get(finding.subject)?.push(finding));
+function summaryOf({ ok, findings, changes }: Diff): string {
+  if (ok && changes.length === 0) return 'No change.';
   const errors = findings.filter(isError).length;
   const effect =
     errors > 0
@@ -38,18 +46,26 @@ function render({ ok, findings, changes }: Diff): string {
       : ok
         ? 'nothing breaks for'
         : 'it is undecided what breaks for';
-  const summary =
-    ok && changes.length === 0
-      ? 'No change.'
-      : `${count(changes.length, 'change')}: ${effect} counterparts written for the old version.`;
-  const blocks = changes.map((change) => renderChange(change, bySubject.get(change.subject) ?? []));
-  return [...blocks, formatFindings(general), summary].filter(Boolean).join('\n');
+  return `${count(changes.length, 'change')}: ${effect} counterparts written for the old version.`;
 }
 
 export async function run(old: string, current: string, flags: DiffFlags): Promise<void> {
   tuneOptimiser();
   const { role, declaredOnly, maxSteps } = flags;
   const result = await diffPaths(old, current, { role, declaredOnly, maxSteps });
-  const outcome = result.ok ? 'holds' : result.findings.some(isError) ? 'broken' : 'undecided';
-  finish(outcome, flags, result, () => render(result));
+  const { ok, findings, changes } = result;
+  const bySubject = groupBy(findings, ({ subject }) => subject);
+  const results = changes.map((each) => resultOf(each, bySubject.get(each.subject) ?? [], ok));
+  for (const { subject } of changes) bySubject.delete(subject);
+  const general = [...bySubject.values()].flat();
+  const [outcome, summary] = [outcomeOf(result), summaryOf(result)];
+  const lines = results.flatMap(({ name, evidence, findings: own, notes = [] }) => [
+    printable(`${name}: ${evidence}`),
+    formatFindings(own),
+    ...notes,
+  ]);
+  if (general.length > 0) results.push({ name: current, outcome, findings: general });
+  finishCheck(flags, { title: `diff ${old} ${current}`, outcome, summary, results }, result, () =>
+    [...lines, formatFindings(general), summary].filter(Boolean).join('\n'),
+  );
 }

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { configOption, jsonOption, positiveInteger, repeated, setting } from '../../options.ts';
+import {
+  configOption,
+  positiveInteger,
+  repeated,
+  setting,
+  withReportOptions,
+} from '../../options.ts';
 import type { EvidenceFlags } from './run.ts';
 
 const EXAMPLES = `
@@ -9,7 +15,7 @@ Examples:
   agent-pact evidence openapi.yaml --out tools --check`;
 
 export function defineEvidence(program: Command): void {
-  program
+  const command = program
     .command('evidence')
     .description('hold an API document against real calls, and make tools of what they confirm')
     .argument('<document>', 'OpenAPI 3.0 or 3.1, or a seed; JSON or YAML')
@@ -26,8 +32,8 @@ export function defineEvidence(program: Command): void {
     .option('--warn <rule>', "make this rule's errors warnings (repeatable)", repeated)
     .option('--out <dir>', 'write the reference, the evidence and the tools there')
     .option('--check', 'make no call: fail unless the tools in --out hold for this document')
-    .addOption(configOption())
-    .addOption(jsonOption())
+    .addOption(configOption());
+  withReportOptions(command)
     .addHelpText('after', EXAMPLES)
     .action(async (document: string, recordings: string[], flags: EvidenceFlags) =>
       (await import('./run.ts')).run(document, recordings, flags),

@@ -4,6 +4,7 @@ import { isError } from '../../../model/finding.ts';
 import { formatExplanation } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { count, printable } from '../../../support/text.ts';
+import { type CheckReport, type CheckResult, outcomeOf } from '../../reports/report.ts';
 
 const MAX_SHOWN_OF_A_RULE = 20;
 const MAX_NAMED = 12;
@@ -14,13 +15,14 @@ function listed(names: string[]): string {
   return printable(names.slice(0, MAX_NAMED).join(', ') + more);
 }
 
+const placeOf = ({ part, path }: EvidenceFinding, subject: string): string =>
+  [part, path].filter(Boolean).join(' ') || subject;
+
 function findingLines(findings: EvidenceFinding[], subject: string): string[] {
   return [...groupBy(findings, ({ code }) => code)].flatMap(([code, all]) => {
     const lines = all.slice(0, MAX_SHOWN_OF_A_RULE).map((finding) => {
-      const { part, path, at, source } = finding;
-      const place = printable([part, path].filter(Boolean).join(' ') || subject);
-      const trail = printable([code, source, at].filter(Boolean).join(', '));
-      return `  ${place}  ${formatExplanation(finding)} [${trail}]`;
+      const trail = printable([code, finding.source, finding.at].filter(Boolean).join(', '));
+      return `  ${printable(placeOf(finding, subject))}  ${formatExplanation(finding)} [${trail}]`;
     });
     const hidden = all.length - lines.length;
     return hidden > 0 ? [...lines, `  and ${hidden} more of ${code}, which --json lists`] : lines;
@@ -72,4 +74,28 @@ export function render(document: string, report: EvidenceReport): string {
     ...files.map((file) => `Wrote ${printable(file)}`),
     verdict(report),
   ].join('\n');
+}
+
+/** A result for each operation. One that no call has reached is not confirmed, and does not count. */
+export function toCheckReport(file: string, report: EvidenceReport): CheckReport {
+  const byOperation = groupBy(report.findings, ({ operation }) => operation);
+  function resultOf(operation: string | undefined, calls?: number): CheckResult {
+    const found = byOperation.get(operation) ?? [];
+    return {
+      name: operation ?? file,
+      file,
+      outcome: found.some(isError) ? 'broken' : calls ? 'holds' : 'pending',
+      evidence: calls === undefined ? undefined : count(calls, 'call'),
+      findings: found.map((each) => ({ ...each, path: placeOf(each, '(document)') })),
+    };
+  }
+  const callsTo = new Map(report.operations.map(({ name, calls }) => [name, calls]));
+  const names = new Set([...byOperation.keys(), ...callsTo.keys()]);
+  const results = [...names].map((name) => resultOf(name, callsTo.get(name ?? '')));
+  return {
+    title: `evidence ${file}`,
+    outcome: outcomeOf(report),
+    summary: verdict(report),
+    results,
+  };
 }

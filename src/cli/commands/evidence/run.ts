@@ -1,15 +1,15 @@
 import { contractFolders, loadConfig } from '../../../config/load-config.ts';
 import type { RecordingOptions } from '../../../authoring/evidence/calls/recordings.ts';
 import { evidence } from '../../../authoring/evidence/evidence.ts';
-import { isError } from '../../../model/finding.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import { routesOfPacts } from '../../../checks/record/http/routes.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import type { ReportFlags } from '../../options.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
-import { render } from './render.ts';
+import { render, toCheckReport } from './render.ts';
 
-export interface EvidenceFlags extends JsonFlag {
+export interface EvidenceFlags extends ReportFlags {
   probe?: string[];
   probes?: string;
   baseUrl?: string;
@@ -66,6 +66,6 @@ export async function run(
     out,
     check,
   });
-  const outcome = report.ok ? 'holds' : report.findings.some(isError) ? 'broken' : 'undecided';
-  finish(outcome, flags, report, () => render(document, { reference, ...report }));
+  const whole = { reference, ...report };
+  finishCheck(flags, toCheckReport(document, whole), report, () => render(document, whole));
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { configOption, jsonOption, repeated, setting } from '../../options.ts';
+import { configOption, repeated, setting, withReportOptions } from '../../options.ts';
 import type { ExpectFlags } from './run.ts';
 
 export function defineExpect(program: Command): void {
-  program
+  const command = program
     .command('expect')
     .description('add an expectation to a pact from JSON Schema, for a receiver in any language')
     .requiredOption('--receiver <name>', 'the agent that receives the message, or makes the call')
@@ -24,7 +24,8 @@ export function defineExpect(program: Command): void {
       repeated,
     )
     .addOption(setting('--pacts <dir>', 'folder of pacts (default: pacts)'))
-    .addOption(configOption())
-    .addOption(jsonOption())
-    .action(async (flags: ExpectFlags) => (await import('./run.ts')).runExpect(flags));
+    .addOption(configOption());
+  withReportOptions(command).action(async (flags: ExpectFlags) =>
+    (await import('./run.ts')).runExpect(flags),
+  );
 }

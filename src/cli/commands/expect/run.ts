@@ -2,7 +2,7 @@ import { contractFolders, loadConfig } from '../../../config/load-config.ts';
 import { type State, statesOf } from '../../../checks/expect/examples.ts';
 import { madeUpExample, meantSchema } from '../../../checks/expect/made-up.ts';
 import { parseJson, readDocument } from '../../../support/files/read-document.ts';
-import { type Finding, isError } from '../../../model/finding.ts';
+import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import { InputError, within } from '../../../support/input-error.ts';
 import type { JsonObject } from '../../../support/json.ts';
@@ -11,11 +11,13 @@ import type { Part } from '../../../contracts/pact/model.ts';
 import type { NewInteraction } from '../../../contracts/pact/write/new-interaction.ts';
 import { savePact } from '../../../contracts/pact/write/save-pact.ts';
 import { checkerOf } from '../../../schema/checker.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import type { ReportFlags } from '../../options.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
+import { type CheckResult } from '../../reports/report.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { printable } from '../../../support/text.ts';
 
-export interface ExpectFlags extends JsonFlag {
+export interface ExpectFlags extends ReportFlags {
   receiver: string;
   sender: string;
   type: string;
@@ -27,11 +29,6 @@ export interface ExpectFlags extends JsonFlag {
   metadata?: string[];
   pacts?: string;
   config?: string;
-}
-
-interface Refusal {
-  file: string;
-  findings: Finding[];
 }
 
 function metadataOf(pairs: readonly string[] = []): JsonObject {
@@ -50,7 +47,7 @@ async function readPart(
   schemaFile: string,
   exampleFiles: readonly string[] | undefined,
   reader: string,
-  refusals: Refusal[],
+  refusals: CheckResult[],
 ): Promise<Part> {
   const expected = await readTypedSchema(schemaFile);
   const part: Part = { expected, examples: [], metadata: {} };
@@ -60,13 +57,16 @@ async function readPart(
   for (const file of exampleFiles ?? []) {
     const example = await readDocument(file);
     const findings = checker.check(example, { reader, values: true });
-    if (findings.some(isError)) refusals.push({ file, findings });
+    if (findings.some(isError)) refusals.push({ name: file, file, outcome: 'broken', findings });
     part.examples.push(example);
   }
   return part;
 }
 
-async function readInteraction(flags: ExpectFlags, refusals: Refusal[]): Promise<NewInteraction> {
+async function readInteraction(
+  flags: ExpectFlags,
+  refusals: CheckResult[],
+): Promise<NewInteraction> {
   const common = {
     provider: nameAt(flags.sender, '--sender'),
     type: nameAt(flags.type, '--type'),
@@ -85,23 +85,24 @@ async function readInteraction(flags: ExpectFlags, refusals: Refusal[]): Promise
 export async function runExpect(flags: ExpectFlags): Promise<void> {
   const { pacts } = contractFolders(flags, await loadConfig(flags.config));
   const pair = { consumer: nameAt(flags.receiver, '--receiver'), provider: flags.sender };
-  const refusals: Refusal[] = [];
+  const refusals: CheckResult[] = [];
   const interaction = await readInteraction(flags, refusals);
-  if (refusals.length > 0) {
-    const findings = refusals.flatMap((each) => each.findings);
-    const explain = (each: Refusal): string =>
-      `${printable(each.file)} does not meet the schema, so nothing was written:\n${formatFindings(each.findings)}`;
-    return finish('broken', flags, { ok: false, findings }, () => refusals.map(explain).join('\n'));
-  }
-  const file = savePact(pacts, pair, 'command', [interaction]);
   const [from, to] = flags.requestSchema
     ? [flags.receiver, flags.sender]
     : [flags.sender, flags.receiver];
   const route = formatRoute({ from, to, type: flags.type });
-  finish(
-    'holds',
-    flags,
-    { ok: true, file, findings: [] },
-    () => `${route}\n  written to ${printable(file)}`,
-  );
+  const title = `expect ${route}`;
+  if (refusals.length > 0) {
+    const summary = 'An example does not meet the schema, so nothing was written.';
+    const json = { ok: false, findings: refusals.flatMap((each) => each.findings) };
+    const explain = ({ name, findings }: CheckResult): string =>
+      `${printable(name)} does not meet the schema, so nothing was written:\n${formatFindings(findings)}`;
+    return finishCheck(flags, { title, outcome: 'broken', summary, results: refusals }, json, () =>
+      refusals.map(explain).join('\n'),
+    );
+  }
+  const file = savePact(pacts, pair, 'command', [interaction]);
+  const report = { title, outcome: 'holds', summary: `Written to ${file}.`, results: [] } as const;
+  const text = `${route}\n  written to ${printable(file)}`;
+  finishCheck(flags, report, { ok: true, file, findings: [] }, () => text);
 }

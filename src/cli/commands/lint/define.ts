@@ -1,17 +1,16 @@
 import type { Command } from 'commander';
-import { jsonOption, repeated } from '../../options.ts';
+import { repeated, withReportOptions } from '../../options.ts';
 import type { LintFlags } from './run.ts';
 
 export function defineLint(program: Command): void {
-  program
+  const command = program
     .command('lint')
     .description('check schemas for mistakes, and against the rules of a model vendor')
     .argument('<file...>', 'JSON Schemas as JSON or YAML, or folders of *.schema.* files')
     .option('--profile <name>', 'openai, anthropic, gemini or flat (may be repeated)', repeated)
     .option('--skip <rule>', 'leave out a rule (may be repeated)', repeated)
-    .option('--deny-warnings', 'fail on warnings too')
-    .addOption(jsonOption())
-    .action(async (files: string[], flags: LintFlags) =>
-      (await import('./run.ts')).run(files, flags),
-    );
+    .option('--deny-warnings', 'fail on warnings too');
+  withReportOptions(command).action(async (files: string[], flags: LintFlags) =>
+    (await import('./run.ts')).run(files, flags),
+  );
 }

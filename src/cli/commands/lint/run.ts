@@ -5,11 +5,13 @@ import { within } from '../../../support/input-error.ts';
 import { createLinter } from '../../../checks/lint/lint-schema.ts';
 import type { Profile } from '../../../checks/lint/rule.ts';
 import { schemaIn } from '../../../contracts/pact/document-kind.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import type { ReportFlags } from '../../options.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
+import { type CheckResult } from '../../reports/report.ts';
 import { schemaFilesAt } from '../../../contracts/pact/schema-files.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface LintFlags extends JsonFlag {
+export interface LintFlags extends ReportFlags {
   profile?: string[];
   skip?: string[];
   denyWarnings?: boolean;
@@ -17,20 +19,9 @@ export interface LintFlags extends JsonFlag {
 
 const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(','));
 
-function render(byFile: Map<string, Finding[]>, findings: Finding[]): string {
-  const sections = [...byFile]
-    .filter(([, found]) => found.length > 0)
-    .map(([file, found]) => {
-      const lines = found.map((each) => ({
-        ...each,
-        path: each.path || '(root)',
-        fix: `${each.fix} [${each.code}]`,
-      }));
-      return `${printable(file)}\n${formatFindings(lines)}\n`;
-    });
-  const errors = findings.filter(isError).length;
-  const totals = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
-  return [...sections, `${count(byFile.size, 'schema')} linted: ${totals}.`].join('\n');
+function section({ name, findings }: CheckResult): string[] {
+  const coded = findings.map((each) => ({ ...each, fix: `${each.fix} [${each.code}]` }));
+  return findings.length > 0 ? [`${printable(name)}\n${formatFindings(coded)}\n`] : [];
 }
 
 export async function run(paths: string[], flags: LintFlags): Promise<void> {
@@ -38,20 +29,28 @@ export async function run(paths: string[], flags: LintFlags): Promise<void> {
     profile: listed(flags.profile) as Profile[],
     skip: listed(flags.skip),
   });
-  const byFile = new Map<string, Finding[]>();
+  const results: CheckResult[] = [];
+  const findings: (Finding & { file: string })[] = [];
   for (const file of schemaFilesAt(paths)) {
     const document = await readDocument(file);
-    byFile.set(
+    const found = within(file, () => lint(schemaIn(document)));
+    for (const each of found) findings.push({ ...each, file });
+    results.push({
+      name: file,
       file,
-      within(file, () => lint(schemaIn(document))),
-    );
+      outcome: found.some((each) => flags.denyWarnings || isError(each)) ? 'broken' : 'holds',
+      findings: found.map((each) => ({ ...each, path: each.path || '(root)' })),
+    });
   }
-  const findings = [...byFile].flatMap(([file, found]) => found.map((each) => ({ ...each, file })));
-  const isBroken = findings.some((finding) => flags.denyWarnings || isError(finding));
-  const outcome = isBroken ? 'broken' : byFile.size === 0 ? 'undecided' : 'holds';
-  finish(outcome, flags, { ok: outcome === 'holds', findings }, () =>
+  const isBroken = results.some((each) => each.outcome === 'broken');
+  const outcome = isBroken ? 'broken' : results.length === 0 ? 'undecided' : 'holds';
+  const errors = findings.filter(isError).length;
+  const summary =
     outcome === 'undecided'
       ? 'Nothing was linted: found no *.schema.json or *.schema.yaml.'
-      : render(byFile, findings),
+      : `${count(results.length, 'schema')} linted: ${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}.`;
+  const json = { ok: outcome === 'holds', findings };
+  finishCheck(flags, { title: 'lint', outcome, summary, results }, json, () =>
+    [...results.flatMap(section), summary].join('\n'),
   );
 }

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
-import { jsonOption, positiveInteger, setting } from '../../options.ts';
+import { positiveInteger, setting, withReportOptions } from '../../options.ts';
 import type { ProveFlags } from './run.ts';
 
 /** The options of every command that runs proofs on files. */
 export function withProofOptions(command: Command): Command {
-  return command
+  command
     .option('--declared-only', 'assume that no field is sent which the schema does not declare')
     .addOption(
       setting('--max-steps <n>', 'work after which a proof is undecided').argParser(
         positiveInteger,
       ),
-    )
-    .addOption(jsonOption());
+    );
+  return withReportOptions(command);
 }
 
 export function defineProve(program: Command): void {

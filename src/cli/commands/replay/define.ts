@@ -1,13 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '../../../checks/replay/slices.ts';
 import {
-  jsonOption,
   positiveInteger,
   repeated,
   setting,
   withContractOptions,
+  withReportOptions,
 } from '../../options.ts';
-import { withReportOptions } from '../../reports/report-options.ts';
 import { withStreamOptions } from './stream-options.ts';
 import type { ReplayFlags } from './flags.ts';
 
@@ -61,9 +60,8 @@ export function defineReplay(program: Command): void {
       ]),
     )
     .option('--progress', 'show progress even when standard error is no terminal')
-    .option('--no-progress', 'never show progress')
-    .addOption(jsonOption());
-  withStreamOptions(withReportOptions(command)).action(
+    .option('--no-progress', 'never show progress');
+  withReportOptions(withStreamOptions(command)).action(
     async (paths: string[], flags: ReplayFlags) =>
       (await import('./run.ts')).runReplay(paths, flags),
   );

@@ -1,10 +1,8 @@
 import type { Shard } from '../../../checks/replay/slices.ts';
-import type { ContractFlags } from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
-import type { ReportFlags } from '../../reports/report-options.ts';
+import type { ContractFlags, ReportFlags } from '../../options.ts';
 import type { StreamFlags } from './stream-options.ts';
 
-export interface ReplayFlags extends ContractFlags, JsonFlag, ReportFlags, StreamFlags {
+export interface ReplayFlags extends ContractFlags, ReportFlags, StreamFlags {
   contracts?: string;
   threads?: number;
   shard?: Shard;

@@ -10,12 +10,12 @@ import {
 } from '../../../checks/replay/report/text.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { note } from '../../output.ts';
-import type { CheckResult } from '../../reports/check-result.ts';
+import type { CheckReport, CheckResult } from '../../reports/report.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { ReplayFlags } from './flags.ts';
 
 /** A case for each route that has a contract or a doubt, and one for each list of omissions. */
-function resultsOf(report: ReplayReport): CheckResult[] {
+export function toCheckReport(report: ReplayReport): CheckReport {
   const groups = new Map(groupsByRoute(report.groups));
   const doubts = groupBy(report.doubts, formatRoute);
   const checked = report.routes
@@ -42,10 +42,8 @@ function resultsOf(report: ReplayReport): CheckResult[] {
         evidence,
       };
     });
-  const { outcome } = report;
   const results = [...checked, ...doubted, ...omitted];
-  const whole = { name: 'the recordings', outcome, findings: [], evidence: verdictOf(report) };
-  return outcome === 'undecided' ? [...results, whole] : results;
+  return { title: 'replay', outcome: report.outcome, summary: verdictOf(report), results };
 }
 
 /** Writes the files that the flags ask for. */
@@ -65,6 +63,4 @@ export async function writeOutputs(
       missing > 0 ? ` ${count(missing, 'finding has', 'findings have')} no small sample.` : '';
     note(`Saved ${count(saved, 'sample')} in ${printable(flags.save)}.${without}`);
   }
-  const { writeReports } = await import('../../reports/write-reports.ts');
-  writeReports(flags, { title: 'replay', summary: verdictOf(report), results: resultsOf(report) });
 }

@@ -8,10 +8,10 @@ import type { TalliedRun } from '../../../checks/replay/shards.ts';
 import { toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
-import { finish } from '../../output.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
 import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
 import { jobOf } from './job.ts';
-import { writeOutputs } from './outputs.ts';
+import { toCheckReport, writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 import type { ReplayFlags } from './flags.ts';
 
@@ -84,7 +84,7 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
     }
   } finally {
     // A long replay's findings are not lost because a file or the broker could not be reached.
-    finish(report.outcome, flags, { ...report, summaries, shard }, () =>
+    finishCheck(flags, toCheckReport(report), { ...report, summaries, shard }, () =>
       renderReport(report, summaries),
     );
   }

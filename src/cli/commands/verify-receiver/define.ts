@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { jsonOption, withBrokerOptions } from '../../options.ts';
-import { withReportOptions } from '../../reports/report-options.ts';
+import { withBrokerOptions, withReportOptions } from '../../options.ts';
 import type { VerifyReceiverFlags } from './run.ts';
 
 export function defineVerifyReceiver(program: Command): void {
@@ -16,7 +15,7 @@ export function defineVerifyReceiver(program: Command): void {
       'only those of this version, and not of the live and main ones (env: AGENT_PACT_SENDER_VERSION)',
     )
     .option('--publish', 'publish the validations');
-  withReportOptions(withBrokerOptions(command).addOption(jsonOption())).action(
-    async (flags: VerifyReceiverFlags) => (await import('./run.ts')).runVerifyReceiver(flags),
+  withReportOptions(withBrokerOptions(command)).action(async (flags: VerifyReceiverFlags) =>
+    (await import('./run.ts')).runVerifyReceiver(flags),
   );
 }

@@ -10,14 +10,12 @@ import {
   verifyReceiver,
 } from '../../../checks/expect/kept/verify-receiver.ts';
 import { importContracts } from '../../../checks/replay/import-contracts.ts';
-import { finish, type JsonFlag } from '../../output.ts';
-import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
-import { writeReports } from '../../reports/write-reports.ts';
-import { type BrokerFlags, brokerSettings } from '../../options.ts';
-import type { ReportFlags } from '../../reports/report-options.ts';
+import type { CheckResult, CheckReport } from '../../reports/report.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
+import { type BrokerFlags, brokerSettings, type ReportFlags } from '../../options.ts';
 
-function toCheckRun(report: ReceiverReport): CheckRun {
-  const { receiver, routes, findings } = report;
+function toCheckReport(report: ReceiverReport): CheckReport {
+  const { receiver, routes, findings, outcome } = report;
   const results = routes.map((each): CheckResult => ({
     name: `${routeTitle(each)}  from ${each.senderVersion}`,
     outcome: each.pending && !each.ok ? 'pending' : each.outcome,
@@ -25,7 +23,7 @@ function toCheckRun(report: ReceiverReport): CheckRun {
     findings: each.findings,
   }));
   if (findings.length > 0) results.push({ name: 'kept samples', outcome: 'undecided', findings });
-  return { title: `verify-receiver ${receiver}`, summary: summaryLine(report), results };
+  return { title: `verify-receiver ${receiver}`, outcome, summary: summaryLine(report), results };
 }
 
 export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<void> {
@@ -33,8 +31,7 @@ export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<voi
   const contracts = await importContracts(flags.contracts);
   const broker = { ...brokerSettings(flags), publish, version };
   function show(report: ReceiverReport): void {
-    writeReports(flags, toCheckRun(report));
-    finish(report.outcome, flags, report, () => formatReceiverReport(report));
+    finishCheck(flags, toCheckReport(report), report, () => formatReceiverReport(report));
   }
   try {
     show(await verifyReceiver(receiver, { contracts, broker, sender, senderVersion, config }));
@@ -44,7 +41,7 @@ export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<voi
   }
 }
 
-export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags, JsonFlag {
+export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags {
   receiver: string;
   contracts: string;
   receiverVersion?: string;

@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander';
 import {
   alias,
-  jsonOption,
   positiveInteger,
   repeated,
   setting,
   share,
   withContractOptions,
+  withReportOptions,
 } from '../../options.ts';
-import { withReportOptions } from '../../reports/report-options.ts';
 import type { VerifyFlags } from './run.ts';
 
 const whole = (flags: string, description: string): Option =>
@@ -81,7 +80,7 @@ export function defineVerify(program: Command): void {
     .description('verify a sender that is a command, a URL or an MCP server');
   withPublishingOptions(withSamplingOptions(withSenderOptions(command)));
   withContractOptions(command.optionsGroup('Contracts:'));
-  withReportOptions(command.optionsGroup('Reports:').addOption(jsonOption())).action(
-    async (flags: VerifyFlags) => (await import('./run.ts')).runVerify(flags),
+  withReportOptions(command).action(async (flags: VerifyFlags) =>
+    (await import('./run.ts')).runVerify(flags),
   );
 }

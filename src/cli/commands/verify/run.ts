@@ -21,12 +21,10 @@ import {
 } from '../../../checks/verify/render.ts';
 import { NotPublished, type VerifyReport } from '../../../checks/verify/report.ts';
 import { verifySender } from '../../../checks/verify/verify-sender.ts';
-import { pactsFlag, type ContractFlags, brokerSettings } from '../../options.ts';
-import { finish, type JsonFlag } from '../../output.ts';
-import type { CheckResult, CheckRun } from '../../reports/check-result.ts';
-import { writeReports } from '../../reports/write-reports.ts';
+import { pactsFlag, type ContractFlags, brokerSettings, type ReportFlags } from '../../options.ts';
+import type { CheckResult, CheckReport } from '../../reports/report.ts';
+import { finishCheck, writeReports } from '../../reports/finish-check.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
-import type { ReportFlags } from '../../reports/report-options.ts';
 
 const GRACE_MS = 5000;
 
@@ -64,8 +62,8 @@ function toOptions(flags: VerifyFlags): VerifyOptions {
   };
 }
 
-function toCheckRun(report: VerifyReport): CheckRun {
-  const { sender, interactions, findings } = report;
+function toCheckReport(report: VerifyReport): CheckReport {
+  const { sender, interactions, findings, outcome } = report;
   const results = interactions.map((each): CheckResult => ({
     name: interactionTitle(sender, each),
     outcome: each.pending && !each.ok ? 'pending' : each.outcome,
@@ -75,7 +73,7 @@ function toCheckRun(report: VerifyReport): CheckRun {
   }));
   if (findings.length > 0)
     results.push({ name: `${sender}'s pacts`, outcome: 'undecided', findings });
-  return { title: `verify ${sender}`, summary: summaryLine(report), results };
+  return { title: `verify ${sender}`, outcome, summary: summaryLine(report), results };
 }
 
 async function importAll(modules: readonly string[]): Promise<Contract[]> {
@@ -106,22 +104,21 @@ export async function runVerify(flags: VerifyFlags): Promise<void> {
   // A mistyped folder must not quietly switch the proofs off. An MCP server's is about to be written.
   if (flags.schemas && !flags.mcp) namesIn(flags.schemas);
   function show(report: VerifyReport): void {
-    writeReports(flags, toCheckRun(report));
-    finish(report.outcome, flags, report, () => formatVerifyReport(report));
+    finishCheck(flags, toCheckReport(report), report, () => formatVerifyReport(report));
   }
   try {
     const contracts = flags.contracts && (await importAll(flags.contracts));
     show(await verifySender(flags.sender, { ...toOptions(flags), contracts, signal }));
   } catch (error) {
     if (error instanceof NotPublished) show(error.report);
-    if (error instanceof CouldNotRun) writeReports(flags, toCheckRun(error.report));
+    if (error instanceof CouldNotRun) writeReports(flags, toCheckReport(error.report));
     throw error;
   } finally {
     exitIfStopped();
   }
 }
 
-export interface VerifyFlags extends ContractFlags, ReportFlags, JsonFlag {
+export interface VerifyFlags extends ContractFlags, ReportFlags {
   sender: string;
   command?: string;
   url?: string;
