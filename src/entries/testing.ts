@@ -18,7 +18,8 @@ export type { InteractionReport, VerifyFinding, VerifyReport } from '../checks/v
 export { withMetadata } from '../checks/verify/senders/metadata.ts';
 export { verifySender } from '../checks/verify/verify-sender.ts';
 export { prove } from '../checks/prove/prove.ts';
-export type { Proof, ProveOptions, Verdict } from '../schema/prove/types.ts';
+export type { Proof, ProveOptions } from '../schema/prove/types.ts';
+export type { Verdict } from '../model/outcome.ts';
 export type { ReplayOptions } from '../checks/replay/replay.ts';
 export type { FindingGroup, ReplayReport, RouteReport } from '../checks/replay/report/report.ts';
 export { replay } from '../checks/replay/lazy-replay.ts';

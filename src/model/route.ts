@@ -15,6 +15,10 @@ export function replyType(type: string, status = 200): string {
   return status < 400 ? resultType(type) : `${type}.error.${status}`;
 }
 
+/** The one key under which anything is kept for a route. Names may hold any character. */
 export function routeKey({ from, to, type }: Route): string {
   return JSON.stringify([from, to, type]);
 }
+
+/** The key of all routes from one agent to another, and so of the pact between the two. */
+export const pairKey = (from: string, to: string): string => routeKey({ from, to, type: '' });

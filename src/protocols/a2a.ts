@@ -14,8 +14,8 @@ import {
 } from './a2a-shapes.ts';
 import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
 import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
-import { Recent } from './recent.ts';
 import { resultType } from '../model/route.ts';
+import { Cache } from '../support/cache.ts';
 
 /** The type of a request that nobody has named. */
 const UNNAMED = 'message';
@@ -93,7 +93,7 @@ function textResult({ type, callId, ending }: Task): WireMessage | undefined {
  */
 export class A2aDecoder {
   readonly #naming: A2aNaming | undefined;
-  readonly #tasks = new Recent<unknown, Task>();
+  readonly #tasks = new Cache<unknown, Task>();
 
   constructor(naming?: A2aNaming) {
     this.#naming = naming;

@@ -1,8 +1,8 @@
 import { isComposite } from '../support/json.ts';
 import { asList, asName, asObject, dataOrText, errorText } from './fields.ts';
 import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
-import { Recent } from './recent.ts';
 import { resultType } from '../model/route.ts';
+import { Cache } from '../support/cache.ts';
 
 export interface McpRequest extends WireMessage {
   kind: 'request';
@@ -83,15 +83,15 @@ export class McpDecoder {
   client: McpParty | undefined;
   server: McpParty | undefined;
 
-  readonly #awaited = new Recent<unknown, Awaited>();
-  readonly #tasks: Recent<unknown, McpCall>;
+  readonly #awaited = new Cache<unknown, Awaited>();
+  readonly #tasks: Cache<unknown, McpCall>;
   /** Calls for which the server wants more input, by their tool and the state to be echoed. */
-  readonly #unfinished: Recent<string, McpCall>;
+  readonly #unfinished: Cache<string, McpCall>;
 
   /** A `sibling` follows another connection to the same server, where a call may have begun. */
   constructor(sibling?: McpDecoder) {
-    this.#tasks = sibling ? sibling.#tasks : new Recent();
-    this.#unfinished = sibling ? sibling.#unfinished : new Recent();
+    this.#tasks = sibling ? sibling.#tasks : new Cache();
+    this.#unfinished = sibling ? sibling.#unfinished : new Cache();
   }
 
   fromClient(message: unknown): McpRequest | undefined {

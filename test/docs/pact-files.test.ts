@@ -12,7 +12,7 @@ describePage('docs/pact-files.md', (block) => {
     expect(await readPublished(join(folder, 'schemas'))).toEqual([
       {
         agent: 'a',
-        side: 'sends',
+        direction: 'sends',
         type: 'tools/list',
         schema: { type: 'object' },
         allow: ['dry_run'],

@@ -71,7 +71,7 @@ test('a version is published, waited for, deployed, released and taken out again
   for (const scope of [{}, { environment: 'prod' }]) {
     expect(await loadContracts(flags, {}, scope)).toMatchObject({
       pacts: [{ consumer: AGENT, fetched: { versions: ['c0ffee'] } }],
-      schemas: [{ agent: 'shop', side: 'sends', type: 't', schema: { type: 'object' } }],
+      schemas: [{ agent: 'shop', direction: 'sends', type: 't', schema: { type: 'object' } }],
     });
   }
   expect((await loadContracts({ ...flags, pacts: folderWith() }, {})).pacts).toEqual([]);

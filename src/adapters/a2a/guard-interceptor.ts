@@ -4,9 +4,9 @@ import { unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import type { A2aCall } from '../../protocols/a2a.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
 import type { Parties } from '../../protocols/message.ts';
-import { Recent } from '../../protocols/recent.ts';
 import { type A2aGuardOptions, Parts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
+import { Cache } from '../../support/cache.ts';
 
 const STREAMS = new Set<unknown>(['sendMessageStream', 'resubscribeTask']);
 const METHODS = new Set([...STREAMS, 'sendMessage', 'getTask', 'cancelTask']);
@@ -33,7 +33,7 @@ export function guardInterceptor(options: A2aGuardOptions = {}): CallInterceptor
   const parts = new Parts('client', options);
   // Only the request's options pass from `before` to `after`. A key survives their being copied.
   const callKey = Symbol('agent-pact call');
-  const refusedTasks = new Recent<string, true>();
+  const refusedTasks = new Cache<string, true>();
   const partiesOf = ({ agentCard }: BeforeArgs | AfterArgs): Parties => ({
     caller: options.client ?? 'a2a-client',
     callee: options.server ?? asName(agentCard.name) ?? 'a2a-server',

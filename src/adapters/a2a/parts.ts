@@ -8,9 +8,9 @@ import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
 import { errorType, type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
-import { Recent } from '../../protocols/recent.ts';
 import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
 import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
+import { Cache } from '../../support/cache.ts';
 
 export interface A2aGuardOptions<Client = string> extends GuardOptions {
   /** The caller's name in routes. The default is `a2a-client`. */
@@ -57,7 +57,7 @@ export class Parts {
   readonly #naming: A2aNaming;
   readonly #decoder: A2aDecoder;
   readonly #expected = new Map<string, Message>();
-  readonly #checks = new Recent<string, Checkpoint>();
+  readonly #checks = new Cache<string, Checkpoint>();
 
   constructor(end: End, options: A2aGuardOptions<unknown>) {
     const method = end === 'client' ? 'guardInterceptor' : 'guardExecutor';

@@ -6,10 +6,10 @@ import { mapValues } from '../../support/lists.ts';
 import type { GuardOptions } from '../../checks/guard/guard.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { Recent } from '../../protocols/recent.ts';
 import { type Checkpoint, memoryCheckpoint } from '../checkpoint.ts';
 import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
 import { type Admits, screen, screenAll, screenCommand } from './handovers.ts';
+import { Cache } from '../../support/cache.ts';
 
 export interface GraphGuardOptions extends GuardOptions {
   /** Each describes what the node that it names is handed: a Command's update, or a Send's arguments. */
@@ -65,7 +65,7 @@ function guardedParts(
   contracts.requireUse('guardGraph', Object.keys(nodes));
 
   function admitting(from: string): Admits {
-    const checks = new Recent<string, Checkpoint>();
+    const checks = new Cache<string, Checkpoint>();
     return async (to, kind, body) => {
       let check = checks.get(kind + to);
       if (!check) {

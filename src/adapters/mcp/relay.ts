@@ -3,11 +3,11 @@ import { isUnanswered } from '../../checks/guard/failure.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
 import { McpDecoder, type McpRequest } from '../../protocols/mcp.ts';
-import { Recent } from '../../protocols/recent.ts';
 import type { CallCheckpoints, End } from '../checkpoint.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import type { McpGuardOptions } from './options.ts';
 import { ToolGuards } from './tool-guards.ts';
+import { Cache } from '../../support/cache.ts';
 
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -27,7 +27,7 @@ export class Relay {
   readonly #options: McpGuardOptions;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
   readonly #throws: boolean;
-  readonly #calls = new Recent<string, Call>();
+  readonly #calls = new Cache<string, Call>();
   readonly #lister = new Lister(this.#decoder);
   #hasListed = false;
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */

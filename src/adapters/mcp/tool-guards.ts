@@ -10,10 +10,10 @@ import {
   toolOf,
 } from '../../protocols/mcp-tools.ts';
 import type { Parties } from '../../protocols/message.ts';
-import { Recent } from '../../protocols/recent.ts';
 import { type CallCheckpoints, callCheckpoints, type End, unlessMalformed } from '../checkpoint.ts';
 import { checkOptions, ContractsByName } from '../options.ts';
 import type { McpGuardOptions } from './options.ts';
+import { Cache } from '../../support/cache.ts';
 
 // A server without sessions makes a guard for each request. These let them share their checkers.
 const readToolList = memoized((list: object) => within('toolList', () => parseToolList(list)));
@@ -40,7 +40,7 @@ export class ToolGuards {
   readonly #contracts: ContractsByName;
   readonly #given: Map<string, McpTool> | undefined;
   readonly #listed = new Map<string, McpTool>();
-  #guards = new Recent<string, CallCheckpoints>();
+  #guards = new Cache<string, CallCheckpoints>();
 
   constructor(end: End, options: McpGuardOptions) {
     const method = end === 'client' ? 'guardClient' : 'guardServer';
@@ -59,12 +59,12 @@ export class ToolGuards {
 
   learn(entries: readonly unknown[]): void {
     for (const tool of entries.map(toolOf)) if (tool) this.#listed.set(tool.name, tool);
-    this.#guards = new Recent();
+    this.#guards = new Cache();
   }
 
   forget(): void {
     this.#listed.clear();
-    this.#guards = new Recent();
+    this.#guards = new Cache();
   }
 
   of(name: string, parties: Parties): CallCheckpoints {

@@ -1,10 +1,10 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
 import { refusal } from '../../checks/guard/refusal.ts';
-import { Recent } from '../../protocols/recent.ts';
 import type { Stop } from '../checkpoint.ts';
 import type { AgentChecks } from './agent-checks.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
 import { releaseArguments, withholdArguments } from './trace.ts';
+import { Cache } from '../../support/cache.ts';
 
 export const GUARDRAIL = 'agent-pact';
 
@@ -34,7 +34,7 @@ function putOffParsing(tool: FunctionTool): void {
 /** A policy must go on seeing parsed arguments, and is itself shown those that were refused. */
 function overhearPolicy(tool: FunctionTool): (callId: string) => unknown {
   const { needsApproval } = tool;
-  const shown = new Recent<string | undefined, unknown>();
+  const shown = new Cache<string | undefined, unknown>();
   tool.needsApproval = (context, input, callId) => {
     shown.set(callId, input);
     return needsApproval(context, input, callId);

@@ -11,7 +11,7 @@ import { canonicalHash } from '../../support/canonical.ts';
 import { schemaNotes } from '../../schema/extension.ts';
 import { isSchema } from '../../schema/keywords.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import type { Route } from '../../model/route.ts';
+import { type Route, routeKey } from '../../model/route.ts';
 
 /** What views are derived from. */
 export interface ViewSources {
@@ -66,7 +66,7 @@ export function catalogueOf(sources: ViewSources): Catalogue {
   const claimed = new Set<string>();
   const routes = new Map<string, Route>();
   const addRoute = ({ from, to, type }: Route): unknown =>
-    routes.set(JSON.stringify([from, to, type]), { from, to, type });
+    routes.set(routeKey({ from, to, type }), { from, to, type });
 
   function add(
     type: string,
@@ -91,10 +91,12 @@ export function catalogueOf(sources: ViewSources): Catalogue {
 
   for (const schema of schemas) add(schema.type, schema);
   for (const schema of published) {
-    const { agent, side, peer, type } = schema;
-    add(type, schema, { agent, verb: side, peer });
+    const { agent, direction, peer, type } = schema;
+    add(type, schema, { agent, verb: direction, peer });
     if (peer === undefined) continue;
-    addRoute(side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type });
+    addRoute(
+      direction === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type },
+    );
   }
   for (const interaction of pacts.flatMap(soundInteractions)) {
     const { consumer, provider, kind, type } = interaction;

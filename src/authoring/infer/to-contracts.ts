@@ -37,7 +37,7 @@ export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[]
     !failures.has(route) || (!route.type.endsWith('.error') && route.schema.type !== 'string');
   return routes.filter(isPromised).map(({ from, to, type, schema }) => {
     const isOnly = alike.get(keyOf(from, type))?.length === 1;
-    return { agent: from, side: 'sends', type, schema, ...(!isOnly && { peer: to }) };
+    return { agent: from, direction: 'sends', type, schema, ...(!isOnly && { peer: to }) };
   });
 }
 

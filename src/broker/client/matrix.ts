@@ -2,10 +2,11 @@ import { InputError } from '../../support/input-error.ts';
 import { groupBy } from '../../support/lists.ts';
 import type { Broker, Resource } from './broker.ts';
 import { liveVersions } from './environments.ts';
-import type { Answer, RowEvidence } from '../protocol/extras.ts';
+import type { RowEvidence } from '../protocol/extras.ts';
 import { requireReservations } from './reservations.ts';
 import { hasExtras } from './versions.ts';
 import type { Reservation } from '../protocol/presence.ts';
+import type { Answer } from '../../model/outcome.ts';
 
 // A stock broker otherwise judges only the newest 100 rows, and so misses an older failure.
 const ALL_ROWS = 1_000_000;

@@ -4,9 +4,10 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
-import type { MessageSchema } from '../../schema/types.ts';
 import type { SampleSet } from './kept-samples.ts';
 import type { Route } from '../../model/route.ts';
+import type { Answer } from '../../model/outcome.ts';
+import type { PublishedSchema } from '../../contracts/pact/published.ts';
 
 /** Relations on `GET /`. A broker that lacks one lacks that extra. */
 export const EXTRA_RELATIONS = {
@@ -25,12 +26,7 @@ export const EXTRA_RELATIONS = {
 } as const;
 
 /** One file of `schemas/<agent>/`. */
-export interface VersionSchema extends MessageSchema {
-  direction: 'sends' | 'accepts';
-  type: string;
-  /** The one counterpart to which it applies. */
-  peer?: string;
-}
+export type VersionSchema = Omit<PublishedSchema, 'agent'>;
 
 /** Real samples of one type, held against the sender's own published schema. */
 export interface OwnSamples {
@@ -185,8 +181,6 @@ export interface ObservedEvidence {
   newlyRejected: number;
   findings: (Finding & { count: number })[];
 }
-
-export type Answer = 'yes' | 'no' | 'unknown';
 
 /** One interaction of a pact, or a route that has none, against one version of its sender. */
 export interface RouteEvidence extends Route {

@@ -1,22 +1,18 @@
+import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import type { VersionSchema } from './extras.ts';
 
-type SchemaOnSide = Omit<VersionSchema, 'direction'> & { side: VersionSchema['direction'] };
-
-/** Published schemas in the form in which they travel. */
-export function toVersionSchemas(schemas: readonly SchemaOnSide[]): VersionSchema[] {
-  return schemas.map(({ side, type, peer, schema, losses, allow }) => ({
-    direction: side,
+/** Published schemas as they travel: under their agent's version, and with nothing that is local. */
+export const toVersionSchemas = (schemas: readonly PublishedSchema[]): VersionSchema[] =>
+  schemas.map(({ direction, type, peer, schema, losses, allow }) => ({
+    direction,
     type,
     peer,
     schema,
     losses,
     allow,
   }));
-}
 
-export function toPublishedSchemas(
+export const toPublishedSchemas = (
   agent: string,
   schemas: readonly VersionSchema[],
-): (SchemaOnSide & { agent: string })[] {
-  return schemas.map(({ direction: side, ...schema }) => ({ ...schema, agent, side }));
-}
+): PublishedSchema[] => schemas.map((schema) => ({ ...schema, agent }));

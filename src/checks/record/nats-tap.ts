@@ -3,9 +3,9 @@ import { InputError } from '../../support/input-error.ts';
 import { OWN_SUBJECTS } from '../../traffic/nats/streams.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { errorType, newCallId } from '../../protocols/message.ts';
-import { Recent } from '../../protocols/recent.ts';
 import { bodyOf, type Tap } from '../../traffic/sinks/tap.ts';
 import { resultType, type Route } from '../../model/route.ts';
+import { Cache } from '../../support/cache.ts';
 
 const INBOXES = '_INBOX.';
 const PLACEHOLDER = /^\{(from|to|type)\}$/;
@@ -80,7 +80,7 @@ export function subjectTap(
   tap: Tap,
 ): (connection: NatsConnection) => Promise<void> {
   const parsed = patterns.map((each) => parsePattern(each, { from: tap.from, to: tap.to, type }));
-  const asked = new Recent<string, Route & { callId: string }>();
+  const asked = new Cache<string, Route & { callId: string }>();
 
   function onMessage(pattern: SubjectPattern, { subject, reply, data }: Msg): void {
     if (isPlumbing(subject)) return;

@@ -11,8 +11,8 @@ export interface ContractedRoute extends Partial<Route> {
 export function contractedRoutes({ expectations, published }: ReplayJob): ContractedRoute[] {
   return [
     ...expectations.map(({ from, to, type, isSilent }) => ({ from, to, type, isSilent })),
-    ...published.map(({ agent, side, peer, type }) =>
-      side === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type },
+    ...published.map(({ agent, direction, peer, type }) =>
+      direction === 'sends' ? { from: agent, to: peer, type } : { from: peer, to: agent, type },
     ),
   ];
 }

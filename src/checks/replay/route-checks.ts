@@ -142,7 +142,7 @@ export function indexChecks(
     return obtain(publishedChecks, found, () => {
       const live = versions.get(found) ?? [];
       // Any live version of a sender may have sent a message; every receiver must accept it.
-      return found.side === 'sends'
+      return found.direction === 'sends'
         ? [{ ...checkOf('sender', route, live), isPublished: true }]
         : live.map((accepted) => checkOf('receiver', route, [accepted]));
     });

@@ -24,7 +24,7 @@ function receiversSchemas({ expectations, published }: ReplayJob, type: string):
     ...expectations
       .filter((each) => each.type === type && each.owner === 'receiver')
       .flatMap(({ choices }) => choices),
-    ...published.filter((each) => each.type === type && each.side === 'accepts'),
+    ...published.filter((each) => each.type === type && each.direction === 'accepts'),
   ];
 }
 

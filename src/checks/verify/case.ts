@@ -70,7 +70,7 @@ export function createCases(
       const checker = within(name, () => checkerOf(schema));
       // A callee whose schema is a file may have its contract at hand all the same.
       const [atHand] =
-        schema.side === 'accepts'
+        schema.direction === 'accepts'
           ? validatorsOf(messagesOfType(contracts, schema.type), schema)
           : [];
       checks.set(schema, {

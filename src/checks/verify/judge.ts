@@ -50,10 +50,10 @@ function joined(findings: Finding[], more: Finding[]): Finding[] {
 export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
-  const reader = schema.side === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
+  const reader = schema.direction === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
   const findings = checker.check(body, { reader, values: true });
   // A waived fault of a request must not hide what the callee's own code has against it.
-  if (findings.length > 0 && schema.side === 'sends') return findings;
+  if (findings.length > 0 && schema.direction === 'sends') return findings;
   return joined(findings, await refusalOf(schema.parse, body, reader));
 }
 

@@ -47,10 +47,10 @@ export function schemasOfContracts(agent: string, sends: readonly TypedSend[]): 
     if (!contract) return [];
     const owner = { agent, ...(peer !== undefined && { peer }) };
     const { message, response } = contract;
-    if (!response) return [{ ...owner, side: 'sends', type, ...sentSide(message, version) }];
+    if (!response) return [{ ...owner, direction: 'sends', type, ...sentSide(message, version) }];
     return [
-      { ...owner, side: 'accepts', type, ...acceptedSide(message) },
-      { ...owner, side: 'sends', type: resultType(type), ...sentSide(response, version) },
+      { ...owner, direction: 'accepts', type, ...acceptedSide(message) },
+      { ...owner, direction: 'sends', type: resultType(type), ...sentSide(response, version) },
     ];
   });
 }

@@ -1,11 +1,12 @@
 import { isError } from '../../model/finding.ts';
 import type { VerifyFinding } from './report.ts';
+import { routeKey } from '../../model/route.ts';
 
 const MAX_KINDS = 200;
 
 /** Findings of one kind at one place count as the same, whichever list item shows them. */
 export function kindOf({ route, code, group, path }: VerifyFinding): string {
-  return JSON.stringify([route.from, route.type, code, group ?? path]);
+  return routeKey(route) + JSON.stringify([code, group ?? path]);
 }
 
 /** What the samples of one interaction have shown. It keeps no message. */

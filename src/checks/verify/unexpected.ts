@@ -34,7 +34,9 @@ export function unexpectedNotices(addressing: Addressing): string[] {
   const ofEntries = sends.all.flatMap(({ to, type }) => unexpected(to, type));
   for (const { to, type } of ofEntries) known.add(keyOf(to, type)).add(keyOf(to, resultType(type)));
   const ofFiles = (): typeof ofEntries =>
-    schemas.flatMap(({ side, peer, type }) => (side === 'sends' ? unexpected(peer, type) : []));
+    schemas.flatMap(({ direction, peer, type }) =>
+      direction === 'sends' ? unexpected(peer, type) : [],
+    );
   // Such a file may describe a request, which stands in the sender's own pact as a caller.
   for (const pact of ofFiles().length > 0 ? readPacts(pactsFolder, { optional: true }) : []) {
     const calls = pact.interactions.filter(

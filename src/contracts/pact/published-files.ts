@@ -82,9 +82,9 @@ export async function readPublishedFiles(
   for (const name of agents) {
     const agent = fromFileName(name);
     if (options.agent !== undefined && options.agent !== agent) continue;
-    const sides = namesIn(join(folder, name), { optional: true }) ?? [];
-    for (const side of sides.filter((each) => each === 'sends' || each === 'accepts')) {
-      for (const [file, place] of filesIn(join(folder, name, side), { agent, side })) {
+    const directions = namesIn(join(folder, name), { optional: true }) ?? [];
+    for (const direction of directions.filter((each) => each === 'sends' || each === 'accepts')) {
+      for (const [file, place] of filesIn(join(folder, name, direction), { agent, direction })) {
         const twin = files.get(publishedKey(place));
         if (twin) throw new InputError(`${twin} and ${file} describe the same type. Keep one.`);
         files.set(publishedKey(place), file);
@@ -110,8 +110,8 @@ export function writePublished(
   schemas: readonly PublishedSchema[],
   writtenFrom?: Origin,
 ): string[] {
-  return schemas.map(({ agent, side, peer, type, ...schema }) => {
-    const parts = [agent, side, peer ?? [], type].flat().map(toFileName);
+  return schemas.map(({ agent, direction, peer, type, ...schema }) => {
+    const parts = [agent, direction, peer ?? [], type].flat().map(toFileName);
     const stem = `${join(folder, ...parts)}.schema`;
     const byHand = [`${stem}.yaml`, `${stem}.yml`].find((file) => existsSync(file));
     if (byHand) {

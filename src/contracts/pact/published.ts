@@ -4,7 +4,7 @@ import type { Route } from '../../model/route.ts';
 /** What one agent says that it sends, or accepts as a callee. Plain data, so it can be stored. */
 export interface PublishedSchema extends MessageSchema {
   agent: string;
-  side: 'sends' | 'accepts';
+  direction: 'sends' | 'accepts';
   /** A callee's reply is among what it sends, as `T.result`. */
   type: string;
   /** The one counterpart for which it holds. Without one it holds for all the others. */
@@ -20,11 +20,11 @@ export interface PublishedIndex {
 
 export function publishedKey({
   agent,
-  side,
+  direction,
   type,
   peer,
 }: Omit<PublishedSchema, keyof MessageSchema>): string {
-  return JSON.stringify([agent, side, type, peer]);
+  return JSON.stringify([agent, direction, type, peer]);
 }
 
 /** Look-up by route. A schema narrowed to the counterpart wins over the general one. */
@@ -32,12 +32,12 @@ export function indexPublished(schemas: readonly PublishedSchema[]): PublishedIn
   const byKey = new Map(schemas.map((entry) => [publishedKey(entry), entry]));
   const find = (
     agent: string,
-    side: PublishedSchema['side'],
+    direction: PublishedSchema['direction'],
     type: string,
     peer: string,
   ): PublishedSchema | undefined =>
-    byKey.get(publishedKey({ agent, side, type, peer })) ??
-    byKey.get(publishedKey({ agent, side, type }));
+    byKey.get(publishedKey({ agent, direction, type, peer })) ??
+    byKey.get(publishedKey({ agent, direction, type }));
   return {
     sends: ({ from, to, type }) => find(from, 'sends', type, to),
     accepts: ({ from, to, type }) => find(to, 'accepts', type, from),

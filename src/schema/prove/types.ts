@@ -1,8 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { MessageSchema } from '../types.ts';
-
-export type Verdict = 'compatible' | 'breaking' | 'unknown';
+import type { Verdict } from '../../model/outcome.ts';
 
 export interface ProofFinding extends Finding {
   /** With `undeclared-field`: the code under which the receiver rejects such a field. */

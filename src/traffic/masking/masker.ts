@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { FORMATS } from '../../schema/formats.ts';
 import { classOf, DIGITS, FOREIGN, LOWER, SYMBOLS, UPPER } from '../../schema/mask-classes.ts';
+import { Cache } from '../../support/cache.ts';
 
 /** Up to so many characters are permuted, since hashes of so few would collide. */
 const MAX_PERMUTED = 12;
@@ -90,7 +91,7 @@ function alphabetsOf(text: string, formats: string[]): Alphabets {
 /** Replaces values by others of the same length and format. Equal values get equal masks. */
 export class Masker {
   readonly #findKey: () => string;
-  readonly #known = new Map<string, string>();
+  readonly #known = new Cache<string, string>(MAX_KNOWN_MASKS);
   #key: string | undefined;
 
   /** The key is asked for when the first mask is made. */
@@ -103,7 +104,6 @@ export class Masker {
     if (mask !== undefined) return mask;
     const preamble = PREAMBLE.exec(text)?.[0] ?? '';
     mask = this.#mask(preamble, text.slice(preamble.length));
-    if (this.#known.size >= MAX_KNOWN_MASKS) this.#known.clear();
     // The copy lets go of the long text that this one may be a slice of.
     if (text.length <= MAX_FORMATTED_LENGTH) this.#known.set(structuredClone(text), mask);
     return mask;

@@ -20,6 +20,7 @@ import {
   labelBefore,
   labelOf,
 } from '../value-labels.ts';
+import { Cache } from '../../support/cache.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {
@@ -96,11 +97,10 @@ const pointerOf = ({ outer, key }: Spot): string =>
 
 /** Names recur in every message, so the answers for them are kept. */
 function remembered(test: (name: string) => boolean): (name: string) => boolean {
-  const known = new Map<string, boolean>();
+  const known = new Cache<string, boolean>(MAX_KNOWN_NAMES);
   return (name) => {
     let answer = known.get(name);
     if (answer !== undefined) return answer;
-    if (known.size >= MAX_KNOWN_NAMES) known.clear();
     answer = test(name);
     if (name.length <= MAX_KNOWN_NAME_LENGTH) known.set(name, answer);
     return answer;

@@ -1,5 +1,5 @@
-import { Recent } from '../../protocols/recent.ts';
 import type { Span } from './spans.ts';
+import { Cache } from '../../support/cache.ts';
 
 const MAX_WAITING = 10_000;
 const MAX_ANCESTORS = 256;
@@ -10,7 +10,7 @@ const MAX_ANCESTORS = 256;
  */
 export class Callers {
   readonly #onFound: (span: Span, agent: string | undefined) => void;
-  readonly #seen = new Recent<string, Pick<Span, 'agent' | 'parentId'>>();
+  readonly #seen = new Cache<string, Pick<Span, 'agent' | 'parentId'>>();
   readonly #waiting = new Map<string, Span[]>();
 
   constructor(onFound: (span: Span, agent: string | undefined) => void) {

@@ -19,7 +19,9 @@ vi.mock('node:fs', async (original) => {
   return { ...fs, ...Object.fromEntries(folding) };
 });
 
-const sending = (type, kind) => [{ agent: 'shop', side: 'sends', type, schema: { type: kind } }];
+const sending = (type, kind) => [
+  { agent: 'shop', direction: 'sends', type, schema: { type: kind } },
+];
 
 test('a schema does not replace one whose type differs only in case', async () => {
   const folder = folderWith();

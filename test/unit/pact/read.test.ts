@@ -158,13 +158,13 @@ describe('published schemas', () => {
     const schemas = [
       {
         agent: '../a',
-        side: 'sends',
+        direction: 'sends',
         peer: 'b/c',
         type: 'tools/list',
         schema: { type: 'object' },
         allow: ['x'],
       },
-      { agent: '__proto__', side: 'accepts', type: '100%.', schema: false },
+      { agent: '__proto__', direction: 'accepts', type: '100%.', schema: false },
     ];
     writePublished(folder, schemas);
     expect(await readPublished(folder)).toEqual(schemas);

@@ -18,7 +18,7 @@ function project(files = {}, interactions: unknown[] = [expecting(order)]) {
     await verify(options);
     const schemas = await readPublished(folders.schemas);
     return schemas
-      .map(({ side, peer, type }) => [side, peer ?? [], type].flat().join('/'))
+      .map(({ direction, peer, type }) => [direction, peer ?? [], type].flat().join('/'))
       .toSorted();
   }
   return { folders, verify, filesAfter };

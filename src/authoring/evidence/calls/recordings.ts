@@ -6,7 +6,6 @@ import { fault } from '../../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../../traffic/sources/log-mapping.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
 import { forEachMessage } from '../../../traffic/sources/read-messages.ts';
-import { Recent } from '../../../protocols/recent.ts';
 import { RouteLines, unreadableFindings } from '../../recorded.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
@@ -20,6 +19,7 @@ import {
 import type { CallBody } from '../tally/compare-body.ts';
 import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';
+import { Cache } from '../../../support/cache.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -93,7 +93,7 @@ function operationFinder(
   for (const operation of reference.operations) {
     named.set(operation.name, operation).set(toolName(operation), operation);
   }
-  const routed = new Recent<string, Operation | null>();
+  const routed = new Cache<string, Operation | null>();
   return (type) => named.get(type) ?? obtain(routed, type, () => atRoute(type));
 }
 
@@ -134,8 +134,8 @@ export async function addRecordings(
   { recordings = [], to, routes = {}, mapping }: RecordingOptions,
 ): Promise<{ unmatched: number; unreadable: number }> {
   const operationOf = operationFinder(api, router, routes);
-  const waiting = new Recent<string, CallBody>();
-  const replies = new Recent<string, RouteLines>();
+  const waiting = new Cache<string, CallBody>();
+  const replies = new Cache<string, RouteLines>();
   let unmatched = 0;
 
   /** Whether the other end has recorded this reply already. */

@@ -1,4 +1,4 @@
-import type { Answer, ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
+import type { ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
 import type { PairingFacts, Version, VersionName } from '../model.ts';
 import {
   presenceCommand,
@@ -14,6 +14,7 @@ import {
   type JudgedRoute,
   type UnansweredRoute,
 } from './route-evidence.ts';
+import type { Answer } from '../../../model/outcome.ts';
 
 export interface RowInputs extends EvidenceInputs {
   pactUrl: () => string;

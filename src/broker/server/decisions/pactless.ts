@@ -8,8 +8,9 @@ import { nameOf, stillProving, unknown } from './judge-row.ts';
 import { countMessages } from './observed.ts';
 import { type DirectionOutcome, judgeProof } from './proved.ts';
 import { waiveOn, waiversOfReaders } from './route-evidence.ts';
-import { type JudgedRow, RANKS } from './verdict.ts';
+import { type JudgedRow } from './verdict.ts';
 import type { Route } from '../../../model/route.ts';
+import { worstFirst } from '../../../model/outcome.ts';
 
 function withRoute(
   decision: Omit<RowEvidence, 'routes'>,
@@ -92,7 +93,7 @@ export function joinRows(rows: readonly JudgedRow[]): JudgedRow[] {
   return [...byPairing.values()].map((same) => {
     if (same.length === 1) return same[0]!;
     const all = same.map(({ evidence }) => evidence);
-    const [worst] = all.toSorted((a, b) => RANKS[a.answer] - RANKS[b.answer]);
+    const [worst] = all.toSorted((a, b) => worstFirst(a.answer, b.answer));
     const evidence = { ...worst!, routes: all.flatMap(({ routes }) => routes) };
     return { ...same[0]!, evidence, isProving: same.some(({ isProving }) => isProving) };
   });

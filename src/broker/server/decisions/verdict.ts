@@ -4,6 +4,7 @@ import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import type { Pairing, Publication, Result } from '../model.ts';
 import { printable } from '../../../support/text.ts';
+import { worstFirst } from '../../../model/outcome.ts';
 
 const MAX_WITNESS_LENGTH = 1000;
 
@@ -110,18 +111,18 @@ function successNotice(rows: readonly MatrixRow[]): Notice {
   };
 }
 
-/** The worst answer comes first. */
-export const RANKS = { no: 0, unknown: 1, yes: 2 };
-const rankOf = (row: MatrixRow): number => (row.isIgnored ? 3 : RANKS[row.evidence.answer]);
-
 /** As in the stock protocol, an unknown row leaves the whole unknown, even beside a failure. */
 export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): Verdict {
   const { missing, ignored, isTruncated, warnings } = caveats;
   const rows = judged
     .map((row) => ({ ...row, isIgnored: ignored.some((each) => isIgnoredBy(row, each)) }))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+    .sort(
+      (a, b) =>
+        Number(a.isIgnored) - Number(b.isIgnored) ||
+        worstFirst(a.evidence.answer, b.evidence.answer),
+    );
   const counted = rows.filter(({ isIgnored }) => !isIgnored);
-  const [failed = 0, unknown = 0, success = 0] = Object.keys(RANKS).map(
+  const [failed = 0, unknown = 0, success = 0] = ['no', 'unknown', 'yes'].map(
     (answer) => counted.filter(({ evidence }) => evidence.answer === answer).length,
   );
   const isOpen = unknown > 0 || (isTruncated && failed === 0);

@@ -1,9 +1,9 @@
 import type { VersionSchema } from '../../protocol/extras.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
 import { Refusal } from '../refusal.ts';
+import { publishedKey } from '../../../contracts/pact/published.ts';
 
-const keyOf = ({ direction, type, peer }: VersionSchema): string =>
-  JSON.stringify([direction, type, peer]);
+const keyOf = (schema: VersionSchema): string => publishedKey({ ...schema, agent: '' });
 
 const meaningOf = ({ schema, losses = [], allow = [] }: VersionSchema): string =>
   canonicalJson([schema, losses, allow]);

@@ -1,7 +1,7 @@
-import { LRUCache } from 'lru-cache';
 import type { Db } from '../store/db.ts';
 import { read, revisionOf } from '../store/transactions.ts';
 import { type Exchange, hal } from './context.ts';
+import { Cache } from '../../../support/cache.ts';
 
 const MAX_KEPT_CHARACTERS = 16_000_000;
 /** Waivers expire at midnight and summaries with age, so an answer holds only within its minute. */
@@ -27,10 +27,10 @@ type Answerer = <Facts>(c: Exchange, question: Question<Facts>) => Promise<Respo
  * again only after the database has said that nothing was written since, by any replica.
  */
 export function createAnswerer(db: Db): Answerer {
-  const kept = new LRUCache<string, { revision: string; text: string }>({
-    maxSize: MAX_KEPT_CHARACTERS,
-    sizeCalculation: ({ text }, key) => text.length + key.length,
-  });
+  const kept = new Cache<string, { revision: string; text: string }>(
+    MAX_KEPT_CHARACTERS,
+    ({ text }, key) => text.length + key.length,
+  );
   return async (c, { body = '', gather, render }) => {
     const key = `${Math.floor(Date.now() / MINUTE_MS)} ${c.get('baseUrl')} ${c.req.url} ${body}`;
     const earlier = kept.get(key);

@@ -12,6 +12,7 @@ import type { SetRequest } from '../proofs/prover.ts';
 import type { Db } from '../store/db.ts';
 import { factsOf } from '../store/pairings.ts';
 import { trafficIn, type TrafficScope } from '../store/summaries.ts';
+import { pairKey } from '../../../model/route.ts';
 
 /** After this a request answers "unknown", and its proofs go on for the next one. */
 const MAX_PROOF_WAIT_MS = 15_000;
@@ -102,9 +103,6 @@ const hasExtras = ({
   otherResults.length > 0 ||
   results.some(({ interactions }) => interactions);
 
-const pairKey = (consumer: string, provider: string | null): string =>
-  JSON.stringify([consumer, provider]);
-
 /** Leaves out the pairings that have no pact. */
 export async function gatherDossier(
   db: Db,
@@ -115,10 +113,10 @@ export async function gatherDossier(
   const { environment, candidates } = circumstances;
   const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
   const scopes = new Map<string, TrafficScope>();
-  for (const name of named) scopes.set(pairKey(name, null), [name, null]);
+  for (const name of named) scopes.set(name, [name, null]);
   for (const { consumer, providerName } of pairings) {
     const { pacticipant: name } = consumer;
-    if (!named.has(name)) scopes.set(pairKey(name, providerName), [name, providerName]);
+    if (!named.has(name)) scopes.set(pairKey(providerName, name), [name, providerName]);
   }
   const [facts, traffic] = await Promise.all([
     factsOf(db, pairings),
@@ -137,11 +135,11 @@ export function judgeDossier(
   const { environment, destination, isCandidate } = dossier;
   const now = new Date();
   const trafficOf = new Map(
-    dossier.traffic.map((each) => [pairKey(each.consumer, each.provider), each]),
+    dossier.traffic.map((each) => [pairKey(each.provider, each.consumer), each]),
   );
   async function judge(facts: PairingFacts): Promise<JudgedRow> {
     const { consumer, providerName, provider, pact, results } = facts;
-    const traffic = trafficOf.get(pairKey(consumer.pacticipant, providerName));
+    const traffic = trafficOf.get(pairKey(providerName, consumer.pacticipant));
     const inputs: RowInputs = {
       outlines: [],
       otherOutlines: new Map(),

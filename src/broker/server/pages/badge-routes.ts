@@ -1,4 +1,3 @@
-import type { Answer } from '../../protocol/extras.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { MatrixQuery, Selector } from '../decisions/matrix-query.ts';
 import { type App, type Exchange } from '../http/context.ts';
@@ -12,6 +11,7 @@ import { findResult } from '../store/results.ts';
 import { drawBadge } from './badge.ts';
 import { answerOf } from './reads.ts';
 import { respond } from './respond.ts';
+import type { Answer } from '../../../model/outcome.ts';
 
 type Names = QuestionNames & Record<'consumer' | 'provider' | 'providerTag', string>;
 

@@ -12,8 +12,8 @@ import {
   pageUrl,
   type Tone,
   versionLabel,
-  worstFirst,
 } from './parts.ts';
+import { worstFirst } from '../../../model/outcome.ts';
 
 /** One version of a consumer held against one version of its provider. */
 export interface Check {

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Answer, RouteEvidence } from '../../protocol/extras.ts';
+import type { RouteEvidence } from '../../protocol/extras.ts';
 import { type Check, checkUrl, evidenceCells } from './check.ts';
 import { graph } from './graph.ts';
 import { heading, link, type Page, tabs } from './layout.ts';
@@ -12,9 +12,9 @@ import {
   tiles,
   versionLabel,
   worse,
-  worstFirst,
 } from './parts.ts';
 import type { Route } from '../../../model/route.ts';
+import { type Answer, worstFirst } from '../../../model/outcome.ts';
 
 const MAX_ROWS_BEFORE_GRAPH = 8;
 

@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
-import type { Answer } from '../../protocol/extras.ts';
-import { ANSWER_WORDS, arrow, type Markup, shorten, worse, worstFirst } from './parts.ts';
+import { ANSWER_WORDS, arrow, type Markup, shorten, worse } from './parts.ts';
 import { chord, coordinates, type Seat, seatOnRing } from './ring.ts';
+import { pairKey } from '../../../model/route.ts';
+import { type Answer, worstFirst } from '../../../model/outcome.ts';
 
 interface Edge {
   from: string;
@@ -20,7 +21,7 @@ const SEAT_SPACING = 19;
 function worstEdges(routes: readonly Edge[]): Edge[] {
   const byPair = new Map<string, Edge>();
   for (const route of routes.toSorted((a, b) => worstFirst(b.answer, a.answer))) {
-    const key = JSON.stringify([route.from, route.to]);
+    const key = pairKey(route.from, route.to);
     byPair.delete(key);
     byPair.set(key, route);
   }

@@ -1,5 +1,4 @@
 import { html } from 'hono/html';
-import type { Answer } from '../../protocol/extras.ts';
 import { type Check, checkUrl, contractUrl, evidenceCells } from './check.ts';
 import { chooser, heading, link, type Page } from './layout.ts';
 import {
@@ -10,8 +9,8 @@ import {
   shortVersion,
   table,
   versionLabel,
-  worstFirst,
 } from './parts.ts';
+import { type Answer, worstFirst } from '../../../model/outcome.ts';
 
 export interface MatrixView {
   agents: string[];

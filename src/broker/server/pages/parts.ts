@@ -1,11 +1,10 @@
 import { html } from 'hono/html';
-import type { Answer } from '../../protocol/extras.ts';
 import { shortCommits } from '../../protocol/short-commits.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatPath } from '../../../model/format.ts';
-import { RANKS } from '../decisions/verdict.ts';
 import type { Route } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
+import { type Answer, worstFirst } from '../../../model/outcome.ts';
 
 /** HTML in which every interpolated value was escaped. */
 export type Markup = ReturnType<typeof html>;
@@ -34,8 +33,6 @@ export const ANSWER_WORDS: Record<Answer, string> = {
   no: 'Broken',
   unknown: 'Unknown',
 };
-
-export const worstFirst = (a: Answer, b: Answer): number => RANKS[a] - RANKS[b];
 
 export const worse = (a: Answer, b: Answer): Answer => (worstFirst(a, b) < 0 ? a : b);
 

@@ -1,5 +1,4 @@
 // What each page shows, read from the store.
-import type { Answer } from '../../protocol/extras.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
@@ -23,6 +22,8 @@ import type { ContractView, Revision } from './contract.ts';
 import type { Drift, DriftView } from './drift.ts';
 import type { FleetView } from './fleet.ts';
 import type { MatrixView } from './matrix.ts';
+import { pairKey } from '../../../model/route.ts';
+import type { Answer } from '../../../model/outcome.ts';
 
 const MAX_LISTED_VERSIONS = 50;
 
@@ -198,12 +199,13 @@ export async function readDrift(
     query.environment || undefined,
   );
   if (uuid === undefined) return { environments, drifts: [] };
-  const live = groupBy(await livePacts(db, uuid), ({ provider, consumer, parsed_sha }) =>
-    JSON.stringify([provider, consumer, parsed_sha]),
+  const live = groupBy(
+    await livePacts(db, uuid),
+    ({ provider, consumer, parsed_sha }) => pairKey(provider, consumer) + parsed_sha,
   );
   const shown = new Map<string, Drift>();
   for (const summary of await listSummaries(db, uuid, daysAgo(settings.replayDays))) {
-    const pact = JSON.stringify([summary.from, summary.to, summary.content]);
+    const pact = pairKey(summary.from, summary.to) + summary.content;
     const newer = shown.get(pact + summary.type);
     // A clean replay does not hide a recent one with rejections, which still counts.
     if (newer && (newer.rejected.count > 0 || summary.rejected.count === 0)) continue;

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Outline } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
@@ -12,13 +11,14 @@ import { readKept } from '../store/sample-sets.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import type { JobRest, ProofJob } from './jobs.ts';
 import type { RouteJob } from './prove-pact.ts';
+import { Cache } from '../../../support/cache.ts';
 
 const QUICK_MS = 500;
 /** A larger job would seldom be done in that time, and the second thread would read it again. */
 const MAX_QUICK_STEPS = 200;
 /** A proof may have run out of time only because the machine was busy. */
 const RETRY_GIVEN_UP_MS = 600_000;
-const MAX_CACHED_CHARACTERS = 50_000_000;
+const MAX_CACHED_CHARACTERS = 25_000_000;
 
 interface PactRequest {
   content: Content;
@@ -40,11 +40,17 @@ export interface Prover {
   close(): Promise<void>;
 }
 
-interface Work<Outcome> {
+interface Finished {
+  outcomes: unknown[];
+  size: number;
+  validUntil: number;
+}
+
+interface ProofWork<Result> {
   steps: number;
   load: () => Promise<ProofJob>;
   /** The outcome of a step that could not be finished. */
-  giveUp: (step: number, reason: string) => Outcome;
+  giveUp: (step: number, reason: string) => Result;
 }
 
 /**
@@ -56,10 +62,8 @@ export function createProver(db: Db, seconds: number): Prover {
   const quick = new Lane<JobRest, unknown>('proofs', Math.min(QUICK_MS, limitMs));
   const slow = new Lane<JobRest, unknown>('proofs', limitMs);
 
-  async function doAll(
-    { steps, load, giveUp }: Work<unknown>,
-    onGivingUp: () => void,
-  ): Promise<unknown[]> {
+  async function doAll({ steps, load, giveUp }: ProofWork<unknown>): Promise<Finished> {
+    let validUntil = Infinity;
     const job = await load();
     let outcomes = steps > MAX_QUICK_STEPS ? [] : await quick.run({ job, from: 0 }, steps);
     while (outcomes.length < steps) {
@@ -67,22 +71,22 @@ export function createProver(db: Db, seconds: number): Prover {
       const more = await slow.run({ job, from }, steps - from);
       // Only a step that had the whole time to itself is given up.
       const reason = `its proof needs more than ${seconds} s, or too much memory`;
-      if (more.length === 0) onGivingUp();
+      if (more.length === 0) validUntil = Date.now() + RETRY_GIVEN_UP_MS;
       outcomes = outcomes.concat(more.length > 0 ? more : [giveUp(from, reason)]);
     }
-    return outcomes;
+    return { outcomes, validUntil, size: JSON.stringify(outcomes).length };
   }
 
-  const cache = new LRUCache<string, unknown[], Work<unknown>>({
-    maxSize: MAX_CACHED_CHARACTERS,
-    sizeCalculation: (outcomes, key) => JSON.stringify(outcomes).length + key.length,
-    ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context, options }) =>
-      doAll(context, () => (options.ttl = RETRY_GIVEN_UP_MS)),
-  });
+  const cache = new Cache<string, Finished>(
+    MAX_CACHED_CHARACTERS,
+    ({ size }, key) => size + key.length,
+  );
 
-  const outcomesOf = <Outcome>(key: unknown[], work: Work<Outcome>): Promise<Outcome[]> =>
-    cache.forceFetch(JSON.stringify(key), { context: work }) as Promise<Outcome[]>;
+  async function outcomesOf<Result>(about: unknown[], work: ProofWork<Result>): Promise<Result[]> {
+    const key = JSON.stringify(about);
+    if ((cache.get(key)?.validUntil ?? Infinity) < Date.now()) cache.delete(key);
+    return (await cache.fetch(key, () => doAll(work))).outcomes as Result[];
+  }
 
   return {
     prove({ content, outlines, schemas, declaredOnly }) {

@@ -1,10 +1,11 @@
-import { LRUCache } from 'lru-cache';
 import { InputError } from '../../../support/input-error.ts';
 import { sum } from '../../../support/lists.ts';
 import { Lane } from '../lane.ts';
 import type { Integration, PactContent } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import { runTask, type TaskCall, type TaskOutcome, type Tasks } from './tasks.ts';
+import { Cache } from '../../../support/cache.ts';
+import { pairKey } from '../../../model/route.ts';
 
 /** More text than this would hold up other requests, so a worker thread reads it. */
 const MAX_INLINE_CHARACTERS = 100_000;
@@ -14,10 +15,10 @@ const LIMIT_MS = 60_000;
 /** Reads the text of pacts. */
 export class Reader {
   readonly #lane = new Lane<TaskCall, TaskOutcome>('pact-reader', LIMIT_MS);
-  readonly #contents = new LRUCache<string, PactContent>({
-    maxSize: MAX_KEPT_CHARACTERS,
-    sizeCalculation: ({ document }, key) => document.length + key.length,
-  });
+  readonly #contents = new Cache<string, PactContent>(
+    MAX_KEPT_CHARACTERS,
+    ({ document }, key) => document.length + key.length,
+  );
 
   async run<Name extends keyof Tasks>(
     name: Name,
@@ -35,12 +36,11 @@ export class Reader {
   }
 
   /** A pact that is being published. Most versions publish the very text of the one before. */
-  async content(text: string, { consumer, provider }: Integration): Promise<PactContent> {
-    const key = JSON.stringify([consumer, provider]) + text;
-    const content =
-      this.#contents.get(key) ?? (await this.run('content', text, { consumer, provider }));
-    this.#contents.set(key, content);
-    return content;
+  content(text: string, { consumer, provider }: Integration): Promise<PactContent> {
+    const pair = { consumer, provider };
+    return this.#contents.fetch(pairKey(provider, consumer) + text, () =>
+      this.run('content', text, pair),
+    );
   }
 
   close(): Promise<void> {

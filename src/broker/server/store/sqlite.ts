@@ -6,10 +6,11 @@ import {
   type StatementSyncInstance,
 } from '@photostructure/sqlite';
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
-import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
 import type { Connection, Engine, Spelling } from './engine.ts';
+import { Cache } from '../../../support/cache.ts';
+import { obtain } from '../../../support/lists.ts';
 
 const SPELLING: Spelling = {
   beginReading: 'begin',
@@ -59,15 +60,14 @@ function classify(error: unknown): unknown {
   return UNAVAILABLE.test(message) ? new Unavailable(message, { cause: error }) : error;
 }
 
+const MAX_PREPARED = 500;
+
 /** One connection, which its users hold in turn. Each statement is prepared once. */
 export function openSqlite(file: string): Engine {
   const database = openNative(file);
   const identify = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
   const opened = identify();
-  const statements = new LRUCache<string, StatementSyncInstance>({
-    max: 500,
-    memoMethod: (text) => database.prepare(text),
-  });
+  const statements = new Cache<string, StatementSyncInstance>(MAX_PREPARED);
   let released = Promise.resolve();
 
   function lend(release: () => void): Connection {
@@ -76,7 +76,7 @@ export function openSqlite(file: string): Engine {
       // After a full disk SQLite has rolled back already, and would commit each later statement.
       if (failure) throw failure;
       try {
-        return statements.memo(text).all(...parameters);
+        return obtain(statements, text, () => database.prepare(text)).all(...parameters);
       } catch (error) {
         failure = classify(error);
         throw failure;

@@ -7,6 +7,7 @@ import type { Content, Integration, PairTraffic, StoredSummary } from '../model.
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
+import { pairKey } from '../../../model/route.ts';
 
 type Row = Tables['summaries'];
 
@@ -137,6 +138,6 @@ export async function trafficIn(
       isOld: ended < since,
     }),
   );
-  const byPair = groupBy(summaries, ({ from, to }) => JSON.stringify([from, to]));
+  const byPair = groupBy(summaries, ({ from, to }) => pairKey(from, to));
   return Promise.all([...byPair.values()].map((own) => withContents(db, environment, own)));
 }

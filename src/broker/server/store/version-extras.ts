@@ -1,17 +1,18 @@
 import { sql } from 'kysely';
-import { LRUCache } from 'lru-cache';
 import type { OwnSamples, VersionSchema } from '../../protocol/extras.ts';
 import type { Waiver } from '../../../model/waiver.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
+import { Cache } from '../../../support/cache.ts';
 
-const MAX_CACHED_CHARACTERS = 32_000_000;
+const MAX_CACHED_CHARACTERS = 16_000_000;
 
 /** A hash always names the same schemas, whichever database holds them. */
-const schemaSets = new LRUCache<string, readonly VersionSchema[]>({
-  maxSize: MAX_CACHED_CHARACTERS,
-});
+const schemaSets = new Cache<string, { schemas: readonly VersionSchema[]; size: number }>(
+  MAX_CACHED_CHARACTERS,
+  ({ size }) => size,
+);
 
 /** A set of published schemas by its hash. */
 export async function readSchemas(
@@ -20,14 +21,14 @@ export async function readSchemas(
 ): Promise<readonly VersionSchema[]> {
   if (hash === undefined) return [];
   const known = schemaSets.get(hash);
-  if (known) return known;
+  if (known) return known.schemas;
   const { document } = await db
     .selectFrom('schema_sets')
     .select('document')
     .where('hash', '=', hash)
     .executeTakeFirstOrThrow();
   const schemas = JSON.parse(document) as VersionSchema[];
-  schemaSets.set(hash, schemas, { size: document.length });
+  schemaSets.set(hash, { schemas, size: document.length });
   return schemas;
 }
 

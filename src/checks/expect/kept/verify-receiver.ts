@@ -32,6 +32,7 @@ import {
   type ReceiverBrokerOptions,
 } from './settings.ts';
 import { count } from '../../../support/text.ts';
+import type { Outcome } from '../../../model/outcome.ts';
 
 export interface VerifyReceiverOptions extends KeptSamplesQuery {
   /** The receiver's own contracts, as a list or as the exports of their module. */
@@ -44,8 +45,6 @@ export interface VerifyReceiverOptions extends KeptSamplesQuery {
   /** In addition to those of the configuration. */
   waivers?: readonly Waiver[];
 }
-
-type Outcome = 'holds' | 'broken' | 'undecided';
 
 /** What became of the samples of one type that one version of a sender kept. */
 export interface SamplesReport {

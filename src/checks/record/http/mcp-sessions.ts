@@ -1,10 +1,10 @@
 import { asName, asObject } from '../../../protocols/fields.ts';
 import { McpDecoder } from '../../../protocols/mcp.ts';
-import { Recent } from '../../../protocols/recent.ts';
 import { recordMcp, recordUnanswered } from '../mcp-tap.ts';
 import { asStray, isJsonRpc, type Tap, Unread } from '../../../traffic/sinks/tap.ts';
 import type { HttpCall } from './exchange.ts';
 import type { Head } from './message-reader.ts';
+import { Cache } from '../../../support/cache.ts';
 
 const ACCEPTED = 202;
 
@@ -16,7 +16,7 @@ export const speaksMcp = (request: Head): boolean =>
 /** Records the HTTP exchanges with one MCP server, each by the decoder of its session. */
 export class McpSessions {
   readonly #tap: Tap;
-  readonly #sessions = new Recent<string, McpDecoder>();
+  readonly #sessions = new Cache<string, McpDecoder>();
   /** Holds what all connections share: the server's name, and calls that are not finished. */
   readonly #shared = new McpDecoder();
   #hasSeveralClients = false;

@@ -1,13 +1,13 @@
 import { isA2aRequest } from '../../../protocols/a2a-shapes.ts';
 import { A2aDecoder } from '../../../protocols/a2a.ts';
 import { asName, asObject } from '../../../protocols/fields.ts';
-import { Recent } from '../../../protocols/recent.ts';
 import { isJsonRpc, recordWire, type Tap } from '../../../traffic/sinks/tap.ts';
 import { a2aCall, plainCall, type RecordLine } from './calls.ts';
 import { type HttpCall, Exchange } from './exchange.ts';
 import { McpSessions, speaksMcp } from './mcp-sessions.ts';
 import type { Head } from './message-reader.ts';
 import { type RouteTable, typeFromPath } from './routes.ts';
+import { Cache } from '../../../support/cache.ts';
 
 const AGENT_CARD = /\/\.well-known\/agent(?:-card)?\.json$/;
 const A2A_SEND = /\/message:(?:send|stream)$/;
@@ -30,7 +30,7 @@ export class HttpObserver {
   readonly #a2a: A2aDecoder;
   readonly #mcp: McpSessions;
   /** The types, made from paths, under which JSON has passed. */
-  readonly #jsonTypes = new Recent<string, true>();
+  readonly #jsonTypes = new Cache<string, true>();
   #cardName: string | undefined;
   #speaksA2aRest = false;
 

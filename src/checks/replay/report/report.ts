@@ -19,6 +19,7 @@ import { type Doubt, doubtsOf, type RecordingGap, type Location } from './doubts
 import { driftOf, type RouteDrift } from './drift.ts';
 import { bySides, type Sides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
+import type { Outcome } from '../../../model/outcome.ts';
 
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
@@ -27,8 +28,6 @@ export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   /** Whose schema the first message broke. */
   against: 'receiver' | 'sender';
 }
-
-type Outcome = 'holds' | 'broken' | 'undecided';
 
 export interface RouteReport extends Route {
   /** Undecided for a route that has no contract, too. */

@@ -30,9 +30,9 @@ export interface McpTarget {
 }
 
 function schemasOf(agent: string, { name, inputSchema, outputSchema }: McpTool): PublishedSchema[] {
-  const accepts: PublishedSchema = { agent, side: 'accepts', type: name, schema: inputSchema };
+  const accepts: PublishedSchema = { agent, direction: 'accepts', type: name, schema: inputSchema };
   if (outputSchema === undefined) return [accepts];
-  return [accepts, { agent, side: 'sends', type: resultType(name), schema: outputSchema }];
+  return [accepts, { agent, direction: 'sends', type: resultType(name), schema: outputSchema }];
 }
 
 function missingTool({ type, provider }: Interaction, listed: Iterable<string>): NoSource {

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Broker } from '../../../broker/client/broker.ts';
-import type { Answer } from '../../../broker/protocol/extras.ts';
 import { judge, type Judgement, type Question } from '../../../broker/client/matrix.ts';
 import { toMilliseconds } from '../../../support/setting-values.ts';
 import { InputError } from '../../../support/input-error.ts';
@@ -14,6 +13,7 @@ import {
   DEFAULT_RESERVATION_SECONDS,
   type Reservation,
 } from '../../../broker/protocol/presence.ts';
+import type { Answer } from '../../../model/outcome.ts';
 
 interface QuestionFlags {
   choices: ChoiceFlag[];

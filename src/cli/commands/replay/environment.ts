@@ -33,7 +33,7 @@ export async function compareWithLive(
   const { pacts: live, schemas } = await fetchContracts(broker, { environment: flags.environment });
   return {
     ...planComparisons({ reported: joinPacts(reported), live, upcoming: [] }, contentOf),
-    liveSchemas: schemas.filter(({ side }) => side === 'sends'),
+    liveSchemas: schemas.filter(({ direction }) => direction === 'sends'),
   };
 }
 

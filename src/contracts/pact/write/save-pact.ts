@@ -12,6 +12,7 @@ import { pactFiles, readPact } from '../read-pacts.ts';
 import { withLock } from './lock.ts';
 import type { NewInteraction } from './new-interaction.ts';
 import { PactDraft } from './pact-draft.ts';
+import { Cache } from '../../../support/cache.ts';
 
 export type Pair = Pick<Pact, 'consumer' | 'provider'>;
 
@@ -25,7 +26,7 @@ export interface Receipt extends Pair {
 const MAX_REMEMBERED_DRAFTS = 64;
 
 /** The drafts that this process last wrote, so that it does not parse its own output again. */
-const remembered = new Map<string, { stamp: string | undefined; draft: PactDraft }>();
+const remembered = new Cache<string, { stamp?: string; draft: PactDraft }>(MAX_REMEMBERED_DRAFTS);
 
 function stampOf(file: string): string | undefined {
   const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
@@ -47,7 +48,6 @@ function open(file: string): PactDraft | undefined {
 
 function keep(file: string, draft: PactDraft, isChanged: boolean): void {
   if (isChanged) writeAtomically(file, Buffer.concat(draft.toBuffers()));
-  if (remembered.size >= MAX_REMEMBERED_DRAFTS) remembered.clear();
   remembered.set(file, { stamp: stampOf(file), draft });
 }
 
