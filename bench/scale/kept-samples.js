@@ -23,7 +23,7 @@ async function brokerWith(samples, folder) {
   const { url: baseUrl } = await startBroker({ port: 0, db: ':memory:' });
   const pacts = join(folder, 'pacts');
   await testing.receiver('billing', { pacts }).expects(contracts.order, { from: 'shop' }, () => {});
-  const publish = `publish --pacticipant billing --version 1 --branch main -b ${baseUrl}`;
+  const publish = `publish --agent billing --version 1 --branch main -b ${baseUrl}`;
   await promisify(execFile)(process.execPath, [CLI, ...publish.split(' ')], { cwd: folder });
   await testing.verifySender('shop', {
     schemas: join(folder, 'schemas'),

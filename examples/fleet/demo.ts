@@ -69,7 +69,7 @@ async function buildBillingAgent(version: string, schema: z.ZodType<Invoice, Inv
     { from: 'orchestrator', examples: [invoice] },
     bill,
   );
-  await agentPact(`publish ${pacts} --pacticipant billing-agent --version ${version}`);
+  await agentPact(`publish ${pacts} --agent billing-agent --version ${version}`);
 }
 
 const [invoice] = goodAnswers;
@@ -121,19 +121,19 @@ try {
   heading('7. The broker knows what runs in production');
   process.env.PACT_BROKER_BASE_URL = broker.url;
   await agentPact('create-environment --name production --production');
-  await agentPact('publish --pacticipant billing-agent --version 1.0.0 --branch main');
+  await agentPact('publish --agent billing-agent --version 1.0.0 --branch main');
   await agentPact(
-    'record-deployment --pacticipant billing-agent --version 1.0.0 --environment production',
+    'record-deployment --agent billing-agent --version 1.0.0 --environment production',
   );
 
   heading('8. It refuses the orchestrator that allows refunds, and accepts its fix');
-  const question = 'can-i-deploy --pacticipant orchestrator --to-environment production --version';
+  const question = 'can-i-deploy --agent orchestrator --to-environment production --version';
   await verifyOrchestrator({ answers: goodAnswers, sends: withRefunds, version: '2.0.0' });
   await agentPact(`${question} 2.0.0`, 1);
   await verifyOrchestrator({ answers: goodAnswers, version: '2.0.1' });
   await agentPact(`${question} 2.0.1`);
   await agentPact(
-    'record-deployment --pacticipant orchestrator --version 2.0.1 --environment production',
+    'record-deployment --agent orchestrator --version 2.0.1 --environment production',
   );
 
   heading("9. New billing agents are judged by the orchestrator's kept samples");

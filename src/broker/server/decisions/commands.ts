@@ -10,7 +10,7 @@ const quoted = (word: string): string =>
 /** For a sender that is not there. */
 export function presenceCommand(sender: string, environment?: string): string {
   return environment
-    ? `agent-pact record-deployment --pacticipant ${quoted(sender)} --version VERSION --environment ${quoted(environment)}`
+    ? `agent-pact record-deployment --agent ${quoted(sender)} --version VERSION --environment ${quoted(environment)}`
     : `agent-pact verify --sender ${quoted(sender)} --publish`;
 }
 
@@ -40,5 +40,5 @@ export function replayCommand(environment = '', validator?: Version): string {
 
 /** For a version whose pacts or waivers the broker lacks. */
 export function publishCommand({ pacticipant, number }: Version): string {
-  return `agent-pact publish --pacticipant ${quoted(pacticipant)} --version ${quoted(number)}`;
+  return `agent-pact publish --agent ${quoted(pacticipant)} --version ${quoted(number)}`;
 }

@@ -115,7 +115,7 @@ export function fleetPage(view: FleetView): Page {
   const nothing = environment
     ? emptyState(
         `No version with a pact is live in ${environment}. After a deployment, run:`,
-        'agent-pact record-deployment --pacticipant AGENT --environment NAME',
+        'agent-pact record-deployment --agent AGENT --environment NAME',
       )
     : emptyState(
         'No pact has been published. After the contract tests, run:',

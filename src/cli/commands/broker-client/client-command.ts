@@ -1,8 +1,15 @@
+import type { EventEmitter } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Broker } from '../../../broker/client/broker.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import type { Outcome } from '../../../model/outcome.ts';
-import { type BrokerFlags, jsonOption, repeated, withBrokerOptions } from '../../options.ts';
+import {
+  type BrokerFlags,
+  jsonOption,
+  OrderedOption,
+  repeated,
+  withBrokerOptions,
+} from '../../options.ts';
 import type { JsonFlag } from '../../output.ts';
 
 const FORMATS = ['json', 'text', 'table', 'pretty'];
@@ -66,8 +73,18 @@ export function commandsOf<Works>(
       });
 }
 
+/** Makes `--pacticipant`, which is Pact's word, do whatever the command's `--agent` does. */
+export function withPacticipant(command: Command): Command {
+  const events = command as unknown as EventEmitter;
+  return command
+    .addOption(new OrderedOption('--pacticipant <name>', 'the same as --agent'))
+    .on('option:pacticipant', (name: string) => events.emit('option:agent', name));
+}
+
 export function withAgent(command: Command): Command {
-  return command.requiredOption('-a, --pacticipant <name>', "the agent's name", nonEmpty);
+  return withPacticipant(
+    command.requiredOption('-a, --agent <name>', "the agent's name", nonEmpty),
+  );
 }
 
 export function withVersion(command: Command): Command {

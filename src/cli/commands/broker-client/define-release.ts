@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { alias, OrderedOption, setting } from '../../options.ts';
-import { commandsOf, nonEmpty, tagOption } from './client-command.ts';
+import { commandsOf, nonEmpty, tagOption, withPacticipant } from './client-command.ts';
 
 const GROUP = 'Releasing through a broker:';
 
-/** A flag that chooses versions. Each belongs to the `--pacticipant` or `--ignore` before it. */
+/** A flag that chooses versions. Each belongs to the `--agent` or `--ignore` before it. */
 export type ChoiceFlag = [name: string, value?: string];
 
 function amount(text: string): number {
@@ -22,11 +22,11 @@ function withChoices(command: Command, options: OrderedOption[]): Command {
         choices.push([option.name(), value ?? undefined]),
       );
   }
-  return command.setOptionValue('choices', choices);
+  return withPacticipant(command).setOptionValue('choices', choices);
 }
 
 const agentOption = (description: string): OrderedOption =>
-  new OrderedOption('-a, --pacticipant <name>', description).makeOptionMandatory();
+  new OrderedOption('-a, --agent <name>', description).makeOptionMandatory();
 
 const versionOption = (description = 'its version (default: the commit)'): OrderedOption =>
   new OrderedOption('-e, --version <version>', description);
@@ -72,14 +72,15 @@ const withInstance = (command: Command): Command =>
 
 function definePublish(program: Command): void {
   const add = commandsOf(program, GROUP, () => import('./publish.ts'));
-  add(
+  const publish = add(
     'publish [paths...]',
     'publish pacts, published schemas and waivers',
     (works) => works.publish,
   )
     .addOption(setting('--pacts <dir>', 'folder of pacts, when no path is given (default: pacts)'))
     .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)'))
-    .option('--pacticipant <name>', 'publish only this agent', nonEmpty)
+    .option('--agent <name>', 'publish only this agent', nonEmpty);
+  withPacticipant(publish)
     .option('-a, --consumer-app-version <version>', 'the version (default: the commit)', nonEmpty)
     .addOption(
       new Option('-e, --version <version>', 'the same as --consumer-app-version')

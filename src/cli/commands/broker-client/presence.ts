@@ -25,7 +25,7 @@ type VersionPlacement = Placement & { version: string };
 
 function placementsOf({ choices, environment, applicationInstance }: PresenceFlags): Placement[] {
   const instance = applicationInstance || undefined;
-  const placements = groupChoices(choices).pacticipant.map(({ pacticipant: agent, version }) => ({
+  const placements = groupChoices(choices).agent.map(({ pacticipant: agent, version }) => ({
     agent,
     version,
     environment,

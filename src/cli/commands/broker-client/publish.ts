@@ -25,7 +25,7 @@ import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count } from '../../../support/text.ts';
 
 interface PublishFlags extends ContractFlags {
-  pacticipant?: string;
+  agent?: string;
   consumerAppVersion?: string;
   version?: string;
   branch?: string;
@@ -61,17 +61,16 @@ async function collect(flags: PublishFlags, { config, operands }: Context): Prom
       : readPacts(folders.pacts, { optional: !flags.pacts });
   const schemas = await readPublishedFiles(folders.schemas, {
     optional: !flags.schemas,
-    agent: flags.pacticipant,
+    agent: flags.agent,
   });
   // Naming pacts, as the stock command does, must not also make versions of unrelated agents.
-  const isPactsOnly =
-    operands.length > 0 && pacts.length > 0 && !flags.schemas && !flags.pacticipant;
+  const isPactsOnly = operands.length > 0 && pacts.length > 0 && !flags.schemas && !flags.agent;
   const pactsOf = groupBy(pacts, ({ consumer }) => consumer);
   const schemasOf = groupBy(schemas, ({ published }) => published.agent);
   const found = new Set([...pactsOf.keys(), ...(isPactsOnly ? [] : schemasOf.keys())]);
-  const agents = [...found].filter((agent) => agent === (flags.pacticipant ?? agent));
+  const agents = [...found].filter((agent) => agent === (flags.agent ?? agent));
   if (agents.length === 0) {
-    const owner = flags.pacticipant ? ` of ${flags.pacticipant}` : '';
+    const owner = flags.agent ? ` of ${flags.agent}` : '';
     throw new InputError(
       `There is nothing to publish: no pact${owner} in ${operands.join(', ') || folders.pacts}, and no published schema in ${folders.schemas}. Run the contract tests first; create-or-update-version adds a bare version.`,
     );

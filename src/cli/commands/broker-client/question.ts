@@ -28,9 +28,7 @@ function isClash(earlier: Narrowing, next: Narrowing): boolean {
 
 function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): void {
   if (isIgnored && flag[0] !== 'version') {
-    throw new InputError(
-      `--${flag[0]} follows --ignore. Put it after the --pacticipant that it is for.`,
-    );
+    throw new InputError(`--${flag[0]} follows --ignore. Put it after the --agent that it is for.`);
   }
   const narrowing = narrowingOf(flag);
   if (isDeepStrictEqual(choice, { pacticipant: choice.pacticipant, ...narrowing })) return;
@@ -44,20 +42,20 @@ function narrow(choice: VersionChoice, flag: ChoiceFlag, isIgnored: boolean): vo
 
 /** Flags that come before any name are for the first candidate. */
 function withNameFirst(flags: readonly ChoiceFlag[]): readonly ChoiceFlag[] {
-  const first = flags.find(([name]) => name === 'pacticipant');
+  const first = flags.find(([name]) => name === 'agent');
   if (!first || flags[0]?.[0] === 'ignore') return flags;
   return [first, ...flags.filter((flag) => flag !== first)];
 }
 
-type Groups = Record<'pacticipant' | 'ignore', VersionChoice[]>;
+type Groups = Record<'agent' | 'ignore', VersionChoice[]>;
 
 /** Groups the flags by their order. */
 export function groupChoices(flags: readonly ChoiceFlag[]): Groups {
-  const groups: Groups = { pacticipant: [], ignore: [] };
-  let current = groups.pacticipant;
+  const groups: Groups = { agent: [], ignore: [] };
+  let current = groups.agent;
   for (const flag of withNameFirst(flags)) {
     const [name, pacticipant = ''] = flag;
-    if (name === 'pacticipant' || name === 'ignore') {
+    if (name === 'agent' || name === 'ignore') {
       current = groups[name];
       current.push({ pacticipant });
     } else {
@@ -77,7 +75,7 @@ export function versionChoices(
     .map((name) => ({ pacticipant: name.trim() }))
     .filter(({ pacticipant }) => pacticipant);
   return {
-    candidates: groups.pacticipant.map((choice) =>
+    candidates: groups.agent.map((choice) =>
       Object.keys(choice).length > 1 ? choice : { ...choice, version: detectVersion() },
     ),
     ignored: [...groups.ignore, ...ignoredByVariable],

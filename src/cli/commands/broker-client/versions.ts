@@ -12,32 +12,32 @@ import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
 
 interface VersionFlags {
-  pacticipant: string;
+  agent: string;
   version?: string;
   branch?: string;
   tag?: string[];
 }
 
 export const save: Work<VersionFlags> = async (flags, { broker }) => {
-  const { pacticipant, version = detectVersion(), branch, tag: tags } = flags;
-  await createVersion(broker, pacticipant, { version, branch, tags });
+  const { agent, version = detectVersion(), branch, tag: tags } = flags;
+  await createVersion(broker, agent, { version, branch, tags });
   return {
-    json: await requireVersion(broker, pacticipant, version),
-    lines: [`Saved ${pacticipant} ${version}.`],
+    json: await requireVersion(broker, agent, version),
+    lines: [`Saved ${agent} ${version}.`],
   };
 };
 
 export const describe: Work<VersionFlags & { latest?: string | true }> = async (
-  { pacticipant, version, latest },
+  { agent, version, latest },
   { broker },
 ) => {
   const wanted = typeof latest === 'string' ? latest : undefined;
   const found = await (version
-    ? requireVersion(broker, pacticipant, version)
-    : findLatestVersion(broker, pacticipant, wanted));
+    ? requireVersion(broker, agent, version)
+    : findLatestVersion(broker, agent, wanted));
   if (!found)
     throw new InputError(
-      `The broker has no version of ${pacticipant}${wanted ? ` tagged ${wanted}` : ''}.`,
+      `The broker has no version of ${agent}${wanted ? ` tagged ${wanted}` : ''}.`,
     );
   const { branchVersions = [], tags = [] } = found._embedded ?? {};
   const labels = [branchVersions, tags].map((list) => list.map(({ name }) => name).join(', '));
@@ -53,42 +53,41 @@ export const describe: Work<VersionFlags & { latest?: string | true }> = async (
 export const tag: Work<
   VersionFlags & { tagWithGitBranch?: true; autoCreateVersion?: true }
 > = async (flags, { broker }) => {
-  const { pacticipant, version = detectVersion() } = flags;
+  const { agent, version = detectVersion() } = flags;
   const branch = flags.tagWithGitBranch && detectBranch(version);
   if (flags.tagWithGitBranch && !branch) {
     throw new InputError('--tag-with-git-branch finds no branch. Set AGENT_PACT_BRANCH.');
   }
   const tags = [flags.tag ?? [], branch || []].flat();
   if (tags.length === 0) throw new InputError('Give --tag or --tag-with-git-branch.');
-  if (!flags.autoCreateVersion) await requireVersion(broker, pacticipant, version);
-  await labelVersion(broker, pacticipant, { version, tags });
+  if (!flags.autoCreateVersion) await requireVersion(broker, agent, version);
+  await labelVersion(broker, agent, { version, tags });
   return {
-    json: { pacticipant, version, tags },
-    lines: [`Tagged ${pacticipant} ${version} with ${tags.join(', ')}.`],
+    json: { pacticipant: agent, version, tags },
+    lines: [`Tagged ${agent} ${version} with ${tags.join(', ')}.`],
   };
 };
 
 export const untag: Work<VersionFlags> = async (flags, { broker }) => {
-  const { pacticipant, version = detectVersion(), tag: tags = [] } = flags;
-  for (const name of tags) await broker.request('DELETE', tagPath(pacticipant, version, name));
+  const { agent, version = detectVersion(), tag: tags = [] } = flags;
+  for (const name of tags) await broker.request('DELETE', tagPath(agent, version, name));
   return {
-    json: { pacticipant, version, tags },
-    lines: [`Took ${tags.join(', ')} off ${pacticipant} ${version}.`],
+    json: { pacticipant: agent, version, tags },
+    lines: [`Took ${tags.join(', ')} off ${agent} ${version}.`],
   };
 };
 
 export const deleteBranch: Work<{
-  pacticipant: string;
+  agent: string;
   branch: string;
   errorWhenNotFound?: boolean;
-}> = async ({ pacticipant, branch, errorWhenNotFound }, { broker }) => {
+}> = async ({ agent, branch, errorWhenNotFound }, { broker }) => {
   const deleted =
-    (await broker.find(path`/pacticipants/${pacticipant}/branches/${branch}`, 'DELETE')) !==
-    undefined;
-  const absent = `${pacticipant} has no branch ${branch}.`;
+    (await broker.find(path`/pacticipants/${agent}/branches/${branch}`, 'DELETE')) !== undefined;
+  const absent = `${agent} has no branch ${branch}.`;
   if (!deleted && errorWhenNotFound) throw new InputError(absent);
   return {
-    json: { pacticipant, branch, deleted },
-    lines: [deleted ? `Deleted the branch ${branch} of ${pacticipant}.` : absent],
+    json: { pacticipant: agent, branch, deleted },
+    lines: [deleted ? `Deleted the branch ${branch} of ${agent}.` : absent],
   };
 };

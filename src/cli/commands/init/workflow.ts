@@ -48,7 +48,7 @@ jobs:
         if: vars.PACT_BROKER_BASE_URL != '' && github.event_name == 'push'
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact publish --pacticipant "$AGENT"
+        run: npx agent-pact publish --agent "$AGENT"
 
   deploy:
     needs: test
@@ -69,7 +69,7 @@ jobs:
       - name: Can it run beside what is in production?
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact can-i-deploy --pacticipant "$AGENT" --to-environment production --reserve --retry-while-unknown 30
+        run: npx agent-pact can-i-deploy --agent "$AGENT" --to-environment production --reserve --retry-while-unknown 30
 
       # Put your own deployment here. It must fail if nothing was deployed.
       - id: deploy
@@ -79,10 +79,10 @@ jobs:
         if: always() && (steps.deploy.outcome == 'failure' || steps.deploy.outcome == 'cancelled')
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact cancel-reservation --pacticipant "$AGENT" --environment production
+        run: npx agent-pact cancel-reservation --agent "$AGENT" --environment production
 
       - name: Tell the broker what is live
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact record-deployment --pacticipant "$AGENT" --environment production
+        run: npx agent-pact record-deployment --agent "$AGENT" --environment production
 `;
