@@ -1,9 +1,11 @@
+import type { FindingCode } from './codes.ts';
+
 export type Severity = 'error' | 'warning';
 
 /** The one shape in which every check reports. */
 export interface Finding {
-  /** Stable and documented, such as `lookalike-field`. */
-  code: string;
+  /** Stable, such as `lookalike-field`. */
+  code: FindingCode;
   severity: Severity;
   /** A JSON Pointer to the offending place: the wrong key itself for a rename or an extra field. */
   path: string;
@@ -34,7 +36,7 @@ export function errorsFirst<Found extends Pick<Finding, 'severity'>>(
 }
 
 /** An error about a message or a run as a whole. */
-export function atRoot(code: string, message: string, fix: string): Finding {
+export function atRoot(code: FindingCode, message: string, fix: string): Finding {
   return { code, severity: 'error', path: '', message, fix };
 }
 

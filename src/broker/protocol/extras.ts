@@ -8,6 +8,7 @@ import type { SampleSet } from './kept-samples.ts';
 import type { Route } from '../../model/route.ts';
 import type { Answer } from '../../model/outcome.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
+import type { FindingCode } from '../../model/codes.ts';
 
 /** Relations on `GET /`. A broker that lacks one lacks that extra. */
 export const EXTRA_RELATIONS = {
@@ -86,7 +87,7 @@ export interface ResultExtras extends VersionExtras {
 
 /** Messages with one finding. Holds no value of a message. */
 export interface RejectedGroup {
-  code: string;
+  code: FindingCode;
   /** With `*` for array indices and record keys. */
   path: string;
   count: number;

@@ -4,6 +4,7 @@ import { isObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import type { JsonSchema, Loss, SchemaNode, SchemaObject } from '../../schema/types.ts';
+import type { FindingCode } from '../../model/codes.ts';
 
 export const PROFILES = ['openai', 'anthropic', 'gemini', 'flat'] as const;
 
@@ -28,7 +29,11 @@ export interface LintSubject {
 export type RuleHit = [path: string, message: string, fix: string];
 
 /** A rule's hits as findings. One that was met on several ways to the same place counts once. */
-export function findingsOf(code: string, severity: Severity, hits: readonly RuleHit[]): Finding[] {
+export function findingsOf(
+  code: FindingCode,
+  severity: Severity,
+  hits: readonly RuleHit[],
+): Finding[] {
   const distinct = new Map(hits.map((hit) => [hit.join('\n'), hit]));
   return Array.from(distinct.values(), ([path, message, fix]) => ({
     code,
@@ -42,7 +47,7 @@ export function findingsOf(code: string, severity: Severity, hits: readonly Rule
 /** An entry of the catalogue. */
 export interface LintRule {
   /** The code of its findings. */
-  id: string;
+  id: FindingCode;
   /** Absent for a general rule, which always runs. */
   profile?: Profile;
   /** What its source leaves uncertain is a warning. */

@@ -71,7 +71,7 @@ function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections 
   });
   return {
     count: groups.find(({ code }) => code === '')?.count ?? 0,
-    groups: groups.filter(({ code }) => code !== ''),
+    groups: groups.filter(({ code }) => code !== '') as Rejections['groups'],
   };
 }
 

@@ -67,18 +67,26 @@ function numberFaults(node: SchemaNode, value: number): Fault[] {
   return faults;
 }
 
-function sizeFaults(size: number, noun: string, least = 0, most = Infinity): Fault[] {
+function sizeFaults(
+  size: number,
+  noun: 'character' | 'item' | 'field',
+  least = 0,
+  most = Infinity,
+): Fault[] {
   if (size >= least && size <= most) return [];
   const isText = noun === 'character';
   if (size > most) {
-    const [code, message] = isText
-      ? ['too-long', 'is too long.']
-      : [`too-many-${noun}s`, `has too many ${noun}s.`];
-    return [fault(code, message, `Send at most ${count(most, noun)}.`)];
+    const message = isText ? 'is too long.' : `has too many ${noun}s.`;
+    return [
+      fault(
+        isText ? 'too-long' : `too-many-${noun}s`,
+        message,
+        `Send at most ${count(most, noun)}.`,
+      ),
+    ];
   }
-  const [code, message] = isText
-    ? ['too-short', 'is too short.']
-    : [`too-few-${noun}s`, `has too few ${noun}s.`];
+  const code = isText ? 'too-short' : (`too-few-${noun}s` as const);
+  const message = isText ? 'is too short.' : `has too few ${noun}s.`;
   return [fault(code, size === 0 ? 'is empty.' : message, `Send at least ${count(least, noun)}.`)];
 }
 

@@ -1,11 +1,12 @@
 import type { Finding } from '../../model/finding.ts';
 import { memoized, typesToName } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
+import type { FindingCode } from '../../model/codes.ts';
 
 /** A finding that does not know its place yet. Its words come from the schema, never the value. */
 export type Fault = Pick<Finding, 'code' | 'message' | 'fix'>;
 
-export function fault(code: string, message: string, fix: string): Fault {
+export function fault(code: FindingCode, message: string, fix: string): Fault {
   return { code, message, fix };
 }
 

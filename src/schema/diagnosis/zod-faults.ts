@@ -4,6 +4,7 @@ import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 import { describeValues, type Fault, fault, shorten } from './fault.ts';
 import { count } from '../../support/text.ts';
+import type { FindingCode } from '../../model/codes.ts';
 
 const DISAGREEMENT = fault(
   'invalid-value',
@@ -35,7 +36,7 @@ function boundFault(issue: $ZodIssueTooBig | $ZodIssueTooSmall, when: string): F
           ? ['item', 'too-few-items', 'has too few items']
           : ['item', 'too-many-items', 'has too many items'];
     const fix = `Send ${limit} ${count(Number(bound), noun)}.`;
-    return fault(code as string, `${words}${when}.`, fix);
+    return fault(code as FindingCode, `${words}${when}.`, fix);
   }
   if (issue.origin === 'date') {
     const time = new Date(Number(bound)).toISOString();

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { createProgram } from '../../../src/cli/program.ts';
 import { mapValues } from '../../../src/support/lists.ts';
 import { ROOT } from '../../support/cli.ts';
+import { FINDING_CODES } from '../../../src/model/codes.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const filesIn = (folder, ending) =>
@@ -50,15 +51,19 @@ test('every link leads somewhere, and the README leads to every page', () => {
   );
 });
 
-test('every finding code can be looked up', () => {
-  const source = filesIn('src', '.ts').map(read).join('\n');
-  const codes = [
-    ...source.matchAll(/\b(?:code: |code = |fault\(\s*|[fF]inding\(\s*)'([a-z]+(?:-[a-z\d]+)+)'/g),
-  ];
-  expect(codes.length).toBeGreaterThan(40);
-  expect(
-    [...new Set(codes.map(([, code]) => code))].filter((code) => !manual.includes(`\`${code}\``)),
-  ).toEqual([]);
+test('every finding code is listed in findings.md, and explained on its page', () => {
+  const codesIn = (text) => [...text.matchAll(/`([a-z\d-]+)`/g)].map(([, code]) => code);
+  const [, index] = read('docs/findings.md').split(/^## Every code$|^## Look-alike/m);
+  const listed = [...index.matchAll(/^\| \[.*\]\((.*)\) \|(.*)/gm)].map(([, page, cell]) => [
+    page.replace(/^#/, 'findings.md#'),
+    codesIn(cell),
+  ]);
+  expect(Object.fromEntries(listed)).toEqual(FINDING_CODES);
+  expect(Object.values(FINDING_CODES).flat().length).toBeGreaterThan(40);
+  for (const [page, codes] of Object.entries(FINDING_CODES)) {
+    const explained = codesIn(read(`docs/${page.replace(/#.*/, '')}`).replace(index, ''));
+    expect(codes.filter((code) => !explained.includes(code))).toEqual([]);
+  }
 });
 
 test('every page with an example has a test that runs it', () => {

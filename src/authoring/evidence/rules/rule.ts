@@ -3,6 +3,7 @@ import type { JsonObject } from '../../../support/json.ts';
 import type { RuleHit } from '../../../checks/lint/rule.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
+import type { FindingCode } from '../../../model/codes.ts';
 
 /** An OpenAPI document and, for a rule about calls, a probe with what the server answers. */
 export interface RuleFixture {
@@ -14,7 +15,7 @@ export interface RuleFixture {
 /** An entry of the catalogue. */
 export interface EvidenceRule {
   /** The code of its findings. */
-  id: string;
+  id: FindingCode;
   severity: Severity;
   summary: string;
   failing: RuleFixture;

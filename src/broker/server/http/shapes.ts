@@ -7,6 +7,7 @@ import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { sum } from '../../../support/lists.ts';
 import { isSchema } from '../../../schema/keywords.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
+import type { FindingCode } from '../../../model/codes.ts';
 
 const MAX_SAMPLES = 1_000_000;
 // Each of these is a statement in one write, for which all other writers wait.
@@ -54,8 +55,11 @@ const Waiver = Route.extend({
   expires: Day,
 });
 
+/** A newer client may know codes that this broker does not. */
+const Code = z.string() as z.ZodType<FindingCode>;
+
 const Finding = z.object({
-  code: z.string(),
+  code: Code,
   severity: z.enum(['error', 'warning']),
   path: z.string(),
   message: z.string(),
@@ -167,7 +171,7 @@ const Rejections = z.object({
   count: Count,
   groups: z.array(
     z.object({
-      code: z.string(),
+      code: Code,
       path: z.string(),
       count: Count,
       message: z.string().optional(),

@@ -5,11 +5,12 @@ import { OTHER_STREAMS, parseStream } from '../tally/rows.ts';
 import type { Absences } from './absences.ts';
 import type { Route } from '../../../model/route.ts';
 import { count } from '../../../support/text.ts';
+import type { FindingCode } from '../../../model/codes.ts';
 
 /** A finding about what the recordings lack. Unless it is waived, they cannot be said to hold. */
 export interface Doubt extends Route, Finding {}
 
-function doubt({ from, to, type }: Route, code: string, message: string, fix: string): Doubt {
+function doubt({ from, to, type }: Route, code: FindingCode, message: string, fix: string): Doubt {
   return { from, to, type, code, severity: 'warning', path: '', message, fix };
 }
 

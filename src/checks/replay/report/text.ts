@@ -12,6 +12,7 @@ import { renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { FindingCode } from '../../../model/codes.ts';
 
 const LISTED = 10;
 const LISTED_GROUPS = 50;
@@ -58,7 +59,7 @@ function section(heading: string, lines: string[], total?: number): string[] {
 export function verdictOf(report: ReplayReport): string {
   const { messages, violations, unmatched, unreadable, filtered, groups, doubts } = report;
   const checked = count(messages - unmatched, 'message');
-  const open = (findings: readonly Finding[], code: string): number =>
+  const open = (findings: readonly Finding[], code: FindingCode): number =>
     findings.filter((finding) => finding.code === code && !finding.waived).length;
   const counted: [amount: number, one: string, many: string, rest: string][] = [
     [unmatched, 'message has', 'messages have', 'no contract'],

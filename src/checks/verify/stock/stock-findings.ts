@@ -5,8 +5,9 @@ import { childPointer } from '../../../support/pointer.ts';
 import type { StockMismatch, StockResult } from './job.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { throwIfTurnedAway } from '../senders/turned-away.ts';
+import type { FindingCode } from '../../../model/codes.ts';
 
-const CODES: Record<string, string> = {
+const CODES: Record<string, FindingCode> = {
   StatusMismatch: 'wrong-status',
   HeaderMismatch: 'wrong-header',
   MetadataMismatch: 'wrong-metadata',
