@@ -2,15 +2,14 @@ import { isFieldName } from '../../support/field-name.ts';
 import { isComposite, isObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
-import { meantBranch } from '../../schema/diagnosis/meant-branch.ts';
-import { memoized, possibleTypes, typeOf } from '../../schema/nodes.ts';
+import { memoized } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
-import { branchesFor, unionTag } from '../../schema/union-tag.ts';
-import { accepts } from '../../schema/validate.ts';
+import { unionTag } from '../../schema/union-tag.ts';
 import { isListed } from '../../schema/values.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import type { BoundedTable } from './tally/bounded-table.ts';
 import { clipPath, type DriftRow, type Stream } from './tally/rows.ts';
+import { branchesTaken, withChoices } from '../../schema/union-branch.ts';
 
 /** Recursive schemas have no end of places. Deeper ones are not counted. */
 const MAX_DEPTH = 16;
@@ -45,15 +44,6 @@ const optionalFields = memoized(({ fields, required }: MergedSchema): ReadonlySe
 
 function addOne<Key>(counts: Map<Key, number>, key: Key): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
-}
-
-function branchOf(union: readonly SchemaNode[], value: unknown): SchemaNode | undefined {
-  const type = typeOf(value);
-  const candidates = (isObject(value) ? branchesFor(union, value) : union).filter((branch) =>
-    possibleTypes(branch).some((possible) => possible === type),
-  );
-  if (candidates.length < 2) return candidates[0];
-  return candidates.find((branch) => accepts(branch, value)) ?? meantBranch(candidates, value);
 }
 
 /** Counts what the messages of one stream really hold, place by place of their schema. */
@@ -138,28 +128,16 @@ export class DriftCounter {
 
   /** With the branch of each union that the value takes. */
   #settle(stated: MergedSchema, spot: Spot, value: unknown): MergedSchema {
-    let demands = stated;
-    // Adding a node appends its parts, whose own unions are then settled in turn.
-    for (let index = 0, part; (part = demands.parts[index]); index++) {
-      const { anyOf, oneOf, condition } = part;
-      if (anyOf) demands = demands.and(this.#branch(anyOf, spot, value));
-      if (oneOf) demands = demands.and(this.#branch(oneOf, spot, value));
-      if (condition) {
-        demands = demands.and(accepts(condition.when, value) ? condition.met : condition.unmet);
+    return withChoices(stated, value, (union) => {
+      const taken = branchesTaken(union, value).slice(0, 1);
+      const tag = isObject(value) && unionTag(union);
+      if (tag) {
+        const tagSpot = this.#child(spot, tag.key);
+        (tagSpot.lists ??= new Set()).add(tag.values);
+        if (taken.length === 0) tagSpot.unlisted++;
       }
-    }
-    return demands;
-  }
-
-  #branch(union: readonly SchemaNode[], spot: Spot, value: unknown): SchemaNode | undefined {
-    const branch = branchOf(union, value);
-    const tag = isObject(value) && unionTag(union);
-    if (tag) {
-      const tagSpot = this.#child(spot, tag.key);
-      (tagSpot.lists ??= new Set()).add(tag.values);
-      if (!branch) tagSpot.unlisted++;
-    }
-    return branch;
+      return taken;
+    });
   }
 
   #visitFields(

@@ -1,11 +1,9 @@
-import { isObject } from '../../support/json.ts';
 import { byContent } from '../../schema/by-content.ts';
 import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
-import { branchesFor } from '../../schema/union-tag.ts';
-import { accepts } from '../../schema/validate.ts';
+import { branchesTaken } from '../../schema/union-branch.ts';
 
 const demandsByText = byContent((schema: JsonSchema) =>
   MergedSchema.NONE.and(resolveSchema(schema)),
@@ -24,7 +22,7 @@ export const isChosen = ({ parts }: MergedSchema, branches: readonly SchemaNode[
   parts.some((part) => membersOf(branches).has(part));
 
 /**
- * What is asked of a valid value once each open union has the first branch that accepts it.
+ * What is asked of a valid value once each open union has the first branch that the value takes.
  * `onOther` hears what would be asked in each of the other branches.
  */
 export function settle(
@@ -38,8 +36,7 @@ export function settle(
     const { anyOf, oneOf } = demands.parts[index] as SchemaNode;
     for (const branches of [anyOf, oneOf]) {
       if (!branches || isChosen(demands, branches)) continue;
-      const likely = isObject(value) ? branchesFor(branches, value) : branches;
-      const taken = likely.find((branch) => accepts(branch, value));
+      const [taken] = branchesTaken(branches, value);
       for (const branch of branches) if (branch !== taken) onOther?.(demands.and(branch));
       demands = demands.and(taken);
     }

@@ -1,10 +1,7 @@
 import { isObject, jsonOrText } from '../../support/json.ts';
-import { meantBranch } from '../../schema/diagnosis/meant-branch.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
-import { possibleTypes, typeOf } from '../../schema/nodes.ts';
-import type { JsonSchema, JsonType, SchemaNode } from '../../schema/types.ts';
-import { branchesFor } from '../../schema/union-tag.ts';
-import { accepts } from '../../schema/validate.ts';
+import type { JsonSchema, SchemaNode } from '../../schema/types.ts';
+import { branchesTaken } from '../../schema/union-branch.ts';
 
 /** How a derived subschema stands for a value that the vendor cannot describe as it is. */
 type Encoding = 'json-text' | 'entries' | 'tuple' | 'wrapped' | 'null-for-absent';
@@ -26,17 +23,9 @@ export function withoutEncodings(schema: JsonSchema): JsonSchema {
 
 const ABSENT = Symbol('absent');
 
-function branchFor(branches: readonly SchemaNode[], value: unknown): SchemaNode | undefined {
-  const type = typeOf(value) as JsonType;
-  const typed = branches.filter((branch) => possibleTypes(branch).includes(type));
-  if (typed.length < 2) return typed[0];
-  const tagged = isObject(value) ? branchesFor(branches, value) : typed;
-  return tagged.find((branch) => accepts(branch, value)) ?? meantBranch(typed, value);
-}
-
 function decodeInside(node: SchemaNode, value: unknown): unknown {
   const { allOf, anyOf, prefixItems, items, properties, additionalProperties } = node;
-  const target = allOf?.[0] ?? (anyOf && branchFor(anyOf, value));
+  const target = allOf?.[0] ?? (anyOf && branchesTaken(anyOf, value)[0]);
   if (target) return decode(target, value);
   if (Array.isArray(value))
     return value.map((item, index) => decode(prefixItems?.[index] ?? items, item));

@@ -1,10 +1,10 @@
 import type { Finding } from '../../model/finding.ts';
 import { isObject, type Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
-import { possibleTypes, typeOf } from '../nodes.ts';
+import { typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
-import { branchesFor, isVersionKey, unionTag } from '../union-tag.ts';
+import { isVersionKey, unionTag } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
 import { hasField, isListed } from '../values.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
@@ -14,17 +14,11 @@ import { visitFields } from './fields.ts';
 import { FindingList } from './finding-list.ts';
 import { MaskedPlaces } from './masked-places.ts';
 import { mayStandFor, stillCheckable } from './masks.ts';
-import { meantBranch } from './meant-branch.ts';
 import { Outline, SOUND } from './outline.ts';
-import {
-  entryPlace,
-  fieldPlace,
-  pathOf,
-  rootPlace,
-  type MessagePlace,
-  type DiagnosisWalk,
-} from './walk.ts';
+import type { DiagnosisWalk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
+import { candidateBranches, closestBranch } from '../union-branch.ts';
+import { entryPlace, fieldPlace, pathOf, rootPlace, type MessagePlace } from './message-place.ts';
 
 export interface DiagnosisOptions {
   /** Who reads the message, for the wording. The default is "the receiver". */
@@ -193,32 +187,21 @@ class Diagnosis implements DiagnosisWalk {
     isExclusive: boolean,
   ): readonly SchemaNode[] {
     const { value } = place;
-    let candidates = branches;
     const tag = isObject(value) && unionTag(branches);
     const tagPlace = tag && fieldPlace(place, tag.key, value[tag.key]);
-    if (tagPlace && !this.isUnchecked(tagPlace) && !this.masks?.covers(tagPlace)) {
-      if (!this.canRead(tagPlace)) return [];
-      candidates = branchesFor(branches, value);
-      if (candidates.length === 0) {
-        this.#rejectUnlisted(tagPlace, tag.values);
-      }
-      if (candidates.length < 2) return candidates;
-    }
-    const type = typeOf(value);
-    const typed = candidates.filter((branch) =>
-      (possibleTypes(branch) as unknown[]).includes(type),
-    );
-    if (typed.length < 2) return typed;
+    const readsTag = !!tagPlace && !this.isUnchecked(tagPlace) && !this.masks?.covers(tagPlace);
+    if (readsTag && !this.canRead(tagPlace)) return [];
+    const candidates = candidateBranches(branches, value, readsTag);
+    if (tag && tagPlace && candidates.length === 0) this.#rejectUnlisted(tagPlace, tag.values);
+    if (candidates.length < 2) return candidates;
     if (!this.canRead(place)) return [];
 
-    const met = typed.filter((branch) => accepts(branch, value));
-    const isRedacted = typed.some((branch) => this.#isObscured(branch, place));
+    const met = candidates.filter((branch) => accepts(branch, value));
+    const isRedacted = candidates.some((branch) => this.#isObscured(branch, place));
     if (isExclusive && met.length > 1 && !isRedacted) this.reject(place, AMBIGUOUS);
     if (met.length > 0) return met;
-    const meant =
-      (isRedacted && typed.find((branch) => this.#isClean(branch, place))) ||
-      meantBranch(typed, value);
-    return meant ? [meant] : [];
+    const clean = isRedacted && candidates.find((branch) => this.#isClean(branch, place));
+    return clean ? [clean] : closestBranch(candidates, value);
   }
 
   #isClean(branch: SchemaNode, place: MessagePlace): boolean {

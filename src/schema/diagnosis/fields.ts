@@ -7,7 +7,8 @@ import { fault, show } from './fault.ts';
 import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
-import { entryPlace, fieldPlace, type MessagePlace, type DiagnosisWalk } from './walk.ts';
+import type { DiagnosisWalk } from './walk.ts';
+import { entryPlace, fieldPlace, type MessagePlace } from './message-place.ts';
 
 type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { append } from '../../support/lists.ts';
 import type { Fault } from './fault.ts';
-import { groupOf, pathOf, type MessagePlace } from './walk.ts';
+import { groupOf, pathOf, type MessagePlace } from './message-place.ts';
 
 const MAX_FINDINGS = 1000;
 export const MAX_FINDINGS_OF_A_KIND = 25;

@@ -3,7 +3,7 @@ import { childPointer } from '../../support/pointer.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { hiddenByMask, KEY_MARK } from './masks.ts';
-import { pathOf, type MessagePlace } from './walk.ts';
+import { pathOf, type MessagePlace } from './message-place.ts';
 
 /** Where the masks of one message stand. */
 export class MaskedPlaces {

@@ -14,7 +14,8 @@ import { accepts } from '../../../schema/validate.ts';
 import { type Marks, optionsFor } from '../../../traffic/masking/masked-body.ts';
 import { isDataKey } from '../../infer/vocabulary.ts';
 import type { Direction } from '../reference/graphs.ts';
-import { choose, type Place, type Variant } from './place.ts';
+import type { Place, Variant } from './place.ts';
+import { withChoices } from '../../../schema/union-branch.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -82,7 +83,7 @@ class Sighting {
       const fix = `${MEND} The document asks: ${found.fix}`;
       this.contradict(place, fault('value-disagrees', found.message, fix));
     }
-    const demands = choose(place.demands, value);
+    const demands = withChoices(place.demands, value);
     const variant = place.variant(demands);
     if (isObject(value)) this.#visitFields(place, demands, value, spot);
     if (!Array.isArray(value) || (demands.isUnconstrained && !spot.isBlank)) return;

@@ -1,5 +1,5 @@
 import type { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
-import { choose } from './place.ts';
+import { withChoices } from '../../../schema/union-branch.ts';
 
 const NUMBER = /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i;
 
@@ -9,7 +9,7 @@ export function fromText(wanted: MergedSchema, given: unknown, separator?: strin
   const isList = Array.isArray(given) || (!types.includes('string') && types.includes('array'));
   if (isList) {
     const items = typeof given === 'string' && separator ? given.split(separator) : [given].flat();
-    const list = choose(wanted, []);
+    const list = withChoices(wanted, []);
     return items.map((item, index) => fromText(list.ofItem(index), item));
   }
   if (typeof given === 'object') return given;

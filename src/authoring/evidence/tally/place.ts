@@ -1,11 +1,6 @@
 import { InputError } from '../../../support/input-error.ts';
-import { isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
-import { meantBranch } from '../../../schema/diagnosis/meant-branch.ts';
-import type { SchemaNode } from '../../../schema/types.ts';
-import { branchesFor } from '../../../schema/union-tag.ts';
-import { accepts } from '../../../schema/validate.ts';
 
 const MAX_PLACES = 500_000;
 
@@ -16,30 +11,6 @@ export interface Variant {
   /** Items, and values under a record's keys, by what is asked of them. */
   entries: Map<MergedSchema, Place>;
   undocumented: Map<string, Place>;
-}
-
-function branchesTaken(branches: readonly SchemaNode[], value: unknown): readonly SchemaNode[] {
-  const tagged = isObject(value) ? branchesFor(branches, value) : branches;
-  const met = tagged.length < 2 ? tagged : tagged.filter((branch) => accepts(branch, value));
-  return met.length > 0 ? met : [meantBranch(tagged, value) ?? []].flat();
-}
-
-/** Adds the side of each union and condition that applies to this value. */
-export function choose(open: MergedSchema, value: unknown): MergedSchema {
-  let chosen = open;
-  for (let index = 0, part; open.hasChoices && (part = chosen.parts[index]); index++) {
-    const { anyOf = [], oneOf = [], condition, dependentSchemas = [] } = part;
-    const taken = [
-      ...branchesTaken(anyOf, value),
-      ...branchesTaken(oneOf, value),
-      condition && (accepts(condition.when, value) ? condition.met : condition.unmet),
-      ...Array.from(dependentSchemas, ([key, needed]) =>
-        isObject(value) && Object.hasOwn(value, key) ? needed : undefined,
-      ),
-    ];
-    for (const node of taken) chosen = chosen.and(node);
-  }
-  return chosen;
 }
 
 /** What the calls showed at one place of a message. It keeps counts, and no value. */

@@ -1,15 +1,15 @@
 import { isObject, type Json } from '../../../support/json.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { foldedFields, meantBranch } from '../../diagnosis/meant-branch.ts';
-import { conjuncts, possibleTypes, typeOf } from '../../nodes.ts';
+import { conjuncts } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
-import { branchesFor, unionTag } from '../../union-tag.ts';
+import { unionTag } from '../../union-tag.ts';
 import { not, type Scalar, type Term } from '../logic/terms.ts';
 import { namedBySender } from './keys.ts';
 import { sampleUnlisted, typeTraits } from './outright.ts';
 import { memberPlace, narrowed, type SenderPlace } from './sender-place.ts';
 import { toField } from './steps.ts';
 import type { RejectionSampler } from './sampler.ts';
+import { candidateBranches, closestBranch, foldedFields } from '../../union-branch.ts';
 
 /** The subschemas by which the diagnosis goes on to judge a value, and what that depends on. */
 export interface AppliedBranches {
@@ -42,7 +42,7 @@ function chooseBranches(
 ): AppliedBranches {
   const { terms } = sampler;
   const traits = typeTraits(terms);
-  let candidates = branches;
+  const candidates = candidateBranches(branches, value);
   const tag = isObject(value) && unionTag(branches);
   if (tag) {
     const [sent, listed] = [value[tag.key] as Scalar, tag.values as Scalar[]];
@@ -51,26 +51,21 @@ function chooseBranches(
       terms.field(tag.key),
       terms.field(tag.key, terms.among(isListed ? [sent] : listed)),
     );
-    candidates = branchesFor(branches, value);
     if (candidates.length === 0) {
       const unlisted = narrowed(terms, place, sampler.alike(traits, value));
       const tagPlace = memberPlace(unlisted, toField(terms, tag.key));
       sampleUnlisted(sampler, narrowed(terms, tagPlace, not(terms.among(listed))), listed, tag.key);
     }
-    if (candidates.length < 2) return { nodes: candidates, traits };
   }
-  const typed = candidates.filter((branch) =>
-    possibleTypes(branch).some((t) => t === typeOf(value)),
-  );
-  if (typed.length < 2) return { nodes: typed, traits };
+  if (candidates.length < 2) return { nodes: candidates, traits };
 
-  traits.push(...typed.map((branch) => sampler.meeting([branch])));
-  const met = typed.filter((branch) => sampler.holds(sampler.meeting([branch]), value));
+  traits.push(...candidates.map((branch) => sampler.meeting([branch])));
+  const met = candidates.filter((branch) => sampler.holds(sampler.meeting([branch]), value));
   if (met.length > 0) return { nodes: met, traits };
   // Which branch a list means is decided by counting its items, which no term does.
   if (Array.isArray(value)) sampler.isComplete = false;
-  if (isObject(value)) traits.push(...likenessTraits(sampler, place, typed));
-  return { nodes: [meantBranch(typed, value)], traits };
+  if (isObject(value)) traits.push(...likenessTraits(sampler, place, candidates));
+  return { nodes: closestBranch(candidates, value), traits };
 }
 
 /** The sides of the unions and conditions of `part` that apply to `value`. */

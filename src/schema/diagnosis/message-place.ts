@@ -1,0 +1,53 @@
+import { childPointer } from '../../support/pointer.ts';
+import type { Outline } from './outline.ts';
+
+/** A place in a message. Its pointer is spelled out only when something is wrong there. */
+export interface MessagePlace {
+  value: unknown;
+  parent: MessagePlace | undefined;
+  step: string | number;
+  /** The name of the field, or nothing for an item, a record's entry or the root. */
+  key: string;
+  isEntry: boolean;
+  isOptional: boolean;
+  /** Present when `value` is only the members of this outline. */
+  outline: Outline | undefined;
+}
+
+export function rootPlace(value: unknown): MessagePlace {
+  return {
+    value,
+    parent: undefined,
+    step: '',
+    key: '',
+    isEntry: false,
+    isOptional: false,
+    outline: undefined,
+  };
+}
+
+export function fieldPlace(
+  parent: MessagePlace,
+  key: string,
+  value: unknown,
+  isOptional = false,
+): MessagePlace {
+  return { value, parent, step: key, key, isEntry: false, isOptional, outline: undefined };
+}
+
+export function entryPlace(
+  parent: MessagePlace,
+  step: string | number,
+  value: unknown,
+): MessagePlace {
+  return { value, parent, step, key: '', isEntry: true, isOptional: false, outline: undefined };
+}
+
+export function pathOf({ parent, step }: MessagePlace): string {
+  return parent ? childPointer(pathOf(parent), step) : '';
+}
+
+/** The path with `*` for array indices and record keys. */
+export function groupOf({ parent, step, isEntry }: MessagePlace): string {
+  return parent ? childPointer(groupOf(parent), isEntry ? '*' : step) : '';
+}
