@@ -1,8 +1,9 @@
+import { type HttpReply, isSuccess } from '../../support/http/client.ts';
 import { InputError } from '../../support/input-error.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
 import type { Connection } from './connection.ts';
 import { refusal } from './refusal.ts';
-import { type Exchange, type Reply, send } from './transport.ts';
+import { type BrokerRequest, transportTo } from './transport.ts';
 
 export interface Link {
   href: string;
@@ -18,11 +19,11 @@ export interface Resource {
 export interface Broker {
   baseUrl: string;
   /** Throws an InputError unless the broker accepts the request. */
-  request<Answer>(method: Exchange['method'], target: string, body?: unknown): Promise<Answer>;
+  request<Answer>(method: BrokerRequest['method'], target: string, body?: unknown): Promise<Answer>;
   /** Like `request`, but undefined where the broker has no such thing. */
   find<Answer>(
     target: string,
-    method?: Exchange['method'],
+    method?: BrokerRequest['method'],
     body?: unknown,
   ): Promise<Answer | undefined>;
   /** The address of a relation of the broker's index with its blanks filled, if it has one. */
@@ -53,20 +54,22 @@ export function hrefOf(resource: Resource, relation: string): string {
 export function openBroker(connection: Connection): Broker {
   const { baseUrl } = connection;
   const { origin } = new URL(baseUrl);
+  const send = transportTo(connection);
   let index: Promise<Resource> | undefined;
 
   // Only a link's path is taken. Credentials then cannot leave the broker's origin, and a broker
   // behind a proxy that gets its own address wrong still works.
-  function exchangeFor(method: Exchange['method'], target: string, body?: unknown): Exchange {
+  function exchangeFor(method: BrokerRequest['method'], target: string, body?: unknown): BrokerRequest {
     const { pathname, search } = new URL(target, `${baseUrl}/`);
     const url = Object.assign(new URL(origin), { pathname, search });
     return { method, url, body: body === undefined ? undefined : JSON.stringify(body) };
   }
 
-  function answerOf<Answer>(exchange: Exchange, { status, text }: Reply): Answer {
+  function answerOf<Answer>(exchange: BrokerRequest, { status, bytes }: HttpReply): Answer {
+    const text = new TextDecoder().decode(bytes);
     const value = jsonOrText(text);
     const document = isObject(value) ? value : undefined;
-    if (status < 200 || status > 299) throw refusal(connection, exchange, status, document);
+    if (!isSuccess(status)) throw refusal(connection, exchange, status, document);
     if (document || (text === '' && exchange.method !== 'GET')) return (document ?? {}) as Answer;
     throw new InputError(`${baseUrl} does not answer in JSON. Is it a broker's address?`);
   }
@@ -75,11 +78,11 @@ export function openBroker(connection: Connection): Broker {
     baseUrl,
     async request(method, target, body) {
       const exchange = exchangeFor(method, target, body);
-      return answerOf(exchange, await send(connection, exchange));
+      return answerOf(exchange, await send(exchange));
     },
     async find(target, method = 'GET', body) {
       const exchange = exchangeFor(method, target, body);
-      const reply = await send(connection, exchange);
+      const reply = await send(exchange);
       return reply.status === 404 ? undefined : answerOf(exchange, reply);
     },
     async relation(name, values = {}) {

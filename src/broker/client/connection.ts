@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { parseUrl } from '../../support/http/client.ts';
 import { InputError } from '../../support/input-error.ts';
 
 /** A broker's address and credentials, as flags, variables or the configuration give them. */
@@ -30,15 +31,6 @@ function fromVariables(prefix: string): BrokerSettings {
   };
 }
 
-function parseAddress(address: string): URL {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  // The address is not repeated, as it may hold a password.
-  throw new InputError(
-    "The broker's address is not a URL that starts with http:// or https://, such as http://127.0.0.1:9292.",
-  );
-}
-
 /** The strongest layer that names a token or a user decides the kind of credentials. */
 function authorizationFrom(layers: BrokerSettings[]): string | undefined {
   const { token, username } = layers.find((layer) => layer.token || layer.username) ?? {};
@@ -67,7 +59,7 @@ export function findConnection(
   ];
   const source = layers.find((layer) => layer.baseUrl);
   if (!source?.baseUrl) return undefined;
-  const url = parseAddress(source.baseUrl);
+  const url = parseUrl("The broker's address", source.baseUrl);
   const inAddress = { username: unescape(url.username), password: unescape(url.password) };
   return {
     baseUrl: url.origin + url.pathname.replace(/\/+$/, ''),

@@ -1,7 +1,7 @@
 import { InputError } from '../../support/input-error.ts';
 import { isObject } from '../../support/json.ts';
 import type { Connection } from './connection.ts';
-import type { Exchange } from './transport.ts';
+import type { BrokerRequest } from './transport.ts';
 
 const MAX_REASON_LENGTH = 4000;
 
@@ -28,7 +28,7 @@ function withoutCredentials(text: string, authorization = ''): string {
   return scheme === 'Basic' && password ? hidden.replaceAll(password, '[hidden]') : hidden;
 }
 
-function advice({ authorization }: Connection, { method }: Exchange, status: number): string[] {
+function advice({ authorization }: Connection, { method }: BrokerRequest, status: number): string[] {
   if (status === 401 && !authorization) {
     return ['Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'];
   }
@@ -39,7 +39,7 @@ function advice({ authorization }: Connection, { method }: Exchange, status: num
 /** Says what the broker refused and why, without the credentials. */
 export function refusal(
   connection: Connection,
-  exchange: Exchange,
+  request: BrokerRequest,
   status: number,
   document: Partial<Record<'notices' | 'errors' | 'error' | 'detail' | 'title', unknown>> = {},
 ): InputError {
@@ -48,9 +48,9 @@ export function refusal(
     [notices, errors, error, detail, title].map(sentences).find((all) => all[0]) ?? [];
   const reason = withoutCredentials(reasons.join('\n'), connection.authorization);
   const lines = [
-    `The broker at ${connection.baseUrl} answered ${status} to ${exchange.method} ${exchange.url.pathname}.`,
+    `The broker at ${connection.baseUrl} answered ${status} to ${request.method} ${request.url.pathname}.`,
     ...reason.slice(0, MAX_REASON_LENGTH).split('\n').filter(Boolean),
-    ...advice(connection, exchange, status),
+    ...advice(connection, request, status),
   ];
   return new InputError(lines.join('\n  '));
 }

@@ -1,10 +1,11 @@
+import { parseUrl } from '../../support/http/client.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { isObject, type JsonObject } from '../../support/json.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import type { ProviderState } from '../../contracts/pact/model.ts';
 import { TIMED_OUT, withTimeout } from './timeout.ts';
 import type { VerifyOptions } from './options.ts';
-import { openRequest, parseUrl, successfulBody } from './senders/http.ts';
+import { askServer, successfulBody } from './senders/http.ts';
 import { wireBody } from './wire-body.ts';
 
 type Action = 'setup' | 'teardown';
@@ -41,7 +42,7 @@ export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOp
     if (handler) return handler[action]?.(params);
     if (!url) return undefined;
     const body = JSON.stringify({ state: name, params, action });
-    const response = await openRequest(url, { headers, body, signal });
+    const response = await askServer(url, { headers, body, signal });
     const answer = wireBody({ bytes: await successfulBody(response) });
     return 'body' in answer ? answer.body : undefined;
   }

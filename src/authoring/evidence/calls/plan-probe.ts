@@ -4,8 +4,9 @@ import { didYouMean } from '../../../support/resemblance.ts';
 import { nameAt, objectAt, wrongShape } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
 import { queryOf } from '../../../contracts/pact/http-exchange.ts';
+import { parseUrl } from '../../../support/http/client.ts';
 import { checkHeaders } from '../../../support/http/headers.ts';
-import { below, parseUrl } from '../../../checks/verify/senders/http.ts';
+import { below } from '../../../checks/verify/senders/http.ts';
 import { serverPath, splitRoute } from '../reference/reading.ts';
 import {
   type ApiReference,
@@ -15,7 +16,7 @@ import {
 } from '../reference/types.ts';
 import type { Credential, Credentials } from './credentials.ts';
 import { pathValues, type Router } from './router.ts';
-import type { Outgoing } from './send.ts';
+import type { ProbeRequest } from './send.ts';
 
 const PROBE_KEYS = ['request', 'operation', 'params', 'headers', 'body', 'status'];
 const FORM = 'application/x-www-form-urlencoded';
@@ -35,7 +36,7 @@ export interface PlannedProbe {
   parameters: Values;
   body: Json | undefined;
   status: number | undefined;
-  outgoing: Outgoing;
+  outgoing: ProbeRequest;
   /** Whether nothing in it could be a credential. */
   isAnonymous: boolean;
 }

@@ -1,17 +1,18 @@
 import { parseJson } from '../../../support/files/read-document.ts';
+import { type HttpReply, isSuccess } from '../../../support/http/client.ts';
 import { InputError, within } from '../../../support/input-error.ts';
 import { refuseUnknown } from '../../../checks/lint/rule.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
-import { type Content, isJsonType, METHODS, SAFE_METHODS } from '../reference/types.ts';
+import { bareMediaType, type Content, isJsonType, METHODS, SAFE_METHODS } from '../reference/types.ts';
 import { type Call, type CallTally, responseKey } from '../tally/call-tally.ts';
 import { MEND } from '../tally/compare-body.ts';
 import { Credentials } from './credentials.ts';
 import { type PlannedProbe, planProbe } from './plan-probe.ts';
 import type { ProbeList, ProbeOptions } from './read-probes.ts';
 import type { Router } from './router.ts';
-import { type Reply, send } from './send.ts';
+import { send } from './send.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const MAX_TIMEOUT_MS = 3_600_000;
@@ -19,10 +20,10 @@ const MAX_TIMEOUT_MS = 3_600_000;
 /** Never quotes the reply, which is production data. */
 function statusFault(
   { operation, status: expected }: PlannedProbe,
-  { status }: Reply,
+  { status }: HttpReply,
   credentials: Credentials,
 ): Fault | undefined {
-  if (expected === undefined ? status >= 200 && status < 300 : status === expected)
+  if (expected === undefined ? isSuccess(status) : status === expected)
     return undefined;
   const variables = credentials.variablesFor(operation);
   if (status === 401 && variables.length === 0) {
@@ -39,8 +40,9 @@ function statusFault(
 /** The reply's JSON, if it has any, or how it departs from the documented media types. */
 function readReply(
   { mediaTypes }: Content,
-  { mediaType, bytes }: Reply,
+  { headers, bytes }: HttpReply,
 ): { body?: unknown } | Fault {
+  const mediaType = bareMediaType(headers['content-type'] ?? '');
   const disagrees = (what: string): Fault =>
     fault(
       'media-type-disagrees',
@@ -64,7 +66,7 @@ function readReply(
   }
 }
 
-function addReply(probe: PlannedProbe, reply: Reply, call: Call, callTally: CallTally): void {
+function addReply(probe: PlannedProbe, reply: HttpReply, call: Call, callTally: CallTally): void {
   const { operation } = probe;
   const { status } = reply;
   const key = responseKey(operation, status);

@@ -2,7 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { InputError } from '../../../support/input-error.ts';
-import { isLoopback, withoutBrackets } from '../addresses.ts';
+import { isLoopback, withoutBrackets } from '../../../support/http/addresses.ts';
 import { Refusal } from '../refusal.ts';
 import type { Settings } from '../settings.ts';
 

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { InputError, messageOf } from '../../../support/input-error.ts';
-import { addressRanges, isLoopback, withoutBrackets } from '../addresses.ts';
+import { addressRanges, isLoopback, withoutBrackets } from '../../../support/http/addresses.ts';
 import type { Settings } from '../settings.ts';
 
 /** This machine, and the link-local ranges in which clouds serve their credentials. */

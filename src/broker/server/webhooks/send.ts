@@ -1,15 +1,13 @@
 import { lookup } from 'node:dns';
-import { once } from 'node:events';
-import { type IncomingMessage, request as requestHttp } from 'node:http';
-import { request as requestHttps } from 'node:https';
 import type { LookupFunction } from 'node:net';
+import { openRequest } from '../../../support/http/client.ts';
 import { messageOf } from '../../../support/input-error.ts';
 import type { AllowList } from './allow-list.ts';
 import type { OutgoingRequest } from './render.ts';
 
 export const SEND_TIMEOUT_MS = 15_000;
 
-interface Attempt {
+interface DeliveryAttempt {
   success: boolean;
   status?: number;
   /** One line. It holds nothing of the response but its status. */
@@ -29,24 +27,21 @@ function checkedLookup(allowList: AllowList): LookupFunction {
 }
 
 /** Sends a request once, if the allow-list permits it now. Follows no redirect, and never rejects. */
-export async function send(request: OutgoingRequest, allowList: AllowList): Promise<Attempt> {
+export async function send(request: OutgoingRequest, allowList: AllowList): Promise<DeliveryAttempt> {
   const { method, headers, body } = request;
   try {
     const url = allowList.check(request);
-    const outgoing = (url.protocol === 'https:' ? requestHttps : requestHttp)(url, {
+    const response = await openRequest(url, {
       method,
       headers: { 'user-agent': 'agent-pact', ...headers },
-      agent: false,
+      body,
       lookup: checkedLookup(allowList),
       signal: AbortSignal.timeout(SEND_TIMEOUT_MS),
     });
-    outgoing.on('error', () => {}).end(body);
-    const [{ statusCode: status = 0 }] = (await once(outgoing, 'response')) as [IncomingMessage];
-    outgoing.destroy();
+    const { statusCode: status = 0 } = response.destroy();
     const success = status >= 200 && status <= 206;
     return { success, status, log: `${method} ${url.origin} answered ${status}` };
   } catch (error) {
-    const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
-    return { success: false, log: `Not delivered: ${reason}` };
+    return { success: false, log: `Not delivered: ${messageOf(error)}` };
   }
 }

@@ -1,5 +1,5 @@
 import { asObject } from '../../../protocols/fields.ts';
-import { type Endpoint, openRequest } from '../senders/http.ts';
+import { type Endpoint, askServer } from '../senders/http.ts';
 import { postRpc } from '../senders/json-rpc.ts';
 import type { Channel } from './channel.ts';
 
@@ -40,7 +40,7 @@ export function httpChannel({ url, headers: given }: Endpoint): Channel {
       if (headers['mcp-session-id'] === undefined) return;
       const signal = AbortSignal.timeout(GOODBYE_MS);
       // A server is free to refuse this, and drops the session by itself in time.
-      await openRequest(url, { method: 'DELETE', headers, signal }).then(
+      await askServer(url, { method: 'DELETE', headers, signal }).then(
         (response) => response.resume(),
         () => undefined,
       );

@@ -1,5 +1,5 @@
-import type * as Http from 'node:http';
 import type { IncomingMessage } from 'node:http';
+import { ConnectionError, type HttpRequest, isSuccess, openRequest } from '../../../support/http/client.ts';
 import type { HeaderValues } from '../../../support/http/headers.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
@@ -13,20 +13,7 @@ export interface Endpoint {
   headers: HeaderValues;
 }
 
-interface HttpRequest {
-  method?: string;
-  headers?: HeaderValues;
-  body?: string;
-  signal?: AbortSignal;
-}
-
 const SHOWN_CHARACTERS = 2000;
-
-export function parseUrl(name: string, text: string): URL {
-  const url = URL.parse(text);
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new InputError(`${name} is not an address that starts with http:// or https://.`);
-}
 
 /** `path` under the path of `base`. It cannot lead to another host, whatever a pact holds. */
 export function below(base: URL, path: string): URL {
@@ -35,39 +22,17 @@ export function below(base: URL, path: string): URL {
   return url;
 }
 
-/** Sends one request. Unlike `fetch` it has no time limit of its own, and follows no redirect. */
-export function openRequest(
-  url: URL,
-  { method = 'POST', headers, body, signal }: HttpRequest,
-): Promise<IncomingMessage> {
-  const isSecure = url.protocol === 'https:';
-  // Loaded on first use, since most senders have no URL.
-  const { request } = process.getBuiltinModule(
-    isSecure ? 'node:https' : 'node:http',
-  ) as typeof Http;
-  const ofBody = body !== undefined && {
-    'content-type': 'application/json',
-    'content-length': Buffer.byteLength(body),
-  };
-  return new Promise((resolve, reject) => {
-    let isConnected = false;
-    const sent = request(url, { method, headers: { ...ofBody, ...headers } }, resolve)
-      .on('socket', (socket) => {
-        if (sent.reusedSocket) isConnected = true;
-        else socket.once(isSecure ? 'secureConnect' : 'connect', () => (isConnected = true));
-      })
-      .on('error', ({ message, code }: NodeJS.ErrnoException) => {
-        // A wrong address or certificate says nothing about the sender's messages.
-        if (isConnected) reject(new Outage(`the connection failed: ${message}`));
-        else reject(new InputError(`cannot reach ${url.origin}: ${message.trim() || code}`));
-      })
-      .end(body);
-    signal?.addEventListener('abort', () => sent.destroy(new Error('no answer came in time')));
-  });
-}
-
-export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
-  return statusCode >= 200 && statusCode < 300;
+/** Sends a request, with JSON if it has a body, and says whose fault a failed connection is. */
+export async function askServer(url: URL, request: HttpRequest): Promise<IncomingMessage> {
+  const ofBody = request.body !== undefined && { 'content-type': 'application/json' };
+  try {
+    return await openRequest(url, { ...request, headers: { ...ofBody, ...request.headers } });
+  } catch (error) {
+    if (!(error instanceof ConnectionError)) throw error;
+    if (error.wasConnected) throw new Outage(`the connection failed: ${error.message}`);
+    // A wrong address or certificate says nothing about the sender's messages.
+    throw new InputError(`cannot reach ${url.origin}: ${error.message}`);
+  }
 }
 
 /** An answer that is not the one asked for, in the server's own words. */
@@ -87,7 +52,7 @@ export function httpFault({ statusCode, headers }: IncomingMessage, body: Buffer
 
 export async function successfulBody(response: IncomingMessage): Promise<Buffer> {
   const bytes = await readBody(response);
-  if (isSuccess(response)) return bytes;
+  if (isSuccess(response.statusCode)) return bytes;
   throwIfTurnedAway(response.statusCode, response.headers);
   throw httpFault(response, bytes);
 }

@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
+import { isSuccess } from '../../../support/http/client.ts';
 import { asObject } from '../../../protocols/fields.ts';
 import { createEventReader, isEventStream } from '../../../protocols/sse.ts';
 import { wireBody } from '../wire-body.ts';
-import { type Endpoint, httpFault, isSuccess, openRequest } from './http.ts';
+import { type Endpoint, httpFault, askServer } from './http.ts';
 import { MAX_MESSAGE_BYTES, readBody } from './read-body.ts';
 import { SenderFault } from './sender.ts';
 import { throwIfTurnedAway } from './turned-away.ts';
@@ -39,7 +40,7 @@ export async function postRpc(
 ): Promise<{ response: RpcResponse; http: IncomingMessage }> {
   const body = JSON.stringify(message);
   const accept = 'application/json, text/event-stream';
-  const http = await openRequest(url, { headers: { accept, ...headers }, body, signal });
+  const http = await askServer(url, { headers: { accept, ...headers }, body, signal });
   if (message.id !== undefined && isEventStream(http.headers['content-type'])) {
     return { response: await responseInStream(http, message.id), http };
   }
@@ -48,7 +49,7 @@ export async function postRpc(
   const wire = wireBody({ bytes });
   const response = asObject('body' in wire && wire.body);
   // A JSON-RPC error may come with any status.
-  if (response.jsonrpc === '2.0' || (message.id === undefined && isSuccess(http))) {
+  if (response.jsonrpc === '2.0' || (message.id === undefined && isSuccess(http.statusCode))) {
     return { response, http };
   }
   throw httpFault(http, bytes);

@@ -3,7 +3,8 @@ import type { Interaction, Transport } from '../../../contracts/pact/model.ts';
 import type { McpTarget } from '../mcp/mcp-sender.ts';
 import type { VerifyOptions } from '../options.ts';
 import type { Stock } from '../stock/stock.ts';
-import { below, type Endpoint, parseUrl } from './http.ts';
+import { parseUrl } from '../../../support/http/client.ts';
+import { below, type Endpoint } from './http.ts';
 import type { Sender } from './sender.ts';
 
 const PROTOCOLS = ['pact', 'mcp', 'a2a'];

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../../support/json.ts';
 import type { HttpInteraction, Interaction } from '../../../contracts/pact/model.ts';
 import { isCredentialName } from '../../../traffic/masking/credentials.ts';
 import { pluginTransport, type Stock } from '../stock/stock.ts';
-import { below, type Endpoint, openRequest, successfulBody } from './http.ts';
+import { below, type Endpoint, askServer, successfulBody } from './http.ts';
 import { Outage } from './outage.ts';
 import { readBody } from './read-body.ts';
 import { type Sender, SenderFault, type Source } from './sender.ts';
@@ -35,7 +35,7 @@ function messageSource({ url, headers }: Endpoint, interaction: Interaction): So
           : metadata && { contents, metadata };
       const providerStates = states.map(({ name, params = {} }) => ({ name, params }));
       const body = JSON.stringify({ description, providerStates, request });
-      const response = await openRequest(url, { headers, body, signal });
+      const response = await askServer(url, { headers, body, signal });
       const bytes = await successfulBody(response);
       return [{ bytes, metadata: metadataOf(response), headers: response.headers }];
     },
@@ -58,7 +58,7 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
     hasEffects: true,
     async draw({ request, signal }) {
       const body = request === undefined ? undefined : JSON.stringify(request);
-      const response = await openRequest(url, { method, headers, body, signal });
+      const response = await askServer(url, { method, headers, body, signal });
       const bytes = await readBody(response);
       if (response.statusCode !== http.status)
         throwIfTurnedAway(response.statusCode, response.headers);
@@ -77,7 +77,7 @@ function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stoc
       } catch (error) {
         if (error instanceof TurnedAway || error instanceof Outage) throw error;
         // The stock verifier does not say when nothing listens there. This request does.
-        (await openRequest(endpoint.url, { method: 'OPTIONS', signal })).resume();
+        (await askServer(endpoint.url, { method: 'OPTIONS', signal })).resume();
         throw error;
       }
     },
