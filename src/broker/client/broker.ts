@@ -59,7 +59,11 @@ export function openBroker(connection: Connection): Broker {
 
   // Only a link's path is taken. Credentials then cannot leave the broker's origin, and a broker
   // behind a proxy that gets its own address wrong still works.
-  function exchangeFor(method: BrokerRequest['method'], target: string, body?: unknown): BrokerRequest {
+  function exchangeFor(
+    method: BrokerRequest['method'],
+    target: string,
+    body?: unknown,
+  ): BrokerRequest {
     const { pathname, search } = new URL(target, `${baseUrl}/`);
     const url = Object.assign(new URL(origin), { pathname, search });
     return { method, url, body: body === undefined ? undefined : JSON.stringify(body) };

@@ -28,7 +28,11 @@ function withoutCredentials(text: string, authorization = ''): string {
   return scheme === 'Basic' && password ? hidden.replaceAll(password, '[hidden]') : hidden;
 }
 
-function advice({ authorization }: Connection, { method }: BrokerRequest, status: number): string[] {
+function advice(
+  { authorization }: Connection,
+  { method }: BrokerRequest,
+  status: number,
+): string[] {
   if (status === 401 && !authorization) {
     return ['Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'];
   }

@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { followRedirects, type HttpReply, openRequest, RedirectError } from '../../support/http/client.ts';
+import {
+  followRedirects,
+  type HttpReply,
+  openRequest,
+  RedirectError,
+} from '../../support/http/client.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { readWithin } from '../../support/read-stream.ts';
 import type { Connection } from './connection.ts';
@@ -17,7 +22,10 @@ export interface BrokerRequest {
   body?: string;
 }
 
-async function sendOnce(connection: Connection, { method, url, body }: BrokerRequest): Promise<HttpReply> {
+async function sendOnce(
+  connection: Connection,
+  { method, url, body }: BrokerRequest,
+): Promise<HttpReply> {
   const { authorization } = connection;
   const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
   const headers = {
@@ -55,7 +63,9 @@ async function withRetries(send: () => Promise<HttpReply>): Promise<HttpReply> {
 }
 
 /** Sends requests, repeats one after a passing fault, and follows redirects within the origin. */
-export function transportTo(connection: Connection): (request: BrokerRequest) => Promise<HttpReply> {
+export function transportTo(
+  connection: Connection,
+): (request: BrokerRequest) => Promise<HttpReply> {
   const latest: Promise<unknown>[] = [];
   /** Each request waits for the one that was made `MAX_AT_ONCE` before it. */
   function inTurn(request: BrokerRequest): Promise<HttpReply> {
@@ -66,7 +76,9 @@ export function transportTo(connection: Connection): (request: BrokerRequest) =>
   }
   return async (request) => {
     try {
-      return await followRedirects(request.url, (url) => withRetries(() => inTurn({ ...request, url })));
+      return await followRedirects(request.url, (url) =>
+        withRetries(() => inTurn({ ...request, url })),
+      );
     } catch (error) {
       throw new InputError(
         error instanceof RedirectError && error.origin

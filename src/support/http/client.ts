@@ -60,12 +60,12 @@ export async function openRequest(url: URL, request: HttpRequest): Promise<Incom
     : process.getBuiltinModule('node:http');
   const headers = {
     ...(body !== undefined && { 'content-length': Buffer.byteLength(body) }),
-    ...(proxied?.pinned && { host: url.host }),
+    ...(proxied && { host: url.host }),
     ...request.headers,
   };
   // A connection that is kept from another request has not been through `lookup`.
-  const agent = proxied?.agent ?? (lookup ? false : undefined);
-  const sent = http.request(url, { ...proxied?.pinned, method, headers, agent, lookup });
+  const agent = lookup ? false : undefined;
+  const sent = http.request(url, { method, headers, agent, lookup, ...proxied?.options });
 
   return new Promise((resolve, reject) => {
     let wasConnected = false;
@@ -95,7 +95,9 @@ export async function openRequest(url: URL, request: HttpRequest): Promise<Incom
         if (proxied && response.statusCode === 407) refusedByProxy(407);
         else resolve(response);
       })
-      .on('error', ({ message, code }: NodeJS.ErrnoException) => fail(message.trim() || `${code}`, code))
+      .on('error', ({ message, code }: NodeJS.ErrnoException) =>
+        fail(message.trim() || `${code}`, code),
+      )
       .end(body);
     if (signal?.aborted) giveUp();
     signal?.addEventListener('abort', giveUp);
@@ -114,7 +116,9 @@ export async function followRedirects(
     if (!location || !REDIRECTS.includes(reply.status) || isFinal(reply.status)) return reply;
     const target = URL.parse(location, next.href);
     if (target?.origin !== url.origin) {
-      const error = new RedirectError('it was redirected to another origin, which is never followed.');
+      const error = new RedirectError(
+        'it was redirected to another origin, which is never followed.',
+      );
       throw Object.assign(error, { origin: target?.origin });
     }
     next = target;

@@ -1,5 +1,6 @@
-import type { Agent } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 import { promisify } from 'node:util';
 import { InputError } from '../input-error.ts';
 import { addressRanges, isLoopback, withoutBrackets } from './addresses.ts';
@@ -38,9 +39,7 @@ export function proxyFor(url: URL, address: string): URL | undefined {
 interface ProxyRoute {
   /** The proxy's address, without its credentials. */
   origin: string;
-  agent: Agent;
-  /** Stands in for the URL's host. */
-  pinned?: { hostname: string };
+  options: RequestOptions;
 }
 
 /**
@@ -57,11 +56,17 @@ export async function routeThrough(
   const { origin } = proxy;
   if (url.protocol === 'http:' && !lookup) {
     const { HttpProxyAgent } = await import('http-proxy-agent');
-    return { origin, agent: new HttpProxyAgent(proxy, { signal }) };
+    return { origin, options: { agent: new HttpProxyAgent(proxy, { signal }) } };
   }
   const { HttpsProxyAgent } = await import('https-proxy-agent');
-  const agent = new HttpsProxyAgent(proxy, { signal });
-  if (!lookup) return { origin, agent };
-  const hostname = (await promisify(lookup)(withoutBrackets(url.hostname), {})) as string;
-  return isThisMachine(hostname) ? undefined : { origin, agent, pinned: { hostname } };
+  const host = withoutBrackets(url.hostname);
+  const hostname = lookup ? ((await promisify(lookup)(host, {})) as string) : host;
+  if (isThisMachine(hostname)) return undefined;
+  const options: RequestOptions = {
+    agent: new HttpsProxyAgent(proxy, { signal }),
+    hostname,
+    // For a host that is an address, the certificate would otherwise be held to the proxy's name.
+    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+  };
+  return { origin, options };
 }

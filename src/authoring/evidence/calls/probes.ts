@@ -5,7 +5,13 @@ import { refuseUnknown } from '../../../checks/lint/rule.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
-import { bareMediaType, type Content, isJsonType, METHODS, SAFE_METHODS } from '../reference/types.ts';
+import {
+  bareMediaType,
+  type Content,
+  isJsonType,
+  METHODS,
+  SAFE_METHODS,
+} from '../reference/types.ts';
 import { type Call, type CallTally, responseKey } from '../tally/call-tally.ts';
 import { MEND } from '../tally/compare-body.ts';
 import { Credentials } from './credentials.ts';
@@ -23,8 +29,7 @@ function statusFault(
   { status }: HttpReply,
   credentials: Credentials,
 ): Fault | undefined {
-  if (expected === undefined ? isSuccess(status) : status === expected)
-    return undefined;
+  if (expected === undefined ? isSuccess(status) : status === expected) return undefined;
   const variables = credentials.variablesFor(operation);
   if (status === 401 && variables.length === 0) {
     const message = 'answered with 401, but is documented without credentials.';

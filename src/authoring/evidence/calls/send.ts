@@ -1,7 +1,12 @@
 import { askServer } from '../../../checks/verify/senders/http.ts';
 import { readBody } from '../../../checks/verify/senders/read-body.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
-import { followRedirects, type HttpReply, type HttpRequest, RedirectError } from '../../../support/http/client.ts';
+import {
+  followRedirects,
+  type HttpReply,
+  type HttpRequest,
+  RedirectError,
+} from '../../../support/http/client.ts';
 import { SAFE_METHODS } from '../reference/types.ts';
 
 export type ProbeRequest = HttpRequest & { url: URL; method: string };
@@ -18,7 +23,11 @@ export async function send(
   const signal = AbortSignal.timeout(timeout);
   async function sendTo(next: URL): Promise<HttpReply> {
     const response = await askServer(next, { ...request, signal });
-    return { status: response.statusCode ?? 0, headers: response.headers, bytes: await readBody(response) };
+    return {
+      status: response.statusCode ?? 0,
+      headers: response.headers,
+      bytes: await readBody(response),
+    };
   }
   try {
     const isSafe = SAFE_METHODS.includes(request.method);

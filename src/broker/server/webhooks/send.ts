@@ -27,7 +27,10 @@ function checkedLookup(allowList: AllowList): LookupFunction {
 }
 
 /** Sends a request once, if the allow-list permits it now. Follows no redirect, and never rejects. */
-export async function send(request: OutgoingRequest, allowList: AllowList): Promise<DeliveryAttempt> {
+export async function send(
+  request: OutgoingRequest,
+  allowList: AllowList,
+): Promise<DeliveryAttempt> {
   const { method, headers, body } = request;
   try {
     const url = allowList.check(request);

@@ -1,5 +1,10 @@
 import type { IncomingMessage } from 'node:http';
-import { ConnectionError, type HttpRequest, isSuccess, openRequest } from '../../../support/http/client.ts';
+import {
+  ConnectionError,
+  type HttpRequest,
+  isSuccess,
+  openRequest,
+} from '../../../support/http/client.ts';
 import type { HeaderValues } from '../../../support/http/headers.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
