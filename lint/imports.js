@@ -36,12 +36,21 @@ const SOURCE = resolve(import.meta.dirname, '../src');
 const pathOf = (file) => relative(SOURCE, file).replaceAll(sep, '/');
 const isIn = (path, folder) => path.startsWith(`${folder}/`);
 
+const isDefinition = (path) => /^cli\/(program|commands\/.*\/define[^/]*)\.ts$/.test(path);
+
 const allowedImports = {
   create(context) {
     const own = Object.keys(ALLOWED).find((folder) => isIn(pathOf(context.filename), folder));
     function checkImport({ source }) {
       if (!source?.value?.startsWith('.')) return;
       const target = pathOf(resolve(dirname(context.filename), source.value));
+      // A definition loads its work with `import()`, which import/no-cycle does not follow.
+      if (
+        isIn(target, 'cli/commands') &&
+        isDefinition(target) &&
+        !isDefinition(pathOf(context.filename))
+      )
+        context.report({ node: source, message: "A command's work may not import a definition." });
       if (isIn(target, '..') || (own && [own, ...ALLOWED[own]].some((each) => isIn(target, each))))
         return;
       const message = own

@@ -1,27 +1,12 @@
 import type { Broker } from '../broker/client/broker.ts';
 import { requireConnection, usesBroker } from '../broker/client/connection.ts';
-import type { FetchedPact } from '../broker/client/verification.ts';
 import type { Config } from '../config/config-schema.ts';
 import { contractFolders } from '../config/load-config.ts';
-import type { Pact } from '../contracts/pact/model.ts';
 import { readPublished } from '../contracts/pact/published-files.ts';
 import type { PublishedSchema } from '../contracts/pact/published.ts';
 import { readPacts } from '../contracts/pact/read-pacts.ts';
 import { type BrokerFlags, type ContractFlags, pactsFlag, brokerSettings } from './options.ts';
-
-/** Which of a broker's contracts are wanted: those live in an environment, or else the newest. */
-export interface ContractScope {
-  environment?: string;
-}
-
-export interface Contracts {
-  /** `fetched` is set on a pact from a broker. */
-  pacts: (Pact & { fetched?: FetchedPact })[];
-  /** From a broker, several live versions of an agent may each have a schema for one type. */
-  schemas: (PublishedSchema & { version?: string })[];
-  /** The folder or the broker's address that the pacts came from. */
-  origin: string;
-}
+import type { ContractScope, Contracts } from '../broker/client/fetch-contracts.ts';
 
 /** The broker that flags, variables or the configuration name. Without one it is an InputError. */
 export async function connectToBroker(flags: BrokerFlags, config: Config): Promise<Broker> {
@@ -51,7 +36,7 @@ export async function loadContracts(
     return { pacts, schemas: await readSchemas(), origin: folders.pacts };
   }
 
-  const { fetchContracts } = await import('./commands/broker-client/fetch-contracts.ts');
+  const { fetchContracts } = await import('../broker/client/fetch-contracts.ts');
   const fetched = await fetchContracts(await connectToBroker(flags, config), scope);
   return flags.schemas ? { ...fetched, schemas: await readSchemas() } : fetched;
 }

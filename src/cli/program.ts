@@ -15,7 +15,9 @@ import { defineEvidence } from './commands/evidence/define.ts';
 import { defineGenerate } from './commands/generate/define.ts';
 import { defineBroker } from './commands/broker/define.ts';
 import { defineReleaseCommands } from './commands/broker-client/define-release.ts';
-import { defineBrokerClient } from './commands/broker-client/define.ts';
+import { defineEnvironmentCommands } from './commands/broker-client/define-environments.ts';
+import { defineAgentCommands } from './commands/broker-client/define-agents.ts';
+import { defineWebhookCommands } from './commands/broker-client/define-webhooks.ts';
 import { StrictCommand } from './strict-command.ts';
 
 /** Holds only flags and help, and loads its work when it runs, so start-up stays short. */
@@ -38,6 +40,13 @@ const DEFINITIONS = new Map<string, Definition>([
   ['broker', defineBroker],
 ]);
 
+const BROKER_CLIENT = [
+  defineReleaseCommands,
+  defineEnvironmentCommands,
+  defineAgentCommands,
+  defineWebhookCommands,
+];
+
 function programOf(definitions: Definition[]): Command {
   const program = new StrictCommand('agent-pact')
     .description(manifest.description)
@@ -57,5 +66,5 @@ export function createProgram(asked?: string): Command {
     const program = programOf([DEFINITIONS.get(asked) ?? defineReleaseCommands]);
     if (program.commands.some((command) => command.name() === asked)) return program;
   }
-  return programOf([...DEFINITIONS.values(), defineBrokerClient]);
+  return programOf([...DEFINITIONS.values(), ...BROKER_CLIENT]);
 }

@@ -1,4 +1,5 @@
 import { interactionsIn, LISTS, mergePacts, specificationOf } from '../protocol/pact-document.ts';
+import { pairKey } from '../../model/route.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { JsonObject } from '../../support/json.ts';
 import { groupBy } from '../../support/lists.ts';
@@ -34,6 +35,6 @@ function join(pacts: readonly Pact[]): Pact {
 
 /** One pact between each two agents, as a broker holds it. Test runs that were split write one file each. */
 export function joinPacts(pacts: readonly Pact[]): Pact[] {
-  const byPair = groupBy(pacts, ({ consumer, provider }) => JSON.stringify([consumer, provider]));
+  const byPair = groupBy(pacts, ({ consumer, provider }) => pairKey(provider, consumer));
   return [...byPair.values()].map(join);
 }

@@ -10,8 +10,9 @@ let hasReported = false;
 
 /** CI reads only the results, so they must not look better than the whole, nor be none. */
 function withOwnOutcome(report: CheckReport): CheckReport {
-  const { title: name, outcome, summary: evidence, results } = report;
+  const { title: name, outcome, summary, notes = [], results } = report;
   if (results.some((result) => result.outcome === outcome)) return report;
+  const evidence = [summary, ...notes].join(' ');
   return { ...report, results: [...results, { name, outcome, evidence, findings: [] }] };
 }
 
@@ -37,6 +38,6 @@ export function finishCheck(
   try {
     writeReports(flags, report);
   } finally {
-    finish(report.outcome, flags, json, render);
+    finish(report.isDryRun ? 'holds' : report.outcome, flags, json, render);
   }
 }

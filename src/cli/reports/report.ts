@@ -23,13 +23,15 @@ export interface CheckReport {
   summary: string;
   notes?: readonly string[];
   results: readonly CheckResult[];
+  /** The exit status is 0 whatever the outcome. */
+  isDryRun?: boolean;
 }
 
 export const isFailure = ({ outcome }: CheckResult): boolean =>
   outcome === 'broken' || outcome === 'undecided';
 
 /** What is not `ok`, and has no error to show for it, is undecided. */
-export const outcomeOf = ({
+export const outcomeOfCheck = ({
   ok,
   findings,
 }: {

@@ -1,8 +1,8 @@
 import { type Agent, listAgents, listLatestPacts } from '../../../broker/client/agents.ts';
 import { path } from '../../../broker/client/broker.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
+import type { BrokerAction } from './run.ts';
 
 const agentTable = (agents: Agent[]): string[] =>
   tableLines(
@@ -10,7 +10,7 @@ const agentTable = (agents: Agent[]): string[] =>
     agents.map((agent) => [agent.name, agent.displayName, agent.mainBranch, agent.repositoryUrl]),
   );
 
-export const save: Work<Agent> = async (
+export const save: BrokerAction<Agent> = async (
   { name, displayName, mainBranch, repositoryUrl },
   { broker },
 ) => {
@@ -23,18 +23,18 @@ export const save: Work<Agent> = async (
   return { json, lines: [`${exists ? 'Updated' : 'Created'} ${name}.`] };
 };
 
-export const describe: Work<Agent> = async ({ name }, { broker }) => {
+export const describe: BrokerAction<Agent> = async ({ name }, { broker }) => {
   const agent = await broker.find<Agent>(path`/pacticipants/${name}`);
   if (!agent) throw new InputError(`The broker has no agent named ${name}.`);
   return { json: agent, lines: agentTable([agent]) };
 };
 
-export const list: Work<object> = async (_flags, { broker }) => {
+export const list: BrokerAction<object> = async (_flags, { broker }) => {
   const pacticipants = await listAgents(broker);
   return { json: { _embedded: { pacticipants } }, lines: agentTable(pacticipants) };
 };
 
-export const listPacts: Work<object> = async (_flags, { broker }) => {
+export const listPacts: BrokerAction<object> = async (_flags, { broker }) => {
   const pacts = await listLatestPacts(broker);
   const rows = pacts.map(({ _embedded: { consumer, provider }, createdAt }) => [
     consumer.name,

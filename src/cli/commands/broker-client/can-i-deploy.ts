@@ -3,17 +3,11 @@ import type { Broker } from '../../../broker/client/broker.ts';
 import { judge, type Judgement, type Question } from '../../../broker/client/matrix.ts';
 import { toMilliseconds } from '../../../support/setting-values.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { Outcome } from '../../../model/outcome.ts';
 import { note } from '../../output.ts';
-import type { Report, Work } from './client-command.ts';
-import type { ChoiceFlag } from './define-release.ts';
-import { judgementLines } from './judgement-lines.ts';
-import { versionChoices } from './question.ts';
-import {
-  DEFAULT_RESERVATION_SECONDS,
-  type Reservation,
-} from '../../../broker/protocol/presence.ts';
-import type { Answer } from '../../../model/outcome.ts';
+import { describeJudgement } from './judgement.ts';
+import { versionChoices, type ChoiceFlag } from './question.ts';
+import { DEFAULT_RESERVATION_SECONDS } from '../../../broker/protocol/presence.ts';
+import type { BrokerActionResult, BrokerAction } from './run.ts';
 
 interface QuestionFlags {
   choices: ChoiceFlag[];
@@ -25,8 +19,6 @@ interface QuestionFlags {
   reserve?: boolean;
   reserveFor?: string;
 }
-
-const OUTCOMES: Record<Answer, Outcome> = { yes: 'holds', no: 'broken', unknown: 'undecided' };
 
 async function awaitAnswer(
   broker: Broker,
@@ -52,14 +44,12 @@ function secondsToReserve({
   return Math.ceil(toMilliseconds(reserveFor, '--reserve-for') / 1000);
 }
 
-const reservedLine = ({ agent, version, environment, until }: Reservation): string =>
-  `Reserved: ${agent} ${version} counts as live in ${environment} until it is recorded, or until ${until}.`;
-
 async function ask(
   broker: Broker,
   flags: QuestionFlags,
   destination: Partial<Question>,
-): Promise<Report> {
+): Promise<BrokerActionResult> {
+  const title = destination.mainBranch ? 'can-i-merge' : 'can-i-deploy';
   const variable = `PACT_BROKER_CAN_I_${destination.mainBranch ? 'MERGE' : 'DEPLOY'}_DRY_RUN`;
   const isDryRun = flags.dryRun || process.env[variable] === 'true';
   const seconds = secondsToReserve(flags);
@@ -68,29 +58,28 @@ async function ask(
     ...destination,
     reserveSeconds: isDryRun ? undefined : seconds,
   };
-  const reporting = awaitAnswer(broker, question, flags).then((judgement) => ({
-    json: judgement,
-    lines: [
-      ...judgementLines(question, judgement),
-      ...(judgement.reserved ?? []).map(reservedLine),
-    ],
-    outcome: OUTCOMES[judgement.answer],
-  }));
+  const reporting = awaitAnswer(broker, question, flags).then((judgement) => {
+    const { lines, ...report } = describeJudgement(question, judgement);
+    return { json: judgement, lines, report: { title, isDryRun, ...report } };
+  });
   if (!isDryRun) return reporting;
 
   note(
     `This is a dry run: the exit status is 0 whatever the answer${seconds ? ', and nothing is reserved' : ''}.`,
   );
-  const report = await reporting.catch((error: unknown) => {
+  return reporting.catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    const json = { ok: false, answer: 'unknown', error: error.message };
-    return { json, lines: `Unknown: ${error.message}`.split('\n') };
+    const summary = `Unknown: ${error.message}`;
+    return {
+      json: { ok: false, answer: 'unknown', error: error.message },
+      lines: summary.split('\n'),
+      report: { title, isDryRun, outcome: 'undecided', summary, results: [] },
+    };
   });
-  return { ...report, outcome: 'holds' };
 }
 
-export const canIDeploy: Work<QuestionFlags> = (flags, { broker }) =>
+export const canIDeploy: BrokerAction<QuestionFlags> = (flags, { broker }) =>
   ask(broker, flags, { environment: flags.toEnvironment, tag: flags.to });
 
-export const canIMerge: Work<QuestionFlags> = (flags, { broker }) =>
+export const canIMerge: BrokerAction<QuestionFlags> = (flags, { broker }) =>
   ask(broker, flags, { mainBranch: true });

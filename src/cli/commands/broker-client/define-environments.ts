@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commandsOf, nonEmpty } from './client-command.ts';
+import { commandsOf, nonEmpty } from './define-command.ts';
 
 const NAME = ['--name <name>', "the environment's name", nonEmpty] as const;
 
@@ -16,23 +16,11 @@ const withDetails = (command: Command): Command =>
 
 export function defineEnvironmentCommands(program: Command): void {
   const add = commandsOf(program, "A broker's environments:", () => import('./environments.ts'));
-  withDetails(
-    add('create-environment', 'add an environment', (works) => works.create).requiredOption(
-      ...NAME,
-    ),
-  );
-  withDetails(
-    withIdentity(add('update-environment', 'change an environment', (works) => works.update)),
-  );
+  withDetails(add('create-environment', 'add an environment', 'create').requiredOption(...NAME));
+  withDetails(withIdentity(add('update-environment', 'change an environment', 'update')));
   withIdentity(
-    add(
-      'describe-environment',
-      'show an environment and what is live in it',
-      (works) => works.describe,
-    ),
+    add('describe-environment', 'show an environment and what is live in it', 'describe'),
   );
-  withIdentity(
-    add('delete-environment', 'remove an environment and its records', (works) => works.remove),
-  );
-  add('list-environments', 'list the environments', (works) => works.list);
+  withIdentity(add('delete-environment', 'remove an environment and its records', 'remove'));
+  add('list-environments', 'list the environments', 'list');
 }

@@ -1,11 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { alias, OrderedOption, setting } from '../../options.ts';
-import { commandsOf, nonEmpty, tagOption, withPacticipant } from './client-command.ts';
+import { alias, OrderedOption, setting, withReportOptions } from '../../options.ts';
+import { commandsOf, nonEmpty, tagOption, withPacticipant } from './define-command.ts';
+import type { ChoiceFlag } from './question.ts';
 
 const GROUP = 'Releasing through a broker:';
-
-/** A flag that chooses versions. Each belongs to the `--agent` or `--ignore` before it. */
-export type ChoiceFlag = [name: string, value?: string];
 
 function amount(text: string): number {
   if (!/^\d{1,6}(\.\d+)?$/.test(text)) throw new InvalidArgumentError('Give a number from 0.');
@@ -75,7 +73,7 @@ function definePublish(program: Command): void {
   const publish = add(
     'publish [paths...]',
     'publish pacts, published schemas and waivers',
-    (works) => works.publish,
+    'publish',
   )
     .addOption(setting('--pacts <dir>', 'folder of pacts, when no path is given (default: pacts)'))
     .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)'))
@@ -100,14 +98,9 @@ function definePublish(program: Command): void {
 }
 
 function defineQuestions(program: Command): void {
-  const add = commandsOf(program, GROUP, () => import('./can-i-deploy.ts'));
-  withQuestion(
-    add(
-      'can-i-deploy',
-      'ask whether a version works with what is live in an environment',
-      (works) => works.canIDeploy,
-    ),
-  )
+  const add = commandsOf(program, GROUP, () => import('./can-i-deploy.ts'), withReportOptions);
+  const about = 'ask whether a version works with';
+  withQuestion(add('can-i-deploy', `${about} what is live in an environment`, 'canIDeploy'))
     .option('--to-environment <name>', 'the environment to deploy to', nonEmpty)
     .addOption(
       new Option('--to <tag>', 'judge against the newest versions with this tag')
@@ -120,50 +113,32 @@ function defineQuestions(program: Command): void {
       'reserve for this long, such as 90s or 20m (default: 1h)',
       nonEmpty,
     );
-
-  withQuestion(
-    add(
-      'can-i-merge',
-      "ask whether a version works with its counterparts' main branches",
-      (works) => works.canIMerge,
-    ),
-  );
+  withQuestion(add('can-i-merge', `${about} its counterparts' main branches`, 'canIMerge'));
 }
 
 function defineRecords(program: Command): void {
   const add = commandsOf(program, GROUP, () => import('./presence.ts'));
-  withInstance(
-    withPlacements(
-      add(
-        'record-deployment',
-        'record that a version has replaced the last one',
-        (works) => works.recordDeployment,
-      ),
-      versionOption(),
-    ),
+  const deployment = add(
+    'record-deployment',
+    'record that a version has replaced the last one',
+    'recordDeployment',
   );
-  withInstance(
-    withPlacements(
-      add(
-        'record-undeployment',
-        'record that an agent has left an environment',
-        (works) => works.recordUndeployment,
-      ),
-    ),
+  withInstance(withPlacements(deployment, versionOption()));
+  const undeployment = add(
+    'record-undeployment',
+    'record that an agent has left an environment',
+    'recordUndeployment',
   );
+  withInstance(withPlacements(undeployment));
   withPlacements(
-    add(
-      'record-release',
-      'record that a version is in use beside earlier ones',
-      (works) => works.recordRelease,
-    ),
+    add('record-release', 'record that a version is in use beside earlier ones', 'recordRelease'),
     versionOption(),
   );
   withPlacements(
     add(
       'record-support-ended',
       'record that a released version is no longer in use',
-      (works) => works.recordSupportEnded,
+      'recordSupportEnded',
     ),
     versionOption('its version').makeOptionMandatory(),
   );
@@ -171,7 +146,7 @@ function defineRecords(program: Command): void {
     add(
       'cancel-reservation',
       'give up what can-i-deploy --reserve holds, when a deployment has failed',
-      (works) => works.cancelReservation,
+      'cancelReservation',
     ),
     versionOption(),
   );

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { WEBHOOK_EVENTS } from '../../../broker/protocol/webhook-events.ts';
-import { commandsOf, nonEmpty } from './client-command.ts';
+import { commandsOf, nonEmpty } from './define-command.ts';
 
 const UUID = ['--uuid <uuid>', "the webhook's identifier", nonEmpty] as const;
 
@@ -24,14 +24,14 @@ function withWebhook(command: Command): Command {
 
 export function defineWebhookCommands(program: Command): void {
   const add = commandsOf(program, "A broker's webhooks:", () => import('./webhooks.ts'));
-  withWebhook(add('create-webhook <url>', 'add a webhook', (works) => works.save));
+  withWebhook(add('create-webhook <url>', 'add a webhook', 'save'));
   withWebhook(
     add(
       'create-or-update-webhook <url>',
       'add or replace the webhook with this identifier',
-      (works) => works.save,
+      'save',
     ),
   ).requiredOption(...UUID);
-  add('test-webhook', 'fire a webhook now', (works) => works.fire).requiredOption(...UUID);
-  add('delete-webhook', 'remove a webhook', (works) => works.remove).requiredOption(...UUID);
+  add('test-webhook', 'fire a webhook now', 'fire').requiredOption(...UUID);
+  add('delete-webhook', 'remove a webhook', 'remove').requiredOption(...UUID);
 }

@@ -7,8 +7,8 @@ import {
 } from '../../../broker/client/environments.ts';
 import { EXTRA_RELATIONS } from '../../../broker/protocol/extras.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
+import type { BrokerAction } from './run.ts';
 
 interface EnvironmentFlags {
   name?: string;
@@ -52,7 +52,7 @@ const environmentTable = (environments: Environment[]): string[] =>
     ]),
   );
 
-export const create: Work<EnvironmentFlags> = async (flags, { broker }) => {
+export const create: BrokerAction<EnvironmentFlags> = async (flags, { broker }) => {
   const created = await broker.request<Environment>('POST', path`/environments`, bodyOf(flags));
   return {
     json: created,
@@ -60,7 +60,7 @@ export const create: Work<EnvironmentFlags> = async (flags, { broker }) => {
   };
 };
 
-export const update: Work<EnvironmentFlags> = async (flags, { broker }) => {
+export const update: BrokerAction<EnvironmentFlags> = async (flags, { broker }) => {
   const before = await chosen(broker, flags);
   const json = await broker.request(
     'PUT',
@@ -70,13 +70,13 @@ export const update: Work<EnvironmentFlags> = async (flags, { broker }) => {
   return { json, lines: [`Updated the environment ${flags.name ?? before.name}.`] };
 };
 
-export const remove: Work<EnvironmentFlags> = async (flags, { broker }) => {
+export const remove: BrokerAction<EnvironmentFlags> = async (flags, { broker }) => {
   const environment = await chosen(broker, flags);
   await broker.request('DELETE', path`/environments/${environment.uuid}`);
   return { json: environment, lines: [`Deleted the environment ${environment.name}.`] };
 };
 
-export const describe: Work<EnvironmentFlags> = async (flags, { broker }) => {
+export const describe: BrokerAction<EnvironmentFlags> = async (flags, { broker }) => {
   const environment = await chosen(broker, flags);
   const canReserve = await broker.relation(EXTRA_RELATIONS.reservations);
   const states = ['deployed', 'released', ...(canReserve ? (['reserved'] as const) : [])] as const;
@@ -110,7 +110,7 @@ export const describe: Work<EnvironmentFlags> = async (flags, { broker }) => {
   };
 };
 
-export const list: Work<object> = async (_flags, { broker }) => {
+export const list: BrokerAction<object> = async (_flags, { broker }) => {
   const environments = await listEnvironments(broker);
   return { json: { _embedded: { environments } }, lines: environmentTable(environments) };
 };

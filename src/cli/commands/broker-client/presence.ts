@@ -11,9 +11,8 @@ import { cancelReservations } from '../../../broker/client/reservations.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
-import type { Work } from './client-command.ts';
-import type { ChoiceFlag } from './define-release.ts';
-import { groupChoices } from './question.ts';
+import { groupChoices, type ChoiceFlag } from './question.ts';
+import type { BrokerAction } from './run.ts';
 
 interface PresenceFlags {
   choices: ChoiceFlag[];
@@ -84,7 +83,7 @@ function refuseRivals(placements: readonly VersionPlacement[]): void {
 }
 
 const record =
-  (kind: PresenceKind): Work<PresenceFlags> =>
+  (kind: PresenceKind): BrokerAction<PresenceFlags> =>
   async (flags, { broker }) => {
     const placements = withVersions(flags);
     if (kind === 'deployed') refuseRivals(placements);
@@ -108,7 +107,7 @@ const record =
   };
 
 const end =
-  (kind: PresenceKind, state: string): Work<PresenceFlags> =>
+  (kind: PresenceKind, state: string): BrokerAction<PresenceFlags> =>
   async (flags, { broker }) => {
     const placements = placementsOf(flags);
     const bare = kind === 'released' && placements.find(({ version }) => version === undefined);
@@ -129,7 +128,7 @@ export const recordRelease = record('released');
 export const recordUndeployment = end('deployed', 'deployed');
 export const recordSupportEnded = end('released', 'supported');
 
-export const cancelReservation: Work<PresenceFlags> = async (flags, { broker }) => {
+export const cancelReservation: BrokerAction<PresenceFlags> = async (flags, { broker }) => {
   const placements = withVersions(flags);
   const cancelled = await cancelReservations(broker, placements);
   return {

@@ -20,9 +20,9 @@ import { type PublishedFile, readPublishedFiles } from '../../../contracts/pact/
 import { shadowing } from '../../../contracts/pact/published.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import type { ContractFlags } from '../../options.ts';
-import type { Context, Work } from './client-command.ts';
 import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count } from '../../../support/text.ts';
+import type { BrokerActionContext, BrokerAction } from './run.ts';
 
 interface PublishFlags extends ContractFlags {
   agent?: string;
@@ -53,7 +53,10 @@ const asWritten = (pact: Pact): Pact => ({
 
 type Collected = Omit<Publication, 'schemas'> & { files: PublishedFile[] };
 
-async function collect(flags: PublishFlags, { config, operands }: Context): Promise<Collected[]> {
+async function collect(
+  flags: PublishFlags,
+  { config, operands }: BrokerActionContext,
+): Promise<Collected[]> {
   const folders = contractFolders(flags, config);
   const pacts =
     operands.length > 0
@@ -144,7 +147,7 @@ function linesOf(
   ];
 }
 
-export const publish: Work<PublishFlags> = async (flags, context) => {
+export const publish: BrokerAction<PublishFlags> = async (flags, context) => {
   const { broker } = context;
   // Everything is read and checked before anything is sent.
   const publications = await collect(flags, context);

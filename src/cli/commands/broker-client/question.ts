@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { detectVersion } from '../../../broker/client/build.ts';
 import type { Question, VersionChoice } from '../../../broker/client/matrix.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { ChoiceFlag } from './define-release.ts';
 
 type Narrowing = Omit<VersionChoice, 'pacticipant'>;
 
@@ -81,3 +80,6 @@ export function versionChoices(
     ignored: [...groups.ignore, ...ignoredByVariable],
   };
 }
+
+/** A flag that chooses versions. Each belongs to the `--agent` or `--ignore` before it. */
+export type ChoiceFlag = [name: string, value?: string];

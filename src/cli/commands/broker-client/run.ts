@@ -1,16 +1,19 @@
-import { openBroker } from '../../../broker/client/broker.ts';
+import { openBroker, type Broker } from '../../../broker/client/broker.ts';
 import { requireConnection } from '../../../broker/client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { parseHeaderLines } from '../../../support/http/headers.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { finish, note } from '../../output.ts';
-import type { ClientFlags, Work } from './client-command.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
+import type { CheckReport } from '../../reports/report.ts';
 import { printable } from '../../../support/text.ts';
-import { brokerSettings } from '../../options.ts';
+import { brokerSettings, type BrokerFlags, type ReportFlags } from '../../options.ts';
+import type { Config } from '../../../config/config-schema.ts';
+import type { Outcome } from '../../../model/outcome.ts';
 
 export async function runWithBroker<Flags>(
-  work: Work<Flags>,
-  flags: Flags & ClientFlags,
+  action: BrokerAction<Flags>,
+  flags: Flags & BrokerClientFlags,
   operands: string[],
 ): Promise<void> {
   if (flags.json && (flags.output ?? 'json') !== 'json') {
@@ -22,7 +25,36 @@ export async function runWithBroker<Flags>(
     headers: parseHeaderLines(flags.customHeader),
     trace: flags.verbose ? note : undefined,
   });
-  const { json, lines, outcome = 'holds' } = await work(flags, { broker, config, operands });
-  const format = { json: flags.json || flags.output === 'json' };
-  finish(outcome, format, json, () => lines.map(printable).join('\n'));
+  const { json, lines, outcome, report } = await action(flags, { broker, config, operands });
+  const output = { ...flags, json: flags.json || flags.output === 'json' };
+  const render = (): string => lines.map(printable).join('\n');
+  if (report) finishCheck(output, report, json, render);
+  else finish(outcome ?? 'holds', output, json, render);
 }
+
+export interface BrokerClientFlags extends BrokerFlags, ReportFlags {
+  output?: string;
+  verbose?: boolean;
+  customHeader?: string[];
+}
+
+export interface BrokerActionContext {
+  broker: Broker;
+  config: Config;
+  /** The command's arguments. */
+  operands: string[];
+}
+
+/** What a command prints: `json` with `--json`, otherwise `lines`, which are made printable. */
+export interface BrokerActionResult {
+  json: unknown;
+  lines: string[];
+  outcome?: Outcome;
+  /** In place of `outcome`, from a command that checks something. */
+  report?: CheckReport;
+}
+
+export type BrokerAction<Flags> = (
+  flags: Flags,
+  context: BrokerActionContext,
+) => Promise<BrokerActionResult>;

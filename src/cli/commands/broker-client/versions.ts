@@ -8,8 +8,8 @@ import {
   tagPath,
 } from '../../../broker/client/versions.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { Work } from './client-command.ts';
 import { tableLines } from './table.ts';
+import type { BrokerAction } from './run.ts';
 
 interface VersionFlags {
   agent: string;
@@ -18,7 +18,7 @@ interface VersionFlags {
   tag?: string[];
 }
 
-export const save: Work<VersionFlags> = async (flags, { broker }) => {
+export const save: BrokerAction<VersionFlags> = async (flags, { broker }) => {
   const { agent, version = detectVersion(), branch, tag: tags } = flags;
   await createVersion(broker, agent, { version, branch, tags });
   return {
@@ -27,7 +27,7 @@ export const save: Work<VersionFlags> = async (flags, { broker }) => {
   };
 };
 
-export const describe: Work<VersionFlags & { latest?: string | true }> = async (
+export const describe: BrokerAction<VersionFlags & { latest?: string | true }> = async (
   { agent, version, latest },
   { broker },
 ) => {
@@ -50,7 +50,7 @@ export const describe: Work<VersionFlags & { latest?: string | true }> = async (
   };
 };
 
-export const tag: Work<
+export const tag: BrokerAction<
   VersionFlags & { tagWithGitBranch?: true; autoCreateVersion?: true }
 > = async (flags, { broker }) => {
   const { agent, version = detectVersion() } = flags;
@@ -68,7 +68,7 @@ export const tag: Work<
   };
 };
 
-export const untag: Work<VersionFlags> = async (flags, { broker }) => {
+export const untag: BrokerAction<VersionFlags> = async (flags, { broker }) => {
   const { agent, version = detectVersion(), tag: tags = [] } = flags;
   for (const name of tags) await broker.request('DELETE', tagPath(agent, version, name));
   return {
@@ -77,7 +77,7 @@ export const untag: Work<VersionFlags> = async (flags, { broker }) => {
   };
 };
 
-export const deleteBranch: Work<{
+export const deleteBranch: BrokerAction<{
   agent: string;
   branch: string;
   errorWhenNotFound?: boolean;

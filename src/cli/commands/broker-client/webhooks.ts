@@ -4,7 +4,7 @@ import { parseHeaderLines } from '../../../support/http/headers.ts';
 import { readText } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { type Json, jsonOrText } from '../../../support/json.ts';
-import type { Work } from './client-command.ts';
+import type { BrokerAction } from './run.ts';
 
 interface WebhookFlags extends Partial<
   Record<`${'consumer' | 'provider'}${'' | 'Label'}`, string>
@@ -24,7 +24,7 @@ const bodyOf = (data: string): Json =>
 const scopeOf = (name?: string, label?: string): object | undefined =>
   name || label ? { name, label } : undefined;
 
-export const save: Work<WebhookFlags> = async (flags, { broker, operands: [url] }) => {
+export const save: BrokerAction<WebhookFlags> = async (flags, { broker, operands: [url] }) => {
   const isSet = (event: string): boolean =>
     event.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()) in flags;
   const events = Object.keys(WEBHOOK_EVENTS)
@@ -58,7 +58,7 @@ export const save: Work<WebhookFlags> = async (flags, { broker, operands: [url] 
   };
 };
 
-export const fire: Work<{ uuid: string }> = async ({ uuid }, { broker }) => {
+export const fire: BrokerAction<{ uuid: string }> = async ({ uuid }, { broker }) => {
   const result = await broker.request<{ success?: boolean; logs?: string }>(
     'POST',
     path`/webhooks/${uuid}/execute`,
@@ -74,7 +74,7 @@ export const fire: Work<{ uuid: string }> = async ({ uuid }, { broker }) => {
   };
 };
 
-export const remove: Work<{ uuid: string }> = async ({ uuid }, { broker }) => {
+export const remove: BrokerAction<{ uuid: string }> = async ({ uuid }, { broker }) => {
   await broker.request('DELETE', path`/webhooks/${uuid}`);
   return { json: { uuid, deleted: true }, lines: [`Deleted the webhook ${uuid}.`] };
 };

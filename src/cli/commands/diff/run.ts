@@ -4,7 +4,7 @@ import { isError } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { type CheckResult, outcomeOf } from '../../reports/report.ts';
+import { type CheckResult, outcomeOfCheck } from '../../reports/report.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from '../prove/format-witness.ts';
 import { groupBy } from '../../../support/lists.ts';
@@ -28,7 +28,7 @@ function resultOf(
   const ok = isAllOk || (deployFirst !== 'unknown' && !findings.some(isError));
   return {
     name: subject || 'The schema',
-    outcome: outcomeOf({ ok, findings }),
+    outcome: outcomeOfCheck({ ok, findings }),
     evidence: `${change}. ${ORDER[deployFirst]}`,
     findings,
     notes: Object.entries(witnesses).map(([whom, witness]) =>
@@ -58,7 +58,7 @@ export async function run(old: string, current: string, flags: DiffFlags): Promi
   const results = changes.map((each) => resultOf(each, bySubject.get(each.subject) ?? [], ok));
   for (const { subject } of changes) bySubject.delete(subject);
   const general = [...bySubject.values()].flat();
-  const [outcome, summary] = [outcomeOf(result), summaryOf(result)];
+  const [outcome, summary] = [outcomeOfCheck(result), summaryOf(result)];
   const lines = results.flatMap(({ name, evidence, findings: own, notes = [] }) => [
     printable(`${name}: ${evidence}`),
     formatFindings(own),

@@ -4,7 +4,7 @@ import { isError } from '../../../model/finding.ts';
 import { formatExplanation } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { count, printable } from '../../../support/text.ts';
-import { type CheckReport, type CheckResult, outcomeOf } from '../../reports/report.ts';
+import { type CheckReport, type CheckResult, outcomeOfCheck } from '../../reports/report.ts';
 
 const MAX_SHOWN_OF_A_RULE = 20;
 const MAX_NAMED = 12;
@@ -94,7 +94,7 @@ export function toCheckReport(file: string, report: EvidenceReport): CheckReport
   const results = [...names].map((name) => resultOf(name, callsTo.get(name ?? '')));
   return {
     title: `evidence ${file}`,
-    outcome: outcomeOf(report),
+    outcome: outcomeOfCheck(report),
     summary: verdict(report),
     results,
   };

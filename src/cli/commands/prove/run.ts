@@ -3,7 +3,7 @@ import { proveParties } from '../../../schema/prove/prove.ts';
 import type { ProveOptions } from '../../../schema/prove/types.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { outcomeOf } from '../../reports/report.ts';
+import { outcomeOfCheck } from '../../reports/report.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from './format-witness.ts';
@@ -21,7 +21,7 @@ export async function run(sender: string, receiver: string, flags: ProveFlags): 
     breaking: `Breaking: ${sender} allows a message that ${receiver} rejects.`,
     unknown: `Unknown: it could not be proved that ${receiver} accepts ${messages}.`,
   }[verdict];
-  const outcome = outcomeOf(proof);
+  const outcome = outcomeOfCheck(proof);
   const notes = witness === undefined ? [] : [formatWitness('For example:', witness)];
   const name = `${sender} → ${receiver}`;
   const results = [{ name, outcome, findings, notes, evidence: summary, file: sender }];

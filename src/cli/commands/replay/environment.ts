@@ -10,7 +10,7 @@ import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { planComparisons } from '../../../checks/replay/summaries.ts';
 import { connectToBroker, readsFromBroker } from '../../contract-source.ts';
 import { note } from '../../output.ts';
-import { fetchContracts } from '../broker-client/fetch-contracts.ts';
+import { fetchContracts } from '../../../broker/client/fetch-contracts.ts';
 import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { ReplayFlags } from './flags.ts';

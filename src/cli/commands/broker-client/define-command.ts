@@ -1,40 +1,9 @@
 import type { EventEmitter } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Broker } from '../../../broker/client/broker.ts';
-import type { Config } from '../../../config/config-schema.ts';
-import type { Outcome } from '../../../model/outcome.ts';
-import {
-  type BrokerFlags,
-  jsonOption,
-  OrderedOption,
-  repeated,
-  withBrokerOptions,
-} from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
+import { jsonOption, OrderedOption, repeated, withBrokerOptions } from '../../options.ts';
+import type { BrokerAction } from './run.ts';
 
 const FORMATS = ['json', 'text', 'table', 'pretty'];
-
-export interface ClientFlags extends BrokerFlags, JsonFlag {
-  output?: string;
-  verbose?: boolean;
-  customHeader?: string[];
-}
-
-export interface Context {
-  broker: Broker;
-  config: Config;
-  /** The command's arguments. */
-  operands: string[];
-}
-
-/** What a command prints: `json` with `--json`, otherwise `lines`, which are made printable. */
-export interface Report {
-  json: unknown;
-  lines: string[];
-  outcome?: Outcome;
-}
-
-export type Work<Flags> = (flags: Flags, context: Context) => Promise<Report>;
 
 /** An unset shell variable must not turn one question into another. */
 export function nonEmpty(value: string): string {
@@ -42,35 +11,26 @@ export function nonEmpty(value: string): string {
   return value;
 }
 
-type AddCommand<Works> = <Flags>(
-  usage: string,
-  description: string,
-  workIn: (works: Works) => Work<Flags>,
-) => Command;
-
-/** Adds commands to one group of the help. `load` gives the module of their work, when one runs. */
-export function commandsOf<Works>(
+/** Adds commands to one group of the help. `load` gives the module of their actions, when one runs. */
+export function commandsOf<Name extends string>(
   program: Command,
   group: string,
-  load: () => Promise<Works>,
-): AddCommand<Works> {
-  return (usage, description, workIn) =>
-    withBrokerOptions(
-      program
-        .command(usage)
-        .description(description)
-        .helpGroup(group)
-        .optionsGroup('Broker and output:'),
-    )
+  load: () => Promise<Record<Name, BrokerAction<never>>>,
+  withOutput = (command: Command): Command => command.addOption(jsonOption()),
+): (usage: string, description: string, action: Name) => Command {
+  return (usage, description, action) => {
+    const command = program.command(usage).description(description).helpGroup(group);
+    withBrokerOptions(command.optionsGroup('Broker and output:'))
       .option('--custom-header <header>', "'Name: value' to send with each request", repeated)
-      .addOption(jsonOption())
       .addOption(new Option('-o, --output <format>', 'json is the same as --json').choices(FORMATS))
-      .option('-v, --verbose', 'list the requests on standard error')
+      .option('-v, --verbose', 'list the requests on standard error');
+    return withOutput(command)
       .optionsGroup('Options:')
-      .action(async function (this: Command) {
-        const [{ runWithBroker }, works] = await Promise.all([import('./run.ts'), load()]);
-        await runWithBroker(workIn(works), this.opts(), this.args);
+      .action(async () => {
+        const [{ runWithBroker }, actions] = await Promise.all([import('./run.ts'), load()]);
+        await runWithBroker(actions[action], command.opts<never>(), command.args);
       });
+  };
 }
 
 /** Makes `--pacticipant`, which is Pact's word, do whatever the command's `--agent` does. */

@@ -1,0 +1,42 @@
+import type { Broker } from './broker.ts';
+import { fetchLatestContracts, fetchLiveContracts } from './live-contracts.ts';
+import { toPublishedSchemas } from '../protocol/version-schemas.ts';
+import { refuseDeepNesting } from '../../support/files/read-document.ts';
+import { within } from '../../support/input-error.ts';
+import { parsePact } from '../../contracts/pact/parse-pact.ts';
+import type { FetchedPact } from './verification.ts';
+import type { Pact } from '../../contracts/pact/model.ts';
+import type { PublishedSchema } from '../../contracts/pact/published.ts';
+
+export async function fetchContracts(
+  broker: Broker,
+  { environment }: ContractScope,
+): Promise<Contracts> {
+  const { pacts, schemas } = await (environment === undefined
+    ? fetchLatestContracts(broker)
+    : fetchLiveContracts(broker, environment));
+  return {
+    origin: broker.baseUrl,
+    pacts: pacts.map((fetched) => ({
+      ...within(fetched.url, () => parsePact(refuseDeepNesting(fetched.document))),
+      fetched,
+    })),
+    schemas: schemas.flatMap(({ agent, version, schemas: ofVersion }) =>
+      toPublishedSchemas(agent, ofVersion).map((schema) => ({ ...schema, version })),
+    ),
+  };
+}
+
+/** Which of a broker's contracts are wanted: those live in an environment, or else the newest. */
+export interface ContractScope {
+  environment?: string;
+}
+
+export interface Contracts {
+  /** `fetched` is set on a pact from a broker. */
+  pacts: (Pact & { fetched?: FetchedPact })[];
+  /** From a broker, several live versions of an agent may each have a schema for one type. */
+  schemas: (PublishedSchema & { version?: string })[];
+  /** The folder or the broker's address that the pacts came from. */
+  origin: string;
+}
