@@ -1,8 +1,9 @@
-import { attempt, Budget } from '../../schema/prove/logic/budget.ts';
+import { attempt } from '../../schema/prove/logic/budget.ts';
 import { Terms } from '../../schema/prove/logic/terms.ts';
 import { Solver } from '../../schema/prove/search/solver.ts';
 import { createTranslator } from '../../schema/prove/translate/translator.ts';
 import type { SchemaNode } from '../../schema/types.ts';
+import { Budget } from '../../schema/budget.ts';
 
 const STEPS_A_QUESTION = 50_000;
 const HARD_QUESTIONS = 20;

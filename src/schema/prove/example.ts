@@ -2,12 +2,13 @@ import { isObject, type Json } from '../../support/json.ts';
 import { resolveSchema } from '../resolve.ts';
 import type { SchemaNode, SchemaObject } from '../types.ts';
 import { accepts } from '../validate.ts';
-import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
+import { attempt, DEFAULT_STEPS } from './logic/budget.ts';
 import { lazy, Terms } from './logic/terms.ts';
 import { FORMAT_SAMPLES } from './regular/formats.ts';
 import { Solver } from './search/solver.ts';
 import { createTranslator } from './translate/translator.ts';
 import { writtenOut } from './written-out.ts';
+import { Budget } from '../budget.ts';
 
 const FILLED_DEPTHS = [8, 4, 3];
 const READABLE_LENGTH = 50_000;

@@ -5,7 +5,7 @@ import { type Checker, checkerOf } from '../checker.ts';
 import { reachableNodes } from '../nodes.ts';
 import type { Loss, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
-import { attempt, Budget, DEFAULT_STEPS } from './logic/budget.ts';
+import { attempt, DEFAULT_STEPS } from './logic/budget.ts';
 import { type Term, Terms } from './logic/terms.ts';
 import { Checklist } from './report/checklist.ts';
 import { Solver } from './search/solver.ts';
@@ -15,6 +15,7 @@ import { boundingTranslators } from './translate/translator.ts';
 import type { Translator } from './translate/types.ts';
 import type { Party, ProveOptions } from './types.ts';
 import { writtenOut } from './written-out.ts';
+import { Budget } from '../budget.ts';
 
 const STEPS_FOR_A_SUBSCHEMA = 600;
 const SHARE_FOR_FOLLOWING_WORK = 0.75;

@@ -1,5 +1,5 @@
 import type { Json } from '../../support/json.ts';
-import type { Budget } from './logic/budget.ts';
+import type { Budget } from '../budget.ts';
 
 /** A copy of a found value. The search shares equal parts, so the copy may be far larger: it costs steps. */
 export function writtenOut(value: Json, budget: Budget): Json {

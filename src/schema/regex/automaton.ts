@@ -1,12 +1,7 @@
-import { charactersIn, type Expression, parseExpression } from './parse.ts';
-import {
-  type CharacterClass,
-  Follower,
-  MATCHED,
-  type Progress,
-  WORD_CHARACTER,
-} from './progress.ts';
-import { ANY_CHARACTER, hasSteps, searchSteps } from './steps.ts';
+import { Budget, TooCostly } from '../budget.ts';
+import { parseExpression } from './parse.ts';
+import { isRegular, StateGraph } from './state-graph.ts';
+import { acceptsEnd, type State } from './states.ts';
 
 /** In place of a state: not worked out yet, or too costly to work out. */
 const UNKNOWN = 0;
@@ -14,55 +9,50 @@ export const START = 1;
 export const ASCII = 128;
 
 const MAX_STATES = 8192;
+const MAX_STEPS = 4_000_000;
 const MAX_REMEMBERED_CHARACTERS = 30_000;
 
-interface State {
-  progress: Progress;
-  isAfterWord: boolean | undefined;
-  next: Map<CharacterClass, number>;
-  isMatch: boolean | undefined;
+/** Gives undefined where the states cost too much or nest too deeply. */
+function unlessTooCostly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof TooCostly || error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
-/** Matches in time that is linear in the text. It makes each state when a text first reaches it. */
+/** Matches in time that is linear in the text. It numbers each state when a text first reaches it. */
 export class Automaton {
   /** The state after an ASCII character, at `state * ASCII + character`. It is replaced as it grows. */
   #transitions = new Uint16Array(16 * ASCII);
-  readonly #follower = new Follower();
-  readonly #states: (State | undefined)[] = [undefined];
-  readonly #numbers = new Map<string, number>();
-  readonly #characters: [source: string, test: RegExp][];
-  readonly #classes = new Map<string, CharacterClass>();
-  readonly #classOfCharacter = new Map<number, CharacterClass>();
+  readonly #graph: StateGraph;
+  readonly #states: ({ state: State; isMatch: boolean; next: number[] } | undefined)[] = [
+    undefined,
+  ];
+  readonly #numbers = new Map<State, number>();
+  readonly #letters = new Map<number, number>();
+  /** A step that was broken off leaves the graph unfit for further ones. */
+  #isExhausted = false;
 
-  constructor(expression: Expression, flags: string) {
-    const sources = new Set([ANY_CHARACTER, WORD_CHARACTER, ...charactersIn(expression)]);
-    // What one character or class means is left to the language's own engine.
-    this.#characters = [...sources].map((source) => [source, new RegExp(source, flags)]);
-    this.#numberOf(this.#follower.start(searchSteps(expression)), undefined);
+  constructor(graph: StateGraph) {
+    this.#graph = graph;
+    this.#numberOf(graph.start);
   }
 
   /** Works out one transition. */
   next(number: number, codePoint: number): number {
-    const state = this.#states[number];
-    if (!state) return UNKNOWN;
-    const next = this.#classOf(codePoint);
-    let target = state.next.get(next);
-    if (target === undefined) {
-      const progress = this.#follower.advance(state.progress, { ...state, next });
-      if (this.#follower.isExhausted) return UNKNOWN;
-      target = this.#numberOf(progress, next.has(WORD_CHARACTER));
-      state.next.set(next, target);
-    }
+    const from = this.#states[number];
+    if (!from) return UNKNOWN;
+    const letter = this.#letterOf(codePoint);
+    const target = (from.next[letter] ??= this.#step(from.state, letter));
     if (codePoint < ASCII) this.#transitions[number * ASCII + codePoint] = target;
     return target;
   }
 
-  /** Whether a text that ends in this state holds a match. Undefined when that is too costly. */
+  /** Whether a text that ends in this state holds a match. Undefined for the unknown state. */
   isMatch(number: number): boolean | undefined {
-    const state = this.#states[number];
-    if (!state || state.isMatch !== undefined) return state?.isMatch;
-    const progress = this.#follower.advance(state.progress, { ...state, next: undefined });
-    return this.#follower.isExhausted ? undefined : (state.isMatch = progress === MATCHED);
+    return this.#states[number]?.isMatch;
   }
 
   test(text: string): boolean | undefined {
@@ -80,28 +70,26 @@ export class Automaton {
     return this.isMatch(state);
   }
 
-  #classOf(codePoint: number): CharacterClass {
-    let found = this.#classOfCharacter.get(codePoint);
-    if (found) return found;
-    const character = String.fromCodePoint(codePoint);
-    const sources = this.#characters.flatMap(([source, test]) =>
-      test.test(character) ? [source] : [],
-    );
-    const key = JSON.stringify(sources);
-    found = this.#classes.get(key) ?? new Set(sources);
-    this.#classes.set(key, found);
-    if (this.#classOfCharacter.size >= MAX_REMEMBERED_CHARACTERS) this.#classOfCharacter.clear();
-    this.#classOfCharacter.set(codePoint, found);
-    return found;
+  #letterOf(codePoint: number): number {
+    let letter = this.#letters.get(codePoint);
+    if (letter !== undefined) return letter;
+    letter = this.#graph.letterOf(codePoint);
+    if (this.#letters.size < MAX_REMEMBERED_CHARACTERS) this.#letters.set(codePoint, letter);
+    return letter;
   }
 
-  #numberOf(progress: Progress, isAfterWord: boolean | undefined): number {
-    const key = `${progress.id} ${isAfterWord}`;
-    const known = this.#numbers.get(key);
+  #step(state: State, letter: number): number {
+    if (this.#isExhausted) return UNKNOWN;
+    const number = unlessTooCostly(() => this.#numberOf(this.#graph.states.step(state, letter)));
+    this.#isExhausted = number === undefined;
+    return number ?? UNKNOWN;
+  }
+
+  #numberOf(state: State): number {
+    const known = this.#numbers.get(state);
     if (known !== undefined || this.#states.length >= MAX_STATES) return known ?? UNKNOWN;
-    const number =
-      this.#states.push({ progress, isAfterWord, next: new Map(), isMatch: undefined }) - 1;
-    this.#numbers.set(key, number);
+    const number = this.#states.push({ state, isMatch: acceptsEnd(state), next: [] }) - 1;
+    this.#numbers.set(state, number);
     if (number * ASCII >= this.#transitions.length) {
       const grown = new Uint16Array(2 * this.#transitions.length);
       grown.set(this.#transitions);
@@ -111,8 +99,9 @@ export class Automaton {
   }
 }
 
-/** Undefined for an expression with a back reference or a lookbehind. Of flags, `i` and `u` count. */
+/** Undefined for an expression that is not regular, or too large. Of flags, `i` and `u` count. */
 export function toAutomaton(source: string, flags: string): Automaton | undefined {
-  const expression = parseExpression(source);
-  return hasSteps(expression) ? new Automaton(expression, flags) : undefined;
+  if (!isRegular(parseExpression(source))) return undefined;
+  const language = { source, flags, isAffirmed: true, bias: 'wider' } as const;
+  return unlessTooCostly(() => new Automaton(new StateGraph([language], new Budget(MAX_STEPS))));
 }

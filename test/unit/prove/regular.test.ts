@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Budget } from '../../../src/schema/prove/logic/budget.ts';
-import { Automaton, type Bias } from '../../../src/schema/prove/regular/automaton.ts';
+import { completeAlphabet } from '../../../src/schema/prove/regular/alphabet.ts';
+import { type Bias, StateGraph } from '../../../src/schema/regex/state-graph.ts';
 import { FORMAT_SAMPLES, formatExpression } from '../../../src/schema/prove/regular/formats.ts';
-import { acceptsEnd } from '../../../src/schema/prove/regular/states.ts';
+import { acceptsEnd } from '../../../src/schema/regex/states.ts';
 import { FORMATS } from '../../../src/schema/formats.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
+import { Budget } from '../../../src/schema/budget.ts';
 
 const numRuns = Number(process.env.PROVE_CASES ?? 300);
 const LEAVES = [
@@ -42,10 +43,10 @@ test('an automaton agrees with JavaScript on random patterns', { timeout: 0 }, (
   const property = fc.property(seeds, (seed) => {
     const dice = new Dice(seed);
     const source = randomPattern(dice, 3);
-    const { states, letters, start } = new Automaton(
-      [{ source, flags: 'u', isAffirmed: true, bias: 'wider' }],
-      new Budget(Infinity),
-    );
+    const budget = new Budget(Infinity);
+    const graph = new StateGraph([{ source, flags: 'u', isAffirmed: true, bias: 'wider' }], budget);
+    completeAlphabet(graph, budget);
+    const { states, letters, start } = graph;
     for (let round = 0; round < 20; round++) {
       const indices = dice.some(0, 4, () => dice.below(letters.length));
       const text = indices.map((index) => letters[index]).join('');

@@ -74,10 +74,10 @@ test('back references and lookbehind work, within a time limit', () => {
 });
 
 test('one pause of the process does not make a pattern refuse texts from then on', () => {
-  const expression = /(?<!a)b/;
+  const expression = /(?<!aa)b/;
   const matcher = new Matcher(expression);
   vi.spyOn(expression, 'test').mockImplementationOnce(() => {
     for (;;);
   });
-  expect([matcher.test('b'), matcher.test('ab')]).toEqual([true, false]);
+  expect([matcher.test('b'), matcher.test('aab')]).toEqual([true, false]);
 });

@@ -1,10 +1,10 @@
 import { isObject, type Json } from '../../../support/json.ts';
 import { isMultipleOf } from '../../decimal.ts';
 import { FORMATS } from '../../formats.ts';
-import { matchesPattern } from '../../pattern.ts';
+import { matcherOf } from '../../pattern.ts';
 import { countCodePoints, hasUniqueItems } from '../../values.ts';
-import type { Budget } from './budget.ts';
 import { kindOf, type Scalar, type Term } from './terms.ts';
+import type { Budget } from '../../budget.ts';
 
 function sizeOf(value: Json): number {
   if (typeof value === 'string') return countCodePoints(value);
@@ -15,12 +15,15 @@ function sizeOf(value: Json): number {
 const SLOW_MATCH_MS = 20;
 const STEPS_FOR_A_MILLISECOND = 7000;
 
-/** Matching counts no steps, so a slow match is paid for by its time. */
+/** Only backtracking, whose steps cannot be counted, is paid for by its time. */
 function matches(pattern: string, text: string, budget: Budget): boolean {
   budget.spend(30 + (text.length >> 3));
+  const matcher = matcherOf(pattern);
+  const isMatch = matcher.automaton?.test(text);
+  if (isMatch !== undefined) return isMatch;
   const before = process.cpuUsage();
   try {
-    return matchesPattern(pattern, text);
+    return matcher.test(text);
   } finally {
     const milliseconds = process.cpuUsage(before).user / 1000;
     if (milliseconds > SLOW_MATCH_MS) budget.spend(milliseconds * STEPS_FOR_A_MILLISECOND);

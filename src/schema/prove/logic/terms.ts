@@ -1,5 +1,5 @@
 import type { Json } from '../../../support/json.ts';
-import type { Budget } from './budget.ts';
+import type { Budget } from '../../budget.ts';
 
 export type Kind = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
 export type Scalar = string | number | boolean | null;

@@ -1,4 +1,5 @@
-import type { Budget } from '../logic/budget.ts';
+import type { Budget } from '../../budget.ts';
+import type { StateGraph } from '../../regex/state-graph.ts';
 
 const LAST_CODE_POINT = 0x10ffff;
 const READABLE = 'abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.:/@ ';
@@ -56,18 +57,11 @@ function edgesOf(source: string, budget: Budget): number[] {
   return [...codesOf(source), ...escaped, ...pairs, ...properties].filter((code) => code > 127);
 }
 
-/** One character for each set of characters that no class tells apart, the most readable first. */
-export function alphabetOf(classes: readonly RegExp[], budget: Budget): string[] {
-  const edges = [...classes.flatMap(({ source }) => edgesOf(source, budget)), ...BUILT_IN_EDGES];
-  const codes = new Set([...PREFERRED, ...edges.flatMap((code) => [code, code + 1, code - 1])]);
-  budget.spend(codes.size * (classes.length + 1));
-  const letters = new Map<string, string>();
-  for (const code of codes) {
-    if (code > LAST_CODE_POINT) continue;
-    const letter = String.fromCodePoint(code);
-    let signature = '';
-    for (const expression of classes) signature += expression.test(letter) ? 'y' : 'n';
-    if (!letters.has(signature)) letters.set(signature, letter);
-  }
-  return [...letters.values()];
+/** Gives the graph a letter for every kind of character that there is, the most readable first. */
+export function completeAlphabet(graph: StateGraph, budget: Budget): void {
+  const edges = [...graph.classes.values()].flatMap(({ source }) => edgesOf(source, budget));
+  const around = [...edges, ...BUILT_IN_EDGES].flatMap((code) => [code, code + 1, code - 1]);
+  const codes = new Set([...PREFERRED, ...around]);
+  budget.spend(codes.size * (graph.classes.size + 1));
+  for (const code of codes) if (code <= LAST_CODE_POINT) graph.letterOf(code);
 }

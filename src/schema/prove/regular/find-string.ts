@@ -1,6 +1,7 @@
-import type { Budget } from '../logic/budget.ts';
-import { Automaton, type Language } from './automaton.ts';
-import { acceptsEnd, NONE, type State } from './states.ts';
+import { type Language, StateGraph } from '../../regex/state-graph.ts';
+import { acceptsEnd, NONE, type State } from '../../regex/states.ts';
+import { completeAlphabet } from './alphabet.ts';
+import type { Budget } from '../../budget.ts';
 
 /** A way through the automaton, from its last letter back. */
 interface Path {
@@ -22,7 +23,9 @@ export function findString(
   { least, most }: { least: number; most: number },
   budget: Budget,
 ): string | undefined {
-  const { states, letters, start } = new Automaton(languages, budget);
+  const graph = new StateGraph(languages, budget);
+  completeAlphabet(graph, budget);
+  const { states, letters, start } = graph;
   const dead = new Set([NONE]);
   const endings = new Map<State, Path>();
 

@@ -1,5 +1,5 @@
 import { FORMATS } from '../../formats.ts';
-import type { Bias } from './automaton.ts';
+import type { Bias } from '../../regex/state-graph.ts';
 
 const LEAP_YEAR = String.raw`(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)`;
 const DAY = String.raw`(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;

@@ -3,10 +3,10 @@ import type { Json } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { MAX_FINDINGS_OF_A_KIND } from '../../diagnosis/finding-list.ts';
 import type { SchemaNode } from '../../types.ts';
-import { TooCostly } from '../logic/budget.ts';
 import { not, type Term, type Terms } from '../logic/terms.ts';
 import type { SchemaPair } from '../pair.ts';
 import type { LocatedValue, SenderPlace } from './sender-place.ts';
+import { TooCostly } from '../../budget.ts';
 
 /** One way in which messages are rejected: a code at the places that `pattern` matches. */
 export interface Rejection {

@@ -5,11 +5,11 @@ import { foldName } from '../../../support/resemblance.ts';
 import { mistakableFields } from '../../lookalike-screen.ts';
 import { conjuncts } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
-import { TooCostly } from '../logic/budget.ts';
 import { not, type Term } from '../logic/terms.ts';
 import type { SchemaPair } from '../pair.ts';
 import type { SearchResult } from '../search/theory.ts';
 import { type DescribedPlace, placesOf } from './places.ts';
+import { TooCostly } from '../../budget.ts';
 
 /** A field of the sender that resembles an optional `field` of the receiver's node `reader`. */
 interface Suspect {

@@ -5,7 +5,7 @@ import type { Loss, SchemaNode } from '../../types.ts';
 import { ANYTHING, not, type Term } from '../logic/terms.ts';
 import type { SchemaPair, ProofSide } from '../pair.ts';
 import { EMPTY } from '../search/theory.ts';
-import { type DescribedPlace, placesOf } from './places.ts';
+import { type DescribedPlace, MAX_VISITS, placesOf } from './places.ts';
 
 function unprovedPlace({ name }: ProofSide, path: string, { kind }: Loss): Finding {
   return {
@@ -16,9 +16,6 @@ function unprovedPlace({ name }: ProofSide, path: string, { kind }: Loss): Findi
     fix: `Give its contract with --contracts, or have ${name} judge the kept samples in its tests or with agent-pact verify-receiver. Or ${name} can waive unproved-place here.`,
   };
 }
-
-/** `placesOf` follows a shared subschema to no more places than this. */
-const MAX_VISITS = 20;
 
 interface LossyPlaces {
   places: (DescribedPlace & { finding: Finding })[];

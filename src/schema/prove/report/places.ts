@@ -67,7 +67,7 @@ export function memberPlaces(terms: Terms, parent: SchemaNode): MemberPlace[] {
 }
 
 /** A subschema that many places share is followed to this many of them. */
-const MAX_VISITS = 20;
+export const MAX_VISITS = 20;
 
 /** A place, with the subschemas that describe it on the way to its node. */
 interface Reached extends DescribedPlace {

@@ -1,7 +1,6 @@
 import { escapePattern } from '../../pattern.ts';
-import { Budget, TooCostly } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
-import { flipped, type Language } from '../regular/automaton.ts';
+import { flipped, type Language } from '../../regex/state-graph.ts';
 import { findString } from '../regular/find-string.ts';
 import { FORMAT_SAMPLES, formatExpression } from '../regular/formats.ts';
 import {
@@ -16,6 +15,7 @@ import {
   type Theory,
   unknown,
 } from './theory.ts';
+import { Budget, TooCostly } from '../../budget.ts';
 
 const MAX_LENGTH = 2_000_000;
 const MAX_AUTOMATON_STEPS = 2_000_000;

@@ -1,7 +1,6 @@
-import { obtain } from '../../../support/lists.ts';
-import { charactersIn, type Expression, parseExpression } from '../../regex/parse.ts';
-import type { Budget } from '../logic/budget.ts';
-import { alphabetOf } from './alphabet.ts';
+import { obtain } from '../../support/lists.ts';
+import type { Budget } from '../budget.ts';
+import { charactersIn, type Expression, parseExpression } from './parse.ts';
 import { ALL, NONE, type State, States } from './states.ts';
 
 /** Which way to err where an expression is no regular language. */
@@ -19,7 +18,7 @@ export interface Language {
   isCoarse?: boolean;
 }
 
-type Reading = Pick<Language, 'flags' | 'bias' | 'isCoarse'>;
+type Reading = Pick<Language, 'flags' | 'bias' | 'isCoarse'> & { isInLoop?: boolean };
 
 const LONG_COUNT = 16;
 
@@ -30,6 +29,13 @@ function soleCharacter(expression: Expression): string | undefined {
   return part && !other ? soleCharacter(part) : undefined;
 }
 
+/** False where there is a back-reference or a longer look-behind, so that a bias matters. */
+export function isRegular(expression: Expression): boolean {
+  if (expression.op === 'behind') return soleCharacter(expression.body) !== undefined;
+  if ('parts' in expression) return expression.parts.every(isRegular);
+  return 'body' in expression ? isRegular(expression.body) : expression.op !== 'irregular';
+}
+
 /** Whether a match can only begin at the start, so that a string which fails there is hopeless. */
 function isAnchored(expression: Expression): boolean {
   if (expression.op === 'choice') return expression.parts.every(isAnchored);
@@ -38,12 +44,18 @@ function isAnchored(expression: Expression): boolean {
     : expression.op === 'start';
 }
 
-/** The strings that are in all of some languages, as an automaton whose states are made on demand. */
-export class Automaton {
+/**
+ * The strings that are in all of some languages, as states that are made on demand. The prover
+ * searches them for a string, and an `Automaton` runs texts through them.
+ */
+export class StateGraph {
   readonly states: States;
-  readonly letters: readonly string[];
+  /** One character for each set of characters, among those seen, that no class tells apart. */
+  readonly letters: string[] = [];
   readonly start: State;
-  readonly #classes = new Map<string, RegExp>();
+  /** What one character or class means is left to JavaScript's own engine. */
+  readonly classes = new Map<string, RegExp>();
+  readonly #letterIndices = new Map<string, number>();
 
   constructor(languages: readonly Language[], budget: Budget) {
     budget.spend(languages.reduce((sum, { source }) => sum + 10 * source.length, 0));
@@ -53,7 +65,6 @@ export class Automaton {
     }));
     for (const { body, flags } of parsed)
       for (const source of charactersIn(body)) this.#class(source, flags);
-    this.letters = alphabetOf([...this.#classes.values()], budget);
     const states = (this.states = new States(this.letters, budget));
     const each = parsed.map((language) => {
       const here = this.#compile(language.body, ALL, language);
@@ -63,8 +74,17 @@ export class Automaton {
     this.start = states.settle(states.join('and', each), undefined);
   }
 
+  /** The index of the letter that stands for a character. The first of its kind becomes that letter. */
+  letterOf(codePoint: number): number {
+    const character = String.fromCodePoint(codePoint);
+    let signature = '';
+    for (const expression of this.classes.values())
+      signature += expression.test(character) ? 'y' : 'n';
+    return obtain(this.#letterIndices, signature, () => this.letters.push(character) - 1);
+  }
+
   #class(source: string, flags: string): RegExp {
-    return obtain(this.#classes, `${flags} ${source}`, () => new RegExp(source, flags));
+    return obtain(this.classes, `${flags} ${source}`, () => new RegExp(source, flags));
   }
 
   /** True where one of the characters on either side is a word character, and the other is not. */
@@ -118,10 +138,9 @@ export class Automaton {
         return provided(this.#wordBoundary(flags), expression.op === 'inside');
       case 'ahead': {
         const { body, isNegated } = expression;
-        return provided(
-          this.#compile(body, ALL, { flags, bias: isNegated ? flipped(bias) : bias }),
-          isNegated,
-        );
+        const ahead = this.#compile(body, ALL, { flags, bias: isNegated ? flipped(bias) : bias });
+        if (!reading.isInLoop) return provided(ahead, isNegated);
+        return states.provided(isNegated ? states.not(ahead) : ahead, next);
       }
       case 'behind': {
         const source = soleCharacter(expression.body);
@@ -139,11 +158,12 @@ export class Automaton {
     const isDropped =
       reading.isCoarse && reading.bias === 'wider' && repeat.most - least > LONG_COUNT;
     const most = isDropped ? Infinity : repeat.most;
+    const inner = { ...reading, isInLoop: reading.isInLoop || most > 1 };
     const after = (done: number): State => {
       if (done === most) return next;
       const isLoop = most === Infinity && done >= least;
       const state: State = states.pending(() => {
-        const again = this.#compile(body, isLoop ? state : after(done + 1), reading);
+        const again = this.#compile(body, isLoop ? state : after(done + 1), inner);
         return done < least ? again : states.join('or', [next, again]);
       });
       return state;

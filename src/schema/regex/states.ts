@@ -1,18 +1,20 @@
-import type { Budget } from '../logic/budget.ts';
+import type { Budget } from '../budget.ts';
 
-type Shape =
+type StateShape =
   | { op: 'and' | 'or'; parts: readonly State[] }
   | { op: 'not'; inner: State }
   | { op: 'character'; expression: RegExp; next: State }
   /** The previous character is in a class or, without one, there is no previous character. */
   | { op: 'after'; expression: RegExp | undefined }
-  | { op: 'pending'; make: () => State; made?: State };
+  /** As `and`, for a look-ahead in a loop. See `States.provided`. */
+  | { op: 'provided'; condition: State; next: State }
+  | { op: 'pending'; make: () => State; made?: State; settled?: State; previous?: string };
 
 /**
  * A statement about the rest of a string. With `and` and `not` among them, look-aheads and
  * complements need no construction of their own. A settled state has no `after` or `pending` in front.
  */
-export type State = Shape & { id: number; successors?: State[] };
+export type State = StateShape & { id: number; successors?: State[] };
 
 export const ALL: State = { op: 'and', parts: [], id: 0 };
 export const NONE: State = { op: 'or', parts: [], id: 1 };
@@ -20,6 +22,7 @@ export const NONE: State = { op: 'or', parts: [], id: 1 };
 /** Whether a settled state is true of the empty string. */
 export function acceptsEnd(state: State): boolean {
   if (state.op === 'not') return !acceptsEnd(state.inner);
+  if (state.op === 'provided') return acceptsEnd(state.condition) && acceptsEnd(state.next);
   if (state.op === 'and') return state.parts.every(acceptsEnd);
   return state.op === 'or' && state.parts.some(acceptsEnd);
 }
@@ -30,6 +33,8 @@ export class States {
   readonly #made = new Map<string, State>();
   /** The loops being entered. One that is reached again has matched nothing, which gains nothing. */
   readonly #entered = new Set<State>();
+  /** Those of them that were reached again. Until they are left, a result lacks their moves. */
+  readonly #reentered = new Set<State>();
   #nextId = 2;
 
   constructor(letters: readonly string[], budget: Budget) {
@@ -37,12 +42,12 @@ export class States {
     this.#budget = budget;
   }
 
-  #create(shape: Shape): State {
+  #create(shape: StateShape): State {
     this.#budget.spend(8);
     return Object.assign(shape, { id: this.#nextId++ });
   }
 
-  #shared(key: string, shape: Shape): State {
+  #shared(key: string, shape: StateShape): State {
     let state = this.#made.get(key);
     if (!state) this.#made.set(key, (state = this.#create(shape)));
     return state;
@@ -82,6 +87,16 @@ export class States {
     return this.#shared(op + parts.map(({ id }) => id).join(), { op, parts });
   }
 
+  /** Keeps the conditions of each alternative together, or each round of a loop would nest deeper. */
+  provided(condition: State, next: State): State {
+    if (condition === ALL || condition === NONE || next === ALL)
+      return this.join('and', [condition, next]);
+    if (next.op === 'or') return this.#mapParts(next, (part) => this.provided(condition, part));
+    if (next.op === 'provided')
+      return this.provided(this.join('and', [condition, next.condition]), next.next);
+    return this.#shared(`${condition.id}?${next.id}`, { op: 'provided', condition, next });
+  }
+
   /** Takes every move that reads no character. `previous` is undefined at the start of the string. */
   settle(state: State, previous: string | undefined): State {
     this.#budget.spend(1);
@@ -94,11 +109,22 @@ export class States {
         const { expression } = state;
         return (previous === undefined ? !expression : expression?.test(previous)) ? ALL : NONE;
       }
+      case 'provided':
+        return this.provided(
+          this.settle(state.condition, previous),
+          this.settle(state.next, previous),
+        );
       case 'pending': {
-        if (this.#entered.has(state)) return NONE;
+        if (state.settled && state.previous === previous) return state.settled;
+        if (this.#entered.has(state)) {
+          this.#reentered.add(state);
+          return NONE;
+        }
         this.#entered.add(state);
         const settled = this.settle((state.made ??= state.make()), previous);
         this.#entered.delete(state);
+        this.#reentered.delete(state);
+        if (this.#reentered.size === 0) [state.settled, state.previous] = [settled, previous];
         return settled;
       }
       default:
@@ -122,6 +148,8 @@ export class States {
 
   #derive(state: State, index: number): State {
     if (state.op === 'not') return this.not(this.step(state.inner, index));
+    if (state.op === 'provided')
+      return this.provided(this.step(state.condition, index), this.step(state.next, index));
     if ('parts' in state) return this.#mapParts(state, (part) => this.step(part, index));
     const letter = this.#letters[index] as string;
     const isRead = state.op === 'character' && state.expression.test(letter);
