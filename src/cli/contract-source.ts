@@ -1,7 +1,6 @@
 import type { Broker } from '../broker/client/broker.ts';
 import { requireConnection, usesBroker } from '../broker/client/connection.ts';
 import type { Config } from '../config/config-schema.ts';
-import { contractFolders } from '../config/load-config.ts';
 import { readPublished } from '../contracts/pact/published-files.ts';
 import type { PublishedSchema } from '../contracts/pact/published.ts';
 import { readPacts } from '../contracts/pact/read-pacts.ts';
@@ -27,13 +26,12 @@ export async function loadContracts(
   config: Config,
   scope: ContractScope = {},
 ): Promise<Contracts> {
-  const folders = contractFolders(flags, config);
   const readSchemas = (): Promise<PublishedSchema[]> =>
-    readPublished(folders.schemas, { optional: !flags.schemas });
+    readPublished(config.schemas, { optional: !flags.schemas });
 
   if (!readsFromBroker(flags, config)) {
-    const pacts = readPacts(folders.pacts, { optional: !flags.pacts });
-    return { pacts, schemas: await readSchemas(), origin: folders.pacts };
+    const pacts = readPacts(config.pacts, { optional: !flags.pacts });
+    return { pacts, schemas: await readSchemas(), origin: config.pacts };
   }
 
   const { fetchContracts } = await import('../broker/client/fetch-contracts.ts');

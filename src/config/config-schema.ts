@@ -93,6 +93,7 @@ const MAPPING = section({
 export const CONFIG_SCHEMA = section({
   pacts: TEXT,
   schemas: TEXT,
+  contracts: TEXT,
   waivers: listOf(WAIVER),
   broker: section({ baseUrl: TEXT, token: TEXT, username: TEXT, password: TEXT }),
   record: RECORD,
@@ -108,7 +109,20 @@ type SenderConfig = Omit<XStatic<typeof SENDER>, 'timeout' | 'retryDelay'> & {
   retryDelay?: string;
 };
 
-export interface Config extends Omit<ConfigFile, 'waivers' | 'senders'> {
+/** The file once it is read, with paths that lead from the current folder. */
+export interface FileConfig extends Omit<ConfigFile, 'waivers' | 'senders'> {
   waivers?: Waiver[];
   senders?: Record<string, SenderConfig>;
+}
+
+export interface Folders {
+  pacts: string;
+  schemas: string;
+}
+
+/** What flags or options, variables and the file say together. */
+export interface Config extends Omit<FileConfig, keyof Folders>, Folders {
+  waivers: Waiver[];
+  /** Where the file's commands run, unless that is the current folder. */
+  commandFolder?: string;
 }

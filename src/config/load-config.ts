@@ -1,23 +1,47 @@
 import { existsSync } from 'node:fs';
-import type { Config } from './config-schema.ts';
+import { dirname, join, resolve } from 'node:path';
+import { checkWaivers } from '../model/check-waivers.ts';
+import type { Waiver } from '../model/waiver.ts';
+import type { Config, FileConfig, Folders } from './config-schema.ts';
 
-const DEFAULT_FILES = ['agent-pact.yaml', 'agent-pact.yml'];
+const NAMES = ['agent-pact.yaml', 'agent-pact.yml'];
 
-/** The configuration, or an empty one. Its parsers are loaded only when there is a file. */
-export async function loadConfig(file = process.env.AGENT_PACT_CONFIG): Promise<Config> {
-  const found = file || DEFAULT_FILES.find((name) => existsSync(name));
-  return found ? (await import('./read-config.ts')).readConfig(found) : {};
+/** The flags or options that variables and the file stand in for. */
+interface GivenSettings extends Partial<Folders> {
+  config?: string;
+  waivers?: readonly Waiver[];
 }
 
-export interface Folders {
-  pacts: string;
-  schemas: string;
+/** The current folder and those above it, up to its repository's root. Outside one, only itself. */
+function searchedFolders(): string[] {
+  const folders = [];
+  for (let folder = '.'; ; folder = join(folder, '..')) {
+    folders.push(folder);
+    if (existsSync(join(folder, '.git'))) return folders;
+    if (resolve(folder) === resolve(folder, '..')) return ['.'];
+  }
 }
 
-/** Where contracts live. What the caller gives wins over variables, which win over the file. */
-export function contractFolders(given: Partial<Folders>, config: Config): Folders {
+function nearestFile(): string | undefined {
+  return searchedFolders()
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .find((file) => existsSync(file));
+}
+
+/**
+ * The settings of one command or call. What is given wins over variables, which win over the file;
+ * only waivers add up. The file's parsers are loaded only when there is one.
+ */
+export async function loadConfig(given: GivenSettings = {}): Promise<Config> {
+  const { AGENT_PACT_CONFIG, AGENT_PACT_PACTS, AGENT_PACT_SCHEMAS } = process.env;
+  const named = given.config ?? AGENT_PACT_CONFIG;
+  const path = named || nearestFile();
+  const file: FileConfig = path ? (await import('./read-config.ts')).readConfig(path) : {};
   return {
-    pacts: given.pacts ?? (process.env.AGENT_PACT_PACTS || config.pacts || 'pacts'),
-    schemas: given.schemas ?? (process.env.AGENT_PACT_SCHEMAS || config.schemas || 'schemas'),
+    ...file,
+    pacts: given.pacts ?? (AGENT_PACT_PACTS || file.pacts || 'pacts'),
+    schemas: given.schemas ?? (AGENT_PACT_SCHEMAS || file.schemas || 'schemas'),
+    waivers: [...(file.waivers ?? []), ...checkWaivers(given.waivers)],
+    commandFolder: path && !named ? resolve(dirname(path)) : undefined,
   };
 }

@@ -9,7 +9,7 @@ import { isObject, type Json } from '../support/json.ts';
 import { mapValues } from '../support/lists.ts';
 import { childPointer } from '../support/pointer.ts';
 import { createChecker } from '../schema/checker.ts';
-import { type Config, CONFIG_SCHEMA, type ConfigFile } from './config-schema.ts';
+import { CONFIG_SCHEMA, type ConfigFile, type FileConfig } from './config-schema.ts';
 
 /** The diagnosis speaks to the sender of a message, and this file's author sends nothing. */
 function forEditors({ path, message, fix }: Finding): string {
@@ -41,20 +41,21 @@ function checkValues({ record = {}, senders = {} }: ConfigFile): void {
   }
 }
 
-/** Reads a configuration file. Its folders are relative to the file. */
-export function readConfig(file: string): Config {
+/** Reads a configuration file. Its paths are relative to the file. */
+export function readConfig(file: string): FileConfig {
   const document = withoutEmptySections(readYaml(file));
   const faults = createChecker({ schema: CONFIG_SCHEMA }).check(document, { reader: 'agent-pact' });
   if (faults.length > 0) throw new InputError([`${file}:`, ...faults.map(forEditors)].join('\n  '));
 
   within(file, () => checkValues(document as ConfigFile));
-  const { pacts, schemas, waivers, senders, ...sections } = document as ConfigFile;
+  const { pacts, schemas, contracts, waivers, senders, ...sections } = document as ConfigFile;
   const beside = (folder?: string): string | undefined =>
     folder && !isAbsolute(folder) ? join(dirname(file), folder) : folder;
   return {
     ...sections,
     pacts: beside(pacts),
     schemas: beside(schemas),
+    contracts: beside(contracts),
     waivers: waivers && within(file, () => checkWaivers(waivers)),
     senders:
       senders &&

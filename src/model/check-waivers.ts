@@ -6,6 +6,7 @@ type WrittenWaiver = Omit<Waiver, 'expires'> & { expires: string | number };
 
 /** Waivers with their dates as YYYY-MM-DD. A faulty one is refused now, not when a finding meets it. */
 export function checkWaivers(waivers: readonly WrittenWaiver[] = []): Waiver[] {
+  if (!Array.isArray(waivers as unknown)) throw wrongShape('The option waivers', 'a list');
   return waivers.map((waiver, index) => {
     const place = `/waivers/${index}`;
     for (const key of ['from', 'to', 'type', 'code', 'reason'] as const) {

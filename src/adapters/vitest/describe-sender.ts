@@ -46,7 +46,7 @@ async function interactionsOnDisk(
   sender: string,
   options: VerifyOptions,
 ): Promise<Interaction[] | undefined> {
-  const config = await loadConfig(options.config);
+  const config = await loadConfig(options);
   const folder = folderOfPacts(withConfiguration(sender, options, config), config);
   if (folder === undefined) return undefined;
   return readPacts(folder, { optional: true })

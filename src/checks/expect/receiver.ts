@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { findConnection } from '../../broker/client/connection.ts';
 import type { Config } from '../../config/config-schema.ts';
-import { contractFolders, loadConfig } from '../../config/load-config.ts';
+import { loadConfig } from '../../config/load-config.ts';
 import { once } from '../../support/eventually.ts';
 import { isContract } from '../../contracts/is-contract.ts';
 import type {
@@ -64,12 +64,16 @@ const loadKept = once(() => import('./kept/in-tests.ts'));
 const configs = new Map<string, Promise<Config>>();
 
 function configHere(): Promise<Config> {
-  const where = JSON.stringify([process.cwd(), process.env.AGENT_PACT_CONFIG]);
-  return obtain(configs, where, loadConfig);
+  const where = JSON.stringify([
+    process.cwd(),
+    process.env.AGENT_PACT_CONFIG,
+    process.env.AGENT_PACT_PACTS,
+  ]);
+  return obtain(configs, where, () => loadConfig());
 }
 
 export async function pactFolder({ pacts }: ReceiverOptions): Promise<string> {
-  return resolve(pacts ?? contractFolders({}, await configHere()).pacts);
+  return resolve(pacts ?? (await configHere()).pacts);
 }
 
 /** Does nothing without a broker. `site` was made where the test stated its expectation. */
@@ -79,7 +83,7 @@ async function meetKeptSamples(
   site: Error,
 ): Promise<void> {
   if (!options) return;
-  const { broker, waivers = [] } = await configHere();
+  const { broker, waivers } = await configHere();
   const connection = findConnection(options, broker);
   if (!connection) return;
   await (await loadKept()).meetKeptSamples(receptions, { connection, options, waivers, site });

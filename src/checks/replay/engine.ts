@@ -17,7 +17,7 @@ import type { Chunk } from '../../traffic/sources/read-chunks.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { isNamedIn } from './contracted.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
-import { importContracts } from './import-contracts.ts';
+import { importContracts } from '../../contracts/import-contracts.ts';
 import type { ReplayJob } from './job.ts';
 import { type MessageToJudge, OpenStream, type EngineContext } from './open-stream.ts';
 import { envelopeOf } from './scan/envelope.ts';

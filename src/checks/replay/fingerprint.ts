@@ -1,6 +1,6 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { canonicalHash } from '../../support/canonical.ts';
-import { importContracts } from './import-contracts.ts';
+import { importContracts } from '../../contracts/import-contracts.ts';
 import type { ReplayJob } from './job.ts';
 
 /** Equal on machines that judge alike, so that their tallies may be added. `input` is what they read. */

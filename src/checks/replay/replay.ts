@@ -1,6 +1,6 @@
-import { contractFolders, type Folders, loadConfig } from '../../config/load-config.ts';
+import type { Folders } from '../../config/config-schema.ts';
+import { loadConfig } from '../../config/load-config.ts';
 import { isContract } from '../../contracts/is-contract.ts';
-import { checkWaivers } from '../../model/check-waivers.ts';
 import { InputError } from '../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import type { Waiver } from '../../model/waiver.ts';
@@ -20,7 +20,7 @@ export interface ReplayOptions
     Pick<ReplayJob, 'values' | 'drift'> {
   /** The configuration file. By default agent-pact.yaml, if there is one. */
   config?: string;
-  /** In place of those of the configuration. */
+  /** Added to those of the configuration. */
   waivers?: readonly Waiver[];
   /** In place of that of the configuration. */
   mapping?: LogMapping;
@@ -56,13 +56,12 @@ export async function replay(
   if (!Array.isArray(contracts) || !contracts.every(isContract)) {
     throw new InputError("replay's contracts must be a list of what contract() returns.");
   }
-  checkWaivers(options.waivers);
-  const config = await loadConfig(options.config);
-  const folders = contractFolders(options, config);
+  const config = await loadConfig(options);
   const job: ReplayJob = {
-    expectations: readPacts(folders.pacts, { optional: !options.pacts }).flatMap(expectationsOf),
-    published: await readPublished(folders.schemas, { optional: !options.schemas }),
-    waivers: options.waivers ?? config.waivers,
+    expectations: readPacts(config.pacts, { optional: !options.pacts }).flatMap(expectationsOf),
+    published: await readPublished(config.schemas, { optional: !options.schemas }),
+    waivers: config.waivers,
+    contractsModule: options.contracts ? undefined : config.contracts,
     mapping: options.mapping ?? config.replay?.mapping,
     filter: toFilter(options),
     values,

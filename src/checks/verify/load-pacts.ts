@@ -1,6 +1,5 @@
 import { requireConnection, usesBroker } from '../../broker/client/connection.ts';
 import type { Config } from '../../config/config-schema.ts';
-import { contractFolders } from '../../config/load-config.ts';
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { InputError } from '../../support/input-error.ts';
 import { didYouMean } from '../../support/resemblance.ts';
@@ -42,7 +41,7 @@ export function folderOfPacts(options: VerifyOptions, config: Config): string | 
   const { pacts, broker = {} } = options;
   const isBroker =
     broker && (!!broker.pactUrls?.length || usesBroker({ ...broker, pacts }, config.broker));
-  return isBroker ? undefined : contractFolders(options, config).pacts;
+  return isBroker ? undefined : config.pacts;
 }
 
 /** The pacts that a sender has to meet, from a folder or a broker. */

@@ -1,7 +1,6 @@
 import type { Config } from '../../config/config-schema.ts';
 import { isContract } from '../../contracts/is-contract.ts';
 import { checkHeaders } from '../../support/http/headers.ts';
-import { checkWaivers } from '../../model/check-waivers.ts';
 import { isObject } from '../../support/json.ts';
 import { nearest } from '../../support/resemblance.ts';
 import { wrongShape } from '../../support/shape.ts';
@@ -51,7 +50,6 @@ export function withConfiguration(
   refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
   checkKinds(options);
   refuseUnknownOptions('broker', options.broker || undefined, BROKER_OPTIONS);
-  checkWaivers(options.waivers);
   checkHeaders(options.headers ?? {});
   const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};
   const { command, url, protocol, declaredOnly: _ofOneAgent, ...rest } = section;
@@ -62,6 +60,6 @@ export function withConfiguration(
     ...(options.sends === undefined && { protocol }),
     ...(namesSender === undefined && { command, url }),
     ...(Object.fromEntries(given) as VerifyOptions),
-    waivers: [...(config.waivers ?? []), ...(options.waivers ?? [])],
+    waivers: config.waivers,
   };
 }

@@ -1,6 +1,7 @@
 import type { SampleSet } from '../../broker/protocol/kept-samples.ts';
-import { contractFolders, loadConfig } from '../../config/load-config.ts';
+import { loadConfig } from '../../config/load-config.ts';
 import { InputError } from '../../support/input-error.ts';
+import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
 import type { Judged } from './broker/results.ts';
 import { type Case, createCases } from './case.ts';
@@ -54,8 +55,9 @@ export async function planVerification(
   given: VerifyOptions,
 ): Promise<Verification> {
   if (!sender || typeof sender !== 'string') throw new InputError('Name the sender to verify.');
-  const config = await loadConfig(given.config);
+  const config = await loadConfig(given);
   const options = withConfiguration(sender, given, config);
+  if (config.contracts) options.contracts ??= await importContracts(config.contracts);
   const { waivers = [], headers, keepSamples = true } = options;
   const { timeoutMs } = resolveSampling(options);
   const concurrency = wholeNumber('concurrency', options.concurrency ?? DEFAULT_CONCURRENCY);
@@ -68,17 +70,17 @@ export async function planVerification(
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
   const stock = createStock(pacts);
-  const context = { agent: sender, interactions, stock, timeoutMs };
+  const cwd = given.command === undefined ? config.commandFolder : undefined;
+  const context = { agent: sender, interactions, stock, timeoutMs, cwd };
   const senders = [functionSender(sends), ...(await openSenders(options, context))];
   const closeSenders = (): Promise<unknown> =>
     Promise.all([stock.close(), ...senders.map(async (each) => each.close?.())]);
 
   try {
-    const folders = contractFolders(options, config);
-    const isOnePact = !link && pacts.length === 1 && pacts[0]?.file === folders.pacts;
+    const isOnePact = !link && pacts.length === 1 && pacts[0]?.file === config.pacts;
     const local = await gatherSchemas({
       agent: sender,
-      folder: folders.schemas,
+      folder: config.schemas,
       fromContracts: options.sends && fromContracts,
       lister: senders.find((each) => each.schemas),
       interactions,
@@ -103,7 +105,7 @@ export async function planVerification(
         schemas,
         cases,
         hasAllPacts,
-        pactsFolder: folders.pacts,
+        pactsFolder: config.pacts,
       }),
     ];
 

@@ -11,11 +11,13 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../../src/config/load-config.ts';
+import { readConfig } from '../../../src/config/read-config.ts';
 import { fromFileName, toFileName } from '../../../src/support/files/file-name.ts';
 import { readDocument } from '../../../src/support/files/read-document.ts';
 import { writeAtomically } from '../../../src/support/files/write-file.ts';
 import { folderWith } from '../../support/folder.ts';
+
+const readConfigFile = async (file) => readConfig(file);
 
 const fileWith = (name, content) => join(folderWith({ [name]: content }), name);
 
@@ -94,8 +96,12 @@ test('a name stays one part of a path, and can be read back', () => {
 });
 
 test('a misspelled configuration key is an error with a suggestion', async () => {
-  await expect(loadConfig(fileWith('c.yaml', 'waviers: []'))).rejects.toThrow(/waviers.*waivers/);
-  await expect(loadConfig(fileWith('c.yaml', 'broker: {tokne: a}'))).rejects.toThrow('means token');
+  await expect(readConfigFile(fileWith('c.yaml', 'waviers: []'))).rejects.toThrow(
+    /waviers.*waivers/,
+  );
+  await expect(readConfigFile(fileWith('c.yaml', 'broker: {tokne: a}'))).rejects.toThrow(
+    'means token',
+  );
 });
 
 test.each([
@@ -104,18 +110,18 @@ test.each([
   ['record: {keep: [a.b]}', 'c.yaml: /record/keep: "a.b" is not'],
   ['record: {routes: {x: y}}', 'c.yaml: /record/routes: The route "x" is not'],
 ])('the error for %s names the file and the place', async (text, message) => {
-  await expect(loadConfig(fileWith('c.yaml', text))).rejects.toThrow(message);
+  await expect(readConfigFile(fileWith('c.yaml', text))).rejects.toThrow(message);
 });
 
 test('a section whose lines are commented out is absent', async () => {
   const file = fileWith('c.yaml', 'waivers:\n#  - from: a\nbroker:\nschemas: /s');
-  expect(await loadConfig(file)).toEqual({ schemas: '/s' });
+  expect(await readConfigFile(file)).toEqual({ schemas: '/s' });
 });
 
 test('configured folders are relative to the file, and dates stay text', async () => {
   const waiver = 'from: a, to: b, type: t, code: c, path: /x, reason: r, expires: 2027-03-01';
   const file = fileWith('c.yaml', `pacts: p\nwaivers: [{${waiver}}]`);
-  expect(await loadConfig(file)).toMatchObject({
+  expect(await readConfigFile(file)).toMatchObject({
     pacts: join(file, '../p'),
     waivers: [{ expires: '2027-03-01' }],
   });
@@ -127,7 +133,7 @@ test('strings that look like keys are no repeated keys', async () => {
 });
 
 const expiring = (day) =>
-  loadConfig(
+  readConfigFile(
     fileWith(
       'c.yaml',
       `waivers:\n- {from: a, to: b, type: t, code: c, path: /x, reason: r, expires: ${day}}`,

@@ -6,7 +6,7 @@ import { fetchKeptSamples, publishValidations } from '../../../broker/client/val
 import { loadConfig } from '../../../config/load-config.ts';
 import type { Contract } from '../../../contracts/types.ts';
 import { refuseDeepNesting } from '../../../support/files/read-document.ts';
-import { checkWaivers } from '../../../model/check-waivers.ts';
+import { importContracts } from '../../../contracts/import-contracts.ts';
 import { atRoot, type Finding } from '../../../model/finding.ts';
 import { InputError, messageOf, within } from '../../../support/input-error.ts';
 import type { JsonObject } from '../../../support/json.ts';
@@ -35,8 +35,8 @@ import { count } from '../../../support/text.ts';
 import type { Outcome } from '../../../model/outcome.ts';
 
 export interface VerifyReceiverOptions extends KeptSamplesQuery {
-  /** The receiver's own contracts, as a list or as the exports of their module. */
-  contracts: readonly Contract[] | Record<string, unknown>;
+  /** The receiver's own contracts, as a list or as the exports of their module. By default the configuration's. */
+  contracts?: readonly Contract[] | Record<string, unknown>;
   /** By the type of the message, so `T.result` for a reply. Each gets it parsed and upgraded. */
   handlers?: Handlers;
   broker?: ReceiverBrokerOptions;
@@ -174,15 +174,20 @@ function outcomeOf({ routes, findings }: Judging['report']): Outcome {
  */
 export async function verifyReceiver(
   receiver: string,
-  options: VerifyReceiverOptions,
+  options: VerifyReceiverOptions = {},
 ): Promise<ReceiverReport> {
   nameAt(receiver, "A receiver's name");
   refuseUnknownOptions('verifyReceiver', options, OPTIONS);
-  const code = new ReceiverCode(receiver, options?.contracts, options?.handlers);
+  const config = await loadConfig(options);
+  const contracts =
+    options.contracts ?? (config.contracts && (await importContracts(config.contracts)));
+  if (!contracts)
+    throw new InputError(
+      "Give the receiver's contracts, or name their module as `contracts` in agent-pact.yaml.",
+    );
+  const code = new ReceiverCode(receiver, contracts, options.handlers);
   checkBrokerOptions(options.broker);
-  checkWaivers(options.waivers);
   const [given, query] = [options.broker || {}, narrowing(options)];
-  const config = await loadConfig(options.config);
   const broker = openBroker(requireConnection(given, config.broker));
   const isNamed = isPublishing(given) || given.version !== undefined;
   const wanted = isNamed ? detectVersion(given.version) : findVersion();
@@ -206,7 +211,7 @@ export async function verifyReceiver(
     return { each, all: pact ? code.receptionsOf(pact, version) : [] };
   });
 
-  const waivers = [...(config.waivers ?? []), ...(options.waivers ?? [])];
+  const { waivers } = config;
   const judging: Judging = {
     waivers,
     versions,

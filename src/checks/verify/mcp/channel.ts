@@ -63,8 +63,8 @@ class Conversation {
   }
 }
 
-export async function stdioChannel(command: string): Promise<Channel> {
-  const shell = await openShell(command);
+export async function stdioChannel(command: string, cwd?: string): Promise<Channel> {
+  const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
   const talk = new Conversation((message) => stdin.write(`${JSON.stringify(message)}\n`));
   const gone = ended.then(

@@ -20,7 +20,7 @@ import type { McpTransport } from './transport.ts';
 import { resultType } from '../../../model/route.ts';
 
 export interface McpTarget {
-  server: { command: string } | { endpoint: Endpoint } | { transport: McpTransport };
+  server: { command: string; cwd?: string } | { endpoint: Endpoint } | { transport: McpTransport };
   /** The tools that may be called. */
   call: readonly string[];
   /** The tools that pacts rely on. */
@@ -72,7 +72,9 @@ function callSource(client: McpClient, tool: McpTool, interaction: Interaction):
 
 async function openChannel(server: McpTarget['server']): Promise<Channel> {
   if ('transport' in server) return transportChannel(server.transport);
-  return 'command' in server ? stdioChannel(server.command) : httpChannel(server.endpoint);
+  return 'command' in server
+    ? stdioChannel(server.command, server.cwd)
+    : httpChannel(server.endpoint);
 }
 
 /** An MCP server. Its tool list is its published schemas, and only the named tools are called. */

@@ -11,8 +11,8 @@ function toReply(bytes: Buffer): Reply {
 }
 
 /** A program in any language. It is run once for each sample. */
-export function commandSender(command: string): Sender {
-  const shell = openShell(command);
+export function commandSender(command: string, cwd?: string): Sender {
+  const shell = openShell(command, cwd);
   const source: Source = {
     isStartedByUs: true,
     async draw({ signal, ...input }) {

@@ -14,6 +14,8 @@ interface SenderContext {
   interactions: readonly Interaction[];
   stock: Stock;
   timeoutMs: number;
+  /** Where a command runs. */
+  cwd?: string;
 }
 
 function transportOf(interaction: Interaction | undefined): Transport | undefined {
@@ -82,7 +84,7 @@ export async function openSenders(
   const recorded = new Set(context.interactions.map((each) => transportOf(each)?.protocol));
   const isMcp = protocol ? protocol === 'mcp' : recorded.size === 1 && recorded.has('mcp');
   if (isMcp && command !== undefined) {
-    return [await openMcp({ command }, options, context)];
+    return [await openMcp({ command, cwd: context.cwd }, options, context)];
   }
   if (url === undefined && (protocol === 'mcp' || protocol === 'a2a')) {
     throw new InputError(
@@ -91,7 +93,7 @@ export async function openSenders(
   }
   const senders: Sender[] = [];
   if (command !== undefined)
-    senders.push((await import('./command-sender.ts')).commandSender(command));
+    senders.push((await import('./command-sender.ts')).commandSender(command, context.cwd));
   if (url === undefined) return senders;
   const endpoint = { url: parseUrl('The URL', url), headers: options.headers ?? {} };
   return [...senders, ...(await sendersAt(endpoint, options, context))];

@@ -32,7 +32,7 @@ function describeEnding({ status, signal, stderr }: Exit): string {
 }
 
 /** Runs a user's command line, any number of times. No run outlives this process. */
-export async function openShell(command: string): Promise<Shell> {
+export async function openShell(command: string, cwd?: string): Promise<Shell> {
   const start = await loadProgramStarter();
   const programs = new Set<Program>();
   let isInterrupted = false;
@@ -54,7 +54,7 @@ export async function openShell(command: string): Promise<Shell> {
       isInterrupted = true;
       stopAll();
     });
-    const program = start(command, [], { shell: true });
+    const program = start(command, [], { shell: true, ...(cwd && { cwd }) });
     programs.add(program);
     const ended = program.exited.then((exit) => {
       if (!program.isRunning()) {

@@ -9,7 +9,6 @@ import {
 } from '../../../broker/client/publish.ts';
 import { toPublishedSchemas, toVersionSchemas } from '../../../broker/protocol/version-schemas.ts';
 import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.ts';
-import { contractFolders } from '../../../config/load-config.ts';
 import { keepNumbers } from '../../../support/exact-json.ts';
 import { readText } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
@@ -57,12 +56,11 @@ async function collect(
   flags: PublishFlags,
   { config, operands }: BrokerActionContext,
 ): Promise<Collected[]> {
-  const folders = contractFolders(flags, config);
   const pacts =
     operands.length > 0
       ? await readPaths(operands)
-      : readPacts(folders.pacts, { optional: !flags.pacts });
-  const schemas = await readPublishedFiles(folders.schemas, {
+      : readPacts(config.pacts, { optional: !flags.pacts });
+  const schemas = await readPublishedFiles(config.schemas, {
     optional: !flags.schemas,
     agent: flags.agent,
   });
@@ -75,7 +73,7 @@ async function collect(
   if (agents.length === 0) {
     const owner = flags.agent ? ` of ${flags.agent}` : '';
     throw new InputError(
-      `There is nothing to publish: no pact${owner} in ${operands.join(', ') || folders.pacts}, and no published schema in ${folders.schemas}. Run the contract tests first; create-or-update-version adds a bare version.`,
+      `There is nothing to publish: no pact${owner} in ${operands.join(', ') || config.pacts}, and no published schema in ${config.schemas}. Run the contract tests first; create-or-update-version adds a bare version.`,
     );
   }
   return agents.map((agent) => ({

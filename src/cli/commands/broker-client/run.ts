@@ -19,7 +19,7 @@ export async function runWithBroker<Flags>(
   if (flags.json && (flags.output ?? 'json') !== 'json') {
     throw new InputError('--json and --output disagree. Give one.');
   }
-  const config = await loadConfig(flags.config);
+  const config = await loadConfig(flags);
   const broker = openBroker({
     ...requireConnection(brokerSettings(flags), config.broker),
     headers: parseHeaderLines(flags.customHeader),

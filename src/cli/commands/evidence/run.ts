@@ -1,4 +1,4 @@
-import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { loadConfig } from '../../../config/load-config.ts';
 import type { RecordingOptions } from '../../../authoring/evidence/calls/recordings.ts';
 import { evidence } from '../../../authoring/evidence/evidence.ts';
 import { InputError } from '../../../support/input-error.ts';
@@ -27,8 +27,8 @@ export interface EvidenceFlags extends ReportFlags {
 
 /** Routes get their types as they do in `record http`: from pacts, and from the configuration. */
 async function recordingOptions(flags: EvidenceFlags): Promise<RecordingOptions> {
-  const config = await loadConfig(flags.config);
-  const pacts = readPacts(contractFolders(flags, config).pacts, { optional: !flags.pacts });
+  const config = await loadConfig(flags);
+  const pacts = readPacts(config.pacts, { optional: !flags.pacts });
   const routes = {
     ...Object.fromEntries(routesOfPacts(pacts, flags.to)),
     ...config.record?.routes,

@@ -1,4 +1,4 @@
-import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { loadConfig } from '../../../config/load-config.ts';
 import { type State, statesOf } from '../../../checks/expect/examples.ts';
 import { madeUpExample, meantSchema } from '../../../checks/expect/made-up.ts';
 import { parseJson, readDocument } from '../../../support/files/read-document.ts';
@@ -83,7 +83,7 @@ async function readInteraction(
 }
 
 export async function runExpect(flags: ExpectFlags): Promise<void> {
-  const { pacts } = contractFolders(flags, await loadConfig(flags.config));
+  const { pacts } = await loadConfig(flags);
   const pair = { consumer: nameAt(flags.receiver, '--receiver'), provider: flags.sender };
   const refusals: CheckResult[] = [];
   const interaction = await readInteraction(flags, refusals);

@@ -22,7 +22,7 @@ export interface GenerateFlags extends ContractFlags, JsonFlag {
 
 async function readSources(paths: string[], flags: GenerateFlags): Promise<ViewSources> {
   if (paths.length === 0) {
-    const { pacts, schemas, origin } = await loadContracts(flags, await loadConfig(flags.config));
+    const { pacts, schemas, origin } = await loadContracts(flags, await loadConfig(flags));
     if (pacts.length + schemas.length > 0) return { pacts, published: schemas };
     throw new InputError(`${origin}: has no pacts, and there are no published schemas either`);
   }

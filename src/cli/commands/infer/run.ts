@@ -41,7 +41,7 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
       `${out}: is not empty. Choose another --out, or replace files with --force.`,
     );
   }
-  const { replay } = await loadConfig(flags.config);
+  const { replay } = await loadConfig(flags);
   const isPact = format === 'pact';
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };

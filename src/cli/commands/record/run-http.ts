@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Config } from '../../../config/config-schema.ts';
-import { contractFolders, loadConfig } from '../../../config/load-config.ts';
+import { loadConfig } from '../../../config/load-config.ts';
 import { listen } from '../../../support/http/listen.ts';
 import { InputError, messageOf } from '../../../support/input-error.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
@@ -32,7 +32,7 @@ function splitRoute(text: string): [string, string] {
 
 function pactRoutes(flags: HttpFlags, config: Config): [string, string][] {
   try {
-    const { pacts } = contractFolders(flags, config);
+    const { pacts } = config;
     return routesOfPacts(readPacts(pacts, { optional: !flags.pacts }), flags.to);
   } catch (error) {
     // A folder that nobody named is no reason to keep traffic waiting.
@@ -44,7 +44,7 @@ function pactRoutes(flags: HttpFlags, config: Config): [string, string][] {
 
 export async function runHttp(flags: HttpFlags): Promise<void> {
   const target = targetOf(flags.target);
-  const config = await loadConfig(flags.config);
+  const config = await loadConfig(flags);
   const routes = routeTable([
     ...pactRoutes(flags, config),
     ...Object.entries(config.record?.routes ?? {}),

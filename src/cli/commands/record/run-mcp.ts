@@ -8,7 +8,7 @@ export async function runMcp(
   [command, ...args]: [string, ...string[]],
   flags: RecordFlags,
 ): Promise<void> {
-  const session = await beginSession(flags, await loadConfig(flags.config));
+  const session = await beginSession(flags, await loadConfig(flags));
   process.exitCode = await proxyStdio(command, args, session.tap);
   note(summaryOf(await session.end(), flags));
 }

@@ -13,7 +13,7 @@ import type { SubjectFlags } from './flags.ts';
 const GRACE_MS = 2000;
 
 export async function runNats(patterns: string[], flags: SubjectFlags): Promise<void> {
-  const session = await beginSession(flags, await loadConfig(flags.config));
+  const session = await beginSession(flags, await loadConfig(flags));
   const subscribe = subjectTap({ patterns, type: flags.type, replies: flags.replies }, session.tap);
   const connection = await connectNats(natsOptionsOf(flags));
   let failure: Error | void;

@@ -6,7 +6,7 @@ import { count } from '../../../support/text.ts';
 import type { RecordFlags } from './flags.ts';
 
 export async function runOtel(paths: string[], flags: RecordFlags & JsonFlag): Promise<void> {
-  const config = await loadConfig(flags.config);
+  const config = await loadConfig(flags);
   // An import is complete or says that it is not: no default cap may cut it.
   const { maxDiskBytes = flags.stream === undefined ? Infinity : undefined } = flags;
   const session = await beginSession({ ...flags, maxDiskBytes, maxBufferBytes: Infinity }, config);

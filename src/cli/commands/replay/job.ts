@@ -23,7 +23,8 @@ export async function jobOf(
   const { values, drift, environment } = flags;
   const filter = toFilter(flags);
   const { pacts, schemas, origin } = await loadContracts(flags, config, { environment });
-  if (pacts.length + schemas.length === 0 && !flags.contracts) {
+  const contractsModule = flags.contracts ?? config.contracts;
+  if (pacts.length + schemas.length === 0 && !contractsModule) {
     note(`There is no pact in ${origin}, and no published schema.`);
   }
   const { comparisons, ...planned } =
@@ -34,7 +35,7 @@ export async function jobOf(
   const job: ReplayJob = {
     ...planned,
     published: schemas,
-    contractsModule: flags.contracts,
+    contractsModule,
     waivers: config.waivers,
     mapping: config.replay?.mapping,
     filter,

@@ -65,7 +65,7 @@ export async function runReplay(paths: string[], flags: ReplayFlags): Promise<vo
   if (publish && environment === undefined) {
     throw new InputError('--publish needs --environment: where was this traffic recorded?');
   }
-  const config = await loadConfig(flags.config);
+  const config = await loadConfig(flags);
   const { tally, scope, comparisons, shard } = flags.merge
     ? { ...(await import('../../../checks/replay/shards.ts')).mergeShards(paths), shard: undefined }
     : await check(paths, flags, config);

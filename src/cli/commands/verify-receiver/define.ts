@@ -7,7 +7,7 @@ export function defineVerifyReceiver(program: Command): void {
     .command('verify-receiver')
     .description("run a receiver's own validators on the samples that its senders have kept")
     .requiredOption('--receiver <name>', 'the agent whose contracts judge')
-    .requiredOption('--contracts <module>', 'a JavaScript module that exports its contracts')
+    .option('--contracts <module>', 'a JavaScript module that exports its contracts')
     .option('--receiver-version <version>', 'the version that this code is (default: the commit)')
     .option('--sender <name>', "only this sender's samples (env: AGENT_PACT_SENDER)")
     .option(

@@ -9,7 +9,7 @@ import {
   ValidationsNotPublished,
   verifyReceiver,
 } from '../../../checks/expect/kept/verify-receiver.ts';
-import { importContracts } from '../../../checks/replay/import-contracts.ts';
+import { importContracts } from '../../../contracts/import-contracts.ts';
 import type { CheckResult, CheckReport } from '../../reports/report.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { type BrokerFlags, brokerSettings, type ReportFlags } from '../../options.ts';
@@ -28,7 +28,8 @@ function toCheckReport(report: ReceiverReport): CheckReport {
 
 export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<void> {
   const { receiver, sender, senderVersion, config, publish, receiverVersion: version } = flags;
-  const contracts = await importContracts(flags.contracts);
+  const contracts =
+    flags.contracts === undefined ? undefined : await importContracts(flags.contracts);
   const broker = { ...brokerSettings(flags), publish, version };
   function show(report: ReceiverReport): void {
     finishCheck(flags, toCheckReport(report), report, () => formatReceiverReport(report));
@@ -43,7 +44,7 @@ export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<voi
 
 export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags {
   receiver: string;
-  contracts: string;
+  contracts?: string;
   receiverVersion?: string;
   sender?: string;
   senderVersion?: string;

@@ -77,7 +77,7 @@ function toCheckReport(report: VerifyReport): CheckReport {
 }
 
 async function importAll(modules: readonly string[]): Promise<Contract[]> {
-  const { importContracts } = await import('../../../checks/replay/import-contracts.ts');
+  const { importContracts } = await import('../../../contracts/import-contracts.ts');
   return (await Promise.all(modules.map((file) => importContracts(file)))).flat();
 }
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isContract } from '../../contracts/is-contract.ts';
-import type { Contract } from '../../contracts/types.ts';
-import { InputError, messageOf } from '../../support/input-error.ts';
-import { isObject } from '../../support/json.ts';
+import { isContract } from './is-contract.ts';
+import type { Contract } from './types.ts';
+import { InputError, messageOf } from '../support/input-error.ts';
+import { isObject } from '../support/json.ts';
 
 /** An export may be a contract, or a list or an object of contracts. */
 function contractsIn(exported: unknown): Contract[] {
