@@ -1,39 +1,44 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { defineConfig } from 'rolldown';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-
-// TypeBox is installed for its types, and bundled because its hundreds of modules load slowly.
-const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
-  (name) => name !== 'typebox',
-);
+const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 const modulesIn = (folder, prefix = '') =>
   readdirSync(folder)
     .filter((file) => file.endsWith('.ts'))
     .map((file) => [prefix + file.slice(0, -'.ts'.length), join(folder, file)]);
 
-/** Ships the licence of every package whose code ends up in the bundle. */
-const bundledLicences = (part) => ({
-  name: 'bundled-licences',
-  generateBundle(_options, bundle) {
-    const folders = Object.values(bundle)
-      .flatMap((chunk) => chunk.moduleIds ?? [])
-      .flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id) ?? []);
-    const notices = [...new Set(folders)].map((folder) => {
-      const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json')));
-      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-      return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), 'utf8') : license}`;
-    });
-    const source = notices.toSorted((a, b) => a.localeCompare(b)).join('\n\n---\n\n');
-    this.emitFile({ type: 'asset', fileName: `licences-of-${part}.txt`, source });
-  },
-});
+const entries = modulesIn('src/entries');
+const requirable = entries.filter(([name]) => !name.startsWith('vitest'));
 
-const common = {
-  platform: 'node',
-  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+/** Leaves every package to be loaded from where it is installed, and refuses an undeclared one. */
+const ownCodeOnly = {
+  name: 'own-code-only',
+  resolveId(id, importer) {
+    if (id === 'typebox/schema') return { id: '#typebox', external: true };
+    if (id.endsWith('/on-demand.cjs')) return { id: '#on-demand', external: true };
+    if (!importer || isAbsolute(id) || /^(\.|\0|node:)/.test(id)) return null;
+    if (declared.some((name) => `${id}/`.startsWith(`${name}/`))) return { id, external: true };
+    return this.error(`${importer} loads ${id}, which is not among the dependencies.`);
+  },
+};
+
+/** The small CommonJS files that both builds import, and each entry's types for `require`. */
+const filesForRequire = {
+  name: 'files-for-require',
+  generateBundle() {
+    const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source });
+    emit('on-demand.cjs', readFileSync('src/support/on-demand.cjs'));
+    // Node scans a CommonJS file that an ES module imports, which for TypeBox itself takes 40 ms.
+    const used = ['Build', 'Check', 'Meta'].map((name) => `exports.${name} = typebox.${name};\n`);
+    emit('typebox.cjs', `const typebox = require('./chunks/typebox.cjs');\n${used.join('')}`);
+    for (const [name] of requirable) {
+      const ignore = '// @ts-ignore: both builds have the same types.';
+      emit(`${name}.d.cts`, `${ignore}\nexport * from './types/entries/${name}.js';\n`);
+    }
+  },
 };
 
 // Node loads a few large files much faster than many small ones.
@@ -47,13 +52,10 @@ const groups = [
   { name: 'pact', test: /src[\\/]contracts[\\/]pact[\\/](?!prove)/, priority: 1 },
 ];
 
-const library = {
-  ...common,
-  input: Object.fromEntries([
-    ...modulesIn('src/entries'),
-    ...modulesIn('src/entries/workers', 'workers/'),
-  ]),
-  plugins: [bundledLicences('library')],
+const modules = {
+  platform: 'node',
+  input: Object.fromEntries([...entries, ...modulesIn('src/entries/workers', 'workers/')]),
+  plugins: [ownCodeOnly],
   output: {
     dir: 'dist',
     cleanDir: true,
@@ -63,27 +65,51 @@ const library = {
   },
 };
 
+const COMMAND = resolve('src/cli/bin.ts');
+
+/** All that `--help` needs is in one file. */
+const start = {
+  priority: 4,
+  name(id, graph) {
+    const needed = new Set(graph.getModuleInfo(COMMAND).importedIds);
+    for (const each of needed)
+      graph.getModuleInfo(each)?.importedIds.forEach((next) => needed.add(next));
+    return needed.has(id) ? 'start' : null;
+  },
+};
+
 // Without the files that need schemas or pacts, which `can-i-deploy` should not load.
 const client = {
   name: 'client',
-  test: /broker(-|[\\/])(client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks))/,
+  test: /broker[\\/](client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks))/,
 };
 
-// CommonJS starts sooner, and all that `--help` needs is in one file.
-const command = {
-  ...common,
-  input: { cli: 'src/cli/bin.ts' },
-  plugins: [bundledLicences('command')],
+// For the command, which starts sooner this way, and for Jest, which cannot load ES modules.
+const commonJs = {
+  platform: 'node',
+  input: Object.fromEntries([['cli', COMMAND], ...requirable]),
+  plugins: [ownCodeOnly, filesForRequire],
   output: {
     dir: 'dist',
     format: 'cjs',
     comments: false,
+    dynamicImportInCjs: false,
     entryFileNames: '[name].cjs',
-    chunkFileNames: 'commands/[name]-[hash].cjs',
-    codeSplitting: {
-      groups: [{ name: 'start', tags: ['$initial'], priority: 4 }, ...groups, client],
-    },
+    chunkFileNames: 'chunks/[name]-[hash].cjs',
+    codeSplitting: { groups: [start, ...groups, client] },
   },
 };
 
-export default defineConfig([library, command]);
+// The one package that is copied. It is hundreds of ES modules, which Jest cannot load and which
+// take longer to load than most commands take to run. Both builds share this file.
+const typebox = {
+  input: 'typebox/schema',
+  output: {
+    file: 'dist/chunks/typebox.cjs',
+    format: 'cjs',
+    minify: true,
+    postBanner: `/*! TypeBox\n\n${readFileSync('node_modules/typebox/license', 'utf8')}*/`,
+  },
+};
+
+export default defineConfig([modules, commonJs, typebox]);

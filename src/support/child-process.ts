@@ -86,17 +86,14 @@ async function exitOf(child: ChildProcess, output: PassThrough): Promise<Exit> {
 
 /** Gives the function that starts users' programs. It finds a `.cmd`, such as npx, on Windows. */
 export async function loadProgramStarter(): Promise<StartProgram> {
-  const { exec, execSync } = await import('tinyexec');
+  const { default: spawn } = await import('cross-spawn');
   return (command, args = [], { shell = false, standsIn = false } = {}) => {
     const hasGroup = !IS_WINDOWS && !standsIn;
-    const child = exec(command, args, {
-      nodePath: false,
-      nodeOptions: {
-        shell,
-        detached: hasGroup,
-        stdio: ['pipe', 'pipe', standsIn ? 'inherit' : 'pipe'],
-      },
-    }).process as ChildProcess;
+    const child = spawn(command, args, {
+      shell,
+      detached: hasGroup,
+      stdio: ['pipe', 'pipe', standsIn ? 'inherit' : 'pipe'],
+    });
     const { pid } = child;
     const stdout = new PassThrough();
     const exited = exitOf(child, stdout).catch((error: unknown) => {
@@ -108,7 +105,7 @@ export async function loadProgramStarter(): Promise<StartProgram> {
       pid !== undefined && (hasGroup ? signalIfAlive(-pid, 0) : !hasExited());
     function kill(signal: NodeJS.Signals = 'SIGKILL'): void {
       if (pid !== undefined && isRunning()) {
-        if (IS_WINDOWS) execSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { nodePath: false });
+        if (IS_WINDOWS) spawn.sync('taskkill', ['/pid', `${pid}`, '/t', '/f']);
         else signalIfAlive(hasGroup ? -pid : pid, signal);
       }
       // A process that has escaped must not keep this one alive through a stream.

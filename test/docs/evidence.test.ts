@@ -1,4 +1,4 @@
-import { dump } from 'js-yaml';
+import { stringify as dump } from 'yaml';
 import { expect, test } from 'vitest';
 import { serveShop, shopDocument, TOKEN } from '../unit/evidence/shop.ts';
 import { describePage, expectShown, readersProject } from './page.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { parentPort, Worker } from 'node:worker_threads';
+import { workerFile } from '../../support/on-demand.cjs';
 
 const MAX_HEAP_MIB = 512;
 
@@ -33,7 +33,7 @@ export class Lane<Job, Outcome> {
   async #start(): Promise<Worker> {
     if (this.#isClosed) throw new Error('The broker has stopped.');
     if (this.#worker) return this.#worker;
-    const worker = new Worker(createRequire(import.meta.url).resolve(`#workers/${this.#name}`), {
+    const worker = new Worker(workerFile(this.#name), {
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MIB },
     });
     this.#worker = worker;

@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../support/input-error.ts';
 import type { ReplayJob } from './job.ts';
 import type { Tally } from './tally/tally.ts';
 import type { ThreadTask } from './task.ts';
+import { workerFile } from '../../support/on-demand.cjs';
 
 /** Lines die young, and a small nursery keeps each thread's memory low. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 4 };
@@ -21,7 +21,7 @@ export class HelperThread {
   #failure: Error | undefined;
 
   constructor(job: ReplayJob) {
-    const file = createRequire(import.meta.url).resolve('#workers/replay');
+    const file = workerFile('replay');
     this.#worker = new Worker(file, { workerData: job, resourceLimits: RESOURCE_LIMITS });
     this.ready = this.#nextAnswer();
     this.#worker

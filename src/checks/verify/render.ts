@@ -6,7 +6,8 @@ import { count, printable } from '../../support/text.ts';
 import type { Outcome } from '../../model/outcome.ts';
 
 const MARKS = { holds: '✓', broken: '✗', undecided: '?' };
-const OWN_CODE = new URL('.', import.meta.url).pathname;
+/** A user's CommonJS bundle has no such folder. */
+const OWN_CODE = import.meta.dirname;
 const SHOWN_FRAMES = 3;
 const SHOWN_WITNESS_CHARACTERS = 600;
 

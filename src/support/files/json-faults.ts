@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { InputError } from '../input-error.ts';
 import { MAX_NESTING, TOO_DEEP } from '../json.ts';
+import { loadJsonc } from '../on-demand.cjs';
 
 const CAUSES: Record<string, string> = {
   InvalidCommentToken: 'JSON has no comments',
@@ -48,7 +48,7 @@ export const atPlace = (line: number, column: number): string =>
  * It is slow, so it is for text that is under suspicion. It quotes no value.
  */
 export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): void {
-  const jsonc = createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
+  const jsonc = loadJsonc();
   const open: Set<string>[] = [];
   function enter(_offset: number, _length: number, line: number, column: number): void {
     if (open.push(new Set()) > MAX_NESTING)

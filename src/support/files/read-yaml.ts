@@ -1,88 +1,103 @@
-import * as yaml from 'js-yaml';
+import type { Alias, Document, Node, Scalar } from 'yaml';
 import { InputError, within } from '../input-error.ts';
-import { type Json, MAX_NESTING, TOO_DEEP } from '../json.ts';
+import { isObject, type Json, MAX_NESTING, TOO_DEEP } from '../json.ts';
+import { loadYaml } from '../on-demand.cjs';
 import { atPlace } from './json-faults.ts';
 import { readText } from './read-document.ts';
 import { count } from '../text.ts';
 
-const MAX_YAML_MIB = 64;
+const MAX_YAML_MIB = 16;
 /** How many values and characters aliases may add to a document. */
 const MAX_EXPANSION = 10_000_000;
-const MAX_MERGED_KEYS = 1_000_000;
-
-// js-yaml 5 refuses a closing bracket in the column of its key, which is how people type it.
-// The published types of 4 lack its limits and its merge key.
-const { merge } = (yaml as unknown as { types: { merge: yaml.Type } }).types;
-
-const BEFORE_COLON = / *:(?![^\s,[\]{}])/y;
-const LAST_WORD = /[^\s,[{]+(?= *$)/;
-const MAX_NUMBER_LENGTH = 400;
-
-/** A key is a name. Read as a number, `01` would become `1`, and `1.10` would become `1.1`. */
-function keepKeyAsWritten(event: yaml.EventType, state: yaml.State): void {
-  if (event === 'open' || state.kind !== 'scalar' || typeof state.result === 'string') return;
-  const { input, position } = state;
-  BEFORE_COLON.lastIndex = position;
-  if (!BEFORE_COLON.test(input)) return;
-  const before = input.slice(Math.max(0, position - MAX_NUMBER_LENGTH), position);
-  state.result = LAST_WORD.exec(before)?.[0] ?? state.result;
-}
 
 const OPTIONS = {
-  listener: keepKeyAsWritten,
-  schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
-  maxDepth: MAX_NESTING + 2,
-  maxTotalMergeKeys: MAX_MERGED_KEYS,
+  schema: 'core',
+  resolveKnownTags: false,
+  // A key is a name. Read as a number, `01` would become `1`, and `1.10` would become `1.1`.
+  stringKeys: true,
+  // The library compares each key with every other.
+  uniqueKeys: false,
+  prettyErrors: false,
 };
 
-/** Aliases share their value, so what is small here can be vast for whoever walks it. */
-function refuseExpansion(root: Json, textLength: number): Json {
-  let left = textLength + MAX_EXPANSION;
-  function walk(value: Json, depth: number): void {
-    left -= typeof value === 'string' ? value.length + 1 : 1;
-    if (left < 0) {
+const UNKNOWN_NAME = 'an unknown alias or tag (put a value that starts with * or ! in quotes)';
+
+function invalid(reason: string, text: string, offset = 0): InputError {
+  const lines = text.slice(0, offset).split('\n');
+  const place = atPlace(lines.length - 1, lines.at(-1)?.length ?? 0);
+  return new InputError(`is not valid YAML: ${reason} ${place}`);
+}
+
+/** The library's own conversion limits the number of aliases, and not what they add. */
+function toJson(document: Document.Parsed, text: string): Json {
+  const { isAlias, isMap, isSeq } = loadYaml();
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node>();
+  let left = text.length + MAX_EXPANSION;
+
+  function convert(node: Node | null, depth: number, isCopy: boolean): Json {
+    if (isAlias(node)) {
+      const target = targets.get(node) ?? anchors.get(node.source);
+      if (!target) throw invalid(UNKNOWN_NAME, text, node.range?.[0]);
+      targets.set(node, target);
+      return convert(target, depth, true);
+    }
+    if (node?.anchor && !isCopy) anchors.set(node.anchor, node);
+    if (--left < 0) {
       throw new InputError(
         `has aliases that add more than the limit of ${count(MAX_EXPANSION, 'character')}`,
       );
     }
-    if (typeof value !== 'object' || value === null) return;
+    if (!isMap<Scalar, Node>(node) && !isSeq<Node>(node)) {
+      const value = ((node as Scalar | null)?.value ?? null) as Json;
+      if (typeof value === 'string') left -= value.length;
+      return value;
+    }
     if (depth === MAX_NESTING) throw new InputError(TOO_DEEP);
-    for (const member of Object.values(value)) walk(member, depth + 1);
+    const inner = (member: Node | null): Json => convert(member, depth + 1, isCopy);
+    if (isSeq<Node>(node)) return node.items.map(inner);
+    const members = new Map<string, Json>();
+    const written = new Set<string>();
+    for (const { key, value } of node.items) {
+      const name = (inner(key) ?? '') as string;
+      if (written.has(name)) throw invalid('duplicated mapping key', text, key.range?.[0]);
+      written.add(name);
+      if (name !== '<<' || key.type !== 'PLAIN') members.set(name, inner(value));
+      else {
+        for (const source of [inner(value)].flat()) {
+          if (!isObject(source)) throw invalid('<< merges only mappings', text, key.range?.[0]);
+          for (const entry of Object.entries(source))
+            if (!members.has(entry[0])) members.set(...entry);
+        }
+      }
+    }
+    return Object.fromEntries(members);
   }
-  walk(root, 0);
-  return root;
-}
 
-function faultOf(reason: string, place: string): string {
-  if (reason.includes('maxDepth')) return `${TOO_DEEP} ${place}`;
-  if (reason.includes('maxTotalMergeKeys')) {
-    return `merges more than the limit of ${count(MAX_MERGED_KEYS, 'key')} ${place}`;
-  }
-  // These reasons quote the value, which may be a password.
-  if (/\b(tag|alias)\b/.test(reason)) {
-    return `is not valid YAML: an unknown alias or tag ends ${place}. Put a value that starts with * or ! in quotes.`;
-  }
-  return `is not valid YAML: ${reason} ${place}`;
-}
-
-function documentsOf(text: string): Json[] {
-  try {
-    return yaml.loadAll(text, null, OPTIONS) as Json[];
-  } catch (error) {
-    if (!(error instanceof yaml.YAMLException)) throw error;
-    const { reason, mark } = error;
-    // The exception is not kept as the cause: it quotes the lines around, which may hold a token.
-    throw new InputError(faultOf(reason, atPlace(mark.line, mark.column)));
-  }
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code.startsWith('TAG'));
+  if (!fault) return convert(document.contents, 0, false);
+  if (fault.code === 'RESOURCE_EXHAUSTION') throw new InputError(TOO_DEEP);
+  // A message ends in the text at fault, which may be a password.
+  const reason = fault.code.startsWith('TAG')
+    ? UNKNOWN_NAME
+    : fault.message.replace(/(: | \\).*/s, '');
+  throw invalid(
+    reason.replace(/^./, (first) => first.toLowerCase()),
+    text,
+    fault.pos[0],
+  );
 }
 
 export function readYaml(file: string): Json {
-  const text = readText(file, MAX_YAML_MIB);
+  const text = readText(file, MAX_YAML_MIB).replaceAll(/\r\n?/g, '\n');
   return within(file, () => {
-    const [document = null, ...others] = documentsOf(text).filter((each) => each !== null);
+    const [document = null, ...others] = loadYaml()
+      .parseAllDocuments(text, OPTIONS)
+      .map((each) => toJson(each, text))
+      .filter((each) => each !== null);
     if (others.length > 0) {
       throw new InputError(`holds ${others.length + 1} YAML documents. Keep one.`);
     }
-    return refuseExpansion(document, text.length);
+    return document;
   });
 }

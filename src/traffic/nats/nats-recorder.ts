@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import {
   MessageChannel,
   type MessagePort,
@@ -19,6 +18,7 @@ import type { Recorder } from '../sinks/recorder.ts';
 import { type NatsOptions, parseServers } from './connect.ts';
 import type { StreamTarget } from './stream-writer.ts';
 import { requireStreamName } from './streams.ts';
+import { workerFile } from '../../support/on-demand.cjs';
 
 const DEFAULT_STREAM_BYTES = 2 ** 30;
 const MAX_WAIT_AT_EXIT_MS = 5000;
@@ -55,7 +55,7 @@ class NatsSink implements Sink {
   constructor(target: StreamTarget, report: (outcome: WriteResult) => void) {
     const { port1, port2: port } = new MessageChannel();
     const workerData: WriterData = { target, port, answers: this.#answers };
-    const file = createRequire(import.meta.url).resolve('#workers/nats-writer');
+    const file = workerFile('nats-writer');
     this.#report = report;
     this.#port = port1.on('message', (outcomes: WriteResult[]) => this.#settle(outcomes));
     this.#worker = new Worker(file, { workerData, transferList: [port], execArgv: [] });

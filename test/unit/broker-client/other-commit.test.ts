@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { load } from 'js-yaml';
+import { parse as load } from 'yaml';
 import { detectBuild } from '../../../src/broker/client/build.ts';
 import { WORKFLOW } from '../../../src/cli/commands/init/workflow.ts';
 import { folderWith } from '../../support/folder.ts';

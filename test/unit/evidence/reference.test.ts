@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dump as stringify } from 'js-yaml';
+import { stringify } from 'yaml';
 import { evidence } from '../../../src/entries/tools.ts';
 import { fixture } from '../../../src/authoring/evidence/rules/rule.ts';
 import { folderWith } from '../../support/folder.ts';

@@ -44,7 +44,7 @@ test.each([
   ['a.json', Buffer.from('\uFEFF{}', 'utf16le'), /a\.json: .*utf-8/i],
   ['a.json', '['.repeat(5000) + ']'.repeat(5000), /a\.json: nests deeper than the limit of 256/],
   ['a.yaml', 'a: 1\na: 2', /a\.yaml: .* duplicated mapping key at line 2, column 1/],
-  ['a.yaml', 'a:\n\tb: 2', /a\.yaml: is not valid YAML: tab .* at line 2, column 1/],
+  ['a.yaml', 'a:\n\tb: 2', /a\.yaml: is not valid YAML: tabs .* at line 2, column 1/],
 ])('a broken %s names the file and the cause', async (name, content, message) => {
   await expect(readDocument(fileWith(name, content))).rejects.toThrow(message);
 });

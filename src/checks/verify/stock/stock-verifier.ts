@@ -7,6 +7,7 @@ import type { Finding } from '../../../model/finding.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { StockAnswer, StockJob } from './job.ts';
 import { stockFindings } from './stock-findings.ts';
+import { workerFile } from '../../../support/on-demand.cjs';
 
 const PACT = '@pact-foundation/pact';
 /** The stock verifier would filter by these, or fetch and publish pacts of its own. */
@@ -35,16 +36,12 @@ export function startStockVerifier(neededBy: string): StockVerifier {
   const pactModule = findPact(neededBy);
   const scratch = mkdtempSync(join(tmpdir(), 'agent-pact-'));
   const inherited = Object.entries(process.env).filter(([name]) => !STEERING_VARIABLE.test(name));
-  const child = fork(
-    createRequire(import.meta.url).resolve('#workers/stock-verifier'),
-    [pactModule, scratch],
-    {
-      env: { ...Object.fromEntries(inherited), PACT_DO_NOT_TRACK: 'true' },
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    },
-  );
+  const child = fork(workerFile('stock-verifier'), [pactModule, scratch], {
+    env: { ...Object.fromEntries(inherited), PACT_DO_NOT_TRACK: 'true' },
+    execArgv: [],
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
   let errors = '';
   child.stderr?.on('data', (text: Buffer) => (errors = (errors + String(text)).slice(-2000)));
 

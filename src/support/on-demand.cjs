@@ -1,0 +1,10 @@
+// What is found or loaded only when it is needed, by callers that cannot wait for an `import()`.
+// This is CommonJS because a user's bundler follows a plain `require`, and not `createRequire`.
+
+exports.loadYaml = () => require('yaml');
+
+// The import map in package.json gives bundlers the build of jsonc-parser that they can follow.
+exports.loadJsonc = () => require('#jsonc-parser');
+
+// By the package's name, so that a user's bundle finds the installed file too.
+exports.workerFile = (name) => require.resolve(`agent-pact/workers/${name}`);

@@ -1,0 +1,4 @@
+export function loadYaml(): typeof import('yaml');
+export function loadJsonc(): typeof import('jsonc-parser');
+/** The built file of a module in `entries/workers/`. */
+export function workerFile(name: string): string;
