@@ -25,7 +25,10 @@ async function reportNoResult(command: Command | undefined, error: unknown): Pro
   const { writeReports } = await import('./reports/finish-check.ts');
   const flags = command.opts<ReportFlags & { output?: string }>();
   flags.json ||= flags.output === 'json';
-  const summary = `It could not run: ${messageOf(error)}`;
+  // Commander repeats what was typed, which may be a secret, and reports are passed around.
+  const cause =
+    error instanceof CommanderError ? 'an option is wrong or missing.' : messageOf(error);
+  const summary = `It could not run: ${cause}`;
   writeReports(flags, { title: command.name(), outcome: 'undecided', summary, results: [] });
 }
 

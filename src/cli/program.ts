@@ -21,9 +21,9 @@ import { defineWebhookCommands } from './commands/broker-client/define-webhooks.
 import { StrictCommand } from './strict-command.ts';
 
 /** Holds only flags and help, and loads its work when it runs, so start-up stays short. */
-type Definition = (program: Command) => void;
+type CommandDefinition = (program: Command) => void;
 
-const DEFINITIONS = new Map<string, Definition>([
+const DEFINITIONS = new Map<string, CommandDefinition>([
   ['init', defineInit],
   ['expect', defineExpect],
   ['check', defineCheck],
@@ -47,7 +47,7 @@ const BROKER_CLIENT = [
   defineWebhookCommands,
 ];
 
-function programOf(definitions: Definition[]): Command {
+function programOf(definitions: CommandDefinition[]): Command {
   const program = new StrictCommand('agent-pact')
     .description(manifest.description)
     .enablePositionalOptions()

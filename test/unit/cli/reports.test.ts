@@ -207,6 +207,10 @@ test('a report that cannot be written is status 2, and the result is still print
   ]);
 });
 
+test('a misspelt option is not repeated in a report, since it may hold a secret', async () => {
+  expect(await expectReports(['can-i-merge', '--broker-tokn=hunter2'], 2)).not.toContain('hunter2');
+});
+
 test("long Markdown fits a pull request's comment, and keeps what is broken", () => {
   const passing = Array.from({ length: 5000 }, (_, index) => ({
     name: `route ${index}`,

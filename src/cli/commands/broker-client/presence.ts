@@ -1,26 +1,27 @@
 import { detectVersion } from '../../../broker/client/build.ts';
-import type { Broker } from '../../../broker/client/broker.ts';
 import {
   endPresences,
   type Placement,
   type PresenceKind,
   recordPresences,
 } from '../../../broker/client/environments.ts';
-import { answerOfRow, judge, type MatrixRow } from '../../../broker/client/matrix.ts';
 import { cancelReservations } from '../../../broker/client/reservations.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
 import { groupChoices, type ChoiceFlag } from './question.ts';
 import type { BrokerAction } from './run.ts';
+import {
+  type VersionPlacement,
+  type BrokenPair,
+  brokenPairs,
+} from '../../../broker/client/broken-pairs.ts';
 
 interface PresenceFlags {
   choices: ChoiceFlag[];
   environment: string;
   applicationInstance?: string;
 }
-
-type VersionPlacement = Placement & { version: string };
 
 function placementsOf({ choices, environment, applicationInstance }: PresenceFlags): Placement[] {
   const instance = applicationInstance || undefined;
@@ -38,32 +39,6 @@ const withVersions = (flags: PresenceFlags): VersionPlacement[] =>
 
 const placeOf = ({ environment, applicationInstance: instance }: PresenceFlags): string =>
   instance ? `${environment} (instance ${instance})` : environment;
-
-interface BrokenPair extends Pick<MatrixRow, 'consumer' | 'provider'> {
-  reason: string;
-}
-
-/** The pairs of live versions that are broken, and of which one is among the `placements`. */
-async function brokenPairs(broker: Broker, placements: VersionPlacement[]): Promise<BrokenPair[]> {
-  const asked = placements.map(({ agent: pacticipant, version, environment }) =>
-    judge(broker, { candidates: [{ pacticipant, version }], ignored: [], environment }),
-  );
-  const end = ({ name, version }: MatrixRow['consumer']): MatrixRow['consumer'] => ({
-    name,
-    version: version && { number: version.number },
-  });
-  const pairs = (await Promise.all(asked))
-    .flatMap(({ matrix }) => matrix)
-    .filter((row) => answerOfRow(row) === 'no')
-    .map(({ consumer, provider, agentPact }) => ({
-      consumer: end(consumer),
-      provider: end(provider),
-      reason: agentPact?.reason ?? 'Its verification failed.',
-    }));
-  const keyOf = ({ consumer, provider }: BrokenPair): string =>
-    JSON.stringify([consumer, provider]);
-  return [...new Map(pairs.map((pair) => [keyOf(pair), pair])).values()];
-}
 
 function brokenLine({ consumer, provider, reason }: BrokenPair): string {
   const pair = [consumer, provider].map(({ name, version }) =>

@@ -1,27 +1,24 @@
 import { existsSync } from 'node:fs';
-import type { Broker } from '../../../broker/client/broker.ts';
 import { detectBuild, type Build } from '../../../broker/client/build.ts';
-import {
-  type Publication,
-  publishVersion,
-  type Receipt,
-  waiversOf,
-} from '../../../broker/client/publish.ts';
-import { toPublishedSchemas, toVersionSchemas } from '../../../broker/protocol/version-schemas.ts';
-import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.ts';
+import { waiversOf } from '../../../broker/client/publish.ts';
+import { hasExtras } from '../../../broker/client/versions.ts';
 import { keepNumbers } from '../../../support/exact-json.ts';
 import { readText } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { JsonObject } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
-import { type PublishedFile, readPublishedFiles } from '../../../contracts/pact/published-files.ts';
-import { shadowing } from '../../../contracts/pact/published.ts';
+import { readPublishedFiles } from '../../../contracts/pact/published-files.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import type { ContractFlags } from '../../options.ts';
 import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count } from '../../../support/text.ts';
 import type { BrokerActionContext, BrokerAction } from './run.ts';
+import {
+  type AgentPublication,
+  type PublishedAgent,
+  publishAgent,
+} from '../../../broker/client/publish-agent.ts';
 
 interface PublishFlags extends ContractFlags {
   agent?: string;
@@ -50,12 +47,10 @@ const asWritten = (pact: Pact): Pact => ({
   document: keepNumbers(readText(pact.file!), pact.document) as JsonObject,
 });
 
-type Collected = Omit<Publication, 'schemas'> & { files: PublishedFile[] };
-
 async function collect(
   flags: PublishFlags,
   { config, operands }: BrokerActionContext,
-): Promise<Collected[]> {
+): Promise<AgentPublication[]> {
   const pacts =
     operands.length > 0
       ? await readPaths(operands)
@@ -86,26 +81,6 @@ async function collect(
   }));
 }
 
-/**
- * The files of entries with `to` that a verification of this version has done without. Another
- * checkout may still hold them, and they would hide the schema that the sender has now.
- */
-async function staleFiles(
-  broker: Broker,
-  { agent, files }: Collected,
-  { version }: Build,
-): Promise<PublishedFile[]> {
-  const narrow = files.filter(
-    ({ writtenFrom, published }) => writtenFrom && published.peer !== undefined,
-  );
-  if (narrow.length === 0) return [];
-  const stored = toPublishedSchemas(
-    agent,
-    (await fetchVersionExtras(broker, agent, version)).schemas ?? [],
-  );
-  return narrow.filter(({ published }) => shadowing([published], stored).length > 0);
-}
-
 function buildOf({
   consumerAppVersion,
   version = consumerAppVersion,
@@ -120,16 +95,8 @@ function buildOf({
   return { ...build, tags: [...tag, build.branch] };
 }
 
-/** What a broker has kept of one agent's publication. */
-interface Published extends Required<Pick<Receipt, 'notices'>> {
-  agent: string;
-  providers: string[];
-  schemas: number;
-  waivers: number;
-}
-
 function linesOf(
-  { agent, providers, schemas, waivers, notices }: Published,
+  { agent, providers, schemas, waivers, notices }: PublishedAgent,
   { version, branch }: Build,
 ): string[] {
   const parts = [
@@ -151,29 +118,8 @@ export const publish: BrokerAction<PublishFlags> = async (flags, context) => {
   const publications = await collect(flags, context);
   const build = buildOf(flags);
   const keepsExtras = await hasExtras(broker);
-  const published: Published[] = [];
-  for (const publication of publications) {
-    const { agent, pacts, files, waivers } = publication;
-    const stale = await staleFiles(broker, publication, build);
-    const schemas = toVersionSchemas(
-      files.flatMap((each) => (stale.includes(each) ? [] : each.published)),
-    );
-    const receipt = await publishVersion(broker, build, { ...publication, schemas });
-    const notices = [
-      ...stale.map(({ file }) => ({
-        type: 'warning',
-        text: `${file} was left out: this version was verified without the entry that wrote it. Delete it.`,
-      })),
-      ...(receipt.notices ?? []),
-    ];
-    published.push({
-      agent,
-      providers: pacts.map(({ provider }) => provider),
-      schemas: keepsExtras ? schemas.length : 0,
-      waivers: keepsExtras ? waivers.length : 0,
-      notices,
-    });
-  }
+  const published: PublishedAgent[] = [];
+  for (const each of publications) published.push(await publishAgent(broker, build, each));
   const lines = published.flatMap((each) => linesOf(each, build));
   const missingExtras = keepsExtras ? [] : ['published schemas', 'waivers'];
   if (!keepsExtras) {

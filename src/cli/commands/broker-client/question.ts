@@ -3,9 +3,9 @@ import { detectVersion } from '../../../broker/client/build.ts';
 import type { Question, VersionChoice } from '../../../broker/client/matrix.ts';
 import { InputError } from '../../../support/input-error.ts';
 
-type Narrowing = Omit<VersionChoice, 'pacticipant'>;
+type VersionNarrowing = Omit<VersionChoice, 'pacticipant'>;
 
-function narrowingOf([flag, value]: ChoiceFlag): Narrowing {
+function narrowingOf([flag, value]: ChoiceFlag): VersionNarrowing {
   if (flag === 'version') return { version: value };
   if (flag === 'all') return { tag: value };
   if (flag === 'branch') return { branch: value, latest: true };
@@ -16,10 +16,11 @@ function narrowingOf([flag, value]: ChoiceFlag): Narrowing {
 /** A broker heeds only one of these, so a second would be dropped in silence. */
 const SELECTORS = ['version', 'branch', 'mainBranch', 'tag'];
 
-const hasSelector = (narrowing: Narrowing): boolean => SELECTORS.some((key) => key in narrowing);
+const hasSelector = (narrowing: VersionNarrowing): boolean =>
+  SELECTORS.some((key) => key in narrowing);
 
 /** A bare `--latest` may stand beside a flag that means the newest anyway. */
-function isClash(earlier: Narrowing, next: Narrowing): boolean {
+function isClash(earlier: VersionNarrowing, next: VersionNarrowing): boolean {
   const selecting = [earlier, next].filter(hasSelector);
   if (selecting.length > 1) return true;
   return Boolean(earlier.latest || next.latest) && selecting.some(({ latest }) => !latest);
@@ -46,11 +47,11 @@ function withNameFirst(flags: readonly ChoiceFlag[]): readonly ChoiceFlag[] {
   return [first, ...flags.filter((flag) => flag !== first)];
 }
 
-type Groups = Record<'agent' | 'ignore', VersionChoice[]>;
+type ChoiceGroups = Record<'agent' | 'ignore', VersionChoice[]>;
 
 /** Groups the flags by their order. */
-export function groupChoices(flags: readonly ChoiceFlag[]): Groups {
-  const groups: Groups = { agent: [], ignore: [] };
+export function groupChoices(flags: readonly ChoiceFlag[]): ChoiceGroups {
+  const groups: ChoiceGroups = { agent: [], ignore: [] };
   let current = groups.agent;
   for (const flag of withNameFirst(flags)) {
     const [name, pacticipant = ''] = flag;

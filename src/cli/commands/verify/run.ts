@@ -26,6 +26,24 @@ import type { CheckResult, CheckReport } from '../../reports/report.ts';
 import { finishCheck, writeReports } from '../../reports/finish-check.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 
+/** Most flags are the options of the same name. */
+export interface VerifyFlags extends ContractFlags, ReportFlags, Omit<VerifyOptions, 'contracts'> {
+  sender: string;
+  mcp?: true;
+  a2a?: true;
+  header?: string[];
+  contracts?: string[];
+  publish?: true;
+  providerVersion?: string;
+  providerBranch?: string;
+  providerTags?: string[];
+  buildUrl?: string;
+  consumerVersionSelector?: string[];
+  enablePending?: true;
+  includeWipPactsSince?: string;
+  pactUrl?: string[];
+}
+
 const GRACE_MS = 5000;
 
 function toSelector(text: string): object {
@@ -116,37 +134,4 @@ export async function runVerify(flags: VerifyFlags): Promise<void> {
   } finally {
     exitIfStopped();
   }
-}
-
-export interface VerifyFlags extends ContractFlags, ReportFlags {
-  sender: string;
-  command?: string;
-  url?: string;
-  mcp?: true;
-  a2a?: true;
-  call?: string[];
-  mcpVersion?: string;
-  header?: string[];
-  messagePath?: string;
-  stateUrl?: string;
-  samples?: number;
-  maxFailureRate?: number;
-  confidence?: number;
-  concurrency?: number;
-  maxCalls?: number;
-  timeout?: string;
-  retries?: number;
-  retryDelay?: string;
-  contracts?: string[];
-  declaredOnly?: true;
-  publish?: true;
-  keepSamples?: boolean;
-  providerVersion?: string;
-  providerBranch?: string;
-  providerTags?: string[];
-  buildUrl?: string;
-  consumerVersionSelector?: string[];
-  enablePending?: true;
-  includeWipPactsSince?: string;
-  pactUrl?: string[];
 }
