@@ -2,10 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { sharedSchedule } from '../../src/checks/replay/nats/shared-schedule.ts';
-import { mergeTallies } from '../../src/checks/replay/tally/tally.ts';
 import { connectJetStream } from '../../src/traffic/nats/connect.ts';
 import { createNatsRecorder } from '../../src/traffic/nats/nats-recorder.ts';
+import { SharedSchedule } from '../../src/traffic/nats/shared-schedule.ts';
 import { agentPact, ROOT } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startNats } from '../support/nats.ts';
@@ -137,15 +136,18 @@ test('a range that two workers finish counts once', async () => {
   const { url } = await startNats();
   await fillStream(url);
   const streams = await connectTo(url);
-  const group = { name: 'g', id: 'g', fingerprint: '' };
-  const schedule = await sharedSchedule(streams, group, { first: 1, last: 1, now: 0 });
+  const schedule = new SharedSchedule(streams, 'g');
+  await schedule.join('g', { span: { first: 1, last: 1 }, fingerprint: '', terms: {} });
   const assignment = await schedule.next((await streams.manager.streams.info('TRAFFIC')).state);
-  const checked = { first: 1, last: 1, lines: 1, tally: { ...mergeTallies([]), filtered: 1 } };
+  const checked = { filtered: 1 };
   expect([await assignment.finish(checked), await assignment.finish(checked)]).toEqual([
     true,
     false,
   ]);
-  expect((await schedule.total()).filtered).toBe(1);
+  assignment.release();
+  const results = [];
+  for await (const result of schedule.results()) results.push(result);
+  expect(results).toEqual([checked]);
 });
 
 test.for([[[]], [['--group', 'watch']]])(

@@ -4,6 +4,7 @@ import { sum } from '../../support/lists.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { gapOfUnread } from '../../traffic/gap.ts';
 import type { LogMapping } from '../../traffic/sources/log-mapping.ts';
+import type { Traffic } from '../../traffic/sources/source.ts';
 import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
 import type { InferredRoute } from './inference.ts';
@@ -33,10 +34,7 @@ const LIMIT_MET: Finding = {
 };
 
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
-export async function infer(
-  paths: string | readonly string[],
-  options: InferOptions = {},
-): Promise<InferReport> {
+export async function infer(traffic: Traffic, options: InferOptions = {}): Promise<InferReport> {
   refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts']);
   const { mapping, open = false, counts = true } = options;
   // Loaded late, so that importing lint or diff does not pay for them.
@@ -44,7 +42,7 @@ export async function infer(
   const { Inference } = await import('./inference.ts');
   const inference = new Inference();
   const empties = new Map<string, number>();
-  const unreadable = await forEachMessage([paths].flat(), mapping, (message) => {
+  const unreadable = await forEachMessage(traffic, mapping, (message) => {
     if (gapOfUnread(message)) return;
     if (message.body === '' && message.type.endsWith(resultType(''))) {
       const key = formatRoute(message);

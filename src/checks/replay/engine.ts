@@ -13,7 +13,7 @@ import {
   parseLine,
   parseLines,
 } from '../../traffic/sources/parse-line.ts';
-import type { Chunk } from '../../traffic/sources/read-chunks.ts';
+import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { isNamedIn } from './contracted.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
@@ -24,7 +24,7 @@ import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
-import { type LinePosition, streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
@@ -41,9 +41,9 @@ type Scanner = LineScanner<OpenStream>;
 type OptionalAids = Pick<EngineContext, 'sampler' | 'unprovedPlacesOf'>;
 
 /** Checks lines and keeps their tally. */
-export interface ReplayEngine {
-  /** Checks whole lines, the first of which is at `first`, and gives their number. One call at a time. */
-  feed(chunk: Chunk, first: LinePosition): Promise<number>;
+export interface ReplayEngine extends LineReader {
+  /** How many it has checked in all. */
+  readonly lines: number;
   /** What has been fed since the last call. */
   takeTally(): Tally;
 }
@@ -91,6 +91,7 @@ class ScannedMessage implements MessageToJudge {
 }
 
 class LineEngine implements ReplayEngine {
+  lines = 0;
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #needsTime: boolean;
@@ -138,6 +139,7 @@ class LineEngine implements ReplayEngine {
       if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
       if (this.#crowdedLines > CROWDING * this.#maxStreams) this.#makeRoom();
     }
+    this.lines += lines;
     return lines;
   }
 

@@ -10,7 +10,6 @@ export async function fingerprintOf(job: ReplayJob, input: unknown): Promise<str
     ...job,
     contractsModule: contracts.map(({ hash }) => hash),
     now: undefined,
-    memoryFlags: undefined,
     filter: { ...job.filter, since: undefined, until: undefined },
     version: manifest.version,
     input,

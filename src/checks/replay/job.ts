@@ -46,8 +46,6 @@ export interface ReplayJob {
   isSummarised?: boolean;
   /** Keep a sample of each finding, redacted in this way. */
   samples?: RedactionOptions;
-  /** The command's flags for V8. Each helper thread sets them again, since its start resets some. */
-  memoryFlags?: string;
 }
 
 export function expectationsOf(pact: Pact): Expectation[] {

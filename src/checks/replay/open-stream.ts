@@ -1,3 +1,4 @@
+import type { LinePosition } from '../../traffic/sources/source.ts';
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
@@ -26,7 +27,6 @@ import {
   clipPath,
   comparePositions,
   type GroupRow,
-  type LinePosition,
   type Stream,
   type StreamRow,
   uniteHidden,

@@ -2,11 +2,8 @@ import { availableParallelism } from 'node:os';
 import type { Contract } from '../../contracts/types.ts';
 import { sum } from '../../support/lists.ts';
 import { listRecordings, type Recording } from '../../traffic/sources/list-recordings.ts';
-import {
-  type Chunk,
-  countLinesBefore,
-  readMessageLines,
-} from '../../traffic/sources/read-chunks.ts';
+import { countLinesBefore, readMessageLines } from '../../traffic/sources/read-chunks.ts';
+import type { Chunk } from '../../traffic/sources/source.ts';
 import { createEngine } from './engine.ts';
 import type { ReplayJob } from './job.ts';
 import { bytesOf, type RecordingSlice, slicesOf, type Shard } from './slices.ts';

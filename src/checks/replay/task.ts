@@ -1,3 +1,4 @@
+import { feedFile } from '../../traffic/sources/file-source.ts';
 import { readMessageLines } from '../../traffic/sources/read-chunks.ts';
 import type { Unreadable } from '../../traffic/sources/parse-line.ts';
 import type { ReplayEngine } from './engine.ts';
@@ -5,7 +6,7 @@ import type { RecordingSlice } from './slices.ts';
 
 /**
  * Work for one thread: a slice to read, or lines that were read from a pipe. Nobody knows yet how
- * many lines come before it, so its places count from its own start, with its `number` as `order`.
+ * many lines come before it, so its positions count from its own start, with its `number` as `order`.
  */
 export interface ThreadTask {
   number: number;
@@ -14,16 +15,12 @@ export interface ThreadTask {
 }
 
 /** Gives the task's number of lines. */
-export async function runTask(
+export function runTask(
   engine: ReplayEngine,
   { number, slice, lines }: ThreadTask,
 ): Promise<number> {
   const given =
     lines instanceof Uint8Array ? Buffer.from(lines.buffer, lines.byteOffset, lines.length) : lines;
-  const { file } = slice.recording;
-  let count = 0;
-  for await (const chunk of given ? [given] : readMessageLines(slice.recording, slice.range)) {
-    count += await engine.feed(chunk, { order: number, file, line: count + 1 });
-  }
-  return count;
+  const chunks = given ? [given] : readMessageLines(slice.recording, slice.range);
+  return feedFile(engine, chunks, { order: number, file: slice.recording.file });
 }

@@ -1,6 +1,5 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { setV8Flags } from '../../cli/v8-flags.ts';
 import { InputError } from '../../support/input-error.ts';
 import { createEngine } from '../../checks/replay/engine.ts';
 import type { ThreadReply, ThreadRequest } from '../../checks/replay/helper-thread.ts';
@@ -10,11 +9,8 @@ import { runTask } from '../../checks/replay/task.ts';
 const port = parentPort as MessagePort;
 const answer = (message: ThreadReply): void => port.postMessage(message);
 
-const job = workerData as ReplayJob;
-if (job.memoryFlags) setV8Flags(job.memoryFlags);
-
 try {
-  const engine = await createEngine(job);
+  const engine = await createEngine(workerData as ReplayJob);
   answer({ value: 'ready' });
   for await (const [request] of on(port, 'message') as AsyncIterable<[ThreadRequest]>) {
     answer({ value: request === 'tally' ? engine.takeTally() : await runTask(engine, request) });

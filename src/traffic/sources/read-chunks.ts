@@ -4,15 +4,13 @@ import { DamagedData, decompressed } from './decompress.ts';
 import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
-import { MAX_LINE_BYTES, NEWLINE, OVERLONG, type Unreadable } from './parse-line.ts';
+import { MAX_LINE_BYTES, NEWLINE, OVERLONG } from './parse-line.ts';
+import type { Chunk } from './source.ts';
 
 /** Small enough to stay in the processor's cache from the read to the check. */
 const BLOCK_BYTES = 256 * 1024;
 /** Large buffers start 16 bytes into a page. AMD processors copy to there four times as slowly. */
 const SKEW = 1024;
-
-/** Whole lines, valid until the next chunk is asked for; or one line that cannot be had. */
-export type Chunk = Buffer | Unreadable;
 
 /** The lines that start at or after `start` and before `end`. */
 export interface ByteRange {

@@ -1,4 +1,4 @@
-import { listRecordings } from './list-recordings.ts';
+import { fileSource } from './file-source.ts';
 import type { LogMapping } from './log-mapping.ts';
 import {
   type ParsedLine,
@@ -6,7 +6,7 @@ import {
   type RecordedMessage,
   type Unreadable,
 } from './parse-line.ts';
-import { readMessageLines } from './read-chunks.ts';
+import type { Traffic, TrafficSource } from './source.ts';
 
 export interface UnreadableLines {
   count: number;
@@ -16,26 +16,28 @@ export interface UnreadableLines {
 
 const MAX_LISTED = 10;
 
-/** Streams every message of these files and folders to `visit`, and returns the lines that were none. */
+const isSource = (traffic: Traffic): traffic is TrafficSource => 'read' in Object(traffic);
+
+/** Streams every message to `visit`, and returns the lines that were none. */
 export async function forEachMessage(
-  paths: readonly string[],
+  traffic: Traffic,
   mapping: LogMapping | undefined,
   visit: (message: RecordedMessage, file: string, line: number) => void,
 ): Promise<UnreadableLines> {
   const unreadable: UnreadableLines = { count: 0, first: [] };
-  for (const recording of listRecordings(paths)) {
-    const { file } = recording;
-    let line = 0;
-    const take = (read: ParsedLine): void => {
-      line++;
-      if (!read || 'gap' in read) return;
-      if (!('reason' in read)) visit(read, file, line);
-      else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
-    };
-    for await (const chunk of readMessageLines(recording)) {
-      if ('reason' in chunk) take(chunk);
-      else parseLines(chunk, mapping, take);
-    }
-  }
+  const source = isSource(traffic) ? traffic : fileSource([traffic].flat());
+  await source.read({
+    feed(chunk, { file, line: firstLine }) {
+      function take(read: ParsedLine, index: number): void {
+        if (!read || 'gap' in read) return;
+        const line = firstLine + index;
+        if (!('reason' in read)) visit(read, file, line);
+        else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
+      }
+      if (!('reason' in chunk)) return parseLines(chunk, mapping, take);
+      take(chunk, 0);
+      return 1;
+    },
+  });
   return unreadable;
 }

@@ -6,6 +6,7 @@ import { fault } from '../../../schema/diagnosis/fault.ts';
 import type { LogMapping } from '../../../traffic/sources/log-mapping.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
 import { forEachMessage } from '../../../traffic/sources/read-messages.ts';
+import type { Traffic } from '../../../traffic/sources/source.ts';
 import { RouteLines, unreadableFindings } from '../../recorded.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
@@ -27,7 +28,7 @@ const REPLY = /^(.*)\.(?:result|(error)(?:\.([3-9]\d\d))?)$/s;
 
 export interface RecordingOptions {
   /** Recordings, plain or gzip, or folders of them. */
-  recordings?: string | readonly string[] | undefined;
+  recordings?: Traffic | undefined;
   /** Only the calls to this agent count. */
   to?: string | undefined;
   /** The types that the recordings give to routes: `{ 'POST /invoices': 'billing.request' }`. */
@@ -175,7 +176,7 @@ export async function addRecordings(
     );
   }
 
-  const unreadable = await forEachMessage([recordings].flat(), mapping, take);
+  const unreadable = await forEachMessage(recordings, mapping, take);
   for (const finding of unreadableFindings(unreadable)) callTally.report(finding, finding);
   return { unmatched, unreadable: unreadable.count };
 }

@@ -1,3 +1,4 @@
+import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { Loss } from '../../../schema/types.ts';
@@ -10,7 +11,6 @@ import {
   type MaskedConstraint,
   OTHER_STREAMS,
   parseStream,
-  type LinePosition,
   uniteHidden,
 } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';

@@ -1,15 +1,9 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Loss } from '../../../schema/types.ts';
+import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { RowKind } from './bounded-table.ts';
 import { addHistograms, type Histogram } from './histogram.ts';
 import type { Route } from '../../../model/route.ts';
-
-export interface LinePosition {
-  /** The position of `file` among the recordings. */
-  order: number;
-  file: string;
-  line: number;
-}
 
 export function comparePositions(a: LinePosition, b: LinePosition): number {
   return a.order - b.order || a.line - b.line;

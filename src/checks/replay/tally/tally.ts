@@ -1,3 +1,4 @@
+import type { LinePosition } from '../../../traffic/sources/source.ts';
 import { BoundedTable, type Levels } from './bounded-table.ts';
 import {
   comparePositions,
@@ -9,7 +10,6 @@ import {
   type GapRow,
   GROUP_ROWS,
   type GroupRow,
-  type LinePosition,
   REJECTION_ROWS,
   type RejectionRow,
   STREAM_ROWS,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withStreamSource } from '../../nats-options.ts';
 import {
   configOption,
   positiveInteger,
@@ -33,7 +34,7 @@ export function defineEvidence(program: Command): void {
     .option('--out <dir>', 'write the reference, the evidence and the tools there')
     .option('--check', 'make no call: fail unless the tools in --out hold for this document')
     .addOption(configOption());
-  withReportOptions(command)
+  withStreamSource(withReportOptions(command))
     .addHelpText('after', EXAMPLES)
     .action(async (document: string, recordings: string[], flags: EvidenceFlags) =>
       (await import('./run.ts')).run(document, recordings, flags),

@@ -4,12 +4,13 @@ import { evidence } from '../../../authoring/evidence/evidence.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import { routesOfPacts } from '../../../checks/record/http/routes.ts';
+import { type StreamSourceFlags, trafficOf } from '../../nats-options.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { render, toCheckReport } from './render.ts';
 
-export interface EvidenceFlags extends ReportFlags {
+export interface EvidenceFlags extends ReportFlags, StreamSourceFlags {
   probe?: string[];
   probes?: string;
   baseUrl?: string;
@@ -45,16 +46,13 @@ function authVariables(pairs: string[] = []): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-export async function run(
-  document: string,
-  recordings: string[],
-  flags: EvidenceFlags,
-): Promise<void> {
+export async function run(document: string, paths: string[], flags: EvidenceFlags): Promise<void> {
   tuneOptimiser('--max-inlined-bytecode-size-cumulative=200');
   const { probes, baseUrl, only, warn, out, check } = flags;
+  const recordings = await trafficOf(paths, flags);
   // The reference can be many megabytes, and has a file of its own.
   const { reference, ...report } = await evidence(document, {
-    ...(recordings.length > 0 && { recordings, ...(await recordingOptions(flags)) }),
+    ...(recordings && { recordings, ...(await recordingOptions(flags)) }),
     probes,
     moreProbes: flags.probe,
     baseUrl,

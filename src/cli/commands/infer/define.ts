@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
+import { withStreamSource } from '../../nats-options.ts';
 import { configOption, jsonOption } from '../../options.ts';
 import type { InferFlags } from './run.ts';
 
 export function defineInfer(program: Command): void {
-  program
+  const command = program
     .command('infer')
     .description('infer a schema for each route from recorded traffic')
-    .argument('<paths...>', 'JSON Lines files, plain or gzip; folders; - for standard input')
+    .argument('[paths...]', 'JSON Lines files, plain or gzip; folders; - for standard input')
     .addOption(
       new Option('--format <format>', 'what to write')
         .choices(['json-schema', 'zod', 'pact'])
@@ -16,8 +17,8 @@ export function defineInfer(program: Command): void {
     .option('--force', 'replace files that are already there')
     .option('--open', 'allow fields that the traffic did not show (always so in a pact)')
     .addOption(configOption())
-    .addOption(jsonOption())
-    .action(async (paths: string[], flags: InferFlags) =>
-      (await import('./run.ts')).run(paths, flags),
-    );
+    .addOption(jsonOption());
+  withStreamSource(command).action(async (paths: string[], flags: InferFlags) =>
+    (await import('./run.ts')).run(paths, flags),
+  );
 }

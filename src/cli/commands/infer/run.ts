@@ -3,11 +3,12 @@ import { infer, type InferReport } from '../../../authoring/infer/infer.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { namesIn } from '../../../contracts/pact/read-pacts.ts';
+import { type StreamSourceFlags, trafficOf } from '../../nats-options.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 import type { Format } from './write.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface InferFlags extends JsonFlag {
+export interface InferFlags extends JsonFlag, StreamSourceFlags {
   format: Format;
   out?: string;
   force?: boolean;
@@ -31,6 +32,9 @@ function render(
 
 export async function run(paths: string[], flags: InferFlags): Promise<void> {
   const { format, out } = flags;
+  const traffic = await trafficOf(paths, flags);
+  if (!traffic)
+    throw new InputError('Name the recordings: files, folders, - for standard input, or --stream.');
   if (out === undefined && format !== 'json-schema') {
     throw new InputError(`--format ${format} writes files. Say where with --out DIR.`);
   }
@@ -45,7 +49,7 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   const isPact = format === 'pact';
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };
-  const report = await infer(paths, { ...style, mapping: replay?.mapping });
+  const report = await infer(traffic, { ...style, mapping: replay?.mapping });
   const files =
     out === undefined ? undefined : (await import('./write.ts')).write(report.routes, format, out);
   if (!flags.json) for (const { message } of report.findings) note(printable(message));

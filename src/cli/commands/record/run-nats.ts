@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { loadConfig } from '../../../config/load-config.ts';
 import { InputError } from '../../../support/input-error.ts';
-import { subjectTap } from '../../../checks/record/nats-tap.ts';
+import { subjectTap } from '../../../traffic/nats/subject-tap.ts';
 import { connectNats } from '../../../traffic/nats/connect.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';

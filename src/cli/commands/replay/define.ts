@@ -52,7 +52,9 @@ export function defineReplay(program: Command): void {
         threadCount,
       ),
     )
-    .option('--shard <i/n>', 'check only share i of n', shard)
+    .addOption(
+      new Option('--shard <i/n>', 'check only share i of n').argParser(shard).conflicts('stream'),
+    )
     .addOption(
       new Option('--merge', "the paths are the shards' JSON reports: merge them").conflicts([
         'shard',

@@ -6,15 +6,6 @@ import { loadContracts } from '../../contract-source.ts';
 import { note } from '../../output.ts';
 import type { ReplayFlags } from './flags.ts';
 
-/**
- * Left alone, V8 lets the garbage of traffic that is wrong in ever new ways take a hundred megabytes
- * a thread. A later V8 would complain of a flag that it has dropped.
- */
-const MEMORY_FLAGS =
-  Number.parseInt(process.versions.node) <= 24
-    ? '--semi-space-growth-factor=1 --heap-growing-percent=20'
-    : undefined;
-
 /** What the flags and the configuration ask to be checked, wherever the lines come from. */
 export async function jobOf(
   flags: ReplayFlags,
@@ -44,7 +35,6 @@ export async function jobOf(
     isSummarised: environment !== undefined,
     timeline: flags.html !== undefined,
     samples: flags.save === undefined ? undefined : { redact, keep },
-    memoryFlags: MEMORY_FLAGS,
   };
   return { job, comparisons };
 }

@@ -9,7 +9,7 @@ import { toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { setV8Flags, tuneOptimiser } from '../../v8-flags.ts';
+import { tuneOptimiser } from '../../v8-flags.ts';
 import { jobOf } from './job.ts';
 import { toCheckReport, writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
@@ -21,11 +21,10 @@ async function tallyOf(
   flags: ReplayFlags,
   onListed: ReadingOptions['onListed'],
 ): Promise<Tally> {
-  if (job.memoryFlags) setV8Flags(job.memoryFlags);
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser('--interrupt-budget=400000');
   if (flags.stream !== undefined) {
-    return (await import('./run-stream.ts')).runStream(flags.stream, job, flags);
+    return (await import('./watch.ts')).watchStream(flags.stream, job, flags);
   }
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);

@@ -2,12 +2,13 @@ import type { Server } from 'node:http';
 import { listen } from '../../../support/http/listen.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
-import type { ReplayMetrics } from '../../../checks/replay/nats/metrics.ts';
-import { tallyStream } from '../../../checks/replay/nats/tally-stream.ts';
+import type { ReplayMetrics } from '../../../checks/replay/metrics.ts';
+import { type OnTally, tallyInGroup, tallySource } from '../../../checks/replay/tally-source.ts';
 import { toReport } from '../../../checks/replay/report/report.ts';
 import { formatLocation } from '../../../checks/replay/report/text.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
-import { natsOptionsOf } from '../../nats-options.ts';
+import { streamSource } from '../../../traffic/nats/stream-source.ts';
+import { streamOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import { progressLine } from './progress.ts';
@@ -33,41 +34,39 @@ function announcer(job: ReplayJob): (tally: Tally) => void {
   };
 }
 
-export async function runStream(
+/** Replays a stream, and shows what it finds on the way: as notes, progress and metrics. */
+export async function watchStream(
   stream: string,
   job: ReplayJob,
   flags: ReplayFlags,
 ): Promise<Tally> {
-  const { firstSequence, lastSequence, group, follow, metricsPort, metricsHost } = flags;
+  const { group, follow, metricsPort, metricsHost } = flags;
   const followUntil = follow ? stopSignal() : undefined;
   const announce = follow ? announcer(job) : undefined;
   const progress = progressLine(flags.progress ?? (follow ? false : undefined));
   let metrics: ReplayMetrics | undefined;
   let server: Server | undefined;
   if (metricsPort !== undefined) {
-    metrics = new (await import('../../../checks/replay/nats/metrics.ts')).ReplayMetrics();
+    metrics = new (await import('../../../checks/replay/metrics.ts')).ReplayMetrics();
     server = metrics.createServer();
     note(`metrics on ${await listen(server, metricsHost ?? '127.0.0.1', metricsPort)}/metrics`);
   }
-  let lines = 0;
+  const onTally: OnTally = (tally, lines) => {
+    progress.show({ lines });
+    announce?.(tally);
+    metrics?.add(tally);
+  };
+  const options = {
+    ...streamOptionsOf(stream, flags),
+    followUntil,
+    onBacklog(messages: number): void {
+      if (metrics) metrics.backlog = messages;
+    },
+    onTrouble: (reason: string): void => note(`Trying again: ${printable(reason)}`),
+  };
   try {
-    return await tallyStream(job, {
-      ...natsOptionsOf(flags),
-      stream,
-      firstSequence,
-      lastSequence,
-      group,
-      followUntil,
-      onChecked(checked) {
-        progress.show({ lines: (lines += checked.lines) });
-        announce?.(checked.tally);
-        metrics?.add(checked.tally);
-      },
-      onBacklog(messages) {
-        if (metrics) metrics.backlog = messages;
-      },
-      onTrouble: (reason) => note(`Trying again: ${printable(reason)}`),
-    });
+    if (group !== undefined) return await tallyInGroup(group, options, job, onTally);
+    return await tallySource(streamSource(options), job, onTally);
   } finally {
     progress.clear();
     server?.close().closeAllConnections();

@@ -1,11 +1,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Consumer, JsMsg, StreamState } from '@nats-io/jetstream';
-import { InputError } from '../../../support/input-error.ts';
-import type { JetStreamSession } from '../../../traffic/nats/connect.ts';
-import { ensureStream, OWN_SUBJECTS, REFUSED, unless } from '../../../traffic/nats/streams.ts';
-import { TallyBuilder, type Tally } from '../tally/tally.ts';
-import { type Checked, nanoseconds, type Range, rangeFrom } from './ranges.ts';
-import type { Assignment, Plan, Schedule } from './schedule.ts';
+import { InputError } from '../../support/input-error.ts';
+import type { JetStreamSession } from './connect.ts';
+import { ensureStream, OWN_SUBJECTS, REFUSED, unless } from './streams.ts';
+import { nanoseconds, rangeFrom, type SequenceRange, type SequenceSpan } from './ranges.ts';
 
 const LOG = 'AGENT_PACT_REPLAYS';
 const SUBJECTS = `${OWN_SUBJECTS}replay`;
@@ -18,12 +16,19 @@ const encode = (value: unknown): Buffer => gzipSync(JSON.stringify(value));
 const decode = <Value>({ data }: { data: Uint8Array }): Value =>
   JSON.parse(gunzipSync(data).toString()) as Value;
 
-export interface Group {
-  name: string;
-  /** Names the group's subjects and its consumer. */
-  id: string;
-  /** A hash of all that decides the findings. */
+/** What a group's first worker fixes, so that all its workers judge alike. */
+interface GroupPlan<Terms> {
+  span: SequenceSpan;
   fingerprint: string;
+  terms: Terms;
+}
+
+interface RangeAssignment<Result> {
+  range: SequenceRange;
+  /** Hands in the result. False if another worker's came first, so that this one does not count. */
+  finish(result: Result): Promise<boolean>;
+  /** Stops holding the range. Without a result, it is handed out again. */
+  release(): void;
 }
 
 /**
@@ -32,35 +37,36 @@ export interface Group {
  * decides that atomically. So there is one plan, the ranges neither overlap nor leave a gap, and a
  * range that was checked twice, because its worker died or stalled, still has one result.
  */
-class SharedSchedule implements Schedule {
-  plan: Plan;
-  readonly #streams: JetStreamSession;
+export class SharedSchedule<Terms, Result> {
+  readonly #session: JetStreamSession;
   readonly #id: string;
+  #span!: SequenceSpan;
   #ranges!: Consumer;
   #plannedUpTo = 0;
 
-  constructor(streams: JetStreamSession, id: string, plan: Plan) {
-    this.#streams = streams;
+  /** `id` names the group's subjects and its consumer. */
+  constructor(session: JetStreamSession, id: string) {
+    this.#session = session;
     this.#id = id;
-    this.plan = plan;
   }
 
-  async join({ name, fingerprint }: Group): Promise<void> {
-    const { client, manager } = this.#streams;
-    await ensureStream(this.#streams, {
+  /** Gives the terms of the group's first worker. */
+  async join(name: string, plan: GroupPlan<Terms>): Promise<Terms> {
+    const { client, manager } = this.#session;
+    await ensureStream(this.#session, {
       name: LOG,
       subjects: [`${SUBJECTS}.>`],
       max_age: KEPT_FOR,
     });
-    await this.#append('plan', { ...this.plan, fingerprint });
-    const agreed = (await this.#latest<Plan & { fingerprint: string }>('plan'))?.value;
-    if (agreed?.fingerprint !== fingerprint) {
+    await this.#append('plan', plan);
+    const agreed = (await this.#latest<GroupPlan<Terms>>('plan'))?.value;
+    if (agreed?.fingerprint !== plan.fingerprint) {
       throw new InputError(
         `The group "${name}" began with other contracts, options or another version of agent-pact.` +
           ' Give its workers the same, or give a new replay a new --group.',
       );
     }
-    this.plan = agreed;
+    this.#span = agreed.span;
     const info = await manager.consumers.add(LOG, {
       durable_name: this.#id,
       filter_subject: this.#subject('range'),
@@ -69,9 +75,11 @@ class SharedSchedule implements Schedule {
       inactive_threshold: KEPT_FOR,
     });
     this.#ranges = client.consumers.getConsumerFromInfo(info);
+    return agreed.terms;
   }
 
-  async next(state: StreamState): Promise<Assignment | 'waiting' | 'done'> {
+  /** `waiting`: other workers are busy with the rest. `done`: all up to the end has its result. */
+  async next(state: StreamState): Promise<RangeAssignment<Result> | 'waiting' | 'done'> {
     if (!(await this.#addRange(state))) {
       const { num_pending, num_ack_pending } = await this.#ranges.info();
       if (num_pending + num_ack_pending === 0) return 'done';
@@ -80,24 +88,24 @@ class SharedSchedule implements Schedule {
     return message ? this.#assign(message) : 'waiting';
   }
 
+  /** How many of the stream's messages have not been handed out. */
   backlog(state: StreamState): number {
-    return Math.max(0, (this.plan.last ?? state.last_seq) - this.#plannedUpTo);
+    return Math.max(0, (this.#span.last ?? state.last_seq) - this.#plannedUpTo);
   }
 
-  async total(): Promise<Tally> {
-    const builder = new TallyBuilder();
+  async *results(): AsyncGenerator<Result> {
     const filter_subjects = this.#subject('result.*');
-    const results = await this.#streams.client.consumers.get(LOG, { filter_subjects });
+    const results = await this.#session.client.consumers.get(LOG, { filter_subjects });
     let covered = 0;
     let left = (await results.info()).num_pending;
     for await (const message of left > 0 ? await results.consume({ max_messages: 32 }) : []) {
-      const { first, last, tally } = decode<Checked>(message);
-      builder.add(tally);
+      const { first, last, result } = decode<SequenceRange & { result: Result }>(message);
+      yield result;
       covered += last - first + 1;
       if (--left === 0) break;
     }
-    const { first, last } = this.plan;
-    if (last === undefined || covered >= last - first + 1) return builder.toTally();
+    const { first, last } = this.#span;
+    if (last === undefined || covered >= last - first + 1) return;
     throw new InputError(`Some results are no longer in the stream ${LOG}. Use a new --group.`);
   }
 
@@ -109,7 +117,7 @@ class SharedSchedule implements Schedule {
     const query = { last_by_subj: this.#subject(kind) };
     const found = await unless(
       REFUSED.noMessage,
-      this.#streams.manager.streams.getMessage(LOG, query),
+      this.#session.manager.streams.getMessage(LOG, query),
     );
     return found ? { seq: found.seq, value: decode<Value>(found) } : undefined;
   }
@@ -117,43 +125,32 @@ class SharedSchedule implements Schedule {
   /** False if the subject's last entry is no longer the one at `after`. 0 stands for none. */
   async #append(kind: string, value: unknown, after = 0): Promise<boolean> {
     const expect = { lastSubjectSequence: after };
-    const publishing = this.#streams.client.publish(this.#subject(kind), encode(value), { expect });
+    const publishing = this.#session.client.publish(this.#subject(kind), encode(value), { expect });
     return (await unless(REFUSED.wrongLastSequence, publishing)) !== undefined;
   }
 
   /** False when there is nothing left to make a range of. */
   async #addRange(state: StreamState): Promise<boolean> {
     for (;;) {
-      const latest = await this.#latest<Range>('range');
-      this.#plannedUpTo = latest?.value.last ?? this.plan.first - 1;
-      const range = rangeFrom(this.#plannedUpTo + 1, this.plan.last ?? Infinity, state);
+      const latest = await this.#latest<SequenceRange>('range');
+      this.#plannedUpTo = latest?.value.last ?? this.#span.first - 1;
+      const range = rangeFrom(this.#plannedUpTo + 1, this.#span, state);
       if (!range) return false;
       if (await this.#append('range', range, latest?.seq)) return true;
     }
   }
 
-  #assign(message: JsMsg): Assignment {
+  #assign(message: JsMsg): RangeAssignment<Result> {
+    const range = decode<SequenceRange>(message);
     const heartbeat = setInterval(() => message.working(), SILENCE_MS / 5);
     return {
-      ...decode<Range>(message),
-      finish: async (checked) => {
-        const counts = await this.#append(`result.${checked.first}`, checked);
-        clearInterval(heartbeat);
+      range,
+      finish: async (result) => {
+        const counts = await this.#append(`result.${range.first}`, { ...range, result });
         message.ack();
         return counts;
       },
-      abandon: () => clearInterval(heartbeat),
+      release: () => clearInterval(heartbeat),
     };
   }
-}
-
-/** Joins a group. The plan of its first worker holds for all. */
-export async function sharedSchedule(
-  streams: JetStreamSession,
-  group: Group,
-  plan: Plan,
-): Promise<Schedule> {
-  const schedule = new SharedSchedule(streams, group.id, plan);
-  await schedule.join(group);
-  return schedule;
 }

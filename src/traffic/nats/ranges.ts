@@ -1,11 +1,9 @@
 import type { StreamInfo, StreamState } from '@nats-io/jetstream';
-import { InputError } from '../../../support/input-error.ts';
-import type { JetStreamSession } from '../../../traffic/nats/connect.ts';
-import { REFUSED, requireStreamName, unless } from '../../../traffic/nats/streams.ts';
-import { NEWLINE } from '../../../traffic/sources/parse-line.ts';
-import type { ReplayEngine } from '../engine.ts';
-import type { LinePosition } from '../tally/rows.ts';
-import type { Tally } from '../tally/tally.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
+import type { JetStreamSession } from './connect.ts';
+import { REFUSED, requireStreamName, unless } from './streams.ts';
+import { NEWLINE } from '../sources/parse-line.ts';
+import type { Chunk, LineReader, TrafficSource } from '../sources/source.ts';
 
 const RANGE_BYTES = 4 * 2 ** 20;
 const MAX_RANGE_MESSAGES = 10_000;
@@ -16,15 +14,15 @@ const FETCH_TIMEOUT_MS = 10_000;
 export const nanoseconds = (milliseconds: number): number => milliseconds * 1e6;
 
 /** Messages of a stream, by their sequence numbers. Both ends belong to it. */
-export interface Range {
+export interface SequenceRange {
   first: number;
   last: number;
 }
 
-/** A range, and what its lines came to. */
-export interface Checked extends Range {
-  lines: number;
-  tally: Tally;
+/** All the messages that are to be read. It has no end when the stream is followed. */
+export interface SequenceSpan {
+  first: number;
+  last?: number | undefined;
 }
 
 export async function streamInfo({ manager }: JetStreamSession, name: string): Promise<StreamInfo> {
@@ -36,9 +34,13 @@ export async function streamInfo({ manager }: JetStreamSession, name: string): P
   );
 }
 
-/** The range that begins at `first`, or undefined if the stream has nothing there up to `end`. */
-export function rangeFrom(first: number, end: number, state: StreamState): Range | undefined {
-  const limit = Math.min(end, state.last_seq);
+/** The range that begins at `first`, or undefined if the stream has no more of `span`. */
+export function rangeFrom(
+  first: number,
+  span: SequenceSpan,
+  state: StreamState,
+): SequenceRange | undefined {
+  const limit = Math.min(span.last ?? Infinity, state.last_seq);
   if (first > limit) return undefined;
   const bySize = (RANGE_BYTES * state.messages) / state.bytes || 1;
   const length = Math.ceil(Math.min(bySize, state.messages / MIN_RANGES, MAX_RANGE_MESSAGES)) || 1;
@@ -54,7 +56,7 @@ function asLines(data: Uint8Array): Buffer {
 async function* messagesIn(
   { client, manager }: JetStreamSession,
   stream: string,
-  { first, last }: Range,
+  { first, last }: SequenceRange,
 ): AsyncGenerator<{ seq: number; data: Uint8Array }> {
   const info = await manager.consumers.add(stream, {
     deliver_policy: 'by_start_sequence',
@@ -82,30 +84,40 @@ async function* messagesIn(
   }
 }
 
-/** Checks a range. A line's place is its message, as `nats:STREAM/SEQUENCE`, and its line in that. */
-export async function checkRange(
-  streams: JetStreamSession,
+/**
+ * One range of a stream. A line's position is its message, as `nats:STREAM/SEQUENCE`, and its line
+ * in that. If the delivery breaks off, the next `read` goes on where this one stopped.
+ */
+export function rangeSource(
+  session: JetStreamSession,
   stream: string,
-  range: Range,
-  engine: ReplayEngine,
-): Promise<Checked> {
-  const placeOf = (seq: number): LinePosition => ({
-    order: seq,
-    file: `nats:${stream}/${seq}`,
-    line: 1,
-  });
-  // Nothing of an attempt that broke off may count.
-  engine.takeTally();
-  let [lines, messages] = [0, 0];
-  for await (const { seq, data } of messagesIn(streams, stream, range)) {
-    lines += await engine.feed(asLines(data), placeOf(seq));
-    messages++;
+  { first, last }: SequenceRange,
+): TrafficSource {
+  async function feed(reader: LineReader, chunk: Chunk, seq: number): Promise<void> {
+    const file = `nats:${stream}/${seq}`;
+    try {
+      await reader.feed(chunk, { order: seq, file, line: 1 });
+    } catch (cause) {
+      // An InputError is not tried again, which would give the reader these lines twice.
+      throw cause instanceof InputError
+        ? cause
+        : new InputError(`${file}: ${messageOf(cause)}`, { cause });
+    }
   }
-  const missing = range.last - range.first + 1 - messages;
-  // A gap in the middle was deleted on purpose. At the start, the stream's limits overtook us.
-  if (missing > 0 && (await streamInfo(streams, stream)).state.first_seq > range.first) {
-    const reason = `begins ${missing} of the stream's messages that expired before they were checked`;
-    await engine.feed({ reason }, placeOf(range.first));
-  }
-  return { ...range, lines, tally: engine.takeTally() };
+  let next = first;
+  let missing = last - first + 1;
+  return {
+    async read(reader) {
+      for await (const { seq, data } of messagesIn(session, stream, { first: next, last })) {
+        await feed(reader, asLines(data), seq);
+        next = seq + 1;
+        missing--;
+      }
+      // A gap in the middle was deleted on purpose. At the start, the stream's limits overtook us.
+      if (missing > 0 && (await streamInfo(session, stream)).state.first_seq > first) {
+        const reason = `begins ${missing} of the stream's messages that expired before they were checked`;
+        await feed(reader, { reason }, first);
+      }
+    },
+  };
 }

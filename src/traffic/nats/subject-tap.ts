@@ -1,9 +1,9 @@
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { InputError } from '../../support/input-error.ts';
-import { OWN_SUBJECTS } from '../../traffic/nats/streams.ts';
+import { OWN_SUBJECTS } from './streams.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { errorType, newCallId } from '../../protocols/message.ts';
-import { bodyOf, type Tap } from '../../traffic/sinks/tap.ts';
+import { bodyOf, type Tap } from '../sinks/tap.ts';
 import { resultType, type Route } from '../../model/route.ts';
 import { Cache } from '../../support/cache.ts';
 

@@ -1,7 +1,7 @@
 import { createServer, type Server } from 'node:http';
 import { Counter, Gauge, Registry } from 'prom-client';
-import { toReport } from '../report/report.ts';
-import { TallyBuilder, type Tally } from '../tally/tally.ts';
+import { toReport } from './report/report.ts';
+import { TallyBuilder, type Tally } from './tally/tally.ts';
 
 const ROUTE = ['from', 'to', 'type'];
 

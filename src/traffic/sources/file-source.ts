@@ -1,0 +1,27 @@
+import { listRecordings } from './list-recordings.ts';
+import { readMessageLines } from './read-chunks.ts';
+import type { Chunk, LinePosition, LineReader, TrafficSource } from './source.ts';
+
+/** Feeds the chunks of one file, numbering its lines from 1, and gives their number. */
+export async function feedFile(
+  reader: LineReader,
+  chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
+  { order, file }: Omit<LinePosition, 'line'>,
+): Promise<number> {
+  let lines = 0;
+  for await (const chunk of chunks) {
+    lines += await reader.feed(chunk, { order, file, line: lines + 1 });
+  }
+  return lines;
+}
+
+/** Files, the recordings in and below folders, and `-` for standard input. */
+export function fileSource(paths: readonly string[]): TrafficSource {
+  return {
+    async read(reader) {
+      for (const [order, recording] of listRecordings(paths).entries()) {
+        await feedFile(reader, readMessageLines(recording), { order, file: recording.file });
+      }
+    },
+  };
+}
