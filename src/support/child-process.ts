@@ -29,6 +29,7 @@ export interface Program {
 }
 
 interface ProgramOptions {
+  cwd?: string | undefined;
   /** The command is a line for the shell. */
   shell?: boolean;
   /**
@@ -87,14 +88,17 @@ async function exitOf(child: ChildProcess, output: PassThrough): Promise<Exit> {
 /** Gives the function that starts users' programs. It finds a `.cmd`, such as npx, on Windows. */
 export async function loadProgramStarter(): Promise<StartProgram> {
   const { default: spawn } = await import('cross-spawn');
-  return (command, args = [], { shell = false, standsIn = false } = {}) => {
+  return (command, args = [], { shell = false, standsIn = false, cwd } = {}) => {
     const hasGroup = !IS_WINDOWS && !standsIn;
     const child = spawn(command, args, {
       shell,
+      cwd,
       detached: hasGroup,
       stdio: ['pipe', 'pipe', standsIn ? 'inherit' : 'pipe'],
     });
     const { pid } = child;
+    // A program need not read its input.
+    child.stdin?.on('error', () => {});
     const stdout = new PassThrough();
     const exited = exitOf(child, stdout).catch((error: unknown) => {
       throw fileError(command, error);
