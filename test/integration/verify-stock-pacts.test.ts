@@ -1,5 +1,5 @@
-import { cpSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import {
   MatchersV3,
@@ -9,6 +9,7 @@ import {
   providerWithMetadata,
 } from '@pact-foundation/pact';
 import { describe, expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
 import { verifySender } from '../../dist/testing.js';
 import { agentPact, ROOT, run } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
@@ -182,9 +183,10 @@ test('without Pact JS, only a pact that needs it is refused, and the error says 
   });
   for (const name of ['dist', 'package.json'])
     cpSync(join(ROOT, name), join(cwd, name), { recursive: true });
-  cpSync(join(ROOT, 'node_modules/tinyexec'), join(cwd, 'node_modules/tinyexec'), {
-    recursive: true,
-  });
+  for (const name of Object.keys(manifest.dependencies)) {
+    mkdirSync(dirname(join(cwd, 'node_modules', name)), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
+  }
   expect(readdirSync(join(cwd, 'node_modules'))).not.toContain('@pact-foundation');
   const verify = (pacts: string) =>
     run(

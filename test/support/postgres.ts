@@ -69,6 +69,9 @@ export async function startPostgres({ fsync = false } = {}) {
 
   await start();
   return {
+    /** The data folder, whose settings count from the next start. */
+    folder,
+    url,
     start,
     stop,
     /** The URL of an empty database. It is a schema, which is many times quicker to make. */

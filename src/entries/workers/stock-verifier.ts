@@ -1,19 +1,22 @@
 // Runs Pact's own verifier in a process apart, since its native code prints to standard output.
-// It calls the core directly: the proxy that Pact JS puts in front refuses bodies over 100 kB.
 
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
-import type { AddressInfo } from 'node:net';
+import * as net from 'node:net';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import type * as Pact from '@pact-foundation/pact';
+import { openRequest } from '../../support/http/client.ts';
 import { messageOf } from '../../support/input-error.ts';
 import type { StockAnswer, StockJob, StockResult } from '../../checks/verify/stock/job.ts';
 
 const [pactModule = '', scratch = ''] = process.argv.slice(2);
-const { default: core } = createRequire(pactModule)('@pact-foundation/pact-core') as {
-  default: { verifyPacts(options: object): Promise<string> };
-};
+const { Verifier } = createRequire(pactModule)(pactModule) as typeof Pact;
+
+type Provider = NonNullable<StockJob['provider']>;
 
 /** Stands in for the sender, whose states are set up and whose message is already made. */
 function standIn({ message, stateValues }: StockJob): Server {
@@ -28,43 +31,97 @@ function standIn({ message, stateValues }: StockJob): Server {
       response.setHeader('content-type', message.contentType);
       response.setHeader('pact-message-metadata', metadata).end(message.bytes);
     });
-  }).listen(0, '127.0.0.1');
+  });
 }
 
-const portOf = ({ port, protocol }: URL): number =>
-  Number(port) || (protocol === 'https:' ? 443 : 80);
+/** Pact JS sends a plugin to this machine, wherever the provider is. */
+function tunnelTo({ hostname, port, protocol }: URL): net.Server {
+  return net.createServer((near) => {
+    const far = net.connect(
+      Number(port) || (protocol === 'https:' ? 443 : 80),
+      hostname.replaceAll(/[[\]]/g, ''),
+    );
+    pipeline(near, far, near).catch(() => {});
+  });
+}
+
+/**
+ * Pact JS's proxy rewrites the bodies that it can parse, and refuses those over 100 kB. So a request
+ * reaches it without a valid content type, and goes on from here with its own.
+ */
+async function forward(
+  { url, headers, contentTypeName }: Provider,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { host: _host, 'content-type': _hidden, ...sent } = request.headers;
+  const { origin, pathname } = new URL(url);
+  const body = await buffer(request);
+  const contentType = headers[contentTypeName];
+  const reply = await openRequest(new URL(origin + pathname.replace(/\/$/, '') + request.url), {
+    method: request.method,
+    headers: {
+      ...(sent as Provider['headers']),
+      ...(contentType && { 'content-type': contentType }),
+    },
+    body: body.length > 0 ? body : undefined,
+  });
+  await pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.rawHeaders));
+}
 
 async function verify(job: StockJob): Promise<StockResult> {
+  const { provider } = job;
   const file = join(scratch, `${job.id}.json`);
   writeFileSync(file, JSON.stringify(job.pact));
-  const server = standIn(job);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  const loopback = `http://127.0.0.1:${port}`;
-  const { url = loopback, headers = {}, transport } = job.provider ?? {};
-  const transports = job.message
-    ? [{ protocol: 'message', port, path: '/message' }]
-    : transport && [{ protocol: transport, port: portOf(new URL(url)) }];
+  const servers: net.Server[] = [];
+  async function portOf(server: net.Server): Promise<number> {
+    servers.push(server);
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return (server.address() as net.AddressInfo).port;
+  }
+  const port = await portOf(standIn(job));
+  const transports = provider?.transport
+    ? [{ protocol: provider.transport, port: await portOf(tunnelTo(new URL(provider.url))) }]
+    : [{ protocol: 'message', port, path: '/message' }];
+  let unreached: string | undefined;
   try {
-    const result = await core
-      .verifyPacts({
-        providerBaseUrl: url,
-        ...(Object.keys(headers).length > 0 && { customProviderHeaders: headers }),
-        providerStatesSetupUrl: `${loopback}/states`,
-        transports,
-        pactUrls: [file],
-        // The run keeps the time, so that a timeout is told from a failure.
-        timeout: 2 ** 31 - 1,
-        logLevel: 'error',
-      })
+    const result = await new Verifier({
+      providerBaseUrl: `http://127.0.0.1:${port}`,
+      providerStatesSetupUrl: `http://127.0.0.1:${port}/states`,
+      ...(provider && {
+        customProviderHeaders: { ...provider.headers, [provider.contentTypeName]: 'hidden' },
+        requestFilter: (request: IncomingMessage, response: ServerResponse) =>
+          void forward(provider, request, response).catch((error: unknown) => {
+            unreached = messageOf(error);
+            response.destroy();
+          }),
+      }),
+      transports,
+      pactUrls: [file],
+      // The run keeps the time, so that a timeout is told from a failure.
+      timeout: 2 ** 31 - 1,
+      logLevel: 'error',
+    })
+      .verifyProvider()
       .catch((error: unknown) => {
         // A failed verification is an error whose message is the result.
         if (messageOf(error).startsWith('{')) return messageOf(error);
         throw error;
       });
+    if (unreached)
+      return {
+        result: false,
+        errors: [
+          {
+            mismatch: {
+              message: `the request to ${new URL(provider?.url ?? '').origin} failed: ${unreached}`,
+            },
+          },
+        ],
+      };
     return JSON.parse(result) as StockResult;
   } finally {
-    server.close();
+    for (const server of servers) server.close();
   }
 }
 

@@ -12,7 +12,7 @@ export interface HttpRequest {
   /** POST, unless given. */
   method?: string;
   headers?: HeaderValues;
-  body?: string;
+  body?: string | Buffer;
   signal?: AbortSignal;
   /** Gives the only addresses at which the host may be reached, with or without a proxy. */
   lookup?: LookupFunction;

@@ -3,6 +3,7 @@ import pg from 'pg';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
 import type { Connection, Engine, Spelling } from './engine.ts';
+import { waysToConnect } from './postgres-tls.ts';
 
 const SPELLING: Spelling = {
   beginReading: 'begin isolation level repeatable read read only',
@@ -75,18 +76,39 @@ function adapt(client: pg.PoolClient): Connection {
 
 function ignore(): void {}
 
-export function openPostgres(connectionString: string): Engine {
-  const pool = new pg.Pool({
-    connectionString,
-    application_name: 'agent-pact',
-    connectionTimeoutMillis: 3000,
-    query_timeout: 15_000,
-    idleTimeoutMillis: 300_000,
-    keepAlive: true,
-    pipeline: true,
-  });
+const POOL = {
+  application_name: 'agent-pact',
+  connectionTimeoutMillis: 3000,
+  query_timeout: 15_000,
+  idleTimeoutMillis: 300_000,
+  keepAlive: true,
+  pipeline: true,
+};
+
+export function openPostgres(url: string): Engine {
   // The next query reports a lost connection.
-  pool.on('error', ignore);
+  const pools = waysToConnect(url).map((way) =>
+    new pg.Pool({ ...POOL, ...way }).on('error', ignore),
+  );
+  let working: pg.Pool | undefined;
+
+  /** A server that did not answer in time is not tried in the other way. */
+  async function connect(): Promise<pg.PoolClient> {
+    let failure: unknown;
+    for (const pool of new Set([...(working ? [working] : []), ...pools])) {
+      try {
+        const client = await pool.connect();
+        working = pool;
+        return client;
+      } catch (error) {
+        // What the server says to a login tells more than that it has no TLS.
+        if (!(failure instanceof pg.DatabaseError)) failure = error;
+        if (/timeout/.test(messageOf(error))) break;
+      }
+    }
+    throw classify(failure);
+  }
+
   const connections = new WeakMap<pg.PoolClient, Connection>();
 
   async function setUp(client: pg.PoolClient): Promise<Connection> {
@@ -107,11 +129,9 @@ export function openPostgres(connectionString: string): Engine {
       createIntrospector: (db) => new PostgresIntrospector(db),
     },
     async acquire() {
-      const client = await pool.connect().catch((error: unknown) => {
-        throw classify(error);
-      });
+      const client = await connect();
       return connections.get(client) ?? setUp(client);
     },
-    close: () => pool.end(),
+    close: () => Promise.all(pools.map((pool) => pool.end())).then(ignore),
   };
 }

@@ -8,7 +8,13 @@ export interface StockJob {
   /** What the sender made, for a message. */
   message?: { bytes: Uint8Array; contentType: string; metadata: JsonObject };
   /** Where the provider listens, for HTTP or for the transport of a plugin. */
-  provider?: { url: string; headers: Record<string, string>; transport: string | undefined };
+  provider?: {
+    url: string;
+    headers: Record<string, string>;
+    /** The key in `headers`, spelled as in the pact, that holds the request's content type. */
+    contentTypeName: string;
+    transport: string | undefined;
+  };
   /** What setting up the provider states gave, for `fromProviderState`. */
   stateValues: JsonObject;
 }

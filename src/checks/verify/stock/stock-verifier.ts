@@ -36,8 +36,15 @@ export function startStockVerifier(neededBy: string): StockVerifier {
   const pactModule = findPact(neededBy);
   const scratch = mkdtempSync(join(tmpdir(), 'agent-pact-'));
   const inherited = Object.entries(process.env).filter(([name]) => !STEERING_VARIABLE.test(name));
+  // The native verifier talks only to this machine, and would do even that through a proxy.
+  const direct = `${process.env.no_proxy || process.env.NO_PROXY || 'localhost'},127.0.0.1`;
   const child = fork(workerFile('stock-verifier'), [pactModule, scratch], {
-    env: { ...Object.fromEntries(inherited), PACT_DO_NOT_TRACK: 'true' },
+    env: {
+      ...Object.fromEntries(inherited),
+      PACT_DO_NOT_TRACK: 'true',
+      NO_PROXY: direct,
+      no_proxy: direct,
+    },
     execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

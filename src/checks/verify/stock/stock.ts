@@ -57,15 +57,22 @@ export function pluginTransport({
 }
 
 /** The stock verifier lets a given header replace the pact's only if both are spelled alike. */
-function spelledAsIn({ source }: Interaction, headers: Endpoint['headers']): Endpoint['headers'] {
-  const names = Object.keys(asObject(asObject(source.request).headers));
-  const spelling = new Map(names.map((name) => [name.toLowerCase(), name]));
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [
-      spelling.get(name.toLowerCase()) ?? name,
-      value,
-    ]),
-  );
+function spelledAsIn(
+  { source }: Interaction,
+  given: Endpoint['headers'],
+): { headers: Endpoint['headers']; contentTypeName: string } {
+  const own = asObject(asObject(source.request).headers);
+  const spell = (name: string): string =>
+    Object.keys(own).find((each) => each.toLowerCase() === name.toLowerCase()) ??
+    name.toLowerCase();
+  const contentTypeName = spell('content-type');
+  const headers = Object.fromEntries([
+    ...(contentTypeName in own
+      ? [[contentTypeName, [own[contentTypeName]].flat().join(', ')]]
+      : []),
+    ...Object.entries(given).map(([name, value]) => [spell(name), value]),
+  ]) as Endpoint['headers'];
+  return { headers, contentTypeName };
 }
 
 export function createStock(pacts: readonly Pact[]): Stock {
@@ -103,7 +110,7 @@ export function createStock(pacts: readonly Pact[]): Stock {
       judge(interaction, {
         provider: {
           url: url.href,
-          headers: spelledAsIn(interaction, headers),
+          ...spelledAsIn(interaction, headers),
           transport: pluginTransport(interaction),
         },
         stateValues,
