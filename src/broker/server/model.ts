@@ -70,7 +70,7 @@ export interface PactContent extends Integration {
 }
 
 /** One consumer version's pact with one provider. */
-export interface Publication {
+export interface StoredPact {
   content: Content;
   versionId: number;
   versionNumber: string;
@@ -126,7 +126,7 @@ export interface Pairing {
 
 /** A pairing that has a pact, with all that is stored about it. */
 export interface PairingFacts extends Pairing {
-  pact: Publication;
+  pact: StoredPact;
   /** Whether the pact carries schemas of ours. */
   isNative: boolean;
   /** The content's hash as a client that parsed the pact computes it. */
@@ -145,6 +145,6 @@ export interface PairingFacts extends Pairing {
 
 /** What publishing a pact did to its version. */
 export interface Published {
-  pact: Publication;
+  pact: StoredPact;
   change: 'created' | 'replaced' | 'none';
 }

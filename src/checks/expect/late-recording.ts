@@ -4,7 +4,7 @@ import { messageOf } from '../../support/input-error.ts';
 import {
   isOwn,
   mayHaveReadings,
-  type Reading,
+  type PactReading,
   refuseOutdatedReadings,
 } from '../../contracts/pact/readings.ts';
 import { receiptsOf, type Recording } from './ledger.ts';
@@ -39,7 +39,7 @@ async function checkLater(check: Check): Promise<void> {
 export async function checkReadings(recording: Recording): Promise<void> {
   if (!mayHaveReadings(recording.folder)) return;
   const receipts = receiptsOf(recording);
-  const own = new Set<Reading['id']>();
+  const own = new Set<PactReading['id']>();
   refuseOutdatedReadings(receipts, (reading) => {
     if (isOwn(reading)) own.add(reading.id);
     return isOwn(reading);

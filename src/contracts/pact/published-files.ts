@@ -27,7 +27,7 @@ export interface PublishedFile {
   writtenFrom?: Origin;
 }
 
-type Place = Omit<PublishedSchema, keyof MessageSchema>;
+type SchemaAddress = Omit<PublishedSchema, keyof MessageSchema>;
 
 /** Reads a JSON or YAML schema file. A malformed schema is an InputError that names the file. */
 export async function readSchemaFile(file: string): Promise<MessageSchema> {
@@ -49,7 +49,10 @@ function marked(document: JsonSchema, writtenFrom: Origin | undefined): JsonSche
   return { ...document, [NOTES_KEYWORD]: { ...(document[NOTES_KEYWORD] as object), writtenFrom } };
 }
 
-function* filesIn(folder: string, owner: Omit<Place, 'type'>): Generator<[string, Place]> {
+function* filesIn(
+  folder: string,
+  owner: Omit<SchemaAddress, 'type'>,
+): Generator<[string, SchemaAddress]> {
   for (const name of namesIn(folder, { optional: true }) ?? []) {
     const path = join(folder, name);
     const type = SCHEMA_FILE.exec(name)?.[1];

@@ -19,7 +19,7 @@ import { demandOf, keyOf } from './write/new-interaction.ts';
 import type { Receipt } from './write/save-pact.ts';
 import { printable } from '../../support/text.ts';
 
-export interface Reading {
+export interface PactReading {
   id: string;
   /** One test file, as a rule. */
   reader: string;
@@ -35,7 +35,7 @@ export interface Reading {
 interface Notes {
   /** The process id of the runner itself. */
   run: number;
-  readings: Reading[];
+  readings: PactReading[];
 }
 
 const READER = randomUUID();
@@ -50,7 +50,7 @@ const RUN = isChild && isMainThread ? process.ppid : process.pid;
 
 const nameOf = (receiver: string, key: string): string => JSON.stringify([receiver, key]);
 
-const demandsIn = (pacts: readonly Pact[]): Reading['demands'] =>
+const demandsIn = (pacts: readonly Pact[]): PactReading['demands'] =>
   Object.fromEntries(
     pacts
       .flatMap(({ interactions }) => interactions)
@@ -58,7 +58,7 @@ const demandsIn = (pacts: readonly Pact[]): Reading['demands'] =>
       .map((each) => [nameOf(each.consumer, keyOf(each)), demandOf(each)]),
   );
 
-const inMemory = new Map<string, Reading[]>();
+const inMemory = new Map<string, PactReading[]>();
 
 const notesOf = (folder: string): string =>
   join(
@@ -67,7 +67,7 @@ const notesOf = (folder: string): string =>
   );
 
 /** Replaces this run's readings of a folder, while no other worker looks at them. */
-function change(folder: string, changed: (readings: Reading[]) => Reading[]): void {
+function change(folder: string, changed: (readings: PactReading[]) => PactReading[]): void {
   if (!isWorker) return void inMemory.set(folder, changed(inMemory.get(folder) ?? []));
   const file = notesOf(folder);
   withLock(file, () => {
@@ -92,9 +92,9 @@ export function readToVerify(path: string, sender: string, options?: ReadOptions
     // Without a pact the verification is no pass, and so cannot be a false one.
     if (own.length === 0) return readings;
     const receiver = isFolder ? undefined : own[0]?.consumer;
-    const isReplaced = (each: Reading): boolean =>
+    const isReplaced = (each: PactReading): boolean =>
       isOwn(each) && each.sender === sender && (isFolder || each.receiver === receiver);
-    let demands: Reading['demands'] | undefined;
+    let demands: PactReading['demands'] | undefined;
     const reading = {
       id: randomUUID(),
       reader: READER,
@@ -119,9 +119,9 @@ export function mayHaveReadings(folder: string): boolean {
   return withLock(file, () => existsSync(file));
 }
 
-export const isOwn = ({ reader }: Reading): boolean => reader === READER;
+export const isOwn = ({ reader }: PactReading): boolean => reader === READER;
 
-const outdates = ({ consumer, provider, key, demand }: Receipt, reading: Reading): boolean =>
+const outdates = ({ consumer, provider, key, demand }: Receipt, reading: PactReading): boolean =>
   provider === reading.sender &&
   consumer === (reading.receiver ?? consumer) &&
   reading.demands[nameOf(consumer, key)] !== demand;
@@ -132,7 +132,7 @@ const outdates = ({ consumer, provider, key, demand }: Receipt, reading: Reading
  */
 export function refuseOutdatedReadings(
   receipts: readonly Receipt[],
-  isExcused: (reading: Reading) => boolean = () => false,
+  isExcused: (reading: PactReading) => boolean = () => false,
 ): void {
   const missed = new Set<Receipt>();
   for (const [folder, written] of groupBy(receipts, (receipt) => receipt.folder)) {

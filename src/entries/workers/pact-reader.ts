@@ -1,4 +1,4 @@
-import { serveLane } from '../../broker/server/lane.ts';
+import { serveJobs } from '../../broker/server/job-thread.ts';
 import { runTask, type TaskCall } from '../../broker/server/reading/tasks.ts';
 
-serveLane((call: TaskCall) => [runTask(call)]);
+serveJobs((call: TaskCall) => [runTask(call)]);

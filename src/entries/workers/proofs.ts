@@ -1,4 +1,4 @@
-import { serveLane } from '../../broker/server/lane.ts';
+import { serveJobs } from '../../broker/server/job-thread.ts';
 import { doJob } from '../../broker/server/proofs/jobs.ts';
 
-serveLane(doJob);
+serveJobs(doJob);

@@ -49,8 +49,8 @@ interface Style {
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
-interface Spot {
-  outer: Spot | undefined;
+interface RedactionPlace {
+  outer: RedactionPlace | undefined;
   key: string;
   /** What the place is called: its key, or a neighbour, as in `{ name, value }`. */
   label: string;
@@ -92,7 +92,7 @@ const SCHEME = /^(?:none|basic|bearer|digest|oauth2?|api[-_]?key)$/i;
 const TICKER_NAME = /^(?:(?:from|to|base|quote|buy|sell|input|output|payment)[-_]?)?token$/i;
 const TICKER = /^[A-Z]{2,5}$/;
 
-const pointerOf = ({ outer, key }: Spot): string =>
+const pointerOf = ({ outer, key }: RedactionPlace): string =>
   outer ? childPointer(pointerOf(outer), key) : '';
 
 /** Names recur in every message, so the answers for them are kept. */
@@ -110,7 +110,10 @@ function remembered(test: (name: string) => boolean): (name: string) => boolean 
 const namesCredential = remembered(announcesCredential);
 
 /** A number of tokens is no token. */
-function isSecretAt({ label, isInSecret, isKept }: Spot, value: string | number): boolean {
+function isSecretAt(
+  { label, isInSecret, isKept }: RedactionPlace,
+  value: string | number,
+): boolean {
   if (isKept || value === '' || !(isInSecret || namesCredential(label))) return false;
   if (typeof value === 'number') return isInSecret || !/.token$|^pass$/i.test(label);
   if (SCHEME.test(value) && (!namesCredential(label) || /auth/i.test(label))) return false;
@@ -134,7 +137,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   const kept = PointerTree.of(keep.filter(isPointer));
   const isSensitiveKey = remembered((key) => style.find(key).length > 0);
 
-  function inside(outer: Spot, key: string, label: string): Spot {
+  function inside(outer: RedactionPlace, key: string, label: string): RedactionPlace {
     const [askedHere, keptHere] = [outer.asked?.at(key), outer.kept?.at(key)];
     return {
       outer,
@@ -149,7 +152,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     };
   }
 
-  function note(found: Found, spot: Spot, mark = ''): void {
+  function note(found: Found, spot: RedactionPlace, mark = ''): void {
     if (found.changes) return;
     const pointer = pointerOf(spot);
     found.length += pointer.length;
@@ -159,7 +162,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   /** Returns `value` itself if nothing in it changes. A snapshot also holds what is not yet JSON. */
-  function clean(value: Json, spot: Spot, found: Found): Json {
+  function clean(value: Json, spot: RedactionPlace, found: Found): Json {
     if (spot.done?.isNamed && !spot.isAsked) return value;
     // A place that was asked for is listed once, however much it holds.
     if (spot.isAsked && !spot.outer?.isAsked && value !== undefined && !(value instanceof LeftOut))
@@ -186,7 +189,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return cleanObject(object as JsonObject, spot, found);
   }
 
-  function cleanLeaf(value: string | number | boolean, spot: Spot): Json {
+  function cleanLeaf(value: string | number | boolean, spot: RedactionPlace): Json {
     if (typeof value === 'string') {
       return spot.isAsked || isSecretAt(spot, value) ? style.text(value) : cleanText(value, spot);
     }
@@ -200,7 +203,10 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return isSensitive ? style.number(value) : value;
   }
 
-  function spansOfNumeral(numeral: string, { label, outer, isKept }: Spot): SensitiveSpan[] {
+  function spansOfNumeral(
+    numeral: string,
+    { label, outer, isKept }: RedactionPlace,
+  ): SensitiveSpan[] {
     if (isKept || namesCredential(label)) return [];
     // `phone: { number }` is a phone number.
     const name = /^(?:number|value)$/.test(label) ? `${outer?.label ?? ''} ${label}` : label;
@@ -219,7 +225,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       }));
   }
 
-  function cleanText(text: string, spot: Spot): string {
+  function cleanText(text: string, spot: RedactionPlace): string {
     const inner = parseContainer(text);
     if (inner !== undefined) {
       const changes: Changes = { keys: new Map(), values: new Map(), keyCount: 0 };
@@ -235,7 +241,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return replaceSpans(text, spans, style.text);
   }
 
-  function cleanList(list: Json[], spot: Spot, found: Found): Json {
+  function cleanList(list: Json[], spot: RedactionPlace, found: Found): Json {
     let copy: Json[] | undefined;
     for (let index = 0; index < list.length; index++) {
       const item = list[index] as Json;
@@ -252,7 +258,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return copy ?? list;
   }
 
-  function cleanBytes(object: JsonObject, bytes: Buffer, spot: Spot, found: Found): Json {
+  function cleanBytes(object: JsonObject, bytes: Buffer, spot: RedactionPlace, found: Found): Json {
     // Latin-1 has one character for each byte, so it reads any bytes and gives them back.
     const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
     const text = bytes.toString(encoding);
@@ -263,7 +269,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     return object.type === 'Buffer' ? { ...object, data } : Object.fromEntries(data.entries());
   }
 
-  function cleanKey(key: string, spot: Spot): string {
+  function cleanKey(key: string, spot: RedactionPlace): string {
     const isHidden =
       spot.isAsked || (!spot.isKept && (spot.isInSecret || namesCredential(spot.label)));
     if (isHidden && !FIELD_NAME.test(key)) return style.text(key);
@@ -272,7 +278,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       : key;
   }
 
-  function cleanObject(object: JsonObject, spot: Spot, found: Found): Json {
+  function cleanObject(object: JsonObject, spot: RedactionPlace, found: Found): Json {
     const keys = Object.keys(object);
     if (found.changes) found.changes.keyCount += keys.length;
     const bytes = bytesOf(object, keys);
@@ -300,7 +306,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   return (body, masked) => {
-    const root: Spot = {
+    const root: RedactionPlace = {
       outer: undefined,
       key: '',
       label: '',

@@ -3,14 +3,14 @@ import { KEY_SHAPES } from './sensitive/key-shapes.ts';
 import { LABELLED_SECRETS } from './sensitive/labelled-secrets.ts';
 import { PERSONAL_DATA } from './sensitive/personal-data.ts';
 import { PLACED_SECRETS } from './sensitive/placed-secrets.ts';
-import { matchAt, type Rule, type SensitiveSpan } from './sensitive/rule.ts';
+import { matchAt, type DetectionRule, type SensitiveSpan } from './sensitive/rule.ts';
 import { SignIndex } from './sensitive/sign-index.ts';
 import { SQL_INSERTS } from './sensitive/sql-inserts.ts';
 import { TABLE_COLUMNS } from './sensitive/table-columns.ts';
 
 export type { SensitiveKind, SensitiveSpan } from './sensitive/rule.ts';
 
-const RULES = new SignIndex<Rule>([
+const RULES = new SignIndex<DetectionRule>([
   ...KEY_SHAPES,
   ...LABELLED_SECRETS,
   ...PLACED_SECRETS,

@@ -1,7 +1,7 @@
 // The commands that would settle an unknown answer.
 
 import type { Version } from '../model.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 
 /** A word for a POSIX shell. */
 const quoted = (word: string): string =>
@@ -17,7 +17,7 @@ export function presenceCommand(sender: string, environment?: string): string {
 export function verifyCommand(
   { pacticipant, number }: Version,
   pactUrl: string,
-  outlines: readonly Outline[],
+  outlines: readonly InteractionOutline[],
   needsContracts = false,
 ): string {
   const tools = new Set(outlines.flatMap(({ isMcpTool, route }) => (isMcpTool ? route.type : [])));

@@ -3,12 +3,12 @@ import type { PactPick } from '../model.ts';
 import type { Selector } from '../../protocol/selector.ts';
 
 /** Some pacts to look for, and the words that tell a verifier why it got them. */
-export interface Search {
+export interface PactSearch {
   pick: PactPick;
   reason: string;
   consumer?: string;
   /** A branch's fallback serves each consumer that has no pact; a tag's, only when none has. */
-  fallback?: Search & { isForEach: boolean };
+  fallback?: PactSearch & { isForEach: boolean };
 }
 
 const PLACEMENTS = ['deployed', 'released', 'deployedOrReleased'] as const;
@@ -34,17 +34,17 @@ function whyInvalid(selector: Selector, providerBranch?: string): string | undef
   return undefined;
 }
 
-const branchHead = (name: string): Search => ({
+const branchHead = (name: string): PactSearch => ({
   pick: { by: 'head', kind: 'branch', name },
   reason: `latest from branch ${name}`,
 });
 
-const newestTagged = (name: string): Search => ({
+const newestTagged = (name: string): PactSearch => ({
   pick: { pact: 'newest-tagged', name },
   reason: `latest with tag ${name}`,
 });
 
-function searchFor(selector: Selector, providerBranch?: string): Search {
+function searchFor(selector: Selector, providerBranch?: string): PactSearch {
   const { latest, branch, tag, fallbackBranch, fallbackTag, environment } = selector;
   if (selector.mainBranch) return { pick: { by: 'main-head' }, reason: 'latest from main branch' };
   if (selector.matchingBranch && providerBranch) return branchHead(providerBranch);
@@ -69,9 +69,12 @@ function searchFor(selector: Selector, providerBranch?: string): Search {
 }
 
 /** What to look for. With no selector: each consumer's main line, and all that is live. */
-export function searchesFor(selectors: readonly Selector[], providerBranch?: string): Search[] {
+export function searchesFor(selectors: readonly Selector[], providerBranch?: string): PactSearch[] {
   if (selectors.length === 0) {
-    const mainline: Search = { pick: { pact: 'mainline' }, reason: 'latest from the main line' };
+    const mainline: PactSearch = {
+      pick: { pact: 'mainline' },
+      reason: 'latest from the main line',
+    };
     return [mainline, searchFor({ deployedOrReleased: true })];
   }
   return selectors.map((selector, index) => {

@@ -25,7 +25,7 @@ export interface RowInputs extends EvidenceInputs {
 }
 
 /** A pairing with the evidence on each of its routes. */
-interface Row extends PairingFacts, RowInputs {
+interface RowWithRoutes extends PairingFacts, RowInputs {
   routes: JudgedRoute[];
 }
 
@@ -52,7 +52,7 @@ const hasFailed = (route: UnansweredRoute): boolean =>
  * A verifier can report a failure without a failed sample, as when its proof broke or only it can
  * read the pact. If the broker cannot repeat that proof, the failure stands as it was reported.
  */
-function failedBeyondBroker({ results, routes }: Row): boolean {
+function failedBeyondBroker({ results, routes }: RowWithRoutes): boolean {
   const newest = results.at(-1);
   if (newest?.success !== false) return false;
   const isExplained = newest.interactions?.some(({ failed, breaks }) => failed > 0 || breaks);
@@ -60,7 +60,7 @@ function failedBeyondBroker({ results, routes }: Row): boolean {
   return !isExplained && (routes.length === 0 || routes.some(isOpen));
 }
 
-function whyBroken(row: Row): string | undefined {
+function whyBroken(row: RowWithRoutes): string | undefined {
   const { consumer, provider, providerName, routes, destination } = row;
   const [receiver, sender] = [nameOf(consumer), provider ? nameOf(provider) : providerName];
   const fails = (kind: (typeof KINDS)[number]): boolean =>
@@ -77,7 +77,7 @@ function whyBroken(row: Row): string | undefined {
 }
 
 function whyTrafficIsOpen(
-  { consumer, providerName, destination }: Row,
+  { consumer, providerName, destination }: RowWithRoutes,
   { status }: ObservedEvidence,
 ): string | undefined {
   const receiver = nameOf(consumer);
@@ -90,7 +90,7 @@ function whyTrafficIsOpen(
 }
 
 /** What keeps a route that has not failed from a yes. */
-function doubtOn(row: Row, sender: Version, route: JudgedRoute): Decision | undefined {
+function doubtOn(row: RowWithRoutes, sender: Version, route: JudgedRoute): Decision | undefined {
   const { consumer, outlines, environment, pactUrl } = row;
   const { evidence, gap, hasKeptSamples, needsValidator } = route;
   const pair = `${nameOf(consumer)} and ${nameOf(sender)}`;
@@ -128,13 +128,13 @@ function doubtOn(row: Row, sender: Version, route: JudgedRoute): Decision | unde
 }
 
 /** What a yes rests on: the weakest of the interactions' evidence. */
-function basisOf({ routes, outlines }: Row): NonNullable<Decision['basis']> {
+function basisOf({ routes, outlines }: RowWithRoutes): NonNullable<Decision['basis']> {
   const statuses = routes.slice(0, outlines.length).map(({ evidence }) => evidence.tested.status);
   if (statuses.includes('none')) return 'proof';
   return statuses.length === 0 || statuses.includes('example-only') ? 'example-only' : 'samples';
 }
 
-function decide(row: Row): Decision {
+function decide(row: RowWithRoutes): Decision {
   const { consumer, provider, providerName, outlines, results, routes } = row;
   const broken = whyBroken(row);
   if (broken) return { answer: 'no', reason: broken };

@@ -13,13 +13,13 @@ export interface Choice {
   latest?: boolean;
 }
 
-export interface Selector extends Choice {
+export interface MatrixSelector extends Choice {
   pacticipant: string;
 }
 
 /** The selectors' versions, against their counterparts' versions at the destination. */
 export interface MatrixQuery extends Omit<Choice, 'version'> {
-  selectors: Selector[];
+  selectors: MatrixSelector[];
   ignore?: Ignored[];
   /** How many rows of each pair's history are read, where a side's versions are left open. */
   limit?: number;
@@ -97,7 +97,7 @@ function refuseSlips(parameters: URLSearchParams): void {
   }
 }
 
-function selectorsOf(parameters: URLSearchParams, list: string): Selector[] {
+function selectorsOf(parameters: URLSearchParams, list: string): MatrixSelector[] {
   return groupsOf(parameters, list).map((fields) => {
     const pacticipant = fields.get('pacticipant');
     if (!pacticipant) throw new InputError(`Each ${list}[] needs a pacticipant.`);

@@ -123,7 +123,7 @@ const asWarnings = ({ findings }: ObservedEvidence): ObservedEvidence['findings'
   findings.map((finding) => ({ ...finding, severity: 'warning' }));
 
 /** What else is known of the receiver on this route. */
-export interface Standing {
+export interface ReceiverFacts {
   /** Whether it accepts all that the live sender's schema allows. */
   isProved: boolean;
   /** Whether it has code of its own that must judge. */
@@ -134,7 +134,7 @@ export interface Standing {
 /** Why a receiver that is not live may reject traffic that it was not tried on. */
 function unreplayed(
   { summaries, own, rivals, version }: RouteTraffic,
-  { isProved, needsValidator, waive }: Standing,
+  { isProved, needsValidator, waive }: ReceiverFacts,
 ): ObservedEvidence | undefined {
   const isOwn = ({ content, receiverVersion }: StoredSummary): boolean =>
     content === own && (!needsValidator || receiverVersion === version);
@@ -211,7 +211,7 @@ function rejectedByOwnCode(
 }
 
 /** Only newer traffic or a waiver lifts a failure. With age it becomes unknown. */
-export function judgeTraffic(traffic: RouteTraffic, standing: Standing): ObservedEvidence {
+export function judgeTraffic(traffic: RouteTraffic, standing: ReceiverFacts): ObservedEvidence {
   const { summaries, own, rivals, version, sharesLivePact } = traffic;
   const { waive } = standing;
   const mine = summaries

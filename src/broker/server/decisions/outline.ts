@@ -4,7 +4,7 @@ import { canonicalHash } from '../../../support/canonical.ts';
 import { type Route, replyType } from '../../../model/route.ts';
 
 /** What the decisions need to know of an interaction. */
-export interface Outline {
+export interface InteractionOutline {
   /** As users name it: a message's route, or the route of a call's request. */
   route: Route;
   /** The route on which the consumer receives. */
@@ -32,7 +32,9 @@ export interface Outline {
 export const receivedPart = (interaction: Interaction): Part =>
   interaction.kind === 'message' ? interaction.message : interaction.response;
 
-function hashesOf(interaction: Interaction): Pick<Outline, 'accepts' | 'trial' | 'prompts'> {
+function hashesOf(
+  interaction: Interaction,
+): Pick<InteractionOutline, 'accepts' | 'trial' | 'prompts'> {
   if (interaction.origin === 'stock') {
     const { _id, ...source } = interaction.source;
     const hash = canonicalHash(source);
@@ -60,7 +62,7 @@ function beyondSchemas(interaction: Interaction): string | undefined {
   return parts.some(hasMetadata) ? 'metadata' : undefined;
 }
 
-export function outlineOf(interaction: Interaction): Outline {
+export function outlineOf(interaction: Interaction): InteractionOutline {
   const { consumer, provider, type, description, states, kind } = interaction;
   const status = kind === 'http' ? interaction.http.status : undefined;
   const received = {

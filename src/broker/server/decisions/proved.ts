@@ -5,7 +5,7 @@ import { sum } from '../../../support/lists.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
 import type { ProofFinding } from '../../../schema/prove/types.ts';
 import type { PairingFacts } from '../model.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 import type { Route } from '../../../model/route.ts';
 
 /** The proof of one direction of an interaction. */
@@ -86,7 +86,7 @@ export const mayBreakFurther = ({ findings }: ProvedEvidence): boolean =>
 
 /** Why the proofs of an interaction cannot stand in for its test, or undefined if they can. */
 export function whyProofIsNotEnough(
-  { route, received, beyondSchemas }: Outline,
+  { route, received, beyondSchemas }: InteractionOutline,
   directions: readonly DirectionOutcome[],
   ownSamples: PairingFacts['ownSamples'],
 ): string | undefined {

@@ -1,13 +1,13 @@
 import type { Version } from '../model.ts';
 import type { MatrixQuery } from './matrix-query.ts';
-import type { Verdict } from './verdict.ts';
+import type { MatrixVerdict } from './verdict.ts';
 import { printable } from '../../../support/text.ts';
 
 /** Adds a warning for each counterpart that stands in the way and is there only by a reservation. */
 export function withReservationNotices(
-  verdict: Verdict,
+  verdict: MatrixVerdict,
   { selectors, environment }: MatrixQuery,
-): Verdict {
+): MatrixVerdict {
   const isAsked = ({ pacticipant, number }: Version): boolean =>
     selectors.some(
       (each) => each.pacticipant === pacticipant && (each.version ?? number) === number,

@@ -3,7 +3,7 @@ import type { Finding } from '../../../model/finding.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
 import type { Pairing, PairingFacts, PairTraffic } from '../model.ts';
 import { judgeTraffic } from './observed.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 import { type DirectionOutcome, judgeProof, whyProofIsNotEnough, withReported } from './proved.ts';
 import { trafficByType } from './route-traffic.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
@@ -71,7 +71,7 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
 
   // A result for this pact that names none of its interactions still counts against it.
   const named = new Set(outlines.map(keyOf));
-  const strays = [...runs].flatMap(([key, all]): Outline[] => {
+  const strays = [...runs].flatMap(([key, all]): InteractionOutline[] => {
     const run = named.has(key)
       ? undefined
       : all.find(({ result }) => facts.results.includes(result));

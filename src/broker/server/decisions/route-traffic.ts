@@ -1,12 +1,12 @@
 import { groupBy, obtain } from '../../../support/lists.ts';
 import type { PairTraffic } from '../model.ts';
 import type { RouteTraffic } from './observed.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 
-const acceptedByPact = new WeakMap<readonly Outline[], Map<string, string>>();
+const acceptedByPact = new WeakMap<readonly InteractionOutline[], Map<string, string>>();
 
 /** For each type that a pact receives, a name for what it accepts there in any state. */
-export function acceptedTypes(outlines: readonly Outline[]): Map<string, string> {
+export function acceptedTypes(outlines: readonly InteractionOutline[]): Map<string, string> {
   return obtain(acceptedByPact, outlines, () => {
     const byType = [...groupBy(outlines, ({ received }) => received.type)];
     return new Map(
@@ -18,10 +18,10 @@ export function acceptedTypes(outlines: readonly Outline[]): Map<string, string>
   });
 }
 
-interface Receiver {
+interface JudgedReceiver {
   /** How summaries name its pact. */
   parsedSha: string;
-  outlines: readonly Outline[];
+  outlines: readonly InteractionOutline[];
   /** Whether it is about to be deployed. Only then can traffic block it. */
   isCandidate: boolean;
   version: string;
@@ -35,8 +35,8 @@ interface Receiver {
  */
 export function trafficByType(
   traffic: PairTraffic | undefined,
-  { parsedSha, outlines, isCandidate, version, isLive }: Receiver,
-  otherOutlines: ReadonlyMap<number, readonly Outline[]>,
+  { parsedSha, outlines, isCandidate, version, isLive }: JudgedReceiver,
+  otherOutlines: ReadonlyMap<number, readonly InteractionOutline[]>,
 ): (type: string) => RouteTraffic {
   const byType = groupBy(traffic?.summaries ?? [], ({ type }) => type);
   return (type) => {

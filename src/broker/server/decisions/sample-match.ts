@@ -2,7 +2,7 @@
 
 import { promptOf } from '../../protocol/kept-samples.ts';
 import type { PairingFacts, StoredSet } from '../model.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 
 type SetsByType = PairingFacts['sampleSets'];
 
@@ -12,18 +12,20 @@ export function setsSentTo(receiver: string, sets: readonly StoredSet[] = []): S
   return own.length > 0 ? own : sets.filter(({ peer }) => peer === undefined);
 }
 
-export const setsOfRoute = ({ received }: Outline, sampleSets: SetsByType): StoredSet[] =>
-  setsSentTo(received.to, sampleSets.get(received.type));
+export const setsOfRoute = (
+  { received }: InteractionOutline,
+  sampleSets: SetsByType,
+): StoredSet[] => setsSentTo(received.to, sampleSets.get(received.type));
 
 /** Of those, the ones made in its states and for one of its requests. */
-export function setsFor(outline: Outline, sampleSets: SetsByType): StoredSet[] {
+export function setsFor(outline: InteractionOutline, sampleSets: SetsByType): StoredSet[] {
   const { prompts } = outline;
   if (!prompts) return [];
   return setsOfRoute(outline, sampleSets).filter((set) => prompts.includes(promptOf(set)));
 }
 
 /** Whether these sets have kept messages, from a run that was not cut short, for all that it asks. */
-export function coverAll({ prompts }: Outline, sets: readonly StoredSet[]): boolean {
+export function coverAll({ prompts }: InteractionOutline, sets: readonly StoredSet[]): boolean {
   const usable = sets.filter(
     ({ isIncomplete, made, faults, keptCount }) =>
       !isIncomplete && made > 0 && (keptCount > 0 || faults.count === made),

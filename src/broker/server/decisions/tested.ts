@@ -4,7 +4,7 @@ import { sum } from '../../../support/lists.ts';
 import { failureRateBound, DEFAULT_CONFIDENCE } from '../../../model/statistics.ts';
 
 /** What some samples of one run of the sender showed of one interaction. */
-export type Run = Pick<
+export type SampleRun = Pick<
   InteractionSamples,
   'samples' | 'failed' | 'findings' | 'toleratedFailureRate' | 'confidence'
 > & {
@@ -13,15 +13,15 @@ export type Run = Pick<
 };
 
 /** All that the samples of one sender version say of one interaction. */
-export interface Trials {
+export interface SampleEvidence {
   /** Oldest first. */
-  runs: Run[];
+  runs: SampleRun[];
   /** Whether they tried all that the interaction asks for. If not, they can only show a failure. */
   isComplete: boolean;
   /** A stock verifier's verdict, unless samples came after its failure. */
   stockSuccess?: boolean;
   /** What the receiver's own code found. No failure rate excuses it. */
-  validated: Pick<Run, 'failed' | 'findings'>[];
+  validated: Pick<SampleRun, 'failed' | 'findings'>[];
   /** Why the receiver's own code must still judge. Each can be waived. */
   unvalidated: Finding[];
 }
@@ -43,7 +43,7 @@ function reopened(findings: readonly Finding[]): Finding[] {
 
 /** Whether some samples failed, and the receiver has not waived all that was wrong with them. */
 export function hasFailure(
-  runs: readonly Pick<Run, 'failed' | 'findings'>[],
+  runs: readonly Pick<SampleRun, 'failed' | 'findings'>[],
   waive: Waive,
 ): boolean {
   return runs.some(({ failed, findings }) => {
@@ -53,7 +53,7 @@ export function hasFailure(
 }
 
 /** The test that `verify` applies to one run, so that a pool passes only if one run like it would. */
-export function isTolerated(runs: readonly Run[]): boolean {
+export function isTolerated(runs: readonly SampleRun[]): boolean {
   const [samples, failed] = [sum(runs, (run) => run.samples), sum(runs, (run) => run.failed)];
   const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = runs.at(-1) ?? {};
   return (
@@ -62,7 +62,7 @@ export function isTolerated(runs: readonly Run[]): boolean {
 }
 
 /** Pools every run of one sender version for one interaction, so that no rerun erases a failure. */
-export function judgeTests(trials: Trials, waive: Waive): TestedEvidence {
+export function judgeTests(trials: SampleEvidence, waive: Waive): TestedEvidence {
   const { runs, isComplete, stockSuccess, validated, unvalidated } = trials;
   const samples = sum(runs, (run) => run.samples);
   // A sample may have failed both ways, so the larger count is all that is known.

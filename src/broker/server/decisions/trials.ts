@@ -5,9 +5,9 @@ import type { InteractionSamples } from '../../protocol/extras.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { groupBy, obtain } from '../../../support/lists.ts';
 import type { PairingFacts, Result, StoredSet } from '../model.ts';
-import type { Outline } from './outline.ts';
+import type { InteractionOutline } from './outline.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
-import type { Run, Trials } from './tested.ts';
+import type { SampleRun, SampleEvidence } from './tested.ts';
 
 /** What goes wrong in a sender whatever its receiver expects. */
 const FAULTS = new Set([
@@ -20,21 +20,21 @@ const FAULTS = new Set([
 ]);
 
 /** What an interaction's schema finds in the kept messages of one set. */
-export type SetVerdict = Pick<Run, 'failed' | 'findings'> & {
+export type SetVerdict = Pick<SampleRun, 'failed' | 'findings'> & {
   /** A mask kept one of the schema's rules from being checked, so these can show only a failure. */
   hasHiddenRule?: boolean;
 };
 
 export interface TrialInputs {
-  outlines: readonly Outline[];
+  outlines: readonly InteractionOutline[];
   /** Those of the pair's other pacts that have results or traffic, by the content's id. */
-  otherOutlines: ReadonlyMap<number, readonly Outline[]>;
+  otherOutlines: ReadonlyMap<number, readonly InteractionOutline[]>;
   /** Undefined for a set that could not be judged in time. */
-  verdictOn: (outline: Outline, set: StoredSet) => SetVerdict | undefined;
+  verdictOn: (outline: InteractionOutline, set: StoredSet) => SetVerdict | undefined;
 }
 
 /** What one result says of one interaction. */
-export interface Reported extends InteractionSamples {
+export interface ReportedRun extends InteractionSamples {
   result: Result;
   /** `same` is a pact that would have given this very result. */
   pact: 'same' | 'changed' | 'foreign';
@@ -48,10 +48,10 @@ export const keyOf = ({
   states?: string[];
 }): string => JSON.stringify([description, ...states.toSorted()]);
 
-const trialsByPact = new WeakMap<readonly Outline[], Map<string, string>>();
+const trialsByPact = new WeakMap<readonly InteractionOutline[], Map<string, string>>();
 
 /** A result names an interaction only by `keyOf`, so those that share a name are compared together. */
-function trialsOf(outlines: readonly Outline[]): Map<string, string> {
+function trialsOf(outlines: readonly InteractionOutline[]): Map<string, string> {
   return obtain(trialsByPact, outlines, () => {
     const named = [...groupBy(outlines, keyOf)];
     return new Map(
@@ -70,8 +70,8 @@ function trialsOf(outlines: readonly Outline[]): Map<string, string> {
 export function reportedRuns(
   { consumer, results, otherResults }: PairingFacts,
   { outlines, otherOutlines }: Omit<TrialInputs, 'verdictOn'>,
-): Map<string, Reported[]> {
-  const runsOf = (result: Result, pactOf: (key: string) => Reported['pact']): Reported[] =>
+): Map<string, ReportedRun[]> {
+  const runsOf = (result: Result, pactOf: (key: string) => ReportedRun['pact']): ReportedRun[] =>
     (result.interactions ?? []).map((run) => {
       // What another version's validator rejected, this version's may accept.
       const isOthers = run.failed > 0 && run.validatedFor?.includes(consumer.number) === false;
@@ -93,7 +93,7 @@ export function reportedRuns(
 }
 
 /** A set as a run. Of one whose messages were not kept, only the faults are known. */
-function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): Run {
+function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): SampleRun {
   const { made, faults, keptCount, toleratedFailureRate, confidence } = set;
   return {
     samples: verdict ? keptCount + faults.count : made,
@@ -105,7 +105,7 @@ function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): Run {
   };
 }
 
-function faultsIn(runs: readonly Reported[]): Run[] {
+function faultsIn(runs: readonly ReportedRun[]): SampleRun[] {
   return runs
     .map((run) => ({ ...run, findings: run.findings.filter(({ code }) => FAULTS.has(code)) }))
     .filter(({ findings }) => findings.length > 0);
@@ -113,10 +113,10 @@ function faultsIn(runs: readonly Reported[]): Run[] {
 
 /** Every fault of the sender on the interaction's type, whoever asked and for what. */
 export function faultsOfType(
-  outline: Outline,
+  outline: InteractionOutline,
   { sampleSets }: PairingFacts,
-  reported: readonly Reported[],
-): Run[] {
+  reported: readonly ReportedRun[],
+): SampleRun[] {
   const sets = setsOfRoute(outline, sampleSets);
   const runs = new Set(sets.map(({ run }) => run));
   return [
@@ -125,9 +125,9 @@ export function faultsOfType(
   ];
 }
 
-interface Situation {
-  outline: Outline;
-  reported: readonly Reported[];
+interface InteractionFacts {
+  outline: InteractionOutline;
+  reported: readonly ReportedRun[];
   /** The places where the receiver has code of its own. */
   unproved: readonly Finding[];
   /** The `peer` of the sender's schema for this route. */
@@ -138,10 +138,10 @@ interface Situation {
 
 function validationsIn(
   { consumer, validations }: PairingFacts,
-  { outline, unproved }: Situation,
+  { outline, unproved }: InteractionFacts,
   sets: readonly StoredSet[],
-  runs: readonly Reported[],
-): Pick<Trials, 'validated' | 'unvalidated'> {
+  runs: readonly ReportedRun[],
+): Pick<SampleEvidence, 'validated' | 'unvalidated'> {
   const byVerifier = runs.filter(({ validatedFor }) => validatedFor?.includes(consumer.number));
   const kept = sets.filter(
     ({ keptCount, run }) => keptCount > 0 && !byVerifier.some(({ result }) => result.run === run),
@@ -164,7 +164,11 @@ function validationsIn(
   };
 }
 
-export function trialsFor(facts: PairingFacts, inputs: TrialInputs, situation: Situation): Trials {
+export function trialsFor(
+  facts: PairingFacts,
+  inputs: TrialInputs,
+  situation: InteractionFacts,
+): SampleEvidence {
   const { outline, reported, peer, isSchemaAccepted } = situation;
   const sampled = reported.filter(({ pact, samples }) => pact === 'same' && samples > 0);
   // Interactions that differ only in their states' parameters count as tested once all of them are.

@@ -2,7 +2,7 @@ import { describeObserved, describeTested } from '../../protocol/evidence-words.
 import type { RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
 import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
-import type { Pairing, Publication, Result } from '../model.ts';
+import type { Pairing, StoredPact, Result } from '../model.ts';
 import { printable } from '../../../support/text.ts';
 import { worstFirst } from '../../../model/outcome.ts';
 
@@ -10,7 +10,7 @@ const MAX_WITNESS_LENGTH = 1000;
 
 export interface JudgedRow extends Pairing {
   /** Absent where the routes between the two are known only from schemas or traffic. */
-  pact?: Publication;
+  pact?: StoredPact;
   /** The newest one. */
   result?: Result;
   evidence: RowEvidence;
@@ -18,7 +18,7 @@ export interface JudgedRow extends Pairing {
   isProving: boolean;
 }
 
-export interface MatrixRow extends JudgedRow {
+export interface ListedRow extends JudgedRow {
   isIgnored: boolean;
 }
 
@@ -27,13 +27,13 @@ interface Notice {
   text: string;
 }
 
-export interface Verdict {
+export interface MatrixVerdict {
   /** Null for unknown. */
   deployable: boolean | null;
   counts: { success: number; failed: number; unknown: number; ignored?: number };
   notices: Notice[];
   /** Failures first, then the unknown, the passes and the ignored. */
-  rows: MatrixRow[];
+  rows: ListedRow[];
 }
 
 export interface Ignored {
@@ -86,7 +86,7 @@ function explainRoute(route: RouteEvidence): string[] {
   });
 }
 
-function noticeFor({ evidence, isIgnored }: MatrixRow): Notice[] {
+function noticeFor({ evidence, isIgnored }: ListedRow): Notice[] {
   const { answer, reason, command, routes } = evidence;
   const details = routes.flatMap(explainRoute);
   if (answer === 'yes' && details.length === 0) return [];
@@ -95,7 +95,7 @@ function noticeFor({ evidence, isIgnored }: MatrixRow): Notice[] {
   return [{ type: answer === 'yes' || isIgnored ? 'warning' : 'error', text: lines.join('\n') }];
 }
 
-function successNotice(rows: readonly MatrixRow[]): Notice {
+function successNotice(rows: readonly ListedRow[]): Notice {
   if (rows.length === 0) return { type: 'success', text: 'There are no missing dependencies' };
   const count = (basis: RowEvidence['basis']): number =>
     rows.filter(({ evidence }) => evidence.basis === basis).length;
@@ -112,7 +112,7 @@ function successNotice(rows: readonly MatrixRow[]): Notice {
 }
 
 /** As in the stock protocol, an unknown row leaves the whole unknown, even beside a failure. */
-export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): Verdict {
+export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): MatrixVerdict {
   const { missing, ignored, isTruncated, warnings } = caveats;
   const rows = judged
     .map((row) => ({ ...row, isIgnored: ignored.some((each) => isIgnoredBy(row, each)) }))

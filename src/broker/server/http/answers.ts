@@ -7,7 +7,7 @@ const MAX_KEPT_CHARACTERS = 16_000_000;
 /** Waivers expire at midnight and summaries with age, so an answer holds only within its minute. */
 const MINUTE_MS = 60_000;
 
-interface Question<Facts> {
+interface CachedQuestion<Facts> {
   /** All that the answer depends on, beside the request's address and the database. */
   body?: string;
   gather: (snapshot: Db) => Promise<Facts>;
@@ -20,7 +20,7 @@ interface Rendered {
   isProvisional?: boolean;
 }
 
-type Answerer = <Facts>(c: Exchange, question: Question<Facts>) => Promise<Response>;
+type Answerer = <Facts>(c: Exchange, question: CachedQuestion<Facts>) => Promise<Response>;
 
 /**
  * Answers from the database as of one moment. Clients poll, so an answer is kept, and is given

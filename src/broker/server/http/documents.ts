@@ -1,13 +1,13 @@
 // The short forms in which resources stand inside one another.
 
-import type { Publication, Ref, Version, VersionName } from '../model.ts';
+import type { StoredPact, Ref, Version, VersionName } from '../model.ts';
 import { pacticipantPath, pactPath, refPath, versionPath } from '../paths.ts';
 import { type Exchange, type Link, link } from './context.ts';
 
-export const pactName = ({ content, versionNumber }: Publication): string =>
+export const pactName = ({ content, versionNumber }: StoredPact): string =>
   `Pact between ${content.consumer} (${versionNumber}) and ${content.provider}`;
 
-export const pactLink = (c: Exchange, pact: Publication): Link =>
+export const pactLink = (c: Exchange, pact: StoredPact): Link =>
   link(c, pactPath(pact.content, pact.versionNumber), pactName(pact), 'Pact');
 
 export const pacticipantLink = (c: Exchange, name: string): Link =>

@@ -1,6 +1,6 @@
 // Finds what a request's path names, or refuses with 404.
 
-import type { Integration, PactPick, Publication, Version } from '../model.ts';
+import type { Integration, PactPick, StoredPact, Version } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
 import { type Environment, findEnvironment } from '../store/environments.ts';
@@ -55,7 +55,7 @@ export async function pactAt(
   db: Db,
   address: PactAddress,
   pick = pickFor(address),
-): Promise<Publication> {
+): Promise<StoredPact> {
   const { consumer, provider, sha } = address;
   const pact =
     sha === undefined

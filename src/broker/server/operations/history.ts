@@ -1,5 +1,5 @@
 import type { MatrixQuery } from '../decisions/matrix-query.ts';
-import type { Integration, Pairing, Publication, Version } from '../model.ts';
+import type { Integration, Pairing, StoredPact, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { pactHistory, pickPacts } from '../store/pacts.ts';
 import { verifiersOf } from '../store/results.ts';
@@ -9,7 +9,7 @@ const DEFAULT_ROWS = 100;
 const MAX_ROWS = 1000;
 
 /** The chosen versions of each side. Undefined leaves a side open. */
-interface Sides {
+interface ChosenVersions {
   consumers?: readonly Version[];
   providers?: readonly Version[];
 }
@@ -25,7 +25,7 @@ async function pactsOf(
   pair: Integration,
   limit: number,
   consumers?: readonly Version[],
-): Promise<Publication[]> {
+): Promise<StoredPact[]> {
   if (!consumers) return pactHistory(db, { ...pair, limit });
   const own = consumers
     .slice(0, limit)
@@ -40,7 +40,7 @@ async function pactsOf(
 export async function historyOf(
   db: Db,
   pair: Integration,
-  { consumers, providers }: Sides,
+  { consumers, providers }: ChosenVersions,
   { limit: asked = DEFAULT_ROWS, latestby }: MatrixQuery,
 ): Promise<History> {
   const limit = Math.min(asked, MAX_ROWS);

@@ -2,7 +2,7 @@ import { obtain } from '../../../support/lists.ts';
 import type { Broker } from '../broker.ts';
 import { daysAgo } from '../clock.ts';
 import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
-import type { Outline } from '../decisions/outline.ts';
+import type { InteractionOutline } from '../decisions/outline.ts';
 import { setsFor } from '../decisions/sample-match.ts';
 import type { SetVerdict } from '../decisions/trials.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
@@ -28,7 +28,7 @@ interface Circumstances {
 }
 
 /** All that the store says of some pairings. Judging it may wait for proofs, and needs no snapshot. */
-export interface Dossier extends Circumstances {
+export interface StoredEvidence extends Circumstances {
   pairings: PairingFacts[];
   traffic: PairTraffic[];
 }
@@ -45,7 +45,7 @@ export function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> 
 async function proofsFor(
   { prover }: Broker,
   { consumer, provider, pact }: PairingFacts,
-  outlines: readonly Outline[],
+  outlines: readonly InteractionOutline[],
 ): Promise<RowInputs['proofs']> {
   if (!provider || !outlines.some(({ isLossy }) => isLossy || provider.schemas)) return undefined;
   const declaredOnly = [consumer, provider]
@@ -58,7 +58,7 @@ async function proofsFor(
 async function verdictsFor(
   { prover }: Broker,
   { pact, sampleSets }: PairingFacts,
-  outlines: readonly Outline[],
+  outlines: readonly InteractionOutline[],
 ): Promise<RowInputs['verdictOn']> {
   const requests = outlines.flatMap((outline, index) =>
     setsFor(outline, sampleSets)
@@ -66,7 +66,7 @@ async function verdictsFor(
       .map((set): SetRequest => [index, set]),
   );
   const verdicts = requests.length > 0 ? await prover.judgeSets(pact.content, requests) : [];
-  const byOutline = new Map<Outline, Map<StoredSet, SetVerdict | null | undefined>>();
+  const byOutline = new Map<InteractionOutline, Map<StoredSet, SetVerdict | null | undefined>>();
   for (const [step, [index, set]] of requests.entries()) {
     obtain(byOutline, outlines[index]!, () => new Map()).set(set, verdicts[step]);
   }
@@ -104,12 +104,12 @@ const hasExtras = ({
   results.some(({ interactions }) => interactions);
 
 /** Leaves out the pairings that have no pact. */
-export async function gatherDossier(
+export async function gatherStoredEvidence(
   db: Db,
   pairings: readonly Pairing[],
   circumstances: Circumstances,
   replayDays: number,
-): Promise<Dossier> {
+): Promise<StoredEvidence> {
   const { environment, candidates } = circumstances;
   const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
   const scopes = new Map<string, TrafficScope>();
@@ -127,15 +127,15 @@ export async function gatherDossier(
   return { ...circumstances, pairings: facts, traffic };
 }
 
-export function judgeDossier(
+export function judgeStoredEvidence(
   broker: Broker,
-  dossier: Dossier,
+  stored: StoredEvidence,
   baseUrl: string,
 ): Promise<JudgedRow[]> {
-  const { environment, destination, isCandidate } = dossier;
+  const { environment, destination, isCandidate } = stored;
   const now = new Date();
   const trafficOf = new Map(
-    dossier.traffic.map((each) => [pairKey(each.provider, each.consumer), each]),
+    stored.traffic.map((each) => [pairKey(each.provider, each.consumer), each]),
   );
   async function judge(facts: PairingFacts): Promise<JudgedRow> {
     const { consumer, providerName, provider, pact, results } = facts;
@@ -164,5 +164,5 @@ export function judgeDossier(
     const [evidence, { isProving }] = [judgeRow(facts, inputs), inputs];
     return { consumer, providerName, provider, pact, result: results.at(-1), evidence, isProving };
   }
-  return Promise.all(dossier.pairings.map(judge));
+  return Promise.all(stored.pairings.map(judge));
 }

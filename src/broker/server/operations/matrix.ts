@@ -2,14 +2,19 @@ import type { Broker } from '../broker.ts';
 import { describeChoice, type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
 import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
-import { type Caveats, type JudgedRow, type Verdict, verdictOf } from '../decisions/verdict.ts';
+import {
+  type Caveats,
+  type JudgedRow,
+  type MatrixVerdict,
+  verdictOf,
+} from '../decisions/verdict.ts';
 import type { Integration, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
-import { type Dossier, gatherDossier, judgeDossier } from './judge.ts';
-import { gatherSchemaPairs, judgeSchemaPairs, type SchemaPair } from './schema-routes.ts';
+import { type StoredEvidence, gatherStoredEvidence, judgeStoredEvidence } from './judge.ts';
+import { gatherSchemaPairs, judgeSchemaPairs, type PublisherPair } from './schema-routes.ts';
 import { gatherUncovered, judgeUncovered, type ReceivedTraffic } from './uncovered-traffic.ts';
 import { caveatsOf, distinct, historiesOf, isOpen, namesIn, scopeOf } from './scope.ts';
 
@@ -31,8 +36,8 @@ async function releasesBetween(
 }
 
 interface MatrixFacts {
-  dossier: Dossier;
-  schemaPairs: SchemaPair[];
+  stored: StoredEvidence;
+  schemaPairs: PublisherPair[];
   uncovered: ReceivedTraffic[];
   caveats: Caveats;
 }
@@ -60,26 +65,26 @@ export async function gatherMatrix(
   const circumstances = { environment, destination: describeChoice(query), isCandidate };
   const candidates = selected.flatMap((each) => each ?? []);
   const destination = pickOf(query);
-  const [dossier, schemaPairs] = await Promise.all([
-    gatherDossier(db, pairings, { ...circumstances, candidates }, replayDays),
+  const [stored, schemaPairs] = await Promise.all([
+    gatherStoredEvidence(db, pairings, { ...circumstances, candidates }, replayDays),
     gatherSchemaPairs(db, candidates, destination),
   ]);
-  const uncovered = await gatherUncovered(db, dossier);
+  const uncovered = await gatherUncovered(db, stored);
   const others = schemaPairs.flatMap(({ pairing }) => [pairing.consumer, pairing.provider]);
   const caveats = caveatsOf(query, scope, histories, [
     ...others.map(({ pacticipant }) => pacticipant),
     ...uncovered.map(({ traffic }) => traffic.provider),
   ]);
-  return { dossier, schemaPairs, uncovered, caveats };
+  return { stored, schemaPairs, uncovered, caveats };
 }
 
 export async function judgeMatrix(
   broker: Broker,
-  { dossier, schemaPairs, uncovered, caveats }: MatrixFacts,
+  { stored, schemaPairs, uncovered, caveats }: MatrixFacts,
   baseUrl: string,
-): Promise<Verdict> {
+): Promise<MatrixVerdict> {
   const [withPacts, bySchemas, byTraffic] = await Promise.all([
-    judgeDossier(broker, dossier, baseUrl),
+    judgeStoredEvidence(broker, stored, baseUrl),
     judgeSchemaPairs(broker, schemaPairs),
     judgeUncovered(broker, uncovered),
   ]);
@@ -91,7 +96,7 @@ export async function askMatrix(
   broker: Broker,
   query: MatrixQuery,
   baseUrl: string,
-): Promise<Verdict> {
+): Promise<MatrixVerdict> {
   const facts = await read(broker.db, (db) => gatherMatrix(db, query, broker.settings.replayDays));
   return judgeMatrix(broker, facts, baseUrl);
 }
@@ -109,15 +114,15 @@ export async function fleetRows(
     isCandidate: () => false,
     candidates: [],
   };
-  const dossier = await read(broker.db, async (db) => {
+  const stored = await read(broker.db, async (db) => {
     const integrations = await listIntegrations(db);
     const versions = await pickVersions(db, [...namesIn(integrations)], pick);
-    return gatherDossier(
+    return gatherStoredEvidence(
       db,
       pairUp(integrations, versions),
       circumstances,
       broker.settings.replayDays,
     );
   });
-  return judgeDossier(broker, dossier, baseUrl);
+  return judgeStoredEvidence(broker, stored, baseUrl);
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../support/lists.ts';
 import { daysAgo } from '../clock.ts';
-import { type Search, searchesFor } from '../decisions/consumer-selectors.ts';
-import type { Publication, Ref } from '../model.ts';
+import { type PactSearch, searchesFor } from '../decisions/consumer-selectors.ts';
+import type { StoredPact, Ref } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
 import { findPacticipant } from '../store/pacticipants.ts';
@@ -21,20 +21,20 @@ interface VerificationRequest {
 }
 
 interface Match {
-  pact: Publication;
+  pact: StoredPact;
   reason: string;
 }
 
 /** One content to verify, with every publication that led to it, newest first. */
 export interface VerifiablePact {
-  pact: Publication;
+  pact: StoredPact;
   matches: Match[];
   /** Undefined when the verifier did not ask. */
   isPending?: boolean;
   isWip: boolean;
 }
 
-async function runSearch(db: Db, provider: string, search: Search): Promise<Match[]> {
+async function runSearch(db: Db, provider: string, search: PactSearch): Promise<Match[]> {
   const { pick, reason, consumer, fallback } = search;
   const pacts = await pickPacts(db, { provider, consumer }, pick);
   if (pacts.length === 0 && 'by' in pick && pick.by === 'environment') {

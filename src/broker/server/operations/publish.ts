@@ -1,7 +1,7 @@
 import { groupBy } from '../../../support/lists.ts';
 import type { Broker } from '../broker.ts';
 import { findSlip } from '../decisions/similar-names.ts';
-import type { PactContent, Publication, Published } from '../model.ts';
+import type { PactContent, StoredPact, Published } from '../model.ts';
 import type { Reader } from '../reading/reader.ts';
 import { Refusal } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
@@ -57,7 +57,7 @@ async function replace(
   db: Db,
   reader: Reader,
   version: VersionKey,
-  earlier: Publication,
+  earlier: StoredPact,
   pact: OfferedPact,
 ): Promise<Published> {
   if (earlier.content.sha === pact.sha) return { pact: earlier, change: 'none' };
@@ -78,7 +78,7 @@ async function attach(
   reader: Reader,
   version: VersionKey,
   pacts: readonly OfferedPact[],
-  linked: readonly Publication[],
+  linked: readonly StoredPact[],
 ): Promise<Published[]> {
   const all = linked.length === pacts.length ? linked : await pactsOfVersion(db, version);
   const held = new Map(all.map((pact) => [pact.content.provider, pact]));

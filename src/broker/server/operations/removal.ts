@@ -1,6 +1,6 @@
 // Deleting what a live version rests on would leave its counterparts free to break it.
 
-import type { Integration, Publication, Version, VersionName } from '../model.ts';
+import type { Integration, StoredPact, Version, VersionName } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
 import { deleteEnvironment, type Environment } from '../store/environments.ts';
@@ -25,12 +25,12 @@ function refuseIfLive(what: string, versions: Iterable<Version>): void {
   }
 }
 
-async function refuseIfUsed(db: Db, what: string, pacts: readonly Publication[]): Promise<void> {
+async function refuseIfUsed(db: Db, what: string, pacts: readonly StoredPact[]): Promise<void> {
   const ids = pacts.map(({ versionId }) => versionId);
   refuseIfLive(what, (await versionsById(db, ids)).values());
 }
 
-export async function removePact(db: Db, pact: Publication): Promise<void> {
+export async function removePact(db: Db, pact: StoredPact): Promise<void> {
   await refuseIfUsed(db, 'this pact', [pact]);
   await deletePact(db, pact);
 }

@@ -2,7 +2,7 @@ import { InputError } from '../../../support/input-error.ts';
 import type { Broker } from '../broker.ts';
 import { secondsFromNow } from '../clock.ts';
 import { type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
-import type { Verdict } from '../decisions/verdict.ts';
+import type { MatrixVerdict } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
 import { found, Unavailable } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
@@ -54,7 +54,7 @@ export async function judgeAndReserve(
   query: MatrixQuery,
   seconds: number,
   baseUrl: string,
-): Promise<{ verdict: Verdict; reserved: Reservation[] }> {
+): Promise<{ verdict: MatrixVerdict; reserved: Reservation[] }> {
   const { environment } = query;
   if (environment === undefined) throw new InputError('Name the environment to reserve in.');
   const gather = (db: Db): Promise<[Awaited<ReturnType<typeof gatherMatrix>>, Version[]]> =>

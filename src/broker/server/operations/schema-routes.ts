@@ -4,11 +4,11 @@ import type { VersionSchema } from '../../protocol/extras.ts';
 import { obtain } from '../../../support/lists.ts';
 import type { Broker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
-import type { Outline } from '../decisions/outline.ts';
+import type { InteractionOutline } from '../decisions/outline.ts';
 import { judgeSchemaRoute } from '../decisions/pactless.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import { schemasToward } from '../decisions/version-schemas.ts';
-import type { Pairing, Publication, Version, VersionPick } from '../model.ts';
+import type { Pairing, StoredPact, Version, VersionPick } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { pactsOfVersion } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
@@ -17,16 +17,16 @@ import { inTime } from './judge.ts';
 import { distinct } from './scope.ts';
 
 /** A sender's schema, with the receiver's for that type if it has one. */
-interface Match {
+interface SchemaMatch {
   sent: VersionSchema;
   accepted?: VersionSchema;
 }
 
-export interface SchemaPair {
+export interface PublisherPair {
   pairing: Pairing & { provider: Version };
-  matches: Match[];
+  matches: SchemaMatch[];
   /** Those of the receiver and of the sender, with any counterpart. */
-  pacts: Publication[];
+  pacts: StoredPact[];
 }
 
 async function counterpartsOf(
@@ -57,7 +57,7 @@ export async function gatherSchemaPairs(
   db: Db,
   candidates: readonly Version[],
   destination: VersionPick | undefined,
-): Promise<SchemaPair[]> {
+): Promise<PublisherPair[]> {
   const publishers = candidates.filter(({ schemas }) => schemas);
   if (publishers.length === 0) return [];
   const others = destination ? await counterpartsOf(db, candidates, destination) : [];
@@ -67,11 +67,11 @@ export async function gatherSchemaPairs(
       all.map(async (each) => [each, await readSchemas(db, each.schemas)] as const),
     ),
   );
-  const pacts = new Map<Version, Promise<Publication[]>>();
-  const pactsOf = (version: Version): Promise<Publication[]> =>
+  const pacts = new Map<Version, Promise<StoredPact[]>>();
+  const pactsOf = (version: Version): Promise<StoredPact[]> =>
     obtain(pacts, version, () => pactsOfVersion(db, version));
 
-  function pairOf(provider: Version, consumer: Version): Promise<SchemaPair>[] {
+  function pairOf(provider: Version, consumer: Version): Promise<PublisherPair>[] {
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
     if (from === to) return [];
     const accepts = schemasToward(schemas.get(consumer) ?? [], 'accepts', from);
@@ -95,8 +95,8 @@ export async function gatherSchemaPairs(
 function isCovered(
   from: string,
   to: string,
-  { sent, accepted }: Match,
-  outlines: readonly Outline[],
+  { sent, accepted }: SchemaMatch,
+  outlines: readonly InteractionOutline[],
 ): boolean {
   const isAddressed = sent.peer !== undefined || accepted?.peer !== undefined;
   return outlines.some(({ route, received }) => {
@@ -112,11 +112,11 @@ function isCovered(
 
 export async function judgeSchemaPairs(
   broker: Broker,
-  pairs: readonly SchemaPair[],
+  pairs: readonly PublisherPair[],
 ): Promise<{ rows: JudgedRow[]; warnings: string[] }> {
   const now = new Date();
   const warnings: string[] = [];
-  async function judge({ pairing, matches, pacts }: SchemaPair): Promise<JudgedRow[]> {
+  async function judge({ pairing, matches, pacts }: PublisherPair): Promise<JudgedRow[]> {
     const { consumer, provider } = pairing;
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
     const outlines = (

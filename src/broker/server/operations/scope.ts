@@ -7,7 +7,7 @@ import {
   describeChoice,
   type MatrixQuery,
   pickOf,
-  type Selector,
+  type MatrixSelector,
 } from '../decisions/matrix-query.ts';
 import type { Caveats } from '../decisions/verdict.ts';
 import type { Integration, Version } from '../model.ts';
@@ -28,7 +28,7 @@ export async function requireEnvironment(db: Db, name: string | undefined): Prom
 }
 
 /** Undefined for a selector that leaves its versions open. Names are checked only on a miss. */
-async function resolve(db: Db, selector: Selector): Promise<Version[] | undefined> {
+async function resolve(db: Db, selector: MatrixSelector): Promise<Version[] | undefined> {
   const pick = pickOf(selector);
   const versions = pick && (await pickVersions(db, [selector.pacticipant], pick));
   if (versions?.length) return versions;
@@ -44,7 +44,7 @@ export const distinct = (versions: readonly Version[]): Version[] => [
   ...new Map(versions.map((version) => [version.id, version])).values(),
 ];
 
-interface Scope {
+interface MatrixScope {
   integrations: Integration[];
   /** Those of them between two selected agents. */
   amongNamed: Integration[];
@@ -72,7 +72,7 @@ async function refuseTagForEnvironment(
   );
 }
 
-export async function scopeOf(db: Db, query: MatrixQuery): Promise<Scope> {
+export async function scopeOf(db: Db, query: MatrixQuery): Promise<MatrixScope> {
   const { selectors, environment } = query;
   const named = selectors.map(({ pacticipant }) => pacticipant);
   const destination = pickOf(query);
@@ -98,10 +98,10 @@ export async function scopeOf(db: Db, query: MatrixQuery): Promise<Scope> {
   return { integrations, amongNamed, selected, versions, open };
 }
 
-export const isOpen = ({ open }: Scope, { consumer, provider }: Integration): boolean =>
+export const isOpen = ({ open }: MatrixScope, { consumer, provider }: Integration): boolean =>
   open.has(consumer) || open.has(provider);
 
-export function historiesOf(db: Db, scope: Scope, query: MatrixQuery): Promise<History[]> {
+export function historiesOf(db: Db, scope: MatrixScope, query: MatrixQuery): Promise<History[]> {
   const versionsOf = groupBy(scope.versions, ({ pacticipant }) => pacticipant);
   const sideOf = (name: string): Version[] | undefined =>
     scope.open.has(name) ? undefined : (versionsOf.get(name) ?? []);
@@ -119,7 +119,10 @@ export function historiesOf(db: Db, scope: Scope, query: MatrixQuery): Promise<H
 }
 
 /** Unlike an environment, a tag or a main branch is not known to exist: it may be misspelt, or unset. */
-function unjudgedConsumers(query: MatrixQuery, { integrations, versions, open }: Scope): string[] {
+function unjudgedConsumers(
+  query: MatrixQuery,
+  { integrations, versions, open }: MatrixScope,
+): string[] {
   if (query.environment !== undefined) return [];
   const present = new Set([
     ...open,
@@ -132,7 +135,7 @@ function unjudgedConsumers(query: MatrixQuery, { integrations, versions, open }:
 
 export function caveatsOf(
   query: MatrixQuery,
-  scope: Scope,
+  scope: MatrixScope,
   histories: readonly History[],
   withoutPacts: readonly string[],
 ): Caveats {

@@ -12,7 +12,7 @@ import type { Db } from '../store/db.ts';
 import { pactsOfVersion } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { pickVersions } from '../store/versions.ts';
-import type { Dossier } from './judge.ts';
+import type { StoredEvidence } from './judge.ts';
 
 /** The traffic from one sender to one candidate, with what the candidate says that it takes. */
 export interface ReceivedTraffic {
@@ -29,7 +29,7 @@ export interface ReceivedTraffic {
 
 export async function gatherUncovered(
   db: Db,
-  { candidates, traffic: all, environment }: Dossier,
+  { candidates, traffic: all, environment }: StoredEvidence,
 ): Promise<ReceivedTraffic[]> {
   async function gather(consumer: Version): Promise<ReceivedTraffic[]> {
     const own = all.filter((traffic) => traffic.consumer === consumer.pacticipant);

@@ -1,5 +1,5 @@
 import { InputError } from '../../../support/input-error.ts';
-import type { MatrixQuery, Selector } from '../decisions/matrix-query.ts';
+import type { MatrixQuery, MatrixSelector } from '../decisions/matrix-query.ts';
 import { type App, type Exchange } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
 import { PAIR } from '../http/patterns.ts';
@@ -45,7 +45,7 @@ function pactBadge(pick?: PactPick): Badge {
       const { db } = c.var.broker;
       const { content, versionNumber } = await pactAt(db, names, pick);
       const version = (await findResult(db, content))?.providerVersion;
-      const provider: Selector = { pacticipant: names.provider, version, latest: true };
+      const provider: MatrixSelector = { pacticipant: names.provider, version, latest: true };
       return { selectors: [{ pacticipant: names.consumer, version: versionNumber }, provider] };
     },
   };

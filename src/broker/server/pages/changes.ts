@@ -6,7 +6,7 @@ import { resolveSchema } from '../../../schema/resolve.ts';
 
 const MAX_FIELDS = 6000;
 
-export interface Change {
+export interface ContractChange {
   kind: 'added' | 'removed' | 'changed';
   /** The interaction, and for a call which of its messages. */
   message: string;
@@ -51,13 +51,13 @@ export const givenOf = ({ states }: Interaction): string =>
 /** Calls `compare` for each key of either map, with what each map has there. */
 function compareByKey<Value>(
   [before, after]: Map<string, Value>[],
-  compare: (key: string, before?: Value, after?: Value) => Change[],
-): Change[] {
+  compare: (key: string, before?: Value, after?: Value) => ContractChange[],
+): ContractChange[] {
   const keys = new Set([...(after?.keys() ?? []), ...(before?.keys() ?? [])]);
   return [...keys].flatMap((key) => compare(key, before?.get(key), after?.get(key)));
 }
 
-function fieldChanges(message: string, parts: Part[], allowance: Allowance): Change[] {
+function fieldChanges(message: string, parts: Part[], allowance: Allowance): ContractChange[] {
   const described = parts.map(
     (part) =>
       new Map(
@@ -75,7 +75,7 @@ function fieldChanges(message: string, parts: Part[], allowance: Allowance): Cha
 }
 
 /** What differs between two pacts, field by field. */
-export function changesBetween(older: Pact, newer: Pact): Change[] {
+export function changesBetween(older: Pact, newer: Pact): ContractChange[] {
   const interactions = [older, newer].map(
     (pact) =>
       new Map(pact.interactions.map((each) => [`${each.type} ${givenOf(each)}`.trim(), each])),

@@ -16,7 +16,7 @@ import {
 import { worstFirst } from '../../../model/outcome.ts';
 
 /** One version of a consumer held against one version of its provider. */
-export interface Check {
+export interface PairEvidence {
   consumer: string;
   consumerVersion: string;
   provider: string;
@@ -29,10 +29,10 @@ export interface Check {
   stockReport?: unknown;
 }
 
-type Kind = 'tested' | 'proved' | 'observed';
-type Status = RouteEvidence[Kind]['status'];
+type EvidenceKind = 'tested' | 'proved' | 'observed';
+type Status = RouteEvidence[EvidenceKind]['status'];
 
-const KINDS: Kind[] = ['tested', 'proved', 'observed'];
+const KINDS: EvidenceKind[] = ['tested', 'proved', 'observed'];
 
 // The worst comes first.
 const STATUSES = new Map<Status, [Tone, string]>([
@@ -76,7 +76,7 @@ export function evidenceCells({
 }
 
 export function checkUrl(
-  { consumer, consumerVersion, provider, providerVersion }: Check,
+  { consumer, consumerVersion, provider, providerVersion }: PairEvidence,
   environment?: string,
 ): string {
   return pageUrl('check', { consumer, consumerVersion, provider, providerVersion, environment });
@@ -86,7 +86,7 @@ export function contractUrl({
   consumer,
   provider,
   content,
-}: Pick<Check, 'consumer' | 'provider'> & { content?: string }): string {
+}: Pick<PairEvidence, 'consumer' | 'provider'> & { content?: string }): string {
   return pageUrl('contract', { consumer, provider, content });
 }
 
@@ -96,7 +96,7 @@ function routeCard(route: RouteEvidence): Markup {
     proved.witness !== undefined &&
     html`<h3>Witness: the sender may send this</h3>
       ${jsonBlock(proved.witness)}`;
-  const entry = (kind: Kind, words: string, more?: unknown): Markup =>
+  const entry = (kind: EvidenceKind, words: string, more?: unknown): Markup =>
     html`<dt>${kind}</dt>
       <dd>
         <span class="toned ${worstStatus([route[kind].status])[0]}">${words}</span
@@ -116,7 +116,7 @@ function routeCard(route: RouteEvidence): Markup {
 }
 
 /** All the evidence on one pair of versions, each failure with its fix. */
-export function checkPage(check: Check, environment?: string): Page {
+export function checkPage(check: PairEvidence, environment?: string): Page {
   const { consumer, consumerVersion, provider, providerVersion, evidence } = check;
   const title = html`${consumer} ${versionLabel(consumerVersion)}
     <span class="soft">with</span> ${provider} ${versionLabel(providerVersion)}`;

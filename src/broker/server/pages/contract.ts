@@ -3,7 +3,7 @@ import { formatPath } from '../../../model/format.ts';
 import type { Interaction, Pact, Part } from '../../../contracts/pact/model.ts';
 import {
   type Allowance,
-  type Change,
+  type ContractChange,
   newAllowance,
   changesBetween,
   fieldsOf,
@@ -82,7 +82,7 @@ function interactionCard(interaction: Interaction, allowance: Allowance): Markup
   </section>`;
 }
 
-function changesCard(changes: Change[], since: Revision): Markup {
+function changesCard(changes: ContractChange[], since: Revision): Markup {
   const rows = changes.map(({ kind, message, path, before, after }) => [
     chip('none', kind),
     message,

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { RouteEvidence } from '../../protocol/extras.ts';
-import { type Check, checkUrl, evidenceCells } from './check.ts';
+import { type PairEvidence, checkUrl, evidenceCells } from './check.ts';
 import { graph } from './graph.ts';
 import { heading, link, type Page, tabs } from './layout.ts';
 import {
@@ -24,17 +24,17 @@ export interface FleetView {
   environments: string[];
   /** Narrows the page to the routes of one agent. */
   agent?: string;
-  checks: Check[];
+  checks: PairEvidence[];
 }
 
 /** One route between one pair of versions, over all its provider states. */
 interface Line extends Route {
   answer: Answer;
-  check: Check;
+  check: PairEvidence;
   routes: RouteEvidence[];
 }
 
-function linesOf(check: Check): Line[] {
+function linesOf(check: PairEvidence): Line[] {
   const { answer, routes } = check.evidence;
   if (routes.length === 0)
     return [
@@ -61,7 +61,10 @@ function routeTable(title: string, rows: unknown[][]): Markup | undefined {
 function overview(lines: Line[], { environment }: FleetView): Markup {
   const agentUrl = (agent: string): string =>
     pageUrl('', { environment: environment ?? '', agent });
-  const end = (name: string, { consumer, consumerVersion, providerVersion }: Check): Markup =>
+  const end = (
+    name: string,
+    { consumer, consumerVersion, providerVersion }: PairEvidence,
+  ): Markup =>
     html`${link(agentUrl(name), name)}
     ${versionLabel(name === consumer ? consumerVersion : providerVersion)}`;
   const amount = (wanted: Answer): number => lines.filter(({ answer }) => answer === wanted).length;

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { type Check, checkUrl, contractUrl, evidenceCells } from './check.ts';
+import { type PairEvidence, checkUrl, contractUrl, evidenceCells } from './check.ts';
 import { chooser, heading, link, type Page } from './layout.ts';
 import {
   answerChip,
@@ -22,7 +22,7 @@ export interface MatrixView {
   environment?: string;
   /** Present once an agent is chosen. */
   answer?: Answer;
-  checks: Check[];
+  checks: PairEvidence[];
 }
 
 function verdict({ agent, version = '', environment, checks }: MatrixView, answer: Answer): Markup {

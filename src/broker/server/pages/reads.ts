@@ -3,10 +3,10 @@ import { groupBy } from '../../../support/lists.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { daysAgo } from '../clock.ts';
-import type { JudgedRow, Verdict } from '../decisions/verdict.ts';
+import type { JudgedRow, MatrixVerdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
-import type { Integration, Publication } from '../model.ts';
+import type { Integration, StoredPact } from '../model.ts';
 import { askMatrix, fleetRows } from '../operations/matrix.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
@@ -17,7 +17,7 @@ import { livePacts } from '../store/pairings.ts';
 import { findResult } from '../store/results.ts';
 import { listSummaries } from '../store/summaries.ts';
 import { listVersions } from '../store/versions.ts';
-import type { Check } from './check.ts';
+import type { PairEvidence } from './check.ts';
 import type { ContractView, Revision } from './contract.ts';
 import type { Drift, DriftView } from './drift.ts';
 import type { FleetView } from './fleet.ts';
@@ -27,16 +27,16 @@ import type { Answer } from '../../../model/outcome.ts';
 
 const MAX_LISTED_VERSIONS = 50;
 
-export type Source = Env['Variables'];
-export type Query = Partial<Record<string, string>>;
+export type PageSource = Env['Variables'];
+export type PageQuery = Partial<Record<string, string>>;
 
 /** Unlike the protocol's verdict, a failure outweighs an unknown. */
-export function answerOf({ deployable, counts }: Verdict): Answer {
+export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
   if (deployable) return 'yes';
   return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
 }
 
-function toCheck({ consumer, providerName, provider, pact, evidence }: JudgedRow): Check {
+function toCheck({ consumer, providerName, provider, pact, evidence }: JudgedRow): PairEvidence {
   return {
     consumer: consumer.pacticipant,
     consumerVersion: consumer.number,
@@ -51,7 +51,7 @@ function toRevision({
   content: { consumer, provider, sha },
   versionNumber,
   created,
-}: Publication): Revision {
+}: StoredPact): Revision {
   return { consumer, provider, content: sha, version: versionNumber, publishedAt: created };
 }
 
@@ -75,7 +75,7 @@ async function chooseEnvironment(
   return { environments, environment: chosen?.name, uuid: chosen?.uuid };
 }
 
-export async function readFleet(source: Source, query: Query): Promise<FleetView> {
+export async function readFleet(source: PageSource, query: PageQuery): Promise<FleetView> {
   const { broker, baseUrl } = source;
   const { environments, environment } = await chooseEnvironment(broker.db, query.environment);
   const checks = (await fleetRows(broker, baseUrl, environment)).map(toCheck);
@@ -86,7 +86,10 @@ export async function readFleet(source: Source, query: Query): Promise<FleetView
   return { environments, environment, agent: query.agent || undefined, checks };
 }
 
-export async function readMatrix({ broker, baseUrl }: Source, query: Query): Promise<MatrixView> {
+export async function readMatrix(
+  { broker, baseUrl }: PageSource,
+  query: PageQuery,
+): Promise<MatrixView> {
   const { db } = broker;
   const { environments, environment } = await chooseEnvironment(db, query.environment ?? '');
   const agents = (await listPacticipants(db)).map(({ name }) => name);
@@ -123,7 +126,10 @@ export async function readMatrix({ broker, baseUrl }: Source, query: Query): Pro
   };
 }
 
-export async function readCheck({ broker, baseUrl }: Source, query: Query): Promise<Check> {
+export async function readCheck(
+  { broker, baseUrl }: PageSource,
+  query: PageQuery,
+): Promise<PairEvidence> {
   const {
     consumer = '',
     consumerVersion = '',
@@ -157,19 +163,19 @@ export async function readCheck({ broker, baseUrl }: Source, query: Query): Prom
   return { ...toCheck(row), stockReport: failure?.details.testResults };
 }
 
-export async function readContracts({ broker: { db } }: Source): Promise<Revision[]> {
+export async function readContracts({ broker: { db } }: PageSource): Promise<Revision[]> {
   return (await newestPacts(db))
     .map(toRevision)
     .toSorted((a, b) => a.consumer.localeCompare(b.consumer));
 }
 
-async function pactOf(db: Db, { content }: Publication): Promise<Pact> {
+async function pactOf(db: Db, { content }: StoredPact): Promise<Pact> {
   return parsePact(JSON.parse(await readContent(db, content)));
 }
 
 export async function readContract(
-  { broker: { db } }: Source,
-  query: Query,
+  { broker: { db } }: PageSource,
+  query: PageQuery,
 ): Promise<ContractView> {
   const { consumer = '', provider = '', content: sha } = query;
   const pair: Integration = { consumer, provider };
@@ -191,8 +197,8 @@ export async function readContract(
 }
 
 export async function readDrift(
-  { broker: { db, settings } }: Source,
-  query: Query,
+  { broker: { db, settings } }: PageSource,
+  query: PageQuery,
 ): Promise<DriftView> {
   const { environments, environment, uuid } = await chooseEnvironment(
     db,

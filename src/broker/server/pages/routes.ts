@@ -9,19 +9,19 @@ import { fleetPage } from './fleet.ts';
 import { documentOf, heading, type Page } from './layout.ts';
 import { matrixPage } from './matrix.ts';
 import {
-  type Query,
+  type PageQuery,
   readCheck,
   readContract,
   readContracts,
   readDrift,
   readFleet,
   readMatrix,
-  type Source,
+  type PageSource,
 } from './reads.ts';
 import { respond } from './respond.ts';
 import { ICON, STYLE } from './style.ts';
 
-const PAGES: Record<string, (source: Source, query: Query) => Promise<Page>> = {
+const PAGES: Record<string, (source: PageSource, query: PageQuery) => Promise<Page>> = {
   '/ui': async (source, query) => fleetPage(await readFleet(source, query)),
   '/ui/matrix': async (source, query) => matrixPage(await readMatrix(source, query)),
   '/ui/check': async (source, query) =>

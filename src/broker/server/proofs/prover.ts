@@ -1,8 +1,8 @@
 import { canonicalHash } from '../../../support/canonical.ts';
-import type { Outline } from '../decisions/outline.ts';
+import type { InteractionOutline } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
 import type { SetVerdict } from '../decisions/trials.ts';
-import { Lane } from '../lane.ts';
+import { JobThread } from '../job-thread.ts';
 import type { Content, StoredSet } from '../model.ts';
 import { contentPath } from '../paths.ts';
 import type { Db } from '../store/db.ts';
@@ -22,7 +22,7 @@ const MAX_CACHED_CHARACTERS = 25_000_000;
 
 interface PactRequest {
   content: Content;
-  outlines: readonly Outline[];
+  outlines: readonly InteractionOutline[];
   /** The hash of the provider's schemas, if it has any. */
   schemas?: string;
   declaredOnly: string[];
@@ -59,8 +59,8 @@ interface ProofWork<Result> {
  */
 export function createProver(db: Db, seconds: number): Prover {
   const limitMs = seconds * 1000;
-  const quick = new Lane<JobRest, unknown>('proofs', Math.min(QUICK_MS, limitMs));
-  const slow = new Lane<JobRest, unknown>('proofs', limitMs);
+  const quick = new JobThread<JobRest, unknown>('proofs', Math.min(QUICK_MS, limitMs));
+  const slow = new JobThread<JobRest, unknown>('proofs', limitMs);
 
   async function doAll({ steps, load, giveUp }: ProofWork<unknown>): Promise<Finished> {
     let validUntil = Infinity;

@@ -1,4 +1,4 @@
-import type { Outline } from '../decisions/outline.ts';
+import type { InteractionOutline } from '../decisions/outline.ts';
 import type { Content } from '../model.ts';
 import { contentPath } from '../paths.ts';
 import type { Db } from '../store/db.ts';
@@ -8,10 +8,13 @@ import { Cache } from '../../../support/cache.ts';
 
 const MAX_CACHED_INTERACTIONS = 100_000;
 
-export type Outlines = (content: Content) => Promise<Outline[]>;
+export type Outlines = (content: Content) => Promise<InteractionOutline[]>;
 
 export function createOutlines(db: Db, reader: Reader): Outlines {
-  const cache = new Cache<string, Outline[]>(MAX_CACHED_INTERACTIONS, ({ length }) => length + 1);
+  const cache = new Cache<string, InteractionOutline[]>(
+    MAX_CACHED_INTERACTIONS,
+    ({ length }) => length + 1,
+  );
   return (content) =>
     cache.fetch(contentPath(content), async () =>
       reader.run('outlines', await readContent(db, content)),

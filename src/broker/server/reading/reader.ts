@@ -1,6 +1,6 @@
 import { InputError } from '../../../support/input-error.ts';
 import { sum } from '../../../support/lists.ts';
-import { Lane } from '../lane.ts';
+import { JobThread } from '../job-thread.ts';
 import type { Integration, PactContent } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import { runTask, type TaskCall, type TaskOutcome, type Tasks } from './tasks.ts';
@@ -14,7 +14,7 @@ const LIMIT_MS = 60_000;
 
 /** Reads the text of pacts. */
 export class Reader {
-  readonly #lane = new Lane<TaskCall, TaskOutcome>('pact-reader', LIMIT_MS);
+  readonly #thread = new JobThread<TaskCall, TaskOutcome>('pact-reader', LIMIT_MS);
   readonly #contents = new Cache<string, PactContent>(
     MAX_KEPT_CHARACTERS,
     ({ document }, key) => document.length + key.length,
@@ -27,7 +27,7 @@ export class Reader {
     const size = sum<unknown>(inputs, (input) => (typeof input === 'string' ? input.length : 0));
     const [outcome] =
       size > MAX_INLINE_CHARACTERS
-        ? await this.#lane.run({ name, inputs }, 1)
+        ? await this.#thread.run({ name, inputs }, 1)
         : [runTask({ name, inputs })];
     if (!outcome) throw new Refusal(413, 'The pact needs too much time or memory to read.');
     if ('value' in outcome) return outcome.value as ReturnType<Tasks[Name]>;
@@ -44,6 +44,6 @@ export class Reader {
   }
 
   close(): Promise<void> {
-    return this.#lane.close();
+    return this.#thread.close();
   }
 }

@@ -10,7 +10,7 @@ export type Query = (text: string, parameters?: readonly unknown[]) => Promise<u
  * that those given together share one round trip. After one has failed, the later ones of its
  * transaction do too.
  */
-export interface Connection {
+export interface DbConnection {
   query: Query;
   /** Ends a transaction without keeping its writes. Never rejects. */
   rollback(): Promise<void>;
@@ -43,6 +43,6 @@ export interface Spelling {
 export interface Engine {
   spelling: Spelling;
   dialect: Omit<Dialect, 'createDriver'>;
-  acquire(): Promise<Connection>;
+  acquire(): Promise<DbConnection>;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Content, Integration, PactPick, Publication } from '../model.ts';
+import type { Content, Integration, PactPick, StoredPact } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from './db.ts';
 import type { Spelling, Sql } from './engine.ts';
@@ -13,7 +13,7 @@ interface PublicationRow extends Content {
   created: string;
 }
 
-export function toPublication(row: PublicationRow): Publication {
+export function toPublication(row: PublicationRow): StoredPact {
   const { id, sha, consumer, provider, version, number, created } = row;
   const content = { id, sha, consumer, provider };
   return { content, versionId: version, versionNumber: number, created };
@@ -76,7 +76,7 @@ const SELECT_NEWEST = {
 };
 
 /** Newest first. */
-export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promise<Publication[]> {
+export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promise<StoredPact[]> {
   const rows = await ('pact' in pick
     ? SELECT_NEWEST[pick.pact](db, { ...scope, ...pick })
     : selectPicked(db, { ...scope, ...pick }));
@@ -84,7 +84,7 @@ export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promi
 }
 
 /** The newest pact of every pair. */
-export async function newestPacts(db: Db): Promise<Publication[]> {
+export async function newestPacts(db: Db): Promise<StoredPact[]> {
   const providers = [...new Set((await listIntegrations(db)).map(({ provider }) => provider))];
   const newest = providers.map((provider) => pickPacts(db, { provider }, { pact: 'newest' }));
   return (await Promise.all(newest)).flat();
@@ -94,7 +94,7 @@ const selectOfVersion = statement<{ id: number }, PublicationRow>(
   ({ id }) => sql`${PUBLICATIONS} where p.version = ${id} order by p.provider`,
 );
 
-export async function pactsOfVersion(db: Db, { id }: { id: number }): Promise<Publication[]> {
+export async function pactsOfVersion(db: Db, { id }: { id: number }): Promise<StoredPact[]> {
   return (await selectOfVersion(db, { id })).map(toPublication);
 }
 
@@ -118,7 +118,7 @@ const selectHistory = statement<HistoryQuery, PublicationRow>(
 );
 
 /** A pair's pacts, newest first. */
-export async function pactHistory(db: Db, query: HistoryQuery): Promise<Publication[]> {
+export async function pactHistory(db: Db, query: HistoryQuery): Promise<StoredPact[]> {
   return (await selectHistory(db, query)).map(toPublication);
 }
 
@@ -137,7 +137,7 @@ export async function distinctPacts(
   db: Db,
   pair: Integration,
   limit: number,
-): Promise<Publication[]> {
+): Promise<StoredPact[]> {
   return (await selectContents(db, { ...pair, limit })).map(toPublication);
 }
 
@@ -149,10 +149,7 @@ const selectBySha = statement<Integration & { sha: string }, PublicationRow>(
 );
 
 /** The newest publication of a content. */
-export async function findBySha(
-  db: Db,
-  key: Omit<Content, 'id'>,
-): Promise<Publication | undefined> {
+export async function findBySha(db: Db, key: Omit<Content, 'id'>): Promise<StoredPact | undefined> {
   return (await selectBySha(db, key)).map(toPublication)[0];
 }
 
@@ -165,7 +162,7 @@ export async function readContent(db: Db, content: Content): Promise<string> {
   return found((await selectDocument(db, content))[0], 'such pact').document;
 }
 
-export async function deletePact(db: Db, { versionId, content }: Publication): Promise<void> {
+export async function deletePact(db: Db, { versionId, content }: StoredPact): Promise<void> {
   await db
     .deleteFrom('pacts')
     .where((where) => where.and({ version: versionId, provider: content.provider }))

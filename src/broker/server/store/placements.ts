@@ -10,14 +10,14 @@ export interface Placement extends Row {
   number: string;
 }
 
-type Filter = Partial<
+type PlacementFilter = Partial<
   Pick<Row, 'uuid' | 'kind' | 'environment' | 'pacticipant' | 'version' | 'instance'>
 >;
 
 /** Newest first. */
 export function listPlacements(
   db: Db,
-  filter: Filter,
+  filter: PlacementFilter,
   state: 'live' | 'any',
 ): Promise<Placement[]> {
   return db
@@ -53,7 +53,7 @@ export async function setEnded(db: Db, uuid: string, ended: string | null): Prom
  */
 export async function recordPlacement(
   db: Db,
-  placement: Required<Omit<Filter, 'uuid'>>,
+  placement: Required<Omit<PlacementFilter, 'uuid'>>,
 ): Promise<string> {
   const { version, ...slot } = placement;
   const reservation = { kind: 'reserved', environment: slot.environment, version } as const;

@@ -2,7 +2,7 @@ import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } fro
 import pg from 'pg';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
-import type { Connection, Engine, Spelling } from './engine.ts';
+import type { DbConnection, Engine, Spelling } from './engine.ts';
 import { waysToConnect } from './postgres-tls.ts';
 
 const SPELLING: Spelling = {
@@ -43,7 +43,7 @@ function classify(error: unknown): unknown {
 }
 
 /** Prepares each statement with parameters once, and leaves the pool when it is broken. */
-function adapt(client: pg.PoolClient): Connection {
+function adapt(client: pg.PoolClient): DbConnection {
   const names = new Map<string, string>();
   const socket = client.connection.stream;
   let failure: unknown;
@@ -109,9 +109,9 @@ export function openPostgres(url: string): Engine {
     throw classify(failure);
   }
 
-  const connections = new WeakMap<pg.PoolClient, Connection>();
+  const connections = new WeakMap<pg.PoolClient, DbConnection>();
 
-  async function setUp(client: pg.PoolClient): Promise<Connection> {
+  async function setUp(client: pg.PoolClient): Promise<DbConnection> {
     const connection = adapt(client);
     await connection.query(SESSION).catch((error: unknown) => {
       connection.release();

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { now } from '../clock.ts';
-import type { Integration, PactContent, Publication, VersionName } from '../model.ts';
+import type { Integration, PactContent, StoredPact, VersionName } from '../model.ts';
 import type { Db } from './db.ts';
 import { toPublication } from './pacts.ts';
 import { nextId, statement } from './statement.ts';
@@ -42,7 +42,7 @@ export async function linkPacts(
   db: Db,
   { pacticipant, number }: VersionName,
   pacts: readonly PactContent[],
-): Promise<Publication[]> {
+): Promise<StoredPact[]> {
   const created = now();
   const shas = new Map(pacts.map(({ provider, sha }) => [provider, sha]));
   const linked = await link(db, { pacticipant, number, keys: [...shas], created });
@@ -56,7 +56,7 @@ export async function savePacts(
   db: Db,
   version: VersionName,
   pacts: readonly PactContent[],
-): Promise<Publication[]> {
+): Promise<StoredPact[]> {
   if (pacts.length === 0) return [];
   const stored = pacts.flatMap((pact) => [insertIntegration(db, pact), insertContent(db, pact)]);
   const [, linked] = await Promise.all([Promise.all(stored), linkPacts(db, version, pacts)]);

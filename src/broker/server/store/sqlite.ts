@@ -8,7 +8,7 @@ import {
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
-import type { Connection, Engine, Spelling } from './engine.ts';
+import type { DbConnection, Engine, Spelling } from './engine.ts';
 import { Cache } from '../../../support/cache.ts';
 import { obtain } from '../../../support/lists.ts';
 
@@ -70,7 +70,7 @@ export function openSqlite(file: string): Engine {
   const statements = new Cache<string, StatementSyncInstance>(MAX_PREPARED);
   let released = Promise.resolve();
 
-  function lend(release: () => void): Connection {
+  function lend(release: () => void): DbConnection {
     let failure: unknown;
     async function query(text: string, parameters: readonly unknown[] = []): Promise<unknown[]> {
       // After a full disk SQLite has rolled back already, and would commit each later statement.
@@ -89,7 +89,7 @@ export function openSqlite(file: string): Engine {
     return { query, rollback, release };
   }
 
-  function takeTurn(): Promise<Connection> {
+  function takeTurn(): Promise<DbConnection> {
     return new Promise((resolve) => {
       released = released.then(() => new Promise((release) => resolve(lend(release))));
     });

@@ -128,7 +128,7 @@ export async function versionsById(db: Db, ids: readonly number[]): Promise<Map<
   return new Map(rows.map((row) => [row.id, toVersion(row)]));
 }
 
-export interface Page {
+export interface Paging {
   limit: number;
   offset?: number;
 }
@@ -137,7 +137,7 @@ export interface Page {
 export async function listVersions(
   db: Db,
   pacticipant: string,
-  { limit, offset = 0 }: Page,
+  { limit, offset = 0 }: Paging,
   ref?: Ref,
 ): Promise<Version[]> {
   const query = ref

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { now } from '../clock.ts';
-import type { Parameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
+import type { WebhookParameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
@@ -39,7 +39,11 @@ export async function deleteWebhook(db: Db, uuid: string): Promise<void> {
   await db.deleteFrom('webhooks').where('uuid', '=', uuid).execute();
 }
 
-export async function queueDelivery(db: Db, webhook: string, values: Parameters): Promise<void> {
+export async function queueDelivery(
+  db: Db,
+  webhook: string,
+  values: WebhookParameters,
+): Promise<void> {
   const [uuid, parameters, created] = [randomUUID(), JSON.stringify(values), now()];
   await db
     .insertInto('deliveries')

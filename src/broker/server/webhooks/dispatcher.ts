@@ -7,7 +7,7 @@ import { type Delivery, dueDeliveries, listWebhooks, updateDelivery } from '../s
 import type { AllowList } from './allow-list.ts';
 import { renderRequest } from './render.ts';
 import { send, SEND_TIMEOUT_MS } from './send.ts';
-import type { Parameters } from './webhook.ts';
+import type { WebhookParameters } from './webhook.ts';
 
 const POLL_MS = 1000;
 const MAX_IN_FLIGHT = 16;
@@ -41,7 +41,10 @@ export function startDispatcher(
   }: Delivery): Promise<void> {
     const [webhook] = await listWebhooks(db, id);
     const attempt = webhook?.enabled
-      ? await send(renderRequest(webhook.request, JSON.parse(parameters) as Parameters), allowList)
+      ? await send(
+          renderRequest(webhook.request, JSON.parse(parameters) as WebhookParameters),
+          allowList,
+        )
       : { success: false, log: 'Not delivered: the webhook is disabled' };
     const wait = attempt.success || !webhook?.enabled ? undefined : webhookRetries[attempts];
     await write(db, (transaction) =>

@@ -1,12 +1,12 @@
 import type { SampleSet } from '../../protocol/kept-samples.ts';
 import type { EventName } from '../../protocol/webhook-events.ts';
-import type { Outline } from '../decisions/outline.ts';
+import type { InteractionOutline } from '../decisions/outline.ts';
 import { coverAll, setsFor } from '../decisions/sample-match.ts';
 import type { Reader } from '../reading/reader.ts';
 import type {
   Integration,
   PairingFacts,
-  Publication,
+  StoredPact,
   Published,
   Version,
   VersionName,
@@ -18,17 +18,17 @@ import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
 import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
-import { type Occasion, parametersOf, type Party } from './parameters.ts';
-import type { Parameters, Scope, Webhook, WebhookDefinition } from './webhook.ts';
+import { type Occasion, parametersOf, type EventParty } from './parameters.ts';
+import type { WebhookParameters, WebhookScope, Webhook, WebhookDefinition } from './webhook.ts';
 
 async function occasionFor(
   db: Db,
-  pact: Publication,
+  pact: StoredPact,
   result: FullResult | undefined,
   baseUrl: string,
   providerVersion = result?.providerVersion,
 ): Promise<Occasion> {
-  const party = async (name: string, number?: string): Promise<Party> => ({
+  const party = async (name: string, number?: string): Promise<EventParty> => ({
     labels: (await findPacticipant(db, name))?.labels ?? [],
     version: number === undefined ? undefined : await findVersion(db, name, number),
   });
@@ -38,7 +38,7 @@ async function occasionFor(
 }
 
 function concerns(webhook: WebhookDefinition, { pact, ...parties }: Occasion): boolean {
-  const covers = ({ name, label }: Scope = {}, role: keyof Integration): boolean =>
+  const covers = ({ name, label }: WebhookScope = {}, role: keyof Integration): boolean =>
     (name === undefined || name === pact.content[role]) &&
     (label === undefined || parties[role].labels.includes(label));
   return covers(webhook.consumer, 'consumer') && covers(webhook.provider, 'provider');
@@ -75,8 +75,11 @@ async function hasChanged(db: Db, { pact, consumer }: Occasion): Promise<boolean
   return false;
 }
 
-const outlinesOf = async (db: Db, reader: Reader, { content }: Publication): Promise<Outline[]> =>
-  reader.run('outlines', await readContent(db, content));
+const outlinesOf = async (
+  db: Db,
+  reader: Reader,
+  { content }: StoredPact,
+): Promise<InteractionOutline[]> => reader.run('outlines', await readContent(db, content));
 
 /**
  * An occasion for the main branch's head and each live version that has neither a result for the
@@ -151,7 +154,7 @@ export async function announceSamples(
     ...(await pickPacts(db, { provider }, { by: 'environment' })),
   ];
   for (const pact of new Map(pacts.map((each) => [each.versionId, each])).values()) {
-    const isAwaited = ({ isLossy, received }: Outline): boolean =>
+    const isAwaited = ({ isLossy, received }: InteractionOutline): boolean =>
       isLossy &&
       sets.some(
         ({ type, peer = received.to, kept }) =>
@@ -170,7 +173,7 @@ export async function announceSamples(
 export async function announceResult(
   db: Db,
   webhooks: readonly Webhook[],
-  pact: Publication,
+  pact: StoredPact,
   result: FullResult,
   baseUrl: string,
 ): Promise<void> {
@@ -185,7 +188,7 @@ export async function trialParameters(
   db: Db,
   webhook: WebhookDefinition,
   baseUrl: string,
-): Promise<Parameters> {
+): Promise<WebhookParameters> {
   for (const pair of await listIntegrations(db)) {
     const [pact] = await pactHistory(db, { ...pair, limit: 1 });
     const occasion =

@@ -1,8 +1,8 @@
-import type { Publication, Ref, Result, Version } from '../model.ts';
+import type { StoredPact, Ref, Result, Version } from '../model.ts';
 import { contentPath, resultPath } from '../paths.ts';
-import type { Parameters } from './webhook.ts';
+import type { WebhookParameters } from './webhook.ts';
 
-export interface Party {
+export interface EventParty {
   labels: readonly string[];
   version?: Version;
 }
@@ -10,9 +10,9 @@ export interface Party {
 /** Something that happened to a pact. */
 export interface Occasion {
   baseUrl: string;
-  pact: Publication;
-  consumer: Party;
-  provider: Party;
+  pact: StoredPact;
+  consumer: EventParty;
+  provider: EventParty;
   result?: Result & { details: { buildUrl?: string } };
   /** Why this provider version should verify the pact, such as "deployed in production". */
   providerVersionDescriptions?: readonly string[];
@@ -26,7 +26,11 @@ const STATUS_WORDS = {
   azureDevOps: ['pending', 'succeeded', 'failed'],
 } as const;
 
-function describeParty(role: string, name: string, { labels, version }: Party): Parameters {
+function describeParty(
+  role: string,
+  name: string,
+  { labels, version }: EventParty,
+): WebhookParameters {
   const refs = (kind: Ref['kind']): Version['refs'] =>
     version?.refs.filter((ref) => ref.kind === kind) ?? [];
   const branch = refs('branch').findLast(({ isHead }) => isHead) ?? refs('branch').at(-1);
@@ -41,7 +45,7 @@ function describeParty(role: string, name: string, { labels, version }: Party): 
   };
 }
 
-export function parametersOf(eventName: string, occasion: Occasion): Parameters {
+export function parametersOf(eventName: string, occasion: Occasion): WebhookParameters {
   const { baseUrl, pact, consumer, provider, result, providerVersionDescriptions = [] } = occasion;
   const { content, versionNumber } = pact;
   const status = result ? (result.success ? 1 : 2) : 0;
@@ -61,6 +65,6 @@ export function parametersOf(eventName: string, occasion: Occasion): Parameters 
     ...describeParty('provider', content.provider, provider),
     providerVersionDescriptions: providerVersionDescriptions.join(', '),
     currentlyDeployedProviderVersionNumber: (isLive && provider.version?.number) || '',
-    ...(Object.fromEntries(statuses) as Parameters),
+    ...(Object.fromEntries(statuses) as WebhookParameters),
   };
 }

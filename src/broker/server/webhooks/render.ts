@@ -1,5 +1,5 @@
 import { escape as escapeForm } from 'node:querystring';
-import type { Parameters, RequestTemplate } from './webhook.ts';
+import type { WebhookParameters, RequestTemplate } from './webhook.ts';
 import { escapeMarkup } from '../../../support/text.ts';
 
 export interface OutgoingRequest {
@@ -24,7 +24,10 @@ function escapeFor(contentType: string, body: string): Escape {
 }
 
 /** Fills in a template, with each value escaped for the place where it stands. */
-export function renderRequest(template: RequestTemplate, parameters: Parameters): OutgoingRequest {
+export function renderRequest(
+  template: RequestTemplate,
+  parameters: WebhookParameters,
+): OutgoingRequest {
   const { method, url, body, username, password = '' } = template;
   const fill = (text: string, escape: Escape): string =>
     text.replace(PLACEHOLDER, (placeholder, name: string) =>

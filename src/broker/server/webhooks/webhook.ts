@@ -3,7 +3,7 @@ import { InputError } from '../../../support/input-error.ts';
 import type { Json } from '../../../support/json.ts';
 
 /** A pacticipant by name, or all with a label. */
-export interface Scope {
+export interface WebhookScope {
   name?: string;
   label?: string;
 }
@@ -20,8 +20,8 @@ export interface RequestTemplate {
 export interface WebhookDefinition {
   description?: string;
   enabled: boolean;
-  consumer?: Scope;
-  provider?: Scope;
+  consumer?: WebhookScope;
+  provider?: WebhookScope;
   events: { name: EventName }[];
   request: RequestTemplate;
 }
@@ -33,7 +33,7 @@ export interface Webhook extends WebhookDefinition {
 }
 
 /** The values of `${pactbroker.X}`, by X. */
-export type Parameters = Record<string, string>;
+export type WebhookParameters = Record<string, string>;
 
 const MASK = '**********';
 const SENSITIVE_HEADER = /auth|token|secret|key|password|cookie|signature|credential/i;

@@ -4,7 +4,7 @@ import type { SchemaObject } from '../../../schema/types.ts';
 import { datePattern } from './date-pattern.ts';
 import { liftRegex } from './lift-regex.ts';
 import { NotLiftable, unliftableRule } from './not-liftable.ts';
-import type { Matcher, Rule } from './rules.ts';
+import type { PactMatcher, MatchingRule } from './rules.ts';
 
 const DEFAULT_FORMATS = new Map([
   ['date', 'yyyy-MM-dd'],
@@ -21,7 +21,7 @@ function textOf(value: Json | undefined): string {
   throw new NotLiftable('one of its matching rules lacks its text');
 }
 
-function liftMatcher(example: Json, matcher: Matcher): SchemaObject {
+function liftMatcher(example: Json, matcher: PactMatcher): SchemaObject {
   const { match } = matcher;
   switch (match) {
     case 'type':
@@ -60,7 +60,7 @@ export function combined(schemas: SchemaObject[], isOr: boolean): SchemaObject {
 }
 
 /** The schema of a place whose example is a string, a number, a boolean or null. */
-export function liftScalar(example: Json, rule: Rule | undefined): SchemaObject {
+export function liftScalar(example: Json, rule: MatchingRule | undefined): SchemaObject {
   if (!rule) return exactly(example);
   const schemas = rule.matchers.map((matcher) => liftMatcher(example, matcher));
   return combined(schemas, rule.isOr);

@@ -13,32 +13,32 @@ import {
   rootScope,
   type RuleScope,
 } from './rule-scope.ts';
-import { type Matcher, readRule, ruleTree } from './rules.ts';
+import { type PactMatcher, readRule, ruleTree } from './rules.ts';
 
 const MAX_NAMED_INDEX = 1000;
 
 /** A place in the message. In a request, a key that the example lacks is refused. */
-interface Place {
+interface LiftedPlace {
   scope: RuleScope;
   isClosed: boolean;
 }
 
 function liftAt(
   example: Json,
-  { scope, isClosed }: Place,
+  { scope, isClosed }: LiftedPlace,
   step: Parameters<typeof innerScope>[1],
 ): SchemaObject {
   return liftValue(example, { scope: innerScope(scope, step), isClosed });
 }
 
 /** Below `eachValue`, only the rules that it carries apply. */
-function eachValuePlace(matcher: Matcher, { scope, isClosed }: Place): Place {
+function eachValuePlace(matcher: PactMatcher, { scope, isClosed }: LiftedPlace): LiftedPlace {
   if (hasInnerRules(scope)) throw unliftableRule(matcher.match);
   return { scope: rootScope(ruleTree({ '$.*': matcher.rules ?? null })), isClosed };
 }
 
 /** A list of any length: an item answers to the example's item at its index, or else to the first. */
-function liftItems(example: Json[], place: Place): SchemaObject {
+function liftItems(example: Json[], place: LiftedPlace): SchemaObject {
   const [first] = example;
   if (first === undefined) return { type: 'array' };
   const named = namedSteps(place.scope).map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : 0));
@@ -53,7 +53,7 @@ function liftItems(example: Json[], place: Place): SchemaObject {
   return { type: 'array', ...(prefixItems.length > 0 && { prefixItems }), items };
 }
 
-function liftContains(example: Json[], { variants }: Matcher, isClosed: boolean): SchemaObject {
+function liftContains(example: Json[], { variants }: PactMatcher, isClosed: boolean): SchemaObject {
   if (!Array.isArray(variants) || variants.length === 0) throw unliftableRule('arrayContains');
   const allOf = variants.map((variant) => {
     const item = isObject(variant) ? example[Number(variant.index)] : undefined;
@@ -65,8 +65,8 @@ function liftContains(example: Json[], { variants }: Matcher, isClosed: boolean)
 
 /** `min` and `max` count the items of a list or the keys of an object, and do not cascade. */
 function liftSize(
-  { min, max }: Matcher,
-  { scope }: Place,
+  { min, max }: PactMatcher,
+  { scope }: LiftedPlace,
   unit: 'Items' | 'Properties',
 ): SchemaObject {
   if (scope.best?.isInherited) return {};
@@ -76,7 +76,11 @@ function liftSize(
   };
 }
 
-function liftList(example: Json[], place: Place, matcher: Matcher | undefined): SchemaObject {
+function liftList(
+  example: Json[],
+  place: LiftedPlace,
+  matcher: PactMatcher | undefined,
+): SchemaObject {
   if (!matcher) {
     const prefixItems = example.map((item, index) => liftAt(item, place, String(index)));
     const size = { minItems: example.length, maxItems: example.length };
@@ -93,11 +97,11 @@ function liftList(example: Json[], place: Place, matcher: Matcher | undefined): 
   throw unliftableRule(match);
 }
 
-const liftFields = (entries: [string, Json][], place: Place): SchemaObject =>
+const liftFields = (entries: [string, Json][], place: LiftedPlace): SchemaObject =>
   Object.fromEntries(entries.map(([key, value]) => [key, liftAt(value, place, key)]));
 
 /** An object with any keys: a value answers to the example's value of its key, or else to the first. */
-function liftRecord(example: JsonObject, place: Place): SchemaObject {
+function liftRecord(example: JsonObject, place: LiftedPlace): SchemaObject {
   const entries = Object.entries(example).toSorted(([a], [b]) => (a < b ? -1 : 1));
   const first = entries[0]?.[1];
   if (first === undefined) return { type: 'object' };
@@ -111,7 +115,7 @@ function liftRecord(example: JsonObject, place: Place): SchemaObject {
   return { type: 'object', properties: Object.fromEntries(unusual), additionalProperties };
 }
 
-function liftKeys({ rules }: Matcher): SchemaObject {
+function liftKeys({ rules }: PactMatcher): SchemaObject {
   const patterns = readRule(rules).matchers.map(({ match, regex }) => {
     if (match === 'regex' && typeof regex === 'string') return { pattern: anchoredPattern(regex) };
     if (match === 'type') return {};
@@ -120,7 +124,11 @@ function liftKeys({ rules }: Matcher): SchemaObject {
   return combined(patterns, false);
 }
 
-function liftObject(example: JsonObject, place: Place, matcher: Matcher | undefined): SchemaObject {
+function liftObject(
+  example: JsonObject,
+  place: LiftedPlace,
+  matcher: PactMatcher | undefined,
+): SchemaObject {
   if (matcher?.match === 'values') return liftRecord(example, place);
   if (matcher?.match === 'eachValue') return liftRecord(example, eachValuePlace(matcher, place));
   if (matcher && matcher.match !== 'type' && matcher.match !== 'eachKey') {
@@ -143,10 +151,10 @@ function liftObject(example: JsonObject, place: Place, matcher: Matcher | undefi
 }
 
 /** The schema that accepts what Pact's matching accepts for this example. Throws NotLiftable. */
-export function liftValue(example: Json, place: Place): SchemaObject {
+export function liftValue(example: Json, place: LiftedPlace): SchemaObject {
   const rule = place.scope.best?.rule;
   if (typeof example !== 'object' || example === null) return liftScalar(example, rule);
-  const lift = (matcher?: Matcher): SchemaObject => {
+  const lift = (matcher?: PactMatcher): SchemaObject => {
     if (matcher?.match === 'equality' && !hasInnerRules(place.scope)) return exactly(example);
     return Array.isArray(example)
       ? liftList(example, place, matcher)

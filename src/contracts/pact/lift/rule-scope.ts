@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../../support/canonical.ts';
 import { NotLiftable } from './not-liftable.ts';
-import type { Rule, RuleTree } from './rules.ts';
+import type { MatchingRule, RuleTree } from './rules.ts';
 
 /** Stand for every index, or every key, that no rule names. */
 export const OTHER_INDEX = Symbol('other index');
@@ -14,7 +14,7 @@ interface Weighed {
 }
 
 interface Ranked {
-  rule: Rule;
+  rule: MatchingRule;
   rank: number;
   isInherited: boolean;
 }

@@ -1,18 +1,18 @@
 import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { NotLiftable } from './not-liftable.ts';
 
-export interface Matcher extends JsonObject {
+export interface PactMatcher extends JsonObject {
   match: string;
 }
 
-export interface Rule {
-  matchers: Matcher[];
+export interface MatchingRule {
+  matchers: PactMatcher[];
   isOr: boolean;
 }
 
 /** Matching rules by path, one step a level. */
 export interface RuleTree {
-  rule?: Rule;
+  rule?: MatchingRule;
   named: Map<string, RuleTree>;
   anyIndex?: RuleTree;
   anyKey?: RuleTree;
@@ -21,7 +21,7 @@ export interface RuleTree {
 const STEP = /\.(\*)|\[(\*)\]|\[(\d+)\]|\['([^']+)'\]|\.([\p{L}\p{N}_:#@-]+)/guy;
 const IMPLIED = { regex: 'regex', min: 'type', max: 'type', timestamp: 'timestamp', date: 'date' };
 
-function readMatcher(value: Json): Matcher {
+function readMatcher(value: Json): PactMatcher {
   if (isObject(value)) {
     const match = value.match ?? Object.entries(IMPLIED).find(([key]) => key in value)?.[1];
     if (typeof match === 'string') return { ...value, match };
@@ -30,7 +30,7 @@ function readMatcher(value: Json): Matcher {
 }
 
 /** V2 has one matcher for a path; later versions have a list. */
-export function readRule(value: Json | undefined): Rule {
+export function readRule(value: Json | undefined): MatchingRule {
   const listed = isObject(value) ? (value.matchers ?? [value]) : value;
   if (!Array.isArray(listed) || listed.length === 0) {
     throw new NotLiftable('it has a matching rule without matchers');

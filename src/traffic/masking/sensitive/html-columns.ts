@@ -1,4 +1,4 @@
-import { endOf, matchAt, type Rule, type SensitiveSpan } from './rule.ts';
+import { endOf, matchAt, type DetectionRule, type SensitiveSpan } from './rule.ts';
 import { kindUnder } from './table-columns.ts';
 
 /** The groups are the cell's text, and the end of the row if the cell is its last. */
@@ -32,7 +32,7 @@ function readTable(match: RegExpExecArray): SensitiveSpan[] {
 }
 
 /** Values that are told by the heading of their column in an HTML table. */
-export const HTML_COLUMNS: Rule = {
+export const HTML_COLUMNS: DetectionRule = {
   signs: '<tr',
   pattern: /<tr\b[^<>]{0,200}>/iy,
   read: readTable,

@@ -1,4 +1,4 @@
-import { endOf, type Rule, WORD_START } from './rule.ts';
+import { endOf, type DetectionRule, WORD_START } from './rule.ts';
 
 /** Keys are random, which tells them from names such as `sk-learn-compatible-estimators`. */
 const RANDOM = String.raw`(?=[\w-]{0,64}[A-Z\d])`;
@@ -70,7 +70,7 @@ const OTHER_SHAPES: [issuers: string, signs: string, pattern: RegExp][] = [
 /** Manuals write `sk-xxxxxxxx` and `sk-your-api-key-here`. */
 const PLACEHOLDER = /^[\w.-]{0,16}?(?:[-_.]your[-_][a-z_-]{3,30}|x{12,64})$/i;
 
-function readKey(match: RegExpExecArray): ReturnType<Rule['read']> {
+function readKey(match: RegExpExecArray): ReturnType<DetectionRule['read']> {
   if (PLACEHOLDER.test(match[0])) return [];
   return [{ start: match.indices?.[1]?.[0] ?? match.index, end: endOf(match), kind: 'secret' }];
 }
@@ -82,7 +82,7 @@ const patternOf = (prefixes: string): string =>
 const uncounted = (pattern: string): string =>
   pattern.replace(/(\[[^\]]+\]|\\w)\{(\d+),\}/g, '$1{$2}$1*');
 
-export const KEY_SHAPES: Rule[] = [
+export const KEY_SHAPES: DetectionRule[] = [
   ...SHAPES.map(([, signs, rest]) => ({
     signs,
     pattern: new RegExp(

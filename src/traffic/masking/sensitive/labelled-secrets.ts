@@ -7,12 +7,12 @@ import {
   lineBefore,
   matchAt,
   QUOTE,
-  type Rule,
+  type DetectionRule,
   type SensitiveSpan,
 } from './rule.ts';
 import {
   type Certainty,
-  type Expectation,
+  type ValueExpectation,
   isPasswordName,
   isPlaceholder,
   secretAt,
@@ -253,7 +253,7 @@ function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[]
     const between = matchAt(pattern, text, labelEnd);
     if (between === null || before?.test(line) === false) continue;
     const isProse = isNoun && !/=|^\\*["']|:$/.test(between[0]) && !isOneWord;
-    const expected: Expectation = {
+    const expected: ValueExpectation = {
       certainty:
         most === 'said' && certainty === 'near' ? 'near' : (most ?? (isProse ? 'near' : certainty)),
       isPassword: isPassword && (certainty !== 'near' || !NOUN.test(word)),
@@ -282,7 +282,7 @@ const ABOUT = anyOf(
 );
 
 /** Secrets that are told by a name near them. */
-export const LABELLED_SECRETS: Rule[] = [
+export const LABELLED_SECRETS: DetectionRule[] = [
   {
     signs: NAME_SIGNS,
     pattern: new RegExp(raw`${NAME_END}(?![a-z\d])`, 'iy'),

@@ -4,7 +4,7 @@ import {
   endOf,
   lineBefore,
   matchAt,
-  type Rule,
+  type DetectionRule,
   type SensitiveKind,
   type SensitiveSpan,
   WORD_START,
@@ -16,14 +16,14 @@ const GAP = raw`[ \u00a0\u202f\u2009.\u2010-\u2013-]`;
 const DASH = raw`[\u2010-\u2013-]`;
 const NUMBER_END = raw`(?![A-Za-wyz\d_]|x(?!\d{1,5}\b)|[.:-]\d|-[A-Za-z])`;
 
-type Check = (digits: string, written: string) => boolean;
+type NumberTest = (digits: string, written: string) => boolean;
 const hasDigits =
-  (least: number, most: number): Check =>
+  (least: number, most: number): NumberTest =>
   ({ length }) =>
     length >= least && length <= most;
 
 /** Numbers that need no label. The first spelling that fits counts. */
-const SPELLINGS: [kind: SensitiveKind, spelling: string, check?: Check][] = [
+const SPELLINGS: [kind: SensitiveKind, spelling: string, check?: NumberTest][] = [
   ['card', raw`\d{4}(${GAP}| - |  )\d{4}\1\d{4}\1\d{4}\1\d{3}`, isCardNumber],
   ['card', raw`\d{4}(${GAP}| - |  )(?:\d{4}\1\d{4}\1\d{1,4}|\d{6}\1\d{4,5})`, isCardNumber],
   // Other lengths are far more often ids or times than cards.
@@ -112,7 +112,7 @@ function readAddress(match: RegExpExecArray): SensitiveSpan[] {
   return BEFORE_A_LOGIN.test(lineBefore(text, start, 100)) ? [] : [{ start, end, kind: 'email' }];
 }
 
-export const PERSONAL_DATA: Rule[] = [
+export const PERSONAL_DATA: DetectionRule[] = [
   // ann [at] example [dot] com
   {
     signs: '[at]|(at)',

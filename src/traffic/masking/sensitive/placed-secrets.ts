@@ -1,11 +1,11 @@
 import { NAME_END } from '../credentials.ts';
-import { endOf, IN_LINE, LINE_BREAK, QUOTE, type Rule } from './rule.ts';
+import { endOf, IN_LINE, LINE_BREAK, QUOTE, type DetectionRule } from './rule.ts';
 import { type Certainty, isPlaceholder, secretAt } from './secret-values.ts';
 
 const { raw } = String;
 
 /** The pattern's first group is the secret. */
-function within(signs: string, pattern: RegExp): Rule {
+function within(signs: string, pattern: RegExp): DetectionRule {
   return {
     signs,
     pattern: new RegExp(pattern, `${pattern.flags}dy`),
@@ -17,7 +17,12 @@ function within(signs: string, pattern: RegExp): Rule {
 }
 
 /** The secret follows the pattern, as one word or in quotes. */
-function after(signs: string, source: string, flags = '', certainty: Certainty = 'assigned'): Rule {
+function after(
+  signs: string,
+  source: string,
+  flags = '',
+  certainty: Certainty = 'assigned',
+): DetectionRule {
   return {
     signs,
     pattern: new RegExp(source, `${flags}y`),
@@ -32,17 +37,17 @@ function after(signs: string, source: string, flags = '', certainty: Certainty =
 }
 
 /** What follows the pattern is a secret only if it is no word. */
-const near = (signs: string, source: string): Rule => after(signs, source, 'i', 'near');
+const near = (signs: string, source: string): DetectionRule => after(signs, source, 'i', 'near');
 
 /** A flag that means a password only to certain commands. */
-const flagOf = (commands: string, flag: string, gap: string): Rule =>
+const flagOf = (commands: string, flag: string, gap: string): DetectionRule =>
   after(
     ` ${flag}`,
     raw` ${flag}(?<=\b(?:${commands})\b(?:[^\r\n|;&]|${LINE_BREAK} ){0,200})${gap}`,
   );
 
 /** Secrets that are told by their place in a URL, a header, a command or a statement. */
-export const PLACED_SECRETS: Rule[] = [
+export const PLACED_SECRETS: DetectionRule[] = [
   // URLs. A password may hold / ? # and @, but a port with a path is no password.
   within(
     '://',

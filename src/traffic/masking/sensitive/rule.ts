@@ -11,7 +11,7 @@ export interface SensitiveSpan {
  * One way to find something. To keep the search linear, a rule reads a bounded number of
  * characters, or else reports what it read: the search does not look inside a long span again.
  */
-export interface Rule {
+export interface DetectionRule {
   /** The plain texts at which the rule is tried, between `|`, in any case. `0` is any digit. */
   signs: string;
   /** Sticky, and tried where the sign begins. */

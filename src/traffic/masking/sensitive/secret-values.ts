@@ -11,7 +11,7 @@ import { anyOf, endOf, matchAt, QUOTE, type SensitiveSpan } from './rule.ts';
  */
 export type Certainty = 'assigned' | 'said' | 'near' | 'possible';
 
-export interface Expectation {
+export interface ValueExpectation {
   certainty: Certainty;
   /** People choose passwords, so these may be words, numbers or phrases. Keys are none of those. */
   isPassword?: boolean;
@@ -117,7 +117,12 @@ function wordsAfter(text: string, first: number): { words: string[]; end: number
 }
 
 /** Where a bare secret ends whose first word is `word` and ends at `end`, if it is a secret. */
-function secretEnd(text: string, word: string, end: number, expected: Expectation): number | false {
+function secretEnd(
+  text: string,
+  word: string,
+  end: number,
+  expected: ValueExpectation,
+): number | false {
   const { certainty, isPassword = false, isOneWord = false } = expected;
   if (word.length > LONGEST_JUDGED) return end;
   if (isPlaceholder(word) || CODE.test(word) || STANDARD.test(word)) return false;
@@ -154,7 +159,10 @@ function secretEnd(text: string, word: string, end: number, expected: Expectatio
   return (isTight || (rest.words.length === 0 && word.length > 3)) && end;
 }
 
-function isQuotedSecret(value: string, { certainty, isPassword = false }: Expectation): boolean {
+function isQuotedSecret(
+  value: string,
+  { certainty, isPassword = false }: ValueExpectation,
+): boolean {
   if (isPlaceholder(value)) return false;
   if (value.length > LONGEST_JUDGED) return true;
   if (certainty === 'assigned')
@@ -184,7 +192,7 @@ const LINK_OR_QUOTATION = /https?:\/\/|["'](?=[^"']{160})\S{0,40}\s/y;
 export function secretAt(
   text: string,
   index: number,
-  expected: Expectation,
+  expected: ValueExpectation,
 ): SensitiveSpan | undefined {
   if (expected.certainty === 'possible') return randomAt(text, index);
   if (expected.certainty !== 'assigned' && matchAt(LINK_OR_QUOTATION, text, index))

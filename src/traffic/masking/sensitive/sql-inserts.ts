@@ -1,4 +1,4 @@
-import { endOf, matchAt, type Rule, type SensitiveSpan } from './rule.ts';
+import { endOf, matchAt, type DetectionRule, type SensitiveSpan } from './rule.ts';
 import { kindUnder } from './table-columns.ts';
 
 /** A text, or anything else such as `NULL` and `now()`, and what ends it. */
@@ -25,7 +25,7 @@ function readRows(insert: RegExpExecArray): SensitiveSpan[] {
 }
 
 /** Values that are told by their column in `INSERT INTO users (name, password) VALUES (…)`. */
-export const SQL_INSERTS: Rule = {
+export const SQL_INSERTS: DetectionRule = {
   signs: 'insert',
   pattern: /insert into [^\s(]{1,100} ?\(([^()]{1,1000})\)\s{1,80}values\s{0,80}\(/iy,
   read: readRows,

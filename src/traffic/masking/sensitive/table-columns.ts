@@ -6,7 +6,7 @@ import {
   LINE_BREAK,
   lineBefore,
   matchAt,
-  type Rule,
+  type DetectionRule,
   type SensitiveKind,
   type SensitiveSpan,
 } from './rule.ts';
@@ -94,7 +94,7 @@ function readColumn(match: RegExpExecArray): SensitiveSpan[] {
 }
 
 /** Values that are told by the heading of their column, in Markdown, CSV or a database's output. */
-export const TABLE_COLUMNS: Rule = {
+export const TABLE_COLUMNS: DetectionRule = {
   signs: SIGNS,
   pattern: new RegExp(
     raw`(?:${SIGNS})(?=[\w *\x60"\\]{0,20}(?:[|│\t,;]|  |${LINE_BREAK}))${IN_LINE}{0,${LONGEST_HEADINGS}}(?=${LINE_BREAK})`,

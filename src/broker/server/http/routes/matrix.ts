@@ -6,7 +6,7 @@ import {
   parseMatrixQuery,
 } from '../../decisions/matrix-query.ts';
 import { withReservationNotices } from '../../decisions/reservations.ts';
-import type { MatrixRow, Verdict } from '../../decisions/verdict.ts';
+import type { ListedRow, MatrixVerdict } from '../../decisions/verdict.ts';
 import type { Version } from '../../model.ts';
 import { gatherMatrix, judgeMatrix } from '../../operations/matrix.ts';
 import { judgeAndReserve } from '../../operations/reserve.ts';
@@ -42,7 +42,7 @@ function versionDocument(c: Exchange, version: Version): object {
   };
 }
 
-function rowDocument(c: Exchange, row: MatrixRow): object {
+function rowDocument(c: Exchange, row: ListedRow): object {
   const { consumer, providerName, provider, pact, result, evidence, isIgnored } = row;
   const party = (name: string, version?: Version): object => ({
     name,
@@ -69,7 +69,7 @@ function rowDocument(c: Exchange, row: MatrixRow): object {
 }
 
 /** `limit` and `success` shorten the list, but every row counts in the verdict. */
-function verdictDocument(c: Exchange, verdict: Verdict, query: MatrixQuery): object {
+function verdictDocument(c: Exchange, verdict: MatrixVerdict, query: MatrixQuery): object {
   const { deployable, counts, notices, rows } = withReservationNotices(verdict, query);
   const successes = ['success[]', 'success'].flatMap((name) => c.req.queries(name) ?? []);
   const listed = rows

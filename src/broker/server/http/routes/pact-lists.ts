@@ -1,5 +1,5 @@
 import type { Broker } from '../../broker.ts';
-import type { PactPick, Publication } from '../../model.ts';
+import type { PactPick, StoredPact } from '../../model.ts';
 import { pairPath } from '../../paths.ts';
 import { listIntegrations } from '../../store/pacticipants.ts';
 import { newestPacts, pactHistory, type PactScope, pickPacts } from '../../store/pacts.ts';
@@ -36,7 +36,7 @@ const LISTS: [path: string, pick: (name: string) => PactPick][] = [
   [`${PROVIDER}/latest/:tag`, (name) => ({ pact: 'newest-tagged', name })],
 ];
 
-function listDocument(c: Exchange, provider: string, pacts: readonly Publication[]): Response {
+function listDocument(c: Exchange, provider: string, pacts: readonly StoredPact[]): Response {
   const links = pacts.map((pact) => ({
     ...pactLink(c, pact),
     title: pactName(pact),
@@ -53,7 +53,7 @@ function listDocument(c: Exchange, provider: string, pacts: readonly Publication
   });
 }
 
-function latestDocument(c: Exchange, pact: Publication): object {
+function latestDocument(c: Exchange, pact: StoredPact): object {
   const { consumer, provider } = pact.content;
   const version = shortVersion(c, { pacticipant: consumer, number: pact.versionNumber });
   return {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
-import type { Publication } from '../../model.ts';
+import type { StoredPact } from '../../model.ts';
 import { publish } from '../../operations/publish.ts';
 import { removePact } from '../../operations/removal.ts';
 import {
@@ -23,7 +23,7 @@ import { Name } from '../shapes.ts';
 
 const Address = z.object({ consumer: Name, provider: Name, version: Name });
 
-function linksOf(c: Exchange, pact: Publication, { wip, alsoOf = [] }: PactContext): object {
+function linksOf(c: Exchange, pact: StoredPact, { wip, alsoOf = [] }: PactContext): object {
   const { content, versionNumber } = pact;
   const version = { pacticipant: content.consumer, number: versionNumber };
   const results = `${contentPath(content, { wip, consumerVersion: versionNumber })}/verification-results`;
@@ -52,11 +52,11 @@ function linksOf(c: Exchange, pact: Publication, { wip, alsoOf = [] }: PactConte
 
 export function pactRoutes(app: App, broker: Broker): void {
   const { db, reader } = broker;
-  const documentOf = ({ content }: Publication): Promise<string> => readContent(db, content);
+  const documentOf = ({ content }: StoredPact): Promise<string> => readContent(db, content);
 
   async function serve(
     c: Exchange,
-    pact: Publication,
+    pact: StoredPact,
     context: PactContext = {},
     status = 200,
   ): Promise<Response> {
@@ -68,7 +68,7 @@ export function pactRoutes(app: App, broker: Broker): void {
     return hal(`${(await documentOf(pact)).slice(0, -1)},${additions.slice(1)}`, status);
   }
 
-  async function previousDistinct({ content, versionId }: Publication): Promise<Publication> {
+  async function previousDistinct({ content, versionId }: StoredPact): Promise<StoredPact> {
     const query = { ...content, before: versionId, otherThan: content.id, limit: 1 };
     return found((await pactHistory(db, query))[0], 'earlier pact with other content');
   }

@@ -2,7 +2,7 @@ import { groupBy } from '../../../../support/lists.ts';
 import type { ProviderState } from '../../../../contracts/pact/model.ts';
 import { canonicalJson } from '../../../../support/canonical.ts';
 import type { Broker } from '../../broker.ts';
-import type { PactPick, Publication } from '../../model.ts';
+import type { PactPick, StoredPact } from '../../model.ts';
 import { pickPacts, readContent } from '../../store/pacts.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, pacticipantAt } from '../lookups.ts';
@@ -11,7 +11,7 @@ import { PROVIDER } from '../patterns.ts';
 export function providerStateRoutes(app: App, { db, reader }: Broker): void {
   async function statesIn({
     content,
-  }: Publication): Promise<(ProviderState & { consumer: string })[]> {
+  }: StoredPact): Promise<(ProviderState & { consumer: string })[]> {
     const states = await reader.run('states', await readContent(db, content));
     return states.map((state) => ({ ...state, consumer: content.consumer }));
   }

@@ -12,7 +12,7 @@ import { renderRequest } from '../../webhooks/render.ts';
 import { send } from '../../webhooks/send.ts';
 import {
   maskSecrets,
-  type Parameters,
+  type WebhookParameters,
   restoreSecrets,
   type Webhook,
   type WebhookDefinition,
@@ -149,7 +149,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   app.get('/webhooks/:uuid/deliveries', async (c) => {
     const { uuid } = await webhookAt(c.req.param('uuid'));
     const deliveries = (await listDeliveries(db, uuid, LISTED_DELIVERIES)).map((delivery) => ({
-      event: (JSON.parse(delivery.parameters) as Parameters).eventName,
+      event: (JSON.parse(delivery.parameters) as WebhookParameters).eventName,
       status: delivery.success ? 'delivered' : delivery.due ? 'waiting' : 'failed',
       attempts: delivery.attempts,
       nextAttemptAt: delivery.due ?? undefined,

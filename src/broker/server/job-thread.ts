@@ -5,21 +5,21 @@ import { workerFile } from '../../support/on-demand.cjs';
 const MAX_HEAP_MIB = 512;
 
 /** One worker thread, started on first use, that does one job at a time. */
-export class Lane<Job, Outcome> {
+export class JobThread<Job, Result> {
   readonly #name: string;
   readonly #limitMs: number;
   #worker?: Worker;
   #last: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  /** `name` is a module of src/workers that calls `serveLane`. */
+  /** `name` is a module of src/workers that calls `serveJobs`. */
   constructor(name: string, limitMs: number) {
     this.#name = name;
     this.#limitMs = limitMs;
   }
 
   /** Waits its turn, and gives the outcomes that were ready when the time or the memory ran out. */
-  run(job: Job, wanted: number): Promise<Outcome[]> {
+  run(job: Job, wanted: number): Promise<Result[]> {
     const done = this.#last.then(async () => this.#collect(await this.#start(), job, wanted));
     this.#last = done.catch(() => {});
     return done;
@@ -45,8 +45,8 @@ export class Lane<Job, Outcome> {
     return worker;
   }
 
-  #collect(worker: Worker, job: Job, wanted: number): Promise<Outcome[]> {
-    const outcomes: Outcome[] = [];
+  #collect(worker: Worker, job: Job, wanted: number): Promise<Result[]> {
+    const outcomes: Result[] = [];
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
@@ -57,7 +57,7 @@ export class Lane<Job, Outcome> {
         }
         resolve(outcomes);
       };
-      const take = (outcome: Outcome): void => {
+      const take = (outcome: Result): void => {
         if (outcomes.push(outcome) === wanted) finish();
       };
       const timer = setTimeout(finish, this.#limitMs);
@@ -66,8 +66,8 @@ export class Lane<Job, Outcome> {
   }
 }
 
-/** The worker's end of a lane. It sends each outcome of a job as soon as it is ready. */
-export function serveLane<Job>(work: (job: Job) => Iterable<unknown>): void {
+/** The worker's end of a `JobThread`. It sends each outcome of a job as soon as it is ready. */
+export function serveJobs<Job>(work: (job: Job) => Iterable<unknown>): void {
   parentPort?.on('message', (job: Job) => {
     for (const outcome of work(job)) parentPort?.postMessage(outcome);
   });
