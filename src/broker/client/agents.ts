@@ -1,29 +1,35 @@
-import { type Broker, path, type Resource } from './broker.ts';
+import {
+  listOf,
+  members,
+  nameAt,
+  nullable,
+  optional,
+  type Shaped,
+  textAt,
+} from '../../support/shape.ts';
+import { type Broker, embedded, NAMED, NUMBERED, path } from './broker.ts';
 
-export interface Agent extends Resource {
-  name: string;
-  displayName?: string;
-  mainBranch?: string;
-  repositoryUrl?: string;
-  _embedded?: { latestVersion?: { number: string } };
-}
+export const AGENT = members({
+  name: nameAt,
+  displayName: nullable(textAt),
+  mainBranch: nullable(textAt),
+  repositoryUrl: nullable(textAt),
+  _embedded: optional(members({ latestVersion: nullable(NUMBERED) })),
+});
+export type Agent = Shaped<typeof AGENT>;
 
-export async function listAgents(broker: Broker): Promise<Agent[]> {
-  const list = await broker.request<{ _embedded?: { pacticipants?: Agent[] } }>(
-    'GET',
-    path`/pacticipants`,
-  );
-  return list._embedded?.pacticipants ?? [];
-}
+export const listAgents = (broker: Broker): Promise<Agent[]> =>
+  broker.expecting(embedded('pacticipants', AGENT)).request('GET', path`/pacticipants`);
 
-interface ListedPact extends Resource {
-  createdAt?: string;
-  _embedded: {
-    consumer: { name: string; _embedded: { version: { number: string } } };
-    provider: { name: string };
-  };
-}
+const LISTED_PACT = members({
+  createdAt: optional(textAt),
+  _embedded: members({
+    consumer: members({ name: nameAt, _embedded: members({ version: NUMBERED }) }),
+    provider: NAMED,
+  }),
+});
 
-export async function listLatestPacts(broker: Broker): Promise<ListedPact[]> {
-  return (await broker.request<{ pacts?: ListedPact[] }>('GET', path`/pacts/latest`)).pacts ?? [];
+export async function listLatestPacts(broker: Broker): Promise<Shaped<typeof LISTED_PACT>[]> {
+  const list = members({ pacts: listOf(LISTED_PACT) });
+  return (await broker.expecting(list).request('GET', path`/pacts/latest`)).pacts;
 }

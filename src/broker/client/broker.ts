@@ -1,31 +1,54 @@
 import { type HttpReply, isSuccess } from '../../support/http/client.ts';
-import { InputError } from '../../support/input-error.ts';
-import { isObject, jsonOrText } from '../../support/json.ts';
+import { InputError, within } from '../../support/input-error.ts';
+import { isObject, type JsonObject, jsonOrText } from '../../support/json.ts';
+import {
+  listOf,
+  members,
+  nameAt,
+  nullable,
+  objectAt,
+  optional,
+  type Shape,
+  type Shaped,
+  textAt,
+} from '../../support/shape.ts';
 import type { Connection } from './connection.ts';
 import { refusal } from './refusal.ts';
 import { type BrokerRequest, transportTo } from './transport.ts';
 
-export interface Link {
-  href: string;
-  name?: string;
+const LINKS = listOf(members({ href: textAt, name: nullable(textAt) }));
+
+/** A HAL document. A link is checked when it is followed. */
+export const RESOURCE = { _links: optional(objectAt) };
+export type HalResource = { _links?: JsonObject };
+
+export const NAMED = members({ name: nameAt });
+export const NUMBERED = members({ number: nameAt });
+export const NOTICES = optional(listOf(members({ type: textAt, text: textAt })));
+
+/** A list that a HAL document embeds. One that is missing is not an empty one. */
+export function embedded<Item>(name: string, item: Shape<Item>): Shape<Item[]> {
+  const document = members({ _embedded: members({ [name]: listOf(item) }) });
+  return (value, pointer) => document(value, pointer)._embedded[name]!;
 }
 
-/** A HAL document. */
-export interface Resource {
-  _links?: Record<string, Link | Link[] | undefined>;
-}
-
-/** Speaks the Pact Broker's protocol. A `target` is a link's address, or a path made with `path`. */
-export interface Broker {
-  baseUrl: string;
+/** A `target` is a link's address, or a path made with `path`. */
+interface BrokerRequests<Answer> {
   /** Throws an InputError unless the broker accepts the request. */
-  request<Answer>(method: BrokerRequest['method'], target: string, body?: unknown): Promise<Answer>;
+  request(method: BrokerRequest['method'], target: string, body?: unknown): Promise<Answer>;
   /** Like `request`, but undefined where the broker has no such thing. */
-  find<Answer>(
+  find(
     target: string,
     method?: BrokerRequest['method'],
     body?: unknown,
   ): Promise<Answer | undefined>;
+}
+
+/** Speaks the Pact Broker's protocol. */
+export interface Broker extends BrokerRequests<JsonObject> {
+  baseUrl: string;
+  /** Requests whose answers are refused unless they have this shape. */
+  expecting<Answer>(shape: Shape<Answer>): BrokerRequests<Answer>;
   /** The address of a relation of the broker's index with its blanks filled, if it has one. */
   relation(name: string, values?: Record<string, string>): Promise<string | undefined>;
 }
@@ -41,13 +64,14 @@ export function path(parts: TemplateStringsArray, ...names: string[]): string {
   return String.raw(parts, ...names.map(segment)).replace(/^\//, './');
 }
 
-export function linksOf(resource: Resource, relation: string): Link[] {
-  return [resource._links?.[relation] ?? []].flat();
+export function linksOf(resource: HalResource, relation: string): Shaped<typeof LINKS> {
+  const links = [resource._links?.[relation] ?? []].flat();
+  return within("The broker's answer is malformed", () => LINKS(links, `/_links/${relation}`));
 }
 
-export function hrefOf(resource: Resource, relation: string): string {
+export function hrefOf(resource: HalResource, relation: string): string {
   const href = linksOf(resource, relation)[0]?.href;
-  if (typeof href === 'string') return href;
+  if (href !== undefined) return href;
   throw new InputError(`The broker's answer has no ${relation} link. The broker may be too old.`);
 }
 
@@ -55,11 +79,11 @@ export function openBroker(connection: Connection): Broker {
   const { baseUrl } = connection;
   const { origin } = new URL(baseUrl);
   const send = transportTo(connection);
-  let index: Promise<Resource> | undefined;
+  let index: Promise<HalResource> | undefined;
 
   // Only a link's path is taken. Credentials then cannot leave the broker's origin, and a broker
   // behind a proxy that gets its own address wrong still works.
-  function exchangeFor(
+  function requestFor(
     method: BrokerRequest['method'],
     target: string,
     body?: unknown,
@@ -69,31 +93,41 @@ export function openBroker(connection: Connection): Broker {
     return { method, url, body: body === undefined ? undefined : JSON.stringify(body) };
   }
 
-  function answerOf<Answer>(exchange: BrokerRequest, { status, bytes }: HttpReply): Answer {
+  function answerOf<Answer>(
+    shape: Shape<Answer>,
+    request: BrokerRequest,
+    { status, bytes }: HttpReply,
+  ): Answer {
     const text = new TextDecoder().decode(bytes);
-    const value = jsonOrText(text);
+    const value = text === '' && request.method !== 'GET' ? {} : jsonOrText(text);
     const document = isObject(value) ? value : undefined;
-    if (!isSuccess(status)) throw refusal(connection, exchange, status, document);
-    if (document || (text === '' && exchange.method !== 'GET')) return (document ?? {}) as Answer;
-    throw new InputError(`${baseUrl} does not answer in JSON. Is it a broker's address?`);
+    if (!isSuccess(status)) throw refusal(connection, request, status, document);
+    if (!document)
+      throw new InputError(`${baseUrl} does not answer in JSON. Is it a broker's address?`);
+    const malformed = `The answer of ${baseUrl} to ${request.method} ${request.url.pathname} is malformed`;
+    return within(malformed, () => shape(document, ''));
   }
 
-  const broker: Broker = {
-    baseUrl,
+  const expecting = <Answer>(shape: Shape<Answer>): BrokerRequests<Answer> => ({
     async request(method, target, body) {
-      const exchange = exchangeFor(method, target, body);
-      return answerOf(exchange, await send(exchange));
+      const request = requestFor(method, target, body);
+      return answerOf(shape, request, await send(request));
     },
     async find(target, method = 'GET', body) {
-      const exchange = exchangeFor(method, target, body);
-      const reply = await send(exchange);
-      return reply.status === 404 ? undefined : answerOf(exchange, reply);
+      const request = requestFor(method, target, body);
+      const reply = await send(request);
+      return reply.status === 404 ? undefined : answerOf(shape, request, reply);
     },
+  });
+
+  return {
+    baseUrl,
+    expecting,
+    ...expecting(objectAt),
     async relation(name, values = {}) {
-      index ??= broker.request<Resource>('GET', './');
+      index ??= expecting(members(RESOURCE)).request('GET', './');
       const [link] = linksOf(await index, name);
       return link?.href.replace(/\{(\w+)\}/g, (_, blank: string) => segment(values[blank] ?? ''));
     },
   };
-  return broker;
 }

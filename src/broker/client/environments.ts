@@ -1,31 +1,45 @@
 import { InputError } from '../../support/input-error.ts';
+import type { JsonObject } from '../../support/json.ts';
 import { didYouMean } from '../../support/resemblance.ts';
-import { type Broker, hrefOf, path, type Resource } from './broker.ts';
+import {
+  flagAt,
+  listOf,
+  members,
+  nameAt,
+  nullable,
+  optional,
+  type Shaped,
+  textAt,
+} from '../../support/shape.ts';
+import { type Broker, embedded, hrefOf, NAMED, NUMBERED, path, RESOURCE } from './broker.ts';
 import { missingVersion, requireVersion } from './versions.ts';
 import { PRESENCE_WORDS } from '../protocol/presence.ts';
 
-export interface Environment extends Resource {
-  uuid: string;
-  name: string;
-  displayName?: string;
-  production: boolean;
-  contacts?: { name?: string; details?: { emailAddress?: string } }[];
-}
+const CONTACT = members({
+  name: nullable(textAt),
+  details: optional(members({ emailAddress: nullable(textAt) })),
+});
+
+export const ENVIRONMENT = members({
+  uuid: nameAt,
+  name: nameAt,
+  displayName: nullable(textAt),
+  production: optional(flagAt),
+  contacts: optional(listOf(CONTACT)),
+});
+export type Environment = Shaped<typeof ENVIRONMENT>;
 
 /** A record of a deployment, a release or a reservation. */
-export interface Presence extends Resource {
-  applicationInstance?: string | null;
-  reservedUntil?: string;
-  _embedded: { pacticipant: { name: string }; version: { number: string } };
-}
+const PRESENCE = members({
+  ...RESOURCE,
+  applicationInstance: nullable(textAt),
+  reservedUntil: optional(textAt),
+  _embedded: members({ pacticipant: NAMED, version: NUMBERED }),
+});
+export type Presence = Shaped<typeof PRESENCE>;
 
-export async function listEnvironments(broker: Broker): Promise<Environment[]> {
-  const list = await broker.request<{ _embedded?: { environments?: Environment[] } }>(
-    'GET',
-    path`/environments`,
-  );
-  return list._embedded?.environments ?? [];
-}
+export const listEnvironments = (broker: Broker): Promise<Environment[]> =>
+  broker.expecting(embedded('environments', ENVIRONMENT)).request('GET', path`/environments`);
 
 export async function requireEnvironment(broker: Broker, name: string): Promise<Environment> {
   const environments = await listEnvironments(broker);
@@ -44,18 +58,19 @@ type AnyKind = keyof typeof PRESENCE_WORDS;
 export type PresenceKind = Exclude<AnyKind, 'reserved'>;
 
 /** What is deployed, reserved, or released and still supported: of one agent, or of all. */
-export async function listPresences(
+export function listPresences(
   broker: Broker,
   { uuid }: Environment,
   kind: AnyKind,
   agent?: string,
 ): Promise<Presence[]> {
   const query = agent === undefined ? '' : `?pacticipant=${encodeURIComponent(agent)}`;
-  const list = await broker.request<{ _embedded?: Record<string, Presence[]> }>(
-    'GET',
-    path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}` + query,
-  );
-  return list._embedded?.[`${kind}Versions`] ?? [];
+  return broker
+    .expecting(embedded(`${kind}Versions`, PRESENCE))
+    .request(
+      'GET',
+      path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}` + query,
+    );
 }
 
 /** The versions of each agent that are deployed or released in an environment. */
@@ -91,9 +106,9 @@ export async function recordPresence(
   broker: Broker,
   kind: PresenceKind,
   { agent, version, environment, instance }: Placement & { version: string },
-): Promise<Resource> {
+): Promise<JsonObject> {
   const { uuid } = await requireEnvironment(broker, environment);
-  const recorded = await broker.find<Resource>(
+  const recorded = await broker.find(
     path`/pacticipants/${agent}/versions/${version}/${`${kind}-versions`}/environment/${uuid}`,
     'POST',
     // Older brokers know the instance as `target`.
@@ -107,12 +122,12 @@ export async function recordPresences(
   broker: Broker,
   kind: PresenceKind,
   placements: readonly (Placement & { version: string })[],
-): Promise<Resource[]> {
+): Promise<JsonObject[]> {
   // The first is checked by recording it.
   await Promise.all(
     placements.slice(1).map(({ agent, version }) => requireVersion(broker, agent, version)),
   );
-  const recorded: Resource[] = [];
+  const recorded: JsonObject[] = [];
   for (const placement of placements) recorded.push(await recordPresence(broker, kind, placement));
   return recorded;
 }
@@ -152,7 +167,7 @@ export async function endPresence(
   const change = { [PRESENCE_WORDS[kind].isLive]: false };
   return {
     ...presence,
-    ...(await broker.request<Resource>('PATCH', hrefOf(presence, 'self'), change)),
+    ...(await broker.request('PATCH', hrefOf(presence, 'self'), change)),
   };
 }
 

@@ -1,7 +1,9 @@
 import type { JsonObject } from '../../support/json.ts';
 import { listAgents, listLatestPacts } from './agents.ts';
-import { type Broker, linksOf, path, type Resource } from './broker.ts';
+import { members } from '../../support/shape.ts';
+import { type Broker, linksOf, path, RESOURCE } from './broker.ts';
 import { liveVersions, requireEnvironment } from './environments.ts';
+import { LIVE_CONTRACTS } from './extra-shapes.ts';
 import { EXTRA_RELATIONS, type LiveContracts, type ReplayPublication } from '../protocol/extras.ts';
 import { pactContentHash } from '../protocol/pact-document.ts';
 import { type FetchedPact, fetchPact } from './verification.ts';
@@ -16,7 +18,9 @@ interface FetchedContracts {
 async function fetchLivePactsOneByOne(broker: Broker, environment: string): Promise<FetchedPact[]> {
   const live = [...(await liveVersions(broker, environment))].flatMap(([agent, versions]) =>
     [...versions].map(async (version) => {
-      const resource = await broker.request<Resource>('GET', versionPath(agent, version));
+      const resource = await broker
+        .expecting(members(RESOURCE))
+        .request('GET', versionPath(agent, version));
       const links = linksOf(resource, 'pb:pact-versions');
       const pacts = await Promise.all(links.map(({ href }) => fetchPact(broker, href)));
       return pacts.map((pact) => ({ pact, version }));
@@ -39,7 +43,7 @@ export async function fetchLiveContracts(
   const target = await broker.relation(EXTRA_RELATIONS.liveContracts, { environment });
   if (!target) return { pacts: await fetchLivePactsOneByOne(broker, environment), schemas: [] };
   await requireEnvironment(broker, environment);
-  const { pacts, schemas } = await broker.request<LiveContracts>('GET', target);
+  const { pacts, schemas } = await broker.expecting(LIVE_CONTRACTS).request('GET', target);
   return {
     schemas,
     pacts: pacts.map(({ consumer, provider, content, versions, pact }) => ({

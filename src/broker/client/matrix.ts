@@ -1,11 +1,20 @@
-import { InputError } from '../../support/input-error.ts';
 import { groupBy } from '../../support/lists.ts';
-import type { Broker, Resource } from './broker.ts';
+import {
+  countAt,
+  flagAt,
+  listOf,
+  members,
+  nameAt,
+  nullable,
+  optional,
+  type Shaped,
+  textAt,
+} from '../../support/shape.ts';
+import { type Broker, NOTICES, NUMBERED, RESOURCE } from './broker.ts';
 import { liveVersions } from './environments.ts';
-import type { RowEvidence } from '../protocol/extras.ts';
+import { ROW_EVIDENCE } from './extra-shapes.ts';
 import { requireReservations } from './reservations.ts';
 import { hasExtras } from './versions.ts';
-import type { Reservation } from '../protocol/presence.ts';
 import type { Answer } from '../../model/outcome.ts';
 
 // A stock broker otherwise judges only the newest 100 rows, and so misses an older failure.
@@ -32,26 +41,32 @@ export interface Question {
   reserveSeconds?: number;
 }
 
-interface RowEnd {
-  name: string;
-  version?: { number: string } | null;
-}
+const ROW_END = members({ name: nameAt, version: nullable(NUMBERED) });
 
-export interface MatrixRow {
-  consumer: RowEnd;
-  provider: RowEnd;
-  verificationResult?: (Resource & { success: boolean }) | null;
-  ignored?: boolean;
-  agentPact?: RowEvidence;
-}
+const ROW = members({
+  consumer: ROW_END,
+  provider: ROW_END,
+  verificationResult: nullable(members({ ...RESOURCE, success: flagAt })),
+  ignored: optional(flagAt),
+  agentPact: optional(ROW_EVIDENCE),
+});
+export type MatrixRow = Shaped<typeof ROW>;
 
-interface Matrix {
-  summary: { deployable: boolean | null; reason: string; failed?: number; unknown?: number };
-  notices?: { type: string; text: string }[];
-  matrix: MatrixRow[];
+const MATRIX = members({
+  summary: members({
+    deployable: nullable(flagAt),
+    reason: optional(textAt),
+    failed: optional(countAt),
+    unknown: optional(countAt),
+  }),
+  notices: NOTICES,
+  matrix: listOf(ROW),
   /** Present where a reservation was asked for. */
-  reserved?: Reservation[];
-}
+  reserved: optional(
+    listOf(members({ agent: nameAt, version: nameAt, environment: nameAt, until: textAt })),
+  ),
+});
+type Matrix = Shaped<typeof MATRIX>;
 
 export interface Judgement extends Matrix {
   ok: boolean;
@@ -141,25 +156,21 @@ function answerOf({ summary, matrix }: Matrix): Answer {
   return summary.deployable === true && !answers.has('unknown') ? 'yes' : 'unknown';
 }
 
-async function ask(broker: Broker, question: Question): Promise<Partial<Matrix>> {
+async function ask(broker: Broker, question: Question): Promise<Matrix> {
+  const asked = broker.expecting(MATRIX);
   const { reserveSeconds: seconds } = question;
-  if (seconds === undefined) return broker.request('GET', `./matrix?${queryOf(question)}`);
+  if (seconds === undefined) return asked.request('GET', `./matrix?${queryOf(question)}`);
   const address = await requireReservations(broker);
-  return broker.request('POST', `${address}?${queryOf(question)}`, { seconds });
+  return asked.request('POST', `${address}?${queryOf(question)}`, { seconds });
 }
 
 /** Asks a broker, in such a way that a stock one does not overlook a live version. */
 export async function judge(broker: Broker, question: Question): Promise<Judgement> {
   const reply = await ask(broker, question);
-  const { summary, matrix: rows } = reply;
-  if (!summary || !Array.isArray(rows)) {
-    throw new InputError(
-      `${broker.baseUrl} does not answer with a matrix. Is it a broker's address?`,
-    );
-  }
+  const rows = reply.matrix;
   const isOurs = rows.some(({ agentPact }) => agentPact) || (await hasExtras(broker));
   const added = isOurs ? [] : await unverifiedRows(broker, question, rows);
-  const matrix = withRows({ ...reply, summary, matrix: rows }, added);
+  const matrix = withRows(reply, added);
   const answer = answerOf(matrix);
   const missingExtras = isOurs ? [] : ['pooled samples', 'proofs', 'replay summaries', 'waivers'];
   return { ok: answer === 'yes', answer, ...matrix, missingExtras };

@@ -1,7 +1,8 @@
 import { stringifyExactly } from '../../support/exact-json.ts';
 import type { JsonObject } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
-import { type Broker, path, type Resource } from './broker.ts';
+import { members, type Shaped } from '../../support/shape.ts';
+import { type Broker, NOTICES, path } from './broker.ts';
 import type { Build } from './build.ts';
 import type { VersionSchema } from '../protocol/extras.ts';
 import { createVersion, hasExtras } from './versions.ts';
@@ -22,9 +23,8 @@ export interface Publication {
   merge?: boolean;
 }
 
-export interface Receipt extends Resource {
-  notices?: { type: string; text: string }[];
-}
+const RECEIPT = members({ notices: NOTICES });
+export type Receipt = Shaped<typeof RECEIPT>;
 
 /** Publishes all that one version of an agent says, in one request. */
 export async function publishVersion(
@@ -37,7 +37,7 @@ export async function publishVersion(
     await createVersion(broker, agent, build);
     return {};
   }
-  return broker.request('POST', path`/contracts/publish`, {
+  return broker.expecting(RECEIPT).request('POST', path`/contracts/publish`, {
     pacticipantName: agent,
     pacticipantVersionNumber: build.version,
     branch: build.branch,

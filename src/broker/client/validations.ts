@@ -1,4 +1,5 @@
 import type { Broker } from './broker.ts';
+import { KEPT_SAMPLES } from './extra-shapes.ts';
 import { EXTRA_RELATIONS } from '../protocol/extras.ts';
 import type { KeptSamples, KeptSamplesQuery, Validation } from '../protocol/kept-samples.ts';
 
@@ -14,7 +15,9 @@ export async function fetchKeptSamples(
   const search = new URLSearchParams(
     given.filter((entry): entry is [string, string] => !!entry[1]),
   );
-  return (await broker.find<KeptSamples>(`${target}?${search.toString()}`))?.senders ?? [];
+  return (
+    (await broker.expecting(KEPT_SAMPLES).find(`${target}?${search.toString()}`))?.senders ?? []
+  );
 }
 
 export async function publishValidations(

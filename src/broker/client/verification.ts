@@ -1,6 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import type { JsonObject } from '../../support/json.ts';
-import { type Broker, hrefOf, linksOf, path, type Resource } from './broker.ts';
+import { flagAt, listOf, members, optional, textAt } from '../../support/shape.ts';
+import { type Broker, embedded, hrefOf, linksOf, path, RESOURCE } from './broker.ts';
 import type { Build } from './build.ts';
 import {
   EXTRA_RELATIONS,
@@ -39,16 +40,19 @@ export interface FetchedPact {
   resultsUrl?: string;
 }
 
-interface Listed extends Resource {
-  verificationProperties?: {
-    pending?: boolean;
-    wip?: boolean;
-    notices?: { when?: string; text: string }[];
-  };
-}
+const SELECTED_PACT = members({
+  ...RESOURCE,
+  verificationProperties: optional(
+    members({
+      pending: optional(flagAt),
+      wip: optional(flagAt),
+      notices: optional(listOf(members({ when: optional(textAt), text: textAt }))),
+    }),
+  ),
+});
 
 export async function fetchPact(broker: Broker, url: string): Promise<FetchedPact> {
-  const { _links, ...document } = await broker.request<JsonObject & Resource>('GET', url);
+  const { _links, ...document } = await broker.expecting(members(RESOURCE)).request('GET', url);
   const [results] = linksOf({ _links }, 'pb:publish-verification-results');
   const versions = linksOf({ _links }, 'pb:consumer-versions').flatMap(({ name }) => name ?? []);
   return { url, document, versions, resultsUrl: results?.href };
@@ -61,19 +65,17 @@ export async function fetchPactsForVerification(
   { selectors = [], branch, tags, enablePending = false, includeWipSince }: Selection = {},
 ): Promise<FetchedPact[]> {
   if (!(await broker.find(path`/pacticipants/${sender}`))) return [];
-  const { _embedded } = await broker.request<{ _embedded?: { pacts?: Listed[] } }>(
-    'POST',
-    path`/pacts/provider/${sender}/for-verification`,
-    {
+  const selected = await broker
+    .expecting(embedded('pacts', SELECTED_PACT))
+    .request('POST', path`/pacts/provider/${sender}/for-verification`, {
       consumerVersionSelectors: selectors,
       providerVersionBranch: branch,
       providerVersionTags: tags,
       includePendingStatus: enablePending || includeWipSince !== undefined,
       includeWipPactsSince: includeWipSince,
-    },
-  );
+    });
   return Promise.all(
-    (_embedded?.pacts ?? []).map(async (listed) => {
+    selected.map(async (listed) => {
       const { pending = false, wip = false, notices = [] } = listed.verificationProperties ?? {};
       return {
         ...(await fetchPact(broker, hrefOf(listed, 'self'))),

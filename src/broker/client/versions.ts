@@ -1,14 +1,18 @@
 import { InputError } from '../../support/input-error.ts';
-import { type Broker, path, type Resource } from './broker.ts';
+import { listOf, members, nameAt, optional, type Shaped, textAt } from '../../support/shape.ts';
+import { type Broker, NAMED, path } from './broker.ts';
 import type { Build } from './build.ts';
+import { VERSION_EXTRAS } from './extra-shapes.ts';
 import { EXTRA_RELATIONS, type VersionExtras } from '../protocol/extras.ts';
 
-interface VersionResource extends Resource {
-  number: string;
-  buildUrl?: string;
-  createdAt?: string;
-  _embedded?: { branchVersions?: { name: string }[]; tags?: { name: string }[] };
-}
+const LABELS = optional(listOf(NAMED));
+
+const VERSION = members({
+  number: nameAt,
+  createdAt: optional(textAt),
+  _embedded: optional(members({ branchVersions: LABELS, tags: LABELS })),
+});
+type VersionResource = Shaped<typeof VERSION>;
 
 export const versionPath = (agent: string, version: string): string =>
   path`/pacticipants/${agent}/versions/${version}`;
@@ -27,7 +31,10 @@ export async function requireVersion(
   agent: string,
   version: string,
 ): Promise<VersionResource> {
-  return (await broker.find(versionPath(agent, version))) ?? missingVersion(agent, version);
+  return (
+    (await broker.expecting(VERSION).find(versionPath(agent, version))) ??
+    missingVersion(agent, version)
+  );
 }
 
 /** Puts a version on its branch and gives it its tags. Either creates the version. */
@@ -62,11 +69,13 @@ export function findLatestVersion(
   agent: string,
   tag?: string,
 ): Promise<VersionResource | undefined> {
-  return broker.find(
-    tag === undefined
-      ? path`/pacticipants/${agent}/latest-version`
-      : path`/pacticipants/${agent}/latest-version/${tag}`,
-  );
+  return broker
+    .expecting(VERSION)
+    .find(
+      tag === undefined
+        ? path`/pacticipants/${agent}/latest-version`
+        : path`/pacticipants/${agent}/latest-version/${tag}`,
+    );
 }
 
 /** Whether the broker keeps published schemas, samples and replay summaries, as a stock one does not. */
@@ -84,5 +93,5 @@ export async function fetchVersionExtras(
   version: string,
 ): Promise<VersionExtras> {
   const target = await broker.relation(EXTRA_RELATIONS.versionExtras, { pacticipant, version });
-  return (target ? await broker.find<VersionExtras>(target) : undefined) ?? {};
+  return (target ? await broker.expecting(VERSION_EXTRAS).find(target) : undefined) ?? {};
 }

@@ -106,7 +106,7 @@ describe('can-i-deploy', () => {
     ['can-i-deploy -a C --version= --to-environment prod', 'It is empty'],
     ['can-i-deploy -a C -e 1 --to-environment=', 'It is empty'],
     ['can-i-deploy -a C -e 1 --latest', 'second version of C'],
-    [ASK, 'does not answer with a matrix'],
+    [ASK, 'GET /matrix is malformed: /summary must be an object'],
   ])('%s could not run', async (line, reason) => {
     const { status, stderr } = await (await stockBroker({ 'GET /matrix': {} })).cli(line);
     expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);

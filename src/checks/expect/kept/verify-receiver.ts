@@ -9,7 +9,6 @@ import { refuseDeepNesting } from '../../../support/files/read-document.ts';
 import { importContracts } from '../../../contracts/import-contracts.ts';
 import { atRoot, type Finding } from '../../../model/finding.ts';
 import { InputError, messageOf, within } from '../../../support/input-error.ts';
-import type { JsonObject } from '../../../support/json.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { nameAt } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
@@ -99,7 +98,7 @@ async function pactsOf(
   const pacts = new Map<string, Pact>();
   for (const sender of senders) {
     const target = path`/pacts/provider/${sender}/consumer/${receiver}/version/${version}`;
-    const document = await broker.find<JsonObject>(target);
+    const document = await broker.find(target);
     if (document)
       pacts.set(
         sender,

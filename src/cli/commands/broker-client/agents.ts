@@ -1,4 +1,4 @@
-import { type Agent, listAgents, listLatestPacts } from '../../../broker/client/agents.ts';
+import { AGENT, type Agent, listAgents, listLatestPacts } from '../../../broker/client/agents.ts';
 import { path } from '../../../broker/client/broker.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { tableLines } from './table.ts';
@@ -24,7 +24,7 @@ export const save: BrokerAction<Agent> = async (
 };
 
 export const describe: BrokerAction<Agent> = async ({ name }, { broker }) => {
-  const agent = await broker.find<Agent>(path`/pacticipants/${name}`);
+  const agent = await broker.expecting(AGENT).find(path`/pacticipants/${name}`);
   if (!agent) throw new InputError(`The broker has no agent named ${name}.`);
   return { json: agent, lines: agentTable([agent]) };
 };

@@ -1,5 +1,6 @@
 import { type Broker, path } from '../../../broker/client/broker.ts';
 import {
+  ENVIRONMENT,
   type Environment,
   listEnvironments,
   listPresences,
@@ -20,7 +21,7 @@ interface EnvironmentFlags {
 }
 
 function chosen(broker: Broker, { uuid, name }: EnvironmentFlags): Promise<Environment> {
-  if (uuid) return broker.request('GET', path`/environments/${uuid}`);
+  if (uuid) return broker.expecting(ENVIRONMENT).request('GET', path`/environments/${uuid}`);
   if (name) return requireEnvironment(broker, name);
   throw new InputError('Give --name or --uuid.');
 }
@@ -53,7 +54,9 @@ const environmentTable = (environments: Environment[]): string[] =>
   );
 
 export const create: BrokerAction<EnvironmentFlags> = async (flags, { broker }) => {
-  const created = await broker.request<Environment>('POST', path`/environments`, bodyOf(flags));
+  const created = await broker
+    .expecting(ENVIRONMENT)
+    .request('POST', path`/environments`, bodyOf(flags));
   return {
     json: created,
     lines: [`Created the environment ${created.name}, with UUID ${created.uuid}.`],

@@ -1,7 +1,8 @@
-import { hrefOf, path, type Resource } from '../../../broker/client/broker.ts';
+import { hrefOf, path } from '../../../broker/client/broker.ts';
 import { WEBHOOK_EVENTS } from '../../../broker/protocol/webhook-events.ts';
 import { parseHeaderLines } from '../../../support/http/headers.ts';
 import { readText } from '../../../support/files/read-document.ts';
+import { flagAt, members, optional, textAt } from '../../../support/shape.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { type Json, jsonOrText } from '../../../support/json.ts';
 import type { BrokerAction } from './run.ts';
@@ -50,8 +51,8 @@ export const save: BrokerAction<WebhookFlags> = async (flags, { broker, operands
     },
   };
   const saved = await (flags.uuid
-    ? broker.request<Resource>('PUT', path`/webhooks/${flags.uuid}`, webhook)
-    : broker.request<Resource>('POST', path`/webhooks`, webhook));
+    ? broker.request('PUT', path`/webhooks/${flags.uuid}`, webhook)
+    : broker.request('POST', path`/webhooks`, webhook));
   return {
     json: saved,
     lines: [`Saved the webhook with UUID ${hrefOf(saved, 'self').split('/').at(-1)}.`],
@@ -59,11 +60,9 @@ export const save: BrokerAction<WebhookFlags> = async (flags, { broker, operands
 };
 
 export const fire: BrokerAction<{ uuid: string }> = async ({ uuid }, { broker }) => {
-  const result = await broker.request<{ success?: boolean; logs?: string }>(
-    'POST',
-    path`/webhooks/${uuid}/execute`,
-    {},
-  );
+  const result = await broker
+    .expecting(members({ success: flagAt, logs: optional(textAt) }))
+    .request('POST', path`/webhooks/${uuid}/execute`, {});
   return {
     json: result,
     lines: [

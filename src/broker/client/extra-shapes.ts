@@ -1,0 +1,77 @@
+// What our own broker adds to the protocol, as far as a verdict or a report rests on it.
+
+import { checkWaivers } from '../../model/check-waivers.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Waiver } from '../../model/waiver.ts';
+import {
+  countAt,
+  flagAt,
+  listOf,
+  members,
+  nameAt,
+  objectAt,
+  oneOf,
+  optional,
+  type Shape,
+  textAt,
+} from '../../support/shape.ts';
+import type { LiveContracts, RowEvidence, VersionSchema } from '../protocol/extras.ts';
+import type { KeptSamples } from '../protocol/kept-samples.ts';
+
+const ROUTE = { from: textAt, to: textAt, type: textAt };
+const ANSWER = oneOf('yes', 'no', 'unknown');
+const FINDINGS = listOf(members({ code: textAt, path: textAt, message: textAt })) as Shape<
+  Finding[]
+>;
+const EVIDENCE = members({ status: textAt, findings: FINDINGS });
+const SCHEMAS = listOf(
+  members({
+    direction: oneOf('sends', 'accepts'),
+    type: textAt,
+    schema: (value, pointer) => (typeof value === 'boolean' ? value : members({})(value, pointer)),
+  }),
+) as Shape<VersionSchema[]>;
+
+export const ROW_EVIDENCE = members({
+  answer: ANSWER,
+  reason: textAt,
+  routes: listOf(
+    members({ ...ROUTE, answer: ANSWER, tested: EVIDENCE, proved: EVIDENCE, observed: EVIDENCE }),
+  ),
+}) as Shape<RowEvidence>;
+
+export const VERSION_EXTRAS = members({
+  schemas: optional(SCHEMAS),
+  waivers: optional((value, pointer) =>
+    checkWaivers(listOf(objectAt)(value, pointer) as unknown as Waiver[]),
+  ),
+});
+
+export const LIVE_CONTRACTS: Shape<LiveContracts> = members({
+  pacts: listOf(
+    members({
+      consumer: nameAt,
+      provider: nameAt,
+      versions: listOf(nameAt),
+      content: nameAt,
+      pact: objectAt,
+    }),
+  ),
+  schemas: listOf(members({ agent: nameAt, version: nameAt, schemas: SCHEMAS })),
+});
+
+const SAMPLE_SET = members({
+  id: countAt,
+  type: textAt,
+  states: listOf(members({ name: textAt })),
+  made: countAt,
+  isIncomplete: optional(flagAt),
+  faults: members({ count: countAt, findings: FINDINGS }),
+  kept: listOf(members({ count: countAt, messages: listOf(members({})) })),
+});
+
+export const KEPT_SAMPLES = members({
+  senders: listOf(
+    members({ sender: nameAt, version: nameAt, isLive: flagAt, sets: listOf(SAMPLE_SET) }),
+  ),
+}) as Shape<KeptSamples>;
