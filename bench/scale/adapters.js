@@ -222,4 +222,21 @@ export default [
       };
     },
   },
+  {
+    name: 'Adapter, one refused call',
+    covers: ['refusalText'],
+    size: 10,
+    unit: 'items',
+    calls: 100,
+    async prepare(size) {
+      const { Adapter, refusalText } = await import('../../dist/adapter.js');
+      const adapter = new Adapter('guardOrders', { contracts: [await orderCall()] });
+      const place = { caller: 'model', callee: 'shop', end: 'server' };
+      const order = { ...orderOf(size), lines: times(size, () => 'wrong') };
+      return () => {
+        const stop = adapter.call(adapter.signature('order'), place).request(order);
+        assert.match(refusalText('order', 'request', stop), /was not run/);
+      };
+    },
+  },
 ];

@@ -5,7 +5,8 @@ import { InputError, within } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
 import { mapSubschemas } from '../schema/keywords.ts';
 import type { JsonSchema } from '../schema/types.ts';
-import { unlessMalformed } from './checkpoint.ts';
+import { obtain } from '../support/lists.ts';
+import { isMessage } from '../checks/guard/guard.ts';
 
 function read(name: string, schema: unknown): Message {
   const { message } = readDefinition(name, schema, []);
@@ -14,9 +15,27 @@ function read(name: string, schema: unknown): Message {
   return message;
 }
 
-/** What a JSON Schema that a tool declares describes. */
+/** Reads a tool's own schema. The tool worked without a guard, so a malformed one only warns. */
+export function unlessMalformed<Value>(readIt: () => Value): Value | undefined {
+  try {
+    return readIt();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    process.emitWarning(
+      `agent-pact: a tool with a malformed schema is not guarded. ${error.message}`,
+    );
+    return undefined;
+  }
+}
+
+const declared = new WeakMap<object, [Message | undefined]>();
+
+/** What a schema that a tool declares describes. Each is read once, and a message is taken as it is. */
 export function declaredMessage(name: string, schema: unknown): Message | undefined {
-  return unlessMalformed(() => within(name, () => read(name, schema)));
+  if (schema === undefined || isMessage(schema)) return schema;
+  const readIt = (): Message | undefined =>
+    unlessMalformed(() => within(name, () => read(name, schema)));
+  return obtain(declared, Object(schema) as object, (): [Message | undefined] => [readIt()])[0];
 }
 
 /** The same for Zod or another library, if its schema can be exported. */

@@ -1,9 +1,11 @@
 import type { AgentExecutor, ExecutionEventBus, RequestContext } from '@a2a-js/sdk/server';
 import { andThen, isThenable, type Eventually } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
-import type { Stop } from '../checkpoint.ts';
+import type { Stop } from '../adapter.ts';
 import { type A2aGuardOptions, Parts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
+import { requirePeer } from '../../support/peers.ts';
+import { overriding } from '../overriding.ts';
 
 /** At a server, `client` may tell callers apart, such as by who is signed in. */
 export type ExecutorGuardOptions = A2aGuardOptions<
@@ -62,16 +64,7 @@ function guardBus(
       }),
     );
   const finished = (): void => inTurn(() => bus.finished());
-
-  const guarded = new Proxy(bus, {
-    get(target, key) {
-      if (key === 'publish') return publish;
-      if (key === 'finished') return finished;
-      const value: unknown = Reflect.get(target, key);
-      return typeof value === 'function' ? (value.bind(target) as unknown) : value;
-    },
-  });
-  return { bus: guarded, drained: () => queue };
+  return { bus: overriding(bus, { publish, finished }), drained: () => queue };
 }
 
 /** Checks and records the data parts that an executor gets and publishes. */
@@ -83,6 +76,7 @@ export function guardExecutor(
   const { client, server = 'a2a-server' } = options;
   return {
     async execute(context, bus) {
+      requirePeer(context.userMessage, 'guardExecutor', 'a request of @a2a-js/sdk 0.3 or 1');
       const caller = (typeof client === 'function' ? client(context) : client) ?? 'a2a-client';
       const parties = { caller, callee: server };
       const call = parts.call({ message: context.userMessage });

@@ -1,24 +1,18 @@
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import type { Contract, Message } from '../../contracts/types.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
-import type { GuardOptions } from '../../checks/guard/guard.ts';
-import type { GuardSide } from '../../checks/guard/violation.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
 import { errorType, type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
-import { type Checkpoint, type End, type Stop, wireCheckpoint } from '../checkpoint.ts';
-import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
-import { Cache } from '../../support/cache.ts';
+import { Adapter, type AdapterOptions, type End, type Stop } from '../adapter.ts';
 
-export interface A2aGuardOptions<Client = string> extends GuardOptions {
+export interface A2aGuardOptions<Client = string> extends AdapterOptions {
   /** The caller's name in routes. The default is `a2a-client`. */
   client?: Client;
   /** The callee's name in routes. The default is that on its card at a client, and else `a2a-server`. */
   server?: string;
-  /** Each describes the data parts of its type, and of the skill that it names. */
-  contracts?: Contracts;
   /** The type of every request, or a function that names a part and otherwise returns undefined. */
   type?: A2aNaming;
 }
@@ -39,29 +33,30 @@ function nearestType(contracts: readonly Contract[], body: unknown): string | un
   return ranked.reduce((best, each) => (each.distance < best.distance ? each : best)).type;
 }
 
-function namingOf({ type, contracts = [] }: A2aGuardOptions<unknown>): A2aNaming {
+function namingOf(adapter: Adapter<A2aGuardOptions<unknown>>): A2aNaming {
+  const { type, contracts = [] } = adapter.options;
   if (typeof type === 'string') return type;
-  const [all, byName] = [Object.values(contracts), new ContractsByName(contracts)];
   return (part) => {
     const chosen = type?.(part);
     if (chosen !== undefined || part.place !== 'request') return chosen;
     const { declaredType, body } = part;
-    return declaredType ? byName.get(declaredType)?.type : nearestType(all, body);
+    if (!declaredType) return nearestType(Object.values(contracts), body);
+    const named = adapter.signature(declaredType);
+    return named.input && named.type;
   };
 }
 
 /** Finds, checks and records the data parts that pass one end of A2A calls. */
 export class Parts {
   readonly #end: End;
-  readonly #options: GuardOptions;
+  readonly #adapter: Adapter<A2aGuardOptions<unknown>>;
   readonly #naming: A2aNaming;
   readonly #decoder: A2aDecoder;
   readonly #expected = new Map<string, Message>();
-  readonly #checks = new Cache<string, Checkpoint>();
 
   constructor(end: End, options: A2aGuardOptions<unknown>) {
     const method = end === 'client' ? 'guardInterceptor' : 'guardExecutor';
-    checkOptions(method, options, ['client', 'server', 'type']);
+    this.#adapter = new Adapter(method, options, ['client', 'server', 'type']);
     const { type } = options;
     const contracts = Object.values(options.contracts ?? []);
     for (const { message, response } of contracts) {
@@ -72,8 +67,7 @@ export class Parts {
       throw new InputError(`${method} has no contract of the type ${type}.`);
     }
     this.#end = end;
-    this.#options = options;
-    this.#naming = namingOf(options);
+    this.#naming = namingOf(this.#adapter);
     this.#decoder = new A2aDecoder(this.#naming);
   }
 
@@ -87,7 +81,7 @@ export class Parts {
     const { artifact, artifacts, status } = subject;
     const holders = [subject, artifact, ...asList(artifacts), asObject(status).message];
     if (!holders.some(hasUnsendablePart)) return;
-    if (this.#options.mode !== 'report') throw new InputError(UNSENDABLE);
+    if (this.#adapter.options.mode !== 'report') throw new InputError(UNSENDABLE);
     process.emitWarning(`agent-pact: ${UNSENDABLE}`);
   }
 
@@ -95,10 +89,9 @@ export class Parts {
   check(parts: readonly WireLine[], parties: Parties, isNew = true): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
-      const { body, callId, id } = part;
       first = andThen<Stop, Stop>(first, (earlier) =>
         andThen(
-          this.#checkOf(part, parties)(body, isNew && { callId, id }),
+          this.#check(part, parties, part.kind !== 'error', isNew),
           (stop) => earlier ?? stop,
         ),
       );
@@ -110,27 +103,14 @@ export class Parts {
   checkAnswer(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
     const stop = this.check(call.answer(event), parties);
     const text = call.textResult();
-    if (text && (call.isPoll || call.requests.length > 0)) this.#record(text, parties);
+    if (text && (call.isPoll || call.requests.length > 0)) void this.#check(text, parties, false);
     return stop;
   }
 
   /** Records that a call ended with an error which no event of its task tells of. */
   recordFailure({ type, callId }: A2aCall, error: unknown, parties: Parties): void {
-    this.#record({ kind: 'error', type: errorType(type), body: messageOf(error), callId }, parties);
-  }
-
-  #record(line: WireLine, parties: Parties): void {
-    const record = wireCheckpoint(
-      routeOf(line, parties),
-      undefined,
-      this.#sideOf(line),
-      this.#options,
-    );
-    void record(line.body, { callId: line.callId });
-  }
-
-  #sideOf({ kind }: WireLine): GuardSide {
-    return (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
+    const line = { kind: 'error', type: errorType(type), body: messageOf(error), callId } as const;
+    void this.#check(line, parties, false);
   }
 
   /** Checks the parts of an answer that were seen before as well, and records none. */
@@ -139,14 +119,14 @@ export class Parts {
     return this.check(call.answer(event), parties, false);
   }
 
-  #checkOf(part: WireLine, parties: Parties): Checkpoint {
-    const route = routeOf(part, parties);
-    const key = [part.kind, route.from, route.to, route.type].join('\0');
-    let check = this.#checks.get(key);
-    if (check) return check;
-    const expected = part.kind === 'error' ? undefined : this.#expected.get(route.type);
-    check = wireCheckpoint(route, expected, this.#sideOf(part), this.#options);
-    this.#checks.set(key, check);
-    return check;
+  #check(line: WireLine, parties: Parties, isData: boolean, record = true): Eventually<Stop> {
+    const { kind, type, body, callId, id } = line;
+    const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
+    const expected = isData ? this.#expected.get(type) : undefined;
+    return this.#adapter.check(routeOf(line, parties), side, expected, body, {
+      callId,
+      id,
+      record,
+    });
   }
 }

@@ -1,24 +1,27 @@
-import { asSchema, type FlexibleSchema, jsonSchema, type Tool, type ToolSet } from 'ai';
-import { once } from '../../support/eventually.ts';
-import type { Contract, Message } from '../../contracts/types.ts';
-import { isObject } from '../../support/json.ts';
-import { failureRecorder } from '../../checks/guard/failure.ts';
-import type { GuardOptions } from '../../checks/guard/guard.ts';
-import { refusal } from '../../checks/guard/refusal.ts';
-import type { ContractViolation } from '../../checks/guard/violation.ts';
+// As a whole, so that a version without one of these functions can be named.
+import * as ai from 'ai';
+import type { FlexibleSchema, Tool, ToolSet } from 'ai';
+import type { Message } from '../../contracts/types.ts';
 import type { JsonSchema } from '../../schema/types.ts';
-import { memoryCheckpoint, wireCheckpoint } from '../checkpoint.ts';
-import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
+import { once } from '../../support/eventually.ts';
+import { isObject } from '../../support/json.ts';
+import { mapValues, obtain } from '../../support/lists.ts';
+import { requirePeer } from '../../support/peers.ts';
+import {
+  Adapter,
+  type AdapterOptions,
+  type GuardedCall,
+  refusalText,
+  type Signature,
+} from '../adapter.ts';
 import { declaredMessage, exportedMessage, reopened } from '../tool-schemas.ts';
-import { resultType } from '../../model/route.ts';
+import { isStandardSchema } from '../../contracts/library.ts';
 
-export interface ToolsGuardOptions extends GuardOptions {
+export interface ToolsGuardOptions extends AdapterOptions {
   /** The name in routes of the agent that has these tools. The default is `agent`. */
   agent?: string;
   /** Who calls them. The default is `model`. */
   caller?: string;
-  /** Each stands in for the schemas of the tool that it names. */
-  contracts?: Contracts;
 }
 
 /** Tools are often guarded anew for each request. This lets them share their checkers. */
@@ -27,80 +30,69 @@ const messages = new WeakMap<FlexibleSchema, Promise<Message | undefined>>();
 async function readMessage(name: string, source: FlexibleSchema): Promise<Message | undefined> {
   const exported = exportedMessage(name, source);
   if (exported) return exported;
-  const schema = asSchema(source);
+  const schema = ai.asSchema(source);
   const shown = (await schema.jsonSchema) as JsonSchema;
   return declaredMessage(name, schema.validate ? reopened(shown) : shown);
 }
 
-function ownMessage(
-  name: string,
-  source?: FlexibleSchema,
-): Promise<Message | undefined> | undefined {
-  if (source && !messages.has(source)) messages.set(source, readMessage(name, source));
-  return source && messages.get(source);
-}
+const ownMessage = async (name: string, source?: FlexibleSchema): Promise<Message | undefined> =>
+  source && obtain(messages, source, () => readMessage(name, source));
 
-/** The SDK shows the model an error's message. */
-const errorFor = (name: string, stage: 'schema' | 'result', cause: ContractViolation): Error =>
-  new Error(refusal(name, stage, cause.findings).text, { cause });
+/** Before version 7 only the lack of `execute` tells. */
+const runsAtProvider = (tool: Tool): boolean =>
+  !!tool.type?.startsWith('provider') && (tool.isProviderExecuted ?? !tool.execute);
 
 const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   Symbol.asyncIterator in Object(value);
 
-function guardTool(
-  name: string,
-  tool: Tool,
-  contract: Contract | undefined,
-  options: ToolsGuardOptions,
-): Tool {
-  const { agent = 'agent', caller = 'model' } = options;
-  const route = { from: caller, to: agent, type: contract?.type ?? name };
-  const back = { from: agent, to: caller, type: resultType(route.type) };
-  const schema = once(() => asSchema(tool.inputSchema));
-  const inputCheck = once(async () => {
-    const expected = contract?.message ?? (await ownMessage(name, tool.inputSchema));
-    return memoryCheckpoint(route, expected, 'receiver', options);
-  });
-  const resultCheck = once(async () => {
-    const { outputSchema } = tool;
-    const expected = contract?.response ?? (await ownMessage(name, outputSchema));
-    // A library's outputSchema describes what execute returns, which may hold dates.
-    const isInMemory = !contract?.response && '~standard' in Object(outputSchema);
-    return (isInMemory ? memoryCheckpoint : wireCheckpoint)(back, expected, 'sender', options);
-  });
+function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>): Tool {
+  const { agent: callee = 'agent', caller = 'model' } = adapter.options;
+  const { type, ...contracted } = adapter.signature(name);
+  const callOf = (callId?: string, expected?: Omit<Signature, 'type'>): GuardedCall =>
+    adapter.call({ type, ...expected }, { caller, callee, end: 'server', callId });
+  const schema = once(() => ai.asSchema(tool.inputSchema));
 
   // The SDK validates a call again after its approval, and gives a validator no call id. So a call
   // that passes is recorded when the SDK announces it, as the model wrote it.
-  const recording = once(() => memoryCheckpoint(route, undefined, 'receiver', options));
   const written = new WeakMap<object, unknown>();
 
   async function validate(
-    input: unknown,
+    body: unknown,
   ): Promise<{ success: true; value: unknown } | { success: false; error: Error }> {
-    const stop = await (await inputCheck())(input, false);
-    const verdict = stop
-      ? ({ success: false, error: errorFor(name, 'schema', stop) } as const)
-      : ((await schema().validate?.(input)) ?? { success: true, value: input });
-    if (!verdict.success) await recording()(input);
-    else if (isObject(verdict.value)) written.set(verdict.value, input);
+    const input = contracted.input ?? (await ownMessage(name, tool.inputSchema));
+    const cause = await callOf(undefined, { input }).request(body, {
+      inMemory: true,
+      record: false,
+    });
+    // The SDK shows the model an error's message.
+    const verdict = cause
+      ? ({
+          success: false,
+          error: new Error(refusalText(name, 'request', cause), { cause }),
+        } as const)
+      : ((await schema().validate?.(body)) ?? { success: true, value: body });
+    if (!verdict.success) await callOf().request(body);
+    else if (isObject(verdict.value)) written.set(verdict.value, body);
     return verdict;
   }
 
   const onInputAvailable: Tool['onInputAvailable'] = async (call) => {
-    await recording()(written.get(call.input as object) ?? call.input, { callId: call.toolCallId });
+    await callOf(call.toolCallId).request(written.get(call.input as object) ?? call.input);
     await tool.onInputAvailable?.(call);
   };
 
-  const recordFailure = failureRecorder(route, 'sender', options);
   function fail(error: unknown, callId: string): never {
-    recordFailure(error, { callId });
+    callOf(callId).failure(error);
     throw error;
   }
 
   async function checked(returned: unknown, callId: string): Promise<unknown> {
     const result = await Promise.resolve(returned).catch((error: unknown) => fail(error, callId));
-    const stop = await (await resultCheck())(result, { callId });
-    if (stop) fail(errorFor(name, 'result', stop), callId);
+    const output = contracted.output ?? (await ownMessage(name, tool.outputSchema));
+    // A library's outputSchema describes what execute returns, which may hold dates.
+    const inMemory = !contracted.output && isStandardSchema(tool.outputSchema);
+    const cause = await callOf(callId, { output }).result(result, { inMemory });
+    if (cause) throw new Error(refusalText(name, 'result', cause), { cause });
     return result;
   }
 
@@ -126,7 +118,7 @@ function guardTool(
     }
   };
 
-  const inputSchema = jsonSchema(() => schema().jsonSchema, { validate });
+  const inputSchema = ai.jsonSchema(() => schema().jsonSchema, { validate });
   const guarded = { inputSchema, onInputAvailable, ...(tool.execute && { execute }) };
   // The SDK keeps some settings in properties that a spread would lose.
   return Object.create(Object.getPrototypeOf(tool) as object, {
@@ -140,12 +132,15 @@ export function guardTools<Tools extends ToolSet>(
   tools: Tools,
   options: ToolsGuardOptions = {},
 ): Tools {
-  checkOptions('guardTools', options, ['agent', 'caller']);
-  const contracts = new ContractsByName(options.contracts);
-  contracts.requireUse('guardTools', Object.keys(tools));
-  const guarded = Object.entries(tools as Record<string, Tool>).map(([name, tool]) => {
-    const runsAtProvider = tool.type === 'provider' && tool.isProviderExecuted;
-    return [name, runsAtProvider ? tool : guardTool(name, tool, contracts.get(name), options)];
-  });
-  return Object.fromEntries(guarded) as Tools;
+  const adapter = new Adapter('guardTools', options, ['agent', 'caller']);
+  adapter.requireUse(Object.keys(tools));
+  return mapValues(tools as Record<string, Tool>, (tool, name) => {
+    // Before version 5 a tool had `parameters`, and the SDK would never look at our schema.
+    requirePeer(
+      'asSchema' in ai && !('parameters' in tool && !tool.inputSchema),
+      'guardTools',
+      'the tools of ai 5 or later',
+    );
+    return runsAtProvider(tool) ? tool : guardTool(name, tool, adapter);
+  }) as Tools;
 }

@@ -3,18 +3,16 @@ import { schemaMessage } from '../../contracts/schema-message.ts';
 import type { Message } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { mapValues } from '../../support/lists.ts';
-import type { GuardOptions } from '../../checks/guard/guard.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { type Checkpoint, memoryCheckpoint } from '../checkpoint.ts';
-import { checkOptions, type Contracts, ContractsByName } from '../options.ts';
 import { type Admits, screen, screenAll, screenCommand } from './handovers.ts';
-import { Cache } from '../../support/cache.ts';
+import { requirePeer } from '../../support/peers.ts';
+import { Adapter, type AdapterOptions } from '../adapter.ts';
 
-export interface GraphGuardOptions extends GuardOptions {
-  /** Each describes what the node that it names is handed: a Command's update, or a Send's arguments. */
-  contracts?: Contracts;
-}
+/** Each contract describes what the node that it names is handed: a Command's update, or a Send's arguments. */
+export type GraphGuardOptions = AdapterOptions;
+
+const WANTED = 'a graph of @langchain/langgraph 0.4 or later';
 
 interface Runnable {
   invoke(...args: unknown[]): Promise<unknown>;
@@ -39,6 +37,7 @@ function intercepted(
   runnable: Runnable,
   after: (output: Promise<unknown>) => Promise<unknown>,
 ): Runnable {
+  requirePeer(runnable, 'guardGraph', WANTED);
   const invoke: Runnable['invoke'] = (...args) => after(runnable.invoke(...args));
   return new Proxy(runnable, {
     get: (target, key): unknown => (key === 'invoke' ? invoke : Reflect.get(target, key)),
@@ -59,24 +58,18 @@ async function screenNode(running: Promise<unknown>, admits: Admits): Promise<un
 
 function guardedParts(
   { nodes, branches, channels = {} }: Builder,
-  options: GraphGuardOptions,
+  adapter: Adapter,
 ): Pick<Builder, 'nodes' | 'branches'> {
-  const contracts = new ContractsByName(options.contracts);
-  contracts.requireUse('guardGraph', Object.keys(nodes));
+  adapter.requireUse(Object.keys(nodes));
+  const { options } = adapter;
 
   function admitting(from: string): Admits {
-    const checks = new Cache<string, Checkpoint>();
     return async (to, kind, body) => {
-      let check = checks.get(kind + to);
-      if (!check) {
-        const contract = contracts.get(to);
-        const expected =
-          contract?.message ?? namesOf((kind === 'Send' && nodes[to]?.input) || channels);
-        const route = { from, to, type: contract?.type ?? to };
-        check = memoryCheckpoint(route, expected, 'sender', options);
-        checks.set(kind + to, check);
-      }
-      const stop = await check(body);
+      const own = namesOf((kind === 'Send' && nodes[to]?.input) || channels);
+      const { type, input } = adapter.signature(to, { input: own });
+      const stop = await adapter.check({ from, to, type }, 'sender', input, body, {
+        inMemory: true,
+      });
       if (stop && options.mode !== 'drop') throw stop;
       // Nobody else is told of what is dropped here.
       if (stop && !options.onViolation) process.emitWarning(stop);
@@ -109,18 +102,19 @@ export function guardGraph<Graph extends { compile(...args: never[]): unknown }>
   graph: Graph,
   options: GraphGuardOptions = {},
 ): Graph {
-  checkOptions('guardGraph', options, []);
+  const adapter = new Adapter('guardGraph', options);
   if (typeof graph.compile !== 'function') {
     throw new InputError(
       'guardGraph needs a graph that is not yet compiled: guardGraph(graph).compile().',
     );
   }
   const builder = graph as unknown as Builder;
+  requirePeer(builder.nodes && builder.branches, 'guardGraph', WANTED);
   const compile = builder.compile.bind(builder);
   builder.compile = (...args) => {
     const { nodes, branches } = builder;
     // Only for the moment, so that compiling twice does not guard twice.
-    Object.assign(builder, guardedParts(builder, options));
+    Object.assign(builder, guardedParts(builder, adapter));
     try {
       return compile(...args);
     } finally {

@@ -2,10 +2,10 @@ import { isThenable } from '../../support/eventually.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { McpTransport } from '../../checks/verify/mcp/transport.ts';
 import { asObject } from '../../protocols/fields.ts';
-import type { End } from '../checkpoint.ts';
-import type { McpGuardOptions } from './options.ts';
+import type { End } from '../adapter.ts';
 import type { RpcMessage } from './lister.ts';
-import { Relay } from './relay.ts';
+import { type McpGuardOptions, Relay } from './relay.ts';
+import { overriding } from '../overriding.ts';
 
 type Listener = (message: RpcMessage, extra?: unknown) => void;
 
@@ -16,10 +16,6 @@ interface Connectable {
 
 const isConnectable = (target: unknown): target is Connectable => 'connect' in asObject(target);
 
-/**
- * A proxy rather than an object of our own, because the SDK reads a transport's class and its other
- * members: to tell stdio from HTTP, and to pass on a session or a protocol version.
- */
 function guardTransport<Transport extends McpTransport>(
   transport: Transport,
   end: End,
@@ -32,7 +28,8 @@ function guardTransport<Transport extends McpTransport>(
   const relay = new Relay(end, options);
   const write = (message: RpcMessage, how?: unknown): Promise<void> =>
     transport.send(message as never, how as never);
-  const listeners: { onmessage?: Listener; onclose?: () => void } = {
+  const listeners = {
+    send,
     onmessage: transport.onmessage as Listener | undefined,
     onclose: transport.onclose,
   };
@@ -59,28 +56,15 @@ function guardTransport<Transport extends McpTransport>(
   }
 
   const interceptors = { onmessage, onclose };
-  const isIntercepted = (key: PropertyKey): key is keyof typeof interceptors =>
-    key === 'onmessage' || key === 'onclose';
   if (listeners.onmessage) transport.onmessage = onmessage;
   transport.onclose = onclose;
 
-  return new Proxy(transport, {
-    get(target, key) {
-      if (key === 'send') return send;
-      if (isIntercepted(key)) return listeners[key];
-      const value: unknown = Reflect.get(target, key);
-      // Methods may use private fields, which only the transport itself has.
-      const isMethod =
-        typeof value === 'function' && key !== 'constructor' && !Object.hasOwn(target, key);
-      return isMethod ? (value.bind(target) as unknown) : value;
-    },
-    set(target, key, value: unknown) {
-      if (!isIntercepted(key)) return Reflect.set(target, key, value);
-      // Some transports hold messages back until somebody listens.
-      return (
-        Reflect.set(listeners, key, value) && Reflect.set(target, key, value && interceptors[key])
-      );
-    },
+  return overriding(transport, listeners, (target, key, value: unknown) => {
+    if (key !== 'onmessage' && key !== 'onclose') return Reflect.set(target, key, value);
+    // Some transports hold messages back until somebody listens.
+    return (
+      Reflect.set(listeners, key, value) && Reflect.set(target, key, value && interceptors[key])
+    );
   });
 }
 

@@ -1,13 +1,20 @@
 import { andThen } from '../../support/eventually.ts';
-import { isUnanswered } from '../../checks/guard/failure.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
-import { McpDecoder, type McpRequest } from '../../protocols/mcp.ts';
-import type { CallCheckpoints, End } from '../checkpoint.ts';
+import { McpDecoder } from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
-import type { McpGuardOptions } from './options.ts';
-import { ToolGuards } from './tool-guards.ts';
 import { Cache } from '../../support/cache.ts';
+import { Adapter, type AdapterOptions, type End, type Signature } from '../adapter.ts';
+import { asPlainText, ToolSignatures } from './tool-signatures.ts';
+
+export interface McpGuardOptions extends AdapterOptions {
+  /** The client's name in routes. The default is the name that it gives itself. */
+  client?: string;
+  /** The server's name in routes. The default is the name that it gives itself. */
+  server?: string;
+  /** A `tools/list` result to hold calls against. By default the server is asked for its own. */
+  toolList?: unknown;
+}
 
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -15,7 +22,8 @@ const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
 /** The call whose answer is awaited. */
 interface Call {
-  guards: CallCheckpoints;
+  signature: Signature;
+  place: Parameters<Adapter['call']>[1];
   params: RpcMessage;
 }
 
@@ -23,8 +31,8 @@ interface Call {
 export class Relay {
   readonly #decoder = new McpDecoder();
   readonly #end: End;
-  readonly #guards: ToolGuards;
-  readonly #options: McpGuardOptions;
+  readonly #adapter: Adapter<McpGuardOptions>;
+  readonly #tools: ToolSignatures;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
   readonly #throws: boolean;
   readonly #calls = new Cache<string, Call>();
@@ -35,8 +43,9 @@ export class Relay {
 
   constructor(end: End, options: McpGuardOptions) {
     this.#end = end;
-    this.#guards = new ToolGuards(end, options);
-    this.#options = options;
+    const method = end === 'client' ? 'guardClient' : 'guardServer';
+    this.#adapter = new Adapter(method, options, ['client', 'server', 'toolList']);
+    this.#tools = new ToolSignatures(this.#adapter, options.toolList);
     this.#throws = end === 'client' && options.mode !== 'drop';
   }
 
@@ -47,7 +56,7 @@ export class Relay {
     }
     const params = asObject(message.params);
     const tool = message.method === 'tools/call' ? asName(params.name) : undefined;
-    if (tool === undefined || this.#hasListed || this.#guards.knows(tool)) {
+    if (tool === undefined || this.#hasListed || this.#tools.knows(tool)) {
       return this.#pass(message, toServer, toClient);
     }
     this.#listing = this.#lister
@@ -58,7 +67,7 @@ export class Relay {
       )
       .finally(() => (this.#listing = undefined));
     return this.#listing.then((failure) => {
-      if (failure && this.#options.mode === 'report') process.emitWarning(failure);
+      if (failure && this.#adapter.options.mode === 'report') process.emitWarning(failure);
       else if (failure && this.#throws) throw failure;
       else if (failure) {
         const error = { code: INTERNAL_ERROR, message: failure.message };
@@ -72,26 +81,28 @@ export class Relay {
     const params = asObject(message.params);
     const request = this.#decoder.fromClient(message);
     if (!request) return toServer(message);
-    const { body, callId, repeat } = request;
-    const guards = this.#guardsOf(request);
-    const recording = !repeat && { callId };
-    return andThen(guards.request(body, recording), (violation) => {
-      if (violation && isUnanswered(recording)) guards.recordFailure(violation, recording);
-      if (violation && this.#throws) throw violation;
-      if (violation) return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
-      this.#calls.set(callId, {
-        guards,
-        params: { ...params, arguments: undefined },
-      });
-      return toServer(message);
-    });
+    const { type, body, callId, repeat } = request;
+    const { client, server } = this.#adapter.options;
+    const caller = client ?? this.#decoder.client?.name ?? 'mcp-client';
+    const callee = server ?? this.#decoder.server?.name ?? 'mcp-server';
+    const [signature, place] = [this.#tools.of(type), { caller, callee, end: this.#end, callId }];
+    return andThen(
+      this.#adapter.call(signature, place).request(body, { record: !repeat }),
+      (violation) => {
+        if (violation && this.#throws) throw violation;
+        if (violation)
+          return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
+        this.#calls.set(callId, { signature, place, params: { ...params, arguments: undefined } });
+        return toServer(message);
+      },
+    );
   }
 
   fromServer(message: RpcMessage, toClient: Deliver): unknown {
     const answer = this.#decoder.fromServer(message);
-    if (answer?.kind === 'tools' && message.error === undefined) this.#guards.learn(answer.tools);
+    if (answer?.kind === 'tools' && message.error === undefined) this.#tools.learn(answer.tools);
     if (message.method === 'notifications/tools/list_changed') {
-      this.#guards.forget();
+      this.#tools.forget();
       this.#hasListed = false;
     }
     if (this.#lister.takes(message)) return undefined;
@@ -100,38 +111,26 @@ export class Relay {
     const call = this.#calls.get(callId);
     this.#calls.delete(callId);
     if (!call) return toClient(message);
-    const { guards, params } = call;
+    const { signature, place, params } = call;
+    const output =
+      answer.kind === 'text' && signature.output ? asPlainText(signature.output) : signature.output;
+    const guarded = this.#adapter.call({ ...signature, output }, place);
     if (answer.kind === 'error') {
-      guards.recordFailure(answer.body, { callId });
+      guarded.failure(answer.body);
       return toClient(message);
     }
-    // A result that is only text has no data to check, and is recorded with what it has.
-    return andThen(
-      guards.result(answer.kind === 'result' ? answer.body : undefined, false),
-      (violation) => {
-        // What a server's guard stops never reaches the client, which gets an error.
-        if (violation && this.#end === 'server') guards.recordFailure(violation, { callId });
-        else void guards.recordResult(answer.body, { callId });
-        return toClient(
-          violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message,
-        );
-      },
+    return andThen(guarded.result(answer.body), (violation) =>
+      toClient(violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message),
     );
   }
 
   /** Lets go of the calls that wait for a list or an answer which will not come. */
   close(): void {
-    for (const callId of this.#calls.keys()) {
-      this.#calls.get(callId)?.guards.recordFailure('the connection closed first', { callId });
-      this.#calls.delete(callId);
+    for (const { signature, place } of this.#calls.values()) {
+      this.#adapter.call(signature, place).failure('the connection closed first');
+      this.#calls.delete(place.callId as string);
     }
     this.#lister.close();
-  }
-
-  #guardsOf({ type }: McpRequest): CallCheckpoints {
-    const caller = this.#options.client ?? this.#decoder.client?.name ?? 'mcp-client';
-    const callee = this.#options.server ?? this.#decoder.server?.name ?? 'mcp-server';
-    return this.#guards.of(type, { caller, callee });
   }
 
   /** A tool's error, which a model can read and correct itself from, where the protocol allows one. */

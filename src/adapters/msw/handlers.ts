@@ -1,10 +1,13 @@
-import { http, type RequestHandler } from 'msw';
+// As a whole, so that a version without `http` can be named.
+import * as msw from 'msw';
+import type { RequestHandler } from 'msw';
 import { groupBy } from '../../support/lists.ts';
 import { type A2aExpectation, agentCard, answerA2a } from './answer-a2a.ts';
 import { answerHttp, type HttpExpectation } from './answer-http.ts';
 import { answerMcp } from './answer-mcp.ts';
 import type { RpcExpectation } from './json-rpc.ts';
 import { refusal, type Round } from './round.ts';
+import { requirePeer } from '../../support/peers.ts';
 
 export type AnyExpectation =
   | HttpExpectation
@@ -20,7 +23,8 @@ function handler(
   currentRound: () => Round | undefined,
   answer: (round: Round, request: Request, params: Params) => Answer | Promise<Answer>,
 ): RequestHandler {
-  return http.all(url, async ({ request, params }) => {
+  requirePeer('http' in msw, 'mockCalls', 'msw 2 or later');
+  return msw.http.all(url, async ({ request, params }) => {
     const round = currentRound();
     try {
       return round && (await answer(round, request, params));

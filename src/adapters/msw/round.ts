@@ -4,6 +4,7 @@ import type { Json } from '../../support/json.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { printable } from '../../support/text.ts';
+import { obtain } from '../../support/lists.ts';
 
 interface Tried {
   expectation: Expectation;
@@ -57,9 +58,7 @@ export class Round {
     const chosen = met.find((candidate) => !this.arrivals.has(candidate)) ?? met.at(-1);
     const [closest] = verdicts.toSorted((a, b) => a.findings.length - b.findings.length);
     if (chosen) {
-      const arrivals = this.arrivals.get(chosen) ?? [];
-      arrivals.push({ body, ...arrival(chosen) });
-      this.arrivals.set(chosen, arrivals);
+      obtain(this.arrivals, chosen, (): Arrival[] => []).push({ body, ...arrival(chosen) });
     } else if (closest) {
       const { route, label } = closest.candidate;
       const summary = `${route.from} made a request to ${label} that the contract refuses:`;

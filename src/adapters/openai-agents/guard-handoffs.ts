@@ -1,28 +1,27 @@
 import type { Agent, Handoff, RunContext } from '@openai/agents';
-import { refusal } from '../../checks/guard/refusal.ts';
-import type { AgentChecks } from './agent-checks.ts';
+import { type AgentAdapter, checkMessage } from './agent-checks.ts';
+import { refusalText } from '../adapter.ts';
+import { requirePeer } from '../../support/peers.ts';
+import { WANTED } from './sdk-traits.ts';
 
 /**
  * The SDK has no way to refuse a handoff but to end the run. So a refused one leads back to the
  * agent that asked for it, whose instructions for the next turn say what to correct.
  */
-export function guardHandoffs(agent: Agent, checks: () => AgentChecks): void {
+export function guardHandoffs(agent: Agent, adapter: () => AgentAdapter): void {
   const refusals = new WeakMap<RunContext, string>();
   const getEnabledHandoffs = agent.getEnabledHandoffs.bind(agent);
   const getSystemPrompt = agent.getSystemPrompt.bind(agent);
 
   function guarded(handoff: Handoff): Handoff {
-    const {
-      toolName: name,
-      inputJsonSchema: schema,
-      strictJsonSchema: isStrict,
-      inputFilter,
-    } = handoff;
+    const { toolName: name, agentName: to, inputFilter } = handoff;
+    const subject = { name, schema: handoff.inputJsonSchema, isStrict: handoff.strictJsonSchema };
+    requirePeer('clone' in handoff, 'guardAgent', WANTED);
     return handoff.clone({
       async onInvokeHandoff(context, text) {
-        const stop = await checks().handoff({ name, schema, isStrict }, handoff.agentName, text);
+        const stop = await checkMessage(adapter(), subject, text, { from: agent.name, to });
         if (!stop) return handoff.onInvokeHandoff(context, text);
-        refusals.set(context, refusal(name, 'schema', stop.findings).text);
+        refusals.set(context, refusalText(name, 'request', stop));
         return agent;
       },
       ...(inputFilter && {

@@ -1,14 +1,15 @@
 import type { Agent, AgentOutputType } from '@openai/agents';
 import { isObject } from '../../support/json.ts';
 import { asObject } from '../../protocols/fields.ts';
-import type { AgentChecks, Subject } from './agent-checks.ts';
+import { type AgentAdapter, checkMessage, type Subject } from './agent-checks.ts';
 import { GUARDRAIL } from './guard-tool.ts';
+import { isStandardSchema } from '../../contracts/library.ts';
 
 export const outputName = (agent: Agent): string => `${agent.name}.output`;
 
 function subjectOf(agent: Agent): Subject {
   const type: AgentOutputType = agent.outputType;
-  const isLibrary = '~standard' in Object(type);
+  const isLibrary = isStandardSchema(type);
   const { schema, strict } = asObject(type);
   return {
     name: outputName(agent),
@@ -21,7 +22,7 @@ function subjectOf(agent: Agent): Subject {
  * The SDK parses an output several times, and redacts what is thrown meanwhile. So the parser only
  * keeps the text, and an output guardrail, which runs once, judges it.
  */
-export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
+export function guardOutput(agent: Agent, adapter: () => AgentAdapter): void {
   // A clone comes with the guardrail of its original.
   agent.outputGuardrails = agent.outputGuardrails.filter(({ name }) => name !== GUARDRAIL);
   if (agent.outputType === 'text') return;
@@ -35,7 +36,7 @@ export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
       return output as string;
     } catch (error) {
       // No guardrail will run, and the SDK's error names no field.
-      void checks().output(subjectOf(agent), text, 'report');
+      void checkMessage(adapter(), subjectOf(agent), text, { from: agent.name, mode: 'report' });
       throw error;
     }
   };
@@ -43,7 +44,7 @@ export function guardOutput(agent: Agent, checks: () => AgentChecks): void {
     name: GUARDRAIL,
     async execute({ agentOutput }: { agentOutput: unknown }) {
       const text = texts.get(agentOutput as object) ?? JSON.stringify(agentOutput);
-      const stop = await checks().output(subjectOf(agent), text);
+      const stop = await checkMessage(adapter(), subjectOf(agent), text, { from: agent.name });
       return { tripwireTriggered: stop !== undefined, outputInfo: stop };
     },
   });

@@ -1,20 +1,20 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
-import { refusal } from '../../checks/guard/refusal.ts';
-import type { Stop } from '../checkpoint.ts';
-import type { AgentChecks } from './agent-checks.ts';
+import { type AgentAdapter, callOf, readWritten } from './agent-checks.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
 import { releaseArguments, withholdArguments } from './trace.ts';
 import { Cache } from '../../support/cache.ts';
+import { refusalText, type Stop } from '../adapter.ts';
+import { dataOrText } from '../../protocols/fields.ts';
 
 export const GUARDRAIL = 'agent-pact';
 
 function verdict(
   name: string,
-  stage: 'schema' | 'result',
+  part: 'request' | 'result',
   stop?: Stop,
 ): ToolGuardrailFunctionOutput {
   if (!stop) return { behavior: { type: 'allow' } };
-  const message = refusal(name, stage, stop.findings).text;
+  const message = refusalText(name, part, stop);
   return { behavior: { type: 'rejectContent', message }, outputInfo: stop };
 }
 
@@ -48,11 +48,11 @@ function overhearPolicy(tool: FunctionTool): (callId: string) => unknown {
 
 /**
  * Adds guardrails to the tool itself, because the SDK keeps state by a tool's identity. They act
- * only for the agents that `checksOf` knows.
+ * only for the agents that `adapterOf` knows.
  */
 export function guardTool(
   tool: FunctionTool,
-  checksOf: (agent: object) => AgentChecks | undefined,
+  adapterOf: (agent: object) => AgentAdapter | undefined,
   isFromMcp: boolean,
 ): void {
   if (tool.inputGuardrails?.some(({ name }) => name === GUARDRAIL)) return;
@@ -76,14 +76,19 @@ export function guardTool(
         const hidden = overheard?.(callId);
         const text = toolCall.arguments || (JSON.stringify(hidden) as string | undefined);
         // Still hidden means that the SDK refuses the call itself.
-        if (text === undefined) return verdict(name, 'schema');
-        const subject = { name, schema: tool.parameters, isStrict: tool.strict };
-        const recording = !recorded.has(toolCall) && { callId };
+        if (text === undefined) return verdict(name, 'request');
+        const record = !recorded.has(toolCall);
         recorded.add(toolCall);
-        const stop = await checksOf(agent)?.toolCall(subject, text, recording);
-        if (stop) checksOf(agent)?.toolFailure(name, stop, callId);
+        const adapter = adapterOf(agent);
+        const subject = { name, schema: tool.parameters, isStrict: tool.strict };
+        const read = adapter && readWritten(adapter, subject, text);
+        const stop = await (read &&
+          callOf(adapter, agent.name, read, callId).request(read.body, {
+            ...read.options,
+            record,
+          }));
         if (stop || parsesLate) withholdArguments();
-        return verdict(name, 'schema', stop);
+        return verdict(name, 'request', stop);
       },
     },
     ...(tool.inputGuardrails ?? []),
@@ -96,15 +101,16 @@ export function guardTool(
       name: GUARDRAIL,
       async run({ agent, toolCall, output }) {
         const name = nameOf(toolCall);
-        const checks = checksOf(agent);
+        const adapter = adapterOf(agent);
+        const own = parsesOwnResult(tool) ? {} : { output: tool.outputSchema };
+        const call =
+          adapter && callOf(adapter, agent.name, adapter.signature(name, own), toolCall.callId);
         if (isFailureText(output)) {
-          checks?.toolFailure(name, output, toolCall.callId);
+          call?.failure(output);
           return verdict(name, 'result');
         }
-        const schema = parsesOwnResult(tool) ? undefined : tool.outputSchema;
-        const subject = { name, schema, isStrict: false };
-        const stop = await checks?.toolResult(subject, output, toolCall.callId);
-        if (stop) checks?.toolFailure(name, stop, toolCall.callId);
+        // Tools often return their JSON as text.
+        const stop = await call?.result(typeof output === 'string' ? dataOrText(output) : output);
         return verdict(name, 'result', stop);
       },
     },

@@ -1,8 +1,12 @@
-import type { FunctionTool } from '@openai/agents';
+import type { Agent, FunctionTool } from '@openai/agents';
 import { asList, asObject } from '../../protocols/fields.ts';
 
-// What the SDK has no public way to tell. The peer range holds it to the minor version that the
-// tests show these to be true of.
+// What the SDK has no public way to tell. The tests show these to be true of 0.19 and 0.20.
+
+export const WANTED = 'an agent of @openai/agents 0.19 or later';
+
+/** An SDK that predates a tool's guardrails would ignore ours. None that has this field does. */
+export const isServed = (agent: Agent): boolean => 'mcpConfig' in agent;
 
 const hasSymbol = (tool: object, name: RegExp): boolean =>
   Object.getOwnPropertySymbols(tool).some(({ description = '' }) => name.test(description));

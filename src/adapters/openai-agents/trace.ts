@@ -1,14 +1,25 @@
-import { getCurrentSpan, getLogger } from '@openai/agents';
+import type { AsyncLocalStorage } from 'node:async_hooks';
+import type { Span, SpanData } from '@openai/agents';
 
-// The SDK keeps the arguments that it refuses out of traces, unless it is told to log tool data.
-// These do the same for a call whose verdict the SDK does not know in time.
+// The SDK keeps the arguments that it refuses out of traces. These do the same for a call whose
+// verdict the SDK does not know in time.
 
-const logger = getLogger();
+/**
+ * All copies of the SDK share their current span under this name. `getCurrentSpan` would need an
+ * import, which fails where the SDK is installed out of our sight. And where it finds another copy,
+ * loading that one puts OpenAI's exporter back in place of the user's trace processors.
+ */
+const CONTEXT = Symbol.for('openai.agents.core.asyncLocalStorage');
+type Context = AsyncLocalStorage<{ span?: Span<SpanData> }> | undefined;
+
+const getCurrentSpan = (): Span<SpanData> | undefined =>
+  (Reflect.get(globalThis, CONTEXT) as Context)?.getStore()?.span;
+
 const withheld = new WeakMap<object, string>();
 
 export function withholdArguments(): void {
   const data = getCurrentSpan()?.spanData;
-  if (data?.type !== 'function' || !logger.dontLogToolData) return;
+  if (data?.type !== 'function') return;
   withheld.set(data, data.input);
   data.input = '';
 }

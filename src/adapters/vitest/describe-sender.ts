@@ -1,5 +1,5 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
-import { afterAll, beforeAll, describe, type RunnerTestSuite, test, TestRunner } from 'vitest';
+import { afterAll, beforeAll, describe, type RunnerTestSuite, test } from 'vitest';
 import { isOnlyValidating } from '../../broker/client/validating-run.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { groupBy } from '../../support/lists.ts';
@@ -20,7 +20,7 @@ import {
   type Verification,
 } from '../../checks/verify/verification.ts';
 import { rolesOf } from './file-roles.ts';
-import { saveRecorded } from './receiver.ts';
+import { runner, saveRecorded } from './receiver.ts';
 
 /** Each sample has a timeout of its own, and how many there are is the user's to say. */
 const NO_TIMEOUT = 0;
@@ -84,7 +84,7 @@ export function describeSender<Contracts>(
 
   // Interactions in different states must not overlap, whatever the project's default.
   describe(`${sender} meets its pacts`, { concurrent: false }, async () => {
-    const { file, suite } = TestRunner.getCurrentSuite();
+    const { file, suite } = runner.getCurrentSuite();
     // Tests are named now. A folder is read again when they run, since other tests may write to it.
     const onDisk = await interactionsOnDisk(sender, options);
     let verification = onDisk ? undefined : await planVerification(sender, options);

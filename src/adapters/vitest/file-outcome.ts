@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { disagreement, receiptId } from '../../checks/expect/ledger.ts';
 import { dropStale, type Receipt } from '../../contracts/pact/write/save-pact.ts';
+import { obtain } from '../../support/lists.ts';
 
 /** How one test file fared in this run. */
 export interface FileOutcome {
@@ -25,8 +26,7 @@ export function refuseDisagreement(outcomes: readonly FileOutcome[]): void {
   const first = new Map<string, { file: string; demand: string }>();
   for (const { file, receipts } of outcomes) {
     for (const receipt of receipts) {
-      const other = first.get(receiptId(receipt)) ?? { file, demand: receipt.demand };
-      first.set(receiptId(receipt), other);
+      const other = obtain(first, receiptId(receipt), () => ({ file, demand: receipt.demand }));
       if (other.demand === receipt.demand) continue;
       throw disagreement(
         receipt,
@@ -53,10 +53,8 @@ export function dropStaleAfterRun(
     outcomes.filter((each) => !each.isComplete).map(({ file }) => resolve(file)),
   );
   for (const { file, receipts } of outcomes) {
-    recorded.set(
-      resolve(file),
-      new Set([...(recorded.get(resolve(file)) ?? []), ...receipts.map(receiptId)]),
-    );
+    const ids = obtain(recorded, resolve(file), () => new Set<string>());
+    for (const receipt of receipts) ids.add(receiptId(receipt));
   }
   const folders = outcomes.flatMap(({ receipts }) => receipts.map(({ folder }) => folder));
   return [...new Set([...folders, ...usualFolders])].flatMap((folder) =>

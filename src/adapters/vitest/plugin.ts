@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Plugin } from 'vitest/config';
 import type { Reporter, TestModule, Vitest } from 'vitest/node';
 import { pactFolder } from '../../checks/expect/receiver.ts';
@@ -29,7 +30,8 @@ function outcomeOf(module: TestModule): FileOutcome {
 async function ranEverything(vitest: Vitest, modules: readonly TestModule[]): Promise<boolean> {
   const { shard, changed, related, project, tagsFilter } = vitest.config;
   const isNarrowed = [project, tagsFilter, related].some((list) => list && list.length > 0);
-  if (shard || changed || isNarrowed || vitest.getGlobalTestNamePattern()) return false;
+  const pattern = vitest.getGlobalTestNamePattern?.() ?? vitest.config.testNamePattern;
+  if (shard || changed || isNarrowed || pattern) return false;
   const hasOnly = modules.some((module) =>
     [...module.children.allTests()].some(({ options }) => options.mode === 'only'),
   );
@@ -63,6 +65,9 @@ function createReporter(vitest: Vitest): Reporter {
   };
 }
 
+/** A worker of vitest 3 gives up on the code of a module after a minute. */
+const LONGEST_WAIT_MS = 30_000;
+
 /** One for a whole run, however many of its projects have the plugin. */
 const turnsByRun = new WeakMap<Vitest['config'], Turns>();
 
@@ -72,12 +77,22 @@ const turnsByRun = new WeakMap<Vitest['config'], Turns>();
  */
 export function agentPact(): Plugin {
   let turns: Turns | undefined;
+  const waits = new Map<string, Promise<void>>();
+
+  /** Gives the code with which a worker asks again, if the turn has not come in time. */
+  async function askAgain(turn: Promise<void>): Promise<string> {
+    if (!(await Promise.race([turn, setTimeout(LONGEST_WAIT_MS, true, { ref: false })]))) return '';
+    const id = `virtual:agent-pact-turn-${waits.size}`;
+    waits.set(id, turn);
+    return `import '${id}';`;
+  }
+
   return {
     name: 'agent-pact',
     configureVitest({ vitest, project, experimental_defineCacheKeyGenerator: defineCacheKey }) {
       project.provide(SHARED_KEY as never, true as never);
       // A file that came from vitest's cache would not pass through `transform`.
-      defineCacheKey(({ id }) => (turns?.verifies(id) ? false : undefined));
+      defineCacheKey?.(({ id }) => (turns?.verifies(id) ? false : undefined));
       turns = obtain(turnsByRun, vitest.config, () => {
         const made = runSendersLast(vitest);
         vitest.config.reporters.push(made.reporter, createReporter(vitest));
@@ -85,6 +100,11 @@ export function agentPact(): Plugin {
       });
     },
     // A worker waits for the code of its test file, and no timeout of a test runs yet.
-    transform: (_code, id) => turns?.awaitTurn(id),
+    async transform(code, id) {
+      const wait = turns?.verifies(id) && (await askAgain(turns.awaitTurn(id)));
+      return wait ? { code: wait + code, map: null } : undefined;
+    },
+    resolveId: (id) => (waits.has(id) ? id : undefined),
+    load: (id) => (waits.has(id) ? askAgain(waits.get(id) as Promise<void>) : undefined),
   };
 }

@@ -1,11 +1,6 @@
 import { resolve } from 'node:path';
-import {
-  inject,
-  type RunnerTask,
-  type RunnerTestCase,
-  type RunnerTestFile,
-  TestRunner,
-} from 'vitest';
+import * as vitest from 'vitest';
+import type { RunnerTask, RunnerTestCase, RunnerTestFile } from 'vitest';
 import { Ledger, type Recording } from '../../checks/expect/ledger.ts';
 import {
   createReceiver,
@@ -18,6 +13,9 @@ import { obtain } from '../../support/lists.ts';
 import { refuseOutdatedReadings } from '../../contracts/pact/readings.ts';
 import { SHARED_KEY, writerOf } from './file-outcome.ts';
 import { noteInJournal } from './run-journal.ts';
+import { runnerOf } from '../../checks/expect/vitest-runner.ts';
+
+export const runner = await runnerOf(vitest);
 
 /** The expectations of one test, or those of a file that belong to no one test. */
 interface Batch {
@@ -71,7 +69,7 @@ function finishFile(file: RunnerTestFile, { ledger }: FileState): void {
   // Notes in files cannot tell one rerun from the next.
   if (process.env.VITEST_MODE === 'WATCH') return;
   refuseOutdatedReadings(receipts);
-  if (inject(SHARED_KEY as never)) return;
+  if (vitest.inject(SHARED_KEY as never)) return;
   const isComplete = !hasFailed(file) && allTasks(file).every(({ mode }) => mode !== 'skip');
   noteInJournal(rootOf(file), { file: file.filepath, isComplete, receipts });
 }
@@ -83,7 +81,7 @@ function startFile(file: RunnerTestFile): FileState {
     byTest: new Map(),
   };
   // Hooks run from the last to the first, so the user's own hooks have had their say.
-  TestRunner.getSuiteHooks(file).afterAll.unshift(() => finishFile(file, state));
+  runner.getSuiteHooks(file).afterAll.unshift(() => finishFile(file, state));
   return state;
 }
 
@@ -108,9 +106,9 @@ function batchOf(test: RunnerTestCase): Batch {
 
 /** vitest cannot say which of several concurrent tests is asking, so those answer as a file. */
 function currentBatch(): Batch {
-  const test = TestRunner.getCurrentTest<RunnerTestCase | undefined>();
+  const test = runner.getCurrentTest<RunnerTestCase | undefined>();
   if (test && !test.concurrent) return batchOf(test);
-  const file = test?.file ?? TestRunner.getCurrentSuite().file;
+  const file = test?.file ?? runner.getCurrentSuite().file;
   if (file) return stateOf(file).unowned;
   throw new InputError(
     "No vitest test is running. Elsewhere, use receiver from 'agent-pact/testing'.",

@@ -45,8 +45,8 @@ export interface Turns {
 export function runSendersLast(vitest: Vitest): Turns {
   /** False while vitest only lists tests, when no file ever ends. */
   let isRunning = false;
-  let unfinished = new Map<string, Entry>();
-  let senderFiles = new Set<string>();
+  const unfinished = new Map<string, Entry>();
+  const senderFiles = new Set<string>();
   const waiting = new Set<() => void>();
   const wakeAll = (): void => waiting.forEach((wake) => wake());
 
@@ -62,10 +62,11 @@ export function runSendersLast(vitest: Vitest): Turns {
     async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
       const sorted = await this.#configured.sort(files);
       const entries = inOrder(sorted.map((file) => ({ file, ...rolesOf(file.moduleId) })));
-      unfinished = new Map(entries.map((entry) => [idOf(entry.file), entry]));
-      senderFiles = new Set(
-        entries.flatMap(({ file, verifies }) => (verifies ? file.moduleId : [])),
-      );
+      // vitest 3 sorts the files of each pool apart.
+      for (const entry of entries) {
+        unfinished.set(idOf(entry.file), entry);
+        senderFiles[entry.verifies ? 'add' : 'delete'](entry.file.moduleId);
+      }
       return entries.map(({ file }) => file);
     }
   };
@@ -110,6 +111,7 @@ export function runSendersLast(vitest: Vitest): Turns {
     reporter: {
       onTestRunStart() {
         isRunning = true;
+        unfinished.clear();
         vitest.onCancel(stop);
       },
       onTestCaseResult: wakeAll,

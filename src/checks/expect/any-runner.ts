@@ -6,6 +6,7 @@ import { dropStale } from '../../contracts/pact/write/save-pact.ts';
 import { checkReadings } from './late-recording.ts';
 import { Ledger, receiptId, type Recording } from './ledger.ts';
 import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
+import { obtain } from '../../support/lists.ts';
 
 export interface SavingOptions extends ReceiverOptions {
   /** False keeps the expectations in memory until `save`. By default each is written once it holds. */
@@ -38,13 +39,10 @@ function saveAll(ledger: Ledger, folder: string): void {
 }
 
 function runOf(folder: string, name: string, writer: string): Run {
-  const id = JSON.stringify([folder, name, writer]);
-  let run = runs.get(id);
-  if (!run) {
+  return obtain(runs, JSON.stringify([folder, name, writer]), () => {
     const ledger = new Ledger(() => writer);
-    runs.set(id, (run = { ledger, hasFailed: false, save: () => saveAll(ledger, folder) }));
-  }
-  return run;
+    return { ledger, hasFailed: false, save: () => saveAll(ledger, folder) };
+  });
 }
 
 /** States what an agent relies on, under any test runner. */

@@ -8,6 +8,7 @@ import {
   refuseOutdatedReadings,
 } from '../../contracts/pact/readings.ts';
 import { receiptsOf, type Recording } from './ledger.ts';
+import { runnerOf } from './vitest-runner.ts';
 
 /** Throws if a reading that was outdated still stands, unless it was made from `since` on. */
 type Check = (since?: number) => void;
@@ -27,10 +28,10 @@ function checkAtExit(): void {
 async function checkLater(check: Check): Promise<void> {
   if (process.env.JEST_WORKER_ID) return check();
   if ('__vitest_worker__' in globalThis) {
-    const { onTestFinished, TestRunner } = await import('vitest');
-    if (!TestRunner.getCurrentTest()) return check();
+    const vitest = await import('vitest');
+    if (!(await runnerOf(vitest)).getCurrentTest()) return check();
     // A test that verifies and then records has chosen that order itself.
-    return onTestFinished(({ task }) => check(task.result?.startTime));
+    return vitest.onTestFinished(({ task }) => check(task.result?.startTime));
   }
   if (dueAtExit.push(check) === 1) process.on('exit', checkAtExit);
 }

@@ -6,7 +6,6 @@ import type { Contract } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { nameAt } from '../../support/shape.ts';
 import type { Agent } from './agent-types.ts';
-import { failureRecorder, isUnanswered, type RecordFailure } from './failure.ts';
 import {
   checkGuardOptions,
   createGuard,
@@ -18,6 +17,7 @@ import {
 } from './guard.ts';
 import type { GuardSide } from './violation.ts';
 import type { Route } from '../../model/route.ts';
+import { type CallGuards, createCallGuards, isUnanswered } from './call-guards.ts';
 
 type Handler = (body: unknown, ...rest: unknown[]) => unknown;
 
@@ -41,10 +41,9 @@ function guardMessage(guard: Guard, handler: Handler): Handler {
 }
 
 function guardCall(
-  request: Guard,
-  response: Guard,
+  { request, response, recordFailure }: CallGuards,
   handler: Handler,
-  recordFailure: RecordFailure | undefined,
+  isRecording: boolean,
 ): Handler {
   const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
   const call = (recording: Recording, body: unknown, rest: unknown[]): unknown =>
@@ -54,7 +53,7 @@ function guardCall(
         andThen(response(reply, recording), orUndefined),
       );
     });
-  if (!recordFailure) return (body, ...rest) => call(false, body, rest);
+  if (!isRecording) return (body, ...rest) => call(false, body, rest);
   return (body, ...rest) => {
     const recording = { callId: randomUUID() };
     const fail = (error: unknown): never => {
@@ -91,24 +90,17 @@ function wrap(
   if (!isContract(contract)) throw new InputError('A guard needs a contract, made by contract().');
   if (typeof handler !== 'function')
     throw new InputError(`The guard of ${contract.type} needs a function to wrap.`);
-  const { type, message, response } = contract;
-  const otherSide = side === 'sender' ? 'receiver' : 'sender';
-  const forward = createGuard({ from, to, type }, message, { ...options, side });
-  const back =
-    response &&
-    createGuard({ from: to, to: from, type: response.type }, response, {
-      ...options,
-      side: otherSide,
-      version: options.responseVersion,
-    });
-  const guarded = back
+  const [route, setup] = [
+    { from, to, type: contract.type },
+    { ...options, side },
+  ];
+  const guarded = contract.response
     ? guardCall(
-        forward,
-        back,
+        createCallGuards(route, contract, setup, options.responseVersion),
         handler,
-        options.recorder && failureRecorder({ from, to, type }, otherSide, options),
+        !!options.recorder,
       )
-    : guardMessage(forward, handler);
+    : guardMessage(createGuard(route, contract.message, setup), handler);
   return isAsyncFunction(handler) ? promising(guarded) : guarded;
 }
 

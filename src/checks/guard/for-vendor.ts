@@ -8,13 +8,14 @@ import type {
   Received,
   Schema,
 } from '../../contracts/types.ts';
-import { isObject, MAX_NESTING } from '../../support/json.ts';
+import { MAX_NESTING } from '../../support/json.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
 import type { Vendor } from '../../protocols/vendors/vendors.ts';
 import { parseModelText } from './model-text.ts';
 import { structuralFault } from './structure.ts';
 import type { Eventually } from '../../support/eventually.ts';
+import { isMessage } from './guard.ts';
 
 export interface VendorSchema<Value = unknown> {
   /** What to hand the vendor's structured-output mode. */
@@ -33,8 +34,7 @@ const LIMITS = { maxBytes: Infinity, maxNesting: MAX_NESTING };
 
 function messageOf(source: unknown): Message {
   if (isContract(source)) return source.message;
-  if (isObject(source) && typeof source.receive === 'function') return source as unknown as Message;
-  return readDefinition('answer', source, []).message;
+  return isMessage(source) ? source : readDefinition('answer', source, []).message;
 }
 
 /**

@@ -1,16 +1,15 @@
-import { schemaMessage } from '../../contracts/schema-message.ts';
 import type { Message, Parsed, Refused } from '../../contracts/types.ts';
 import { checkWaivers } from '../../model/check-waivers.ts';
 import { isError } from '../../model/finding.ts';
-import { InputError, messageOf, within } from '../../support/input-error.ts';
+import { InputError, messageOf } from '../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
-import { memoized } from '../../schema/nodes.ts';
-import type { MessageSchema } from '../../schema/types.ts';
 import type { Recorder } from '../../traffic/sinks/recorder.ts';
 import { ContractViolation, type GuardSide } from './violation.ts';
 import type { Route } from '../../model/route.ts';
 import type { Eventually } from '../../support/eventually.ts';
+import { isObject } from '../../support/json.ts';
+import type { TrafficMessage } from '../../model/message.ts';
 
 const MODES = ['throw', 'drop', 'report'] as const;
 
@@ -32,11 +31,6 @@ export interface GuardOptions<Mode extends GuardMode = GuardMode> {
 
 const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
 
-export function checkRecorder(recorder: GuardOptions['recorder']): void {
-  if (!recorder || typeof recorder.record === 'function') return;
-  throw new InputError('recorder must be what createRecorder() returns.');
-}
-
 /** Refuses a wrong setting now, rather than at the first message. `own` names the method's other options. */
 export function checkGuardOptions(
   method: string,
@@ -47,11 +41,12 @@ export function checkGuardOptions(
   const { mode = 'throw', waivers, recorder } = options;
   if (!MODES.includes(mode))
     throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
-  checkRecorder(recorder);
+  if (recorder && typeof recorder.record !== 'function')
+    throw new InputError('recorder must be what createRecorder() returns.');
   checkWaivers(waivers);
 }
 
-interface GuardSetup extends GuardOptions {
+export interface GuardSetup extends GuardOptions {
   side: GuardSide;
   /** The version that a sender sends. */
   version?: string | undefined;
@@ -64,7 +59,7 @@ interface GuardSetup extends GuardOptions {
  * counts the messages that were recorded with it.
  */
 export type Recording =
-  | { callId?: string | undefined; id?: string | undefined; lines?: number }
+  | (Pick<TrafficMessage, 'callId' | 'id' | 'redacted'> & { lines?: number })
   | false;
 
 /** What a guard gives for a message that is to go no further. */
@@ -73,7 +68,8 @@ export const DROPPED = Symbol('dropped');
 /** Gives the value to hand on, or DROPPED, or throws a ContractViolation. */
 export type Guard = (body: unknown, recording?: Recording) => unknown;
 
-const fromSchema = memoized((schema: MessageSchema) => schemaMessage('', schema));
+export const isMessage = (value: unknown): value is Message =>
+  isObject(value) && typeof value.receive === 'function';
 
 /** Calls a user's listener, whose own failure must not change what becomes of the message. */
 export function notify<Event>(listener: (event: Event) => unknown, event: Event): void {
@@ -83,15 +79,9 @@ export function notify<Event>(listener: (event: Event) => unknown, event: Event)
   );
 }
 
-/** Checks and records the messages of one route. With nothing `expected` it only records. */
-export function createGuard(
-  route: Route,
-  expected: Message | MessageSchema | undefined,
-  setup: GuardSetup,
-): Guard {
+/** Checks and records the messages of one route. Without a `message` it only records. */
+export function createGuard(route: Route, message: Message | undefined, setup: GuardSetup): Guard {
   const { side, version, raw, mode = 'throw', onViolation, recorder, waivers, values } = setup;
-  const message =
-    expected && ('receive' in expected ? expected : within(route.type, () => fromSchema(expected)));
   // An unknown version is refused now, not at the first message.
   if (version !== undefined) message?.sent(version);
   const check = side === 'sender' && !raw ? message?.send : message?.receive;
@@ -113,6 +103,7 @@ export function createGuard(
       callId: recording?.callId,
       side,
       senderVersion,
+      redacted: recording?.redacted,
     });
   }
 

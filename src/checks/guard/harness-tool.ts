@@ -1,7 +1,7 @@
 import { once } from '../../support/eventually.ts';
 import { isContract } from '../../contracts/is-contract.ts';
 import { readDefinition } from '../../contracts/read-definition.ts';
-import type { Message } from '../../contracts/types.ts';
+import type { Contract, Message } from '../../contracts/types.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { possibleTypes } from '../../schema/nodes.ts';
@@ -13,36 +13,30 @@ import {
   vendorToolName,
 } from '../../protocols/vendors/tool-definition.ts';
 import { type VendorForm, vendorForm } from '../../protocols/vendors/vendor-form.ts';
-import { failureRecorder, type RecordFailure } from './failure.ts';
-import { createGuard, type Guard } from './guard.ts';
 import type { HarnessOptions, HarnessTool, ToolCall } from './harness-types.ts';
 import { resultType } from '../../model/route.ts';
+import { type CallGuards, createCallGuards } from './call-guards.ts';
 
 type Step = (input: unknown, call: ToolCall) => unknown;
 
 /** A tool with all that a call needs, copied so that nothing can change it later. */
-export interface ReadyTool {
+export interface ReadyTool extends CallGuards {
   name: string;
   isPeer: boolean;
   /** Whether a string is the argument itself, rather than JSON text. */
   takesText(): boolean;
   form?: (() => VendorForm) | undefined;
-  request: Guard;
   normalisers: readonly Step[];
   authorisers: readonly Step[];
   run: Step;
-  response: Guard;
-  recordFailure: RecordFailure;
   spec(): ToolSpec;
 }
 
 const TOOL_KEYS = ['tool', 'run', 'normalise', 'authorise', 'description', 'peer', 'version'];
 
-function messagesOf(tool: unknown): {
-  message: Message;
-  response?: Message | undefined;
-  description?: string | undefined;
-} {
+function messagesOf(
+  tool: unknown,
+): Pick<Contract, 'message' | 'response'> & { description?: string } {
   if (isContract(tool)) return tool;
   const { name, description, input, output } = readToolDefinition(tool);
   const read = (type: string, schema: unknown): Message =>
@@ -63,10 +57,21 @@ function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): Rea
   const { message, response, ...defined } = messagesOf(given.tool);
   const { type } = message;
   const description = given.description ?? defined.description;
-  const [from, to] = peer === undefined ? [caller, agent] : [agent, peer];
   const options = { recorder, onViolation, waivers, senderVersion };
-  const sending = { ...options, side: 'sender', version } as const;
-  const receiving = { ...options, side: 'receiver' } as const;
+  const messages = { message, response };
+  const guards =
+    peer === undefined
+      ? createCallGuards(
+          { from: caller, to: agent, type },
+          messages,
+          { ...options, side: 'receiver' },
+          version,
+        )
+      : createCallGuards({ from: agent, to: peer, type }, messages, {
+          ...options,
+          side: 'sender',
+          version,
+        });
   const asked = once(() =>
     message.accepted((peer === undefined ? undefined : version) ?? message.current),
   );
@@ -78,20 +83,10 @@ function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): Rea
     isPeer: peer !== undefined,
     takesText: () => !form && types().includes('string') && !types().includes('object'),
     form,
-    request: createGuard({ from, to, type }, message, peer === undefined ? receiving : sending),
+    ...guards,
     normalisers: steps(shared.normalise, given.normalise),
     authorisers: steps(shared.authorise, given.authorise),
     run: given.run as Step,
-    response: createGuard(
-      { from: to, to: from, type: resultType(type) },
-      response,
-      peer === undefined ? sending : receiving,
-    ),
-    recordFailure: failureRecorder(
-      { from, to, type },
-      peer === undefined ? 'sender' : 'receiver',
-      options,
-    ),
     spec: () => ({
       name: type,
       description,

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isThenable } from '../../support/eventually.ts';
 import type { Contract, Parsed } from '../../contracts/types.ts';
-import { checkWaivers } from '../../model/check-waivers.ts';
 import type { Finding } from '../../model/finding.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import { MAX_NESTING } from '../../support/json.ts';
@@ -12,8 +11,8 @@ import {
   writeToolDefinition,
 } from '../../protocols/vendors/tool-definition.ts';
 import { modeOf } from '../../protocols/vendors/vendors.ts';
-import { isUnanswered } from './failure.ts';
-import { checkRecorder, notify, type Recording } from './guard.ts';
+import { isUnanswered } from './call-guards.ts';
+import { checkGuardOptions, notify, type Recording } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   ToolCallOptions,
@@ -75,8 +74,7 @@ const lengthOf = (chain: string): number => (chain === '' ? 0 : chain.split(',')
 function build(agent: string, options: HarnessOptions): Harness {
   refuseUnknownOptions('createHarness', options, OPTIONS);
   const { strict, onRefusal, recorder, waivers } = options;
-  checkRecorder(recorder);
-  checkWaivers(waivers);
+  checkGuardOptions('createHarness', { recorder, waivers });
   if (strict !== undefined) modeOf(strict);
   const limits = readLimits(options.limits);
   const tools = prepareTools(agent, options);

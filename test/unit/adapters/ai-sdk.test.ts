@@ -1,11 +1,19 @@
-import { generateText, jsonSchema, stepCountIs, streamText, tool, zodSchema } from 'ai';
-import { convertArrayToReadableStream, MockLanguageModelV4 } from 'ai/test';
+import {
+  generateText,
+  jsonSchema,
+  simulateReadableStream,
+  stepCountIs,
+  streamText,
+  tool,
+  zodSchema,
+} from 'ai';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
 import { guardTools } from '../../../src/entries/ai-sdk.ts';
-import { FIX, MISSPELT, Price, quote, recording, Request } from './support.ts';
+import { FIX, majorOf, MISSPELT, Price, quote, recording, Request } from './support.ts';
 
+const MAJOR = majorOf('ai');
 const usage = { inputTokens: {}, outputTokens: {} };
 
 /** Calls the tool `quote` with each input in turn, and then stops. */
@@ -16,22 +24,27 @@ function modelCalling(inputs) {
     const content = input
       ? [{ type: 'tool-call', toolCallId: `c${step}`, toolName: 'quote', input }]
       : [];
-    return {
-      content,
-      finishReason: { unified: input ? 'tool-calls' : 'stop' },
-      usage,
-      warnings: [],
-    };
+    const unified = input ? 'tool-calls' : 'stop';
+    return { content, finishReason: MAJOR > 5 ? { unified } : unified, usage, warnings: [] };
   }
-  return new MockLanguageModelV4({
-    doGenerate: async () => next(),
-    doStream: async () => {
-      const { content, finishReason } = next();
-      return {
-        stream: convertArrayToReadableStream([...content, { type: 'finish', finishReason, usage }]),
-      };
+  const requests = [];
+  // The SDK's own mock has another name in each version.
+  return {
+    specificationVersion: `v${MAJOR - 3}`,
+    provider: 'test',
+    modelId: 'test',
+    supportedUrls: {},
+    requests,
+    async doGenerate(request) {
+      requests.push(request);
+      return next();
     },
-  });
+    async doStream(request) {
+      const { content, finishReason } = await this.doGenerate(request);
+      const chunks = [...content, { type: 'finish', finishReason, usage }];
+      return { stream: simulateReadableStream({ chunks }) };
+    },
+  };
 }
 
 const toolsWith = (execute, more = {}) => ({
@@ -44,7 +57,7 @@ describe.for(['generateText', 'streamText'])('%s', (method) => {
     const model = modelCalling(inputs);
     const settings = { model, tools, prompt: 'Quote.', stopWhen: stepCountIs(5) };
     await (method === 'generateText' ? generateText(settings) : streamText(settings).steps);
-    return [...model.doGenerateCalls, ...model.doStreamCalls].at(-1);
+    return model.requests.at(-1);
   }
   const told = async (tools, ...inputs) => JSON.stringify((await run(tools, ...inputs)).prompt);
 
@@ -123,7 +136,7 @@ describe.for(['generateText', 'streamText'])('%s', (method) => {
   });
 });
 
-test('a call that waits for approval is recorded once', async () => {
+test.runIf(MAJOR > 5)('a call that waits for approval is recorded once', async () => {
   const { recorder, routes } = recording();
   const tools = guardTools(
     toolsWith(() => ({ price: 1 }), { needsApproval: true }),
@@ -133,7 +146,10 @@ test('a call that waits for approval is recorded once', async () => {
   const asked = await generateText({ model, tools, prompt: 'Quote.' });
   const { approvalId } = asked.content.find(({ type }) => type === 'tool-approval-request');
   const approval = { type: 'tool-approval-response', approvalId, approved: true };
-  const messages = [...asked.responseMessages, { role: 'tool', content: [approval] }];
+  const messages = [
+    ...(asked.responseMessages ?? asked.response.messages),
+    { role: 'tool', content: [approval] },
+  ];
   await generateText({ model, tools, messages });
   expect((await routes()).map(([, , type]) => type)).toEqual(['quote', 'quote.result']);
 });

@@ -12,8 +12,9 @@ import {
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { guardGraph } from '../../../src/entries/langgraph.ts';
-import { FIX, MISSPELT, quote, recording } from './support.ts';
+import { FIX, majorOf, MISSPELT, quote, recording } from './support.ts';
 
+const IS_MODERN = majorOf('@langchain/langgraph') > 0;
 const FIELDS = { sku: z.string().optional(), dryRun: z.boolean().optional() };
 const State = z.object(FIELDS);
 const toBilling = (update, more = {}) => new Command({ goto: 'billing', update, ...more });
@@ -37,7 +38,14 @@ test.for([
     () =>
       shop(() => toBilling(MISSPELT), Annotation.Root({ sku: Annotation(), dryRun: Annotation() })),
   ],
-  ['a Command on a StateSchema', () => shop(() => toBilling(MISSPELT), new StateSchema(FIELDS))],
+  ...(IS_MODERN
+    ? [
+        [
+          'a Command on a StateSchema',
+          () => shop(() => toBilling(MISSPELT), new StateSchema(FIELDS)),
+        ],
+      ]
+    : []),
   ['a list of Commands with pairs', () => shop(() => [toBilling(Object.entries(MISSPELT))])],
   [
     "a subgraph's Command",
@@ -78,7 +86,7 @@ test('the recording replays, and compiling again records nothing twice', async (
   const { recorder, routes, replayed } = recording();
   const goto = ['billing', new Send('billing', MISSPELT)];
   const { graph } = shop(
-    () => new Command({ goto, update: { sku: new Overwrite('a') } }),
+    () => new Command({ goto, update: { sku: IS_MODERN ? new Overwrite('a') : 'a' } }),
     Annotation.Root({ sku: Annotation({ reducer: (_, next) => next }) }),
   );
   guardGraph(graph, { contracts: { billing: quote }, mode: 'report', onViolation() {}, recorder });

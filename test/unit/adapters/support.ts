@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { contract, createRecorder } from '../../../src/entries/index.ts';
@@ -8,6 +9,10 @@ import { QUOTE_SCHEMAS, recorded, recordedRoutes } from '../../support/recording
 export const Request = z.object({ sku: z.string(), dryRun: z.boolean().optional() });
 export const Price = z.object({ price: z.number() });
 export const quote = contract('quote', { request: Request, response: Price });
+
+/** `.ci/check-oldest` runs these tests on older versions, which lack some features. */
+export const majorOf = (name: string): number =>
+  Number.parseInt(createRequire(import.meta.url)(`${name}/package.json`).version);
 
 export const MISSPELT = { sku: 'a', dry_run: true };
 export const FIX = 'Rename it to dryRun.';

@@ -2,35 +2,27 @@ import { isContract } from '../contracts/is-contract.ts';
 import type { Contract } from '../contracts/types.ts';
 import { InputError } from '../support/input-error.ts';
 import { didYouMean } from '../support/resemblance.ts';
-import { checkGuardOptions, type GuardOptions } from '../checks/guard/guard.ts';
 
 /** A list, where each contract's type is the name that it covers, or contracts under those names. */
 export type Contracts = readonly Contract[] | Readonly<Record<string, Contract>>;
-
-type SharedOptions = GuardOptions & { contracts?: Contracts | undefined };
-
-/** Refuses a wrong setting now, rather than at the first message. */
-export function checkOptions<Options extends SharedOptions>(
-  method: string,
-  options: Options,
-  own: readonly (keyof Options & string)[],
-): void {
-  checkGuardOptions(method, options, [...own, 'contracts']);
-  if (!Object.values(options.contracts ?? []).every(isContract)) {
-    throw new InputError(`${method}'s contracts must be made by contract(), in a list or by name.`);
-  }
-}
 
 /** Tool names cannot hold dots, and some frameworks replace hyphens as well. */
 const asToolName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '_');
 
 /** Finds the contract of a tool, a skill, a handoff or a node. */
 export class ContractsByName {
+  readonly #method: string;
   readonly #isList: boolean;
   readonly #exact: Map<string, Contract>;
   readonly #respelt: Map<string, Contract>;
 
-  constructor(contracts: Contracts = []) {
+  constructor(method: string, contracts: Contracts = []) {
+    if (!Object.values(contracts).every(isContract)) {
+      throw new InputError(
+        `${method}'s contracts must be made by contract(), in a list or by name.`,
+      );
+    }
+    this.#method = method;
     this.#isList = Array.isArray(contracts);
     const named = Object.entries(contracts).map(([key, contract]): [string, Contract] => [
       this.#isList ? contract.type : key,
@@ -45,14 +37,14 @@ export class ContractsByName {
   }
 
   /** A contract that covers nothing checks nothing. A list may be shared, so only part need apply. */
-  requireUse(method: string, names: readonly string[]): void {
+  requireUse(names: readonly string[]): void {
     const known = new Set(names.map(asToolName));
     const unused = [...this.#exact.keys()].filter((name) => !known.has(asToolName(name)));
     const [first] = unused;
     if (first === undefined || (this.#isList && unused.length < this.#exact.size)) return;
     const hint = didYouMean(first, names) || ` It guards ${names.join(', ') || 'nothing'}.`;
     throw new InputError(
-      `${method} has nothing named ${first}.${hint} Give a contract its name with contracts: { name: contract }.`,
+      `${this.#method} has nothing named ${first}.${hint} Give a contract its name with contracts: { name: contract }.`,
     );
   }
 }

@@ -1,0 +1,20 @@
+import type * as Vitest from 'vitest';
+
+type Runner = Pick<
+  typeof Vitest.TestRunner,
+  'getCurrentTest' | 'getCurrentSuite' | 'getSuiteHooks'
+>;
+
+/** Gone from vitest 5, so no bundler must look for it. */
+const SUITE_ENTRY = ['vitest', 'suite'].join('/');
+
+/** What vitest knows of the running test. Before 4.1 these functions have an entry of their own. */
+export async function runnerOf(
+  vitest: Partial<Pick<typeof Vitest, 'TestRunner'>>,
+): Promise<Runner> {
+  if (vitest.TestRunner) return vitest.TestRunner;
+  const suite = (await import(/* @vite-ignore */ SUITE_ENTRY)) as Runner & {
+    getHooks: Runner['getSuiteHooks'];
+  };
+  return { ...suite, getSuiteHooks: suite.getHooks };
+}
