@@ -4,7 +4,7 @@ import type { Message } from '../contracts/types.ts';
 import { InputError, within } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
 import { mapSubschemas } from '../schema/keywords.ts';
-import type { JsonSchema } from '../schema/types.ts';
+import type { JsonSchema, SchemaObject } from '../schema/types.ts';
 import { obtain } from '../support/lists.ts';
 import { isMessage } from '../checks/guard/guard.ts';
 
@@ -49,9 +49,9 @@ export function exportedMessage(name: string, schema: unknown): Message | undefi
 }
 
 /** Frameworks close every object that they show a model, though their parsers ignore other keys. */
-export function reopened(schema: JsonSchema): JsonSchema {
+export function reopened(schema: JsonSchema, change = (each: SchemaObject) => each): JsonSchema {
   if (!isObject(schema)) return schema;
-  const mapped = mapSubschemas(schema, '', reopened);
+  const mapped = mapSubschemas(schema, '', (inner) => reopened(inner, change));
   if (mapped.additionalProperties === false) delete mapped.additionalProperties;
-  return mapped;
+  return change(mapped);
 }

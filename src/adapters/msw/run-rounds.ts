@@ -9,15 +9,12 @@ import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { descriptionOf, type NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
+import type { TrialOptions } from '../../checks/expect/trial.ts';
 
 /** What the code under test made of one reply. `type` is the reply's, such as `billing.quote.result`. */
 type ReplyOutcome<Result> = Outcome<unknown, Result> & { type: string };
 
-export interface RoundOptions<Result> {
-  /** False runs the examples alone. */
-  variants?: boolean;
-  /** Whether the code also runs on the callee's kept replies. By default it does if variants run. */
-  keptSamples?: boolean;
+export interface RoundOptions<Result> extends Pick<TrialOptions, 'variants' | 'keptSamples'> {
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
   skip?: readonly string[] | ((variant: Variant, type: string) => boolean);
   /** Asserts on each outcome. If it throws, the test fails. */

@@ -7,14 +7,7 @@ import { declaredMessage } from '../tool-schemas.ts';
 import { mayHaveBeenOptional, wasOptional } from './sdk-traits.ts';
 import { beforeStrictMode, dropAbsentFields } from './strict-mode.ts';
 import type { Eventually } from '../../support/eventually.ts';
-import type {
-  Adapter,
-  AdapterOptions,
-  CheckOptions,
-  GuardedCall,
-  Signature,
-  Stop,
-} from '../adapter.ts';
+import type { Adapter, AdapterOptions, CheckOptions, Signature, Stop } from '../adapter.ts';
 
 export interface AgentGuardOptions extends AdapterOptions {
   /** Who calls an agent's tools, in routes. The default is `model`. */
@@ -31,6 +24,8 @@ export interface Subject {
   schema: object | undefined;
   isStrict: boolean;
 }
+
+type Passage = { from: string; to?: string; mode?: 'report' };
 
 interface Expected {
   message?: Message | undefined;
@@ -63,24 +58,14 @@ export function readWritten(
   adapter: AgentAdapter,
   subject: Subject,
   text: string,
-): Signature & { body: unknown; options: CheckOptions } {
+): [Signature, unknown, CheckOptions] {
   const { type, input } = adapter.signature(subject.name);
   const expected = input ? { message: input } : ownExpectation(subject);
   const parsed = parseModelText(text.trim() || '{}');
   const body = parsed.ok ? parsed.value : text.trim();
   const inDoubt = subject.isStrict && text.includes('null') ? dropNulls(body, expected) : [];
   const redacted = inDoubt.length > 0 ? inDoubt : undefined;
-  return { type, input: expected.message, body, options: { inMemory: true, redacted } };
-}
-
-export function callOf(
-  adapter: AgentAdapter,
-  callee: string,
-  signature: Signature,
-  callId: string,
-): GuardedCall {
-  const { caller = 'model' } = adapter.options;
-  return adapter.call(signature, { caller, callee, end: 'server', callId });
+  return [{ type, input: expected.message }, body, { inMemory: true, redacted }];
 }
 
 /** A handoff or an output. The model wrote it whatever its faults, so it is recorded as received. */
@@ -88,12 +73,9 @@ export function checkMessage(
   adapter: AgentAdapter,
   subject: Subject,
   text: string,
-  {
-    from,
-    to = adapter.options.user ?? 'user',
-    mode,
-  }: { from: string; to?: string; mode?: 'report' },
+  passage: Passage,
 ): Eventually<Stop> {
-  const { type, input, body, options } = readWritten(adapter, subject, text);
+  const { from, to = adapter.options.user ?? 'user', mode } = passage;
+  const [{ type, input }, body, options] = readWritten(adapter, subject, text);
   return adapter.check({ from, to, type }, 'receiver', input, body, { ...options, mode });
 }

@@ -1,9 +1,9 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
-import { type AgentAdapter, callOf, readWritten } from './agent-checks.ts';
+import { type AgentAdapter, readWritten } from './agent-checks.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
 import { releaseArguments, withholdArguments } from './trace.ts';
 import { Cache } from '../../support/cache.ts';
-import { refusalText, type Stop } from '../adapter.ts';
+import { type GuardedCall, refusalText, type Signature, type Stop } from '../adapter.ts';
 import { dataOrText } from '../../protocols/fields.ts';
 
 export const GUARDRAIL = 'agent-pact';
@@ -16,6 +16,11 @@ function verdict(
   if (!stop) return { behavior: { type: 'allow' } };
   const message = refusalText(name, part, stop);
   return { behavior: { type: 'rejectContent', message }, outputInfo: stop };
+}
+
+function callOf(adapter: AgentAdapter, callee: string, of: Signature, callId: string): GuardedCall {
+  const { caller = 'model' } = adapter.options;
+  return adapter.call(of, { caller, callee, end: 'server', callId });
 }
 
 // The SDK parses a strict tool's call before the guardrails run, and hides from them the arguments
@@ -80,13 +85,13 @@ export function guardTool(
         const record = !recorded.has(toolCall);
         recorded.add(toolCall);
         const adapter = adapterOf(agent);
-        const subject = { name, schema: tool.parameters, isStrict: tool.strict };
-        const read = adapter && readWritten(adapter, subject, text);
-        const stop = await (read &&
-          callOf(adapter, agent.name, read, callId).request(read.body, {
-            ...read.options,
-            record,
-          }));
+        let stop: Stop;
+        if (adapter) {
+          const subject = { name, schema: tool.parameters, isStrict: tool.strict };
+          const [signature, body, options] = readWritten(adapter, subject, text);
+          const call = callOf(adapter, agent.name, signature, callId);
+          stop = await call.request(body, { ...options, record });
+        }
         if (stop || parsesLate) withholdArguments();
         return verdict(name, 'request', stop);
       },
@@ -102,15 +107,15 @@ export function guardTool(
       async run({ agent, toolCall, output }) {
         const name = nameOf(toolCall);
         const adapter = adapterOf(agent);
+        if (!adapter) return verdict(name, 'result');
         const own = parsesOwnResult(tool) ? {} : { output: tool.outputSchema };
-        const call =
-          adapter && callOf(adapter, agent.name, adapter.signature(name, own), toolCall.callId);
+        const call = callOf(adapter, agent.name, adapter.signature(name, own), toolCall.callId);
         if (isFailureText(output)) {
-          call?.failure(output);
+          call.failure(output);
           return verdict(name, 'result');
         }
         // Tools often return their JSON as text.
-        const stop = await call?.result(typeof output === 'string' ? dataOrText(output) : output);
+        const stop = await call.result(typeof output === 'string' ? dataOrText(output) : output);
         return verdict(name, 'result', stop);
       },
     },

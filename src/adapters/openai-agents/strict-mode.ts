@@ -2,7 +2,6 @@ import type { Message } from '../../contracts/types.ts';
 import { isObject } from '../../support/json.ts';
 import { mapValues } from '../../support/lists.ts';
 import { childPointer } from '../../support/pointer.ts';
-import { mapSubschemas } from '../../schema/keywords.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
@@ -18,25 +17,22 @@ function mayBeAbsent(field: unknown): boolean {
   return types.includes('null') || 'default' in keywords;
 }
 
-type FieldTest = (field: unknown) => boolean;
-
-function withOptionalFields(schema: JsonSchema, isOptional: FieldTest): JsonSchema {
-  if (!isObject(schema)) return schema;
-  const mapped = mapSubschemas(schema, '', (inner) => withOptionalFields(inner, isOptional));
-  const { properties } = mapped;
-  if (!isObject(properties)) return mapped;
-  return {
-    ...mapped,
-    properties: mapValues(properties, (field) =>
-      isOptional(field) ? { anyOf: asList(asObject(field).anyOf).slice(0, 1) } : field,
-    ),
-    required: asList(mapped.required).filter((key) => !mayBeAbsent(properties[String(key)])),
-  };
-}
-
 /** The SDK keeps only the strict form of a tool's schema. This is the nearest to what its author wrote. */
-export const beforeStrictMode = (schema: JsonSchema, isOptional: FieldTest): JsonSchema =>
-  withOptionalFields(reopened(schema), isOptional);
+export const beforeStrictMode = (
+  schema: JsonSchema,
+  isOptional: (field: unknown) => boolean,
+): JsonSchema =>
+  reopened(schema, (keywords) => {
+    const { properties, required } = keywords;
+    if (!isObject(properties)) return keywords;
+    return {
+      ...keywords,
+      properties: mapValues(properties, (field) =>
+        isOptional(field) ? { anyOf: asList(asObject(field).anyOf).slice(0, 1) } : field,
+      ),
+      required: asList(required).filter((key) => !mayBeAbsent(properties[String(key)])),
+    };
+  });
 
 const formOf = memoized((schema: MessageSchema) => vendorForm(schema, 'openai', 'arguments'));
 

@@ -6,9 +6,9 @@ import { byContent } from '../../schema/by-content.ts';
 import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { typeOf } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import { accepts } from '../../schema/validate.ts';
 import { madeUp, meantSchema } from './made-up.ts';
 import { otherValues, type Replacement } from './replacements.ts';
+import { withConditions } from '../../schema/union-branch.ts';
 
 /** One place of a message, with another value or with none. */
 export interface Change extends Omit<Replacement, 'value'> {
@@ -134,15 +134,6 @@ function visitItems(walk: Walk, demands: MergedSchema, list: Json[], parent: Pla
   }
 }
 
-/** Adds what `if` asks of this value, so that the fields under `then` and `else` are varied too. */
-function withConditions(demands: MergedSchema, value: Json): MergedSchema {
-  return demands.parts.reduce(
-    (all, { condition }) =>
-      all.and(condition && (accepts(condition.when, value) ? condition.met : condition.unmet)),
-    demands,
-  );
-}
-
 /** Counts a visit, and says whether it is among the first few to places of its kind. */
 function isEarly({ replaced }: Walk, { group }: Place, value: Json): boolean {
   const kind = `${group} ${typeOf(value)}`;
@@ -158,7 +149,9 @@ function visit(walk: Walk, given: MergedSchema, value: Json, outer: Place): void
   if (given.hasChoices) {
     const toOther = (other: MergedSchema): void => visitBranch(walk, other, value, outer);
     const isBranching = isEarly(walk, outer, value);
-    demands = withConditions(settle(given, value, isBranching ? toOther : undefined), value);
+    demands = settle(given, value, isBranching ? toOther : undefined);
+    // So that the fields under `then` and `else` are varied too.
+    for (const part of demands.parts) demands = withConditions(demands, part, value);
     place = inBranchOf(outer, demands);
   }
   if (isEarly(walk, place, value)) {

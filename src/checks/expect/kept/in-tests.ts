@@ -127,16 +127,6 @@ function errorOf(
   return undefined;
 }
 
-async function publish(
-  { broker }: Link,
-  receiver: string,
-  options: ReceiverBrokerOptions,
-  validations: Validation[],
-): Promise<void> {
-  if (validations.length === 0 || !isPublishing(options)) return;
-  await publishValidations(broker, receiver, detectVersion(options.version), validations);
-}
-
 /** Publishes, if that is on, and then throws if the receiver's own code rejects a sample that counts. */
 export async function meetKeptSamples(
   receptions: readonly Reception[],
@@ -163,11 +153,19 @@ export async function meetKeptSamples(
       const error = errorOf(reception, version, counts(version, versions), verdict);
       if (error) errors.push(error);
     }
-    await publish(link, reception.route.to, options, validations).catch((cause: unknown) =>
+    if (validations.length === 0 || !isPublishing(options)) continue;
+    try {
+      await publishValidations(
+        link.broker,
+        reception.route.to,
+        detectVersion(options.version),
+        validations,
+      );
+    } catch (cause) {
       errors.push(
         new InputError(`The validations were not published: ${messageOf(cause)}`, { cause }),
-      ),
-    );
+      );
+    }
   }
   if (errors.length > 0) throw errors[0];
 }
