@@ -1,14 +1,14 @@
-import type { Broker } from '../broker/client/broker.ts';
+import type { BrokerClient } from '../broker/client/broker.ts';
 import { requireConnection, usesBroker } from '../broker/client/connection.ts';
 import type { Config } from '../config/config-schema.ts';
 import { readPublished } from '../contracts/pact/published-files.ts';
 import type { PublishedSchema } from '../contracts/pact/published.ts';
 import { readPacts } from '../contracts/pact/read-pacts.ts';
 import { type BrokerFlags, type ContractFlags, pactsFlag, brokerSettings } from './options.ts';
-import type { ContractScope, Contracts } from '../broker/client/fetch-contracts.ts';
+import type { ContractScope, LoadedContracts } from '../broker/client/fetch-contracts.ts';
 
 /** The broker that flags, variables or the configuration name. Without one it is an InputError. */
-export async function connectToBroker(flags: BrokerFlags, config: Config): Promise<Broker> {
+export async function connectToBroker(flags: BrokerFlags, config: Config): Promise<BrokerClient> {
   const connection = requireConnection(brokerSettings(flags), config.broker);
   return (await import('../broker/client/broker.ts')).openBroker(connection);
 }
@@ -25,7 +25,7 @@ export async function loadContracts(
   flags: ContractFlags,
   config: Config,
   scope: ContractScope = {},
-): Promise<Contracts> {
+): Promise<LoadedContracts> {
   const readSchemas = (): Promise<PublishedSchema[]> =>
     readPublished(config.schemas, { optional: !flags.schemas });
 

@@ -15,7 +15,7 @@ import {
 } from '../../checks/verify/render.ts';
 import { withConfiguration } from '../../checks/verify/settings.ts';
 import {
-  type Check,
+  type InteractionCheck,
   planVerification,
   type Verification,
 } from '../../checks/verify/verification.ts';
@@ -29,7 +29,7 @@ const NO_TIMEOUT = 0;
 const failure = (text: string): Error =>
   Object.assign(new Error(text), { stack: `Error: ${text}` });
 
-type Titled = Pick<Check['case'], 'interaction' | 'receiverVersions'>;
+type Titled = Pick<InteractionCheck['case'], 'interaction' | 'receiverVersions'>;
 
 function titleOf({ interaction, receiverVersions }: Titled): string {
   const { provider: sender, consumer: receiver, type, states } = interaction;
@@ -55,7 +55,10 @@ async function interactionsOnDisk(
 }
 
 /** Gives the text of a failure, and whether that failure counts. */
-async function runCheck(sender: string, check: Check): Promise<[string, boolean] | undefined> {
+async function runCheck(
+  sender: string,
+  check: InteractionCheck,
+): Promise<[string, boolean] | undefined> {
   const report = await check.run();
   const text = formatInteraction(sender, report);
   if (report.ok && report.findings.length > 0) console.warn(text);
@@ -91,8 +94,8 @@ export function describeSender<Contracts>(
     const titles =
       onDisk?.map((interaction) => titleOf({ interaction })) ??
       (verification as Verification).checks.map((check) => titleOf(check.case));
-    let checks = new Map<string, Check[]>();
-    let unnamed: Check[] = [];
+    let checks = new Map<string, InteractionCheck[]>();
+    let unnamed: InteractionCheck[] = [];
     let problems: string[] = [];
 
     if (onDisk && rolesOf(file.filepath).records) besideReceivers = suite;

@@ -7,7 +7,7 @@ import {
   type Shaped,
   textAt,
 } from '../../support/shape.ts';
-import { type Broker, embedded, NAMED, NUMBERED, path } from './broker.ts';
+import { type BrokerClient, embedded, NAMED, NUMBERED, path } from './broker.ts';
 
 export const AGENT = members({
   name: nameAt,
@@ -16,9 +16,9 @@ export const AGENT = members({
   repositoryUrl: nullable(textAt),
   _embedded: optional(members({ latestVersion: nullable(NUMBERED) })),
 });
-export type Agent = Shaped<typeof AGENT>;
+export type BrokerAgent = Shaped<typeof AGENT>;
 
-export const listAgents = (broker: Broker): Promise<Agent[]> =>
+export const listAgents = (broker: BrokerClient): Promise<BrokerAgent[]> =>
   broker.expecting(embedded('pacticipants', AGENT)).request('GET', path`/pacticipants`);
 
 const LISTED_PACT = members({
@@ -29,7 +29,7 @@ const LISTED_PACT = members({
   }),
 });
 
-export async function listLatestPacts(broker: Broker): Promise<Shaped<typeof LISTED_PACT>[]> {
+export async function listLatestPacts(broker: BrokerClient): Promise<Shaped<typeof LISTED_PACT>[]> {
   const list = members({ pacts: listOf(LISTED_PACT) });
   return (await broker.expecting(list).request('GET', path`/pacts/latest`)).pacts;
 }

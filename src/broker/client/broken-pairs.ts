@@ -1,22 +1,25 @@
-import type { Broker } from './broker.ts';
-import type { Placement } from './environments.ts';
-import { answerOfRow, judge, type MatrixRow } from './matrix.ts';
+import type { BrokerClient } from './broker.ts';
+import type { AgentPlacement } from './environments.ts';
+import { answerOfRow, judge, type ReceivedMatrixRow } from './matrix.ts';
 
-export type VersionPlacement = Placement & { version: string };
+export type VersionPlacement = AgentPlacement & { version: string };
 
-export interface BrokenPair extends Pick<MatrixRow, 'consumer' | 'provider'> {
+export interface BrokenPair extends Pick<ReceivedMatrixRow, 'consumer' | 'provider'> {
   reason: string;
 }
 
 /** The pairs of live versions that are broken, and of which one is among the `placements`. */
 export async function brokenPairs(
-  broker: Broker,
+  broker: BrokerClient,
   placements: VersionPlacement[],
 ): Promise<BrokenPair[]> {
   const asked = placements.map(({ agent: pacticipant, version, environment }) =>
     judge(broker, { candidates: [{ pacticipant, version }], ignored: [], environment }),
   );
-  const end = ({ name, version }: MatrixRow['consumer']): MatrixRow['consumer'] => ({
+  const end = ({
+    name,
+    version,
+  }: ReceivedMatrixRow['consumer']): ReceivedMatrixRow['consumer'] => ({
     name,
     version: version && { number: version.number },
   });

@@ -12,7 +12,7 @@ import {
   type Shaped,
   textAt,
 } from '../../support/shape.ts';
-import type { Connection } from './connection.ts';
+import type { BrokerConnection } from './connection.ts';
 import { refusal } from './refusal.ts';
 import { type BrokerRequest, transportTo } from './transport.ts';
 
@@ -45,7 +45,7 @@ interface BrokerRequests<Answer> {
 }
 
 /** Speaks the Pact Broker's protocol. */
-export interface Broker extends BrokerRequests<JsonObject> {
+export interface BrokerClient extends BrokerRequests<JsonObject> {
   baseUrl: string;
   /** Requests whose answers are refused unless they have this shape. */
   expecting<Answer>(shape: Shape<Answer>): BrokerRequests<Answer>;
@@ -75,7 +75,7 @@ export function hrefOf(resource: HalResource, relation: string): string {
   throw new InputError(`The broker's answer has no ${relation} link. The broker may be too old.`);
 }
 
-export function openBroker(connection: Connection): Broker {
+export function openBroker(connection: BrokerConnection): BrokerClient {
   const { baseUrl } = connection;
   const { origin } = new URL(baseUrl);
   const send = transportTo(connection);

@@ -10,7 +10,7 @@ export interface BrokerSettings {
   password?: string;
 }
 
-export interface Connection {
+export interface BrokerConnection {
   /** Holds no credentials and no closing slash, so it can be shown. */
   baseUrl: string;
   /** The value of the Authorization header. */
@@ -50,7 +50,7 @@ function authorizationFrom(layers: BrokerSettings[]): string | undefined {
 export function findConnection(
   given: BrokerSettings = {},
   configured: BrokerSettings = {},
-): Connection | undefined {
+): BrokerConnection | undefined {
   const layers = [
     given,
     fromVariables('AGENT_PACT_BROKER'),
@@ -67,7 +67,10 @@ export function findConnection(
   };
 }
 
-export function requireConnection(given?: BrokerSettings, configured?: BrokerSettings): Connection {
+export function requireConnection(
+  given?: BrokerSettings,
+  configured?: BrokerSettings,
+): BrokerConnection {
   const connection = findConnection(given, configured);
   if (connection) return connection;
   throw new InputError(

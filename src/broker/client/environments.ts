@@ -11,7 +11,7 @@ import {
   type Shaped,
   textAt,
 } from '../../support/shape.ts';
-import { type Broker, embedded, hrefOf, NAMED, NUMBERED, path, RESOURCE } from './broker.ts';
+import { type BrokerClient, embedded, hrefOf, NAMED, NUMBERED, path, RESOURCE } from './broker.ts';
 import { missingVersion, requireVersion } from './versions.ts';
 import { PRESENCE_WORDS } from '../protocol/presence.ts';
 
@@ -27,7 +27,7 @@ export const ENVIRONMENT = members({
   production: optional(flagAt),
   contacts: optional(listOf(CONTACT)),
 });
-export type Environment = Shaped<typeof ENVIRONMENT>;
+export type BrokerEnvironment = Shaped<typeof ENVIRONMENT>;
 
 /** A record of a deployment, a release or a reservation. */
 const PRESENCE = members({
@@ -38,10 +38,13 @@ const PRESENCE = members({
 });
 export type Presence = Shaped<typeof PRESENCE>;
 
-export const listEnvironments = (broker: Broker): Promise<Environment[]> =>
+export const listEnvironments = (broker: BrokerClient): Promise<BrokerEnvironment[]> =>
   broker.expecting(embedded('environments', ENVIRONMENT)).request('GET', path`/environments`);
 
-export async function requireEnvironment(broker: Broker, name: string): Promise<Environment> {
+export async function requireEnvironment(
+  broker: BrokerClient,
+  name: string,
+): Promise<BrokerEnvironment> {
   const environments = await listEnvironments(broker);
   const found = environments.find((environment) => environment.name === name);
   if (found) return found;
@@ -59,8 +62,8 @@ export type PresenceKind = Exclude<AnyKind, 'reserved'>;
 
 /** What is deployed, reserved, or released and still supported: of one agent, or of all. */
 export function listPresences(
-  broker: Broker,
-  { uuid }: Environment,
+  broker: BrokerClient,
+  { uuid }: BrokerEnvironment,
   kind: AnyKind,
   agent?: string,
 ): Promise<Presence[]> {
@@ -75,7 +78,7 @@ export function listPresences(
 
 /** The versions of each agent that are deployed or released in an environment. */
 export async function liveVersions(
-  broker: Broker,
+  broker: BrokerClient,
   name: string,
 ): Promise<Map<string, Set<string>>> {
   const environment = await requireEnvironment(broker, name);
@@ -93,7 +96,7 @@ export async function liveVersions(
   return live;
 }
 
-export interface Placement {
+export interface AgentPlacement {
   agent: string;
   environment: string;
   version?: string;
@@ -103,9 +106,9 @@ export interface Placement {
 
 /** Records a deployment or a release. */
 export async function recordPresence(
-  broker: Broker,
+  broker: BrokerClient,
   kind: PresenceKind,
-  { agent, version, environment, instance }: Placement & { version: string },
+  { agent, version, environment, instance }: AgentPlacement & { version: string },
 ): Promise<JsonObject> {
   const { uuid } = await requireEnvironment(broker, environment);
   const recorded = await broker.find(
@@ -119,9 +122,9 @@ export async function recordPresence(
 
 /** Records all of them or, if the broker lacks a version, none. */
 export async function recordPresences(
-  broker: Broker,
+  broker: BrokerClient,
   kind: PresenceKind,
-  placements: readonly (Placement & { version: string })[],
+  placements: readonly (AgentPlacement & { version: string })[],
 ): Promise<JsonObject[]> {
   // The first is checked by recording it.
   await Promise.all(
@@ -134,9 +137,9 @@ export async function recordPresences(
 
 /** The deployment of an instance, or the records of a released version. */
 async function requirePresences(
-  broker: Broker,
+  broker: BrokerClient,
   kind: PresenceKind,
-  { agent, version, environment, instance }: Placement,
+  { agent, version, environment, instance }: AgentPlacement,
 ): Promise<Presence[]> {
   const present = await listPresences(
     broker,
@@ -160,7 +163,7 @@ async function requirePresences(
 }
 
 export async function endPresence(
-  broker: Broker,
+  broker: BrokerClient,
   kind: AnyKind,
   presence: Presence,
 ): Promise<Presence> {
@@ -173,9 +176,9 @@ export async function endPresence(
 
 /** Ends all of them or, if one is not there, none. Returns what ended. */
 export async function endPresences(
-  broker: Broker,
+  broker: BrokerClient,
   kind: PresenceKind,
-  placements: readonly Placement[],
+  placements: readonly AgentPlacement[],
 ): Promise<Presence[]> {
   const ending = await Promise.all(placements.map((each) => requirePresences(broker, kind, each)));
   return Promise.all(ending.flat().map((presence) => endPresence(broker, kind, presence)));

@@ -1,4 +1,4 @@
-import type { Broker } from './broker.ts';
+import type { BrokerClient } from './broker.ts';
 import { fetchLatestContracts, fetchLiveContracts } from './live-contracts.ts';
 import { toPublishedSchemas } from '../protocol/version-schemas.ts';
 import { refuseDeepNesting } from '../../support/files/read-document.ts';
@@ -9,9 +9,9 @@ import type { Pact } from '../../contracts/pact/model.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 
 export async function fetchContracts(
-  broker: Broker,
+  broker: BrokerClient,
   { environment }: ContractScope,
-): Promise<Contracts> {
+): Promise<LoadedContracts> {
   const { pacts, schemas } = await (environment === undefined
     ? fetchLatestContracts(broker)
     : fetchLiveContracts(broker, environment));
@@ -32,7 +32,7 @@ export interface ContractScope {
   environment?: string;
 }
 
-export interface Contracts {
+export interface LoadedContracts {
   /** `fetched` is set on a pact from a broker. */
   pacts: (Pact & { fetched?: FetchedPact })[];
   /** From a broker, several live versions of an agent may each have a schema for one type. */

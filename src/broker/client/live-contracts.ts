@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../support/json.ts';
 import { listAgents, listLatestPacts } from './agents.ts';
 import { members } from '../../support/shape.ts';
-import { type Broker, linksOf, path, RESOURCE } from './broker.ts';
+import { type BrokerClient, linksOf, path, RESOURCE } from './broker.ts';
 import { liveVersions, requireEnvironment } from './environments.ts';
 import { LIVE_CONTRACTS } from './extra-shapes.ts';
 import { EXTRA_RELATIONS, type LiveContracts, type ReplayPublication } from '../protocol/extras.ts';
@@ -15,7 +15,10 @@ interface FetchedContracts {
 }
 
 /** A stock broker tells which versions are live, and which pacts each has. */
-async function fetchLivePactsOneByOne(broker: Broker, environment: string): Promise<FetchedPact[]> {
+async function fetchLivePactsOneByOne(
+  broker: BrokerClient,
+  environment: string,
+): Promise<FetchedPact[]> {
   const live = [...(await liveVersions(broker, environment))].flatMap(([agent, versions]) =>
     [...versions].map(async (version) => {
       const resource = await broker
@@ -37,7 +40,7 @@ async function fetchLivePactsOneByOne(broker: Broker, environment: string): Prom
 
 /** The pacts and published schemas of every version that is deployed or released there. */
 export async function fetchLiveContracts(
-  broker: Broker,
+  broker: BrokerClient,
   environment: string,
 ): Promise<FetchedContracts> {
   const target = await broker.relation(EXTRA_RELATIONS.liveContracts, { environment });
@@ -58,7 +61,7 @@ export async function fetchLiveContracts(
 }
 
 /** The newest pact between each two agents, and the schemas of each agent's newest version. */
-export async function fetchLatestContracts(broker: Broker): Promise<FetchedContracts> {
+export async function fetchLatestContracts(broker: BrokerClient): Promise<FetchedContracts> {
   const pacts = await Promise.all(
     (await listLatestPacts(broker)).map(async ({ _embedded: { consumer, provider } }) => {
       const version = consumer._embedded.version.number;
@@ -81,7 +84,7 @@ export async function fetchLatestContracts(broker: Broker): Promise<FetchedContr
 
 /** Publishes what a replay saw in an environment. False where the broker cannot keep it. */
 export async function publishReplay(
-  broker: Broker,
+  broker: BrokerClient,
   environment: string,
   publication: ReplayPublication,
 ): Promise<boolean> {

@@ -10,7 +10,7 @@ import {
   type Shaped,
   textAt,
 } from '../../support/shape.ts';
-import { type Broker, NOTICES, NUMBERED, RESOURCE } from './broker.ts';
+import { type BrokerClient, NOTICES, NUMBERED, RESOURCE } from './broker.ts';
 import { liveVersions } from './environments.ts';
 import { ROW_EVIDENCE } from './extra-shapes.ts';
 import { requireReservations } from './reservations.ts';
@@ -31,7 +31,7 @@ export interface VersionChoice {
 }
 
 /** May these versions join those of an environment, a tag or the main branches? */
-export interface Question {
+export interface MatrixQuestion {
   candidates: VersionChoice[];
   ignored: VersionChoice[];
   environment?: string;
@@ -50,7 +50,7 @@ const ROW = members({
   ignored: optional(flagAt),
   agentPact: optional(ROW_EVIDENCE),
 });
-export type MatrixRow = Shaped<typeof ROW>;
+export type ReceivedMatrixRow = Shaped<typeof ROW>;
 
 const MATRIX = members({
   summary: members({
@@ -68,20 +68,20 @@ const MATRIX = members({
 });
 type Matrix = Shaped<typeof MATRIX>;
 
-export interface Judgement extends Matrix {
+export interface MatrixJudgement extends Matrix {
   ok: boolean;
   answer: Answer;
   /** The kinds of evidence that this broker does not keep. */
   missingExtras: string[];
 }
 
-export function answerOfRow({ agentPact, verificationResult }: MatrixRow): Answer {
+export function answerOfRow({ agentPact, verificationResult }: ReceivedMatrixRow): Answer {
   if (agentPact) return agentPact.answer;
   if (!verificationResult) return 'unknown';
   return verificationResult.success ? 'yes' : 'no';
 }
 
-function queryOf({ candidates, ignored, environment, tag, mainBranch }: Question): string {
+function queryOf({ candidates, ignored, environment, tag, mainBranch }: MatrixQuestion): string {
   // The order of the parameters groups them, so each group starts with the agent's name.
   const group = (list: string, { pacticipant, ...rest }: VersionChoice): [string, unknown][] =>
     Object.entries({ pacticipant, ...rest }).map(([key, value]) => [`${list}[][${key}]`, value]);
@@ -100,10 +100,10 @@ function queryOf({ candidates, ignored, environment, tag, mainBranch }: Question
 
 /** A stock broker has no row for a live provider version that never verified, if another one did. */
 async function unverifiedRows(
-  broker: Broker,
-  { candidates, ignored, environment }: Question,
-  rows: MatrixRow[],
-): Promise<MatrixRow[]> {
+  broker: BrokerClient,
+  { candidates, ignored, environment }: MatrixQuestion,
+  rows: ReceivedMatrixRow[],
+): Promise<ReceivedMatrixRow[]> {
   if (!environment) return [];
   const live = await liveVersions(broker, environment);
   const isIgnored = (name: string, number: string): boolean =>
@@ -129,7 +129,7 @@ async function unverifiedRows(
   });
 }
 
-function withRows(matrix: Matrix, added: MatrixRow[]): Matrix {
+function withRows(matrix: Matrix, added: ReceivedMatrixRow[]): Matrix {
   const rows = [...matrix.matrix, ...added];
   const open = added.filter(({ ignored }) => !ignored).length;
   if (open === 0) return { ...matrix, matrix: rows };
@@ -156,7 +156,7 @@ function answerOf({ summary, matrix }: Matrix): Answer {
   return summary.deployable === true && !answers.has('unknown') ? 'yes' : 'unknown';
 }
 
-async function ask(broker: Broker, question: Question): Promise<Matrix> {
+async function ask(broker: BrokerClient, question: MatrixQuestion): Promise<Matrix> {
   const asked = broker.expecting(MATRIX);
   const { reserveSeconds: seconds } = question;
   if (seconds === undefined) return asked.request('GET', `./matrix?${queryOf(question)}`);
@@ -165,7 +165,10 @@ async function ask(broker: Broker, question: Question): Promise<Matrix> {
 }
 
 /** Asks a broker, in such a way that a stock one does not overlook a live version. */
-export async function judge(broker: Broker, question: Question): Promise<Judgement> {
+export async function judge(
+  broker: BrokerClient,
+  question: MatrixQuestion,
+): Promise<MatrixJudgement> {
   const reply = await ask(broker, question);
   const rows = reply.matrix;
   const isOurs = rows.some(({ agentPact }) => agentPact) || (await hasExtras(broker));

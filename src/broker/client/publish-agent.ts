@@ -1,15 +1,15 @@
-import type { Broker } from './broker.ts';
+import type { BrokerClient } from './broker.ts';
 import type { Build } from './build.ts';
-import { type Publication, publishVersion, type Receipt } from './publish.ts';
+import { type VersionPublication, publishVersion, type PublicationReceipt } from './publish.ts';
 import { toPublishedSchemas, toVersionSchemas } from '../protocol/version-schemas.ts';
 import { fetchVersionExtras, hasExtras } from './versions.ts';
 import type { PublishedFile } from '../../contracts/pact/published-files.ts';
 import { shadowing } from '../../contracts/pact/published.ts';
 
-export type AgentPublication = Omit<Publication, 'schemas'> & { files: PublishedFile[] };
+export type AgentPublication = Omit<VersionPublication, 'schemas'> & { files: PublishedFile[] };
 
 /** What a broker has kept of one agent's publication. */
-export interface PublishedAgent extends Required<Pick<Receipt, 'notices'>> {
+export interface PublishedAgent extends Required<Pick<PublicationReceipt, 'notices'>> {
   agent: string;
   providers: string[];
   schemas: number;
@@ -21,7 +21,7 @@ export interface PublishedAgent extends Required<Pick<Receipt, 'notices'>> {
  * checkout may still hold them, and they would hide the schema that the sender has now.
  */
 async function staleFiles(
-  broker: Broker,
+  broker: BrokerClient,
   { agent, files }: AgentPublication,
   { version }: Build,
 ): Promise<PublishedFile[]> {
@@ -37,7 +37,7 @@ async function staleFiles(
 }
 
 export async function publishAgent(
-  broker: Broker,
+  broker: BrokerClient,
   build: Build,
   publication: AgentPublication,
 ): Promise<PublishedAgent> {

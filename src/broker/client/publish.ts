@@ -2,7 +2,7 @@ import { stringifyExactly } from '../../support/exact-json.ts';
 import type { JsonObject } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import { members, type Shaped } from '../../support/shape.ts';
-import { type Broker, NOTICES, path } from './broker.ts';
+import { type BrokerClient, NOTICES, path } from './broker.ts';
 import type { Build } from './build.ts';
 import type { VersionSchema } from '../protocol/extras.ts';
 import { createVersion, hasExtras } from './versions.ts';
@@ -12,7 +12,7 @@ export function waiversOf(agent: string, waivers: readonly Waiver[] = []): Waive
   return waivers.filter(({ from, to }) => from === agent || to === agent);
 }
 
-export interface Publication {
+export interface VersionPublication {
   agent: string;
   pacts: { provider: string; document: JsonObject }[];
   schemas: VersionSchema[];
@@ -24,14 +24,14 @@ export interface Publication {
 }
 
 const RECEIPT = members({ notices: NOTICES });
-export type Receipt = Shaped<typeof RECEIPT>;
+export type PublicationReceipt = Shaped<typeof RECEIPT>;
 
 /** Publishes all that one version of an agent says, in one request. */
 export async function publishVersion(
-  broker: Broker,
+  broker: BrokerClient,
   build: Build,
-  { agent, pacts, schemas, waivers, declaredOnly, merge }: Publication,
-): Promise<Receipt> {
+  { agent, pacts, schemas, waivers, declaredOnly, merge }: VersionPublication,
+): Promise<PublicationReceipt> {
   if (pacts.length === 0 && !(await hasExtras(broker))) {
     // A stock broker takes no publication without a pact.
     await createVersion(broker, agent, build);

@@ -1,6 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import { isObject } from '../../support/json.ts';
-import type { Connection } from './connection.ts';
+import type { BrokerConnection } from './connection.ts';
 import type { BrokerRequest } from './transport.ts';
 
 const MAX_REASON_LENGTH = 4000;
@@ -29,7 +29,7 @@ function withoutCredentials(text: string, authorization = ''): string {
 }
 
 function advice(
-  { authorization }: Connection,
+  { authorization }: BrokerConnection,
   { method }: BrokerRequest,
   status: number,
 ): string[] {
@@ -42,7 +42,7 @@ function advice(
 
 /** Says what the broker refused and why, without the credentials. */
 export function refusal(
-  connection: Connection,
+  connection: BrokerConnection,
   request: BrokerRequest,
   status: number,
   document: Partial<Record<'notices' | 'errors' | 'error' | 'detail' | 'title', unknown>> = {},

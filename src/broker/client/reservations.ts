@@ -1,11 +1,16 @@
 import { InputError } from '../../support/input-error.ts';
-import type { Broker } from './broker.ts';
-import { endPresence, listPresences, type Placement, requireEnvironment } from './environments.ts';
+import type { BrokerClient } from './broker.ts';
+import {
+  endPresence,
+  listPresences,
+  type AgentPlacement,
+  requireEnvironment,
+} from './environments.ts';
 import { EXTRA_RELATIONS } from '../protocol/extras.ts';
 import { requireVersion } from './versions.ts';
 
 /** The address at which the broker reserves. Throws an InputError if it cannot. */
-export async function requireReservations(broker: Broker): Promise<string> {
+export async function requireReservations(broker: BrokerClient): Promise<string> {
   const address = await broker.relation(EXTRA_RELATIONS.reservations);
   if (address) return address;
   throw new InputError(
@@ -14,8 +19,8 @@ export async function requireReservations(broker: Broker): Promise<string> {
 }
 
 /** Gives those of the placements that were reserved. One that has lapsed is no mistake. */
-export async function cancelReservations<Given extends Placement & { version: string }>(
-  broker: Broker,
+export async function cancelReservations<Given extends AgentPlacement & { version: string }>(
+  broker: BrokerClient,
   placements: readonly Given[],
 ): Promise<Given[]> {
   await requireReservations(broker);

@@ -7,7 +7,7 @@ import {
 } from '../../support/http/client.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { readWithin } from '../../support/read-stream.ts';
-import type { Connection } from './connection.ts';
+import type { BrokerConnection } from './connection.ts';
 
 const TIMEOUT_SECONDS = 120;
 const MAX_REPLY_MIB = 256;
@@ -23,7 +23,7 @@ export interface BrokerRequest {
 }
 
 async function sendOnce(
-  connection: Connection,
+  connection: BrokerConnection,
   { method, url, body }: BrokerRequest,
 ): Promise<HttpReply> {
   const { authorization } = connection;
@@ -64,7 +64,7 @@ async function withRetries(send: () => Promise<HttpReply>): Promise<HttpReply> {
 
 /** Sends requests, repeats one after a passing fault, and follows redirects within the origin. */
 export function transportTo(
-  connection: Connection,
+  connection: BrokerConnection,
 ): (request: BrokerRequest) => Promise<HttpReply> {
   const latest: Promise<unknown>[] = [];
   /** Each request waits for the one that was made `MAX_AT_ONCE` before it. */

@@ -1,11 +1,11 @@
-import type { Broker } from './broker.ts';
+import type { BrokerClient } from './broker.ts';
 import { KEPT_SAMPLES } from './extra-shapes.ts';
 import { EXTRA_RELATIONS } from '../protocol/extras.ts';
 import type { KeptSamples, KeptSamplesQuery, Validation } from '../protocol/kept-samples.ts';
 
 /** Undefined for a broker that keeps no samples. One that does not know an agent has none of it. */
 export async function fetchKeptSamples(
-  broker: Broker,
+  broker: BrokerClient,
   receiver: string,
   query: KeptSamplesQuery,
 ): Promise<KeptSamples['senders'] | undefined> {
@@ -21,7 +21,7 @@ export async function fetchKeptSamples(
 }
 
 export async function publishValidations(
-  broker: Broker,
+  broker: BrokerClient,
   receiver: string,
   version: string,
   validations: Validation[],

@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import type { JsonObject } from '../../support/json.ts';
 import { flagAt, listOf, members, optional, textAt } from '../../support/shape.ts';
-import { type Broker, embedded, hrefOf, linksOf, path, RESOURCE } from './broker.ts';
+import { type BrokerClient, embedded, hrefOf, linksOf, path, RESOURCE } from './broker.ts';
 import type { Build } from './build.ts';
 import {
   EXTRA_RELATIONS,
@@ -13,7 +13,7 @@ import { MAX_KEPT_BYTES, type SampleSet } from '../protocol/kept-samples.ts';
 import { labelVersion } from './versions.ts';
 import type { Selector } from '../protocol/selector.ts';
 
-export interface Selection {
+export interface PactSelection {
   /** With none: each receiver's main branch, and all that is deployed or released. */
   selectors?: readonly Selector[];
   /** The sender's branch and tags, which `matchingBranch`, pending and WIP go by. */
@@ -51,7 +51,7 @@ const SELECTED_PACT = members({
   ),
 });
 
-export async function fetchPact(broker: Broker, url: string): Promise<FetchedPact> {
+export async function fetchPact(broker: BrokerClient, url: string): Promise<FetchedPact> {
   const { _links, ...document } = await broker.expecting(members(RESOURCE)).request('GET', url);
   const [results] = linksOf({ _links }, 'pb:publish-verification-results');
   const versions = linksOf({ _links }, 'pb:consumer-versions').flatMap(({ name }) => name ?? []);
@@ -60,9 +60,9 @@ export async function fetchPact(broker: Broker, url: string): Promise<FetchedPac
 
 /** The pacts that a sender has to meet. There are none for a sender that the broker does not know. */
 export async function fetchPactsForVerification(
-  broker: Broker,
+  broker: BrokerClient,
   sender: string,
-  { selectors = [], branch, tags, enablePending = false, includeWipSince }: Selection = {},
+  { selectors = [], branch, tags, enablePending = false, includeWipSince }: PactSelection = {},
 ): Promise<FetchedPact[]> {
   if (!(await broker.find(path`/pacticipants/${sender}`))) return [];
   const selected = await broker
@@ -117,7 +117,7 @@ function inBatches(sets: readonly SampleSet[]): SampleSet[][] {
 
 /** Publishes what one run made to a version that exists. A stock broker is sent nothing. */
 export async function publishSamples(
-  broker: Broker,
+  broker: BrokerClient,
   pacticipant: string,
   version: string,
   { sampleSets = [], runId }: Pick<VersionExtras, 'sampleSets' | 'runId'>,
@@ -131,7 +131,7 @@ export async function publishSamples(
 
 /** Publishes what one run of a sender's version found. */
 export async function publishResults(
-  broker: Broker,
+  broker: BrokerClient,
   sender: string,
   build: Build,
   results: readonly VerificationResult[],

@@ -1,6 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import { listOf, members, nameAt, optional, type Shaped, textAt } from '../../support/shape.ts';
-import { type Broker, NAMED, path } from './broker.ts';
+import { type BrokerClient, NAMED, path } from './broker.ts';
 import type { Build } from './build.ts';
 import { VERSION_EXTRAS } from './extra-shapes.ts';
 import { EXTRA_RELATIONS, type VersionExtras } from '../protocol/extras.ts';
@@ -27,7 +27,7 @@ export function missingVersion(agent: string, version: string): never {
 }
 
 export async function requireVersion(
-  broker: Broker,
+  broker: BrokerClient,
   agent: string,
   version: string,
 ): Promise<VersionResource> {
@@ -39,7 +39,7 @@ export async function requireVersion(
 
 /** Puts a version on its branch and gives it its tags. Either creates the version. */
 export async function labelVersion(
-  broker: Broker,
+  broker: BrokerClient,
   agent: string,
   { version, branch, tags = [] }: Build,
 ): Promise<void> {
@@ -56,7 +56,11 @@ export async function labelVersion(
 }
 
 /** Creates a version, unless it is there, and labels it. */
-export async function createVersion(broker: Broker, agent: string, build: Build): Promise<void> {
+export async function createVersion(
+  broker: BrokerClient,
+  agent: string,
+  build: Build,
+): Promise<void> {
   const target = versionPath(agent, build.version);
   // A PUT would take an existing version's tags and build address away.
   if (!(await broker.find(target)))
@@ -65,7 +69,7 @@ export async function createVersion(broker: Broker, agent: string, build: Build)
 }
 
 export function findLatestVersion(
-  broker: Broker,
+  broker: BrokerClient,
   agent: string,
   tag?: string,
 ): Promise<VersionResource | undefined> {
@@ -79,7 +83,7 @@ export function findLatestVersion(
 }
 
 /** Whether the broker keeps published schemas, samples and replay summaries, as a stock one does not. */
-export async function hasExtras(broker: Broker): Promise<boolean> {
+export async function hasExtras(broker: BrokerClient): Promise<boolean> {
   return (
     (await broker.relation(EXTRA_RELATIONS.versionExtras, { pacticipant: '-', version: '-' })) !==
     undefined
@@ -88,7 +92,7 @@ export async function hasExtras(broker: Broker): Promise<boolean> {
 
 /** The published schemas and waivers of a version. A stock broker has none. */
 export async function fetchVersionExtras(
-  broker: Broker,
+  broker: BrokerClient,
   pacticipant: string,
   version: string,
 ): Promise<VersionExtras> {

@@ -10,7 +10,7 @@ import { type Checker, checkerOf } from '../../schema/checker.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import type { VerifyOptions } from './options.ts';
 import type { OwnSchema } from './own-schemas.ts';
-import { Tally } from './tally.ts';
+import { SampleTally } from './tally.ts';
 import { messagesOfType, validatorsOf } from './validators.ts';
 import { resultType, type Route, replyType } from '../../model/route.ts';
 
@@ -22,7 +22,7 @@ export interface SenderPact extends Pact {
 }
 
 /** A published schema, ready to hold messages against. */
-export interface OwnCheck {
+export interface OwnSchemaCheck {
   schema: OwnSchema;
   checker: Checker;
   /** How real samples have fared against it, which a broker wants to know. */
@@ -33,7 +33,7 @@ export interface OwnCheck {
 }
 
 /** One interaction to verify, and what its samples have shown so far. */
-export interface Case {
+export interface VerifyCase {
   pact: SenderPact;
   interaction: Interaction;
   /** What tells its pact from the receiver's others. */
@@ -49,10 +49,10 @@ export interface Case {
   /** The sender's and the receiver's. */
   waivers: readonly Waiver[];
   /** What the sender says that it sends on `route`. */
-  own?: OwnCheck;
+  own?: OwnSchemaCheck;
   /** What the sender says that it accepts as the call's request. */
-  ownRequest?: OwnCheck;
-  tally: Tally;
+  ownRequest?: OwnSchemaCheck;
+  tally: SampleTally;
 }
 
 export const sourceName = ({ file, fetched }: SenderPact): string => fetched?.url ?? file ?? '';
@@ -62,9 +62,9 @@ export function createCases(
   pacts: readonly SenderPact[],
   published: PublishedIndex,
   { contracts = [], waivers = [] }: VerifyOptions,
-): Case[] {
-  const checks = new Map<PublishedSchema, OwnCheck>();
-  function ownCheck(schema: PublishedSchema | undefined): OwnCheck | undefined {
+): VerifyCase[] {
+  const checks = new Map<PublishedSchema, OwnSchemaCheck>();
+  function ownCheck(schema: PublishedSchema | undefined): OwnSchemaCheck | undefined {
     if (schema && !checks.has(schema)) {
       const name = `${schema.agent}'s schema of ${schema.type}`;
       const checker = within(name, () => checkerOf(schema));
@@ -93,7 +93,7 @@ export function createCases(
     return checker;
   }
 
-  function createCase(pact: SenderPact, interaction: Interaction): Case {
+  function createCase(pact: SenderPact, interaction: Interaction): VerifyCase {
     const { provider: from, consumer: to, type, kind } = interaction;
     const status = kind === 'http' ? interaction.http.status : undefined;
     const route = { from, to, type: kind === 'message' ? type : replyType(type, status) };
@@ -119,7 +119,7 @@ export function createCases(
       validators,
       hasOtherContract: atHand.length > validators.length,
       waivers: [...waivers, ...(pact.waivers ?? [])],
-      tally: new Tally(),
+      tally: new SampleTally(),
     };
   }
 

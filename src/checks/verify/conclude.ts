@@ -1,14 +1,14 @@
 import { atRoot, type Finding, isError } from '../../model/finding.ts';
 import { applyWaivers } from '../../model/waiver.ts';
-import { type Case, sourceName } from './case.ts';
+import { type VerifyCase, sourceName } from './case.ts';
 import { checkOwn } from './judge.ts';
 import { maskedFinding, withMaskedWitness } from './masked-proof.ts';
-import type { Job } from './plan.ts';
-import type { Proved } from './prover.ts';
+import type { SamplingJob } from './plan.ts';
+import type { CaseProof } from './prover.ts';
 import type { InteractionProof, InteractionReport, VerifyFinding } from './report.ts';
-import type { Drawn } from './sampler.ts';
+import type { DrawnSamples } from './sampler.ts';
 import { takesAnyReply } from './senders/any-reply.ts';
-import type { NoSource } from './senders/sender.ts';
+import type { NoSampleSource } from './senders/sender.ts';
 import { failureRateBound, samplesFor, DEFAULT_CONFIDENCE } from '../../model/statistics.ts';
 import { kindOf } from './tally.ts';
 import { unprovedFindings } from './unproved.ts';
@@ -16,23 +16,23 @@ import { count } from '../../support/text.ts';
 import { type Outcome, worstOf } from '../../model/outcome.ts';
 
 /** What one kind of evidence says of an interaction. */
-interface Evidence {
+interface CaseEvidence {
   outcome: Outcome;
   findings: VerifyFinding[];
 }
 
-const brokenByErrors = (findings: VerifyFinding[]): Evidence => ({
+const brokenByErrors = (findings: VerifyFinding[]): CaseEvidence => ({
   outcome: findings.some(isError) ? 'broken' : 'holds',
   findings,
 });
 
-const undecidedByErrors = (findings: VerifyFinding[]): Evidence => ({
+const undecidedByErrors = (findings: VerifyFinding[]): CaseEvidence => ({
   outcome: findings.some(isError) ? 'undecided' : 'holds',
   findings,
 });
 
 /** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
-function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
+function shortfalls({ tally }: VerifyCase, job: SamplingJob, drawn: DrawnSamples): Finding[] {
   const { timedOut, stateFault, turnedAway, outage, couldNotRun, firstError } = drawn;
   const { timeoutMs, maxFailureRate, confidence } = job.sampling;
   const found: Finding[] = [];
@@ -70,7 +70,7 @@ function shortfalls({ tally }: Case, job: Job, drawn: Drawn): Finding[] {
   return found;
 }
 
-function sampled(each: Case, job: Job, drawn: Drawn): Evidence {
+function sampled(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples): CaseEvidence {
   const { samples, failed, findings } = each.tally;
   const { maxFailureRate = 0, confidence } = job.sampling;
   const isTolerated = failureRateBound(failed, samples, confidence) <= maxFailureRate;
@@ -85,10 +85,10 @@ function sampled(each: Case, job: Job, drawn: Drawn): Evidence {
 }
 
 /** Without samples, only a proof of every direction that demands anything can settle it. */
-function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
+function unsampled(each: VerifyCase, none: NoSampleSource, proofs: CaseProof[]): CaseEvidence {
   const findings = [{ ...none.finding, route: each.route }];
   if (none.outcome !== 'provable') return { outcome: none.outcome, findings };
-  const isDecided = ({ proof, role }: Proved): boolean =>
+  const isDecided = ({ proof, role }: CaseProof): boolean =>
     proof && !(role === 'request' ? each.ownRequest : each.own)?.schema.isUnlisted
       ? proof.verdict !== 'unknown'
       : role === 'response' && takesAnyReply(each.interaction);
@@ -97,7 +97,7 @@ function unsampled(each: Case, none: NoSource, proofs: Proved[]): Evidence {
 }
 
 /** The caller's example requests, held against what the callee says that it accepts. */
-async function requestFindings({ interaction, ownRequest }: Case): Promise<VerifyFinding[]> {
+async function requestFindings({ interaction, ownRequest }: VerifyCase): Promise<VerifyFinding[]> {
   if (interaction.kind === 'message' || !ownRequest) return [];
   const { consumer: from, provider: to, type, request } = interaction;
   const found = await Promise.all(request.examples.map((body) => checkOwn(ownRequest, body)));
@@ -105,7 +105,7 @@ async function requestFindings({ interaction, ownRequest }: Case): Promise<Verif
 }
 
 function joinProofs(
-  proofs: Proved[],
+  proofs: CaseProof[],
   findings: VerifyFinding[],
   mayBorrow: boolean,
 ): InteractionProof | null {
@@ -123,13 +123,13 @@ function joinProofs(
   return { ...verdict, ok: directions.every(({ ok }) => ok), findings, directions };
 }
 
-type Samples = NoSource | { job: Job; drawn: Drawn };
+type CaseSamples = NoSampleSource | { job: SamplingJob; drawn: DrawnSamples };
 
 /** Weighs the samples and the proofs of one interaction. */
 export async function conclude(
-  each: Case,
-  from: Samples,
-  proofs: Proved[],
+  each: VerifyCase,
+  from: CaseSamples,
+  proofs: CaseProof[],
   areSamplesKept: boolean,
 ): Promise<InteractionReport> {
   const { interaction, pact, tally, receiverVersions, waivers } = each;
@@ -150,11 +150,11 @@ export async function conclude(
       proof?.isExhaustive === false &&
       !proved.some((one) => one.route === route && one.code === 'more-breaks' && one.waived),
   );
-  const ofUnproved = (isOfRequest: boolean): Evidence[] =>
+  const ofUnproved = (isOfRequest: boolean): CaseEvidence[] =>
     proofs
       .filter(({ role }) => (role === 'request') === isOfRequest)
       .map((direction) => undecidedByErrors(unprovedFindings(each, direction, areSamplesKept)));
-  const ofSender: Evidence[] = [
+  const ofSender: CaseEvidence[] = [
     'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
     brokenByErrors(waive(await requestFindings(each))),
     // The proof's unproved places are told below, if no validator has judged them.

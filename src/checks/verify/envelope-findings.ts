@@ -1,12 +1,12 @@
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { childPointer } from '../../support/pointer.ts';
 import type { HttpExchange } from '../../contracts/pact/model.ts';
-import type { Reply } from './senders/sender.ts';
+import type { SenderReply } from './senders/sender.ts';
 
 const SHOWN_CHARACTERS = 300;
 
 /** A wrong status makes the body another message, so it is shown and not judged. */
-export function statusFinding({ status }: HttpExchange, reply: Reply): Finding | undefined {
+export function statusFinding({ status }: HttpExchange, reply: SenderReply): Finding | undefined {
   if (reply.status === status) return undefined;
   const body = new TextDecoder().decode(reply.bytes?.subarray(0, SHOWN_CHARACTERS)).trim();
   const fix = `Answer this request with ${status}.`;
@@ -19,7 +19,7 @@ function comparable(name: string, value: string): string {
   return value.replace(/\s*,\s*/g, ',');
 }
 
-export function headerFindings({ responseHeaders }: HttpExchange, reply: Reply): Finding[] {
+export function headerFindings({ responseHeaders }: HttpExchange, reply: SenderReply): Finding[] {
   const given = new Map(Object.entries(reply.headers ?? {}));
   return Object.entries(responseHeaders).flatMap(([name, wanted]) => {
     const actual = given.get(name)?.toString();

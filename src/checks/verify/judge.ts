@@ -4,10 +4,10 @@ import type { Json, JsonObject } from '../../support/json.ts';
 import { valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../../schema/checker.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
-import type { Case, OwnCheck } from './case.ts';
+import type { VerifyCase, OwnSchemaCheck } from './case.ts';
 import { headerFindings, statusFinding } from './envelope-findings.ts';
 import type { OwnSchema } from './own-schemas.ts';
-import type { Reply, WireBody } from './senders/sender.ts';
+import type { SenderReply, WireBody } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
 import { wireBody } from './wire-body.ts';
 import type { Route } from '../../model/route.ts';
@@ -15,7 +15,7 @@ import type { Route } from '../../model/route.ts';
 const KEPT_SAMPLES = 3;
 
 /** What one reply showed, before waivers. */
-export interface Judgement {
+export interface ReplyJudgement {
   /** In the order of the cases. */
   byCase: Finding[][];
   /** What is wrong with it whoever receives it. */
@@ -47,7 +47,10 @@ function joined(findings: Finding[], more: Finding[]): Finding[] {
   return [...findings, ...more.filter(({ code, path }) => !told.has(`${code} ${path}`))];
 }
 
-export async function checkOwn({ schema, checker }: OwnCheck, body: Json): Promise<Finding[]> {
+export async function checkOwn(
+  { schema, checker }: OwnSchemaCheck,
+  body: Json,
+): Promise<Finding[]> {
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
   const reader = schema.direction === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
@@ -65,8 +68,8 @@ function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[
 }
 
 async function receiverFindings(
-  { interaction, route, checker, metadataChecker, validators }: Case,
-  reply: Reply,
+  { interaction, route, checker, metadataChecker, validators }: VerifyCase,
+  reply: SenderReply,
   wire: WireBody,
 ): Promise<Finding[]> {
   // To Pact's own matching, an empty body is a null one.
@@ -83,11 +86,11 @@ async function receiverFindings(
 
 /** Holds one reply against the sender's own schema, and against each interaction that shares it. */
 export async function judgeReply(
-  reply: Reply,
-  cases: readonly Case[],
+  reply: SenderReply,
+  cases: readonly VerifyCase[],
   stock: Stock,
   stateValues: JsonObject,
-): Promise<Judgement> {
+): Promise<ReplyJudgement> {
   const { findings: given } = reply;
   if (given) {
     // Another caller may be content with text.
@@ -95,9 +98,9 @@ export async function judgeReply(
     return { byCase: cases.map(() => given), faults };
   }
   const wire = reply.wire ?? wireBody(reply);
-  const ownFindings = new Map<OwnCheck, Finding[]>();
+  const ownFindings = new Map<OwnSchemaCheck, Finding[]>();
 
-  async function heldAgainst(own: OwnCheck | undefined): Promise<Finding[]> {
+  async function heldAgainst(own: OwnSchemaCheck | undefined): Promise<Finding[]> {
     if (!own) return [];
     let findings = ownFindings.get(own);
     if (!findings) {

@@ -1,6 +1,6 @@
 import type { Build } from '../../broker/client/build.ts';
 import type { BrokerSettings } from '../../broker/client/connection.ts';
-import type { Selection } from '../../broker/client/verification.ts';
+import type { PactSelection } from '../../broker/client/verification.ts';
 import type { CallContract, Contract, Sendable } from '../../contracts/types.ts';
 import type { Json, JsonObject } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
@@ -54,7 +54,7 @@ export interface Send<Of = unknown> extends SamplingOptions {
 type StateStep = (params: JsonObject) => unknown;
 export type StateHandler = StateStep | { setup?: StateStep; teardown?: StateStep };
 
-export interface VerifyBrokerOptions extends BrokerSettings, Selection, Partial<Build> {
+export interface VerifyBrokerOptions extends BrokerSettings, PactSelection, Partial<Build> {
   /** Verify these pacts of the broker and no others, as a webhook names them. */
   pactUrls?: readonly string[];
   /** Publish the results, the sender's schemas and its waivers. */

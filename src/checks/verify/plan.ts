@@ -4,18 +4,18 @@ import { sum } from '../../support/lists.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { Case } from './case.ts';
+import type { VerifyCase } from './case.ts';
 import type { VerifyOptions } from './options.ts';
 import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
-import type { NoSource, Sender, Source } from './senders/sender.ts';
+import type { NoSampleSource, Sender, SampleSource } from './senders/sender.ts';
 import { refuseOtherKind, type Sends } from './sends.ts';
 
 /** One set of samples, and the interactions that it serves. */
-export interface Job {
+export interface SamplingJob {
   /** The first of them. All have its type and states. */
   interaction: Interaction;
-  cases: Case[];
-  source: Source;
+  cases: VerifyCase[];
+  source: SampleSource;
   /** The one receiver for which its entry in `sends` holds. */
   peer: string | undefined;
   /** The samples of a call take these in turn. */
@@ -28,7 +28,7 @@ export interface Job {
   allowed: number;
 }
 
-interface Planning {
+interface JobPlanning {
   senders: readonly Sender[];
   sends: Sends;
   options: VerifyOptions;
@@ -50,7 +50,7 @@ function howToProduce(
   return `Add ${JSON.stringify(type)} to sends, with produce.${didYouMean(type, unused)}`;
 }
 
-function noProducer(interaction: Interaction, sends: Sends, unused: string[]): NoSource {
+function noProducer(interaction: Interaction, sends: Sends, unused: string[]): NoSampleSource {
   const message = `was not checked: nothing makes it for ${interaction.provider}.`;
   const finding = atRoot('no-producer', message, howToProduce(interaction, sends, unused));
   return { finding, outcome: 'undecided' };
@@ -65,7 +65,7 @@ function requestsOf(interaction: Interaction): Json[] {
 }
 
 /** Shares the budget evenly. What a small job does not need goes to the larger ones. */
-function allot(jobs: readonly Job[], budget: number): void {
+function allot(jobs: readonly SamplingJob[], budget: number): void {
   let left = budget;
   for (const [index, job] of jobs.toSorted((a, b) => a.wanted - b.wanted).entries()) {
     job.allowed = Math.min(job.wanted, Math.ceil(left / (jobs.length - index)));
@@ -75,14 +75,14 @@ function allot(jobs: readonly Job[], budget: number): void {
 
 /** Where the samples of each case come from. Cases that can share their samples get the same job. */
 export function planJobs(
-  cases: readonly Case[],
-  { senders, sends, options }: Planning,
-): Map<Case, Job | NoSource> {
-  const jobs = new Map<string, Job>();
+  cases: readonly VerifyCase[],
+  { senders, sends, options }: JobPlanning,
+): Map<VerifyCase, SamplingJob | NoSampleSource> {
+  const jobs = new Map<string, SamplingJob>();
   const used = new Set(cases.map(({ interaction }) => sends.find(interaction)));
   const unused = sends.all.filter((send) => !used.has(send)).map(({ type }) => type);
 
-  function plan(each: Case): Job | NoSource {
+  function plan(each: VerifyCase): SamplingJob | NoSampleSource {
     const { interaction } = each;
     const send = sends.find(interaction);
     refuseOtherKind(send, interaction);
@@ -113,7 +113,7 @@ export function planJobs(
 
 /** What the budget leaves for retries once every job has its share. */
 export function spareCalls(
-  plans: Map<Case, Job | NoSource>,
+  plans: Map<VerifyCase, SamplingJob | NoSampleSource>,
   { maxCalls = Infinity }: VerifyOptions,
 ): number {
   return (

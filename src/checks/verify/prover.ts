@@ -1,24 +1,24 @@
 import type { Finding } from '../../model/finding.ts';
 import { directionsOf } from '../../contracts/pact/directions.ts';
 import type { PublishedIndex } from '../../contracts/pact/published.ts';
-import type { Case } from './case.ts';
+import type { VerifyCase } from './case.ts';
 import type { DirectionProof } from '../../contracts/pact/prove-interaction.ts';
 
-export interface Proved extends DirectionProof {
+export interface CaseProof extends DirectionProof {
   /** The places where the side that reads this direction has a rule that its schema does not carry. */
   unproved: Finding[];
 }
 
-const needsProver = ({ own, ownRequest, interaction }: Case): boolean =>
+const needsProver = ({ own, ownRequest, interaction }: VerifyCase): boolean =>
   !!(own ?? ownRequest) ||
   directionsOf(interaction).some(({ expected }) => expected.losses?.length);
 
 /** Gives the proofs of a case, once its samples are made. The prover is loaded only if one needs it. */
 export async function loadProver(
-  cases: readonly Case[],
+  cases: readonly VerifyCase[],
   published: PublishedIndex,
   declaredOnly: (agent: string) => boolean,
-): Promise<(each: Case) => Proved[]> {
+): Promise<(each: VerifyCase) => CaseProof[]> {
   if (!cases.some(needsProver)) return () => [];
   const { proveInteraction } = await import('../../contracts/pact/prove-interaction.ts');
   const { unprovedPlacesOf } = await import('../../schema/prove/unproved-places.ts');

@@ -9,17 +9,17 @@ import { applyWaivers } from '../../model/waiver.ts';
 import { reportable } from '../../traffic/masking/reportable.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from './header-secrets.ts';
-import { type Judgement, judgeReply } from './judge.ts';
+import { type ReplyJudgement, judgeReply } from './judge.ts';
 import type { ProduceInput } from './options.ts';
-import type { Job } from './plan.ts';
+import type { SamplingJob } from './plan.ts';
 import type { VerifyFinding } from './report.ts';
 import { isSetupError, reasonOf, senderError } from './sender-error.ts';
 import { Outage, outageIn } from './senders/outage.ts';
-import type { Reply } from './senders/sender.ts';
+import type { SenderReply } from './senders/sender.ts';
 import { TurnedAway } from './senders/turned-away.ts';
-import { StateError, type States } from './states.ts';
+import { StateError, type StateChanger } from './states.ts';
 import type { Stock } from './stock/stock.ts';
-import { Tally } from './tally.ts';
+import { SampleTally } from './tally.ts';
 import { TIMED_OUT, withTimeout } from './timeout.ts';
 
 /** A sender that has stopped answering would otherwise hold the run for hours. */
@@ -29,7 +29,7 @@ const TRIES_BEFORE_GIVING_UP = 3;
 const MAX_RETRY_DELAY_MS = 60_000;
 
 /** How a job has gone. The samples themselves are in its cases' tallies. */
-export interface Drawn {
+export interface DrawnSamples {
   /** Samples that were begun. */
   begun: number;
   /** With the retries. */
@@ -51,33 +51,33 @@ export interface Drawn {
 
 export interface Sampler {
   /** Makes a job's samples, the first time that it is asked. */
-  run(job: Job): Promise<Drawn>;
+  run(job: SamplingJob): Promise<DrawnSamples>;
   /**
    * For the end of a run. If the sender has only thrown, this tries it a little more, and then takes
    * the exceptions out of the tallies. Gives the jobs whose tallies have changed.
    */
-  settle(): Promise<Job[]>;
-  drawnOf: (job: Job) => Drawn;
+  settle(): Promise<SamplingJob[]>;
+  drawnOf: (job: SamplingJob) => DrawnSamples;
   /** Starts no further sample. */
   stop(): void;
 }
 
 interface SamplerOptions {
   concurrency: number;
-  states: States;
+  states: StateChanger;
   stock: Stock;
   headers: HeaderValues | undefined;
   /** What the budget leaves once every job has its share. */
   spareCalls: number;
-  onSample?: (job: Job, request: Json | undefined, parts: Judgement[]) => void;
+  onSample?: (job: SamplingJob, request: Json | undefined, parts: ReplyJudgement[]) => void;
 }
 
-type Answer = Reply[] | { thrown: unknown } | Outage | TurnedAway | typeof TIMED_OUT;
+type SourceAnswer = SenderReply[] | { thrown: unknown } | Outage | TurnedAway | typeof TIMED_OUT;
 
-const requestOf = ({ requests }: Job, sample: number): Json | undefined =>
+const requestOf = ({ requests }: SamplingJob, sample: number): Json | undefined =>
   requests[sample % requests.length];
 
-async function ask(job: Job, sample: number, values: JsonObject): Promise<Answer> {
+async function ask(job: SamplingJob, sample: number, values: JsonObject): Promise<SourceAnswer> {
   const { type, states, provider } = job.interaction;
   // A copy, so that a sender which changes its input changes no later sample.
   const text = JSON.stringify({ type, states, sample, request: requestOf(job, sample) });
@@ -97,13 +97,13 @@ export function createSampler(options: SamplerOptions): Sampler {
   const { concurrency, states, stock, headers, onSample } = options;
   let { spareCalls } = options;
   const sharedLimit = pLimit(concurrency);
-  const runs = new Map<Job, Promise<Drawn>>();
-  const progress = new Map<Job, Drawn>();
+  const runs = new Map<SamplingJob, Promise<DrawnSamples>>();
+  const progress = new Map<SamplingJob, DrawnSamples>();
   const stopper = new AbortController();
   const { signal: stopped } = stopper;
   setMaxListeners(0, stopped);
 
-  const drawnOf = (job: Job): Drawn =>
+  const drawnOf = (job: SamplingJob): DrawnSamples =>
     obtain(progress, job, () => ({
       begun: 0,
       calls: 0,
@@ -112,10 +112,15 @@ export function createSampler(options: SamplerOptions): Sampler {
       setupErrors: 0,
       timedOut: 0,
     }));
-  const hasCallLeft = (job: Job): boolean => drawnOf(job).calls < job.allowed || spareCalls > 0;
+  const hasCallLeft = (job: SamplingJob): boolean =>
+    drawnOf(job).calls < job.allowed || spareCalls > 0;
 
   /** Asks for one sample, and again after an outage, waiting twice as long each time. */
-  async function askPatiently(job: Job, sample: number, values: JsonObject): Promise<Answer> {
+  async function askPatiently(
+    job: SamplingJob,
+    sample: number,
+    values: JsonObject,
+  ): Promise<SourceAnswer> {
     const { retries, retryDelayMs } = job.sampling;
     const drawn = drawnOf(job);
     for (let retry = 0; ; retry++) {
@@ -132,12 +137,12 @@ export function createSampler(options: SamplerOptions): Sampler {
 
   /** All the replies to one request, such as the parts of a stream, are one sample. */
   async function count(
-    job: Job,
+    job: SamplingJob,
     sample: number,
-    replies: Reply[],
+    replies: SenderReply[],
     values: JsonObject,
   ): Promise<void> {
-    const judged: Judgement[] = [];
+    const judged: ReplyJudgement[] = [];
     for (const reply of replies) judged.push(await judgeReply(reply, job.cases, stock, values));
     onSample?.(job, requestOf(job, sample), judged);
     for (const [index, { route, tally, waivers }] of job.cases.entries()) {
@@ -156,9 +161,9 @@ export function createSampler(options: SamplerOptions): Sampler {
   }
 
   async function record(
-    job: Job,
+    job: SamplingJob,
     sample: number,
-    answer: Answer,
+    answer: SourceAnswer,
     values: JsonObject,
   ): Promise<void> {
     const drawn = drawnOf(job);
@@ -180,7 +185,7 @@ export function createSampler(options: SamplerOptions): Sampler {
   }
 
   /** Goes on until `total` of the job's samples have been begun. */
-  async function draw(job: Job, total: number): Promise<void> {
+  async function draw(job: SamplingJob, total: number): Promise<void> {
     const { interaction, sampling, requests } = job;
     const limit = job.concurrency === undefined ? sharedLimit : pLimit(job.concurrency);
     const drawn = drawnOf(job);
@@ -222,9 +227,9 @@ export function createSampler(options: SamplerOptions): Sampler {
     }
   }
 
-  function discardExceptions(job: Job): void {
+  function discardExceptions(job: SamplingJob): void {
     drawnOf(job).couldNotRun = true;
-    for (const each of job.cases) each.tally = new Tally();
+    for (const each of job.cases) each.tally = new SampleTally();
   }
 
   /** A server's error is its answer, and shows that it runs. A command's or a function's does not. */

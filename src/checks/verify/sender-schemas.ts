@@ -10,7 +10,7 @@ import type { OwnSchema } from './own-schemas.ts';
 import type { Sender } from './senders/sender.ts';
 import { resultType } from '../../model/route.ts';
 
-interface Gathering {
+interface SchemaSources {
   agent: string;
   folder: string;
   /** Undefined when the run has no `sends`, and so knows nothing of the sender's contracts. */
@@ -30,7 +30,7 @@ const asInFile = (each: OwnSchema): OwnSchema =>
  * then in it. `publish` reads the same folder, so the two agree on a version's schemas.
  */
 export async function gatherSchemas(
-  gathering: Gathering,
+  gathering: SchemaSources,
 ): Promise<{ schemas: OwnSchema[]; notices: string[] }> {
   const { agent, folder, fromContracts, lister, interactions, onlyPeer } = gathering;
   const listed = (lister?.schemas ?? []).map(asInFile);

@@ -8,12 +8,12 @@ import type { VerifyOptions } from './options.ts';
 import { askServer, successfulBody } from './senders/http.ts';
 import { wireBody } from './wire-body.ts';
 
-type Action = 'setup' | 'teardown';
+type StateAction = 'setup' | 'teardown';
 
 /** A provider state could not be set up or torn down. That says nothing of the sender's messages. */
 export class StateError extends Error {}
 
-export interface States {
+export interface StateChanger {
   /** Whether anything is done to set these up, beyond telling the sender of them. */
   handles(states: readonly ProviderState[]): boolean;
   /** Sets the states up, runs `work` with the values that this gave, and tears them down. */
@@ -24,7 +24,11 @@ export interface States {
   ): Promise<void>;
 }
 
-export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOptions): States {
+export function createStates({
+  stateHandlers = {},
+  stateUrl,
+  headers,
+}: VerifyOptions): StateChanger {
   const url = stateUrl === undefined ? undefined : parseUrl('The state URL', stateUrl);
   const handlers = new Map(Object.entries(stateHandlers));
   for (const [name, handler] of handlers) {
@@ -34,7 +38,7 @@ export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOp
 
   async function change(
     { name, params = {} }: ProviderState,
-    action: Action,
+    action: StateAction,
     signal: AbortSignal,
   ): Promise<unknown> {
     const handler = handlers.get(name);
@@ -47,7 +51,11 @@ export function createStates({ stateHandlers = {}, stateUrl, headers }: VerifyOp
     return 'body' in answer ? answer.body : undefined;
   }
 
-  async function step(state: ProviderState, action: Action, timeoutMs: number): Promise<unknown> {
+  async function step(
+    state: ProviderState,
+    action: StateAction,
+    timeoutMs: number,
+  ): Promise<unknown> {
     try {
       const result = await withTimeout(timeoutMs, (signal) => change(state, action, signal));
       if (result === TIMED_OUT) throw new Error(`It took more than ${timeoutMs} ms.`);

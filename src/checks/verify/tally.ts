@@ -10,7 +10,7 @@ export function kindOf({ route, code, group, path }: VerifyFinding): string {
 }
 
 /** What the samples of one interaction have shown. It keeps no message. */
-export class Tally {
+export class SampleTally {
   samples = 0;
   failed = 0;
   waived = 0;

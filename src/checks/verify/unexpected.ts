@@ -1,6 +1,6 @@
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
-import type { Case } from './case.ts';
+import type { VerifyCase } from './case.ts';
 import type { Sends } from './sends.ts';
 import { resultType } from '../../model/route.ts';
 
@@ -8,7 +8,7 @@ interface Addressing {
   sender: string;
   sends: Sends;
   schemas: readonly PublishedSchema[];
-  cases: readonly Case[];
+  cases: readonly VerifyCase[];
   /** Whether the run has the pacts of all receivers, so that one without a pact expects nothing. */
   hasAllPacts: boolean;
   /** Where the sender's own pacts are, as a caller. */

@@ -1,15 +1,19 @@
 import { applyWaivers } from '../../model/waiver.ts';
-import type { Case } from './case.ts';
-import type { Proved } from './prover.ts';
+import type { VerifyCase } from './case.ts';
+import type { CaseProof } from './prover.ts';
 import type { VerifyFinding } from './report.ts';
 
 /** Whether the real validator of the side that reads this direction has judged what was sent. */
-function isValidated({ validators, tally, ownRequest }: Case, { role }: Proved): boolean {
+function isValidated({ validators, tally, ownRequest }: VerifyCase, { role }: CaseProof): boolean {
   if (role === 'request') return ownRequest?.schema.parse !== undefined;
   return validators.length > 0 && tally.samples > 0;
 }
 
-function fixFor(each: Case, { role, route: { to } }: Proved, areSamplesKept: boolean): string {
+function fixFor(
+  each: VerifyCase,
+  { role, route: { to } }: CaseProof,
+  areSamplesKept: boolean,
+): string {
   const waive = `have ${to} waive unproved-place`;
   if (role === 'request') return `Give ${to}'s contract in sends or with --contracts, or ${waive}.`;
   const give = each.hasOtherContract
@@ -23,8 +27,8 @@ function fixFor(each: Case, { role, route: { to } }: Proved, areSamplesKept: boo
 
 /** The places where the reader has code of its own that nothing has run. A schema cannot say yes there. */
 export function unprovedFindings(
-  each: Case,
-  direction: Proved,
+  each: VerifyCase,
+  direction: CaseProof,
   areSamplesKept: boolean,
 ): VerifyFinding[] {
   const { route, unproved } = direction;

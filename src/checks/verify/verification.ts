@@ -3,14 +3,14 @@ import { loadConfig } from '../../config/load-config.ts';
 import { InputError } from '../../support/input-error.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
-import type { Judged } from './broker/results.ts';
-import { type Case, createCases } from './case.ts';
+import type { JudgedInteraction } from './broker/results.ts';
+import { type VerifyCase, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
 import { refuseIfNotRun } from './could-not-run.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
-import { type Job, planJobs, spareCalls } from './plan.ts';
+import { type SamplingJob, planJobs, spareCalls } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
@@ -18,7 +18,7 @@ import { DEFAULT_CONCURRENCY, resolveSampling, wholeNumber } from './sampling.ts
 import { gatherSchemas } from './sender-schemas.ts';
 import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
-import type { NoSource } from './senders/sender.ts';
+import type { NoSampleSource } from './senders/sender.ts';
 import { readSends } from './sends.ts';
 import { sectionNotices, withConfiguration } from './settings.ts';
 import { createStates } from './states.ts';
@@ -26,8 +26,8 @@ import { createStock } from './stock/stock.ts';
 import { unexpectedNotices } from './unexpected.ts';
 
 /** One interaction, ready to be verified. */
-export interface Check {
-  case: Case;
+export interface InteractionCheck {
+  case: VerifyCase;
   /** Whether its samples may be made while those of other such checks are. */
   isIndependent: boolean;
   run(): Promise<InteractionReport>;
@@ -35,7 +35,7 @@ export interface Check {
 
 /** A verification that is planned, and has made no sample yet. */
 export interface Verification {
-  checks: Check[];
+  checks: InteractionCheck[];
   /** What is wrong before any check has run. */
   findings: VerifyReport['findings'];
   /** Reports on the checks that have run, and publishes if that was asked for. */
@@ -44,7 +44,7 @@ export interface Verification {
   close(): Promise<void>;
 }
 
-function isIndependent(plan: Job | NoSource): boolean {
+function isIndependent(plan: SamplingJob | NoSampleSource): boolean {
   if ('finding' in plan) return true;
   const { interaction, source, concurrency } = plan;
   return interaction.states.length === 0 && !source.hasEffects && concurrency === undefined;
@@ -119,11 +119,14 @@ export async function planVerification(
       onSample: sets?.add.bind(sets),
     });
     const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
-    const judged = new Map<Case, Judged>();
+    const judged = new Map<VerifyCase, JudgedInteraction>();
     const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf, judged) ?? [];
     let isFinished = false;
 
-    async function run(each: Case, plan: Job | NoSource): Promise<InteractionReport> {
+    async function run(
+      each: VerifyCase,
+      plan: SamplingJob | NoSampleSource,
+    ): Promise<InteractionReport> {
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
       const report = await conclude(each, samples, prove(each), sets !== undefined && keepSamples);
       const maxFailureRate = 'finding' in plan ? undefined : plan.sampling.maxFailureRate;

@@ -1,7 +1,7 @@
 import { parseJson } from '../../support/files/read-document.ts';
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { messageOf } from '../../support/input-error.ts';
-import type { Reply, WireBody } from './senders/sender.ts';
+import type { SenderReply, WireBody } from './senders/sender.ts';
 
 const NO_MESSAGE = atRoot(
   'no-message',
@@ -18,7 +18,7 @@ const notJson = (reason: string): Finding =>
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
-export function wireBody({ bytes, value }: Reply): WireBody {
+export function wireBody({ bytes, value }: SenderReply): WireBody {
   let text: string | undefined;
   try {
     text = bytes ? decoder.decode(bytes) : (JSON.stringify(value) as string | undefined);

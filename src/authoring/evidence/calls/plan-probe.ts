@@ -23,7 +23,7 @@ const FORM = 'application/x-www-form-urlencoded';
 
 type Values = Record<Location, Record<string, unknown>>;
 
-export interface Planning {
+export interface ProbePlanning {
   reference: ApiReference;
   router: Router;
   credentials: Credentials;
@@ -57,7 +57,7 @@ function pairsOf(name: string, value: unknown, separator?: string): [string, str
 
 function targetOf(
   probe: JsonObject,
-  { reference, router }: Planning,
+  { reference, router }: ProbePlanning,
 ): [Operation, Values] | undefined {
   const values: Values = { path: {}, query: {}, header: {}, cookie: {} };
   const written = nameAt(probe.request ?? probe.operation, 'request or operation');
@@ -81,7 +81,7 @@ function targetOf(
   return [operation, values];
 }
 
-function urlOf(operation: Operation, values: Values, { baseUrl, reference }: Planning): URL {
+function urlOf(operation: Operation, values: Values, { baseUrl, reference }: ProbePlanning): URL {
   const servers = operation.servers ?? reference.servers;
   const base = baseUrl ?? servers.find((url) => URL.canParse(url));
   if (base === undefined) throw new InputError('has no server to go to. Give one with --base-url.');
@@ -150,7 +150,7 @@ function headersOf(
 }
 
 /** Undefined for a call that no operation describes. Throws an InputError for one that must not go. */
-export function planProbe(written: unknown, planning: Planning): PlannedProbe | undefined {
+export function planProbe(written: unknown, planning: ProbePlanning): PlannedProbe | undefined {
   const probe = typeof written === 'string' ? { request: written } : objectAt(written, 'it');
   refuseUnknownOptions('a probe', probe, PROBE_KEYS);
   const { body, status } = probe;

@@ -8,22 +8,22 @@ import { type ApiReference, type Operation, templateNames } from '../reference/t
 const MASK = ':id';
 
 /** One step of the documented paths, with the steps that may follow it. */
-interface Step {
+interface PathStep {
   text: string;
   /** Absent for a step without a parameter. */
   pattern: RegExp | undefined;
   /** Whether a recording could show it as the mask. */
   isMaskable: boolean;
-  next: Map<string, Step>;
+  next: Map<string, PathStep>;
   /** Those of `next` that are maskable, and so may fit other text than their own. */
-  loose: Step[];
+  loose: PathStep[];
   /** The operations whose path ends here. */
   operations: Set<Operation>;
 }
 
 const stepsOf = (path: string): string[] => path.split('/').filter(Boolean).map(fromFileName);
 
-function toStep(text: string): Step {
+function toStep(text: string): PathStep {
   const literals = text.split(/\{[^{}]*\}/).map((part) => part.replace(/[$()*+.?[-^{|}]/g, '\\$&'));
   const pattern = literals.length > 1 ? new RegExp(`^${literals.join('(.+?)')}$`, 's') : undefined;
   const isMaskable = !!pattern || typeFromPath('', `/${text}`) === ` /${MASK}`;
@@ -31,24 +31,24 @@ function toStep(text: string): Step {
 }
 
 /** How closely a step fits, as a digit: OpenAPI puts what is spelled out before a parameter. */
-function fit({ text, pattern, isMaskable }: Step, given: string): string {
+function fit({ text, pattern, isMaskable }: PathStep, given: string): string {
   if (given === MASK) return pattern ? '2' : isMaskable ? '1' : '-';
   if (!pattern) return text === given ? '4' : '-';
   return pattern.test(given) ? (/^\{[^{}]*\}$/.test(text) ? '2' : '3') : '-';
 }
 
-interface Fitting {
+interface FittingOperation {
   operation: Operation;
   /** A digit for each step. */
   rank: string;
 }
 
 /** The operations below `step` that the `given` steps fit. */
-function fittings(step: Step, given: readonly string[], rank = ''): Fitting[] {
+function fittings(step: PathStep, given: readonly string[], rank = ''): FittingOperation[] {
   const text = given[rank.length];
   if (text === undefined) return [...step.operations].map((operation) => ({ operation, rank }));
   const spelled = step.next.get(text);
-  const found: Fitting[] = [];
+  const found: FittingOperation[] = [];
   for (const next of spelled && !spelled.isMaskable ? [spelled, ...step.loose] : step.loose) {
     const digit = fit(next, text);
     if (digit !== '-') found.push(...fittings(next, given, rank + digit));
@@ -93,7 +93,7 @@ export class Router {
     return hasRival && given.includes(MASK) ? undefined : best?.operation;
   }
 
-  #after({ next, loose }: Step, text: string): Step {
+  #after({ next, loose }: PathStep, text: string): PathStep {
     return obtain(next, text, () => {
       const step = toStep(text);
       if (step.isMaskable) loose.push(step);

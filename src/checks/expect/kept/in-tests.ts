@@ -1,9 +1,9 @@
 // Has an expectation that held meet the samples that its sender has kept in a broker.
 
 import { setTimeout } from 'node:timers';
-import { type Broker, openBroker } from '../../../broker/client/broker.ts';
+import { type BrokerClient, openBroker } from '../../../broker/client/broker.ts';
 import { detectVersion } from '../../../broker/client/build.ts';
-import type { Connection } from '../../../broker/client/connection.ts';
+import type { BrokerConnection } from '../../../broker/client/connection.ts';
 import type { Validation } from '../../../broker/protocol/kept-samples.ts';
 import { fetchKeptSamples, publishValidations } from '../../../broker/client/validations.ts';
 import { missingVersion } from '../../../broker/client/versions.ts';
@@ -31,7 +31,7 @@ import { printable } from '../../../support/text.ts';
 const PATIENCE_MS = 3500;
 
 export interface TestContext {
-  connection: Connection;
+  connection: BrokerConnection;
   options: ReceiverBrokerOptions;
   waivers: readonly Waiver[];
   /** Its stack tells this expectation from the others, in this run as in the next. */
@@ -40,7 +40,7 @@ export interface TestContext {
 
 /** What this process has had of one broker. */
 interface Link {
-  broker: Broker;
+  broker: BrokerClient;
   samples: Map<string, Promise<SenderVersion[] | undefined>>;
   isOut?: boolean;
 }

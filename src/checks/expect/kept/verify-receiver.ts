@@ -1,4 +1,4 @@
-import { type Broker, openBroker, path } from '../../../broker/client/broker.ts';
+import { type BrokerClient, openBroker, path } from '../../../broker/client/broker.ts';
 import { detectVersion, findVersion } from '../../../broker/client/build.ts';
 import { requireConnection } from '../../../broker/client/connection.ts';
 import type { KeptSamplesQuery, Validation } from '../../../broker/protocol/kept-samples.ts';
@@ -90,7 +90,7 @@ const OPTIONS = ['contracts', 'handlers', 'broker', 'config', 'waivers', 'sender
 
 /** The pacts of a receiver's version, by their senders. */
 async function pactsOf(
-  broker: Broker,
+  broker: BrokerClient,
   receiver: string,
   version: string,
   senders: Iterable<string>,

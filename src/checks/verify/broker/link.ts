@@ -1,6 +1,6 @@
 import { openBroker } from '../../../broker/client/broker.ts';
 import { detectBranch, detectBuild, findVersion } from '../../../broker/client/build.ts';
-import type { Connection } from '../../../broker/client/connection.ts';
+import type { BrokerConnection } from '../../../broker/client/connection.ts';
 import { EXTRA_RELATIONS } from '../../../broker/protocol/extras.ts';
 import type { SampleSet } from '../../../broker/protocol/kept-samples.ts';
 import { publishVersion, waiversOf } from '../../../broker/client/publish.ts';
@@ -22,7 +22,7 @@ import { type PublishedSchema, shadowing } from '../../../contracts/pact/publish
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
 import { type KeepingOptions, SampleSets } from './sample-sets.ts';
-import { type Judged, ownSamplesOf, toResults } from './results.ts';
+import { type JudgedInteraction, ownSamplesOf, toResults } from './results.ts';
 import { fetchReceiverWaivers, unhonouredNotices } from './waivers.ts';
 import { count } from '../../../support/text.ts';
 
@@ -44,14 +44,14 @@ export interface BrokerLink {
   collectSamples(options: KeepingOptions): Promise<SampleSets | undefined>;
   /** Publishes, if that was asked for. Gives remarks for the report. */
   publish(
-    judged: readonly Judged[],
+    judged: readonly JudgedInteraction[],
     sampleSets: SampleSet[],
     self: SelfDescription,
   ): Promise<string[]>;
 }
 
 /** A tool that passed on its proof alone would otherwise leave can-i-deploy unknown without a word. */
-function uncalledNotices(judged: readonly Judged[]): string[] {
+function uncalledNotices(judged: readonly JudgedInteraction[]): string[] {
   const uncalled = judged.filter(({ report }) => report.ok && report.samples === 0);
   return [...new Set(uncalled.map(({ report }) => report.type))].map(
     (tool) =>
@@ -60,7 +60,7 @@ function uncalledNotices(judged: readonly Judged[]): string[] {
 }
 
 export function linkToBroker(
-  connection: Connection,
+  connection: BrokerConnection,
   agent: string,
   options: VerifyBrokerOptions,
 ): BrokerLink {

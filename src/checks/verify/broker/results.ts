@@ -3,13 +3,13 @@ import type { VerificationResult } from '../../../broker/client/verification.ts'
 import { type Finding, isError } from '../../../model/finding.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
-import type { Case } from '../case.ts';
+import type { VerifyCase } from '../case.ts';
 import type { InteractionReport, VerifyFinding } from '../report.ts';
 import { worstOf } from '../../../model/outcome.ts';
 
 /** A verified interaction. */
-export interface Judged {
-  case: Case;
+export interface JudgedInteraction {
+  case: VerifyCase;
   report: InteractionReport;
   maxFailureRate: number | undefined;
 }
@@ -18,7 +18,10 @@ export interface Judged {
  * The faults that no sample showed and that the broker's own proof would miss: a tool that is gone,
  * a refused example request, and a witness that only the contract's validator can confirm.
  */
-function unprovable({ case: { route, own, ownRequest }, report }: Judged): VerifyFinding[] {
+function unprovable({
+  case: { route, own, ownRequest },
+  report,
+}: JudgedInteraction): VerifyFinding[] {
   const hasLosses = [own, ownRequest].some((check) => check?.schema.losses?.length);
   return report.findings.filter(isError).filter((finding) => {
     if (finding.evidence === 'proved') return hasLosses;
@@ -50,7 +53,7 @@ function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
   return breaks.length > 0 ? breaks : undefined;
 }
 
-function toSamples(judged: Judged): InteractionSamples {
+function toSamples(judged: JudgedInteraction): InteractionSamples {
   const { tally, validators, pact } = judged.case;
   const { description, states, type, ok } = judged.report;
   const others = unprovable(judged);
@@ -72,7 +75,7 @@ function toSamples(judged: Judged): InteractionSamples {
   };
 }
 
-export function ownSamplesOf(judged: readonly Judged[]): OwnSamples[] {
+export function ownSamplesOf(judged: readonly JudgedInteraction[]): OwnSamples[] {
   return [...new Set(judged.flatMap((each) => each.case.own ?? []))]
     .filter(({ samples }) => samples > 0)
     .map(({ schema: { type, peer }, samples, failed }) => ({ type, peer, samples, failed }));
@@ -81,7 +84,7 @@ export function ownSamplesOf(judged: readonly Judged[]): OwnSamples[] {
 function toTestResult({
   case: { interaction },
   report,
-}: Judged): NonNullable<VerificationResult['testResults']>[number] {
+}: JudgedInteraction): NonNullable<VerificationResult['testResults']>[number] {
   const { _id } = interaction.source;
   return {
     interactionId: typeof _id === 'string' ? _id : undefined,
@@ -99,7 +102,7 @@ function toTestResult({
 }
 
 /** One result for each pact with a verdict, and the receivers whose pacts have none. */
-export function toResults(judged: readonly Judged[]): {
+export function toResults(judged: readonly JudgedInteraction[]): {
   results: VerificationResult[];
   undecided: string[];
 } {

@@ -11,7 +11,7 @@ import { canonicalJson } from '../../../support/canonical.ts';
 /** Room for a sample's `count` and the punctuation around it. */
 const OVERHEAD_BYTES = 32;
 
-interface Candidate extends KeptSample {
+interface SampleCandidate extends KeptSample {
   bytes: number;
   shape: string;
   hasFailed: boolean;
@@ -32,7 +32,7 @@ function shapeOf(value: Json): string {
 export class SampleChoice {
   /** A sample that failed a receiver found no room, so the others must not pass for all. */
   hasLostFailure = false;
-  readonly #candidates = new Map<string, Candidate>();
+  readonly #candidates = new Map<string, SampleCandidate>();
   #bytes = 0;
 
   add(messages: KeptMessage[], hasFailed: boolean): void {

@@ -11,14 +11,14 @@ import {
   type Redactor,
 } from '../../../traffic/masking/redact.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
-import type { Case } from '../case.ts';
+import type { VerifyCase } from '../case.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from '../header-secrets.ts';
-import type { Judgement } from '../judge.ts';
-import type { Job } from '../plan.ts';
+import type { ReplyJudgement } from '../judge.ts';
+import type { SamplingJob } from '../plan.ts';
 import type { VerifyFinding } from '../report.ts';
-import type { Drawn } from '../sampler.ts';
-import { Tally } from '../tally.ts';
-import type { Judged } from './results.ts';
+import type { DrawnSamples } from '../sampler.ts';
+import { SampleTally } from '../tally.ts';
+import type { JudgedInteraction } from './results.ts';
 import { SampleChoice } from './sample-choice.ts';
 
 export interface KeepingOptions extends RedactionOptions {
@@ -28,25 +28,28 @@ export interface KeepingOptions extends RedactionOptions {
 }
 
 /** One set, while it is being filled. */
-interface Draft {
+interface SampleSetDraft {
   about: Pick<SampleSet, 'type' | 'peer' | 'states' | 'request'>;
-  jobs: Set<Job>;
+  jobs: Set<SamplingJob>;
   made: number;
-  faults: Tally;
+  faults: SampleTally;
   choice: SampleChoice;
   /** A sample is neither a fault nor a message that can be kept. */
   hasGap: boolean;
 }
 
 /** Only the stock verifier can judge the others, and a broker does not run it. */
-const keptCase = ({ cases }: Job): Case | undefined =>
+const keptCase = ({ cases }: SamplingJob): VerifyCase | undefined =>
   cases.find(({ interaction }) => interaction.origin !== 'stock');
 
 /**
  * Whether the callee is known to accept the requests. A broker cannot run its validator, so replies
  * to a request that it refuses must not pass for another pact with that request.
  */
-function takesRequests({ ownRequest, route }: Case, judged: Judged | undefined): boolean {
+function takesRequests(
+  { ownRequest, route }: VerifyCase,
+  judged: JudgedInteraction | undefined,
+): boolean {
   if (!ownRequest) return true;
   const isRefusal = (finding: VerifyFinding): boolean =>
     finding.route.type !== route.type &&
@@ -57,7 +60,7 @@ function takesRequests({ ownRequest, route }: Case, judged: Judged | undefined):
 
 /** Collects what a run makes, masked, in the sets that a broker keeps. */
 export class SampleSets {
-  readonly #drafts = new Map<string, Draft>();
+  readonly #drafts = new Map<string, SampleSetDraft>();
   readonly #options: KeepingOptions;
   readonly #redact: Redactor;
 
@@ -67,7 +70,7 @@ export class SampleSets {
   }
 
   /** Counts one sample, given as the judgement of each of its parts. */
-  add(job: Job, request: Json | undefined, parts: readonly Judgement[]): void {
+  add(job: SamplingJob, request: Json | undefined, parts: readonly ReplyJudgement[]): void {
     const first = keptCase(job);
     if (!first) return;
     const { route, interaction } = first;
@@ -79,9 +82,9 @@ export class SampleSets {
     };
     const draft = obtain(this.#drafts, canonicalJson(about), () => ({
       about,
-      jobs: new Set<Job>(),
+      jobs: new Set<SamplingJob>(),
       made: 0,
-      faults: new Tally(),
+      faults: new SampleTally(),
       choice: new SampleChoice(),
       hasGap: false,
     }));
@@ -107,8 +110,11 @@ export class SampleSets {
   }
 
   /** The sets so far, without those of a sender that could not run. */
-  list(drawnOf: (job: Job) => Drawn, judged: ReadonlyMap<Case, Judged>): SampleSet[] {
-    const isWhole = ({ cases, wanted }: Job): boolean =>
+  list(
+    drawnOf: (job: SamplingJob) => DrawnSamples,
+    judged: ReadonlyMap<VerifyCase, JudgedInteraction>,
+  ): SampleSet[] {
+    const isWhole = ({ cases, wanted }: SamplingJob): boolean =>
       cases.every((each) => each.tally.samples >= wanted && takesRequests(each, judged.get(each)));
     const drafts = [...this.#drafts.values()].filter(({ jobs }) =>
       [...jobs].some((job) => !drawnOf(job).couldNotRun),

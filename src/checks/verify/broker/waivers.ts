@@ -1,9 +1,9 @@
-import type { Broker } from '../../../broker/client/broker.ts';
+import type { BrokerClient } from '../../../broker/client/broker.ts';
 import { fetchVersionExtras } from '../../../broker/client/versions.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { matchesPointer } from '../../../support/pointer.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
-import type { Judged } from './results.ts';
+import type { JudgedInteraction } from './results.ts';
 
 const covers = (wide: Waiver, narrow: Waiver): boolean =>
   (['from', 'to', 'type', 'code'] as const).every((key) => wide[key] === narrow[key]) &&
@@ -12,7 +12,7 @@ const covers = (wide: Waiver, narrow: Waiver): boolean =>
 
 /** What every one of these versions of a receiver waives of the messages that it reads. */
 export async function fetchReceiverWaivers(
-  broker: Broker,
+  broker: BrokerClient,
   receiver: string,
   versions: readonly string[],
 ): Promise<Waiver[]> {
@@ -28,7 +28,7 @@ export async function fetchReceiverWaivers(
 }
 
 /** The findings that only the sender waives, though another agent reads the message. */
-export function unhonouredNotices(sender: string, judged: readonly Judged[]): string[] {
+export function unhonouredNotices(sender: string, judged: readonly JudgedInteraction[]): string[] {
   const notices = judged.flatMap(({ case: { pact }, report }) =>
     report.findings.flatMap((finding) => {
       const { route, code, path, waived } = finding;

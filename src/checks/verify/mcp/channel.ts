@@ -7,7 +7,7 @@ import { openShell } from '../senders/shell.ts';
 import type { McpTransport } from './transport.ts';
 
 /** A connection to an MCP server. */
-export interface Channel {
+export interface McpChannel {
   /** Gives the response to a request, and an empty one for a notification. */
   exchange(
     message: RpcRequest,
@@ -22,7 +22,7 @@ const METHOD_NOT_FOUND = -32601;
 const GRACE_MS = 1000;
 
 /** Pairs responses with requests, on a connection that carries messages both ways. */
-class Conversation {
+class RpcExchange {
   readonly #waiting = new Map<unknown, (outcome: RpcResponse | Error) => void>();
   readonly #write: (message: object) => unknown;
   #ending: Error | undefined;
@@ -63,10 +63,10 @@ class Conversation {
   }
 }
 
-export async function stdioChannel(command: string, cwd?: string): Promise<Channel> {
+export async function stdioChannel(command: string, cwd?: string): Promise<McpChannel> {
   const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
-  const talk = new Conversation((message) => stdin.write(`${JSON.stringify(message)}\n`));
+  const talk = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`));
   const gone = ended.then(
     () => talk.end(new SenderFault('the server exited.')),
     (error: Error) => talk.end(error),
@@ -95,8 +95,8 @@ export async function stdioChannel(command: string, cwd?: string): Promise<Chann
   };
 }
 
-export async function transportChannel(transport: McpTransport): Promise<Channel> {
-  const talk = new Conversation((message) => transport.send(message as never));
+export async function transportChannel(transport: McpTransport): Promise<McpChannel> {
+  const talk = new RpcExchange((message) => transport.send(message as never));
   transport.onmessage = (message) => talk.receive(message);
   transport.onclose = () => talk.end(new SenderFault('the server closed the connection.'));
   await transport.start();

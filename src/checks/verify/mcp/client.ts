@@ -4,7 +4,7 @@ import { listAllTools } from '../../../protocols/mcp-tools.ts';
 import { type McpAnswer, McpDecoder } from '../../../protocols/mcp.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
-import type { Channel } from './channel.ts';
+import type { McpChannel } from './channel.ts';
 import { headerValue, parameterHeaders } from './http-channel.ts';
 
 const LAST_WITH_HANDSHAKE = '2025-11-25';
@@ -16,12 +16,12 @@ const CLIENT = { name: manifest.name, version: manifest.version };
  * result before it could be diagnosed, and would have to be installed.
  */
 export class McpClient {
-  readonly #channel: Channel;
+  readonly #channel: McpChannel;
   #requests = 0;
   /** Set in the generation in which every request names its version. */
   #version: string | undefined;
 
-  constructor(channel: Channel) {
+  constructor(channel: McpChannel) {
     this.#channel = channel;
   }
 

@@ -1,7 +1,7 @@
 import { asObject } from '../../../protocols/fields.ts';
 import { type Endpoint, askServer } from '../senders/http.ts';
 import { postRpc } from '../senders/json-rpc.ts';
-import type { Channel } from './channel.ts';
+import type { McpChannel } from './channel.ts';
 
 const GOODBYE_MS = 2000;
 
@@ -25,7 +25,7 @@ export function parameterHeaders(schema: unknown, value: unknown): [string, stri
 }
 
 /** MCP's streamable HTTP. */
-export function httpChannel({ url, headers: given }: Endpoint): Channel {
+export function httpChannel({ url, headers: given }: Endpoint): McpChannel {
   const headers = { ...given };
   return {
     async exchange(message, signal, ofMessage) {

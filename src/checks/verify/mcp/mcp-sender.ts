@@ -12,8 +12,13 @@ import { withoutHeaderSecrets } from '../header-secrets.ts';
 import { TIMED_OUT, withTimeout } from '../timeout.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
 import type { Endpoint } from '../senders/http.ts';
-import { type NoSource, type Sender, SenderFault, type Source } from '../senders/sender.ts';
-import { type Channel, stdioChannel, transportChannel } from './channel.ts';
+import {
+  type NoSampleSource,
+  type Sender,
+  SenderFault,
+  type SampleSource,
+} from '../senders/sender.ts';
+import { type McpChannel, stdioChannel, transportChannel } from './channel.ts';
 import { McpClient } from './client.ts';
 import { httpChannel } from './http-channel.ts';
 import type { McpTransport } from './transport.ts';
@@ -35,13 +40,13 @@ function schemasOf(agent: string, { name, inputSchema, outputSchema }: McpTool):
   return [accepts, { agent, direction: 'sends', type: resultType(name), schema: outputSchema }];
 }
 
-function missingTool({ type, provider }: Interaction, listed: Iterable<string>): NoSource {
+function missingTool({ type, provider }: Interaction, listed: Iterable<string>): NoSampleSource {
   const fix = `Offer it again, or have its caller stop relying on it.${didYouMean(type, listed)}`;
   const finding = atRoot('missing-tool', `is for a tool that ${provider} does not list.`, fix);
   return { finding, outcome: 'broken' };
 }
 
-function notCalled({ type }: Interaction): NoSource {
+function notCalled({ type }: Interaction): NoSampleSource {
   const message = "was not checked: the tool's schemas do not settle it, and it was not called.";
   const fix = `Give the tool an outputSchema or, if calling it does no harm, pass --call ${type}.`;
   return { finding: atRoot('not-called', message, fix), outcome: 'provable' };
@@ -55,7 +60,7 @@ function refuseUnknownCalls({ call, expected }: McpTarget, tools: Map<string, Mc
   throw new InputError(`There is no tool ${unknown} to call.${didYouMean(unknown, tools.keys())}`);
 }
 
-function callSource(client: McpClient, tool: McpTool, interaction: Interaction): Source {
+function callSource(client: McpClient, tool: McpTool, interaction: Interaction): SampleSource {
   const takesText = tool.outputSchema === undefined && takesAnyReply(interaction);
   return {
     key: takesText,
@@ -70,7 +75,7 @@ function callSource(client: McpClient, tool: McpTool, interaction: Interaction):
   };
 }
 
-async function openChannel(server: McpTarget['server']): Promise<Channel> {
+async function openChannel(server: McpTarget['server']): Promise<McpChannel> {
   if ('transport' in server) return transportChannel(server.transport);
   return 'command' in server
     ? stdioChannel(server.command, server.cwd)

@@ -7,7 +7,7 @@ import { asObject } from '../../../protocols/fields.ts';
 import { takesAnyReply } from './any-reply.ts';
 import type { Endpoint } from './http.ts';
 import { postRpc, type RpcRequest, type RpcResponse } from './json-rpc.ts';
-import { type Reply, type Sender, SenderFault } from './sender.ts';
+import { type SenderReply, type Sender, SenderFault } from './sender.ts';
 
 /** JSON-RPC's "method not found", and A2A's "version not supported". */
 const OTHER_VERSION: unknown[] = [-32601, -32009];
@@ -33,7 +33,7 @@ function toRequest(version: string, { type, request }: CallInteraction, data: Js
   return { jsonrpc: '2.0', id: 1, method: 'message/send', params };
 }
 
-function toReplies(interaction: CallInteraction, response: RpcResponse): Reply[] {
+function toReplies(interaction: CallInteraction, response: RpcResponse): SenderReply[] {
   const replies = new A2aDecoder(interaction.type)
     .call({})
     .answer(response)

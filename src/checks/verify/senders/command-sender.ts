@@ -1,10 +1,10 @@
 import { wireBody } from '../wire-body.ts';
 import { unwrapMetadata } from './metadata.ts';
 import { readBody } from './read-body.ts';
-import type { Reply, Sender, Source } from './sender.ts';
+import type { SenderReply, Sender, SampleSource } from './sender.ts';
 import { openShell } from './shell.ts';
 
-function toReply(bytes: Buffer): Reply {
+function toReply(bytes: Buffer): SenderReply {
   const wire = wireBody({ bytes });
   const unwrapped = 'body' in wire ? unwrapMetadata(wire.body) : undefined;
   return unwrapped?.metadata ? unwrapped : { bytes, wire };
@@ -13,7 +13,7 @@ function toReply(bytes: Buffer): Reply {
 /** A program in any language. It is run once for each sample. */
 export function commandSender(command: string, cwd?: string): Sender {
   const shell = openShell(command, cwd);
-  const source: Source = {
+  const source: SampleSource = {
     isStartedByUs: true,
     async draw({ signal, ...input }) {
       const { stdin, stdout, ended, stop } = (await shell).run();

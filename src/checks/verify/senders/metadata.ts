@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../support/json.ts';
-import type { Reply } from './sender.ts';
+import type { SenderReply } from './sender.ts';
 
 /** Pact JS's own envelope, so that producers written for its `providerWithMetadata` work as they are. */
 const METADATA_KEY = '__pactMessageMetadata';
@@ -9,7 +9,7 @@ export function withMetadata(body: unknown, metadata: JsonObject): unknown {
   return { [METADATA_KEY]: metadata, message: body };
 }
 
-export function unwrapMetadata(value: unknown): Reply {
+export function unwrapMetadata(value: unknown): SenderReply {
   if (!isObject(value) || !isObject(value[METADATA_KEY])) return { value };
   const metadata = JSON.parse(JSON.stringify(value[METADATA_KEY])) as JsonObject;
   return { value: value.message, metadata };

@@ -8,7 +8,7 @@ import type { ProduceInput } from '../options.ts';
 export type WireBody = { body: Json } | { fault: Finding; text?: string; isEmpty?: true };
 
 /** One message as a sender gave it: bytes from the wire, or a value that is yet to be serialised. */
-export interface Reply {
+export interface SenderReply {
   bytes?: Uint8Array;
   value?: unknown;
   /** Set when the value has already been serialised. */
@@ -21,9 +21,9 @@ export interface Reply {
 }
 
 /** A way to get samples for one interaction. */
-export interface Source {
+export interface SampleSource {
   /** What it throws is the sender's error, except that an InputError ends the run. */
-  draw(input: ProduceInput, stateValues: JsonObject): Promise<Reply[]>;
+  draw(input: ProduceInput, stateValues: JsonObject): Promise<SenderReply[]>;
   /** Interactions share samples when this, their type, their states and their requests are equal. */
   key?: unknown;
   /** Its calls have effects, so those of different interactions must not overlap. */
@@ -33,7 +33,7 @@ export interface Source {
 }
 
 /** Why an interaction gets no samples. */
-export interface NoSource {
+export interface NoSampleSource {
   finding: Finding;
   /** `provable`: a proof alone may settle it. */
   outcome: 'broken' | 'undecided' | 'provable';
@@ -41,7 +41,7 @@ export interface NoSource {
 
 export interface Sender {
   /** Undefined for an interaction that this kind of sender cannot answer. */
-  sourceFor(interaction: Interaction): Source | NoSource | undefined;
+  sourceFor(interaction: Interaction): SampleSource | NoSampleSource | undefined;
   /** The schemas that the sender itself lists, as an MCP server does. */
   schemas?: PublishedSchema[];
   close?(): Promise<void>;

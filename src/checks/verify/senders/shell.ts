@@ -9,7 +9,7 @@ import { SenderFault } from './sender.ts';
 /** What a POSIX shell exits with when it cannot run, or cannot find, a program. */
 const NOT_STARTED = new Set([126, 127]);
 
-interface Run {
+interface CommandRun {
   stdin: Writable;
   stdout: Readable;
   /** Resolves when it has exited with 0. Otherwise rejects, with the end of its standard error. */
@@ -19,7 +19,7 @@ interface Run {
 }
 
 export interface Shell {
-  run: () => Run;
+  run: () => CommandRun;
   /** Ends the runs, and what they have left behind, such as a server that they share. */
   close: () => void;
 }
@@ -48,7 +48,7 @@ export async function openShell(command: string, cwd?: string): Promise<Shell> {
     if (isInterrupted) throw new InputError(`"${command}" was interrupted by a signal.`);
   }
 
-  function run(): Run {
+  function run(): CommandRun {
     refuseIfInterrupted();
     forgetShutdown ??= onShutdown(() => {
       isInterrupted = true;

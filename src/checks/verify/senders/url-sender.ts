@@ -6,7 +6,7 @@ import { pluginTransport, type Stock } from '../stock/stock.ts';
 import { below, type Endpoint, askServer, successfulBody } from './http.ts';
 import { Outage } from './outage.ts';
 import { readBody } from './read-body.ts';
-import { type Sender, SenderFault, type Source } from './sender.ts';
+import { type Sender, SenderFault, type SampleSource } from './sender.ts';
 import { throwIfTurnedAway, TurnedAway } from './turned-away.ts';
 
 function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
@@ -22,7 +22,7 @@ function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
 }
 
 /** Asks for a message as Pact's verifier does. */
-function messageSource({ url, headers }: Endpoint, interaction: Interaction): Source {
+function messageSource({ url, headers }: Endpoint, interaction: Interaction): SampleSource {
   const { description } = interaction;
   const metadata = interaction.kind === 'call' ? interaction.request.metadata : undefined;
   return {
@@ -42,7 +42,7 @@ function messageSource({ url, headers }: Endpoint, interaction: Interaction): So
   };
 }
 
-function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
+function httpSource(endpoint: Endpoint, { http }: HttpInteraction): SampleSource {
   const url = below(endpoint.url, http.path);
   for (const [name, values] of Object.entries(http.query)) {
     for (const value of values) url.searchParams.append(name, value);
@@ -67,7 +67,7 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): Source {
   };
 }
 
-function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stock): Source {
+function classicSource(endpoint: Endpoint, interaction: Interaction, stock: Stock): SampleSource {
   return {
     key: interaction.source,
     hasEffects: true,

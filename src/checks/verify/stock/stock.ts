@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../../support/json.ts';
 import type { Interaction, Pact } from '../../../contracts/pact/model.ts';
 import { asList, asObject } from '../../../protocols/fields.ts';
 import type { Endpoint } from '../senders/http.ts';
-import type { Reply } from '../senders/sender.ts';
+import type { SenderReply } from '../senders/sender.ts';
 import type { StockJob } from './job.ts';
 import type { StockVerifier } from './stock-verifier.ts';
 
@@ -12,7 +12,11 @@ import type { StockVerifier } from './stock-verifier.ts';
 export interface Stock {
   /** Throws an InputError when it is not installed. */
   start(interaction: Interaction): Promise<StockVerifier>;
-  judgeMessage(interaction: Interaction, reply: Reply, values: JsonObject): Promise<Finding[]>;
+  judgeMessage(
+    interaction: Interaction,
+    reply: SenderReply,
+    values: JsonObject,
+  ): Promise<Finding[]>;
   judgeProvider(interaction: Interaction, at: Endpoint, values: JsonObject): Promise<Finding[]>;
   close(): Promise<void>;
 }
@@ -31,7 +35,7 @@ function contentTypeIn(entries: unknown): string | undefined {
   return typeof found?.[1] === 'string' ? found[1] : undefined;
 }
 
-function toMessage(interaction: Interaction, reply: Reply): StockJob['message'] {
+function toMessage(interaction: Interaction, reply: SenderReply): StockJob['message'] {
   const { value, metadata = {} } = reply;
   const contentType =
     contentTypeIn(metadata) ??

@@ -1,16 +1,21 @@
-import { AGENT, type Agent, listAgents, listLatestPacts } from '../../../broker/client/agents.ts';
+import {
+  AGENT,
+  type BrokerAgent,
+  listAgents,
+  listLatestPacts,
+} from '../../../broker/client/agents.ts';
 import { path } from '../../../broker/client/broker.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { tableLines } from './table.ts';
 import type { BrokerAction } from './run.ts';
 
-const agentTable = (agents: Agent[]): string[] =>
+const agentTable = (agents: BrokerAgent[]): string[] =>
   tableLines(
     ['NAME', 'DISPLAY NAME', 'MAIN BRANCH', 'REPOSITORY'],
     agents.map((agent) => [agent.name, agent.displayName, agent.mainBranch, agent.repositoryUrl]),
   );
 
-export const save: BrokerAction<Agent> = async (
+export const save: BrokerAction<BrokerAgent> = async (
   { name, displayName, mainBranch, repositoryUrl },
   { broker },
 ) => {
@@ -23,7 +28,7 @@ export const save: BrokerAction<Agent> = async (
   return { json, lines: [`${exists ? 'Updated' : 'Created'} ${name}.`] };
 };
 
-export const describe: BrokerAction<Agent> = async ({ name }, { broker }) => {
+export const describe: BrokerAction<BrokerAgent> = async ({ name }, { broker }) => {
   const agent = await broker.expecting(AGENT).find(path`/pacticipants/${name}`);
   if (!agent) throw new InputError(`The broker has no agent named ${name}.`);
   return { json: agent, lines: agentTable([agent]) };

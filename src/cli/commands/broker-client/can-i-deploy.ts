@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Broker } from '../../../broker/client/broker.ts';
-import { judge, type Judgement, type Question } from '../../../broker/client/matrix.ts';
+import type { BrokerClient } from '../../../broker/client/broker.ts';
+import { judge, type MatrixJudgement, type MatrixQuestion } from '../../../broker/client/matrix.ts';
 import { toMilliseconds } from '../../../support/setting-values.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
@@ -21,10 +21,10 @@ interface QuestionFlags {
 }
 
 async function awaitAnswer(
-  broker: Broker,
-  question: Question,
+  broker: BrokerClient,
+  question: MatrixQuestion,
   { retryWhileUnknown: retries, retryInterval: seconds }: QuestionFlags,
-): Promise<Judgement> {
+): Promise<MatrixJudgement> {
   for (let retry = 1; ; retry++) {
     const judgement = await judge(broker, question);
     if (judgement.answer !== 'unknown' || retry > retries) return judgement;
@@ -45,9 +45,9 @@ function secondsToReserve({
 }
 
 async function ask(
-  broker: Broker,
+  broker: BrokerClient,
   flags: QuestionFlags,
-  destination: Partial<Question>,
+  destination: Partial<MatrixQuestion>,
 ): Promise<BrokerActionResult> {
   const title = destination.mainBranch ? 'can-i-merge' : 'can-i-deploy';
   const variable = `PACT_BROKER_CAN_I_${destination.mainBranch ? 'MERGE' : 'DEPLOY'}_DRY_RUN`;

@@ -1,7 +1,7 @@
-import { type Broker, path } from '../../../broker/client/broker.ts';
+import { type BrokerClient, path } from '../../../broker/client/broker.ts';
 import {
   ENVIRONMENT,
-  type Environment,
+  type BrokerEnvironment,
   listEnvironments,
   listPresences,
   requireEnvironment,
@@ -20,14 +20,17 @@ interface EnvironmentFlags {
   contactEmailAddress?: string;
 }
 
-function chosen(broker: Broker, { uuid, name }: EnvironmentFlags): Promise<Environment> {
+function chosen(
+  broker: BrokerClient,
+  { uuid, name }: EnvironmentFlags,
+): Promise<BrokerEnvironment> {
   if (uuid) return broker.expecting(ENVIRONMENT).request('GET', path`/environments/${uuid}`);
   if (name) return requireEnvironment(broker, name);
   throw new InputError('Give --name or --uuid.');
 }
 
 /** What the flags leave out stays as it was. */
-function bodyOf(flags: EnvironmentFlags, before: Partial<Environment> = {}): object {
+function bodyOf(flags: EnvironmentFlags, before: Partial<BrokerEnvironment> = {}): object {
   const [contact, ...others] = before.contacts ?? [];
   const name = flags.contactName ?? contact?.name;
   const emailAddress = flags.contactEmailAddress ?? contact?.details?.emailAddress;
@@ -42,7 +45,7 @@ function bodyOf(flags: EnvironmentFlags, before: Partial<Environment> = {}): obj
   };
 }
 
-const environmentTable = (environments: Environment[]): string[] =>
+const environmentTable = (environments: BrokerEnvironment[]): string[] =>
   tableLines(
     ['NAME', 'DISPLAY NAME', 'PRODUCTION', 'UUID'],
     environments.map(({ name, displayName, production, uuid }) => [

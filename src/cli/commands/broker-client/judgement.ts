@@ -7,9 +7,9 @@ import {
 import type { RouteEvidence } from '../../../broker/protocol/extras.ts';
 import {
   answerOfRow,
-  type Judgement,
-  type MatrixRow,
-  type Question,
+  type MatrixJudgement,
+  type ReceivedMatrixRow,
+  type MatrixQuestion,
   type VersionChoice,
 } from '../../../broker/client/matrix.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
@@ -53,7 +53,7 @@ const routeLines = (route: RouteEvidence): string[] => [
 ];
 
 /** A row without our evidence, as a stock broker gives it. */
-function stockReason({ provider, verificationResult: result }: MatrixRow): string {
+function stockReason({ provider, verificationResult: result }: ReceivedMatrixRow): string {
   if (!result)
     return provider.version
       ? 'It has not verified this pact.'
@@ -64,7 +64,7 @@ function stockReason({ provider, verificationResult: result }: MatrixRow): strin
     : `Its verification failed${details ? `: ${details}` : '.'}`;
 }
 
-function describeRow(row: MatrixRow): { pair: string; reason: string; advice: string[] } {
+function describeRow(row: ReceivedMatrixRow): { pair: string; reason: string; advice: string[] } {
   const { consumer, provider, agentPact, ignored } = row;
   const answer = answerOfRow(row);
   const [receiver, sender] = [consumer, provider].map(({ name, version }) =>
@@ -80,7 +80,7 @@ function describeRow(row: MatrixRow): { pair: string; reason: string; advice: st
   };
 }
 
-function rowLines(row: MatrixRow): string[] {
+function rowLines(row: ReceivedMatrixRow): string[] {
   const { pair, reason, advice } = describeRow(row);
   return [
     `${MARKS[answerOfRow(row)]} ${pair}: ${reason}`,
@@ -90,7 +90,7 @@ function rowLines(row: MatrixRow): string[] {
   ];
 }
 
-function rowResult(row: MatrixRow): CheckResult {
+function rowResult(row: ReceivedMatrixRow): CheckResult {
   const { pair, reason, advice } = describeRow(row);
   const routes = row.agentPact?.routes ?? [];
   const findings = routes.flatMap((route) =>
@@ -120,8 +120,8 @@ function nameOf({ pacticipant, version, branch, tag, mainBranch, latest }: Versi
 }
 
 function verdictLine(
-  { candidates, environment, tag, mainBranch }: Question,
-  { answer }: Judgement,
+  { candidates, environment, tag, mainBranch }: MatrixQuestion,
+  { answer }: MatrixJudgement,
 ): string {
   const who = candidates.map(nameOf).join(' and ');
   const beside = tag
@@ -138,7 +138,7 @@ function verdictLine(
 }
 
 /** The broker's warnings, but for those that start with a row's reason and so repeat that row. */
-function warningsOf({ matrix, notices = [] }: Judgement): string[] {
+function warningsOf({ matrix, notices = [] }: MatrixJudgement): string[] {
   const reasons = new Set(matrix.map(({ agentPact }) => printable(agentPact?.reason ?? '')));
   return notices
     .filter(({ type }) => type === 'warning')
@@ -147,7 +147,7 @@ function warningsOf({ matrix, notices = [] }: Judgement): string[] {
 }
 
 /** The rows that bear on the answer, and what there is to say beside them. */
-function groundsOf(judgement: Judgement): { rows: MatrixRow[]; remarks: string[] } {
+function groundsOf(judgement: MatrixJudgement): { rows: ReceivedMatrixRow[]; remarks: string[] } {
   const { answer, matrix: rows, summary, notices = [] } = judgement;
   if (rows.some((row) => !row.ignored && answerOfRow(row) === answer)) {
     return { rows, remarks: warningsOf(judgement) };
@@ -164,8 +164,8 @@ function groundsOf(judgement: Judgement): { rows: MatrixRow[]; remarks: string[]
 
 /** An answer as lines for a terminal, and as a report for CI. */
 export function describeJudgement(
-  question: Question,
-  judgement: Judgement,
+  question: MatrixQuestion,
+  judgement: MatrixJudgement,
 ): Omit<CheckReport, 'title'> & { lines: string[] } {
   const { rows, remarks } = groundsOf(judgement);
   const missing = judgement.missingExtras.join(', ').replace(/, (?!.*,)/, ' or ');

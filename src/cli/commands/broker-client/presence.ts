@@ -1,7 +1,7 @@
 import { detectVersion } from '../../../broker/client/build.ts';
 import {
   endPresences,
-  type Placement,
+  type AgentPlacement,
   type PresenceKind,
   recordPresences,
 } from '../../../broker/client/environments.ts';
@@ -23,7 +23,11 @@ interface PresenceFlags {
   applicationInstance?: string;
 }
 
-function placementsOf({ choices, environment, applicationInstance }: PresenceFlags): Placement[] {
+function placementsOf({
+  choices,
+  environment,
+  applicationInstance,
+}: PresenceFlags): AgentPlacement[] {
   const instance = applicationInstance || undefined;
   const placements = groupChoices(choices).agent.map(({ pacticipant: agent, version }) => ({
     agent,

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { detectVersion } from '../../../broker/client/build.ts';
-import type { Question, VersionChoice } from '../../../broker/client/matrix.ts';
+import type { MatrixQuestion, VersionChoice } from '../../../broker/client/matrix.ts';
 import { InputError } from '../../../support/input-error.ts';
 
 type VersionNarrowing = Omit<VersionChoice, 'pacticipant'>;
@@ -68,7 +68,7 @@ export function groupChoices(flags: readonly ChoiceFlag[]): ChoiceGroups {
 /** A candidate that no flag narrows is the current commit. */
 export function versionChoices(
   flags: readonly ChoiceFlag[],
-): Pick<Question, 'candidates' | 'ignored'> {
+): Pick<MatrixQuestion, 'candidates' | 'ignored'> {
   const groups = groupChoices(flags);
   const ignoredByVariable = (process.env.PACT_BROKER_CAN_I_DEPLOY_IGNORE ?? '')
     .split(',')

@@ -1,4 +1,4 @@
-import { openBroker, type Broker } from '../../../broker/client/broker.ts';
+import { openBroker, type BrokerClient } from '../../../broker/client/broker.ts';
 import { requireConnection } from '../../../broker/client/connection.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { parseHeaderLines } from '../../../support/http/headers.ts';
@@ -39,7 +39,7 @@ export interface BrokerClientFlags extends BrokerFlags, ReportFlags {
 }
 
 export interface BrokerActionContext {
-  broker: Broker;
+  broker: BrokerClient;
   config: Config;
   /** The command's arguments. */
   operands: string[];
