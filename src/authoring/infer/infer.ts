@@ -1,5 +1,4 @@
 import type { Finding } from '../../model/finding.ts';
-import { formatRoute } from '../../model/format.ts';
 import { sum } from '../../support/lists.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { gapOfUnread } from '../../traffic/gap.ts';
@@ -9,7 +8,7 @@ import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
 import type { InferredRoute } from './inference.ts';
 import type { SchemaStyle } from './to-schema.ts';
-import { resultType } from '../../model/route.ts';
+import { resultType, routeKey } from '../../model/route.ts';
 
 export interface InferOptions extends Partial<SchemaStyle> {
   /** How to read a log that is not in the traffic format. */
@@ -45,7 +44,7 @@ export async function infer(traffic: Traffic, options: InferOptions = {}): Promi
   const unreadable = await forEachMessage(traffic, mapping, (message) => {
     if (gapOfUnread(message)) return;
     if (message.body === '' && message.type.endsWith(resultType(''))) {
-      const key = formatRoute(message);
+      const key = routeKey(message);
       empties.set(key, (empties.get(key) ?? 0) + 1);
     }
     inference.add(message);
@@ -53,7 +52,7 @@ export async function infer(traffic: Traffic, options: InferOptions = {}): Promi
   // A reply that is always empty, as a webhook's is, only acknowledges a message.
   const routes = inference
     .finish({ open, counts })
-    .filter((route) => (empties.get(formatRoute(route)) ?? 0) < route.messages);
+    .filter((route) => (empties.get(routeKey(route)) ?? 0) < route.messages);
   const findings: Finding[] = unreadableFindings(unreadable);
   if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });
   return {

@@ -6,7 +6,7 @@ import { InferenceBudget } from './budget.ts';
 import { markedBody } from './marked-body.ts';
 import { ObservedPlace } from './observed-place.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
-import type { Route } from '../../model/route.ts';
+import { type Route, routeKey } from '../../model/route.ts';
 
 const MAX_ROUTES = 10_000;
 
@@ -24,6 +24,8 @@ interface ObservedRoute extends Route {
   root: ObservedPlace;
   recorded: RouteLines;
 }
+
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 /** Learns a schema for each route from messages as they stream by. It may change their bodies. */
 export class Inference {
@@ -44,9 +46,9 @@ export class Inference {
   /** The schemas, ordered by route. Call it once. */
   finish(style: SchemaStyle): InferredRoute[] {
     const $schema = 'https://json-schema.org/draft/2020-12/schema';
-    return [...this.#routes]
-      .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([, { root, recorded, ...route }]) => {
+    return [...this.#routes.values()]
+      .toSorted((a, b) => byText(a.from, b.from) || byText(a.to, b.to) || byText(a.type, b.type))
+      .map(({ root, recorded, ...route }) => {
         const { lines, messages } = recorded;
         const schema = { $schema, ...toSchema(root, { ...style, copies: lines / messages }) };
         return { ...route, messages, schema };
@@ -54,9 +56,7 @@ export class Inference {
   }
 
   #open(route: Route): ObservedRoute {
-    // The lengths keep apart names that hold the separator.
-    const { from, to, type } = route;
-    const key = `${from}\0${to}\0${type}\0${from.length}\0${to.length}`;
+    const key = routeKey(route);
     let learnt = this.#routes.get(key);
     if (learnt) return learnt;
     if (this.#routes.size === MAX_ROUTES) {

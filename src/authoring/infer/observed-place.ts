@@ -1,3 +1,4 @@
+import { PlaceCounter } from '../../traffic/places/place-counter.ts';
 import type { InferenceBudget } from './budget.ts';
 import { chooseTag } from './choose-tag.ts';
 import {
@@ -31,9 +32,7 @@ const MAX_KINDS = 64;
 const OBJECTS_BEFORE_CHOOSING_A_TAG = 128;
 
 /** What has been seen at one place of a route's messages. Its size does not grow with the traffic. */
-export class ObservedPlace {
-  seen = 0;
-  nulls = 0;
+export class ObservedPlace extends PlaceCounter {
   booleans = 0;
   integers = 0;
   fractions = 0;
@@ -42,8 +41,6 @@ export class ObservedPlace {
   redacted = 0;
   /** Set where a limit was met, so that nothing can be said of the values. */
   isUnknown: boolean;
-  /** How often each value came, while they could all be members of an enum. */
-  values: Map<unknown, number> | undefined;
   /** The format of every string so far. */
   format: (typeof INFERRED_FORMATS)[number] | undefined;
   items: ObservedPlace | undefined;
@@ -59,6 +56,7 @@ export class ObservedPlace {
   #waiting: Fields[] | undefined = [];
 
   constructor(budget: InferenceBudget, key = '', depth = 0) {
+    super();
     this.key = key;
     this.#depth = depth;
     this.#budget = budget;
@@ -75,19 +73,18 @@ export class ObservedPlace {
       this.values = undefined;
       return this.add(value.mask);
     }
-    this.seen++;
-    if (this.isUnknown) return;
+    this.count(value);
+    if (this.isUnknown || value === null) return;
     if (typeof value === 'string') {
       if (this.strings++ === 0) this.format = INFERRED_FORMATS.find(({ test }) => test(value));
       else if (this.format && !this.format.test(value)) this.format = undefined;
-      if (this.values) this.#count(value, 1);
+      if (this.values) this.#countMember(value, 1);
     } else if (typeof value === 'number') {
       if (Number.isInteger(value)) this.integers++;
       else if (Number.isFinite(value)) this.fractions++;
       else this.isUnknown = true;
-      if (this.values) this.#count(value, 1);
+      if (this.values) this.#countMember(value, 1);
     } else if (typeof value === 'boolean') this.booleans++;
-    else if (value === null) this.nulls++;
     else if (Array.isArray(value)) {
       this.arrays++;
       for (const item of value) (this.items ??= this.inner(this.key)).add(item);
@@ -128,7 +125,7 @@ export class ObservedPlace {
     for (const counter of COUNTERS) this[counter] += other[counter];
     this.isUnknown ||= other.isUnknown;
     if (!other.values) this.values = undefined;
-    other.values?.forEach((times, value) => this.#count(value, times));
+    other.values?.forEach((times, value) => this.#countMember(value, times));
     if (other.items) (this.items ??= this.inner(this.key)).absorb(other.items);
 
     this.settle();
@@ -140,12 +137,13 @@ export class ObservedPlace {
     for (const [value, kind] of other.kinds) this.#kindFor(value).absorb(kind);
   }
 
-  #count(value: unknown, times: number): void {
-    const before = this.values?.get(value);
-    if (before !== undefined) this.values?.set(value, before + times);
-    else if (this.values && this.values.size < MAX_ENUM_VALUES && mayBeEnumValue(this.key, value)) {
-      this.values.set(value, times);
-    } else this.values = undefined;
+  /** Values are counted only while they could all be members of an enum. */
+  #countMember(value: unknown, times: number): void {
+    const { values, key } = this;
+    const fits =
+      values?.has(value) || (values && values.size < MAX_ENUM_VALUES && mayBeEnumValue(key, value));
+    if (fits) this.countValue(value, times);
+    else this.values = undefined;
   }
 
   #addObject(object: Fields): void {

@@ -1,4 +1,5 @@
 import type { LinePosition } from '../../traffic/sources/source.ts';
+import { Cache } from '../../support/cache.ts';
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
@@ -96,7 +97,7 @@ export class OpenStream {
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
   readonly #verdicts = new Map<Outline, { redacted: string; verdicts: FindingsByCheck }>();
-  readonly #notedMasks = new Set<string>();
+  #notedMasks: Cache<string, true> | undefined;
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
   constructor(
@@ -159,10 +160,10 @@ export class OpenStream {
 
   /** Names the constraints that these masks hide, whether or not the masks happen to meet them. */
   noteMasks(masked: readonly string[]): void {
+    const noted = (this.#notedMasks ??= new Cache(MAX_NOTED_MASKS));
     for (const pointer of masked) {
-      if (this.#notedMasks.has(pointer)) continue;
-      if (this.#notedMasks.size >= MAX_NOTED_MASKS) this.#notedMasks.clear();
-      this.#notedMasks.add(pointer);
+      if (noted.get(pointer)) continue;
+      noted.set(pointer, true);
       const reported = this.#checks?.filter(({ isSilent }) => !isSilent) ?? [];
       const hidden = reported.flatMap((check) => hiddenIn(check, pointer));
       if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);

@@ -5,7 +5,7 @@ import { type Expectation, expectationsOf } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
 import { OTHER_STREAMS, type RejectionRow, type StreamRow } from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
-import { type Route, routeKey } from '../../model/route.ts';
+import { pairKey, type Route, routeKey } from '../../model/route.ts';
 
 /** A route of one pact, and the other live pacts between the same two agents. */
 export interface Comparison extends Route {
@@ -29,7 +29,7 @@ interface ComparedPact {
 }
 
 const pairOf = ({ pact }: Pick<ComparedPact, 'pact'>): string =>
-  JSON.stringify([pact.consumer, pact.provider]);
+  pairKey(pact.provider, pact.consumer);
 
 /** What has to be judged so that each pact can be compared with the live ones. */
 export function planComparisons(

@@ -7,8 +7,8 @@ import type { Api } from '../reference/read-reference.ts';
 import type { Content, Location, Operation } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
 import { fromText } from './parameters.ts';
-import { Place } from './place.ts';
-import { type CallBody, sight } from './compare-body.ts';
+import { SchemaPlace } from '../../../traffic/places/schema-place.ts';
+import { type CallBody, compareBody, countOfCall } from './compare-body.ts';
 
 export type ParameterValues = Partial<Record<Location, Record<string, unknown>>>;
 
@@ -29,7 +29,7 @@ export interface Call {
 export interface OperationTally {
   calls: number;
   /** By the name of the part: a location, `body`, or `response` and a status. */
-  parts: Map<string, Place>;
+  parts: Map<string, SchemaPlace>;
   /** The parts of the successful replies. A reply that was no JSON has no place in `parts`. */
   replies: Set<string>;
 }
@@ -88,7 +88,7 @@ export class CallTally {
     const content = key === undefined ? undefined : operation.responses[key];
     const part = `response ${key}`;
     if (status < 400) tally.replies.add(part);
-    if (content && response) this.#sight(call, tally, part, content, response);
+    if (content && response) this.#compare(call, tally, part, content, response);
   }
 
   /** Of the documented successes, the first that the recorded body fits. */
@@ -119,10 +119,10 @@ export class CallTally {
         return [name, fromText(wanted.ofKey(name), value, documented?.separator)];
       });
       if (!schema && entries.length === 0) continue;
-      this.#sight(call, tally, location, { schema }, { body: Object.fromEntries(entries) });
+      this.#compare(call, tally, location, { schema }, { body: Object.fromEntries(entries) });
     }
     if (!parameters.path) this.#assumePath(call, tally, schemas.get('path'));
-    if (request) this.#sight(call, tally, 'body', operation.body ?? {}, request);
+    if (request) this.#compare(call, tally, 'body', operation.body ?? {}, request);
     else if (request === null && operation.body?.required) {
       const message = 'is documented as required, but the call succeeded without it.';
       const found = fault('required-but-absent', message, 'Make it optional, or mend the API.');
@@ -134,16 +134,13 @@ export class CallTally {
   #assumePath({ isRepeat }: Call, { parts }: OperationTally, schema: JsonSchema | undefined): void {
     if (schema === undefined) return;
     const demands = this.#demandsOf(schema, 'request');
-    const place = obtain(parts, 'path', () => new Place(demands));
-    place.count(isRepeat);
-    for (const [name, wanted] of demands.fields) {
-      obtain(place.variant(demands).fields, name, () => place.inner(`/${name}`, wanted)).count(
-        isRepeat,
-      );
-    }
+    const place = obtain(parts, 'path', () => new SchemaPlace(demands));
+    const variant = place.variant(demands);
+    countOfCall(place, isRepeat);
+    for (const name of demands.fields.keys()) countOfCall(variant.field(name), isRepeat);
   }
 
-  #sight(
+  #compare(
     call: Call,
     { parts }: OperationTally,
     part: string,
@@ -152,8 +149,12 @@ export class CallTally {
   ): void {
     const { graphs, notes, seed } = this.#api;
     const direction = part.startsWith('response') ? 'response' : 'request';
-    const place = obtain(parts, part, () => new Place(this.#demandsOf(content.schema, direction)));
-    sight(place, message, {
+    const place = obtain(
+      parts,
+      part,
+      () => new SchemaPlace(this.#demandsOf(content.schema, direction)),
+    );
+    compareBody(place, message, {
       direction,
       isRepeat: call.isRepeat,
       secrets: this.secrets,

@@ -7,7 +7,7 @@ import { parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Operation } from '../reference/types.ts';
 import type { OperationTally } from './call-tally.ts';
-import type { Place } from './place.ts';
+import type { SchemaPlace } from '../../../traffic/places/schema-place.ts';
 
 /** Where the calls gave a path several of these, the last counts. */
 const STATUSES = ['unseen', 'confirmed', 'undocumented', 'contradicted'] as const;
@@ -48,10 +48,10 @@ export function fieldStatuses(
     if (STATUSES.indexOf(status) > STATUSES.indexOf(field.status)) field.status = status;
     field.seen += seen;
   }
-  function markPlace(part: string, place: Place): void {
-    const { path, seen, isContradicted, variants, demands } = place;
+  function markPlace(part: string, place: SchemaPlace): void {
+    const { path, seen, isContradicted, variants, schema } = place;
     // The items of a body that has no schema are walked only to reach their fields.
-    if (demands.parts.length > 0) {
+    if (schema.parts.length > 0) {
       mark(part, path, isContradicted ? 'contradicted' : seen > 0 ? 'confirmed' : 'unseen', seen);
     }
     for (const [chosen, variant] of variants) {
@@ -59,7 +59,7 @@ export function fieldStatuses(
       for (const key of chosen.fields.keys()) mark(part, childPointer(path, key), 'unseen', 0);
       variant.fields.forEach((inner) => markPlace(part, inner));
       variant.entries.forEach((inner) => markPlace(part, inner));
-      variant.undocumented.forEach((stray) => mark(part, stray.path, 'undocumented', stray.seen));
+      variant.undeclared.forEach((stray) => mark(part, stray.path, 'undocumented', stray.seen));
     }
   }
 

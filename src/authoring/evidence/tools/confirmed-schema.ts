@@ -4,7 +4,7 @@ import { annotation } from '../../../schema/field-table.ts';
 import { typesToName } from '../../../schema/nodes.ts';
 import type { JsonType, SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import type { Direction } from '../reference/graphs.ts';
-import type { Place, Variant } from '../tally/place.ts';
+import type { SchemaPlace, PlaceVariant } from '../../../traffic/places/schema-place.ts';
 import { hasAnnotation } from '../tally/compare-body.ts';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems'] as const;
@@ -47,7 +47,7 @@ export class ConfirmedSchemas {
     this.#isRequest = direction === 'request';
   }
 
-  of({ demands, variants }: Place): SchemaObject {
+  of({ schema: demands, variants }: SchemaPlace): SchemaObject {
     const seen = Array.from(variants, ([chosen, variant]) => this.#ofVariant(chosen, variant));
     const schema = anyOf(
       seen.length > 0 ? [...seen, ...this.#unseen(demands, variants)] : [this.#bare(demands)],
@@ -63,7 +63,7 @@ export class ConfirmedSchemas {
   }
 
   /** The branches that no call took: those without fields as they are, the others by their type. */
-  #unseen(demands: MergedSchema, variants: Place['variants']): SchemaObject[] {
+  #unseen(demands: MergedSchema, variants: SchemaPlace['variants']): SchemaObject[] {
     const taken = [...variants.keys()];
     const parts = new Set(taken.flatMap((chosen) => chosen.parts));
     const branches = [...parts]
@@ -78,12 +78,12 @@ export class ConfirmedSchemas {
     return [...branches, ...(isConditional ? [demands] : [])].map(ownKeywords);
   }
 
-  #ofVariant(demands: MergedSchema, { fields, entries }: Variant): SchemaObject {
+  #ofVariant(demands: MergedSchema, { fields, entries }: PlaceVariant): SchemaObject {
     const schema = ownKeywords(demands);
     const confirmed = [...demands.fields.keys()].flatMap((key) => {
       const field = fields.get(key);
       const isOffered =
-        field?.isConfirmed && !(this.#isRequest && hasAnnotation(field.demands, 'readOnly'));
+        field?.isConfirmed && !(this.#isRequest && hasAnnotation(field.schema, 'readOnly'));
       if (!isOffered && field && demands.required.has(key)) this.lacking.push(field.path);
       return isOffered ? [[key, this.of(field)] as const] : [];
     });
@@ -96,7 +96,7 @@ export class ConfirmedSchemas {
     const isUniform = !demands.parts.some((part) => part.prefixItems ?? part.patternProperties);
     const items = demands.ofItem(0);
     if (isUniform && items !== MergedSchema.NONE && !items.isForbidding) {
-      if (inner && entry?.demands === items) schema.items = inner;
+      if (inner && entry?.schema === items) schema.items = inner;
       else if (!entry) schema.items = this.#bare(items);
     } else if (demands.types.includes('object')) {
       const isWhole = confirmed.length === demands.fields.size;

@@ -9,7 +9,7 @@ import type { Api } from '../reference/read-reference.ts';
 import { type Operation, SAFE_METHODS } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
 import type { CallTally, OperationTally } from '../tally/call-tally.ts';
-import type { Place } from '../tally/place.ts';
+import type { SchemaPlace } from '../../../traffic/places/schema-place.ts';
 import { argumentNames, toolName } from './names.ts';
 import { anyOf, ConfirmedSchemas } from './confirmed-schema.ts';
 
@@ -21,7 +21,7 @@ export type Tools = Record<ToolFormat, (ToolDefinition & Record<string, unknown>
 function inputOf(operation: Operation, { parts }: OperationTally): SchemaObject | string[] {
   const wanted = Array.from(argumentNames(operation), ([key, { name, in: location, required }]) => {
     const [variant] = parts.get(location)?.variants.values() ?? [];
-    return { key, required, place: variant?.fields.get(name) as Place | undefined };
+    return { key, required, place: variant?.fields.get(name) as SchemaPlace | undefined };
   });
   const { body } = operation;
   if (body) {
@@ -55,7 +55,7 @@ function outputOf(
     const part = `response ${status}`;
     if (!replies.has(part) && !status.startsWith('2')) continue;
     const place = parts.get(part);
-    if (schema === undefined || (place && place.demands.types.join() !== 'object'))
+    if (schema === undefined || (place && place.schema.types.join() !== 'object'))
       return undefined;
     outputs.push(place?.isConfirmed ? schemas.of(place) : {});
   }

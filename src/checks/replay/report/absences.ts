@@ -1,7 +1,7 @@
 import { groupBy } from '../../../support/lists.ts';
 import { type ContractedRoute, isWhole, requestOf } from '../contracted.ts';
 import { type Filter, passesRoute } from '../filter.ts';
-import { type Route, routeKey } from '../../../model/route.ts';
+import { pairKey, type Route, routeKey } from '../../../model/route.ts';
 
 const MAX_LISTED = 10;
 
@@ -58,7 +58,7 @@ function vanishedTypes(
   const isHalfOfKnownCall = (route: Route): boolean =>
     knownCalls(requestOf(route) ?? route).length > 0;
   const unknown = seen.filter((route) => !route.isChecked && !isHalfOfKnownCall(route));
-  const pairs = groupBy(unknown, ({ from, to }) => JSON.stringify([from, to]));
+  const pairs = groupBy(unknown, ({ from, to }) => pairKey(from, to));
   return [...pairs.values()].flatMap((routes) => {
     const { from, to } = routes[0] as Route;
     const unknownTypes = routes.slice(0, MAX_LISTED).map(({ type }) => type);

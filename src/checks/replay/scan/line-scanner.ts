@@ -1,3 +1,4 @@
+import { Cache } from '../../../support/cache.ts';
 import { obtain } from '../../../support/lists.ts';
 import { Outline } from '../../../schema/diagnosis/outline.ts';
 import { NEWLINE, redactedPlaces } from '../../../traffic/sources/parse-line.ts';
@@ -77,7 +78,7 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
   readonly #envelope: Envelope;
   readonly #open: (route: Route, side: string) => Stream;
   readonly #outliner = new Outliner();
-  readonly #knownMasks = new Map<string, readonly string[]>();
+  readonly #knownMasks = new Cache<string, readonly string[]>(MAX_KNOWN_MASKS);
   #opening: Literal<Stretch<Stream>> | undefined;
 
   constructor(envelope: Envelope, open: (route: Route, side: string) => Stream) {
@@ -179,7 +180,6 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
   #readMasked(start: number, end: number): readonly string[] {
     const read = (): string[] => redactedPlaces(parseSpan(start, end));
     if (end - start > MAX_KNOWN_MASKS_BYTES) return read();
-    if (this.#knownMasks.size > MAX_KNOWN_MASKS) this.#knownMasks.clear();
     return obtain(this.#knownMasks, bytes.toString('latin1', start, end), read);
   }
 
