@@ -33,8 +33,15 @@ function joins({ from, to }: ContractedRoute, route: Partial<Route>): boolean {
 function covering(contracted: readonly ContractedRoute[]): (route: Route) => ContractedRoute[] {
   const keyOf = ({ from, to, type }: ContractedRoute): string => JSON.stringify([from, to, type]);
   const byKey = groupBy(contracted, keyOf);
+  const types = new Set(contracted.map(({ type }) => type));
   return ({ from, to, type }) =>
-    [{ from, to }, { from }, { to }].flatMap((ends) => byKey.get(keyOf({ ...ends, type })) ?? []);
+    types.has(type)
+      ? [
+          { from, to, type },
+          { from, type },
+          { to, type },
+        ].flatMap((each) => byKey.get(keyOf(each)) ?? [])
+      : [];
 }
 
 /** The contracts that one expects to see traffic for, each once. */
@@ -53,6 +60,7 @@ function vanishedTypes(
   absent: readonly ContractedRoute[],
   seen: readonly Seen[],
 ): VanishedType[] {
+  if (absent.length === 0) return [];
   // The unchecked half of a known call, such as its error reply, is no unknown type.
   const knownCalls = covering(expected.map((route) => requestOf(route) ?? route));
   const isHalfOfKnownCall = (route: Route): boolean =>
@@ -72,6 +80,7 @@ function misnamedRoutes(
   absent: readonly ContractedRoute[],
   seen: readonly Seen[],
 ): Absences['misnamed'] {
+  if (absent.length === 0) return [];
   const contractsOf = covering(contracted);
   const agents = new Set(contracted.flatMap(({ from, to }) => [from, to]));
   // An agent that a contract of the route names is not some other agent under a wrong name.

@@ -98,8 +98,12 @@ function routesOf(tally: Tally): RouteReport[] {
     const violations = sides.total((row) => row.violations);
     const isUnproved = sides.rows.some((row) => row.isUnproved);
     const hasBodies = sides.rows.some((row) => row.messages > row.whollyRedacted);
+    // Named one by one: V8 is slow to add fields after a spread, and there may be 20,000 routes.
+    const { from, to, type } = sides.route;
     return {
-      ...sides.route,
+      from,
+      to,
+      type,
       outcome: outcomeOf(violations, !isChecked || !hasBodies || isUnproved),
       isChecked,
       messages: sides.total((row) => row.messages),
