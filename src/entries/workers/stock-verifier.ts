@@ -35,15 +35,8 @@ function standIn({ message, stateValues }: StockJob): Server {
 }
 
 /** Pact JS sends a plugin to this machine, wherever the provider is. */
-function tunnelTo({ hostname, port, protocol }: URL): net.Server {
-  return net.createServer((near) => {
-    const far = net.connect(
-      Number(port) || (protocol === 'https:' ? 443 : 80),
-      hostname.replaceAll(/[[\]]/g, ''),
-    );
-    pipeline(near, far, near).catch(() => {});
-  });
-}
+const tunnelTo = (host: string, port: number): net.Server =>
+  net.createServer((near) => void pipeline(near, net.connect(port, host), near).catch(() => {}));
 
 /**
  * Pact JS's proxy rewrites the bodies that it can parse, and refuses those over 100 kB. So a request
@@ -80,8 +73,14 @@ async function verify(job: StockJob): Promise<StockResult> {
     return (server.address() as net.AddressInfo).port;
   }
   const port = await portOf(standIn(job));
+  async function localPortOf({ hostname, port: given, protocol }: URL): Promise<number> {
+    const far = Number(given) || (protocol === 'https:' ? 443 : 80);
+    return hostname === '127.0.0.1'
+      ? far
+      : portOf(tunnelTo(hostname.replaceAll(/[[\]]/g, ''), far));
+  }
   const transports = provider?.transport
-    ? [{ protocol: provider.transport, port: await portOf(tunnelTo(new URL(provider.url))) }]
+    ? [{ protocol: provider.transport, port: await localPortOf(new URL(provider.url)) }]
     : [{ protocol: 'message', port, path: '/message' }];
   let unreached: string | undefined;
   try {
