@@ -1,5 +1,5 @@
 import { isObject } from '../support/json.ts';
-import { placesOf } from '../checks/lint/places.ts';
+import { writtenSubschemas } from '../checks/lint/subschemas.ts';
 import { misspellings } from '../checks/lint/rules/misspellings.ts';
 import { readSchemaFile } from '../contracts/pact/published-files.ts';
 import type { MessageSchema } from '../schema/types.ts';
@@ -11,7 +11,7 @@ const MAX_NOTES = 20;
 /** Reads a schema that someone may have typed, and tells them of keywords that check nothing. */
 export async function readTypedSchema(file: string): Promise<MessageSchema> {
   const read = await readSchemaFile(file);
-  const hits = placesOf(read.schema).flatMap(({ schema, pointer }) =>
+  const hits = writtenSubschemas(read.schema).flatMap(({ schema, pointer }) =>
     isObject(schema) ? misspellings(schema, pointer) : [],
   );
   for (const hit of hits.slice(0, MAX_NOTES)) note(printable(`Warning: ${file}: ${hit.join(' ')}`));

@@ -1,5 +1,7 @@
 import { InputError, messageOf } from '../support/input-error.ts';
 import { Matcher } from './regex/matcher.ts';
+import { Cache } from '../support/cache.ts';
+import { obtain } from '../support/lists.ts';
 
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|\(\?P<|[{}\]]/gs;
 const CLASS_TOKEN = /\\[pPu]\{[^}]*\}|-?\\[dDsSwW]-?|\\./gs;
@@ -46,15 +48,10 @@ export function toUnicodePattern(pattern: string): string {
 }
 
 const MAX_CACHED_PATTERNS = 2000;
-const matchers = new Map<string, Matcher>();
+const matchers = new Cache<string, Matcher>(MAX_CACHED_PATTERNS);
 
 export function matcherOf(pattern: string): Matcher {
-  let matcher = matchers.get(pattern);
-  if (!matcher) {
-    if (matchers.size >= MAX_CACHED_PATTERNS) matchers.clear();
-    matchers.set(pattern, (matcher = new Matcher(new RegExp(pattern, 'u'))));
-  }
-  return matcher;
+  return obtain(matchers, pattern, () => new Matcher(new RegExp(pattern, 'u')));
 }
 
 /** Whether `text` holds a match of a node's pattern. It never hangs; see `Matcher`. */

@@ -1,4 +1,5 @@
 import type { Json } from '../../support/json.ts';
+import type { Outcome } from '../../model/outcome.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
 import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
@@ -45,7 +46,7 @@ const isCounterpartOf = (role: Role, whom: Counterpart): boolean =>
 interface CounterpartEffect {
   whom: Counterpart;
   findings: DiffFinding[];
-  status: 'holds' | 'breaks' | 'unknown';
+  outcome: Outcome;
   witness?: Json;
 }
 
@@ -80,20 +81,20 @@ function effectOn(
     };
   });
   if (proof.findings.some(isBreak)) {
-    return { whom: breaks, findings, status: 'breaks', witness: proof.witness };
+    return { whom: breaks, findings, outcome: 'broken', witness: proof.witness };
   }
   const isSettled =
     proof.verdict !== 'unknown' && proof.findings.every(({ code }) => code === 'undeclared-field');
-  return { whom: breaks, findings, status: isSettled ? 'holds' : 'unknown' };
+  return { whom: breaks, findings, outcome: isSettled ? 'holds' : 'undecided' };
 }
 
 function deployFirst(
   senders: CounterpartEffect,
   receivers: CounterpartEffect,
 ): Change['deployFirst'] {
-  if (senders.status === 'unknown' || receivers.status === 'unknown') return 'unknown';
-  if (senders.status === 'breaks') return receivers.status === 'breaks' ? 'neither' : 'senders';
-  return receivers.status === 'breaks' ? 'receivers' : 'either';
+  if (senders.outcome === 'undecided' || receivers.outcome === 'undecided') return 'unknown';
+  if (senders.outcome === 'broken') return receivers.outcome === 'broken' ? 'neither' : 'senders';
+  return receivers.outcome === 'broken' ? 'receivers' : 'either';
 }
 
 function notCompared(subject: string): DiffFinding {
@@ -124,8 +125,8 @@ export function compare(
   for (const { whom, witness } of [senders, receivers]) {
     if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
   }
-  const isOpen = ({ whom, status }: CounterpartEffect): boolean =>
-    status === 'unknown' && isCounterpartOf(role, whom);
+  const isOpen = ({ whom, outcome }: CounterpartEffect): boolean =>
+    outcome === 'undecided' && isCounterpartOf(role, whom);
   return {
     change,
     findings: [...senders.findings, ...receivers.findings, ...uncompared],

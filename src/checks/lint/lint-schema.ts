@@ -6,7 +6,7 @@ import { reachableNodes } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { RULES } from './catalogue.ts';
-import { placesOf } from './places.ts';
+import { writtenSubschemas } from './subschemas.ts';
 import { findingsOf, type Profile, PROFILES, refuseUnknown, type LintSubject } from './rule.ts';
 
 export interface LintOptions {
@@ -25,7 +25,7 @@ function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: bool
     const isExternal = error instanceof InputError && error.message.includes('another document');
     if (!isExternal || !reportsExternal) throw error;
   }
-  const places = placesOf(schema);
+  const places = writtenSubschemas(schema);
   for (const place of places)
     if (isObject(place.schema)) checkKeywords(place.schema, place.pointer);
   return { places, nodes, losses, abandoned: new Set() };

@@ -2,6 +2,8 @@ import { Budget, TooCostly } from '../budget.ts';
 import { parseExpression } from './parse.ts';
 import { isRegular, StateGraph } from './state-graph.ts';
 import { acceptsEnd, type State } from './states.ts';
+import { Cache } from '../../support/cache.ts';
+import { obtain } from '../../support/lists.ts';
 
 /** In place of a state: not worked out yet, or too costly to work out. */
 const UNKNOWN = 0;
@@ -31,7 +33,7 @@ export class Automaton {
     undefined,
   ];
   readonly #numbers = new Map<State, number>();
-  readonly #letters = new Map<number, number>();
+  readonly #letters = new Cache<number, number>(MAX_REMEMBERED_CHARACTERS);
   /** A step that was broken off leaves the graph unfit for further ones. */
   #isExhausted = false;
 
@@ -44,7 +46,7 @@ export class Automaton {
   next(number: number, codePoint: number): number {
     const from = this.#states[number];
     if (!from) return UNKNOWN;
-    const letter = this.#letterOf(codePoint);
+    const letter = obtain(this.#letters, codePoint, () => this.#graph.letterOf(codePoint));
     const target = (from.next[letter] ??= this.#step(from.state, letter));
     if (codePoint < ASCII) this.#transitions[number * ASCII + codePoint] = target;
     return target;
@@ -68,14 +70,6 @@ export class Automaton {
       state = this.next(state, codePoint);
     }
     return this.isMatch(state);
-  }
-
-  #letterOf(codePoint: number): number {
-    let letter = this.#letters.get(codePoint);
-    if (letter !== undefined) return letter;
-    letter = this.#graph.letterOf(codePoint);
-    if (this.#letters.size < MAX_REMEMBERED_CHARACTERS) this.#letters.set(codePoint, letter);
-    return letter;
   }
 
   #step(state: State, letter: number): number {

@@ -7,7 +7,7 @@ import { not, type Scalar, type Term } from '../logic/terms.ts';
 import { namedBySender } from './keys.ts';
 import { sampleUnlisted, typeTraits } from './outright.ts';
 import { memberPlace, narrowed, type SenderPlace } from './sender-place.ts';
-import { toField } from './steps.ts';
+import { toField } from '../logic/member-steps.ts';
 import type { RejectionSampler } from './sampler.ts';
 import { candidateBranches, closestBranch, foldedFields } from '../../union-branch.ts';
 

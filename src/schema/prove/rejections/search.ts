@@ -9,14 +9,8 @@ import { CONSTRAINTS } from '../translate/constraints.ts';
 import { choose } from './choices.ts';
 import { isRefusedKey, namedBySender, sampleKeys } from './keys.ts';
 import { passesOutright, sampleOutright, typeTraits, unsafeInteger } from './outright.ts';
-import {
-  memberPlace,
-  narrowed,
-  rootPlace,
-  type SenderPlace,
-  type MemberStep,
-} from './sender-place.ts';
-import { toEntries, toField, toItem, toItems } from './steps.ts';
+import { memberPlace, narrowed, rootPlace, type SenderPlace } from './sender-place.ts';
+import { type MemberStep, toEntries, toField, toItem, toItems } from '../logic/member-steps.ts';
 import { RejectionSampler } from './sampler.ts';
 
 /** A break that recurs deeper than this is taken to recur at every depth, which no list can hold. */

@@ -4,21 +4,12 @@ import { inPlaceNodes } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
+import type { MemberStep } from '../logic/member-steps.ts';
 
 /** A value in one message. */
 export interface LocatedValue {
   path: string;
   value: Json;
-}
-
-/** The way from a value to some of its members. */
-export interface MemberStep {
-  /** A key, an index, or `*` for the many that are judged alike. */
-  name: string | number;
-  lift: (term: Term) => Term;
-  membersOf: (value: Json) => [key: string | number, value: Json][];
-  /** What a subschema of the sender says about those members. */
-  describedBy: (node: SchemaNode) => (SchemaNode | undefined)[];
 }
 
 /** A place in the sender's messages, narrowed to those of which some terms are true on the way. */

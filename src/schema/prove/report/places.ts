@@ -1,12 +1,11 @@
-import { isObject, type Json } from '../../../support/json.ts';
+import type { Json } from '../../../support/json.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { inPlaceNodes, nodesLeadingTo } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
-import { hasField } from '../../values.ts';
-import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
 import { otherKeys } from '../translate/constraints.ts';
 import type { Translator } from '../translate/types.ts';
+import { type MemberStep, toEntries, toField, toItem, toItems } from '../logic/member-steps.ts';
 
 /** A place in a message, and a subschema that describes it. */
 export interface DescribedPlace {
@@ -27,42 +26,17 @@ export interface MemberPlace extends DescribedPlace {
 export function memberPlaces(terms: Terms, parent: SchemaNode): MemberPlace[] {
   const { properties, patternProperties, additionalProperties, prefixItems = [], items } = parent;
   const places: MemberPlace[] = [];
-  const addEntries = (node: SchemaNode, keys: Term): void => {
-    places.push({
-      node,
-      path: '/*',
-      lift: (term) => terms.fields(keys, term),
-      valuesIn: (value) =>
-        Object.entries(isObject(value) ? value : {})
-          .filter(([key]) => holds(keys, key, terms.budget))
-          .map(([, field]) => field),
-    });
+  const add = (node: SchemaNode, { name, lift, membersOf }: MemberStep): void => {
+    const valuesIn = (value: Json): Json[] => membersOf(value).map(([, member]) => member);
+    places.push({ node, path: childPointer('', name), lift, valuesIn });
   };
-  properties?.forEach((node, key) => {
-    places.push({
-      node,
-      path: childPointer('', key),
-      lift: (term) => terms.field(key, term),
-      valuesIn: (value) => (isObject(value) && hasField(value, key) ? [value[key] as Json] : []),
-    });
-  });
-  patternProperties?.forEach((node, text) => addEntries(node, terms.string('pattern', text)));
-  if (additionalProperties) addEntries(additionalProperties, otherKeys(terms, parent));
-  prefixItems.forEach((node, index) => {
-    places.push({
-      node,
-      path: `/${index}`,
-      lift: (term) => terms.item(index, term),
-      valuesIn: (value) => (Array.isArray(value) ? value.slice(index, index + 1) : []),
-    });
-  });
-  if (!items) return places;
-  places.push({
-    node: items,
-    path: '/*',
-    lift: (term) => terms.items(prefixItems.length, term),
-    valuesIn: (value) => (Array.isArray(value) ? value.slice(prefixItems.length) : []),
-  });
+  properties?.forEach((node, key) => add(node, toField(terms, key)));
+  patternProperties?.forEach((node, text) =>
+    add(node, toEntries(terms, terms.string('pattern', text))),
+  );
+  if (additionalProperties) add(additionalProperties, toEntries(terms, otherKeys(terms, parent)));
+  prefixItems.forEach((node, index) => add(node, toItem(terms, index)));
+  if (items) add(items, toItems(terms, prefixItems.length));
   return places;
 }
 

@@ -4,7 +4,7 @@ import type { JsonSchema } from '../../schema/types.ts';
 import type { WrittenSubschema } from './rule.ts';
 
 /** Every subschema as it is written, outermost first. */
-export function placesOf(root: JsonSchema): WrittenSubschema[] {
+export function writtenSubschemas(root: JsonSchema): WrittenSubschema[] {
   const places: WrittenSubschema[] = [];
   function visit(schema: JsonSchema, pointer: string): void {
     places.push({ schema, pointer });
