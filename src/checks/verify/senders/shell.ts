@@ -54,7 +54,7 @@ export async function openShell(command: string, cwd?: string): Promise<Shell> {
       isInterrupted = true;
       stopAll();
     });
-    const program = start(command, [], { shell: true, ...(cwd && { cwd }) });
+    const program = start(command, [], { shell: true, cwd });
     programs.add(program);
     const ended = program.exited.then((exit) => {
       if (!program.isRunning()) {
