@@ -1,13 +1,14 @@
 import { createGuard, checkGuardOptions, type GuardOptions } from '../checks/guard/guard.ts';
 import { refusal } from '../checks/guard/refusal.ts';
-import { ContractViolation, type GuardSide } from '../checks/guard/violation.ts';
-import type { Message, Schema } from '../contracts/types.ts';
+import type { ContractViolation, GuardSide } from '../checks/guard/violation.ts';
+import type { Contract, Message, Schema } from '../contracts/types.ts';
 import { resultType, type Route, routeKey } from '../model/route.ts';
 import { errorType, type Parties } from '../protocols/message.ts';
 import { Cache } from '../support/cache.ts';
-import { andThen, type Eventually, isThenable } from '../support/eventually.ts';
-import { type Contracts, ContractsByName } from './contracts-by-name.ts';
+import { andThen, type Eventually } from '../support/eventually.ts';
+import { contractFinder, type Contracts, requireUse } from './contracts-by-name.ts';
 import { declaredMessage } from './tool-schemas.ts';
+import type { TrafficMessage } from '../model/message.ts';
 
 export interface AdapterOptions extends GuardOptions {
   /** Each stands in for the framework's own schemas of what it names. */
@@ -27,17 +28,11 @@ export interface Signature {
   output?: Message | undefined;
 }
 
-export interface CheckOptions {
-  /** The same on a call and on its answer. */
-  callId?: string | undefined;
-  /** The message's own identity, where its protocol gives one. */
-  id?: string | undefined;
+export interface CheckOptions extends Pick<TrafficMessage, 'callId' | 'id' | 'redacted'> {
   /** Judges the value as it is, rather than as JSON will carry it. */
   inMemory?: boolean;
   /** False for a message that is checked a second time. */
   record?: boolean;
-  /** JSON Pointers to the places at which the body is not what was sent. */
-  redacted?: readonly string[] | undefined;
   /** In place of the user's mode. */
   mode?: GuardOptions['mode'];
 }
@@ -48,11 +43,6 @@ export interface GuardedCall {
   result(body: unknown, options?: CheckOptions): Eventually<Stop>;
   /** Records why the call failed, as its answer `T.error`. */
   failure(why: unknown): void;
-}
-
-function asStop(error: unknown): Stop {
-  if (error instanceof ContractViolation) return error;
-  throw error;
 }
 
 function asJson(body: unknown): unknown {
@@ -70,19 +60,21 @@ export const refusalText = (
 /** Checks and records traffic that a framework owns. It changes no body, and its user does the stopping. */
 export class Adapter<Options extends AdapterOptions = AdapterOptions> {
   readonly options: Options;
-  readonly #contracts: ContractsByName;
+  readonly #name: string;
+  readonly #contractOf: (name: string) => Contract | undefined;
   readonly #warned = new Cache<string, true>();
 
   /** Refuses a wrong setting now, rather than at the first message. `own` names the further options. */
   constructor(name: string, options: Options, own: readonly (keyof Options & string)[] = []) {
     checkGuardOptions(name, options, [...own, 'contracts']);
     this.options = options;
-    this.#contracts = new ContractsByName(name, options.contracts);
+    this.#name = name;
+    this.#contractOf = contractFinder(name, options.contracts);
   }
 
   /** Throws if the contracts cover none of these names, or if one that was given a name covers nothing. */
   requireUse(names: readonly string[]): void {
-    this.#contracts.requireUse(names);
+    requireUse(this.#name, this.options.contracts ?? [], names);
   }
 
   /** From the contract of that name and, where that says nothing, the framework's own schemas. */
@@ -90,7 +82,7 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     name: string,
     own: Partial<Record<'input' | 'output', Schema | Message>> = {},
   ): Signature {
-    const contract = this.#contracts.get(name);
+    const contract = this.#contractOf(name);
     return {
       type: contract?.type ?? name,
       input: contract?.message ?? declaredMessage(name, own.input),
@@ -107,18 +99,9 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     { inMemory, record = true, mode = this.options.mode, ...recording }: CheckOptions = {},
   ): Eventually<Stop> {
     const { onViolation = mode === 'report' ? this.#warnOnce : undefined } = this.options;
-    // Also a message that is dropped must throw here, so that the other end can be told why.
-    const setup = { side, raw: true, onViolation, mode: mode === 'drop' ? 'throw' : mode } as const;
-    const guard = createGuard(route, expected, { ...this.options, ...setup });
+    const setup = { ...this.options, side, raw: true, onViolation, mode };
     const judged = inMemory || !expected ? body : asJson(body);
-    try {
-      const outcome = guard(judged, record && recording);
-      return isThenable(outcome)
-        ? Promise.resolve(outcome).then(() => undefined, asStop)
-        : undefined;
-    } catch (error) {
-      return asStop(error);
-    }
+    return createGuard(route, expected, setup)(judged, record && recording) as Eventually<Stop>;
   }
 
   call(
@@ -128,14 +111,10 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     const [out, back] =
       end === 'client' ? (['sender', 'receiver'] as const) : (['receiver', 'sender'] as const);
     const answer = (of: string): Route => ({ from: callee, to: caller, type: of });
-    const failure: GuardedCall['failure'] = (why) =>
-      void this.check(
-        answer(errorType(type)),
-        back,
-        undefined,
-        why instanceof Error ? why.message : why,
-        { callId },
-      );
+    const failure: GuardedCall['failure'] = (why) => {
+      const body = why instanceof Error ? why.message : why;
+      void this.check(answer(errorType(type)), back, undefined, body, { callId });
+    };
     const checking =
       (route: Route, side: GuardSide, expected: Message | undefined): GuardedCall['request'] =>
       (body, options) =>

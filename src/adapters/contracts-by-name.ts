@@ -9,42 +9,33 @@ export type Contracts = readonly Contract[] | Readonly<Record<string, Contract>>
 /** Tool names cannot hold dots, and some frameworks replace hyphens as well. */
 const asToolName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '_');
 
+const named = (contracts: Contracts): [string, Contract][] =>
+  Object.entries(contracts).map(([key, each]) => [
+    Array.isArray(contracts) ? each.type : key,
+    each,
+  ]);
+
 /** Finds the contract of a tool, a skill, a handoff or a node. */
-export class ContractsByName {
-  readonly #method: string;
-  readonly #isList: boolean;
-  readonly #exact: Map<string, Contract>;
-  readonly #respelt: Map<string, Contract>;
-
-  constructor(method: string, contracts: Contracts = []) {
-    if (!Object.values(contracts).every(isContract)) {
-      throw new InputError(
-        `${method}'s contracts must be made by contract(), in a list or by name.`,
-      );
-    }
-    this.#method = method;
-    this.#isList = Array.isArray(contracts);
-    const named = Object.entries(contracts).map(([key, contract]): [string, Contract] => [
-      this.#isList ? contract.type : key,
-      contract,
-    ]);
-    this.#exact = new Map(named);
-    this.#respelt = new Map(named.map(([name, contract]) => [asToolName(name), contract]));
+export function contractFinder(
+  method: string,
+  contracts: Contracts = [],
+): (name: string) => Contract | undefined {
+  if (!Object.values(contracts).every(isContract)) {
+    throw new InputError(`${method}'s contracts must be made by contract(), in a list or by name.`);
   }
+  const exact = new Map(named(contracts));
+  const respelt = new Map([...exact].map(([name, contract]) => [asToolName(name), contract]));
+  return (name) => exact.get(name) ?? respelt.get(asToolName(name));
+}
 
-  get(name: string): Contract | undefined {
-    return this.#exact.get(name) ?? this.#respelt.get(asToolName(name));
-  }
-
-  /** A contract that covers nothing checks nothing. A list may be shared, so only part need apply. */
-  requireUse(names: readonly string[]): void {
-    const known = new Set(names.map(asToolName));
-    const unused = [...this.#exact.keys()].filter((name) => !known.has(asToolName(name)));
-    const [first] = unused;
-    if (first === undefined || (this.#isList && unused.length < this.#exact.size)) return;
-    const hint = didYouMean(first, names) || ` It guards ${names.join(', ') || 'nothing'}.`;
-    throw new InputError(
-      `${this.#method} has nothing named ${first}.${hint} Give a contract its name with contracts: { name: contract }.`,
-    );
-  }
+/** A contract that covers nothing checks nothing. A list may be shared, so only part need apply. */
+export function requireUse(method: string, contracts: Contracts, names: readonly string[]): void {
+  const [known, given] = [new Set(names.map(asToolName)), named(contracts)];
+  const unused = given.filter(([name]) => !known.has(asToolName(name)));
+  const first = unused[0]?.[0];
+  if (first === undefined || (Array.isArray(contracts) && unused.length < given.length)) return;
+  const hint = didYouMean(first, names) || ` It guards ${names.join(', ') || 'nothing'}.`;
+  throw new InputError(
+    `${method} has nothing named ${first}.${hint} Give a contract its name with contracts: { name: contract }.`,
+  );
 }

@@ -89,12 +89,8 @@ export class Parts {
   check(parts: readonly WireLine[], parties: Parties, isNew = true): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
-      first = andThen<Stop, Stop>(first, (earlier) =>
-        andThen(
-          this.#check(part, parties, part.kind !== 'error', isNew),
-          (stop) => earlier ?? stop,
-        ),
-      );
+      const next = (): Eventually<Stop> => this.#check(part, parties, part.kind !== 'error', isNew);
+      first = andThen<Stop, Stop>(first, (earlier) => andThen(next(), (stop) => earlier ?? stop));
     }
     return first;
   }
@@ -121,12 +117,9 @@ export class Parts {
 
   #check(line: WireLine, parties: Parties, isData: boolean, record = true): Eventually<Stop> {
     const { kind, type, body, callId, id } = line;
+    const options = { callId, id, record };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
     const expected = isData ? this.#expected.get(type) : undefined;
-    return this.#adapter.check(routeOf(line, parties), side, expected, body, {
-      callId,
-      id,
-      record,
-    });
+    return this.#adapter.check(routeOf(line, parties), side, expected, body, options);
   }
 }

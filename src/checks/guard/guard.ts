@@ -50,7 +50,10 @@ export interface GuardSetup extends GuardOptions {
   side: GuardSide;
   /** The version that a sender sends. */
   version?: string | undefined;
-  /** For a wire that the guard does not own: judges as the receiver will, and changes no body. */
+  /**
+   * For a wire that the guard does not own: judges as the receiver will, and changes no body.
+   * Such a guard gives the violation that stops a message, or undefined.
+   */
   raw?: boolean | undefined;
 }
 
@@ -107,23 +110,26 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     });
   }
 
-  function passes({ findings, cause }: Refused, body: unknown): boolean {
+  /** The violation that stops a refused message, unless it is waived or only reported. */
+  function stopOf({ findings, cause }: Refused, body: unknown): ContractViolation | undefined {
     const standing = waivers ? applyWaivers(findings, route, waivers) : findings;
-    if (!standing.some(isError)) return true;
+    if (!standing.some(isError)) return undefined;
     const violation = new ContractViolation(route, side, standing, body, cause);
     if (onViolation) notify(onViolation, violation);
-    if (mode === 'throw') throw violation;
+    if (mode === 'throw' || (raw && mode === 'drop')) return violation;
     // Nobody is listening, and a violation must not go by in silence.
     if (!onViolation && !hasWarned) process.emitWarning(violation);
     hasWarned = true;
-    return mode === 'report';
+    return mode === 'drop' ? violation : undefined;
   }
 
   function conclude(parsed: Parsed, body: unknown, recording?: Recording): unknown {
-    if (!parsed.ok && !passes(parsed, body)) return DROPPED;
+    const stop = parsed.ok ? undefined : stopOf(parsed, body);
+    if (stop && !raw && mode === 'throw') throw stop;
+    if (stop) return raw ? stop : DROPPED;
     const value = !raw && (parsed.ok || 'value' in parsed) ? parsed.value : body;
     if (side === 'sender') record(value, recording);
-    return value;
+    return raw ? undefined : value;
   }
 
   const later = (
