@@ -11,8 +11,8 @@ async function main() {
   const agent = createAgent('billing-agent', { recorder });
   const receive = agent.receives(billing, { from: 'orchestrator' }, (request) => request);
 
-  assert.deepEqual(await receive({ amount: 5 }), { amount: 5 });
-  await assert.rejects(async () => receive({ amount: '5' }), ContractViolation);
+  assert.deepEqual(receive({ amount: 5 }), { amount: 5 });
+  assert.throws(() => receive({ amount: '5' }), ContractViolation);
   await recorder.close();
   const [file] = readdirSync(dir).filter((name) => name.endsWith('.jsonl'));
   assert.match(readFileSync(`${dir}/${file}`, 'utf8'), /"amount":5/);

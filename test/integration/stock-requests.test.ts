@@ -26,7 +26,7 @@ test("the provider gets each request as the pact has it, which Pact JS's proxy w
   const cwd = folderWith({ 'pacts/p.json': { ...names, interactions, metadata } });
   const flags = ['--sender', 'shop', '--url', `${url}/base`, '--samples', '1'];
   expect(await agentPact(['verify', ...flags], { cwd })).toMatchObject({ status: 0 });
-  expect(seen.toSorted()).toEqual([
+  expect(seen.toSorted((a, b) => String(a).localeCompare(String(b)))).toEqual([
     ['/base/0', 'application/json', '7'],
     ['/base/1', 'application/x-www-form-urlencoded', 'a[b]=1&c=%20'],
     ['/base/2', undefined, 'x'.repeat(200_000)],
