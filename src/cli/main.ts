@@ -28,7 +28,7 @@ async function reportNoResult(command: Command | undefined, error: unknown): Pro
   // Commander repeats what was typed, which may be a secret, and reports are passed around.
   const cause =
     error instanceof CommanderError ? 'an option is wrong or missing.' : messageOf(error);
-  const summary = `It could not run: ${cause}`;
+  const summary = `It could not run: ${cause.replaceAll('\n', ' ')}`;
   writeReports(flags, { title: command.name(), outcome: 'undecided', summary, results: [] });
 }
 
