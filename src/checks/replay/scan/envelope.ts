@@ -41,7 +41,7 @@ export interface Envelope {
 }
 
 /** What comes after a stretch: a value that varies, or the end of the line. */
-export type Sequel = 'time' | 'body' | 'redacted' | 'masked' | 'other' | 'end' | Condition;
+export type AfterStretch = 'time' | 'body' | 'redacted' | 'masked' | 'other' | 'end' | Condition;
 
 const isNaming = (role: unknown): role is keyof Names =>
   role === 'from' || role === 'to' || role === 'type' || role === 'side';
@@ -85,7 +85,7 @@ export function readStretch(
   { layout }: Envelope,
   before: Reading,
   start: number,
-): { sequel: Sequel; reading: Reading; end: number } | undefined {
+): { sequel: AfterStretch; reading: Reading; end: number } | undefined {
   let reading = before;
   let entering = before.open.length === 0 ? layout : undefined;
   for (let at = skipSpace(start); ; at = skipSpace(at)) {

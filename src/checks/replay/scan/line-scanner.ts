@@ -7,7 +7,7 @@ import {
   type Envelope,
   type Reading,
   readStretch,
-  type Sequel,
+  type AfterStretch,
 } from './envelope.ts';
 import { Literal, LiteralTable, standsAt } from './literal-table.ts';
 import {
@@ -49,7 +49,7 @@ interface Point<Stream> {
 
 /** The text up to the next value that varies, or to the closing brace. It includes the names. */
 interface Stretch<Stream> {
-  sequel: Sequel;
+  sequel: AfterStretch;
   point: Point<Stream>;
 }
 
@@ -158,7 +158,7 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
     return end === REFUSED ? skipValue(start, 0) : end;
   }
 
-  #skipMember(sequel: Sequel, start: number): number {
+  #skipMember(sequel: AfterStretch, start: number): number {
     const end = byteAt(start) === QUOTE ? skipString(start) : skipValue(start, 0);
     if (sequel === 'time') {
       this.#timeStart = start;
