@@ -9,7 +9,7 @@ import { toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { tuneOptimiser } from '../../v8-flags.ts';
+import { keepHeapSmall, tuneOptimiser } from '../../v8-flags.ts';
 import { jobOf } from './job.ts';
 import { toCheckReport, writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
@@ -21,6 +21,8 @@ async function tallyOf(
   flags: ReplayFlags,
   onListed: ReadingOptions['onListed'],
 ): Promise<Tally> {
+  // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
+  keepHeapSmall();
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser('--interrupt-budget=400000');
   if (flags.stream !== undefined) {
