@@ -62,6 +62,13 @@ async function forward(
   await pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.rawHeaders));
 }
 
+/** Pact 15 tells only whether a verification passed. One that asked for nothing is no pass. */
+function withoutDetails(result: boolean, wasAsked: boolean): StockResult {
+  const mismatches = [{ type: 'Mismatch', mismatch: 'install Pact 16 or later to be told where' }];
+  const errors = result ? [] : [{ mismatch: { mismatches } }];
+  return { result, errors, interactionResults: wasAsked ? [result] : [] };
+}
+
 async function verify(job: StockJob): Promise<StockResult> {
   const { provider } = job;
   const file = join(scratch, `${job.id}.json`);
@@ -72,7 +79,10 @@ async function verify(job: StockJob): Promise<StockResult> {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     return (server.address() as net.AddressInfo).port;
   }
-  const port = await portOf(standIn(job));
+  let wasAsked = false;
+  const port = await portOf(
+    standIn(job).on('request', ({ url }) => (wasAsked ||= url === '/message')),
+  );
   async function localPortOf({ hostname, port: given, protocol }: URL): Promise<number> {
     const far = Number(given) || (protocol === 'https:' ? 443 : 80);
     return hostname === '127.0.0.1'
@@ -89,11 +99,13 @@ async function verify(job: StockJob): Promise<StockResult> {
       providerStatesSetupUrl: `http://127.0.0.1:${port}/states`,
       ...(provider && {
         customProviderHeaders: { ...provider.headers, [provider.contentTypeName]: 'hidden' },
-        requestFilter: (request: IncomingMessage, response: ServerResponse) =>
-          void forward(provider, request, response).catch((error: unknown) => {
+        requestFilter: (request: IncomingMessage, response: ServerResponse) => {
+          wasAsked = true;
+          forward(provider, request, response).catch((error: unknown) => {
             unreached = messageOf(error);
             response.destroy();
-          }),
+          });
+        },
       }),
       transports,
       pactUrls: [file],
@@ -104,7 +116,7 @@ async function verify(job: StockJob): Promise<StockResult> {
       .verifyProvider()
       .catch((error: unknown) => {
         // A failed verification is an error whose message is the result.
-        if (messageOf(error).startsWith('{')) return messageOf(error);
+        if (/^(\{|Veri?fication failed$)/.test(messageOf(error))) return messageOf(error);
         throw error;
       });
     if (unreached)
@@ -118,6 +130,7 @@ async function verify(job: StockJob): Promise<StockResult> {
           },
         ],
       };
+    if (!result.startsWith('{')) return withoutDetails(result === 'finished: 0', wasAsked);
     return JSON.parse(result) as StockResult;
   } finally {
     for (const server of servers) server.close();
