@@ -4,6 +4,7 @@ import { isContract } from './is-contract.ts';
 import type { Contract } from './types.ts';
 import { InputError, messageOf } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
+import { importModule } from '../support/on-demand.cjs';
 
 /** An export may be a contract, or a list or an object of contracts. */
 function contractsIn(exported: unknown): Contract[] {
@@ -16,7 +17,7 @@ function contractsIn(exported: unknown): Contract[] {
 export async function importContracts(file: string): Promise<Contract[]> {
   let exports: object;
   try {
-    exports = (await import(pathToFileURL(resolve(file)).href)) as object;
+    exports = (await importModule(pathToFileURL(resolve(file)).href)) as object;
   } catch (error) {
     const isTypeScript = (error as NodeJS.ErrnoException).code === 'ERR_UNKNOWN_FILE_EXTENSION';
     const fix = isTypeScript ? '. Give the compiled module, or use Node 22.18 or later.' : '';

@@ -8,3 +8,6 @@ exports.loadJsonc = () => require('#jsonc-parser');
 
 // By the package's name, so that a user's bundle finds the installed file too.
 exports.workerFile = (name) => require.resolve(`agent-pact/workers/${name}`);
+
+// The CommonJS build turns each `import()` into `require`, which cannot load every user's module.
+exports.importModule = (url) => import(url);

@@ -2,3 +2,4 @@ export function loadYaml(): typeof import('yaml');
 export function loadJsonc(): typeof import('jsonc-parser');
 /** The built file of a module in `entries/workers/`. */
 export function workerFile(name: string): string;
+export function importModule(url: string): Promise<Record<string, unknown>>;
