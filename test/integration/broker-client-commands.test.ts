@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { loadContracts } from '../../src/cli/contract-source.ts';
+import { loadConfig } from '../../src/config/load-config.ts';
 import { startTestBroker, stockPact } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
@@ -69,12 +70,13 @@ test('a version is published, waited for, deployed, released and taken out again
   );
   const flags = { brokerBaseUrl: broker.url, brokerToken: TOKEN };
   for (const scope of [{}, { environment: 'prod' }]) {
-    expect(await loadContracts(flags, {}, scope)).toMatchObject({
+    expect(await loadContracts(flags, await loadConfig(), scope)).toMatchObject({
       pacts: [{ consumer: AGENT, fetched: { versions: ['c0ffee'] } }],
       schemas: [{ agent: 'shop', direction: 'sends', type: 't', schema: { type: 'object' } }],
     });
   }
-  expect((await loadContracts({ ...flags, pacts: folderWith() }, {})).pacts).toEqual([]);
+  const local = { ...flags, pacts: folderWith() };
+  expect((await loadContracts(local, await loadConfig(local))).pacts).toEqual([]);
 
   expect((await cli('record-undeployment -a shop --environment prod', 2)).stderr).toContain('blue');
   await cli('record-undeployment -a shop --environment prod --application-instance blue');
