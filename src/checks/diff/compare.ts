@@ -63,10 +63,11 @@ function effectOn(
     senderName: `the ${from} sender`,
     receiverName: `the ${to} receiver`,
     maxSteps: options.maxSteps,
-    isBrief: true,
   });
   const isBreak = breakTest(proof.findings, receiver);
-  const findings = proof.findings.map((finding): DiffFinding => {
+  const findings = proof.findings.map((listed): DiffFinding => {
+    // Only a waiver brings forward what is behind a finding.
+    const { behind: _, ...finding } = listed;
     const located = { ...finding, subject: name, breaks };
     if (!isBreak(finding)) return { ...located, severity: 'warning' };
     const keyword = KEYWORDS.get(finding.code);

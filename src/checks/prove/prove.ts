@@ -10,7 +10,14 @@ import { schemaIn } from '../../contracts/pact/document-kind.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
 import type { Party, Proof, ProveOptions } from '../../schema/prove/types.ts';
 
-const OPTIONS = ['declaredOnly', 'senderName', 'receiverName', 'examples', 'maxSteps'];
+const OPTIONS = [
+  'declaredOnly',
+  'exhaustive',
+  'senderName',
+  'receiverName',
+  'examples',
+  'maxSteps',
+];
 
 function partyOf(given: unknown, side: string, fromMessage: (message: Message) => Party): Party {
   return within(side, () => {

@@ -3,6 +3,7 @@ import { directionsOf } from '../../contracts/pact/directions.ts';
 import type { PublishedIndex } from '../../contracts/pact/published.ts';
 import type { VerifyCase } from './case.ts';
 import type { DirectionProof } from '../../contracts/pact/prove-interaction.ts';
+import { routeKey } from '../../model/route.ts';
 
 export interface CaseProof extends DirectionProof {
   /** The places where the side that reads this direction has a rule that its schema does not carry. */
@@ -22,8 +23,12 @@ export async function loadProver(
   if (!cases.some(needsProver)) return () => [];
   const { proveInteraction } = await import('../../contracts/pact/prove-interaction.ts');
   const { unprovedPlacesOf } = await import('../../schema/prove/unproved-places.ts');
-  return ({ interaction, own }) =>
-    proveInteraction(interaction, published, { declaredOnly, samples: own?.kept }).map((each) => {
+  return ({ interaction, own, waivers }) =>
+    proveInteraction(interaction, published, {
+      declaredOnly,
+      exhaustive: (route) => waivers.some((waiver) => routeKey(waiver) === routeKey(route)),
+      samples: own?.kept,
+    }).map((each) => {
       const reader = each.role === 'request' ? each.published : each.expected;
       return { ...each, unproved: reader ? unprovedPlacesOf(reader, each.route.to) : [] };
     });

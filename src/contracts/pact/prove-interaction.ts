@@ -4,6 +4,7 @@ import type { Interaction } from './model.ts';
 import type { PublishedIndex, PublishedSchema } from './published.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
 import type { Proof } from '../../schema/prove/types.ts';
+import type { Route } from '../../model/route.ts';
 
 export interface DirectionProof extends Direction {
   /** The provider's schema for this direction. Without one there is no proof. */
@@ -14,6 +15,8 @@ export interface DirectionProof extends Direction {
 interface ProveInteractionOptions {
   /** Whether this agent is assumed to send only the fields that its schema declares. */
   declaredOnly?: (sender: string) => boolean;
+  /** Whether a waiver may apply on this route, so that every break must be listed. */
+  exhaustive?: (route: Route) => boolean;
   /** Real messages of the provider. A witness borrows from them to get past its refinements. */
   samples?: readonly Json[];
   maxSteps?: number;
@@ -28,7 +31,7 @@ interface ProveInteractionOptions {
 export function proveInteraction(
   interaction: Interaction,
   schemas: PublishedIndex,
-  { declaredOnly, samples = [], maxSteps }: ProveInteractionOptions = {},
+  { declaredOnly, exhaustive, samples = [], maxSteps }: ProveInteractionOptions = {},
 ): DirectionProof[] {
   return directionsOf(interaction).map((direction) => {
     const { role, route, expected } = direction;
@@ -37,6 +40,7 @@ export function proveInteraction(
     const [sender, receiver] = role === 'request' ? [expected, published] : [published, expected];
     const proof = proveParties(sender, receiver, {
       declaredOnly: declaredOnly?.(route.from),
+      exhaustive: exhaustive?.(route),
       senderName: route.from,
       receiverName: route.to,
       examples: role === 'request' ? direction.examples : [...samples, ...direction.examples],

@@ -68,19 +68,10 @@ function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
   return [...byKind.values()];
 }
 
-interface Thoroughness {
-  /** Lists the first break at each place only, which is quicker. For a caller that applies no waivers. */
-  isBrief?: boolean;
-}
-
 /** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
-export function proveParties(
-  sender: Party,
-  receiver: Party,
-  options: ProveOptions & Thoroughness = {},
-): Proof {
+export function proveParties(sender: Party, receiver: Party, options: ProveOptions = {}): Proof {
   const pair = new SchemaPair(sender, receiver, options);
-  const { declaredOnly = false } = options;
+  const { declaredOnly = false, exhaustive = false } = options;
   const rejected = (isDeclared: boolean): SearchResult =>
     pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
 
@@ -101,11 +92,10 @@ export function proveParties(
   const isSure = findings.every(({ code }) => code !== 'proof-unknown');
   if (witness !== undefined) {
     const isExhaustive =
-      !options.isBrief && completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
+      exhaustive && completeBreaks(pair, findings, declaredOnly) && isComplete && isSure;
     // Where the first search saw no reason for this warning, only a waiver makes it matter.
     const first = findings.find(isError);
-    if (!isExhaustive && !options.isBrief && isComplete && first)
-      (first.behind ??= []).push({ ...MORE_BREAKS });
+    if (!isExhaustive && isComplete && first) (first.behind ??= []).push({ ...MORE_BREAKS });
     for (const finding of findings) if (finding.witness === witness) delete finding.witness;
     return {
       ok: false,

@@ -28,6 +28,8 @@ export interface Proof {
 export interface ProveOptions {
   /** Assumes that the sender sends no field which its schema does not declare. */
   declaredOnly?: boolean;
+  /** Lists every code and place that a waiver would have to name, which takes several times as long. */
+  exhaustive?: boolean;
   /** Who sends, for the wording. The default is "the sender". */
   senderName?: string;
   /** Who receives, for the wording. The default is "the receiver". */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { prove } from '../../../src/checks/prove/prove.ts';
+import { prove as proveWith } from '../../../src/checks/prove/prove.ts';
 import { type Finding, isError } from '../../../src/model/finding.ts';
 import { isObject, type Json } from '../../../src/support/json.ts';
 import { matchesPointer, valueAt } from '../../../src/support/pointer.ts';
@@ -12,6 +12,9 @@ import { type Checker, createChecker } from '../../../src/schema/checker.ts';
 import type { JsonSchema } from '../../../src/schema/types.ts';
 import { accepts } from '../../../src/schema/validate.ts';
 import { Dice, seeds } from '../../support/random-schema.ts';
+
+const prove: typeof proveWith = (sender, receiver, options) =>
+  proveWith(sender, receiver, { ...options, exhaustive: true });
 
 const route = { from: 'a', to: 'b', type: 't' };
 
@@ -114,7 +117,7 @@ describe('a waiver hides no other break', () => {
 
   test('that the sender’s own rule may or may not prevent', () => {
     const sender = { schema: { enum: ['eur', 'GBP'] }, accepts: (value: Json) => value === 'eur' };
-    const proof = proveParties(sender, { schema: { enum: ['EUR'] } });
+    const proof = proveParties(sender, { schema: { enum: ['EUR'] } }, { exhaustive: true });
     expect(afterWaiving(proof, 'enum-near-miss ')).toBe('undecided');
   });
 });
@@ -222,7 +225,11 @@ function shareExhaustive(makeTrial: (dice: Dice) => Trial, declaredOnly: boolean
   let [breaking, exhaustive] = [0, 0];
   const property = fc.property(seeds, (seed) => {
     const { sender, receiver, values } = makeTrial(new Dice(seed));
-    const proof = proveParties({ schema: sender }, { schema: receiver }, { declaredOnly });
+    const proof = proveParties(
+      { schema: sender },
+      { schema: receiver },
+      { declaredOnly, exhaustive: true },
+    );
     if (proof.verdict !== 'breaking') return;
     breaking++;
     const [own, checker] = [createChecker({ schema: sender }), createChecker({ schema: receiver })];
@@ -279,4 +286,11 @@ test('and so it does for the undeclared fields of an open sender', { timeout: 0 
 
 test('and so it does with every keyword', { timeout: 0 }, () => {
   expect(shareExhaustive((dice) => dice.pair(), false)).toBeGreaterThan(0.75);
+});
+
+test('waiving all that a brief proof lists does not settle it', () => {
+  const sides = [{ type: 'null' }, { type: 'boolean' }] as const;
+  const listed = proveWith(...sides).findings.map(({ code, path }) => `${code} ${path}`);
+  expect(afterWaiving(proveWith(...sides), ...listed)).toBe('undecided');
+  expect(afterWaiving(prove(...sides), ...listed)).toBe('holds');
 });

@@ -13,6 +13,7 @@ import type { Db } from '../store/db.ts';
 import { factsOf } from '../store/pairings.ts';
 import { trafficIn, type TrafficScope } from '../store/summaries.ts';
 import { pairKey } from '../../../model/route.ts';
+import { waiversOfReaders } from '../decisions/route-evidence.ts';
 
 /** After this a request answers "unknown", and its proofs go on for the next one. */
 const MAX_PROOF_WAIT_MS = 15_000;
@@ -44,14 +45,21 @@ export function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> 
 
 async function proofsFor(
   { prover }: Broker,
-  { consumer, provider, pact }: PairingFacts,
+  facts: PairingFacts,
   outlines: readonly InteractionOutline[],
 ): Promise<RowInputs['proofs']> {
+  const { consumer, provider, pact } = facts;
   if (!provider || !outlines.some(({ isLossy }) => isLossy || provider.schemas)) return undefined;
   const declaredOnly = [consumer, provider]
     .filter((version) => version.declaredOnly)
     .map(({ pacticipant }) => pacticipant);
-  return prover.prove({ content: pact.content, outlines, schemas: provider.schemas, declaredOnly });
+  return prover.prove({
+    content: pact.content,
+    outlines,
+    schemas: provider.schemas,
+    declaredOnly,
+    exhaustive: waiversOfReaders(facts).length > 0,
+  });
 }
 
 /** Holds the kept samples of the provider against the pact. */

@@ -15,6 +15,7 @@ import { readSchemas } from '../store/version-extras.ts';
 import { pickPublishers, pickVersions } from '../store/versions.ts';
 import { inTime } from './judge.ts';
 import { distinct } from './scope.ts';
+import { waiversOfReaders } from '../decisions/route-evidence.ts';
 
 /** A sender's schema, with the receiver's for that type if it has one. */
 interface SchemaMatch {
@@ -133,8 +134,9 @@ export async function judgeSchemaPairs(
         }
         const route = { from, to, type: sent.type };
         const { declaredOnly } = provider;
+        const exhaustive = waiversOfReaders(pairing).length > 0;
         const proof = await inTime(
-          broker.prover.proveRoute({ route, sent, accepted, declaredOnly }),
+          broker.prover.proveRoute({ route, sent, accepted, declaredOnly, exhaustive }),
         );
         return [
           { ...pairing, evidence: judgeSchemaRoute(pairing, route, proof, now), isProving: !proof },

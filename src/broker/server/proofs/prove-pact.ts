@@ -21,6 +21,8 @@ export interface PactJob {
   provider: string;
   /** The agents that send no undeclared field. */
   declaredOnly: string[];
+  /** Whether a waiver may apply, so that every break must be listed. */
+  exhaustive: boolean;
 }
 
 export interface RouteJob {
@@ -29,6 +31,7 @@ export interface RouteJob {
   sent: MessageSchema;
   accepted: MessageSchema;
   declaredOnly: boolean;
+  exhaustive: boolean;
 }
 
 function unlessUnreadable(route: Route, prove: () => DirectionOutcome[]): DirectionOutcome[] {
@@ -45,13 +48,14 @@ function proveOne(
   schemas: PublishedIndex,
   job: PactJob,
 ): DirectionOutcome[] {
-  const strict = proveInteraction(interaction, schemas);
+  const exhaustive = (): boolean => job.exhaustive;
+  const strict = proveInteraction(interaction, schemas, { exhaustive });
   const declaredOnly = (sender: string): boolean => job.declaredOnly.includes(sender);
   const needsAssumption = strict.some(
     ({ route, proof }) => proof?.ok === false && declaredOnly(route.from),
   );
   const proofs = needsAssumption
-    ? proveInteraction(interaction, schemas, { declaredOnly })
+    ? proveInteraction(interaction, schemas, { declaredOnly, exhaustive })
     : strict;
   return proofs.map(({ route, role, proof, published, expected }) => ({
     route,
@@ -74,12 +78,13 @@ export function* provePact(job: PactJob, from: number): Generator<DirectionOutco
 }
 
 /** The outcome of a route that has no pact, but a published schema at each end. */
-export function proveRoute({ route, sent, accepted, declaredOnly }: RouteJob): DirectionOutcome[] {
-  const names = { senderName: route.from, receiverName: route.to };
+export function proveRoute(job: RouteJob): DirectionOutcome[] {
+  const { route, sent, accepted, declaredOnly, exhaustive } = job;
+  const options = { senderName: route.from, receiverName: route.to, exhaustive };
   return unlessUnreadable(route, () => {
-    const strict = proveParties(sent, accepted, names);
+    const strict = proveParties(sent, accepted, options);
     if (strict.ok || !declaredOnly) return [{ route, proof: strict }];
-    const assumed = proveParties(sent, accepted, { ...names, declaredOnly });
+    const assumed = proveParties(sent, accepted, { ...options, declaredOnly });
     if (!assumed.ok) return [{ route, proof: assumed }];
     return noProof(route, 'it holds only if no undeclared field is sent');
   });

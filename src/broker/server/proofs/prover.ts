@@ -26,6 +26,7 @@ interface PactRequest {
   /** The hash of the provider's schemas, if it has any. */
   schemas?: string;
   declaredOnly: string[];
+  exhaustive: boolean;
 }
 
 /** An interaction, by its index in the pact, and a set of samples to hold against it. */
@@ -89,7 +90,7 @@ export function createProver(db: Db, seconds: number): Prover {
   }
 
   return {
-    prove({ content, outlines, schemas, declaredOnly }) {
+    prove({ content, outlines, schemas, ...options }) {
       async function load(): Promise<ProofJob> {
         // A sender with many receivers has a large set, of which each pact needs a small part.
         const types = new Set(
@@ -99,9 +100,9 @@ export function createProver(db: Db, seconds: number): Prover {
           ({ type, peer = content.consumer }) => types.has(type) && peer === content.consumer,
         );
         const pact = await readContent(db, content);
-        return { kind: 'pact', pact, schemas: needed, provider: content.provider, declaredOnly };
+        return { kind: 'pact', pact, schemas: needed, provider: content.provider, ...options };
       }
-      return outcomesOf(['pact', contentPath(content), schemas, declaredOnly], {
+      return outcomesOf(['pact', contentPath(content), schemas, options], {
         steps: outlines.length,
         load,
         giveUp: (step, reason) => noProof(outlines[step]!.received, reason),

@@ -21,6 +21,7 @@ export function defineProve(program: Command): void {
     )
     .argument('<sender>', 'JSON Schema of what is sent, as JSON or YAML')
     .argument('<receiver>', 'JSON Schema of what is accepted')
+    .option('--exhaustive', 'list every code and place that a waiver would have to name')
     .action(async (sender: string, receiver: string, flags: ProveFlags) =>
       (await import('./run.ts')).run(sender, receiver, flags),
     );
