@@ -19,6 +19,7 @@ export async function loadProver(
   cases: readonly VerifyCase[],
   published: PublishedIndex,
   declaredOnly: (agent: string) => boolean,
+  hasBroker: boolean,
 ): Promise<(each: VerifyCase) => CaseProof[]> {
   if (!cases.some(needsProver)) return () => [];
   const { proveInteraction } = await import('../../contracts/pact/prove-interaction.ts');
@@ -26,7 +27,9 @@ export async function loadProver(
   return ({ interaction, own, waivers }) =>
     proveInteraction(interaction, published, {
       declaredOnly,
-      exhaustive: (route) => waivers.some((waiver) => routeKey(waiver) === routeKey(route)),
+      // A broker applies waivers that come later to the breaks that it was told of.
+      exhaustive: (route) =>
+        hasBroker || waivers.some((waiver) => routeKey(waiver) === routeKey(route)),
       samples: own?.kept,
     }).map((each) => {
       const reader = each.role === 'request' ? each.published : each.expected;

@@ -93,7 +93,7 @@ export async function planVerification(
     for (const [{ interaction }, plan] of plans) {
       if (interaction.origin === 'stock' && 'source' in plan) await stock.start(interaction);
     }
-    const prove = await loadProver(cases, published, declaredOnly);
+    const prove = await loadProver(cases, published, declaredOnly, !!link);
     const hasAllPacts = !isOnePact && !link?.isNarrowed;
     const notices = [
       ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
