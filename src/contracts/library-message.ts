@@ -1,4 +1,3 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { atRoot } from '../model/finding.ts';
 import { within } from '../support/input-error.ts';
 import { type Checker, checkerOf, type CheckOptions } from '../schema/checker.ts';
@@ -7,12 +6,12 @@ import { refuseVanishing, requiresAnyValue } from './as-written.ts';
 import { andThen, once, type Eventually } from '../support/eventually.ts';
 import { explainRefusal } from './explain-refusal.ts';
 import type { Side } from './export/losses.ts';
-import { type Compiler, libraryOf, type Validate, type Verdict } from './library.ts';
+import { type Compiler, libraryOf, type Verdict } from './library.ts';
 import { type Unversioned, unversionedMessage } from './schema-message.ts';
-import type { Message, Parsed, Refused } from './types.ts';
+import type { LibrarySchema, Message, Parsed, Refused } from './types.ts';
 
 /** Contracts that share a schema share its exports, its checker and its compiled validator. */
-const BY_SCHEMA = new WeakMap<StandardSchemaV1, Unversioned>();
+const BY_SCHEMA = new WeakMap<LibrarySchema, Unversioned>();
 
 function threw(cause: unknown): Refused {
   const finding =
@@ -33,7 +32,7 @@ function threw(cause: unknown): Refused {
 /** A message that Zod or another library describes. Nothing is exported or compiled until it is used. */
 export function libraryMessage(
   type: string,
-  schema: StandardSchemaV1,
+  schema: LibrarySchema,
   allow: readonly string[] = [],
   compile?: Compiler,
 ): Message {
@@ -47,12 +46,11 @@ export function libraryMessage(
     });
   const [accepted, sent] = [exported('input'), exported('output')];
   let checker: Checker;
-  let validate: Validate | undefined;
+  const { validate } = library;
 
-  function prepare(): Validate {
+  function prepare(): Checker {
     const input = accepted();
-    checker = within(`contract ${type}`, () => checkerOf(input));
-    return library.validator(!input.losses);
+    return within(`contract ${type}`, () => checkerOf(input));
   }
 
   function conclude(verdict: Verdict, body: unknown, options?: CheckOptions): Parsed {
@@ -71,7 +69,7 @@ export function libraryMessage(
   ): Promise<Parsed> => verdict.then((settled) => conclude(settled, body, options), threw);
 
   function receive(body: unknown, options?: CheckOptions): Eventually<Parsed> {
-    validate ??= prepare();
+    checker ??= prepare();
     let verdict: Eventually<Verdict>;
     try {
       verdict = validate(body);

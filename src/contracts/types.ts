@@ -42,8 +42,17 @@ export interface Message<Received = unknown> {
   send: (body: unknown, options?: SendOptions) => Eventually<Parsed>;
 }
 
+/** Before 3.24, Zod is no Standard Schema. */
+interface Zod3Schema {
+  _input: unknown;
+  _output: unknown;
+  safeParse: (body: unknown) => unknown;
+}
+
+export type LibrarySchema = StandardSchemaV1 | Zod3Schema;
+
 /** Zod, another Standard Schema, or a plain JSON Schema. */
-export type Schema = StandardSchemaV1 | JsonSchema;
+export type Schema = LibrarySchema | JsonSchema;
 
 type FromJsonSchema<Source> = Source extends boolean | object
   ? string extends keyof Source
@@ -51,13 +60,14 @@ type FromJsonSchema<Source> = Source extends boolean | object
     : XStatic<Source>
   : unknown;
 
-type InputOf<Source> = Source extends StandardSchemaV1
-  ? StandardSchemaV1.InferInput<Source>
-  : FromJsonSchema<Source>;
+type TypeOf<Source, Side extends 'input' | 'output'> = Source extends StandardSchemaV1
+  ? NonNullable<Source['~standard']['types']>[Side]
+  : Source extends Zod3Schema
+    ? Source[`_${Side}`]
+    : FromJsonSchema<Source>;
 
-export type OutputOf<Source> = Source extends StandardSchemaV1
-  ? StandardSchemaV1.InferOutput<Source>
-  : FromJsonSchema<Source>;
+type InputOf<Source> = TypeOf<Source, 'input'>;
+export type OutputOf<Source> = TypeOf<Source, 'output'>;
 
 export type Versions = Record<string | number, Schema>;
 

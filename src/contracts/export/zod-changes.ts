@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import type { $ZodLazy, $ZodType } from 'zod/v4/core';
 import { INNER, INNER_LISTS } from '../../schema/zod-rule/definition.ts';
 import { checksOf, definitionOf, defOf } from './zod-definition.ts';
@@ -14,7 +15,7 @@ function innerSchemas(schema: $ZodType): $ZodType[] {
 function changesItself(schema: $ZodType): boolean {
   const def = defOf(schema);
   const isChange = (check: { check: string; format?: string }): boolean =>
-    check.check === 'overwrite' || check.format === 'url';
+    check.check === 'overwrite' || (check.format === 'url' && !('zod3' in check));
   return (
     /^(default|prefault|catch|transform|success)$/.test(def.type) ||
     !!(def.coerce ?? def.transform) ||
@@ -22,7 +23,7 @@ function changesItself(schema: $ZodType): boolean {
   );
 }
 
-function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean {
+export function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean {
   const all = new Set([root]);
   for (const schema of all) {
     if (is(schema)) return true;
@@ -30,6 +31,14 @@ function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean 
   }
   return false;
 }
+
+/** Whether one of its user's functions is declared `async`. */
+export const holdsAsync = (schema: $ZodType): boolean =>
+  anywhereIn(schema, (part) =>
+    [defOf(part), ...checksOf(part)].some((def) =>
+      ['fn', 'transform'].some((key) => types.isAsyncFunction(Reflect.get(def, key))),
+    ),
+  );
 
 /** An object drops the keys that it does not declare, and a record adds those that it lists. */
 function changesKeys(schema: $ZodType): boolean {

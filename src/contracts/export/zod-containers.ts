@@ -1,6 +1,7 @@
 import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
 import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
 import { ANY_STRING } from './strings.ts';
+import { isCurrentZod } from './zod-definition.ts';
 import { mayBeAbsent, mayBeLeftOut, mayGiveUndefined } from './zod-probes.ts';
 
 /** One export in progress. */
@@ -50,11 +51,22 @@ export function exportObject(schema: $ZodObject, walk: ZodWalk): Sketch {
 const NUMERIC_KEY = { type: 'string', pattern: '^-?\\d+(?:\\.\\d+)?$' };
 
 export function exportRecord(schema: $ZodRecord, walk: ZodWalk): Sketch {
+  const sketch = exportEntries(schema, walk);
+  // Before 4.1.13, Zod 4 takes an object with this key for an instance of a class.
+  const { major, minor, patch } = schema._zod.version;
+  if (major !== 4 || minor * 100 + patch >= 113) return sketch;
+  const names = [sketch.propertyNames ?? [], { not: { const: 'constructor' } }].flat();
+  return { ...sketch, propertyNames: names.length > 1 ? { allOf: names } : names[0] };
+}
+
+function exportEntries(schema: $ZodRecord, walk: ZodWalk): Sketch {
   const { keyType, valueType, mode, partial } = schema._zod.def;
   const isLoose = mode === 'loose';
   const { values } = keyType._zod;
   const key = walk.visit(keyType);
-  if (values && !holdsLoss(key)) {
+  // How a number that is listed meets its key has changed between versions.
+  const isListed = values && (isCurrentZod(schema) || [...values].every((name) => typeof name === 'string'));
+  if (isListed && !holdsLoss(key)) {
     const fields = [...values].map((name): [string, $ZodType] => [String(name), valueType]);
     const sketch = withFields(fields, isLoose ? undefined : false, schema, walk);
     return partial ? { ...sketch, required: undefined } : sketch;

@@ -44,6 +44,7 @@ const UNNORMAL = '\u1E9B\u0323';
 /** Which of Zod's own normalisers an `overwrite` is. Undefined for its user's function. */
 export function changeOf(check: Check): string | undefined {
   if (check.check !== 'overwrite') return undefined;
+  if ('change' in check) return String(check.change);
   const tx = Reflect.get(check, 'tx') as (text: string) => string;
   const source = String(tx);
   const method = /^\(?(\w+)\)?\s*=>\s*\1\.(trim|toLowerCase|toUpperCase)\(\)$/.exec(source);
@@ -93,7 +94,7 @@ function describeCheck(check: Check, owner: $ZodType): CheckDefinition {
     return { ...described, change };
   }
   if (check.check === 'string_format') {
-    const isCode = !def.fn && FORMAT_CLASSES.has(check.format);
+    const isCode = !def.fn && FORMAT_CLASSES.has(check.format) && (isCurrentZod(owner) || check.format !== 'base64');
     if (!isCode && !def.pattern) throw UNDESCRIBABLE;
     const keys = isCode ? ['hostname', 'protocol'] : ['pattern'];
     return { ...described, ...picked(def, keys, expressionOf) };
@@ -108,8 +109,8 @@ const ALIASES: Record<string, string> = { any: 'unknown', enum: 'literal', reado
 
 /** What has not changed since Zod 4.0, so that our copy of Zod judges it as its user's does. */
 const STABLE_TYPES = /^(string|number|boolean|bigint|date)$/;
-const isStable = ({ check, format = '', pattern }: CheckDefinition): boolean =>
-  check !== 'multiple_of' && (check !== 'string_format' || !!pattern || /_with|incl/.test(format));
+const isStable = ({ check, format = '', pattern, zod3 }: CheckDefinition): boolean =>
+  check !== 'multiple_of' && (check !== 'string_format' || !!(pattern ?? zod3) || /_with|incl/.test(format));
 
 /** The words of a `z.stringbool()`. */
 export function stringboolOf({

@@ -32,9 +32,9 @@ export function mayBeAbsent(field: $ZodType, parent: $ZodType): boolean | undefi
   const { def } = (field as $ZodTypes)._zod;
   if (isAlwaysPresent(field)) return false;
   if (/^(optional|default)$/.test(def.type) && !def.checks?.length) return true;
-  const { constr, def: parentDef } = parent._zod;
+  const { constr, version, def: parentDef } = parent._zod;
   const result =
-    parentDef.type === 'object'
+    parentDef.type === 'object' && version.major === 4
       ? attempt(new constr({ type: 'object', shape: { field } } as never), {})
       : attempt(field, undefined);
   return result && !result.issues;

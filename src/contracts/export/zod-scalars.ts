@@ -115,7 +115,8 @@ function standardFormat({ format, pattern, fn, local }: FormatCheck): string | u
   if (fn) return format === 'hostname' ? format : undefined;
   if (format === 'guid' || format === 'uuid') return 'uuid';
   if (format === 'date' || format === 'ipv4') return format;
-  const isLax = ['2020-01-01T00:00Z', '2020-01-01T00:00'].some((time) => pattern?.test(time));
+  const isOffsetLax = pattern?.source.includes(':?\\d{2}');
+  const isLax = ['Z', ''].some((end) => pattern?.test(`2020-01-01T00:00${end}`)) || isOffsetLax;
   return format === 'datetime' && !isLax && !local ? 'date-time' : undefined;
 }
 
@@ -177,12 +178,13 @@ export function plainString(checks: readonly Check[]): Sketch {
   return sketch;
 }
 
-const isUrl = (check: Check): boolean => 'format' in check && check.format === 'url';
+/** Zod 4 trims a URL as it checks it. */
+const isUrl = (check: Check): boolean => 'format' in check && check.format === 'url' && !('zod3' in check);
 
 /** A format with no spaces, in ASCII letters of either case, outlasts trimming and a change of case. */
 function isCaseless(check: Check): boolean {
   const { format, pattern, fn } = check as FormatCheck;
-  if (fn || !pattern || !/^(email|guid)$/.test(format) || /\[\^|\\[sS]| /.test(pattern.source))
+  if (fn || !pattern || !/^(email|guid|uuid)$/.test(format) || /\[\^|\\[sS]| /.test(pattern.source))
     return false;
   const plain = exportPattern(pattern).pattern;
   const folded = exportPattern({ source: pattern.source, flags: 'i' });

@@ -52,9 +52,9 @@ export const INNER = 'innerType element rest catchall keyType valueType left rig
 export const INNER_LISTS = ['options', 'items'];
 
 /** The members of a schema's definition, and of a check's, that are plain JSON. */
-export const SETTINGS = 'coerce mode partial inclusive discriminator unionFallback'.split(' ');
+export const SETTINGS = 'coerce mode partial inclusive discriminator unionFallback zod3'.split(' ');
 export const CHECK_SETTINGS = `format inclusive minimum maximum length prefix suffix includes
-  position alg normalize property abort`.split(/\s+/);
+  position alg normalize property abort zod3`.split(/\s+/);
 
 /** The members of a check's definition that are regular expressions. */
 export const EXPRESSIONS = ['pattern', 'hostname', 'protocol'] as const;

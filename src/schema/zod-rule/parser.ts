@@ -77,7 +77,19 @@ function changeBy(name: string | undefined): (text: string) => string {
   return (text) => text.normalize(name);
 }
 
+/** Zod 3 does not trim a URL, and its numbers need be neither safe nor finite. */
+function zod3Check(format: unknown): Zod.$ZodCheck {
+  const isUrl = format === 'url';
+  const passes = (value: unknown): unknown =>
+    isUrl ? URL.parse(value as string) : format === 'int' ? Number.isInteger(value) : !Number.isNaN(value);
+  const issue = isUrl ? { code: 'invalid_format', format } : { code: 'invalid_type', expected: format };
+  return zod()._check(({ value, issues }) => {
+    if (!passes(value)) issues.push({ ...issue, input: value } as never);
+  });
+}
+
 function buildCheck(definition: CheckDefinition): Zod.$ZodCheck {
+  if (definition.zod3) return zod3Check(definition.format);
   const { check, format = '', pattern, value, change } = definition;
   const formatClass = check === 'string_format' && !pattern && FORMAT_CLASSES.get(format);
   return construct(formatClass || CHECK_CLASSES.get(check), {
@@ -101,6 +113,10 @@ function build(definition: Definition): Zod.$ZodType {
   if (type === 'stringbool') {
     const words = zod()._stringbool({}, picked(definition, ['truthy', 'falsy', 'case']));
     return zod().clone(words, { ...words._zod.def, checks: checks.map(buildCheck) } as never);
+  }
+  if (definition.zod3) {
+    const all = [zod3Check('number'), ...checks.map(buildCheck)];
+    return construct('$ZodTransform', { type: 'transform', transform: Number, checks: all });
   }
   const inner = picked(definition, INNER, build);
   return construct(classOf(definition), {

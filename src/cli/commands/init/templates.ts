@@ -21,7 +21,7 @@ export const billing = contract(
   z.object({
     customerId: z.string().min(1),
     amount: z.number().positive(),
-    dueDate: z.iso.date().optional(),
+    dueDate: z.string().regex(/^\\d{4}-\\d{2}-\\d{2}$/).optional(),
   }),
 );
 `;
