@@ -1,26 +1,30 @@
 import { MAX_NESTING } from '../support/json.ts';
+import { valueAt } from '../support/pointer.ts';
 import type { Checker, CheckOptions } from '../schema/checker.ts';
 import { JSON_TYPES } from '../schema/keywords.ts';
 import { possibleTypes, reachableNodes } from '../schema/nodes.ts';
 import type { SchemaNode } from '../schema/types.ts';
 import type { Parsed } from './types.ts';
 
-function changesWhenWritten(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return value === undefined;
+const isUndefined = (leaf: unknown): boolean => leaf === undefined;
+const isInfinite = (leaf: unknown): boolean => leaf === Infinity || leaf === -Infinity;
+const isLost = (leaf: unknown): boolean => leaf === undefined || isInfinite(leaf);
+
+/** Whether a value holds such a leaf, or an object that says itself how it is written. */
+function holds(value: unknown, is: (leaf: unknown) => boolean, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return is(value);
   if (depth > MAX_NESTING || typeof (value as Partial<Date>).toJSON === 'function') return true;
   if (Array.isArray(value)) {
-    for (const item of value) if (changesWhenWritten(item, depth + 1)) return true;
+    for (const item of value) if (holds(item, is, depth + 1)) return true;
     return false;
   }
-  for (const key in value) {
-    if (changesWhenWritten((value as Record<string, unknown>)[key], depth + 1)) return true;
-  }
+  for (const key in value) if (holds(value[key as never], is, depth + 1)) return true;
   return false;
 }
 
 /** A message as JSON writes it, with dates as text and no undefined field. Most need no copy. */
 export function asWritten(message: unknown): unknown {
-  if (!changesWhenWritten(message, 0)) return message;
+  if (!holds(message, isUndefined)) return message;
   try {
     return JSON.parse(JSON.stringify(message));
   } catch {
@@ -39,11 +43,13 @@ export function requiresAnyValue(root: SchemaNode): boolean {
   );
 }
 
-/** Refuses a parsed message that would lack a required field once it is written. */
+/** Refuses a parsed message that would lack a required field or a number once it is written. */
 export function refuseVanishing(parsed: Parsed, sent: Checker, options?: CheckOptions): Parsed {
-  if (!parsed.ok) return parsed;
-  const written = asWritten(parsed.value);
-  if (written === parsed.value) return parsed;
-  const findings = sent.check(written, options).filter(({ code }) => code === 'missing-field');
+  if (!parsed.ok || !holds(parsed.value, isLost)) return parsed;
+  const findings = sent
+    .check(asWritten(parsed.value), options)
+    .filter(
+      ({ code, path }) => code === 'missing-field' || isInfinite(valueAt(parsed.value, path)),
+    );
   return findings.length === 0 ? parsed : { ok: false, findings, value: parsed.value };
 }

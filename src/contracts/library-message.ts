@@ -6,7 +6,7 @@ import { refuseVanishing, requiresAnyValue } from './as-written.ts';
 import { andThen, once, type Eventually } from '../support/eventually.ts';
 import { explainRefusal } from './explain-refusal.ts';
 import type { Side } from './export/losses.ts';
-import { type Compiler, libraryOf, type Verdict } from './library.ts';
+import { type Compiler, isZod3, libraryOf, type Verdict } from './library.ts';
 import { type Unversioned, unversionedMessage } from './schema-message.ts';
 import type { LibrarySchema, Message, Parsed, Refused } from './types.ts';
 
@@ -88,7 +88,8 @@ export function libraryMessage(
     receive,
     send(body, options) {
       const parsed = receive(body, options);
-      mayLoseFields ??= requiresAnyValue(checkerOf(sent()).root);
+      // Zod 3 takes Infinity for a number, which JSON writes as null.
+      mayLoseFields ??= isZod3(schema) || requiresAnyValue(checkerOf(sent()).root);
       return mayLoseFields
         ? andThen(parsed, (settled) => refuseVanishing(settled, checkerOf(sent()), options))
         : parsed;

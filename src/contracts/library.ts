@@ -32,7 +32,7 @@ interface ZodParser {
 /** Gives a faster equal of a Zod 4 schema, or the schema itself. */
 export type Compiler = (schema: $ZodType & ZodParser) => ZodParser;
 
-const isZod3 = (value: object): value is ZodTypeAny =>
+export const isZod3 = (value: object): value is ZodTypeAny =>
   !('_zod' in value) && '_def' in value && typeof Reflect.get(value, 'safeParse') === 'function';
 
 /** Zod 3 counts as one, though before 3.24 it lacks the standard's member. */
@@ -40,7 +40,10 @@ export function isStandardSchema(value: unknown): value is LibrarySchema {
   if (Object(value) !== value) return false;
   const schema = value as StandardSchemaV1;
   // What z.toJSONSchema() gives has that member too, and is meant as the JSON Schema that it is.
-  return isZod3(schema) || ('~standard' in schema && (schema['~standard']?.vendor !== 'zod' || '_zod' in schema));
+  return (
+    isZod3(schema) ||
+    ('~standard' in schema && (schema['~standard']?.vendor !== 'zod' || '_zod' in schema))
+  );
 }
 
 /** What Zod 4 and Zod 3 throw when a synchronous parse meets a promise. */
@@ -82,7 +85,10 @@ const toVerdict = (result: StandardSchemaV1.Result<unknown>): Verdict =>
 
 export function libraryOf(given: LibrarySchema, compile?: Compiler): Library {
   if (isZod3(given)) {
-    return { export: (side) => exportZod(fromZod3(given), side), validate: zodValidator(given as never) };
+    return {
+      export: (side) => exportZod(fromZod3(given), side),
+      validate: zodValidator(given as never),
+    };
   }
   const schema = given as StandardSchemaV1 & StandardJSONSchemaV1;
   const standard = schema['~standard'];

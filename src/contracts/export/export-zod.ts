@@ -60,7 +60,9 @@ const UNREPRESENTABLE = acceptsLess({}, 'unrepresentable');
 /** Before 4.1.13, each copy of Zod has its own registry, which only a schema's method can reach. */
 const metaOf = (schema: $ZodType & { meta?: () => GlobalMeta }): GlobalMeta | undefined =>
   schema.meta?.() ??
-  (globalThis as { __zod_globalRegistry?: typeof globalRegistry }).__zod_globalRegistry?.get(schema);
+  (globalThis as { __zod_globalRegistry?: typeof globalRegistry }).__zod_globalRegistry?.get(
+    schema,
+  );
 
 /** Zod's own export is exact in neither direction. This one marks what its user's code hides. */
 class ZodExport implements ZodWalk {
@@ -94,7 +96,9 @@ class ZodExport implements ZodWalk {
     const [meta, sizeBefore] = [metaOf(schema), this.#size++];
     let sketch = carried(this.#checked(schema), schema, this.side);
     if (meta) {
-      const annotations = Object.entries(meta).filter(([keyword, value]) => ANNOTATION.test(keyword) && value !== undefined);
+      const annotations = Object.entries(meta).filter(
+        ([keyword, value]) => ANNOTATION.test(keyword) && value !== undefined,
+      );
       sketch = { ...sketch, ...Object.fromEntries(annotations) };
     }
     this.#exported.set(schema, { sketch, size: this.#size - sizeBefore });
@@ -253,7 +257,8 @@ class ZodExport implements ZodWalk {
   /** Tags keep the branches apart, and more tools take anyOf than oneOf. */
   #tagged(def: Def<'union'> & { claims?: unknown[] }, key: string, anyOf: Sketch[]): Sketch {
     if (this.side === 'output') return { anyOf };
-    const claims = def.claims ?? def.options.flatMap(({ _zod }) => [...(_zod.propValues?.[key] ?? [])]);
+    const claims =
+      def.claims ?? def.options.flatMap(({ _zod }) => [...(_zod.propValues?.[key] ?? [])]);
     const tags = claims.filter((tag) => tag !== undefined);
     // Zod reads a message without the tag only if just one branch can do without it.
     const isOptional = ({ properties, required = [] }: Sketch): boolean =>

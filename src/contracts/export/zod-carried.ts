@@ -18,6 +18,7 @@ import {
   checksOf,
   definitionOf,
   defOf,
+  isEarlyZod4,
   type stringboolOf,
 } from './zod-definition.ts';
 import { checksAnotherString } from './zod-scalars.ts';
@@ -46,7 +47,9 @@ function withAll(sketch: Sketch, others: Sketch[]): Sketch {
 function carriedString(sketch: Sketch, schema: $ZodType): Sketch {
   const checks = checksOf(schema);
   if (!hasOwnLoss(sketch) && !checks.some(changeBy)) return sketch;
-  const settled = settledBy(checks);
+  // What an early Zod 4 makes of a URL differs by version.
+  const isUnknown = isEarlyZod4(schema) && checks.some((check) => changeBy(check) === 'url');
+  const settled = isUnknown ? [] : settledBy(checks);
   if (!definitionOf(schema) || checksAnotherString(checks, 'output'))
     return withAll(sketch, settled);
   const exact = hasOwnLoss(sketch)

@@ -1,7 +1,7 @@
 import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
 import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
 import { ANY_STRING } from './strings.ts';
-import { isCurrentZod } from './zod-definition.ts';
+import { isCurrentZod, isEarlyZod4 } from './zod-definition.ts';
 import { mayBeAbsent, mayBeLeftOut, mayGiveUndefined } from './zod-probes.ts';
 
 /** One export in progress. */
@@ -65,7 +65,8 @@ function exportEntries(schema: $ZodRecord, walk: ZodWalk): Sketch {
   const { values } = keyType._zod;
   const key = walk.visit(keyType);
   // How a number that is listed meets its key has changed between versions.
-  const isListed = values && (isCurrentZod(schema) || [...values].every((name) => typeof name === 'string'));
+  const isListed =
+    values && (isCurrentZod(schema) || [...values].every((name) => typeof name === 'string'));
   if (isListed && !holdsLoss(key)) {
     const fields = [...values].map((name): [string, $ZodType] => [String(name), valueType]);
     const sketch = withFields(fields, isLoose ? undefined : false, schema, walk);
@@ -95,12 +96,15 @@ export function exportArray(schema: $ZodArray, walk: ZodWalk): Sketch {
 
 export function exportTuple(schema: $ZodTuple, walk: ZodWalk): Sketch {
   const { items, rest } = schema._zod.def;
-  const optionality = walk.side === 'input' ? 'optin' : 'optout';
+  const isEarly = isEarlyZod4(schema);
   // Where there is a rest, Zod counts no items: it parses each missing one as `undefined`.
-  const isNeeded = (item: $ZodType): boolean =>
-    (item._zod[optionality] === undefined ||
-      (walk.side === 'output' && mayGiveUndefined(item) === false)) &&
-    (!rest || walk.side === 'output' || (!item._zod.optout && mayBeAbsent(item, schema) === false));
+  // An early Zod 4 does so for the last one too, and fills in no optional item.
+  const isNeeded = (item: $ZodType): boolean => {
+    const { optin, optout } = item._zod;
+    if (walk.side === 'output')
+      return !(isEarly && optin) && (!optout || mayGiveUndefined(item) === false);
+    return !optin && (!(rest ?? isEarly) || (!optout && mayBeAbsent(item, schema) === false));
+  };
   const needed = items.findLastIndex(isNeeded) + 1;
   const sketch = {
     type: 'array',

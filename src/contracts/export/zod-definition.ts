@@ -38,6 +38,9 @@ export function isCurrentZod({ _zod: { version } }: $ZodType): boolean {
   return version.minor * 100 + version.patch >= 504;
 }
 
+export const isEarlyZod4 = (schema: $ZodType): boolean =>
+  schema._zod.version.major === 4 && !isCurrentZod(schema);
+
 /** It has another spelling in each of the four normal forms. */
 const UNNORMAL = '\u1E9B\u0323';
 
@@ -94,7 +97,8 @@ function describeCheck(check: Check, owner: $ZodType): CheckDefinition {
     return { ...described, change };
   }
   if (check.check === 'string_format') {
-    const isCode = !def.fn && FORMAT_CLASSES.has(check.format) && (isCurrentZod(owner) || check.format !== 'base64');
+    const isZod3Pattern = owner._zod.version.major < 4 && def.pattern;
+    const isCode = !def.fn && !isZod3Pattern && FORMAT_CLASSES.has(check.format);
     if (!isCode && !def.pattern) throw UNDESCRIBABLE;
     const keys = isCode ? ['hostname', 'protocol'] : ['pattern'];
     return { ...described, ...picked(def, keys, expressionOf) };
@@ -110,7 +114,8 @@ const ALIASES: Record<string, string> = { any: 'unknown', enum: 'literal', reado
 /** What has not changed since Zod 4.0, so that our copy of Zod judges it as its user's does. */
 const STABLE_TYPES = /^(string|number|boolean|bigint|date)$/;
 const isStable = ({ check, format = '', pattern, zod3 }: CheckDefinition): boolean =>
-  check !== 'multiple_of' && (check !== 'string_format' || !!(pattern ?? zod3) || /_with|incl/.test(format));
+  check !== 'multiple_of' &&
+  (check !== 'string_format' || !!(pattern ?? zod3) || /_with|incl/.test(format));
 
 /** The words of a `z.stringbool()`. */
 export function stringboolOf({

@@ -2,7 +2,7 @@ import type { $ZodStringFormatDef, $ZodType } from 'zod/v4/core';
 import { escapePattern } from '../../schema/pattern.ts';
 import { acceptsLess, type Side, type Sketch, widened } from './losses.ts';
 import { ANY_STRING, type ExportedPattern, exportPattern, withUnitLengths } from './strings.ts';
-import { changeOf, type Check, checksOf, isCurrentZod } from './zod-definition.ts';
+import { changeOf, type Check, checksOf, isCurrentZod, isEarlyZod4 } from './zod-definition.ts';
 
 type FormatCheck = $ZodStringFormatDef & Record<string, unknown>;
 
@@ -87,7 +87,9 @@ export function exportNumber(schema: $ZodType, side: Side): Sketch {
     return widened(exported, 'normalisation', { type: 'number' });
   }
   const unstepped = { ...sketch, multipleOf: undefined, allOf: undefined };
-  return isRounded(checks, sketch, side) ? widened(exported, 'rounding', unstepped) : exported;
+  // An earlier Zod takes 1e-17 for a multiple of 3, and hands it on.
+  const judged = isCurrentZod(schema) || sketch.type === 'integer' ? side : 'input';
+  return isRounded(checks, sketch, judged) ? widened(exported, 'rounding', unstepped) : exported;
 }
 
 /** Formats for which Zod runs its expression and nothing else. */
@@ -179,7 +181,8 @@ export function plainString(checks: readonly Check[]): Sketch {
 }
 
 /** Zod 4 trims a URL as it checks it. */
-const isUrl = (check: Check): boolean => 'format' in check && check.format === 'url' && !('zod3' in check);
+const isUrl = (check: Check): boolean =>
+  'format' in check && check.format === 'url' && !('zod3' in check);
 
 /** A format with no spaces, in ASCII letters of either case, outlasts trimming and a change of case. */
 function isCaseless(check: Check): boolean {
@@ -210,6 +213,9 @@ export function exportString(schema: $ZodType, side: Side): Sketch {
   const losses = checks.map((check) => applyCheck(sketch, check));
   let exported = losses.includes('refinement') ? acceptsLess(sketch, 'refinement') : sketch;
   if (!isCurrentZod(schema)) exported = withUnitLengths(exported);
+  // There, base64 may hold spaces.
+  if (isEarlyZod4(schema) && sketch['x-format'] === 'base64')
+    exported = widened(exported, 'format', ANY_STRING);
   for (const loss of losses) {
     if (typeof loss === 'object') exported = widened(exported, loss.kind, loss.wider);
   }

@@ -40,7 +40,8 @@ const ASCII = { pattern: '^[\\u0000-\\u007F]*$' };
 /** How a check changes a string: by a name in `SETTLED`, or in some other way. */
 export function changeBy(check: Check): string | undefined {
   if (check.check === 'overwrite') return changeOf(check) ?? 'other';
-  if (check.check !== 'string_format' || check.format !== 'url' || 'fn' in check || 'zod3' in check) return undefined;
+  if (check.check !== 'string_format' || check.format !== 'url' || 'fn' in check || 'zod3' in check)
+    return undefined;
   return Reflect.get(check, 'normalize') ? 'other' : 'url';
 }
 
@@ -122,7 +123,9 @@ function surelyANumber(schema: $ZodType, checks: Check[]): Sketch | undefined {
   const plain = plainNumber(checks);
   if (steps.some((step) => !Number.isInteger(step)))
     return { allOf: [plain, { minimum: -MAX_STEPPED, maximum: MAX_STEPPED }] };
-  const isUnbounded = checks.every((check) => 'format' in check && /^(safe)?int$/.test(check.format));
+  const isUnbounded = checks.every(
+    (check) => 'format' in check && /^(safe)?int$/.test(check.format),
+  );
   if (!defOf(schema).coerce || !isUnbounded) return plain;
   const pattern = `^-?\\d{1,15}${checks.length === 0 ? '(?:\\.\\d+)?' : ''}$`;
   return { anyOf: [plain, { type: 'string', pattern }] };

@@ -48,7 +48,11 @@ function stringCheck(given: Zod3.ZodStringCheck, source: Zod3.ZodString): object
     startsWith: { check, format: 'starts_with', prefix: value },
     endsWith: { check, format: 'ends_with', suffix: value },
     url: { check, format: 'url', zod3: true },
-    base64: { check, format: 'base64', pattern: /^(?:[0-9a-zA-Z+/]{4})*(?:[0-9a-zA-Z+/]{2}==|[0-9a-zA-Z+/]{3}=)?$/ },
+    base64: {
+      check,
+      format: 'base64',
+      pattern: /^(?:[0-9a-zA-Z+/]{4})*(?:[0-9a-zA-Z+/]{2}==|[0-9a-zA-Z+/]{3}=)?$/,
+    },
   };
   if (/^(trim|to\w+Case)$/.test(given.kind)) return { check: 'overwrite', change: kind };
   const format = kind === 'ip' ? `ip${String(version)}` : given.kind;
@@ -76,7 +80,9 @@ export function scalarChecks(type: string, source: Zod3.ZodTypeAny): object {
     checks: checks
       .filter(({ kind }) => kind !== 'finite')
       .map((check) =>
-        type === 'string' ? stringCheck(check as never, source as never) : boundCheck(check as never, type),
+        type === 'string'
+          ? stringCheck(check as never, source as never)
+          : boundCheck(check as never, type),
       ),
   };
 }

@@ -8,6 +8,19 @@ import { scalarChecks, USER_CHECK } from './zod3-checks.ts';
 type Source = Zod3.ZodTypeAny;
 type Def = Record<string, unknown> & { type: string; checks?: object[] };
 
+/** Undefined where Zod 3 throws. */
+function verdictOf(
+  source: Source,
+  input: unknown,
+): { value?: unknown; issues?: object } | undefined {
+  try {
+    const { data, error } = source.safeParse(input);
+    return { value: data, issues: error?.issues };
+  } catch {
+    return undefined;
+  }
+}
+
 /** A Zod 3 schema with the members by which the export reads one of Zod 4. It still judges by itself. */
 class Translation {
   readonly _zod: object;
@@ -30,16 +43,7 @@ class Translation {
       },
     };
     this.meta = () => ({ description: source.description });
-    this['~standard'] = {
-      validate(input: unknown) {
-        try {
-          const { data, error } = source.safeParse(input);
-          return error ? { issues: error.issues } : { value: data as unknown };
-        } catch {
-          return undefined;
-        }
-      },
-    };
+    this['~standard'] = { validate: (input: unknown) => verdictOf(source, input) };
   }
 }
 
@@ -49,19 +53,15 @@ function translation({ checks = [], ...def }: Def, source: Source): $ZodType {
 }
 
 const defOf = (source: Source): Def => fromZod3(source)._zod.def as never;
+const SCALAR = /^(string|number|boolean|enum|literal)$/;
 const lossIf = (isLost: boolean): object[] => (isLost ? [USER_CHECK] : []);
 
-/** Zod 3 throws where it cannot coerce, so neither a later branch nor a fallback is tried. */
-function throwsOn(source: Source, value: unknown): boolean {
-  return !fromZod3(source)['~standard'].validate(value);
-}
-const UNCOERCIBLE = ['a', { toString: 0 }, [{ toString: 0 }]];
-const hidesLaterBranch = (options: readonly Source[], union: Source): boolean =>
-  options.some((option) => option._def.coerce) &&
-  UNCOERCIBLE.some(
+/** Zod 3 throws where it cannot coerce, and then tries no later branch. */
+const hidesLaterBranch = (options: Source[], union: Source): boolean =>
+  options.some(({ _def }) => _def.coerce) &&
+  ['a', { toString: 0 }, [{ toString: 0 }]].some(
     (value) =>
-      throwsOn(union, value) &&
-      options.some((option) => !throwsOn(option, value) && option.safeParse(value).success),
+      !verdictOf(union, value) && options.some((one) => verdictOf(one, value)?.value !== undefined),
   );
 
 function objectDef({ shape, _def: { catchall, unknownKeys } }: Zod3.AnyZodObject): Def {
@@ -105,11 +105,11 @@ function translate(source: Source): Def {
   const [innerType, list] = [inner('innerType'), (def.options ?? def.items ?? []) as Source[]];
   switch (type) {
     case 'literal':
-      return { type, values: new Set([def.value]) };
     case 'enum':
     case 'nativeenum': {
-      const members = Object.values(def.values ?? {});
-      return { type: 'enum', values: new Set(members.filter((m) => source.safeParse(m).success)) };
+      const members: unknown[] = type === 'literal' ? [def.value] : Object.values(def.values ?? {});
+      const values = members.filter((one) => Object(one) !== one && source.safeParse(one).success);
+      return { type: 'enum', values: new Set(values) };
     }
     case 'object':
       return objectDef(source as never);
@@ -145,15 +145,27 @@ function translate(source: Source): Def {
       const { conforms } = probeStandIn(read, innerType as $ZodType);
       return { type: conforms ? type : 'prefault', innerType, read };
     }
-    case 'catch':
-      return { type, innerType, catchValue: def.catchValue };
+    case 'catch': {
+      // No fallback makes up for a coercion that throws, so only a plain scalar's is exact.
+      const { type: caught, coerce } = defOf(def.innerType as never);
+      const read = def.catchValue as unknown as () => unknown;
+      const isConstant = !coerce && SCALAR.test(caught) && /^\(\) ?=> ?\w+$/.test(String(read));
+      return {
+        type,
+        innerType,
+        catchValue: isConstant ? Object.assign(() => read(), { '~constantCatch': true }) : read,
+      };
+    }
     default:
       return { type, innerType, ...scalarChecks(type, source) };
   }
 }
 
 function lengthChecks({ minLength, maxLength, exactLength }: Partial<Zod3.ZodArrayDef>): object[] {
-  const bounds = [{ minimum: minLength?.value, maximum: maxLength?.value }, { length: exactLength?.value }];
+  const bounds = [
+    { minimum: minLength?.value, maximum: maxLength?.value },
+    { length: exactLength?.value },
+  ];
   return bounds.map((bound) => ({ check: 'length_equals', ...bound }));
 }
 

@@ -81,8 +81,14 @@ function changeBy(name: string | undefined): (text: string) => string {
 function zod3Check(format: unknown): Zod.$ZodCheck {
   const isUrl = format === 'url';
   const passes = (value: unknown): unknown =>
-    isUrl ? URL.parse(value as string) : format === 'int' ? Number.isInteger(value) : !Number.isNaN(value);
-  const issue = isUrl ? { code: 'invalid_format', format } : { code: 'invalid_type', expected: format };
+    isUrl
+      ? URL.parse(value as string)
+      : format === 'int'
+        ? Number.isInteger(value)
+        : !Number.isNaN(value);
+  const issue = isUrl
+    ? { code: 'invalid_format', format }
+    : { code: 'invalid_type', expected: format };
   return zod()._check(({ value, issues }) => {
     if (!passes(value)) issues.push({ ...issue, input: value } as never);
   });

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { compileZod } from '../../../src/contracts/compile-zod.ts';
 import { contract } from '../../../src/contracts/contract.ts';
 
 const Tree = z.object({
@@ -35,17 +34,14 @@ const { value: values } = fc.letrec((tie) => ({
 }));
 
 test.each(Object.entries({ Tree, Expression, Pair, Chain, Folder, json: z.json() }))(
-  'the recursive schema %s is compiled, and parses as Zod does',
+  'the recursive schema %s parses as Zod does, however often it is asked',
   (_, schema) => {
-    const parse = compileZod(schema);
+    const { message } = contract('t', schema);
     const samples = fc.sample(values, { numRuns: 1000, seed: 1 });
     const verdicts = samples.map((value) => schema.safeParse(value));
-    // Zod's own parser would hide a compiled one that refuses too much.
-    const { safeParse } = schema;
-    let fallbacks = 0;
-    schema.safeParse = (value) => (fallbacks++, safeParse(value));
-    expect(samples.map((value) => parse(value).data)).toEqual(verdicts.map(({ data }) => data));
-    expect(fallbacks).toBe(verdicts.filter(({ success }) => !success).length);
+    const parsed = samples.map((value) => message.receive(value));
+    expect(parsed.map(({ value }) => value)).toEqual(verdicts.map(({ data }) => data));
+    expect(parsed.map(({ ok }) => ok)).toEqual(verdicts.map(({ success }) => success));
     expect(verdicts.filter(({ data }) => data?.next).length).toBeGreaterThan(5);
   },
 );
@@ -77,16 +73,23 @@ test('a recursive schema that tries a value again is left to Zod, which remember
     z.union(['+', '-'].map((op) => z.object({ left: Sum, op: z.literal(op) }))),
   );
   const Thread = z.lazy(() => z.object({ replies: z.array(Thread).catch([]) }));
-  expect([Sum, Thread].map(compileZod)).toEqual(['unsupported', 'unsupported']);
+  const deep = (wrap) => Array.from({ length: 12 }).reduce(wrap, { replies: [] });
+  const [sum, thread] = [Sum, Thread].map((schema) => contract('t', schema).message);
+  for (let parses = 0; parses < 70; parses++) {
+    expect(sum.receive(deep((left) => ({ left, op: '-' }))).ok).toBe(false);
+    expect(thread.receive(deep((reply) => ({ replies: [reply] }))).ok).toBe(true);
+  }
 });
 
-test('a schema that is compiled in parts parses as a whole, and says where it refuses', () => {
+test('a schema of many objects parses as a whole once it is compiled, and says where it refuses', () => {
   const each = (make) =>
     Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`part${n}`, make()]));
-  const parse = compileZod(z.object(each(() => z.object({ count: z.number().default(1) }))));
-  expect(parse(each(() => ({ other: 2 }))).data).toEqual(each(() => ({ count: 1 })));
-  expect(parse({ ...each(() => ({})), part99: { count: 'a' } }).error.issues).toMatchObject([
-    { path: ['part99', 'count'] },
+  const schema = z.object(each(() => z.object({ count: z.number().default(1) })));
+  const { receive } = contract('t', schema).message;
+  for (let parses = 0; parses < 70; parses++)
+    expect(receive(each(() => ({ other: 2 }))).value).toEqual(each(() => ({ count: 1 })));
+  expect(receive({ ...each(() => ({})), part99: { count: 'a' } }).findings).toMatchObject([
+    { path: '/part99/count' },
   ]);
 });
 

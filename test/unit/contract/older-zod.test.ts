@@ -6,8 +6,10 @@ import { z as zod325 } from 'zod-3.25';
 import { z as zod40 } from 'zod-3.25/v4';
 import { z as zod41 } from 'zod-4.1';
 import { contract } from '../../../src/contracts/contract.ts';
-import { lint, prove } from '../../../src/entries/tools.ts';
+import { prove } from '../../../src/entries/testing.ts';
+import { lint } from '../../../src/entries/tools.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
+import { accepts } from '../../../src/schema/validate.ts';
 import { VALUES } from './zod-constructs.ts';
 import { DECIDED, OTHERS } from './zod3-constructs.ts';
 
@@ -31,23 +33,24 @@ function parsed(schema, body) {
   }
 }
 
-const asSent = (data: unknown) =>
-  JSON.parse(JSON.stringify(data, (_, part) => (part === Infinity || part === -Infinity ? 1 : part)));
+/** JSON has no bigint, and its dates past the year 9999 are not exported. */
+const isWritable = (value: unknown): boolean =>
+  typeof value !== 'bigint' && !(value instanceof Date && value.getUTCFullYear() > 9999);
 
 /** Where the exports of an object with this field differ from Zod without saying so. */
 function faultsOf(z, field, mustDecide = false): string[] {
   const schema = z.object({ field });
   const { message } = contract('t', schema);
   const [accepted, sent] = [message.accepted(), message.sent()];
-  const [input, output] = [createChecker(accepted), createChecker(sent)];
-  const holdsBigint = /"unrepresentable"/.test(JSON.stringify(sent.losses));
+  const [input, output] = [accepted, sent].map((side) => createChecker(side).root);
   const faults = BODIES.flatMap((body) => {
     const { success, data } = parsed(schema, body);
-    const passes = input.accepts(body);
+    const passes = accepts(input, body);
     const text = JSON.stringify(body);
     if (success !== passes && (success || !accepted.losses))
       return [`${success ? 'false alarm' : 'false pass'} ${text}`];
-    return success && !holdsBigint && !output.accepts(asSent(data)) ? [`sends more ${text}`] : [];
+    if (!success || !isWritable(data.field) || accepts(output, JSON.parse(JSON.stringify(data)))) return [];
+    return message.send(body).ok ? [`sends more ${text}`] : [];
   });
   return [...(mustDecide && accepted.losses ? ['undecided'] : []), ...faults].slice(0, 3);
 }
@@ -62,7 +65,7 @@ async function constructsIn(z) {
   return [...WITHOUT_USER_CODE, ...WITH_USER_CODE].flatMap((make) => {
     try {
       const field = make();
-      return String(make).includes('mini') ? [] : [[nameOf(make), field] as const];
+      return field._zod?.version !== z.string()._zod?.version ? [] : [[nameOf(make), field] as const];
     } catch {
       return [];
     }
@@ -94,7 +97,7 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
     const texts = parts.map(([name, host, end]) => `${name}@${host}${end}`);
     const good = texts.filter((text) => schema.safeParse(text).success);
     expect(good.length).toBeGreaterThan(10);
-    expect(texts.filter((text) => checker.accepts(text))).toEqual(good);
+    expect(texts.filter((text) => accepts(checker.root, text))).toEqual(good);
   });
 
   test('stays the validator, and its issues become findings', async () => {
@@ -106,6 +109,9 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
       { code: 'wrong-type', path: '/id' },
       { code: 'refinement', path: '/count', message: expect.stringContaining('Must be even') },
     ]);
+    expect(contract('t', z.object({ n: z.number() })).message.send({ n: 1 / 0 })).toMatchObject({
+      findings: [{ path: '/n' }],
+    });
     for (const later of [z.string().refine(async (text) => !!text), z.string().transform(async (text) => text)])
       expect(await contract('t', later).message.receive('a')).toEqual({ ok: true, value: 'a' });
   });
@@ -115,7 +121,7 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
     const order = z.object({ ...fields, note: z.string().max(9).optional().default('') });
     expect(prove(order, order).verdict).toBe('compatible');
     expect(prove(order, order.extend({ note: z.string() })).verdict).toBe('compatible');
-    expect(prove(order, order.extend({ to: z.number() })).verdict).toBe('incompatible');
+    expect(prove(order, order.extend({ to: z.number() })).verdict).toBe('breaking');
     expect(prove(order, order.refine(Boolean)).verdict).toBe('unknown');
     expect(JSON.stringify(lint(order.refine(Boolean)))).toContain('refinement');
     const [v1, v2] = ['v1', 'v2'].map((version) => z.object({ version: z.literal(version) }));

@@ -90,7 +90,7 @@ test.each([
 
 test('a schema with no export is refused with the way out', () => {
   expect(() => contract('t', v.string())).toThrow(/contract t: .*toStandardJsonSchema/);
-  expect(() => contract('t', z3.string())).toThrow(/Zod 3/);
+  expect(contract('t', z3.string()).message.accepted().schema).toMatchObject({ type: 'string' });
 });
 
 test.each([

@@ -46,7 +46,6 @@ export const DECIDED: Make[] = [
   (z) => z.coerce.number().default(3),
   (z) => z.coerce.string().min(2),
   (z) => z.coerce.boolean(),
-  (z) => z.coerce.bigint(),
   (z) => z.coerce.date().min(new Date('2020-01-01T00:00:00Z')),
   (z) => z.enum(['EUR', 'USD']),
   (z) => z.nativeEnum({ One: 1, 1: 'One', A: 'a' }),
@@ -85,6 +84,7 @@ export const DECIDED: Make[] = [
 /** Constructs that may be lost, but never silently. */
 export const OTHERS: Make[] = [
   (z) => z.string().ip(),
+  (z) => z.coerce.bigint(),
   (z) => z.string().duration(),
   (z) => z.string().refine((text) => text === 'a'),
   (z) => z.string().optional().refine(Boolean),
