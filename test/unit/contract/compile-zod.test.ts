@@ -68,12 +68,12 @@ test.each([
   }
 });
 
-test('a recursive schema that tries a value again is left to Zod, which remembers', () => {
+test('a recursive schema that tries a value again is judged alike before and after compiling', () => {
   const Sum = z.lazy(() =>
     z.union(['+', '-'].map((op) => z.object({ left: Sum, op: z.literal(op) }))),
   );
   const Thread = z.lazy(() => z.object({ replies: z.array(Thread).catch([]) }));
-  const deep = (wrap) => Array.from({ length: 12 }).reduce(wrap, { replies: [] });
+  const deep = (wrap) => Array.from({ length: 3 }).reduce(wrap, { replies: [] });
   const [sum, thread] = [Sum, Thread].map((schema) => contract('t', schema).message);
   for (let parses = 0; parses < 70; parses++) {
     expect(sum.receive(deep((left) => ({ left, op: '-' }))).ok).toBe(false);

@@ -49,7 +49,8 @@ function faultsOf(z, field, mustDecide = false): string[] {
     const text = JSON.stringify(body);
     if (success !== passes && (success || !accepted.losses))
       return [`${success ? 'false alarm' : 'false pass'} ${text}`];
-    if (!success || !isWritable(data.field) || accepts(output, JSON.parse(JSON.stringify(data)))) return [];
+    if (!success || !isWritable(data.field) || accepts(output, JSON.parse(JSON.stringify(data))))
+      return [];
     return message.send(body).ok ? [`sends more ${text}`] : [];
   });
   return [...(mustDecide && accepted.losses ? ['undecided'] : []), ...faults].slice(0, 3);
@@ -65,7 +66,9 @@ async function constructsIn(z) {
   return [...WITHOUT_USER_CODE, ...WITH_USER_CODE].flatMap((make) => {
     try {
       const field = make();
-      return field._zod?.version !== z.string()._zod?.version ? [] : [[nameOf(make), field] as const];
+      return field._zod?.version !== z.string()._zod?.version
+        ? []
+        : [[nameOf(make), field] as const];
     } catch {
       return [];
     }
@@ -93,7 +96,10 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
     const schema = z.string().email();
     const checker = createChecker(contract('t', schema).message.accepted());
     const part = fc.string({ unit: fc.constantFrom(..."aaZ1.'_+-é"), maxLength: 3 });
-    const parts = fc.sample(fc.tuple(part, part, fc.constantFrom('.co', '.c', '.c1', '')), { seed: 1, numRuns: 2000 });
+    const parts = fc.sample(fc.tuple(part, part, fc.constantFrom('.co', '.c', '.c1', '')), {
+      seed: 1,
+      numRuns: 2000,
+    });
     const texts = parts.map(([name, host, end]) => `${name}@${host}${end}`);
     const good = texts.filter((text) => schema.safeParse(text).success);
     expect(good.length).toBeGreaterThan(10);
@@ -112,7 +118,10 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
     expect(contract('t', z.object({ n: z.number() })).message.send({ n: 1 / 0 })).toMatchObject({
       findings: [{ path: '/n' }],
     });
-    for (const later of [z.string().refine(async (text) => !!text), z.string().transform(async (text) => text)])
+    for (const later of [
+      z.string().refine(async (text) => !!text),
+      z.string().transform(async (text) => text),
+    ])
       expect(await contract('t', later).message.receive('a')).toEqual({ ok: true, value: 'a' });
   });
 
@@ -138,7 +147,10 @@ test.for([...ZOD_3, ...ZOD_4])('Zod %s keeps its descriptions', ([, z]) => {
   const { message } = contract('t', z.object({ id, other: id.optional() }).describe('An order'));
   const described = { description: 'Who pays' };
   for (const { schema } of [message.accepted(), message.sent()])
-    expect(schema).toMatchObject({ description: 'An order', properties: { id: described, other: described } });
+    expect(schema).toMatchObject({
+      description: 'An order',
+      properties: { id: described, other: described },
+    });
 });
 
 test.for(ZOD_4)('Zod %s keeps what .meta() holds', ([, z]) => {

@@ -90,6 +90,9 @@ test.each([
 
 test('a schema with no export is refused with the way out', () => {
   expect(() => contract('t', v.string())).toThrow(/contract t: .*toStandardJsonSchema/);
+});
+
+test('a schema of zod/v3 is exported', () => {
   expect(contract('t', z3.string()).message.accepted().schema).toMatchObject({ type: 'string' });
 });
 
