@@ -64,7 +64,8 @@ function boundCheck(given: Zod3.ZodNumberCheck, type: string): object {
   if (given.kind === 'int') return { check: 'number_format', format: 'int', zod3: true };
   if (given.kind === 'multipleOf') return { check: 'multiple_of', value: given.value };
   if (given.kind !== 'min' && given.kind !== 'max') return USER_CHECK;
-  const { kind, value, inclusive = true } = given;
+  const { kind, value } = given;
+  const inclusive = type === 'date' || given.inclusive;
   const check = kind === 'min' ? 'greater_than' : 'less_than';
   return { check, inclusive, value: type === 'date' ? new Date(value) : value };
 }

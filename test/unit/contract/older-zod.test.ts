@@ -17,11 +17,11 @@ const ZOD_3 = Object.entries({ '3.23': zod323, '3.24': zod324, '3.25': zod325 })
 const ZOD_4 = Object.entries({ "3.25's zod/v4": zod40, '4.1': zod41 });
 
 const MORE_VALUES = [
-  ...['2027-01-31T09:30Z', '2027-01-31T09:30:00+0100', '2027-01-31T09:30:00.123+0100'],
-  ...['09:30:00', '2028-02-29', '2100-02-29', '01arz3ndektsv4rrffq69g5fav', 'Cabcdefgh', 'One'],
-  ...['\u00A0http://a', 'http://a\u00A0', "a'@b.co", 'a..b@c.co', '-Infinity', '9007199254740993'],
-  ...[{ kind: 'b' }, { kind: 'c' }, { n: 'a' }, { 1: 'a', 2: 'b' }, { id: 'a', constructor: 'a' }],
-];
+  ['2027-01-31T09:30Z', '2027-01-31T09:30:00+0100', '2027-01-31T09:30:00.123+0100'],
+  ['09:30:00', '2028-02-29', '2100-02-29', '01arz3ndektsv4rrffq69g5fav', 'Cabcdefgh', 'One'],
+  ['\u00A0http://a', 'http://a\u00A0', "a'@b.co", 'a..b@c.co', '-Infinity', '9007199254740993'],
+  [{ kind: 'b' }, { kind: 'c' }, { n: 'a' }, { 1: 'a', 2: 'b' }, { id: 'a', constructor: 'a' }],
+].flat();
 const BODIES = [...VALUES, ...MORE_VALUES].map((field) => (field === undefined ? {} : { field }));
 
 /** The oracle, and what a sender then transmits. A receiver that throws has not taken the message. */
@@ -95,7 +95,7 @@ describe.for(ZOD_3)('Zod %s', ([, z]) => {
   test('has its emails judged as it judges them', () => {
     const schema = z.string().email();
     const checker = createChecker(contract('t', schema).message.accepted());
-    const part = fc.string({ unit: fc.constantFrom(..."aaZ1.'_+-é"), maxLength: 3 });
+    const part = fc.string({ unit: fc.constantFrom(..."aaZ1.'_+-é".split('')), maxLength: 3 });
     const parts = fc.sample(fc.tuple(part, part, fc.constantFrom('.co', '.c', '.c1', '')), {
       seed: 1,
       numRuns: 2000,
