@@ -56,12 +56,16 @@ const defOf = (source: Source): Def => fromZod3(source)._zod.def as never;
 const SCALAR = /^(string|number|boolean|enum|literal)$/;
 const lossIf = (isLost: boolean): object[] => (isLost ? [USER_CHECK] : []);
 
+function isTaken(source: Source, input: unknown): boolean {
+  const verdict = verdictOf(source, input);
+  return !!verdict && !verdict.issues;
+}
+
 /** Zod 3 throws where it cannot coerce, and then tries no later branch. */
 const hidesLaterBranch = (options: Source[], union: Source): boolean =>
   options.some(({ _def }) => _def.coerce) &&
   ['a', { toString: 0 }, [{ toString: 0 }]].some(
-    (value) =>
-      !verdictOf(union, value) && options.some((one) => verdictOf(one, value)?.value !== undefined),
+    (value) => !verdictOf(union, value) && options.some((one) => isTaken(one, value)),
   );
 
 function objectDef({ shape, _def: { catchall, unknownKeys } }: Zod3.AnyZodObject): Def {
@@ -108,7 +112,7 @@ function translate(source: Source): Def {
     case 'enum':
     case 'nativeenum': {
       const members: unknown[] = type === 'literal' ? [def.value] : Object.values(def.values ?? {});
-      const values = members.filter((one) => Object(one) !== one && source.safeParse(one).success);
+      const values = members.filter((one) => Object(one) !== one && isTaken(source, one));
       return { type: 'enum', values: new Set(values) };
     }
     case 'object':
