@@ -81,7 +81,7 @@ const start = {
 // Without the files that need schemas or pacts, which `can-i-deploy` should not load.
 const client = {
   name: 'client',
-  test: /broker[\\/](client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks))/,
+  test: /broker[\\/](client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks|kept-samples|verification))/,
 };
 
 // For the command, which starts sooner this way, and for Jest, which cannot load ES modules.
