@@ -1,7 +1,7 @@
 import { createGuard, checkGuardOptions, type GuardOptions } from '../checks/guard/guard.ts';
 import { refusal } from '../checks/guard/refusal.ts';
 import type { ContractViolation, GuardSide } from '../checks/guard/violation.ts';
-import type { Contract, Message, Schema } from '../contracts/types.ts';
+import type { Contract, Message } from '../contracts/types.ts';
 import { resultType, type Route, routeKey } from '../model/route.ts';
 import { errorType, type Parties } from '../protocols/message.ts';
 import { Cache } from '../support/cache.ts';
@@ -78,10 +78,7 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
   }
 
   /** From the contract of that name and, where that says nothing, the framework's own schemas. */
-  signature(
-    name: string,
-    own: Partial<Record<'input' | 'output', Schema | Message>> = {},
-  ): Signature {
+  signature(name: string, own: { input?: unknown; output?: unknown } = {}): Signature {
     const contract = this.#contractOf(name);
     return {
       type: contract?.type ?? name,

@@ -9,7 +9,7 @@ describePage('docs/adapters.md', (block) => {
       import { z } from 'zod';
       const schema = z.object({ sku: z.string(), dryRun: z.boolean().optional() });
       const contracts = [contract('quote', { request: schema, response: z.object({ price: z.number() }) })];
-      const types = [];
+      const types: string[] = [];
       const [quote, plain, failing] = guardToolbox(
         [
           { name: 'quote', run: ({ sku }) => ({ price: sku === 'a' ? 1 : '1' }) },
