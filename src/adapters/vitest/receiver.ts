@@ -81,7 +81,9 @@ function startFile(file: RunnerTestFile): FileState {
     byTest: new Map(),
   };
   // Hooks run from the last to the first, so the user's own hooks have had their say.
-  runner.getSuiteHooks(file).afterAll.unshift(() => finishFile(file, state));
+  const finish = (): void => finishFile(file, state);
+  // vitest 3 gives a file its hooks only once it is collected.
+  if (!runner.getSuiteHooks(file)?.afterAll.unshift(finish)) vitest.afterAll(finish);
   return state;
 }
 

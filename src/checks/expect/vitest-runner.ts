@@ -16,5 +16,12 @@ export async function runnerOf(
   const suite = (await import(/* @vite-ignore */ SUITE_ENTRY)) as Runner & {
     getHooks: Runner['getSuiteHooks'];
   };
-  return { ...suite, getSuiteHooks: suite.getHooks };
+  // In vitest 3 only the worker knows the file of a suite that is being collected.
+  const worker = (): { current?: Vitest.RunnerTask } =>
+    Reflect.get(globalThis, '__vitest_worker__');
+  const getCurrentSuite = (() => ({
+    ...suite.getCurrentSuite(),
+    file: worker().current?.file,
+  })) as unknown as Runner['getCurrentSuite'];
+  return { ...suite, getCurrentSuite, getSuiteHooks: suite.getHooks };
 }
