@@ -119,7 +119,7 @@ test.each(['--broker-token secret', '--broker-username ci --broker-password secr
       'traffic.jsonl': { from: 'shop', to: 'billing', type: 'order', body: 'text' },
     });
     const [verified, replayed, generated] = await Promise.all([
-      cli(`verify --sender shop --command false --json ${flags}`, 1),
+      cli(`verify --sender shop --command true --json ${flags}`, 1),
       cli(`replay traffic.jsonl --json ${flags}`, 1),
       cli(`generate docs --json ${flags}`),
     ]);
