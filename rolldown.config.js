@@ -70,6 +70,7 @@ const COMMAND = resolve('src/cli/bin.ts');
 /** All that `--help` needs is in one file. */
 const start = {
   priority: 4,
+  debugName: 'start',
   name(id, graph) {
     const needed = new Set(graph.getModuleInfo(COMMAND).importedIds);
     for (const each of needed)
@@ -107,6 +108,7 @@ const typebox = {
   output: {
     file: 'dist/chunks/typebox.cjs',
     format: 'cjs',
+    exports: 'named',
     minify: true,
     postBanner: `/*! TypeBox\n\n${readFileSync('node_modules/typebox/license', 'utf8')}*/`,
   },

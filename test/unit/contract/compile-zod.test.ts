@@ -73,7 +73,7 @@ test('a recursive schema that tries a value again is judged alike before and aft
     z.union(['+', '-'].map((op) => z.object({ left: Sum, op: z.literal(op) }))),
   );
   const Thread = z.lazy(() => z.object({ replies: z.array(Thread).catch([]) }));
-  const deep = (wrap) => Array.from({ length: 3 }).reduce(wrap, { replies: [] });
+  const deep = (wrap) => Array.from({ length: 24 }).reduce(wrap, { replies: [] });
   const [sum, thread] = [Sum, Thread].map((schema) => contract('t', schema).message);
   for (let parses = 0; parses < 70; parses++) {
     expect(sum.receive(deep((left) => ({ left, op: '-' }))).ok).toBe(false);
