@@ -1,5 +1,5 @@
 import { InputError, within } from '../support/input-error.ts';
-import { refuseUnknownOptions } from '../support/options.ts';
+import { refuseUnknownOptions, requireList } from '../support/options.ts';
 import { once } from '../support/eventually.ts';
 import { hashOf } from './hash.ts';
 import { readDefinition } from './read-definition.ts';
@@ -53,8 +53,7 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   }
   refuseUnknownOptions('contract', options ?? {}, ['allow']);
   const { allow = [] } = options ?? {};
-  if (!Array.isArray(allow))
-    throw new InputError(`contract ${type}: allow must be a list of keys.`);
+  requireList(`contract ${type}: allow`, allow);
   const parts = within(`contract ${type}`, () => readDefinition(type, definition, allow));
   const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));
   return Object.freeze({

@@ -1,12 +1,13 @@
 import { InputError } from '../support/input-error.ts';
 import { nameAt, wrongShape } from '../support/shape.ts';
 import { parseDay, type Waiver } from './waiver.ts';
+import { requireList } from '../support/options.ts';
 
 type WrittenWaiver = Omit<Waiver, 'expires'> & { expires: string | number };
 
 /** Waivers with their dates as YYYY-MM-DD. A faulty one is refused now, not when a finding meets it. */
 export function checkWaivers(waivers: readonly WrittenWaiver[] = []): Waiver[] {
-  if (!Array.isArray(waivers as unknown)) throw wrongShape('The option waivers', 'a list');
+  requireList('The option waivers', waivers);
   return waivers.map((waiver, index) => {
     const place = `/waivers/${index}`;
     for (const key of ['from', 'to', 'type', 'code', 'reason'] as const) {

@@ -1,6 +1,7 @@
 // Values that a flag, an option and the configuration all spell alike.
 
 import { InputError } from './input-error.ts';
+import { requireList, wrongOption } from './options.ts';
 
 const MAX_TIMEOUT_HOURS = 24;
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -9,18 +10,14 @@ export function toMilliseconds(timeout: number | string, name = 'timeout'): numb
   const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];
   const ms = typeof timeout === 'number' ? timeout : Number(amount) * (MILLISECONDS[unit] ?? 0);
   if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * 3_600_000) return Math.round(ms);
-  throw new InputError(
-    `${name} is ${timeout}. Give a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s.`,
-  );
+  throw wrongOption(name, timeout, `a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s`);
 }
 
 export const isPointer = (place: string): boolean => place === '' || place.startsWith('/');
 
 /** The bare names among the places to redact or keep. */
 export function namesAmong(places: readonly string[]): string[] {
-  if (!Array.isArray(places as unknown)) {
-    throw new InputError('Give the places to redact or keep as a list.');
-  }
+  requireList('The places to redact or keep', places);
   const names = places.filter((place) => !isPointer(place));
   const odd = names.find((name) => /[./*[]/.test(name));
   if (odd !== undefined) {

@@ -8,6 +8,7 @@ import { nameAt } from '../../support/shape.ts';
 import type { HttpExpectation } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
 import { replyType } from '../../model/route.ts';
+import { wholeNumber } from '../../support/options.ts';
 
 interface Address extends Callee {
   /** Where the code under test reaches it. For plain HTTP, `:name` stands for one step of the path. */
@@ -98,9 +99,7 @@ export function httpExpectation(
   checkArguments('http', contract, given, [...COMMON_OPTIONS, ...HTTP_OPTIONS]);
   const { status = 200, error } = given;
   const method = (given.method ?? 'POST').toUpperCase();
-  if (!Number.isInteger(status) || status < 200 || status > 599) {
-    throw new InputError(`The status of ${contract.type} must be a whole number from 200 to 599.`);
-  }
+  wholeNumber(`The status of ${contract.type}`, status, 200, 599);
   if (error !== undefined && status < 400) {
     throw new InputError(`An \`error\` of ${contract.type} needs a \`status\` from 400.`);
   }

@@ -1,8 +1,7 @@
 import { isError } from '../../model/finding.ts';
 import { InputError } from '../../support/input-error.ts';
 import { sum } from '../../support/lists.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
-import { refuseUnknown } from '../../checks/lint/rule.ts';
+import { refuseUnknown, refuseUnknownOptions } from '../../support/options.ts';
 import { addProbes } from './calls/probes.ts';
 import { readProbes } from './calls/read-probes.ts';
 import { addRecordings } from './calls/recordings.ts';

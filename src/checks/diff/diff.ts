@@ -6,6 +6,7 @@ import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
 import { compare, type Comparison } from './compare.ts';
 import { subjectsOf } from './subjects.ts';
 import { type Diff, type DiffFinding, type DiffOptions, ROLES, type DiffSubject } from './types.ts';
+import { oneOf } from '../../support/shape.ts';
 
 function removal({ name: subject, role, isPromised }: DiffSubject): Comparison {
   const breaks = role === 'sender' ? 'old-receivers' : 'old-senders';
@@ -112,9 +113,7 @@ export function diffDocuments(
 
 export function checkDiffOptions(caller: string, options: DiffOptions): void {
   refuseUnknownOptions(caller, options, ['role', 'declaredOnly', 'maxSteps']);
-  if (options.role !== undefined && !ROLES.includes(options.role)) {
-    throw new InputError(`${caller}: role must be one of ${ROLES.join(', ')}.`);
-  }
+  if (options.role !== undefined) oneOf(...ROLES)(options.role, `${caller}: role`);
 }
 
 /** What a change breaks, and for whom. Takes two parsed schemas, pacts or MCP tool lists. */

@@ -18,6 +18,7 @@ import {
 import type { GuardSide } from './violation.ts';
 import type { Route } from '../../model/route.ts';
 import { type CallGuards, createCallGuards, isUnanswered } from './call-guards.ts';
+import { requireFunction } from '../../support/options.ts';
 
 type Handler = (body: unknown, ...rest: unknown[]) => unknown;
 
@@ -88,12 +89,9 @@ function wrap(
   handler: Handler,
 ): Handler {
   if (!isContract(contract)) throw new InputError('A guard needs a contract, made by contract().');
-  if (typeof handler !== 'function')
-    throw new InputError(`The guard of ${contract.type} needs a function to wrap.`);
-  const [route, setup] = [
-    { from, to, type: contract.type },
-    { ...options, side },
-  ];
+  requireFunction(`What the guard of ${contract.type} wraps`, handler);
+  const route = { from, to, type: contract.type };
+  const setup = { ...options, side };
   const guarded = contract.response
     ? guardCall(
         createCallGuards(route, contract, setup, options.responseVersion),

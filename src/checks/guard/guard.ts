@@ -2,7 +2,7 @@ import type { Message, Parsed, Refused } from '../../contracts/types.ts';
 import { checkWaivers } from '../../model/check-waivers.ts';
 import { isError } from '../../model/finding.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, requireChoice } from '../../support/options.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
 import type { Recorder } from '../../traffic/sinks/recorder.ts';
 import { ContractViolation, type GuardSide } from './violation.ts';
@@ -39,8 +39,7 @@ export function checkGuardOptions(
 ): void {
   refuseUnknownOptions(method, options, [...own, ...GUARD_OPTIONS]);
   const { mode = 'throw', waivers, recorder } = options;
-  if (!MODES.includes(mode))
-    throw new InputError(`mode is ${mode}. Use one of ${MODES.join(', ')}.`);
+  requireChoice('mode', mode, MODES);
   if (recorder && typeof recorder.record !== 'function')
     throw new InputError('recorder must be what createRecorder() returns.');
   checkWaivers(waivers);

@@ -3,7 +3,7 @@ import { isContract } from '../../contracts/is-contract.ts';
 import { readDefinition } from '../../contracts/read-definition.ts';
 import type { Contract, Message } from '../../contracts/types.ts';
 import { InputError, within } from '../../support/input-error.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, requireFunction } from '../../support/options.ts';
 import { possibleTypes } from '../../schema/nodes.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import { withoutZodRules } from '../../schema/zod-rule/zod-rule.ts';
@@ -50,8 +50,7 @@ function messagesOf(
 
 function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): ReadyTool {
   refuseUnknownOptions('a tool', given, TOOL_KEYS);
-  if (typeof given.run !== 'function')
-    throw new InputError('needs run: the function that does its work.');
+  requireFunction('run', given.run);
   const { peer, version } = given;
   const { strict, caller = 'model', recorder, onViolation, waivers, senderVersion } = shared;
   const { message, response, ...defined } = messagesOf(given.tool);

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { isThenable } from '../../support/eventually.ts';
 import type { Contract, Parsed } from '../../contracts/types.ts';
 import type { Finding } from '../../model/finding.ts';
-import { InputError, within } from '../../support/input-error.ts';
+import { within } from '../../support/input-error.ts';
 import { MAX_NESTING } from '../../support/json.ts';
 import { nameAt } from '../../support/shape.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, wrongOption } from '../../support/options.ts';
 import {
   type ToolDefinition,
   writeToolDefinition,
@@ -50,7 +50,7 @@ function readLimits(given: Partial<HarnessLimits> = {}): HarnessLimits {
   for (const name of Object.keys(limits) as (keyof HarnessLimits)[]) {
     const limit = (limits[name] = given[name] ?? limits[name]);
     if (typeof limit !== 'number' || !(limit >= 0))
-      throw new InputError(`limits.${name} must be a number from 0.`);
+      throw wrongOption(`limits.${name}`, limit, 'a number from 0');
   }
   return { ...limits, maxNesting: Math.min(Math.floor(limits.maxNesting), MAX_NESTING) };
 }

@@ -7,7 +7,8 @@ import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { RULES } from './catalogue.ts';
 import { writtenSubschemas } from './subschemas.ts';
-import { findingsOf, type Profile, PROFILES, refuseUnknown, type LintSubject } from './rule.ts';
+import { findingsOf, type Profile, PROFILES, type LintSubject } from './rule.ts';
+import { refuseUnknown } from '../../support/options.ts';
 
 export interface LintOptions {
   /** Whose rules apply besides the general ones. */
@@ -38,7 +39,7 @@ export function createLinter({
 }: LintOptions): (schema: MessageSchema) => Finding[] {
   const [profiles, skipped] = [[profile].flat(), [skip].flat()];
   const ids = RULES.map(({ id }) => id);
-  refuseUnknown('profile', profiles, PROFILES, ` Use one of ${PROFILES.join(', ')}.`);
+  refuseUnknown('profile', profiles, PROFILES);
   refuseUnknown('rule', skipped, ids);
   const rules = RULES.filter(
     (rule) => (!rule.profile || profiles.includes(rule.profile)) && !skipped.includes(rule.id),

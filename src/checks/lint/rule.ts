@@ -1,8 +1,6 @@
 import type { Finding, Severity } from '../../model/finding.ts';
-import { InputError } from '../../support/input-error.ts';
 import { isObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
-import { didYouMean } from '../../support/resemblance.ts';
 import type { JsonSchema, Loss, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import type { FindingCode } from '../../model/codes.ts';
 
@@ -63,17 +61,6 @@ export interface Rule extends LintRule {
 }
 
 export type RuleCheck = Rule['check'];
-
-export function refuseUnknown(
-  what: string,
-  given: readonly string[],
-  known: readonly string[],
-  hint = '',
-): void {
-  const stray = given.find((name) => !known.includes(name));
-  if (stray === undefined) return;
-  throw new InputError(`${stray} is not a ${what}.${didYouMean(stray, known) || hint}`);
-}
 
 /** Each item that has the key of an earlier one, with that one. */
 export function twins<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, Item][] {

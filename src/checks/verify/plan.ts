@@ -6,9 +6,10 @@ import type { Interaction } from '../../contracts/pact/model.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import type { VerifyCase } from './case.ts';
 import type { VerifyOptions } from './options.ts';
-import { resolveSampling, type Sampling, wholeNumber } from './sampling.ts';
+import { resolveSampling, type Sampling } from './sampling.ts';
 import type { NoSampleSource, Sender, SampleSource } from './senders/sender.ts';
 import { refuseOtherKind, type Sends } from './sends.ts';
+import { wholeNumber } from '../../support/options.ts';
 
 /** One set of samples, and the interactions that it serves. */
 export interface SamplingJob {

@@ -2,6 +2,7 @@ import { toMilliseconds } from '../../support/setting-values.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { SamplingOptions } from './options.ts';
 import { samplesFor, DEFAULT_CONFIDENCE } from '../../model/statistics.ts';
+import { wholeNumber, wrongOption } from '../../support/options.ts';
 
 export const DEFAULT_CONCURRENCY = 4;
 const MAX_SAMPLES = 1_000_000;
@@ -15,14 +16,9 @@ export interface Sampling {
   retryDelayMs: number;
 }
 
-export function wholeNumber(name: string, value: number, least = 1): number {
-  if (Number.isInteger(value) && value >= least) return value;
-  throw new InputError(`${name} is ${value}. Give a whole number from ${least}.`);
-}
-
 function share(name: string, value: number): number {
   if (value > 0 && value < 1) return value;
-  throw new InputError(`${name} is ${value}. Give a number between 0 and 1, such as 0.05 for 5%.`);
+  throw wrongOption(name, value, 'a number between 0 and 1, such as 0.05 for 5%');
 }
 
 /** Each setting comes from the first layer that has it. */

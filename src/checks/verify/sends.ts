@@ -1,6 +1,6 @@
 import { isContract } from '../../contracts/is-contract.ts';
 import { InputError } from '../../support/input-error.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, requireFunction } from '../../support/options.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { type Send, SEND_OPTIONS, type VerifyOptions } from './options.ts';
 import { resultType } from '../../model/route.ts';
@@ -22,9 +22,7 @@ function checked(key: string, send: Send): TypedSend {
   }
   refuseUnknownOptions(place, send, SEND_OPTIONS);
   const { contract, produce } = send;
-  if (produce !== undefined && typeof produce !== 'function') {
-    throw new InputError(`${place}.produce must be a function.`);
-  }
+  if (produce !== undefined) requireFunction(`${place}.produce`, produce);
   if (contract !== undefined && !isContract(contract)) {
     throw new InputError(`${place}.contract must be made by contract().`);
   }

@@ -14,7 +14,7 @@ import { type SamplingJob, planJobs, spareCalls } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
-import { DEFAULT_CONCURRENCY, resolveSampling, wholeNumber } from './sampling.ts';
+import { DEFAULT_CONCURRENCY, resolveSampling } from './sampling.ts';
 import { gatherSchemas } from './sender-schemas.ts';
 import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
@@ -24,6 +24,7 @@ import { sectionNotices, withConfiguration } from './settings.ts';
 import { createStates } from './states.ts';
 import { createStock } from './stock/stock.ts';
 import { unexpectedNotices } from './unexpected.ts';
+import { wholeNumber } from '../../support/options.ts';
 
 /** One interaction, ready to be verified. */
 export interface InteractionCheck {

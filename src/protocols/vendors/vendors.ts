@@ -1,5 +1,4 @@
-import { InputError } from '../../support/input-error.ts';
-import { didYouMean } from '../../support/resemblance.ts';
+import { refuseUnknown } from '../../support/options.ts';
 
 export type Vendor = 'openai' | 'anthropic' | 'gemini';
 
@@ -68,8 +67,6 @@ const VENDORS: Record<Vendor, VendorMode> = {
 };
 
 export function modeOf(vendor: Vendor): VendorMode {
-  if (Object.hasOwn(VENDORS, vendor)) return VENDORS[vendor];
-  const names = Object.keys(VENDORS);
-  const hint = didYouMean(String(vendor), names) || ` Use one of ${names.join(', ')}.`;
-  throw new InputError(`${vendor} is not a known vendor.${hint}`);
+  refuseUnknown('known vendor', [vendor], Object.keys(VENDORS));
+  return VENDORS[vendor];
 }

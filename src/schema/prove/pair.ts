@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding.ts';
-import { InputError, within } from '../../support/input-error.ts';
+import { within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
 import { type Checker, checkerOf } from '../checker.ts';
 import { reachableNodes } from '../nodes.ts';
@@ -16,6 +16,7 @@ import type { Translator } from './translate/types.ts';
 import type { Party, ProveOptions } from './types.ts';
 import { writtenOut } from './written-out.ts';
 import { Budget } from '../budget.ts';
+import { requirePositive } from '../../support/options.ts';
 
 const STEPS_FOR_A_SUBSCHEMA = 600;
 const SHARE_FOR_FOLLOWING_WORK = 0.75;
@@ -72,7 +73,7 @@ export class SchemaPair {
     this.examples = options.examples ?? [];
     const size = this.sender.nodes.length + this.receiver.nodes.length;
     this.#steps = options.maxSteps ?? DEFAULT_STEPS + STEPS_FOR_A_SUBSCHEMA * size;
-    if (!(this.#steps > 0)) throw new InputError('maxSteps must be a number above 0.');
+    requirePositive('maxSteps', this.#steps);
     this.terms = new Terms(new Budget(this.#steps));
     this.solver = new Solver(this.terms);
     const lossy = new Set([...this.sender.losses.keys(), ...this.receiver.losses.keys()]);

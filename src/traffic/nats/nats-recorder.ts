@@ -4,13 +4,12 @@ import {
   receiveMessageOnPort,
   Worker,
 } from 'node:worker_threads';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, requirePositive } from '../../support/options.ts';
 import {
   BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
   type WriteResult,
-  requirePositive,
   type Sink,
 } from '../sinks/buffered-recorder.ts';
 import type { Batch } from '../sinks/line-buffer.ts';

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { InputError } from '../../support/input-error.ts';
 import { GapLog } from './gap-log.ts';
 import { type Batch, LineBuffer } from './line-buffer.ts';
 import type { TrafficMessage } from '../../model/message.ts';
 import { onShutdown } from '../../support/on-shutdown.ts';
 import type { Recorder, RecorderStats } from './recorder.ts';
 import { createRedactor, type RedactionOptions } from '../masking/redact.ts';
+import { requirePositive, wrongOption } from '../../support/options.ts';
 
 const DEFAULT_BUFFER_BYTES = 64 * 2 ** 20;
 const FLUSH_AFTER_MS = 50;
@@ -45,11 +45,6 @@ export interface Sink {
   close(): Promise<void>;
 }
 
-export function requirePositive(name: string, value: number): number {
-  if (value > 0) return value;
-  throw new InputError(`The recorder's ${name} must be a number above 0, not ${value}.`);
-}
-
 /** A number in [0, 1), the same for all messages of a call: FNV-1a, with its last bytes mixed in well. */
 function drawFor(callId: string | number | undefined): number {
   if (!callId && callId !== 0) return Math.random();
@@ -66,9 +61,7 @@ export function bufferedRecorder(
   defaultKey?: () => string,
 ): Recorder {
   const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;
-  if (!(sample >= 0 && sample <= 1)) {
-    throw new InputError(`The recorder's sample must be from 0 to 1, not ${sample}.`);
-  }
+  if (!(sample >= 0 && sample <= 1)) throw wrongOption('sample', sample, 'a number from 0 to 1');
   requirePositive('maxBufferBytes', maxBufferBytes);
   const buffer = new LineBuffer(createRedactor(options, defaultKey));
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };

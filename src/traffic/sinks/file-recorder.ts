@@ -2,13 +2,12 @@ import { join, resolve } from 'node:path';
 import { fileError } from '../../support/files/read-document.ts';
 import { InputError } from '../../support/input-error.ts';
 import { sum } from '../../support/lists.ts';
-import { refuseUnknownOptions } from '../../support/options.ts';
+import { refuseUnknownOptions, requirePositive } from '../../support/options.ts';
 import {
   BUFFER_OPTIONS,
   bufferedRecorder,
   type BufferOptions,
   type WriteResult,
-  requirePositive,
   type Sink,
 } from './buffered-recorder.ts';
 import * as disk from './disk-work.ts';

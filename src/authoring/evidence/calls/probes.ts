@@ -1,7 +1,6 @@
 import { parseJson } from '../../../support/files/read-document.ts';
 import { type HttpReply, isSuccess } from '../../../support/http/client.ts';
-import { InputError, within } from '../../../support/input-error.ts';
-import { refuseUnknown } from '../../../checks/lint/rule.ts';
+import { within } from '../../../support/input-error.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
@@ -19,6 +18,7 @@ import { type PlannedProbe, planProbe } from './plan-probe.ts';
 import type { ProbeList, ProbeOptions } from './read-probes.ts';
 import type { Router } from './router.ts';
 import { send } from './send.ts';
+import { refuseUnknown, wholeNumber } from '../../../support/options.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const MAX_TIMEOUT_MS = 3_600_000;
@@ -103,10 +103,8 @@ export async function addProbes(
   { allowMethods = [], timeout = DEFAULT_TIMEOUT_MS }: ProbeOptions,
 ): Promise<void> {
   const methods = [...SAFE_METHODS, ...allowMethods.map((method) => method.toUpperCase())];
-  refuseUnknown('method', methods, METHODS, ` Use one of ${METHODS.join(', ')}.`);
-  if (!Number.isInteger(timeout) || timeout < 1 || timeout > MAX_TIMEOUT_MS) {
-    throw new InputError(`The timeout must be from 1 to ${MAX_TIMEOUT_MS} milliseconds.`);
-  }
+  refuseUnknown('method', methods, METHODS);
+  wholeNumber('The timeout in milliseconds', timeout, 1, MAX_TIMEOUT_MS);
   const credentials = new Credentials(reference, auth);
   const planning = { reference, router, credentials, baseUrl, methods };
   const planned = probes.map((probe, i) =>

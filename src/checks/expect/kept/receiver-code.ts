@@ -13,6 +13,7 @@ import type { MessageSchema } from '../../../schema/types.ts';
 import { callHandler, type HandlerContext } from '../expect-message.ts';
 import type { Reception } from './judge-samples.ts';
 import type { Route } from '../../../model/route.ts';
+import { requireFunction } from '../../../support/options.ts';
 
 /** `never` lets each handler have the type of its own contract. */
 export type Handlers = Record<string, (message: never, context: HandlerContext) => unknown>;
@@ -45,8 +46,7 @@ export class ReceiverCode {
     this.#messages = groupBy([...messages], ({ type }) => type);
     this.#handlers = new Map(Object.entries(handlers));
     for (const [type, handler] of this.#handlers) {
-      if (typeof handler !== 'function')
-        throw new InputError(`The handler of ${type} is no function.`);
+      requireFunction(`The handler of ${type}`, handler);
       if (this.#messages.has(type)) continue;
       const hint = didYouMean(type, this.#messages.keys());
       throw new InputError(
