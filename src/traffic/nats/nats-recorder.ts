@@ -106,7 +106,7 @@ export function createNatsRecorder(options: NatsRecorderOptions = {}): Recorder 
   const { maxStreamBytes = DEFAULT_STREAM_BYTES } = options;
   parseServers(url);
   requireStreamName(stream);
-  requirePositive('maxStreamBytes', maxStreamBytes);
+  requirePositive("The recorder's maxStreamBytes", maxStreamBytes);
   const target = { url, credsFile, caFile, stream, maxStreamBytes };
   refuseUnknownOptions('createNatsRecorder', options, [...Object.keys(target), ...BUFFER_OPTIONS]);
   return bufferedRecorder(options, (report) => new NatsSink(target, report));

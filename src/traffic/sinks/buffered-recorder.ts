@@ -61,8 +61,9 @@ export function bufferedRecorder(
   defaultKey?: () => string,
 ): Recorder {
   const { sample = 1, maxBufferBytes = DEFAULT_BUFFER_BYTES, onError } = options;
-  if (!(sample >= 0 && sample <= 1)) throw wrongOption('sample', sample, 'a number from 0 to 1');
-  requirePositive('maxBufferBytes', maxBufferBytes);
+  if (!(sample >= 0 && sample <= 1))
+    throw wrongOption("The recorder's sample", sample, 'a number from 0 to 1');
+  requirePositive("The recorder's maxBufferBytes", maxBufferBytes);
   const buffer = new LineBuffer(createRedactor(options, defaultKey));
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
   const flushes: { until: number; resolve: () => void }[] = [];

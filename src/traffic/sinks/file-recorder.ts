@@ -197,7 +197,7 @@ export function createRecorder(options: RecorderOptions): Recorder {
   const { dir, maxDiskBytes = DEFAULT_DISK_BYTES } = options;
   if (!dir) throw new InputError('createRecorder needs a folder, as in { dir: "traffic" }.');
   refuseUnknownOptions('createRecorder', options, ['dir', 'maxDiskBytes', ...BUFFER_OPTIONS]);
-  requirePositive('maxDiskBytes', maxDiskBytes);
+  requirePositive("The recorder's maxDiskBytes", maxDiskBytes);
   const folder = resolve(dir);
   return bufferedRecorder(
     options,
