@@ -12,7 +12,6 @@ const filesIn = (folder, ending) =>
     .filter((file) => file.endsWith(ending))
     .map((file) => join(folder, file));
 const pages = ['README.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
-const manual = pages.map(read).join('\n');
 const withoutCode = (text) => text.replace(/^ *```[^]*?^ *```/gm, '');
 
 const leavesOf = (command) => command.commands.flatMap((sub) => [sub, ...leavesOf(sub)]);
