@@ -14,6 +14,8 @@ import {
 } from './file-outcome.ts';
 import { runSendersLast, type Turns } from './senders-last.ts';
 import { printable } from '../../support/text.ts';
+import { requirePeer } from '../../support/peers.ts';
+import { TEST_FILE } from './run-journal.ts';
 
 function outcomeOf(module: TestModule): FileOutcome {
   const tasks = [...module.children.allSuites(), ...module.children.allTests()];
@@ -101,6 +103,8 @@ export function agentPact(): Plugin {
     },
     // A worker waits for the code of its test file, and no timeout of a test runs yet.
     async transform(code, id) {
+      // An older vitest never calls `configureVitest`.
+      if (TEST_FILE.test(id)) requirePeer(turns, 'The agent-pact plugin', 'vitest 3.1 or later');
       const wait = turns?.verifies(id) && (await askAgain(turns.awaitTurn(id)));
       return wait ? { code: wait + code, map: null } : undefined;
     },

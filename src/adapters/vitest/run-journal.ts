@@ -17,7 +17,7 @@ interface Journal {
   outcomes: FileOutcome[];
 }
 
-const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
+export const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 
 /** Whether every file that vitest's default pattern finds under `folder` is among `complete`. */
 function areAllComplete(folder: string, complete: ReadonlySet<string>): boolean {
