@@ -18,10 +18,8 @@ interface AccessRequest {
   headers: IncomingHttpHeaders;
 }
 
-export interface Access {
-  /** Throws a Refusal unless the request may go on. `isBadge` says that a badge will answer it. */
-  admit(request: AccessRequest, isBadge: () => boolean): void;
-}
+/** Throws a Refusal unless the request may go on. `isBadge` says that a badge will answer it. */
+export type Access = (request: AccessRequest, isBadge: boolean) => void;
 
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
@@ -60,14 +58,14 @@ function roleNeeded({ method, path }: AccessRequest): Role {
 function refuseForeignPages(
   { method, headers }: AccessRequest,
   ownOrigin: string | undefined,
-  isBadge: () => boolean,
+  isBadge: boolean,
 ): void {
   const { origin, host, 'sec-fetch-site': site, 'sec-fetch-dest': destination } = headers;
   const isOwn =
     origin === undefined || [ownOrigin, `http://${host}`, `https://${host}`].includes(origin);
   const isEmbedded =
     (site === 'cross-site' || site === 'same-site') &&
-    !(method === 'GET' && (destination === 'document' || isBadge()));
+    !(method === 'GET' && (destination === 'document' || isBadge));
   if (!isOwn || isEmbedded) throw new Refusal(403, 'Pages of other sites may not use this broker.');
 }
 
@@ -105,18 +103,16 @@ export function createAccess(settings: Settings): Access {
     );
   }
 
-  return {
-    admit(request, isBadge) {
-      refuseForeignPages(request, own?.origin, isBadge);
-      if (isOpen) return refuseForeignName(request.headers.host);
-      const [needed, role] = [roleNeeded(request), roleOf(request.headers.authorization)];
-      if (role === 'write' || role === needed) return;
-      if (role) throw new Refusal(403, 'These credentials may only read.');
-      if (needed === 'read' && request.path === HEARTBEAT) return;
-      if (needed === 'read' && (publicRead || (publicBadges && isBadge()))) {
-        return refuseForeignName(request.headers.host);
-      }
-      throw new Refusal(401, 'This broker needs a token, or a user name and password.');
-    },
+  return (request, isBadge) => {
+    refuseForeignPages(request, own?.origin, isBadge);
+    if (isOpen) return refuseForeignName(request.headers.host);
+    const [needed, role] = [roleNeeded(request), roleOf(request.headers.authorization)];
+    if (role === 'write' || role === needed) return;
+    if (role) throw new Refusal(403, 'These credentials may only read.');
+    if (needed === 'read' && request.path === HEARTBEAT) return;
+    if (needed === 'read' && (publicRead || (publicBadges && isBadge))) {
+      return refuseForeignName(request.headers.host);
+    }
+    throw new Refusal(401, 'This broker needs a token, or a user name and password.');
   };
 }

@@ -79,7 +79,7 @@ function answerError(error: Error, c: Exchange): Response {
 const patternOf = (c: Exchange): string =>
   matchedRoutes(c).find(({ method }) => method !== 'ALL')?.path ?? 'none';
 
-export function createApp(broker: Broker, access: Access): App {
+export function createApp(broker: Broker, admit: Access): App {
   const app = new Hono<Env>({ strict: false, router: new TrieRouter() });
   const metrics = createMetrics(broker.db);
   const baseUrl = broker.settings.baseUrl?.replace(/\/+$/, '');
@@ -96,7 +96,7 @@ export function createApp(broker: Broker, access: Access): App {
         (performance.now() - started) / 1000,
       ),
     );
-    access.admit({ method, path, headers: incoming.headers }, () => /\/badge(\.svg)?$/.test(route));
+    admit({ method, path, headers: incoming.headers }, /\/badge(\.svg)?$/.test(route));
     if (c.req.url.includes('%00')) throw new InputError('An address cannot hold a null character.');
     c.set('broker', broker);
     c.set('baseUrl', baseUrl ?? `http://${incoming.headers.host}`);

@@ -1,6 +1,8 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
 import type { Broker } from '../broker.ts';
+import type { Db } from '../store/db.ts';
+import { write } from '../store/transactions.ts';
 
 export interface Env {
   Bindings: HttpBindings;
@@ -28,7 +30,14 @@ export function hal(document: object | string, status = 200, location?: string):
   return new Response(body, { status, headers });
 }
 
-export const noContent = (): Response => new Response(null, { status: 204 });
+/** Answers a DELETE, once `remove` has been written. */
+export async function deleted(
+  db: Db,
+  remove: (transaction: Db) => Promise<void>,
+): Promise<Response> {
+  await write(db, remove);
+  return new Response(null, { status: 204 });
+}
 
 export function queryOf({ req: { url } }: Exchange): URLSearchParams {
   return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');

@@ -95,14 +95,14 @@ const Tolerance = {
 
 const AnyObject = z.custom<JsonObject>(isObject, 'must be an object');
 
-const Places = z.array(z.string()).optional();
+const Pointers = z.array(z.string()).optional();
 
 const KeptMessage = z.looseObject({
   body: AnyJson.refine((body) => body !== undefined, 'is missing'),
-  redacted: Places,
-  masked: Places,
+  redacted: Pointers,
+  masked: Pointers,
   metadata: AnyObject.optional(),
-  metadataMarks: z.object({ redacted: Places, masked: Places }).optional(),
+  metadataMarks: z.object({ redacted: Pointers, masked: Pointers }).optional(),
 });
 
 const SampleSet = z
@@ -183,10 +183,7 @@ const Rejections = z.object({
 export const ReplayPublication = z.object({
   summaries: z
     .array(
-      z.object({
-        from: Name,
-        to: Name,
-        type: z.string(),
+      Route.extend({
         content: Sha.or(z.literal('')),
         window: z
           .object({ start: Time, end: Time })

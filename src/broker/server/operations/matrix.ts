@@ -12,11 +12,11 @@ import type { Integration, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
-import { pickVersions } from '../store/versions.ts';
+import { distinct, pickVersions } from '../store/versions.ts';
 import { type StoredEvidence, gatherStoredEvidence, judgeStoredEvidence } from './judge.ts';
 import { gatherSchemaPairs, judgeSchemaPairs, type PublisherPair } from './schema-routes.ts';
 import { gatherUncovered, judgeUncovered, type ReceivedTraffic } from './uncovered-traffic.ts';
-import { caveatsOf, distinct, historiesOf, isOpen, namesIn, scopeOf } from './scope.ts';
+import { caveatsOf, historiesOf, isOpen, namesIn, scopeOf } from './scope.ts';
 
 /**
  * Agents that go out together replace their deployed versions, but not their releases, which stay
@@ -55,7 +55,8 @@ export async function gatherMatrix(
     historiesOf(db, scope, query),
     releasesBetween(db, amongNamed, environment),
   ]);
-  const ids = new Set(selected.flatMap((each) => each ?? []).map(({ id }) => id));
+  const candidates = selected.flatMap((each) => each ?? []);
+  const ids = new Set(candidates.map(({ id }) => id));
   const isCandidate = (version?: Version): boolean =>
     version !== undefined && (ids.has(version.id) || open.has(version.pacticipant));
   const closed = integrations.filter((pair) => !isOpen(scope, pair));
@@ -63,11 +64,10 @@ export async function gatherMatrix(
     .filter(({ consumer, provider }) => isCandidate(consumer) || isCandidate(provider))
     .concat(histories.flatMap((history) => history.pairings));
   const circumstances = { environment, destination: describeChoice(query), isCandidate };
-  const candidates = selected.flatMap((each) => each ?? []);
-  const destination = pickOf(query);
+
   const [stored, schemaPairs] = await Promise.all([
     gatherStoredEvidence(db, pairings, { ...circumstances, candidates }, replayDays),
-    gatherSchemaPairs(db, candidates, destination),
+    gatherSchemaPairs(db, candidates, pickOf(query)),
   ]);
   const uncovered = await gatherUncovered(db, stored);
   const others = schemaPairs.flatMap(({ pairing }) => [pairing.consumer, pairing.provider]);

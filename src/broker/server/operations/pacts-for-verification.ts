@@ -20,7 +20,7 @@ interface VerificationRequest {
   includeWipPactsSince?: string;
 }
 
-interface Match {
+interface SelectedPact {
   pact: StoredPact;
   reason: string;
 }
@@ -28,13 +28,13 @@ interface Match {
 /** One content to verify, with every publication that led to it, newest first. */
 export interface VerifiablePact {
   pact: StoredPact;
-  matches: Match[];
+  matches: SelectedPact[];
   /** Undefined when the verifier did not ask. */
   isPending?: boolean;
   isWip: boolean;
 }
 
-async function runSearch(db: Db, provider: string, search: PactSearch): Promise<Match[]> {
+async function runSearch(db: Db, provider: string, search: PactSearch): Promise<SelectedPact[]> {
   const { pick, reason, consumer, fallback } = search;
   const pacts = await pickPacts(db, { provider, consumer }, pick);
   if (pacts.length === 0 && 'by' in pick && pick.by === 'environment') {
@@ -47,7 +47,7 @@ async function runSearch(db: Db, provider: string, search: PactSearch): Promise<
   return [...matches, ...substitutes.filter(({ pact }) => !served.has(pact.content.consumer))];
 }
 
-async function wipCandidates(db: Db, provider: string, since: string): Promise<Match[]> {
+async function wipCandidates(db: Db, provider: string, since: string): Promise<SelectedPact[]> {
   const [branchHeads, tagHeads] = await Promise.all([
     pickPacts(db, { provider }, { by: 'branch-heads', since: daysAgo(WIP_BRANCH_DAYS) }),
     pickPacts(db, { provider }, { by: 'tag-heads' }),
@@ -57,7 +57,7 @@ async function wipCandidates(db: Db, provider: string, since: string): Promise<M
     .map((pact) => ({ pact, reason: 'work in progress' }));
 }
 
-function collapse(matches: readonly Match[], isWip: boolean): VerifiablePact[] {
+function collapse(matches: readonly SelectedPact[], isWip: boolean): VerifiablePact[] {
   const newestFirst = matches.toSorted((a, b) => b.pact.versionId - a.pact.versionId);
   return [...groupBy(newestFirst, ({ pact }) => pact.content.id).values()]
     .map((group) => ({ pact: group[0]!.pact, matches: group, isWip }))

@@ -3,11 +3,11 @@
 import type { Integration, StoredPact, Version, VersionName } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
-import { deleteEnvironment, type Environment } from '../store/environments.ts';
-import { deleteIntegration, deletePacticipant } from '../store/pacticipants.ts';
+import type { Environment } from '../store/environments.ts';
 import { deletePact, pickPacts } from '../store/pacts.ts';
 import { listPlacements } from '../store/placements.ts';
-import { deleteVersion, pickVersions, versionsById } from '../store/versions.ts';
+import { pickVersions, versionsById } from '../store/versions.ts';
+import { deleteRow } from '../store/rows.ts';
 
 const LIVE = { by: 'environment' } as const;
 
@@ -37,18 +37,18 @@ export async function removePact(db: Db, pact: StoredPact): Promise<void> {
 
 export async function removeIntegration(db: Db, pair: Integration): Promise<void> {
   await refuseIfUsed(db, `the pacts with ${pair.provider}`, await pickPacts(db, pair, LIVE));
-  await deleteIntegration(db, pair);
+  await deleteRow(db, 'integrations', pair);
 }
 
 export async function removeVersion(db: Db, version: Version): Promise<void> {
   refuseIfLive('this version', [version]);
-  await deleteVersion(db, version);
+  await deleteRow(db, 'versions', version);
 }
 
 export async function removePacticipant(db: Db, name: string): Promise<void> {
   refuseIfLive(name, await pickVersions(db, [name], LIVE));
   await refuseIfUsed(db, `${name} and its pacts`, await pickPacts(db, { provider: name }, LIVE));
-  await deletePacticipant(db, name);
+  await deleteRow(db, 'pacticipants', { name });
 }
 
 /** One that is not for production, such as a preview, is torn down with all that runs in it. */
@@ -56,5 +56,5 @@ export async function removeEnvironment(db: Db, environment: Environment): Promi
   const { uuid, name, production } = environment;
   const [live] = production ? await listPlacements(db, { environment: uuid }, 'live') : [];
   if (live) throw refusalFor('a production environment', live, name);
-  await deleteEnvironment(db, uuid);
+  await deleteRow(db, 'environments', { uuid });
 }

@@ -6,7 +6,7 @@ import type { MatrixVerdict } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
 import { found, Unavailable } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
-import { listEnvironments } from '../store/environments.ts';
+import { findEnvironment } from '../store/environments.ts';
 import { reservePlacement } from '../store/placements.ts';
 import { read, write } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
@@ -31,7 +31,7 @@ async function hold(
   name: string,
   seconds: number,
 ): Promise<Reservation[]> {
-  const environment = found((await listEnvironments(db, { name }))[0], 'such environment').uuid;
+  const environment = found(await findEnvironment(db, { name }), 'such environment').uuid;
   const until = secondsFromNow(seconds);
   for (const { id: version, pacticipant } of candidates) {
     await reservePlacement(db, { environment, pacticipant, version }, until);

@@ -12,9 +12,8 @@ import type { Pairing, StoredPact, Version, VersionPick } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { pactsOfVersion } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
-import { pickPublishers, pickVersions } from '../store/versions.ts';
+import { distinct, pickPublishers, pickVersions } from '../store/versions.ts';
 import { inTime } from './judge.ts';
-import { distinct } from './scope.ts';
 import { waiversOfReaders } from '../decisions/route-evidence.ts';
 
 /** A sender's schema, with the receiver's for that type if it has one. */

@@ -14,7 +14,7 @@ import type { Integration, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
-import { pickCounterparts, pickVersions } from '../store/versions.ts';
+import { distinct, pickCounterparts, pickVersions } from '../store/versions.ts';
 import { type History, historyOf } from './history.ts';
 
 function requireAmong(known: readonly { name: string }[], name: string, kind: string): void {
@@ -39,10 +39,6 @@ async function resolve(db: Db, selector: MatrixSelector): Promise<Version[] | un
 
 export const namesIn = (integrations: readonly Integration[]): Set<string> =>
   new Set(integrations.flatMap(({ consumer, provider }) => [consumer, provider]));
-
-export const distinct = (versions: readonly Version[]): Version[] => [
-  ...new Map(versions.map((version) => [version.id, version])).values(),
-];
 
 interface MatrixScope {
   integrations: Integration[];

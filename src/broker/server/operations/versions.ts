@@ -1,23 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { VersionExtras } from '../../protocol/extras.ts';
 import { addSchemas } from '../decisions/version-schemas.ts';
-import type { Ref, Version } from '../model.ts';
+import type { Ref, Version, VersionName } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants } from '../store/pacticipants.ts';
 import { addToRef } from '../store/refs.ts';
 import { saveSampleSets } from '../store/sample-sets.ts';
 import {
   readSchemas,
-  saveDeclaredOnly,
   saveOwnSamples,
   saveSchemas,
-  saveWaivers,
+  saveVersionSettings,
 } from '../store/version-extras.ts';
 import { ensureVersion, findVersion, type VersionKey } from '../store/versions.ts';
 
-export interface VersionInput {
-  pacticipant: string;
-  number: string;
+export interface VersionInput extends VersionName {
   buildUrl?: string;
   branch?: string;
   tags?: readonly string[];
@@ -31,14 +28,13 @@ function refsOf({ branch, tags = [] }: Pick<VersionInput, 'branch' | 'tags'>): R
 
 async function saveExtras(db: Db, key: VersionKey, extras: VersionExtras): Promise<void> {
   const { id, pacticipant, number } = key;
-  const { schemas, waivers, declaredOnly, ownSamples, sampleSets, runId = randomUUID() } = extras;
+  const { schemas, ownSamples, sampleSets, runId = randomUUID() } = extras;
   if (schemas?.length) {
     const stored = await readSchemas(db, (await findVersion(db, pacticipant, number))?.schemas);
     const all = addSchemas(stored, schemas, `${pacticipant} ${number}`);
     if (all.length > stored.length) await saveSchemas(db, id, all);
   }
-  if (waivers) await saveWaivers(db, id, waivers);
-  if (declaredOnly !== undefined) await saveDeclaredOnly(db, id, declaredOnly);
+  await saveVersionSettings(db, id, extras);
   if (ownSamples?.length) await saveOwnSamples(db, id, runId, ownSamples);
   if (sampleSets?.length) await saveSampleSets(db, key, runId, sampleSets);
 }

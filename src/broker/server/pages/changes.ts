@@ -27,14 +27,14 @@ export function partsOf(interaction: Interaction): [role: string, part: Part][] 
 }
 
 /** Reading fields takes the server's time, which other requests need, so a page reads only so many. */
-export interface Allowance {
+export interface FieldAllowance {
   fields: number;
 }
 
-export const newAllowance = (): Allowance => ({ fields: MAX_FIELDS });
+export const newAllowance = (): FieldAllowance => ({ fields: MAX_FIELDS });
 
 /** None where only a stock verifier understands the message, or its schema is malformed. */
-export function fieldsOf({ expected }: Part, allowance: Allowance): FieldRow[] {
+export function fieldsOf({ expected }: Part, allowance: FieldAllowance): FieldRow[] {
   try {
     const rows = expected ? fieldTable(resolveSchema(expected.schema)) : [];
     allowance.fields -= rows.length + 1;
@@ -57,7 +57,7 @@ function compareByKey<Value>(
   return [...keys].flatMap((key) => compare(key, before?.get(key), after?.get(key)));
 }
 
-function fieldChanges(message: string, parts: Part[], allowance: Allowance): ContractChange[] {
+function fieldChanges(message: string, parts: Part[], allowance: FieldAllowance): ContractChange[] {
   const described = parts.map(
     (part) =>
       new Map(

@@ -14,17 +14,10 @@ import {
   versionLabel,
 } from './parts.ts';
 import { worstFirst } from '../../../model/outcome.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
+import type { Content, Pairing } from '../model.ts';
 
-/** One version of a consumer held against one version of its provider. */
-export interface PairEvidence {
-  consumer: string;
-  consumerVersion: string;
-  provider: string;
-  /** Absent when the provider is not there. */
-  providerVersion?: string;
-  /** The hash of the pact's content, where the two have a pact. */
-  content?: string;
-  evidence: RowEvidence;
+export interface CheckView extends JudgedRow {
   /** What a stock verifier said of its failure, in its own form. */
   stockReport?: unknown;
 }
@@ -76,19 +69,20 @@ export function evidenceCells({
 }
 
 export function checkUrl(
-  { consumer, consumerVersion, provider, providerVersion }: PairEvidence,
+  { consumer, providerName, provider }: Pairing,
   environment?: string,
 ): string {
-  return pageUrl('check', { consumer, consumerVersion, provider, providerVersion, environment });
+  return pageUrl('check', {
+    consumer: consumer.pacticipant,
+    consumerVersion: consumer.number,
+    provider: providerName,
+    providerVersion: provider?.number,
+    environment,
+  });
 }
 
-export function contractUrl({
-  consumer,
-  provider,
-  content,
-}: Pick<PairEvidence, 'consumer' | 'provider'> & { content?: string }): string {
-  return pageUrl('contract', { consumer, provider, content });
-}
+export const contractUrl = ({ consumer, provider, sha }: Content): string =>
+  pageUrl('contract', { consumer, provider, content: sha });
 
 function routeCard(route: RouteEvidence): Markup {
   const { tested, proved, observed, states, answer } = route;
@@ -116,15 +110,15 @@ function routeCard(route: RouteEvidence): Markup {
 }
 
 /** All the evidence on one pair of versions, each failure with its fix. */
-export function checkPage(check: PairEvidence, environment?: string): Page {
-  const { consumer, consumerVersion, provider, providerVersion, evidence } = check;
-  const title = html`${consumer} ${versionLabel(consumerVersion)}
-    <span class="soft">with</span> ${provider} ${versionLabel(providerVersion)}`;
+export function checkPage(check: CheckView, environment?: string): Page {
+  const { consumer, providerName, provider, pact, evidence } = check;
+  const title = html`${consumer.pacticipant} ${versionLabel(consumer.number)}
+    <span class="soft">with</span> ${providerName} ${versionLabel(provider?.number)}`;
   return {
-    title: `${consumer} with ${provider}`,
+    title: `${consumer.pacticipant} with ${providerName}`,
     section: 'matrix',
     environment,
-    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', check.content ? link(contractUrl(check), 'See the contract') : undefined)}
+    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', pact && link(contractUrl(pact.content), 'See the contract'))}
       <section class="card callout ${evidence.answer}">
         <p>${answerChip(evidence.answer)} ${evidence.reason}</p>
         ${

@@ -2,7 +2,7 @@ import { html } from 'hono/html';
 import { formatPath } from '../../../model/format.ts';
 import type { Interaction, Pact, Part } from '../../../contracts/pact/model.ts';
 import {
-  type Allowance,
+  type FieldAllowance,
   type ContractChange,
   newAllowance,
   changesBetween,
@@ -24,25 +24,17 @@ import {
   versionLabel,
 } from './parts.ts';
 import { count } from '../../../support/text.ts';
-
-/** One content of the pact between two agents, and a version that has it. */
-export interface Revision {
-  consumer: string;
-  provider: string;
-  content: string;
-  version: string;
-  publishedAt: string;
-}
+import type { StoredPact } from '../model.ts';
 
 export interface ContractView {
   /** Newest first. */
-  history: Revision[];
-  shown: Revision;
+  history: StoredPact[];
+  shown: StoredPact;
   pact: Pact;
-  previous?: { revision: Revision; pact: Pact };
+  previous?: { revision: StoredPact; pact: Pact };
 }
 
-function partSection(role: string, part: Part, allowance: Allowance): Markup {
+function partSection(role: string, part: Part, allowance: FieldAllowance): Markup {
   const fields = fieldsOf(part, allowance).map(
     ({ path, when, type, isRequired, rules, description }) => [
       html`<code>${formatPath(path)}</code>${when && html`<div class="soft">when ${when}</div>`}`,
@@ -62,7 +54,7 @@ function partSection(role: string, part: Part, allowance: Allowance): Markup {
   }`;
 }
 
-function interactionCard(interaction: Interaction, allowance: Allowance): Markup {
+function interactionCard(interaction: Interaction, allowance: FieldAllowance): Markup {
   const { type, kind, origin, stockReason, source } = interaction;
   const request =
     interaction.kind === 'http' &&
@@ -82,7 +74,7 @@ function interactionCard(interaction: Interaction, allowance: Allowance): Markup
   </section>`;
 }
 
-function changesCard(changes: ContractChange[], since: Revision): Markup {
+function changesCard(changes: ContractChange[], since: StoredPact): Markup {
   const rows = changes.map(({ kind, message, path, before, after }) => [
     chip('none', kind),
     message,
@@ -91,13 +83,16 @@ function changesCard(changes: ContractChange[], since: Revision): Markup {
     after,
   ]);
   return html`<section class="card flush">
-    <h2>Changes since version ${link(contractUrl(since), shortVersion(since.version))}</h2>
+    <h2>
+      Changes since version ${link(contractUrl(since.content), shortVersion(since.versionNumber))}
+    </h2>
     ${rows.length > 0 ? table(['Change', 'Message', 'Field', 'Before', 'Now'], rows) : html`<p class="soft">No interaction differs.</p>`}
   </section>`;
 }
 
 export function contractPage({ history, shown, pact, previous }: ContractView): Page {
-  const { consumer, provider, version } = shown;
+  const { consumer, provider } = shown.content;
+  const version = shown.versionNumber;
   const allowance = newAllowance();
   const cards = pact.interactions.flatMap((each) =>
     allowance.fields > 0 ? [interactionCard(each, allowance)] : [],
@@ -106,7 +101,7 @@ export function contractPage({ history, shown, pact, previous }: ContractView): 
   const revisions = history.map(
     (revision) =>
       html`<li>
-        ${link(contractUrl(revision), html`<strong>${shortVersion(revision.version)}</strong><br /><span class="soft">${moment(revision.publishedAt)}</span>`, revision.content === shown.content)}
+        ${link(contractUrl(revision.content), html`<strong>${shortVersion(revision.versionNumber)}</strong><br /><span class="soft">${moment(revision.created)}</span>`, revision.content.id === shown.content.id)}
       </li>`,
   );
   return {
@@ -133,14 +128,15 @@ export function contractPage({ history, shown, pact, previous }: ContractView): 
   };
 }
 
-export function contractsPage(newest: Revision[], environment?: string): Page {
+export function contractsPage(newest: StoredPact[], environment?: string): Page {
   const rows = newest.map((revision) => [
     link(
-      contractUrl(revision),
-      html`${revision.consumer} <span class="soft">expects of</span> ${revision.provider}`,
+      contractUrl(revision.content),
+      html`${revision.content.consumer}
+        <span class="soft">expects of</span> ${revision.content.provider}`,
     ),
-    versionLabel(revision.version),
-    moment(revision.publishedAt),
+    versionLabel(revision.versionNumber),
+    moment(revision.created),
   ]);
   return {
     title: 'Contracts',

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { RouteEvidence } from '../../protocol/extras.ts';
-import { type PairEvidence, checkUrl, evidenceCells } from './check.ts';
+import { checkUrl, evidenceCells } from './check.ts';
 import { graph } from './graph.ts';
 import { heading, link, type Page, tabs } from './layout.ts';
 import {
@@ -13,8 +13,10 @@ import {
   versionLabel,
   worse,
 } from './parts.ts';
-import type { Route } from '../../../model/route.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
 import { type Answer, worstFirst } from '../../../model/outcome.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
+import { groupBy } from '../../../support/lists.ts';
 
 const MAX_ROWS_BEFORE_GRAPH = 8;
 
@@ -24,30 +26,30 @@ export interface FleetView {
   environments: string[];
   /** Narrows the page to the routes of one agent. */
   agent?: string;
-  checks: PairEvidence[];
+  checks: JudgedRow[];
 }
 
 /** One route between one pair of versions, over all its provider states. */
-interface Line extends Route {
+interface RouteLine extends Route {
   answer: Answer;
-  check: PairEvidence;
+  check: JudgedRow;
   routes: RouteEvidence[];
 }
 
-function linesOf(check: PairEvidence): Line[] {
+function linesOf(check: JudgedRow): RouteLine[] {
   const { answer, routes } = check.evidence;
-  if (routes.length === 0)
-    return [
-      { from: check.provider, to: check.consumer, type: '(the whole pact)', answer, check, routes },
-    ];
-  const lines = new Map<string, Line>();
-  for (const route of routes) {
-    const key = JSON.stringify([route.from, route.type]);
-    const line = lines.get(key) ?? { ...route, check, routes: [] };
-    line.routes.push(route);
-    lines.set(key, { ...line, answer: worse(line.answer, route.answer) });
-  }
-  return [...lines.values()];
+  const whole = {
+    from: check.providerName,
+    to: check.consumer.pacticipant,
+    type: '(the whole pact)',
+  };
+  if (routes.length === 0) return [{ ...whole, answer, check, routes }];
+  return [...groupBy(routes, routeKey).values()].map((same) => ({
+    ...same[0]!,
+    answer: same.map((each) => each.answer).reduce(worse),
+    check,
+    routes: same,
+  }));
 }
 
 function routeTable(title: string, rows: unknown[][]): Markup | undefined {
@@ -58,15 +60,12 @@ function routeTable(title: string, rows: unknown[][]): Markup | undefined {
   </section>`;
 }
 
-function overview(lines: Line[], { environment }: FleetView): Markup {
+function overview(lines: RouteLine[], { environment }: FleetView): Markup {
   const agentUrl = (agent: string): string =>
     pageUrl('', { environment: environment ?? '', agent });
-  const end = (
-    name: string,
-    { consumer, consumerVersion, providerVersion }: PairEvidence,
-  ): Markup =>
+  const end = (name: string, { consumer, provider }: JudgedRow): Markup =>
     html`${link(agentUrl(name), name)}
-    ${versionLabel(name === consumer ? consumerVersion : providerVersion)}`;
+    ${versionLabel((name === consumer.pacticipant ? consumer : provider)?.number)}`;
   const amount = (wanted: Answer): number => lines.filter(({ answer }) => answer === wanted).length;
   const edges = lines.map((line) => ({ ...line, href: checkUrl(line.check, environment) }));
   const rows = edges.map(({ from, to, type, answer, check, routes, href }) => [
@@ -93,7 +92,8 @@ export function fleetPage(view: FleetView): Page {
   const { environment, environments, agent, checks } = view;
   const lines = checks
     .filter(
-      ({ consumer, provider }) => agent === undefined || agent === consumer || agent === provider,
+      ({ consumer, providerName }) =>
+        !agent || [consumer.pacticipant, providerName].includes(agent),
     )
     .flatMap(linesOf)
     .toSorted(

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { type PairEvidence, checkUrl, contractUrl, evidenceCells } from './check.ts';
+import { checkUrl, contractUrl, evidenceCells } from './check.ts';
 import { chooser, heading, link, type Page } from './layout.ts';
 import {
   answerChip,
@@ -11,6 +11,7 @@ import {
   versionLabel,
 } from './parts.ts';
 import { type Answer, worstFirst } from '../../../model/outcome.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
 
 export interface MatrixView {
   agents: string[];
@@ -22,7 +23,7 @@ export interface MatrixView {
   environment?: string;
   /** Present once an agent is chosen. */
   answer?: Answer;
-  checks: PairEvidence[];
+  checks: JudgedRow[];
 }
 
 function verdict({ agent, version = '', environment, checks }: MatrixView, answer: Answer): Markup {
@@ -47,15 +48,16 @@ export function matrixPage(view: MatrixView): Page {
   const rows = checks
     .toSorted(
       (a, b) =>
-        worstFirst(a.evidence.answer, b.evidence.answer) || a.consumer.localeCompare(b.consumer),
+        worstFirst(a.evidence.answer, b.evidence.answer) ||
+        a.consumer.pacticipant.localeCompare(b.consumer.pacticipant),
     )
     .map((check) => [
       answerChip(check.evidence.answer),
-      html`${check.consumer} ${versionLabel(check.consumerVersion)}`,
-      html`${check.provider} ${versionLabel(check.providerVersion)}`,
+      html`${check.consumer.pacticipant} ${versionLabel(check.consumer.number)}`,
+      html`${check.providerName} ${versionLabel(check.provider?.number)}`,
       ...evidenceCells(check.evidence),
       html`${link(checkUrl(check, environment), 'Evidence')}
-      ${check.content && html`· ${link(contractUrl(check), 'Contract')}`}`,
+      ${check.pact && html`· ${link(contractUrl(check.pact.content), 'Contract')}`}`,
     ]);
   const headings = ['State', 'Consumer', 'Provider', 'Tested', 'Proved', 'Observed', 'Details'];
   return {

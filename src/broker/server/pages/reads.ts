@@ -3,7 +3,7 @@ import { groupBy } from '../../../support/lists.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { daysAgo } from '../clock.ts';
-import type { JudgedRow, MatrixVerdict } from '../decisions/verdict.ts';
+import type { MatrixVerdict } from '../decisions/verdict.ts';
 import type { Env } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
 import type { Integration, StoredPact } from '../model.ts';
@@ -17,8 +17,8 @@ import { livePacts } from '../store/pairings.ts';
 import { findResult } from '../store/results.ts';
 import { listSummaries } from '../store/summaries.ts';
 import { listVersions } from '../store/versions.ts';
-import type { PairEvidence } from './check.ts';
-import type { ContractView, Revision } from './contract.ts';
+import type { CheckView } from './check.ts';
+import type { ContractView } from './contract.ts';
 import type { Drift, DriftView } from './drift.ts';
 import type { FleetView } from './fleet.ts';
 import type { MatrixView } from './matrix.ts';
@@ -34,25 +34,6 @@ export type PageQuery = Partial<Record<string, string>>;
 export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
   if (deployable) return 'yes';
   return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
-}
-
-function toCheck({ consumer, providerName, provider, pact, evidence }: JudgedRow): PairEvidence {
-  return {
-    consumer: consumer.pacticipant,
-    consumerVersion: consumer.number,
-    provider: providerName,
-    providerVersion: provider?.number,
-    content: pact?.content.sha,
-    evidence,
-  };
-}
-
-function toRevision({
-  content: { consumer, provider, sha },
-  versionNumber,
-  created,
-}: StoredPact): Revision {
-  return { consumer, provider, content: sha, version: versionNumber, publishedAt: created };
 }
 
 /** An absent name means the first production environment, and an empty one the newest versions. */
@@ -78,7 +59,7 @@ async function chooseEnvironment(
 export async function readFleet(source: PageSource, query: PageQuery): Promise<FleetView> {
   const { broker, baseUrl } = source;
   const { environments, environment } = await chooseEnvironment(broker.db, query.environment);
-  const checks = (await fleetRows(broker, baseUrl, environment)).map(toCheck);
+  const checks = await fleetRows(broker, baseUrl, environment);
   // A team that has published, and not yet deployed, should not be met by an empty page.
   if (checks.length === 0 && environment && query.environment === undefined) {
     return readFleet(source, { ...query, environment: '' });
@@ -95,13 +76,8 @@ export async function readMatrix(
   const agents = (await listPacticipants(db)).map(({ name }) => name);
   const { agent, versionOf = agent } = query;
   if (!agent) {
-    return {
-      agents,
-      environments,
-      environment,
-      versions: [],
-      checks: (await fleetRows(broker, baseUrl, environment)).map(toCheck),
-    };
+    const checks = await fleetRows(broker, baseUrl, environment);
+    return { agents, environments, environment, versions: [], checks };
   }
   const newest = (await listVersions(db, agent, { limit: MAX_LISTED_VERSIONS })).map(
     ({ number }) => number,
@@ -122,14 +98,14 @@ export async function readMatrix(
     version,
     versions,
     answer: answerOf(verdict),
-    checks: verdict.rows.map(toCheck),
+    checks: verdict.rows,
   };
 }
 
 export async function readCheck(
   { broker, baseUrl }: PageSource,
   query: PageQuery,
-): Promise<PairEvidence> {
+): Promise<CheckView> {
   const {
     consumer = '',
     consumerVersion = '',
@@ -160,13 +136,13 @@ export async function readCheck(
   const isStockFailure = result?.success === false && !result.interactions;
   const failure =
     pact && isStockFailure ? await findResult(broker.db, pact.content, result.id) : undefined;
-  return { ...toCheck(row), stockReport: failure?.details.testResults };
+  return { ...row, stockReport: failure?.details.testResults };
 }
 
-export async function readContracts({ broker: { db } }: PageSource): Promise<Revision[]> {
-  return (await newestPacts(db))
-    .map(toRevision)
-    .toSorted((a, b) => a.consumer.localeCompare(b.consumer));
+export async function readContracts({ broker: { db } }: PageSource): Promise<StoredPact[]> {
+  return (await newestPacts(db)).toSorted((a, b) =>
+    a.content.consumer.localeCompare(b.content.consumer),
+  );
 }
 
 async function pactOf(db: Db, { content }: StoredPact): Promise<Pact> {
@@ -189,10 +165,10 @@ export async function readContract(
     otherThan: shown.content.id,
   });
   return {
-    history: history.map(toRevision),
-    shown: toRevision(shown),
+    history,
+    shown,
     pact: await pactOf(db, shown),
-    previous: before && { revision: toRevision(before), pact: await pactOf(db, before) },
+    previous: before && { revision: before, pact: await pactOf(db, before) },
   };
 }
 

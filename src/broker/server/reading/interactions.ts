@@ -1,7 +1,7 @@
 import { InputError } from '../../../support/input-error.ts';
 import type { Interaction } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
-import { canonicalJson } from '../../../support/canonical.ts';
+import { textOf } from '../../protocol/pact-document.ts';
 
 /** None for a pact that we cannot read, which a stock verifier still may. */
 function readable(document: string): Interaction[] {
@@ -16,10 +16,7 @@ function readable(document: string): Interaction[] {
 /** In an order that depends only on the content, like the keys under which they are cached. */
 export function readInteractions(document: string): Interaction[] {
   return readable(document)
-    .map((interaction) => {
-      const { _id, ...source } = interaction.source;
-      return { interaction, order: interaction.description + canonicalJson(source) };
-    })
+    .map((each) => ({ interaction: each, order: each.description + textOf(each.source) }))
     .sort((a, b) => (a.order < b.order ? -1 : 1))
     .map(({ interaction }) => interaction);
 }

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { daysAgo } from '../clock.ts';
-import { batchesOf, keyColumns, keyOf } from './batches.ts';
+import { batchesOf, keyColumns, keyOf } from './rows.ts';
 import type { Db } from './db.ts';
 import type { Sql } from './engine.ts';
 import type { Tables } from './tables.ts';
@@ -79,14 +79,7 @@ async function sweep(db: Db, table: keyof Tables, condition: Sql, dryRun = false
  * pacticipant's latest version, each pair's latest pact, the heads of refs and all that is live.
  */
 export async function clean(db: Db, { keepDays, dryRun }: CleanOptions): Promise<Cleaned> {
-  const cleaned = {
-    branches: 0,
-    versions: 0,
-    contents: 0,
-    schemas: 0,
-    summaries: 0,
-    deliveries: 0,
-  };
+  const cleaned = {} as Cleaned;
   for (const [name, table, condition] of stepsFor(daysAgo(keepDays))) {
     cleaned[name] = await sweep(db, table, condition, dryRun);
   }

@@ -15,9 +15,9 @@ export interface Environment extends EnvironmentDetails {
   updated: string;
 }
 
-type Key = Partial<Pick<Environment, 'uuid' | 'name'>>;
+type EnvironmentKey = Partial<Pick<Environment, 'uuid' | 'name'>>;
 
-export async function listEnvironments(db: Db, key: Key = {}): Promise<Environment[]> {
+export async function listEnvironments(db: Db, key: EnvironmentKey = {}): Promise<Environment[]> {
   const rows = await db
     .selectFrom('environments')
     .selectAll()
@@ -30,13 +30,16 @@ export async function listEnvironments(db: Db, key: Key = {}): Promise<Environme
   }));
 }
 
-export async function findEnvironment(db: Db, key: Key): Promise<Environment | undefined> {
+export async function findEnvironment(
+  db: Db,
+  key: EnvironmentKey,
+): Promise<Environment | undefined> {
   return (await listEnvironments(db, key))[0];
 }
 
 export async function saveEnvironment(
   db: Db,
-  { uuid, name, ...details }: EnvironmentDetails & Required<Key>,
+  { uuid, name, ...details }: EnvironmentDetails & Required<EnvironmentKey>,
 ): Promise<void> {
   const changes = { name, details: JSON.stringify(details), updated: now() };
   await db
@@ -44,9 +47,4 @@ export async function saveEnvironment(
     .values({ uuid, created: changes.updated, ...changes })
     .onConflict((conflict) => conflict.column('uuid').doUpdateSet(changes))
     .execute();
-}
-
-/** Deletes its deployments, releases and replay summaries with it. */
-export async function deleteEnvironment(db: Db, uuid: string): Promise<void> {
-  await db.deleteFrom('environments').where('uuid', '=', uuid).execute();
 }

@@ -5,6 +5,7 @@ import type { Db } from './db.ts';
 import type { Spelling, Sql } from './engine.ts';
 import { parseRows, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
+import { updateRow } from './rows.ts';
 
 interface PacticipantDetails {
   displayName?: string | null;
@@ -70,30 +71,8 @@ export async function updatePacticipant(
   db: Db,
   { name, mainBranch, details }: Pick<Pacticipant, 'name' | 'mainBranch' | 'details'>,
 ): Promise<void> {
-  await db
-    .updateTable('pacticipants')
-    .set({ main_branch: mainBranch ?? null, details: JSON.stringify(details), updated: now() })
-    .where('name', '=', name)
-    .execute();
-}
-
-export async function deletePacticipant(db: Db, name: string): Promise<void> {
-  await db.deleteFrom('pacticipants').where('name', '=', name).execute();
-}
-
-export async function addLabel(db: Db, label: Tables['labels']): Promise<void> {
-  await db
-    .insertInto('labels')
-    .values(label)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-}
-
-export async function removeLabel(db: Db, label: Tables['labels']): Promise<void> {
-  await db
-    .deleteFrom('labels')
-    .where((where) => where.and(label))
-    .execute();
+  const changes = { main_branch: mainBranch ?? null, details: JSON.stringify(details) };
+  await updateRow(db, 'pacticipants', { name }, { ...changes, updated: now() });
 }
 
 const selectIntegrations = statement<{ names: readonly string[] }, Integration>(
@@ -108,12 +87,4 @@ export function listIntegrations(db: Db, names?: readonly string[]): Promise<Int
   return names
     ? selectIntegrations(db, { names })
     : db.selectFrom('integrations').selectAll().orderBy('provider').orderBy('consumer').execute();
-}
-
-/** Deletes the pair's pacts and results with it. */
-export async function deleteIntegration(db: Db, integration: Integration): Promise<void> {
-  await db
-    .deleteFrom('integrations')
-    .where((where) => where.and(integration))
-    .execute();
 }

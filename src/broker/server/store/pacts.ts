@@ -6,6 +6,7 @@ import type { Spelling, Sql } from './engine.ts';
 import { listIntegrations } from './pacticipants.ts';
 import { type Statement, statement } from './statement.ts';
 import { headOf, statementForPicks } from './version-picks.ts';
+import { deleteRow } from './rows.ts';
 
 interface PublicationRow extends Content {
   version: number;
@@ -163,8 +164,5 @@ export async function readContent(db: Db, content: Content): Promise<string> {
 }
 
 export async function deletePact(db: Db, { versionId, content }: StoredPact): Promise<void> {
-  await db
-    .deleteFrom('pacts')
-    .where((where) => where.and({ version: versionId, provider: content.provider }))
-    .execute();
+  await deleteRow(db, 'pacts', { version: versionId, provider: content.provider });
 }

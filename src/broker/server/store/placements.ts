@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { now } from '../clock.ts';
 import type { Db } from './db.ts';
 import type { Tables } from './tables.ts';
+import { addRow, updateRow } from './rows.ts';
 
 type Row = Tables['placements'];
 
@@ -39,11 +40,7 @@ export function listPlacements(
 }
 
 export async function setEnded(db: Db, uuid: string, ended: string | null): Promise<void> {
-  await db
-    .updateTable('placements')
-    .set({ ended, updated: now() })
-    .where('uuid', '=', uuid)
-    .execute();
+  await updateRow(db, 'placements', { uuid }, { ended, updated: now() });
 }
 
 /**
@@ -68,10 +65,8 @@ export async function recordPlacement(
   }
   const [uuid, time] = [randomUUID(), now()];
   if (earlier) await setEnded(db, earlier.uuid, time);
-  await db
-    .insertInto('placements')
-    .values({ ...placement, uuid, created: time, updated: time })
-    .execute();
+  const row = { ...placement, uuid, ended: null, lapses: null };
+  await addRow(db, 'placements', { ...row, created: time, updated: time });
   return uuid;
 }
 
@@ -83,18 +78,9 @@ export async function reservePlacement(
 ): Promise<void> {
   const [reservation, time] = [{ ...place, kind: 'reserved' as const }, now()];
   const [earlier] = await listPlacements(db, reservation, 'live');
-  await (
-    earlier
-      ? db.updateTable('placements').set({ lapses, updated: time }).where('uuid', '=', earlier.uuid)
-      : db.insertInto('placements').values({
-          ...reservation,
-          uuid: randomUUID(),
-          instance: '',
-          lapses,
-          created: time,
-          updated: time,
-        })
-  ).execute();
+  if (earlier) return updateRow(db, 'placements', earlier, { lapses, updated: time });
+  const row = { ...reservation, uuid: randomUUID(), instance: '', ended: null, lapses };
+  await addRow(db, 'placements', { ...row, created: time, updated: time });
 }
 
 /** When the first of the live reservations lapses. */

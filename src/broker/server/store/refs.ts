@@ -4,7 +4,6 @@ import type { Ref, VersionName } from '../model.ts';
 import type { Db } from './db.ts';
 import { nextId, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
-import type { VersionKey } from './versions.ts';
 
 const USUAL_MAIN_BRANCHES = new Set(['develop', 'main', 'master']);
 
@@ -47,13 +46,6 @@ export async function addToRef(
   if (!owner?.main_branch && USUAL_MAIN_BRANCHES.has(ref.name)) await setMainBranch(db, membership);
 }
 
-export async function removeFromRef(db: Db, { id }: VersionKey, ref: Ref): Promise<void> {
-  await db
-    .deleteFrom('version_refs')
-    .where((where) => where.and({ version: id, ...ref }))
-    .execute();
-}
-
 /** A pacticipant's branches, the one last used first, or only the one that is named. */
 export function listBranches(db: Db, pacticipant: string, name?: string): Promise<Branch[]> {
   return db
@@ -61,13 +53,5 @@ export function listBranches(db: Db, pacticipant: string, name?: string): Promis
     .selectAll()
     .where((where) => where.and({ pacticipant, kind: 'branch', name }))
     .orderBy('updated', 'desc')
-    .execute();
-}
-
-/** The branch's versions stay. */
-export async function deleteBranch(db: Db, pacticipant: string, name: string): Promise<void> {
-  await db
-    .deleteFrom('refs')
-    .where((where) => where.and({ pacticipant, kind: 'branch', name }))
     .execute();
 }

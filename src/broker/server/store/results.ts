@@ -61,13 +61,8 @@ const insert = statement<NewResult & { time: string }, Pick<Result, 'id' | 'crea
 export async function saveResult(db: Db, result: NewResult): Promise<Result & { isNew: boolean }> {
   const [repeat] = result.run === undefined ? [] : await selectRepeat(db, result);
   const { id, created } = repeat ?? (await insert(db, { ...result, time: now() }))[0]!;
-  return {
-    id,
-    created,
-    success: result.success,
-    interactions: result.interactions,
-    isNew: !repeat,
-  };
+  const { success, interactions } = result;
+  return { id, created, success, interactions, isNew: !repeat };
 }
 
 /** A content's result by its id, or its newest. */

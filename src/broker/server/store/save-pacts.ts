@@ -5,12 +5,12 @@ import type { Db } from './db.ts';
 import { toPublication } from './pacts.ts';
 import { nextId, statement } from './statement.ts';
 
-interface Batch extends VersionName {
+interface OfferedContents extends VersionName {
   keys: [provider: string, sha: string][];
   created: string;
 }
 
-const link = statement<Batch, { version: number; provider: string; id: number }>(
+const link = statement<OfferedContents, { version: number; provider: string; id: number }>(
   ({ pacticipant, number, keys, created }, spelling) => sql`
     with offered as materialized (
       select item.value ->> 0 as provider, (select id from contents

@@ -1,6 +1,7 @@
 import { type CompiledQuery, sql } from 'kysely';
 import type { Db } from './db.ts';
 import type { Spelling, Sql } from './engine.ts';
+import { obtain } from '../../../support/lists.ts';
 
 export function parseRows<Row extends unknown[]>(text: string | null): Row[] {
   return text === null ? [] : (JSON.parse(text) as Row[]);
@@ -43,11 +44,9 @@ export function statement<Parameters extends object, Row = never>(
   const compiled = new Map<Spelling, CompiledQuery<unknown>>();
   return (db, values) => {
     const { spelling } = db.engine;
-    let query = compiled.get(spelling);
-    if (!query) {
-      query = build(PLACEHOLDERS as Record<keyof Parameters, unknown>, spelling).compile(db);
-      compiled.set(spelling, query);
-    }
+    const query = obtain(compiled, spelling, () =>
+      build(PLACEHOLDERS as Record<keyof Parameters, unknown>, spelling).compile(db),
+    );
     const parameters = query.parameters.map((parameter) =>
       parameter instanceof Placeholder
         ? toColumnValue(values[parameter.name as keyof Parameters])

@@ -104,7 +104,7 @@ export interface Tables {
 }
 
 /** Every table with its primary key, each after those that it refers to. */
-export const PRIMARY_KEYS: { [Name in keyof Tables]: (keyof Tables[Name] & string)[] } = {
+export const PRIMARY_KEYS = {
   pacticipants: ['name'],
   labels: ['pacticipant', 'name'],
   integrations: ['provider', 'consumer'],
@@ -123,4 +123,4 @@ export const PRIMARY_KEYS: { [Name in keyof Tables]: (keyof Tables[Name] & strin
   summaries: ['hash'],
   webhooks: ['uuid'],
   deliveries: ['uuid'],
-};
+} as const satisfies { [Name in keyof Tables]: (keyof Tables[Name])[] };

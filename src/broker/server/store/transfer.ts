@@ -5,7 +5,7 @@ import { parseJson } from '../../../support/files/read-document.ts';
 import { InputError, messageOf, within } from '../../../support/input-error.ts';
 import { isObject } from '../../../support/json.ts';
 import { Unavailable } from '../refusal.ts';
-import { type AnyRow, batchesOf } from './batches.ts';
+import { type AnyRow, batchesOf } from './rows.ts';
 import type { Db } from './db.ts';
 import { SCHEMA_VERSION } from './migrations.ts';
 import { PRIMARY_KEYS, type Tables } from './tables.ts';
@@ -45,9 +45,9 @@ async function refuseUnlessEmpty(db: Db): Promise<void> {
   }
 }
 
-type Entry = Record<string, unknown> & { line: number };
+type ExportLine = Record<string, unknown> & { line: number };
 
-async function* entriesIn(lines: AsyncIterable<string>): AsyncGenerator<Entry> {
+async function* entriesIn(lines: AsyncIterable<string>): AsyncGenerator<ExportLine> {
   let line = 0;
   for await (const text of lines) {
     line++;
@@ -57,7 +57,11 @@ async function* entriesIn(lines: AsyncIterable<string>): AsyncGenerator<Entry> {
   }
 }
 
-async function insertAll(db: Db, table: keyof Tables, entries: readonly Entry[]): Promise<void> {
+async function insertAll(
+  db: Db,
+  table: keyof Tables,
+  entries: readonly ExportLine[],
+): Promise<void> {
   try {
     const rows = entries.map(({ row }) => row as AnyRow);
     await db.insertInto(table).values(rows).execute();
@@ -74,12 +78,12 @@ export function importLines(db: Db, readLines: () => AsyncIterable<string>): Pro
   return write(db, async (transaction) => {
     await refuseUnlessEmpty(transaction);
     const entries = entriesIn(readLines());
-    const header = (await entries.next()).value as Entry | undefined;
+    const header = (await entries.next()).value as ExportLine | undefined;
     if (header?.format !== FORMAT || typeof header.version !== 'number')
       throw new InputError('is not the export of a broker');
     if (header.version > SCHEMA_VERSION)
       throw new InputError('was exported by a newer version of agent-pact');
-    let [batch, total] = [[] as Entry[], 0];
+    let [batch, total] = [[] as ExportLine[], 0];
     for await (const entry of entries) {
       const table = batch[0]?.table as keyof Tables | undefined;
       if (table && (entry.table !== table || batch.length === batchSize(table))) {
@@ -87,7 +91,7 @@ export function importLines(db: Db, readLines: () => AsyncIterable<string>): Pro
         [batch, total] = [[], total + batch.length];
       }
       if (entry.rows === total) {
-        const more = (await entries.next()).value as Entry | undefined;
+        const more = (await entries.next()).value as ExportLine | undefined;
         if (more) throw new InputError(`line ${more.line}: comes after the end of the export`);
         return total;
       }

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import type { OwnSamples, VersionSchema } from '../../protocol/extras.ts';
-import type { Waiver } from '../../../model/waiver.ts';
+import type { OwnSamples, VersionExtras, VersionSchema } from '../../protocol/extras.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 import { Cache } from '../../../support/cache.ts';
+import { addRow, updateRow } from './rows.ts';
 
 const MAX_CACHED_CHARACTERS = 16_000_000;
 
@@ -39,32 +39,20 @@ export async function saveSchemas(
   schemas: VersionSchema[],
 ): Promise<void> {
   const hash = canonicalHash(schemas);
-  await db
-    .insertInto('schema_sets')
-    .values({ hash, document: JSON.stringify(schemas) })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  await db.updateTable('versions').set({ schemas: hash }).where('id', '=', version).execute();
+  await addRow(db, 'schema_sets', { hash, document: JSON.stringify(schemas) });
+  await updateRow(db, 'versions', { id: version }, { schemas: hash });
 }
 
-export async function saveWaivers(db: Db, version: number, waivers: Waiver[]): Promise<void> {
-  await db
-    .updateTable('versions')
-    .set({ waivers: waivers.length > 0 ? JSON.stringify(waivers) : null })
-    .where('id', '=', version)
-    .execute();
-}
-
-export async function saveDeclaredOnly(
+/** What is left out stays as it is. */
+export async function saveVersionSettings(
   db: Db,
-  version: number,
-  declaredOnly: boolean,
+  id: number,
+  { waivers, declaredOnly }: VersionExtras,
 ): Promise<void> {
-  await db
-    .updateTable('versions')
-    .set({ declared_only: Number(declaredOnly) })
-    .where('id', '=', version)
-    .execute();
+  const listed = waivers?.length ? JSON.stringify(waivers) : null;
+  if (waivers) await updateRow(db, 'versions', { id }, { waivers: listed });
+  if (declaredOnly === undefined) return;
+  await updateRow(db, 'versions', { id }, { declared_only: Number(declaredOnly) });
 }
 
 const selectOwnSamples = statement<{ version: number }, { document: string }>(
@@ -83,9 +71,6 @@ export async function saveOwnSamples(
   runId: string,
   samples: OwnSamples[],
 ): Promise<void> {
-  await db
-    .insertInto('own_samples')
-    .values({ version, run: canonicalHash([runId, samples]), document: JSON.stringify(samples) })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  const run = canonicalHash([runId, samples]);
+  await addRow(db, 'own_samples', { version, run, document: JSON.stringify(samples) });
 }

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { VersionPick } from '../model.ts';
 import type { Spelling, Sql } from './engine.ts';
 import { type Statement, statement } from './statement.ts';
+import { obtain } from '../../../support/lists.ts';
 
 interface PickParameters {
   name?: string;
@@ -69,14 +70,13 @@ export function statementForPicks<Parameters extends object, Row>(
   const statements = new Map<string, Statement<Parameters & PickParameters, Row>>();
   return (db, values) => {
     const { by } = values;
-    const picking =
-      statements.get(by) ??
+    const picking = obtain(statements, by, () =>
       statement<Parameters & PickParameters, Row>((parameters, spelling) =>
         build(parameters, spelling, (names) =>
           pickedIds(by, parameters, (column) => spelling.oneOf(column, names)),
         ),
-      );
-    statements.set(by, picking);
+      ),
+    );
     return picking(db, values);
   };
 }

@@ -48,6 +48,10 @@ function toVersion(row: Row): Version {
   };
 }
 
+export const distinct = (versions: readonly Version[]): Version[] => [
+  ...new Map(versions.map((version) => [version.id, version])).values(),
+];
+
 const newestFirst = (rows: Row[]): Version[] => rows.map(toVersion).sort((a, b) => b.id - a.id);
 
 const selectPicked = statementForPicks<{ names: readonly string[] }, Row>(
@@ -104,11 +108,7 @@ export async function currentVersions(
     pickVersions(db, names, { by: 'main-head' }),
     pickVersions(db, names, { by: 'environment' }),
   ]);
-  return {
-    heads,
-    live,
-    all: [...new Map([...heads, ...live].map((each) => [each.id, each])).values()],
-  };
+  return { heads, live, all: distinct([...heads, ...live]) };
 }
 
 export async function findVersion(
@@ -128,16 +128,11 @@ export async function versionsById(db: Db, ids: readonly number[]): Promise<Map<
   return new Map(rows.map((row) => [row.id, toVersion(row)]));
 }
 
-export interface Paging {
-  limit: number;
-  offset?: number;
-}
-
 /** A pacticipant's versions, or those on one of its refs, newest first. */
 export async function listVersions(
   db: Db,
   pacticipant: string,
-  { limit, offset = 0 }: Paging,
+  { limit, offset = 0 }: { limit: number; offset?: number },
   ref?: Ref,
 ): Promise<Version[]> {
   const query = ref
@@ -160,11 +155,7 @@ export async function listVersions(
   return ids.flatMap((id) => versions.get(id) ?? []);
 }
 
-interface NewVersion {
-  pacticipant: string;
-  number: string;
-  buildUrl?: string;
-}
+type NewVersion = Pick<Version, 'pacticipant' | 'number' | 'buildUrl'>;
 
 /** Enough of a version to write to it. */
 export type VersionKey = Pick<Version, 'id' | 'pacticipant' | 'number'>;
@@ -181,9 +172,4 @@ const upsert = statement<NewVersion & { time: string }, VersionKey>(
 export async function ensureVersion(db: Db, version: NewVersion): Promise<VersionKey> {
   const [key] = await upsert(db, { ...version, time: now() });
   return key!;
-}
-
-/** Deletes its pacts, results and deployments with it. */
-export async function deleteVersion(db: Db, { id }: VersionKey): Promise<void> {
-  await db.deleteFrom('versions').where('id', '=', id).execute();
 }

@@ -35,10 +35,6 @@ export async function saveWebhook(
     .execute();
 }
 
-export async function deleteWebhook(db: Db, uuid: string): Promise<void> {
-  await db.deleteFrom('webhooks').where('uuid', '=', uuid).execute();
-}
-
 export async function queueDelivery(
   db: Db,
   webhook: string,
@@ -58,14 +54,6 @@ const selectDue = statement<{ time: string; limit: number }, Delivery>(
 
 export function dueDeliveries(db: Db, limit: number): Promise<Delivery[]> {
   return selectDue(db, { time: now(), limit });
-}
-
-export async function updateDelivery(
-  db: Db,
-  uuid: string,
-  changes: Partial<Delivery>,
-): Promise<void> {
-  await db.updateTable('deliveries').set(changes).where('uuid', '=', uuid).execute();
 }
 
 /** Newest first. */

@@ -3,11 +3,12 @@ import { Unavailable } from '../refusal.ts';
 import type { Settings } from '../settings.ts';
 import type { Db } from '../store/db.ts';
 import { write } from '../store/transactions.ts';
-import { type Delivery, dueDeliveries, listWebhooks, updateDelivery } from '../store/webhooks.ts';
+import { type Delivery, dueDeliveries, listWebhooks } from '../store/webhooks.ts';
 import type { AllowList } from './allow-list.ts';
 import { renderRequest } from './render.ts';
 import { send, SEND_TIMEOUT_MS } from './send.ts';
 import type { WebhookParameters } from './webhook.ts';
+import { updateRow } from '../store/rows.ts';
 
 const POLL_MS = 1000;
 const MAX_IN_FLIGHT = 16;
@@ -32,13 +33,8 @@ export function startDispatcher(
   let claiming: Promise<void> | undefined;
   let isStopped = false;
 
-  async function deliver({
-    uuid,
-    webhook: id,
-    parameters,
-    attempts,
-    log,
-  }: Delivery): Promise<void> {
+  async function deliver(delivery: Delivery): Promise<void> {
+    const { uuid, webhook: id, parameters, attempts, log } = delivery;
     const [webhook] = await listWebhooks(db, id);
     const attempt = webhook?.enabled
       ? await send(
@@ -47,22 +43,21 @@ export function startDispatcher(
         )
       : { success: false, log: 'Not delivered: the webhook is disabled' };
     const wait = attempt.success || !webhook?.enabled ? undefined : webhookRetries[attempts];
-    await write(db, (transaction) =>
-      updateDelivery(transaction, uuid, {
-        attempts: attempts + 1,
-        success: Number(attempt.success),
-        due: wait === undefined ? null : secondsFromNow(wait),
-        log: `${log}${now()} ${attempt.log}\n`,
-      }),
-    );
+    const changes = {
+      attempts: attempts + 1,
+      success: Number(attempt.success),
+      due: wait === undefined ? null : secondsFromNow(wait),
+      log: `${log}${now()} ${attempt.log}\n`,
+    };
+    await write(db, (transaction) => updateRow(transaction, 'deliveries', { uuid }, changes));
   }
 
   async function claim(): Promise<void> {
     if ((await dueDeliveries(db, 1)).length === 0) return;
     const leased = await write(db, async (transaction) => {
       const due = await dueDeliveries(transaction, MAX_IN_FLIGHT - inFlight.size);
-      for (const { uuid } of due)
-        await updateDelivery(transaction, uuid, { due: secondsFromNow(LEASE_SECONDS) });
+      const lease = { due: secondsFromNow(LEASE_SECONDS) };
+      for (const delivery of due) await updateRow(transaction, 'deliveries', delivery, lease);
       return due;
     });
     for (const delivery of leased) {

@@ -11,7 +11,7 @@ import {
 } from '../../store/environments.ts';
 import { write } from '../../store/transactions.ts';
 import { readBody } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
+import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { environmentAt } from '../lookups.ts';
 import { AnyJson, Name, optional } from '../shapes.ts';
 
@@ -88,10 +88,9 @@ export function environmentRoutes(app: App, { db }: Broker): void {
   app.put('/environments/:uuid', async (c) =>
     hal(await save(c, (await environmentAt(db, c.req.param())).uuid)),
   );
-  app.delete('/environments/:uuid', async (c) => {
-    await write(db, async (transaction) =>
+  app.delete('/environments/:uuid', (c) =>
+    deleted(db, async (transaction) =>
       removeEnvironment(transaction, await environmentAt(transaction, c.req.param())),
-    );
-    return noContent();
-  });
+    ),
+  );
 }

@@ -1,8 +1,7 @@
 import type { Broker } from '../../broker.ts';
 import { removeIntegration } from '../../operations/removal.ts';
 import { listIntegrations } from '../../store/pacticipants.ts';
-import { write } from '../../store/transactions.ts';
-import { type App, hal, noContent, selfLink } from '../context.ts';
+import { type App, deleted, hal, selfLink } from '../context.ts';
 import { shortPacticipant } from '../documents.ts';
 
 export function integrationRoutes(app: App, { db }: Broker): void {
@@ -13,8 +12,7 @@ export function integrationRoutes(app: App, { db }: Broker): void {
     }));
     return hal({ _embedded: { integrations }, _links: { self: selfLink(c) } });
   });
-  app.delete('/integrations/provider/:provider/consumer/:consumer', async (c) => {
-    await write(db, (transaction) => removeIntegration(transaction, c.req.param()));
-    return noContent();
-  });
+  app.delete('/integrations/provider/:provider/consumer/:consumer', (c) =>
+    deleted(db, (transaction) => removeIntegration(transaction, c.req.param())),
+  );
 }

@@ -16,7 +16,7 @@ import { PAIR, PROVIDER } from '../patterns.ts';
 
 const MAX_HISTORY = 1000;
 
-type Parameters = PactScope & Partial<Record<'branch' | 'tag', string>>;
+type ListAddress = PactScope & Partial<Record<'branch' | 'tag', string>>;
 
 /** The paths that list pacts, after a provider's or a pair's. */
 const LISTS: [path: string, pick: (name: string) => PactPick][] = [
@@ -69,13 +69,10 @@ function latestDocument(c: Exchange, pact: StoredPact): object {
 export function pactListRoutes(app: App, { db }: Broker): void {
   for (const [path, pick] of LISTS) {
     app.get(path, async (c) => {
-      const { provider, consumer, branch, tag } = c.req.param() as unknown as Parameters;
+      const { provider, consumer, branch, tag } = c.req.param() as unknown as ListAddress;
       await pacticipantAt(db, provider);
-      return listDocument(
-        c,
-        provider,
-        await pickPacts(db, { provider, consumer }, pick(branch ?? tag ?? '')),
-      );
+      const pacts = await pickPacts(db, { provider, consumer }, pick(branch ?? tag ?? ''));
+      return listDocument(c, provider, pacts);
     });
   }
   app.on('GET', [PROVIDER, `${PAIR}/versions`], async (c) => {

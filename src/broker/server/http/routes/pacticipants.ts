@@ -5,21 +5,20 @@ import { removePacticipant } from '../../operations/removal.ts';
 import { pacticipantPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
 import {
-  addLabel,
   ensurePacticipants,
   listPacticipants,
   type Pacticipant,
-  removeLabel,
   updatePacticipant,
 } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
 import { pickVersions } from '../../store/versions.ts';
 import { readAddress, readBody, validate } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
+import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, shortVersion } from '../documents.ts';
 import { pacticipantAt } from '../lookups.ts';
 import { PACTICIPANT } from '../patterns.ts';
 import { Name } from '../shapes.ts';
+import { addRow, deleteRow } from '../../store/rows.ts';
 
 const LABEL = `${PACTICIPANT}/labels/:label`;
 
@@ -127,8 +126,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   );
   app.delete(PACTICIPANT, async (c) => {
     const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
-    await write(db, (transaction) => removePacticipant(transaction, name));
-    return noContent();
+    return deleted(db, (transaction) => removePacticipant(transaction, name));
   });
 
   app.get(LABEL, async (c) => {
@@ -143,14 +141,13 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     const { pacticipant, label: name } = readAddress(c, Label);
     await write(db, async (transaction) => {
       await ensurePacticipants(transaction, pacticipant);
-      await addLabel(transaction, { pacticipant, name });
+      await addRow(transaction, 'labels', { pacticipant, name });
     });
     return hal(labelDocument(c, pacticipant, name), 201);
   });
   app.delete(LABEL, async (c) => {
     const { pacticipant, label: name } = c.req.param();
-    await write(db, (transaction) => removeLabel(transaction, { pacticipant, name }));
-    return noContent();
+    return deleted(db, (transaction) => deleteRow(transaction, 'labels', { pacticipant, name }));
   });
   app.get('/pacticipants/label/:label', (c) => list(c, c.req.param('label')));
 }

@@ -13,9 +13,8 @@ import {
 } from '../../paths.ts';
 import { concerning, found } from '../../refusal.ts';
 import { pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
-import { write } from '../../store/transactions.ts';
 import { readAddress, readText } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent } from '../context.ts';
+import { type App, deleted, type Exchange, hal, link } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
 import { pactAt } from '../lookups.ts';
 import { PAIR } from '../patterns.ts';
@@ -121,10 +120,9 @@ export function pactRoutes(app: App, broker: Broker): void {
     const { pact, change } = (await publish(broker, input, c.get('baseUrl')))[0]!;
     return serve(c, pact, {}, change === 'created' ? 201 : 200);
   });
-  app.delete(`${PAIR}/version/:version`, async (c) => {
-    await write(db, async (transaction) =>
+  app.delete(`${PAIR}/version/:version`, (c) =>
+    deleted(db, async (transaction) =>
       removePact(transaction, await pactAt(transaction, c.req.param())),
-    );
-    return noContent();
-  });
+    ),
+  );
 }

@@ -120,7 +120,5 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
 }
 
 export function placementRoutes(app: App, { db }: Broker): void {
-  addRoutes(app, db, 'deployed');
-  addRoutes(app, db, 'released');
-  addRoutes(app, db, 'reserved');
+  for (const kind of ['deployed', 'released', 'reserved'] as const) addRoutes(app, db, kind);
 }

@@ -1,24 +1,20 @@
 import { groupBy } from '../../../../support/lists.ts';
-import type { ProviderState } from '../../../../contracts/pact/model.ts';
 import { canonicalJson } from '../../../../support/canonical.ts';
 import type { Broker } from '../../broker.ts';
-import type { PactPick, StoredPact } from '../../model.ts';
+import type { PactPick } from '../../model.ts';
 import { pickPacts, readContent } from '../../store/pacts.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, pacticipantAt } from '../lookups.ts';
 import { PROVIDER } from '../patterns.ts';
 
 export function providerStateRoutes(app: App, { db, reader }: Broker): void {
-  async function statesIn({
-    content,
-  }: StoredPact): Promise<(ProviderState & { consumer: string })[]> {
-    const states = await reader.run('states', await readContent(db, content));
-    return states.map((state) => ({ ...state, consumer: content.consumer }));
-  }
-
   async function listStates(provider: string, pick: PactPick): Promise<Response> {
     await pacticipantAt(db, provider);
-    const states = await Promise.all((await pickPacts(db, { provider }, pick)).map(statesIn));
+    const reading = (await pickPacts(db, { provider }, pick)).map(async ({ content }) => {
+      const own = await reader.run('states', await readContent(db, content));
+      return own.map((state) => ({ ...state, consumer: content.consumer }));
+    });
+    const states = await Promise.all(reading);
     const groups = groupBy(states.flat(), ({ name, params }) => canonicalJson([name, params]));
     const providerStates = [...groups.keys()].sort().map((key) => {
       const group = groups.get(key)!;

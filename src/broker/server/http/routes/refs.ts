@@ -3,15 +3,16 @@ import type { Ref, Version } from '../../model.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { branchPath, refPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
-import { type Branch, deleteBranch, listBranches, removeFromRef } from '../../store/refs.ts';
+import { type Branch, listBranches } from '../../store/refs.ts';
 import { write } from '../../store/transactions.ts';
 import { readAddress } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
+import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, versionLink } from '../documents.ts';
 import { branchAt, pacticipantAt, versionAt } from '../lookups.ts';
 import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
 import { Name, VersionAddress } from '../shapes.ts';
 import { versionDocument } from './versions.ts';
+import { deleteRow } from '../../store/rows.ts';
 
 const REF_PATHS = [
   ['branch', `${BRANCH}/versions/:version`],
@@ -61,9 +62,10 @@ export function refRoutes(app: App, { db }: Broker): void {
       return hal(refDocument(c, ...(await memberAt(c))), isOn(before, { kind, name }) ? 200 : 201);
     });
     app.delete(path, async (c) => {
-      const member = await memberAt(c);
-      await write(db, (transaction) => removeFromRef(transaction, ...member));
-      return noContent();
+      const [{ id: version }, ref] = await memberAt(c);
+      return deleted(db, (transaction) =>
+        deleteRow(transaction, 'version_refs', { version, ...ref }),
+      );
     });
   }
 
@@ -74,8 +76,7 @@ export function refRoutes(app: App, { db }: Broker): void {
   });
   app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(db, c.req.param()))));
   app.delete(BRANCH, async (c) => {
-    const { pacticipant, name } = await branchAt(db, c.req.param());
-    await write(db, (transaction) => deleteBranch(transaction, pacticipant, name));
-    return noContent();
+    const branch = await branchAt(db, c.req.param());
+    return deleted(db, (transaction) => deleteRow(transaction, 'refs', branch));
   });
 }

@@ -10,7 +10,7 @@ import { pactsOfVersion } from '../../store/pacts.ts';
 import { write } from '../../store/transactions.ts';
 import { listVersions, pickVersions } from '../../store/versions.ts';
 import { readAddress, readBody, validate } from '../body.ts';
-import { type App, type Exchange, hal, link, noContent, selfLink, stamps } from '../context.ts';
+import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, pactLink, shortRefs, versionLink } from '../documents.ts';
 import { pacticipantAt, versionAt } from '../lookups.ts';
 import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
@@ -107,12 +107,11 @@ export function versionRoutes(app: App, { db }: Broker): void {
     const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
     return serve(c, await versionAt(db, address), before ? 200 : 201);
   });
-  app.delete(VERSION, async (c) => {
-    await write(db, async (transaction) =>
+  app.delete(VERSION, (c) =>
+    deleted(db, async (transaction) =>
       removeVersion(transaction, await versionAt(transaction, c.req.param())),
-    );
-    return noContent();
-  });
+    ),
+  );
   app.get(`${PACTICIPANT}/latest-version`, (c) =>
     servePicked(c, c.req.param('pacticipant'), { by: 'latest' }),
   );

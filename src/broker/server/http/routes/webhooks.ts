@@ -6,7 +6,7 @@ import type { Broker } from '../../broker.ts';
 import { found } from '../../refusal.ts';
 import { findPacticipant } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
-import { deleteWebhook, listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
+import { listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
 import { trialParameters } from '../../webhooks/events.ts';
 import { renderRequest } from '../../webhooks/render.ts';
 import { send } from '../../webhooks/send.ts';
@@ -18,8 +18,9 @@ import {
   type WebhookDefinition,
 } from '../../webhooks/webhook.ts';
 import { readBody, validate } from '../body.ts';
-import { type App, type Exchange, hal, type Link, link, noContent, selfLink } from '../context.ts';
+import { type App, deleted, type Exchange, hal, type Link, link, selfLink } from '../context.ts';
 import { AnyJson, Name, optional } from '../shapes.ts';
+import { deleteRow } from '../../store/rows.ts';
 
 const LISTED_DELIVERIES = 100;
 
@@ -140,8 +141,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   app.put('/webhooks/:uuid', (c) => save(c, validate(Uuid, c.req.param('uuid'), 'The uuid')));
   app.delete('/webhooks/:uuid', async (c) => {
     const { uuid } = await webhookAt(c.req.param('uuid'));
-    await write(db, (transaction) => deleteWebhook(transaction, uuid));
-    return noContent();
+    return deleted(db, (transaction) => deleteRow(transaction, 'webhooks', { uuid }));
   });
   app.post('/webhooks/:uuid/execute', async (c) =>
     execute(c, await webhookAt(c.req.param('uuid'))),
