@@ -16,6 +16,12 @@ import type { Reservation } from '../../protocol/presence.ts';
 /** A try is lost only to another's write on a counterpart, so someone always gets on. */
 const MAX_TRIES = 50;
 
+/** Plain JSON would leave out the maps and sets, and with them the samples and validations. */
+const textOf = (facts: unknown): string =>
+  JSON.stringify(facts, (_, value: unknown) =>
+    value instanceof Map || value instanceof Set ? [...value] : value,
+  );
+
 async function candidatesOf(db: Db, { selectors }: MatrixQuery): Promise<Version[]> {
   const picked = selectors.map((selector) => {
     const pick = pickOf(selector);
@@ -62,13 +68,11 @@ export async function judgeAndReserve(
 
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const [facts, candidates] = await read(broker.db, gather);
-    const judged = JSON.stringify([facts, candidates]);
+    const judged = textOf([facts, candidates]);
     const verdict = await judgeMatrix(broker, facts, baseUrl);
     if (!verdict.deployable) return { verdict, reserved: [] };
     const reserved = await write(broker.db, async (db) =>
-      JSON.stringify(await gather(db)) === judged
-        ? hold(db, candidates, environment, seconds)
-        : undefined,
+      textOf(await gather(db)) === judged ? hold(db, candidates, environment, seconds) : undefined,
     );
     if (reserved) return { verdict, reserved };
   }
