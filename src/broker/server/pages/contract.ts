@@ -82,10 +82,9 @@ function changesCard(changes: ContractChange[], since: StoredPact): Markup {
     html`<span class="soft">${before}</span>`,
     after,
   ]);
+  const earlier = link(contractUrl(since.content), shortVersion(since.versionNumber));
   return html`<section class="card flush">
-    <h2>
-      Changes since version ${link(contractUrl(since.content), shortVersion(since.versionNumber))}
-    </h2>
+    <h2>Changes since version ${earlier}</h2>
     ${rows.length > 0 ? table(['Change', 'Message', 'Field', 'Before', 'Now'], rows) : html`<p class="soft">No interaction differs.</p>`}
   </section>`;
 }
