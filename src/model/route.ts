@@ -15,9 +15,14 @@ export function replyType(type: string, status = 200): string {
   return status < 400 ? resultType(type) : `${type}.error.${status}`;
 }
 
-/** The one key under which anything is kept for a route. Names may hold any character. */
-export function routeKey({ from, to, type }: Route): string {
+/** The one key under which anything is kept for a route. Names may hold any character, or be left open. */
+export function routeKey({ from, to, type }: Partial<Route> & { type: string }): string {
   return JSON.stringify([from, to, type]);
+}
+
+export function routeOfKey(key: string): Route {
+  const [from, to, type] = JSON.parse(key) as [string, string, string];
+  return { from, to, type };
 }
 
 /** The key of all routes from one agent to another, and so of the pact between the two. */

@@ -1,4 +1,11 @@
-const NEWLINE = 0x0a;
+export const NEWLINE = 0x0a;
+
+/** How many lines end in these bytes. */
+export function countLines(bytes: Buffer): number {
+  let lines = 0;
+  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++;
+  return lines;
+}
 
 /**
  * Returns a function that takes bytes, cut anywhere, with one message on each line. A line that

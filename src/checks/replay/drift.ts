@@ -10,7 +10,7 @@ import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { type PlaceVariant, SchemaPlace } from '../../traffic/places/schema-place.ts';
 import { type PlaceVisitor, walkPlaces } from '../../traffic/places/walk-places.ts';
 import type { BoundedTable } from './tally/bounded-table.ts';
-import { clipPath, type DriftRow, type Stream } from './tally/rows.ts';
+import { clipPath, type DriftRow, type RouteSide } from './tally/rows.ts';
 import { branchesTaken, withChoices } from '../../schema/union-branch.ts';
 
 /** Recursive schemas have no end of places. Deeper ones are not counted. */
@@ -26,14 +26,14 @@ const optionalFields = memoized(({ fields, required }: MergedSchema): ReadonlySe
   return new Set(optional.map(([key]) => key));
 });
 
-/** Counts what the messages of one stream really hold. What they leave out costs nothing until `flush`. */
+/** Counts what the messages of one route really hold. What they leave out costs nothing until `flush`. */
 export class DriftCounter implements PlaceVisitor<number> {
-  readonly #stream: Stream;
+  readonly #routeSide: RouteSide;
   readonly #table: BoundedTable<DriftRow>;
   #root: SchemaPlace;
 
-  constructor(stream: Stream, schema: SchemaNode, table: BoundedTable<DriftRow>) {
-    this.#stream = stream;
+  constructor(routeSide: RouteSide, schema: SchemaNode, table: BoundedTable<DriftRow>) {
+    this.#routeSide = routeSide;
     this.#table = table;
     this.#root = new SchemaPlace(MergedSchema.NONE.and(schema));
   }
@@ -125,6 +125,6 @@ export class DriftCounter implements PlaceVisitor<number> {
   }
 
   #add(kind: DriftRow['kind'], path: string, count: number, value = ''): void {
-    this.#table.add({ stream: this.#stream, kind, path: clipPath(path), value, count });
+    this.#table.add({ routeSide: this.#routeSide, kind, path: clipPath(path), value, count });
   }
 }

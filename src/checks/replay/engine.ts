@@ -1,52 +1,40 @@
 import { isUtf8 } from 'node:buffer';
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import type { Contract } from '../../contracts/types.ts';
+import { NEWLINE } from '../../support/lines.ts';
 import { sum } from '../../support/lists.ts';
 import { parseTime } from '../../support/time.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { type Gap, gapOfUnread } from '../../traffic/gap.ts';
-import {
-  NEWLINE,
-  type ParsedLine,
-  parseLine,
-  parseLines,
-} from '../../traffic/sources/parse-line.ts';
+import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/parse-line.ts';
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { isNamedIn } from './contracted.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import type { ReplayJob } from './job.ts';
-import { type MessageToJudge, OpenStream, type EngineContext } from './open-stream.ts';
+import { type MessageToJudge, OpenRoute, type EngineContext } from './open-route.ts';
 import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
-import { streamOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
-/** How many streams stay open. Many do where the contracts name many routes, or routes recur. */
-const [FEW_STREAMS, MANY_STREAMS] = [512, 4096];
-/** After so many lines for each open stream have found no room, they make way for newer ones. */
+/** How many routes stay open. Many do where the contracts name many routes, or routes recur. */
+const [FEW_ROUTES, MANY_ROUTES] = [512, 4096];
+/** After so many lines for each open route have found no room, they make way for newer ones. */
 const CROWDING = 16;
 const RUN_BYTES = 256 * 1024;
 const NOTHING_REDACTED: readonly string[] = [];
 
-type Scanner = LineScanner<OpenStream>;
+type Scanner = LineScanner<OpenRoute>;
 
 /** What is loaded only for the jobs that need it. */
 type OptionalAids = Pick<EngineContext, 'sampler' | 'unprovedPlacesOf'>;
-
-/** Checks lines and keeps their tally. */
-export interface ReplayEngine extends LineReader {
-  /** How many it has checked in all. */
-  readonly lines: number;
-  /** What has been fed since the last call. */
-  takeTally(): Tally;
-}
 
 function lineAfter({ order, file, line }: LinePosition, lines: number): LinePosition {
   return { order, file, line: line + lines };
@@ -90,17 +78,19 @@ class ScannedMessage implements MessageToJudge {
   }
 }
 
-class LineEngine implements ReplayEngine {
+/** Checks lines and keeps their tally. */
+export class ReplayEngine implements LineReader {
+  /** How many it has checked in all. */
   lines = 0;
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #needsTime: boolean;
-  readonly #streams = new Map<string, OpenStream>();
+  readonly #openRoutes = new Map<string, OpenRoute>();
   readonly #scanner: Scanner | undefined;
   readonly #pending: Promise<void>[] = [];
   #runs = 0;
-  /** A further stream is opened for one line at a time. */
-  #maxStreams: number;
+  /** A further route is opened for one line at a time. */
+  #maxRoutes: number;
   #crowdedLines = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], aids: OptionalAids) {
@@ -116,9 +106,10 @@ class LineEngine implements ReplayEngine {
     this.#checksOf = indexChecks(job, contracts);
     const envelope = envelopeOf(job.mapping);
     this.#scanner =
-      envelope && new LineScanner(envelope, (route, side) => this.#keep(this.#open(route, side)));
+      envelope &&
+      new LineScanner(envelope, (route, side) => this.#keep(this.#openRoute(route, side)));
     const named = job.expectations.length + job.published.length;
-    this.#maxStreams = named > FEW_STREAMS / 4 ? MANY_STREAMS : FEW_STREAMS;
+    this.#maxRoutes = named > FEW_ROUTES / 4 ? MANY_ROUTES : FEW_ROUTES;
     this.#needsTime =
       filtersByTime(job.filter) || !!(job.timeline || job.samples || job.isSummarised);
   }
@@ -137,45 +128,46 @@ class LineEngine implements ReplayEngine {
       lines += this.#checkRun(chunk.subarray(start, end), lineAfter(first, lines));
       start = end;
       if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
-      if (this.#crowdedLines > CROWDING * this.#maxStreams) this.#makeRoom();
+      if (this.#crowdedLines > CROWDING * this.#maxRoutes) this.#makeRoom();
     }
     this.lines += lines;
     return lines;
   }
 
+  /** What has been fed since the last call. */
   takeTally(): Tally {
-    this.#closeStreams();
+    this.#closeRoutes();
     const tally = this.#context.builder.toTally();
     this.#context.builder = new TallyBuilder();
     return tally;
   }
 
   #makeRoom(): void {
-    const messages = sum([...this.#streams.values()], ({ row }) => row.messages);
-    this.#maxStreams = messages > this.#streams.size ? MANY_STREAMS : FEW_STREAMS;
-    this.#closeStreams();
+    const messages = sum([...this.#openRoutes.values()], ({ row }) => row.messages);
+    this.#maxRoutes = messages > this.#openRoutes.size ? MANY_ROUTES : FEW_ROUTES;
+    this.#closeRoutes();
   }
 
-  #closeStreams(): void {
-    for (const stream of this.#streams.values()) stream.close();
-    this.#streams.clear();
+  #closeRoutes(): void {
+    for (const open of this.#openRoutes.values()) open.close();
+    this.#openRoutes.clear();
     this.#scanner?.forget();
     this.#crowdedLines = 0;
   }
 
-  #open({ from, to, type }: Route, side: string): OpenStream {
+  #openRoute({ from, to, type }: Route, side: string): OpenRoute {
     const route = { from, to, type };
-    const key = streamOf(route, side);
-    const known = this.#streams.get(key);
+    const key = routeSideOf(route, side);
+    const known = this.#openRoutes.get(key);
     if (known) return known;
     const checks = passesRoute(this.#context.job.filter, route) ? this.#checksOf(route) : undefined;
-    return new OpenStream(key, route, checks, this.#context);
+    return new OpenRoute(key, route, checks, this.#context);
   }
 
-  #keep(stream: OpenStream): OpenStream {
-    this.#streams.set(stream.row.stream, stream);
-    if (this.#scanner && this.#streams.size >= this.#maxStreams) this.#scanner.room = 0;
-    return stream;
+  #keep(open: OpenRoute): OpenRoute {
+    this.#openRoutes.set(open.row.routeSide, open);
+    if (this.#scanner && this.#openRoutes.size >= this.#maxRoutes) this.#scanner.room = 0;
+    return open;
   }
 
   /** Gives the number of lines. */
@@ -196,28 +188,28 @@ class LineEngine implements ReplayEngine {
     let lines = 0;
     for (let start = 0; start < end; lines++) {
       let next = scanner.scan(start);
-      const { stream } = scanner;
+      const { open } = scanner;
       if (next === REFUSED) {
         next = bytes.indexOf(NEWLINE, start) + 1;
         const line = parseLine(bytes.subarray(start, next - 1), this.#context.job.mapping);
         this.#takeParsed(line, lineAfter(first, lines));
-      } else if (scanner.isAccepted && stream?.countedRun === run) {
-        stream.row.messages++;
-        if (scanner.isRedacted) stream.row.redacted++;
-        if (scanner.masked) stream.noteMasks(scanner.masked);
-      } else if (stream) this.#takeScanned(scanner, stream, lineAfter(first, lines));
+      } else if (scanner.isAccepted && open?.countedRun === run) {
+        open.row.messages++;
+        if (scanner.isRedacted) open.row.redacted++;
+        if (scanner.masked) open.noteMasks(scanner.masked);
+      } else if (open) this.#takeScanned(scanner, open, lineAfter(first, lines));
       start = next;
     }
     return lines;
   }
 
-  #takeScanned(scanner: Scanner, stream: OpenStream, position: LinePosition): void {
+  #takeScanned(scanner: Scanner, open: OpenRoute, position: LinePosition): void {
     const time = this.#needsTime ? scanner.time() : undefined;
-    if (!stream.admit(position, time, scanner.isRedacted)) return;
-    if (scanner.masked) stream.noteMasks(scanner.masked);
-    if (!this.#needsTime && !stream.needsBodies) stream.countedRun = this.#runs;
-    if (scanner.isAccepted && !stream.needsBodies) return;
-    const pending = stream.judge(new ScannedMessage(scanner, position, time));
+    if (!open.admit(position, time, scanner.isRedacted)) return;
+    if (scanner.masked) open.noteMasks(scanner.masked);
+    if (!this.#needsTime && !open.needsBodies) open.countedRun = this.#runs;
+    if (scanner.isAccepted && !open.needsBodies) return;
+    const pending = open.judge(new ScannedMessage(scanner, position, time));
     if (pending) this.#pending.push(pending);
   }
 
@@ -226,7 +218,7 @@ class LineEngine implements ReplayEngine {
     const [start, end] = [parseTime(span.start), parseTime(span.end)];
     if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
     builder.gaps.add({
-      stream: streamOf(route ?? UNKNOWN_ROUTE, ''),
+      routeSide: routeSideOf(route ?? UNKNOWN_ROUTE, ''),
       reason,
       mayBeContracted:
         !route || this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
@@ -241,21 +233,22 @@ class LineEngine implements ReplayEngine {
     if ('gap' in message) return this.#takeGap(message.gap, position);
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
-    const stream = this.#open(message, side);
+    const open = this.#openRoute(message, side);
     const time = this.#needsTime ? parseTime(message.time) : undefined;
-    const isAdmitted = stream.admit(position, time, redacted.length > 0);
-    if (isAdmitted && masked) stream.noteMasks(masked);
+    const isAdmitted = open.admit(position, time, redacted.length > 0);
+    if (isAdmitted && masked) open.noteMasks(masked);
     if (isAdmitted && redacted.includes('') && !masked?.includes('')) {
-      stream.row.whollyRedacted++;
+      open.row.whollyRedacted++;
       const gap = gapOfUnread(message);
       if (gap) this.#takeGap(gap, position);
     }
     let pending: Eventually<void> = isAdmitted
-      ? stream.judge({ body, redacted, masked, position, time })
+      ? open.judge({ body, redacted, masked, position, time })
       : undefined;
-    const isKept = this.#streams.size < this.#maxStreams || this.#streams.has(stream.row.stream);
-    if (isKept) this.#keep(stream);
-    else pending = andThen(pending, () => stream.close());
+    const isKept =
+      this.#openRoutes.size < this.#maxRoutes || this.#openRoutes.has(open.row.routeSide);
+    if (isKept) this.#keep(open);
+    else pending = andThen(pending, () => open.close());
     if (!isKept || this.#scanner?.room === 0) this.#crowdedLines++;
     if (pending) this.#pending.push(pending);
   }
@@ -274,5 +267,5 @@ export async function createEngine(
   const unprovedPlacesOf =
     prover &&
     memoized((expected: MessageSchema) => prover.unprovedPlacesOf(expected, 'the receiver'));
-  return new LineEngine(job, [...contracts, ...imported], { sampler, unprovedPlacesOf });
+  return new ReplayEngine(job, [...contracts, ...imported], { sampler, unprovedPlacesOf });
 }

@@ -40,10 +40,6 @@ export function filtersByTime({ since, until }: Filter): boolean {
   return (since ?? until) !== undefined;
 }
 
-export function passesTime({ since = -Infinity, until = Infinity }: Filter, time: number): boolean {
-  return time >= since && time < until;
-}
-
 /** Whether any moment from `start` to `end` passes. An end that is not known may be anywhere. */
 export function passesSpan(
   { since = -Infinity, until = Infinity }: Filter,

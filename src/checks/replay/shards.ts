@@ -5,14 +5,14 @@ import { canonicalHash } from '../../support/canonical.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { ReplayJob } from './job.ts';
 import type { Shard } from './slices.ts';
-import type { Scope } from './report/report.ts';
+import type { ReportScope } from './report/report.ts';
 import type { Comparison } from './summaries.ts';
 import { mergeTallies, type Tally } from './tally/tally.ts';
 
 /** A tally, with all that it takes to report it once the contracts are out of reach. */
 export interface TalliedRun {
   tally: Tally;
-  scope: Scope;
+  scope: ReportScope;
   comparisons: Comparison[];
 }
 
@@ -66,9 +66,5 @@ export function mergeShards(files: readonly string[]): TalliedRun {
       throw new InputError(`The report of shard ${index}/${first.count} is missing.`);
   }
   const { scope, comparisons } = first;
-  return {
-    scope,
-    comparisons,
-    tally: mergeTallies(records.map(({ tally }) => tally)),
-  };
+  return { scope, comparisons, tally: mergeTallies(records.map(({ tally }) => tally)) };
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../support/lists.ts';
 import type { Pact } from '../../contracts/pact/model.ts';
 import { type Expectation, expectationsOf } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
-import { OTHER_STREAMS, type RejectionRow, type StreamRow } from './tally/rows.ts';
+import { OTHER_ROUTES, type RejectionRow, type RouteRow } from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
 import { pairKey, type Route, routeKey } from '../../model/route.ts';
 
@@ -28,8 +28,7 @@ interface ComparedPact {
   isSilent: boolean;
 }
 
-const pairOf = ({ pact }: Pick<ComparedPact, 'pact'>): string =>
-  pairKey(pact.provider, pact.consumer);
+const pairOf = ({ provider, consumer }: Pact): string => pairKey(provider, consumer);
 
 /** What has to be judged so that each pact can be compared with the live ones. */
 export function planComparisons(
@@ -40,17 +39,17 @@ export function planComparisons(
   const judges = new Map<string, ComparedPact>();
   for (const pact of new Set([...reported, ...live, ...pacts.upcoming])) {
     const content = contentOf(pact);
-    const key = pairOf({ pact }) + content;
+    const key = pairOf(pact) + content;
     const judge = judges.get(key) ?? { pact, content, isLive: false, isSilent: true };
     judge.isLive ||= live.has(pact);
     judge.isSilent &&= !reported.has(pact);
     judges.set(key, judge);
   }
-  const byPair = groupBy([...judges.values()], pairOf);
+  const byPair = groupBy([...judges.values()], ({ pact }) => pairOf(pact));
   const expectations: Expectation[] = [];
   const comparisons: Comparison[] = [];
   for (const { pact, content, isLive, isSilent } of judges.values()) {
-    const liveContents = (byPair.get(pairOf({ pact })) ?? [])
+    const liveContents = (byPair.get(pairOf(pact)) ?? [])
       .filter((other) => other.isLive && other.content !== content)
       .map((other) => other.content);
     for (const expectation of expectationsOf(pact)) {
@@ -80,7 +79,7 @@ function trafficOf({
   route,
   rows,
   total,
-}: Sides<StreamRow>): Omit<ReplaySummary, 'content' | 'rejected'> | undefined {
+}: Sides<RouteRow>): Omit<ReplaySummary, 'content' | 'rejected'> | undefined {
   const messages = total((row) => row.messages - row.whollyRedacted);
   if (messages === 0) return undefined;
   const times = rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
@@ -101,30 +100,29 @@ function trafficOf({
  * that no pact of its receiver covers. They hold counts and paths only.
  */
 export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): ReplaySummary[] {
-  const told = tally.streams.flat().filter(({ stream }) => stream !== OTHER_STREAMS);
-  const streams = new Map(bySides(told, () => '').map((sides) => [routeKey(sides.route), sides]));
+  const told = tally.routes.flat().filter(({ routeSide }) => routeSide !== OTHER_ROUTES);
+  const routes = new Map(bySides(told, () => '').map((sides) => [routeKey(sides.route), sides]));
   const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
   const rejections = groupBy(
     bySides(tally.rejections.flat(), keyOf),
     ({ route, rows: [row] }) => `${routeKey(route)}${row.content} ${row.liveContent}`,
   );
-  const judged = comparisons.flatMap(({ content, liveContents, ...route }): ReplaySummary[] => {
-    const sides = streams.get(routeKey(route));
+  const judged = comparisons.flatMap(({ content, liveContents, ...route }): ReplaySummary | [] => {
+    const sides = routes.get(routeKey(route));
     const traffic = sides && trafficOf(sides);
     if (!traffic) return [];
     const rejectedBeside = (live: string): Rejections =>
       toRejections(rejections.get(`${routeKey(route)}${content} ${live}`));
-    const summary = {
+    return {
       ...traffic,
       content,
       ...(sides.rows[0].validated?.includes(content) && { isValidated: true }),
       rejected: rejectedBeside(''),
       newlyRejected: liveContents.map((live) => ({ liveContent: live, ...rejectedBeside(live) })),
     };
-    return [summary];
   });
-  for (const comparison of comparisons) streams.delete(routeKey(comparison));
-  const uncovered = [...streams.values()].flatMap((sides) => trafficOf(sides) ?? []);
+  for (const comparison of comparisons) routes.delete(routeKey(comparison));
+  const uncovered = [...routes.values()].flatMap((sides) => trafficOf(sides) ?? []);
   return [
     ...judged,
     ...uncovered.map((each) => ({ ...each, content: '', rejected: toRejections() })),

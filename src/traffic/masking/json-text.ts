@@ -1,11 +1,11 @@
-import { type Json, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
+import { type Json, jsonOrText, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
 
 /** A string, with its colon if it is a key, or a number. */
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*/g;
 const UNIT = /\\u.{4}|\\.|[^]/g;
 
 /** What became of the keys and the values of a document. */
-export interface Changes {
+export interface JsonChanges {
   keys: Map<string, string>;
   values: Map<unknown, Json>;
   /** How many keys it has, changed or not. */
@@ -16,11 +16,8 @@ export interface Changes {
 export function parseContainer(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text) || !/[\]}]$/.test(text.trimEnd())) return undefined;
   if (textNestsDeeperThan(text, MAX_NESTING)) return undefined;
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
+  const parsed = jsonOrText(text);
+  return typeof parsed === 'string' ? undefined : parsed;
 }
 
 /** Spells `mask` with the escapes that `token` has, so that both have the same length. */
@@ -38,11 +35,11 @@ function respell(token: string, mask: string): string {
 const countTokens = (text: string): number => text.match(TOKEN)?.length ?? 0;
 
 /** Whether `text` may have more keys than were parsed from it, because one stands twice. */
-export const mayRepeatKey = (text: string, { keyCount }: Changes): boolean =>
+export const mayRepeatKey = (text: string, { keyCount }: JsonChanges): boolean =>
   (text.match(/(?<!\\)"\s*:/g)?.length ?? 0) > keyCount;
 
 /** The JSON text of `changed`, with the spacing and the spelling that `text` has. */
-export function rewriteJson(text: string, changed: Json, { keys, values }: Changes): string {
+export function rewriteJson(text: string, changed: Json, { keys, values }: JsonChanges): string {
   const edited = text.replace(TOKEN, (token, quoted?: string, colon?: string) => {
     const value = JSON.parse(quoted ?? token) as string | number;
     const mask = colon ? keys.get(value as string) : values.get(value);

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import * as disk from '../sinks/disk-work.ts';
-import { prepareFolder } from '../recording-folder.ts';
+import { prepareFolder } from '../sinks/recording-folder.ts';
 
 const KEY_FILE = '.mask-key';
 const KEY_LENGTH = 64;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { FORMATS } from '../../schema/formats.ts';
 import { classOf, DIGITS, FOREIGN, LOWER, SYMBOLS, UPPER } from '../../schema/mask-classes.ts';
 import { Cache } from '../../support/cache.ts';
+import { once } from '../../support/eventually.ts';
 
 /** Up to so many characters are permuted, since hashes of so few would collide. */
 const MAX_PERMUTED = 12;
@@ -90,13 +91,12 @@ function alphabetsOf(text: string, formats: string[]): Alphabets {
 
 /** Replaces values by others of the same length and format. Equal values get equal masks. */
 export class Masker {
-  readonly #findKey: () => string;
+  readonly #key: () => string;
   readonly #known = new Cache<string, string>(MAX_KNOWN_MASKS);
-  #key: string | undefined;
 
   /** The key is asked for when the first mask is made. */
   constructor(findKey: () => string) {
-    this.#findKey = findKey;
+    this.#key = once(findKey);
   }
 
   text(text: string): string {
@@ -160,8 +160,8 @@ export class Masker {
 
   /** SHAKE is a sponge, so a key in front of the text makes it a keyed hash of any length. */
   #noise(seed: string, outputLength: number): Buffer {
-    this.#key ??= this.#findKey();
+    const key = this.#key();
     const hash = createHash('shake256', { outputLength });
-    return hash.update(`${this.#key.length}:${this.#key}${seed}`, 'utf16le').digest();
+    return hash.update(`${key.length}:${key}${seed}`, 'utf16le').digest();
   }
 }

@@ -5,13 +5,12 @@ import { childPointer } from '../../support/pointer.ts';
 import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
 import { PointerTree } from '../../schema/pointer-tree.ts';
 import { REDACTED } from './credentials.ts';
-import { type Changes, mayRepeatKey, parseContainer, rewriteJson } from './json-text.ts';
+import { type JsonChanges, mayRepeatKey, parseContainer, rewriteJson } from './json-text.ts';
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
 import { Masker } from './masker.ts';
 import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
-import { replaceSpans } from './replace-spans.ts';
-import { findSensitive, type SensitiveSpan } from './sensitive-text.ts';
+import { findSensitive, replaceSpans, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from '../sinks/snapshot.ts';
 import {
   announcesCredential,
@@ -19,7 +18,7 @@ import {
   headingsIn,
   labelBefore,
   labelOf,
-} from '../value-labels.ts';
+} from './value-labels.ts';
 import { Cache } from '../../support/cache.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
@@ -42,7 +41,7 @@ export type Redactor = (
 ) => MaskedBody & { redacted: string[]; masked: string[] };
 
 /** What is looked for, and what takes its place. */
-interface Style {
+interface RedactionStyle {
   find: (text: string) => SensitiveSpan[];
   text: (secret: string) => string;
   number: (secret: number) => Json;
@@ -54,6 +53,7 @@ interface RedactionPlace {
   key: string;
   /** What the place is called: its key, or a neighbour, as in `{ name, value }`. */
   label: string;
+  found: Replaced;
   asked: PointerTree | undefined;
   kept: PointerTree | undefined;
   done: PointerTree | undefined;
@@ -68,13 +68,13 @@ interface RedactionPlace {
 }
 
 /** What has been replaced in one body, or in one JSON text within it. */
-interface Found {
+interface Replaced {
   redacted: string[];
   masked: string[];
   /** The length of all the pointers. A long key above many masks multiplies it. */
   length: number;
   /** Kept in place of the pointers, for JSON text. */
-  changes?: Changes;
+  changes?: JsonChanges;
 }
 
 const MAX_KNOWN_NAMES = 10_000;
@@ -131,7 +131,7 @@ function bytesOf(object: JsonObject, keys: string[]): Buffer | undefined {
   return isBytes && (isIndexed || keys.length === 2) ? Buffer.from(list as number[]) : undefined;
 }
 
-function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions): Redactor {
+function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: RedactionOptions): Redactor {
   const [askedNames, keptNames] = [new Set(namesAmong(redact)), new Set(namesAmong(keep))];
   const asked = PointerTree.of(redact.filter(isPointer));
   const kept = PointerTree.of(keep.filter(isPointer));
@@ -143,6 +143,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       outer,
       key,
       label,
+      found: outer.found,
       asked: askedHere,
       kept: keptHere,
       done: outer.done?.at(key),
@@ -152,9 +153,10 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
     };
   }
 
-  function note(found: Found, spot: RedactionPlace, mark = ''): void {
+  function note(place: RedactionPlace, mark = ''): void {
+    const { found } = place;
     if (found.changes) return;
-    const pointer = pointerOf(spot);
+    const pointer = pointerOf(place);
     found.length += pointer.length;
     if (found.length > MAX_LINE_BYTES) throw new RangeError('it has too many places to mask');
     if (found.redacted.at(-1) !== pointer) found.redacted.push(pointer);
@@ -162,44 +164,51 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   /** Returns `value` itself if nothing in it changes. A snapshot also holds what is not yet JSON. */
-  function clean(value: Json, spot: RedactionPlace, found: Found): Json {
-    if (spot.done?.isNamed && !spot.isAsked) return value;
+  function clean(value: Json, place: RedactionPlace): Json {
+    if (place.done?.isNamed && !place.isAsked) return value;
     // A place that was asked for is listed once, however much it holds.
-    if (spot.isAsked && !spot.outer?.isAsked && value !== undefined && !(value instanceof LeftOut))
-      note(found, spot);
-    if (value === REDACTED && isSecretAt(spot, value)) {
+    if (
+      place.isAsked &&
+      !place.outer?.isAsked &&
+      value !== undefined &&
+      !(value instanceof LeftOut)
+    )
+      note(place);
+    if (value === REDACTED && isSecretAt(place, value)) {
       // Somebody has taken it out before, so its shape is not that of what was sent.
-      found.redacted.push(pointerOf(spot));
+      place.found.redacted.push(pointerOf(place));
       return value;
     }
     if (typeof value !== 'object') {
-      const cleaned = cleanLeaf(value, spot);
+      const cleaned = cleanLeaf(value, place);
       if (Object.is(cleaned, value)) return value;
-      if (!spot.isAsked) note(found, spot);
-      found.changes?.values.set(value, cleaned);
+      if (!place.isAsked) note(place);
+      place.found.changes?.values.set(value, cleaned);
       return cleaned;
     }
     if (value === null) return value;
-    if (Array.isArray(value)) return cleanList(value, spot, found);
+    if (Array.isArray(value)) return cleanList(value, place);
     if (value instanceof LeftOut) {
-      found.redacted.push(pointerOf(spot));
+      place.found.redacted.push(pointerOf(place));
       return value.note;
     }
     const object = ArrayBuffer.isView(value) ? JSON.parse(JSON.stringify(value)) : value;
-    return cleanObject(object as JsonObject, spot, found);
+    return cleanObject(object as JsonObject, place);
   }
 
-  function cleanLeaf(value: string | number | boolean, spot: RedactionPlace): Json {
+  function cleanLeaf(value: string | number | boolean, place: RedactionPlace): Json {
     if (typeof value === 'string') {
-      return spot.isAsked || isSecretAt(spot, value) ? style.text(value) : cleanText(value, spot);
+      return place.isAsked || isSecretAt(place, value)
+        ? style.text(value)
+        : cleanText(value, place);
     }
-    if (typeof value === 'boolean') return value && !spot.isAsked;
+    if (typeof value === 'boolean') return value && !place.isAsked;
     if (!Number.isFinite(value)) return value;
     const isLong = Number.isInteger(value) && value >= MIN_SENSITIVE_NUMBER;
     const isSensitive =
-      spot.isAsked ||
-      isSecretAt(spot, value) ||
-      (isLong && spansOfNumeral(`${value}`, spot).length > 0);
+      place.isAsked ||
+      isSecretAt(place, value) ||
+      (isLong && spansOfNumeral(`${value}`, place).length > 0);
     return isSensitive ? style.number(value) : value;
   }
 
@@ -225,80 +234,82 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       }));
   }
 
-  function cleanText(text: string, spot: RedactionPlace): string {
+  function cleanText(text: string, place: RedactionPlace): string {
     const inner = parseContainer(text);
     if (inner !== undefined) {
-      const changes: Changes = { keys: new Map(), values: new Map(), keyCount: 0 };
-      const cleaned = clean(inner, spot, { redacted: [], masked: [], length: 0, changes });
+      const changes: JsonChanges = { keys: new Map(), values: new Map(), keyCount: 0 };
+      const found = { redacted: [], masked: [], length: 0, changes };
+      const cleaned = clean(inner, { ...place, found });
       const isClean = cleaned === inner && !mayRepeatKey(text, changes);
       return isClean ? text : rewriteJson(text, cleaned, changes);
     }
-    if (spot.isKept) return text;
+    if (place.isKept) return text;
     const spans =
-      NUMERAL.test(text) && !spot.lead
-        ? spansOfNumeral(text, spot)
-        : spansAfter(spot.lead ?? '', text);
+      NUMERAL.test(text) && !place.lead
+        ? spansOfNumeral(text, place)
+        : spansAfter(place.lead ?? '', text);
     return replaceSpans(text, spans, style.text);
   }
 
-  function cleanList(list: Json[], spot: RedactionPlace, found: Found): Json {
+  function cleanList(list: Json[], place: RedactionPlace): Json {
     let copy: Json[] | undefined;
     for (let index = 0; index < list.length; index++) {
       const item = list[index] as Json;
       const isCell = typeof item !== 'object';
-      const headings = isCell ? (spot.headings ?? spot.outer?.headings) : undefined;
+      const headings = isCell ? (place.headings ?? place.outer?.headings) : undefined;
       const heading = headings !== list && headings?.[index];
       const label =
-        typeof heading === 'string' ? heading : (labelBefore(list, index) ?? spot.label);
-      const member = inside(spot, `${index}`, label);
-      member.lead = commandBefore(list, index, spot.lead);
-      const cleaned = clean(item, member, found);
+        typeof heading === 'string' ? heading : (labelBefore(list, index) ?? place.label);
+      const member = inside(place, `${index}`, label);
+      member.lead = commandBefore(list, index, place.lead);
+      const cleaned = clean(item, member);
       if (!Object.is(cleaned, item)) (copy ??= [...list])[index] = cleaned;
     }
     return copy ?? list;
   }
 
-  function cleanBytes(object: JsonObject, bytes: Buffer, spot: RedactionPlace, found: Found): Json {
+  function cleanBytes(object: JsonObject, bytes: Buffer, place: RedactionPlace): Json {
     // Latin-1 has one character for each byte, so it reads any bytes and gives them back.
     const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
     const text = bytes.toString(encoding);
-    const cleaned = cleanLeaf(text, spot) as string;
+    const cleaned = cleanLeaf(text, place) as string;
     if (cleaned === text) return object;
-    if (!spot.isAsked) note(found, spot);
+    if (!place.isAsked) note(place);
     const data = [...Buffer.from(cleaned, encoding)];
     return object.type === 'Buffer' ? { ...object, data } : Object.fromEntries(data.entries());
   }
 
-  function cleanKey(key: string, spot: RedactionPlace): string {
+  function cleanKey(key: string, place: RedactionPlace): string {
     const isHidden =
-      spot.isAsked || (!spot.isKept && (spot.isInSecret || namesCredential(spot.label)));
+      place.isAsked || (!place.isKept && (place.isInSecret || namesCredential(place.label)));
     if (isHidden && !FIELD_NAME.test(key)) return style.text(key);
-    return !spot.isKept && isSensitiveKey(key)
+    return !place.isKept && isSensitiveKey(key)
       ? replaceSpans(key, style.find(key), style.text)
       : key;
   }
 
-  function cleanObject(object: JsonObject, spot: RedactionPlace, found: Found): Json {
+  function cleanObject(object: JsonObject, place: RedactionPlace): Json {
     const keys = Object.keys(object);
-    if (found.changes) found.changes.keyCount += keys.length;
+    const { changes } = place.found;
+    if (changes) changes.keyCount += keys.length;
     const bytes = bytesOf(object, keys);
-    if (bytes) return cleanBytes(object, bytes, spot, found);
+    if (bytes) return cleanBytes(object, bytes, place);
     let entries: [string, Json][] | undefined;
     for (let index = 0; index < keys.length; index++) {
       const key = keys[index] as string;
       const value = object[key] as Json;
-      const member = inside(spot, key, labelOf(object, keys, key));
+      const member = inside(place, key, labelOf(object, keys, key));
       if (Array.isArray(value)) member.headings = headingsIn(object, keys, key);
       if (key === 'args' && typeof object.command === 'string') member.lead = object.command;
-      if (value !== undefined && !spot.done?.at(key + KEY_MARK)?.isNamed) {
-        member.key = cleanKey(key, spot);
+      if (value !== undefined && !place.done?.at(key + KEY_MARK)?.isNamed) {
+        member.key = cleanKey(key, place);
       }
       if (member.key !== key) {
         if (member.key.includes(REDACTED)) member.key += index;
-        note(found, member, KEY_MARK);
-        found.changes?.keys.set(key, member.key);
+        note(member, KEY_MARK);
+        changes?.keys.set(key, member.key);
       }
-      const cleaned = clean(value, member, found);
+      const cleaned = clean(value, member);
       if (member.key === key && Object.is(cleaned, value)) continue;
       (entries ??= Object.entries(object))[index] = [member.key, cleaned];
     }
@@ -306,10 +317,12 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
   }
 
   return (body, masked) => {
+    const found: Replaced = { redacted: [], masked: [], length: 0 };
     const root: RedactionPlace = {
       outer: undefined,
       key: '',
       label: '',
+      found,
       asked,
       kept,
       done: PointerTree.of(masked),
@@ -317,8 +330,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
       isKept: !!kept?.isNamed,
       isInSecret: false,
     };
-    const found: Found = { redacted: [], masked: [], length: 0 };
-    return { body: clean(body, root, found), redacted: found.redacted, masked: found.masked };
+    return { body: clean(body, root), redacted: found.redacted, masked: found.masked };
   };
 }
 
@@ -329,7 +341,7 @@ function redactorIn(style: Style, { redact = [], keep = [] }: RedactionOptions):
 export function createRedactor(options: RedactionOptions = {}, defaultKey = randomKey): Redactor {
   const key = chosenKey(options.maskKey);
   const masker = new Masker(() => key ?? defaultKey());
-  const style: Style = {
+  const style: RedactionStyle = {
     find: findSensitive,
     text: (secret) => masker.text(secret),
     number: (secret) => masker.number(secret),
@@ -339,7 +351,7 @@ export function createRedactor(options: RedactionOptions = {}, defaultKey = rand
 
 /** For an example that is committed: a placeholder for each credential, the same on every run. */
 export function createCredentialRemover(keep: readonly string[] | undefined): Redactor {
-  const style: Style = {
+  const style: RedactionStyle = {
     find: (text) => findSensitive(text).filter(({ kind }) => kind === 'secret'),
     text: () => REDACTED,
     number: () => REDACTED,

@@ -1,8 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { REDACTED } from './credentials.ts';
 import { withoutPersonalKeys } from './personal-keys.ts';
-import { replaceSpans } from './replace-spans.ts';
-import { findSensitive } from './sensitive-text.ts';
+import { findSensitive, replaceSpans } from './sensitive-text.ts';
 
 /** Words as they may leave the process. Nothing checks them, so they need no shape. */
 export const shareableText = (text: string): string =>

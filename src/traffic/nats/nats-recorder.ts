@@ -31,7 +31,7 @@ export interface NatsRecorderOptions extends BufferOptions, NatsOptions {
 
 export interface WriterData {
   target: StreamTarget;
-  /** Takes a Batch, and answers each with its list of Outcome. */
+  /** Takes a Batch, and answers each with its list of WriteResult. */
   port: MessagePort;
   /** Counts the answers, so that a thread which cannot run its event loop can wait for one. */
   answers: Int32Array;

@@ -2,7 +2,7 @@ import type { StreamInfo, StreamState } from '@nats-io/jetstream';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import type { JetStreamSession } from './connect.ts';
 import { REFUSED, requireStreamName, unless } from './streams.ts';
-import { NEWLINE } from '../sources/parse-line.ts';
+import { NEWLINE } from '../../support/lines.ts';
 import type { Chunk, LineReader, TrafficSource } from '../sources/source.ts';
 
 const RANGE_BYTES = 4 * 2 ** 20;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../support/input-error.ts';
 import type { WriteResult } from '../sinks/buffered-recorder.ts';
 import type { Batch } from '../sinks/line-buffer.ts';
-import { NEWLINE } from '../sources/parse-line.ts';
+import { countLines, NEWLINE } from '../../support/lines.ts';
 import { connectJetStream, type NatsOptions, type JetStreamSession } from './connect.ts';
 import { ensureStream, OWN_SUBJECTS } from './streams.ts';
 
@@ -16,12 +16,6 @@ const TOO_LARGE =
 export interface StreamTarget extends NatsOptions {
   stream: string;
   maxStreamBytes: number;
-}
-
-function countLines(bytes: Buffer): number {
-  let lines = 0;
-  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++;
-  return lines;
 }
 
 /** A batch on its way. What lies before `done` has its outcome, and is not sent again. */
@@ -44,7 +38,7 @@ function settle(delivery: Delivery, end: number, error?: Error): void {
 export class StreamWriter {
   readonly #target: StreamTarget;
   readonly #subject: string;
-  #link: { streams: JetStreamSession; maxBytes: number } | undefined;
+  #link: { session: JetStreamSession; maxBytes: number } | undefined;
   #failure: { error: Error; until: number; wasSlow: boolean } | undefined;
 
   constructor(target: StreamTarget) {
@@ -73,26 +67,26 @@ export class StreamWriter {
     return delivery.outcomes;
   }
 
-  async #connect(): Promise<{ streams: JetStreamSession; maxBytes: number }> {
+  async #connect(): Promise<{ session: JetStreamSession; maxBytes: number }> {
     const { stream: name, maxStreamBytes } = this.#target;
-    const streams = await connectJetStream(this.#target, false);
+    const session = await connectJetStream(this.#target, false);
     try {
       const wanted = { name, subjects: [this.#subject], max_bytes: maxStreamBytes };
-      const { config } = await ensureStream(streams, wanted);
+      const { config } = await ensureStream(session, wanted);
       // A limit that is not set is -1.
-      const limits = [streams.connection.info?.max_payload ?? -1, config.max_msg_size];
+      const limits = [session.connection.info?.max_payload ?? -1, config.max_msg_size];
       const maxBytes =
         Math.min(...limits.filter((limit) => limit > 0)) - HEADER_BYTES - name.length;
-      return { streams, maxBytes };
+      return { session, maxBytes };
     } catch (error) {
-      await streams.connection.close();
+      await session.connection.close();
       throw error;
     }
   }
 
   /** Sends as many whole lines at a time as the server and the stream take. */
   async #publish(delivery: Delivery): Promise<void> {
-    const { streams, maxBytes } = (this.#link ??= await this.#connect());
+    const { session, maxBytes } = (this.#link ??= await this.#connect());
     const { bytes, id } = delivery;
     const options = { expect: { streamName: this.#target.stream }, timeout: PUBLISH_TIMEOUT_MS };
     try {
@@ -100,17 +94,17 @@ export class StreamWriter {
         const start = delivery.done;
         const end = bytes.lastIndexOf(NEWLINE, Math.max(0, start + maxBytes - 1)) + 1;
         if (end > start) {
-          const msgID = `${id}-${start}`;
-          await streams.client.publish(this.#subject, bytes.subarray(start, end), {
+          const part = bytes.subarray(start, end);
+          await session.client.publish(this.#subject, part, {
             ...options,
-            msgID,
+            msgID: `${id}-${start}`,
           });
           settle(delivery, end);
         } else settle(delivery, bytes.indexOf(NEWLINE, start) + 1, new Error(TOO_LARGE));
       }
     } catch (error) {
       this.#link = undefined;
-      await streams.connection.close();
+      await session.connection.close();
       throw error;
     }
   }

@@ -10,7 +10,7 @@ import { Cache } from '../../support/cache.ts';
 const INBOXES = '_INBOX.';
 const PLACEHOLDER = /^\{(from|to|type)\}$/;
 
-export interface Subjects {
+export interface TappedSubjects {
   /** NATS subjects in which `{from}`, `{to}` and `{type}` can stand for a token. */
   patterns: readonly string[];
   type?: string | undefined;
@@ -76,7 +76,7 @@ function isReceipt(body: unknown): boolean {
  * acknowledges nothing, so it takes no message from anybody.
  */
 export function subjectTap(
-  { patterns, type, replies }: Subjects,
+  { patterns, type, replies }: TappedSubjects,
   tap: Tap,
 ): (connection: NatsConnection) => Promise<void> {
   const parsed = patterns.map((each) => parsePattern(each, { from: tap.from, to: tap.to, type }));

@@ -66,12 +66,6 @@ export const freeBytes = (path: string): Work<number> =>
     () => available(fs.statfsSync(path)),
   );
 
-export const readText = (path: string): Work<string> =>
-  step(
-    () => promises.readFile(path, 'utf8'),
-    () => fs.readFileSync(path, 'utf8'),
-  );
-
 export const readBytes = (path: string): Work<Buffer> =>
   step(
     () => promises.readFile(path),

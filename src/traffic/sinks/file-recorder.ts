@@ -21,7 +21,7 @@ import {
   prepareFolder,
   pruneFolder,
   recordingName,
-} from '../recording-folder.ts';
+} from './recording-folder.ts';
 
 const DEFAULT_DISK_BYTES = 2 ** 30;
 const MAX_FILE_BYTES = 64 * 2 ** 20;

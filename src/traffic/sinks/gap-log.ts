@@ -1,7 +1,7 @@
 import { isObject, jsonOrText } from '../../support/json.ts';
 import { parseTime } from '../../support/time.ts';
 import { type Gap, gapIn, routeIn } from '../gap.ts';
-import type { Route } from '../../model/route.ts';
+import { type Route, routeKey } from '../../model/route.ts';
 
 /** Further losses are counted together, with no route. */
 const MAX_GAPS = 1000;
@@ -68,7 +68,7 @@ export class GapLog {
   }
 
   #add(gap: OpenGap): void {
-    const key = JSON.stringify([gap.route, gap.reason]);
+    const key = (gap.route ? routeKey(gap.route) : '') + gap.reason;
     const known = this.#gaps.get(key);
     if (known) {
       known.count += gap.count;

@@ -15,7 +15,7 @@ export interface Batch {
 }
 
 /** A message as it was when it was recorded, not yet masked. */
-interface Waiting extends TrafficMessage {
+interface WaitingMessage extends TrafficMessage {
   recordedAt: number;
   /** Roughly the size of its line. */
   bytes: number;
@@ -28,9 +28,9 @@ export class LineBuffer {
   /** The numbers of messages that have come in, and that have gone out again. */
   added = 0;
   taken = 0;
-  #newer: Waiting[] = [];
+  #newer: WaitingMessage[] = [];
   /** The oldest is last. */
-  #older: Waiting[] = [];
+  #older: WaitingMessage[] = [];
   #clock = { at: 0, time: '' };
   readonly #redactor: Redactor;
 
@@ -84,7 +84,7 @@ export class LineBuffer {
     return { bytes: Buffer.from(text), lines };
   }
 
-  #format(message: Waiting): string {
+  #format(message: WaitingMessage): string {
     const { from, to, type, id, callId, side, senderVersion } = message;
     const { time = this.#timeOf(message.recordedAt) } = message;
     const found = this.#redactor(message.body as Json, message.masked);

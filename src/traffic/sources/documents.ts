@@ -1,7 +1,7 @@
 // Messages that stand in a JSON array, or are indented, are put on one line each.
 
 import { DamagedData, peek } from './decompress.ts';
-import { NEWLINE } from './parse-line.ts';
+import { NEWLINE } from '../../support/lines.ts';
 
 /** How much of a file's start tells what it is. */
 export const HEAD_BYTES = 256;

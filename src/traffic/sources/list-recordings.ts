@@ -52,28 +52,27 @@ function headOf(file: string): Buffer {
   }
 }
 
-class Listing {
-  readonly found: Recording[] = [];
-  readonly #seen = new Set<string>();
-  readonly #onIgnored: OnIgnored;
-
-  constructor(onIgnored: OnIgnored) {
-    this.#onIgnored = onIgnored;
-  }
+/** The files that `paths` name, and the recordings in and below the folders, each once. */
+export function listRecordings(
+  paths: readonly string[],
+  onIgnored: OnIgnored = () => {},
+): Recording[] {
+  const found: Recording[] = [];
+  const seen = new Set<string>();
 
   /** A file that the user has named is a recording whatever it holds. */
-  add(path: string, isNamed: boolean): void {
+  function add(path: string, isNamed: boolean): void {
     const stats = statSync(path);
     if (!stats.isFile() && !stats.isDirectory()) {
-      if (isNamed) this.found.push({ file: path, isSeekable: false });
-      else this.#onIgnored(path, 'is a pipe, a socket or a device');
+      if (isNamed) found.push({ file: path, isSeekable: false });
+      else onIgnored(path, 'is a pipe, a socket or a device');
       return;
     }
     const realPath = realpathSync.native(path);
-    if (this.#seen.has(realPath)) return;
+    if (seen.has(realPath)) return;
     if (stats.isDirectory()) {
-      this.#seen.add(realPath);
-      for (const name of readdirSync(path).toSorted()) this.#addEntry(join(path, name));
+      seen.add(realPath);
+      for (const name of readdirSync(path).toSorted()) addEntry(join(path, name));
       return;
     }
     const head = headOf(path);
@@ -81,15 +80,15 @@ class Listing {
     if (!isNamed && !isCompressed && !LOG_NAME.test(path)) {
       const text = head.toString();
       if (CONTRACT_START.test(text) || path.endsWith('.schema.json')) {
-        return this.#onIgnored(path, 'is a pact or a schema');
+        return onIgnored(path, 'is a pact or a schema');
       }
       if (!JSON_START.test(text)) {
-        if (NOTE_NAME.test(basename(path))) return this.#onIgnored(path, 'is a note by its name');
+        if (NOTE_NAME.test(basename(path))) return onIgnored(path, 'is a note by its name');
         if (text.trim() !== '') throw new Error(NO_RECORDING);
       }
     }
-    this.#seen.add(realPath);
-    this.found.push({
+    seen.add(realPath);
+    found.push({
       file: path,
       size: stats.size,
       isSeekable: !isCompressed && !isDocument(head),
@@ -98,33 +97,26 @@ class Listing {
   }
 
   /** One file that cannot be had must not keep the others from being read. */
-  #addEntry(path: string): void {
+  function addEntry(path: string): void {
     const name = basename(path);
     if (SIDE_FILE.test(name)) return;
-    if (name.startsWith('.')) return this.#onIgnored(path, 'is hidden');
+    if (name.startsWith('.')) return onIgnored(path, 'is hidden');
     try {
-      this.add(path, false);
+      add(path, false);
     } catch (error) {
-      this.found.push({ file: path, size: 0, isSeekable: false, fault: reasonOf(error) });
+      found.push({ file: path, size: 0, isSeekable: false, fault: reasonOf(error) });
     }
   }
-}
 
-/** The files that `paths` name, and the recordings in and below the folders, each once. */
-export function listRecordings(
-  paths: readonly string[],
-  onIgnored: OnIgnored = () => {},
-): Recording[] {
-  const listing = new Listing(onIgnored);
   for (const path of new Set(paths)) {
     if (typeof path !== 'string')
       throw new InputError('Give recordings by their paths, as strings.');
     try {
-      if (path === STANDARD_INPUT) listing.found.push({ file: path, isSeekable: false });
-      else listing.add(path, true);
+      if (path === STANDARD_INPUT) found.push({ file: path, isSeekable: false });
+      else add(path, true);
     } catch (error) {
       throw fileError((error as NodeJS.ErrnoException).path ?? path, error);
     }
   }
-  return listing.found;
+  return found;
 }

@@ -1,4 +1,5 @@
 import { pointerKeys, valueAtKeys } from '../../support/pointer.ts';
+import { isPointer } from '../../support/setting-values.ts';
 import { memoized } from '../../schema/nodes.ts';
 
 /** A JSON Pointer into a log entry, or a constant: `{ const }`, or text that is no pointer. */
@@ -37,8 +38,7 @@ export const sourcesOf = memoized((mapping: LogMapping): Sources => {
   const fields = MAPPED_FIELDS.map((field): Sources['fields'][number] => {
     const source = mapping[field] ?? `/${field}`;
     if (typeof source !== 'string') return { field, constant: source.const };
-    const isPointer = source === '' || source.startsWith('/');
-    return isPointer ? { field, keys: pointerKeys(source) } : { field, constant: source };
+    return isPointer(source) ? { field, keys: pointerKeys(source) } : { field, constant: source };
   });
   const conditions = Object.entries(mapping.where ?? {}).map(([pointer, wanted]) => {
     return { keys: pointerKeys(pointer), wanted };

@@ -1,16 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import {
   isObject,
+  jsonOrText,
   MAX_NESTING,
-  MAY_BE_JSON,
   textNestsDeeperThan,
   TOO_DEEP,
 } from '../../support/json.ts';
+import { NEWLINE } from '../../support/lines.ts';
 import { type Gap, gapIn } from '../gap.ts';
 import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
 import type { Route } from '../../model/route.ts';
 
-export const NEWLINE = 0x0a;
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
 export const MAX_NAME_LENGTH = 512;
 
@@ -37,8 +37,6 @@ export interface RecordedMessage extends Route {
 export const OVERLONG: Unreadable = {
   reason: `is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`,
 };
-const OVER_NESTED: Unreadable = { reason: TOO_DEEP };
-
 const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
 const ONE_A_LINE = 'Put each message on one line, as jq -c does';
 const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
@@ -59,14 +57,10 @@ function whyNotJson(text: string): string | undefined {
 }
 
 function parseText(text: string, maxDepth: number): { value: unknown } | Unreadable {
-  if (textNestsDeeperThan(text, maxDepth)) return OVER_NESTED;
-  if (!MAY_BE_JSON.test(text)) return NOT_JSON;
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    // The parser's own message quotes the text, which is production data.
-    return NOT_JSON;
-  }
+  if (textNestsDeeperThan(text, maxDepth)) return { reason: TOO_DEEP };
+  // The parser's own message would quote the text, which is production data.
+  const value = jsonOrText(text);
+  return value === text ? NOT_JSON : { value };
 }
 
 export const redactedPlaces = (listed: unknown): string[] =>

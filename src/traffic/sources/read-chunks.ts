@@ -1,10 +1,11 @@
 import { closeSync, createReadStream, readSync } from 'node:fs';
 import { fileError, reasonOf } from '../../support/files/read-document.ts';
+import { countLines, NEWLINE } from '../../support/lines.ts';
 import { DamagedData, decompressed } from './decompress.ts';
 import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
-import { MAX_LINE_BYTES, NEWLINE, OVERLONG } from './parse-line.ts';
+import { MAX_LINE_BYTES, OVERLONG } from './parse-line.ts';
 import type { Chunk } from './source.ts';
 
 /** Small enough to stay in the processor's cache from the read to the check. */
@@ -115,10 +116,8 @@ async function* chunksOf(
 
 /** Streams the lines of a file, or of a range of a seekable one, in bounded memory. */
 export function readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
-  return chunksOf(
-    recording,
-    range ? blocksOfRange(recording, range) : decompressed(blocksOf(recording)),
-  );
+  const blocks = range ? blocksOfRange(recording, range) : decompressed(blocksOf(recording));
+  return chunksOf(recording, blocks);
 }
 
 /** The same, with one message on each line even where the file is a JSON array or indented. */
@@ -141,7 +140,7 @@ export function* linesOf(chunk: Buffer): Generator<Buffer> {
 export async function countLinesBefore(file: string, offset: number): Promise<number> {
   let lines = 0;
   for await (const block of blocksOfRange({ file, isSeekable: true }, { start: 0, end: offset })) {
-    for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) lines++;
+    lines += countLines(block);
   }
   return lines;
 }

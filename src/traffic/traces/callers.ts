@@ -1,5 +1,6 @@
 import type { Span } from './spans.ts';
 import { Cache } from '../../support/cache.ts';
+import { obtain } from '../../support/lists.ts';
 
 const MAX_WAITING = 10_000;
 const MAX_ANCESTORS = 256;
@@ -40,9 +41,8 @@ export class Callers {
     for (let depth = 0; !agent && parentId && depth < MAX_ANCESTORS; depth++) {
       const parent = this.#seen.get(parentId);
       if (!parent) {
-        const waiting = this.#waiting.get(parentId) ?? [];
+        const waiting = obtain(this.#waiting, parentId, () => []);
         for (const call of calls) waiting.push(call);
-        this.#waiting.set(parentId, waiting);
         return;
       }
       ({ agent, parentId } = parent);

@@ -68,6 +68,7 @@ test('saves a small, redacted sample that shows its finding again, and a page', 
   ]);
   const page = readFileSync(join(cwd, 'page.html'), 'utf8');
   expect(page).toMatch(/Findings over time[^]*Send it without quotes[^]*&lt;script&gt;/);
+  expect(page).toMatch(/>Place<\/th>\s*<th>Finding and fix</);
   expect(page).not.toMatch(/<script|https?:|hunter2|ana@/);
 });
 

@@ -3,7 +3,7 @@ import { TLSSocket } from 'node:tls';
 import type { Exchange } from './exchange.ts';
 import { type Head, type MessageListener, MessageReader } from './message-reader.ts';
 import type { HttpObserver } from './observer.ts';
-import type { Target } from './target.ts';
+import type { ProxyTarget } from './target.ts';
 
 /** Until its first request a client is unknown to the target, which would time it out. */
 const FIRST_REQUEST_MS = 60_000;
@@ -26,7 +26,7 @@ function reset(socket: Socket): void {
  */
 export class Connection {
   readonly #client: Socket;
-  readonly #target: Target;
+  readonly #target: ProxyTarget;
   readonly #observer: HttpObserver;
   readonly #requests = new MessageReader('requests', this.#requestListener());
   readonly #responses = new MessageReader('responses', this.#responseListener());
@@ -43,7 +43,7 @@ export class Connection {
   #isLast = false;
   #status = 0;
 
-  constructor(client: Socket, target: Target, observer: HttpObserver) {
+  constructor(client: Socket, target: ProxyTarget, observer: HttpObserver) {
     this.#client = client;
     this.#target = target;
     this.#observer = observer;
@@ -191,22 +191,20 @@ export class Connection {
     };
   }
 
-  #onResponseHead({ status, text }: Head): boolean {
+  #onResponseHead(head: Head): boolean {
+    const { status, text } = head;
     const method = this.#awaited[0]?.method;
     const opensTunnel = status === 101 || (method === 'CONNECT' && status < 300);
     const isLast = this.#isLast && status >= 200 && !opensTunnel && this.#awaited.length === 1;
     this.#toClient(isLast ? asLastOnItsConnection(text) : text);
     this.#status = opensTunnel ? 101 : status;
+    if (this.#status >= 200) this.#awaited[0]?.beginResponse(head);
     return this.#status >= 200 && status !== 204 && status !== 304 && method !== 'HEAD';
   }
 
   #responseListener(): MessageListener {
     return {
-      onHead: (head) => {
-        const canHaveBody = this.#onResponseHead(head);
-        if (this.#status >= 200) this.#awaited[0]?.beginResponse(head);
-        return canHaveBody;
-      },
+      onHead: (head) => this.#onResponseHead(head),
       onBytes: (bytes) => this.#toClient(bytes),
       onContent: (bytes) => this.#awaited[0]?.readResponse(bytes),
       onEnd: () => {

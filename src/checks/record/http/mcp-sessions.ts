@@ -43,9 +43,8 @@ export class McpSessions {
         return false;
       },
       onAnswer: (body, response) => {
-        if (isJsonRpc(body)) return this.#onMessage(decoder, body, response);
         // Another stream of this session may carry a garbled answer.
-        if (ids.length === 0) return this.#onMessage(decoder, body, response);
+        if (isJsonRpc(body) || ids.length === 0) return this.#onMessage(decoder, body, response);
         stray = asStray(body);
       },
       onEnd: ({ status }) => {

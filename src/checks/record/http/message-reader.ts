@@ -1,7 +1,8 @@
 // Node's own parser cannot serve a go-between that changes nothing: it answers some requests itself,
 // refuses others that the target would take, and does not tell where in the bytes a message ends.
 
-const NEWLINE = 0x0a;
+import { NEWLINE } from '../../../support/lines.ts';
+
 const MAX_HEAD_BYTES = 128 * 1024;
 const REQUEST_LINE = /^(\S+) +(\S+) +HTTP\/1\.\d\s*$/;
 const STATUS_LINE = /^HTTP\/1\.\d +(\d{3})\b/;

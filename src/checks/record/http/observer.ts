@@ -15,7 +15,7 @@ const A2A_TASK = /\/tasks\/([^/:]+)(?::\w+)?$/;
 /** What stands before the path when a client takes this for a forward proxy, and after it. */
 const AROUND_PATH = /^https?:\/\/[^/?]*|[?#].*/gi;
 
-export interface Naming {
+export interface TypeNaming {
   /** The type of A2A messages, and of plain requests that no route names. */
   type?: string | undefined;
   routes: RouteTable;
@@ -26,7 +26,7 @@ const IGNORED: HttpCall = { onAnswer() {}, onFailure() {} };
 /** Tells MCP, A2A and plain JSON apart by what passes, and records the bodies. */
 export class HttpObserver {
   readonly #tap: Tap;
-  readonly #naming: Naming;
+  readonly #naming: TypeNaming;
   readonly #a2a: A2aDecoder;
   readonly #mcp: McpSessions;
   /** The types, made from paths, under which JSON has passed. */
@@ -34,7 +34,7 @@ export class HttpObserver {
   #cardName: string | undefined;
   #speaksA2aRest = false;
 
-  constructor(tap: Tap, naming: Naming) {
+  constructor(tap: Tap, naming: TypeNaming) {
     this.#tap = tap;
     this.#naming = naming;
     this.#a2a = new A2aDecoder(naming.type);

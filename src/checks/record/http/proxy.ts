@@ -10,7 +10,7 @@ const LOOK_EVERY_MS = 100;
 const SILENT_STREAM_MS = 2000;
 const BUSY_STREAM_MS = 20_000;
 
-export interface Proxy {
+export interface RecordingProxy {
   server: Server;
   callsInFlight(): number;
   /** Takes no new connection, and resolves when the calls in flight are over or `cut` aborts. */
@@ -18,7 +18,7 @@ export interface Proxy {
 }
 
 /** A server that passes every request on to `url`'s origin, unchanged, and lets `observer` watch. */
-export function createProxy(url: URL, observer: HttpObserver): Proxy {
+export function createProxy(url: URL, observer: HttpObserver): RecordingProxy {
   const target = targetAt(url);
   const connections = new Set<Connection>();
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {

@@ -1,3 +1,4 @@
+import { obtain } from '../../../support/lists.ts';
 import { parseRoute } from '../../../support/setting-values.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
 
@@ -54,9 +55,7 @@ export function routeTable(routes: Iterable<[string, string]>): RouteTable {
     let branch = root;
     for (const part of partsOf(method.toUpperCase(), path)) {
       const key = /^[:{]/.test(part) ? ANY : part;
-      const next = branch.next.get(key) ?? { next: new Map() };
-      branch.next.set(key, next);
-      branch = next;
+      branch = obtain(branch.next, key, () => ({ next: new Map() }));
     }
     branch.type = type;
   }

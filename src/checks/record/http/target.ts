@@ -1,6 +1,7 @@
 import net, { type Socket } from 'node:net';
 import tls from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
+import { isLoopback } from '../../../support/http/addresses.ts';
 import type { Head } from './message-reader.ts';
 
 const LOCAL_NAME = /^(?:localhost|[\d.]+|\[[\da-f:.]+\])(?::\d+)?$/i;
@@ -8,7 +9,7 @@ const HOST = /(?<=\nhost:[ \t]*)[^\s].*/gi;
 const OFFER_OF_HTTP2 = /(?<=\n)(?:upgrade|http2-settings|connection):.*\r?\n/gi;
 
 /** The server behind the proxy. */
-export interface Target {
+export interface ProxyTarget {
   /** `onOpen` is called once it can be written to, and `onWriteFailure` in place of an error. */
   connect(onOpen: () => void, onWriteFailure: () => void): Socket;
   /** A request's head as the target is to get it. */
@@ -30,13 +31,13 @@ function readOnAfterFailedWrites(socket: Socket, onFailure: () => void): Socket 
   return socket;
 }
 
-export function targetAt(url: URL): Target {
+export function targetAt(url: URL): ProxyTarget {
   const isSecure = url.protocol === 'https:';
   const host = urlToHttpOptions(url).hostname ?? '';
   const address = { host, port: Number(url.port || (isSecure ? 443 : 80)), allowHalfOpen: true };
   // A server on this machine sees a foreign name as it came, so that its own check against DNS
   // rebinding still works. Any other needs its own name, to tell which site is meant.
-  const isLocal = /^(?:localhost$|127\.|::1$)/.test(host);
+  const isLocal = isLoopback(host);
   const hostFor = (given: string): string =>
     isLocal && !LOCAL_NAME.test(given.trim()) ? given : url.host;
 

@@ -11,7 +11,7 @@ export interface VanishedType extends Route {
   unknownTypes: string[];
 }
 
-interface Seen extends Route {
+export interface SeenRoute extends Route {
   isChecked: boolean;
 }
 
@@ -31,8 +31,7 @@ function joins({ from, to }: ContractedRoute, route: Partial<Route>): boolean {
 
 /** Gives the contracts that cover a route. A fleet may have thousands of one type. */
 function covering(contracted: readonly ContractedRoute[]): (route: Route) => ContractedRoute[] {
-  const keyOf = ({ from, to, type }: ContractedRoute): string => JSON.stringify([from, to, type]);
-  const byKey = groupBy(contracted, keyOf);
+  const byKey = groupBy(contracted, routeKey);
   const types = new Set(contracted.map(({ type }) => type));
   return ({ from, to, type }) =>
     types.has(type)
@@ -40,7 +39,7 @@ function covering(contracted: readonly ContractedRoute[]): (route: Route) => Con
           { from, to, type },
           { from, type },
           { to, type },
-        ].flatMap((each) => byKey.get(keyOf(each)) ?? [])
+        ].flatMap((each) => byKey.get(routeKey(each)) ?? [])
       : [];
 }
 
@@ -52,13 +51,13 @@ function expectedOf(contracted: readonly ContractedRoute[], filter: Filter): Con
   const expected = reported
     .filter((route) => (isWhole(route) || !narrowed.has(route)) && passesRoute(filter, route))
     .map(({ from, to, type }) => ({ from, to, type }));
-  return [...new Map(expected.map((route) => [JSON.stringify(route), route])).values()];
+  return [...new Map(expected.map((route) => [routeKey(route), route])).values()];
 }
 
 function vanishedTypes(
   expected: readonly ContractedRoute[],
   absent: readonly ContractedRoute[],
-  seen: readonly Seen[],
+  seen: readonly SeenRoute[],
 ): VanishedType[] {
   if (absent.length === 0) return [];
   // The unchecked half of a known call, such as its error reply, is no unknown type.
@@ -78,7 +77,7 @@ function vanishedTypes(
 function misnamedRoutes(
   contracted: readonly ContractedRoute[],
   absent: readonly ContractedRoute[],
-  seen: readonly Seen[],
+  seen: readonly SeenRoute[],
 ): Absences['misnamed'] {
   if (absent.length === 0) return [];
   const contractsOf = covering(contracted);
@@ -112,7 +111,7 @@ function misnamedRoutes(
 
 function unansweredCalls(
   expected: readonly ContractedRoute[],
-  seen: readonly Seen[],
+  seen: readonly SeenRoute[],
   filter: Filter,
 ): Route[] {
   const callsOf = covering(expected.flatMap((route) => requestOf(route) ?? []));
@@ -130,7 +129,7 @@ function unansweredCalls(
 export function absencesOf(
   contracted: readonly ContractedRoute[],
   filter: Filter,
-  seen: readonly Seen[],
+  seen: readonly SeenRoute[],
 ): Absences {
   const expected = expectedOf(contracted, filter);
   const present = new Set(seen.flatMap(covering(expected)));

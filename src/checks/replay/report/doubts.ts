@@ -1,16 +1,17 @@
 import type { Finding } from '../../../model/finding.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
-import { OTHER_STREAMS, parseStream } from '../tally/rows.ts';
+import { OTHER_ROUTES, parseRouteSide } from '../tally/rows.ts';
 import type { Absences } from './absences.ts';
 import type { Route } from '../../../model/route.ts';
 import { count } from '../../../support/text.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
 /** A finding about what the recordings lack. Unless it is waived, they cannot be said to hold. */
-export interface Doubt extends Route, Finding {}
+export interface RouteDoubt extends Route, Finding {}
 
-function doubt({ from, to, type }: Route, code: FindingCode, message: string, fix: string): Doubt {
+function doubt(route: Route, code: FindingCode, message: string, fix: string): RouteDoubt {
+  const { from, to, type } = route;
   return { from, to, type, code, severity: 'warning', path: '', message, fix };
 }
 
@@ -19,7 +20,7 @@ export function describeGap({ count: messages, start, end, reason }: RecordingGa
   return `${count(messages, 'message')} that a recorder lost${when}: ${reason}`;
 }
 
-const gapDoubt = (gap: RecordingGap): Doubt =>
+const gapDoubt = (gap: RecordingGap): RouteDoubt =>
   doubt(
     gap,
     'recording-gap',
@@ -27,7 +28,7 @@ const gapDoubt = (gap: RecordingGap): Doubt =>
     'Mend the cause, and replay what came later with --since.',
   );
 
-const misnamedDoubt = ({ route, lookalikes }: Absences['misnamed'][number]): Doubt =>
+const misnamedDoubt = ({ route, lookalikes }: Absences['misnamed'][number]): RouteDoubt =>
   doubt(
     route,
     'misnamed-route',
@@ -35,7 +36,7 @@ const misnamedDoubt = ({ route, lookalikes }: Absences['misnamed'][number]): Dou
     'If that is the same route, record it under the names that the contract uses.',
   );
 
-const unansweredDoubt = (route: Route): Doubt =>
+const unansweredDoubt = (route: Route): RouteDoubt =>
   doubt(
     route,
     'unanswered-call',
@@ -44,7 +45,7 @@ const unansweredDoubt = (route: Route): Doubt =>
   );
 
 const TOO_MANY_ROUTES = doubt(
-  parseStream(OTHER_STREAMS).route,
+  parseRouteSide(OTHER_ROUTES).route,
   'too-many-routes',
   'stands for more routes than can be told apart, so what occurred on which is not known.',
   'Replay a part at a time, with --from, --to or --type.',
@@ -59,7 +60,7 @@ interface Lacks extends Pick<Absences, 'misnamed' | 'unanswered'> {
 export function doubtsOf(
   { misnamed, unanswered, gaps, hasLostRoutes }: Lacks,
   waivers: readonly Waiver[] = [],
-): Doubt[] {
+): RouteDoubt[] {
   return [
     ...gaps.filter(({ mayBeContracted }) => mayBeContracted).map(gapDoubt),
     ...misnamed.map(misnamedDoubt),
@@ -75,10 +76,10 @@ export interface RecordingGap extends Route {
   end?: string;
   reason: string;
   mayBeContracted: boolean;
-  first: Location;
+  first: LineLocation;
 }
 
-export interface Location {
+export interface LineLocation {
   file: string;
   line: number;
 }

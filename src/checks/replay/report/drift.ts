@@ -3,6 +3,7 @@ import type { Json } from '../../../support/json.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import type { DriftRow } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
+import type { SeenRoute } from './absences.ts';
 import { bySides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
@@ -18,8 +19,8 @@ export interface RouteDrift extends Route {
 
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
 
-function toRouteDrift(route: Route, rows: readonly DriftRow[]): RouteDrift {
-  const drift: RouteDrift = { ...route, optional: [], values: [], undeclared: [] };
+function toRouteDrift({ from, to, type }: Route, rows: readonly DriftRow[]): RouteDrift {
+  const drift: RouteDrift = { from, to, type, optional: [], values: [], undeclared: [] };
   for (const [path, here] of groupBy(rows, (row) => row.path)) {
     const amount = (kind: DriftRow['kind']): number =>
       here.find((row) => row.kind === kind && row.value === '')?.count ?? 0;
@@ -39,15 +40,15 @@ function toRouteDrift(route: Route, rows: readonly DriftRow[]): RouteDrift {
   return drift;
 }
 
-export function driftOf(tally: Tally, routes: readonly Route[]): RouteDrift[] {
+/** For each of the routes that has a contract. */
+export function driftOf(tally: Tally, routes: readonly SeenRoute[]): RouteDrift[] {
   const counted = bySides(tally.drift.flat(), ({ kind, path, value }) => [kind, path, value]).map(
     ({ route, rows, total }) => ({ ...rows[0], route, count: total((row) => row.count) }),
   );
   const byRoute = groupBy(counted, ({ route }) => routeKey(route));
-  return routes.map(({ from, to, type }) => {
-    const route = { from, to, type };
-    return toRouteDrift(route, byRoute.get(routeKey(route)) ?? []);
-  });
+  return routes
+    .filter(({ isChecked }) => isChecked)
+    .map((route) => toRouteDrift(route, byRoute.get(routeKey(route)) ?? []));
 }
 
 /** Never 0% or 100% unless it is exactly so, since decisions hang on those two. */

@@ -9,13 +9,13 @@ import {
   comparePositions,
   type GroupRow,
   type MaskedConstraint,
-  OTHER_STREAMS,
-  parseStream,
+  OTHER_ROUTES,
+  parseRouteSide,
   uniteHidden,
 } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 import { absencesOf, type VanishedType } from './absences.ts';
-import { type Doubt, doubtsOf, type RecordingGap, type Location } from './doubts.ts';
+import { type RouteDoubt, doubtsOf, type RecordingGap, type LineLocation } from './doubts.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { bySides, type Sides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
@@ -24,7 +24,7 @@ import type { Outcome } from '../../../model/outcome.ts';
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   count: number;
-  first: Location;
+  first: LineLocation;
   /** Whose schema the first message broke. */
   against: 'receiver' | 'sender';
 }
@@ -38,7 +38,7 @@ export interface RouteReport extends Route {
   violations: number;
   /** Messages with a redacted place, which was not checked. */
   redacted: number;
-  first: Location;
+  first: LineLocation;
   /** Places in its schemas that only the contract's own validator could check. */
   unchecked: Loss[];
   /** Constraints that masks kept from being checked. */
@@ -61,7 +61,7 @@ export interface ReplayReport {
   groups: FindingGroup[];
   routes: RouteReport[];
   vanished: VanishedType[];
-  doubts: Doubt[];
+  doubts: RouteDoubt[];
   gaps: RecordingGap[];
   /** Routes with a contract that never occurred. A published schema may leave one agent open. */
   absent: Omit<ContractedRoute, 'isSilent'>[];
@@ -70,29 +70,27 @@ export interface ReplayReport {
   /** Files in the folders that are no recordings. */
   ignoredFiles: { file: string; reason: string }[];
   /** The first of the unreadable lines. */
-  unreadableLines: (Location & { reason: string })[];
+  unreadableLines: (LineLocation & { reason: string })[];
   /** On request, for each route that has a contract. */
   drift?: RouteDrift[];
 }
 
-const locationOf = ({ file, line }: LinePosition): Location => ({ file, line });
+const locationOf = ({ file, line }: LinePosition): LineLocation => ({ file, line });
 
 export function earliest<Row extends { first: LinePosition }>(rows: readonly Row[]): Row {
   return rows.reduce((a, b) => (comparePositions(b.first, a.first) < 0 ? b : a));
 }
 
 /** In the order of their first lines. Rows come sorted by key, which settles a tie. */
-function inReadingOrder<Entry extends { rows: { first: LinePosition }[] }>(
-  entries: Entry[],
-): Entry[] {
+function inReadingOrder<Row extends { first: LinePosition }>(entries: Sides<Row>[]): Sides<Row>[] {
   return entries.sort((a, b) => comparePositions(earliest(a.rows).first, earliest(b.rows).first));
 }
 
-const outcomeOf = (violations: number, isUndecided: boolean): Outcome =>
+const outcomeFrom = (violations: number, isUndecided: boolean): Outcome =>
   violations > 0 ? 'broken' : isUndecided ? 'undecided' : 'holds';
 
 function routesOf(tally: Tally): RouteReport[] {
-  const entries = bySides(tally.streams.flat(), ({ isChecked }) => isChecked);
+  const entries = bySides(tally.routes.flat(), ({ isChecked }) => isChecked);
   return inReadingOrder(entries).map((sides) => {
     const { isChecked, first, losses = [] } = earliest(sides.rows);
     const violations = sides.total((row) => row.violations);
@@ -104,7 +102,7 @@ function routesOf(tally: Tally): RouteReport[] {
       from,
       to,
       type,
-      outcome: outcomeOf(violations, !isChecked || !hasBodies || isUnproved),
+      outcome: outcomeFrom(violations, !isChecked || !hasBodies || isUnproved),
       isChecked,
       messages: sides.total((row) => row.messages),
       violations,
@@ -146,8 +144,8 @@ function gapsOf(tally: Tally): RecordingGap[] {
   return tally.gaps
     .flat()
     .sort((a, b) => comparePositions(a.first, b.first))
-    .map(({ stream, window, first, count, reason, mayBeContracted }) => ({
-      ...parseStream(stream).route,
+    .map(({ routeSide, window, first, count, reason, mayBeContracted }) => ({
+      ...parseRouteSide(routeSide).route,
       count,
       ...(window && {
         start: new Date(window.start).toISOString(),
@@ -167,18 +165,18 @@ function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFil
 }
 
 /** What it takes to report a tally once the contracts are out of reach. */
-export interface Scope extends Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> {
+export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> & {
   /** The routes whose absence says something. None for a part of the traffic. */
   contracted: ContractedRoute[];
-}
+};
 
-export function scopeOf(job: ReplayJob): Scope {
+export function scopeOf(job: ReplayJob): ReportScope {
   const { filter, waivers, drift, isSummarised } = job;
   return { contracted: contractedRoutes(job), filter, waivers, drift, isSummarised };
 }
 
 /** Routes that are counted together may hide a renamed one, an unanswered call, or a summary. */
-function dependsOnEachRoute({ contracted, isSummarised }: Scope, absent: unknown[]): boolean {
+function dependsOnEachRoute({ contracted, isSummarised }: ReportScope, absent: unknown[]): boolean {
   const hasOpenCall = contracted.some((route) => !isWhole(route) && requestOf(route));
   return !!isSummarised || absent.length > 0 || hasOpenCall;
 }
@@ -186,9 +184,9 @@ function dependsOnEachRoute({ contracted, isSummarised }: Scope, absent: unknown
 /** What a tally comes to. */
 export function toReport(
   tally: Tally,
-  scope: Scope = { contracted: [], filter: toFilter({}) },
+  scope: ReportScope = { contracted: [], filter: toFilter({}) },
 ): ReplayReport {
-  const streams = tally.streams.flat();
+  const rows = tally.routes.flat();
   const routes = routesOf(tally);
   const messages = sum(routes, (route) => route.messages);
   const violations = sum(routes, (route) => route.violations);
@@ -196,18 +194,18 @@ export function toReport(
   const { absent, vanished, ...lacks } = absencesOf(scope.contracted, scope.filter, routes);
   const gaps = gapsOf(tally);
   const hasLostRoutes =
-    streams.some(({ stream }) => stream === OTHER_STREAMS) && dependsOnEachRoute(scope, absent);
+    rows.some(({ routeSide }) => routeSide === OTHER_ROUTES) && dependsOnEachRoute(scope, absent);
   const doubts = doubtsOf({ ...lacks, gaps, hasLostRoutes }, scope.waivers);
   const doubted = new Set(doubts.filter(({ waived }) => !waived).map(routeKey));
   for (const route of routes) {
-    if (doubted.has(routeKey(route))) route.outcome = outcomeOf(route.violations, true);
+    if (doubted.has(routeKey(route))) route.outcome = outcomeFrom(route.violations, true);
   }
   const { unreadable, filtered } = tally;
   const unreadableFiles = filesOf(tally, false);
-  const outcome = outcomeOf(
+  const outcome = outcomeFrom(
     violations,
-    !streams.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
-      streams.some(({ isUnproved }) => isUnproved) ||
+    !rows.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
+      rows.some(({ isUnproved }) => isUnproved) ||
       unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
   );
   return {
@@ -230,11 +228,6 @@ export function toReport(
       ...locationOf(first),
       reason,
     })),
-    ...(scope.drift && {
-      drift: driftOf(
-        tally,
-        routes.filter(({ isChecked }) => isChecked),
-      ),
-    }),
+    ...(scope.drift && { drift: driftOf(tally, routes) }),
   };
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../../support/lists.ts';
 import { countOnce } from '../../../model/sides.ts';
-import { parseStream, type Stream } from '../tally/rows.ts';
+import { parseRouteSide, type RouteSide } from '../tally/rows.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 
 /** The rows that different sides recorded of one thing on one route. */
@@ -11,11 +11,11 @@ export interface Sides<Row> {
   total: (amountOf: (row: Row) => number) => number;
 }
 
-export function bySides<Row extends { stream: Stream }>(
+export function bySides<Row extends { routeSide: RouteSide }>(
   rows: readonly Row[],
   keyOf: (row: Row) => unknown,
 ): Sides<Row>[] {
-  const parsed = rows.map((row) => ({ row, ...parseStream(row.stream) }));
+  const parsed = rows.map((row) => ({ row, ...parseRouteSide(row.routeSide) }));
   const alike = groupBy(parsed, ({ row, route }) => routeKey(route) + JSON.stringify(keyOf(row)));
   return [...alike.values()].map((entries) => ({
     route: entries[0]?.route as Route,

@@ -1,5 +1,5 @@
 import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
-import { type Finding, isError } from '../../../model/finding.ts';
+import { errorsFirst, type Finding } from '../../../model/finding.ts';
 import {
   formatExplanation,
   formatFindings,
@@ -7,7 +7,7 @@ import {
   formatRoute,
 } from '../../../model/format.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
-import { describeGap, type Location } from './doubts.ts';
+import { describeGap, type LineLocation } from './doubts.ts';
 import { renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
@@ -17,7 +17,7 @@ import type { FindingCode } from '../../../model/codes.ts';
 const LISTED = 10;
 const LISTED_GROUPS = 50;
 
-export function formatLocation({ file, line }: Location): string {
+export function formatLocation({ file, line }: LineLocation): string {
   return printable(`${file === '-' ? '(standard input)' : file}:${line}`);
 }
 
@@ -32,9 +32,7 @@ export function listed(lines: string[], total = lines.length, most = LISTED): st
 
 /** Each route's heading and groups, the worst first. */
 export function groupsByRoute(groups: readonly FindingGroup[]): [string, FindingGroup[]][] {
-  const worstFirst = groups.toSorted(
-    (a, b) => Number(isError(b)) - Number(isError(a)) || b.count - a.count,
-  );
+  const worstFirst = errorsFirst(groups.toSorted((a, b) => b.count - a.count));
   return [...groupBy(worstFirst, formatRoute)];
 }
 

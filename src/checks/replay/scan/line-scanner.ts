@@ -1,7 +1,8 @@
 import { Cache } from '../../../support/cache.ts';
+import { NEWLINE } from '../../../support/lines.ts';
 import { obtain } from '../../../support/lists.ts';
 import { Outline } from '../../../schema/diagnosis/outline.ts';
-import { NEWLINE, redactedPlaces } from '../../../traffic/sources/parse-line.ts';
+import { redactedPlaces } from '../../../traffic/sources/parse-line.ts';
 import {
   type Condition,
   type Envelope,
@@ -40,27 +41,27 @@ function holdsEmptyString(start: number, end: number): boolean {
 }
 
 /** A point in a line. Following the stretches from one to the next finds a route with no string made. */
-interface Point<Stream> {
+interface Point<Open> {
   reading: Reading;
   /** Once the route is complete. */
-  stream: Stream | undefined;
-  stretches: LiteralTable<Stretch<Stream>>;
+  open: Open | undefined;
+  stretches: LiteralTable<Stretch<Open>>;
 }
 
 /** The text up to the next value that varies, or to the closing brace. It includes the names. */
-interface Stretch<Stream> {
+interface Stretch<Open> {
   sequel: AfterStretch;
-  point: Point<Stream>;
+  point: Point<Open>;
 }
 
 /** Reads the envelope of one line after another, in any order of keys, and scans its body. */
-export class LineScanner<Stream extends { plan: ScanPlan }> {
+export class LineScanner<Open extends { plan: ScanPlan }> {
   /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
   room = MAX_STRETCHES;
 
   // What the last line that was not refused holds.
   /** Undefined for a log entry that is no message. */
-  stream: Stream | undefined = undefined;
+  open: Open | undefined = undefined;
   isAccepted = false;
   isRedacted = false;
   /** Lines that list the same places mostly share one list. */
@@ -76,17 +77,17 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
   #unmetConditions = 0;
 
   readonly #envelope: Envelope;
-  readonly #open: (route: Route, side: string) => Stream;
+  readonly #openRoute: (route: Route, side: string) => Open;
   readonly #outliner = new Outliner();
   readonly #knownMasks = new Cache<string, readonly string[]>(MAX_KNOWN_MASKS);
-  #opening: Literal<Stretch<Stream>> | undefined;
+  #opening: Literal<Stretch<Open>> | undefined;
 
-  constructor(envelope: Envelope, open: (route: Route, side: string) => Stream) {
+  constructor(envelope: Envelope, open: (route: Route, side: string) => Open) {
     this.#envelope = envelope;
-    this.#open = open;
+    this.#openRoute = open;
   }
 
-  /** Drops the streams that it holds. */
+  /** Drops the routes that it holds. */
   forget(): void {
     this.#opening = undefined;
     this.room = MAX_STRETCHES;
@@ -128,7 +129,7 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
       const { sequel, point } = stretch.value;
       if (sequel === 'end') break;
       if (sequel === 'body') {
-        scannedBy = point.stream?.plan;
+        scannedBy = point.open?.plan;
         at = this.#scanBody(scannedBy, at);
       } else at = this.#skipMember(sequel, at);
       if (at === REFUSED) return REFUSED;
@@ -136,11 +137,11 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
     if (byteAt(at) !== NEWLINE) return REFUSED;
 
     const isMessage = this.#unmetConditions === 0;
-    const stream = (this.stream = isMessage ? previous.value.point.stream : undefined);
+    const open = (this.open = isMessage ? previous.value.point.open : undefined);
     if (!isMessage) return at + 1;
-    if (stream === undefined || this.#bodyStart === NOWHERE) return REFUSED;
+    if (open === undefined || this.#bodyStart === NOWHERE) return REFUSED;
     // The body came before its route was known.
-    if (scannedBy !== stream.plan) this.#scanBody(stream.plan, this.#bodyStart);
+    if (scannedBy !== open.plan) this.#scanBody(open.plan, this.#bodyStart);
     return at + 1;
   }
 
@@ -189,28 +190,28 @@ export class LineScanner<Stream extends { plan: ScanPlan }> {
     else this.#unmetConditions |= bit;
   }
 
-  #pointOf(reading: Reading): Point<Stream> {
+  #pointOf(reading: Reading): Point<Open> {
     const { from, to, type, side } = reading.names;
-    const stream = from && to && type ? this.#open({ from, to, type }, side) : undefined;
-    return { reading, stream, stretches: new LiteralTable() };
+    const open = from && to && type ? this.#openRoute({ from, to, type }, side) : undefined;
+    return { reading, open, stretches: new LiteralTable() };
   }
 
-  #newOpening(): Literal<Stretch<Stream>> {
+  #newOpening(): Literal<Stretch<Open>> {
     const point = this.#pointOf(this.#envelope.start);
-    return (this.#opening = new Literal<Stretch<Stream>>({ sequel: 'other', point }));
+    return (this.#opening = new Literal<Stretch<Open>>({ sequel: 'other', point }));
   }
 
   #stretchAfter(
-    previous: Literal<Stretch<Stream>>,
+    previous: Literal<Stretch<Open>>,
     start: number,
-  ): Literal<Stretch<Stream>> | undefined {
+  ): Literal<Stretch<Open>> | undefined {
     const { point } = previous.value;
     const stretch = point.stretches.find(start) ?? this.#learn(point, start);
     if (stretch !== undefined) previous.likelyNext = stretch;
     return stretch;
   }
 
-  #learn(before: Point<Stream>, start: number): Literal<Stretch<Stream>> | undefined {
+  #learn(before: Point<Open>, start: number): Literal<Stretch<Open>> | undefined {
     const read = this.room > 0 && readStretch(this.#envelope, before.reading, start);
     if (!read) return undefined;
     this.room--;

@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../../support/lists.ts';
+import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
 import { mistakableFields } from '../../../schema/lookalike-screen.ts';
 import { conjuncts, fieldNodes, isUnconstrained } from '../../../schema/nodes.ts';
@@ -125,9 +125,7 @@ export class ScanPlanner {
       .map(({ id }) => id)
       .sort((a, b) => a - b)
       .join();
-    const plan = this.#plans.get(key) ?? new ScanPlan(binding, this);
-    this.#plans.set(key, plan);
-    return plan;
+    return obtain(this.#plans, key, () => new ScanPlan(binding, this));
   }
 
   /** For a value that must meet one node of each list. */
@@ -135,9 +133,7 @@ export class ScanPlanner {
     const nodes = lists.flatMap((anyOf) => {
       if (anyOf.length === 1) return anyOf;
       const key = anyOf.map(({ id }) => id).join();
-      const union = this.#unions.get(key) ?? madeNode({ anyOf });
-      this.#unions.set(key, union);
-      return [union];
+      return [obtain(this.#unions, key, () => madeNode({ anyOf }))];
     });
     return this.plan(nodes);
   }

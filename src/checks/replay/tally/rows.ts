@@ -3,34 +3,33 @@ import type { Loss } from '../../../schema/types.ts';
 import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { RowKind } from './bounded-table.ts';
 import { addHistograms, type Histogram } from './histogram.ts';
-import type { Route } from '../../../model/route.ts';
+import { type Route, routeKey, routeOfKey } from '../../../model/route.ts';
 
 export function comparePositions(a: LinePosition, b: LinePosition): number {
   return a.order - b.order || a.line - b.line;
 }
 
-/** A route as one side recorded it, as one text: `[from, to, type, side]` in JSON. */
-export type Stream = string;
+/** A route as one side recorded it: the route's key, and on a second line the side as JSON. */
+export type RouteSide = string;
 
-export function streamOf({ from, to, type }: Route, side: string): Stream {
-  return JSON.stringify([from, to, type, side]);
-}
+export const routeSideOf = (route: Route, side: string): RouteSide =>
+  `${routeKey(route)}\n${JSON.stringify(side)}`;
 
-export function parseStream(stream: Stream): { route: Route; side: string } {
-  const [from, to, type, side] = JSON.parse(stream) as [string, string, string, string];
-  return { route: { from, to, type }, side };
+export function parseRouteSide(routeSide: RouteSide): { route: Route; side: string } {
+  const [key = '', side = ''] = routeSide.split('\n');
+  return { route: routeOfKey(key), side: JSON.parse(side) as string };
 }
 
 /** Stands for the names or places that there was no room to list. */
-export const OTHERS = '**';
-export const OTHER_STREAMS = streamOf({ from: OTHERS, to: OTHERS, type: OTHERS }, '');
+const OTHERS = '**';
+export const OTHER_ROUTES = routeSideOf({ from: OTHERS, to: OTHERS, type: OTHERS }, '');
 
 const USUAL_SIDES = new Set(['', 'sender', 'receiver', 'proxy']);
 
 /** The same route. A log may name any number of sides, and the unusual ones become one. */
-function withUsualSide(stream: Stream): Stream {
-  const { route, side } = parseStream(stream);
-  return USUAL_SIDES.has(side) ? stream : streamOf(route, OTHERS);
+function withUsualSide(routeSide: RouteSide): RouteSide {
+  const { route, side } = parseRouteSide(routeSide);
+  return USUAL_SIDES.has(side) ? routeSide : routeSideOf(route, OTHERS);
 }
 
 const MAX_PATH_LENGTH = 200;
@@ -56,8 +55,8 @@ export function uniteHidden(lists: readonly MaskedConstraint[][]): MaskedConstra
   return sorted.slice(0, MAX_HIDDEN).map(([, hidden]) => hidden);
 }
 
-export interface StreamRow {
-  stream: Stream;
+export interface RouteRow {
+  routeSide: RouteSide;
   isChecked: boolean;
   /** A contract names both its agents, so its counts are never merged with another route's. */
   isNamed: boolean;
@@ -80,15 +79,15 @@ export interface StreamRow {
   timeline?: Histogram;
 }
 
-export function widenWindow(row: Pick<StreamRow, 'window'>, start: number, end: number): void {
+export function widenWindow(row: Pick<RouteRow, 'window'>, start: number, end: number): void {
   const window = (row.window ??= { start, end });
   window.start = Math.min(window.start, start);
   window.end = Math.max(window.end, end);
 }
 
-export const STREAM_ROWS: RowKind<StreamRow> = {
+export const ROUTE_ROWS: RowKind<RouteRow> = {
   limit: 20_000,
-  keyOf: ({ stream }) => stream,
+  keyOf: ({ routeSide }) => routeSide,
   isMinor: ({ isChecked }) => !isChecked,
   add(into, row) {
     into.messages += row.messages;
@@ -105,14 +104,14 @@ export const STREAM_ROWS: RowKind<StreamRow> = {
   coarsen: [
     (row) =>
       row.isNamed
-        ? { ...row, stream: withUsualSide(row.stream) }
-        : { ...row, stream: OTHER_STREAMS, losses: undefined, validated: undefined },
+        ? { ...row, routeSide: withUsualSide(row.routeSide) }
+        : { ...row, routeSide: OTHER_ROUTES, losses: undefined, validated: undefined },
   ],
 };
 
-/** The messages of one stream that share a finding. */
+/** The messages of one route that share a finding. */
 export interface GroupRow {
-  stream: Stream;
+  routeSide: RouteSide;
   /** With `*` for array indices and record keys. */
   path: string;
   count: number;
@@ -139,7 +138,8 @@ const STRAY_KEY_CODES = new Set(['extra-field', 'lookalike-field', 'renamed-fiel
 
 export const GROUP_ROWS: RowKind<GroupRow> = {
   limit: 1000,
-  keyOf: ({ stream, path, finding: { code, severity } }) => `${stream}${severity} ${code} ${path}`,
+  keyOf: ({ routeSide, path, finding: { code, severity } }) =>
+    `${routeSide}${severity} ${code} ${path}`,
   isMinor: ({ finding }) => STRAY_KEY_CODES.has(finding.code),
   add(into, row) {
     into.count += row.count;
@@ -149,12 +149,12 @@ export const GROUP_ROWS: RowKind<GroupRow> = {
     }
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);
   },
-  coarsen: [otherPlaces, (row) => ({ ...row, stream: OTHER_STREAMS })],
+  coarsen: [otherPlaces, (row) => ({ ...row, routeSide: OTHER_ROUTES })],
 };
 
-/** The messages of one stream that a pact rejects, before waivers. */
+/** The messages of one route that a pact rejects, before waivers. */
 export interface RejectionRow {
-  stream: Stream;
+  routeSide: RouteSide;
   content: string;
   /** The live pact that accepts them, or nothing where that was not asked. */
   liveContent: string;
@@ -168,8 +168,8 @@ export interface RejectionRow {
 
 export const REJECTION_ROWS: RowKind<RejectionRow> = {
   limit: 10_000,
-  keyOf: ({ stream, content, liveContent, code, path }) =>
-    `${stream}${content} ${liveContent} ${code} ${path}`,
+  keyOf: ({ routeSide, content, liveContent, code, path }) =>
+    `${routeSide}${content} ${liveContent} ${code} ${path}`,
   isMinor: ({ code }) => code !== '',
   add(into, row) {
     into.count += row.count;
@@ -181,14 +181,14 @@ export const REJECTION_ROWS: RowKind<RejectionRow> = {
     (row) => {
       // The depth stays, so that a waiver fits only if it fits every place that the row stands for.
       const path = row.path.replace(/\/[^/]*/g, `/${OTHERS}`);
-      return { ...row, stream: withUsualSide(row.stream), path };
+      return { ...row, routeSide: withUsualSide(row.routeSide), path };
     },
   ],
 };
 
-/** How often something stands at one place in the messages of one stream. */
+/** How often something stands at one place in the messages of one route. */
 export interface DriftRow {
-  stream: Stream;
+  routeSide: RouteSide;
   /** `parent` counts the objects that could hold the optional field at `path`. */
   kind: 'parent' | 'optional' | 'null' | 'value' | 'undeclared';
   path: string;
@@ -199,12 +199,12 @@ export interface DriftRow {
 
 export const DRIFT_ROWS: RowKind<DriftRow> = {
   limit: 20_000,
-  keyOf: ({ stream, kind, path, value }) => `${stream}${kind} ${value} ${path}`,
+  keyOf: ({ routeSide, kind, path, value }) => `${routeSide}${kind} ${value} ${path}`,
   isMinor: ({ kind }) => kind === 'undeclared',
   add: (into, row) => void (into.count += row.count),
   coarsen: [
     (row) => ({ ...row, path: `/${OTHERS}`, value: '' }),
-    (row) => ({ ...row, stream: OTHER_STREAMS }),
+    (row) => ({ ...row, routeSide: OTHER_ROUTES }),
   ],
 };
 
@@ -213,7 +213,7 @@ export const UNKNOWN_ROUTE: Route = { from: '*', to: '*', type: '*' };
 
 /** The messages of one route that recorders lost for one reason. */
 export interface GapRow {
-  stream: Stream;
+  routeSide: RouteSide;
   reason: string;
   /** The route has a contract, or is not known. */
   mayBeContracted: boolean;
@@ -224,14 +224,14 @@ export interface GapRow {
 
 export const GAP_ROWS: RowKind<GapRow> = {
   limit: 1000,
-  keyOf: ({ stream, reason }) => stream + reason,
+  keyOf: ({ routeSide, reason }) => routeSide + reason,
   isMinor: ({ mayBeContracted }) => !mayBeContracted,
   add(into, row) {
     into.count += row.count;
     if (comparePositions(row.first, into.first) < 0) into.first = row.first;
     if (row.window) widenWindow(into, row.window.start, row.window.end);
   },
-  coarsen: [(row) => ({ ...row, stream: OTHER_STREAMS, reason: 'there are too many to list' })],
+  coarsen: [(row) => ({ ...row, routeSide: OTHER_ROUTES, reason: 'there are too many to list' })],
 };
 
 /** A file that was not read, or not to its end. */

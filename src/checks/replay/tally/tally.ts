@@ -12,8 +12,8 @@ import {
   type GroupRow,
   REJECTION_ROWS,
   type RejectionRow,
-  STREAM_ROWS,
-  type StreamRow,
+  ROUTE_ROWS,
+  type RouteRow,
 } from './rows.ts';
 
 const LISTED_UNREADABLE = 100;
@@ -25,7 +25,7 @@ interface UnreadableRow {
 
 /** What some lines came to. Plain JSON, of bounded size. Tallies merge exactly, in any order. */
 export interface Tally {
-  streams: Levels<StreamRow>;
+  routes: Levels<RouteRow>;
   groups: Levels<GroupRow>;
   rejections: Levels<RejectionRow>;
   drift: Levels<DriftRow>;
@@ -40,7 +40,7 @@ export interface Tally {
 
 /** A tally while it is being made. */
 export class TallyBuilder {
-  readonly streams = new BoundedTable(STREAM_ROWS);
+  readonly routes = new BoundedTable(ROUTE_ROWS);
   readonly groups = new BoundedTable(GROUP_ROWS);
   readonly rejections = new BoundedTable(REJECTION_ROWS);
   readonly drift = new BoundedTable(DRIFT_ROWS);
@@ -55,9 +55,9 @@ export class TallyBuilder {
     if (this.#unreadableLines.push({ first, reason }) > 2 * LISTED_UNREADABLE) this.#keepEarliest();
   }
 
-  /** The ledger takes `tally` over, and may change it. */
+  /** Takes `tally` over, and may change it. */
   add(tally: Tally): void {
-    this.streams.addLevels(tally.streams);
+    this.routes.addLevels(tally.routes);
     this.groups.addLevels(tally.groups);
     this.rejections.addLevels(tally.rejections);
     this.drift.addLevels(tally.drift);
@@ -72,7 +72,7 @@ export class TallyBuilder {
   toTally(): Tally {
     this.#keepEarliest();
     return {
-      streams: this.streams.levels(),
+      routes: this.routes.levels(),
       groups: this.groups.levels(),
       rejections: this.rejections.levels(),
       drift: this.drift.levels(),
@@ -100,8 +100,8 @@ export function mergeTallies(tallies: readonly Tally[]): Tally {
 
 /** Changes every place in a tally. `move` must keep their order. */
 export function movePositions(tally: Tally, move: (place: LinePosition) => LinePosition): void {
-  const { streams, groups, gaps, unreadableLines } = tally;
-  for (const row of [...streams.flat(), ...groups.flat(), ...gaps.flat(), ...unreadableLines]) {
+  const { routes, groups, gaps, unreadableLines } = tally;
+  for (const row of [...routes.flat(), ...groups.flat(), ...gaps.flat(), ...unreadableLines]) {
     row.first = move(row.first);
   }
 }

@@ -107,8 +107,8 @@ function routeTable({ routes }: ReplayReport): Markup {
 /** A page that needs no script and no other file. */
 export async function renderPage(report: ReplayReport, tally: Tally): Promise<string> {
   const { messages, violations, unmatched, unreadable, groups, drift } = report;
-  const streams = bySides(tally.streams.flat(), ({ isChecked }) => isChecked);
-  const frame = tally.streams
+  const routes = bySides(tally.routes.flat(), ({ isChecked }) => isChecked);
+  const frame = tally.routes
     .flat()
     .reduce<Histogram | undefined>(
       (total, row) => addHistograms(total, structuredClone(row.timeline)),
@@ -151,7 +151,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
           <h3>Messages over time</h3>
           ${overTime(
             frame,
-            streams.map((sides) => countsOf(frame, sides)),
+            routes.map((sides) => countsOf(frame, sides)),
             'message',
             'traffic',
           )}
@@ -169,7 +169,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
             <h3>${heading}</h3>
             <table>
               <tr>
-                <th class="place">LinePosition</th>
+                <th class="place">Place</th>
                 <th>Finding and fix</th>
                 <th class="amount">Messages</th>
                 <th class="when">Over time</th>

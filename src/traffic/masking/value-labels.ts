@@ -1,7 +1,7 @@
 // What a value is called where its own key does not say: a neighbour names it.
 
-import type { Json, JsonObject } from '../support/json.ts';
-import { isCredentialName } from './masking/credentials.ts';
+import type { Json, JsonObject } from '../../support/json.ts';
+import { isCredentialName } from './credentials.ts';
 
 /** Keys that say nothing about what they hold: `value`, `ParameterValue`, `new`, `answer`. */
 const HOLDER = /value$|^(?:val|v|old|new|before|after|default|answer|input|text|content)$/i;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { sum } from '../support/lists.ts';
-import * as disk from './sinks/disk-work.ts';
-import type { GapLog } from './sinks/gap-log.ts';
+import { sum } from '../../support/lists.ts';
+import * as disk from './disk-work.ts';
+import type { GapLog } from './gap-log.ts';
 
 /** Each of its bytes stands for a KiB of recordings, so any process can add to it without a lock. */
 const METER = '.traffic-meter';
@@ -26,7 +26,7 @@ export function recordingName(writer: string, number: number): string {
 export function* prepareFolder(dir: string): disk.Work {
   yield* disk.makeFolder(dir);
   const file = join(dir, '.gitignore');
-  const rules = yield* disk.attempt(disk.readText(file));
+  const rules = (yield* disk.attempt(disk.readBytes(file)))?.toString();
   const present = rules?.split(/\r?\n/) ?? [];
   const missing = IGNORE_RULES.filter((rule) => !present.includes(rule));
   if (missing.length === 0 || present.includes('*')) return;
@@ -36,18 +36,18 @@ export function* prepareFolder(dir: string): disk.Work {
   yield* present.includes(RECORDINGS_RULE) ? disk.attempt(adding) : adding;
 }
 
-interface Measured {
+interface MeasuredFile {
   path: string;
   size: number;
   changed: number;
 }
 
-const bytesOf = (files: readonly Measured[]): number => sum(files, ({ size }) => size);
+const bytesOf = (files: readonly MeasuredFile[]): number => sum(files, ({ size }) => size);
 
 /** The recordings among `names`, the oldest first. */
-function* measure(dir: string, names: readonly string[]): disk.Work<Measured[]> {
+function* measure(dir: string, names: readonly string[]): disk.Work<MeasuredFile[]> {
   const ours = names.filter((name) => OUR_FILE.test(name)).sort();
-  const files: Measured[] = [];
+  const files: MeasuredFile[] = [];
   for (let start = 0; start < ours.length; start += FEW_FILES) {
     const paths = ours.slice(start, start + FEW_FILES).map((name) => join(dir, name));
     for (const [index, stats] of (yield* disk.statAll(paths)).entries()) {
@@ -61,7 +61,7 @@ function* measure(dir: string, names: readonly string[]): disk.Work<Measured[]> 
 
 /** Deletes from the start of `files` until the rest take at most `maxBytes`, and gives what they take. */
 function* shrink(
-  files: readonly Measured[],
+  files: readonly MeasuredFile[],
   maxBytes: number,
   beforeRemoval?: (path: string) => disk.Work,
 ): disk.Work<number> {
@@ -97,11 +97,8 @@ export function* addToMeter(dir: string, before: number, after: number): disk.Wo
 function* looksRoomy(dir: string, maxBytes: number): disk.Work<boolean> {
   const names = yield* disk.listFolder(dir);
   const stride = Math.ceil(names.length / FEW_FILES);
-  const sample = yield* measure(
-    dir,
-    names.filter((_, index) => index % stride === 0),
-  );
-  return bytesOf(sample) * stride < maxBytes / 2;
+  const sample = names.filter((_, index) => index % stride === 0);
+  return bytesOf(yield* measure(dir, sample)) * stride < maxBytes / 2;
 }
 
 /** The meter may say too much, since it is not told of files that others delete. Measuring mends that. */
@@ -119,7 +116,7 @@ function* pruneCrowded(dir: string, maxBytes: number): disk.Work<number> {
   return left;
 }
 
-export interface Usage {
+export interface FolderUsage {
   /** What the recordings take, or more. */
   bytes: number;
   /** Whatever is written must be added to the meter. */
@@ -127,7 +124,7 @@ export interface Usage {
 }
 
 /** Deletes the oldest recordings, of any process, until the rest take at most `maxBytes`. */
-export function* pruneFolder(dir: string, maxBytes: number): disk.Work<Usage> {
+export function* pruneFolder(dir: string, maxBytes: number): disk.Work<FolderUsage> {
   const names = yield* disk.listSome(dir, FEW_FILES + 1);
   if (names.length > FEW_FILES)
     return { bytes: yield* pruneCrowded(dir, maxBytes), isCrowded: true };
@@ -160,11 +157,7 @@ export function* makeRoom(dir: string, bytes: number, gaps: GapLog): disk.Work<b
   const maxBytes = Math.max(0, total - Math.max(bytes, total * SPARE_SHARE));
   yield* shrink(files, maxBytes, (path) => countAsLost(path, gaps));
   // A file that cannot be deleted must not be tried for ever.
-  const [oldest] = yield* disk.statAll(
-    files
-      .filter(({ size }) => size > 0)
-      .slice(0, 1)
-      .map(({ path }) => path),
-  );
-  return oldest === undefined;
+  const oldest = files.find(({ size }) => size > 0) as MeasuredFile;
+  const [left] = yield* disk.statAll([oldest.path]);
+  return left === undefined;
 }

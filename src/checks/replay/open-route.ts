@@ -19,7 +19,7 @@ import {
   runValidators,
 } from './route-checks.ts';
 import { DriftCounter } from './drift.ts';
-import { filtersByTime, passesTime } from './filter.ts';
+import { filtersByTime, passesSpan } from './filter.ts';
 import type { ReplayJob } from './job.ts';
 import type { Sampler } from './sample.ts';
 import type { ScanPlan, ScanPlanner } from './scan/plan.ts';
@@ -28,8 +28,8 @@ import {
   clipPath,
   comparePositions,
   type GroupRow,
-  type Stream,
-  type StreamRow,
+  type RouteSide,
+  type RouteRow,
   uniteHidden,
   widenWindow,
 } from './tally/rows.ts';
@@ -43,7 +43,7 @@ const MAX_NOTED_MASKS = 1000;
 const NO_TIME =
   'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
 
-/** What all streams of one engine share. */
+/** What all routes of one engine share. */
 export interface EngineContext {
   job: ReplayJob;
   now: Date;
@@ -64,7 +64,7 @@ export interface MessageToJudge extends MessageToCheck {
   readonly isParsed?: boolean;
 }
 
-/** The findings of each check of a stream. */
+/** The findings of each check of a route. */
 type FindingsByCheck = Finding[][];
 
 /** An undeclared key can be somebody's address, and a tally holds no production value. */
@@ -81,8 +81,8 @@ const UNPROVED_FIX =
   "Give the receiver's own contract with --contracts, or waive unproved-place here.";
 
 /** The messages of one route, as one side recorded them, while they are being read. */
-export class OpenStream {
-  readonly row: StreamRow;
+export class OpenRoute {
+  readonly row: RouteRow;
   readonly plan: ScanPlan;
   /** Even a message that the scanner accepts has to be judged. */
   readonly needsBodies: boolean;
@@ -91,6 +91,7 @@ export class OpenStream {
   readonly #route: Route;
   /** Undefined when the filter leaves the route out. */
   readonly #checks: RouteCheck[] | undefined;
+  readonly #reported: RouteCheck[];
   readonly #hasContract: boolean;
   readonly #context: EngineContext;
   readonly #drift: DriftCounter | undefined;
@@ -101,26 +102,26 @@ export class OpenStream {
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
   constructor(
-    stream: Stream,
+    routeSide: RouteSide,
     route: Route,
     checks: RouteCheck[] | undefined,
     context: EngineContext,
   ) {
     const { job, now, builder, planner } = context;
     const { waivers } = job;
-    const reported = checks?.filter(({ isSilent }) => !isSilent) ?? [];
+    const reported = (this.#reported = checks?.filter(({ isSilent }) => !isSilent) ?? []);
     const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
     this.#route = route;
     this.#checks = checks;
     this.#context = context;
     this.#hasContract = !!checks?.some(({ contracts }) => contracts.size > 0);
-    this.#drift = schema && new DriftCounter(stream, schema, builder.drift);
+    this.#drift = schema && new DriftCounter(routeSide, schema, builder.drift);
     const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
     this.plan = planner.planOfChoices(roots);
     this.needsBodies = this.#hasContract || !!schema;
     this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
     this.row = {
-      stream,
+      routeSide,
       isChecked: reported.length > 0,
       isNamed: context.isNamed(route),
       isUnproved: false,
@@ -146,7 +147,7 @@ export class OpenStream {
       builder.addUnreadable(position, NO_TIME);
       return false;
     }
-    if (!this.#checks || (time !== undefined && !passesTime(job.filter, time))) {
+    if (!this.#checks || (time !== undefined && !passesSpan(job.filter, time, time))) {
       builder.filtered++;
       return false;
     }
@@ -164,8 +165,7 @@ export class OpenStream {
     for (const pointer of masked) {
       if (noted.get(pointer)) continue;
       noted.set(pointer, true);
-      const reported = this.#checks?.filter(({ isSilent }) => !isSilent) ?? [];
-      const hidden = reported.flatMap((check) => hiddenIn(check, pointer));
+      const hidden = this.#reported.flatMap((check) => hiddenIn(check, pointer));
       if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
     }
   }
@@ -192,28 +192,28 @@ export class OpenStream {
     return andThen(all(completed), (found) => this.#enter(kept, checks, found));
   }
 
-  /** Hands all that it has counted to the ledger. */
+  /** Hands all that it has counted to the tally. */
   close(): void {
     this.#flushGroups();
     this.#drift?.flush();
     if (this.row.messages === 0) return;
     this.#enterUnproved();
-    this.#context.builder.streams.add(this.row);
+    this.#context.builder.routes.add(this.row);
   }
 
-  /** A receiver's rule that nothing here could apply concerns every message of the stream. */
+  /** A receiver's rule that nothing here could apply concerns every message of the route. */
   #enterUnproved(): void {
     const { builder, unprovedPlacesOf } = this.#context;
-    const found = (this.#checks ?? [])
-      .filter(({ owner, isSilent }) => owner === 'receiver' && !isSilent)
+    const found = this.#reported
+      .filter(({ owner }) => owner === 'receiver')
       .flatMap(({ lossy }) => lossy.flatMap((each) => unprovedPlacesOf?.(each) ?? []));
     if (found.length === 0) return;
     const places = [...new Map(found.map((finding) => [finding.path, finding])).values()];
-    const { stream, messages: count, first, timeline } = this.row;
+    const { routeSide, messages: count, first, timeline } = this.row;
     for (const { code, severity, path, message, waived } of this.#withWaivers?.(places) ?? places) {
       this.row.isUnproved ||= !waived;
       builder.groups.add({
-        stream,
+        routeSide,
         path: clipPath(path),
         count,
         first,
@@ -281,7 +281,7 @@ export class OpenStream {
       sample: this.#context.sampler?.(this.#route, message, found.path),
     };
     if (known) return Object.assign(known, first);
-    const group = { stream: this.row.stream, path, count: 0, ...first };
+    const group = { routeSide: this.row.routeSide, path, count: 0, ...first };
     this.#groups.set(path, [...atPath, group]);
     return group;
   }
@@ -300,7 +300,8 @@ export class OpenStream {
     checks: RouteCheck[],
     verdicts: FindingsByCheck,
   ): void {
-    const { stream } = this.row;
+    const { routeSide } = this.row;
+    const { rejections } = this.#context.builder;
     const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
     const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);
     for (const finding of found) {
@@ -310,7 +311,7 @@ export class OpenStream {
     }
     for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
       for (const group of groups.values()) {
-        this.#context.builder.rejections.add({ stream, content, liveContent, ...group, count: 1 });
+        rejections.add({ routeSide, content, liveContent, ...group, count: 1 });
       }
     }
   }
