@@ -3,8 +3,13 @@ import type { JsonFlag } from './output.ts';
 import type { BrokerSettings } from '../broker/client/connection.ts';
 
 /** A flag that falls back on the variable `AGENT_PACT_<FLAG>`. */
-export function setting(flags: string, description: string): Option {
+export function setting<Value>(
+  flags: string,
+  description: string,
+  parse?: (text: string, earlier: Value) => Value,
+): Option {
   const option = new Option(flags, description);
+  if (parse) option.argParser(parse);
   return option.env(`AGENT_PACT_${option.name().replaceAll('-', '_').toUpperCase()}`);
 }
 
@@ -104,3 +109,10 @@ export const brokerSettings = (flags: BrokerFlags): BrokerSettings => ({
   username: flags.brokerUsername,
   password: flags.brokerPassword,
 });
+
+/** A command's action, which loads its work only when it runs. */
+export const runOf =
+  (load: () => Promise<{ run: (...args: never[]) => unknown }>) =>
+  async (...args: unknown[]): Promise<void> => {
+    await (await load()).run(...(args as never[]));
+  };

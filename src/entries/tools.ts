@@ -5,7 +5,7 @@ export type { Finding } from '../model/finding.ts';
 export { infer, type InferOptions, type InferReport } from '../authoring/infer/infer.ts';
 export type { InferredRoute } from '../authoring/infer/inference.ts';
 export { evidence } from '../authoring/evidence/evidence.ts';
-export type { EvidenceOptions } from '../authoring/evidence/options.ts';
+export type { EvidenceOptions } from '../authoring/evidence/gather.ts';
 export type { Probe } from '../authoring/evidence/calls/read-probes.ts';
 export type { ApiReference } from '../authoring/evidence/reference/types.ts';
 export type { EvidenceReport } from '../authoring/evidence/report.ts';

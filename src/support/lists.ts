@@ -34,3 +34,6 @@ export function obtain<Key, Value>(map: Keyed<Key, Value>, key: Key, make: () =>
   if (value === undefined) map.set(key, (value = make()));
   return value;
 }
+
+/** For sorting by code unit, which is the same on every machine. */
+export const inTextOrder = (a: string, b: string): number => Number(a > b) - Number(a < b);

@@ -1,6 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import { PatternTimeout } from '../../schema/regex/matcher.ts';
-import type { EvidenceOptions } from './options.ts';
+import type { EvidenceOptions } from './gather.ts';
 import type { EvidenceReport } from './report.ts';
 
 /**

@@ -3,10 +3,9 @@ import { InputError } from '../../support/input-error.ts';
 import { sum } from '../../support/lists.ts';
 import { refuseUnknown, refuseUnknownOptions } from '../../support/options.ts';
 import { addProbes } from './calls/probes.ts';
-import { readProbes } from './calls/read-probes.ts';
-import { addRecordings } from './calls/recordings.ts';
+import { type ProbeOptions, readProbes } from './calls/read-probes.ts';
+import { addRecordings, type RecordingOptions } from './calls/recordings.ts';
 import { Router } from './calls/router.ts';
-import type { EvidenceOptions } from './options.ts';
 import { type Api, readReference } from './reference/read-reference.ts';
 import type { EvidenceReport, OperationEvidence } from './report.ts';
 import { checkDocument, evidenceRules } from './rules/catalogue.ts';
@@ -14,7 +13,18 @@ import type { EvidenceFinding } from './rules/rule.ts';
 import { CallTally } from './tally/call-tally.ts';
 import { fieldStatuses } from './tally/statuses.ts';
 import { makeTools } from './tools/make-tools.ts';
-import { Store } from './tools/store.ts';
+import { EvidenceStore } from './tools/store.ts';
+
+export interface EvidenceOptions extends ProbeOptions, RecordingOptions {
+  /** The names of the operations to keep in the reference. By default all. */
+  only?: readonly string[] | undefined;
+  /** The ids of rules whose errors are to be warnings. */
+  warn?: readonly string[] | undefined;
+  /** The folder for the reference, the evidence and the tools. */
+  out?: string | undefined;
+  /** Make no call and write nothing: only say whether the tools in `out` hold for this document. */
+  check?: boolean | undefined;
+}
 
 const OPTIONS = `recordings to routes mapping probes moreProbes baseUrl auth allowMethods timeout
   only warn out check`.split(/\s+/);
@@ -39,15 +49,6 @@ function operationsOf(api: Api, { tallies }: CallTally): OperationEvidence[] {
   });
 }
 
-/** What the document and the folder show without any call. */
-function checkStored(api: Api, store: Store, ofDocument: EvidenceFinding[]): EvidenceReport {
-  const { hash, reference } = api;
-  const findings = [...ofDocument, ...store.check()];
-  const operations = operationsOf(api, new CallTally(api));
-  const ok = !findings.some(isError);
-  return { ok, hash, reference, calls: 0, unmatched: 0, unreadable: 0, operations, findings };
-}
-
 export async function gather(
   document: string | object,
   options: EvidenceOptions,
@@ -58,9 +59,13 @@ export async function gather(
   const soften = softener(warn);
   const api = await readReference(document, only);
   const { reference, hash } = api;
-  const store = out === undefined ? undefined : new Store(out, api);
+  const store = out === undefined ? undefined : new EvidenceStore(out, api);
   const ofDocument = checkDocument(api).map(soften);
-  if (store && check) return checkStored(api, store, ofDocument);
+  if (store && check) {
+    const findings = [...ofDocument, ...store.check()];
+    const [ok, operations] = [!findings.some(isError), operationsOf(api, new CallTally(api))];
+    return { ok, hash, reference, calls: 0, unmatched: 0, unreadable: 0, operations, findings };
+  }
 
   // Before anything can fail, so that no run leaves tools that were made for another reference.
   const outdated = store?.hasTools && !store.isCurrent ? store.check() : [];

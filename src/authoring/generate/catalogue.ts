@@ -1,6 +1,6 @@
 import { isStandardSchema } from '../../contracts/library.ts';
 import { isObject, type Json } from '../../support/json.ts';
-import { groupBy, obtain } from '../../support/lists.ts';
+import { groupBy, inTextOrder, obtain } from '../../support/lists.ts';
 import { wrongShape } from '../../support/shape.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { soundInteractions } from '../../contracts/pact/sound-interactions.ts';
@@ -42,8 +42,6 @@ interface Catalogue {
   entries: Map<string, CatalogueEntry[]>;
   routes: Route[];
 }
-
-const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** Sources that were misread as none would have every generated file removed as obsolete. */
 function checkSources(sources: ViewSources): void {

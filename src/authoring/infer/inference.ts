@@ -1,5 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import type { JsonObject } from '../../support/json.ts';
+import { inTextOrder, obtain } from '../../support/lists.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { RouteLines } from '../recorded.ts';
 import { InferenceBudget } from './budget.ts';
@@ -25,8 +26,6 @@ interface ObservedRoute extends Route {
   recorded: RouteLines;
 }
 
-const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
-
 /** Learns a schema for each route from messages as they stream by. It may change their bodies. */
 export class Inference {
   readonly budget = new InferenceBudget();
@@ -47,7 +46,10 @@ export class Inference {
   finish(style: SchemaStyle): InferredRoute[] {
     const $schema = 'https://json-schema.org/draft/2020-12/schema';
     return [...this.#routes.values()]
-      .toSorted((a, b) => byText(a.from, b.from) || byText(a.to, b.to) || byText(a.type, b.type))
+      .toSorted(
+        (a, b) =>
+          inTextOrder(a.from, b.from) || inTextOrder(a.to, b.to) || inTextOrder(a.type, b.type),
+      )
       .map(({ root, recorded, ...route }) => {
         const { lines, messages } = recorded;
         const schema = { $schema, ...toSchema(root, { ...style, copies: lines / messages }) };
@@ -56,14 +58,11 @@ export class Inference {
   }
 
   #open(route: Route): ObservedRoute {
-    const key = routeKey(route);
-    let learnt = this.#routes.get(key);
-    if (learnt) return learnt;
-    if (this.#routes.size === MAX_ROUTES) {
-      throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
-    }
-    learnt = { ...route, root: new ObservedPlace(this.budget), recorded: new RouteLines() };
-    this.#routes.set(key, learnt);
-    return learnt;
+    return obtain(this.#routes, routeKey(route), () => {
+      if (this.#routes.size === MAX_ROUTES) {
+        throw new InputError(`the recordings have more than the limit of ${MAX_ROUTES} routes`);
+      }
+      return { ...route, root: new ObservedPlace(this.budget), recorded: new RouteLines() };
+    });
   }
 }

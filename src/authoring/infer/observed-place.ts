@@ -47,8 +47,6 @@ export class ObservedPlace extends PlaceCounter {
   /** The field by whose value `kinds` is keyed. Without one there is one kind, under undefined. */
   tag: string | undefined;
   readonly kinds = new Map<unknown, ObjectKind>();
-  /** The field that last followed this one in its object. */
-  next: ObservedPlace | undefined;
 
   readonly key: string;
   readonly #depth: number;
@@ -179,7 +177,6 @@ export class ObjectKind {
   /** The values under keys that are data. */
   entries: ObservedPlace | undefined;
   #isRecord = false;
-  #first: ObservedPlace | undefined;
   readonly #owner: ObservedPlace;
 
   constructor(owner: ObservedPlace) {
@@ -188,22 +185,7 @@ export class ObjectKind {
 
   add(object: Fields): void {
     this.seen++;
-    let previous: ObservedPlace | undefined;
-    for (const key in object) {
-      // Keys mostly come in the order of the last object, which spares looking them up.
-      let field = this.#isRecord ? undefined : previous ? previous.next : this.#first;
-      if (field?.key !== key) {
-        field = this.fields.get(key);
-        if (!field) {
-          this.#placeFor(key).add(object[key]);
-          continue;
-        }
-        if (previous) previous.next = field;
-        else this.#first = field;
-      }
-      field.add(object[key]);
-      previous = field;
-    }
+    for (const key in object) (this.fields.get(key) ?? this.#placeFor(key)).add(object[key]);
   }
 
   absorb(other: ObjectKind): void {

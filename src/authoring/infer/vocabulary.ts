@@ -50,29 +50,11 @@ export function isDataKey(key: string): boolean {
   );
 }
 
-const [isUuid, isEmail, isUri] = [hasFormat('uuid'), hasFormat('email'), hasFormat('uri')];
-
-const [HEX, DASH] = [1, 2];
-const CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
-  /[\da-f]/i.test(String.fromCharCode(code)) ? HEX : code === 0x2d ? DASH : 0,
-);
-const UUID_CLASSES = Uint8Array.from(
-  Buffer.from('00000000-0000-0000-0000-000000000000'),
-  (code) => CLASSES[code] ?? 0,
-);
-
-/** By table, since an expression branches on each random digit, and takes several times as long. */
-function isPlainUuid(text: string): boolean {
-  if (text.length !== UUID_CLASSES.length) return false;
-  for (let at = 0; at < text.length; at++) {
-    if (CLASSES[text.charCodeAt(at)] !== UUID_CLASSES[at]) return false;
-  }
-  return true;
-}
+const [isEmail, isUri] = [hasFormat('email'), hasFormat('uri')];
 
 /** The formats that are inferred. No string has two of them. */
 export const INFERRED_FORMATS: readonly { name: string; test: (text: string) => boolean }[] = [
-  { name: 'uuid', test: (text) => isPlainUuid(text) || isUuid(text) },
+  { name: 'uuid', test: hasFormat('uuid') },
   { name: 'date-time', test: hasFormat('date-time') },
   { name: 'date', test: hasFormat('date') },
   { name: 'email', test: (text) => text.length < 255 && isEmail(text) },

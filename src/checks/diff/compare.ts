@@ -3,10 +3,17 @@ import type { Outcome } from '../../model/outcome.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
 import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { Change, Counterpart, DiffFinding, DiffOptions, Role, DiffSubject } from './types.ts';
+import type {
+  Change,
+  Counterpart,
+  DiffFinding,
+  DiffOptions,
+  OwnerRole,
+  DiffSubject,
+} from './types.ts';
 import { breakTest, withoutSharedLosses } from './what-counts.ts';
 
-export interface Comparison {
+export interface SubjectDiff {
   change: Change;
   findings: DiffFinding[];
   /** Whether it stays open if a counterpart breaks. */
@@ -40,7 +47,7 @@ const WORDING = {
   },
 };
 
-const isCounterpartOf = (role: Role, whom: Counterpart): boolean =>
+const isCounterpartOf = (role: OwnerRole, whom: Counterpart): boolean =>
   role !== (whom === 'old-senders' ? 'sender' : 'receiver');
 
 interface CounterpartEffect {
@@ -109,7 +116,7 @@ export function compare(
   old: DiffSubject,
   current: DiffSubject,
   options: DiffOptions,
-): Comparison | undefined {
+): SubjectDiff | undefined {
   const differs = (part: 'party' | 'details'): boolean =>
     canonicalJson(old[part]) !== canonicalJson(current[part]);
   const { name: subject, role } = current;

@@ -5,13 +5,13 @@ import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
 import { namesIn } from '../../contracts/pact/read-pacts.ts';
 import { checkDiffOptions, diffDocuments, diffSubjects } from './diff.ts';
 import { subjectsOf } from './subjects.ts';
-import type { Diff, DiffOptions, Role, DiffSubject } from './types.ts';
+import type { Diff, DiffOptions, OwnerRole, DiffSubject } from './types.ts';
 
 const DOCUMENT = /(?:\.schema)?\.(?:json|ya?ml)$/i;
 const MAX_FOLDER_DEPTH = 16;
 
 /** A published schema's folder says what its owner does: `sends` or `accepts`, perhaps above a peer's. */
-function roleByFolder(file: string): Role | undefined {
+function roleByFolder(file: string): OwnerRole | undefined {
   const folder = resolve(file)
     .split(sep)
     .slice(-3, -1)

@@ -1,34 +1,26 @@
-import { errorsFirst, isError } from '../../model/finding.ts';
+import { atRoot, errorsFirst, isError } from '../../model/finding.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import { groupBy } from '../../support/lists.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
-import { compare, type Comparison } from './compare.ts';
+import { compare, type SubjectDiff } from './compare.ts';
 import { subjectsOf } from './subjects.ts';
 import { type Diff, type DiffFinding, type DiffOptions, ROLES, type DiffSubject } from './types.ts';
 import { oneOf } from '../../support/shape.ts';
 
-function removal({ name: subject, role, isPromised }: DiffSubject): Comparison {
+function removal({ name: subject, role, isPromised }: DiffSubject): SubjectDiff {
   const breaks = role === 'sender' ? 'old-receivers' : 'old-senders';
   const users = role === 'sender' ? 'receivers' : 'senders';
-  const finding: DiffFinding = {
-    code: 'removed',
-    severity: 'error',
-    path: '',
-    message: `has no schema any more: ${subject} was removed, which breaks its old ${users}.`,
-    fix: `Keep it until no ${users} are left.`,
-    subject,
-    breaks,
+  const message = `has no schema any more: ${subject} was removed, which breaks its old ${users}.`;
+  const finding = atRoot('removed', message, `Keep it until no ${users} are left.`);
+  return {
+    change: { subject, change: 'removed', deployFirst: isPromised ? users : 'either' },
+    findings: isPromised ? [{ ...finding, subject, breaks }] : [],
+    isUndecided: false,
   };
-  const change = {
-    subject,
-    change: 'removed',
-    deployFirst: isPromised ? users : 'either',
-  } as const;
-  return { change, findings: isPromised ? [finding] : [], isUndecided: false };
 }
 
-function addition({ name: subject, role, isPromised }: DiffSubject): Comparison {
+function addition({ name: subject, role, isPromised }: DiffSubject): SubjectDiff {
   const finding: DiffFinding = {
     code: 'new-expectation',
     severity: 'warning',
@@ -77,7 +69,7 @@ export function diffSubjects(
   const [before, after] = [byName(oldSubjects), byName(newSubjects)];
   const standsAlone = ({ partOf }: DiffSubject): boolean =>
     partOf === undefined || (before.has(partOf) && after.has(partOf));
-  const comparisons: Comparison[] = [];
+  const comparisons: SubjectDiff[] = [];
   for (const [name, old] of before) {
     const current = after.get(name);
     const comparison = current ? compare(old, current, options) : standsAlone(old) && removal(old);

@@ -9,7 +9,7 @@ import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { type McpTool, parseToolList } from '../../protocols/mcp-tools.ts';
-import type { Role, DiffSubject } from './types.ts';
+import type { OwnerRole, DiffSubject } from './types.ts';
 import { resultType } from '../../model/route.ts';
 
 /** Refuses a malformed schema while its file is known, and even if it has not changed. */
@@ -69,7 +69,7 @@ function interactionSubjects(interaction: Interaction): DiffSubject[] {
 }
 
 /** What a schema, a pact or a tool list holds. A lone schema takes the `name` and `role` given. */
-export function subjectsOf(document: unknown, name: string, role: Role): DiffSubject[] {
+export function subjectsOf(document: unknown, name: string, role: OwnerRole): DiffSubject[] {
   const kind = kindOfDocument(document);
   if (kind === 'an MCP tool list')
     return [...parseToolList(document).values()].flatMap(toolSubjects);

@@ -5,14 +5,14 @@ import type { Party } from '../../schema/prove/types.ts';
 export const ROLES = ['receiver', 'sender', 'both'] as const;
 
 /** What the owner of a schema does with its messages. Its counterpart does the other. */
-export type Role = (typeof ROLES)[number];
+export type OwnerRole = (typeof ROLES)[number];
 
 /** Those who were written for the old schema. */
 export type Counterpart = 'old-senders' | 'old-receivers';
 
 export interface DiffOptions {
   /** The role of the owner of a lone schema. The default is `receiver`. */
-  role?: Role;
+  role?: OwnerRole;
   /** Assumes that nobody sends a field which the schema does not declare. */
   declaredOnly?: boolean;
   /** The work after which one comparison is undecided. */
@@ -45,7 +45,7 @@ export interface Diff {
 /** One thing in a document that can change by itself. */
 export interface DiffSubject {
   name: string;
-  role: Role;
+  role: OwnerRole;
   /** Absent where there is no schema to compare, as in a classic HTTP interaction. */
   party?: Party;
   /** Whatever else must stay the same for the comparison of schemas to say it all. */

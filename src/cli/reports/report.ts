@@ -31,10 +31,6 @@ export const isFailure = ({ outcome }: CheckResult): boolean =>
   outcome === 'broken' || outcome === 'undecided';
 
 /** What is not `ok`, and has no error to show for it, is undecided. */
-export const outcomeOfCheck = ({
-  ok,
-  findings,
-}: {
-  ok: boolean;
-  findings: readonly Finding[];
-}): Outcome => (ok ? 'holds' : findings.some(isError) ? 'broken' : 'undecided');
+export function outcomeOfCheck(check: { ok: boolean; findings: readonly Finding[] }): Outcome {
+  return check.ok ? 'holds' : check.findings.some(isError) ? 'broken' : 'undecided';
+}

@@ -6,7 +6,7 @@ import { recordPresence } from '../../../src/broker/client/environments.ts';
 import { judge } from '../../../src/broker/client/matrix.ts';
 import { publishVersion } from '../../../src/broker/client/publish.ts';
 import { toVersionSchemas } from '../../../src/broker/protocol/version-schemas.ts';
-import { runReplay } from '../../../src/cli/commands/replay/run.ts';
+import { run as runReplay } from '../../../src/cli/commands/replay/run.ts';
 import { contract } from '../../../src/entries/index.ts';
 import { receiver, verifyReceiver, verifySender } from '../../../src/entries/testing.ts';
 import { readPublished } from '../../../src/contracts/pact/published-files.ts';

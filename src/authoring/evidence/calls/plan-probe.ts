@@ -23,7 +23,7 @@ const FORM = 'application/x-www-form-urlencoded';
 
 type Values = Record<Location, Record<string, unknown>>;
 
-export interface ProbePlanning {
+interface ProbePlanning {
   reference: ApiReference;
   router: Router;
   credentials: Credentials;

@@ -11,7 +11,7 @@ import {
   METHODS,
   SAFE_METHODS,
 } from '../reference/types.ts';
-import { type Call, type CallTally, responseKey } from '../tally/call-tally.ts';
+import { type ApiCall, type CallTally, responseKey } from '../tally/call-tally.ts';
 import { MEND } from '../tally/compare-body.ts';
 import { Credentials } from './credentials.ts';
 import { type PlannedProbe, planProbe } from './plan-probe.ts';
@@ -71,7 +71,12 @@ function readReply(
   }
 }
 
-function addReply(probe: PlannedProbe, reply: HttpReply, call: Call, callTally: CallTally): void {
+function addReply(
+  probe: PlannedProbe,
+  reply: HttpReply,
+  call: ApiCall,
+  callTally: CallTally,
+): void {
   const { operation } = probe;
   const { status } = reply;
   const key = responseKey(operation, status);

@@ -1,3 +1,4 @@
+import { routeKey } from '../../../model/route.ts';
 import { isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
@@ -12,7 +13,7 @@ import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
 import { isJsonType, type Location, type Operation } from '../reference/types.ts';
 import {
-  type Call,
+  type ApiCall,
   type CallTally,
   type ParameterValues,
   responseKey,
@@ -21,8 +22,6 @@ import type { CallBody } from '../tally/compare-body.ts';
 import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';
 import { Cache } from '../../../support/cache.ts';
-
-type Fields = Record<string, unknown>;
 
 const REPLY = /^(.*)\.(?:result|(error)(?:\.([3-9]\d\d))?)$/s;
 
@@ -38,7 +37,11 @@ export interface RecordingOptions {
 }
 
 /** The proxy records a request's body. The harness records arguments: parameters, and `body`. */
-function isArguments(operation: Operation, sent: Fields, { graphs }: Api): boolean {
+function isArguments(
+  operation: Operation,
+  sent: Record<string, unknown>,
+  { graphs }: Api,
+): boolean {
   const names = argumentNames(operation);
   const keys = Object.keys(sent);
   if (!operation.body) return keys.some((key) => names.has(key));
@@ -53,7 +56,7 @@ function readRequest(
   operation: Operation,
   { body, redacted = [], masked = [] }: CallBody,
   api: Api,
-): Pick<Call, 'parameters' | 'request'> {
+): Pick<ApiCall, 'parameters' | 'request'> {
   if (!isObject(body) || !isArguments(operation, body, api))
     return { request: { body, redacted, masked } };
   const parameters: ParameterValues = {};
@@ -111,7 +114,7 @@ function reportStray(type: string, source: string, { words }: Router, callTally:
 const isFromGateway = (status: number, { body }: CallBody): boolean =>
   status === 502 && typeof body === 'string';
 
-function addReply(call: Call, reply: CallBody, callTally: CallTally): void {
+function addReply(call: ApiCall, reply: CallBody, callTally: CallTally): void {
   const { operation, status, request } = call;
   if (status && responseKey(operation, status) === undefined) {
     const found = fault('undocumented-status', `answered with ${status}.`, 'Document that status.');
@@ -127,7 +130,7 @@ function addReply(call: Call, reply: CallBody, callTally: CallTally): void {
   callTally.add(call);
 }
 
-/** Streams recordings into the ledger. Gives the replies of no operation, and the unreadable lines. */
+/** Streams recordings into the tally. Gives the replies of no operation, and the unreadable lines. */
 export async function addRecordings(
   api: Api,
   router: Router,
@@ -140,11 +143,11 @@ export async function addRecordings(
   let unmatched = 0;
 
   /** Whether the other end has recorded this reply already. */
-  function isRepeat({ from, to: caller, type, side }: RecordedMessage): boolean {
-    if (side === '') return false;
-    const route = obtain(replies, `${from}\n${caller}\n${type}`, () => new RouteLines());
+  function isRepeat(reply: RecordedMessage): boolean {
+    if (reply.side === '') return false;
+    const route = obtain(replies, routeKey(reply), () => new RouteLines());
     const before = route.messages;
-    route.add(side);
+    route.add(reply.side);
     return route.messages === before;
   }
 
@@ -161,7 +164,7 @@ export async function addRecordings(
       return;
     }
     // Without an id, a reply belongs to the last request of its type.
-    const key = `${caller}\n${callee}\n${type}\n${message.callId}`;
+    const key = `${routeKey({ from: caller, to: callee, type })} ${message.callId}`;
     if (!replied) return waiting.set(key, message);
     const sent = waiting.get(key);
     waiting.delete(key);

@@ -3,7 +3,7 @@ import { childPointer } from '../../../support/pointer.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../../../support/shape.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
 import { readSchemes, readSecurity } from './openapi-auth.ts';
-import { nameFromRoute, type Reading, serverAddress, textOf } from './reading.ts';
+import { nameFromRoute, type ApiReading, serverAddress, textOf } from './reading.ts';
 import {
   type ApiReference,
   bareMediaType,
@@ -16,7 +16,7 @@ import {
   type Parameter,
 } from './types.ts';
 
-interface Member {
+interface LocatedObject {
   object: JsonObject;
   at: string;
 }
@@ -28,7 +28,11 @@ const SEPARATORS = new Map([
 /** OpenAPI has other places for these, and says to ignore them as parameters. */
 const RESERVED_HEADERS = ['accept', 'content-type', 'authorization'];
 
-function member({ documents }: Reading, value: Json | undefined, at: string): Member | undefined {
+function member(
+  { documents }: ApiReading,
+  value: Json | undefined,
+  at: string,
+): LocatedObject | undefined {
   const found = documents.dereference(value, at);
   return found && { object: objectAt(found.value, found.at), at: found.at };
 }
@@ -45,7 +49,7 @@ function readServers(servers: Json | undefined, at: string): string[] {
 }
 
 /** The schema of a parameter or a media type, whose examples are noted for the rules. */
-function readSchemaOf(reading: Reading, { object, at }: Member): JsonSchema | undefined {
+function readSchemaOf(reading: ApiReading, { object, at }: LocatedObject): JsonSchema | undefined {
   if (object.schema === undefined) return undefined;
   const schema = reading.schemas.read(object.schema, `${at}/schema`);
   const note = (value: Json | undefined, place: string): void => {
@@ -59,7 +63,7 @@ function readSchemaOf(reading: Reading, { object, at }: Member): JsonSchema | un
   return schema;
 }
 
-function readContent(reading: Reading, { object, at }: Member): Content {
+function readContent(reading: ApiReading, { object, at }: LocatedObject): Content {
   const content = objectAt(object.content, `${at}/content`);
   const written = Object.keys(content).toSorted();
   const chosen = [
@@ -77,7 +81,7 @@ function readContent(reading: Reading, { object, at }: Member): Content {
   });
 }
 
-function readParameters(reading: Reading, { object, at }: Member): Parameter[] {
+function readParameters(reading: ApiReading, { object, at }: LocatedObject): Parameter[] {
   return listAt(object.parameters, `${at}/parameters`).flatMap((value, index) => {
     const found = member(reading, value, `${at}/parameters/${index}`);
     if (!found) return [];
@@ -96,7 +100,10 @@ function readParameters(reading: Reading, { object, at }: Member): Parameter[] {
   });
 }
 
-function readResponses(reading: Reading, { object, at }: Member): Record<string, Content> {
+function readResponses(
+  reading: ApiReading,
+  { object, at }: LocatedObject,
+): Record<string, Content> {
   const responses = Object.entries(objectAt(object.responses, `${at}/responses`))
     .filter(([status]) => !status.startsWith('x-'))
     .map(([status, value]) => {
@@ -108,11 +115,11 @@ function readResponses(reading: Reading, { object, at }: Member): Record<string,
 }
 
 function readOperation(
-  reading: Reading,
-  item: Member,
+  reading: ApiReading,
+  item: LocatedObject,
   path: string,
   method: string,
-  authOf: (operation: Member) => Operation['auth'],
+  authOf: (operation: LocatedObject) => Operation['auth'],
 ): Operation[] {
   if (item.object[method.toLowerCase()] === undefined) return [];
   const at = `${item.at}/${method.toLowerCase()}`;
@@ -148,12 +155,12 @@ function readOperation(
   return [reading.notes.from(at, operation)];
 }
 
-export function readOpenApi(root: JsonObject, reading: Reading): ApiReference {
+export function readOpenApi(root: JsonObject, reading: ApiReading): ApiReference {
   const { documents, notes, schemas } = reading;
   const components = objectAt(root.components, '/components');
   const declared = objectAt(components.securitySchemes, '/components/securitySchemes');
   const everywhere = readSecurity(root.security, '/security', declared, notes);
-  const authOf = ({ object, at }: Member): Operation['auth'] =>
+  const authOf = ({ object, at }: LocatedObject): Operation['auth'] =>
     readSecurity(object.security, `${at}/security`, declared, notes) ?? everywhere;
   reading.defineAll(objectAt(components.schemas, '/components/schemas'), (name, value) =>
     schemas.define({ value, at: childPointer('/components/schemas', name) }),

@@ -1,13 +1,14 @@
 import { readDocument, refuseDeepNesting } from '../../../support/files/read-document.ts';
 import { InputError, within } from '../../../support/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
+import { inTextOrder } from '../../../support/lists.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import { Documents } from './documents.ts';
 import { Graphs } from './graphs.ts';
 import { Notes } from './notes.ts';
 import { readOpenApi } from './openapi.ts';
-import { type Reading, textOf } from './reading.ts';
+import { type ApiReading, textOf } from './reading.ts';
 import { SchemaReader } from './schema-reader.ts';
 import { readSeed } from './seed.ts';
 import type { ApiReference } from './types.ts';
@@ -40,10 +41,6 @@ function readerOf(root: Json): typeof readOpenApi {
   throw new InputError('has neither "openapi", as OpenAPI has, nor "operations", as a seed has');
 }
 
-function sortBy<Item>(items: Item[], keyOf: (item: Item) => string): void {
-  items.sort((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));
-}
-
 /** Reads an OpenAPI document or a seed, from a file or as parsed. */
 export async function readReference(
   source: string | object,
@@ -59,7 +56,7 @@ export async function readReference(
   await documents.loadReferenced();
   const names = new Set<string>();
   const isNarrowed = only.length > 0;
-  const reading: Reading = {
+  const reading: ApiReading = {
     documents,
     notes,
     schemas: new SchemaReader(documents, notes, /^3(\.0|$)/.test(textOf(root.openapi))),
@@ -74,9 +71,11 @@ export async function readReference(
     if (stray !== undefined) {
       throw new InputError(`has no operation ${stray}.${didYouMean(stray, names)}`);
     }
-    sortBy(reference.operations, ({ path, method }) => `${path} ${method}`);
+    reference.operations.sort((a, b) =>
+      inTextOrder(`${a.path} ${a.method}`, `${b.path} ${b.method}`),
+    );
     for (const { parameters } of reference.operations) {
-      sortBy(parameters, (parameter) => `${parameter.in} ${parameter.name}`);
+      parameters.sort((a, b) => inTextOrder(a.in, b.in) || inTextOrder(a.name, b.name));
     }
     const graphs = new Graphs(reference, notes);
     const seed = read === readSeed ? root : undefined;

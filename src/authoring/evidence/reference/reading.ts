@@ -4,7 +4,7 @@ import type { SchemaReader } from './schema-reader.ts';
 import type { Notes } from './notes.ts';
 
 /** What the readers of OpenAPI and of seeds share while they go through one document. */
-export interface Reading {
+export interface ApiReading {
   documents: Documents;
   notes: Notes;
   schemas: SchemaReader;

@@ -5,7 +5,7 @@ import { wrongShape } from '../../../support/shape.ts';
 import { FORMATS } from '../../../schema/formats.ts';
 import { JSON_TYPES } from '../../../schema/keywords.ts';
 import type { JsonSchema, JsonType } from '../../../schema/types.ts';
-import type { Reading } from './reading.ts';
+import type { ApiReading } from './reading.ts';
 import { definitionRef } from './schema-reader.ts';
 
 const ALTERNATIVE = /(?:'[^']*'|"[^"]*"|[^|])+/g;
@@ -21,11 +21,11 @@ export const fieldName = (key: string): [name: string, required: boolean] =>
 /** Reads a seed's short way of writing types. */
 export class SeedTypes {
   readonly #named: JsonObject;
-  readonly #reading: Reading;
+  readonly #reading: ApiReading;
   /** The names that are used, and so need a definition. */
   readonly used = new Set<string>();
 
-  constructor(named: JsonObject, reading: Reading) {
+  constructor(named: JsonObject, reading: ApiReading) {
     this.#named = named;
     this.#reading = reading;
   }

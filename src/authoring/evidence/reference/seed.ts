@@ -3,7 +3,7 @@ import { childPointer } from '../../../support/pointer.ts';
 import { nameAt, objectAt, wrongShape } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
 import { authorization } from './openapi-auth.ts';
-import { type Reading, serverAddress, splitRoute, textOf } from './reading.ts';
+import { type ApiReading, serverAddress, splitRoute, textOf } from './reading.ts';
 import { fieldName, SeedTypes } from './seed-types.ts';
 import {
   type ApiReference,
@@ -39,7 +39,7 @@ function readOperation(
   written: Json | undefined,
   at: string,
   types: SeedTypes,
-  { notes }: Reading,
+  { notes }: ApiReading,
 ): Omit<Operation, 'name'> {
   const given = typeof written === 'string' ? { route: written } : objectAt(written, at);
   refuseUnknownOptions(at, given, OPERATION_KEYS.split(' '));
@@ -91,7 +91,7 @@ function readOperation(
   };
 }
 
-export function readSeed(root: JsonObject, reading: Reading): ApiReference {
+export function readSeed(root: JsonObject, reading: ApiReading): ApiReference {
   refuseUnknownOptions('the seed', root, SEED_KEYS);
   const named = objectAt(root.types, '/types');
   const types = new SeedTypes(named, reading);

@@ -13,7 +13,7 @@ import { type CallBody, compareBody, countOfCall } from './compare-body.ts';
 export type ParameterValues = Partial<Record<Location, Record<string, unknown>>>;
 
 /** One real call of an operation. What is absent is not known. */
-export interface Call {
+export interface ApiCall {
   operation: Operation;
   source: string;
   /** Absent for a recorded success, whose status is not kept. */
@@ -66,7 +66,7 @@ export class CallTally {
   }
 
   reportCall(
-    { operation, source }: Call,
+    { operation, source }: ApiCall,
     found: Fault,
     where: Partial<EvidenceFinding> = {},
   ): void {
@@ -74,7 +74,7 @@ export class CallTally {
     this.report(found, { operation: operation.name, at, source, ...where });
   }
 
-  add(call: Call): void {
+  add(call: ApiCall): void {
     const { operation, status = 200, response } = call;
     const tally = obtain(this.tallies, operation, (): OperationTally => ({
       calls: 0,
@@ -92,28 +92,28 @@ export class CallTally {
   }
 
   /** Of the documented successes, the first that the recorded body fits. */
-  #successKey({ operation, response }: Call): string | undefined {
+  #successKey({ operation, response }: ApiCall): string | undefined {
     const keys = Object.keys(operation.responses).filter((key) => key.startsWith('2'));
     if (keys.length < 2) return keys[0] ?? responseKey(operation, 200);
     const described = keys.filter((key) => operation.responses[key]?.schema !== undefined);
     const fitting = described.find((key) =>
-      this.#demandsOf(operation.responses[key]?.schema, 'response').accepts(response?.body),
+      this.#mergedOf(operation.responses[key]?.schema, 'response').accepts(response?.body),
     );
     return fitting ?? described[0] ?? keys[0];
   }
 
-  #demandsOf(schema: JsonSchema | undefined, direction: Direction): MergedSchema {
+  #mergedOf(schema: JsonSchema | undefined, direction: Direction): MergedSchema {
     return schema === undefined
       ? MergedSchema.NONE
       : MergedSchema.NONE.and(this.#api.graphs.nodeOf(schema, direction));
   }
 
-  #addRequest(call: Call, tally: OperationTally): void {
+  #addRequest(call: ApiCall, tally: OperationTally): void {
     const { operation, parameters = {}, request } = call;
     const schemas = parameterSchemas(operation);
     for (const [location, values] of Object.entries(parameters) as [Location, object][]) {
       const schema = schemas.get(location);
-      const wanted = this.#demandsOf(schema, 'request');
+      const wanted = this.#mergedOf(schema, 'request');
       const entries = Object.entries(values).map(([name, value]) => {
         const documented = operation.parameters.find((p) => p.in === location && p.name === name);
         return [name, fromText(wanted.ofKey(name), value, documented?.separator)];
@@ -131,17 +131,21 @@ export class CallTally {
   }
 
   /** A recording keeps no path, but a call that succeeded had each of its parameters. */
-  #assumePath({ isRepeat }: Call, { parts }: OperationTally, schema: JsonSchema | undefined): void {
+  #assumePath(
+    { isRepeat }: ApiCall,
+    { parts }: OperationTally,
+    schema: JsonSchema | undefined,
+  ): void {
     if (schema === undefined) return;
-    const demands = this.#demandsOf(schema, 'request');
-    const place = obtain(parts, 'path', () => new SchemaPlace(demands));
-    const variant = place.variant(demands);
+    const merged = this.#mergedOf(schema, 'request');
+    const place = obtain(parts, 'path', () => new SchemaPlace(merged));
+    const variant = place.variant(merged);
     countOfCall(place, isRepeat);
-    for (const name of demands.fields.keys()) countOfCall(variant.field(name), isRepeat);
+    for (const name of merged.fields.keys()) countOfCall(variant.field(name), isRepeat);
   }
 
   #compare(
-    call: Call,
+    call: ApiCall,
     { parts }: OperationTally,
     part: string,
     content: Pick<Content, 'schema'>,
@@ -152,7 +156,7 @@ export class CallTally {
     const place = obtain(
       parts,
       part,
-      () => new SchemaPlace(this.#demandsOf(content.schema, direction)),
+      () => new SchemaPlace(this.#mergedOf(content.schema, direction)),
     );
     compareBody(place, message, {
       direction,

@@ -47,61 +47,61 @@ export class ConfirmedSchemas {
     this.#isRequest = direction === 'request';
   }
 
-  of({ schema: demands, variants }: SchemaPlace): SchemaObject {
+  of({ schema: merged, variants }: SchemaPlace): SchemaObject {
     const seen = Array.from(variants, ([chosen, variant]) => this.#ofVariant(chosen, variant));
     const schema = anyOf(
-      seen.length > 0 ? [...seen, ...this.#unseen(demands, variants)] : [this.#bare(demands)],
+      seen.length > 0 ? [...seen, ...this.#unseen(merged, variants)] : [this.#bare(merged)],
     );
-    const description = demands.parts[0] && annotation(demands.parts[0], 'description');
+    const description = merged.parts[0] && annotation(merged.parts[0], 'description');
     return typeof description === 'string' ? { description, ...schema } : schema;
   }
 
   /** For a value that was not looked into, such as the items of lists that were all empty. */
-  #bare(demands: MergedSchema): SchemaObject {
-    const isClosed = this.#isRequest && demands.fields.size > 0;
-    return { ...ownKeywords(demands), ...(isClosed && { additionalProperties: false }) };
+  #bare(merged: MergedSchema): SchemaObject {
+    const isClosed = this.#isRequest && merged.fields.size > 0;
+    return { ...ownKeywords(merged), ...(isClosed && { additionalProperties: false }) };
   }
 
   /** The branches that no call took: those without fields as they are, the others by their type. */
-  #unseen(demands: MergedSchema, variants: SchemaPlace['variants']): SchemaObject[] {
+  #unseen(merged: MergedSchema, variants: SchemaPlace['variants']): SchemaObject[] {
     const taken = [...variants.keys()];
     const parts = new Set(taken.flatMap((chosen) => chosen.parts));
     const branches = [...parts]
       .flatMap((part) => [...(part.anyOf ?? []), ...(part.oneOf ?? [])])
       .filter((branch) => !parts.has(branch))
-      .map((branch) => demands.and(branch))
+      .map((branch) => merged.and(branch))
       .filter(({ isForbidding }) => !isForbidding);
     const isPlain = ({ types }: MergedSchema): boolean =>
       !types.includes('object') && !types.includes('array');
     const isConditional = [...parts].some((part) => part.condition ?? part.dependentSchemas);
     if (this.#isRequest) return branches.filter(isPlain).map(ownKeywords);
-    return [...branches, ...(isConditional ? [demands] : [])].map(ownKeywords);
+    return [...branches, ...(isConditional ? [merged] : [])].map(ownKeywords);
   }
 
-  #ofVariant(demands: MergedSchema, { fields, entries }: PlaceVariant): SchemaObject {
-    const schema = ownKeywords(demands);
-    const confirmed = [...demands.fields.keys()].flatMap((key) => {
+  #ofVariant(merged: MergedSchema, { fields, entries }: PlaceVariant): SchemaObject {
+    const schema = ownKeywords(merged);
+    const confirmed = [...merged.fields.keys()].flatMap((key) => {
       const field = fields.get(key);
       const isOffered =
         field?.isConfirmed && !(this.#isRequest && hasAnnotation(field.schema, 'readOnly'));
-      if (!isOffered && field && demands.required.has(key)) this.lacking.push(field.path);
+      if (!isOffered && field && merged.required.has(key)) this.lacking.push(field.path);
       return isOffered ? [[key, this.of(field)] as const] : [];
     });
-    const required = confirmed.map(([key]) => key).filter((key) => demands.required.has(key));
+    const required = confirmed.map(([key]) => key).filter((key) => merged.required.has(key));
     if (confirmed.length > 0) schema.properties = Object.fromEntries(confirmed);
     if (required.length > 0) schema.required = required;
 
     const [entry, ...others] = entries.values();
     const inner = entry?.isConfirmed && others.length === 0 ? this.of(entry) : undefined;
-    const isUniform = !demands.parts.some((part) => part.prefixItems ?? part.patternProperties);
-    const items = demands.ofItem(0);
+    const isUniform = !merged.parts.some((part) => part.prefixItems ?? part.patternProperties);
+    const items = merged.ofItem(0);
     if (isUniform && items !== MergedSchema.NONE && !items.isForbidding) {
       if (inner && entry?.schema === items) schema.items = inner;
       else if (!entry) schema.items = this.#bare(items);
-    } else if (demands.types.includes('object')) {
-      const isWhole = confirmed.length === demands.fields.size;
+    } else if (merged.types.includes('object')) {
+      const isWhole = confirmed.length === merged.fields.size;
       if (inner && isUniform && isWhole) schema.additionalProperties = inner;
-      else if (this.#isRequest && demands.fields.size > 0) schema.additionalProperties = false;
+      else if (this.#isRequest && merged.fields.size > 0) schema.additionalProperties = false;
     }
     return schema;
   }

@@ -33,7 +33,7 @@ const stale = (file: string, message: string): EvidenceFinding => ({
 });
 
 /** The folder of one API's reference, evidence and tools. */
-export class Store {
+export class EvidenceStore {
   readonly #folder: string;
   readonly #api: Api;
   readonly #stamp: Stamp | undefined;

@@ -32,7 +32,7 @@ export async function runWithBroker<Flags>(
   else finish(outcome ?? 'holds', output, json, render);
 }
 
-export interface BrokerClientFlags extends BrokerFlags, ReportFlags {
+interface BrokerClientFlags extends BrokerFlags, ReportFlags {
   output?: string;
   verbose?: boolean;
   customHeader?: string[];

@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type BrokerOptions, DEFAULTS } from '../../../broker/server/settings.ts';
-import { jsonOption, positiveInteger, setting } from '../../options.ts';
+import { type Command, InvalidArgumentError, type Option } from 'commander';
+import { DEFAULTS } from '../../../broker/server/settings.ts';
+import { jsonOption, positiveInteger, runOf, setting } from '../../options.ts';
 import { portNumber } from '../../serving.ts';
-import type { CleanFlags } from './maintain.ts';
+
+type Maintenance = keyof typeof import('./maintain.ts');
 
 const DEFAULT_KEEP_DAYS = 90;
 /** Well below 25 days, from where a timer fires at once. */
@@ -21,7 +22,7 @@ const commaSeparated = (text: string, earlier: string[] = []): string[] => [
 
 /** Unlike a plain flag's variable, this one's can say "false". */
 function toggle(name: string, description: string): Option {
-  return setting(`--${name} [boolean]`, description).argParser((text) => {
+  return setting(`--${name} [boolean]`, description, (text) => {
     if (/^(true|1|false|0|)$/i.test(text)) return /true|1/i.test(text);
     throw new InvalidArgumentError('Give true or false.');
   });
@@ -47,9 +48,7 @@ function serverOptions(): Option[] {
   ]);
   return [
     setting('--host <address>', `any but loopback needs credentials (default: ${DEFAULTS.host})`),
-    setting('--port <number>', `0 takes a free one (default: ${DEFAULTS.port})`).argParser(
-      portNumber,
-    ),
+    setting('--port <number>', `0 takes a free one (default: ${DEFAULTS.port})`, portNumber),
     databaseOption(),
     setting('--base-url <url>', 'the address at which users reach it, behind a proxy'),
     ...credentials,
@@ -59,27 +58,30 @@ function serverOptions(): Option[] {
     setting(
       '--webhook-host <hosts>',
       'where webhooks may go: names, *.example.com, addresses, ranges, /patterns/',
-    ).argParser(commaSeparated),
-    setting('--webhook-method <methods>', 'what webhooks may use (default: POST)').argParser(
       commaSeparated,
     ),
+    setting('--webhook-method <methods>', 'what webhooks may use (default: POST)', commaSeparated),
     toggle('webhook-http', 'let webhooks use plain HTTP outside loopback'),
     setting(
       '--webhook-retries <seconds>',
       `waits between attempts (default: ${DEFAULTS.webhookRetries.join()})`,
-    ).argParser((text) => commaSeparated(text).map((seconds) => wholeNumber(seconds, MAX_SECONDS))),
+      (text) => commaSeparated(text).map((seconds) => wholeNumber(seconds, MAX_SECONDS)),
+    ),
     setting(
       '--replay-days <days>',
       `how long a replay summary counts (default: ${DEFAULTS.replayDays})`,
-    ).argParser(positiveInteger),
+      positiveInteger,
+    ),
     setting(
       '--proof-seconds <seconds>',
       `time limit of one interaction's proof (default: ${DEFAULTS.proofSeconds})`,
-    ).argParser((text) => wholeNumber(text, MAX_SECONDS, 1)),
+      (text) => wholeNumber(text, MAX_SECONDS, 1),
+    ),
     setting(
       '--max-body-mib <size>',
       `the largest request (default: ${DEFAULTS.maxBodyMib})`,
-    ).argParser(positiveInteger),
+      positiveInteger,
+    ),
   ];
 }
 
@@ -87,38 +89,36 @@ export function defineBroker(program: Command): void {
   const broker = program
     .command('broker')
     .description('run a broker, which keeps contracts and evidence and answers can-i-deploy')
-    .action(async (options: BrokerOptions) => (await import('./run.ts')).runBroker(options));
+    .action(runOf(() => import('./run.ts')));
   for (const option of serverOptions()) broker.addOption(unparsedIfEmpty(option));
 
-  /** `--db` may stand before or after the subcommand. */
-  const databaseOf = (command: Command): string => {
-    const nearest = command.getOptionValueSource('db') === 'cli' ? command : broker;
-    return (nearest.getOptionValue('db') as string | undefined) || DEFAULTS.db;
-  };
-  const subcommand = (usage: string, description: string): Command =>
-    broker.command(usage).description(description).addOption(databaseOption());
+  function subcommand(usage: string, description: string, work: Maintenance): Command {
+    const command = broker.command(usage).description(description).addOption(databaseOption());
+    return command.action(async (fileOrFlags: unknown) => {
+      // `--db` may stand before or after the subcommand.
+      const nearest = command.getOptionValueSource('db') === 'cli' ? command : broker;
+      const database = (nearest.getOptionValue('db') as string | undefined) || DEFAULTS.db;
+      await (await import('./maintain.ts'))[work](database, fileOrFlags as never);
+    });
+  }
 
-  subcommand('clean', 'remove old versions that nothing needs')
-    .addOption(
-      new Option('--keep-days <days>', 'keep everything younger than this')
-        .argParser((text) => wholeNumber(text, 36_500))
-        .default(DEFAULT_KEEP_DAYS),
+  subcommand('clean', 'remove old versions that nothing needs', 'runClean')
+    .option(
+      '--keep-days <days>',
+      'keep everything younger than this',
+      (text) => wholeNumber(text, 36_500),
+      DEFAULT_KEEP_DAYS,
     )
     .option('--dry-run', 'only count')
-    .addOption(jsonOption())
-    .action(async (flags: CleanFlags, command: Command) =>
-      (await import('./maintain.ts')).runClean(databaseOf(command), flags),
-    );
+    .addOption(jsonOption());
   subcommand(
     'export <file>',
     'write the whole database to a file, or to - for standard output',
-  ).action(async (file: string, _flags, command: Command) =>
-    (await import('./maintain.ts')).runExport(databaseOf(command), file),
+    'runExport',
   );
   subcommand(
     'import <file>',
     'fill an empty database from an export, or from - for standard input',
-  ).action(async (file: string, _flags, command: Command) =>
-    (await import('./maintain.ts')).runImport(databaseOf(command), file),
+    'runImport',
   );
 }

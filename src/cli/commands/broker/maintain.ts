@@ -11,8 +11,6 @@ import { InputError } from '../../../support/input-error.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 import { count } from '../../../support/text.ts';
 
-export type CleanFlags = CleanOptions & JsonFlag;
-
 async function withDatabase<Value>(
   location: string,
   work: (db: Db) => Promise<Value>,
@@ -27,7 +25,7 @@ function existing(location: string): string {
   throw new InputError(`${location}: there is no such database. Name it with --db.`);
 }
 
-export async function runClean(location: string, flags: CleanFlags): Promise<void> {
+export async function runClean(location: string, flags: CleanOptions & JsonFlag): Promise<void> {
   const cleaned = await withDatabase(existing(location), (db) => clean(db, flags));
   const amounts = [
     count(cleaned.versions, 'version'),

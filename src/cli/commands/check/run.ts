@@ -15,7 +15,7 @@ import { readTypedSchema } from '../../typed-schema.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface CheckFlags extends ReportFlags {
+interface CheckFlags extends ReportFlags {
   schema: string;
 }
 

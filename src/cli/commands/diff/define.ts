@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '../../../checks/diff/types.ts';
+import { runOf } from '../../options.ts';
 import { withProofOptions } from '../prove/define.ts';
-import type { DiffFlags } from './run.ts';
 
 export function defineDiff(program: Command): void {
   const role = new Option(
@@ -12,7 +12,5 @@ export function defineDiff(program: Command): void {
     .description('show what a change breaks, and which side to deploy first')
     .argument('<old>', 'a schema, a pact, an MCP tool list, or a folder of them')
     .argument('<new>', 'the same, after the change')
-    .action(async (old: string, current: string, flags: DiffFlags) =>
-      (await import('./run.ts')).run(old, current, flags),
-    );
+    .action(runOf(() => import('./run.ts')));
 }

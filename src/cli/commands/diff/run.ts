@@ -10,7 +10,7 @@ import { formatWitness } from '../prove/format-witness.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface DiffFlags extends ReportFlags, DiffOptions {}
+interface DiffFlags extends ReportFlags, DiffOptions {}
 
 const ORDER: Record<Change['deployFirst'], string> = {
   senders: 'Deploy the senders first.',

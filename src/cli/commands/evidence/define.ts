@@ -4,10 +4,10 @@ import {
   configOption,
   positiveInteger,
   repeated,
+  runOf,
   setting,
   withReportOptions,
 } from '../../options.ts';
-import type { EvidenceFlags } from './run.ts';
 
 const EXAMPLES = `
 Examples:
@@ -36,7 +36,5 @@ export function defineEvidence(program: Command): void {
     .addOption(configOption());
   withStreamSource(withReportOptions(command))
     .addHelpText('after', EXAMPLES)
-    .action(async (document: string, recordings: string[], flags: EvidenceFlags) =>
-      (await import('./run.ts')).run(document, recordings, flags),
-    );
+    .action(runOf(() => import('./run.ts')));
 }

@@ -1,28 +1,22 @@
 import { loadConfig } from '../../../config/load-config.ts';
 import type { RecordingOptions } from '../../../authoring/evidence/calls/recordings.ts';
 import { evidence } from '../../../authoring/evidence/evidence.ts';
+import type { EvidenceOptions } from '../../../authoring/evidence/gather.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import { routesOfPacts } from '../../../checks/record/http/routes.ts';
 import { type StreamSourceFlags, trafficOf } from '../../nats-options.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { tuneOptimiser } from '../../v8-flags.ts';
 import { render, toCheckReport } from './render.ts';
 
-export interface EvidenceFlags extends ReportFlags, StreamSourceFlags {
+type SameNamed = 'baseUrl' | 'timeout' | 'to' | 'only' | 'warn' | 'out' | 'check' | 'probes';
+
+interface EvidenceFlags extends ReportFlags, StreamSourceFlags, Pick<EvidenceOptions, SameNamed> {
   probe?: string[];
-  probes?: string;
-  baseUrl?: string;
   auth?: string[];
   allowMethod?: string[];
-  timeout?: number;
-  to?: string;
   pacts?: string;
-  only?: string[];
-  warn?: string[];
-  out?: string;
-  check?: boolean;
   config?: string;
 }
 
@@ -47,11 +41,9 @@ function authVariables(pairs: string[] = []): Record<string, string> {
 }
 
 export async function run(document: string, paths: string[], flags: EvidenceFlags): Promise<void> {
-  tuneOptimiser('--max-inlined-bytecode-size-cumulative=200');
   const { probes, baseUrl, only, warn, out, check } = flags;
   const recordings = await trafficOf(paths, flags);
-  // The reference can be many megabytes, and has a file of its own.
-  const { reference, ...report } = await evidence(document, {
+  const report = await evidence(document, {
     ...(recordings && { recordings, ...(await recordingOptions(flags)) }),
     probes,
     moreProbes: flags.probe,
@@ -64,6 +56,7 @@ export async function run(document: string, paths: string[], flags: EvidenceFlag
     out,
     check,
   });
-  const whole = { reference, ...report };
-  finishCheck(flags, toCheckReport(document, whole), report, () => render(document, whole));
+  // The reference can be many megabytes, and has a file of its own.
+  const json = { ...report, reference: undefined };
+  finishCheck(flags, toCheckReport(document, report), json, () => render(document, report));
 }

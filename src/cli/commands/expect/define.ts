@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { configOption, repeated, setting, withReportOptions } from '../../options.ts';
-import type { ExpectFlags } from './run.ts';
+import { configOption, repeated, runOf, setting, withReportOptions } from '../../options.ts';
 
 export function defineExpect(program: Command): void {
   const command = program
@@ -25,7 +24,5 @@ export function defineExpect(program: Command): void {
     )
     .addOption(setting('--pacts <dir>', 'folder of pacts (default: pacts)'))
     .addOption(configOption());
-  withReportOptions(command).action(async (flags: ExpectFlags) =>
-    (await import('./run.ts')).runExpect(flags),
-  );
+  withReportOptions(command).action(runOf(() => import('./run.ts')));
 }

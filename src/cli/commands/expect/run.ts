@@ -13,11 +13,11 @@ import { savePact } from '../../../contracts/pact/write/save-pact.ts';
 import { checkerOf } from '../../../schema/checker.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { type CheckResult } from '../../reports/report.ts';
+import type { CheckResult } from '../../reports/report.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
 import { printable } from '../../../support/text.ts';
 
-export interface ExpectFlags extends ReportFlags {
+interface ExpectFlags extends ReportFlags {
   receiver: string;
   sender: string;
   type: string;
@@ -82,7 +82,7 @@ async function readInteraction(
   return { ...common, kind: 'call', request, response: received };
 }
 
-export async function runExpect(flags: ExpectFlags): Promise<void> {
+export async function run(flags: ExpectFlags): Promise<void> {
   const { pacts } = await loadConfig(flags);
   const pair = { consumer: nameAt(flags.receiver, '--receiver'), provider: flags.sender };
   const refusals: CheckResult[] = [];

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { withStreamSource } from '../../nats-options.ts';
-import { configOption, jsonOption } from '../../options.ts';
-import type { InferFlags } from './run.ts';
+import { configOption, jsonOption, runOf } from '../../options.ts';
 
 export function defineInfer(program: Command): void {
   const command = program
@@ -18,7 +17,5 @@ export function defineInfer(program: Command): void {
     .option('--open', 'allow fields that the traffic did not show (always so in a pact)')
     .addOption(configOption())
     .addOption(jsonOption());
-  withStreamSource(command).action(async (paths: string[], flags: InferFlags) =>
-    (await import('./run.ts')).run(paths, flags),
-  );
+  withStreamSource(command).action(runOf(() => import('./run.ts')));
 }

@@ -5,11 +5,11 @@ import { InputError } from '../../../support/input-error.ts';
 import { namesIn } from '../../../contracts/pact/read-pacts.ts';
 import { type StreamSourceFlags, trafficOf } from '../../nats-options.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
-import type { Format } from './write.ts';
+import type { ContractFormat } from '../../../authoring/infer/write-contracts.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface InferFlags extends JsonFlag, StreamSourceFlags {
-  format: Format;
+interface InferFlags extends JsonFlag, StreamSourceFlags {
+  format: ContractFormat;
   out?: string;
   force?: boolean;
   open?: boolean;
@@ -50,8 +50,11 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };
   const report = await infer(traffic, { ...style, mapping: replay?.mapping });
-  const files =
-    out === undefined ? undefined : (await import('./write.ts')).write(report.routes, format, out);
+  let files: string[] | undefined;
+  if (out !== undefined) {
+    const { writeContracts } = await import('../../../authoring/infer/write-contracts.ts');
+    files = writeContracts(report.routes, format, out);
+  }
   if (!flags.json) for (const { message } of report.findings) note(printable(message));
   finish(report.ok ? 'holds' : 'undecided', flags, { ...report, files }, () =>
     render(report, files),

@@ -6,7 +6,7 @@ import { isObject } from '../../../support/json.ts';
 /** What the first test imports, in versions that run on every supported Node. */
 const NEEDED = { vitest: '^4.1.0', zod: '^4.6.0' };
 
-export interface ManifestChange {
+interface ManifestChange {
   /** The new text of package.json, when it needs one. */
   text?: string;
   /** The packages that are new in it. */

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { repeated, withReportOptions } from '../../options.ts';
-import type { LintFlags } from './run.ts';
+import { repeated, runOf, withReportOptions } from '../../options.ts';
 
 export function defineLint(program: Command): void {
   const command = program
@@ -10,7 +9,5 @@ export function defineLint(program: Command): void {
     .option('--profile <name>', 'openai, anthropic, gemini or flat (may be repeated)', repeated)
     .option('--skip <rule>', 'leave out a rule (may be repeated)', repeated)
     .option('--deny-warnings', 'fail on warnings too');
-  withReportOptions(command).action(async (files: string[], flags: LintFlags) =>
-    (await import('./run.ts')).run(files, flags),
-  );
+  withReportOptions(command).action(runOf(() => import('./run.ts')));
 }

@@ -7,11 +7,11 @@ import type { Profile } from '../../../checks/lint/rule.ts';
 import { schemaIn } from '../../../contracts/pact/document-kind.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
-import { type CheckResult } from '../../reports/report.ts';
+import type { CheckResult } from '../../reports/report.ts';
 import { schemaFilesAt } from '../../../contracts/pact/schema-files.ts';
 import { count, printable } from '../../../support/text.ts';
 
-export interface LintFlags extends ReportFlags {
+interface LintFlags extends ReportFlags {
   profile?: string[];
   skip?: string[];
   denyWarnings?: boolean;

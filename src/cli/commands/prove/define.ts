@@ -1,15 +1,12 @@
 import type { Command } from 'commander';
-import { positiveInteger, setting, withReportOptions } from '../../options.ts';
-import type { ProveFlags } from './run.ts';
+import { positiveInteger, runOf, setting, withReportOptions } from '../../options.ts';
 
 /** The options of every command that runs proofs on files. */
 export function withProofOptions(command: Command): Command {
   command
     .option('--declared-only', 'assume that no field is sent which the schema does not declare')
     .addOption(
-      setting('--max-steps <n>', 'work after which a proof is undecided').argParser(
-        positiveInteger,
-      ),
+      setting('--max-steps <n>', 'work after which a proof is undecided', positiveInteger),
     );
   return withReportOptions(command);
 }
@@ -22,7 +19,5 @@ export function defineProve(program: Command): void {
     .argument('<sender>', 'JSON Schema of what is sent, as JSON or YAML')
     .argument('<receiver>', 'JSON Schema of what is accepted')
     .option('--exhaustive', 'list every code and place that a waiver would have to name')
-    .action(async (sender: string, receiver: string, flags: ProveFlags) =>
-      (await import('./run.ts')).run(sender, receiver, flags),
-    );
+    .action(runOf(() => import('./run.ts')));
 }

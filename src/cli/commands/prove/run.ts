@@ -9,7 +9,7 @@ import { tuneOptimiser } from '../../v8-flags.ts';
 import { formatWitness } from './format-witness.ts';
 import { printable } from '../../../support/text.ts';
 
-export interface ProveFlags
+interface ProveFlags
   extends ReportFlags, Pick<ProveOptions, 'declaredOnly' | 'exhaustive' | 'maxSteps'> {}
 
 export async function run(sender: string, receiver: string, flags: ProveFlags): Promise<void> {

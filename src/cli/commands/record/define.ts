@@ -5,12 +5,11 @@ import {
   jsonOption,
   positiveInteger,
   repeated,
+  runOf,
   setting,
   share,
 } from '../../options.ts';
-import type { JsonFlag } from '../../output.ts';
 import { portNumber } from '../../serving.ts';
-import type { RecordFlags, HttpFlags, SubjectFlags } from './flags.ts';
 
 function withRecordOptions(command: Command): Command {
   command
@@ -41,7 +40,7 @@ export function defineRecord(program: Command): void {
       .option('--type <type>', 'the type of A2A messages, and of requests that no route names')
       .option('--route <route=type>', 'such as "POST /bills/:id=bill"; may be repeated', repeated)
       .addOption(setting('--pacts <dir>', 'pacts whose HTTP interactions name routes')),
-  ).action(async (flags: HttpFlags) => (await import('./run-http.ts')).runHttp(flags));
+  ).action(runOf(() => import('./run-http.ts')));
 
   withRecordOptions(
     record
@@ -49,9 +48,7 @@ export function defineRecord(program: Command): void {
       .description('stand in for an MCP server that speaks on standard input and output')
       .argument('<command...>', "the server's command and its arguments")
       .passThroughOptions(),
-  ).action(async (command: [string, ...string[]], flags: RecordFlags) =>
-    (await import('./run-mcp.ts')).runMcp(command, flags),
-  );
+  ).action(runOf(() => import('./run-mcp.ts')));
 
   withRecordOptions(
     record
@@ -60,9 +57,7 @@ export function defineRecord(program: Command): void {
       .argument('<subjects...>', 'such as "agents.{from}.{to}.{type}" or "billing.>"')
       .option('--type <type>', 'the type of every message (default: {type}, or the subject)')
       .option('--replies', 'also record the answers to requests'),
-  ).action(async (subjects: string[], flags: SubjectFlags) =>
-    (await import('./run-nats.ts')).runNats(subjects, flags),
-  );
+  ).action(runOf(() => import('./run-nats.ts')));
 
   withRecordOptions(
     record
@@ -70,7 +65,5 @@ export function defineRecord(program: Command): void {
       .description('import the tool calls in OpenTelemetry GenAI spans')
       .argument('<paths...>', 'OTLP JSON files, plain or gzip; folders; - for standard input')
       .addOption(jsonOption()),
-  ).action(async (paths: string[], flags: RecordFlags & JsonFlag) =>
-    (await import('./run-otel.ts')).runOtel(paths, flags),
-  );
+  ).action(runOf(() => import('./run-otel.ts')));
 }

@@ -9,12 +9,20 @@ import { createProxy } from '../../../checks/record/http/proxy.ts';
 import { routesOfPacts, routeTable } from '../../../checks/record/http/routes.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
-import { beginSession, summaryOf } from './session.ts';
+import { beginSession, type RecordFlags } from './session.ts';
 import { count, printable } from '../../../support/text.ts';
-import type { HttpFlags } from './flags.ts';
+
+interface HttpFlags extends RecordFlags {
+  target: string;
+  host: string;
+  port: number;
+  type?: string;
+  route?: string[];
+  pacts?: string;
+}
 
 function targetOf(text: string): URL {
-  const target = URL.canParse(text) ? new URL(text) : undefined;
+  const target = URL.parse(text);
   if (!target || !/^https?:$/.test(target.protocol)) {
     throw new InputError('--target must be a URL such as http://127.0.0.1:8080.');
   }
@@ -42,7 +50,7 @@ function pactRoutes(flags: HttpFlags, config: Config): [string, string][] {
   }
 }
 
-export async function runHttp(flags: HttpFlags): Promise<void> {
+export async function run(flags: HttpFlags): Promise<void> {
   const target = targetOf(flags.target);
   const config = await loadConfig(flags);
   const routes = routeTable([
@@ -62,5 +70,5 @@ export async function runHttp(flags: HttpFlags): Promise<void> {
   if (calls > 0) note(`Waiting for ${count(calls, 'call')} in flight. A second signal ends that.`);
   await proxy.stop(stopSignal());
   observer.end();
-  note(summaryOf(await session.end(), flags));
+  note((await session.end()).summary);
 }

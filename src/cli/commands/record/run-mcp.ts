@@ -1,14 +1,13 @@
 import { loadConfig } from '../../../config/load-config.ts';
 import { proxyStdio } from '../../../checks/record/stdio-proxy.ts';
 import { note } from '../../output.ts';
-import { beginSession, summaryOf } from './session.ts';
-import type { RecordFlags } from './flags.ts';
+import { beginSession, type RecordFlags } from './session.ts';
 
-export async function runMcp(
+export async function run(
   [command, ...args]: [string, ...string[]],
   flags: RecordFlags,
 ): Promise<void> {
   const session = await beginSession(flags, await loadConfig(flags));
   process.exitCode = await proxyStdio(command, args, session.tap);
-  note(summaryOf(await session.end(), flags));
+  note((await session.end()).summary);
 }

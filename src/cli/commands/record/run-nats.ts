@@ -6,13 +6,17 @@ import { connectNats } from '../../../traffic/nats/connect.ts';
 import { natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
-import { beginSession, summaryOf } from './session.ts';
+import { beginSession, type RecordFlags } from './session.ts';
 import { printable } from '../../../support/text.ts';
-import type { SubjectFlags } from './flags.ts';
+
+interface SubjectFlags extends RecordFlags {
+  type?: string;
+  replies?: boolean;
+}
 
 const GRACE_MS = 2000;
 
-export async function runNats(patterns: string[], flags: SubjectFlags): Promise<void> {
+export async function run(patterns: string[], flags: SubjectFlags): Promise<void> {
   const session = await beginSession(flags, await loadConfig(flags));
   const subscribe = subjectTap({ patterns, type: flags.type, replies: flags.replies }, session.tap);
   const connection = await connectNats(natsOptionsOf(flags));
@@ -28,6 +32,6 @@ export async function runNats(patterns: string[], flags: SubjectFlags): Promise<
   } finally {
     await connection.close();
   }
-  note(summaryOf(await session.end(), flags));
+  note((await session.end()).summary);
   if (failure) throw new InputError(`NATS closed the connection: ${failure.message}`);
 }

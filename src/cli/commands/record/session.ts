@@ -2,28 +2,34 @@ import type { Config } from '../../../config/config-schema.ts';
 import type { Tap } from '../../../traffic/sinks/tap.ts';
 import { createRecorder } from '../../../traffic/sinks/file-recorder.ts';
 import type { Recorder, RecorderStats } from '../../../traffic/sinks/recorder.ts';
-import { natsOptionsOf } from '../../nats-options.ts';
+import { type NatsFlags, natsOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { count, printable } from '../../../support/text.ts';
-import type { RecordFlags } from './flags.ts';
 
 const MAX_NOTES = 20;
 
-interface Totals extends RecorderStats {
-  /** What passed by and could not be read. */
-  missed: number;
+export interface RecordFlags extends NatsFlags {
+  config?: string;
+  dir: string;
+  stream?: string;
+  from?: string;
+  to?: string;
+  redact?: string[];
+  keep?: string[];
+  sample?: number;
+  maxDiskBytes?: number;
+  /** No flag: an import sets it. */
+  maxBufferBytes?: number;
 }
 
-type SessionFlags = RecordFlags & { maxBufferBytes?: number };
-
-interface Session {
+interface RecordingSession {
   tap: Tap;
-  /** Writes what is left. */
-  end(): Promise<Totals>;
+  /** Writes what is left. `missed` counts what passed by and could not be read. */
+  end(): Promise<RecorderStats & { missed: number; summary: string }>;
 }
 
 async function openRecorder(
-  flags: SessionFlags,
+  flags: RecordFlags,
   { record = {} }: Config,
   onError: (error: Error) => void,
 ): Promise<Recorder> {
@@ -38,7 +44,7 @@ async function openRecorder(
 }
 
 /** Opens the recorder that the flags ask for. Each kind of trouble is mentioned once. */
-export async function beginSession(flags: SessionFlags, config: Config): Promise<Session> {
+export async function beginSession(flags: RecordFlags, config: Config): Promise<RecordingSession> {
   const mentioned = new Set<string>();
   function mention(reason: string): void {
     if (mentioned.has(reason) || mentioned.size >= MAX_NOTES) return;
@@ -55,15 +61,14 @@ export async function beginSession(flags: SessionFlags, config: Config): Promise
     tap: { recorder, from: flags.from, to: flags.to, onMissed },
     async end() {
       await recorder.close();
-      return { ...recorder.stats(), missed };
+      const stats = recorder.stats();
+      return { ...stats, missed, summary: summaryOf(stats, missed, flags) };
     },
   };
 }
 
-export function summaryOf(
-  { written, dropped, skipped, missed }: Totals,
-  flags: RecordFlags,
-): string {
+function summaryOf(stats: RecorderStats, missed: number, flags: RecordFlags): string {
+  const { written, dropped, skipped } = stats;
   const where = flags.stream === undefined ? flags.dir : `the stream ${flags.stream}`;
   const rest = Object.entries({ dropped, 'left out by sampling': skipped, unreadable: missed })
     .filter(([, amount]) => amount > 0)

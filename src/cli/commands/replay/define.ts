@@ -3,12 +3,13 @@ import type { Shard } from '../../../checks/replay/slices.ts';
 import {
   positiveInteger,
   repeated,
+  runOf,
   setting,
   withContractOptions,
   withReportOptions,
 } from '../../options.ts';
-import { withStreamOptions } from './stream-options.ts';
-import type { ReplayFlags } from './flags.ts';
+import { withStreamSource } from '../../nats-options.ts';
+import { portNumber } from '../../serving.ts';
 
 const MAX_THREADS = 256;
 
@@ -22,6 +23,21 @@ function shard(text: string): Shard {
   const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= count) return { index, count };
   throw new InvalidArgumentError('Give i/n with i from 1 to n, such as 2/4.');
+}
+
+function withStreamOptions(command: Command): Command {
+  const follow = new Option('--follow', 'go on with new messages until stopped');
+  return withStreamSource(command)
+    .addOption(follow.conflicts('lastSequence'))
+    .option('--group <name>', 'share the stream with the other workers of this name')
+    .option('--metrics-port <n>', 'serve Prometheus metrics at /metrics', portNumber)
+    .option('--metrics-host <host>', 'address for the metrics (default: 127.0.0.1)')
+    .hook('preAction', () => {
+      const { metricsHost, metricsPort } = command.opts();
+      if (metricsHost !== undefined && metricsPort === undefined) {
+        command.error('error: --metrics-host needs --metrics-port');
+      }
+    });
 }
 
 export function defineReplay(program: Command): void {
@@ -48,9 +64,7 @@ export function defineReplay(program: Command): void {
     .option('--save <dir>', 'also write one redacted sample of each finding')
     .option('--values', 'show the offending values, which are production data')
     .addOption(
-      setting('--threads <n>', 'threads to use (default: by cores and input)').argParser(
-        threadCount,
-      ),
+      setting('--threads <n>', 'threads to use (default: by cores and input)', threadCount),
     )
     .addOption(
       new Option('--shard <i/n>', 'check only share i of n').argParser(shard).conflicts('stream'),
@@ -63,8 +77,5 @@ export function defineReplay(program: Command): void {
     )
     .option('--progress', 'show progress even when standard error is no terminal')
     .option('--no-progress', 'never show progress');
-  withReportOptions(withStreamOptions(command)).action(
-    async (paths: string[], flags: ReplayFlags) =>
-      (await import('./run.ts')).runReplay(paths, flags),
-  );
+  withReportOptions(withStreamOptions(command)).action(runOf(() => import('./run.ts')));
 }

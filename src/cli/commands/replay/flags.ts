@@ -1,8 +1,8 @@
 import type { Shard } from '../../../checks/replay/slices.ts';
+import type { StreamSourceFlags } from '../../nats-options.ts';
 import type { ContractFlags, ReportFlags } from '../../options.ts';
-import type { StreamFlags } from './stream-options.ts';
 
-export interface ReplayFlags extends ContractFlags, ReportFlags, StreamFlags {
+export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFlags {
   contracts?: string;
   threads?: number;
   shard?: Shard;
@@ -20,4 +20,8 @@ export interface ReplayFlags extends ContractFlags, ReportFlags, StreamFlags {
   save?: string;
   merge?: boolean;
   progress?: boolean;
+  follow?: boolean;
+  group?: string;
+  metricsPort?: number;
+  metricsHost?: string;
 }

@@ -15,6 +15,8 @@ import { toCheckReport, writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
 import type { ReplayFlags } from './flags.ts';
 
+type ReplayedRun = TalliedRun & { shard?: unknown };
+
 async function tallyOf(
   paths: string[],
   job: ReplayJob,
@@ -24,7 +26,7 @@ async function tallyOf(
   // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
   keepHeapSmall();
   // The code that explains a rare violation is not worth optimising.
-  tuneOptimiser('--interrupt-budget=400000');
+  tuneOptimiser(400_000);
   if (flags.stream !== undefined) {
     return (await import('./watch.ts')).watchStream(flags.stream, job, flags);
   }
@@ -37,11 +39,7 @@ async function tallyOf(
   }
 }
 
-async function check(
-  paths: string[],
-  flags: ReplayFlags,
-  config: Config,
-): Promise<TalliedRun & { shard?: unknown }> {
+async function check(paths: string[], flags: ReplayFlags, config: Config): Promise<ReplayedRun> {
   if (paths.length === 0 && flags.stream === undefined) {
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
@@ -61,14 +59,14 @@ async function check(
   return { ...tallied, scope: { ...tallied.scope, contracted: [] }, shard };
 }
 
-export async function runReplay(paths: string[], flags: ReplayFlags): Promise<void> {
+export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   const { environment, publish } = flags;
   if (publish && environment === undefined) {
     throw new InputError('--publish needs --environment: where was this traffic recorded?');
   }
   const config = await loadConfig(flags);
-  const { tally, scope, comparisons, shard } = flags.merge
-    ? { ...(await import('../../../checks/replay/shards.ts')).mergeShards(paths), shard: undefined }
+  const { tally, scope, comparisons, shard }: ReplayedRun = flags.merge
+    ? (await import('../../../checks/replay/shards.ts')).mergeShards(paths)
     : await check(paths, flags, config);
   if (publish && !scope.isSummarised) {
     throw new InputError('To publish what is merged, give --environment to the shards too.');

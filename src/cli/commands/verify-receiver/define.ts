@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { withBrokerOptions, withReportOptions } from '../../options.ts';
-import type { VerifyReceiverFlags } from './run.ts';
+import { runOf, withBrokerOptions, withReportOptions } from '../../options.ts';
 
 export function defineVerifyReceiver(program: Command): void {
   const command = program
@@ -15,7 +14,5 @@ export function defineVerifyReceiver(program: Command): void {
       'only those of this version, and not of the live and main ones (env: AGENT_PACT_SENDER_VERSION)',
     )
     .option('--publish', 'publish the validations');
-  withReportOptions(withBrokerOptions(command)).action(async (flags: VerifyReceiverFlags) =>
-    (await import('./run.ts')).runVerifyReceiver(flags),
-  );
+  withReportOptions(withBrokerOptions(command)).action(runOf(() => import('./run.ts')));
 }

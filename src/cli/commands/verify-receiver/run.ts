@@ -26,7 +26,7 @@ function toCheckReport(report: ReceiverReport): CheckReport {
   return { title: `verify-receiver ${receiver}`, outcome, summary: summaryLine(report), results };
 }
 
-export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<void> {
+export async function run(flags: VerifyReceiverFlags): Promise<void> {
   const { receiver, sender, senderVersion, config, publish, receiverVersion: version } = flags;
   const contracts =
     flags.contracts === undefined ? undefined : await importContracts(flags.contracts);
@@ -42,7 +42,7 @@ export async function runVerifyReceiver(flags: VerifyReceiverFlags): Promise<voi
   }
 }
 
-export interface VerifyReceiverFlags extends BrokerFlags, ReportFlags {
+interface VerifyReceiverFlags extends BrokerFlags, ReportFlags {
   receiver: string;
   contracts?: string;
   receiverVersion?: string;

@@ -3,15 +3,15 @@ import {
   alias,
   positiveInteger,
   repeated,
+  runOf,
   setting,
   share,
   withContractOptions,
   withReportOptions,
 } from '../../options.ts';
-import type { VerifyFlags } from './run.ts';
 
 const whole = (flags: string, description: string): Option =>
-  setting(flags, description).argParser(positiveInteger);
+  setting(flags, description, positiveInteger);
 
 function withSenderOptions(command: Command): Command {
   return command
@@ -23,9 +23,7 @@ function withSenderOptions(command: Command): Command {
     .option('--a2a', 'the URL is the JSON-RPC endpoint of an A2A agent')
     .option('--call <tool>', 'an MCP tool that may really be called, or * (repeatable)', repeated)
     .option('--mcp-version <date>', 'the revision of MCP to speak, such as 2026-07-28')
-    .addOption(
-      setting('-H, --header <line>', '"Name: value" for the URL (repeatable)').argParser(repeated),
-    )
+    .addOption(setting('-H, --header <line>', '"Name: value" for the URL (repeatable)', repeated))
     .option('--message-path <path>', 'where under the URL messages are asked for')
     .addOption(setting('--state-url <url>', 'where provider states are set up and torn down'));
 }
@@ -34,15 +32,13 @@ function withSamplingOptions(command: Command): Command {
   return command
     .optionsGroup('Samples and proofs:')
     .addOption(whole('--samples <n>', 'messages to make of each type and state (default: 1)'))
-    .addOption(
-      setting('--max-failure-rate <share>', 'sample enough to show this rate').argParser(share),
-    )
-    .addOption(setting('--confidence <share>', 'of the bound (default: 0.95)').argParser(share))
+    .addOption(setting('--max-failure-rate <share>', 'sample enough to show this rate', share))
+    .addOption(setting('--confidence <share>', 'of the bound (default: 0.95)', share))
     .addOption(whole('--concurrency <n>', 'samples made at once (default: 4)'))
     .addOption(whole('--max-calls <n>', 'the most calls in the whole run, retries included'))
     .addOption(setting('--timeout <time>', 'for one sample, such as 90s (default: 2m)'))
     .addOption(
-      setting('--retries <n>', 'of a sample after an outage (default: 4)').argParser((text) =>
+      setting('--retries <n>', 'of a sample after an outage (default: 4)', (text) =>
         text === '0' ? 0 : positiveInteger(text),
       ),
     )
@@ -80,7 +76,5 @@ export function defineVerify(program: Command): void {
     .description('verify a sender that is a command, a URL or an MCP server');
   withPublishingOptions(withSamplingOptions(withSenderOptions(command)));
   withContractOptions(command.optionsGroup('Contracts:'));
-  withReportOptions(command).action(async (flags: VerifyFlags) =>
-    (await import('./run.ts')).runVerify(flags),
-  );
+  withReportOptions(command).action(runOf(() => import('./run.ts')));
 }

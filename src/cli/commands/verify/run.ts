@@ -27,7 +27,7 @@ import { finishCheck, writeReports } from '../../reports/finish-check.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
 
 /** Most flags are the options of the same name. */
-export interface VerifyFlags extends ContractFlags, ReportFlags, Omit<VerifyOptions, 'contracts'> {
+interface VerifyFlags extends ContractFlags, ReportFlags, Omit<VerifyOptions, 'contracts'> {
   sender: string;
   mcp?: true;
   a2a?: true;
@@ -116,7 +116,7 @@ function stopOnSignals(): { signal: AbortSignal; exitIfStopped: () => void } {
   return { signal: controller.signal, exitIfStopped };
 }
 
-export async function runVerify(flags: VerifyFlags): Promise<void> {
+export async function run(flags: VerifyFlags): Promise<void> {
   tuneOptimiser();
   const { signal, exitIfStopped } = stopOnSignals();
   // A mistyped folder must not quietly switch the proofs off. An MCP server's is about to be written.

@@ -1,42 +1,46 @@
+import { join } from 'node:path';
 import { groupBy, obtain } from '../../support/lists.ts';
 import type { Part } from '../../contracts/pact/model.ts';
+import { writePublished } from '../../contracts/pact/published-files.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
-import type { Pair } from '../../contracts/pact/write/save-pact.ts';
+import { type Pair, savePact } from '../../contracts/pact/write/save-pact.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import { ERROR_TYPE } from '../../protocols/message.ts';
+import { writeViews } from '../generate/write-views.ts';
+import { generateZod } from '../generate/zod/generate-zod.ts';
 import type { InferredRoute } from './inference.ts';
-import { resultType } from '../../model/route.ts';
+import { pairKey, resultType, type Route, routeKey } from '../../model/route.ts';
 
-const keyOf = (...names: string[]): string => JSON.stringify(names);
+const replyKey = ({ from, to, type }: Route): string =>
+  routeKey({ from: to, to: from, type: resultType(type) });
 
 /**
  * The routes that answer a call with its failure, which no test could make its callee send. A type
  * such as `job.error` is a message like any other where there is no call `job`.
  */
 function failuresAmong(routes: readonly InferredRoute[]): Set<InferredRoute> {
-  const known = new Set(routes.map(({ from, to, type }) => keyOf(from, to, type)));
+  const known = new Set(routes.map(routeKey));
   return new Set(
     routes.filter(({ from, to, type }) => {
       const [, call, status] = ERROR_TYPE.exec(type) ?? [];
       if (call === undefined) return false;
-      const isCall =
-        known.has(keyOf(to, from, call)) || known.has(keyOf(from, to, resultType(call)));
-      return isCall || status !== undefined;
+      const asked = { from: to, to: from, type: call };
+      return known.has(routeKey(asked)) || known.has(replyKey(asked)) || status !== undefined;
     }),
   );
 }
 
 /** The routes as what their senders send. A type that goes to several receivers is narrowed to each. */
-export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
-  const alike = groupBy(routes, ({ from, type }) => keyOf(from, type));
+function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
+  const alike = groupBy(routes, (route) => routeKey({ ...route, to: '' }));
   const failures = failuresAmong(routes);
   // Only the data that comes with an HTTP status is something that a callee can promise.
   const isPromised = (route: InferredRoute): boolean =>
     !failures.has(route) || (!route.type.endsWith('.error') && route.schema.type !== 'string');
   return routes.filter(isPromised).map(({ from, to, type, schema }) => {
-    const isOnly = alike.get(keyOf(from, type))?.length === 1;
+    const isOnly = alike.get(routeKey({ from, to: '', type }))?.length === 1;
     return { agent: from, direction: 'sends', type, schema, ...(!isOnly && { peer: to }) };
   });
 }
@@ -55,21 +59,36 @@ function toInteraction(route: InferredRoute, reply: InferredRoute | undefined): 
 }
 
 /** The routes as expectations. `T` with `T.result` coming back is one call, which its caller expects. */
-export function asPacts(routes: readonly InferredRoute[]): [Pair, NewInteraction[]][] {
-  const byKey = new Map(routes.map((route) => [keyOf(route.from, route.to, route.type), route]));
-  const replyTo = ({ from, to, type }: InferredRoute): InferredRoute | undefined =>
-    byKey.get(keyOf(to, from, resultType(type)));
+function savePacts(folder: string, routes: readonly InferredRoute[]): string[] {
+  const byKey = new Map(routes.map((route) => [routeKey(route), route]));
+  const replyTo = (route: Route): InferredRoute | undefined => byKey.get(replyKey(route));
   const replies = new Set([...routes.map(replyTo), ...failuresAmong(routes)]);
   const pacts = new Map<string, [Pair, NewInteraction[]]>();
   for (const route of routes.filter((each) => !replies.has(each))) {
     const interaction = toInteraction(route, replyTo(route));
     const { kind, provider } = interaction;
     const consumer = kind === 'call' ? route.from : route.to;
-    const [, interactions] = obtain(pacts, keyOf(consumer, provider), () => [
+    const [, interactions] = obtain(pacts, pairKey(consumer, provider), () => [
       { consumer, provider },
       [],
     ]);
     interactions.push(interaction);
   }
-  return [...pacts.values()];
+  return Array.from(pacts.values(), ([pair, all]) => savePact(folder, pair, 'command', all));
+}
+
+export type ContractFormat = 'json-schema' | 'zod' | 'pact';
+
+/** Writes inferred routes in one format, and gives the files that it wrote. */
+export function writeContracts(
+  routes: InferredRoute[],
+  format: ContractFormat,
+  folder: string,
+): string[] {
+  // An empty package would replace what earlier traffic gave.
+  if (routes.length === 0) return [];
+  if (format === 'json-schema') return writePublished(folder, asPublished(routes));
+  if (format === 'pact') return savePacts(folder, routes);
+  const { files } = writeViews(folder, generateZod({ published: asPublished(routes) }));
+  return files.map((file) => join(folder, file));
 }
