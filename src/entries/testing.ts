@@ -10,7 +10,7 @@ export type {
   VerifyReceiverOptions,
 } from '../checks/expect/kept/verify-receiver.ts';
 export type { Receiver } from '../checks/expect/receiver.ts';
-export type { Outcome, TrialReport } from '../checks/expect/trial.ts';
+export type { TrialOutcome as Outcome, TrialReport } from '../checks/expect/trial.ts';
 export type { Variant } from '../checks/expect/variants.ts';
 export type { ProduceInput, Send, StateHandler, VerifyOptions } from '../checks/verify/options.ts';
 export { formatVerifyReport } from '../checks/verify/render.ts';

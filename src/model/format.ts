@@ -6,6 +6,16 @@ export function formatRoute({ from, to, type }: Route): string {
   return printable(`${from} → ${to}  ${type}`);
 }
 
+export const OUTCOME_MARKS = { holds: '✓', broken: '✗', undecided: '?' };
+
+/** A route, and the states that tell one interaction on it from the others. */
+export const formatRouteGiven = (route: Route, states: readonly string[]): string =>
+  formatRoute(route) + (states.length > 0 ? printable(`  given ${states.join(' and ')}`) : '');
+
+/** A finding about a whole run, which has no path. */
+export const formatRunFinding = ({ message, fix }: Finding): string =>
+  printable(`${message} ${fix}`);
+
 export function formatPath(path: string): string {
   return path === '' ? '(message)' : printable(path);
 }

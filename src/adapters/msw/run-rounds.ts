@@ -2,7 +2,12 @@ import { responsePart } from '../../checks/expect/expect-call.ts';
 import type { Held } from '../../checks/expect/expect-message.ts';
 import { receptionOf, turnsOf } from '../../checks/expect/kept/reception.ts';
 import { distinctRequests, requestPart, type Turn } from '../../checks/expect/requests.ts';
-import { exampleCases, type Outcome, runTrial, type Trial } from '../../checks/expect/trial.ts';
+import {
+  exampleCases,
+  type TrialOutcome,
+  runTrial,
+  type Trial,
+} from '../../checks/expect/trial.ts';
 import type { Variant } from '../../checks/expect/variants.ts';
 import { groupBy } from '../../support/lists.ts';
 import { demandsOf } from '../../contracts/pact/schema-walk.ts';
@@ -12,7 +17,7 @@ import { Round } from './round.ts';
 import type { TrialOptions } from '../../checks/expect/trial.ts';
 
 /** What the code under test made of one reply. `type` is the reply's, such as `billing.quote.result`. */
-type ReplyOutcome<Result> = Outcome<unknown, Result> & { type: string };
+type ReplyOutcome<Result> = TrialOutcome<unknown, Result> & { type: string };
 
 export interface RoundOptions<Result> extends Pick<TrialOptions, 'variants' | 'keptSamples'> {
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */

@@ -1,18 +1,13 @@
 /* oxlint-disable vitest/expect-expect, vitest/valid-title, vitest/no-conditional-tests -- these tests are made from pacts, and fail by throwing */
 import { afterAll, beforeAll, describe, type RunnerTestSuite, test } from 'vitest';
-import { isOnlyValidating } from '../../broker/client/validating-run.ts';
+import { isOnlyValidating } from '../../broker/client/run-mode.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { groupBy } from '../../support/lists.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
 import { folderOfPacts } from '../../checks/verify/load-pacts.ts';
 import type { VerifyOptions } from '../../checks/verify/options.ts';
-import {
-  formatInteraction,
-  formatRunFinding,
-  interactionTitle,
-  noticeLines,
-} from '../../checks/verify/render.ts';
+import { formatInteraction, interactionTitle, noticeLines } from '../../checks/verify/render.ts';
 import { withConfiguration } from '../../checks/verify/settings.ts';
 import {
   type InteractionCheck,
@@ -21,6 +16,7 @@ import {
 } from '../../checks/verify/verification.ts';
 import { rolesOf } from './file-roles.ts';
 import { runner, saveRecorded } from './receiver.ts';
+import { formatRunFinding } from '../../model/format.ts';
 
 /** Each sample has a timeout of its own, and how many there are is the user's to say. */
 const NO_TIMEOUT = 0;

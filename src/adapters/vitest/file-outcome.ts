@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { disagreement, receiptId } from '../../checks/expect/ledger.ts';
+import { disagreement, receiptId } from '../../checks/expect/pact-drafts.ts';
 import { dropStale, type Receipt } from '../../contracts/pact/write/save-pact.ts';
 import { obtain } from '../../support/lists.ts';
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as vitest from 'vitest';
 import type { RunnerTask, RunnerTestCase, RunnerTestFile } from 'vitest';
-import { Ledger, type Recording } from '../../checks/expect/ledger.ts';
+import { PactDrafts, type Recording } from '../../checks/expect/pact-drafts.ts';
 import {
   createReceiver,
   type Receiver,
@@ -24,7 +24,7 @@ interface Batch {
 }
 
 interface FileState {
-  ledger: Ledger;
+  drafts: PactDrafts;
   unowned: Batch;
   byTest: Map<RunnerTestCase, Batch>;
 }
@@ -55,15 +55,15 @@ export function saveRecorded(file: RunnerTestFile): void {
   try {
     if (hasFailed(file)) return;
     refuseUnawaited(state.unowned);
-    state.ledger.add(state.unowned.recordings.splice(0));
+    state.drafts.add(state.unowned.recordings.splice(0));
   } finally {
-    state.ledger.save();
+    state.drafts.save();
   }
 }
 
-function finishFile(file: RunnerTestFile, { ledger }: FileState): void {
+function finishFile(file: RunnerTestFile, { drafts }: FileState): void {
   saveRecorded(file);
-  const receipts = ledger.receipts();
+  const receipts = drafts.receipts();
   // Also without the plugin: another project of the same run may have it.
   Object.assign(file.meta, { [SHARED_KEY]: receipts });
   // Notes in files cannot tell one rerun from the next.
@@ -76,7 +76,7 @@ function finishFile(file: RunnerTestFile, { ledger }: FileState): void {
 
 function startFile(file: RunnerTestFile): FileState {
   const state: FileState = {
-    ledger: new Ledger((folder) => writerOf(file.filepath, folder)),
+    drafts: new PactDrafts((folder) => writerOf(file.filepath, folder)),
     unowned: { recordings: [], running: 0 },
     byTest: new Map(),
   };
@@ -90,7 +90,7 @@ function startFile(file: RunnerTestFile): FileState {
 const stateOf = (file: RunnerTestFile): FileState => obtain(states, file, () => startFile(file));
 
 function batchOf(test: RunnerTestCase): Batch {
-  const { ledger, byTest } = stateOf(test.file);
+  const { drafts, byTest } = stateOf(test.file);
   const known = byTest.get(test);
   if (known) return known;
   const batch: Batch = { recordings: [], running: 0 };
@@ -100,8 +100,8 @@ function batchOf(test: RunnerTestCase): Batch {
     byTest.delete(test);
     if (test.result?.state !== 'pass' || test.fails) return;
     refuseUnawaited(batch);
-    ledger.add(batch.recordings);
-    ledger.saveSmall();
+    drafts.add(batch.recordings);
+    drafts.saveSmall();
   });
   return batch;
 }

@@ -1,12 +1,16 @@
 import type { BrokerClient } from './broker.ts';
-import type { AgentPlacement } from './environments.ts';
+import type { VersionPlacement } from './environments.ts';
 import { answerOfRow, judge, type ReceivedMatrixRow } from './matrix.ts';
-
-export type VersionPlacement = AgentPlacement & { version: string };
 
 export interface BrokenPair extends Pick<ReceivedMatrixRow, 'consumer' | 'provider'> {
   reason: string;
 }
+
+type RowEnd = ReceivedMatrixRow['consumer'];
+const end = ({ name, version }: RowEnd): RowEnd => ({
+  name,
+  version: version && { number: version.number },
+});
 
 /** The pairs of live versions that are broken, and of which one is among the `placements`. */
 export async function brokenPairs(
@@ -16,13 +20,6 @@ export async function brokenPairs(
   const asked = placements.map(({ agent: pacticipant, version, environment }) =>
     judge(broker, { candidates: [{ pacticipant, version }], ignored: [], environment }),
   );
-  const end = ({
-    name,
-    version,
-  }: ReceivedMatrixRow['consumer']): ReceivedMatrixRow['consumer'] => ({
-    name,
-    version: version && { number: version.number },
-  });
   const pairs = (await Promise.all(asked))
     .flatMap(({ matrix }) => matrix)
     .filter((row) => answerOfRow(row) === 'no')

@@ -32,16 +32,14 @@ export function embedded<Item>(name: string, item: Shape<Item>): Shape<Item[]> {
   return (value, pointer) => document(value, pointer)._embedded[name]!;
 }
 
+type Method = BrokerRequest['method'];
+
 /** A `target` is a link's address, or a path made with `path`. */
 interface BrokerRequests<Answer> {
   /** Throws an InputError unless the broker accepts the request. */
-  request(method: BrokerRequest['method'], target: string, body?: unknown): Promise<Answer>;
+  request(method: Method, target: string, body?: unknown): Promise<Answer>;
   /** Like `request`, but undefined where the broker has no such thing. */
-  find(
-    target: string,
-    method?: BrokerRequest['method'],
-    body?: unknown,
-  ): Promise<Answer | undefined>;
+  find(target: string, method?: Method, body?: unknown): Promise<Answer | undefined>;
 }
 
 /** Speaks the Pact Broker's protocol. */
@@ -53,7 +51,7 @@ export interface BrokerClient extends BrokerRequests<JsonObject> {
   relation(name: string, values?: Record<string, string>): Promise<string | undefined>;
 }
 
-function segment(name: string): string {
+export function segment(name: string): string {
   // URLs read these as steps between folders, however they are escaped.
   if (/^\.{0,2}$/.test(name)) throw new InputError(`"${name}" cannot be a name in a broker.`);
   return encodeURIComponent(name);
@@ -83,11 +81,7 @@ export function openBroker(connection: BrokerConnection): BrokerClient {
 
   // Only a link's path is taken. Credentials then cannot leave the broker's origin, and a broker
   // behind a proxy that gets its own address wrong still works.
-  function requestFor(
-    method: BrokerRequest['method'],
-    target: string,
-    body?: unknown,
-  ): BrokerRequest {
+  function requestFor(method: Method, target: string, body?: unknown): BrokerRequest {
     const { pathname, search } = new URL(target, `${baseUrl}/`);
     const url = Object.assign(new URL(origin), { pathname, search });
     return { method, url, body: body === undefined ? undefined : JSON.stringify(body) };

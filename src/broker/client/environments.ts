@@ -14,6 +14,7 @@ import {
 import { type BrokerClient, embedded, hrefOf, NAMED, NUMBERED, path, RESOURCE } from './broker.ts';
 import { missingVersion, requireVersion } from './versions.ts';
 import { PRESENCE_WORDS } from '../protocol/presence.ts';
+import { obtain } from '../../support/lists.ts';
 
 const CONTACT = members({
   name: nullable(textAt),
@@ -68,12 +69,8 @@ export function listPresences(
   agent?: string,
 ): Promise<Presence[]> {
   const query = agent === undefined ? '' : `?pacticipant=${encodeURIComponent(agent)}`;
-  return broker
-    .expecting(embedded(`${kind}Versions`, PRESENCE))
-    .request(
-      'GET',
-      path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}` + query,
-    );
+  const list = path`/environments/${uuid}/${`${kind}-versions`}/${PRESENCE_WORDS[kind].current}`;
+  return broker.expecting(embedded(`${kind}Versions`, PRESENCE)).request('GET', list + query);
 }
 
 /** The versions of each agent that are deployed or released in an environment. */
@@ -88,10 +85,7 @@ export async function liveVersions(
   ]);
   const live = new Map<string, Set<string>>();
   for (const { pacticipant, version } of presences.flat().map(({ _embedded }) => _embedded)) {
-    live.set(
-      pacticipant.name,
-      (live.get(pacticipant.name) ?? new Set<string>()).add(version.number),
-    );
+    obtain(live, pacticipant.name, () => new Set<string>()).add(version.number);
   }
   return live;
 }
@@ -104,11 +98,13 @@ export interface AgentPlacement {
   instance?: string;
 }
 
+export type VersionPlacement = AgentPlacement & { version: string };
+
 /** Records a deployment or a release. */
 export async function recordPresence(
   broker: BrokerClient,
   kind: PresenceKind,
-  { agent, version, environment, instance }: AgentPlacement & { version: string },
+  { agent, version, environment, instance }: VersionPlacement,
 ): Promise<JsonObject> {
   const { uuid } = await requireEnvironment(broker, environment);
   const recorded = await broker.find(
@@ -124,7 +120,7 @@ export async function recordPresence(
 export async function recordPresences(
   broker: BrokerClient,
   kind: PresenceKind,
-  placements: readonly (AgentPlacement & { version: string })[],
+  placements: readonly VersionPlacement[],
 ): Promise<JsonObject[]> {
   // The first is checked by recording it.
   await Promise.all(
@@ -141,12 +137,8 @@ async function requirePresences(
   kind: PresenceKind,
   { agent, version, environment, instance }: AgentPlacement,
 ): Promise<Presence[]> {
-  const present = await listPresences(
-    broker,
-    await requireEnvironment(broker, environment),
-    kind,
-    agent,
-  );
+  const place = await requireEnvironment(broker, environment);
+  const present = await listPresences(broker, place, kind, agent);
   const nameOf = (presence: Presence): string | undefined =>
     kind === 'deployed'
       ? presence.applicationInstance || undefined
@@ -168,10 +160,7 @@ export async function endPresence(
   presence: Presence,
 ): Promise<Presence> {
   const change = { [PRESENCE_WORDS[kind].isLive]: false };
-  return {
-    ...presence,
-    ...(await broker.request('PATCH', hrefOf(presence, 'self'), change)),
-  };
+  return { ...presence, ...(await broker.request('PATCH', hrefOf(presence, 'self'), change)) };
 }
 
 /** Ends all of them or, if one is not there, none. Returns what ended. */

@@ -1,10 +1,7 @@
 import type { BrokerClient } from './broker.ts';
 import { fetchLatestContracts, fetchLiveContracts } from './live-contracts.ts';
 import { toPublishedSchemas } from '../protocol/version-schemas.ts';
-import { refuseDeepNesting } from '../../support/files/read-document.ts';
-import { within } from '../../support/input-error.ts';
-import { parsePact } from '../../contracts/pact/parse-pact.ts';
-import type { FetchedPact } from './verification.ts';
+import { type FetchedPact, parseFetchedPact } from './verification.ts';
 import type { Pact } from '../../contracts/pact/model.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 
@@ -17,10 +14,7 @@ export async function fetchContracts(
     : fetchLiveContracts(broker, environment));
   return {
     origin: broker.baseUrl,
-    pacts: pacts.map((fetched) => ({
-      ...within(fetched.url, () => parsePact(refuseDeepNesting(fetched.document))),
-      fetched,
-    })),
+    pacts: pacts.map((fetched) => ({ ...parseFetchedPact(fetched), fetched })),
     schemas: schemas.flatMap(({ agent, version, schemas: ofVersion }) =>
       toPublishedSchemas(agent, ofVersion).map((schema) => ({ ...schema, version })),
     ),

@@ -3,7 +3,7 @@ import type { BrokerClient } from './broker.ts';
 import {
   endPresence,
   listPresences,
-  type AgentPlacement,
+  type VersionPlacement,
   requireEnvironment,
 } from './environments.ts';
 import { EXTRA_RELATIONS } from '../protocol/extras.ts';
@@ -19,7 +19,7 @@ export async function requireReservations(broker: BrokerClient): Promise<string>
 }
 
 /** Gives those of the placements that were reserved. One that has lapsed is no mistake. */
-export async function cancelReservations<Given extends AgentPlacement & { version: string }>(
+export async function cancelReservations<Given extends VersionPlacement>(
   broker: BrokerClient,
   placements: readonly Given[],
 ): Promise<Given[]> {

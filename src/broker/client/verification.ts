@@ -12,6 +12,10 @@ import {
 import { MAX_KEPT_BYTES, type SampleSet } from '../protocol/kept-samples.ts';
 import { labelVersion } from './versions.ts';
 import type { Selector } from '../protocol/selector.ts';
+import type { Pact } from '../../contracts/pact/model.ts';
+import { parsePact } from '../../contracts/pact/parse-pact.ts';
+import { refuseDeepNesting } from '../../support/files/read-document.ts';
+import { within } from '../../support/input-error.ts';
 
 export interface PactSelection {
   /** With none: each receiver's main branch, and all that is deployed or released. */
@@ -50,6 +54,9 @@ const SELECTED_PACT = members({
     }),
   ),
 });
+
+export const parseFetchedPact = ({ url, document }: FetchedPact): Pact =>
+  within(url, () => parsePact(refuseDeepNesting(document)));
 
 export async function fetchPact(broker: BrokerClient, url: string): Promise<FetchedPact> {
   const { _links, ...document } = await broker.expecting(members(RESOURCE)).request('GET', url);

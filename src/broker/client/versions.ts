@@ -1,6 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import { listOf, members, nameAt, optional, type Shaped, textAt } from '../../support/shape.ts';
-import { type BrokerClient, NAMED, path } from './broker.ts';
+import { type BrokerClient, NAMED, path, segment } from './broker.ts';
 import type { Build } from './build.ts';
 import { VERSION_EXTRAS } from './extra-shapes.ts';
 import { EXTRA_RELATIONS, type VersionExtras } from '../protocol/extras.ts';
@@ -44,15 +44,10 @@ export async function labelVersion(
   { version, branch, tags = [] }: Build,
 ): Promise<void> {
   if (branch) {
-    await broker.request(
-      'PUT',
-      path`/pacticipants/${agent}/branches/${branch}/versions/${version}`,
-      {},
-    );
+    const onBranch = path`/pacticipants/${agent}/branches/${branch}/versions/${version}`;
+    await broker.request('PUT', onBranch, {});
   }
-  for (const tag of tags) {
-    await broker.request('PUT', tagPath(agent, version, tag), {});
-  }
+  for (const tag of tags) await broker.request('PUT', tagPath(agent, version, tag), {});
 }
 
 /** Creates a version, unless it is there, and labels it. */
@@ -73,22 +68,13 @@ export function findLatestVersion(
   agent: string,
   tag?: string,
 ): Promise<VersionResource | undefined> {
-  return broker
-    .expecting(VERSION)
-    .find(
-      tag === undefined
-        ? path`/pacticipants/${agent}/latest-version`
-        : path`/pacticipants/${agent}/latest-version/${tag}`,
-    );
+  const latest = path`/pacticipants/${agent}/latest-version`;
+  return broker.expecting(VERSION).find(tag === undefined ? latest : `${latest}/${segment(tag)}`);
 }
 
 /** Whether the broker keeps published schemas, samples and replay summaries, as a stock one does not. */
-export async function hasExtras(broker: BrokerClient): Promise<boolean> {
-  return (
-    (await broker.relation(EXTRA_RELATIONS.versionExtras, { pacticipant: '-', version: '-' })) !==
-    undefined
-  );
-}
+export const hasExtras = async (broker: BrokerClient): Promise<boolean> =>
+  !!(await broker.relation(EXTRA_RELATIONS.versionExtras, { pacticipant: '-', version: '-' }));
 
 /** The published schemas and waivers of a version. A stock broker has none. */
 export async function fetchVersionExtras(

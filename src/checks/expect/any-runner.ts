@@ -4,7 +4,7 @@ import { isOwn, mayHaveReadings, refuseOutdatedReadings } from '../../contracts/
 import { putOff, whileRunning } from '../../contracts/pact/unwritten.ts';
 import { dropStale } from '../../contracts/pact/write/save-pact.ts';
 import { checkReadings } from './late-recording.ts';
-import { Ledger, receiptId, type Recording } from './ledger.ts';
+import { PactDrafts, receiptId, type Recording } from './pact-drafts.ts';
 import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
 import { obtain } from '../../support/lists.ts';
 
@@ -24,24 +24,24 @@ export interface SavingReceiver extends Receiver {
 }
 
 /** All that the receivers of one name, folder and writer have done in this process. */
-interface Run {
-  ledger: Ledger;
+interface WriterRun {
+  drafts: PactDrafts;
   hasFailed: boolean;
   save: () => void;
 }
 
-const runs = new Map<string, Run>();
+const runs = new Map<string, WriterRun>();
 
-function saveAll(ledger: Ledger, folder: string): void {
-  ledger.save();
+function saveAll(drafts: PactDrafts, folder: string): void {
+  drafts.save();
   // Another worker may have read the pact while this write was put off.
-  if (mayHaveReadings(folder)) refuseOutdatedReadings(ledger.receipts(), isOwn);
+  if (mayHaveReadings(folder)) refuseOutdatedReadings(drafts.receipts(), isOwn);
 }
 
-function runOf(folder: string, name: string, writer: string): Run {
+function runOf(folder: string, name: string, writer: string): WriterRun {
   return obtain(runs, JSON.stringify([folder, name, writer]), () => {
-    const ledger = new Ledger(() => writer);
-    return { ledger, hasFailed: false, save: () => saveAll(ledger, folder) };
+    const drafts = new PactDrafts(() => writer);
+    return { drafts, hasFailed: false, save: () => saveAll(drafts, folder) };
   });
 }
 
@@ -50,17 +50,17 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
   refuseUnknownOptions('receiver', options, ['pacts', 'broker', 'autosave', 'writer']);
   const writer = options.writer === undefined ? 'testing' : `testing:${options.writer}`;
   const held: Recording[] = [];
-  const heldLedger = new Ledger(() => writer);
+  const heldDrafts = new PactDrafts(() => writer);
 
   async function keep(recording: Recording): Promise<void> {
     if (options.autosave === false) {
-      heldLedger.add([recording]);
+      heldDrafts.add([recording]);
       held.push(recording);
       return;
     }
     const run = runOf(recording.folder, name, writer);
-    run.ledger.add([recording]);
-    if (!run.ledger.saveSmall()) putOff(run.save);
+    run.drafts.add([recording]);
+    if (!run.drafts.saveSmall()) putOff(run.save);
     await checkReadings(recording);
   }
 
@@ -78,7 +78,7 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
       const folder = await pactFolder(options);
       const run = runOf(folder, name, writer);
       const recordings = held.splice(0);
-      run.ledger.add(recordings);
+      run.drafts.add(recordings);
       run.save();
       for (const recording of recordings) await checkReadings(recording);
       if (!shouldDrop) return;
@@ -88,7 +88,7 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
         );
       }
       if (run.hasFailed) return;
-      const recorded = new Set(run.ledger.receipts().map(receiptId));
+      const recorded = new Set(run.drafts.receipts().map(receiptId));
       dropStale(
         folder,
         (claimant, { consumer, provider }, key) =>

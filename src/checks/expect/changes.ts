@@ -17,7 +17,7 @@ export interface Change extends Omit<Replacement, 'value'> {
   write?: () => string;
 }
 
-interface Place {
+interface VariedPlace {
   path: string;
   /** The same for the like place in each item of a list. */
   group: string;
@@ -27,7 +27,7 @@ interface Place {
   put(text: string | undefined): string;
 }
 
-interface Walk {
+interface ChangeWalk {
   /** Each change, as made to one item of a list after another. */
   changes: Map<string, Change[]>;
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
@@ -42,19 +42,19 @@ const ITEMS_TRIED = 8;
 const TO_NULL = { kind: 'null', what: 'null', value: null } as const;
 const OTHER_BRANCH = { kind: 'branch', what: 'as another branch of its union' } as const;
 
-function add({ changes }: Walk, group: string, change: Change): void {
+function add({ changes }: ChangeWalk, group: string, change: Change): void {
   const key = `${group} ${change.what}`;
   const alike = changes.get(key);
   if (!alike) changes.set(key, [change]);
   else if (alike.length < ITEMS_TRIED) alike.push(change);
 }
 
-function replace(walk: Walk, place: Place, { kind, what, value }: Replacement): void {
+function replace(walk: ChangeWalk, place: VariedPlace, { kind, what, value }: Replacement): void {
   const write = (): string => place.put(JSON.stringify(value));
   add(walk, place.group, { kind, what, path: place.path, write });
 }
 
-const inBranchOf = (place: Place, { parts }: MergedSchema): Place => ({
+const inBranchOf = (place: VariedPlace, { parts }: MergedSchema): VariedPlace => ({
   ...place,
   group: `${place.group}|${parts.at(-1)?.id}`,
 });
@@ -70,7 +70,12 @@ function valueInBranch(demands: MergedSchema, real: Json): Json | undefined {
   return kept.length > 0 && demands.accepts(merged) ? merged : made;
 }
 
-function visitBranch(walk: Walk, demands: MergedSchema, real: Json, place: Place): void {
+function visitBranch(
+  walk: ChangeWalk,
+  demands: MergedSchema,
+  real: Json,
+  place: VariedPlace,
+): void {
   const value = valueInBranch(demands, real);
   if (value !== undefined) {
     const change = value === null ? TO_NULL : { ...OTHER_BRANCH, value };
@@ -81,30 +86,32 @@ function visitBranch(walk: Walk, demands: MergedSchema, real: Json, place: Place
   }
 }
 
-function visitMadeUp(walk: Walk, demands: MergedSchema, place: Place): void {
+function visitMadeUp(walk: ChangeWalk, demands: MergedSchema, place: VariedPlace): void {
   const value = madeUp(demands);
   if (value === undefined) return;
   replace(walk, place, value === null ? TO_NULL : { kind: 'present', what: 'present', value });
   visit(walk, demands, value, { ...place, isMadeUp: true });
 }
 
-function visitFields(walk: Walk, demands: MergedSchema, object: JsonObject, parent: Place): void {
+function visitFields(
+  walk: ChangeWalk,
+  demands: MergedSchema,
+  object: JsonObject,
+  parent: VariedPlace,
+): void {
   const member = (key: string, text: string): string => `${JSON.stringify(key)}:${text}`;
   const held = Object.keys(object);
   const members = once(() => held.map((key) => member(key, JSON.stringify(object[key]))));
   for (const [index, key] of [...new Set([...held, ...demands.fields.keys()])].entries()) {
     const declared = demands.fields.get(key);
-    const place: Place = {
+    const place: VariedPlace = {
       path: childPointer(parent.path, key),
       group: childPointer(parent.group, declared ? key : '*'),
       isMadeUp: parent.isMadeUp,
       put(text) {
         const inserted = text === undefined ? [] : [member(key, text)];
-        return parent.put(
-          `{${members()
-            .toSpliced(index, 1, ...inserted)
-            .join()}}`,
-        );
+        const changed = members().toSpliced(index, 1, ...inserted);
+        return parent.put(`{${changed.join()}}`);
       },
     };
     if (index >= held.length) {
@@ -119,10 +126,15 @@ function visitFields(walk: Walk, demands: MergedSchema, object: JsonObject, pare
   }
 }
 
-function visitItems(walk: Walk, demands: MergedSchema, list: Json[], parent: Place): void {
+function visitItems(
+  walk: ChangeWalk,
+  demands: MergedSchema,
+  list: Json[],
+  parent: VariedPlace,
+): void {
   const isTuple = demands.parts.some(({ prefixItems }) => prefixItems);
   const items = once(() => list.map((item) => JSON.stringify(item)));
-  const placeAt = (index: number): Place => ({
+  const placeAt = (index: number): VariedPlace => ({
     path: childPointer(parent.path, index),
     group: childPointer(parent.group, isTuple ? index : '*'),
     isMadeUp: parent.isMadeUp,
@@ -135,14 +147,14 @@ function visitItems(walk: Walk, demands: MergedSchema, list: Json[], parent: Pla
 }
 
 /** Counts a visit, and says whether it is among the first few to places of its kind. */
-function isEarly({ replaced }: Walk, { group }: Place, value: Json): boolean {
+function isEarly({ replaced }: ChangeWalk, { group }: VariedPlace, value: Json): boolean {
   const kind = `${group} ${typeOf(value)}`;
   const times = replaced.get(kind) ?? 0;
   replaced.set(kind, times + 1);
   return times < ITEMS_TRIED;
 }
 
-function visit(walk: Walk, given: MergedSchema, value: Json, outer: Place): void {
+function visit(walk: ChangeWalk, given: MergedSchema, value: Json, outer: VariedPlace): void {
   if (given.isUnconstrained || (outer.isMadeUp && walk.varied.has(given))) return;
   if (outer.isMadeUp) walk.varied.add(given);
   let [demands, place] = [given, outer];
@@ -166,8 +178,8 @@ function visit(walk: Walk, given: MergedSchema, value: Json, outer: Place): void
  * of ways to make it, of which one is enough. Tests often differ only in type, state or handler.
  */
 export const changesOf = byContent(([expected, example]: [MessageSchema, Json]): Change[][] => {
-  const walk: Walk = { changes: new Map(), varied: new Set(), replaced: new Map() };
-  const whole: Place = { path: '', group: '', isMadeUp: false, put: (text = 'null') => text };
+  const walk: ChangeWalk = { changes: new Map(), varied: new Set(), replaced: new Map() };
+  const whole: VariedPlace = { path: '', group: '', isMadeUp: false, put: (text = 'null') => text };
   visit(walk, demandsOf(meantSchema(expected)), example, whole);
   return [...walk.changes.values()];
 });

@@ -7,13 +7,13 @@ import {
   type PactReading,
   refuseOutdatedReadings,
 } from '../../contracts/pact/readings.ts';
-import { receiptsOf, type Recording } from './ledger.ts';
+import { receiptsOf, type Recording } from './pact-drafts.ts';
 import { runnerOf } from './vitest-runner.ts';
 
 /** Throws if a reading that was outdated still stands, unless it was made from `since` on. */
-type Check = (since?: number) => void;
+type ReadingCheck = (since?: number) => void;
 
-const dueAtExit: Check[] = [];
+const dueAtExit: ReadingCheck[] = [];
 
 function checkAtExit(): void {
   try {
@@ -25,7 +25,7 @@ function checkAtExit(): void {
 }
 
 /** vitest and Jest pay no heed to the exit status of their workers, so there a test must fail. */
-async function checkLater(check: Check): Promise<void> {
+async function checkLater(check: ReadingCheck): Promise<void> {
   if (process.env.JEST_WORKER_ID) return check();
   if ('__vitest_worker__' in globalThis) {
     const vitest = await import('vitest');

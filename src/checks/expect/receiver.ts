@@ -20,7 +20,7 @@ import type { CallerCode, CallOptions } from './expect-call.ts';
 import type { ExpectOptions, Handler, Held } from './expect-message.ts';
 import type { Reception } from './kept/judge-samples.ts';
 import { checkBrokerOptions, type ReceiverBrokerOptions } from './kept/settings.ts';
-import type { Recording } from './ledger.ts';
+import type { Recording } from './pact-drafts.ts';
 import type { TrialReport } from './trial.ts';
 
 export interface ReceiverOptions {
@@ -64,11 +64,8 @@ const loadKept = once(() => import('./kept/in-tests.ts'));
 const configs = new Map<string, Promise<Config>>();
 
 function configHere(): Promise<Config> {
-  const where = JSON.stringify([
-    process.cwd(),
-    process.env.AGENT_PACT_CONFIG,
-    process.env.AGENT_PACT_PACTS,
-  ]);
+  const { AGENT_PACT_CONFIG, AGENT_PACT_PACTS } = process.env;
+  const where = JSON.stringify([process.cwd(), AGENT_PACT_CONFIG, AGENT_PACT_PACTS]);
   return obtain(configs, where, () => loadConfig());
 }
 
@@ -150,16 +147,14 @@ export function createReceiver(
     async expects(contract, given, handler) {
       checkArguments('expects', contract, given, ['from', 'metadata', ...TRIAL_OPTIONS]);
       requireCode('expects', handler);
-      const held = loadMessages().then((each) =>
-        each.expectMessage(name, contract, given, handler),
+      return conclude(
+        loadMessages().then((each) => each.expectMessage(name, contract, given, handler)),
       );
-      return conclude(held);
     },
     async calls(contract, given, code) {
       checkArguments('calls', contract, given, ['to', 'keep', ...TRIAL_OPTIONS]);
       requireCode('calls', code);
-      const held = loadCalls().then((each) => each.expectCall(name, contract, given, code));
-      return conclude(held);
+      return conclude(loadCalls().then((each) => each.expectCall(name, contract, given, code)));
     },
   };
 }

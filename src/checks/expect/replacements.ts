@@ -17,14 +17,14 @@ const MAX_VARIED_LENGTH = 100_000;
 const MAX_VARIED_ITEMS = 10_000;
 const NEAR_STEPS = [0.01, 1, 1e-6];
 
-type Limit =
+type LimitKeyword =
   | 'minimum'
   | 'maximum'
   | 'exclusiveMinimum'
   | 'exclusiveMaximum'
   | `m${'in' | 'ax'}${'Length' | 'Items'}`;
 
-const limits = (parts: readonly SchemaNode[], ...names: Limit[]): number[] =>
+const limits = (parts: readonly SchemaNode[], ...names: LimitKeyword[]): number[] =>
   parts.flatMap((part) => names.flatMap((name) => part[name] ?? []));
 
 const boundary = (what: string, value: Json | undefined): Replacement[] =>

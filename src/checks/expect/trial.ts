@@ -9,12 +9,13 @@ import { ExpectationError } from './expectation-error.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 import type { Route } from '../../model/route.ts';
 import { count } from '../../support/text.ts';
+import { shorten } from '../../schema/diagnosis/fault.ts';
 
 const MAX_SHOWN_FAILURES = 10;
-const MAX_SHOWN_CHARACTERS = 400;
+const SHOWN_CHARACTERS = 400;
 
 /** What the code under test made of one example or variant. */
-export interface Outcome<Received = unknown, Result = unknown> {
+export interface TrialOutcome<Received = unknown, Result = unknown> {
   variant: Variant;
   /** The variant's body, parsed and upgraded. */
   message: Received;
@@ -29,11 +30,11 @@ export interface TrialOptions<Received = unknown, Result = unknown> {
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
   skip?: readonly string[] | ((variant: Variant) => boolean);
   /** Asserts on each outcome. If it throws, the expectation fails. */
-  onOutcome?: (outcome: Outcome<Received, Result>) => unknown;
+  onOutcome?: (outcome: TrialOutcome<Received, Result>) => unknown;
 }
 
 export interface TrialReport<Received = unknown, Result = unknown> {
-  outcomes: Outcome<Received, Result>[];
+  outcomes: TrialOutcome<Received, Result>[];
   /** The variants that could not be made, or that the contract's own validator refuses. */
   untried: string[];
 }
@@ -48,12 +49,12 @@ export interface Trial<Received, Result> {
 }
 
 /** A variant that the contract accepts, with what it parses to. */
-export interface Case<Received> {
+export interface TrialCase<Received> {
   variant: Variant;
   message: Received;
 }
 
-interface Failure {
+interface VariantFailure {
   variant: Variant;
   error: unknown;
 }
@@ -76,12 +77,9 @@ export const sentenceOf = (error: unknown): string =>
     .replace(/\s+/g, ' ')
     .replace(/\.? ?$/, '.');
 
-export function excerptOf(body: Json): string {
-  const text = JSON.stringify(body);
-  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
-}
+export const excerptOf = (body: Json): string => shorten(JSON.stringify(body), SHOWN_CHARACTERS);
 
-function findingOf({ variant, error }: Failure): Finding {
+function findingOf({ variant, error }: VariantFailure): Finding {
   return {
     code: 'handler-failed',
     severity: 'error',
@@ -95,7 +93,7 @@ function findingOf({ variant, error }: Failure): Finding {
   };
 }
 
-function throwFailures(route: Route, failures: readonly Failure[]): void {
+function throwFailures(route: Route, failures: readonly VariantFailure[]): void {
   const [first] = failures;
   if (!first) return;
   if (first.error instanceof ExpectationError && first.variant.kind === 'example')
@@ -110,8 +108,8 @@ export async function exampleCases<Received>({
   message,
   examples,
   isMadeUp,
-}: Omit<Trial<Received, never>, 'options'>): Promise<Case<Received>[]> {
-  const cases: Case<Received>[] = [];
+}: Omit<Trial<Received, never>, 'options'>): Promise<TrialCase<Received>[]> {
+  const cases: TrialCase<Received>[] = [];
   for (const variant of examples.map(exampleVariant)) {
     const parsed = await message.receive(variant.body, { reader: route.to, values: true });
     if (!parsed.ok) {
@@ -128,12 +126,12 @@ export async function exampleCases<Received>({
 /** Runs `code` on each example and, if those pass, on each variant. Throws if any fails. */
 export async function runTrial<Received, Result>(
   trial: Trial<Received, Result>,
-  code: (tried: Case<Received>) => Result | PromiseLike<Result>,
+  code: (tried: TrialCase<Received>) => Result | PromiseLike<Result>,
 ): Promise<TrialReport<Received, Result>> {
   const { route, message, examples, options } = trial;
   const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
-  const failures: Failure[] = [];
-  async function attempt(tried: Case<Received>): Promise<void> {
+  const failures: VariantFailure[] = [];
+  async function attempt(tried: TrialCase<Received>): Promise<void> {
     try {
       const outcome = { ...tried, result: await code(tried) };
       await options.onOutcome?.(outcome);

@@ -2,7 +2,7 @@ import type { FetchedPact } from '../../broker/client/verification.ts';
 import type { Message } from '../../contracts/types.ts';
 import { within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
-import { groupBy } from '../../support/lists.ts';
+import { groupBy, obtain } from '../../support/lists.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { Interaction, Pact } from '../../contracts/pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../../contracts/pact/published.ts';
@@ -11,7 +11,7 @@ import type { MessageSchema } from '../../schema/types.ts';
 import type { VerifyOptions } from './options.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { SampleTally } from './tally.ts';
-import { messagesOfType, validatorsOf } from './validators.ts';
+import { messagesOfType, validatorsOf } from '../../contracts/validators.ts';
 import { resultType, type Route, replyType } from '../../model/route.ts';
 
 export interface SenderPact extends Pact {
@@ -64,34 +64,20 @@ export function createCases(
   { contracts = [], waivers = [] }: VerifyOptions,
 ): VerifyCase[] {
   const checks = new Map<PublishedSchema, OwnSchemaCheck>();
-  function ownCheck(schema: PublishedSchema | undefined): OwnSchemaCheck | undefined {
-    if (schema && !checks.has(schema)) {
-      const name = `${schema.agent}'s schema of ${schema.type}`;
-      const checker = within(name, () => checkerOf(schema));
-      // A callee whose schema is a file may have its contract at hand all the same.
-      const [atHand] =
-        schema.direction === 'accepts'
-          ? validatorsOf(messagesOfType(contracts, schema.type), schema)
-          : [];
-      checks.set(schema, {
-        schema: { parse: atHand?.receive, ...schema },
-        checker,
-        samples: 0,
-        failed: 0,
-        kept: [],
-      });
-    }
-    return schema && checks.get(schema);
+  function newCheck(schema: PublishedSchema): OwnSchemaCheck {
+    const checker = within(`${schema.agent}'s schema of ${schema.type}`, () => checkerOf(schema));
+    // A callee whose schema is a file may have its contract at hand all the same.
+    const ofType = schema.direction === 'accepts' ? messagesOfType(contracts, schema.type) : [];
+    const parse = validatorsOf(ofType, schema)[0]?.receive;
+    return { schema: { parse, ...schema }, checker, samples: 0, failed: 0, kept: [] };
   }
+  const ownCheck = (schema?: PublishedSchema): OwnSchemaCheck | undefined =>
+    schema && obtain(checks, schema, () => newCheck(schema));
 
   // Interactions often expect the same schema, in several states or for several receivers.
   const checkers = new Map<string, Checker>();
-  function sharedChecker(expected: MessageSchema): Checker {
-    const text = JSON.stringify(expected);
-    const checker = checkers.get(text) ?? checkerOf(expected);
-    checkers.set(text, checker);
-    return checker;
-  }
+  const sharedChecker = (expected: MessageSchema): Checker =>
+    obtain(checkers, JSON.stringify(expected), () => checkerOf(expected));
 
   function createCase(pact: SenderPact, interaction: Interaction): VerifyCase {
     const { provider: from, consumer: to, type, kind } = interaction;

@@ -13,7 +13,7 @@ import { failureRateBound, samplesFor, DEFAULT_CONFIDENCE } from '../../model/st
 import { kindOf } from './tally.ts';
 import { unprovedFindings } from './unproved.ts';
 import { count } from '../../support/text.ts';
-import { type Outcome, worstOf } from '../../model/outcome.ts';
+import { type Outcome, outcomeOf, worstOf } from '../../model/outcome.ts';
 
 /** What one kind of evidence says of an interaction. */
 interface CaseEvidence {
@@ -21,13 +21,8 @@ interface CaseEvidence {
   findings: VerifyFinding[];
 }
 
-const brokenByErrors = (findings: VerifyFinding[]): CaseEvidence => ({
-  outcome: findings.some(isError) ? 'broken' : 'holds',
-  findings,
-});
-
-const undecidedByErrors = (findings: VerifyFinding[]): CaseEvidence => ({
-  outcome: findings.some(isError) ? 'undecided' : 'holds',
+const onErrors = (outcome: Outcome, findings: VerifyFinding[]): CaseEvidence => ({
+  outcome: findings.some(isError) ? outcome : 'holds',
   findings,
 });
 
@@ -114,10 +109,8 @@ function joinProofs(
     const { findings: _findings, ...verdict } = proof;
     return [{ route, ...(mayBorrow ? withMaskedWitness(verdict) : verdict) }];
   });
-  const worst =
-    directions.find(({ verdict }) => verdict === 'breaking') ??
-    directions.find(({ verdict }) => verdict === 'unknown') ??
-    directions[0];
+  const outcome = worstOf(directions.map(({ verdict }) => outcomeOf(verdict)));
+  const worst = directions.find(({ verdict }) => outcomeOf(verdict) === outcome);
   if (!worst) return null;
   const { route: _route, ...verdict } = worst;
   return { ...verdict, ok: directions.every(({ ok }) => ok), findings, directions };
@@ -153,12 +146,15 @@ export async function conclude(
   const ofUnproved = (isOfRequest: boolean): CaseEvidence[] =>
     proofs
       .filter(({ role }) => (role === 'request') === isOfRequest)
-      .map((direction) => undecidedByErrors(unprovedFindings(each, direction, areSamplesKept)));
+      .map((direction) => onErrors('undecided', unprovedFindings(each, direction, areSamplesKept)));
   const ofSender: CaseEvidence[] = [
     'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
-    brokenByErrors(waive(await requestFindings(each))),
+    onErrors('broken', waive(await requestFindings(each))),
     // The proof's unproved places are told below, if no validator has judged them.
-    brokenByErrors(proved.filter(({ code }) => code !== 'unproved-place')),
+    onErrors(
+      'broken',
+      proved.filter(({ code }) => code !== 'unproved-place'),
+    ),
     { outcome: mayHideBreaks ? 'undecided' : 'holds', findings: [] },
     ...ofUnproved(true),
   ];

@@ -16,16 +16,9 @@ interface LoadedPacts {
   link?: BrokerLink;
 }
 
-function emptyPacts(pacts: readonly SenderPact[]): Finding[] {
-  return pacts
-    .filter(({ interactions }) => interactions.length === 0)
-    .map((pact) =>
-      atRoot(
-        'no-interactions',
-        `${sourceName(pact)} holds no interaction.`,
-        `Run the tests of ${pact.consumer}, or delete that pact.`,
-      ),
-    );
+function emptyPact(pact: SenderPact): Finding {
+  const fix = `Run the tests of ${pact.consumer}, or delete that pact.`;
+  return atRoot('no-interactions', `${sourceName(pact)} holds no interaction.`, fix);
 }
 
 function noPacts(sender: string, origin: string, others: readonly SenderPact[]): Finding {
@@ -52,10 +45,8 @@ export async function loadPacts(
 ): Promise<LoadedPacts> {
   function loaded(all: SenderPact[], origin: string): LoadedPacts {
     const pacts = all.filter(({ provider }) => provider === sender);
-    return {
-      pacts,
-      findings: pacts.length > 0 ? emptyPacts(pacts) : [noPacts(sender, origin, all)],
-    };
+    const empty = pacts.filter(({ interactions }) => interactions.length === 0).map(emptyPact);
+    return { pacts, findings: pacts.length > 0 ? empty : [noPacts(sender, origin, all)] };
   }
   const broker = options.broker || {};
   const folder = folderOfPacts(options, config);

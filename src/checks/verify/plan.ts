@@ -1,6 +1,6 @@
 import { atRoot } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
-import { sum } from '../../support/lists.ts';
+import { obtain, sum } from '../../support/lists.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { canonicalJson } from '../../support/canonical.ts';
@@ -28,6 +28,8 @@ export interface SamplingJob {
   /** What the budget leaves of `wanted`. */
   allowed: number;
 }
+
+export type SamplingPlan = SamplingJob | NoSampleSource;
 
 interface JobPlanning {
   senders: readonly Sender[];
@@ -78,12 +80,12 @@ function allot(jobs: readonly SamplingJob[], budget: number): void {
 export function planJobs(
   cases: readonly VerifyCase[],
   { senders, sends, options }: JobPlanning,
-): Map<VerifyCase, SamplingJob | NoSampleSource> {
+): Map<VerifyCase, SamplingPlan> {
   const jobs = new Map<string, SamplingJob>();
   const used = new Set(cases.map(({ interaction }) => sends.find(interaction)));
   const unused = sends.all.filter((send) => !used.has(send)).map(({ type }) => type);
 
-  function plan(each: VerifyCase): SamplingJob | NoSampleSource {
+  function plan(each: VerifyCase): SamplingPlan {
     const { interaction } = each;
     const send = sends.find(interaction);
     refuseOtherKind(send, interaction);
@@ -92,16 +94,14 @@ export function planJobs(
     const requests = requestsOf(interaction);
     const { kind, type, states } = interaction;
     const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);
-    let job = jobs.get(key);
-    if (!job) {
+    const job = obtain(jobs, key, (): SamplingJob => {
       const sampling = resolveSampling(send, options);
       const wanted = Math.max(sampling.samples, requests.length);
       const concurrency =
         send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
       const amounts = { wanted, allowed: wanted, concurrency };
-      job = { interaction, cases: [], source, peer: send?.to, requests, sampling, ...amounts };
-      jobs.set(key, job);
-    }
+      return { interaction, cases: [], source, peer: send?.to, requests, sampling, ...amounts };
+    });
     job.cases.push(each);
     return job;
   }
@@ -113,11 +113,5 @@ export function planJobs(
 }
 
 /** What the budget leaves for retries once every job has its share. */
-export function spareCalls(
-  plans: Map<VerifyCase, SamplingJob | NoSampleSource>,
-  { maxCalls = Infinity }: VerifyOptions,
-): number {
-  return (
-    maxCalls - sum([...new Set(plans.values())], (plan) => ('finding' in plan ? 0 : plan.allowed))
-  );
-}
+export const spareCalls = (plans: Iterable<SamplingPlan>, maxCalls = Infinity): number =>
+  maxCalls - sum([...new Set(plans)], (plan) => ('finding' in plan ? 0 : plan.allowed));

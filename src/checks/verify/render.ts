@@ -1,11 +1,16 @@
 import { shortCommits } from '../../broker/protocol/short-commits.ts';
 import { type Finding, isError } from '../../model/finding.ts';
-import { formatFindings, formatRoute } from '../../model/format.ts';
+import {
+  formatFindings,
+  formatRouteGiven,
+  formatRunFinding,
+  OUTCOME_MARKS,
+} from '../../model/format.ts';
 import type { InteractionReport, VerifyFinding, VerifyReport } from './report.ts';
 import { count, printable } from '../../support/text.ts';
 import type { Outcome } from '../../model/outcome.ts';
+import { shorten } from '../../schema/diagnosis/fault.ts';
 
-const MARKS = { holds: '✓', broken: '✗', undecided: '?' };
 /** A user's CommonJS bundle has no such folder. */
 const OWN_CODE = import.meta.dirname;
 const SHOWN_FRAMES = 3;
@@ -17,18 +22,13 @@ const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 
 /** The route, and what tells this interaction from the others on it. */
 export function interactionTitle(
   sender: string,
-  {
-    receiver,
-    receiverVersions,
-    type,
-    states,
-  }: Pick<InteractionReport, 'receiver' | 'receiverVersions' | 'type' | 'states'>,
+  report: Pick<InteractionReport, 'receiver' | 'receiverVersions' | 'type' | 'states'>,
 ): string {
-  const given = states.length > 0 ? printable(`  given ${states.join(' and ')}`) : '';
+  const { receiver, receiverVersions, type, states } = report;
   const of = receiverVersions?.length
     ? printable(`  for ${receiver} ${shortCommits(receiverVersions.join(', '))}`)
     : '';
-  return formatRoute({ from: sender, to: receiver, type }) + given + of;
+  return formatRouteGiven({ from: sender, to: receiver, type }, states) + of;
 }
 
 /** What was tested and what was proved, in one line. */
@@ -97,23 +97,18 @@ function witnessLines({ proof }: InteractionReport): string[] {
     const standing = proof?.findings.find((each) => each.route === route && isError(each));
     const witness = standing?.witness === undefined ? first : standing.witness;
     if (witness === undefined) return [];
-    const text = JSON.stringify(witness);
-    const cut = text.length > SHOWN_WITNESS_CHARACTERS ? '…' : '';
-    return printable(`  ${route.from} may send ${text.slice(0, SHOWN_WITNESS_CHARACTERS)}${cut}`);
+    const text = shorten(JSON.stringify(witness), SHOWN_WITNESS_CHARACTERS);
+    return printable(`  ${route.from} may send ${text}`);
   });
 }
 
 export function formatInteraction(sender: string, report: InteractionReport): string {
   return [
-    `${MARKS[report.outcome]} ${interactionTitle(sender, report)}`,
+    `${OUTCOME_MARKS[report.outcome]} ${interactionTitle(sender, report)}`,
     `  ${evidenceLine(report)}`,
     ...findingLines(report),
     ...witnessLines(report),
   ].join('\n');
-}
-
-export function formatRunFinding({ message, fix }: Finding): string {
-  return printable(`${message} ${fix}`);
 }
 
 export function summaryLine({ interactions, outcome, sender }: VerifyReport): string {

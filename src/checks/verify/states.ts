@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../support/json.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import type { ProviderState } from '../../contracts/pact/model.ts';
 import { TIMED_OUT, withTimeout } from './timeout.ts';
-import type { VerifyOptions } from './options.ts';
+import type { StateHandler, VerifyOptions } from './options.ts';
 import { askServer, successfulBody } from './senders/http.ts';
 import { wireBody } from './wire-body.ts';
 
@@ -13,51 +13,50 @@ type StateAction = 'setup' | 'teardown';
 /** A provider state could not be set up or torn down. That says nothing of the sender's messages. */
 export class StateError extends Error {}
 
-export interface StateChanger {
+/** Sets provider states up and tears them down, by their handlers or at the state URL. */
+export class StateChanger {
+  readonly #handlers: Map<string, StateHandler>;
+  readonly #url: URL | undefined;
+  readonly #headers: VerifyOptions['headers'];
+
+  constructor({ stateHandlers = {}, stateUrl, headers }: VerifyOptions) {
+    this.#url = stateUrl === undefined ? undefined : parseUrl('The state URL', stateUrl);
+    this.#headers = headers;
+    this.#handlers = new Map(Object.entries(stateHandlers));
+    for (const [name, handler] of this.#handlers) {
+      if (typeof handler === 'function') continue;
+      refuseUnknownOptions(`The handler of "${name}"`, handler, ['setup', 'teardown']);
+    }
+  }
+
   /** Whether anything is done to set these up, beyond telling the sender of them. */
-  handles(states: readonly ProviderState[]): boolean;
+  handles(states: readonly ProviderState[]): boolean {
+    return states.some(({ name }) => this.#url !== undefined || this.#handlers.has(name));
+  }
+
   /** Sets the states up, runs `work` with the values that this gave, and tears them down. */
-  during(
+  async during(
     states: readonly ProviderState[],
     timeoutMs: number,
     work: (values: JsonObject) => Promise<void>,
-  ): Promise<void>;
-}
-
-export function createStates({
-  stateHandlers = {},
-  stateUrl,
-  headers,
-}: VerifyOptions): StateChanger {
-  const url = stateUrl === undefined ? undefined : parseUrl('The state URL', stateUrl);
-  const handlers = new Map(Object.entries(stateHandlers));
-  for (const [name, handler] of handlers) {
-    if (typeof handler === 'function') continue;
-    refuseUnknownOptions(`The handler of "${name}"`, handler, ['setup', 'teardown']);
-  }
-
-  async function change(
-    { name, params = {} }: ProviderState,
-    action: StateAction,
-    signal: AbortSignal,
-  ): Promise<unknown> {
-    const handler = handlers.get(name);
-    if (typeof handler === 'function') return action === 'setup' ? handler(params) : undefined;
-    if (handler) return handler[action]?.(params);
-    if (!url) return undefined;
-    const body = JSON.stringify({ state: name, params, action });
-    const response = await askServer(url, { headers, body, signal });
-    const answer = wireBody({ bytes: await successfulBody(response) });
-    return 'body' in answer ? answer.body : undefined;
-  }
-
-  async function step(
-    state: ProviderState,
-    action: StateAction,
-    timeoutMs: number,
-  ): Promise<unknown> {
+  ): Promise<void> {
+    const entered: ProviderState[] = [];
+    let values: JsonObject = {};
     try {
-      const result = await withTimeout(timeoutMs, (signal) => change(state, action, signal));
+      for (const state of states) {
+        const given = await this.#step(state, 'setup', timeoutMs);
+        if (isObject(given)) values = { ...values, ...(given as JsonObject) };
+        entered.unshift(state);
+      }
+      await work(values);
+    } finally {
+      for (const state of entered) await this.#step(state, 'teardown', timeoutMs);
+    }
+  }
+
+  async #step(state: ProviderState, action: StateAction, timeoutMs: number): Promise<unknown> {
+    try {
+      const result = await withTimeout(timeoutMs, (signal) => this.#change(state, action, signal));
       if (result === TIMED_OUT) throw new Error(`It took more than ${timeoutMs} ms.`);
       return result;
     } catch (error) {
@@ -66,21 +65,15 @@ export function createStates({
     }
   }
 
-  return {
-    handles: (states) => states.some(({ name }) => url !== undefined || handlers.has(name)),
-    async during(states, timeoutMs, work) {
-      const entered: ProviderState[] = [];
-      let values: JsonObject = {};
-      try {
-        for (const state of states) {
-          const given = await step(state, 'setup', timeoutMs);
-          if (isObject(given)) values = { ...values, ...(given as JsonObject) };
-          entered.unshift(state);
-        }
-        await work(values);
-      } finally {
-        for (const state of entered) await step(state, 'teardown', timeoutMs);
-      }
-    },
-  };
+  async #change(state: ProviderState, action: StateAction, signal: AbortSignal): Promise<unknown> {
+    const { name, params = {} } = state;
+    const handler = this.#handlers.get(name);
+    if (typeof handler === 'function') return action === 'setup' ? handler(params) : undefined;
+    if (handler) return handler[action]?.(params);
+    if (!this.#url) return undefined;
+    const body = JSON.stringify({ state: name, params, action });
+    const response = await askServer(this.#url, { headers: this.#headers, body, signal });
+    const answer = wireBody({ bytes: await successfulBody(response) });
+    return 'body' in answer ? answer.body : undefined;
+  }
 }

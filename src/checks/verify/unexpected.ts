@@ -11,15 +11,13 @@ interface Addressing {
   cases: readonly VerifyCase[];
   /** Whether the run has the pacts of all receivers, so that one without a pact expects nothing. */
   hasAllPacts: boolean;
-  /** Where the sender's own pacts are, as a caller. */
-  pactsFolder: string;
 }
 
 const keyOf = (receiver: string, type: string): string => JSON.stringify([receiver, type]);
 
 /** A warning for each type that the sender addresses to a receiver whose pacts do not expect it. */
-export function unexpectedNotices(addressing: Addressing): string[] {
-  const { sender, sends, schemas, cases, hasAllPacts, pactsFolder } = addressing;
+export function unexpectedNotices(addressing: Addressing, pactsFolder: string): string[] {
+  const { sender, sends, schemas, cases, hasAllPacts } = addressing;
   const receivers = new Set(cases.map(({ route }) => route.to));
   const known = new Set(
     cases.flatMap(({ route, interaction }) =>

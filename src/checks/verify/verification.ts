@@ -10,7 +10,7 @@ import { refuseIfNotRun } from './could-not-run.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
-import { type SamplingJob, planJobs, spareCalls } from './plan.ts';
+import { type SamplingPlan, planJobs, spareCalls } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
@@ -18,11 +18,10 @@ import { DEFAULT_CONCURRENCY, resolveSampling } from './sampling.ts';
 import { gatherSchemas } from './sender-schemas.ts';
 import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
-import type { NoSampleSource } from './senders/sender.ts';
 import { readSends } from './sends.ts';
 import { sectionNotices, withConfiguration } from './settings.ts';
-import { createStates } from './states.ts';
-import { createStock } from './stock/stock.ts';
+import { StateChanger } from './states.ts';
+import { Stock } from './stock/stock.ts';
 import { unexpectedNotices } from './unexpected.ts';
 import { wholeNumber } from '../../support/options.ts';
 
@@ -45,7 +44,7 @@ export interface Verification {
   close(): Promise<void>;
 }
 
-function isIndependent(plan: SamplingJob | NoSampleSource): boolean {
+function isIndependent(plan: SamplingPlan): boolean {
   if ('finding' in plan) return true;
   const { interaction, source, concurrency } = plan;
   return interaction.states.length === 0 && !source.hasEffects && concurrency === undefined;
@@ -62,7 +61,7 @@ export async function planVerification(
   const { waivers = [], headers, keepSamples = true } = options;
   const { timeoutMs } = resolveSampling(options);
   const concurrency = wholeNumber('concurrency', options.concurrency ?? DEFAULT_CONCURRENCY);
-  const states = createStates(options);
+  const states = new StateChanger(options);
   const sends = readSends(options.sends);
   const declaredOnly = (agent: string): boolean =>
     options.declaredOnly ?? config.senders?.[agent]?.declaredOnly === true;
@@ -70,7 +69,7 @@ export async function planVerification(
 
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
-  const stock = createStock(pacts);
+  const stock = new Stock(pacts);
   const cwd = given.command === undefined ? config.commandFolder : undefined;
   const context = { agent: sender, interactions, stock, timeoutMs, cwd };
   const senders = [functionSender(sends), ...(await openSenders(options, context))];
@@ -100,14 +99,7 @@ export async function planVerification(
       ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
       ...local.notices,
       ...sectionNotices(sender, config),
-      ...unexpectedNotices({
-        sender,
-        sends,
-        schemas,
-        cases,
-        hasAllPacts,
-        pactsFolder: config.pacts,
-      }),
+      ...unexpectedNotices({ sender, sends, schemas, cases, hasAllPacts }, config.pacts),
     ];
 
     const sets = await link?.collectSamples({ ...config.record, keepSamples, headers });
@@ -116,7 +108,7 @@ export async function planVerification(
       states,
       stock,
       headers,
-      spareCalls: spareCalls(plans, options),
+      spareCalls: spareCalls(plans.values(), options.maxCalls),
       onSample: sets?.add.bind(sets),
     });
     const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
@@ -124,10 +116,7 @@ export async function planVerification(
     const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf, judged) ?? [];
     let isFinished = false;
 
-    async function run(
-      each: VerifyCase,
-      plan: SamplingJob | NoSampleSource,
-    ): Promise<InteractionReport> {
+    async function run(each: VerifyCase, plan: SamplingPlan): Promise<InteractionReport> {
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
       const report = await conclude(each, samples, prove(each), sets !== undefined && keepSamples);
       const maxFailureRate = 'finding' in plan ? undefined : plan.sampling.maxFailureRate;

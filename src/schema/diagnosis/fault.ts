@@ -13,8 +13,8 @@ export function fault(code: FindingCode, message: string, fix: string): Fault {
 const MAX_LISTED = 12;
 const MAX_SHOWN = 80;
 
-export function shorten(text: string): string {
-  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+export function shorten(text: string, most = MAX_SHOWN): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
 export function show(value: unknown): string {

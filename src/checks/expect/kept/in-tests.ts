@@ -24,13 +24,14 @@ import {
   setsFor,
 } from './judge-samples.ts';
 import { samplesLine } from './render.ts';
-import { isPublishing, narrowing, type ReceiverBrokerOptions } from './settings.ts';
+import { narrowing, type ReceiverBrokerOptions } from './settings.ts';
 import { printable } from '../../../support/text.ts';
+import { isPublishing } from '../../../broker/client/run-mode.ts';
 
 /** A test that publishes nothing goes on without the samples, within a runner's usual timeout. */
 const PATIENCE_MS = 3500;
 
-export interface TestContext {
+export interface ExpectationContext {
   connection: BrokerConnection;
   options: ReceiverBrokerOptions;
   waivers: readonly Waiver[];
@@ -39,13 +40,13 @@ export interface TestContext {
 }
 
 /** What this process has had of one broker. */
-interface Link {
+interface BrokerSamples {
   broker: BrokerClient;
   samples: Map<string, Promise<SenderVersion[] | undefined>>;
   isOut?: boolean;
 }
 
-const links = new Map<string, Link>();
+const links = new Map<string, BrokerSamples>();
 const timesRun = new Map<string, number>();
 
 const warn = (text: string): void => console.warn(`agent-pact: ${text}`);
@@ -57,7 +58,7 @@ function giveUpAfter(milliseconds: number): Promise<never> {
 
 /** Once for each sender. A test that runs again, and an answer without samples, ask anew. */
 async function samplesOf(
-  link: Link,
+  link: BrokerSamples,
   { route }: Reception,
   options: ReceiverBrokerOptions,
   isRerun: boolean,
@@ -130,7 +131,7 @@ function errorOf(
 /** Publishes, if that is on, and then throws if the receiver's own code rejects a sample that counts. */
 export async function meetKeptSamples(
   receptions: readonly Reception[],
-  { connection, options, waivers, site }: TestContext,
+  { connection, options, waivers, site }: ExpectationContext,
 ): Promise<void> {
   const link = obtain(links, JSON.stringify(connection), () => ({
     broker: openBroker(connection),
@@ -155,12 +156,8 @@ export async function meetKeptSamples(
     }
     if (validations.length === 0 || !isPublishing(options)) continue;
     try {
-      await publishValidations(
-        link.broker,
-        reception.route.to,
-        detectVersion(options.version),
-        validations,
-      );
+      const own = detectVersion(options.version);
+      await publishValidations(link.broker, reception.route.to, own, validations);
     } catch (cause) {
       errors.push(
         new InputError(`The validations were not published: ${messageOf(cause)}`, { cause }),

@@ -95,7 +95,7 @@ async function judgeMessage(
 }
 
 /** Findings of one kind at one place are told once, with their number. */
-class Kinds {
+class FindingKinds {
   readonly #kinds = new Map<string, SampleFinding>();
 
   add(findings: readonly Finding[], count: number): void {
@@ -137,9 +137,9 @@ export async function judgeSamples(
     applyWaivers(findings, reception.route, waivers);
   const samples = sum(sets, ({ kept }) => sum(kept, ({ count }) => count));
   const verdict = { samples, rejected: 0, misshapen: 0, masked: 0, cause: undefined as unknown };
-  const [shown, validations] = [new Kinds(), [] as Validation[]];
+  const [shown, validations] = [new FindingKinds(), [] as Validation[]];
   for (const set of sets) {
-    const published = new Kinds();
+    const published = new FindingKinds();
     let failed = 0;
     for (const { messages, count } of set.kept) {
       const parts: MessageVerdict[] = [];

@@ -7,13 +7,12 @@ import { groupBy } from '../../../support/lists.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import { directionsOf } from '../../../contracts/pact/directions.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
-import { canonicalHash } from '../../../support/canonical.ts';
-import { toSchemaDocument } from '../../../schema/extension.ts';
 import type { MessageSchema } from '../../../schema/types.ts';
 import { callHandler, type HandlerContext } from '../expect-message.ts';
 import type { Reception } from './judge-samples.ts';
 import type { Route } from '../../../model/route.ts';
 import { requireFunction } from '../../../support/options.ts';
+import { validatorsOf } from '../../../contracts/validators.ts';
 
 /** `never` lets each handler have the type of its own contract. */
 export type Handlers = Record<string, (message: never, context: HandlerContext) => unknown>;
@@ -26,8 +25,6 @@ export interface StatedReception {
   /** Absent when no contract was given for it. */
   reception?: Reception;
 }
-
-const digestOf = (expected: MessageSchema): string => canonicalHash(toSchemaDocument(expected));
 
 /** The contracts and handlers that are said to be a receiver's. */
 export class ReceiverCode {
@@ -93,9 +90,7 @@ export class ReceiverCode {
   #messageOf({ from, type }: Route, expected: MessageSchema, version: string): Message | undefined {
     const candidates = this.#messages.get(type);
     if (!candidates) return undefined;
-    const [same, twin] = candidates.filter(
-      (each) => digestOf(each.accepted()) === digestOf(expected),
-    );
+    const [same, twin] = validatorsOf(candidates, expected);
     if (same && !(twin && expected.losses?.length)) return same;
     throw new InputError(
       same

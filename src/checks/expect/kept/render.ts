@@ -1,10 +1,13 @@
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
-import { formatFindings, formatRoute } from '../../../model/format.ts';
+import {
+  formatFindings,
+  formatRouteGiven,
+  formatRunFinding,
+  OUTCOME_MARKS,
+} from '../../../model/format.ts';
 import type { SamplesVerdict } from './judge-samples.ts';
 import type { ReceiverReport, SamplesReport } from './verify-receiver.ts';
 import { count, printable } from '../../../support/text.ts';
-
-const MARKS = { holds: '✓', broken: '✗', undecided: '?' };
 
 type Counts = Pick<SamplesVerdict, 'samples' | 'masked'> & { failed: number };
 
@@ -19,10 +22,8 @@ export function samplesLine(
   return (failed > 0 ? `${failed} of ${all} failed` : `${all} passed`) + hidden;
 }
 
-export function routeTitle({ sender, receiver, type, states }: SamplesReport): string {
-  const given = states.length > 0 ? printable(`  given ${states.join(' and ')}`) : '';
-  return formatRoute({ from: sender, to: receiver, type }) + given;
-}
+export const routeTitle = ({ sender, receiver, type, states }: SamplesReport): string =>
+  formatRouteGiven({ from: sender, to: receiver, type }, states);
 
 export function evidenceLine(route: SamplesReport): string {
   const pending =
@@ -42,7 +43,7 @@ export function summaryLine({ receiver, version, outcome }: ReceiverReport): str
 function routeLines(route: SamplesReport): string[] {
   const lines = formatFindings(route.findings).split('\n');
   return [
-    `${MARKS[route.outcome]} ${routeTitle(route)}`,
+    `${OUTCOME_MARKS[route.outcome]} ${routeTitle(route)}`,
     `  ${evidenceLine(route)}`,
     ...route.findings.map((each, index) => `${lines[index]} [${each.count} of ${route.samples}]`),
   ];
@@ -52,7 +53,7 @@ function routeLines(route: SamplesReport): string[] {
 export function formatReceiverReport(report: ReceiverReport): string {
   return [
     ...report.routes.flatMap(routeLines),
-    ...report.findings.map(({ message, fix }) => printable(`? ${message} ${fix}`)),
+    ...report.findings.map((finding) => `? ${formatRunFinding(finding)}`),
     '',
     ...report.notices.map(printable),
     summaryLine(report),

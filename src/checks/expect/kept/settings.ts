@@ -16,9 +16,6 @@ export function checkBrokerOptions(given: ReceiverBrokerOptions | false | undefi
   refuseUnknownOptions('broker', given || undefined, known);
 }
 
-export const isPublishing = ({ publish }: ReceiverBrokerOptions): boolean =>
-  publish ?? process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true';
-
 /** The one sender, and the one version of it, that the caller or a webhook's variables name. */
 export function narrowing({ sender, senderVersion }: KeptSamplesQuery = {}): KeptSamplesQuery {
   // An unset shell variable must not quietly become other versions.

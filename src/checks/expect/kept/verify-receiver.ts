@@ -5,16 +5,14 @@ import type { KeptSamplesQuery, Validation } from '../../../broker/protocol/kept
 import { fetchKeptSamples, publishValidations } from '../../../broker/client/validations.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import type { Contract } from '../../../contracts/types.ts';
-import { refuseDeepNesting } from '../../../support/files/read-document.ts';
 import { importContracts } from '../../../contracts/import-contracts.ts';
 import { atRoot, type Finding } from '../../../model/finding.ts';
-import { InputError, messageOf, within } from '../../../support/input-error.ts';
+import { InputError, messageOf } from '../../../support/input-error.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { nameAt } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
 import type { Waiver } from '../../../model/waiver.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
-import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import {
   counts,
@@ -24,14 +22,11 @@ import {
   setsFor,
 } from './judge-samples.ts';
 import { type Handlers, ReceiverCode, type StatedReception } from './receiver-code.ts';
-import {
-  checkBrokerOptions,
-  isPublishing,
-  narrowing,
-  type ReceiverBrokerOptions,
-} from './settings.ts';
+import { checkBrokerOptions, narrowing, type ReceiverBrokerOptions } from './settings.ts';
 import { count } from '../../../support/text.ts';
 import type { Outcome } from '../../../model/outcome.ts';
+import { parseFetchedPact } from '../../../broker/client/verification.ts';
+import { isPublishing } from '../../../broker/client/run-mode.ts';
 
 export interface VerifyReceiverOptions extends KeptSamplesQuery {
   /** The receiver's own contracts, as a list or as the exports of their module. By default the configuration's. */
@@ -97,13 +92,9 @@ async function pactsOf(
 ): Promise<Map<string, Pact>> {
   const pacts = new Map<string, Pact>();
   for (const sender of senders) {
-    const target = path`/pacts/provider/${sender}/consumer/${receiver}/version/${version}`;
-    const document = await broker.find(target);
-    if (document)
-      pacts.set(
-        sender,
-        within(target, () => parsePact(refuseDeepNesting(document))),
-      );
+    const url = path`/pacts/provider/${sender}/consumer/${receiver}/version/${version}`;
+    const document = await broker.find(url);
+    if (document) pacts.set(sender, parseFetchedPact({ url, document }));
   }
   return pacts;
 }
@@ -118,35 +109,35 @@ function noContract({ route }: StatedReception): Finding {
   return atRoot('no-contract', message, 'Export its contract too.');
 }
 
-interface Judging {
+/** What the judging of all samples goes by, and what it has found so far. */
+interface ReceiverRun extends Pick<ReceiverReport, 'routes' | 'findings'> {
   waivers: readonly Waiver[];
   versions: readonly SenderVersion[];
-  report: Pick<ReceiverReport, 'routes' | 'findings'>;
   validations: Validation[];
 }
 
 async function judge(
   stated: StatedReception,
   version: SenderVersion,
-  { waivers, versions, report, validations }: Judging,
+  run: ReceiverRun,
 ): Promise<void> {
   const { route, reception, states, needsCode } = stated;
   const sets = reception ? setsFor(reception, version) : [];
   if (!reception || sets.length === 0) {
     const subject = `of ${route.type} from ${route.from} ${version.version}`;
-    if (needsCode && counts(version, versions)) {
-      report.findings.push(reception ? noSamples(subject, route.from) : noContract(stated));
+    if (needsCode && counts(version, run.versions)) {
+      run.findings.push(reception ? noSamples(subject, route.from) : noContract(stated));
     }
     return;
   }
   // A run without the handler must not take back what the handler found.
   const by = canonicalHash(['verifyReceiver', !!reception.handle]);
-  const verdict = await judgeSamples(reception, sets, waivers, by);
-  validations.push(...verdict.validations);
+  const verdict = await judgeSamples(reception, sets, run.waivers, by);
+  run.validations.push(...verdict.validations);
   const { samples, rejected, misshapen, masked, findings } = verdict;
   const tolerated = sum(sets, ({ made, toleratedFailureRate = 0 }) => made * toleratedFailureRate);
   const ok = rejected === 0 && misshapen <= tolerated;
-  report.routes.push({
+  run.routes.push({
     sender: route.from,
     senderVersion: version.version,
     receiver: route.to,
@@ -154,7 +145,7 @@ async function judge(
     states,
     ok,
     outcome: ok ? 'holds' : 'broken',
-    pending: !counts(version, versions),
+    pending: !counts(version, run.versions),
     samples,
     failed: rejected + misshapen,
     masked,
@@ -162,7 +153,7 @@ async function judge(
   });
 }
 
-function outcomeOf({ routes, findings }: Judging['report']): Outcome {
+function outcomeOfRun({ routes, findings }: ReceiverRun): Outcome {
   if (routes.some(({ ok, pending }) => !ok && !pending)) return 'broken';
   return findings.length === 0 && routes.some(({ ok }) => ok) ? 'holds' : 'undecided';
 }
@@ -211,25 +202,19 @@ export async function verifyReceiver(
   });
 
   const { waivers } = config;
-  const judging: Judging = {
-    waivers,
-    versions,
-    report: { routes: [], findings: [] },
-    validations: [],
-  };
-  for (const { each, all } of work) for (const stated of all) await judge(stated, each, judging);
-  const { routes, findings } = judging.report;
+  const run: ReceiverRun = { waivers, versions, routes: [], findings: [], validations: [] };
+  for (const { each, all } of work) for (const stated of all) await judge(stated, each, run);
+  const { routes, findings, validations } = run;
   if (routes.length + findings.length === 0) {
     const of = [query.sender, query.senderVersion].filter(Boolean).join(' ');
     findings.push(
       noSamples(`${of && `of ${of} `}for these contracts of ${receiver}`, query.sender),
     );
   }
-  const outcome = outcomeOf(judging.report);
+  const outcome = outcomeOfRun(run);
   const notices: string[] = [];
   const report = { ok: outcome === 'holds', outcome, receiver, version, routes, findings, notices };
 
-  const { validations } = judging;
   if (version !== undefined && isPublishing(given) && validations.length > 0) {
     await publishValidations(broker, receiver, version, validations).catch((cause: unknown) => {
       throw new ValidationsNotPublished(report, cause);

@@ -8,16 +8,15 @@ import { toPublishedSchemas, toVersionSchemas } from '../../../broker/protocol/v
 import {
   fetchPact,
   fetchPactsForVerification,
+  parseFetchedPact,
   publishResults,
   publishSamples,
 } from '../../../broker/client/verification.ts';
 import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.ts';
-import { isOnlyValidating } from '../../../broker/client/validating-run.ts';
-import { refuseDeepNesting } from '../../../support/files/read-document.ts';
-import { InputError, within } from '../../../support/input-error.ts';
+import { isOnlyValidating, isPublishing } from '../../../broker/client/run-mode.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { sum } from '../../../support/lists.ts';
 import type { Waiver } from '../../../model/waiver.ts';
-import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { type PublishedSchema, shadowing } from '../../../contracts/pact/published.ts';
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
@@ -66,9 +65,8 @@ export function linkToBroker(
 ): BrokerLink {
   const broker = openBroker(connection);
   // A version that cannot be told must stop the run before any sample is paid for.
-  const { publish = process.env.PACT_BROKER_PUBLISH_VERIFICATION_RESULTS === 'true' } = options;
   // New samples from a run that only validates could start the next such run, without end.
-  const build = publish && !isOnlyValidating() ? detectBuild(options) : undefined;
+  const build = isPublishing(options) && !isOnlyValidating() ? detectBuild(options) : undefined;
   const named = process.env.AGENT_PACT_PACT_URL;
   const { pactUrls = named ? [named] : [], selectors = [] } = options;
 
@@ -82,7 +80,7 @@ export function linkToBroker(
         : fetchPactsForVerification(broker, agent, { ...options, branch }));
       return Promise.all(
         fetched.map(async (each) => {
-          const pact = within(each.url, () => parsePact(refuseDeepNesting(each.document)));
+          const pact = parseFetchedPact(each);
           const waivers = await fetchReceiverWaivers(broker, pact.consumer, each.versions ?? []);
           return { ...pact, fetched: each, waivers };
         }),
@@ -125,10 +123,8 @@ export function linkToBroker(
       const runId = crypto.randomUUID();
       await publishSamples(broker, agent, build.version, { sampleSets, runId });
       const { results, undecided } = toResults(judged);
-      await publishResults(broker, agent, build, results, {
-        runId,
-        ownSamples: ownSamplesOf(judged),
-      });
+      const ownSamples = ownSamplesOf(judged);
+      await publishResults(broker, agent, build, results, { runId, ownSamples });
       const kept = sum(sampleSets, (set) => sum(set.kept, (sample) => sample.count));
       return [
         `Published ${count(results.length, 'result')} of ${agent} ${build.version} to ${broker.baseUrl}.`,

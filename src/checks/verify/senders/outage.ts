@@ -1,12 +1,8 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import { asObject } from '../../../protocols/fields.ts';
 import { SenderFault } from './sender.ts';
 
 /** `EX_TEMPFAIL`, with which a command says that it could not reach its model. */
 export const OUTAGE_EXIT_STATUS = 75;
-
-/** A server's 500 is its own answer. These come from what stands before it, or say "not now". */
-const PASSING_STATUSES = new Set([408, 429, 502, 503, 504, 529]);
 
 const NETWORK_CODE =
   /^(ECONN(ABORTED|REFUSED|RESET)|E(HOST|NET)(DOWN|UNREACH)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EPIPE|ERR_NETWORK|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
@@ -28,12 +24,6 @@ export class Outage extends SenderFault {
 function toDelay(header: string): number | undefined {
   const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return ms >= 0 ? ms : undefined;
-}
-
-/** For a status that the pact does not expect. */
-export function throwIfOutage(status: number, headers: IncomingHttpHeaders = {}): void {
-  if (!PASSING_STATUSES.has(status)) return;
-  throw new Outage(`the server answered with HTTP ${status}.`, headers['retry-after']);
 }
 
 /** What was thrown, and the errors that it wraps. A client that has retried keeps a `lastError`. */

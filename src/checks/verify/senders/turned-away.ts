@@ -1,7 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { throwIfOutage } from './outage.ts';
+import { Outage } from './outage.ts';
 import { SenderFault } from './sender.ts';
 
+/** A server's 500 is its own answer. These come from what stands before it, or say "not now". */
+const PASSING_STATUSES = new Set([408, 429, 502, 503, 504, 529]);
 export const REFUSING_STATUSES: ReadonlySet<number> = new Set([401, 403, 407]);
 
 /**
@@ -12,7 +14,7 @@ export class TurnedAway extends SenderFault {}
 
 /** For a status that the pact does not expect: throws if it is not the sender's own answer. */
 export function throwIfTurnedAway(status = 0, headers?: IncomingHttpHeaders): void {
-  throwIfOutage(status, headers);
-  if (REFUSING_STATUSES.has(status))
-    throw new TurnedAway(`the server answered with HTTP ${status}.`);
+  const answer = `the server answered with HTTP ${status}.`;
+  if (PASSING_STATUSES.has(status)) throw new Outage(answer, headers?.['retry-after']);
+  if (REFUSING_STATUSES.has(status)) throw new TurnedAway(answer);
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { isObject, type JsonObject } from '../../../support/json.ts';
+import { isObject, type JsonObject, jsonOrText } from '../../../support/json.ts';
 import type { HttpInteraction, Interaction } from '../../../contracts/pact/model.ts';
 import { isCredentialName } from '../../../traffic/masking/credentials.ts';
 import { pluginTransport, type Stock } from '../stock/stock.ts';
@@ -12,12 +12,8 @@ import { throwIfTurnedAway, TurnedAway } from './turned-away.ts';
 function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
   const header = headers['pact-message-metadata'] ?? headers.pact_message_metadata;
   if (typeof header !== 'string') return undefined;
-  try {
-    const metadata: unknown = JSON.parse(Buffer.from(header, 'base64').toString());
-    if (isObject(metadata)) return metadata as JsonObject;
-  } catch {
-    // The error below says what the header must hold.
-  }
+  const metadata = jsonOrText(Buffer.from(header, 'base64').toString());
+  if (isObject(metadata)) return metadata;
   throw new SenderFault('its Pact-Message-Metadata header is not a JSON object in Base64.');
 }
 
@@ -89,11 +85,11 @@ export function urlSender(endpoint: Endpoint, stock: Stock, messagePath?: string
   const url = messagePath === undefined ? endpoint.url : below(endpoint.url, messagePath);
   return {
     sourceFor(interaction) {
-      if (pluginTransport(interaction)) return classicSource(endpoint, interaction, stock);
-      if (interaction.kind !== 'http') return messageSource({ ...endpoint, url }, interaction);
-      return interaction.origin === 'stock'
-        ? classicSource(endpoint, interaction, stock)
-        : httpSource(endpoint, interaction);
+      const isClassic = interaction.kind === 'http' && interaction.origin === 'stock';
+      if (isClassic || pluginTransport(interaction))
+        return classicSource(endpoint, interaction, stock);
+      if (interaction.kind === 'http') return httpSource(endpoint, interaction);
+      return messageSource({ ...endpoint, url }, interaction);
     },
   };
 }

@@ -8,19 +8,6 @@ import type { SenderReply } from '../senders/sender.ts';
 import type { StockJob } from './job.ts';
 import type { StockVerifier } from './stock-verifier.ts';
 
-/** Has Pact's own verifier judge the interactions that have no schema. It starts on first use. */
-export interface Stock {
-  /** Throws an InputError when it is not installed. */
-  start(interaction: Interaction): Promise<StockVerifier>;
-  judgeMessage(
-    interaction: Interaction,
-    reply: SenderReply,
-    values: JsonObject,
-  ): Promise<Finding[]>;
-  judgeProvider(interaction: Interaction, at: Endpoint, values: JsonObject): Promise<Finding[]>;
-  close(): Promise<void>;
-}
-
 /** The content type that the pact names for the message or the reply. */
 function expectedContentType({ source }: Interaction): string | undefined {
   const [part] = [source.response ?? source].flat();
@@ -29,9 +16,7 @@ function expectedContentType({ source }: Interaction): string | undefined {
 }
 
 function contentTypeIn(entries: unknown): string | undefined {
-  const found = Object.entries(isObject(entries) ? entries : {}).find(([key]) =>
-    /^content-?type$/i.test(key),
-  );
+  const found = Object.entries(asObject(entries)).find(([key]) => /^content-?type$/i.test(key));
   return typeof found?.[1] === 'string' ? found[1] : undefined;
 }
 
@@ -79,46 +64,48 @@ function spelledAsIn(
   return { headers, contentTypeName };
 }
 
-export function createStock(pacts: readonly Pact[]): Stock {
+/** Has Pact's own verifier judge the interactions that have no schema. It starts on first use. */
+export class Stock {
+  readonly #pacts: readonly Pact[];
   // Each verification ends by shutting the plugins down, also under those that still need them.
-  const inTurn = pLimit(1);
-  let verifier: Promise<StockVerifier> | undefined;
-  const start: Stock['start'] = ({ description, consumer, stockReason }) =>
-    (verifier ??= import('./stock-verifier.ts').then(({ startStockVerifier }) =>
-      startStockVerifier(
-        `"${description}" in ${consumer}'s pact has no schema, as ${stockReason}.`,
-      ),
-    ));
+  readonly #inTurn = pLimit(1);
+  #verifier: Promise<StockVerifier> | undefined;
 
-  async function judge(
-    interaction: Interaction,
-    job: Omit<StockJob, 'id' | 'pact'>,
-  ): Promise<Finding[]> {
-    const { document = {} } = pacts.find((pact) => pact.interactions.includes(interaction)) ?? {};
-    const { interactions: _interactions, messages, ...rest } = document;
+  constructor(pacts: readonly Pact[]) {
+    this.#pacts = pacts;
+  }
+
+  /** Throws an InputError when it is not installed. */
+  start({ description, consumer, stockReason }: Interaction): Promise<StockVerifier> {
+    const why = `"${description}" in ${consumer}'s pact has no schema, as ${stockReason}.`;
+    this.#verifier ??= import('./stock-verifier.ts').then((each) => each.startStockVerifier(why));
+    return this.#verifier;
+  }
+
+  judgeMessage(of: Interaction, reply: SenderReply, stateValues: JsonObject): Promise<Finding[]> {
+    return this.#judge(of, { message: toMessage(of, reply), stateValues });
+  }
+
+  judgeProvider(of: Interaction, at: Endpoint, stateValues: JsonObject): Promise<Finding[]> {
+    const transport = pluginTransport(of);
+    const provider = { url: at.url.href, ...spelledAsIn(of, at.headers), transport };
+    return this.#judge(of, { provider, stateValues });
+  }
+
+  async close(): Promise<void> {
+    (await this.#verifier?.catch(() => undefined))?.close();
+  }
+
+  async #judge(interaction: Interaction, job: Omit<StockJob, 'id' | 'pact'>): Promise<Finding[]> {
+    const document = this.#pacts.find((pact) => pact.interactions.includes(interaction))?.document;
+    const { interactions: _interactions, messages, ...rest } = document ?? {};
     const list = [messages].flat().includes(interaction.source) ? 'messages' : 'interactions';
     // A message that is already made needs no transport.
     const { transport: _transport, ...made } = interaction.source;
     // The stock verifier would pass a pending interaction that fails.
     const only = { ...(job.message ? made : interaction.source), pending: false };
-    const pact = { ...rest, [list]: [only] };
-    const run = async (): Promise<Finding[]> => (await start(interaction)).judge({ ...job, pact });
-    return asList(asObject(document.metadata).plugins).length > 0 ? inTurn(run) : run();
+    const task = { ...job, pact: { ...rest, [list]: [only] } };
+    const run = async (): Promise<Finding[]> => (await this.start(interaction)).judge(task);
+    return asList(asObject(rest.metadata).plugins).length > 0 ? this.#inTurn(run) : run();
   }
-
-  return {
-    start,
-    judgeMessage: (interaction, reply, stateValues) =>
-      judge(interaction, { message: toMessage(interaction, reply), stateValues }),
-    judgeProvider: (interaction, { url, headers }, stateValues) =>
-      judge(interaction, {
-        provider: {
-          url: url.href,
-          ...spelledAsIn(interaction, headers),
-          transport: pluginTransport(interaction),
-        },
-        stateValues,
-      }),
-    close: async () => (await verifier?.catch(() => undefined))?.close(),
-  };
 }

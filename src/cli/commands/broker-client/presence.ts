@@ -4,6 +4,7 @@ import {
   type AgentPlacement,
   type PresenceKind,
   recordPresences,
+  type VersionPlacement,
 } from '../../../broker/client/environments.ts';
 import { cancelReservations } from '../../../broker/client/reservations.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
@@ -11,11 +12,7 @@ import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
 import { groupChoices, type ChoiceFlag } from './question.ts';
 import type { BrokerAction } from './run.ts';
-import {
-  type VersionPlacement,
-  type BrokenPair,
-  brokenPairs,
-} from '../../../broker/client/broken-pairs.ts';
+import { type BrokenPair, brokenPairs } from '../../../broker/client/broken-pairs.ts';
 
 interface PresenceFlags {
   choices: ChoiceFlag[];

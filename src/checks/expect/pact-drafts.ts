@@ -19,12 +19,12 @@ export interface Recording {
 }
 
 /** One interaction, each time that it was given with other examples, by the text of those. */
-type Given = Map<string, NewInteraction>;
+type GivenExamples = Map<string, NewInteraction>;
 
-interface Account {
+interface PactDraft {
   folder: string;
   pair: Pair;
-  given: Map<string, Given>;
+  given: Map<string, GivenExamples>;
   unsaved: Set<string>;
   /** Its file, once that has been written. */
   file?: string;
@@ -55,10 +55,10 @@ export function disagreement({ consumer, provider }: Pair, key: string, who: str
 const examplesText = (interaction: NewInteraction): string =>
   canonicalJson(partsOf(interaction).map(({ examples }) => examples));
 
-const firstOf = (given: Given | undefined): NewInteraction | undefined =>
+const firstOf = (given: GivenExamples | undefined): NewInteraction | undefined =>
   given?.values().next().value;
 
-function merged(given: Given): NewInteraction {
+function merged(given: GivenExamples): NewInteraction {
   // Concurrent tests finish in any order.
   const sorted = [...given.keys()].toSorted().flatMap((text) => given.get(text) ?? []);
   return withExamples(sorted[0] as NewInteraction, (_, index) =>
@@ -70,8 +70,8 @@ const sizeOf = (file: string): number | undefined =>
   statSync(file, { throwIfNoEntry: false })?.size;
 
 /** All that one writer has recorded in this run. */
-export class Ledger {
-  readonly #accounts = new Map<string, Account>();
+export class PactDrafts {
+  readonly #drafts = new Map<string, PactDraft>();
   readonly #writerFor: (folder: string) => string;
 
   constructor(writerFor: (folder: string) => string) {
@@ -83,66 +83,60 @@ export class Ledger {
     const firsts = new Map<string, NewInteraction>();
     const entries = recordings.flatMap(({ folder, consumer, interactions }) =>
       interactions.map((interaction) => {
-        const account = this.#account(folder, { consumer, provider: interaction.provider });
+        const draft = this.#draft(folder, { consumer, provider: interaction.provider });
         const key = keyOf(interaction);
-        const id = receiptId({ folder, ...account.pair, key });
-        const first = firsts.get(id) ?? firstOf(account.given.get(key)) ?? interaction;
+        const id = receiptId({ folder, ...draft.pair, key });
+        const first = firsts.get(id) ?? firstOf(draft.given.get(key)) ?? interaction;
         if (first !== interaction && demandOf(first) !== demandOf(interaction)) {
-          throw disagreement(account.pair, key, 'Two expectations');
+          throw disagreement(draft.pair, key, 'Two expectations');
         }
         firsts.set(id, first);
-        return { account, key, interaction };
+        return { draft, key, interaction };
       }),
     );
-    for (const { account, key, interaction } of entries) {
-      obtain(account.given, key, (): Given => new Map()).set(
-        examplesText(interaction),
-        interaction,
-      );
-      account.unsaved.add(key);
+    for (const { draft, key, interaction } of entries) {
+      const given = obtain(draft.given, key, (): GivenExamples => new Map());
+      given.set(examplesText(interaction), interaction);
+      draft.unsaved.add(key);
     }
   }
 
   /** Writes what is new. */
   save(): void {
-    for (const account of this.#accounts.values()) this.#write(account);
+    for (const draft of this.#drafts.values()) this.#write(draft);
   }
 
   /** Writes what is new to each pact that is small or not yet written. Says whether that was all. */
   saveSmall(): boolean {
-    let isAll = true;
-    for (const account of this.#accounts.values()) {
-      if (account.unsaved.size === 0) continue;
-      if (account.isLarge) isAll = false;
-      else this.#write(account);
-    }
-    return isAll;
+    const drafts = [...this.#drafts.values()];
+    for (const draft of drafts) if (!draft.isLarge) this.#write(draft);
+    return drafts.every(({ unsaved }) => unsaved.size === 0);
   }
 
   receipts(): Receipt[] {
-    return [...this.#accounts.values()].flatMap(({ folder, pair, given }) => {
+    return [...this.#drafts.values()].flatMap(({ folder, pair, given }) => {
       const interactions = [...given.values()].map((each) => firstOf(each) as NewInteraction);
       return receiptsOf({ folder, consumer: pair.consumer, interactions });
     });
   }
 
-  #write(account: Account): void {
-    const { folder, pair, given, unsaved } = account;
+  #write(draft: PactDraft): void {
+    const { folder, pair, given, unsaved } = draft;
     if (unsaved.size === 0) return;
-    const interactions = [...unsaved].map((key) => merged(given.get(key) as Given));
+    const interactions = [...unsaved].map((key) => merged(given.get(key) as GivenExamples));
     unsaved.clear();
-    account.file = savePact(folder, pair, this.#writerFor(folder), interactions);
-    account.isLarge = (sizeOf(account.file) ?? 0) > SMALL_PACT_BYTES;
+    draft.file = savePact(folder, pair, this.#writerFor(folder), interactions);
+    draft.isLarge = (sizeOf(draft.file) ?? 0) > SMALL_PACT_BYTES;
   }
 
-  #account(folder: string, pair: Pair): Account {
+  #draft(folder: string, pair: Pair): PactDraft {
     const id = receiptId({ folder, ...pair, key: '' });
-    const known = this.#accounts.get(id);
+    const known = this.#drafts.get(id);
     // Whoever deletes a pact wants to start it afresh.
     const isGone = known?.file && known.unsaved.size === 0 && sizeOf(known.file) === undefined;
     if (known && !isGone) return known;
-    const account: Account = { folder, pair, given: new Map(), unsaved: new Set() };
-    this.#accounts.set(id, account);
-    return account;
+    const draft: PactDraft = { folder, pair, given: new Map(), unsaved: new Set() };
+    this.#drafts.set(id, draft);
+    return draft;
   }
 }

@@ -1,7 +1,7 @@
-import type { Contract, Message } from '../../contracts/types.ts';
-import { canonicalJson } from '../../support/canonical.ts';
-import { toSchemaDocument } from '../../schema/extension.ts';
-import type { MessageSchema } from '../../schema/types.ts';
+import type { Contract, Message } from './types.ts';
+import { canonicalJson } from '../support/canonical.ts';
+import { toSchemaDocument } from '../schema/extension.ts';
+import type { MessageSchema } from '../schema/types.ts';
 
 const textOf = (schema: MessageSchema): string => canonicalJson(toSchemaDocument(schema));
 
