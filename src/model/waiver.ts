@@ -16,7 +16,7 @@ export interface Waiver extends Route {
 
 const NAMES = ['from', 'to', 'type', 'code', 'path'] as const;
 
-type Subject = Pick<Waiver, (typeof NAMES)[number]>;
+type WaiverSubject = Pick<Waiver, (typeof NAMES)[number]>;
 
 const dayOf = (time: number | Date): string => new Date(time).toISOString().slice(0, 10);
 
@@ -29,7 +29,7 @@ export function parseDay(written: unknown): string | undefined {
   return time === undefined || others.length > 0 ? undefined : dayOf(time);
 }
 
-function fits(waiver: Waiver, subject: Subject, name: keyof Subject): boolean {
+function fits(waiver: Waiver, subject: WaiverSubject, name: keyof WaiverSubject): boolean {
   if (name === 'path') return matchesPointer(waiver.path, subject.path);
   // A number where a string belongs is one fault, which has a code of its own when it is very large.
   if (name === 'code' && waiver.code === 'wrong-type' && subject.code === 'unsafe-integer')
@@ -37,11 +37,11 @@ function fits(waiver: Waiver, subject: Subject, name: keyof Subject): boolean {
   return waiver[name] === subject[name];
 }
 
-const differences = (waiver: Waiver, subject: Subject): (keyof Subject)[] =>
+const differences = (waiver: Waiver, subject: WaiverSubject): (keyof WaiverSubject)[] =>
   NAMES.filter((name) => !fits(waiver, subject, name));
 
 /** Why a waiver that was probably meant for this finding does not fit it. */
-function slipIn(waiver: Waiver, subject: Subject): string | undefined {
+function slipIn(waiver: Waiver, subject: WaiverSubject): string | undefined {
   const [name, ...others] = differences(waiver, subject);
   if (name === 'from' && others.length === 1) {
     const isSwapped = waiver.from === subject.to && waiver.to === subject.from;

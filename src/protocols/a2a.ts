@@ -59,11 +59,11 @@ interface Task {
   /** How many parts each artifact has so far, which is where appended ones begin. */
   lengths: Map<string, number>;
   /** Shared by the calls that ask after it. */
-  ending: Ending;
+  ending: TaskEnding;
 }
 
 /** What it takes to give one line to an answer that has no data part. */
-interface Ending {
+interface TaskEnding {
   /** `untold`: it has ended well, and its text is yet to be given. `told`: it has had a line. */
   state: 'open' | 'untold' | 'told';
   hasFailed: boolean;
@@ -73,7 +73,7 @@ interface Ending {
   said: string;
 }
 
-function conclude(ending: Ending): void {
+function conclude(ending: TaskEnding): void {
   ending.state = 'told';
   ending.said = '';
   ending.texts.clear();
@@ -121,7 +121,7 @@ export class A2aDecoder {
     const isText = !isPoll && !earlier && requests.length === 0 && type !== UNNAMED;
     // Plain chat has no type and no request to answer, and a contract cannot describe it.
     const state = requests.length > 0 || type !== UNNAMED ? 'open' : 'told';
-    const ending: Ending =
+    const ending: TaskEnding =
       isPoll && earlier
         ? earlier.ending
         : { state: isPoll ? 'told' : state, hasFailed: false, texts: new Map(), said: '' };

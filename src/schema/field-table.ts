@@ -114,20 +114,20 @@ const shapeOf = memoized((node: SchemaNode): string =>
     .join(),
 );
 
-type Member = [node: SchemaNode, step: string | number, isRequired: boolean];
+type ListedMember = [node: SchemaNode, step: string | number, isRequired: boolean];
 
-function membersOf(node: SchemaNode): Member[] {
+function membersOf(node: SchemaNode): ListedMember[] {
   const parts = conjuncts(node);
   const required = new Set(parts.flatMap((part) => part.required ?? []));
-  return parts.flatMap((part): Member[] => {
+  return parts.flatMap((part): ListedMember[] => {
     const { properties = [], prefixItems = [], patternProperties, minItems = 0 } = part;
     const others = [part.items, part.additionalProperties, ...(patternProperties?.values() ?? [])]
       .filter((other) => other !== undefined)
       .filter((other) => !isUnconstrained(other) && notNull(other));
     return [
-      ...[...properties].map(([key, field]): Member => [field, key, required.has(key)]),
-      ...prefixItems.map((item, index): Member => [item, index, index < minItems]),
-      ...others.map((other): Member => [other, '*', false]),
+      ...[...properties].map(([key, field]): ListedMember => [field, key, required.has(key)]),
+      ...prefixItems.map((item, index): ListedMember => [item, index, index < minItems]),
+      ...others.map((other): ListedMember => [other, '*', false]),
     ];
   });
 }

@@ -39,6 +39,13 @@ export function inPlaceNodes(node: SchemaNode): SchemaNode[] {
   return found;
 }
 
+/** `nodes`, and all subschemas that may be applied to the same value, whichever branches it takes. */
+export function withInPlace(nodes: readonly (SchemaNode | undefined)[]): SchemaNode[] {
+  const found = new Set(nodes.filter((node) => node !== undefined));
+  for (const node of found) for (const inner of inPlaceNodes(node)) found.add(inner);
+  return [...found];
+}
+
 /** The subschemas that apply to the items, fields and keys of `node`'s value. */
 export function innerNodes(node: SchemaNode): SchemaNode[] {
   const found: SchemaNode[] = [];

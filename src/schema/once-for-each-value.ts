@@ -1,6 +1,5 @@
 import { obtain } from '../support/lists.ts';
-
-type Test = (value: unknown) => boolean;
+import type { Test } from './to-typebox.ts';
 
 /** Most messages nest no more references than this, and are spared the cost of remembering. */
 const FEW_REFERENCES = 4;

@@ -32,11 +32,7 @@ function splitFragment(reference: string): [address: string, fragment: string] {
 }
 
 function absolute(address: string, base: string): string {
-  return address === ''
-    ? base
-    : URL.canParse(address, base)
-      ? new URL(address, base).href
-      : address;
+  return address === '' ? base : (URL.parse(address, base)?.href ?? address);
 }
 
 export function decodedFragment(fragment: string): string {

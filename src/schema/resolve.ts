@@ -19,19 +19,23 @@ interface ResolveOptions {
 }
 
 /** The outermost place of each dynamic anchor on the way to a subschema. */
-interface Scope {
+interface DynamicScope {
   anchors: ReadonlyMap<string, SchemaLocation>;
   key: string;
 }
 
-function entering({ resource }: SchemaLocation, outer: Scope): Scope {
+function entering({ resource }: SchemaLocation, outer: DynamicScope): DynamicScope {
   if (resource.dynamicAnchors.size === 0) return outer;
   const anchors = new Map([...resource.dynamicAnchors, ...outer.anchors]);
   const pointers = [...anchors.values()].map(({ pointer }) => pointer);
   return { anchors, key: JSON.stringify(pointers.toSorted()) };
 }
 
-function dynamicTarget(target: SchemaLocation, reference: string, scope: Scope): SchemaLocation {
+function dynamicTarget(
+  target: SchemaLocation,
+  reference: string,
+  scope: DynamicScope,
+): SchemaLocation {
   const name = reference.slice(reference.indexOf('#') + 1);
   const isDynamic = target.resource.dynamicAnchors.get(name) === target;
   return (isDynamic && scope.anchors.get(name)) || target;
@@ -56,15 +60,13 @@ function refuseLoops(nodes: Iterable<SchemaNode>): void {
  */
 export function resolveSchema(schema: unknown, options: ResolveOptions = {}): SchemaNode {
   if (!isSchema(schema)) throw malformed('', 'must be an object, true or false.');
-  if (nestsDeeperThan(schema, MAX_NESTING)) {
-    throw new InputError(TOO_DEEP);
-  }
+  if (nestsDeeperThan(schema, MAX_NESTING)) throw new InputError(TOO_DEEP);
   const { documents = {}, draft = 'unstated', formats = true } = options;
   const references = new References(schema, documents, draft);
   const nodes = new Map<string, SchemaNode>();
-  const unread: [SchemaNode, SchemaLocation, Scope][] = [];
+  const unread: [SchemaNode, SchemaLocation, DynamicScope][] = [];
 
-  function nodeAt(place: SchemaLocation, outer: Scope): SchemaNode {
+  function nodeAt(place: SchemaLocation, outer: DynamicScope): SchemaNode {
     const scope = entering(place, outer);
     const key = scope.key + place.pointer;
     let node = nodes.get(key);

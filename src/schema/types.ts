@@ -1,5 +1,5 @@
 import type { Json } from '../support/json.ts';
-import type { Refusal } from './zod-rule/parser.ts';
+import type { ZodRefusal } from './zod-rule/parser.ts';
 
 /** A JSON Schema as users write it: draft-07, 2019-09 or 2020-12 (the default). */
 export type JsonSchema = boolean | SchemaObject;
@@ -31,7 +31,7 @@ export interface ZodRule {
   /** The plain cases, as a schema that stands in a document of its own. */
   surely?: SchemaNode;
   /** Parsers with the same `text` give the same verdicts. */
-  parser?: { text: string; refusalOf: (value: unknown) => Refusal | undefined };
+  parser?: { text: string; refusalOf: (value: unknown) => ZodRefusal | undefined };
 }
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';

@@ -2,7 +2,7 @@ import type { AgentExecutor, ExecutionEventBus, RequestContext } from '@a2a-js/s
 import { andThen, isThenable, type Eventually } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import type { Stop } from '../adapter.ts';
-import { type A2aGuardOptions, Parts } from './parts.ts';
+import { type A2aGuardOptions, A2aParts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
 import { requirePeer } from '../../support/peers.ts';
 import { overriding } from '../overriding.ts';
@@ -72,7 +72,7 @@ export function guardExecutor(
   executor: AgentExecutor,
   options: ExecutorGuardOptions = {},
 ): AgentExecutor {
-  const parts = new Parts('server', options);
+  const parts = new A2aParts('server', options);
   const { client, server = 'a2a-server' } = options;
   return {
     async execute(context, bus) {

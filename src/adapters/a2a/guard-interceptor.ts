@@ -4,7 +4,7 @@ import { unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import type { A2aCall } from '../../protocols/a2a.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
 import type { Parties } from '../../protocols/message.ts';
-import { type A2aGuardOptions, Parts } from './parts.ts';
+import { type A2aGuardOptions, A2aParts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
 import { Cache } from '../../support/cache.ts';
 
@@ -30,7 +30,7 @@ function answerInstead(
 
 /** Checks and records the data parts that a client sends and gets. */
 export function guardInterceptor(options: A2aGuardOptions = {}): CallInterceptor {
-  const parts = new Parts('client', options);
+  const parts = new A2aParts('client', options);
   // Only the request's options pass from `before` to `after`. A key survives their being copied.
   const callKey = Symbol('agent-pact call');
   const refusedTasks = new Cache<string, true>();

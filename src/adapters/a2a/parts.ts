@@ -5,7 +5,7 @@ import { checkerOf } from '../../schema/checker.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
-import { errorType, type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
+import { type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
 import { Adapter, type AdapterOptions, type End, type Stop } from '../adapter.ts';
 
 export interface A2aGuardOptions<Client = string> extends AdapterOptions {
@@ -47,7 +47,7 @@ function namingOf(adapter: Adapter<A2aGuardOptions<unknown>>): A2aNaming {
 }
 
 /** Finds, checks and records the data parts that pass one end of A2A calls. */
-export class Parts {
+export class A2aParts {
   readonly #end: End;
   readonly #adapter: Adapter<A2aGuardOptions<unknown>>;
   readonly #naming: A2aNaming;
@@ -105,8 +105,7 @@ export class Parts {
 
   /** Records that a call ended with an error which no event of its task tells of. */
   recordFailure({ type, callId }: A2aCall, error: unknown, parties: Parties): void {
-    const line = { kind: 'error', type: errorType(type), body: messageOf(error), callId } as const;
-    void this.#check(line, parties, false);
+    this.#adapter.call({ type }, { ...parties, end: this.#end, callId }).failure(messageOf(error));
   }
 
   /** Checks the parts of an answer that were seen before as well, and records none. */

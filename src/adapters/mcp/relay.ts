@@ -21,7 +21,7 @@ const INTERNAL_ERROR = -32603;
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
 /** The call whose answer is awaited. */
-interface Call {
+interface AwaitedCall {
   signature: Signature;
   place: Parameters<Adapter['call']>[1];
   params: RpcMessage;
@@ -35,7 +35,7 @@ export class Relay {
   readonly #tools: ToolSignatures;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
   readonly #throws: boolean;
-  readonly #calls = new Cache<string, Call>();
+  readonly #calls = new Cache<string, AwaitedCall>();
   readonly #lister = new Lister(this.#decoder);
   #hasListed = false;
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */

@@ -19,7 +19,7 @@ export interface HttpExpectation extends Expectation {
   responseHeaders: Record<string, string>;
 }
 
-type PathParams = Record<string, string | readonly string[] | undefined>;
+export type PathParams = Record<string, string | readonly string[] | undefined>;
 
 const JSON_HEADER = { 'content-type': 'application/json' };
 const BODILESS_METHODS = new Set(['GET', 'HEAD', 'DELETE', 'OPTIONS']);

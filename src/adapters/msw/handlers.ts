@@ -3,10 +3,11 @@ import * as msw from 'msw';
 import type { RequestHandler } from 'msw';
 import { groupBy } from '../../support/lists.ts';
 import { type A2aExpectation, agentCard, answerA2a } from './answer-a2a.ts';
-import { answerHttp, type HttpExpectation } from './answer-http.ts';
+import { answerHttp, type HttpExpectation, type PathParams } from './answer-http.ts';
 import { answerMcp } from './answer-mcp.ts';
 import type { RpcExpectation } from './json-rpc.ts';
 import { refusal, type Round } from './round.ts';
+import type { Eventually } from '../../support/eventually.ts';
 import { requirePeer } from '../../support/peers.ts';
 
 export type AnyExpectation =
@@ -14,14 +15,11 @@ export type AnyExpectation =
   | A2aExpectation
   | (RpcExpectation & { protocol: 'mcp' });
 
-type Answer = Response | undefined;
-type Params = Parameters<typeof answerHttp>[3];
-
 /** Outside a round the handlers answer nothing, so on a shared server they do no harm afterwards. */
 function handler(
   url: string,
   currentRound: () => Round | undefined,
-  answer: (round: Round, request: Request, params: Params) => Answer | Promise<Answer>,
+  answer: (round: Round, request: Request, params: PathParams) => Eventually<Response | undefined>,
 ): RequestHandler {
   requirePeer('http' in msw, 'mockCalls', 'msw 2 or later');
   return msw.http.all(url, async ({ request, params }) => {

@@ -8,6 +8,7 @@ import { refuseUnknownOptions } from '../../support/options.ts';
 import { InputError } from '../../support/input-error.ts';
 import { type AnyExpectation, expectationHandlers, unexpectedHandler } from './handlers.ts';
 import {
+  a2aExpectation,
   type A2aOptions,
   httpExpectation,
   type HttpOptions,
@@ -89,7 +90,12 @@ async function runMocked<Result>(
   return { ...held, receptions };
 }
 
-function mockedCalls(caller: Receiver, all: AnyExpectation[]): MockedCalls {
+/** Makes msw handlers from a caller's contracts. `caller` is a `receiver` of either entry. */
+export function mockCalls(caller: Receiver): MockedCalls {
+  if (typeof caller?.conclude !== 'function') {
+    throw new InputError("mockCalls takes a receiver: mockCalls(receiver('orchestrator')).");
+  }
+  const all: AnyExpectation[] = [];
   const add = (expectation: AnyExpectation): MockedCalls => {
     all.push(expectation);
     return calls;
@@ -97,18 +103,8 @@ function mockedCalls(caller: Receiver, all: AnyExpectation[]): MockedCalls {
   const calls: MockedCalls = {
     http: (contract, options) => add(httpExpectation(caller.name, contract, options)),
     mcp: (contract, options) => add(rpcExpectation('mcp', caller.name, contract, options)),
-    a2a: (contract, options) =>
-      add({
-        ...rpcExpectation('a2a', caller.name, contract, options),
-        reply: options.reply ?? 'message',
-      }),
+    a2a: (contract, options) => add(a2aExpectation(caller.name, contract, options)),
     run: (code, options = {}) => caller.conclude(runMocked([...all], code, options)),
   };
   return calls;
-}
-
-/** Makes msw handlers from a caller's contracts. `caller` is a `receiver` of either entry. */
-export function mockCalls(caller: Receiver): MockedCalls {
-  if (typeof caller?.conclude === 'function') return mockedCalls(caller, []);
-  throw new InputError("mockCalls takes a receiver: mockCalls(receiver('orchestrator')).");
 }

@@ -5,10 +5,11 @@ import { type Callee, type CallExample, repliesOf } from '../../checks/expect/ex
 import { checkArguments } from '../../checks/expect/receiver.ts';
 import { InputError } from '../../support/input-error.ts';
 import { nameAt } from '../../support/shape.ts';
+import type { A2aExpectation } from './answer-a2a.ts';
 import type { HttpExpectation } from './answer-http.ts';
 import type { Expectation } from './expectation.ts';
 import { replyType } from '../../model/route.ts';
-import { wholeNumber } from '../../support/options.ts';
+import { requireChoice, wholeNumber } from '../../support/options.ts';
 
 interface Address extends Callee {
   /** Where the code under test reaches it. For plain HTTP, `:name` stands for one step of the path. */
@@ -49,12 +50,12 @@ const COMMON_OPTIONS = ['to', 'url', 'state', 'examples', 'keep'];
 const HTTP_OPTIONS = ['method', 'status', 'error', 'headers', 'responseHeaders'];
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 
-type Given = Address & Pick<Partial<Expectation>, 'examples'>;
+type GivenCall = Address & Pick<Partial<Expectation>, 'examples'>;
 
 function common(
   caller: string,
   contract: CallContract,
-  given: Given,
+  given: GivenCall,
   response: Message | undefined,
 ): Omit<Expectation, 'protocol' | 'label'> {
   if (!/^https?:\/\/[^?#]+$/.test(given.url) || !URL.canParse(given.url)) {
@@ -83,7 +84,7 @@ export function rpcExpectation<Protocol extends 'mcp' | 'a2a'>(
   protocol: Protocol,
   caller: string,
   contract: CallContract,
-  given: Given,
+  given: GivenCall,
 ): Expectation & { protocol: Protocol } {
   const known = protocol === 'a2a' ? [...COMMON_OPTIONS, 'reply'] : COMMON_OPTIONS;
   checkArguments(protocol, contract, given, known);
@@ -91,10 +92,21 @@ export function rpcExpectation<Protocol extends 'mcp' | 'a2a'>(
   return { ...common(caller, contract, given, contract.response), protocol, label };
 }
 
+export function a2aExpectation(
+  caller: string,
+  contract: CallContract,
+  given: GivenCall & Pick<Partial<A2aExpectation>, 'reply'>,
+): A2aExpectation {
+  const expectation = rpcExpectation('a2a', caller, contract, given);
+  const { reply = 'message' } = given;
+  requireChoice('reply', reply, ['message', 'task']);
+  return { ...expectation, reply };
+}
+
 export function httpExpectation(
   caller: string,
   contract: CallContract,
-  given: HttpBase & Given & { error?: Schema },
+  given: HttpBase & GivenCall & { error?: Schema },
 ): HttpExpectation {
   checkArguments('http', contract, given, [...COMMON_OPTIONS, ...HTTP_OPTIONS]);
   const { status = 200, error } = given;

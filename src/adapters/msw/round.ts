@@ -4,7 +4,7 @@ import type { Json } from '../../support/json.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { printable } from '../../support/text.ts';
-import { obtain } from '../../support/lists.ts';
+import { append } from '../../support/lists.ts';
 
 interface Tried {
   expectation: Expectation;
@@ -58,7 +58,7 @@ export class Round {
     const chosen = met.find((candidate) => !this.arrivals.has(candidate)) ?? met.at(-1);
     const [closest] = verdicts.toSorted((a, b) => a.findings.length - b.findings.length);
     if (chosen) {
-      obtain(this.arrivals, chosen, (): Arrival[] => []).push({ body, ...arrival(chosen) });
+      append(this.arrivals, chosen, { body, ...arrival(chosen) });
     } else if (closest) {
       const { route, label } = closest.candidate;
       const summary = `${route.from} made a request to ${label} that the contract refuses:`;

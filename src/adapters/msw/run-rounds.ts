@@ -7,6 +7,7 @@ import {
   type TrialOutcome,
   runTrial,
   type Trial,
+  type TrialOptions,
 } from '../../checks/expect/trial.ts';
 import type { Variant } from '../../checks/expect/variants.ts';
 import { groupBy } from '../../support/lists.ts';
@@ -14,7 +15,6 @@ import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { descriptionOf, type NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
-import type { TrialOptions } from '../../checks/expect/trial.ts';
 
 /** What the code under test made of one reply. `type` is the reply's, such as `billing.quote.result`. */
 type ReplyOutcome<Result> = TrialOutcome<unknown, Result> & { type: string };

@@ -19,13 +19,11 @@ export interface AgentGuardOptions extends AdapterOptions {
 export type AgentAdapter = Adapter<AgentGuardOptions>;
 
 /** A tool, a handoff or an output type, as the SDK describes it. */
-export interface Subject {
+export interface SdkSubject {
   name: string;
   schema: object | undefined;
   isStrict: boolean;
 }
-
-type Passage = { from: string; to?: string; mode?: 'report' };
 
 interface Expected {
   message?: Message | undefined;
@@ -35,7 +33,7 @@ interface Expected {
 
 const ownExpectations = new WeakMap<object, Expected>();
 
-function ownExpectation({ name, schema, isStrict }: Subject): Expected {
+function ownExpectation({ name, schema, isStrict }: SdkSubject): Expected {
   if (!schema) return {};
   return obtain(ownExpectations, schema, () => {
     if (!isStrict || isStandardSchema(schema)) return { message: declaredMessage(name, schema) };
@@ -56,7 +54,7 @@ function dropNulls(body: unknown, { message, certain }: Expected): string[] {
 /** Reads JSON text that a model wrote. Text that is not JSON counts as the string that it is. */
 export function readWritten(
   adapter: AgentAdapter,
-  subject: Subject,
+  subject: SdkSubject,
   text: string,
 ): [Signature, unknown, CheckOptions] {
   const { type, input } = adapter.signature(subject.name);
@@ -71,9 +69,9 @@ export function readWritten(
 /** A handoff or an output. The model wrote it whatever its faults, so it is recorded as received. */
 export function checkMessage(
   adapter: AgentAdapter,
-  subject: Subject,
+  subject: SdkSubject,
   text: string,
-  passage: Passage,
+  passage: { from: string; to?: string; mode?: 'report' },
 ): Eventually<Stop> {
   const { from, to = adapter.options.user ?? 'user', mode } = passage;
   const [{ type, input }, body, options] = readWritten(adapter, subject, text);

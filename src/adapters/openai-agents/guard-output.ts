@@ -1,13 +1,13 @@
 import type { Agent, AgentOutputType } from '@openai/agents';
 import { isObject } from '../../support/json.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { type AgentAdapter, checkMessage, type Subject } from './agent-checks.ts';
+import { type AgentAdapter, checkMessage, type SdkSubject } from './agent-checks.ts';
 import { GUARDRAIL } from './guard-tool.ts';
 import { isStandardSchema } from '../../contracts/library.ts';
 
 export const outputName = (agent: Agent): string => `${agent.name}.output`;
 
-function subjectOf(agent: Agent): Subject {
+function subjectOf(agent: Agent): SdkSubject {
   const type: AgentOutputType = agent.outputType;
   const isLibrary = isStandardSchema(type);
   const { schema, strict } = asObject(type);

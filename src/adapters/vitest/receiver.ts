@@ -18,21 +18,21 @@ import { runnerOf } from '../../checks/expect/vitest-runner.ts';
 export const runner = await runnerOf(vitest);
 
 /** The expectations of one test, or those of a file that belong to no one test. */
-interface Batch {
+interface TestBatch {
   recordings: Recording[];
   running: number;
 }
 
 interface FileState {
   drafts: PactDrafts;
-  unowned: Batch;
-  byTest: Map<RunnerTestCase, Batch>;
+  unowned: TestBatch;
+  byTest: Map<RunnerTestCase, TestBatch>;
 }
 
 const allTasks = (task: RunnerTask): RunnerTask[] =>
   'tasks' in task ? [task, ...task.tasks.flatMap(allTasks)] : [task];
 
-function refuseUnawaited({ running }: Batch): void {
+function refuseUnawaited({ running }: TestBatch): void {
   if (running === 0) return;
   throw new InputError(
     'The test ended while an expectation was running. Await or return its promise.',
@@ -89,11 +89,11 @@ function startFile(file: RunnerTestFile): FileState {
 
 const stateOf = (file: RunnerTestFile): FileState => obtain(states, file, () => startFile(file));
 
-function batchOf(test: RunnerTestCase): Batch {
+function batchOf(test: RunnerTestCase): TestBatch {
   const { drafts, byTest } = stateOf(test.file);
   const known = byTest.get(test);
   if (known) return known;
-  const batch: Batch = { recordings: [], running: 0 };
+  const batch: TestBatch = { recordings: [], running: 0 };
   byTest.set(test, batch);
   // First in the list is last to run, after any callback of the user's that may fail the test.
   ((test as { onFinished?: (() => void)[] }).onFinished ??= []).unshift(() => {
@@ -107,7 +107,7 @@ function batchOf(test: RunnerTestCase): Batch {
 }
 
 /** vitest cannot say which of several concurrent tests is asking, so those answer as a file. */
-function currentBatch(): Batch {
+function currentBatch(): TestBatch {
   const test = runner.getCurrentTest<RunnerTestCase | undefined>();
   if (test && !test.concurrent) return batchOf(test);
   const file = test?.file ?? runner.getCurrentSuite().file;

@@ -5,7 +5,7 @@ import { type Roles, rolesOf } from './file-roles.ts';
 const LONGEST_SILENCE_MS = 60_000;
 
 type File = Pick<TestSpecification, 'project' | 'moduleId'>;
-type Entry = Roles & { file: TestSpecification };
+type FileRoles = Roles & { file: TestSpecification };
 
 const idOf = ({ project, moduleId }: File): string => JSON.stringify([project.name, moduleId]);
 
@@ -14,11 +14,11 @@ const groupOf = ({ config }: TestProject): string =>
   JSON.stringify([config.sequence.groupOrder, config.maxWorkers === 1 && config.isolate]);
 
 /** Files that verify come last, each after those that expect something of its senders. */
-function inOrder(entries: readonly Entry[]): Entry[] {
+function inOrder(entries: readonly FileRoles[]): FileRoles[] {
   const ordered = entries.filter(({ verifies }) => !verifies);
   const both = entries.filter(({ verifies, records }) => verifies && records);
-  const placed = new Set<Entry>();
-  function place(entry: Entry): void {
+  const placed = new Set<FileRoles>();
+  function place(entry: FileRoles): void {
     if (placed.has(entry)) return;
     placed.add(entry);
     for (const other of both) {
@@ -45,7 +45,7 @@ export interface Turns {
 export function runSendersLast(vitest: Vitest): Turns {
   /** False while vitest only lists tests, when no file ever ends. */
   let isRunning = false;
-  const unfinished = new Map<string, Entry>();
+  const unfinished = new Map<string, FileRoles>();
   const senderFiles = new Set<string>();
   const waiting = new Set<() => void>();
   const wakeAll = (): void => waiting.forEach((wake) => wake());

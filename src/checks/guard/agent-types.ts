@@ -4,9 +4,9 @@ import type { GuardMode, GuardOptions } from './guard.ts';
 type VersionName<Types extends MessageTypes> = keyof Types['versions'] & string;
 
 /** A sender must name its version when there are several, and cannot when there are none. */
-type Naming<Key extends string, Types extends MessageTypes, Name> = [VersionName<Types>] extends [
-  never,
-]
+type VersionOption<Key extends string, Types extends MessageTypes, Name> = [
+  VersionName<Types>,
+] extends [never]
   ? { [key in Key]?: never }
   : { [key in Key]: Name };
 
@@ -44,7 +44,8 @@ export interface Agent<AgentMode extends GuardMode = 'throw'> {
     Mode extends GuardMode = AgentMode,
   >(
     contract: CallContract<Request, Response>,
-    options: { from: string } & Naming<'responseVersion', Response, Name> & GuardOptions<Mode>,
+    options: { from: string } & VersionOption<'responseVersion', Response, Name> &
+      GuardOptions<Mode>,
     handler: (request: Request['received'], ...rest: Rest) => Result,
   ): (
     body: unknown,
@@ -72,7 +73,7 @@ export interface Agent<AgentMode extends GuardMode = 'throw'> {
     Mode extends GuardMode = AgentMode,
   >(
     contract: CallContract<Request, Response>,
-    options: { to: string } & Naming<'version', Request, Name> & GuardOptions<Mode>,
+    options: { to: string } & VersionOption<'version', Request, Name> & GuardOptions<Mode>,
     transmit: (request: Sent<Request, Name>['output'], ...rest: Rest) => Result,
   ): (
     request: Sent<Request, Name>['input'],
@@ -87,7 +88,7 @@ export interface Agent<AgentMode extends GuardMode = 'throw'> {
     Mode extends GuardMode = AgentMode,
   >(
     contract: MessageContract<Types>,
-    options: { to: string } & Naming<'version', Types, Name> & GuardOptions<Mode>,
+    options: { to: string } & VersionOption<'version', Types, Name> & GuardOptions<Mode>,
     transmit: (message: Sent<Types, Name>['output'], ...rest: Rest) => Result,
   ): (message: Sent<Types, Name>['input'], ...rest: Rest) => OrDropped<Result, Mode>;
 }

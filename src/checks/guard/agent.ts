@@ -13,7 +13,7 @@ import {
   type Guard,
   type GuardMode,
   type GuardOptions,
-  type Recording,
+  type RecordedWith,
 } from './guard.ts';
 import type { GuardSide } from './violation.ts';
 import type { Route } from '../../model/route.ts';
@@ -47,7 +47,7 @@ function guardCall(
   isRecording: boolean,
 ): Handler {
   const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
-  const call = (recording: Recording, body: unknown, rest: unknown[]): unknown =>
+  const call = (recording: RecordedWith, body: unknown, rest: unknown[]): unknown =>
     andThen(request(body, recording), (value) => {
       if (value === DROPPED) return undefined;
       return andThen(handler(value, ...rest), (reply) =>

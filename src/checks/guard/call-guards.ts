@@ -1,17 +1,17 @@
 import type { Message } from '../../contracts/types.ts';
 import { resultType, type Route } from '../../model/route.ts';
 import { errorType } from '../../protocols/message.ts';
-import { createGuard, type Guard, type GuardSetup, type Recording } from './guard.ts';
+import { createGuard, type Guard, type GuardSetup, type RecordedWith } from './guard.ts';
 
 export interface CallGuards {
   request: Guard;
   response: Guard;
   /** Records why a call failed, as its answer `T.error`. */
-  recordFailure: (why: unknown, recording: Recording) => void;
+  recordFailure: (why: unknown, recording: RecordedWith) => void;
 }
 
 /** Whether the call that shares this recording has left its request, and no answer. */
-export const isUnanswered = (recording: Recording | undefined): recording is Recording =>
+export const isUnanswered = (recording: RecordedWith | undefined): recording is RecordedWith =>
   !!recording && recording.lines === 1;
 
 /** The guards at one end of a call. `route` and `setup` are those of its request. */

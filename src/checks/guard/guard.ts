@@ -60,7 +60,7 @@ export interface GuardSetup extends GuardOptions {
  * What is recorded with a message, or false for one that is checked but not recorded again. `lines`
  * counts the messages that were recorded with it.
  */
-export type Recording =
+export type RecordedWith =
   | (Pick<TrafficMessage, 'callId' | 'id' | 'redacted'> & { lines?: number })
   | false;
 
@@ -68,7 +68,7 @@ export type Recording =
 export const DROPPED = Symbol('dropped');
 
 /** Gives the value to hand on, or DROPPED, or throws a ContractViolation. */
-export type Guard = (body: unknown, recording?: Recording) => unknown;
+export type Guard = (body: unknown, recording?: RecordedWith) => unknown;
 
 export const isMessage = (value: unknown): value is Message =>
   isObject(value) && typeof value.receive === 'function';
@@ -92,7 +92,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   const senderVersion = side === 'sender' ? setup.senderVersion : undefined;
   let hasWarned = false;
 
-  function record(body: unknown, recording?: Recording): void {
+  function record(body: unknown, recording?: RecordedWith): void {
     if (!recorder || recording === false) return;
     if (recording) recording.lines = (recording.lines ?? 0) + 1;
     recorder.record({
@@ -122,7 +122,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     return mode === 'drop' ? violation : undefined;
   }
 
-  function conclude(parsed: Parsed, body: unknown, recording?: Recording): unknown {
+  function conclude(parsed: Parsed, body: unknown, recording?: RecordedWith): unknown {
     const stop = parsed.ok ? undefined : stopOf(parsed, body);
     if (stop && !raw && mode === 'throw') throw stop;
     if (stop) return raw ? stop : DROPPED;
@@ -134,7 +134,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   const later = (
     parsed: Promise<Parsed>,
     body: unknown,
-    recording?: Recording,
+    recording?: RecordedWith,
   ): Eventually<unknown> => parsed.then((settled) => conclude(settled, body, recording));
 
   return (body, recording) => {

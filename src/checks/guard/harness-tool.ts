@@ -17,7 +17,7 @@ import type { HarnessOptions, HarnessTool, ToolCall } from './harness-types.ts';
 import { resultType } from '../../model/route.ts';
 import { type CallGuards, createCallGuards } from './call-guards.ts';
 
-type Step = (input: unknown, call: ToolCall) => unknown;
+type ToolStep = (input: unknown, call: ToolCall) => unknown;
 
 /** A tool with all that a call needs, copied so that nothing can change it later. */
 export interface ReadyTool extends CallGuards {
@@ -26,9 +26,9 @@ export interface ReadyTool extends CallGuards {
   /** Whether a string is the argument itself, rather than JSON text. */
   takesText(): boolean;
   form?: (() => VendorForm) | undefined;
-  normalisers: readonly Step[];
-  authorisers: readonly Step[];
-  run: Step;
+  normalisers: readonly ToolStep[];
+  authorisers: readonly ToolStep[];
+  run: ToolStep;
   spec(): ToolSpec;
 }
 
@@ -53,46 +53,39 @@ function prepare(agent: string, given: HarnessTool, shared: HarnessOptions): Rea
   requireFunction('run', given.run);
   const { peer, version } = given;
   const { strict, caller = 'model', recorder, onViolation, waivers, senderVersion } = shared;
+  const options = { recorder, onViolation, waivers, senderVersion };
   const { message, response, ...defined } = messagesOf(given.tool);
   const { type } = message;
   const description = given.description ?? defined.description;
-  const options = { recorder, onViolation, waivers, senderVersion };
-  const messages = { message, response };
-  const guards =
-    peer === undefined
-      ? createCallGuards(
-          { from: caller, to: agent, type },
-          messages,
-          { ...options, side: 'receiver' },
-          version,
-        )
-      : createCallGuards({ from: agent, to: peer, type }, messages, {
-          ...options,
-          side: 'sender',
-          version,
-        });
-  const asked = once(() =>
-    message.accepted((peer === undefined ? undefined : version) ?? message.current),
+  const isPeer = peer !== undefined;
+  // `version` is that of what this agent sends: a peer's request, or its own tool's result.
+  const [requestVersion, resultVersion] = isPeer ? [version, undefined] : [undefined, version];
+  const guards = createCallGuards(
+    isPeer ? { from: agent, to: peer, type } : { from: caller, to: agent, type },
+    { message, response },
+    { ...options, side: isPeer ? 'sender' : 'receiver', version: requestVersion },
+    resultVersion,
   );
+  const asked = once(() => message.accepted(requestVersion ?? message.current));
   const types = once(() => possibleTypes(resolveSchema(asked().schema)));
   const form = strict && once(() => vendorForm(asked(), strict, 'arguments'));
-  const steps = (...all: unknown[]): Step[] => all.filter((step) => step !== undefined) as Step[];
+  const steps = (...all: unknown[]): ToolStep[] =>
+    all.filter((step) => step !== undefined) as ToolStep[];
   return {
     name: type,
-    isPeer: peer !== undefined,
+    isPeer,
     takesText: () => !form && types().includes('string') && !types().includes('object'),
     form,
     ...guards,
     normalisers: steps(shared.normalise, given.normalise),
     authorisers: steps(shared.authorise, given.authorise),
-    run: given.run as Step,
+    run: given.run as ToolStep,
     spec: () => ({
       name: type,
       description,
       input: form ? form().schema : withoutZodRules(asked().schema),
       output:
-        response &&
-        withoutZodRules(response.sent(peer === undefined ? version : response.current).schema),
+        response && withoutZodRules(response.sent(isPeer ? response.current : version).schema),
       strict: !!form,
     }),
   };
@@ -104,10 +97,8 @@ export function prepareTools(agent: string, options: HarnessOptions): Map<string
   const tools = new Map<string, ReadyTool>();
   for (const [index, given] of (options.tools as HarnessTool[]).entries()) {
     const tool = within(`tools[${index}]`, () => prepare(agent, given, options));
-    for (const name of new Set([
-      tool.name,
-      options.strict ? vendorToolName(tool.name) : tool.name,
-    ])) {
+    const alias = options.strict ? vendorToolName(tool.name) : tool.name;
+    for (const name of new Set([tool.name, alias])) {
       if (tools.has(name)) throw new InputError(`has two tools named ${name}.`);
       tools.set(name, tool);
     }

@@ -12,7 +12,7 @@ import {
 } from '../../protocols/vendors/tool-definition.ts';
 import { modeOf } from '../../protocols/vendors/vendors.ts';
 import { isUnanswered } from './call-guards.ts';
-import { checkGuardOptions, notify, type Recording } from './guard.ts';
+import { checkGuardOptions, notify, type RecordedWith } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   ToolCallOptions,
@@ -80,16 +80,11 @@ function build(agent: string, options: HarnessOptions): Harness {
   const tools = prepareTools(agent, options);
   const link = encodeURIComponent(agent);
 
-  function refuse(
-    tool: string,
-    stage: Stage,
-    findings: readonly Finding[],
-    cause?: unknown,
-  ): Refusal {
-    const refused = refusal(tool, stage, findings, cause);
+  const refuse: typeof refusal = (...why) => {
+    const refused = refusal(...why);
     if (onRefusal) notify(onRefusal, refused);
     return refused;
-  }
+  };
 
   // The order of the steps is this function's text: there is no list of them to change.
   async function call(
@@ -100,7 +95,7 @@ function build(agent: string, options: HarnessOptions): Harness {
     const tool = tools.get(name);
     if (!tool) return refuse(String(name), 'structure', [unknownTool(String(name), tools.keys())]);
     let stage: Stage = 'structure';
-    let recording: Recording | undefined;
+    let recording: RecordedWith | undefined;
     const fail = (findings: readonly Finding[], cause?: unknown): Refusal => {
       const refused = refuse(name, stage, findings, cause);
       if (isUnanswered(recording)) tool.recordFailure(refused.text, recording);

@@ -1,6 +1,6 @@
 import type { Json } from '../../support/json.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import type { Interaction, Part } from './model.ts';
+import type { Interaction, Part, PartRole } from './model.ts';
 import { type Route, replyType } from '../../model/route.ts';
 
 /** One way in which messages of an interaction travel. */
@@ -8,11 +8,11 @@ export interface Direction {
   route: Route;
   /** For a `request`, what the caller may send. Otherwise what the consumer needs to receive. */
   expected: MessageSchema;
-  role: 'message' | 'request' | 'response';
+  role: PartRole;
   examples: Json[];
 }
 
-function direction(role: Direction['role'], route: Route, part: Part): Direction[] {
+function direction(role: PartRole, route: Route, part: Part): Direction[] {
   return part.expected ? [{ route, expected: part.expected, role, examples: part.examples }] : [];
 }
 

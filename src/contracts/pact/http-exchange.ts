@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../support/json.ts';
 import type { HttpExchange } from './model.ts';
 import { objectAt } from '../../support/shape.ts';
+import { mapValues } from '../../support/lists.ts';
 
 const texts = (value: Json): string[] =>
   (Array.isArray(value) ? value : [value]).map((each) =>
@@ -18,8 +19,7 @@ export function queryOf(params: URLSearchParams): Record<string, string[]> {
 
 function queryAt(value: unknown, pointer: string): Record<string, string[]> {
   if (typeof value === 'string') return queryOf(new URLSearchParams(value));
-  const entries = Object.entries(objectAt(value, pointer));
-  return Object.fromEntries(entries.map(([name, values]) => [name, texts(values)]));
+  return mapValues(objectAt(value, pointer), texts);
 }
 
 export function readHttpExchange(

@@ -17,6 +17,8 @@ export interface ProviderState {
   params?: JsonObject;
 }
 
+export type PartRole = 'message' | 'request' | 'response';
+
 /** One message of an interaction. */
 export interface Part {
   /** Absent when the stock verifier is needed, and for an HTTP request or reply with no body. */
@@ -44,7 +46,7 @@ export interface Transport {
   path: string;
 }
 
-interface Common {
+interface InteractionBase {
   consumer: string;
   provider: string;
   description: string;
@@ -61,12 +63,12 @@ interface Common {
   source: JsonObject;
 }
 
-export interface MessageInteraction extends Common {
+export interface MessageInteraction extends InteractionBase {
   kind: 'message';
   message: Part;
 }
 
-export interface CallInteraction extends Common {
+export interface CallInteraction extends InteractionBase {
   kind: 'call';
   /** How the caller reaches the callee, where its test showed that. */
   transport?: Transport;
@@ -75,7 +77,7 @@ export interface CallInteraction extends Common {
 }
 
 /** The request's body is `request.examples[0]`; it has none when that list is empty. */
-export interface HttpInteraction extends Common {
+export interface HttpInteraction extends InteractionBase {
   kind: 'http';
   http: HttpExchange;
   request: Part;

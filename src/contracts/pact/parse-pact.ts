@@ -4,16 +4,13 @@ import { isSchema } from '../../schema/keywords.ts';
 import { readHttpExchange } from './http-exchange.ts';
 import { liftMetadata, liftPart } from './lift/lift-part.ts';
 import { NotLiftable } from './lift/not-liftable.ts';
-import type { Interaction, Pact, Part, ProviderState, Transport } from './model.ts';
+import type { Interaction, Pact, Part, PartRole, ProviderState, Transport } from './model.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../../support/shape.ts';
 import { schemaNotesAt } from '../../schema/extension.ts';
 import { readStockPart, type StockPart } from './stock-part.ts';
 
 /** The version of `comments.agentPact` that is read and written. */
 export const COMMENT_FORMAT = 2;
-
-type Role = 'message' | 'request' | 'response';
-type Names = Pick<Pact, 'consumer' | 'provider'>;
 
 const KINDS = new Map<string, Interaction['kind']>([
   ['Asynchronous/Messages', 'message'],
@@ -45,7 +42,7 @@ function shownPart({ body, metadata }: StockPart): Part {
 }
 
 /** A part whose schema stands in our comment. */
-function ownPart(stock: StockPart, role: Role, comment: JsonObject, pointer: string): Part {
+function ownPart(stock: StockPart, role: PartRole, comment: JsonObject, pointer: string): Part {
   const key = role === 'message' ? 'schema' : role;
   const schema = comment[key];
   if (!isSchema(schema)) throw wrongShape(`${pointer}/${key}`, 'a JSON Schema');
@@ -85,7 +82,11 @@ function refuseClassic(source: JsonObject, kind: Interaction['kind']): void {
   }
 }
 
-function parseInteraction(value: Json, pointer: string, names: Names): Interaction {
+function parseInteraction(
+  value: Json,
+  pointer: string,
+  names: Pick<Pact, 'consumer' | 'provider'>,
+): Interaction {
   if (!isObject(value)) throw wrongShape(pointer, 'an object');
   const source = value;
   const kind = kindOf(source, pointer);
@@ -104,9 +105,9 @@ function parseInteraction(value: Json, pointer: string, names: Names): Interacti
 
   function build(
     origin: Interaction['origin'],
-    toPart: (s: StockPart, r: Role) => Part,
+    toPart: (s: StockPart, r: PartRole) => Part,
   ): Interaction {
-    const part = (holder: JsonObject, role: Role, place: string): Part =>
+    const part = (holder: JsonObject, role: PartRole, place: string): Part =>
       toPart(readStockPart(holder, place, source.type !== undefined), role);
     if (kind === 'message') {
       return { ...common, origin, kind, message: part(source, 'message', pointer) };

@@ -19,7 +19,6 @@ interface ProveInteractionOptions {
   exhaustive?: (route: Route) => boolean;
   /** Real messages of the provider. A witness borrows from them to get past its refinements. */
   samples?: readonly Json[];
-  maxSteps?: number;
 }
 
 /**
@@ -31,7 +30,7 @@ interface ProveInteractionOptions {
 export function proveInteraction(
   interaction: Interaction,
   schemas: PublishedIndex,
-  { declaredOnly, exhaustive, samples = [], maxSteps }: ProveInteractionOptions = {},
+  { declaredOnly, exhaustive, samples = [] }: ProveInteractionOptions = {},
 ): DirectionProof[] {
   return directionsOf(interaction).map((direction) => {
     const { role, route, expected } = direction;
@@ -44,7 +43,6 @@ export function proveInteraction(
       senderName: route.from,
       receiverName: route.to,
       examples: role === 'request' ? direction.examples : [...samples, ...direction.examples],
-      maxSteps,
     });
     return { ...direction, published, proof };
   });

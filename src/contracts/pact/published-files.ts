@@ -8,7 +8,7 @@ import { isObject } from '../../support/json.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { checkedSchemaIn } from './document-kind.ts';
-import { publishedKey, type PublishedSchema } from './published.ts';
+import { publishedKey, type PublishedSchema, type SchemaAddress } from './published.ts';
 import { NOTES_KEYWORD, toSchemaDocument } from '../../schema/extension.ts';
 import { namesIn, type ReadOptions } from './read-pacts.ts';
 
@@ -26,8 +26,6 @@ export interface PublishedFile {
   /** Absent for a file that somebody wrote by hand. */
   writtenFrom?: Origin;
 }
-
-type SchemaAddress = Omit<PublishedSchema, keyof MessageSchema>;
 
 /** Reads a JSON or YAML schema file. A malformed schema is an InputError that names the file. */
 export async function readSchemaFile(file: string): Promise<MessageSchema> {
@@ -69,7 +67,7 @@ interface ReadPublishedOptions extends ReadOptions {
 /** Reads `<folder>/<agent>/{sends,accepts}/[<peer>/]<type>.schema.{json,yaml,yml}`. */
 export async function readPublished(
   folder: string,
-  options: ReadPublishedOptions = {},
+  options?: ReadPublishedOptions,
 ): Promise<PublishedSchema[]> {
   return (await readPublishedFiles(folder, options)).map(({ published }) => published);
 }

@@ -18,29 +18,20 @@ export interface PublishedIndex {
   accepts(route: Route): PublishedSchema | undefined;
 }
 
-export function publishedKey({
-  agent,
-  direction,
-  type,
-  peer,
-}: Omit<PublishedSchema, keyof MessageSchema>): string {
-  return JSON.stringify([agent, direction, type, peer]);
-}
+/** What tells one published schema from another. */
+export type SchemaAddress = Omit<PublishedSchema, keyof MessageSchema>;
+
+export const publishedKey = ({ agent, direction, type, peer }: SchemaAddress): string =>
+  JSON.stringify([agent, direction, type, peer]);
 
 /** Look-up by route. A schema narrowed to the counterpart wins over the general one. */
 export function indexPublished(schemas: readonly PublishedSchema[]): PublishedIndex {
   const byKey = new Map(schemas.map((entry) => [publishedKey(entry), entry]));
-  const find = (
-    agent: string,
-    direction: PublishedSchema['direction'],
-    type: string,
-    peer: string,
-  ): PublishedSchema | undefined =>
-    byKey.get(publishedKey({ agent, direction, type, peer })) ??
-    byKey.get(publishedKey({ agent, direction, type }));
+  const find = (general: SchemaAddress, peer: string): PublishedSchema | undefined =>
+    byKey.get(publishedKey({ ...general, peer })) ?? byKey.get(publishedKey(general));
   return {
-    sends: ({ from, to, type }) => find(from, 'sends', type, to),
-    accepts: ({ from, to, type }) => find(to, 'accepts', type, from),
+    sends: ({ from, to, type }) => find({ agent: from, direction: 'sends', type }, to),
+    accepts: ({ from, to, type }) => find({ agent: to, direction: 'accepts', type }, from),
   };
 }
 

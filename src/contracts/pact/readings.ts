@@ -32,7 +32,7 @@ export interface PactReading {
   demands: Record<string, string>;
 }
 
-interface Notes {
+interface RunReadings {
   /** The process id of the runner itself. */
   run: number;
   readings: PactReading[];
@@ -71,7 +71,7 @@ function change(folder: string, changed: (readings: PactReading[]) => PactReadin
   if (!isWorker) return void inMemory.set(folder, changed(inMemory.get(folder) ?? []));
   const file = notesOf(folder);
   withLock(file, () => {
-    const notes = existsSync(file) ? (readJson(file) as unknown as Notes) : undefined;
+    const notes = existsSync(file) ? (readJson(file) as unknown as RunReadings) : undefined;
     const earlier = notes?.run === RUN ? notes.readings : [];
     const readings = changed(earlier);
     if (readings.length === 0) rmSync(file, { force: true });

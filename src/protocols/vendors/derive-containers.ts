@@ -5,10 +5,15 @@ import { constraintsOf, described } from './constraints.ts';
 import type { Derived } from './encoding.ts';
 import type { VendorMode } from './vendors.ts';
 
-export interface Field {
+export interface DerivedField {
   key: string;
   nodes: readonly SchemaNode[];
   isRequired: boolean;
+}
+
+export interface ClosedObject extends Derived {
+  properties: Record<string, Derived>;
+  required: string[];
 }
 
 /** One derivation in progress. */
@@ -16,7 +21,7 @@ export interface Deriving {
   mode: VendorMode;
   /** The schema for a value that must meet all of `nodes`. */
   value(nodes: readonly SchemaNode[]): Derived;
-  closedObject(fields: readonly Field[]): Derived;
+  closedObject(fields: readonly DerivedField[]): ClosedObject;
 }
 
 const isPossible = (nodes: readonly SchemaNode[]): boolean =>
@@ -26,7 +31,7 @@ const inWords = (): boolean => false;
 export function closed(
   properties: Record<string, Derived>,
   required = Object.keys(properties),
-): Derived {
+): ClosedObject {
   return { type: 'object', properties, required, additionalProperties: false };
 }
 
@@ -116,10 +121,7 @@ export function deriveArray(parts: readonly SchemaNode[], deriving: Deriving): D
       ...(!items && { maxItems: Math.min(most, length) }),
     };
   }
-  const { properties, required } = deriving.closedObject(positions) as {
-    properties: Record<string, Derived>;
-    required: string[];
-  };
+  const { properties, required } = deriving.closedObject(positions);
   const object = items
     ? closed({ ...properties, rest: { type: 'array', items } }, [...required, 'rest'])
     : closed(properties, required);

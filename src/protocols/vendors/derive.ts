@@ -14,13 +14,15 @@ import { isWidened } from '../../schema/zod-rule/zod-rule.ts';
 import { firstAnnotation, constraintsOf, described } from './constraints.ts';
 import {
   closed,
+  type ClosedObject,
   deriveArray,
   deriveObject,
   type Deriving,
-  type Field,
+  type DerivedField,
 } from './derive-containers.ts';
 import type { Derived } from './encoding.ts';
 import type { VendorMode } from './vendors.ts';
+import { isComposite } from '../../support/json.ts';
 
 /** Unions beside other keywords multiply. Past this many branches, the rest are asked for as JSON text. */
 const MAX_BRANCHES = 2000;
@@ -71,7 +73,7 @@ function addsNothingTo(union: Union, part: SchemaNode): boolean {
 }
 
 function deriveValues(values: readonly unknown[], { takesAnyShape }: VendorMode): Derived {
-  if (values.some((value) => typeof value === 'object' && value !== null)) {
+  if (values.some(isComposite)) {
     return { ...JSON_TEXT, enum: values.map((value) => canonicalJson(value)) };
   }
   const kindOf = (value: unknown): string => (value === null ? 'null' : typeof value);
@@ -233,7 +235,7 @@ class Derivation implements Deriving {
     return derived;
   }
 
-  closedObject(fields: readonly Field[]): Derived {
+  closedObject(fields: readonly DerivedField[]): ClosedObject {
     const closedBefore = this.#closesCycle;
     const required: string[] = [];
     this.#fieldDepth++;

@@ -21,7 +21,6 @@ export type ToolDefinition =
   | { readonly name: string }
   | { readonly function: { readonly name: string } };
 
-const INPUT_KEYS = ['inputSchema', 'input_schema', 'parametersJsonSchema', 'parameters'];
 const NO_ARGUMENTS = { type: 'object', properties: {}, additionalProperties: false };
 
 export function readToolDefinition(definition: unknown): ToolSpec {
@@ -30,9 +29,8 @@ export function readToolDefinition(definition: unknown): ToolSpec {
   if (!isObject(tool) || typeof tool.name !== 'string' || tool.name === '') {
     throw new InputError('is neither a contract nor a tool definition with a name.');
   }
-  const input = INPUT_KEYS.map((key) => tool[key]).find(
-    (schema) => schema !== undefined && schema !== null,
-  );
+  const input =
+    tool.inputSchema ?? tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters;
   return {
     name: tool.name,
     description: typeof tool.description === 'string' ? tool.description : undefined,

@@ -1,10 +1,11 @@
 import type { Finding } from '../../model/finding.ts';
-import { type Checker, createChecker } from '../../schema/checker.ts';
+import { createChecker } from '../../schema/checker.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import type { MessageSchema, SchemaObject } from '../../schema/types.ts';
 import { derive } from './derive.ts';
 import { decode, withoutEncodings } from './encoding.ts';
 import { modeOf, type Vendor } from './vendors.ts';
+import { once } from '../../support/eventually.ts';
 
 /** A message as one vendor's model has to write it. */
 export interface VendorForm {
@@ -22,14 +23,9 @@ export function vendorForm(
   use: 'answer' | 'arguments',
 ): VendorForm {
   const mode = modeOf(vendor);
-  const derived = derive(
-    resolveSchema(schema),
-    losses,
-    mode,
-    use === 'arguments' || !mode.takesAnyShape,
-  );
-  let made: Checker | undefined;
-  const checker = (): Checker => (made ??= createChecker({ schema: derived }));
+  const needsObject = use === 'arguments' || !mode.takesAnyShape;
+  const derived = derive(resolveSchema(schema), losses, mode, needsObject);
+  const checker = once(() => createChecker({ schema: derived }));
   return {
     schema: withoutEncodings(derived) as SchemaObject,
     check: (answer) => checker().check(answer),

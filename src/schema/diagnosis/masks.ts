@@ -3,7 +3,7 @@
 import { isObject } from '../../support/json.ts';
 import { childPointer, pointerKeys } from '../../support/pointer.ts';
 import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
-import { conjuncts, fieldNodes, memoized } from '../nodes.ts';
+import { fieldNodes, memoized, withInPlace } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
 import type { Loss, SchemaNode } from '../types.ts';
 import { ZOD_KEYWORD } from '../zod-rule/definition.ts';
@@ -109,18 +109,6 @@ function hiddenKeywords(node: SchemaNode): string[] {
 
 const present = (nodes: (SchemaNode | undefined)[]): SchemaNode[] => nodes.filter((node) => !!node);
 
-/** All subschemas that may be applied to the same value as `nodes`, whichever branches it takes. */
-function alongside(nodes: readonly SchemaNode[]): SchemaNode[] {
-  const all = new Set(nodes);
-  for (const node of all) {
-    const { anyOf = [], oneOf = [], not, condition, dependentSchemas } = node;
-    const sides = [not, condition?.when, condition?.met, condition?.unmet];
-    const others = [...anyOf, ...oneOf, ...(dependentSchemas?.values() ?? [])];
-    for (const other of [...conjuncts(node), ...others, ...present(sides)]) all.add(other);
-  }
-  return [...all];
-}
-
 function nodesAt(node: SchemaNode, key: string): SchemaNode[] {
   const { prefixItems, items, contains, unevaluatedItems, unevaluatedProperties } = node;
   const ofField = fieldNodes(node, key);
@@ -172,7 +160,7 @@ export function hiddenByMask(
 ): HiddenConstraint[] {
   const hidden: HiddenConstraint[] = [];
   const keys = pointerKeys(pointer);
-  let [nodes, path] = [alongside([root]), ''];
+  let [nodes, path] = [withInPlace([root]), ''];
   for (const [index, key] of keys.entries()) {
     for (const node of nodes.filter(({ values }) =>
       values?.some((value) => typeof value === 'object' && value),
@@ -184,7 +172,7 @@ export function hiddenByMask(
       return [...hidden, ...keywords.map((constraint) => ({ path, constraint }))];
     }
     path = childPointer(path, nodes.some(({ properties }) => properties?.has(key)) ? key : '*');
-    nodes = alongside(nodes.flatMap((node) => nodesAt(node, key)));
+    nodes = withInPlace(nodes.flatMap((node) => nodesAt(node, key)));
   }
   // All that a masked object or list holds is masked too. A Map visits what is added on the way.
   const paths = new Map(nodes.map((node) => [node, path]));
@@ -194,7 +182,7 @@ export function hiddenByMask(
       ...[...hiddenKeywords(node), ...rules].map((constraint) => ({ path: at, constraint })),
     );
     for (const [key, member] of membersOf(node)) {
-      for (const inner of alongside([member])) {
+      for (const inner of withInPlace([member])) {
         if (!paths.has(inner)) paths.set(inner, childPointer(at, key));
       }
     }

@@ -140,10 +140,10 @@ function build(definition: Definition): Zod.$ZodType {
 }
 
 /** Why Zod refuses a value. `threw` is what it does when the sides of an intersection disagree. */
-export type Refusal = readonly Zod.$ZodIssue[] | 'threw';
+export type ZodRefusal = readonly Zod.$ZodIssue[] | 'threw';
 
 /** Has Zod itself judge by a definition, which holds no code. It gives nothing for a good value. */
-export function parserOf(definition: Definition): (value: unknown) => Refusal | undefined {
+export function parserOf(definition: Definition): (value: unknown) => ZodRefusal | undefined {
   let schema: Zod.$ZodType | undefined;
   return (value) => {
     try {

@@ -2,9 +2,9 @@ import { escapePattern } from '../../../schema/pattern.ts';
 import { NotLiftable } from './not-liftable.ts';
 
 /** `~` is a leading zero, which Pact lets a number do without unless it touches another. */
-type Fields = Record<string, string>;
+type DateFields = Record<string, string>;
 
-const CLOCK: Fields = {
+const CLOCK: DateFields = {
   HH: '(?:~\\d|1\\d|2[0-3])',
   mm: '(?:~\\d|[1-5]\\d)',
   ss: '(?:~\\d|[1-5]\\d|60)',
@@ -20,14 +20,14 @@ const BY_FOUR = '(?:[02468][048]|[13579][26])';
 const LEAP_YEAR = { yyyy: `(?:\\d{2}(?:0[48]|[2468][048]|[13579][26])|${BY_FOUR}00)`, yy: BY_FOUR };
 
 /** Together, the days that exist. */
-const CALENDAR: Fields[] = [
+const CALENDAR: DateFields[] = [
   { ...ANY_YEAR, MM: '(?:~[1-9]|1[0-2])', dd: '(?:~[1-9]|1\\d|2[0-8])' },
   { ...ANY_YEAR, MM: '(?:~[13-9]|1[0-2])', dd: '(?:29|30)' },
   { ...ANY_YEAR, MM: '(?:~[13578]|1[02])', dd: '31' },
   { ...LEAP_YEAR, MM: '~2', dd: '29' },
 ];
 
-function spelt(format: string, fields: Fields): string {
+function spelt(format: string, fields: DateFields): string {
   const tokens = /'([^']+)'|([A-Za-z])\2*|./gs;
   return format.replace(tokens, (token, quoted: string | undefined, _, at: number) => {
     if (quoted !== undefined) return escapePattern(quoted);

@@ -14,6 +14,7 @@ import {
   type RuleScope,
 } from './rule-scope.ts';
 import { type PactMatcher, readRule, ruleTree } from './rules.ts';
+import { inTextOrder } from '../../../support/text.ts';
 
 const MAX_NAMED_INDEX = 1000;
 
@@ -102,7 +103,7 @@ const liftFields = (entries: [string, Json][], place: LiftedPlace): SchemaObject
 
 /** An object with any keys: a value answers to the example's value of its key, or else to the first. */
 function liftRecord(example: JsonObject, place: LiftedPlace): SchemaObject {
-  const entries = Object.entries(example).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const entries = Object.entries(example).toSorted(([a], [b]) => inTextOrder(a, b));
   const first = entries[0]?.[1];
   if (first === undefined) return { type: 'object' };
   if (place.scope.trees.some(({ tree }) => tree.anyIndex)) throw unliftableRule('values');

@@ -6,7 +6,7 @@ import type { MatchingRule, RuleTree } from './rules.ts';
 export const OTHER_INDEX = Symbol('other index');
 export const OTHER_KEY = Symbol('other key');
 
-type Step = string | typeof OTHER_INDEX | typeof OTHER_KEY;
+type PathStep = string | typeof OTHER_INDEX | typeof OTHER_KEY;
 
 interface Weighed {
   tree: RuleTree;
@@ -49,7 +49,7 @@ function scopeOf(trees: Weighed[], depth: number, above?: Ranked): RuleScope {
 
 export const rootScope = (tree: RuleTree): RuleScope => scopeOf([{ tree, weight: 2 }], 1);
 
-export function innerScope({ trees, depth, best }: RuleScope, step: Step): RuleScope {
+export function innerScope({ trees, depth, best }: RuleScope, step: PathStep): RuleScope {
   const isIndex = typeof step === 'string' ? /^\d+$/.test(step) : step === OTHER_INDEX;
   const inner = trees.flatMap(({ tree, weight }) => {
     const named = typeof step === 'string' ? tree.named.get(step) : undefined;

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { NotLiftable } from './not-liftable.ts';
+import { obtain } from '../../../support/lists.ts';
 
 export interface PactMatcher extends JsonObject {
   match: string;
@@ -47,12 +48,7 @@ function placeOf(root: RuleTree, path: string): RuleTree {
     read += step.length;
     if (anyKey) tree = tree.anyKey ??= emptyTree();
     else if (anyIndex) tree = tree.anyIndex ??= emptyTree();
-    else {
-      const name = index ?? quoted ?? plain ?? '';
-      const next = tree.named.get(name) ?? emptyTree();
-      tree.named.set(name, next);
-      tree = next;
-    }
+    else tree = obtain(tree.named, index ?? quoted ?? plain ?? '', emptyTree);
   }
   if (read < steps.length) throw new NotLiftable(`its rule path ${path} cannot be read`);
   return tree;

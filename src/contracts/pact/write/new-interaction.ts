@@ -2,13 +2,13 @@ import { canonicalHash, canonicalJson } from '../../../support/canonical.ts';
 import type { CallInteraction, HttpInteraction, MessageInteraction, Part } from '../model.ts';
 import { schemaNotes } from '../../../schema/extension.ts';
 
-type Derived = 'consumer' | 'description' | 'pending' | 'origin' | 'stockReason' | 'source';
+type DerivedKey = 'consumer' | 'description' | 'pending' | 'origin' | 'stockReason' | 'source';
 
 /** An expectation that is to be written to a pact. */
 export type NewInteraction = (
-  | Omit<MessageInteraction, Derived>
-  | Omit<CallInteraction, Derived>
-  | Omit<HttpInteraction, Derived>
+  | Omit<MessageInteraction, DerivedKey>
+  | Omit<CallInteraction, DerivedKey>
+  | Omit<HttpInteraction, DerivedKey>
 ) & {
   /** Given where the type and the status do not tell it from another. */
   description?: string;

@@ -13,11 +13,12 @@ import {
   withExamples,
 } from './new-interaction.ts';
 import { sourceInV4, toV4 } from './to-v4.ts';
+import { inTextOrder } from '../../../support/text.ts';
 
 /** For each writer of an interaction, the digests of the examples that it gave, in order. */
 type Claims = Map<string, string[]>;
 
-interface Entry {
+interface DraftEntry {
   key: string;
   /** Absent for an interaction of another tool, which is never changed. */
   own?: NewInteraction;
@@ -29,7 +30,12 @@ interface Entry {
 
 const digestOf = (example: Json): string => canonicalHash(example).slice(0, 10);
 
-function entryOf(key: string, source: JsonObject, claims: Claims, own?: NewInteraction): Entry {
+function entryOf(
+  key: string,
+  source: JsonObject,
+  claims: Claims,
+  own?: NewInteraction,
+): DraftEntry {
   const line = `,\n        ${JSON.stringify(key)}: ${canonicalJson(Object.fromEntries(claims))}`;
   const text = layOut(source, '    ');
   const bytes = Buffer.from(`,\n    ${own ? text : spellNumbers(text)}`);
@@ -37,7 +43,11 @@ function entryOf(key: string, source: JsonObject, claims: Claims, own?: NewInter
 }
 
 /** Each writer's examples in turn, so that the order in which the writers ran leaves no trace. */
-function ownEntry(interaction: NewInteraction, claims: Claims, earlier?: NewInteraction): Entry {
+function ownEntry(
+  interaction: NewInteraction,
+  claims: Claims,
+  earlier?: NewInteraction,
+): DraftEntry {
   const digests = [...claims.keys()].toSorted().flatMap((writer) => claims.get(writer) ?? []);
   const own = withExamples(interaction, ({ examples }, index) => {
     const known = [...examples, ...((earlier && partsOf(earlier)[index]?.examples) ?? [])];
@@ -65,7 +75,7 @@ export class PactDraft {
   readonly provider: string;
   readonly #metadata: JsonObject;
   /** Sorted by key. */
-  #entries: Entry[];
+  #entries: DraftEntry[];
 
   constructor({ consumer, provider, interactions, document }: Pact) {
     this.consumer = consumer;
@@ -83,7 +93,7 @@ export class PactDraft {
           ? entryOf(key, sourceInV4(each.source, each.kind), claimsIn(writers, key), each)
           : entryOf(key, sourceInV4(sources[index] as JsonObject, each.kind), new Map());
       })
-      .toSorted((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+      .toSorted((a, b) => inTextOrder(a.key, b.key));
   }
 
   get isEmpty(): boolean {
@@ -137,7 +147,7 @@ export class PactDraft {
   /** The pieces of the file, in order. */
   toBuffers(): Buffer[] {
     const metadata = Object.entries(this.#metadata)
-      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .toSorted(([a], [b]) => inTextOrder(a, b))
       .map(
         ([name, value]) => `,\n    ${JSON.stringify(name)}: ${spellNumbers(layOut(value, '    '))}`,
       );
@@ -157,7 +167,7 @@ export class PactDraft {
     let [low, high] = [0, this.#entries.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((this.#entries[middle] as Entry).key < key) low = middle + 1;
+      if ((this.#entries[middle] as DraftEntry).key < key) low = middle + 1;
       else high = middle;
     }
     return low;

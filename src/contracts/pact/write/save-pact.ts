@@ -51,9 +51,6 @@ function keep(file: string, draft: PactDraft, isChanged: boolean): void {
   remembered.set(file, { stamp: stampOf(file), draft });
 }
 
-const stemOf = (folder: string, { consumer, provider }: Pair): string =>
-  join(folder, `${toFileName(consumer)}-${toFileName(provider)}`);
-
 /**
  * Merges what `writer` expects into the pact of a pair, and gives its file. That is
  * `<consumer>-<provider>.json`, or has a digest too if another pair (`a-b`, `c` and `a`, `b-c`) has that name.
@@ -73,8 +70,9 @@ export function savePact(
       keep(file, draft, changes.includes(true));
       return true;
     });
-  const usual = `${stemOf(folder, pair)}.json`;
-  const apart = `${stemOf(folder, pair)}~${canonicalHash([consumer, provider]).slice(0, 12)}.json`;
+  const stem = join(folder, `${toFileName(consumer)}-${toFileName(provider)}`);
+  const usual = `${stem}.json`;
+  const apart = `${stem}~${canonicalHash([consumer, provider]).slice(0, 12)}.json`;
   if (!existsSync(apart) && saveTo(usual, true)) return usual;
   saveTo(apart, false);
   return apart;

@@ -12,7 +12,7 @@ export interface StockView {
   rules: JsonObject;
 }
 
-type Rules = Map<string, JsonObject[]>;
+type RulesByPath = Map<string, JsonObject[]>;
 
 /** A rule's path cannot name these keys. */
 const isUnnameable = (key: string): boolean => /^(\*|\[\*\]|)$|'/.test(key);
@@ -20,7 +20,7 @@ const isUnnameable = (key: string): boolean => /^(\*|\[\*\]|)$|'/.test(key);
 const fieldPath = (path: string, key: string): string =>
   /^[A-Za-z_]\w*$/.test(key) ? `${path}.${key}` : `${path}['${key}']`;
 
-function addRule(rules: Rules, path: string, matchers: JsonObject[]): void {
+function addRule(rules: RulesByPath, path: string, matchers: JsonObject[]): void {
   const earlier = rules.get(path);
   const isDisputed = earlier && canonicalJson(earlier) !== canonicalJson(matchers);
   rules.set(path, isDisputed ? ANYTHING : matchers);
@@ -33,7 +33,7 @@ function itemDemands(demands: MergedSchema): MergedSchema {
     : demands.ofItem(0);
 }
 
-function cutList(demands: MergedSchema, list: Json[], path: string, rules: Rules): Json[] {
+function cutList(demands: MergedSchema, list: Json[], path: string, rules: RulesByPath): Json[] {
   const min = Math.max(0, ...demands.parts.map(({ minItems = 0 }) => minItems));
   const max = Math.min(...demands.parts.map(({ maxItems = Infinity }) => maxItems));
   const size = { ...(min > 0 && { min }), ...(max <= 2 ** 31 && { max }) };
@@ -48,7 +48,7 @@ function cut(
   given: MergedSchema,
   value: Json,
   path: string,
-  rules: Rules,
+  rules: RulesByPath,
   isInList: boolean,
 ): Json | undefined {
   if (typeof value !== 'object' || value === null) {
@@ -78,7 +78,7 @@ function cut(
 export function stockView(schema: JsonSchema, examples: readonly Json[]): StockView {
   // Stock tools read null and "" as "no body", and disagree about any other bare string.
   const example = examples.find((each) => each !== null && typeof each !== 'string');
-  const rules: Rules = new Map();
+  const rules: RulesByPath = new Map();
   const body =
     example === undefined ? undefined : cut(demandsOf(schema), example, '$', rules, false);
   const entries = [...rules].map(([path, matchers]) => [

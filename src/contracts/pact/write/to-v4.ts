@@ -7,6 +7,7 @@ import { schemaNotes } from '../../../schema/extension.ts';
 import { holdsZodRule } from '../../../schema/zod-rule/zod-rule.ts';
 import { descriptionOf, type NewInteraction } from './new-interaction.ts';
 import { type StockView, stockView } from './stock-view.ts';
+import { mapValues } from '../../../support/lists.ts';
 
 const JSON_TYPE = 'application/json';
 
@@ -36,7 +37,10 @@ function stockMessage({ metadata }: Part, view: StockView): object {
 
 function stockHttp(http: HttpExchange, sent: StockView, received: StockView): object {
   const headers = (given: Record<string, string>): object =>
-    unlessEmpty('headers', Object.fromEntries(Object.entries(given).map(([k, v]) => [k, [v]])));
+    unlessEmpty(
+      'headers',
+      mapValues(given, (value) => [value]),
+    );
   const { method, path, query, status } = http;
   return {
     request: {

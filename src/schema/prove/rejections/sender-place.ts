@@ -1,6 +1,6 @@
 import type { Json } from '../../../support/json.ts';
 import { childPointer } from '../../../support/pointer.ts';
-import { inPlaceNodes } from '../../nodes.ts';
+import { withInPlace } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { holds } from '../logic/holds.ts';
 import type { Term, Terms } from '../logic/terms.ts';
@@ -21,12 +21,6 @@ export interface SenderPlace {
   /** Turns a statement about the place into one about the message. */
   lift: (term: Term) => Term;
   valuesIn: (message: Json) => LocatedValue[];
-}
-
-function withInPlace(nodes: readonly (SchemaNode | undefined)[]): SchemaNode[] {
-  const found = new Set(nodes.filter((node) => node !== undefined));
-  for (const node of found) for (const inner of inPlaceNodes(node)) found.add(inner);
-  return [...found];
 }
 
 export function rootPlace(sender: SchemaNode): SenderPlace {

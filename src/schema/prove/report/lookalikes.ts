@@ -1,5 +1,5 @@
 import type { Finding } from '../../../model/finding.ts';
-import { append } from '../../../support/lists.ts';
+import { append, obtain } from '../../../support/lists.ts';
 import { pointerKeys } from '../../../support/pointer.ts';
 import { foldName } from '../../../support/resemblance.ts';
 import { mistakableFields } from '../../lookalike-screen.ts';
@@ -24,8 +24,7 @@ function suspectsByNode({ sender, receiver }: SchemaPair): Map<SchemaNode, Suspe
   const readers = new Map<string, Map<string, SchemaNode[]>>();
   for (const reader of receiver.nodes) {
     for (const field of mistakableFields(reader)) {
-      const spellings = readers.get(foldName(field)) ?? new Map<string, SchemaNode[]>();
-      readers.set(foldName(field), spellings);
+      const spellings = obtain(readers, foldName(field), () => new Map<string, SchemaNode[]>());
       append(spellings, field, reader);
     }
   }

@@ -1,4 +1,4 @@
-import { type Decimal, toDecimal } from '../../decimal.ts';
+import { aligned, type Decimal, divides, toDecimal } from '../../decimal.ts';
 import {
   EMPTY,
   type Facts,
@@ -16,25 +16,13 @@ const MULTIPLES_TO_TRY = 40;
 /** From here on, every double is a whole number. */
 const NO_FRACTIONS = 2 ** 52;
 
-const inUnits = ({ digits, exponent }: Decimal, unit: number): bigint =>
-  digits * 10n ** BigInt(exponent - unit);
 const toNumber = ({ digits, exponent }: Decimal): number => Number(`${digits}e${exponent}`);
-
-function aligned(a: Decimal, b: Decimal): [bigint, bigint, number] {
-  const unit = Math.min(a.exponent, b.exponent);
-  return [inUnits(a, unit), inUnits(b, unit), unit];
-}
 
 function leastCommonMultiple(a: Decimal, b: Decimal): Decimal {
   const [first, second, exponent] = aligned(a, b);
   let [divisor, rest] = [first, second];
   while (rest !== 0n) [divisor, rest] = [rest, divisor % rest];
   return { digits: (first / divisor) * second, exponent };
-}
-
-function divides(step: Decimal, value: Decimal): boolean {
-  const [divisor, dividend] = aligned(step, value);
-  return dividend % divisor === 0n;
 }
 
 /** How many whole steps fit into `value`, rounded down. */
