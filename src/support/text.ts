@@ -18,6 +18,3 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
   return `${digits} ${amount === 1 ? noun : plural}`;
 }
-
-/** For sorting texts in an order that does not depend on the locale. */
-export const inTextOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);

@@ -12,7 +12,6 @@ import { schemaNotes } from '../../schema/extension.ts';
 import { isSchema } from '../../schema/keywords.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { type Route, routeKey } from '../../model/route.ts';
-import { inTextOrder } from '../../support/text.ts';
 
 /** What views are derived from. */
 export interface ViewSources {

@@ -8,7 +8,6 @@ import { markedBody } from './marked-body.ts';
 import { ObservedPlace } from './observed-place.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 import { type Route, routeKey } from '../../model/route.ts';
-import { inTextOrder } from '../../support/text.ts';
 
 const MAX_ROUTES = 10_000;
 

@@ -14,7 +14,7 @@ import {
   type RuleScope,
 } from './rule-scope.ts';
 import { type PactMatcher, readRule, ruleTree } from './rules.ts';
-import { inTextOrder } from '../../../support/text.ts';
+import { inTextOrder } from '../../../support/lists.ts';
 
 const MAX_NAMED_INDEX = 1000;
 

@@ -13,7 +13,7 @@ import {
   withExamples,
 } from './new-interaction.ts';
 import { sourceInV4, toV4 } from './to-v4.ts';
-import { inTextOrder } from '../../../support/text.ts';
+import { inTextOrder } from '../../../support/lists.ts';
 
 /** For each writer of an interaction, the digests of the examples that it gave, in order. */
 type Claims = Map<string, string[]>;
