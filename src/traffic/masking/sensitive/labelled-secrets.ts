@@ -1,4 +1,5 @@
 import { NAME_END, NAME_SIGNS } from '../credentials.ts';
+import { secretsNear } from './nearby-secrets.ts';
 import {
   anyOf,
   endOf,
@@ -10,13 +11,7 @@ import {
   type DetectionRule,
   type SensitiveSpan,
 } from './rule.ts';
-import {
-  type Certainty,
-  type ValueExpectation,
-  isPasswordName,
-  isPlaceholder,
-  secretAt,
-} from './secret-values.ts';
+import { type Certainty, isPasswordName, isPlaceholder, secretAt } from './secret-values.ts';
 
 const { raw } = String;
 const SPACE = raw`[ \t\u00a0]{0,40}`;
@@ -38,116 +33,84 @@ const VERB = anyOf(
 const BESIDE = raw`(?:\s{0,60}(?:[a-z-]{1,20}="[^"]{0,100}"|#${IN_LINE}{0,100}(?!${IN_LINE})|(?:${QUOTE})?(?:type|description|enabled)(?:${QUOTE})?[:=] ?[^,\r\n=]{1,100}?(?:,|(?=\s))))`;
 /** Up to a line that holds one word, perhaps in a code block. */
 const OWN_LINE = raw`${SPACE}(?:${LINE_BREAK}${SPACE}){1,2}(?:\x60{3}\w{0,12}${LINE_BREAK}${SPACE}|[->] )?(?=\S{1,400}${SPACE}(?:${LINE_BREAK}|$))(?![A-Za-z_-]{1,60}[:=])`;
+const HEADING = /(?:^|")[\s#*>-]*(?:[\w-]+[ _]){0,2}$/;
 
 interface Syntax {
   /** What stands between the label and its value. */
   between: string;
-  certainty: Certainty;
+  certainty?: Certainty;
   /** What the line must end with before the label's last word. */
   before?: RegExp;
   isOneWord?: boolean;
 }
 
-/** The ways in which a value follows its label. The first that yields a secret counts. */
+/** The ways to give a label any value, even a plain word. The first that yields a secret counts. */
 const SYNTAXES: Syntax[] = [
   // name: DB_PASSWORD ⏎ value: X, <add key="Password" value="X">, variable "token" { default = X
   {
     between: raw`${CLOSE}(?:[,;]| \{(?:[^{}]{0,200}?\s)??)?${BESIDE}{0,3}\s{0,60}(?:--|${QUOTE})?(?:(?:Parameter)?value|default|content(?==))(?:${QUOTE})?(?:${SPACE}(?:=>|[:=])| (?=\S))${SPACE}`,
     before: /(?:name|key|variable|id|type|field)\W{1,12}[\w./ -]*$/i,
-    certainty: 'assigned',
   },
   // <password>X</password>, <entry key="password">X</entry>
   {
     between: raw`(?:${QUOTE})?(?: [\w:]{1,20}=\S{2,200}?){0,3}>\s{0,40}(?:<!\[CDATA\[|(?=[^<]{1,4096}</))`,
     before: /<(?![^<>]*\b(?:label|input|button|a|div|span)\s)[\w:.-]*(?: [^<>]*["'][\w.-]*)?$/,
-    certainty: 'assigned',
   },
   // <key>Password</key><string>X</string>, <td>Password</td><td>X</td>
   {
     between: raw`:?${EMPHASIS}?</(?:key|name|td|dt|th(?=>\s{0,60}<td))>\s{0,60}<(?:string|value|td|dd)>`,
-    certainty: 'assigned',
   },
   // ${DB_PASSWORD:-X}
-  { between: ':[-=]?', before: /\$\{[\w.]*$/, certainty: 'assigned', isOneWord: true },
+  { between: ':[-=]?', before: /\$\{[\w.]*$/, isOneWord: true },
   // api_key: str = "X", var token string = "X", char password[] = "X"
   {
     between: raw`(?:\??: ?${TYPE}| (?:As )?(?:string|text|n?varchar\(\d+\))|\[\d{0,4}\]| \{ get; (?:set; )?\})${SPACE}:?=${SPACE}(?:Field\((?:default=)?)?(?=\S{0,16}["'\x60])`,
-    certainty: 'assigned',
   },
-  // env.API_KEY || "X", getenv("API_KEY", "X"), define('DB_PASSWORD', 'X')
+  // env.API_KEY || "X", getenv("API_KEY", "X"), define('DB_PASSWORD', 'X'), ["--password", "X"]
   {
     between: raw`${CLOSE}(?: ?(?:\|\||\?\?|\?:) ?| or | \{ |\.unwrap_or\()(?=${QUOTE})`,
     before: /[.["'][\w-]*$/,
-    certainty: 'assigned',
   },
   {
     between: raw`${QUOTE},\s{0,40}(?:default ?[=:] ?)?(?=${QUOTE})`,
     before:
-      /(?:env|get|set|put|add|define|fetch|header|property|config|default|fill|append)\w*\(\s*\\*["'][\w.#:-]*$/i,
-    certainty: 'assigned',
+      /(?:env|get|set|put|add|define|fetch|header|property|config|default|fill|append)\w*\(\s*\\*["'][\w.#:-]*$|["']--[\w-]*$/i,
   },
-  // password = settings.get("DB") or "X"
+  // password = settings.get("DB") or "X", SET PASSWORD FOR 'ann'@'%' = 'X'
   {
-    between: raw`${SPACE}${ASSIGN}${SPACE}[\w$][^\r\n;,]{1,100}? (?:or|\|\||\?\?|\?:) (?=${QUOTE})`,
-    certainty: 'assigned',
+    between: raw`(?:${SPACE}${ASSIGN}${SPACE}[\w$][^\r\n;,]{1,100}? (?:or|\|\||\?\?|\?:)| FOR \S{1,100} =| by lazy \{) (?=${QUOTE})`,
   },
   // user, password = "ann", "X"
-  {
-    between: raw` :?= ${QUOTE}[^"']{1,80}["'], (?=${QUOTE})`,
-    before: /(?:^|")\s*\w+, \w*$/,
-    certainty: 'assigned',
-  },
-  // val password by lazy { "X" }
-  { between: raw` by lazy \{ (?=${QUOTE})`, certainty: 'assigned' },
-  // string password{"X"}
-  { between: raw`[({](?=${QUOTE})`, before: /\bstring \w*$/i, certainty: 'assigned' },
-  // ["--password", "X"]
-  { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, before: /["']--[\w-]*$/, certainty: 'assigned' },
-  { between: raw`${QUOTE},\s{0,40}(?=${QUOTE})`, certainty: 'near' },
+  { between: raw` :?= ${QUOTE}[^"']{1,80}["'], (?=${QUOTE})`, before: /(?:^|")\s*\w+, \w*$/ },
   // getByLabel('Password').fill('X')
-  {
-    between: raw`${QUOTE}\)\.(?:fill|type|send_?keys|setValue|value ?= ?)\(?(?=${QUOTE})`,
-    certainty: 'assigned',
-  },
-  // SET PASSWORD FOR 'ann'@'%' = 'X'
-  { between: raw` FOR \S{1,100} = (?=${QUOTE})`, certainty: 'assigned' },
+  { between: raw`${QUOTE}\)\.(?:fill|type|send_?keys|setValue|value ?= ?)\(?(?=${QUOTE})` },
   // --password=X
-  { between: '=', before: /(?:^|\s)-[\w.=-]*$/, certainty: 'assigned', isOneWord: true },
-  // setPassword("X")
+  { between: '=', before: /(?:^|\s)-[\w.=-]*$/, isOneWord: true },
+  // setPassword("X"), string password{"X"}
   {
-    between: raw`\((?=${QUOTE}[^"']{1,200}["']\))`,
+    between: raw`[({](?=${QUOTE}[^"']{1,200}["'][)}])`,
     before:
-      /(?:\.|\b(?:set|with)\w*)(?:api_?|access_?|secret_?|bearer_?|client_?)?$|\b(?:BY|=) ?$/i,
-    certainty: 'assigned',
+      /(?:\.|\b(?:set|with)\w*)(?:api_?|access_?|secret_?|bearer_?|client_?)?$|\b(?:BY|=) ?$|\bstring \w*$/i,
   },
   // PASSWORD=X, "password": "X", apiKey := "X", 'password' => 'X', **Password:** X
-  {
-    between: raw`${CLOSE}${SPACE}${ASSIGN}(?!(?<=\S=) [\w-]{1,40}=)${SPACE}`,
-    certainty: 'assigned',
-  },
-  {
-    between: raw`${CLOSE}${SPACE}${COLON}${SPACE}(?:&\w{1,30} |!!\w{1,8} )?`,
-    certainty: 'assigned',
-  },
+  { between: raw`${CLOSE}${SPACE}${ASSIGN}(?!(?<=\S=) [\w-]{1,40}=)${SPACE}` },
+  { between: raw`${CLOSE}${SPACE}${COLON}${SPACE}(?:&\w{1,30} |!!\w{1,8} )?` },
   // | Password | X |, unless the next line shows that this one holds the headings
   {
     between: raw`:?${CLOSE}${SPACE}[|│](?!${IN_LINE}{0,400}${LINE_BREAK}[|+: ]{0,8}---)${SPACE}(?=[^|│\n]{1,400}[|│]${SPACE}(?:${LINE_BREAK}|$|\\*"))`,
     before: /^[^|│]*[|│][^|│]*$/,
     certainty: 'said',
   },
-  { between: raw`:?${CLOSE}${SPACE}[|│]${SPACE}`, certainty: 'near' },
   // --password X, ENV API_KEY X, login ann password X
   {
     between: raw`[ \t]{1,40}(?:\\${LINE_BREAK}${SPACE})?(?!-)`,
     before:
       /(?:(?:^|\s)--?(?=[a-z]|$)[\w-]*|\b(?:ENV|setx|setenv|SetEnv|#define|set -g?x|configure set|config set) +[\w.:/-]*|\blogin \S+ |^\s*require)$/,
-    certainty: 'assigned',
     isOneWord: true,
   },
   // WITH PASSWORD 'X', "my password is X", "change the password to X", "Password - X"
-  { between: raw` (?=[EN]?${QUOTE}|[“‘])`, certainty: 'said' },
   {
-    between: raw`${CLOSE}${PURPOSE}??(?: here| now| still| today)?(?: ${VERB}|['’]s)(?::|, [\w ]{2,20},|\.{3})? |${SPACE}(?:是|为|は)[:：]?${SPACE}`,
+    between: raw` (?=[EN]?${QUOTE}|[“‘])|${CLOSE}${PURPOSE}??(?: here| now| still| today)?(?: ${VERB}|['’]s)(?::|, [\w ]{2,20},|\.{3})? |${SPACE}(?:是|为|は)[:：]?${SPACE}|${CLOSE}${PURPOSE}${COLON} `,
     certainty: 'said',
   },
   {
@@ -155,7 +118,6 @@ const SYNTAXES: Syntax[] = [
     before: /\b(?:set|reset|change|update|rotate)\w{0,4} [\w' -]*$/i,
     certainty: 'said',
   },
-  { between: raw`${CLOSE}${PURPOSE}${COLON} `, certainty: 'said' },
   // "with username ann and password X", "Password → X"
   {
     between: ' ',
@@ -164,29 +126,20 @@ const SYNTAXES: Syntax[] = [
     certainty: 'said',
   },
   { between: raw`${CLOSE} (?:→|->) |${EMPHASIS} [-–—] | [-–—] (?=${QUOTE})|\t`, certainty: 'said' },
-  {
-    between: raw`${CLOSE}(?: (?:[-–—→]|->|to)|,|\?(?:\s{1,4}(?:It['’]s|It is|A:))?| (?:here|again|below)[:,]?)?[ \t]{1,40}\(?`,
-    certainty: 'near',
-  },
-  { between: raw` \(`, certainty: 'near' },
   // A part of a multipart form
-  { between: raw`${QUOTE}${LINE_BREAK}{2}`, before: /form-data; name=\S*$/, certainty: 'assigned' },
+  { between: raw`${QUOTE}${LINE_BREAK}{2}`, before: /form-data; name=\S*$/ },
   // A value on a line of its own, after a colon or under a heading.
   {
     between: raw`${CLOSE}${PURPOSE}??(?: ${VERB}:?|(?: below)?${COLON}| =)${OWN_LINE}`,
     certainty: 'said',
   },
-  {
-    between: raw`\*{0,2}${OWN_LINE}`,
-    before: /(?:^|")[\s#*>-]*(?:[\w-]+[ _]){0,2}$/,
-    certainty: 'near',
-  },
+  // With nothing but punctuation between them, even a number or a UUID is the value.
+  { between: raw`${CLOSE}(?:[ \t,|│?–—→]|->? |A:|to ){1,40}\(?`, certainty: 'near' },
+  { between: raw`${CLOSE} ?[:=]\s{0,60}(?:\[\s{0,60}|- )| \(`, certainty: 'near' },
+  { between: raw`\*{0,2}${OWN_LINE}`, before: HEADING, certainty: 'near' },
 ];
 
-const COMPILED = SYNTAXES.map((syntax) => ({
-  ...syntax,
-  pattern: new RegExp(syntax.between, 'iy'),
-}));
+const COMPILED = SYNTAXES.map((syntax) => ({ ...syntax, pattern: RegExp(syntax.between, 'iy') }));
 
 /** Words that are labels in configuration, but plain nouns in a sentence. */
 const NOUN = /^(?:secrets?|token|pass|auth|authori[sz]ation|cookies?|credentials?|bearer)$/i;
@@ -214,27 +167,6 @@ function blockAt(text: string, index: number): SensitiveSpan | undefined {
   return isPlaceholder(text.slice(start, end)) ? undefined : { start, end, kind: 'secret' };
 }
 
-const LIST_START = new RegExp(
-  raw`${CLOSE}${SPACE}[:=]${SPACE}(?:\[\s{0,60}(?=${QUOTE})|${LINE_BREAK}${SPACE}- )`,
-  'y',
-);
-const NEXT_ITEM = new RegExp(
-  raw`(?:${QUOTE})?(?:,\s{0,60}(?=${QUOTE})|${LINE_BREAK}${SPACE}- )`,
-  'y',
-);
-
-/** `api_keys = ["X", "Y"]`, and the same as a YAML list. */
-function listAt(text: string, index: number, isPassword: boolean): SensitiveSpan[] {
-  const items: SensitiveSpan[] = [];
-  for (let gap = matchAt(LIST_START, text, index); gap && items.length < 100;) {
-    const item = secretAt(text, endOf(gap), { certainty: 'near', isPassword });
-    if (item === undefined) break;
-    items.push(item);
-    gap = matchAt(NEXT_ITEM, text, item.end);
-  }
-  return items;
-}
-
 /** "Use X as the password", "X is my API key" */
 const VALUE_FIRST =
   /(?<![^\s"])[^\s"]+"? (?:(?:is|as|that['’]s|that is|when (?:\w+ ){1,3}for) (?:my|the|your|our|its|a) (?:[\w-]+ ){0,3}|\(user(?:name)? ?[/:] ?)$/;
@@ -247,28 +179,24 @@ function readLabelled(label: RegExpExecArray, most?: Certainty): SensitiveSpan[]
   const block = most === undefined && blockAt(text, labelEnd);
   if (block) return [block];
 
+  const nearby = secretsNear(label);
   const isNoun = NOUN.test(word) && /(?:^|[\s"])[A-Za-z'’]+ $/.test(line);
   if (/^pass$/i.test(word) && matchAt(NO_PASSWORD, text, labelEnd)) return [];
-  for (const { pattern, before, certainty, isOneWord = false } of COMPILED) {
+  for (const { pattern, before, certainty = 'assigned', isOneWord = false } of COMPILED) {
     const between = matchAt(pattern, text, labelEnd);
     if (between === null || before?.test(line) === false) continue;
     const isProse = isNoun && !/=|^\\*["']|:$/.test(between[0]) && !isOneWord;
-    const expected: ValueExpectation = {
-      certainty:
-        most === 'said' && certainty === 'near' ? 'near' : (most ?? (isProse ? 'near' : certainty)),
+    const secret = secretAt(text, endOf(between), {
+      certainty: certainty === 'near' ? 'near' : (most ?? (isProse ? 'near' : certainty)),
       isPassword: isPassword && (certainty !== 'near' || !NOUN.test(word)),
       isOneWord,
-    };
-    const secret = secretAt(text, endOf(between), expected);
-    if (secret) return [secret];
+    });
+    if (secret) return [secret, ...nearby];
   }
-
-  if (most === 'possible') return [];
-  const first = VALUE_FIRST.exec(line);
+  const first = VALUE_FIRST.exec(line)?.[0];
   const earlier =
-    first &&
-    secretAt(text, label.index - line.length + first.index, { certainty: 'near', isPassword });
-  return earlier ? [earlier] : listAt(text, labelEnd, isPassword);
+    first && secretAt(text, label.index - first.length, { certainty: 'near', isPassword });
+  return earlier ? [earlier, ...nearby] : nearby;
 }
 
 const HARMLESS_KEY = anyOf(
@@ -302,13 +230,13 @@ export const LABELLED_SECRETS: DetectionRule[] = [
     pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|psk|creds)\b/iy,
     read: (label) => readLabelled(label, /^pw|^pswd/i.test(label[0]) ? 'said' : 'near'),
   },
-  // `WEATHER_KEY` and "my key". In JSON, a hash under such a name is mostly an id.
+  // `WEATHER_KEY`, "my key" and `passwordInput`. In JSON, a hash under such a name is mostly an id.
   {
-    signs: 'key|pat',
+    signs: 'key|pat|password|secret',
     pattern: new RegExp(
-      raw`(?:key(?<!["']key|${HARMLESS_KEY}[-_ ]?key)|(?<![a-z])pat)\b(?!${QUOTE}: ?${QUOTE}[\da-f]{1,64}${QUOTE})`,
+      raw`(?:key(?<!["']key|${HARMLESS_KEY}[-_ ]?key)|(?<![a-z])pat|(?:password|secret)(?=input|field|box|str|value|text)[a-z]{3,6})\b(?!${QUOTE}: ?${QUOTE}[\da-f]{1,64}${QUOTE})`,
       'iy',
     ),
-    read: (label) => readLabelled(label, 'possible'),
+    read: secretsNear,
   },
 ];

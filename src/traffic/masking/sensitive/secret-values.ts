@@ -7,11 +7,10 @@ import { anyOf, endOf, matchAt, QUOTE, type SensitiveSpan } from './rule.ts';
  * - `assigned`: anything but a placeholder, a reference or a remark (`password=X`).
  * - `said`: also no word that describes it ("the password is X").
  * - `near`: only what is no word at all ("password X").
- * - `possible`: only what is long and random, and no UUID or path ("my key is X").
  */
-export type Certainty = 'assigned' | 'said' | 'near' | 'possible';
+export type Certainty = 'assigned' | 'said' | 'near';
 
-export interface ValueExpectation {
+interface ValueExpectation {
   certainty: Certainty;
   /** People choose passwords, so these may be words, numbers or phrases. Keys are none of those. */
   isPassword?: boolean;
@@ -38,7 +37,7 @@ const PLACEHOLDER = new RegExp(
 const CODE = new RegExp(
   `^${anyOf(
     String.raw`(?:self|this|process|os|env|ENV|import|config|cfg|conf|settings|args|opts|options|params|props|req|request|res|response|data|user|var|local|secrets|System|z)(?:\??\.[A-Za-z_]\w*)+(?:[([!].*)?`,
-    String.raw`[$@]?[A-Za-z_]{2,}(?:(?:\.|::|->)[A-Za-z_]\w*)*[([](?:[)\]]?|[a-z_.]+[)\]]*|\)\.[a-z].*|\d+[)\]])`,
+    String.raw`[$@]?[A-Za-z_]{2,}(?:\d{1,3}[A-Za-z]*(?=\([a-z_]+\)))?(?:(?:\.|::|->)[A-Za-z_]\w*)*[([](?:[)\]]?|[a-z_.]+[)\]]*|\)\.[a-z].*|\d+[)\]])`,
     String.raw`[A-Z]+(?:_[A-Z]+)+|\([a-z]+\)|[a-z_]\w*(?:\.[A-Za-z_]\w+)+\(.*|(?:[a-z_]+\.)+password\.[a-z]+|![A-Z][a-z]+|!(?:secret|vault)|[([{]+|[a-z]\w*\(\{|\{?\}[,)].*|\S*\]\((?:[#./]|\w+[:/]).*|[a-z]+\]\[.*`,
   )}$`,
 );
@@ -54,8 +53,11 @@ const WORD = /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+)(?:[-/'’](?:\p{Lu}?\p{Ll}+|\p
 const QUANTITY = /^[$€£~<>#v]?\d[\d.,:/-]*(?:[-+%]|-?[a-z]{1,10})?$/;
 const TERM = /^(?:[a-z]+(?:[_.][a-z]+)+|[A-Za-z]{2,}(?:\(s\)))$/i;
 const STANDARD =
-  /^(?:sha|aes|rsa|rfc|hs|rs|es|utf|base|oauth|pbkdf|ed)-?\d{1,5}(?:url)?(?:[-.][a-z\d]{1,9})?$/i;
+  /^(?:sha|aes|rsa|rfc|hs|rs|es|utf|base|oauth|pbkdf|ed|sec[pt])-?\d{1,5}(?:url|[kr]1)?(?:[-.][a-z\d]{1,9})?$/i;
 const CAMEL_CASE = /^[A-Za-z][a-z]+(?:[A-Z][a-z]{2,})+$/;
+
+export const isHarmless = (word: string): boolean =>
+  isPlaceholder(word) || CODE.test(word) || STANDARD.test(word);
 
 /** Whether a word is neither language nor a quantity, and so must be somebody's choice or random. */
 function looksSecret(word: string, isPassword: boolean): boolean {
@@ -125,7 +127,7 @@ function secretEnd(
 ): number | false {
   const { certainty, isPassword = false, isOneWord = false } = expected;
   if (word.length > LONGEST_JUDGED) return end;
-  if (isPlaceholder(word) || CODE.test(word) || STANDARD.test(word)) return false;
+  if (isHarmless(word)) return false;
   const isCode = /[._$]/.test(word) || /^[,;)]/.test(text.charAt(end));
   if (isCode && isVariable(word)) return false;
 
@@ -175,16 +177,6 @@ const EMPHASIS =
   /(\*\*|__|\*)(?=[^\s*])([^\r\n]{1,160}?)\1(?![^\s.,;:)|"\\<])|<(?:code|b|strong)>([^<]{1,160})</dy;
 const SCHEME = /(?:bearer|basic|token|api-?key|bot) +(?=\S)/iy;
 
-const RANDOM = new RegExp(
-  String.raw`(?:${QUOTE})?(?=[\w+-]{0,24}?(?=[A-Za-z]{0,40}\d)(?=\d{0,40}[A-Za-z])[A-Za-z\d]{20})([\w+/-]+={0,2})`,
-  'dy',
-);
-
-function randomAt(text: string, index: number): SensitiveSpan | undefined {
-  const [start, end] = matchAt(RANDOM, text, index)?.indices?.[1] ?? [];
-  return start === undefined || end === undefined ? undefined : { start, end, kind: 'secret' };
-}
-
 /** These can be too long to be judged, and are still no secret. */
 const LINK_OR_QUOTATION = /https?:\/\/|["'](?=[^"']{160})\S{0,40}\s/y;
 
@@ -194,7 +186,6 @@ export function secretAt(
   index: number,
   expected: ValueExpectation,
 ): SensitiveSpan | undefined {
-  if (expected.certainty === 'possible') return randomAt(text, index);
   if (expected.certainty !== 'assigned' && matchAt(LINK_OR_QUOTATION, text, index))
     return undefined;
   const wrapped = matchAt(QUOTED, text, index) ?? matchAt(EMPHASIS, text, index);
