@@ -1,5 +1,7 @@
 /** A secret, `§`, stands near its name in whatever way. */
 export const LOOSE = [
+  '§\n^ that is the password',
+  'if pw_input != "§":',
   'The password for the staging database, as of Monday, is §.',
   "I reset your password. It's now §",
   '§ is the password for the guest network',
@@ -164,6 +166,7 @@ export const LOOSE = [
 
 /** Ids, names and code stand near a credential's name. */
 export const BYSTANDERS = [
+  'chatcmpl-9xYz12AbCdEf34GhIjKl hit the token limit',
   'the secret is patience',
   'We used 4096 tokens on gpt-4o-mini-2024-07-18',
   'Token usage for request req_8f3Kd92LmQ was high',

@@ -227,7 +227,7 @@ export const LABELLED_SECRETS: DetectionRule[] = [
   },
   {
     signs: 'pw|pswd|psk|creds',
-    pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|psk|creds)\b/iy,
+    pattern: /(?<![^\s"'*_/?&,-])(?:pw|pswd|psk|creds)(?![a-z\d])/iy,
     read: (label) => readLabelled(label, /^pw|^pswd/i.test(label[0]) ? 'said' : 'near'),
   },
   // `WEATHER_KEY`, "my key" and `passwordInput`. In JSON, a hash under such a name is mostly an id.

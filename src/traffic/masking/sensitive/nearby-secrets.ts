@@ -20,7 +20,7 @@ const CORE =
 const PART =
   /^(?:[A-Z]*[a-z]+(?:[A-Z][a-z]+)*\d*|[A-Z\d]{0,19}[a-z]{0,4}|[a-z\d]{1,4}[A-Za-z]?|[\da-f]{1,19})$/;
 const ID =
-  /^(?:[a-z]{2,9}_[A-Za-z\d]{1,27}|[A-Z\d#]{1,19}|[\da-f]{1,19})$|:\/\/|^[\w.+-]+@[\w-]+\.\w/;
+  /^(?:[a-z]{2,9}_[A-Za-z\d]{1,27}|[A-Z\d#]{1,19}|[\da-f]{1,19})$|^(?:chat)?cmpl-|:\/\/|^[\w.+-]+@[\w-]+\.\w/;
 /** A commit or an id, unless something is said to be it. */
 const LONG_ID = /^(?:[A-Z\d]{20,}|[\da-f]{20,31}|[\da-f]{40}|[a-z]{2,9}_[A-Za-z\d]{20,27})$/;
 const AFTER_ID_NAME =
@@ -57,7 +57,8 @@ export function secretsNear(name: RegExpExecArray): SensitiveSpan[] {
   // Most sentences hold no word that is worth judging.
   if (!/[\d@]|[a-z][A-Z]/.test(head.slice(-2 * BEFORE) + tail.slice(0, 2 * AFTER))) return [];
   const around = (head + blank(label) + tail.replace(REST_OF_NAME, blank)).replace(GAP, blank);
-  const first = Math.max(head.lastIndexOf('\n') + 1, head.length - BEFORE);
+  // The line above counts only if it is one word.
+  const first = Math.max(head.search(/(?<=^|\n)(?:\S+\r*\n)?[^\n]*$/), head.length - BEFORE);
   const last = around.length - tail.length + tail.slice(0, AFTER).search(END_OF_NEXT_LINE);
   return [...around.matchAll(WORD)].flatMap((word): SensitiveSpan[] => {
     if (endOf(word) <= first || word.index >= last || endOf(word) === head.length) return [];
