@@ -5,7 +5,7 @@ import { checksOf, definitionOf, defOf } from './zod-definition.ts';
 
 type Shape = Record<string, $ZodType>;
 
-function innerSchemas(schema: $ZodType): $ZodType[] {
+export function innerSchemas(schema: $ZodType): $ZodType[] {
   const def = defOf(schema);
   if (def.type === 'lazy') return [(schema as $ZodLazy)._zod.innerType];
   const members = [...INNER, ...INNER_LISTS].flatMap((key) => def[key] ?? []) as $ZodType[];
