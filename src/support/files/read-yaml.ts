@@ -1,4 +1,4 @@
-import type { Alias, Document, Node, Scalar } from 'yaml';
+import type { CST, Document, Node, Scalar } from 'yaml';
 import { InputError, within } from '../input-error.ts';
 import { isObject, type Json, MAX_NESTING, TOO_DEEP } from '../json.ts';
 import { loadYaml } from '../on-demand.cjs';
@@ -22,39 +22,52 @@ const OPTIONS = {
 
 const UNKNOWN_NAME = 'an unknown alias or tag (put a value that starts with * or ! in quotes)';
 
-function invalid(reason: string, text: string, offset = 0): InputError {
+function placeIn(text: string, offset: number): string {
   const lines = text.slice(0, offset).split('\n');
-  const place = atPlace(lines.length - 1, lines.at(-1)?.length ?? 0);
-  return new InputError(`is not valid YAML: ${reason} ${place}`);
+  return atPlace(lines.length - 1, lines.at(-1)?.length ?? 0);
 }
+
+const invalid = (reason: string, text: string, offset = 0): InputError =>
+  new InputError(`is not valid YAML: ${reason} ${placeIn(text, offset)}`);
 
 /** The library's own conversion limits the number of aliases, and not what they add. */
 function toJson(document: Document.Parsed, text: string): Json {
   const { isAlias, isMap, isSeq } = loadYaml();
-  const anchors = new Map<string, Node>();
-  const targets = new Map<Alias, Node>();
-  let left = text.length + MAX_EXPANSION;
+  // An alias shares its anchor's value, and is charged what that value cost.
+  const anchors = new Map<string, { value: Json; cost: number; levels: number } | 'open'>();
+  let [left, deepest] = [text.length + MAX_EXPANSION, 0];
 
-  function convert(node: Node | null, depth: number, isCopy: boolean): Json {
+  function convert(node: Node | null, depth: number): Json {
     if (isAlias(node)) {
-      const target = targets.get(node) ?? anchors.get(node.source);
+      const target = anchors.get(node.source);
       if (!target) throw invalid(UNKNOWN_NAME, text, node.range?.[0]);
-      targets.set(node, target);
-      return convert(target, depth, true);
-    }
-    if (node?.anchor && !isCopy) anchors.set(node.anchor, node);
-    if (--left < 0) {
+      if (target === 'open' || depth + target.levels > MAX_NESTING) throw new InputError(TOO_DEEP);
+      deepest = Math.max(deepest, depth + target.levels);
+      if ((left -= target.cost) >= 0) return target.value;
       throw new InputError(
         `has aliases that add more than the limit of ${count(MAX_EXPANSION, 'character')}`,
       );
     }
+    if (!node?.anchor) return build(node, depth);
+    anchors.set(node.anchor, 'open');
+    const [leftBefore, deepestBefore] = [left, deepest];
+    deepest = depth;
+    const value = build(node, depth);
+    anchors.set(node.anchor, { value, cost: leftBefore - left, levels: deepest - depth });
+    deepest = Math.max(deepest, deepestBefore);
+    return value;
+  }
+
+  function build(node: Node | null, depth: number): Json {
+    left--;
     if (!isMap<Scalar, Node>(node) && !isSeq<Node>(node)) {
       const value = ((node as Scalar | null)?.value ?? null) as Json;
       if (typeof value === 'string') left -= value.length;
       return value;
     }
     if (depth === MAX_NESTING) throw new InputError(TOO_DEEP);
-    const inner = (member: Node | null): Json => convert(member, depth + 1, isCopy);
+    deepest = Math.max(deepest, depth + 1);
+    const inner = (member: Node | null): Json => convert(member, depth + 1);
     if (isSeq<Node>(node)) return node.items.map(inner);
     const members = new Map<string, Json>();
     const written = new Set<string>();
@@ -75,8 +88,7 @@ function toJson(document: Document.Parsed, text: string): Json {
   }
 
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code.startsWith('TAG'));
-  if (!fault) return convert(document.contents, 0, false);
-  if (fault.code === 'RESOURCE_EXHAUSTION') throw new InputError(TOO_DEEP);
+  if (!fault) return convert(document.contents, 0);
   // A message ends in the text at fault, which may be a password.
   const reason = fault.code.startsWith('TAG')
     ? UNKNOWN_NAME
@@ -88,11 +100,25 @@ function toJson(document: Document.Parsed, text: string): Json {
   );
 }
 
+/** The library would build all of a deep document before it refuses it, so this stops it early. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const { Lexer, Parser } = loadYaml();
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // Beside the open collections, the stack holds the document and a scalar.
+    if (parser.stack.length > MAX_NESTING + 2) {
+      throw new InputError(`${TOO_DEEP} ${placeIn(text, parser.offset)}`);
+    }
+  }
+  yield* parser.end();
+}
+
 export function readYaml(file: string): Json {
   const text = readText(file, MAX_YAML_MIB).replaceAll(/\r\n?/g, '\n');
   return within(file, () => {
-    const [document = null, ...others] = loadYaml()
-      .parseAllDocuments(text, OPTIONS)
+    const composer = new (loadYaml().Composer)(OPTIONS);
+    const [document = null, ...others] = [...composer.compose(tokensOf(text))]
       .map((each) => toJson(each, text))
       .filter((each) => each !== null);
     if (others.length > 0) {

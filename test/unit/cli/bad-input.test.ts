@@ -23,7 +23,7 @@ test.each([
   ['deep JSON', 'm.json', () => '['.repeat(30e6), 'limit of 256 levels at line 1, column 257'],
   ['deep YAML', 'm.yaml', () => '['.repeat(5e6), 'limit of 256 levels at line 1'],
   ['deep YAML lists', 'm.yaml', () => '- '.repeat(2e6), 'limit of 256 levels at line 1'],
-  ['a merge bomb', 'm.yaml', mergeBomb, 'limit of 1,000,000 keys'],
+  ['a merge bomb', 'm.yaml', mergeBomb, 'limit of 10,000,000'],
   ['a YAML cycle', 'm.yaml', () => '&a [*a]', 'limit of'],
   ['an alias bomb', 'm.yaml', () => bomb('[x]'), 'limit of 10,000,000'],
   ['an alias bomb of empty lists', 'm.yaml', () => bomb('[]'), 'limit of 10,000,000'],
@@ -36,7 +36,7 @@ test.each([
 
 test.each([
   ['m.json', 128],
-  ['m.yaml', 64],
+  ['m.yaml', 16],
 ])('%s is refused past %i MiB', async (name, limit) => {
   const cwd = folderWith({ 's.json': {}, [name]: '' });
   truncateSync(join(cwd, name), limit * 2 ** 20 + 1);
