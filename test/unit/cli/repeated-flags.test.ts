@@ -47,7 +47,10 @@ test.each([...pathsBelow(createProgram())].map((path) => [path.join(' '), path] 
       if (typeof twice === 'string') {
         expect(twice, flag).toContain(first);
         expect(twice, flag).toContain(second);
-      } else expect(twice.message).toContain(`${flag} is given twice`);
+      } else {
+        const name = flag === '--pacticipant' ? '--agent' : flag;
+        expect(twice.message).toContain(`${name} is given twice`);
+      }
       expect(parse(path, [flag, first!, flag, first!]), flag).toBeTypeOf('string');
     }
   },
