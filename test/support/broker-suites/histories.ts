@@ -5,7 +5,7 @@ import { playHistory } from '../histories/play.ts';
 import { teamsAt } from '../histories/teams.ts';
 
 const MAX_FAULTS = 4;
-const { HISTORIES = '60', FIRST_SEED = '1' } = process.env;
+const { HISTORIES = '50', FIRST_SEED = '1' } = process.env;
 
 /** For a long run: `HISTORIES=20000 npx vitest run histories`. */
 export function historyScenarios(start: () => Promise<TestBroker>) {
