@@ -12,6 +12,10 @@ export interface TrafficMessage extends Route {
   id?: string | undefined;
   /** The same on a call and on its result. */
   callId?: string | undefined;
+  /** The same on all messages of one conversation. */
+  conversationId?: string | undefined;
+  /** On a call from a trace: the JSON Schema of the tool's arguments, as the model was given it. */
+  definition?: unknown;
   side?: Side | undefined;
   senderVersion?: string | undefined;
   /** JSON Pointers into `body`. What stands at and below each is not what was sent. */
