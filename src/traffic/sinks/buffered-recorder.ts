@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { GapLog } from './gap-log.ts';
 import { type Batch, LineBuffer } from './line-buffer.ts';
 import type { TrafficMessage } from '../../model/message.ts';
+import { Cache } from '../../support/cache.ts';
 import { onShutdown } from '../../support/on-shutdown.ts';
 import type { Recorder, RecorderStats } from './recorder.ts';
 import { createRedactor, type RedactionOptions } from '../masking/redact.ts';
@@ -13,7 +14,7 @@ const SLICE_MS = 2;
 const GAPS_AFTER_MS = 1000;
 
 export interface BufferOptions extends RedactionOptions {
-  /** The share of messages to keep, from 0 to 1. A call and its result are kept together. */
+  /** The share of messages to keep, from 0 to 1. A conversation, or else a call, is kept whole. */
   sample?: number | undefined;
   /** How much may wait in memory to be written. Messages beyond it are dropped. Default 64 MiB. */
   maxBufferBytes?: number | undefined;
@@ -45,10 +46,10 @@ export interface Sink {
   close(): Promise<void>;
 }
 
-/** A number in [0, 1), the same for all messages of a call: FNV-1a, with its last bytes mixed in well. */
-function drawFor(callId: string | number | undefined): number {
-  if (!callId && callId !== 0) return Math.random();
-  const text = String(callId);
+/** A number in [0, 1), the same for equal ids: FNV-1a, with its last bytes mixed in well. */
+function drawFor(id: string | number | undefined): number {
+  if (!id && id !== 0) return Math.random();
+  const text = String(id);
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (Math.imul(hash ^ (hash >>> 16), 0x85ebca6b) >>> 0) / 2 ** 32;
@@ -69,6 +70,7 @@ export function bufferedRecorder(
   const flushes: { until: number; resolve: () => void }[] = [];
   const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);
   const gaps = new GapLog();
+  const loneCalls = new Cache<string | undefined, true>();
   let gapTimer: NodeJS.Timeout | undefined;
   let handedBytes = 0;
   let settledBytes = 0;
@@ -178,8 +180,15 @@ export function bufferedRecorder(
   }
   const forgetShutdown = onShutdown(saveNow);
 
+  /** A server may name the conversation only in its answer, which must stay with its call. */
+  function sampledBy({ conversationId, callId }: TrafficMessage): string | undefined {
+    if (conversationId && !loneCalls.get(callId)) return conversationId;
+    if (callId) loneCalls.set(callId, true);
+    return callId;
+  }
+
   function add(message: TrafficMessage): void {
-    if (sample < 1 && drawFor(message.callId) >= sample) {
+    if (sample < 1 && drawFor(sampledBy(message)) >= sample) {
       stats.skipped++;
       return;
     }

@@ -1,5 +1,7 @@
 import type { Json } from '../../support/json.ts';
 import type { TrafficMessage } from '../../model/message.ts';
+import { Cache } from '../../support/cache.ts';
+import { storableDefinition } from '../masking/definition.ts';
 import { withEarlierMarks } from '../masking/masked-body.ts';
 import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
 import type { Redactor } from '../masking/redact.ts';
@@ -7,6 +9,7 @@ import { Snapshot } from './snapshot.ts';
 
 /** What a line takes besides its body and its route's names. */
 const ENVELOPE_BYTES = 100;
+const MAX_KNOWN_CONVERSATIONS = 1000;
 
 /** Whole lines, encoded. */
 export interface Batch {
@@ -33,6 +36,7 @@ export class LineBuffer {
   #older: WaitingMessage[] = [];
   #clock = { at: 0, time: '' };
   readonly #redactor: Redactor;
+  readonly #conversations = new Cache<string, string>(MAX_KNOWN_CONVERSATIONS);
 
   constructor(redactor: Redactor) {
     this.#redactor = redactor;
@@ -45,7 +49,9 @@ export class LineBuffer {
       throw new TypeError('its from, to and type must be strings');
     }
     const snapshot = new Snapshot(message.body, room);
-    const bytes = snapshot.bytes + from.length + to.length + type.length + ENVELOPE_BYTES;
+    const definition = message.definition ? new Snapshot(message.definition, room) : undefined;
+    const names = from.length + to.length + type.length;
+    const bytes = snapshot.bytes + (definition?.bytes ?? 0) + names + ENVELOPE_BYTES;
     if (bytes > room) return false;
     this.#newer.push({
       time,
@@ -55,6 +61,8 @@ export class LineBuffer {
       body: snapshot.value,
       id,
       callId,
+      conversationId: message.conversationId,
+      definition: definition?.value,
       side,
       senderVersion,
       redacted: redacted && [...redacted],
@@ -89,11 +97,36 @@ export class LineBuffer {
     const { time = this.#timeOf(message.recordedAt) } = message;
     const found = this.#redactor(message.body as Json, message.masked);
     const { body, redacted, masked } = withEarlierMarks(found, message);
-    const line = { time, from, to, type, body, id, callId, side, senderVersion, redacted, masked };
-    const text = JSON.stringify(line);
+    const conversationId = message.conversationId && this.#masked(message.conversationId);
+    const definition =
+      message.definition && storableDefinition(message.definition as Json, this.#redactor);
+    const text = JSON.stringify({
+      time,
+      from,
+      to,
+      type,
+      body,
+      id,
+      callId,
+      conversationId,
+      side,
+      senderVersion,
+      redacted,
+      masked,
+      definition,
+    });
     // UTF-8 takes at most three bytes for each unit of a string.
     if (text.length * 3 < MAX_LINE_BYTES || Buffer.byteLength(text) < MAX_LINE_BYTES) return text;
     throw new RangeError(`its line is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+  }
+
+  /** A conversation may be named after its user's address or telephone number. */
+  #masked(conversationId: string): string {
+    let mask = this.#conversations.get(conversationId);
+    if (mask !== undefined) return mask;
+    mask = this.#redactor(conversationId).body as string;
+    this.#conversations.set(conversationId, mask);
+    return mask;
   }
 
   /** Spelling out a time is slow, and many messages share their millisecond. */
