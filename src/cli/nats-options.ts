@@ -27,7 +27,7 @@ export interface StreamSourceFlags extends NatsFlags {
   lastSequence?: number;
 }
 
-const NEED_A_STREAM = ['firstSequence', 'lastSequence', 'follow', 'group', 'metricsPort'];
+const NEED_A_STREAM = ['firstSequence', 'lastSequence', 'group'];
 
 /** For a command whose last argument is a list of recordings. */
 export function withStreamSource(command: Command): Command {
@@ -42,6 +42,9 @@ export function withStreamSource(command: Command): Command {
           NEED_A_STREAM.includes(option.attributeName()) && option.attributeName() in flags,
       );
       if (flags.stream === undefined && stray) command.error(`error: ${stray.long} needs --stream`);
+      if (flags.stream === undefined && 'metricsPort' in flags && !flags.follow) {
+        command.error('error: --metrics-port needs --stream or --follow');
+      }
       if (flags.stream !== undefined && (command.processedArgs.at(-1) as string[]).length > 0) {
         command.error('error: give either recordings or --stream');
       }

@@ -129,7 +129,9 @@ function branchesOf(place: ObservedPlace, style: SchemaWriting): JsonObject[] {
 /** A schema that accepts everything seen at `place`. It uses the observation up. */
 export function toSchema(place: ObservedPlace, style: SchemaWriting): JsonObject {
   place.settle();
-  const branches = place.isUnknown || place.redacted === place.seen ? [] : branchesOf(place, style);
+  // Neither null nor a mask tells what a place holds when it has a value.
+  const isUntold = place.isUnknown || place.redacted + place.nulls === place.seen;
+  const branches = isUntold ? [] : branchesOf(place, style);
   const schema: JsonObject = branches.length > 1 ? { anyOf: branches } : { ...branches[0] };
   return counted(schema, place.seen, style);
 }

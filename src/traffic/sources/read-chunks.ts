@@ -80,7 +80,7 @@ class BegunLine {
 
 const spareLines: BegunLine[] = [];
 
-async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk> {
+export async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator<Chunk> {
   const begun = spareLines.pop() ?? new BegunLine();
   for await (const block of blocks) {
     const end = block.lastIndexOf(NEWLINE) + 1;

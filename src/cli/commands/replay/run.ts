@@ -5,7 +5,7 @@ import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { scopeOf, toReport } from '../../../checks/replay/report/report.ts';
 import { renderReport } from '../../../checks/replay/report/text.ts';
 import type { TalliedRun } from '../../../checks/replay/shards.ts';
-import { toSummaries } from '../../../checks/replay/summaries.ts';
+import { type Comparison, toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
@@ -13,22 +13,24 @@ import { keepHeapSmall, tuneOptimiser } from '../../v8-flags.ts';
 import { jobOf } from './job.ts';
 import { toCheckReport, writeOutputs } from './outputs.ts';
 import { progressLine } from './progress.ts';
+import type { Publisher } from './publisher.ts';
 import type { ReplayFlags } from './flags.ts';
 
-type ReplayedRun = TalliedRun & { shard?: unknown };
+type ReplayedRun = TalliedRun & { shard?: unknown; publisher?: Publisher | undefined };
 
 async function tallyOf(
   paths: string[],
   job: ReplayJob,
   flags: ReplayFlags,
   onListed: ReadingOptions['onListed'],
+  publisher: Publisher | undefined,
 ): Promise<Tally> {
   // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
   keepHeapSmall();
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser(400_000);
-  if (flags.stream !== undefined) {
-    return (await import('./watch.ts')).watchStream(flags.stream, job, flags);
+  if (flags.stream !== undefined || flags.follow) {
+    return (await import('./watch.ts')).watch(paths, job, flags, publisher);
   }
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
@@ -39,20 +41,37 @@ async function tallyOf(
   }
 }
 
+/** Only a follower publishes as it goes. */
+async function publisherOf(
+  comparisons: readonly Comparison[],
+  flags: ReplayFlags,
+  config: Config,
+): Promise<Publisher | undefined> {
+  const { follow, publish, environment } = flags;
+  if (!follow || !publish || environment === undefined) return undefined;
+  const { publishSummaries, withReceiverVersion } = await import('./environment.ts');
+  return (await import('./publisher.ts')).startPublisher((tally) => {
+    const summaries = withReceiverVersion(toSummaries(tally, comparisons), flags);
+    return publishSummaries(summaries, environment, flags, config);
+  });
+}
+
 async function check(paths: string[], flags: ReplayFlags, config: Config): Promise<ReplayedRun> {
   if (paths.length === 0 && flags.stream === undefined) {
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
   const { job, comparisons } = await jobOf(flags, config);
+  const publisher = await publisherOf(comparisons, flags, config);
   let sizes: unknown;
   const tally = await tallyOf(
     paths,
     job,
     flags,
     (listed) => (sizes = listed.map(({ size }) => size)),
+    publisher,
   );
   const tallied = { tally, scope: scopeOf(job), comparisons };
-  if (!flags.shard) return tallied;
+  if (!flags.shard) return { ...tallied, publisher };
   const { toShardRecord } = await import('../../../checks/replay/shards.ts');
   const shard = await toShardRecord(flags.shard, tallied, job, sizes);
   // One shard cannot tell that a route or a reply is absent from them all.
@@ -64,8 +83,11 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   if (publish && environment === undefined) {
     throw new InputError('--publish needs --environment: where was this traffic recorded?');
   }
+  if (flags.follow && (flags.shard || flags.merge)) {
+    throw new InputError('--follow cannot be used with --shard or --merge.');
+  }
   const config = await loadConfig(flags);
-  const { tally, scope, comparisons, shard }: ReplayedRun = flags.merge
+  const { tally, scope, comparisons, shard, publisher }: ReplayedRun = flags.merge
     ? (await import('../../../checks/replay/shards.ts')).mergeShards(paths)
     : await check(paths, flags, config);
   if (publish && !scope.isSummarised) {
@@ -77,7 +99,9 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
     : undefined;
   try {
     await writeOutputs(report, tally, flags);
-    if (publish && environment !== undefined) {
+    await publisher?.finish();
+    // The windows of a group's workers overlap, so only their total counts all of the traffic.
+    if (publish && environment !== undefined && (!publisher || flags.group !== undefined)) {
       const { publishSummaries } = await import('./environment.ts');
       await publishSummaries(summaries ?? [], environment, flags, config);
     }

@@ -7,13 +7,14 @@ import { type OnTally, tallyInGroup, tallySource } from '../../../checks/replay/
 import { toReport } from '../../../checks/replay/report/report.ts';
 import { formatLocation } from '../../../checks/replay/report/text.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
-import { streamSource } from '../../../traffic/nats/stream-source.ts';
+import { followedSource } from '../../../traffic/sources/follow.ts';
 import { streamOptionsOf } from '../../nats-options.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
 import { progressLine } from './progress.ts';
 import { routeKey } from '../../../model/route.ts';
 import { printable } from '../../../support/text.ts';
+import type { Publisher } from './publisher.ts';
 import type { ReplayFlags } from './flags.ts';
 
 const MAX_ANNOUNCED = 1000;
@@ -34,13 +35,14 @@ function announcer(job: ReplayJob): (tally: Tally) => void {
   };
 }
 
-/** Replays a stream, and shows what it finds on the way: as notes, progress and metrics. */
-export async function watchStream(
-  stream: string,
+/** Replays a stream or follows `paths`, and tells what it finds on the way. */
+export async function watch(
+  paths: string[],
   job: ReplayJob,
   flags: ReplayFlags,
+  publisher?: Publisher,
 ): Promise<Tally> {
-  const { group, follow, metricsPort, metricsHost } = flags;
+  const { stream, group, follow, metricsPort, metricsHost } = flags;
   const followUntil = follow ? stopSignal() : undefined;
   const announce = follow ? announcer(job) : undefined;
   const progress = progressLine(flags.progress ?? (follow ? false : undefined));
@@ -54,10 +56,10 @@ export async function watchStream(
   const onTally: OnTally = (tally, lines) => {
     progress.show({ lines });
     announce?.(tally);
+    publisher?.add(structuredClone(tally));
     metrics?.add(tally);
   };
-  const options = {
-    ...streamOptionsOf(stream, flags),
+  const watching = {
     followUntil,
     onBacklog(messages: number): void {
       if (metrics) metrics.backlog = messages;
@@ -65,7 +67,11 @@ export async function watchStream(
     onTrouble: (reason: string): void => note(`Trying again: ${printable(reason)}`),
   };
   try {
+    if (stream === undefined)
+      return await tallySource(followedSource(paths, followUntil!), job, onTally);
+    const options = { ...streamOptionsOf(stream, flags), ...watching };
     if (group !== undefined) return await tallyInGroup(group, options, job, onTally);
+    const { streamSource } = await import('../../../traffic/nats/stream-source.ts');
     return await tallySource(streamSource(options), job, onTally);
   } finally {
     progress.clear();

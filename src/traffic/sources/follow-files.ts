@@ -1,0 +1,255 @@
+import { createHash, type Hash } from 'node:crypto';
+import { closeSync, fstatSync, readSync, statSync } from 'node:fs';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { reasonOf } from '../../support/files/read-document.ts';
+import { NEWLINE } from '../../support/lines.ts';
+import { listRecordings, type Recording } from './list-recordings.ts';
+import { openRecording } from './open-recording.ts';
+import type { Unreadable } from './parse-line.ts';
+import { readMessageLines, wholeLines } from './read-chunks.ts';
+import type { Chunk, LineReader, TrafficSource } from './source.ts';
+
+const POLL_MS = 250;
+const BLOCK_BYTES = 256 * 1024;
+/** So much of what was read last must still be in its place, or the file was overwritten. */
+const TAIL_BYTES = 256;
+/** A file is kept open so that its end can be read after it is moved away or deleted. */
+const MAX_OPEN = 256;
+/** How many files that are gone are remembered, to know them again as a copy or compressed. */
+const MAX_REMEMBERED = 64;
+
+/** How far the lines of one file have been fed. */
+class Cursor {
+  lines = 0;
+  bytes = 0;
+  tail = Buffer.alloc(0);
+  readonly hash: Hash = createHash('sha256');
+
+  pass(block: Buffer): void {
+    this.bytes += block.length;
+    this.hash.update(block);
+    this.tail = Buffer.concat([this.tail, block.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  }
+}
+
+interface FollowedFile {
+  recording: Recording;
+  order: number;
+  /** Absent until it is first read. */
+  cursor?: Cursor | undefined;
+  descriptor?: number | undefined;
+  /** Its size and time of change, at the last look and at the last reading. */
+  seenAs?: string;
+  readAs?: string;
+  /** It may only be half written, so this is told at the end. */
+  fault?: Unreadable | undefined;
+}
+
+function readAt(descriptor: number, position: number, length: number): Buffer {
+  const block = Buffer.allocUnsafe(length);
+  return block.subarray(0, readSync(descriptor, block, 0, length, position));
+}
+
+/** Where the last whole line after `start` ends. */
+function endOfLines(descriptor: number, start: number, size: number): number {
+  for (let end = size; end > start; end -= BLOCK_BYTES) {
+    const from = Math.max(start, end - BLOCK_BYTES);
+    const newline = readAt(descriptor, from, end - from).lastIndexOf(NEWLINE);
+    if (newline >= 0) return from + newline + 1;
+  }
+  return start;
+}
+
+async function* blocksUpTo(
+  descriptor: number,
+  cursor: Cursor,
+  end: number,
+): AsyncGenerator<Buffer> {
+  while (cursor.bytes < end) {
+    const block = readAt(descriptor, cursor.bytes, Math.min(BLOCK_BYTES, end - cursor.bytes));
+    if (block.length === 0) return;
+    cursor.pass(block);
+    yield block;
+  }
+}
+
+/** The furthest of these cursors whose lines are the very ones that the recording begins with. */
+async function cursorContinuedBy(
+  recording: Recording,
+  cursors: readonly Cursor[],
+): Promise<Cursor | undefined> {
+  const waiting = cursors.toSorted((a, b) => a.bytes - b.bytes);
+  if (waiting.length === 0) return undefined;
+  const read = new Cursor();
+  let found: Cursor | undefined;
+  for await (let chunk of readMessageLines(recording)) {
+    if ('reason' in chunk) continue;
+    while (waiting[0] && waiting[0].bytes <= read.bytes + chunk.length) {
+      const cursor = waiting.shift()!;
+      const length = cursor.bytes - read.bytes;
+      read.pass(chunk.subarray(0, length));
+      chunk = chunk.subarray(length);
+      if (read.hash.copy().digest().equals(cursor.hash.copy().digest())) found = cursor;
+    }
+    if (waiting.length === 0) break;
+    read.pass(chunk);
+  }
+  return found;
+}
+
+/** Files are told apart by their inodes and their content, since a rotation changes their names. */
+class FileFollower {
+  readonly #reader: LineReader;
+  readonly #files = new Map<string, FollowedFile>();
+  readonly #open = new Set<FollowedFile>();
+  #remembered: Cursor[] = [];
+  #orders = 0;
+
+  constructor(reader: LineReader) {
+    this.#reader = reader;
+  }
+
+  async look(recordings: readonly Recording[], isLast: boolean): Promise<void> {
+    const listed = new Map<string, FollowedFile>();
+    const changed: FollowedFile[] = [];
+    for (const recording of recordings) {
+      const stats = statSync(recording.file, { throwIfNoEntry: false });
+      const key = recording.identity ? `${stats?.dev} ${recording.identity.inode}` : recording.file;
+      const file = this.#files.get(key) ?? { recording, order: this.#orders++ };
+      const state = `${stats?.size} ${stats?.mtimeMs}`;
+      // What cannot be read from the middle is read once it has come to rest.
+      const isReady = recording.isSeekable || file.seenAs === state || isLast;
+      if (isLast || (isReady && file.readAs !== state)) changed.push(file);
+      listed.set(key, Object.assign(file, { recording, seenAs: state }));
+    }
+    for (const [key, file] of this.#files) {
+      if (listed.has(key)) continue;
+      // A writer may go on with a file that has been moved away, until it is told to reopen.
+      if (file.descriptor !== undefined && (await this.#readOn(file, false)) && !isLast) continue;
+      await this.#leave(file);
+      this.#files.delete(key);
+    }
+    for (const [key, file] of listed) this.#files.set(key, file);
+    // A copy can only take over from its original once that is known to be emptied.
+    for (const file of changed) if (this.#isOverwritten(file)) await this.#leave(file);
+    for (const file of changed) await this.#read(file, isLast);
+    if (isLast) for (const file of listed.values()) await this.#leave(file);
+  }
+
+  #isOverwritten(file: FollowedFile): boolean {
+    if (!file.cursor || !file.recording.isSeekable) return false;
+    const { bytes, tail } = file.cursor;
+    try {
+      return !readAt(this.#descriptorOf(file), bytes - tail.length, tail.length).equals(tail);
+    } catch {
+      // Reading it fails too, and says why.
+      return false;
+    }
+  }
+
+  #descriptorOf(file: FollowedFile): number {
+    file.descriptor ??= openRecording(file.recording);
+    this.#open.delete(file);
+    this.#open.add(file);
+    const [longestQuiet] = this.#open;
+    if (this.#open.size > MAX_OPEN) this.#close(longestQuiet!);
+    return file.descriptor;
+  }
+
+  #close(file: FollowedFile): void {
+    if (file.descriptor !== undefined) closeSync(file.descriptor);
+    file.descriptor = undefined;
+    this.#open.delete(file);
+  }
+
+  async #leave(file: FollowedFile): Promise<void> {
+    if (file.descriptor !== undefined && !this.#isOverwritten(file)) await this.#readOn(file, true);
+    if (file.fault) await this.#feed(file, file.fault);
+    if (file.cursor?.bytes)
+      this.#remembered = [...this.#remembered, file.cursor].slice(-MAX_REMEMBERED);
+    file.cursor = file.fault = undefined;
+    this.#close(file);
+  }
+
+  async #read(file: FollowedFile, isLast: boolean): Promise<void> {
+    const { recording, seenAs } = file;
+    if (isLast && file.readAs === seenAs && !file.fault && !recording.isSeekable) return;
+    file.fault = undefined;
+    try {
+      if (!file.cursor?.bytes || !recording.isSeekable) {
+        const known = [...this.#remembered, ...(file.cursor?.bytes ? [file.cursor] : [])];
+        file.cursor = (await cursorContinuedBy(recording, known)) ?? new Cursor();
+        this.#remembered = this.#remembered.filter((cursor) => cursor !== file.cursor);
+      }
+      await (recording.isSeekable ? this.#readOn(file, isLast) : this.#readAgain(file));
+      file.readAs = seenAs;
+    } catch (error) {
+      file.fault = { reason: reasonOf(error), isFile: true };
+    }
+  }
+
+  /** Feeds a plain file's new lines, and says whether it had any. A half-written one waits. */
+  async #readOn(file: FollowedFile, isFinished: boolean): Promise<boolean> {
+    const [descriptor, cursor] = [this.#descriptorOf(file), (file.cursor ??= new Cursor())];
+    const [start, { size }] = [cursor.bytes, fstatSync(descriptor)];
+    const end = isFinished ? size : endOfLines(descriptor, start, size);
+    for await (const chunk of wholeLines(blocksUpTo(descriptor, cursor, end))) {
+      await this.#feed(file, chunk);
+    }
+    return end > start;
+  }
+
+  /** Reads a compressed file or a document from its start, and feeds what lies past its cursor. */
+  async #readAgain(file: FollowedFile): Promise<void> {
+    const cursor = file.cursor!;
+    let known = cursor.bytes;
+    for await (const chunk of readMessageLines(file.recording)) {
+      if ('reason' in chunk) file.fault = chunk;
+      else {
+        const fresh = chunk.subarray(Math.min(known, chunk.length));
+        known -= chunk.length - fresh.length;
+        cursor.pass(fresh);
+        await this.#feed(file, fresh);
+      }
+    }
+  }
+
+  async #feed(
+    { recording, order, cursor = new Cursor() }: FollowedFile,
+    chunk: Chunk,
+  ): Promise<void> {
+    cursor.lines += await this.#reader.feed(chunk, {
+      order,
+      file: recording.file,
+      line: cursor.lines + 1,
+    });
+    // Signals, metrics and timers get their turn during a long backlog.
+    await nextTurn();
+  }
+}
+
+/** During a rotation, a path may name nothing for a moment. */
+function listPresent(paths: readonly string[]): Recording[] {
+  return paths.flatMap((path) => {
+    try {
+      return listRecordings([path]);
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** All that the files and folders hold, and then what is added to them, until `stop` aborts. */
+export function followFiles(paths: readonly string[], stop: AbortSignal): TrafficSource {
+  return {
+    async read(reader) {
+      const follower = new FileFollower(reader);
+      await follower.look(listRecordings(paths), false);
+      for (let isLast = false; !isLast;) {
+        await sleep(POLL_MS);
+        isLast = stop.aborted;
+        await follower.look(listPresent(paths), isLast);
+      }
+    },
+  };
+}
