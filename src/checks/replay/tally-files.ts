@@ -84,8 +84,10 @@ export async function tallyFiles(
   { threads, shard, contracts, onProgress, onListed }: ReadingOptions = {},
 ): Promise<Tally> {
   const ignored = new TallyBuilder();
-  const recordings = listRecordings(paths, (file, reason) =>
-    ignored.files.add({ file, reason, isIgnored: true }),
+  const recordings = listRecordings(
+    paths,
+    (file, reason) => ignored.files.add({ file, reason, isIgnored: true }),
+    !!job.mapping,
   );
   onListed?.(recordings);
   const slices = slicesOf(recordings, shard);
@@ -100,7 +102,8 @@ export async function tallyFiles(
     Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
 
   const total = sum(slices, bytesOf);
-  const expanded = sum(slices, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
+  const others = slices.filter(({ recording }) => !recording.isTrace);
+  const expanded = sum(others, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
   const finished: FinishedTask[] = [];
   const done = { lines: 0, bytes: 0 };
 
@@ -119,18 +122,19 @@ export async function tallyFiles(
     let [bytes, chunks] = [0, 0];
     for await (const chunk of batched(readMessageLines(slice.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
-      await pool.growTo(threadsFor(bytes, ++chunks));
+      // Reading a trace is most of the work, and takes the memory that threads would.
+      if (!slice.recording.isTrace) await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(slice, chunk);
     }
     done.bytes += bytesOf(slice);
   }
 
   try {
-    await pool.growTo(threadsFor(expanded, slices.length));
+    await pool.growTo(threadsFor(expanded, others.length));
     for (const slice of slices) {
       const isPipe = slice.recording.size === undefined;
       const wouldHoldUp = !slice.range && bytesOf(slice) > total / Math.max(mostThreads, 2);
-      await (isPipe || wouldHoldUp ? submitLines(slice) : submit(slice));
+      await (isPipe || wouldHoldUp || slice.recording.isTrace ? submitLines(slice) : submit(slice));
     }
     const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
     numberLines(tally, finished, linesBefore);

@@ -16,10 +16,10 @@ export async function feedFile(
 }
 
 /** Files, the recordings in and below folders, and `-` for standard input. */
-export function fileSource(paths: readonly string[]): TrafficSource {
+export function fileSource(paths: readonly string[], isMapped = false): TrafficSource {
   return {
     async read(reader) {
-      for (const [order, recording] of listRecordings(paths).entries()) {
+      for (const [order, recording] of listRecordings(paths, undefined, isMapped).entries()) {
         await feedFile(reader, readMessageLines(recording), { order, file: recording.file });
       }
     },

@@ -4,6 +4,7 @@ import { fileError, reasonOf } from '../../support/files/read-document.ts';
 import { InputError } from '../../support/input-error.ts';
 import { decoderFor } from './decompress.ts';
 import { HEAD_BYTES, isDocument } from './documents.ts';
+import { TRACE_HEAD_BYTES, traceFormatOf } from './recognise.ts';
 
 export const STANDARD_INPUT = '-';
 
@@ -29,6 +30,10 @@ export interface Recording {
   size?: number;
   /** Whether it can be read from the middle: a file of lines that is not compressed. */
   isSeekable: boolean;
+  /** Whether it is known to be a trace. Of a pipe or a compressed file, only reading tells. */
+  isTrace?: boolean;
+  /** A mapping says how to read it, so it is not taken for a trace. */
+  isMapped?: boolean;
   /** What tells it from another file that has taken its name by the time that it is read. */
   identity?: { inode: number; head: string };
   /** Why it cannot be read. */
@@ -43,10 +48,10 @@ export function readHead(descriptor: number, length = HEAD_BYTES): Buffer {
   return head.subarray(0, readSync(descriptor, head, 0, length, 0));
 }
 
-function headOf(file: string): Buffer {
+function headOf(file: string, length?: number): Buffer {
   const descriptor = openSync(file, 'r');
   try {
-    return readHead(descriptor);
+    return readHead(descriptor, length);
   } finally {
     closeSync(descriptor);
   }
@@ -56,6 +61,7 @@ function headOf(file: string): Buffer {
 export function listRecordings(
   paths: readonly string[],
   onIgnored: OnIgnored = () => {},
+  isMapped = false,
 ): Recording[] {
   const found: Recording[] = [];
   const seen = new Set<string>();
@@ -77,6 +83,10 @@ export function listRecordings(
     }
     const head = headOf(path);
     const isCompressed = decoderFor(head) !== undefined;
+    const isTrace =
+      !isMapped &&
+      !isCompressed &&
+      !!(traceFormatOf(head) ?? traceFormatOf(headOf(path, TRACE_HEAD_BYTES)));
     if (!isNamed && !isCompressed && !LOG_NAME.test(path)) {
       const text = head.toString();
       if (CONTRACT_START.test(text) || path.endsWith('.schema.json')) {
@@ -84,14 +94,15 @@ export function listRecordings(
       }
       if (!JSON_START.test(text)) {
         if (NOTE_NAME.test(basename(path))) return onIgnored(path, 'is a note by its name');
-        if (text.trim() !== '') throw new Error(NO_RECORDING);
+        if (!isTrace && text.trim() !== '') throw new Error(NO_RECORDING);
       }
     }
     seen.add(realPath);
     found.push({
       file: path,
       size: stats.size,
-      isSeekable: !isCompressed && !isDocument(head),
+      isSeekable: !isCompressed && !isTrace && !isDocument(head),
+      isTrace,
       identity: { inode: stats.ino, head: head.toString('latin1', 0, IDENTITY_BYTES) },
     });
   }
@@ -118,5 +129,5 @@ export function listRecordings(
       throw fileError((error as NodeJS.ErrnoException).path ?? path, error);
     }
   }
-  return found;
+  return isMapped ? found.map((recording) => ({ ...recording, isMapped })) : found;
 }

@@ -6,6 +6,7 @@ import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
 import { MAX_LINE_BYTES, OVERLONG } from './parse-line.ts';
+import { recognise } from './recognise.ts';
 import type { Chunk } from './source.ts';
 
 /** Small enough to stay in the processor's cache from the read to the check. */
@@ -93,20 +94,21 @@ export async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator
   spareLines.push(begun);
 }
 
-function blocksOf(recording: Recording): AsyncIterable<Buffer> {
+/** All its bytes, decompressed. A block is valid until the next one is asked for. */
+export function readBlocks(recording: Recording): AsyncIterable<Buffer> {
   const { file, size } = recording;
-  if (size !== undefined) return blocksFrom(recording, 0);
-  return file === STANDARD_INPUT ? process.stdin : createReadStream(file);
+  if (size !== undefined) return decompressed(blocksFrom(recording, 0));
+  return decompressed(file === STANDARD_INPUT ? process.stdin : createReadStream(file));
 }
 
 async function* chunksOf(
   recording: Recording,
-  blocks: AsyncIterable<Buffer>,
+  chunks: AsyncIterable<Chunk>,
 ): AsyncGenerator<Chunk> {
   const { file, size, fault } = recording;
   if (fault) return yield { reason: fault, isFile: true };
   try {
-    yield* wholeLines(blocks);
+    yield* chunks;
   } catch (error) {
     if (error instanceof DamagedData) yield { reason: error.message };
     else if (size === undefined) throw fileError(file, error);
@@ -116,14 +118,22 @@ async function* chunksOf(
 
 /** Streams the lines of a file, or of a range of a seekable one, in bounded memory. */
 export function readChunks(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
-  const blocks = range ? blocksOfRange(recording, range) : decompressed(blocksOf(recording));
-  return chunksOf(recording, blocks);
+  const blocks = range ? blocksOfRange(recording, range) : readBlocks(recording);
+  return chunksOf(recording, wholeLines(blocks));
 }
 
-/** The same, with one message on each line even where the file is a JSON array or indented. */
+async function* messageLines(recording: Recording): AsyncGenerator<Chunk> {
+  if (recording.isMapped) return yield* wholeLines(asLines(readBlocks(recording)));
+  const { format, blocks } = await recognise(readBlocks(recording));
+  if (!format) return yield* wholeLines(asLines(blocks));
+  const { linesOfTrace } = await import('../traces/trace-files.ts');
+  yield* linesOfTrace(blocks, format);
+}
+
+/** The same, with one message on each line even where the file is a JSON array, indented or a trace. */
 export function readMessageLines(recording: Recording, range?: ByteRange): AsyncGenerator<Chunk> {
   if (range) return readChunks(recording, range);
-  return chunksOf(recording, asLines(decompressed(blocksOf(recording))));
+  return chunksOf(recording, messageLines(recording));
 }
 
 /** Each line of a chunk, without its newline. */

@@ -25,7 +25,7 @@ export async function forEachMessage(
   visit: (message: RecordedMessage, file: string, line: number) => void,
 ): Promise<UnreadableLines> {
   const unreadable: UnreadableLines = { count: 0, first: [] };
-  const source = isSource(traffic) ? traffic : fileSource([traffic].flat());
+  const source = isSource(traffic) ? traffic : fileSource([traffic].flat(), !!mapping);
   await source.read({
     feed(chunk, { file, line: firstLine }) {
       function take(read: ParsedLine, index: number): void {

@@ -52,6 +52,14 @@ export function defineRecord(program: Command): void {
 
   withRecordOptions(
     record
+      .command('import')
+      .description('turn traces and transcripts into recordings; their content tells the format')
+      .argument('<paths...>', 'files, plain or compressed; folders; - for standard input')
+      .addOption(jsonOption()),
+  ).action(runOf(() => import('./run-import.ts')));
+
+  withRecordOptions(
+    record
       .command('nats')
       .description("listen to agents' own NATS subjects")
       .argument('<subjects...>', 'such as "agents.{from}.{to}.{type}" or "billing.>"')
@@ -65,5 +73,5 @@ export function defineRecord(program: Command): void {
       .description('import the tool calls in OpenTelemetry GenAI spans')
       .argument('<paths...>', 'OTLP JSON files, plain or gzip; folders; - for standard input')
       .addOption(jsonOption()),
-  ).action(runOf(() => import('./run-otel.ts')));
+  ).action(runOf(() => import('./run-import.ts')));
 }
