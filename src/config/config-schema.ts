@@ -97,7 +97,7 @@ export const CONFIG_SCHEMA = section({
   waivers: listOf(WAIVER),
   broker: section({ baseUrl: TEXT, token: TEXT, username: TEXT, password: TEXT }),
   record: RECORD,
-  replay: section({ mapping: MAPPING }),
+  replay: section({ names: byName(TEXT), mapping: MAPPING }),
   senders: byName(SENDER),
 });
 

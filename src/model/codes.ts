@@ -68,7 +68,15 @@ export const FINDING_CODES = {
     'state-error',
   ],
   'receivers.md': ['handler-failed', 'no-samples', 'no-contract'],
-  'replay.md': ['misnamed-route', 'unanswered-call', 'recording-gap', 'too-many-routes'],
+  'replay.md': [
+    'misnamed-route',
+    'unanswered-call',
+    'recording-gap',
+    'too-many-routes',
+    'ambiguous-name',
+    'unreadable-definition',
+    'low-coverage',
+  ],
   'deploying.md#open-questions': ['not-replayed', 'unexpected-type'],
   'harness.md': [
     'unknown-tool',

@@ -12,6 +12,8 @@ import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/pa
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { isNamedIn } from './contracted.ts';
+import { Definitions, KEPT_DEFINITIONS } from './definitions.ts';
+import { type NamedRoute, namerOf } from './names.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import type { ReplayJob } from './job.ts';
@@ -84,6 +86,7 @@ export class ReplayEngine implements LineReader {
   lines = 0;
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
+  readonly #named: (recorded: Route) => NamedRoute;
   readonly #needsTime: boolean;
   readonly #openRoutes = new Map<string, OpenRoute>();
   readonly #scanner: Scanner | undefined;
@@ -92,6 +95,8 @@ export class ReplayEngine implements LineReader {
   /** A further route is opened for one line at a time. */
   #maxRoutes: number;
   #crowdedLines = 0;
+  /** The length of the tool definitions that routes are open for. */
+  #openDefinitions = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], aids: OptionalAids) {
     const now = new Date(job.now ?? Date.now());
@@ -100,14 +105,20 @@ export class ReplayEngine implements LineReader {
       now,
       builder: new TallyBuilder(),
       planner: new ScanPlanner(),
+      definitions: new Definitions(),
       isNamed: isNamedIn(job),
       ...aids,
     };
     this.#checksOf = indexChecks(job, contracts);
+    this.#named = namerOf(job);
     const envelope = envelopeOf(job.mapping);
     this.#scanner =
       envelope &&
-      new LineScanner(envelope, (route, side) => this.#keep(this.#openRoute(route, side)));
+      new LineScanner(
+        envelope,
+        (route, side) => this.#keep(this.#openRoute(route, side)),
+        ({ row }, definition) => this.#openRoutes.get(row.routeSide + definition),
+      );
     const named = job.expectations.length + job.published.length;
     this.#maxRoutes = named > FEW_ROUTES / 4 ? MANY_ROUTES : FEW_ROUTES;
     this.#needsTime =
@@ -129,6 +140,7 @@ export class ReplayEngine implements LineReader {
       start = end;
       if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
       if (this.#crowdedLines > CROWDING * this.#maxRoutes) this.#makeRoom();
+      if (this.#openDefinitions > KEPT_DEFINITIONS) this.#closeRoutes();
     }
     this.lines += lines;
     return lines;
@@ -152,20 +164,22 @@ export class ReplayEngine implements LineReader {
     for (const open of this.#openRoutes.values()) open.close();
     this.#openRoutes.clear();
     this.#scanner?.forget();
-    this.#crowdedLines = 0;
+    this.#crowdedLines = this.#openDefinitions = 0;
   }
 
-  #openRoute({ from, to, type }: Route, side: string): OpenRoute {
-    const route = { from, to, type };
+  #openRoute(recorded: Route, side: string): OpenRoute {
+    const { route, ambiguity } = this.#named(recorded);
     const key = routeSideOf(route, side);
+    const obstacles = ambiguity === undefined ? undefined : { 'ambiguous-name': ambiguity };
     const known = this.#openRoutes.get(key);
+    if (known && obstacles) known.row.obstacles = obstacles;
     if (known) return known;
     const checks = passesRoute(this.#context.job.filter, route) ? this.#checksOf(route) : undefined;
-    return new OpenRoute(key, route, checks, this.#context);
+    return new OpenRoute(key, route, checks, this.#context, obstacles);
   }
 
-  #keep(open: OpenRoute): OpenRoute {
-    this.#openRoutes.set(open.row.routeSide, open);
+  #keep(open: OpenRoute, key = open.row.routeSide): OpenRoute {
+    this.#openRoutes.set(key, open);
     if (this.#scanner && this.#openRoutes.size >= this.#maxRoutes) this.#scanner.room = 0;
     return open;
   }
@@ -213,7 +227,8 @@ export class ReplayEngine implements LineReader {
     if (pending) this.#pending.push(pending);
   }
 
-  #takeGap({ route, count, reason, ...span }: Gap, first: LinePosition): void {
+  #takeGap({ route: recorded, count, reason, ...span }: Gap, first: LinePosition): void {
+    const { route, ambiguity } = recorded ? this.#named(recorded) : {};
     const { job, builder } = this.#context;
     const [start, end] = [parseTime(span.start), parseTime(span.end)];
     if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
@@ -221,7 +236,9 @@ export class ReplayEngine implements LineReader {
       routeSide: routeSideOf(route ?? UNKNOWN_ROUTE, ''),
       reason,
       mayBeContracted:
-        !route || this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
+        !route ||
+        !!ambiguity ||
+        this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
       count,
       first,
       window: start === undefined || end === undefined ? undefined : { start, end },
@@ -233,7 +250,13 @@ export class ReplayEngine implements LineReader {
     if ('gap' in message) return this.#takeGap(message.gap, position);
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
-    const open = this.#openRoute(message, side);
+    let open = this.#openRoute(message, side);
+    let key = open.row.routeSide;
+    if (message.definition !== undefined && open.takesDefinitions) {
+      key += JSON.stringify(message.definition);
+      if (!this.#openRoutes.has(key)) this.#openDefinitions += key.length;
+      open = this.#openRoutes.get(key) ?? open.definedBy(message.definition);
+    }
     const time = this.#needsTime ? parseTime(message.time) : undefined;
     const isAdmitted = open.admit(position, time, redacted.length > 0);
     if (isAdmitted && masked) open.noteMasks(masked);
@@ -245,9 +268,8 @@ export class ReplayEngine implements LineReader {
     let pending: Eventually<void> = isAdmitted
       ? open.judge({ body, redacted, masked, position, time })
       : undefined;
-    const isKept =
-      this.#openRoutes.size < this.#maxRoutes || this.#openRoutes.has(open.row.routeSide);
-    if (isKept) this.#keep(open);
+    const isKept = this.#openRoutes.size < this.#maxRoutes || this.#openRoutes.has(key);
+    if (isKept) this.#keep(open, key);
     else pending = andThen(pending, () => open.close());
     if (!isKept || this.#scanner?.room === 0) this.#crowdedLines++;
     if (pending) this.#pending.push(pending);

@@ -36,6 +36,8 @@ export interface ReplayJob {
   now?: number;
   filter: Filter;
   mapping?: LogMapping;
+  /** The agent that a name in the traffic stands for. */
+  names?: Record<string, string>;
   /** Findings carry the offending value. */
   values?: boolean;
   /** Count optional fields, enum values and undeclared fields. */

@@ -18,16 +18,18 @@ import {
   runCheck,
   runValidators,
 } from './route-checks.ts';
+import type { Definitions } from './definitions.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesSpan } from './filter.ts';
 import type { ReplayJob } from './job.ts';
 import type { Sampler } from './sample.ts';
-import type { ScanPlan, ScanPlanner } from './scan/plan.ts';
+import { type ScanPlan, ScanPlanner } from './scan/plan.ts';
 import { addTime } from './tally/histogram.ts';
 import {
   clipPath,
   comparePositions,
   type GroupRow,
+  type Obstacles,
   type RouteSide,
   type RouteRow,
   uniteHidden,
@@ -49,6 +51,7 @@ export interface EngineContext {
   now: Date;
   builder: TallyBuilder;
   planner: ScanPlanner;
+  definitions: Definitions;
   sampler: Sampler | undefined;
   isNamed: (route: Route) => boolean;
   /** Absent where no schema has a loss. */
@@ -88,6 +91,8 @@ export class OpenRoute {
   readonly needsBodies: boolean;
   /** The last run of lines whose further sound messages only need counting. */
   countedRun = 0;
+  /** No contract covers it, so a call that carries its tool's definition is held against that. */
+  readonly takesDefinitions: boolean;
   readonly #route: Route;
   /** Undefined when the filter leaves the route out. */
   readonly #checks: RouteCheck[] | undefined;
@@ -106,11 +111,13 @@ export class OpenRoute {
     route: Route,
     checks: RouteCheck[] | undefined,
     context: EngineContext,
+    obstacles?: Obstacles,
   ) {
     const { job, now, builder, planner } = context;
     const { waivers } = job;
     const reported = (this.#reported = checks?.filter(({ isSilent }) => !isSilent) ?? []);
     const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
+    this.takesDefinitions = !!checks && reported.length === 0;
     this.#route = route;
     this.#checks = checks;
     this.#context = context;
@@ -123,6 +130,8 @@ export class OpenRoute {
     this.row = {
       routeSide,
       isChecked: reported.length > 0,
+      isByDefinition: reported[0]?.owner === 'definition' || undefined,
+      obstacles,
       isNamed: context.isNamed(route),
       isUnproved: false,
       messages: 0,
@@ -137,6 +146,24 @@ export class OpenRoute {
       hidden: [],
       validated: this.#hasContract ? checks?.flatMap(validatedContent) : undefined,
     };
+  }
+
+  /** The same route, for the calls that carry this definition. */
+  definedBy(definition: unknown): OpenRoute {
+    const { job, definitions } = this.#context;
+    const { routeSide, obstacles } = this.row;
+    const { check, fault } = definitions.read(definition, {
+      reader: this.#route.to,
+      values: job.values,
+    });
+    return new OpenRoute(
+      routeSide,
+      this.#route,
+      [...(check ? [check] : []), ...(this.#checks ?? [])],
+      // A planner keeps all its plans, and there may be no end of definitions.
+      { ...this.#context, planner: new ScanPlanner() },
+      fault ? { ...obstacles, 'unreadable-definition': clipPath(shareableText(fault)) } : obstacles,
+    );
   }
 
   /** Counts a message. False when it is not to be checked. */

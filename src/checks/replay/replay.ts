@@ -24,6 +24,8 @@ export interface ReplayOptions
   waivers?: readonly Waiver[];
   /** In place of that of the configuration. */
   mapping?: LogMapping;
+  /** From 0 to 1. The outcome is broken when a smaller share of the messages has a contract. */
+  minCoverage?: number;
 }
 
 const OPTIONS: (keyof ReplayOptions)[] = [
@@ -38,6 +40,7 @@ const OPTIONS: (keyof ReplayOptions)[] = [
   'type',
   'since',
   'until',
+  'minCoverage',
   'values',
   'drift',
   'threads',
@@ -52,7 +55,13 @@ export async function replay(
 ): Promise<ReplayReport> {
   refuseUnknownOptions('replay', options, OPTIONS);
   refuseUnknownOptions("replay's mapping", options.mapping, MAPPING_SETTINGS);
-  const { contracts = [], values, drift } = options;
+  const { contracts = [], values, drift, minCoverage } = options;
+  if (
+    minCoverage !== undefined &&
+    !(typeof minCoverage === 'number' && minCoverage >= 0 && minCoverage <= 1)
+  ) {
+    throw new InputError("replay's minCoverage must be a number from 0 to 1.");
+  }
   if (!Array.isArray(contracts) || !contracts.every(isContract)) {
     throw new InputError("replay's contracts must be a list of what contract() returns.");
   }
@@ -63,9 +72,10 @@ export async function replay(
     waivers: config.waivers,
     contractsModule: options.contracts ? undefined : config.contracts,
     mapping: options.mapping ?? config.replay?.mapping,
+    names: config.replay?.names,
     filter: toFilter(options),
     values,
     drift,
   };
-  return toReport(await tallyFiles([paths].flat(), job, options), scopeOf(job));
+  return toReport(await tallyFiles([paths].flat(), job, options), { ...scopeOf(job), minCoverage });
 }

@@ -21,7 +21,9 @@ import { indexValidators } from './validators.ts';
 import { type Route, routeKey } from '../../model/route.ts';
 
 /** One party's demand on the messages of a route. */
-export interface RouteCheck extends Pick<Expectation, 'owner' | 'content' | 'isLive' | 'isSilent'> {
+export interface RouteCheck extends Pick<Expectation, 'content' | 'isLive' | 'isSilent'> {
+  /** A `definition` is that of a tool, which came with the call. */
+  owner: Expectation['owner'] | 'definition';
   /** A message must meet one of them. */
   checkers: Checker[];
   options: CheckOptions;

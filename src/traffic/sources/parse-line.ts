@@ -32,6 +32,8 @@ export interface RecordedMessage extends Route {
   masked?: string[] | undefined;
   /** The same on a call and on its result. */
   callId?: string | undefined;
+  /** The JSON Schema of the tool's arguments, as the model was given it. */
+  definition?: unknown;
 }
 
 export const OVERLONG: Unreadable = {
@@ -87,6 +89,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
     body,
     time,
     callId: typeof callId === 'string' ? callId : undefined,
+    definition: entry.definition ?? undefined,
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
     redacted: redactedPlaces(redacted),
     masked: masked === undefined ? undefined : redactedPlaces(masked),

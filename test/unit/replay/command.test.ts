@@ -20,8 +20,9 @@ test('prints each finding with its fix, count and first place, from standard inp
 
 Routes with no contract:
   shop → billing  \\u001b[2Jping  1 message, first at (standard input):4
+    agent-pact expect --receiver billing --sender shop --type '\\u001b[2Jping' --schema FILE
 
-Broken: 2 violations in 3 messages; 1 message has no contract.
+Broken: 2 violations in 3 messages; 1 message has no contract, so coverage is 75%.
 `);
 });
 

@@ -1,11 +1,8 @@
 // The commands that would settle an unknown answer.
 
+import { quoted } from '../../../support/shell.ts';
 import type { Version } from '../model.ts';
 import type { InteractionOutline } from './outline.ts';
-
-/** A word for a POSIX shell. */
-const quoted = (word: string): string =>
-  /^[\w@%+=:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** For a sender that is not there. */
 export function presenceCommand(sender: string, environment?: string): string {

@@ -13,6 +13,8 @@ import {
   table,
   tiles,
 } from './parts.ts';
+import { routeKey } from '../../../model/route.ts';
+import { groupBy } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 
 /** The newest replay of one route against one pact. */
@@ -63,7 +65,27 @@ function driftCard(drift: Drift): Markup {
   </section>`;
 }
 
-function overview(drifts: Drift[]): Markup {
+/** Routes that no pact judged, the busiest first. One that a pact has judged since is left out. */
+function withoutPact(all: Drift[]): Drift[] {
+  const byRoute = groupBy(all, routeKey);
+  const isJudgedSince = (drift: Drift): boolean =>
+    !!byRoute
+      .get(routeKey(drift))
+      ?.some(({ content, window }) => content !== '' && window.end >= drift.window.end);
+  return all
+    .filter((drift) => drift.content === '' && !isJudgedSince(drift))
+    .sort((a, b) => b.messages - a.messages);
+}
+
+function overview(all: Drift[]): Markup {
+  const drifts = all.filter(({ content }) => content !== '');
+  const uncovered = withoutPact(all).map((drift) => [
+    chip('unknown', 'no pact'),
+    arrow(drift),
+    html`<code>${drift.type}</code>`,
+    drift.messages.toLocaleString('en'),
+    moment(drift.window.end),
+  ]);
   const live = drifts.filter(({ liveVersions }) => liveVersions.length > 0);
   const failing = drifts.filter(({ rejected }) => rejected.count > 0);
   const liveFailing = failing.filter(({ liveVersions }) => liveVersions.length > 0).length;
@@ -83,8 +105,10 @@ function overview(drifts: Drift[]): Markup {
     [live.length - liveFailing, 'clean in the live pacts', 'yes'],
     [liveFailing, 'drifting from them', 'no'],
     [failing.length - liveFailing, 'would drift from another pact', 'unknown'],
+    [uncovered.length, 'with traffic and no pact', 'unknown'],
   ])}
   ${failing.toSorted(byUrgency).map(driftCard)}
+  ${uncovered.length > 0 && html`<section class="card flush">${table(['State', 'Route', 'Message', 'Messages', 'Last seen'], uncovered)}</section>`}
   ${clean.length > 0 && html`<section class="card flush">${table(['State', 'Route', 'Message', 'Messages', 'Judged by', 'Last seen'], clean)}</section>`}`;
 }
 

@@ -1,9 +1,9 @@
 import type { Finding } from '../../../model/finding.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
-import { OTHER_ROUTES, parseRouteSide } from '../tally/rows.ts';
+import { type Obstacles, OTHER_ROUTES, parseRouteSide } from '../tally/rows.ts';
 import type { Absences } from './absences.ts';
-import type { Route } from '../../../model/route.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
 import { count } from '../../../support/text.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
@@ -33,7 +33,7 @@ const misnamedDoubt = ({ route, lookalikes }: Absences['misnamed'][number]): Rou
     route,
     'misnamed-route',
     `never occurred, while ${lookalikes.map(formatRoute).join(', ')} did.`,
-    'If that is the same route, record it under the names that the contract uses.',
+    'If that is the same route, record it under the names that the contract uses, or map them under replay.names in agent-pact.yaml.',
   );
 
 const unansweredDoubt = (route: Route): RouteDoubt =>
@@ -44,6 +44,21 @@ const unansweredDoubt = (route: Route): RouteDoubt =>
     'Record the replies too.',
   );
 
+function obstacleDoubts({ route, obstacles }: Lacks['obstructed'][number]): RouteDoubt[] {
+  const { 'ambiguous-name': ambiguity, 'unreadable-definition': fault } = obstacles;
+  const found: RouteDoubt[] = [];
+  if (ambiguity) {
+    const fix = 'Say which under replay.names in agent-pact.yaml.';
+    found.push(doubt(route, 'ambiguous-name', `fits several contracts: ${ambiguity}.`, fix));
+  }
+  if (fault) {
+    const message = `has a tool definition that cannot be read (${fault}).`;
+    const fix = 'Make it valid JSON Schema, or give the route a contract.';
+    found.push(doubt(route, 'unreadable-definition', message, fix));
+  }
+  return found;
+}
+
 const TOO_MANY_ROUTES = doubt(
   parseRouteSide(OTHER_ROUTES).route,
   'too-many-routes',
@@ -53,17 +68,25 @@ const TOO_MANY_ROUTES = doubt(
 
 interface Lacks extends Pick<Absences, 'misnamed' | 'unanswered'> {
   gaps: readonly RecordingGap[];
+  obstructed: { route: Route; obstacles: Obstacles }[];
   /** Routes were counted together, although it matters which they are. */
   hasLostRoutes: boolean;
 }
 
 export function doubtsOf(
-  { misnamed, unanswered, gaps, hasLostRoutes }: Lacks,
+  { misnamed, unanswered, gaps, obstructed, hasLostRoutes }: Lacks,
   waivers: readonly Waiver[] = [],
 ): RouteDoubt[] {
+  const ambiguous = new Set(
+    obstructed
+      .filter(({ obstacles }) => obstacles['ambiguous-name'])
+      .map(({ route }) => routeKey(route)),
+  );
+  const isUnexplained = (route: Route): boolean => !ambiguous.has(routeKey(route));
   return [
     ...gaps.filter(({ mayBeContracted }) => mayBeContracted).map(gapDoubt),
-    ...misnamed.map(misnamedDoubt),
+    ...obstructed.flatMap(obstacleDoubts),
+    ...misnamed.filter(({ lookalikes }) => lookalikes.some(isUnexplained)).map(misnamedDoubt),
     ...unanswered.map(unansweredDoubt),
     ...(hasLostRoutes ? [TOO_MANY_ROUTES] : []),
   ].flatMap((each) => applyWaivers([each], each, waivers));

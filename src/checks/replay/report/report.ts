@@ -12,10 +12,12 @@ import {
   OTHER_ROUTES,
   parseRouteSide,
   uniteHidden,
+  uniteObstacles,
 } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 import { absencesOf, type VanishedType } from './absences.ts';
 import { type RouteDoubt, doubtsOf, type RecordingGap, type LineLocation } from './doubts.ts';
+import { lacksCoverage, type UncoveredRoute, uncoveredOf } from './coverage.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { bySides, type Sides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
@@ -26,14 +28,16 @@ export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   count: number;
   first: LineLocation;
   /** Whose schema the first message broke. */
-  against: 'receiver' | 'sender';
+  against: GroupRow['against'];
 }
 
 export interface RouteReport extends Route {
   /** Undecided for a route that has no contract, too. */
   outcome: Outcome;
-  /** False when it has no contract. */
+  /** False when it has neither a contract nor a tool's definition. */
   isChecked: boolean;
+  /** Present where it has no contract, and was checked by the tool's definition. */
+  isByDefinition?: boolean;
   messages: number;
   violations: number;
   /** Messages with a redacted place, which was not checked. */
@@ -54,6 +58,12 @@ export interface ReplayReport {
   violations: number;
   /** Messages on routes that have no contract. */
   unmatched: number;
+  /** The share of the messages that have a contract or a tool's definition, from 0 to 1. */
+  coverage: number;
+  /** The share that was asked for. With less, the outcome is broken. */
+  minCoverage?: number;
+  /** The routes of the unmatched messages, the busiest first. */
+  uncovered: UncoveredRoute[];
   /** Lines that are no message. */
   unreadable: number;
   /** Messages that the filter left out. */
@@ -104,6 +114,7 @@ function routesOf(tally: Tally): RouteReport[] {
       type,
       outcome: outcomeFrom(violations, !isChecked || !hasBodies || isUnproved),
       isChecked,
+      isByDefinition: sides.rows.every((row) => row.isByDefinition) || undefined,
       messages: sides.total((row) => row.messages),
       violations,
       redacted: sides.total((row) => row.redacted),
@@ -132,7 +143,7 @@ function groupsOf(tally: Tally): FindingGroup[] {
       first: locationOf(first),
       severity,
       message,
-      fix,
+      fix: against === 'definition' ? `${fix} This goes by the tool's definition.` : fix,
       against,
       ...(actual !== undefined && { actual }),
       ...(waived && { waived }),
@@ -168,6 +179,7 @@ function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFil
 export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> & {
   /** The routes whose absence says something. None for a part of the traffic. */
   contracted: ContractedRoute[];
+  minCoverage?: number;
 };
 
 export function scopeOf(job: ReplayJob): ReportScope {
@@ -191,29 +203,48 @@ export function toReport(
   const messages = sum(routes, (route) => route.messages);
   const violations = sum(routes, (route) => route.violations);
   const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
-  const { absent, vanished, ...lacks } = absencesOf(scope.contracted, scope.filter, routes);
+  const { absent, vanished, ...lacks } = absencesOf(
+    scope.contracted,
+    scope.filter,
+    // A renamed tool has a definition too, and its old contract is still never met.
+    routes.map((route) => (route.isByDefinition ? { ...route, isChecked: false } : route)),
+  );
+  const obstructed = bySides(
+    rows.filter(({ obstacles }) => obstacles),
+    () => '',
+  ).map((sides) => ({
+    route: sides.route,
+    obstacles: uniteObstacles(sides.rows.map(({ obstacles }) => obstacles)),
+  }));
   const gaps = gapsOf(tally);
   const hasLostRoutes =
     rows.some(({ routeSide }) => routeSide === OTHER_ROUTES) && dependsOnEachRoute(scope, absent);
-  const doubts = doubtsOf({ ...lacks, gaps, hasLostRoutes }, scope.waivers);
+  const doubts = doubtsOf({ ...lacks, gaps, obstructed, hasLostRoutes }, scope.waivers);
   const doubted = new Set(doubts.filter(({ waived }) => !waived).map(routeKey));
   for (const route of routes) {
     if (doubted.has(routeKey(route))) route.outcome = outcomeFrom(route.violations, true);
   }
   const { unreadable, filtered } = tally;
   const unreadableFiles = filesOf(tally, false);
-  const outcome = outcomeFrom(
-    violations,
-    !rows.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
-      rows.some(({ isUnproved }) => isUnproved) ||
-      unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
-  );
+  const { minCoverage } = scope;
+  const coverage = messages === 0 ? 0 : (messages - unmatched) / messages;
+  const outcome = lacksCoverage({ messages, coverage, minCoverage })
+    ? 'broken'
+    : outcomeFrom(
+        violations,
+        !rows.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
+          rows.some(({ isUnproved }) => isUnproved) ||
+          unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
+      );
   return {
     ok: outcome === 'holds',
     outcome,
     messages,
     violations,
     unmatched,
+    coverage,
+    ...(minCoverage !== undefined && { minCoverage }),
+    uncovered: uncoveredOf(routes),
     unreadable,
     filtered,
     groups: groupsOf(tally),

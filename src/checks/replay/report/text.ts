@@ -8,7 +8,8 @@ import {
 } from '../../../model/format.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { describeGap, type LineLocation } from './doubts.ts';
-import { renderDrift } from './drift.ts';
+import { lacksCoverage, type UncoveredRoute } from './coverage.ts';
+import { formatShare, renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
@@ -57,15 +58,25 @@ function section(heading: string, lines: string[], total?: number): string[] {
 export function verdictOf(report: ReplayReport): string {
   const { messages, violations, unmatched, unreadable, filtered, groups, doubts } = report;
   const checked = count(messages - unmatched, 'message');
+  const shortfall = lacksCoverage(report)
+    ? `, below the ${Number((100 * (report.minCoverage ?? 0)).toPrecision(12))}% that is asked for`
+    : '';
   const open = (findings: readonly Finding[], code: FindingCode): number =>
     findings.filter((finding) => finding.code === code && !finding.waived).length;
   const counted: [amount: number, one: string, many: string, rest: string][] = [
-    [unmatched, 'message has', 'messages have', 'no contract'],
+    [
+      unmatched,
+      'message has',
+      'messages have',
+      `no contract, so coverage is ${formatShare(messages - unmatched, messages)}${shortfall}`,
+    ],
     [unreadable, 'line is', 'lines are', 'unreadable'],
     [report.unreadableFiles.length, 'file is', 'files are', 'unreadable'],
     [sum(report.gaps, (gap) => gap.count), 'message was', 'messages were', 'lost in recording'],
     [report.vanished.length, 'type has', 'types have', 'vanished'],
     [open(doubts, 'misnamed-route'), 'route', 'routes', 'may have been recorded under other names'],
+    [open(doubts, 'ambiguous-name'), 'route fits', 'routes fit', 'several contracts'],
+    [open(doubts, 'unreadable-definition'), 'route has', 'routes have', 'an unreadable definition'],
     [open(doubts, 'unanswered-call'), 'call was', 'calls were', 'never answered'],
     [open(groups, 'unproved-place'), 'place needs', 'places need', "the receiver's own validator"],
     [filtered, 'message was', 'messages were', 'filtered out'],
@@ -78,6 +89,7 @@ export function verdictOf(report: ReplayReport): string {
     ...(open(doubts, 'too-many-routes') > 0 ? ['there are too many routes to tell apart'] : []),
   ].join('; ');
   if (violations > 0) return `Broken: ${count(violations, 'violation')} in ${checked}${ending}.`;
+  if (shortfall) return `Broken: only ${checked} could be checked${ending}.`;
   if (messages === unmatched)
     return `Undecided: nothing was checked${ending || '; there is no message'}.`;
   const hasOtherCause = counted.slice(1, -1).some(([amount]) => amount > 0) || doubts.length > 0;
@@ -94,6 +106,11 @@ export interface Omission {
   /** With any line, the recordings cannot be said to hold. */
   isDecisive?: boolean;
 }
+
+export const UNCOVERED_HEADING = 'Routes with no contract';
+
+export const volumeOf = ({ messages, first }: UncoveredRoute): string =>
+  `${count(messages, 'message')}, first at ${formatLocation(first)}`;
 
 const fileLine = ({ file, reason }: ReplayReport['ignoredFiles'][number]): string =>
   printable(`${file}  ${reason}`);
@@ -120,15 +137,10 @@ export function omissionsOf(report: ReplayReport): Omission[] {
       lines: report.absent.map(({ from = '*', to = '*', type }) => formatRoute({ from, to, type })),
     },
     {
-      heading: 'Routes with no contract',
-      lines: routes
-        .filter(({ isChecked }) => !isChecked)
-        .map((route) =>
-          onRoute(
-            route,
-            `${count(route.messages, 'message')}, first at ${formatLocation(route.first)}`,
-          ),
-        ),
+      heading: UNCOVERED_HEADING,
+      lines: report.uncovered.map(
+        (route) => `${onRoute(route, volumeOf(route))}\n    ${printable(route.command)}`,
+      ),
     },
     {
       heading: 'Gaps on routes with no contract',

@@ -22,7 +22,7 @@ export interface Condition {
 }
 
 /** What each key of one object means. An inner object has a layout of its own. */
-type Layout = Map<string, MappedField | Condition | Layout>;
+type Layout = Map<string, MappedField | 'definition' | Condition | Layout>;
 
 /** How far a line has been read. */
 export interface Reading {
@@ -41,7 +41,15 @@ export interface Envelope {
 }
 
 /** What comes after a stretch: a value that varies, or the end of the line. */
-export type AfterStretch = 'time' | 'body' | 'redacted' | 'masked' | 'other' | 'end' | Condition;
+export type AfterStretch =
+  | 'time'
+  | 'body'
+  | 'redacted'
+  | 'masked'
+  | 'definition'
+  | 'other'
+  | 'end'
+  | Condition;
 
 const isNaming = (role: unknown): role is keyof Names =>
   role === 'from' || role === 'to' || role === 'type' || role === 'side';
@@ -60,10 +68,11 @@ function assign(layout: Layout, [key, ...keys]: string[], role: MappedField | Co
 }
 
 /** Undefined for a mapping whose entries have to be parsed. */
-export function envelopeOf(mapping: LogMapping = {}): Envelope | undefined {
+export function envelopeOf(given?: LogMapping): Envelope | undefined {
+  const mapping = given ?? {};
   const { fields, conditions } = sourcesOf(mapping);
   if (mapping.bodyIsJsonText || conditions.length > MAX_CONDITIONS) return undefined;
-  const layout: Layout = new Map();
+  const layout: Layout = new Map(given ? [] : [['definition', 'definition']]);
   const names: Names = { side: '' };
   for (const { field, keys, constant } of fields) {
     if (isNaming(field) && isName(constant)) names[field] = constant;

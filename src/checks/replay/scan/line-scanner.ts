@@ -55,7 +55,7 @@ interface Stretch<Open> {
 }
 
 /** Reads the envelope of one line after another, in any order of keys, and scans its body. */
-export class LineScanner<Open extends { plan: ScanPlan }> {
+export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolean }> {
   /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
   room = MAX_STRETCHES;
 
@@ -74,15 +74,24 @@ export class LineScanner<Open extends { plan: ScanPlan }> {
   #timeEnd = NOWHERE;
   #redactedStart = NOWHERE;
   #redactedEnd = NOWHERE;
+  #definitionStart = NOWHERE;
+  #definitionEnd = NOWHERE;
   #unmetConditions = 0;
 
   readonly #envelope: Envelope;
   readonly #openRoute: (route: Route, side: string) => Open;
+  readonly #withDefinition: (open: Open, definition: string) => Open | undefined;
   readonly #outliner = new Outliner();
   readonly #knownMasks = new Cache<string, readonly string[]>(MAX_KNOWN_MASKS);
   #opening: Literal<Stretch<Open>> | undefined;
 
-  constructor(envelope: Envelope, open: (route: Route, side: string) => Open) {
+  /** `withDefinition` gives nothing for a tool's definition that is new to it. */
+  constructor(
+    envelope: Envelope,
+    open: (route: Route, side: string) => Open,
+    withDefinition: (open: Open, definition: string) => Open | undefined,
+  ) {
+    this.#withDefinition = withDefinition;
     this.#envelope = envelope;
     this.#openRoute = open;
   }
@@ -116,7 +125,7 @@ export class LineScanner<Open extends { plan: ScanPlan }> {
     let at = start;
     let previous = this.#opening ?? this.#newOpening();
     let scannedBy: ScanPlan | undefined;
-    this.#bodyStart = this.#timeStart = NOWHERE;
+    this.#bodyStart = this.#timeStart = this.#definitionStart = NOWHERE;
     this.isRedacted = false;
     this.masked = undefined;
     this.#unmetConditions = this.#envelope.conditions;
@@ -137,7 +146,12 @@ export class LineScanner<Open extends { plan: ScanPlan }> {
     if (byteAt(at) !== NEWLINE) return REFUSED;
 
     const isMessage = this.#unmetConditions === 0;
-    const open = (this.open = isMessage ? previous.value.point.open : undefined);
+    let open = isMessage ? previous.value.point.open : undefined;
+    if (this.#definitionStart !== NOWHERE && open?.takesDefinitions) {
+      const definition = bytes.toString('utf8', this.#definitionStart, this.#definitionEnd);
+      open = this.#withDefinition(open, definition);
+    }
+    this.open = open;
     if (!isMessage) return at + 1;
     if (open === undefined || this.#bodyStart === NOWHERE) return REFUSED;
     // The body came before its route was known.
@@ -173,6 +187,9 @@ export class LineScanner<Open extends { plan: ScanPlan }> {
       this.isRedacted = namesPlace;
       this.#redactedStart = start;
       this.#redactedEnd = end;
+    } else if (sequel === 'definition') {
+      this.#definitionStart = start;
+      this.#definitionEnd = end;
     } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readMasked(start, end);
     else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
     return end;

@@ -55,9 +55,21 @@ export function uniteHidden(lists: readonly MaskedConstraint[][]): MaskedConstra
   return sorted.slice(0, MAX_HIDDEN).map(([, hidden]) => hidden);
 }
 
+/** What keeps a route from being held against the right schema, each with its cause. */
+export type Obstacles = Partial<Record<'ambiguous-name' | 'unreadable-definition', string>>;
+
+/** Which cause is kept does not depend on the order in which they came. */
+export function uniteObstacles(all: readonly (Obstacles | undefined)[]): Obstacles {
+  const entries = all.flatMap((each) => Object.entries(each ?? {}));
+  return Object.fromEntries(entries.sort(([, a], [, b]) => (a < b ? 1 : -1)));
+}
+
 export interface RouteRow {
   routeSide: RouteSide;
   isChecked: boolean;
+  /** It has no contract, and was checked by the tool's definition. */
+  isByDefinition?: boolean;
+  obstacles?: Obstacles;
   /** A contract names both its agents, so its counts are never merged with another route's. */
   isNamed: boolean;
   /** A receiver has a rule that no validator has applied and no waiver excuses. */
@@ -93,6 +105,8 @@ export const ROUTE_ROWS: RowKind<RouteRow> = {
     into.messages += row.messages;
     into.violations += row.violations;
     into.isUnproved ||= row.isUnproved;
+    if (!row.isByDefinition) into.isByDefinition = undefined;
+    if (row.obstacles) into.obstacles = uniteObstacles([into.obstacles, row.obstacles]);
     if (row.offSchema !== undefined) into.offSchema = (into.offSchema ?? 0) + row.offSchema;
     if (row.hidden.length > 0) into.hidden = uniteHidden([into.hidden, row.hidden]);
     into.redacted += row.redacted;
@@ -119,7 +133,7 @@ export interface GroupRow {
   /** As it was found at `first`. */
   finding: Omit<Finding, 'path' | 'group'>;
   /** Whose schema the first message broke. */
-  against: 'receiver' | 'sender';
+  against: 'receiver' | 'sender' | 'definition';
   timeline?: Histogram;
   /** The message at `first`, as a small and redacted line. */
   sample?: string;

@@ -5,6 +5,7 @@ import {
   repeated,
   runOf,
   setting,
+  share,
   withContractOptions,
   withReportOptions,
 } from '../../options.ts';
@@ -59,6 +60,11 @@ export function defineReplay(program: Command): void {
     .option('--type <type>', 'only this type; may be repeated and hold *', repeated)
     .option('--since <time>', 'only messages from this time on, or of the last 30m, 24h, 7d')
     .option('--until <time>', 'only messages before this time')
+    .option(
+      '--min-coverage <share>',
+      'exit with 1 when fewer messages have a contract, such as 80%',
+      share,
+    )
     .option('--drift', 'also count optional fields, enum values, versions and undeclared fields')
     .option('--html <file>', 'also write a page with the findings over time')
     .option('--save <dir>', 'also write one redacted sample of each finding')

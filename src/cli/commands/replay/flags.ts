@@ -6,6 +6,7 @@ export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFla
   contracts?: string;
   threads?: number;
   shard?: Shard;
+  minCoverage?: number;
   values?: boolean;
   from?: string[];
   to?: string[];

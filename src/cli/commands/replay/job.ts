@@ -29,6 +29,7 @@ export async function jobOf(
     contractsModule,
     waivers: config.waivers,
     mapping: config.replay?.mapping,
+    names: config.replay?.names,
     filter,
     values,
     drift,

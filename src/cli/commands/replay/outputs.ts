@@ -1,18 +1,55 @@
 import { writeAtomically } from '../../../support/files/write-file.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
+import { lacksCoverage } from '../../../checks/replay/report/coverage.ts';
+import { atRoot, type Finding } from '../../../model/finding.ts';
 import type { ReplayReport } from '../../../checks/replay/report/report.ts';
 import {
   groupsByRoute,
   listed,
   omissionsOf,
+  UNCOVERED_HEADING,
   verdictOf,
+  volumeOf,
 } from '../../../checks/replay/report/text.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
 import { note } from '../../output.ts';
 import type { CheckReport, CheckResult } from '../../reports/report.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { ReplayFlags } from './flags.ts';
+
+const LISTED_UNCOVERED = 20;
+
+/** The checked share and the busiest routes with no contract. As findings, they become annotations. */
+function coverageResults(report: ReplayReport): CheckResult[] {
+  const { uncovered } = report;
+  if (uncovered.length === 0) return [];
+  const warning = (finding: Finding): Finding => ({ ...finding, severity: 'warning' });
+  const isLacking = lacksCoverage(report);
+  const share = atRoot(
+    'low-coverage',
+    verdictOf(report),
+    `Give ${count(uncovered.length, 'more route')} a contract.`,
+  );
+  return [
+    {
+      name: 'Coverage',
+      outcome: isLacking ? 'broken' : 'pending',
+      findings: [isLacking ? share : warning(share)],
+      evidence: share.message,
+    },
+    ...uncovered.slice(0, LISTED_UNCOVERED).map((route): CheckResult => ({
+      name: `${formatRoute(route)} (no contract)`,
+      outcome: 'pending',
+      findings: [
+        warning(
+          atRoot('no-contract', `has no contract: ${volumeOf(route)}.`, `Run: ${route.command}`),
+        ),
+      ],
+      evidence: volumeOf(route),
+    })),
+  ];
+}
 
 /** A case for each route that has a contract or a doubt, and one for each list of omissions. */
 export function toCheckReport(report: ReplayReport): CheckReport {
@@ -32,7 +69,7 @@ export function toCheckReport(report: ReplayReport): CheckReport {
     return { name, outcome, findings };
   });
   const omitted = omissionsOf(report)
-    .filter(({ lines }) => lines.length > 0)
+    .filter(({ heading, lines }) => lines.length > 0 && heading !== UNCOVERED_HEADING)
     .map(({ heading, lines, total, isDecisive }): CheckResult => {
       const evidence = listed(lines, total).join('; ');
       return {
@@ -42,7 +79,7 @@ export function toCheckReport(report: ReplayReport): CheckReport {
         evidence,
       };
     });
-  const results = [...checked, ...doubted, ...omitted];
+  const results = [...checked, ...doubted, ...coverageResults(report), ...omitted];
   return { title: 'replay', outcome: report.outcome, summary: verdictOf(report), results };
 }
 
