@@ -93,7 +93,10 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   if (publish && !scope.isSummarised) {
     throw new InputError('To publish what is merged, give --environment to the shards too.');
   }
-  const report = toReport(tally, scope);
+  const report = toReport(tally, {
+    ...scope,
+    minCoverage: flags.shard ? undefined : flags.minCoverage,
+  });
   const summaries = scope.isSummarised
     ? (await import('./environment.ts')).withReceiverVersion(toSummaries(tally, comparisons), flags)
     : undefined;
