@@ -1,5 +1,27 @@
 import type { TrafficMessage } from '../../model/message.ts';
+import { asList, asObject } from '../../protocols/fields.ts';
+import { Cache } from '../../support/cache.ts';
+import { isObject } from '../../support/json.ts';
+import { CONVENTIONS } from './conventions.ts';
+import {
+  isObservation,
+  spanOfAgentsSdk,
+  spanOfObservation,
+  spanOfRun,
+  spansOfLangfuseTrace,
+} from './exported-spans.ts';
+import { MessageWriter } from './message-writer.ts';
+import { byStart, OpenTrace } from './open-trace.ts';
+import { Settlement } from './settle-trace.ts';
 import type { TraceSpan } from './span.ts';
+import { stepOf } from './step.ts';
+import { Transcripts } from './transcripts.ts';
+
+/** What is kept of unsettled traces: of open ones, and of those whose root has ended them. */
+const MAX_BYTES = 16 * 2 ** 20;
+const MAX_ENDED_BYTES = 2 * 2 ** 20;
+const MAX_HALF_RUNS = 1000;
+const QUIET_MS = { ended: 2000, open: 30_000 };
 
 /** What traces held, so that finding nothing can be explained. */
 export interface TraceContents {
@@ -13,26 +35,144 @@ export interface TraceContents {
   userTurns: number;
 }
 
-/** Turns spans and other exports into messages. */
+/** Traces in the order of their latest spans. */
+class Traces extends Map<string, OpenTrace> {
+  bytes = 0;
+
+  put(trace: OpenTrace): void {
+    this.set(trace.id, trace);
+    this.bytes += trace.size;
+  }
+
+  take(id: string): OpenTrace | undefined {
+    const trace = this.get(id);
+    if (trace && this.delete(id)) this.bytes -= trace.size;
+    return trace;
+  }
+}
+
+/**
+ * Turns spans and other exports into messages. Spans come in any order, so a trace is kept until it
+ * is settled: at the end, when it has gone quiet, or when newer traces need the room.
+ */
 export class TraceReader {
-  readonly emit: (message: TrafficMessage) => void;
-  readonly #contents: TraceContents = { spans: 0, conventions: [], toolCalls: 0, withoutPayload: 0, handoffs: 0, userTurns: 0 };
+  readonly #writer: MessageWriter;
+  readonly #transcripts: Transcripts;
+  readonly #open = new Traces();
+  /** Exporters send a span when it ends, so a root that comes after its children is mostly the last. */
+  readonly #ended = new Traces();
+  /** The spans of settled calls, since an exporter may send a batch again. */
+  readonly #settled = new Cache<string, true>();
+  /** LangSmith's runs of which only the `post` or only the `patch` has come. */
+  readonly #halfRuns = new Map<unknown, Record<string, unknown>>();
+  readonly #conventions = new Set<string>();
+  #spans = 0;
 
   constructor(emit: (message: TrafficMessage) => void) {
-    this.emit = emit;
+    this.#writer = new MessageWriter(emit);
+    this.#transcripts = new Transcripts(this.#writer);
   }
 
-  addSpan(_span: TraceSpan): void {
-    this.#contents.spans++;
+  addSpan(span: TraceSpan): void {
+    this.#add(span);
   }
 
-  addDocument(_document: unknown): boolean {
-    return false;
+  /** Reads an export of Langfuse, LangSmith or the Agents SDK, or a transcript. False if it is none of them. */
+  addDocument(document: unknown): boolean {
+    const fields = asObject(document);
+    if (fields.object === 'trace' || fields.object === 'trace.span') {
+      this.#add(spanOfAgentsSdk(fields), 'OpenAI Agents SDK');
+    } else if (Array.isArray(fields.observations ?? asObject(fields.trace).observations)) {
+      for (const span of spansOfLangfuseTrace(fields)) this.#add(span, 'Langfuse');
+    } else if (isObservation(fields)) this.#add(spanOfObservation(fields), 'Langfuse');
+    else if (
+      'run_type' in fields ||
+      'dotted_order' in fields ||
+      (fields.operation === 'patch' && 'trace_id' in fields)
+    )
+      this.#addRun(fields);
+    else if (this.#transcripts.add(document)) this.#conventions.add('chat transcript');
+    else {
+      const items = [document, fields.data, fields.runs, fields.post, fields.patch].flatMap(asList);
+      return items.filter((item) => isObject(item) && this.addDocument(item)).length > 0;
+    }
+    return true;
   }
 
-  settle(): void {}
+  /** Settles the traces that have gone quiet. A listener calls it now and then. */
+  settle(): void {
+    const now = Date.now();
+    this.#settleWhile(this.#ended, ({ lastArrival }) => now - lastArrival >= QUIET_MS.ended);
+    this.#settleWhile(this.#open, ({ lastArrival }) => now - lastArrival >= QUIET_MS.open);
+  }
 
+  /** Settles everything, and says what has been seen. */
   end(): TraceContents {
-    return this.#contents;
+    this.#giveUpHalfRuns(0);
+    for (const { id } of [...this.#ended.values(), ...this.#open.values()].sort(byStart)) {
+      this.#settle(this.#ended.take(id) ?? this.#open.take(id));
+    }
+    return { spans: this.#spans, conventions: [...this.#conventions], ...this.#writer.counts };
+  }
+
+  #add(span: TraceSpan, format?: string): void {
+    const { traceId, spanId, attributes } = span;
+    this.#spans++;
+    const conventions = CONVENTIONS.filter(({ marks }) => marks.some((key) => key in attributes));
+    if (format) this.#conventions.add(format);
+    else for (const { name } of conventions) this.#conventions.add(name);
+    if ((this.#open.get(traceId) ?? this.#ended.get(traceId))?.steps.has(spanId)) return;
+    const step = stepOf(span, conventions);
+    if (step.kind && spanId && this.#settled.get(traceId + spanId)) return;
+    const trace = this.#open.take(traceId) ?? this.#ended.take(traceId) ?? new OpenTrace(traceId);
+    trace.add(step);
+    trace.lastArrival = Date.now();
+    const hasEnded =
+      !step.parentId && (trace.steps.size > 1 || step.kind === 'tool' || step.kind === 'model');
+    (hasEnded ? this.#ended : this.#open).put(trace);
+    // Many are settled at a time, since a map is slow to give its first entry after each deletion.
+    if (this.#ended.bytes > MAX_ENDED_BYTES)
+      this.#settleWhile(this.#ended, () => this.#ended.bytes > MAX_ENDED_BYTES * 0.9);
+    if (this.#open.bytes > MAX_BYTES)
+      this.#settleWhile(this.#open, () => this.#open.bytes > MAX_BYTES * 0.9);
+  }
+
+  #addRun(half: Record<string, unknown>): void {
+    const known = Object.entries(half).filter(([, value]) => value !== null);
+    const { child_runs: children, ...run } = {
+      ...this.#halfRuns.get(half.id),
+      ...Object.fromEntries(known),
+    };
+    this.#halfRuns.delete(half.id);
+    // Only the payloads of models and tools are read, and those of chains are the largest.
+    if (run.run_type === 'chain') run.inputs = undefined;
+    if (!half.id || (run.run_type && run.end_time)) this.#add(spanOfRun(run), 'LangSmith');
+    else this.#halfRuns.set(half.id, run);
+    for (const child of asList(children).filter(isObject)) {
+      this.#addRun({ trace_id: run.trace_id ?? run.id, parent_run_id: run.id, ...child });
+    }
+    if (this.#halfRuns.size > MAX_HALF_RUNS) this.#giveUpHalfRuns(MAX_HALF_RUNS / 2);
+  }
+
+  #giveUpHalfRuns(left: number): void {
+    for (const [id, run] of this.#halfRuns) {
+      if (this.#halfRuns.size <= left) return;
+      this.#halfRuns.delete(id);
+      this.#add(spanOfRun(run), 'LangSmith');
+    }
+  }
+
+  #settleWhile(traces: Traces, isDue: (trace: OpenTrace) => boolean): void {
+    for (const trace of traces.values()) {
+      if (!isDue(trace)) return;
+      this.#settle(traces.take(trace.id));
+    }
+  }
+
+  #settle(trace: OpenTrace | undefined): void {
+    if (!trace) return;
+    for (const { kind, id } of trace.steps.values())
+      if (kind) this.#settled.set(trace.id + id, true);
+    new Settlement(trace, this.#writer).write();
   }
 }

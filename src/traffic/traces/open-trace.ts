@@ -1,0 +1,79 @@
+import { asName, asObject } from '../../protocols/fields.ts';
+import { agentName, type Step } from './step.ts';
+
+const MAX_ANCESTORS = 256;
+/** Past this, a trace keeps only its first and its latest history. Each repeats those before it. */
+const MAX_HISTORY_BYTES = 2 ** 20;
+
+export const byStart = (
+  a: { start: number | undefined },
+  b: { start: number | undefined },
+): number => (a.start ?? 0) - (b.start ?? 0);
+
+/** The Claude Agent SDK names a subagent only in the call that starts it. */
+export const subagentOf = (step: Step): string | undefined =>
+  asName(asObject(step.run?.sent?.body).subagent_type);
+
+/** The steps of one trace that have arrived so far. */
+export class OpenTrace {
+  readonly id: string;
+  readonly steps = new Map<string, Step>();
+  start: number | undefined;
+  lastArrival = 0;
+  #stepBytes = 0;
+  #historyBytes = 0;
+  #withHistory: Step[] = [];
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  get size(): number {
+    return this.#stepBytes + this.#historyBytes;
+  }
+
+  add(step: Step): void {
+    this.steps.set(step.id || `#${this.steps.size}`, step);
+    this.#stepBytes += step.size;
+    if (step.start !== undefined) this.start = Math.min(this.start ?? step.start, step.start);
+    if (!step.history) return;
+    this.#withHistory.push(step);
+    this.#historyBytes += step.history.size;
+    if (this.#historyBytes <= MAX_HISTORY_BYTES) return;
+    this.#withHistory.sort(byStart);
+    for (const each of this.#withHistory.splice(1, this.#withHistory.length - 2)) {
+      this.#historyBytes -= each.history?.size ?? 0;
+      each.history = undefined;
+    }
+  }
+
+  /** The step and those above it, nearest first. */
+  lineOf(step: Step): Step[] {
+    const line = [];
+    let each: Step | undefined = step;
+    while (each && line.length < MAX_ANCESTORS) {
+      line.push(each);
+      each = each.parentId === undefined ? undefined : this.steps.get(each.parentId);
+    }
+    return line;
+  }
+
+  /** The nearest agent or named graph above a step or, failing that, the nearest mention of an agent. */
+  agentOf(step: Step): string | undefined {
+    const line = this.lineOf(step);
+    for (const [depth, each] of line.entries()) {
+      if (each.kind === 'agent' && each.agent) return each.agent;
+      const subagent = depth > 0 && subagentOf(each);
+      if (subagent) return subagent;
+      if (!each.isNode) continue;
+      // A node's parent is its graph. A subgraph without a name goes by the node that it is.
+      const [graph, outer] = [line[depth + 1], line[depth + 2]];
+      const name =
+        graph?.agent ??
+        agentName(graph?.name) ??
+        (outer?.isNode ? agentName(outer.name) : undefined);
+      if (name) return name;
+    }
+    return line.find(({ agent }) => agent)?.agent;
+  }
+}
