@@ -6,7 +6,7 @@ import type { TraceSpan } from './span.ts';
 /** An attribute's name, a prefix of numbered attributes such as `llm.tools.*`, or a way to find the value. */
 export type Place = string | ((span: TraceSpan) => unknown);
 
-export type Kind = 'tool' | 'model' | 'agent' | 'handoff';
+export type Kind = 'tool' | 'model' | 'agent' | 'handoff' | 'other';
 
 /** Where one family of tracers keeps things. Of several places, the first that holds a value counts. */
 export interface Convention {
@@ -102,6 +102,12 @@ const openInferenceKind = kindBy('openinference.span.kind', {
   LLM: 'model',
   AGENT: 'agent',
 });
+const ofModel =
+  (attribute: string): Place =>
+  (span) =>
+    openInferenceKind(span) === 'model' ? span.attributes[attribute] : undefined;
+const promptOfAgent: Place = ({ attributes: { 'input.value': content } }) =>
+  typeof content === 'string' && !/^\s*[[{]/.test(content) ? { role: 'user', content } : undefined;
 const traceloopKind = kindBy('traceloop.span.kind', { tool: 'tool', agent: 'agent' });
 
 /** A span may follow several. Those with the cleaner values come first. */
@@ -138,7 +144,7 @@ export const CONVENTIONS: Convention[] = [
   },
   {
     name: 'pydantic-ai',
-    marks: ['tool_arguments', 'agent_name', 'model_request_parameters', 'events'],
+    marks: ['tool_arguments', 'agent_name', 'model_request_parameters'],
     kind: ({ name, attributes }) =>
       'tool_arguments' in attributes
         ? 'tool'
@@ -148,9 +154,25 @@ export const CONVENTIONS: Convention[] = [
     arguments: ['tool_arguments'],
     result: ['tool_response'],
     agent: ['agent_name'],
-    input: [pydanticEvents(false)],
+    input: ['pydantic_ai.all_messages', 'all_messages_events', pydanticEvents(false)],
     output: [pydanticEvents(true)],
     definitions: ['model_request_parameters'],
+  },
+  {
+    name: 'LangSmith',
+    marks: ['langsmith.span.kind'],
+    kind: kindBy('langsmith.span.kind', {
+      tool: 'tool',
+      llm: 'model',
+      prompt: 'other',
+      parser: 'other',
+    }),
+    callId: ['langsmith.tool_call_id'],
+    arguments: [langChainInput],
+    result: [langChainOutput],
+    input: ['gen_ai.prompt'],
+    output: ['gen_ai.completion'],
+    definitions: ['langsmith.invocation_params', 'tools'],
   },
   {
     name: 'GenAI',
@@ -215,8 +237,8 @@ export const CONVENTIONS: Convention[] = [
     agent: ['agent.name', 'graph.node.name', 'graph.node.id', spanName],
     handoffFrom: ['input.value'],
     handoffTo: [({ name }) => /^handoff to (.+)/.exec(name)?.[1], 'output.value'],
-    input: ['llm.input_messages.*'],
-    output: ['llm.output_messages.*'],
+    input: ['llm.input_messages.*', ofModel('input.value'), promptOfAgent],
+    output: ['llm.output_messages.*', ofModel('output.value')],
     definitions: ['llm.tools.*', 'llm.invocation_parameters'],
   },
   {
@@ -235,17 +257,6 @@ export const CONVENTIONS: Convention[] = [
     input: ['gen_ai.prompt.*'],
     output: ['gen_ai.completion.*'],
     definitions: ['llm.request.functions.*'],
-  },
-  {
-    name: 'LangSmith',
-    marks: ['langsmith.span.kind'],
-    kind: kindBy('langsmith.span.kind', { tool: 'tool', llm: 'model' }),
-    callId: ['langsmith.tool_call_id'],
-    arguments: [langChainInput],
-    result: [langChainOutput],
-    input: ['gen_ai.prompt'],
-    output: ['gen_ai.completion'],
-    definitions: ['langsmith.invocation_params', 'tools'],
   },
   {
     name: 'Langfuse',

@@ -39,8 +39,9 @@ function withoutCopies(trace: OpenTrace, calls: SeenCall[]): SeenCall[] {
     const earlier = id === undefined ? undefined : lastWithId.get(id);
     // A tool that ran again under the same id was called again.
     const ranAgain = step.run && (earlier?.step.end ?? Infinity) <= (step.start ?? 0);
-    if (earlier && !ranAgain && mayBeSame(earlier, call)) {
-      const [kept, copy] = earlier.step.kind === 'agent' ? [call, earlier] : [earlier, call];
+    const isInside = earlier?.name === call.name && trace.lineOf(step).includes(earlier.step, 1);
+    if (earlier && (isInside || (!ranAgain && mayBeSame(earlier, call)))) {
+      const [kept, copy] = isInside && !step.run ? [call, earlier] : [earlier, call];
       merge(kept, copy);
       copies.add(copy);
       lastWithId.set(id, kept);

@@ -1,7 +1,7 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { contentBody } from '../../protocols/mcp.ts';
 import { isObject, jsonOrText, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
-import { parsePythonRepr } from './python-repr.ts';
+import { parsePythonRepr, PYTHON_STRING, pythonString } from './python-repr.ts';
 
 /** A call's arguments or its result. */
 export interface Payload {
@@ -14,24 +14,31 @@ export interface Payload {
 const STARTS_AS_DATA = /^\s*(?:\{\s*(?:["'}]|\d+:|$)|\[\s*(?:["'{[(]|[\d.-]+,|True|False|None))/;
 const CUT_MARK = /[[(<](?:truncated|Scrubbed due to)[^\])>]{0,80}[\])>](?:["']|$)|__REDACTED__/i;
 const PLACEHOLDER = /^(?:<not (?:serializable|specified)>|\[REDACTED\])$/;
+const CUT_STRING = /^"(?:[{[]|[^"]*$)/;
+const TOOL_MESSAGE_REPR = new RegExp(`^content=(${PYTHON_STRING}) .*tool_call_id='([^']*)'`, 's');
 const MCP_KEYS = new Set(['content', 'structuredContent', 'isError', '_meta', 'meta']);
 
-/** Reads what a tracer wrote as JSON, as a Python repr or as plain text. */
-export function decode(value: unknown): Payload {
+function parse(value: unknown): Payload {
   if (typeof value !== 'string') return { body: value };
   if (textNestsDeeperThan(value, MAX_NESTING)) return { body: value, isUnknown: true };
   const body = jsonOrText(value);
-  if (CUT_MARK.test(value) || PLACEHOLDER.test(value)) return { body, isUnknown: true };
   if (typeof body !== 'string') return { body };
   // JSON inside JSON.
-  if (body !== value) return STARTS_AS_DATA.test(body) ? decode(body) : { body };
-  if (!STARTS_AS_DATA.test(value)) return { body, isUnknown: /^"[^"]*$|^"[{[]/.test(value) };
+  if (body !== value) return STARTS_AS_DATA.test(body) ? parse(body) : { body };
+  if (!STARTS_AS_DATA.test(value)) return { body, isUnknown: CUT_STRING.test(value) };
   const repr = parsePythonRepr(value);
   return repr === undefined ? { body, isUnknown: true } : { body: repr };
 }
 
-/** Reads an attribute that wraps payloads. A mark of cutting inside it concerns only its own part. */
-export const unpack = (value: unknown): unknown => decode(value).body;
+/** Reads a payload that a tracer wrote as JSON, as a Python repr or as plain text. */
+export function decode(value: unknown): Payload {
+  const payload = parse(value);
+  const isMarked = typeof value === 'string' && (CUT_MARK.test(value) || PLACEHOLDER.test(value));
+  return isMarked ? { ...payload, isUnknown: true } : payload;
+}
+
+/** Reads an attribute that holds payloads among other things. */
+export const unpack = (value: unknown): unknown => parse(value).body;
 
 const isEmpty = (value: unknown): boolean => Object.keys(asObject(value)).length === 0;
 
@@ -95,7 +102,10 @@ export function resultOf(value: unknown): Payload & { callId?: string | undefine
   if (payload.isUnknown) return payload;
   if (Array.isArray(body))
     return body.length > 0 && body.every(isContentBlock) ? blocksOf(body) : payload;
-  if (!isObject(body)) return payload;
+  if (!isObject(body)) {
+    const [, content, callId] = TOOL_MESSAGE_REPR.exec(asName(body) ?? '') ?? [];
+    return content ? { ...resultOf(pythonString(content)), callId } : payload;
+  }
   const message = toolMessageOf(body) ?? ('toolUseId' in body ? body : undefined);
   if (message) {
     const inner = resultOf(message.content);

@@ -1,4 +1,5 @@
 import { asName, asObject } from '../../protocols/fields.ts';
+import { canonicalHash } from '../../support/canonical.ts';
 import { obtain } from '../../support/lists.ts';
 import type { ChatItem } from './chat.ts';
 import { type CallHeader, type MessageWriter, UNNAMED_CALLER } from './message-writer.ts';
@@ -11,6 +12,8 @@ const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/s;
 
 /** Frameworks make a tool's name from an agent's, each in its own way. */
 const simplified = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\d]/gu, '');
+
+const hashOf = ({ sent }: SeenCall): string => canonicalHash(sent?.body ?? null);
 
 const isDuring = (inner: Step, outer: Step): boolean =>
   (inner.start ?? 0) > (outer.start ?? Infinity) && (inner.end ?? Infinity) <= (outer.end ?? 0);
@@ -40,7 +43,10 @@ export class Settlement {
   }
 
   write(): void {
-    const requests = this.#steps.flatMap((step) => step.requests ?? []);
+    const asking = this.#steps.filter((step) => step.requests);
+    // An agent's span repeats what its models wrote, often changed or with earlier conversations.
+    const models = asking.filter(({ kind }) => kind === 'model');
+    const requests = (models.length > 0 ? models : asking).flatMap((step) => step.requests ?? []);
     const calls = new Set(
       pairCalls(
         this.#trace,
@@ -51,7 +57,17 @@ export class Settlement {
     this.#findCallees();
     this.#addTurns();
     this.#addHandoffs(calls);
-    for (const call of calls) this.#addCall(call);
+    const { written } = this.#writer;
+    const keyOf = ({ request, run }: PairedCall): string =>
+      `${this.#trace.id} ${request?.id ?? run?.id}`;
+    // A part of this trace may have been settled before, with the tool's span in it.
+    const unwritten = [...calls].filter(
+      (call) => call.run ?? !(call.request.id && written.get(keyOf(call))),
+    );
+    for (const call of unwritten) {
+      this.#addCall(call);
+      written.set(keyOf(call), true);
+    }
     for (const { write } of this.#writes.sort(byStart)) write();
   }
 
@@ -97,11 +113,11 @@ export class Settlement {
       if (runs.has(run) || line.some(({ kind }) => kind === 'tool')) continue;
       if (runs.size > 0 && this.#tools.some((tool) => isDuring(step, tool))) continue;
       const chat = this.#chatOf(step);
-      if (chat.length === 0) continue;
+      const last = chat.at(-1);
+      if (!last || (step.kind === 'agent' && last.kind !== 'user')) continue;
       runs.add(run);
       this.#answerEarlierTraces(chat, step);
-      const last = chat.at(-1);
-      if (last?.kind !== 'user' || last.text === previous) continue;
+      if (last.kind !== 'user' || last.text === previous) continue;
       previous = last.text;
       this.#at(run?.start ?? step.start, () =>
         this.#writer.userTurn(this.#callerOf(step), this.#conversationId, last.text, step.start),
@@ -195,10 +211,7 @@ export class Settlement {
     if (run?.failure !== undefined && (result ?? sent))
       result = { body: run.failure, ...result, isError: true };
     // The model's span may have been settled before the tool's came, or be in another trace.
-    const earlier =
-      !request && id !== undefined && writer.unanswered.get(id)?.type === name
-        ? writer.claim(id)
-        : undefined;
+    const earlier = !request && this.#wasRequestedEarlier(run) ? writer.claim(id) : undefined;
     const header: CallHeader = earlier ?? {
       from: this.#callerOf(step),
       to: subagentOf(step) ?? this.#callees.get(step) ?? name,
@@ -216,7 +229,15 @@ export class Settlement {
         );
     }
     if (result) this.#at(end ?? start, () => writer.answer(header, result, end));
-    else if (!run && id !== undefined) writer.unanswered.set(id, header);
+    else if (!run && id !== undefined)
+      writer.unanswered.set(id, { ...header, sentHash: hashOf(request) });
+  }
+
+  /** Ids such as `call_1` recur, so another conversation's request must have the same arguments too. */
+  #wasRequestedEarlier(run: SeenCall | undefined): boolean {
+    const waiting = run?.id === undefined ? undefined : this.#writer.unanswered.get(run.id);
+    if (!waiting || waiting.type !== run?.name) return false;
+    return waiting.conversationId === this.#conversationId || waiting.sentHash === hashOf(run);
   }
 }
 

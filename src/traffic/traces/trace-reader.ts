@@ -1,6 +1,6 @@
 import type { TrafficMessage } from '../../model/message.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
-import { Cache } from '../../support/cache.ts';
+
 import { isObject } from '../../support/json.ts';
 import { CONVENTIONS } from './conventions.ts';
 import {
@@ -61,8 +61,7 @@ export class TraceReader {
   readonly #open = new Traces();
   /** Exporters send a span when it ends, so a root that comes after its children is mostly the last. */
   readonly #ended = new Traces();
-  /** The spans of settled calls, since an exporter may send a batch again. */
-  readonly #settled = new Cache<string, true>();
+
   /** LangSmith's runs of which only the `post` or only the `patch` has come. */
   readonly #halfRuns = new Map<unknown, Record<string, unknown>>();
   readonly #conventions = new Set<string>();
@@ -93,7 +92,14 @@ export class TraceReader {
       this.#addRun(fields);
     else if (this.#transcripts.add(document)) this.#conventions.add('chat transcript');
     else {
-      const items = [document, fields.data, fields.runs, fields.post, fields.patch].flatMap(asList);
+      const items = [
+        document,
+        fields.data,
+        fields.traces,
+        fields.runs,
+        fields.post,
+        fields.patch,
+      ].flatMap(asList);
       return items.filter((item) => isObject(item) && this.addDocument(item)).length > 0;
     }
     return true;
@@ -123,7 +129,7 @@ export class TraceReader {
     else for (const { name } of conventions) this.#conventions.add(name);
     if ((this.#open.get(traceId) ?? this.#ended.get(traceId))?.steps.has(spanId)) return;
     const step = stepOf(span, conventions);
-    if (step.kind && spanId && this.#settled.get(traceId + spanId)) return;
+    if (step.kind && spanId && this.#writer.written.get(traceId + spanId)) return;
     const trace = this.#open.take(traceId) ?? this.#ended.take(traceId) ?? new OpenTrace(traceId);
     trace.add(step);
     trace.lastArrival = Date.now();
@@ -172,7 +178,7 @@ export class TraceReader {
   #settle(trace: OpenTrace | undefined): void {
     if (!trace) return;
     for (const { kind, id } of trace.steps.values())
-      if (kind) this.#settled.set(trace.id + id, true);
+      if (kind) this.#writer.written.set(trace.id + id, true);
     new Settlement(trace, this.#writer).write();
   }
 }
