@@ -2,7 +2,12 @@ import { availableParallelism } from 'node:os';
 import type { Contract } from '../../contracts/types.ts';
 import { sum } from '../../support/lists.ts';
 import { listRecordings, type Recording } from '../../traffic/sources/list-recordings.ts';
-import { countLinesBefore, readMessageLines } from '../../traffic/sources/read-chunks.ts';
+import {
+  countLinesBefore,
+  readMessageLines,
+  readTraces,
+  tracesAmong,
+} from '../../traffic/sources/read-chunks.ts';
 import type { Chunk } from '../../traffic/sources/source.ts';
 import { createEngine } from './engine.ts';
 import type { ReplayJob } from './job.ts';
@@ -62,13 +67,17 @@ async function linesBeforeFirst([slice]: readonly RecordingSlice[]): Promise<num
 }
 
 /** Turns places that count from their task's start into lines of their files. */
-function numberLines(tally: Tally, tasks: readonly FinishedTask[], beforeFirst: number): void {
+function numberLines(
+  tally: Tally,
+  tasks: readonly FinishedTask[],
+  beforeFirst: [order: number, lines: number],
+): void {
   const linesBefore: number[] = [];
-  let before = beforeFirst;
-  for (const [number, { slice, lines }] of tasks.entries()) {
-    if (number > 0 && slice.order !== tasks[number - 1]?.slice.order) before = 0;
+  const counted = new Map([beforeFirst]);
+  for (const { slice, lines } of tasks) {
+    const before = counted.get(slice.order) ?? 0;
     linesBefore.push(before);
-    before += lines;
+    counted.set(slice.order, before + lines);
   }
   movePositions(tally, ({ order, file, line }) => ({
     order: tasks[order]?.slice.order ?? 0,
@@ -102,7 +111,8 @@ export async function tallyFiles(
     Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
 
   const total = sum(slices, bytesOf);
-  const others = slices.filter(({ recording }) => !recording.isTrace);
+  const traces = await tracesAmong(slices.map(({ recording }) => recording));
+  const others = slices.filter(({ recording }) => !traces.has(recording));
   const expanded = sum(others, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
   const finished: FinishedTask[] = [];
   const done = { lines: 0, bytes: 0 };
@@ -122,8 +132,7 @@ export async function tallyFiles(
     let [bytes, chunks] = [0, 0];
     for await (const chunk of batched(readMessageLines(slice.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
-      // Reading a trace is most of the work, and takes the memory that threads would.
-      if (!slice.recording.isTrace) await pool.growTo(threadsFor(bytes, ++chunks));
+      await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(slice, chunk);
     }
     done.bytes += bytesOf(slice);
@@ -131,13 +140,17 @@ export async function tallyFiles(
 
   try {
     await pool.growTo(threadsFor(expanded, others.length));
-    for (const slice of slices) {
+    for (const slice of others) {
       const isPipe = slice.recording.size === undefined;
       const wouldHoldUp = !slice.range && bytesOf(slice) > total / Math.max(mostThreads, 2);
-      await (isPipe || wouldHoldUp || slice.recording.isTrace ? submitLines(slice) : submit(slice));
+      await (isPipe || wouldHoldUp ? submitLines(slice) : submit(slice));
     }
+    // No thread is started for traces. Reading them is most of the work, and takes the memory.
+    const sliceOf = new Map(slices.map((slice) => [slice.recording.file, slice]));
+    for await (const [file, chunk] of readTraces([...traces]))
+      await submit(sliceOf.get(file)!, chunk);
     const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
-    numberLines(tally, finished, linesBefore);
+    numberLines(tally, finished, [slices[0]?.order ?? 0, linesBefore]);
     return tally;
   } finally {
     await pool.close();

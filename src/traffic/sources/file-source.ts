@@ -1,5 +1,5 @@
 import { listRecordings } from './list-recordings.ts';
-import { readMessageLines } from './read-chunks.ts';
+import { readMessageLines, readTraces, tracesAmong } from './read-chunks.ts';
 import type { Chunk, LinePosition, LineReader, TrafficSource } from './source.ts';
 
 /** Feeds the chunks of one file, numbering its lines from 1, and gives their number. */
@@ -19,8 +19,17 @@ export async function feedFile(
 export function fileSource(paths: readonly string[], isMapped = false): TrafficSource {
   return {
     async read(reader) {
-      for (const [order, recording] of listRecordings(paths, undefined, isMapped).entries()) {
-        await feedFile(reader, readMessageLines(recording), { order, file: recording.file });
+      const recordings = listRecordings(paths, undefined, isMapped);
+      const traces = await tracesAmong(recordings);
+      const next = new Map<string, LinePosition>();
+      for (const [order, recording] of recordings.entries()) {
+        const { file } = recording;
+        if (traces.has(recording)) next.set(file, { order, file, line: 1 });
+        else await feedFile(reader, readMessageLines(recording), { order, file });
+      }
+      for await (const [file, chunk] of readTraces([...traces])) {
+        const position = next.get(file)!;
+        position.line += await reader.feed(chunk, { ...position });
       }
     },
   };

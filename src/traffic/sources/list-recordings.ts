@@ -30,6 +30,7 @@ export interface Recording {
   size?: number;
   /** Whether it can be read from the middle: a file of lines that is not compressed. */
   isSeekable: boolean;
+  isCompressed?: boolean;
   /** Whether it is known to be a trace. Of a pipe or a compressed file, only reading tells. */
   isTrace?: boolean;
   /** A mapping says how to read it, so it is not taken for a trace. */
@@ -102,6 +103,7 @@ export function listRecordings(
       file: path,
       size: stats.size,
       isSeekable: !isCompressed && !isTrace && !isDocument(head),
+      isCompressed,
       isTrace,
       identity: { inode: stats.ino, head: head.toString('latin1', 0, IDENTITY_BYTES) },
     });

@@ -5,7 +5,7 @@ import { DamagedData, decompressed } from './decompress.ts';
 import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
-import { MAX_LINE_BYTES, OVERLONG } from './parse-line.ts';
+import { MAX_LINE_BYTES, OVERLONG, type Unreadable } from './parse-line.ts';
 import { recognise } from './recognise.ts';
 import type { Chunk } from './source.ts';
 
@@ -95,24 +95,29 @@ export async function* wholeLines(blocks: AsyncIterable<Buffer>): AsyncGenerator
 }
 
 /** All its bytes, decompressed. A block is valid until the next one is asked for. */
-export function readBlocks(recording: Recording): AsyncIterable<Buffer> {
+export function readBlocks(recording: Recording): AsyncGenerator<Buffer> {
   const { file, size } = recording;
   if (size !== undefined) return decompressed(blocksFrom(recording, 0));
   return decompressed(file === STANDARD_INPUT ? process.stdin : createReadStream(file));
+}
+
+/** What a failed read means for a recording. A pipe that fails ends the run. */
+export function unreadableBy({ file, size }: Recording, error: unknown): Unreadable {
+  if (error instanceof DamagedData) return { reason: error.message };
+  if (size === undefined) throw fileError(file, error);
+  return { reason: reasonOf(error), isFile: true };
 }
 
 async function* chunksOf(
   recording: Recording,
   chunks: AsyncIterable<Chunk>,
 ): AsyncGenerator<Chunk> {
-  const { file, size, fault } = recording;
+  const { fault } = recording;
   if (fault) return yield { reason: fault, isFile: true };
   try {
     yield* chunks;
   } catch (error) {
-    if (error instanceof DamagedData) yield { reason: error.message };
-    else if (size === undefined) throw fileError(file, error);
-    else yield { reason: reasonOf(error), isFile: true };
+    yield unreadableBy(recording, error);
   }
 }
 
@@ -126,8 +131,8 @@ async function* messageLines(recording: Recording): AsyncGenerator<Chunk> {
   if (recording.isMapped) return yield* wholeLines(asLines(readBlocks(recording)));
   const { format, blocks } = await recognise(readBlocks(recording));
   if (!format) return yield* wholeLines(asLines(blocks));
-  const { linesOfTrace } = await import('../traces/trace-files.ts');
-  yield* linesOfTrace(blocks, format);
+  const { linesOfTraces } = await import('../traces/trace-lines.ts');
+  for await (const [, chunk] of linesOfTraces([recording], { format, blocks })) yield chunk;
 }
 
 /** The same, with one message on each line even where the file is a JSON array, indented or a trace. */
@@ -136,14 +141,26 @@ export function readMessageLines(recording: Recording, range?: ByteRange): Async
   return chunksOf(recording, messageLines(recording));
 }
 
-/** Each line of a chunk, without its newline. */
-export function* linesOf(chunk: Buffer): Generator<Buffer> {
-  for (let start = 0; start < chunk.length;) {
-    const newline = chunk.indexOf(NEWLINE, start);
-    const end = newline < 0 ? chunk.length : newline;
-    yield chunk.subarray(start, end);
-    start = end + 1;
+/** The files that are traces, compressed ones too. They are to be read together, by `readTraces`. */
+export async function tracesAmong(recordings: readonly Recording[]): Promise<Set<Recording>> {
+  const traces = new Set<Recording>();
+  for (const recording of recordings) {
+    if (recording.isTrace) traces.add(recording);
+    if (!recording.isCompressed || recording.isMapped) continue;
+    const blocks = readBlocks(recording);
+    if ((await recognise(blocks)).format) traces.add(recording);
+    await blocks.return(undefined);
   }
+  return traces;
+}
+
+/** The lines of trace files, among which one trace may be spread. */
+export async function* readTraces(
+  recordings: readonly Recording[],
+): AsyncGenerator<[file: string, chunk: Chunk]> {
+  if (recordings.length === 0) return;
+  const { linesOfTraces } = await import('../traces/trace-lines.ts');
+  yield* linesOfTraces(recordings);
 }
 
 /** How many lines start before the byte `offset` of a file. */

@@ -47,10 +47,15 @@ export function traceFormatOf(head: Buffer): TraceFormat | false | undefined {
   return JSON_MARK.test(text) ? 'json' : undefined;
 }
 
+export interface Recognised {
+  /** Undefined unless it is a trace. */
+  format: TraceFormat | undefined;
+  /** All of them, from the start. */
+  blocks: AsyncIterable<Buffer>;
+}
+
 /** Reads no further ahead than it must, since a pipe may be slow. */
-export async function recognise(
-  source: AsyncIterable<Buffer>,
-): Promise<{ format: TraceFormat | undefined; blocks: AsyncIterable<Buffer> }> {
+export async function recognise(source: AsyncIterable<Buffer>): Promise<Recognised> {
   const first = await peek(source, HEAD_BYTES);
   if (traceFormatOf(first.head) === false) return { format: undefined, blocks: first.blocks };
   const { head, blocks } = await peek(first.blocks, TRACE_HEAD_BYTES);

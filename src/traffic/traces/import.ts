@@ -1,10 +1,6 @@
-import { fileError, reasonOf } from '../../support/files/read-document.ts';
 import type { TrafficMessage } from '../../model/message.ts';
 import type { Tap } from '../sinks/tap.ts';
-import { DamagedData } from '../sources/decompress.ts';
 import { listRecordings } from '../sources/list-recordings.ts';
-import { readBlocks } from '../sources/read-chunks.ts';
-import { recognise } from '../sources/recognise.ts';
 import { type Batch, TraceFiles } from './trace-files.ts';
 import type { TraceContents } from './trace-reader.ts';
 
@@ -25,28 +21,19 @@ export async function importTraces(
   tap: Tap,
 ): Promise<{ contents: TraceContents; notes: string[] }> {
   const files = new TraceFiles();
-  async function record({ messages, faults }: Batch, file: string): Promise<void> {
-    for (const fault of faults) {
-      tap.onMissed(
-        `${file}:${'line' in fault ? fault.line : ` byte ${fault.byte}`} ${fault.reason}`,
-      );
+  async function record({ messages, faults }: Batch): Promise<void> {
+    for (const { file, line, byte, reason } of faults) {
+      const place = line ? `:${line}` : byte === undefined ? '' : ` at byte ${byte}`;
+      tap.onMissed(`${file}${place} ${reason}`);
     }
-    for (const message of messages) recordTraced(tap, message);
+    for (const { message } of messages) recordTraced(tap, message);
     // Reading must not run far ahead of writing.
     await tap.recorder.flush();
   }
   for (const recording of listRecordings(paths)) {
-    const { file, fault, size } = recording;
-    try {
-      if (fault) throw new Error(fault);
-      const { format = 'json', blocks } = await recognise(readBlocks(recording));
-      for await (const batch of files.read(blocks, format)) await record(batch, file);
-    } catch (error) {
-      if (size === undefined && !(error instanceof DamagedData)) throw fileError(file, error);
-      tap.onMissed(`${file} ${reasonOf(error)}`);
-    }
+    for await (const batch of files.read(recording)) await record(batch);
   }
   const { contents, notes, ...rest } = files.end();
-  await record(rest, '');
+  await record(rest);
   return { contents, notes };
 }

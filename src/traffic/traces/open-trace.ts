@@ -17,6 +17,8 @@ export const subagentOf = (step: Step): string | undefined =>
 /** The steps of one trace that have arrived so far. */
 export class OpenTrace {
   readonly id: string;
+  /** Where its first span came from. */
+  readonly origin: string;
   readonly steps = new Map<string, Step>();
   start: number | undefined;
   lastArrival = 0;
@@ -24,7 +26,8 @@ export class OpenTrace {
   #historyBytes = 0;
   #withHistory: Step[] = [];
 
-  constructor(id: string) {
+  constructor(id: string, origin: string) {
+    this.origin = origin;
     this.id = id;
   }
 

@@ -5,8 +5,9 @@ import { asObject } from '../../protocols/fields.ts';
 import { messageOf } from '../../support/input-error.ts';
 import { MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../../support/json.ts';
 import { count } from '../../support/text.ts';
-import type { TraceFormat } from '../sources/recognise.ts';
-import type { Chunk } from '../sources/source.ts';
+import type { Recording } from '../sources/list-recordings.ts';
+import { readBlocks, unreadableBy } from '../sources/read-chunks.ts';
+import { recognise, type Recognised } from '../sources/recognise.ts';
 import { ByteWindow } from './byte-window.ts';
 import { spanOfConsole } from './console.ts';
 import { spansOfJaeger } from './jaeger.ts';
@@ -16,15 +17,21 @@ import type { TraceSpan } from './span.ts';
 import { type TraceContents, TraceReader } from './trace-reader.ts';
 
 /** So many messages are handed on together. */
-const BATCH = 128;
+export const BATCH = 128;
 const OTHER_SIGNALS = ['resourceLogs', 'resourceMetrics', 'resource_logs', 'resource_metrics'];
 const UNKNOWN = 'is not OTLP JSON, nor another trace or transcript that can be read';
 
-/** The reason reads on from the place: a line, or in protobuf a byte. */
-export type Fault = { reason: string } & ({ line: number } | { byte: number });
+export interface Fault {
+  file: string;
+  /** Reads on from the place: a line, a byte of protobuf or, without either, the file. */
+  reason: string;
+  line?: number;
+  byte?: number;
+}
 
 export interface Batch {
-  messages: TrafficMessage[];
+  /** Each with the file in which its trace began. */
+  messages: { file: string; message: TrafficMessage }[];
   faults: Fault[];
 }
 
@@ -32,26 +39,37 @@ export interface Batch {
 export class TraceFiles {
   #batch: Batch = { messages: [], faults: [] };
   #otherSignals = 0;
-  readonly #reader = new TraceReader((message) => this.#batch.messages.push(message));
+  readonly #reader = new TraceReader((message, file) =>
+    this.#batch.messages.push({ file, message }),
+  );
 
-  /** Throws what the blocks throw, once all that came before has been given. */
-  async *read(blocks: AsyncIterable<Buffer>, format: TraceFormat): AsyncGenerator<Batch> {
-    const window = new ByteWindow(blocks, format !== 'protobuf');
-    try {
-      yield* format === 'protobuf'
-        ? this.#protobuf(window)
-        : this.#json(window, format === 'console');
-      yield this.#take();
-      if (window.failure) throw window.failure;
-    } finally {
-      await window.close();
+  /** `begun` is for a recording whose start has been looked at already. */
+  async *read(recording: Recording, begun?: Recognised): AsyncGenerator<Batch> {
+    this.#reader.origin = recording.file;
+    if (recording.fault) this.#addFault({ reason: recording.fault });
+    else {
+      const { format, blocks } = begun ?? (await recognise(readBlocks(recording)));
+      const window = new ByteWindow(blocks, format !== 'protobuf');
+      try {
+        yield* format === 'protobuf'
+          ? this.#protobuf(window)
+          : this.#json(window, format === 'console');
+      } finally {
+        await window.close();
+      }
+      if (window.failure) this.#addFault(unreadableBy(recording, window.failure));
     }
+    yield this.#take();
   }
 
   /** Gives the messages that were waiting for spans which never came. */
   end(): Batch & { contents: TraceContents; notes: string[] } {
     const contents = this.#reader.end();
     return { ...this.#take(), contents, notes: notesOn(contents, this.#otherSignals) };
+  }
+
+  #addFault(fault: Omit<Fault, 'file'>): void {
+    this.#batch.faults.push({ ...fault, file: this.#reader.origin });
   }
 
   #take(): Batch {
@@ -68,7 +86,7 @@ export class TraceFiles {
     const { OtlpProtobufReader } = await import('./otlp-protobuf.ts');
     const reader = new OtlpProtobufReader(
       (span) => this.#reader.addSpan(span),
-      (reason, byte) => this.#batch.faults.push({ reason, byte }),
+      (reason, byte) => this.#addFault({ reason, byte }),
     );
     while (!window.hasEnded) {
       await window.readMore();
@@ -76,7 +94,7 @@ export class TraceFiles {
       try {
         reader.read(window.bytes, window.hasEnded);
       } catch (error) {
-        this.#batch.faults.push({ reason: messageOf(error), byte: reader.offset });
+        this.#addFault({ reason: messageOf(error), byte: reader.offset });
         return;
       }
       window.drop(reader.offset - before);
@@ -87,10 +105,10 @@ export class TraceFiles {
   async *#json(window: ByteWindow, isConsole: boolean): AsyncGenerator<Batch> {
     for await (const piece of new JsonDocuments(window).read(isConsole)) {
       try {
-        if ('reason' in piece) this.#batch.faults.push(piece);
+        if ('reason' in piece) this.#addFault(piece);
         else if (!this.#add(piece.document) && !isConsole) throw new Error(UNKNOWN);
       } catch (error) {
-        this.#batch.faults.push({ line: piece.line, reason: messageOf(error) });
+        this.#addFault({ line: piece.line, reason: messageOf(error) });
       }
       if (this.#isFull) yield this.#take();
     }
@@ -138,38 +156,4 @@ function notesOn(contents: TraceContents, otherSignals: number): string[] {
   return [
     `Found no tool call or handoff${held.length > 0 ? `, only ${held.join(' and ')}` : ', and no span'}.`,
   ];
-}
-
-function* chunksOf({ messages, faults }: Batch): Generator<Chunk> {
-  for (const fault of faults) {
-    const place = 'line' in fault ? `line ${fault.line}` : `byte ${fault.byte}`;
-    yield { reason: `has at ${place} what ${fault.reason}`, isFile: true };
-  }
-  for (let start = 0; start < messages.length; start += BATCH) {
-    const lines = messages.slice(start, start + BATCH).map((message) => JSON.stringify(message));
-    yield Buffer.from(`${lines.join('\n')}\n`);
-  }
-}
-
-/** A trace as the lines of a recording. */
-export async function* linesOfTrace(
-  blocks: AsyncIterable<Buffer>,
-  format: TraceFormat,
-): AsyncGenerator<Chunk> {
-  const files = new TraceFiles();
-  let isEmpty = true;
-  try {
-    for await (const batch of files.read(blocks, format)) {
-      isEmpty &&= batch.messages.length + batch.faults.length === 0;
-      yield* chunksOf(batch);
-    }
-  } catch (error) {
-    yield* chunksOf(files.end());
-    throw error;
-  }
-  const { notes, ...rest } = files.end();
-  yield* chunksOf(rest);
-  if (isEmpty && rest.messages.length === 0) {
-    yield { reason: `is a trace without messages. ${notes.join(' ').slice(0, -1)}`, isFile: true };
-  }
 }

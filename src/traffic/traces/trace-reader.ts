@@ -56,6 +56,9 @@ class Traces extends Map<string, OpenTrace> {
  * is settled: at the end, when it has gone quiet, or when newer traces need the room.
  */
 export class TraceReader {
+  /** The file that is being read. A message is emitted with that in which its trace began. */
+  origin = '';
+  #settling: OpenTrace | undefined;
   readonly #writer: MessageWriter;
   readonly #transcripts: Transcripts;
   readonly #open = new Traces();
@@ -67,8 +70,8 @@ export class TraceReader {
   readonly #conventions = new Set<string>();
   #spans = 0;
 
-  constructor(emit: (message: TrafficMessage) => void) {
-    this.#writer = new MessageWriter(emit);
+  constructor(emit: (message: TrafficMessage, origin: string) => void) {
+    this.#writer = new MessageWriter((message) => emit(message, (this.#settling ?? this).origin));
     this.#transcripts = new Transcripts(this.#writer);
   }
 
@@ -130,7 +133,8 @@ export class TraceReader {
     if ((this.#open.get(traceId) ?? this.#ended.get(traceId))?.steps.has(spanId)) return;
     const step = stepOf(span, conventions);
     if (step.kind && spanId && this.#writer.written.get(traceId + spanId)) return;
-    const trace = this.#open.take(traceId) ?? this.#ended.take(traceId) ?? new OpenTrace(traceId);
+    const trace =
+      this.#open.take(traceId) ?? this.#ended.take(traceId) ?? new OpenTrace(traceId, this.origin);
     trace.add(step);
     trace.lastArrival = Date.now();
     const hasEnded =
@@ -179,6 +183,8 @@ export class TraceReader {
     if (!trace) return;
     for (const { kind, id } of trace.steps.values())
       if (kind) this.#writer.written.set(trace.id + id, true);
+    this.#settling = trace;
     new Settlement(trace, this.#writer).write();
+    this.#settling = undefined;
   }
 }
