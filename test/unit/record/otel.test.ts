@@ -80,8 +80,8 @@ test.for([
 ])('a file may be %s', async ([, content]) => {
   expect(recordedRoutes((await importing(content)).dir)).toEqual([
     ['service', 'quote', 'quote', { sku: 'a' }],
-    ['quote', 'service', 'quote.error', 'It broke.'],
     ['service', 'find', 'find', []],
+    ['quote', 'service', 'quote.error', 'It broke.'],
   ]);
 });
 
