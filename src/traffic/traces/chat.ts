@@ -1,6 +1,6 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
-import { decode, type Payload, resultOf } from './payloads.ts';
+import { decode, type Payload, resultOf, unpack } from './payloads.ts';
 import { PYTHON_STRING, pythonString } from './python-repr.ts';
 
 export interface ChatCall {
@@ -161,7 +161,10 @@ export function readChat(messages: unknown, mayBeCut = false): ChatItem[] {
     }
     const ownRole = node.role ?? ROLES.get(node.type) ?? ROLES.get(asList(node.id).at(-1)) ?? role;
     const before = items.length;
-    for (const inner of INNER_KEYS) if (node[inner]) visit(node[inner], ownRole, inner);
+    for (const inner of INNER_KEYS) {
+      if (node[inner])
+        visit(CALL_KEYS.has(inner) ? unpack(node[inner]) : node[inner], ownRole, inner);
+    }
     // LangChain repeats here, as the provider wrote them, the calls that it has parsed.
     if (node.additional_kwargs && !items.slice(before).some(({ kind }) => kind === 'call')) {
       visit(node.additional_kwargs, ownRole, 'additional_kwargs');

@@ -190,8 +190,13 @@ export const CONVENTIONS: Convention[] = [
         : (genAiKind(span) ?? ('gen_ai.tool.name' in span.attributes ? 'tool' : undefined)),
     tool: ['gen_ai.tool.name'],
     callId: ['gen_ai.tool.call.id'],
-    arguments: ['gen_ai.tool.call.arguments', 'gen_ai.tool.arguments', 'gen_ai.tool.input'],
-    result: ['gen_ai.tool.call.result', 'gen_ai.tool.output'],
+    arguments: [
+      'gen_ai.tool.call.arguments',
+      'gen_ai.tool.arguments',
+      'gen_ai.tool.input',
+      'input.value',
+    ],
+    result: ['gen_ai.tool.call.result', 'gen_ai.tool.output', 'output.value'],
     schema: ['gen_ai.tool.json_schema'],
     agent: ['gen_ai.agent.name', ({ name }) => /^invoke_agent (.+)/.exec(name)?.[1]],
     handoffFrom: ['gen_ai.handoff.from_agent'],
@@ -213,13 +218,19 @@ export const CONVENTIONS: Convention[] = [
   {
     name: 'Strands',
     marks: ['gen_ai.tool.status', 'gen_ai.event.start_time', 'tool.status'],
+    // Its first releases had attributes of their own.
+    kind: ({ attributes }) => ('tool.name' in attributes ? 'tool' : undefined),
+    tool: ['tool.name'],
+    callId: ['tool.id'],
     arguments: [
       inEvent('content', 'gen_ai.tool.message'),
       (span) => partOfEvent(span, 'gen_ai.input.messages').arguments,
+      ({ attributes }) => ('tool.status' in attributes ? attributes['tool.parameters'] : undefined),
     ],
     result: [
       inEvent('message', 'gen_ai.choice'),
       (span) => partOfEvent(span, 'gen_ai.output.messages').response,
+      'tool.result',
     ],
   },
   {

@@ -64,7 +64,9 @@ export function findDefinition(given: unknown, name: string): unknown {
       tool.inputSchema;
     if (schema) return asDefinition(asObject(schema).json ?? schema);
   }
-  const inner = isObject(node) ? INNER_KEYS.map((key) => node[key]) : asList(node);
+  const inner = isObject(node)
+    ? [...INNER_KEYS.map((key) => node[key]), Object.hasOwn(node, name) && node[name]]
+    : asList(node);
   // Langfuse lists LangChain's definitions among the messages.
   if (tool.role === 'tool' && isObject(tool.content)) inner.push(tool.content);
   for (const each of inner) {

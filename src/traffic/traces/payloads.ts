@@ -112,6 +112,9 @@ export function resultOf(value: unknown): Payload & { callId?: string | undefine
     const isError = inner.isError === true || message.status === 'error';
     return { ...inner, isError, callId: asName(message.tool_call_id ?? message.toolUseId) };
   }
+  // LlamaIndex and OpenLLMetry.
+  if ('raw_output' in body && 'tool_name' in body)
+    return { ...resultOf(body.raw_output), isError: body.is_error === true };
   if ('output' in body && isObject(body.kwargs)) return resultOf(body.output);
   const { content, structuredContent, isError } = body;
   const isMcp =

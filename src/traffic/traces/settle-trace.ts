@@ -1,7 +1,8 @@
 import { asName, asObject } from '../../protocols/fields.ts';
 import { canonicalHash } from '../../support/canonical.ts';
 import { obtain } from '../../support/lists.ts';
-import type { ChatItem } from './chat.ts';
+import type { ChatCall, ChatItem } from './chat.ts';
+import { findDefinition } from './definitions.ts';
 import { type CallHeader, type MessageWriter, UNNAMED_CALLER } from './message-writer.ts';
 import { byStart, type OpenTrace, subagentOf } from './open-trace.ts';
 import { type PairedCall, pairCalls } from './pair-calls.ts';
@@ -13,7 +14,7 @@ const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/s;
 /** Frameworks make a tool's name from an agent's, each in its own way. */
 const simplified = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\d]/gu, '');
 
-const hashOf = ({ sent }: SeenCall): string => canonicalHash(sent?.body ?? null);
+const hashOf = ({ sent }: SeenCall | ChatCall): string => canonicalHash(sent?.body ?? null);
 
 const isDuring = (inner: Step, outer: Step): boolean =>
   (inner.start ?? 0) > (outer.start ?? Infinity) && (inner.end ?? Infinity) <= (outer.end ?? 0);
@@ -127,8 +128,10 @@ export class Settlement {
 
   /** Where only the model is traced, each of its turns is a trace, and a result is in the next one. */
   #answerEarlierTraces(chat: ChatItem[], { start }: Step): void {
+    const waiting = new Set<string | undefined>();
     for (const item of chat) {
-      if (item.kind !== 'reply') continue;
+      if (item.kind === 'call' && this.#wasRequestedEarlier(item)) waiting.add(item.id);
+      if (item.kind !== 'reply' || !waiting.has(item.id)) continue;
       const header = this.#writer.claim(item.id);
       if (header) this.#writer.answer(header, item.read(), start);
     }
@@ -225,7 +228,12 @@ export class Settlement {
       if (!sent && !result) writer.counts.withoutPayload++;
       if (sent)
         this.#at(start, () =>
-          writer.send(header, sent, start, request?.definition ?? run?.definition),
+          writer.send(
+            header,
+            sent,
+            start,
+            request?.definition ?? run?.definition ?? this.#offeredByAgent(step, name),
+          ),
         );
     }
     if (result) this.#at(end ?? start, () => writer.answer(header, result, end));
@@ -233,8 +241,15 @@ export class Settlement {
       writer.unanswered.set(id, { ...header, sentHash: hashOf(request) });
   }
 
+  #offeredByAgent(step: Step, name: string): unknown {
+    return findDefinition(
+      this.#trace.lineOf(step).find(({ kind }) => kind === 'agent')?.offered,
+      name,
+    );
+  }
+
   /** Ids such as `call_1` recur, so another conversation's request must have the same arguments too. */
-  #wasRequestedEarlier(run: SeenCall | undefined): boolean {
+  #wasRequestedEarlier(run: SeenCall | ChatCall | undefined): boolean {
     const waiting = run?.id === undefined ? undefined : this.#writer.unanswered.get(run.id);
     if (!waiting || waiting.type !== run?.name) return false;
     return waiting.conversationId === this.#conversationId || waiting.sentHash === hashOf(run);

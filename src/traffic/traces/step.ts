@@ -33,6 +33,8 @@ export interface Step {
   size: number;
   run?: SeenCall;
   requests?: SeenCall[];
+  /** The definitions of an agent's tools, unparsed. */
+  offered?: unknown;
   handoff?: { from: string | undefined; to: string };
   /** The messages that a model was given. They are large and seldom needed, so they are kept unparsed. */
   history?: { value: unknown; size: number } | undefined;
@@ -215,6 +217,10 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
     isNode: kind !== 'tool' && isGraphNode(span),
     size: STEP_BYTES,
   };
+  if (kind === 'agent') {
+    step.offered = attributes['gen_ai.tool.definitions'] ?? attributes['gen_ai.agent.tools'];
+    step.size += sizeOf(step.offered);
+  }
   if (kind === 'tool') addRun(step, span, conventions);
   // Some tracers have no spans for the model, and put its messages on the agent's.
   else if (kind === 'model' || kind === 'agent')
@@ -225,7 +231,8 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
     );
   else if (kind === 'handoff') {
     const to = asName(find(span, conventions, 'handoffTo'));
-    if (to) step.handoff = { from: agentName(find(span, conventions, 'handoffFrom')), to };
+    if (to && to !== 'unknown')
+      step.handoff = { from: agentName(find(span, conventions, 'handoffFrom')), to };
   }
   return step;
 }

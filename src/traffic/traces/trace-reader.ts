@@ -93,7 +93,7 @@ export class TraceReader {
       (fields.operation === 'patch' && 'trace_id' in fields)
     )
       this.#addRun(fields);
-    else if (this.#transcripts.add(document)) this.#conventions.add('chat transcript');
+    else if (this.#transcripts.add(document, this.origin)) this.#conventions.add('chat transcript');
     else {
       const items = [
         document,

@@ -37,14 +37,13 @@ export class Transcripts {
   readonly #writer: MessageWriter;
   /** In a log of requests, each repeats the one before. These are the beginnings that were read. */
   readonly #read = new Cache<string, true>();
-  #looseConversation: string | undefined;
 
   constructor(writer: MessageWriter) {
     this.#writer = writer;
   }
 
   /** False if the document is no transcript. */
-  add(document: unknown): boolean {
+  add(document: unknown, origin: string): boolean {
     const { request, response, message, conversation_id, session_id, sessionId } =
       asObject(document);
     const isLoose = isMessage(document) || isMessage(message);
@@ -52,10 +51,13 @@ export class Transcripts {
     const items = readChat(document).filter(({ kind }) => kind !== 'other');
     // The ids of calls tell conversations apart, where the first words may not.
     const opening = items.slice(0, items.findIndex(({ kind }) => kind === 'call') + 1 || undefined);
-    const made = canonicalHash(opening.filter(({ kind }) => kind !== 'reply')).slice(0, 16);
+    const made = canonicalHash([origin, opening.filter(({ kind }) => kind !== 'reply')]).slice(
+      0,
+      16,
+    );
     const conversationId =
       asName(conversation_id ?? session_id ?? sessionId) ??
-      (isLoose ? (this.#looseConversation ??= made) : made);
+      (isLoose ? canonicalHash(origin).slice(0, 16) : made);
     const hasIds = opening.some((item) => item.kind === 'call' && item.id);
     let beginning = conversationId;
     for (const [index, item] of items.entries()) {

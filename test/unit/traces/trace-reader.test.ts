@@ -279,6 +279,25 @@ test.for([
   expect(startReader().reader.addDocument(document)).toBe(false);
 });
 
+test("an unanswered call does not get the result of another conversation's call with its id", () => {
+  const history = [
+    { role: 'assistant', parts: [asks('a', { n: 2 })] },
+    { role: 'tool', tool_call_id: 'a', content: 'Two' },
+  ];
+  const spans = [
+    model('1', 'r', [], [asks('a', { n: 1 })]),
+    model('2', 'r', history, [], { traceId: 'u' }),
+  ];
+  expect(read(spans).bodies).toEqual([['quote', { n: 1 }]]);
+});
+
+test("a tool's definition may be on the agent's span", () => {
+  const parameters = { type: 'object', required: ['sku'] };
+  const root = agent('r', 'shop');
+  root.attributes['gen_ai.tool.definitions'] = JSON.stringify([{ name: 'quote', parameters }]);
+  expect(read([tool('1', 'r', '{}'), root]).messages).toMatchObject([{ definition: parameters }]);
+});
+
 test('old traces are settled to make room, and none is lost', () => {
   const { reader, messages } = startReader();
   const sent = JSON.stringify({ text: 'a'.repeat(100_000) });
