@@ -34,8 +34,8 @@ const LIMIT_MET: Finding = {
 
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
 export async function infer(traffic: Traffic, options: InferOptions = {}): Promise<InferReport> {
-  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts']);
-  const { mapping, open = false, counts = true } = options;
+  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts', 'values']);
+  const { mapping, open = false, counts = true, values } = options;
   // Loaded late, so that importing lint or diff does not pay for them.
   const { forEachMessage } = await import('../../traffic/sources/read-messages.ts');
   const { Inference } = await import('./inference.ts');
@@ -51,7 +51,7 @@ export async function infer(traffic: Traffic, options: InferOptions = {}): Promi
   });
   // A reply that is always empty, as a webhook's is, only acknowledges a message.
   const routes = inference
-    .finish({ open, counts })
+    .finish({ open, counts, values })
     .filter((route) => (empties.get(routeKey(route)) ?? 0) < route.messages);
   const findings: Finding[] = unreadableFindings(unreadable);
   if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });

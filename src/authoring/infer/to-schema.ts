@@ -9,6 +9,8 @@ export interface SchemaStyle {
   open: boolean;
   /** Whether each place says, as `x-seen`, how many values it rests on. */
   counts: boolean;
+  /** False leaves out enums and the tags of unions, the only values that a schema takes from traffic. */
+  values?: boolean | undefined;
 }
 
 interface SchemaWriting extends SchemaStyle {
@@ -97,12 +99,13 @@ function objectSchema(kind: ObjectKind, style: SchemaWriting, tag?: [string, unk
 
 function branchesOf(place: ObservedPlace, style: SchemaWriting): JsonObject[] {
   const { strings, integers, fractions, redacted, format, items } = place;
-  const values = redacted === 0 ? enumValues(place, style.copies) : undefined;
+  const mayName = style.values !== false;
+  const values = mayName && redacted === 0 ? enumValues(place, style.copies) : undefined;
   const enough = ENOUGH_VALUES * style.copies;
   const listed = (type: string): JsonObject =>
     values ? { enum: values.filter((value) => typeof value === type) } : {};
   const branches: JsonObject[] = [];
-  if (place.kinds.size > 0 && !isUnion(place, style.copies))
+  if (place.kinds.size > 0 && !(mayName && isUnion(place, style.copies)))
     branches.push(objectSchema(place.untag(), style));
   else {
     for (const [value, kind] of place.kinds) {

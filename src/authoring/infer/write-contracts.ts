@@ -33,7 +33,7 @@ function failuresAmong(routes: readonly InferredRoute[]): Set<InferredRoute> {
 }
 
 /** The routes as what their senders send. A type that goes to several receivers is narrowed to each. */
-function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
+export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
   const alike = groupBy(routes, (route) => routeKey({ ...route, to: '' }));
   const failures = failuresAmong(routes);
   // Only the data that comes with an HTTP status is something that a callee can promise.
@@ -43,6 +43,20 @@ function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
     const isOnly = alike.get(routeKey({ from, to: '', type }))?.length === 1;
     return { agent: from, direction: 'sends', type, schema, ...(!isOnly && { peer: to }) };
   });
+}
+
+/** A route that its receiver can expect. A reply comes with the call that it answers. */
+export interface ExpectedRoute {
+  route: InferredRoute;
+  call?: InferredRoute | undefined;
+}
+
+export function asExpected(routes: readonly InferredRoute[]): ExpectedRoute[] {
+  const calls = new Map(routes.map((route) => [replyKey(route), route]));
+  const failures = failuresAmong(routes);
+  return routes
+    .filter((route) => !failures.has(route))
+    .map((route) => ({ route, call: calls.get(routeKey(route)) }));
 }
 
 /** Its example is made from the schema, so that no production value reaches a pact. */

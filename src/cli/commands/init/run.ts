@@ -1,42 +1,114 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
+import type { ExpectedRoute } from '../../../authoring/infer/write-contracts.ts';
 import { writeAtomically } from '../../../support/files/write-file.ts';
 import { namesIn } from '../../../contracts/pact/read-pacts.ts';
+import { printable } from '../../../support/text.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { changeManifest } from './manifest.ts';
-import { CONFIGURATION, CONTRACT, TEST, VITEST_CONFIGURATION } from './templates.ts';
-import { WORKFLOW } from './workflow.ts';
+import { type Project, projectIn } from './project.ts';
+import type { Files } from './route-tests.ts';
+import { CONFIGURATION, EXAMPLE_ROUTE, exampleTests, VITEST_CONFIGURATION } from './templates.ts';
+import { pipelineOf } from './workflow.ts';
 
-export function run(folder: string, flags: JsonFlag): void {
-  const manifest = changeManifest(join(folder, 'package.json'));
-  const names = namesIn(folder, { optional: true }) ?? [];
-  const present = (pattern: RegExp): string | undefined => names.find((name) => pattern.test(name));
-  const ownVitestConfiguration = present(/^vite(st)?\.config\./);
-  const files = Object.entries({
-    [present(/^agent-pact\.ya?ml$/) ?? 'agent-pact.yaml']: CONFIGURATION,
-    'contracts/billing.ts': CONTRACT,
-    'contracts/billing.test.ts': TEST,
-    [ownVitestConfiguration ?? 'vitest.config.mts']: VITEST_CONFIGURATION,
-    '.github/workflows/contracts.yml': WORKFLOW,
-  });
+interface InitFlags extends JsonFlag {
+  from?: string[];
+}
 
-  const created: string[] = [];
-  const kept: string[] = [];
-  for (const [file, text] of files) {
-    const isThere = existsSync(join(folder, file));
-    if (!isThere) writeAtomically(join(folder, file), text);
-    (isThere ? kept : created).push(file);
+interface TestSetup {
+  files: Files;
+  /** The new text of package.json. */
+  manifest?: string | undefined;
+  needsInstall?: boolean;
+  /** How a person runs the tests, and how CI does. */
+  command: string;
+  ciCommand: string;
+  hints?: string[];
+}
+
+async function pythonSetup(project: Project, routes = [EXAMPLE_ROUTE]): Promise<TestSetup> {
+  const files = (await import('./route-tests.ts')).commandTests(routes, project);
+  const command =
+    project.runner === 'pytest' ? 'python3 -m pytest contracts' : 'sh contracts/expect.sh';
+  return { files, command, ciCommand: command };
+}
+
+function scriptFor({ runner, isModule, isWorkspaceRoot }: Project): string {
+  if (runner === 'node:test') return 'node --test contracts/*.test.mjs';
+  if (runner === 'jest') return isModule ? 'NODE_OPTIONS=--experimental-vm-modules jest' : 'jest';
+  // The packages of a workspace run their own tests.
+  return isWorkspaceRoot ? 'vitest run --dir contracts' : 'vitest run';
+}
+
+async function nodeSetup(project: Project, routes?: ExpectedRoute[]): Promise<TestSetup> {
+  const { folder, runner, packageManager } = project;
+  const files = routes
+    ? (await import('./route-tests.ts')).nodeTests(routes, project)
+    : exampleTests(project);
+  const hints = [];
+  if (runner === 'vitest') {
+    const own = namesIn(folder, { optional: true })?.find((name) =>
+      /^vite(st)?\.config\./.test(name),
+    );
+    files[own ?? 'vitest.config.mts'] = VITEST_CONFIGURATION;
+    if (own)
+      hints.push(
+        `To have stale expectations dropped, ${own} needs the plugin agentPact() from agent-pact/vitest-plugin.`,
+      );
   }
-  if (manifest.text) writeAtomically(join(folder, 'package.json'), manifest.text);
+  const wanted = scriptFor(project);
+  const needed = [...(runner === 'vitest' ? [runner] : []), ...(routes ? [] : ['zod' as const])];
+  const { text, added, script } = changeManifest(folder, needed, wanted);
+  const ciCommand = wanted.replace(/\b(?:vitest|jest)\b/, 'npx $&');
+  const byScript = `${packageManager} test`;
+  // Jest often needs the options of the project's own script.
+  const isOwnJest = runner === 'jest' && /\bjest\b/.test(script);
+  return {
+    files,
+    manifest: text,
+    needsInstall: added.length > 0,
+    command: isOwnJest || script.includes(wanted) ? byScript : ciCommand,
+    ciCommand: isOwnJest ? byScript : ciCommand,
+    hints,
+  };
+}
 
-  const next = [...(manifest.added.length > 0 ? ['npm install'] : []), manifest.testCommand];
-  const hint = `To have stale expectations dropped, ${ownVitestConfiguration} needs the plugin agentPact() from agent-pact/vitest-plugin.`;
-  finish('holds', flags, { ok: true, created, kept, next }, () =>
+export async function run(path: string, flags: InitFlags): Promise<void> {
+  const project = projectIn(path);
+  const { folder, runner, ci } = project;
+  const adopted =
+    flags.from && (await (await import('./from-traffic.ts')).adoptTraffic(flags.from, project));
+  const isPython = runner === 'pytest' || runner === 'commands';
+  const tests = await (isPython ? pythonSetup : nodeSetup)(project, adopted?.routes);
+  const pipeline = pipelineOf(project, tests.ciCommand);
+  const files = {
+    [project.configuration ?? 'agent-pact.yaml']: CONFIGURATION,
+    ...tests.files,
+    ...pipeline.files,
+  };
+
+  const written = adopted?.writeSchemas() ?? { created: [], kept: [] };
+  for (const [name, text] of Object.entries(files)) {
+    const file = resolve(folder, name);
+    const isThere = existsSync(file);
+    if (!isThere) writeAtomically(file, text);
+    (isThere ? written.kept : written.created).push(file);
+  }
+  if (tests.manifest) writeAtomically(join(folder, 'package.json'), tests.manifest);
+
+  const created = written.created.map((file) => relative(folder, file));
+  const kept = written.kept.map((file) => relative(folder, file));
+  const next = [
+    ...(tests.needsInstall ? [`${project.packageManager} install`] : []),
+    tests.command,
+  ];
+  const hints = [...(tests.hints ?? []), ...pipeline.hints];
+  finish('holds', flags, { ok: true, runner, ci, created, kept, hints, next }, () =>
     [
-      ...created.map((file) => `created  ${file}`),
-      ...kept.map((file) => `kept     ${file}`),
-      ...(manifest.text ? ['updated  package.json'] : []),
-      ...(ownVitestConfiguration ? ['', hint] : []),
+      ...created.map((file) => `created  ${printable(file)}`),
+      ...kept.map((file) => `kept     ${printable(file)}`),
+      ...(tests.manifest ? ['updated  package.json'] : []),
+      ...hints.flatMap((hint) => ['', hint]),
       '',
       `Next: ${next.join(' && ')}`,
     ].join('\n'),

@@ -1,3 +1,6 @@
+import type { ExpectedRoute } from '../../../authoring/infer/write-contracts.ts';
+import type { Project } from './project.ts';
+
 export const CONFIGURATION = `# Every setting is optional. See docs/configuration.md in the agent-pact package.
 pacts: pacts
 schemas: schemas
@@ -13,10 +16,46 @@ schemas: schemas
 #     expires: 2030-01-31
 `;
 
-export const CONTRACT = `import { contract } from 'agent-pact';
-import { z } from 'zod';
+export const shellWord = (text: string): string =>
+  /^[\w=@./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
-export const billing = contract(
+/** Plain JavaScript for all runners but vitest, since they may not be set up for TypeScript. */
+export function testFileOf(name: string, { runner }: Project): string {
+  return `contracts/${name}.test.${runner === 'vitest' ? 'ts' : runner === 'jest' ? 'js' : 'mjs'}`;
+}
+
+/** The lines that import these names from each module, and `test`, which is a global in Jest. */
+export function importsOf({ runner, isModule }: Project, names: Record<string, string>): string {
+  const all = runner === 'jest' ? names : { [runner]: 'test', ...names };
+  return Object.entries(all)
+    .map(([from, list]) =>
+      runner === 'jest' && !isModule
+        ? `const { ${list} } = require('${from}');\n`
+        : `import { ${list} } from '${from}';\n`,
+    )
+    .join('');
+}
+
+/** The first contract of a project that has no Node tests. */
+export const EXAMPLE_ROUTE: ExpectedRoute = {
+  route: {
+    from: 'orchestrator',
+    to: 'billing-agent',
+    type: 'billing.request',
+    messages: 0,
+    schema: {
+      type: 'object',
+      properties: {
+        customerId: { type: 'string', minLength: 1 },
+        amount: { type: 'number', exclusiveMinimum: 0 },
+        dueDate: { type: 'string', format: 'date' },
+      },
+      required: ['customerId', 'amount'],
+    },
+  },
+};
+
+const CONTRACT = `const billing = contract(
   'billing.request',
   z.object({
     customerId: z.string().min(1),
@@ -26,20 +65,18 @@ export const billing = contract(
 );
 `;
 
-export const TEST = `import { formatVerifyReport, verifySender } from 'agent-pact/testing';
-import { receiver } from 'agent-pact/vitest';
-import { expect, test } from 'vitest';
-import { billing } from './billing.js';
-
-const invoice = { customerId: 'acme', amount: 1250, dueDate: '2030-01-31' };
+const testsOf = (
+  isVitest: boolean,
+): string => `const invoice = { customerId: 'acme', amount: 1250, dueDate: '2030-01-31' };
 
 // The receiver's test. It runs the handler on the example and its variants, and writes the pact.
 // A real receiver leaves out \`broker: false\`, and then also tries its senders' samples from the broker.
-test('billing-agent handles what the orchestrator sends', () =>
-  receiver('billing-agent', { broker: false }).expects(billing, { from: 'orchestrator', examples: [invoice] }, (request) => {
+test('billing-agent handles what the orchestrator sends', async () => {
+  await receiver('billing-agent', { broker: false }).expects(billing, { from: 'orchestrator', examples: [invoice] }, (request) => {
     // Call your real handler here.
-    expect(request.amount).toBeGreaterThan(0);
-  }));
+    ${isVitest ? 'expect(request.amount).toBeGreaterThan(0)' : 'ok(request.amount > 0)'};
+  });
+});
 
 // The sender's test. It belongs with the sender's code, which may be in another repository.
 test('the orchestrator sends what its receivers expect', async () => {
@@ -52,9 +89,33 @@ test('the orchestrator sends what its receivers expect', async () => {
     schemas: 'node_modules/.cache/example-schemas',
     sends: { 'billing.request': { contract: billing, produce, samples: 10 } },
   });
-  expect(report.ok, formatVerifyReport(report)).toBe(true);
+  ${isVitest ? 'expect(report.ok, formatVerifyReport(report)).toBe(true)' : 'ok(report.ok, formatVerifyReport(report))'};
 });
 `;
+
+/** The first contract, and a test of each side. */
+export function exampleTests(project: Project): Record<string, string> {
+  const file = testFileOf('billing', project);
+  if (project.runner !== 'vitest') {
+    const imports = importsOf(project, {
+      'node:assert': 'ok',
+      'agent-pact': 'contract',
+      'agent-pact/testing': 'formatVerifyReport, receiver, verifySender',
+      zod: 'z',
+    });
+    return { [file]: [imports, CONTRACT, testsOf(false)].join('\n') };
+  }
+  const imports = importsOf(project, {
+    vitest: 'expect, test',
+    'agent-pact/testing': 'formatVerifyReport, verifySender',
+    'agent-pact/vitest': 'receiver',
+    './billing.js': 'billing',
+  });
+  return {
+    'contracts/billing.ts': `import { contract } from 'agent-pact';\nimport { z } from 'zod';\n\nexport ${CONTRACT}`,
+    [file]: `${imports}\n${testsOf(true)}`,
+  };
+}
 
 export const VITEST_CONFIGURATION = `import { agentPact } from 'agent-pact/vitest-plugin';
 import { defineConfig } from 'vitest/config';

@@ -1,7 +1,43 @@
-export const WORKFLOW = `# Without a broker this runs the tests. With one, set in the repository:
+import { join, relative, sep } from 'node:path';
+import { type Project, textIn } from './project.ts';
+import { shellWord } from './templates.ts';
+
+/** What the jobs run, on any CI system. */
+interface Steps {
+  /** The project's folder within its repository. Empty at the root. */
+  place: string;
+  install: string;
+  needsPytest: boolean;
+  test: string;
+}
+
+const INSTALL = {
+  npm: 'npm ci',
+  pnpm: 'corepack enable && pnpm install --frozen-lockfile',
+  yarn: 'corepack enable && yarn install --frozen-lockfile',
+};
+
+/** Text that may hold a folder's name, as a YAML scalar. */
+const scalar = (text: string): string =>
+  /^\w[\w &./=*-]*$/.test(text) ? text : JSON.stringify(text);
+
+/** Keeps apart the files and jobs of several projects in one repository. */
+const suffixOf = (place: string): string => place && `-${place.replace(/[^\w.-]+/g, '-')}`;
+
+const PYTEST_STEPS = `      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.13'
+      - run: pip install pytest`;
+
+const githubWorkflow = ({
+  place,
+  install,
+  needsPytest,
+  test,
+}: Steps): string => `# Without a broker this runs the tests. With one, set in the repository:
 #   the variables PACT_BROKER_BASE_URL and AGENT (this agent's name), and the secret PACT_BROKER_TOKEN.
 # See docs/deploying.md in the agent-pact package.
-name: Contracts
+name: ${scalar(place ? `Contracts of ${place}` : 'Contracts')}
 
 on:
   push:
@@ -13,7 +49,7 @@ on:
 
 permissions:
   contents: read
-
+${place && `\ndefaults:\n  run:\n    working-directory: ${JSON.stringify(place)}\n`}
 env:
   AGENT: \${{ vars.AGENT }}
   PACT_BROKER_BASE_URL: \${{ vars.PACT_BROKER_BASE_URL }}
@@ -28,7 +64,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm ci
+      - run: ${scalar(install)}${needsPytest ? `\n${PYTEST_STEPS}` : ''}
 
       # For a sender that is a command, a URL or an MCP server, add to this step:
       #   npx agent-pact verify --sender "$AGENT" --command '...'
@@ -42,7 +78,7 @@ jobs:
           AGENT_PACT_SENDER: \${{ github.event.client_payload.sender }}
           AGENT_PACT_SENDER_VERSION: \${{ github.event.client_payload.sender_version }}
         run: |
-          npx vitest run
+          ${test}
 
       - name: Publish its pacts and schemas
         if: vars.PACT_BROKER_BASE_URL != '' && github.event_name == 'push'
@@ -62,7 +98,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm ci
+      - run: ${scalar(install)}
 
       # A yes counts as live from now on, so that no other agent's pipeline overlooks it. It lapses
       # after an hour: add --reserve-for if you need longer. A stock Pact Broker cannot reserve.
@@ -86,3 +122,76 @@ jobs:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
         run: npx agent-pact record-deployment --agent "$AGENT" --environment production
 `;
+
+function gitlabJobs({ place, install, needsPytest, test }: Steps, stage: string): string {
+  const suffix = suffixOf(place);
+  const enter = `cd "$CI_PROJECT_DIR"${place && `/${shellWord(place)}`}`;
+  const lines = (...commands: string[]): string =>
+    commands.map((command) => `    - ${scalar(command)}`).join('\n');
+  return `# Without a broker this runs the tests. With one, set the CI/CD variables PACT_BROKER_BASE_URL,
+# AGENT (this agent's name) and, masked, PACT_BROKER_TOKEN. See docs/deploying.md in the agent-pact package.
+${scalar(`contracts${suffix}`)}:
+  stage: ${stage}
+  image: node:22
+  variables:
+    PACT_BROKER_PUBLISH_VERIFICATION_RESULTS: 'true'
+  before_script:
+${lines(enter, install, ...(needsPytest ? ['apt-get update && apt-get install -y python3-pytest'] : []))}
+  script:
+${lines(test)}
+    - if [ -n "$PACT_BROKER_BASE_URL" ]; then npx agent-pact publish --agent "$AGENT"; fi
+
+# Let the job that deploys extend this one. Its image needs Node, and it must fail if nothing was deployed.
+${JSON.stringify(`.contracts-gate${suffix}`)}:
+  image: node:22
+  resource_group: production
+  before_script:
+${lines(enter, install)}
+    - npx agent-pact can-i-deploy --agent "$AGENT" --to-environment production --reserve --retry-while-unknown 30
+  after_script:
+${lines(enter)}
+    - |
+      if [ "$CI_JOB_STATUS" = success ]; then
+        npx agent-pact record-deployment --agent "$AGENT" --environment production
+      else
+        npx agent-pact cancel-reservation --agent "$AGENT" --environment production
+      fi
+`;
+}
+
+function installCommand({ folder, installFolder, packageManager }: Project): string {
+  if (installFolder === undefined) return 'npm install --global agent-pact';
+  const way = relative(folder, installFolder).replaceAll(sep, '/');
+  return way ? `(cd ${way} && ${INSTALL[packageManager]})` : INSTALL[packageManager];
+}
+
+/** The files for the project's CI system, which only reads them at the root of a repository. */
+export function pipelineOf(
+  project: Project,
+  test: string,
+): { files: Record<string, string>; hints: string[] } {
+  const { root, folder, runner, ci } = project;
+  const place = relative(root, folder).replaceAll(sep, '/');
+  const steps = { place, install: installCommand(project), needsPytest: runner === 'pytest', test };
+  const name = `contracts${suffixOf(place)}.yml`;
+  if (ci === 'github') {
+    return { files: { [join(root, '.github/workflows', name)]: githubWorkflow(steps) }, hints: [] };
+  }
+  const own = textIn(root, '.gitlab-ci.yml');
+  // A pipeline that lists its own stages may lack "test", but always has ".post".
+  const stage =
+    /^stages:/m.test(own) && !/^\s*- test\s*$|^stages:.*[[ ]test[,\]]/m.test(own)
+      ? '.post'
+      : 'test';
+  const include = `include:\n  - local: .gitlab/${name}\n`;
+  return {
+    files: {
+      [join(root, '.gitlab', name)]: gitlabJobs(steps, stage),
+      [join(root, '.gitlab-ci.yml')]: include,
+    },
+    hints:
+      own && !own.includes(`.gitlab/${name}`)
+        ? [`Add this to .gitlab-ci.yml:\n${include.trimEnd()}`]
+        : [],
+  };
+}

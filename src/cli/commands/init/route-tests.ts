@@ -1,0 +1,123 @@
+// A receiver's test for each route, in the language of the project's test runner.
+
+import type { ExpectedRoute } from '../../../authoring/infer/write-contracts.ts';
+import { madeUpExample } from '../../../checks/expect/made-up.ts';
+import { toFileName } from '../../../support/files/file-name.ts';
+import type { JsonObject } from '../../../support/json.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { Project } from './project.ts';
+import { importsOf, shellWord, testFileOf } from './templates.ts';
+
+/** The text of each file, by its path. */
+export type Files = Record<string, string>;
+
+/** A receiver lets through the fields that it does not know, so that its senders can add some. */
+const opened = (schema: JsonObject): JsonObject =>
+  JSON.parse(JSON.stringify(schema), (key, value) =>
+    key === 'additionalProperties' && value === false ? undefined : value,
+  ) as JsonObject;
+
+/** As JavaScript, in which a plain `__proto__` key would set the prototype. */
+function literal(value: unknown): string {
+  return JSON.stringify(value, null, 2)
+    .replace(/^( *)"__proto__":/gm, '$1["__proto__"]:')
+    .replaceAll('\n', '\n  ');
+}
+
+function nodeTest({ route: { from, to, type, schema }, call }: ExpectedRoute): string {
+  const title = literal(`${to} handles ${type} from ${from}`);
+  if (!call) {
+    return `test(${title}, async () => {
+  const expected = contract(${literal(type)}, ${literal(opened(schema))});
+  await receiver(${literal(to)}).expects(expected, { from: ${literal(from)} }, (message) => {
+    // Call your real handler here.
+    return message;
+  });
+});
+`;
+  }
+  const definition = { request: call.schema, response: opened(schema) };
+  return `test(${title}, async () => {
+  const expected = contract(${literal(call.type)}, ${literal(definition)});
+  const request = ${literal(madeUpExample(call.schema))};
+  await receiver(${literal(to)}).calls(expected, { to: ${literal(from)} }, (call) => {
+    // Run your real caller here, with \`call\` in place of its transport.
+    return call(request);
+  });
+});
+`;
+}
+
+export function nodeTests(routes: readonly ExpectedRoute[], project: Project): Files {
+  const imports = importsOf(project, {
+    'agent-pact': 'contract',
+    [project.runner === 'vitest' ? 'agent-pact/vitest' : 'agent-pact/testing']: 'receiver',
+  });
+  const advice =
+    '// The schemas were inferred from traffic. Narrow each to what the receiver really needs.\n';
+  return Object.fromEntries(
+    Array.from(
+      groupBy(routes, ({ route }) => route.to),
+      ([receiver, own]) => [
+        testFileOf(toFileName(receiver), project),
+        [imports, advice, ...own.map(nodeTest)].join('\n'),
+      ],
+    ),
+  );
+}
+
+const shellScript = (commands: readonly string[][]): string => `#!/bin/sh
+# Writes each receiver's pact. Narrow the schemas to what the receivers really need.
+set -e
+cd "$(dirname "$0")/.."
+PATH="$PATH:$PWD/node_modules/.bin"
+
+${commands.map((words) => `agent-pact expect ${words.map(shellWord).join(' ')}\n`).join('')}`;
+
+const pytestModule = (
+  commands: readonly string[][],
+): string => `"""Writes each receiver's pact. Narrow the schemas to what the receivers really need."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parent.parent
+INSTALLED = [str(folder / "node_modules" / ".bin") for folder in [PROJECT, *PROJECT.parents]]
+AGENT_PACT = shutil.which("agent-pact", path=os.pathsep.join([*INSTALLED, *os.get_exec_path()]))
+
+ROUTES = [
+${commands.map((words) => `    [${words.map((word) => JSON.stringify(word)).join(', ')}],\n`).join('')}]
+
+
+@pytest.mark.parametrize("route", ROUTES, ids=lambda route: " ".join(route[:3]))
+def test_receiver_expects(route):
+    assert AGENT_PACT, "Install the command: npm install --global agent-pact"
+    done = subprocess.run([AGENT_PACT, "expect", *route], cwd=PROJECT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+`;
+
+/** For a project without Node tests: a schema file for each route, and `agent-pact expect` on it. */
+export function commandTests(routes: readonly ExpectedRoute[], { runner }: Project): Files {
+  const files: Files = {};
+  const commands = routes.map(({ route: { from, to, type, schema }, call }) => {
+    function saved(name: string, content: JsonObject): string {
+      const file = `contracts/${[to, from, name].map(toFileName).join('/')}.schema.json`;
+      files[file] = `${JSON.stringify(content, null, 2)}\n`;
+      return file;
+    }
+    return [
+      `--receiver=${to}`,
+      `--sender=${from}`,
+      `--type=${call?.type ?? type}`,
+      `--schema=${saved(type, opened(schema))}`,
+      ...(call ? [`--request-schema=${saved(`${call.type}.result.request`, call.schema)}`] : []),
+    ];
+  });
+  return runner === 'pytest'
+    ? { ...files, 'contracts/test_contracts.py': pytestModule(commands) }
+    : { ...files, 'contracts/expect.sh': shellScript(commands) };
+}
