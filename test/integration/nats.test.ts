@@ -269,6 +269,6 @@ test('what cannot be replayed is no pass', async () => {
   expect((await replay(url)).status).toBe(3);
   expect((await replay(url, '--group', 'g')).status).toBe(3);
   expect((await replay(url, '--last-sequence', '5')).stderr).toContain('ends at 0, before 5');
-  expect((await agentPact(['replay', '--follow'])).stderr).toContain('--follow needs --stream');
+  expect((await agentPact(['replay', '--group', 'g'])).stderr).toContain('--group needs --stream');
   expect((await agentPact(['record', 'nats', 'a.{to}'])).stderr).toContain('give --from');
 });

@@ -38,7 +38,7 @@ test('the first test passes where a broker is set, and tells it nothing', async 
 });
 
 test('nothing that is there is changed', async () => {
-  const manifest = '{\n\t"scripts": {"test": "jest"},\n\t"dependencies": {"zod": "4.5.4"}\n}';
+  const manifest = '{\n\t"scripts": {"test": "mocha"},\n\t"dependencies": {"zod": "4.5.4"}\n}';
   const cwd = folderWith({
     'package.json': manifest,
     'agent-pact.yml': '',
@@ -52,7 +52,7 @@ test('nothing that is there is changed', async () => {
   const text = readFileSync(join(cwd, 'package.json'), 'utf8');
   expect(text).toContain('\n\t"scripts"');
   expect(JSON.parse(text)).toEqual({
-    scripts: { test: 'jest' },
+    scripts: { test: 'mocha' },
     dependencies: { zod: '4.5.4' },
     devDependencies: { vitest: '^4.1.0' },
   });

@@ -59,7 +59,7 @@ export function nodeTests(routes: readonly ExpectedRoute[], project: Project): F
     Array.from(
       groupBy(routes, ({ route }) => route.to),
       ([receiver, own]) => [
-        testFileOf(toFileName(receiver), project),
+        testFileOf(`${toFileName(receiver)}.receiver`, project),
         [imports, advice, ...own.map(nodeTest)].join('\n'),
       ],
     ),
