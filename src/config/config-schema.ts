@@ -83,6 +83,8 @@ const MAPPING = section({
   side: SOURCE,
   redacted: SOURCE,
   masked: SOURCE,
+  callId: SOURCE,
+  conversationId: SOURCE,
   bodyIsJsonText: SWITCH,
   where: {
     ...byName({ type: ['string', 'number', 'boolean', 'null'] }),
@@ -97,7 +99,10 @@ export const CONFIG_SCHEMA = section({
   waivers: listOf(WAIVER),
   broker: section({ baseUrl: TEXT, token: TEXT, username: TEXT, password: TEXT }),
   record: RECORD,
-  replay: section({ names: byName(TEXT), mapping: MAPPING }),
+  replay: section({
+    names: byName(TEXT),
+    mapping: { anyOf: [MAPPING, { ...listOf(MAPPING), minItems: 1 }] },
+  }),
   senders: byName(SENDER),
 });
 

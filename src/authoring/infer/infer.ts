@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { sum } from '../../support/lists.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { gapOfUnread } from '../../traffic/gap.ts';
-import type { LogMapping } from '../../traffic/sources/log-mapping.ts';
+import type { LogMappings } from '../../traffic/sources/log-mapping.ts';
 import type { Traffic } from '../../traffic/sources/source.ts';
 import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
@@ -12,7 +12,7 @@ import { resultType, routeKey } from '../../model/route.ts';
 
 export interface InferOptions extends Partial<SchemaStyle> {
   /** How to read a log that is not in the traffic format. */
-  mapping?: LogMapping;
+  mapping?: LogMappings;
 }
 
 export interface InferReport {

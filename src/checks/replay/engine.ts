@@ -206,7 +206,7 @@ export class ReplayEngine implements LineReader {
       if (next === REFUSED) {
         next = bytes.indexOf(NEWLINE, start) + 1;
         const line = parseLine(bytes.subarray(start, next - 1), this.#context.job.mapping);
-        this.#takeParsed(line, lineAfter(first, lines));
+        for (const each of [line].flat()) this.#takeParsed(each, lineAfter(first, lines));
       } else if (scanner.isAccepted && open?.countedRun === run) {
         open.row.messages++;
         if (scanner.isRedacted) open.row.redacted++;
@@ -248,6 +248,7 @@ export class ReplayEngine implements LineReader {
   #takeParsed(message: ParsedLine, position: LinePosition): void {
     if (!message) return;
     if ('gap' in message) return this.#takeGap(message.gap, position);
+    if ('isSkipped' in message) return void this.#context.builder.skipped++;
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
     let open = this.#openRoute(message, side);

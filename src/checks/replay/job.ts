@@ -4,7 +4,7 @@ import type { Pact } from '../../contracts/pact/model.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import { soundInteractions } from '../../contracts/pact/sound-interactions.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import type { LogMapping } from '../../traffic/sources/log-mapping.ts';
+import type { LogMappings } from '../../traffic/sources/log-mapping.ts';
 import type { RedactionOptions } from '../../traffic/masking/redact.ts';
 import type { Filter } from './filter.ts';
 import { type Route, routeKey } from '../../model/route.ts';
@@ -35,7 +35,7 @@ export interface ReplayJob {
   /** The moment at which waivers are judged, so that all threads agree. */
   now?: number;
   filter: Filter;
-  mapping?: LogMapping;
+  mapping?: LogMappings;
   /** The agent that a name in the traffic stands for. */
   names?: Record<string, string>;
   /** Findings carry the offending value. */

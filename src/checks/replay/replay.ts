@@ -6,7 +6,7 @@ import { refuseUnknownOptions } from '../../support/options.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import { readPublished } from '../../contracts/pact/published-files.ts';
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
-import { type LogMapping, MAPPED_FIELDS } from '../../traffic/sources/log-mapping.ts';
+import { type LogMappings, MAPPED_FIELDS } from '../../traffic/sources/log-mapping.ts';
 import { type FilterOptions, toFilter } from './filter.ts';
 import { expectationsOf, type ReplayJob } from './job.ts';
 import { type ReplayReport, scopeOf, toReport } from './report/report.ts';
@@ -23,7 +23,7 @@ export interface ReplayOptions
   /** Added to those of the configuration. */
   waivers?: readonly Waiver[];
   /** In place of that of the configuration. */
-  mapping?: LogMapping;
+  mapping?: LogMappings;
   /** From 0 to 1. The outcome is broken when a smaller share of the messages has a contract. */
   minCoverage?: number;
 }
@@ -54,7 +54,8 @@ export async function replay(
   options: ReplayOptions = {},
 ): Promise<ReplayReport> {
   refuseUnknownOptions('replay', options, OPTIONS);
-  refuseUnknownOptions("replay's mapping", options.mapping, MAPPING_SETTINGS);
+  for (const mapping of [options.mapping].flat())
+    refuseUnknownOptions("replay's mapping", mapping, MAPPING_SETTINGS);
   const { contracts = [], values, drift, minCoverage } = options;
   if (
     minCoverage !== undefined &&

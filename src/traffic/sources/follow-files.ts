@@ -2,14 +2,17 @@ import { createHash, type Hash } from 'node:crypto';
 import { closeSync, fstatSync, readSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../../support/files/read-document.ts';
+import { jsonOrText } from '../../support/json.ts';
 import { NEWLINE } from '../../support/lines.ts';
 import { listRecordings, type Recording } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
-import type { Unreadable } from './parse-line.ts';
-import { readMessageLines, wholeLines } from './read-chunks.ts';
+import { MAX_LINE_BYTES, type Unreadable } from './parse-line.ts';
+import { linesOf, readMessageLines, wholeLines } from './read-chunks.ts';
 import type { Chunk, LineReader, TrafficSource } from './source.ts';
 
 const POLL_MS = 250;
+/** A file that has not changed for so long is no longer being written. */
+const QUIET_MS = 10_000;
 const BLOCK_BYTES = 256 * 1024;
 /** So much of what was read last must still be in its place, or the file was overwritten. */
 const TAIL_BYTES = 256;
@@ -41,6 +44,10 @@ interface FollowedFile {
   /** Its size and time of change, at the last look and at the last reading. */
   seenAs?: string;
   readAs?: string;
+  /** When it was found, or last read. */
+  readAt: number;
+  /** Of a trace: how often each message has been fed, by its digest. */
+  fed?: Map<string, number>;
   /** It may only be half written, so this is told at the end. */
   fault?: Unreadable | undefined;
 }
@@ -97,6 +104,19 @@ async function cursorContinuedBy(
   return found;
 }
 
+/** Whether its last line is not whole yet, and may still become so. */
+function isBeingWritten({ descriptor, cursor }: FollowedFile): boolean {
+  if (descriptor === undefined || !cursor) return false;
+  const { size, mtimeMs } = fstatSync(descriptor);
+  if (size <= cursor.bytes || Date.now() - mtimeMs > QUIET_MS) return false;
+  const rest = readAt(
+    descriptor,
+    cursor.bytes,
+    Math.min(size - cursor.bytes, MAX_LINE_BYTES),
+  ).toString();
+  return jsonOrText(rest) === rest;
+}
+
 /** Files are told apart by their inodes and their content, since a rotation changes their names. */
 class FileFollower {
   readonly #reader: LineReader;
@@ -115,10 +135,11 @@ class FileFollower {
     for (const recording of recordings) {
       const stats = statSync(recording.file, { throwIfNoEntry: false });
       const key = recording.identity ? `${stats?.dev} ${recording.identity.inode}` : recording.file;
-      const file = this.#files.get(key) ?? { recording, order: this.#orders++ };
+      const file = this.#files.get(key) ?? { recording, order: this.#orders++, readAt: Date.now() };
       const state = `${stats?.size} ${stats?.mtimeMs}`;
-      // What cannot be read from the middle is read once it has come to rest.
-      const isReady = recording.isSeekable || file.seenAs === state || isLast;
+      // What cannot be read from the middle is read when it comes to rest, or now and then.
+      const isReady =
+        recording.isSeekable || file.seenAs === state || Date.now() - file.readAt > QUIET_MS;
       if (isLast || (isReady && file.readAs !== state)) changed.push(file);
       listed.set(key, Object.assign(file, { recording, seenAs: state }));
     }
@@ -132,8 +153,12 @@ class FileFollower {
     for (const [key, file] of listed) this.#files.set(key, file);
     // A copy can only take over from its original once that is known to be emptied.
     for (const file of changed) if (this.#isOverwritten(file)) await this.#leave(file);
-    for (const file of changed) await this.#read(file, isLast);
-    if (isLast) for (const file of listed.values()) await this.#leave(file);
+    for (const file of changed) {
+      await this.#read(file, isLast);
+      if (!isLast) continue;
+      if (isBeingWritten(file)) this.#close(file);
+      await this.#leave(file);
+    }
   }
 
   #isOverwritten(file: FollowedFile): boolean {
@@ -163,7 +188,8 @@ class FileFollower {
   }
 
   async #leave(file: FollowedFile): Promise<void> {
-    if (file.descriptor !== undefined && !this.#isOverwritten(file)) await this.#readOn(file, true);
+    const isPlain = file.descriptor !== undefined && file.recording.isSeekable;
+    if (isPlain && !this.#isOverwritten(file)) await this.#readOn(file, true);
     if (file.fault) await this.#feed(file, file.fault);
     if (file.cursor?.bytes)
       this.#remembered = [...this.#remembered, file.cursor].slice(-MAX_REMEMBERED);
@@ -176,13 +202,14 @@ class FileFollower {
     if (isLast && file.readAs === seenAs && !file.fault && !recording.isSeekable) return;
     file.fault = undefined;
     try {
-      if (!file.cursor?.bytes || !recording.isSeekable) {
+      if (!recording.isTrace && (!file.cursor?.bytes || !recording.isSeekable)) {
         const known = [...this.#remembered, ...(file.cursor?.bytes ? [file.cursor] : [])];
         file.cursor = (await cursorContinuedBy(recording, known)) ?? new Cursor();
         this.#remembered = this.#remembered.filter((cursor) => cursor !== file.cursor);
       }
-      await (recording.isSeekable ? this.#readOn(file, isLast) : this.#readAgain(file));
-      file.readAs = seenAs;
+      if (recording.isSeekable) await this.#readOn(file, false);
+      else await (recording.isTrace ? this.#readTrace(file) : this.#readAgain(file));
+      [file.readAs, file.readAt] = [seenAs, Date.now()];
     } catch (error) {
       file.fault = { reason: reasonOf(error), isFile: true };
     }
@@ -214,6 +241,27 @@ class FileFollower {
     }
   }
 
+  /** A trace that has grown may give its messages in another order, so each is known by its digest. */
+  async #readTrace(file: FollowedFile): Promise<void> {
+    const [fed, read] = [(file.fed ??= new Map()), new Map<string, number>()];
+    file.cursor ??= new Cursor();
+    function isFresh(line: Buffer): boolean {
+      const digest = createHash('sha256').update(line).digest().toString('latin1', 0, 12);
+      const times = (read.get(digest) ?? 0) + 1;
+      read.set(digest, times);
+      return times > (fed.get(digest) ?? 0) && !!fed.set(digest, times);
+    }
+    for await (const chunk of readMessageLines(file.recording)) {
+      if ('reason' in chunk) file.fault = chunk;
+      else {
+        const fresh = [...linesOf(chunk)]
+          .filter(isFresh)
+          .flatMap((line) => [line, Buffer.of(NEWLINE)]);
+        await this.#feed(file, Buffer.concat(fresh));
+      }
+    }
+  }
+
   async #feed(
     { recording, order, cursor = new Cursor() }: FollowedFile,
     chunk: Chunk,
@@ -229,10 +277,10 @@ class FileFollower {
 }
 
 /** During a rotation, a path may name nothing for a moment. */
-function listPresent(paths: readonly string[]): Recording[] {
+function listPresent(paths: readonly string[], isMapped: boolean): Recording[] {
   return paths.flatMap((path) => {
     try {
-      return listRecordings([path]);
+      return listRecordings([path], undefined, isMapped);
     } catch {
       return [];
     }
@@ -240,15 +288,19 @@ function listPresent(paths: readonly string[]): Recording[] {
 }
 
 /** All that the files and folders hold, and then what is added to them, until `stop` aborts. */
-export function followFiles(paths: readonly string[], stop: AbortSignal): TrafficSource {
+export function followFiles(
+  paths: readonly string[],
+  stop: AbortSignal,
+  isMapped: boolean,
+): TrafficSource {
   return {
     async read(reader) {
       const follower = new FileFollower(reader);
-      await follower.look(listRecordings(paths), false);
+      await follower.look(listRecordings(paths, undefined, isMapped), false);
       for (let isLast = false; !isLast;) {
         await sleep(POLL_MS);
         isLast = stop.aborted;
-        await follower.look(listPresent(paths), isLast);
+        await follower.look(listPresent(paths, isMapped), isLast);
       }
     },
   };

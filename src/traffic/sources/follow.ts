@@ -1,23 +1,51 @@
 import { createReadStream } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { InputError } from '../../support/input-error.ts';
+import { DamagedData, decoderFor, decompressed, peek } from './decompress.ts';
+import { asLines, HEAD_BYTES, isDocument } from './documents.ts';
+import { traceFormatOf } from './recognise.ts';
 import { feedFile } from './file-source.ts';
 import { followFiles } from './follow-files.ts';
 import { listRecordings, STANDARD_INPUT } from './list-recordings.ts';
 import { wholeLines } from './read-chunks.ts';
-import type { LineReader, TrafficSource } from './source.ts';
+import type { Chunk, LineReader, TrafficSource } from './source.ts';
 
 const CHECKPOINT_MS = 200;
 
-/** Each line as soon as it is whole. No first bytes are awaited to tell a format by. */
-function followPipe(file: string, stop: AbortSignal): TrafficSource {
+/** A pipe that is stopped ends with an error, so that a half-written line is not taken for a whole one. */
+async function* untilStopped<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  try {
+    yield* items;
+  } catch (error) {
+    if ((error as Error).name !== 'AbortError') throw error;
+  }
+}
+
+/** The first block must tell the format, since the next may be long in coming. */
+async function* chunksOfPipe(
+  pipe: AsyncIterable<Buffer>,
+  isMapped: boolean,
+): AsyncGenerator<Chunk> {
+  const first = await peek(pipe, 1);
+  const { head, blocks } = decoderFor(first.head)
+    ? await peek(decompressed(first.blocks), HEAD_BYTES)
+    : first;
+  const format = !isMapped && traceFormatOf(head);
+  if (!format) return yield* wholeLines(isDocument(head) ? asLines(blocks) : blocks);
+  const { linesOfTrace } = await import('../traces/trace-files.ts');
+  yield* linesOfTrace(untilStopped(blocks), format);
+}
+
+function followPipe(file: string, stop: AbortSignal, isMapped: boolean): TrafficSource {
   return {
     async read(reader) {
       const pipe = file === STANDARD_INPUT ? process.stdin : createReadStream(file);
+      const chunks = untilStopped(chunksOfPipe(addAbortSignal(stop, pipe), isMapped));
       try {
-        await feedFile(reader, wholeLines(addAbortSignal(stop, pipe)), { order: 0, file });
+        await feedFile(reader, chunks, { order: 0, file });
       } catch (error) {
-        if ((error as Error).name !== 'AbortError') throw error;
+        if (!(error instanceof DamagedData)) throw error;
+        await reader.feed({ reason: error.message, isFile: true }, { order: 0, file, line: 1 });
       }
     },
   };
@@ -47,11 +75,15 @@ async function readWithCheckpoints(source: TrafficSource, reader: LineReader): P
 }
 
 /** Files and folders until `stop` aborts, or one pipe until then or its end. */
-export function followedSource(paths: readonly string[], stop: AbortSignal): TrafficSource {
+export function followedSource(
+  paths: readonly string[],
+  stop: AbortSignal,
+  isMapped: boolean,
+): TrafficSource {
   const pipe = listRecordings(paths).find(({ size }) => size === undefined);
   if (pipe && paths.length > 1) {
     throw new InputError('--follow takes files and folders, or standard input alone.');
   }
-  const source = pipe ? followPipe(pipe.file, stop) : followFiles(paths, stop);
+  const source = pipe ? followPipe(pipe.file, stop, isMapped) : followFiles(paths, stop, isMapped);
   return { read: (reader) => readWithCheckpoints(source, reader) };
 }

@@ -8,7 +8,14 @@ import {
 } from '../../support/json.ts';
 import { NEWLINE } from '../../support/lines.ts';
 import { type Gap, gapIn } from '../gap.ts';
-import { type LogMapping, mapEntry, sourcesOf } from './log-mapping.ts';
+import {
+  asText,
+  isMappingList,
+  type LogMapping,
+  type LogMappings,
+  mapEntry,
+  traitsOf,
+} from './log-mapping.ts';
 import type { Route } from '../../model/route.ts';
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
@@ -19,6 +26,8 @@ export interface Unreadable {
   reason: string;
   /** It is not one line that cannot be had, but the file or the rest of it. */
   isFile?: boolean;
+  /** It is other text in a log whose messages are picked by `where`, so it hides none. */
+  isSkipped?: boolean;
 }
 
 export interface RecordedMessage extends Route {
@@ -32,6 +41,7 @@ export interface RecordedMessage extends Route {
   masked?: string[] | undefined;
   /** The same on a call and on its result. */
   callId?: string | undefined;
+  conversationId?: string | undefined;
   /** The JSON Schema of the tool's arguments, as the model was given it. */
   definition?: unknown;
 }
@@ -40,6 +50,8 @@ export const OVERLONG: Unreadable = {
   reason: `is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`,
 };
 const NOT_JSON: Unreadable = { reason: 'is not valid JSON' };
+const SKIPPED: Unreadable = { reason: 'is not a JSON object', isSkipped: true };
+const NO_BODY: Unreadable = { reason: 'has no "body"' };
 const ONE_A_LINE = 'Put each message on one line, as jq -c does';
 const AN_ARRAY = "is a JSON array. Put each of its messages on one line, as jq -c '.[]' does";
 
@@ -81,14 +93,15 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
   }
   const { from, to, type, body, time, side, redacted, masked, callId } = entry as Route &
     typeof entry;
-  if (body === undefined) return { reason: 'has no "body"' };
+  if (body === undefined) return NO_BODY;
   return {
     from,
     to,
     type,
     body,
     time,
-    callId: typeof callId === 'string' ? callId : undefined,
+    callId: asText(callId),
+    conversationId: asText(entry.conversationId),
     definition: entry.definition ?? undefined,
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
     redacted: redactedPlaces(redacted),
@@ -99,15 +112,17 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
 /** One line's message. Undefined for a blank line, and for a log entry that is none by its mapping. */
 export type ParsedLine = RecordedMessage | Unreadable | { gap: Gap } | undefined;
 
-export function parseLine(line: Buffer, mapping?: LogMapping): ParsedLine {
+export function parseLine(line: Buffer, mapping?: LogMapping): ParsedLine;
+export function parseLine(line: Buffer, mapping?: LogMappings): ParsedLine | ParsedLine[];
+export function parseLine(line: Buffer, mapping?: LogMappings): ParsedLine | ParsedLine[] {
   if (line.length > MAX_LINE_BYTES) return OVERLONG;
   return isUtf8(line) ? parseDecoded(line.toString(), mapping) : { reason: 'is not UTF-8 text' };
 }
 
-/** Calls `visit` for each of these whole lines, and gives their number. */
+/** Calls `visit` for each message of these whole lines, and for each line that has none. It gives the number of lines. */
 export function parseLines(
   lines: Buffer,
-  mapping: LogMapping | undefined,
+  mapping: LogMappings | undefined,
   visit: (line: ParsedLine, index: number) => void,
 ): number {
   const isSound = lines.length <= MAX_LINE_BYTES && isUtf8(lines);
@@ -118,17 +133,24 @@ export function parseLines(
     const line = isSound
       ? parseDecoded(lines.toString('utf8', start, end), mapping)
       : parseLine(lines.subarray(start, end), mapping);
-    visit(line, count++);
+    if (Array.isArray(line)) for (const each of line) visit(each, count);
+    else visit(line, count);
+    count++;
     start = end + 1;
   }
   return count;
 }
 
-function parseDecoded(line: string, mapping: LogMapping | undefined): ParsedLine {
+const ENTRY_START = /^(?:\[\s*)?\{\s*(?:["'}]|$)|\0/;
+
+function parseDecoded(line: string, mapping: LogMappings | undefined): ParsedLine | ParsedLine[] {
   // Trimming also removes a byte order mark.
   const text = line.trim();
   if (text === '') return undefined;
-  const parsed = parseText(text, MAX_NESTING + (mapping ? sourcesOf(mapping).depth : 1));
+  const traits = mapping && traitsOf(mapping);
+  const parsed = parseText(text, MAX_NESTING + (traits?.depth ?? 1));
+  // What begins as an entry and breaks off may be a message that is lost.
+  if (traits?.isMixed && !ENTRY_START.test(text)) return SKIPPED;
   const cause = parsed === NOT_JSON && whyNotJson(text);
   if (cause) return { reason: `${NOT_JSON.reason}: ${cause}` };
   if ('reason' in parsed) return parsed;
@@ -136,7 +158,20 @@ function parseDecoded(line: string, mapping: LogMapping | undefined): ParsedLine
   if (!isObject(parsed.value)) return { reason: 'is not a JSON object' };
   const gap = gapIn(parsed.value);
   if (gap) return { gap };
-  const entry = mapping ? mapEntry(parsed.value, mapping) : parsed.value;
+  const { value } = parsed;
+  if (!isMappingList(mapping)) return messageIn(value, mapping);
+  const found = mapping.flatMap((each) => messageIn(value, each) ?? []);
+  // A row holds a result or an error, so it need not have a body for every mapping.
+  const withBody = found.filter((each) => each !== NO_BODY);
+  const fault = withBody.length > 0 ? withBody.find((each) => 'reason' in each) : found[0];
+  return [...withBody.filter((each) => !('reason' in each)), fault];
+}
+
+function messageIn(
+  value: Record<string, unknown>,
+  mapping: LogMapping | undefined,
+): RecordedMessage | Unreadable | undefined {
+  const entry = mapping ? mapEntry(value, mapping) : value;
   if (!entry) return undefined;
   if (!mapping?.bodyIsJsonText || typeof entry.body !== 'string') return toMessage(entry);
   const body = parseText(entry.body, MAX_NESTING);

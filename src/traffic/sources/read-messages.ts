@@ -1,5 +1,5 @@
 import { fileSource } from './file-source.ts';
-import type { LogMapping } from './log-mapping.ts';
+import type { LogMappings } from './log-mapping.ts';
 import {
   type ParsedLine,
   parseLines,
@@ -21,7 +21,7 @@ const isSource = (traffic: Traffic): traffic is TrafficSource => 'read' in Objec
 /** Streams every message to `visit`, and returns the lines that were none. */
 export async function forEachMessage(
   traffic: Traffic,
-  mapping: LogMapping | undefined,
+  mapping: LogMappings | undefined,
   visit: (message: RecordedMessage, file: string, line: number) => void,
 ): Promise<UnreadableLines> {
   const unreadable: UnreadableLines = { count: 0, first: [] };
@@ -32,7 +32,8 @@ export async function forEachMessage(
         if (!read || 'gap' in read) return;
         const line = firstLine + index;
         if (!('reason' in read)) visit(read, file, line);
-        else if (unreadable.count++ < MAX_LISTED) unreadable.first.push({ ...read, file, line });
+        else if (!read.isSkipped && unreadable.count++ < MAX_LISTED)
+          unreadable.first.push({ ...read, file, line });
       }
       if (!('reason' in chunk)) return parseLines(chunk, mapping, take);
       take(chunk, 0);

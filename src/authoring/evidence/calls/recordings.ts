@@ -4,7 +4,7 @@ import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { fault } from '../../../schema/diagnosis/fault.ts';
-import type { LogMapping } from '../../../traffic/sources/log-mapping.ts';
+import type { LogMappings } from '../../../traffic/sources/log-mapping.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
 import { forEachMessage } from '../../../traffic/sources/read-messages.ts';
 import type { Traffic } from '../../../traffic/sources/source.ts';
@@ -33,7 +33,7 @@ export interface RecordingOptions {
   /** The types that the recordings give to routes: `{ 'POST /invoices': 'billing.request' }`. */
   routes?: Readonly<Record<string, string>> | undefined;
   /** How to read a log that is not in the traffic format. */
-  mapping?: LogMapping | undefined;
+  mapping?: LogMappings | undefined;
 }
 
 /** The proxy records a request's body. The harness records arguments: parameters, and `body`. */

@@ -68,6 +68,8 @@ export interface ReplayReport {
   unreadable: number;
   /** Messages that the filter left out. */
   filtered: number;
+  /** Lines of a log that are not JSON, and that its `where` leaves out. */
+  skipped: number;
   groups: FindingGroup[];
   routes: RouteReport[];
   vanished: VanishedType[];
@@ -247,6 +249,7 @@ export function toReport(
     uncovered: uncoveredOf(routes),
     unreadable,
     filtered,
+    skipped: tally.skipped,
     groups: groupsOf(tally),
     routes,
     vanished,

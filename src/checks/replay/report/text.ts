@@ -80,6 +80,7 @@ export function verdictOf(report: ReplayReport): string {
     [open(doubts, 'unanswered-call'), 'call was', 'calls were', 'never answered'],
     [open(groups, 'unproved-place'), 'place needs', 'places need', "the receiver's own validator"],
     [filtered, 'message was', 'messages were', 'filtered out'],
+    [report.skipped, 'line that is not JSON was', 'lines that are not JSON were', 'skipped'],
   ];
   const ending = [
     '',
@@ -92,7 +93,7 @@ export function verdictOf(report: ReplayReport): string {
   if (shortfall) return `Broken: only ${checked} could be checked${ending}.`;
   if (messages === unmatched)
     return `Undecided: nothing was checked${ending || '; there is no message'}.`;
-  const hasOtherCause = counted.slice(1, -1).some(([amount]) => amount > 0) || doubts.length > 0;
+  const hasOtherCause = counted.slice(1, -2).some(([amount]) => amount > 0) || doubts.length > 0;
   if (!report.ok && !hasOtherCause)
     return `Undecided: nothing was checked, since every body is redacted as a whole${ending}.`;
   return `${report.ok ? 'Holds' : 'Undecided'}: no violation in ${checked}${ending}.`;

@@ -1,7 +1,8 @@
 // What stands around the body of a line, and how it is cut into stretches that recur.
 
 import {
-  type LogMapping,
+  isMappingList,
+  type LogMappings,
   type MappedField,
   sourcesOf,
 } from '../../../traffic/sources/log-mapping.ts';
@@ -21,8 +22,11 @@ export interface Condition {
   wanted: Literal<unknown>;
 }
 
+/** No check of a single message needs its ids. */
+type ScannedField = Exclude<MappedField, 'callId' | 'conversationId'>;
+
 /** What each key of one object means. An inner object has a layout of its own. */
-type Layout = Map<string, MappedField | 'definition' | Condition | Layout>;
+type Layout = Map<string, ScannedField | 'definition' | Condition | Layout>;
 
 /** How far a line has been read. */
 export interface Reading {
@@ -58,7 +62,7 @@ const isName = (name: unknown): name is string =>
   typeof name === 'string' && name.length <= MAX_NAME_LENGTH;
 
 /** False where the place lies in or around one that has a role already. */
-function assign(layout: Layout, [key, ...keys]: string[], role: MappedField | Condition): boolean {
+function assign(layout: Layout, [key, ...keys]: string[], role: ScannedField | Condition): boolean {
   if (key === undefined) return false;
   const known = layout.get(key);
   if (keys.length === 0) return !known && !!layout.set(key, role);
@@ -68,13 +72,15 @@ function assign(layout: Layout, [key, ...keys]: string[], role: MappedField | Co
 }
 
 /** Undefined for a mapping whose entries have to be parsed. */
-export function envelopeOf(given?: LogMapping): Envelope | undefined {
+export function envelopeOf(given?: LogMappings): Envelope | undefined {
+  if (isMappingList(given)) return undefined;
   const mapping = given ?? {};
   const { fields, conditions } = sourcesOf(mapping);
   if (mapping.bodyIsJsonText || conditions.length > MAX_CONDITIONS) return undefined;
   const layout: Layout = new Map(given ? [] : [['definition', 'definition']]);
   const names: Names = { side: '' };
   for (const { field, keys, constant } of fields) {
+    if (field === 'callId' || field === 'conversationId') continue;
     if (isNaming(field) && isName(constant)) names[field] = constant;
     else if (!keys || !assign(layout, keys, field)) return undefined;
   }

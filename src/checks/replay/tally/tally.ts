@@ -36,6 +36,8 @@ export interface Tally {
   unreadableLines: UnreadableRow[];
   /** Messages that the filter left out. */
   filtered: number;
+  /** Lines of a log that are not JSON, and that its `where` leaves out. */
+  skipped: number;
 }
 
 /** A tally while it is being made. */
@@ -47,6 +49,7 @@ export class TallyBuilder {
   readonly gaps = new BoundedTable(GAP_ROWS);
   readonly files = new BoundedTable(FILE_ROWS);
   filtered = 0;
+  skipped = 0;
   #unreadable = 0;
   #unreadableLines: UnreadableRow[] = [];
 
@@ -64,6 +67,7 @@ export class TallyBuilder {
     this.gaps.addLevels(tally.gaps);
     this.files.addLevels(tally.files);
     this.filtered += tally.filtered;
+    this.skipped += tally.skipped;
     this.#unreadable += tally.unreadable;
     this.#unreadableLines.push(...tally.unreadableLines);
     this.#keepEarliest();
@@ -81,6 +85,7 @@ export class TallyBuilder {
       unreadable: this.#unreadable,
       unreadableLines: this.#unreadableLines,
       filtered: this.filtered,
+      skipped: this.skipped,
     };
   }
 

@@ -27,7 +27,10 @@ function shard(text: string): Shard {
 }
 
 function withStreamOptions(command: Command): Command {
-  const follow = new Option('--follow', 'go on with new messages until stopped');
+  const follow = new Option(
+    '--follow',
+    'go on with what files, a pipe or a stream get, until stopped',
+  );
   return withStreamSource(command)
     .addOption(follow.conflicts('lastSequence'))
     .option('--group <name>', 'share the stream with the other workers of this name')

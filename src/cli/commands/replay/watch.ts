@@ -68,7 +68,7 @@ export async function watch(
   };
   try {
     if (stream === undefined)
-      return await tallySource(followedSource(paths, followUntil!), job, onTally);
+      return await tallySource(followedSource(paths, followUntil!, !!job.mapping), job, onTally);
     const options = { ...streamOptionsOf(stream, flags), ...watching };
     if (group !== undefined) return await tallyInGroup(group, options, job, onTally);
     const { streamSource } = await import('../../../traffic/nats/stream-source.ts');
