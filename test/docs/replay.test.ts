@@ -44,7 +44,7 @@ describePage('docs/replay.md', (block) => {
   test('the mapping reads a log', async () => {
     const call = { msg: 'tool call', ts: 1.8e12, server: { name: 'files' }, tool: 'read' };
     const project = readersProject({
-      'agent-pact.yaml': block('mapping:'),
+      'agent-pact.yaml': block('bodyIsJsonText'),
       'schemas/files/accepts/read.schema.json': objectWith({ path: { type: 'string' } }),
       'app.log': lines([{ msg: 'started' }, { ...call, arguments: '{"path":7}' }]),
     });
@@ -52,6 +52,15 @@ describePage('docs/replay.md', (block) => {
       await project.sh('agent-pact replay app.log', 1),
       'research-agent → files  read\n    1 message, first at app.log:2 [wrong-type]',
     );
+  });
+
+  test('a list of mappings reads a call and its reply from one row', async () => {
+    const project = readersProject({
+      'agent-pact.yaml': block('{name}.result'),
+      'schemas/tools/sends/read.result.schema.json': { type: 'string' },
+      'app.log': lines([{ agent: 'shop', name: 'read', input: {}, output: 7 }]),
+    });
+    expectShown(await project.sh('agent-pact replay app.log', 1), 'tools → shop  read.result');
   });
 
   test('merged shards give the report of a single run', async () => {

@@ -7,7 +7,7 @@ import { NEWLINE } from '../../support/lines.ts';
 import { listRecordings, type Recording } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
 import { MAX_LINE_BYTES, type Unreadable } from './parse-line.ts';
-import { linesOf, readMessageLines, wholeLines } from './read-chunks.ts';
+import { readMessageLines, wholeLines } from './read-chunks.ts';
 import type { Chunk, LineReader, TrafficSource } from './source.ts';
 
 const POLL_MS = 250;
@@ -245,7 +245,7 @@ class FileFollower {
   async #readTrace(file: FollowedFile): Promise<void> {
     const [fed, read] = [(file.fed ??= new Map()), new Map<string, number>()];
     file.cursor ??= new Cursor();
-    function isFresh(line: Buffer): boolean {
+    function isFresh(line: string): boolean {
       const digest = createHash('sha256').update(line).digest().toString('latin1', 0, 12);
       const times = (read.get(digest) ?? 0) + 1;
       read.set(digest, times);
@@ -254,10 +254,11 @@ class FileFollower {
     for await (const chunk of readMessageLines(file.recording)) {
       if ('reason' in chunk) file.fault = chunk;
       else {
-        const fresh = [...linesOf(chunk)]
-          .filter(isFresh)
-          .flatMap((line) => [line, Buffer.of(NEWLINE)]);
-        await this.#feed(file, Buffer.concat(fresh));
+        const fresh = chunk
+          .toString()
+          .split(/(?<=\n)/)
+          .filter(isFresh);
+        await this.#feed(file, Buffer.from(fresh.join('')));
       }
     }
   }

@@ -23,6 +23,7 @@ async function* untilStopped<Item>(items: AsyncIterable<Item>): AsyncGenerator<I
 
 /** The first block must tell the format, since the next may be long in coming. */
 async function* chunksOfPipe(
+  file: string,
   pipe: AsyncIterable<Buffer>,
   isMapped: boolean,
 ): AsyncGenerator<Chunk> {
@@ -32,15 +33,16 @@ async function* chunksOfPipe(
     : first;
   const format = !isMapped && traceFormatOf(head);
   if (!format) return yield* wholeLines(isDocument(head) ? asLines(blocks) : blocks);
-  const { linesOfTrace } = await import('../traces/trace-files.ts');
-  yield* linesOfTrace(untilStopped(blocks), format);
+  const { linesOfTraces } = await import('../traces/trace-lines.ts');
+  const begun = { format, blocks: untilStopped(blocks) };
+  for await (const [, chunk] of linesOfTraces([{ file, isSeekable: false }], begun)) yield chunk;
 }
 
 function followPipe(file: string, stop: AbortSignal, isMapped: boolean): TrafficSource {
   return {
     async read(reader) {
       const pipe = file === STANDARD_INPUT ? process.stdin : createReadStream(file);
-      const chunks = untilStopped(chunksOfPipe(addAbortSignal(stop, pipe), isMapped));
+      const chunks = untilStopped(chunksOfPipe(file, addAbortSignal(stop, pipe), isMapped));
       try {
         await feedFile(reader, chunks, { order: 0, file });
       } catch (error) {
