@@ -7,6 +7,13 @@ import { describePage, expectShown, readersProject } from './page.ts';
 const commandsOf = (text) => text.split(/\n|&&/).flatMap((line) => line.split('#')[0].trim() || []);
 
 describePage('README.md', (block) => {
+  test('the first minute needs only a trace', async () => {
+    const [command, ...shown] = block('replay traces.json').split('\n');
+    const trace = readFileSync(join(ROOT, 'examples/traces/traces.json'), 'utf8');
+    const output = await readersProject({ 'traces.json': trace }).sh(command!.slice(2), 1);
+    expectShown(output, shown.join('\n'));
+  });
+
   test('the failure is one that the demo shows', async () => {
     const { status, stdout } = await run('npm', ['run', 'demo'], { cwd: ROOT });
     expect(status).toBe(0);

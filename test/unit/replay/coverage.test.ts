@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../../src/checks/replay/replay.ts';
 import { driftPage } from '../../../src/broker/server/pages/drift.ts';
-import { agentPact } from '../../support/cli.ts';
+import { agentPact, ROOT } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { GOOD, line, PACTS } from './support.ts';
 
@@ -85,6 +85,20 @@ describe('names', () => {
       ]);
     },
   );
+
+  test('a trace and its import meet the contract of the agent that has the tool', async () => {
+    const cwd = folderWith({
+      'schemas/billing/accepts/create_invoice.schema.json': { required: ['customerId'] },
+    });
+    const trace = join(ROOT, 'examples/traces/traces.json');
+    await agentPact(['record', 'import', trace, '--dir', 'imported'], { cwd });
+    for (const path of [trace, 'imported']) {
+      const { stdout } = await agentPact(['replay', path, '--json'], { cwd });
+      expect(JSON.parse(stdout).groups).toMatchObject([
+        { from: 'orchestrator', to: 'billing', against: 'receiver', count: 1 },
+      ]);
+    }
+  });
 
   test('a caller that has a name keeps it', async () => {
     const report = await replayOf(line({}, { from: 'mailer', to: 'order' }), PACTS);
