@@ -132,7 +132,7 @@ export async function tallyFiles(
     let [bytes, chunks] = [0, 0];
     for await (const chunk of batched(readMessageLines(slice.recording))) {
       bytes += 'reason' in chunk ? 0 : chunk.length;
-      await pool.growTo(threadsFor(bytes, ++chunks));
+      if (!slice.recording.isTrace) await pool.growTo(threadsFor(bytes, ++chunks));
       await submit(slice, chunk);
     }
     done.bytes += bytesOf(slice);

@@ -131,6 +131,7 @@ async function* messageLines(recording: Recording): AsyncGenerator<Chunk> {
   if (recording.isMapped) return yield* wholeLines(asLines(readBlocks(recording)));
   const { format, blocks } = await recognise(readBlocks(recording));
   if (!format) return yield* wholeLines(asLines(blocks));
+  recording.isTrace = true;
   const { linesOfTraces } = await import('../traces/trace-lines.ts');
   for await (const [, chunk] of linesOfTraces([recording], { format, blocks })) yield chunk;
 }

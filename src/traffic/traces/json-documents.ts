@@ -44,7 +44,9 @@ class Scanner {
     let [at, depth, isInString] = [this.at, this.#depth, this.#isInString];
     let outcome: 'whole' | 'broken' | undefined;
     while (at < end && !outcome) {
-      const byte = bytes[at++];
+      let byte = bytes[at++] as number;
+      // Most bytes are the plain ones of a string.
+      if (isInString) while (byte > 0x22 && byte !== 0x5c && at < end) byte = bytes[at++] as number;
       if (isInString) {
         if (byte === BACKSLASH) at++;
         else if (byte === NEWLINE) outcome = 'broken';
