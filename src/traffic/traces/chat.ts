@@ -45,6 +45,7 @@ const REPLY_TYPES = new Set<unknown>([
   'mcp_tool_result',
 ]);
 const REPLY_KEYS = new Set(['toolResult', 'function_response', 'functionResponse']);
+const MEDIA_TYPES = new Set<unknown>(['blob', 'file', 'image', 'audio', 'document']);
 /** The keys under which messages and their parts are found. */
 const INNER_KEYS = [
   'request',
@@ -141,7 +142,7 @@ export function readChat(messages: unknown, mayBeCut = false): ChatItem[] {
       for (const each of node) visit(each, role, key);
       return;
     }
-    if (!isObject(node)) return;
+    if (!isObject(node) || MEDIA_TYPES.has(node.type)) return;
     const called = isObject(node.function) ? node.function : node;
     const name = asName(called.name ?? node.toolName);
     if (

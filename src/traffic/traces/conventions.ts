@@ -213,7 +213,7 @@ export const CONVENTIONS: Convention[] = [
       eventMessages(/^gen_ai\.choice$/),
       inEvent('gen_ai.completion'),
     ],
-    definitions: ['gen_ai.tool.definitions', 'gen_ai.request.available_tools'],
+    definitions: ['gen_ai.tool.definitions', 'gen_ai.agent.tools'],
   },
   {
     name: 'Strands',

@@ -27,8 +27,6 @@ export class MessageWriter {
   readonly counts = { toolCalls: 0, withoutPayload: 0, handoffs: 0, userTurns: 0 };
   /** Calls by id that were written without a result, which another trace or document may bring. */
   readonly unanswered = new Cache<string, CallHeader & { sentHash?: string }>();
-  /** What was written lately, by its trace and its span or call. An exporter may send a batch again. */
-  readonly written = new Cache<string, true>();
   readonly #emit: (message: TrafficMessage) => void;
 
   constructor(emit: (message: TrafficMessage) => void) {

@@ -20,13 +20,16 @@ export class OpenTrace {
   /** Where its first span came from. */
   readonly origin: string;
   readonly steps = new Map<string, Step>();
+  /** The ids of spans and calls in the parts of this trace that were settled before. */
+  readonly settled: Set<string>;
   start: number | undefined;
   lastArrival = 0;
   #stepBytes = 0;
   #historyBytes = 0;
   #withHistory: Step[] = [];
 
-  constructor(id: string, origin: string) {
+  constructor(id: string, origin: string, settled: string[] | undefined) {
+    this.settled = new Set(settled);
     this.origin = origin;
     this.id = id;
   }

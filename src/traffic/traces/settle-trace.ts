@@ -27,6 +27,7 @@ export class Settlement {
   readonly #conversationId: string;
   readonly #agents: Step[];
   readonly #tools: Step[];
+  readonly #offers: Step[];
   readonly #chats = new Map<Step, ChatItem[]>();
   readonly #writes: { start: number | undefined; write: () => void }[] = [];
   /** The agent that each tool ran, where it is an agent called as a tool. */
@@ -40,6 +41,7 @@ export class Settlement {
     this.#conversationId =
       this.#steps.find((step) => step.conversationId)?.conversationId ?? trace.id;
     this.#agents = this.#steps.filter(({ kind, agent }) => kind === 'agent' && agent);
+    this.#offers = this.#steps.filter(({ offered }) => offered);
     this.#tools = this.#steps.filter(({ run }) => run);
   }
 
@@ -58,16 +60,14 @@ export class Settlement {
     this.#findCallees();
     this.#addTurns();
     this.#addHandoffs(calls);
-    const { written } = this.#writer;
-    const keyOf = ({ request, run }: PairedCall): string =>
-      `${this.#trace.id} ${request?.id ?? run?.id}`;
-    // A part of this trace may have been settled before, with the tool's span in it.
-    const unwritten = [...calls].filter(
-      (call) => call.run ?? !(call.request.id && written.get(keyOf(call))),
-    );
-    for (const call of unwritten) {
+    const { settled } = this.#trace;
+    // The tool's span may have been settled before the model's came.
+    for (const call of [...calls].filter(
+      ({ run, request }) => run ?? !settled.has(request.id ?? ''),
+    )) {
       this.#addCall(call);
-      written.set(keyOf(call), true);
+      const id = call.request?.id ?? call.run?.id;
+      if (id) settled.add(id);
     }
     for (const { write } of this.#writes.sort(byStart)) write();
   }
@@ -232,7 +232,7 @@ export class Settlement {
             header,
             sent,
             start,
-            request?.definition ?? run?.definition ?? this.#offeredByAgent(step, name),
+            request?.definition ?? run?.definition ?? this.#offeredBefore(step, name),
           ),
         );
     }
@@ -241,11 +241,13 @@ export class Settlement {
       writer.unanswered.set(id, { ...header, sentHash: hashOf(request) });
   }
 
-  #offeredByAgent(step: Step, name: string): unknown {
-    return findDefinition(
-      this.#trace.lineOf(step).find(({ kind }) => kind === 'agent')?.offered,
-      name,
+  /** The definition of a tool whose request is not in the trace, or came without one. */
+  #offeredBefore(step: Step, name: string): unknown {
+    const agent = this.#trace.agentOf(step);
+    const offer = this.#offers.findLast(
+      (each) => byStart(each, step) <= 0 && this.#trace.agentOf(each) === agent,
     );
+    return findDefinition(offer?.offered, name);
   }
 
   /** Ids such as `call_1` recur, so another conversation's request must have the same arguments too. */

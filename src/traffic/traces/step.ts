@@ -33,7 +33,7 @@ export interface Step {
   size: number;
   run?: SeenCall;
   requests?: SeenCall[];
-  /** The definitions of an agent's tools, unparsed. */
+  /** The definitions of tools, on an agent's span or on that of a model whose answer was not traced. */
   offered?: unknown;
   handoff?: { from: string | undefined; to: string };
   /** The messages that a model was given. They are large and seldom needed, so they are kept unparsed. */
@@ -155,16 +155,24 @@ function addRun(step: Step, span: TraceSpan, conventions: Convention[]): void {
   };
 }
 
+function offeredBy(span: TraceSpan, conventions: Convention[]): unknown {
+  const offered = find(span, conventions, 'definitions');
+  return offered instanceof Numbered ? offered.toList() : offered;
+}
+
 function addModel(step: Step, span: TraceSpan, conventions: Convention[]): void {
   const input = find(span, conventions, 'input');
   if (input !== undefined) step.history = { value: input, size: sizeOf(input) };
   const output = find(span, conventions, 'output');
+  if (output === undefined || step.kind === 'agent') {
+    step.offered = offeredBy(span, conventions);
+    step.size += sizeOf(step.offered);
+  }
   // Most of what a model writes is prose, which need not be parsed.
   if (typeof output === 'string' && !/tool|function/i.test(output)) return;
   const calls = chatOf(output).filter((item) => item.kind === 'call');
   if (calls.length === 0) return;
-  const offered = find(span, conventions, 'definitions');
-  const tools = offered instanceof Numbered ? offered.toList() : offered;
+  const tools = offeredBy(span, conventions);
   step.size += sizeOf(output);
   step.requests = calls.map(({ id, name, sent }) => ({
     step,
@@ -217,10 +225,6 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
     isNode: kind !== 'tool' && isGraphNode(span),
     size: STEP_BYTES,
   };
-  if (kind === 'agent') {
-    step.offered = attributes['gen_ai.tool.definitions'] ?? attributes['gen_ai.agent.tools'];
-    step.size += sizeOf(step.offered);
-  }
   if (kind === 'tool') addRun(step, span, conventions);
   // Some tracers have no spans for the model, and put its messages on the agent's.
   else if (kind === 'model' || kind === 'agent')

@@ -1,6 +1,7 @@
 import type { TrafficMessage } from '../../model/message.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
 
+import { Cache } from '../../support/cache.ts';
 import { isObject } from '../../support/json.ts';
 import { CONVENTIONS } from './conventions.ts';
 import {
@@ -20,6 +21,7 @@ import { Transcripts } from './transcripts.ts';
 /** What is kept of unsettled traces: of open ones, and of those whose root has ended them. */
 const MAX_BYTES = 16 * 2 ** 20;
 const MAX_ENDED_BYTES = 2 * 2 ** 20;
+const MAX_SETTLED_IDS = 20_000;
 const MAX_HALF_RUNS = 1000;
 const QUIET_MS = { ended: 2000, open: 30_000 };
 
@@ -65,6 +67,8 @@ export class TraceReader {
   /** Exporters send a span when it ends, so a root that comes after its children is mostly the last. */
   readonly #ended = new Traces();
 
+  /** The ids of the spans and calls of traces that were settled lately. An exporter may send a batch again. */
+  readonly #settled = new Cache<string, string[]>(MAX_SETTLED_IDS, (ids) => ids.length + 1);
   /** LangSmith's runs of which only the `post` or only the `patch` has come. */
   readonly #halfRuns = new Map<unknown, Record<string, unknown>>();
   readonly #conventions = new Set<string>();
@@ -130,11 +134,11 @@ export class TraceReader {
     const conventions = CONVENTIONS.filter(({ marks }) => marks.some((key) => key in attributes));
     if (format) this.#conventions.add(format);
     else for (const { name } of conventions) this.#conventions.add(name);
-    if ((this.#open.get(traceId) ?? this.#ended.get(traceId))?.steps.has(spanId)) return;
+    const known = this.#open.get(traceId) ?? this.#ended.get(traceId);
+    const trace = known ?? new OpenTrace(traceId, this.origin, this.#settled.get(traceId));
+    if (trace.steps.has(spanId) || trace.settled.has(spanId)) return;
     const step = stepOf(span, conventions);
-    if (step.kind && spanId && this.#writer.written.get(traceId + spanId)) return;
-    const trace =
-      this.#open.take(traceId) ?? this.#ended.take(traceId) ?? new OpenTrace(traceId, this.origin);
+    if (known && !this.#open.take(traceId)) this.#ended.take(traceId);
     trace.add(step);
     trace.lastArrival = Date.now();
     const hasEnded =
@@ -181,10 +185,10 @@ export class TraceReader {
 
   #settle(trace: OpenTrace | undefined): void {
     if (!trace) return;
-    for (const { kind, id } of trace.steps.values())
-      if (kind) this.#writer.written.set(trace.id + id, true);
     this.#settling = trace;
     new Settlement(trace, this.#writer).write();
     this.#settling = undefined;
+    for (const { kind, id } of trace.steps.values()) if (kind && id) trace.settled.add(id);
+    this.#settled.set(trace.id, [...trace.settled]);
   }
 }

@@ -63,7 +63,7 @@ describe('what the model sent', () => {
       'root',
       {
         'ai.prompt.messages':
-          '[{"role":"user","content":[{"type":"text","text":"Hi"},{"type":"text","text":"there"}]}]',
+          '[{"role":"user","content":[{"type":"text","text":"Hi"},{"type":"file","data":"AAAA"},{"type":"text","text":"there"}]}]',
         'ai.prompt.tools': [JSON.stringify({ name: 'quote', inputSchema: schema })],
         'ai.response.toolCalls': JSON.stringify([
           { toolCallId: 'a', toolName: 'quote', input: '{"sku":"a","dry_run":true}' },
@@ -291,12 +291,19 @@ test("an unanswered call does not get the result of another conversation's call 
   expect(read(spans).bodies).toEqual([['quote', { n: 1 }]]);
 });
 
-test("a tool's definition may be on the agent's span", () => {
-  const parameters = { type: 'object', required: ['sku'] };
-  const root = agent('r', 'shop');
-  root.attributes['gen_ai.tool.definitions'] = JSON.stringify([{ name: 'quote', parameters }]);
-  expect(read([tool('1', 'r', '{}'), root]).messages).toMatchObject([{ definition: parameters }]);
-});
+test.for(['invoke_agent', 'chat'])(
+  "a tool's definition may be on a span of %s that has no messages",
+  (operation) => {
+    const parameters = { type: 'object', required: ['sku'] };
+    const offer = span('r', undefined, {
+      'gen_ai.operation.name': operation,
+      'gen_ai.tool.definitions': JSON.stringify([{ name: 'quote', parameters }]),
+    });
+    expect(read([tool('1', 'r', '{}'), offer]).messages).toMatchObject([
+      { definition: parameters },
+    ]);
+  },
+);
 
 test('old traces are settled to make room, and none is lost', () => {
   const { reader, messages } = startReader();
