@@ -28,7 +28,9 @@ export interface Signature {
   output?: Message | undefined;
 }
 
-export interface CheckOptions extends Pick<TrafficMessage, 'callId' | 'id' | 'redacted'> {
+type CallIds = Pick<TrafficMessage, 'callId' | 'conversationId'>;
+
+export interface CheckOptions extends CallIds, Pick<TrafficMessage, 'id' | 'redacted'> {
   /** Judges the value as it is, rather than as JSON will carry it. */
   inMemory?: boolean;
   /** False for a message that is checked a second time. */
@@ -103,22 +105,25 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
 
   call(
     { type, input, output }: Signature,
-    { caller, callee, end, callId }: Parties & { end: End; callId?: string | undefined },
+    { caller, callee, end, callId, conversationId }: Parties & CallIds & { end: End },
   ): GuardedCall {
     const [out, back] =
       end === 'client' ? (['sender', 'receiver'] as const) : (['receiver', 'sender'] as const);
     const answer = (of: string): Route => ({ from: callee, to: caller, type: of });
     const failure: GuardedCall['failure'] = (why) => {
       const body = why instanceof Error ? why.message : why;
-      void this.check(answer(errorType(type)), back, undefined, body, { callId });
+      void this.check(answer(errorType(type)), back, undefined, body, { callId, conversationId });
     };
     const checking =
       (route: Route, side: GuardSide, expected: Message | undefined): GuardedCall['request'] =>
       (body, options) =>
-        andThen(this.check(route, side, expected, body, { callId, ...options }), (stop) => {
-          if (stop && end === 'server' && options?.record !== false) failure(stop);
-          return stop;
-        });
+        andThen(
+          this.check(route, side, expected, body, { callId, conversationId, ...options }),
+          (stop) => {
+            if (stop && end === 'server' && options?.record !== false) failure(stop);
+            return stop;
+          },
+        );
     return {
       request: checking({ from: caller, to: callee, type }, out, input),
       result: checking(answer(resultType(type)), back, output),

@@ -34,6 +34,8 @@ export interface A2aCall {
   /** The type that its results are named after. */
   type: string;
   callId: string;
+  /** Its conversation, once the caller or the callee has named it. */
+  contextId(): string | undefined;
   /** It only asks after a task. */
   isPoll: boolean;
   /** One for each data part of the caller's message. */
@@ -53,6 +55,7 @@ export interface A2aCall {
 interface Task {
   type: string;
   callId: string;
+  contextId: string | undefined;
   isProtobuf: boolean;
   /** A digest of each data part, by its id. */
   seen: Map<string, string>;
@@ -131,12 +134,14 @@ export class A2aDecoder {
       ...earlier,
       type,
       callId,
+      contextId: asName(message.contextId) ?? earlier?.contextId,
       isProtobuf,
       ending,
     };
     return {
       type,
       callId,
+      contextId: () => task.contextId,
       isPoll,
       requests,
       textRequest: isText
@@ -161,6 +166,7 @@ export class A2aDecoder {
     const event = unwrapEvent(result);
     const taskId = asName(event.taskId) ?? asName(event.id);
     if (taskId) this.#tasks.set(taskId, task);
+    task.contextId ??= asName(event.contextId);
 
     task.isProtobuf ||= asList(event.history).map(asObject).some(isProtobufMessage);
 

@@ -82,6 +82,8 @@ export class McpDecoder {
   /** The names that the two ends gave in `initialize`, or in a message's `_meta`. */
   client: McpParty | undefined;
   server: McpParty | undefined;
+  /** Set by whoever knows the connection's session. */
+  conversationId: string | undefined;
 
   readonly #awaited = new Cache<unknown, Awaited>();
   readonly #tasks: Cache<unknown, McpCall>;

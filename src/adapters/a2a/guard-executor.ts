@@ -79,8 +79,10 @@ export function guardExecutor(
       requirePeer(context.userMessage, 'guardExecutor', 'a request of @a2a-js/sdk 0.3 or 1');
       const caller = (typeof client === 'function' ? client(context) : client) ?? 'a2a-client';
       const parties = { caller, callee: server };
-      const call = parts.call({ message: context.userMessage });
-      const stop = await parts.check(call.requests, parties);
+      const call = parts.call({
+        message: { ...context.userMessage, contextId: context.contextId },
+      });
+      const stop = await parts.check(call, call.requests, parties);
       if (stop) parts.recordFailure(call, stop, parties);
       // A task that was under way stays open for the corrected message.
       if (stop)

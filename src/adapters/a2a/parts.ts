@@ -86,10 +86,16 @@ export class A2aParts {
   }
 
   /** Checks all the parts, so that each is recorded, and gives the first violation. */
-  check(parts: readonly WireLine[], parties: Parties, isNew = true): Eventually<Stop> {
+  check(
+    call: A2aCall,
+    parts: readonly WireLine[],
+    parties: Parties,
+    isNew = true,
+  ): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
-      const next = (): Eventually<Stop> => this.#check(part, parties, part.kind !== 'error', isNew);
+      const next = (): Eventually<Stop> =>
+        this.#check(call, part, parties, part.kind !== 'error', isNew);
       first = andThen<Stop, Stop>(first, (earlier) => andThen(next(), (stop) => earlier ?? stop));
     }
     return first;
@@ -97,26 +103,35 @@ export class A2aParts {
 
   /** Checks what is new in an answer. One that ends with only text is recorded, and not checked. */
   checkAnswer(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
-    const stop = this.check(call.answer(event), parties);
+    const stop = this.check(call, call.answer(event), parties);
     const text = call.textResult();
-    if (text && (call.isPoll || call.requests.length > 0)) void this.#check(text, parties, false);
+    if (text && (call.isPoll || call.requests.length > 0))
+      void this.#check(call, text, parties, false);
     return stop;
   }
 
   /** Records that a call ended with an error which no event of its task tells of. */
-  recordFailure({ type, callId }: A2aCall, error: unknown, parties: Parties): void {
-    this.#adapter.call({ type }, { ...parties, end: this.#end, callId }).failure(messageOf(error));
+  recordFailure(call: A2aCall, error: unknown, parties: Parties): void {
+    const { type, callId } = call;
+    const place = { ...parties, end: this.#end, callId, conversationId: call.contextId() };
+    this.#adapter.call({ type }, place).failure(messageOf(error));
   }
 
   /** Checks the parts of an answer that were seen before as well, and records none. */
   recheck({ type }: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
     const call = new A2aDecoder(this.#naming).call({ message: { metadata: { type } } });
-    return this.check(call.answer(event), parties, false);
+    return this.check(call, call.answer(event), parties, false);
   }
 
-  #check(line: WireLine, parties: Parties, isData: boolean, record = true): Eventually<Stop> {
+  #check(
+    call: A2aCall,
+    line: WireLine,
+    parties: Parties,
+    isData: boolean,
+    record = true,
+  ): Eventually<Stop> {
     const { kind, type, body, callId, id } = line;
-    const options = { callId, id, record };
+    const options = { callId, conversationId: call.contextId(), id, record };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
     const expected = isData ? this.#expected.get(type) : undefined;
     return this.#adapter.check(routeOf(line, parties), side, expected, body, options);

@@ -4,7 +4,7 @@ import type { Message } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { mapValues } from '../../support/lists.ts';
 import { memoized } from '../../schema/nodes.ts';
-import { asObject } from '../../protocols/fields.ts';
+import { asName, asObject } from '../../protocols/fields.ts';
 import { type Admits, screen, screenAll, screenCommand } from './handovers.ts';
 import { requirePeer } from '../../support/peers.ts';
 import { Adapter, type AdapterOptions } from '../adapter.ts';
@@ -32,13 +32,19 @@ const namesOf = memoized((channels: object): Message => {
   return schemaMessage('', { schema: { properties } });
 });
 
+function threadIn(config: unknown): string | undefined {
+  const id = asObject(asObject(config).configurable).thread_id;
+  return typeof id === 'number' ? String(id) : asName(id);
+}
+
 /** A proxy, because LangGraph tells a subgraph from a function by its other members. */
 function intercepted(
   runnable: Runnable,
-  after: (output: Promise<unknown>) => Promise<unknown>,
+  after: (output: Promise<unknown>, threadId: string | undefined) => Promise<unknown>,
 ): Runnable {
   requirePeer(runnable, 'guardGraph', WANTED);
-  const invoke: Runnable['invoke'] = (...args) => after(runnable.invoke(...args));
+  const invoke: Runnable['invoke'] = (...args) =>
+    after(runnable.invoke(...args), threadIn(args[1]));
   return new Proxy(runnable, {
     get: (target, key): unknown => (key === 'invoke' ? invoke : Reflect.get(target, key)),
   });
@@ -63,12 +69,13 @@ function guardedParts(
   adapter.requireUse(Object.keys(nodes));
   const { options } = adapter;
 
-  function admitting(from: string): Admits {
+  function admitting(from: string, conversationId: string | undefined): Admits {
     return async (to, kind, body) => {
       const own = namesOf((kind === 'Send' && nodes[to]?.input) || channels);
       const { type, input } = adapter.signature(to, { input: own });
       const stop = await adapter.check({ from, to, type }, 'sender', input, body, {
         inMemory: true,
+        conversationId,
       });
       if (stop && options.mode !== 'drop') throw stop;
       // Nobody else is told of what is dropped here.
@@ -79,17 +86,17 @@ function guardedParts(
 
   return {
     nodes: mapValues(nodes, (node, name) => {
-      const admits = admitting(name);
       return {
         ...node,
-        runnable: intercepted(node.runnable, (output) => screenNode(output, admits)),
+        runnable: intercepted(node.runnable, (output, thread) =>
+          screenNode(output, admitting(name, thread)),
+        ),
       };
     }),
     branches: mapValues(branches, (edges, name) => {
-      const admits = admitting(name);
       return mapValues(edges, (edge) => {
-        const path = intercepted(edge.path, async (output) =>
-          screenAll([await output].flat(), admits),
+        const path = intercepted(edge.path, async (output, thread) =>
+          screenAll([await output].flat(), admitting(name, thread)),
         );
         return Object.create(edge, { path: { value: path } }) as typeof edge;
       });

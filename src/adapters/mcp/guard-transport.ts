@@ -1,7 +1,7 @@
 import { isThenable } from '../../support/eventually.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { McpTransport } from '../../checks/verify/mcp/transport.ts';
-import { asObject } from '../../protocols/fields.ts';
+import { asName, asObject } from '../../protocols/fields.ts';
 import type { End } from '../adapter.ts';
 import type { RpcMessage } from './lister.ts';
 import { type McpGuardOptions, Relay } from './relay.ts';
@@ -25,7 +25,7 @@ function guardTransport<Transport extends McpTransport>(
   if (typeof asObject(transport).send !== 'function') {
     throw new InputError(`An MCP guard needs the transport that the ${end} connects with.`);
   }
-  const relay = new Relay(end, options);
+  const relay = new Relay(end, options, () => asName(asObject(transport).sessionId));
   const write = (message: RpcMessage, how?: unknown): Promise<void> =>
     transport.send(message as never, how as never);
   const listeners = {

@@ -1,6 +1,7 @@
 import { andThen } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
+import { conversationOfSession } from '../../protocols/message.ts';
 import { McpDecoder } from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import { Cache } from '../../support/cache.ts';
@@ -31,6 +32,7 @@ interface AwaitedCall {
 export class Relay {
   readonly #decoder = new McpDecoder();
   readonly #end: End;
+  readonly #sessionId: () => string | undefined;
   readonly #adapter: Adapter<McpGuardOptions>;
   readonly #tools: ToolSignatures;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
@@ -41,7 +43,8 @@ export class Relay {
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */
   #listing: Promise<Error | undefined> | undefined;
 
-  constructor(end: End, options: McpGuardOptions) {
+  constructor(end: End, options: McpGuardOptions, sessionId: () => string | undefined) {
+    this.#sessionId = sessionId;
     this.#end = end;
     const method = end === 'client' ? 'guardClient' : 'guardServer';
     this.#adapter = new Adapter(method, options, ['client', 'server', 'toolList']);
@@ -85,7 +88,9 @@ export class Relay {
     const { client, server } = this.#adapter.options;
     const caller = client ?? this.#decoder.client?.name ?? 'mcp-client';
     const callee = server ?? this.#decoder.server?.name ?? 'mcp-server';
-    const [signature, place] = [this.#tools.of(type), { caller, callee, end: this.#end, callId }];
+    const signature = this.#tools.of(type);
+    const conversationId = conversationOfSession(this.#sessionId());
+    const place = { caller, callee, end: this.#end, callId, conversationId };
     return andThen(
       this.#adapter.call(signature, place).request(body, { record: !repeat }),
       (violation) => {

@@ -6,6 +6,7 @@ import { parseModelText } from '../../checks/guard/model-text.ts';
 import { declaredMessage } from '../tool-schemas.ts';
 import { mayHaveBeenOptional, wasOptional } from './sdk-traits.ts';
 import { beforeStrictMode, dropAbsentFields } from './strict-mode.ts';
+import { currentConversation } from './trace.ts';
 import type { Eventually } from '../../support/eventually.ts';
 import type { Adapter, AdapterOptions, CheckOptions, Signature, Stop } from '../adapter.ts';
 
@@ -75,5 +76,9 @@ export function checkMessage(
 ): Eventually<Stop> {
   const { from, to = adapter.options.user ?? 'user', mode } = passage;
   const [{ type, input }, body, options] = readWritten(adapter, subject, text);
-  return adapter.check({ from, to, type }, 'receiver', input, body, { ...options, mode });
+  return adapter.check({ from, to, type }, 'receiver', input, body, {
+    ...options,
+    mode,
+    conversationId: currentConversation(),
+  });
 }

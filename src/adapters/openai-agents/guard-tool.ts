@@ -1,7 +1,7 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
 import { type AgentAdapter, readWritten } from './agent-checks.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
-import { releaseArguments, withholdArguments } from './trace.ts';
+import { currentConversation, releaseArguments, withholdArguments } from './trace.ts';
 import { Cache } from '../../support/cache.ts';
 import { type GuardedCall, refusalText, type Signature, type Stop } from '../adapter.ts';
 import { dataOrText } from '../../protocols/fields.ts';
@@ -20,7 +20,13 @@ function verdict(
 
 function callOf(adapter: AgentAdapter, callee: string, of: Signature, callId: string): GuardedCall {
   const { caller = 'model' } = adapter.options;
-  return adapter.call(of, { caller, callee, end: 'server', callId });
+  return adapter.call(of, {
+    caller,
+    callee,
+    end: 'server',
+    callId,
+    conversationId: currentConversation(),
+  });
 }
 
 // The SDK parses a strict tool's call before the guardrails run, and hides from them the arguments

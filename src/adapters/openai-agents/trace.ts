@@ -1,5 +1,5 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import type { Span, SpanData } from '@openai/agents';
+import type { Span, SpanData, Trace } from '@openai/agents';
 
 // The SDK keeps the arguments that it refuses out of traces. These do the same for a call whose
 // verdict the SDK does not know in time.
@@ -10,10 +10,16 @@ import type { Span, SpanData } from '@openai/agents';
  * loading that one puts OpenAI's exporter back in place of the user's trace processors.
  */
 const CONTEXT = Symbol.for('openai.agents.core.asyncLocalStorage');
-type Context = AsyncLocalStorage<{ span?: Span<SpanData> }> | undefined;
+type Context = AsyncLocalStorage<{ span?: Span<SpanData>; trace?: Trace }> | undefined;
 
-const getCurrentSpan = (): Span<SpanData> | undefined =>
-  (Reflect.get(globalThis, CONTEXT) as Context)?.getStore()?.span;
+const storage = (): Context => Reflect.get(globalThis, CONTEXT) as Context;
+const getCurrentSpan = (): Span<SpanData> | undefined => storage()?.getStore()?.span;
+
+/** The run's group, or else its trace. With tracing switched off, all runs share one trace id. */
+export function currentConversation(): string | undefined {
+  const { groupId, traceId } = storage()?.getStore()?.trace ?? {};
+  return groupId ?? (traceId === 'no-op' ? undefined : traceId);
+}
 
 const withheld = new WeakMap<object, string>();
 

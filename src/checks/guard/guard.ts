@@ -61,7 +61,7 @@ export interface GuardSetup extends GuardOptions {
  * counts the messages that were recorded with it.
  */
 export type RecordedWith =
-  | (Pick<TrafficMessage, 'callId' | 'id' | 'redacted'> & { lines?: number })
+  | (Pick<TrafficMessage, 'callId' | 'conversationId' | 'id' | 'redacted'> & { lines?: number })
   | false;
 
 /** What a guard gives for a message that is to go no further. */
@@ -103,6 +103,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
       body: body ?? null,
       id: recording?.id,
       callId: recording?.callId,
+      conversationId: recording?.conversationId,
       side,
       senderVersion,
       redacted: recording?.redacted,

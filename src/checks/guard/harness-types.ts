@@ -29,6 +29,8 @@ export interface ToolCallOptions<Context = unknown> {
   context?: Context;
   /** Recorded with the call and its result. */
   callId?: string | undefined;
+  /** Recorded with them too: the conversation that the call belongs to. */
+  conversationId?: string | undefined;
 }
 
 /** What the steps know of a call. Give it as the options of any call that they make in turn. */

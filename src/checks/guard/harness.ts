@@ -119,7 +119,10 @@ function build(agent: string, options: HarnessOptions): Harness {
         const fault = structuralFault(value, limits);
         if (fault) return refuse(name, 'structure', [fault]);
       }
-      recording = recorder && { callId: given?.callId ?? randomUUID() };
+      recording = recorder && {
+        callId: given?.callId ?? randomUUID(),
+        conversationId: given?.conversationId,
+      };
       value = tool.request(value, recording);
       if (isThenable(value)) value = await value;
 

@@ -15,8 +15,8 @@ interface StandIn {
   status?: number | undefined;
 }
 
-function record(tap: Tap, { client, server }: McpDecoder, line: WireLine): void {
-  recordWire(tap, line, { caller: client?.name, callee: server?.name });
+function record(tap: Tap, { client, server, conversationId }: McpDecoder, line: WireLine): void {
+  recordWire(tap, { ...line, conversationId }, { caller: client?.name, callee: server?.name });
 }
 
 /** Gives a line to each of these requests that is a tool call and still has no answer. */

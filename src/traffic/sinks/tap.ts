@@ -51,8 +51,8 @@ export function recordWire(tap: Tap, message: WireLine, named: Partial<Parties>)
   const caller = tap.from ?? named.caller ?? 'client';
   const callee = tap.to ?? named.callee ?? 'server';
   const { from, to, type } = routeOf(message, { caller, callee });
-  const { body, id, callId } = message;
-  const line = { from, to, type, body, id, callId, side: 'proxy' } as const;
+  const { body, id, callId, conversationId } = message;
+  const line = { from, to, type, body, id, callId, conversationId, side: 'proxy' } as const;
   if (!(body instanceof Unread)) return tap.recorder.record(line);
   tap.onMissed(body.reason);
   tap.recorder.record({ ...line, body: `[unread: ${body.reason}]`, redacted: [''] });

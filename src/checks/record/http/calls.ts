@@ -3,6 +3,7 @@ import { isA2aAnswer } from '../../../protocols/a2a-shapes.ts';
 import type { A2aCall } from '../../../protocols/a2a.ts';
 import { errorType, newCallId, type WireLine } from '../../../protocols/message.ts';
 import { asStray, Unread } from '../../../traffic/sinks/tap.ts';
+import { conversationIn } from './conversation.ts';
 import { type HttpCall, CUT } from './exchange.ts';
 import type { Head } from './message-reader.ts';
 import { claimsJson } from './read-body.ts';
@@ -22,20 +23,20 @@ export function plainCall(
   record: RecordLine,
   isRoute: (isJson: boolean) => boolean = () => true,
 ): HttpCall {
-  const callId = newCallId();
+  const ids = { callId: newCallId(), conversationId: conversationIn(request) };
   // Many calls need no body. One that announces JSON and sends none has lost it.
   const isLost = sent === undefined && claimsJson(request) && WITH_BODY.has(request.method);
   if (
     (isLost || (sent !== undefined && sent !== CUT)) &&
     isRoute(claimsJson(request) || isData(sent))
   ) {
-    record({ kind: 'request', type, body: isLost ? '' : sent, callId });
+    record({ kind: 'request', type, body: isLost ? '' : sent, ...ids });
   }
   let hasLine = false;
   function onAnswer(body: unknown, response: Head): void {
     hasLine = true;
     if (!isRoute(claimsJson(response) || isData(body))) return;
-    record({ kind: 'result', type: resultType(type), body, callId });
+    record({ kind: 'result', type: resultType(type), body, ...ids });
   }
   return {
     onAnswer,
@@ -43,13 +44,14 @@ export function plainCall(
     onFailure(body, status) {
       hasLine = true;
       if (isRoute(isData(body)))
-        record({ kind: 'error', type: errorType(type, status), body, callId });
+        record({ kind: 'error', type: errorType(type, status), body, ...ids });
     },
   };
 }
 
-export function a2aCall(call: A2aCall, record: RecordLine): HttpCall {
+export function a2aCall(call: A2aCall, recordLine: RecordLine): HttpCall {
   const { type, callId } = call;
+  const record: RecordLine = (line) => recordLine({ ...line, conversationId: call.contextId() });
   for (const request of call.requests) record(request);
   if (call.textRequest) record(call.textRequest);
   let hasSpoken = false;

@@ -1,5 +1,7 @@
 import { asName, asObject } from '../../../protocols/fields.ts';
 import { McpDecoder } from '../../../protocols/mcp.ts';
+import { conversationOfSession } from '../../../protocols/message.ts';
+import { conversationIn } from './conversation.ts';
 import { recordMcp, recordUnanswered } from '../mcp-tap.ts';
 import { asStray, isJsonRpc, type Tap, Unread } from '../../../traffic/sinks/tap.ts';
 import type { HttpCall } from './exchange.ts';
@@ -27,6 +29,7 @@ export class McpSessions {
 
   call(request: Head, sent: unknown): HttpCall {
     const decoder = this.#get(request.url) ?? this.#open(sessionOf(request));
+    decoder.conversationId ??= conversationIn(request);
     if (sent instanceof Unread) this.#tap.onMissed(sent.reason);
     recordMcp(this.#tap, decoder, 'fromClient', sent);
     const messages = [sent].flat().map(asObject);
@@ -112,7 +115,9 @@ export class McpSessions {
   }
 
   #keep(session: string | undefined, decoder: McpDecoder): void {
-    if (session !== undefined) this.#sessions.set(session, decoder);
+    if (session === undefined || this.#sessions.get(session) === decoder) return;
+    this.#sessions.set(session, decoder);
+    decoder.conversationId = conversationOfSession(session);
   }
 
   #learnNames({ client, server }: McpDecoder): void {
