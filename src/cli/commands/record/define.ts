@@ -70,8 +70,24 @@ export function defineRecord(program: Command): void {
   withRecordOptions(
     record
       .command('otel')
-      .description('import the tool calls in OpenTelemetry GenAI spans')
-      .argument('<paths...>', 'OTLP JSON files, plain or gzip; folders; - for standard input')
-      .addOption(jsonOption()),
-  ).action(runOf(() => import('./run-import.ts')));
+      .description('receive OpenTelemetry traces from exporters, or import them from files')
+      .argument('[paths...]', 'files, plain or compressed; folders; - for standard input')
+      .option('--listen', 'receive OTLP over HTTP and gRPC')
+      .option('--host <host>', 'address to listen on (default: 127.0.0.1); others need a token')
+      .option('--port <n>', 'one port for both (default: 4318 and 4317); 0 is any', portNumber)
+      .addOption(setting('--otlp-token <token>', 'the bearer token that exporters must send'))
+      .addOption(jsonOption().conflicts('listen'))
+      .hook('preAction', (command) => {
+        const { listen = false, host, port } = command.opts();
+        if (listen === command.args.length > 0)
+          command.error('error: give either paths or --listen');
+        if (!listen && (host ?? port) !== undefined)
+          command.error('error: --host and --port need --listen');
+      }),
+  ).action((paths: string[], flags: { listen?: boolean }) =>
+    runOf(() => (flags.listen ? import('./run-listen.ts') : import('./run-import.ts')))(
+      paths,
+      flags,
+    ),
+  );
 }

@@ -24,6 +24,8 @@ export interface RecordFlags extends NatsFlags {
 
 interface RecordingSession {
   tap: Tap;
+  /** Says once that something is not recorded, without counting it as missed. */
+  mention(reason: string): void;
   /** Writes what is left. `missed` counts what passed by and could not be read. */
   end(): Promise<RecorderStats & { missed: number; summary: string }>;
 }
@@ -59,6 +61,7 @@ export async function beginSession(flags: RecordFlags, config: Config): Promise<
   }
   return {
     tap: { recorder, from: flags.from, to: flags.to, onMissed },
+    mention,
     async end() {
       await recorder.close();
       const stats = recorder.stats();
