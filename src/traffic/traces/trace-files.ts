@@ -137,7 +137,7 @@ export class TraceFiles {
 }
 
 /** What a user must know of traces that gave no tool call, or some without payloads. */
-function notesOn(contents: TraceContents, otherSignals: number): string[] {
+export function notesOn(contents: TraceContents, otherSignals: number): string[] {
   const { spans, conventions, toolCalls, withoutPayload, handoffs, userTurns } = contents;
   if (withoutPayload > 0) {
     return [

@@ -5,6 +5,7 @@ import { loadConfig } from '../../../config/load-config.ts';
 import { isLoopback } from '../../../support/http/addresses.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { recordTraced } from '../../../traffic/traces/import.ts';
+import { notesOn } from '../../../traffic/traces/trace-files.ts';
 import { TraceReader } from '../../../traffic/traces/trace-reader.ts';
 import { note } from '../../output.ts';
 import { stopSignal } from '../../serving.ts';
@@ -56,6 +57,7 @@ export async function run(_paths: string[], flags: ListenFlags): Promise<void> {
     await server.stop();
     clearInterval(settling);
   }
-  reader.end();
+  const contents = reader.end();
   note((await session.end()).summary);
+  if (contents.spans > 0) for (const line of notesOn(contents, 0)) note(line);
 }
