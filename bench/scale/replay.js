@@ -255,16 +255,16 @@ export default [
       };
     },
   },
-  {
-    name: 'agent-pact record otel',
+  ...['otel', 'import'].map((mode) => ({
+    name: `agent-pact record ${mode}`,
     size: 500,
     unit: 'tool calls',
     prepare(size, folder) {
       writeLines(join(folder, 'spans.jsonl'), size, spansOf);
       return {
-        args: ['record', 'otel', 'spans.jsonl'],
+        args: ['record', mode, 'spans.jsonl'],
         check: () => assertRecorded(folder, 2 * size),
       };
     },
-  },
+  })),
 ];

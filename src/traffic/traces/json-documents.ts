@@ -5,7 +5,7 @@ import { jsonOrText } from '../../support/json.ts';
 import { NEWLINE } from '../../support/lines.ts';
 import type { ByteWindow } from './byte-window.ts';
 import { INSPECTED_START, parseInspected } from './console.ts';
-import { OTLP_LISTS } from './otlp.ts';
+import { OTLP_LISTS, setAttribute } from './otlp.ts';
 
 /** Up to this size a document is parsed in one go. */
 const SMALL_BYTES = 2 ** 20;
@@ -250,16 +250,16 @@ export class JsonDocuments {
   /** Each part of a long list comes with the members that stand before that list. */
   async *#object(wrap: Wrap, level: number): AsyncGenerator<Piece> {
     const { line } = this.#window;
-    let members = {};
+    const members = {};
     let wasSplit = false;
     for (let isFirst = true; await this.#hasNext(CLOSE_BRACE, isFirst); isFirst = false) {
       const key = this.#window.bytes[0] === QUOTE ? await this.#part() : undefined;
       if (typeof key !== 'string' || (await this.#peek()) !== COLON) throw new LostTrack(NOT_JSON);
       this.#drop(1);
       await this.#expectValue();
-      const before = members;
-      const wrapMember: Wrap = (member) => wrap({ ...before, [key]: member });
-      if (LIST_KEYS.has(key) && this.#window.bytes[0] === OPEN_BRACKET) {
+      const wrapMember: Wrap = (member) => wrap({ ...members, [key]: member });
+      // A trace of Jaeger names its services after its spans.
+      if (LIST_KEYS.has(key) && !('traceID' in members) && this.#window.bytes[0] === OPEN_BRACKET) {
         yield* this.#list(wrapMember, level + 1, OTLP_KEYS.has(key) && key !== 'spans');
         wasSplit = true;
       } else if (level === 0 && (await this.#holdsRequest())) {
@@ -268,7 +268,7 @@ export class JsonDocuments {
       } else {
         const member = await this.#part();
         if (member === undefined) throw new LostTrack(NOT_JSON);
-        members = { ...members, [key]: member };
+        setAttribute(members, key, member);
       }
     }
     if (!wasSplit) yield { line, document: wrap(members) };

@@ -67,7 +67,7 @@ function prefixed(bytes: Buffer) {
   return Buffer.concat([length, bytes]);
 }
 
-const jaeger = (n: number) => ({
+const jaeger = (n: number, padding = 0) => ({
   traceID: TRACE,
   spans: [
     {
@@ -76,7 +76,7 @@ const jaeger = (n: number) => ({
       startTime: START * 1000,
       duration: 5,
       processID: 'p1',
-      tags: Object.entries(attributesOf(n)).map(([key, value]) => ({ key, value })),
+      tags: Object.entries(attributesOf(n, padding)).map(([key, value]) => ({ key, value })),
     },
   ],
   processes: { p1: { serviceName: 'shop' } },
@@ -152,6 +152,7 @@ test.for<[string, string | Buffer]>([
   ['a large document', JSON.stringify(large)],
   ['a large document, indented in an array', JSON.stringify([large], null, 1)],
   ['a large answer of Tempo', JSON.stringify({ trace: large, metrics: {} })],
+  ['large traces of Jaeger', JSON.stringify([jaeger(1, 2 * LARGE), jaeger(2)])],
   ['Jaeger', JSON.stringify({ data: [jaeger(1), jaeger(2)], total: 0, errors: null })],
   [
     "Python's console",
