@@ -22,11 +22,16 @@ const hasLookalike = (root: SchemaNode, body: unknown) =>
  */
 export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
   const plan = new ScanPlanner().plan(roots);
-  const scanner = new LineScanner(envelopeOf(mapping)!, (route, side) => ({
-    ...route,
-    side,
-    plan,
-  }));
+  const scanner = new LineScanner(
+    envelopeOf(mapping)!,
+    (route, side) => ({
+      ...route,
+      side,
+      plan,
+      takesDefinitions: false,
+    }),
+    () => undefined,
+  );
   return (text: string) => {
     const line = Buffer.from(text);
     bytes.set(line);
@@ -38,7 +43,7 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
       !!message &&
       roots.every((root) => accepts(root, message.body) && !hasLookalike(root, message.body));
     if (next === REFUSED) return { isSound, isAccepted: false };
-    if (!scanner.stream) {
+    if (!scanner.open) {
       if (parsed || next !== line.length + 1) throw new Error(`${text}\nwas skipped`);
       return { isSound, isAccepted: false };
     }
@@ -48,11 +53,11 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
       { values: line.length % 4 === 0 },
     );
     const outlined = roots.map((root) => outline && diagnoseOutline(root, outline, options, []));
-    const { stream, isAccepted, isRedacted } = scanner;
+    const { open, isAccepted, isRedacted } = scanner;
     const agrees =
       message &&
       next === line.length + 1 &&
-      (['from', 'to', 'type', 'side'] as const).every((key) => stream![key] === message[key]) &&
+      (['from', 'to', 'type', 'side'] as const).every((key) => open![key] === message[key]) &&
       isRedacted === message.redacted.length > 0 &&
       JSON.stringify([scanner.body(), scanner.time(), scanner.redacted(), scanner.masked]) ===
         JSON.stringify([message.body, parseTime(message.time), message.redacted, message.masked]);
