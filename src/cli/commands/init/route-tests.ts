@@ -70,7 +70,7 @@ const shellScript = (commands: readonly string[][]): string => `#!/bin/sh
 # Writes each receiver's pact. Narrow the schemas to what the receivers really need.
 set -e
 cd "$(dirname "$0")/.."
-PATH="$PATH:$PWD/node_modules/.bin"
+PATH="$(npm root 2>/dev/null || echo node_modules)/.bin:$PATH"
 
 ${commands.map((words) => `agent-pact expect ${words.map(shellWord).join(' ')}\n`).join('')}`;
 
@@ -95,7 +95,7 @@ ${commands.map((words) => `    [${words.map((word) => JSON.stringify(word)).join
 
 @pytest.mark.parametrize("route", ROUTES, ids=lambda route: " ".join(route[:3]))
 def test_receiver_expects(route):
-    assert AGENT_PACT, "Install the command: npm install --global agent-pact"
+    assert AGENT_PACT, "Install agent-pact in this project with npm, or put it on the PATH."
     done = subprocess.run([AGENT_PACT, "expect", *route], cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 `;

@@ -30,7 +30,9 @@ async function pythonSetup(project: Project, routes = [EXAMPLE_ROUTE]): Promise<
   const files = (await import('./route-tests.ts')).commandTests(routes, project);
   const command =
     project.runner === 'pytest' ? 'python3 -m pytest contracts' : 'sh contracts/expect.sh';
-  return { files, command, ciCommand: command };
+  const hint =
+    'CI gets agent-pact by `npm ci`. Install it here with npm, and commit package.json and its lock file.';
+  return { files, command, ciCommand: command, hints: project.installFolder ? [] : [hint] };
 }
 
 function scriptFor({ runner, isModule, isWorkspaceRoot }: Project): string {

@@ -159,8 +159,7 @@ ${lines(enter)}
 `;
 }
 
-function installCommand({ folder, installFolder, packageManager }: Project): string {
-  if (installFolder === undefined) return 'npm install --global agent-pact';
+function installCommand({ folder, installFolder = folder, packageManager }: Project): string {
   const way = relative(folder, installFolder).replaceAll(sep, '/');
   return way ? `(cd ${way} && ${INSTALL[packageManager]})` : INSTALL[packageManager];
 }
