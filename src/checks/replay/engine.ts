@@ -248,7 +248,7 @@ export class ReplayEngine implements LineReader {
   #takeParsed(message: ParsedLine, position: LinePosition): void {
     if (!message) return;
     if ('gap' in message) return this.#takeGap(message.gap, position);
-    if ('isSkipped' in message) return void this.#context.builder.skipped++;
+    if ('isSkipped' in message) return this.#context.builder.addSkipped();
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
     let open = this.#openRoute(message, side);

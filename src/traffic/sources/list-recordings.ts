@@ -95,7 +95,9 @@ export function listRecordings(
       }
       if (!JSON_START.test(text)) {
         if (NOTE_NAME.test(basename(path))) return onIgnored(path, 'is a note by its name');
-        if (!isTrace && text.trim() !== '') throw new Error(NO_RECORDING);
+        // A log that is mapped may open with a banner.
+        const isLog = isMapped && headOf(path, TRACE_HEAD_BYTES).includes('\n{"');
+        if (!isTrace && !isLog && text.trim() !== '') throw new Error(NO_RECORDING);
       }
     }
     seen.add(realPath);

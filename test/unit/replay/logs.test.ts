@@ -14,9 +14,9 @@ async function replay(mapping: unknown, log: string) {
     'agent-pact.yaml': { replay: { mapping } },
     'schemas/tools/accepts/add.schema.json': { type: 'object' },
     'schemas/tools/sends/add.result.schema.json': { type: 'number' },
-    'app.log': log,
+    'logs/server.out': log,
   });
-  return (await agentPact(['replay', 'app.log', '--json'], { cwd })).json;
+  return (await agentPact(['replay', 'logs', '--json'], { cwd })).json;
 }
 
 test('one row gives a call and its reply, if it has one', async () => {

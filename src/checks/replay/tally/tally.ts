@@ -49,9 +49,13 @@ export class TallyBuilder {
   readonly gaps = new BoundedTable(GAP_ROWS);
   readonly files = new BoundedTable(FILE_ROWS);
   filtered = 0;
-  skipped = 0;
+  #skipped = 0;
   #unreadable = 0;
   #unreadableLines: UnreadableRow[] = [];
+
+  addSkipped(): void {
+    this.#skipped++;
+  }
 
   addUnreadable(first: LinePosition, reason: string): void {
     this.#unreadable++;
@@ -67,7 +71,7 @@ export class TallyBuilder {
     this.gaps.addLevels(tally.gaps);
     this.files.addLevels(tally.files);
     this.filtered += tally.filtered;
-    this.skipped += tally.skipped;
+    this.#skipped += tally.skipped;
     this.#unreadable += tally.unreadable;
     this.#unreadableLines.push(...tally.unreadableLines);
     this.#keepEarliest();
@@ -85,7 +89,7 @@ export class TallyBuilder {
       unreadable: this.#unreadable,
       unreadableLines: this.#unreadableLines,
       filtered: this.filtered,
-      skipped: this.skipped,
+      skipped: this.#skipped,
     };
   }
 
