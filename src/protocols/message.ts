@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { Route } from '../model/route.ts';
 
 /** A body that crossed the wire: a call's request, or its result. */
@@ -43,10 +42,6 @@ export function routeOf({ kind, type }: WireLine, { caller, callee }: Parties): 
     ? { from: caller, to: callee, type }
     : { from: callee, to: caller, type };
 }
-
-/** A session's id lets its holder use the session, so its conversation is named by a digest. */
-export const conversationOfSession = (sessionId: string | undefined): string | undefined =>
-  sessionId && `session-${hash('sha256', sessionId).slice(0, 16)}`;
 
 let processMark: string | undefined;
 let calls = 0;

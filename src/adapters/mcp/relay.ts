@@ -1,7 +1,7 @@
 import { andThen } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
-import { conversationOfSession } from '../../protocols/message.ts';
+import { conversationOfSession } from '../../protocols/mcp-session.ts';
 import { McpDecoder } from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import { Cache } from '../../support/cache.ts';

@@ -39,6 +39,7 @@ export interface ToolCall<Context = unknown> {
   /** Send this with a peer call, in a header or in metadata, for the peer's harness. */
   readonly chain: string;
   readonly context: Context;
+  readonly conversationId?: string | undefined;
 }
 
 type Step<Input, Context, Result> = (

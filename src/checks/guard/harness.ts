@@ -127,7 +127,12 @@ function build(agent: string, options: HarnessOptions): Harness {
       if (isThenable(value)) value = await value;
 
       stage = 'normalise';
-      const toolCall = { tool: tool.name, chain, context: given?.context };
+      const toolCall = {
+        tool: tool.name,
+        chain,
+        context: given?.context,
+        conversationId: given?.conversationId,
+      };
       for (const normalise of tool.normalisers) {
         value = normalise(value, toolCall);
         if (isThenable(value)) value = await value;

@@ -14,7 +14,7 @@ import {
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { guardExecutor } from '../../../src/entries/a2a.ts';
-import { createRecorder } from '../../../src/entries/index.ts';
+import { contract, createHarness, createRecorder } from '../../../src/entries/index.ts';
 import { guardGraph } from '../../../src/entries/langgraph.ts';
 import { guardServer } from '../../../src/entries/mcp.ts';
 import { guardAgent } from '../../../src/entries/openai-agents.ts';
@@ -119,6 +119,24 @@ test("an MCP guard's conversation is its session", async () => {
     await client.callTool({ name: 'quote', arguments: {} });
   });
   expect(conversations).toEqual([SESSION, SESSION]);
+});
+
+test("a harness's conversation is its caller's, also in the calls that a tool makes", async () => {
+  const shape = { request: z.object({}), response: z.object({}) };
+  const conversations = await conversationsOf(async (recorder) => {
+    const { call } = createHarness('billing', {
+      recorder,
+      tools: [
+        { tool: contract('inner', shape), run: () => ({}) },
+        {
+          tool: contract('outer', shape),
+          run: (_, own) => call('inner', {}, own).then(() => ({})),
+        },
+      ],
+    });
+    await call('outer', {}, { conversationId: 'talk' });
+  });
+  expect(conversations).toEqual(['talk', 'talk', 'talk', 'talk']);
 });
 
 test("a graph's conversation is its thread", async () => {

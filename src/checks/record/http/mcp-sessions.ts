@@ -1,6 +1,6 @@
 import { asName, asObject } from '../../../protocols/fields.ts';
 import { McpDecoder } from '../../../protocols/mcp.ts';
-import { conversationOfSession } from '../../../protocols/message.ts';
+import { conversationOfSession } from '../../../protocols/mcp-session.ts';
 import { conversationIn } from './conversation.ts';
 import { recordMcp, recordUnanswered } from '../mcp-tap.ts';
 import { asStray, isJsonRpc, type Tap, Unread } from '../../../traffic/sinks/tap.ts';
