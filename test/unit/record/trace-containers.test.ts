@@ -111,7 +111,7 @@ const javaScript = (n: number, colors = false) =>
   );
 
 /** The calls that a file gives when it comes in blocks of this size, by their numbers, and its faults. */
-async function read(content: string | Buffer, size = 50_000) {
+async function read(content: string | Uint8Array, size = 50_000) {
   const bytes = Buffer.from(content);
   async function* source() {
     for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
@@ -139,7 +139,7 @@ async function read(content: string | Buffer, size = 50_000) {
 const LARGE = 600_000;
 const large = request([1, 2], LARGE);
 
-test.for<[string, string | Buffer]>([
+test.for<[string, string | Uint8Array]>([
   ['one document', json(1, 2)],
   ['lines', `${json(1)}\r\n\r\n{"resourceLogs":[]}\n${json(2)}`],
   ['documents with nothing between them', json(1) + json(2)],
@@ -172,7 +172,7 @@ test.for<[string, string | Buffer]>([
 
 const cut = (text: string, at: string) => text.slice(0, text.lastIndexOf(at) + at.length);
 
-test.for<[string, string | Buffer, number[], object]>([
+test.for<[string, string | Uint8Array, number[], object]>([
   [
     'a line cut in a text',
     `${json(1)}\n${cut(json(2, 3), 'execute')}\n${json(4)}`,
