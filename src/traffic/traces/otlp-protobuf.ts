@@ -205,7 +205,10 @@ export class OtlpProtobufReader {
         if (ends.length === 1 && field === 1) this.#service = decoder.service(start, end);
         else if (ends.length === 2 && field === 2) span = decoder.span(start, end, this.#service);
       } catch (error) {
-        this.#onFault(/^(is|nests) /.test(messageOf(error)) ? messageOf(error) : DAMAGED, this.offset);
+        this.#onFault(
+          /^(is|nests) /.test(messageOf(error)) ? messageOf(error) : DAMAGED,
+          this.offset,
+        );
       }
       if (span) this.#onSpan(span);
     }

@@ -55,8 +55,7 @@ function outputOf(
     const part = `response ${status}`;
     if (!replies.has(part) && !status.startsWith('2')) continue;
     const place = parts.get(part);
-    if (schema === undefined || (place && place.schema.types.join() !== 'object'))
-      return undefined;
+    if (schema === undefined || (place && place.schema.types.join() !== 'object')) return undefined;
     outputs.push(place?.isConfirmed ? schemas.of(place) : {});
   }
   const isKnown = outputs.some((output) => Object.keys(output).length > 0);
