@@ -12,7 +12,8 @@ export interface Payload {
 }
 
 const STARTS_AS_DATA = /^\s*(?:\{\s*(?:["'}]|\d+:|$)|\[\s*(?:["'{[(]|[\d.-]+,|True|False|None))/;
-const CUT_MARK = /[[(<](?:truncated|Scrubbed due to)[^\])>]{0,80}[\])>](?:["']|$)|__REDACTED__/i;
+const CUT_MARK =
+  /[[(<](?:truncated|Scrubbed due to)[^\])>]{0,80}[\])>](?:["']|$)|__REDACTED__|\.{3} \d+ more characters?$/i;
 const PLACEHOLDER = /^(?:<not (?:serializable|specified)>|\[REDACTED\])$/;
 const CUT_STRING = /^"(?:[{[]|[^"]*$)/;
 const TOOL_MESSAGE_REPR = new RegExp(`^content=(${PYTHON_STRING}) .*tool_call_id='([^']*)'`, 's');
