@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse as load } from 'yaml';
 import { detectBuild } from '../../../src/broker/client/build.ts';
-import { WORKFLOW } from '../../../src/cli/commands/init/workflow.ts';
+import { pipelineOf } from '../../../src/cli/commands/init/workflow.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const git = (...args: string[]) =>
@@ -96,7 +96,9 @@ test('another CI system’s branch is not that of another commit either', () => 
 });
 
 test('the generated workflow reserves, takes both webhooks, and runs no text of a payload', () => {
-  const { on, jobs } = load(WORKFLOW) as any;
+  const project = { root: '.', folder: '.', runner: 'vitest', packageManager: 'npm', ci: 'github' };
+  const [workflow] = Object.values(pipelineOf(project as any, 'npx vitest run').files);
+  const { on, jobs } = load(workflow!) as any;
   expect(on.repository_dispatch.types).toEqual(['verify', 'validate']);
   const steps = [...jobs.test.steps, ...jobs.deploy.steps];
   const running = (text: string) => steps.find(({ run }) => run?.includes(text));

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { type ExampleOptions, exampleOf } from '../../../src/schema/prove/example.ts';
+import { exampleOf } from '../../../src/schema/prove/example.ts';
 import { resolveSchema } from '../../../src/schema/resolve.ts';
 
-const example = (schema: unknown, options?: ExampleOptions) =>
+const example = (schema: unknown, options?: Parameters<typeof exampleOf>[1]) =>
   exampleOf([resolveSchema(schema)], options);
 
 const Order = z.object({

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contracts/contract.ts';
-import { type Proof, prove } from '../../../src/checks/prove/prove.ts';
+import { prove } from '../../../src/checks/prove/prove.ts';
+import type { Proof } from '../../../src/schema/prove/types.ts';
 
 const sent = (schema: z.ZodType) => z.toJSONSchema(schema);
 const open = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
