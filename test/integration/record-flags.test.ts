@@ -56,7 +56,8 @@ const MODES: Record<string, (cwd: string, flags: string[], bodies: object[]) => 
     },
     otel(cwd, flags, bodies) {
       const spans = bodies.map((body, index) => ({
-        traceId: 't',
+        // A trace is a conversation, which sampling keeps or leaves out whole.
+        traceId: `trace-${index}`,
         spanId: `${index}`,
         attributes: [
           { key: 'gen_ai.tool.name', value: { stringValue: 'quote' } },
