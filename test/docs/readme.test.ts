@@ -26,7 +26,7 @@ describePage('README.md', (block) => {
     ['agent-pact init', '.ci/check-install'],
   ])('the commands around %s are steps of %s', (words, script) => {
     const steps = commandsOf(readFileSync(join(ROOT, script), 'utf8'));
-    const commands = commandsOf(block(words).replace(/git\+\S+/, '"$2"'));
+    const commands = commandsOf(block(words).replace(/git\+\S+/, () => '"$git_url"'));
     expect(commands.filter((command) => !steps.includes(command))).toEqual([]);
   });
 
