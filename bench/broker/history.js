@@ -23,7 +23,7 @@ function statements(versions) {
       select i + 1, ${agent('i')}, 'old-' || i, ${TIME} from ${numbers(versions)}`,
     `insert into version_refs select id, pacticipant, 'branch', 'main', id from versions`,
     `insert into placements select 'old-' || id, 'deployed', 'staging', pacticipant, id, '',
-      ${TIME}, ${TIME}, ${TIME} from versions where id % 7 = 0`,
+      ${TIME}, ${TIME}, ${TIME}, null from versions where id % 7 = 0`,
     `insert into contents (id, provider, consumer, sha, parsed_sha, native, document)
       select i * 3 + step, ${pair}, 'old-' || i, 'old-' || i, 0, '{"interactions":[]}'
       from ${numbers(Math.ceil(versions / 5))}, ${steps}`,
