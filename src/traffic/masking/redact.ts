@@ -12,14 +12,9 @@ import { Masker } from './masker.ts';
 import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
 import { findSensitive, replaceSpans, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from '../sinks/snapshot.ts';
-import {
-  announcesCredential,
-  commandBefore,
-  headingsIn,
-  labelBefore,
-  labelOf,
-} from './value-labels.ts';
-import { Cache } from '../../support/cache.ts';
+import { commandBefore, headingsIn, labelBefore, labelOf } from './value-labels.ts';
+import { bytesOf } from './json-bytes.ts';
+import { isSecretAt, type NamedPlace, namesCredential, remembered } from './named-secrets.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {
@@ -48,19 +43,14 @@ interface RedactionStyle {
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
-interface RedactionPlace {
+interface RedactionPlace extends NamedPlace {
   outer: RedactionPlace | undefined;
   key: string;
-  /** What the place is called: its key, or a neighbour, as in `{ name, value }`. */
-  label: string;
   found: Replaced;
   asked: PointerTree | undefined;
   kept: PointerTree | undefined;
   done: PointerTree | undefined;
   isAsked: boolean;
-  isKept: boolean;
-  /** It lies in an object or list that has the name of a credential. */
-  isInSecret: boolean;
   /** The words of a command that stand before it. */
   lead?: string;
   /** The names of the columns, where it holds the rows of a table. */
@@ -77,59 +67,15 @@ interface Replaced {
   changes?: JsonChanges;
 }
 
-const MAX_KNOWN_NAMES = 10_000;
-const MAX_KNOWN_NAME_LENGTH = 64;
-const MIN_TEXT_BYTES = 6;
 /** Not even a PIN is shorter. */
 const MIN_SENSITIVE_NUMBER = 1000;
 
 /** Only its label tells whether such a text is a telephone number or an order number. */
 const NUMERAL = /^[+(]?\d[\d ().-]{3,24}$/;
 const FIELD_NAME = /^[A-Za-z_$@.-]{0,32}(?:\d{1,3}[A-Za-z_$@.-]{0,32})?$/;
-/** How one signs in, which is no secret. */
-const SCHEME = /^(?:none|basic|bearer|digest|oauth2?|api[-_]?key)$/i;
-/** `token: "ETH"` is a currency. */
-const TICKER_NAME = /^(?:(?:from|to|base|quote|buy|sell|input|output|payment)[-_]?)?token$/i;
-const TICKER = /^[A-Z]{2,5}$/;
 
 const pointerOf = ({ outer, key }: RedactionPlace): string =>
   outer ? childPointer(pointerOf(outer), key) : '';
-
-/** Names recur in every message, so the answers for them are kept. */
-function remembered(test: (name: string) => boolean): (name: string) => boolean {
-  const known = new Cache<string, boolean>(MAX_KNOWN_NAMES);
-  return (name) => {
-    let answer = known.get(name);
-    if (answer !== undefined) return answer;
-    answer = test(name);
-    if (name.length <= MAX_KNOWN_NAME_LENGTH) known.set(name, answer);
-    return answer;
-  };
-}
-
-const namesCredential = remembered(announcesCredential);
-
-/** A number of tokens is no token. */
-function isSecretAt(
-  { label, isInSecret, isKept }: RedactionPlace,
-  value: string | number,
-): boolean {
-  if (isKept || value === '' || !(isInSecret || namesCredential(label))) return false;
-  if (typeof value === 'number') return isInSecret || !/.token$|^pass$/i.test(label);
-  if (SCHEME.test(value) && (!namesCredential(label) || /auth/i.test(label))) return false;
-  return isInSecret || !(TICKER_NAME.test(label) && TICKER.test(value));
-}
-
-const isByte = (value: unknown): boolean => value === ((value as number) & 0xff);
-
-/** The bytes of a Buffer or a Uint8Array, in the forms that JSON gives them. */
-function bytesOf(object: JsonObject, keys: string[]): Buffer | undefined {
-  const isIndexed = keys[0] === '0' && keys.at(-1) === String(keys.length - 1);
-  const list = isIndexed ? Object.values(object) : object.type === 'Buffer' && object.data;
-  const isText = Array.isArray(list) && list.length >= MIN_TEXT_BYTES;
-  const isBytes = isText && list.every((item) => typeof item === 'number' && isByte(item));
-  return isBytes && (isIndexed || keys.length === 2) ? Buffer.from(list as number[]) : undefined;
-}
 
 function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: RedactionOptions): Redactor {
   const [askedNames, keptNames] = [new Set(namesAmong(redact)), new Set(namesAmong(keep))];
