@@ -1,3 +1,4 @@
+import type { Rule } from '../model/rule.ts';
 import type { Json } from '../support/json.ts';
 import type { ZodRefusal } from './zod-rule/parser.ts';
 
@@ -24,6 +25,7 @@ export interface MessageSchema {
   losses?: readonly Loss[];
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
+  rules?: readonly Rule[];
 }
 
 /** What Zod does that JSON Schema cannot say. A value meets it by meeting either member. */
