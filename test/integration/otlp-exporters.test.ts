@@ -1,12 +1,12 @@
 // Real agents send through real exporters, and replay finds their faults with no contract written.
-// LANGGRAPH_PYTHON names a Python with the packages that .ci/run installs.
+// TEST_PYTHON names a Python with the packages that .ci/run installs.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, run } from '../support/cli.ts';
 import { startListener } from '../support/otlp-listener.ts';
 import { recorded, replayed } from '../support/recording.ts';
 
-const PYTHON = process.env.LANGGRAPH_PYTHON ?? 'python3';
+const PYTHON = process.env.TEST_PYTHON ?? 'python3';
 const peer = (name: string) => join(ROOT, 'test/peers', name);
 
 test.each([
