@@ -53,6 +53,25 @@ export function contentBody(content: unknown): unknown {
   return items.length > 1 && items.every(isComposite) ? items : texts.join('\n');
 }
 
+const CONTENT_TYPES: unknown[] = ['text', 'image', 'audio', 'resource', 'resource_link'];
+
+export const isContent = (blocks: unknown): boolean =>
+  Array.isArray(blocks) && blocks.every((block) => CONTENT_TYPES.includes(asObject(block).type));
+
+/** What a tool's result says, without its envelope. `text` is a success without structured content. */
+export interface ToolOutcome {
+  kind: 'result' | 'text' | 'error';
+  body: unknown;
+}
+
+export function toolOutcome(result: unknown): ToolOutcome {
+  const { isError, structuredContent, content } = asObject(result);
+  if (isError === true) return { kind: 'error', body: structuredContent ?? contentBody(content) };
+  return structuredContent === undefined
+    ? { kind: 'text', body: contentBody(content) }
+    : { kind: 'result', body: structuredContent };
+}
+
 function answerOf(
   { type, callId }: McpCall,
   { result, error }: Record<string, unknown>,
@@ -60,17 +79,12 @@ function answerOf(
   if (error !== undefined && error !== null) {
     return { kind: 'error', type: errorType(type), callId, body: error, text: errorText(error) };
   }
-  const { isError, structuredContent, content } = asObject(result);
-  if (isError !== true && structuredContent !== undefined) {
-    return { kind: 'result', type: resultType(type), callId, body: structuredContent };
-  }
-  const body = structuredContent ?? contentBody(content);
-  const text = asList(content)
+  const { kind, body } = toolOutcome(result);
+  if (kind === 'result') return { kind, type: resultType(type), callId, body };
+  const text = asList(asObject(result).content)
     .flatMap((block) => asName(asObject(block).text) ?? [])
     .join('\n');
-  return isError === true
-    ? { kind: 'error', type: errorType(type), callId, body, text }
-    : { kind: 'text', type: resultType(type), callId, body, text };
+  return { kind, type: kind === 'error' ? errorType(type) : resultType(type), callId, body, text };
 }
 
 /**

@@ -2,6 +2,8 @@
 import * as ai from 'ai';
 import type { FlexibleSchema, Tool, ToolSet } from 'ai';
 import type { Message } from '../../contracts/types.ts';
+import { asObject } from '../../protocols/fields.ts';
+import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { once } from '../../support/eventually.ts';
 import { isObject } from '../../support/json.ts';
@@ -27,16 +29,41 @@ export interface ToolsGuardOptions extends AdapterOptions {
 /** Tools are often guarded anew for each request. This lets them share their checkers. */
 const messages = new WeakMap<FlexibleSchema, Promise<Message | undefined>>();
 
-async function readMessage(name: string, source: FlexibleSchema): Promise<Message | undefined> {
+/** The SDK's MCP client gives each of its tools this property, even when the server sent none. */
+const isFromMcp = (tool: Tool): boolean => '_meta' in tool;
+
+async function readMessage(
+  name: string,
+  source: FlexibleSchema,
+  tool: Tool,
+): Promise<Message | undefined> {
   const exported = exportedMessage(name, source);
   if (exported) return exported;
   const schema = ai.asSchema(source);
   const shown = (await schema.jsonSchema) as JsonSchema;
-  return declaredMessage(name, schema.validate ? reopened(shown) : shown);
+  if (schema.validate) return declaredMessage(name, reopened(shown));
+  if (!isFromMcp(tool) || tool.type !== 'dynamic') return declaredMessage(name, shown);
+  // The MCP client closes the root, whatever the server stated.
+  const { additionalProperties: _, ...stated } = asObject(shown);
+  return declaredMessage(name, stated);
 }
 
-const ownMessage = async (name: string, source?: FlexibleSchema): Promise<Message | undefined> =>
-  source && obtain(messages, source, () => readMessage(name, source));
+const ownMessage = async (
+  name: string,
+  tool: Tool,
+  source?: FlexibleSchema,
+): Promise<Message | undefined> =>
+  source && obtain(messages, source, () => readMessage(name, source, tool));
+
+/** What an MCP server answered, if `returned` is its whole result. A tool of one's own may pass that on. */
+function mcpOutcome(tool: Tool, returned: unknown): ToolOutcome | undefined {
+  const result = asObject(returned);
+  const isMarked = isFromMcp(tool) || 'structuredContent' in result || 'isError' in result;
+  if (!isMarked || !isContent(result.content)) return undefined;
+  const outcome = toolOutcome(result);
+  // An outputSchema describes what execute returns, but for the errors of the MCP client.
+  return !tool.outputSchema || (isFromMcp(tool) && outcome.kind === 'error') ? outcome : undefined;
+}
 
 /** Before version 7 only the lack of `execute` tells. */
 const runsAtProvider = (tool: Tool): boolean =>
@@ -59,7 +86,7 @@ function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>
   async function validate(
     body: unknown,
   ): Promise<{ success: true; value: unknown } | { success: false; error: Error }> {
-    const input = contracted.input ?? (await ownMessage(name, tool.inputSchema));
+    const input = contracted.input ?? (await ownMessage(name, tool, tool.inputSchema));
     const cause = await callOf(undefined, { input }).request(body, {
       inMemory: true,
       record: false,
@@ -88,10 +115,15 @@ function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>
 
   async function checked(returned: unknown, callId: string): Promise<unknown> {
     const result = await Promise.resolve(returned).catch((error: unknown) => fail(error, callId));
-    const output = contracted.output ?? (await ownMessage(name, tool.outputSchema));
+    const { kind, body } = mcpOutcome(tool, result) ?? { kind: 'result', body: result };
+    if (kind === 'error') {
+      callOf(callId).failure(body);
+      return result;
+    }
+    const output = contracted.output ?? (await ownMessage(name, tool, tool.outputSchema));
     // A library's outputSchema describes what execute returns, which may hold dates.
     const inMemory = !contracted.output && isStandardSchema(tool.outputSchema);
-    const cause = await callOf(callId, { output }).result(result, { inMemory });
+    const cause = await callOf(callId, { output }).result(body, { inMemory });
     if (cause) throw new Error(refusalText(name, 'result', cause), { cause });
     return result;
   }

@@ -3,6 +3,7 @@ import type { AgentAdapter, AgentGuardOptions } from './agent-checks.ts';
 import { guardHandoffs } from './guard-handoffs.ts';
 import { guardOutput, outputName } from './guard-output.ts';
 import { guardTool } from './guard-tool.ts';
+import { overhearResults } from './mcp-results.ts';
 import { isInNamespace, isServed, WANTED } from './sdk-traits.ts';
 import { Adapter } from '../adapter.ts';
 import { requirePeer } from '../../support/peers.ts';
@@ -30,6 +31,7 @@ function install(agent: Agent, first: AgentAdapter): void {
   // The SDK asks before every turn, so tools and handoffs that were added later are found too.
   agent.getAllTools = async (...args) => {
     const tools = await getAllTools(...args);
+    agent.mcpServers.forEach(overhearResults);
     const own = new Set(agent.tools);
     for (const tool of functionsOf(tools))
       guardTool(tool, (each) => guarded.get(each), !own.has(tool));

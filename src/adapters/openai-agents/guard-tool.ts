@@ -1,5 +1,6 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
 import { type AgentAdapter, readWritten } from './agent-checks.ts';
+import { mcpOutcome } from './mcp-results.ts';
 import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
 import { currentConversation, releaseArguments, withholdArguments } from './trace.ts';
 import { Cache } from '../../support/cache.ts';
@@ -116,13 +117,16 @@ export function guardTool(
         if (!adapter) return verdict(name, 'result');
         const own = parsesOwnResult(tool) ? {} : { output: tool.outputSchema };
         const call = callOf(adapter, agent.name, adapter.signature(name, own), toolCall.callId);
-        if (isFailureText(output)) {
-          call.failure(output);
+        const fromMcp = tool.outputSchema ? undefined : mcpOutcome(output, isFromMcp);
+        // Tools often return their JSON as text.
+        const { body } = fromMcp ?? {
+          body: typeof output === 'string' ? dataOrText(output) : output,
+        };
+        if (fromMcp?.kind === 'error' || isFailureText(output)) {
+          call.failure(body);
           return verdict(name, 'result');
         }
-        // Tools often return their JSON as text.
-        const stop = await call.result(typeof output === 'string' ? dataOrText(output) : output);
-        return verdict(name, 'result', stop);
+        return verdict(name, 'result', await call.result(body));
       },
     },
   ];
