@@ -19,9 +19,10 @@ const ALLOWED = {
 
   'checks/guard': [...SHARED, 'protocols', 'traffic'],
   'checks/expect': [...SHARED, ...BROKER, 'config', 'traffic/masking'],
-  'checks/verify': [...SHARED, ...BROKER, 'config', 'protocols', 'traffic/masking'],
+  'checks/verify': [...SHARED, ...BROKER, 'config', 'protocols', 'traffic/masking', 'checks/shift'],
   'checks/record': [...SHARED, 'protocols', 'traffic'],
-  'checks/replay': [...SHARED, ...BROKER, 'config', 'traffic'],
+  'checks/replay': [...SHARED, ...BROKER, 'config', 'traffic', 'checks/shift'],
+  'checks/shift': [...SHARED, 'broker/protocol', 'traffic/masking'],
   'checks/prove': SHARED,
   'checks/diff': [...SHARED, 'protocols'],
   'checks/lint': [...SHARED, 'protocols'],

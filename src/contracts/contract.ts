@@ -1,7 +1,9 @@
 import { InputError, within } from '../support/input-error.ts';
 import { refuseUnknownOptions, requireList } from '../support/options.ts';
 import { once } from '../support/eventually.ts';
+import { type ShiftKind, shiftKindsAt } from '../model/shift.ts';
 import { hashOf } from './hash.ts';
+import { failingOnShift } from './fail-on-shift.ts';
 import { readDefinition } from './read-definition.ts';
 import type {
   CallContract,
@@ -17,6 +19,8 @@ import type {
 export interface ContractOptions {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
+  /** The kinds of shift that this receiver takes as errors, or true for all. */
+  failOnShift?: boolean | readonly ShiftKind[];
 }
 
 /** A request or a response: a schema, or a one-way contract, which may have versions. */
@@ -51,10 +55,13 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   if (typeof type !== 'string' || type === '') {
     throw new InputError("A contract's first argument is its type, such as 'billing.request'.");
   }
-  refuseUnknownOptions('contract', options ?? {}, ['allow']);
+  refuseUnknownOptions('contract', options ?? {}, ['allow', 'failOnShift']);
   const { allow = [] } = options ?? {};
   requireList(`contract ${type}: allow`, allow);
-  const parts = within(`contract ${type}`, () => readDefinition(type, definition, allow));
+  const parts = failingOnShift(
+    within(`contract ${type}`, () => readDefinition(type, definition, allow)),
+    shiftKindsAt(options?.failOnShift, `contract ${type}: failOnShift`),
+  );
   const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));
   return Object.freeze({
     '~agentPact': 1,

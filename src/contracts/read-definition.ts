@@ -33,8 +33,15 @@ const snapshot = (schema: JsonSchema): JsonSchema =>
 
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
   if (isStandardSchema(source)) return libraryMessage(type, source, allow, compileZod);
-  const { schema, losses, allow: listed = [] } = fromSchemaDocument(snapshot(plainSchema(source)));
-  return schemaMessage(type, { schema, ...schemaNotes({ losses, allow: [...listed, ...allow] }) });
+  const {
+    schema,
+    allow: listed = [],
+    ...notes
+  } = fromSchemaDocument(snapshot(plainSchema(source)));
+  return schemaMessage(type, {
+    schema,
+    ...schemaNotes({ ...notes, allow: [...listed, ...allow] }),
+  });
 }
 
 function readMessage(type: string, definition: unknown, allow: readonly string[]): Message {

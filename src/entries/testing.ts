@@ -21,5 +21,6 @@ export { prove } from '../checks/prove/prove.ts';
 export type { Proof, ProveOptions } from '../schema/prove/types.ts';
 export type { Verdict } from '../model/outcome.ts';
 export type { ReplayOptions } from '../checks/replay/replay.ts';
+export type { Shift, ShiftKind } from '../model/shift.ts';
 export type { FindingGroup, ReplayReport, RouteReport } from '../checks/replay/report/report.ts';
 export { replay } from '../checks/replay/lazy-replay.ts';

@@ -77,6 +77,7 @@ export const FINDING_CODES = {
     'unreadable-definition',
     'low-coverage',
   ],
+  'shifts.md': ['shift'],
   'deploying.md#open-questions': ['not-replayed', 'unexpected-type'],
   'harness.md': [
     'unknown-tool',

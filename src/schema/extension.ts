@@ -1,3 +1,4 @@
+import { shiftKindsAt } from '../model/shift.ts';
 import type { Json, JsonObject } from '../support/json.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../support/shape.ts';
 import { isSchema, refuseNonSchema } from './keywords.ts';
@@ -22,15 +23,21 @@ export function schemaNotesAt(holder: JsonObject, pointer: string): Omit<Message
   const allow = listAt(holder.allow, `${pointer}/allow`).map((key, index) =>
     nameAt(key, `${pointer}/allow/${index}`),
   );
-  return schemaNotes({ losses, allow });
+  const failOnShift = shiftKindsAt(holder.failOnShift, `${pointer}/failOnShift`);
+  return schemaNotes({ losses, allow, failOnShift });
 }
 
 /** The losses and allowed look-alikes of a schema, without empty lists. */
 export function schemaNotes({
   losses,
   allow,
+  failOnShift,
 }: Omit<MessageSchema, 'schema'>): Omit<MessageSchema, 'schema'> {
-  return { ...(losses?.length ? { losses } : {}), ...(allow?.length ? { allow } : {}) };
+  return {
+    ...(losses?.length ? { losses } : {}),
+    ...(allow?.length ? { allow } : {}),
+    ...(failOnShift?.length ? { failOnShift } : {}),
+  };
 }
 
 /** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */

@@ -1,4 +1,5 @@
 import type { Rule } from '../model/rule.ts';
+import type { ShiftKind } from '../model/shift.ts';
 import type { Json } from '../support/json.ts';
 import type { ZodRefusal } from './zod-rule/parser.ts';
 
@@ -26,6 +27,8 @@ export interface MessageSchema {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
   rules?: readonly Rule[];
+  /** The kinds of shift that the receiver takes as errors. */
+  failOnShift?: readonly ShiftKind[];
 }
 
 /** What Zod does that JSON Schema cannot say. A value meets it by meeting either member. */

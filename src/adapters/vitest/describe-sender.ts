@@ -16,6 +16,7 @@ import {
 } from '../../checks/verify/verification.ts';
 import { rolesOf } from './file-roles.ts';
 import { runner, saveRecorded } from './receiver.ts';
+import { isError } from '../../model/finding.ts';
 import { formatRunFinding } from '../../model/format.ts';
 
 /** Each sample has a timeout of its own, and how many there are is the user's to say. */
@@ -144,7 +145,17 @@ export function describeSender<Contracts>(
 
 async function finish(verification: Verification): Promise<void> {
   try {
-    for (const line of noticeLines(await verification.finish())) console.info(line);
+    const report = await verification.finish();
+    for (const line of noticeLines(report)) console.info(line);
+    // Shifts show only once all samples are made, which is after each interaction's test.
+    const failures = report.interactions.flatMap((each) => {
+      const late = each.findings.filter(({ code }) => code === 'shift' || code === 'not-compared');
+      const text = formatInteraction(report.sender, each);
+      if (late.some(isError) && !each.pending) return text;
+      if (late.length > 0) console.warn(text);
+      return [];
+    });
+    if (failures.length > 0) throw failure(failures.join('\n'));
   } finally {
     await verification.close();
   }

@@ -6,6 +6,7 @@ import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { SampleSet } from './kept-samples.ts';
 import type { Route } from '../../model/route.ts';
+import type { Shift } from '../../model/shift.ts';
 import type { Answer } from '../../model/outcome.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import type { FindingCode } from '../../model/codes.ts';
@@ -75,6 +76,8 @@ export interface InteractionSamples {
   breaks?: { route: Route; findings: Finding[] }[];
   /** The receiver's versions whose own validator judged these samples, through `--contracts`. */
   validatedFor?: string[];
+  /** What has shifted since the sender's live versions. Each is among `findings` too. */
+  shifts?: Shift[];
 }
 
 /**
@@ -125,6 +128,8 @@ export interface ReplaySummary extends Route {
    * rejects. Only these block a deployment. A live pact without this type accepts none.
    */
   newlyRejected?: (Rejections & { liveContent: string })[];
+  /** Present if the replay had a baseline. A shift on a route without traffic names another route. */
+  shifts?: Shift[];
 }
 
 export interface ReplayPublication {

@@ -7,6 +7,7 @@ import type { Waiver } from '../../model/waiver.ts';
 import { readPublished } from '../../contracts/pact/published-files.ts';
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
 import { type LogMappings, MAPPED_FIELDS } from '../../traffic/sources/log-mapping.ts';
+import { type BaselineOptions, compareWithBaseline } from './baseline.ts';
 import { type FilterOptions, toFilter } from './filter.ts';
 import { expectationsOf, type ReplayJob } from './job.ts';
 import { type ReplayReport, scopeOf, toReport } from './report/report.ts';
@@ -16,6 +17,7 @@ export interface ReplayOptions
   extends
     Partial<Folders>,
     FilterOptions,
+    BaselineOptions,
     Omit<ReadingOptions, 'shard' | 'onListed'>,
     Pick<ReplayJob, 'values' | 'drift'> {
   /** The configuration file. By default agent-pact.yaml, if there is one. */
@@ -43,6 +45,8 @@ const OPTIONS: (keyof ReplayOptions)[] = [
   'minCoverage',
   'values',
   'drift',
+  'baseline',
+  'failOnShift',
   'threads',
   'onProgress',
 ];
@@ -78,5 +82,7 @@ export async function replay(
     values,
     drift,
   };
-  return toReport(await tallyFiles([paths].flat(), job, options), { ...scopeOf(job), minCoverage });
+  const shifted = await compareWithBaseline([paths].flat(), job, options);
+  const tally = await tallyFiles([paths].flat(), job, options);
+  return toReport(tally, { ...scopeOf(job), minCoverage, shifted });
 }

@@ -2,6 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { Proof, ProofFinding } from '../../schema/prove/types.ts';
 import type { Route } from '../../model/route.ts';
+import type { Shift } from '../../model/shift.ts';
 import { type Outcome, worstOf } from '../../model/outcome.ts';
 
 export interface VerifyFinding extends ProofFinding {
@@ -48,6 +49,8 @@ export interface InteractionReport {
   /** Null when the sender has published no schema for it. */
   proof: InteractionProof | null;
   findings: VerifyFinding[];
+  /** What has shifted on its route since the live version, if anything. Each is a finding too. */
+  shifts?: Shift[];
   /** The pact's file or address. */
   pact: string;
 }

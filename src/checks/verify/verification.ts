@@ -3,7 +3,9 @@ import { loadConfig } from '../../config/load-config.ts';
 import { InputError } from '../../support/input-error.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
+import { addShifts } from './broker/live-shifts.ts';
 import type { JudgedInteraction } from './broker/results.ts';
+import { SampleSets } from './broker/sample-sets.ts';
 import { type VerifyCase, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
 import { refuseIfNotRun } from './could-not-run.ts';
@@ -102,14 +104,17 @@ export async function planVerification(
       ...unexpectedNotices({ sender, sends, schemas, cases, hasAllPacts }, config.pacts),
     ];
 
-    const sets = await link?.collectSamples({ ...config.record, keepSamples, headers });
+    const keeping = { ...config.record, keepSamples, headers };
+    const sets = await link?.collectSamples(keeping);
+    // A run that publishes nothing still compares its samples with the live version's.
+    const compared = sets ?? (link && new SampleSets(keeping));
     const sampler = createSampler({
       concurrency,
       states,
       stock,
       headers,
       spareCalls: spareCalls(plans.values(), options.maxCalls),
-      onSample: sets?.add.bind(sets),
+      onSample: compared?.add.bind(compared),
     });
     const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
     const judged = new Map<VerifyCase, JudgedInteraction>();
@@ -130,6 +135,10 @@ export async function planVerification(
       }
       isFinished = true;
       const done = cases.flatMap((each) => judged.get(each) ?? []);
+      if (link && compared) {
+        const made = compared.list(sampler.drawnOf, judged);
+        notices.push(...(await addShifts(done, made, link.fetchLive)));
+      }
       const reports = done.map((each) => each.report);
       const report = reportOf(sender, reports, findings, notices);
       refuseIfNotRun(report);

@@ -7,6 +7,7 @@ import { onShutdown } from '../../support/on-shutdown.ts';
 import type { Recorder, RecorderStats } from './recorder.ts';
 import { createRedactor, type RedactionOptions } from '../masking/redact.ts';
 import { requirePositive, wrongOption } from '../../support/options.ts';
+import { drawFor } from '../../support/draw.ts';
 
 const DEFAULT_BUFFER_BYTES = 64 * 2 ** 20;
 const FLUSH_AFTER_MS = 50;
@@ -44,15 +45,6 @@ export interface Sink {
   /** Keeps the process alive until `settled` resolves, if its own work does not. */
   hold?(settled: Promise<void>): void;
   close(): Promise<void>;
-}
-
-/** A number in [0, 1), the same for equal ids: FNV-1a, with its last bytes mixed in well. */
-function drawFor(id: string | number | undefined): number {
-  if (!id && id !== 0) return Math.random();
-  const text = String(id);
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (Math.imul(hash ^ (hash >>> 16), 0x85ebca6b) >>> 0) / 2 ** 32;
 }
 
 /** The part that all recorders share: sampling, masking, a bounded buffer and the counts. */

@@ -7,6 +7,7 @@ import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { sum } from '../../../support/lists.ts';
 import { isSchema } from '../../../schema/keywords.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
+import type { ShiftKind } from '../../../model/shift.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
 const MAX_SAMPLES = 1_000_000;
@@ -67,6 +68,17 @@ const Finding = z.object({
   group: z.string().optional(),
   actual: z.string().optional(),
   waived: z.object({ reason: z.string(), expires: Day }).optional(),
+});
+
+const Shift = Finding.extend({
+  from: z.string(),
+  to: z.string(),
+  type: z.string(),
+  // A newer client may know other kinds.
+  kind: z.string() as z.ZodType<ShiftKind>,
+  ratio: z.number().optional(),
+  shares: z.object({ before: z.number(), after: z.number() }).optional(),
+  baselineVersion: Name.optional(),
 });
 
 const Loss = z.object({
@@ -159,6 +171,7 @@ export const ResultExtras = VersionExtras.extend({
       states: z.array(z.string()).optional(),
       ...Tolerance,
       validatedFor: z.array(Name).optional(),
+      shifts: z.array(Shift).optional(),
       findings: z.array(Finding),
       breaks: z.array(z.object({ route: Route, findings: z.array(Finding) })).optional(),
     }),
@@ -191,6 +204,7 @@ export const ReplayPublication = z.object({
         messages: Count,
         rejected: Rejections,
         offSchema: Count.optional(),
+        shifts: z.array(Shift).optional(),
         isValidated: z.boolean().optional(),
         receiverVersion: Name.optional(),
         newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),

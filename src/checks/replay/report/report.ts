@@ -19,9 +19,10 @@ import { absencesOf, type VanishedType } from './absences.ts';
 import { type RouteDoubt, doubtsOf, type RecordingGap, type LineLocation } from './doubts.ts';
 import { lacksCoverage, type UncoveredRoute, uncoveredOf } from './coverage.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
+import { shiftOutcome, type ShiftReport } from './shifts.ts';
 import { bySides, type Sides } from './sides.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
-import type { Outcome } from '../../../model/outcome.ts';
+import { type Outcome, worstOf } from '../../../model/outcome.ts';
 
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
@@ -49,7 +50,7 @@ export interface RouteReport extends Route {
   hidden: MaskedConstraint[];
 }
 
-export interface ReplayReport {
+export interface ReplayReport extends Partial<ShiftReport> {
   ok: boolean;
   outcome: Outcome;
   /** Every message that was read, with a contract or without. */
@@ -182,6 +183,7 @@ export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSu
   /** The routes whose absence says something. None for a part of the traffic. */
   contracted: ContractedRoute[];
   minCoverage?: number;
+  shifted?: ShiftReport | undefined;
 };
 
 export function scopeOf(job: ReplayJob): ReportScope {
@@ -230,14 +232,18 @@ export function toReport(
   const unreadableFiles = filesOf(tally, false);
   const { minCoverage } = scope;
   const coverage = messages === 0 ? 0 : (messages - unmatched) / messages;
-  const outcome = lacksCoverage({ messages, coverage, minCoverage })
+  const ofShifts = scope.shifted && shiftOutcome(scope.shifted);
+  // A comparison needs no contract, but it does not stand in for contracts that were never met.
+  const isCompared = ofShifts === 'holds' && scope.contracted.length === 0;
+  const ofMessages = lacksCoverage({ messages, coverage, minCoverage })
     ? 'broken'
     : outcomeFrom(
         violations,
-        !rows.some((row) => row.isChecked && row.messages > row.whollyRedacted) ||
+        !(isCompared || rows.some((row) => row.isChecked && row.messages > row.whollyRedacted)) ||
           rows.some(({ isUnproved }) => isUnproved) ||
           unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
       );
+  const outcome = worstOf([ofMessages, ofShifts ?? 'holds']);
   return {
     ok: outcome === 'holds',
     outcome,
@@ -262,6 +268,7 @@ export function toReport(
       ...locationOf(first),
       reason,
     })),
+    ...scope.shifted,
     ...(scope.drift && { drift: driftOf(tally, routes) }),
   };
 }

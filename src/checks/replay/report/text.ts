@@ -1,5 +1,5 @@
 import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
-import { errorsFirst, type Finding } from '../../../model/finding.ts';
+import { errorsFirst, type Finding, isError } from '../../../model/finding.ts';
 import {
   formatExplanation,
   formatFindings,
@@ -11,6 +11,7 @@ import { describeGap, type LineLocation } from './doubts.ts';
 import { lacksCoverage, type UncoveredRoute } from './coverage.ts';
 import { formatShare, renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
+import { shiftClauses, shiftSections, uncomparedOf } from './shifts.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { FindingCode } from '../../../model/codes.ts';
@@ -84,6 +85,7 @@ export function verdictOf(report: ReplayReport): string {
   ];
   const ending = [
     '',
+    ...shiftClauses(report),
     ...counted.flatMap(([amount, one, many, rest]) =>
       amount > 0 ? [`${count(amount, one, many)} ${rest}`] : [],
     ),
@@ -91,10 +93,13 @@ export function verdictOf(report: ReplayReport): string {
   ].join('; ');
   if (violations > 0) return `Broken: ${count(violations, 'violation')} in ${checked}${ending}.`;
   if (shortfall) return `Broken: only ${checked} could be checked${ending}.`;
+  if (report.shifts?.some(isError)) return `Broken: ${ending.slice(2)}.`;
+  if (report.baseline && messages === unmatched && report.ok)
+    return `Compared: ${ending.slice(2)}.`;
   if (messages === unmatched)
     return `Undecided: nothing was checked${ending || '; there is no message'}.`;
   const hasOtherCause = counted.slice(1, -2).some(([amount]) => amount > 0) || doubts.length > 0;
-  if (!report.ok && !hasOtherCause)
+  if (!report.ok && !hasOtherCause && !report.baseline?.isRequired)
     return `Undecided: nothing was checked, since every body is redacted as a whole${ending}.`;
   return `${report.ok ? 'Holds' : 'Undecided'}: no violation in ${checked}${ending}.`;
 }
@@ -149,6 +154,7 @@ export function omissionsOf(report: ReplayReport): Omission[] {
         .filter(({ mayBeContracted }) => !mayBeContracted)
         .map((gap) => onRoute(gap, describeGap(gap))),
     },
+    uncomparedOf(report),
     { heading: 'Unreadable files', lines: report.unreadableFiles.map(fileLine), isDecisive: true },
     {
       heading: 'Unreadable lines (a recording has one JSON object on each line)',
@@ -195,6 +201,7 @@ export function renderReport(
   return [
     ...(report.drift ?? []).map(renderDrift),
     ...findingSections(report.groups),
+    ...shiftSections(report.shifts),
     ...section('Rejected, though a live receiver accepts them:', newlyRejectedLines(summaries)),
     ...section(`${DOUBTS_HEADING}:`, doubtLines(report)),
     ...omissionsOf(report).flatMap(({ heading, lines, total }) =>

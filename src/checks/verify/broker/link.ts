@@ -12,6 +12,7 @@ import {
   publishResults,
   publishSamples,
 } from '../../../broker/client/verification.ts';
+import { fetchKeptSamples } from '../../../broker/client/validations.ts';
 import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.ts';
 import { isOnlyValidating, isPublishing } from '../../../broker/client/run-mode.ts';
 import { InputError } from '../../../support/input-error.ts';
@@ -20,6 +21,7 @@ import type { Waiver } from '../../../model/waiver.ts';
 import { type PublishedSchema, shadowing } from '../../../contracts/pact/published.ts';
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
+import type { FetchLive } from './live-shifts.ts';
 import { type KeepingOptions, SampleSets } from './sample-sets.ts';
 import { type JudgedInteraction, ownSamplesOf, toResults } from './results.ts';
 import { fetchReceiverWaivers, unhonouredNotices } from './waivers.ts';
@@ -41,6 +43,7 @@ export interface BrokerLink {
   schemasOfVersion(local: PublishedSchema[]): Promise<PublishedSchema[]>;
   /** Where the run's samples go, if it publishes to a broker that keeps them. */
   collectSamples(options: KeepingOptions): Promise<SampleSets | undefined>;
+  fetchLive: FetchLive;
   /** Publishes, if that was asked for. Gives remarks for the report. */
   publish(
     judged: readonly JudgedInteraction[],
@@ -106,6 +109,15 @@ export function linkToBroker(
       const isKept =
         build && (await broker.relation(EXTRA_RELATIONS.keptSamples, { receiver: '-' }));
       return isKept ? new SampleSets(keeping) : undefined;
+    },
+
+    async fetchLive(receiver) {
+      const kept = (await fetchKeptSamples(broker, receiver, { sender: agent })) ?? [];
+      const live = kept.filter(({ isLive }) => isLive);
+      // A version that is live itself is not held against others, which may be its successors.
+      const version = build?.version ?? options.version ?? findVersion();
+      const own = live.filter((each) => each.version === version);
+      return own.length > 0 ? own : live;
     },
 
     async publish(judged, sampleSets, { schemas, waivers, declaredOnly }) {

@@ -55,7 +55,7 @@ function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
 
 function toSamples(judged: JudgedInteraction): InteractionSamples {
   const { tally, validators, pact } = judged.case;
-  const { description, states, type, ok } = judged.report;
+  const { description, states, type, ok, shifts } = judged.report;
   const others = unprovable(judged);
   // The broker heeds findings only beside samples, so these count as one that failed.
   const extra = others.length > 0 && tally.samples === 0 ? 1 : 0;
@@ -68,7 +68,8 @@ function toSamples(judged: JudgedInteraction): InteractionSamples {
     failed: tally.failed + tally.waived + extra,
     toleratedFailureRate: ok ? judged.maxFailureRate : undefined,
     confidence: judged.report.confidence,
-    findings: [...tally.findings, ...others].map(shareable),
+    findings: [...tally.findings, ...others, ...(shifts ?? [])].map(shareable),
+    shifts,
     breaks: breaksOf(judged.report),
     validatedFor:
       validators.length > 0 && tally.samples > 0 ? [...(pact.fetched?.versions ?? [])] : undefined,

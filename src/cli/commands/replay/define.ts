@@ -69,6 +69,12 @@ export function defineReplay(program: Command): void {
       share,
     )
     .option('--drift', 'also count optional fields, enum values, versions and undeclared fields')
+    .addOption(
+      new Option('--baseline <path>', 'earlier traffic: report what has shifted; may be repeated')
+        .argParser(repeated)
+        .conflicts(['stream', 'follow', 'shard', 'merge']),
+    )
+    .option('--fail-on-shift', 'exit with 1 when anything has shifted')
     .option('--html <file>', 'also write a page with the findings over time')
     .option('--save <dir>', 'also write one redacted sample of each finding')
     .option('--values', 'show the offending values, which are production data')

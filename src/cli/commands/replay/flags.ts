@@ -17,6 +17,8 @@ export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFla
   publish?: boolean;
   receiverVersion?: string;
   drift?: boolean;
+  baseline?: string[];
+  failOnShift?: boolean;
   html?: string;
   save?: string;
   merge?: boolean;

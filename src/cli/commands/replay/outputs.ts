@@ -2,8 +2,9 @@ import { writeAtomically } from '../../../support/files/write-file.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { lacksCoverage } from '../../../checks/replay/report/coverage.ts';
-import { atRoot, type Finding } from '../../../model/finding.ts';
+import { atRoot, type Finding, isError } from '../../../model/finding.ts';
 import type { ReplayReport } from '../../../checks/replay/report/report.ts';
+import { shiftsByRoute } from '../../../checks/replay/report/shifts.ts';
 import {
   groupsByRoute,
   listed,
@@ -79,7 +80,10 @@ export function toCheckReport(report: ReplayReport): CheckReport {
         evidence,
       };
     });
-  const results = [...checked, ...doubted, ...coverageResults(report), ...omitted];
+  const shifted = shiftsByRoute(report.shifts).map(([name, findings]): CheckResult => {
+    return { name, outcome: findings.some(isError) ? 'broken' : 'pending', findings };
+  });
+  const results = [...checked, ...shifted, ...doubted, ...coverageResults(report), ...omitted];
   return { title: 'replay', outcome: report.outcome, summary: verdictOf(report), results };
 }
 

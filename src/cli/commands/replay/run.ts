@@ -5,6 +5,7 @@ import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { scopeOf, toReport } from '../../../checks/replay/report/report.ts';
 import { renderReport } from '../../../checks/replay/report/text.ts';
 import type { TalliedRun } from '../../../checks/replay/shards.ts';
+import { withShifts } from '../../../checks/replay/report/shifts.ts';
 import { type Comparison, toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
@@ -62,6 +63,12 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
   }
   const { job, comparisons } = await jobOf(flags, config);
   const publisher = await publisherOf(comparisons, flags, config);
+  const shifted =
+    flags.baseline || flags.failOnShift
+      ? await (
+          await import('../../../checks/replay/baseline.ts')
+        ).compareWithBaseline(paths, job, flags)
+      : undefined;
   let sizes: unknown;
   const tally = await tallyOf(
     paths,
@@ -70,7 +77,7 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
     (listed) => (sizes = listed.map(({ size }) => size)),
     publisher,
   );
-  const tallied = { tally, scope: scopeOf(job), comparisons };
+  const tallied = { tally, scope: { ...scopeOf(job), shifted }, comparisons };
   if (!flags.shard) return { ...tallied, publisher };
   const { toShardRecord } = await import('../../../checks/replay/shards.ts');
   const shard = await toShardRecord(flags.shard, tallied, job, sizes);
@@ -106,7 +113,12 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
     // The windows of a group's workers overlap, so only their total counts all of the traffic.
     if (publish && environment !== undefined && (!publisher || flags.group !== undefined)) {
       const { publishSummaries } = await import('./environment.ts');
-      await publishSummaries(summaries ?? [], environment, flags, config);
+      await publishSummaries(
+        withShifts(summaries ?? [], report.shifts),
+        environment,
+        flags,
+        config,
+      );
     }
   } finally {
     // A long replay's findings are not lost because a file or the broker could not be reached.

@@ -15,6 +15,7 @@ import {
   verdictOf,
 } from '../text.ts';
 import { bars, countsOf, formatTime, type Markup, shareBar } from './charts.ts';
+import { shiftTables } from './shifts.ts';
 import { STYLE } from './style.ts';
 import { count, printable } from '../../../../support/text.ts';
 
@@ -178,6 +179,7 @@ export async function renderPage(report: ReplayReport, tally: Tally): Promise<st
             </table>
           </section>`,
       )}
+      ${shiftTables(report.shifts)}
       ${
         drift &&
         html`<h2>Drift</h2>
