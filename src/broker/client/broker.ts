@@ -1,3 +1,4 @@
+import { keepNumbers } from '../../support/exact-json.ts';
 import { type HttpReply, isSuccess } from '../../support/http/client.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import { isObject, type JsonObject, jsonOrText } from '../../support/json.ts';
@@ -47,6 +48,8 @@ export interface BrokerClient extends BrokerRequests<JsonObject> {
   baseUrl: string;
   /** Requests whose answers are refused unless they have this shape. */
   expecting<Answer>(shape: Shape<Answer>): BrokerRequests<Answer>;
+  /** A document with its numbers as they are spelled, for `stringifyExactly`. */
+  readExactly(target: string): Promise<JsonObject>;
   /** The address of a relation of the broker's index with its blanks filled, if it has one. */
   relation(name: string, values?: Record<string, string>): Promise<string | undefined>;
 }
@@ -118,6 +121,12 @@ export function openBroker(connection: BrokerConnection): BrokerClient {
     baseUrl,
     expecting,
     ...expecting(objectAt),
+    async readExactly(target) {
+      const request = requestFor('GET', target);
+      const reply = await send(request);
+      const document = answerOf(objectAt, request, reply);
+      return keepNumbers(new TextDecoder().decode(reply.bytes), document) as JsonObject;
+    },
     async relation(name, values = {}) {
       index ??= expecting(members(RESOURCE)).request('GET', './');
       const [link] = linksOf(await index, name);

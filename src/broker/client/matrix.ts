@@ -46,7 +46,9 @@ const ROW_END = members({ name: nameAt, version: nullable(NUMBERED) });
 const ROW = members({
   consumer: ROW_END,
   provider: ROW_END,
-  verificationResult: nullable(members({ ...RESOURCE, success: flagAt })),
+  verificationResult: nullable(
+    members({ ...RESOURCE, success: flagAt, verifiedAt: nullable(textAt) }),
+  ),
   ignored: optional(flagAt),
   agentPact: optional(ROW_EVIDENCE),
 });
@@ -163,6 +165,11 @@ async function ask(broker: BrokerClient, question: MatrixQuestion): Promise<Matr
   const address = await requireReservations(broker);
   return asked.request('POST', `${address}?${queryOf(question)}`, { seconds });
 }
+
+export const matrixRows = async (
+  broker: BrokerClient,
+  question: MatrixQuestion,
+): Promise<ReceivedMatrixRow[]> => (await ask(broker, question)).matrix;
 
 /** Asks a broker, in such a way that a stock one does not overlook a live version. */
 export async function judge(

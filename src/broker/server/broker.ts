@@ -14,3 +14,6 @@ export interface Broker {
   prover: Prover;
   dispatcher: Dispatcher;
 }
+
+/** A broker that can judge, but sends no webhooks. */
+export type QuietBroker = Omit<Broker, 'dispatcher'>;

@@ -4,11 +4,8 @@ import { listen } from '../../support/http/listen.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { createAccess } from './http/access.ts';
 import { createApp } from './http/app.ts';
-import { createProver } from './proofs/prover.ts';
-import { createOutlines } from './reading/outlines.ts';
-import { Reader } from './reading/reader.ts';
+import { closeQuietBroker, openQuietBroker } from './open-broker.ts';
 import { type BrokerOptions, OPTION_NAMES, withDefaults } from './settings.ts';
-import { openDatabase } from './store/database.ts';
 import { createAllowList } from './webhooks/allow-list.ts';
 import { startDispatcher } from './webhooks/dispatcher.ts';
 
@@ -36,12 +33,9 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   refuseUnknownOptions('startBroker', options, OPTION_NAMES);
   const settings = withDefaults(options);
   const [access, allowList] = [createAccess(settings), createAllowList(settings)];
-  const db = await openDatabase(settings.db);
-  const prover = createProver(db, settings.proofSeconds);
-  const dispatcher = startDispatcher(db, allowList, settings);
-  const reader = new Reader();
-  const outlines = createOutlines(db, reader);
-  const app = createApp({ db, settings, reader, outlines, prover, dispatcher }, access);
+  const quiet = await openQuietBroker(settings);
+  const dispatcher = startDispatcher(quiet.db, allowList, settings);
+  const app = createApp({ ...quiet, dispatcher }, access);
   const answer = getRequestListener(app.fetch);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     void answer(request, response);
@@ -50,8 +44,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     await Promise.all([drain(server), dispatcher.stop()]);
-    await Promise.all([prover.close(), reader.close()]);
-    await db.engine.close();
+    await closeQuietBroker(quiet);
   }
   const close = (): Promise<void> => (closing ??= shutDown());
 

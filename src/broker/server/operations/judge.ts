@@ -1,5 +1,5 @@
 import { obtain } from '../../../support/lists.ts';
-import type { Broker } from '../broker.ts';
+import type { QuietBroker } from '../broker.ts';
 import { daysAgo } from '../clock.ts';
 import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
@@ -44,7 +44,7 @@ export function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> 
 }
 
 async function proofsFor(
-  { prover }: Broker,
+  { prover }: QuietBroker,
   facts: PairingFacts,
   outlines: readonly InteractionOutline[],
 ): Promise<RowInputs['proofs']> {
@@ -64,7 +64,7 @@ async function proofsFor(
 
 /** Holds the kept samples of the provider against the pact. */
 async function verdictsFor(
-  { prover }: Broker,
+  { prover }: QuietBroker,
   { pact, sampleSets }: PairingFacts,
   outlines: readonly InteractionOutline[],
 ): Promise<RowInputs['verdictOn']> {
@@ -83,7 +83,7 @@ async function verdictsFor(
 
 /** The outlines of the pair's other pacts, for which there may be evidence that counts for this one. */
 async function otherOutlinesFor(
-  broker: Broker,
+  broker: QuietBroker,
   { pact, otherResults }: PairingFacts,
   traffic: PairTraffic | undefined,
 ): Promise<RowInputs['otherOutlines']> {
@@ -136,7 +136,7 @@ export async function gatherStoredEvidence(
 }
 
 export function judgeStoredEvidence(
-  broker: Broker,
+  broker: QuietBroker,
   stored: StoredEvidence,
   baseUrl: string,
 ): Promise<JudgedRow[]> {

@@ -1,4 +1,4 @@
-import type { Broker } from '../broker.ts';
+import type { QuietBroker } from '../broker.ts';
 import { describeChoice, type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
 import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
@@ -79,7 +79,7 @@ export async function gatherMatrix(
 }
 
 export async function judgeMatrix(
-  broker: Broker,
+  broker: QuietBroker,
   { stored, schemaPairs, uncovered, caveats }: MatrixFacts,
   baseUrl: string,
 ): Promise<MatrixVerdict> {
@@ -93,7 +93,7 @@ export async function judgeMatrix(
 }
 
 export async function askMatrix(
-  broker: Broker,
+  broker: QuietBroker,
   query: MatrixQuery,
   baseUrl: string,
 ): Promise<MatrixVerdict> {
@@ -103,7 +103,7 @@ export async function askMatrix(
 
 /** Every pair of versions that are live in an environment or, without one, each agent's latest. */
 export async function fleetRows(
-  broker: Broker,
+  broker: QuietBroker,
   baseUrl: string,
   environment?: string,
 ): Promise<JudgedRow[]> {

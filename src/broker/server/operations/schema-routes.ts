@@ -2,7 +2,7 @@
 
 import type { VersionSchema } from '../../protocol/extras.ts';
 import { obtain } from '../../../support/lists.ts';
-import type { Broker } from '../broker.ts';
+import type { QuietBroker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { judgeSchemaRoute } from '../decisions/pactless.ts';
@@ -111,7 +111,7 @@ function isCovered(
 }
 
 export async function judgeSchemaPairs(
-  broker: Broker,
+  broker: QuietBroker,
   pairs: readonly PublisherPair[],
 ): Promise<{ rows: JudgedRow[]; warnings: string[] }> {
   const now = new Date();

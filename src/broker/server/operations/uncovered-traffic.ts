@@ -2,7 +2,7 @@
 // were never published.
 
 import { groupBy } from '../../../support/lists.ts';
-import type { Broker } from '../broker.ts';
+import type { QuietBroker } from '../broker.ts';
 import { judgeUnexpectedType } from '../decisions/pactless.ts';
 import { acceptedTypes } from '../decisions/route-traffic.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
@@ -68,7 +68,7 @@ export async function gatherUncovered(
   return (await Promise.all(candidates.map(gather))).flat();
 }
 
-async function judge(broker: Broker, received: ReceivedTraffic): Promise<JudgedRow[]> {
+async function judge(broker: QuietBroker, received: ReceivedTraffic): Promise<JudgedRow[]> {
   const { consumer, traffic, senders, pact, callers, acceptedAsCallee, hasContracts } = received;
   const typesOf = async (content?: Content): Promise<string[]> =>
     content ? [...acceptedTypes(await broker.outlines(content)).keys()] : [];
@@ -98,7 +98,7 @@ async function judge(broker: Broker, received: ReceivedTraffic): Promise<JudgedR
 }
 
 export async function judgeUncovered(
-  broker: Broker,
+  broker: QuietBroker,
   all: readonly ReceivedTraffic[],
 ): Promise<JudgedRow[]> {
   return (await Promise.all(all.map((received) => judge(broker, received)))).flat();

@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrokerClient } from '../../../broker/client/broker.ts';
-import { judge, type MatrixJudgement, type MatrixQuestion } from '../../../broker/client/matrix.ts';
+import { judge, type MatrixQuestion } from '../../../broker/client/matrix.ts';
+import { type DeployJudgement, planRollout } from '../../../broker/client/rollout.ts';
+import { writeAtomically } from '../../../support/files/write-file.ts';
+import { describeRollout } from './rollout-words.ts';
 import { toMilliseconds } from '../../../support/setting-values.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { note } from '../../output.ts';
@@ -18,15 +21,52 @@ interface QuestionFlags {
   dryRun?: boolean;
   reserve?: boolean;
   reserveFor?: string;
+  order?: string;
+}
+
+/** With `--order`, the lack of a safe order is part of the answer. */
+async function judgeWithOrder(
+  broker: BrokerClient,
+  question: MatrixQuestion,
+  { order: orderFile }: QuestionFlags,
+): Promise<DeployJudgement> {
+  const agents = new Set(question.candidates.map(({ pacticipant }) => pacticipant));
+  const hasSteps = agents.size > 1 && (question.environment ?? question.tag) !== undefined;
+  if (!hasSteps && orderFile === undefined) return judge(broker, question);
+  // First, so that nothing is reserved for a rollout that will not start.
+  const rollout = await planRollout(broker, question);
+  const isStopped = orderFile !== undefined && rollout.answer !== 'yes';
+  const judgement = await judge(broker, {
+    ...question,
+    ...(isStopped && { reserveSeconds: undefined }),
+  });
+  const { ok, answer } = judgement;
+  if (!ok) return { ...judgement, rollout: { answer, order: null, circle: [] } };
+  return { ...judgement, rollout, ...(isStopped && { ok: false, answer: rollout.answer }) };
+}
+
+function describe(
+  question: MatrixQuestion,
+  judgement: DeployJudgement,
+): ReturnType<typeof describeJudgement> {
+  const { rollout } = judgement;
+  const described = describeJudgement(question, judgement);
+  const steps = rollout && question.candidates.length > 1 ? describeRollout(question, rollout) : [];
+  return {
+    ...described,
+    lines: [...described.lines, ...steps],
+    notes: [...steps, ...(described.notes ?? [])],
+  };
 }
 
 async function awaitAnswer(
   broker: BrokerClient,
   question: MatrixQuestion,
-  { retryWhileUnknown: retries, retryInterval: seconds }: QuestionFlags,
-): Promise<MatrixJudgement> {
+  flags: QuestionFlags,
+): Promise<DeployJudgement> {
+  const { retryWhileUnknown: retries, retryInterval: seconds } = flags;
   for (let retry = 1; ; retry++) {
-    const judgement = await judge(broker, question);
+    const judgement = await judgeWithOrder(broker, question, flags);
     if (judgement.answer !== 'unknown' || retry > retries) return judgement;
     note(`Still unknown. Asking again in ${seconds} s (${retry} of ${retries}).`);
     await sleep(seconds * 1000);
@@ -59,7 +99,9 @@ async function ask(
     reserveSeconds: isDryRun ? undefined : seconds,
   };
   const reporting = awaitAnswer(broker, question, flags).then((judgement) => {
-    const { lines, ...report } = describeJudgement(question, judgement);
+    const { lines, ...report } = describe(question, judgement);
+    const agents = judgement.rollout?.order ?? [];
+    if (flags.order) writeAtomically(flags.order, agents.map((agent) => `${agent}\n`).join(''));
     return { json: judgement, lines, report: { title, isDryRun, ...report } };
   });
   if (!isDryRun) return reporting;
@@ -78,8 +120,12 @@ async function ask(
   });
 }
 
-export const canIDeploy: BrokerAction<QuestionFlags> = (flags, { broker }) =>
-  ask(broker, flags, { environment: flags.toEnvironment, tag: flags.to });
+export const canIDeploy: BrokerAction<QuestionFlags> = (flags, { broker }) => {
+  const { toEnvironment: environment, to: tag, order } = flags;
+  if (order !== undefined && (environment ?? tag) === undefined)
+    throw new InputError('--order needs --to-environment.');
+  return ask(broker, flags, { environment, tag });
+};
 
 export const canIMerge: BrokerAction<QuestionFlags> = (flags, { broker }) =>
   ask(broker, flags, { mainBranch: true });

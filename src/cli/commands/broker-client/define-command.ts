@@ -41,6 +41,16 @@ export function withPacticipant(command: Command): Command {
     .on('option:pacticipant', (name: string) => events.emit('option:agent', name));
 }
 
+/** For a command whose `--agent` may be repeated, so that one variable of a pipeline can name several. */
+export function withAgentList(command: Command): Command {
+  const events = command as unknown as EventEmitter;
+  return withPacticipant(command)
+    .addOption(new OrderedOption('--agents <names>', 'the same as --agent for each, with commas'))
+    .on('option:agents', (names: string) => {
+      for (const name of names.split(',')) events.emit('option:agent', name.trim());
+    });
+}
+
 export function withAgent(command: Command): Command {
   return withPacticipant(
     command.requiredOption('-a, --agent <name>', "the agent's name", nonEmpty),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { alias, OrderedOption, setting, withReportOptions } from '../../options.ts';
-import { commandsOf, nonEmpty, tagOption, withPacticipant } from './define-command.ts';
+import { alias, OrderedOption, repeated, setting, withReportOptions } from '../../options.ts';
+import { commandsOf, nonEmpty, tagOption, withAgentList } from './define-command.ts';
 import type { ChoiceFlag } from './question.ts';
 
 const GROUP = 'Releasing through a broker:';
@@ -20,7 +20,7 @@ function withChoices(command: Command, options: OrderedOption[]): Command {
         choices.push([option.name(), value ?? undefined]),
       );
   }
-  return withPacticipant(command).setOptionValue('choices', choices);
+  return withAgentList(command).setOptionValue('choices', choices);
 }
 
 const agentOption = (description: string): OrderedOption =>
@@ -77,8 +77,12 @@ function definePublish(program: Command): void {
   )
     .addOption(setting('--pacts <dir>', 'folder of pacts, when no path is given (default: pacts)'))
     .addOption(setting('--schemas <dir>', 'folder of published schemas (default: schemas)'))
-    .option('--agent <name>', 'publish only this agent', nonEmpty);
-  withPacticipant(publish)
+    .option(
+      '--agent <name>',
+      'publish only this agent; may be repeated',
+      (name, earlier?: string[]) => repeated(nonEmpty(name), earlier),
+    );
+  withAgentList(publish)
     .option('-a, --consumer-app-version <version>', 'the version (default: the commit)', nonEmpty)
     .addOption(
       new Option('-e, --version <version>', 'the same as --consumer-app-version')
@@ -107,6 +111,7 @@ function defineQuestions(program: Command): void {
         .argParser(nonEmpty)
         .conflicts('toEnvironment'),
     )
+    .option('--order <file>', 'write the agents there in a safe order; without one, fail', nonEmpty)
     .option('--reserve', 'make a yes count as live there, until it is recorded or lapses')
     .option(
       '--reserve-for <time>',

@@ -12,6 +12,7 @@ import {
   type MatrixQuestion,
   type VersionChoice,
 } from '../../../broker/client/matrix.ts';
+import type { DeployJudgement } from '../../../broker/client/rollout.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
@@ -64,7 +65,11 @@ function stockReason({ provider, verificationResult: result }: ReceivedMatrixRow
     : `Its verification failed${details ? `: ${details}` : '.'}`;
 }
 
-function describeRow(row: ReceivedMatrixRow): { pair: string; reason: string; advice: string[] } {
+export function describeRow(row: ReceivedMatrixRow): {
+  pair: string;
+  reason: string;
+  advice: string[];
+} {
   const { consumer, provider, agentPact, ignored } = row;
   const answer = answerOfRow(row);
   const [receiver, sender] = [consumer, provider].map(({ name, version }) =>
@@ -109,7 +114,14 @@ function rowResult(row: ReceivedMatrixRow): CheckResult {
   return { name: pair, outcome, evidence: reason, findings, notes: [...notes, ...advice] };
 }
 
-function nameOf({ pacticipant, version, branch, tag, mainBranch, latest }: VersionChoice): string {
+export function nameOf({
+  pacticipant,
+  version,
+  branch,
+  tag,
+  mainBranch,
+  latest,
+}: VersionChoice): string {
   if (version) return `${pacticipant} ${version}`;
   const details = [
     branch && ` on ${branch}`,
@@ -147,9 +159,10 @@ function warningsOf({ matrix, notices = [] }: MatrixJudgement): string[] {
 }
 
 /** The rows that bear on the answer, and what there is to say beside them. */
-function groundsOf(judgement: MatrixJudgement): { rows: ReceivedMatrixRow[]; remarks: string[] } {
+function groundsOf(judgement: DeployJudgement): { rows: ReceivedMatrixRow[]; remarks: string[] } {
   const { answer, matrix: rows, summary, notices = [] } = judgement;
-  if (rows.some((row) => !row.ignored && answerOfRow(row) === answer)) {
+  const isForLackOfOrder = Boolean(judgement.rollout?.circle.length);
+  if (isForLackOfOrder || rows.some((row) => !row.ignored && answerOfRow(row) === answer)) {
     return { rows, remarks: warningsOf(judgement) };
   }
   if (answer === 'yes') {

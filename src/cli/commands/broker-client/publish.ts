@@ -21,7 +21,7 @@ import {
 } from '../../../broker/client/publish-agent.ts';
 
 interface PublishFlags extends ContractFlags {
-  agent?: string;
+  agent?: string[];
   consumerAppVersion?: string;
   version?: string;
   branch?: string;
@@ -55,18 +55,19 @@ async function collect(
     operands.length > 0
       ? await readPaths(operands)
       : readPacts(config.pacts, { optional: !flags.pacts });
-  const schemas = await readPublishedFiles(config.schemas, {
-    optional: !flags.schemas,
-    agent: flags.agent,
-  });
+  const files = (flags.agent ? [...new Set(flags.agent)] : [undefined]).map((agent) =>
+    readPublishedFiles(config.schemas, { optional: !flags.schemas, agent }),
+  );
+  const schemas = (await Promise.all(files)).flat();
   // Naming pacts, as the stock command does, must not also make versions of unrelated agents.
   const isPactsOnly = operands.length > 0 && pacts.length > 0 && !flags.schemas && !flags.agent;
   const pactsOf = groupBy(pacts, ({ consumer }) => consumer);
   const schemasOf = groupBy(schemas, ({ published }) => published.agent);
   const found = new Set([...pactsOf.keys(), ...(isPactsOnly ? [] : schemasOf.keys())]);
-  const agents = [...found].filter((agent) => agent === (flags.agent ?? agent));
-  if (agents.length === 0) {
-    const owner = flags.agent ? ` of ${flags.agent}` : '';
+  const agents = [...new Set(flags.agent ?? found)];
+  const empty = agents.find((agent) => !found.has(agent));
+  if (agents.length === 0 || empty !== undefined) {
+    const owner = empty ? ` of ${empty}` : '';
     throw new InputError(
       `There is nothing to publish: no pact${owner} in ${operands.join(', ') || config.pacts}, and no published schema in ${config.schemas}. Run the contract tests first; create-or-update-version adds a bare version.`,
     );

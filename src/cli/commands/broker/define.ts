@@ -98,7 +98,9 @@ export function defineBroker(program: Command): void {
       // `--db` may stand before or after the subcommand.
       const nearest = command.getOptionValueSource('db') === 'cli' ? command : broker;
       const database = (nearest.getOptionValue('db') as string | undefined) || DEFAULTS.db;
-      await (await import('./maintain.ts'))[work](database, fileOrFlags as never);
+      await (
+        await import('./maintain.ts')
+      )[work](database, fileOrFlags as never, command.opts<never>());
     });
   }
 
@@ -117,8 +119,13 @@ export function defineBroker(program: Command): void {
     'runExport',
   );
   subcommand(
-    'import <file>',
-    'fill an empty database from an export, or from - for standard input',
+    'import [file]',
+    'fill an empty database from an export (- for standard input), or copy a Pact Broker',
     'runImport',
-  );
+  )
+    .option('--from-pact-broker <url>', 'copy this broker; run it again to copy what is new')
+    .option('-k, --broker-token <token>', 'bearer token for that broker')
+    .option('-u, --broker-username <name>', 'basic auth user for that broker')
+    .option('-p, --broker-password <password>', 'basic auth password for that broker')
+    .addOption(jsonOption());
 }

@@ -10,6 +10,7 @@ import { fileError } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 import { count } from '../../../support/text.ts';
+import type { MoveFlags } from './move-in.ts';
 
 async function withDatabase<Value>(
   location: string,
@@ -64,7 +65,16 @@ export async function runExport(location: string, file: string): Promise<void> {
   });
 }
 
-export async function runImport(location: string, file: string): Promise<void> {
+export async function runImport(
+  location: string,
+  file: string | undefined,
+  flags: Partial<MoveFlags>,
+): Promise<void> {
+  const { fromPactBroker } = flags;
+  if (fromPactBroker && file === undefined)
+    return (await import('./move-in.ts')).runMoveIn(location, { ...flags, fromPactBroker });
+  if (fromPactBroker || file === undefined)
+    throw new InputError('Give either the file of an export or --from-pact-broker.');
   const readLines = (): AsyncIterable<string> =>
     createInterface({
       input: file === '-' ? process.stdin : createReadStream(file),
@@ -75,5 +85,6 @@ export async function runImport(location: string, file: string): Promise<void> {
       throw fileError(file, error);
     }),
   );
-  note(`Imported ${count(rows, 'row')}.`);
+  if (flags.json) finish('holds', flags, { ok: true, rows }, String);
+  else note(`Imported ${count(rows, 'row')}.`);
 }

@@ -29,19 +29,26 @@ const PYTEST_STEPS = `      - uses: actions/setup-python@v5
           python-version: '3.13'
       - run: pip install pytest`;
 
+const ASK = 'npx agent-pact can-i-deploy --agents "$AGENT" --to-environment production';
+const ASK_FOR_COMMENT = `${ASK} --dry-run --markdown comment.md`;
+const ASK_AND_RESERVE = `${ASK} --reserve --order order.txt --retry-while-unknown 30`;
+
 const githubWorkflow = ({
   place,
   install,
   needsPytest,
   test,
 }: Steps): string => `# Without a broker this runs the tests. With one, set in the repository:
-#   the variables PACT_BROKER_BASE_URL and AGENT (this agent's name), and the secret PACT_BROKER_TOKEN.
+#   the variables PACT_BROKER_BASE_URL and AGENT, and the secret PACT_BROKER_TOKEN.
+# AGENT is the agent's name, or the names of several with commas between them.
 # See docs/deploying.md in the agent-pact package.
 name: ${scalar(place ? `Contracts of ${place}` : 'Contracts')}
 
 on:
   push:
     branches: ['**']
+  pull_request:
+    types: [opened, reopened]
   # The broker's webhooks, when a version of this agent has a new pact to verify, or a sender's new
   # samples to validate.
   repository_dispatch:
@@ -56,6 +63,7 @@ env:
 
 jobs:
   test:
+    if: github.event_name != 'pull_request'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -67,7 +75,7 @@ jobs:
       - run: ${scalar(install)}${needsPytest ? `\n${PYTEST_STEPS}` : ''}
 
       # For a sender that is a command, a URL or an MCP server, add to this step:
-      #   npx agent-pact verify --sender "$AGENT" --command '...'
+      #   npx agent-pact verify --sender NAME --command '...'
       # A webhook names the version that was checked out. That version keeps the branch that it has.
       - name: Write this agent's pacts, validate its senders' samples, and verify its receivers' pacts
         env:
@@ -84,7 +92,48 @@ jobs:
         if: vars.PACT_BROKER_BASE_URL != '' && github.event_name == 'push'
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact publish --agent "$AGENT"
+        run: npx agent-pact publish --agents "$AGENT"
+
+  comment:
+    needs: test
+    # A fork's pull request has no access to the broker.
+    if: >-
+      !cancelled() && vars.PACT_BROKER_BASE_URL != '' && !github.event.pull_request.head.repo.fork &&
+      github.event_name != 'repository_dispatch' &&
+      github.ref_name != github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: \${{ github.event.pull_request.head.sha }}
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: ${scalar(install)}
+      - name: Could it be deployed?
+        env:
+          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
+          AGENT_PACT_APP_VERSION: \${{ github.event.pull_request.head.sha }}
+        run: ${ASK_FOR_COMMENT}
+      - name: Say so on the pull request, in one comment that is kept up to date
+        env:
+          GH_TOKEN: \${{ github.token }}
+          BRANCH: \${{ github.head_ref || github.ref_name }}
+          MARK: '<!-- agent-pact${suffixOf(place)} -->'
+        run: |
+          echo "$MARK" >> comment.md
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          for number in $(gh pr list --head "$BRANCH" --json number,isCrossRepository --jq '.[] | select(.isCrossRepository | not) | .number'); do
+            id=$(gh api --paginate "$issues/$number/comments" --jq '.[] | select(.user.type == "Bot" and (.body | contains(env.MARK))) | .id' | tail -n 1)
+            if [ -n "$id" ]; then
+              gh api --silent --method PATCH "$issues/comments/$id" --field body=@comment.md
+            else
+              gh api --silent "$issues/$number/comments" --field body=@comment.md
+            fi
+          done
 
   deploy:
     needs: test
@@ -105,22 +154,25 @@ jobs:
       - name: Can it run beside what is in production?
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact can-i-deploy --agent "$AGENT" --to-environment production --reserve --retry-while-unknown 30
+        run: ${ASK_AND_RESERVE}
 
-      # Put your own deployment here. It must fail if nothing was deployed.
+      # Put your own deployment in place of npm run deploy. It gets one agent at a time in AGENT,
+      # and must fail if nothing was deployed.
       - id: deploy
-        run: npm run deploy
+        name: Deploy in a safe order, and tell the broker what is live
+        env:
+          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
+        run: |
+          while read -r agent <&3; do
+            env -u PACT_BROKER_TOKEN AGENT="$agent" npm run deploy
+            npx agent-pact record-deployment --agent "$agent" --environment production
+          done 3< order.txt
 
       - name: Give up the reservation
         if: always() && (steps.deploy.outcome == 'failure' || steps.deploy.outcome == 'cancelled')
         env:
           PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact cancel-reservation --agent "$AGENT" --environment production
-
-      - name: Tell the broker what is live
-        env:
-          PACT_BROKER_TOKEN: \${{ secrets.PACT_BROKER_TOKEN }}
-        run: npx agent-pact record-deployment --agent "$AGENT" --environment production
+        run: npx agent-pact cancel-reservation --agents "$AGENT" --environment production
 `;
 
 function gitlabJobs({ place, install, needsPytest, test }: Steps, stage: string): string {
@@ -129,7 +181,8 @@ function gitlabJobs({ place, install, needsPytest, test }: Steps, stage: string)
   const lines = (...commands: string[]): string =>
     commands.map((command) => `    - ${scalar(command)}`).join('\n');
   return `# Without a broker this runs the tests. With one, set the CI/CD variables PACT_BROKER_BASE_URL,
-# AGENT (this agent's name) and, masked, PACT_BROKER_TOKEN. See docs/deploying.md in the agent-pact package.
+# AGENT (the agent's name, or several with commas) and, masked, PACT_BROKER_TOKEN. For comments on
+# merge requests, also set GITLAB_TOKEN, with the scope api. See docs/deploying.md in the agent-pact package.
 ${scalar(`contracts${suffix}`)}:
   stage: ${stage}
   image: node:22
@@ -139,22 +192,38 @@ ${scalar(`contracts${suffix}`)}:
 ${lines(enter, install, ...(needsPytest ? ['apt-get update && apt-get install -y python3-pytest'] : []))}
   script:
 ${lines(test)}
-    - if [ -n "$PACT_BROKER_BASE_URL" ]; then npx agent-pact publish --agent "$AGENT"; fi
+    - if [ -n "$PACT_BROKER_BASE_URL" ]; then npx agent-pact publish --agents "$AGENT"; fi
+    - |
+      if [ -n "$PACT_BROKER_BASE_URL" ] && [ -n "$GITLAB_TOKEN" ] && [ -n "$CI_OPEN_MERGE_REQUESTS" ]; then
+        ${ASK_FOR_COMMENT}
+        for request in $(echo "$CI_OPEN_MERGE_REQUESTS" | tr , ' '); do
+          project=$(echo "\${request%!*}" | sed 's|/|%2F|g')
+          curl --silent --show-error --fail --output /dev/null --header "PRIVATE-TOKEN: $GITLAB_TOKEN" \\
+            --data-urlencode body@comment.md "$CI_API_V4_URL/projects/$project/merge_requests/\${request##*!}/notes"
+        done
+      fi
 
-# Let the job that deploys extend this one. Its image needs Node, and it must fail if nothing was deployed.
+# Let the job that deploys extend this one. Its image needs Node. Put your own deployment in place of
+# npm run deploy. It gets one agent at a time in AGENT, and must fail if nothing was deployed.
 ${JSON.stringify(`.contracts-gate${suffix}`)}:
   image: node:22
   resource_group: production
   before_script:
 ${lines(enter, install)}
-    - npx agent-pact can-i-deploy --agent "$AGENT" --to-environment production --reserve --retry-while-unknown 30
+    - ${ASK_AND_RESERVE}
+  script:
+    - |
+      while read -r agent <&3; do
+        AGENT="$agent" npm run deploy
+        npx agent-pact record-deployment --agent "$agent" --environment production
+      done 3< order.txt
   after_script:
 ${lines(enter)}
     - |
       if [ "$CI_JOB_STATUS" = success ]; then
-        npx agent-pact record-deployment --agent "$AGENT" --environment production
+        npx agent-pact record-deployment --agents "$AGENT" --environment production
       else
-        npx agent-pact cancel-reservation --agent "$AGENT" --environment production
+        npx agent-pact cancel-reservation --agents "$AGENT" --environment production
       fi
 `;
 }

@@ -1,0 +1,11 @@
+import type { Ref, StoredPact } from '../model.ts';
+
+/** What an import has done so far. */
+export interface Progress {
+  added: Record<'agents' | 'versions' | 'pacts' | 'results' | 'environments' | 'live', number>;
+  /** The versions that the other broker has. */
+  versionIds: Set<number>;
+  /** One pact for each content, through which its results are asked for. */
+  contents: Map<string, StoredPact>;
+  newRefs: (Ref & { pacticipant: string; created: string })[];
+}
