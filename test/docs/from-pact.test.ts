@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startTestBroker, stockPact } from '../support/broker.ts';
+import { folderWith } from '../support/folder.ts';
 import { describePage, readersProject } from './page.ts';
 
 describePage('docs/from-pact.md', (block) => {
@@ -20,11 +22,13 @@ describePage('docs/from-pact.md', (block) => {
   });
 
   test('moves a live pact to a new broker', async () => {
-    const [old, next] = [await startTestBroker(), await startTestBroker()];
+    const old = await startTestBroker();
     await old.publish('billing', '1.4.0', [stockPact('billing', 'orders')]);
-    await next.environment('production');
-    const project = readersProject({}, { OLD: old.url, PACT_BROKER_BASE_URL: next.url });
-    await project.sh(block('curl'));
+    await old.deploy('billing', '1.4.0');
+    const db = join(folderWith(), 'new.sqlite');
+    const command = block('--from-pact-broker').replace(/https:\S+/, old.url);
+    await readersProject({}).sh(command.replace('agent-pact-broker.sqlite', db));
+    const next = await startTestBroker({ db });
     const selectors = { consumerVersionSelectors: [{ deployed: true }] };
     expect(await next.forVerification('orders', selectors)).toHaveLength(1);
   });
