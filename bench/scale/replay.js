@@ -162,6 +162,30 @@ export default [
     },
   },
   {
+    name: 'checkConversations',
+    covers: ['checkConversations', 'formatConversationReport'],
+    size: 2000,
+    unit: 'messages',
+    async prepare(size) {
+      const { checkConversations, formatConversationReport } =
+        await import('../../dist/testing.js');
+      const messages = times(size, (n) => ({
+        ...ROUTE,
+        body: { id: `id-${n}` },
+        conversationId: `${n % 7}`,
+      }));
+      const rules = [
+        { each: ROUTE.type, atMost: 1, by: '/id' },
+        { each: ROUTE.type, after: 'hello' },
+      ];
+      return () =>
+        assert.match(
+          formatConversationReport(checkConversations(messages, { rules })),
+          /Broken: 1 error/,
+        );
+    },
+  },
+  {
     name: 'createRecorder',
     size: 2000,
     unit: 'messages',

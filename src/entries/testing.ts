@@ -24,3 +24,11 @@ export type { ReplayOptions } from '../checks/replay/replay.ts';
 export type { Shift, ShiftKind } from '../model/shift.ts';
 export type { FindingGroup, ReplayReport, RouteReport } from '../checks/replay/report/report.ts';
 export { replay } from '../checks/replay/lazy-replay.ts';
+export {
+  checkConversations,
+  type ConversationFinding,
+  type ConversationOptions,
+  type ConversationReport,
+  formatConversationReport,
+} from '../checks/conversation/check-conversations.ts';
+export type { ConversationRule } from '../model/rule.ts';

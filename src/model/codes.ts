@@ -78,6 +78,16 @@ export const FINDING_CODES = {
     'low-coverage',
   ],
   'shifts.md': ['shift'],
+  'conversations.md': [
+    'never-followed',
+    'not-preceded',
+    'too-many',
+    'ungrounded',
+    'duplicate-call',
+    'repeated-failure',
+    'handoff-loop',
+    'unpaired-reply',
+  ],
   'deploying.md#open-questions': ['not-replayed', 'unexpected-type'],
   'harness.md': [
     'unknown-tool',

@@ -27,3 +27,18 @@ export function routeOfKey(key: string): Route {
 
 /** The key of all routes from one agent to another, and so of the pact between the two. */
 export const pairKey = (from: string, to: string): string => routeKey({ from, to, type: '' });
+
+const REPLY = /\.(?:result|error(?:\.\d{1,6})?)$/;
+
+/** The route of the request, if `route` is that of a reply. */
+export function requestOf<Reply extends Partial<Route> & { type: string }>({
+  from,
+  to,
+  type,
+}: Reply): { from: Reply['to']; to: Reply['from']; type: string } | undefined {
+  return REPLY.test(type) ? { from: to, to: from, type: type.replace(REPLY, '') } : undefined;
+}
+
+/** Frameworks name the tool that passes a conversation to another agent in one of these ways. */
+export const isHandoffType = (type: string): boolean =>
+  /hand[-_]?o(?:ff|ver)|^(?:transfer|delegate)_(?:back_)?to_/i.test(type);

@@ -4,7 +4,7 @@ import { InputError } from './input-error.ts';
 import { requireList, wrongOption } from './options.ts';
 
 const MAX_TIMEOUT_HOURS = 24;
-const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+export const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export function toMilliseconds(timeout: number | string, name = 'timeout'): number {
   const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];

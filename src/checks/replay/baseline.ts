@@ -1,5 +1,5 @@
 import { errorsFirst } from '../../model/finding.ts';
-import type { Route } from '../../model/route.ts';
+import { requestOf, type Route } from '../../model/route.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { parseTime } from '../../support/time.ts';
@@ -8,7 +8,6 @@ import { forEachMessage, type UnreadableLines } from '../../traffic/sources/read
 import { compareTraffic } from '../shift/compare-traffic.ts';
 import { asError, asksToFail } from '../shift/severity.ts';
 import { TrafficSample } from '../shift/traffic-sample.ts';
-import { requestOf } from './contracted.ts';
 import { type Filter, filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import type { ReplayJob } from './job.ts';
 import { namerOf } from './names.ts';

@@ -1,5 +1,5 @@
 import type { ReplayJob } from './job.ts';
-import { type Route, routeKey } from '../../model/route.ts';
+import { type Route, routeKey, requestOf } from '../../model/route.ts';
 
 /** A route that has a contract. A published schema may leave the counterpart open. */
 export interface ContractedRoute extends Partial<Route> {
@@ -19,17 +19,6 @@ export function contractedRoutes({ expectations, published }: ReplayJob): Contra
 
 export const isWhole = (route: ContractedRoute): route is ContractedRoute & Route =>
   route.from !== undefined && route.to !== undefined;
-
-const REPLY = /\.(?:result|error(?:\.\d{1,6})?)$/;
-
-/** The route of the request, if `route` is that of a reply. */
-export function requestOf<Reply extends ContractedRoute>({
-  from,
-  to,
-  type,
-}: Reply): { from: Reply['to']; to: Reply['from']; type: string } | undefined {
-  return REPLY.test(type) ? { from: to, to: from, type: type.replace(REPLY, '') } : undefined;
-}
 
 /** Gives a test of whether a contract names both agents of a route, or of the call that it is half of. */
 export function isNamedIn(job: ReplayJob): (route: Route) => boolean {

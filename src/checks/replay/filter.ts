@@ -1,6 +1,6 @@
 import { InputError } from '../../support/input-error.ts';
 import { parseTime } from '../../support/time.ts';
-import { escapePattern, matchesPattern } from '../../schema/pattern.ts';
+import { matchesGlob } from '../../schema/pattern.ts';
 import type { Route } from '../../model/route.ts';
 
 type Names = string | readonly string[];
@@ -22,16 +22,12 @@ export interface Filter extends Record<keyof Route, readonly string[]> {
   period: unknown;
 }
 
-function matchesName(wanted: string, name: string): boolean {
-  return matchesPattern(`^${wanted.split('*').map(escapePattern).join('[^]*')}$`, name);
-}
-
 /** A part that `route` leaves open passes. */
 export function passesRoute(filter: Filter, route: Partial<Route>): boolean {
   return (['from', 'to', 'type'] as const).every((part) => {
     const [wanted, name] = [filter[part], route[part]];
     return (
-      wanted.length === 0 || name === undefined || wanted.some((one) => matchesName(one, name))
+      wanted.length === 0 || name === undefined || wanted.some((one) => matchesGlob(one, name))
     );
   });
 }

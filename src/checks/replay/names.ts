@@ -1,6 +1,6 @@
-import type { Route } from '../../model/route.ts';
+import { type Route, requestOf } from '../../model/route.ts';
 import { groupBy } from '../../support/lists.ts';
-import { type ContractedRoute, contractedRoutes, requestOf } from './contracted.ts';
+import { type ContractedRoute, contractedRoutes } from './contracted.ts';
 import type { ReplayJob } from './job.ts';
 
 /** What a caller is called when its trace names no agent. OpenTelemetry chooses the second. */

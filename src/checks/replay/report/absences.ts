@@ -1,7 +1,7 @@
 import { groupBy } from '../../../support/lists.ts';
-import { type ContractedRoute, isWhole, requestOf } from '../contracted.ts';
+import { type ContractedRoute, isWhole } from '../contracted.ts';
 import { type Filter, passesRoute } from '../filter.ts';
-import { pairKey, type Route, routeKey } from '../../../model/route.ts';
+import { pairKey, type Route, routeKey, requestOf } from '../../../model/route.ts';
 
 const MAX_LISTED = 10;
 

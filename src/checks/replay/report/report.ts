@@ -2,7 +2,7 @@ import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { Loss } from '../../../schema/types.ts';
-import { type ContractedRoute, contractedRoutes, isWhole, requestOf } from '../contracted.ts';
+import { type ContractedRoute, contractedRoutes, isWhole } from '../contracted.ts';
 import { toFilter } from '../filter.ts';
 import type { ReplayJob } from '../job.ts';
 import {
@@ -21,7 +21,7 @@ import { lacksCoverage, type UncoveredRoute, uncoveredOf } from './coverage.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { shiftOutcome, type ShiftReport } from './shifts.ts';
 import { bySides, type Sides } from './sides.ts';
-import { type Route, routeKey } from '../../../model/route.ts';
+import { requestOf, type Route, routeKey } from '../../../model/route.ts';
 import { type Outcome, worstOf } from '../../../model/outcome.ts';
 
 /** The messages of one route that share a finding. The wording is that of the first. */

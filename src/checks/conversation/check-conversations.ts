@@ -1,0 +1,183 @@
+import { checkConversationRules } from '../../model/check-conversation-rules.ts';
+import { checkWaivers } from '../../model/check-waivers.ts';
+import { errorsFirst, type Finding, isError } from '../../model/finding.ts';
+import { formatFindings, formatRoute } from '../../model/format.ts';
+import type { TrafficMessage } from '../../model/message.ts';
+import type { Outcome } from '../../model/outcome.ts';
+import { type Route, routeKey } from '../../model/route.ts';
+import type { ConversationRule } from '../../model/rule.ts';
+import { applyWaivers, type Waiver } from '../../model/waiver.ts';
+import { append, groupBy, obtain } from '../../support/lists.ts';
+import { refuseUnknownOptions, requireList } from '../../support/options.ts';
+import { nameAt } from '../../support/shape.ts';
+import { count, printable } from '../../support/text.ts';
+import { parseTime } from '../../support/time.ts';
+import { Edges, noHabits } from './edges.ts';
+import { digestOf, hashText, viewOf } from './hash.ts';
+import { Judge } from './judge.ts';
+import {
+  describeRule,
+  type Entry,
+  isUndecided,
+  Ledger,
+  type RuleReport,
+  totalOf,
+} from './ledger.ts';
+import { demandsOf, type Kind, kindOf } from './rulebook.ts';
+import { formatTimeline, type TimelineStep } from './timeline.ts';
+import { isBlanked, keyOf, type Turn } from './turn.ts';
+import { checkOf, wordingOf } from './verdicts.ts';
+
+export interface ConversationOptions {
+  /** As under `conversations` in agent-pact.yaml. */
+  rules?: readonly ConversationRule[];
+  waivers?: readonly Waiver[];
+  /** Timelines show the start of each body. */
+  values?: boolean;
+}
+
+/** The messages of one route that share a finding. The timeline is that of the first. */
+export interface ConversationFinding extends Route, Finding {
+  count: number;
+  timeline: TimelineStep[];
+}
+
+export interface ConversationReport {
+  ok: boolean;
+  outcome: Outcome;
+  conversations: number;
+  findings: ConversationFinding[];
+  rules: RuleReport[];
+}
+
+type Message = Omit<TrafficMessage, 'side' | 'time'> & {
+  side?: string | undefined;
+  time?: unknown;
+};
+
+function turnsOf(messages: readonly Message[], kindFor: (message: Message) => Kind): Turn[] {
+  const ofCall = new Map(
+    messages.map(({ callId, conversationId }) => [conversationId && callId, conversationId]),
+  );
+  return messages.map((message, at) => {
+    for (const key of ['from', 'to', 'type'] as const)
+      nameAt(message?.[key], `/messages/${at}/${key}`);
+    const { callId, conversationId, redacted = [], masked } = message;
+    const text = JSON.stringify(message.body) ?? 'null';
+    const bytes = Buffer.from(text);
+    let body: unknown;
+    return {
+      kind: kindFor(message),
+      time: parseTime(message.time) ?? NaN,
+      order: 0,
+      line: at + 1,
+      // Those that name none are one conversation, as the messages of one test are.
+      conversation: hashText(`:${conversationId || (callId && ofCall.get(callId)) || ''}`),
+      call: hashText(callId?.toString()),
+      digest: redacted.includes('') ? 0 : digestOf(viewOf(bytes), 0, bytes.length),
+      isFiltered: false,
+      marks: redacted.length > 0 ? { redacted, masked } : undefined,
+      text: () => text,
+      fields: () => (body ??= JSON.parse(text)),
+      partner: undefined,
+      twin: undefined,
+    };
+  });
+}
+
+const sideCounts = ({ kind, counts }: Entry): Parameters<typeof totalOf>[0][number] => ({
+  ...kind,
+  counts,
+});
+
+/** Checks the messages of a test run. They are taken to be all that there were, so nothing is cut off. */
+export function checkConversations(
+  messages: readonly Message[],
+  options: ConversationOptions = {},
+): ConversationReport {
+  requireList('The messages', messages);
+  refuseUnknownOptions('checkConversations', options, ['rules', 'waivers', 'values']);
+  const { rules: written = [], values } = options;
+  checkConversationRules(written);
+  const waivers = checkWaivers(options.waivers);
+  const demands = demandsOf(written);
+  const kinds = new Map<string, Kind>();
+  const turns = turnsOf(messages, ({ side = '', ...route }) =>
+    obtain(kinds, routeKey(route) + side, () => kindOf(demands, route, side)),
+  );
+
+  const ledger = new Ledger({ values });
+  const edges = new Edges(
+    { start: -Infinity, end: Infinity, losses: [], isSampled: false },
+    noHabits(),
+  );
+  const judge = new Judge(
+    demands,
+    { edges, hasReplies: true, loosePairs: new Set() },
+    { give: (...verdict) => ledger.enter(...verdict), noteWait() {}, passOn() {}, takeReply() {} },
+  );
+  const conversations = groupBy(turns, ({ conversation }) => conversation);
+  for (const conversation of conversations.values()) judge.conversation(conversation);
+  for (const demand of demands.filter(({ isByConversation }) => !isByConversation)) {
+    const byKey = new Map<string, Turn[]>();
+    for (const turn of turns) {
+      const isEach = turn.kind.isEach[demand.index];
+      if (!isEach && !turn.kind.isPartner[demand.index]) continue;
+      const key = isBlanked(demand, turn.marks) ? undefined : keyOf(demand, turn.fields());
+      if (key !== undefined) append(byKey, key, turn);
+      else if (isEach) ledger.enter(turn, checkOf(demand), 'incomplete', []);
+    }
+    for (const alike of byKey.values()) judge.keyed(alike, demand);
+  }
+
+  const entries = ledger.take();
+  const broken = entries.filter(({ first }) => first).sort((a, b) => a.first!.line - b.first!.line);
+  const findings = [
+    ...groupBy(broken, ({ kind, check }) => `${kind.routeId} ${check}`).values(),
+  ].flatMap((sides) => {
+    const [{ kind, check, first }] = sides as [Required<Entry>];
+    const found = {
+      ...kind.route,
+      ...wordingOf(demands, check),
+      count: totalOf(sides.map(sideCounts)).broken,
+      timeline: first.timeline,
+    };
+    return applyWaivers([found], kind.route, waivers);
+  });
+  const rules = demands.map((demand) => ({
+    rule: demand.text,
+    ...totalOf(entries.filter(({ check }) => check === checkOf(demand)).map(sideCounts)),
+  }));
+  const isOpen = messages.length === 0 || rules.some(isUndecided);
+  const outcome = findings.some(isError) ? 'broken' : isOpen ? 'undecided' : 'holds';
+  return {
+    ok: outcome === 'holds',
+    outcome,
+    conversations: conversations.size,
+    findings: errorsFirst(findings),
+    rules,
+  };
+}
+
+/** The report as `replay` would print it, for the message of a failed test. */
+export function formatConversationReport({
+  findings,
+  rules,
+  outcome,
+  conversations,
+}: ConversationReport): string {
+  const errors = findings.filter(isError);
+  const verdict = { holds: 'Holds', broken: 'Broken', undecided: 'Undecided' }[outcome];
+  return [
+    ...findings.map((finding) =>
+      [
+        formatRoute(finding),
+        formatFindings([finding]),
+        `    ${count(finding.count, 'message')} [${finding.code}]`,
+        ...formatTimeline(finding.timeline),
+      ].join('\n'),
+    ),
+    ...(rules.length > 0 ? [rules.map((rule) => printable(describeRule(rule))).join('\n')] : []),
+    `${verdict}: ${count(errors.length, 'error')} in ${count(conversations, 'conversation')}.`,
+  ].join('\n\n');
+}

@@ -1,0 +1,135 @@
+import { withinMilliseconds } from '../../model/check-conversation-rules.ts';
+import { isHandoffType, pairKey, requestOf, type Route, routeKey } from '../../model/route.ts';
+import type { ConversationRule } from '../../model/rule.ts';
+import { matchesGlob } from '../../schema/pattern.ts';
+import { groupBy } from '../../support/lists.ts';
+import { pointerKeys } from '../../support/pointer.ts';
+import { hashText } from './hash.ts';
+
+/** A rule, and the agent that published it. It then concerns only that agent's messages. */
+export type OwnedRule = ConversationRule & { agent?: string };
+
+/** One thing that a rule asks. A rule that is written with several kinds makes one of each. */
+export interface Demand {
+  index: number;
+  kind: 'then' | 'after' | 'atMost' | 'grounded';
+  /** As it would stand in agent-pact.yaml. Findings and the broker know it by this. */
+  text: string;
+  /** The agents that published it. Undefined where it concerns all. */
+  agents: string[] | undefined;
+  each: string[];
+  /** The types of `then` or `after`. */
+  partners: string[];
+  within: string | undefined;
+  withinMs: number;
+  atMost: number;
+  /** For `grounded`: its one pointer. */
+  place: string;
+  isByConversation: boolean;
+  by: string[];
+  /** The keys of `by`, or of `place`. */
+  keys: string[][];
+}
+
+const listOf = (given: string | readonly string[] = []): string[] => [given].flat();
+const written = (list: string[]): string =>
+  list.length === 1 ? `${list[0]}` : `[${list.join(', ')}]`;
+
+export function demandsOf(rules: readonly OwnedRule[]): Demand[] {
+  const demands = rules.flatMap((rule) => {
+    const { agent, then, after, atMost } = rule;
+    const [each, by] = [listOf(rule.each), listOf(rule.by ?? 'conversation')];
+    const within = rule.within?.toString().replace(/\d$/, '$&s');
+    function demand(kind: Demand['kind'], asked: string, place = ''): Omit<Demand, 'index'> {
+      const keys = kind === 'grounded' ? ['conversation'] : by;
+      const pointers = keys.filter((key) => key !== 'conversation');
+      const grouping = pointers.length > 0 ? `, by: ${written(keys)}` : '';
+      return {
+        kind,
+        text: `{ each: ${written(each)}, ${kind}: ${asked}${grouping} }`,
+        agents: agent === undefined ? undefined : [agent],
+        each,
+        partners: listOf(kind === 'then' ? then : kind === 'after' ? after : []),
+        within,
+        withinMs: within ? withinMilliseconds(within) : Infinity,
+        atMost: atMost ?? 0,
+        place,
+        isByConversation: pointers.length < keys.length,
+        by: pointers,
+        keys: (kind === 'grounded' ? [place] : pointers).map(pointerKeys),
+      };
+    }
+    return [
+      then ? demand('then', written(listOf(then)) + (within ? `, within: ${within}` : '')) : [],
+      after ? demand('after', written(listOf(after))) : [],
+      atMost === undefined ? [] : demand('atMost', `${atMost}`),
+      listOf(rule.grounded).map((place) => demand('grounded', `[${place}]`, place)),
+    ].flat();
+  });
+  return [...groupBy(demands, ({ text }) => text).values()].map((alike, index) => ({
+    ...(alike[0] as Demand),
+    agents: alike.every(({ agents }) => agents)
+      ? alike.flatMap(({ agents = [] }) => agents)
+      : undefined,
+    index,
+  }));
+}
+
+/** What the checks need to know of a route, as one side recorded it. */
+export interface Kind {
+  route: Route;
+  side: string;
+  /** The same in every thread. */
+  id: number;
+  routeId: number;
+  /** The same for a call and its replies. */
+  callRouteId: number;
+  /** Of sender and receiver, and of the two the other way round. */
+  pairId: number;
+  reversePairId: number;
+  isReply: boolean;
+  isError: boolean;
+  isHandoff: boolean;
+  /** The demands that judge it. */
+  demands: Demand[];
+  /** By the index of a demand: it is a type of `each`, and of `then` or `after`. */
+  isEach: boolean[];
+  isPartner: boolean[];
+  /** The top-level fields of its body that demands read. Undefined where they may read any. */
+  fields: string[] | undefined;
+}
+
+/** `cancel_*` means the calls. Their replies are `cancel_*.result`, or `cancel_order.*`. */
+const namesReplies = (glob: string): boolean => /\.(?:result|error|\*$)/.test(glob);
+
+export function kindOf(demands: readonly Demand[], { from, to, type }: Route, side: string): Kind {
+  const route = { from, to, type };
+  const request = requestOf(route);
+  // An HTTP error has its status in its type, and is still `T.error`.
+  const types = [type, type.replace(/(?<=\.error)\.\d+$/, '')];
+  const fits = (glob: string): boolean => types.some((each) => matchesGlob(glob, each));
+  const isEach = demands.map(
+    ({ each, agents = [from] }) =>
+      (agents.includes(from) || agents.includes(to)) &&
+      each.some((glob) => (!request || namesReplies(glob)) && fits(glob)),
+  );
+  const isPartner = demands.map(({ partners }) => partners.some(fits));
+  const read = demands.filter(({ index }) => isEach[index] || isPartner[index]);
+  const fields = read.flatMap(({ keys }) => keys.map(([field = '*']) => field));
+  return {
+    route,
+    side,
+    id: hashText(routeKey(route) + side),
+    routeId: hashText(routeKey(route)),
+    callRouteId: hashText(routeKey(request ?? route)),
+    pairId: hashText(pairKey(from, to)),
+    reversePairId: hashText(pairKey(to, from)),
+    isReply: !!request,
+    isError: !!request && !type.endsWith('.result'),
+    isHandoff: !request && isHandoffType(type),
+    demands: demands.filter(({ index }) => isEach[index]),
+    isEach,
+    isPartner,
+    fields: fields.includes('*') ? undefined : [...new Set(fields)],
+  };
+}

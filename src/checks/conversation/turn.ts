@@ -1,0 +1,79 @@
+import { canonicalJson } from '../../support/canonical.ts';
+import { childPointer, valueAtKeys } from '../../support/pointer.ts';
+import type { Demand, Kind } from './rulebook.ts';
+
+export interface Marks {
+  redacted: readonly string[];
+  masked?: readonly string[] | undefined;
+}
+
+/** One message, as the checks of a conversation see it. Ids are hashes, and 0 where there is none. */
+export interface Turn {
+  readonly kind: Kind;
+  /** In milliseconds, or NaN. */
+  readonly time: number;
+  /** Where its file comes among the others, and its line in that. */
+  readonly order: number;
+  readonly line: number;
+  readonly conversation: number;
+  readonly call: number;
+  /** Equal for equal bodies. 0 where the body is not known. */
+  readonly digest: number;
+  /** A filter leaves it out. It is not judged, and still tells what happened. */
+  readonly isFiltered: boolean;
+  readonly marks: Marks | undefined;
+  /** The body as JSON, or nothing where no check needs it. */
+  text(): string;
+  /** The body, with at least the `fields` of its kind. */
+  fields(): unknown;
+
+  // What pairing finds.
+  /** For a reply: the call that it answers. For a call: its first answer. */
+  partner: Turn | undefined;
+  /** The call before it with the same id. */
+  twin: Turn | undefined;
+}
+
+const inReadingOrder = (a: Turn, b: Turn): number => a.order - b.order || a.line - b.line;
+const inTimeOrder = (a: Turn, b: Turn): number => a.time - b.time || inReadingOrder(a, b);
+
+/** By time, or as they were read if one has none. */
+export function sortTurns(turns: Turn[]): Turn[] {
+  const compare = turns.some(({ time }) => Number.isNaN(time)) ? inReadingOrder : inTimeOrder;
+  const isSorted = turns.every((turn, at) => at === 0 || compare(turns[at - 1] as Turn, turn) <= 0);
+  return isSorted ? turns : turns.sort(compare);
+}
+
+/** Between two files, nothing tells which of two messages with one time came first. */
+export const mayBeSimultaneous = (a: Turn, b: Turn): boolean =>
+  a.order !== b.order && a.time === b.time;
+
+/** Both ends may have recorded one message. */
+export const mayBeCopies = ({ kind: a }: Turn, { kind: b }: Turn): boolean =>
+  a.routeId === b.routeId && a.side !== b.side && a.side !== '' && b.side !== '';
+
+export const pointerOf = (keys: readonly string[]): string => keys.reduce(childPointer, '');
+
+/** One of `places` is `pointer`, or lies around or inside it. */
+export const touches = (places: readonly string[], pointer: string): boolean =>
+  places.some((place) => `${pointer}/`.startsWith(`${place}/`) || place.startsWith(`${pointer}/`));
+
+/** The places that are redacted and have no mask. */
+export const blanksOf = ({ redacted, masked = [] }: Marks): string[] =>
+  redacted.filter((place) => !masked.includes(place));
+
+export const isBlanked = ({ by }: Demand, marks: Marks | undefined): boolean =>
+  marks !== undefined && by.some((pointer) => touches(blanksOf(marks), pointer));
+
+/** What a body has at the pointers of `by`, as one text. Undefined if it lacks one. */
+export function keyOf({ keys }: Demand, body: unknown): string | undefined {
+  let key = '';
+  for (const path of keys) {
+    const value = valueAtKeys(body, path);
+    if (value === undefined || value === null) return undefined;
+    // An id may be a number in one message and a text in the next.
+    const text = typeof value === 'string' ? value : canonicalJson(value);
+    key = keys.length === 1 ? text : `${key}${text.length} ${text}`;
+  }
+  return key;
+}

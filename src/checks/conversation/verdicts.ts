@@ -1,0 +1,107 @@
+import type { Finding } from '../../model/finding.ts';
+import { count } from '../../support/text.ts';
+import type { Demand } from './rulebook.ts';
+import type { Turn } from './turn.ts';
+
+/** `incomplete`: it lacks a value that the rule goes by, or that is redacted. */
+export type Verdict = 'holds' | 'broken' | 'cutOff' | 'incomplete' | 'pastLimit';
+
+export type Wording = Omit<Finding, 'group'> & { rule?: string };
+
+/** What is asked of every conversation. Each has a place among the checks, before the demands. */
+export const BUILT_IN = {
+  unanswered: 0,
+  duplicate: 1,
+  repeatedFailure: 2,
+  handoffLoop: 3,
+  /** That a reply's call was seen, where a rule reads `request`. */
+  paired: 4,
+} as const;
+
+const BUILT_INS = Object.keys(BUILT_IN).length;
+
+export const checkOf = ({ index }: Demand): number => BUILT_INS + index;
+export const demandAt = (demands: readonly Demand[], check: number): Demand | undefined =>
+  check < BUILT_INS ? undefined : demands[check - BUILT_INS];
+
+/** Takes what the checks decide. */
+export interface Verdicts {
+  /** `turns` are those around it, and `related` is an earlier one that explains it. */
+  give(turn: Turn, check: number, verdict: Verdict, turns: readonly Turn[], related?: Turn): void;
+  /** Two messages of this check were so many milliseconds apart. */
+  noteWait(check: number, wait: number): void;
+}
+
+const warning = (code: Finding['code'], message: string, fix: string): Wording => ({
+  code,
+  severity: 'warning',
+  path: '',
+  message,
+  fix,
+});
+
+const WARNINGS: Wording[] = [
+  warning(
+    'unanswered-call',
+    'is a call that was never answered.',
+    'Answer every call, with an error if it fails.',
+  ),
+  warning(
+    'duplicate-call',
+    'was sent again with the same callId, or before the first was answered.',
+    'Send it once, or make sure that running it twice does no harm.',
+  ),
+  warning(
+    'repeated-failure',
+    'repeats a call that had failed, unchanged, and fails again.',
+    'Have the error say what to change, and limit the retries.',
+  ),
+  warning(
+    'handoff-loop',
+    'is handed back and forth between agents.',
+    'Say which agent owns such a task, and limit the handoffs.',
+  ),
+  warning(
+    'unpaired-reply',
+    'answers a call that was not recorded, so the rules that read request were not checked.',
+    'Record the calls too, with the same callId as their replies.',
+  ),
+];
+
+export function wordingOf(demands: readonly Demand[], check: number): Wording {
+  const demand = demandAt(demands, check);
+  if (!demand) return WARNINGS[check] as Wording;
+  const { partners, by, isByConversation, within, atMost, place, text: rule } = demand;
+  const types = partners.join(' or ');
+  const scope =
+    (by.length > 0 ? ` with the same ${by.join(' and ')}` : '') +
+    (isByConversation ? ' in its conversation' : '');
+  const error = (code: Finding['code'], message: string, fix: string): Wording => ({
+    code,
+    severity: 'error',
+    path: place,
+    message,
+    fix,
+    rule,
+  });
+  if (demand.kind === 'then') {
+    const message = `is not followed by ${types}${scope}${within ? ` within ${within}` : ''}.`;
+    return error(
+      'never-followed',
+      message,
+      `Find out why ${types} is ${within ? 'late or ' : ''}not sent.`,
+    );
+  }
+  if (demand.kind === 'after')
+    return error(
+      'not-preceded',
+      `comes after no ${types}${scope}.`,
+      `Wait for ${types} before sending it.`,
+    );
+  if (demand.kind === 'atMost') {
+    const message = `is sent more than ${count(atMost, 'time')}${scope}.`;
+    return error('too-many', message, 'Check what was already sent before sending it.');
+  }
+  const message = 'is empty, or occurs in no earlier message to its sender, so it may be made up.';
+  return error('ungrounded', message, 'Have the sender ask for it or look it up.');
+}
