@@ -2,7 +2,7 @@ import { InputError, within } from '../../support/input-error.ts';
 
 /** The request cannot be met as it stands. Any other InputError is answered with 400. */
 export class Refusal extends InputError {
-  readonly status: 401 | 403 | 404 | 409 | 413 | 415;
+  readonly status: 401 | 403 | 404 | 409 | 413 | 415 | 503;
 
   constructor(status: Refusal['status'], message: string) {
     super(message);

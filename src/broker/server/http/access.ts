@@ -3,12 +3,14 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { InputError } from '../../../support/input-error.ts';
 import { isLoopback, withoutBrackets } from '../../../support/http/addresses.ts';
+import { type Actor, stranger } from '../access/actor.ts';
+import { holderOfToken, TOKEN_PREFIX } from '../access/tokens.ts';
 import { Refusal } from '../refusal.ts';
 import type { Settings } from '../settings.ts';
+import type { Db } from '../store/db.ts';
+import { HEARTBEAT } from './patterns.ts';
 
-export const HEARTBEAT = '/diagnostic/status/heartbeat';
-
-const FOR_VERIFICATION = /^\/pacts\/provider\/[^/]+\/for-verification$/;
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
 type Role = 'read' | 'write';
 
@@ -18,8 +20,11 @@ interface AccessRequest {
   headers: IncomingHttpHeaders;
 }
 
-/** Throws a Refusal unless the request may go on. `isBadge` says that a badge will answer it. */
-export type Access = (request: AccessRequest, isBadge: boolean) => void;
+/**
+ * Says who asks, and turns away what another site's page has sent. `isBadge` says that a badge will
+ * answer. What the actor may do is for `access/rules.ts` to say.
+ */
+export type Access = (request: AccessRequest, isBadge: boolean, db: Db) => Promise<Actor>;
 
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
@@ -44,14 +49,6 @@ function secretsIn(authorization: string): string[] {
   if (scheme.toLowerCase() !== 'basic') return [];
   const login = Buffer.from(value, 'base64').toString();
   return [`login ${login}`, `token ${login.slice(login.indexOf(':') + 1)}`];
-}
-
-function roleNeeded({ method, path }: AccessRequest): Role {
-  // A webhook's URL and body are often secrets.
-  if (path.startsWith('/webhooks')) return 'write';
-  const reads =
-    method === 'GET' || method === 'HEAD' || (method === 'POST' && FOR_VERIFICATION.test(path));
-  return reads ? 'read' : 'write';
 }
 
 /** A link may lead here from anywhere, and a badge may be shown anywhere. Nothing else may. */
@@ -85,8 +82,8 @@ export function createAccess(settings: Settings): Access {
   }
   const known = { write: writers.map(digest), read: readers.map(digest) };
 
-  function roleOf(authorization = ''): Role | undefined {
-    const given = secretsIn(authorization).map(digest);
+  function roleOf(secrets: string[]): Role | undefined {
+    const given = secrets.map(digest);
     return (['write', 'read'] as const).find((role) =>
       known[role].some((secret) => given.some((each) => timingSafeEqual(each, secret))),
     );
@@ -103,16 +100,27 @@ export function createAccess(settings: Settings): Access {
     );
   }
 
-  return (request, isBadge) => {
+  async function identify(authorization: string, db: Db): Promise<Actor> {
+    const secrets = secretsIn(authorization);
+    const role = roleOf(secrets);
+    if (role === 'write') return { role: 'administrator', name: 'administrator', agents: ['*'] };
+    if (role === 'read') return { role: 'reader', name: 'reader', agents: [] };
+    const token = secrets.at(-1)?.slice('token '.length) ?? '';
+    if (token.startsWith(TOKEN_PREFIX)) return holderOfToken(db, token);
+    if (!JWT.test(token)) return stranger();
+    return (await import('../access/oidc.ts')).holderOfJobToken(db, token);
+  }
+
+  return async (request, isBadge, db) => {
+    const { host: name, authorization = '' } = request.headers;
     refuseForeignPages(request, own?.origin, isBadge);
-    if (isOpen) return refuseForeignName(request.headers.host);
-    const [needed, role] = [roleNeeded(request), roleOf(request.headers.authorization)];
-    if (role === 'write' || role === needed) return;
-    if (role) throw new Refusal(403, 'These credentials may only read.');
-    if (needed === 'read' && request.path === HEARTBEAT) return;
-    if (needed === 'read' && (publicRead || (publicBadges && isBadge))) {
-      return refuseForeignName(request.headers.host);
+    if (isOpen) {
+      refuseForeignName(name);
+      return { role: 'administrator', name: 'anonymous', agents: ['*'] };
     }
-    throw new Refusal(401, 'This broker needs a token, or a user name and password.');
+    const actor = await identify(authorization, db);
+    const isPublic = request.path !== HEARTBEAT && (publicRead || (publicBadges && isBadge));
+    if (actor.role === 'stranger' && isPublic) refuseForeignName(name);
+    return actor;
   };
 }

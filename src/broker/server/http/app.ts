@@ -1,15 +1,18 @@
-import { Hono } from 'hono';
+import { type Handler, Hono } from 'hono';
 import { matchedRoutes } from 'hono/route';
 import { TrieRouter } from 'hono/router/trie-router';
 import { InputError } from '../../../support/input-error.ts';
+import { enforce } from '../access/guard.ts';
+import { isBadge, READING, ruleFor } from '../access/rules.ts';
 import type { Broker } from '../broker.ts';
 import { watchLapses } from '../operations/lapses.ts';
 import { pageRoutes } from '../pages/routes.ts';
 import { DiskFault, Refusal, Unavailable } from '../refusal.ts';
 import { healthCheck } from '../store/health.ts';
-import { type Access, HEARTBEAT } from './access.ts';
+import type { Access } from './access.ts';
 import { type App, type Env, type Exchange, hal } from './context.ts';
 import { createMetrics } from './metrics.ts';
+import { HEARTBEAT } from './patterns.ts';
 import { environmentRoutes } from './routes/environments.ts';
 import { extraRoutes } from './routes/extras.ts';
 import { forVerificationRoutes } from './routes/for-verification.ts';
@@ -24,6 +27,7 @@ import { providerStateRoutes } from './routes/provider-states.ts';
 import { publishRoutes } from './routes/publish.ts';
 import { refRoutes } from './routes/refs.ts';
 import { resultRoutes } from './routes/results.ts';
+import { teamRoutes } from './routes/teams.ts';
 import { versionRoutes } from './routes/versions.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 import { printableLines } from '../../../support/text.ts';
@@ -47,6 +51,7 @@ const ROUTES = [
   placementRoutes,
   extraRoutes,
   webhookRoutes,
+  teamRoutes,
 ];
 
 const GIVES_VERDICT = /matrix|can-i-deploy/;
@@ -79,7 +84,14 @@ function answerError(error: Error, c: Exchange): Response {
 const patternOf = (c: Exchange): string =>
   matchedRoutes(c).find(({ method }) => method !== 'ALL')?.path ?? 'none';
 
-export function createApp(broker: Broker, admit: Access): App {
+/** The routes of the protocol and the pages, with nothing in front of them. */
+export function routesOf(broker: Broker): App['routes'] {
+  const unguarded = new Hono<Env>();
+  for (const addRoutes of ROUTES) addRoutes(unguarded, broker);
+  return unguarded.routes;
+}
+
+export function createApp(broker: Broker, identify: Access): App {
   const app = new Hono<Env>({ strict: false, router: new TrieRouter() });
   const metrics = createMetrics(broker.db);
   const baseUrl = broker.settings.baseUrl?.replace(/\/+$/, '');
@@ -96,19 +108,28 @@ export function createApp(broker: Broker, admit: Access): App {
         (performance.now() - started) / 1000,
       ),
     );
-    admit({ method, path, headers: incoming.headers }, /\/badge(\.svg)?$/.test(route));
+    const request = { method, path, headers: incoming.headers };
+    c.set('actor', await identify(request, isBadge(route), broker.db));
     if (c.req.url.includes('%00')) throw new InputError('An address cannot hold a null character.');
     c.set('broker', broker);
     c.set('baseUrl', baseUrl ?? `http://${incoming.headers.host}`);
     await next();
   });
 
+  function serve(method: string, pattern: string, answer: Handler<Env>): void {
+    const rule = ruleFor(method, pattern);
+    app.on(method, pattern, async (c, next) => {
+      await enforce(rule, c);
+      return answer(c, next) as Promise<Response>;
+    });
+  }
+
   const checkHealth = healthCheck(broker.db);
-  app.get(HEARTBEAT, async () => {
+  serve('GET', HEARTBEAT, async () => {
     await checkHealth();
     return hal({ ok: true });
   });
-  app.get('/metrics', () => metrics.report());
+  serve('GET', '/metrics', () => metrics.report());
   const endLapsed = watchLapses(broker.db);
   app.use(async (c, next) => {
     // Reads go on while writes fail, but no verdict may rest on a reservation that has lapsed.
@@ -117,8 +138,11 @@ export function createApp(broker: Broker, admit: Access): App {
     });
     await next();
   });
-  for (const addRoutes of ROUTES) addRoutes(app, broker);
+  for (const { method, path, handler } of routesOf(broker)) serve(method, path, handler);
   return app
-    .notFound((c) => refuse(404, `There is nothing to ${c.req.method} at this address.`))
+    .notFound(async (c) => {
+      await enforce(READING, c);
+      return refuse(404, `There is nothing to ${c.req.method} at this address.`);
+    })
     .onError(answerError);
 }

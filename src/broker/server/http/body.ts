@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { parseJson } from '../../../support/files/read-document.ts';
 import { readWithin } from '../../../support/read-stream.ts';
 import { InputError, within } from '../../../support/input-error.ts';
+import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { Refusal } from '../refusal.ts';
 import type { Exchange } from './context.ts';
@@ -53,14 +54,23 @@ export function validate<Shape extends z.ZodType>(
 export const readAddress = <Shape extends z.ZodType>(c: Exchange, shape: Shape): z.output<Shape> =>
   validate(shape, c.req.param(), 'The address');
 
+const parseText = (text: string): unknown =>
+  text.trim() === '' ? {} : within('The body', () => parseJson(text));
+
 /** A JSON body. An empty one reads as `{}`. */
 export function parseBody<Shape extends z.ZodType>(shape: Shape, text: string): z.output<Shape> {
-  return validate(shape, text.trim() === '' ? {} : within('The body', () => parseJson(text)));
+  return validate(shape, parseText(text));
 }
+
+const bodies = new WeakMap<Exchange, Promise<unknown>>();
+
+/** Read once, so that a route acts on the very value for which access was granted. */
+export const readJson = (c: Exchange): Promise<unknown> =>
+  obtain(bodies, c, () => readText(c).then(parseText));
 
 export async function readBody<Shape extends z.ZodType>(
   c: Exchange,
   shape: Shape,
 ): Promise<z.output<Shape>> {
-  return parseBody(shape, await readText(c));
+  return validate(shape, await readJson(c));
 }

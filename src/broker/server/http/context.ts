@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
+import type { Actor } from '../access/actor.ts';
 import type { Broker } from '../broker.ts';
 import type { Db } from '../store/db.ts';
 import { write } from '../store/transactions.ts';
@@ -7,7 +8,9 @@ import { write } from '../store/transactions.ts';
 export interface Env {
   Bindings: HttpBindings;
   Variables: {
+    /** Write through this one, whose database adds the audit's event. */
     broker: Broker;
+    actor: Actor;
     /** The address at which this client reaches the broker, without a final slash. */
     baseUrl: string;
   };
@@ -32,10 +35,10 @@ export function hal(document: object | string, status = 200, location?: string):
 
 /** Answers a DELETE, once `remove` has been written. */
 export async function deleted(
-  db: Db,
+  c: Exchange,
   remove: (transaction: Db) => Promise<void>,
 ): Promise<Response> {
-  await write(db, remove);
+  await write(c.var.broker.db, remove);
   return new Response(null, { status: 204 });
 }
 

@@ -16,6 +16,9 @@ import type { Reservation } from '../../protocol/presence.ts';
 /** A try is lost only to another's write on a counterpart, so someone always gets on. */
 const MAX_TRIES = 50;
 
+/** Rolls a lost try back, so that the audit does not list it. */
+class FactsChanged extends Error {}
+
 /** Plain JSON would leave out the maps and sets, and with them the samples and validations. */
 const textOf = (facts: unknown): string =>
   JSON.stringify(facts, (_, value: unknown) =>
@@ -71,10 +74,15 @@ export async function judgeAndReserve(
     const judged = textOf([facts, candidates]);
     const verdict = await judgeMatrix(broker, facts, baseUrl);
     if (!verdict.deployable) return { verdict, reserved: [] };
-    const reserved = await write(broker.db, async (db) =>
-      textOf(await gather(db)) === judged ? hold(db, candidates, environment, seconds) : undefined,
-    );
-    if (reserved) return { verdict, reserved };
+    try {
+      const reserved = await write(broker.db, async (db) => {
+        if (textOf(await gather(db)) !== judged) throw new FactsChanged();
+        return hold(db, candidates, environment, seconds);
+      });
+      return { verdict, reserved };
+    } catch (error) {
+      if (!(error instanceof FactsChanged)) throw error;
+    }
   }
   throw new Unavailable(`what is live in ${environment} kept changing while it was judged`);
 }

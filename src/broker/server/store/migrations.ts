@@ -93,6 +93,19 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'alter table placements add column lapses text',
     'create index placements_lapsing on placements (lapses) where ended is null and lapses is not null',
   ],
+  ({ inKeyOrder }) => [
+    `create table grants (
+      id text primary key, key text not null, document text not null, created text not null,
+      revoked text)`,
+    'create index grants_by_key on grants (key)',
+    `create table audit (
+      id integer not null, agent text not null, time text not null, actor text not null,
+      credential text, action text not null, detail text not null, primary key (id, agent)) ${inKeyOrder}`,
+    'create index audit_by_agent on audit (agent, id)',
+    'create table unjudged_events (uuid text primary key, document text not null, created text not null)',
+    'create table claims (key text primary key, ends text not null)',
+    'create index claims_by_end on claims (ends)',
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -12,6 +12,9 @@ interface PacticipantDetails {
   repositoryUrl?: string | null;
   repositoryName?: string | null;
   repositoryNamespace?: string | null;
+  /** Only a name to show. Who may write is for the tokens to say. */
+  owner?: string | null;
+  contact?: string | null;
 }
 
 export interface Pacticipant {

@@ -12,7 +12,7 @@ export const itemNumber = (index: number): Sql =>
   sql`cast(item.value ->> ${sql.lit(index)} as integer)`;
 
 /** The next id of a table. There is one writer at a time, so no sequence is needed. */
-export const nextId = (table: 'versions' | 'contents' | 'results' | 'sample_sets'): Sql =>
+export const nextId = (table: 'versions' | 'contents' | 'results' | 'sample_sets' | 'audit'): Sql =>
   sql`(select coalesce(max(id), 0) + 1 from ${sql.table(table)})`;
 
 class Placeholder {

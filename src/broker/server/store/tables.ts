@@ -101,6 +101,22 @@ export interface Tables {
     log: string;
     created: string;
   };
+  /** An event whose deliveries wait for the gate's answer. */
+  unjudged_events: { uuid: string; document: string; created: string };
+  /** What one replica has taken on, so that none does it again before `ends`. */
+  claims: { key: string; ends: string };
+  /** `key` is the hash of a token, or of a trusted repository with its issuer. */
+  grants: { id: string; key: string; document: string; created: string; revoked: string | null };
+  /** An event has a row for each of its agents, or one whose `agent` is empty. */
+  audit: {
+    id: number;
+    agent: string;
+    time: string;
+    actor: string;
+    credential: string | null;
+    action: string;
+    detail: string;
+  };
 }
 
 /** Every table with its primary key, each after those that it refers to. */
@@ -123,4 +139,8 @@ export const PRIMARY_KEYS = {
   summaries: ['hash'],
   webhooks: ['uuid'],
   deliveries: ['uuid'],
+  unjudged_events: ['uuid'],
+  claims: ['key'],
+  grants: ['id'],
+  audit: ['id', 'agent'],
 } as const satisfies { [Name in keyof Tables]: (keyof Tables[Name])[] };

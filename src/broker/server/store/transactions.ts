@@ -1,5 +1,6 @@
 import { Unavailable } from '../refusal.ts';
 import { Db } from './db.ts';
+import type { Engine } from './engine.ts';
 
 type Work<Value> = (transaction: Db) => Promise<Value>;
 
@@ -39,20 +40,32 @@ async function transact<Value>(
 export const read = <Value>(db: Db, work: Work<Value>): Promise<Value> =>
   transact(db, 'beginReading', work);
 
-const writers = new WeakMap<Db, { last: Promise<unknown>; outage?: Unavailable }>();
+const writers = new WeakMap<Engine, { last: Promise<unknown>; outage?: Unavailable }>();
+const additions = new WeakMap<Db, Work<void>>();
+
+/** The same database, on which the first write to be committed includes `addition`. */
+export function withNextWrite({ engine, query }: Db, addition: Work<void>): Db {
+  const db = new Db(engine, query);
+  additions.set(db, addition);
+  return db;
+}
 
 /**
  * Runs `work` as the database's only writer, and resolves once it is durable. Writers wait here
  * rather than in the database, so that they leave the pool's connections to readers.
  */
 export function write<Value>(db: Db, work: Work<Value>): Promise<Value> {
-  const queue = writers.get(db) ?? { last: Promise.resolve() };
-  writers.set(db, queue);
+  const queue = writers.get(db.engine) ?? { last: Promise.resolve() };
+  writers.set(db.engine, queue);
   const knownOutage = queue.outage;
-  const done = queue.last.then(() => {
+  const done = queue.last.then(async () => {
     // Those who waited behind a lost database fail with it, rather than time out one by one.
     if (queue.outage !== undefined && queue.outage !== knownOutage) throw queue.outage;
-    return transact(db, 'beginWriting', work);
+    const [, value] = await transact(db, 'beginWriting', (transaction) =>
+      Promise.all([additions.get(db)?.(transaction), work(transaction)]),
+    );
+    additions.delete(db);
+    return value;
   });
   queue.last = done.catch((error: unknown) => {
     if (error instanceof Unavailable) queue.outage = error;
@@ -61,7 +74,7 @@ export function write<Value>(db: Db, work: Work<Value>): Promise<Value> {
 }
 
 /** The last failure of a write for which the database was to blame, however long ago. */
-export const lastOutageOf = (db: Db): Unavailable | undefined => writers.get(db)?.outage;
+export const lastOutageOf = (db: Db): Unavailable | undefined => writers.get(db.engine)?.outage;
 
 /** Equal revisions mean that nothing was written between them, by this replica or by any other. */
 export async function revisionOf(db: Db): Promise<string> {

@@ -20,6 +20,8 @@ export interface RequestTemplate {
 export interface WebhookDefinition {
   description?: string;
   enabled: boolean;
+  /** The team that saved it, unless the administrator did. */
+  team?: string;
   consumer?: WebhookScope;
   provider?: WebhookScope;
   events: { name: EventName }[];
@@ -36,36 +38,61 @@ export interface Webhook extends WebhookDefinition {
 export type WebhookParameters = Record<string, string>;
 
 const MASK = '**********';
-const SENSITIVE_HEADER = /auth|token|secret|key|password|cookie|signature|credential/i;
+const PLAIN_HEADER = /^(accept|content-type|user-agent)$/i;
 
-function mapSecrets(
-  request: RequestTemplate,
-  replace: (value: string, header?: string) => string,
-): RequestTemplate {
-  const headers = Object.entries(request.headers ?? {}).map(([name, value]) => [
-    name,
-    SENSITIVE_HEADER.test(name) ? replace(value, name) : value,
-  ]);
+const maskedUrl = (url: string): string => {
+  const { origin, href } = new URL(url);
+  return href === `${origin}/` ? url : `${origin}/${MASK}`;
+};
+
+function mapHeaders(
+  { headers }: RequestTemplate,
+  replace: (value: string, name: string) => string,
+): RequestTemplate['headers'] {
+  return (
+    headers &&
+    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, replace(value, name)]))
+  );
+}
+
+/** Services take their secrets in the path, the query, the body or any header, so all are masked. */
+export function maskSecrets(request: RequestTemplate): RequestTemplate {
+  const { method, url, body, username, password } = request;
   return {
-    ...request,
-    headers: request.headers && (Object.fromEntries(headers) as Record<string, string>),
-    password: request.password && replace(request.password),
+    method,
+    url: maskedUrl(url),
+    headers: mapHeaders(request, (value, name) => (PLAIN_HEADER.test(name) ? value : MASK)),
+    body: body === undefined ? undefined : MASK,
+    username: username && MASK,
+    password: password && MASK,
   };
 }
 
-export const maskSecrets = (request: RequestTemplate): RequestTemplate =>
-  mapSecrets(request, () => MASK);
-
-/** Lets a webhook be read, edited and sent back. Its secrets never follow it to another host. */
+/**
+ * Lets a webhook be read, edited and sent back. Its secrets never follow it to another URL or
+ * `Host`, where someone could read them.
+ */
 export function restoreSecrets(
   request: RequestTemplate,
   stored?: RequestTemplate,
 ): RequestTemplate {
-  const isSameOrigin = stored && new URL(stored.url).origin === new URL(request.url).origin;
-  return mapSecrets(request, (value, header) => {
+  const url = stored && request.url === maskedUrl(stored.url) ? stored.url : request.url;
+  const isRerouted = Object.entries(request.headers ?? {}).some(
+    ([name, value]) => /host$/i.test(name) && value !== MASK && value !== stored?.headers?.[name],
+  );
+  const kept = url === stored?.url && !isRerouted ? stored : undefined;
+  function restore<Value>(name: string, value: Value, secret: Value | undefined): Value {
     if (value !== MASK) return value;
-    const secret = header === undefined ? stored?.password : stored?.headers?.[header];
-    if (isSameOrigin && secret !== undefined) return secret;
-    throw new InputError(`The ${header ?? 'password'} of the request is masked. Give it again.`);
-  });
+    if (secret !== undefined) return secret;
+    throw new InputError(`The ${name} of the request is masked. Give it again.`);
+  }
+  if (url.endsWith(`/${MASK}`)) restore('url', MASK, undefined);
+  return {
+    method: request.method,
+    url,
+    headers: mapHeaders(request, (value, name) => restore(name, value, kept?.headers?.[name])),
+    body: restore('body', request.body, kept?.body),
+    username: restore('username', request.username, kept?.username),
+    password: restore('password', request.password, kept?.password),
+  };
 }

@@ -55,7 +55,7 @@ export function environmentRoutes(app: App, { db }: Broker): void {
       production = false,
       contacts,
     } = await readBody(c, Definition);
-    const saved = await write(db, async (transaction) => {
+    const saved = await write(c.var.broker.db, async (transaction) => {
       const namesake = await findEnvironment(transaction, { name });
       if (namesake && namesake.uuid !== uuid) {
         throw new InputError(`An environment named "${name}" already exists.`);
@@ -89,7 +89,7 @@ export function environmentRoutes(app: App, { db }: Broker): void {
     hal(await save(c, (await environmentAt(db, c.req.param())).uuid)),
   );
   app.delete('/environments/:uuid', (c) =>
-    deleted(db, async (transaction) =>
+    deleted(c, async (transaction) =>
       removeEnvironment(transaction, await environmentAt(transaction, c.req.param())),
     ),
   );

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
+import { readableSamples } from '../../access/samples.ts';
 import type { Broker } from '../../broker.ts';
 import { daysAgo } from '../../clock.ts';
 import { liveContracts } from '../../operations/live-contracts.ts';
-import { keptSamplesFor, publishExtras, recordValidations } from '../../operations/kept-samples.ts';
+import { publishExtras, recordValidations } from '../../operations/kept-samples.ts';
 import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
 import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';
@@ -34,18 +35,18 @@ export function extraRoutes(app: App, broker: Broker): void {
     const address = readAddress(c, VersionAddress);
     const extras = await readBody(c, VersionExtras);
     const input = { pacticipant: address.pacticipant, number: address.version, extras };
-    await publishExtras(broker, input, c.get('baseUrl'));
+    await publishExtras(c.var.broker, input, c.get('baseUrl'));
     return serveExtras(address);
   });
 
   app.get(`${RECEIVER}/:receiver/kept-samples`, async (c) => {
     const query = validate(KeptSamplesQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
-    return hal(await read(db, (snapshot) => keptSamplesFor(snapshot, query.receiver, query)));
+    return hal(await readableSamples(broker, c.var.actor, query.receiver, query));
   });
   app.post(`${RECEIVER}/:pacticipant/versions/:version/validations`, async (c) => {
     const { pacticipant, version: number } = readAddress(c, VersionAddress);
     const { validations } = await readBody(c, ValidationPublication);
-    await write(db, (transaction) =>
+    await write(c.var.broker.db, (transaction) =>
       recordValidations(transaction, { pacticipant, number }, validations),
     );
     return hal({ stored: validations.length }, 201);
@@ -63,7 +64,7 @@ export function extraRoutes(app: App, broker: Broker): void {
     const { summaries } = await readBody(c, ReplayPublication);
     const since = daysAgo(settings.replayDays);
     const recent = summaries.filter(({ window }) => window.end >= since);
-    await write(db, async (transaction) => {
+    await write(c.var.broker.db, async (transaction) => {
       const { uuid } = await environmentAt(transaction, c.req.param());
       await Promise.all(summaries.map((summary) => saveSummary(transaction, uuid, summary)));
       await deleteOutdatedSummaries(transaction, since);

@@ -45,6 +45,9 @@ const RELATIONS = {
   [EXTRA_RELATIONS.keptSamples]: '/agent-pact/receivers/{receiver}/kept-samples',
   [EXTRA_RELATIONS.validations]: '/agent-pact/receivers/{receiver}/versions/{version}/validations',
   [EXTRA_RELATIONS.reservations]: '/agent-pact/reservations',
+  [EXTRA_RELATIONS.tokens]: '/agent-pact/tokens',
+  [EXTRA_RELATIONS.audit]: '/agent-pact/audit',
+  [EXTRA_RELATIONS.actor]: '/agent-pact/actor',
 };
 
 /** A pattern writes a blank as `:name`, and a link as `{name}`. */

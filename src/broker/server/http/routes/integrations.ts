@@ -13,6 +13,6 @@ export function integrationRoutes(app: App, { db }: Broker): void {
     return hal({ _embedded: { integrations }, _links: { self: selfLink(c) } });
   });
   app.delete('/integrations/provider/:provider/consumer/:consumer', (c) =>
-    deleted(db, (transaction) => removeIntegration(transaction, c.req.param())),
+    deleted(c, (transaction) => removeIntegration(transaction, c.req.param())),
   );
 }

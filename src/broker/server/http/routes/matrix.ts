@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withOwners } from '../../access/owners.ts';
 import type { Broker } from '../../broker.ts';
 import {
   type MatrixQuery,
@@ -69,8 +70,15 @@ function rowDocument(c: Exchange, row: ListedRow): object {
 }
 
 /** `limit` and `success` shorten the list, but every row counts in the verdict. */
-function verdictDocument(c: Exchange, verdict: MatrixVerdict, query: MatrixQuery): object {
-  const { deployable, counts, notices, rows } = withReservationNotices(verdict, query);
+async function verdictDocument(
+  c: Exchange,
+  verdict: MatrixVerdict,
+  query: MatrixQuery,
+): Promise<object> {
+  const { deployable, counts, notices, rows } = await withOwners(
+    c.var.broker.db,
+    withReservationNotices(verdict, query),
+  );
   const successes = ['success[]', 'success'].flatMap((name) => c.req.queries(name) ?? []);
   const listed = rows
     .filter(
@@ -93,15 +101,20 @@ export function matrixRoutes(app: App, broker: Broker): void {
       async render(facts) {
         const verdict = await judgeMatrix(broker, facts, c.get('baseUrl'));
         const isProvisional = verdict.rows.some(({ isProving }) => isProving);
-        return { document: verdictDocument(c, verdict, query), isProvisional };
+        return { document: await verdictDocument(c, verdict, query), isProvisional };
       },
     });
 
   app.get('/matrix', (c) => answer(c, parseMatrixQuery(queryOf(c))));
   app.post('/agent-pact/reservations', async (c) => {
     const [query, { seconds }] = [parseMatrixQuery(queryOf(c)), await readBody(c, Duration)];
-    const { verdict, reserved } = await judgeAndReserve(broker, query, seconds, c.get('baseUrl'));
-    return hal({ ...verdictDocument(c, verdict, query), reserved });
+    const { verdict, reserved } = await judgeAndReserve(
+      c.var.broker,
+      query,
+      seconds,
+      c.get('baseUrl'),
+    );
+    return hal({ ...(await verdictDocument(c, verdict, query)), reserved });
   });
   app.get('/can-i-deploy', (c) => answer(c, parseCanIDeployQuery(queryOf(c))));
   app.get('/matrix/provider/:provider/consumer/:consumer', (c) => {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { AgentOwner } from '../../../protocol/teams.ts';
+import { ownersOf } from '../../access/owners.ts';
 import type { Broker } from '../../broker.ts';
 import type { Version } from '../../model.ts';
 import { removePacticipant } from '../../operations/removal.ts';
@@ -31,6 +33,8 @@ const Changes = z.object({
   repositoryUrl: Text,
   repositoryName: Text,
   repositoryNamespace: Text,
+  owner: Name.nullish(),
+  contact: Name.nullish(),
 });
 
 function labelDocument(c: Exchange, pacticipant: string, name: string): object {
@@ -38,7 +42,12 @@ function labelDocument(c: Exchange, pacticipant: string, name: string): object {
   return { name, _links: { self: link(c, path, name) } };
 }
 
-function pacticipantDocument(c: Exchange, pacticipant: Pacticipant, latest?: Version): object {
+function pacticipantDocument(
+  c: Exchange,
+  pacticipant: Pacticipant,
+  latest?: Version,
+  owner?: AgentOwner,
+): object {
   const { name, mainBranch, details, labels } = pacticipant;
   const path = pacticipantPath(name);
   return {
@@ -46,6 +55,8 @@ function pacticipantDocument(c: Exchange, pacticipant: Pacticipant, latest?: Ver
     ...details,
     displayName: details.displayName ?? name,
     mainBranch,
+    owner: owner?.team,
+    contact: owner?.contact,
     ...stamps(pacticipant),
     _embedded: {
       latestVersion: latest && shortVersion(c, latest),
@@ -65,13 +76,15 @@ function pacticipantDocument(c: Exchange, pacticipant: Pacticipant, latest?: Ver
 
 export function pacticipantRoutes(app: App, { db }: Broker): void {
   async function documentsOf(c: Exchange, pacticipants: readonly Pacticipant[]): Promise<object[]> {
-    const versions = await pickVersions(
-      db,
-      pacticipants.map(({ name }) => name),
-      { by: 'latest' },
-    );
+    const names = pacticipants.map(({ name }) => name);
+    const [versions, owners] = await Promise.all([
+      pickVersions(db, names, { by: 'latest' }),
+      ownersOf(db, names),
+    ]);
     const latest = new Map(versions.map((version) => [version.pacticipant, version]));
-    return pacticipants.map((each) => pacticipantDocument(c, each, latest.get(each.name)));
+    return pacticipants.map((each) =>
+      pacticipantDocument(c, each, latest.get(each.name), owners.get(each.name)),
+    );
   }
 
   async function serve(c: Exchange, name: string, isNew = false): Promise<Response> {
@@ -84,7 +97,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     name: string,
     changes: z.output<typeof Changes>,
   ): Promise<Response> {
-    const isNew = await write(db, async (transaction) => {
+    const isNew = await write(c.var.broker.db, async (transaction) => {
       const created = await ensurePacticipants(transaction, name);
       const stored = await pacticipantAt(transaction, name);
       const kept =
@@ -126,7 +139,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   );
   app.delete(PACTICIPANT, async (c) => {
     const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
-    return deleted(db, (transaction) => removePacticipant(transaction, name));
+    return deleted(c, (transaction) => removePacticipant(transaction, name));
   });
 
   app.get(LABEL, async (c) => {
@@ -139,7 +152,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   });
   app.put(LABEL, async (c) => {
     const { pacticipant, label: name } = readAddress(c, Label);
-    await write(db, async (transaction) => {
+    await write(c.var.broker.db, async (transaction) => {
       await ensurePacticipants(transaction, pacticipant);
       await addRow(transaction, 'labels', { pacticipant, name });
     });
@@ -147,7 +160,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   });
   app.delete(LABEL, async (c) => {
     const { pacticipant, label: name } = c.req.param();
-    return deleted(db, (transaction) => deleteRow(transaction, 'labels', { pacticipant, name }));
+    return deleted(c, (transaction) => deleteRow(transaction, 'labels', { pacticipant, name }));
   });
   app.get('/pacticipants/label/:label', (c) => list(c, c.req.param('label')));
 }

@@ -117,11 +117,11 @@ export function pactRoutes(app: App, broker: Broker): void {
       number,
       pacts: [{ ...content, onConflict }],
     } as const;
-    const { pact, change } = (await publish(broker, input, c.get('baseUrl')))[0]!;
+    const { pact, change } = (await publish(c.var.broker, input, c.get('baseUrl')))[0]!;
     return serve(c, pact, {}, change === 'created' ? 201 : 200);
   });
   app.delete(`${PAIR}/version/:version`, (c) =>
-    deleted(db, async (transaction) =>
+    deleted(c, async (transaction) =>
       removePact(transaction, await pactAt(transaction, c.req.param())),
     ),
   );

@@ -69,7 +69,7 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
     app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
       const { applicationInstance, target } = await readBody(c, Instance);
       const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
-      const uuid = await write(db, async (transaction) => {
+      const uuid = await write(c.var.broker.db, async (transaction) => {
         const { id, pacticipant } = await versionAt(transaction, c.req.param());
         const environment = (await environmentAt(transaction, { uuid: c.req.param('uuid') })).uuid;
         return recordPlacement(transaction, {
@@ -111,7 +111,7 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
   app.get(`/${list}/:uuid`, (c) => serve(c, c.req.param('uuid')));
   app.patch(`/${list}/:uuid`, async (c) => {
     await readBody(c, Ending);
-    await write(db, async (transaction) => {
+    await write(c.var.broker.db, async (transaction) => {
       const { uuid, ended } = await placementAt(transaction, c.req.param('uuid'));
       if (ended === null) await setEnded(transaction, uuid, now());
     });

@@ -58,12 +58,14 @@ export function refRoutes(app: App, { db }: Broker): void {
       const { pacticipant, version: number, name } = readAddress(c, RefAddress);
       const label = kind === 'tag' ? { tags: [name] } : { branch: name };
       const input = { pacticipant, number, ...label };
-      const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
+      const before = await write(c.var.broker.db, (transaction) =>
+        saveVersionOfAnyone(transaction, input),
+      );
       return hal(refDocument(c, ...(await memberAt(c))), isOn(before, { kind, name }) ? 200 : 201);
     });
     app.delete(path, async (c) => {
       const [{ id: version }, ref] = await memberAt(c);
-      return deleted(db, (transaction) =>
+      return deleted(c, (transaction) =>
         deleteRow(transaction, 'version_refs', { version, ...ref }),
       );
     });
@@ -77,6 +79,6 @@ export function refRoutes(app: App, { db }: Broker): void {
   app.get(BRANCH, async (c) => hal(branchDocument(c, await branchAt(db, c.req.param()))));
   app.delete(BRANCH, async (c) => {
     const branch = await branchAt(db, c.req.param());
-    return deleted(db, (transaction) => deleteRow(transaction, 'refs', branch));
+    return deleted(c, (transaction) => deleteRow(transaction, 'refs', branch));
   });
 }

@@ -60,7 +60,7 @@ export function resultRoutes(app: App, broker: Broker): void {
         details,
         extras: agentPact,
       };
-      const { content, result } = await recordResult(broker, input, c.get('baseUrl'));
+      const { content, result } = await recordResult(c.var.broker, input, c.get('baseUrl'));
       return hal(
         resultDocument(c, content, result),
         201,

@@ -104,11 +104,13 @@ export function versionRoutes(app: App, { db }: Broker): void {
       number: address.version,
       tags: tags?.map(({ name }) => name),
     };
-    const before = await write(db, (transaction) => saveVersionOfAnyone(transaction, input));
+    const before = await write(c.var.broker.db, (transaction) =>
+      saveVersionOfAnyone(transaction, input),
+    );
     return serve(c, await versionAt(db, address), before ? 200 : 201);
   });
   app.delete(VERSION, (c) =>
-    deleted(db, async (transaction) =>
+    deleted(c, async (transaction) =>
       removeVersion(transaction, await versionAt(transaction, c.req.param())),
     ),
   );

@@ -56,6 +56,9 @@ const Definition = z.object({
   }),
 });
 
+const teamOf = ({ var: { actor } }: Exchange): string | undefined =>
+  actor.role === 'administrator' ? undefined : actor.name;
+
 const titleOf = ({ description, request }: Webhook): string =>
   description ?? `${request.method} ${new URL(request.url).host}`;
 
@@ -98,7 +101,9 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
     const definition = await readDefinition(c);
     const [stored] = await listWebhooks(db, uuid);
     const request = restoreSecrets(definition.request, stored?.request);
-    await write(db, (transaction) => saveWebhook(transaction, uuid, { ...definition, request }));
+    await write(c.var.broker.db, (transaction) =>
+      saveWebhook(transaction, uuid, { ...definition, request, team: teamOf(c) }),
+    );
     const webhook = await webhookAt(uuid);
     const document = webhookDocument(c, webhook);
     return stored ? hal(document) : hal(document, 201, webhookLink(c, webhook).href);
@@ -107,6 +112,8 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   async function execute(c: Exchange, webhook: WebhookDefinition): Promise<Response> {
     const parameters = await trialParameters(db, webhook, c.get('baseUrl'));
     const request = renderRequest(webhook.request, parameters);
+    // Nothing is stored but the audit's event.
+    await write(c.var.broker.db, () => Promise.resolve());
     const { success, status, log } = await send(request, allowList);
     return hal({
       success,
@@ -128,6 +135,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
     const [consumer, provider] = [c.req.param('consumer'), c.req.param('provider')];
     const webhooks = (await listWebhooks(db)).filter(
       (each) =>
+        (teamOf(c) ?? each.team) === each.team &&
         (!consumer || each.consumer?.name === consumer) &&
         (!provider || each.provider?.name === provider),
     );
@@ -141,7 +149,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   app.put('/webhooks/:uuid', (c) => save(c, validate(Uuid, c.req.param('uuid'), 'The uuid')));
   app.delete('/webhooks/:uuid', async (c) => {
     const { uuid } = await webhookAt(c.req.param('uuid'));
-    return deleted(db, (transaction) => deleteRow(transaction, 'webhooks', { uuid }));
+    return deleted(c, (transaction) => deleteRow(transaction, 'webhooks', { uuid }));
   });
   app.post('/webhooks/:uuid/execute', async (c) =>
     execute(c, await webhookAt(c.req.param('uuid'))),

@@ -1,0 +1,46 @@
+import type { KeptSamples, KeptSamplesQuery } from '../../protocol/kept-samples.ts';
+import type { Broker } from '../broker.ts';
+import type { PactPick } from '../model.ts';
+import { keptSamplesFor } from '../operations/kept-samples.ts';
+import { pickPacts } from '../store/pacts.ts';
+import { read } from '../store/transactions.ts';
+import { type Actor, owns } from './actor.ts';
+
+const CURRENT_PACTS: PactPick[] = [
+  { pact: 'newest' },
+  { by: 'branch-heads' },
+  { by: 'environment' },
+];
+
+async function typesExpected(
+  broker: Broker,
+  consumer: string,
+  provider: string,
+): Promise<string[]> {
+  const picked = CURRENT_PACTS.map((pick) => pickPacts(broker.db, { consumer, provider }, pick));
+  const pacts = (await Promise.all(picked)).flat();
+  const outlines = await Promise.all(pacts.map(({ content }) => broker.outlines(content)));
+  return outlines.flat().map(({ received }) => received.type);
+}
+
+/**
+ * The kept samples that are for this actor's eyes: all that its own agents send, and those on a
+ * route to its receiver. Either the sender has addressed them to it, or a pact expects their type.
+ */
+export async function readableSamples(
+  broker: Broker,
+  actor: Actor,
+  receiver: string,
+  query: KeptSamplesQuery,
+): Promise<KeptSamples> {
+  const all = await read(broker.db, (snapshot) => keptSamplesFor(snapshot, receiver, query));
+  const senders = all.senders
+    .filter(({ sender }) => owns(actor, sender) || owns(actor, receiver))
+    .map(async (version) => {
+      if (owns(actor, version.sender)) return version;
+      const expected = new Set(await typesExpected(broker, receiver, version.sender));
+      const sets = version.sets.filter(({ peer, type }) => peer === receiver || expected.has(type));
+      return { ...version, sets };
+    });
+  return { senders: await Promise.all(senders) };
+}
