@@ -18,6 +18,7 @@ import { defineReleaseCommands } from './commands/broker-client/define-release.t
 import { defineEnvironmentCommands } from './commands/broker-client/define-environments.ts';
 import { defineAgentCommands } from './commands/broker-client/define-agents.ts';
 import { defineWebhookCommands } from './commands/broker-client/define-webhooks.ts';
+import { defineTeamCommands } from './commands/broker-client/define-teams.ts';
 import { StrictCommand } from './strict-command.ts';
 
 /** Holds only flags and help, and loads its work when it runs, so start-up stays short. */
@@ -45,6 +46,7 @@ const BROKER_CLIENT = [
   defineEnvironmentCommands,
   defineAgentCommands,
   defineWebhookCommands,
+  defineTeamCommands,
 ];
 
 function programOf(definitions: CommandDefinition[]): Command {

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { commandFor } from '../support/broker-command.ts';
 import { startTestBroker, stockPact } from '../support/broker.ts';
@@ -264,7 +265,11 @@ test('each event flag and each scope decides when a webhook fires', async () => 
 test('create-or-update-webhook replaces the webhook of its --uuid', async () => {
   const broker = await startTestBroker({ webhookHost: ['127.0.0.1'] });
   const cli = commandFor(broker.url);
-  const url = await serve((_request, response) => response.end());
+  const sent: unknown[] = [];
+  const url = await serve(async (request, response) => {
+    sent.push([request.headers['x-team'], request.headers.authorization, await text(request)]);
+    response.end();
+  });
   const save = `create-or-update-webhook ${url} --uuid webhook-number-one`;
   await cli(`${save} --contract-published --consumer-label money`);
   await cli(
@@ -275,6 +280,7 @@ test('create-or-update-webhook replaces the webhook of its --uuid', async () => 
   expect(saved).toMatchObject({
     description: 'Alarm',
     events: [{ name: 'provider_verification_failed' }],
-    request: { headers: { 'X-Team': 'a' }, body: 'text', username: 'u' },
   });
+  await broker.call('POST', '/webhooks/webhook-number-one/execute');
+  expect(sent).toEqual([['a', `Basic ${btoa('u:p')}`, 'text']]);
 });

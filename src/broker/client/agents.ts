@@ -14,6 +14,8 @@ export const AGENT = members({
   displayName: nullable(textAt),
   mainBranch: nullable(textAt),
   repositoryUrl: nullable(textAt),
+  owner: nullable(textAt),
+  contact: nullable(textAt),
   _embedded: optional(members({ latestVersion: nullable(NUMBERED) })),
 });
 export type BrokerAgent = Shaped<typeof AGENT>;

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import { parseUrl } from '../../support/http/client.ts';
 import { InputError } from '../../support/input-error.ts';
+import { gitHubAuthorization } from './job-token.ts';
 
 /** A broker's address and credentials, as flags, variables or the configuration give them. */
 export interface BrokerSettings {
@@ -15,6 +16,8 @@ export interface BrokerConnection {
   baseUrl: string;
   /** The value of the Authorization header. */
   authorization?: string;
+  /** Gives that header where there is none, from the OIDC token of a CI job. */
+  jobAuthorization?: () => Promise<string>;
   /** Further headers for every request, such as a gateway's. */
   headers?: Record<string, string>;
   /** Told of each request and the status of its answer. */
@@ -45,7 +48,8 @@ function authorizationFrom(layers: BrokerSettings[]): string | undefined {
 
 /**
  * The broker to use, if any. What the caller gives wins over `AGENT_PACT_BROKER_*`, then
- * `PACT_BROKER_*`, then the `broker` section of the configuration.
+ * `PACT_BROKER_*`, then the `broker` section of the configuration. Without credentials from any of
+ * them, a CI job's OIDC token serves.
  */
 export function findConnection(
   given: BrokerSettings = {},
@@ -61,10 +65,13 @@ export function findConnection(
   if (!source?.baseUrl) return undefined;
   const url = parseUrl("The broker's address", source.baseUrl);
   const inAddress = { username: unescape(url.username), password: unescape(url.password) };
-  return {
-    baseUrl: url.origin + url.pathname.replace(/\/+$/, ''),
-    authorization: authorizationFrom(layers.toSpliced(layers.indexOf(source) + 1, 0, inAddress)),
-  };
+  const baseUrl = url.origin + url.pathname.replace(/\/+$/, '');
+  const authorization = authorizationFrom([
+    ...layers.toSpliced(layers.indexOf(source) + 1, 0, inAddress),
+    { token: process.env.AGENT_PACT_ID_TOKEN },
+  ]);
+  const jobAuthorization = authorization ? undefined : gitHubAuthorization(baseUrl);
+  return { baseUrl, authorization, ...(jobAuthorization && { jobAuthorization }) };
 }
 
 export function requireConnection(

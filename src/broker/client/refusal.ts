@@ -29,10 +29,13 @@ function withoutCredentials(text: string, authorization = ''): string {
 }
 
 function advice(
-  { authorization }: BrokerConnection,
+  { authorization, jobAuthorization }: BrokerConnection,
   { method }: BrokerRequest,
   status: number,
 ): string[] {
+  if (status === 401 && jobAuthorization) {
+    return ["The job's OIDC token was sent. Have trust-repository run, or set PACT_BROKER_TOKEN."];
+  }
   if (status === 401 && !authorization) {
     return ['Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'];
   }
@@ -50,7 +53,9 @@ export function refusal(
   const { notices, errors, error, detail, title } = document;
   const reasons =
     [notices, errors, error, detail, title].map(sentences).find((all) => all[0]) ?? [];
-  const reason = withoutCredentials(reasons.join('\n'), connection.authorization);
+  // A job's token is known here only by its form.
+  const said = reasons.join('\n').replace(/\beyJ[\w-]+\.[\w-]+\.[\w-]+/g, '[hidden]');
+  const reason = withoutCredentials(said, connection.authorization);
   const lines = [
     `The broker at ${connection.baseUrl} answered ${status} to ${request.method} ${request.url.pathname}.`,
     ...reason.slice(0, MAX_REASON_LENGTH).split('\n').filter(Boolean),

@@ -68,16 +68,19 @@ export function transportTo(
 ): (request: BrokerRequest) => Promise<HttpReply> {
   const latest: Promise<unknown>[] = [];
   /** Each request waits for the one that was made `MAX_AT_ONCE` before it. */
-  function inTurn(request: BrokerRequest): Promise<HttpReply> {
+  function inTurn(request: BrokerRequest, authorization?: string): Promise<HttpReply> {
     const earlier = latest.length < MAX_AT_ONCE ? [] : latest.splice(0, 1);
-    const reply = Promise.allSettled(earlier).then(() => sendOnce(connection, request));
+    const reply = Promise.allSettled(earlier).then(() =>
+      sendOnce({ ...connection, authorization }, request),
+    );
     latest.push(reply);
     return reply;
   }
   return async (request) => {
+    const authorization = connection.authorization ?? (await connection.jobAuthorization?.());
     try {
       return await followRedirects(request.url, (url) =>
-        withRetries(() => inTurn({ ...request, url })),
+        withRetries(() => inTurn({ ...request, url }, authorization)),
       );
     } catch (error) {
       throw new InputError(

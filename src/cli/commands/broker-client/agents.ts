@@ -11,16 +11,23 @@ import type { BrokerAction } from './run.ts';
 
 const agentTable = (agents: BrokerAgent[]): string[] =>
   tableLines(
-    ['NAME', 'DISPLAY NAME', 'MAIN BRANCH', 'REPOSITORY'],
-    agents.map((agent) => [agent.name, agent.displayName, agent.mainBranch, agent.repositoryUrl]),
+    ['NAME', 'DISPLAY NAME', 'MAIN BRANCH', 'REPOSITORY', 'OWNER', 'CONTACT'],
+    agents.map((agent) => [
+      agent.name,
+      agent.displayName,
+      agent.mainBranch,
+      agent.repositoryUrl,
+      agent.owner,
+      agent.contact,
+    ]),
   );
 
 export const save: BrokerAction<BrokerAgent> = async (
-  { name, displayName, mainBranch, repositoryUrl },
+  { name, displayName, mainBranch, repositoryUrl, owner, contact },
   { broker },
 ) => {
   const target = path`/pacticipants/${name}`;
-  const body = { name, displayName, mainBranch, repositoryUrl };
+  const body = { name, displayName, mainBranch, repositoryUrl, owner, contact };
   const exists = await broker.find(target);
   const json = await (exists
     ? broker.request('PATCH', target, body)

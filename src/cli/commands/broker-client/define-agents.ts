@@ -12,7 +12,13 @@ export function defineAgentCommands(program: Command): void {
     .requiredOption(...NAME)
     .option('--display-name <name>', 'its name for people')
     .option('--main-branch <branch>', 'its main branch')
-    .option('--repository-url <url>', 'where its code is');
+    .option('--repository-url <url>', 'where its code is')
+    .option(
+      '--owner <team>',
+      'the team that a no names (default: the one whose token covers it)',
+      nonEmpty,
+    )
+    .option('--contact <text>', "how to reach its owner (default: that team's contact)", nonEmpty);
   addForAgents('describe-pacticipant', 'show an agent', 'describe').requiredOption(...NAME);
   addForAgents('list-pacticipants', 'list the agents', 'list');
   addForAgents(

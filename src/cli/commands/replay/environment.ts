@@ -1,3 +1,5 @@
+import type { BrokerClient } from '../../../broker/client/broker.ts';
+import { ownedAgents } from '../../../broker/client/teams.ts';
 import { findVersion } from '../../../broker/client/build.ts';
 import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
 import { publishReplay } from '../../../broker/client/live-contracts.ts';
@@ -58,6 +60,24 @@ function inRequests(summaries: readonly ReplaySummary[]): ReplaySummary[][] {
   return [...requests.values()];
 }
 
+/** A recording also holds what the team's agents sent, and only a receiver's team may publish counts. */
+async function ofOwnReceivers(
+  broker: BrokerClient,
+  all: ReplaySummary[],
+): Promise<ReplaySummary[]> {
+  const isOwned = await ownedAgents(broker);
+  const own = all.filter(({ to }) => isOwned(to));
+  // With none of its own, the broker's refusal says whose they are.
+  if (own.length === 0 || own.length === all.length) return all;
+  const others = [...new Set(all.map(({ to }) => to))].filter((to) => !isOwned(to));
+  note(
+    printable(
+      `Left out the traffic to ${others.join(', ')}, for which these credentials do not write.`,
+    ),
+  );
+  return own;
+}
+
 export async function publishSummaries(
   all: ReplaySummary[],
   environment: string,
@@ -65,14 +85,13 @@ export async function publishSummaries(
   config: Config,
 ): Promise<void> {
   // No version of an agent with such a name can be in a broker, which would refuse the whole request.
-  const summaries = all.filter(({ from, to }) => isBrokerName(from) && isBrokerName(to));
-  if (summaries.length < all.length) {
-    note(
-      `Left out ${count(all.length - summaries.length, 'route')} with a name that no broker takes.`,
-    );
+  const named = all.filter(({ from, to }) => isBrokerName(from) && isBrokerName(to));
+  if (named.length < all.length) {
+    note(`Left out ${count(all.length - named.length, 'route')} with a name that no broker takes.`);
   }
-  if (summaries.length === 0) return note('No route had traffic, so nothing was published.');
+  if (named.length === 0) return note('No route had traffic, so nothing was published.');
   const broker = await connectToBroker(flags, config);
+  const summaries = await ofOwnReceivers(broker, named);
   // If a request fails, the broker should already have what says no.
   const worstFirst = summaries.toSorted((a, b) => b.rejected.count - a.rejected.count);
   for (const request of inRequests(worstFirst)) {
