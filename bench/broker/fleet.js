@@ -33,8 +33,9 @@ export function pactOf(consumer, provider, types) {
 export async function emptyBroker(options) {
   const { startBroker } = await import('../../dist/broker.js');
   const { url, close } = await startBroker({ port: 0, db: ':memory:', ...options });
+  const token = options?.writeToken ?? '';
   async function call(method, path, body) {
-    const headers = { 'content-type': 'application/json' };
+    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
     const response = await fetch(new URL(path, url), {
       method,
       headers,
@@ -64,7 +65,7 @@ export async function emptyBroker(options) {
     });
     await call('POST', `/pacticipants/${agent}/versions/1/deployed-versions/environment/${uuid}`);
   }
-  return { url, close, call, add, env: { PACT_BROKER_BASE_URL: url } };
+  return { url, close, call, add, env: { PACT_BROKER_BASE_URL: url, PACT_BROKER_TOKEN: token } };
 }
 
 /**

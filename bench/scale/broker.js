@@ -159,6 +159,26 @@ export default [
     [`delete-webhook ${HOOK}`, 'Deleted'],
   ]),
   {
+    name: 'tokens and the audit (5 commands)',
+    covers: ['create-token', 'trust-repository', 'list-tokens', 'revoke-token', 'audit'].map(
+      (command) => `agent-pact ${command}`,
+    ),
+    size: 3,
+    unit: 'agents',
+    async prepare(size) {
+      const { env } = await fleet(size, 1, { writeToken: 'administrator' });
+      const run = async (line) => JSON.parse((await agentPact(`${line} --json`, { env })).stdout);
+      return async () => {
+        const { id, covered } = await run('create-token --team workers --agent worker-*');
+        assert.equal(covered.length, size);
+        await run('trust-repository --team workers --agent worker-* --github 7');
+        await run(`revoke-token ${id}`);
+        assert.equal((await run('list-tokens')).tokens.length, 2);
+        assert.equal((await run('audit')).events.at(-1).action, 'revoke-token');
+      };
+    },
+  },
+  {
     name: 'startBroker: each page, nothing proved yet',
     covers: ['startBroker'],
     size: 3,

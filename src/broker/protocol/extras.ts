@@ -5,7 +5,6 @@ import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { SampleSet } from './kept-samples.ts';
-import type { AgentOwner } from './teams.ts';
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import type { Answer } from '../../model/outcome.ts';
@@ -26,12 +25,6 @@ export const EXTRA_RELATIONS = {
   validations: 'ap:validations',
   /** POST `{ seconds }` with the query of `/matrix`. Its answer comes back, with `reserved`. */
   reservations: 'ap:reservations',
-  /** GET `{ tokens }`, each a `Grant`. POST one's terms, or DELETE it below this by its id. */
-  tokens: 'ap:tokens',
-  /** GET `{ events, hasEarlier }`, with `agent`, `before` and `limit` as its query. */
-  audit: 'ap:audit',
-  /** GET `{ role, name, agents }`: whose the credentials are, and for which agents they write. */
-  actor: 'ap:actor',
 } as const;
 
 /** One file of `schemas/<agent>/`. */
@@ -217,8 +210,6 @@ export interface RowEvidence {
   basis?: 'samples' | 'example-only' | 'proof';
   /** For `unknown`, the command that would settle it. */
   command?: string;
-  /** Unless the answer is yes: whom to ask about each of the two agents, as far as that is known. */
-  owners?: AgentOwner[];
   /** Empty where only stock tools have had a say, or the provider is not there. */
   routes: RouteEvidence[];
 }

@@ -2,6 +2,16 @@
 
 import { fitsWildcards } from '../../support/wildcards.ts';
 
+/** Relations on `GET /`. */
+export const TEAM_RELATIONS = {
+  /** GET `{ tokens }`, each a `Grant`. POST one's terms, or DELETE it below this by its id. */
+  tokens: 'ap:tokens',
+  /** GET `{ events, hasEarlier }`, with `agent`, `before` and `limit` as its query. */
+  audit: 'ap:audit',
+  /** GET `{ role, name, agents }`: whose the credentials are, and for which agents they write. */
+  actor: 'ap:actor',
+} as const;
+
 /** For each CI system, its public issuer and the claim with a repository's id, which is never reused. */
 export const CI_SYSTEMS = {
   github: { issuer: 'https://token.actions.githubusercontent.com', claim: 'repository_id' },

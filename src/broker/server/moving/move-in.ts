@@ -2,7 +2,9 @@ import type { Answer } from '../../../model/outcome.ts';
 import type { OtherBroker } from '../../protocol/copied.ts';
 import type { QuietBroker } from '../broker.ts';
 import { askMatrix } from '../operations/matrix.ts';
+import { recordEvent } from '../store/audit.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
+import { write } from '../store/transactions.ts';
 import { distinct, pickVersions } from '../store/versions.ts';
 import { copyEnvironments } from './environments.ts';
 import type { Progress } from './progress.ts';
@@ -47,6 +49,9 @@ export async function moveIn(
   const unknown = names.length - (await listPacticipants(db, names)).length;
   const added = { agents: unknown, versions: 0, pacts: 0, results: 0, environments: 0, live: 0 };
   const progress: Progress = { added, contents: new Map(), newRefs: [], versionIds: new Set() };
+  // The copy takes many writes, and may be cut short, so the audit hears of it first.
+  const event = { actor: 'broker', action: 'import', agents: names, detail: 'from another broker' };
+  await write(db, (transaction) => recordEvent(transaction, event));
   for (const [index, agent] of agents.entries()) {
     tell(`Copying ${agent.name} (${index + 1} of ${agents.length}).`);
     await copyAgent(broker, other, agent, progress);

@@ -1,4 +1,5 @@
 import { EXTRA_RELATIONS } from '../../../protocol/extras.ts';
+import { TEAM_RELATIONS } from '../../../protocol/teams.ts';
 import { type App, hal, link } from '../context.ts';
 import { PACTICIPANT, PAIR, PROVIDER, VERSION } from '../patterns.ts';
 
@@ -45,9 +46,9 @@ const RELATIONS = {
   [EXTRA_RELATIONS.keptSamples]: '/agent-pact/receivers/{receiver}/kept-samples',
   [EXTRA_RELATIONS.validations]: '/agent-pact/receivers/{receiver}/versions/{version}/validations',
   [EXTRA_RELATIONS.reservations]: '/agent-pact/reservations',
-  [EXTRA_RELATIONS.tokens]: '/agent-pact/tokens',
-  [EXTRA_RELATIONS.audit]: '/agent-pact/audit',
-  [EXTRA_RELATIONS.actor]: '/agent-pact/actor',
+  [TEAM_RELATIONS.tokens]: '/agent-pact/tokens',
+  [TEAM_RELATIONS.audit]: '/agent-pact/audit',
+  [TEAM_RELATIONS.actor]: '/agent-pact/actor',
 };
 
 /** A pattern writes a blank as `:name`, and a link as `{name}`. */
