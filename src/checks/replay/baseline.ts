@@ -1,5 +1,6 @@
 import { errorsFirst } from '../../model/finding.ts';
-import { requestOf, type Route } from '../../model/route.ts';
+import { requestOf, resultType, type Route } from '../../model/route.ts';
+import type { Shift } from '../../model/shift.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { parseTime } from '../../support/time.ts';
@@ -38,14 +39,17 @@ async function readInto(
   });
 }
 
-/** What the receiver's pacts expect on a route. A call's errors concern whoever expects its result. */
+/** What the receiver's pacts expect on a route. */
 function expectedOn({ from, to, type }: Route, { expectations }: ReplayJob): MessageSchema[] {
-  const expectedType = type.replace(/\.error$/, '.result');
   return expectations
     .filter((each) => each.owner === 'receiver' && !each.isSilent)
-    .filter((each) => each.from === from && each.to === to && each.type === expectedType)
+    .filter((each) => each.from === from && each.to === to && each.type === type)
     .flatMap(({ choices }) => choices);
 }
+
+/** A call's errors concern whoever expects its result. */
+const concerned = (shift: Shift): Route =>
+  shift.kind === 'error-rate' ? { ...shift, type: resultType(requestOf(shift)!.type) } : shift;
 
 /** What has shifted between the baseline and `paths`. Undefined without a baseline. */
 export async function compareWithBaseline(
@@ -80,7 +84,7 @@ export async function compareWithBaseline(
 
   const { shifts, ...routes } = compareTraffic(before, after);
   const weighed = shifts.flatMap((shift) =>
-    failOnShift || expectedOn(shift, job).some((expected) => asksToFail(expected, shift))
+    failOnShift || expectedOn(concerned(shift), job).some((expected) => asksToFail(expected, shift))
       ? asError(shift, job.waivers)
       : shift,
   );
@@ -94,6 +98,7 @@ export async function compareWithBaseline(
       beyondLimit: before.beyondLimit + after.beyondLimit,
       ...routes,
       isRequired: !!failOnShift || [...after.routes.values()].some(isAsked),
+      unmet: routes.uncompared.filter((route) => route.after > 0 && isAsked(route)).length,
     },
   };
 }

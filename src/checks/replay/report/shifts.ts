@@ -23,6 +23,8 @@ export interface ShiftReport {
     uncompared: UncomparedRoute[];
     /** Whether a shift could have been an error, so that a failure to compare counts. */
     isRequired: boolean;
+    /** How many of the uncompared routes have a receiver that fails on shifts. */
+    unmet: number;
   };
 }
 
@@ -30,7 +32,7 @@ export interface ShiftReport {
 export function shiftOutcome({ shifts, baseline }: ShiftReport): Outcome | undefined {
   if (shifts.some(isError)) return 'broken';
   const isCompared = baseline.compared > 0 || shifts.length > 0;
-  const isWhole = isCompared && baseline.unreadable + baseline.beyondLimit === 0;
+  const isWhole = isCompared && baseline.unreadable + baseline.beyondLimit + baseline.unmet === 0;
   if (baseline.isRequired && !isWhole) return 'undecided';
   return isCompared ? 'holds' : undefined;
 }
@@ -38,12 +40,13 @@ export function shiftOutcome({ shifts, baseline }: ShiftReport): Outcome | undef
 /** Clauses for the verdict, such as "2 shifts since the baseline". */
 export function shiftClauses({ shifts = [], baseline }: Partial<ShiftReport>): string[] {
   if (!baseline) return [];
-  const { compared, unreadable, beyondLimit } = baseline;
+  const { compared, unreadable, beyondLimit, unmet } = baseline;
   const found = shifts.length > 0 ? count(shifts.length, 'shift') : 'no shift';
   return [
     compared > 0 || shifts.length > 0
       ? `${found} since the baseline`
       : 'no route has enough conversations to compare with the baseline',
+    ...(unmet > 0 ? [`${count(unmet, 'route')} with failOnShift could not be compared`] : []),
     ...(unreadable > 0 ? [`the baseline has ${count(unreadable, 'unreadable line')}`] : []),
     ...(beyondLimit > 0
       ? [`the limit of routes left ${count(beyondLimit, 'message')} uncompared`]
