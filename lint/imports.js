@@ -19,7 +19,15 @@ const ALLOWED = {
 
   'checks/guard': [...SHARED, 'protocols', 'traffic'],
   'checks/expect': [...SHARED, ...BROKER, 'config', 'traffic/masking'],
-  'checks/verify': [...SHARED, ...BROKER, 'config', 'protocols', 'traffic/masking', 'checks/shift'],
+  'checks/verify': [
+    ...SHARED,
+    ...BROKER,
+    'config',
+    'protocols',
+    'checks/expect',
+    'traffic/masking',
+    'checks/shift',
+  ],
   'checks/record': [...SHARED, 'protocols', 'traffic'],
   'checks/conversation': [...SHARED, 'traffic/masking'],
   'checks/replay': [

@@ -46,6 +46,7 @@ const SENDER = section({
   url: TEXT,
   protocol: { enum: ['pact', 'mcp', 'a2a'] },
   call: listOf(TEXT),
+  callVariants: SWITCH,
   mcpVersion: TEXT,
   messagePath: TEXT,
   stateUrl: TEXT,

@@ -54,6 +54,8 @@ export const FINDING_CODES = {
     'wrong-header',
     'no-structured-content',
     'missing-tool',
+    'broken-protocol',
+    'rejected-variant',
     'pact-mismatch',
     'no-pacts',
     'no-interactions',

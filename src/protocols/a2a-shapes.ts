@@ -68,22 +68,67 @@ export function textOf(message: Fields): string {
 }
 
 const USER_ROLES: unknown[] = ['ROLE_USER', 'user', 1];
-const FAILED_STATES: unknown[] = [
-  'TASK_STATE_FAILED',
-  'failed',
-  4,
-  'TASK_STATE_REJECTED',
-  'rejected',
-  7,
-];
-
-const COMPLETED_STATES: unknown[] = ['TASK_STATE_COMPLETED', 'completed', 3];
-
-export const isCompleted = (status: Fields): boolean => COMPLETED_STATES.includes(status.state);
 
 export const isFromUser = (message: Fields): boolean => USER_ROLES.includes(message.role);
 
-export const hasFailed = (status: Fields): boolean => FAILED_STATES.includes(status.state);
+/** In the order of their numbers in protobuf, by which SDK 1.x knows them. */
+export const TASK_STATES = [
+  'unknown',
+  'submitted',
+  'working',
+  'completed',
+  'failed',
+  'canceled',
+  'input-required',
+  'rejected',
+  'auth-required',
+] as const;
+
+export type TaskState = (typeof TASK_STATES)[number];
+
+export function stateOf({ state }: Fields): TaskState {
+  if (typeof state === 'number') return TASK_STATES[state] ?? 'unknown';
+  const spelt = String(state).replace('TASK_STATE_', '').replace('_', '-').toLowerCase();
+  // The protobuf of 0.3 spells it with two letters l.
+  return TASK_STATES.find((each) => each === spelt.replace('cancelled', 'canceled')) ?? 'unknown';
+}
+
+/** Whether the agent still works on a task in this state, without waiting for its caller. */
+export const isUnderWay = (state: TaskState): boolean =>
+  state === 'submitted' || state === 'working';
+
+export const A2A_VERSIONS = {
+  '1.0': {
+    send: 'SendMessage',
+    stream: 'SendStreamingMessage',
+    get: 'GetTask',
+    subscribe: 'SubscribeToTask',
+    cancel: 'CancelTask',
+  },
+  '0.3': {
+    send: 'message/send',
+    stream: 'message/stream',
+    get: 'tasks/get',
+    subscribe: 'tasks/resubscribe',
+    cancel: 'tasks/cancel',
+  },
+} as const;
+
+export type A2aVersion = keyof typeof A2A_VERSIONS;
+
+/** A data part as JSON-RPC carries it. 0.3 carries only objects, so the SDK wraps other values and says so. */
+export function wirePart(version: A2aVersion, data: unknown): Fields {
+  if (version === '1.0') return { data };
+  return isObject(data)
+    ? { kind: 'data', data }
+    : { kind: 'data', data: { value: data }, metadata: { data_part_compat: true } };
+}
+
+/** Whether a client of this version finds a task or a message in the result of sending one. */
+export function isSendResult(version: A2aVersion, result: unknown): boolean {
+  const { kind, task, message } = asObject(result);
+  return version === '1.0' ? isObject(task ?? message) : kind === 'task' || kind === 'message';
+}
 
 /** The task, message, status update or artifact update inside a result or a stream's event. */
 export function unwrapEvent(event: unknown): Fields {
@@ -100,18 +145,9 @@ export function isA2aAnswer(received: unknown): boolean {
   return [error, status, artifact].some(isObject) || (messageId ?? parts) !== undefined;
 }
 
-const METHODS = new Set<unknown>([
-  'SendMessage',
-  'SendStreamingMessage',
-  'GetTask',
-  'SubscribeToTask',
-  'CancelTask',
-  'message/send',
-  'message/stream',
-  'tasks/get',
-  'tasks/resubscribe',
-  'tasks/cancel',
-]);
+const METHODS = new Set<unknown>(
+  Object.values(A2A_VERSIONS).flatMap((each) => Object.values(each)),
+);
 
 /** Whether a JSON-RPC request can carry or fetch data parts. MCP's `tasks/get` has no `id`. */
 export function isA2aRequest(request: unknown): boolean {

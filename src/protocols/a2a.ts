@@ -4,11 +4,12 @@ import {
   type DataPart,
   dataParts,
   declaredTypeOf,
-  hasFailed,
-  isCompleted,
   isFromUser,
   isProtobufMessage,
+  isUnderWay,
   partsOf,
+  stateOf,
+  type TaskState,
   textOf,
   unwrapEvent,
 } from './a2a-shapes.ts';
@@ -17,8 +18,20 @@ import { errorType, newCallId, type WireError, type WireMessage } from './messag
 import { resultType } from '../model/route.ts';
 import { Cache } from '../support/cache.ts';
 
+/** The failure of a stream that stops short. */
+export const NO_FINAL_STATE = 'the stream ended before the task had a final state';
+
 /** The type of a request that nobody has named. */
 const UNNAMED = 'message';
+/** The type of a request that has no name and no data, which no contract can describe. */
+const CHAT = 'chat';
+/** The states in which a task gives no result, each with what to say if the agent says nothing. */
+const FAILURES: Partial<Record<TaskState, string>> = {
+  failed: 'The task failed.',
+  rejected: 'The task was rejected.',
+  canceled: 'The task was cancelled.',
+  'auth-required': 'The task waits for authentication.',
+};
 /** More text than this is no longer kept for a task, whose end may never come. */
 const MAX_TEXT_LENGTH = 2 ** 24;
 
@@ -40,7 +53,7 @@ export interface A2aCall {
   isPoll: boolean;
   /** One for each data part of the caller's message. */
   requests: WireMessage[];
-  /** The text of a message that begins a task of a named type, and has no data part. */
+  /** The text of a message that has no data part. */
   textRequest: WireMessage | undefined;
   /**
    * What is new in the call's result or in one event of its stream, with or without the JSON-RPC
@@ -49,6 +62,10 @@ export interface A2aCall {
   answer(event: unknown): (WireMessage | WireError)[];
   /** Gives the text of the answer, once, when `answer` has seen it end without any data part. */
   textResult(): WireMessage | undefined;
+  /** Whether the agent has yet to end the task, or to hand it back to the caller. */
+  isOpen(): boolean;
+  /** Whether it has given a result or a failure. */
+  isAnswered(): boolean;
 }
 
 /** What has been seen of one task, over all the calls that touch it. */
@@ -61,6 +78,7 @@ interface Task {
   seen: Map<string, string>;
   /** How many parts each artifact has so far, which is where appended ones begin. */
   lengths: Map<string, number>;
+  isOpen: boolean;
   /** Shared by the calls that ask after it. */
   ending: TaskEnding;
 }
@@ -69,7 +87,10 @@ interface Task {
 interface TaskEnding {
   /** `untold`: it has ended well, and its text is yet to be given. `told`: it has had a line. */
   state: 'open' | 'untold' | 'told';
-  hasFailed: boolean;
+  /** The type that a result of text is named after. */
+  type: string;
+  /** The last state that has had a line of its own, as a failure or a question. */
+  toldState?: TaskState;
   /** The text of each artifact, by its id. */
   texts: Map<string, string>;
   /** The text of the last message. */
@@ -82,17 +103,21 @@ function conclude(ending: TaskEnding): void {
   ending.texts.clear();
 }
 
-function textResult({ type, callId, ending }: Task): WireMessage | undefined {
+function textResult({ callId, ending }: Task): WireMessage | undefined {
   if (ending.state !== 'untold') return undefined;
   const body = dataOrText([...ending.texts.values()].join('\n') || ending.said);
   conclude(ending);
-  return { kind: 'result', type: resultType(type), body, callId };
+  return { kind: 'result', type: resultType(ending.type), body, callId };
 }
+
+/** The type of what an agent says while it works, and of its questions. */
+const progressType = (type: string): string => `${type}.progress`;
 
 /**
  * Finds the data parts in A2A calls. A request's type is the one that `naming` gives, else the
- * `type`, `skillId` or `skill` in the metadata of the part or of its message, else `message`. Every
- * data part that the callee answers with is a `<type>.result`.
+ * `type`, `skillId` or `skill` in the metadata of the part or of its message, else `message`. A data
+ * part in an artifact, a direct answer or the last status is a `<type>.result`. One in an earlier
+ * status, or only in the history, is a `<type>.progress`.
  */
 export class A2aDecoder {
   readonly #naming: A2aNaming | undefined;
@@ -121,13 +146,12 @@ export class A2aDecoder {
     const type = requests[0]?.type ?? usual;
     const isProtobuf = sent === undefined ? !!earlier?.isProtobuf : isProtobufMessage(message);
     const isPoll = sent === undefined;
-    const isText = !isPoll && !earlier && requests.length === 0 && type !== UNNAMED;
-    // Plain chat has no type and no request to answer, and a contract cannot describe it.
-    const state = requests.length > 0 || type !== UNNAMED ? 'open' : 'told';
+    const isText = !isPoll && requests.length === 0;
+    const isChat = requests.length === 0 && type === UNNAMED;
     const ending: TaskEnding =
       isPoll && earlier
         ? earlier.ending
-        : { state: isPoll ? 'told' : state, hasFailed: false, texts: new Map(), said: '' };
+        : { state: 'open', type: isChat ? CHAT : type, texts: new Map(), said: '' };
     const task = {
       seen: new Map(),
       lengths: new Map(),
@@ -136,6 +160,7 @@ export class A2aDecoder {
       callId,
       contextId: asName(message.contextId) ?? earlier?.contextId,
       isProtobuf,
+      isOpen: true,
       ending,
     };
     return {
@@ -144,11 +169,19 @@ export class A2aDecoder {
       contextId: () => task.contextId,
       isPoll,
       requests,
+      // Text that goes on with a task answers the agent's question, and is no request of its type.
       textRequest: isText
-        ? { kind: 'request', type, body: dataOrText(textOf(message)), callId }
+        ? {
+            kind: 'request',
+            type: isChat || earlier ? CHAT : type,
+            body: dataOrText(textOf(message)),
+            callId,
+          }
         : undefined,
       answer: (event) => this.#answer(task, event),
       textResult: () => textResult(task),
+      isOpen: () => task.isOpen,
+      isAnswered: () => ending.state === 'told',
     };
   }
 
@@ -162,7 +195,10 @@ export class A2aDecoder {
       return { kind: 'error', type: errorType(task.type), callId: task.callId, body, text };
     };
     const { result = received, error } = asObject(received);
-    if (isObject(error)) return [failure(errorText(error), error)];
+    if (isObject(error)) {
+      task.isOpen = false;
+      return [failure(errorText(error), error)];
+    }
     const event = unwrapEvent(result);
     const taskId = asName(event.taskId) ?? asName(event.id);
     if (taskId) this.#tasks.set(taskId, task);
@@ -172,32 +208,54 @@ export class A2aDecoder {
 
     const status = asObject(event.status);
     const statusMessage = asObject(status.message);
-    const inStatus = this.#inMessage(task, statusMessage, 'status');
+    const state = stateOf(status);
+    const failed = FAILURES[state];
+    const isDirect = partsOf(event).length > 0 || event.messageId !== undefined;
+    if (isDirect || status.state !== undefined)
+      task.isOpen = !isDirect && (state === 'unknown' || isUnderWay(state));
+    // Before the history, which repeats the last status.
+    const inStatus = this.#inMessage(task, statusMessage, 'status', state === 'completed');
     const parts = [
-      ...this.#inMessage(task, event, 'message'),
-      ...asList(event.history).flatMap((each) => this.#inMessage(task, asObject(each), 'history')),
+      ...this.#inMessage(task, event, 'message', true),
+      ...asList(event.history).flatMap((each) =>
+        this.#inMessage(task, asObject(each), 'history', false),
+      ),
       ...asList(event.artifacts).flatMap((each) => this.#inArtifact(task, asObject(each), false)),
       ...this.#inArtifact(task, asObject(event.artifact), event.append === true),
-      ...(hasFailed(status) ? [] : inStatus),
+      ...(failed ? [] : inStatus),
     ];
     const { ending } = task;
-    if (parts.length > 0) conclude(ending);
+    if (parts.some(({ type }) => type === resultType(task.type))) conclude(ending);
     if (ending.state === 'open') {
-      const isDirect = partsOf(event).length > 0 || event.messageId !== undefined;
       ending.said = textOf(isDirect ? event : statusMessage) || ending.said;
-      if (isDirect || isCompleted(status)) ending.state = 'untold';
+      if (isDirect || state === 'completed') ending.state = 'untold';
     }
-    if (!hasFailed(status) || ending.hasFailed) return parts;
-    ending.hasFailed = true;
-    conclude(ending);
-    const text = textOf(statusMessage) || 'The task failed.';
+    if ((!failed && state !== 'input-required') || ending.toldState === state) return parts;
+    ending.toldState = state;
+    const text = textOf(statusMessage) || (failed ?? '');
+    if (!failed) {
+      const question = {
+        kind: 'result',
+        type: progressType(task.type),
+        body: text,
+        callId: task.callId,
+      } as const;
+      return dataParts(statusMessage).length > 0 ? parts : [...parts, question];
+    }
+    // A task goes on once its caller has signed in.
+    if (state !== 'auth-required') conclude(ending);
     return [...parts, failure(text, inStatus[0]?.body ?? text)];
   }
 
-  #inMessage(task: Task, message: Record<string, unknown>, place: A2aPart['place']): WireMessage[] {
+  #inMessage(
+    task: Task,
+    message: Record<string, unknown>,
+    place: A2aPart['place'],
+    isResult: boolean,
+  ): WireMessage[] {
     // A task's history and first status repeat the request. A direct answer counts in any role.
     if (place !== 'message' && isFromUser(message)) return [];
-    return this.#unseen(task, dataParts(message), asName(message.messageId), place);
+    return this.#unseen(task, dataParts(message), asName(message.messageId), place, isResult);
   }
 
   #inArtifact(task: Task, artifact: Record<string, unknown>, append: boolean): WireMessage[] {
@@ -212,17 +270,26 @@ export class A2aDecoder {
       ...part,
       index: offset + part.index,
     }));
-    return this.#unseen(task, parts, id, 'artifact');
+    return this.#unseen(task, parts, id, 'artifact', true);
   }
 
-  #unseen(task: Task, parts: DataPart[], holderId = '', place: A2aPart['place']): WireMessage[] {
+  #unseen(
+    task: Task,
+    parts: DataPart[],
+    holderId = '',
+    place: A2aPart['place'],
+    isResult: boolean,
+  ): WireMessage[] {
     return parts.flatMap((part): WireMessage | [] => {
       const id = `${holderId}#${part.index}`;
       // The content counts too: an artifact can be replaced under its old id.
       const digest = hash('sha1', JSON.stringify(part.body), 'base64');
-      if (task.seen.get(id) === digest) return [];
-      task.seen.set(id, digest);
-      const type = this.#chosenType(part, place) ?? resultType(task.type);
+      // What was progress may come again as the result, but not the other way round.
+      const mark = isResult ? digest : `progress ${digest}`;
+      if ([digest, mark].includes(task.seen.get(id) ?? '')) return [];
+      task.seen.set(id, mark);
+      const type =
+        this.#chosenType(part, place) ?? (isResult ? resultType : progressType)(task.type);
       return {
         kind: 'result',
         type,

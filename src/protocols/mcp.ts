@@ -4,6 +4,21 @@ import { errorType, newCallId, type WireError, type WireMessage } from './messag
 import { resultType } from '../model/route.ts';
 import { Cache } from '../support/cache.ts';
 
+/** The revisions that begin with `initialize`, newest first. */
+export const HANDSHAKE_VERSIONS = [
+  '2025-11-25',
+  '2025-06-18',
+  '2025-03-26',
+  '2024-11-05',
+  '2024-10-07',
+] as const;
+/** The first revision in which every request names its version, under `VERSION_KEY`. */
+export const STATELESS_VERSION = '2026-07-28';
+export const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
+
+export const isStateless = (params: unknown): boolean =>
+  VERSION_KEY in asObject(asObject(params)._meta);
+
 export interface McpRequest extends WireMessage {
   kind: 'request';
   /** The client sends the call again with input that the server asked for: check it, count it once. */
@@ -18,10 +33,10 @@ interface McpText extends Omit<WireError, 'kind'> {
 /** One page of the answer to `tools/list`. */
 interface McpTools {
   kind: 'tools';
-  tools: unknown[];
+  page: unknown;
 }
 
-export type McpAnswer = (WireMessage & { kind: 'result' }) | WireError | McpText | McpTools;
+type McpAnswer = (WireMessage & { kind: 'result' }) | WireError | McpText;
 
 interface McpParty {
   name: string;
@@ -72,7 +87,24 @@ export function toolOutcome(result: unknown): ToolOutcome {
     : { kind: 'result', body: structuredContent };
 }
 
-function answerOf(
+/** The task that a call has become, if its result is one. */
+export function taskIn(result: unknown): Record<string, unknown> | undefined {
+  const { resultType: kind, task } = asObject(result);
+  const found = asObject(kind === 'task' ? result : task);
+  return found.taskId === undefined ? undefined : found;
+}
+
+/** Why a task will have no result, if it has failed or was cancelled. */
+export function taskFailure({
+  status,
+  statusMessage,
+}: Record<string, unknown>): string | undefined {
+  if (status !== 'failed' && status !== 'cancelled') return undefined;
+  return asName(statusMessage) ?? `The task ${status === 'failed' ? 'failed' : 'was cancelled'}.`;
+}
+
+/** What a JSON-RPC response to a call says. */
+export function answerOf(
   { type, callId }: McpCall,
   { result, error }: Record<string, unknown>,
 ): McpAnswer {
@@ -120,14 +152,14 @@ export class McpDecoder {
       this.client = partyOf(clientInfo);
       this.#awaited.set(id, 'greeting');
     }
-    if (method === 'tasks/get' || method === 'tasks/result') {
+    if (method === 'tasks/get' || method === 'tasks/result' || method === 'tasks/cancel') {
       const call = this.#tasks.get(taskId);
       if (call) this.#awaited.set(id, { call, poll: { method, taskId } });
     }
     return undefined;
   }
 
-  fromServer(message: unknown): McpAnswer | undefined {
+  fromServer(message: unknown): McpAnswer | McpTools | undefined {
     const response = asObject(message);
     // The server numbers its own requests, so their ids can equal the client's.
     if (response.method !== undefined) return undefined;
@@ -137,7 +169,7 @@ export class McpDecoder {
     const awaited = this.#awaited.get(response.id);
     if (awaited === undefined) return undefined;
     this.#awaited.delete(response.id);
-    if (awaited === 'tools') return { kind: 'tools', tools: asList(result.tools) };
+    if (awaited === 'tools') return { kind: 'tools', page: result };
     if (awaited === 'greeting') {
       this.server = partyOf(result.serverInfo);
       return undefined;
@@ -147,9 +179,11 @@ export class McpDecoder {
     // A finished task's answer is the reply to `tasks/result` or, since 2026-07-28, inside the task.
     const outcome = poll.method === 'tasks/result' ? response : result;
     const isFinished = outcome.result !== undefined || outcome.error !== undefined;
-    if (!isFinished) return undefined;
-    if (outcome.result !== undefined) this.#tasks.delete(poll.taskId);
-    return answerOf(call, outcome);
+    // Clients ask for no result of a task that has failed.
+    const failure = isFinished ? undefined : taskFailure(result);
+    if ((!isFinished && failure === undefined) || !this.#tasks.get(poll.taskId)) return undefined;
+    if (outcome.error === undefined || outcome === result) this.#tasks.delete(poll.taskId);
+    return answerOf(call, isFinished ? outcome : { error: { message: failure } });
   }
 
   /** The ids of the requests that wait for a tool's answer. */
@@ -194,8 +228,8 @@ export class McpDecoder {
       this.#unfinished.set(JSON.stringify([call.type, result.requestState]), call);
       return true;
     }
-    const { taskId } = result.resultType === 'task' ? result : asObject(result.task);
-    if (taskId !== undefined) this.#tasks.set(taskId, call);
-    return taskId !== undefined;
+    const task = taskIn(result);
+    if (task) this.#tasks.set(task.taskId, call);
+    return task !== undefined;
   }
 }

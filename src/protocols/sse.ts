@@ -11,9 +11,11 @@ export function isEventStream(contentType: string | null | undefined): boolean {
 export function createEventReader(
   onEvent: (event: EventSourceMessage) => void,
   maxEventLength?: number,
+  onRetry?: (ms: number) => void,
 ): (bytes: Uint8Array) => void {
   const decoder = new TextDecoder();
   const parser = createParser({
+    onRetry,
     onEvent,
     maxBufferSize: maxEventLength,
     onError(error) {

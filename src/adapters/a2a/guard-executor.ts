@@ -1,6 +1,7 @@
 import type { AgentExecutor, ExecutionEventBus, RequestContext } from '@a2a-js/sdk/server';
 import { andThen, isThenable, type Eventually } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
+import { NO_FINAL_STATE } from '../../protocols/a2a.ts';
 import type { Stop } from '../adapter.ts';
 import { type A2aGuardOptions, A2aParts } from './parts.ts';
 import { isLegacyObject, type StoppedState, stoppedTask } from './stopped-task.ts';
@@ -82,26 +83,33 @@ export function guardExecutor(
       const call = parts.call({
         message: { ...context.userMessage, contextId: context.contextId },
       });
-      const stop = await parts.check(call, call.requests, parties);
+      const stop = await parts.checkRequest(call, parties);
       if (stop) parts.recordFailure(call, stop, parties);
       // A task that was under way stays open for the corrected message.
       if (stop)
         return publishStop(context, bus, context.task ? 'input-required' : 'rejected', stop, false);
+      let hasFailed = false;
+      function fail(why: unknown): void {
+        hasFailed = true;
+        parts.recordFailure(call, why, parties);
+      }
       const guarded = guardBus(context, bus, (event) => {
         parts.refuseUnsendable(event);
         return andThen(parts.checkAnswer(call, event, parties), (broken) => {
-          if (broken) parts.recordFailure(call, broken, parties);
+          if (broken) fail(broken);
           return broken;
         });
       });
       try {
         await executor.execute(context, guarded.bus);
       } catch (error) {
-        parts.recordFailure(call, error, parties);
+        fail(error);
         throw error;
       } finally {
         await guarded.drained();
       }
+      // The SDK ends the stream when the executor returns.
+      if (call.isOpen() && !hasFailed) fail(NO_FINAL_STATE);
     },
     cancelTask: (taskId, bus) => executor.cancelTask(taskId, bus),
   };

@@ -46,7 +46,7 @@ export function guardInterceptor(options: A2aGuardOptions = {}): CallInterceptor
       parts.refuseUnsendable(value);
       const call = parts.call(value);
       args.options = Object.assign({}, args.options, { [callKey]: call });
-      const stop = await parts.check(call, call.requests, partiesOf(args));
+      const stop = await parts.checkRequest(call, partiesOf(args));
       if (!stop) return;
       if (options.mode !== 'drop') throw stop;
       const refusal = answerInstead(method, asObject(asObject(value).message), 'rejected', stop);

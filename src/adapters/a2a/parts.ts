@@ -86,7 +86,7 @@ export class A2aParts {
   }
 
   /** Checks all the parts, so that each is recorded, and gives the first violation. */
-  check(
+  #checkAll(
     call: A2aCall,
     parts: readonly WireLine[],
     parties: Parties,
@@ -101,12 +101,17 @@ export class A2aParts {
     return first;
   }
 
+  /** Checks the data parts of the caller's message. One that has only text is recorded, and not checked. */
+  checkRequest(call: A2aCall, parties: Parties): Eventually<Stop> {
+    if (call.textRequest) void this.#check(call, call.textRequest, parties, false);
+    return this.#checkAll(call, call.requests, parties);
+  }
+
   /** Checks what is new in an answer. One that ends with only text is recorded, and not checked. */
   checkAnswer(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
-    const stop = this.check(call, call.answer(event), parties);
+    const stop = this.#checkAll(call, call.answer(event), parties);
     const text = call.textResult();
-    if (text && (call.isPoll || call.requests.length > 0))
-      void this.#check(call, text, parties, false);
+    if (text) void this.#check(call, text, parties, false);
     return stop;
   }
 
@@ -120,7 +125,7 @@ export class A2aParts {
   /** Checks the parts of an answer that were seen before as well, and records none. */
   recheck({ type }: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
     const call = new A2aDecoder(this.#naming).call({ message: { metadata: { type } } });
-    return this.check(call, call.answer(event), parties, false);
+    return this.#checkAll(call, call.answer(event), parties, false);
   }
 
   #check(

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
+import { TASK_STATES } from '../../protocols/a2a-shapes.ts';
 import { asObject } from '../../protocols/fields.ts';
 
-/** The numbers by which SDK 1.x knows the states that 0.3 spells out. */
-const STATES = { failed: 4, 'input-required': 6, rejected: 7 };
 const AGENT_ROLE = 2;
 
-export type StoppedState = keyof typeof STATES;
+export type StoppedState = 'failed' | 'input-required' | 'rejected';
 
 interface TaskPlace {
   taskId: string;
@@ -30,7 +29,7 @@ export function stoppedTask(
     ? { ...common, kind: 'message', role: 'agent', parts: [{ kind: 'text', text }] }
     : { ...common, role: AGENT_ROLE, parts: [part], extensions: [], referenceTaskIds: [] };
   const status = {
-    state: isLegacy ? state : STATES[state],
+    state: isLegacy ? state : TASK_STATES.indexOf(state),
     message,
     timestamp: new Date().toISOString(),
   };

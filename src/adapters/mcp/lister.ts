@@ -25,12 +25,12 @@ export class Lister {
   }
 
   /** Speaks the generation of the protocol that the call with these parameters speaks. */
-  async list({ _meta }: RpcMessage, ask: Deliver): Promise<void> {
+  list({ _meta }: RpcMessage, ask: Deliver): ReturnType<typeof listAllTools> {
     const envelope = Object.entries(asObject(_meta)).filter(([key]) =>
       /^io\.modelcontextprotocol\/(protocolVersion|client)/.test(key),
     );
     const common = envelope.length > 0 && { _meta: Object.fromEntries(envelope) };
-    await listAllTools((page) => this.#request({ ...common, ...page }, ask), cannotGuard);
+    return listAllTools((page) => this.#request({ ...common, ...page }, ask), cannotGuard);
   }
 
   /** Whether this message answers a request of ours, and so is not for the client. */

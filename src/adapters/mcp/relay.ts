@@ -1,8 +1,9 @@
 import { andThen } from '../../support/eventually.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
-import { asName, asObject } from '../../protocols/fields.ts';
+import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { conversationOfSession } from '../../protocols/mcp-session.ts';
-import { McpDecoder } from '../../protocols/mcp.ts';
+import { lifetimeOf } from '../../protocols/mcp-tools.ts';
+import { isStateless, McpDecoder } from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import { Cache } from '../../support/cache.ts';
 import { Adapter, type AdapterOptions, type End, type Signature } from '../adapter.ts';
@@ -19,7 +20,6 @@ export interface McpGuardOptions extends AdapterOptions {
 
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
-const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
 /** The call whose answer is awaited. */
 interface AwaitedCall {
@@ -39,7 +39,6 @@ export class Relay {
   readonly #throws: boolean;
   readonly #calls = new Cache<string, AwaitedCall>();
   readonly #lister = new Lister(this.#decoder);
-  #hasListed = false;
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */
   #listing: Promise<Error | undefined> | undefined;
 
@@ -52,24 +51,38 @@ export class Relay {
     this.#throws = end === 'client' && options.mode !== 'drop';
   }
 
-  fromClient(message: RpcMessage, toServer: Deliver, toClient: Deliver, ask = toServer): unknown {
+  /** `hasWaited` is set for a call that has waited for a list, which is fresh enough for it. */
+  fromClient(
+    message: RpcMessage,
+    toServer: Deliver,
+    toClient: Deliver,
+    ask = toServer,
+    hasWaited = false,
+  ): unknown {
     // A response does not wait: the server may need it before it can list anything.
     if (this.#listing && message.method !== undefined) {
-      return this.#listing.then(() => this.fromClient(message, toServer, toClient, ask));
+      return this.#listing.then((failure) =>
+        this.fromClient(message, toServer, toClient, ask, !failure),
+      );
     }
     const params = asObject(message.params);
     const tool = message.method === 'tools/call' ? asName(params.name) : undefined;
-    if (tool === undefined || this.#hasListed || this.#tools.knows(tool)) {
+    if (tool === undefined || hasWaited || this.#tools.knows(tool)) {
       return this.#pass(message, toServer, toClient);
     }
     this.#listing = this.#lister
       .list(params, ask)
       .then(
-        () => void (this.#hasListed = true),
+        ({ tools, lifetimeMs }) => {
+          this.#tools.learn(tools, lifetimeMs, tool);
+          return undefined;
+        },
         (error: Error) => error,
       )
       .finally(() => (this.#listing = undefined));
-    return this.#listing.then((failure) => {
+    return this.#listing.then((listingError) => {
+      // MCP lets a stale list serve while no new one can be had.
+      const failure = this.#tools.wasListed(tool) ? undefined : listingError;
       if (failure && this.#adapter.options.mode === 'report') process.emitWarning(failure);
       else if (failure && this.#throws) throw failure;
       else if (failure) {
@@ -82,6 +95,8 @@ export class Relay {
 
   #pass(message: RpcMessage, toServer: Deliver, toClient: Deliver): unknown {
     const params = asObject(message.params);
+    if (message.method === 'notifications/cancelled')
+      this.#fail(this.#decoder.giveUp(params.requestId)?.callId, 'the caller cancelled the call');
     const request = this.#decoder.fromClient(message);
     if (!request) return toServer(message);
     const { type, body, callId, repeat } = request;
@@ -105,12 +120,10 @@ export class Relay {
 
   fromServer(message: RpcMessage, toClient: Deliver): unknown {
     const answer = this.#decoder.fromServer(message);
-    if (answer?.kind === 'tools' && message.error === undefined) this.#tools.learn(answer.tools);
-    if (message.method === 'notifications/tools/list_changed') {
-      this.#tools.forget();
-      this.#hasListed = false;
-    }
     if (this.#lister.takes(message)) return undefined;
+    if (answer?.kind === 'tools')
+      this.#tools.learn(asList(asObject(answer.page).tools), lifetimeOf(answer.page));
+    if (message.method === 'notifications/tools/list_changed') this.#tools.forget();
     if (!answer || answer.kind === 'tools') return toClient(message);
     const { callId } = answer;
     const call = this.#calls.get(callId);
@@ -131,11 +144,14 @@ export class Relay {
 
   /** Lets go of the calls that wait for a list or an answer which will not come. */
   close(): void {
-    for (const { signature, place } of this.#calls.values()) {
-      this.#adapter.call(signature, place).failure('the connection closed first');
-      this.#calls.delete(place.callId as string);
-    }
+    for (const callId of this.#calls.keys()) this.#fail(callId, 'the connection closed first');
     this.#lister.close();
+  }
+
+  #fail(callId = '', why: string): void {
+    const call = this.#calls.get(callId);
+    this.#calls.delete(callId);
+    if (call) this.#adapter.call(call.signature, call.place).failure(why);
   }
 
   /** A tool's error, which a model can read and correct itself from, where the protocol allows one. */
@@ -150,11 +166,10 @@ export class Relay {
       return { jsonrpc: '2.0', id, error: { code, message, data: { findings } } };
     }
     const result = { content: [{ type: 'text', text: message }], isError: true };
-    const isModern = VERSION_KEY in asObject(params._meta);
     return {
       jsonrpc: '2.0',
       id,
-      result: { ...result, ...(isModern && { resultType: 'complete' }) },
+      result: { ...result, ...(isStateless(params) && { resultType: 'complete' }) },
     };
   }
 }

@@ -64,10 +64,15 @@ function responsePart({ outputSchema }: McpTool, { reads }: ToolUse): Part {
   return part(schema, [madeUpExample(schema)]);
 }
 
-async function readTools(list: Reliance['toolList']): Promise<Map<string, McpTool>> {
-  const document =
-    typeof list === 'string' ? await readDocument(list) : overTheWire(list, 'toolList');
-  return within(typeof list === 'string' ? list : 'toolList', () => parseToolList(document));
+/** Part of a list will do only if it has all the tools that are named. */
+async function readTools({ toolList, tools }: Reliance): Promise<Map<string, McpTool>> {
+  const isFile = typeof toolList === 'string';
+  const document = isFile ? await readDocument(toolList) : overTheWire(toolList, 'toolList');
+  return within(isFile ? toolList : 'toolList', () => {
+    const listed = parseToolList(document, { mayBePartial: tools !== undefined });
+    const names = Array.isArray(tools) ? (tools as string[]) : Object.keys(tools ?? {});
+    return names.every((name) => listed.has(name)) ? listed : parseToolList(document);
+  });
 }
 
 export async function toolExpectations(
@@ -76,7 +81,7 @@ export async function toolExpectations(
 ): Promise<NewInteraction[]> {
   refuseUnknownOptions('expectTools', reliance, ['server', 'toolList', 'tools']);
   const server = nameAt(reliance.server, 'server');
-  const listed = await readTools(reliance.toolList);
+  const listed = await readTools(reliance);
   const { tools = [...listed.keys()] } = reliance;
   const uses: [string, ToolUse][] = Array.isArray(tools)
     ? tools.map((name: string) => [name, {}])

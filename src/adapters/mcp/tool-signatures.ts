@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Cache } from '../../support/cache.ts';
 import { andThen } from '../../support/eventually.ts';
 import { schemaMessage } from '../../contracts/schema-message.ts';
 import type { Message } from '../../contracts/types.ts';
 import { within } from '../../support/input-error.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
+  isPartialList,
   type McpTool,
   NO_STRUCTURED_CONTENT,
   parseToolList,
@@ -13,7 +16,10 @@ import type { Adapter, Signature } from '../adapter.ts';
 import { unlessMalformed } from '../tool-schemas.ts';
 
 // A server without sessions makes a guard for each request. These let them share their checkers.
-const readToolList = memoized((list: object) => within('toolList', () => parseToolList(list)));
+const readToolList = memoized((list: object) => ({
+  tools: within('toolList', () => parseToolList(list, { mayBePartial: true })),
+  isWhole: !isPartialList(list),
+}));
 const messagesOf = memoized(({ name, inputSchema, outputSchema }: McpTool) =>
   unlessMalformed(() => {
     const [input, output] = [inputSchema, outputSchema].map((schema) =>
@@ -32,11 +38,21 @@ export function asPlainText(result: Message): Message {
   return { ...result, receive };
 }
 
+/** Before 2026-07-28 a list has no `ttlMs`, and a server without sessions cannot tell of a change. */
+const DEFAULT_LIFETIME_MS = 60_000;
+
+/** What the server last said of a name. */
+interface Listing {
+  /** Undefined when it has no such tool. */
+  tool: McpTool | undefined;
+  staleAt: number;
+}
+
 /** What one connection's tools take and give, from contracts or from what the server lists. */
 export class ToolSignatures {
   readonly #adapter: Adapter;
-  readonly #given: Map<string, McpTool> | undefined;
-  readonly #listed = new Map<string, McpTool>();
+  readonly #given: ReturnType<typeof readToolList> | undefined;
+  #listed = new Cache<string, Listing>();
 
   constructor(adapter: Adapter, toolList: unknown) {
     this.#adapter = adapter;
@@ -45,20 +61,40 @@ export class ToolSignatures {
 
   /** Whether a call of this tool can be judged without asking the server for its list. */
   knows(name: string): boolean {
-    return !!this.#given || this.#listed.has(name) || !!this.#adapter.signature(name).input;
+    if (this.#given?.isWhole || this.#given?.tools.has(name)) return true;
+    const listing = this.#listed.get(name);
+    if (listing && Date.now() < listing.staleAt) return true;
+    const { input, output } = this.#adapter.signature(name);
+    // A contract without a response leaves the result to the listed schema, which must be fresh.
+    return !!input && (!!output || !listing);
   }
 
-  learn(entries: readonly unknown[]): void {
-    for (const tool of entries.map(toolOf)) if (tool) this.#listed.set(tool.name, tool);
+  wasListed(name: string): boolean {
+    return this.#listed.get(name)?.tool !== undefined;
+  }
+
+  /** Takes in some tools. If they are the whole list, `sought` is a name that may be missing from it. */
+  learn(entries: readonly unknown[], lifetimeMs = DEFAULT_LIFETIME_MS, sought?: string): void {
+    const staleAt = Date.now() + lifetimeMs;
+    const tools = entries.flatMap((entry) => toolOf(entry) ?? []);
+    for (const tool of tools) {
+      // The same object keeps its checkers.
+      const known = this.#listed.get(tool.name)?.tool;
+      this.#listed.set(tool.name, { tool: isDeepStrictEqual(known, tool) ? known : tool, staleAt });
+    }
+    if (sought === undefined) return;
+    const names = new Set(tools.map(({ name }) => name));
+    for (const name of this.#listed.keys()) if (!names.has(name)) this.#listed.delete(name);
+    if (!names.has(sought)) this.#listed.set(sought, { tool: undefined, staleAt });
   }
 
   forget(): void {
-    this.#listed.clear();
+    this.#listed = new Cache();
   }
 
   /** In MCP a route's type is the tool's name, whichever contract covers it. */
   of(name: string): Signature {
-    const tool = (this.#given ?? this.#listed).get(name);
+    const tool = this.#given?.tools.get(name) ?? this.#listed.get(name)?.tool;
     const isCovered = this.#adapter.signature(name).output !== undefined;
     return {
       ...this.#adapter.signature(name, tool && !isCovered ? messagesOf(tool) : {}),

@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../../support/json.ts';
-import { dataParts } from '../../protocols/a2a-shapes.ts';
+import type { Json } from '../../support/json.ts';
+import { A2A_VERSIONS, dataParts, wirePart } from '../../protocols/a2a-shapes.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
 import type { Round } from './round.ts';
@@ -9,12 +9,14 @@ export interface A2aExpectation extends RpcExpectation {
   reply: 'message' | 'task';
 }
 
-const SENDS = new Map<unknown, { isLegacy: boolean; isStream: boolean }>([
-  ['SendMessage', { isLegacy: false, isStream: false }],
-  ['SendStreamingMessage', { isLegacy: false, isStream: true }],
-  ['message/send', { isLegacy: true, isStream: false }],
-  ['message/stream', { isLegacy: true, isStream: true }],
-]);
+const SENDS = new Map<unknown, { isLegacy: boolean; isStream: boolean }>(
+  Object.entries(A2A_VERSIONS).flatMap(([version, { send, stream }]) =>
+    [send, stream].map((method) => [
+      method,
+      { isLegacy: version === '0.3', isStream: method === stream },
+    ]),
+  ),
+);
 
 /** The card of an agent with the expected skills, for a client of A2A 1.0 or else of 0.3. */
 export function agentCard(skills: readonly A2aExpectation[], request: Request): Response {
@@ -34,20 +36,13 @@ export function agentCard(skills: readonly A2aExpectation[], request: Request): 
   });
 }
 
-function legacyPart(data: Json | undefined): object {
-  // 0.3 carries only objects, so the SDK wraps other values and says so.
-  return isObject(data)
-    ? { kind: 'data', data }
-    : { kind: 'data', data: { value: data }, metadata: { data_part_compat: true } };
-}
-
 function resultOf(
   kind: A2aExpectation['reply'],
   data: Json | undefined,
   contextId: unknown,
   isLegacy: boolean,
 ): object {
-  const parts = [isLegacy ? legacyPart(data) : { data }];
+  const parts = [wirePart(isLegacy ? '0.3' : '1.0', data)];
   const result =
     kind === 'message'
       ? { messageId: 'reply', contextId, role: isLegacy ? 'agent' : 'ROLE_AGENT', parts }

@@ -1,11 +1,14 @@
 import { isObject } from '../../support/json.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { McpDecoder } from '../../protocols/mcp.ts';
+import {
+  HANDSHAKE_VERSIONS,
+  isStateless,
+  McpDecoder,
+  STATELESS_VERSION,
+} from '../../protocols/mcp.ts';
 import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
 import type { Round } from './round.ts';
 
-/** The revision of the protocol that has no `initialize`. */
-const STATELESS_VERSION = '2026-07-28';
 const CAPABILITIES = { tools: {} };
 const NOT_CACHED = { ttlMs: 0, cacheScope: 'private' };
 
@@ -27,7 +30,9 @@ function housekeeping(
   switch (rpc.method) {
     case 'initialize':
       return {
-        protocolVersion: asObject(rpc.params).protocolVersion,
+        protocolVersion:
+          HANDSHAKE_VERSIONS.find((each) => each === asObject(rpc.params).protocolVersion) ??
+          HANDSHAKE_VERSIONS[0],
         capabilities: CAPABILITIES,
         serverInfo,
       };
@@ -58,10 +63,10 @@ export async function answerMcp(
   if (request.method !== 'POST') return new Response(null, { status: 405 });
   const rpc = await readRpc(request);
   if (rpc.method !== undefined && rpc.id === undefined) return new Response(null, { status: 202 });
-  const isStateless =
-    'io.modelcontextprotocol/protocolVersion' in asObject(asObject(rpc.params)._meta);
   const answer = (result: object): Response =>
-    Response.json(rpcResult(rpc.id, isStateless ? { ...result, resultType: 'complete' } : result));
+    Response.json(
+      rpcResult(rpc.id, isStateless(rpc.params) ? { ...result, resultType: 'complete' } : result),
+    );
   const routine = housekeeping(rpc, tools);
   if (routine) return answer(routine);
 

@@ -4,6 +4,7 @@ import { loadProgramStarter } from '../../support/child-process.ts';
 import { STOP_SIGNALS } from '../../support/on-shutdown.ts';
 import { createLineReader } from '../../support/lines.ts';
 import { McpDecoder } from '../../protocols/mcp.ts';
+import { conversationOfSession } from '../../protocols/mcp-session.ts';
 import { recordMcp, recordUnanswered } from './mcp-tap.ts';
 import {
   bodyOf,
@@ -22,6 +23,8 @@ export async function proxyStdio(command: string, args: string[], tap: Tap): Pro
   for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
+  // The life of the server's process is the session.
+  decoder.conversationId = conversationOfSession(crypto.randomUUID());
   /** The calls that were open when an answer passed that was too long to tell whose it is. */
   const maybeAnswered = new Set<unknown>();
   function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {

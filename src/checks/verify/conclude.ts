@@ -35,8 +35,7 @@ function shortfalls({ tally }: VerifyCase, job: SamplingJob, drawn: DrawnSamples
     found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
   }
   if (turnedAway) {
-    const fix = 'A pact holds no credentials: give valid ones with --header.';
-    found.push(atRoot('turned-away', `was not checked: ${turnedAway}`, fix));
+    found.push(atRoot('turned-away', `was not checked: ${turnedAway.message}`, turnedAway.fix));
   }
   if (outage) {
     const fix =

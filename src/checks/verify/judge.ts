@@ -1,5 +1,5 @@
 import type { KeptMessage } from '../../broker/protocol/kept-samples.ts';
-import { type Finding, inMetadata } from '../../model/finding.ts';
+import { type Finding, inMetadata, isError } from '../../model/finding.ts';
 import type { Json, JsonObject } from '../../support/json.ts';
 import { valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../../schema/checker.ts';
@@ -94,7 +94,7 @@ export async function judgeReply(
   const { findings: given } = reply;
   if (given) {
     // Another caller may be content with text.
-    const faults = given.filter(({ code }) => code !== 'no-structured-content');
+    const faults = given.filter((each) => isError(each) && each.code !== 'no-structured-content');
     return { byCase: cases.map(() => given), faults };
   }
   const wire = reply.wire ?? wireBody(reply);

@@ -85,6 +85,8 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
   transport?: McpTransport;
   /** The MCP tools that may really be called; `*` stands for all. None by default. */
   call?: readonly string[];
+  /** Also calls them with variants of the examples, to find what a tool refuses though its schema allows it. */
+  callVariants?: boolean;
   /** The revision of MCP to speak, such as `2026-07-28`. By default the server's handshake decides. */
   mcpVersion?: string;
   /** Sent with every request to `url` and `stateUrl`. */
@@ -133,7 +135,7 @@ export const VERIFY_OPTIONS = [
   ...SAMPLING,
   ...(['pacts', 'schemas', 'config', 'broker', 'maxCalls', 'declaredOnly', 'waivers'] as const),
   ...(['sends', 'command', 'url', 'protocol', 'transport', 'call', 'mcpVersion'] as const),
-  ...(['headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
+  ...(['callVariants', 'headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
   ...(['keepSamples', 'contracts', 'signal'] as const),
 ] satisfies (keyof VerifyOptions)[];
 

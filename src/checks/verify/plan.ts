@@ -91,7 +91,7 @@ export function planJobs(
     refuseOtherKind(send, interaction);
     const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
     if (!source || 'finding' in source) return source ?? noProducer(interaction, sends, unused);
-    const requests = requestsOf(interaction);
+    const requests = [...requestsOf(interaction), ...(source.furtherRequests ?? [])];
     const { kind, type, states } = interaction;
     const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);
     const job = obtain(jobs, key, (): SamplingJob => {

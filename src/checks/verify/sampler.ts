@@ -44,7 +44,7 @@ export interface DrawnSamples {
   couldNotRun?: true;
   timedOut: number;
   stateFault?: string;
-  turnedAway?: string;
+  turnedAway?: TurnedAway;
   /** The outage that no retry got past. */
   outage?: string;
 }
@@ -171,7 +171,7 @@ export function createSampler(options: SamplerOptions): Sampler {
     if (answer === TIMED_OUT) drawn.timedOut++;
     else if (answer instanceof Outage)
       drawn.outage = shareableText(withoutHeaderSecrets(answer.message, headers));
-    else if (answer instanceof TurnedAway) drawn.turnedAway = answer.message;
+    else if (answer instanceof TurnedAway) drawn.turnedAway = answer;
     else if ('thrown' in answer) {
       drawn.threw++;
       if (isSetupError(answer.thrown)) drawn.setupErrors++;

@@ -100,6 +100,7 @@ export async function planVerification(
     const notices = [
       ...pacts.flatMap(({ fetched }) => fetched?.notices ?? []),
       ...local.notices,
+      ...senders.flatMap((each) => each.notices ?? []),
       ...sectionNotices(sender, config),
       ...unexpectedNotices({ sender, sends, schemas, cases, hasAllPacts }, config.pacts),
     ];

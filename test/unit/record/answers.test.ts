@@ -239,7 +239,7 @@ describe('A2A', () => {
       [reply('text/html', '<p>'), ['result', '<p>']],
       [GOOD[0], ['result', '{"price":1}']],
       // A question back is neither a result nor a failure.
-      [answer(task('INPUT_REQUIRED', 'Which?'))],
+      [answer(task('INPUT_REQUIRED', 'Which?')), ['progress', 'Which?']],
     ]);
   });
 

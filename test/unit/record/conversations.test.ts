@@ -104,7 +104,7 @@ test("an A2A executor's conversation is its context", async () => {
     await conversationsOf((recorder) =>
       guardExecutor(executor, { recorder }).execute(context as never, {} as never),
     ),
-  ).toEqual(['context']);
+  ).toEqual(['context', 'context']);
 });
 
 test("an MCP guard's conversation is its session", async () => {

@@ -108,6 +108,8 @@ test('MCP over standard streams replays', async () => {
   });
   await askForQuotes(new Client(SHOP), transport);
   await expectQuotesToReplay(cwd);
+  const conversations = recorded(join(cwd, 'traffic')).map(({ conversationId }) => conversationId);
+  expect([...new Set(conversations)]).toEqual([expect.stringMatching(/^session-/)]);
 });
 
 const ECHO = [process.execPath, '-e', 'process.stdin.pipe(process.stdout); process.exitCode = 9'];

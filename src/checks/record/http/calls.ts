@@ -1,12 +1,12 @@
 import { isComposite } from '../../../support/json.ts';
 import { isA2aAnswer } from '../../../protocols/a2a-shapes.ts';
-import type { A2aCall } from '../../../protocols/a2a.ts';
+import { type A2aCall, NO_FINAL_STATE } from '../../../protocols/a2a.ts';
 import { errorType, newCallId, type WireLine } from '../../../protocols/message.ts';
 import { asStray, Unread } from '../../../traffic/sinks/tap.ts';
 import { conversationIn } from './conversation.ts';
 import { type HttpCall, CUT } from './exchange.ts';
 import type { Head } from './message-reader.ts';
-import { claimsJson } from './read-body.ts';
+import { claimsJson, isStream } from './read-body.ts';
 import { resultType } from '../../../model/route.ts';
 
 export type RecordLine = (line: WireLine) => void;
@@ -55,21 +55,33 @@ export function a2aCall(call: A2aCall, recordLine: RecordLine): HttpCall {
   for (const request of call.requests) record(request);
   if (call.textRequest) record(call.textRequest);
   let hasSpoken = false;
+  /** Set once a line has said that the call went wrong. */
+  let hasFailed = false;
+  function onFailure(body: unknown, status?: number): void {
+    hasSpoken = hasFailed = true;
+    record({ kind: 'error', type: errorType(type, status), body, callId });
+  }
   function onAnswer(body: unknown): void {
     hasSpoken = true;
     // What is not A2A at all stands where the result should have been.
-    if (!isA2aAnswer(body))
+    if (!isA2aAnswer(body)) {
+      hasFailed = true;
       return record({ kind: 'result', type: resultType(type), body: asStray(body), callId });
+    }
     for (const line of call.answer(body)) record(line);
     const text = call.textResult();
     if (text) record(text);
   }
   return {
     onAnswer,
-    onEnd: () => hasSpoken || onAnswer(''),
-    onFailure(body, status) {
-      hasSpoken = true;
-      record({ kind: 'error', type: errorType(type, status), body, callId });
+    onEnd(response) {
+      if (!hasSpoken) onAnswer('');
+      // A whole answer may leave the task at work, for its caller to ask after.
+      else if (isStream(response) && call.isOpen() && !hasFailed) onFailure(NO_FINAL_STATE);
+    },
+    onFailure,
+    onLeave(reason) {
+      if (!call.isPoll && call.isOpen() && !call.isAnswered() && !hasFailed) onFailure(reason);
     },
     isSubscription: () => call.isPoll,
   };

@@ -1,5 +1,8 @@
 import { asObject } from '../../../protocols/fields.ts';
+import { messageFault } from '../../../protocols/mcp-conformance.ts';
+import { jsonOrText } from '../../../support/json.ts';
 import { createLineReader } from '../../../support/lines.ts';
+import { shareableText } from '../../../traffic/masking/shareable.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { MAX_MESSAGE_BYTES } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
@@ -15,68 +18,127 @@ export interface McpChannel {
     headers?: Record<string, string>,
   ): Promise<RpcResponse>;
   useVersion?(version: string): void;
+  /** Begins to take the server's own requests, where they need a stream to come on. */
+  listen?(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** The server broke a rule of MCP in such a way that its answer cannot be had. */
+export class BrokenProtocol extends SenderFault {}
+
+/** What a server has done against the rules of MCP, while the talk could go on. */
+export class Conduct {
+  /** The first thing that clients refuse or complain of, since it was last taken. */
+  #fault: string | undefined;
+  /** What costs a client nothing. */
+  readonly notices = new Set<string>();
+
+  note(fault: string | undefined): void {
+    this.#fault ??= fault;
+  }
+
+  takeFault(): string | undefined {
+    const fault = this.#fault;
+    this.#fault = undefined;
+    return fault;
+  }
 }
 
 const METHOD_NOT_FOUND = -32601;
 const GRACE_MS = 1000;
+const SHOWN_CHARACTERS = 200;
 
-/** Pairs responses with requests, on a connection that carries messages both ways. */
-class RpcExchange {
-  readonly #waiting = new Map<unknown, (outcome: RpcResponse | Error) => void>();
+export const excerpt = (text: string): string =>
+  shareableText(text.trim().slice(0, 10 * SHOWN_CHARACTERS)).slice(0, SHOWN_CHARACTERS);
+
+/** Pairs responses with requests, and answers the server's own requests. */
+export class RpcExchange {
+  readonly #waiting = new Map<string, (outcome: RpcResponse | Error) => void>();
   readonly #write: (message: object) => unknown;
+  readonly #conduct: Conduct;
   #ending: Error | undefined;
 
-  constructor(write: (message: object) => unknown) {
+  constructor(write: (message: object) => unknown, conduct: Conduct) {
     this.#write = write;
+    this.#conduct = conduct;
   }
 
-  async exchange(message: RpcRequest): Promise<RpcResponse> {
+  async exchange(
+    message: RpcRequest,
+    send = (): unknown => this.#write(message),
+  ): Promise<RpcResponse> {
     if (this.#ending) throw this.#ending;
     const { id } = message;
     const answered = new Promise<RpcResponse | Error>((settle) => {
       if (id === undefined) settle({});
-      else this.#waiting.set(id, settle);
+      else this.#waiting.set(String(id), settle);
     });
-    await this.#write(message);
+    await send();
     const outcome = await answered;
     if (outcome instanceof Error) throw outcome;
     return outcome;
   }
 
-  receive(received: unknown): void {
+  awaits(id: number | undefined): boolean {
+    return this.#waiting.has(String(id));
+  }
+
+  /** Takes a line of standard output or an event's data. `where` says which. */
+  receiveText(text: string, where: string): void {
+    const message = jsonOrText(text);
+    if (typeof message === 'object' && message !== null) return this.receive(message);
+    const fault = `${where} is no JSON-RPC message: ${excerpt(text) || 'it is empty.'}`;
+    // A garbled answer, as with Python's NaN, would otherwise be waited for until the timeout.
+    if (text.includes('"jsonrpc"')) this.#settleAll(new BrokenProtocol(fault));
+    else this.#conduct.note(fault);
+  }
+
+  /** `asked` is the request that this must answer, where the transport tells. */
+  receive(received: unknown, asked?: number): void {
+    this.#conduct.note(messageFault(received));
     const message = asObject(received);
     const { id, method } = message;
-    if (method === undefined) {
-      this.#waiting.get(id)?.(message);
-      this.#waiting.delete(id);
-    } else if (id !== undefined) {
-      const error = { code: METHOD_NOT_FOUND, message: 'A verifier offers nothing.' };
-      const answer = { jsonrpc: '2.0', id, ...(method === 'ping' ? { result: {} } : { error }) };
-      Promise.resolve(this.#write(answer)).catch((failure: Error) => this.end(failure));
-    }
+    if (method === undefined) return this.#settle(message, asked);
+    if (id === undefined) return;
+    const error = { code: METHOD_NOT_FOUND, message: 'A verifier offers nothing.' };
+    const answer = { jsonrpc: '2.0', id, ...(method === 'ping' ? { result: {} } : { error }) };
+    Promise.resolve(this.#write(answer)).catch((failure: Error) => this.#settleAll(failure));
   }
 
   end(reason: Error): void {
-    this.#ending ??= reason;
-    for (const settle of this.#waiting.values()) settle(this.#ending);
+    this.#settleAll((this.#ending ??= reason));
+  }
+
+  #settle(response: RpcResponse, asked: number | undefined): void {
+    const { id, error } = response;
+    const key = String(asked ?? id);
+    const settle = this.#waiting.get(key);
+    const isAnonymous = error !== undefined && (id ?? null) === null;
+    if (!isAnonymous && (!settle || id !== Number(key)))
+      this.#conduct.note(`it answered with the id ${JSON.stringify(id)}, of no open request.`);
+    this.#waiting.delete(key);
+    settle?.(response);
+  }
+
+  /** The requests stay known, so that a late answer is not taken for a stray one. */
+  #settleAll(reason: Error): void {
+    for (const settle of this.#waiting.values()) settle(reason);
   }
 }
 
-export async function stdioChannel(command: string, cwd?: string): Promise<McpChannel> {
+export async function stdioChannel(
+  { command, cwd }: { command: string; cwd?: string },
+  conduct: Conduct,
+): Promise<McpChannel> {
   const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
-  const talk = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`));
+  const talk = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`), conduct);
   const gone = ended.then(
     () => talk.end(new SenderFault('the server exited.')),
     (error: Error) => talk.end(error),
   );
   function onLine(line: Buffer): void {
-    try {
-      talk.receive(JSON.parse(line.toString()));
-    } catch {
-      // Clients read past the log lines that some servers print here.
-    }
+    talk.receiveText(line.toString(), 'a line on its standard output, where no log belongs,');
   }
   function onTooLong(): void {
     talk.end(new SenderFault('the server wrote a line past the limit of one message.'));
@@ -95,9 +157,18 @@ export async function stdioChannel(command: string, cwd?: string): Promise<McpCh
   };
 }
 
-export async function transportChannel(transport: McpTransport): Promise<McpChannel> {
-  const talk = new RpcExchange((message) => transport.send(message as never));
-  transport.onmessage = (message) => talk.receive(message);
+export async function transportChannel(
+  transport: McpTransport,
+  conduct: Conduct,
+): Promise<McpChannel> {
+  const talk = new RpcExchange((message) => transport.send(message as never), conduct);
+  // In memory a message keeps what JSON would drop, such as fields that are undefined.
+  transport.onmessage = (message) => talk.receiveText(JSON.stringify(message), 'what it sent');
+  transport.onerror = ({ name, message }) => {
+    // The SDK's transports tell in this way of a message that they could not parse.
+    if (name === 'SyntaxError' || name === 'ZodError')
+      conduct.note(`the transport could not read a message: ${excerpt(message)}`);
+  };
   transport.onclose = () => talk.end(new SenderFault('the server closed the connection.'));
   await transport.start();
   return {

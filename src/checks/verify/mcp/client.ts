@@ -1,15 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import manifest from '../../../../package.json' with { type: 'json' };
-import { asName, asObject, errorText } from '../../../protocols/fields.ts';
-import { listAllTools } from '../../../protocols/mcp-tools.ts';
-import { type McpAnswer, McpDecoder } from '../../../protocols/mcp.ts';
-import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
+import { asList, asName, asObject, errorText } from '../../../protocols/fields.ts';
+import { type ResultKind, resultFault } from '../../../protocols/mcp-conformance.ts';
+import { requestHeaders } from '../../../protocols/mcp-headers.ts';
+import { listAllTools, type McpTool } from '../../../protocols/mcp-tools.ts';
+import {
+  HANDSHAKE_VERSIONS,
+  STATELESS_VERSION,
+  taskFailure,
+  taskIn,
+  VERSION_KEY,
+} from '../../../protocols/mcp.ts';
+import { valueAt } from '../../../support/pointer.ts';
+import type { RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
-import type { McpChannel } from './channel.ts';
-import { headerValue, parameterHeaders } from './http-channel.ts';
+import { TurnedAway } from '../senders/turned-away.ts';
+import type { Conduct, McpChannel } from './channel.ts';
+import { SessionEnded } from './http-channel.ts';
 
-const LAST_WITH_HANDSHAKE = '2025-11-25';
-const FIRST_WITHOUT_HANDSHAKE = '2026-07-28';
 const CLIENT = { name: manifest.name, version: manifest.version };
+const CAPABILITIES = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
+const DEFAULT_POLL_MS = 250;
+const CANCEL_MS = 2000;
+/** The server wants a capability that the client lacks, or wants the user to open a page. */
+const WANTS_MORE: unknown[] = [-32021, -32042];
+/** How the SDKs, and our own answer to a server's request, say the same from within a tool. */
+const LACKS_CAPABILITY =
+  /A verifier offers nothing|client (does not support|did not declare|has not declared)/i;
+
+type Params = Record<string, unknown>;
+
+/** `isAsked` is set if the tool has asked for input by the protocol's own means. */
+function refuseIfInputIsNeeded({ result, error }: RpcResponse, isAsked = false): void {
+  const { isError, content } = asObject(result);
+  const failure = JSON.stringify(isError === true ? content : error) ?? '';
+  if (!isAsked && !WANTS_MORE.includes(asObject(error).code) && !LACKS_CAPABILITY.test(failure))
+    return;
+  throw new TurnedAway(
+    "the tool wants input from its client's user or model, and a verifier has neither.",
+    'Give an example for which it asks nothing, or leave it out of --call.',
+  );
+}
 
 /**
  * As much of an MCP client as verifying needs. An SDK's client would refuse a faulty tool list or
@@ -17,72 +48,166 @@ const CLIENT = { name: manifest.name, version: manifest.version };
  */
 export class McpClient {
   readonly #channel: McpChannel;
+  readonly #conduct: Conduct;
+  readonly #wanted: string | undefined;
   #requests = 0;
   /** Set in the generation in which every request names its version. */
   #version: string | undefined;
-
-  constructor(channel: McpChannel) {
-    this.#channel = channel;
-  }
+  #runsTasks = false;
+  #session: Promise<void> | undefined;
 
   /** Without `version`, it tries the handshake, and takes a refusal for the newer generation. */
-  async connect(signal: AbortSignal, version?: string): Promise<void> {
-    if (version !== undefined && version >= FIRST_WITHOUT_HANDSHAKE) {
-      this.#version = version;
-      return;
+  constructor(channel: McpChannel, conduct: Conduct, version?: string) {
+    this.#channel = channel;
+    this.#conduct = conduct;
+    this.#wanted = version;
+  }
+
+  get isStateless(): boolean {
+    return this.#version !== undefined;
+  }
+
+  async listTools(signal: AbortSignal): Promise<unknown[]> {
+    const ask = async (params: Params): Promise<RpcResponse> =>
+      this.#checked('tool list', await this.#ask('tools/list', params, signal));
+    return (await listAllTools(ask, (reason) => new SenderFault(reason))).tools;
+  }
+
+  /** Gives the tool's final response, however the server puts it off. */
+  async callTool(tool: McpTool, input: unknown, signal: AbortSignal): Promise<RpcResponse> {
+    const asTask = tool.needsTask && this.#runsTasks && { task: {} };
+    const params = { name: tool.name, arguments: input, ...asTask };
+    let response = await this.#ask('tools/call', params, signal, tool);
+    while (asObject(response.result).resultType === 'input_required') {
+      // With only a state to echo, the server has asked for nothing but a later try.
+      const { inputRequests, requestState } = asObject(response.result);
+      const isAsked = requestState === undefined || Object.keys(asObject(inputRequests)).length > 0;
+      refuseIfInputIsNeeded(response, isAsked);
+      await sleep(DEFAULT_POLL_MS, undefined, { signal });
+      response = await this.#ask('tools/call', { ...params, requestState }, signal, tool);
     }
-    const protocolVersion = version ?? LAST_WITH_HANDSHAKE;
+    const task = (asTask || this.isStateless) && taskIn(response.result);
+    if (task) response = await this.#awaitTask(task, signal);
+    else if (this.isStateless && response.result && !asObject(response.result).resultType)
+      this.#conduct.note('in its result, /resultType is missing.');
+    refuseIfInputIsNeeded(response);
+    return this.#checked('result', response);
+  }
+
+  async #awaitTask(created: Params, signal: AbortSignal): Promise<RpcResponse> {
+    const { taskId } = created;
+    let task = created;
+    this.#checked('task', { result: task });
+    try {
+      while (task.status === 'working' || task === created) {
+        const wait = Number(task.pollInterval ?? task.pollIntervalMs ?? DEFAULT_POLL_MS);
+        if (task !== created) await sleep(wait, undefined, { signal });
+        const response = this.#checked('task', await this.#ask('tasks/get', { taskId }, signal));
+        if (response.error !== undefined) return response;
+        task = asObject(response.result);
+      }
+      refuseIfInputIsNeeded({}, task.status === 'input_required' && this.isStateless);
+    } catch (error) {
+      this.#cancel('tasks/cancel', { taskId });
+      throw error;
+    }
+    // Since 2026-07-28 the task holds its outcome.
+    const outcome = this.isStateless ? task : await this.#ask('tasks/result', { taskId }, signal);
+    const failure = taskFailure(task);
+    if (failure === undefined || asObject(outcome.result).isError === true) return outcome;
+    return {
+      error: task.statusMessage ? { message: failure } : (outcome.error ?? { message: failure }),
+    };
+  }
+
+  /** Work that nobody waits for must not go on having effects. The server need not heed this. */
+  #cancel(method: string, params: Params): void {
+    this.#send(method, params, AbortSignal.timeout(CANCEL_MS)).catch(() => {});
+  }
+
+  async #connect(signal: AbortSignal): Promise<void> {
+    const wanted = this.#wanted;
+    if (wanted !== undefined && wanted >= STATELESS_VERSION) return this.#discover(wanted, signal);
+    const protocolVersion = wanted ?? HANDSHAKE_VERSIONS[0];
     const params = { protocolVersion, capabilities: {}, clientInfo: CLIENT };
-    const { result, error } = await this.#send(this.#request('initialize', params), signal);
+    const response = this.#checked('greeting', await this.#send('initialize', params, signal));
+    const { result, error } = response;
     if (error !== undefined) {
-      if (version !== undefined) throw new SenderFault(errorText(error));
-      this.#version = FIRST_WITHOUT_HANDSHAKE;
-      return;
+      if (wanted !== undefined) throw new SenderFault(errorText(error));
+      return this.#discover(STATELESS_VERSION, signal, error);
     }
     const offered = asName(asObject(result).protocolVersion) ?? protocolVersion;
-    if (version !== undefined && offered !== version) {
-      throw new SenderFault(`it does not speak MCP ${version}, and offers ${offered}.`);
+    if (wanted !== undefined && offered !== wanted) {
+      throw new SenderFault(`it does not speak MCP ${wanted}, and offers ${offered}.`);
     }
+    this.#runsTasks = valueAt(result, '/capabilities/tasks/requests/tools/call') !== undefined;
     this.#channel.useVersion?.(offered);
-    await this.#send({ jsonrpc: '2.0', method: 'notifications/initialized' }, signal);
+    await this.#send('notifications/initialized', {}, signal);
+    await this.#channel.listen?.();
   }
 
-  listTools(signal: AbortSignal): Promise<unknown[]> {
-    return listAllTools(
-      (params) => this.#send(this.#request('tools/list', params), signal),
-      (reason) => new SenderFault(reason),
+  /** `refusal` is what the server said to the handshake, if that was tried. */
+  async #discover(version: string, signal: AbortSignal, refusal?: unknown): Promise<void> {
+    this.#version = version;
+    const { result, error } = this.#checked(
+      'greeting',
+      await this.#send('server/discover', {}, signal),
     );
+    if (asList(asObject(result).supportedVersions).includes(version)) return;
+    const first =
+      refusal === undefined ? '' : `it refused the handshake (${errorText(refusal)}), and `;
+    const why = error === undefined ? 'does not name it' : `got: ${errorText(error)}`;
+    throw new SenderFault(`${first}it does not speak MCP ${version}: server/discover ${why}`);
   }
 
-  /** Undefined when the server puts the answer off, for more input or as a task. */
-  async callTool(
-    { name, inputSchema }: { name: string; inputSchema: unknown },
-    input: unknown,
+  #checked(kind: ResultKind, response: RpcResponse): RpcResponse {
+    const generation = this.isStateless ? 'stateless' : 'handshake';
+    if (response.error === undefined)
+      this.#conduct.note(resultFault(generation, kind, response.result));
+    return response;
+  }
+
+  /** Sends a request within a session, and once more within a new one if the server has ended that. */
+  async #ask(
+    method: string,
+    params: Params,
     signal: AbortSignal,
-  ): Promise<McpAnswer | undefined> {
-    const request = this.#request('tools/call', { name, arguments: input });
-    const decoder = new McpDecoder();
-    decoder.fromClient(request);
-    const headers = [['mcp-name', headerValue(name)], ...parameterHeaders(inputSchema, input)];
-    const response = await this.#send(request, signal, Object.fromEntries(headers));
-    // An error that the server's HTTP layer raised has no id.
-    return decoder.fromServer({ ...response, id: request.id });
+    tool?: McpTool,
+  ): Promise<RpcResponse> {
+    for (let isRetry = false; ; isRetry = true) {
+      const session = (this.#session ??= this.#connect(signal));
+      await session.catch((error: unknown) => {
+        this.#session = undefined;
+        throw error;
+      });
+      try {
+        return await this.#send(method, params, signal, tool);
+      } catch (error) {
+        if (isRetry || !(error instanceof SessionEnded)) throw error;
+        if (this.#session === session) this.#session = undefined;
+      }
+    }
   }
 
-  #request(method: string, params: Record<string, unknown>): RpcRequest {
-    const envelope = this.#version !== undefined && {
-      _meta: {
-        'io.modelcontextprotocol/protocolVersion': this.#version,
-        'io.modelcontextprotocol/clientInfo': CLIENT,
-        'io.modelcontextprotocol/clientCapabilities': {},
-      },
+  #send(method: string, params: Params, signal: AbortSignal, tool?: McpTool): Promise<RpcResponse> {
+    const id = method.startsWith('notifications/') ? undefined : ++this.#requests;
+    const message = { jsonrpc: '2.0' as const, ...(id !== undefined && { id }), method, params };
+    const version = this.#version;
+    if (version === undefined) {
+      const cancel = (): void => this.#cancel('notifications/cancelled', { requestId: id });
+      if (tool) signal.addEventListener('abort', cancel);
+      return this.#channel
+        .exchange(message, signal)
+        .finally(() => signal.removeEventListener('abort', cancel));
+    }
+    const _meta = {
+      [VERSION_KEY]: version,
+      'io.modelcontextprotocol/clientInfo': CLIENT,
+      'io.modelcontextprotocol/clientCapabilities': CAPABILITIES,
     };
-    return { jsonrpc: '2.0', id: ++this.#requests, method, params: { ...params, ...envelope } };
-  }
-
-  #send(message: RpcRequest, signal: AbortSignal, ofCall?: object): Promise<RpcResponse> {
-    if (this.#version === undefined) return this.#channel.exchange(message, signal);
-    const headers = { 'mcp-protocol-version': this.#version, 'mcp-method': message.method };
-    return this.#channel.exchange(message, signal, { ...headers, ...ofCall });
+    return this.#channel.exchange({ ...message, params: { ...params, _meta } }, signal, {
+      'mcp-protocol-version': version,
+      ...requestHeaders(method, params, tool?.inputSchema),
+    });
   }
 }

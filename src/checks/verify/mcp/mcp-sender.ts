@@ -1,4 +1,4 @@
-import { atRoot } from '../../../model/finding.ts';
+import { atRoot, type Finding } from '../../../model/finding.ts';
 import { InputError, within } from '../../../support/input-error.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import type { Interaction } from '../../../contracts/pact/model.ts';
@@ -8,6 +8,10 @@ import {
   NO_STRUCTURED_CONTENT,
   parseToolList,
 } from '../../../protocols/mcp-tools.ts';
+import { headerFault } from '../../../protocols/mcp-conformance.ts';
+import { answerOf } from '../../../protocols/mcp.ts';
+import { shareableText } from '../../../traffic/masking/shareable.ts';
+import type { Variant } from '../../expect/variants.ts';
 import { withoutHeaderSecrets } from '../header-secrets.ts';
 import { TIMED_OUT, withTimeout } from '../timeout.ts';
 import { takesAnyReply } from '../senders/any-reply.ts';
@@ -16,11 +20,19 @@ import {
   type NoSampleSource,
   type Sender,
   SenderFault,
+  type SenderReply,
   type SampleSource,
 } from '../senders/sender.ts';
-import { type McpChannel, stdioChannel, transportChannel } from './channel.ts';
+import {
+  BrokenProtocol,
+  Conduct,
+  type McpChannel,
+  stdioChannel,
+  transportChannel,
+} from './channel.ts';
 import { McpClient } from './client.ts';
-import { httpChannel } from './http-channel.ts';
+import { HttpChannel } from './http-channel.ts';
+import { rejectedVariant, requestVariants } from './request-variants.ts';
 import type { McpTransport } from './transport.ts';
 import { resultType } from '../../../model/route.ts';
 
@@ -28,8 +40,9 @@ export interface McpTarget {
   server: { command: string; cwd?: string } | { endpoint: Endpoint } | { transport: McpTransport };
   /** The tools that may be called. */
   call: readonly string[];
-  /** The tools that pacts rely on. */
-  expected: readonly string[];
+  /** Whether they are also called with variants of the examples. */
+  variants: boolean;
+  interactions: readonly Interaction[];
   version: string | undefined;
   timeoutMs: number;
 }
@@ -53,66 +66,131 @@ function notCalled({ type }: Interaction): NoSampleSource {
 }
 
 /** A mistyped name would leave its tool uncalled, to pass on the proof alone. */
-function refuseUnknownCalls({ call, expected }: McpTarget, tools: Map<string, McpTool>): void {
-  const known = new Set(['*', ...expected, ...tools.keys()]);
+function refuseUnknownCalls({ call, interactions }: McpTarget, tools: Map<string, McpTool>): void {
+  const known = new Set(['*', ...interactions.map(({ type }) => type), ...tools.keys()]);
   const unknown = call.find((name) => !known.has(name));
   if (unknown === undefined) return;
   throw new InputError(`There is no tool ${unknown} to call.${didYouMean(unknown, tools.keys())}`);
 }
 
-function callSource(client: McpClient, tool: McpTool, interaction: Interaction): SampleSource {
+function brokenProtocol(fault: string): Finding {
+  const message = `cannot be relied on, as the server breaks the rules of MCP: ${shareableText(fault)}`;
+  return atRoot(
+    'broken-protocol',
+    message,
+    'Mend that in the server. Real clients refuse it, or report an error.',
+  );
+}
+
+/** One connection to the server, and what the server has done wrong on it. */
+interface Connection {
+  client: McpClient;
+  conduct: Conduct;
+}
+
+function callSource(
+  { client, conduct }: Connection,
+  tool: McpTool,
+  interaction: Interaction,
+  variants: readonly Variant[],
+): SampleSource {
   const takesText = tool.outputSchema === undefined && takesAnyReply(interaction);
+  const variantOf = new Map(variants.map((each) => [JSON.stringify(each.body), each]));
+  let hasExampleFailed = false;
+
+  async function replyTo(request: unknown, signal: AbortSignal): Promise<SenderReply> {
+    const response = await client.callTool(tool, request, signal);
+    const fault = conduct.takeFault();
+    if (fault) throw new BrokenProtocol(fault);
+    const answer = answerOf({ type: tool.name, callId: '' }, response);
+    if (answer.kind === 'result') return { value: answer.body };
+    if (answer.kind === 'text') return { findings: takesText ? [] : [NO_STRUCTURED_CONTENT] };
+    const variant = variantOf.get(JSON.stringify(request));
+    // The examples go first. Where one fails, a variant's failure says nothing of what was changed.
+    if (variant && !hasExampleFailed) return { findings: [rejectedVariant(variant, answer.text)] };
+    hasExampleFailed = true;
+    throw new SenderFault(`the tool failed: ${answer.text}`);
+  }
+
   return {
     key: takesText,
     hasEffects: true,
-    async draw({ request, signal }) {
-      const answer = await client.callTool(tool, request, signal);
-      if (answer?.kind === 'result') return [{ value: answer.body }];
-      if (answer?.kind === 'text') return [{ findings: takesText ? [] : [NO_STRUCTURED_CONTENT] }];
-      if (answer?.kind === 'error') throw new SenderFault(`the tool failed: ${answer.text}`);
-      throw new SenderFault('the tool put its answer off, for more input or as a task.');
-    },
+    furtherRequests: variants.map(({ body }) => body),
+    draw: async ({ request, signal }) => [
+      await replyTo(request, signal).catch((error: unknown) => {
+        if (error instanceof BrokenProtocol) return { findings: [brokenProtocol(error.message)] };
+        throw error;
+      }),
+    ],
   };
 }
 
-async function openChannel(server: McpTarget['server']): Promise<McpChannel> {
-  if ('transport' in server) return transportChannel(server.transport);
+async function openChannel(server: McpTarget['server'], conduct: Conduct): Promise<McpChannel> {
+  if ('transport' in server) return transportChannel(server.transport, conduct);
   return 'command' in server
-    ? stdioChannel(server.command, server.cwd)
-    : httpChannel(server.endpoint);
+    ? stdioChannel(server, conduct)
+    : new HttpChannel(server.endpoint, conduct);
+}
+
+async function sourceOf(
+  connection: Connection,
+  target: McpTarget,
+  tools: Map<string, McpTool>,
+  interaction: Interaction,
+): Promise<SampleSource | NoSampleSource> {
+  const tool = tools.get(interaction.type);
+  if (!tool) return missingTool(interaction, tools.keys());
+  const sendsHeaders = connection.client.isStateless && 'endpoint' in target.server;
+  const fault = sendsHeaders && headerFault(tool.inputSchema);
+  if (fault) return { finding: brokenProtocol(fault), outcome: 'broken' };
+  if (!target.call.some((name) => name === '*' || name === tool.name))
+    return notCalled(interaction);
+  const variants = target.variants ? await requestVariants(interaction, tool) : [];
+  return callSource(connection, tool, interaction, variants);
 }
 
 /** An MCP server. Its tool list is its published schemas, and only the named tools are called. */
 export async function mcpSender(agent: string, target: McpTarget): Promise<Sender> {
-  const channel = await openChannel(target.server);
-  const client = new McpClient(channel);
-  let tools: Map<string, McpTool>;
+  const conduct = new Conduct();
+  const channel = await openChannel(target.server, conduct);
+  const client = new McpClient(channel, conduct, target.version);
+  const headers = 'endpoint' in target.server ? target.server.endpoint.headers : undefined;
+  const close = (): Promise<void> => channel.close();
+  /** No client can use any tool of a server that fails so early. */
+  function unusable(fault: string): Sender {
+    const finding = brokenProtocol(withoutHeaderSecrets(fault, headers));
+    return {
+      sourceFor: ({ kind }) => (kind === 'call' ? { finding, outcome: 'broken' } : undefined),
+      close,
+    };
+  }
+
   try {
-    const listed = await withTimeout(target.timeoutMs, async (signal) => {
-      await client.connect(signal, target.version);
-      return client.listTools(signal);
-    });
-    if (listed === TIMED_OUT) throw new SenderFault(`no answer within ${target.timeoutMs} ms.`);
-    tools = within(`the MCP server ${agent}`, () => parseToolList(listed));
+    const listed = await withTimeout(target.timeoutMs, (signal) => client.listTools(signal));
+    const fault = conduct.takeFault();
+    if (listed === TIMED_OUT)
+      throw new SenderFault(
+        `no answer within ${target.timeoutMs} ms.${fault ? ` Before that, ${fault}` : ''}`,
+      );
+    if (fault) return unusable(fault);
+    const tools = within(`the MCP server ${agent}`, () => parseToolList(listed));
     refuseUnknownCalls(target, tools);
+    const sources = new Map<Interaction, SampleSource | NoSampleSource>();
+    for (const each of target.interactions) {
+      if (each.kind === 'call')
+        sources.set(each, await sourceOf({ client, conduct }, target, tools, each));
+    }
+    return {
+      schemas: [...tools.values()].flatMap((tool) => schemasOf(agent, tool)),
+      notices: [...conduct.notices].map((notice) => `${agent} bends the rules of MCP: ${notice}`),
+      sourceFor: (interaction) => sources.get(interaction),
+      close,
+    };
   } catch (error) {
-    await channel.close();
+    if (error instanceof BrokenProtocol) return unusable(error.message);
+    await close();
     if (!(error instanceof SenderFault)) throw error;
-    const headers = 'endpoint' in target.server ? target.server.endpoint.headers : undefined;
     const reason = withoutHeaderSecrets(error.message, headers);
     throw new InputError(`cannot list the tools of the MCP server ${agent}: ${reason}`);
   }
-
-  const called = new Set(target.call);
-  return {
-    schemas: [...tools.values()].flatMap((tool) => schemasOf(agent, tool)),
-    sourceFor(interaction) {
-      if (interaction.kind !== 'call') return undefined;
-      const tool = tools.get(interaction.type);
-      if (!tool) return missingTool(interaction, tools.keys());
-      const mayCall = called.has('*') || called.has(tool.name);
-      return mayCall ? callSource(client, tool, interaction) : notCalled(interaction);
-    },
-    close: () => channel.close(),
-  };
 }

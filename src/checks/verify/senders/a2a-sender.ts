@@ -1,16 +1,32 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { atRoot } from '../../../model/finding.ts';
+import { resultType } from '../../../model/route.ts';
 import { isObject, type Json } from '../../../support/json.ts';
 import type { CallInteraction } from '../../../contracts/pact/model.ts';
+import {
+  A2A_VERSIONS,
+  type A2aVersion,
+  isSendResult,
+  isUnderWay,
+  stateOf,
+  textOf,
+  unwrapEvent,
+  wirePart,
+} from '../../../protocols/a2a-shapes.ts';
 import { A2aDecoder } from '../../../protocols/a2a.ts';
-import { asObject } from '../../../protocols/fields.ts';
+import { asObject, errorText } from '../../../protocols/fields.ts';
 import { takesAnyReply } from './any-reply.ts';
-import type { Endpoint } from './http.ts';
-import { postRpc, type RpcRequest, type RpcResponse } from './json-rpc.ts';
+import { askServer, type Endpoint } from './http.ts';
+import { readRpcResponse, type RpcResponse } from './json-rpc.ts';
+import { readBody } from './read-body.ts';
 import { type SenderReply, type Sender, SenderFault } from './sender.ts';
+import { TurnedAway } from './turned-away.ts';
 
 /** JSON-RPC's "method not found", and A2A's "version not supported". */
 const OTHER_VERSION: unknown[] = [-32601, -32009];
+const EXTENSION_REQUIRED = -32008;
+const POLL_MS = 250;
 
 const NO_DATA = atRoot(
   'no-structured-content',
@@ -18,52 +34,99 @@ const NO_DATA = atRoot(
   'Answer with a data part, in a message or an artifact.',
 );
 
-function toRequest(version: string, { type, request }: CallInteraction, data: Json): RpcRequest {
-  const common = { messageId: randomUUID(), metadata: { type, ...request.metadata } };
-  if (version === '1.0') {
-    const message = { ...common, role: 'ROLE_USER', parts: [{ data }] };
-    return { jsonrpc: '2.0', id: 1, method: 'SendMessage', params: { message } };
-  }
-  // 0.3 carries only objects.
-  const part = isObject(data)
-    ? { data }
-    : { data: { value: data }, metadata: { data_part_compat: true } };
-  const message = { ...common, kind: 'message', role: 'user', parts: [{ kind: 'data', ...part }] };
-  const params = { message, configuration: { blocking: true } };
-  return { jsonrpc: '2.0', id: 1, method: 'message/send', params };
+const brokenProtocol = (fault: string): SenderReply => ({
+  findings: [
+    atRoot(
+      'broken-protocol',
+      `cannot be read by an A2A client: ${fault}`,
+      'Mend that in the agent.',
+    ),
+  ],
+});
+
+function sendParams(version: A2aVersion, { type, request }: CallInteraction, data: Json): object {
+  const parts = [wirePart(version, data)];
+  const common = { messageId: randomUUID(), metadata: { type, ...request.metadata }, parts };
+  return version === '1.0'
+    ? { message: { ...common, role: 'ROLE_USER' } }
+    : { message: { ...common, kind: 'message', role: 'user' }, configuration: { blocking: true } };
 }
 
+/** What a message, an error, or a task on which the agent no longer works, gives its caller. */
 function toReplies(interaction: CallInteraction, response: RpcResponse): SenderReply[] {
-  const replies = new A2aDecoder(interaction.type)
-    .call({})
-    .answer(response)
-    .map((part) => {
-      if (part.kind === 'error') throw new SenderFault(`the agent failed: ${part.text}`);
-      return { value: part.body };
-    });
+  const { status, id } = unwrapEvent(response.result);
+  const state = stateOf(asObject(status));
+  const said = textOf(asObject(asObject(status).message));
+  if (state === 'auth-required') throw new TurnedAway('the task waits for authentication.');
+  if (asObject(response.error).code === EXTENSION_REQUIRED) {
+    const fix = 'Name it with --header "A2A-Extensions: URI".';
+    throw new TurnedAway('the agent requires an extension.', fix);
+  }
+  if (state === 'input-required')
+    throw new SenderFault(`the agent asked for more input, in place of an answer. ${said}`.trim());
+  if (state === 'unknown' && (status ?? id) !== undefined)
+    return [brokenProtocol('its task has no state that A2A knows.')];
+  const lines = new A2aDecoder(interaction.type).call({}).answer(response);
+  const failure = lines.find((line) => line.kind === 'error');
+  if (failure) throw new SenderFault(`the agent failed: ${failure.text}`);
+  const replies = lines
+    .filter(({ type }) => type === resultType(interaction.type))
+    .map(({ body }) => ({ value: body }));
   return replies.length > 0 ? replies : [{ findings: takesAnyReply(interaction) ? [] : [NO_DATA] }];
 }
 
 /** An agent's JSON-RPC endpoint. It is asked in A2A 1.0, and in 0.3 if it does not know that. */
-export function a2aSender({ url, headers }: Endpoint): Sender {
-  let spoken = '1.0';
-  async function ask(call: CallInteraction, data: Json, signal: AbortSignal): Promise<RpcResponse> {
+export function a2aSender({ url, headers: given }: Endpoint): Sender {
+  let spoken: A2aVersion = '1.0';
+
+  async function draw(
+    call: CallInteraction,
+    data: Json,
+    signal: AbortSignal,
+  ): Promise<SenderReply[]> {
     const version = spoken;
-    const endpoint = { url, headers: { ...headers, 'a2a-version': version } };
-    const { response } = await postRpc(endpoint, toRequest(version, call, data), signal);
-    if (version === '0.3' || !OTHER_VERSION.includes(asObject(response.error).code))
-      return response;
-    spoken = '0.3';
-    return ask(call, data, signal);
+    async function ask(method: 'send' | 'get', params: object): Promise<RpcResponse> {
+      const headers = { accept: 'application/json', ...given, 'a2a-version': version };
+      const body = JSON.stringify({
+        jsonrpc: '2.0',
+        id: 1,
+        method: A2A_VERSIONS[version][method],
+        params,
+      });
+      const http = await askServer(url, { headers, body, signal });
+      return readRpcResponse(http, await readBody(http));
+    }
+
+    let response = await ask('send', sendParams(version, call, data));
+    if (version === '1.0' && OTHER_VERSION.includes(asObject(response.error).code)) {
+      spoken = '0.3';
+      return draw(call, data, signal);
+    }
+    if (!isObject(response.error)) {
+      if (response.id !== 1) return [brokenProtocol("its id is not the request's.")];
+      if (!isSendResult(version, response.result))
+        return [brokenProtocol(`its result is no task or message of A2A ${version}.`)];
+    }
+    // What a task holds is not its answer until the agent is through. The timeout ends the wait.
+    const { id } = unwrapEvent(response.result);
+    while (isUnderWay(stateOf(asObject(unwrapEvent(response.result).status)))) {
+      await sleep(POLL_MS, undefined, { signal });
+      response = await ask('get', { id });
+      if (isObject(response.error))
+        throw new SenderFault(
+          `the task was left at work, and asking after it failed: ${errorText(response.error)}`,
+        );
+    }
+    return toReplies(call, response);
   }
+
   return {
     sourceFor(interaction) {
       if (interaction.kind !== 'call') return undefined;
       return {
         key: [url.href, interaction.request.metadata, takesAnyReply(interaction)],
         hasEffects: true,
-        draw: async ({ request = null, signal }) =>
-          toReplies(interaction, await ask(interaction, request, signal)),
+        draw: ({ request = null, signal }) => draw(interaction, request, signal),
       };
     },
   };

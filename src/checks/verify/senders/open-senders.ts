@@ -1,4 +1,5 @@
 import { InputError } from '../../../support/input-error.ts';
+import { wrongShape } from '../../../support/shape.ts';
 import type { Interaction, Transport } from '../../../contracts/pact/model.ts';
 import type { McpTarget } from '../mcp/mcp-sender.ts';
 import type { VerifyOptions } from '../options.ts';
@@ -33,16 +34,19 @@ function only(sender: Sender, serves: (interaction: Interaction) => boolean): Se
 
 async function openMcp(
   server: McpTarget['server'],
-  { call = [], mcpVersion: version }: VerifyOptions,
+  { call = [], callVariants: variants = false, mcpVersion: version }: VerifyOptions,
   { agent, interactions, timeoutMs }: SenderContext,
 ): Promise<Sender> {
   // Revisions are compared as text, so any other form would be taken for one of the newest.
   if (version !== undefined && !/^\d{4}-\d\d-\d\d$/.test(version)) {
     throw new InputError(`mcpVersion is ${version}. Give a revision's date, such as 2026-07-28.`);
   }
+  // The text "false" would otherwise make calls that have effects.
+  if (typeof variants !== 'boolean') throw wrongShape('The option callVariants', 'true or false');
+  if (variants && call.length === 0)
+    throw new InputError('Variants go only to tools that may be called. Name them with --call.');
   const { mcpSender } = await import('../mcp/mcp-sender.ts');
-  const expected = interactions.map(({ type }) => type);
-  return mcpSender(agent, { server, call, expected, version, timeoutMs });
+  return mcpSender(agent, { server, call, variants, interactions, version, timeoutMs });
 }
 
 /** The senders at a URL. Without a protocol, each call takes the one that its pact records. */

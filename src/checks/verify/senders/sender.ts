@@ -26,6 +26,8 @@ export interface SampleSource {
   draw(input: ProduceInput, stateValues: JsonObject): Promise<SenderReply[]>;
   /** Interactions share samples when this, their type, their states and their requests are equal. */
   key?: unknown;
+  /** Requests to make after the pact's examples. */
+  furtherRequests?: readonly Json[];
   /** Its calls have effects, so those of different interactions must not overlap. */
   hasEffects?: boolean;
   /** A function or a command, whose exception may mean that it never got as far as the message. */
@@ -44,6 +46,8 @@ export interface Sender {
   sourceFor(interaction: Interaction): SampleSource | NoSampleSource | undefined;
   /** The schemas that the sender itself lists, as an MCP server does. */
   schemas?: PublishedSchema[];
+  /** What the report should say of the sender, without failing it. */
+  notices?: string[];
   close?(): Promise<void>;
 }
 

@@ -10,7 +10,17 @@ export const REFUSING_STATUSES: ReadonlySet<number> = new Set([401, 403, 407]);
  * The server would not let the verifier in. That says nothing of the sender's messages, and as a
  * failed sample it would stay with the version for ever.
  */
-export class TurnedAway extends SenderFault {}
+export class TurnedAway extends SenderFault {
+  readonly fix: string;
+
+  constructor(
+    message: string,
+    fix = 'A pact holds no credentials: give valid ones with --header.',
+  ) {
+    super(message);
+    this.fix = fix;
+  }
+}
 
 /** For a status that the pact does not expect: throws if it is not the sender's own answer. */
 export function throwIfTurnedAway(status = 0, headers?: IncomingHttpHeaders): void {

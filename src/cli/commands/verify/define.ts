@@ -22,6 +22,7 @@ function withSenderOptions(command: Command): Command {
     .addOption(new Option('--mcp', 'the command or the URL is an MCP server').conflicts('a2a'))
     .option('--a2a', 'the URL is the JSON-RPC endpoint of an A2A agent')
     .option('--call <tool>', 'an MCP tool that may really be called, or * (repeatable)', repeated)
+    .option('--call-variants', 'also call those tools with variants of the examples')
     .option('--mcp-version <date>', 'the revision of MCP to speak, such as 2026-07-28')
     .addOption(setting('-H, --header <line>', '"Name: value" for the URL (repeatable)', repeated))
     .option('--message-path <path>', 'where under the URL messages are asked for')

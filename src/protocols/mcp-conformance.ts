@@ -1,0 +1,200 @@
+import { createChecker, type Checker } from '../schema/checker.ts';
+import { mapSubschemas } from '../schema/keywords.ts';
+import type { JsonSchema, SchemaObject } from '../schema/types.ts';
+import { isObject } from '../support/json.ts';
+import { obtain } from '../support/lists.ts';
+import { asList, asObject } from './fields.ts';
+import { HANDSHAKE_VERSIONS } from './mcp.ts';
+
+// What the specification demands of a server's messages, as far as the official clients hold it to that.
+
+const TEXT = { type: 'string' };
+const FLAG = { type: 'boolean' };
+const OBJECT = { type: 'object' };
+const ID = { type: ['string', 'integer'] };
+const BASE64 = { type: 'string', pattern: '^[A-Za-z0-9+/\\s]*(=\\s*){0,2}$' };
+
+type Fields = Record<string, JsonSchema>;
+
+const listOf = (items: JsonSchema): SchemaObject => ({ type: 'array', items });
+const object = (required: Fields, optional: Fields = {}): SchemaObject => ({
+  type: 'object',
+  properties: { ...required, ...optional },
+  required: Object.keys(required),
+});
+
+function envelope(required: Fields, optional?: Fields): SchemaObject {
+  const open = object({ jsonrpc: { const: '2.0' }, ...required }, optional);
+  return { ...open, additionalProperties: false };
+}
+
+const ENVELOPES = {
+  request: envelope({ method: TEXT }, { id: ID, params: OBJECT }),
+  result: envelope({ id: ID, result: object({}, { _meta: OBJECT }) }),
+  // An error that the HTTP layer raised has no request's id.
+  error: envelope(
+    { error: object({ code: { type: 'integer' }, message: TEXT }) },
+    { id: { type: ['string', 'integer', 'null'] } },
+  ),
+};
+
+const ANNOTATIONS = object(
+  {},
+  {
+    audience: listOf({ enum: ['user', 'assistant'] }),
+    priority: { type: 'number', minimum: 0, maximum: 1 },
+    lastModified: { type: 'string', format: 'date-time' },
+  },
+);
+const LABELS = { title: TEXT, description: TEXT, icons: listOf(object({ src: TEXT })) };
+const MEDIA = object({ data: BASE64, mimeType: TEXT });
+const BLOCKS = {
+  text: object({ text: TEXT }),
+  image: MEDIA,
+  audio: MEDIA,
+  resource: object({
+    resource: {
+      ...object({ uri: TEXT }, { mimeType: TEXT }),
+      anyOf: [object({ text: TEXT }), object({ blob: BASE64 })],
+    },
+  }),
+  resource_link: object(
+    { uri: TEXT, name: TEXT },
+    { ...LABELS, mimeType: TEXT, size: { type: 'number' } },
+  ),
+};
+const BLOCK = {
+  ...object({ type: { enum: Object.keys(BLOCKS) } }, { annotations: ANNOTATIONS, _meta: OBJECT }),
+  allOf: Object.entries(BLOCKS).map(([type, block]) => ({
+    anyOf: [{ not: object({ type: { const: type } }) }, block],
+  })),
+};
+
+const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
+const OBJECT_SCHEMA = object({ type: { const: 'object' } });
+const OLD_OBJECT_SCHEMA = object(
+  { type: { const: 'object' } },
+  { properties: { type: 'object', additionalProperties: OBJECT }, required: listOf(TEXT) },
+);
+
+const tool = (inputSchema: JsonSchema, outputSchema: JsonSchema): SchemaObject =>
+  object(
+    { name: TEXT, inputSchema },
+    {
+      ...LABELS,
+      outputSchema,
+      annotations: object({}, { title: TEXT, ...Object.fromEntries(HINTS.map((h) => [h, FLAG])) }),
+      execution: object({}, { taskSupport: { enum: ['required', 'optional', 'forbidden'] } }),
+      _meta: OBJECT,
+    },
+  );
+
+const CAPABILITIES = object({ tools: object({}, { listChanged: FLAG }) });
+const TASK = object(
+  {
+    taskId: TEXT,
+    status: { enum: ['working', 'input_required', 'completed', 'failed', 'cancelled'] },
+    ttl: { type: ['number', 'null'] },
+    createdAt: TEXT,
+    lastUpdatedAt: TEXT,
+  },
+  { pollInterval: { type: 'number' }, statusMessage: TEXT },
+);
+const COMPLETE = { resultType: { const: 'complete' } };
+const CACHEABLE = {
+  ...COMPLETE,
+  ttlMs: { type: 'integer', minimum: 0 },
+  cacheScope: { enum: ['public', 'private'] },
+};
+
+/** The results of the revisions with a handshake, and of those without. */
+const RESULTS = {
+  handshake: {
+    greeting: object(
+      {
+        protocolVersion: { enum: [...HANDSHAKE_VERSIONS] },
+        capabilities: CAPABILITIES,
+        serverInfo: object({ name: TEXT, version: TEXT }, LABELS),
+      },
+      { instructions: TEXT },
+    ),
+    'tool list': object(
+      { tools: listOf(tool(OLD_OBJECT_SCHEMA, OLD_OBJECT_SCHEMA)) },
+      { nextCursor: TEXT },
+    ),
+    result: object({ content: listOf(BLOCK) }, { structuredContent: OBJECT, isError: FLAG }),
+    task: TASK,
+  },
+  stateless: {
+    greeting: object({ supportedVersions: listOf(TEXT), capabilities: CAPABILITIES, ...CACHEABLE }),
+    'tool list': object(
+      { tools: listOf(tool(OBJECT_SCHEMA, OBJECT)), ...CACHEABLE },
+      { nextCursor: TEXT },
+    ),
+    result: object(
+      { content: listOf(BLOCK) },
+      { ...COMPLETE, structuredContent: true, isError: FLAG },
+    ),
+    task: object({ taskId: TEXT, status: TEXT }),
+  },
+};
+
+export type Generation = keyof typeof RESULTS;
+export type ResultKind = keyof (typeof RESULTS)[Generation];
+
+const checkers = new Map<JsonSchema, Checker>();
+
+/** The first fault. Clients ignore fields that they do not know, however much these resemble others. */
+function faultOf(schema: JsonSchema, value: unknown): { path: string; text: string } | undefined {
+  const fault = obtain(checkers, schema, () => createChecker({ schema }))
+    .check(value, { reader: 'MCP' })
+    .find(({ code, severity }) => severity === 'error' && code !== 'lookalike-field');
+  return fault && { path: fault.path, text: `${fault.path || 'it'} ${fault.message}` };
+}
+
+/** Why clients would refuse this as a JSON-RPC message. */
+export function messageFault(message: unknown): string | undefined {
+  const fields = asObject(message);
+  const kind = 'method' in fields ? 'request' : 'error' in fields ? 'error' : 'result';
+  const fault = faultOf(ENVELOPES[kind], message);
+  return fault && `in a JSON-RPC message, ${fault.text}`;
+}
+
+/** Why clients would refuse this result. One faulty tool costs them the whole list. */
+export function resultFault(
+  generation: Generation,
+  kind: ResultKind,
+  result: unknown,
+): string | undefined {
+  const fault = faultOf(RESULTS[generation][kind], result);
+  if (!fault) return undefined;
+  const index = /^\/tools\/(\d+)/.exec(fault.path)?.[1];
+  const { name } = asObject(asList(asObject(result).tools)[Number(index)]);
+  const whose = typeof name === 'string' ? `, at the tool ${name}` : '';
+  return `in its ${kind}${whose}, ${fault.text}`;
+}
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_TYPES: unknown[] = ['string', 'integer', 'boolean'];
+
+/** Why a client of 2026-07-28 leaves this tool out over HTTP: for an `x-mcp-header` that it cannot send. */
+export function headerFault(inputSchema: JsonSchema): string | undefined {
+  const names = new Set<string>();
+  let fault: string | undefined;
+  function visit(schema: JsonSchema, path: string, isReachable: boolean): JsonSchema {
+    if (!isObject(schema)) return schema;
+    const name = schema['x-mcp-header'];
+    if (name !== undefined) {
+      const key = typeof name === 'string' ? name.toLowerCase() : '';
+      const isSendable = isReachable && HEADER_TYPES.includes(schema.type);
+      if (!isSendable || !HEADER_NAME.test(key) || names.has(key))
+        fault ??= `the x-mcp-header at ${path || 'the root'} of the tool's inputSchema must be a header's name, used once, on a string, integer or boolean that only properties lead to.`;
+      names.add(key);
+    }
+    return mapSubschemas(schema, path, (inner, at) =>
+      visit(inner, at, isReachable && at.startsWith(`${path}/properties/`)),
+    );
+  }
+  visit(inputSchema, '', true);
+  return fault;
+}

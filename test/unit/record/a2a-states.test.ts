@@ -1,0 +1,212 @@
+import { join } from 'node:path';
+import {
+  AgentCard,
+  Message,
+  SendMessageRequest,
+  Task,
+  TaskArtifactUpdateEvent,
+  TaskStatusUpdateEvent,
+} from '@a2a-js/sdk';
+import { ClientFactory, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
+import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
+import { jsonRpcHandler, UserBuilder } from '@a2a-js/sdk/server/express';
+import express from 'express';
+import { describe, expect, test, vi } from 'vitest';
+import { guardExecutor, guardInterceptor } from '../../../src/entries/a2a.ts';
+import { receiver, verifySender } from '../../../src/entries/testing.ts';
+import { folderWith } from '../../support/folder.ts';
+import { serve } from '../../support/http-server.ts';
+import { recordedRoutes, startProxy } from '../../support/recording.ts';
+import { quote, recording } from '../adapters/support.ts';
+
+// The SDK logs each request in a version that it does not speak.
+vi.spyOn(console, 'error').mockImplementation(() => {});
+
+const PRICE = { artifact: { price: 5 } };
+const PROGRESS = { state: 'WORKING', part: { data: { percent: 50 } } };
+const DONE = { state: 'COMPLETED' };
+
+/** An agent that publishes the steps which `stepsOf` gives for the caller's first part. */
+const agentOf = (stepsOf) => ({
+  async execute({ taskId, contextId, userMessage }, bus) {
+    const ids = { taskId, contextId };
+    const message = (part) =>
+      part && { ...ids, messageId: crypto.randomUUID(), role: 'ROLE_AGENT', parts: [part] };
+    const steps = stepsOf(userMessage.parts[0].content.value);
+    if (steps.reply) return bus.publish(AgentEvent.message(Message.fromJSON(message(steps.reply))));
+    const task = { id: taskId, contextId, status: { state: 'TASK_STATE_WORKING' } };
+    bus.publish(AgentEvent.task(Task.fromJSON(task)));
+    for (const { artifact: data, state, part } of steps) {
+      const artifact = { artifactId: 'price', parts: [{ data }] };
+      const status = { state: `TASK_STATE_${state}`, message: message(part) };
+      bus.publish(
+        data
+          ? AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ ...ids, artifact }))
+          : AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ ...ids, status })),
+      );
+    }
+  },
+  async cancelTask() {},
+});
+
+const cardOf = (url, protocolVersion = '1.0') =>
+  AgentCard.fromJSON({
+    name: 'billing',
+    capabilities: { streaming: true },
+    supportedInterfaces: [{ protocolBinding: 'JSONRPC', protocolVersion, url }],
+  });
+
+function serveAgent(executor, version = '1.0', store = new InMemoryTaskStore()) {
+  const requestHandler = new DefaultRequestHandler(cardOf('', version), store, executor);
+  const legacyCompat = { enabled: version === '0.3' };
+  const userBuilder = UserBuilder.noAuthentication;
+  return serve(express().use(jsonRpcHandler({ requestHandler, userBuilder, legacyCompat })));
+}
+
+async function verify(url, options = {}) {
+  const folder = folderWith({});
+  const folders = { pacts: join(folder, 'pacts'), schemas: join(folder, 'schemas') };
+  await receiver('shop', { pacts: folders.pacts }).calls(
+    quote,
+    {
+      to: 'billing',
+      examples: [{ request: { sku: 'a' }, response: { price: 5 } }],
+      variants: false,
+    },
+    (call) => call({ sku: 'a' }),
+  );
+  const report = await verifySender('billing', { ...folders, url, protocol: 'a2a', ...options });
+  const [{ outcome, findings }] = report.interactions;
+  return [outcome, ...findings.map(({ code }) => code)];
+}
+
+describe.each(['1.0', '0.3'])('verify, in A2A %s,', (version) => {
+  test.each([
+    ['progress before the result', [PROGRESS, PRICE, DONE], ['holds']],
+    [
+      'a result in the last status',
+      [PROGRESS, { ...DONE, part: { data: { price: 5 } } }],
+      ['holds'],
+    ],
+    ['a wrong result there', [{ ...DONE, part: { data: {} } }], ['broken', 'missing-field']],
+    [
+      'only progress',
+      [{ ...PROGRESS, part: { data: { price: 5 } } }, DONE],
+      ['broken', 'no-structured-content'],
+    ],
+    ['a cancelled task', [PRICE, { state: 'CANCELED' }], ['broken', 'sender-error']],
+    ['a question', [PRICE, { state: 'INPUT_REQUIRED' }], ['broken', 'sender-error']],
+    ['a wish for credentials', [{ state: 'AUTH_REQUIRED' }], ['undecided', 'turned-away']],
+  ])('judges %s', async (_name, steps, expected) => {
+    expect(
+      await verify(
+        await serveAgent(
+          agentOf(() => steps),
+          version,
+        ),
+      ),
+    ).toEqual(expected);
+  });
+
+  test('does not pass a task that stays at work', async () => {
+    const url = await serveAgent(
+      agentOf(() => [PRICE]),
+      version,
+    );
+    expect(await verify(url, { timeout: '100ms' })).toEqual(['undecided', 'sender-timeout']);
+  });
+
+  test('waits for a task that ends after the answer', async () => {
+    const store = new InMemoryTaskStore();
+    const load = store.load.bind(store);
+    const executor = agentOf(() => [PRICE]);
+    const execute = async (...args) => {
+      await executor.execute(...args);
+      const status = { state: 3 };
+      setTimeout(() => (store.load = async (...key) => ({ ...(await load(...key)), status })), 100);
+    };
+    expect(await verify(await serveAgent({ ...executor, execute }, version, store))).toEqual([
+      'holds',
+    ]);
+  });
+});
+
+test.each([
+  [{ id: 1, result: {} }],
+  [{ id: 2, result: { message: { parts: [{ data: { price: 5 } }] } } }],
+  [{ id: 1, result: { kind: 'message', parts: [{ kind: 'data', data: { price: 5 } }] } }],
+])('verify refuses %j, as the SDK does', async (answer) => {
+  const url = await serve(
+    (_request, response) => void response.end(JSON.stringify({ jsonrpc: '2.0', ...answer })),
+  );
+  await expect((await clientOf(url)).sendMessage(asking({ text: 'a' }))).rejects.toThrow(
+    /mismatch|invalid|missing/i,
+  );
+  expect(await verify(url)).toEqual(['broken', 'broken-protocol']);
+});
+
+const clientOf = (url, interceptors = []) =>
+  new ClientFactory({
+    transports: [new JsonRpcTransportFactory()],
+    clientConfig: { interceptors },
+  }).createFromAgentCard(cardOf(url));
+
+const asking = (part) =>
+  SendMessageRequest.fromJSON({
+    message: {
+      messageId: crypto.randomUUID(),
+      role: 'ROLE_USER',
+      parts: [part],
+      metadata: part.data && { type: 'quote' },
+    },
+  });
+
+// The steps of each story, and the lines that answer it.
+const STORIES = {
+  progress: [
+    [PROGRESS, PRICE, DONE],
+    ['quote.progress', { percent: 50 }],
+    ['quote.result', { price: 5 }],
+  ],
+  cancelled: [[{ state: 'CANCELED' }], ['quote.error', 'The task was cancelled.']],
+  question: [
+    [{ state: 'INPUT_REQUIRED', part: { text: 'Which size?' } }],
+    ['quote.progress', 'Which size?'],
+  ],
+  unfinished: [
+    [PRICE],
+    ['quote.result', { price: 5 }],
+    ['quote.error', 'the stream ended before the task had a final state'],
+  ],
+};
+
+test('the proxy and the guards let progress through, and give every exchange its lines', async () => {
+  const [atServer, atClient] = [recording(), recording()];
+  const agent = agentOf(({ sku }) => STORIES[sku]?.[0] ?? { reply: { text: 'Hello.' } });
+  const url = await serveAgent(
+    guardExecutor(agent, { contracts: [quote], recorder: atServer.recorder }),
+  );
+  const proxy = await startProxy(url);
+  const client = await clientOf(proxy.url, [
+    guardInterceptor({ contracts: [quote], recorder: atClient.recorder }),
+  ]);
+  await client.sendMessage(asking({ text: 'Hi.' }));
+  for (const sku of Object.keys(STORIES)) {
+    const events = [];
+    for await (const { payload } of client.sendMessageStream(asking({ data: { sku } })))
+      events.push(payload);
+    await client.getTask({ id: events[0].value.id });
+  }
+  await proxy.stop();
+
+  const expected = [
+    ['chat', 'Hi.'],
+    ['chat.result', 'Hello.'],
+    ...Object.entries(STORIES).flatMap(([sku, [, ...lines]]) => [['quote', { sku }], ...lines]),
+  ];
+  const typed = (routes) => routes.map((route) => route.slice(2));
+  expect(typed(recordedRoutes(proxy.dir))).toEqual(expected);
+  expect(typed(await atServer.routes())).toEqual(expected);
+  // An interceptor is not told that a stream has ended.
+  expect(typed(await atClient.routes())).toEqual(expected.slice(0, -1));
+});
