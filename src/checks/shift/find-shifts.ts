@@ -6,7 +6,7 @@ import { effectOf, toShift } from './effect.ts';
 import type { Measure } from './measure.ts';
 
 /** The chance of any false alarm in one comparison. The kinds that can be tested share it evenly. */
-const RISK = 0.03;
+const RISK = 0.02;
 /** Below this chance of no overlap, two lists are long enough for their order alone to show a shift. */
 const ENOUGH = 1e-3;
 /** The spread that a few numbers are taken to have at least, as a logarithm: a factor of 1.4. */
