@@ -69,7 +69,7 @@ export const FINDING_CODES = {
     'could-not-run',
     'state-error',
   ],
-  'receivers.md': ['handler-failed', 'no-samples', 'no-contract'],
+  'receivers.md': ['handler-failed', 'undeclared-read', 'no-samples', 'no-contract'],
   'replay.md': [
     'misnamed-route',
     'unanswered-call',
@@ -102,7 +102,15 @@ export const FINDING_CODES = {
   'msw.md': ['header-mismatch'],
   'infer.md': ['inference-limit', 'unreadable-line'],
   'generate.md': ['stale-view', 'not-expressed'],
-  'diff.md': ['removed', 'new-expectation', 'not-compared', 'nothing-compared'],
+  'diff.md': [
+    'removed',
+    'new-expectation',
+    'not-compared',
+    'nothing-compared',
+    'changed-unit',
+    'changed-default',
+    'lost-safety-hint',
+  ],
   'lint.md': [
     'unsatisfiable',
     'overlapping-one-of',

@@ -1,7 +1,7 @@
 import type { Json } from '../../support/json.ts';
 import type { Outcome } from '../../model/outcome.ts';
 import { proveParties } from '../../schema/prove/prove.ts';
-import type { Party } from '../../schema/prove/types.ts';
+import type { Party, ProofFinding } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import type {
   Change,
@@ -11,7 +11,8 @@ import type {
   OwnerRole,
   DiffSubject,
 } from './types.ts';
-import { breakTest, withoutSharedLosses } from './what-counts.ts';
+import { compareMeaning } from './meaning.ts';
+import { isBreak, isOptionalField, withoutSharedLosses } from './what-counts.ts';
 
 export interface SubjectDiff {
   change: Change;
@@ -55,6 +56,8 @@ interface CounterpartEffect {
   findings: DiffFinding[];
   outcome: Outcome;
   witness?: Json;
+  /** The old receiver refuses a new optional field, so whoever uses that must wait for the new one. */
+  hasNewOption: boolean;
 }
 
 function effectOn(
@@ -71,12 +74,16 @@ function effectOn(
     receiverName: `the ${to} receiver`,
     maxSteps: options.maxSteps,
   });
-  const isBreak = breakTest(proof.findings, receiver);
-  const findings = proof.findings.map((listed): DiffFinding => {
+  const isNewOption = (finding: ProofFinding): boolean =>
+    !isCounterpart && breaks === 'old-receivers' && isOptionalField(finding, sender);
+  const told = proof.findings.filter((finding) => !isNewOption(finding));
+  const hasNewOption = told.length < proof.findings.length;
+  const firstBreak = told.find((finding) => isBreak(finding, sender, receiver));
+  const findings = told.map((listed): DiffFinding => {
     // Only a waiver brings forward what is behind a finding.
     const { behind: _, ...finding } = listed;
     const located = { ...finding, subject: name, breaks };
-    if (!isBreak(finding)) return { ...located, severity: 'warning' };
+    if (!isBreak(finding, sender, receiver)) return { ...located, severity: 'warning' };
     const keyword = KEYWORDS.get(finding.code);
     const cause = `The ${to} schema rejects that${keyword ? ` (${keyword})` : ''}, which breaks`;
     const effect = `${finding.code === 'lookalike-field' ? 'That breaks' : cause} ${whom}${name && ` of ${name}`}.`;
@@ -86,14 +93,18 @@ function effectOn(
       severity: isCounterpart ? 'error' : 'warning',
       message: `${finding.message} ${effect}`,
       fix,
+      ...(!isCounterpart && { isReverse: true }),
     };
   });
-  if (proof.findings.some(isBreak)) {
-    return { whom: breaks, findings, outcome: 'broken', witness: proof.witness };
+  if (firstBreak) {
+    // The proof's own witness may show only something that is no break here.
+    const witness =
+      firstBreak === proof.findings[0] ? proof.witness : (firstBreak.witness ?? proof.witness);
+    return { whom: breaks, findings, outcome: 'broken', witness, hasNewOption };
   }
   const isSettled =
-    proof.verdict !== 'unknown' && proof.findings.every(({ code }) => code === 'undeclared-field');
-  return { whom: breaks, findings, outcome: isSettled ? 'holds' : 'undecided' };
+    proof.verdict !== 'unknown' && told.every(({ code }) => code === 'undeclared-field');
+  return { whom: breaks, findings, outcome: isSettled ? 'holds' : 'undecided', hasNewOption };
 }
 
 function deployFirst(
@@ -101,8 +112,12 @@ function deployFirst(
   receivers: CounterpartEffect,
 ): Change['deployFirst'] {
   if (senders.outcome === 'undecided' || receivers.outcome === 'undecided') return 'unknown';
-  if (senders.outcome === 'broken') return receivers.outcome === 'broken' ? 'neither' : 'senders';
-  return receivers.outcome === 'broken' ? 'receivers' : 'either';
+  // A new field may stand in for one that went, and then senders cannot move first.
+  const isReplaced =
+    receivers.hasNewOption && senders.findings.some(({ code }) => code === 'extra-field');
+  if (senders.outcome === 'broken')
+    return receivers.outcome === 'broken' || isReplaced ? 'neither' : 'senders';
+  return receivers.outcome === 'broken' || receivers.hasNewOption ? 'receivers' : 'either';
 }
 
 function notCompared(subject: string): DiffFinding {
@@ -111,8 +126,7 @@ function notCompared(subject: string): DiffFinding {
   return { code: 'not-compared', severity: 'warning', path: '', message, fix, subject };
 }
 
-/** How a subject changed, or undefined if it did not. */
-export function compare(
+function compareShapes(
   old: DiffSubject,
   current: DiffSubject,
   options: DiffOptions,
@@ -140,4 +154,29 @@ export function compare(
     findings: [...senders.findings, ...receivers.findings, ...uncompared],
     isUndecided: uncompared.length > 0 || [senders, receivers].some(isOpen),
   };
+}
+
+/** How a subject changed, or undefined if it did not. */
+export function compare(
+  old: DiffSubject,
+  current: DiffSubject,
+  options: DiffOptions,
+): SubjectDiff | undefined {
+  const ofShapes = compareShapes(old, current, options);
+  const { edits, warnings } = compareMeaning(old, current);
+  if (edits.length === 0) return ofShapes;
+  const { name: subject } = current;
+  const { findings = [], isUndecided = false } = ofShapes ?? {};
+  const change: Change = {
+    subject,
+    change: 'changed',
+    deployFirst: 'either',
+    ...ofShapes?.change,
+    edits,
+  };
+  // Whichever side changes its unit first is misread by the other.
+  if (warnings.some(({ code }) => code === 'changed-unit') && !isUndecided)
+    change.deployFirst = 'neither';
+  const ofMeaning = warnings.map((warning) => ({ ...warning, subject }));
+  return { change, findings: [...ofMeaning, ...findings], isUndecided };
 }

@@ -8,7 +8,8 @@ import { parsePact } from '../../contracts/pact/parse-pact.ts';
 import type { Party } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { type McpTool, parseToolList } from '../../protocols/mcp-tools.ts';
+import { asObject } from '../../protocols/fields.ts';
+import { type McpTool, parseToolList, toolEntriesOf } from '../../protocols/mcp-tools.ts';
 import type { OwnerRole, DiffSubject } from './types.ts';
 import { resultType } from '../../model/route.ts';
 
@@ -18,13 +19,18 @@ function checked(party: Party): Party {
   return party;
 }
 
-function toolSubjects({ name, inputSchema, outputSchema }: McpTool): DiffSubject[] {
+function toolSubjects(
+  { name, inputSchema, outputSchema }: McpTool,
+  tool: DiffSubject['tool'],
+): DiffSubject[] {
   // A tool that lists no inputs takes none, so its first optional one breaks nobody.
   const document = isObject(inputSchema) ? { properties: {}, ...inputSchema } : inputSchema;
   const input = within(`the inputSchema of ${name}`, () =>
     checked({ ...schemaIn(document), closesEmpty: true }),
   );
-  const subjects: DiffSubject[] = [{ name, role: 'receiver', party: input, isPromised: true }];
+  const subjects: DiffSubject[] = [
+    { name, role: 'receiver', party: input, tool, isPromised: true },
+  ];
   if (outputSchema === undefined) return subjects;
   const party = within(`the outputSchema of ${name}`, () => checkedSchemaIn(outputSchema));
   return [
@@ -71,8 +77,11 @@ function interactionSubjects(interaction: Interaction): DiffSubject[] {
 /** What a schema, a pact or a tool list holds. A lone schema takes the `name` and `role` given. */
 export function subjectsOf(document: unknown, name: string, role: OwnerRole): DiffSubject[] {
   const kind = kindOfDocument(document);
-  if (kind === 'an MCP tool list')
-    return [...parseToolList(document).values()].flatMap(toolSubjects);
+  if (kind === 'an MCP tool list') {
+    const tools = [...parseToolList(document).values()];
+    const entries = toolEntriesOf(document);
+    return tools.flatMap((tool, index) => toolSubjects(tool, asObject(entries[index])));
+  }
   if (kind === 'a pact') return parsePact(document).interactions.flatMap(interactionSubjects);
   return [{ name, role, party: checkedSchemaIn(document), isPromised: true }];
 }

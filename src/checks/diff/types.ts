@@ -24,6 +24,17 @@ export interface DiffFinding extends Finding {
   subject: string;
   /** Whom it breaks, or may break. */
   breaks?: Counterpart;
+  /** It breaks only in the other direction, where the old version meets a new counterpart. */
+  isReverse?: true;
+}
+
+/** A changed keyword that says what a place means, such as `description` or `annotations.title`. */
+export interface Edit {
+  path: string;
+  keyword: string;
+  /** Each is absent where that version lacks the keyword. */
+  before?: Json;
+  after?: Json;
 }
 
 export interface Change {
@@ -33,6 +44,7 @@ export interface Change {
   deployFirst: 'senders' | 'receivers' | 'either' | 'neither' | 'unknown';
   /** For each counterpart that breaks, a message that shows it. */
   witnesses?: Partial<Record<Counterpart, Json>>;
+  edits?: Edit[];
 }
 
 export interface Diff {
@@ -50,6 +62,8 @@ export interface DiffSubject {
   party?: Party;
   /** Whatever else must stay the same for the comparison of schemas to say it all. */
   details?: Json;
+  /** A tool's entry in its list, for its description and annotations. */
+  tool?: Readonly<Record<string, unknown>> | undefined;
   /** Whether others count on it, as on a tool. A consumer may drop its own expectation freely. */
   isPromised: boolean;
   /** The subject that it belongs to, as an output does to its tool. The two come and go as one. */

@@ -3,8 +3,8 @@ import { pointerKeys, valueAt } from '../../support/pointer.ts';
 import type { Party, ProofFinding } from '../../schema/prove/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { reachableNodes } from '../../schema/nodes.ts';
-import type { JsonSchema, Loss } from '../../schema/types.ts';
+import { fieldNodes, isUnconstrained, withInPlace } from '../../schema/nodes.ts';
+import type { JsonSchema, Loss, SchemaNode } from '../../schema/types.ts';
 
 /** The branches of the widened place at `path`, or the whole schema if they refer to other parts. */
 function contentAt(schema: JsonSchema, path: string): string {
@@ -26,29 +26,53 @@ export function withoutSharedLosses(party: Party, other: Party): Party {
   return { ...party, losses: party.losses.filter((loss) => !isShared(loss)) };
 }
 
-/**
- * Tells the breaks among a proof's findings. An old sender may send any field, but will hardly have
- * guessed the name of a new optional one. A new rule for all other fields does meet it.
- */
-export function breakTest(
-  findings: readonly ProofFinding[],
-  receiver: Party,
-): (finding: ProofFinding) => boolean {
-  const undeclared = findings.filter(({ code }) => code === 'undeclared-field');
-  if (undeclared.length === 0) return isError;
-  const nodes = [...reachableNodes(checkerOf(receiver).root)];
-  const names = new Set(nodes.flatMap(({ properties }) => [...(properties?.keys() ?? [])]));
-  const newFields = new Set(
-    undeclared
-      .filter(({ rejectedAs }) => rejectedAs !== 'too-many-fields')
-      .map(({ path }) => path)
-      .filter((path) => names.has(pointerKeys(path).at(-1) ?? '')),
+const nodesUnder = (nodes: readonly SchemaNode[], key: string): SchemaNode[] =>
+  withInPlace(
+    nodes.flatMap((node) => [
+      ...fieldNodes(node, key),
+      /^\d+$/.test(key) ? (node.prefixItems?.[Number(key)] ?? node.items) : undefined,
+    ]),
   );
-  const isInNewField = (path: string): boolean =>
-    path !== '' && (newFields.has(path) || isInNewField(path.slice(0, path.lastIndexOf('/'))));
-  const isForOtherFields = ({ rejectedAs, path, group }: ProofFinding): boolean =>
-    rejectedAs === 'extra-field' ||
-    ((rejectedAs === 'too-many-fields' || !!group?.endsWith('/*')) && !isInNewField(path));
-  return (finding) =>
-    isError(finding) && (finding.code !== 'undeclared-field' || isForOtherFields(finding));
+
+const names = (nodes: readonly SchemaNode[], key: string): boolean =>
+  nodes.some(({ properties }) => properties?.has(key));
+
+/** For each key of a path, the nodes that apply to the value which holds it. */
+function holdersAlong(party: Party, keys: readonly string[]): SchemaNode[][] {
+  const holders = [withInPlace([checkerOf(party).root])];
+  for (const key of keys.slice(0, -1)) holders.push(nodesUnder(holders.at(-1)!, key));
+  return holders;
+}
+
+/**
+ * An old sender may send any field, but will hardly have guessed the name of a new optional one. A
+ * new rule for all other fields does meet it.
+ */
+function isInNewField({ path, rejectedAs }: ProofFinding, sender: Party, receiver: Party): boolean {
+  const keys = pointerKeys(path);
+  const [sent, received] = [holdersAlong(sender, keys), holdersAlong(receiver, keys)];
+  const isUnspoken = (key: string, at: number): boolean =>
+    !names(sent[at]!, key) && nodesUnder(sent[at]!, key).every(isUnconstrained);
+  const isItem = (key: string, at: number): boolean =>
+    /^\d+$/.test(key) && sent[at]!.some(({ types }) => types?.includes('array'));
+  const first = keys.findIndex((key, at) => isUnspoken(key, at) && !isItem(key, at));
+  // Where every key is spoken of, one is so only in another branch of a union.
+  const at = first >= 0 ? first : keys.findLastIndex((key, index) => !isItem(key, index));
+  const isRefusedItself =
+    at === keys.length - 1 && (rejectedAs === 'extra-field' || rejectedAs === 'invalid-key');
+  if (at < 0 || isRefusedItself || (first < 0 && rejectedAs === 'too-many-fields')) return false;
+  return names(received[at]!, keys[at]!);
+}
+
+/** Tells the breaks among a proof's findings. */
+export const isBreak = (finding: ProofFinding, sender: Party, receiver: Party): boolean =>
+  isError(finding) &&
+  (finding.code !== 'undeclared-field' || !isInNewField(finding, sender, receiver));
+
+/** Whether a closed receiver refuses a field that the sender has declared, and need not send. */
+export function isOptionalField({ code, path }: ProofFinding, sender: Party): boolean {
+  if (code !== 'extra-field') return false;
+  const keys = pointerKeys(path);
+  const [key = '', holders = []] = [keys.at(-1), holdersAlong(sender, keys).at(-1)];
+  return names(holders, key) && !holders.some(({ required }) => required?.includes(key));
 }

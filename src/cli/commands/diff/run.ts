@@ -1,4 +1,5 @@
 import { diffPaths } from '../../../checks/diff/diff-paths.ts';
+import { isOfMeaning } from '../../../checks/diff/meaning.ts';
 import type { Change, Diff, DiffFinding, DiffOptions } from '../../../checks/diff/types.ts';
 import { isError } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
@@ -6,34 +7,20 @@ import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { type CheckResult, outcomeOfCheck } from '../../reports/report.ts';
 import { tuneOptimiser } from '../../v8-flags.ts';
-import { formatWitness } from '../prove/format-witness.ts';
+import { evidenceOf, formatEdit, nameOf, renderChanges, witnessLines } from './render.ts';
 import { groupBy } from '../../../support/lists.ts';
-import { count, printable } from '../../../support/text.ts';
+import { count } from '../../../support/text.ts';
 
 interface DiffFlags extends ReportFlags, DiffOptions {}
 
-const ORDER: Record<Change['deployFirst'], string> = {
-  senders: 'Deploy the senders first.',
-  receivers: 'Deploy the receivers first.',
-  either: 'Deploy in either order.',
-  neither: 'No order of deployment is safe: add a version that both sides can move to.',
-  unknown: 'The safe order of deployment is unknown.',
-};
-
-function resultOf(
-  { subject, change, deployFirst, witnesses = {} }: Change,
-  findings: DiffFinding[],
-  isAllOk: boolean,
-): CheckResult {
-  const ok = isAllOk || (deployFirst !== 'unknown' && !findings.some(isError));
+function resultOf(change: Change, findings: DiffFinding[], isAllOk: boolean): CheckResult {
+  const ok = isAllOk || (change.deployFirst !== 'unknown' && !findings.some(isError));
   return {
-    name: subject || 'The schema',
+    name: nameOf(change),
     outcome: outcomeOfCheck({ ok, findings }),
-    evidence: `${change}. ${ORDER[deployFirst]}`,
+    evidence: evidenceOf(change, findings),
     findings,
-    notes: Object.entries(witnesses).map(([whom, witness]) =>
-      formatWitness(`Breaks ${whom.replace('-', ' ')}:`, witness),
-    ),
+    notes: [...witnessLines(change, findings), ...(change.edits ?? []).map(formatEdit)],
   };
 }
 
@@ -46,7 +33,9 @@ function summaryOf({ ok, findings, changes }: Diff): string {
       : ok
         ? 'nothing breaks for'
         : 'it is undecided what breaks for';
-  return `${count(changes.length, 'change')}: ${effect} counterparts written for the old version.`;
+  const meant = findings.filter(isOfMeaning).length;
+  const but = meant > 0 ? ` The meaning changed in ${count(meant, 'place')}.` : '';
+  return `${count(changes.length, 'change')}: ${effect} counterparts written for the old version.${but}`;
 }
 
 export async function run(old: string, current: string, flags: DiffFlags): Promise<void> {
@@ -59,13 +48,10 @@ export async function run(old: string, current: string, flags: DiffFlags): Promi
   for (const { subject } of changes) bySubject.delete(subject);
   const general = [...bySubject.values()].flat();
   const [outcome, summary] = [outcomeOfCheck(result), summaryOf(result)];
-  const lines = results.flatMap(({ name, evidence, findings: own, notes = [] }) => [
-    printable(`${name}: ${evidence}`),
-    formatFindings(own),
-    ...notes,
-  ]);
   if (general.length > 0) results.push({ name: current, outcome, findings: general });
   finishCheck(flags, { title: `diff ${old} ${current}`, outcome, summary, results }, result, () =>
-    [...lines, formatFindings(general), summary].filter(Boolean).join('\n'),
+    [...renderChanges(changes, findings), formatFindings(general), summary]
+      .filter(Boolean)
+      .join('\n'),
   );
 }
