@@ -21,6 +21,7 @@ import {
   withPlaceholders,
 } from './requests.ts';
 import { exampleCases, runTrial, type TrialOptions, type TrialReport } from './trial.ts';
+import type { Variant } from './variants.ts';
 
 export interface CallExample<Of extends CallContract> {
   /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
@@ -86,7 +87,8 @@ export async function expectCall<Of extends CallContract, Result>(
   const route = { from: outward.to, to: caller, type: message.type };
   const examples = repliesOf(message, options.examples);
   const states = statesOf(options.state);
-  const runs: RequestsOfRun[] = [];
+  // An example may be run again, and then its last run counts.
+  const runs = new Map<Variant, Json[]>();
 
   /** Runs the code once. Gives its result, and the requests that it made. */
   async function play(replyAt: (turn: number) => ReceivedResponse<Of>): Promise<[Result, Json[]]> {
@@ -101,18 +103,26 @@ export async function expectCall<Of extends CallContract, Result>(
     return [result, await Promise.all(requests)];
   }
 
-  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const trial = {
+    route,
+    message,
+    examples,
+    isMadeUp: !options.examples,
+    isHandedOver: true,
+    options,
+  };
   const report = await runTrial(trial, async (tried) => {
     const [result, made] = await play(() => tried.message);
     if (made.length === 0) {
       throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
     }
-    if (tried.variant.kind === 'example') {
-      runs.push({ made: made.map((body) => ({ body })), example: options.examples?.[runs.length] });
-    }
+    if (tried.variant.kind === 'example') runs.set(tried.variant, made);
     return result;
   });
-  const distinct = await distinctRequests(outward, contract.message, runs);
+  const requests = [...runs.values()].map((made, index): RequestsOfRun => {
+    return { made: made.map((body) => ({ body })), example: options.examples?.[index] };
+  });
+  const distinct = await distinctRequests(outward, contract.message, requests);
   const request = requestPart(type, contract.message.sent(), distinct, options.keep);
   const response = responsePart(message, examples, options.keep);
   const interaction = {

@@ -62,7 +62,14 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const examples = examplesFor(message, options.examples);
   const states = statesOf(options.state);
   const metadata = objectAt(overTheWire(options.metadata ?? {}, 'The metadata'), '`metadata`');
-  const trial = { route, message, examples, isMadeUp: !options.examples, options };
+  const trial = {
+    route,
+    message,
+    examples,
+    isMadeUp: !options.examples,
+    isHandedOver: true,
+    options,
+  };
   const report = await runTrial(trial, (tried) =>
     callHandler(handler, tried.message, { metadata, states }),
   );

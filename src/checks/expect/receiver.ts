@@ -53,7 +53,15 @@ export interface Receiver {
   conclude<Report>(held: Promise<Held<Report>>): Promise<Report>;
 }
 
-const TRIAL_OPTIONS = ['examples', 'state', 'variants', 'keptSamples', 'skip', 'onOutcome'];
+const TRIAL_OPTIONS = [
+  'examples',
+  'state',
+  'variants',
+  'keptSamples',
+  'skip',
+  'onOutcome',
+  'checkReads',
+];
 
 // A sender's test imports the same entry, and should not wait for the search that makes variants.
 const loadMessages = once(() => import('./expect-message.ts'));

@@ -6,6 +6,7 @@ import type { Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
 import { listAt } from '../../support/shape.ts';
 import { ExpectationError } from './expectation-error.ts';
+import { ReadWatcher } from './reads.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 import type { Route } from '../../model/route.ts';
 import { count } from '../../support/text.ts';
@@ -29,6 +30,8 @@ export interface TrialOptions<Received = unknown, Result = unknown> {
   keptSamples?: boolean;
   /** Variants to leave out: JSON Pointers, in which `*` is any one key, or a test. */
   skip?: readonly string[] | ((variant: Variant) => boolean);
+  /** False lets the code read fields that the contract does not declare. */
+  checkReads?: boolean;
   /** Asserts on each outcome. If it throws, the expectation fails. */
   onOutcome?: (outcome: TrialOutcome<Received, Result>) => unknown;
 }
@@ -45,6 +48,8 @@ export interface Trial<Received, Result> {
   examples: readonly Json[];
   /** Whether the example was made from the schema, because the test gave none. */
   isMadeUp: boolean;
+  /** Whether the code is handed the parsed message itself, so that its reads can be watched. */
+  isHandedOver?: boolean;
   options: TrialOptions<Received, Result>;
 }
 
@@ -131,19 +136,25 @@ export async function runTrial<Received, Result>(
   const { route, message, examples, options } = trial;
   const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
   const failures: VariantFailure[] = [];
+  const watcher = new ReadWatcher(message, !!trial.isHandedOver && options.checkReads !== false);
   async function attempt(tried: TrialCase<Received>): Promise<void> {
-    try {
-      const outcome = { ...tried, result: await code(tried) };
+    async function judge(result: Result): Promise<TrialOutcome<Received, Result>> {
+      const outcome = { ...tried, result };
       await options.onOutcome?.(outcome);
-      report.outcomes.push(outcome);
+      return outcome;
+    }
+    try {
+      report.outcomes.push(await watcher.run(tried.message, () => code(tried), judge));
     } catch (error) {
       failures.push({ variant: tried.variant, error });
     }
   }
   for (const tried of await exampleCases(trial)) await attempt(tried);
   throwFailures(route, failures);
-  if (options.variants === false) return report;
-  const variants = variantsOf(message, examples, skipTest(options.skip), report.untried);
+  const variants =
+    options.variants === false
+      ? []
+      : variantsOf(message, examples, skipTest(options.skip), report.untried);
   for await (const { variant, parsed } of variants) {
     if (parsed.ok) await attempt({ variant, message: parsed.value });
     else if (!parsed.findings.some(({ code }) => code === 'upgrade-failed')) {
@@ -152,5 +163,8 @@ export async function runTrial<Received, Result>(
       failures.push({ variant, error: new Error(formatFindings(parsed.findings, ''), parsed) });
   }
   throwFailures(route, failures);
-  return report;
+  const { findings } = watcher;
+  if (findings.length === 0) return report;
+  const summary = `${route.to} reads ${count(findings.length, 'field')} that its contract does not declare:`;
+  throw new ExpectationError(route, summary, findings);
 }
