@@ -101,7 +101,7 @@ const commonJs = {
   },
 };
 
-// The one package that is copied. It is hundreds of ES modules, which Jest cannot load and which
+// A package that is copied. It is hundreds of ES modules, which Jest cannot load and which
 // take longer to load than most commands take to run. Both builds share this file.
 const typebox = {
   input: 'typebox/schema',
@@ -114,4 +114,16 @@ const typebox = {
   },
 };
 
-export default defineConfig([modules, commonJs, typebox]);
+// Only Jest loads this copy: see `#cel` in package.json.
+const cel = {
+  input: '@marcbachmann/cel-js',
+  output: {
+    file: 'dist/chunks/cel.cjs',
+    format: 'cjs',
+    exports: 'named',
+    minify: true,
+    postBanner: `/*! cel-js\n\n${readFileSync('node_modules/@marcbachmann/cel-js/LICENSE', 'utf8')}*/`,
+  },
+};
+
+export default defineConfig([modules, commonJs, typebox, cel]);

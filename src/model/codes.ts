@@ -33,6 +33,7 @@ export const FINDING_CODES = {
     'ambiguous-branch',
     'forbidden-value',
     'invalid-value',
+    'broken-rule',
     'pattern-timeout',
     'too-deep',
     'too-many-findings',

@@ -17,12 +17,19 @@ export interface Finding {
   group?: string;
   /** A short rendering of the offending value, where values were asked for. */
   actual?: string;
+  /** The expression of the rule that it is about. Two rules at one path are two findings. */
+  rule?: string;
   /** In a proof: `path` with `*` where any item or entry can break. A waiver must cover them all. */
   standsFor?: string;
   /** In a proof: further findings, which are only shown once this one is waived. */
   behind?: Finding[];
   /** Set when a waiver accepts this finding. Its severity is then `warning`. */
   waived?: { reason: string; expires: string };
+}
+
+/** The same for findings that are counted as one: a code at a grouped path, for one rule. */
+export function findingKey({ code, path, group, rule }: Finding): string {
+  return JSON.stringify([code, group ?? path, rule]);
 }
 
 export function isError(finding: Pick<Finding, 'severity'>): boolean {

@@ -6,15 +6,18 @@ import { lookalikeScreen, type LookalikeScreen } from './lookalike-screen.ts';
 import { memoized } from './nodes.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
+import { compileRules, type RuleOptions, type RuleSet } from './rules/rules.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
 import { validatorOf } from './validate.ts';
 
-export type CheckOptions = DiagnosisOptions;
+export type CheckOptions = DiagnosisOptions & Pick<RuleOptions, 'request'>;
 
 /** Checks messages against one schema. Make it once and keep it. */
 export interface Checker {
   root: SchemaNode;
-  /** All that is wrong with a message: what the schema rejects, and look-alike fields. */
+  /** Absent where there are none. */
+  rules?: RuleSet | undefined;
+  /** All that is wrong with a message: what the schema rejects, look-alike fields and broken rules. */
   check(message: unknown, options?: CheckOptions): Finding[];
   /** What `check` gives for a message, if its outline is enough to tell. */
   checkOutline(outline: Outline, options: CheckOptions): Finding[] | undefined;
@@ -39,10 +42,36 @@ function unchecked(error: unknown): Finding {
 
 const NO_LOOKALIKES: LookalikeScreen = () => false;
 
-/** Throws an InputError when the schema is malformed. */
-export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
+const SHAPE_FAULT = /^(missing-field|wrong-type|\w+-as-string|fenced-json|value-for-list)$/;
+
+const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+
+/** `found`, and the broken rules. Where a field is at fault already, a rule about it says nothing new. */
+export function withBrokenRules(
+  found: Finding[],
+  rules: RuleSet | undefined,
+  body: unknown,
+  options?: CheckOptions,
+): Finding[] {
+  if (!rules) return found;
+  const faults = found
+    .filter(({ code }) => SHAPE_FAULT.test(code))
+    .map(({ path, group }) => group ?? path);
+  const isExplained = ({ rule }: Finding): boolean =>
+    faults.length > 0 &&
+    rules.all.some(
+      (each) =>
+        each.rule === rule &&
+        each.places.self.some((place) => faults.some((fault) => isWithin(place, fault))),
+    );
+  return found.concat(rules.judge(body, options).findings.filter((each) => !isExplained(each)));
+}
+
+/** Throws an InputError when the schema or a rule is malformed. */
+export function createChecker({ schema, allow = [], rules: given }: MessageSchema): Checker {
   const root = resolveSchema(schema);
   const validator = validatorOf(root);
+  const rules = given?.length ? compileRules(given, root) : undefined;
   let screen: LookalikeScreen | undefined;
 
   function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
@@ -57,8 +86,11 @@ export function createChecker({ schema, allow = [] }: MessageSchema): Checker {
 
   return {
     root,
-    check: (message, options) => findings(message, options),
+    rules,
+    check: (message, options) =>
+      withBrokenRules(findings(message, options), rules, message, options),
     checkOutline(outline, options) {
+      if (rules) return undefined;
       try {
         return diagnoseOutline(root, outline, options, allow);
       } catch {

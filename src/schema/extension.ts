@@ -1,5 +1,7 @@
 import { shiftKindsAt } from '../model/shift.ts';
-import type { Json, JsonObject } from '../support/json.ts';
+import type { Rule } from '../model/rule.ts';
+import { isObject, type Json, type JsonObject } from '../support/json.ts';
+import { refuseUnknownOptions } from '../support/options.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../support/shape.ts';
 import { isSchema, refuseNonSchema } from './keywords.ts';
 import type { JsonSchema, Loss, MessageSchema } from './types.ts';
@@ -15,7 +17,23 @@ function lossAt(value: Json, pointer: string): Loss {
   return { path, kind: nameAt(kind, `${pointer}/kind`), direction };
 }
 
-/** The export losses and allowed look-alikes that `holder` keeps for a schema. */
+function ruleAt(value: unknown, pointer: string): Rule {
+  if (typeof value === 'string') return { rule: nameAt(value, pointer) };
+  if (!isObject(value)) throw wrongShape(pointer, 'a rule in CEL, or { rule, message, fix }');
+  refuseUnknownOptions(pointer, value, ['rule', 'message', 'fix']);
+  const { rule, message, fix } = value;
+  return {
+    rule: nameAt(rule, `${pointer}/rule`),
+    ...(message !== undefined && { message: nameAt(message, `${pointer}/message`) }),
+    ...(fix !== undefined && { fix: nameAt(fix, `${pointer}/fix`) }),
+  };
+}
+
+/** A list of rules, each of which may be written as its expression alone. */
+export const rulesAt = (value: unknown, pointer: string): Rule[] =>
+  listAt(value, pointer).map((rule, index) => ruleAt(rule, `${pointer}/${index}`));
+
+/** The export losses, allowed look-alikes and rules that `holder` keeps for a schema. */
 export function schemaNotesAt(holder: JsonObject, pointer: string): Omit<MessageSchema, 'schema'> {
   const losses = listAt(holder.losses, `${pointer}/losses`).map((loss, index) =>
     lossAt(loss, `${pointer}/losses/${index}`),
@@ -24,19 +42,22 @@ export function schemaNotesAt(holder: JsonObject, pointer: string): Omit<Message
     nameAt(key, `${pointer}/allow/${index}`),
   );
   const failOnShift = shiftKindsAt(holder.failOnShift, `${pointer}/failOnShift`);
-  return schemaNotes({ losses, allow, failOnShift });
+  const rules = rulesAt(holder.rules, `${pointer}/rules`);
+  return schemaNotes({ losses, allow, failOnShift, rules });
 }
 
-/** The losses and allowed look-alikes of a schema, without empty lists. */
+/** The losses, allowed look-alikes and rules of a schema, without empty lists. */
 export function schemaNotes({
   losses,
   allow,
   failOnShift,
+  rules,
 }: Omit<MessageSchema, 'schema'>): Omit<MessageSchema, 'schema'> {
   return {
     ...(losses?.length ? { losses } : {}),
     ...(allow?.length ? { allow } : {}),
     ...(failOnShift?.length ? { failOnShift } : {}),
+    ...(rules?.length ? { rules } : {}),
   };
 }
 

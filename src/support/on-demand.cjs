@@ -6,6 +6,9 @@ exports.loadYaml = () => require('yaml');
 // The import map in package.json gives bundlers the build of jsonc-parser that they can follow.
 exports.loadJsonc = () => require('#jsonc-parser');
 
+// cel-js is an ES module. The import map gives a copy to Jest, which cannot require one.
+exports.loadCel = () => require('#cel');
+
 // By the package's name, so that a user's bundle finds the installed file too.
 exports.workerFile = (name) => require.resolve(`agent-pact/workers/${name}`);
 

@@ -17,7 +17,8 @@ function sharedPath(path: string, group = path): string {
 }
 
 /** A finding as it may leave the process: without its value, and with its path and words masked. */
-export function shareable({ code, severity, path, group, message, fix, waived }: Finding): Finding {
+export function shareable(finding: Finding): Finding {
+  const { code, severity, path, group, message, fix, waived, rule } = finding;
   return {
     code,
     severity,
@@ -26,5 +27,6 @@ export function shareable({ code, severity, path, group, message, fix, waived }:
     message: shareableText(message),
     fix: shareableText(fix),
     waived,
+    ...(rule !== undefined && { rule: shareableText(rule) }),
   };
 }
