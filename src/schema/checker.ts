@@ -42,7 +42,7 @@ function unchecked(error: unknown): Finding {
 
 const NO_LOOKALIKES: LookalikeScreen = () => false;
 
-const SHAPE_FAULT = /^(missing-field|wrong-type|\w+-as-string|fenced-json|value-for-list)$/;
+const SHAPE_FAULT = /^(missing-field|wrong-type|\w+-as-string|(fenced|invalid)-json|value-for-list)$/;
 
 const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
@@ -68,8 +68,8 @@ export function withBrokenRules(
 }
 
 /** Throws an InputError when the schema or a rule is malformed. */
-export function createChecker({ schema, allow = [], rules: given }: MessageSchema): Checker {
-  const root = resolveSchema(schema);
+export function createChecker({ schema, allow = [], rules: given, reading }: MessageSchema): Checker {
+  const root = resolveSchema(schema, { reading });
   const validator = validatorOf(root);
   const rules = given?.length ? compileRules(given, root) : undefined;
   let screen: LookalikeScreen | undefined;

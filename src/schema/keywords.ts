@@ -141,10 +141,16 @@ function checkType(type: unknown, pointer: string): void {
 }
 
 /** Refuses a keyword with the wrong kind of value, which a validator would skip in silence. */
-export function checkKeywords(schema: SchemaObject, pointer: string): void {
+export function checkKeywords(
+  schema: SchemaObject,
+  pointer: string,
+  hasBooleanBounds = false,
+): void {
   for (const keyword in schema) {
     const value = schema[keyword];
     if (value === undefined) continue;
+    if (hasBooleanBounds && typeof value === 'boolean' && keyword.startsWith('exclusiveM'))
+      continue;
     if (keyword === 'type') checkType(value, pointer);
     const shape = SHAPE_OF.get(keyword);
     if (shape && !shape.is(value)) {
@@ -152,6 +158,10 @@ export function checkKeywords(schema: SchemaObject, pointer: string): void {
     }
   }
 }
+
+/** Whether a keyword, other than a reference, can make a value fail. */
+export const isConstraint = (keyword: string): boolean =>
+  keyword === 'type' || (SHAPE_OF.has(keyword) && !/^(\$|definitions$)/.test(keyword));
 
 const ANNOTATIONS = new Set(
   `$comment $recursiveAnchor $vocabulary contentEncoding contentMediaType contentSchema default

@@ -1,11 +1,11 @@
 import { messageOf } from '../support/input-error.ts';
 import type { Json } from '../support/json.ts';
 import { childPointer } from '../support/pointer.ts';
+import { type Draft, isBefore2019 } from './drafts.ts';
 import { FORMATS } from './formats.ts';
 import { BOUNDS, malformed } from './keywords.ts';
 import { createNode } from './nodes.ts';
 import { toUnicodePattern } from './pattern.ts';
-import type { Draft } from './references.ts';
 import type { JsonSchema, JsonType, SchemaNode, SchemaObject } from './types.ts';
 import { isListed } from './values.ts';
 import { ZOD_KEYWORD } from './zod-rule/definition.ts';
@@ -14,6 +14,7 @@ import { readZodRule } from './zod-rule/zod-rule.ts';
 interface KeywordContext {
   draft: Draft;
   formats: boolean;
+  isLeftOut(keyword: string): boolean;
   nodeFor(subschema: JsonSchema, pointer: string): SchemaNode;
   /** Reads a schema as a document of its own. */
   resolve: (schema: JsonSchema) => SchemaNode;
@@ -77,12 +78,19 @@ function readPlain(
     case 'uniqueItems':
       if (value) node.uniqueItems = true;
       return true;
+    case 'minimum':
+    case 'maximum': {
+      // Draft-04 marks a bound as exclusive with a boolean beside it.
+      const exclusive = keyword === 'minimum' ? 'exclusiveMinimum' : 'exclusiveMaximum';
+      node[source[exclusive] === true ? exclusive : keyword] = value as number;
+      return true;
+    }
     case 'required':
       node.required = [...new Set(value as string[])];
       return true;
     default:
       if (keyword !== 'multipleOf' && !isBound(keyword)) return false;
-      node[keyword] = value as number;
+      if (typeof value === 'number') node[keyword] = value;
       return true;
   }
 }
@@ -95,7 +103,7 @@ function readSubschemas(
 ): void {
   const value = source[keyword];
   const { draft } = reading;
-  const isBefore2020 = draft === 'draft-07' || draft === '2019-09';
+  const isBefore2020 = isBefore2019(draft) || draft === '2019-09';
   const at = `${node.pointer}/${keyword}`;
   const beside = (name: string): SchemaNode | undefined =>
     source[name] === undefined
@@ -175,8 +183,8 @@ export function readKeywords(
   reading: KeywordContext,
 ): void {
   for (const keyword in source) {
-    if (source[keyword] === undefined) continue;
-    if (reading.draft === 'draft-07' && AFTER_DRAFT_07.has(keyword)) continue;
+    if (source[keyword] === undefined || reading.isLeftOut(keyword)) continue;
+    if (isBefore2019(reading.draft) && AFTER_DRAFT_07.has(keyword)) continue;
     if (!readPlain(node, source, keyword, reading)) readSubschemas(node, source, keyword, reading);
   }
 }

@@ -1,11 +1,17 @@
 import { Meta } from 'typebox/schema';
+import { InputError } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
 import { valueAt } from '../support/pointer.ts';
+import { type Draft, draftNamed, isBefore2019 } from './drafts.ts';
 import { forEachSubschema, isSchema, malformed } from './keywords.ts';
 import type { JsonSchema, SchemaObject } from './types.ts';
 
-/** `unstated` is read as 2020-12, except that a list under `items` can only mean a tuple. */
-export type Draft = 'draft-07' | '2019-09' | '2020-12' | 'unstated';
+const MAX_SUBSCHEMAS = 500_000;
+
+export function limitSubschemas(count: number): void {
+  if (count < MAX_SUBSCHEMAS) return;
+  throw new InputError(`has more than the limit of ${MAX_SUBSCHEMAS} subschemas`);
+}
 
 /** A document, or a part of one that has its own `$id`. */
 export interface Resource {
@@ -24,7 +30,11 @@ export interface SchemaLocation {
   resource: Resource;
 }
 
-const UNNAMED_DOCUMENT = 'schema://unnamed/';
+/** Gives the document at `uri`, which a reference at `from` wrote as `address`. */
+type LoadDocument = (uri: string, address: string, from: SchemaLocation) => JsonSchema | undefined;
+
+/** Deep in folders, so that `../a.json` and `a.json` stay two addresses. */
+const UNNAMED_DOCUMENT = `schema://unnamed/${'_/'.repeat(32)}`;
 
 function splitFragment(reference: string): [address: string, fragment: string] {
   const hash = reference.indexOf('#');
@@ -50,8 +60,15 @@ export class References {
   readonly #documents: Readonly<Record<string, JsonSchema>>;
   readonly #resources = new Map<string, Resource>();
   readonly #places = new Map<string, SchemaLocation>();
+  readonly #load: LoadDocument | undefined;
 
-  constructor(schema: JsonSchema, documents: Readonly<Record<string, JsonSchema>>, draft: Draft) {
+  constructor(
+    schema: JsonSchema,
+    documents: Readonly<Record<string, JsonSchema>>,
+    draft: Draft,
+    load?: LoadDocument,
+  ) {
+    this.#load = load;
     this.#documents = documents;
     this.root = this.#index(schema, '', this.#addResource(UNNAMED_DOCUMENT, draft, schema, ''));
   }
@@ -61,14 +78,18 @@ export class References {
     return this.#places.get(pointer) ?? this.#index(source, pointer, parent.resource);
   }
 
+  hasDocumentFor(from: SchemaLocation, reference: string): boolean {
+    return !!this.#resourceAt(splitFragment(reference)[0], from);
+  }
+
   follow(from: SchemaLocation, keyword: string, reference: string): SchemaLocation {
     const [address, fragment] = splitFragment(reference);
-    const resource = this.#resourceAt(absolute(address, from.resource.uri), from.resource.draft);
+    const resource = this.#resourceAt(address, from);
     const target = resource && this.#placeIn(resource, decodedFragment(fragment));
     if (target) return target;
     const fault = resource
       ? 'which is not in the schema.'
-      : 'which is another document. Nothing is fetched: copy it into $defs.';
+      : 'which is another document. Nothing is fetched: save it beside the file of this schema, or copy it into $defs.';
     throw malformed(`${from.pointer}/${keyword}`, `points to ${reference}, ${fault}`);
   }
 
@@ -80,10 +101,14 @@ export class References {
     return this.#places.get(pointer) ?? this.#index(source, pointer, resource);
   }
 
-  #resourceAt(uri: string, draft: Draft): Resource | undefined {
+  #resourceAt(address: string, from: SchemaLocation): Resource | undefined {
+    const { draft, uri: base } = from.resource;
+    const uri = absolute(address, base);
     if (this.#resources.has(uri)) return this.#resources.get(uri);
     const known: Record<string, JsonSchema> = { ...Meta, ...this.#documents };
-    const document = Object.entries(known).find(([name]) => splitFragment(name)[0] === uri)?.[1];
+    const document =
+      Object.entries(known).find(([name]) => splitFragment(name)[0] === uri)?.[1] ??
+      this.#load?.(uri, address, from);
     if (document === undefined) return undefined;
     const pointer = `${uri}#`;
     const place = this.#index(document, pointer, this.#addResource(uri, draft, document, pointer));
@@ -100,20 +125,24 @@ export class References {
 
   #draftOf({ $schema }: SchemaObject, pointer: string): Draft | undefined {
     if (typeof $schema !== 'string' || Object.hasOwn(this.#documents, $schema)) return undefined;
-    const name = /^https?:\/\/json-schema\.org\/(?:draft[-/]([\d-]+)\/)?schema#?$/.exec($schema);
-    const draft = name && (name[1] ?? 'unstated');
-    if (draft === '06' || draft === '07') return 'draft-07';
-    if (draft === '2019-09' || draft === '2020-12' || draft === 'unstated') return draft;
-    throw malformed(`${pointer}/$schema`, `is ${$schema}. Use draft-07, 2019-09 or 2020-12.`);
+    return draftNamed($schema, pointer);
   }
 
   #index(source: JsonSchema, pointer: string, resource: Resource): SchemaLocation {
     const place = { source, pointer, resource };
+    limitSubschemas(this.#places.size);
     this.#places.set(pointer, place);
     if (typeof source === 'boolean') return place;
 
-    const { $id, $ref, $anchor, $dynamicAnchor, $recursiveAnchor } = source;
-    if (typeof $id === 'string' && !(resource.draft === 'draft-07' && $ref !== undefined)) {
+    const { $ref, $anchor, $dynamicAnchor, $recursiveAnchor } = source;
+    // A definition that was copied from another file keeps that file's draft.
+    if (source.$schema !== undefined && /\/(\$defs|definitions)\/[^/]+$/.test(pointer)) {
+      place.resource = { ...resource, draft: this.#draftOf(source, pointer) ?? resource.draft };
+    }
+    const $id = source.$id ?? (place.resource.draft === 'draft-04' ? source.id : undefined);
+    const isHidden =
+      isBefore2019(resource.draft) && $ref !== undefined && pointer !== resource.pointer;
+    if (typeof $id === 'string' && !isHidden) {
       const [address, anchor] = splitFragment($id);
       if (address !== '') {
         const uri = absolute(address, resource.uri);

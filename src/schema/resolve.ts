@@ -1,12 +1,12 @@
 import { InputError } from '../support/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../support/json.ts';
-import { checkKeywords, isSchema, malformed } from './keywords.ts';
-import { createNode, inPlaceNodes } from './nodes.ts';
+import { type Draft, hasBooleanBounds, isDisputed } from './drafts.ts';
+import { checkKeywords, isConstraint, isSchema, malformed } from './keywords.ts';
+import { createNode, inPlaceNodes, nodesLeadingTo } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';
-import { type Draft, type SchemaLocation, References } from './references.ts';
-import type { JsonSchema, SchemaNode } from './types.ts';
+import { limitSubschemas, type SchemaLocation, References } from './references.ts';
+import type { JsonSchema, Reading, SchemaNode } from './types.ts';
 
-const MAX_SUBSCHEMAS = 500_000;
 const REFERENCE_KEYWORDS = ['$ref', '$dynamicRef', '$recursiveRef'];
 
 interface ResolveOptions {
@@ -16,6 +16,21 @@ interface ResolveOptions {
   draft?: Draft;
   /** Whether `format` is asserted. It is by default. */
   formats?: boolean;
+  /** By default disputed keywords are enforced, and under `not` or `if` both readings must hold. */
+  reading?: Reading | undefined;
+}
+
+const DISPUTED = new WeakMap<SchemaNode, string>();
+
+/** The place of the first keyword of a resolved schema that validators disagree about. */
+export const disputedIn = (root: SchemaNode): string | undefined => DISPUTED.get(root);
+
+/** Whether enforcing a keyword of these nodes can make the whole schema accept more. */
+function isNegated(disputed: ReadonlySet<SchemaNode>, nodes: SchemaNode[]): boolean {
+  const leading = nodesLeadingTo(disputed, nodes);
+  return nodes.some(({ not, condition }) =>
+    [not, condition?.when].some((node) => node && leading.has(node)),
+  );
 }
 
 /** The outermost place of each dynamic anchor on the way to a subschema. */
@@ -61,9 +76,11 @@ function refuseLoops(nodes: Iterable<SchemaNode>): void {
 export function resolveSchema(schema: unknown, options: ResolveOptions = {}): SchemaNode {
   if (!isSchema(schema)) throw malformed('', 'must be an object, true or false.');
   if (nestsDeeperThan(schema, MAX_NESTING)) throw new InputError(TOO_DEEP);
-  const { documents = {}, draft = 'unstated', formats = true } = options;
+  const { documents = {}, draft = 'unstated', formats = true, reading } = options;
   const references = new References(schema, documents, draft);
   const nodes = new Map<string, SchemaNode>();
+  const disputed = new Set<SchemaNode>();
+  let firstDisputed: string | undefined;
   const unread: [SchemaNode, SchemaLocation, DynamicScope][] = [];
 
   function nodeAt(place: SchemaLocation, outer: DynamicScope): SchemaNode {
@@ -71,9 +88,7 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
     const key = scope.key + place.pointer;
     let node = nodes.get(key);
     if (node) return node;
-    if (nodes.size >= MAX_SUBSCHEMAS) {
-      throw new InputError(`has more than the limit of ${MAX_SUBSCHEMAS} subschemas`);
-    }
+    limitSubschemas(nodes.size);
     node = createNode(place.pointer, place.source);
     if (place.source === false) node.types = [];
     nodes.set(key, node);
@@ -85,16 +100,19 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
   for (const [node, place, scope] of unread) {
     const { source, resource } = place;
     if (!isObject(source)) continue;
-    checkKeywords(source, place.pointer);
-    // Before 2019-09, a `$ref` hides whatever stands beside it.
-    if (resource.draft !== 'draft-07' || source.$ref === undefined) {
-      readKeywords(node, source, {
-        draft: resource.draft,
-        formats,
-        resolve: resolveSchema,
-        nodeFor: (inner, pointer) => nodeAt(references.inside(place, inner, pointer), scope),
-      });
-    }
+    checkKeywords(source, place.pointer, hasBooleanBounds(resource.draft));
+    readKeywords(node, source, {
+      draft: resource.draft,
+      formats,
+      isLeftOut(keyword) {
+        if (!isDisputed(keyword, source, resource.draft) || !isConstraint(keyword)) return false;
+        disputed.add(node);
+        firstDisputed ??= `${place.pointer}/${keyword}`;
+        return reading === 'literal';
+      },
+      resolve: resolveSchema,
+      nodeFor: (inner, pointer) => nodeAt(references.inside(place, inner, pointer), scope),
+    });
     for (const keyword of REFERENCE_KEYWORDS) {
       const reference = source[keyword];
       if (typeof reference !== 'string') continue;
@@ -106,5 +124,14 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
     }
   }
   refuseLoops(nodes.values());
-  return root;
+  if (firstDisputed === undefined || reading) return root;
+  // A message must pass whichever validator the receiver has.
+  const whole = isNegated(disputed, [...nodes.values()])
+    ? {
+        ...createNode('', schema),
+        allOf: [root, resolveSchema(schema, { ...options, reading: 'literal' })],
+      }
+    : root;
+  DISPUTED.set(whole, firstDisputed);
+  return whole;
 }

@@ -3,7 +3,7 @@ import type { ShiftKind } from '../model/shift.ts';
 import type { Json } from '../support/json.ts';
 import type { ZodRefusal } from './zod-rule/parser.ts';
 
-/** A JSON Schema as users write it: draft-07, 2019-09 or 2020-12 (the default). */
+/** A JSON Schema as users write it: any draft from 04 to 2020-12 (the default). */
 export type JsonSchema = boolean | SchemaObject;
 
 export interface SchemaObject {
@@ -20,6 +20,9 @@ export interface Loss {
   direction: 'accepts-more' | 'accepts-less';
 }
 
+/** Whether the keywords that validators disagree about count. See `isDisputed`. */
+export type Reading = 'enforced' | 'literal';
+
 /** A schema with what travels beside it, in a pact or in a published schema file. */
 export interface MessageSchema {
   schema: JsonSchema;
@@ -29,6 +32,8 @@ export interface MessageSchema {
   rules?: readonly Rule[];
   /** The kinds of shift that the receiver takes as errors. */
   failOnShift?: readonly ShiftKind[];
+  /** Only a proof sets it, and it never travels. */
+  reading?: Reading;
 }
 
 /** What Zod does that JSON Schema cannot say. A value meets it by meeting either member. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
+import { isInside } from '../../support/files/file-name.ts';
 import { disagreement, receiptId } from '../../checks/expect/pact-drafts.ts';
 import { dropStale, type Receipt } from '../../contracts/pact/write/save-pact.ts';
 import { obtain } from '../../support/lists.ts';
@@ -35,11 +36,6 @@ export function refuseDisagreement(outcomes: readonly FileOutcome[]): void {
       );
     }
   }
-}
-
-function isInside(root: string, file: string): boolean {
-  const path = relative(root, file);
-  return path.split(sep)[0] !== '..' && !isAbsolute(path);
 }
 
 /** After a green, full run: drops what its files no longer record, and what deleted files did. */

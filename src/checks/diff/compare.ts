@@ -73,6 +73,7 @@ function effectOn(
     senderName: `the ${from} sender`,
     receiverName: `the ${to} receiver`,
     maxSteps: options.maxSteps,
+    hasOneOwner: true,
   });
   const isNewOption = (finding: ProofFinding): boolean =>
     !isCounterpart && breaks === 'old-receivers' && isOptionalField(finding, sender);

@@ -1,7 +1,6 @@
 import { join, resolve, sep } from 'node:path';
-import { readDocument } from '../../support/files/read-document.ts';
 import { InputError, within } from '../../support/input-error.ts';
-import { kindOfDocument } from '../../contracts/pact/document-kind.ts';
+import { kindOfDocument, readWholeDocument } from '../../contracts/pact/document-kind.ts';
 import { namesIn } from '../../contracts/pact/read-pacts.ts';
 import { checkDiffOptions, diffDocuments, diffSubjects } from './diff.ts';
 import { subjectsOf } from './subjects.ts';
@@ -24,7 +23,7 @@ async function subjectsInFile(
   name: string,
   { role }: DiffOptions,
 ): Promise<DiffSubject[]> {
-  const document = await readDocument(file);
+  const document = await readWholeDocument(file);
   const subjects = within(file, () =>
     subjectsOf(document, name, role ?? roleByFolder(file) ?? 'receiver'),
   );
@@ -75,8 +74,12 @@ export async function diffPaths(
       options,
     );
   const role = options.role ?? roleByFolder(current) ?? roleByFolder(old);
-  return diffDocuments([await readDocument(old), await readDocument(current)], [old, current], {
-    ...options,
-    role,
-  });
+  return diffDocuments(
+    [await readWholeDocument(old), await readWholeDocument(current)],
+    [old, current],
+    {
+      ...options,
+      role,
+    },
+  );
 }

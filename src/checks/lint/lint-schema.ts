@@ -28,7 +28,7 @@ function subjectOf({ schema, losses = [] }: MessageSchema, reportsExternal: bool
   }
   const places = writtenSubschemas(schema);
   for (const place of places)
-    if (isObject(place.schema)) checkKeywords(place.schema, place.pointer);
+    if (isObject(place.schema)) checkKeywords(place.schema, place.pointer, true);
   return { places, nodes, losses, abandoned: new Set() };
 }
 

@@ -1,8 +1,10 @@
-import { InputError } from '../../support/input-error.ts';
-import { isObject } from '../../support/json.ts';
+import { readDocument } from '../../support/files/read-document.ts';
+import { InputError, within } from '../../support/input-error.ts';
+import { isObject, type Json } from '../../support/json.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { fromSchemaDocument } from '../../schema/extension.ts';
 import type { MessageSchema } from '../../schema/types.ts';
+import { bundleSchema } from '../bundle-schema.ts';
 
 type DocumentKind = 'a schema' | 'a pact' | 'an MCP tool list';
 
@@ -21,6 +23,13 @@ export function kindOfDocument(document: unknown): DocumentKind {
   if (Array.isArray(isObject(result) ? result.tools : result)) return 'an MCP tool list';
   const isPact = isObject(document) && isObject(document.consumer) && isObject(document.provider);
   return isPact ? 'a pact' : 'a schema';
+}
+
+/** Reads a JSON or YAML file. A schema comes with all that it refers to in neighbouring files. */
+export async function readWholeDocument(file: string): Promise<Json> {
+  const document = await readDocument(file);
+  if (kindOfDocument(document) !== 'a schema') return document;
+  return within(file, () => bundleSchema(document, file));
 }
 
 /** Reads a schema document. One of another kind would pass for a schema that accepts anything. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fromFileName, toFileName } from '../../support/files/file-name.ts';
-import { readDocument, readText } from '../../support/files/read-document.ts';
+import { readText } from '../../support/files/read-document.ts';
 import { writeAtomically } from '../../support/files/write-file.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import { isObject } from '../../support/json.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
-import { checkedSchemaIn } from './document-kind.ts';
+import { checkedSchemaIn, readWholeDocument } from './document-kind.ts';
 import { publishedKey, type PublishedSchema, type SchemaAddress } from './published.ts';
 import { NOTES_KEYWORD, toSchemaDocument } from '../../schema/extension.ts';
 import { namesIn, type ReadOptions } from './read-pacts.ts';
@@ -29,7 +29,7 @@ export interface PublishedFile {
 
 /** Reads a JSON or YAML schema file. A malformed schema is an InputError that names the file. */
 export async function readSchemaFile(file: string): Promise<MessageSchema> {
-  const document = await readDocument(file);
+  const document = await readWholeDocument(file);
   return within(file, () => checkedSchemaIn(document));
 }
 
@@ -89,7 +89,7 @@ export async function readPublishedFiles(
         const twin = files.get(publishedKey(place));
         if (twin) throw new InputError(`${twin} and ${file} describe the same type. Keep one.`);
         files.set(publishedKey(place), file);
-        const document = await readDocument(file);
+        const document = await readWholeDocument(file);
         const published = { ...place, ...within(file, () => checkedSchemaIn(document)) };
         schemas.push({ file, published, writtenFrom: originOf(document) });
       }

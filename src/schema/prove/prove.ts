@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorsFirst, type Finding, isError } from '../../model/finding.ts';
 import { foldName } from '../../support/resemblance.ts';
+import { checkerOf } from '../checker.ts';
+import { disputedIn } from '../resolve.ts';
 import { attempt } from './logic/budget.ts';
 import { not } from './logic/terms.ts';
 import { SchemaPair } from './pair.ts';
@@ -68,8 +70,7 @@ function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
   return [...byKind.values()];
 }
 
-/** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
-export function proveParties(sender: Party, receiver: Party, options: ProveOptions = {}): Proof {
+function proveAsRead(sender: Party, receiver: Party, options: ProveOptions): Proof {
   const pair = new SchemaPair(sender, receiver, options);
   const { declaredOnly = false, exhaustive = false } = options;
   const rejected = (isDeclared: boolean): SearchResult =>
@@ -111,5 +112,44 @@ export function proveParties(sender: Party, receiver: Party, options: ProveOptio
     verdict: isProved ? 'compatible' : 'unknown',
     findings,
     ...(findings.some(isError) && { isExhaustive: all === EMPTY && isSure }),
+  };
+}
+
+/** The first fault that only shows when the sender's disputed keywords are read in another way. */
+function faultInOtherReading(
+  sender: Party,
+  receiver: Party,
+  options: ProveOptions,
+  known: Proof,
+): Finding | undefined {
+  const keyOf = ({ code, path }: Finding): string => `${code} ${path}`;
+  const told = new Set(known.findings.map(keyOf));
+  for (const reading of ['literal', 'enforced'] as const) {
+    const reader = options.hasOneOwner ? { ...receiver, reading } : receiver;
+    const { findings } = proveAsRead({ ...sender, reading }, reader, options);
+    const fault = findings.find((finding) => !told.has(keyOf(finding)));
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+/** Is every message of `sender` accepted by `receiver`? Throws an InputError for a malformed schema. */
+export function proveParties(sender: Party, receiver: Party, options: ProveOptions = {}): Proof {
+  const proof = proveAsRead(sender, receiver, options);
+  const disputed = disputedIn(checkerOf(sender).root);
+  if (disputed === undefined || (proof.verdict !== 'compatible' && !proof.isExhaustive))
+    return proof;
+  // A sender whose validator ignores a keyword may send what that keyword rules out.
+  const fault = faultInOtherReading(sender, receiver, options, proof);
+  if (!fault) return proof;
+  const reason = `it depends on keywords in the sender's schema, such as ${disputed}, that validators of its draft may ignore`;
+  const fix =
+    'Declare draft 2020-12 in that schema, or move each $ref that has keywords beside it into an allOf.';
+  return {
+    ...proof,
+    ok: false,
+    verdict: proof.verdict === 'breaking' ? 'breaking' : 'unknown',
+    findings: [...proof.findings, { ...undecided(unknown(reason)), path: fault.path, fix }],
+    ...(proof.isExhaustive && { isExhaustive: false }),
   };
 }

@@ -36,6 +36,8 @@ export interface ProveOptions {
   receiverName?: string;
   /** Real messages. A witness borrows values from them to get past the sender's refinements. */
   examples?: readonly Json[];
+  /** Both schemas are versions of one, so the same validator reads them. */
+  hasOneOwner?: boolean;
   /** The work after which the answer is `unknown`. */
   maxSteps?: number;
 }

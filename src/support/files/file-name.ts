@@ -1,3 +1,5 @@
+import { isAbsolute, relative, sep } from 'node:path';
+
 function percentEncode(character: string): string {
   // Half a surrogate pair has no UTF-8.
   if (/\p{Cs}/u.test(character)) return `%u${character.charCodeAt(0).toString(16)}`;
@@ -23,4 +25,9 @@ export function fromFileName(fileName: string): string {
       ? String.fromCharCode(Number.parseInt(half, 16))
       : Buffer.from(escapes.replaceAll('%', ''), 'hex').toString(),
   );
+}
+
+export function isInside(folder: string, file: string): boolean {
+  const way = relative(folder, file);
+  return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }

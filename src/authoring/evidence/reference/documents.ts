@@ -1,5 +1,5 @@
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { fromFileName } from '../../../support/files/file-name.ts';
+import { dirname, relative, resolve } from 'node:path';
+import { fromFileName, isInside } from '../../../support/files/file-name.ts';
 import { readDocument } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { isObject, type Json } from '../../../support/json.ts';
@@ -25,11 +25,6 @@ function collectAddresses(value: unknown, found: Set<string>): Set<string> {
     else if (!member.startsWith('#')) found.add(member.replace(/#.*/s, ''));
   }
   return found;
-}
-
-function isInside(folder: string, file: string): boolean {
-  const way = relative(folder, file);
-  return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
 
 const placeIn = (file: string, pointer: string): string =>

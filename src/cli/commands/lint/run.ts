@@ -1,10 +1,9 @@
-import { readDocument } from '../../../support/files/read-document.ts';
 import { type Finding, isError } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
 import { within } from '../../../support/input-error.ts';
 import { createLinter } from '../../../checks/lint/lint-schema.ts';
 import type { Profile } from '../../../checks/lint/rule.ts';
-import { schemaIn } from '../../../contracts/pact/document-kind.ts';
+import { readWholeDocument, schemaIn } from '../../../contracts/pact/document-kind.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import type { CheckResult } from '../../reports/report.ts';
@@ -32,7 +31,7 @@ export async function run(paths: string[], flags: LintFlags): Promise<void> {
   const results: CheckResult[] = [];
   const findings: (Finding & { file: string })[] = [];
   for (const file of schemaFilesAt(paths)) {
-    const document = await readDocument(file);
+    const document = await readWholeDocument(file);
     const found = within(file, () => lint(schemaIn(document)));
     for (const each of found) findings.push({ ...each, file });
     results.push({
