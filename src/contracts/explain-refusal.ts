@@ -62,6 +62,7 @@ export function explainRefusal(
   const isExplained = (path: string, issue: StandardSchemaV1.Issue): boolean =>
     [...diagnosed, ...ofMasks].some((finding) => {
       if ('code' in issue && issue.code === 'custom') return finding.path === path;
+      if (finding.code === 'wrapped-fields') return true;
       const isRename = /^(lookalike|renamed)-field$/.test(finding.code);
       const parent = finding.path.replace(/\/[^/]*$/, '');
       if (isRename && isWithin(path, parent) && valueAt(body, path) === undefined) return true;

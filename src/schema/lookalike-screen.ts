@@ -6,10 +6,22 @@ import { onceForEachValue } from './once-for-each-value.ts';
 import type { SchemaNode } from './types.ts';
 import { branchesFor } from './union-tag.ts';
 
-/** False when a valid message surely holds no look-alike field. The diagnosis settles the rest. */
+/** False when a valid message surely holds no look-alike field or wrapper. The diagnosis settles the rest. */
 export type LookalikeScreen = (value: unknown) => boolean;
 
 const REMEMBERED_KEYS = 64;
+
+/** The keys under which models and frameworks put a whole message by mistake. */
+const WRAPPER_KEYS =
+  'input inputs tool_input arguments args kwargs parameters params properties'.split(' ');
+const WRAPPER_FOLDS = new Set(WRAPPER_KEYS.map(foldName));
+
+export const isWrapperKey = (key: string): boolean => WRAPPER_FOLDS.has(foldName(key));
+
+/** An undeclared key that folds to one of these may stand in place of the `mistakable` fields. */
+export function suspectFolds(mistakable: readonly string[]): Set<string> {
+  return new Set(mistakable.length > 0 ? [...mistakable.map(foldName), ...WRAPPER_FOLDS] : []);
+}
 
 /** The fields that a valid object can lack while it holds an undeclared key in their place. */
 export function mistakableFields(node: SchemaNode): string[] {
@@ -20,7 +32,7 @@ export function mistakableFields(node: SchemaNode): string[] {
 }
 
 function keyScreen(node: SchemaNode, mistakable: string[]): LookalikeScreen {
-  const folds = new Set(mistakable.map(foldName));
+  const folds = suspectFolds(mistakable);
   // Messages of one sender list their keys in one order, so most keys cost a single comparison.
   const harmless: string[] = [];
   return (value) => {

@@ -6,7 +6,9 @@ import type { Contract, Message, Schema } from '../../contracts/types.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { schemaIn } from '../../contracts/pact/document-kind.ts';
+import { type ToolDefinition, toolsIn } from '../../protocols/vendors/tool-definition.ts';
 import { createLinter, type LintOptions } from './lint-schema.ts';
+import { lintTools } from './lint-tools.ts';
 
 export interface LintFinding extends Finding {
   /** For a contract: the message, and its version, into whose accepted schema `path` points. */
@@ -20,8 +22,11 @@ export interface LintReport {
   findings: LintFinding[];
 }
 
-/** Lints a JSON Schema, the export of a library's schema, or each direction and version of a contract. */
-export function lint(source: Contract | Schema, options: LintOptions = {}): LintReport {
+/** Lints a JSON Schema, the export of a library's schema, a list of tools, or each direction and version of a contract. */
+export function lint(
+  source: Contract | Schema | readonly ToolDefinition[],
+  options: LintOptions = {},
+): LintReport {
   refuseUnknownOptions('lint', options, ['profile', 'skip']);
   const lintSchema = createLinter(options);
   function lintMessage(message: Message | undefined): LintFinding[] {
@@ -32,6 +37,11 @@ export function lint(source: Contract | Schema, options: LintOptions = {}): Lint
     return versions.flatMap((version) =>
       lintSchema(message.accepted(version)).map((finding) => ({ ...finding, type, version })),
     );
+  }
+  const tools = isContract(source) || isStandardSchema(source) ? undefined : toolsIn(source);
+  if (tools) {
+    const findings = lintTools(tools, options).flatMap((each) => each.findings);
+    return { ok: tools.length > 0 && !findings.some(isError), findings };
   }
   const findings = isContract(source)
     ? [source.message, source.response].flatMap(lintMessage)

@@ -3,6 +3,7 @@ import { type Finding, inMetadata, isError } from '../../model/finding.ts';
 import type { Json, JsonObject } from '../../support/json.ts';
 import { valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../../schema/checker.ts';
+import { warningsOn } from '../../schema/diagnosis/diagnose.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
 import type { VerifyCase, OwnSchemaCheck } from './case.ts';
 import { headerFindings, statusFinding } from './envelope-findings.ts';
@@ -61,10 +62,9 @@ export async function checkOwn(
 }
 
 function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
-  const options = { reader: to, values: true };
-  if ('body' in wire) return checker.check(wire.body, options);
-  const asText = wire.text === undefined ? [] : checker.check(wire.text, options);
-  return [asText.find(({ code }) => code === 'fenced-json') ?? wire.fault];
+  if (!('body' in wire)) return [wire.fault];
+  const findings = checker.check(wire.body, { reader: to, values: true });
+  return findings.length > 0 ? findings : warningsOn(checker.root, wire.body);
 }
 
 async function receiverFindings(

@@ -1,6 +1,7 @@
-import { parseJson } from '../../support/files/read-document.ts';
+import { parseIfJson } from '../../support/files/read-document.ts';
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { messageOf } from '../../support/input-error.ts';
+import { unparsedMessage } from '../../schema/diagnosis/json-text.ts';
 import type { SenderReply, WireBody } from './senders/sender.ts';
 
 const NO_MESSAGE = atRoot(
@@ -27,8 +28,9 @@ export function wireBody({ bytes, value }: SenderReply): WireBody {
   }
   if (text === undefined || text.trim() === '') return { fault: NO_MESSAGE, isEmpty: true };
   try {
-    return { body: parseJson(text) };
+    const body = parseIfJson(text);
+    return body === undefined ? { fault: unparsedMessage(text) } : { body };
   } catch (error) {
-    return { fault: notJson(messageOf(error)), text };
+    return { fault: notJson(messageOf(error)) };
   }
 }

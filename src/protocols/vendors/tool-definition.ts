@@ -1,6 +1,7 @@
-import { InputError } from '../../support/input-error.ts';
+import { InputError, within } from '../../support/input-error.ts';
 import { isObject } from '../../support/json.ts';
 import type { JsonSchema } from '../../schema/types.ts';
+import { fromGeminiSchema, isGeminiSchema } from './gemini-schema.ts';
 import type { Vendor } from './vendors.ts';
 
 /** `openai` is the form of the Responses API. Chat Completions nests the same fields under `function`. */
@@ -23,21 +24,71 @@ export type ToolDefinition =
 
 const NO_ARGUMENTS = { type: 'object', properties: {}, additionalProperties: false };
 
-export function readToolDefinition(definition: unknown): ToolSpec {
-  const tool =
-    isObject(definition) && isObject(definition.function) ? definition.function : definition;
-  if (!isObject(tool) || typeof tool.name !== 'string' || tool.name === '') {
+const INPUT_KEYS = [
+  'inputSchema',
+  'input_schema',
+  'parametersJsonSchema',
+  'parameters_json_schema',
+  'parameters',
+];
+const OUTPUT_KEYS = ['outputSchema', 'responseJsonSchema', 'response_json_schema'];
+
+/** A tool, and where its schemas stand in the document that holds it. */
+export interface ListedTool {
+  spec: ToolSpec;
+  pointers: Record<'input' | 'output', string | undefined>;
+}
+
+function toolAt(definition: unknown, pointer: string): ListedTool {
+  if (isObject(definition) && isObject(definition.function))
+    return toolAt(definition.function, `${pointer}/function`);
+  if (!isObject(definition) || typeof definition.name !== 'string' || definition.name === '') {
     throw new InputError('is neither a contract nor a tool definition with a name.');
   }
-  const input =
-    tool.inputSchema ?? tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters;
-  return {
-    name: tool.name,
-    description: typeof tool.description === 'string' ? tool.description : undefined,
-    input: (input ?? NO_ARGUMENTS) as JsonSchema,
-    output: (tool.outputSchema ?? tool.responseJsonSchema) as JsonSchema | undefined,
-    strict: tool.strict === true,
+  const isGiven = (key: string): boolean => (definition[key] ?? undefined) !== undefined;
+  const input = INPUT_KEYS.find(isGiven);
+  const output =
+    OUTPUT_KEYS.find(isGiven) ?? (isGeminiSchema(definition.response) ? 'response' : undefined);
+  const schemaAt = (key: string): JsonSchema => {
+    const schema = definition[key] as JsonSchema;
+    return isGeminiSchema(schema) ? fromGeminiSchema(schema) : schema;
   };
+  const spec = {
+    name: definition.name,
+    description: typeof definition.description === 'string' ? definition.description : undefined,
+    input: input ? schemaAt(input) : NO_ARGUMENTS,
+    output: output === undefined ? undefined : schemaAt(output),
+    strict: definition.strict === true,
+  };
+  return {
+    spec,
+    pointers: { input: input && `${pointer}/${input}`, output: output && `${pointer}/${output}` },
+  };
+}
+
+export const readToolDefinition = (definition: unknown): ToolSpec => toolAt(definition, '').spec;
+
+const LIST_KEYS = ['result', 'tools', 'functionDeclarations', 'function_declarations', 'functions'];
+
+/** The tools of one definition, or of a list in MCP's or a vendor's format. Undefined for another document. */
+export function toolsIn(document: unknown, pointer = ''): ListedTool[] | undefined {
+  if (Array.isArray(document)) {
+    return document.flatMap((entry, index) => {
+      const at = `${pointer}/${index}`;
+      // A vendor's built-in tool has no schema, and often no name.
+      return (
+        toolsIn(entry, at) ??
+        (isObject(entry) && !('properties' in entry) ? [] : within(at, () => toolAt(entry, at)))
+      );
+    });
+  }
+  if (!isObject(document) || '$schema' in document || 'properties' in document) return undefined;
+  const isTool =
+    isObject(document.function) ||
+    (typeof document.name === 'string' && INPUT_KEYS.some((key) => key in document));
+  if (isTool) return [toolAt(document, pointer)];
+  const key = LIST_KEYS.find((each) => each in document);
+  return key === undefined ? undefined : toolsIn(document[key], `${pointer}/${key}`);
 }
 
 /** A name that every vendor takes. */

@@ -9,6 +9,7 @@ import { isVersionKey } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
 import { countCodePoints, hasUniqueItems } from '../values.ts';
 import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
+import { zoneFault } from './times.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
 import { zodFaults } from './zod-faults.ts';
 import { count } from '../../support/text.ts';
@@ -127,11 +128,13 @@ function stringFaults(node: SchemaNode, value: string): Fault[] {
     ? sizeFaults(countCodePoints(value), 'character', minLength, maxLength)
     : [];
   // Zod writes a format together with a pattern for it. The format's name is the clearer of the two.
-  const misformatted = formatFault(node, value);
-  if (misformatted) faults.push(misformatted);
-  else if (pattern !== undefined && !matchesPattern(pattern, value)) {
-    faults.push(patternFault(node, pattern));
-  }
+  const spellingFault = (text: string): Fault | undefined =>
+    formatFault(node, text) ??
+    (pattern === undefined || matchesPattern(pattern, text)
+      ? undefined
+      : patternFault(node, pattern));
+  const misspelt = spellingFault(value);
+  if (misspelt) faults.push({ ...misspelt, ...zoneFault(value, (text) => !spellingFault(text)) });
   return faults;
 }
 

@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { isObject, type Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
-import { typeOf } from '../nodes.ts';
+import { memoized, reachableNodes, typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { isVersionKey, unionTag } from '../union-tag.ts';
@@ -15,6 +15,7 @@ import { FindingList } from './finding-list.ts';
 import { MaskedPlaces } from './masked-places.ts';
 import { mayStandFor, stillCheckable } from './masks.ts';
 import { Outline, SOUND } from './outline.ts';
+import { hasTimeFormat, looseTimeFault, mayHoldLooseTime } from './times.ts';
 import type { DiagnosisWalk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 import { candidateBranches, closestBranch } from '../union-branch.ts';
@@ -40,8 +41,29 @@ const AMBIGUOUS = fault(
   'Send a value that meets exactly one, or change oneOf to anyOf in the schema.',
 );
 
+/** What models write for "no value". */
+const PLACEHOLDER =
+  /^(?:null|none|nil|undefined|n\/?a|unknown|not (?:applicable|available|provided|specified)|-)?$/i;
+
+const holdsPlaceholder = ({ isOptional, value }: MessagePlace): boolean =>
+  isOptional && typeof value === 'string' && value.length < 32 && PLACEHOLDER.test(value.trim());
+
+function betterLeftOut(found: Fault): Fault {
+  if (found.code === 'extra-field') return found;
+  const otherwise = found.fix.replace(/^./, (first) => first.toLowerCase());
+  return {
+    ...found,
+    fix: `Leave it out when there is no value: it is optional. Otherwise ${otherwise}`,
+  };
+}
+
+/** The faults that a valid message can have. */
+const SILENT_CODES = ['lookalike-field', 'wrapped-fields'];
+
 class Diagnosis implements DiagnosisWalk {
   readonly #findings = new FindingList();
+  /** Present when they are asked for. */
+  warnings: FindingList | undefined;
   readonly reader: string;
   readonly masks: MaskedPlaces | undefined;
   /** Whether a rejection has been accounted for, even by a finding that is not listed. */
@@ -80,7 +102,7 @@ class Diagnosis implements DiagnosisWalk {
 
   reject(place: MessagePlace, found: Fault): void {
     this.isExplained = this.isRejected = true;
-    this.flag(place, found);
+    this.flag(place, holdsPlaceholder(place) ? betterLeftOut(found) : found);
   }
 
   flag(place: MessagePlace, found: Fault): void {
@@ -106,7 +128,7 @@ class Diagnosis implements DiagnosisWalk {
   }
 
   conclude(schema: SchemaNode, root: MessagePlace, isValid: boolean): Finding[] {
-    if (isValid) return this.#findings.all.filter(({ code }) => code === 'lookalike-field');
+    if (isValid) return this.#findings.all.filter(({ code }) => SILENT_CODES.includes(code));
     if (!this.isExplained && !this.#isObscured(schema, root)) this.reject(root, INVALID);
     return this.#findings.all;
   }
@@ -145,7 +167,7 @@ class Diagnosis implements DiagnosisWalk {
       this.reject(place, fault(code, 'is not allowed here.', 'Remove it before sending.'));
     } else if (isUnlisted && (hasRightType || (isVersionKey(key) && value !== null))) {
       this.#rejectUnlisted(place, values);
-    } else this.reject(place, wrongType(demands, value, place.isOptional));
+    } else this.reject(place, wrongType(demands, place, !!this.masks?.covers(place)));
     return true;
   }
 
@@ -227,6 +249,8 @@ class Diagnosis implements DiagnosisWalk {
     const { value } = place;
     const isMask = typeof value !== 'object' && !!this.masks?.covers(place);
     for (const part of demands.bounded) {
+      const loose = this.warnings && looseTimeFault(part, value);
+      if (loose) this.warnings?.add(place, loose);
       const checked = isMask ? stillCheckable(part, value) : part;
       for (const found of constraintFaults(checked, value)) this.reject(place, found);
     }
@@ -267,6 +291,17 @@ export function diagnose(
   const place = rootPlace(value);
   diagnosis.visit(MergedSchema.NONE.and(root), place);
   return diagnosis.conclude(root, place, isValid);
+}
+
+const hasTimes = memoized((root: SchemaNode) => [...reachableNodes(root)].some(hasTimeFormat));
+
+/** What the schema accepts in a message, and a stricter validator of the same schema would not. */
+export function warningsOn(root: SchemaNode, value: unknown): Finding[] {
+  if (!hasTimes(root) || !mayHoldLooseTime(value)) return [];
+  const diagnosis = new Diagnosis({}, []);
+  const warnings = (diagnosis.warnings = new FindingList());
+  diagnosis.visit(MergedSchema.NONE.and(root), rootPlace(value));
+  return warnings.all.map((finding) => ({ ...finding, severity: 'warning' }));
 }
 
 /** What `diagnose` gives for the whole message, or undefined where its outline does not tell. */

@@ -8,6 +8,7 @@ import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
 import type { DiagnosisWalk } from './walk.ts';
+import { reportWrapper, standsOneLevelDown } from './wrapped.ts';
 import { entryPlace, fieldPlace, type MessagePlace } from './message-place.ts';
 
 type Fields = Record<string, unknown>;
@@ -34,7 +35,10 @@ function reportMissing(
 ): void {
   const wanted = demands.ofKey(key);
   const isTelling = !wanted.isForbidding && wanted.types.length < JSON_TYPES.length;
-  const fix = isTelling ? `Add ${key}: ${wanted.expectation}.` : `Add ${key}.`;
+  const add = isTelling ? `Add ${key}: ${wanted.expectation}.` : `Add ${key}.`;
+  const fix = standsOneLevelDown(walk, demands, parent, key)
+    ? `Move ${key} up a level, out of the object that wraps it.`
+    : add;
   const message = `is missing, and ${walk.reader} needs it.`;
   walk.reject(fieldPlace(parent, key, undefined), fault('missing-field', message, fix));
 }
@@ -140,6 +144,8 @@ export function visitFields(
   const missing = missingFields(demands, value).filter(
     (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldPlace(parent, key, undefined)),
   );
+  if (strays && !parent.parent && reportWrapper(walk, demands, parent, strays, missing.length > 0))
+    return;
   for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
     reportMissing(walk, demands, parent, key);
   }

@@ -1,8 +1,11 @@
+import { jsonOrText } from '../../support/json.ts';
 import { conjuncts, typeOf } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 import type { MergedSchema } from './merged-schema.ts';
 import { describeTypes, type Fault, fault } from './fault.ts';
+import { failedJsonFault, IS_PROSE, unparsedMessageFault } from './json-text.ts';
+import type { MessagePlace } from './message-place.ts';
 
 export const UNSAFE_INTEGER = fault(
   'unsafe-integer',
@@ -14,21 +17,20 @@ export function isUnsafeInteger(value: unknown): boolean {
   return Number.isInteger(value) && !Number.isSafeInteger(value);
 }
 
+/** The type of the value that a text holds as JSON. Undefined if it is not JSON. */
 function typeOfJsonText(text: string): JsonType | undefined {
-  try {
-    return /^\s*[[{]/.test(text) ? typeOf(JSON.parse(text)) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOrText(text);
+  return value === text ? undefined : typeOf(value);
 }
 
-function fencedText(text: string): string | undefined {
-  const [start, end] = [text.indexOf('```'), text.lastIndexOf('```')];
-  return end > start ? text.slice(start + 3, end).replace(/^[a-z\d]*/i, '') : undefined;
-}
+const PROSE = new RegExp(IS_PROSE);
 
 /** The ways in which a value of the right type ends up inside a string. */
-function quotedFault(text: string, expected: readonly JsonType[]): Fault | undefined {
+function quotedFault(
+  text: string,
+  expected: readonly JsonType[],
+  isMessage: boolean,
+): Fault | undefined {
   const unquote = 'Send it without quotes.';
   if (expected.includes('integer') && /^[-+]?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(text.trim())) {
     return fault('number-as-string', 'is a string that holds a number.', unquote);
@@ -38,17 +40,14 @@ function quotedFault(text: string, expected: readonly JsonType[]): Fault | undef
     return fault('boolean-as-string', 'is a string that holds a boolean.', fix);
   }
   const held = typeOfJsonText(text);
-  if (held && expected.includes(held)) {
+  if ((held === 'object' || held === 'array') && expected.includes(held)) {
     const what = describeTypes([held]);
     const fix = `Send it as ${what}: remove the extra serialisation step in the sender.`;
     return fault('json-as-string', `is JSON text that holds ${what}.`, fix);
   }
   const isComposite = expected.includes('object') || expected.includes('array');
-  if (isComposite && /^\s*[[{]/.test(fencedText(text) ?? '')) {
-    const fix = 'Remove the code fence and parse the JSON inside it before sending it.';
-    return fault('fenced-json', 'is JSON inside a Markdown code fence.', fix);
-  }
-  return undefined;
+  if (held || !isComposite) return undefined;
+  return isMessage && PROSE.test(text) ? unparsedMessageFault(text) : failedJsonFault(text);
 }
 
 function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
@@ -61,11 +60,14 @@ function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
 }
 
 /** Explains a value whose type is none of those demanded. */
-export function wrongType(demands: MergedSchema, value: unknown, isOptional: boolean): Fault {
+export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: boolean): Fault {
+  const { value, isOptional, parent } = place;
   const expected = demands.types;
   const actual = typeOf(value);
   const send = `Send ${demands.expectation}.`;
-  const quoted = typeof value === 'string' && quotedFault(value, expected);
+  const quoted =
+    typeof value === 'string' &&
+    quotedFault(value, expected, !parent && !isMasked && expected.includes('object'));
   if (quoted) return quoted;
   if (actual === undefined) return fault('wrong-type', 'is not a JSON value.', send);
   if (actual === 'null' && isOptional) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type * as Jsonc from 'jsonc-parser';
 import { InputError } from '../input-error.ts';
 import { MAX_NESTING, TOO_DEEP } from '../json.ts';
@@ -14,7 +15,8 @@ const CAUSES: Record<string, string> = {
   CloseBraceExpected: 'a } is expected',
   CloseBracketExpected: 'a ] is expected',
   EndOfFileExpected: 'more follows the end of the document',
-  UnexpectedEndOfString: 'a string is not closed on its line',
+  UnexpectedEndOfString:
+    'a string is not closed on its line, or holds a line break that is not written as \\n,',
   InvalidUnicode: 'a string holds a malformed \\u escape',
   InvalidEscapeCharacter: 'a string holds a backslash that is not written as \\\\',
   InvalidCharacter: 'a string holds a tab or control character that is not escaped',
@@ -22,8 +24,19 @@ const CAUSES: Record<string, string> = {
 
 /** What people and other languages write in place of JSON. */
 const FOREIGN: [start: RegExp, cause: string][] = [
-  [/^['‘’“”]/, 'only straight double quotes enclose a string'],
-  [/^(?:True|False|None)\b/, 'true, false and null are written so, in lower case'],
+  [/^'/, 'only straight double quotes enclose a string, not single quotes as in Python,'],
+  [/^[‘’“”]/, 'only straight double quotes enclose a string, not curly quotes,'],
+  [
+    /^(?:True|False|None)\b/,
+    "true, false and null are written so, in lower case, not as Python's True, False and None,",
+  ],
+  [
+    /^(?:undefined|nil|NULL|Null|TRUE|FALSE)\b/,
+    "another language's literal stands in place of true, false or null",
+  ],
+  [/^(?:\(|[A-Za-z_][\w.]*\()/, 'code stands in place of a value, such as a tuple or a call,'],
+  [/^(?:\.\.\.|…)/, 'an ellipsis stands in place of values'],
+  [/^#/, 'JSON has no comments'],
   [/^(?:NaN|-?Infinity)\b/, 'JSON has no NaN or Infinity'],
   [/^(?:<{7}|={7}|>{7})/, 'a merge conflict is not resolved'],
   [/^```/, 'a Markdown fence stands'],
@@ -31,48 +44,103 @@ const FOREIGN: [start: RegExp, cause: string][] = [
 ];
 
 function causeAt(text: string, offset: number, code: string): string {
-  const rest = text.slice(offset, offset + 16);
+  const rest = text.slice(offset, offset + 32);
   if (rest === '') return 'it breaks off';
   if (/^[}\]]/.test(rest) && text.slice(0, offset).trimEnd().endsWith(',')) {
     return 'a comma follows the last item';
   }
   const foreign = FOREIGN.find(([start]) => start.test(rest));
+  if (!foreign && /^\w+\s*:/.test(rest)) return 'a key is without double quotes';
+  if (!foreign && /^\w/.test(rest) && text[offset - 1] === '"') {
+    return 'a string holds a double quote that is not escaped';
+  }
   return foreign?.[1] ?? CAUSES[code] ?? 'there is text without double quotes';
 }
 
-export const atPlace = (line: number, column: number): string =>
+const atPlace = (line: number, column: number): string =>
   `at line ${line + 1}, column ${column + 1}`;
 
-/**
- * Throws for the first fault of `text`, with its place, which JSON.parse often leaves out.
- * It is slow, so it is for text that is under suspicion. It quotes no value.
- */
-export function throwFirstFault(text: string, { hasUniqueKeys = false } = {}): void {
-  const jsonc = loadJsonc();
-  const open: Set<string>[] = [];
-  function enter(_offset: number, _length: number, line: number, column: number): void {
-    if (open.push(new Set()) > MAX_NESTING)
-      throw new InputError(`${TOO_DEEP} ${atPlace(line, column)}`);
+export interface SyntaxFault {
+  /** With its line and column, which JSON.parse often leaves out. It quotes no value. */
+  cause: string;
+  offset: number;
+  /** The text ends while a value is still open. */
+  isCutOff?: boolean;
+  /** A whole value stands before the fault. */
+  isAfterEnd?: boolean;
+}
+
+/** The start of a literal, of a number, or of a string without its closing quote. */
+function isUnfinishedToken(token: string): boolean {
+  if (!token.startsWith('"')) {
+    return (
+      ['true', 'false', 'null'].some((word) => word.startsWith(token)) ||
+      /^(-|-?\d+(\.|(\.\d+)?e[-+]?))$/i.test(token)
+    );
   }
-  const leave = (): void => void open.pop();
+  for (let at = 1; at < token.length; at++) {
+    if (token[at] === '"') return false;
+    if (token[at] === '\\') at++;
+  }
+  return true;
+}
+
+/** The first fault of `text` as JSON. It is slow, so it is for text that is under suspicion. */
+export function firstSyntaxFault(text: string): SyntaxFault | undefined {
+  const jsonc = loadJsonc();
+  let [depth, hasEnded] = [0, false];
+  let found: SyntaxFault | undefined;
+  function stop(fault: SyntaxFault): never {
+    found = fault;
+    throw new RangeError('The visitor has no other way to stop.');
+  }
+  function enter(offset: number, _length: number, line: number, column: number): void {
+    if (++depth > MAX_NESTING) stop({ cause: `it ${TOO_DEEP} ${atPlace(line, column)}`, offset });
+  }
+  const leave = (): void => void (hasEnded = --depth === 0);
   const visitor: Jsonc.JSONVisitor = {
     onObjectBegin: enter,
     onArrayBegin: enter,
-    onObjectEnd: leave,
-    onArrayEnd: leave,
-    onObjectProperty(key, _offset, _length, line, column) {
-      const keys = hasUniqueKeys ? open.at(-1) : undefined;
-      if (keys?.has(key)) {
-        throw new InputError(
-          `has the key ${JSON.stringify(key)} twice in one object, the second time ${atPlace(line, column)}. Keep one.`,
-        );
-      }
-      keys?.add(key);
-    },
+    onObjectEnd: (offset) => text[offset] === '}' && leave(),
+    onArrayEnd: (offset) => text[offset] === ']' && leave(),
     onError(error, offset, _length, line, column) {
       const cause = causeAt(text, offset, jsonc.printParseErrorCode(error));
-      throw new InputError(`is not valid JSON: ${cause} ${atPlace(line, column)}`);
+      const isCutOff = !hasEnded && isUnfinishedToken(text.slice(offset));
+      stop({ cause: `${cause} ${atPlace(line, column)}`, offset, isCutOff, isAfterEnd: hasEnded });
     },
   };
-  jsonc.visit(text, visitor, { disallowComments: true });
+  try {
+    jsonc.visit(text, visitor, { disallowComments: true });
+  } catch (error) {
+    if (!found) throw error;
+  }
+  return found;
+}
+
+/** Refuses a key that stands twice in one object of a JSON text, unless both values are the same. */
+export function refuseRepeatedKeys(text: string): void {
+  const { parseTree, getNodeValue } = loadJsonc();
+  function visit({ type, children = [] }: Jsonc.Node): void {
+    const members = new Map<string, Jsonc.Node>();
+    for (const member of type === 'object' ? children : []) {
+      const [key, value] = member.children as [Jsonc.Node, Jsonc.Node];
+      const earlier = members.get(key.value as string);
+      if (earlier && !isDeepStrictEqual(getNodeValue(earlier), getNodeValue(value))) {
+        throw new InputError(
+          `has the key ${JSON.stringify(key.value)} twice in one object, the second time ${placeIn(text, key.offset)}. Keep one.`,
+        );
+      }
+      members.set(key.value as string, value);
+    }
+    children.forEach(visit);
+  }
+  visit(parseTree(text) as Jsonc.Node);
+}
+
+export function placeIn(text: string, offset: number): string {
+  let [line, start] = [0, 0];
+  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) {
+    [line, start] = [line + 1, at + 1];
+  }
+  return atPlace(line, offset - start);
 }

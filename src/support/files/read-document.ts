@@ -2,7 +2,8 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf, within } from '../input-error.ts';
 import { type Json, MAX_NESTING, nestsDeeperThan, textNestsDeeperThan, TOO_DEEP } from '../json.ts';
-import { throwFirstFault } from './json-faults.ts';
+import { firstSyntaxFault, refuseRepeatedKeys } from './json-faults.ts';
+import { HEAP_SHARES, heapBytesOfJson, refuseBeyondHeap } from './memory.ts';
 
 const MAX_DOCUMENT_MIB = 128;
 const BLOCK_BYTES = 64 * 1024;
@@ -69,17 +70,31 @@ export function refuseDeepNesting(value: Json): Json {
   throw new InputError(TOO_DEEP);
 }
 
+function tooDeep(text: string): InputError {
+  const cause = firstSyntaxFault(text)?.cause;
+  return new InputError(cause?.includes(TOO_DEEP) ? cause.replace(/^it /, '') : TOO_DEEP);
+}
+
+/** Parses JSON text, or gives undefined if it is none. Text that nests too deeply is refused. */
+export function parseIfJson(text: string): Json | undefined {
+  const isLong = text.length > HARMLESS_LENGTH;
+  if (isLong && textNestsDeeperThan(text, MAX_NESTING)) throw tooDeep(text);
+  try {
+    const value = JSON.parse(text) as Json;
+    if (!isLong && nestsDeeperThan(value, MAX_NESTING)) throw tooDeep(text);
+    return value;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
 /** Parses JSON text. The error gives the cause, the line and the column. */
 export function parseJson(text: string): Json {
   if (text.trim() === '') throw new InputError('is empty');
-  try {
-    if (text.length <= HARMLESS_LENGTH) return refuseDeepNesting(JSON.parse(text) as Json);
-    if (textNestsDeeperThan(text, MAX_NESTING)) throw new InputError(TOO_DEEP);
-    return JSON.parse(text) as Json;
-  } catch (error) {
-    throwFirstFault(text);
-    throw new InputError(`is not valid JSON: ${messageOf(error)}`, { cause: error });
-  }
+  const value = parseIfJson(text);
+  if (value !== undefined) return value;
+  throw new InputError(`is not valid JSON: ${firstSyntaxFault(text)?.cause ?? 'it is malformed'}`);
 }
 
 function countKeys(value: Json | undefined): number {
@@ -98,12 +113,22 @@ function countKeyEnds(text: string): number {
   return ends;
 }
 
+/** The text of a JSON file whose value fits in this share of the heap. */
+export function readJsonText(file: string, share: number): string {
+  const text = readText(file);
+  // Text that nests too deeply is refused before it is parsed.
+  if (text.length > HARMLESS_LENGTH && !textNestsDeeperThan(text, MAX_NESTING)) {
+    within(nameOfFile(file), () => refuseBeyondHeap(heapBytesOfJson(text), share));
+  }
+  return text;
+}
+
 /** Refuses a repeated key, since a second `required` or `properties` would silently void the first. */
 export function readJson(file: string): Json {
-  const text = readText(file);
+  const text = readJsonText(file, HEAP_SHARES.document);
   return within(nameOfFile(file), () => {
     const value = parseJson(text);
-    if (countKeyEnds(text) > countKeys(value)) throwFirstFault(text, { hasUniqueKeys: true });
+    if (countKeyEnds(text) > countKeys(value)) refuseRepeatedKeys(text);
     return value;
   });
 }

@@ -2,13 +2,18 @@ import type { CST, Document, Node, Scalar } from 'yaml';
 import { InputError, within } from '../input-error.ts';
 import { isObject, type Json, MAX_NESTING, TOO_DEEP } from '../json.ts';
 import { loadYaml } from '../on-demand.cjs';
-import { atPlace } from './json-faults.ts';
+import { placeIn } from './json-faults.ts';
+import { HEAP_SHARES, refuseBeyondHeap } from './memory.ts';
 import { readText } from './read-document.ts';
 import { count } from '../text.ts';
 
 const MAX_YAML_MIB = 16;
 /** How many values and characters aliases may add to a document. */
 const MAX_EXPANSION = 10_000_000;
+
+/** About how much of the heap the library takes for a token, and for a character that it unquotes. */
+const TOKEN_BYTES = 300;
+const QUOTED_CHARACTER_BYTES = 40;
 
 const OPTIONS = {
   schema: 'core',
@@ -21,11 +26,6 @@ const OPTIONS = {
 };
 
 const UNKNOWN_NAME = 'an unknown alias or tag (put a value that starts with * or ! in quotes)';
-
-function placeIn(text: string, offset: number): string {
-  const lines = text.slice(0, offset).split('\n');
-  return atPlace(lines.length - 1, lines.at(-1)?.length ?? 0);
-}
 
 const invalid = (reason: string, text: string, offset = 0): InputError =>
   new InputError(`is not valid YAML: ${reason} ${placeIn(text, offset)}`);
@@ -104,7 +104,11 @@ function toJson(document: Document.Parsed, text: string): Json {
 function* tokensOf(text: string): Generator<CST.Token> {
   const { Lexer, Parser } = loadYaml();
   const parser = new Parser();
+  let bytes = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    const isRebuilt = lexeme.startsWith('"') || lexeme.includes('\n');
+    bytes += TOKEN_BYTES + lexeme.length * (isRebuilt ? QUOTED_CHARACTER_BYTES : 2);
+    refuseBeyondHeap(bytes, HEAP_SHARES.message);
     yield* parser.next(lexeme);
     // Beside the open collections, the stack holds the document and a scalar.
     if (parser.stack.length > MAX_NESTING + 2) {

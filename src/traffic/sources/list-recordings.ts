@@ -1,4 +1,13 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileError, reasonOf } from '../../support/files/read-document.ts';
 import { InputError } from '../../support/input-error.ts';
@@ -55,6 +64,16 @@ function headOf(file: string, length?: number): Buffer {
     return readHead(descriptor, length);
   } finally {
     closeSync(descriptor);
+  }
+}
+
+export function refuseUnreadable(paths: readonly string[]): void {
+  for (const path of paths.filter((each) => each !== STANDARD_INPUT)) {
+    try {
+      accessSync(path, constants.R_OK);
+    } catch (error) {
+      throw fileError(path, error);
+    }
   }
 }
 

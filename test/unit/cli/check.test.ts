@@ -24,12 +24,12 @@ test('a fault is shown with its fix and its value', async () => {
   );
 });
 
-test("a model's fenced answer is a finding, and other text is an error", async () => {
+test("a model's fenced answer is a finding, and so is other text", async () => {
   const fenced = await check('```json\n{"amount": 1}\n```', '--json');
   expect(fenced.json.findings).toMatchObject([{ code: 'fenced-json', path: '' }]);
   expect(await check('amount = 1')).toMatchObject({
-    status: 2,
-    stderr: expect.stringMatching(/^error: standard input: is not valid JSON/),
+    status: 1,
+    stdout: expect.stringContaining('is prose or other text, not JSON'),
   });
 });
 

@@ -139,7 +139,7 @@ describe('the command', () => {
   test.each([
     [['empty'], 3, ''],
     [['bad.json'], 2, 'bad.json: is not a valid JSON Schema'],
-    [['tools.json'], 2, 'not a JSON Schema'],
+    [['tools.json'], 3, ''],
     [['absent.json'], 2, 'absent.json: no such file'],
     [['.', '--profile', 'openia'], 2, 'Did you mean openai?'],
   ])('%j is no pass', async (args, status, reason) => {

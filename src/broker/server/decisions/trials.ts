@@ -19,6 +19,10 @@ const FAULTS = new Set([
   'wrong-version',
 ]);
 
+/** Text that is no JSON is a fault too. Inside a message, it depends on what the receiver expects there. */
+const isFault = ({ code, path }: Pick<Finding, 'code' | 'path'>): boolean =>
+  FAULTS.has(code) || (code === 'invalid-json' && path === '');
+
 /** What an interaction's schema finds in the kept messages of one set. */
 export type SetVerdict = Pick<SampleRun, 'failed' | 'findings'> & {
   /** A mask kept one of the schema's rules from being checked, so these can show only a failure. */
@@ -107,7 +111,7 @@ function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): SampleRun {
 
 function faultsIn(runs: readonly ReportedRun[]): SampleRun[] {
   return runs
-    .map((run) => ({ ...run, findings: run.findings.filter(({ code }) => FAULTS.has(code)) }))
+    .map((run) => ({ ...run, findings: run.findings.filter(isFault) }))
     .filter(({ findings }) => findings.length > 0);
 }
 

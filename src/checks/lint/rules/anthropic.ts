@@ -28,6 +28,7 @@ import {
   oneOfs,
   openObjects,
   patternsWith,
+  rootNotObject,
   TUPLE_FIX,
   unlistedFormats,
   untypedValues,
@@ -88,6 +89,22 @@ function conflict(members: SchemaObject[]): boolean {
 }
 
 export const ANTHROPIC_RULES: Rule[] = [
+  {
+    ...error,
+    id: 'anthropic-root',
+    summary: 'The root is an object, with no `anyOf`, `oneOf` or `allOf`.',
+    failing: { anyOf: [strictObject({ a: TEXT }), strictObject({ b: TEXT })] },
+    passing: strictObject({ choice: { anyOf: [TEXT, NUMBER] } }),
+    check: either(
+      rootNotObject,
+      keywordWhere(
+        'allOf',
+        (_members, _schema, pointer) => pointer === '',
+        'stands at the root.',
+        'Merge its members into one object.',
+      ),
+    ),
+  },
   {
     ...error,
     id: 'anthropic-open-object',

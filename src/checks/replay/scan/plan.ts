@@ -1,6 +1,6 @@
 import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { mistakableFields } from '../../../schema/lookalike-screen.ts';
+import { mistakableFields, suspectFolds } from '../../../schema/lookalike-screen.ts';
 import { conjuncts, fieldNodes, isUnconstrained } from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
@@ -162,7 +162,7 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
 
 /** Gives the plan for the value under any key. */
 function keyPlanner(parts: Conjuncts, planner: ScanPlanner): (key: string) => ScanPlan {
-  const folds = parts.map((part) => new Set(mistakableFields(part).map(foldName)));
+  const folds = parts.map((part) => suspectFolds(mistakableFields(part)));
   const mayBeMistaken = (key: string, fields?: ReadonlySet<string>): boolean =>
     !!fields?.size && fields.has(foldName(key));
   const isDoubtful = (key: string): boolean =>

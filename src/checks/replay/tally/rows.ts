@@ -148,7 +148,12 @@ function otherPlaces(row: GroupRow): GroupRow {
 }
 
 /** Their paths end in a key that the sender chose, so there can be any number of them. */
-const STRAY_KEY_CODES = new Set(['extra-field', 'lookalike-field', 'renamed-field']);
+const STRAY_KEY_CODES = new Set([
+  'extra-field',
+  'lookalike-field',
+  'renamed-field',
+  'wrapped-fields',
+]);
 
 export const GROUP_ROWS: RowKind<GroupRow> = {
   limit: 1000,

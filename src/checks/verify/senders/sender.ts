@@ -5,7 +5,7 @@ import type { PublishedSchema } from '../../../contracts/pact/published.ts';
 import type { ProduceInput } from '../options.ts';
 
 /** A reply as its receiver would parse it, or why it could not. */
-export type WireBody = { body: Json } | { fault: Finding; text?: string; isEmpty?: true };
+export type WireBody = { body: Json } | { fault: Finding; isEmpty?: true };
 
 /** One message as a sender gave it: bytes from the wire, or a value that is yet to be serialised. */
 export interface SenderReply {

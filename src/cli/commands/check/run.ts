@@ -1,14 +1,17 @@
 import {
   isYamlFile,
   nameOfFile,
-  parseJson,
+  parseIfJson,
   readDocument,
-  readText,
+  readJsonText,
 } from '../../../support/files/read-document.ts';
-import type { Finding } from '../../../model/finding.ts';
+import { HEAP_SHARES } from '../../../support/files/memory.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
 import { formatFindings } from '../../../model/format.ts';
 import { within } from '../../../support/input-error.ts';
 import { type Checker, checkerOf } from '../../../schema/checker.ts';
+import { warningsOn } from '../../../schema/diagnosis/diagnose.ts';
+import { unparsedMessage } from '../../../schema/diagnosis/json-text.ts';
 import type { ReportFlags } from '../../options.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { readTypedSchema } from '../../typed-schema.ts';
@@ -20,31 +23,28 @@ interface CheckFlags extends ReportFlags {
 }
 
 async function checkFile(checker: Checker, file: string, name: string): Promise<Finding[]> {
-  if (isYamlFile(file)) return checker.check(await readDocument(file), { values: true });
-  const text = readText(file);
-  // A model's answer saved as it came is no JSON, but its fault is one that we can name.
-  const fenced = /^\s*[^\s"[{]/.test(text) && checker.check(text);
-  if (fenced && fenced[0]?.code === 'fenced-json') return fenced;
-  return checker.check(
-    within(name, () => parseJson(text)),
-    { values: true },
-  );
+  const text = isYamlFile(file) ? undefined : readJsonText(file, HEAP_SHARES.message);
+  const body =
+    text === undefined ? await readDocument(file) : within(name, () => parseIfJson(text));
+  if (body === undefined) return [unparsedMessage(text ?? '')];
+  const findings = checker.check(body, { values: true });
+  return findings.length > 0 ? findings : warningsOn(checker.root, body);
 }
 
 export async function run(file: string, flags: CheckFlags): Promise<void> {
   tuneOptimiser();
   const name = nameOfFile(file);
   const findings = await checkFile(checkerOf(await readTypedSchema(flags.schema)), file, name);
-  const ok = findings.length === 0;
+  const ok = !findings.some(isError);
   const outcome = ok ? 'holds' : 'broken';
   const summary = ok
-    ? `${name} meets ${flags.schema}`
+    ? `${name} meets ${flags.schema}${findings.length > 0 ? `, with ${count(findings.length, 'warning')}` : ''}`
     : `${name} has ${count(findings.length, 'fault')}`;
   const results = [{ name, outcome, findings, file }] as const;
   finishCheck(
     flags,
     { title: 'check', outcome, summary: `${summary}.`, results },
     { ok, findings },
-    () => printable(summary) + (ok ? '.' : `:\n${formatFindings(findings)}`),
+    () => printable(summary) + (findings.length === 0 ? '.' : `:\n${formatFindings(findings)}`),
   );
 }

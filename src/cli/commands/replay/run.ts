@@ -9,6 +9,7 @@ import { withShifts } from '../../../checks/replay/report/shifts.ts';
 import { type Comparison, toSummaries } from '../../../checks/replay/summaries.ts';
 import { type ReadingOptions, tallyFiles } from '../../../checks/replay/tally-files.ts';
 import type { Tally } from '../../../checks/replay/tally/tally.ts';
+import { refuseUnreadable } from '../../../traffic/sources/list-recordings.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { keepHeapSmall, tuneOptimiser } from '../../v8-flags.ts';
 import { jobOf } from './job.ts';
@@ -61,6 +62,8 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
   if (paths.length === 0 && flags.stream === undefined) {
     throw new InputError('Name the recordings to replay: files, folders, or - for standard input.');
   }
+  // A wrong path is told before anything is said about pacts.
+  refuseUnreadable(paths);
   const { job, comparisons } = await jobOf(flags, config);
   const publisher = await publisherOf(comparisons, flags, config);
   const shifted =

@@ -1,6 +1,7 @@
 import { childPointer } from '../../../support/pointer.ts';
 import type { MergedSchema } from '../../diagnosis/merged-schema.ts';
 import { resemblingPairs } from '../../diagnosis/renames.ts';
+import { isWrapperKey } from '../../lookalike-screen.ts';
 import { listedValues } from '../../nodes.ts';
 import { accepts } from '../../validate.ts';
 import { is, not, type Term } from '../logic/terms.ts';
@@ -86,6 +87,8 @@ export function sampleKeys(
 ): void {
   const faults = keyFaults(sampler, demands, named);
   const strays = named.filter((key) => !demands.fields.has(key));
+  // What a wrapper holds decides how all the keys of a message are reported.
+  if (place.pattern === '' && strays.some(isWrapperKey)) sampler.isComplete = false;
   const fields = [
     ...demands.fields.keys(),
     ...[...faults.keys()].filter((k) => !named.includes(k)),

@@ -1,6 +1,7 @@
 import type { Json } from '../../../support/json.ts';
 import { sum } from '../../../support/lists.ts';
 import type { MergedSchema } from '../../diagnosis/merged-schema.ts';
+import { IS_PROSE, MAY_HOLD_JSON } from '../../diagnosis/json-text.ts';
 import { conjuncts } from '../../nodes.ts';
 import type { JsonType, SchemaNode } from '../../types.ts';
 import { isVersionKey } from '../../union-tag.ts';
@@ -10,8 +11,7 @@ import type { RejectionSampler } from './sampler.ts';
 
 const HOLDS_A_NUMBER = String.raw`^\s*[-+]?\d+(\.\d+)?([eE][-+]?\d+)?\s*$`;
 const HOLDS_A_BOOLEAN = String.raw`^\s*([tT][rR][uU][eE]|[fF][aA][lL][sS][eE])\s*$`;
-const MAY_HOLD_JSON = '^\\s*[\\[{]|```';
-const JSON_TEXTS = ['{}', '[]', '```{}```', '{'];
+const JSON_TEXTS = ['{}', '[]', '```{}```', '{', 'a['];
 const TRIES_BEYOND_THE_LISTED = 4;
 
 const whole = (terms: Terms): Term => terms.number('multipleOf', 1);
@@ -95,7 +95,8 @@ function sampleWrongType(
   const expecting = (wanted: JsonType[], make: () => Term): Term =>
     wanted.some((type) => types.includes(type)) ? make() : NOTHING;
   const fits = expecting(['array'], () => terms.or(parts.map((p) => fitsAsOnlyItem(sampler, p))));
-  const mayHoldJson = expecting(['object', 'array'], () => terms.string('pattern', MAY_HOLD_JSON));
+  const failedJson = place.pattern === '' ? `${MAY_HOLD_JSON}|${IS_PROSE}` : MAY_HOLD_JSON;
+  const mayHoldJson = expecting(['object', 'array'], () => terms.string('pattern', failedJson));
   const traits = [
     ...typeTraits(terms),
     expecting(['string'], () => unsafeInteger(terms)),
@@ -111,6 +112,7 @@ function sampleWrongType(
     spell(sampler, narrowed(terms, place, alike), JSON_TEXTS, [
       'json-as-string',
       'fenced-json',
+      'invalid-json',
       plain,
     ]);
     return alike;

@@ -2,8 +2,8 @@ import type { Finding } from '../../../model/finding.ts';
 import { append, obtain } from '../../../support/lists.ts';
 import { pointerKeys } from '../../../support/pointer.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { mistakableFields } from '../../lookalike-screen.ts';
-import { conjuncts } from '../../nodes.ts';
+import { isWrapperKey, mistakableFields } from '../../lookalike-screen.ts';
+import { conjuncts, withInPlace } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { not, type Term } from '../logic/terms.ts';
 import type { SchemaPair } from '../pair.ts';
@@ -66,8 +66,33 @@ function confirm(
     .filter(({ code, path }) => code === 'lookalike-field' && keys.has(lastKey(path)));
 }
 
+const keysOf = (nodes: readonly SchemaNode[]): string[] => [
+  ...new Set(nodes.flatMap(({ properties }) => [...(properties?.keys() ?? [])])),
+];
+
+/** The keys in which the sender puts the optional fields that the receiver reads at the top level. */
+function* wrapperFindings(pair: SchemaPair): Generator<Finding> {
+  const { terms, sender, receiver } = pair;
+  const outer = keysOf(withInPlace([sender.checker.root]));
+  for (const key of outer.filter(isWrapperKey)) {
+    for (const reader of withInPlace([receiver.checker.root])) {
+      const isRead = (name: string): boolean => !!reader.properties?.has(name);
+      // A sender that declares one of the fields beside the key does not mean it as their wrapper.
+      if (outer.some(isRead) || mistakableFields(reader).length === 0) continue;
+      const inside = keysOf(sender.nodes)
+        .filter(isRead)
+        .map((name) => terms.field(name));
+      const outcome = pair.find(() => [pair.sent(true), terms.field(key, terms.or(inside))]);
+      if (outcome.status === 'unknown') throw new TooCostly(outcome.reason);
+      if (outcome.status === 'found')
+        yield* pair.diagnose(outcome.value).filter(({ code }) => code === 'wrapped-fields');
+    }
+  }
+}
+
 /** Fields of the sender that look like an optional field of the receiver, which the sender does not declare. */
 export function* lookalikeFindings(pair: SchemaPair): Generator<Finding> {
+  yield* wrapperFindings(pair);
   const suspects = suspectsByNode(pair);
   const places = placesOf(pair.atMost, pair.sender.nodes, new Set(suspects.keys()));
   for (const { node, lift, around } of places) {

@@ -1,0 +1,56 @@
+import { isObject, jsonOrText } from '../../support/json.ts';
+import { isWrapperKey } from '../lookalike-screen.ts';
+import { hasField } from '../values.ts';
+import { fault } from './fault.ts';
+import type { MergedSchema } from './merged-schema.ts';
+import { fieldPlace, type MessagePlace } from './message-place.ts';
+import type { DiagnosisWalk } from './walk.ts';
+
+/**
+ * Reports a message whose fields all stand one level too deep, as in `{"input": {…}}`. It then needs
+ * no other finding.
+ */
+export function reportWrapper(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  root: MessagePlace,
+  strays: ReadonlyMap<string, MergedSchema>,
+  lacksFields: boolean,
+): boolean {
+  const value = root.value as Record<string, unknown>;
+  if (Object.keys(value).some((key) => demands.fields.has(key) && hasField(value, key)))
+    return false;
+  for (const [key, wanted] of strays) {
+    if (!isWrapperKey(key)) continue;
+    const place = fieldPlace(root, key, value[key]);
+    const hasOwnSchema = !wanted.isForbidding && !wanted.isUnconstrained;
+    if (hasOwnSchema || walk.isAllowed(place) || !walk.canRead(place)) continue;
+    const inner = typeof place.value === 'string' ? jsonOrText(place.value) : place.value;
+    if (!isObject(inner) || !Object.keys(inner).some((name) => demands.fieldsLike(name).length > 0))
+      continue;
+    const move = inner === place.value ? 'Move its fields' : 'Parse its text, move the fields';
+    const found = fault(
+      'wrapped-fields',
+      `wraps the fields that ${walk.reader} reads at the top level.`,
+      `${move} up a level, and remove the wrapper.`,
+    );
+    if (lacksFields || wanted.isForbidding) walk.reject(place, found);
+    else walk.flag(place, found);
+    return true;
+  }
+  return false;
+}
+
+/** Whether a missing field stands in the only member of its object, whatever that is called. */
+export function standsOneLevelDown(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  parent: MessagePlace,
+  field: string,
+): boolean {
+  const value = parent.value as Record<string, unknown>;
+  const [key, another] = Object.keys(value);
+  if (key === undefined || another !== undefined || demands.fields.has(key)) return false;
+  const inner = value[key];
+  return walk.canRead(fieldPlace(parent, key, inner)) && isObject(inner) && hasField(inner, field);
+}
