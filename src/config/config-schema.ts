@@ -60,6 +60,10 @@ const SENDER = section({
   retryDelay: TIME,
   declaredOnly: SWITCH,
   keepSamples: SWITCH,
+  inputs: { ...listOf(TEXT), minItems: 1 },
+  model: TEXT,
+  sampleDays: { type: 'number', minimum: 0 },
+  cache: TEXT,
 });
 
 const RECORD = section({
@@ -131,4 +135,6 @@ export interface Config extends Omit<FileConfig, keyof Folders>, Folders {
   waivers: Waiver[];
   /** Where the file's commands run, unless that is the current folder. */
   commandFolder?: string;
+  /** The folder of the file, if there is one. A sender's `inputs` and `cache` start there. */
+  fileFolder?: string;
 }

@@ -42,6 +42,7 @@ export async function loadConfig(given: GivenSettings = {}): Promise<Config> {
     pacts: given.pacts ?? (AGENT_PACT_PACTS || file.pacts || 'pacts'),
     schemas: given.schemas ?? (AGENT_PACT_SCHEMAS || file.schemas || 'schemas'),
     waivers: [...(file.waivers ?? []), ...checkWaivers(given.waivers)],
+    fileFolder: path && dirname(path),
     commandFolder: path && !named ? resolve(dirname(path)) : undefined,
   };
 }

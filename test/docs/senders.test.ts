@@ -20,7 +20,7 @@ print(json.dumps({"amount": "1250.00" if json.load(sys.stdin)["sample"] % 10 == 
 
 describePage('docs/senders.md', (block) => {
   test('verifies in vitest', async () => {
-    const output = await readersProject(pacts).vitest(READERS_CODE, block('describeSender('));
+    const output = await readersProject(pacts).vitest(READERS_CODE, block('samples: 50'));
     expect(output).toMatch(/Tests +1 passed/);
   });
 
@@ -29,6 +29,19 @@ describePage('docs/senders.md', (block) => {
     await project.program(READERS_CODE, block('await verifySender'));
     const written = project.read('schemas/orchestrator/sends/billing.request.schema.json');
     expect(JSON.parse(written).required).toEqual(['amount']);
+  });
+
+  test('inherits samples', async () => {
+    const files = { 'prompts/invoice.md': 'Bill it.', 'src/orchestrator.ts': '' };
+    const project = readersProject({ ...pacts, ...files }, { AGENT_PACT_APP_VERSION: '1.4.0' });
+    const code = `import { verifySender, formatVerifyReport } from 'agent-pact/testing';
+      const describeSender = async (...given) => {
+        await verifySender(...given);
+        console.log(formatVerifyReport(await verifySender(...given)));
+      };`;
+    const output = await project.program(READERS_CODE + code, block('inputs:'));
+    const general = (text: string) => text.replace(/fingerprint \w+|of \d{4}-[\d-]+/g, '');
+    expect(general(output)).toContain(general(block('inherited from')).trim());
   });
 
   test('samples a command', async () => {
@@ -57,6 +70,8 @@ describePage('docs/senders.md', (block) => {
   test('reads the configuration', async () => {
     const files = { 'agent-pact.yaml': block('senders:'), 'make_invoice.py': MAKE_INVOICE };
     const command = 'agent-pact verify --sender orchestrator --max-calls 2';
-    expect(await readersProject({ ...pacts, ...files }).sh(command, 3)).toContain('of 59 samples');
+    expect(await readersProject({ ...pacts, ...files }).sh(command, 3)).toContain(
+      'About 69 more samples',
+    );
   });
 });

@@ -62,10 +62,12 @@ describe('tested', () => {
     const flags = ['--max-failure-rate', '0.3'];
     const failsThrice =
       'for n in 1 2 3; do mkdir $n 2>/dev/null && echo {} && exit; done; cat message.json';
-    expect((await sender('s2', { command: failsThrice, flags })).status).toBe(1);
-    expect((await sender('s2', { flags })).status).toBe(0);
-    // Three failures in 18 samples leave a rate of up to 38%.
+    const inTurn = [...flags, '--concurrency', '1'];
+    expect((await sender('s2', { command: failsThrice, flags: inTurn })).status).toBe(1);
     await expectAnswer('shop', 's2', NO);
+    expect((await sender('s2', { flags })).status).toBe(0);
+    // Three failures in 13 samples neither show nor refute 30%.
+    expect(await expectAnswer('shop', 's2', UNKNOWN)).toMatch(/about \d+ more would settle it/);
   });
 
   test('a sample that breaks its own schema is no, although the receiver accepts it', async () => {

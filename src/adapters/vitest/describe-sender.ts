@@ -7,7 +7,12 @@ import type { Interaction } from '../../contracts/pact/model.ts';
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
 import { folderOfPacts } from '../../checks/verify/load-pacts.ts';
 import type { VerifyOptions } from '../../checks/verify/options.ts';
-import { formatInteraction, interactionTitle, noticeLines } from '../../checks/verify/render.ts';
+import {
+  evidenceLines,
+  formatInteraction,
+  interactionTitle,
+  noticeLines,
+} from '../../checks/verify/render.ts';
 import { withConfiguration } from '../../checks/verify/settings.ts';
 import {
   type InteractionCheck,
@@ -59,6 +64,7 @@ async function runCheck(
   const report = await check.run();
   const text = formatInteraction(sender, report);
   if (report.ok && report.findings.length > 0) console.warn(text);
+  else if (report.ok && evidenceLines(report).length > 1) console.info(text);
   return report.ok ? undefined : [text, !report.pending && !report.awaitsReceiver];
 }
 

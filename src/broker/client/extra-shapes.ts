@@ -3,6 +3,7 @@
 import { checkWaivers } from '../../model/check-waivers.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Waiver } from '../../model/waiver.ts';
+import { mapValues } from '../../support/lists.ts';
 import {
   countAt,
   flagAt,
@@ -16,7 +17,7 @@ import {
   textAt,
 } from '../../support/shape.ts';
 import type { LiveContracts, RowEvidence, VersionSchema } from '../protocol/extras.ts';
-import type { KeptSamples } from '../protocol/kept-samples.ts';
+import type { InheritableSet, KeptSamples } from '../protocol/kept-samples.ts';
 
 const ROUTE = { from: textAt, to: textAt, type: textAt };
 const ANSWER = oneOf('yes', 'no', 'unknown');
@@ -60,18 +61,35 @@ export const LIVE_CONTRACTS: Shape<LiveContracts> = members({
   schemas: listOf(members({ agent: nameAt, version: nameAt, schemas: SCHEMAS })),
 });
 
-const SAMPLE_SET = members({
-  id: countAt,
+const REJECTION = members({ count: countAt, findings: FINDINGS });
+
+const SAMPLE_SET = {
   type: textAt,
   states: listOf(members({ name: textAt })),
   made: countAt,
   isIncomplete: optional(flagAt),
-  faults: members({ count: countAt, findings: FINDINGS }),
+  faults: REJECTION,
   kept: listOf(members({ count: countAt, messages: listOf(members({})) })),
-});
+};
+
+export const INHERITABLE_SETS = members({
+  sets: listOf(
+    members({
+      ...SAMPLE_SET,
+      origin: members({ run: textAt, madeAt: textAt, fingerprint: textAt }),
+      rejections: (value, pointer) =>
+        mapValues(objectAt(value, pointer), (each) => listOf(REJECTION)(each, pointer)),
+    }),
+  ),
+}) as unknown as Shape<{ sets: InheritableSet[] }>;
 
 export const KEPT_SAMPLES = members({
   senders: listOf(
-    members({ sender: nameAt, version: nameAt, isLive: flagAt, sets: listOf(SAMPLE_SET) }),
+    members({
+      sender: nameAt,
+      version: nameAt,
+      isLive: flagAt,
+      sets: listOf(members({ id: countAt, ...SAMPLE_SET })),
+    }),
   ),
 }) as Shape<KeptSamples>;

@@ -9,7 +9,8 @@ import {
   type ResultExtras,
   type VersionExtras,
 } from '../protocol/extras.ts';
-import { MAX_KEPT_BYTES, type SampleSet } from '../protocol/kept-samples.ts';
+import { INHERITABLE_SETS } from './extra-shapes.ts';
+import { type InheritableSet, MAX_KEPT_BYTES, type SampleSet } from '../protocol/kept-samples.ts';
 import { labelVersion } from './versions.ts';
 import type { Selector } from '../protocol/selector.ts';
 import type { Pact } from '../../contracts/pact/model.ts';
@@ -120,6 +121,18 @@ function inBatches(sets: readonly SampleSet[]): SampleSet[][] {
     room -= bytes;
   }
   return batches;
+}
+
+/** The sets that any version of a sender has made under a fingerprint since a time. A stock broker has none. */
+export async function fetchInheritable(
+  broker: BrokerClient,
+  sender: string,
+  query: { fingerprint: string; since: string },
+): Promise<InheritableSet[]> {
+  const target = await broker.relation(EXTRA_RELATIONS.inheritableSamples, { pacticipant: sender });
+  if (target === undefined) return [];
+  const address = `${target}?${new URLSearchParams(query).toString()}`;
+  return (await broker.expecting(INHERITABLE_SETS).request('GET', address)).sets;
 }
 
 /** Publishes what one run made to a version that exists. A stock broker is sent nothing. */

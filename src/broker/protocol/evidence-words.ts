@@ -1,7 +1,10 @@
 import type { ObservedEvidence, ProvedEvidence, TestedEvidence } from './extras.ts';
+import type { Provenance } from './kept-samples.ts';
+import { shortCommits } from './short-commits.ts';
+import { groupBy, sum } from '../../support/lists.ts';
 import { count } from '../../support/text.ts';
 
-export function describeTested({ status, samples, failed }: TestedEvidence): string {
+export function describeTested({ status, samples, failed, moreSamples }: TestedEvidence): string {
   if (status === 'none') return 'no result';
   if (status === 'example-only') return 'example only';
   if (status === 'unvalidated') {
@@ -10,7 +13,27 @@ export function describeTested({ status, samples, failed }: TestedEvidence): str
   if (samples === 0) return status;
   const tally =
     failed === 0 ? count(samples, 'sample') : `${failed} of ${count(samples, 'sample')} failed`;
+  if (moreSamples) return `undecided, ${tally}; about ${moreSamples} more would settle it`;
   return status === 'failed' && failed > 0 ? tally : `${status}, ${tally}`;
+}
+
+export function describeProvenance(provenance: Provenance): string {
+  const { model, inputs, fingerprint, inherited = [], calls, tokens } = provenance;
+  const sources = groupBy(inherited, ({ version, madeAt }) => {
+    const maker = version === undefined ? 'a run' : `version ${shortCommits(version)}`;
+    return `${maker} of ${madeAt.slice(0, 10)}`;
+  });
+  return [
+    model !== undefined && `model ${model}`,
+    inputs && `inputs ${inputs.join(', ')} (fingerprint ${fingerprint?.slice(0, 8)})`,
+    ...[...sources].map(([source, parts]) => {
+      const amount = sum(parts, ({ samples }) => samples);
+      return `${count(amount, 'sample')} inherited from ${source}`;
+    }),
+    `cost ${count(calls, 'call')}${tokens === undefined ? '' : ` and ${count(tokens, 'token')}`}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
 }
 
 const PROOFS: Record<ProvedEvidence['status'], string> = {

@@ -4,9 +4,10 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
-import type { SampleSet } from './kept-samples.ts';
+import type { Provenance, SampleSet } from './kept-samples.ts';
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
+import type { SampleCounts } from '../../model/statistics.ts';
 import type { Answer } from '../../model/outcome.ts';
 import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import type { FindingCode } from '../../model/codes.ts';
@@ -21,6 +22,8 @@ export const EXTRA_RELATIONS = {
   liveContracts: 'ap:live-contracts',
   /** Templated with `{receiver}`. GET a `KeptSamples`, with a `KeptSamplesQuery` as its query. */
   keptSamples: 'ap:kept-samples',
+  /** Templated with `{pacticipant}`. GET `{ sets }`, with a `fingerprint` and a time `since` as its query. */
+  inheritableSamples: 'ap:inheritable-samples',
   /** Templated with `{receiver}` and `{version}`. POST a `ValidationPublication`. */
   validations: 'ap:validations',
   /** POST `{ seconds }` with the query of `/matrix`. Its answer comes back, with `reserved`. */
@@ -58,6 +61,11 @@ export interface VersionExtras {
   runId?: string;
 }
 
+/** The samples that an earlier run made. */
+export interface InheritedSamples extends SampleCounts {
+  run: string;
+}
+
 export interface InteractionSamples {
   /** With `states`, the names of its provider states, says which interaction of the pact this is. */
   description: string;
@@ -66,6 +74,10 @@ export interface InteractionSamples {
   /** Messages that were judged, and exceptions of the sender. A timeout is no sample. */
   samples: number;
   failed: number;
+  /** The part of those counts that this run did not make. */
+  inherited?: InheritedSamples[];
+  /** Its `promptsOf`, which tell it from others of its name. Releases without the sequential test give none. */
+  prompts?: string[];
   /** The failure rate that the pooled samples must rule out. By default no sample may fail. */
   toleratedFailureRate?: number;
   /** With which they must do so. 0.95 by default. */
@@ -145,11 +157,15 @@ export interface LiveContracts {
 export interface TestedEvidence {
   /**
    * `example-only` is a stock verifier's pass. `unvalidated`: nothing failed, but the receiver's own
-   * code has yet to judge.
+   * code has yet to judge. `undecided`: they neither show nor refute the tolerated failure rate.
    */
-  status: 'passed' | 'example-only' | 'unvalidated' | 'failed' | 'waived' | 'none';
+  status: 'passed' | 'example-only' | 'unvalidated' | 'undecided' | 'failed' | 'waived' | 'none';
   samples: number;
   failed: number;
+  /** For `undecided`: how many more would probably settle it. */
+  moreSamples?: number;
+  /** One for each model and fingerprint among the samples. */
+  provenance?: Provenance[];
   findings: Finding[];
 }
 

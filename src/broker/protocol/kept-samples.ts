@@ -2,10 +2,11 @@
 
 import type { Finding } from '../../model/finding.ts';
 import type { JsonObject } from '../../support/json.ts';
-import type { ProviderState } from '../../contracts/pact/model.ts';
+import type { Interaction, Part, ProviderState } from '../../contracts/pact/model.ts';
 import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import { requestHash } from '../../contracts/pact/request-hash.ts';
-import { canonicalJson } from '../../support/canonical.ts';
+import { canonicalHash, canonicalJson } from '../../support/canonical.ts';
+import { sum } from '../../support/lists.ts';
 import type { Marks, MaskedBody } from '../../traffic/masking/masked-body.ts';
 
 /** The most distinct samples, and the most bytes of their JSON, that one set keeps. */
@@ -22,6 +23,49 @@ export interface KeptSample {
   messages: KeptMessage[];
   /** How many samples were equal to this one. */
   count: number;
+}
+
+/** Samples in which one receiver found the same faults. The findings hold no values and no waivers. */
+export interface Rejection {
+  count: number;
+  findings: Finding[];
+}
+
+/** The run that made a set. It stays the same when a later version inherits the set. */
+export interface SampleOrigin {
+  run: string;
+  /** The sender's version, if the run knew it. */
+  version?: string;
+  /** In ISO 8601. */
+  madeAt: string;
+  model?: string;
+  inputs?: string[];
+  /** With `inputs`: a hash of all that decides what the samples are like. */
+  fingerprint?: string;
+  /** With the retries. Sets that were made together have the cost on the first. */
+  calls: number;
+  tokens?: number;
+  /** Some samples timed out, were cut off or could not be kept, so the rest may look too good. */
+  hasGaps?: boolean;
+}
+
+export type Cost = Pick<SampleOrigin, 'calls' | 'tokens'>;
+
+export function costOf(parts: readonly Cost[]): Cost {
+  const hasTokens = parts.some(({ tokens }) => tokens !== undefined);
+  return {
+    calls: sum(parts, ({ calls }) => calls),
+    ...(hasTokens && { tokens: sum(parts, ({ tokens = 0 }) => tokens) }),
+  };
+}
+
+/** What evidence is for, where it comes from and what it cost. */
+export interface Provenance extends Pick<
+  SampleOrigin,
+  'model' | 'inputs' | 'fingerprint' | 'calls' | 'tokens'
+> {
+  /** The samples that were made earlier. They are not among the calls and the tokens. */
+  inherited?: (Pick<SampleOrigin, 'version' | 'madeAt'> & { samples: number })[];
 }
 
 /** What one run of a sender made of one type, in one state and for one request. */
@@ -46,6 +90,24 @@ export interface SampleSet {
   kept: KeptSample[];
   toleratedFailureRate?: number;
   confidence?: number;
+  /** What the receivers of that run found before the samples were masked, by `readerOf`. */
+  rejections?: Record<string, Rejection[]>;
+  /** Absent from the sets of releases that took a fixed number of samples. */
+  origin?: SampleOrigin;
+}
+
+export type InheritableSet = SampleSet & { origin: SampleOrigin };
+
+/** The part of an interaction that its consumer receives. */
+export const receivedPart = (interaction: Interaction): Part =>
+  interaction.kind === 'message' ? interaction.message : interaction.response;
+
+/** Equal for interactions of one receiver that find the same in any message. */
+export function readerOf(interaction: Interaction): string {
+  const { consumer, origin, source } = interaction;
+  const { expected, metadataSchema } = receivedPart(interaction);
+  const foreign = origin === 'stock' && { ...source, _id: undefined };
+  return canonicalHash([consumer, origin, expected, metadataSchema, foreign]);
 }
 
 /** What a sender was asked for when it made a set. Equal questions give equal text. */

@@ -1,4 +1,5 @@
 import type { FetchedPact } from '../../broker/client/verification.ts';
+import { readerOf, type SampleOrigin } from '../../broker/protocol/kept-samples.ts';
 import type { Message } from '../../contracts/types.ts';
 import { within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
@@ -8,6 +9,8 @@ import type { Interaction, Pact } from '../../contracts/pact/model.ts';
 import type { PublishedIndex, PublishedSchema } from '../../contracts/pact/published.ts';
 import { type Checker, checkerOf } from '../../schema/checker.ts';
 import type { MessageSchema } from '../../schema/types.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { Coverage } from './coverage.ts';
 import type { VerifyOptions } from './options.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { SampleTally } from './tally.ts';
@@ -52,8 +55,18 @@ export interface VerifyCase {
   own?: OwnSchemaCheck;
   /** What the sender says that it accepts as the call's request. */
   ownRequest?: OwnSchemaCheck;
+  /** Of the inherited samples and the new ones together. */
   tally: SampleTally;
+  /** What each set of an earlier run adds to `tally`. */
+  inherited: { origin: SampleOrigin; tally: SampleTally }[];
+  coverage?: Coverage;
 }
+
+/** Names what a case finds in samples. With the receiver's own code at hand, that is more than its pact says. */
+export const judgeOf = memoized(
+  ({ interaction, validators }: VerifyCase): string =>
+    readerOf(interaction) + (validators.length > 0 ? '+code' : ''),
+);
 
 export const sourceName = ({ file, fetched }: SenderPact): string => fetched?.url ?? file ?? '';
 
@@ -106,6 +119,8 @@ export function createCases(
       hasOtherContract: atHand.length > validators.length,
       waivers: [...waivers, ...(pact.waivers ?? [])],
       tally: new SampleTally(),
+      inherited: [],
+      coverage: ofReceiver.checker && new Coverage(ofReceiver.checker.root),
     };
   }
 

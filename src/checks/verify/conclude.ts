@@ -1,3 +1,4 @@
+import type { Provenance } from '../../broker/protocol/kept-samples.ts';
 import { atRoot, type Finding, isError } from '../../model/finding.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { type VerifyCase, sourceName } from './case.ts';
@@ -9,7 +10,15 @@ import type { InteractionProof, InteractionReport, VerifyFinding } from './repor
 import type { DrawnSamples } from './sampler.ts';
 import { takesAnyReply } from './senders/any-reply.ts';
 import type { NoSampleSource } from './senders/sender.ts';
-import { failureRateBound, samplesFor, DEFAULT_CONFIDENCE } from '../../model/statistics.ts';
+import {
+  DEFAULT_CONFIDENCE,
+  failureRateBound,
+  likelyToSettle,
+  MAX_SAMPLES,
+  samplesFor,
+  sequentialBound,
+  sequentialTest,
+} from '../../model/statistics.ts';
 import { kindOf } from './tally.ts';
 import { unprovedFindings } from './unproved.ts';
 import { count } from '../../support/text.ts';
@@ -26,10 +35,42 @@ const onErrors = (outcome: Outcome, findings: VerifyFinding[]): CaseEvidence => 
   findings,
 });
 
+/** How many more samples would probably settle a sequential test. Undefined when it needs none. */
+function moreSamplesFor(
+  { tally }: VerifyCase,
+  job: SamplingJob,
+  drawn: DrawnSamples,
+): number | undefined {
+  const { tolerance } = job.sampling;
+  if (!tolerance || sequentialTest(tally, tolerance) === 'broken') return undefined;
+  const more = Math.max(likelyToSettle(tally, tolerance), job.least - drawn.begun);
+  return more > 0 ? more : undefined;
+}
+
+/** Why the samples that the budget allowed give no verdict, if they give none. */
+function budgetFindings(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples): Finding[] {
+  const { tolerance } = job.sampling;
+  if (!tolerance) {
+    const message = `got ${Math.min(job.allowed, drawn.begun)} of ${count(job.wanted, 'sample')} from the budget of calls.`;
+    const fix = 'Raise the budget, or ask for fewer samples.';
+    return drawn.answered + drawn.threw < job.wanted ? [atRoot('budget-spent', message, fix)] : [];
+  }
+  const more = moreSamplesFor(each, job, drawn);
+  if (more === undefined) return [];
+  const isCut = drawn.begun < job.wanted;
+  const code = !isCut && job.wanted < samplesFor(tolerance) ? 'too-few-samples' : 'budget-spent';
+  const message = `has too few samples to show or refute a failure rate of at most ${tolerance.rate}.`;
+  const fix =
+    more < MAX_SAMPLES
+      ? `About ${count(more, 'more sample')} would probably settle it: raise ${isCut ? 'maxCalls' : 'samples'}${job.fingerprint ? ', or run it again' : ''}.`
+      : 'It fails at about that rate, so more samples will hardly settle it: mend it, or allow more.';
+  return [atRoot(code, message, fix)];
+}
+
 /** Why there are fewer samples than were asked for, or than the tolerated rate needs. */
-function shortfalls({ tally }: VerifyCase, job: SamplingJob, drawn: DrawnSamples): Finding[] {
+function shortfalls(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples): Finding[] {
   const { timedOut, stateFault, turnedAway, outage, couldNotRun, firstError } = drawn;
-  const { timeoutMs, maxFailureRate, confidence } = job.sampling;
+  const { timeoutMs, tolerance } = job.sampling;
   const found: Finding[] = [];
   if (stateFault) {
     found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
@@ -52,28 +93,25 @@ function shortfalls({ tally }: VerifyCase, job: SamplingJob, drawn: DrawnSamples
     found.push(atRoot('sender-timeout', message, 'Raise the timeout, or find what holds it up.'));
   }
   // Retries may have used up the calls that the budget had left for it.
-  if (job.allowed < job.wanted || (found.length === 0 && tally.samples < job.wanted)) {
-    const message = `got ${Math.min(job.allowed, drawn.begun)} of ${count(job.wanted, 'sample')} from the budget of calls.`;
-    found.push(atRoot('budget-spent', message, 'Raise the budget, or ask for fewer samples.'));
-  }
-  const needed = maxFailureRate === undefined ? 0 : samplesFor(maxFailureRate, confidence);
-  if (found.length === 0 && tally.failed === 0 && tally.samples < needed) {
-    const message = `has too few samples to show a failure rate of at most ${maxFailureRate}.`;
-    found.push(atRoot('too-few-samples', message, `Take at least ${needed} samples.`));
-  }
-  return found;
+  const isOfBudget = found.length === 0 || (!tolerance && job.allowed < job.wanted);
+  return isOfBudget ? [...found, ...budgetFindings(each, job, drawn)] : found;
 }
 
 function sampled(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples): CaseEvidence {
-  const { samples, failed, findings } = each.tally;
-  const { maxFailureRate = 0, confidence } = job.sampling;
-  const isTolerated = failureRateBound(failed, samples, confidence) <= maxFailureRate;
+  const { failed, findings } = each.tally;
+  const { tolerance } = job.sampling;
+  const tested = tolerance
+    ? sequentialTest(each.tally, tolerance)
+    : failed > 0
+      ? 'broken'
+      : 'holds';
+  const isTolerated = tolerance && tested === 'holds';
   const lacking = shortfalls(each, job, drawn).map((gap) => ({ ...gap, route: each.route }));
   const shown = findings.map((one): VerifyFinding =>
     isTolerated ? { ...one, severity: 'warning' } : one,
   );
   return {
-    outcome: failed > 0 && !isTolerated ? 'broken' : lacking.length > 0 ? 'undecided' : 'holds',
+    outcome: worstOf([tested, lacking.length > 0 ? 'undecided' : 'holds']),
     findings: [...shown, ...lacking],
   };
 }
@@ -116,6 +154,26 @@ function joinProofs(
 }
 
 type CaseSamples = NoSampleSource | { job: SamplingJob; drawn: DrawnSamples };
+
+function provenanceOf({ inherited }: VerifyCase, from: CaseSamples): Provenance {
+  if (!('job' in from)) return { calls: 0 };
+  const { fingerprint, sampling } = from.job;
+  const { model, inputs } = sampling;
+  const { calls, tokens } = from.drawn;
+  const earlier = inherited.map(({ origin: { version, madeAt }, tally: { samples } }) => ({
+    version,
+    madeAt,
+    samples,
+  }));
+  return {
+    model,
+    inputs,
+    fingerprint,
+    ...(earlier.length > 0 && { inherited: earlier }),
+    calls,
+    tokens,
+  };
+}
 
 /** Weighs the samples and the proofs of one interaction. */
 export async function conclude(
@@ -174,6 +232,10 @@ export async function conclude(
     outcome === 'undecided' &&
     ofSender.every((part) => part.outcome === 'holds');
   const confidence = 'job' in from ? from.job.sampling.confidence : DEFAULT_CONFIDENCE;
+  const bound =
+    'job' in from && from.job.sampling.tolerance
+      ? sequentialBound(tally, confidence)
+      : failureRateBound(failed, samples - tally.unsure, confidence);
   return {
     receiver: interaction.consumer,
     ...(receiverVersions && { receiverVersions }),
@@ -189,8 +251,12 @@ export async function conclude(
     waived,
     timedOut: 'job' in from ? from.drawn.timedOut : 0,
     passRate: samples > 0 ? (samples - failed) / samples : null,
-    passRateBound: samples > 0 ? 1 - failureRateBound(failed, samples, confidence) : null,
+    passRateBound: samples > 0 ? 1 - bound : null,
     confidence,
+    maxFailureRate: 'job' in from ? from.job.sampling.tolerance?.rate : undefined,
+    moreSamples: 'job' in from ? moreSamplesFor(each, from.job, from.drawn) : undefined,
+    ...provenanceOf(each, from),
+    unreached: each.coverage?.unreached(),
     proof: joinProofs(proofs, proved, mayBorrow),
     findings,
     pact: sourceName(pact),

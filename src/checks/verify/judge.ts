@@ -5,6 +5,7 @@ import { valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../../schema/checker.ts';
 import { warningsOn } from '../../schema/diagnosis/diagnose.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
+import { despiteMasks, optionsFor } from '../../traffic/masking/masked-body.ts';
 import type { VerifyCase, OwnSchemaCheck } from './case.ts';
 import { headerFindings, statusFinding } from './envelope-findings.ts';
 import type { OwnSchema } from './own-schemas.ts';
@@ -14,6 +15,8 @@ import { wireBody } from './wire-body.ts';
 import type { Route } from '../../model/route.ts';
 
 const KEPT_SAMPLES = 3;
+/** A message with such a finding cannot be walked. */
+const UNCHECKED = new Set(['pattern-timeout', 'too-deep']);
 
 /** What one reply showed, before waivers. */
 export interface ReplyJudgement {
@@ -65,6 +68,25 @@ function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[
   if (!('body' in wire)) return [wire.fault];
   const findings = checker.check(wire.body, { reader: to, values: true });
   return findings.length > 0 ? findings : warningsOn(checker.root, wire.body);
+}
+
+function noteCoverage({ coverage }: VerifyCase, body: Json, findings: readonly Finding[]): void {
+  if (!findings.some(({ code }) => UNCHECKED.has(code))) coverage?.add(body);
+}
+
+/** What a receiver finds in a message of an earlier run, without what only its masks cause. */
+export async function judgeKept(each: VerifyCase, message: KeptMessage): Promise<Finding[]> {
+  const { route, checker, metadataChecker, validators, own } = each;
+  const { body, metadata = {}, metadataMarks = {}, redacted = [] } = message;
+  const options = { reader: route.to, values: true };
+  let findings = checker?.check(body, optionsFor(message, options)) ?? [];
+  noteCoverage(each, body, findings);
+  for (const { receive } of validators) {
+    findings = joined(findings, despiteMasks(await refusalOf(receive, body, route.to), message));
+  }
+  if (own && own.kept.length < KEPT_SAMPLES && redacted.length === 0) own.kept.push(body);
+  const ofMetadata = metadataChecker?.check(metadata, optionsFor(metadataMarks, options)) ?? [];
+  return [...findings, ...ofMetadata.map(inMetadata)];
 }
 
 async function receiverFindings(
@@ -125,6 +147,7 @@ export async function judgeReply(
       interaction.origin === 'stock'
         ? await stock.judgeMessage(interaction, reply, stateValues)
         : [...headers, ...(await receiverFindings(each, reply, wire))];
+    if ('body' in wire) noteCoverage(each, wire.body, found);
     const own = await heldAgainst(each.own);
     // One fault is told once, in the receiver's words.
     const all = 'body' in wire || found.length === 0 ? joined(found, own) : found;

@@ -11,7 +11,7 @@ import type { McpTransport } from './mcp/transport.ts';
 export interface ProduceInput<Request = Json | undefined> {
   type: string;
   states: ProviderState[];
-  /** Counts from 0. */
+  /** Counts from 0, or goes on from the inherited samples. */
   sample: number;
   /** The caller's request as it is on the wire, for a call. */
   request: Request;
@@ -20,11 +20,14 @@ export interface ProduceInput<Request = Json | undefined> {
 }
 
 export interface SamplingOptions {
-  /** How many messages to make of each type and state. 1, or what `maxFailureRate` needs. */
+  /**
+   * How many messages to make of each type and state: 1 by default. With `maxFailureRate` it is the
+   * most that one run makes, by default twice what a perfect sender needs.
+   */
   samples?: number;
-  /** The share of messages that may be wrong. The samples must show that the rate is no higher. */
+  /** The share of messages that may be wrong. Sampling stops once that is shown or refuted. */
   maxFailureRate?: number;
-  /** Of the bound on the pass rate. The default is 0.95. */
+  /** Of that verdict, and of the bound on the pass rate. The default is 0.95. */
   confidence?: number;
   /** For one sample: milliseconds, or text such as `90s`. The default is two minutes. */
   timeout?: number | string;
@@ -34,6 +37,13 @@ export interface SamplingOptions {
   retries?: number;
   /** Before the first retry, and doubled for each further one. As `timeout`. The default is 250 ms. */
   retryDelay?: number | string;
+  /**
+   * The files that decide what is sent, as globs. While they and `model` stay the same, earlier
+   * samples are inherited. An entry's add to the run's.
+   */
+  inputs?: readonly string[];
+  /** The name of the model that makes the messages. */
+  model?: string;
 }
 
 type RequestOf<Of> = Of extends CallContract ? Sendable<Of> : Json | undefined;
@@ -105,6 +115,10 @@ export interface VerifyOptions<Contracts = Record<string, unknown>> extends Samp
 
   /** The most calls of the sender in the whole run, retries included. */
   maxCalls?: number;
+  /** For how many days after they were made samples are inherited. The default is 7. */
+  sampleDays?: number;
+  /** The folder for samples that no broker gets. The default is `.agent-pact/samples`. */
+  cache?: string;
   /** Assume in proofs that no undeclared field is sent. */
   declaredOnly?: boolean;
   /** `false` publishes the counts and the faults of the samples, and none of the messages. */
@@ -121,6 +135,8 @@ const SAMPLING = [
   'concurrency',
   'retries',
   'retryDelay',
+  'inputs',
+  'model',
 ] as const;
 
 export const SEND_OPTIONS = [
@@ -136,7 +152,7 @@ export const VERIFY_OPTIONS = [
   ...(['pacts', 'schemas', 'config', 'broker', 'maxCalls', 'declaredOnly', 'waivers'] as const),
   ...(['sends', 'command', 'url', 'protocol', 'transport', 'call', 'mcpVersion'] as const),
   ...(['callVariants', 'headers', 'messagePath', 'stateHandlers', 'stateUrl'] as const),
-  ...(['keepSamples', 'contracts', 'signal'] as const),
+  ...(['keepSamples', 'contracts', 'signal', 'sampleDays', 'cache'] as const),
 ] satisfies (keyof VerifyOptions)[];
 
 export const BROKER_OPTIONS = [

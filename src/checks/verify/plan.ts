@@ -1,6 +1,7 @@
+import type { InheritableSet } from '../../broker/protocol/kept-samples.ts';
 import { atRoot } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
-import { obtain, sum } from '../../support/lists.ts';
+import { obtain } from '../../support/lists.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { canonicalJson } from '../../support/canonical.ts';
@@ -24,9 +25,17 @@ export interface SamplingJob {
   sampling: Sampling;
   /** Set when its type has a limit of its own. */
   concurrency: number | undefined;
+  /** The new samples to make. With a tolerance, the most. */
   wanted: number;
   /** What the budget leaves of `wanted`. */
   allowed: number;
+  /** The fewest new samples that a pass needs, so that each request has been tried. */
+  least: number;
+  /** The number that the sender is told for the first new sample. */
+  firstSample: number;
+  /** Set when it has `inputs`. */
+  fingerprint?: string;
+  inherited: InheritableSet[];
 }
 
 export type SamplingPlan = SamplingJob | NoSampleSource;
@@ -67,13 +76,14 @@ function requestsOf(interaction: Interaction): Json[] {
   return isForeign ? [source.request ?? null] : request.examples;
 }
 
-/** Shares the budget evenly. What a small job does not need goes to the larger ones. */
-function allot(jobs: readonly SamplingJob[], budget: number): void {
-  let left = budget;
+/** Shares the budget evenly. What a small job does not need goes to the larger ones. Gives the rest. */
+export function allotCalls(jobs: readonly SamplingJob[], maxCalls: number | undefined): number {
+  let left = maxCalls === undefined ? Infinity : wholeNumber('maxCalls', maxCalls);
   for (const [index, job] of jobs.toSorted((a, b) => a.wanted - b.wanted).entries()) {
     job.allowed = Math.min(job.wanted, Math.ceil(left / (jobs.length - index)));
     left -= job.allowed;
   }
+  return left;
 }
 
 /** Where the samples of each case come from. Cases that can share their samples get the same job. */
@@ -99,19 +109,27 @@ export function planJobs(
       const wanted = Math.max(sampling.samples, requests.length);
       const concurrency =
         send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
-      const amounts = { wanted, allowed: wanted, concurrency };
-      return { interaction, cases: [], source, peer: send?.to, requests, sampling, ...amounts };
+      const amounts = {
+        wanted,
+        allowed: wanted,
+        least: requests.length,
+        firstSample: 0,
+        concurrency,
+      };
+      return {
+        interaction,
+        cases: [],
+        inherited: [],
+        source,
+        peer: send?.to,
+        requests,
+        sampling,
+        ...amounts,
+      };
     });
     job.cases.push(each);
     return job;
   }
 
-  const planned = new Map(cases.map((each) => [each, plan(each)]));
-  const { maxCalls } = options;
-  if (maxCalls !== undefined) allot([...jobs.values()], wholeNumber('maxCalls', maxCalls));
-  return planned;
+  return new Map(cases.map((each) => [each, plan(each)]));
 }
-
-/** What the budget leaves for retries once every job has its share. */
-export const spareCalls = (plans: Iterable<SamplingPlan>, maxCalls = Infinity): number =>
-  maxCalls - sum([...new Set(plans)], (plan) => ('finding' in plan ? 0 : plan.allowed));

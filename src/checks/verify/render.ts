@@ -1,3 +1,4 @@
+import { describeProvenance } from '../../broker/protocol/evidence-words.ts';
 import { shortCommits } from '../../broker/protocol/short-commits.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import {
@@ -32,7 +33,7 @@ export function interactionTitle(
 }
 
 /** What was tested and what was proved, in one line. */
-export function evidenceLine(report: InteractionReport): string {
+function verdictLine(report: InteractionReport): string {
   const { samples, failed, waived, passRate, passRateBound, confidence, proof } = report;
   const rate =
     samples > 1 && passRate && passRateBound !== null
@@ -50,6 +51,29 @@ export function evidenceLine(report: InteractionReport): string {
   ]
     .filter(Boolean)
     .join('; ');
+}
+
+const SHOWN_UNREACHED = 12;
+
+function unreachedLine({ unreached = [] }: InteractionReport): string {
+  const names = unreached.slice(0, SHOWN_UNREACHED).map(({ kind, path, name }) => {
+    if (kind === 'field') return path;
+    return `${path || 'the message'} ${kind === 'value' ? '=' : 'as'} ${name}`;
+  });
+  const more = unreached.length - names.length;
+  return `no sample reached ${names.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+/** What was tested and proved, then what the samples are for and cost, and what they missed. */
+export function evidenceLines(report: InteractionReport): string[] {
+  const { model, inputs, tokens, calls, samples, unreached, outcome } = report;
+  // A plain run's cost is its number of samples.
+  const isPlain = (model ?? inputs ?? tokens) === undefined && (calls === samples || samples === 0);
+  return [
+    verdictLine(report),
+    ...(isPlain ? [] : [describeProvenance(report)]),
+    ...(unreached?.length && outcome !== 'broken' ? [unreachedLine(report)] : []),
+  ].map(printable);
 }
 
 function evidenceTag({ evidence, count: times }: VerifyFinding, samples: number): string {
@@ -105,13 +129,19 @@ function witnessLines({ proof }: InteractionReport): string[] {
 export function formatInteraction(sender: string, report: InteractionReport): string {
   return [
     `${OUTCOME_MARKS[report.outcome]} ${interactionTitle(sender, report)}`,
-    `  ${evidenceLine(report)}`,
+    ...evidenceLines(report).map((line) => `  ${line}`),
     ...findingLines(report),
     ...witnessLines(report),
   ].join('\n');
 }
 
-export function summaryLine({ interactions, outcome, sender }: VerifyReport): string {
+export function summaryLine({
+  interactions,
+  outcome,
+  sender,
+  calls,
+  tokens,
+}: VerifyReport): string {
   const counted = interactions.filter(({ pending, ok }) => ok || !pending);
   const amountOf = (wanted: Outcome): number =>
     counted.filter((each) => each.outcome === wanted).length;
@@ -130,7 +160,11 @@ export function summaryLine({ interactions, outcome, sender }: VerifyReport): st
     undecided: 'is not verified',
   };
   const detail = parts.length > 0 ? `: ${parts.join(', ')}` : '';
-  return `${printable(sender)} ${verdict[outcome]}. ${count(interactions.length, 'interaction')}${detail}.`;
+  const isCostTold =
+    tokens !== undefined ||
+    interactions.some((each) => each.inputs ?? each.model ?? each.maxFailureRate);
+  const cost = isCostTold ? ` The run ${describeProvenance({ calls, tokens })}.` : '';
+  return `${printable(sender)} ${verdict[outcome]}. ${count(interactions.length, 'interaction')}${detail}.${cost}`;
 }
 
 /** A broker's notices have several lines, and addresses whose long end says nothing to a reader. */

@@ -1,9 +1,11 @@
+import type { Cost, Provenance } from '../../broker/protocol/kept-samples.ts';
 import type { Finding } from '../../model/finding.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { Proof, ProofFinding } from '../../schema/prove/types.ts';
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import { type Outcome, worstOf } from '../../model/outcome.ts';
+import type { Unreached } from './coverage.ts';
 
 export interface VerifyFinding extends ProofFinding {
   /** The way that the message travels. For the request of a call, `from` is the caller. */
@@ -22,7 +24,8 @@ export interface InteractionProof extends Proof {
   directions: (Omit<Proof, 'findings'> & { route: Route })[];
 }
 
-export interface InteractionReport {
+/** Interactions that share their samples each show the whole cost of them. */
+export interface InteractionReport extends Provenance {
   receiver: string;
   /** Set when a broker gave several pacts of that receiver: the versions that have this one. */
   receiverVersions?: readonly string[];
@@ -46,6 +49,11 @@ export interface InteractionReport {
   /** The true pass rate is at least this, with `confidence`. */
   passRateBound: number | null;
   confidence: number;
+  maxFailureRate?: number;
+  /** While the samples neither show nor refute that rate: how many more would probably do so. */
+  moreSamples?: number;
+  /** The parts of the receiver's schema that no sample reached. Absent if no message was seen. */
+  unreached?: Unreached[];
   /** Null when the sender has published no schema for it. */
   proof: InteractionProof | null;
   findings: VerifyFinding[];
@@ -55,7 +63,7 @@ export interface InteractionReport {
   pact: string;
 }
 
-export interface VerifyReport {
+export interface VerifyReport extends Cost {
   ok: boolean;
   outcome: Outcome;
   sender: string;
@@ -81,7 +89,7 @@ export function reportOf(
   interactions: InteractionReport[],
   findings: Finding[],
   notices: string[],
-): VerifyReport {
+): Omit<VerifyReport, keyof Cost> {
   const outcomes = interactions.filter(({ pending }) => !pending).map(({ outcome }) => outcome);
   // A run that decided nothing is no pass, even if all of it is pending.
   const isDecided = interactions.some(({ outcome }) => outcome !== 'undecided');

@@ -17,8 +17,10 @@ import { isSetupError, reasonOf, senderError } from './sender-error.ts';
 import { Outage, outageIn } from './senders/outage.ts';
 import type { SenderReply } from './senders/sender.ts';
 import { TurnedAway } from './senders/turned-away.ts';
+import { tokensOf } from './senders/usage.ts';
 import { StateError, type StateChanger } from './states.ts';
 import type { Stock } from './stock/stock.ts';
+import { isSettled, nextRound } from './stopping.ts';
 import { SampleTally } from './tally.ts';
 import { TIMED_OUT, withTimeout } from './timeout.ts';
 
@@ -34,6 +36,10 @@ export interface DrawnSamples {
   begun: number;
   /** With the retries. */
   calls: number;
+  /** If the sender has told of any. */
+  tokens?: number;
+  /** Samples that were begun, and have not ended. */
+  running: number;
   /** Samples for which the sender gave something, right or wrong. */
   answered: number;
   threw: number;
@@ -80,7 +86,8 @@ const requestOf = ({ requests }: SamplingJob, sample: number): Json | undefined 
 async function ask(job: SamplingJob, sample: number, values: JsonObject): Promise<SourceAnswer> {
   const { type, states, provider } = job.interaction;
   // A copy, so that a sender which changes its input changes no later sample.
-  const text = JSON.stringify({ type, states, sample, request: requestOf(job, sample) });
+  const request = requestOf(job, sample);
+  const text = JSON.stringify({ type, states, sample: job.firstSample + sample, request });
   const input = JSON.parse(text) as Omit<ProduceInput, 'signal'>;
   try {
     return await withTimeout(job.sampling.timeoutMs, (signal) =>
@@ -107,6 +114,7 @@ export function createSampler(options: SamplerOptions): Sampler {
     obtain(progress, job, () => ({
       begun: 0,
       calls: 0,
+      running: 0,
       answered: 0,
       threw: 0,
       setupErrors: 0,
@@ -180,6 +188,9 @@ export function createSampler(options: SamplerOptions): Sampler {
       await count(job, sample, [{ findings: [error] }], values);
     } else {
       drawn.answered++;
+      // The parts of a stream each tell the total so far.
+      const tokens = answer.map(tokensOf).findLast((each) => each !== undefined);
+      if (tokens !== undefined) drawn.tokens = (drawn.tokens ?? 0) + tokens;
       await count(job, sample, answer, values);
     }
   }
@@ -195,24 +206,31 @@ export function createSampler(options: SamplerOptions): Sampler {
       hasCallLeft(job) &&
       !stopped.aborted &&
       !(drawn.turnedAway ?? drawn.outage) &&
-      timeoutsInARow < MAX_TIMEOUTS_IN_A_ROW;
+      timeoutsInARow < MAX_TIMEOUTS_IN_A_ROW &&
+      !isSettled(job, drawn);
 
-    async function drawOne(values: JsonObject): Promise<void> {
-      if (!hasMore()) return;
+    async function drawOne(values: JsonObject, goesOn = hasMore): Promise<void> {
+      if (!goesOn()) return;
       const sample = drawn.begun++;
+      drawn.running++;
       const answer = await askPatiently(job, sample, values);
       timeoutsInARow = answer === TIMED_OUT ? timeoutsInARow + 1 : 0;
       await record(job, sample, answer, values);
+      drawn.running--;
     }
 
     async function drawAll(values: JsonObject): Promise<void> {
       const lane = async (goesOn: () => boolean): Promise<void> => {
-        while (goesOn()) await limit(() => drawOne(values));
+        while (goesOn()) await limit(() => drawOne(values, goesOn));
       };
       // A later step of an exchange may build on an earlier one, so they first go in their order.
       if (requests.length > 1) await lane(() => drawn.begun < requests.length && hasMore());
-      const lanes = Math.min(total, job.concurrency ?? concurrency);
-      await Promise.all(Array.from({ length: lanes }, () => lane(hasMore)));
+      while (hasMore()) {
+        const end = Math.min(total, drawn.begun + nextRound(job));
+        const lanes = Math.min(end - drawn.begun, job.concurrency ?? concurrency);
+        const goesOn = (): boolean => drawn.begun < end && hasMore();
+        await Promise.all(Array.from({ length: lanes }, () => lane(goesOn)));
+      }
     }
 
     // A call may use its state up, as deleting an order does, so each gets a fresh one.
@@ -229,7 +247,10 @@ export function createSampler(options: SamplerOptions): Sampler {
 
   function discardExceptions(job: SamplingJob): void {
     drawnOf(job).couldNotRun = true;
-    for (const each of job.cases) each.tally = new SampleTally();
+    for (const each of job.cases) {
+      each.tally = new SampleTally();
+      for (const { tally } of each.inherited) each.tally.merge(tally);
+    }
   }
 
   /** A server's error is its answer, and shows that it runs. A command's or a function's does not. */
@@ -242,8 +263,14 @@ export function createSampler(options: SamplerOptions): Sampler {
   return {
     run: (job) =>
       obtain(runs, job, async () => {
-        await draw(job, job.allowed);
+        const { tolerance } = job.sampling;
+        await draw(job, tolerance ? job.wanted : job.allowed);
         const drawn = drawnOf(job);
+        // What an early verdict leaves of the job's share is for the others.
+        if (tolerance && drawn.calls < job.allowed) {
+          spareCalls += job.allowed - drawn.calls;
+          job.allowed = drawn.calls;
+        }
         const { answered, threw, setupErrors } = drawn;
         if (answered === 0 && threw > 0 && setupErrors === threw) discardExceptions(job);
         return drawn;

@@ -3,6 +3,7 @@ import { InputError } from '../../support/input-error.ts';
 import { refuseUnknownOptions, requireFunction } from '../../support/options.ts';
 import type { Interaction } from '../../contracts/pact/model.ts';
 import { type Send, SEND_OPTIONS, type VerifyOptions } from './options.ts';
+import { checkIdentity } from './sampling.ts';
 import { resultType } from '../../model/route.ts';
 
 export interface TypedSend extends Send {
@@ -21,6 +22,7 @@ function checked(key: string, send: Send): TypedSend {
     throw new InputError(`${place} must be { produce, contract }, with at least one of them.`);
   }
   refuseUnknownOptions(place, send, SEND_OPTIONS);
+  checkIdentity(`${place}.`, send);
   const { contract, produce } = send;
   if (produce !== undefined) requireFunction(`${place}.produce`, produce);
   if (contract !== undefined && !isContract(contract)) {

@@ -5,10 +5,20 @@ import { isObject } from '../../support/json.ts';
 import { nearest } from '../../support/resemblance.ts';
 import { wrongShape } from '../../support/shape.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
+import { checkIdentity } from './sampling.ts';
 import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
 
 const KINDS = {
-  'a string': ['pacts', 'schemas', 'command', 'url', 'stateUrl', 'messagePath', 'mcpVersion'],
+  'a string': [
+    'pacts',
+    'schemas',
+    'command',
+    'url',
+    'stateUrl',
+    'messagePath',
+    'mcpVersion',
+    'cache',
+  ],
   'a list': ['call', 'waivers', 'contracts'],
   'a plain object': ['sends', 'broker', 'headers', 'stateHandlers'],
 } as const;
@@ -49,6 +59,7 @@ export function withConfiguration(
 ): VerifyOptions {
   refuseUnknownOptions('verifySender', options, VERIFY_OPTIONS);
   checkKinds(options);
+  checkIdentity('The option ', options);
   refuseUnknownOptions('broker', options.broker || undefined, BROKER_OPTIONS);
   checkHeaders(options.headers ?? {});
   const section = new Map(Object.entries(config.senders ?? {})).get(sender) ?? {};

@@ -9,32 +9,46 @@ export function kindOf({ route, code, group, path }: VerifyFinding): string {
   return routeKey(route) + JSON.stringify([code, group ?? path]);
 }
 
+const keyOf = (finding: VerifyFinding): string =>
+  kindOf(finding) + finding.severity + finding.message;
+
 /** What the samples of one interaction have shown. It keeps no message. */
 export class SampleTally {
   samples = 0;
   failed = 0;
   waived = 0;
+  /** Inherited samples that stand beside a failure, and cannot count towards a pass. */
+  unsure = 0;
   readonly #kinds = new Map<string, VerifyFinding & { count: number }>();
 
   get findings(): VerifyFinding[] {
     return [...this.#kinds.values()];
   }
 
-  /** Counts one sample, by its findings after waivers. */
-  add(findings: readonly VerifyFinding[]): void {
-    this.samples++;
-    if (findings.some(isError)) this.failed++;
-    else if (findings.some(({ waived }) => waived)) this.waived++;
+  /** Counts one sample, or several alike, by its findings after waivers. */
+  add(findings: readonly VerifyFinding[], count = 1): void {
+    const isFirstFailure = this.failed === 0;
+    this.samples += count;
+    if (findings.some(isError)) this.failed += count;
+    else if (findings.some(({ waived }) => waived)) this.waived += count;
     const seen = new Set<string>();
     for (const finding of findings) {
-      const key = kindOf(finding) + finding.severity + finding.message;
-      if (seen.has(key)) continue;
-      seen.add(key);
-      const known = this.#kinds.get(key);
-      if (known) known.count++;
-      else if (this.#kinds.size < MAX_KINDS || (isError(finding) && this.failed === 1)) {
-        this.#kinds.set(key, { ...finding, count: 1 });
-      }
+      if (seen.has(keyOf(finding))) continue;
+      seen.add(keyOf(finding));
+      this.#note({ ...finding, count }, isFirstFailure);
+    }
+  }
+
+  merge(other: SampleTally): void {
+    for (const finding of other.#kinds.values()) this.#note({ ...finding }, this.failed === 0);
+    for (const key of ['samples', 'failed', 'waived', 'unsure'] as const) this[key] += other[key];
+  }
+
+  #note(finding: VerifyFinding & { count: number }, isFirstFailure: boolean): void {
+    const known = this.#kinds.get(keyOf(finding));
+    if (known) known.count += finding.count;
+    else if (this.#kinds.size < MAX_KINDS || (isError(finding) && isFirstFailure)) {
+      this.#kinds.set(keyOf(finding), finding);
     }
   }
 }

@@ -1,18 +1,18 @@
-import type { SampleSet } from '../../broker/protocol/kept-samples.ts';
+import { costOf, type SampleSet } from '../../broker/protocol/kept-samples.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { InputError } from '../../support/input-error.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
 import { addShifts } from './broker/live-shifts.ts';
 import type { JudgedInteraction } from './broker/results.ts';
-import { SampleSets } from './broker/sample-sets.ts';
+import { inheritedSets, SampleSets } from './broker/sample-sets.ts';
 import { type VerifyCase, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
 import { refuseIfNotRun } from './could-not-run.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
-import { type SamplingPlan, planJobs, spareCalls } from './plan.ts';
+import { allotCalls, planJobs, type SamplingPlan } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
 import { createSampler } from './sampler.ts';
@@ -50,6 +50,12 @@ function isIndependent(plan: SamplingPlan): boolean {
   if ('finding' in plan) return true;
   const { interaction, source, concurrency } = plan;
   return interaction.states.length === 0 && !source.hasEffects && concurrency === undefined;
+}
+
+/** The version by which later reports name this run, though it publishes nothing. */
+async function localVersion({ broker }: VerifyOptions): Promise<string | undefined> {
+  const { findVersion } = await import('../../broker/client/build.ts');
+  return (broker || undefined)?.version ?? findVersion();
 }
 
 export async function planVerification(
@@ -105,30 +111,48 @@ export async function planVerification(
       ...unexpectedNotices({ sender, sends, schemas, cases, hasAllPacts }, config.pacts),
     ];
 
-    const keeping = { ...config.record, keepSamples, headers };
-    const sets = await link?.collectSamples(keeping);
+    const jobs = [...new Set(plans.values())].filter((plan) => 'source' in plan);
+    const hasInputs = [options, ...sends.all].some(({ inputs }) => inputs);
+    const inheriting = { sender, given, options, config, sends, link, prove, notices };
+    const addToCache = hasInputs
+      ? await (await import('./inheritance/inherit.ts')).inherit(jobs, inheriting)
+      : undefined;
+    const hasBrokerSets = (await link?.takesSamples()) ?? false;
+    const version = link?.version ?? (hasInputs ? await localVersion(options) : undefined);
+    // One id for the whole run, so that samples that serve several receivers are counted once.
+    const origin = { run: crypto.randomUUID(), version, madeAt: new Date().toISOString() };
     // A run that publishes nothing still compares its samples with the live version's.
-    const compared = sets ?? (link && new SampleSets(keeping));
+    const sets =
+      link || hasInputs
+        ? new SampleSets({ ...config.record, keepSamples, headers, origin })
+        : undefined;
     const sampler = createSampler({
       concurrency,
       states,
       stock,
       headers,
-      spareCalls: spareCalls(plans.values(), options.maxCalls),
-      onSample: compared?.add.bind(compared),
+      spareCalls: allotCalls(jobs, options.maxCalls),
+      onSample: sets?.add.bind(sets),
     });
     const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
     const judged = new Map<VerifyCase, JudgedInteraction>();
-    const madeSets = (): SampleSet[] => sets?.list(sampler.drawnOf, judged) ?? [];
     let isFinished = false;
 
     async function run(each: VerifyCase, plan: SamplingPlan): Promise<InteractionReport> {
       const samples = 'finding' in plan ? plan : { job: plan, drawn: await sampler.run(plan) };
-      const report = await conclude(each, samples, prove(each), sets !== undefined && keepSamples);
-      const maxFailureRate = 'finding' in plan ? undefined : plan.sampling.maxFailureRate;
-      judged.set(each, { case: each, report, maxFailureRate });
+      const report = await conclude(each, samples, prove(each), hasBrokerSets && keepSamples);
+      judged.set(each, { case: each, report });
       return report;
     }
+
+    /** The inherited sets and the new ones. Those go to the cache folder, unless a broker will get them. */
+    function saveSets(): SampleSet[] {
+      const made = sets?.list(sampler.drawnOf, judged) ?? [];
+      if (!hasBrokerSets) addToCache?.(made);
+      return [...jobs.flatMap(inheritedSets), ...made];
+    }
+    const publish = async (done: JudgedInteraction[], all: SampleSet[]): Promise<string[]> =>
+      (await link?.publish(origin.run, done, hasBrokerSets ? all : [], self)) ?? [];
 
     async function finish(): Promise<VerifyReport> {
       for (const job of await sampler.settle()) {
@@ -136,26 +160,27 @@ export async function planVerification(
       }
       isFinished = true;
       const done = cases.flatMap((each) => judged.get(each) ?? []);
-      if (link && compared) {
-        const made = compared.list(sampler.drawnOf, judged);
-        notices.push(...(await addShifts(done, made, link.fetchLive)));
-      }
+      const all = saveSets();
+      if (link) notices.push(...(await addShifts(done, all, link.fetchLive)));
       const reports = done.map((each) => each.report);
-      const report = reportOf(sender, reports, findings, notices);
+      const report = {
+        ...reportOf(sender, reports, findings, notices),
+        ...costOf(jobs.map(sampler.drawnOf)),
+      };
       refuseIfNotRun(report);
       try {
-        notices.push(...((await link?.publish(done, madeSets(), self)) ?? []));
+        notices.push(...(await publish(done, all)));
       } catch (error) {
         throw error instanceof InputError ? new NotPublished(report, error) : error;
       }
       return report;
     }
 
-    /** A failed sample must reach the broker even from a run that was cut short. */
+    /** A failed sample must be kept even from a run that was cut short. */
     async function publishUnfinished(): Promise<void> {
       await sampler.settle();
-      const made = madeSets();
-      if (made.length > 0) await link?.publish([], made, self);
+      const all = saveSets();
+      if (hasBrokerSets && all.length > 0) await publish([], all);
     }
 
     async function close(): Promise<void> {

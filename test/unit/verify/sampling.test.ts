@@ -32,7 +32,7 @@ test('one failing sample in fifty fails, with the rate and its bound', async () 
 test('a tolerated rate sets the number of samples, and catches a field dropped one time in ten', async () => {
   const produce = ({ sample }) => (sample % 10 === 9 ? {} : good());
   const { first } = await verifyOrder({ produce, maxFailureRate: 0.05 });
-  expect(first).toMatchObject({ ok: false, samples: 59, failed: 5 });
+  expect(first).toMatchObject({ ok: false, samples: 142, failed: 14 });
 });
 
 test('failures are tolerated only while the bound stays within the rate', async () => {
@@ -40,7 +40,7 @@ test('failures are tolerated only while the bound stays within the rate', async 
   const enough = await verifyOrder({ produce, maxFailureRate: 0.05, samples: 200 });
   expect(enough.first).toMatchObject({ ok: true, failed: 1, findings: [{ severity: 'warning' }] });
   const few = await verifyOrder({ produce, maxFailureRate: 0.05, samples: 60 });
-  expect(few.first.outcome).toBe('broken');
+  expect(few.first).toMatchObject({ outcome: 'undecided', samples: 60, failed: 1 });
   const tooFew = await verifyOrder({ produce: good, maxFailureRate: 0.05, samples: 10 });
   expect(tooFew.first).toMatchObject({
     outcome: 'undecided',

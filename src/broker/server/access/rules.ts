@@ -44,6 +44,7 @@ const TABLE: [methods: string, patterns: string | string[], rule: AccessRule][] 
   ['POST', `${PROVIDER}/for-verification`, READING],
   ['GET', ['/agent-pact/audit', '/agent-pact/actor'], { who: 'reader' }],
   ['GET', `${RECEIVERS}/:receiver/kept-samples`, { who: 'team', subject: about.samples }],
+  ['GET', '/agent-pact/senders/:pacticipant/samples', { who: 'team', subject: about.addressed() }],
 
   ['POST', '/contracts/publish', owner('publish', about.publication)],
   ['PUT PATCH', `${PAIR}/version/:version`, owner('publish', about.pact)],

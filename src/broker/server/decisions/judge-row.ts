@@ -101,6 +101,12 @@ function doubtOn(row: RowWithRoutes, sender: Version, route: JudgedRoute): Decis
       verifyCommand(sender, pactUrl(), outlines, needsContracts),
     );
   }
+  if (evidence.tested.status === 'undecided') {
+    return unknown(
+      `The samples of ${nameOf(sender)} are too few to show or refute its tolerated failure rate for ${nameOf(consumer)}.`,
+      verifyCommand(sender, pactUrl(), outlines),
+    );
+  }
   if (evidence.tested.status === 'unvalidated') {
     return unknown(
       `The own code of ${nameOf(consumer)} has not judged the samples of ${nameOf(sender)}, and its pact cannot say all that it would.`,

@@ -1,4 +1,4 @@
-import { promptsOf } from '../../protocol/kept-samples.ts';
+import { promptsOf, readerOf, receivedPart } from '../../protocol/kept-samples.ts';
 import type { Interaction, Part } from '../../../contracts/pact/model.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import { type Route, replyType } from '../../../model/route.ts';
@@ -24,13 +24,11 @@ export interface InteractionOutline {
    * of a call. Absent where only the stock verifier can judge it.
    */
   prompts?: string[];
+  /** Its key among the `rejections` of a set. */
+  reader?: string;
   /** Whether the receiver may have code of its own that rejects what the schema accepts. */
   isLossy: boolean;
 }
-
-/** The part of an interaction that its consumer receives. */
-export const receivedPart = (interaction: Interaction): Part =>
-  interaction.kind === 'message' ? interaction.message : interaction.response;
 
 function hashesOf(
   interaction: Interaction,
@@ -78,6 +76,7 @@ export function outlineOf(interaction: Interaction): InteractionOutline {
     beyondSchemas: beyondSchemas(interaction),
     isMcpTool: kind === 'call' && interaction.transport?.protocol === 'mcp',
     ...hashesOf(interaction),
+    reader: readerOf(interaction),
     isLossy: !!receivedPart(interaction).expected?.losses?.length,
   };
 }

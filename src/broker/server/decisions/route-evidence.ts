@@ -5,9 +5,10 @@ import type { Pairing, PairingFacts, PairTraffic } from '../model.ts';
 import { judgeTraffic } from './observed.ts';
 import type { InteractionOutline } from './outline.ts';
 import { type DirectionOutcome, judgeProof, whyProofIsNotEnough, withReported } from './proved.ts';
+import { provenanceOf } from './provenance.ts';
 import { trafficByType } from './route-traffic.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
-import { hasFailure, isTolerated, judgeTests, type Waive } from './tested.ts';
+import { hasFailure, judgeTests, testPool, type Waive } from './tested.ts';
 import { faultsOfType, keyOf, reportedRuns, type TrialInputs, trialsFor } from './trials.ts';
 import type { Route } from '../../../model/route.ts';
 
@@ -92,7 +93,10 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     const unproved = isLossy ? (sent?.unproved ?? [SOMEWHERE_UNPROVED]) : [];
     const isSchemaAccepted = sent?.proof?.ok === true;
     const situation = { outline, reported, unproved, peer: sent?.peer, isSchemaAccepted };
-    const tested = judgeTests(trialsFor(facts, inputs, situation), waive);
+    const tested = {
+      ...judgeTests(trialsFor(facts, inputs, situation), waive),
+      provenance: provenanceOf(setsFor(outline, facts.sampleSets), facts.provider?.number),
+    };
 
     const same = reported.filter(({ pact }) => pact === 'same');
     const newest = same.filter(({ result }) => result === same.at(-1)?.result);
@@ -108,7 +112,7 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
       const faults = faultsOfType(outline, facts, reported);
       return (
         whyProofIsNotEnough(outline, own, facts.ownSamples) ??
-        (hasFailure(faults, waive) && !isTolerated(faults)
+        (hasFailure(faults, waive) && testPool(faults, waive).outcome !== 'holds'
           ? `some of its samples of ${received.type} failed`
           : undefined)
       );

@@ -1,7 +1,13 @@
 import type { InteractionSamples, TestedEvidence } from '../../protocol/extras.ts';
 import { type Finding, isError } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
-import { failureRateBound, DEFAULT_CONFIDENCE } from '../../../model/statistics.ts';
+import { type Outcome, worstOf } from '../../../model/outcome.ts';
+import {
+  DEFAULT_CONFIDENCE,
+  failureRateBound,
+  likelyToSettle,
+  sequentialTest,
+} from '../../../model/statistics.ts';
 
 /** What some samples of one run of the sender showed of one interaction. */
 export type SampleRun = Pick<
@@ -10,6 +16,10 @@ export type SampleRun = Pick<
 > & {
   /** Its messages were not held against this interaction, so only the sender's faults are known. */
   isFaultsOnly?: boolean;
+  /** Those of its passes that cannot count towards a yes. */
+  unsure?: number;
+  /** It comes from a release that had no sequential test, and took as many samples as its bound needed. */
+  isOfFixedSize?: boolean;
 };
 
 /** All that the samples of one sender version say of one interaction. */
@@ -52,13 +62,25 @@ export function hasFailure(
   });
 }
 
-/** The test that `verify` applies to one run, so that a pool passes only if one run like it would. */
-export function isTolerated(runs: readonly SampleRun[]): boolean {
-  const [samples, failed] = [sum(runs, (run) => run.samples), sum(runs, (run) => run.failed)];
-  const { toleratedFailureRate: rate = 0, confidence = DEFAULT_CONFIDENCE } = runs.at(-1) ?? {};
-  return (
-    failed > 0 && failed / samples <= rate && failureRateBound(failed, samples, confidence) <= rate
-  );
+/** The test that `verify` applies to one run, applied to several as one. */
+export function testPool(
+  runs: readonly SampleRun[],
+  waive: Waive,
+): { outcome: Outcome; moreSamples?: number } {
+  const { toleratedFailureRate: rate, confidence = DEFAULT_CONFIDENCE } = runs.at(-1) ?? {};
+  const failing = runs.filter((run) => hasFailure([run], waive));
+  const [samples, failed] = [sum(runs, (run) => run.samples), sum(failing, (run) => run.failed)];
+  // No rate excuses a fault that is not a sample's.
+  if (!rate || (failing.length > 0 && failed === 0)) {
+    return { outcome: failing.length > 0 ? 'broken' : 'holds' };
+  }
+  const counts = { samples, failed, unsure: sum(runs, (run) => run.unsure ?? 0) };
+  const outcome = sequentialTest(counts, { rate, confidence });
+  if (outcome !== 'undecided') return { outcome };
+  // A run whose size was fixed beforehand has shown the rate by its bound. Reruns after a failure have not.
+  const isFixed = runs.every((run) => run.isOfFixedSize) && (failed === 0 || runs.length === 1);
+  if (isFixed && failureRateBound(failed, samples, confidence) <= rate) return { outcome: 'holds' };
+  return { outcome, moreSamples: likelyToSettle(counts, { rate, confidence }) };
 }
 
 /** Pools every run of one sender version for one interaction, so that no rerun erases a failure. */
@@ -77,8 +99,15 @@ export function judgeTests(trials: SampleEvidence, waive: Waive): TestedEvidence
 
   // Messages that nobody judged must not thin out the failures among the others.
   const pools = [runs, runs.filter(({ isFaultsOnly }) => !isFaultsOnly)];
-  const fails = pools.some((pool) => hasFailure(pool, waive) && !isTolerated(pool));
-  if (stockSuccess === false || fails || hasFailure(validated, waive)) return evidence('failed');
+  const tests = pools.map((pool) => testPool(pool, waive));
+  const outcome = worstOf(tests.map((test) => test.outcome));
+  if (stockSuccess === false || outcome === 'broken' || hasFailure(validated, waive)) {
+    return evidence('failed');
+  }
+  if (outcome === 'undecided' && (isComplete || hasFailure(runs, waive))) {
+    const moreSamples = Math.max(...tests.map((test) => test.moreSamples ?? 0));
+    return { ...evidence('undecided'), moreSamples };
+  }
   if (!isComplete && !stockSuccess) return evidence('none');
   const open = waive(unvalidated);
   const findings = [...shown, ...open];

@@ -3,7 +3,7 @@
 
 import type { InteractionSamples } from '../../protocol/extras.ts';
 import type { Finding } from '../../../model/finding.ts';
-import { groupBy, obtain } from '../../../support/lists.ts';
+import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import type { PairingFacts, Result, StoredSet } from '../model.ts';
 import type { InteractionOutline } from './outline.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
@@ -42,6 +42,7 @@ export interface ReportedRun extends InteractionSamples {
   result: Result;
   /** `same` is a pact that would have given this very result. */
   pact: 'same' | 'changed' | 'foreign';
+  isOfFixedSize: boolean;
 }
 
 export const keyOf = ({
@@ -80,7 +81,13 @@ export function reportedRuns(
       // What another version's validator rejected, this version's may accept.
       const isOthers = run.failed > 0 && run.validatedFor?.includes(consumer.number) === false;
       const pact = pactOf(keyOf(run));
-      return { ...run, result, pact: isOthers && pact === 'same' ? 'changed' : pact };
+      const isOfFixedSize = run.prompts === undefined;
+      return {
+        ...run,
+        result,
+        isOfFixedSize,
+        pact: isOthers && pact === 'same' ? 'changed' : pact,
+      };
     });
   const others = otherResults.flatMap((result) =>
     runsOf(result, (key) => {
@@ -96,21 +103,56 @@ export function reportedRuns(
   );
 }
 
-/** A set as a run. Of one whose messages were not kept, only the faults are known. */
-function runOfSet(set: StoredSet, verdict: SetVerdict | undefined): SampleRun {
-  const { made, faults, keptCount, toleratedFailureRate, confidence } = set;
+/**
+ * A set as a run. What its own run found for this very reader comes first. Otherwise, of a set whose
+ * messages were not kept, only the faults are known.
+ */
+function runOfSet(set: StoredSet, verdict?: SetVerdict, reader = ''): SampleRun {
+  const { made, faults, keptCount, toleratedFailureRate, confidence, origin } = set;
+  const own = set.rejections?.[reader];
+  const rejections = own ?? [
+    faults,
+    { count: verdict?.failed ?? 0, findings: verdict?.findings ?? [] },
+  ];
+  const samples = verdict && !own ? keptCount + faults.count : made;
+  const failed = sum(rejections, ({ count }) => count);
   return {
-    samples: verdict ? keptCount + faults.count : made,
-    failed: faults.count + (verdict?.failed ?? 0),
-    findings: [...faults.findings, ...(verdict?.findings ?? [])],
+    samples,
+    failed,
+    unsure: origin?.hasGaps ? samples - failed : 0,
+    findings: rejections.flatMap(({ findings }) => findings),
     toleratedFailureRate,
     confidence,
-    isFaultsOnly: !verdict,
+    isFaultsOnly: !verdict && !own,
+    isOfFixedSize: !origin,
   };
 }
 
+/** What the results say of each run that made samples. Several may tell of one run, which counts once. */
+function distinctRuns(reported: readonly ReportedRun[]): (ReportedRun & { run?: string })[] {
+  const byRun = new Map<unknown, ReportedRun & { run?: string }>();
+  for (const each of reported) {
+    const { inherited = [], result, isOfFixedSize } = each;
+    const own = {
+      run: result.run,
+      samples: each.samples - sum(inherited, ({ samples }) => samples),
+      failed: each.failed - sum(inherited, ({ failed }) => failed),
+    };
+    for (const part of [...inherited, own]) {
+      const key = isOfFixedSize ? part : (part.run ?? part);
+      if (part.failed < (byRun.get(key)?.failed ?? 0)) continue;
+      // The last one has the tolerance that counts.
+      byRun.delete(key);
+      byRun.set(key, { ...each, ...part });
+    }
+  }
+  return [...byRun.values()];
+}
+
 function faultsIn(runs: readonly ReportedRun[]): SampleRun[] {
+  // The faults of a run that inherited samples are in the version's sets.
   return runs
+    .filter(({ inherited }) => !inherited)
     .map((run) => ({ ...run, findings: run.findings.filter(isFault) }))
     .filter(({ findings }) => findings.length > 0);
 }
@@ -125,7 +167,7 @@ export function faultsOfType(
   const runs = new Set(sets.map(({ run }) => run));
   return [
     ...faultsIn(reported.filter(({ result }) => !runs.has(result.run ?? ''))),
-    ...sets.map((set) => runOfSet(set, undefined)),
+    ...sets.map((set) => runOfSet(set)),
   ];
 }
 
@@ -144,11 +186,11 @@ function validationsIn(
   { consumer, validations }: PairingFacts,
   { outline, unproved }: InteractionFacts,
   sets: readonly StoredSet[],
-  runs: readonly ReportedRun[],
+  runs: ReturnType<typeof distinctRuns>,
 ): Pick<SampleEvidence, 'validated' | 'unvalidated'> {
   const byVerifier = runs.filter(({ validatedFor }) => validatedFor?.includes(consumer.number));
   const kept = sets.filter(
-    ({ keptCount, run }) => keptCount > 0 && !byVerifier.some(({ result }) => result.run === run),
+    ({ keptCount, run }) => keptCount > 0 && !byVerifier.some((each) => each.run === run),
   );
   const known = kept.flatMap(({ id }) => validations.get(id) ?? []);
   const validatedSets = kept.filter(({ id }) => validations.get(id)?.isInherited === false);
@@ -180,11 +222,15 @@ export function trialsFor(
   const isReported = [...groupBy(sampled, ({ result }) => result.id).values()].some(
     ({ length }) => length >= namesakes,
   );
-  const counted = isReported ? sampled : sampled.filter(({ failed }) => failed > 0);
+  const isOwn = ({ prompts }: ReportedRun): boolean =>
+    !prompts || !outline.prompts || prompts.join() === outline.prompts.join();
+  const counted = distinctRuns(
+    sampled.filter((run) => isOwn(run) && (isReported || run.failed > 0)),
+  );
 
   // The sender's own run judged its samples before they were masked, so its word is taken first.
   const sets = setsFor(outline, facts.sampleSets);
-  const judgedRuns = new Set(counted.map(({ result }) => result.run));
+  const judgedRuns = new Set(counted.map(({ run }) => run));
   const derived = sets
     .filter(({ run }) => !judgedRuns.has(run))
     .map((set) => ({
@@ -205,11 +251,17 @@ export function trialsFor(
         reported.filter(({ pact, result }) => pact === 'changed' && !setRuns.has(result.run ?? '')),
       );
 
+  const derivedRuns = derived.map(({ set, verdict }) => {
+    const run = runOfSet(set, verdict, outline.reader);
+    const isUnsure =
+      verdict?.hasHiddenRule && !isSchemaAccepted && !set.rejections?.[outline.reader ?? ''];
+    return isUnsure ? { ...run, unsure: run.samples - run.failed } : run;
+  });
   const stock = facts.results.findLast(({ interactions }) => !interactions);
   const isStockOutdated =
     !stock?.success && counted.some(({ result }) => result.id > (stock?.id ?? 0));
   return {
-    runs: [...standing, ...derived.map(({ set, verdict }) => runOfSet(set, verdict)), ...counted],
+    runs: [...standing, ...derivedRuns, ...counted],
     isComplete,
     stockSuccess: isStockOutdated ? undefined : stock?.success,
     ...validationsIn(facts, situation, sets, counted),

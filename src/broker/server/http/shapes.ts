@@ -8,9 +8,9 @@ import { sum } from '../../../support/lists.ts';
 import { isSchema } from '../../../schema/keywords.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
 import type { ShiftKind } from '../../../model/shift.ts';
+import { MAX_SAMPLES } from '../../../model/statistics.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
-const MAX_SAMPLES = 1_000_000;
 // Each of these is a statement in one write, for which all other writers wait.
 export const MAX_TAGS = 100;
 const MAX_ROWS = 20_000;
@@ -117,6 +117,22 @@ const KeptMessage = z.looseObject({
   metadataMarks: z.object({ redacted: Pointers, masked: Pointers }).optional(),
 });
 
+const Fingerprint = z.string().regex(/^[\da-f]{64}$/, 'must be a SHA-256 in hex');
+
+const Rejection = z.object({ count: Count, findings: z.array(Finding) });
+
+const SampleOrigin = z.object({
+  run: Name,
+  version: z.string().optional(),
+  madeAt: Time,
+  model: z.string().optional(),
+  inputs: z.array(z.string()).optional(),
+  fingerprint: Fingerprint.optional(),
+  calls: Count,
+  tokens: Count.optional(),
+  hasGaps: z.boolean().optional(),
+});
+
 const SampleSet = z
   .object({
     type: z.string(),
@@ -125,7 +141,9 @@ const SampleSet = z
     request: Name.optional(),
     made: Count.max(MAX_SAMPLES),
     isIncomplete: z.boolean().optional(),
-    faults: z.object({ count: Count, findings: z.array(Finding) }),
+    faults: Rejection,
+    rejections: z.record(z.string(), z.array(Rejection)).optional(),
+    origin: SampleOrigin.optional(),
     kept: z
       .array(z.object({ messages: z.array(KeptMessage).min(1), count: Count.min(1) }))
       .max(MAX_KEPT_SAMPLES),
@@ -134,7 +152,18 @@ const SampleSet = z
   .refine(
     ({ made, faults, kept }) => faults.count + sum(kept, ({ count }) => count) <= made,
     'cannot have more faults and kept samples than were made',
+  )
+  .refine(
+    ({ made, rejections = {} }) =>
+      Object.values(rejections).every((all) => sum(all, ({ count }) => count) <= made),
+    'cannot have more rejections than samples',
   );
+
+export const InheritanceQuery = z.object({
+  pacticipant: Name,
+  fingerprint: Fingerprint,
+  since: Time,
+});
 
 export const KeptSamplesQuery = z.object({
   receiver: Name,
@@ -170,6 +199,10 @@ export const ResultExtras = VersionExtras.extend({
       description: z.string(),
       states: z.array(z.string()).optional(),
       ...Tolerance,
+      prompts: z.array(z.string()).optional(),
+      inherited: z
+        .array(z.object({ run: Name, samples: Count, failed: Count, unsure: Count.optional() }))
+        .optional(),
       validatedFor: z.array(Name).optional(),
       shifts: z.array(Shift).optional(),
       findings: z.array(Finding),

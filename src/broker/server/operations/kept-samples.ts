@@ -2,6 +2,7 @@ import type {
   KeptSample,
   KeptSamples,
   KeptSamplesQuery,
+  SampleSet,
   Validation,
 } from '../../protocol/kept-samples.ts';
 import { InputError } from '../../../support/input-error.ts';
@@ -11,7 +12,7 @@ import type { StoredSet, VersionName } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants, listIntegrations } from '../store/pacticipants.ts';
-import { readKept, sampleSetsOf, saveValidation } from '../store/sample-sets.ts';
+import { readKept, sampleSetsOf, saveValidation, setsByFingerprint } from '../store/sample-sets.ts';
 import { write } from '../store/transactions.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
 import { announceSamples, enabledWebhooks } from '../webhooks/events.ts';
@@ -35,6 +36,17 @@ export async function publishExtras(
 async function withMessages(db: Db, set: StoredSet): Promise<KeptSamples['senders'][0]['sets'][0]> {
   const { run: _run, keptHash: _hash, keptCount: _count, ...about } = set;
   return { ...about, kept: JSON.parse(await readKept(db, set)) as KeptSample[] };
+}
+
+/** What a version of `sender` with this fingerprint may inherit. */
+export async function inheritableSets(
+  db: Db,
+  sender: string,
+  { fingerprint, since }: { fingerprint: string; since: string },
+): Promise<SampleSet[]> {
+  const sets = await setsByFingerprint(db, sender, fingerprint);
+  const recent = sets.filter(({ origin }) => origin && origin.madeAt >= since);
+  return Promise.all(recent.map((set) => withMessages(db, set)));
 }
 
 export async function keptSamplesFor(

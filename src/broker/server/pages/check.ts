@@ -1,5 +1,10 @@
 import { html } from 'hono/html';
-import { describeObserved, describeProved, describeTested } from '../../protocol/evidence-words.ts';
+import {
+  describeObserved,
+  describeProved,
+  describeProvenance,
+  describeTested,
+} from '../../protocol/evidence-words.ts';
 import type { RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
 import { heading, link, type Page } from './layout.ts';
 import {
@@ -90,6 +95,9 @@ function routeCard(route: RouteEvidence): Markup {
     proved.witness !== undefined &&
     html`<h3>Witness: the sender may send this</h3>
       ${jsonBlock(proved.witness)}`;
+  const provenance = tested.provenance?.map(
+    (each) => html`<p class="soft">${describeProvenance(each)}</p>`,
+  );
   const entry = (kind: EvidenceKind, words: string, more?: unknown): Markup =>
     html`<dt>${kind}</dt>
       <dd>
@@ -103,7 +111,8 @@ function routeCard(route: RouteEvidence): Markup {
     </div>
     ${states.length > 0 && html`<p class="soft">Given ${states.join(' and ')}</p>`}
     <dl class="evidence">
-      ${entry('tested', describeTested(tested))} ${entry('proved', describeProved(proved), witness)}
+      ${entry('tested', describeTested(tested), provenance)}
+      ${entry('proved', describeProved(proved), witness)}
       ${entry('observed', describeObserved(observed))}
     </dl>
   </section>`;

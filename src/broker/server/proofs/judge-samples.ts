@@ -1,14 +1,13 @@
-import type { KeptMessage, KeptSample } from '../../protocol/kept-samples.ts';
+import { hasHiddenRule } from '../../protocol/hidden-rules.ts';
+import { type KeptMessage, type KeptSample, receivedPart } from '../../protocol/kept-samples.ts';
 import { atRoot, type Finding, isError, inMetadata } from '../../../model/finding.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { Interaction } from '../../../contracts/pact/model.ts';
 import { createChecker } from '../../../schema/checker.ts';
 import { checkMasked, optionsFor } from '../../../traffic/masking/masked-body.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
-import { receivedPart } from '../decisions/outline.ts';
 import type { SetVerdict } from '../decisions/trials.ts';
 import { readInteractions } from '../reading/interactions.ts';
-import { hasHiddenRule } from './hidden-rules.ts';
 
 const MAX_KINDS = 200;
 

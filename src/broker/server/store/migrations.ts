@@ -106,6 +106,10 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'create table claims (key text primary key, ends text not null)',
     'create index claims_by_end on claims (ends)',
   ],
+  () => [
+    'alter table sample_sets add column fingerprint text',
+    'create index sample_sets_by_fingerprint on sample_sets (fingerprint) where fingerprint is not null',
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

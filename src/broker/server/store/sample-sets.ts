@@ -22,9 +22,9 @@ const selectUsage = statement<{ id: number }, { sets: number; size: number }>(
 );
 
 const insert = statement<Omit<Row, 'id'>, Pick<Row, 'id'>>(
-  ({ version, hash, size, document, kept }) => sql`
-    insert into sample_sets (id, version, hash, size, document, kept)
-    values (${nextId('sample_sets')}, ${version}, ${hash}, ${size}, ${document}, ${kept})
+  ({ version, hash, size, document, kept, fingerprint }) => sql`
+    insert into sample_sets (id, version, hash, size, document, kept, fingerprint)
+    values (${nextId('sample_sets')}, ${version}, ${hash}, ${size}, ${document}, ${kept}, ${fingerprint})
     on conflict do nothing returning id`,
 );
 
@@ -47,18 +47,27 @@ export async function saveSampleSets(
   }
   const inserts = sets.map((set) => {
     const { kept: offered, ...about } = set;
+    const { origin, type, peer, states, request } = set;
     const text = JSON.stringify(offered);
     const fits = used.size + text.length <= MAX_KEPT_CHARACTERS;
     const [samples, kept] = fits ? [offered, text] : [[], '[]'];
     used.size += kept.length;
     const stored: Omit<StoredSet, 'id'> = {
       ...about,
-      run,
+      run: origin?.run ?? run,
       keptHash: canonicalHash(kept),
       keptCount: sum(samples, (sample) => sample.count),
     };
-    const [hash, document] = [canonicalHash([run, about, text]), JSON.stringify(stored)];
-    return insert(db, { version: version.id, hash, size: kept.length, document, kept });
+    // An inherited set is the same one, whichever run brings it.
+    const identity = origin && [origin.run, origin.fingerprint, type, peer, states, request];
+    return insert(db, {
+      version: version.id,
+      hash: canonicalHash(identity ?? [run, about, text]),
+      size: kept.length,
+      document: JSON.stringify(stored),
+      kept,
+      fingerprint: origin?.fingerprint ?? null,
+    });
   });
   await Promise.all(inserts);
 }
@@ -83,6 +92,26 @@ export async function sampleSetsOf(
   const rows = await selectSets(db, { ids: versions.map((id) => [id]) });
   const byVersion = [...groupBy(rows, ({ version }) => version)];
   return new Map(byVersion.map(([id, own]) => [id, groupBy(own.map(toSet), ({ type }) => type)]));
+}
+
+const selectByFingerprint = statement<
+  { sender: string; fingerprint: string },
+  Pick<Row, 'id' | 'document'>
+>(
+  ({ sender, fingerprint }) => sql`
+    select id, document from sample_sets where id in (
+      select min(s.id) from sample_sets s join versions v on v.id = s.version
+      where s.fingerprint = ${fingerprint} and v.pacticipant = ${sender} group by s.hash)
+    order by id`,
+);
+
+/** The sets of any version of a sender under a fingerprint. One that several versions have comes once. */
+export async function setsByFingerprint(
+  db: Db,
+  sender: string,
+  fingerprint: string,
+): Promise<StoredSet[]> {
+  return (await selectByFingerprint(db, { sender, fingerprint })).map(toSet);
 }
 
 const selectKept = statement<{ id: number }, Pick<Row, 'kept'>>(

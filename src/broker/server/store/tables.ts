@@ -31,6 +31,7 @@ export interface Tables {
     size: number;
     document: string;
     kept: string;
+    fingerprint: string | null;
   };
   /** `version` is one of the receiver's, and `judge` the test or tool that ran its code. */
   validations: {

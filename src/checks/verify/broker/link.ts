@@ -2,10 +2,11 @@ import { openBroker } from '../../../broker/client/broker.ts';
 import { detectBranch, detectBuild, findVersion } from '../../../broker/client/build.ts';
 import type { BrokerConnection } from '../../../broker/client/connection.ts';
 import { EXTRA_RELATIONS } from '../../../broker/protocol/extras.ts';
-import type { SampleSet } from '../../../broker/protocol/kept-samples.ts';
+import type { InheritableSet, SampleSet } from '../../../broker/protocol/kept-samples.ts';
 import { publishVersion, waiversOf } from '../../../broker/client/publish.ts';
 import { toPublishedSchemas, toVersionSchemas } from '../../../broker/protocol/version-schemas.ts';
 import {
+  fetchInheritable,
   fetchPact,
   fetchPactsForVerification,
   parseFetchedPact,
@@ -22,7 +23,6 @@ import { type PublishedSchema, shadowing } from '../../../contracts/pact/publish
 import type { SenderPact } from '../case.ts';
 import type { VerifyBrokerOptions } from '../options.ts';
 import type { FetchLive } from './live-shifts.ts';
-import { type KeepingOptions, SampleSets } from './sample-sets.ts';
 import { type JudgedInteraction, ownSamplesOf, toResults } from './results.ts';
 import { fetchReceiverWaivers, unhonouredNotices } from './waivers.ts';
 import { count } from '../../../support/text.ts';
@@ -41,11 +41,15 @@ export interface BrokerLink {
   fetchPacts(): Promise<SenderPact[]>;
   /** Those of its folder or, if that has none, those that this version has already published. */
   schemasOfVersion(local: PublishedSchema[]): Promise<PublishedSchema[]>;
-  /** Where the run's samples go, if it publishes to a broker that keeps them. */
-  collectSamples(options: KeepingOptions): Promise<SampleSets | undefined>;
+  /** The sender's version, if the run publishes. */
+  version: string | undefined;
+  /** Whether the run publishes, to a broker that keeps samples. */
+  takesSamples(): Promise<boolean>;
+  fetchInheritable(fingerprint: string, since: string): Promise<InheritableSet[]>;
   fetchLive: FetchLive;
   /** Publishes, if that was asked for. Gives remarks for the report. */
   publish(
+    runId: string,
     judged: readonly JudgedInteraction[],
     sampleSets: SampleSet[],
     self: SelfDescription,
@@ -105,11 +109,13 @@ export function linkToBroker(
       );
     },
 
-    async collectSamples(keeping) {
-      const isKept =
-        build && (await broker.relation(EXTRA_RELATIONS.keptSamples, { receiver: '-' }));
-      return isKept ? new SampleSets(keeping) : undefined;
-    },
+    version: build?.version,
+
+    takesSamples: async () =>
+      !!build && !!(await broker.relation(EXTRA_RELATIONS.keptSamples, { receiver: '-' })),
+
+    fetchInheritable: (fingerprint, since) =>
+      fetchInheritable(broker, agent, { fingerprint, since }),
 
     async fetchLive(receiver) {
       const kept = (await fetchKeptSamples(broker, receiver, { sender: agent })) ?? [];
@@ -120,7 +126,7 @@ export function linkToBroker(
       return own.length > 0 ? own : live;
     },
 
-    async publish(judged, sampleSets, { schemas, waivers, declaredOnly }) {
+    async publish(runId, judged, sampleSets, { schemas, waivers, declaredOnly }) {
       if (!build) return [];
       // The version comes first, so that webhooks see its branch, and no sample outlives a refusal
       // of its schemas.
@@ -131,8 +137,6 @@ export function linkToBroker(
         waivers: waiversOf(agent, waivers),
         declaredOnly,
       });
-      // One id for the whole run, so that samples that serve several receivers are counted once.
-      const runId = crypto.randomUUID();
       await publishSamples(broker, agent, build.version, { sampleSets, runId });
       const { results, undecided } = toResults(judged);
       const ownSamples = ownSamplesOf(judged);

@@ -1,7 +1,12 @@
-import type { InteractionSamples, OwnSamples } from '../../../broker/protocol/extras.ts';
+import type {
+  InheritedSamples,
+  InteractionSamples,
+  OwnSamples,
+} from '../../../broker/protocol/extras.ts';
+import { promptsOf } from '../../../broker/protocol/kept-samples.ts';
 import type { VerificationResult } from '../../../broker/client/verification.ts';
 import { type Finding, isError } from '../../../model/finding.ts';
-import { groupBy } from '../../../support/lists.ts';
+import { groupBy, sum } from '../../../support/lists.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
 import type { VerifyCase } from '../case.ts';
 import type { InteractionReport, VerifyFinding } from '../report.ts';
@@ -11,7 +16,6 @@ import { worstOf } from '../../../model/outcome.ts';
 export interface JudgedInteraction {
   case: VerifyCase;
   report: InteractionReport;
-  maxFailureRate: number | undefined;
 }
 
 /**
@@ -53,9 +57,18 @@ function breaksOf({ proof }: InteractionReport): InteractionSamples['breaks'] {
   return breaks.length > 0 ? breaks : undefined;
 }
 
+function byRun(inherited: VerifyCase['inherited']): InheritedSamples[] {
+  return [...groupBy(inherited, ({ origin }) => origin.run)].map(([run, sets]) => ({
+    run,
+    samples: sum(sets, ({ tally }) => tally.samples),
+    failed: sum(sets, ({ tally }) => tally.failed + tally.waived),
+    unsure: sum(sets, ({ tally }) => tally.unsure),
+  }));
+}
+
 function toSamples(judged: JudgedInteraction): InteractionSamples {
-  const { tally, validators, pact } = judged.case;
-  const { description, states, type, ok, shifts } = judged.report;
+  const { tally, validators, pact, interaction, inherited } = judged.case;
+  const { description, states, type, maxFailureRate, shifts } = judged.report;
   const others = unprovable(judged);
   // The broker heeds findings only beside samples, so these count as one that failed.
   const extra = others.length > 0 && tally.samples === 0 ? 1 : 0;
@@ -66,7 +79,10 @@ function toSamples(judged: JudgedInteraction): InteractionSamples {
     samples: tally.samples + extra,
     // The broker applies waivers on the day that it is asked.
     failed: tally.failed + tally.waived + extra,
-    toleratedFailureRate: ok ? judged.maxFailureRate : undefined,
+    inherited: inherited.length > 0 ? byRun(inherited) : undefined,
+    prompts: interaction.origin === 'stock' ? [] : promptsOf(interaction),
+    // No rate excuses a fault that is not a sample's.
+    toleratedFailureRate: others.length > 0 || shifts?.some(isError) ? undefined : maxFailureRate,
     confidence: judged.report.confidence,
     findings: [...tally.findings, ...others, ...(shifts ?? [])].map(shareable),
     shifts,

@@ -1,4 +1,9 @@
-import type { KeptMessage, SampleSet } from '../../../broker/protocol/kept-samples.ts';
+import {
+  costOf,
+  type KeptMessage,
+  type SampleOrigin,
+  type SampleSet,
+} from '../../../broker/protocol/kept-samples.ts';
 import type { HeaderValues } from '../../../support/http/headers.ts';
 import { isError } from '../../../model/finding.ts';
 import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
@@ -11,7 +16,7 @@ import {
   type Redactor,
 } from '../../../traffic/masking/redact.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
-import type { VerifyCase } from '../case.ts';
+import { judgeOf, type VerifyCase } from '../case.ts';
 import { findingWithoutSecrets, withoutHeaderSecrets } from '../header-secrets.ts';
 import type { ReplyJudgement } from '../judge.ts';
 import type { SamplingJob } from '../plan.ts';
@@ -19,12 +24,14 @@ import type { VerifyFinding } from '../report.ts';
 import type { DrawnSamples } from '../sampler.ts';
 import { SampleTally } from '../tally.ts';
 import type { JudgedInteraction } from './results.ts';
+import { Rejections } from './rejections.ts';
 import { SampleChoice } from './sample-choice.ts';
 
 export interface KeepingOptions extends RedactionOptions {
   /** False sends the counts and the faults, and no message. */
   keepSamples: boolean;
   headers: HeaderValues | undefined;
+  origin: Pick<SampleOrigin, 'run' | 'version' | 'madeAt'>;
 }
 
 /** One set, while it is being filled. */
@@ -34,6 +41,7 @@ interface SampleSetDraft {
   made: number;
   faults: SampleTally;
   choice: SampleChoice;
+  rejections: Rejections;
   /** A sample is neither a fault nor a message that can be kept. */
   hasGap: boolean;
 }
@@ -58,7 +66,15 @@ function takesRequests(
   return judged !== undefined && !judged.report.findings.some(isRefusal);
 }
 
-/** Collects what a run makes, masked, in the sets that a broker keeps. */
+/** The sets that a job has inherited, as evidence for this version and under its settings. */
+export const inheritedSets = ({ inherited, sampling }: SamplingJob): SampleSet[] =>
+  inherited.map((set) => ({
+    ...set,
+    toleratedFailureRate: sampling.tolerance?.rate,
+    confidence: sampling.confidence,
+  }));
+
+/** Collects what a run makes, masked, in the sets that a broker or the cache folder keeps. */
 export class SampleSets {
   readonly #drafts = new Map<string, SampleSetDraft>();
   readonly #options: KeepingOptions;
@@ -80,18 +96,26 @@ export class SampleSets {
       states: interaction.states,
       request: requestHash(interaction, request),
     };
-    const draft = obtain(this.#drafts, canonicalJson(about), () => ({
+    const draft = obtain(this.#drafts, canonicalJson([about, job.fingerprint]), () => ({
       about,
       jobs: new Set<SamplingJob>(),
       made: 0,
       faults: new SampleTally(),
       choice: new SampleChoice(),
+      rejections: new Rejections(),
       hasGap: false,
     }));
     draft.jobs.add(job);
     draft.made++;
 
     const { headers, keepSamples } = this.#options;
+    for (const [judge, index] of new Map(job.cases.map((each, at) => [judgeOf(each), at]))) {
+      const found = parts.flatMap(({ byCase }) => byCase[index] ?? []);
+      draft.rejections.add(
+        judge,
+        found.map((each) => findingWithoutSecrets(each, headers)),
+      );
+    }
     const faults = parts.flatMap((part) => part.faults);
     if (faults.length > 0) {
       draft.faults.add(faults.map((each) => ({ ...findingWithoutSecrets(each, headers), route })));
@@ -114,23 +138,36 @@ export class SampleSets {
     drawnOf: (job: SamplingJob) => DrawnSamples,
     judged: ReadonlyMap<VerifyCase, JudgedInteraction>,
   ): SampleSet[] {
-    const isWhole = ({ cases, wanted }: SamplingJob): boolean =>
-      cases.every((each) => each.tally.samples >= wanted && takesRequests(each, judged.get(each)));
+    // With a tolerance, the test itself says whether there are enough.
+    const isWhole = (job: SamplingJob): boolean =>
+      (!!job.sampling.tolerance || drawnOf(job).answered + drawnOf(job).threw >= job.wanted) &&
+      job.cases.every((each) => takesRequests(each, judged.get(each)));
+    const billed = new Set<SamplingJob>();
     const drafts = [...this.#drafts.values()].filter(({ jobs }) =>
       [...jobs].some((job) => !drawnOf(job).couldNotRun),
     );
-    return drafts.map(({ about, jobs, made, faults, choice, hasGap }) => {
+    return drafts.map(({ about, jobs, made, faults, choice, rejections, hasGap }) => {
       const [first] = jobs;
+      const { tolerance, confidence, model, inputs } = first!.sampling;
       const kept = choice.chosen();
-      const isIncomplete = hasGap || choice.hasLostFailure || ![...jobs].every(isWhole);
+      const hasGaps =
+        hasGap ||
+        choice.hasLostFailure ||
+        [...jobs].map(drawnOf).some(({ timedOut, running }) => timedOut + running > 0);
+      const isIncomplete = hasGaps || ![...jobs].every(isWhole);
+      const cost = costOf([...jobs].filter((job) => !billed.has(job)).map(drawnOf));
+      for (const job of jobs) billed.add(job);
+      const { fingerprint } = first!;
       return {
         ...about,
         made,
         ...(isIncomplete && { isIncomplete }),
         faults: { count: faults.samples, findings: faults.findings.map(shareable) },
         kept,
-        toleratedFailureRate: first?.sampling.maxFailureRate,
-        confidence: first?.sampling.confidence,
+        toleratedFailureRate: tolerance?.rate,
+        confidence,
+        rejections: rejections.list(made),
+        origin: { ...this.#options.origin, model, inputs, fingerprint, ...cost, hasGaps },
       };
     });
   }

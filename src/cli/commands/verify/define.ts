@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   alias,
   positiveInteger,
@@ -12,6 +12,11 @@ import {
 
 const whole = (flags: string, description: string): Option =>
   setting(flags, description, positiveInteger);
+
+function days(text: string): number {
+  if (/^\d*\.?\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number of days, such as 7.');
+}
 
 function withSenderOptions(command: Command): Command {
   return command
@@ -32,9 +37,18 @@ function withSenderOptions(command: Command): Command {
 function withSamplingOptions(command: Command): Command {
   return command
     .optionsGroup('Samples and proofs:')
-    .addOption(whole('--samples <n>', 'messages to make of each type and state (default: 1)'))
-    .addOption(setting('--max-failure-rate <share>', 'sample enough to show this rate', share))
-    .addOption(setting('--confidence <share>', 'of the bound (default: 0.95)', share))
+    .addOption(
+      whole(
+        '--samples <n>',
+        'messages of each type and state (default: 1), or with a rate the most',
+      ),
+    )
+    .addOption(
+      setting('--max-failure-rate <share>', 'sample until this rate is shown or refuted', share),
+    )
+    .addOption(
+      setting('--confidence <share>', 'of the verdict and the bound (default: 0.95)', share),
+    )
     .addOption(whole('--concurrency <n>', 'samples made at once (default: 4)'))
     .addOption(whole('--max-calls <n>', 'the most calls in the whole run, retries included'))
     .addOption(setting('--timeout <time>', 'for one sample, such as 90s (default: 2m)'))
@@ -46,6 +60,14 @@ function withSamplingOptions(command: Command): Command {
     .addOption(
       setting('--retry-delay <time>', 'before the first retry, then doubled (default: 250ms)'),
     )
+    .option(
+      '--inputs <glob>',
+      'files that decide what is sent, to inherit samples by (repeatable)',
+      repeated,
+    )
+    .option('--model <name>', 'the model that the sender uses')
+    .option('--sample-days <days>', 'how long samples may be inherited (default: 7)', days)
+    .option('--cache <dir>', 'for samples that no broker gets (default: .agent-pact/samples)')
     .option(
       '--contracts <module>',
       "also judge with the receivers' contracts that it exports (repeatable)",

@@ -13,7 +13,7 @@ import {
   type VerifyOptions,
 } from '../../../checks/verify/options.ts';
 import {
-  evidenceLine,
+  evidenceLines,
   formatVerifyReport,
   interactionTitle,
   summaryLine,
@@ -85,7 +85,7 @@ function toCheckReport(report: VerifyReport): CheckReport {
   const results = interactions.map((each): CheckResult => ({
     name: interactionTitle(sender, each),
     outcome: each.pending && !each.ok ? 'pending' : each.outcome,
-    evidence: evidenceLine(each),
+    evidence: evidenceLines(each).join('; '),
     findings: each.findings.map((finding) => withEvidence(finding, each)),
     file: /^https?:/.test(each.pact) ? undefined : each.pact,
   }));

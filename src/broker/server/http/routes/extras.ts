@@ -3,7 +3,11 @@ import { readableSamples } from '../../access/samples.ts';
 import type { Broker } from '../../broker.ts';
 import { daysAgo } from '../../clock.ts';
 import { liveContracts } from '../../operations/live-contracts.ts';
-import { publishExtras, recordValidations } from '../../operations/kept-samples.ts';
+import {
+  inheritableSets,
+  publishExtras,
+  recordValidations,
+} from '../../operations/kept-samples.ts';
 import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
 import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';
@@ -12,6 +16,7 @@ import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
 import { VERSION } from '../patterns.ts';
 import {
+  InheritanceQuery,
   KeptSamplesQuery,
   ReplayPublication,
   ValidationPublication,
@@ -42,6 +47,12 @@ export function extraRoutes(app: App, broker: Broker): void {
   app.get(`${RECEIVER}/:receiver/kept-samples`, async (c) => {
     const query = validate(KeptSamplesQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
     return hal(await readableSamples(broker, c.var.actor, query.receiver, query));
+  });
+  app.get('/agent-pact/senders/:pacticipant/samples', async (c) => {
+    const query = validate(InheritanceQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
+    return hal({
+      sets: await read(db, (snapshot) => inheritableSets(snapshot, query.pacticipant, query)),
+    });
   });
   app.post(`${RECEIVER}/:pacticipant/versions/:version/validations`, async (c) => {
     const { pacticipant, version: number } = readAddress(c, VersionAddress);

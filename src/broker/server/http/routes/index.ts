@@ -44,6 +44,7 @@ const RELATIONS = {
   [EXTRA_RELATIONS.replaySummaries]: '/agent-pact/environments/{environment}/replay-summaries',
   [EXTRA_RELATIONS.liveContracts]: '/agent-pact/environments/{environment}/live-contracts',
   [EXTRA_RELATIONS.keptSamples]: '/agent-pact/receivers/{receiver}/kept-samples',
+  [EXTRA_RELATIONS.inheritableSamples]: '/agent-pact/senders/{pacticipant}/samples',
   [EXTRA_RELATIONS.validations]: '/agent-pact/receivers/{receiver}/versions/{version}/validations',
   [EXTRA_RELATIONS.reservations]: '/agent-pact/reservations',
   [TEAM_RELATIONS.tokens]: '/agent-pact/tokens',

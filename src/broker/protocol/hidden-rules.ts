@@ -1,9 +1,9 @@
-import type { KeptSample } from '../../protocol/kept-samples.ts';
-import type { Part } from '../../../contracts/pact/model.ts';
-import { createChecker } from '../../../schema/checker.ts';
-import { hiddenByMask } from '../../../schema/diagnosis/masks.ts';
-import type { MessageSchema } from '../../../schema/types.ts';
-import type { Marks } from '../../../traffic/masking/masked-body.ts';
+import type { KeptSample } from './kept-samples.ts';
+import type { Part } from '../../contracts/pact/model.ts';
+import { createChecker } from '../../schema/checker.ts';
+import { hiddenByMask } from '../../schema/diagnosis/masks.ts';
+import type { MessageSchema } from '../../schema/types.ts';
+import type { Marks } from '../../traffic/masking/masked-body.ts';
 
 function hidesRule(schema: MessageSchema | undefined, marks: readonly Marks[]): boolean {
   const places = new Set(

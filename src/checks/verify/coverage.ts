@@ -1,0 +1,176 @@
+import { isObject, type Json } from '../../support/json.ts';
+import { childPointer } from '../../support/pointer.ts';
+import { conjuncts, listedValues, possibleTypes, typeOf, typesToName } from '../../schema/nodes.ts';
+import type { SchemaNode } from '../../schema/types.ts';
+import { branchesTaken } from '../../schema/union-branch.ts';
+import { unionTag } from '../../schema/union-tag.ts';
+import { accepts } from '../../schema/validate.ts';
+import { canonicalJson } from '../../support/canonical.ts';
+
+const MAX_UNREACHED = 200;
+
+/** A part of the receiver's schema of which the samples say nothing. */
+export interface Unreached {
+  kind: 'field' | 'branch' | 'value';
+  /** A JSON Pointer, with `*` for items and record keys. */
+  path: string;
+  /** What tells the branch from the others, or the value as JSON. */
+  name?: string;
+}
+
+/** A way from one place of a schema to another. */
+interface Step {
+  about: Unreached;
+  node?: SchemaNode;
+  /** The parts of a value that go this way. */
+  take: (value: Json) => readonly Json[];
+  isTaken?: true;
+  place?: Place;
+}
+
+function branchName(union: readonly SchemaNode[], branch: SchemaNode): string {
+  const tag = unionTag(union);
+  const tags = tag?.valuesOf.get(branch)?.map((each) => canonicalJson(each));
+  if (tag && tags) return `${tag.key}: ${tags.join(' or ')}`;
+  const values = listedValues(branch);
+  if (values?.length === 1) return canonicalJson(values[0]);
+  const typesOf = (node: SchemaNode): string => typesToName(possibleTypes(node)).join(' or ');
+  const isAlone = union.every((other) => other === branch || typesOf(other) !== typesOf(branch));
+  return isAlone ? typesOf(branch) : `branch ${union.indexOf(branch) + 1}`;
+}
+
+function* fieldSteps(part: SchemaNode, path: string): Generator<Step> {
+  const { properties, prefixItems = [], items, additionalProperties } = part;
+  const field = (key: string | number, node: SchemaNode, take: Step['take']): Step => ({
+    about: { kind: 'field', path: childPointer(path, key) },
+    node,
+    take,
+  });
+  const itemsFrom = (start: number, end?: number) => (value: Json) =>
+    Array.isArray(value) ? value.slice(start, end) : [];
+  const entries = (isWanted: (key: string) => boolean) => (value: Json) =>
+    Object.entries(isObject(value) ? value : {}).flatMap(([key, member]) =>
+      isWanted(key) ? [member as Json] : [],
+    );
+  for (const [key, node] of properties ?? []) {
+    yield field(key, node, (value) =>
+      isObject(value) && Object.hasOwn(value, key) ? [value[key] as Json] : [],
+    );
+  }
+  for (const [at, node] of prefixItems.entries()) yield field(at, node, itemsFrom(at, at + 1));
+  if (items) yield field('*', items, itemsFrom(prefixItems.length));
+  // Beside declared fields, it only says what to do with strays.
+  const records = [
+    ...(part.patternProperties?.values() ?? []),
+    ...(additionalProperties && !properties?.size ? [additionalProperties] : []),
+  ];
+  const undeclared = entries((key) => !properties?.has(key));
+  for (const node of records) yield field('*', node, undeclared);
+}
+
+function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
+  const branch = (name: string, isTaken: (value: Json) => boolean, node?: SchemaNode): Step => ({
+    about: { kind: 'branch', path, name },
+    node,
+    take: (value) => (isTaken(value) ? [value] : []),
+  });
+  for (const union of [part.anyOf ?? [], part.oneOf ?? []]) {
+    for (const node of union) {
+      yield branch(
+        branchName(union, node),
+        (value) => branchesTaken(union, value).includes(node),
+        node,
+      );
+    }
+  }
+  const { condition } = part;
+  if (condition?.met)
+    yield branch('then', (value) => accepts(condition.when, value), condition.met);
+  if (condition?.unmet)
+    yield branch('else', (value) => !accepts(condition.when, value), condition.unmet);
+  const types = typesToName(part.types ?? []);
+  if (types.length < 2 || part.values) return;
+  for (const type of types) {
+    yield branch(type, (value) =>
+      type === 'number' ? typeof value === 'number' : typeOf(value) === type,
+    );
+  }
+}
+
+/** One place of a schema, and where the values that came there went on to. */
+class Place {
+  readonly node: SchemaNode;
+  readonly path: string;
+  readonly outer: Place | undefined;
+  readonly steps: Step[];
+  /** The listed values that have not come, as JSON. */
+  readonly unseen: Set<string>;
+
+  constructor(node: SchemaNode, path: string, outer?: Place) {
+    [this.node, this.path, this.outer] = [node, path, outer];
+    const parts = conjuncts(node);
+    this.steps = parts
+      .flatMap((part) => [...fieldSteps(part, path), ...branchSteps(part, path)])
+      .filter((step) => !step.node || possibleTypes(step.node).length > 0);
+    const values = parts.some((part) => part.values) ? (listedValues(node) ?? []) : [];
+    this.unseen = new Set(values.length > 1 ? values.map((value) => canonicalJson(value)) : []);
+  }
+
+  /** A schema that contains itself has one place for all depths. */
+  #around(node: SchemaNode): Place | undefined {
+    return this.node === node ? this : this.outer && this.outer.#around(node);
+  }
+
+  placeOf(step: Step): Place | undefined {
+    const { node, about } = step;
+    return node && (step.place ??= this.#around(node) ?? new Place(node, about.path, this));
+  }
+
+  visit(value: Json): void {
+    if (this.unseen.size > 0) this.unseen.delete(canonicalJson(value));
+    for (const step of this.steps) {
+      for (const part of step.take(value)) {
+        step.isTaken = true;
+        this.placeOf(step)?.visit(part);
+      }
+    }
+  }
+}
+
+/** What the samples of one interaction have reached of the receiver's schema. */
+export class Coverage {
+  readonly #schema: SchemaNode;
+  #root: Place | undefined;
+
+  constructor(schema: SchemaNode) {
+    this.#schema = schema;
+  }
+
+  add(body: Json): void {
+    (this.#root ??= new Place(this.#schema, '')).visit(body);
+  }
+
+  /** The outermost first. Undefined when no message was seen. */
+  unreached(): Unreached[] | undefined {
+    if (!this.#root) return undefined;
+    const found = new Map<string, Unreached>();
+    const add = (gap: Unreached): unknown => found.set(JSON.stringify(gap), gap);
+    const reached = new Set<string>();
+    const places = new Set([this.#root]);
+    let unvisited = 0;
+    for (const place of places) {
+      for (const name of place.unseen) add({ kind: 'value', path: place.path, name });
+      for (const step of place.steps) {
+        if (step.isTaken) reached.add(JSON.stringify(step.about));
+        else add(step.about);
+        // Shared references can make the places that nothing has reached countless.
+        const inner = (step.isTaken || unvisited++ < MAX_UNREACHED) && place.placeOf(step);
+        if (inner) places.add(inner);
+      }
+    }
+    // Several branches may have a field of one name.
+    return [...found]
+      .flatMap(([key, gap]) => (reached.has(key) ? [] : gap))
+      .slice(0, MAX_UNREACHED);
+  }
+}

@@ -1,0 +1,33 @@
+// When a job with a tolerated failure rate has enough samples.
+
+import { samplesToSettle, sequentialTest } from '../../model/statistics.ts';
+import type { SamplingJob } from './plan.ts';
+import type { DrawnSamples } from './sampler.ts';
+
+/** A sender that is badly broken shows it within so many samples, so these go two at a time. */
+const FIRST_SAMPLES = 10;
+
+export function isSettled(job: SamplingJob, drawn: DrawnSamples): boolean {
+  const { cases, sampling, source, least } = job;
+  const { tolerance } = sampling;
+  if (!tolerance) return false;
+  // A few exceptions cannot tell a sender that often fails from one that cannot run.
+  const hasOnlyThrown = source.isStartedByUs && drawn.threw > 0 && drawn.answered === 0;
+  if (hasOnlyThrown && drawn.begun < FIRST_SAMPLES) return false;
+  return cases.every(({ tally }) => {
+    const outcome = sequentialTest(tally, tolerance);
+    return outcome === 'broken' || (outcome === 'holds' && drawn.begun >= least);
+  });
+}
+
+/**
+ * How many samples to begin before waiting for all of them: at most as many as there are, and no
+ * more than a pass needs. The verdict is only ever taken from all that were begun, so it cannot
+ * favour the samples that come back first.
+ */
+export function nextRound({ cases, sampling: { tolerance } }: SamplingJob): number {
+  if (!tolerance) return Infinity;
+  const needed = Math.max(1, ...cases.map(({ tally }) => samplesToSettle(tally, tolerance, 0)));
+  const known = Math.min(...cases.map(({ tally }) => tally.samples));
+  return Math.min(needed, known < FIRST_SAMPLES ? 2 : known);
+}
