@@ -20,6 +20,9 @@ describePage('docs/shifts.md', (block) => {
 
   test('the contract carries what its receiver asks for', async () => {
     const printing = 'console.log(request.message.accepted().failOnShift?.join());';
-    expectShown(await readersProject().program(block('failOnShift'), printing), 'placeholder,scale');
+    expectShown(
+      await readersProject().program(block('failOnShift'), printing),
+      'placeholder,scale',
+    );
   });
 });

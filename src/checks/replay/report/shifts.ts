@@ -28,13 +28,13 @@ export interface ShiftReport {
   };
 }
 
-/** What the comparison says by itself. Undefined where too little was compared. */
+/** What the comparison says by itself. Undefined where it has gaps that nobody asked to count. */
 export function shiftOutcome({ shifts, baseline }: ShiftReport): Outcome | undefined {
   if (shifts.some(isError)) return 'broken';
   const isCompared = baseline.compared > 0 || shifts.length > 0;
   const isWhole = isCompared && baseline.unreadable + baseline.beyondLimit + baseline.unmet === 0;
-  if (baseline.isRequired && !isWhole) return 'undecided';
-  return isCompared ? 'holds' : undefined;
+  if (isWhole) return 'holds';
+  return baseline.isRequired ? 'undecided' : undefined;
 }
 
 /** Clauses for the verdict, such as "2 shifts since the baseline". */

@@ -78,8 +78,16 @@ export async function addShifts(
         (alike) => alike.find((each) => expectedOf(each)?.failOnShift) ?? alike[0]!,
       ),
     );
+    const asking = firsts.filter((each) => expectedOf(each)?.failOnShift);
     try {
-      const { shifts, scarce } = compareSamples(pairsOf(own, sets, await fetchLive(receiver)));
+      const pairs = pairsOf(own, sets, await fetchLive(receiver));
+      const { shifts, scarce } = compareSamples(pairs);
+      for (const { type } of asking.map((each) => each.case.route)) {
+        if (!pairs.some(({ route }) => route.type === type))
+          notices.add(
+            `${receiver} fails on shifts of ${type}, but there are no kept samples of a live version to compare.`,
+          );
+      }
       for (const each of firsts) tell(each, shifts);
       for (const { route } of scarce) scarceTypes.add(route.type);
     } catch (error) {
@@ -88,8 +96,7 @@ export async function addShifts(
       notices.add(`The samples were not compared with the live version's: ${error.message}`);
       const message = "was not compared with the live version's samples, as its receiver asks.";
       const finding = atRoot('not-compared', message, 'Run it again when the broker gives them.');
-      for (const each of firsts.filter((one) => expectedOf(one)?.failOnShift))
-        amend(each, [{ ...finding, route: each.case.route }], 'undecided');
+      for (const each of asking) amend(each, [{ ...finding, route: each.case.route }], 'undecided');
     }
   }
   if (scarceTypes.size > 0) {

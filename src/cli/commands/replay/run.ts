@@ -27,8 +27,6 @@ async function tallyOf(
   onListed: ReadingOptions['onListed'],
   publisher: Publisher | undefined,
 ): Promise<Tally> {
-  // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
-  keepHeapSmall();
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser(400_000);
   if (flags.stream !== undefined || flags.follow) {
@@ -66,12 +64,13 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
   refuseUnreadable(paths);
   const { job, comparisons } = await jobOf(flags, config);
   const publisher = await publisherOf(comparisons, flags, config);
-  const shifted =
-    flags.baseline || flags.failOnShift
-      ? await (
-          await import('../../../checks/replay/baseline.ts')
-        ).compareWithBaseline(paths, job, flags)
-      : undefined;
+  // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
+  keepHeapSmall();
+  const shifted = flags.baseline
+    ? await (
+        await import('../../../checks/replay/baseline.ts')
+      ).compareWithBaseline(paths, job, flags)
+    : undefined;
   let sizes: unknown;
   const tally = await tallyOf(
     paths,
@@ -95,6 +94,9 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   }
   if (flags.follow && (flags.shard || flags.merge)) {
     throw new InputError('--follow cannot be used with --shard or --merge.');
+  }
+  if (flags.failOnShift && !flags.baseline) {
+    throw new InputError('--fail-on-shift needs --baseline: what is it to be compared with?');
   }
   const config = await loadConfig(flags);
   const { tally, scope, comparisons, shard, publisher }: ReplayedRun = flags.merge
