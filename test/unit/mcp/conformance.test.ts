@@ -264,6 +264,15 @@ test.each(
     [CALLED, (r) => delete r.resultType, '/resultType', true],
     [CALLED, (_, http) => (http.body.error = null), 'JSON-RPC'],
     [CALLED, (_, http) => (http.body.id = 99), 'the id 99'],
+    [
+      CALLED,
+      (_, http) =>
+        Object.assign(http, {
+          type: 'text/event-stream',
+          text: 'id: 1\ndata: {"jsonrpc":NaN}\n\n',
+        }),
+      'NaN',
+    ],
     [CALLED, (_, http) => (http.status = 500), 'HTTP 500'],
     [CALLED, (_, http) => (http.text = JSON.stringify(http.body).replace('5', 'NaN')), 'NaN'],
     [CALLED, (_, http) => asStream(http, 'data: working\n\n'), 'working'],
@@ -276,6 +285,12 @@ test.each(
   expect(await verify({ url, mcpVersion: isModern ? '2026-07-28' : undefined })).toMatchObject(
     said ? { outcome: 'broken', findings } : HOLDS,
   );
+});
+
+test('verify tells what a transport of the SDK could not read', async () => {
+  const url = await serveSpoilt(LIST, (_, http) => (http.body.extra = 1));
+  const { findings } = await verify({ transport: new StreamableHTTPClientTransport(new URL(url)) });
+  expect(findings).toMatchObject([{ code: 'broken-protocol' }]);
 });
 
 test('what costs a client nothing is only a notice', async () => {

@@ -145,6 +145,15 @@ test.each([
   expect(await verify(url)).toEqual(['broken', 'broken-protocol']);
 });
 
+test('verify asks in 0.3 when 1.0 is called an invalid request', async () => {
+  const result = { kind: 'message', parts: [{ kind: 'data', data: { price: 5 } }] };
+  const url = await serve(({ headers }, response) => {
+    const answer = headers['a2a-version'] === '0.3' ? { result } : { error: { code: -32600 } };
+    response.end(JSON.stringify({ jsonrpc: '2.0', id: 1, ...answer }));
+  });
+  expect(await verify(url)).toEqual(['holds']);
+});
+
 const clientOf = (url, interceptors = []) =>
   new ClientFactory({
     transports: [new JsonRpcTransportFactory()],

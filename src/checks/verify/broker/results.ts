@@ -30,6 +30,7 @@ function unprovable({
   return report.findings.filter(isError).filter((finding) => {
     if (finding.evidence === 'proved') return hasLosses;
     if (finding.code === 'unproved-place') return false;
+    if (finding.code === 'broken-protocol') return finding.evidence === undefined;
     return finding.code === 'missing-tool' || finding.route.type !== route.type;
   });
 }

@@ -51,6 +51,8 @@ const SHOWN_CHARACTERS = 200;
 export const excerpt = (text: string): string =>
   shareableText(text.trim().slice(0, 10 * SHOWN_CHARACTERS)).slice(0, SHOWN_CHARACTERS);
 
+const ignore = (): void => {};
+
 /** Pairs responses with requests, and answers the server's own requests. */
 export class RpcExchange {
   readonly #waiting = new Map<string, (outcome: RpcResponse | Error) => void>();
@@ -63,24 +65,23 @@ export class RpcExchange {
     this.#conduct = conduct;
   }
 
-  async exchange(
-    message: RpcRequest,
-    send = (): unknown => this.#write(message),
-  ): Promise<RpcResponse> {
+  async exchange(message: RpcRequest, send?: () => Promise<void>): Promise<RpcResponse> {
     if (this.#ending) throw this.#ending;
     const { id } = message;
     const answered = new Promise<RpcResponse | Error>((settle) => {
       if (id === undefined) settle({});
       else this.#waiting.set(String(id), settle);
     });
-    await send();
+    // A transport of the SDK first tells why it could not read the answer, and then throws.
+    if (send) await send();
+    else await Promise.race([this.#write(message), ...(id === undefined ? [] : [answered])]);
     const outcome = await answered;
     if (outcome instanceof Error) throw outcome;
     return outcome;
   }
 
   awaits(id: number | undefined): boolean {
-    return this.#waiting.has(String(id));
+    return (this.#waiting.get(String(id)) ?? ignore) !== ignore;
   }
 
   /** Takes a line of standard output or an event's data. `where` says which. */
@@ -88,8 +89,8 @@ export class RpcExchange {
     const message = jsonOrText(text);
     if (typeof message === 'object' && message !== null) return this.receive(message);
     const fault = `${where} is no JSON-RPC message: ${excerpt(text) || 'it is empty.'}`;
-    // A garbled answer, as with Python's NaN, would otherwise be waited for until the timeout.
-    if (text.includes('"jsonrpc"')) this.#settleAll(new BrokenProtocol(fault));
+    // Python writes NaN, which no client can parse.
+    if (text.includes('"jsonrpc"')) this.lostAnswer(fault);
     else this.#conduct.note(fault);
   }
 
@@ -105,6 +106,13 @@ export class RpcExchange {
     Promise.resolve(this.#write(answer)).catch((failure: Error) => this.#settleAll(failure));
   }
 
+  /** What came may have been an answer, which would otherwise be waited for until the timeout. */
+  lostAnswer(fault: string): void {
+    const isAwaited = [...this.#waiting.values()].some((settle) => settle !== ignore);
+    if (isAwaited) this.#settleAll(new BrokenProtocol(fault));
+    else this.#conduct.note(fault);
+  }
+
   end(reason: Error): void {
     this.#settleAll((this.#ending ??= reason));
   }
@@ -115,14 +123,17 @@ export class RpcExchange {
     const settle = this.#waiting.get(key);
     const isAnonymous = error !== undefined && (id ?? null) === null;
     if (!isAnonymous && (!settle || id !== Number(key)))
-      this.#conduct.note(`it answered with the id ${JSON.stringify(id)}, of no open request.`);
+      this.lostAnswer(`it answered with the id ${JSON.stringify(id)}, of no open request.`);
     this.#waiting.delete(key);
     settle?.(response);
   }
 
   /** The requests stay known, so that a late answer is not taken for a stray one. */
   #settleAll(reason: Error): void {
-    for (const settle of this.#waiting.values()) settle(reason);
+    for (const [key, settle] of this.#waiting) {
+      settle(reason);
+      this.#waiting.set(key, ignore);
+    }
   }
 }
 
@@ -167,7 +178,7 @@ export async function transportChannel(
   transport.onerror = ({ name, message }) => {
     // The SDK's transports tell in this way of a message that they could not parse.
     if (name === 'SyntaxError' || name === 'ZodError')
-      conduct.note(`the transport could not read a message: ${excerpt(message)}`);
+      talk.lostAnswer(`the transport could not read a message: ${excerpt(message)}`);
   };
   transport.onclose = () => talk.end(new SenderFault('the server closed the connection.'));
   await transport.start();

@@ -25,6 +25,8 @@ import { TurnedAway } from './turned-away.ts';
 
 /** JSON-RPC's "method not found", and A2A's "version not supported". */
 const OTHER_VERSION: unknown[] = [-32601, -32009];
+/** An agent that validates the method with the rest calls an unknown one an "invalid request". */
+const INVALID_REQUEST = -32600;
 const EXTENSION_REQUIRED = -32008;
 const POLL_MS = 250;
 
@@ -33,6 +35,8 @@ const NO_DATA = atRoot(
   'is missing: the answer has no data part.',
   'Answer with a data part, in a message or an artifact.',
 );
+
+const codeOf = ({ error }: RpcResponse): unknown => asObject(error).code;
 
 const brokenProtocol = (fault: string): SenderReply => ({
   findings: [
@@ -58,7 +62,7 @@ function toReplies(interaction: CallInteraction, response: RpcResponse): SenderR
   const state = stateOf(asObject(status));
   const said = textOf(asObject(asObject(status).message));
   if (state === 'auth-required') throw new TurnedAway('the task waits for authentication.');
-  if (asObject(response.error).code === EXTENSION_REQUIRED) {
+  if (codeOf(response) === EXTENSION_REQUIRED) {
     const fix = 'Name it with --header "A2A-Extensions: URI".';
     throw new TurnedAway('the agent requires an extension.', fix);
   }
@@ -84,7 +88,7 @@ export function a2aSender({ url, headers: given }: Endpoint): Sender {
     data: Json,
     signal: AbortSignal,
   ): Promise<SenderReply[]> {
-    const version = spoken;
+    let version = spoken;
     async function ask(method: 'send' | 'get', params: object): Promise<RpcResponse> {
       const headers = { accept: 'application/json', ...given, 'a2a-version': version };
       const body = JSON.stringify({
@@ -98,9 +102,11 @@ export function a2aSender({ url, headers: given }: Endpoint): Sender {
     }
 
     let response = await ask('send', sendParams(version, call, data));
-    if (version === '1.0' && OTHER_VERSION.includes(asObject(response.error).code)) {
-      spoken = '0.3';
-      return draw(call, data, signal);
+    if (version === '1.0' && [...OTHER_VERSION, INVALID_REQUEST].includes(codeOf(response))) {
+      version = '0.3';
+      const second = await ask('send', sendParams(version, call, data));
+      // If it does not know 0.3, its first answer says more.
+      if (!OTHER_VERSION.includes(codeOf(second))) [spoken, response] = [version, second];
     }
     if (!isObject(response.error)) {
       if (response.id !== 1) return [brokenProtocol("its id is not the request's.")];
