@@ -42,7 +42,8 @@ function unchecked(error: unknown): Finding {
 
 const NO_LOOKALIKES: LookalikeScreen = () => false;
 
-const SHAPE_FAULT = /^(missing-field|wrong-type|\w+-as-string|(fenced|invalid)-json|value-for-list)$/;
+const SHAPE_FAULT =
+  /^(missing-field|wrong-type|\w+-as-string|(fenced|invalid)-json|value-for-list)$/;
 
 const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
@@ -68,7 +69,12 @@ export function withBrokenRules(
 }
 
 /** Throws an InputError when the schema or a rule is malformed. */
-export function createChecker({ schema, allow = [], rules: given, reading }: MessageSchema): Checker {
+export function createChecker({
+  schema,
+  allow = [],
+  rules: given,
+  reading,
+}: MessageSchema): Checker {
   const root = resolveSchema(schema, { reading });
   const validator = validatorOf(root);
   const rules = given?.length ? compileRules(given, root) : undefined;

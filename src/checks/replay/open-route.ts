@@ -4,6 +4,7 @@ import { andThen, type Eventually } from '../../support/eventually.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import { applyWaivers } from '../../model/waiver.ts';
+import { hasTimes, warningsOn } from '../../schema/diagnosis/diagnose.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
@@ -82,6 +83,11 @@ const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =
 
 const UNPROVED_FIX =
   "Give the receiver's own contract with --contracts, or waive unproved-place here.";
+
+/** The scanner's own formats decline a time that gets a warning, so its message comes here. */
+function warningsIn({ checkers: [checker] }: RouteCheck, message: MessageToJudge): Finding[] {
+  return checker && hasTimes(checker.root) ? warningsOn(checker.root, message.body) : [];
+}
 
 /** The messages of one route, as one side recorded them, while they are being read. */
 export class OpenRoute {
@@ -268,13 +274,14 @@ export class OpenRoute {
   #enter(message: MessageToJudge, checks: RouteCheck[], verdicts: FindingsByCheck): void {
     const { job } = this.#context;
     const counted: GroupRow[] = [];
+    const isSound = verdicts.every(({ length }) => length === 0);
     let isViolation = false;
     for (let index = 0; index < verdicts.length; index++) {
       const check = checks[index] as RouteCheck;
-      const found = verdicts[index] as Finding[];
+      const found = isSound ? warningsIn(check, message) : (verdicts[index] as Finding[]);
       if (found.length === 0) continue;
-      if (check.content) this.#enterRejection(check.content, found, checks, verdicts);
-      if (check.isPublished) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
+      if (check.content && !isSound) this.#enterRejection(check.content, found, checks, verdicts);
+      if (check.isPublished && !isSound) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
       if (check.isSilent) continue;
       for (const finding of this.#withWaivers?.(found) ?? found) {
         isViolation ||= isError(finding);

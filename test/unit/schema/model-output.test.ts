@@ -168,6 +168,18 @@ describe('times', () => {
     },
   );
 
+  test('replay counts the warnings', async () => {
+    const traffic = ['+0000', 'Z', '+0100'].map((zone) =>
+      line({ since: `2027-01-31T09:30:00${zone}` }),
+    );
+    expect(
+      await replayOf(traffic.join(''), {}, { 'pacts/billing-shop.json': pactWith(schema) }),
+    ).toMatchObject({
+      outcome: 'holds',
+      groups: [{ code: 'loose-time', severity: 'warning', count: 2 }],
+    });
+  });
+
   test('the warning fails nothing', async () => {
     const body = { since: '2027-01-31T09:30:00+0000' };
     const findings = [{ code: 'loose-time', severity: 'warning', path: '/since' }];
