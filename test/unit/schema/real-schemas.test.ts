@@ -55,7 +55,7 @@ describe('keywords beside $ref', () => {
   });
 
   test.each([4, 6, 7])('a receiver of draft %i enforces them, as Ajv does', (number) => {
-    const ajv = new Ajv().compile(holding(short(2)));
+    const ajv = new Ajv({ strictTypes: false }).compile(holding(short(2)));
     for (const a of ['ab', 'abc', 1])
       expect(passes(holding(short(2), number), { a })).toBe(ajv({ a }));
     expect(verdict(holding({ type: 'string' }), holding(short(2), number))).toBe('breaking');

@@ -46,8 +46,8 @@ describe('a command', () => {
   test.each([
     [`echo '{"order_id":"a"}'`, 1, 'Rename it to orderId.'],
     ['printf \'```json\\n{"orderId":"a"}\\n```\'', 1, 'fence'],
-    ['echo starting; echo {}', 1, 'is not valid JSON'],
-    [`echo '{"__pactMessageMetadata":{},'`, 1, '(message)  is not valid JSON'],
+    ['echo starting; echo {}', 1, 'has prose or other text before its JSON'],
+    [`echo '{"__pactMessageMetadata":{},'`, 1, '(message)  is cut off'],
     ['true', 1, 'is empty'],
     ['echo Traceback >&2; echo KeyError: x >&2; exit 4', 2, /status 4: Traceback.*\n +KeyError: x/],
     ['./no-such-program', 2, 'cannot run'],
