@@ -80,7 +80,10 @@ export class TrafficSample {
     this.messages++;
     const key = routeKey(route);
     const recorded = this.#recorded.get(key + side) ?? this.#open({ ...route, key, call }, side);
-    if (!recorded) return void this.beyondLimit++;
+    if (!recorded) {
+      this.beyondLimit++;
+      return;
+    }
     const { sides } = recorded.route;
     sides.set(side, (sides.get(side) ?? 0) + 1);
 

@@ -14,7 +14,7 @@ const Bill = z.object({
 });
 const BILL = { amount: 5, lines: [{ sku: 'a' }], labels: {} };
 
-const billing = createReceiver('billing', { broker: false }, async (kept) => void (await kept));
+const billing = createReceiver('billing', { broker: false }, (kept) => kept.then(() => {}));
 
 /** The findings of an expectation, as code and path. */
 const findingsOf = (expectation) =>

@@ -7,7 +7,6 @@ import type { Shift } from '../../../model/shift.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import type { UncomparedRoute } from '../../shift/compare-traffic.ts';
-import type { Omission } from './text.ts';
 
 /** What a baseline adds to a replay's report. */
 export interface ShiftReport {
@@ -64,7 +63,9 @@ export const shiftSections = (shifts: readonly Shift[] | undefined): string[] =>
     return [heading, ...own.map(({ kind }, at) => `${lines[at]} [${kind}]`)].join('\n');
   });
 
-export const uncomparedOf = ({ baseline }: Partial<ShiftReport>): Omission => ({
+export const uncomparedOf = ({
+  baseline,
+}: Partial<ShiftReport>): { heading: string; lines: string[] } => ({
   heading: 'Routes with too few conversations to compare with the baseline',
   lines: (baseline?.uncompared ?? []).map(
     (route) => `${formatRoute(route)}  ${route.before} before, ${route.after} now`,
