@@ -130,7 +130,7 @@ describePage('docs/broker-hosting.md', (block) => {
     await broker.publish('billing', '1', [stockPact('billing', 'shop')]);
     await project.sh(block('exec -T'));
     expect(await project.sh('agent-pact broker import broker.jsonl --db copy.sqlite')).toContain(
-      'Imported 6 rows',
+      'Imported 7 rows',
     );
   });
 });

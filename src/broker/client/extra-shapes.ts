@@ -36,6 +36,9 @@ const SCHEMAS = listOf(
 export const ROW_EVIDENCE = members({
   answer: ANSWER,
   reason: textAt,
+  owners: optional(
+    listOf(members({ agent: textAt, team: optional(textAt), contact: optional(textAt) })),
+  ),
   routes: listOf(
     members({ ...ROUTE, answer: ANSWER, tested: EVIDENCE, proved: EVIDENCE, observed: EVIDENCE }),
   ),

@@ -5,6 +5,8 @@ import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { Provenance, SampleSet } from './kept-samples.ts';
+import type { SampleSet } from './kept-samples.ts';
+import type { AgentOwner } from './teams.ts';
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import type { SampleCounts } from '../../model/statistics.ts';
@@ -226,6 +228,8 @@ export interface RowEvidence {
   basis?: 'samples' | 'example-only' | 'proof';
   /** For `unknown`, the command that would settle it. */
   command?: string;
+  /** Unless the answer is yes: whom to ask about each of the two agents, as far as that is known. */
+  owners?: AgentOwner[];
   /** Empty where only stock tools have had a say, or the provider is not there. */
   routes: RouteEvidence[];
 }

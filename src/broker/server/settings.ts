@@ -30,6 +30,10 @@ export interface BrokerOptions {
   allowDangerousContractModification?: boolean;
   /** For how many days a replay summary counts. */
   replayDays?: number;
+  /** Makes the broker clean itself, keeping everything that is younger than so many days. */
+  cleanKeepDays?: number;
+  /** Default 24. */
+  cleanEveryHours?: number;
   maxBodyMib?: number;
   /** The time that the proof of one interaction may take. */
   proofSeconds?: number;
@@ -42,6 +46,7 @@ export const DEFAULTS = {
   webhookMethod: ['POST'],
   webhookRetries: [10, 60, 120, 300, 600, 1200],
   replayDays: 7,
+  cleanEveryHours: 24,
   maxBodyMib: 32,
   proofSeconds: 5,
 } satisfies BrokerOptions;
@@ -50,6 +55,7 @@ export const OPTION_NAMES = [
   ...Object.keys(DEFAULTS),
   ...['write', 'read'].flatMap((role) => [`${role}Token`, `${role}Username`, `${role}Password`]),
   'baseUrl',
+  'cleanKeepDays',
   'publicRead',
   'publicBadges',
   'webhookHost',
@@ -66,6 +72,10 @@ export function withDefaults(options: BrokerOptions): Settings {
   const { baseUrl } = settings;
   if (baseUrl !== undefined && !(/^https?:\/\/[^?#@]+$/.test(baseUrl) && URL.canParse(baseUrl))) {
     throw new InputError('--base-url must be an address such as https://broker.example.com.');
+  }
+  const { cleanKeepDays = 0, cleanEveryHours } = settings;
+  if (!(cleanKeepDays >= 0 && cleanEveryHours > 0)) {
+    throw new InputError('cleanKeepDays must be 0 or more, and cleanEveryHours more than 0.');
   }
   return settings;
 }

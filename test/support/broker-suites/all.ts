@@ -5,6 +5,7 @@ import { maintenanceScenarios } from './maintenance.ts';
 import { reservationScenarios } from './reservations.ts';
 import { resourceScenarios } from './resources.ts';
 import { stockScenarios } from './scenarios.ts';
+import { teamScenarios } from './teams.ts';
 import { webhookScenarios } from './webhooks.ts';
 
 /** The one suite that every database must pass. `newDatabase` gives the location of an empty one. */
@@ -14,6 +15,7 @@ export function brokerSuite(newDatabase: () => Promise<string>) {
   resourceScenarios(start);
   evidenceScenarios(start);
   webhookScenarios(newDatabase);
+  teamScenarios(newDatabase);
   freshnessScenarios(newDatabase);
   maintenanceScenarios(newDatabase);
   reservationScenarios(newDatabase);

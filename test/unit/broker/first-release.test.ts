@@ -1,10 +1,11 @@
 // The files in first-release/ are what users have on their disks. They never change.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../../src/broker/server/store/database.ts';
 import { openSqlite } from '../../../src/broker/server/store/sqlite.ts';
-import { importLines } from '../../../src/broker/server/store/transfer.ts';
+import { exportTo, importLines } from '../../../src/broker/server/store/transfer.ts';
 import { expecting, sending } from '../../support/broker-suites/evidence.ts';
 import { startTestBroker } from '../../support/broker.ts';
 import { folderWith } from '../../support/folder.ts';
@@ -30,6 +31,21 @@ async function importText(file: string, text = EXPORT) {
   }).finally(() => db.engine.close());
 }
 
+const rowsOf = (text: string) =>
+  text
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => JSON.parse(line));
+
+async function rowsIn(file: string) {
+  const db = await openDatabase(file);
+  let text = '';
+  await exportTo(db, async (lines) => void (text = await readAll(lines)));
+  await db.engine.close();
+  return rowsOf(text);
+}
+
 test.each([
   ['database', restoreDump],
   ['export', importText],
@@ -38,6 +54,7 @@ test.each([
   async (_name, fill) => {
     const db = join(folderWith(), 'broker.sqlite');
     await fill(db);
+    expect(await rowsIn(db)).toMatchObject(rowsOf(EXPORT));
     const broker = await startTestBroker({ db, replayDays: 36_500 });
     await broker.publish('C', '1', [expecting({ type: 'object' })]);
     await broker.publish('P', '1', [], { agentPact: sending({ type: 'object' }) });

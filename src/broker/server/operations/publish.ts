@@ -11,6 +11,7 @@ import { linkPacts, savePacts } from '../store/save-pacts.ts';
 import { write } from '../store/transactions.ts';
 import type { VersionKey } from '../store/versions.ts';
 import { announcePacts, enabledWebhooks } from '../webhooks/events.ts';
+import { judgeEvents } from '../webhooks/judged-events.ts';
 import { saveVersion, type VersionInput } from './versions.ts';
 
 export interface OfferedPact extends PactContent {
@@ -115,12 +116,14 @@ export async function publish(
       enabledWebhooks(db),
     ]);
     const outcomes = await attach(db, broker.reader, version, pacts, linked);
-    const isAnnounced = webhooks.length > 0;
-    if (isAnnounced) await announcePacts(db, broker.reader, webhooks, outcomes, baseUrl);
-    return { outcomes, isAnnounced };
+    if (webhooks.length === 0) return { outcomes };
+    return {
+      outcomes,
+      events: await announcePacts(db, broker.reader, webhooks, outcomes, baseUrl),
+    };
   }).catch(async (error: unknown) => {
     throw error instanceof Conflict ? await error.explain(broker.reader) : error;
   });
-  if (published.isAnnounced) broker.dispatcher.wake();
+  if (published.events) await judgeEvents(broker, published.events);
   return published.outcomes;
 }

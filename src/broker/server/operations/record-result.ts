@@ -7,6 +7,7 @@ import { findBySha } from '../store/pacts.ts';
 import { type FullResult, type ResultDetails, saveResult } from '../store/results.ts';
 import { write } from '../store/transactions.ts';
 import { announceResult, enabledWebhooks } from '../webhooks/events.ts';
+import { judgeEvents } from '../webhooks/judged-events.ts';
 import { saveVersion } from './versions.ts';
 
 interface ResultInput {
@@ -23,7 +24,7 @@ export async function recordResult(
   { content: key, context, providerVersion, success, details, extras }: ResultInput,
   baseUrl: string,
 ): Promise<{ content: Content; result: FullResult }> {
-  const { isAnnounced, ...recorded } = await write(broker.db, async (db) => {
+  const { events, ...recorded } = await write(broker.db, async (db) => {
     const [stored, webhooks] = await Promise.all([findBySha(db, key), enabledWebhooks(db)]);
     const pact = found(stored, 'such pact');
     const version = await saveVersion(db, {
@@ -43,9 +44,9 @@ export async function recordResult(
     const result = { ...saved, providerVersion, details };
     const verified = { ...pact, versionNumber: context.consumerVersion ?? pact.versionNumber };
     const announces = isNew && webhooks.length > 0;
-    if (announces) await announceResult(db, webhooks, verified, result, baseUrl);
-    return { content: pact.content, result, isAnnounced: announces };
+    const waiting = announces ? await announceResult(db, webhooks, verified, result, baseUrl) : [];
+    return { content: pact.content, result, events: waiting };
   });
-  if (isAnnounced) broker.dispatcher.wake();
+  if (events.length > 0) await judgeEvents(broker, events);
   return recorded;
 }

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { daysAgo } from '../clock.ts';
+import { recordEvent } from './audit.ts';
 import { batchesOf, keyColumns, keyOf } from './rows.ts';
 import type { Db } from './db.ts';
 import type { Sql } from './engine.ts';
@@ -13,6 +14,8 @@ export interface CleanOptions {
   /** Everything younger than this stays. */
   keepDays: number;
   dryRun?: boolean;
+  /** Ends the work early. What is gone by then stays gone. */
+  signal?: AbortSignal;
 }
 
 type Cleaned = Record<
@@ -60,10 +63,16 @@ function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {
 }
 
 /** Walks a table in small writes, so that a running broker is never held up for long. */
-async function sweep(db: Db, table: keyof Tables, condition: Sql, dryRun = false): Promise<number> {
+async function sweep(
+  db: Db,
+  table: keyof Tables,
+  condition: Sql,
+  { dryRun, signal }: CleanOptions,
+): Promise<number> {
   const key = sql`(${keyColumns(table)})`;
   let total = 0;
   for await (const rows of batchesOf(db, table, BATCH, keyColumns(table))) {
+    if (signal?.aborted) break;
     const [first, last] = [rows[0]!, rows.at(-1)!].map((row) => keyOf(table, row));
     const doomed = sql`from ${sql.table(table)} as t where ${key} >= ${first} and ${key} <= ${last} and ${condition}`;
     const gone = await (dryRun
@@ -78,10 +87,16 @@ async function sweep(db: Db, table: keyof Tables, condition: Sql, dryRun = false
  * Removes old versions with their pacts and results, and what only they used. It keeps each
  * pacticipant's latest version, each pair's latest pact, the heads of refs and all that is live.
  */
-export async function clean(db: Db, { keepDays, dryRun }: CleanOptions): Promise<Cleaned> {
+export async function clean(db: Db, options: CleanOptions): Promise<Cleaned> {
   const cleaned = {} as Cleaned;
-  for (const [name, table, condition] of stepsFor(daysAgo(keepDays))) {
-    cleaned[name] = await sweep(db, table, condition, dryRun);
+  for (const [name, table, condition] of stepsFor(daysAgo(options.keepDays))) {
+    cleaned[name] = await sweep(db, table, condition, options);
+  }
+  const removed = Object.entries(cleaned).filter(([, amount]) => amount > 0);
+  if (removed.length > 0 && !options.dryRun) {
+    const detail = removed.map(([name, amount]) => `${name} ${amount}`).join(', ');
+    const event = { actor: 'broker', action: 'clean', agents: [], detail };
+    await write(db, (transaction) => recordEvent(transaction, event));
   }
   return cleaned;
 }

@@ -98,6 +98,16 @@ const selectContents = statement<
     from contents c where c.provider = ${provider} and c.consumer = ${consumer}`,
 );
 
+/** The id of the pact that judged a summary, if a version with it is deployed or released there. */
+export async function liveContentId(
+  db: Db,
+  environment: string,
+  { from: provider, to: consumer, content }: ReplaySummary,
+): Promise<number | undefined> {
+  const rows = await selectContents(db, { environment, consumer, provider });
+  return rows.find(({ parsed_sha, live }) => live !== null && parsed_sha === content)?.id;
+}
+
 async function withContents(
   db: Db,
   environment: string,

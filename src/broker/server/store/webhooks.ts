@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { now } from '../clock.ts';
+import type { StoredEvents, UnjudgedEvent } from '../webhooks/parameters.ts';
 import type { WebhookParameters, Webhook, WebhookDefinition } from '../webhooks/webhook.ts';
 import type { Db } from './db.ts';
+import { addRow } from './rows.ts';
 import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
@@ -74,4 +76,29 @@ export async function countWaitingDeliveries(db: Db): Promise<number> {
     .where('due', 'is not', null)
     .executeTakeFirstOrThrow();
   return Number(count);
+}
+
+export async function storeUnjudged(db: Db, event: UnjudgedEvent): Promise<StoredEvents[number]> {
+  const uuid = randomUUID();
+  await addRow(db, 'unjudged_events', { uuid, document: JSON.stringify(event), created: now() });
+  return [uuid, event];
+}
+
+export async function listUnjudged(db: Db, before: string): Promise<StoredEvents> {
+  const rows = await db
+    .selectFrom('unjudged_events')
+    .selectAll()
+    .where('created', '<', before)
+    .execute();
+  return rows.map(({ uuid, document }) => [uuid, JSON.parse(document) as UnjudgedEvent]);
+}
+
+/** False if another replica was first. */
+export async function takeUnjudged(db: Db, uuid: string): Promise<boolean> {
+  const taken = await db
+    .deleteFrom('unjudged_events')
+    .where('uuid', '=', uuid)
+    .returning('uuid')
+    .execute();
+  return taken.length > 0;
 }

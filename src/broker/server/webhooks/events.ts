@@ -1,5 +1,6 @@
 import type { SampleSet } from '../../protocol/kept-samples.ts';
 import type { EventName } from '../../protocol/webhook-events.ts';
+import { ownersOf } from '../access/owners.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { coverAll, setsFor } from '../decisions/sample-match.ts';
 import type { Reader } from '../reading/reader.ts';
@@ -17,38 +18,53 @@ import { pactHistory, pickPacts, readContent } from '../store/pacts.ts';
 import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
-import { listWebhooks, queueDelivery } from '../store/webhooks.ts';
-import { type Occasion, parametersOf, type EventParty } from './parameters.ts';
-import type { WebhookParameters, WebhookScope, Webhook, WebhookDefinition } from './webhook.ts';
+import { listWebhooks, queueDelivery, storeUnjudged } from '../store/webhooks.ts';
+import {
+  type Occasion,
+  parametersOf,
+  type EventParty,
+  type StoredEvents,
+  type UnjudgedEvent,
+} from './parameters.ts';
+import type { WebhookScope, Webhook, WebhookDefinition } from './webhook.ts';
 
-async function occasionFor(
+export async function partyOf(db: Db, name: string, number?: string): Promise<EventParty> {
+  const [agent, owners, version] = await Promise.all([
+    findPacticipant(db, name),
+    ownersOf(db, [name]),
+    number === undefined ? undefined : findVersion(db, name, number),
+  ]);
+  return { name, labels: agent?.labels ?? [], owner: owners.get(name), version };
+}
+
+export async function occasionFor(
   db: Db,
   pact: StoredPact,
   result: FullResult | undefined,
   baseUrl: string,
   providerVersion = result?.providerVersion,
-): Promise<Occasion> {
-  const party = async (name: string, number?: string): Promise<EventParty> => ({
-    labels: (await findPacticipant(db, name))?.labels ?? [],
-    version: number === undefined ? undefined : await findVersion(db, name, number),
-  });
-  const consumer = await party(pact.content.consumer, pact.versionNumber);
-  const provider = await party(pact.content.provider, providerVersion);
-  return { baseUrl, pact, consumer, provider, result };
+): Promise<Occasion & { pact: StoredPact }> {
+  return {
+    baseUrl,
+    pact,
+    consumer: await partyOf(db, pact.content.consumer, pact.versionNumber),
+    provider: await partyOf(db, pact.content.provider, providerVersion),
+    result: result && { id: result.id, success: result.success, buildUrl: result.details.buildUrl },
+  };
 }
 
-function concerns(webhook: WebhookDefinition, { pact, ...parties }: Occasion): boolean {
+export function concerns(webhook: WebhookDefinition, occasion: Occasion): boolean {
   const covers = ({ name, label }: WebhookScope = {}, role: keyof Integration): boolean =>
-    (name === undefined || name === pact.content[role]) &&
-    (label === undefined || parties[role].labels.includes(label));
+    (name === undefined || name === occasion[role].name) &&
+    (label === undefined || occasion[role].labels.includes(label));
   return covers(webhook.consumer, 'consumer') && covers(webhook.provider, 'provider');
 }
 
-const listensTo = ({ events }: Webhook, event: EventName): boolean =>
+export const listensTo = ({ events }: Webhook, event: EventName): boolean =>
   events.some(({ name }) => name === event);
 
-/** Queues the event for each webhook that wants it, in the transaction that caused it. */
-async function announce(
+/** Queues the event for each webhook that wants it, inside a write. */
+export async function announce(
   db: Db,
   webhooks: readonly Webhook[],
   event: EventName,
@@ -61,11 +77,28 @@ async function announce(
   }
 }
 
+/** Where a result gives the events a status, they wait for the gate. */
+async function announceOrStore(
+  db: Db,
+  webhooks: readonly Webhook[],
+  events: EventName[],
+  occasion: Occasion,
+): Promise<StoredEvents> {
+  if (!occasion.result) {
+    for (const event of events) await announce(db, webhooks, event, occasion);
+    return [];
+  }
+  const isWanted = webhooks.some(
+    (webhook) => concerns(webhook, occasion) && events.some((event) => listensTo(webhook, event)),
+  );
+  return isWanted ? [await storeUnjudged(db, { kind: 'result', events, occasion })] : [];
+}
+
 export const enabledWebhooks = async (db: Db): Promise<Webhook[]> =>
   (await listWebhooks(db)).filter(({ enabled }) => enabled);
 
 /** Whether the content differs from the previous pact with any of its tags, or the previous at all. */
-async function hasChanged(db: Db, { pact, consumer }: Occasion): Promise<boolean> {
+async function hasChanged(db: Db, pact: StoredPact, { consumer }: Occasion): Promise<boolean> {
   const tags = consumer.version?.refs.filter(({ kind }) => kind === 'tag') ?? [];
   for (const tag of tags.length > 0 ? tags : [undefined]) {
     const query = { ...pact.content, before: pact.versionId, tag: tag?.name, limit: 1 };
@@ -88,7 +121,7 @@ const outlinesOf = async (
 async function awaitingVerification(
   db: Db,
   reader: Reader,
-  occasion: Occasion,
+  occasion: Occasion & { pact: StoredPact },
 ): Promise<Occasion[]> {
   const providerName = occasion.pact.content.provider;
   const { heads, all } = await currentVersions(db, [providerName]);
@@ -119,22 +152,25 @@ export async function announcePacts(
   webhooks: readonly Webhook[],
   published: readonly Published[],
   baseUrl: string,
-): Promise<void> {
+): Promise<StoredEvents> {
+  const stored: StoredEvents = [];
   const asksForVerification = webhooks.some((each) =>
     listensTo(each, 'contract_requiring_verification_published'),
   );
   for (const { pact, change } of published) {
     const occasion = await occasionFor(db, pact, await findResult(db, pact.content), baseUrl);
-    await announce(db, webhooks, 'contract_published', occasion);
-    if (change === 'replaced' || (change === 'created' && (await hasChanged(db, occasion)))) {
-      await announce(db, webhooks, 'contract_content_changed', occasion);
+    const events: EventName[] = ['contract_published'];
+    if (change === 'replaced' || (change === 'created' && (await hasChanged(db, pact, occasion)))) {
+      events.push('contract_content_changed');
     }
+    stored.push(...(await announceOrStore(db, webhooks, events, occasion)));
     for (const awaiting of asksForVerification
       ? await awaitingVerification(db, reader, occasion)
       : []) {
       await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
     }
   }
+  return stored;
 }
 
 /** Asks each live or main receiver version whose own code must judge to try these new samples. */
@@ -176,24 +212,36 @@ export async function announceResult(
   pact: StoredPact,
   result: FullResult,
   baseUrl: string,
-): Promise<void> {
-  const occasion = await occasionFor(db, pact, result, baseUrl);
-  await announce(db, webhooks, 'provider_verification_published', occasion);
-  const outcome = result.success ? 'succeeded' : 'failed';
-  await announce(db, webhooks, `provider_verification_${outcome}`, occasion);
+): Promise<StoredEvents> {
+  const events: EventName[] = [
+    'provider_verification_published',
+    'provider_verification_succeeded',
+    'provider_verification_failed',
+  ];
+  return announceOrStore(db, webhooks, events, await occasionFor(db, pact, result, baseUrl));
 }
 
-/** For trying a webhook out: the values of the newest pact of a pair that it covers, if there is one. */
-export async function trialParameters(
+export async function announceDeployment(
+  db: Db,
+  deployment: Omit<UnjudgedEvent & { kind: 'deployment' }, 'kind'>,
+): Promise<StoredEvents> {
+  const isWanted = (await enabledWebhooks(db)).some((each) =>
+    listensTo(each, 'deployment_broke_pair'),
+  );
+  return isWanted ? [await storeUnjudged(db, { kind: 'deployment', ...deployment })] : [];
+}
+
+/** For trying a webhook out: the newest pact of a pair that it covers, if there is one. */
+export async function trialOccasion(
   db: Db,
   webhook: WebhookDefinition,
   baseUrl: string,
-): Promise<WebhookParameters> {
+): Promise<Occasion | undefined> {
   for (const pair of await listIntegrations(db)) {
     const [pact] = await pactHistory(db, { ...pair, limit: 1 });
     const occasion =
       pact && (await occasionFor(db, pact, await findResult(db, pact.content), baseUrl));
-    if (occasion && concerns(webhook, occasion)) return parametersOf('test', occasion);
+    if (occasion && concerns(webhook, occasion)) return occasion;
   }
-  return { eventName: 'test' };
+  return undefined;
 }

@@ -14,6 +14,7 @@ import {
 } from '../../../broker/client/matrix.ts';
 import type { DeployJudgement } from '../../../broker/client/rollout.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
+import { describeOwner } from '../../../broker/protocol/teams.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import { outcomeOf, worstFirst } from '../../../model/outcome.ts';
@@ -81,7 +82,10 @@ export function describeRow(row: ReceivedMatrixRow): {
   return {
     pair: shortCommits(`${receiver} with ${sender}${ignored ? ' (ignored)' : ''}`),
     reason: shortCommits(agentPact?.reason ?? stockReason(row)),
-    advice: command ? [`To settle it: ${command}`] : [],
+    advice: [
+      ...(agentPact?.owners ?? []).map(describeOwner),
+      ...(command ? [`To settle it: ${command}`] : []),
+    ],
   };
 }
 

@@ -6,6 +6,7 @@ import { portNumber } from '../../serving.ts';
 type Maintenance = keyof typeof import('./maintain.ts');
 
 const DEFAULT_KEEP_DAYS = 90;
+const MAX_KEEP_DAYS = 36_500;
 /** Well below 25 days, from where a timer fires at once. */
 const MAX_SECONDS = 86_400;
 
@@ -73,6 +74,16 @@ function serverOptions(): Option[] {
       positiveInteger,
     ),
     setting(
+      '--clean-keep-days <days>',
+      'clean on a schedule, and keep everything younger than this',
+      (text) => wholeNumber(text, MAX_KEEP_DAYS),
+    ),
+    setting(
+      '--clean-every-hours <hours>',
+      `how often (default: ${DEFAULTS.cleanEveryHours})`,
+      (text) => wholeNumber(text, 24 * 365, 1),
+    ),
+    setting(
       '--proof-seconds <seconds>',
       `time limit of one interaction's proof (default: ${DEFAULTS.proofSeconds})`,
       (text) => wholeNumber(text, MAX_SECONDS, 1),
@@ -108,7 +119,7 @@ export function defineBroker(program: Command): void {
     .option(
       '--keep-days <days>',
       'keep everything younger than this',
-      (text) => wholeNumber(text, 36_500),
+      (text) => wholeNumber(text, MAX_KEEP_DAYS),
       DEFAULT_KEEP_DAYS,
     )
     .option('--dry-run', 'only count')

@@ -11,6 +11,7 @@ import {
 import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
 import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';
+import { announceRejections } from '../../webhooks/alerts.ts';
 import { readAddress, readBody, validate } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
@@ -76,9 +77,10 @@ export function extraRoutes(app: App, broker: Broker): void {
     const since = daysAgo(settings.replayDays);
     const recent = summaries.filter(({ window }) => window.end >= since);
     await write(c.var.broker.db, async (transaction) => {
-      const { uuid } = await environmentAt(transaction, c.req.param());
-      await Promise.all(summaries.map((summary) => saveSummary(transaction, uuid, summary)));
+      const environment = await environmentAt(transaction, c.req.param());
+      await Promise.all(summaries.map((each) => saveSummary(transaction, environment.uuid, each)));
       await deleteOutdatedSummaries(transaction, since);
+      await announceRejections(transaction, environment, recent, c.get('baseUrl'));
     });
     return hal({ stored: recent.length, expired: summaries.length - recent.length }, 201);
   });

@@ -12,6 +12,8 @@ import {
   setEnded,
 } from '../../store/placements.ts';
 import { write } from '../../store/transactions.ts';
+import { announceDeployment } from '../../webhooks/events.ts';
+import { judgeEvents } from '../../webhooks/judged-events.ts';
 import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { shortPacticipant, shortVersion } from '../documents.ts';
@@ -69,17 +71,22 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
     app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
       const { applicationInstance, target } = await readBody(c, Instance);
       const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
-      const uuid = await write(c.var.broker.db, async (transaction) => {
-        const { id, pacticipant } = await versionAt(transaction, c.req.param());
-        const environment = (await environmentAt(transaction, { uuid: c.req.param('uuid') })).uuid;
-        return recordPlacement(transaction, {
-          kind,
-          environment,
-          pacticipant,
-          version: id,
-          instance,
-        });
+      const { broker, baseUrl } = c.var;
+      const [uuid, events] = await write(broker.db, async (transaction) => {
+        const { id, pacticipant, number } = await versionAt(transaction, c.req.param());
+        const environment = await environmentAt(transaction, { uuid: c.req.param('uuid') });
+        const place = { kind, environment: environment.uuid, pacticipant, version: id, instance };
+        const placement = await recordPlacement(transaction, place);
+        const deployment = {
+          placement,
+          agent: pacticipant,
+          version: number,
+          environment: environment.name,
+          baseUrl,
+        };
+        return [placement, await announceDeployment(transaction, deployment)] as const;
       });
+      if (events.length > 0) await judgeEvents(broker, events);
       return serve(c, uuid, 201);
     });
   }

@@ -7,7 +7,9 @@ import { found } from '../../refusal.ts';
 import { findPacticipant } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
 import { listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
-import { trialParameters } from '../../webhooks/events.ts';
+import { trialOccasion } from '../../webhooks/events.ts';
+import { answerOn } from '../../webhooks/judged-events.ts';
+import { parametersOf } from '../../webhooks/parameters.ts';
 import { renderRequest } from '../../webhooks/render.ts';
 import { send } from '../../webhooks/send.ts';
 import {
@@ -110,7 +112,14 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   }
 
   async function execute(c: Exchange, webhook: WebhookDefinition): Promise<Response> {
-    const parameters = await trialParameters(db, webhook, c.get('baseUrl'));
+    const occasion = await trialOccasion(db, webhook, c.get('baseUrl'));
+    const parameters = occasion
+      ? parametersOf('test', {
+          ...occasion,
+          answer: await answerOn(c.var.broker, occasion),
+          summary: 'This is a test.',
+        })
+      : { eventName: 'test' };
     const request = renderRequest(webhook.request, parameters);
     // Nothing is stored but the audit's event.
     await write(c.var.broker.db, () => Promise.resolve());

@@ -1,0 +1,136 @@
+// Events that are meant for people: rejections in production, and waivers that are running out.
+
+import type { ReplaySummary } from '../../protocol/extras.ts';
+import { formatRoute } from '../../../model/format.ts';
+import type { Waiver } from '../../../model/waiver.ts';
+import { count } from '../../../support/text.ts';
+import type { Broker } from '../broker.ts';
+import { now, secondsFromNow } from '../clock.ts';
+import type { Version } from '../model.ts';
+import { claim, isClaimed } from '../store/claims.ts';
+import type { Db } from '../store/db.ts';
+import type { Environment } from '../store/environments.ts';
+import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
+import { pickPacts } from '../store/pacts.ts';
+import { liveContentId } from '../store/summaries.ts';
+import { write } from '../store/transactions.ts';
+import { currentVersions } from '../store/versions.ts';
+import { announce, concerns, enabledWebhooks, listensTo, occasionFor, partyOf } from './events.ts';
+import type { Occasion } from './parameters.ts';
+import type { Webhook } from './webhook.ts';
+
+const DAY_SECONDS = 86_400;
+const WARNING_DAYS = 7;
+const NAMED_FINDINGS = 5;
+
+const listenersOf = async (db: Db, event: Parameters<typeof listensTo>[1]): Promise<Webhook[]> =>
+  (await enabledWebhooks(db)).filter((webhook) => listensTo(webhook, event));
+
+function describeRejections(summary: ReplaySummary, environment: string): string {
+  const { messages, rejected } = summary;
+  const findings = rejected.groups
+    .slice(0, NAMED_FINDINGS)
+    .map(({ code, path }) => `${code} at ${path || 'the root'}`);
+  const amount = `${rejected.count} of ${count(messages, 'message')} rejected in ${environment}`;
+  return `${formatRoute(summary)}: ${amount}${findings.length > 0 ? ` (${findings.join(', ')})` : ''}.`;
+}
+
+/**
+ * Tells of messages that a live receiver rejects in production. A replay that follows traffic
+ * publishes again and again, so each finding on a route is told at most once a day.
+ */
+export async function announceRejections(
+  db: Db,
+  { name: environment, production }: Environment,
+  summaries: readonly ReplaySummary[],
+  baseUrl: string,
+): Promise<void> {
+  const rejecting = summaries.filter(({ rejected }) => rejected.count > 0);
+  const webhooks =
+    production && rejecting.length > 0 ? await listenersOf(db, 'traffic_rejected') : [];
+  if (webhooks.length === 0) return;
+  for (const summary of rejecting) {
+    const { from, to, type, rejected } = summary;
+    const id = await liveContentId(db, environment, summary);
+    const live = await pickPacts(
+      db,
+      { consumer: to, provider: from },
+      { by: 'environment', name: environment },
+    );
+    const pact = live.find(({ content }) => content.id === id);
+    if (!pact) continue;
+    const occasion = {
+      ...(await occasionFor(db, pact, undefined, baseUrl)),
+      environment,
+      messageType: type,
+      summary: describeRejections(summary, environment),
+    };
+    const findings = ['', ...rejected.groups.map(({ code, path }) => [code, path])];
+    for (const webhook of webhooks.filter((each) => concerns(each, occasion))) {
+      const matters = findings.map((finding) => [
+        webhook.uuid,
+        environment,
+        from,
+        to,
+        type,
+        finding,
+      ]);
+      if (await claim(db, matters, secondsFromNow(DAY_SECONDS))) {
+        await announce(db, [webhook], 'traffic_rejected', occasion);
+      }
+    }
+  }
+}
+
+/** A waiver is the reader's. That is the consumer, except for the request of a call. */
+async function occasionOfWaiver(db: Db, version: Version, waiver: Waiver): Promise<Occasion> {
+  const { from, to, type, code, path, reason, expires } = waiver;
+  const pairs = await listIntegrations(db, [to]);
+  const hasPact = (consumer: string, provider: string): boolean =>
+    pairs.some((pair) => pair.consumer === consumer && pair.provider === provider);
+  const [reader, writer] = [await partyOf(db, to, version.number), await partyOf(db, from)];
+  const isCallee = hasPact(from, to) && !hasPact(to, from);
+  return {
+    baseUrl: '',
+    consumer: isCallee ? writer : reader,
+    provider: isCallee ? reader : writer,
+    messageType: type,
+    summary: `${formatRoute(waiver)}: the waiver of ${code} at ${path || 'the root'} in ${to} ${version.number} expires on ${expires}. Its reason: ${reason}`,
+  };
+}
+
+/** Tells each webhook once of each waiver of a live or main version that ends within a week. */
+export async function announceExpiringWaivers({ db, dispatcher }: Broker): Promise<void> {
+  const webhooks = await listenersOf(db, 'waiver_expiring');
+  if (webhooks.length === 0) return;
+  const [today, horizon] = [now(), secondsFromNow(WARNING_DAYS * DAY_SECONDS)].map((time) =>
+    time.slice(0, 10),
+  ) as [string, string];
+  const { live, heads } = await currentVersions(
+    db,
+    (await listPacticipants(db)).map(({ name }) => name),
+  );
+  const expiring = [...live, ...heads].flatMap((version) =>
+    version.waivers
+      .filter(
+        ({ to, expires }) => to === version.pacticipant && expires >= today && expires <= horizon,
+      )
+      .map((waiver) => ({ version, waiver })),
+  );
+  for (const { version, waiver } of expiring) {
+    const occasion = await occasionOfWaiver(db, version, waiver);
+    for (const webhook of webhooks.filter((each) => concerns(each, occasion))) {
+      const matter = [webhook.uuid, { ...waiver, reason: '' }];
+      if (await isClaimed(db, matter)) continue;
+      await write(db, async (transaction) => {
+        const isNew = await claim(
+          transaction,
+          [matter],
+          secondsFromNow((WARNING_DAYS + 1) * DAY_SECONDS),
+        );
+        if (isNew) await announce(transaction, [webhook], 'waiver_expiring', occasion);
+      });
+    }
+  }
+  dispatcher.wake();
+}
