@@ -1,4 +1,5 @@
-// The broker under the shared load tool, with durable commits: on each database, with 500 versions
+// The broker under the shared load tool, with durable commits, a team's token and the audit:
+// on each database, with 500 versions
 // and with 200,000. Times are also given in bare HTTP round trips, which the tool measures beside them.
 // With 20 agents the tool asks each question three times, and a kept answer serves two of them. With
 // 60 it repeats none.
@@ -14,7 +15,21 @@ import { CLI, printTable, ROOT, scratchFolder, SHARED } from './measure.js';
 
 const LOADED_VERSIONS = 500;
 const folder = scratchFolder();
-const node = (...args) => spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+const ADMINISTRATOR_TOKEN = 'administrator';
+const node = (args, variables) =>
+  spawn(process.execPath, args, {
+    stdio: ['ignore', 'pipe', 'inherit'],
+    env: { ...process.env, ...variables },
+  });
+
+async function teamToken(url) {
+  const response = await fetch(`${url}/agent-pact/tokens`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', authorization: `Bearer ${ADMINISTRATOR_TOKEN}` },
+    body: JSON.stringify({ team: 'fleet', agents: ['fleet-*'] }),
+  });
+  return (await response.json()).token;
+}
 
 /** The tests' own PostgreSQL, compiled because Node 20 runs no TypeScript. */
 async function startPostgres() {
@@ -26,7 +41,9 @@ async function startPostgres() {
 
 async function withBroker(db, work) {
   const started = performance.now();
-  const broker = node(CLI, 'broker', '--port', '0', '--db', db);
+  const broker = node([CLI, 'broker', '--port', '0', '--db', db], {
+    AGENT_PACT_WRITE_TOKEN: ADMINISTRATOR_TOKEN,
+  });
   try {
     for await (const line of createInterface(broker.stdout)) {
       return await work(line.replace(/.* on /, ''), performance.now() - started);
@@ -43,10 +60,15 @@ async function measure(database, db, versions, agents = 20) {
   if (versions > LOADED_VERSIONS) await fillHistory(db, versions - LOADED_VERSIONS);
   return withBroker(db, async (url, startMs) => {
     const load = node(
-      join(SHARED, 'tools/broker-load.mjs'),
-      url,
-      `--agents=${agents}`,
-      `--versions=${each}`,
+      [
+        '--import',
+        join(ROOT, 'bench/broker/as-team.js'),
+        join(SHARED, 'tools/broker-load.mjs'),
+        url,
+        `--agents=${agents}`,
+        `--versions=${each}`,
+      ],
+      { ADMINISTRATOR_TOKEN, TEAM_TOKEN: await teamToken(url) },
     );
     const times = JSON.parse(await text(load.stdout));
     const cell = (ms) => `${ms} (${(ms / times.bareRoundTrip).toFixed(1)})`;

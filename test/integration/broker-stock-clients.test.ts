@@ -39,7 +39,10 @@ async function webhookReceiver() {
   return { url: `${url}/hook`, bodies };
 }
 
-/** The stock command, on a broker of its own. Rust signs in with a token, Ruby with a password. */
+/**
+ * The stock command, on a broker of its own. Rust signs in with a token, Ruby with a password. It is
+ * a team's, except for environments.
+ */
 async function stockCommand(language) {
   const broker = await startTestBroker({
     writeToken: TOKEN,
@@ -51,36 +54,41 @@ async function stockCommand(language) {
     'v1/pact.json': pactFor({ customerId: 'c-1' }),
     'v2/pact.json': pactFor({ customerId: 'c-1', amount: 12 }),
   });
-  const env = {
+  const team = { team: 'billing', agents: [CONSUMER, PROVIDER] };
+  const { token } = await broker.call('POST', '/agent-pact/tokens', team);
+  const envFor = (isAdministrator) => ({
     PACT_BROKER_BASE_URL: broker.url,
     PACT_DISABLE_WARNINGS: 'true',
     ...(language === 'rust'
-      ? { PACT_BROKER_TOKEN: TOKEN }
-      : { PACT_BROKER_USERNAME: USER.username, PACT_BROKER_PASSWORD: USER.password }),
-  };
+      ? { PACT_BROKER_TOKEN: isAdministrator ? TOKEN : token }
+      : {
+          PACT_BROKER_USERNAME: USER.username,
+          PACT_BROKER_PASSWORD: isAdministrator ? USER.password : token,
+        }),
+  });
   const program = join(ROOT, `test/peers/node_modules/pact-cli-${language}/bin/pact-broker.js`);
   const exitingWith =
     (expected) =>
     async (...args) => {
       const { status, stdout, stderr } = await run(process.execPath, [program, ...args], {
         cwd,
-        env,
+        env: envFor(args[0].endsWith('-environment')),
       });
       expect(status, `${args.join(' ')}\n${stdout}${stderr}`).toBe(expected);
       return stdout + stderr;
     };
   const read = (path) =>
     fetch(broker.url + path, { headers: { authorization: `Bearer ${TOKEN}` } });
-  return { url: broker.url, cwd, read, succeeds: exitingWith(0), fails: exitingWith(1) };
+  return { url: broker.url, cwd, token, read, succeeds: exitingWith(0), fails: exitingWith(1) };
 }
 
-function verifyWithPactJs(url, providerVersion, message, options = {}) {
+function verifyWithPactJs({ url, token }, providerVersion, message, options = {}) {
   return new MessageProviderPact({
     provider: PROVIDER,
     providerVersion,
     providerVersionBranch: 'main',
     pactBrokerUrl: url,
-    pactBrokerToken: TOKEN,
+    pactBrokerToken: token,
     publishVerificationResult: true,
     consumerVersionSelectors: [{ mainBranch: true }, { deployedOrReleased: true }],
     messageProviders: { 'an invoice': () => message },
@@ -93,7 +101,7 @@ function verifyWithPactJs(url, providerVersion, message, options = {}) {
 test.each(['rust', 'ruby'])(
   'the %s command and the pact-js verifier take a change to production',
   async (language) => {
-    const { url, read, succeeds, fails } = await stockCommand(language);
+    const { url, token, read, succeeds, fails } = await stockCommand(language);
     const consumer = (version) => ['--pacticipant', CONSUMER, '--version', version];
     const provider = (version) => ['--pacticipant', PROVIDER, '--version', version];
     const [there, toThere] = [
@@ -113,7 +121,12 @@ test.each(['rust', 'ruby'])(
       'stable',
     );
     await fails('publish', 'v2', '--consumer-app-version', V1, '--branch', 'main');
-    await verifyWithPactJs(url, 'p1', { customerId: 'c-9' }, { providerVersionTags: ['stable'] });
+    await verifyWithPactJs(
+      { url, token },
+      'p1',
+      { customerId: 'c-9' },
+      { providerVersionTags: ['stable'] },
+    );
     await fails('can-i-deploy', ...consumer(V1), ...toThere);
     await succeeds(
       'record-deployment',
@@ -138,7 +151,7 @@ test.each(['rust', 'ruby'])(
     // The new pact is work in progress: its failure is published, and does not fail the provider.
     await succeeds('publish', 'v2', '--consumer-app-version', V2, '--branch', BRANCH);
     const wip = { enablePending: true, includeWipPactsSince: '2020-01-01' };
-    await verifyWithPactJs(url, 'p1', { customerId: 'c-9' }, wip);
+    await verifyWithPactJs({ url, token }, 'p1', { customerId: 'c-9' }, wip);
     const matrix = await (
       await read(
         `/matrix?q[][pacticipant]=${CONSUMER}&q[][version]=${encodeURIComponent(V2)}&environment=prod`,
@@ -150,7 +163,7 @@ test.each(['rust', 'ruby'])(
     await fails('can-i-merge', ...consumer(V2));
 
     // While the old provider is still live on one instance, the fix is not enough.
-    await verifyWithPactJs(url, 'p2', { customerId: 'c-9', amount: 5 }, wip);
+    await verifyWithPactJs({ url, token }, 'p2', { customerId: 'c-9', amount: 5 }, wip);
     await succeeds('can-i-deploy', ...provider('p2'), ...toThere);
     await succeeds(
       'record-deployment',
@@ -171,7 +184,7 @@ test.each(['rust', 'ruby'])(
     await succeeds('can-i-deploy', ...consumer(V2), ...toThere);
 
     await expect(
-      verifyWithPactJs(url, 'p3', { customer_id: 'c-9' }, { enablePending: true }),
+      verifyWithPactJs({ url, token }, 'p3', { customer_id: 'c-9' }, { enablePending: true }),
     ).rejects.toThrow(/customerId|failed/i);
     await fails('can-i-deploy', ...provider('p3'), ...toThere);
     await succeeds('record-support-ended', ...consumer(V1), ...there);

@@ -166,7 +166,11 @@ async function standingNo(c: Exchange, selector: MatrixSelector): Promise<string
   const environments = (await listEnvironments(broker.db)).map(({ name }) => ({
     environment: name,
   }));
-  for (const destination of [...environments, { latest: true }]) {
+  for (const destination of [
+    ...environments,
+    { latest: true },
+    { latest: true, mainBranch: true },
+  ]) {
     const { rows } = await askMatrix(broker, { selectors: [selector], ...destination }, baseUrl);
     const standing = rows.find(
       ({ evidence, isProving, providerName }) =>
