@@ -19,11 +19,12 @@ services:
       AGENT_PACT_DB: postgres://agent_pact@postgres:5432/agent_pact
       # Apart from the address, where a password with @ or / would have to be escaped.
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set it to a random secret, such as the output of openssl rand -hex 32}
-      AGENT_PACT_WRITE_TOKEN: ${AGENT_PACT_WRITE_TOKEN:?Set it to a random secret, for CI}
+      AGENT_PACT_WRITE_TOKEN: ${AGENT_PACT_WRITE_TOKEN:?Set it to a random secret, for the administrator}
       AGENT_PACT_READ_TOKEN: ${AGENT_PACT_READ_TOKEN:?Set it to another random secret, for people}
       # These are passed on only when they are set.
       AGENT_PACT_BASE_URL:
       AGENT_PACT_WEBHOOK_HOST:
+      AGENT_PACT_CLEAN_KEEP_DAYS:
       AGENT_PACT_WRITE_USERNAME:
       AGENT_PACT_WRITE_PASSWORD:
       AGENT_PACT_READ_USERNAME:
