@@ -5,7 +5,6 @@ import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { Provenance, SampleSet } from './kept-samples.ts';
-import type { SampleSet } from './kept-samples.ts';
 import type { AgentOwner } from './teams.ts';
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
