@@ -1,4 +1,5 @@
 import type { XStatic } from 'typebox/schema';
+import type { ConversationRule } from '../model/rule.ts';
 import type { Waiver } from '../model/waiver.ts';
 
 // JSON Schema, since loading Zod would cost every command more than most commands take.
@@ -97,11 +98,25 @@ const MAPPING = section({
   },
 });
 
+const NAMES = { type: ['string', 'array'], items: { type: 'string' } } as const;
+
+const CONVERSATION_RULE = section({
+  each: NAMES,
+  // oxlint-disable-next-line unicorn/no-thenable -- it is the key of the file, and no function.
+  then: NAMES,
+  within: TIME,
+  after: NAMES,
+  atMost: { ...COUNT, minimum: 0 },
+  grounded: NAMES,
+  by: NAMES,
+});
+
 export const CONFIG_SCHEMA = section({
   pacts: TEXT,
   schemas: TEXT,
   contracts: TEXT,
   waivers: listOf(WAIVER),
+  conversations: listOf(CONVERSATION_RULE),
   broker: section({ baseUrl: TEXT, token: TEXT, username: TEXT, password: TEXT }),
   record: RECORD,
   replay: section({
@@ -120,7 +135,8 @@ type SenderConfig = Omit<XStatic<typeof SENDER>, 'timeout' | 'retryDelay'> & {
 };
 
 /** The file once it is read, with paths that lead from the current folder. */
-export interface FileConfig extends Omit<ConfigFile, 'waivers' | 'senders'> {
+export interface FileConfig extends Omit<ConfigFile, 'waivers' | 'senders' | 'conversations'> {
+  conversations?: ConversationRule[];
   waivers?: Waiver[];
   senders?: Record<string, SenderConfig>;
 }

@@ -1,6 +1,8 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { readYaml } from '../support/files/read-yaml.ts';
 import { namesAmong, parseRoute, toMilliseconds } from '../support/setting-values.ts';
+import { checkConversationRules } from '../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../model/rule.ts';
 import { checkWaivers } from '../model/check-waivers.ts';
 import type { Finding } from '../model/finding.ts';
 import { formatPath } from '../model/format.ts';
@@ -49,10 +51,13 @@ export function readConfig(file: string): FileConfig {
 
   within(file, () => checkValues(document as ConfigFile));
   const { pacts, schemas, contracts, waivers, senders, ...sections } = document as ConfigFile;
+  const conversations = sections.conversations as ConversationRule[] | undefined;
+  within(file, () => checkConversationRules(conversations ?? []));
   const beside = (folder?: string): string | undefined =>
     folder && !isAbsolute(folder) ? join(dirname(file), folder) : folder;
   return {
     ...sections,
+    conversations,
     pacts: beside(pacts),
     schemas: beside(schemas),
     contracts: beside(contracts),

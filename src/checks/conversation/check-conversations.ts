@@ -23,10 +23,11 @@ import {
   type RuleReport,
   totalOf,
 } from './ledger.ts';
-import { demandsOf, type Kind, kindOf } from './rulebook.ts';
+import { type Kind, kindOf } from './kind.ts';
 import { formatTimeline, type TimelineStep } from './timeline.ts';
 import { isBlanked, keyOf, type Turn } from './turn.ts';
 import { checkOf, wordingOf } from './verdicts.ts';
+import { demandsOf } from '../../contracts/conversation-rules.ts';
 
 export interface ConversationOptions {
   /** As under `conversations` in agent-pact.yaml. */

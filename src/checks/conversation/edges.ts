@@ -1,6 +1,7 @@
 import type { Route } from '../../model/route.ts';
-import type { Demand, Kind } from './rulebook.ts';
-import type { Turn } from './turn.ts';
+import type { Kind } from './kind.ts';
+import { mayBeCopies, type Turn } from './turn.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** A longer pause says that a conversation was taken up again, and nothing about the usual ones. */
 const MAX_PAUSE_MS = 30 * 60_000;
@@ -50,7 +51,7 @@ export function learnConversation(habits: Habits, turns: readonly Turn[]): void 
     if (pause > habits.pause) habits.pause = pause;
     previous = turn;
     const { routeId } = turn.kind;
-    hasBegun ||= routeId !== first.kind.routeId;
+    hasBegun ||= turn !== first && !mayBeCopies(first, turn);
     if (!hasBegun) continue;
     const known = habits.inMiddle.get(routeId) ?? turn.conversation;
     habits.inMiddle.set(routeId, known === turn.conversation ? known : SEVERAL);

@@ -1,8 +1,9 @@
 import { isComposite } from '../../support/json.ts';
 import { valueAt, valueAtKeys } from '../../support/pointer.ts';
-import type { Demand } from './rulebook.ts';
-import { blanksOf, mayBeSimultaneous, pointerOf, touches, type Turn } from './turn.ts';
+import { uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
+import { mayBeSimultaneous, pointerOf, touches, type Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** How many characters may be searched for one conversation. */
 const MAX_SEARCHED = 2 ** 30;
@@ -30,7 +31,7 @@ function mentions(value: unknown, wanted: string): boolean {
 /** A mask keeps the length of what it hides, and a place without one may have held anything. */
 function mayHide(witness: Turn, wanted: string): boolean {
   if (!witness.marks) return false;
-  if (blanksOf(witness.marks).length > 0) return true;
+  if (uncheckedPlaces(witness.marks).length > 0) return true;
   const body: unknown = JSON.parse(witness.text());
   const shapeOf = (text: string): string => text.replace(/\p{L}/gu, 'a').replace(/\d/g, '0');
   return (witness.marks.masked ?? []).some((place) =>
@@ -54,7 +55,7 @@ export class Grounding {
     const values = leavesAt(turn.fields(), keys);
     const star = keys.indexOf('*');
     const place = (): string => pointerOf(star < 0 ? keys : keys.slice(0, star));
-    if (values.length === 0 || (turn.marks && touches(blanksOf(turn.marks), place())))
+    if (values.length === 0 || (turn.marks && touches(uncheckedPlaces(turn.marks), place())))
       return 'incomplete';
     for (const value of values) {
       if (value.trim() === '') return 'broken';
@@ -62,7 +63,7 @@ export class Grounding {
       if (this.#searched > MAX_SEARCHED) return 'pastLimit';
       if (this.#someWitness(at, (index) => this.#isIn(index, wanted))) continue;
       const isHidden =
-        (turn.marks && touches(turn.marks.redacted, place())) ||
+        (turn.marks && touches(turn.marks.redacted ?? [], place())) ||
         this.#someWitness(at, (index) => mayHide(this.#turns[index] as Turn, wanted));
       return isHidden ? 'incomplete' : 'broken';
     }

@@ -4,9 +4,10 @@ import type { Edges } from './edges.ts';
 import { Grounding } from './grounding.ts';
 import { judgeHandoffs } from './handoffs.ts';
 import { counter, partnersOf } from './order.ts';
-import type { Demand, Kind } from './rulebook.ts';
+import type { Kind } from './kind.ts';
 import { isBlanked, keyOf, sortTurns, type Turn } from './turn.ts';
 import { BUILT_IN, checkOf, type Verdict, type Verdicts } from './verdicts.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** What a judge needs to know of all the traffic. */
 export interface Surroundings {

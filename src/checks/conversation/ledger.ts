@@ -2,7 +2,7 @@ import { type Route, routeKey } from '../../model/route.ts';
 import { countOnce } from '../../model/sides.ts';
 import { groupBy, obtain, sum } from '../../support/lists.ts';
 import { count } from '../../support/text.ts';
-import type { Kind } from './rulebook.ts';
+import type { Kind } from './kind.ts';
 import { type TimelineOptions, timelineOf, type TimelineStep } from './timeline.ts';
 import type { Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
@@ -39,15 +39,20 @@ export class Ledger {
     this.#options = options;
   }
 
-  entryOf(kind: Kind, check: number): Entry {
+  count(kind: Kind, check: number, verdict: Verdict, time: number): Entry {
     const entries = this.#entries.get(kind) ?? obtain(this.#entries, kind, () => []);
-    return (entries[check] ??= {
+    const entry = (entries[check] ??= {
       kind,
       check,
       counts: noCounts(),
       start: Infinity,
       end: -Infinity,
     });
+    if (verdict === 'holds') entry.counts.holds++;
+    else entry.counts[verdict]++;
+    if (time < entry.start) entry.start = time;
+    if (time > entry.end) entry.end = time;
+    return entry;
   }
 
   enter(
@@ -57,12 +62,8 @@ export class Ledger {
     turns: readonly Turn[],
     related?: Turn,
   ): Entry {
-    const entry = this.entryOf(turn.kind, check);
-    const { order, line, time } = turn;
-    if (verdict === 'holds') entry.counts.holds++;
-    else entry.counts[verdict]++;
-    if (time < entry.start) entry.start = time;
-    if (time > entry.end) entry.end = time;
+    const { order, line } = turn;
+    const entry = this.count(turn.kind, check, verdict, turn.time);
     const { first } = entry;
     if (verdict === 'broken' && (!first || (order - first.order || line - first.line) < 0))
       entry.first = { order, line, timeline: timelineOf(turn, turns, related, this.#options) };

@@ -2,8 +2,8 @@
 
 import { countOnce } from '../../model/sides.ts';
 import { obtain, sum } from '../../support/lists.ts';
-import type { Demand } from './rulebook.ts';
 import { mayBeCopies, mayBeSimultaneous, type Turn } from './turn.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** The nearest message of `then` after the one at `at` (`step` 1), or of `after` before it (-1). */
 export function partnersOf(

@@ -1,11 +1,8 @@
 import { canonicalJson } from '../../support/canonical.ts';
 import { childPointer, valueAtKeys } from '../../support/pointer.ts';
-import type { Demand, Kind } from './rulebook.ts';
-
-export interface Marks {
-  redacted: readonly string[];
-  masked?: readonly string[] | undefined;
-}
+import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
+import type { Kind } from './kind.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** One message, as the checks of a conversation see it. Ids are hashes, and 0 where there is none. */
 export interface Turn {
@@ -24,7 +21,7 @@ export interface Turn {
   readonly marks: Marks | undefined;
   /** The body as JSON, or nothing where no check needs it. */
   text(): string;
-  /** The body, with at least the `fields` of its kind. */
+  /** The body, with at least the `places` of its kind. */
   fields(): unknown;
 
   // What pairing finds.
@@ -58,12 +55,8 @@ export const pointerOf = (keys: readonly string[]): string => keys.reduce(childP
 export const touches = (places: readonly string[], pointer: string): boolean =>
   places.some((place) => `${pointer}/`.startsWith(`${place}/`) || place.startsWith(`${pointer}/`));
 
-/** The places that are redacted and have no mask. */
-export const blanksOf = ({ redacted, masked = [] }: Marks): string[] =>
-  redacted.filter((place) => !masked.includes(place));
-
 export const isBlanked = ({ by }: Demand, marks: Marks | undefined): boolean =>
-  marks !== undefined && by.some((pointer) => touches(blanksOf(marks), pointer));
+  marks !== undefined && by.some((pointer) => touches(uncheckedPlaces(marks), pointer));
 
 /** What a body has at the pointers of `by`, as one text. Undefined if it lacks one. */
 export function keyOf({ keys }: Demand, body: unknown): string | undefined {

@@ -1,12 +1,12 @@
 import type { Finding } from '../../model/finding.ts';
 import { count } from '../../support/text.ts';
-import type { Demand } from './rulebook.ts';
 import type { Turn } from './turn.ts';
+import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** `incomplete`: it lacks a value that the rule goes by, or that is redacted. */
 export type Verdict = 'holds' | 'broken' | 'cutOff' | 'incomplete' | 'pastLimit';
 
-export type Wording = Omit<Finding, 'group'> & { rule?: string };
+export type Wording = Omit<Finding, 'group'>;
 
 /** What is asked of every conversation. Each has a place among the checks, before the demands. */
 export const BUILT_IN = {

@@ -11,6 +11,15 @@ import { type Gap, gapOfUnread } from '../../traffic/gap.ts';
 import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/parse-line.ts';
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
+import { optionsFor } from '../../traffic/masking/masked-body.ts';
+import { noCounts } from '../conversation/ledger.ts';
+import { concerns } from '../conversation/kind.ts';
+import { Clerk } from './conversations/clerk.ts';
+import { enterLedger } from './conversations/entries.ts';
+import { parsedLine, ScannedLine } from './conversations/lines.ts';
+import { type LineToNote, Notebook } from './conversations/notebook.ts';
+import { FLAG, type NotedTurn } from './conversations/records.ts';
+import { addLoss } from './conversations/survey.ts';
 import { isNamedIn } from './contracted.ts';
 import { Definitions, KEPT_DEFINITIONS } from './definitions.ts';
 import { type NamedRoute, namerOf } from './names.ts';
@@ -22,7 +31,7 @@ import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
-import { routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { OTHER_ROUTES, PAIRING, parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
@@ -49,6 +58,12 @@ function endOfRun(chunk: Buffer, start: number): number {
   return end > start ? end : chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
 }
 
+/** The scanner's last line meets the schemas of its route, and their rules. */
+const isSound = (scanner: Scanner, open: OpenRoute): boolean =>
+  scanner.isAccepted &&
+  (open.rules.length === 0 ||
+    (!scanner.isRedacted && open.meetsRules(open.readFields(scanner.bodyStart, scanner.bodyEnd))));
+
 /** The scanner's last line. Its body must be asked for before the next line is scanned. */
 class ScannedMessage implements MessageToJudge {
   readonly isAccepted: boolean;
@@ -60,9 +75,14 @@ class ScannedMessage implements MessageToJudge {
   readonly #scanner: Scanner;
   #body: unknown;
 
-  constructor(scanner: Scanner, position: LinePosition, time: number | undefined) {
+  constructor(
+    scanner: Scanner,
+    position: LinePosition,
+    time: number | undefined,
+    isAccepted: boolean,
+  ) {
     this.#scanner = scanner;
-    this.isAccepted = scanner.isAccepted;
+    this.isAccepted = isAccepted;
     this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
     this.masked = scanner.masked;
     this.outline = scanner.outline();
@@ -80,10 +100,20 @@ class ScannedMessage implements MessageToJudge {
   }
 }
 
+/**
+ * What a reading is for. One for `messages` leaves all that needs several to one for `conversations`.
+ * `context` is for another shard's part, which may hold the rest of this shard's conversations.
+ */
+export type Purpose = 'all' | 'messages' | 'conversations' | 'context';
+
 /** Checks lines and keeps their tally. */
 export class ReplayEngine implements LineReader {
   /** How many it has checked in all. */
   lines = 0;
+  purpose: Purpose = 'all';
+  readonly notebook: Notebook;
+  readonly clerk: Clerk;
+  readonly #scannedLine = new ScannedLine();
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #named: (recorded: Route) => NamedRoute;
@@ -110,6 +140,12 @@ export class ReplayEngine implements LineReader {
       ...aids,
     };
     this.#checksOf = indexChecks(job, contracts);
+    this.notebook = new Notebook(job, this.#checksOf);
+    this.clerk = new Clerk(
+      this.notebook,
+      (reply, call) => this.#checkReply(reply, call),
+      !!job.timeline,
+    );
     this.#named = namerOf(job);
     const envelope = envelopeOf(job.mapping);
     this.#scanner =
@@ -125,8 +161,21 @@ export class ReplayEngine implements LineReader {
       filtersByTime(job.filter) || !!(job.timeline || job.samples || job.isSummarised);
   }
 
+  get job(): ReplayJob {
+    return this.#context.job;
+  }
+
+  get builder(): TallyBuilder {
+    return this.#context.builder;
+  }
+
+  get #checksMessages(): boolean {
+    return this.purpose === 'all' || this.purpose === 'messages';
+  }
+
   async feed(chunk: Chunk, first: LinePosition): Promise<number> {
     if ('reason' in chunk) {
+      if (!this.#checksMessages) return 1;
       const { builder } = this.#context;
       if (chunk.isFile)
         builder.files.add({ file: first.file, reason: chunk.reason, isIgnored: false });
@@ -138,17 +187,24 @@ export class ReplayEngine implements LineReader {
       const end = endOfRun(chunk, start);
       lines += this.#checkRun(chunk.subarray(start, end), lineAfter(first, lines));
       start = end;
-      if (this.#pending.length > 0) await Promise.all(this.#pending.splice(0));
+      if (this.#pending.length > 0) await this.finishChecks();
       if (this.#crowdedLines > CROWDING * this.#maxRoutes) this.#makeRoom();
       if (this.#openDefinitions > KEPT_DEFINITIONS) this.#closeRoutes();
     }
+    if (this.#scanner?.hasSampledLine) this.notebook.survey.isSampled = true;
     this.lines += lines;
     return lines;
+  }
+
+  /** Waits for the contracts' own validators. */
+  async finishChecks(): Promise<void> {
+    await Promise.all(this.#pending.splice(0));
   }
 
   /** What has been fed since the last call. */
   takeTally(): Tally {
     this.#closeRoutes();
+    enterLedger(this.notebook, this.clerk, this.builder, this.job);
     const tally = this.#context.builder.toTally();
     this.#context.builder = new TallyBuilder();
     return tally;
@@ -168,7 +224,10 @@ export class ReplayEngine implements LineReader {
   }
 
   #openRoute(recorded: Route, side: string): OpenRoute {
-    const { route, ambiguity } = this.#named(recorded);
+    return this.#openNamed(this.#named(recorded), side);
+  }
+
+  #openNamed({ route, ambiguity }: NamedRoute, side: string): OpenRoute {
     const key = routeSideOf(route, side);
     const obstacles = ambiguity === undefined ? undefined : { 'ambiguous-name': ambiguity };
     const known = this.#openRoutes.get(key);
@@ -199,6 +258,7 @@ export class ReplayEngine implements LineReader {
 
   #scanLines(scanner: Scanner, end: number, first: LinePosition): number {
     const run = ++this.#runs;
+    const notesAll = this.notebook.demands.length > 0 || !this.#checksMessages;
     let lines = 0;
     for (let start = 0; start < end; lines++) {
       let next = scanner.scan(start);
@@ -207,7 +267,20 @@ export class ReplayEngine implements LineReader {
         next = bytes.indexOf(NEWLINE, start) + 1;
         const line = parseLine(bytes.subarray(start, next - 1), this.#context.job.mapping);
         for (const each of [line].flat()) this.#takeParsed(each, lineAfter(first, lines));
-      } else if (scanner.isAccepted && open?.countedRun === run) {
+      } else if (
+        open !== undefined &&
+        (scanner.hasIds || notesAll || open.readsRequest) &&
+        this.#note(
+          open,
+          this.#scannedLine.of(scanner),
+          first.order,
+          first.line + lines,
+          scanner.time(),
+          scanner.isAccepted,
+        )
+      ) {
+        // It is not checked here.
+      } else if (open?.countedRun === run && isSound(scanner, open)) {
         open.row.messages++;
         if (scanner.isRedacted) open.row.redacted++;
         if (scanner.masked) open.noteMasks(scanner.masked);
@@ -222,8 +295,93 @@ export class ReplayEngine implements LineReader {
     if (!open.admit(position, time, scanner.isRedacted)) return;
     if (scanner.masked) open.noteMasks(scanner.masked);
     if (!this.#needsTime && !open.needsBodies) open.countedRun = this.#runs;
-    if (scanner.isAccepted && !open.needsBodies) return;
-    const pending = open.judge(new ScannedMessage(scanner, position, time));
+    const isAccepted = isSound(scanner, open);
+    if (isAccepted && !open.needsBodies) return;
+    const pending = open.judge(new ScannedMessage(scanner, position, time, isAccepted));
+    if (pending) this.#pending.push(pending);
+  }
+
+  /** Notes a message for the checks that need others too. True if it is not to be checked now. */
+  #note(
+    open: OpenRoute,
+    line: LineToNote,
+    order: number,
+    number: number,
+    time: number | undefined,
+    isAccepted: boolean,
+  ): boolean {
+    const { notebook, purpose } = this;
+    const hasIds = line.call !== 0 || line.conversation !== 0;
+    const { readsRequest } = open;
+    if (!hasIds && !readsRequest && notebook.demands.length === 0) return !this.#checksMessages;
+    const passes = open.passes(time);
+    const isDeferred = readsRequest && passes && !line.marks?.redacted?.includes('');
+    this.builder.unsettled++;
+    if (purpose === 'messages') return isDeferred;
+    const kind = (open.kind ??= notebook.admitKind(
+      open.route,
+      parseRouteSide(open.row.routeSide).side,
+    ));
+    if (kind) {
+      const flags =
+        (passes ? 0 : FLAG.filtered) |
+        (purpose === 'context' ? FLAG.foreign : 0) |
+        (isDeferred ? FLAG.deferred : 0) |
+        (isAccepted ? FLAG.accepted : 0);
+      notebook.note(
+        {
+          kind,
+          flags,
+          time: time ?? NaN,
+          order,
+          line: number,
+          conversation: 0,
+          call: 0,
+          digest: 0,
+        },
+        line,
+      );
+    } else if (purpose !== 'context') {
+      for (const rule of readsRequest ? [PAIRING] : notebook.demands.map(({ text }) => text))
+        this.builder.rules.add({
+          routeSide: OTHER_ROUTES,
+          rule,
+          counts: { ...noCounts(), pastLimit: 1 },
+        });
+    }
+    return (isDeferred && !!kind) || !this.#checksMessages;
+  }
+
+  /** Counts and checks a reply that was deferred. */
+  #checkReply(reply: NotedTurn, call: NotedTurn | undefined): void {
+    const { kind, marks, order, line } = reply;
+    const open =
+      this.#openRoutes.get(kind.routeSide) ?? this.#keep(this.#openNamed(kind, kind.side));
+    const position = { order, file: this.notebook.fileOf(order), line };
+    const time = this.#needsTime && !Number.isNaN(reply.time) ? reply.time : undefined;
+    open.admit(position, time, !!marks);
+    if (marks?.masked) open.noteMasks(marks.masked);
+    const isAccepted =
+      (reply.flags & FLAG.accepted) !== 0 &&
+      !!call &&
+      !marks &&
+      !call.marks &&
+      open.meetsRules(reply.fields(), call.fields());
+    if (isAccepted && !open.needsBodies) return;
+    const request = call && {
+      body: JSON.parse(call.text()) as unknown,
+      ...optionsFor(call.marks ?? {}, {}),
+    };
+    const body: unknown = JSON.parse(reply.text());
+    const pending = open.judge({
+      redacted: NOTHING_REDACTED,
+      ...marks,
+      body,
+      request,
+      isAccepted,
+      position,
+      time,
+    } as MessageToJudge);
     if (pending) this.#pending.push(pending);
   }
 
@@ -231,6 +389,8 @@ export class ReplayEngine implements LineReader {
     const { route, ambiguity } = recorded ? this.#named(recorded) : {};
     const { job, builder } = this.#context;
     const [start, end] = [parseTime(span.start), parseTime(span.end)];
+    addLoss(this.notebook.survey, { route, start: start ?? -Infinity, end: end ?? Infinity });
+    if (!this.#checksMessages) return;
     if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
     builder.gaps.add({
       routeSide: routeSideOf(route ?? UNKNOWN_ROUTE, ''),
@@ -238,6 +398,7 @@ export class ReplayEngine implements LineReader {
       mayBeContracted:
         !route ||
         !!ambiguity ||
+        concerns(this.notebook.demands, route) ||
         this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
       count,
       first,
@@ -248,6 +409,7 @@ export class ReplayEngine implements LineReader {
   #takeParsed(message: ParsedLine, position: LinePosition): void {
     if (!message) return;
     if ('gap' in message) return this.#takeGap(message.gap, position);
+    if ('reason' in message && !this.#checksMessages) return;
     if ('isSkipped' in message) return this.#context.builder.addSkipped();
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
@@ -258,13 +420,22 @@ export class ReplayEngine implements LineReader {
       if (!this.#openRoutes.has(key)) this.#openDefinitions += key.length;
       open = this.#openRoutes.get(key) ?? open.definedBy(message.definition);
     }
-    const time = this.#needsTime ? parseTime(message.time) : undefined;
-    const isAdmitted = open.admit(position, time, redacted.length > 0);
+    if (message.sampled) this.notebook.survey.isSampled = true;
+    const mayBeNoted =
+      !!(message.callId || message.conversationId) ||
+      this.notebook.demands.length > 0 ||
+      open.readsRequest;
+    const known = this.#needsTime || mayBeNoted ? parseTime(message.time) : undefined;
+    const time = this.#needsTime ? known : undefined;
+    const isLeft = mayBeNoted
+      ? this.#note(open, parsedLine(message), position.order, position.line, known, false)
+      : !this.#checksMessages;
+    const isAdmitted = !isLeft && open.admit(position, time, redacted.length > 0);
     if (isAdmitted && masked) open.noteMasks(masked);
-    if (isAdmitted && redacted.includes('') && !masked?.includes('')) {
-      open.row.whollyRedacted++;
+    if (redacted.includes('') && !masked?.includes('')) {
+      if (isAdmitted) open.row.whollyRedacted++;
       const gap = gapOfUnread(message);
-      if (gap) this.#takeGap(gap, position);
+      if (gap && (isAdmitted || isLeft)) this.#takeGap(gap, position);
     }
     let pending: Eventually<void> = isAdmitted
       ? open.judge({ body, redacted, masked, position, time })

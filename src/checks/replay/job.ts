@@ -8,6 +8,7 @@ import type { LogMappings } from '../../traffic/sources/log-mapping.ts';
 import type { RedactionOptions } from '../../traffic/masking/redact.ts';
 import type { Filter } from './filter.ts';
 import { type Route, routeKey } from '../../model/route.ts';
+import type { OwnedRule } from '../../contracts/conversation-rules.ts';
 
 /** What one pact says of one route. */
 export interface Expectation extends Route {
@@ -38,6 +39,11 @@ export interface ReplayJob {
   mapping?: LogMappings;
   /** The agent that a name in the traffic stands for. */
   names?: Record<string, string>;
+  conversations?: readonly OwnedRule[];
+  /** No conversation reaches beyond the recording, as in that of a test run. */
+  isWhole?: boolean;
+  /** The recorders keep only some conversations. */
+  isSampled?: boolean;
   /** Findings carry the offending value. */
   values?: boolean;
   /** Count optional fields, enum values and undeclared fields. */

@@ -18,7 +18,11 @@ import {
   hiddenIn,
   runCheck,
   runValidators,
+  rulesOf,
 } from './route-checks.ts';
+import type { RuleSet } from '../../schema/rules/rules.ts';
+import type { NotedKind } from './conversations/records.ts';
+import { type FieldReader, fieldReader, fieldsOf } from './scan/fields.ts';
 import type { Definitions } from './definitions.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesSpan } from './filter.ts';
@@ -31,13 +35,14 @@ import {
   comparePositions,
   type GroupRow,
   type Obstacles,
+  type RejectionRow,
   type RouteSide,
   type RouteRow,
   uniteHidden,
   widenWindow,
 } from './tally/rows.ts';
 import type { TallyBuilder } from './tally/tally.ts';
-import type { Route } from '../../model/route.ts';
+import { requestOf, type Route } from '../../model/route.ts';
 
 const MAX_OPEN_GROUPS = 64;
 const MAX_KEPT_VERDICTS = 64;
@@ -62,7 +67,7 @@ export interface EngineContext {
 export interface MessageToJudge extends MessageToCheck {
   time: number | undefined;
   position: LinePosition;
-  /** The scanner has found that it meets all the schemas. */
+  /** It is known to meet all the schemas and their rules. */
   isAccepted?: boolean;
   /** With an outline: whether the body has been asked for as well. */
   readonly isParsed?: boolean;
@@ -99,7 +104,15 @@ export class OpenRoute {
   countedRun = 0;
   /** No contract covers it, so a call that carries its tool's definition is held against that. */
   readonly takesDefinitions: boolean;
-  readonly #route: Route;
+  readonly route: Route;
+  /** The rules of all its schemas. The scanner knows nothing of them. */
+  readonly rules: readonly RuleSet[];
+  /** It is a reply's, and one of them reads `request`. */
+  readonly readsRequest: boolean;
+  /** Reads what they need of the scanner's body. */
+  readonly readFields: FieldReader;
+  /** What the checks of conversations know of it, once they have asked. */
+  kind: NotedKind | undefined = undefined;
   /** Undefined when the filter leaves the route out. */
   readonly #checks: RouteCheck[] | undefined;
   readonly #reported: RouteCheck[];
@@ -124,13 +137,16 @@ export class OpenRoute {
     const reported = (this.#reported = checks?.filter(({ isSilent }) => !isSilent) ?? []);
     const schema = job.drift ? reported[0]?.checkers[0]?.root : undefined;
     this.takesDefinitions = !!checks && reported.length === 0;
-    this.#route = route;
+    this.route = route;
     this.#checks = checks;
     this.#context = context;
     this.#hasContract = !!checks?.some(({ contracts }) => contracts.size > 0);
     this.#drift = schema && new DriftCounter(routeSide, schema, builder.drift);
     const roots = checks?.map(({ checkers }) => checkers.map(({ root }) => root)) ?? [];
     this.plan = planner.planOfChoices(roots);
+    this.rules = rulesOf(checks ?? []);
+    this.readsRequest = this.rules.some(({ readsRequest }) => readsRequest) && !!requestOf(route);
+    this.readFields = fieldReader(fieldsOf(this.rules.flatMap(({ places }) => places.self)));
     this.needsBodies = this.#hasContract || !!schema;
     this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
     this.row = {
@@ -159,17 +175,32 @@ export class OpenRoute {
     const { job, definitions } = this.#context;
     const { routeSide, obstacles } = this.row;
     const { check, fault } = definitions.read(definition, {
-      reader: this.#route.to,
+      reader: this.route.to,
       values: job.values,
     });
     return new OpenRoute(
       routeSide,
-      this.#route,
+      this.route,
       [...(check ? [check] : []), ...(this.#checks ?? [])],
       // A planner keeps all its plans, and there may be no end of definitions.
       { ...this.#context, planner: new ScanPlanner() },
       fault ? { ...obstacles, 'unreadable-definition': clipPath(shareableText(fault)) } : obstacles,
     );
+  }
+
+  /** The filter lets a message of this time through. */
+  passes(time: number | undefined): boolean {
+    const { filter } = this.#context.job;
+    return (
+      !!this.#checks &&
+      (time === undefined ? !filtersByTime(filter) : passesSpan(filter, time, time))
+    );
+  }
+
+  /** For bodies that are not redacted. */
+  meetsRules(body: unknown, request?: unknown): boolean {
+    for (const rules of this.rules) if (!rules.holds(body, request)) return false;
+    return true;
   }
 
   /** Counts a message. False when it is not to be checked. */
@@ -180,7 +211,7 @@ export class OpenRoute {
       builder.addUnreadable(position, NO_TIME);
       return false;
     }
-    if (!this.#checks || (time !== undefined && !passesSpan(job.filter, time, time))) {
+    if (!this.passes(time)) {
       builder.filtered++;
       return false;
     }
@@ -210,15 +241,16 @@ export class OpenRoute {
     this.#drift?.count(message.body);
     if (!this.#hasContract) return this.#enter(message, checks, verdicts);
     // The scanner's message is gone by the time that a promise settles.
-    const { body, redacted, masked, time, position } = message;
-    const kept = { body, redacted, masked, time, position };
+    const { body, redacted, masked, time, position, request } = message;
+    const kept = { body, redacted, masked, time, position, request };
     const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
       // What the schema found may be waived, so the validator is asked all the same.
       return andThen(runValidators(check, kept), (own) => [
         ...found,
         ...own.filter(
-          ({ code, path }) => !found.some((each) => each.code === code && each.path === path),
+          ({ code, path, rule }) =>
+            !found.some((each) => each.code === code && each.path === path && each.rule === rule),
         ),
       ]);
     });
@@ -298,21 +330,22 @@ export class OpenRoute {
   }
 
   #groupOf(found: Finding, { owner }: RouteCheck, message: MessageToJudge): GroupRow {
-    const { code, severity } = found;
+    const { code, severity, rule } = found;
     const written = found.group ?? found.path;
     const path = this.#groups.has(written) ? written : groupedPath(found);
     const atPath = this.#groups.get(path) ?? [];
     const known = atPath.find(
-      ({ finding }) => finding.code === code && finding.severity === severity,
+      ({ finding }) =>
+        finding.code === code && finding.severity === severity && finding.rule === rule,
     );
     if (known && comparePositions(known.first, message.position) <= 0) return known;
     const { fix, waived } = found;
     const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
     const first = {
       first: message.position,
-      finding: { code, severity, message: wordsOf(found), fix, actual, waived },
+      finding: { code, severity, message: wordsOf(found), fix, actual, waived, rule },
       against: owner,
-      sample: this.#context.sampler?.(this.#route, message, found.path),
+      sample: this.#context.sampler?.(this.route, message, found.path),
     };
     if (known) return Object.assign(known, first);
     const group = { routeSide: this.row.routeSide, path, count: 0, ...first };
@@ -337,11 +370,14 @@ export class OpenRoute {
     const { routeSide } = this.row;
     const { rejections } = this.#context.builder;
     const accepting = checks.filter(({ isLive }, index) => isLive && !verdicts[index]?.length);
-    const groups = new Map([['', { code: '', path: '', message: '', fix: '' }]]);
+    const groups = new Map<
+      string,
+      Pick<RejectionRow, 'code' | 'path' | 'rule' | 'message' | 'fix'>
+    >([['', { code: '', path: '', message: '', fix: '' }]]);
     for (const finding of found) {
-      const { code, fix } = finding;
+      const { code, fix, rule } = finding;
       const path = groupedPath(finding);
-      groups.set(`${code} ${path}`, { code, path, message: wordsOf(finding), fix });
+      groups.set(`${code} ${path} ${rule}`, { code, path, rule, message: wordsOf(finding), fix });
     }
     for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
       for (const group of groups.values()) {

@@ -3,6 +3,8 @@ import { loadConfig } from '../../config/load-config.ts';
 import { isContract } from '../../contracts/is-contract.ts';
 import { InputError } from '../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
+import { checkConversationRules } from '../../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../../model/rule.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import { readPublished } from '../../contracts/pact/published-files.ts';
 import { readPacts } from '../../contracts/pact/read-pacts.ts';
@@ -26,6 +28,10 @@ export interface ReplayOptions
   waivers?: readonly Waiver[];
   /** In place of that of the configuration. */
   mapping?: LogMappings;
+  /** In place of those of the configuration. */
+  conversations?: readonly ConversationRule[];
+  /** No conversation reaches beyond the recordings, so none is cut off. */
+  whole?: boolean;
   /** From 0 to 1. The outcome is broken when a smaller share of the messages has a contract. */
   minCoverage?: number;
 }
@@ -37,6 +43,8 @@ const OPTIONS: (keyof ReplayOptions)[] = [
   'contracts',
   'waivers',
   'mapping',
+  'conversations',
+  'whole',
   'from',
   'to',
   'type',
@@ -70,6 +78,7 @@ export async function replay(
   if (!Array.isArray(contracts) || !contracts.every(isContract)) {
     throw new InputError("replay's contracts must be a list of what contract() returns.");
   }
+  checkConversationRules(options.conversations ?? []);
   const config = await loadConfig(options);
   const job: ReplayJob = {
     expectations: readPacts(config.pacts, { optional: !options.pacts }).flatMap(expectationsOf),
@@ -78,6 +87,9 @@ export async function replay(
     contractsModule: options.contracts ? undefined : config.contracts,
     mapping: options.mapping ?? config.replay?.mapping,
     names: config.replay?.names,
+    conversations: options.conversations ?? config.conversations,
+    isWhole: options.whole,
+    isSampled: (config.record?.sample ?? 1) < 1,
     filter: toFilter(options),
     values,
     drift,

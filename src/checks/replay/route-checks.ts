@@ -14,6 +14,7 @@ import { type Checker, type CheckOptions, createChecker } from '../../schema/che
 import { hiddenByMask, type HiddenConstraint } from '../../schema/diagnosis/masks.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
+import { pathOfRule, type RuleSet } from '../../schema/rules/rules.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { despiteMasks, type Marks, optionsFor } from '../../traffic/masking/masked-body.ts';
 import type { Expectation, ReplayJob } from './job.ts';
@@ -40,12 +41,23 @@ export interface MessageToCheck extends Marks {
   readonly body: unknown;
   readonly outline?: Outline;
   readonly redacted: readonly string[];
+  /** The call that it answers, where a rule reads that. */
+  readonly request?: CheckOptions['request'];
+}
+
+export const rulesOf = (checks: readonly RouteCheck[]): RuleSet[] => [
+  ...new Set(checks.flatMap(({ checkers }) => checkers.flatMap(({ rules }) => rules ?? []))),
+];
+
+function optionsOf(message: MessageToCheck, options: CheckOptions): CheckOptions {
+  const { request } = message;
+  return optionsFor(message, request ? { ...options, request } : options);
 }
 
 /** The findings by the choice that comes closest. */
 export function runCheck(check: RouteCheck, message: MessageToCheck): Finding[] {
   const { outline } = message;
-  const options = optionsFor(message, check.options);
+  const options = optionsOf(message, check.options);
   let closest: Finding[] | undefined;
   for (const checker of check.checkers) {
     const findings =
@@ -62,16 +74,28 @@ function runContract(
   options: CheckOptions,
   message: MessageToCheck,
 ): Eventually<Finding[]> {
-  return andThen(contract.receive(message.body, optionsFor(message, options)), (parsed) =>
+  return andThen(contract.receive(message.body, optionsOf(message, options)), (parsed) =>
     parsed.ok ? [] : despiteMasks(parsed.findings, message),
   );
+}
+
+/** One of the two lies within the other. In `place`, `*` stands for any key. */
+function overlaps(place: string, pointer: string): boolean {
+  const keys = pointer.split('/');
+  return place.split('/').every((key, at) => key === '*' || key === (keys[at] ?? key));
 }
 
 /** The constraints of a check, and the rules of its contracts, that a mask at `pointer` hides. */
 export function hiddenIn({ checkers, contracts }: RouteCheck, pointer: string): HiddenConstraint[] {
   return checkers.flatMap((checker) => {
     const losses = contracts.get(checker)?.flatMap((each) => each.accepted().losses ?? []);
-    return hiddenByMask(checker.root, pointer, losses);
+    const rules = (checker.rules?.all ?? []).filter(({ places }) =>
+      places.self.some((place) => overlaps(place, pointer)),
+    );
+    return [
+      ...hiddenByMask(checker.root, pointer, losses),
+      ...rules.map((rule) => ({ path: pathOfRule(rule), constraint: `the rule \`${rule.rule}\`` })),
+    ];
   });
 }
 
@@ -115,7 +139,7 @@ export function indexChecks(
   const validators = indexValidators(job, contracts);
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
-    const text = canonicalJson([expected.schema, expected.allow]);
+    const text = canonicalJson([expected.schema, expected.allow, expected.rules]);
     return obtain(byText, text, () => createChecker(expected));
   });
   function checkOf(owner: RouteCheck['owner'], route: Route, choices: MessageSchema[]): RouteCheck {

@@ -9,7 +9,9 @@ import {
   tracesAmong,
 } from '../../traffic/sources/read-chunks.ts';
 import type { Chunk } from '../../traffic/sources/source.ts';
-import { createEngine } from './engine.ts';
+import type { TaskPlace } from './conversations/records.ts';
+import { settle } from './conversations/settle.ts';
+import { createEngine, type Purpose } from './engine.ts';
 import type { ReplayJob } from './job.ts';
 import { bytesOf, type RecordingSlice, slicesOf, type Shard } from './slices.ts';
 import { ThreadPool } from './thread-pool.ts';
@@ -66,24 +68,22 @@ async function linesBeforeFirst([slice]: readonly RecordingSlice[]): Promise<num
   return start ? countLinesBefore(slice.recording.file, start).catch(() => 0) : 0;
 }
 
-/** Turns places that count from their task's start into lines of their files. */
-function numberLines(
-  tally: Tally,
+/** Where each task's lines lie. The tasks of a file need not have been given out in its order. */
+function placesOf(
   tasks: readonly FinishedTask[],
-  beforeFirst: [order: number, lines: number],
-): void {
-  const linesBefore: number[] = [];
-  const counted = new Map([beforeFirst]);
-  for (const { slice, lines } of tasks) {
-    const before = counted.get(slice.order) ?? 0;
-    linesBefore.push(before);
-    counted.set(slice.order, before + lines);
+  beforeFirst?: [order: number, lines: number],
+): TaskPlace[] {
+  const places: TaskPlace[] = [];
+  const counted = new Map(beforeFirst && [beforeFirst]);
+  const startOf = ({ slice }: FinishedTask): number => slice.range?.start ?? 0;
+  for (const [number, { slice, lines }] of [...tasks.entries()].sort(
+    ([, a], [, b]) => startOf(a) - startOf(b),
+  )) {
+    const linesBefore = counted.get(slice.order) ?? 0;
+    places[number] = { order: slice.order, linesBefore };
+    counted.set(slice.order, linesBefore + lines);
   }
-  movePositions(tally, ({ order, file, line }) => ({
-    order: tasks[order]?.slice.order ?? 0,
-    file,
-    line: line + (linesBefore[order] ?? 0),
-  }));
+  return places;
 }
 
 /** Checks the recordings that `paths` name. The tally is the same for any number of threads. */
@@ -102,7 +102,8 @@ export async function tallyFiles(
   const slices = slicesOf(recordings, shard);
   const linesBefore = await linesBeforeFirst(slices);
   const settled = { ...job, now: job.now ?? Date.now() };
-  const pool = new ThreadPool(await createEngine(settled, contracts), settled);
+  const engine = await createEngine(settled, contracts);
+  const pool = new ThreadPool(engine, settled);
   const mostThreads = contracts?.length
     ? 1
     : (threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS));
@@ -110,16 +111,14 @@ export async function tallyFiles(
   const threadsFor = (bytes: number, tasks: number): number =>
     Math.min(mostThreads, tasks, threads ?? Math.ceil(bytes / BYTES_PER_THREAD));
 
-  const total = sum(slices, bytesOf);
-  const traces = await tracesAmong(slices.map(({ recording }) => recording));
-  const others = slices.filter(({ recording }) => !traces.has(recording));
-  const expanded = sum(others, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
+  let total = sum(slices, bytesOf);
   const finished: FinishedTask[] = [];
   const done = { lines: 0, bytes: 0 };
+  let purpose: Purpose = 'all';
 
   function submit(slice: RecordingSlice, lines?: ThreadTask['lines']): Promise<void> {
     const entry = { slice, lines: 0 };
-    return pool.submit({ number: finished.push(entry) - 1, slice, lines }, (count) => {
+    return pool.submit({ number: finished.push(entry) - 1, slice, lines, purpose }, (count) => {
       entry.lines = count;
       done.lines += count;
       if (!lines) done.bytes += bytesOf(slice);
@@ -138,7 +137,10 @@ export async function tallyFiles(
     done.bytes += bytesOf(slice);
   }
 
-  try {
+  async function submitAll(part: readonly RecordingSlice[]): Promise<void> {
+    const traces = await tracesAmong(part.map(({ recording }) => recording));
+    const others = part.filter(({ recording }) => !traces.has(recording));
+    const expanded = sum(others, (slice) => bytesOf(slice) * (slice.range ? 1 : USUAL_COMPRESSION));
     await pool.growTo(threadsFor(expanded, others.length));
     for (const slice of others) {
       const isPipe = slice.recording.size === undefined;
@@ -146,12 +148,34 @@ export async function tallyFiles(
       await (isPipe || wouldHoldUp ? submitLines(slice) : submit(slice));
     }
     // No thread is started for traces. Reading them is most of the work, and takes the memory.
-    const sliceOf = new Map(slices.map((slice) => [slice.recording.file, slice]));
+    const sliceOf = new Map(part.map((slice) => [slice.recording.file, slice]));
     for await (const [file, chunk] of readTraces([...traces]))
       await submit(sliceOf.get(file)!, chunk);
+  }
+
+  try {
+    await submitAll(slices);
     const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
-    numberLines(tally, finished, [slices[0]?.order ?? 0, linesBefore]);
-    return tally;
+    let places = placesOf(finished, [slices[0]?.order ?? 0, linesBefore]);
+    movePositions(tally, ({ order, file, line }) => ({
+      order: places[order]?.order ?? 0,
+      file,
+      line: line + (places[order]?.linesBefore ?? 0),
+    }));
+    if (tally.unsettled === 0) return tally;
+    if (shard && shard.count > 1) {
+      // The rest of a conversation may lie in any other shard's part.
+      [purpose, total] = ['context', sum(recordings, ({ size = 0 }) => size)];
+      for (let index = 1; index <= shard.count; index++)
+        if (index !== shard.index) await submitAll(slicesOf(recordings, { ...shard, index }));
+      await pool.tallies();
+      places = placesOf(finished);
+    }
+    await settle(engine, pool.used, {
+      places,
+      files: new Map(recordings.map(({ file }, order) => [order, file])),
+    });
+    return mergeTallies([tally, ...(await pool.tallies())]);
   } finally {
     await pool.close();
   }

@@ -1,7 +1,7 @@
 import { feedFile } from '../../traffic/sources/file-source.ts';
 import { readMessageLines } from '../../traffic/sources/read-chunks.ts';
 import type { Unreadable } from '../../traffic/sources/parse-line.ts';
-import type { ReplayEngine } from './engine.ts';
+import type { Purpose, ReplayEngine } from './engine.ts';
 import type { RecordingSlice } from './slices.ts';
 
 /**
@@ -12,13 +12,15 @@ export interface ThreadTask {
   number: number;
   slice: RecordingSlice;
   lines?: Uint8Array | Unreadable;
+  purpose: Purpose;
 }
 
 /** Gives the task's number of lines. */
 export function runTask(
   engine: ReplayEngine,
-  { number, slice, lines }: ThreadTask,
+  { number, slice, lines, purpose }: ThreadTask,
 ): Promise<number> {
+  engine.purpose = purpose;
   const given =
     lines instanceof Uint8Array ? Buffer.from(lines.buffer, lines.byteOffset, lines.length) : lines;
   const chunks = given ? [given] : readMessageLines(slice.recording, slice.range);

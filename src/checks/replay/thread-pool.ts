@@ -58,17 +58,22 @@ export class ThreadPool {
     );
   }
 
-  /** Waits for all tasks, and gives each thread's tally. */
+  /** The helpers that have had work, or could take some at once. */
+  get used(): HelperThread[] {
+    return this.#helpers
+      .filter(({ isReady, tasks }) => isReady || tasks > 0)
+      .map(({ thread }) => thread);
+  }
+
+  /** Waits for all tasks, and gives each thread's tally since the last call. */
   async tallies(): Promise<Tally[]> {
-    const used = this.#helpers.filter(({ isReady, tasks }) => isReady || tasks > 0);
-    const others = await Promise.all(
-      used.map(({ thread }) => thread.tally().finally(() => thread.stop())),
-    );
+    const others = await Promise.all(this.used.map((thread) => thread.tally()));
     return [this.#engine.takeTally(), ...others];
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#helpers.map(({ thread }) => thread.stop()));
+    this.#engine.notebook.spool.close();
   }
 
   #watch(work: Promise<unknown>): void {

@@ -29,7 +29,7 @@ export class TrafficWindows {
   /** Makes a window of what was added since the last cut. */
   cut(now: number): void {
     const tally = this.#fresh;
-    const rows = tally?.routes.flat() ?? [];
+    const rows = tally ? [...tally.routes.flat(), ...tally.rules.flat()] : [];
     this.#fresh = undefined;
     if (!tally || rows.length === 0) return;
     // The time is fixed here, so that a window that is sent twice is the same window.

@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../support/input-error.ts';
+import { settlerOf } from '../../checks/replay/conversations/settle.ts';
 import { createEngine } from '../../checks/replay/engine.ts';
 import type { ThreadReply, ThreadRequest } from '../../checks/replay/helper-thread.ts';
 import type { ReplayJob } from '../../checks/replay/job.ts';
@@ -11,9 +12,15 @@ const answer = (message: ThreadReply): void => port.postMessage(message);
 
 try {
   const engine = await createEngine(workerData as ReplayJob);
+  const settler = settlerOf(engine);
+  const serve = (request: ThreadRequest): unknown => {
+    if (request === 'tally') return engine.takeTally();
+    if (request === 'notes') return settler.takeNotes();
+    return 'briefing' in request ? settler.sit(request) : runTask(engine, request);
+  };
   answer({ value: 'ready' });
   for await (const [request] of on(port, 'message') as AsyncIterable<[ThreadRequest]>) {
-    answer({ value: request === 'tally' ? engine.takeTally() : await runTask(engine, request) });
+    answer({ value: await serve(request) });
   }
 } catch (error) {
   if (!(error instanceof InputError)) throw error;

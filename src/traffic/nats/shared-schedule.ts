@@ -40,7 +40,7 @@ interface RangeAssignment<Result> {
 export class SharedSchedule<Terms, Result> {
   readonly #session: JetStreamSession;
   readonly #id: string;
-  #span!: SequenceSpan;
+  span!: SequenceSpan;
   #ranges!: Consumer;
   #plannedUpTo = 0;
 
@@ -66,7 +66,7 @@ export class SharedSchedule<Terms, Result> {
           ' Give its workers the same, or give a new replay a new --group.',
       );
     }
-    this.#span = agreed.span;
+    this.span = agreed.span;
     const info = await manager.consumers.add(LOG, {
       durable_name: this.#id,
       filter_subject: this.#subject('range'),
@@ -90,7 +90,7 @@ export class SharedSchedule<Terms, Result> {
 
   /** How many of the stream's messages have not been handed out. */
   backlog(state: StreamState): number {
-    return Math.max(0, (this.#span.last ?? state.last_seq) - this.#plannedUpTo);
+    return Math.max(0, (this.span.last ?? state.last_seq) - this.#plannedUpTo);
   }
 
   async *results(): AsyncGenerator<Result> {
@@ -104,7 +104,7 @@ export class SharedSchedule<Terms, Result> {
       covered += last - first + 1;
       if (--left === 0) break;
     }
-    const { first, last } = this.#span;
+    const { first, last } = this.span;
     if (last === undefined || covered >= last - first + 1) return;
     throw new InputError(`Some results are no longer in the stream ${LOG}. Use a new --group.`);
   }
@@ -133,8 +133,8 @@ export class SharedSchedule<Terms, Result> {
   async #addRange(state: StreamState): Promise<boolean> {
     for (;;) {
       const latest = await this.#latest<SequenceRange>('range');
-      this.#plannedUpTo = latest?.value.last ?? this.#span.first - 1;
-      const range = rangeFrom(this.#plannedUpTo + 1, this.#span, state);
+      this.#plannedUpTo = latest?.value.last ?? this.span.first - 1;
+      const range = rangeFrom(this.#plannedUpTo + 1, this.span, state);
       if (!range) return false;
       if (await this.#append('range', range, latest?.seq)) return true;
     }

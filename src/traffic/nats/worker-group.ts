@@ -1,6 +1,6 @@
 import { canonicalHash } from '../../support/canonical.ts';
 import type { TrafficSource } from '../sources/source.ts';
-import { rangeSource } from './ranges.ts';
+import { rangeSource, type SequenceSpan } from './ranges.ts';
 import { SharedSchedule } from './shared-schedule.ts';
 import { keepReading, type StreamSourceOptions, withStream } from './stream-source.ts';
 
@@ -19,17 +19,22 @@ export interface GroupWork<Terms, Result> {
   addUp(results: AsyncIterable<Result>): Promise<void>;
 }
 
-/** Shares a stream with the other workers of a group, so that each range has exactly one result. */
-export function shareStream<Terms, Result>(
+/**
+ * Shares a stream with the other workers of a group, so that each range has exactly one result.
+ * Gives the span that they have agreed on.
+ */
+export async function shareStream<Terms, Result>(
   options: StreamSourceOptions,
   work: GroupWork<Terms, Result>,
-): Promise<void> {
-  return withStream(options, async (session, span, { config, created }) => {
+): Promise<SequenceSpan> {
+  let agreed!: SequenceSpan;
+  await withStream(options, async (session, span, { config, created }) => {
     const { name, fingerprint, terms } = work;
     // A stream that was made again under its old name holds other messages.
     const id = canonicalHash([config.name, created, name]).slice(0, 24);
     const schedule = new SharedSchedule<Terms, Result>(session, id);
     const readRange = await work.prepare(await schedule.join(name, { span, fingerprint, terms }));
+    agreed = schedule.span;
     await keepReading(session, options, async (state) => {
       const assignment = await schedule.next(state);
       options.onBacklog?.(schedule.backlog(state));
@@ -46,4 +51,5 @@ export function shareStream<Terms, Result>(
       work.addUp(schedule.results()).then(() => false),
     );
   });
+  return agreed;
 }

@@ -57,7 +57,7 @@ export function bufferedRecorder(
   if (!(sample >= 0 && sample <= 1))
     throw wrongOption("The recorder's sample", sample, 'a number from 0 to 1');
   requirePositive("The recorder's maxBufferBytes", maxBufferBytes);
-  const buffer = new LineBuffer(createRedactor(options, defaultKey));
+  const buffer = new LineBuffer(createRedactor(options, defaultKey), sample < 1);
   const stats: RecorderStats = { written: 0, dropped: 0, skipped: 0 };
   const flushes: { until: number; resolve: () => void }[] = [];
   const bufferFull = new Error(`the buffer of ${maxBufferBytes} bytes is full`);

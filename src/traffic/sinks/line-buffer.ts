@@ -37,8 +37,10 @@ export class LineBuffer {
   #clock = { at: 0, time: '' };
   readonly #redactor: Redactor;
   readonly #conversations = new Cache<string, string>(MAX_KNOWN_CONVERSATIONS);
+  readonly #sampled: true | undefined;
 
-  constructor(redactor: Redactor) {
+  constructor(redactor: Redactor, isSampled = false) {
+    this.#sampled = isSampled || undefined;
     this.#redactor = redactor;
   }
 
@@ -114,6 +116,7 @@ export class LineBuffer {
       redacted,
       masked,
       definition,
+      sampled: this.#sampled,
     });
     // UTF-8 takes at most three bytes for each unit of a string.
     if (text.length * 3 < MAX_LINE_BYTES || Buffer.byteLength(text) < MAX_LINE_BYTES) return text;

@@ -44,6 +44,8 @@ export interface RecordedMessage extends Route {
   conversationId?: string | undefined;
   /** The JSON Schema of the tool's arguments, as the model was given it. */
   definition?: unknown;
+  /** Its recorder keeps only some conversations. */
+  sampled?: true;
 }
 
 export const OVERLONG: Unreadable = {
@@ -106,6 +108,7 @@ function toMessage(entry: Record<string, unknown>): RecordedMessage | Unreadable
     side: typeof side === 'string' ? side.slice(0, MAX_NAME_LENGTH) : '',
     redacted: redactedPlaces(redacted),
     masked: masked === undefined ? undefined : redactedPlaces(masked),
+    ...(entry.sampled === true && { sampled: true }),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { LinePosition } from '../../../traffic/sources/source.ts';
-import type { Finding } from '../../../model/finding.ts';
-import { sum } from '../../../support/lists.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
+import { groupBy, sum } from '../../../support/lists.ts';
 import type { Loss } from '../../../schema/types.ts';
 import { type ContractedRoute, contractedRoutes, isWhole } from '../contracted.ts';
 import { toFilter } from '../filter.ts';
@@ -18,11 +18,14 @@ import type { Tally } from '../tally/tally.ts';
 import { absencesOf, type VanishedType } from './absences.ts';
 import { type RouteDoubt, doubtsOf, type RecordingGap, type LineLocation } from './doubts.ts';
 import { lacksCoverage, type UncoveredRoute, uncoveredOf } from './coverage.ts';
+import type { TimelineStep } from '../../conversation/timeline.ts';
+import { conversationsOf, type ConversationsReport, judgedBy } from './conversations.ts';
 import { driftOf, type RouteDrift } from './drift.ts';
 import { shiftOutcome, type ShiftReport } from './shifts.ts';
 import { bySides, type Sides } from './sides.ts';
 import { requestOf, type Route, routeKey } from '../../../model/route.ts';
 import { type Outcome, worstOf } from '../../../model/outcome.ts';
+import { demandsOf } from '../../../contracts/conversation-rules.ts';
 
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
@@ -30,6 +33,8 @@ export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   first: LineLocation;
   /** Whose schema the first message broke. */
   against: GroupRow['against'];
+  /** For a finding about a conversation: the messages around the first. */
+  timeline?: TimelineStep[];
 }
 
 export interface RouteReport extends Route {
@@ -84,6 +89,8 @@ export interface ReplayReport extends Partial<ShiftReport> {
   ignoredFiles: { file: string; reason: string }[];
   /** The first of the unreadable lines. */
   unreadableLines: (LineLocation & { reason: string })[];
+  /** Absent where the traffic has no conversation and no rule asks for one. */
+  conversations?: ConversationsReport;
   /** On request, for each route that has a contract. */
   drift?: RouteDrift[];
 }
@@ -130,14 +137,19 @@ function routesOf(tally: Tally): RouteReport[] {
 
 /** The rows behind each of a report's groups, in the same order. */
 export function groupRows(tally: Tally): Sides<GroupRow>[] {
-  const keyOf = ({ path, finding }: GroupRow): string[] => [path, finding.code, finding.severity];
+  const keyOf = ({ path, finding }: GroupRow): string[] => [
+    path,
+    finding.code,
+    finding.severity,
+    finding.rule ?? '',
+  ];
   return inReadingOrder(bySides(tally.groups.flat(), keyOf));
 }
 
 function groupsOf(tally: Tally): FindingGroup[] {
   return groupRows(tally).map((sides) => {
-    const { path, first, finding, against } = earliest(sides.rows);
-    const { code, severity, message, fix, actual, waived } = finding;
+    const { path, first, finding, against, steps } = earliest(sides.rows);
+    const { code, severity, message, fix, actual, waived, rule } = finding;
     return {
       ...sides.route,
       code,
@@ -150,6 +162,8 @@ function groupsOf(tally: Tally): FindingGroup[] {
       against,
       ...(actual !== undefined && { actual }),
       ...(waived && { waived }),
+      ...(rule !== undefined && { rule }),
+      ...(steps && { timeline: steps }),
     };
   });
 }
@@ -182,13 +196,16 @@ function filesOf(tally: Tally, areIgnored: boolean): ReplayReport['unreadableFil
 export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSummarised'> & {
   /** The routes whose absence says something. None for a part of the traffic. */
   contracted: ContractedRoute[];
+  /** The conversation rules, as their texts. */
+  rules?: string[];
   minCoverage?: number;
   shifted?: ShiftReport | undefined;
 };
 
 export function scopeOf(job: ReplayJob): ReportScope {
   const { filter, waivers, drift, isSummarised } = job;
-  return { contracted: contractedRoutes(job), filter, waivers, drift, isSummarised };
+  const rules = demandsOf(job.conversations ?? []).map(({ text }) => text);
+  return { contracted: contractedRoutes(job), rules, filter, waivers, drift, isSummarised };
 }
 
 /** Routes that are counted together may hide a renamed one, an unanswered call, or a summary. */
@@ -205,7 +222,11 @@ export function toReport(
   const rows = tally.routes.flat();
   const routes = routesOf(tally);
   const messages = sum(routes, (route) => route.messages);
-  const violations = sum(routes, (route) => route.violations);
+  const groups = groupsOf(tally);
+  const conversations = conversationsOf(tally, scope.rules);
+  const breaches = groups.filter((group) => group.against === 'conversation' && isError(group));
+  const violations = sum(routes, (route) => route.violations) + sum(breaches, ({ count }) => count);
+  const breachesOn = groupBy(breaches, routeKey);
   const unmatched = sum(routes, (route) => (route.isChecked ? 0 : route.messages));
   const { absent, vanished, ...lacks } = absencesOf(
     scope.contracted,
@@ -225,7 +246,11 @@ export function toReport(
     rows.some(({ routeSide }) => routeSide === OTHER_ROUTES) && dependsOnEachRoute(scope, absent);
   const doubts = doubtsOf({ ...lacks, gaps, obstructed, hasLostRoutes }, scope.waivers);
   const doubted = new Set(doubts.filter(({ waived }) => !waived).map(routeKey));
+  for (const group of groups)
+    if (group.code === 'unpaired-reply' && !group.waived) doubted.add(routeKey(group));
   for (const route of routes) {
+    route.violations += sum(breachesOn.get(routeKey(route)) ?? [], ({ count }) => count);
+    if (route.violations > 0) route.outcome = 'broken';
     if (doubted.has(routeKey(route))) route.outcome = outcomeFrom(route.violations, true);
   }
   const { unreadable, filtered } = tally;
@@ -233,14 +258,16 @@ export function toReport(
   const { minCoverage } = scope;
   const coverage = messages === 0 ? 0 : (messages - unmatched) / messages;
   const ofShifts = scope.shifted && shiftOutcome(scope.shifted);
-  // A comparison needs no contract, but it does not stand in for contracts that were never met.
-  const isCompared = ofShifts === 'holds' && scope.contracted.length === 0;
+  // A comparison or a conversation rule needs no contract, but it does not stand in for contracts that were never met.
+  const isCompared =
+    (ofShifts === 'holds' || judgedBy(conversations) > 0) && scope.contracted.length === 0;
   const ofMessages = lacksCoverage({ messages, coverage, minCoverage })
     ? 'broken'
     : outcomeFrom(
         violations,
         !(isCompared || rows.some((row) => row.isChecked && row.messages > row.whollyRedacted)) ||
           rows.some(({ isUnproved }) => isUnproved) ||
+          !!conversations?.isUndecided ||
           unreadable + unreadableFiles.length + vanished.length + doubted.size > 0,
       );
   const outcome = worstOf([ofMessages, ofShifts ?? 'holds']);
@@ -256,7 +283,7 @@ export function toReport(
     unreadable,
     filtered,
     skipped: tally.skipped,
-    groups: groupsOf(tally),
+    groups,
     routes,
     vanished,
     doubts,
@@ -269,6 +296,7 @@ export function toReport(
       reason,
     })),
     ...scope.shifted,
+    ...(conversations && { conversations }),
     ...(scope.drift && { drift: driftOf(tally, routes) }),
   };
 }

@@ -8,6 +8,9 @@ import {
 } from '../../../model/format.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { describeGap, type LineLocation } from './doubts.ts';
+import { isUndecided } from '../../conversation/ledger.ts';
+import { formatTimeline } from '../../conversation/timeline.ts';
+import { conversationClauses, judgedBy, ruleLines, RULES_HEADING } from './conversations.ts';
 import { lacksCoverage, type UncoveredRoute } from './coverage.ts';
 import { formatShare, renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
@@ -42,9 +45,11 @@ function findingSections(groups: readonly FindingGroup[]): string[] {
   return groupsByRoute(groups).map(([heading, onRoute]) => {
     const shown = onRoute.slice(0, LISTED_GROUPS);
     const explanations = formatFindings(shown).split('\n');
-    const lines = shown.map(({ count: messages, first, code }, index) => {
+    const lines = shown.map(({ count: messages, first, code, timeline = [] }, index) => {
       const where = `${count(messages, 'message')}, first at ${formatLocation(first)}`;
-      return `${explanations[index]}\n    ${where} [${code}]`;
+      return [`${explanations[index]}\n    ${where} [${code}]`, ...formatTimeline(timeline)].join(
+        '\n',
+      );
     });
     return [heading, ...listed(lines, onRoute.length, LISTED_GROUPS)].join('\n');
   });
@@ -58,7 +63,10 @@ function section(heading: string, lines: string[], total?: number): string[] {
 /** One sentence that says how the replay ended, and why. */
 export function verdictOf(report: ReplayReport): string {
   const { messages, violations, unmatched, unreadable, filtered, groups, doubts } = report;
-  const checked = count(messages - unmatched, 'message');
+  const { conversations } = report;
+  // A conversation rule needs no contract, and looks at all messages.
+  const isRuled = judgedBy(conversations) > 0;
+  const checked = count(isRuled ? messages : messages - unmatched, 'message');
   const shortfall = lacksCoverage(report)
     ? `, below the ${Number((100 * (report.minCoverage ?? 0)).toPrecision(12))}% that is asked for`
     : '';
@@ -86,6 +94,7 @@ export function verdictOf(report: ReplayReport): string {
   const ending = [
     '',
     ...shiftClauses(report),
+    ...conversationClauses(conversations),
     ...counted.flatMap(([amount, one, many, rest]) =>
       amount > 0 ? [`${count(amount, one, many)} ${rest}`] : [],
     ),
@@ -94,12 +103,18 @@ export function verdictOf(report: ReplayReport): string {
   if (violations > 0) return `Broken: ${count(violations, 'violation')} in ${checked}${ending}.`;
   if (shortfall) return `Broken: only ${checked} could be checked${ending}.`;
   if (report.shifts?.some(isError)) return `Broken: ${ending.slice(2)}.`;
-  if (report.baseline && messages === unmatched && report.ok)
+  if (report.baseline && messages === unmatched && report.ok && !isRuled)
     return `Compared: ${ending.slice(2)}.`;
-  if (messages === unmatched)
+  if (messages === unmatched && !isRuled)
     return `Undecided: nothing was checked${ending || '; there is no message'}.`;
   const hasOtherCause = counted.slice(1, -2).some(([amount]) => amount > 0) || doubts.length > 0;
-  if (!report.ok && !hasOtherCause && !report.baseline?.isRequired)
+  if (
+    !report.ok &&
+    !hasOtherCause &&
+    !report.baseline?.isRequired &&
+    !isRuled &&
+    conversationClauses(conversations).length === 0
+  )
     return `Undecided: nothing was checked, since every body is redacted as a whole${ending}.`;
   return `${report.ok ? 'Holds' : 'Undecided'}: no violation in ${checked}${ending}.`;
 }
@@ -153,6 +168,11 @@ export function omissionsOf(report: ReplayReport): Omission[] {
       lines: report.gaps
         .filter(({ mayBeContracted }) => !mayBeContracted)
         .map((gap) => onRoute(gap, describeGap(gap))),
+    },
+    {
+      heading: RULES_HEADING,
+      lines: ruleLines(report.conversations),
+      isDecisive: report.conversations?.rules.some(isUndecided),
     },
     uncomparedOf(report),
     { heading: 'Unreadable files', lines: report.unreadableFiles.map(fileLine), isDecisive: true },

@@ -22,11 +22,8 @@ export interface Condition {
   wanted: Literal<unknown>;
 }
 
-/** No check of a single message needs its ids. */
-type ScannedField = Exclude<MappedField, 'callId' | 'conversationId'>;
-
 /** What each key of one object means. An inner object has a layout of its own. */
-type Layout = Map<string, ScannedField | 'definition' | Condition | Layout>;
+type Layout = Map<string, MappedField | 'definition' | 'sampled' | Condition | Layout>;
 
 /** How far a line has been read. */
 export interface Reading {
@@ -51,6 +48,9 @@ export type AfterStretch =
   | 'redacted'
   | 'masked'
   | 'definition'
+  | 'callId'
+  | 'conversationId'
+  | 'sampled'
   | 'other'
   | 'end'
   | Condition;
@@ -62,7 +62,7 @@ const isName = (name: unknown): name is string =>
   typeof name === 'string' && name.length <= MAX_NAME_LENGTH;
 
 /** False where the place lies in or around one that has a role already. */
-function assign(layout: Layout, [key, ...keys]: string[], role: ScannedField | Condition): boolean {
+function assign(layout: Layout, [key, ...keys]: string[], role: MappedField | Condition): boolean {
   if (key === undefined) return false;
   const known = layout.get(key);
   if (keys.length === 0) return !known && !!layout.set(key, role);
@@ -77,10 +77,11 @@ export function envelopeOf(given?: LogMappings): Envelope | undefined {
   const mapping = given ?? {};
   const { fields, conditions } = sourcesOf(mapping);
   if (mapping.bodyIsJsonText || conditions.length > MAX_CONDITIONS) return undefined;
-  const layout: Layout = new Map(given ? [] : [['definition', 'definition']]);
+  const layout: Layout = new Map(
+    given ? [] : (['definition', 'sampled'] as const).map((key) => [key, key]),
+  );
   const names: Names = { side: '' };
   for (const { field, keys, constant } of fields) {
-    if (field === 'callId' || field === 'conversationId') continue;
     if (isNaming(field) && isName(constant)) names[field] = constant;
     else if (!keys || !assign(layout, keys, field)) return undefined;
   }

@@ -54,8 +54,13 @@ interface Stretch<Open> {
   point: Point<Open>;
 }
 
+export interface Scannable {
+  plan: ScanPlan;
+  takesDefinitions: boolean;
+}
+
 /** Reads the envelope of one line after another, in any order of keys, and scans its body. */
-export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolean }> {
+export class LineScanner<Open extends Scannable> {
   /** How many more stretches it will learn. Without room it refuses a line that has a new one. */
   room = MAX_STRETCHES;
 
@@ -66,10 +71,17 @@ export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolea
   isRedacted = false;
   /** Lines that list the same places mostly share one list. */
   masked: readonly string[] | undefined = undefined;
+  bodyStart = NOWHERE;
+  bodyEnd = NOWHERE;
+  callStart = NOWHERE;
+  callEnd = NOWHERE;
+  conversationStart = NOWHERE;
+  conversationEnd = NOWHERE;
+  hasIds = false;
+  /** Some line so far has said that its recorder samples. */
+  hasSampledLine = false;
   /** Of a body that is not accepted: its outline, or itself. Undefined if neither was made. */
   #refused: unknown = undefined;
-  #bodyStart = NOWHERE;
-  #bodyEnd = NOWHERE;
   #timeStart = NOWHERE;
   #timeEnd = NOWHERE;
   #redactedStart = NOWHERE;
@@ -104,7 +116,7 @@ export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolea
 
   body(): unknown {
     const isParsed = !this.isAccepted && this.#refused !== undefined && !this.outline();
-    return isParsed ? this.#refused : parseSpan(this.#bodyStart, this.#bodyEnd);
+    return isParsed ? this.#refused : parseSpan(this.bodyStart, this.bodyEnd);
   }
 
   /** Most bodies that are not accepted have one. */
@@ -125,8 +137,9 @@ export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolea
     let at = start;
     let previous = this.#opening ?? this.#newOpening();
     let scannedBy: ScanPlan | undefined;
-    this.#bodyStart = this.#timeStart = this.#definitionStart = NOWHERE;
-    this.isRedacted = false;
+    this.bodyStart = this.#timeStart = this.#definitionStart = NOWHERE;
+    this.callStart = this.conversationStart = NOWHERE;
+    this.isRedacted = this.hasIds = false;
     this.masked = undefined;
     this.#unmetConditions = this.#envelope.conditions;
     for (;;) {
@@ -153,17 +166,17 @@ export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolea
     }
     this.open = open;
     if (!isMessage) return at + 1;
-    if (open === undefined || this.#bodyStart === NOWHERE) return REFUSED;
+    if (open === undefined || this.bodyStart === NOWHERE) return REFUSED;
     // The body came before its route was known.
-    if (scannedBy !== open.plan) this.#scanBody(open.plan, this.#bodyStart);
+    if (scannedBy !== open.plan) this.#scanBody(open.plan, this.bodyStart);
     return at + 1;
   }
 
   #scanBody(plan: ScanPlan | undefined, start: number): number {
     const end = plan === undefined ? REFUSED : scanBody(plan, start);
     this.isAccepted = end !== REFUSED;
-    this.#bodyStart = start;
-    return (this.#bodyEnd = end === REFUSED ? this.#readRefused(plan, start) : end);
+    this.bodyStart = start;
+    return (this.bodyEnd = end === REFUSED ? this.#readRefused(plan, start) : end);
   }
 
   #readRefused(plan: ScanPlan | undefined, start: number): number {
@@ -178,6 +191,16 @@ export class LineScanner<Open extends { plan: ScanPlan; takesDefinitions: boolea
     if (sequel === 'time') {
       this.#timeStart = start;
       this.#timeEnd = end;
+    } else if (sequel === 'callId') {
+      this.callStart = start;
+      this.callEnd = end;
+      this.hasIds = true;
+    } else if (sequel === 'conversationId') {
+      this.conversationStart = start;
+      this.conversationEnd = end;
+      this.hasIds = true;
+    } else if (sequel === 'sampled') {
+      this.hasSampledLine ||= end !== REFUSED && parseSpan(start, end) === true;
     } else if (sequel === 'redacted') {
       const item = skipSpace(start + 1);
       const first = byteAt(start) === OPEN_BRACKET ? byteAt(item) : CLOSE_BRACKET;

@@ -1,6 +1,8 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Loss } from '../../../schema/types.ts';
 import type { LinePosition } from '../../../traffic/sources/source.ts';
+import { type Counts, VERDICTS } from '../../conversation/ledger.ts';
+import type { TimelineStep } from '../../conversation/timeline.ts';
 import type { RowKind } from './bounded-table.ts';
 import { addHistograms, type Histogram } from './histogram.ts';
 import { type Route, routeKey, routeOfKey } from '../../../model/route.ts';
@@ -133,7 +135,9 @@ export interface GroupRow {
   /** As it was found at `first`. */
   finding: Omit<Finding, 'path' | 'group'>;
   /** Whose schema the first message broke. */
-  against: 'receiver' | 'sender' | 'definition';
+  against: 'receiver' | 'sender' | 'definition' | 'conversation';
+  /** For a conversation: the messages around the first. */
+  steps?: TimelineStep[];
   timeline?: Histogram;
   /** The message at `first`, as a small and redacted line. */
   sample?: string;
@@ -144,7 +148,8 @@ function otherPlaces(row: GroupRow): GroupRow {
   const message = 'stands for further places, too many to list.';
   const fix = 'Mend the findings that are listed, then replay again.';
   const finding = { code, severity, message, fix };
-  return { ...row, path: `/${OTHERS}`, finding, against: 'receiver', sample: undefined };
+  const against = row.against === 'conversation' ? row.against : 'receiver';
+  return { ...row, path: `/${OTHERS}`, finding, against, sample: undefined, steps: undefined };
 }
 
 /** Their paths end in a key that the sender chose, so there can be any number of them. */
@@ -157,14 +162,14 @@ const STRAY_KEY_CODES = new Set([
 
 export const GROUP_ROWS: RowKind<GroupRow> = {
   limit: 1000,
-  keyOf: ({ routeSide, path, finding: { code, severity } }) =>
-    `${routeSide}${severity} ${code} ${path}`,
+  keyOf: ({ routeSide, path, finding: { code, severity, rule = '' } }) =>
+    `${routeSide}${severity} ${code} ${path}\n${rule}`,
   isMinor: ({ finding }) => STRAY_KEY_CODES.has(finding.code),
   add(into, row) {
     into.count += row.count;
     if (comparePositions(row.first, into.first) < 0) {
       [into.first, into.finding, into.against] = [row.first, row.finding, row.against];
-      into.sample = row.sample;
+      [into.sample, into.steps] = [row.sample, row.steps];
     }
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);
   },
@@ -180,6 +185,7 @@ export interface RejectionRow {
   /** Nothing in the row that counts the messages themselves. */
   code: string;
   path: string;
+  rule?: string | undefined;
   message: string;
   fix: string;
   count: number;
@@ -187,8 +193,8 @@ export interface RejectionRow {
 
 export const REJECTION_ROWS: RowKind<RejectionRow> = {
   limit: 10_000,
-  keyOf: ({ routeSide, content, liveContent, code, path }) =>
-    `${routeSide}${content} ${liveContent} ${code} ${path}`,
+  keyOf: ({ routeSide, content, liveContent, code, path, rule = '' }) =>
+    `${routeSide}${content} ${liveContent} ${code} ${path}\n${rule}`,
   isMinor: ({ code }) => code !== '',
   add(into, row) {
     into.count += row.count;
@@ -251,6 +257,28 @@ export const GAP_ROWS: RowKind<GapRow> = {
     if (row.window) widenWindow(into, row.window.start, row.window.end);
   },
   coarsen: [(row) => ({ ...row, routeSide: OTHER_ROUTES, reason: 'there are too many to list' })],
+};
+
+/** In place of a rule: that the calls of replies were seen, where a rule reads `request`. */
+export const PAIRING = '';
+
+/** What one conversation rule came to on one route. */
+export interface RuleRow {
+  routeSide: RouteSide;
+  rule: string;
+  counts: Counts;
+  window?: { start: number; end: number } | undefined;
+}
+
+export const RULE_ROWS: RowKind<RuleRow> = {
+  limit: 20_000,
+  keyOf: ({ routeSide, rule }) => routeSide + rule,
+  isMinor: () => false,
+  add(into, row) {
+    for (const verdict of VERDICTS) into.counts[verdict] += row.counts[verdict];
+    if (row.window) widenWindow(into, row.window.start, row.window.end);
+  },
+  coarsen: [(row) => ({ ...row, routeSide: OTHER_ROUTES })],
 };
 
 /** A file that was not read, or not to its end. */

@@ -14,6 +14,8 @@ import {
   type RejectionRow,
   ROUTE_ROWS,
   type RouteRow,
+  RULE_ROWS,
+  type RuleRow,
 } from './rows.ts';
 
 const LISTED_UNREADABLE = 100;
@@ -31,6 +33,10 @@ export interface Tally {
   drift: Levels<DriftRow>;
   gaps: Levels<GapRow>;
   files: Levels<FileRow>;
+  rules: Levels<RuleRow>;
+  conversations: { seen: number; cutOff: number };
+  /** Messages that are to be judged together with others. */
+  unsettled: number;
   unreadable: number;
   /** The earliest of them. */
   unreadableLines: UnreadableRow[];
@@ -48,6 +54,9 @@ export class TallyBuilder {
   readonly drift = new BoundedTable(DRIFT_ROWS);
   readonly gaps = new BoundedTable(GAP_ROWS);
   readonly files = new BoundedTable(FILE_ROWS);
+  readonly rules = new BoundedTable(RULE_ROWS);
+  readonly conversations = { seen: 0, cutOff: 0 };
+  unsettled = 0;
   filtered = 0;
   #skipped = 0;
   #unreadable = 0;
@@ -70,6 +79,10 @@ export class TallyBuilder {
     this.drift.addLevels(tally.drift);
     this.gaps.addLevels(tally.gaps);
     this.files.addLevels(tally.files);
+    this.rules.addLevels(tally.rules);
+    this.conversations.seen += tally.conversations.seen;
+    this.conversations.cutOff += tally.conversations.cutOff;
+    this.unsettled += tally.unsettled;
     this.filtered += tally.filtered;
     this.#skipped += tally.skipped;
     this.#unreadable += tally.unreadable;
@@ -86,6 +99,9 @@ export class TallyBuilder {
       drift: this.drift.levels(),
       gaps: this.gaps.levels(),
       files: this.files.levels(),
+      rules: this.rules.levels(),
+      conversations: { ...this.conversations },
+      unsettled: this.unsettled,
       unreadable: this.#unreadable,
       unreadableLines: this.#unreadableLines,
       filtered: this.filtered,

@@ -68,6 +68,7 @@ export function defineReplay(program: Command): void {
       'exit with 1 when fewer messages have a contract, such as 80%',
       share,
     )
+    .option('--whole', 'no conversation reaches beyond the recordings, as in a test run')
     .option('--drift', 'also count optional fields, enum values, versions and undeclared fields')
     .addOption(
       new Option('--baseline <path>', 'earlier traffic: report what has shifted; may be repeated')

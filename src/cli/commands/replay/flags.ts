@@ -16,6 +16,7 @@ export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFla
   environment?: string;
   publish?: boolean;
   receiverVersion?: string;
+  whole?: boolean;
   drift?: boolean;
   baseline?: string[];
   failOnShift?: boolean;

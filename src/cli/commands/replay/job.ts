@@ -15,14 +15,14 @@ export async function jobOf(
   const filter = toFilter(flags);
   const { pacts, schemas, origin } = await loadContracts(flags, config, { environment });
   const contractsModule = flags.contracts ?? config.contracts;
-  if (pacts.length + schemas.length === 0 && !contractsModule) {
+  if (pacts.length + schemas.length === 0 && !contractsModule && !config.conversations?.length) {
     note(`There is no pact in ${origin}, and no published schema.`);
   }
   const { comparisons, ...planned } =
     environment === undefined
       ? { expectations: pacts.flatMap(expectationsOf), comparisons: [] }
       : await (await import('./environment.ts')).compareWithLive(pacts, flags, config);
-  const { redact, keep } = config.record ?? {};
+  const { redact, keep, sample = 1 } = config.record ?? {};
   const job: ReplayJob = {
     ...planned,
     published: schemas,
@@ -30,6 +30,9 @@ export async function jobOf(
     waivers: config.waivers,
     mapping: config.replay?.mapping,
     names: config.replay?.names,
+    conversations: config.conversations,
+    isWhole: flags.whole,
+    isSampled: sample < 1,
     filter,
     values,
     drift,

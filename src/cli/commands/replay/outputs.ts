@@ -57,13 +57,15 @@ export function toCheckReport(report: ReplayReport): CheckReport {
   const groups = new Map(groupsByRoute(report.groups));
   const doubts = groupBy(report.doubts, formatRoute);
   const checked = report.routes
-    .filter(({ isChecked }) => isChecked)
+    .filter((route) => route.isChecked || groups.has(formatRoute(route)))
     .map((route): CheckResult => {
       const name = formatRoute(route);
       const findings = [...(groups.get(name) ?? []), ...(doubts.get(name) ?? [])];
       const evidence = `${count(route.violations, 'violation')} in ${count(route.messages, 'message')}`;
       doubts.delete(name);
-      return { name, outcome: route.outcome, findings, evidence };
+      // A warning does not leave a route that has no contract any more in doubt than it was.
+      const outcome = route.isChecked || route.violations > 0 ? route.outcome : 'pending';
+      return { name, outcome, findings, evidence };
     });
   const doubted = [...doubts].map(([name, findings]): CheckResult => {
     const outcome = findings.every(({ waived }) => waived) ? 'pending' : 'undecided';

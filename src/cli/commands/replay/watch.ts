@@ -1,6 +1,7 @@
 import type { Server } from 'node:http';
 import { listen } from '../../../support/http/listen.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
+import { formatTimeline } from '../../../checks/conversation/timeline.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
 import type { ReplayMetrics } from '../../../checks/replay/metrics.ts';
 import { type OnTally, tallyInGroup, tallySource } from '../../../checks/replay/tally-source.ts';
@@ -26,11 +27,12 @@ function announcer(job: ReplayJob): (tally: Tally) => void {
   return (tally) => {
     const { groups, doubts } = toReport(tally, scope);
     for (const group of [...groups, ...doubts]) {
-      const key = `${routeKey(group)} ${group.code} ${group.path}`;
+      const key = `${routeKey(group)} ${group.code} ${group.path} ${group.rule}`;
       if (announced.has(key) || announced.size >= MAX_ANNOUNCED) continue;
       announced.add(key);
       const where = 'first' in group ? `  ${formatLocation(group.first)}` : '';
-      note(`${formatRoute(group)}${where}\n${formatFindings([group])}`);
+      const timeline = formatTimeline(('first' in group && group.timeline) || []);
+      note([`${formatRoute(group)}${where}`, formatFindings([group]), ...timeline].join('\n'));
     }
   };
 }
@@ -66,13 +68,19 @@ export async function watch(
     },
     onTrouble: (reason: string): void => note(`Trying again: ${printable(reason)}`),
   };
+  const reading = { isFollowed: follow };
   try {
     if (stream === undefined)
-      return await tallySource(followedSource(paths, followUntil!, !!job.mapping), job, onTally);
+      return await tallySource(
+        followedSource(paths, followUntil!, !!job.mapping),
+        job,
+        onTally,
+        reading,
+      );
     const options = { ...streamOptionsOf(stream, flags), ...watching };
     if (group !== undefined) return await tallyInGroup(group, options, job, onTally);
     const { streamSource } = await import('../../../traffic/nats/stream-source.ts');
-    return await tallySource(streamSource(options), job, onTally);
+    return await tallySource(streamSource(options), job, onTally, reading);
   } finally {
     progress.clear();
     server?.close().closeAllConnections();

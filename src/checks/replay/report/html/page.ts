@@ -17,6 +17,7 @@ import {
 import { bars, countsOf, formatTime, type Markup, shareBar } from './charts.ts';
 import { shiftTables } from './shifts.ts';
 import { STYLE } from './style.ts';
+import { sequenceOf } from './timeline.ts';
 import { count, printable } from '../../../../support/text.ts';
 
 const LISTED_UNDECLARED = 200;
@@ -38,15 +39,23 @@ function overTime(frame: Histogram, series: number[][], noun: string, tone: stri
 
 function findingRow(group: FindingGroup, chart: Markup | undefined): Markup {
   return html`<tr>
-    <td>
-      <code>${formatPath(group.path)}</code><br /><small class="${group.severity}"
-        >${group.code}</small
-      >
-    </td>
-    <td>${formatExplanation(group)}<br /><small>First at ${formatLocation(group.first)}</small></td>
-    <td class="amount">${digits(group.count)}</td>
-    <td>${chart}</td>
-  </tr>`;
+      <td>
+        <code>${formatPath(group.path)}</code><br /><small class="${group.severity}"
+          >${group.code}</small
+        >
+      </td>
+      <td>
+        ${formatExplanation(group)}<br /><small>First at ${formatLocation(group.first)}</small>
+      </td>
+      <td class="amount">${digits(group.count)}</td>
+      <td>${chart}</td>
+    </tr>
+    ${
+      group.timeline &&
+      html`<tr>
+        <td colspan="4" class="drawn">${sequenceOf(group.timeline)}</td>
+      </tr>`
+    }`;
 }
 
 function driftSection(drift: RouteDrift): Markup {
@@ -90,7 +99,9 @@ function routeTable({ routes }: ReplayReport): Markup {
       html`<tr>
         <td>${formatRoute(route)}</td>
         <td class="amount">${digits(route.messages)}</td>
-        <td class="amount">${route.isChecked ? digits(route.violations) : 'no contract'}</td>
+        <td class="amount">
+          ${route.isChecked || route.violations > 0 ? digits(route.violations) : 'no contract'}
+        </td>
       </tr>`,
   );
   return html`<section>

@@ -33,5 +33,11 @@ figure svg { height: 5.5rem; }
 rect { fill: currentColor; } .traffic { color: var(--traffic); }
 .share { display: grid; grid-template-columns: 9rem 1fr; gap: .75rem; align-items: center; }
 .share svg { height: .6rem; border: 0; border-radius: 3px; background: var(--line); color: var(--soft); }
+td.drawn { border: 0; }
+svg.sequence { width: revert-layer; max-width: 100%; height: auto; border: 0; color: var(--soft); }
+.sequence text { fill: currentColor; font-size: 12px; text-anchor: middle; }
+.sequence path { fill: none; stroke: currentColor; } .sequence .lane { stroke: var(--line); }
+.sequence .agent { fill: var(--ink); font-weight: 600; }
+.sequence .found { color: var(--broken); font-weight: 600; stroke-width: 2; }
 ul { margin: 0; padding-left: 1.25rem; white-space: pre-wrap; }
 `;

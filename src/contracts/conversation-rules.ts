@@ -1,10 +1,9 @@
-import { withinMilliseconds } from '../../model/check-conversation-rules.ts';
-import { isHandoffType, pairKey, requestOf, type Route, routeKey } from '../../model/route.ts';
-import type { ConversationRule } from '../../model/rule.ts';
-import { matchesGlob } from '../../schema/pattern.ts';
-import { groupBy } from '../../support/lists.ts';
-import { pointerKeys } from '../../support/pointer.ts';
-import { hashText } from './hash.ts';
+import { requestOf, type Route } from '../model/route.ts';
+import { matchesGlob } from '../schema/pattern.ts';
+import { withinMilliseconds } from '../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../model/rule.ts';
+import { groupBy } from '../support/lists.ts';
+import { pointerKeys } from '../support/pointer.ts';
 
 /** A rule, and the agent that published it. It then concerns only that agent's messages. */
 export type OwnedRule = ConversationRule & { agent?: string };
@@ -32,6 +31,7 @@ export interface Demand {
 }
 
 const listOf = (given: string | readonly string[] = []): string[] => [given].flat();
+
 const written = (list: string[]): string =>
   list.length === 1 ? `${list[0]}` : `[${list.join(', ')}]`;
 
@@ -75,61 +75,17 @@ export function demandsOf(rules: readonly OwnedRule[]): Demand[] {
   }));
 }
 
-/** What the checks need to know of a route, as one side recorded it. */
-export interface Kind {
-  route: Route;
-  side: string;
-  /** The same in every thread. */
-  id: number;
-  routeId: number;
-  /** The same for a call and its replies. */
-  callRouteId: number;
-  /** Of sender and receiver, and of the two the other way round. */
-  pairId: number;
-  reversePairId: number;
-  isReply: boolean;
-  isError: boolean;
-  isHandoff: boolean;
-  /** The demands that judge it. */
-  demands: Demand[];
-  /** By the index of a demand: it is a type of `each`, and of `then` or `after`. */
-  isEach: boolean[];
-  isPartner: boolean[];
-  /** The top-level fields of its body that demands read. Undefined where they may read any. */
-  fields: string[] | undefined;
-}
-
 /** `cancel_*` means the calls. Their replies are `cancel_*.result`, or `cancel_order.*`. */
 const namesReplies = (glob: string): boolean => /\.(?:result|error|\*$)/.test(glob);
 
-export function kindOf(demands: readonly Demand[], { from, to, type }: Route, side: string): Kind {
-  const route = { from, to, type };
-  const request = requestOf(route);
-  // An HTTP error has its status in its type, and is still `T.error`.
-  const types = [type, type.replace(/(?<=\.error)\.\d+$/, '')];
-  const fits = (glob: string): boolean => types.some((each) => matchesGlob(glob, each));
-  const isEach = demands.map(
-    ({ each, agents = [from] }) =>
-      (agents.includes(from) || agents.includes(to)) &&
-      each.some((glob) => (!request || namesReplies(glob)) && fits(glob)),
+/** An HTTP error has its status in its type, and is still `T.error`. */
+export const namesType = (glob: string, type: string): boolean =>
+  matchesGlob(glob, type) || matchesGlob(glob, type.replace(/(?<=\.error)\.\d+$/, ''));
+
+/** Whether the messages of a route are among the `each` of a demand. */
+export function isJudgedBy({ each, agents }: Demand, route: Route): boolean {
+  if (agents && !agents.includes(route.from) && !agents.includes(route.to)) return false;
+  return each.some(
+    (glob) => (!requestOf(route) || namesReplies(glob)) && namesType(glob, route.type),
   );
-  const isPartner = demands.map(({ partners }) => partners.some(fits));
-  const read = demands.filter(({ index }) => isEach[index] || isPartner[index]);
-  const fields = read.flatMap(({ keys }) => keys.map(([field = '*']) => field));
-  return {
-    route,
-    side,
-    id: hashText(routeKey(route) + side),
-    routeId: hashText(routeKey(route)),
-    callRouteId: hashText(routeKey(request ?? route)),
-    pairId: hashText(pairKey(from, to)),
-    reversePairId: hashText(pairKey(to, from)),
-    isReply: !!request,
-    isError: !!request && !type.endsWith('.result'),
-    isHandoff: !request && isHandoffType(type),
-    demands: demands.filter(({ index }) => isEach[index]),
-    isEach,
-    isPartner,
-    fields: fields.includes('*') ? undefined : [...new Set(fields)],
-  };
 }
