@@ -4,7 +4,6 @@ import { loadProgramStarter } from '../../support/child-process.ts';
 import { STOP_SIGNALS } from '../../support/on-shutdown.ts';
 import { createLineReader } from '../../support/lines.ts';
 import { McpDecoder } from '../../protocols/mcp.ts';
-import { conversationOfSession } from '../../protocols/mcp-session.ts';
 import { recordMcp, recordUnanswered } from './mcp-tap.ts';
 import {
   bodyOf,
@@ -16,15 +15,19 @@ import {
 } from '../../traffic/sinks/tap.ts';
 
 /** Stands in for an MCP server on this process's standard streams. Gives the server's exit status. */
-export async function proxyStdio(command: string, args: string[], tap: Tap): Promise<number> {
+export async function proxyStdio(
+  command: string,
+  args: string[],
+  tap: Tap,
+  conversationId?: string,
+): Promise<number> {
   const start = await loadProgramStarter();
   const server = start(command, args, { standsIn: true });
   const forward = (signal: NodeJS.Signals): void => server.kill(signal);
   for (const signal of STOP_SIGNALS) process.on(signal, forward);
 
   const decoder = new McpDecoder();
-  // The life of the server's process is the session.
-  decoder.conversationId = conversationOfSession(crypto.randomUUID());
+  decoder.conversationId = conversationId;
   /** The calls that were open when an answer passed that was too long to tell whose it is. */
   const maybeAnswered = new Set<unknown>();
   function watcher(direction: 'fromClient' | 'fromServer'): (chunk: Buffer) => void {
