@@ -293,7 +293,9 @@ export function diagnose(
   return diagnosis.conclude(root, place, isValid);
 }
 
-export const hasTimes = memoized((root: SchemaNode) => [...reachableNodes(root)].some(hasTimeFormat));
+export const hasTimes = memoized((root: SchemaNode) =>
+  [...reachableNodes(root)].some(hasTimeFormat),
+);
 
 /** What the schema accepts in a message, and a stricter validator of the same schema would not. */
 export function warningsOn(root: SchemaNode, value: unknown): Finding[] {

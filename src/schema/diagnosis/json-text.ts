@@ -9,7 +9,7 @@ export const IS_PROSE = '\\S\\s+\\S';
 const THINKING = /<(\/?)(think|thinking|reasoning|thought)>/g;
 /** An object or a list that starts the text, or plainly starts in it. `[1]` in a sentence is none. */
 const JSON_START =
-  /(?<=^\s{0,64}|```[a-z\d]{0,10}\s{0,64})(?:\{|\[(?=\s*(?:$|[-\d"'“[\]{]|true|false|null|True|False|None)))|(?:\[\s*)?\{\s*["'“]|\[\s*"/;
+  /(?<=^\s{0,64}|```[a-z\d]{0,10}\s{0,64})(?:\{|\[(?=\s*(?:$|[-\d"'“[\]{]|true|false|null|True|False|None)))|(?:\[\s*)?\{\s*["'“]|\[\s*"|(?<=\s)\{\}/;
 
 const ONLY_JSON = 'Send one JSON value, with nothing before or after it.';
 const invalid = (message: string, fix: string): Fault => fault('invalid-json', message, fix);

@@ -24,11 +24,11 @@ const CAUSES: Record<string, string> = {
 
 /** What people and other languages write in place of JSON. */
 const FOREIGN: [start: RegExp, cause: string][] = [
-  [/^'/, 'only straight double quotes enclose a string, not single quotes as in Python,'],
-  [/^[‘’“”]/, 'only straight double quotes enclose a string, not curly quotes,'],
+  [/^'/, 'it has single quotes as in Python, but only straight double quotes enclose a string'],
+  [/^[‘’“”]/, 'it has curly quotes, but only straight double quotes enclose a string'],
   [
     /^(?:True|False|None)\b/,
-    "true, false and null are written so, in lower case, not as Python's True, False and None,",
+    "it has Python's True, False or None, but true, false and null are written so, in lower case",
   ],
   [
     /^(?:undefined|nil|NULL|Null|TRUE|FALSE)\b/,

@@ -191,7 +191,7 @@ test("replays another program's log through a mapping", async () => {
   expect(summary(report)).toEqual(['/amount missing-field 1@3']);
   expect(report).toMatchObject({
     messages: 2,
-    unreadableLines: [{ line: 4, reason: 'has a body that is not valid JSON' }],
+    unreadableLines: [{ line: 4, reason: 'has a body that is cut off before the end of its JSON' }],
   });
 });
 
