@@ -1,15 +1,13 @@
 // Plays 100 commits of a five-agent fleet through verifySender and a broker, and counts model calls.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { startBroker } from '../dist/broker.js';
 import { contract } from '../dist/index.js';
 import { receiver, verifySender } from '../dist/testing.js';
-import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { promisify } from 'node:util';
 import { writeFiles } from './inputs.js';
-import { CLI, printTable, scratchFolder } from './measure.js';
+import { printTable, scratchFolder } from './measure.js';
 
 const AGENTS = ['triage', 'planner', 'billing', 'shipping', 'mailer'];
 const COMMITS = 100;
@@ -51,20 +49,52 @@ const folder = scratchFolder();
 const { url: baseUrl, close } = await startBroker({ port: 0, db: ':memory:' });
 const receiverOf = (sender) => AGENTS[(AGENTS.indexOf(sender) + 1) % AGENTS.length];
 const promptOf = (agent) => join(folder, agent, 'prompt.json');
+const pactFiles = new Map();
 
 function writePrompt(agent, commit, faultRate) {
   writeFiles(folder, { [`${agent}/prompt.json`]: { commit, faultRate } });
 }
 
 /** Each commit's limit differs, so that no two of these pacts accept the same. */
-async function publishReceiver(sender, commit) {
+async function writePact(sender, commit) {
   const [name, pacts] = [receiverOf(sender), join(folder, sender, `pacts-${commit}`)];
   const Task = z.object({ id: z.string(), amount: z.number().max(1000 + commit) });
   const side = receiver(name, { pacts, autosave: false });
   await side.expects(contract(`${sender}.task`, Task), { from: sender, variants: false }, () => {});
   await side.save();
-  const flags = ['--version', `c${commit}`, '--branch', 'main', '-b', baseUrl];
-  await promisify(execFile)(process.execPath, [CLI, 'publish', pacts, ...flags], { cwd: folder });
+  pactFiles.set(sender, join(pacts, `${name}-${sender}.json`));
+}
+
+async function askBroker(path, body) {
+  const headers = { 'content-type': 'application/json' };
+  const response = await fetch(
+    baseUrl + path,
+    body && { method: 'POST', headers, body: JSON.stringify(body) },
+  );
+  assert(response.ok, `${path}: ${response.status}`);
+  return response.json();
+}
+
+function publishPact(sender, commit) {
+  const [consumerName, content] = [
+    receiverOf(sender),
+    readFileSync(pactFiles.get(sender), 'base64'),
+  ];
+  const format = { specification: 'pact', contentType: 'application/json' };
+  return askBroker('/contracts/publish', {
+    pacticipantName: consumerName,
+    pacticipantVersionNumber: `c${commit}`,
+    branch: 'main',
+    contracts: [{ consumerName, providerName: sender, content, ...format }],
+  });
+}
+
+/** Whether the broker lets this commit's sender and its receiver run together. */
+async function isDeployable(sender, commit) {
+  const query = [sender, receiverOf(sender)].map(
+    (name) => `q[][pacticipant]=${name}&q[][version]=c${commit}`,
+  );
+  return (await askBroker(`/matrix?${query.join('&')}`)).summary.deployable;
 }
 
 let calls = 0;
@@ -84,15 +114,18 @@ function verify(agent, commit) {
 
 for (const agent of AGENTS) {
   writePrompt(agent, 0, GOOD);
-  await publishReceiver(agent, 0);
+  await writePact(agent, 0);
 }
+const DEPLOYABLE = { holds: true, broken: false, undecided: null };
 const builds = [];
 for (let commit = 1; commit <= COMMITS; commit++, elapsed += COMMIT_MS) {
   const [changed, faultRate] = PROMPT_CHANGES.get(commit) ?? [];
   if (changed) writePrompt(changed, commit, faultRate);
-  if (changesReceiver(commit)) await publishReceiver(AGENTS[((commit - 5) / 10) % 5], commit);
+  if (changesReceiver(commit)) await writePact(AGENTS[((commit - 5) / 10) % 5], commit);
+  for (const agent of AGENTS) await publishPact(agent, commit);
   for (const agent of AGENTS) {
     const { outcome } = await verify(agent, commit);
+    assert.equal(await isDeployable(agent, commit), DEPLOYABLE[outcome], `${agent} c${commit}`);
     builds.push({ outcome, isBad: agent === changed && faultRate !== GOOD });
   }
 }
@@ -107,6 +140,7 @@ printTable('Model calls for 100 commits of five agents, at 1% and 95%', [
     'agent-pact': calls,
     Ratio: fixed / calls,
     'Bad prompts caught, of 2': amountOf(true, 'broken'),
+    'Good builds passed': amountOf(false, 'holds'),
     'Good builds broken': amountOf(false, 'broken'),
     'Good builds undecided': amountOf(false, 'undecided'),
   },

@@ -74,12 +74,14 @@ export function testPool(
   if (!rate || (failing.length > 0 && failed === 0)) {
     return { outcome: failing.length > 0 ? 'broken' : 'holds' };
   }
+  // Evidence from before the sequential test keeps the answer that it was published for.
+  if (runs.every(({ isOfFixedSize }) => isOfFixedSize)) {
+    const holds = failed === 0 || failureRateBound(failed, samples, confidence) <= rate;
+    return { outcome: holds ? 'holds' : 'broken' };
+  }
   const counts = { samples, failed, unsure: sum(runs, (run) => run.unsure ?? 0) };
   const outcome = sequentialTest(counts, { rate, confidence });
   if (outcome !== 'undecided') return { outcome };
-  // A run whose size was fixed beforehand has shown the rate by its bound. Reruns after a failure have not.
-  const isFixed = runs.every((run) => run.isOfFixedSize) && (failed === 0 || runs.length === 1);
-  if (isFixed && failureRateBound(failed, samples, confidence) <= rate) return { outcome: 'holds' };
   return { outcome, moreSamples: likelyToSettle(counts, { rate, confidence }) };
 }
 
