@@ -1,3 +1,5 @@
+import type { Finding } from '../model/finding.ts';
+import { count } from '../support/text.ts';
 import { requestOf, type Route } from '../model/route.ts';
 import { matchesGlob } from '../schema/pattern.ts';
 import { withinMilliseconds } from '../model/check-conversation-rules.ts';
@@ -6,7 +8,11 @@ import { groupBy } from '../support/lists.ts';
 import { pointerKeys } from '../support/pointer.ts';
 
 /** A rule, and the agent that published it. It then concerns only that agent's messages. */
-export type OwnedRule = ConversationRule & { agent?: string };
+export type OwnedRule = ConversationRule & {
+  agent?: string;
+  /** It is only counted for the broker, and not reported. */
+  isSilent?: boolean;
+};
 
 /** One thing that a rule asks. A rule that is written with several kinds makes one of each. */
 export interface Demand {
@@ -16,6 +22,7 @@ export interface Demand {
   text: string;
   /** The agents that published it. Undefined where it concerns all. */
   agents: string[] | undefined;
+  isSilent: boolean;
   each: string[];
   /** The types of `then` or `after`. */
   partners: string[];
@@ -48,6 +55,7 @@ export function demandsOf(rules: readonly OwnedRule[]): Demand[] {
         kind,
         text: `{ each: ${written(each)}, ${kind}: ${asked}${grouping} }`,
         agents: agent === undefined ? undefined : [agent],
+        isSilent: !!rule.isSilent,
         each,
         partners: listOf(kind === 'then' ? then : kind === 'after' ? after : []),
         within,
@@ -71,6 +79,7 @@ export function demandsOf(rules: readonly OwnedRule[]): Demand[] {
     agents: alike.every(({ agents }) => agents)
       ? alike.flatMap(({ agents = [] }) => agents)
       : undefined,
+    isSilent: alike.every(({ isSilent }) => isSilent),
     index,
   }));
 }
@@ -88,4 +97,41 @@ export function isJudgedBy({ each, agents }: Demand, route: Route): boolean {
   return each.some(
     (glob) => (!requestOf(route) || namesReplies(glob)) && namesType(glob, route.type),
   );
+}
+
+/** The finding of a message that does not meet it. */
+export function breachOf(demand: Demand): Finding {
+  const { partners, by, isByConversation, within, atMost, place, text: rule } = demand;
+  const types = partners.join(' or ');
+  const scope =
+    (by.length > 0 ? ` with the same ${by.join(' and ')}` : '') +
+    (isByConversation ? ' in its conversation' : '');
+  const error = (code: Finding['code'], message: string, fix: string): Finding => ({
+    code,
+    severity: 'error',
+    path: place,
+    message,
+    fix,
+    rule,
+  });
+  if (demand.kind === 'then') {
+    const message = `is not followed by ${types}${scope}${within ? ` within ${within}` : ''}.`;
+    return error(
+      'never-followed',
+      message,
+      `Find out why ${types} is ${within ? 'late or ' : ''}not sent.`,
+    );
+  }
+  if (demand.kind === 'after')
+    return error(
+      'not-preceded',
+      `comes after no ${types}${scope}.`,
+      `Wait for ${types} before sending it.`,
+    );
+  if (demand.kind === 'atMost') {
+    const message = `is sent more than ${count(atMost, 'time')}${scope}.`;
+    return error('too-many', message, 'Check what was already sent before sending it.');
+  }
+  const message = 'is empty, or occurs in no earlier message to its sender, so it may be made up.';
+  return error('ungrounded', message, 'Have the sender ask for it or look it up.');
 }

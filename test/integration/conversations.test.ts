@@ -5,6 +5,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { replay } from '../../src/checks/replay/replay.ts';
 import { sum } from '../../src/support/lists.ts';
 import { createNatsRecorder } from '../../src/traffic/nats/nats-recorder.ts';
+import { commandFor } from '../support/broker-command.ts';
+import { startTestBroker } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startNats } from '../support/nats.ts';
@@ -71,4 +73,51 @@ test('the workers of a group give the result of one run', async () => {
   const [single, ...workers] = await Promise.all([run(), run('--group', 'g'), run('--group', 'g')]);
   expect([total(single.json, 'ungrounded'), total(single.json, 'not-preceded')]).toEqual([13, 12]);
   for (const { json } of workers) expect(json).toEqual(single.json);
+});
+
+const charge = (seconds: number, invoiceId: string) => {
+  const time = new Date(Date.now() - seconds * 1000);
+  return JSON.stringify({ time, from: 'shop', to: 'billing', type: 'charge', body: { invoiceId } });
+};
+
+test("a version's conversation rules are held against the traffic at the gate", async () => {
+  const broker = await startTestBroker();
+  const traffic = { 'a.jsonl': [charge(30, 'a'), charge(20, 'a'), charge(10, 'b')].join('\n') };
+  const withRule = (atMost: number) => ({
+    conversations: [{ each: 'charge', atMost, by: '/invoiceId' }],
+  });
+  const publish = (version: string, atMost: number) =>
+    broker.publish('billing', version, [], { agentPact: withRule(atMost) });
+  const answerFor = async (version: string) =>
+    (await broker.matrix('billing', version)).summary.deployable;
+  await commandFor(broker.url, { 'agent-pact.yaml': JSON.stringify(withRule(2)) })(
+    'publish --agent billing --version 1',
+  );
+  await broker.deploy('billing', '1');
+  await publish('2', 1);
+
+  // The live rule is reported, and the newest version's is counted for the broker.
+  const inProduction = commandFor(broker.url, traffic);
+  const { stdout } = await inProduction('replay a.jsonl --environment prod --publish');
+  expect(stdout).toContain('{ each: charge, atMost: 2, by: /invoiceId }  holds for 3 messages');
+  expect(stdout).not.toContain('atMost: 1');
+  const refusal = await inProduction(
+    'can-i-deploy --agent billing --version 2 --to-environment prod',
+    1,
+  );
+  expect(refusal.stdout).toContain('is sent more than 1 time with the same /invoiceId');
+
+  await publish('3', 3);
+  expect([await answerFor('1'), await answerFor('2'), await answerFor('3')]).toEqual([
+    true,
+    false,
+    null,
+  ]);
+  await broker.deploy('billing', '2');
+  expect(await answerFor('2')).toBe(true);
+
+  const faulty = broker.publication('billing', '4', [], {
+    agentPact: { conversations: [{ each: 'a' }] },
+  });
+  expect((await broker.request('POST', '/contracts/publish', faulty)).status).toBe(400);
 });

@@ -1,5 +1,7 @@
 // What our own broker adds to the protocol, as far as a verdict or a report rests on it.
 
+import { checkConversationRules } from '../../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../../model/rule.ts';
 import { checkWaivers } from '../../model/check-waivers.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Waiver } from '../../model/waiver.ts';
@@ -44,7 +46,14 @@ export const ROW_EVIDENCE = members({
   ),
 }) as Shape<RowEvidence>;
 
+const RULES: Shape<ConversationRule[]> = (value) => {
+  const rules = value as ConversationRule[];
+  checkConversationRules(rules);
+  return rules;
+};
+
 export const VERSION_EXTRAS = members({
+  conversations: optional(RULES),
   schemas: optional(SCHEMAS),
   waivers: optional((value, pointer) =>
     checkWaivers(listOf(objectAt)(value, pointer) as unknown as Waiver[]),
@@ -62,6 +71,7 @@ export const LIVE_CONTRACTS: Shape<LiveContracts> = members({
     }),
   ),
   schemas: listOf(members({ agent: nameAt, version: nameAt, schemas: SCHEMAS })),
+  conversations: optional(listOf(members({ agent: nameAt, version: nameAt, rules: RULES }))),
 });
 
 const REJECTION = members({ count: countAt, findings: FINDINGS });

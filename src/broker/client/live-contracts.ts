@@ -12,6 +12,7 @@ import { fetchVersionExtras, hasExtras, versionPath } from './versions.ts';
 interface FetchedContracts {
   pacts: FetchedPact[];
   schemas: LiveContracts['schemas'];
+  conversations?: LiveContracts['conversations'];
 }
 
 /** A stock broker tells which versions are live, and which pacts each has. */
@@ -46,9 +47,12 @@ export async function fetchLiveContracts(
   const target = await broker.relation(EXTRA_RELATIONS.liveContracts, { environment });
   if (!target) return { pacts: await fetchLivePactsOneByOne(broker, environment), schemas: [] };
   await requireEnvironment(broker, environment);
-  const { pacts, schemas } = await broker.expecting(LIVE_CONTRACTS).request('GET', target);
+  const { pacts, schemas, conversations } = await broker
+    .expecting(LIVE_CONTRACTS)
+    .request('GET', target);
   return {
     schemas,
+    conversations,
     pacts: pacts.map(({ consumer, provider, content, versions, pact }) => ({
       url: new URL(
         path`/pacts/provider/${provider}/consumer/${consumer}/pact-version/${content}`,
@@ -71,15 +75,19 @@ export async function fetchLatestContracts(broker: BrokerClient): Promise<Fetche
     }),
   );
   const agents = (await hasExtras(broker)) ? await listAgents(broker) : [];
-  const schemas = await Promise.all(
+  const versions = await Promise.all(
     agents.map(async ({ name: agent, _embedded }) => {
       const version = _embedded?.latestVersion?.number;
       if (version === undefined) return [];
-      const { schemas = [] } = await fetchVersionExtras(broker, agent, version);
-      return [{ agent, version, schemas }];
+      const { schemas = [], conversations: rules = [] } = await fetchVersionExtras(
+        broker,
+        agent,
+        version,
+      );
+      return [{ agent, version, schemas, rules }];
     }),
   );
-  return { pacts, schemas: schemas.flat() };
+  return { pacts, schemas: versions.flat(), conversations: versions.flat() };
 }
 
 /** Publishes what a replay saw in an environment. False where the broker cannot keep it. */

@@ -14,6 +14,8 @@ export interface PublishedAgent extends Required<Pick<PublicationReceipt, 'notic
   providers: string[];
   schemas: number;
   waivers: number;
+  /** Its conversation rules, if it has any. */
+  conversations?: number;
 }
 
 /**
@@ -42,7 +44,7 @@ export async function publishAgent(
   publication: AgentPublication,
 ): Promise<PublishedAgent> {
   const keepsExtras = await hasExtras(broker);
-  const { agent, pacts, files, waivers } = publication;
+  const { agent, pacts, files, waivers, conversations = [] } = publication;
   const stale = await staleFiles(broker, publication, build);
   const schemas = toVersionSchemas(
     files.flatMap((each) => (stale.includes(each) ? [] : each.published)),
@@ -60,6 +62,7 @@ export async function publishAgent(
     providers: pacts.map(({ provider }) => provider),
     schemas: keepsExtras ? schemas.length : 0,
     waivers: keepsExtras ? waivers.length : 0,
+    ...(keepsExtras && conversations.length > 0 && { conversations: conversations.length }),
     notices,
   };
 }

@@ -1,5 +1,6 @@
 import { stringifyExactly } from '../../support/exact-json.ts';
 import type { JsonObject } from '../../support/json.ts';
+import type { ConversationRule } from '../../model/rule.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import { members, type Shaped } from '../../support/shape.ts';
 import { type BrokerClient, NOTICES, path } from './broker.ts';
@@ -17,6 +18,7 @@ export interface VersionPublication {
   pacts: { provider: string; document: JsonObject }[];
   schemas: VersionSchema[];
   waivers: Waiver[];
+  conversations?: ConversationRule[] | undefined;
   /** Whether it sends no field that its schemas do not declare. */
   declaredOnly?: boolean;
   /** Asks the broker to add to a pact that this version already has. */
@@ -30,7 +32,7 @@ export type PublicationReceipt = Shaped<typeof RECEIPT>;
 export async function publishVersion(
   broker: BrokerClient,
   build: Build,
-  { agent, pacts, schemas, waivers, declaredOnly, merge }: VersionPublication,
+  { agent, pacts, schemas, waivers, conversations, declaredOnly, merge }: VersionPublication,
 ): Promise<PublicationReceipt> {
   if (pacts.length === 0 && !(await hasExtras(broker))) {
     // A stock broker takes no publication without a pact.
@@ -51,6 +53,6 @@ export async function publishVersion(
       content: Buffer.from(stringifyExactly(document)).toString('base64'),
       onConflict: merge ? 'merge' : 'overwrite',
     })),
-    agentPact: { schemas, waivers, declaredOnly },
+    agentPact: { schemas, waivers, conversations, declaredOnly },
   });
 }

@@ -3,6 +3,7 @@
 
 import type { Finding } from '../../model/finding.ts';
 import type { Json } from '../../support/json.ts';
+import type { ConversationRule } from '../../model/rule.ts';
 import type { Waiver } from '../../model/waiver.ts';
 import type { Provenance, SampleSet } from './kept-samples.ts';
 import type { AgentOwner } from './teams.ts';
@@ -52,6 +53,8 @@ export interface VersionExtras {
   schemas?: VersionSchema[];
   /** Replaces the version's waivers. They count where this version reads the message. */
   waivers?: Waiver[];
+  /** Replaces the version's conversation rules. They concern the messages that its agent sends or receives. */
+  conversations?: ConversationRule[];
   /** The sender's setting of that name. A proof that needs it gives neither a no nor a yes. */
   declaredOnly?: boolean;
   /** Pooled with the earlier ones. */
@@ -106,6 +109,8 @@ export interface RejectedGroup {
   code: FindingCode;
   /** With `*` for array indices and record keys. */
   path: string;
+  /** For `broken-rule`: which. */
+  rule?: string;
   count: number;
   message?: string;
   fix?: string;
@@ -132,6 +137,8 @@ export interface ReplaySummary extends Route {
   rejected: Rejections;
   /** How many of the messages broke the sender's own published schema. */
   offSchema?: number;
+  /** For each conversation rule, as its text: how many of the messages it has judged, and found broken. */
+  conversations?: { rule: string; messages: number; broken: number }[];
   /** Whether the receiver's own validator judged the messages too. */
   isValidated?: boolean;
   /** With `isValidated`: the receiver's version whose validator that was, if it is known. */
@@ -153,6 +160,8 @@ export interface ReplayPublication {
 export interface LiveContracts {
   pacts: { consumer: string; provider: string; versions: string[]; content: string; pact: Json }[];
   schemas: { agent: string; version: string; schemas: VersionSchema[] }[];
+  /** Absent where no version has any. */
+  conversations?: { agent: string; version: string; rules: ConversationRule[] }[] | undefined;
 }
 
 export interface TestedEvidence {

@@ -2,6 +2,7 @@
 
 import type { InteractionSamples, OwnSamples, ReplaySummary } from '../protocol/extras.ts';
 import type { SampleSet, Validation } from '../protocol/kept-samples.ts';
+import type { ConversationRule } from '../../model/rule.ts';
 import type { Waiver } from '../../model/waiver.ts';
 
 export interface Integration {
@@ -26,6 +27,7 @@ export interface Version {
   /** The hash of its published schemas, if it has any. */
   schemas?: string;
   waivers: Waiver[];
+  conversations?: ConversationRule[];
   declaredOnly: boolean;
   refs: (Ref & { isHead: boolean })[];
   /** Where it is live now. `reservedUntil` is set where it is neither deployed nor released. */

@@ -1,7 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
-import { count } from '../../support/text.ts';
 import type { Turn } from './turn.ts';
-import type { Demand } from '../../contracts/conversation-rules.ts';
+import { breachOf, type Demand } from '../../contracts/conversation-rules.ts';
 
 /** `incomplete`: it lacks a value that the rule goes by, or that is redacted. */
 export type Verdict = 'holds' | 'broken' | 'cutOff' | 'incomplete' | 'pastLimit';
@@ -70,38 +69,5 @@ const WARNINGS: Wording[] = [
 
 export function wordingOf(demands: readonly Demand[], check: number): Wording {
   const demand = demandAt(demands, check);
-  if (!demand) return WARNINGS[check] as Wording;
-  const { partners, by, isByConversation, within, atMost, place, text: rule } = demand;
-  const types = partners.join(' or ');
-  const scope =
-    (by.length > 0 ? ` with the same ${by.join(' and ')}` : '') +
-    (isByConversation ? ' in its conversation' : '');
-  const error = (code: Finding['code'], message: string, fix: string): Wording => ({
-    code,
-    severity: 'error',
-    path: place,
-    message,
-    fix,
-    rule,
-  });
-  if (demand.kind === 'then') {
-    const message = `is not followed by ${types}${scope}${within ? ` within ${within}` : ''}.`;
-    return error(
-      'never-followed',
-      message,
-      `Find out why ${types} is ${within ? 'late or ' : ''}not sent.`,
-    );
-  }
-  if (demand.kind === 'after')
-    return error(
-      'not-preceded',
-      `comes after no ${types}${scope}.`,
-      `Wait for ${types} before sending it.`,
-    );
-  if (demand.kind === 'atMost') {
-    const message = `is sent more than ${count(atMost, 'time')}${scope}.`;
-    return error('too-many', message, 'Check what was already sent before sending it.');
-  }
-  const message = 'is empty, or occurs in no earlier message to its sender, so it may be made up.';
-  return error('ungrounded', message, 'Have the sender ask for it or look it up.');
+  return demand ? breachOf(demand) : (WARNINGS[check] as Wording);
 }

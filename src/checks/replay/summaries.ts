@@ -3,7 +3,7 @@ import { groupBy } from '../../support/lists.ts';
 import type { Pact } from '../../contracts/pact/model.ts';
 import { type Expectation, expectationsOf } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
-import { OTHER_ROUTES, type RejectionRow, type RouteRow } from './tally/rows.ts';
+import { OTHER_ROUTES, PAIRING, type RejectionRow, type RouteRow } from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
 import { pairKey, type Route, routeKey } from '../../model/route.ts';
 
@@ -65,8 +65,15 @@ export function planComparisons(
 
 function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections {
   const groups = entries.map((sides) => {
-    const { code, path, message, fix } = sides.rows[0];
-    return { code, path, count: sides.total((row) => row.count), message, fix };
+    const { code, path, rule, message, fix } = sides.rows[0];
+    return {
+      code,
+      path,
+      ...(rule !== undefined && { rule }),
+      count: sides.total((row) => row.count),
+      message,
+      fix,
+    };
   });
   return {
     count: groups.find(({ code }) => code === '')?.count ?? 0,
@@ -102,7 +109,13 @@ function trafficOf({
 export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): ReplaySummary[] {
   const told = tally.routes.flat().filter(({ routeSide }) => routeSide !== OTHER_ROUTES);
   const routes = new Map(bySides(told, () => '').map((sides) => [routeKey(sides.route), sides]));
-  const keyOf = (row: RejectionRow): string[] => [row.content, row.liveContent, row.code, row.path];
+  const keyOf = (row: RejectionRow): string[] => [
+    row.content,
+    row.liveContent,
+    row.code,
+    row.path,
+    row.rule ?? '',
+  ];
   const rejections = groupBy(
     bySides(tally.rejections.flat(), keyOf),
     ({ route, rows: [row] }) => `${routeKey(route)}${row.content} ${row.liveContent}`,
@@ -123,8 +136,21 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
   });
   for (const comparison of comparisons) routes.delete(routeKey(comparison));
   const uncovered = [...routes.values()].flatMap((sides) => trafficOf(sides) ?? []);
-  return [
+  const all = [
     ...judged,
     ...uncovered.map((each) => ({ ...each, content: '', rejected: toRejections() })),
   ];
+  const ruled = tally.rules.flat().filter(({ rule }) => rule !== PAIRING);
+  const rules = groupBy(
+    bySides(ruled, ({ rule }) => rule),
+    ({ route }) => routeKey(route),
+  );
+  return all.map((summary) => {
+    const conversations = rules.get(routeKey(summary))?.map(({ rows, total }) => ({
+      rule: rows[0].rule,
+      messages: total(({ counts }) => counts.holds + counts.broken),
+      broken: total(({ counts }) => counts.broken),
+    }));
+    return conversations ? { ...summary, conversations } : summary;
+  });
 }

@@ -36,7 +36,7 @@ function findingsOf(
   const byPlace = new Map<string, { group: RejectedGroup; counts: Counted[] }>();
   for (const { window, groups } of rejected) {
     for (const group of groups) {
-      const key = JSON.stringify([group.code, group.path]);
+      const key = JSON.stringify([group.code, group.path, group.rule]);
       const place = byPlace.get(key) ?? { group, counts: [] };
       place.counts.push({ window, count: group.count });
       byPlace.set(key, place);
@@ -46,6 +46,7 @@ function findingsOf(
     code: group.code,
     severity: isBlocking ? 'error' : 'warning',
     path: group.path,
+    ...(group.rule !== undefined && { rule: group.rule }),
     message: group.message ?? 'is rejected.',
     fix: group.fix ?? 'Accept it, or change its sender first.',
     count: countAcrossWindows(counts),
@@ -110,7 +111,7 @@ function judgeSummaries(
 }
 
 /** The old summaries that no newer traffic has followed. */
-function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
+export function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
   const lastStart = summaries.reduce(
     (last, { window }) => (window.start > last ? window.start : last),
     '',

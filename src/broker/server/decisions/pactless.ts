@@ -12,7 +12,7 @@ import { type JudgedRow } from './verdict.ts';
 import type { Route } from '../../../model/route.ts';
 import { worstFirst } from '../../../model/outcome.ts';
 
-function withRoute(
+export function withRoute(
   decision: Omit<RowEvidence, 'routes'>,
   route: Route,
   evidence: Partial<RouteEvidence>,

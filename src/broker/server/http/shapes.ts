@@ -9,6 +9,9 @@ import { isSchema } from '../../../schema/keywords.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
 import type { ShiftKind } from '../../../model/shift.ts';
 import { MAX_SAMPLES } from '../../../model/statistics.ts';
+import { checkConversationRules } from '../../../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../../../model/rule.ts';
+import { messageOf } from '../../../support/input-error.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
 // Each of these is a statement in one write, for which all other writers wait.
@@ -184,9 +187,18 @@ export const ValidationPublication = z.object({
     .max(MAX_ROWS),
 });
 
+const ConversationRules = z.custom<ConversationRule[]>().superRefine((rules, context) => {
+  try {
+    checkConversationRules(rules);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+  }
+});
+
 export const VersionExtras = z.object({
   schemas: z.array(VersionSchema).optional(),
   waivers: z.array(Waiver).optional(),
+  conversations: ConversationRules.optional(),
   declaredOnly: z.boolean().optional(),
   ownSamples: z.array(Samples.safeExtend({ peer: Name.optional() })).optional(),
   sampleSets: z.array(SampleSet).max(MAX_ROWS).optional(),
@@ -219,6 +231,7 @@ const Rejections = z.object({
     z.object({
       code: Code,
       path: z.string(),
+      rule: z.string().optional(),
       count: Count,
       message: z.string().optional(),
       fix: z.string().optional(),
@@ -238,6 +251,9 @@ export const ReplayPublication = z.object({
         rejected: Rejections,
         offSchema: Count.optional(),
         shifts: z.array(Shift).optional(),
+        conversations: z
+          .array(z.object({ rule: z.string(), messages: Count, broken: Count }))
+          .optional(),
         isValidated: z.boolean().optional(),
         receiverVersion: Name.optional(),
         newlyRejected: z.array(Rejections.extend({ liveContent: Sha })).optional(),

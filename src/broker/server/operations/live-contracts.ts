@@ -33,5 +33,12 @@ export async function liveContracts(db: Db, environment: string): Promise<LiveCo
       schemas: [...(await readSchemas(db, hash))],
     }));
   const [allPacts, allSchemas] = await Promise.all([Promise.all(pacts), Promise.all(schemas)]);
-  return { pacts: allPacts, schemas: allSchemas };
+  const conversations = versions.flatMap(({ pacticipant, number, conversations: rules }) =>
+    rules ? { agent: pacticipant, version: number, rules } : [],
+  );
+  return {
+    pacts: allPacts,
+    schemas: allSchemas,
+    ...(conversations.length > 0 && { conversations }),
+  };
 }

@@ -13,6 +13,7 @@ import type { Db } from '../store/db.ts';
 import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
 import { distinct, pickVersions } from '../store/versions.ts';
+import { conversationRows } from './conversations.ts';
 import { type StoredEvidence, gatherStoredEvidence, judgeStoredEvidence } from './judge.ts';
 import { gatherSchemaPairs, judgeSchemaPairs, type PublisherPair } from './schema-routes.ts';
 import { gatherUncovered, judgeUncovered, type ReceivedTraffic } from './uncovered-traffic.ts';
@@ -39,6 +40,7 @@ interface MatrixFacts {
   stored: StoredEvidence;
   schemaPairs: PublisherPair[];
   uncovered: ReceivedTraffic[];
+  byConversations: JudgedRow[];
   caveats: Caveats;
 }
 
@@ -70,17 +72,19 @@ export async function gatherMatrix(
     gatherSchemaPairs(db, candidates, pickOf(query)),
   ]);
   const uncovered = await gatherUncovered(db, stored);
+  const byConversations = await conversationRows(db, stored, replayDays);
   const others = schemaPairs.flatMap(({ pairing }) => [pairing.consumer, pairing.provider]);
   const caveats = caveatsOf(query, scope, histories, [
     ...others.map(({ pacticipant }) => pacticipant),
     ...uncovered.map(({ traffic }) => traffic.provider),
+    ...byConversations.map(({ providerName }) => providerName),
   ]);
-  return { stored, schemaPairs, uncovered, caveats };
+  return { stored, schemaPairs, uncovered, byConversations, caveats };
 }
 
 export async function judgeMatrix(
   broker: QuietBroker,
-  { stored, schemaPairs, uncovered, caveats }: MatrixFacts,
+  { stored, schemaPairs, uncovered, byConversations, caveats }: MatrixFacts,
   baseUrl: string,
 ): Promise<MatrixVerdict> {
   const [withPacts, bySchemas, byTraffic] = await Promise.all([
@@ -88,7 +92,7 @@ export async function judgeMatrix(
     judgeSchemaPairs(broker, schemaPairs),
     judgeUncovered(broker, uncovered),
   ]);
-  const rows = joinRows([...withPacts, ...bySchemas.rows, ...byTraffic]);
+  const rows = joinRows([...withPacts, ...bySchemas.rows, ...byTraffic, ...byConversations]);
   return verdictOf(rows, { ...caveats, warnings: [...caveats.warnings, ...bySchemas.warnings] });
 }
 

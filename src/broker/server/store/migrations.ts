@@ -110,6 +110,10 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'alter table sample_sets add column fingerprint text',
     'create index sample_sets_by_fingerprint on sample_sets (fingerprint) where fingerprint is not null',
   ],
+  () => [
+    'alter table versions add column conversations text',
+    'create index summaries_by_sender on summaries (environment, provider)',
+  ],
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -134,6 +134,14 @@ async function withContents(
   };
 }
 
+const toStored = (
+  { document, ended }: Pick<Row, 'ended' | 'document'>,
+  since: string,
+): StoredSummary => ({
+  ...(JSON.parse(document) as ReplaySummary),
+  isOld: ended < since,
+});
+
 /** One entry for each pair in these scopes that has had traffic. What ended before `since` is old. */
 export async function trafficIn(
   db: Db,
@@ -142,12 +150,29 @@ export async function trafficIn(
   since: string,
 ): Promise<PairTraffic[]> {
   const rows = await selectTraffic(db, { environment, scopes });
-  const summaries = [...new Map(rows.map((row) => [row.hash, row])).values()].map(
-    ({ document, ended }): StoredSummary => ({
-      ...(JSON.parse(document) as ReplaySummary),
-      isOld: ended < since,
-    }),
+  const summaries = [...new Map(rows.map((row) => [row.hash, row])).values()].map((row) =>
+    toStored(row, since),
   );
   const byPair = groupBy(summaries, ({ from, to }) => pairKey(from, to));
   return Promise.all([...byPair.values()].map((own) => withContents(db, environment, own)));
+}
+
+const selectOfAgent = statement<
+  { environment: string; agent: string },
+  Pick<Row, 'ended' | 'document'>
+>(
+  ({ environment, agent }) => sql`
+    select ended, document from summaries
+    where environment = (select uuid from environments where name = ${environment})
+      and (consumer = ${agent} or provider = ${agent})`,
+);
+
+/** The summaries of all that an agent sends and receives. */
+export async function summariesOf(
+  db: Db,
+  environment: string,
+  agent: string,
+  since: string,
+): Promise<StoredSummary[]> {
+  return (await selectOfAgent(db, { environment, agent })).map((row) => toStored(row, since));
 }

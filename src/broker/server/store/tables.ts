@@ -19,6 +19,7 @@ export interface Tables {
     build_url: string | null;
     schemas: string | null;
     waivers: string | null;
+    conversations: string | null;
     declared_only: number | null;
     created: string;
   };

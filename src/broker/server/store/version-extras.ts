@@ -47,10 +47,15 @@ export async function saveSchemas(
 export async function saveVersionSettings(
   db: Db,
   id: number,
-  { waivers, declaredOnly }: VersionExtras,
+  { waivers, conversations, declaredOnly }: VersionExtras,
 ): Promise<void> {
-  const listed = waivers?.length ? JSON.stringify(waivers) : null;
-  if (waivers) await updateRow(db, 'versions', { id }, { waivers: listed });
+  const listed = (list: unknown[]): string | null =>
+    list.length > 0 ? JSON.stringify(list) : null;
+  const lists = {
+    ...(waivers && { waivers: listed(waivers) }),
+    ...(conversations && { conversations: listed(conversations) }),
+  };
+  if (waivers ?? conversations) await updateRow(db, 'versions', { id }, lists);
   if (declaredOnly === undefined) return;
   await updateRow(db, 'versions', { id }, { declared_only: Number(declaredOnly) });
 }

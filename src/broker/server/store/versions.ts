@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import type { ConversationRule } from '../../../model/rule.ts';
 import type { Waiver } from '../../../model/waiver.ts';
 import { now } from '../clock.ts';
 import type { Ref, Version, VersionPick } from '../model.ts';
@@ -38,6 +39,9 @@ function toVersion(row: Row): Version {
     buildUrl: row.build_url ?? undefined,
     schemas: row.schemas ?? undefined,
     waivers: row.waivers === null ? [] : (JSON.parse(row.waivers) as Waiver[]),
+    ...(row.conversations && {
+      conversations: JSON.parse(row.conversations) as ConversationRule[],
+    }),
     declaredOnly: row.declared_only === 1,
     refs: parseRows<[Ref['kind'], string, number]>(row.refs).map(([kind, name, head]) => ({
       kind,

@@ -17,15 +17,17 @@ export function enterLedger(
   for (const entry of ledger.take()) {
     const { kind, check, counts, start, end, first } = entry;
     const routeSide = routeSideOf(kind.route, kind.side);
-    const rule = check === BUILT_IN.paired ? PAIRING : demandAt(demands, check)?.text;
+    const { text, isSilent } = demandAt(demands, check) ?? {};
+    const rule = check === BUILT_IN.paired ? PAIRING : text;
     if (rule !== undefined)
       builder.rules.add({
         routeSide,
         rule,
+        isSilent,
         counts,
         window: start <= end ? { start, end } : undefined,
       });
-    if (!first) continue;
+    if (!first || isSilent) continue;
     const now = new Date(job.now ?? Date.now());
     for (const { path, ...finding } of applyWaivers(
       [wordingOf(demands, check)],

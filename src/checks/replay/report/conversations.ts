@@ -21,7 +21,10 @@ export function conversationsOf(
   tally: Tally,
   asked: readonly string[] = [],
 ): ConversationsReport | undefined {
-  const rows = tally.rules.flat().map((row) => ({ ...row, ...parseRouteSide(row.routeSide) }));
+  const rows = tally.rules
+    .flat()
+    .filter(({ isSilent }) => !isSilent)
+    .map((row) => ({ ...row, ...parseRouteSide(row.routeSide) }));
   if (tally.conversations.seen + rows.length + asked.length === 0) return undefined;
   const byRule = groupBy(rows, ({ rule }) => rule);
   const rules = [...new Set([...asked, ...byRule.keys()])]

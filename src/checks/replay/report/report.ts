@@ -204,7 +204,9 @@ export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSu
 
 export function scopeOf(job: ReplayJob): ReportScope {
   const { filter, waivers, drift, isSummarised } = job;
-  const rules = demandsOf(job.conversations ?? []).map(({ text }) => text);
+  const rules = demandsOf(job.conversations ?? []).flatMap(({ text, isSilent }) =>
+    isSilent ? [] : text,
+  );
   return { contracted: contractedRoutes(job), rules, filter, waivers, drift, isSummarised };
 }
 

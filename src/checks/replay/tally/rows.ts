@@ -266,6 +266,8 @@ export const PAIRING = '';
 export interface RuleRow {
   routeSide: RouteSide;
   rule: string;
+  /** It is only counted for the broker. */
+  isSilent?: boolean | undefined;
   counts: Counts;
   window?: { start: number; end: number } | undefined;
 }

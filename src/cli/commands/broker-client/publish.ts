@@ -65,7 +65,10 @@ async function collect(
   const schemasOf = groupBy(schemas, ({ published }) => published.agent);
   const found = new Set([...pactsOf.keys(), ...(isPactsOnly ? [] : schemasOf.keys())]);
   const agents = [...new Set(flags.agent ?? found)];
-  const empty = agents.find((agent) => !found.has(agent));
+  // Conversation rules need no pact.
+  const empty = config.conversations?.length
+    ? undefined
+    : agents.find((agent) => !found.has(agent));
   if (agents.length === 0 || empty !== undefined) {
     const owner = empty ? ` of ${empty}` : '';
     throw new InputError(
@@ -77,6 +80,7 @@ async function collect(
     pacts: joinPacts((pactsOf.get(agent) ?? []).map(asWritten)),
     files: schemasOf.get(agent) ?? [],
     waivers: waiversOf(agent, config.waivers),
+    conversations: config.conversations ?? [],
     declaredOnly: config.senders?.[agent]?.declaredOnly,
     merge: flags.merge,
   }));
@@ -97,13 +101,14 @@ function buildOf({
 }
 
 function linesOf(
-  { agent, providers, schemas, waivers, notices }: PublishedAgent,
+  { agent, providers, schemas, waivers, conversations, notices }: PublishedAgent,
   { version, branch }: Build,
 ): string[] {
   const parts = [
     count(providers.length, 'pact'),
     schemas && count(schemas, 'schema'),
     waivers && count(waivers, 'waiver'),
+    conversations && count(conversations, 'conversation rule'),
   ];
   return [
     `Published ${agent} ${version}${branch ? ` on ${branch}` : ''}: ${parts.filter(Boolean).join(', ')}.`,

@@ -7,6 +7,7 @@ import { isBrokerName } from '../../../broker/protocol/names.ts';
 import { pactContentHash } from '../../../broker/protocol/pact-document.ts';
 import type { Config } from '../../../config/config-schema.ts';
 import { groupBy } from '../../../support/lists.ts';
+import type { OwnedRule } from '../../../contracts/conversation-rules.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { planComparisons } from '../../../checks/replay/summaries.ts';
@@ -17,6 +18,9 @@ import { joinPacts } from '../../../broker/client/join-pacts.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { ReplayFlags } from './flags.ts';
 
+const silenced = (rules: readonly OwnedRule[] = []): OwnedRule[] =>
+  rules.map((rule) => ({ ...rule, isSilent: true }));
+
 /**
  * Pacts from a folder are the candidates, joined as `publish` joins them, or their summaries would
  * match no published content. Without a folder, the broker's newest pacts are.
@@ -25,16 +29,24 @@ export async function compareWithLive(
   reported: readonly Pact[],
   flags: ReplayFlags,
   config: Config,
-): Promise<ReturnType<typeof planComparisons> & Pick<ReplayJob, 'liveSchemas'>> {
+): Promise<ReturnType<typeof planComparisons> & Pick<ReplayJob, 'liveSchemas' | 'conversations'>> {
   const broker = await connectToBroker(flags, config);
   const contentOf = ({ document }: Pact): string => pactContentHash(document);
   if (readsFromBroker(flags, config)) {
-    const { pacts: upcoming } = await fetchContracts(broker, {});
-    return planComparisons({ reported, live: reported, upcoming }, contentOf);
+    const { pacts: upcoming, conversations } = await fetchContracts(broker, {});
+    return {
+      ...planComparisons({ reported, live: reported, upcoming }, contentOf),
+      conversations: silenced(conversations),
+    };
   }
-  const { pacts: live, schemas } = await fetchContracts(broker, { environment: flags.environment });
+  const {
+    pacts: live,
+    schemas,
+    conversations,
+  } = await fetchContracts(broker, { environment: flags.environment });
   return {
     ...planComparisons({ reported: joinPacts(reported), live, upcoming: [] }, contentOf),
+    conversations: silenced(conversations),
     liveSchemas: schemas.filter(({ direction }) => direction === 'sends'),
   };
 }

@@ -13,15 +13,24 @@ export async function jobOf(
 ): Promise<{ job: ReplayJob; comparisons: Comparison[] }> {
   const { values, drift, environment } = flags;
   const filter = toFilter(flags);
-  const { pacts, schemas, origin } = await loadContracts(flags, config, { environment });
+  const {
+    pacts,
+    schemas,
+    origin,
+    conversations: published = [],
+  } = await loadContracts(flags, config, { environment });
+  const rules = [...(config.conversations ?? []), ...published];
   const contractsModule = flags.contracts ?? config.contracts;
-  if (pacts.length + schemas.length === 0 && !contractsModule && !config.conversations?.length) {
+  if (pacts.length + schemas.length + rules.length === 0 && !contractsModule) {
     note(`There is no pact in ${origin}, and no published schema.`);
   }
-  const { comparisons, ...planned } =
-    environment === undefined
-      ? { expectations: pacts.flatMap(expectationsOf), comparisons: [] }
-      : await (await import('./environment.ts')).compareWithLive(pacts, flags, config);
+  const {
+    comparisons,
+    conversations = [],
+    ...planned
+  } = environment === undefined
+    ? { expectations: pacts.flatMap(expectationsOf), comparisons: [], conversations: [] }
+    : await (await import('./environment.ts')).compareWithLive(pacts, flags, config);
   const { redact, keep, sample = 1 } = config.record ?? {};
   const job: ReplayJob = {
     ...planned,
@@ -30,7 +39,7 @@ export async function jobOf(
     waivers: config.waivers,
     mapping: config.replay?.mapping,
     names: config.replay?.names,
-    conversations: config.conversations,
+    conversations: [...rules, ...conversations],
     isWhole: flags.whole,
     isSampled: sample < 1,
     filter,

@@ -31,9 +31,15 @@ const ENVIRONMENT = '/agent-pact/environments/:name';
 export function extraRoutes(app: App, broker: Broker): void {
   const { db, settings } = broker;
   async function serveExtras(address: z.output<typeof VersionAddress>): Promise<Response> {
-    const { id, schemas, waivers, declaredOnly } = await versionAt(db, address);
+    const { id, schemas, waivers, conversations, declaredOnly } = await versionAt(db, address);
     const ownSamples = await readOwnSamples(db, id);
-    return hal({ schemas: await readSchemas(db, schemas), waivers, declaredOnly, ownSamples });
+    return hal({
+      schemas: await readSchemas(db, schemas),
+      waivers,
+      conversations,
+      declaredOnly,
+      ownSamples,
+    });
   }
 
   app.get(`${VERSION}/agent-pact`, (c) => serveExtras(c.req.param()));

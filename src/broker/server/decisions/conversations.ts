@@ -1,0 +1,124 @@
+// A version's conversation rules, against what replay has seen of them.
+
+import type { ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
+import {
+  breachOf,
+  type Demand,
+  demandsOf,
+  isJudgedBy,
+} from '../../../contracts/conversation-rules.ts';
+import { isError } from '../../../model/finding.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { StoredSummary, Version } from '../model.ts';
+import { replayCommand } from './commands.ts';
+import { nameOf, unknown } from './judge-row.ts';
+import { countAcrossWindows, countMessages, lastOfOld } from './observed.ts';
+import { withRoute } from './pactless.ts';
+import { waiveOn } from './route-evidence.ts';
+
+/** A candidate, and what its environment holds of its agent. */
+export interface RuledVersion {
+  version: Version;
+  environment: string;
+  live: readonly Version[];
+  summaries: readonly StoredSummary[];
+}
+
+function judgeDemand(
+  { version, environment, live }: RuledVersion,
+  demand: Demand,
+  route: Route,
+  summaries: readonly StoredSummary[],
+  now: Date,
+): RowEvidence | undefined {
+  const { text } = demand;
+  const resultIn = ({
+    conversations,
+  }: StoredSummary): { messages: number; broken: number } | undefined =>
+    conversations?.find(({ rule, messages }) => rule === text && messages > 0);
+  const judged = summaries.filter(resultIn);
+  const recent = judged.filter(({ isOld }) => !isOld);
+  const counted = recent.length > 0 ? recent : lastOfOld(judged);
+  const total = (key: 'messages' | 'broken'): number =>
+    countAcrossWindows(
+      counted.map((each) => ({ window: each.window, count: resultIn(each)?.[key] ?? 0 })),
+    );
+  const [messages, rejected] = [total('messages'), total('broken')];
+  // As with a pact, traffic blocks only a version that asks more of others than the live one does.
+  // What an agent sent itself came from another version, unless it is the answer that is missing.
+  const asksOthers = route.to === version.pacticipant || demand.kind === 'then';
+  const isLive = live.some(({ conversations = [] }) =>
+    demandsOf(conversations).some((each) => each.text === text),
+  );
+  const isNew = asksOthers && !isLive;
+  const waive = waiveOn(route, version.waivers, now);
+  const about = `the conversation rule ${text} of ${nameOf(version)}`;
+  function evidence(
+    decision: Omit<RowEvidence, 'routes'>,
+    observed: Partial<ObservedEvidence> & Pick<ObservedEvidence, 'status'>,
+  ): RowEvidence {
+    return withRoute(decision, route, {
+      observed: {
+        messages,
+        rejected,
+        newlyRejected: isNew ? rejected : 0,
+        findings: [],
+        ...observed,
+      },
+    });
+  }
+
+  if (rejected > 0) {
+    const isBlocking = isNew && recent.length > 0;
+    const findings = waive<ObservedEvidence['findings'][0]>([
+      { ...breachOf(demand), severity: isBlocking ? 'error' : 'warning', count: rejected },
+    ]);
+    const reason = `The traffic in ${environment} breaks ${about}.`;
+    if (findings.some(isError))
+      return evidence({ answer: 'no', reason }, { status: 'failed', findings });
+    if (findings[0]?.waived || !isNew)
+      return evidence(
+        { answer: 'yes', reason },
+        { status: isNew ? 'waived' : 'rejected', findings },
+      );
+    return evidence(unknown(reason, replayCommand(environment)), { status: 'stale', findings });
+  }
+  if (recent.length > 0)
+    return evidence(
+      { answer: 'yes', reason: `The traffic in ${environment} meets ${about}.` },
+      { status: 'clean' },
+    );
+  const unjudged = countMessages(summaries.filter(({ isOld }) => !isOld));
+  if (!isNew || unjudged === 0) return undefined;
+  const findings = waive<ObservedEvidence['findings'][0]>([
+    {
+      code: 'not-replayed',
+      severity: 'warning',
+      path: '',
+      message: `has a new conversation rule, ${text}, that has judged none of the traffic.`,
+      fix: 'Replay the traffic with this rule, and publish the result.',
+      count: unjudged,
+    },
+  ]);
+  const reason = `The traffic in ${environment} has not been held against ${about}.`;
+  return findings[0]?.waived
+    ? evidence({ answer: 'yes', reason }, { status: 'waived', messages: unjudged, findings })
+    : evidence(unknown(reason, replayCommand(environment)), {
+        status: 'unreplayed',
+        messages: unjudged,
+        findings,
+      });
+}
+
+/** For each rule, on each route that has traffic for it. */
+export function judgeConversations(ruled: RuledVersion, now: Date): RowEvidence[] {
+  const demands = demandsOf(ruled.version.conversations ?? []);
+  return [...groupBy(ruled.summaries, routeKey).values()].flatMap((summaries) => {
+    const { from, to, type } = summaries[0]!;
+    const route = { from, to, type };
+    return demands
+      .filter((demand) => isJudgedBy(demand, route))
+      .flatMap((demand) => judgeDemand(ruled, demand, route, summaries, now) ?? []);
+  });
+}
