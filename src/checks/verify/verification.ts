@@ -134,7 +134,12 @@ export async function planVerification(
       spareCalls: allotCalls(jobs, options.maxCalls),
       onSample: sets?.add.bind(sets),
     });
-    const self = { schemas, waivers, declaredOnly: declaredOnly(sender) };
+    const self = {
+      schemas,
+      waivers,
+      conversations: config.conversations,
+      declaredOnly: declaredOnly(sender),
+    };
     const judged = new Map<VerifyCase, JudgedInteraction>();
     let isFinished = false;
 

@@ -18,6 +18,7 @@ import { fetchVersionExtras, hasExtras } from '../../../broker/client/versions.t
 import { isOnlyValidating, isPublishing } from '../../../broker/client/run-mode.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { sum } from '../../../support/lists.ts';
+import type { ConversationRule } from '../../../model/rule.ts';
 import type { Waiver } from '../../../model/waiver.ts';
 import { type PublishedSchema, shadowing } from '../../../contracts/pact/published.ts';
 import type { SenderPact } from '../case.ts';
@@ -31,6 +32,7 @@ import { count } from '../../../support/text.ts';
 interface SelfDescription {
   schemas: readonly PublishedSchema[];
   waivers: readonly Waiver[];
+  conversations: ConversationRule[] | undefined;
   declaredOnly: boolean;
 }
 
@@ -126,7 +128,7 @@ export function linkToBroker(
       return own.length > 0 ? own : live;
     },
 
-    async publish(runId, judged, sampleSets, { schemas, waivers, declaredOnly }) {
+    async publish(runId, judged, sampleSets, { schemas, waivers, conversations, declaredOnly }) {
       if (!build) return [];
       // The version comes first, so that webhooks see its branch, and no sample outlives a refusal
       // of its schemas.
@@ -135,6 +137,7 @@ export function linkToBroker(
         pacts: [],
         schemas: toVersionSchemas(schemas),
         waivers: waiversOf(agent, waivers),
+        conversations,
         declaredOnly,
       });
       await publishSamples(broker, agent, build.version, { sampleSets, runId });
