@@ -4,6 +4,7 @@ const plainFetch = globalThis.fetch;
 
 globalThis.fetch = (url, options) => {
   const token = url.pathname === '/environments' ? ADMINISTRATOR_TOKEN : TEAM_TOKEN;
-  const headers = { ...options.headers, authorization: `Bearer ${token}` };
+  const headers = new Headers(options.headers);
+  headers.set('authorization', `Bearer ${token}`);
   return plainFetch(url, { ...options, headers });
 };

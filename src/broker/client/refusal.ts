@@ -34,7 +34,9 @@ function advice(
   status: number,
 ): string[] {
   if (status === 401 && jobAuthorization) {
-    return ["The job's OIDC token was sent. Have trust-repository run, or set PACT_BROKER_TOKEN."];
+    return [
+      "The job's OIDC token was sent. Admit it with trust-repository, or set PACT_BROKER_TOKEN.",
+    ];
   }
   if (status === 401 && !authorization) {
     return ['Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'];

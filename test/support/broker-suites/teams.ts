@@ -469,6 +469,32 @@ export function teamScenarios(newDatabase: () => Promise<string>) {
         ]);
     });
 
+    test('an event that a dying replica left unjudged is sent by the next', async () => {
+      const { db, admin, receivers, senders, queued } = await start();
+      await receivers.deploy('C', '1');
+      await senders.verify(['C', '1'], ['P', '1'], false);
+      const { uuid: placement } = await senders.deploy('P', '1');
+      const { hook } = await listening(['deployment_broke_pair'], ['summary']);
+      const saved = await admin.call('POST', '/webhooks', hook);
+      const event = {
+        kind: 'deployment',
+        placement,
+        agent: 'P',
+        version: '1',
+        environment: 'prod',
+        baseUrl: '',
+      };
+      const store = await openDatabase(db);
+      await store
+        .insertInto('unjudged_events')
+        .values({ uuid: 'u', document: JSON.stringify(event), created: '2020' })
+        .execute();
+      await store.engine.close();
+      await (await startTestBroker({ db, ...SETTINGS })).close();
+      expect(await queued(saved)).toMatchObject([{ event: 'deployment_broke_pair' }]);
+      expect(await dump(db)).not.toContain('unjudged_events');
+    });
+
     test('the broker cleans itself once in its period, however many replicas start', async () => {
       const { db, admin, receivers, audit } = await start();
       const versions = async () =>

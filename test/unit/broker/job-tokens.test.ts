@@ -102,7 +102,9 @@ test('the command publishes from a job with no stored secret, and only for its o
   const [issuer, broker] = [await startIssuer(), await startTestBroker({ writeToken: 'admin' })];
   await broker.environment('prod');
   const admin = commandFor(broker.url, {}, { PACT_BROKER_TOKEN: 'admin' });
-  await admin(`trust-repository --team billing --agent billing --github 7 --issuer ${issuer.url}`);
+  await admin(
+    `trust-repository --team billing --agent billing --contact #billing --github 7 --issuer ${issuer.url}`,
+  );
   const line = (from: string, to: string) =>
     JSON.stringify({ from, to, type: 'invoice', body: {} });
   const files = {
@@ -114,6 +116,9 @@ test('the command publishes from a job with no stored secret, and only for its o
     ACTIONS_ID_TOKEN_REQUEST_TOKEN: 'of-the-runner',
   });
   await onGitHub('publish --version 1');
+  await broker.verify(['billing', '1'], ['shop', '1'], false);
+  const { stdout } = await onGitHub('can-i-deploy --agent billing --version 1', 1);
+  expect(stdout).toContain('billing is owned by billing: #billing');
   const onGitLab = commandFor(broker.url, files, {
     AGENT_PACT_ID_TOKEN: await issuer.sign({ ...JOB, aud: broker.url }),
   });

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { MAX_NAME_LENGTH } from '../../protocol/names.ts';
 import type { AuditEvent } from '../../protocol/teams.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { printable } from '../../../support/text.ts';
@@ -19,9 +20,11 @@ const insert = statement<NewEvent & { time: string }>(
 
 /** Belongs in the transaction of the write that it records. */
 export async function recordEvent(db: Db, event: NewEvent): Promise<void> {
+  // A deletion may name what could never exist, and an index takes no such length.
+  const names = new Set(event.agents.map((name) => name.slice(0, MAX_NAME_LENGTH)));
   await insert(db, {
     ...event,
-    agents: event.agents.length > 0 ? [...new Set(event.agents)] : [''],
+    agents: names.size > 0 ? [...names] : [''],
     credential: event.credential && printable(event.credential),
     detail: printable(event.detail.slice(0, MAX_DETAIL_LENGTH)),
     time: now(),

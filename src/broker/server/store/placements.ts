@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { now } from '../clock.ts';
+import { recordEvent } from './audit.ts';
 import type { Db } from './db.ts';
 import type { Tables } from './tables.ts';
 import { addRow, updateRow } from './rows.ts';
@@ -97,10 +98,19 @@ export async function nextLapse(db: Db): Promise<string | undefined> {
 }
 
 export async function endLapsed(db: Db): Promise<void> {
-  await db
+  const lapsed = await db
     .updateTable('placements')
     .set((row) => ({ ended: row.ref('lapses'), updated: now() }))
     .where('ended', 'is', null)
     .where('lapses', '<=', now())
+    .returning('pacticipant')
     .execute();
+  if (lapsed.length === 0) return;
+  const agents = lapsed.map(({ pacticipant }) => pacticipant);
+  await recordEvent(db, {
+    actor: 'broker',
+    action: 'cancel-reservation',
+    agents,
+    detail: 'lapsed',
+  });
 }
