@@ -1,4 +1,10 @@
-import { createGuard, checkGuardOptions, type GuardOptions } from '../checks/guard/guard.ts';
+import {
+  createGuard,
+  checkGuardOptions,
+  type GuardOptions,
+  type OpenCall,
+  requestPicker,
+} from '../checks/guard/guard.ts';
 import { refusal } from '../checks/guard/refusal.ts';
 import type { ContractViolation, GuardSide } from '../checks/guard/violation.ts';
 import type { Contract, Message } from '../contracts/types.ts';
@@ -6,6 +12,7 @@ import { resultType, type Route, routeKey } from '../model/route.ts';
 import { errorType, type Parties } from '../protocols/message.ts';
 import { Cache } from '../support/cache.ts';
 import { andThen, type Eventually } from '../support/eventually.ts';
+import { obtain } from '../support/lists.ts';
 import { contractFinder, type Contracts, requireUse } from './contracts-by-name.ts';
 import { declaredMessage } from './tool-schemas.ts';
 import type { TrafficMessage } from '../model/message.ts';
@@ -37,6 +44,10 @@ export interface CheckOptions extends CallIds, Pick<TrafficMessage, 'id' | 'reda
   record?: boolean;
   /** In place of the user's mode. */
   mode?: GuardOptions['mode'];
+  /** With a request: what its reply must meet, whose rules may read the request. */
+  reply?: Message | undefined;
+  /** With a reply: its request, unless that was checked here under the same `callId`. */
+  call?: OpenCall | undefined;
 }
 
 /** The messages of one call. At a server, one that is stopped is recorded as the call's failure. */
@@ -64,6 +75,8 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
   readonly options: Options;
   readonly #name: string;
   readonly #contractOf: (name: string) => Contract | undefined;
+  /** The latest calls whose replies have rules about them. */
+  readonly #open = new Cache<string, OpenCall>();
   readonly #warned = new Cache<string, true>();
 
   /** Refuses a wrong setting now, rather than at the first message. `own` names the further options. */
@@ -95,12 +108,33 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     side: GuardSide,
     expected: Message | undefined,
     body: unknown,
-    { inMemory, record = true, mode = this.options.mode, ...recording }: CheckOptions = {},
+    {
+      inMemory,
+      record = true,
+      mode = this.options.mode,
+      reply,
+      call,
+      ...recording
+    }: CheckOptions = {},
   ): Eventually<Stop> {
     const { onViolation = mode === 'report' ? this.#warnOnce : undefined } = this.options;
-    const setup = { ...this.options, side, raw: true, onViolation, mode };
+    const setup = { ...this.options, side, raw: true, onViolation, mode, reply };
     const judged = inMemory || !expected ? body : asJson(body);
-    return createGuard(route, expected, setup)(judged, record && recording) as Eventually<Stop>;
+    const open = call ?? this.#openCall(route, recording.callId, reply, expected);
+    const guard = createGuard(route, expected, setup);
+    return guard(judged, record && recording, open) as Eventually<Stop>;
+  }
+
+  #openCall(
+    { from, to, type }: Route,
+    callId?: string,
+    reply?: Message,
+    expected?: Message,
+  ): OpenCall | undefined {
+    const ruled = reply ?? (type.endsWith(resultType('')) ? expected : undefined);
+    if (callId === undefined || !ruled || !requestPicker(ruled)) return undefined;
+    const answer = reply ? { from: to, to: from, type: resultType(type) } : { from, to, type };
+    return obtain(this.#open, routeKey(answer) + callId, () => ({}));
   }
 
   call(
@@ -114,18 +148,30 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
       const body = why instanceof Error ? why.message : why;
       void this.check(answer(errorType(type)), back, undefined, body, { callId, conversationId });
     };
+    const call = callId === undefined ? {} : undefined;
     const checking =
-      (route: Route, side: GuardSide, expected: Message | undefined): GuardedCall['request'] =>
+      (
+        route: Route,
+        side: GuardSide,
+        expected?: Message,
+        reply?: Message,
+      ): GuardedCall['request'] =>
       (body, options) =>
         andThen(
-          this.check(route, side, expected, body, { callId, conversationId, ...options }),
+          this.check(route, side, expected, body, {
+            callId,
+            conversationId,
+            reply,
+            call,
+            ...options,
+          }),
           (stop) => {
             if (stop && end === 'server' && options?.record !== false) failure(stop);
             return stop;
           },
         );
     return {
-      request: checking({ from: caller, to: callee, type }, out, input),
+      request: checking({ from: caller, to: callee, type }, out, input, output),
       result: checking(answer(resultType(type)), back, output),
       failure,
     };

@@ -4,6 +4,7 @@ import { once } from '../support/eventually.ts';
 import { type ShiftKind, shiftKindsAt } from '../model/shift.ts';
 import { hashOf } from './hash.ts';
 import { failingOnShift } from './fail-on-shift.ts';
+import { type GivenRules, placeRules } from './place-rules.ts';
 import { readDefinition } from './read-definition.ts';
 import type {
   CallContract,
@@ -19,6 +20,8 @@ import type {
 export interface ContractOptions {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
   allow?: readonly string[];
+  /** What a message must meet beyond its schema, in CEL: `self.orderId == request.orderId`. */
+  rules?: GivenRules;
   /** The kinds of shift that this receiver takes as errors, or true for all. */
   failOnShift?: boolean | readonly ShiftKind[];
 }
@@ -55,11 +58,11 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   if (typeof type !== 'string' || type === '') {
     throw new InputError("A contract's first argument is its type, such as 'billing.request'.");
   }
-  refuseUnknownOptions('contract', options ?? {}, ['allow', 'failOnShift']);
-  const { allow = [] } = options ?? {};
+  refuseUnknownOptions('contract', options ?? {}, ['allow', 'rules', 'failOnShift']);
+  const { allow = [], rules } = options ?? {};
   requireList(`contract ${type}: allow`, allow);
   const parts = failingOnShift(
-    within(`contract ${type}`, () => readDefinition(type, definition, allow)),
+    within(`contract ${type}`, () => placeRules(readDefinition(type, definition, allow), rules)),
     shiftKindsAt(options?.failOnShift, `contract ${type}: failOnShift`),
   );
   const hash = once(() => hashOf([parts.message, parts.response ?? []].flat()));

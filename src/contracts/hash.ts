@@ -16,10 +16,11 @@ function withSortedSets(schema: JsonSchema): JsonSchema {
   return copy;
 }
 
-const canonical = ({ schema, losses, allow }: MessageSchema): unknown => [
+const canonical = ({ schema, losses, allow, rules }: MessageSchema): unknown => [
   withSortedSets(schema),
   asSet(losses),
   asSet(allow),
+  ...(rules ? [asSet(rules.map(({ rule }) => rule))] : []),
 ];
 
 /** Does not change with the order in which fields or enum members are written. */

@@ -13,7 +13,7 @@ import type { Message } from './types.ts';
 import { versionedMessage, type Versioning } from './versioned-message.ts';
 import { resultType } from '../model/route.ts';
 
-type Parts =
+export type Parts =
   | { kind: 'message'; message: Message; response?: undefined }
   | { kind: 'call'; message: Message; response: Message };
 

@@ -1,11 +1,15 @@
+import { atRoot, type Finding } from '../model/finding.ts';
+import type { Rule } from '../model/rule.ts';
+import { groupBy } from '../support/lists.ts';
 import { isObject } from '../support/json.ts';
 import { childPointer, valueAt } from '../support/pointer.ts';
 import { canonicalHash } from '../support/canonical.ts';
 import { schemaNotes } from '../schema/extension.ts';
 import { conjuncts, listedValues, possibleTypes } from '../schema/nodes.ts';
 import { resolveSchema } from '../schema/resolve.ts';
-import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
+import type { JsonSchema, Loss, MessageSchema, SchemaNode, SchemaObject } from '../schema/types.ts';
 import { DRAFT_2020 } from './export/export-zod.ts';
+import type { Message } from './types.ts';
 
 /** How the messages of one version are told from the others. */
 export interface VersionTag {
@@ -125,4 +129,34 @@ export function unionOfVersions(versions: readonly MessageSchema[]): MessageSche
   );
   const allow = [...new Set(versions.flatMap((each) => each.allow ?? []))];
   return { schema: { $schema: DRAFT_2020, anyOf }, ...schemaNotes({ losses, allow }) };
+}
+
+export const UPGRADE: Loss = { path: '', kind: 'upgrade', direction: 'accepts-less' };
+
+export function upgradeFailed(from: string, what: string): Finding {
+  const message = `is valid as ${from}, but its upgrade ${what}`;
+  const fix = `Mend upgrade.${from} in the receiver, or narrow the schema of ${from}.`;
+  return atRoot('upgrade-failed', message, fix);
+}
+
+/** The rules of a union of versions. One that only some versions have starts by letting the others pass. */
+export function rulesOfVersions(
+  message: Message,
+  schemaOf: (version: string) => MessageSchema,
+): Rule[] {
+  const { versions, discriminator: key = '' } = message;
+  const owned = versions.flatMap((version) =>
+    (schemaOf(version).rules ?? []).map((rule) => ({ version, ...rule })),
+  );
+  return [...groupBy(owned, ({ rule }) => rule).values()].map((owners) => {
+    const { version: _, ...rule } = owners.at(-1)!;
+    const others = versions.filter((name) => !owners.some(({ version }) => version === name));
+    if (others.length === 0) return rule;
+    const tags = others.flatMap((name) => [
+      ...(listedTags(message.accepted(name).schema, key) ?? []),
+      ...(message.versionOf({}) === name ? [null] : []),
+    ]);
+    const tag = `self[?${JSON.stringify(key)}].orValue(null)`;
+    return { ...rule, rule: `${tag} in ${JSON.stringify(tags)} ? true : ${rule.rule}` };
+  });
 }

@@ -1,15 +1,24 @@
-import { atRoot, type Finding } from '../model/finding.ts';
+import { atRoot } from '../model/finding.ts';
 import { InputError } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
 import { childPointer } from '../support/pointer.ts';
 import { didYouMean } from '../support/resemblance.ts';
 import { type CheckOptions, createChecker } from '../schema/checker.ts';
+import { schemaNotes } from '../schema/extension.ts';
 import { unlistedValue } from '../schema/diagnosis/constraints.ts';
 import { describeValues, show } from '../schema/diagnosis/fault.ts';
-import type { Loss, MessageSchema } from '../schema/types.ts';
+import type { MessageSchema } from '../schema/types.ts';
 import { andThen, once, type Eventually } from '../support/eventually.ts';
 import type { Message, Parsed, Refused } from './types.ts';
-import { listedTags, taggedSchema, unionOfVersions, type VersionTag } from './version-schemas.ts';
+import {
+  listedTags,
+  rulesOfVersions,
+  taggedSchema,
+  unionOfVersions,
+  UPGRADE,
+  upgradeFailed,
+  type VersionTag,
+} from './version-schemas.ts';
 
 type Upgrade = (old: unknown) => unknown;
 
@@ -83,19 +92,13 @@ function indexByTag(versions: Version[]): Map<unknown, Version> {
   return byTag;
 }
 
-const UPGRADE: Loss = { path: '', kind: 'upgrade', direction: 'accepts-less' };
-
 /** What an upgrade gives must pass the current version, so that version's lost rules apply to it too. */
 function acceptedWithUpgrade(version: Version, current: Version): MessageSchema {
   const accepted = version.accepted();
-  if (version === current || !current.accepted().losses) return accepted;
+  const { losses, rules = [] } = current.accepted();
+  const lacksRule = rules.some(({ rule }) => !accepted.rules?.some((own) => own.rule === rule));
+  if (version === current || !(losses || lacksRule)) return accepted;
   return { ...accepted, losses: [...(accepted.losses ?? []), UPGRADE] };
-}
-
-function upgradeFailed(from: string, what: string): Finding {
-  const message = `is valid as ${from}, but its upgrade ${what}`;
-  const fix = `Mend upgrade.${from} in the receiver, or narrow the schema of ${from}.`;
-  return atRoot('upgrade-failed', message, fix);
 }
 
 /** A message with several versions, each of which is a message of its own. */
@@ -106,10 +109,12 @@ export function versionedMessage(type: string, given: Versioning): Message {
   const byName = new Map(versions.map((version) => [version.name, version]));
   const byTag = indexByTag(versions);
   const current = named(String(given.current));
-  const accepted = once(() =>
-    unionOfVersions(versions.map((version) => acceptedWithUpgrade(version, current))),
-  );
-  const sent = once(() => unionOfVersions(versions.map((version) => version.sent())));
+  const union = (schemaOf: (version: Version) => MessageSchema): MessageSchema => ({
+    ...unionOfVersions(versions.map(schemaOf)),
+    ...schemaNotes({ rules: rulesOfVersions(message, (name) => schemaOf(named(name))) }),
+  });
+  const accepted = once(() => union((version) => acceptedWithUpgrade(version, current)));
+  const sent = once(() => union((version) => version.sent()));
   const tags = [...byTag.keys()].filter((tag) => tag !== undefined);
   const tagChecker = once(() =>
     createChecker({
@@ -148,10 +153,10 @@ export function versionedMessage(type: string, given: Versioning): Message {
     }
     return andThen(current.message.receive(candidate, options), (parsed): Parsed => {
       if (parsed.ok) return old.ok ? parsed : { ...old, value: parsed.value };
-      const failures = parsed.findings.map(({ path, message }) =>
+      const failures = parsed.findings.map(({ path, message: what }) =>
         upgradeFailed(
           name,
-          `gives a ${current.name} message in which ${path || 'the whole'} ${message}`,
+          `gives a ${current.name} message in which ${path || 'the whole'} ${what}`,
         ),
       );
       return { ok: false, findings: [...earlier, ...failures], cause: parsed.cause };
@@ -159,13 +164,13 @@ export function versionedMessage(type: string, given: Versioning): Message {
   }
 
   function otherThanNamed({ name, tag }: Version): Refused {
-    const message = `is not ${name}, the version that the sender names.`;
+    const what = `is not ${name}, the version that the sender names.`;
     const fix = `Send ${describeValues(tag.values)}, or name the other version in the sender.`;
-    const finding = { ...atRoot('wrong-version', message, fix), path: childPointer('', key) };
+    const finding = { ...atRoot('wrong-version', what, fix), path: childPointer('', key) };
     return { ok: false, findings: [finding] };
   }
 
-  return {
+  const message: Message = {
     type,
     versions: names,
     current: current.name,
@@ -199,4 +204,5 @@ export function versionedMessage(type: string, given: Versioning): Message {
       );
     },
   };
+  return message;
 }

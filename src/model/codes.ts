@@ -45,6 +45,7 @@ export const FINDING_CODES = {
   'prove.md': [
     'undeclared-field',
     'unproved-place',
+    'unproved-rule',
     'unconfirmed-break',
     'proof-unknown',
     'more-breaks',

@@ -7,6 +7,10 @@ export interface Rule {
   fix?: string;
 }
 
+/** Advice for a receiver whose own code leaves a route undecided. */
+export const RATHER_A_RULE =
+  "A refinement that is written as a rule travels in the pact: rules: ['self.end > self.start'].";
+
 /** What an agent asks of the messages of a conversation together. A type may be a glob. */
 export interface ConversationRule {
   each: string | readonly string[];

@@ -1,5 +1,6 @@
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import type { Contract, Message } from '../../contracts/types.ts';
+import { resultType } from '../../model/route.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
@@ -136,7 +137,8 @@ export class A2aParts {
     record = true,
   ): Eventually<Stop> {
     const { kind, type, body, callId, id } = line;
-    const options = { callId, conversationId: call.contextId(), id, record };
+    const reply = kind === 'request' ? this.#expected.get(resultType(type)) : undefined;
+    const options = { callId, conversationId: call.contextId(), id, record, reply };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
     const expected = isData ? this.#expected.get(type) : undefined;
     return this.#adapter.check(routeOf(line, parties), side, expected, body, options);

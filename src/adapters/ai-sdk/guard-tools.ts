@@ -2,6 +2,7 @@
 import * as ai from 'ai';
 import type { FlexibleSchema, Tool, ToolSet } from 'ai';
 import type { Message } from '../../contracts/types.ts';
+import { type OpenCall, requestPicker } from '../../checks/guard/guard.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp.ts';
 import type { JsonSchema } from '../../schema/types.ts';
@@ -113,7 +114,7 @@ function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>
     throw error;
   }
 
-  async function checked(returned: unknown, callId: string): Promise<unknown> {
+  async function checked(returned: unknown, callId: string, call: OpenCall): Promise<unknown> {
     const result = await Promise.resolve(returned).catch((error: unknown) => fail(error, callId));
     const { kind, body } = mcpOutcome(tool, result) ?? { kind: 'result', body: result };
     if (kind === 'error') {
@@ -123,28 +124,35 @@ function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>
     const output = contracted.output ?? (await ownMessage(name, tool, tool.outputSchema));
     // A library's outputSchema describes what execute returns, which may hold dates.
     const inMemory = !contracted.output && isStandardSchema(tool.outputSchema);
-    const cause = await callOf(callId, { output }).result(body, { inMemory });
+    const cause = await callOf(callId, { output }).result(body, { inMemory, call });
     if (cause) throw new Error(refusalText(name, 'result', cause), { cause });
     return result;
   }
 
   /** The last value of a stream is the result. Those before it tell of progress. */
-  async function* checkedStream(values: AsyncIterable<unknown>, callId: string): AsyncGenerator {
+  async function* checkedStream(
+    values: AsyncIterable<unknown>,
+    callId: string,
+    call: OpenCall,
+  ): AsyncGenerator {
     let last: unknown;
     try {
       for await (last of values) yield last;
     } catch (error) {
       fail(error, callId);
     }
-    await checked(last, callId);
+    await checked(last, callId, call);
   }
 
   const execute: Tool['execute'] = (input, call) => {
+    // An approval may have come in between, so another process may have checked the request.
+    const pick = contracted.output && requestPicker(contracted.output);
+    const open = pick ? { request: { body: pick(written.get(input as object) ?? input) } } : {};
     try {
       const result: unknown = tool.execute?.(input, call);
       return isStream(result)
-        ? checkedStream(result, call.toolCallId)
-        : checked(result, call.toolCallId);
+        ? checkedStream(result, call.toolCallId, open)
+        : checked(result, call.toolCallId, open);
     } catch (error) {
       return fail(error, call.toolCallId);
     }

@@ -43,7 +43,7 @@ const part = (schema: JsonSchema, examples: Json[]): Part => ({
 
 function requestPart(route: Route, tool: McpTool, { sends, examples }: ToolUse): Part {
   const schema = sentArguments(tool.inputSchema, sends);
-  if (!examples?.length) return part(schema, [madeUpExample(schema)]);
+  if (!examples?.length) return part(schema, [madeUpExample({ schema })]);
   const checker = createChecker({ schema });
   const bodies = examples.map((example, index) => {
     const body = overTheWire(example, `Example ${index + 1}`);
@@ -61,7 +61,7 @@ function responsePart({ outputSchema }: McpTool, { reads }: ToolUse): Part {
     outputSchema === undefined
       ? { type: 'object', required: [...new Set(names)] }
       : neededResult(outputSchema, reads);
-  return part(schema, [madeUpExample(schema)]);
+  return part(schema, [madeUpExample({ schema })]);
 }
 
 /** Part of a list will do only if it has all the tools that are named. */

@@ -1,4 +1,5 @@
 import type { Message } from '../../contracts/types.ts';
+import type { FittedReplies } from '../../checks/expect/fitted-replies.ts';
 import type { GivenRequests } from '../../checks/expect/requests.ts';
 import type { Json } from '../../support/json.ts';
 import type { Part, ProviderState } from '../../contracts/pact/model.ts';
@@ -21,6 +22,8 @@ export interface Expectation {
   /** The examples as they were given, for their `request`. */
   examples: readonly GivenRequests[] | undefined;
   replies: Json[];
+  /** Absent with `response`. */
+  fitted: FittedReplies | undefined;
   keep: readonly string[] | undefined;
 }
 

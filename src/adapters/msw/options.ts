@@ -2,6 +2,7 @@ import { contract as makeContract } from '../../contracts/contract.ts';
 import type { CallContract, Message, Schema } from '../../contracts/types.ts';
 import { statesOf } from '../../checks/expect/examples.ts';
 import { type Callee, type CallExample, repliesOf } from '../../checks/expect/expect-call.ts';
+import { FittedReplies } from '../../checks/expect/fitted-replies.ts';
 import { checkArguments } from '../../checks/expect/receiver.ts';
 import { InputError } from '../../support/input-error.ts';
 import { nameAt } from '../../support/shape.ts';
@@ -68,15 +69,25 @@ function common(
       `This reply of ${contract.type} has no body, so it takes no examples. For an error with a body, give its schema as \`error\`.`,
     );
   }
+  const to = nameAt(given.to, '`to`');
+  const replies = response ? repliesOf(response, given.examples) : [];
   return {
-    route: { from: caller, to: nameAt(given.to, '`to`'), type: contract.type },
+    route: { from: caller, to, type: contract.type },
     url: given.url,
     states: statesOf(given.state),
     request: contract.message,
     response,
     examples: given.examples,
     keep: given.keep,
-    replies: response ? repliesOf(response, given.examples) : [],
+    replies,
+    fitted:
+      response &&
+      new FittedReplies(
+        { from: to, to: caller, type: response.type },
+        response,
+        replies,
+        given.examples,
+      ),
   };
 }
 

@@ -9,6 +9,8 @@ import { append } from '../../support/lists.ts';
 interface Tried {
   expectation: Expectation;
   reply: Json;
+  /** Which example the reply is, if it is one. */
+  example?: number | undefined;
   /** Set when it answers only one of the expectation's requests, counted from 0. */
   turn?: number;
 }
@@ -27,9 +29,17 @@ export class Round {
 
   replyOf(expectation: Expectation): Json | undefined {
     const tried = this.#tried;
-    const turn = (this.arrivals.get(expectation)?.length ?? 0) - 1;
+    const arrivals = this.arrivals.get(expectation) ?? [];
+    const turn = arrivals.length - 1;
     const isTried = expectation === tried?.expectation && turn === (tried.turn ?? turn);
-    return isTried ? tried.reply : expectation.replies[0];
+    const { reply, example } = isTried ? tried : { reply: expectation.replies[0], example: 0 };
+    if (reply === undefined || !expectation.fitted) return reply;
+    try {
+      return expectation.fitted.to(arrivals[turn]?.body ?? null, reply, example);
+    } catch (error) {
+      this.problems.push(error);
+      return reply;
+    }
   }
 
   /**

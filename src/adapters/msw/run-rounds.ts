@@ -45,6 +45,7 @@ function trialOf<Result>(
     message,
     examples: replies,
     isMadeUp: !expectation.examples,
+    answers: expectation.fitted?.answers,
     options: {
       variants,
       skip: typeof skip === 'function' ? (variant) => skip(variant, type) : skip,
@@ -66,7 +67,7 @@ async function interactionsOf(
   shown: readonly ExampleRound[],
   rounds: readonly Round[],
 ): Promise<{ interaction: NewInteraction; made: Turn[] }[]> {
-  const { route, request, response, replies, examples, keep } = expectation;
+  const { route, request, response, fitted, examples, keep } = expectation;
   const madeIn = ({ arrivals }: Round): Arrival[] => arrivals.get(expectation) ?? [];
   const sent = demandsOf(request.sent().schema);
   // Code that does not parse its requests may leave out a default or add a field, and must say so.
@@ -78,7 +79,10 @@ async function interactionsOf(
     example: examples?.[each.expectation === expectation ? (each.index ?? 0) : 0],
   }));
   const byAddress = groupBy(await distinctRequests(route, request, runs), ({ address }) => address);
-  const reply = response ? responsePart(response, replies, keep) : { examples: [], metadata: {} };
+  const reply =
+    response && fitted
+      ? responsePart(response, fitted.examples, keep)
+      : { examples: [], metadata: {} };
   return [...byAddress.values()].map((arrivals, index) => {
     const part = requestPart(route.type, expected, arrivals, keep);
     const interaction = (arrivals[0] as Arrival).toInteraction(part, reply);
@@ -114,9 +118,10 @@ export async function runRounds<Result>(
     const { outcomes, untried } = await runTrial(trial, async ({ variant }) => {
       const isExample = variant.kind === 'example';
       if (isExample && examplesRun++ === 0) return report.result;
-      const round = new Round(all, { expectation, reply: variant.body });
+      const example = isExample ? examplesRun - 1 : undefined;
+      const round = new Round(all, { expectation, reply: variant.body, example });
       const result = await play(round);
-      if (isExample) shown.push({ round, expectation, index: examplesRun - 1 });
+      if (isExample) shown.push({ round, expectation, index: example });
       return result;
     });
     report.outcomes.push(...outcomes.map((outcome) => ({ ...outcome, type: trial.route.type })));

@@ -1,9 +1,9 @@
 import type { KeptSample } from './kept-samples.ts';
 import type { Part } from '../../contracts/pact/model.ts';
-import { createChecker } from '../../schema/checker.ts';
+import { checkerOf, type CheckOptions, createChecker } from '../../schema/checker.ts';
 import { hiddenByMask } from '../../schema/diagnosis/masks.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import type { Marks } from '../../traffic/masking/masked-body.ts';
+import { type Marks, optionsFor } from '../../traffic/masking/masked-body.ts';
 
 function hidesRule(schema: MessageSchema | undefined, marks: readonly Marks[]): boolean {
   const places = new Set(
@@ -18,9 +18,14 @@ function hidesRule(schema: MessageSchema | undefined, marks: readonly Marks[]): 
 export function hasHiddenRule(
   { expected, metadataSchema }: Part,
   samples: readonly KeptSample[],
+  request: CheckOptions['request'],
 ): boolean {
   const messages = samples.flatMap((sample) => sample.messages);
   const ofMetadata = metadataSchema === undefined ? undefined : { schema: metadataSchema };
   const metadataMarks = messages.flatMap((message) => message.metadataMarks ?? []);
-  return hidesRule(expected, messages) || hidesRule(ofMetadata, metadataMarks);
+  const rules = expected && checkerOf(expected).rules;
+  const isUndecided = messages.some(
+    (message) => rules?.judge(message.body, optionsFor(message, { request })).undecided.length,
+  );
+  return isUndecided || hidesRule(expected, messages) || hidesRule(ofMetadata, metadataMarks);
 }

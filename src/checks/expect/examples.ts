@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../support/input-error.ts';
 import { isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { nameAt } from '../../support/shape.ts';
 import type { ProviderState } from '../../contracts/pact/model.ts';
-import { madeUpExample, meantSchema } from './made-up.ts';
+import { madeUpExample } from './made-up.ts';
 
 /** A provider state: its name, or its name and parameters. */
 export type State = string | { name: string; params?: Record<string, unknown> };
@@ -33,7 +33,7 @@ export function statesOf(given: State | readonly State[] = []): ProviderState[] 
 
 /** The given examples as they would arrive, or else one that is made from the schema. */
 export function examplesFor(message: Message, given: readonly unknown[] | undefined): Json[] {
-  if (given === undefined) return [madeUpExample(meantSchema(message.accepted(message.current)))];
+  if (given === undefined) return [madeUpExample(message.accepted(message.current))];
   if (!Array.isArray(given) || given.length === 0) {
     throw new InputError(`The examples of ${message.type} must be a list that is not empty.`);
   }

@@ -12,6 +12,7 @@ import type { Part } from '../../contracts/pact/model.ts';
 import { examplesFor, type State, statesOf } from './examples.ts';
 import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
+import { FittedReplies } from './fitted-replies.ts';
 import { receptionOf, turnsOf } from './kept/reception.ts';
 import {
   checkedRequest,
@@ -20,8 +21,8 @@ import {
   type RequestsOfRun,
   withPlaceholders,
 } from './requests.ts';
-import { exampleCases, runTrial, type TrialOptions, type TrialReport } from './trial.ts';
-import type { Variant } from './variants.ts';
+import { caseOf, exampleCases, runTrial, type TrialCase, type TrialOptions, type TrialReport } from './trial.ts';
+import { exampleVariant, type Variant } from './variants.ts';
 
 export interface CallExample<Of extends CallContract> {
   /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
@@ -90,29 +91,43 @@ export async function expectCall<Of extends CallContract, Result>(
   // An example may be run again, and then its last run counts.
   const runs = new Map<Variant, Json[]>();
 
+  const replies = new FittedReplies(route, message, examples, options.examples);
+  const { answers } = replies;
+  const trial = { route, message, examples, isMadeUp: !options.examples, isHandedOver: true, options, answers };
+
+  async function fitted(
+    tried: TrialCase<ReceivedResponse<Of>>,
+    request: Json,
+    example?: number,
+  ): Promise<ReceivedResponse<Of>> {
+    const { body } = tried.variant;
+    const reply = replies.to(request, body, example);
+    if (reply === body) return tried.message;
+    return (await caseOf(trial, exampleVariant(reply, example ?? 0))).message;
+  }
+
   /** Runs the code once. Gives its result, and the requests that it made. */
-  async function play(replyAt: (turn: number) => ReceivedResponse<Of>): Promise<[Result, Json[]]> {
+  async function play(
+    replyTo: (request: Json, turn: number) => Promise<ReceivedResponse<Of>>,
+  ): Promise<[Result, Json[]]> {
     const requests: Promise<Json>[] = [];
+    const answered: Promise<unknown>[] = [];
     const result = await code(async (request) => {
       const checked = checkedRequest(outward, contract.message, request);
       const turn = requests.push(checked) - 1;
-      await checked;
-      return replyAt(turn);
+      const reply = checked.then((body) => replyTo(body, turn));
+      answered.push(reply);
+      return reply;
     });
-    // A refused request fails the test even if the code caught the error.
+    // A refused request or reply fails the test even if the code caught the error.
+    await Promise.all(answered);
     return [result, await Promise.all(requests)];
   }
 
-  const trial = {
-    route,
-    message,
-    examples,
-    isMadeUp: !options.examples,
-    isHandedOver: true,
-    options,
-  };
   const report = await runTrial(trial, async (tried) => {
-    const [result, made] = await play(() => tried.message);
+    const index = [...runs.keys(), tried.variant].indexOf(tried.variant);
+    const example = tried.variant.kind === 'example' ? index : undefined;
+    const [result, made] = await play((request) => fitted(tried, request, example));
     if (made.length === 0) {
       throw new ExpectationError(outward, `${caller} never made the call that it expects.`, []);
     }
@@ -124,7 +139,7 @@ export async function expectCall<Of extends CallContract, Result>(
   });
   const distinct = await distinctRequests(outward, contract.message, requests);
   const request = requestPart(type, contract.message.sent(), distinct, options.keep);
-  const response = responsePart(message, examples, options.keep);
+  const response = responsePart(message, replies.examples, options.keep);
   const interaction = {
     kind: 'call',
     provider: outward.to,
@@ -136,7 +151,9 @@ export async function expectCall<Of extends CallContract, Result>(
   const reception = receptionOf(trial, options, [interaction], async (parsed, _, set) => {
     const [usual] = await exampleCases(trial);
     const turn = turnsOf(interaction, distinct).get(set.request);
-    await play((made) => (made === turn ? parsed : usual?.message) as ReceivedResponse<Of>);
+    await play(async (asked, made) =>
+      made === turn ? (parsed as ReceivedResponse<Of>) : fitted(usual!, asked),
+    );
   });
   return { interactions: [interaction], receptions: [reception], report };
 }

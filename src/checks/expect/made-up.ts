@@ -4,6 +4,8 @@ import { valueAt } from '../../support/pointer.ts';
 import { demandsOf, isChosen } from '../../contracts/pact/schema-walk.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
 import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
+import { checkerOf } from '../../schema/checker.ts';
+import { mended, type Mending } from '../../schema/rules/mend.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { withoutTolerated } from '../../schema/zod-rule/zod-rule.ts';
@@ -46,11 +48,15 @@ export function valueFor(demands: MergedSchema, bounds?: SchemaObject): Json | u
 
 export const madeUp = memoized((demands: MergedSchema): Json | undefined => valueFor(demands));
 
-/** An example for someone who gave none. */
-export function madeUpExample(schema: JsonSchema): Json {
-  const { parts } = demandsOf(schema);
-  const full = exampleOf(parts, { full: true });
-  const example = full === undefined ? exampleOf(parts) : full;
-  if (example !== undefined) return example;
-  throw new InputError('No example could be made from the schema. Give one.');
+/** An example for someone who gave none. `request` is what it answers, where that is known. */
+export function madeUpExample(expected: MessageSchema, request?: Mending['request']): Json {
+  const { parts } = demandsOf(meantSchema(expected));
+  for (const full of [true, false]) {
+    const made = exampleOf(parts, { full });
+    const example =
+      made !== undefined && expected.rules ? mended(checkerOf(expected), made, { request }) : made;
+    if (example !== undefined) return example;
+  }
+  const what = expected.rules ? 'the schema and its rules' : 'the schema';
+  throw new InputError(`No example could be made from ${what}. Give one.`);
 }

@@ -6,6 +6,7 @@ import type { Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
 import { listAt } from '../../support/shape.ts';
 import { ExpectationError } from './expectation-error.ts';
+import type { Answer } from './fitted-replies.ts';
 import { ReadWatcher } from './reads.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 import type { Route } from '../../model/route.ts';
@@ -51,6 +52,8 @@ export interface Trial<Received, Result> {
   /** Whether the code is handed the parsed message itself, so that its reads can be watched. */
   isHandedOver?: boolean;
   options: TrialOptions<Received, Result>;
+  /** Of replies with rules about their request: what each example was, once the code has had it. */
+  answers?: readonly (Answer | undefined)[] | undefined;
 }
 
 /** A variant that the contract accepts, with what it parses to. */
@@ -108,23 +111,25 @@ function throwFailures(route: Route, failures: readonly VariantFailure[]): void 
   throw new ExpectationError(route, summary, findings, { cause: first.error });
 }
 
-export async function exampleCases<Received>({
-  route,
-  message,
-  examples,
-  isMadeUp,
-}: Omit<Trial<Received, never>, 'options'>): Promise<TrialCase<Received>[]> {
+/** Throws if the contract refuses the variant. */
+export async function caseOf<Received>(
+  { route, message, isMadeUp }: Omit<Trial<Received, never>, 'options'>,
+  variant: Variant,
+): Promise<TrialCase<Received>> {
+  const parsed = await message.receive(variant.body, { reader: route.to, values: true });
+  if (parsed.ok) return { variant, message: parsed.value };
+  const summary = isMadeUp
+    ? 'The contract refuses the example that was made from its schema. Give real `examples`.'
+    : `The contract refuses ${variant.name}:`;
+  throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
+}
+
+export async function exampleCases<Received>(
+  trial: Omit<Trial<Received, never>, 'options'>,
+): Promise<TrialCase<Received>[]> {
   const cases: TrialCase<Received>[] = [];
-  for (const variant of examples.map(exampleVariant)) {
-    const parsed = await message.receive(variant.body, { reader: route.to, values: true });
-    if (!parsed.ok) {
-      const summary = isMadeUp
-        ? 'The contract refuses the example that was made from its schema. Give real `examples`.'
-        : `The contract refuses ${variant.name}:`;
-      throw new ExpectationError(route, summary, parsed.findings, { cause: parsed.cause });
-    }
-    cases.push({ variant, message: parsed.value });
-  }
+  for (const variant of trial.examples.map(exampleVariant))
+    cases.push(await caseOf(trial, variant));
   return cases;
 }
 
@@ -137,9 +142,11 @@ export async function runTrial<Received, Result>(
   const report: TrialReport<Received, Result> = { outcomes: [], untried: [] };
   const failures: VariantFailure[] = [];
   const watcher = new ReadWatcher(message, !!trial.isHandedOver && options.checkReads !== false);
-  async function attempt(tried: TrialCase<Received>): Promise<void> {
+  async function attempt(tried: TrialCase<Received>, example = -1): Promise<void> {
     async function judge(result: Result): Promise<TrialOutcome<Received, Result>> {
-      const outcome = { ...tried, result };
+      const answer = trial.answers?.[example];
+      const given = answer ? await caseOf(trial, exampleVariant(answer.body, example)) : tried;
+      const outcome = { ...given, result };
       await options.onOutcome?.(outcome);
       return outcome;
     }
@@ -149,12 +156,12 @@ export async function runTrial<Received, Result>(
       failures.push({ variant: tried.variant, error });
     }
   }
-  for (const tried of await exampleCases(trial)) await attempt(tried);
+  for (const [index, tried] of (await exampleCases(trial)).entries()) await attempt(tried, index);
   throwFailures(route, failures);
   const variants =
     options.variants === false
       ? []
-      : variantsOf(message, examples, skipTest(options.skip), report.untried);
+      : variantsOf(message, examples, skipTest(options.skip), report.untried, trial.answers);
   for await (const { variant, parsed } of variants) {
     if (parsed.ok) await attempt({ variant, message: parsed.value });
     else if (!parsed.findings.some(({ code }) => code === 'upgrade-failed')) {

@@ -2,6 +2,9 @@ import type { Message, Parsed } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
 import { demandsOf } from '../../contracts/pact/schema-walk.ts';
+import { checkerOf } from '../../schema/checker.ts';
+import { mended } from '../../schema/rules/mend.ts';
+import type { Answer } from './fitted-replies.ts';
 import { type Change, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
@@ -44,25 +47,35 @@ function changed(example: string, change: Change, text: string, version?: string
 /**
  * The distinct variants of the examples that the schema accepts, always in the same order, each with
  * the verdict of the contract itself. `untried` is told of each branch for which no value was found.
+ * Where a change breaks a rule, other places give way, as a total does when a line is left out.
  */
 export async function* variantsOf<Received>(
   message: Message<Received>,
   examples: readonly Json[],
   isSkipped: (variant: Variant) => boolean,
   untried: string[],
+  answers: readonly (Answer | undefined)[] = [],
 ): AsyncGenerator<{ variant: Variant; parsed: Parsed<Received> }> {
   const expected = message.accepted();
   const texts = new Set(examples.map((example) => JSON.stringify(example)));
   const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
   let room = MAX_VARIANTS_MIB * 2 ** 20;
-  for (const [index, example] of examples.entries()) {
+  for (const [index, given] of examples.entries()) {
+    const answer = answers[index];
+    const example = answer ? answer.body : given;
+    const request = answer && { body: answer.request };
     const [name, ownVersion] = [`example ${index + 1}`, message.versionOf(example)];
     for (const ways of changesOf([expected, example])) {
       for (const change of ways) {
-        const text = change.write?.();
+        let text = change.write?.();
         if (text === undefined) {
           untried.push(`${name} with ${change.path || 'its body'} ${change.what}`);
           break;
+        }
+        if (expected.rules) {
+          const mending = { request, kept: [change.path] };
+          const fitting = mended(checkerOf(expected), JSON.parse(text) as Json, mending);
+          if (fitting !== undefined) text = JSON.stringify(fitting);
         }
         if (texts.has(text)) break;
         const body: unknown = JSON.parse(text);
@@ -72,7 +85,7 @@ export async function* variantsOf<Received>(
         if (version !== undefined && shownVersions.has(version)) break;
         const variant = changed(name, change, text, version);
         if (isSkipped(variant)) break;
-        const parsed = await message.receive(body);
+        const parsed = await message.receive(body, { request });
         if (!parsed.ok && !demandsOf(expected.schema).accepts(variant.body)) continue;
         if ((room -= text.length) < 0) throw tooMany(message.type);
         texts.add(text);

@@ -13,6 +13,7 @@ import {
   type Guard,
   type GuardMode,
   type GuardOptions,
+  type OpenCall,
   type RecordedWith,
 } from './guard.ts';
 import type { GuardSide } from './violation.ts';
@@ -47,11 +48,16 @@ function guardCall(
   isRecording: boolean,
 ): Handler {
   const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
-  const call = (recording: RecordedWith, body: unknown, rest: unknown[]): unknown =>
-    andThen(request(body, recording), (value) => {
+  const call = (
+    recording: RecordedWith,
+    body: unknown,
+    rest: unknown[],
+    open: OpenCall = {},
+  ): unknown =>
+    andThen(request(body, recording, open), (value) => {
       if (value === DROPPED) return undefined;
       return andThen(handler(value, ...rest), (reply) =>
-        andThen(response(reply, recording), orUndefined),
+        andThen(response(reply, recording, open), orUndefined),
       );
     });
   if (!isRecording) return (body, ...rest) => call(false, body, rest);

@@ -30,7 +30,7 @@ export function createCallGuards(
     });
   const failure = answering(errorType(route.type));
   return {
-    request: createGuard(route, message, setup),
+    request: createGuard(route, message, { ...setup, reply: response }),
     response: answering(resultType(route.type), response),
     recordFailure: (why, recording) =>
       void failure(why instanceof Error ? why.message : why, recording),

@@ -1,6 +1,9 @@
 import type { Message, Parsed, Refused } from '../../contracts/types.ts';
 import { checkWaivers } from '../../model/check-waivers.ts';
 import { isError } from '../../model/finding.ts';
+import { checkerOf } from '../../schema/checker.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { picker } from '../../schema/rules/pick.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { refuseUnknownOptions, requireChoice } from '../../support/options.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
@@ -54,6 +57,8 @@ export interface GuardSetup extends GuardOptions {
    * Such a guard gives the violation that stops a message, or undefined.
    */
   raw?: boolean | undefined;
+  /** For the guard of a request: what its reply must meet. */
+  reply?: Message | undefined;
 }
 
 /**
@@ -67,8 +72,20 @@ export type RecordedWith =
 /** What a guard gives for a message that is to go no further. */
 export const DROPPED = Symbol('dropped');
 
+/** What the two guards of one call share: as much of its request as the rules of its reply read. */
+export interface OpenCall {
+  request?: { body: unknown };
+}
+
 /** Gives the value to hand on, or DROPPED, or throws a ContractViolation. */
-export type Guard = (body: unknown, recording?: RecordedWith) => unknown;
+export type Guard = (body: unknown, recording?: RecordedWith, call?: OpenCall) => unknown;
+
+/** Copies what a reply's rules read of its request. Undefined where they read nothing of it. */
+export const requestPicker = memoized((reply: Message) => {
+  const expected = reply.accepted();
+  const rules = expected.rules && checkerOf(expected).rules;
+  return rules?.readsRequest ? picker(rules.places.request) : undefined;
+});
 
 export const isMessage = (value: unknown): value is Message =>
   isObject(value) && typeof value.receive === 'function';
@@ -83,7 +100,17 @@ export function notify<Event>(listener: (event: Event) => unknown, event: Event)
 
 /** Checks and records the messages of one route. Without a `message` it only records. */
 export function createGuard(route: Route, message: Message | undefined, setup: GuardSetup): Guard {
-  const { side, version, raw, mode = 'throw', onViolation, recorder, waivers, values } = setup;
+  const {
+    side,
+    version,
+    raw,
+    reply,
+    mode = 'throw',
+    onViolation,
+    recorder,
+    waivers,
+    values,
+  } = setup;
   // An unknown version is refused now, not at the first message.
   if (version !== undefined) message?.sent(version);
   const check = side === 'sender' && !raw ? message?.send : message?.receive;
@@ -123,12 +150,19 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     return mode === 'drop' ? violation : undefined;
   }
 
-  function conclude(parsed: Parsed, body: unknown, recording?: RecordedWith): unknown {
+  function conclude(
+    parsed: Parsed,
+    body: unknown,
+    recording?: RecordedWith,
+    call?: OpenCall,
+  ): unknown {
     const stop = parsed.ok ? undefined : stopOf(parsed, body);
     if (stop && !raw && mode === 'throw') throw stop;
     if (stop) return raw ? stop : DROPPED;
     const value = !raw && (parsed.ok || 'value' in parsed) ? parsed.value : body;
     if (side === 'sender') record(value, recording);
+    const pick = call && reply && requestPicker(reply);
+    if (pick) call.request = { body: pick(side === 'sender' ? value : body) };
     return raw ? undefined : value;
   }
 
@@ -136,14 +170,16 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     parsed: Promise<Parsed>,
     body: unknown,
     recording?: RecordedWith,
-  ): Eventually<unknown> => parsed.then((settled) => conclude(settled, body, recording));
+    call?: OpenCall,
+  ): Eventually<unknown> => parsed.then((settled) => conclude(settled, body, recording, call));
 
-  return (body, recording) => {
+  return (body, recording, call) => {
     // What arrived was on the wire whatever its faults. What a sender stops never was.
     if (side === 'receiver') record(body, recording);
-    const parsed = check ? check(body, options) : ({ ok: true, value: body } as const);
+    const asked = call?.request ? { ...options, request: call.request } : options;
+    const parsed = check ? check(body, asked) : ({ ok: true, value: body } as const);
     return parsed instanceof Promise
-      ? later(parsed, body, recording)
-      : conclude(parsed, body, recording);
+      ? later(parsed, body, recording, call)
+      : conclude(parsed, body, recording, call);
   };
 }

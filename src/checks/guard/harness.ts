@@ -12,7 +12,7 @@ import {
 } from '../../protocols/vendors/tool-definition.ts';
 import { modeOf } from '../../protocols/vendors/vendors.ts';
 import { isUnanswered } from './call-guards.ts';
-import { checkGuardOptions, notify, type RecordedWith } from './guard.ts';
+import { checkGuardOptions, notify, type OpenCall, type RecordedWith } from './guard.ts';
 import { prepareTools, type ReadyTool } from './harness-tool.ts';
 import type {
   ToolCallOptions,
@@ -123,7 +123,8 @@ function build(agent: string, options: HarnessOptions): Harness {
         callId: given?.callId ?? randomUUID(),
         conversationId: given?.conversationId,
       };
-      value = tool.request(value, recording);
+      const open: OpenCall = {};
+      value = tool.request(value, recording, open);
       if (isThenable(value)) value = await value;
 
       stage = 'normalise';
@@ -150,7 +151,7 @@ function build(agent: string, options: HarnessOptions): Harness {
       if (isThenable(value)) value = await value;
 
       stage = 'result';
-      value = tool.response(value, recording);
+      value = tool.response(value, recording, open);
       return { ok: true, value: isThenable(value) ? await value : value };
     } catch (error) {
       return error instanceof ContractViolation && (stage === 'schema' || stage === 'result')

@@ -207,10 +207,13 @@ export async function conclude(
   const ofSender: CaseEvidence[] = [
     'job' in from ? sampled(each, from.job, from.drawn) : unsampled(each, from, proofs),
     onErrors('broken', waive(await requestFindings(each))),
-    // The proof's unproved places are told below, if no validator has judged them.
+    // The proof's unproved places are told below, if no validator has judged them. Samples settle a rule.
     onErrors(
       'broken',
-      proved.filter(({ code }) => code !== 'unproved-place'),
+      proved.filter(
+        ({ code }) =>
+          code !== 'unproved-place' && (code !== 'unproved-rule' || tally.samples === 0),
+      ),
     ),
     { outcome: mayHideBreaks ? 'undecided' : 'holds', findings: [] },
     ...ofUnproved(true),

@@ -2,7 +2,7 @@ import type { KeptMessage } from '../../broker/protocol/kept-samples.ts';
 import { type Finding, inMetadata, isError } from '../../model/finding.ts';
 import type { Json, JsonObject } from '../../support/json.ts';
 import { valueAt } from '../../support/pointer.ts';
-import type { Checker } from '../../schema/checker.ts';
+import type { Checker, CheckOptions } from '../../schema/checker.ts';
 import { warningsOn } from '../../schema/diagnosis/diagnose.ts';
 import { show } from '../../schema/diagnosis/fault.ts';
 import { despiteMasks, optionsFor } from '../../traffic/masking/masked-body.ts';
@@ -12,7 +12,6 @@ import type { OwnSchema } from './own-schemas.ts';
 import type { SenderReply, WireBody } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
 import { wireBody } from './wire-body.ts';
-import type { Route } from '../../model/route.ts';
 
 const KEPT_SAMPLES = 3;
 /** A message with such a finding cannot be walked. */
@@ -32,12 +31,12 @@ export interface ReplyJudgement {
 async function refusalOf(
   parse: OwnSchema['parse'],
   body: Json,
-  reader: string,
+  options: CheckOptions,
 ): Promise<Finding[]> {
   // Without values, since a refinement's own words may quote them, and the finding is published.
   // With a copy, since user code may change what it is given.
-  const parsed = await parse?.(structuredClone(body), { reader });
-  // With a value, only look-alike fields stand against it, and the checker has judged those.
+  const parsed = await parse?.(structuredClone(body), options);
+  // With a value, only look-alike fields and rules stand against it, and the checker has judged those.
   if (!parsed || parsed.ok || 'value' in parsed) return [];
   return parsed.findings.map((finding) => {
     const value = valueAt(body, finding.path);
@@ -47,26 +46,28 @@ async function refusalOf(
 
 /** `findings`, and those of `more` that tell of another fault. */
 function joined(findings: Finding[], more: Finding[]): Finding[] {
-  const told = new Set(findings.map(({ code, path }) => `${code} ${path}`));
-  return [...findings, ...more.filter(({ code, path }) => !told.has(`${code} ${path}`))];
+  const keyOf = ({ code, path, rule }: Finding): string => `${code} ${path} ${rule}`;
+  const told = new Set(findings.map(keyOf));
+  return [...findings, ...more.filter((finding) => !told.has(keyOf(finding)))];
 }
 
 export async function checkOwn(
   { schema, checker }: OwnSchemaCheck,
   body: Json,
+  request?: CheckOptions['request'],
 ): Promise<Finding[]> {
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
   const reader = schema.direction === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
-  const findings = checker.check(body, { reader, values: true });
+  const findings = checker.check(body, { reader, request, values: true });
   // A waived fault of a request must not hide what the callee's own code has against it.
   if (findings.length > 0 && schema.direction === 'sends') return findings;
-  return joined(findings, await refusalOf(schema.parse, body, reader));
+  return joined(findings, await refusalOf(schema.parse, body, { reader, request }));
 }
 
-function bodyFindings(wire: WireBody, checker: Checker, { to }: Route): Finding[] {
+function bodyFindings(wire: WireBody, checker: Checker, options: CheckOptions): Finding[] {
   if (!('body' in wire)) return [wire.fault];
-  const findings = checker.check(wire.body, { reader: to, values: true });
+  const findings = checker.check(wire.body, { ...options, values: true });
   return findings.length > 0 ? findings : warningsOn(checker.root, wire.body);
 }
 
@@ -75,14 +76,16 @@ function noteCoverage({ coverage }: VerifyCase, body: Json, findings: readonly F
 }
 
 /** What a receiver finds in a message of an earlier run, without what only its masks cause. */
-export async function judgeKept(each: VerifyCase, message: KeptMessage): Promise<Finding[]> {
+export async function judgeKept(each: VerifyCase, message: KeptMessage, request: CheckOptions['request']): Promise<Finding[]> {
   const { route, checker, metadataChecker, validators, own } = each;
   const { body, metadata = {}, metadataMarks = {}, redacted = [] } = message;
-  const options = { reader: route.to, values: true };
+  const options = { reader: route.to, request, values: true };
   let findings = checker?.check(body, optionsFor(message, options)) ?? [];
   noteCoverage(each, body, findings);
   for (const { receive } of validators) {
-    findings = joined(findings, despiteMasks(await refusalOf(receive, body, route.to), message));
+    // The checker has judged the rules, and knows which of them the masks hide.
+    const refused = (await refusalOf(receive, body, { reader: route.to })).filter(({ rule }) => !rule);
+    findings = joined(findings, despiteMasks(refused, message));
   }
   if (own && own.kept.length < KEPT_SAMPLES && redacted.length === 0) own.kept.push(body);
   const ofMetadata = metadataChecker?.check(metadata, optionsFor(metadataMarks, options)) ?? [];
@@ -93,14 +96,16 @@ async function receiverFindings(
   { interaction, route, checker, metadataChecker, validators }: VerifyCase,
   reply: SenderReply,
   wire: WireBody,
+  request: CheckOptions['request'],
 ): Promise<Finding[]> {
+  const options = { reader: route.to, request };
   // To Pact's own matching, an empty body is a null one.
   const isNull = interaction.origin === 'lifted' && 'isEmpty' in wire;
   const metadata = metadataChecker?.check(reply.metadata ?? {}, { reader: route.to, values: true });
-  let findings = checker ? bodyFindings(isNull ? { body: null } : wire, checker, route) : [];
+  let findings = checker ? bodyFindings(isNull ? { body: null } : wire, checker, options) : [];
   if ('body' in wire) {
     for (const { receive } of validators) {
-      findings = joined(findings, await refusalOf(receive, wire.body, route.to));
+      findings = joined(findings, await refusalOf(receive, wire.body, options));
     }
   }
   return [...findings, ...(metadata?.map(inMetadata) ?? [])];
@@ -112,7 +117,10 @@ export async function judgeReply(
   cases: readonly VerifyCase[],
   stock: Stock,
   stateValues: JsonObject,
+  asked: Json | undefined,
 ): Promise<ReplyJudgement> {
+  // Where there was no request, a rule about one cannot be evaluated, and fails.
+  const request = { body: asked ?? null };
   const { findings: given } = reply;
   if (given) {
     // Another caller may be content with text.
@@ -126,7 +134,7 @@ export async function judgeReply(
     if (!own) return [];
     let findings = ownFindings.get(own);
     if (!findings) {
-      findings = 'body' in wire ? await checkOwn(own, wire.body) : [wire.fault];
+      findings = 'body' in wire ? await checkOwn(own, wire.body, request) : [wire.fault];
       ownFindings.set(own, findings);
       own.samples++;
       if (findings.length > 0) own.failed++;
@@ -146,7 +154,7 @@ export async function judgeReply(
     const found =
       interaction.origin === 'stock'
         ? await stock.judgeMessage(interaction, reply, stateValues)
-        : [...headers, ...(await receiverFindings(each, reply, wire))];
+        : [...headers, ...(await receiverFindings(each, reply, wire, request))];
     if ('body' in wire) noteCoverage(each, wire.body, found);
     const own = await heldAgainst(each.own);
     // One fault is told once, in the receiver's words.

@@ -151,8 +151,10 @@ export function createSampler(options: SamplerOptions): Sampler {
     values: JsonObject,
   ): Promise<void> {
     const judged: ReplyJudgement[] = [];
-    for (const reply of replies) judged.push(await judgeReply(reply, job.cases, stock, values));
-    onSample?.(job, requestOf(job, sample), judged);
+    const request = requestOf(job, sample);
+    for (const reply of replies)
+      judged.push(await judgeReply(reply, job.cases, stock, values, request));
+    onSample?.(job, request, judged);
     for (const [index, { route, tally, waivers }] of job.cases.entries()) {
       // Waivers come first, since they need the real paths.
       const counted = judged.flatMap(({ byCase, message }) =>

@@ -1,12 +1,12 @@
-import { isError } from '../../model/finding.ts';
+import { findingKey, isError } from '../../model/finding.ts';
 import type { VerifyFinding } from './report.ts';
 import { routeKey } from '../../model/route.ts';
 
 const MAX_KINDS = 200;
 
 /** Findings of one kind at one place count as the same, whichever list item shows them. */
-export function kindOf({ route, code, group, path }: VerifyFinding): string {
-  return routeKey(route) + JSON.stringify([code, group ?? path]);
+export function kindOf(finding: VerifyFinding): string {
+  return routeKey(finding.route) + findingKey(finding);
 }
 
 const keyOf = (finding: VerifyFinding): string =>

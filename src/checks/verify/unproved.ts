@@ -1,3 +1,4 @@
+import { RATHER_A_RULE } from '../../model/rule.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import type { VerifyCase } from './case.ts';
 import type { CaseProof } from './prover.ts';
@@ -15,14 +16,15 @@ function fixFor(
   areSamplesKept: boolean,
 ): string {
   const waive = `have ${to} waive unproved-place`;
-  if (role === 'request') return `Give ${to}'s contract in sends or with --contracts, or ${waive}.`;
+  if (role === 'request')
+    return `Give ${to}'s contract in sends or with --contracts, or ${waive}. ${RATHER_A_RULE}`;
   const give = each.hasOtherContract
     ? `give the contract of this very pact with --contracts (the one given has another schema)`
     : `give ${to}'s contract with --contracts`;
   const start = areSamplesKept
     ? `Run ${to}'s contract tests with the broker, which judge the kept samples and publish the result`
     : `Publish the samples to a broker, for ${to}'s own tests to judge`;
-  return `${start}; or ${give}; or ${waive}.`;
+  return `${start}; or ${give}; or ${waive}. ${RATHER_A_RULE}`;
 }
 
 /** The places where the reader has code of its own that nothing has run. A schema cannot say yes there. */

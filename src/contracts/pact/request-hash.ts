@@ -13,3 +13,11 @@ export function requestHash(
   if (interaction.kind === 'message') return undefined;
   return canonicalHash(interaction.kind === 'call' ? body : { ...interaction.http, body });
 }
+
+/** The requests of a call, for the rules of a kept reply that knows its request only by the hash. */
+export function requestsByHash(
+  interaction: NewInteraction,
+): Map<string | undefined, { body: Json }> {
+  const bodies = interaction.kind === 'message' ? [] : interaction.request.examples;
+  return new Map(bodies.map((body) => [requestHash(interaction, body), { body }]));
+}

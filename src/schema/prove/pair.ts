@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
-import { type Checker, checkerOf } from '../checker.ts';
+import { type Checker, checkerOf, createChecker } from '../checker.ts';
 import { reachableNodes } from '../nodes.ts';
 import type { Loss, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
@@ -26,14 +26,18 @@ const MAX_STEPS_FOR_A_DIAGNOSIS = 100_000;
 export interface ProofSide {
   party: Party;
   name: string;
+  /** Of the schema alone. */
   checker: Checker;
+  /** With the rules, where there are any. */
+  ruled?: Checker;
   nodes: readonly SchemaNode[];
   /** The nodes at which an export lost meaning. */
   losses: ReadonlyMap<SchemaNode, Loss>;
 }
 
 function readSide(party: Party, name: string): ProofSide {
-  const checker = within(`the schema of ${name}`, () => checkerOf(party));
+  const whole = within(`the schema of ${name}`, () => checkerOf(party));
+  const checker = whole.rules ? createChecker({ ...party, rules: [] }) : whole;
   const nodes = [...reachableNodes(checker.root)];
   const lossAt = new Map<string, Loss>();
   // Of several at one place, any other reaches further than `presence`.
@@ -49,7 +53,7 @@ function readSide(party: Party, name: string): ProofSide {
   const placed = new Set(losses.values());
   const stray = [...lossAt.values()].find((loss) => !placed.has(loss));
   if (stray) losses.set(checker.root, stray);
-  return { party, name, checker, nodes, losses };
+  return { party, name, checker, ...(whole.rules && { ruled: whole }), nodes, losses };
 }
 
 /** A sender and a receiver, with the search that all questions about them share. */

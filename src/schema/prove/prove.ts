@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { errorsFirst, type Finding, isError } from '../../model/finding.ts';
+import { errorsFirst, type Finding, findingKey, isError } from '../../model/finding.ts';
 import { foldName } from '../../support/resemblance.ts';
 import { checkerOf } from '../checker.ts';
 import { disputedIn } from '../resolve.ts';
@@ -10,6 +10,7 @@ import { type Breaks, listBreaks, MORE_BREAKS } from './report/breaks.ts';
 import { completeBreaks } from './report/complete.ts';
 import { lookalikeFindings } from './report/lookalikes.ts';
 import { unprovedPlaces } from './report/losses.ts';
+import { unprovedRules } from './report/rules.ts';
 import { asUndeclared } from './report/undeclared.ts';
 import { type Doubt, EMPTY, type SearchResult, unknown } from './search/theory.ts';
 import type { Party, Proof, ProofFinding, ProveOptions } from './types.ts';
@@ -50,7 +51,7 @@ function breaksOf(pair: SchemaPair, all: SearchResult, declared: SearchResult): 
 
 /** What is wrong or unproved even if the receiver's schema rejects nothing. */
 function remarksOn(pair: SchemaPair, declaredOnly: boolean): Finding[] {
-  const remarks: Finding[] = [];
+  const remarks = unprovedRules(pair);
   attempt(
     () => {
       for (const finding of lookalikeFindings(pair)) remarks.push(finding);
@@ -64,7 +65,7 @@ function remarksOn(pair: SchemaPair, declaredOnly: boolean): Finding[] {
 function distinct(findings: readonly ProofFinding[]): ProofFinding[] {
   const byKind = new Map<string, Finding>();
   for (const finding of findings) {
-    const key = JSON.stringify([finding.code, finding.group ?? finding.path, finding.fix]);
+    const key = findingKey(finding) + finding.fix;
     if (!byKind.has(key)) byKind.set(key, finding);
   }
   return [...byKind.values()];

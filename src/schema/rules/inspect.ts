@@ -291,8 +291,12 @@ function unknownFunction(name: string): InputError {
 /** The schema of the call that a message answers, `unknown` if it is not at hand, or `none`. */
 export type RequestSchema = SchemaNode | 'unknown' | 'none';
 
-/** Checks a rule against the schemas, and lists what it reads. Throws an InputError at a fault. */
-export function inspect(rule: ASTNode, self: SchemaNode, request: RequestSchema): Places {
+/** Checks an expression against the schemas, and lists what it reads. Throws an InputError at a fault. */
+export function inspect(
+  expression: ASTNode,
+  self: SchemaNode,
+  request: RequestSchema,
+): { places: Places; mayBeBool: boolean } {
   const scope = new Map<string, Known>([['self', { ...described([self]), place: ['self', ''] }]]);
   if (request !== 'none') {
     scope.set('request', {
@@ -301,10 +305,10 @@ export function inspect(rule: ASTNode, self: SchemaNode, request: RequestSchema)
     });
   }
   const inspection = new Inspection();
-  const result = inspection.read(rule, scope);
-  if (!mayBe(result, 'bool')) {
-    throw new InputError(`it gives a ${named(result)}, where a rule must be true or false.`);
-  }
+  const result = inspection.read(expression, scope);
   const { places } = inspection;
-  return { self: [...new Set(places.self)], request: [...new Set(places.request)] };
+  return {
+    places: { self: [...new Set(places.self)], request: [...new Set(places.request)] },
+    mayBeBool: mayBe(result, 'bool'),
+  };
 }

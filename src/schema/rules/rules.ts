@@ -62,6 +62,15 @@ export function parseRule(rule: string): ASTNode {
   }
 }
 
+const shapeOf = (part: unknown): unknown => {
+  if (Array.isArray(part)) return part.map(shapeOf);
+  const { op, args } = Object(part) as Partial<ASTNode>;
+  return op ? [op, shapeOf(args)] : `${typeof part} ${String(part)}`;
+};
+
+/** The same for rules that differ only in spaces, quotes, brackets or their words for a failure. */
+export const ruleKey = ({ rule }: Rule): string => JSON.stringify(shapeOf(parseRule(rule)));
+
 /** Throws an InputError when the rule is not CEL, or does not fit the schemas. */
 export function compileRule(
   given: Rule,
@@ -70,7 +79,8 @@ export function compileRule(
 ): CompiledRule {
   return within(`the rule \`${shorten(given.rule, 200)}\``, () => {
     const tree = parseRule(given.rule);
-    const places = inspect(tree, self, request);
+    const { places, mayBeBool } = inspect(tree, self, request);
+    if (!mayBeBool) throw new InputError('it must be true or false, as a comparison is.');
     renewBudget();
     const run = compile(tree, ['self', 'request']);
     function evaluate(message: unknown, call: unknown): boolean | NoValue {

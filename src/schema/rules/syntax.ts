@@ -23,3 +23,9 @@ export const isLoop = ({ name, operands }: Call): boolean =>
   LOOPS.includes(name) && (operands.length === 3 || (name === '.map' && operands.length === 4));
 
 export const TYPE_NAMES = ['string', 'bool', 'int', 'double', 'map', 'list', 'null_type'];
+
+export function childrenOf(node: ASTNode): ASTNode[] {
+  if (node.op === 'value' || node.op === 'id') return [];
+  if (node.op === 'call' || node.op === 'rcall') return callOf(node).operands;
+  return [node.args].flat(2).filter((child) => typeof child !== 'string');
+}

@@ -46,7 +46,11 @@ function reopened(findings: readonly Finding[]): Finding[] {
   const distinct = new Map<string, Finding>();
   for (const { waived, group, ...finding } of findings) {
     const [severity, path] = [waived ? 'error' : finding.severity, group ?? finding.path] as const;
-    distinct.set(JSON.stringify([finding.code, path, severity]), { ...finding, severity, path });
+    distinct.set(JSON.stringify([finding.code, path, severity, finding.rule]), {
+      ...finding,
+      severity,
+      path,
+    });
   }
   return [...distinct.values()];
 }

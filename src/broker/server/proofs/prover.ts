@@ -120,14 +120,17 @@ export function createProver(db: Db, seconds: number): Prover {
 
     judgeSets(content, requests) {
       async function load(): Promise<ProofJob> {
-        const steps = requests.map(async ([index, set]): Promise<[number, string]> => [
-          index,
-          await readKept(db, set),
-        ]);
+        const steps = requests.map(
+          async ([index, set]): Promise<[number, string, string | undefined]> => [
+            index,
+            await readKept(db, set),
+            set.request,
+          ],
+        );
         const [pact, ...loaded] = await Promise.all([readContent(db, content), ...steps]);
         return { kind: 'samples', pact, steps: loaded };
       }
-      const sets = requests.map(([index, { keptHash }]) => [index, keptHash]);
+      const sets = requests.map(([index, { keptHash, request }]) => [index, keptHash, request]);
       return outcomesOf<SetVerdict | null>(['samples', contentPath(content), sets], {
         steps: requests.length,
         load,

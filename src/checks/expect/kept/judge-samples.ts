@@ -8,7 +8,7 @@ import {
 } from '../../../broker/protocol/kept-samples.ts';
 import { valueHider } from '../../../contracts/hide-values.ts';
 import type { Message } from '../../../contracts/types.ts';
-import { atRoot, errorsFirst, type Finding, isError } from '../../../model/finding.ts';
+import { atRoot, errorsFirst, type Finding, findingKey, isError } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import { applyWaivers, type Waiver } from '../../../model/waiver.ts';
 import { checkerOf } from '../../../schema/checker.ts';
@@ -30,6 +30,8 @@ export interface Reception {
   message: Message;
   /** Whether it is meant for samples that were made for this `promptOf`. */
   takes(prompt: string): boolean;
+  /** The request that a set's replies answer, for the rules that read it. */
+  requestOf?: (set: KeptSet) => { body: unknown } | undefined;
   /** Throws if the receiver's code fails on a message that its validator has parsed. */
   handle?: (parsed: unknown, kept: KeptMessage, set: KeptSet) => unknown;
 }
@@ -69,12 +71,13 @@ async function judgeMessage(
   set: KeptSet,
 ): Promise<MessageVerdict> {
   const { route, message } = reception;
-  const options = { reader: route.to };
+  const options = { reader: route.to, request: reception.requestOf?.(set) };
   const parsed = await message.receive(structuredClone(kept.body), options);
   if (!parsed.ok) {
     const checker = checkerOf(message.accepted());
     const ofSchema = checkMasked(checker, kept, { ...options, values: true });
     const own = despiteMasks(parsed.findings, kept)
+      .filter(({ code }) => code !== 'broken-rule')
       .filter(({ code }) => ofSchema.length === 0 || OWN_CODES.has(code))
       .map((finding) => ({ ...finding, actual: excerptOf(kept.body) }));
     return { ofSchema, own, isMasked: ofSchema.length + own.length === 0, cause: parsed.cause };
@@ -111,8 +114,7 @@ class FindingKinds {
   /** One of each code and place comes first, so that no waiver of the others can hide it. */
   list(): SampleFinding[] {
     const seen = new Set<string>();
-    const isNew = ({ code, group, path }: Finding): boolean =>
-      seen.size < seen.add(`${code} ${group ?? path}`).size;
+    const isNew = (finding: Finding): boolean => seen.size < seen.add(findingKey(finding)).size;
     const all = errorsFirst([...this.#kinds.values()]);
     const firsts = new Set(all.filter(isNew));
     return [...new Set([...firsts, ...all])].slice(0, Math.max(MAX_KINDS, firsts.size));

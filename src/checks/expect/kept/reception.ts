@@ -1,7 +1,7 @@
 import { promptsOf } from '../../../broker/protocol/kept-samples.ts';
 import type { Message } from '../../../contracts/types.ts';
 import { once } from '../../../support/eventually.ts';
-import { requestHash } from '../../../contracts/pact/request-hash.ts';
+import { requestHash, requestsByHash } from '../../../contracts/pact/request-hash.ts';
 import type { NewInteraction } from '../../../contracts/pact/write/new-interaction.ts';
 import type { Turn } from '../requests.ts';
 import type { TrialOptions } from '../trial.ts';
@@ -17,7 +17,9 @@ export function receptionOf(
 ): Reception {
   const prompts = once(() => new Set(interactions.flatMap(promptsOf)));
   const takes = (prompt: string): boolean => prompts().has(prompt);
-  return { route, message, takes, ...(keptSamples && { handle }) };
+  const requests = once(() => new Map(interactions.flatMap((each) => [...requestsByHash(each)])));
+  const requestOf: Reception['requestOf'] = ({ request }) => requests().get(request);
+  return { route, message, takes, requestOf, ...(keptSamples && { handle }) };
 }
 
 /** When in its run each request of a call is made, by its `requestHash`. A kept reply comes just then. */

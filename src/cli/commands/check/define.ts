@@ -6,6 +6,7 @@ export function defineCheck(program: Command): void {
     .command('check')
     .description('check one message against a schema')
     .argument('<message-file>', 'JSON or YAML, or - for standard input')
-    .requiredOption('--schema <file>', 'JSON Schema, as JSON or YAML');
+    .requiredOption('--schema <file>', 'JSON Schema, as JSON or YAML')
+    .option('--request <file>', 'the call that the message answers, for rules that read it');
   withReportOptions(command).action(runOf(() => import('./run.ts')));
 }

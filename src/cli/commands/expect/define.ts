@@ -10,6 +10,7 @@ export function defineExpect(program: Command): void {
     .requiredOption('--type <type>', 'the type of the message or call')
     .requiredOption('--schema <file>', 'what the receiver accepts, as JSON or YAML')
     .option('--example <file>', 'a real message; repeatable (default: one is made)', repeated)
+    .option('--rule <expression>', 'what the message must also meet, in CEL; repeatable', repeated)
     .option('--request-schema <file>', 'makes it a call: what the caller may send')
     .option('--request-example <file>', 'a real request; repeatable', repeated)
     .option(

@@ -39,7 +39,7 @@ function nodeTest({ route: { from, to, type, schema }, call }: ExpectedRoute): s
   const definition = { request: call.schema, response: opened(schema) };
   return `test(${title}, async () => {
   const expected = contract(${literal(call.type)}, ${literal(definition)});
-  const request = ${literal(madeUpExample(call.schema))};
+  const request = ${literal(madeUpExample({ schema: call.schema }))};
   await receiver(${literal(to)}).calls(expected, { to: ${literal(from)} }, (call) => {
     // Run your real caller here, with \`call\` in place of its transport.
     return call(request);

@@ -5,7 +5,7 @@ import type { HttpExchange, Interaction, Part } from '../model.ts';
 import { COMMENT_FORMAT } from '../parse-pact.ts';
 import { schemaNotes } from '../../../schema/extension.ts';
 import { holdsZodRule } from '../../../schema/zod-rule/zod-rule.ts';
-import { descriptionOf, type NewInteraction } from './new-interaction.ts';
+import { descriptionOf, type NewInteraction, partsOf } from './new-interaction.ts';
 import { type StockView, stockView } from './stock-view.ts';
 import { mapValues } from '../../../support/lists.ts';
 
@@ -101,8 +101,9 @@ function kindFields(interaction: NewInteraction): [stock: object, comment: objec
 /** An interaction as Pact V4 has it, with our schemas in its comments. */
 export function toV4(interaction: NewInteraction): JsonObject {
   const [stock, comment] = kindFields(interaction);
-  // A reader of format 1 would skip a Zod rule, and pass what the receiver rejects.
-  const format = holdsZodRule(comment) ? COMMENT_FORMAT : 1;
+  // A reader of format 1 would skip any rule, and pass what the receiver rejects.
+  const hasRules = partsOf(interaction).some(({ expected }) => expected?.rules ?? expected?.failOnShift);
+  const format = hasRules || holdsZodRule(comment) ? COMMENT_FORMAT : 1;
   return {
     ...stock,
     description: descriptionOf(interaction),

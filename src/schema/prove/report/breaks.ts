@@ -1,5 +1,6 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Json } from '../../../support/json.ts';
+import { mended } from '../../rules/mend.ts';
 import { accepts } from '../../validate.ts';
 import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';
@@ -44,6 +45,8 @@ function reservation(
   if (receiver.party.accepts?.(structuredClone(message))) {
     return () => `the contract of ${receiver.name} accepts the message that was found`;
   }
+  const [broken] = sender.ruled?.rules?.judge(message).findings ?? [];
+  if (broken) return () => `the rule \`${broken.rule}\` of ${sender.name} may prevent it`;
   const isSendable = sender.party.accepts?.(structuredClone(message));
   if (isSendable === false)
     return () => `the contract of ${sender.name} refuses the message that was found`;
@@ -56,8 +59,23 @@ function reservation(
   };
 }
 
-/** `message` or, if the sender's contract thinks better of it, the same break in a real example. */
-function sendable(pair: SchemaPair, sent: Term, message: Json): Json {
+/** The same break in a message that meets the sender's rules, if one is found. */
+function withinRules(pair: SchemaPair, sent: Term, message: Json): Json {
+  const { sender, receiver, solver } = pair;
+  if (!sender.ruled) return message;
+  const kept = pair.diagnose(message).map(({ path }) => path);
+  const found = [{ kept }, {}]
+    .map((mending) => mended(sender.ruled!, message, mending))
+    .find(
+      (body) =>
+        body !== undefined && solver.holds(sent, body) && !accepts(receiver.checker.root, body),
+    );
+  return found === undefined ? message : found;
+}
+
+/** `found` or, if the sender's contract thinks better of it, the same break in a real example. */
+function sendable(pair: SchemaPair, sent: Term, found: Json): Json {
+  const message = withinRules(pair, sent, found);
   const { sender, receiver, examples, solver } = pair;
   const isSendable = (body: Json): boolean | undefined =>
     sender.party.accepts?.(structuredClone(body));
@@ -122,7 +140,7 @@ export function listBreaks(pair: SchemaPair, sent: Term, first: Json): Breaks {
   function examineAll(): void {
     examine(first);
     // A contract that refuses one part of a message would cast doubt on all the breaks in it.
-    solver.gathers = !sender.party.accepts || sender.losses.size === 0;
+    solver.gathers = !sender.ruled && (!sender.party.accepts || sender.losses.size === 0);
     const next = (): SearchResult => pair.find(() => [pair.checklist.open, sent]);
     let outcome = next();
     for (; outcome.status === 'found'; outcome = next()) {

@@ -1,4 +1,5 @@
 import type { Finding } from '../../../model/finding.ts';
+import { RATHER_A_RULE } from '../../../model/rule.ts';
 import { pointerKeys } from '../../../support/pointer.ts';
 import { inPlaceNodes, namedFieldNodes } from '../../nodes.ts';
 import type { Loss, SchemaNode } from '../../types.ts';
@@ -13,7 +14,7 @@ function unprovedPlace({ name }: ProofSide, path: string, { kind }: Loss): Findi
     severity: 'warning',
     path,
     message: `is unchecked: ${name} has a rule here (${kind}) that JSON Schema does not carry, so only its own validator can judge.`,
-    fix: `Give its contract with --contracts, or have ${name} judge the kept samples in its tests or with agent-pact verify-receiver. Or ${name} can waive unproved-place here.`,
+    fix: `Give its contract with --contracts, or have ${name} judge the kept samples in its tests or with agent-pact verify-receiver. Or ${name} can waive unproved-place here. ${RATHER_A_RULE}`,
   };
 }
 
