@@ -7,12 +7,15 @@ import type { Traffic } from '../../traffic/sources/source.ts';
 import { unreadableFindings } from '../recorded.ts';
 import { LIMITS_IN_WORDS } from './budget.ts';
 import type { InferredRoute } from './inference.ts';
+import type { MinedConversationRule } from './mine/conversation-rules.ts';
 import type { SchemaStyle } from './to-schema.ts';
 import { resultType, routeKey } from '../../model/route.ts';
 
 export interface InferOptions extends Partial<SchemaStyle> {
   /** How to read a log that is not in the traffic format. */
   mapping?: LogMappings;
+  /** Also proposes rules and conversation rules. */
+  rules?: boolean | undefined;
 }
 
 export interface InferReport {
@@ -21,6 +24,8 @@ export interface InferReport {
   messages: number;
   unreadable: number;
   routes: InferredRoute[];
+  /** Where rules were asked for. */
+  conversations?: MinedConversationRule[];
   findings: Finding[];
 }
 
@@ -34,12 +39,13 @@ const LIMIT_MET: Finding = {
 
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
 export async function infer(traffic: Traffic, options: InferOptions = {}): Promise<InferReport> {
-  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts', 'values']);
+  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts', 'values', 'rules']);
   const { mapping, open = false, counts = true, values } = options;
   // Loaded late, so that importing lint or diff does not pay for them.
   const { forEachMessage } = await import('../../traffic/sources/read-messages.ts');
   const { Inference } = await import('./inference.ts');
   const inference = new Inference();
+  const mining = options.rules ? new (await import('./mine/mining.ts')).Mining() : undefined;
   const empties = new Map<string, number>();
   const unreadable = await forEachMessage(traffic, mapping, (message) => {
     if (gapOfUnread(message)) return;
@@ -47,19 +53,22 @@ export async function infer(traffic: Traffic, options: InferOptions = {}): Promi
       const key = routeKey(message);
       empties.set(key, (empties.get(key) ?? 0) + 1);
     }
+    mining?.add(message);
     inference.add(message);
   });
   // A reply that is always empty, as a webhook's is, only acknowledges a message.
   const routes = inference
     .finish({ open, counts, values })
     .filter((route) => (empties.get(routeKey(route)) ?? 0) < route.messages);
-  const findings: Finding[] = unreadableFindings(unreadable);
+  const mined = mining?.finish(routes);
+  const findings: Finding[] = [...unreadableFindings(unreadable), ...(mined?.findings ?? [])];
   if (inference.budget.isExceeded) findings.push({ ...LIMIT_MET });
   return {
     ok: routes.length > 0 && unreadable.count === 0,
     messages: sum(routes, (route) => route.messages),
     unreadable: unreadable.count,
-    routes,
+    routes: mined?.routes ?? routes,
+    ...(mined && { conversations: mined.conversations }),
     findings,
   };
 }

@@ -14,6 +14,10 @@ const MAX_ROUTES = 10_000;
 export interface InferredRoute extends Route {
   messages: number;
   schema: JsonObject;
+  /** Where rules were asked for: expressions that all its messages met. */
+  rules?: string[];
+  /** For each of `rules`, the number of messages that met it. */
+  support?: number[];
 }
 
 interface ObservedMessage extends Route, Marks {

@@ -36,6 +36,10 @@ export function mayHoldEnum(key: string): boolean {
   return !IDENTIFYING.test(key) && !PERSONAL.test(lowerCase) && !PERSON.test(lowerCase);
 }
 
+/** Whether a field is named like the id of something, or like a list of ids. */
+export const isIdName = (key: string): boolean =>
+  /[a-z\d](Ids?|IDs?|Key|Ref|Number)$|(^|[-_. ])(ids?|key|ref|number|sku|uuid)$/.test(key);
+
 /** How strongly the name alone suggests that a field tells kinds of object apart. */
 export function tagLikelihood(key: string): number {
   return isVersionKey(key) ? 2 : TAG_NAME.test(foldName(key)) ? 1 : 0;

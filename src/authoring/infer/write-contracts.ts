@@ -6,6 +6,10 @@ import type { PublishedSchema } from '../../contracts/pact/published.ts';
 import type { NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import { type Pair, savePact } from '../../contracts/pact/write/save-pact.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
+import { checkerOf } from '../../schema/checker.ts';
+import { schemaNotes } from '../../schema/extension.ts';
+import { mended } from '../../schema/rules/mend.ts';
+import type { MessageSchema } from '../../schema/types.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import { ERROR_TYPE } from '../../protocols/message.ts';
 import { writeViews } from '../generate/write-views.ts';
@@ -32,6 +36,11 @@ function failuresAmong(routes: readonly InferredRoute[]): Set<InferredRoute> {
   );
 }
 
+const schemaOf = ({ schema, rules = [] }: InferredRoute): MessageSchema => ({
+  schema,
+  ...schemaNotes({ rules: rules.map((rule) => ({ rule })) }),
+});
+
 /** The routes as what their senders send. A type that goes to several receivers is narrowed to each. */
 export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[] {
   const alike = groupBy(routes, (route) => routeKey({ ...route, to: '' }));
@@ -39,9 +48,10 @@ export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[]
   // Only the data that comes with an HTTP status is something that a callee can promise.
   const isPromised = (route: InferredRoute): boolean =>
     !failures.has(route) || (!route.type.endsWith('.error') && route.schema.type !== 'string');
-  return routes.filter(isPromised).map(({ from, to, type, schema }) => {
+  return routes.filter(isPromised).map((route) => {
+    const { from, to, type } = route;
     const isOnly = alike.get(routeKey({ from, to: '', type }))?.length === 1;
-    return { agent: from, direction: 'sends', type, schema, ...(!isOnly && { peer: to }) };
+    return { agent: from, direction: 'sends', type, ...schemaOf(route), ...(!isOnly && { peer: to }) };
   });
 }
 
@@ -60,15 +70,19 @@ export function asExpected(routes: readonly InferredRoute[]): ExpectedRoute[] {
 }
 
 /** Its example is made from the schema, so that no production value reaches a pact. */
-function partOf({ schema }: InferredRoute): Part {
-  const example = exampleOf([resolveSchema(schema)]);
-  return { expected: { schema }, examples: example === undefined ? [] : [example], metadata: {} };
+function partOf(route: InferredRoute, request?: Part): Part {
+  const expected = schemaOf(route);
+  const made = exampleOf([resolveSchema(route.schema)]);
+  const asked = request && { body: request.examples[0] };
+  const example = made !== undefined && expected.rules ? mended(checkerOf(expected), made, { request: asked }) : made;
+  return { expected, examples: example === undefined ? [] : [example], metadata: {} };
 }
 
 function toInteraction(route: InferredRoute, reply: InferredRoute | undefined): NewInteraction {
   const { from, to, type } = route;
   if (!reply) return { kind: 'message', provider: from, type, states: [], message: partOf(route) };
-  const [request, response] = [partOf(route), partOf(reply)];
+  const request = partOf(route);
+  const response = partOf(reply, request);
   return { kind: 'call', provider: to, type, states: [], request, response };
 }
 

@@ -2,6 +2,9 @@ import { within } from '../../../support/input-error.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { exampleOf } from '../../../schema/prove/example.ts';
 import { fieldTable } from '../../../schema/field-table.ts';
+import type { Json } from '../../../support/json.ts';
+import { checkerOf } from '../../../schema/checker.ts';
+import { mended } from '../../../schema/rules/mend.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import {
   catalogueOf,
@@ -56,15 +59,20 @@ function schemaSection(
   agents: Pages,
 ): string[] {
   const root = resolveSchema(expected.schema);
-  const rows = fieldTable(root).map(({ path, when, type, isRequired, rules, description }) => [
+  const rows = fieldTable(root).map(({ path, when, type, isRequired, rules: limits, description }) => [
     text(path || '(message)') + (when && ` (${text(when)})`),
     type,
     // Items and the values of a record are neither required nor optional.
     isRequired ? 'yes' : path.endsWith('/*') ? '' : 'no',
-    text(rules.join('; ')),
+    text(limits.join('; ')),
     text(description),
   ]);
-  const shown = examples.length > 0 ? examples : [exampleOf([root], { full: true })];
+  const madeUp = (): Json | undefined => {
+    const made = exampleOf([root], { full: true });
+    return made !== undefined && expected.rules ? mended(checkerOf(expected), made) : made;
+  };
+  const shown = examples.length > 0 ? examples : [madeUp()];
+  const rules = (expected.rules ?? []).map(({ rule, message = '' }) => [text(rule), text(message)]);
   const losses = (expected.losses ?? []).map(
     ({ path, kind }) => `${kind} at ${path || 'the root'}`,
   );
@@ -72,6 +80,7 @@ function schemaSection(
     `## Schema ${hash.slice(0, 12)}`,
     claims.map((claim) => describeClaim(claim, agents)).join('\n'),
     table(['Field', 'Type', 'Required', 'Rules', 'Description'], rows),
+    rules.length > 0 ? table(['Rule', 'Meaning'], rules) : '',
     losses.length > 0 ? `Not shown by the schema: ${text(losses.join(', '))}.` : '',
     ...shown
       .filter((example) => example !== undefined)

@@ -105,7 +105,13 @@ export function generateZod(sources: ViewSources, options: ZodOptions = {}): Vie
       ? `{ request: ${request.definition}, response: ${response.definition} }`
       : request.definition;
     const allow = [...(expected.allow ?? []), ...(reply?.expected.allow ?? [])];
-    const settings = allow.length > 0 ? `, { allow: ${literal(allow)} }` : '';
+    const [asked, answered] = [expected.rules ?? [], reply?.expected.rules ?? []];
+    const rules = reply ? { request: asked, response: answered } : asked;
+    const stated = [
+      ...(allow.length > 0 ? [`allow: ${literal(allow)}`] : []),
+      ...(asked.length + answered.length > 0 ? [`rules: ${literal(rules, 2)}`] : []),
+    ];
+    const settings = stated.length > 0 ? `, { ${stated.join(', ')} }` : '';
     const contractName = newName(
       `${schemaName.charAt(0).toLowerCase()}${schemaName.slice(1)}Contract`,
     );

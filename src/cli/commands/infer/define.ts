@@ -15,6 +15,7 @@ export function defineInfer(program: Command): void {
     .option('--out <dir>', 'write files there, in place of printing')
     .option('--force', 'replace files that are already there')
     .option('--open', 'allow fields that the traffic did not show (always so in a pact)')
+    .option('--rules', 'also propose the rules and conversation rules that the traffic always met')
     .addOption(configOption())
     .addOption(jsonOption());
   withStreamSource(command).action(runOf(() => import('./run.ts')));

@@ -2,6 +2,7 @@ import { loadConfig } from '../../../config/load-config.ts';
 import { infer, type InferReport } from '../../../authoring/infer/infer.ts';
 import { formatRoute } from '../../../model/format.ts';
 import { InputError } from '../../../support/input-error.ts';
+import { isObject } from '../../../support/json.ts';
 import { namesIn } from '../../../contracts/pact/read-pacts.ts';
 import { type StreamSourceFlags, trafficOf } from '../../nats-options.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
@@ -13,17 +14,36 @@ interface InferFlags extends JsonFlag, StreamSourceFlags {
   out?: string;
   force?: boolean;
   open?: boolean;
+  rules?: boolean;
   config?: string;
 }
 
+/** In YAML's flow style, with quotes only where a name needs them. */
+function inYaml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inYaml).join(', ')}]`;
+  if (isObject(value)) {
+    return `{ ${Object.entries(value).map(([key, each]) => `${key}: ${inYaml(each)}`).join(', ')} }`;
+  }
+  const isPlain = typeof value === 'string' && /^(?!(true|false|null)$)[a-z/][\w./*-]*$/i.test(value);
+  return isPlain ? value : JSON.stringify(value);
+}
+
 function render(
-  { routes, messages, unreadable }: InferReport,
+  { routes, conversations = [], messages, unreadable }: InferReport,
   files: string[] | undefined,
 ): string {
   const sections = routes.map((route) => {
     const title = `${formatRoute(route)}  (${count(route.messages, 'message')})`;
-    return files ? title : `${title}\n${JSON.stringify(route.schema, null, 2)}\n`;
+    const rules = (route.rules ?? []).map((rule, index) =>
+      printable(`  rule: ${rule}  (${count(route.support?.[index] ?? 0, 'message')})`),
+    );
+    const lines = files ? [title, ...rules] : [title, JSON.stringify(route.schema, null, 2), ...rules, ''];
+    return lines.join('\n');
   });
+  const proposed = conversations.map(({ rule, support }) =>
+    printable(`  - ${inYaml(rule)} # ${count(support, 'message')}`),
+  );
+  if (proposed.length > 0) sections.push('# For agent-pact.yaml', 'conversations:', ...proposed, '');
   const totals = `${count(messages, 'message')} on ${count(routes.length, 'route')}`;
   const skipped = unreadable > 0 ? `; ${count(unreadable, 'line')} could not be read` : '';
   const written = (files ?? []).map((file) => `Wrote ${printable(file)}`);
@@ -49,7 +69,7 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   const isPact = format === 'pact';
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };
-  const report = await infer(traffic, { ...style, mapping: replay?.mapping });
+  const report = await infer(traffic, { ...style, rules: flags.rules, mapping: replay?.mapping });
   let files: string[] | undefined;
   if (out !== undefined) {
     const { writeContracts } = await import('../../../authoring/infer/write-contracts.ts');

@@ -1,0 +1,63 @@
+import { misfitOf } from '../../../contracts/with-rules.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { requestOf, routeKey } from '../../../model/route.ts';
+import { resolveSchema } from '../../../schema/resolve.ts';
+import { obtain } from '../../../support/lists.ts';
+import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
+import type { InferredRoute } from '../inference.ts';
+import { ConversationRules, type MinedConversationRule } from './conversation-rules.ts';
+import { MessageRules } from './message-rules.ts';
+
+const MAX_RULES_OF_A_ROUTE = 12;
+
+interface Mined {
+  routes: InferredRoute[];
+  conversations: MinedConversationRule[];
+  findings: Finding[];
+}
+
+/** Proposes the rules that messages and conversations always met, and that are unlikely to be chance. */
+export class Mining {
+  readonly #ofMessages = new MessageRules();
+  readonly #ofConversations = new ConversationRules();
+  readonly #lines = new Map<string, { count: number }>();
+
+  add(message: RecordedMessage): void {
+    const { body, redacted, masked } = message;
+    const text = JSON.stringify(body) ?? 'null';
+    obtain(this.#lines, routeKey(message), () => ({ count: 0 })).count++;
+    this.#ofMessages.add(message, { text, redacted, masked });
+    this.#ofConversations.add(message, text);
+  }
+
+  /** The routes with their rules, each of which fits the schemas that were inferred. */
+  finish(routes: readonly InferredRoute[]): Mined {
+    const byKey = new Map(routes.map((route) => [routeKey(route), route]));
+    const withRules = routes.map((route) => {
+      const asked = requestOf(route);
+      const call = asked && byKey.get(routeKey(asked));
+      const request = call ? resolveSchema(call.schema) : 'none';
+      const mined = this.#ofMessages
+        .rulesOf(route)
+        .filter(({ rule, support }) => support > 0 && !misfitOf({ rule }, route, request))
+        .slice(0, MAX_RULES_OF_A_ROUTE);
+      // A message that both ends recorded counts once.
+      const share = route.messages / (this.#lines.get(routeKey(route))?.count ?? route.messages);
+      const support = mined.map((each) => Math.round(each.support * share));
+      return { ...route, rules: mined.map(({ rule }) => rule), support };
+    });
+    const { keptOneIn } = this.#ofConversations;
+    const sampled: Finding = {
+      code: 'inference-limit',
+      severity: 'warning',
+      path: '',
+      message: `The traffic is large, so the conversation rules rest on 1 in ${keptOneIn} conversations.`,
+      fix: 'Replay the traffic with them, to see whether all conversations meet them.',
+    };
+    return {
+      routes: withRules,
+      conversations: this.#ofConversations.finish(),
+      findings: keptOneIn > 1 ? [sampled] : [],
+    };
+  }
+}
