@@ -152,6 +152,26 @@ try {
   await agentPact(`${ofBilling} 1.1.1`);
   assert.equal(modelCalls, callsBefore);
   console.log(`Calls of the orchestrator's model for these answers: ${modelCalls - callsBefore}`);
+
+  heading('10. A reply has the right shape, and is for the wrong order. A rule catches it');
+  const quote = contract(
+    'billing.quote',
+    {
+      request: z.object({ orderId: z.string() }),
+      response: z.object({ orderId: z.string(), total: z.number() }),
+    },
+    { rules: [{ rule: 'self.orderId == request.orderId', message: 'It is for another order' }] },
+  );
+  const staleCache = () => ({ orderId: 'A-1001', total: 1250 });
+  const askForQuote = createAgent('orchestrator').sends(quote, { to: 'billing-agent' }, staleCache);
+  assert.ok(askForQuote({ orderId: 'A-1001' }));
+  assert.throws(
+    () => askForQuote({ orderId: 'A-1002' }),
+    (error: Error) => {
+      console.log(error.message);
+      return error.message.includes('another order');
+    },
+  );
 } finally {
   await broker.close();
   process.chdir(tmpdir());

@@ -108,6 +108,13 @@ function effectOn(
   return { whom: breaks, findings, outcome: isSettled ? 'holds' : 'undecided', hasNewOption };
 }
 
+/** Where only a rule is in doubt, the safe order is known: it is the same as for a break. */
+function atWorst(effect: CounterpartEffect): CounterpartEffect {
+  const doubts = effect.findings.filter(({ code }) => code !== 'undeclared-field');
+  const isOfRules = doubts.length > 0 && doubts.every(({ code }) => code === 'unproved-rule');
+  return isOfRules ? { ...effect, outcome: 'broken' } : effect;
+}
+
 function deployFirst(
   senders: CounterpartEffect,
   receivers: CounterpartEffect,
@@ -144,7 +151,7 @@ function compareShapes(
   const after = withoutSharedLosses(current.party, old.party);
   const senders = effectOn('old-senders', current, [before, after], options);
   const receivers = effectOn('old-receivers', current, [after, before], options);
-  if (uncompared.length === 0) change.deployFirst = deployFirst(senders, receivers);
+  if (uncompared.length === 0) change.deployFirst = deployFirst(atWorst(senders), atWorst(receivers));
   for (const { whom, witness } of [senders, receivers]) {
     if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
   }

@@ -2,6 +2,8 @@
 
 import type { FindingCode } from '../../model/codes.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { Rule } from '../../model/rule.ts';
+import { ruleKey } from '../../schema/rules/rules.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { shorten } from '../../schema/diagnosis/fault.ts';
 import { withInPlace } from '../../schema/nodes.ts';
@@ -108,6 +110,20 @@ function schemaEdits(old: SchemaNode, current: SchemaNode, required: Set<string>
   return edits;
 }
 
+/** The rules that went, and those that came. The proof says whom that may break. */
+function ruleEdits({ party: old }: DiffSubject, { party: current }: DiffSubject): Edit[] {
+  if (!old || !current) return [];
+  const lacking = (rules: readonly Rule[] = [], others: readonly Rule[] = []): string[] => {
+    const keys = new Set(others.map(ruleKey));
+    return rules.filter((each) => !keys.has(ruleKey(each))).map(({ rule }) => rule);
+  };
+  const at = { path: '', keyword: 'rule' };
+  return [
+    ...lacking(old.rules, current.rules).map((before) => ({ ...at, before })),
+    ...lacking(current.rules, old.rules).map((after) => ({ ...at, after })),
+  ];
+}
+
 const hintsOf = ({ tool }: DiffSubject): Hints =>
   isObject(tool?.annotations) ? tool.annotations : {};
 
@@ -182,7 +198,7 @@ export function compareMeaning(
   const ofSchema = isRewritten
     ? schemaEdits(checkerOf(before).root, checkerOf(after).root, required)
     : [];
-  const edits = [...toolEdits(old, current), ...ofSchema];
+  const edits = [...toolEdits(old, current), ...ofSchema, ...ruleEdits(old, current)];
   const warnings = edits.flatMap((edit) => [
     ...unitWarning(edit),
     ...defaultWarning(edit, required),

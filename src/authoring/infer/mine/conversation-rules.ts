@@ -18,6 +18,8 @@ const MIN_CASES = 30;
 const MIN_DISTINCT_IDS = 10;
 const MAX_CHANCE = 1e-6;
 const MAX_GUESSES = 400;
+/** Asking twice does no harm, however seldom it happens. */
+const ONLY_READS = /(^|[._-])(get|list|find|search|read|fetch|lookup|query|check)($|[._A-Z-])/;
 
 type Message = Omit<TrafficMessage, 'side' | 'time'> & { side?: string | undefined; time?: unknown };
 type Kept = Omit<Message, 'body'> & { text: string };
@@ -68,6 +70,7 @@ function orderGuesses(groups: Groups, by: ConversationRule['by']): ConversationR
     const uses = others.flatMap(([type, all]) => all.map(({ group }) => group.get(type) === 1));
     const isOnce =
       by !== undefined &&
+      !ONLY_READS.test(each) &&
       found.every(({ group }) => group.get(each) === 1) &&
       (uses.filter(Boolean).length / uses.length) ** found.length <= MAX_CHANCE;
     return [

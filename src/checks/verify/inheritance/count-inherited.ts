@@ -5,9 +5,10 @@ import {
   receivedPart,
   type Rejection,
 } from '../../../broker/protocol/kept-samples.ts';
-import { requestHash } from '../../../contracts/pact/request-hash.ts';
+import { requestHash, requestsByHash } from '../../../contracts/pact/request-hash.ts';
 import { isError } from '../../../model/finding.ts';
 import { applyWaivers } from '../../../model/waiver.ts';
+import type { CheckOptions } from '../../../schema/checker.ts';
 import { sum } from '../../../support/lists.ts';
 import { reportable } from '../../../traffic/masking/reportable.ts';
 import { judgeOf, type VerifyCase } from '../case.ts';
@@ -24,12 +25,12 @@ const amountOf = (samples: readonly { count: number }[]): number =>
 const isMasked = ({ messages }: KeptSample): boolean =>
   messages.some(({ redacted, metadataMarks }) => redacted?.length || metadataMarks);
 
-async function rejectionsNow(each: VerifyCase, set: InheritableSet): Promise<Rejection[]> {
+async function rejectionsNow(each: VerifyCase, set: InheritableSet, request: CheckOptions['request']): Promise<Rejection[]> {
   const rejections = set.faults.count > 0 ? [set.faults] : [];
   for (const { messages, count } of set.kept) {
     const findings = [];
     for (const message of messages) {
-      findings.push(...reportable(await judgeKept(each, message), message.body));
+      findings.push(...reportable(await judgeKept(each, message, request), message.body));
     }
     if (findings.some(isError)) rejections.push({ count, findings });
   }
@@ -46,13 +47,14 @@ async function judgeSet(
   const { made, kept, faults } = set;
   const earlier = set.rejections?.[judgeOf(each)];
   const isStock = interaction.origin === 'stock';
-  const now = isStock ? [faults] : await rejectionsNow(each, set);
+  const request = requestsByHash(interaction).get(set.request);
+  const now = isStock ? [faults] : await rejectionsNow(each, set, request);
   // The run that made them judged them all, and unmasked. But the receiver's own code may have changed.
   if (earlier && validators.length === 0) return { rejections: earlier, judged: made };
   const seen = amountOf(kept) + faults.count;
   const isExact = seen === made && !kept.some(isMasked);
   const isHidden =
-    isStock || (!earlier && hasHiddenRule(receivedPart(interaction), kept) && !isProved(each));
+    isStock || (!earlier && hasHiddenRule(receivedPart(interaction), kept, request) && !isProved(each));
   return {
     rejections: earlier && !isExact && amountOf(earlier) > amountOf(now) ? earlier : now,
     judged: isHidden ? 0 : seen,
