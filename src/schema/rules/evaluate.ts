@@ -119,6 +119,10 @@ function compileCall(call: Call, scope: readonly string[]): Evaluate {
     const constant = apply(subject([]));
     return () => constant;
   }
+  if (!third) {
+    const other = compile(second, scope);
+    return (variables) => apply(subject(variables), other(variables));
+  }
   const others = operands.slice(1).map((operand) => compile(operand, scope));
   return (variables) => apply(subject(variables), ...others.map((other) => other(variables)));
 }

@@ -121,6 +121,19 @@ const ofNumber = (name: string, compute: (value: number) => number): [string, Ru
   },
 ];
 
+/** A test of a text, which costs by its length. */
+const ofTexts = (name: string, test: (text: string, part: string) => boolean): [string, RuleFunction] => [
+  `.${name}/2`,
+  {
+    returns: 'bool',
+    apply(text, part) {
+      if (typeof text !== 'string' || typeof part !== 'string') return misuse(`${name}()`, text, part);
+      spend(text.length / TEXT_PER_STEP);
+      return test(text, part);
+    },
+  },
+];
+
 const total = ofList('sum', (items) => items.reduce(add, 0));
 
 /** By name and number of values. A method's name starts with a dot. */
@@ -135,6 +148,9 @@ const OWN = new Map<string, RuleFunction>([
   ['.min/1', { returns: 'dyn', apply: extreme('min', -1) }],
   ['.max/1', { returns: 'dyn', apply: extreme('max', 1) }],
   ['.distinct/1', { returns: 'list', apply: ofList('distinct', distinct) }],
+  ofTexts('startsWith', (text, part) => text.startsWith(part)),
+  ofTexts('endsWith', (text, part) => text.endsWith(part)),
+  ofTexts('contains', (text, part) => text.includes(part)),
   ofNumber('abs', Math.abs),
   ofNumber('ceil', Math.ceil),
   ofNumber('floor', Math.floor),
@@ -189,7 +205,7 @@ function standardFunction(definition: DefinitionFunction): RuleFunction {
     } catch {
       spend(500);
       // The library's own words may quote the value.
-      return misuse(`${name}()`, ...values.map((value) => (value === undefined ? null : value)));
+      return misuse(`${name}()`, ...values);
     }
   }
   return { returns: returnType.replace(/<.*/, ''), apply };

@@ -70,6 +70,11 @@ export function equal(a: unknown, b: unknown): Truth {
 
 const sign = <Value>(a: Value, b: Value): number => (a < b ? -1 : Number(a > b));
 
+/** Whether two texts, if they are times, have one layout and one offset, and so sort as texts. */
+const areSpeltAlike = (a: string, b: string): boolean =>
+  a.length === b.length &&
+  (a.length <= 10 || (a[10] === b[10] && b.endsWith(a.endsWith('Z') ? 'Z' : a.slice(-6))));
+
 /** Below 0 if `a` comes first, and above 0 if `b` does. Texts that are both times compare as times. */
 export function order(a: unknown, b: unknown): number | NoValue {
   if (typeof a === 'number' && typeof b === 'number') return a === b ? 0 : a - b;
@@ -77,8 +82,7 @@ export function order(a: unknown, b: unknown): number | NoValue {
   const isText = typeof a === 'string' && typeof b === 'string';
   if (isText) {
     spend(a.length >> 6);
-    const isAlike = a.length === b.length && a[10] === b[10] && a.endsWith('Z') && b.endsWith('Z');
-    if (isAlike) return sign(a, b);
+    if (areSpeltAlike(a, b)) return sign(a, b);
   }
   if (a instanceof Time && b instanceof Time && a.kind === b.kind) return sign(a.nanos, b.nanos);
   const first = asTimestamp(a);
