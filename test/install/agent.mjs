@@ -7,12 +7,13 @@ import { z } from 'zod';
 async function main() {
   const dir = mkdtempSync('traffic-');
   const recorder = createRecorder({ dir });
-  const billing = contract('billing.request', z.object({ amount: z.number().positive() }));
+  const billing = contract('billing.request', z.object({ amount: z.number().positive() }), { rules: ['self.amount < 100'] });
   const agent = createAgent('billing-agent', { recorder });
   const receive = agent.receives(billing, { from: 'orchestrator' }, (request) => request);
 
   assert.deepEqual(receive({ amount: 5 }), { amount: 5 });
   assert.throws(() => receive({ amount: '5' }), ContractViolation);
+  assert.throws(() => receive({ amount: 500 }), ContractViolation);
   await recorder.close();
   const [file] = readdirSync(dir).filter((name) => name.endsWith('.jsonl'));
   assert.match(readFileSync(`${dir}/${file}`, 'utf8'), /"amount":5/);
