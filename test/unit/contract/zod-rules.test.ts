@@ -170,7 +170,7 @@ describe('what the author meant', () => {
     [text.pipe(z.coerce.number<string>().min(5)), '5'],
     [z.iban(), 'DE89370400440532013000'],
   ])('gives the example %#', (schema, example) => {
-    expect(madeUpExample(meantSchema(accepted(schema)))).toEqual(example);
+    expect(madeUpExample(accepted(schema))).toEqual(example);
   });
 
   test('is what a model is asked for', () => {
