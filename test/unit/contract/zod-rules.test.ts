@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contracts/contract.ts';
 import { prove, receiver, verifySender } from '../../../src/entries/testing.ts';
-import { madeUpExample, meantSchema } from '../../../src/checks/expect/made-up.ts';
+import { madeUpExample } from '../../../src/checks/expect/made-up.ts';
 import { lint } from '../../../src/checks/lint/lint.ts';
 import { unprovedPlacesOf } from '../../../src/schema/prove/unproved-places.ts';
 import { createChecker } from '../../../src/schema/checker.ts';

@@ -1,7 +1,7 @@
 // Guesses at rules from which types and ids occur together. The conversation checks then say which hold.
 import { checkConversations } from '../../../checks/conversation/check-conversations.ts';
 import { hashText } from '../../../checks/conversation/hash.ts';
-import { demandsOf } from '../../../checks/conversation/rulebook.ts';
+import { demandsOf } from '../../../contracts/conversation-rules.ts';
 import type { TrafficMessage } from '../../../model/message.ts';
 import { requestOf, resultType } from '../../../model/route.ts';
 import type { ConversationRule } from '../../../model/rule.ts';
@@ -21,7 +21,10 @@ const MAX_GUESSES = 400;
 /** Asking twice does no harm, however seldom it happens. */
 const ONLY_READS = /(^|[._-])(get|list|find|search|read|fetch|lookup|query|check)($|[._A-Z-])/;
 
-type Message = Omit<TrafficMessage, 'side' | 'time'> & { side?: string | undefined; time?: unknown };
+type Message = Omit<TrafficMessage, 'side' | 'time'> & {
+  side?: string | undefined;
+  time?: unknown;
+};
 type Kept = Omit<Message, 'body'> & { text: string };
 
 export interface MinedConversationRule {
@@ -32,15 +35,19 @@ export interface MinedConversationRule {
 
 /** The fields of a body that are named like ids, at its top and in its lists. */
 function idsIn(body: unknown, pointer = ''): [pointer: string, id: string][] {
-  if (Array.isArray(body)) return pointer.includes('*') ? [] : body.flatMap((item) => idsIn(item, `${pointer}/*`));
+  if (Array.isArray(body))
+    return pointer.includes('*') ? [] : body.flatMap((item) => idsIn(item, `${pointer}/*`));
   if (!isObject(body)) return [];
   return Object.entries(body).flatMap(([key, value]): [string, string][] => {
     if (isDataKey(key)) return [];
     const place = childPointer(pointer, key);
-    const isId = (each: unknown): boolean => typeof each === 'number' || (typeof each === 'string' && /^\S+$/.test(each));
+    const isId = (each: unknown): boolean =>
+      typeof each === 'number' || (typeof each === 'string' && /^\S+$/.test(each));
     if (isIdName(key) && isId(value)) return [[place, String(value)]];
     if (!Array.isArray(value)) return [];
-    return isIdName(key) ? value.filter(isId).map((id) => [place, String(id)]) : idsIn(value, place);
+    return isIdName(key)
+      ? value.filter(isId).map((id) => [place, String(id)])
+      : idsIn(value, place);
   });
 }
 
@@ -51,7 +58,10 @@ type Groups = Map<string, number>[];
 
 /** Rules that ask for a type which is in every group with `each`. */
 function orderGuesses(groups: Groups, by: ConversationRule['by']): ConversationRule[] {
-  const byType = groupBy(groups.flatMap((group) => [...group.keys()].map((type) => ({ type, group }))), ({ type }) => type);
+  const byType = groupBy(
+    groups.flatMap((group) => [...group.keys()].map((type) => ({ type, group }))),
+    ({ type }) => type,
+  );
   const shareOf = (type: string): number => (byType.get(type)?.length ?? 0) / groups.length;
   return [...byType].flatMap(([each, found]) => {
     if (found.length < MIN_CASES || callOf(each) !== each) return [];
@@ -86,7 +96,10 @@ function groupsOf(entries: readonly { group: string; message: Message }[]): Grou
   return [...groupBy(entries, ({ group }) => group).values()].map((together) => {
     const counts = new Map<string, number>();
     // Both ends may have recorded a message, so one end's count is taken.
-    for (const ofSide of groupBy(together, ({ message }) => `${message.type} ${message.side}`).values()) {
+    for (const ofSide of groupBy(
+      together,
+      ({ message }) => `${message.type} ${message.side}`,
+    ).values()) {
       const { type } = ofSide[0]!.message;
       counts.set(type, Math.max(counts.get(type) ?? 0, ofSide.length));
     }
@@ -96,14 +109,23 @@ function groupsOf(entries: readonly { group: string; message: Message }[]): Grou
 
 function guesses(messages: readonly Message[]): ConversationRule[] {
   const hasConversations = messages.some(({ conversationId }) => conversationId);
-  const ids = messages.flatMap((message) => idsIn(message.body).map(([pointer, id]) => ({ message, pointer, id })));
+  const ids = messages.flatMap((message) =>
+    idsIn(message.body).map(([pointer, id]) => ({ message, pointer, id })),
+  );
   const byPointer = [...groupBy(ids, ({ pointer }) => pointer)];
-  const isVaried = (found: typeof ids): boolean => new Set(found.map(({ id }) => id)).size >= MIN_DISTINCT_IDS;
+  const isVaried = (found: typeof ids): boolean =>
+    new Set(found.map(({ id }) => id)).size >= MIN_DISTINCT_IDS;
   const keyed = byPointer
     .filter(([pointer, found]) => !pointer.includes('*') && isVaried(found))
     .flatMap(([pointer, found]) => {
-      const entries = found.map(({ message, id }) => ({ message, group: JSON.stringify([message.conversationId, id]) }));
-      return orderGuesses(groupsOf(entries), hasConversations ? ['conversation', pointer] : pointer);
+      const entries = found.map(({ message, id }) => ({
+        message,
+        group: JSON.stringify([message.conversationId, id]),
+      }));
+      return orderGuesses(
+        groupsOf(entries),
+        hasConversations ? ['conversation', pointer] : pointer,
+      );
     });
   if (!hasConversations) return keyed;
   const grounded = byPointer.flatMap(([pointer, found]) =>
@@ -116,7 +138,9 @@ function guesses(messages: readonly Message[]): ConversationRule[] {
       })
       .map(([each]) => ({ each, grounded: [pointer] })),
   );
-  const entries = messages.flatMap((message) => (message.conversationId ? [{ message, group: message.conversationId }] : []));
+  const entries = messages.flatMap((message) =>
+    message.conversationId ? [{ message, group: message.conversationId }] : [],
+  );
   return [...grounded, ...keyed, ...orderGuesses(groupsOf(entries), undefined)];
 }
 
@@ -126,7 +150,10 @@ export class ConversationRules {
   #kept: Kept[] = [];
   #size = 0;
 
-  add({ from, to, type, time, side, callId, conversationId, redacted, masked }: Message, text: string): void {
+  add(
+    { from, to, type, time, side, callId, conversationId, redacted, masked }: Message,
+    text: string,
+  ): void {
     const kept = { from, to, type, time, side, callId, conversationId, redacted, masked, text };
     if (!this.#keeps(kept)) return;
     this.#kept.push(kept);
@@ -134,22 +161,35 @@ export class ConversationRules {
     while (this.#size > MAX_KEPT) {
       this.keptOneIn *= 2;
       this.#kept = this.#kept.filter((each) => this.#keeps(each));
-      this.#size = this.#kept.reduce((size, each) => size + each.text.length + CHARACTERS_A_MESSAGE, 0);
+      this.#size = this.#kept.reduce(
+        (size, each) => size + each.text.length + CHARACTERS_A_MESSAGE,
+        0,
+      );
     }
   }
 
   #keeps({ conversationId }: Kept): boolean {
     if (this.keptOneIn === 1) return true;
-    return !!conversationId && this.keptOneIn < 2 ** 30 && Math.abs(hashText(conversationId)) % this.keptOneIn === 1;
+    return (
+      !!conversationId &&
+      this.keptOneIn < 2 ** 30 &&
+      Math.abs(hashText(conversationId)) % this.keptOneIn === 1
+    );
   }
 
   /** For each type, the best rule of each kind that no message broke. */
   finish(): MinedConversationRule[] {
-    const messages = this.#kept.map(({ text, ...rest }) => ({ ...rest, body: JSON.parse(text) as unknown }));
-    const isPlain = ({ each, after, then }: ConversationRule): boolean => !/[*?]/.test(String([each, after, then]));
+    const messages = this.#kept.map(({ text, ...rest }) => ({
+      ...rest,
+      body: JSON.parse(text) as unknown,
+    }));
+    const isPlain = ({ each, after, then }: ConversationRule): boolean =>
+      !/[*?]/.test(String([each, after, then]));
     const rules = guesses(messages).filter(isPlain).slice(0, MAX_GUESSES);
     if (rules.length === 0) return [];
-    const reports = new Map(checkConversations(messages, { rules }).rules.map((each) => [each.rule, each]));
+    const reports = new Map(
+      checkConversations(messages, { rules }).rules.map((each) => [each.rule, each]),
+    );
     const best = new Map<string, MinedConversationRule>();
     for (const rule of rules) {
       const { text, kind, place } = demandsOf([rule])[0]!;
