@@ -75,12 +75,12 @@ function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
     take: (value) => (isTaken(value) ? [value] : []),
   });
   for (const union of [part.anyOf ?? [], part.oneOf ?? []]) {
+    // Each branch asks about the same value in turn.
+    let last: { value: Json; taken: readonly SchemaNode[] } | undefined;
+    const takenBy = (value: Json): readonly SchemaNode[] =>
+      (last = last?.value === value ? last : { value, taken: branchesTaken(union, value) }).taken;
     for (const node of union) {
-      yield branch(
-        branchName(union, node),
-        (value) => branchesTaken(union, value).includes(node),
-        node,
-      );
+      yield branch(branchName(union, node), (value) => takenBy(value).includes(node), node);
     }
   }
   const { condition } = part;
@@ -97,6 +97,12 @@ function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
   }
 }
 
+/** What a plain reference leads to, or else the node itself. */
+function targetOf(node: SchemaNode): SchemaNode {
+  const [target, ...others] = node.allOf ?? [];
+  return target?.isReferenced && others.length === 0 && !node.properties ? target : node;
+}
+
 /** One place of a schema, and where the values that came there went on to. */
 class Place {
   readonly node: SchemaNode;
@@ -105,6 +111,8 @@ class Place {
   readonly steps: Step[];
   /** The listed values that have not come, as JSON. */
   readonly unseen: Set<string>;
+  /** Branches that overlap bring one object here many times. */
+  readonly #visited = new WeakSet<object>();
 
   constructor(node: SchemaNode, path: string, outer?: Place) {
     [this.node, this.path, this.outer] = [node, path, outer];
@@ -118,7 +126,7 @@ class Place {
 
   /** A schema that contains itself has one place for all depths. */
   #around(node: SchemaNode): Place | undefined {
-    return this.node === node ? this : this.outer && this.outer.#around(node);
+    return targetOf(this.node) === targetOf(node) ? this : this.outer && this.outer.#around(node);
   }
 
   placeOf(step: Step): Place | undefined {
@@ -127,6 +135,10 @@ class Place {
   }
 
   visit(value: Json): void {
+    if (typeof value === 'object' && value !== null) {
+      if (this.#visited.has(value)) return;
+      this.#visited.add(value);
+    }
     if (this.unseen.size > 0) this.unseen.delete(canonicalJson(value));
     for (const step of this.steps) {
       for (const part of step.take(value)) {

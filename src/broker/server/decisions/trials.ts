@@ -255,7 +255,7 @@ export function trialsFor(
     const run = runOfSet(set, verdict, outline.reader);
     const isUnsure =
       verdict?.hasHiddenRule && !isSchemaAccepted && !set.rejections?.[outline.reader ?? ''];
-    return isUnsure ? { ...run, unsure: run.samples - run.failed } : run;
+    return isUnsure ? { ...run, unsure: run.samples - run.failed, isFaultsOnly: true } : run;
   });
   const stock = facts.results.findLast(({ interactions }) => !interactions);
   const isStockOutdated =

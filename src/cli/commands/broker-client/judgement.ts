@@ -2,6 +2,7 @@ import { linksOf } from '../../../broker/client/broker.ts';
 import {
   describeObserved,
   describeProved,
+  describeProvenance,
   describeTested,
 } from '../../../broker/protocol/evidence-words.ts';
 import type { RouteEvidence } from '../../../broker/protocol/extras.ts';
@@ -35,12 +36,15 @@ function evidenceOf({
   observed,
 }: RouteEvidence): { kind: string; words: string; findings: Finding[]; notes?: string[] }[] {
   const notes = proved.witness === undefined ? [] : [`witness: ${JSON.stringify(proved.witness)}`];
+  const origins = tested.provenance
+    ?.filter(({ model, inputs }) => model ?? inputs)
+    .map((each) => printable(describeProvenance(each)));
   const counted = observed.findings.map((finding) => ({
     ...finding,
     fix: `${finding.fix} (${count(finding.count, 'message')})`,
   }));
   return [
-    { kind: 'tested', words: describeTested(tested), findings: tested.findings },
+    { kind: 'tested', words: describeTested(tested), findings: tested.findings, notes: origins },
     { kind: 'proved', words: describeProved(proved), findings: proved.findings, notes },
     { kind: 'observed', words: describeObserved(observed), findings: counted },
   ];
