@@ -119,7 +119,7 @@ class Place {
     const parts = conjuncts(node);
     this.steps = parts
       .flatMap((part) => [...fieldSteps(part, path), ...branchSteps(part, path)])
-      .filter((step) => !step.node || possibleTypes(step.node).length > 0);
+      .filter((step) => step.node?.types?.length !== 0);
     const values = parts.some((part) => part.values) ? (listedValues(node) ?? []) : [];
     this.unseen = new Set(values.length > 1 ? values.map((value) => canonicalJson(value)) : []);
   }

@@ -2,12 +2,14 @@
 
 import { samplesToSettle, sequentialTest } from '../../model/statistics.ts';
 import type { SamplingJob } from './plan.ts';
-import type { DrawnSamples } from './sampler.ts';
 
 /** A sender that is badly broken shows it within so many samples, so these go two at a time. */
 const FIRST_SAMPLES = 10;
 
-export function isSettled(job: SamplingJob, drawn: DrawnSamples): boolean {
+export function isSettled(
+  job: SamplingJob,
+  drawn: Record<'begun' | 'answered' | 'threw', number>,
+): boolean {
   const { cases, sampling, source, least } = job;
   const { tolerance } = sampling;
   if (!tolerance) return false;

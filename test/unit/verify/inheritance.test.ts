@@ -193,6 +193,16 @@ describe('the broker', () => {
     expect((await page('s2')).text).toMatch(/35 samples inherited from version s1 .*cost 0 calls/);
   });
 
+  test('does not thin out a break with inherited samples whose masks hide it', async () => {
+    const { verify, gate, receive } = await shop('broker');
+    const produce = (input) => ({ ...good(input), password: 'bcdefghi' });
+    await verify(produce);
+    await receive(messageOf('order', objectWith({ password: { ...TEXT, pattern: '^a' } })));
+    expect((await gate()).answer).toBe('unknown');
+    await verify(produce);
+    expect((await gate()).answer).toBe('no');
+  });
+
   test.each([true, false])(
     'pools undecided runs with the rest (keepSamples: %s)',
     async (keepSamples) => {
