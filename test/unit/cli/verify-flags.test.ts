@@ -52,6 +52,7 @@ test.each(['2025-06-18', '2026-07-28'])('--mcp-version %s is what is spoken', as
   const server = await serveHttp2([]);
   const spoken = new Set();
   const url = await serve(async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
     const headers = request.headers as Record<string, string>;
     const body = (await json(request)) as any;
     spoken.add(body.params?.protocolVersion ?? headers['mcp-protocol-version']);
@@ -76,10 +77,10 @@ test.each([
 test('--confidence decides how many samples show a failure rate', async () => {
   const { cwd } = shopProject([messageOf('order', Order)]);
   const flags = [...SENDS_ORDER, '--max-failure-rate', '0.5', '--confidence', '99%'];
-  // Five would do for the default of 95%.
+  // Six would do for the default of 95%.
   expect((await verify(cwd, flags)).json).toMatchObject({
     ok: true,
-    interactions: [{ samples: 7 }],
+    interactions: [{ samples: 8 }],
   });
 });
 

@@ -8,7 +8,7 @@ import { formatVerifyReport, verifySender, withMetadata } from '../../../src/ent
 import { startTestBroker } from '../../support/broker.ts';
 import { agentPact } from '../../support/cli.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
-import { expecting, waiverOf } from '../../support/senders.ts';
+import { calling, expecting, waiverOf } from '../../support/senders.ts';
 
 const TEXT = { type: 'string' };
 const Order = objectWith({ id: TEXT });
@@ -162,6 +162,16 @@ describe.each(['cache', 'broker'])('with a %s', (store) => {
     await verify((input) => (input.sample === 2 ? new Promise(() => {}) : good(input)), plain(5));
     expect(await verify(good, plain(5))).toMatchObject({ ok: true, calls: 5 });
     expect(await verify(good, plain(8))).toMatchObject({ ok: true, calls: 3, samples: 8 });
+  });
+
+  test("a caller's new rule about its request is judged on the inherited replies", async () => {
+    const Id = z.object({ id: z.string() });
+    const asking = (...rules: string[]) =>
+      calling(contract('order', { request: Id, response: Id }, { rules }), { id: 'a' });
+    const { verify, receive } = await shop(store, [asking()]);
+    await verify(good);
+    await receive(asking('self.id == request.id'));
+    expect(await verify(good)).toMatchObject({ outcome: 'broken', calls: 0 });
   });
 
   test('the requests of a call are part of the fingerprint', async () => {
