@@ -96,7 +96,7 @@ export function writeSupportDesk(folder, messages) {
     ),
     ...Object.fromEntries(
       ROUTES.map(([, to, type, fields, rules]) => [
-        `schemas/${to}/accepts/${type}.schema.json`,
+        join('schemas', to, 'accepts', [type, 'schema.json'].join('.')),
         { ...objectOf(fields), 'x-agent-pact': { rules } },
       ]),
     ),

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -172,6 +172,35 @@ try {
       return error.message.includes('another order');
     },
   );
+
+  heading('11. A model makes up an id. A conversation rule catches it in the recording');
+  writeFileSync(
+    'agent-pact.yaml',
+    'conversations:\n  - { each: billing.quote, grounded: [/orderId] }\n',
+  );
+  const chats = createRecorder({ dir: 'chats' });
+  for (const [conversationId, text] of [
+    ['first', 'What do I owe for order A-1001?'],
+    ['second', 'What do I owe for my last order?'],
+  ]) {
+    chats.record({
+      from: 'user',
+      to: 'orchestrator',
+      type: 'user.message',
+      body: text,
+      conversationId,
+    });
+    chats.record({
+      from: 'orchestrator',
+      to: 'billing-agent',
+      type: quote.type,
+      body: { orderId: 'A-1001' },
+      conversationId,
+    });
+  }
+  await chats.close();
+  delete process.env.PACT_BROKER_BASE_URL;
+  await agentPact('replay chats --type billing.quote --whole --values', 1);
 } finally {
   await broker.close();
   process.chdir(tmpdir());

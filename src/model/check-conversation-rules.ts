@@ -19,7 +19,7 @@ function requireTexts(
   name: string,
   value: unknown,
   wanted: string,
-  fits = (_: string) => true,
+  fits: (text: string) => boolean,
 ): void {
   const texts = [value].flat();
   if (texts.length > 0 && texts.every((each) => typeof each === 'string' && fits(each))) return;

@@ -3,6 +3,8 @@ import type { Turn } from './turn.ts';
 
 /** How many earlier calls with one id are looked at. Ids are reused, and both ends record them. */
 const MAX_TWINS = 16;
+/** Looking through so few messages is quicker than making a table of them. */
+const SHORT = 32;
 /** The clocks of two agents may put a reply this long before its call. */
 const MAX_SKEW_MS = 5000;
 
@@ -22,22 +24,31 @@ function answer(reply: Turn, latest: Turn | undefined): void {
   }
 }
 
+function lastCall(turns: readonly Turn[], before: number, id: number): Turn | undefined {
+  for (let at = before - 1; at >= 0; at--) {
+    const turn = turns[at] as Turn;
+    if (turn.call === id && !turn.kind.isReply) return turn;
+  }
+  return undefined;
+}
+
 /** Sets `partner` and `twin` of sorted turns. */
 export function pairCalls(turns: readonly Turn[]): void {
-  const latest = new Map<number, Turn>();
+  const byId = turns.length > SHORT ? new Map<number, Turn>() : undefined;
   let orphans: Turn[] | undefined;
-  for (const turn of turns) {
-    if (turn.call === 0) continue;
-    const known = latest.get(turn.call);
-    if (turn.kind.isReply) turn.partner = undefined;
-    else latest.set(turn.call, turn);
-    if (known && (turn.kind.isReply || turn.kind.pairId !== turn.kind.reversePairId))
-      answer(turn, known);
-    if (!turn.kind.isReply) turn.twin = known;
+  for (let at = 0; at < turns.length; at++) {
+    const turn = turns[at] as Turn;
+    const { kind, call } = turn;
+    if (call === 0) continue;
+    const known = byId ? byId.get(call) : lastCall(turns, at, call);
+    if (kind.isReply) turn.partner = undefined;
+    else byId?.set(call, turn);
+    if (known && (kind.isReply || kind.pairId !== kind.reversePairId)) answer(turn, known);
+    if (!kind.isReply) turn.twin = known;
     else if (!turn.partner) (orphans ??= []).push(turn);
   }
   for (const reply of orphans ?? []) {
-    const call = latest.get(reply.call);
+    const call = byId ? byId.get(reply.call) : lastCall(turns, turns.length, reply.call);
     const isTaken = call?.partner?.kind.side === reply.kind.side && call.partner !== reply;
     if (call && !isTaken && !(call.time - reply.time > MAX_SKEW_MS)) answer(reply, call);
   }
@@ -74,7 +85,7 @@ export function judgeRepeats(turns: readonly Turn[], verdicts: Verdicts): void {
 
 /** Most conversations have no two calls alike. For a short one that is quickly seen. */
 export function mayRepeat(turns: readonly Turn[]): boolean {
-  if (turns.length > 2 * MAX_TWINS) return true;
+  if (turns.length > SHORT) return true;
   for (let at = 1; at < turns.length; at++) {
     const turn = turns[at] as Turn;
     if (!isCall(turn)) continue;

@@ -13,7 +13,7 @@ export function judgeHandoffs(turns: readonly Turn[], verdicts: Verdicts): void 
   for (const turn of turns) {
     const { isReply, isHandoff, route, pairId } = turn.kind;
     if (isReply || route.from === route.to) continue;
-    if (route.from === 'user') {
+    if (turn.kind.isFromUser) {
       if (lastSent.size > 0) lastSent.clear();
       [previous, returns] = [undefined, 0];
       continue;

@@ -17,6 +17,7 @@ export interface Kind {
   isReply: boolean;
   isError: boolean;
   isHandoff: boolean;
+  isFromUser: boolean;
   /** The demands that judge it. */
   demands: Demand[];
   /** By the index of a demand: it is a type of `each`, and of `then` or `after`. */
@@ -43,6 +44,7 @@ export function kindOf(demands: readonly Demand[], { from, to, type }: Route, si
     isReply: !!request,
     isError: !!request && !type.endsWith('.result'),
     isHandoff: !request && isHandoffType(type),
+    isFromUser: from === 'user',
     demands: demands.filter(({ index }) => isEach[index]),
     isEach,
     isPartner,

@@ -11,14 +11,13 @@ import { type Gap, gapOfUnread } from '../../traffic/gap.ts';
 import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/parse-line.ts';
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
-import { optionsFor } from '../../traffic/masking/masked-body.ts';
-import { noCounts } from '../conversation/ledger.ts';
 import { concerns } from '../conversation/kind.ts';
 import { Clerk } from './conversations/clerk.ts';
-import { enterLedger } from './conversations/entries.ts';
-import { parsedLine, ScannedLine } from './conversations/lines.ts';
-import { type LineToNote, Notebook } from './conversations/notebook.ts';
+import { enterLedger, enterUnnoted } from './conversations/entries.ts';
+import { LineToNote } from './conversations/lines.ts';
+import { Notebook } from './conversations/notebook.ts';
 import { FLAG, type NotedTurn } from './conversations/records.ts';
+import { checkReply } from './conversations/replies.ts';
 import { addLoss } from './conversations/survey.ts';
 import { isNamedIn } from './contracted.ts';
 import { Definitions, KEPT_DEFINITIONS } from './definitions.ts';
@@ -31,7 +30,7 @@ import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
-import { OTHER_ROUTES, PAIRING, parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
@@ -62,7 +61,7 @@ function endOfRun(chunk: Buffer, start: number): number {
 const isSound = (scanner: Scanner, open: OpenRoute): boolean =>
   scanner.isAccepted &&
   (open.rules.length === 0 ||
-    (!scanner.isRedacted && open.meetsRules(open.readFields(scanner.bodyStart, scanner.bodyEnd))));
+    (!scanner.isRedacted && open.meetsRules(open.readFields(scanner.bodyStart))));
 
 /** The scanner's last line. Its body must be asked for before the next line is scanned. */
 class ScannedMessage implements MessageToJudge {
@@ -113,7 +112,7 @@ export class ReplayEngine implements LineReader {
   purpose: Purpose = 'all';
   readonly notebook: Notebook;
   readonly clerk: Clerk;
-  readonly #scannedLine = new ScannedLine();
+  readonly #line = new LineToNote();
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #named: (recorded: Route) => NamedRoute;
@@ -270,14 +269,7 @@ export class ReplayEngine implements LineReader {
       } else if (
         open !== undefined &&
         (scanner.hasIds || notesAll || open.readsRequest) &&
-        this.#note(
-          open,
-          this.#scannedLine.of(scanner),
-          first.order,
-          first.line + lines,
-          scanner.time(),
-          scanner.isAccepted,
-        )
+        this.#note(open, this.#line.ofScanner(scanner, first.order, first.line + lines))
       ) {
         // It is not checked here.
       } else if (open?.countedRun === run && isSound(scanner, open)) {
@@ -302,86 +294,36 @@ export class ReplayEngine implements LineReader {
   }
 
   /** Notes a message for the checks that need others too. True if it is not to be checked now. */
-  #note(
-    open: OpenRoute,
-    line: LineToNote,
-    order: number,
-    number: number,
-    time: number | undefined,
-    isAccepted: boolean,
-  ): boolean {
-    const { notebook, purpose } = this;
-    const hasIds = line.call !== 0 || line.conversation !== 0;
+  #note(open: OpenRoute, line: LineToNote): boolean {
+    const { notebook, purpose, builder } = this;
     const { readsRequest } = open;
+    const hasIds = line.call !== 0 || line.conversation !== 0;
     if (!hasIds && !readsRequest && notebook.demands.length === 0) return !this.#checksMessages;
-    const passes = open.passes(time);
-    const isDeferred = readsRequest && passes && !line.marks?.redacted?.includes('');
-    this.builder.unsettled++;
+    const passes = open.passes(Number.isNaN(line.time) ? undefined : line.time);
+    const isDeferred = readsRequest && passes && !line.isBlank;
+    builder.unsettled++;
     if (purpose === 'messages') return isDeferred;
-    const kind = (open.kind ??= notebook.admitKind(
-      open.route,
-      parseRouteSide(open.row.routeSide).side,
-    ));
-    if (kind) {
-      const flags =
-        (passes ? 0 : FLAG.filtered) |
-        (purpose === 'context' ? FLAG.foreign : 0) |
-        (isDeferred ? FLAG.deferred : 0) |
-        (isAccepted ? FLAG.accepted : 0);
-      notebook.note(
-        {
-          kind,
-          flags,
-          time: time ?? NaN,
-          order,
-          line: number,
-          conversation: 0,
-          call: 0,
-          digest: 0,
-        },
-        line,
-      );
-    } else if (purpose !== 'context') {
-      for (const rule of readsRequest ? [PAIRING] : notebook.demands.map(({ text }) => text))
-        this.builder.rules.add({
-          routeSide: OTHER_ROUTES,
-          rule,
-          counts: { ...noCounts(), pastLimit: 1 },
-        });
-    }
-    return (isDeferred && !!kind) || !this.#checksMessages;
+    open.kind ??= notebook.admitKind(open.route, parseRouteSide(open.row.routeSide).side);
+    if (!passes) line.flags |= FLAG.filtered;
+    if (purpose === 'context') line.flags |= FLAG.foreign;
+    if (isDeferred) line.flags |= FLAG.deferred;
+    if (open.kind) notebook.note(open.kind, line);
+    else if (purpose !== 'context') enterUnnoted(notebook, builder, readsRequest);
+    return (isDeferred && !!open.kind) || !this.#checksMessages;
   }
 
-  /** Counts and checks a reply that was deferred. */
   #checkReply(reply: NotedTurn, call: NotedTurn | undefined): void {
-    const { kind, marks, order, line } = reply;
+    const { kind, order, line } = reply;
     const open =
       this.#openRoutes.get(kind.routeSide) ?? this.#keep(this.#openNamed(kind, kind.side));
-    const position = { order, file: this.notebook.fileOf(order), line };
     const time = this.#needsTime && !Number.isNaN(reply.time) ? reply.time : undefined;
-    open.admit(position, time, !!marks);
-    if (marks?.masked) open.noteMasks(marks.masked);
-    const isAccepted =
-      (reply.flags & FLAG.accepted) !== 0 &&
-      !!call &&
-      !marks &&
-      !call.marks &&
-      open.meetsRules(reply.fields(), call.fields());
-    if (isAccepted && !open.needsBodies) return;
-    const request = call && {
-      body: JSON.parse(call.text()) as unknown,
-      ...optionsFor(call.marks ?? {}, {}),
-    };
-    const body: unknown = JSON.parse(reply.text());
-    const pending = open.judge({
-      redacted: NOTHING_REDACTED,
-      ...marks,
-      body,
-      request,
-      isAccepted,
-      position,
+    const pending = checkReply(
+      open,
+      reply,
+      call,
+      { order, file: this.notebook.fileOf(order), line },
       time,
-    } as MessageToJudge);
+    );
     if (pending) this.#pending.push(pending);
   }
 
@@ -428,7 +370,7 @@ export class ReplayEngine implements LineReader {
     const known = this.#needsTime || mayBeNoted ? parseTime(message.time) : undefined;
     const time = this.#needsTime ? known : undefined;
     const isLeft = mayBeNoted
-      ? this.#note(open, parsedLine(message), position.order, position.line, known, false)
+      ? this.#note(open, this.#line.ofParser(message, position, known))
       : !this.#checksMessages;
     const isAdmitted = !isLeft && open.admit(position, time, redacted.length > 0);
     if (isAdmitted && masked) open.noteMasks(masked);

@@ -2,6 +2,7 @@ import type { LinePosition } from '../../traffic/sources/source.ts';
 import { Cache } from '../../support/cache.ts';
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import { type Finding, isError } from '../../model/finding.ts';
+import { RATHER_A_RULE } from '../../model/rule.ts';
 import type { Json } from '../../support/json.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { hasTimes, warningsOn } from '../../schema/diagnosis/diagnose.ts';
@@ -22,7 +23,7 @@ import {
 } from './route-checks.ts';
 import type { RuleSet } from '../../schema/rules/rules.ts';
 import type { NotedKind } from './conversations/records.ts';
-import { type FieldReader, fieldReader, fieldsOf } from './scan/fields.ts';
+import { type FieldReader, fieldReader } from './scan/fields.ts';
 import type { Definitions } from './definitions.ts';
 import { DriftCounter } from './drift.ts';
 import { filtersByTime, passesSpan } from './filter.ts';
@@ -34,6 +35,7 @@ import {
   clipPath,
   comparePositions,
   type GroupRow,
+  type MaskedConstraint,
   type Obstacles,
   type RejectionRow,
   type RouteSide,
@@ -86,8 +88,7 @@ const wordsOf = ({ message }: Finding): string => shareableText(message);
 const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =>
   content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
 
-const UNPROVED_FIX =
-  "Give the receiver's own contract with --contracts, or waive unproved-place here.";
+const UNPROVED_FIX = `Give the receiver's own contract with --contracts, or waive unproved-place here. ${RATHER_A_RULE}`;
 
 /** The scanner's own formats decline a time that gets a warning, so its message comes here. */
 function warningsIn({ checkers: [checker] }: RouteCheck, message: MessageToJudge): Finding[] {
@@ -146,7 +147,7 @@ export class OpenRoute {
     this.plan = planner.planOfChoices(roots);
     this.rules = rulesOf(checks ?? []);
     this.readsRequest = this.rules.some(({ readsRequest }) => readsRequest) && !!requestOf(route);
-    this.readFields = fieldReader(fieldsOf(this.rules.flatMap(({ places }) => places.self)));
+    this.readFields = fieldReader(this.rules.flatMap(({ places }) => places.self));
     this.needsBodies = this.#hasContract || !!schema;
     this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
     this.row = {
@@ -229,9 +230,12 @@ export class OpenRoute {
     for (const pointer of masked) {
       if (noted.get(pointer)) continue;
       noted.set(pointer, true);
-      const hidden = this.#reported.flatMap((check) => hiddenIn(check, pointer));
-      if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
+      this.noteHidden(this.#reported.flatMap((check) => hiddenIn(check, pointer)));
     }
+  }
+
+  noteHidden(hidden: MaskedConstraint[]): void {
+    if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
   }
 
   /** Gives a promise only where a contract's own validator is asynchronous. */

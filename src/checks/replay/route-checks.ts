@@ -14,7 +14,7 @@ import { type Checker, type CheckOptions, createChecker } from '../../schema/che
 import { hiddenByMask, type HiddenConstraint } from '../../schema/diagnosis/masks.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
-import { pathOfRule, type RuleSet } from '../../schema/rules/rules.ts';
+import { type CompiledRule, pathOfRule, type RuleSet } from '../../schema/rules/rules.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { despiteMasks, type Marks, optionsFor } from '../../traffic/masking/masked-body.ts';
 import type { Expectation, ReplayJob } from './job.ts';
@@ -79,6 +79,11 @@ function runContract(
   );
 }
 
+export const hiddenRule = (rule: CompiledRule): HiddenConstraint => ({
+  path: pathOfRule(rule),
+  constraint: `the rule \`${rule.rule}\``,
+});
+
 /** One of the two lies within the other. In `place`, `*` stands for any key. */
 function overlaps(place: string, pointer: string): boolean {
   const keys = pointer.split('/');
@@ -92,10 +97,7 @@ export function hiddenIn({ checkers, contracts }: RouteCheck, pointer: string): 
     const rules = (checker.rules?.all ?? []).filter(({ places }) =>
       places.self.some((place) => overlaps(place, pointer)),
     );
-    return [
-      ...hiddenByMask(checker.root, pointer, losses),
-      ...rules.map((rule) => ({ path: pathOfRule(rule), constraint: `the rule \`${rule.rule}\`` })),
-    ];
+    return [...hiddenByMask(checker.root, pointer, losses), ...rules.map(hiddenRule)];
   });
 }
 

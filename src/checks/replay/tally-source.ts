@@ -16,7 +16,7 @@ const TICK_MS = 500;
 const [BUSY_BYTES, BEHIND_MS] = [2 ** 20, 60_000];
 
 /** Remembers the names of a source's files. Those of a stream end in their order, and are too many to keep. */
-function fileNames(): { add(position: LinePosition): void; fileOf(order: number): string } {
+function fileNames(): { add(position: LinePosition): void; fileOf: (order: number) => string } {
   const names = new Map<number, string>();
   let stem = '';
   return {

@@ -1,10 +1,11 @@
 import { applyWaivers } from '../../../model/waiver.ts';
+import { noCounts } from '../../conversation/ledger.ts';
 import { demandAt, BUILT_IN, wordingOf } from '../../conversation/verdicts.ts';
 import type { ReplayJob } from '../job.ts';
 import type { TallyBuilder } from '../tally/tally.ts';
 import type { Clerk } from './clerk.ts';
 import type { Notebook } from './notebook.ts';
-import { PAIRING, routeSideOf } from '../tally/rows.ts';
+import { OTHER_ROUTES, PAIRING, routeSideOf } from '../tally/rows.ts';
 
 /** Moves what the ledger holds into the tally. */
 export function enterLedger(
@@ -48,4 +49,21 @@ export function enterLedger(
     }
   }
   clerk.histograms.clear();
+}
+
+/** Counts a message on a route for which the notebook has no room. */
+export function enterUnnoted(
+  { demands }: Notebook,
+  builder: TallyBuilder,
+  readsRequest: boolean,
+): void {
+  for (const { text: rule, isSilent } of readsRequest
+    ? [{ text: PAIRING, isSilent: false }]
+    : demands)
+    builder.rules.add({
+      routeSide: OTHER_ROUTES,
+      rule,
+      isSilent,
+      counts: { ...noCounts(), pastLimit: 1 },
+    });
 }

@@ -3,61 +3,79 @@
 import type { Marks } from '../../../traffic/masking/masked-body.ts';
 import { asText } from '../../../traffic/sources/log-mapping.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
+import type { LinePosition } from '../../../traffic/sources/source.ts';
 import { hashBytes, hashText, viewOf } from '../../conversation/hash.ts';
+import { endOfPlainText } from '../scan/fields.ts';
 import type { LineScanner, Scannable } from '../scan/line-scanner.ts';
 import { byteAt, bytes, parseSpan, QUOTE, view } from '../scan/memory.ts';
-import { isPlain } from '../scan/strings.ts';
-import type { LineToNote } from './notebook.ts';
-import type { NotedKind, Span } from './records.ts';
+import { FLAG, type Header, type NotedKind, type Span } from './records.ts';
 
 const idAt = (start: number, end: number): number => {
   if (start < 0) return 0;
-  const isText = byteAt(start) === QUOTE && end - start > 2 && isPlain(start, end);
+  const isText =
+    byteAt(start) === QUOTE && end - start > 2 && endOfPlainText(start + 1) === end - 1;
   return isText ? hashBytes(view, start + 1, end - 1) : hashText(asText(parseSpan(start, end)));
 };
 
-/** One object stands for each line of a scanner in turn. */
-export class ScannedLine implements LineToNote {
-  conversation = 0;
-  call = 0;
+/** One object stands for each line in turn. */
+export class LineToNote implements Header {
+  flags = 0;
+  time = NaN;
+  order = 0;
+  line = 0;
+  conversation = NaN;
+  call = NaN;
+  digest = 0;
   marks: Marks | undefined = undefined;
-  readonly #body: Span = { bytes, view, start: 0, end: 0 };
+  readonly #scanned: Span = { bytes, view, start: 0, end: 0 };
+  #parsed: RecordedMessage | undefined = undefined;
 
-  of<Open extends Scannable>(scanner: LineScanner<Open>): this {
+  ofScanner<Open extends Scannable>(scanner: LineScanner<Open>, order: number, line: number): this {
+    this.flags = scanner.isAccepted ? FLAG.accepted : 0;
+    this.time = scanner.time() ?? NaN;
+    this.order = order;
+    this.line = line;
     this.conversation = idAt(scanner.conversationStart, scanner.conversationEnd);
     this.call = idAt(scanner.callStart, scanner.callEnd);
     this.marks = scanner.isRedacted
       ? { redacted: scanner.redacted(), masked: scanner.masked }
       : undefined;
-    this.#body.start = scanner.bodyStart;
-    this.#body.end = scanner.bodyEnd;
+    this.#scanned.start = scanner.bodyStart;
+    this.#scanned.end = scanner.bodyEnd;
+    this.#parsed = undefined;
     return this;
   }
 
+  ofParser(
+    message: RecordedMessage,
+    { order, line }: LinePosition,
+    time: number | undefined,
+  ): this {
+    const { redacted, masked } = message;
+    this.flags = 0;
+    this.time = time ?? NaN;
+    this.order = order;
+    this.line = line;
+    this.conversation = hashText(message.conversationId);
+    this.call = hashText(message.callId);
+    this.marks = redacted.length > 0 ? { redacted, masked } : undefined;
+    this.#parsed = message;
+    return this;
+  }
+
+  /** Nothing is known of its body. */
+  get isBlank(): boolean {
+    return this.marks !== undefined && !!this.marks.redacted?.includes('');
+  }
+
+  /** Where the body's JSON lies. */
   body(): Span {
-    return this.#body;
+    if (!this.#parsed) return this.#scanned;
+    const text = Buffer.from(JSON.stringify(this.#parsed.body));
+    return { bytes: text, view: viewOf(text), start: 0, end: text.length };
   }
 
   fields(kind: NotedKind): unknown {
-    return kind.readFields(this.#body.start, this.#body.end);
+    return this.#parsed ? this.#parsed.body : kind.readFields(this.#scanned.start);
   }
-}
-
-export function parsedLine({
-  conversationId,
-  callId,
-  body,
-  redacted,
-  masked,
-}: RecordedMessage): LineToNote {
-  return {
-    conversation: hashText(conversationId),
-    call: hashText(callId),
-    marks: redacted.length > 0 ? { redacted, masked } : undefined,
-    body() {
-      const text = Buffer.from(JSON.stringify(body));
-      return { bytes: text, view: viewOf(text), start: 0, end: text.length };
-    },
-    fields: () => body,
-  };
 }

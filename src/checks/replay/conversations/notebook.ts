@@ -1,6 +1,5 @@
 import { requestOf, resultType, type Route } from '../../../model/route.ts';
 import { groupBy } from '../../../support/lists.ts';
-import type { Marks } from '../../../traffic/masking/masked-body.ts';
 import { digestOf, hashText } from '../../conversation/hash.ts';
 import { Ledger } from '../../conversation/ledger.ts';
 import { kindOf } from '../../conversation/kind.ts';
@@ -9,7 +8,7 @@ import { checkOf } from '../../conversation/verdicts.ts';
 import { contractedRoutes } from '../contracted.ts';
 import type { ReplayJob } from '../job.ts';
 import { type RouteCheck, rulesOf } from '../route-checks.ts';
-import { fieldReader, fieldsOf } from '../scan/fields.ts';
+import { fieldReader } from '../scan/fields.ts';
 import { routeSideOf } from '../tally/rows.ts';
 import {
   DEMAND_SHIFT,
@@ -21,20 +20,10 @@ import {
   type Span,
   writeRecord,
 } from './records.ts';
+import type { LineToNote } from './lines.ts';
 import { PARTITIONS, Spool } from './spool.ts';
 import { emptySurvey, MAX_KINDS } from './survey.ts';
 import { type Demand, demandsOf } from '../../../contracts/conversation-rules.ts';
-
-/** A line, whether it was scanned or parsed. */
-export interface LineToNote {
-  /** Hashes, and 0 for none. */
-  conversation: number;
-  call: number;
-  marks: Marks | undefined;
-  /** Where its JSON lies. */
-  body(): Span;
-  fields(kind: NotedKind): unknown;
-}
 
 /** One thread's notes of the messages that can only be judged together with others. */
 export class Notebook {
@@ -87,43 +76,59 @@ export class Notebook {
       ...(needsRequest ? own.flatMap((rules) => rules.places.self) : []),
     ];
     const keepsBody = this.#keepsAllBodies || needsRequest || places.length > 0;
-    const noted = { ...kind, routeSide: key, keepsBody, readFields: fieldReader(fieldsOf(places)) };
+    const noted = { ...kind, routeSide: key, keepsBody, readFields: fieldReader(places) };
     this.#kinds.set(key, noted);
     this.survey.routes.set(kind.id, { route: kind.route, side });
     return noted;
   }
 
-  /** It changes `header`, which has the line's kind, flags, time and position. */
-  note(header: Header, line: LineToNote): void {
+  note(kind: NotedKind, line: LineToNote): void {
     const { survey } = this;
-    const { kind, time, flags } = header;
-    const { conversation, call, marks } = line;
+    const { time, flags, conversation, call } = line;
     this.lastTime = time;
     if (time < survey.start) survey.start = time;
     if (time > survey.end) survey.end = time;
-    const isDeferred = (flags & FLAG.deferred) !== 0;
-    const isLinked = conversation !== 0 || call !== 0 || isDeferred;
+    const isLinked = conversation !== 0 || call !== 0 || (flags & FLAG.deferred) !== 0;
     const isKeyed = this.#acrossConversations.length > 0 && kind.places.length > 0;
-    if (conversation === 0) this.#countWithoutConversation(header);
+    if (conversation === 0) {
+      for (const demand of kind.demands)
+        if (demand.isByConversation) this.#countIncomplete(kind, line, demand);
+    }
     if (!isLinked && !isKeyed) return;
 
-    const hasDigest = !kind.isReply && !marks?.redacted?.includes('');
+    const hasDigest = !kind.isReply && (call !== 0 || !kind.isFromUser) && !line.isBlank;
     const body = hasDigest || kind.keepsBody ? line.body() : undefined;
-    header.digest = hasDigest && body ? digestOf(body.view, body.start, body.end) : 0;
-    header.conversation = conversation && conversation | 1;
-    header.call = call;
+    line.digest = hasDigest && body ? digestOf(body.view, body.start, body.end) : 0;
     if (isLinked) {
       if (call !== 0 && kind.isReply) survey.hasReplies = true;
       if (call !== 0 && conversation === 0) survey.loosePairs.add(kind.pairId);
-      const key = conversation || call || 1 + header.line + header.order * 2 ** 20;
-      this.#write(conversation ? 0 : 1, key, header, kind.keepsBody ? body : undefined, marks);
+      // A reply with no id is a set of its own.
+      const key = conversation || call || 1 + line.line + line.order * 2 ** 20;
+      this.#write(
+        conversation ? 0 : PARTITIONS,
+        key,
+        kind,
+        line,
+        kind.keepsBody ? body : undefined,
+      );
     }
-    if (isKeyed) this.#noteKeys(header, line, this.#job.values ? body : undefined);
+    if (isKeyed) this.#noteKeys(kind, line, this.#job.values ? body : undefined);
   }
 
   /** Notes it again, by its callId. */
   passOn(turn: NotedTurn): void {
-    this.#write(1, turn.call, { ...turn, flags: turn.flags | FLAG.placed }, turn, turn.marks);
+    const { kind, call, time, order, line, conversation, digest, marks } = turn;
+    const header = {
+      flags: turn.flags | FLAG.placed,
+      call,
+      time,
+      order,
+      line,
+      conversation,
+      digest,
+      marks,
+    };
+    this.#write(PARTITIONS, call, kind, header, turn);
   }
 
   #placesReadByReplies({ from, to, type }: Route): string[] {
@@ -133,19 +138,13 @@ export class Notebook {
       .flatMap(({ places }) => places.request);
   }
 
-  #countWithoutConversation(header: Header): void {
-    for (const demand of header.kind.demands)
-      if (demand.isByConversation) this.#countIncomplete(header, demand);
-  }
-
-  #countIncomplete({ kind, flags, time }: Header, demand: Demand): void {
+  #countIncomplete(kind: NotedKind, { flags, time }: Header, demand: Demand): void {
     if ((flags & (FLAG.filtered | FLAG.foreign)) === 0)
       this.ledger.count(kind, checkOf(demand), 'incomplete', time);
   }
 
-  #noteKeys(header: Header, line: LineToNote, body: Span | undefined): void {
-    const { kind } = header;
-    const flags = header.flags & ~FLAG.deferred;
+  #noteKeys(kind: NotedKind, line: LineToNote, body: Span | undefined): void {
+    const flags = line.flags & ~FLAG.deferred;
     let fields: unknown;
     for (const demand of this.#acrossConversations) {
       const { index } = demand;
@@ -153,19 +152,25 @@ export class Notebook {
       const key = isBlanked(demand, line.marks)
         ? undefined
         : keyOf(demand, (fields ??= line.fields(kind)));
-      header.flags = flags | ((index + 1) << DEMAND_SHIFT);
+      line.flags = flags | ((index + 1) << DEMAND_SHIFT);
       // The demand is part of the key, since two may go by the same values.
       if (key !== undefined)
-        this.#write(1, 1 + index + Math.floor(hashText(key) / 2), header, body);
-      else if (kind.isEach[index]) this.#countIncomplete(header, demand);
+        this.#write(PARTITIONS, 1 + index + Math.floor(hashText(key) / 2), kind, line, body);
+      else if (kind.isEach[index]) this.#countIncomplete(kind, line, demand);
     }
   }
 
-  #write(round: number, key: number, header: Header, body?: Span, marks?: Marks): void {
-    const marked = marks && Buffer.from(JSON.stringify(marks));
-    const size = HEADER_BYTES + (body ? body.end - body.start : 0) + (marked ? marked.length : 0);
-    const block = this.spool.roomIn(round * PARTITIONS + (key & (PARTITIONS - 1)), size);
-    writeRecord(block, size, key, header, body, marked);
+  #write(
+    firstPartition: number,
+    key: number,
+    kind: NotedKind,
+    header: Header,
+    body: Span | undefined,
+  ): void {
+    const marks = header.marks && Buffer.from(JSON.stringify(header.marks));
+    const size = HEADER_BYTES + (body ? body.end - body.start : 0) + (marks ? marks.length : 0);
+    const block = this.spool.roomIn(firstPartition + (key & (PARTITIONS - 1)), size);
+    writeRecord(block, size, key, kind, header, body, marks);
     this.noted++;
   }
 }

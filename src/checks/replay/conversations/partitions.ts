@@ -1,13 +1,15 @@
 import { sum } from '../../../support/lists.ts';
 import { viewOf } from '../../conversation/hash.ts';
-import { keyAt, NotedTurn, type RecordReading, sizeAt } from './records.ts';
+import { HEADER_BYTES, keyAt, NotedTurn, type RecordReading, sizeAt } from './records.ts';
 import { type Block, readBlock } from './spool.ts';
 
 /** How much of a partition is in memory at a time, and so the most that can belong together. */
 export const MAX_SET_BYTES = 24 * 2 ** 20;
 const TOO_LARGE = -1;
+const NONE = -1;
 
 export interface SetVisitor {
+  reading: RecordReading;
   /** All records with one key. They are valid during the call. */
   onSet(turns: NotedTurn[]): void;
   /** One record of a set that is too large. */
@@ -16,12 +18,9 @@ export interface SetVisitor {
 
 /** Reads partitions, and keeps its memory for the next. */
 export class PartitionReader {
-  readonly #reading: RecordReading;
   #bytes = Buffer.alloc(0);
-
-  constructor(reading: RecordReading) {
-    this.#reading = reading;
-  }
+  #lasts = new Int32Array();
+  #earlier = new Int32Array();
 
   read(blocks: readonly Block[], visitor: SetVisitor): void {
     const size = sum(blocks, ({ length }) => length);
@@ -36,18 +35,35 @@ export class PartitionReader {
     this.#visitSets(length, visitor);
   }
 
+  /** Chains the records of each key through a hash table of numbers, which makes no garbage. */
   #visitSets(length: number, visitor: SetVisitor): void {
     const [bytes, view] = [this.#bytes, viewOf(this.#bytes)];
-    const sets = new Map<number, number[]>();
-    let [lastKey, starts] = [0, [] as number[] | undefined];
+    // No two records start within the length of a header, so that numbers them.
+    const most = Math.ceil(length / HEADER_BYTES);
+    const mask = 2 ** (33 - Math.clz32(most)) - 1;
+    if (this.#lasts.length <= mask)
+      [this.#lasts, this.#earlier] = [new Int32Array(mask + 1), new Int32Array(mask + 1)];
+    const [lasts, earlier] = [this.#lasts.fill(NONE, 0, mask + 1), this.#earlier];
+    const slots: number[] = [];
     for (let at = 0; at < length; at += sizeAt(view, at)) {
       const key = keyAt(view, at);
-      if (key !== lastKey) starts = sets.get((lastKey = key));
-      if (starts) starts.push(at);
-      else sets.set(key, (starts = [at]));
+      let slot = Math.imul(key | 0, 0x9e3779b1) >>> Math.clz32(mask);
+      while (lasts[slot] !== NONE && keyAt(view, lasts[slot] as number) !== key)
+        slot = (slot + 1) & mask;
+      if (lasts[slot] === NONE) slots.push(slot);
+      earlier[(at / HEADER_BYTES) | 0] = lasts[slot] as number;
+      lasts[slot] = at;
     }
-    for (const set of sets.values())
-      visitor.onSet(set.map((at) => new NotedTurn(bytes, view, at, this.#reading)));
+    for (const slot of slots) {
+      const turns: NotedTurn[] = [];
+      for (
+        let at = lasts[slot] as number;
+        at !== NONE;
+        at = earlier[(at / HEADER_BYTES) | 0] as number
+      )
+        turns.push(new NotedTurn(bytes, view, at, visitor.reading));
+      visitor.onSet(turns.reverse());
+    }
   }
 
   /** Each pass takes as many whole sets as fit. */
@@ -69,7 +85,7 @@ export class PartitionReader {
         const own = passOf.get(keyAt(view, at));
         if (own === pass) length += bytes.copy(this.#bytes, length, at, at + sizeAt(view, at));
         else if (own === TOO_LARGE && pass === 0)
-          visitor.onPastLimit(new NotedTurn(bytes, view, at, this.#reading));
+          visitor.onPastLimit(new NotedTurn(bytes, view, at, visitor.reading));
       });
       this.#visitSets(length, visitor);
     }

@@ -1,5 +1,6 @@
 // A record is a header of numbers, then the body's JSON where a check needs it, then its marks.
 
+import { NEWLINE } from '../../../support/lines.ts';
 import type { Marks } from '../../../traffic/masking/masked-body.ts';
 import type { Kind } from '../../conversation/kind.ts';
 import type { Turn } from '../../conversation/turn.ts';
@@ -33,8 +34,8 @@ export interface NotedKind extends Kind {
   readFields: FieldReader;
 }
 
+/** Ids are hashes, and 0 for none. */
 export interface Header {
-  kind: NotedKind;
   flags: number;
   time: number;
   order: number;
@@ -42,6 +43,7 @@ export interface Header {
   conversation: number;
   call: number;
   digest: number;
+  marks: Marks | undefined;
 }
 
 /** Bytes that lie in a buffer. */
@@ -72,6 +74,7 @@ export function writeRecord(
   block: OpenBlock,
   size: number,
   key: number,
+  kind: NotedKind,
   header: Header,
   body?: Span,
   marks?: Buffer,
@@ -83,10 +86,10 @@ export function writeRecord(
   view.setInt32(at + LINE, header.line, true);
   view.setInt32(at + DIGEST, header.digest, true);
   view.setInt32(at + BODY_LENGTH, bodyLength, true);
-  view.setInt32(at + CONVERSATION, header.conversation, true);
+  view.setInt32(at + CONVERSATION, header.conversation && header.conversation | 1, true);
   view.setFloat64(at + KEY, key, true);
   view.setFloat64(at + CALL, header.call, true);
-  view.setFloat64(at + KIND, header.kind.id, true);
+  view.setFloat64(at + KIND, kind.id, true);
   view.setFloat64(at + TIME, header.time, true);
   view.setFloat64(at + ORDER, header.order, true);
   if (body) copy(body, block, at + HEADER_BYTES);
@@ -166,7 +169,8 @@ export class NotedTurn implements Turn, Header, Span {
     const length = this.end - this.start;
     if (this.#text !== undefined || length > MAX_SCANNED_BYTES) return JSON.parse(this.text());
     copy(this, SCANNER, 0);
-    return (this.#fields = this.kind.readFields(0, length));
+    scanned[length] = NEWLINE;
+    return (this.#fields = this.kind.readFields(0));
   }
 
   /** Lets go of the buffer. */

@@ -42,7 +42,7 @@ export function countConversation(
   if (clerk.wasCutOff) builder.conversations.cutOff++;
 }
 
-export function settlerOf(engine: ReplayEngine): Settler {
+export function settlerOf(engine: ReplayEngine, reader = new PartitionReader()): Settler {
   const { notebook, clerk } = engine;
   return {
     takeNotes: async () => ({ survey: notebook.survey, blocks: notebook.spool.take() }),
@@ -52,9 +52,9 @@ export function settlerOf(engine: ReplayEngine): Settler {
       if (briefing.survey.isOverfull)
         clerk.screen = (_, __, verdict) => (verdict === 'broken' ? 'pastLimit' : verdict);
       const hearing = new Hearing(notebook, briefing, clerk);
-      const reader = new PartitionReader(hearing);
       for (const blocks of partitions) {
         reader.read(blocks, {
+          reading: hearing,
           onSet(turns) {
             clerk.wasCutOff = false;
             hearing.judge(round, turns);
@@ -81,14 +81,15 @@ function learnHabits(
   { notebook }: ReplayEngine,
   briefing: Briefing,
   notes: readonly Notes[],
+  reader: PartitionReader,
 ): void {
   const [hearing, learn] = rehearsal(notebook, briefing);
-  const reader = new PartitionReader(hearing);
   for (const round of ROUNDS) {
     let sampled = 0;
     for (const blocks of partitionsOf(notes, round)) {
       if (sampled >= SAMPLE_TURNS) break;
       reader.read(blocks, {
+        reading: hearing,
         onSet(turns) {
           sampled += turns.length;
           learn(round, turns);
@@ -105,13 +106,14 @@ export async function settle(
   helpers: readonly Settler[] = [],
   { places, files }: { places?: TaskPlace[]; files?: Map<number, string> } = {},
 ): Promise<void> {
+  const reader = new PartitionReader();
   // The helpers come first, so that they have their work before this thread begins its own.
-  const settlers = [...helpers, settlerOf(engine)];
+  const settlers = [...helpers, settlerOf(engine, reader)];
   const takeNotes = (): Promise<Notes[]> => Promise.all(settlers.map((each) => each.takeNotes()));
   const notes = await takeNotes();
   const survey = uniteSurveys(notes.map((each) => each.survey));
   const briefing = { survey, habits: noHabits(), isWhole: !!engine.job.isWhole, places };
-  learnHabits(engine, briefing, notes);
+  learnHabits(engine, briefing, notes, reader);
   for (const round of ROUNDS) {
     if (round === 'loose') notes.push(...(await takeNotes()));
     const all = partitionsOf(notes, round);

@@ -11,7 +11,7 @@ import { viewOf } from '../../conversation/hash.ts';
 export const PARTITIONS = 128;
 const [FIRST_BLOCK_BYTES, BLOCK_BYTES] = [1024, 32 * 1024];
 /** What a thread keeps in memory before it turns to a temporary file. */
-const KEPT_BYTES = 8 * 2 ** 20;
+const KEPT_BYTES = 4 * 2 ** 20;
 
 /** Whole records. All threads can read a descriptor, as long as the one that opened it runs. */
 export type Block = Uint8Array | { descriptor: number; position: number; length: number };
@@ -46,7 +46,13 @@ export class Spool {
   /** The blocks of each partition, since the last call. */
   take(): Block[][] {
     for (const [partition, open] of this.#open.entries()) if (open) this.#close(partition, open);
-    const blocks = this.#blocks;
+    // Once there is a file, the memory is better spent on reading it.
+    if (this.#file) this.#open.fill(undefined);
+    const blocks = this.#file
+      ? this.#blocks.map((own) =>
+          own.map((block) => (block instanceof Uint8Array ? this.#write(block) : block)),
+        )
+      : this.#blocks;
     [this.#blocks, this.#keptBytes] = [[], 0];
     return blocks;
   }
@@ -65,7 +71,7 @@ export class Spool {
     open.length = 0;
   }
 
-  #write(records: Buffer): Block {
+  #write(records: Uint8Array): Block {
     try {
       if (!this.#file) {
         // It may hold bodies, so it loses its name at once, and is gone however the process ends.
