@@ -176,6 +176,7 @@ test('an order is found exactly when trying them all finds one', () => {
     agents.filter((other) => other !== agent).map((waitsFor) => ({ agent, waitsFor })),
   );
   const [orders, row] = [permutations(agents), { verificationResult: { success: false } }];
+  const wrong = [];
   for (let bits = 0; bits < 2 ** pairs.length; bits++) {
     const waits = pairs.filter((_, index) => (bits >> index) & 1).map((each) => ({ ...each, row }));
     const isSafe = (order) =>
@@ -185,8 +186,9 @@ test('an order is found exactly when trying them all finds one', () => {
       circle.length > 1 &&
       circle.every((w, i) => w.waitsFor === circle[(i + 1) % circle.length]!.agent);
     if (orders.some(isSafe) ? !(order?.length === 4 && isSafe(order)) : order || !isCircle)
-      expect.fail(`wrong for ${JSON.stringify(waits)}`);
+      wrong.push(waits);
   }
+  expect(wrong).toEqual([]);
 });
 
 /** Both go from 1 to 2, and the new versions work together. */

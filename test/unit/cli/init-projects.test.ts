@@ -97,6 +97,10 @@ test('on GitLab the jobs are a file to include', async () => {
   ]);
   expect(parse(read(cwd, '.gitlab/contracts.yml')).contracts).toMatchObject({
     stage: '.post',
-    script: ['npx vitest run', expect.stringContaining('agent-pact publish')],
+    script: [
+      'npx vitest run',
+      expect.stringContaining('agent-pact publish'),
+      expect.stringContaining('--markdown comment.md'),
+    ],
   });
 });
