@@ -26,7 +26,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'guides',
-          exclude: ['fleet', '**/node_modules'],
+          exclude: ['fleet', 'python-receiver', '**/node_modules'],
           testTimeout: 60_000,
           env: folders('../.agent-pact/pacts', '../.agent-pact/schemas'),
         },

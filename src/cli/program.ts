@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineInit } from './commands/init/define.ts';
 import { defineExpect } from './commands/expect/define.ts';
+import { defineSchema } from './commands/schema/define.ts';
 import { defineCheck } from './commands/check/define.ts';
 import { defineVerify } from './commands/verify/define.ts';
 import { defineVerifyReceiver } from './commands/verify-receiver/define.ts';
@@ -27,6 +28,7 @@ type CommandDefinition = (program: Command) => void;
 const DEFINITIONS = new Map<string, CommandDefinition>([
   ['init', defineInit],
   ['expect', defineExpect],
+  ['schema', defineSchema],
   ['check', defineCheck],
   ['verify', defineVerify],
   ['verify-receiver', defineVerifyReceiver],

@@ -8,6 +8,17 @@ import { printable } from '../support/text.ts';
 
 const MAX_NOTES = 20;
 
+/** The export is loaded only for those who name a model. */
+export async function readModelSchema(
+  model: string,
+  side: 'acceptedBy' | 'sentBy',
+  python?: string,
+): Promise<MessageSchema> {
+  const { loadCoreSchema } = await import('../contracts/pydantic/python.ts');
+  const core = await loadCoreSchema(model, python);
+  return (await import('../contracts/pydantic/export-pydantic.ts'))[side](core);
+}
+
 /** Reads a schema that someone may have typed, and tells them of keywords that check nothing. */
 export async function readTypedSchema(file: string): Promise<MessageSchema> {
   const read = await readSchemaFile(file);

@@ -29,11 +29,26 @@ export function formatExplanation({ severity, message, fix, actual, waived }: Fi
   return printable(sentences.join(' '));
 }
 
-/** One indented line for each finding, with the paths in a column. */
-export function formatFindings(findings: readonly Finding[], indent = '  '): string {
+/** The message of these may go on with a traceback. In any other, a line break is a user's data. */
+const TRACED = new Set<string>(['handler-failed', 'sender-error', 'could-not-run', 'outage']);
+
+/** The finding with the first line of its message, and the other lines. */
+export function withoutTrace<Of extends Finding>(finding: Of): [Of, trace: string[]] {
+  const [message = '', ...trace] = finding.message.split(/\r?\n/);
+  if (!TRACED.has(finding.code)) return [finding, []];
+  return [{ ...finding, message }, trace.map((line) => printable(line.replaceAll('\t', '  ')))];
+}
+
+/** An indented line for each finding, with the paths in a column and any traceback below. */
+export function formatEachFinding(findings: readonly Finding[], indent = '  '): string[] {
   const width = findings.reduce((most, { path }) => Math.max(most, formatPath(path).length), 0);
   const column = (path: string): string => formatPath(path).padEnd(Math.min(width, 40));
-  return findings
-    .map((finding) => `${indent}${column(finding.path)}  ${formatExplanation(finding)}`)
-    .join('\n');
+  return findings.map(withoutTrace).map(([finding, trace]) => {
+    const first = `${indent}${column(finding.path)}  ${formatExplanation(finding)}`;
+    // The bar keeps a line from passing for a finding, or for a command to the CI runner.
+    return [first, ...trace].join(`\n${indent}  | `);
+  });
 }
+
+export const formatFindings = (findings: readonly Finding[], indent?: string): string =>
+  formatEachFinding(findings, indent).join('\n');

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../support/input-error.ts';
+import { toJavaScriptPattern } from './regex/foreign.ts';
 import { Matcher } from './regex/matcher.ts';
 import { Cache } from '../support/cache.ts';
 import { obtain } from '../support/lists.ts';
@@ -44,6 +45,9 @@ export function toUnicodePattern(pattern: string): string {
   if (fault === undefined) return pattern;
   const respelled = pattern.replace(TOKEN, respell);
   if (syntaxError(respelled) === undefined) return respelled;
+  // Inline flags come from Pydantic's patterns, which are those of Rust.
+  const flagged = /\(\?[ims]+[:)]/.test(pattern) && toJavaScriptPattern(pattern, 'rust');
+  if (flagged) return flagged;
   throw new InputError(`is not a regular expression (${fault.slice(fault.lastIndexOf(': ') + 2)})`);
 }
 

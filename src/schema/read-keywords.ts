@@ -6,6 +6,8 @@ import { FORMATS } from './formats.ts';
 import { BOUNDS, malformed } from './keywords.ts';
 import { createNode } from './nodes.ts';
 import { toUnicodePattern } from './pattern.ts';
+import { PYDANTIC_KEYWORD } from './pydantic-rule/definition.ts';
+import { readPydanticRule } from './pydantic-rule/pydantic-rule.ts';
 import type { JsonSchema, JsonType, SchemaNode, SchemaObject } from './types.ts';
 import { isListed } from './values.ts';
 import { ZOD_KEYWORD } from './zod-rule/definition.ts';
@@ -74,6 +76,9 @@ function readPlain(
       return true;
     case ZOD_KEYWORD:
       node.zod = readZodRule(value, node.pointer, reading.resolve);
+      return true;
+    case PYDANTIC_KEYWORD:
+      node.zod = readPydanticRule(value, node.pointer, reading.resolve);
       return true;
     case 'uniqueItems':
       if (value) node.uniqueItems = true;

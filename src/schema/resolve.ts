@@ -1,5 +1,6 @@
 import { InputError } from '../support/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../support/json.ts';
+import { applyDiscriminator } from './discriminator.ts';
 import { type Draft, hasBooleanBounds, isDisputed } from './drafts.ts';
 import { checkKeywords, isConstraint, isSchema, malformed } from './keywords.ts';
 import { createNode, inPlaceNodes, nodesLeadingTo } from './nodes.ts';
@@ -124,6 +125,7 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
     }
   }
   refuseLoops(nodes.values());
+  for (const node of [...nodes.values()].toReversed()) applyDiscriminator(node);
   if (firstDisputed === undefined || reading) return root;
   // A message must pass whichever validator the receiver has.
   const whole = isNegated(disputed, [...nodes.values()])

@@ -1,3 +1,4 @@
+import type { Finding } from '../model/finding.ts';
 import type { Rule } from '../model/rule.ts';
 import type { ShiftKind } from '../model/shift.ts';
 import type { Json } from '../support/json.ts';
@@ -36,12 +37,19 @@ export interface MessageSchema {
   reading?: Reading;
 }
 
-/** What Zod does that JSON Schema cannot say. A value meets it by meeting either member. */
+/** What Zod or Pydantic does that JSON Schema cannot say. A value meets it by meeting either member. */
 export interface ZodRule {
   /** The plain cases, as a schema that stands in a document of its own. */
   surely?: SchemaNode;
   /** Parsers with the same `text` give the same verdicts. */
-  parser?: { text: string; refusalOf: (value: unknown) => ZodRefusal | undefined };
+  parser?: {
+    text: string;
+    refusalOf: (
+      value: unknown,
+    ) => ZodRefusal | Pick<Finding, 'code' | 'message' | 'fix'> | undefined;
+    /** Whether it surely takes all that the parser with this `text` takes. */
+    includes?: (text: string) => boolean;
+  };
 }
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';

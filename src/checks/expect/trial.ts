@@ -1,3 +1,4 @@
+import { ProgramFailure } from '../../contracts/receiver-program/program-failure.ts';
 import type { Message } from '../../contracts/types.ts';
 import type { Finding } from '../../model/finding.ts';
 import { formatFindings } from '../../model/format.ts';
@@ -88,11 +89,12 @@ export const sentenceOf = (error: unknown): string =>
 export const excerptOf = (body: Json): string => shorten(JSON.stringify(body), SHOWN_CHARACTERS);
 
 function findingOf({ variant, error }: VariantFailure): Finding {
+  const trace = error instanceof ProgramFailure ? error.trace : [];
   return {
     code: 'handler-failed',
     severity: 'error',
     path: variant.path,
-    message: `fails on ${variant.name}: ${sentenceOf(error)}`,
+    message: [`fails on ${variant.name}: ${sentenceOf(error)}`, ...trace].join('\n'),
     fix:
       variant.kind === 'example'
         ? 'Make the code handle this example.'

@@ -156,7 +156,7 @@ export function indexChecks(
       lossy: [],
     };
     for (const choice of choices) {
-      const own = owner === 'receiver' ? validators.of(route.type, choice) : [];
+      const own = owner === 'receiver' ? validators.of(route, choice) : [];
       if (own.length > 0) check.contracts.set(checkerOf(choice), own);
       else if (choice.losses?.length) check.lossy.push(choice);
     }

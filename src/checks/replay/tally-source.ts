@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Contract } from '../../contracts/types.ts';
 import type { StreamSourceOptions } from '../../traffic/nats/stream-source.ts';
 import type { Chunk, LinePosition, TrafficSource } from '../../traffic/sources/source.ts';
 import { Follower } from './conversations/follower.ts';
@@ -34,9 +35,9 @@ export async function tallySource(
   source: TrafficSource,
   job: ReplayJob,
   onTally: OnTally,
-  { isFollowed = false, purpose = 'all' as Purpose } = {},
+  { isFollowed = false, purpose = 'all' as Purpose, contracts = [] as readonly Contract[] } = {},
 ): Promise<Tally> {
-  const engine = await createEngine(job);
+  const engine = await createEngine(job, contracts);
   const { notebook } = engine;
   const total = new TallyBuilder();
   const files = fileNames();
@@ -90,6 +91,7 @@ export async function tallyInGroup(
   stream: StreamSourceOptions,
   job: ReplayJob,
   onTally: OnTally,
+  contracts?: readonly Contract[],
 ): Promise<Tally> {
   const { shareStream } = await import('../../traffic/nats/worker-group.ts');
   const { firstSequence, lastSequence, followUntil } = stream;
@@ -112,7 +114,7 @@ export async function tallyInGroup(
     fingerprint: await fingerprintOf(job, [firstSequence, lastSequence, !!followUntil]),
     terms: { now: job.now ?? Date.now(), filter: job.filter },
     async prepare(agreed) {
-      const engine = await createEngine((agreedJob = { ...job, ...agreed }));
+      const engine = await createEngine((agreedJob = { ...job, ...agreed }), contracts);
       engine.purpose = 'messages';
       return async (range) => {
         // Nothing of an attempt that broke off may count.

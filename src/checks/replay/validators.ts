@@ -1,4 +1,5 @@
 import type { Contract, Message } from '../../contracts/types.ts';
+import type { Route } from '../../model/route.ts';
 import { InputError } from '../../support/input-error.ts';
 import { groupBy } from '../../support/lists.ts';
 import { canonicalJson } from '../../support/canonical.ts';
@@ -6,10 +7,13 @@ import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import type { ReplayJob } from './job.ts';
 
+/** One with a `receiver` judges only what that agent receives. */
+export type ReceiversContract = Contract & { receiver?: string };
+
 /** The contracts that are at hand, by what they validate. */
 export interface Validators {
   /** Those that `expected` was exported from. */
-  of(type: string, expected: MessageSchema): Message[];
+  of(route: Route, expected: MessageSchema): Message[];
   /** Those that check their type on every route. */
   everywhere(type: string): Message[];
 }
@@ -32,9 +36,18 @@ function receiversSchemas({ expectations, published }: ReplayJob, type: string):
  * A contract names no receiver, so one receiver's schema would raise false alarms for another's.
  * Where a type has several, each checks only the routes whose receiver has stated its schema.
  */
-export function indexValidators(job: ReplayJob, contracts: readonly Contract[]): Validators {
+export function indexValidators(
+  job: ReplayJob,
+  contracts: readonly ReceiversContract[],
+): Validators {
+  const named = groupBy(
+    contracts.filter(({ receiver }) => receiver),
+    ({ type }) => type,
+  );
   const byType = groupBy(
-    contracts.flatMap(({ message, response }) => (response ? [message, response] : [message])),
+    contracts.flatMap(({ message, response, receiver }) =>
+      receiver ? [] : response ? [message, response] : [message],
+    ),
     ({ type }) => type,
   );
   const contested = new Set<string>();
@@ -48,8 +61,13 @@ export function indexValidators(job: ReplayJob, contracts: readonly Contract[]):
     );
   }
   return {
-    of: (type, expected) =>
-      byType.get(type)?.filter((each) => exportOf(each.accepted()) === exportOf(expected)) ?? [],
+    of: ({ to, type }, expected) =>
+      [
+        ...(byType.get(type) ?? []),
+        ...(named.get(type) ?? []).flatMap(({ receiver, message }) =>
+          receiver === to ? message : [],
+        ),
+      ].filter((each) => exportOf(each.accepted()) === exportOf(expected)),
     everywhere: (type) => (contested.has(type) ? [] : (byType.get(type) ?? [])),
   };
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { isError } from '../../model/finding.ts';
-import { formatExplanation, formatPath } from '../../model/format.ts';
+import { formatExplanation, formatPath, withoutTrace } from '../../model/format.ts';
 import { printable } from '../../support/text.ts';
 import { type CheckReport, type CheckResult, isFailure } from './report.ts';
 
@@ -12,11 +12,16 @@ function annotationsOf(result: CheckResult): string[] {
   const { name, outcome, findings, evidence = outcome, file } = result;
   const root = process.env.GITHUB_WORKSPACE ?? '.';
   const place = file && file !== '-' ? `file=${property(relative(root, file))},` : '';
-  const line = (level: string, kind: string, text: string): string =>
-    `::${level} ${place}title=${property(`${name} (${kind})`)}::${data(text)}\n`;
-  const lines = findings.map((finding) => {
+  const line = (level: string, kind: string, ...lines: string[]): string =>
+    `::${level} ${place}title=${property(`${name} (${kind})`)}::${lines.map(data).join('%0A')}\n`;
+  const lines = findings.map(withoutTrace).map(([finding, trace]) => {
     const level = isError(finding) && isFailure(result) ? 'error' : 'warning';
-    return line(level, finding.code, `${formatPath(finding.path)} ${formatExplanation(finding)}`);
+    return line(
+      level,
+      finding.code,
+      `${formatPath(finding.path)} ${formatExplanation(finding)}`,
+      ...trace,
+    );
   });
   const isUnexplained = isFailure(result) && !findings.some(isError);
   return isUnexplained ? [line('error', outcome, evidence), ...lines] : lines;

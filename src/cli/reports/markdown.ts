@@ -1,5 +1,5 @@
 import { table, text } from '../../authoring/generate/docs/markdown.ts';
-import { formatExplanation, formatPath } from '../../model/format.ts';
+import { formatExplanation, formatPath, withoutTrace } from '../../model/format.ts';
 import { printable } from '../../support/text.ts';
 import type { CheckReport, CheckResult } from './report.ts';
 
@@ -19,11 +19,18 @@ const paragraph = (raw: string): string => plain(raw.trim()).replace(/^(\d*)([-+
 
 function details({ name, outcome, findings, notes = [] }: CheckResult): string[] {
   if (findings.length + notes.length === 0) return [];
-  const rows = findings.map((each) =>
+  const split = findings.map(withoutTrace);
+  // No text can end an indented block of code, as it could a fenced one.
+  const traces = split.flatMap(([{ path }, trace]) =>
+    trace.length > 0
+      ? [paragraph(`${formatPath(path)}:`), trace.map((line) => `    ${line}`).join('\n')]
+      : [],
+  );
+  const rows = split.map(([each]) =>
     [formatPath(each.path), each.code, formatExplanation(each)].map(plain),
   );
   const listed = rows.length > 0 ? [table(['Place', 'Code', 'Finding'], rows)] : [];
-  return [`### ${MARKS[outcome]} ${plain(name)}`, ...listed, ...notes.map(paragraph)];
+  return [`### ${MARKS[outcome]} ${plain(name)}`, ...listed, ...traces, ...notes.map(paragraph)];
 }
 
 function section(results: CheckResult[]): string[] {

@@ -6,6 +6,7 @@ import { ASCII_CLASSES, shapeOf } from '../mask-classes.ts';
 import { fieldNodes, memoized, withInPlace } from '../nodes.ts';
 import { matchesPattern } from '../pattern.ts';
 import type { Loss, SchemaNode } from '../types.ts';
+import { holdsPydanticRule, PYDANTIC_KEYWORD } from '../pydantic-rule/definition.ts';
 import { ZOD_KEYWORD } from '../zod-rule/definition.ts';
 
 /** At the end of a pointer: the key is masked, and not its value. No JSON Pointer ends so. */
@@ -102,7 +103,7 @@ function hiddenKeywords(node: SchemaNode): string[] {
   if (node.values) keywords.push(listKeyword(node));
   if (hidesPattern(node)) keywords.push('pattern');
   if (node.format === 'int32') keywords.push('format');
-  if (node.zod) keywords.push(ZOD_KEYWORD);
+  if (node.zod) keywords.push(holdsPydanticRule(node.source) ? PYDANTIC_KEYWORD : ZOD_KEYWORD);
   if (node.uniqueItems) keywords.push('uniqueItems');
   return keywords;
 }

@@ -1,7 +1,8 @@
 import { jsonOrText } from '../../support/json.ts';
-import { conjuncts, typeOf } from '../nodes.ts';
+import { conjuncts, possibleTypes, typeOf } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
+import { isWidened } from '../zod-rule/zod-rule.ts';
 import type { MergedSchema } from './merged-schema.ts';
 import { describeTypes, type Fault, fault } from './fault.ts';
 import { failedJsonFault, IS_PROSE, unparsedMessageFault } from './json-text.ts';
@@ -59,12 +60,22 @@ function fitsAsOnlyItem(node: SchemaNode, value: unknown): boolean {
   );
 }
 
+/** False for a type that is only tolerated, as a boolean is where Pydantic reads a number. */
+function isMeant(node: SchemaNode, type: JsonType): boolean {
+  const branches = isWidened(node.source) ? node.anyOf?.slice(0, 1) : node.anyOf;
+  return (
+    possibleTypes(node).includes(type) && (branches?.some((each) => isMeant(each, type)) ?? true)
+  );
+}
+
 /** Explains a value whose type is none of those demanded. */
 export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: boolean): Fault {
   const { value, isOptional, parent } = place;
   const expected = demands.types;
   const actual = typeOf(value);
-  const send = `Send ${demands.expectation}.`;
+  const meant = expected.filter((type) => demands.parts.every((part) => isMeant(part, type)));
+  const named = meant.length > 0 ? meant : expected;
+  const send = `Send ${demands.values ? demands.expectation : describeTypes(named)}.`;
   const quoted =
     typeof value === 'string' &&
     quotedFault(value, expected, !parent && !isMasked && expected.includes('object'));
@@ -83,5 +94,5 @@ export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: 
     return fault('value-for-list', 'is one value where a list belongs.', 'Wrap it in a list: […].');
   }
   const what = describeTypes([actual === 'integer' ? 'number' : actual]);
-  return fault('wrong-type', `is ${what}, not ${describeTypes(expected)}.`, send);
+  return fault('wrong-type', `is ${what}, not ${describeTypes(named)}.`, send);
 }

@@ -101,6 +101,7 @@ export function zodFaults(node: SchemaNode, value: unknown): Fault[] {
   const refusal = parser?.refusalOf(value);
   if (!parser || !refusal) return [UNNORMALISED];
   if (refusal === 'threw') return [DISAGREEMENT];
+  if ('code' in refusal) return [refusal];
   return refusal.slice(0, 1).map((issue) => {
     const found = issueFault(issue, parser.text);
     const isInside = issue.path.length > 0 && issue.code !== 'invalid_key';

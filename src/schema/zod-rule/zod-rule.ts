@@ -1,6 +1,7 @@
 import { isObject } from '../../support/json.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 import { isSchema, malformed, mapSubschemas } from '../keywords.ts';
+import { holdsPydanticRule, PYDANTIC_KEYWORD } from '../pydantic-rule/definition.ts';
 import type { JsonSchema, SchemaNode, ZodRule } from '../types.ts';
 import { isDefinition, WIDENED_KEYWORD, ZOD_KEYWORD } from './definition.ts';
 import { parserOf } from './parser.ts';
@@ -27,7 +28,7 @@ export function readZodRule(
 
 /** Whether a validator that does not know the keyword would take more than this schema does. */
 export const holdsZodRule = (schema: unknown): boolean =>
-  !!JSON.stringify(schema)?.includes(`"${ZOD_KEYWORD}":`);
+  !!JSON.stringify(schema)?.includes(`"${ZOD_KEYWORD}":`) || holdsPydanticRule(schema);
 
 /** Whether the first branch of this `anyOf` is what the author meant. */
 export const isWidened = (schema: JsonSchema): boolean =>
@@ -36,7 +37,12 @@ export const isWidened = (schema: JsonSchema): boolean =>
 /** For a model or another program, to which our keywords say nothing. */
 export function withoutZodRules(schema: JsonSchema): JsonSchema {
   if (!isObject(schema)) return schema;
-  const { [ZOD_KEYWORD]: _rule, [WIDENED_KEYWORD]: _mark, ...others } = schema;
+  const {
+    [ZOD_KEYWORD]: _rule,
+    [PYDANTIC_KEYWORD]: _scalar,
+    [WIDENED_KEYWORD]: _mark,
+    ...others
+  } = schema;
   return mapSubschemas(others, '', withoutZodRules);
 }
 

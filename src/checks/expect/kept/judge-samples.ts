@@ -32,6 +32,8 @@ export interface Reception {
   takes(prompt: string): boolean;
   /** The request that a set's replies answer, for the rules that read it. */
   requestOf?: (set: KeptSet) => { body: unknown } | undefined;
+  /** Whether a handler runs as part of `message.receive`, as it does in a receiver's program. */
+  isHandled?: boolean;
   /** Throws if the receiver's code fails on a message that its validator has parsed. */
   handle?: (parsed: unknown, kept: KeptMessage, set: KeptSet) => unknown;
 }

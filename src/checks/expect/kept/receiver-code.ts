@@ -1,5 +1,6 @@
 import { promptsOf } from '../../../broker/protocol/kept-samples.ts';
 import { isContract } from '../../../contracts/is-contract.ts';
+import type { OwnCode } from '../../../contracts/receiver-program/own-code.ts';
 import type { Message } from '../../../contracts/types.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { isObject } from '../../../support/json.ts';
@@ -31,15 +32,17 @@ export class ReceiverCode {
   readonly #name: string;
   readonly #messages: Map<string, Message[]>;
   readonly #handlers: Map<string, Handlers[string]>;
+  readonly #program: OwnCode | undefined;
 
-  constructor(name: string, given: unknown, handlers: Handlers = {}) {
+  constructor(name: string, given: unknown, handlers: Handlers = {}, program?: OwnCode) {
     const isCollection = Array.isArray(given) || isObject(given);
     const contracts = isCollection ? Object.values(given).filter(isContract) : [];
-    if (contracts.length === 0) {
+    if (contracts.length === 0 && !program) {
       throw new InputError('verifyReceiver needs `contracts`: a list of what contract() made.');
     }
     const messages = new Set(contracts.map(({ message, response }) => response ?? message));
     this.#name = name;
+    this.#program = program;
     this.#messages = groupBy([...messages], ({ type }) => type);
     this.#handlers = new Map(Object.entries(handlers));
     for (const [type, handler] of this.#handlers) {
@@ -89,7 +92,7 @@ export class ReceiverCode {
 
   #messageOf({ from, type }: Route, expected: MessageSchema, version: string): Message | undefined {
     const candidates = this.#messages.get(type);
-    if (!candidates) return undefined;
+    if (!candidates) return this.#program?.messageFor(type, expected);
     const [same, twin] = validatorsOf(candidates, expected);
     if (same && !(twin && expected.losses?.length)) return same;
     throw new InputError(
@@ -101,7 +104,8 @@ export class ReceiverCode {
 
   #reception(route: Route, message: Message, takes: Reception['takes']): Reception {
     const handler = this.#handlers.get(route.type);
-    if (!handler) return { route, message, takes };
+    const isHandled = !this.#messages.has(route.type) && !!this.#program?.hasHandlers;
+    if (!handler) return { route, message, takes, isHandled };
     const handle: Reception['handle'] = (parsed, { metadata = {} }, { states }) =>
       callHandler(handler, parsed as never, { metadata, states });
     return { route, message, takes, handle };

@@ -1,6 +1,6 @@
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
 import {
-  formatFindings,
+  formatEachFinding,
   formatRouteGiven,
   formatRunFinding,
   OUTCOME_MARKS,
@@ -41,11 +41,13 @@ export function summaryLine({ receiver, version, outcome }: ReceiverReport): str
 }
 
 function routeLines(route: SamplesReport): string[] {
-  const lines = formatFindings(route.findings).split('\n');
+  const lines = formatEachFinding(route.findings);
   return [
     `${OUTCOME_MARKS[route.outcome]} ${routeTitle(route)}`,
     `  ${evidenceLine(route)}`,
-    ...route.findings.map((each, index) => `${lines[index]} [${each.count} of ${route.samples}]`),
+    ...route.findings.map((each, index) =>
+      (lines[index] ?? '').replace(/$/m, ` [${each.count} of ${route.samples}]`),
+    ),
   ];
 }
 

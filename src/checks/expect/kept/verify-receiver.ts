@@ -6,6 +6,12 @@ import { fetchKeptSamples, publishValidations } from '../../../broker/client/val
 import { loadConfig } from '../../../config/load-config.ts';
 import type { Contract } from '../../../contracts/types.ts';
 import { importContracts } from '../../../contracts/import-contracts.ts';
+import {
+  type OwnCode,
+  type OwnCodeOptions,
+  startOwnCode,
+} from '../../../contracts/receiver-program/own-code.ts';
+import { readPacts } from '../../../contracts/pact/read-pacts.ts';
 import { atRoot, type Finding } from '../../../model/finding.ts';
 import { InputError, messageOf } from '../../../support/input-error.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
@@ -28,7 +34,7 @@ import type { Outcome } from '../../../model/outcome.ts';
 import { parseFetchedPact } from '../../../broker/client/verification.ts';
 import { isPublishing } from '../../../broker/client/run-mode.ts';
 
-export interface VerifyReceiverOptions extends KeptSamplesQuery {
+export interface VerifyReceiverOptions extends KeptSamplesQuery, OwnCodeOptions {
   /** The receiver's own contracts, as a list or as the exports of their module. By default the configuration's. */
   contracts?: readonly Contract[] | Record<string, unknown>;
   /** By the type of the message, so `T.result` for a reply. Each gets it parsed and upgraded. */
@@ -81,7 +87,19 @@ export class ValidationsNotPublished extends InputError {
   }
 }
 
-const OPTIONS = ['contracts', 'handlers', 'broker', 'config', 'waivers', 'sender', 'senderVersion'];
+const OPTIONS = [
+  'contracts',
+  'handlers',
+  'broker',
+  'config',
+  'waivers',
+  'sender',
+  'senderVersion',
+  'command',
+  'pydantic',
+  'handler',
+  'python',
+];
 
 /** The pacts of a receiver's version, by their senders. */
 async function pactsOf(
@@ -106,7 +124,11 @@ function noSamples(subject: string, sender = 'its sender'): Finding {
 
 function noContract({ route }: StatedReception): Finding {
   const message = `${route.type} from ${route.from} was not checked: no contract was given for it.`;
-  return atRoot('no-contract', message, 'Export its contract too.');
+  return atRoot(
+    'no-contract',
+    message,
+    'Give its contract too. A model must be the one that the pact was written from.',
+  );
 }
 
 /** What the judging of all samples goes by, and what it has found so far. */
@@ -131,7 +153,7 @@ async function judge(
     return;
   }
   // A run without the handler must not take back what the handler found.
-  const by = canonicalHash(['verifyReceiver', !!reception.handle]);
+  const by = canonicalHash(['verifyReceiver', !!(reception.handle ?? reception.isHandled)]);
   const verdict = await judgeSamples(reception, sets, run.waivers, by);
   run.validations.push(...verdict.validations);
   const { samples, rejected, misshapen, masked, findings } = verdict;
@@ -168,14 +190,27 @@ export async function verifyReceiver(
 ): Promise<ReceiverReport> {
   nameAt(receiver, "A receiver's name");
   refuseUnknownOptions('verifyReceiver', options, OPTIONS);
+  const program = await startOwnCode(options);
+  try {
+    return await verifyWith(receiver, options, program);
+  } finally {
+    await program?.close();
+  }
+}
+
+async function verifyWith(
+  receiver: string,
+  options: VerifyReceiverOptions,
+  program: OwnCode | undefined,
+): Promise<ReceiverReport> {
   const config = await loadConfig(options);
-  const contracts =
-    options.contracts ?? (config.contracts && (await importContracts(config.contracts)));
-  if (!contracts)
+  const module = !program && config.contracts;
+  const contracts = options.contracts ?? (module && (await importContracts(module)));
+  if (!contracts && !program)
     throw new InputError(
-      "Give the receiver's contracts, or name their module as `contracts` in agent-pact.yaml.",
+      "Give the receiver's contracts, or name their module as `contracts` in agent-pact.yaml. For another language, give --pydantic or --command.",
     );
-  const code = new ReceiverCode(receiver, contracts, options.handlers);
+  const code = new ReceiverCode(receiver, contracts, options.handlers, program);
   checkBrokerOptions(options.broker);
   const [given, query] = [options.broker || {}, narrowing(options)];
   const broker = openBroker(requireConnection(given, config.broker));
@@ -195,10 +230,15 @@ export async function verifyReceiver(
     );
   }
   // All contracts are held against the pacts before any is run.
+  // A program knows no schemas, so until its version is published it goes by the pacts on disk.
+  const written =
+    program && version === undefined ? readPacts(config.pacts, { optional: true }) : undefined;
   const work = versions.map((each) => {
-    const pact = pacts?.get(each.sender);
-    if (version === undefined) return { each, all: code.receptionsOfAny(each.sender) };
-    return { each, all: pact ? code.receptionsOf(pact, version) : [] };
+    if (version === undefined && !written) return { each, all: code.receptionsOfAny(each.sender) };
+    const pact =
+      pacts?.get(each.sender) ??
+      written?.find(({ consumer, provider }) => consumer === receiver && provider === each.sender);
+    return { each, all: pact ? code.receptionsOf(pact, version ?? 'on disk') : [] };
   });
 
   const { waivers } = config;

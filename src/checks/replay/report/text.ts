@@ -2,7 +2,7 @@ import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
 import { errorsFirst, type Finding, isError } from '../../../model/finding.ts';
 import {
   formatExplanation,
-  formatFindings,
+  formatEachFinding,
   formatPath,
   formatRoute,
 } from '../../../model/format.ts';
@@ -44,7 +44,7 @@ export function groupsByRoute(groups: readonly FindingGroup[]): [string, Finding
 function findingSections(groups: readonly FindingGroup[]): string[] {
   return groupsByRoute(groups).map(([heading, onRoute]) => {
     const shown = onRoute.slice(0, LISTED_GROUPS);
-    const explanations = formatFindings(shown).split('\n');
+    const explanations = formatEachFinding(shown);
     const lines = shown.map(({ count: messages, first, code, timeline = [] }, index) => {
       const where = `${count(messages, 'message')}, first at ${formatLocation(first)}`;
       return [`${explanations[index]}\n    ${where} [${code}]`, ...formatTimeline(timeline)].join(

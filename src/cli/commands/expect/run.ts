@@ -17,26 +17,14 @@ import { rulesAt } from '../../../schema/extension.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import type { RequestSchema } from '../../../schema/rules/inspect.ts';
 import { compileRule } from '../../../schema/rules/rules.ts';
-import type { ReportFlags } from '../../options.ts';
+import type { OwnCode } from '../../../contracts/receiver-program/own-code.ts';
+import type { MessageSchema } from '../../../schema/types.ts';
+import { drop, WRITER } from './drop.ts';
+import type { ExpectFlags } from './flags.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import type { CheckResult } from '../../reports/report.ts';
-import { readTypedSchema } from '../../typed-schema.ts';
+import { readModelSchema, readTypedSchema } from '../../typed-schema.ts';
 import { printable } from '../../../support/text.ts';
-
-interface ExpectFlags extends ReportFlags {
-  receiver: string;
-  sender: string;
-  type: string;
-  schema: string;
-  rule?: string[];
-  example?: string[];
-  requestSchema?: string;
-  requestExample?: string[];
-  state?: string[];
-  metadata?: string[];
-  pacts?: string;
-  config?: string;
-}
 
 function metadataOf(pairs: readonly string[] = []): JsonObject {
   const entries = pairs.map((pair) => {
@@ -58,13 +46,13 @@ interface PartRules {
 }
 
 async function readPart(
-  schemaFile: string,
+  [source, schema]: [name: string, MessageSchema],
   exampleFiles: readonly string[] | undefined,
   reader: string,
   refusals: CheckResult[],
   { rules, request, answered = [] }: PartRules,
 ): Promise<Part> {
-  const expected = withMoreRules(await readTypedSchema(schemaFile), rulesAt(rules, '--rule'));
+  const expected = withMoreRules(schema, rulesAt(rules, '--rule'));
   for (const rule of expected.rules ?? [])
     compileRule(rule, resolveSchema(expected.schema), request);
   // The examples of a call belong together in the order in which they are given.
@@ -72,7 +60,7 @@ async function readPart(
     index < answered.length ? { body: answered[index] } : undefined;
   const part: Part = { expected, examples: [], metadata: {} };
   if (!exampleFiles)
-    part.examples.push(within(schemaFile, () => madeUpExample(expected, requestAt(0))));
+    part.examples.push(within(source, () => madeUpExample(expected, requestAt(0))));
   const checker = checkerOf(expected);
   for (const [index, file] of (exampleFiles ?? []).entries()) {
     const example = await readDocument(file);
@@ -83,27 +71,36 @@ async function readPart(
   return part;
 }
 
+async function readRequestSchema(flags: ExpectFlags): Promise<[string, MessageSchema] | undefined> {
+  const { requestSchema: file, requestPydantic: model } = flags;
+  if (file !== undefined) return [file, await readTypedSchema(file)];
+  if (model !== undefined) return [model, await readModelSchema(model, 'sentBy', flags.python)];
+  if (flags.requestExample) throw new InputError('--request-example needs --request-schema.');
+  return undefined;
+}
+
 async function readInteraction(
   flags: ExpectFlags,
   refusals: CheckResult[],
+  ofModel: MessageSchema | undefined,
 ): Promise<NewInteraction> {
   const common = {
     provider: nameAt(flags.sender, '--sender'),
     type: nameAt(flags.type, '--type'),
     states: statesOf(flags.state?.map(stateOf)),
   };
-  if (flags.requestExample && flags.requestSchema === undefined) {
-    throw new InputError('--request-example needs --request-schema.');
-  }
+  const source = flags.schema ?? flags.pydantic;
+  if (source === undefined) throw new InputError('Give --schema FILE, or --pydantic MODULE:CLASS.');
+  const schema = ofModel ?? (await readTypedSchema(source));
+  const asked = await readRequestSchema(flags);
   const request =
-    flags.requestSchema === undefined
-      ? undefined
-      : await readPart(flags.requestSchema, flags.requestExample, flags.sender, refusals, {
-          request: 'none',
-        });
-  const part = await readPart(flags.schema, flags.example, flags.receiver, refusals, {
+    asked &&
+    (await readPart(asked, flags.requestExample, common.provider, refusals, { request: 'none' }));
+  const part = await readPart([source, schema], flags.example, flags.receiver, refusals, {
     rules: flags.rule,
-    request: request?.expected ? resolveSchema(request.expected.schema) : requestOfType(flags.type),
+    request: request?.expected
+      ? resolveSchema(request.expected.schema)
+      : requestOfType(common.type),
     // A real reply does not answer a request that is made up.
     answered: flags.example && !flags.requestExample ? [] : (request?.examples ?? []),
   });
@@ -113,27 +110,51 @@ async function readInteraction(
     : { ...common, kind: 'message', message: received };
 }
 
+async function write(flags: ExpectFlags, folder: string, code?: OwnCode): Promise<void> {
+  const refusals: CheckResult[] = [];
+  const interaction = await readInteraction(flags, refusals, code?.schemas[0]);
+  const pair = { consumer: flags.receiver, provider: interaction.provider };
+  const [from, to] =
+    interaction.kind === 'call' ? [pair.consumer, pair.provider] : [pair.provider, pair.consumer];
+  const route = formatRoute({ from, to, type: interaction.type });
+  const title = `expect ${route}`;
+  function refuse(summary: string, results: CheckResult[], fault: string): void {
+    const json = { ok: false, findings: results.flatMap((each) => each.findings) };
+    const explain = ({ name, findings }: CheckResult): string =>
+      `${printable(name)} ${fault}, so nothing was written:\n${formatFindings(findings)}`;
+    const report = {
+      title,
+      outcome: 'broken',
+      summary: `${summary} ${fault}, so nothing was written.`,
+      results,
+    } as const;
+    finishCheck(flags, report, json, () => results.map(explain).join('\n'));
+  }
+  if (refusals.length > 0) return refuse('An example', refusals, 'does not meet the schema');
+  const tried =
+    code && (await (await import('./own-code.ts')).tryOwnCode(code, interaction, flags));
+  if (tried?.outcome === 'broken')
+    return refuse('The receiver', [tried], 'fails on what its schema allows');
+
+  const file = savePact(folder, pair, WRITER, [interaction]);
+  const report = { title, outcome: 'holds', summary: `Written to ${file}.`, results: [] } as const;
+  const evidence = code?.hasHandlers && tried?.evidence ? [tried.evidence] : [];
+  const text = [route, ...evidence, `written to ${file}`].map(printable).join('\n  ');
+  finishCheck(flags, report, { ok: true, file, findings: [] }, () => text);
+}
+
 export async function run(flags: ExpectFlags): Promise<void> {
   const { pacts } = await loadConfig(flags);
-  const pair = { consumer: nameAt(flags.receiver, '--receiver'), provider: flags.sender };
-  const refusals: CheckResult[] = [];
-  const interaction = await readInteraction(flags, refusals);
-  const [from, to] = flags.requestSchema
-    ? [flags.receiver, flags.sender]
-    : [flags.sender, flags.receiver];
-  const route = formatRoute({ from, to, type: flags.type });
-  const title = `expect ${route}`;
-  if (refusals.length > 0) {
-    const summary = 'An example does not meet the schema, so nothing was written.';
-    const json = { ok: false, findings: refusals.flatMap((each) => each.findings) };
-    const explain = ({ name, findings }: CheckResult): string =>
-      `${printable(name)} does not meet the schema, so nothing was written:\n${formatFindings(findings)}`;
-    return finishCheck(flags, { title, outcome: 'broken', summary, results: refusals }, json, () =>
-      refusals.map(explain).join('\n'),
-    );
+  nameAt(flags.receiver, '--receiver');
+  if (flags.drop) return drop(pacts, flags, flags.drop);
+  const hasCode = (flags.pydantic ?? flags.command ?? flags.handler) !== undefined;
+  if (flags.skip && (flags.handler ?? flags.command) === undefined) {
+    throw new InputError('--skip needs --handler or --command.');
   }
-  const file = savePact(pacts, pair, 'command', [interaction]);
-  const report = { title, outcome: 'holds', summary: `Written to ${file}.`, results: [] } as const;
-  const text = `${route}\n  written to ${printable(file)}`;
-  finishCheck(flags, report, { ok: true, file, findings: [] }, () => text);
+  const code = hasCode ? await (await import('./own-code.ts')).start(flags) : undefined;
+  try {
+    await write(flags, pacts, code);
+  } finally {
+    await code?.close();
+  }
 }

@@ -10,6 +10,7 @@ import {
   withReportOptions,
 } from '../../options.ts';
 import { withStreamSource } from '../../nats-options.ts';
+import { withOwnCodeOptions } from '../../python-options.ts';
 import { portNumber } from '../../serving.ts';
 
 const MAX_THREADS = 256;
@@ -92,6 +93,9 @@ export function defineReplay(program: Command): void {
       ]),
     )
     .option('--progress', 'show progress even when standard error is no terminal')
-    .option('--no-progress', 'never show progress');
-  withReportOptions(withStreamOptions(command)).action(runOf(() => import('./run.ts')));
+    .option('--no-progress', 'never show progress')
+    .option('--receiver <name>', 'the agent whose code --pydantic or --command is');
+  withReportOptions(withStreamOptions(withOwnCodeOptions(command))).action(
+    runOf(() => import('./run.ts')),
+  );
 }

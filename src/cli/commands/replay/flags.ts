@@ -1,8 +1,10 @@
 import type { Shard } from '../../../checks/replay/slices.ts';
+import type { OwnCodeOptions } from '../../../contracts/receiver-program/own-code.ts';
 import type { StreamSourceFlags } from '../../nats-options.ts';
 import type { ContractFlags, ReportFlags } from '../../options.ts';
 
-export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFlags {
+export interface ReplayFlags extends ContractFlags, ReportFlags, StreamSourceFlags, OwnCodeOptions {
+  receiver?: string;
   contracts?: string;
   threads?: number;
   shard?: Shard;

@@ -1,6 +1,7 @@
 import type { Config } from '../../../config/config-schema.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import { InputError } from '../../../support/input-error.ts';
+import type { Contract } from '../../../contracts/types.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
 import { scopeOf, toReport } from '../../../checks/replay/report/report.ts';
 import { renderReport } from '../../../checks/replay/report/text.ts';
@@ -26,16 +27,23 @@ async function tallyOf(
   flags: ReplayFlags,
   onListed: ReadingOptions['onListed'],
   publisher: Publisher | undefined,
+  contracts?: readonly Contract[],
 ): Promise<Tally> {
   // The code that explains a rare violation is not worth optimising.
   tuneOptimiser(400_000);
   if (flags.stream !== undefined || flags.follow) {
-    return (await import('./watch.ts')).watch(paths, job, flags, publisher);
+    return (await import('./watch.ts')).watch(paths, job, flags, publisher, contracts);
   }
   const { threads, shard } = flags;
   const progress = progressLine(flags.progress);
   try {
-    return await tallyFiles(paths, job, { threads, shard, onListed, onProgress: progress.show });
+    return await tallyFiles(paths, job, {
+      threads,
+      shard,
+      contracts,
+      onListed,
+      onProgress: progress.show,
+    });
   } finally {
     progress.clear();
   }
@@ -72,13 +80,19 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
       ).compareWithBaseline(paths, job, flags)
     : undefined;
   let sizes: unknown;
-  const tally = await tallyOf(
-    paths,
-    job,
-    flags,
-    (listed) => (sizes = listed.map(({ size }) => size)),
-    publisher,
-  );
+  const read = (contracts?: readonly Contract[]): Promise<Tally> =>
+    tallyOf(
+      paths,
+      job,
+      flags,
+      (listed) => (sizes = listed.map(({ size }) => size)),
+      publisher,
+      contracts,
+    );
+  const tally =
+    (flags.receiver ?? flags.pydantic ?? flags.command ?? flags.handler) === undefined
+      ? await read()
+      : await (await import('../../../checks/replay/own-code.ts')).withOwnCode(job, flags, read);
   const tallied = { tally, scope: { ...scopeOf(job), shifted }, comparisons };
   if (!flags.shard) return { ...tallied, publisher };
   const { toShardRecord } = await import('../../../checks/replay/shards.ts');

@@ -2,6 +2,7 @@ import type { Server } from 'node:http';
 import { listen } from '../../../support/http/listen.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import { formatTimeline } from '../../../checks/conversation/timeline.ts';
+import type { Contract } from '../../../contracts/types.ts';
 import type { ReplayJob } from '../../../checks/replay/job.ts';
 import type { ReplayMetrics } from '../../../checks/replay/metrics.ts';
 import { type OnTally, tallyInGroup, tallySource } from '../../../checks/replay/tally-source.ts';
@@ -43,6 +44,7 @@ export async function watch(
   job: ReplayJob,
   flags: ReplayFlags,
   publisher?: Publisher,
+  contracts?: readonly Contract[],
 ): Promise<Tally> {
   const { stream, group, follow, metricsPort, metricsHost } = flags;
   const followUntil = follow ? stopSignal() : undefined;
@@ -68,7 +70,7 @@ export async function watch(
     },
     onTrouble: (reason: string): void => note(`Trying again: ${printable(reason)}`),
   };
-  const reading = { isFollowed: follow };
+  const reading = { contracts, isFollowed: follow };
   try {
     if (stream === undefined)
       return await tallySource(
@@ -78,7 +80,7 @@ export async function watch(
         reading,
       );
     const options = { ...streamOptionsOf(stream, flags), ...watching };
-    if (group !== undefined) return await tallyInGroup(group, options, job, onTally);
+    if (group !== undefined) return await tallyInGroup(group, options, job, onTally, contracts);
     const { streamSource } = await import('../../../traffic/nats/stream-source.ts');
     return await tallySource(streamSource(options), job, onTally, reading);
   } finally {

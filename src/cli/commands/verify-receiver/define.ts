@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { runOf, withBrokerOptions, withReportOptions } from '../../options.ts';
+import { withOwnCodeOptions } from '../../python-options.ts';
 
 export function defineVerifyReceiver(program: Command): void {
   const command = program
@@ -14,5 +15,7 @@ export function defineVerifyReceiver(program: Command): void {
       'only those of this version, and not of the live and main ones (env: AGENT_PACT_SENDER_VERSION)',
     )
     .option('--publish', 'publish the validations');
-  withReportOptions(withBrokerOptions(command)).action(runOf(() => import('./run.ts')));
+  withReportOptions(withBrokerOptions(withOwnCodeOptions(command))).action(
+    runOf(() => import('./run.ts')),
+  );
 }

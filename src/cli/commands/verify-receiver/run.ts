@@ -10,6 +10,7 @@ import {
   verifyReceiver,
 } from '../../../checks/expect/kept/verify-receiver.ts';
 import { importContracts } from '../../../contracts/import-contracts.ts';
+import type { OwnCodeOptions } from '../../../contracts/receiver-program/own-code.ts';
 import type { CheckResult, CheckReport } from '../../reports/report.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { type BrokerFlags, brokerSettings, type ReportFlags } from '../../options.ts';
@@ -35,14 +36,16 @@ export async function run(flags: VerifyReceiverFlags): Promise<void> {
     finishCheck(flags, toCheckReport(report), report, () => formatReceiverReport(report));
   }
   try {
-    show(await verifyReceiver(receiver, { contracts, broker, sender, senderVersion, config }));
+    const { command, pydantic, handler, python } = flags;
+    const code = { contracts, command, pydantic, handler, python };
+    show(await verifyReceiver(receiver, { ...code, broker, sender, senderVersion, config }));
   } catch (error) {
     if (error instanceof ValidationsNotPublished) show(error.report);
     throw error;
   }
 }
 
-interface VerifyReceiverFlags extends BrokerFlags, ReportFlags {
+interface VerifyReceiverFlags extends BrokerFlags, ReportFlags, OwnCodeOptions {
   receiver: string;
   contracts?: string;
   receiverVersion?: string;

@@ -11,6 +11,9 @@ export function kindOf(value: Json): Kind {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : (typeof value as Kind);
 }
 
+/** Whether a test passes all that the test of this name passes. */
+type Includes = (name: string) => boolean;
+
 type Statement =
   | { op: 'and'; parts: readonly Term[] }
   | { op: 'not'; inner: Term }
@@ -28,7 +31,7 @@ type Statement =
   | { op: 'items'; from: number; least: number; value: Term }
   | { op: 'unique' }
   /** Passes a test that can only be run, on a value of any kind. */
-  | { op: 'passes'; test: (value: Json) => boolean }
+  | { op: 'passes'; name: string; test: (value: Json) => boolean; includes?: Includes }
   /** Has the field `key`, which meets `value`. */
   | { op: 'field'; key: string; value: Term }
   /** Has some field whose key meets `keys` and which meets `value`. */
@@ -123,8 +126,8 @@ export class Terms {
   }
 
   /** Tests with the same `name` are one term. */
-  passes(name: string, test: (value: Json) => boolean): Term {
-    return this.#shared(`passes ${name}`, { op: 'passes', test });
+  passes(name: string, test: (value: Json) => boolean, includes?: Includes): Term {
+    return this.#shared(`passes ${name}`, { op: 'passes', name, test, includes });
   }
 
   item(index: number, value: Term): Term {

@@ -25,10 +25,14 @@ const THEORIES = {
   array: arrayTheory,
 };
 
-const UNTESTED = unknown('it depends on what Zod makes of a value, as by coercing or trimming it');
+const UNTESTED = unknown(
+  'it depends on what Zod or Pydantic makes of a value, as by coercing or trimming it',
+);
 
 /** Fewer breaks get a message each, which the diagnosis explains more surely. */
 const MIN_GATHERED = 6;
+
+const MAX_OPEN_CHOICES = 6;
 
 /** Terms that must not all be true. */
 type Clause = Term & { op: 'and' };
@@ -105,8 +109,10 @@ class Cases {
         ? search.holds(clause, proposal.value)
         : !clause.parts.some((term) => this.#assumed.has(not(term)));
     let tightest: { clause: Clause; ways: Term[] } | undefined;
+    let [last, broken] = [first, 0];
     for (const clause of clauses) {
       if (!isBroken(clause)) continue;
+      [last, broken] = [clause, broken + 1];
       const ways: Term[] = [];
       for (const way of this.#waysOut(clause, theory)) {
         if (ways.push(way) === tightest?.ways.length) break;
@@ -115,6 +121,11 @@ class Cases {
       if (ways.length <= 1) break;
     }
     if (!tightest) return proposal;
+    // Choices that have nothing to do with each other multiply, as those among a field's aliases
+    // do. The last clause is what the receiver must reject, and its cases may need none of them.
+    if (broken > MAX_OPEN_CHOICES && tightest.ways.length > 1) {
+      tightest = { clause: last, ways: [...this.#waysOut(last, theory)] };
+    }
     return this.#split(
       tightest.ways,
       clauses.filter((clause) => clause !== tightest.clause),
@@ -162,6 +173,8 @@ function passingTests(
   if (outcome.status === 'empty') return outcome;
   const tests = { affirmed: only(facts.affirmed, 'passes'), denied: only(facts.denied, 'passes') };
   if (tests.affirmed.length + tests.denied.length === 0) return outcome;
+  if (tests.denied.some(({ includes }) => tests.affirmed.some(({ name }) => includes?.(name))))
+    return EMPTY;
   if (outcome.status === 'found' && meetsFacts(search, tests, outcome.value)) return outcome;
   const value = TELLING_VALUES.find(
     (each) => search.holds(is(kind), each) && meetsFacts(search, facts, each),

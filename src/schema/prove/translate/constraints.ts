@@ -98,7 +98,9 @@ function zodConstraints(translator: Translator, { zod }: SchemaNode): Term[] {
   const { terms } = translator;
   const { surely, parser } = zod;
   const plain = surely ? translator.termOf(surely) : NOTHING;
-  const parsed = parser ? terms.passes(parser.text, (value) => !parser.refusalOf(value)) : NOTHING;
+  const parsed = parser
+    ? terms.passes(parser.text, (value) => !parser.refusalOf(value), parser.includes)
+    : NOTHING;
   return [terms.or([plain, parsed])];
 }
 

@@ -1,0 +1,81 @@
+import { isObject, type Json } from '../../support/json.ts';
+
+/** A Python function or class, as python/agent_pact.py names it. */
+export interface Named {
+  $name?: string;
+  /** The arguments that `functools.partial` has bound. */
+  keywords?: Record<string, unknown>;
+  /** A model's `model_post_init`, or an enum's `_missing_`. */
+  hook?: Named;
+}
+
+/** The keys and indices that lead to a value. */
+export type Path = (string | number)[];
+
+/** Settings of a model, which hold for the schemas inside it. */
+export type CoreConfig = Readonly<Record<string, unknown>>;
+
+/** One node of what Pydantic validates by, under Pydantic's own names. */
+export interface CoreSchema {
+  [setting: string]: unknown;
+  type: string;
+  schema?: CoreSchema;
+  ref?: string;
+  cls?: Named;
+  config?: CoreConfig;
+  function?: Named & { function?: Named };
+  serialization?: CoreSchema;
+  metadata?: { pydantic_js_updates?: Record<string, unknown> };
+}
+
+/** The function of a validator or of a serializer. */
+export const functionOf = (core: CoreSchema): Named =>
+  core.function?.function ?? core.function ?? {};
+
+/** The last part of the name of one of Pydantic's own functions, and nothing for the user's. */
+export function ownFunctionOf(core: CoreSchema): string | undefined {
+  const { $name = '' } = functionOf(core);
+  if (!/^(?:pydantic|ipaddress)\./.test($name)) return undefined;
+  return $name
+    .replace(/\._validate$/, '')
+    .split('.')
+    .at(-1);
+}
+
+/** Whether an enum has code that finds a member for other values, as a `Flag` has. */
+export const isOpenEnum = ({ cls }: CoreSchema): boolean =>
+  cls?.hook?.$name !== 'enum.Enum._missing_';
+
+/** A value of an enum, a decimal or a time as JSON has it. */
+export const unwrapped = (value: unknown): unknown =>
+  isObject(value) ? ('$member' in value ? value.$member : (value.$text ?? value)) : value;
+
+/** Whether Python had no need to describe any part of it. */
+export const isPlainJson = (value: unknown): value is Json =>
+  value !== undefined && !JSON.stringify(value).includes('{"$');
+
+/** An alias or a discriminator: a key, a path, or several paths of which the first found counts. */
+export function pathsOf(alias: unknown): Path[] {
+  if (!Array.isArray(alias)) return [[alias as string]];
+  return (Array.isArray(alias[0]) ? alias : [alias]) as Path[];
+}
+
+/** The members of a union, each with its tag if it has one. */
+export function choicesOf({ choices }: CoreSchema): [tag: unknown, choice: CoreSchema][] {
+  if (Array.isArray(choices)) return choices.map((each) => [undefined, [each].flat()[0]]);
+  const { $pairs: pairs } = choices as { $pairs?: [unknown, CoreSchema][] };
+  return pairs ?? Object.entries(choices as Record<string, CoreSchema>);
+}
+
+/** The fields of a model, a typed dict, a dataclass or a named tuple. */
+export function fieldsOf({ fields }: CoreSchema): [name: string, field: CoreSchema][] {
+  return Array.isArray(fields)
+    ? fields.map((field: CoreSchema) => [field.name as string, field])
+    : Object.entries(fields as Record<string, CoreSchema>);
+}
+
+export const isStrict = (core: CoreSchema, config: CoreConfig): boolean =>
+  !!(core.strict ?? config.strict);
+
+export const extraOf = (core: CoreSchema, config: CoreConfig): unknown =>
+  core.extra_behavior ?? config.extra_fields_behavior;
