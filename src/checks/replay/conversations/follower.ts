@@ -78,6 +78,7 @@ export class Follower {
         this.#add(partition < PARTITIONS ? keyAt(view, at) : -keyAt(view, at), turn, now);
       });
     }
+    spool.close();
     if (this.#bytes <= MAX_OPEN_BYTES) return;
     let excess = this.#bytes - 0.9 * MAX_OPEN_BYTES;
     this.#judge(

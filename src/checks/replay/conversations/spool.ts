@@ -57,6 +57,7 @@ export class Spool {
     return blocks;
   }
 
+  /** Gives up its file, if it has one. */
   close(): void {
     if (this.#file) closeSync(this.#file.descriptor);
     this.#file = undefined;
