@@ -223,6 +223,41 @@ export default [
     },
   },
   {
+    name: 'verifyAgent, the AI SDK included',
+    covers: ['verifyAgent'],
+    size: 5,
+    unit: 'prompts',
+    async prepare(size, folder) {
+      const { verifyAgent } = await import('../../dist/ai-sdk.js');
+      const { MockLanguageModelV4 } = await import('ai/test');
+      const input = JSON.stringify(orderOf(2));
+      const content = [{ type: 'tool-call', toolCallId: 'c', toolName: 'order', input }];
+      const usage = { inputTokens: {}, outputTokens: {} };
+      const doGenerate = { content, finishReason: { unified: 'tool-calls' }, usage, warnings: [] };
+      const tools = { order: { inputSchema: await zodOrder() } };
+      const options = { prompts: times(size, (n) => `Order ${n}.`), pacts: folder };
+      return async () => {
+        const model = new MockLanguageModelV4({ doGenerate });
+        assert.ok((await verifyAgent({ model, tools }, options)).ok);
+      };
+    },
+  },
+  {
+    name: 'verifyGraph, LangGraph included',
+    covers: ['verifyGraph'],
+    size: 5,
+    unit: 'prompts',
+    async prepare(size, folder) {
+      const { verifyGraph } = await import('../../dist/langgraph.js');
+      const { START, StateGraph } = await import('@langchain/langgraph');
+      const graph = new StateGraph(await zodOrder())
+        .addNode('order', () => orderOf(2))
+        .addEdge(START, 'order');
+      const options = { prompts: times(size, () => orderOf(1)), pacts: folder };
+      return async () => assert.ok((await verifyGraph(graph, options)).ok);
+    },
+  },
+  {
     name: 'Adapter, one refused call',
     covers: ['refusalText'],
     size: 10,

@@ -15,6 +15,8 @@ const named = (contracts: Contracts): [string, Contract][] =>
     each,
   ]);
 
+export const namesOf = (contracts: Contracts): string[] => named(contracts).map(([name]) => name);
+
 /** Finds the contract of a tool, a skill, a handoff or a node. */
 export function contractFinder(
   method: string,

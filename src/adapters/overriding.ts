@@ -14,3 +14,10 @@ export function overriding<Target extends object>(
   }
   return new Proxy(target, { get, set });
 }
+
+/** A copy with other members. Frameworks keep some settings in properties that a spread would lose. */
+export const withMembers = <Target extends object>(target: Target, members: object): Target =>
+  Object.create(Object.getPrototypeOf(target) as object, {
+    ...Object.getOwnPropertyDescriptors(target),
+    ...Object.getOwnPropertyDescriptors(members),
+  }) as Target;

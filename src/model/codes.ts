@@ -74,6 +74,7 @@ export const FINDING_CODES = {
     'could-not-run',
     'state-error',
   ],
+  'agents.md': ['nothing-sent', 'not-reached'],
   'receivers.md': ['handler-failed', 'undeclared-read', 'no-samples', 'no-contract'],
   'replay.md': [
     'misnamed-route',

@@ -14,13 +14,16 @@ const FILESYSTEM = join(
 // Each page opens with a file of examples/, which `npm test` runs.
 const example = (file: string) => readFileSync(join(ROOT, 'examples', file), 'utf8');
 
-for (const [page, file] of [
+for (const [page, ...files] of [
+  ['docs/agents.md', 'openai-agents/verify.test.ts'],
   ['docs/openai-agents.md', 'openai-agents/triage.test.ts'],
-  ['docs/ai-sdk.md', 'ai-sdk/notes.test.ts'],
-  ['docs/langgraph.md', 'langgraph/billing.test.ts'],
+  ['docs/ai-sdk.md', 'ai-sdk/notes.test.ts', 'ai-sdk/verify.test.ts'],
+  ['docs/langgraph.md', 'langgraph/billing.test.ts', 'langgraph/verify.test.ts'],
 ]) {
   describePage(page, (block) => {
-    test('shows the example', () => expect(block("from 'vitest'")).toBe(example(file)));
+    test.for(files)('shows %s', (file) => {
+      expect(block(file.includes('verify') ? 'prompts:' : 'expect(')).toBe(example(file));
+    });
   });
 }
 

@@ -17,6 +17,7 @@ import {
   refusalText,
   type Signature,
 } from '../adapter.ts';
+import { withMembers } from '../overriding.ts';
 import { declaredMessage, exportedMessage, reopened } from '../tool-schemas.ts';
 import { isStandardSchema } from '../../contracts/library.ts';
 
@@ -49,7 +50,7 @@ async function readMessage(
   return declaredMessage(name, stated);
 }
 
-const ownMessage = async (
+export const ownMessage = async (
   name: string,
   tool: Tool,
   source?: FlexibleSchema,
@@ -67,10 +68,10 @@ function mcpOutcome(tool: Tool, returned: unknown): ToolOutcome | undefined {
 }
 
 /** Before version 7 only the lack of `execute` tells. */
-const runsAtProvider = (tool: Tool): boolean =>
+export const runsAtProvider = (tool: Tool): boolean =>
   !!tool.type?.startsWith('provider') && (tool.isProviderExecuted ?? !tool.execute);
 
-const isStream = (value: unknown): value is AsyncIterable<unknown> =>
+export const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   Symbol.asyncIterator in Object(value);
 
 function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>): Tool {
@@ -160,11 +161,7 @@ function guardTool(name: string, tool: Tool, adapter: Adapter<ToolsGuardOptions>
 
   const inputSchema = ai.jsonSchema(() => schema().jsonSchema, { validate });
   const guarded = { inputSchema, onInputAvailable, ...(tool.execute && { execute }) };
-  // The SDK keeps some settings in properties that a spread would lose.
-  return Object.create(Object.getPrototypeOf(tool) as object, {
-    ...Object.getOwnPropertyDescriptors(tool),
-    ...Object.getOwnPropertyDescriptors(guarded),
-  }) as Tool;
+  return withMembers(tool, guarded);
 }
 
 /** The same tools, with their calls and results checked and recorded. */

@@ -2,8 +2,8 @@ import type { Command, Send } from '@langchain/langgraph';
 import { isObject } from '../../support/json.ts';
 import type { Eventually } from '../../support/eventually.ts';
 
-/** Where the update of a Command without a `goto` goes. */
-const STATE = 'state';
+/** Where a plain update goes, and that of a Command without a `goto`. */
+export const STATE = 'state';
 const OVERWRITE = '__overwrite__';
 const PARENT = '__parent__';
 
@@ -15,10 +15,10 @@ const isCommand = (value: unknown): value is Command =>
   isObject(value) && value.lg_name === 'Command';
 const isSend = (value: unknown): value is Send => isObject(value) && value.lg_name === 'Send';
 
-function updateOf({ update = {} }: Command): unknown {
+function updateOf({ update = {} }: { update?: unknown }): unknown {
   const isPairs = Array.isArray(update) && update.every((pair) => Array.isArray(pair));
   if (!isPairs && !isObject(update)) return update;
-  const fields: [string, unknown][] = isPairs ? update : Object.entries(update);
+  const fields = isPairs ? (update as [string, unknown][]) : Object.entries(update);
   return Object.fromEntries(
     fields.map(([key, value]) => [
       key,
@@ -51,7 +51,9 @@ export async function screen(output: unknown, admits: Admits): Promise<unknown> 
   if (Array.isArray(output)) return screenAll(output, admits);
   if (isSend(output)) return (await admits(output.node, 'Send', output.args)) ? output : undefined;
   // A command for the parent graph is that graph's to judge.
-  return isCommand(output) && output.graph !== PARENT ? screenCommand(output, admits) : output;
+  if (isCommand(output)) return output.graph === PARENT ? output : screenCommand(output, admits);
+  if (!isObject(output) || Object.keys(output).length === 0) return output;
+  return (await admits(STATE, 'Command', updateOf({ update: output }))) ? output : undefined;
 }
 
 export async function screenAll(outputs: readonly unknown[], admits: Admits): Promise<unknown[]> {

@@ -52,14 +52,22 @@ function dropNulls(body: unknown, { message, certain }: Expected): string[] {
   return certain ? dropped : [];
 }
 
+/** From the contract of that name, or else the SDK's own schema. */
+export function expectationOf(
+  adapter: AgentAdapter,
+  subject: SdkSubject,
+): Expected & { type: string } {
+  const { type, input } = adapter.signature(subject.name);
+  return { type, ...(input ? { message: input } : ownExpectation(subject)) };
+}
+
 /** Reads JSON text that a model wrote. Text that is not JSON counts as the string that it is. */
 export function readWritten(
   adapter: AgentAdapter,
   subject: SdkSubject,
   text: string,
 ): [Signature, unknown, CheckOptions] {
-  const { type, input } = adapter.signature(subject.name);
-  const expected = input ? { message: input } : ownExpectation(subject);
+  const { type, ...expected } = expectationOf(adapter, subject);
   const parsed = parseModelText(text.trim() || '{}');
   const body = parsed.ok ? parsed.value : text.trim();
   const inDoubt = subject.isStrict && text.includes('null') ? dropNulls(body, expected) : [];

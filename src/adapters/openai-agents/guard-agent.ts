@@ -4,7 +4,8 @@ import { guardHandoffs } from './guard-handoffs.ts';
 import { guardOutput, outputName } from './guard-output.ts';
 import { guardTool } from './guard-tool.ts';
 import { overhearResults } from './mcp-results.ts';
-import { isInNamespace, isServed, WANTED } from './sdk-traits.ts';
+import { requireUseOf } from './namespaces.ts';
+import { isServed, WANTED } from './sdk-traits.ts';
 import { Adapter } from '../adapter.ts';
 import { requirePeer } from '../../support/peers.ts';
 
@@ -14,6 +15,15 @@ const named = new WeakSet<Agent>();
 
 const targetsOf = (agent: Agent): Agent[] =>
   agent.handoffs.map((handoff) => ('agent' in handoff ? handoff.agent : handoff) as Agent);
+
+/** An agent, and all that it can hand off to by way of those that are not `isApart`. */
+export function reachableFrom(first: Agent, isApart?: (agent: Agent) => boolean): Agent[] {
+  const reached = new Set([first]);
+  for (const each of reached) {
+    for (const target of targetsOf(each)) if (!isApart?.(target)) reached.add(target);
+  }
+  return [...reached];
+}
 
 const functionsOf = (tools: Agent['tools']): FunctionTool[] =>
   tools.filter((tool) => tool.type === 'function') as FunctionTool[];
@@ -66,16 +76,10 @@ export function guardAgent<Given extends Pick<Agent, 'name' | 'handoffDescriptio
   const adapter = new Adapter('guardAgent', options, ['caller', 'user']);
   const root = agent as unknown as Agent;
   requirePeer(isServed(root), 'guardAgent', WANTED);
-  const reached = new Set([root]);
-  for (const each of reached) {
-    for (const target of targetsOf(each)) if (!named.has(target)) reached.add(target);
-  }
-  const agents = [...reached];
-  // What an MCP server offers is not known yet, and a namespace shows only in a call.
-  const hasUnknownNames = agents.some(
-    ({ mcpServers, tools }) => mcpServers.length > 0 || tools.some(isInNamespace),
-  );
-  if (!hasUnknownNames) adapter.requireUse(agents.flatMap(namesIn));
+  const agents = reachableFrom(root, (each) => named.has(each));
+  // What an MCP server offers is not known yet.
+  const hasMcp = agents.some(({ mcpServers }) => mcpServers.length > 0);
+  if (!hasMcp) requireUseOf(adapter, agents.flatMap(namesIn));
   named.add(root);
   for (const each of agents) install(each, adapter);
   return agent;

@@ -1,8 +1,14 @@
 import type { Agent, Handoff, RunContext } from '@openai/agents';
-import { type AgentAdapter, checkMessage } from './agent-checks.ts';
+import { type AgentAdapter, checkMessage, type SdkSubject } from './agent-checks.ts';
 import { refusalText } from '../adapter.ts';
 import { requirePeer } from '../../support/peers.ts';
 import { WANTED } from './sdk-traits.ts';
+
+export const handoffSubject = (handoff: Handoff): SdkSubject => ({
+  name: handoff.toolName,
+  schema: handoff.inputJsonSchema,
+  isStrict: handoff.strictJsonSchema,
+});
 
 /**
  * The SDK has no way to refuse a handoff but to end the run. So a refused one leads back to the
@@ -15,7 +21,7 @@ export function guardHandoffs(agent: Agent, adapter: () => AgentAdapter): void {
 
   function guarded(handoff: Handoff): Handoff {
     const { toolName: name, agentName: to, inputFilter } = handoff;
-    const subject = { name, schema: handoff.inputJsonSchema, isStrict: handoff.strictJsonSchema };
+    const subject = handoffSubject(handoff);
     requirePeer('clone' in handoff, 'guardAgent', WANTED);
     return handoff.clone({
       async onInvokeHandoff(context, text) {

@@ -7,7 +7,7 @@ import { isStandardSchema } from '../../contracts/library.ts';
 
 export const outputName = (agent: Agent): string => `${agent.name}.output`;
 
-function subjectOf(agent: Agent): SdkSubject {
+export function outputSubject(agent: Agent): SdkSubject {
   const type: AgentOutputType = agent.outputType;
   const isLibrary = isStandardSchema(type);
   const { schema, strict } = asObject(type);
@@ -36,7 +36,10 @@ export function guardOutput(agent: Agent, adapter: () => AgentAdapter): void {
       return output as string;
     } catch (error) {
       // No guardrail will run, and the SDK's error names no field.
-      void checkMessage(adapter(), subjectOf(agent), text, { from: agent.name, mode: 'report' });
+      void checkMessage(adapter(), outputSubject(agent), text, {
+        from: agent.name,
+        mode: 'report',
+      });
       throw error;
     }
   };
@@ -44,7 +47,7 @@ export function guardOutput(agent: Agent, adapter: () => AgentAdapter): void {
     name: GUARDRAIL,
     async execute({ agentOutput }: { agentOutput: unknown }) {
       const text = texts.get(agentOutput as object) ?? JSON.stringify(agentOutput);
-      const stop = await checkMessage(adapter(), subjectOf(agent), text, { from: agent.name });
+      const stop = await checkMessage(adapter(), outputSubject(agent), text, { from: agent.name });
       return { tripwireTriggered: stop !== undefined, outputInfo: stop };
     },
   });

@@ -1,13 +1,27 @@
 import type { FunctionTool, ToolGuardrailFunctionOutput } from '@openai/agents';
-import { type AgentAdapter, readWritten } from './agent-checks.ts';
+import { type AgentAdapter, readWritten, type SdkSubject } from './agent-checks.ts';
 import { mcpOutcome } from './mcp-results.ts';
-import { hasApprovalPolicy, isFailureText, parsesOwnResult } from './sdk-traits.ts';
+import { denyNamespace } from './namespaces.ts';
+import { hasApprovalPolicy, isFailureText } from './sdk-traits.ts';
+import { resultSchema } from './strict-mode.ts';
 import { currentConversation, releaseArguments, withholdArguments } from './trace.ts';
 import { Cache } from '../../support/cache.ts';
 import { type GuardedCall, refusalText, type Signature, type Stop } from '../adapter.ts';
+import { withMembers } from '../overriding.ts';
 import { dataOrText } from '../../protocols/fields.ts';
 
 export const GUARDRAIL = 'agent-pact';
+
+export const toolSubject = (name: string, tool: FunctionTool): SdkSubject => ({
+  name,
+  schema: tool.parameters,
+  isStrict: tool.strict,
+});
+
+const originals = new WeakMap<FunctionTool, FunctionTool>();
+
+/** The tool as it was before any guard. */
+export const unguarded = (tool: FunctionTool): FunctionTool => originals.get(tool) ?? tool;
 
 function verdict(
   name: string,
@@ -68,6 +82,7 @@ export function guardTool(
   isFromMcp: boolean,
 ): void {
   if (tool.inputGuardrails?.some(({ name }) => name === GUARDRAIL)) return;
+  originals.set(tool, withMembers(tool, {}));
   // Only a strict tool has a parser that refuses anything. An MCP tool is bound to its `invoke`.
   const hasParser = tool.strict && !isFromMcp;
   const overheard = hasParser && hasApprovalPolicy(tool) ? overhearPolicy(tool) : undefined;
@@ -94,8 +109,8 @@ export function guardTool(
         const adapter = adapterOf(agent);
         let stop: Stop;
         if (adapter) {
-          const subject = { name, schema: tool.parameters, isStrict: tool.strict };
-          const [signature, body, options] = readWritten(adapter, subject, text);
+          if (name === tool.name) denyNamespace(adapter, name);
+          const [signature, body, options] = readWritten(adapter, toolSubject(name, tool), text);
           const call = callOf(adapter, agent.name, signature, callId);
           stop = await call.request(body, { ...options, record });
         }
@@ -115,7 +130,7 @@ export function guardTool(
         const name = nameOf(toolCall);
         const adapter = adapterOf(agent);
         if (!adapter) return verdict(name, 'result');
-        const own = parsesOwnResult(tool) ? {} : { output: tool.outputSchema };
+        const own = { output: tool.outputSchema && resultSchema(tool.outputSchema) };
         const call = callOf(adapter, agent.name, adapter.signature(name, own), toolCall.callId);
         const fromMcp = tool.outputSchema ? undefined : mcpOutcome(output, isFromMcp);
         // Tools often return their JSON as text.

@@ -1,24 +1,16 @@
 import type { Agent, FunctionTool } from '@openai/agents';
 import { asList, asObject } from '../../protocols/fields.ts';
 
-// What the SDK has no public way to tell. The tests show these to be true of 0.19 and 0.20.
+// What the SDK's public fields and texts tell. The tests show these to be true of 0.19 and 0.20.
 
 export const WANTED = 'an agent of @openai/agents 0.19 or later';
 
 /** An SDK that predates a tool's guardrails would ignore ours. None that has this field does. */
 export const isServed = (agent: Agent): boolean => 'mcpConfig' in agent;
 
-const hasSymbol = (tool: object, name: RegExp): boolean =>
-  Object.getOwnPropertySymbols(tool).some(({ description = '' }) => name.test(description));
-
-export const isInNamespace = (tool: object): boolean => hasSymbol(tool, /namespace/i);
-
-/** Whether its `outputSchema` was Zod, which the SDK enforces. It does not enforce a JSON Schema. */
-export const parsesOwnResult = (tool: FunctionTool): boolean => hasSymbol(tool, /OutputValidator/);
-
-/** Whether `needsApproval` is its author's function, rather than the SDK's stand-in for a boolean. */
+/** Whether `needsApproval` may read the call. A function that declares no parameter at all cannot. */
 export const hasApprovalPolicy = ({ needsApproval }: FunctionTool): boolean =>
-  needsApproval.length > 0 || !String(needsApproval).includes('.needsApproval');
+  !/^(async)? ?\(\) ?=>/.test(String(needsApproval));
 
 /** What the SDK gives the model in place of a result, when a tool throws or takes too long. */
 export const isFailureText = (output: unknown): boolean =>

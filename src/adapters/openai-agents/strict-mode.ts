@@ -2,11 +2,12 @@ import type { Message } from '../../contracts/types.ts';
 import { isObject } from '../../support/json.ts';
 import { mapValues } from '../../support/lists.ts';
 import { childPointer } from '../../support/pointer.ts';
-import { memoized } from '../../schema/nodes.ts';
+import { checkerOf } from '../../schema/checker.ts';
+import { memoized, reachableNodes } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
 import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
-import { reopened } from '../tool-schemas.ts';
+import { reopened, unlessMalformed } from '../tool-schemas.ts';
 
 // In strict mode a model writes every field, and null for an optional one that it leaves out.
 
@@ -33,6 +34,26 @@ export const beforeStrictMode = (
       required: asList(required).filter((key) => !mayBeAbsent(properties[String(key)])),
     };
   });
+
+/** Whether each object is closed and requires all its fields, as in what the SDK makes of Zod. */
+function isStrictForm(schema: JsonSchema): boolean {
+  return [...reachableNodes(checkerOf({ schema }).root)].every(
+    ({ source, properties, required = [] }) =>
+      !properties ||
+      (asObject(source).additionalProperties === false && required.length === properties.size),
+  );
+}
+
+/**
+ * What a tool's result must meet. A strict form may stand for a Zod schema, whose optional fields
+ * the result leaves out.
+ */
+export const resultSchema = memoized((schema: object): JsonSchema => {
+  const stated = { ...schema };
+  return unlessMalformed(() => isStrictForm(stated))
+    ? beforeStrictMode(stated, () => false)
+    : stated;
+});
 
 const formOf = memoized((schema: MessageSchema) => vendorForm(schema, 'openai', 'arguments'));
 

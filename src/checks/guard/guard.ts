@@ -30,9 +30,19 @@ export interface GuardOptions<Mode extends GuardMode = GuardMode> {
   values?: boolean | undefined;
   /** This agent's version, recorded with what it sends. */
   senderVersion?: string | undefined;
+  /** Recorded where the framework names no conversation: its id, or a function that gives the current one. */
+  conversationId?: string | (() => string | undefined) | undefined;
 }
 
-const GUARD_OPTIONS = ['mode', 'onViolation', 'recorder', 'waivers', 'values', 'senderVersion'];
+const GUARD_OPTIONS = [
+  'mode',
+  'onViolation',
+  'recorder',
+  'waivers',
+  'values',
+  'senderVersion',
+  'conversationId',
+];
 
 /** Refuses a wrong setting now, rather than at the first message. `own` names the method's other options. */
 export function checkGuardOptions(
@@ -46,6 +56,8 @@ export function checkGuardOptions(
   if (recorder && typeof recorder.record !== 'function')
     throw new InputError('recorder must be what createRecorder() returns.');
   checkWaivers(waivers);
+  if (!/^(undefined|string|function)$/.test(typeof options.conversationId))
+    throw new InputError('conversationId must be a string, or a function that gives one.');
 }
 
 export interface GuardSetup extends GuardOptions {
@@ -117,6 +129,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   const options = { reader: route.to, values, version };
   const { from, to, type } = route;
   const senderVersion = side === 'sender' ? setup.senderVersion : undefined;
+  const { conversationId: current } = setup;
   let hasWarned = false;
 
   function record(body: unknown, recording?: RecordedWith): void {
@@ -130,7 +143,8 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
       body: body ?? null,
       id: recording?.id,
       callId: recording?.callId,
-      conversationId: recording?.conversationId,
+      conversationId:
+        recording?.conversationId ?? (typeof current === 'function' ? current() : current),
       side,
       senderVersion,
       redacted: recording?.redacted,

@@ -71,7 +71,7 @@ function budgetFindings(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples)
 function shortfalls(each: VerifyCase, job: SamplingJob, drawn: DrawnSamples): Finding[] {
   const { timedOut, stateFault, turnedAway, outage, couldNotRun, firstError } = drawn;
   const { timeoutMs, tolerance } = job.sampling;
-  const found: Finding[] = [];
+  const found = [...(drawn.gaps ?? [])];
   if (stateFault) {
     found.push(atRoot('state-error', `was not checked: ${stateFault}`, 'Mend that state handler.'));
   }

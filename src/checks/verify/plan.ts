@@ -36,6 +36,8 @@ export interface SamplingJob {
   /** Set when it has `inputs`. */
   fingerprint?: string;
   inherited: InheritableSet[];
+  /** The jobs that its calls feed. It goes on until they are settled too. */
+  followers?: SamplingJob[];
 }
 
 export type SamplingPlan = SamplingJob | NoSampleSource;
@@ -106,7 +108,8 @@ export function planJobs(
     const key = canonicalJson([kind, type, states, requests, send?.to, source.key]);
     const job = obtain(jobs, key, (): SamplingJob => {
       const sampling = resolveSampling(send, options);
-      const wanted = Math.max(sampling.samples, requests.length);
+      const asked = sampling.samples * (source.isPerRequest ? requests.length : 1);
+      const wanted = source.isFed ? 0 : Math.max(asked, requests.length);
       const concurrency =
         send?.concurrency === undefined ? undefined : wholeNumber('concurrency', send.concurrency);
       const amounts = {
@@ -121,7 +124,7 @@ export function planJobs(
         cases: [],
         inherited: [],
         source,
-        peer: send?.to,
+        peer: source.peer ?? send?.to,
         requests,
         sampling,
         ...amounts,

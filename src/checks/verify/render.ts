@@ -128,7 +128,7 @@ function witnessLines({ proof }: InteractionReport): string[] {
 
 export function formatInteraction(sender: string, report: InteractionReport): string {
   return [
-    `${OUTCOME_MARKS[report.outcome]} ${interactionTitle(sender, report)}`,
+    `${OUTCOME_MARKS[report.outcome]} ${interactionTitle(report.sender ?? sender, report)}`,
     ...evidenceLines(report).map((line) => `  ${line}`),
     ...findingLines(report),
     ...witnessLines(report),

@@ -26,6 +26,8 @@ export interface InteractionProof extends Proof {
 
 /** Interactions that share their samples each show the whole cost of them. */
 export interface InteractionReport extends Provenance {
+  /** Set in a report on several senders. */
+  sender?: string;
   receiver: string;
   /** Set when a broker gave several pacts of that receiver: the versions that have this one. */
   receiverVersions?: readonly string[];

@@ -5,6 +5,7 @@ import type { HeaderValues } from '../../support/http/headers.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { Json, JsonObject } from '../../support/json.ts';
 import { obtain } from '../../support/lists.ts';
+import type { Finding } from '../../model/finding.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { reportable } from '../../traffic/masking/reportable.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
@@ -53,6 +54,8 @@ export interface DrawnSamples {
   turnedAway?: TurnedAway;
   /** The outage that no retry got past. */
   outage?: string;
+  /** What else was left unchecked, as the one who feeds the jobs knows. */
+  gaps?: Finding[];
 }
 
 export interface Sampler {
@@ -63,6 +66,8 @@ export interface Sampler {
    * the exceptions out of the tallies. Gives the jobs whose tallies have changed.
    */
   settle(): Promise<SamplingJob[]>;
+  /** Counts one sample of a job that is fed. */
+  feed(job: SamplingJob, replies: SenderReply[]): Promise<void>;
   drawnOf: (job: SamplingJob) => DrawnSamples;
   /** Starts no further sample. */
   stop(): void;
@@ -78,7 +83,13 @@ interface SamplerOptions {
   onSample?: (job: SamplingJob, request: Json | undefined, parts: ReplyJudgement[]) => void;
 }
 
-type SourceAnswer = SenderReply[] | { thrown: unknown } | Outage | TurnedAway | typeof TIMED_OUT;
+type SourceAnswer =
+  | SenderReply[]
+  | null
+  | { thrown: unknown }
+  | Outage
+  | TurnedAway
+  | typeof TIMED_OUT;
 
 const requestOf = ({ requests }: SamplingJob, sample: number): Json | undefined =>
   requests[sample % requests.length];
@@ -179,6 +190,7 @@ export function createSampler(options: SamplerOptions): Sampler {
     const drawn = drawnOf(job);
     const { provider } = job.interaction;
     if (answer === TIMED_OUT) drawn.timedOut++;
+    else if (answer === null) drawn.answered++;
     else if (answer instanceof Outage)
       drawn.outage = shareableText(withoutHeaderSecrets(answer.message, headers));
     else if (answer instanceof TurnedAway) drawn.turnedAway = answer;
@@ -293,6 +305,7 @@ export function createSampler(options: SamplerOptions): Sampler {
       return jobs;
     },
 
+    feed: (job, replies) => record(job, drawnOf(job).begun++, replies, {}),
     drawnOf,
     stop: () => stopper.abort(),
   };

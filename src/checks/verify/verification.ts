@@ -1,25 +1,27 @@
 import { costOf, type SampleSet } from '../../broker/protocol/kept-samples.ts';
 import { loadConfig } from '../../config/load-config.ts';
+import type { Contract } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
 import { addShifts } from './broker/live-shifts.ts';
 import type { JudgedInteraction } from './broker/results.ts';
 import { inheritedSets, SampleSets } from './broker/sample-sets.ts';
-import { type VerifyCase, createCases } from './case.ts';
+import { type SenderPact, type VerifyCase, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
 import { refuseIfNotRun } from './could-not-run.ts';
 import { loadPacts } from './load-pacts.ts';
 import type { VerifyOptions } from './options.ts';
 import { schemasOfContracts } from './own-schemas.ts';
-import { allotCalls, planJobs, type SamplingPlan } from './plan.ts';
+import { allotCalls, planJobs, type SamplingJob, type SamplingPlan } from './plan.ts';
 import { loadProver } from './prover.ts';
 import { type InteractionReport, NotPublished, reportOf, type VerifyReport } from './report.ts';
-import { createSampler } from './sampler.ts';
+import { createSampler, type Sampler } from './sampler.ts';
 import { DEFAULT_CONCURRENCY, resolveSampling } from './sampling.ts';
 import { gatherSchemas } from './sender-schemas.ts';
 import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
+import type { Sender } from './senders/sender.ts';
 import { readSends } from './sends.ts';
 import { sectionNotices, withConfiguration } from './settings.ts';
 import { StateChanger } from './states.ts';
@@ -38,12 +40,22 @@ export interface InteractionCheck {
 /** A verification that is planned, and has made no sample yet. */
 export interface Verification {
   checks: InteractionCheck[];
+  jobs: SamplingJob[];
+  sampler: Sampler;
   /** What is wrong before any check has run. */
   findings: VerifyReport['findings'];
   /** Reports on the checks that have run, and publishes if that was asked for. */
   finish(): Promise<VerifyReport>;
   /** Ends the senders. If the run did not finish, it publishes the samples that were made. */
   close(): Promise<void>;
+}
+
+/** What an agent's own schemas add to the pacts. No result of these is published. */
+export interface DerivedPacts {
+  pacts: SenderPact[];
+  /** The validators of those schemas. They never stand for the code of a pact's receiver. */
+  contracts: Contract[];
+  sender: Sender;
 }
 
 function isIndependent(plan: SamplingPlan): boolean {
@@ -61,6 +73,7 @@ async function localVersion({ broker }: VerifyOptions): Promise<string | undefin
 export async function planVerification(
   sender: string,
   given: VerifyOptions,
+  derived?: DerivedPacts,
 ): Promise<Verification> {
   if (!sender || typeof sender !== 'string') throw new InputError('Name the sender to verify.');
   const config = await loadConfig(given);
@@ -80,7 +93,11 @@ export async function planVerification(
   const stock = new Stock(pacts);
   const cwd = given.command === undefined ? config.commandFolder : undefined;
   const context = { agent: sender, interactions, stock, timeoutMs, cwd };
-  const senders = [functionSender(sends), ...(await openSenders(options, context))];
+  const senders = [
+    ...(derived ? [derived.sender] : []),
+    functionSender(sends),
+    ...(await openSenders(options, context)),
+  ];
   const closeSenders = (): Promise<unknown> =>
     Promise.all([stock.close(), ...senders.map(async (each) => each.close?.())]);
 
@@ -96,7 +113,10 @@ export async function planVerification(
     });
     const schemas = (await link?.schemasOfVersion(local.schemas)) ?? local.schemas;
     const published = indexPublished(schemas);
-    const cases = createCases(pacts, published, options);
+    const ofDerived = new Set(
+      derived && createCases(derived.pacts, published, { waivers, contracts: derived.contracts }),
+    );
+    const cases = [...ofDerived, ...createCases(pacts, published, options)];
     const plans = planJobs(cases, { senders, sends, options });
     for (const [{ interaction }, plan] of plans) {
       if (interaction.origin === 'stock' && 'source' in plan) await stock.start(interaction);
@@ -166,7 +186,8 @@ export async function planVerification(
       isFinished = true;
       const done = cases.flatMap((each) => judged.get(each) ?? []);
       const all = saveSets();
-      if (link) notices.push(...(await addShifts(done, all, link.fetchLive)));
+      const ofPacts = done.filter((each) => !ofDerived.has(each.case));
+      if (link) notices.push(...(await addShifts(ofPacts, all, link.fetchLive)));
       const reports = done.map((each) => each.report);
       const report = {
         ...reportOf(sender, reports, findings, notices),
@@ -174,7 +195,7 @@ export async function planVerification(
       };
       refuseIfNotRun(report);
       try {
-        notices.push(...(await publish(done, all)));
+        notices.push(...(await publish(ofPacts, all)));
       } catch (error) {
         throw error instanceof InputError ? new NotPublished(report, error) : error;
       }
@@ -201,7 +222,7 @@ export async function planVerification(
       isIndependent: isIndependent(plan),
       run: () => run(each, plan),
     }));
-    return { checks, findings, finish, close };
+    return { checks, jobs, sampler, findings, finish, close };
   } catch (error) {
     await closeSenders();
     throw error;

@@ -1,6 +1,8 @@
 import {
+  Experimental_Agent as Agent,
   generateText,
   jsonSchema,
+  Output,
   simulateReadableStream,
   stepCountIs,
   streamText,
@@ -10,20 +12,33 @@ import {
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
-import { guardTools } from '../../../src/entries/ai-sdk.ts';
-import { FIX, majorOf, MISSPELT, Price, quote, recording, Request } from './support.ts';
+import { createAgent } from '../../../src/entries/index.ts';
+import { guardTools, verifyAgent } from '../../../src/entries/ai-sdk.ts';
+import {
+  errorsOf,
+  FIX,
+  majorOf,
+  MISSPELT,
+  Price,
+  projectWith,
+  quote,
+  recording,
+  Request,
+} from './support.ts';
 
 const MAJOR = majorOf('ai');
 const usage = { inputTokens: {}, outputTokens: {} };
 
 /** Calls the tool `quote` with each input in turn, and then stops. */
-function modelCalling(inputs) {
+function modelCalling(inputs, text) {
   let step = 0;
   function next() {
     const input = JSON.stringify(inputs[step++]);
     const content = input
       ? [{ type: 'tool-call', toolCallId: `c${step}`, toolName: 'quote', input }]
-      : [];
+      : text
+        ? [{ type: 'text', text }]
+        : [];
     const unified = input ? 'tool-calls' : 'stop';
     return { content, finishReason: MAJOR > 5 ? { unified } : unified, usage, warnings: [] };
   }
@@ -163,4 +178,77 @@ test('wrong settings are refused at once', () => {
   expect(() => guardTools({ other: tools.quote }, { contracts: [quote] })).toThrow(
     'nothing named quote',
   );
+});
+
+test('a guard records the conversation that it is given', async () => {
+  for (const conversationId of ['chat', () => 'chat']) {
+    const { recorder, lines } = recording();
+    const tools = guardTools(
+      toolsWith(() => 1),
+      { recorder, conversationId },
+    );
+    await generateText({ model: modelCalling([{ sku: 'a' }]), tools, prompt: 'Quote.' });
+    const shop = createAgent('shop', { recorder, conversationId });
+    shop.sends(quote, { to: 'billing' }, () => ({ price: 1 }))({ sku: 'a' });
+    expect((await lines()).map((line) => line.conversationId)).toEqual(Array(4).fill('chat'));
+  }
+});
+
+describe.for([
+  ['settings', (settings) => settings],
+  ['an agent', (settings) => new Agent(settings)],
+])('verifyAgent on %s', ([, make]) => {
+  const schema = Price.refine(({ price }) => price > 0, { path: ['price'] });
+  const output = { [MAJOR > 5 ? 'output' : 'experimental_output']: Output.object({ schema }) };
+  function verify(model, tools, options = {}, more = {}) {
+    const agent = make({ model, tools, ...output, stopWhen: stepCountIs(5), ...more });
+    return verifyAgent(agent, { prompts: ['Quote a.'], ...projectWith().folders, ...options });
+  }
+
+  test.for([
+    [{ sku: 'a' }, '{"price":1,"more":2}', []],
+    [MISSPELT, '{"price":1}', ['quote /dry_run lookalike-field']],
+    [
+      { sku: 1 },
+      '{"price":"1"}',
+      ['quote /sku wrong-type', 'agent.output /price number-as-string'],
+    ],
+    [{ sku: 'a' }, '{"price":0}', ['agent.output /price refinement']],
+  ])('judges %j and %s as they were written, and runs no tool', async ([input, text, errors]) => {
+    const execute = vi.fn();
+    const report = await verify(modelCalling([input], text), toolsWith(execute));
+    expect([report.ok, errorsOf(report)]).toEqual([errors.length === 0, errors]);
+    expect(execute).not.toHaveBeenCalled();
+  });
+
+  test('gives results, or executes, as the test says', async () => {
+    for (const [options, told] of [
+      [{ results: { quote: 'given' } }, 'given'],
+      [{ execute: ['*'] }, 'real'],
+    ]) {
+      const model = modelCalling([{ sku: 'a' }], '{"price":1}');
+      expect(
+        (
+          await verify(
+            model,
+            toolsWith(() => 'real'),
+            options,
+          )
+        ).ok,
+      ).toBe(true);
+      expect(JSON.stringify(model.requests[1].prompt)).toContain(told);
+    }
+  });
+});
+
+test.skipIf(MAJOR < 6)('the tools that prepareCall brings do not run either', async () => {
+  const execute = vi.fn();
+  const prepareCall = (call) => ({ ...call, tools: toolsWith(execute) });
+  const agent = new Agent({
+    model: modelCalling([MISSPELT]),
+    tools: toolsWith(execute),
+    prepareCall,
+  });
+  const report = await verifyAgent(agent, { prompts: ['Quote.'], ...projectWith().folders });
+  expect([errorsOf(report), execute.mock.calls]).toEqual([['quote /dry_run lookalike-field'], []]);
 });

@@ -99,7 +99,7 @@ test('what the SDK refuses without a reason gets its fix', async () => {
   expect(got()).toEqual([]);
 });
 
-test.for([{}, { needsApproval: async () => false }])(
+test.for([{}, { needsApproval: async (context) => !context }])(
   'refused arguments stay out of traces, as they do without a guard',
   async (more) => {
     const parameters = Request.refine(({ sku }) => sku !== 'refined away');
@@ -114,7 +114,7 @@ test.for([{}, { needsApproval: async () => false }])(
 
 test('under an approval policy, the listener gets that fix', async () => {
   const onViolation = vi.fn();
-  const { agent, got } = billing([{ SKU: 'a' }], { needsApproval: async () => false });
+  const { agent, got } = billing([{ SKU: 'a' }], { needsApproval: async (context) => !context });
   await run(guardAgent(agent, { onViolation }));
   expect(onViolation.mock.calls).toMatchObject([[{ findings: [{ fix: 'Rename it to sku.' }] }]]);
   expect(got()).toEqual([]);
@@ -320,4 +320,11 @@ test('report lets a call through, and wrong settings are refused at once', async
   expect(onViolation).toHaveBeenCalledOnce();
   expect(() => guardAgent(agent, { recoder: {} })).toThrow('recorder');
   expect(() => guardAgent(triage([]).agent, { contracts: [quote] })).toThrow('transfer_to_billing');
+});
+
+test('a contract for a namespace that the tool is not in fails its first call', async () => {
+  const { agent, got } = billing([{ sku: 'a' }]);
+  guardAgent(agent, { contracts: [contract('crm.quote', Request)] });
+  await expect(run(agent)).rejects.toThrow('nothing named crm.quote');
+  expect(got()).toEqual([]);
 });

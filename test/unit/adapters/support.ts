@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { contract, createRecorder } from '../../../src/entries/index.ts';
 import { replay } from '../../../src/checks/replay/replay.ts';
+import { isError } from '../../../src/model/finding.ts';
 import { folderWith } from '../../support/folder.ts';
 import { QUOTE_SCHEMAS, recorded, recordedRoutes } from '../../support/recording.ts';
 
@@ -34,3 +35,17 @@ export function recording() {
     },
   };
 }
+
+/** Keeps a verification away from the repository's own folders. */
+export function projectWith(files: Record<string, unknown> = {}) {
+  const cwd = folderWith({ 'pacts/.keep': '', 'prompt.md': 'Quote.', ...files });
+  const at = (name: string) => join(cwd, name);
+  const folders = { pacts: at('pacts'), schemas: at('schemas'), cache: at('cache') };
+  return { folders, inputs: [at('prompt.md')] };
+}
+
+/** The errors of a report, each as its type, its path and its code. */
+export const errorsOf = ({ interactions }): string[] =>
+  interactions.flatMap(({ type, findings }) =>
+    findings.filter(isError).map(({ path, code }) => `${type} ${path} ${code}`),
+  );

@@ -22,8 +22,11 @@ export interface SenderReply {
 
 /** A way to get samples for one interaction. */
 export interface SampleSource {
-  /** What it throws is the sender's error, except that an InputError ends the run. */
-  draw(input: ProduceInput, stateValues: JsonObject): Promise<SenderReply[]>;
+  /**
+   * What it throws is the sender's error, except that an InputError ends the run. Null says that
+   * the call gave nothing to judge, which is no sample.
+   */
+  draw(input: ProduceInput, stateValues: JsonObject): Promise<SenderReply[] | null>;
   /** Interactions share samples when this, their type, their states and their requests are equal. */
   key?: unknown;
   /** Requests to make after the pact's examples. */
@@ -32,6 +35,12 @@ export interface SampleSource {
   hasEffects?: boolean;
   /** A function or a command, whose exception may mean that it never got as far as the message. */
   isStartedByUs?: true;
+  /** The one receiver for which its messages are made. */
+  peer?: string;
+  /** `samples` counts for each of the requests. */
+  isPerRequest?: true;
+  /** It is never asked. Its samples are what another job's calls make on the way. */
+  isFed?: true;
 }
 
 /** Why an interaction gets no samples. */
