@@ -1,7 +1,9 @@
 import { InputError, within } from '../support/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan } from '../support/json.ts';
 import { refuseUnknownOptions } from '../support/options.ts';
-import { fromSchemaDocument, schemaNotes } from '../schema/extension.ts';
+import { fromSchemaDocument, NOTES_KEYWORD, schemaNotes } from '../schema/extension.ts';
+import { resolveSchema } from '../schema/resolve.ts';
+import { compileRules } from '../schema/rules/rules.ts';
 import type { JsonSchema } from '../schema/types.ts';
 import { compileZod } from './compile-zod.ts';
 import { isContract } from './is-contract.ts';
@@ -70,9 +72,14 @@ export function readDefinition(type: string, definition: unknown, allow: readonl
     return { kind: 'message', message: readMessage(type, definition, allow) };
   }
   refuseUnknownOptions('its definition', definition, CALL_KEYS);
-  return {
-    kind: 'call',
-    message: within('request', () => readMessage(type, definition.request, allow)),
-    response: within('response', () => readMessage(resultType(type), definition.response, allow)),
-  };
+  const message = within('request', () => readMessage(type, definition.request, allow));
+  const response = within('response', () =>
+    readMessage(resultType(type), definition.response, allow),
+  );
+  // The rules in a response's own schema meet the schema of their request only here.
+  if (hasAny(definition.response, [NOTES_KEYWORD])) {
+    const { schema, rules = [] } = response.accepted();
+    compileRules(rules, resolveSchema(schema), resolveSchema(message.accepted().schema));
+  }
+  return { kind: 'call', message, response };
 }

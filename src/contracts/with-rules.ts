@@ -4,7 +4,7 @@ import { type CheckOptions, checkerOf, withBrokenRules } from '../schema/checker
 import { schemaNotes } from '../schema/extension.ts';
 import { resolveSchema } from '../schema/resolve.ts';
 import type { RequestSchema } from '../schema/rules/inspect.ts';
-import { compileRule, compileRules } from '../schema/rules/rules.ts';
+import { compileRule, compileRules, type RuleSet } from '../schema/rules/rules.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { andThen, once } from '../support/eventually.ts';
 import { InputError } from '../support/input-error.ts';
@@ -39,6 +39,26 @@ export function withMoreRules(schema: MessageSchema, more: readonly Rule[]): Mes
   return { ...schema, ...schemaNotes({ rules: [...all.values()] }) };
 }
 
+/** What one version accepts or sends, with those of the rules that fit it. */
+interface RuledVersion {
+  schema: MessageSchema;
+  fitting: Rule[];
+  own: RuleSet;
+}
+
+type RuledVersions = (version?: string) => RuledVersion;
+
+function ruledVersions(schemaOf: Message['accepted'], rules: readonly Rule[]): RuledVersions {
+  const known = new Map<string | undefined, RuledVersion>();
+  return (version) =>
+    obtain(known, version, () => {
+      const plain = schemaOf(version);
+      const fitting = rules.filter((rule) => !misfitOf(rule, plain, 'unknown'));
+      const own = compileRules(fitting, resolveSchema(plain.schema));
+      return { schema: withMoreRules(plain, fitting), fitting, own };
+    });
+}
+
 function refused(parsed: Parsed, judge: (found: Finding[]) => Finding[]): Parsed {
   const findings = judge(parsed.ok ? [] : parsed.findings);
   return findings.some(isError) ? { ...parsed, ok: false, findings } : parsed;
@@ -52,18 +72,8 @@ export function withRules(message: Message, rules: readonly Rule[]): Message {
   if (rules.length === 0) return message;
   const { current } = message;
 
-  function sideOf(schemaOf: Message['accepted'], version: string | undefined) {
-    const plain = schemaOf(version);
-    const fitting = rules.filter((rule) => !misfitOf(rule, plain, 'unknown'));
-    const own = compileRules(fitting, resolveSchema(plain.schema));
-    return { schema: withMoreRules(plain, fitting), fitting, own };
-  }
-  type Sides = Map<string | undefined, ReturnType<typeof sideOf>>;
-  const [inputs, outputs] = [new Map() as Sides, new Map() as Sides];
-  const input = (version?: string) =>
-    obtain(inputs, version, () => sideOf(message.accepted, version));
-  const output = (version?: string) =>
-    obtain(outputs, version, () => sideOf(message.sent, version));
+  const input = ruledVersions((version) => message.accepted(version), rules);
+  const output = ruledVersions((version) => message.sent(version), rules);
 
   const ofUpgrade = new Map(
     message.versions.flatMap((version) => {
@@ -75,7 +85,7 @@ export function withRules(message: Message, rules: readonly Rule[]): Message {
     }),
   );
 
-  function whole(side: 'accepted' | 'sent', of: typeof input): () => MessageSchema {
+  function whole(side: 'accepted' | 'sent', of: RuledVersions): () => MessageSchema {
     return once(() => {
       if (current === undefined) return of().schema;
       const { rules: _, losses = [], ...union } = message[side]();
@@ -86,7 +96,12 @@ export function withRules(message: Message, rules: readonly Rule[]): Message {
   }
   const [accepted, sent] = [whole('accepted', input), whole('sent', output)];
 
-  function judged(parsed: Parsed, body: unknown, of: typeof input, options?: CheckOptions): Parsed {
+  function judged(
+    parsed: Parsed,
+    body: unknown,
+    of: RuledVersions,
+    options?: CheckOptions,
+  ): Parsed {
     const version = message.versionOf(body);
     if (version === undefined && current !== undefined) return parsed;
     const [{ own }, written] = [of(version), asWritten(body)];

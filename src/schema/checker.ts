@@ -6,7 +6,7 @@ import { lookalikeScreen, type LookalikeScreen } from './lookalike-screen.ts';
 import { memoized } from './nodes.ts';
 import { PatternTimeout } from './regex/matcher.ts';
 import { resolveSchema } from './resolve.ts';
-import { compileRules, type RuleOptions, type RuleSet } from './rules/rules.ts';
+import { type CompiledRule, compileRules, type RuleOptions, type RuleSet } from './rules/rules.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
 import { validatorOf } from './validate.ts';
 
@@ -47,7 +47,7 @@ const SHAPE_FAULT =
 
 const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
-/** `found`, and the broken rules. Where a field is at fault already, a rule about it says nothing new. */
+/** `found`, and the broken rules. One that cannot be evaluated for a fault in `found` says nothing new. */
 export function withBrokenRules(
   found: Finding[],
   rules: RuleSet | undefined,
@@ -58,14 +58,9 @@ export function withBrokenRules(
   const faults = found
     .filter(({ code }) => SHAPE_FAULT.test(code))
     .map(({ path, group }) => group ?? path);
-  const isExplained = ({ rule }: Finding): boolean =>
-    faults.length > 0 &&
-    rules.all.some(
-      (each) =>
-        each.rule === rule &&
-        each.places.self.some((place) => faults.some((fault) => isWithin(place, fault))),
-    );
-  return found.concat(rules.judge(body, options).findings.filter((each) => !isExplained(each)));
+  const isExplained = ({ places }: CompiledRule): boolean =>
+    places.self.some((place) => faults.some((fault) => isWithin(place, fault)));
+  return found.concat(rules.judge(body, { ...options, isExplained }).findings);
 }
 
 /** Throws an InputError when the schema or a rule is malformed. */

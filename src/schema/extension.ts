@@ -3,8 +3,8 @@ import type { Rule } from '../model/rule.ts';
 import { isObject, type Json, type JsonObject } from '../support/json.ts';
 import { refuseUnknownOptions } from '../support/options.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../support/shape.ts';
-import { isSchema, refuseNonSchema } from './keywords.ts';
-import type { JsonSchema, Loss, MessageSchema } from './types.ts';
+import { isSchema, malformed, refuseNonSchema } from './keywords.ts';
+import type { JsonSchema, Loss, MessageSchema, SchemaObject } from './types.ts';
 
 export const NOTES_KEYWORD = 'x-agent-pact';
 
@@ -59,6 +59,15 @@ export function schemaNotes({
     ...(failOnShift?.length ? { failOnShift } : {}),
     ...(rules?.length ? { rules } : {}),
   };
+}
+
+/** Only the root's rules are read, and one further down must not go unchecked in silence. */
+export function refuseInnerRules({ [NOTES_KEYWORD]: notes }: SchemaObject, pointer: string): void {
+  if (!isObject(notes) || notes.rules === undefined) return;
+  throw malformed(
+    `${pointer}/${NOTES_KEYWORD}`,
+    'has rules. Move them to the root of the schema, where self is the whole message.',
+  );
 }
 
 /** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */

@@ -7,7 +7,9 @@ import { z } from 'zod';
 async function main() {
   const dir = mkdtempSync('traffic-');
   const recorder = createRecorder({ dir });
-  const billing = contract('billing.request', z.object({ amount: z.number().positive() }), { rules: ['self.amount < 100'] });
+  const billing = contract('billing.request', z.object({ amount: z.number().positive() }), {
+    rules: ['self.amount < 100'],
+  });
   const agent = createAgent('billing-agent', { recorder });
   const receive = agent.receives(billing, { from: 'orchestrator' }, (request) => request);
 

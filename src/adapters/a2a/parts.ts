@@ -137,7 +137,10 @@ export class A2aParts {
     record = true,
   ): Eventually<Stop> {
     const { kind, type, body, callId, id } = line;
-    const reply = kind === 'request' ? this.#expected.get(resultType(type)) : undefined;
+    // Of several requests in one message, nothing says which a part of the answer belongs to.
+    const isSole =
+      kind === 'request' && call.requests.filter((each) => each.type === type).length === 1;
+    const reply = isSole ? this.#expected.get(resultType(type)) : undefined;
     const options = { callId, conversationId: call.contextId(), id, record, reply };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
     const expected = isData ? this.#expected.get(type) : undefined;

@@ -4,6 +4,7 @@ import { andThen } from '../../support/eventually.ts';
 import { schemaMessage } from '../../contracts/schema-message.ts';
 import type { Message } from '../../contracts/types.ts';
 import { within } from '../../support/input-error.ts';
+import { fromSchemaDocument } from '../../schema/extension.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
   isPartialList,
@@ -23,7 +24,9 @@ const readToolList = memoized((list: object) => ({
 const messagesOf = memoized(({ name, inputSchema, outputSchema }: McpTool) =>
   unlessMalformed(() => {
     const [input, output] = [inputSchema, outputSchema].map((schema) =>
-      schema === undefined ? undefined : within(name, () => schemaMessage(name, { schema })),
+      schema === undefined
+        ? undefined
+        : within(name, () => schemaMessage(name, fromSchemaDocument(schema))),
     );
     return { input, output };
   }),

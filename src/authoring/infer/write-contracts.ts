@@ -8,7 +8,7 @@ import { type Pair, savePact } from '../../contracts/pact/write/save-pact.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { schemaNotes } from '../../schema/extension.ts';
-import { mended } from '../../schema/rules/mend.ts';
+import { mended } from '../../schema/prove/mend.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
 import { ERROR_TYPE } from '../../protocols/message.ts';
@@ -51,7 +51,13 @@ export function asPublished(routes: readonly InferredRoute[]): PublishedSchema[]
   return routes.filter(isPromised).map((route) => {
     const { from, to, type } = route;
     const isOnly = alike.get(routeKey({ from, to: '', type }))?.length === 1;
-    return { agent: from, direction: 'sends', type, ...schemaOf(route), ...(!isOnly && { peer: to }) };
+    return {
+      agent: from,
+      direction: 'sends',
+      type,
+      ...schemaOf(route),
+      ...(!isOnly && { peer: to }),
+    };
   });
 }
 
@@ -74,7 +80,10 @@ function partOf(route: InferredRoute, request?: Part): Part {
   const expected = schemaOf(route);
   const made = exampleOf([resolveSchema(route.schema)]);
   const asked = request && { body: request.examples[0] };
-  const example = made !== undefined && expected.rules ? mended(checkerOf(expected), made, { request: asked }) : made;
+  const example =
+    made !== undefined && expected.rules
+      ? mended(checkerOf(expected), made, { request: asked })
+      : made;
   return { expected, examples: example === undefined ? [] : [example], metadata: {} };
 }
 

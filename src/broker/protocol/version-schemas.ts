@@ -3,13 +3,14 @@ import type { VersionSchema } from './extras.ts';
 
 /** Published schemas as they travel: under their agent's version, and with nothing that is local. */
 export const toVersionSchemas = (schemas: readonly PublishedSchema[]): VersionSchema[] =>
-  schemas.map(({ direction, type, peer, schema, losses, allow }) => ({
+  schemas.map(({ direction, type, peer, schema, losses, allow, rules }) => ({
     direction,
     type,
     peer,
     schema,
     losses,
     allow,
+    rules,
   }));
 
 export const toPublishedSchemas = (

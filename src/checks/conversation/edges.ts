@@ -4,7 +4,7 @@ import { mayBeCopies, type Turn } from './turn.ts';
 import type { Demand } from '../../contracts/conversation-rules.ts';
 
 /** A longer pause says that a conversation was taken up again, and nothing about the usual ones. */
-const MAX_PAUSE_MS = 30 * 60_000;
+export const MAX_PAUSE_MS = 30 * 60_000;
 /** The next wait may be longer than the longest that was seen. */
 const WAIT_MARGIN = 2;
 const SEVERAL = 0;

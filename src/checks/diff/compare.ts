@@ -151,7 +151,8 @@ function compareShapes(
   const after = withoutSharedLosses(current.party, old.party);
   const senders = effectOn('old-senders', current, [before, after], options);
   const receivers = effectOn('old-receivers', current, [after, before], options);
-  if (uncompared.length === 0) change.deployFirst = deployFirst(atWorst(senders), atWorst(receivers));
+  if (uncompared.length === 0)
+    change.deployFirst = deployFirst(atWorst(senders), atWorst(receivers));
   for (const { whom, witness } of [senders, receivers]) {
     if (witness !== undefined) change.witnesses = { ...change.witnesses, [whom]: witness };
   }

@@ -21,7 +21,14 @@ import {
   type RequestsOfRun,
   withPlaceholders,
 } from './requests.ts';
-import { caseOf, exampleCases, runTrial, type TrialCase, type TrialOptions, type TrialReport } from './trial.ts';
+import {
+  caseOf,
+  exampleCases,
+  runTrial,
+  type TrialCase,
+  type TrialOptions,
+  type TrialReport,
+} from './trial.ts';
 import { exampleVariant, type Variant } from './variants.ts';
 
 export interface CallExample<Of extends CallContract> {
@@ -93,7 +100,15 @@ export async function expectCall<Of extends CallContract, Result>(
 
   const replies = new FittedReplies(route, message, examples, options.examples);
   const { answers } = replies;
-  const trial = { route, message, examples, isMadeUp: !options.examples, isHandedOver: true, options, answers };
+  const trial = {
+    route,
+    message,
+    examples,
+    isMadeUp: !options.examples,
+    isHandedOver: true,
+    options,
+    answers,
+  };
 
   async function fitted(
     tried: TrialCase<ReceivedResponse<Of>>,

@@ -2,7 +2,7 @@ import type { Message } from '../../contracts/types.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Route } from '../../model/route.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { mended } from '../../schema/rules/mend.ts';
+import { mended } from '../../schema/prove/mend.ts';
 import type { Json } from '../../support/json.ts';
 import { overTheWire } from './examples.ts';
 import { ExpectationError } from './expectation-error.ts';

@@ -5,7 +5,7 @@ import { demandsOf, isChosen } from '../../contracts/pact/schema-walk.ts';
 import { exampleOf } from '../../schema/prove/example.ts';
 import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { mended, type Mending } from '../../schema/rules/mend.ts';
+import { mended, type Mending, withPlaces } from '../../schema/prove/mend.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { withoutTolerated } from '../../schema/zod-rule/zod-rule.ts';
@@ -48,14 +48,24 @@ export function valueFor(demands: MergedSchema, bounds?: SchemaObject): Json | u
 
 export const madeUp = memoized((demands: MergedSchema): Json | undefined => valueFor(demands));
 
+const FILLERS: Json[] = [1, 'example', '2027-01-01T00:00:00Z', []];
+
 /** An example for someone who gave none. `request` is what it answers, where that is known. */
 export function madeUpExample(expected: MessageSchema, request?: Mending['request']): Json {
   const { parts } = demandsOf(meantSchema(expected));
   for (const full of [true, false]) {
     const made = exampleOf(parts, { full });
-    const example =
-      made !== undefined && expected.rules ? mended(checkerOf(expected), made, { request }) : made;
-    if (example !== undefined) return example;
+    if (made === undefined) continue;
+    if (!expected.rules) return made;
+    const checker = checkerOf(expected);
+    // A loose schema does not declare the fields that its rules read.
+    const filled = FILLERS.map((value) =>
+      withPlaces(checker.root, made, checker.rules?.places.self ?? [], value),
+    );
+    for (const start of [made, ...filled]) {
+      const example = mended(checker, start, { request });
+      if (example !== undefined) return example;
+    }
   }
   const what = expected.rules ? 'the schema and its rules' : 'the schema';
   throw new InputError(`No example could be made from ${what}. Give one.`);

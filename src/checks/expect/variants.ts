@@ -3,7 +3,7 @@ import { InputError } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
 import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { mended } from '../../schema/rules/mend.ts';
+import { mended } from '../../schema/prove/mend.ts';
 import type { Answer } from './fitted-replies.ts';
 import { type Change, changesOf } from './changes.ts';
 

@@ -18,8 +18,8 @@ export interface Validators {
   everywhere(type: string): Message[];
 }
 
-const exportOf = memoized(({ schema, losses = [] }: MessageSchema): string =>
-  canonicalJson([schema, losses]),
+const exportOf = memoized(({ schema, losses = [], rules = [] }: MessageSchema): string =>
+  canonicalJson([schema, losses, rules]),
 );
 
 /** The schemas that receivers have stated for a type. */
@@ -52,7 +52,12 @@ export function indexValidators(
   );
   const contested = new Set<string>();
   for (const [type, messages] of byType) {
-    if (new Set(messages.map((each) => canonicalJson(each.accepted().schema))).size === 1) continue;
+    if (
+      new Set(
+        messages.map((each) => canonicalJson([each.accepted().schema, each.accepted().rules])),
+      ).size === 1
+    )
+      continue;
     contested.add(type);
     const stated = new Set(receiversSchemas(job, type).map(exportOf));
     if (messages.every((each) => stated.has(exportOf(each.accepted())))) continue;

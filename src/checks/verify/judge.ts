@@ -76,7 +76,11 @@ function noteCoverage({ coverage }: VerifyCase, body: Json, findings: readonly F
 }
 
 /** What a receiver finds in a message of an earlier run, without what only its masks cause. */
-export async function judgeKept(each: VerifyCase, message: KeptMessage, request: CheckOptions['request']): Promise<Finding[]> {
+export async function judgeKept(
+  each: VerifyCase,
+  message: KeptMessage,
+  request: CheckOptions['request'],
+): Promise<Finding[]> {
   const { route, checker, metadataChecker, validators, own } = each;
   const { body, metadata = {}, metadataMarks = {}, redacted = [] } = message;
   const options = { reader: route.to, request, values: true };
@@ -84,7 +88,9 @@ export async function judgeKept(each: VerifyCase, message: KeptMessage, request:
   noteCoverage(each, body, findings);
   for (const { receive } of validators) {
     // The checker has judged the rules, and knows which of them the masks hide.
-    const refused = (await refusalOf(receive, body, { reader: route.to })).filter(({ rule }) => !rule);
+    const refused = (await refusalOf(receive, body, { reader: route.to })).filter(
+      ({ rule }) => !rule,
+    );
     findings = joined(findings, despiteMasks(refused, message));
   }
   if (own && own.kept.length < KEPT_SAMPLES && redacted.length === 0) own.kept.push(body);

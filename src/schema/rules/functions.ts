@@ -81,7 +81,8 @@ function keyOf(item: unknown): string | NoValue {
   }
   const names = Object.keys(item).sort();
   const keys = names.map((name) => keyOf(Reflect.get(item, name)));
-  const key = lacking(keys) ?? `${Array.isArray(item)}${JSON.stringify(names)}(${keys.join()})`;
+  const key =
+    lacking(keys) ?? `${Array.isArray(item)}${JSON.stringify(names)}(${(keys as string[]).join()})`;
   if (typeof key === 'string') spend(8 + key.length / TEXT_PER_STEP);
   return key;
 }
@@ -122,12 +123,16 @@ const ofNumber = (name: string, compute: (value: number) => number): [string, Ru
 ];
 
 /** A test of a text, which costs by its length. */
-const ofTexts = (name: string, test: (text: string, part: string) => boolean): [string, RuleFunction] => [
+const ofTexts = (
+  name: string,
+  test: (text: string, part: string) => boolean,
+): [string, RuleFunction] => [
   `.${name}/2`,
   {
     returns: 'bool',
     apply(text, part) {
-      if (typeof text !== 'string' || typeof part !== 'string') return misuse(`${name}()`, text, part);
+      if (typeof text !== 'string' || typeof part !== 'string')
+        return misuse(`${name}()`, text, part);
       spend(text.length / TEXT_PER_STEP);
       return test(text, part);
     },

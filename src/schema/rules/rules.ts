@@ -21,6 +21,8 @@ export interface RuleOptions extends Unknowns {
   reader?: string;
   /** Whether findings carry the value at their path, as `actual`. */
   values?: boolean;
+  /** Whether it is known already why a rule cannot be evaluated. It then gets no finding. */
+  isExplained?: (rule: CompiledRule) => boolean;
 }
 
 export interface CompiledRule extends Rule {
@@ -155,7 +157,7 @@ export function compileRules(
       for (const rule of all) {
         const result = rule.evaluate(known, call);
         if (result instanceof Hidden) verdict.undecided.push(rule);
-        else if (result !== true) {
+        else if (result === false || (result !== true && !options.isExplained?.(rule))) {
           const finding = brokenRule(rule, result, options.reader ?? 'the receiver');
           const value = options.values ? valueAt(message, finding.path) : undefined;
           verdict.findings.push(

@@ -16,7 +16,7 @@ import { z } from 'zod';
 import { chainOf, guardExecutor, guardInterceptor, withChain } from '../../../src/entries/a2a.ts';
 import { contract, createHarness } from '../../../src/entries/index.ts';
 import { serve } from '../../support/recording.ts';
-import { FIX, MISSPELT, Price, quote, recording, Request } from './support.ts';
+import { FIX, MISSPELT, Price, quote, recording, Request, ruledQuote } from './support.ts';
 
 const contracts = [quote];
 
@@ -103,6 +103,12 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
       expect(outcome(events.at(-1))).toEqual(stopped('REJECTED'));
     }
     expect(executor.execute).toHaveBeenCalledOnce();
+  });
+
+  test('a rule holds an answer to its request', async () => {
+    const client = await connect(pricing(), { contracts: [ruledQuote] });
+    await client.sendMessage(asking({ sku: 'a' }));
+    await expect(client.sendMessage(asking({ sku: 'ab' }))).rejects.toThrow('another sku');
   });
 
   test('a part that the SDK would send empty is stopped where it is made', async () => {

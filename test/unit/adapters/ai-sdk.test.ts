@@ -24,6 +24,7 @@ import {
   quote,
   recording,
   Request,
+  ruledQuote,
 } from './support.ts';
 
 const MAJOR = majorOf('ai');
@@ -75,6 +76,15 @@ describe.for(['generateText', 'streamText'])('%s', (method) => {
     return model.requests.at(-1);
   }
   const told = async (tools, ...inputs) => JSON.stringify((await run(tools, ...inputs)).prompt);
+
+  test('a rule holds a result to its call', async () => {
+    const tools = guardTools(
+      toolsWith(() => ({ price: 1 })),
+      { contracts: [ruledQuote] },
+    );
+    expect(await told(tools, { sku: 'a' })).not.toContain('another sku');
+    expect(await told(tools, { sku: 'ab' })).toContain('another sku');
+  });
 
   test.for([
     ['Zod', Request],

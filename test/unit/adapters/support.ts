@@ -11,6 +11,12 @@ export const Request = z.object({ sku: z.string(), dryRun: z.boolean().optional(
 export const Price = z.object({ price: z.number() });
 export const quote = contract('quote', { request: Request, response: Price });
 
+export const ruledQuote = contract(
+  'quote',
+  { request: Request, response: Price },
+  { rules: [{ rule: 'self.price == size(request.sku)', message: 'It is for another sku' }] },
+);
+
 /** `.ci/check-oldest` runs these tests on older versions, which lack some features. */
 export const majorOf = (name: string): number =>
   Number.parseInt(createRequire(import.meta.url)(`${name}/package.json`).version);

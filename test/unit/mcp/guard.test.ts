@@ -107,6 +107,19 @@ test('a contract stands in for the listed schemas, with its own refinements', as
   await expect(client.callTool({ name: 'greet' })).rejects.toThrow('structuredContent');
 });
 
+test('a rule holds a result to its call', async () => {
+  const parts = {
+    request: z.object({ path: z.string() }),
+    response: z.object({ changed: z.boolean() }),
+  };
+  const contracts = [
+    contract('edit', parts, { rules: ["request.path != 'kept' || !self.changed"] }),
+  ];
+  const { edit } = await open(connect, 'client', { contracts });
+  await edit({ path: 'a' });
+  await expect(edit({ path: 'kept' })).rejects.toThrow('breaks the rule');
+});
+
 test('a contract can be given the name of its tool', async () => {
   const strict = contract('files.change', z.object({ path: z.string().endsWith('.md') }));
   const { edit } = await open(connect, 'client', { contracts: { edit: strict } });

@@ -63,7 +63,13 @@ const { truth } = fc.letrec<Record<string, string>>((tie) => ({
   truth: fc.oneof(
     { maxDepth: 4 },
     joined(tie('number'), oneOf('<', '<=', '==', '!=', '>'), tie('number')),
-    oneOf('has(self.b)', 'self.s == self.t', 'self.s < self.t', 'size(self.s) > 6', 'self.a in self.l'),
+    oneOf(
+      'has(self.b)',
+      'self.s == self.t',
+      'self.s < self.t',
+      'size(self.s) > 6',
+      'self.a in self.l',
+    ),
     oneOf('self.s.contains("ann")', 'self.s == "ann@example.com"', 'self.l == [1.0]'),
     joined(tie('truth'), oneOf('&&', '||'), tie('truth')),
     tie('truth').map((text) => `!(${text})`),

@@ -23,7 +23,12 @@ const Invoice = z.object({
   end: z.iso.datetime(),
 });
 const invoice = contract('invoice', Invoice, { rules: [ADDS_UP, 'self.end > self.start'] });
-const good = { total: 3, lines: [{ amount: 1 }, { amount: 2 }], start: '2027-01-01T00:00:00Z', end: '2027-01-02T00:00:00Z' };
+const good = {
+  total: 3,
+  lines: [{ amount: 1 }, { amount: 2 }],
+  start: '2027-01-01T00:00:00Z',
+  end: '2027-01-02T00:00:00Z',
+};
 const parts = {
   request: z.object({ orderId: z.string() }),
   response: z.object({ orderId: z.string(), email: z.string().optional() }),
@@ -33,7 +38,12 @@ const quote = contract('quote', parts, {
 });
 
 const thrownBy = (work: () => unknown): Promise<any> =>
-  Promise.resolve().then(work).then(() => expect.unreachable(), (error) => error);
+  Promise.resolve()
+    .then(work)
+    .then(
+      () => expect.unreachable(),
+      (error) => error,
+    );
 
 describe('guards', () => {
   test('each broken rule is a finding that names what it read, and no value', async () => {
@@ -55,14 +65,22 @@ describe('guards', () => {
     const [first, second] = [serve({ orderId: 'A' }), thrownBy(() => serve({ orderId: 'B' }))];
     expect(await first).toEqual({ orderId: 'A' });
     expect((await second).findings).toMatchObject([
-      { message: expect.stringContaining('It is for another order.'), fix: 'Key the cache by order.' },
+      {
+        message: expect.stringContaining('It is for another order.'),
+        fix: 'Key the cache by order.',
+      },
     ]);
   });
 
   test('in the harness and in adapters', async () => {
-    const harness = createHarness('billing', { tools: [{ tool: quote, run: () => ({ orderId: 'A' }) }] });
+    const harness = createHarness('billing', {
+      tools: [{ tool: quote, run: () => ({ orderId: 'A' }) }],
+    });
     expect((await harness.call('quote', { orderId: 'A' })).ok).toBe(true);
-    expect(await harness.call('quote', { orderId: 'B' })).toMatchObject({ ok: false, stage: 'result' });
+    expect(await harness.call('quote', { orderId: 'B' })).toMatchObject({
+      ok: false,
+      stage: 'result',
+    });
 
     const adapter = new Adapter('test', { contracts: [quote] });
     const call = (callId: string) =>
@@ -75,8 +93,12 @@ describe('guards', () => {
 
 describe('contracts', () => {
   test('a rule must fit the schemas', () => {
-    expect(() => contract('quote', parts, { rules: ['self.orderId == request.order_id'] })).toThrow('Did you mean orderId?');
+    expect(() => contract('quote', parts, { rules: ['self.orderId == request.order_id'] })).toThrow(
+      'Did you mean orderId?',
+    );
     expect(() => contract('note', parts.response, { rules: [ECHO] })).toThrow('only the reply');
+    const noted = { 'x-agent-pact': { rules: ['self.id == request.order_id'] } };
+    expect(() => contract('quote', { ...parts, response: noted })).toThrow('Did you mean orderId?');
     expect(invoice.hash).not.toBe(contract('invoice', Invoice).hash);
   });
 
@@ -93,10 +115,20 @@ describe('contracts', () => {
       },
       { rules: ['self.cents >= 50'] },
     );
-    const bodies = [{ version: 'v1', euros: 1 }, { version: 'v1', euros: 0.1 }, { version: 'v2', cents: 1 }];
-    expect(bodies.map((body) => (message.receive(body) as any).findings?.[0].code)).toEqual([undefined, 'upgrade-failed', 'broken-rule']);
+    const bodies = [
+      { version: 'v1', euros: 1 },
+      { version: 'v1', euros: 0.1 },
+      { version: 'v2', cents: 1 },
+    ];
+    expect(bodies.map((body) => (message.receive(body) as any).findings?.[0].code)).toEqual([
+      undefined,
+      'upgrade-failed',
+      'broken-rule',
+    ]);
     // The pact cannot run the upgrade, and says so.
-    expect(bodies.map((body) => checkerOf(message.accepted()).check(body).length)).toEqual([0, 0, 1]);
+    expect(bodies.map((body) => checkerOf(message.accepted()).check(body).length)).toEqual([
+      0, 0, 1,
+    ]);
     expect(message.accepted().losses).toMatchObject([{ kind: 'upgrade' }]);
   });
 
@@ -125,7 +157,11 @@ describe('contracts', () => {
 describe("a receiver's tests", () => {
   test('the made-up example and its variants meet the rules, and the pact has format 2', async () => {
     const pacts = folderWith();
-    const { outcomes } = await receiver('billing', { pacts }).expects(invoice, { from: 'shop' }, () => {});
+    const { outcomes } = await receiver('billing', { pacts }).expects(
+      invoice,
+      { from: 'shop' },
+      () => {},
+    );
     for (const { message } of outcomes) {
       expect(message.total).toBeCloseTo(message.lines.reduce((sum, { amount }) => sum + amount, 0));
       expect(Date.parse(message.end)).toBeGreaterThan(Date.parse(message.start));
@@ -142,11 +178,25 @@ describe("a receiver's tests", () => {
     };
     await shop.calls(quote, { to: 'billing' }, code);
     const examples = [{ response: { orderId: 'B-7' } }];
-    await expect(shop.calls(quote, { to: 'billing', examples }, code)).rejects.toThrow('another order');
+    await expect(shop.calls(quote, { to: 'billing', examples }, code)).rejects.toThrow(
+      'another order',
+    );
 
     const url = 'http://billing.example/quotes';
-    const post = async (body) => (await fetch(url, { method: 'POST', body: JSON.stringify(body), headers: { 'content-type': 'application/json' } })).json();
-    const mocked = (more = {}) => mockCalls(receiver('shop', { pacts: folderWith() })).http(quote, { to: 'billing', url, ...more });
+    const post = async (body) =>
+      (
+        await fetch(url, {
+          method: 'POST',
+          body: JSON.stringify(body),
+          headers: { 'content-type': 'application/json' },
+        })
+      ).json();
+    const mocked = (more = {}) =>
+      mockCalls(receiver('shop', { pacts: folderWith() })).http(quote, {
+        to: 'billing',
+        url,
+        ...more,
+      });
     await mocked().run(() => code(post));
     await expect(mocked({ examples }).run(() => code(post))).rejects.toThrow('another order');
   });
@@ -157,21 +207,41 @@ test('the broker judges a later rule by kept replies and their requests, unless 
   const broker = await startTestBroker();
   async function publish(version: string, rules: string[]) {
     const pacts = folderWith();
-    await receiver('shop', { pacts }).calls(contract('quote', parts, { rules }), { to: 'billing' }, (call) => call({ orderId: 'A-1' }));
-    await broker.publish('shop', version, readPacts(pacts).map(({ document }) => document), { branch: 'main' });
+    await receiver('shop', { pacts }).calls(
+      contract('quote', parts, { rules }),
+      { to: 'billing' },
+      (call) => call({ orderId: 'A-1' }),
+    );
+    await broker.publish(
+      'shop',
+      version,
+      readPacts(pacts).map(({ document }) => document),
+      { branch: 'main' },
+    );
     return pacts;
   }
-  const sends = (orderId: string) => ({ quote: { produce: () => ({ orderId, email: 'ann@example.com' }), samples: 2 } });
+  const sends = (orderId: string) => ({
+    quote: { produce: () => ({ orderId, email: 'ann@example.com' }), samples: 2 },
+  });
   await publish('1', []);
-  await verifySender('billing', { schemas: folderWith(), sends: sends('A-1'), broker: { baseUrl: broker.url, version: 'b1', branch: 'main', publish: true } });
+  await verifySender('billing', {
+    schemas: folderWith(),
+    sends: sends('A-1'),
+    broker: { baseUrl: broker.url, version: 'b1', branch: 'main', publish: true },
+  });
   await broker.deploy('billing', 'b1');
   const pacts = await publish('echo', [ECHO]);
   await publish('other', ['self.orderId != request.orderId']);
   await publish('masked', ["!has(self.email) || self.email.startsWith('ann')"]);
   const answers = ['echo', 'other', 'masked'].map((version) => broker.matrix('shop', version));
-  expect((await Promise.all(answers)).map(({ summary }) => summary.deployable)).toEqual([true, false, null]);
+  expect((await Promise.all(answers)).map(({ summary }) => summary.deployable)).toEqual([
+    true,
+    false,
+    null,
+  ]);
 
-  const verify = (orderId: string) => verifySender('billing', { pacts, schemas: folderWith(), sends: sends(orderId), broker: false });
+  const verify = (orderId: string) =>
+    verifySender('billing', { pacts, schemas: folderWith(), sends: sends(orderId), broker: false });
   expect((await verify('A-1')).ok).toBe(true);
   expect((await verify('A-2')).interactions[0].findings).toMatchObject([{ code: 'broken-rule' }]);
 });
@@ -181,28 +251,57 @@ test('mining finds what was planted, and nothing in fields that are independent'
   const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
   const lines = Array.from({ length: 60 }, (_, n) => {
     const [orderId, start] = [`ord-${random(1e6)}`, 1.8e12 + random(1e9)];
-    const items = Array.from({ length: 1 + random(3) }, () => ({ qty: 1 + random(5), price: random(9999) / 100 }));
-    const total = Math.round(items.reduce((sum, { qty, price }) => sum + qty * price, 0) * 100) / 100;
+    const items = Array.from({ length: 1 + random(3) }, () => ({
+      qty: 1 + random(5),
+      price: random(9999) / 100,
+    }));
+    const total =
+      Math.round(items.reduce((sum, { qty, price }) => sum + qty * price, 0) * 100) / 100;
     const [from, until] = [start, start + 1 + random(1e8)].map((time) => new Date(time).toJSON());
-    const noise = { currency: 'EUR', retries: random(3), weight: 100 + random(50), isGift: random(2) === 0 };
+    const noise = {
+      currency: 'EUR',
+      retries: random(3),
+      weight: 100 + random(50),
+      isGift: random(2) === 0,
+    };
     const messages = [
       ['user', 'shop', 'user.message', `About ${orderId}`],
-      ['shop', 'billing', 'quote', { orderId, currency: 'EUR', retries: random(3), isGift: random(2) === 0 }],
+      [
+        'shop',
+        'billing',
+        'quote',
+        { orderId, currency: 'EUR', retries: random(3), isGift: random(2) === 0 },
+      ],
       ['billing', 'shop', 'quote.result', { orderId, items, total, from, until, ...noise }],
       ['shop', 'billing', 'pay', { orderId }],
     ] as const;
     return messages.map(([sender, to, type, body], at) =>
-      JSON.stringify({ time: new Date(n * 1e4 + at + 1e12).toJSON(), from: sender, to, type, body, conversationId: `c${n}`, callId: type.startsWith('quote') ? `q${n}` : undefined }),
+      JSON.stringify({
+        time: new Date(n * 1e4 + at + 1e12).toJSON(),
+        from: sender,
+        to,
+        type,
+        body,
+        conversationId: `c${n}`,
+        callId: type.startsWith('quote') ? `q${n}` : undefined,
+      }),
     );
   });
-  const folder = folderWith({ 'a.jsonl': `${lines.flat().join('\n')}\n` });
+  // The recording starts within the first conversation, and ends within the last.
+  const folder = folderWith({ 'a.jsonl': `${lines.flat().slice(3, -1).join('\n')}\n` });
   const { routes, conversations } = await infer(folder, { rules: true });
   expect(routes.flatMap(({ rules }) => rules)).toEqual([
     ECHO,
     'self.total == self.items.map(item, item.qty * item.price).sum()',
     'self.until >= self.from',
   ]);
-  expect(routes.flatMap(({ support }) => support)).toEqual([60, 60, 60]);
-  expect(conversations).toContainEqual({ rule: { each: 'quote', grounded: ['/orderId'] }, support: 60 });
-  expect(conversations).toContainEqual({ rule: { each: 'pay', after: 'quote.result', by: ['conversation', '/orderId'] }, support: 60 });
+  expect(routes.flatMap(({ support }) => support)).toEqual([59, 59, 59]);
+  expect(conversations).toContainEqual({
+    rule: { each: 'quote', grounded: ['/orderId'] },
+    support: 59,
+  });
+  expect(conversations).toContainEqual({
+    rule: { each: 'pay', after: 'quote.result', by: ['conversation', '/orderId'] },
+    support: 58,
+  });
 });

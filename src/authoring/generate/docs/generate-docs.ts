@@ -4,7 +4,7 @@ import { exampleOf } from '../../../schema/prove/example.ts';
 import { fieldTable } from '../../../schema/field-table.ts';
 import type { Json } from '../../../support/json.ts';
 import { checkerOf } from '../../../schema/checker.ts';
-import { mended } from '../../../schema/rules/mend.ts';
+import { mended } from '../../../schema/prove/mend.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import {
   catalogueOf,
@@ -59,14 +59,16 @@ function schemaSection(
   agents: Pages,
 ): string[] {
   const root = resolveSchema(expected.schema);
-  const rows = fieldTable(root).map(({ path, when, type, isRequired, rules: limits, description }) => [
-    text(path || '(message)') + (when && ` (${text(when)})`),
-    type,
-    // Items and the values of a record are neither required nor optional.
-    isRequired ? 'yes' : path.endsWith('/*') ? '' : 'no',
-    text(limits.join('; ')),
-    text(description),
-  ]);
+  const rows = fieldTable(root).map(
+    ({ path, when, type, isRequired, rules: limits, description }) => [
+      text(path || '(message)') + (when && ` (${text(when)})`),
+      type,
+      // Items and the values of a record are neither required nor optional.
+      isRequired ? 'yes' : path.endsWith('/*') ? '' : 'no',
+      text(limits.join('; ')),
+      text(description),
+    ],
+  );
   const madeUp = (): Json | undefined => {
     const made = exampleOf([root], { full: true });
     return made !== undefined && expected.rules ? mended(checkerOf(expected), made) : made;

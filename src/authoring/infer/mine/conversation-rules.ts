@@ -8,6 +8,7 @@ import type { ConversationRule } from '../../../model/rule.ts';
 import { isObject } from '../../../support/json.ts';
 import { groupBy, obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
+import { cutOff } from './cut-off.ts';
 import { isDataKey, isIdName } from '../vocabulary.ts';
 
 /** In characters of JSON. Past it, a share of the conversations is kept. */
@@ -18,6 +19,7 @@ const MIN_CASES = 30;
 const MIN_DISTINCT_IDS = 10;
 const MAX_CHANCE = 1e-6;
 const MAX_GUESSES = 400;
+const NONE = new Set<unknown>();
 /** Asking twice does no harm, however seldom it happens. */
 const ONLY_READS = /(^|[._-])(get|list|find|search|read|fetch|lookup|query|check)($|[._A-Z-])/;
 
@@ -185,10 +187,18 @@ export class ConversationRules {
     }));
     const isPlain = ({ each, after, then }: ConversationRule): boolean =>
       !/[*?]/.test(String([each, after, then]));
-    const rules = guesses(messages).filter(isPlain).slice(0, MAX_GUESSES);
-    if (rules.length === 0) return [];
+    const { atStart, atEnd } = cutOff(messages);
+    const without = (cut: Set<unknown>): Message[] =>
+      messages.filter(({ conversationId }) => !cut.has(conversationId));
+    const rules = guesses(without(new Set([...atStart, ...atEnd])))
+      .filter(isPlain)
+      .slice(0, MAX_GUESSES);
+    // A conversation that an edge of the recording cut off says nothing about what lies beyond it.
+    const byCut = groupBy(rules, ({ then, atMost }) => (then ? atEnd : atMost ? NONE : atStart));
     const reports = new Map(
-      checkConversations(messages, { rules }).rules.map((each) => [each.rule, each]),
+      [...byCut]
+        .flatMap(([cut, own]) => checkConversations(without(cut), { rules: own }).rules)
+        .map((each) => [each.rule, each]),
     );
     const best = new Map<string, MinedConversationRule>();
     for (const rule of rules) {

@@ -64,7 +64,10 @@ class Miner {
     const rows = [...this.#sample.values()];
     const requests = rows[0]?.request && rows.map(({ request }) => known(request));
     const anything = resolveSchema(true);
-    this.#rules = proposed(rows.map(({ self }) => known(self)), requests).map((rule) => ({
+    this.#rules = proposed(
+      rows.map(({ self }) => known(self)),
+      requests,
+    ).map((rule) => ({
       rule,
       support: 0,
       compiled: compileRule({ rule }, anything),
@@ -100,9 +103,15 @@ function proposed(bodies: unknown[], requests: unknown[] | undefined): string[] 
 export class MessageRules {
   readonly #room = { left: MAX_SAMPLED };
   readonly #miners = new Map<string, Record<'alone' | 'paired', Miner>>();
-  readonly #calls = new Cache<string, KeptBody>(MAX_OPEN, ({ text }, key) => text.length + key.length + 100);
+  readonly #calls = new Cache<string, KeptBody>(
+    MAX_OPEN,
+    ({ text }, key) => text.length + key.length + 100,
+  );
   /** Replies that were read before their call. */
-  readonly #early = new Cache<string, KeptBody>(MAX_OPEN, ({ text }, key) => text.length + key.length + 100);
+  readonly #early = new Cache<string, KeptBody>(
+    MAX_OPEN,
+    ({ text }, key) => text.length + key.length + 100,
+  );
 
   add(message: Omit<TrafficMessage, 'side' | 'time'>, body: KeptBody): void {
     const { from, to, type, callId, conversationId } = message;

@@ -39,7 +39,10 @@ export class Mining {
       const request = call ? resolveSchema(call.schema) : 'none';
       const mined = this.#ofMessages
         .rulesOf(route)
-        .filter(({ rule, support }) => support > 0 && !misfitOf({ rule }, { schema: route.schema }, request))
+        .filter(
+          ({ rule, support }) =>
+            support > 0 && !misfitOf({ rule }, { schema: route.schema }, request),
+        )
         .slice(0, MAX_RULES_OF_A_ROUTE);
       // A message that both ends recorded counts once.
       const share = route.messages / (this.#lines.get(routeKey(route))?.count ?? route.messages);

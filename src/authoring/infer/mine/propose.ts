@@ -35,7 +35,9 @@ function casesOf(a: Term, b: Term, holds: Relation): Case[] {
   for (const [row, first] of a.values.entries()) {
     const second = b.values[row];
     const isKnown = (value: unknown): boolean =>
-      holds === isEqual ? unmasked(value) !== undefined : value !== undefined && !(value instanceof NoValue);
+      holds === isEqual
+        ? unmasked(value) !== undefined
+        : value !== undefined && !(value instanceof NoValue);
     if (!isKnown(first) || !isKnown(second)) continue;
     renewBudget();
     if (!holds(first, second)) return [];
@@ -94,7 +96,8 @@ class Scope {
 
   #spend(term: Term): void {
     for (const each of [...this.#own, ...this.#asked]) {
-      if (`${each.text}.`.replaceAll('[', '.').startsWith(`${term.text.replaceAll('[', '.')}.`)) this.#spent.add(each);
+      if (`${each.text}.`.replaceAll('[', '.').startsWith(`${term.text.replaceAll('[', '.')}.`))
+        this.#spent.add(each);
     }
   }
 
@@ -119,7 +122,8 @@ class Scope {
     }
   }
 
-  #numbers = (terms: readonly Term[]): Term[] => this.#left(terms).filter(isNumber).slice(0, MAX_NUMBERS);
+  #numbers = (terms: readonly Term[]): Term[] =>
+    this.#left(terms).filter(isNumber).slice(0, MAX_NUMBERS);
 
   /** States that the first of `results` which does so equals `computed`. */
   #equate(computed: Term, results: readonly Term[]): Term | undefined {
@@ -134,7 +138,9 @@ class Scope {
     for (const [a, b] of pairsOf(numbers)) {
       for (const operator of ['+', '*'] as const) {
         const computed = derived(`${a.text} ${operator} ${b.text}`, [a, b], ARITHMETIC[operator]);
-        const results = numbers.filter((each) => each !== a && each !== b && !stated.has(each.text));
+        const results = numbers.filter(
+          (each) => each !== a && each !== b && !stated.has(each.text),
+        );
         // Adding what is always 0 says nothing.
         const isIdle = [a, b].some((each) => casesOf(each, computed, isEqual).length > 0);
         const result = isIdle ? undefined : this.#equate(computed, results);
@@ -145,7 +151,9 @@ class Scope {
 
   #sums(): void {
     const lists = (terms: readonly Term[]): Term[] =>
-      this.#left(terms).filter((term) => isAlways(term, Array.isArray)).slice(0, MAX_LISTS);
+      this.#left(terms)
+        .filter((term) => isAlways(term, Array.isArray))
+        .slice(0, MAX_LISTS);
     const [own, asked] = [this.#numbers(this.#own), this.#numbers(this.#asked)];
     const isOfCall = this.#asked.length > 0;
     for (const list of lists(this.#own)) {
@@ -166,7 +174,10 @@ class Scope {
     const isTime = (term: Term): boolean => isAlways(term, (value) => !!asTimestamp(value));
     const related = this.#pairs(isNumber).filter(([a, b]) => areRelated(a, b));
     const found = [...this.#pairs(isTime), ...related]
-      .flatMap(([a, b]): [Term, Term][] => [[a, b], [b, a]])
+      .flatMap(([a, b]): [Term, Term][] => [
+        [a, b],
+        [b, a],
+      ])
       .filter(([a, b]) => {
         if (casesOf(b, a, isAtLeast).length > 0) return false;
         // Two times of one object, such as a start and an end, mean an order even if they lie far apart.
@@ -188,7 +199,9 @@ const OPPOSITES = /^(min|max|minimum|maximum|low|high|lower|upper|start|end|from
 
 /** Any two numbers have an order. Only those whose names belong together are taken to mean one. */
 function areRelated(a: Term, b: Term): boolean {
-  const [first, second] = [a, b].map(({ key }) => wordsOf(key).map((word) => word.toLowerCase())) as [string[], string[]];
+  const [first, second] = [a, b].map(({ key }) =>
+    wordsOf(key).map((word) => word.toLowerCase()),
+  ) as [string[], string[]];
   const isNoAmount = (words: string[]): boolean => /^(id|code|number|no)$/.test(words.at(-1) ?? '');
   if (isNoAmount(first) || isNoAmount(second)) return false;
   const isBound = (words: string[]): boolean => words.some((word) => OPPOSITES.test(word));
@@ -197,7 +210,9 @@ function areRelated(a: Term, b: Term): boolean {
 
 /** The items of a list in all rows, and for each the row that it came from. */
 function itemsOf({ values }: Term, most = Infinity): { items: unknown[]; rows: number[] } {
-  const lists = values.map((list) => (Array.isArray(list) ? (list as unknown[]).slice(0, most) : []));
+  const lists = values.map((list) =>
+    Array.isArray(list) ? (list as unknown[]).slice(0, most) : [],
+  );
   return { items: lists.flat(), rows: lists.flatMap((list, row) => list.map(() => row)) };
 }
 
@@ -228,7 +243,12 @@ export function proposeRules(bodies: unknown[], requests?: unknown[]): string[] 
     if (rules.some((rule) => rule.includes(`${list.text} == `))) continue;
     // One item of each message, since the items of one message are no independent cases.
     const { items, rows } = itemsOf(list, 1);
-    const asked = requests ? termsOf('request', rows.map((row) => requests[row])) : [];
+    const asked = requests
+      ? termsOf(
+          'request',
+          rows.map((row) => requests[row]),
+        )
+      : [];
     const guard = list.optional.map((field) => `!has(${field}) || `).join('');
     for (const rule of new Scope(termsOf('item', items), asked).rules) {
       if (!rule.includes('.map(item')) rules.push(`${guard}${list.text}.all(item, ${rule})`);

@@ -57,7 +57,8 @@ export function isAlways({ values }: Term, test: (value: unknown) => boolean): b
   return known.length > 0 && known.every(test);
 }
 
-export const isNumber = (term: Term): boolean => isAlways(term, (value) => typeof value === 'number');
+export const isNumber = (term: Term): boolean =>
+  isAlways(term, (value) => typeof value === 'number');
 
 /** A term that is computed from others, in the rows that have them all. */
 export function derived(

@@ -5,8 +5,8 @@ import { publishedKey } from '../../../contracts/pact/published.ts';
 
 const keyOf = (schema: VersionSchema): string => publishedKey({ ...schema, agent: '' });
 
-const meaningOf = ({ schema, losses = [], allow = [] }: VersionSchema): string =>
-  canonicalJson([schema, losses, allow]);
+const meaningOf = ({ schema, losses = [], allow = [], rules = [] }: VersionSchema): string =>
+  canonicalJson([schema, losses, allow, rules]);
 
 /** A version's schemas with more added, in a fixed order. None may change: answers rest on them. */
 export function addSchemas(

@@ -1,5 +1,5 @@
 import type { Rejection } from '../../../broker/protocol/kept-samples.ts';
-import { atRoot, type Finding, isError } from '../../../model/finding.ts';
+import { atRoot, type Finding, findingKey, isError } from '../../../model/finding.ts';
 import { obtain } from '../../../support/lists.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
 
@@ -15,7 +15,7 @@ export class Rejections {
     own.samples++;
     const errors = findings.filter(isError).map(shareable);
     if (errors.length === 0) return;
-    const alike = JSON.stringify(errors.map(({ code, path, group }) => [code, group ?? path]));
+    const alike = JSON.stringify(errors.map(findingKey));
     const isFull = own.groups.size >= MAX_GROUPS && !own.groups.has(alike);
     obtain(own.groups, isFull ? '' : alike, () => ({
       count: 0,

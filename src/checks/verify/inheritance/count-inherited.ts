@@ -25,7 +25,11 @@ const amountOf = (samples: readonly { count: number }[]): number =>
 const isMasked = ({ messages }: KeptSample): boolean =>
   messages.some(({ redacted, metadataMarks }) => redacted?.length || metadataMarks);
 
-async function rejectionsNow(each: VerifyCase, set: InheritableSet, request: CheckOptions['request']): Promise<Rejection[]> {
+async function rejectionsNow(
+  each: VerifyCase,
+  set: InheritableSet,
+  request: CheckOptions['request'],
+): Promise<Rejection[]> {
   const rejections = set.faults.count > 0 ? [set.faults] : [];
   for (const { messages, count } of set.kept) {
     const findings = [];
@@ -54,7 +58,8 @@ async function judgeSet(
   const seen = amountOf(kept) + faults.count;
   const isExact = seen === made && !kept.some(isMasked);
   const isHidden =
-    isStock || (!earlier && hasHiddenRule(receivedPart(interaction), kept, request) && !isProved(each));
+    isStock ||
+    (!earlier && hasHiddenRule(receivedPart(interaction), kept, request) && !isProved(each));
   return {
     rejections: earlier && !isExact && amountOf(earlier) > amountOf(now) ? earlier : now,
     judged: isHidden ? 0 : seen,

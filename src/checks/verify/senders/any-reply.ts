@@ -5,5 +5,7 @@ import { resolveSchema } from '../../../schema/resolve.ts';
 /** Whether the caller reads nothing of the reply as data, so that one of plain text will do. */
 export function takesAnyReply(interaction: Interaction): boolean {
   const { expected } = interaction.kind === 'message' ? interaction.message : interaction.response;
-  return expected !== undefined && isUnconstrained(resolveSchema(expected.schema));
+  return (
+    expected !== undefined && !expected.rules && isUnconstrained(resolveSchema(expected.schema))
+  );
 }

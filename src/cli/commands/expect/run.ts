@@ -14,6 +14,7 @@ import { requestOfType } from '../../../contracts/place-rules.ts';
 import { withMoreRules } from '../../../contracts/with-rules.ts';
 import { checkerOf, type CheckOptions } from '../../../schema/checker.ts';
 import { rulesAt } from '../../../schema/extension.ts';
+import { withPlaces } from '../../../schema/prove/mend.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import type { RequestSchema } from '../../../schema/rules/inspect.ts';
 import { compileRule } from '../../../schema/rules/rules.ts';
@@ -41,8 +42,9 @@ const stateOf = (text: string): State =>
 interface PartRules {
   rules?: readonly string[] | undefined;
   request: RequestSchema;
-  /** The examples of the request. */
-  answered?: readonly Json[];
+  /** The examples of the request. One that is made up gains the fields that the rules read. */
+  answered?: Json[];
+  isRequestMadeUp?: boolean;
 }
 
 async function readPart(
@@ -50,14 +52,21 @@ async function readPart(
   exampleFiles: readonly string[] | undefined,
   reader: string,
   refusals: CheckResult[],
-  { rules, request, answered = [] }: PartRules,
+  { rules, request, answered = [], isRequestMadeUp }: PartRules,
 ): Promise<Part> {
   const expected = withMoreRules(schema, rulesAt(rules, '--rule'));
   for (const rule of expected.rules ?? [])
     compileRule(rule, resolveSchema(expected.schema), request);
+  if (isRequestMadeUp && typeof request === 'object') {
+    const places = checkerOf(expected).rules?.places.request ?? [];
+    answered[0] = withPlaces(request, answered[0] ?? null, places, 'example');
+  }
   // The examples of a call belong together in the order in which they are given.
   const requestAt = (index: number): CheckOptions['request'] =>
-    index < answered.length ? { body: answered[index] } : undefined;
+    // A real reply does not answer a request that is made up.
+    index < answered.length && !(isRequestMadeUp && exampleFiles)
+      ? { body: answered[index] }
+      : undefined;
   const part: Part = { expected, examples: [], metadata: {} };
   if (!exampleFiles)
     part.examples.push(within(source, () => madeUpExample(expected, requestAt(0))));
@@ -101,8 +110,8 @@ async function readInteraction(
     request: request?.expected
       ? resolveSchema(request.expected.schema)
       : requestOfType(common.type),
-    // A real reply does not answer a request that is made up.
-    answered: flags.example && !flags.requestExample ? [] : (request?.examples ?? []),
+    answered: request?.examples ?? [],
+    isRequestMadeUp: !flags.requestExample,
   });
   const received = { ...part, metadata: metadataOf(flags.metadata) };
   return request

@@ -22,9 +22,12 @@ interface InferFlags extends JsonFlag, StreamSourceFlags {
 function inYaml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inYaml).join(', ')}]`;
   if (isObject(value)) {
-    return `{ ${Object.entries(value).map(([key, each]) => `${key}: ${inYaml(each)}`).join(', ')} }`;
+    return `{ ${Object.entries(value)
+      .map(([key, each]) => `${key}: ${inYaml(each)}`)
+      .join(', ')} }`;
   }
-  const isPlain = typeof value === 'string' && /^(?!(true|false|null)$)[a-z/][\w./*-]*$/i.test(value);
+  const isPlain =
+    typeof value === 'string' && /^(?!(true|false|null)$)[a-z/][\w./*-]*$/i.test(value);
   return isPlain ? value : JSON.stringify(value);
 }
 
@@ -37,13 +40,16 @@ function render(
     const rules = (route.rules ?? []).map((rule, index) =>
       printable(`  rule: ${rule}  (${count(route.support?.[index] ?? 0, 'message')})`),
     );
-    const lines = files ? [title, ...rules] : [title, JSON.stringify(route.schema, null, 2), ...rules, ''];
+    const lines = files
+      ? [title, ...rules]
+      : [title, JSON.stringify(route.schema, null, 2), ...rules, ''];
     return lines.join('\n');
   });
   const proposed = conversations.map(({ rule, support }) =>
     printable(`  - ${inYaml(rule)} # ${count(support, 'message')}`),
   );
-  if (proposed.length > 0) sections.push('# For agent-pact.yaml', 'conversations:', ...proposed, '');
+  if (proposed.length > 0)
+    sections.push('# For agent-pact.yaml', 'conversations:', ...proposed, '');
   const totals = `${count(messages, 'message')} on ${count(routes.length, 'route')}`;
   const skipped = unreadable > 0 ? `; ${count(unreadable, 'line')} could not be read` : '';
   const written = (files ?? []).map((file) => `Wrote ${printable(file)}`);

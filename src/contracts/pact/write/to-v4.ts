@@ -102,7 +102,9 @@ function kindFields(interaction: NewInteraction): [stock: object, comment: objec
 export function toV4(interaction: NewInteraction): JsonObject {
   const [stock, comment] = kindFields(interaction);
   // A reader of format 1 would skip any rule, and pass what the receiver rejects.
-  const hasRules = partsOf(interaction).some(({ expected }) => expected?.rules ?? expected?.failOnShift);
+  const hasRules = partsOf(interaction).some(
+    ({ expected }) => expected?.rules ?? expected?.failOnShift,
+  );
   const format = hasRules || holdsZodRule(comment) ? COMMENT_FORMAT : 1;
   return {
     ...stock,

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Json } from '../../../support/json.ts';
-import { mended } from '../../rules/mend.ts';
+import { mended } from '../mend.ts';
 import { accepts } from '../../validate.ts';
 import { attempt } from '../logic/budget.ts';
 import type { Term } from '../logic/terms.ts';

@@ -3,17 +3,29 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { InputError } from '../../support/input-error.ts';
 import { isComposite, type Json } from '../../support/json.ts';
-import { pointerKeys } from '../../support/pointer.ts';
+import { pointerKeys, valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../checker.ts';
 import { memoized } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
-import { compile } from './evaluate.ts';
-import { inspect } from './inspect.ts';
-import { type CompiledRule, parseRule } from './rules.ts';
-import { childrenOf } from './syntax.ts';
-import { asTimestamp, Hidden, HIDDEN, NoValue, renewBudget, Time, TooCostly } from './values.ts';
+import { compile } from '../rules/evaluate.ts';
+import { inspect } from '../rules/inspect.ts';
+import { type CompiledRule, parseRule } from '../rules/rules.ts';
+import { callOf, childrenOf } from '../rules/syntax.ts';
+import {
+  asTimestamp,
+  Hidden,
+  HIDDEN,
+  NoValue,
+  renewBudget,
+  Time,
+  TooCostly,
+} from '../rules/values.ts';
 
+import { resolveSchema } from '../resolve.ts';
+import { exampleOf } from './example.ts';
+
+const MAX_SIZE = 100;
 const MAX_TRIES = 400;
 const MINUTE = 60_000;
 
@@ -37,6 +49,12 @@ function expressionOf(node: ASTNode): Expression {
 
 function partsOf(node: ASTNode, root: SchemaNode): Expression[] {
   const inner = childrenOf(node).flatMap((child) => partsOf(child, root));
+  const call = node.op === 'rcall' && callOf(node);
+  if (call && call.name === '.matches') {
+    const pattern = (call.operands[1]!.args as string).replace('(?i)', '');
+    const match = exampleOf([resolveSchema({ type: 'string', pattern })]);
+    return [() => match];
+  }
   try {
     inspect(node, root, 'unknown');
   } catch (error) {
@@ -95,6 +113,28 @@ const isJson = (value: unknown): boolean =>
   !(value instanceof NoValue || value instanceof Time) &&
   (!isComposite(value) || Object.values(value as object).every(isJson));
 
+/** A text or a list like `value`, of this size. */
+function resized(value: unknown, size: unknown): unknown[] {
+  if (typeof size !== 'number' || !(size >= 0 && size <= MAX_SIZE)) return [];
+  if (typeof value === 'string') return [value.padEnd(size, 'x').slice(0, size)];
+  if (!Array.isArray(value) || value.length === 0) return [];
+  return [Array.from({ length: size }, (_, index): unknown => value[index] ?? value[0])];
+}
+
+/** `body` with `value` at those of the places that it lacks, where its schema allows that. */
+export function withPlaces(
+  root: SchemaNode,
+  body: Json,
+  places: readonly string[],
+  value: Json,
+): Json {
+  return places.reduce((sofar: Json, place) => {
+    if (place.includes('/*') || valueAt(sofar, place) !== undefined) return sofar;
+    const filled = withValue(sofar, pointerKeys(place), value) as Json;
+    return accepts(root, filled) ? filled : sofar;
+  }, body);
+}
+
 function* changesFor(
   { places, parts }: Condition,
   body: Json,
@@ -111,7 +151,8 @@ function* changesFor(
     .filter((place) => !isKept(place))
     .sort((a, b) => Number(a.includes('/*')) - Number(b.includes('/*')));
   for (const place of free) {
-    for (const value of values.filter(isJson)) {
+    const sized = values.flatMap((size) => resized(valueAt(body, place), size));
+    for (const value of [...values.filter(isJson), ...sized]) {
       if (place !== '' || value !== undefined)
         yield withValue(body, pointerKeys(place), value) as Json;
     }
