@@ -125,6 +125,8 @@ export interface RunnableAgent<Prompt> {
   hasUnseenTools?: true;
   /** What the agent itself shows of its behaviour, such as its instructions, for the fingerprint. */
   identity?: unknown;
+  /** What each run is handed beside its prompt. It is part of the fingerprint, and need not be JSON. */
+  settings: unknown;
   /** For the report. */
   notices?: string[];
   /** Runs the agent once, and tells `run` what it sends. */

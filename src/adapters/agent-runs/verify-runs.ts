@@ -2,6 +2,7 @@
 // they are retried, stopped and inherited like any other. Each type of message is a job that they feed.
 
 import { once } from 'node:events';
+import { inspect } from 'node:util';
 import {
   checkConversations,
   type ConversationFinding,
@@ -32,6 +33,8 @@ interface Follower {
   sampler: Sampler;
   outlets: Outlet[];
 }
+
+const WHOLE = { depth: 6, maxArrayLength: null, maxStringLength: null };
 
 const asJson = (value: unknown): Json => JSON.parse(JSON.stringify(value) ?? 'null') as Json;
 
@@ -85,7 +88,7 @@ export async function verifyRuns<Prompt>(
   checkConversationRules(rules);
   const key = canonicalHash(
     asJson([
-      [agent.identity, prompts, execute, rules],
+      [agent.identity, inspect(agent.settings, WHOLE), prompts, execute, rules],
       outlets.map((each) => [routeKey(each), each.expected?.accepted()]),
       mapValues(results, (result) => (typeof result === 'function' ? String(result) : result)),
       // The runs are not kept, so what these excuse in them cannot be judged again.

@@ -178,8 +178,8 @@ export async function verifyAgent(
       identity: [
         [settings.instructions, settings.system, typeof model === 'string' ? model : model.modelId],
         Object.values(tools).map(({ description }) => description),
-        options.options,
       ],
+      settings: options.options,
       run: runOnce,
       isRefusal,
     },

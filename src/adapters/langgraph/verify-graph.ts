@@ -213,6 +213,7 @@ export async function verifyGraph(
       outlets: [...outlets.values()],
       hasUnseenTools: true,
       identity: tools.map(({ description }) => description),
+      settings: runConfig,
       notices,
       run: runOnce,
       isRefusal: ({ name, message }) =>

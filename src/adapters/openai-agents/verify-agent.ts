@@ -237,6 +237,7 @@ export async function verifyAgent(
         [String(instructions), typeof model === 'string' && model, modelSettings],
         tools.filter(isFunction).map(({ description }) => description),
       ]),
+      settings: [options.context, options.maxTurns],
       run: (prompt, run) => runOnce(first, prompt, run, { sdk, adapter, outlets, options }),
       isRefusal,
     },

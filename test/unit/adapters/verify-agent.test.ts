@@ -242,6 +242,7 @@ test('results and samples go to the broker, from which a later version inherits 
   expect(await mayDeploy('2', '2')).toBe(false);
   expect([(await verifyAs('3')).outcome, runs()]).toEqual(['broken', 1]);
   expect((await verifyAs('4', { prompts: ['Another.'] })).calls).toBe(1);
+  expect((await verifyAs('5', { context: { tier: 'gold' } })).calls).toBe(1);
 });
 
 test('wrong settings are refused before the model is called', async () => {
