@@ -36,7 +36,12 @@ interface McpTools {
   page: unknown;
 }
 
-type McpAnswer = (WireMessage & { kind: 'result' }) | WireError | McpText;
+type McpAnswer = ((WireMessage & { kind: 'result' }) | WireError | McpText) & {
+  /** It is the outcome of a task, which can be fetched any number of times. */
+  ofTask?: true;
+  /** That task has given this kind of answer before: check it, count it once. */
+  repeat?: boolean;
+};
 
 interface McpParty {
   name: string;
@@ -49,8 +54,15 @@ export interface McpCall {
   callId: string;
 }
 
-/** What a request waits for. A poll asks after a call that the server turned into a task. */
-type Awaited = 'tools' | 'greeting' | { call: McpCall; poll?: { method: string; taskId: unknown } };
+/** A call that the server has turned into a task. */
+interface McpTask {
+  call: McpCall;
+  /** The type of the last answer that it gave. */
+  told?: string;
+}
+
+/** What a request waits for. With a `method`, it asks after a task. */
+type Awaited = 'tools' | 'greeting' | { call: McpCall } | { task: McpTask; method: string };
 
 function partyOf(info: unknown): McpParty | undefined {
   const { name, version } = asObject(info);
@@ -119,6 +131,19 @@ export function answerOf(
   return { kind, type: kind === 'error' ? errorType(type) : resultType(type), callId, body, text };
 }
 
+/** `outcome` is the response to `tasks/result`, or a task, which since 2026-07-28 holds its own. */
+function taskAnswer(task: McpTask, outcome: Record<string, unknown>): McpAnswer | undefined {
+  const isFinished = outcome.result !== undefined || outcome.error !== undefined;
+  // Clients ask for no result of a task that has failed.
+  const failure = isFinished ? undefined : taskFailure(outcome);
+  if (!isFinished && failure === undefined) return undefined;
+  const answer = answerOf(task.call, isFinished ? outcome : { error: { message: failure } });
+  // An error after the result only says that the task has expired.
+  const repeat = task.told === answer.type || task.told === resultType(task.call.type);
+  if (!repeat) task.told = answer.type;
+  return { ...answer, ofTask: true, repeat };
+}
+
 /**
  * Follows one MCP connection, in either generation of the protocol. A call's type is the tool's
  * name and its body the arguments; the result is `<name>.result`, with `structuredContent` as body.
@@ -132,7 +157,7 @@ export class McpDecoder {
   conversationId: string | undefined;
 
   readonly #awaited = new Cache<unknown, Awaited>();
-  readonly #tasks: Cache<unknown, McpCall>;
+  readonly #tasks: Cache<unknown, McpTask>;
   /** Calls for which the server wants more input, by their tool and the state to be echoed. */
   readonly #unfinished: Cache<string, McpCall>;
 
@@ -153,37 +178,38 @@ export class McpDecoder {
       this.#awaited.set(id, 'greeting');
     }
     if (method === 'tasks/get' || method === 'tasks/result' || method === 'tasks/cancel') {
-      const call = this.#tasks.get(taskId);
-      if (call) this.#awaited.set(id, { call, poll: { method, taskId } });
+      const task = this.#tasks.get(taskId);
+      if (task) this.#awaited.set(id, { task, method });
     }
     return undefined;
   }
 
   fromServer(message: unknown): McpAnswer | McpTools | undefined {
     const response = asObject(message);
+    if (response.method === 'notifications/tasks') {
+      const params = asObject(response.params);
+      const task = this.#tasks.get(params.taskId);
+      return task && taskAnswer(task, params);
+    }
     // The server numbers its own requests, so their ids can equal the client's.
     if (response.method !== undefined) return undefined;
     const result = asObject(response.result);
     const named = asObject(result._meta)['io.modelcontextprotocol/serverInfo'];
     this.server = partyOf(named) ?? this.server;
-    const awaited = this.#awaited.get(response.id);
+    // The SDK's clients take the id "1" for an answer to the request 1.
+    const isLoose = typeof response.id === 'string' && !this.#awaited.get(response.id);
+    const id = isLoose ? Number(response.id) : response.id;
+    const awaited = this.#awaited.get(id);
     if (awaited === undefined) return undefined;
-    this.#awaited.delete(response.id);
+    this.#awaited.delete(id);
     if (awaited === 'tools') return { kind: 'tools', page: result };
     if (awaited === 'greeting') {
       this.server = partyOf(result.serverInfo);
       return undefined;
     }
-    const { call, poll } = awaited;
-    if (!poll) return this.#postpones(call, result) ? undefined : answerOf(call, response);
-    // A finished task's answer is the reply to `tasks/result` or, since 2026-07-28, inside the task.
-    const outcome = poll.method === 'tasks/result' ? response : result;
-    const isFinished = outcome.result !== undefined || outcome.error !== undefined;
-    // Clients ask for no result of a task that has failed.
-    const failure = isFinished ? undefined : taskFailure(result);
-    if ((!isFinished && failure === undefined) || !this.#tasks.get(poll.taskId)) return undefined;
-    if (outcome.error === undefined || outcome === result) this.#tasks.delete(poll.taskId);
-    return answerOf(call, isFinished ? outcome : { error: { message: failure } });
+    if ('task' in awaited)
+      return taskAnswer(awaited.task, awaited.method === 'tasks/result' ? response : result);
+    return this.#postpones(awaited.call, result) ? undefined : answerOf(awaited.call, response);
   }
 
   /** The ids of the requests that wait for a tool's answer. */
@@ -200,7 +226,7 @@ export class McpDecoder {
 
   #callOf(id: unknown): McpCall | undefined {
     const awaited = this.#awaited.get(id);
-    return typeof awaited === 'object' && !awaited.poll ? awaited.call : undefined;
+    return typeof awaited === 'object' && 'call' in awaited ? awaited.call : undefined;
   }
 
   #call(id: unknown, params: Record<string, unknown>): McpRequest | undefined {
@@ -229,7 +255,7 @@ export class McpDecoder {
       return true;
     }
     const task = taskIn(result);
-    if (task) this.#tasks.set(task.taskId, call);
+    if (task) this.#tasks.set(task.taskId, { call });
     return task !== undefined;
   }
 }

@@ -28,6 +28,13 @@ interface AwaitedCall {
   params: RpcMessage;
 }
 
+/** Since 2026-07-28 a task holds its outcome, in a response or a notification, and must stay a task. */
+function withTaskOutcome(message: RpcMessage, { result, error }: RpcMessage): RpcMessage {
+  const key = message.method === undefined ? 'result' : 'params';
+  const { result: _refused, ...task } = asObject(message[key]);
+  return { ...message, [key]: { ...task, ...(error ? { status: 'failed', error } : { result }) } };
+}
+
 /** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
 export class Relay {
   readonly #decoder = new McpDecoder();
@@ -38,6 +45,8 @@ export class Relay {
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
   readonly #throws: boolean;
   readonly #calls = new Cache<string, AwaitedCall>();
+  /** The calls that became tasks and have been answered. Their answers can be fetched again. */
+  readonly #answeredTasks = new Cache<string, AwaitedCall>();
   readonly #lister = new Lister(this.#decoder);
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */
   #listing: Promise<Error | undefined> | undefined;
@@ -125,21 +134,24 @@ export class Relay {
       this.#tools.learn(asList(asObject(answer.page).tools), lifetimeOf(answer.page));
     if (message.method === 'notifications/tools/list_changed') this.#tools.forget();
     if (!answer || answer.kind === 'tools') return toClient(message);
-    const { callId } = answer;
-    const call = this.#calls.get(callId);
+    const { callId, ofTask, repeat } = answer;
+    const call = this.#calls.get(callId) ?? this.#answeredTasks.get(callId);
     this.#calls.delete(callId);
     if (!call) return toClient(message);
+    if (ofTask) this.#answeredTasks.set(callId, call);
     const { signature, place, params } = call;
     const output =
       answer.kind === 'text' && signature.output ? asPlainText(signature.output) : signature.output;
     const guarded = this.#adapter.call({ ...signature, output }, place);
     if (answer.kind === 'error') {
-      guarded.failure(answer.body);
+      if (!repeat) guarded.failure(answer.body);
       return toClient(message);
     }
-    return andThen(guarded.result(answer.body), (violation) =>
-      toClient(violation ? this.#refusal(message.id, params, violation, INTERNAL_ERROR) : message),
-    );
+    return andThen(guarded.result(answer.body, { record: !repeat }), (violation) => {
+      if (!violation) return toClient(message);
+      const refusal = this.#refusal(message.id, params, violation, INTERNAL_ERROR);
+      return toClient(ofTask && isStateless(params) ? withTaskOutcome(message, refusal) : refusal);
+    });
   }
 
   /** Lets go of the calls that wait for a list or an answer which will not come. */

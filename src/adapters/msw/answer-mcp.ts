@@ -82,7 +82,7 @@ export async function answerMcp(
   if (!met) return rpcRefusal(rpc.id);
   const reply = round.replyOf(met);
   return answer({
-    content: [{ type: 'text', text: JSON.stringify(reply) }],
+    content: reply === undefined ? [] : [{ type: 'text', text: JSON.stringify(reply) }],
     structuredContent: reply,
   });
 }

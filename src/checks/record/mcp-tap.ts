@@ -52,7 +52,7 @@ function recordFromServer(tap: Tap, decoder: McpDecoder, message: unknown): void
     return recordUnanswered(tap, decoder, [id], { kind: 'result', body: message.trim() });
   }
   const answer = decoder.fromServer(message);
-  if (!answer || answer.kind === 'tools') return;
+  if (!answer || answer.kind === 'tools' || answer.repeat) return;
   record(tap, decoder, answer.kind === 'text' ? { ...answer, kind: 'result' } : answer);
 }
 

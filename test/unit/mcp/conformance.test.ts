@@ -10,7 +10,7 @@ import { InMemoryTaskStore } from '@modelcontextprotocol/sdk/experimental/tasks/
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { EmptyResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolResultSchema, EmptyResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as server2 from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -430,4 +430,90 @@ test('the guard records a task that fails', async () => {
     'error',
     ['billing', 'shop', 'quote.error', { message: 'No rates today.' }],
   ]);
+});
+
+test("the guard checks each fetch of a task's result, and records it once", async () => {
+  const { recorder, routes } = recording();
+  const unpriced = { content: [], structuredContent: {} };
+  const server = taskServer((store, id) => store.storeTaskResult(id, 'completed', unpriced));
+  const client = new Client({ name: 'shop', version: '1' });
+  await client.connect(guardClient(await inMemory(server), { recorder }));
+  await client.listTools();
+  const { tasks } = client.experimental;
+  const { value: created } = await tasks.callToolStream(CALL).next();
+  const fetchResult = () => tasks.getTaskResult(created.task.taskId, CallToolResultSchema);
+  await expect(fetchResult()).rejects.toThrow('/price');
+  await expect(fetchResult()).rejects.toThrow('/price');
+  expect((await routes()).map((route) => route[2])).toEqual(['quote', 'quote.result']);
+});
+
+test('a task of 2026-07-28 stays a task when the guard refuses its result', async () => {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const task = { taskId: 't', status: 'completed', result: { structuredContent: {} } };
+  far.onmessage = ({ id, method }) =>
+    far.send({ id, result: method === CALLED ? { resultType: 'task', taskId: 't' } : task });
+  const guarded = guardClient(near, { toolList: [listed()] });
+  const got = [];
+  guarded.onmessage = ({ result, params }) => got.push(result ?? params);
+  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' };
+  await guarded.send({ id: 1, method: CALLED, params: { ...CALL, _meta } });
+  await guarded.send({ id: 2, method: 'tasks/get', params: { taskId: 't', _meta } });
+  await far.send({ method: 'notifications/tasks', params: task });
+  const error = expect.objectContaining({ message: expect.stringContaining('/price') });
+  const failed = { taskId: 't', status: 'failed', error };
+  expect(got.slice(1)).toEqual([failed, failed]);
+});
+
+test('the guard checks an answer whose id has become text, since the SDK takes it', async () => {
+  const url = await serveSpoilt(CALLED, (result, { body }) => {
+    result.structuredContent = {};
+    body.id = String(body.id);
+  });
+  const client = new Client(INFO);
+  await client.connect(guardClient(new StreamableHTTPClientTransport(new URL(url))));
+  await expect(client.callTool(CALL)).rejects.toThrow('/price');
+  await client.close();
+});
+
+test('calls that are made together share one list, even with a ttlMs of 0', async () => {
+  let lists = 0;
+  const url = await serveSpoilt(LIST, () => lists++, true);
+  const client = new client2.Client(INFO, MODERN);
+  await client.connect(guardClient(new client2.StreamableHTTPClientTransport(new URL(url))));
+  await Promise.all([1, 2, 3].map(() => client.callTool(CALL)));
+  expect(lists).toBe(1);
+  await client.close();
+});
+
+test.each([
+  ['forbids', (_, http) => asStream(http, 'data: {"jsonrpc":"2.0","id":1,"method":"ping"}\n\n')],
+  [
+    'not UTF-8',
+    (result, http) => {
+      result.content.push({ type: 'text', text: 'Müller' });
+      http.text = Buffer.from(JSON.stringify(http.body), 'latin1');
+    },
+  ],
+])('verify tells of what the transport rules out: %s', async (said, spoil) => {
+  const url = await serveSpoilt(CALLED, spoil, true);
+  expect((await verify({ url, mcpVersion: '2026-07-28' })).findings).toMatchObject([
+    { code: 'broken-protocol', message: expect.stringContaining(said) },
+  ]);
+});
+
+test('verify cancels a call of 2026-07-28 that it cannot close', async () => {
+  const [transport, far] = InMemoryTransport.createLinkedPair();
+  const common = { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
+  const results = {
+    'server/discover': { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } },
+    [LIST]: { tools: [listed()] },
+  };
+  const methods = [];
+  far.onmessage = ({ id, method }) => {
+    methods.push(method);
+    if (results[method])
+      void far.send({ jsonrpc: '2.0', id, result: { ...common, ...results[method] } });
+  };
+  await verify({ transport, mcpVersion: '2026-07-28', timeout: '200ms' });
+  expect(methods.slice(2, 4)).toEqual([CALLED, 'notifications/cancelled']);
 });

@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { asObject } from '../../../protocols/fields.ts';
 import { messageFault } from '../../../protocols/mcp-conformance.ts';
+import { isStateless, STATELESS_VERSION } from '../../../protocols/mcp.ts';
 import { jsonOrText } from '../../../support/json.ts';
 import { createLineReader } from '../../../support/lines.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
@@ -59,6 +61,7 @@ export class RpcExchange {
   readonly #write: (message: object) => unknown;
   readonly #conduct: Conduct;
   #ending: Error | undefined;
+  #isStateless = false;
 
   constructor(write: (message: object) => unknown, conduct: Conduct) {
     this.#write = write;
@@ -68,6 +71,7 @@ export class RpcExchange {
   async exchange(message: RpcRequest, send?: () => Promise<void>): Promise<RpcResponse> {
     if (this.#ending) throw this.#ending;
     const { id } = message;
+    this.#isStateless = isStateless(message.params);
     const answered = new Promise<RpcResponse | Error>((settle) => {
       if (id === undefined) settle({});
       else this.#waiting.set(String(id), settle);
@@ -101,6 +105,11 @@ export class RpcExchange {
     const { id, method } = message;
     if (method === undefined) return this.#settle(message, asked);
     if (id === undefined) return;
+    // No client answers it, so the server would wait for ever.
+    if (this.#isStateless) {
+      const request = excerpt(JSON.stringify(method));
+      return this.lostAnswer(`it sent the request ${request}, which ${STATELESS_VERSION} forbids.`);
+    }
     const error = { code: METHOD_NOT_FOUND, message: 'A verifier offers nothing.' };
     const answer = { jsonrpc: '2.0', id, ...(method === 'ping' ? { result: {} } : { error }) };
     Promise.resolve(this.#write(answer)).catch((failure: Error) => this.#settleAll(failure));
@@ -149,6 +158,7 @@ export async function stdioChannel(
     (error: Error) => talk.end(error),
   );
   function onLine(line: Buffer): void {
+    if (!isUtf8(line)) conduct.note('a line on its standard output is not UTF-8.');
     talk.receiveText(line.toString(), 'a line on its standard output, where no log belongs,');
   }
   function onTooLong(): void {

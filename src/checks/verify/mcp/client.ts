@@ -12,11 +12,11 @@ import {
   VERSION_KEY,
 } from '../../../protocols/mcp.ts';
 import { valueAt } from '../../../support/pointer.ts';
-import type { RpcResponse } from '../senders/json-rpc.ts';
+import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { TurnedAway } from '../senders/turned-away.ts';
 import type { Conduct, McpChannel } from './channel.ts';
-import { SessionEnded } from './http-channel.ts';
+import { HttpChannel, SessionEnded } from './http-channel.ts';
 
 const CLIENT = { name: manifest.name, version: manifest.version };
 const CAPABILITIES = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
@@ -97,6 +97,7 @@ export class McpClient {
   async #awaitTask(created: Params, signal: AbortSignal): Promise<RpcResponse> {
     const { taskId } = created;
     let task = created;
+    let outcome: RpcResponse;
     this.#checked('task', { result: task });
     try {
       while (task.status === 'working' || task === created) {
@@ -107,12 +108,12 @@ export class McpClient {
         task = asObject(response.result);
       }
       refuseIfInputIsNeeded({}, task.status === 'input_required' && this.isStateless);
+      // Since 2026-07-28 the task holds its outcome.
+      outcome = this.isStateless ? task : await this.#ask('tasks/result', { taskId }, signal);
     } catch (error) {
       this.#cancel('tasks/cancel', { taskId });
       throw error;
     }
-    // Since 2026-07-28 the task holds its outcome.
-    const outcome = this.isStateless ? task : await this.#ask('tasks/result', { taskId }, signal);
     const failure = taskFailure(task);
     if (failure === undefined || asObject(outcome.result).isError === true) return outcome;
     return {
@@ -192,14 +193,19 @@ export class McpClient {
   #send(method: string, params: Params, signal: AbortSignal, tool?: McpTool): Promise<RpcResponse> {
     const id = method.startsWith('notifications/') ? undefined : ++this.#requests;
     const message = { jsonrpc: '2.0' as const, ...(id !== undefined && { id }), method, params };
+    const cancel = (): void => this.#cancel('notifications/cancelled', { requestId: id });
+    // A call as a task is cancelled by `tasks/cancel` and, since 2026-07-28, one over HTTP by closing it.
+    const isClosed = this.isStateless && this.#channel instanceof HttpChannel;
+    if (tool && !params.task && !isClosed) signal.addEventListener('abort', cancel);
+    return this.#exchange(message, signal, tool).finally(() =>
+      signal.removeEventListener('abort', cancel),
+    );
+  }
+
+  #exchange(message: RpcRequest, signal: AbortSignal, tool?: McpTool): Promise<RpcResponse> {
     const version = this.#version;
-    if (version === undefined) {
-      const cancel = (): void => this.#cancel('notifications/cancelled', { requestId: id });
-      if (tool) signal.addEventListener('abort', cancel);
-      return this.#channel
-        .exchange(message, signal)
-        .finally(() => signal.removeEventListener('abort', cancel));
-    }
+    if (version === undefined) return this.#channel.exchange(message, signal);
+    const { method, params = {} } = message;
     const _meta = {
       [VERSION_KEY]: version,
       'io.modelcontextprotocol/clientInfo': CLIENT,

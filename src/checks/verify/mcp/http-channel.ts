@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createEventReader, isEventStream } from '../../../protocols/sse.ts';
@@ -152,7 +153,12 @@ export class HttpChannel implements McpChannel {
       throw new SessionEnded('the server ended the session, with HTTP 404.');
     }
     const { [SESSION]: session, 'content-type': type } = http.headers;
-    if (typeof session === 'string') this.#agreed[SESSION] = session;
+    // Only the handshake begins a session. Without one, a 404 means an unknown method.
+    if (typeof session === 'string' && message.method === 'initialize') {
+      this.#agreed[SESSION] = session;
+      if (/[^!-~]/.test(session))
+        this.#conduct.notices.add('its session id holds more than visible ASCII.');
+    }
     if (opensStream(http)) return this.#awaitAnswer(http, id, signal);
 
     const bytes = await readBody(http);
@@ -171,6 +177,7 @@ export class HttpChannel implements McpChannel {
         `its answer has the Content-Type ${type ?? 'of nothing'}, and not ${wanted}.`,
       );
     }
+    if (!isUtf8(bytes)) this.#conduct.note('its answer is not UTF-8.');
     const answer = jsonOrText(bytes.toString());
     if (isObject(answer)) this.#talk.receive(answer, id);
     if (this.#talk.awaits(id))
