@@ -130,6 +130,46 @@ export function isSendResult(version: A2aVersion, result: unknown): boolean {
   return version === '1.0' ? isObject(task ?? message) : kind === 'task' || kind === 'message';
 }
 
+/**
+ * Why a client of this version would misread a task or a message, which `stateOf` and `dataParts`
+ * read in any version's spelling.
+ */
+export function spellingFault(
+  version: A2aVersion,
+  answer: Fields,
+  isTask: boolean,
+): string | undefined {
+  const status = asObject(answer.status);
+  const { state } = status;
+  const known = stateOf(status);
+  const spellings: unknown[] =
+    version === '1.0'
+      ? [`TASK_STATE_${known.replace('-', '_').toUpperCase()}`, TASK_STATES.indexOf(known)]
+      : [known];
+  if (isTask && known === 'unknown') return 'its task has no state that A2A knows.';
+  if (isTask && !spellings.includes(state))
+    return `its task has the state ${String(state)}, which A2A ${version} writes as ${String(spellings[0])}.`;
+  const holders = [answer, status.message, ...asList(answer.artifacts)].map(asObject);
+  if (holders.some(isProtobufMessage)) return 'it has "content" in place of "parts".';
+  const lacksKind = (part: unknown): boolean => asObject(part).kind === undefined;
+  return version === '0.3' && holders.flatMap(partsOf).some(lacksKind)
+    ? 'one of its parts has no "kind", which A2A 0.3 demands.'
+    : undefined;
+}
+
+/** The JSON-RPC interfaces on an agent's card, the preferred one first. */
+export function interfacesOn(card: unknown): { url: string; tenant: string | undefined }[] {
+  const fields = asObject(card);
+  const main = { url: fields.url, transport: fields.preferredTransport ?? 'JSONRPC' };
+  return [...asList(fields.supportedInterfaces), main, ...asList(fields.additionalInterfaces)]
+    .map(asObject)
+    .flatMap(({ url, tenant, protocolBinding, transport = protocolBinding }) =>
+      transport === 'JSONRPC' && typeof url === 'string' ? { url, tenant: asName(tenant) } : [],
+    );
+}
+
+export const AGENT_CARD_PATH = /\/\.well-known\/agent(?:-card)?\.json$/;
+
 /** The task, message, status update or artifact update inside a result or a stream's event. */
 export function unwrapEvent(event: unknown): Fields {
   const { payload, kind, data, task, message, msg, statusUpdate, artifactUpdate } = asObject(event);

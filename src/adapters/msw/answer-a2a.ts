@@ -1,7 +1,15 @@
 import type { Json } from '../../support/json.ts';
-import { A2A_VERSIONS, dataParts, wirePart } from '../../protocols/a2a-shapes.ts';
+import { A2A_VERSIONS, dataParts, unwrapEvent, wirePart } from '../../protocols/a2a-shapes.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { claimCall, readRpc, type RpcExpectation, rpcRefusal, rpcResult } from './json-rpc.ts';
+import { memoized } from '../../schema/nodes.ts';
+import {
+  claimCall,
+  readRpc,
+  rpcError,
+  type RpcExpectation,
+  rpcRefusal,
+  rpcResult,
+} from './json-rpc.ts';
 import type { Round } from './round.ts';
 
 export interface A2aExpectation extends RpcExpectation {
@@ -17,6 +25,29 @@ const SENDS = new Map<unknown, { isLegacy: boolean; isStream: boolean }>(
     ]),
   ),
 );
+
+const TASK_NOT_FOUND = -32001;
+const TASK_NOT_CANCELABLE = -32002;
+const UNSUPPORTED_OPERATION = -32004;
+
+/** The methods that ask after a task, each with the error that it gets for a finished one. */
+const ABOUT_TASKS = new Map<unknown, number | undefined>(
+  Object.values(A2A_VERSIONS).flatMap(({ get, cancel, subscribe }) => [
+    [get, undefined],
+    [cancel, TASK_NOT_CANCELABLE],
+    [subscribe, UNSUPPORTED_OPERATION],
+  ]),
+);
+
+/** The tasks and messages that a round has answered with. */
+const answersIn = memoized((_: Round): Record<string, unknown>[] => []);
+
+function answerAboutTask(round: Round, { id, method, params }: Record<string, unknown>): Response {
+  const task = answersIn(round).find((each) => each.status && each.id === asObject(params).id);
+  if (!task) return rpcError(id, TASK_NOT_FOUND, 'There is no such task.');
+  const code = ABOUT_TASKS.get(method);
+  return code ? rpcError(id, code, 'The task is completed.') : Response.json(rpcResult(id, task));
+}
 
 /** The card of an agent with the expected skills, for a client of A2A 1.0 or else of 0.3. */
 export function agentCard(skills: readonly A2aExpectation[], request: Request): Response {
@@ -41,16 +72,17 @@ function resultOf(
   data: Json | undefined,
   contextId: unknown,
   isLegacy: boolean,
+  number: number,
 ): object {
   const parts = [wirePart(isLegacy ? '0.3' : '1.0', data)];
   const result =
     kind === 'message'
-      ? { messageId: 'reply', contextId, role: isLegacy ? 'agent' : 'ROLE_AGENT', parts }
+      ? { messageId: `reply-${number}`, contextId, role: isLegacy ? 'agent' : 'ROLE_AGENT', parts }
       : {
-          id: 'task',
+          id: `task-${number}`,
           contextId,
           status: { state: isLegacy ? 'completed' : 'TASK_STATE_COMPLETED' },
-          artifacts: [{ artifactId: 'reply', parts }],
+          artifacts: [{ artifactId: `reply-${number}`, parts }],
         };
   return isLegacy ? { kind, ...result } : { [kind]: result };
 }
@@ -63,6 +95,7 @@ export async function answerA2a(
 ): Promise<Response | undefined> {
   if (request.method !== 'POST') return undefined;
   const rpc = await readRpc(request);
+  if (ABOUT_TASKS.has(rpc.method)) return answerAboutTask(round, rpc);
   const send = SENDS.get(rpc.method);
   const message = asObject(asObject(rpc.params).message);
   const parts = send ? dataParts(message) : [];
@@ -83,10 +116,11 @@ export async function answerA2a(
   }
   const first = met[0] as A2aExpectation;
   const contextId = message.contextId || 'context';
-  const answer = rpcResult(
-    rpc.id,
-    resultOf(first.reply, round.replyOf(first), contextId, send.isLegacy),
-  );
+  const answers = answersIn(round);
+  const reply = round.replyOf(first);
+  const result = resultOf(first.reply, reply, contextId, send.isLegacy, answers.length + 1);
+  answers.push(unwrapEvent(result));
+  const answer = rpcResult(rpc.id, result);
   if (!send.isStream) return Response.json(answer);
   const headers = { 'content-type': 'text/event-stream' };
   return new Response(`data: ${JSON.stringify(answer)}\n\n`, { headers });

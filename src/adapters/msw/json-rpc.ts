@@ -21,10 +21,11 @@ export const readRpc = async (request: Request): Promise<Record<string, unknown>
 
 export const rpcResult = (id: unknown, result: object): object => ({ jsonrpc: '2.0', id, result });
 
-export function rpcRefusal(id: unknown = null): Response {
-  const error = { code: INVALID_REQUEST, message: 'agent-pact: this request meets no expectation' };
-  return Response.json({ jsonrpc: '2.0', id, error });
-}
+export const rpcError = (id: unknown, code: number, message: string): Response =>
+  Response.json({ jsonrpc: '2.0', id, error: { code, message } });
+
+export const rpcRefusal = (id: unknown = null): Response =>
+  rpcError(id, INVALID_REQUEST, 'agent-pact: this request meets no expectation');
 
 export function claimCall<Candidate extends RpcExpectation>(
   round: Round,

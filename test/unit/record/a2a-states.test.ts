@@ -7,12 +7,18 @@ import {
   TaskArtifactUpdateEvent,
   TaskStatusUpdateEvent,
 } from '@a2a-js/sdk';
-import { ClientFactory, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
+import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a2a-js/sdk/client';
 import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
-import { jsonRpcHandler, UserBuilder } from '@a2a-js/sdk/server/express';
+import {
+  agentCardHandler,
+  jsonRpcHandler,
+  restHandler,
+  UserBuilder,
+} from '@a2a-js/sdk/server/express';
 import express from 'express';
 import { describe, expect, test, vi } from 'vitest';
 import { guardExecutor, guardInterceptor } from '../../../src/entries/a2a.ts';
+import { mockCalls } from '../../../src/entries/msw.ts';
 import { receiver, verifySender } from '../../../src/entries/testing.ts';
 import { folderWith } from '../../support/folder.ts';
 import { serve } from '../../support/http-server.ts';
@@ -218,4 +224,73 @@ test('the proxy and the guards let progress through, and give every exchange its
   expect(typed(await atServer.routes())).toEqual(expected);
   // An interceptor is not told that a stream has ended.
   expect(typed(await atClient.routes())).toEqual(expected.slice(0, -1));
+});
+
+const PRICED = [{ artifactId: 'price', parts: [{ data: { price: 5 } }] }];
+
+test.each([
+  [{ id: 't', status: { state: 'completed' }, artifacts: PRICED }],
+  [{ artifacts: PRICED }],
+])('verify refuses the task %j, which the SDK does not see as completed', async (task) => {
+  const url = await serve(
+    (_request, response) =>
+      void response.end(JSON.stringify({ jsonrpc: '2.0', id: 1, result: { task } })),
+  );
+  const { status } = await (await clientOf(url)).sendMessage(asking({ text: 'a' }));
+  expect(status?.state).not.toBe(3);
+  expect(await verify(url)).toEqual(['broken', 'broken-protocol']);
+});
+
+test.each(['/.well-known/agent-card.json', '/rpc'])(
+  'verify, given %s, names the tenant on the card',
+  async (path) => {
+    const own = { protocolBinding: 'JSONRPC', protocolVersion: '1.0', tenant: 'acme' };
+    const supportedInterfaces = [{ ...own, url: 'https://billing.example/rpc' }];
+    const card = AgentCard.fromJSON({ name: 'billing', supportedInterfaces });
+    const agent = agentOf(() => [PRICE, DONE]);
+    const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), agent);
+    const send = requestHandler.sendMessage.bind(requestHandler);
+    requestHandler.sendMessage = (params, context) =>
+      params.tenant === 'acme' ? send(params, context) : Promise.reject(new Error('No tenant.'));
+    const app = express()
+      .use('/.well-known/agent-card.json', agentCardHandler({ agentCardProvider: requestHandler }))
+      .use('/rpc', jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
+    expect(await verify(new URL(path, await serve(app)).href)).toEqual(['holds']);
+  },
+);
+
+test('the mock gives each task an id, and answers for it', async () => {
+  const url = 'https://billing.example/rpc';
+  const examples = [{ request: { sku: 'a' }, response: { price: 5 } }];
+  await mockCalls(receiver('shop', { pacts: folderWith({}) }))
+    .a2a(quote, { to: 'billing', url, reply: 'task', examples })
+    .run(async () => {
+      const client = await clientOf(url);
+      const first = await client.sendMessage(asking({ data: { sku: 'a' } }));
+      const second = await client.sendMessage(asking({ data: { sku: 'a' } }));
+      expect(second.id).not.toBe(first.id);
+      expect(await client.getTask({ id: first.id })).toEqual(first);
+      await expect(client.getTask({ id: 'other' })).rejects.toThrow('no such task');
+      await expect(client.cancelTask({ id: first.id })).rejects.toThrow('completed');
+    });
+});
+
+test("the proxy takes REST's list of tasks for no call", async () => {
+  const cardAt = (url) =>
+    AgentCard.fromJSON({
+      supportedInterfaces: [{ protocolBinding: 'HTTP+JSON', protocolVersion: '1.0', url }],
+    });
+  const agent = agentOf(() => [PRICE, DONE]);
+  const requestHandler = new DefaultRequestHandler(cardAt(''), new InMemoryTaskStore(), agent);
+  const userBuilder = UserBuilder.noAuthentication;
+  const proxy = await startProxy(
+    await serve(express().use(restHandler({ requestHandler, userBuilder }))),
+  );
+  const client = await new ClientFactory({
+    transports: [new RestTransportFactory()],
+  }).createFromAgentCard(cardAt(proxy.url));
+  await client.listTasks({ status: 0 });
+  await client.sendMessage(asking({ data: { sku: 'a' } }));
+  await proxy.stop();
+  expect(recordedRoutes(proxy.dir).map((route) => route[2])).toEqual(['quote', 'quote.result']);
 });

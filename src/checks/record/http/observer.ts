@@ -1,4 +1,5 @@
-import { isA2aRequest } from '../../../protocols/a2a-shapes.ts';
+import { unescape } from 'node:querystring';
+import { AGENT_CARD_PATH, isA2aRequest } from '../../../protocols/a2a-shapes.ts';
 import { A2aDecoder } from '../../../protocols/a2a.ts';
 import { asName, asObject } from '../../../protocols/fields.ts';
 import { isJsonRpc, recordWire, type Tap } from '../../../traffic/sinks/tap.ts';
@@ -9,9 +10,11 @@ import type { Head } from './message-reader.ts';
 import { type RouteTable, typeFromPath } from './routes.ts';
 import { Cache } from '../../../support/cache.ts';
 
-const AGENT_CARD = /\/\.well-known\/agent(?:-card)?\.json$/;
 const A2A_SEND = /\/message:(?:send|stream)$/;
 const A2A_TASK = /\/tasks\/([^/:]+)(?::\w+)?$/;
+/** The operations of A2A's REST binding that are no call of an agent. */
+const A2A_HOUSEKEEPING =
+  /\/(?:tasks(?:\/[^/]+\/pushNotificationConfigs(?:\/[^/]+)?)?|extendedAgentCard|v1\/card)$/;
 /** What stands before the path when a client takes this for a forward proxy, and after it. */
 const AROUND_PATH = /^https?:\/\/[^/?]*|[?#].*/gi;
 
@@ -66,7 +69,7 @@ export class HttpObserver {
     if (routed) return plainCall(routed, request, body, this.#record);
     if (isJsonRpc(body) && isA2aRequest(body)) return this.#a2aCall(asObject(body).params);
     if (isJsonRpc(body) || speaksMcp(request)) return this.#mcp.call(request, body);
-    if (AGENT_CARD.test(path)) {
+    if (AGENT_CARD_PATH.test(path)) {
       return { ...IGNORED, onAnswer: (card) => (this.#cardName ??= asName(asObject(card).name)) };
     }
     if (path.includes('/.well-known/')) return IGNORED;
@@ -74,8 +77,11 @@ export class HttpObserver {
       this.#speaksA2aRest = true;
       return this.#a2aCall(body);
     }
-    const id = this.#speaksA2aRest ? A2A_TASK.exec(path)?.[1] : undefined;
-    if (id) return this.#a2aCall({ id });
+    if (this.#speaksA2aRest || request.headers.has('a2a-version')) {
+      if (A2A_HOUSEKEEPING.test(path)) return IGNORED;
+      const id = A2A_TASK.exec(path)?.[1];
+      if (id) return this.#a2aCall({ id: unescape(id) });
+    }
     return this.#mcp.orOlderTransport(request, this.#unnamedCall(request, path, body));
   }
 

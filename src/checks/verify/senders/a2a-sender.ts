@@ -7,8 +7,10 @@ import type { CallInteraction } from '../../../contracts/pact/model.ts';
 import {
   A2A_VERSIONS,
   type A2aVersion,
+  AGENT_CARD_PATH,
   isSendResult,
   isUnderWay,
+  spellingFault,
   stateOf,
   textOf,
   unwrapEvent,
@@ -16,6 +18,7 @@ import {
 } from '../../../protocols/a2a-shapes.ts';
 import { A2aDecoder } from '../../../protocols/a2a.ts';
 import { asObject, errorText } from '../../../protocols/fields.ts';
+import { addressOnCard, type AgentAddress, tenantAt } from './a2a-card.ts';
 import { takesAnyReply } from './any-reply.ts';
 import { askServer, type Endpoint } from './http.ts';
 import { readRpcResponse, type RpcResponse } from './json-rpc.ts';
@@ -58,7 +61,7 @@ function sendParams(version: A2aVersion, { type, request }: CallInteraction, dat
 
 /** What a message, an error, or a task on which the agent no longer works, gives its caller. */
 function toReplies(interaction: CallInteraction, response: RpcResponse): SenderReply[] {
-  const { status, id } = unwrapEvent(response.result);
+  const { status } = unwrapEvent(response.result);
   const state = stateOf(asObject(status));
   const said = textOf(asObject(asObject(status).message));
   if (state === 'auth-required') throw new TurnedAway('the task waits for authentication.');
@@ -68,8 +71,6 @@ function toReplies(interaction: CallInteraction, response: RpcResponse): SenderR
   }
   if (state === 'input-required')
     throw new SenderFault(`the agent asked for more input, in place of an answer. ${said}`.trim());
-  if (state === 'unknown' && (status ?? id) !== undefined)
-    return [brokenProtocol('its task has no state that A2A knows.')];
   const lines = new A2aDecoder(interaction.type).call({}).answer(response);
   const failure = lines.find((line) => line.kind === 'error');
   if (failure) throw new SenderFault(`the agent failed: ${failure.text}`);
@@ -79,9 +80,12 @@ function toReplies(interaction: CallInteraction, response: RpcResponse): SenderR
   return replies.length > 0 ? replies : [{ findings: takesAnyReply(interaction) ? [] : [NO_DATA] }];
 }
 
-/** An agent's JSON-RPC endpoint. It is asked in A2A 1.0, and in 0.3 if it does not know that. */
-export function a2aSender({ url, headers: given }: Endpoint): Sender {
+/** An agent's JSON-RPC endpoint, or its card. It is asked in A2A 1.0, and in 0.3 if it does not know that. */
+export function a2aSender(endpoint: Endpoint): Sender {
+  const { url, headers: given } = endpoint;
   let spoken: A2aVersion = '1.0';
+  /** Set once a card has been looked for. */
+  let known: AgentAddress | undefined;
 
   async function draw(
     call: CallInteraction,
@@ -89,19 +93,27 @@ export function a2aSender({ url, headers: given }: Endpoint): Sender {
     signal: AbortSignal,
   ): Promise<SenderReply[]> {
     let version = spoken;
+    if (AGENT_CARD_PATH.test(url.pathname)) known ??= await addressOnCard(endpoint, signal);
+    let address = known ?? { url };
     async function ask(method: 'send' | 'get', params: object): Promise<RpcResponse> {
       const headers = { accept: 'application/json', ...given, 'a2a-version': version };
       const body = JSON.stringify({
         jsonrpc: '2.0',
         id: 1,
         method: A2A_VERSIONS[version][method],
-        params,
+        params: version === '1.0' ? { tenant: address.tenant, ...params } : params,
       });
-      const http = await askServer(url, { headers, body, signal });
+      const http = await askServer(address.url, { headers, body, signal });
       return readRpcResponse(http, await readBody(http));
     }
 
     let response = await ask('send', sendParams(version, call, data));
+    // An agent that shares its address refuses a request without the tenant on its card.
+    const isRefused = isObject(response.error) && !OTHER_VERSION.includes(codeOf(response));
+    if (version === '1.0' && isRefused && address !== known) {
+      address = known ??= { url, tenant: await tenantAt(endpoint, signal) };
+      if (address.tenant) response = await ask('send', sendParams(version, call, data));
+    }
     if (version === '1.0' && [...OTHER_VERSION, INVALID_REQUEST].includes(codeOf(response))) {
       version = '0.3';
       const second = await ask('send', sendParams(version, call, data));
@@ -115,6 +127,8 @@ export function a2aSender({ url, headers: given }: Endpoint): Sender {
     }
     // What a task holds is not its answer until the agent is through. The timeout ends the wait.
     const { id } = unwrapEvent(response.result);
+    const { kind, task } = asObject(response.result);
+    const isTask = kind === 'task' || isObject(task);
     while (isUnderWay(stateOf(asObject(unwrapEvent(response.result).status)))) {
       await sleep(POLL_MS, undefined, { signal });
       response = await ask('get', { id });
@@ -123,7 +137,8 @@ export function a2aSender({ url, headers: given }: Endpoint): Sender {
           `the task was left at work, and asking after it failed: ${errorText(response.error)}`,
         );
     }
-    return toReplies(call, response);
+    const fault = spellingFault(version, unwrapEvent(response.result), isTask);
+    return fault ? [brokenProtocol(fault)] : toReplies(call, response);
   }
 
   return {
