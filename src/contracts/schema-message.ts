@@ -1,5 +1,6 @@
 import { InputError } from '../support/input-error.ts';
 import { checkerOf } from '../schema/checker.ts';
+import { warningsOn } from '../schema/diagnosis/diagnose.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { asWritten } from './as-written.ts';
 import type { Message } from './types.ts';
@@ -35,5 +36,8 @@ export function schemaMessage(type: string, schema: MessageSchema): Message {
     return findings.length === 0 ? { ok: true, value: body } : { ok: false, findings };
   };
   const send: Message['send'] = (body, options) => receive(asWritten(body), options);
-  return unversionedMessage(type, { accepted: () => schema, sent: () => schema, receive, send });
+  return {
+    ...unversionedMessage(type, { accepted: () => schema, sent: () => schema, receive, send }),
+    warningsOn: (body) => warningsOn(checker.root, body),
+  };
 }

@@ -178,6 +178,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
     accepted: (name) => (name === undefined ? accepted() : named(name).accepted()),
     sent: (name) => (name === undefined ? sent() : named(name).sent()),
     versionOf: (body) => claimedBy(body)?.name,
+    warningsOn: (body) => claimedBy(body)?.message.warningsOn?.(body) ?? [],
     receive(body, options) {
       const version = claimedBy(body);
       if (!version) return unrecognised(body, options);

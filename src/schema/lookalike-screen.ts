@@ -12,8 +12,10 @@ export type LookalikeScreen = (value: unknown) => boolean;
 const REMEMBERED_KEYS = 64;
 
 /** The keys under which models and frameworks put a whole message by mistake. */
-const WRAPPER_KEYS =
-  'input inputs tool_input arguments args kwargs parameters params properties'.split(' ');
+const WRAPPER_KEYS = [
+  ...'input inputs arguments args kwargs parameters params properties'.split(' '),
+  ...'tool_input tool_args tool_arguments action_input'.split(' '),
+];
 const WRAPPER_FOLDS = new Set(WRAPPER_KEYS.map(foldName));
 
 export const isWrapperKey = (key: string): boolean => WRAPPER_FOLDS.has(foldName(key));

@@ -17,7 +17,7 @@ interface ResolveOptions {
   draft?: Draft;
   /** Whether `format` is asserted. It is by default. */
   formats?: boolean;
-  /** By default disputed keywords are enforced, and under `not` or `if` both readings must hold. */
+  /** By default disputed keywords are enforced, and under `not`, `if` or `oneOf` both readings must hold. */
   reading?: Reading | undefined;
 }
 
@@ -26,11 +26,19 @@ const DISPUTED = new WeakMap<SchemaNode, string>();
 /** The place of the first keyword of a resolved schema that validators disagree about. */
 export const disputedIn = (root: SchemaNode): string | undefined => DISPUTED.get(root);
 
-/** Whether enforcing a keyword of these nodes can make the whole schema accept more. */
+/**
+ * Whether enforcing a keyword of these nodes can make the whole schema accept more. It can in a
+ * `oneOf`, by keeping a second branch from matching. There only what stands beside a `$ref` counts:
+ * whoever tags branches with a later draft's `const` has a validator that knows it.
+ */
 function isNegated(disputed: ReadonlySet<SchemaNode>, nodes: SchemaNode[]): boolean {
   const leading = nodesLeadingTo(disputed, nodes);
-  return nodes.some(({ not, condition }) =>
-    [not, condition?.when].some((node) => node && leading.has(node)),
+  const besideRef = [...disputed].filter(({ source }) => isObject(source) && '$ref' in source);
+  const leadingToRef = nodesLeadingTo(besideRef, nodes);
+  return nodes.some(
+    ({ not, condition, oneOf = [] }) =>
+      [not, condition?.when].some((node) => node && leading.has(node)) ||
+      (oneOf.length > 1 && oneOf.some((branch) => leadingToRef.has(branch))),
   );
 }
 

@@ -9,6 +9,7 @@ import { refuseUnknownOptions, requireChoice } from '../../support/options.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
 import type { Recorder } from '../../traffic/sinks/recorder.ts';
 import { ContractViolation, type GuardSide } from './violation.ts';
+import { warnOfAccepted } from './warnings.ts';
 import type { Route } from '../../model/route.ts';
 import type { Eventually } from '../../support/eventually.ts';
 import { isObject } from '../../support/json.ts';
@@ -170,6 +171,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     recording?: RecordedWith,
     call?: OpenCall,
   ): unknown {
+    if (parsed.ok && message?.warningsOn) warnOfAccepted(route, message, body, waivers);
     const stop = parsed.ok ? undefined : stopOf(parsed, body);
     if (stop && !raw && mode === 'throw') throw stop;
     if (stop) return raw ? stop : DROPPED;

@@ -1,14 +1,24 @@
 import { isObject } from '../../support/json.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import type { JsonSchema } from '../../schema/types.ts';
+import { asList, asObject } from '../fields.ts';
 
 const GEMINI_TYPE = /^(STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT|NULL|TYPE_UNSPECIFIED)$/;
 /** Protobuf's JSON writes these 64-bit numbers as strings. */
 const SIZE = /^(min|max)(Items|Length|Properties)$/;
 
-/** Whether a schema is in Gemini's own dialect, which the upper-case type of its root gives away. */
-export const isGeminiSchema = (schema: unknown): boolean =>
-  isObject(schema) && typeof schema.type === 'string' && GEMINI_TYPE.test(schema.type);
+/** Whether a schema is in Gemini's own dialect, which an upper-case type anywhere in it gives away. */
+export function isGeminiSchema(schema: unknown): boolean {
+  const seen = new Set([schema]);
+  for (const each of seen) {
+    if (!isObject(each)) continue;
+    if (typeof each.type === 'string' && GEMINI_TYPE.test(each.type)) return true;
+    const { properties, items, anyOf, any_of: alternatives = anyOf } = each;
+    for (const inner of [...Object.values(asObject(properties)), items, ...asList(alternatives)])
+      seen.add(inner);
+  }
+  return false;
+}
 
 /** The Python SDK writes keywords in snake case, and the API leaves the `$` out of two. */
 function keywordFor(key: string): string {

@@ -6,6 +6,18 @@ import type { MergedSchema } from './merged-schema.ts';
 import { fieldPlace, type MessagePlace } from './message-place.ts';
 import type { DiagnosisWalk } from './walk.ts';
 
+const parsed = (value: unknown): unknown => (typeof value === 'string' ? jsonOrText(value) : value);
+
+/** A framework may wrap what a model has wrapped already. */
+function holdsFields(demands: MergedSchema, inner: unknown): boolean {
+  if (!isObject(inner)) return false;
+  return Object.entries(inner).some(
+    ([key, value]) =>
+      demands.fieldsLike(key).length > 0 ||
+      (isWrapperKey(key) && holdsFields(demands, parsed(value))),
+  );
+}
+
 /**
  * Reports a message whose fields all stand one level too deep, as in `{"input": {…}}`. It then needs
  * no other finding.
@@ -25,9 +37,8 @@ export function reportWrapper(
     const place = fieldPlace(root, key, value[key]);
     const hasOwnSchema = !wanted.isForbidding && !wanted.isUnconstrained;
     if (hasOwnSchema || walk.isAllowed(place) || !walk.canRead(place)) continue;
-    const inner = typeof place.value === 'string' ? jsonOrText(place.value) : place.value;
-    if (!isObject(inner) || !Object.keys(inner).some((name) => demands.fieldsLike(name).length > 0))
-      continue;
+    const inner = parsed(place.value);
+    if (!holdsFields(demands, inner)) continue;
     const move = inner === place.value ? 'Move its fields' : 'Parse its text, move the fields';
     const found = fault(
       'wrapped-fields',

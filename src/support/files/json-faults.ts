@@ -36,6 +36,8 @@ const FOREIGN: [start: RegExp, cause: string][] = [
   ],
   [/^(?:\(|[A-Za-z_][\w.]*\()/, 'code stands in place of a value, such as a tuple or a call,'],
   [/^(?:\.\.\.|…)/, 'an ellipsis stands in place of values'],
+  [/^=>/, 'it has => as in Ruby or PHP, but a colon follows a key'],
+  [/^\\"/, 'its quotes are escaped, as if it stood inside a string,'],
   [/^#/, 'JSON has no comments'],
   [/^(?:NaN|-?Infinity)\b/, 'JSON has no NaN or Infinity'],
   [/^(?:<{7}|={7}|>{7})/, 'a merge conflict is not resolved'],

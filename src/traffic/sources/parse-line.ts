@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { failedJsonFault } from '../../schema/diagnosis/json-text.ts';
 import {
   isObject,
   jsonOrText,
@@ -179,10 +178,8 @@ function messageIn(
   if (!entry) return undefined;
   if (!mapping?.bodyIsJsonText || typeof entry.body !== 'string') return toMessage(entry);
   const body = parseText(entry.body, MAX_NESTING);
-  if ('reason' in body) {
-    // The logger may have cut the text, so its sender is not blamed.
-    const cause = failedJsonFault(entry.body)?.message.replace(/\.$/, '');
-    return { reason: `has a body that ${cause ?? body.reason}` };
-  }
+  // The text is what its sender sent, and the diagnosis says why it is not JSON.
+  if (body === NOT_JSON) return toMessage(entry);
+  if ('reason' in body) return { reason: `has a body that ${body.reason}` };
   return toMessage({ ...entry, body: body.value });
 }

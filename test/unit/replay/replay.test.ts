@@ -188,10 +188,11 @@ test("replays another program's log through a mapping", async () => {
     entry('{"amount":1}') + entry(undefined, 'started') + entry('{}') + entry('{'),
     { mapping, since: '2027-01-01' },
   );
-  expect(summary(report)).toEqual(['/amount missing-field 1@3']);
+  expect(summary(report)).toEqual(['/amount missing-field 1@3', ' invalid-json 1@4']);
   expect(report).toMatchObject({
-    messages: 2,
-    unreadableLines: [{ line: 4, reason: 'has a body that is cut off before the end of its JSON' }],
+    messages: 3,
+    unreadableLines: [],
+    groups: [{}, { message: 'is cut off before the end of its JSON.' }],
   });
 });
 

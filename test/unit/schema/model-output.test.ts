@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { lint } from '../../../src/checks/lint/lint.ts';
 import { contract } from '../../../src/contracts/contract.ts';
@@ -43,6 +43,8 @@ describe('text that should be JSON', () => {
     ['{"query": [tru', 'cut off before'],
     ['{"limit": 1.', 'cut off before'],
     ['{"que', 'cut off before'],
+    ['{"query"=>"a"}', 'Ruby'],
+    ['{\\"query\\":\\"a\\"}', 'quotes are escaped'],
     ['```json\n{"query":', 'cut off before'],
     ['<think>Use {"query": 1}, or', 'cut off inside a <think>'],
     ['<think>Use {"query": 1}</think>\n{"query": "a"}', 'has a <think> block'],
@@ -181,6 +183,14 @@ describe('times', () => {
     });
   });
 
+  test('a guard warns once, and lets the message through', async () => {
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    for (const zone of ['Z', '+0000', '+0100'])
+      expect((await harness.call('search', { since: `2027-01-31T09:30:00${zone}` })).ok).toBe(true);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('/since'), { code: 'loose-time' }]]);
+  });
+
   test('the warning fails nothing', async () => {
     const body = { since: '2027-01-31T09:30:00+0000' };
     const findings = [{ code: 'loose-time', severity: 'warning', path: '/since' }];
@@ -223,6 +233,26 @@ describe('tools', () => {
       lint([{ functionDeclarations: [{ name: 'find', parameters }] }], { profile: 'gemini' }).ok,
     ).toBe(true);
   });
+
+  test.each([
+    { type: 'object', properties: { ids: { type: 'ARRAY' } } },
+    { anyOf: [{ type: 'OBJECT', properties: { ids: { type: 'ARRAY' } } }] },
+  ])("it finds Gemini's types below the root of %j", async (mixed) => {
+    const gemini = createHarness('tools', {
+      tools: [{ tool: { name: 'find', parameters: mixed }, run: () => 1 }],
+    });
+    const outcomes = await Promise.all([[], 1].map((ids) => gemini.call('find', { ids })));
+    expect(outcomes.map(({ ok }) => ok)).toEqual([true, false]);
+  });
+
+  test.each([{ input: { input: { query: 'a' } } }, { action_input: '{"args":{"query":"a"}}' }])(
+    'the harness refuses the two wrappers of %j',
+    async (input) => {
+      expect((await harness.call('search', input)).findings).toMatchObject([
+        { code: 'wrapped-fields' },
+      ]);
+    },
+  );
 
   const closed = objectWith({ a: { type: 'string' } }, { additionalProperties: false });
   const union = { anyOf: [closed] };

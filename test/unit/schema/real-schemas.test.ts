@@ -179,3 +179,22 @@ describe('references to neighbouring files', () => {
     expect([1, 'a'].map((value) => new Ajv().validate(schema, value))).toEqual([true, false]);
   });
 });
+
+test('a oneOf that only keywords beside a $ref tell apart gives no yes in draft-07', () => {
+  const branches = ['a', 'b'].map((key) => ({ $ref: '#/definitions/any', required: [key] }));
+  const definitions = { any: { type: 'object' } };
+  const schema = { $schema: draft(7), definitions, oneOf: branches };
+  const [usual, literal] = [false, true].map(
+    (ignoreKeywordsWithRef) => new Ajv({ ignoreKeywordsWithRef, logger: false }),
+  );
+  expect([usual.validate(schema, { a: 1 }), literal.validate(schema, { a: 1 })]).toEqual([
+    true,
+    false,
+  ]);
+  expect(passes(schema, { a: 1 })).toBe(false);
+  expect(verdict({ const: { a: 1 } }, schema)).not.toBe('compatible');
+
+  const apart = { ...schema, oneOf: [branches[0], { type: 'string' }] };
+  expect([passes(apart, { a: 1 }), passes(apart, {})]).toEqual([true, false]);
+  expect(verdict({ const: { a: 1 } }, apart)).toBe('compatible');
+});

@@ -1,0 +1,30 @@
+import type { Message } from '../../contracts/types.ts';
+import type { Route } from '../../model/route.ts';
+import { applyWaivers, type Waiver } from '../../model/waiver.ts';
+import { memoized } from '../../schema/nodes.ts';
+import { printable } from '../../support/text.ts';
+import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
+
+/** A warning tells of a sender's habit, so after this many messages one in this many is enough. */
+const SPOT_CHECKS = 100;
+
+/** Kept with the message, since an adapter makes a new guard for each check. */
+const stateOf = memoized((_: Message) => ({ seen: 0, hasWarned: false }));
+
+/** Tells the process, once, of what an accepted body holds that stricter validators refuse. */
+export function warnOfAccepted(
+  route: Route,
+  message: Message,
+  body: unknown,
+  waivers: readonly Waiver[] = [],
+): void {
+  const state = stateOf(message);
+  if (state.hasWarned || (++state.seen > SPOT_CHECKS && state.seen % SPOT_CHECKS !== 0)) return;
+  const found = applyWaivers(message.warningsOn?.(body) ?? [], route, waivers);
+  const finding = found.find(({ waived }) => !waived);
+  if (!finding) return;
+  state.hasWarned = true;
+  const { code, path, group = path, fix } = finding;
+  const place = `${route.type} from ${route.from}: ${withoutPersonalKeys(group) || 'it'}`;
+  process.emitWarning(printable(`agent-pact: ${place} ${finding.message} ${fix}`), { code });
+}
