@@ -75,7 +75,9 @@ describePage('examples/python-receiver/README.md', (block) => {
     expect(await project.sh('python3 -m pytest -q', 1)).toContain(
       "'NoneType' object has no attribute 'strip'",
     );
-    expect(await project.sh(validate, 1)).toMatch(
+    // Code that is not yet published goes by the pacts on disk.
+    const unpublished = validate.replace(/ --receiver-version 1| --publish/g, '');
+    expect(await project.sh(unpublished, 1)).toMatch(
       /makes the code of billing fail: AttributeError.*\n +\| Traceback/,
     );
   });

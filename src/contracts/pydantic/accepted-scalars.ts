@@ -123,7 +123,7 @@ function url(core: CoreSchema, { config }: Context): Sketch {
   const rule = core.type === 'url' && ruleOf(core, config);
   const schemes = (core.allowed_schemes ?? ['https']) as string[];
   const scheme = schemes.includes('https') ? 'https' : schemes[0];
-  const examples = [`${scheme}://example.com/path`];
+  const examples = [`${scheme}://example.com/path`, `${scheme}://a.co`];
   // A strict URL may not need mending, and a default may stand in for a missing host.
   const isUsual = !isStrict(core, config) && !(core.host_required && core.default_host);
   if (!rule || !isUsual) {

@@ -12,7 +12,7 @@ export const WRAPPERS = /^(wrap_val|SecretStr|SecretBytes|path_validator|default
 const LABEL = '(?![^.]{2}--)[A-Za-z0-9](?:[A-Za-z0-9-]{0,30}[A-Za-z0-9])?';
 const RESERVED_DOMAINS = 'arpa|invalid|local|localhost|onion|test';
 /** Which other addresses pass is for the email-validator package to say. */
-const EMAIL = tolerating(
+export const EMAIL = tolerating(
   {
     type: 'string',
     maxLength: 64,
@@ -103,7 +103,7 @@ function set(core: CoreSchema, { inner }: Context): Sketch {
 function dictionary(core: CoreSchema, { config, inner }: Context): Sketch {
   const keys = (core.keys_schema ?? { type: 'any' }) as CoreSchema;
   // A key is always text, so Pydantic converts it even in strict mode.
-  const names = inner({ ...keys, strict: false }, { ...config, strict: false });
+  const names = inner(keys, { ...config, isKey: true });
   const isFree = Object.keys(names).length === 0 || JSON.stringify(names) === '{"type":"string"}';
   const sketch = {
     type: 'object',

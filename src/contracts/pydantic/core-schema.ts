@@ -75,7 +75,7 @@ export function fieldsOf({ fields }: CoreSchema): [name: string, field: CoreSche
 }
 
 export const isStrict = (core: CoreSchema, config: CoreConfig): boolean =>
-  !!(core.strict ?? config.strict);
+  !config.isKey && !!(core.strict ?? config.strict);
 
 export const extraOf = (core: CoreSchema, config: CoreConfig): unknown =>
   core.extra_behavior ?? config.extra_fields_behavior;

@@ -10,7 +10,7 @@ import {
 } from '../../schema/pydantic-rule/plain-cases.ts';
 import { DATE, HOUR } from '../../schema/pydantic-rule/times.ts';
 import { acceptsLess, type Sketch } from '../export/losses.ts';
-import { constrained, WRAPPERS } from './accepted.ts';
+import { constrained, EMAIL, WRAPPERS } from './accepted.ts';
 import {
   choicesOf,
   type CoreSchema,
@@ -141,8 +141,7 @@ function withoutConstraints(core: CoreSchema): CoreSchema {
 }
 
 const OWN_TYPES: Record<string, Sketch> = {
-  SecretStr: { enum: ['**********', ''] },
-  SecretBytes: { enum: ['**********', ''] },
+  EmailStr: EMAIL,
   IPv4Address: { type: 'string', format: 'ipv4' },
   ip_v4_address_validator: { type: 'string', format: 'ipv4' },
 };
@@ -160,6 +159,8 @@ function validator(core: CoreSchema, { inner }: Context): Sketch {
 /** What a serializer writes, or nothing if the schema's own type says that. */
 export function serialized(core: CoreSchema, { inner }: Context): Sketch | undefined {
   const { serialization: how } = core;
+  if (how && ownFunctionOf(how)?.startsWith('_serialize_secret'))
+    return { enum: ['**********', ''] };
   if (!how || (ownFunctionOf(how) && !how.return_schema)) return undefined;
   const isText = how.type === 'to-string' || how.type === 'format';
   const sketch = isText ? { type: 'string' } : inner(how.return_schema as CoreSchema | undefined);

@@ -5,6 +5,7 @@ import { acceptedBy, sentBy } from '../../../src/contracts/pydantic/export-pydan
 import { loadModels } from '../../../src/contracts/pydantic/python.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { proveParties } from '../../../src/schema/prove/prove.ts';
+import { accepts } from '../../../src/schema/validate.ts';
 import { run } from '../../support/cli.ts';
 import { VALUES } from './values.ts';
 
@@ -31,8 +32,7 @@ beforeAll(async () => {
   }
 }, 120_000);
 
-const passes = (checker, message) =>
-  checker.check(message).every(({ code }) => code === 'lookalike-field');
+const passes = ({ root }, message) => accepts(root, message);
 const show = (name, value) => `${name}: ${JSON.stringify(value).slice(0, 80)}`;
 const prove = (sender, receiver) =>
   proveParties(sides.get(sender).sent, sides.get(receiver).accepted, {});
@@ -94,7 +94,7 @@ test('an example can be made for each, and the model is proved to take what it w
   // These do write what they would not take, or may: a tuple in a set, or a field without its alias.
   expect(unproved).toEqual([
     'lowered unknown',
-    ...'any_set computed alias choices alias_path bad_default'
+    ...'any_set strict_keys computed alias choices alias_path bad_default'
       .split(' ')
       .map((name) => `${name} breaking`),
   ]);
@@ -118,4 +118,13 @@ test.for([
   ['cents', 'money', 'breaking'],
 ])('a sender of %s and a receiver of %s are %s', ([sender, receiver, verdict]) => {
   expect(prove(sender, receiver).verdict).toBe(verdict);
+});
+
+test("a change to one of a receiver's many aliased fields is decided", async () => {
+  const wanted = [{ model: 'field_types:Wide' }, { model: 'field_types:Wider' }];
+  const { models, close } = await loadModels(wanted, PYTHON);
+  await close();
+  const [old, current] = models.map(({ core }) => acceptedBy(core));
+  expect(proveParties(old, current, {}).verdict).toBe('compatible');
+  expect(proveParties(current, old, {}).verdict).toBe('breaking');
 });

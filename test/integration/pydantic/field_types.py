@@ -1,5 +1,6 @@
 """One model for each kind of field, and an oracle that says which messages Pydantic takes."""
-import collections, dataclasses, enum, ipaddress, json, pathlib, re, sys
+import collections, enum, ipaddress, json, pathlib, re, sys
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -46,7 +47,7 @@ class Dictionary(TypedDict):
     a: int
     b: NotRequired[str]
 
-@dataclasses.dataclass
+@dataclass
 class Data:
     a: int
     b: str = "x"
@@ -113,7 +114,7 @@ EXACT = dict(
     colour=Colour, level=Level, mixed=Mixed, optional=Optional[int], union=Union[int, str], bounded_union=A[Union[int, float], F(gt=1)],
     list=list[int], sized_list=conlist(int, min_length=1, max_length=2), sequence=A[Sequence[int], F(min_length=1)], deque=collections.deque[int],
     tuple=tuple[int, str], long_tuple=tuple[int, ...], empty_tuple=tuple[()], set=set[int], any_set=set, frozen=frozenset[str], omitting=list[OnErrorOmit[int]],
-    dict=dict[str, int], int_keys=dict[int, int], enum_keys=dict[Colour, Any], sized_dict=A[dict[str, Any], F(max_length=1)], default_dict=collections.defaultdict[str, int],
+    dict=dict[str, int], int_keys=dict[int, int], strict_keys=dict[Optional[StrictInt], int], enum_keys=dict[Colour, Any], sized_dict=A[dict[str, Any], F(max_length=1)], default_dict=collections.defaultdict[str, int],
     typed_dict=Dictionary, dataclass=Data, named_tuple=Pair, root=RootModel[list[int]], tree=Tree, extras=Extras, computed=Computed,
     tagged=A[Union[Cat, Dog], F(discriminator="kind")], untagged=Union[Cat, Dog],
     aliased_tag=A[Union[model(camel, my_kind=(Literal["cat"], "cat")), model(camel, my_kind=(Literal["dog"], "dog"))], F(discriminator="my_kind")],
@@ -126,11 +127,15 @@ EXACT = dict(
     bad_default=model(dict(validate_default=True), a=(int, "x")), skipped=SkipValidation[int],
 )
 
+wide = {f"field_{n}": (int, ...) for n in range(24)}
+Wide = model(camel, **wide)
+Wider = model(camel, **{**wide, "field_20": (int, 0)})
+
 LOSSY = dict(
     after=A[int, AfterValidator(even)], before=A[int, BeforeValidator(lambda value: len(str(value)))], plain=A[int, PlainValidator(lambda value: 1)],
     wrap=A[int, WrapValidator(lambda value, handler: handler(value or 0))], ordered=Ordered, hooked=Hooked, forgiving=Forgiving,
     email=EmailStr, past=PastDatetime, future=FutureDate, ipv6=ipaddress.IPv6Address, any_ip=IPvAnyAddress, redis=RedisDsn, postgres=PostgresDsn,
-    base64=Base64Str, json=Json[list[int]], fraction=Fraction, complex=complex, byte_size=ByteSize, sized_set=conset(int, min_length=2, max_length=2),
+    secret_number=Secret[int], base64=Base64Str, json=Json[list[int]], fraction=Fraction, complex=complex, byte_size=ByteSize, sized_set=conset(int, min_length=2, max_length=2),
     verbose=pattern(r"(?x) t e x t"), back_reference=pattern(re.compile(r"(.)\1")),
     picked=A[Union[A[int, Tag("a")], A[str, Tag("b")]], Discriminator(lambda value: "a" if value == 1 else None)],
 )

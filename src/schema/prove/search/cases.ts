@@ -37,6 +37,11 @@ const MAX_OPEN_CHOICES = 6;
 /** Terms that must not all be true. */
 type Clause = Term & { op: 'and' };
 
+interface Choice {
+  clause: Clause;
+  ways: Term[];
+}
+
 /**
  * Splits a goal about one kind of value into cases. A theory proposes a value for the facts so far,
  * and only a clause which that value breaks is split: the branches of a union that a tag has
@@ -108,11 +113,11 @@ class Cases {
       proposal.status === 'found'
         ? search.holds(clause, proposal.value)
         : !clause.parts.some((term) => this.#assumed.has(not(term)));
-    let tightest: { clause: Clause; ways: Term[] } | undefined;
-    let [last, broken] = [first, 0];
+    let tightest: Choice | undefined;
+    const broken: Clause[] = [];
     for (const clause of clauses) {
       if (!isBroken(clause)) continue;
-      [last, broken] = [clause, broken + 1];
+      broken.push(clause);
       const ways: Term[] = [];
       for (const way of this.#waysOut(clause, theory)) {
         if (ways.push(way) === tightest?.ways.length) break;
@@ -121,16 +126,32 @@ class Cases {
       if (ways.length <= 1) break;
     }
     if (!tightest) return proposal;
-    // Choices that have nothing to do with each other multiply, as those among a field's aliases
-    // do. The last clause is what the receiver must reject, and its cases may need none of them.
-    if (broken > MAX_OPEN_CHOICES && tightest.ways.length > 1) {
-      tightest = { clause: last, ways: [...this.#waysOut(last, theory)] };
-    }
+    if (broken.length > MAX_OPEN_CHOICES && tightest.ways.length > 1)
+      tightest = this.#decisive(broken, clauses.at(-1) as Clause, theory);
     return this.#split(
       tightest.ways,
       clauses.filter((clause) => clause !== tightest.clause),
       theory,
     );
+  }
+
+  /**
+   * Choices that have nothing to do with each other multiply, as those among each field's aliases
+   * do. So one comes first that the facts nearly settle, or else the last: what the receiver must reject.
+   */
+  #decisive(broken: readonly Clause[], last: Clause, theory: Theory): Choice {
+    for (const clause of broken) {
+      const ways = [...this.#waysOut(clause, theory)].filter((way) => this.#mayHold(way));
+      if (ways.length <= 1) return { clause, ways };
+    }
+    return { clause: last, ways: [...this.#waysOut(last, theory)] };
+  }
+
+  /** False where a part of `term` is the opposite of a fact. */
+  #mayHold(term: Term): boolean {
+    this.#search.terms.budget.spend(1);
+    if (this.#assumed.has(not(term))) return false;
+    return term.op !== 'and' || term.parts.every((part) => this.#mayHold(part));
   }
 
   *#waysOut(clause: Clause, theory: Theory): Generator<Term> {
