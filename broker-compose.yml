@@ -1,4 +1,4 @@
-# The broker on PostgreSQL. docs/broker-hosting.md explains the settings.
+# The broker on PostgreSQL. docs/broker/hosting.md explains the settings.
 name: agent-pact
 
 x-confined: &confined

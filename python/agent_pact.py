@@ -1,6 +1,6 @@
 """Hands agent-pact the core schemas of Pydantic models, and their verdicts on messages.
 
-Each argument is MODULE:CLASS, or MODULE:CLASS=MODULE:HANDLER. docs/python.md has the protocol.
+Each argument is MODULE:CLASS, or MODULE:CLASS=MODULE:HANDLER. docs/contracts/python.md has the protocol.
 """
 import asyncio, datetime, decimal, enum, functools, inspect, json, math, os, pkgutil, re, sys, traceback
 

@@ -41,8 +41,8 @@ export const FINDING_CODES = {
     'too-deep',
     'too-many-findings',
   ],
-  'contracts.md': ['refinement', 'validator-threw', 'upgrade-failed', 'wrong-version'],
-  'prove.md': [
+  'contracts/contracts.md': ['refinement', 'validator-threw', 'upgrade-failed', 'wrong-version'],
+  'testing/prove.md': [
     'undeclared-field',
     'unproved-place',
     'unproved-rule',
@@ -50,7 +50,7 @@ export const FINDING_CODES = {
     'proof-unknown',
     'more-breaks',
   ],
-  'senders.md': [
+  'testing/senders.md': [
     'sender-error',
     'no-message',
     'not-json',
@@ -74,9 +74,9 @@ export const FINDING_CODES = {
     'could-not-run',
     'state-error',
   ],
-  'agents.md': ['nothing-sent', 'not-reached'],
-  'receivers.md': ['handler-failed', 'undeclared-read', 'no-samples', 'no-contract'],
-  'replay.md': [
+  'testing/agents.md': ['nothing-sent', 'not-reached'],
+  'testing/receivers.md': ['handler-failed', 'undeclared-read', 'no-samples', 'no-contract'],
+  'production/replay.md': [
     'misnamed-route',
     'unanswered-call',
     'recording-gap',
@@ -85,8 +85,8 @@ export const FINDING_CODES = {
     'unreadable-definition',
     'low-coverage',
   ],
-  'shifts.md': ['shift'],
-  'conversations.md': [
+  'production/shifts.md': ['shift'],
+  'production/conversations.md': [
     'never-followed',
     'not-preceded',
     'too-many',
@@ -96,12 +96,18 @@ export const FINDING_CODES = {
     'handoff-loop',
     'unpaired-reply',
   ],
-  'deploying.md#open-questions': ['not-replayed', 'unexpected-type'],
-  'harness.md': ['unknown-tool', 'chain-too-long', 'too-large', 'not-authorised', 'step-failed'],
-  'msw.md': ['header-mismatch'],
-  'infer.md': ['inference-limit', 'unreadable-line'],
-  'generate.md': ['stale-view', 'not-expressed'],
-  'diff.md': [
+  'broker/deploying.md#open-questions': ['not-replayed', 'unexpected-type'],
+  'contracts/harness.md': [
+    'unknown-tool',
+    'chain-too-long',
+    'too-large',
+    'not-authorised',
+    'step-failed',
+  ],
+  'testing/msw.md': ['header-mismatch'],
+  'contracts/infer.md': ['inference-limit', 'unreadable-line'],
+  'contracts/generate.md': ['stale-view', 'not-expressed'],
+  'testing/diff.md': [
     'removed',
     'new-expectation',
     'not-compared',
@@ -110,7 +116,7 @@ export const FINDING_CODES = {
     'changed-default',
     'lost-safety-hint',
   ],
-  'lint.md': [
+  'contracts/lint.md': [
     'unsatisfiable',
     'overlapping-one-of',
     'search-limit',
@@ -158,7 +164,7 @@ export const FINDING_CODES = {
     'flat-nested',
     'flat-union',
   ],
-  'evidence.md': [
+  'contracts/evidence.md': [
     'duplicate-operation-name',
     'unnamed-operation',
     'invalid-path',

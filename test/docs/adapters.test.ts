@@ -15,10 +15,10 @@ const FILESYSTEM = join(
 const example = (file: string) => readFileSync(join(ROOT, 'examples', file), 'utf8');
 
 for (const [page, ...files] of [
-  ['docs/agents.md', 'openai-agents/verify.test.ts'],
-  ['docs/openai-agents.md', 'openai-agents/triage.test.ts'],
-  ['docs/ai-sdk.md', 'ai-sdk/notes.test.ts', 'ai-sdk/verify.test.ts'],
-  ['docs/langgraph.md', 'langgraph/billing.test.ts', 'langgraph/verify.test.ts'],
+  ['docs/testing/agents.md', 'openai-agents/verify.test.ts'],
+  ['docs/frameworks/openai-agents.md', 'openai-agents/triage.test.ts'],
+  ['docs/frameworks/ai-sdk.md', 'ai-sdk/notes.test.ts', 'ai-sdk/verify.test.ts'],
+  ['docs/frameworks/langgraph.md', 'langgraph/billing.test.ts', 'langgraph/verify.test.ts'],
 ]) {
   describePage(page, (block) => {
     test.for(files)('shows %s', (file) => {
@@ -27,7 +27,7 @@ for (const [page, ...files] of [
   });
 }
 
-describePage('docs/a2a.md', (block) => {
+describePage('docs/frameworks/a2a.md', (block) => {
   test('shows the example', () => {
     expect(block("from 'vitest'")).toBe(example('a2a/quote.test.ts'));
   });
@@ -45,7 +45,7 @@ describePage('docs/a2a.md', (block) => {
   });
 });
 
-describePage('docs/mcp.md', (block) => {
+describePage('docs/frameworks/mcp.md', (block) => {
   test('shows the example', () => {
     expect(block("from 'vitest'")).toBe(example('mcp/notes.test.ts'));
   });

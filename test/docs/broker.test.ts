@@ -16,7 +16,7 @@ afterAll(() => postgres.remove());
 
 const withDatabase = (command, db) => command.replace(/'?postgres:\S+/, `'${db}'`);
 
-describePage('docs/broker.md', (block) => {
+describePage('docs/broker/broker.md', (block) => {
   test('a broker starts with no set-up, is cleaned, and moves to PostgreSQL', async () => {
     const project = readersProject();
     const [command, shown] = block('listening on').split('\n');
@@ -37,7 +37,7 @@ describePage('docs/broker.md', (block) => {
   });
 });
 
-describePage('docs/broker-api.md', (block) => {
+describePage('docs/broker/api.md', (block) => {
   test('the samples of a result count', async () => {
     const broker = await startTestBroker();
     await broker.publish('billing', '1', [
@@ -52,7 +52,7 @@ describePage('docs/broker-api.md', (block) => {
   });
 });
 
-describePage('docs/broker-webhooks.md', (block) => {
+describePage('docs/broker/webhooks.md', (block) => {
   // Nothing is published here, so nothing is sent.
   test('the webhook is allowed by the flag', async () => {
     const broker = await runBroker(readersProject(), block('--webhook-host'));
@@ -92,7 +92,7 @@ esac`;
 
 const fromCheckout = (file) => readFileSync(join(ROOT, file), 'utf8');
 
-describePage('docs/broker-hosting.md', (block) => {
+describePage('docs/broker/hosting.md', (block) => {
   const checkout = (variables) =>
     readersProject(
       {

@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { describePage, expectShown, readersProject } from './page.ts';
 
-describePage('docs/contracts.md', (block) => {
+describePage('docs/contracts/contracts.md', (block) => {
   test('guards a message, a call and a versioned message', async () => {
     const output = await readersProject().program(
       'const queue = { publish: (message) => console.log(JSON.stringify(message)) };',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describePage, expectShown, readersProject } from './page.ts';
 
-describePage('docs/conversations.md', (block) => {
+describePage('docs/production/conversations.md', (block) => {
   test('the rules find a made-up id', async () => {
     const lines = [
       { from: 'user', to: 'support', type: 'user.message', body: 'Where is my order?' },

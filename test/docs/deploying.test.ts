@@ -6,7 +6,7 @@ import { describePage, expectShown, readersProject } from './page.ts';
 
 const AMOUNT = objectWith({ amount: { type: 'integer' } });
 
-describePage('docs/deploying.md', (block) => {
+describePage('docs/broker/deploying.md', (block) => {
   test('the workflow takes an agent that sends and receives to production', async () => {
     const broker = await startTestBroker({ writeToken: 'your-token' });
     const receipts = pactOf('orchestrator', 'billing', [messageOf('receipt', AMOUNT)]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describePage, readersProject } from './page.ts';
 
-describePage('docs/diff.md', (block) => {
+describePage('docs/testing/diff.md', (block) => {
   const project = () =>
     readersProject({ 'old.yaml': block('# old.yaml'), 'new.yaml': block('# new.yaml') });
 

@@ -22,7 +22,7 @@ async function besideShop(files: Record<string, string> = {}, document = shopDoc
   return { ...project, served, requests };
 }
 
-describePage('docs/evidence.md', (block) => {
+describePage('docs/contracts/evidence.md', (block) => {
   test('the commands make tools, which the harness takes', async () => {
     const project = await besideShop();
     const [alone, ...others] = block('--check').split('\n');

@@ -8,7 +8,7 @@ const files = {
   'handoffs/plan.schema.json': plan,
 };
 
-describePage('docs/generate.md', (block) => {
+describePage('docs/contracts/generate.md', (block) => {
   test('the commands write the views, and the library finds them up to date', async () => {
     const project = readersProject(files);
     expect(await project.sh(block('agent-pact generate'))).toContain('contracts is up to date');

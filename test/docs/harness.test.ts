@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { describePage, expectShown, readersProject } from './page.ts';
 
-describePage('docs/harness.md', (block) => {
+describePage('docs/contracts/harness.md', (block) => {
   test('refuses a look-alike and a path outside, runs the rest, and passes a chain on', async () => {
     const output = await readersProject().program(
       `const files = { edit: ({ path }) => 'edited ' + path };

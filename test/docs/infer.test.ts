@@ -4,7 +4,7 @@ import { describePage, readersProject } from './page.ts';
 const line = { from: 'planner', to: 'worker', type: 'task', body: { title: 'a' } };
 const traffic = { 'traffic/a.jsonl': `${JSON.stringify(line)}\n`.repeat(3) };
 
-describePage('docs/infer.md', (block) => {
+describePage('docs/contracts/infer.md', (block) => {
   test('the commands print and write each format', async () => {
     const project = readersProject(traffic);
     expect(await project.sh(block('agent-pact infer'))).toContain('"x-seen": 3');

@@ -5,7 +5,7 @@ const BILLING = `import { contract } from 'agent-pact';
 import { z } from 'zod';
 const billing = contract('billing.request', z.object({ amount: z.number(), note: z.string().optional() }));`;
 
-describePage('docs/lint.md', (block) => {
+describePage('docs/contracts/lint.md', (block) => {
   test('the command names the place and the fix', async () => {
     const project = readersProject({
       'verdict.schema.json': {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ROOT } from '../support/cli.ts';
 import { describePage } from './page.ts';
 
-describePage('docs/msw.md', (block) => {
+describePage('docs/testing/msw.md', (block) => {
   test('shows the example that `npm test` runs', () => {
     expect(block('mockCalls')).toBe(readFileSync(join(ROOT, 'examples/msw/quote.test.ts'), 'utf8'));
   });

@@ -20,7 +20,7 @@ async function withNats() {
   return { url, project };
 }
 
-describePage('docs/nats.md', (block) => {
+describePage('docs/production/nats.md', (block) => {
   test('the client that it names is the one that is tested', () => {
     const wanted = [...block('npm install').matchAll(/(@\S+)@~(\S+)/g)];
     expect(wanted).toHaveLength(2);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describePage, readersProject } from './page.ts';
 
-describePage('docs/adapters.md', (block) => {
+describePage('docs/frameworks/adapters.md', (block) => {
   test('guards and records the tools of another framework', async () => {
     const output = await readersProject().program(
       block('guardToolbox'),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describePage, readersProject } from './page.ts';
 
-describePage('docs/prove.md', (block) => {
+describePage('docs/testing/prove.md', (block) => {
   const schemas = () => ({
     'sender.schema.yaml': block('# sender.schema.yaml'),
     'receiver.schema.yaml': block('# receiver.schema.yaml'),

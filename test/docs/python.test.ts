@@ -25,7 +25,7 @@ const recorded = (...bodies) =>
     )
     .join('');
 
-describePage('docs/python.md', (block) => {
+describePage('docs/contracts/python.md', (block) => {
   test('a handler that crashes on None fails, and its model judges traffic', async () => {
     const project = pythonProject({
       'billing.py': block('class Invoice'),

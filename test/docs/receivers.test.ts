@@ -7,7 +7,7 @@ import { z } from 'zod';
 const billing = contract('billing.request', z.object({ amount: z.number(), note: z.string().optional() }));
 const invoice = { amount: 12, note: 'thanks' };`;
 
-describePage('docs/receivers.md', (block) => {
+describePage('docs/testing/receivers.md', (block) => {
   test('records a message and a call, and the plugin drops what is stale', async () => {
     const stale = {
       consumer: { name: 'billing-agent' },

@@ -44,7 +44,7 @@ async function callTool(project: Project, command: string) {
   expect((await proxy.ended).stderr).toContain('Recorded 2 messages');
 }
 
-describePage('docs/record.md', (block) => {
+describePage('docs/production/record.md', (block) => {
   test('what each mode records is replayed, under the routes of the file', async () => {
     const project = withServer({
       'agent-pact.yaml': block('routes:'),

@@ -11,7 +11,7 @@ async function recordedBy(...parts: string[]) {
   return recorded(join(project.folder, 'traffic'));
 }
 
-describePage('docs/recording.md', (block) => {
+describePage('docs/production/recording.md', (block) => {
   test('a recorded message is on disk when the program has ended', async () => {
     expect(await recordedBy('const body = { amount: 5 };', block('createAgent'))).toMatchObject([
       { from: 'orchestrator', to: 'billing-agent', type: 'billing.request', body: { amount: 5 } },

@@ -35,7 +35,7 @@ const TRAFFIC = lines(
 const withTraffic = (variables = {}) =>
   readersProject({ 'pacts/billing.json': PACT, 'traffic/a.jsonl': TRAFFIC }, variables);
 
-describePage('docs/replay.md', (block) => {
+describePage('docs/production/replay.md', (block) => {
   test.each(['Broken: 20', '--drift'])('prints what the block with %s shows', async (words) => {
     const [command, ...shown] = block(words).split('\n');
     expectShown(await withTraffic().sh(command.slice('$ '.length), 1), shown.join('\n'));

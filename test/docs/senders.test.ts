@@ -18,7 +18,7 @@ const READERS_CODE = `
 const MAKE_INVOICE = `import json, sys
 print(json.dumps({"amount": "1250.00" if json.load(sys.stdin)["sample"] % 10 == 9 else 1250}))`;
 
-describePage('docs/senders.md', (block) => {
+describePage('docs/testing/senders.md', (block) => {
   test('verifies in vitest', async () => {
     const output = await readersProject(pacts).vitest(READERS_CODE, block('samples: 50'));
     expect(output).toMatch(/Tests +1 passed/);

@@ -8,7 +8,7 @@ const traffic = (unit: number) =>
     .map((body) => `${JSON.stringify({ ...ROUTE, body })}\n`)
     .join('');
 
-describePage('docs/shifts.md', (block) => {
+describePage('docs/production/shifts.md', (block) => {
   test('the command shows the change of unit', async () => {
     const [command, ...shown] = block('--baseline').split('\n');
     const project = readersProject({

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { startTestBroker } from '../support/broker.ts';
 import { describePage, readersProject } from './page.ts';
 
-describePage('docs/teams.md', (block) => {
+describePage('docs/broker/teams.md', (block) => {
   // No job signs in here, so the issuer is never asked.
   test("a team's token writes for its agents, and the audit says so", async () => {
     const { url } = await startTestBroker({ writeToken: 'secret' });

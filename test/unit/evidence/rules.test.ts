@@ -24,7 +24,7 @@ test.each(evidenceRules)(
 );
 
 test('the manual lists every rule', () => {
-  const manual = readFileSync(join(ROOT, 'docs/evidence.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/contracts/evidence.md'), 'utf8');
   for (const { id, severity, summary } of evidenceRules) {
     expect(manual).toContain(`| \`${id}\` | ${severity} | ${summary} |`);
   }

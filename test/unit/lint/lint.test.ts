@@ -9,7 +9,7 @@ import { folderWith } from '../../support/folder.ts';
 
 const faults = (schema, options?) =>
   lint(schema, options).findings.map(({ code, path }) => `${code} ${path}`);
-const manual = readFileSync(join(ROOT, 'docs/lint.md'), 'utf8');
+const manual = readFileSync(join(ROOT, 'docs/contracts/lint.md'), 'utf8');
 
 test.each(lintRules.map((rule) => [rule.id, rule]))(
   '%s is documented, and tells its fixtures apart',

@@ -42,7 +42,7 @@ const githubWorkflow = ({
 #   the variables PACT_BROKER_BASE_URL and AGENT, and the secret PACT_BROKER_TOKEN.
 # AGENT is the agent's name, or the names of several with commas between them.
 # With agent-pact trust-repository, add id-token: write to both permissions below, in place of the secret.
-# See docs/deploying.md in the agent-pact package.
+# See docs/broker/deploying.md in the agent-pact package.
 name: ${scalar(place ? `Contracts of ${place}` : 'Contracts')}
 
 on:
@@ -183,7 +183,7 @@ function gitlabJobs({ place, install, needsPytest, test }: Steps, stage: string)
     commands.map((command) => `    - ${scalar(command)}`).join('\n');
   return `# Without a broker this runs the tests. With one, set the CI/CD variables PACT_BROKER_BASE_URL,
 # AGENT (the agent's name, or several with commas) and, masked, PACT_BROKER_TOKEN. For comments on
-# merge requests, also set GITLAB_TOKEN, with the scope api. See docs/deploying.md in the agent-pact package.
+# merge requests, also set GITLAB_TOKEN, with the scope api. See docs/broker/deploying.md in the agent-pact package.
 # With agent-pact trust-repository, add this to both jobs, in place of PACT_BROKER_TOKEN:
 #   id_tokens: { AGENT_PACT_ID_TOKEN: { aud: $PACT_BROKER_BASE_URL } }
 ${scalar(`contracts${suffix}`)}:
