@@ -8,6 +8,5 @@ export function canonicalJson(value: unknown, indent?: number): string {
 /** The SHA-256 of the canonical form, in hex. */
 export function canonicalHash(value: unknown): string {
   // Loaded here, since most runs hash nothing.
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  return createHash('sha256').update(canonicalJson(value)).digest('hex');
+  return process.getBuiltinModule('node:crypto').hash('sha256', canonicalJson(value));
 }

@@ -68,6 +68,7 @@ const INNER_KEYS = [
   ...CALL_KEYS,
   ...REPLY_KEYS,
 ];
+const RANKS = new Map(INNER_KEYS.map((key, rank) => [key, rank]));
 const ROLES = new Map<unknown, string>([
   ['human', 'user'],
   ['HumanMessage', 'user'],
@@ -91,6 +92,13 @@ const idOf = (node: Fields): string | undefined =>
       node.toolUseId ??
       node.id,
   );
+
+/** In the order of INNER_KEYS. A node has far fewer keys than that list. */
+function innerKeysOf(node: Fields): string[] {
+  const keys = [];
+  for (const key in node) if (RANKS.has(key) && node[key]) keys.push(key);
+  return keys.length > 1 ? keys.sort((a, b) => RANKS.get(a)! - RANKS.get(b)!) : keys;
+}
 
 /** Where the text around it is whole, broken JSON is what the model wrote, and no tracer's cut. */
 function sentArguments(value: unknown, mayBeCut: boolean): Payload | undefined {
@@ -162,10 +170,8 @@ export function readChat(messages: unknown, mayBeCut = false): ChatItem[] {
     }
     const ownRole = node.role ?? ROLES.get(node.type) ?? ROLES.get(asList(node.id).at(-1)) ?? role;
     const before = items.length;
-    for (const inner of INNER_KEYS) {
-      if (node[inner])
-        visit(CALL_KEYS.has(inner) ? unpack(node[inner]) : node[inner], ownRole, inner);
-    }
+    for (const inner of innerKeysOf(node))
+      visit(CALL_KEYS.has(inner) ? unpack(node[inner]) : node[inner], ownRole, inner);
     // LangChain repeats here, as the provider wrote them, the calls that it has parsed.
     if (node.additional_kwargs && !items.slice(before).some(({ kind }) => kind === 'call')) {
       visit(node.additional_kwargs, ownRole, 'additional_kwargs');

@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
-import type { TraceSpan } from './span.ts';
+import type { Attributes, TraceSpan } from './span.ts';
 
 export const INSPECTED_START = /^\{\r?\n {2}\w+: /;
 
@@ -49,6 +49,8 @@ export function parseInspected(printed: string): unknown {
 
 const idOf = (id: unknown): string | undefined => asName(id)?.replace(/^0x/, '');
 
+const attributesOf = (fields: unknown): Attributes => new Map(Object.entries(asObject(fields)));
+
 export function spanOfConsole(document: unknown): TraceSpan | undefined {
   const span = asObject(document);
   const context = asObject(span.context);
@@ -69,12 +71,12 @@ export function spanOfConsole(document: unknown): TraceSpan | undefined {
     start: Math.floor(start) || undefined,
     end: Math.floor(end) || undefined,
     service: asName(asObject(asObject(span.resource).attributes)['service.name']),
-    attributes: { ...asObject(span.attributes) },
+    attributes: attributesOf(span.attributes),
     events: asList(span.events)
       .map(asObject)
       .map(({ name, attributes }) => ({
         name: asName(name) ?? '',
-        attributes: asObject(attributes),
+        attributes: attributesOf(attributes),
       })),
     error: hasFailed ? (asName(status.description ?? status.message) ?? '') : undefined,
   };

@@ -36,14 +36,15 @@ function kindBy(
   kinds: Record<string, Kind>,
 ): (span: TraceSpan) => Kind | undefined {
   const known = new Map<unknown, Kind>(Object.entries(kinds));
-  return ({ attributes }) => known.get(attributes[attribute]);
+  return ({ attributes }) => known.get(attributes.get(attribute));
 }
 
 const inEvent =
   (attribute: string, event?: string): Place =>
   ({ events }) =>
-    events.find(({ name, attributes }) => (event ?? name) === name && attribute in attributes)
-      ?.attributes[attribute];
+    events
+      .find(({ name, attributes }) => (event ?? name) === name && attributes.has(attribute))
+      ?.attributes.get(attribute);
 
 /** Messages that are each an event, such as `gen_ai.user.message`. */
 const eventMessages =
@@ -51,18 +52,23 @@ const eventMessages =
   ({ events }) => {
     const messages = events
       .filter(({ name }) => names.test(name))
-      .map(({ name, attributes: { content, message, tool_calls, id, ...rest } }) => {
-        const body = unpack(content ?? message ?? rest['gen_ai.event.content']);
-        return { role: name.split('.')[1], id, content: body, tool_calls: unpack(tool_calls) };
+      .map(({ name, attributes }) => {
+        const body = unpack(
+          attributes.get('content') ??
+            attributes.get('message') ??
+            attributes.get('gen_ai.event.content'),
+        );
+        const [id, calls] = [attributes.get('id'), attributes.get('tool_calls')];
+        return { role: name.split('.')[1], id, content: body, tool_calls: unpack(calls) };
       });
     return messages.length > 0 ? messages : undefined;
   };
 
 const pydanticEvents =
   (isOutput: boolean): Place =>
-  ({ attributes: { events } }) =>
-    events &&
-    asList(unpack(events)).filter(
+  ({ attributes }) =>
+    attributes.get('events') &&
+    asList(unpack(attributes.get('events'))).filter(
       (event) => (asObject(event)['event.name'] === 'gen_ai.choice') === isOutput,
     );
 
@@ -70,20 +76,20 @@ const pydanticEvents =
 const adkPayload =
   (name: string): Place =>
   ({ attributes }) =>
-    attributes['gcp.vertex.agent.tool_response'] === '{}'
+    attributes.get('gcp.vertex.agent.tool_response') === '{}'
       ? undefined
-      : attributes[`gcp.vertex.agent.${name}`];
+      : attributes.get(`gcp.vertex.agent.${name}`);
 
 /** LangChain puts the arguments, as text, under `input`. Other text there is a real argument. */
 function langChainInput({ attributes }: TraceSpan): unknown {
-  const given = attributes['gen_ai.prompt'];
+  const given = attributes.get('gen_ai.prompt');
   const { input, ...others } = asObject(unpack(given));
   const { body, isUnknown } = decode(input);
   return Object.keys(others).length === 0 && (isObject(body) || isUnknown) ? input : given;
 }
 
 function langChainOutput({ attributes }: TraceSpan): unknown {
-  const given = attributes['gen_ai.completion'];
+  const given = attributes.get('gen_ai.completion');
   const { output, ...others } = asObject(unpack(given));
   return output !== undefined && Object.keys(others).length === 0 ? output : given;
 }
@@ -105,9 +111,13 @@ const openInferenceKind = kindBy('openinference.span.kind', {
 const ofModel =
   (attribute: string): Place =>
   (span) =>
-    openInferenceKind(span) === 'model' ? span.attributes[attribute] : undefined;
-const promptOfAgent: Place = ({ attributes: { 'input.value': content } }) =>
-  typeof content === 'string' && !/^\s*[[{]/.test(content) ? { role: 'user', content } : undefined;
+    openInferenceKind(span) === 'model' ? span.attributes.get(attribute) : undefined;
+const promptOfAgent: Place = ({ attributes }) => {
+  const content = attributes.get('input.value');
+  return typeof content === 'string' && !/^\s*[[{]/.test(content)
+    ? { role: 'user', content }
+    : undefined;
+};
 const traceloopKind = kindBy('traceloop.span.kind', { tool: 'tool', agent: 'agent' });
 
 /** A span may follow several. Those with the cleaner values come first. */
@@ -116,9 +126,9 @@ export const CONVENTIONS: Convention[] = [
     name: 'AI SDK',
     marks: ['ai.operationId', 'ai.toolCall.name', 'ai.response.toolCalls', 'ai.prompt.messages'],
     kind: ({ attributes }) =>
-      'ai.toolCall.name' in attributes
+      attributes.has('ai.toolCall.name')
         ? 'tool'
-        : /^ai\.\w+(?:Text|Object)$/.test(asName(attributes['ai.operationId']) ?? '')
+        : /^ai\.\w+(?:Text|Object)$/.test(asName(attributes.get('ai.operationId')) ?? '')
           ? 'agent'
           : 'model',
     tool: ['ai.toolCall.name'],
@@ -133,22 +143,23 @@ export const CONVENTIONS: Convention[] = [
   {
     name: 'Google ADK',
     marks: ['gcp.vertex.agent.tool_call_args', 'gcp.vertex.agent.llm_request'],
-    kind: ({ attributes }) => ('gcp.vertex.agent.tool_call_args' in attributes ? 'tool' : 'model'),
+    kind: ({ attributes }) =>
+      attributes.has('gcp.vertex.agent.tool_call_args') ? 'tool' : 'model',
     arguments: [adkPayload('tool_call_args')],
     result: [adkPayload('tool_response')],
     input: ['gcp.vertex.agent.llm_request'],
     output: ['gcp.vertex.agent.llm_response'],
     definitions: [
-      ({ attributes }) => asObject(unpack(attributes['gcp.vertex.agent.llm_request'])).config,
+      ({ attributes }) => asObject(unpack(attributes.get('gcp.vertex.agent.llm_request'))).config,
     ],
   },
   {
     name: 'pydantic-ai',
     marks: ['tool_arguments', 'agent_name', 'model_request_parameters'],
     kind: ({ name, attributes }) =>
-      'tool_arguments' in attributes
+      attributes.has('tool_arguments')
         ? 'tool'
-        : 'agent_name' in attributes && name.endsWith(' run')
+        : attributes.has('agent_name') && name.endsWith(' run')
           ? 'agent'
           : undefined,
     arguments: ['tool_arguments'],
@@ -185,9 +196,9 @@ export const CONVENTIONS: Convention[] = [
       'gen_ai.handoff.to_agent',
     ],
     kind: (span) =>
-      'gen_ai.handoff.to_agent' in span.attributes
+      span.attributes.has('gen_ai.handoff.to_agent')
         ? 'handoff'
-        : (genAiKind(span) ?? ('gen_ai.tool.name' in span.attributes ? 'tool' : undefined)),
+        : (genAiKind(span) ?? (span.attributes.has('gen_ai.tool.name') ? 'tool' : undefined)),
     tool: ['gen_ai.tool.name'],
     callId: ['gen_ai.tool.call.id'],
     arguments: [
@@ -219,13 +230,14 @@ export const CONVENTIONS: Convention[] = [
     name: 'Strands',
     marks: ['gen_ai.tool.status', 'gen_ai.event.start_time', 'tool.status'],
     // Its first releases had attributes of their own.
-    kind: ({ attributes }) => ('tool.name' in attributes ? 'tool' : undefined),
+    kind: ({ attributes }) => (attributes.has('tool.name') ? 'tool' : undefined),
     tool: ['tool.name'],
     callId: ['tool.id'],
     arguments: [
       inEvent('content', 'gen_ai.tool.message'),
       (span) => partOfEvent(span, 'gen_ai.input.messages').arguments,
-      ({ attributes }) => ('tool.status' in attributes ? attributes['tool.parameters'] : undefined),
+      ({ attributes }) =>
+        attributes.has('tool.status') ? attributes.get('tool.parameters') : undefined,
     ],
     result: [
       inEvent('message', 'gen_ai.choice'),
@@ -237,7 +249,7 @@ export const CONVENTIONS: Convention[] = [
     name: 'OpenInference',
     marks: ['openinference.span.kind'],
     kind: (span) =>
-      /^handoff(?: to |$)/.test(span.name) && !('tool.name' in span.attributes)
+      /^handoff(?: to |$)/.test(span.name) && !span.attributes.has('tool.name')
         ? 'handoff'
         : openInferenceKind(span),
     tool: ['tool.name'],
@@ -260,7 +272,7 @@ export const CONVENTIONS: Convention[] = [
       'gen_ai.prompt.0.role',
       'gen_ai.completion.0.role',
     ],
-    kind: (span) => ('traceloop.span.kind' in span.attributes ? traceloopKind(span) : 'model'),
+    kind: (span) => (span.attributes.has('traceloop.span.kind') ? traceloopKind(span) : 'model'),
     tool: ['traceloop.entity.name'],
     arguments: ['traceloop.entity.input'],
     result: ['traceloop.entity.output'],
@@ -282,13 +294,26 @@ export const CONVENTIONS: Convention[] = [
     agent: [spanName],
     input: ['langfuse.observation.input'],
     output: ['langfuse.observation.output'],
-    definitions: [({ attributes }) => unpack(attributes['langfuse.observation.input'])],
+    definitions: [({ attributes }) => unpack(attributes.get('langfuse.observation.input'))],
   },
 ];
 
+/** For each mark, the conventions that have it, as bits. */
+const MARKS = new Map<string, number>();
+for (const [index, { marks }] of CONVENTIONS.entries())
+  for (const mark of marks) MARKS.set(mark, (MARKS.get(mark) ?? 0) | (1 << index));
+const combinations: Convention[][] = [];
+
+/** Spans that follow the same conventions share one list. */
+export function conventionsOf({ attributes }: TraceSpan): Convention[] {
+  let bits = 0;
+  for (const key of attributes.keys()) bits |= MARKS.get(key) ?? 0;
+  return (combinations[bits] ??= CONVENTIONS.filter((_, index) => bits & (1 << index)));
+}
+
 function partOfEvent({ events }: TraceSpan, attribute: string): Record<string, unknown> {
   const messages = unpack(
-    events.find(({ attributes }) => attribute in attributes)?.attributes[attribute],
+    events.find(({ attributes }) => attributes.has(attribute))?.attributes.get(attribute),
   );
   return asObject(asList(asObject(asList(messages)[0]).parts)[0]);
 }

@@ -20,14 +20,20 @@ const INNER_KEYS = [
 ];
 const CACHED_CHARACTERS = 2 ** 20;
 
-// Every turn repeats the definitions. They are parsed once, and each stays the same object.
-const parsed = new Cache<string, { value: unknown }>(CACHED_CHARACTERS, (_, text) => text.length);
+interface Parsed {
+  value: unknown;
+  /** The schemas that have been found in it, by the tool's name. */
+  schemas: Map<string, unknown>;
+}
 
-function parse(text: string): unknown {
+// Every turn repeats the definitions. They are parsed once, and each stays the same object.
+const parsed = new Cache<string, Parsed>(CACHED_CHARACTERS, (_, text) => text.length);
+
+function parse(text: string): Parsed {
   return obtain(parsed, text, () => {
     const { body, isUnknown } = decode(text);
-    return { value: isUnknown || typeof body === 'string' ? undefined : body };
-  }).value;
+    return { value: isUnknown || typeof body === 'string' ? undefined : body, schemas: new Map() };
+  });
 }
 
 /** Gemini writes types in capitals, and `nullable` for null. */
@@ -46,14 +52,19 @@ function fromGemini(schema: unknown): unknown {
 
 /** The value as the JSON Schema of a tool's arguments, unless it is something else. */
 export function asDefinition(value: unknown): unknown {
-  const schema = asObject(typeof value === 'string' ? parse(value) : value);
+  const schema = asObject(typeof value === 'string' ? parse(value).value : value);
   if (schema.type === 'OBJECT') return fromGemini(schema);
   return isObject(schema.properties) || schema.type === 'object' ? schema : undefined;
 }
 
 /** The JSON Schema of the tool `name`, among the definitions that a model was given. */
-export function findDefinition(given: unknown, name: string): unknown {
-  const node = typeof given === 'string' ? parse(given) : given;
+export function findDefinition(node: unknown, name: string): unknown {
+  if (typeof node === 'string') {
+    const { value, schemas } = parse(node);
+    const found = schemas.get(name) ?? findDefinition(value, name);
+    if (found) schemas.set(name, found);
+    return found;
+  }
   const tool = asObject(node);
   if (tool.name === name) {
     const schema =

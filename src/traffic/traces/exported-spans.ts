@@ -23,18 +23,21 @@ function spanOf(
 ): TraceSpan {
   const [traceId = '', spanId = '', parentId] = ids.map(asName);
   const [start, end] = times.map(timeOf);
+  const given = new Map<string, unknown>();
+  for (const key in attributes) {
+    const value = attributes[key];
+    if (value !== undefined && value !== null) given.set(key, value);
+  }
   return {
     traceId,
     spanId,
+    parentId,
     name: asName(name) ?? '',
-    attributes: Object.fromEntries(
-      Object.entries(attributes).filter(([, value]) => value !== undefined && value !== null),
-    ),
+    start: start || undefined,
+    end: end || undefined,
+    attributes: given,
     events: [],
-    ...(parentId && { parentId }),
-    ...(start && { start }),
-    ...(end && { end }),
-    ...(error !== undefined && { error }),
+    error,
   };
 }
 

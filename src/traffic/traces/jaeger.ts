@@ -3,9 +3,9 @@ import type { TraceSpan } from './span.ts';
 
 type Fields = Record<string, unknown>;
 
-function attributesOf(tags: unknown): Fields {
+function attributesOf(tags: unknown): Map<string, unknown> {
   const pairs = asList(tags).map(asObject);
-  return Object.fromEntries(pairs.map(({ key, value }) => [key, value]));
+  return new Map(pairs.map(({ key, value }) => [String(key), value]));
 }
 
 function spanOf(span: Fields, processes: Fields): TraceSpan {
@@ -13,7 +13,7 @@ function spanOf(span: Fields, processes: Fields): TraceSpan {
   const references = asList(span.references).map(asObject);
   const parent = references.find(({ refType }) => refType === 'CHILD_OF') ?? references[0];
   const hasFailed =
-    attributes['otel.status_code'] === 'ERROR' || String(attributes.error) === 'true';
+    attributes.get('otel.status_code') === 'ERROR' || String(attributes.get('error')) === 'true';
   const microseconds = Number(span.startTime);
   return {
     traceId: asName(span.traceID) ?? '',
@@ -25,10 +25,10 @@ function spanOf(span: Fields, processes: Fields): TraceSpan {
     service: asName(asObject(span.process ?? processes[String(span.processID)]).serviceName),
     attributes,
     events: asList(span.logs).map((log) => {
-      const { event, ...rest } = attributesOf(asObject(log).fields);
-      return { name: asName(event) ?? '', attributes: rest };
+      const fields = attributesOf(asObject(log).fields);
+      return { name: asName(fields.get('event')) ?? '', attributes: fields };
     }),
-    error: hasFailed ? (asName(attributes['otel.status_description']) ?? '') : undefined,
+    error: hasFailed ? (asName(attributes.get('otel.status_description')) ?? '') : undefined,
   };
 }
 

@@ -5,7 +5,8 @@ import { jsonOrText } from '../../support/json.ts';
 import { NEWLINE } from '../../support/lines.ts';
 import type { ByteWindow } from './byte-window.ts';
 import { INSPECTED_START, parseInspected } from './console.ts';
-import { OTLP_LISTS, setAttribute } from './otlp.ts';
+import { OTLP_LISTS } from './otlp.ts';
+import { setField } from './payloads.ts';
 
 /** Up to this size a document is parsed in one go. */
 const SMALL_BYTES = 2 ** 20;
@@ -27,17 +28,30 @@ const LIST_KEYS = new Set([...OTLP_KEYS, 'data', 'observations', 'runs', 'traces
 
 export type Piece = { line: number } & ({ document: unknown } | { reason: string });
 
-/** Makes a document of a part, by putting around it what stood around it. */
+/** Waiting costs more than a small piece does, so those that are at hand come together. Use them at once. */
+type Pieces = AsyncGenerator<Iterable<Piece>>;
+
+/** Makes a document of a part, by putting around it what stood around it. It is valid until the next. */
 type Wrap = (part: unknown) => unknown;
 
 /** The place of the next part is unknown. */
 class LostTrack extends Error {}
 
+function skipSpace(bytes: Buffer, start: number): number {
+  let at = start;
+  while (at < bytes.length && (bytes[at] as number) <= SPACE) at++;
+  return at;
+}
+
 /** Follows strings and brackets to the end of a value. Whether that is JSON is for the parser to say. */
 class Scanner {
-  at = 0;
+  at: number;
   #depth = 0;
   #isInString = false;
+
+  constructor(start = 0) {
+    this.at = start;
+  }
 
   /** Undefined if the value goes on beyond `end`. */
   scan(bytes: Buffer, end: number): 'whole' | 'broken' | undefined {
@@ -81,7 +95,7 @@ export class JsonDocuments {
   }
 
   /** In a console, what is no document is something else that the program printed. */
-  async *read(isConsole: boolean): AsyncGenerator<Piece> {
+  async *read(isConsole: boolean): Pieces {
     const window = this.#window;
     await window.fill(3);
     if (window.bytes.toString('utf8', 0, 3) === '\uFEFF') window.drop(3);
@@ -90,36 +104,51 @@ export class JsonDocuments {
       await window.fill(64);
       const start = window.bytes.toString('latin1', 0, 64);
       if (isConsole && INSPECTED_START.test(start)) {
-        yield await this.#inspected();
+        yield [await this.#inspected()];
       } else if (
         isConsole ? /^\{\s*"/.test(start) : first === OPEN_BRACE || first === OPEN_BRACKET
       ) {
         yield* this.#document(isConsole && !/^\{\s*"name"/.test(start));
+        if (!isConsole) yield this.#linesAtHand();
       } else if (first === COMMA) {
         window.drop(1);
       } else {
-        if (!isConsole) yield { line, reason: NOT_JSON };
+        if (!isConsole) yield [{ line, reason: NOT_JSON }];
         await this.#skipTo('\n');
       }
     }
   }
 
-  async *#document(isForeign: boolean): AsyncGenerator<Piece> {
+  /** Most files have a document on each line, which spares the scan. */
+  #takeLine(end: number): Piece | undefined {
+    const { line, bytes } = this.#window;
+    const document = bytes[end - 1] === OPEN_BRACE ? undefined : this.#parse(end);
+    if (document === undefined) return undefined;
+    this.#window.drop(end);
+    return { line, document };
+  }
+
+  *#linesAtHand(): Generator<Piece> {
+    const window = this.#window;
+    while (this.#peekAtHand() === OPEN_BRACE) {
+      const end = window.bytes.indexOf(NEWLINE);
+      const piece = end < SMALL_BYTES && this.#takeLine(end);
+      if (!piece) return;
+      yield piece;
+    }
+  }
+
+  async *#document(isForeign: boolean): Pieces {
     const window = this.#window;
     const { line } = window;
-    // Most files have a document on each line, which spares the scan.
-    const lineEnd = await window.find('\n', SMALL_BYTES);
-    const document = window.bytes[lineEnd - 1] === OPEN_BRACE ? undefined : this.#parse(lineEnd);
-    if (document !== undefined) {
-      window.drop(lineEnd);
-      return yield { line, document };
-    }
+    const piece = this.#takeLine(await window.find('\n', SMALL_BYTES));
+    if (piece) return yield [piece];
     this.#isDamaged = false;
     try {
       yield* this.#value((whole) => whole, 0, !isForeign);
     } catch (error) {
       if (!(error instanceof LostTrack)) throw error;
-      if (!isForeign) yield { line, reason: error.message };
+      if (!isForeign) yield [{ line, reason: error.message }];
       const isAtDocument =
         window.line > line && window.bytes[0] === OPEN_BRACE && this.#isAtLineStart;
       if (!isAtDocument) await this.#skipTo('\n{');
@@ -142,18 +171,19 @@ export class JsonDocuments {
   /** Whether `#peek` has just passed a line break and nothing else. */
   #isAtLineStart = false;
 
-  /** Drops white space, and gives the next byte. */
+  /** Drops white space, and gives the next byte if it has been read. */
+  #peekAtHand(): number | undefined {
+    const { bytes } = this.#window;
+    const at = skipSpace(bytes, 0);
+    if (at > 0) this.#isAtLineStart = bytes[at - 1] === NEWLINE;
+    this.#window.drop(at);
+    return bytes[at];
+  }
+
   async #peek(): Promise<number | undefined> {
-    const window = this.#window;
-    do {
-      const { bytes } = window;
-      let at = 0;
-      while (at < bytes.length && (bytes[at] as number) <= SPACE) at++;
-      if (at > 0) this.#isAtLineStart = bytes[at - 1] === NEWLINE;
-      window.drop(at);
-      if (at < bytes.length) return bytes[at];
-    } while (await window.readMore());
-    return undefined;
+    let next;
+    while ((next = this.#peekAtHand()) === undefined && (await this.#window.readMore()));
+    return next;
   }
 
   #drop(length: number): void {
@@ -183,8 +213,8 @@ export class JsonDocuments {
     return 'broken';
   }
 
-  #parse(length: number): unknown {
-    const bytes = this.#window.bytes.subarray(0, Math.max(length, 0));
+  #parse(end: number, start = 0): unknown {
+    const bytes = this.#window.bytes.subarray(start, Math.max(end, 0));
     if (!isUtf8(bytes)) return undefined;
     const text = bytes.toString();
     const value = jsonOrText(text);
@@ -203,18 +233,20 @@ export class JsonDocuments {
   }
 
   /** A list or object that is large or damaged is read in parts, if it `canSplit`. */
-  async *#value(wrap: Wrap, level: number, canSplit: boolean): AsyncGenerator<Piece> {
+  async *#value(wrap: Wrap, level: number, canSplit: boolean): Pieces {
     const { line, bytes } = this.#window;
     const first = bytes[0];
     if (!canSplit || level > MAX_LEVELS || (first !== OPEN_BRACE && first !== OPEN_BRACKET)) {
       const part = await this.#part();
-      return yield part === undefined ? { line, reason: NOT_JSON } : { line, document: wrap(part) };
+      return yield [
+        part === undefined ? { line, reason: NOT_JSON } : { line, document: wrap(part) },
+      ];
     }
     const length = await this.#measure(SMALL_BYTES);
     const value = typeof length === 'number' ? this.#parse(length) : undefined;
     if (typeof length === 'number' && value !== undefined) {
       this.#drop(length);
-      return yield { line, document: wrap(value) };
+      return yield [{ line, document: wrap(value) }];
     }
     if (level === 0) this.#isDamaged = length === 'broken' && first === OPEN_BRACE;
     yield* first === OPEN_BRACE ? this.#object(wrap, level) : this.#list(wrap, level, true);
@@ -240,15 +272,35 @@ export class JsonDocuments {
     if (next === undefined || isNextDocument) throw new LostTrack(NOT_JSON);
   }
 
-  async *#list(wrap: Wrap, level: number, canSplit: boolean): AsyncGenerator<Piece> {
+  async *#list(wrap: Wrap, level: number, canSplit: boolean): Pieces {
     const wrapItem: Wrap = (item) => wrap([item]);
     for (let isFirst = true; await this.#hasNext(CLOSE_BRACKET, isFirst); isFirst = false) {
       yield* this.#value(wrapItem, level + 1, canSplit);
+      if (!this.#isDamaged) yield this.#itemsAtHand(wrapItem);
+    }
+  }
+
+  /** The next items of a list, as long as they are small and sound objects. It stops before a comma. */
+  *#itemsAtHand(wrap: Wrap): Generator<Piece> {
+    const window = this.#window;
+    while (window.bytes[0] === COMMA) {
+      const { bytes } = window;
+      const start = skipSpace(bytes, 1);
+      const scanner = new Scanner(start);
+      const isWhole =
+        bytes[start] === OPEN_BRACE &&
+        scanner.scan(bytes, Math.min(bytes.length, SMALL_BYTES)) === 'whole';
+      const item = isWhole ? this.#parse(scanner.at, start) : undefined;
+      if (item === undefined) return;
+      window.drop(start);
+      const { line } = window;
+      this.#drop(scanner.at - start);
+      yield { line, document: wrap(item) };
     }
   }
 
   /** Each part of a long list comes with the members that stand before that list. */
-  async *#object(wrap: Wrap, level: number): AsyncGenerator<Piece> {
+  async *#object(wrap: Wrap, level: number): Pieces {
     const { line } = this.#window;
     const members = {};
     let wasSplit = false;
@@ -257,7 +309,11 @@ export class JsonDocuments {
       if (typeof key !== 'string' || (await this.#peek()) !== COLON) throw new LostTrack(NOT_JSON);
       this.#drop(1);
       await this.#expectValue();
-      const wrapMember: Wrap = (member) => wrap({ ...members, [key]: member });
+      let around: Record<string, unknown> | undefined;
+      const wrapMember: Wrap = (member) => {
+        setField((around ??= { ...members }), key, member);
+        return wrap(around);
+      };
       // A trace of Jaeger names its services after its spans.
       if (LIST_KEYS.has(key) && !('traceID' in members) && this.#window.bytes[0] === OPEN_BRACKET) {
         yield* this.#list(wrapMember, level + 1, OTLP_KEYS.has(key) && key !== 'spans');
@@ -268,10 +324,10 @@ export class JsonDocuments {
       } else {
         const member = await this.#part();
         if (member === undefined) throw new LostTrack(NOT_JSON);
-        setAttribute(members, key, member);
+        setField(members, key, member);
       }
     }
-    if (!wasSplit) yield { line, document: wrap(members) };
+    if (!wasSplit) yield [{ line, document: wrap(members) }];
   }
 
   /** As `trace` does in Tempo's answers. */

@@ -19,8 +19,20 @@ export const UNNAMED_CALLER = 'client';
 const WHOLE_BODY = Object.freeze(['']);
 const LAST_TIME = Date.UTC(9999, 0);
 
-const isoTime = (time: number | undefined): string | undefined =>
-  time && time > 0 && time < LAST_TIME ? new Date(time).toISOString() : undefined;
+const DAY_MS = 86_400_000;
+let day = { number: NaN, text: '' };
+
+const digits = (value: number, length = 2): string =>
+  String(Math.floor(value)).padStart(length, '0');
+
+/** `toISOString` takes as long as parsing a message, so it is asked only for each new day. */
+function isoTime(time: number | undefined): string | undefined {
+  if (!(time && time > 0 && time < LAST_TIME)) return undefined;
+  const number = Math.floor(time / DAY_MS);
+  if (number !== day.number) day = { number, text: new Date(time).toISOString().slice(0, 11) };
+  const ms = Math.floor(time - number * DAY_MS);
+  return `${day.text}${digits(ms / 3_600_000)}:${digits((ms / 60_000) % 60)}:${digits((ms / 1000) % 60)}.${digits(ms % 1000, 3)}Z`;
+}
 
 /** Writes the messages that were found in traces, and counts them. */
 export class MessageWriter {

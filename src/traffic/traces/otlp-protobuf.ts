@@ -4,16 +4,45 @@ import { PbfReader } from 'pbf';
 import { asName } from '../../protocols/fields.ts';
 import { messageOf } from '../../support/input-error.ts';
 import { MAX_NESTING, TOO_DEEP } from '../../support/json.ts';
-import { setAttribute } from './otlp.ts';
 import type { TraceSpan } from './span.ts';
-
-type Fields = Record<string, unknown>;
 
 export const MAX_SPAN_MIB = 64;
 const [VARINT, DELIMITED] = [0, 2];
 const DAMAGED = 'is not valid OTLP protobuf';
 /** A field's key and its length take no more. */
 const HEADER_BYTES = 10;
+
+/** Names that were read lately, by a hash of a few of their bytes. Each span repeats the same keys. */
+const recentNames: { bytes: Uint8Array; text: string }[] = [];
+const MAX_NAME_BYTES = 128;
+
+/** A text that has not been decoded yet. */
+class Unread {
+  readonly start: number;
+  readonly end: number;
+
+  constructor(start: number, end: number) {
+    this.start = start;
+    this.end = end;
+  }
+}
+
+/** Most attributes are never asked for, so a text is decoded only then. The bytes must still be there. */
+class LazyAttributes extends Map<string, unknown> {
+  readonly #bytes: Buffer;
+
+  constructor(bytes: Buffer) {
+    super();
+    this.#bytes = bytes;
+  }
+
+  override get(key: string): unknown {
+    let value = super.get(key);
+    if (value instanceof Unread)
+      this.set(key, (value = this.#bytes.toString('utf8', value.start, value.end)));
+    return value;
+  }
+}
 
 /** Decodes one message that is in memory. pbf by itself trusts every length and wire type. */
 class Decoder {
@@ -46,6 +75,34 @@ class Decoder {
     return this.#bytes.toString(encoding, start, end);
   }
 
+  #unread(): Unread {
+    const end = this.#enter();
+    const start = this.#pbf.pos;
+    this.#pbf.pos = end;
+    return new Unread(start, end);
+  }
+
+  /** A text that is likely to recur. Comparing its bytes costs less than decoding them. */
+  #name(): string {
+    const bytes = this.#bytes;
+    const end = this.#enter();
+    const start = this.#pbf.pos;
+    const length = end - start;
+    this.#pbf.pos = end;
+    if (length > MAX_NAME_BYTES) return bytes.toString('utf8', start, end);
+    let hash = length;
+    for (let at = end - 1; at >= start; at -= 2) hash = (hash * 31 + (bytes[at] as number)) & 0xfff;
+    let recent = recentNames[hash];
+    let same = 0;
+    if (recent?.bytes.length === length)
+      while (same < length && recent.bytes[same] === bytes[start + same]) same++;
+    if (!recent || same < recent.bytes.length || same < length) {
+      const copy = new Uint8Array(bytes.subarray(start, end));
+      recent = recentNames[hash] = { bytes: copy, text: bytes.toString('utf8', start, end) };
+    }
+    return recent.text;
+  }
+
   #time(): number | undefined {
     this.#pbf.pos += 8;
     return Number(this.#bytes.readBigUInt64LE(this.#pbf.pos - 8) / 1_000_000n) || undefined;
@@ -55,12 +112,12 @@ class Decoder {
     if (depth > MAX_NESTING) throw new Error(TOO_DEEP);
     let value: unknown = null;
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 1) value = this.#text();
+      if (field === 1) value = depth === 0 ? this.#unread() : this.#text();
       else if (field === 2) value = this.#pbf.readBoolean();
       else if (field === 3) value = this.#pbf.readVarint(true);
       else if (field === 4) value = this.#pbf.readDouble();
       else if (field === 5) value = this.#list(depth + 1);
-      else if (field === 6) value = this.#pairs(this.#enter(), depth + 1);
+      else if (field === 6) value = Object.fromEntries(this.#pairs(this.#enter(), depth + 1));
       else if (field === 7) value = this.#text('base64');
     }
     return value;
@@ -74,26 +131,26 @@ class Decoder {
     return list;
   }
 
-  #pair(attributes: Fields, depth: number): void {
+  #pair(attributes: LazyAttributes, depth: number): void {
     let key = '';
     let value: unknown = null;
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 1) key = this.#text();
+      if (field === 1) key = this.#name();
       else if (field === 2) value = this.#value(depth);
     }
-    setAttribute(attributes, key, value);
+    attributes.set(key, value);
   }
 
-  #pairs(end: number, depth: number): Fields {
-    const attributes = {};
+  #pairs(end: number, depth: number): LazyAttributes {
+    const attributes = new LazyAttributes(this.#bytes);
     for (let field; (field = this.#next(end));) if (field === 1) this.#pair(attributes, depth);
     return attributes;
   }
 
   #event(): TraceSpan['events'][number] {
-    const event = { name: '', attributes: {} };
+    const event = { name: '', attributes: new LazyAttributes(this.#bytes) };
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 2) event.name = this.#text();
+      if (field === 2) event.name = this.#name();
       else if (field === 3) this.#pair(event.attributes, 0);
     }
     return event;
@@ -110,10 +167,11 @@ class Decoder {
 
   service(start: number, end: number): string | undefined {
     this.#pbf.pos = start;
-    return asName(this.#pairs(end, 0)['service.name']);
+    return asName(this.#pairs(end, 0).get('service.name'));
   }
 
   span(start: number, end: number, service: string | undefined): TraceSpan {
+    const attributes = new LazyAttributes(this.#bytes);
     const span: TraceSpan = {
       traceId: '',
       spanId: '',
@@ -122,18 +180,18 @@ class Decoder {
       start: undefined,
       end: undefined,
       service,
-      attributes: {},
+      attributes,
       events: [],
       error: undefined,
       hasDropped: false,
     };
     this.#pbf.pos = start;
     for (let field; (field = this.#next(end));) {
-      if (field === 9) this.#pair(span.attributes, 0);
+      if (field === 9) this.#pair(attributes, 0);
       else if (field === 1) span.traceId = this.#text('hex');
       else if (field === 2) span.spanId = this.#text('hex');
       else if (field === 4) span.parentId = this.#text('hex') || undefined;
-      else if (field === 5) span.name = this.#text();
+      else if (field === 5) span.name = this.#name();
       else if (field === 7) span.start = this.#time();
       else if (field === 8) span.end = this.#time();
       else if (field === 10) span.hasDropped = this.#pbf.readVarint() > 0;
@@ -159,7 +217,7 @@ export class OtlpProtobufReader {
   readonly #onSpan: (span: TraceSpan) => void;
   readonly #onFault: (reason: string, offset: number) => void;
 
-  /** `onFault` is told of a span that cannot be read. The next one can. */
+  /** A span is valid as long as its bytes are. `onFault` is told of a span that cannot be read. The next one can. */
   constructor(
     onSpan: (span: TraceSpan) => void,
     onFault: (reason: string, offset: number) => void,

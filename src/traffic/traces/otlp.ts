@@ -17,12 +17,6 @@ const [RESOURCES, SCOPES] = OTLP_LISTS;
 const under = (fields: Fields, keys: readonly string[]): unknown =>
   fields[keys.find((key) => key in fields) ?? ''];
 
-/** Assigning would take `__proto__` for the object's prototype. */
-export function setAttribute(attributes: Fields, key: string, value: unknown): void {
-  if (key !== '__proto__') attributes[key] = value;
-  else Object.defineProperty(attributes, key, { value, enumerable: true, configurable: true });
-}
-
 /** OTLP's AnyValue as plain JSON. */
 function plain(anyValue: unknown, depth: number): unknown {
   const value = asObject(anyValue);
@@ -34,15 +28,15 @@ function plain(anyValue: unknown, depth: number): unknown {
   const list = value.arrayValue ?? value.array_value;
   if (list) return asList(asObject(list).values).map((item) => plain(item, depth + 1));
   const pairs = value.kvlistValue ?? value.kvlist_value;
-  if (pairs) return attributesOf(asObject(pairs).values, depth + 1);
+  if (pairs) return Object.fromEntries(attributesOf(asObject(pairs).values, depth + 1));
   return value.bytesValue ?? value.bytes_value ?? null;
 }
 
-function attributesOf(pairs: unknown, depth = 0): Fields {
-  const attributes: Fields = {};
+function attributesOf(pairs: unknown, depth = 0): Map<string, unknown> {
+  const attributes = new Map<string, unknown>();
   for (const pair of asList(pairs)) {
     const { key, value } = asObject(pair);
-    if (typeof key === 'string') setAttribute(attributes, key, plain(value, depth));
+    if (typeof key === 'string') attributes.set(key, plain(value, depth));
   }
   return attributes;
 }
@@ -81,6 +75,11 @@ function spanOf(span: Fields, service: string | undefined): TraceSpan {
   };
 }
 
+function serviceOf({ attributes }: Fields): string | undefined {
+  const pair = asList(attributes).findLast((each) => asObject(each).key === 'service.name');
+  return asName(plain(asObject(pair).value, 0));
+}
+
 /** Tempo's second API puts the request under `trace`, and Jaeger's third under `result`. */
 function resourcesOf(document: unknown): unknown {
   const fields = asObject(document);
@@ -93,7 +92,7 @@ export const isOtlpJson = (document: unknown): boolean => Array.isArray(resource
 export function spansOfOtlpJson(document: unknown): TraceSpan[] {
   const spans: TraceSpan[] = [];
   for (const group of asList(resourcesOf(document)).map(asObject)) {
-    const service = asName(attributesOf(asObject(group.resource).attributes)['service.name']);
+    const service = serviceOf(asObject(group.resource));
     for (const scope of asList(under(group, SCOPES))) {
       for (const span of asList(asObject(scope).spans)) spans.push(spanOf(asObject(span), service));
     }

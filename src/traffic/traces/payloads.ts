@@ -41,6 +41,12 @@ export function decode(value: unknown): Payload {
 /** Reads an attribute that holds payloads among other things. */
 export const unpack = (value: unknown): unknown => parse(value).body;
 
+/** Assigning would take `__proto__` for the object's prototype. */
+export function setField(fields: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') fields[key] = value;
+  else Object.defineProperty(fields, key, { value, enumerable: true, configurable: true });
+}
+
 const isEmpty = (value: unknown): boolean => Object.keys(asObject(value)).length === 0;
 
 /** Arguments as a tool's span has them, without what the framework put around them. */

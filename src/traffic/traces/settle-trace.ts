@@ -25,14 +25,18 @@ export class Settlement {
   readonly #writer: MessageWriter;
   readonly #steps: Step[];
   readonly #conversationId: string;
-  readonly #agents: Step[];
-  readonly #tools: Step[];
-  readonly #offers: Step[];
+  readonly #agents: Step[] = [];
+  readonly #tools: Step[] = [];
+  readonly #offers: Step[] = [];
+  readonly #runs: SeenCall[] = [];
+  readonly #requests: SeenCall[];
+  /** The steps with a history that has not been searched for replies. */
+  readonly #unsearched: Step[] = [];
   readonly #chats = new Map<Step, ChatItem[]>();
   readonly #writes: { start: number | undefined; write: () => void }[] = [];
   /** The agent that each tool ran, where it is an agent called as a tool. */
   readonly #callees = new Map<Step, string>();
-  #replies: Map<string | undefined, () => Payload> | undefined;
+  readonly #replies = new Map<string | undefined, () => Payload>();
 
   constructor(trace: OpenTrace, writer: MessageWriter) {
     this.#trace = trace;
@@ -40,31 +44,30 @@ export class Settlement {
     this.#steps = [...trace.steps.values()].sort(byStart);
     this.#conversationId =
       this.#steps.find((step) => step.conversationId)?.conversationId ?? trace.id;
-    this.#agents = this.#steps.filter(({ kind, agent }) => kind === 'agent' && agent);
-    this.#offers = this.#steps.filter(({ offered }) => offered);
-    this.#tools = this.#steps.filter(({ run }) => run);
+    const [ofModels, ofAgents]: [SeenCall[], SeenCall[]] = [[], []];
+    for (const step of this.#steps) {
+      if (step.kind === 'agent' && step.agent) this.#agents.push(step);
+      if (step.offered) this.#offers.push(step);
+      if (step.history) this.#unsearched.push(step);
+      if (step.run) {
+        this.#tools.push(step);
+        this.#runs.push(step.run);
+      }
+      for (const call of step.requests ?? [])
+        (step.kind === 'model' ? ofModels : ofAgents).push(call);
+    }
+    // An agent's span repeats what its models wrote, often changed or with earlier conversations.
+    this.#requests = ofModels.length > 0 ? ofModels : ofAgents;
   }
 
   write(): void {
-    const asking = this.#steps.filter((step) => step.requests);
-    // An agent's span repeats what its models wrote, often changed or with earlier conversations.
-    const models = asking.filter(({ kind }) => kind === 'model');
-    const requests = (models.length > 0 ? models : asking).flatMap((step) => step.requests ?? []);
-    const calls = new Set(
-      pairCalls(
-        this.#trace,
-        requests,
-        this.#tools.flatMap(({ run }) => run ?? []),
-      ),
-    );
+    const paired = pairCalls(this.#trace, this.#requests, this.#runs);
     this.#findCallees();
     this.#addTurns();
-    this.#addHandoffs(calls);
+    const calls = this.#addHandoffs(paired);
     const { settled } = this.#trace;
     // The tool's span may have been settled before the model's came.
-    for (const call of [...calls].filter(
-      ({ run, request }) => run ?? !settled.has(request.id ?? ''),
-    )) {
+    for (const call of calls.filter(({ run, request }) => run ?? !settled.has(request.id ?? ''))) {
       this.#addCall(call);
       const id = call.request?.id ?? call.run?.id;
       if (id) settled.add(id);
@@ -85,6 +88,7 @@ export class Settlement {
   }
 
   #findCallees(): void {
+    if (this.#tools.length === 0) return;
     for (const step of this.#agents) {
       const { agent = '' } = step;
       const above = this.#trace
@@ -139,20 +143,21 @@ export class Settlement {
 
   #replyTo(id: string | undefined): Payload | undefined {
     if (id === undefined) return undefined;
-    this.#replies ??= new Map(
-      this.#steps.flatMap((step) =>
-        this.#chatOf(step).flatMap((item) =>
-          item.kind === 'reply' ? [[item.id, item.read] as const] : [],
-        ),
-      ),
-    );
+    // The latest history repeats the others, so it is mostly the only one that is parsed.
+    for (let step; !this.#replies.has(id) && (step = this.#unsearched.pop());) {
+      for (const item of this.#chatOf(step).toReversed())
+        if (item.kind === 'reply' && !this.#replies.has(item.id))
+          this.#replies.set(item.id, item.read);
+    }
     return this.#replies.get(id)?.();
   }
 
-  /** Takes the calls that are handoffs out of `calls`. One that was asked for and did not happen is no message. */
-  #addHandoffs(calls: Set<PairedCall>): void {
-    const transfers = [...calls].filter(({ run, request }) => TRANSFER.test((run ?? request).name));
+  /** Gives the calls that are no handoffs. One that was asked for and did not happen is no message. */
+  #addHandoffs(paired: PairedCall[]): PairedCall[] {
+    const transfers = paired.filter(({ run, request }) => TRANSFER.test((run ?? request).name));
     const spans = this.#steps.filter(({ handoff }) => handoff);
+    if (transfers.length + spans.length === 0) return paired;
+    const calls = new Set(paired);
     for (const step of spans) {
       const { from = this.#callerOf(step), to = '' } = step.handoff ?? {};
       const call = transfers.find(
@@ -174,6 +179,7 @@ export class Settlement {
       if (to !== undefined && !isUnmet)
         this.#addHandoff(seen.step, this.#callerOf(seen.step), to, call.request ?? seen);
     }
+    return [...calls];
   }
 
   #agentCalled(name: string): string | undefined {

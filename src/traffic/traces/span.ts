@@ -1,3 +1,6 @@
+/** Plain JSON, under the names that a tracer gave. */
+export type Attributes = Pick<ReadonlyMap<string, unknown>, 'get' | 'has' | 'keys'>;
+
 /** One operation of a trace, whichever file or protocol brought it. */
 export interface TraceSpan {
   traceId: string;
@@ -9,9 +12,8 @@ export interface TraceSpan {
   end?: number;
   /** The resource's `service.name`. */
   service?: string;
-  /** As plain JSON, under the names that its tracer gave them. */
-  attributes: Record<string, unknown>;
-  events: { name: string; attributes: Record<string, unknown> }[];
+  attributes: Attributes;
+  events: { name: string; attributes: Attributes }[];
   /** Present if its status is an error, with what the status says. */
   error?: string;
   /** Whether the tracer says that it dropped some of the attributes. */

@@ -1,10 +1,11 @@
 import { asName, asObject } from '../../protocols/fields.ts';
+import { Cache } from '../../support/cache.ts';
 import { isObject, MAX_NESTING } from '../../support/json.ts';
-import { mapValues, sum } from '../../support/lists.ts';
+import { obtain, sum } from '../../support/lists.ts';
 import { type ChatCall, type ChatItem, readChat } from './chat.ts';
 import type { Convention, Kind } from './conventions.ts';
 import { asDefinition, findDefinition } from './definitions.ts';
-import { argumentsOf, type Payload, resultOf, unpack } from './payloads.ts';
+import { argumentsOf, type Payload, resultOf, setField, unpack } from './payloads.ts';
 import type { TraceSpan } from './span.ts';
 
 /** A call as a model asked for it, or as a tool's span has it. */
@@ -31,16 +32,17 @@ export interface Step {
   isNode: boolean;
   /** Roughly the bytes that it holds, without its history. */
   size: number;
-  run?: SeenCall;
-  requests?: SeenCall[];
+  run: SeenCall | undefined;
+  requests: SeenCall[] | undefined;
   /** The definitions of tools, on an agent's span or on that of a model whose answer was not traced. */
-  offered?: unknown;
-  handoff?: { from: string | undefined; to: string };
+  offered: unknown;
+  handoff: { from: string | undefined; to: string } | undefined;
   /** The messages that a model was given. They are large and seldom needed, so they are kept unparsed. */
-  history?: { value: unknown; size: number } | undefined;
+  history: { value: unknown; size: number } | undefined;
 }
 
 const STEP_BYTES = 400;
+const CACHED_NAME_CHARACTERS = 2 ** 17;
 const CONVERSATION_KEYS = [
   'gen_ai.conversation.id',
   'session.id',
@@ -65,44 +67,63 @@ export function agentName(value: unknown): string | undefined {
   return name && !NO_NAME.test(name) ? name : undefined;
 }
 
+/** The prototype of the objects that are made of numbered attributes. It gives them no keys. */
+const TREE = Object.create(null) as object;
+const newTree = (): Record<string, unknown> => Object.create(TREE) as Record<string, unknown>;
+const isTree = (node: unknown): node is Record<string, unknown> =>
+  isObject(node) && Object.getPrototypeOf(node) === TREE;
+
+/** The same names recur in every span. */
+const keysOfNames = new Cache<string, string[]>(CACHED_NAME_CHARACTERS, (_, name) => name.length);
+
 /** Attributes such as `llm.tools.0.tool.name`, which together are one list. */
 class Numbered {
-  readonly entries: [path: string, value: unknown][] = [];
+  readonly entries: [name: string, value: unknown][] = [];
+  readonly prefix: string;
+
+  constructor(prefix: string) {
+    this.prefix = prefix;
+  }
 
   toList(): unknown[] {
-    const root = Object.create(null) as Record<string, unknown>;
-    for (const [path, value] of this.entries) {
-      const keys = path.split('.', MAX_NESTING);
-      const last = keys.pop() ?? '';
+    const root = newTree();
+    for (const [name, value] of this.entries) {
+      const keys = obtain(keysOfNames, name, () =>
+        name.slice(this.prefix.length).split('.', MAX_NESTING),
+      );
       let node: unknown = root;
-      for (const key of keys) if (isTree(node)) node = node[key] ??= Object.create(null);
-      if (isTree(node)) node[last] = value;
+      for (let at = 0; at < keys.length && isTree(node); at++) {
+        const key = keys[at] as string;
+        node = node[key] = at === keys.length - 1 ? value : (node[key] ?? newTree());
+      }
     }
     return Object.values(root).map(withLists);
   }
 }
 
-const isTree = (node: unknown): node is Record<string, unknown> =>
-  isObject(node) && Object.getPrototypeOf(node) === null;
-
 function withLists(node: unknown): unknown {
   if (!isTree(node)) return node;
-  const isList = Object.keys(node).every((key) => /^\d+$/.test(key));
-  return isList ? Object.values(node).map(withLists) : mapValues(node, withLists);
+  const keys = Object.keys(node);
+  if (keys.every((key) => /^\d+$/.test(key))) return keys.map((key) => withLists(node[key]));
+  const fields = {};
+  for (const key of keys) setField(fields, key, withLists(node[key]));
+  return fields;
 }
 
 function numbered({ attributes }: TraceSpan, prefix: string): Numbered | undefined {
-  const found = new Numbered();
-  for (const key in attributes) {
-    if (key.startsWith(prefix)) found.entries.push([key.slice(prefix.length), attributes[key]]);
-  }
+  const found = new Numbered(prefix);
+  for (const key of attributes.keys())
+    if (key.startsWith(prefix)) found.entries.push([key, attributes.get(key)]);
   return found.entries.length > 0 ? found : undefined;
 }
 
 function sizeOf(value: unknown): number {
   if (typeof value === 'string') return value.length;
   if (value instanceof Numbered)
-    return sum(value.entries, ([path, each]) => path.length + 100 + sizeOf(each));
+    return sum(
+      value.entries,
+      ([name, each]) => name.length - value.prefix.length + 100 + sizeOf(each),
+    );
   return value === undefined ? 0 : 2 * JSON.stringify(value).length;
 }
 
@@ -117,7 +138,9 @@ function find(span: TraceSpan, conventions: Convention[], field: Field): unknown
       let value: unknown;
       if (typeof place !== 'string') value = place(span);
       else
-        value = place.endsWith('*') ? numbered(span, place.slice(0, -1)) : span.attributes[place];
+        value = place.endsWith('*')
+          ? numbered(span, place.slice(0, -1))
+          : span.attributes.get(place);
       if (value !== undefined && value !== null) return value;
     }
   }
@@ -125,12 +148,12 @@ function find(span: TraceSpan, conventions: Convention[], field: Field): unknown
 }
 
 function failureOf({ error, attributes, events }: TraceSpan): string | undefined {
-  const type = attributes['error.type'];
-  if (error === undefined && type === undefined && attributes['gen_ai.tool.status'] !== 'error')
+  const type = attributes.get('error.type');
+  if (error === undefined && type === undefined && attributes.get('gen_ai.tool.status') !== 'error')
     return undefined;
-  const exception = events.find(({ name }) => name === 'exception')?.attributes[
-    'exception.message'
-  ];
+  const exception = events
+    .find(({ name }) => name === 'exception')
+    ?.attributes.get('exception.message');
   return asName(error) ?? asName(exception) ?? asName(type) ?? '';
 }
 
@@ -184,15 +207,15 @@ function addModel(step: Step, span: TraceSpan, conventions: Convention[]): void 
 }
 
 function isGraphNode({ name, attributes }: TraceSpan): boolean {
-  const { metadata } = attributes;
+  const metadata = attributes.get('metadata');
   const node =
-    attributes['langsmith.metadata.langgraph_node'] ??
-    attributes['langfuse.observation.metadata.langgraph_node'] ??
-    attributes['traceloop.association.properties.langgraph_node'] ??
+    attributes.get('langsmith.metadata.langgraph_node') ??
+    attributes.get('langfuse.observation.metadata.langgraph_node') ??
+    attributes.get('traceloop.association.properties.langgraph_node') ??
     (typeof metadata === 'string'
       ? /"langgraph_node": ?"([^"]*)"/.exec(metadata)?.[1]
       : asObject(metadata).langgraph_node);
-  return node !== undefined && node === (attributes['traceloop.entity.name'] ?? name);
+  return node !== undefined && node === (attributes.get('traceloop.entity.name') ?? name);
 }
 
 /** Reads a span by the conventions that it follows. */
@@ -202,16 +225,16 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
   for (const convention of conventions) kind ??= convention.kind?.(span);
   if (
     !kind &&
-    ('gen_ai.output.messages' in attributes ||
+    (attributes.has('gen_ai.output.messages') ||
       span.events.some(({ name }) => name === 'gen_ai.choice'))
   )
     kind = 'model';
-  const conversationKey = CONVERSATION_KEYS.find((key) => attributes[key]);
-  const conversation = conversationKey && attributes[conversationKey];
+  const conversationKey = CONVERSATION_KEYS.find((key) => attributes.get(key));
+  const conversation = conversationKey && attributes.get(conversationKey);
   const step: Step = {
     id: span.spanId,
     parentId: span.parentId || undefined,
-    name: asName(attributes['traceloop.entity.name']) ?? span.name,
+    name: asName(attributes.get('traceloop.entity.name')) ?? span.name,
     kind,
     start: span.start,
     end: span.end,
@@ -220,10 +243,16 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
     agent: agentName(
       kind === 'agent'
         ? find(span, conventions, 'agent')
-        : (attributes['gen_ai.agent.name'] ?? attributes['langsmith.metadata.lc_agent_name']),
+        : (attributes.get('gen_ai.agent.name') ??
+            attributes.get('langsmith.metadata.lc_agent_name')),
     ),
     isNode: kind !== 'tool' && isGraphNode(span),
     size: STEP_BYTES,
+    run: undefined,
+    requests: undefined,
+    offered: undefined,
+    handoff: undefined,
+    history: undefined,
   };
   if (kind === 'tool') addRun(step, span, conventions);
   // Some tracers have no spans for the model, and put its messages on the agent's.

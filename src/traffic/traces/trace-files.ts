@@ -103,14 +103,16 @@ export class TraceFiles {
   }
 
   async *#json(window: ByteWindow, isConsole: boolean): AsyncGenerator<Batch> {
-    for await (const piece of new JsonDocuments(window).read(isConsole)) {
-      try {
-        if ('reason' in piece) this.#addFault(piece);
-        else if (!this.#add(piece.document) && !isConsole) throw new Error(UNKNOWN);
-      } catch (error) {
-        this.#addFault({ line: piece.line, reason: messageOf(error) });
+    for await (const pieces of new JsonDocuments(window).read(isConsole)) {
+      for (const piece of pieces) {
+        try {
+          if ('reason' in piece) this.#addFault(piece);
+          else if (!this.#add(piece.document) && !isConsole) throw new Error(UNKNOWN);
+        } catch (error) {
+          this.#addFault({ line: piece.line, reason: messageOf(error) });
+        }
+        if (this.#isFull) yield this.#take();
       }
-      if (this.#isFull) yield this.#take();
     }
   }
 

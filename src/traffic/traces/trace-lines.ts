@@ -1,9 +1,22 @@
+import type { TrafficMessage } from '../../model/message.ts';
+import { isObject } from '../../support/json.ts';
+import { obtain } from '../../support/lists.ts';
 import type { Recording } from '../sources/list-recordings.ts';
 import type { Recognised } from '../sources/recognise.ts';
 import type { Chunk } from '../sources/source.ts';
 import { BATCH, type Batch, TraceFiles } from './trace-files.ts';
 
 type FileChunk = [file: string, chunk: Chunk];
+
+/** A tool's calls share its definition, which is mostly longer than they are. */
+const definitionTexts = new WeakMap<object, string>();
+
+function lineOf(message: TrafficMessage): string {
+  const { definition } = message;
+  if (!isObject(definition)) return JSON.stringify(message);
+  const text = obtain(definitionTexts, definition, () => JSON.stringify(definition));
+  return `${JSON.stringify({ ...message, definition: undefined }).slice(0, -1)},"definition":${text}}`;
+}
 
 function* chunksOf({ messages, faults }: Batch): Generator<FileChunk> {
   for (const { file, reason, line, byte } of faults) {
@@ -15,7 +28,7 @@ function* chunksOf({ messages, faults }: Batch): Generator<FileChunk> {
   }
   let text = '';
   for (const [index, { file, message }] of messages.entries()) {
-    text += `${JSON.stringify(message)}\n`;
+    text += `${lineOf(message)}\n`;
     if (messages[index + 1]?.file === file && (index + 1) % BATCH > 0) continue;
     yield [file, Buffer.from(text)];
     text = '';

@@ -3,7 +3,7 @@ import { asList, asObject } from '../../protocols/fields.ts';
 
 import { Cache } from '../../support/cache.ts';
 import { isObject } from '../../support/json.ts';
-import { CONVENTIONS } from './conventions.ts';
+import { conventionsOf } from './conventions.ts';
 import {
   isObservation,
   spanOfAgentsSdk,
@@ -15,7 +15,7 @@ import { MessageWriter } from './message-writer.ts';
 import { byStart, OpenTrace } from './open-trace.ts';
 import { Settlement } from './settle-trace.ts';
 import type { TraceSpan } from './span.ts';
-import { stepOf } from './step.ts';
+import { type Step, stepOf } from './step.ts';
 import { Transcripts } from './transcripts.ts';
 
 /** What is kept of unsettled traces: of open ones, and of those whose root has ended them. */
@@ -40,15 +40,22 @@ export interface TraceContents {
 /** Traces in the order of their latest spans. */
 class Traces extends Map<string, OpenTrace> {
   bytes = 0;
+  #latest: OpenTrace | undefined;
 
-  put(trace: OpenTrace): void {
-    this.set(trace.id, trace);
+  /** Adds a step to a trace, which becomes the latest. Mostly it is that already. */
+  add(trace: OpenTrace, step: Step): void {
+    if (trace !== this.#latest) {
+      this.take(trace.id);
+      this.set(trace.id, (this.#latest = trace));
+    } else this.bytes -= trace.size;
+    trace.add(step);
     this.bytes += trace.size;
   }
 
   take(id: string): OpenTrace | undefined {
     const trace = this.get(id);
     if (trace && this.delete(id)) this.bytes -= trace.size;
+    if (trace === this.#latest) this.#latest = undefined;
     return trace;
   }
 }
@@ -129,21 +136,20 @@ export class TraceReader {
   }
 
   #add(span: TraceSpan, format?: string): void {
-    const { traceId, spanId, attributes } = span;
+    const { traceId, spanId } = span;
     this.#spans++;
-    const conventions = CONVENTIONS.filter(({ marks }) => marks.some((key) => key in attributes));
+    const conventions = conventionsOf(span);
     if (format) this.#conventions.add(format);
     else for (const { name } of conventions) this.#conventions.add(name);
     const known = this.#open.get(traceId) ?? this.#ended.get(traceId);
     const trace = known ?? new OpenTrace(traceId, this.origin, this.#settled.get(traceId));
     if (trace.steps.has(spanId) || trace.settled.has(spanId)) return;
     const step = stepOf(span, conventions);
-    if (known && !this.#open.take(traceId)) this.#ended.take(traceId);
-    trace.add(step);
-    trace.lastArrival = Date.now();
     const hasEnded =
-      !step.parentId && (trace.steps.size > 1 || step.kind === 'tool' || step.kind === 'model');
-    (hasEnded ? this.#ended : this.#open).put(trace);
+      !step.parentId && (trace.steps.size > 0 || step.kind === 'tool' || step.kind === 'model');
+    if (known) (hasEnded ? this.#open : this.#ended).take(traceId);
+    (hasEnded ? this.#ended : this.#open).add(trace, step);
+    trace.lastArrival = Date.now();
     // Many are settled at a time, since a map is slow to give its first entry after each deletion.
     if (this.#ended.bytes > MAX_ENDED_BYTES)
       this.#settleWhile(this.#ended, () => this.#ended.bytes > MAX_ENDED_BYTES * 0.9);

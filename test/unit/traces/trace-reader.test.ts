@@ -7,7 +7,7 @@ const span = (spanId, parentId, attributes, more = {}) => ({
   spanId,
   parentId,
   name: '',
-  attributes,
+  attributes: new Map(Object.entries(attributes)),
   events: [],
   ...more,
 });
