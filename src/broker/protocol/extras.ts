@@ -112,6 +112,8 @@ export interface RejectedGroup {
   /** For `broken-rule`: which. */
   rule?: string;
   count: number;
+  /** The time of the earliest, in ISO 8601. Without it, the start of the window counts. */
+  firstSeen?: string;
   message?: string;
   fix?: string;
 }
@@ -211,7 +213,7 @@ export interface ObservedEvidence {
   messages: number;
   rejected: number;
   newlyRejected: number;
-  findings: (Finding & { count: number })[];
+  findings: (Finding & { count: number; firstSeen?: string })[];
 }
 
 /** One interaction of a pact, or a route that has none, against one version of its sender. */

@@ -42,7 +42,8 @@ const TABLE: [methods: string, patterns: string | string[], rule: AccessRule][] 
   ['GET', HEARTBEAT, { who: 'anyone' }],
   ['GET', [`${ENVIRONMENT}/live-contracts`, `${ENVIRONMENT}/replay-summaries`], READING],
   ['POST', `${PROVIDER}/for-verification`, READING],
-  ['GET', ['/agent-pact/audit', '/agent-pact/actor'], { who: 'reader' }],
+  ['GET', ['/agent-pact/audit', '/agent-pact/actor', '/ui/audit'], { who: 'reader' }],
+  ['GET', '/ui/samples', { who: 'team' }],
   ['GET', `${RECEIVERS}/:receiver/kept-samples`, { who: 'team', subject: about.samples }],
   ['GET', '/agent-pact/senders/:pacticipant/samples', { who: 'team', subject: about.addressed() }],
 

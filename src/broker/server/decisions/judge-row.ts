@@ -168,7 +168,8 @@ function decide(row: RowWithRoutes): Decision {
 /** Whether two versions can run together, from what was tested, proved and observed. */
 export function judgeRow(facts: PairingFacts, inputs: RowInputs): RowEvidence {
   const routes = gatherEvidence(facts, inputs);
-  const row = { ...facts, ...inputs, routes };
+  // V8 is slow to add fields after a spread, and a page may judge thousands of rows.
+  const row = Object.assign({ routes }, facts, inputs);
   const decision = decide(row);
   const isFailureUnplaced =
     decision.answer === 'no' && !routes.some(({ evidence }) => hasFailed(evidence));
@@ -179,8 +180,8 @@ export function judgeRow(facts: PairingFacts, inputs: RowInputs): RowEvidence {
     if (decision.answer === 'yes') return 'yes';
     return !row.provider || row.isProving || doubtOn(row, row.provider, route) ? 'unknown' : 'yes';
   }
-  return {
-    ...decision,
-    routes: routes.map((route) => ({ ...route.evidence, answer: answerOf(route) })),
-  };
+  const answered = routes.map((route) =>
+    Object.assign(route.evidence, { answer: answerOf(route) }),
+  );
+  return Object.assign(decision, { routes: answered });
 }

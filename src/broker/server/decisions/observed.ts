@@ -1,4 +1,9 @@
-import type { ObservedEvidence, RejectedGroup, Rejections } from '../../protocol/extras.ts';
+import type {
+  ObservedEvidence,
+  RejectedGroup,
+  Rejections,
+  ReplaySummary,
+} from '../../protocol/extras.ts';
 import { isError } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { StoredSummary } from '../model.ts';
@@ -33,16 +38,18 @@ function findingsOf(
   rejected: readonly Rejected[],
   isBlocking: boolean,
 ): ObservedEvidence['findings'] {
-  const byPlace = new Map<string, { group: RejectedGroup; counts: Counted[] }>();
+  const byPlace = new Map<string, { group: RejectedGroup; counts: Counted[]; since: string }>();
   for (const { window, groups } of rejected) {
     for (const group of groups) {
       const key = JSON.stringify([group.code, group.path, group.rule]);
-      const place = byPlace.get(key) ?? { group, counts: [] };
+      const since = group.firstSeen ?? window.start;
+      const place = byPlace.get(key) ?? { group, counts: [], since };
+      if (since < place.since) place.since = since;
       place.counts.push({ window, count: group.count });
       byPlace.set(key, place);
     }
   }
-  return [...byPlace.values()].map(({ group, counts }) => ({
+  return [...byPlace.values()].map(({ group, counts, since }) => ({
     code: group.code,
     severity: isBlocking ? 'error' : 'warning',
     path: group.path,
@@ -50,6 +57,7 @@ function findingsOf(
     message: group.message ?? 'is rejected.',
     fix: group.fix ?? 'Accept it, or change its sender first.',
     count: countAcrossWindows(counts),
+    firstSeen: since,
   }));
 }
 
@@ -66,14 +74,14 @@ export interface RouteTraffic {
   sharesLivePact: boolean;
 }
 
-export const countMessages = (summaries: readonly StoredSummary[]): number =>
+export const countMessages = (summaries: readonly ReplaySummary[]): number =>
   countAcrossWindows(summaries.map(({ window, messages }) => ({ window, count: messages })));
 
 const lastEnd = (all: readonly Pick<Counted, 'window'>[]): string =>
   all.reduce((last, { window }) => (window.end > last ? window.end : last), '');
 
-function judgeSummaries(
-  summaries: readonly StoredSummary[],
+export function judgeSummaries(
+  summaries: readonly ReplaySummary[],
   rivals: readonly string[],
   waive: Waive,
 ): ObservedEvidence {
@@ -101,7 +109,7 @@ function judgeSummaries(
   const evidence = (status: ObservedEvidence['status']): ObservedEvidence => ({
     status,
     ...counts,
-    findings: newly.length > 0 ? waive(findingsOf(newly, true)) : findingsOf(rejected, false),
+    findings: waive(newly.length > 0 ? findingsOf(newly, true) : findingsOf(rejected, false)),
   });
 
   if (blocks(newly)) return evidence('failed');

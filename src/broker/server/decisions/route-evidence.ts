@@ -118,7 +118,7 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
       );
     }
     return {
-      evidence: { ...route, description, states, tested, proved, observed },
+      evidence: Object.assign({}, route, { description, states, tested, proved, observed }),
       gap: gap(),
       needsValidator,
       isOptedOut: setsOfRoute(outline, facts.sampleSets).some(

@@ -6,7 +6,7 @@ import { enforce } from '../access/guard.ts';
 import { isBadge, READING, ruleFor } from '../access/rules.ts';
 import type { Broker } from '../broker.ts';
 import { watchLapses } from '../operations/lapses.ts';
-import { pageRoutes } from '../pages/routes.ts';
+import { isForPage, pageRoutes, refusalPage } from '../pages/routes.ts';
 import { DiskFault, Refusal, Unavailable } from '../refusal.ts';
 import { healthCheck } from '../store/health.ts';
 import type { Access } from './access.ts';
@@ -62,22 +62,24 @@ function refuse(status: number, reason: string): Response {
   return hal({ error: text, errors: [text], notices: [{ type: 'error', text }] }, status);
 }
 
-function answerError(error: Error, c: Exchange): Response {
+function answerError(error: Error, c: Exchange): Response | Promise<Response> {
+  const answer = (status: number, reason: string): Response | Promise<Response> =>
+    isForPage(c) ? refusalPage(status, reason, error) : refuse(status, reason);
   if (error instanceof Unavailable) {
     console.error(`The database is unavailable: ${error.message}`);
     c.env.outgoing.setHeader('retry-after', '1');
     const cause = error instanceof DiskFault ? `: ${error.message}` : '. Try again.';
-    return refuse(503, `The database is unavailable${cause}`);
+    return answer(503, `The database is unavailable${cause}`);
   }
   if (!(error instanceof InputError)) {
     console.error(error);
-    return refuse(500, "Something went wrong. The broker's log has the cause.");
+    return answer(500, "Something went wrong. The broker's log has the cause.");
   }
   const status = error instanceof Refusal ? error.status : 400;
   if (status === 401) {
     c.env.outgoing.setHeader('www-authenticate', 'Basic realm="agent-pact", charset="UTF-8"');
   }
-  return refuse(status, error.message);
+  return answer(status, error.message);
 }
 
 /** The pattern that will answer. The first match is the middleware below. */

@@ -233,6 +233,7 @@ const Rejections = z.object({
       path: z.string(),
       rule: z.string().optional(),
       count: Count,
+      firstSeen: Time.optional(),
       message: z.string().optional(),
       fix: z.string().optional(),
     }),

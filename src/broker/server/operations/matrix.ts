@@ -10,7 +10,6 @@ import {
 } from '../decisions/verdict.ts';
 import type { Integration, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
-import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
 import { distinct, pickVersions } from '../store/versions.ts';
 import { conversationRows } from './conversations.ts';
@@ -103,30 +102,4 @@ export async function askMatrix(
 ): Promise<MatrixVerdict> {
   const facts = await read(broker.db, (db) => gatherMatrix(db, query, broker.settings.replayDays));
   return judgeMatrix(broker, facts, baseUrl);
-}
-
-/** Every pair of versions that are live in an environment or, without one, each agent's latest. */
-export async function fleetRows(
-  broker: QuietBroker,
-  baseUrl: string,
-  environment?: string,
-): Promise<JudgedRow[]> {
-  const pick = pickOf({ environment }) ?? { by: 'latest' };
-  const circumstances = {
-    environment,
-    destination: describeChoice({ environment }),
-    isCandidate: () => false,
-    candidates: [],
-  };
-  const stored = await read(broker.db, async (db) => {
-    const integrations = await listIntegrations(db);
-    const versions = await pickVersions(db, [...namesIn(integrations)], pick);
-    return gatherStoredEvidence(
-      db,
-      pairUp(integrations, versions),
-      circumstances,
-      broker.settings.replayDays,
-    );
-  });
-  return judgeStoredEvidence(broker, stored, baseUrl);
 }

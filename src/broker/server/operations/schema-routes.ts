@@ -1,7 +1,7 @@
 // Routes that are known only because a sender publishes a type and a receiver accepts it.
 
 import type { VersionSchema } from '../../protocol/extras.ts';
-import { obtain } from '../../../support/lists.ts';
+import { append, groupBy, obtain } from '../../../support/lists.ts';
 import type { QuietBroker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
@@ -52,28 +52,30 @@ async function counterpartsOf(
   ];
 }
 
-/** Each candidate with each version at the destination to which it sends, or which sends to it. */
-export async function gatherSchemaPairs(
+/** Each pair of these versions that is wanted, and in which the first sends to the second. */
+export async function schemaPairsAmong(
   db: Db,
-  candidates: readonly Version[],
-  destination: VersionPick | undefined,
+  versions: readonly Version[],
+  isWanted: (sender: Version, receiver: Version) => boolean = () => true,
 ): Promise<PublisherPair[]> {
-  const publishers = candidates.filter(({ schemas }) => schemas);
-  if (publishers.length === 0) return [];
-  const others = destination ? await counterpartsOf(db, candidates, destination) : [];
-  const all = distinct([...candidates, ...others]);
   const schemas = new Map(
     await Promise.all(
-      all.map(async (each) => [each, await readSchemas(db, each.schemas)] as const),
+      versions.map(async (each) => [each, await readSchemas(db, each.schemas)] as const),
     ),
   );
+  const byName = groupBy(versions, ({ pacticipant }) => pacticipant);
+  const byAcceptedType = new Map<string, Version[]>();
+  for (const [version, own] of schemas) {
+    for (const { direction, type } of own)
+      if (direction === 'accepts') append(byAcceptedType, type, version);
+  }
   const pacts = new Map<Version, Promise<StoredPact[]>>();
   const pactsOf = (version: Version): Promise<StoredPact[]> =>
     obtain(pacts, version, () => pactsOfVersion(db, version));
 
   function pairOf(provider: Version, consumer: Version): Promise<PublisherPair>[] {
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
-    if (from === to) return [];
+    if (from === to || !isWanted(provider, consumer)) return [];
     const accepts = schemasToward(schemas.get(consumer) ?? [], 'accepts', from);
     const matches = [...schemasToward(schemas.get(provider) ?? [], 'sends', to)]
       .map(([type, sent]) => ({ sent, accepted: accepts.get(type) }))
@@ -84,10 +86,28 @@ export async function gatherSchemaPairs(
     return [both.then((lists) => ({ pairing, matches, pacts: lists.flat() }))];
   }
   return Promise.all(
-    publishers.flatMap((candidate) => [
-      ...all.flatMap((other) => pairOf(candidate, other)),
-      ...distinct(others).flatMap((other) => pairOf(other, candidate)),
-    ]),
+    [...schemas].flatMap(([sender, own]) => {
+      const receivers = own
+        .filter(({ direction }) => direction === 'sends')
+        .flatMap(({ type, peer }) => (peer ? byName.get(peer) : byAcceptedType.get(type)) ?? []);
+      return distinct(receivers).flatMap((receiver) => pairOf(sender, receiver));
+    }),
+  );
+}
+
+/** Each candidate with each version at the destination to which it sends, or which sends to it. */
+export async function gatherSchemaPairs(
+  db: Db,
+  candidates: readonly Version[],
+  destination: VersionPick | undefined,
+): Promise<PublisherPair[]> {
+  const publishers = new Set(candidates.filter(({ schemas }) => schemas).map(({ id }) => id));
+  if (publishers.size === 0) return [];
+  const others = destination ? await counterpartsOf(db, candidates, destination) : [];
+  return schemaPairsAmong(
+    db,
+    distinct([...candidates, ...others]),
+    (sender, receiver) => publishers.has(sender.id) || publishers.has(receiver.id),
   );
 }
 

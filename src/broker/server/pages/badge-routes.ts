@@ -9,7 +9,7 @@ import { askMatrix } from '../operations/matrix.ts';
 import { Unavailable } from '../refusal.ts';
 import { findResult } from '../store/results.ts';
 import { drawBadge } from './badge.ts';
-import { answerOf } from './reads.ts';
+import { answerOf } from './matrix.ts';
 import { respond } from './respond.ts';
 import type { Answer } from '../../../model/outcome.ts';
 

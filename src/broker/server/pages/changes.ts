@@ -67,11 +67,17 @@ function fieldChanges(message: string, parts: Part[], allowance: FieldAllowance)
         ]),
       ),
   );
-  return compareByKey(described, (path, before, after) =>
+  const rules = parts.map(
+    ({ expected }) => new Map(expected?.rules?.map(({ rule }) => [rule, `the rule ${rule}`])),
+  );
+  const change = (path?: string, before?: string, after?: string): ContractChange[] =>
     before === after
       ? []
-      : [{ kind: !before ? 'added' : after ? 'changed' : 'removed', message, path, before, after }],
-  );
+      : [{ kind: !before ? 'added' : after ? 'changed' : 'removed', message, path, before, after }];
+  return [
+    ...compareByKey(described, change),
+    ...compareByKey(rules, (_, before, after) => change(undefined, before, after)),
+  ];
 }
 
 /** What differs between two pacts, field by field. */

@@ -5,92 +5,100 @@ import {
   describeProvenance,
   describeTested,
 } from '../../protocol/evidence-words.ts';
-import type { RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
-import { heading, link, type Page } from './layout.ts';
+import type { RouteEvidence } from '../../protocol/extras.ts';
+import type { Route } from '../../../model/route.ts';
+import { owns } from '../access/actor.ts';
+import { ownersOf } from '../access/owners.ts';
+import type { JudgedRow } from '../decisions/verdict.ts';
+import type { Pairing, StoredPact, Version } from '../model.ts';
+import { askMatrix } from '../operations/matrix.ts';
+import { findResult } from '../store/results.ts';
+import { settlement } from './commands.ts';
+import { heading, type Page } from './layout.ts';
+import { agentIn, environmentIn, Missing, versionIn } from './lookups.ts';
 import {
-  answerChip,
+  agentLink,
   arrow,
-  chip,
   findingList,
   jsonBlock,
+  link,
+  links,
+  liveChips,
   type Markup,
-  pageUrl,
-  type Tone,
+  ownerOf,
+  routeUrl,
+  shortVersion,
   versionLabel,
 } from './parts.ts';
-import { worstFirst } from '../../../model/outcome.ts';
-import type { JudgedRow } from '../decisions/verdict.ts';
-import type { Content, Pairing } from '../model.ts';
+import {
+  type EvidenceKind,
+  type State,
+  stateChip,
+  stateOf,
+  STATES,
+  toneOf,
+  worstStateFirst,
+} from './states.ts';
+import { receivedRoutes } from './survey.ts';
+import { describeAmount, mostFrequentFirst } from './traffic.ts';
+import { urlOf, type Visit } from './visit.ts';
 
-export interface CheckView extends JudgedRow {
-  /** What a stock verifier said of its failure, in its own form. */
-  stockReport?: unknown;
-}
-
-type EvidenceKind = 'tested' | 'proved' | 'observed';
-type Status = RouteEvidence[EvidenceKind]['status'];
-
-const KINDS: EvidenceKind[] = ['tested', 'proved', 'observed'];
-
-// The worst comes first.
-const STATUSES = new Map<Status, [Tone, string]>([
-  ['failed', ['no', 'failed']],
-  ['uncompared', ['unknown', 'not compared']],
-  ['unvalidated', ['unknown', 'not validated']],
-  ['unexplained', ['unknown', 'not compared']],
-  ['stale', ['unknown', 'failed earlier']],
-  ['unreplayed', ['unknown', 'not replayed']],
-  ['unexpected', ['unknown', 'not expected']],
-  ['given-up', ['unknown', 'given up']],
-  ['waived', ['unknown', 'waived']],
-  ['rejected', ['unknown', 'drifting']],
-  ['undecided', ['unknown', 'undecided']],
-  ['none', ['none', 'none']],
-  ['example-only', ['yes', 'example only']],
-  ['passed', ['yes', 'passed']],
-  ['proved', ['yes', 'proved']],
-  ['clean', ['yes', 'clean']],
-]);
-
-function worstStatus(statuses: readonly Status[]): [Tone, string] {
-  return [...STATUSES].find(([status]) => statuses.includes(status))?.[1] ?? ['none', 'none'];
-}
-
-/** A table cell for each kind of evidence, showing the worst of these routes. */
-export function evidenceCells({
-  answer,
-  routes,
-}: Pick<RowEvidence, 'answer' | 'routes'>): Markup[] {
-  // A stock verifier's result is about the whole pact, so it comes without routes.
-  const whole = ({ yes: 'example-only', no: 'failed', unknown: 'none' } as const)[answer];
-  return KINDS.map((kind) => {
-    const statuses =
-      routes.length === 0 && kind === 'tested'
-        ? [whole]
-        : routes.map((route) => route[kind].status);
-    const [tone, word] = worstStatus(statuses);
-    return tone === 'none' ? html`<span class="soft">–</span>` : chip(tone, word);
-  });
-}
-
-export function checkUrl(
-  { consumer, providerName, provider }: Pairing,
-  environment?: string,
-): string {
-  return pageUrl('check', {
+export function checkUrl(visit: Visit, { consumer, providerName, provider }: Pairing): string {
+  return urlOf(visit, 'check', {
     consumer: consumer.pacticipant,
     consumerVersion: consumer.number,
     provider: providerName,
     providerVersion: provider?.number,
-    environment,
   });
 }
 
-export const contractUrl = ({ consumer, provider, sha }: Content): string =>
-  pageUrl('contract', { consumer, provider, content: sha });
+/** By version, since many versions may share one content. */
+export function contractUrl(visit: Visit, { content, versionNumber }: StoredPact): string {
+  const { consumer, provider } = content;
+  return urlOf(visit, 'contract', { consumer, provider, version: versionNumber });
+}
 
-function routeCard(route: RouteEvidence): Markup {
-  const { tested, proved, observed, states, answer } = route;
+type End = [agent: string, version: Version | undefined];
+
+/** The sender and then the receiver. Of a call, that is the caller and then the callee. */
+export function endsOf({ consumer, providerName, provider, evidence }: JudgedRow): [End, End] {
+  const ends: [End, End] = [
+    [providerName, provider],
+    [consumer.pacticipant, consumer],
+  ];
+  return evidence.routes[0]?.from === consumer.pacticipant ? [ends[1], ends[0]] : ends;
+}
+
+/** Says what a yes leaves out: the gate blocks only what a deployment would make worse. */
+export function rejectionNotes({ evidence }: JudgedRow): Markup[] {
+  const rejecting = evidence.routes.filter((route) => routeState(route) === 'rejecting');
+  const sentences = rejecting.map(
+    (route) => `${arrow(route)} ${route.type}: ${describeAmount(route.observed)} rejected`,
+  );
+  return [...new Set(sentences)].map(
+    (sentence) =>
+      html`<p>
+        <span class="toned no">${sentence}.</span> That blocks no deployment, since it happens
+        without one too.
+      </p>`,
+  );
+}
+
+export async function ownerNote(visit: Visit, rows: JudgedRow[]): Promise<Markup | false> {
+  const names = rows.flatMap(({ consumer, providerName }) => [providerName, consumer.pacticipant]);
+  const owners = [...(await ownersOf(visit.broker.db, names)).values()];
+  return (
+    owners.length > 0 &&
+    html`<h3>Owners</h3>
+      ${owners.map((owner) => html`<p>${owner.agent}: ${ownerOf(visit, owner)}</p>`)}`
+  );
+}
+
+const routeState = (route: RouteEvidence): State =>
+  stateOf({ answer: route.answer, routes: [route] });
+
+function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup {
+  const { tested, proved, observed, states } = route;
   const witness =
     proved.witness !== undefined &&
     html`<h3>Witness: the sender may send this</h3>
@@ -98,49 +106,109 @@ function routeCard(route: RouteEvidence): Markup {
   const provenance = tested.provenance?.map(
     (each) => html`<p class="soft">${describeProvenance(each)}</p>`,
   );
-  const entry = (kind: EvidenceKind, words: string, more?: unknown): Markup =>
+  const entry = (kind: EvidenceKind, words: string, more: unknown[]): Markup =>
     html`<dt>${kind}</dt>
-      <dd>
-        <span class="toned ${worstStatus([route[kind].status])[0]}">${words}</span
-        >${findingList(route[kind].findings)}${more}
-      </dd>`;
+      <dd><span class="toned ${toneOf(route, kind)}">${words}</span>${more}</dd>`;
+  const hasTraffic = observed.messages > 0 && observed.status !== 'stale';
   return html`<section class="card">
     <div class="row spread">
       <h2>${route.type} <span class="soft">${arrow(route)}</span></h2>
-      ${answerChip(answer)}
+      ${stateChip(routeState(route))}
     </div>
     ${states.length > 0 && html`<p class="soft">Given ${states.join(' and ')}</p>`}
     <dl class="evidence">
-      ${entry('tested', describeTested(tested), provenance)}
-      ${entry('proved', describeProved(proved), witness)}
-      ${entry('observed', describeObserved(observed))}
+      ${entry('tested', describeTested(tested), [findingList(tested.findings), provenance])}
+      ${entry('proved', describeProved(proved), [findingList(proved.findings), witness])}
+      ${entry('observed', describeObserved(observed), [
+        hasTraffic && html` ${link(routeUrl(visit, received), 'Over time')}`,
+        findingList(mostFrequentFirst(observed), observed.status === 'rejected'),
+      ])}
     </dl>
   </section>`;
 }
 
+async function findRow(visit: Visit, environment?: string): Promise<JudgedRow> {
+  const consumer = await versionIn(visit, await agentIn(visit, 'consumer'), 'consumerVersion');
+  const { provider: name = '', providerVersion } = visit.query;
+  const provider = providerVersion
+    ? await versionIn(visit, await agentIn(visit, 'provider'), 'providerVersion')
+    : undefined;
+  const selectors = [consumer, provider].flatMap((version) =>
+    version ? { pacticipant: version.pacticipant, version: version.number } : [],
+  );
+  const query = { selectors, environment, latest: !environment };
+  const { rows } = await askMatrix(visit.broker, query, visit.baseUrl);
+  const own = rows.filter((row) => row.consumer.id === consumer.id);
+  const row = own.find(
+    (each) => each.providerName === name && (!provider || each.provider?.id === provider.id),
+  );
+  if (row) return row;
+  // A sender that is known only from traffic has a row, and is no agent of the broker.
+  await agentIn(visit, 'provider');
+  throw new Missing(
+    `pact of ${consumer.pacticipant} ${shortVersion(consumer.number)} with ${name}`,
+    name,
+    own.map(({ providerName }) => providerName),
+    (other) =>
+      checkUrl(
+        visit,
+        own.find(({ providerName }) => providerName === other)!,
+      ),
+  );
+}
+
+function samplesLink(visit: Visit, row: JudgedRow): Markup | undefined {
+  const { actor } = visit;
+  const { providerName: sender, provider, consumer, evidence } = row;
+  // A stranger is asked for credentials there.
+  const mayRead =
+    actor.role === 'stranger' || owns(actor, sender) || owns(actor, consumer.pacticipant);
+  if (!provider || !mayRead || evidence.routes.every(({ tested }) => tested.samples === 0))
+    return undefined;
+  const query = { sender, version: provider.number, receiver: consumer.pacticipant };
+  return link(urlOf(visit, 'samples', query), 'Kept samples');
+}
+
 /** All the evidence on one pair of versions, each failure with its fix. */
-export function checkPage(check: CheckView, environment?: string): Page {
-  const { consumer, providerName, provider, pact, evidence } = check;
-  const title = html`${consumer.pacticipant} ${versionLabel(consumer.number)}
-    <span class="soft">with</span> ${providerName} ${versionLabel(provider?.number)}`;
+export async function checkPage(visit: Visit): Promise<Page> {
+  const environment = (await environmentIn(visit, visit.query.environment ?? '')).chosen?.name;
+  const row = await findRow(visit, environment);
+  const { pact, result, evidence } = row;
+  const isStockFailure = result?.success === false && !result.interactions;
+  const failure =
+    pact && isStockFailure ? await findResult(visit.broker.db, pact.content, result.id) : undefined;
+  const stockReport = failure?.details.testResults;
+  const received = await receivedRoutes(visit.broker, row);
+  const cards = [...evidence.routes.entries()]
+    .sort(([, a], [, b]) => worstStateFirst(routeState(a), routeState(b)))
+    .map(([index, route]) => routeCard(visit, route, received[index]!));
+  const ends = endsOf(row);
+  const [sender, receiver] = ends.map(
+    ([agent, version]) =>
+      html`${agentLink(visit, agent)} ${versionLabel(version?.number)}${liveChips(version)}`,
+  );
+  const state = stateOf(evidence);
   return {
-    title: `${consumer.pacticipant} with ${providerName}`,
+    title: arrow({ from: ends[0][0], to: ends[1][0] }),
     section: 'matrix',
-    environment,
-    body: html`${heading(title, environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.', pact && link(contractUrl(pact.content), 'See the contract'))}
-      <section class="card callout ${evidence.answer}">
-        <p>${answerChip(evidence.answer)} ${evidence.reason}</p>
+    body: html`${heading(
+        html`${sender} <span class="soft">→</span> ${receiver}`,
+        environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.',
+        links([
+          pact && link(contractUrl(visit, pact), 'See the contract'),
+          samplesLink(visit, row),
+        ]),
+      )}
+      <section class="card callout ${STATES[state][0]}">
+        <p>${stateChip(state)} ${shortVersion(evidence.reason)}</p>
+        ${rejectionNotes(row)} ${evidence.command && settlement(visit, evidence.command)}
         ${
-          evidence.command &&
-          html`<h3>To settle it</h3>
-            <pre>${evidence.command}</pre>`
-        }
-        ${
-          check.stockReport !== undefined &&
+          stockReport !== undefined &&
           html`<h3>The verifier's report</h3>
-            ${jsonBlock(check.stockReport)}`
+            ${jsonBlock(stockReport)}`
         }
+        ${await ownerNote(visit, [row])}
       </section>
-      ${evidence.routes.toSorted((a, b) => worstFirst(a.answer, b.answer)).map(routeCard)}`,
+      ${cards}`,
   };
 }

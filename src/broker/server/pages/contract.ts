@@ -1,9 +1,22 @@
 import { html } from 'hono/html';
-import { formatPath } from '../../../model/format.ts';
 import type { Interaction, Pact, Part } from '../../../contracts/pact/model.ts';
+import { parsePact } from '../../../contracts/pact/parse-pact.ts';
+import { formatPath } from '../../../model/format.ts';
+import { groupBy, inTextOrder } from '../../../support/lists.ts';
+import { count } from '../../../support/text.ts';
+import type { Integration, StoredPact } from '../model.ts';
+import { listIntegrations } from '../store/pacticipants.ts';
+import {
+  changedPacts,
+  findBySha,
+  newestPacts,
+  pactHistory,
+  pickPacts,
+  readContent,
+} from '../store/pacts.ts';
+import { pickVersions, versionsById } from '../store/versions.ts';
 import {
   type FieldAllowance,
-  type ContractChange,
   newAllowance,
   changesBetween,
   fieldsOf,
@@ -11,28 +24,25 @@ import {
   partsOf,
 } from './changes.ts';
 import { contractUrl } from './check.ts';
-import { heading, link, type Page } from './layout.ts';
+import { atBroker } from './commands.ts';
+import { heading, type Page, searchForm } from './layout.ts';
+import { agentIn, Missing, missing, versionIn } from './lookups.ts';
 import {
+  agentLink,
   chip,
   emptyState,
   jsonBlock,
+  link,
+  liveChips,
   type Markup,
   moment,
-  pageUrl,
   shortVersion,
-  table,
   versionLabel,
 } from './parts.ts';
-import { count } from '../../../support/text.ts';
-import type { StoredPact } from '../model.ts';
+import { listing, table } from './tables.ts';
+import { searchOf, urlOf, type Visit } from './visit.ts';
 
-export interface ContractView {
-  /** Newest first. */
-  history: StoredPact[];
-  shown: StoredPact;
-  pact: Pact;
-  previous?: { revision: StoredPact; pact: Pact };
-}
+const [LISTED_NEWEST, LISTED_CHANGES] = [10, 50];
 
 function partSection(role: string, part: Part, allowance: FieldAllowance): Markup {
   const fields = fieldsOf(part, allowance).map(
@@ -45,8 +55,14 @@ function partSection(role: string, part: Part, allowance: FieldAllowance): Marku
         >`,
     ],
   );
+  const rules = (part.expected?.rules ?? []).map(({ rule, message, fix }) => [
+    html`<code>${rule}</code>`,
+    message,
+    fix,
+  ]);
   return html`${role && html`<h3>${role}</h3>`}
   ${fields.length > 0 && table(['Field', 'Type', 'Presence', 'Notes'], fields)}
+  ${rules.length > 0 && table(['Rule', 'Message', 'Fix'], rules)}
   ${
     part.examples.length > 0 &&
     html`<h3>${role} ${part.examples.length > 1 ? 'examples' : 'example'}</h3>
@@ -74,74 +90,197 @@ function interactionCard(interaction: Interaction, allowance: FieldAllowance): M
   </section>`;
 }
 
-function changesCard(changes: ContractChange[], since: StoredPact): Markup {
-  const rows = changes.map(({ kind, message, path, before, after }) => [
-    chip('none', kind),
-    message,
-    path === undefined ? '' : html`<code>${formatPath(path)}</code>`,
-    html`<span class="soft">${before}</span>`,
-    after,
+const pactOf = async ({ broker }: Visit, { content }: StoredPact): Promise<Pact> =>
+  parsePact(JSON.parse(await readContent(broker.db, content)));
+
+/** The last change up to the version that is shown, which may have been made by an earlier one. */
+async function changesCard(visit: Visit, shown: StoredPact, pact: Pact): Promise<Markup | false> {
+  const { db } = visit.broker;
+  const { consumer, provider, id } = shown.content;
+  const earlier = { consumer, provider, limit: 1, before: shown.versionId };
+  const [[previous], [different]] = await Promise.all([
+    pactHistory(db, earlier),
+    pactHistory(db, { ...earlier, otherThan: id }),
   ]);
-  const earlier = link(contractUrl(since.content), shortVersion(since.versionNumber));
-  return html`<section class="card flush">
-    <h2>Changes since version ${earlier}</h2>
-    ${rows.length > 0 ? table(['Change', 'Message', 'Field', 'Before', 'Now'], rows) : html`<p class="soft">No interaction differs.</p>`}
-  </section>`;
+  const versionLink = (revision: StoredPact): Markup =>
+    link(contractUrl(visit, revision), shortVersion(revision.versionNumber));
+  const same =
+    previous?.content.id === id &&
+    html`<p class="card">This pact is the same as in version ${versionLink(previous)}.</p>`;
+  if (!different) return same;
+  const changes = listing(visit, {
+    id: 'changes',
+    title: html`Changes since version ${versionLink(different)}`,
+    headings: ['Change', 'Message', 'Field', 'Before', 'Now'],
+    items: changesBetween(await pactOf(visit, different), pact),
+    cellsOf: ({ kind, message, path, before, after }) => [
+      chip('none', kind),
+      message,
+      path === undefined ? '' : html`<code>${formatPath(path)}</code>`,
+      before && html`<span class="soft">${before}</span>`,
+      after,
+    ],
+  });
+  return html`${same}${changes || html`<p class="card">No interaction differs from version ${versionLink(different)}.</p>`}`;
 }
 
-export function contractPage({ history, shown, pact, previous }: ContractView): Page {
+async function historyCard(visit: Visit, shown: StoredPact): Promise<Markup> {
+  const { db } = visit.broker;
   const { consumer, provider } = shown.content;
+  const pair = { consumer, provider };
+  const [changed, newest, live] = await Promise.all([
+    changedPacts(db, pair),
+    pactHistory(db, { ...pair, limit: LISTED_NEWEST }),
+    pickPacts(db, pair, { by: 'environment' }),
+  ]);
+  // The changes that are listed end at the shown version, so that each can be reached.
+  const nearby = changed.filter(({ versionId }) => versionId <= shown.versionId);
+  const all = [
+    ...newest,
+    ...live,
+    shown,
+    ...[changed, nearby].flatMap((each) => each.slice(0, LISTED_CHANGES)),
+  ];
+  const listed = [...new Map(all.map((each) => [each.versionId, each])).values()];
+  const versions = await versionsById(
+    db,
+    listed.map(({ versionId }) => versionId),
+  );
+  function describe({ versionId, content }: StoredPact): string {
+    const at = changed.findIndex((each) => each.versionId === versionId);
+    if (at < 0) return 'unchanged';
+    if (at === changed.length - 1) return 'first';
+    const again = changed.slice(at + 1).find((each) => each.content.id === content.id);
+    return again ? `reverts to ${shortVersion(again.versionNumber)}` : 'changed';
+  }
+  const items = listed
+    .sort((a, b) => b.versionId - a.versionId)
+    .map((revision) => {
+      const { versionId, versionNumber, created } = revision;
+      const text = html`<strong>${shortVersion(versionNumber)}</strong> ${describe(revision)}
+        ${liveChips(versions.get(versionId))}<br /><span class="soft">${moment(created)}</span>`;
+      return html`<li>
+        ${link(contractUrl(visit, revision), text, versionId === shown.versionId)}
+      </li>`;
+    });
+  return html`<aside class="card">
+    <h2>History</h2>
+    <p class="soft">
+      The newest and the live versions, and
+      ${changed.length > LISTED_CHANGES ? `the nearest of its ${count(changed.length, 'change')}` : 'each change'}.
+    </p>
+    <ol class="history">
+      ${items}
+    </ol>
+  </aside>`;
+}
+
+/** By its version or its content, or else the newest. */
+async function findPact(visit: Visit, pair: Integration): Promise<StoredPact> {
+  const { db } = visit.broker;
+  const { consumer, provider } = pair;
+  const history = await pactHistory(db, { ...pair, limit: LISTED_CHANGES });
+  if (history.length === 0) {
+    const others = (await listIntegrations(db, [consumer])).flatMap((each) =>
+      each.consumer === consumer && each.provider !== provider ? each.provider : [],
+    );
+    throw missing(visit, 'provider', `pact of ${consumer} with ${provider}`, others);
+  }
+  const { version, content: sha } = visit.query;
+  const name = version && (await versionIn(visit, consumer, 'version')).number;
+  const [pact] = name
+    ? await pickPacts(db, pair, { by: 'number', name })
+    : [sha ? await findBySha(db, { ...pair, sha }) : history[0]];
+  if (pact) return pact;
+  throw new Missing(
+    name
+      ? `pact of ${consumer} ${shortVersion(name)} with ${provider}`
+      : `pact of ${consumer} with ${provider} that has this content`,
+    name ?? '',
+    history.map(({ versionNumber }) => versionNumber),
+    (other) => urlOf(visit, 'contract', { ...pair, version: other }),
+  );
+}
+
+export async function contractPage(visit: Visit): Promise<Page> {
+  const [consumer, provider] = [await agentIn(visit, 'consumer'), await agentIn(visit, 'provider')];
+  const shown = await findPact(visit, { consumer, provider });
+  const [pact, live] = await Promise.all([
+    pactOf(visit, shown),
+    pickVersions(visit.broker.db, [consumer], { by: 'environment' }),
+  ]);
   const version = shown.versionNumber;
   const allowance = newAllowance();
   const cards = pact.interactions.flatMap((each) =>
     allowance.fields > 0 ? [interactionCard(each, allowance)] : [],
   );
   const hidden = pact.interactions.length - cards.length;
-  const revisions = history.map(
-    (revision) =>
-      html`<li>
-        ${link(contractUrl(revision.content), html`<strong>${shortVersion(revision.versionNumber)}</strong><br /><span class="soft">${moment(revision.created)}</span>`, revision.content.id === shown.content.id)}
-      </li>`,
-  );
+  const liveNote = live.some(({ id }) => id === shown.versionId)
+    ? 'This version is'
+    : `This version is not live.${live.length > 0 ? ' Instead:' : ''}`;
+  const liveOnes = live
+    .sort((a, b) => Number(b.id === shown.versionId) - Number(a.id === shown.versionId))
+    .map(
+      (each) =>
+        html` ${each.id !== shown.versionId && versionLabel(each.number)}${liveChips(each)}`,
+    );
   return {
     title: `${consumer} expects of ${provider}`,
     section: 'contracts',
     body: html`${heading(
-        html`${consumer} ${versionLabel(version)} <span class="soft">expects of</span> ${provider}`,
-        count(pact.interactions.length, 'interaction'),
-        link(pageUrl('matrix', { agent: consumer, version }), 'Can it be deployed?'),
+        html`${agentLink(visit, consumer)} ${versionLabel(version)}
+          <span class="soft">expects of</span> ${agentLink(visit, provider)}`,
+        html`${count(pact.interactions.length, 'interaction')}. ${liveNote}${liveOnes}`,
+        link(urlOf(visit, 'matrix', { agent: consumer, version }), 'Can it be deployed?'),
       )}
       <div class="columns">
         <div class="stack">
-          ${previous && changesCard(changesBetween(previous.pact, pact), previous.revision)}
-          ${cards} ${hidden > 0 && emptyState(`And ${count(hidden, 'more interaction')}.`)}
+          ${await changesCard(visit, shown, pact)} ${cards}
+          ${hidden > 0 && emptyState(`And ${count(hidden, 'more interaction')}.`)}
         </div>
-        <aside class="card">
-          <h2>History</h2>
-          <p class="soft">Versions in which it changed.</p>
-          <ol class="history">
-            ${revisions}
-          </ol>
-        </aside>
+        ${await historyCard(visit, shown)}
       </div>`,
   };
 }
 
-export function contractsPage(newest: StoredPact[], environment?: string): Page {
-  const rows = newest.map((revision) => [
-    link(
-      contractUrl(revision.content),
-      html`${revision.content.consumer}
-        <span class="soft">expects of</span> ${revision.content.provider}`,
-    ),
-    versionLabel(revision.versionNumber),
-    moment(revision.created),
-  ]);
+export async function contractsPage(visit: Visit): Promise<Page> {
+  const { db } = visit.broker;
+  const matches = searchOf(visit);
+  const newest = (await newestPacts(db))
+    .filter(({ content }) => matches([content.consumer, content.provider]))
+    .sort((a, b) => inTextOrder(a.content.consumer, b.content.consumer));
+  const consumers = [...new Set(newest.map(({ content }) => content.consumer))];
+  const live = groupBy(
+    await pickVersions(db, consumers, { by: 'environment' }),
+    ({ pacticipant }) => pacticipant,
+  );
+  const list = listing(visit, {
+    id: 'contracts',
+    headings: ['Contract', 'Newest', 'Published', 'Live'],
+    items: newest,
+    cellsOf(revision) {
+      const { consumer, provider } = revision.content;
+      const name = html`${consumer} <span class="soft">expects of</span> ${provider}`;
+      return [
+        link(contractUrl(visit, revision), name),
+        versionLabel(revision.versionNumber),
+        moment(revision.created),
+        live
+          .get(consumer)
+          ?.map((each) => html`<div>${versionLabel(each.number)}${liveChips(each)}</div>`),
+      ];
+    },
+  });
+  const nothing = visit.query.q
+    ? emptyState(`No contract matches ${visit.query.q}.`)
+    : emptyState(
+        'No pact has been published. After the contract tests, run:',
+        atBroker(visit, 'agent-pact publish'),
+      );
   return {
     title: 'Contracts',
     section: 'contracts',
-    environment,
-    body: html`${heading('Contracts', 'What each receiver or caller expects, in its newest pact.')}
-    ${rows.length > 0 ? html`<section class="card flush">${table(['Contract', 'Version', 'Published'], rows)}</section>` : emptyState('No pact has been published. After the contract tests, run:', 'agent-pact publish')}`,
+    body: html`${heading('Contracts', 'What each receiver or caller expects, in its newest pact.', searchForm(visit, 'Agent'))}
+    ${list || nothing}`,
   };
 }

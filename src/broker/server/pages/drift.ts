@@ -1,134 +1,171 @@
 import { html } from 'hono/html';
-import type { ReplaySummary } from '../../protocol/extras.ts';
-import { heading, type Page, tabs } from './layout.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
+import { quoted } from '../../../support/shell.ts';
+import { describeObserved } from '../../protocol/evidence-words.ts';
+import { type Candidate, candidatesIn } from './candidates.ts';
+import { checkUrl, contractUrl } from './check.ts';
+import { atBroker } from './commands.ts';
+import { environmentTabs, heading, type Page, searchForm } from './layout.ts';
+import { environmentIn, type Environments } from './lookups.ts';
 import {
   arrow,
   chip,
+  digits,
   emptyState,
   findingList,
+  link,
+  links,
   type Markup,
   moment,
-  pageUrl,
+  routeUrl,
+  share,
   shortVersion,
-  table,
   tiles,
 } from './parts.ts';
-import { routeKey } from '../../../model/route.ts';
-import { groupBy } from '../../../support/lists.ts';
-import { count } from '../../../support/text.ts';
+import { isWaived } from './states.ts';
+import { type Survey, surveyOf } from './survey.ts';
+import { listing, paged } from './tables.ts';
+import {
+  coverageOf,
+  describeAmount,
+  mostFrequentFirst,
+  ROUTE_HEADINGS,
+  routeCells,
+  ruleTable,
+  shiftTable,
+} from './traffic.ts';
+import { searchOf, type Visit } from './visit.ts';
 
-/** The newest replay of one route against one pact. */
-export interface Drift extends ReplaySummary {
-  /** The live versions that have this pact. None for a candidate's. */
-  liveVersions: string[];
-}
+const CARDS_ON_A_PAGE = 25;
 
-export interface DriftView {
-  environment?: string;
-  environments: string[];
-  drifts: Drift[];
-}
-
-const judgeOf = ({ liveVersions, content }: Drift): string =>
-  liveVersions.length > 0
-    ? `the live pact (${liveVersions.map(shortVersion).join(', ')})`
-    : `a pact that is not live (${content.slice(0, 8)})`;
-
-const shareOf = ({ rejected, messages }: Drift): number => rejected.count / (messages || 1);
-
-function driftCard(drift: Drift): Markup {
-  const { type, window, messages, rejected, newlyRejected = [], liveVersions } = drift;
-  const newly = newlyRejected.reduce((most, { count: amount }) => Math.max(most, amount), 0);
-  const share = shareOf(drift).toLocaleString('en', {
-    style: 'percent',
-    maximumSignificantDigits: 2,
-  });
-  const findings = rejected.groups
-    .toSorted((a, b) => b.count - a.count)
-    .map(({ message = '', fix = '', ...group }) => ({
-      ...group,
-      message,
-      fix,
-      severity: 'error' as const,
-    }));
+function driftCard(visit: Visit, drift: Candidate, isLive: boolean): Markup {
+  const { type, row, observed } = drift;
+  const version = row && shortVersion(row.consumer.number);
+  const judge = isLive
+    ? `the live pact (${version})`
+    : row
+      ? `${drift.to} ${version}, which is not live`
+      : 'a pact that no version has published';
+  const amount = `${share(observed.rejected, observed.messages)} ${isLive ? 'rejected' : 'would be rejected'}`;
+  const state = isWaived(observed)
+    ? chip('unknown', `${amount}, waived`)
+    : chip(isLive ? 'no' : 'unknown', amount);
   return html`<section class="card">
     <div class="row spread">
-      <h2>${type} <span class="soft">${arrow(drift)}</span></h2>
-      ${chip(liveVersions.length > 0 ? 'no' : 'unknown', `${share} ${liveVersions.length > 0 ? 'rejected' : 'would be rejected'}`)}
+      <h2>${link(routeUrl(visit, drift), type)} <span class="soft">${arrow(drift)}</span></h2>
+      ${state}
     </div>
-    <p class="soft">
-      ${rejected.count.toLocaleString('en')} of ${count(messages, 'message')}, by ${judgeOf(drift)},
-      from ${moment(window.start)} to ${moment(window.end)}.
+    <p class="soft">${describeAmount(observed)}, by ${judge}.</p>
+    ${observed.status === 'failed' && html`<p>It ${describeObserved(observed)}, so it cannot be deployed without a waiver.</p>`}
+    ${findingList(mostFrequentFirst(observed), isLive)}
+    <p>
+      ${links([
+        row && link(checkUrl(visit, row), 'Evidence'),
+        row?.pact && link(contractUrl(visit, row.pact), 'Contract'),
+        visit.page !== 'route' && link(routeUrl(visit, drift), 'Over time'),
+      ])}
     </p>
-    ${liveVersions.length === 0 && newly > 0 && html`<p>The live receiver accepts ${newly.toLocaleString('en')} of them, so this pact cannot be deployed without a waiver.</p>`}
-    ${findingList(findings)}
   </section>`;
 }
 
-/** Routes that no pact judged, the busiest first. One that a pact has judged since is left out. */
-function withoutPact(all: Drift[]): Drift[] {
-  const byRoute = groupBy(all, routeKey);
-  const isJudgedSince = (drift: Drift): boolean =>
-    !!byRoute
-      .get(routeKey(drift))
-      ?.some(({ content, window }) => content !== '' && window.end >= drift.window.end);
-  return all
-    .filter((drift) => drift.content === '' && !isJudgedSince(drift))
-    .sort((a, b) => b.messages - a.messages);
+/** A card for each receiver that rejects traffic on these routes, the live ones first. */
+export async function driftCards(
+  visit: Visit,
+  environment: NonNullable<Environments['chosen']>,
+  survey: Survey,
+  isMeant: (route: Route) => boolean,
+): Promise<{ cards: Markup; live: Candidate[]; candidates: Candidate[] }> {
+  const summaries = [...survey.traffic.values()].filter(isMeant).flatMap((each) => each.summaries);
+  const live: Candidate[] = survey.receptions
+    .filter((each) => each.observed.rejected > 0 && isMeant(each))
+    .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed)));
+  const candidates = await candidatesIn(visit, environment, survey, summaries);
+  const { shown, pager } = paged(visit, 'drifts', [...live, ...candidates], CARDS_ON_A_PAGE);
+  const cards = html`${shown.map((each) => driftCard(visit, each, live.includes(each)))}${pager}`;
+  return { cards, live, candidates };
 }
 
-function overview(all: Drift[]): Markup {
-  const drifts = all.filter(({ content }) => content !== '');
-  const uncovered = withoutPact(all).map((drift) => [
-    chip('unknown', 'no pact'),
-    arrow(drift),
-    html`<code>${drift.type}</code>`,
-    drift.messages.toLocaleString('en'),
-    moment(drift.window.end),
-  ]);
-  const live = drifts.filter(({ liveVersions }) => liveVersions.length > 0);
-  const failing = drifts.filter(({ rejected }) => rejected.count > 0);
-  const liveFailing = failing.filter(({ liveVersions }) => liveVersions.length > 0).length;
-  const clean = drifts
-    .filter(({ rejected }) => rejected.count === 0)
-    .map((drift) => [
-      chip('yes', 'clean'),
-      arrow(drift),
-      html`<code>${drift.type}</code>`,
-      drift.messages.toLocaleString('en'),
-      judgeOf(drift),
-      moment(drift.window.end),
-    ]);
-  const byUrgency = (a: Drift, b: Drift): number =>
-    Math.sign(b.liveVersions.length) - Math.sign(a.liveVersions.length) || shareOf(b) - shareOf(a);
+async function overview(
+  visit: Visit,
+  environment: NonNullable<Environments['chosen']>,
+  survey: Survey,
+): Promise<Markup> {
+  const matches = searchOf(visit);
+  const isMeant = ({ from, to, type }: Route): boolean =>
+    matches([from, to, type, ...[from, to].map((agent) => survey.owners.get(agent)?.team)]);
+  const traffic = [...survey.traffic.values()].filter(isMeant);
+  if (traffic.length === 0) return emptyState(`No route matches ${visit.query.q}.`);
+  const { cards, live, candidates } = await driftCards(visit, environment, survey, isMeant);
+  const clean = survey.receptions.filter((each) => each.observed.rejected === 0 && isMeant(each));
+  const uncovered = traffic.filter(({ isCovered }) => !isCovered);
+  const lastSeen = (route: Route): unknown => {
+    const newest = survey.traffic.get(routeKey(route))?.summaries[0];
+    return newest && moment(newest.window.end);
+  };
+  const unwaived = (all: Candidate[]): number =>
+    all.filter(({ observed }) => !isWaived(observed)).length;
+  const all = [...live, ...candidates];
   return html`${tiles([
-    [live.length - liveFailing, 'clean in the live pacts', 'yes'],
-    [liveFailing, 'drifting from them', 'no'],
-    [failing.length - liveFailing, 'would drift from another pact', 'unknown'],
+    [clean.length, 'clean in the live pacts', 'yes'],
+    [unwaived(live), 'rejecting traffic', 'no'],
+    [unwaived(candidates), 'would, in another version', 'unknown'],
+    [all.length - unwaived(all), 'waived', 'unknown'],
     [uncovered.length, 'with traffic and no pact', 'unknown'],
+    ...coverageOf(traffic),
   ])}
-  ${failing.toSorted(byUrgency).map(driftCard)}
-  ${uncovered.length > 0 && html`<section class="card flush">${table(['State', 'Route', 'Message', 'Messages', 'Last seen'], uncovered)}</section>`}
-  ${clean.length > 0 && html`<section class="card flush">${table(['State', 'Route', 'Message', 'Messages', 'Judged by', 'Last seen'], clean)}</section>`}`;
+  ${cards} ${ruleTable(visit, 'Conversation rules', survey.rules.filter(isMeant))}
+  ${shiftTable(
+    visit,
+    traffic.flatMap(({ summaries }) => summaries),
+  )}
+  ${listing(visit, {
+    id: 'uncovered',
+    title: 'Traffic with no pact',
+    headings: ['State', ...ROUTE_HEADINGS, 'Messages', 'Last seen'],
+    items: uncovered.sort((a, b) => b.messages - a.messages),
+    cellsOf: (route) => [
+      chip('none', 'no pact'),
+      ...routeCells(visit, route),
+      digits(route.messages),
+      lastSeen(route),
+    ],
+  })}
+  ${listing(visit, {
+    id: 'clean',
+    title: 'Clean routes',
+    headings: ['State', ...ROUTE_HEADINGS, 'Messages', 'Judged by', 'Last seen'],
+    items: clean,
+    cellsOf: (each) => [
+      chip('yes', 'clean'),
+      ...routeCells(visit, each),
+      digits(each.observed.messages),
+      link(checkUrl(visit, each.row), shortVersion(each.row.consumer.number)),
+      lastSeen(each),
+    ],
+  })}`;
 }
 
-export function driftPage({ environment, environments, drifts }: DriftView): Page {
-  const choices = tabs(
-    environments.map((name) => [
-      name,
-      pageUrl('drift', { environment: name }),
-      name === environment,
-    ]),
-  );
+export async function driftPage(visit: Visit): Promise<Page> {
+  const { all, chosen } = await environmentIn(visit, visit.query.environment || undefined);
+  visit.query.environment = chosen?.name;
+  const survey = chosen && (await surveyOf(visit, chosen));
   const nothing = emptyState(
-    'No recent replay has been published. With recorded traffic, run:',
-    'agent-pact replay traffic --environment NAME --publish',
+    'No recent replay has been published. With a recording in the folder traffic, run:',
+    atBroker(
+      visit,
+      `agent-pact replay traffic --environment ${quoted(chosen?.name ?? 'production')} --publish`,
+    ),
   );
+  const tabs = environmentTabs(
+    visit,
+    all.map(({ name }) => name),
+    { q: visit.query.q },
+  );
+  const aside = html`<div class="row">${searchForm(visit, 'Agent, team or message')}${tabs}</div>`;
   return {
     title: 'Drift',
     section: 'drift',
-    environment,
-    body: html`${heading('Drift', 'Where real traffic departs from the contracts. The broker keeps counts and paths, never messages.', choices)}
-    ${drifts.length > 0 ? overview(drifts) : nothing}`,
+    body: html`${heading('Drift', `Where the traffic of the last ${visit.broker.settings.replayDays} days departs from the contracts.`, aside)}
+    ${chosen && survey?.traffic.size ? await overview(visit, chosen, survey) : nothing}`,
   };
 }

@@ -1,123 +1,148 @@
+import type { Point } from '@dagrejs/dagre';
 import { html } from 'hono/html';
-import { ANSWER_WORDS, arrow, type Markup, shorten, worse } from './parts.ts';
-import { chord, coordinates, type Seat, seatOnRing } from './ring.ts';
-import { pairKey } from '../../../model/route.ts';
-import { type Answer, worstFirst } from '../../../model/outcome.ts';
+import { obtain } from '../../../support/lists.ts';
+import { count } from '../../../support/text.ts';
+import { type Frame, layOut } from './graph-layout.ts';
+import { digits, type Markup, shorten } from './parts.ts';
+import { type State, STATES, worseState } from './states.ts';
 
-interface Edge {
-  from: string;
-  to: string;
-  answer: Answer;
+/** An agent, or a whole team. */
+export interface Box {
+  name: string;
+  href: string;
+  isTeam?: boolean;
+  /** The team in whose frame it stands. */
+  team?: string;
+}
+
+interface Arrow {
+  from: Box;
+  to: Box;
+  state: State;
   href: string;
 }
 
-// With more agents than this, level labels would collide, so they point outwards.
-const MAX_LEVEL_LABELS = 12;
+// More than this cannot be read, and would take too long to lay out.
+export const MAX_BOXES = 40;
+const MAX_ARROWS = 50;
 const LABEL_LENGTH = 26;
-const LABEL_ROOM = 190;
-const SEAT_SPACING = 19;
+/** The widths above which a phone, and any screen, shows the graph smaller than it is. */
+const [NARROW, WIDE] = [330, 1130];
 
-/** The worst route from each agent to each other, in the order of drawing: the worst on top. */
-function worstEdges(routes: readonly Edge[]): Edge[] {
-  const byPair = new Map<string, Edge>();
-  for (const route of routes.toSorted((a, b) => worstFirst(b.answer, a.answer))) {
-    const key = pairKey(route.from, route.to);
-    byPair.delete(key);
-    byPair.set(key, route);
-  }
-  return [...byPair.values()];
-}
+const LEGEND = { yes: 'Compatible', no: 'Broken', unknown: 'Unknown or waived', none: 'No pact' };
 
-function label(name: string, { x, angle }: Seat, isDense: boolean): Markup {
-  const text = shorten(name, LABEL_LENGTH);
-  if (!isDense && Math.abs(x) < 90)
-    return html`<text y="${angle > 180 ? -24 : 24}" text-anchor="middle">${text}</text>`;
-  const side = x < 0 ? -1 : 1;
-  const turn = isDense ? (side < 0 ? angle + 180 : angle) : 0;
-  return html`<text
-    x="${side * (isDense ? 11 : 18)}"
-    transform="rotate(${turn.toFixed(1)})"
-    text-anchor="${side < 0 ? 'end' : 'start'}"
-    >${text}</text
-  >`;
-}
-
-const ARROWHEADS = Object.keys(ANSWER_WORDS).map(
-  (answer) =>
-    html`<marker
-      id="to-${answer}"
-      class="${answer}"
-      markerUnits="userSpaceOnUse"
-      markerWidth="11"
-      markerHeight="10"
-      refX="7"
-      refY="5"
-      orient="auto"
-      ><path d="M0 0.5L11 5L0 9.5z"
-    /></marker>`,
+const ARROWHEADS = Object.keys(LEGEND).map(
+  // prettier-ignore
+  (tone) => html`<marker id="to-${tone}" class="${tone}" markerUnits="userSpaceOnUse" markerWidth="10" markerHeight="9" refX="9" refY="4.5" orient="auto"><path d="M0 0L10 4.5L0 9z" /></marker>`,
 );
 
-/** Agents on a ring, with an arrow from each sender to its receiver. Pointing at an agent picks out its arrows. */
-export function graph(routes: readonly Edge[], hrefOf: (agent: string) => string): Markup {
-  const edges = worstEdges(routes);
-  const pairs = edges.map(({ from, to }) => [from, to] as const);
-  const agents = new Set(pairs.flat()).size;
-  const isDense = agents > MAX_LEVEL_LABELS;
-  const round = Math.max(170, (agents * SEAT_SPACING) / (2 * Math.PI));
-  const radius = isDense
-    ? { x: round, y: round }
-    : { x: 260, y: agents < 3 ? 20 : 90 + agents * 10 };
-  const seats = seatOnRing(pairs, radius);
+const labelOf = ({ name }: Box): string => shorten(name, LABEL_LENGTH);
 
-  const own = new Map(
-    [...seats.keys()].map((name) => [name, { answer: 'yes' as Answer, lines: [] as Markup[] }]),
-  );
-  const links = edges.map(({ from, to, answer, href }) => {
-    const [start, end] = [seats.get(from), seats.get(to)];
-    const shape = start && end && chord(start, end, isDense);
-    const line = html`<path class="edge ${answer}" d="${shape}" marker-end="url(#to-${answer})" />`;
-    for (const agent of [own.get(from), own.get(to)]) {
-      agent?.lines.push(line);
-      if (agent) agent.answer = worse(answer, agent.answer);
-    }
-    // The table below has the same links for the keyboard.
-    return html`<a href="${href}" tabindex="-1"
-      ><title>${arrow({ from, to })}: ${ANSWER_WORDS[answer]}</title
-      ><path class="reach" d="${shape}" />${line}</a
-    >`;
+/** A smooth line that bends at each inner point. */
+function curve(points: Point[]): string {
+  const at = ({ x, y }: Point): string => `${Math.round(x)} ${Math.round(y)}`;
+  const bends = points.slice(1, -1).map((point, index) => {
+    const next = points[index + 2]!;
+    const halfway = { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
+    return `Q${at(point)} ${at(halfway)}`;
   });
-  const nodes = [...seats].map(
-    ([name, seat]) =>
-      html`<a class="agent ${own.get(name)?.answer}" href="${hrefOf(name)}">
-        <title>${name}</title>
-        <g class="own">${own.get(name)?.lines}</g>
-        <g transform="translate(${coordinates(seat)})"
-          ><circle r="${isDense ? 5.5 : 10}" />${label(name, seat, isDense)}</g
-        >
-      </a>`,
-  );
+  return `M${at(points[0]!)}${bends.join('')}L${at(points.at(-1)!)}`;
+}
 
-  const longest = [...seats.keys()].reduce((most, name) => Math.max(most, name.length), 0);
-  const room = Math.min(LABEL_ROOM, 25 + longest * 7);
-  const [width, height] = [
-    radius.x + (isDense ? room : room * 1.3),
-    radius.y + (isDense ? room : 45),
-  ].map((half) => Math.round(2 * half)) as [number, number];
-  return html`<div class="scroll">
+// prettier-ignore
+const rectangle = ({ x, y, width, height }: Frame): Markup =>
+  html`<rect x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}" rx="8" />`;
+
+/** The first of the arrows between each two boxes, as far as there is room. */
+function chooseArrows(all: readonly Arrow[]): { boxes: Box[]; arrows: Arrow[]; total: number } {
+  const [boxes, arrows] = [new Set<Box>(), [] as Arrow[]];
+  const reached = new Map<Box, Set<Box>>();
+  let total = 0;
+  for (const arrow of all) {
+    const { from, to } = arrow;
+    const targets = obtain(reached, from, () => new Set());
+    if (targets.has(to)) continue;
+    targets.add(to);
+    if (from !== to) total++;
+    const fits = new Set([...boxes, from, to]).size <= MAX_BOXES && arrows.length < MAX_ARROWS;
+    if (!fits) continue;
+    boxes.add(from).add(to);
+    if (from !== to) arrows.push(arrow);
+  }
+  return { boxes: [...boxes], arrows, total };
+}
+
+/** `all` has the worst first. Pointing at a box picks out its arrows. */
+export async function graph(all: readonly Arrow[], note?: string): Promise<Markup> {
+  const { boxes, arrows, total } = chooseArrows(all);
+  const teams = [...new Set(boxes.flatMap(({ team }) => team ?? []))];
+  const drawing = await layOut({
+    boxes: boxes.map((box) => ({
+      width: 26 + Math.round(labelOf(box).length * 7.6),
+      team: box.team === undefined ? undefined : teams.indexOf(box.team),
+    })),
+    arrows: arrows.map(({ from, to }) => [boxes.indexOf(from), boxes.indexOf(to)]),
+  });
+  const shapes = drawing.arrows.map(curve);
+  const lines = arrows.map(({ state }, index) => {
+    const [tone] = STATES[state];
+    return html`<path class="edge ${tone}" d="${shapes[index]}" marker-end="url(#to-${tone})" />`;
+  });
+  const frames = [...drawing.teams].map(([team, frame]) => {
+    const [x, y] = [frame.x - frame.width / 2 + 8, frame.y - frame.height / 2];
+    const name = shorten(teams[team]!, LABEL_LENGTH);
+    return html`<g class="team">${rectangle(frame)}<text x="${x}" y="${y}">${name}</text></g>`;
+  });
+  // The table below has the same links for the keyboard.
+  const edges = arrows.map(
+    // prettier-ignore
+    ({ from, to, state, href }, index) =>
+      html`<a href="${href}" tabindex="-1"><title>${from.name} → ${to.name}: ${STATES[state][1]}</title><path class="reach" d="${shapes[index]}" />${lines[index]}</a>`,
+  );
+  const nodes = boxes.map((box, index) => {
+    const isOwn = ({ from, to }: Arrow): boolean => from === box || to === box;
+    const worst = all
+      .filter(isOwn)
+      .reduce<State>((state, arrow) => worseState(state, arrow.state), 'compatible');
+    const frame = drawing.boxes[index]!;
+    return html`<a
+      class="${box.isTeam ? 'folded' : 'agent'} ${STATES[worst][0]}"
+      href="${box.href}"
+    >
+      <title>${box.name}</title>
+      <g class="own">${lines.filter((_, at) => isOwn(arrows[at]!))}</g>
+      ${rectangle(frame)}<text x="${frame.x}" y="${frame.y}">${labelOf(box)}</text>
+    </a>`;
+  });
+  const { width, height } = drawing;
+  const cut =
+    arrows.length < total &&
+    `Of ${count(total, 'connection')}, the worst ${digits(arrows.length)} are drawn. Search, or choose a box, to see others.`;
+  return html`<section class="card drawing">
+    ${
+      width > NARROW &&
+      html`<label class="enlarge ${width > WIDE && 'always'}"
+        ><input type="checkbox" /> Show at full size, and scroll sideways</label
+      >`
+    }
+    <div class="scroll">
       <svg
-        class="graph ${isDense && 'dense'}"
+        class="graph"
         width="${width}"
         height="${height}"
-        viewBox="${-width / 2} ${-height / 2} ${width} ${height}"
+        viewBox="0 0 ${width} ${height}"
         aria-label="The agents and the routes between them"
       >
         <defs>${ARROWHEADS}</defs>
-        <g class="edges">${links}</g>
+        ${frames}
+        <g class="edges">${edges.toReversed()}</g>
         ${nodes}
       </svg>
     </div>
     <div class="row legend">
-      ${Object.entries(ANSWER_WORDS).map(([answer, word]) => html`<span><i class="${answer}"></i>${word}</span>`)}
+      ${Object.entries(LEGEND).map(([tone, word]) => html`<span><i class="${tone}"></i>${word}</span>`)}
       <span>Arrows point to the receiver.</span>
-    </div>`;
+    </div>
+    ${(note || cut) && html`<p class="legend">${note} ${cut}</p>`}
+  </section>`;
 }

@@ -1,25 +1,25 @@
 import { html } from 'hono/html';
-import { type Markup, pageUrl } from './parts.ts';
+import { link, type Markup } from './parts.ts';
+import { pageUrl, type Query, urlOf, type Visit } from './visit.ts';
 
-const SECTIONS = { '': 'Fleet', matrix: 'Matrix', contracts: 'Contracts', drift: 'Drift' };
+export const SECTIONS = {
+  '': 'Fleet',
+  agents: 'Agents',
+  matrix: 'Matrix',
+  contracts: 'Contracts',
+  drift: 'Drift',
+  waivers: 'Waivers',
+  audit: 'Audit',
+};
 
 export interface Page {
   title: string;
   section?: keyof typeof SECTIONS;
-  /** Kept when moving to another section. */
-  environment?: string;
   body: Markup;
 }
 
-const current = (isCurrent: boolean): Markup | undefined =>
-  isCurrent ? html`aria-current="page"` : undefined;
-
-export function link(href: string, content: unknown, isCurrent = false): Markup {
-  return html`<a href="${href}" ${current(isCurrent)}>${content}</a>`;
-}
-
-export function documentOf({ title, section, environment, body }: Page): Markup {
-  const links = Object.entries(SECTIONS).map(([page, name]) =>
+export function documentOf({ title, section, body }: Page, environment?: string): Markup {
+  const sections = Object.entries(SECTIONS).map(([page, name]) =>
     link(pageUrl(page, { environment }), name, page === section),
   );
   return html`<!doctype html>
@@ -33,7 +33,9 @@ export function documentOf({ title, section, environment, body }: Page): Markup 
       </head>
       <body>
         <header>
-          <nav><a class="brand" href="./">agent-pact</a>${links}</nav>
+          <nav>
+            <a class="brand" href="${pageUrl('', { environment })}">agent-pact</a>${sections}
+          </nav>
         </header>
         <main>${body}</main>
       </body>
@@ -50,30 +52,45 @@ export function heading(title: unknown, subtitle: unknown, aside?: unknown): Mar
   </div>`;
 }
 
-/** One link for each choice, as `[label, address, is it the current one]`. */
-export function tabs(choices: [string, string, boolean][]): Markup | undefined {
-  if (choices.length === 0) return undefined;
-  return html`<nav class="tabs">
-    ${choices.map(([label, href, isCurrent]) => link(href, label, isCurrent))}
-  </nav>`;
+/** The same page in each environment, with the parameters in `kept`. The empty name is the newest versions. */
+export function environmentTabs(visit: Visit, names: string[], kept: Query = {}): Markup | false {
+  const tab = (name: string): Markup =>
+    link(
+      pageUrl(visit.page, { ...kept, environment: name }),
+      name || 'Newest versions',
+      name === visit.query.environment,
+    );
+  return names.length > 0 && html`<nav class="tabs">${names.map(tab)}</nav>`;
 }
 
-/** A labelled list of choices in a form. The first has the empty value. */
+/** A search within the page, which keeps the environment and the parameters in `kept`. */
+export function searchForm(visit: Visit, hint: string, kept: Query = {}): Markup {
+  const { q, environment } = visit.query;
+  const hidden = Object.entries({ ...kept, environment }).map(
+    ([name, value]) =>
+      value !== undefined && html`<input type="hidden" name="${name}" value="${value}" />`,
+  );
+  return html`<form class="row" role="search" autocomplete="off">
+    <input type="search" name="q" value="${q}" placeholder="${hint}" aria-label="${hint}" />
+    ${hidden}<button>Search</button>
+    ${q && link(urlOf(visit, visit.page, kept), 'Clear')}
+  </form>`;
+}
+
+/** A labelled list of choices in a form, each as its value and its text. */
 export function chooser(
   label: string,
   name: string,
-  none: string,
-  choices: readonly string[],
-  chosen?: string,
+  choices: readonly (readonly [string, string])[],
+  chosen = '',
 ): Markup {
   const options = choices.map(
-    (choice) =>
-      html`<option value="${choice}" ${choice === chosen && 'selected'}>${choice}</option>`,
+    ([value, text]) =>
+      html`<option value="${value}" ${value === chosen && 'selected'}>${text}</option>`,
   );
   return html`<label
     ><span>${label}</span
     ><select name="${name}">
-      <option value="">${none}</option>
       ${options}
     </select></label
   >`;

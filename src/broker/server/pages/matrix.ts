@@ -1,78 +1,164 @@
 import { html } from 'hono/html';
-import { checkUrl, contractUrl, evidenceCells } from './check.ts';
-import { chooser, heading, link, type Page } from './layout.ts';
+import { isError } from '../../../model/finding.ts';
+import type { Answer } from '../../../model/outcome.ts';
+import { count } from '../../../support/text.ts';
+import type { JudgedRow, MatrixVerdict } from '../decisions/verdict.ts';
+import type { Version } from '../model.ts';
+import { askMatrix } from '../operations/matrix.ts';
+import { found } from '../refusal.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { distinct, listVersions, pickVersions } from '../store/versions.ts';
+import { checkUrl, contractUrl, endsOf, ownerNote, rejectionNotes } from './check.ts';
+import { chooser, heading, type Page } from './layout.ts';
+import { agentIn, environmentIn, versionIn } from './lookups.ts';
 import {
-  answerChip,
+  agentLink,
   chip,
   emptyState,
+  findingList,
+  link,
+  links,
+  liveChips,
   type Markup,
   shortVersion,
-  table,
   versionLabel,
 } from './parts.ts';
-import { type Answer, worstFirst } from '../../../model/outcome.ts';
-import type { JudgedRow } from '../decisions/verdict.ts';
+import { evidenceCells, stateChip, stateOf, worstStateFirst } from './states.ts';
+import { surveyOf } from './survey.ts';
+import { listing } from './tables.ts';
+import type { Visit } from './visit.ts';
 
-export interface MatrixView {
-  agents: string[];
-  environments: string[];
-  /** The chosen agent's newest versions. */
-  versions: string[];
-  agent?: string;
-  version?: string;
-  environment?: string;
-  /** Present once an agent is chosen. */
-  answer?: Answer;
-  checks: JudgedRow[];
+const LISTED_VERSIONS = 50;
+const [LISTED_REASONS, LISTED_FINDINGS] = [10, 3];
+
+/** Unlike the protocol's verdict, a failure outweighs an unknown. */
+export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
+  if (deployable) return 'yes';
+  return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
 }
 
-function verdict({ agent, version = '', environment, checks }: MatrixView, answer: Answer): Markup {
-  const who = `${agent} ${shortVersion(version)}`;
+function reasonOf(visit: Visit, row: JudgedRow): Markup {
+  const errors = row.evidence.routes
+    .flatMap(({ tested, proved, observed }) => [tested, proved, observed])
+    .flatMap(({ findings }) => findings.filter(isError));
+  const hidden = errors.length - LISTED_FINDINGS;
+  const more = hidden > 0 ? `See ${count(hidden, 'more finding')}` : 'See why';
+  return html`<li>
+    ${shortVersion(row.evidence.reason)} ${link(checkUrl(visit, row), more)}
+    ${findingList(errors.slice(0, LISTED_FINDINGS))}
+  </li>`;
+}
+
+async function verdictCard(
+  visit: Visit,
+  version: Version,
+  verdict: MatrixVerdict,
+): Promise<Markup> {
+  const { environment } = visit.query;
+  const { rows } = verdict;
+  const who = `${version.pacticipant} ${shortVersion(version.number)}`;
   const where = environment ? `to ${environment}` : 'beside the newest versions';
+  const answer = answerOf(verdict);
   const [word, sentence] = {
     yes: [
       'Yes',
-      `${who} can be deployed ${where}.${checks.length === 0 ? ' It has no counterpart there.' : ''}`,
+      `${who} can be deployed ${where}.${rows.length === 0 ? ' It has no counterpart there.' : ''}`,
     ],
     no: ['No', `${who} cannot be deployed ${where}.`],
     unknown: ['Unknown', `There is too little evidence that ${who} can be deployed ${where}.`],
   }[answer] as [string, string];
+  const inTheWay = rows.filter(({ evidence }) => evidence.answer !== 'yes');
+  const shown = inTheWay.slice(0, LISTED_REASONS);
+  const hidden = inTheWay.length - shown.length;
   return html`<section class="card callout ${answer}">
-    <p>${chip(answer, word)} ${sentence}</p>
+    <p>${chip(answer, word)} ${sentence}${liveChips(version)}</p>
+    ${
+      shown.length > 0 &&
+      html`<ul class="reasons">
+        ${shown.map((row) => reasonOf(visit, row))}
+      </ul>`
+    }
+    ${hidden > 0 && html`<p>And ${count(hidden, 'more pair')}, in the table below.</p>`}
+    ${rows.flatMap(rejectionNotes)} ${await ownerNote(visit, shown)}
   </section>`;
 }
 
+function pairTable(visit: Visit, rows: JudgedRow[]): Markup | false {
+  const stated = rows.map((row) => ({ row, state: stateOf(row.evidence) }));
+  return listing(visit, {
+    id: 'pairs',
+    headings: ['State', 'Sender', 'Receiver', 'Tested', 'Proved', 'Observed', 'Details'],
+    items: stated.sort((a, b) => worstStateFirst(a.state, b.state)),
+    cellsOf: ({ row, state }) => [
+      stateChip(state),
+      ...endsOf(row).map(
+        ([agent, version]) => html`${agentLink(visit, agent)} ${versionLabel(version?.number)}`,
+      ),
+      ...evidenceCells(row.evidence),
+      links([
+        link(checkUrl(visit, row), 'Evidence'),
+        row.pact && link(contractUrl(visit, row.pact), 'Contract'),
+      ]),
+    ],
+  });
+}
+
+/** The version that is asked about, and those that the form offers. */
+async function versionsOf(visit: Visit): Promise<{ version: Version; offered: Version[] }> {
+  const { db } = visit.broker;
+  const agent = await agentIn(visit, 'agent');
+  const [newest, live] = await Promise.all([
+    listVersions(db, agent, { limit: LISTED_VERSIONS }),
+    pickVersions(db, [agent], { by: 'environment' }),
+  ]);
+  // The form still holds the last agent's version when another agent is chosen.
+  const { version: number, versionOf = agent } = visit.query;
+  const version =
+    number && versionOf === agent
+      ? await versionIn(visit, agent, 'version')
+      : found(newest[0], `version of ${agent}`);
+  return { version, offered: distinct([...newest, ...live, version]) };
+}
+
+function choiceOf({ number, environments }: Version): [string, string] {
+  const places = environments.map(({ name }) => name).join(', ');
+  return [number, `${shortVersion(number)}${places && ` (live in ${places})`}`];
+}
+
 /** Pairs of versions with their evidence; for one agent, the answer of `can-i-deploy`. */
-export function matrixPage(view: MatrixView): Page {
-  const { agents, environments, versions, agent, version, environment, answer, checks } = view;
-  const rows = checks
-    .toSorted(
-      (a, b) =>
-        worstFirst(a.evidence.answer, b.evidence.answer) ||
-        a.consumer.pacticipant.localeCompare(b.consumer.pacticipant),
-    )
-    .map((check) => [
-      answerChip(check.evidence.answer),
-      html`${check.consumer.pacticipant} ${versionLabel(check.consumer.number)}`,
-      html`${check.providerName} ${versionLabel(check.provider?.number)}`,
-      ...evidenceCells(check.evidence),
-      html`${link(checkUrl(check, environment), 'Evidence')}
-      ${check.pact && html`· ${link(contractUrl(check.pact.content), 'Contract')}`}`,
-    ]);
-  const headings = ['State', 'Consumer', 'Provider', 'Tested', 'Proved', 'Observed', 'Details'];
+export async function matrixPage(visit: Visit): Promise<Page> {
+  const { broker, baseUrl, query } = visit;
+  const { all, chosen } = await environmentIn(visit, query.environment ?? '');
+  const environment = chosen?.name;
+  const agents = await listPacticipants(broker.db);
+  const { version, offered = [] } = query.agent ? await versionsOf(visit) : {};
+  let answer: unknown;
+  if (version) {
+    const selectors = [{ pacticipant: version.pacticipant, version: version.number }];
+    const verdict = await askMatrix(
+      broker,
+      { selectors, environment, latest: !environment },
+      baseUrl,
+    );
+    answer = [await verdictCard(visit, version, verdict), pairTable(visit, verdict.rows)];
+  } else {
+    const { rows } = await surveyOf(visit, chosen);
+    answer = pairTable(visit, rows) || emptyState('There is no pair of versions to show.');
+  }
+  const named = ({ name }: { name: string }): [string, string] => [name, name];
+  // Without autocomplete="off", Back would bring back choices that the answer is not for.
   return {
     title: 'Matrix',
     section: 'matrix',
-    environment,
     body: html`${heading('Matrix', 'Which versions work together. Choose an agent to ask whether it can be deployed.')}
-      <form class="row">
-        ${chooser('Agent', 'agent', 'All agents', agents, agent)}
-        ${agent && chooser('Version', 'version', 'Newest', versions, version)}
-        ${chooser('Against', 'environment', 'Newest versions', environments, environment)}
-        ${agent && html`<input type="hidden" name="versionOf" value="${agent}" />`}
+      <form class="row question" autocomplete="off">
+        ${chooser('Agent', 'agent', [['', 'All agents'], ...agents.map(named)], version?.pacticipant)}
+        ${version && chooser('Version', 'version', offered.map(choiceOf), version.number)}
+        ${chooser('Against', 'environment', [['', 'Newest versions'], ...all.map(named)], environment)}
+        ${version && html`<input type="hidden" name="versionOf" value="${version.pacticipant}" />`}
         <button>Show</button>
       </form>
-      ${answer && verdict(view, answer)}
-      ${rows.length > 0 ? html`<section class="card flush">${table(headings, rows)}</section>` : !answer && emptyState('There is no pair of versions to show.')}`,
+      <p class="card empty unasked">Press Show for the answer to these choices.</p>
+      <div class="stack answer">${answer}</div>`,
   };
 }

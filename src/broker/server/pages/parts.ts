@@ -1,22 +1,26 @@
 import { html } from 'hono/html';
 import { shortCommits } from '../../protocol/short-commits.ts';
+import type { AgentOwner } from '../../protocol/teams.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatPath } from '../../../model/format.ts';
 import type { Route } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
-import { type Answer, worstFirst } from '../../../model/outcome.ts';
+import type { Answer } from '../../../model/outcome.ts';
+import type { Version } from '../model.ts';
+import { urlOf, type Visit } from './visit.ts';
 
 /** HTML in which every interpolated value was escaped. */
 export type Markup = ReturnType<typeof html>;
 
 export type Tone = Answer | 'none';
 
-/** Pages link to one another by relative addresses, so that they work below any path. */
-export function pageUrl(page: string, query: Record<string, string | undefined> = {}): string {
-  const given = Object.entries(query).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined,
-  );
-  return `./${page}${given.length > 0 ? `?${new URLSearchParams(given).toString()}` : ''}`;
+export function link(href: string, content: unknown, isCurrent = false): Markup {
+  return html`<a href="${href}" ${isCurrent && html`aria-current="page"`}>${content}</a>`;
+}
+
+/** Some links in a line. What is false is left out. */
+export function links(all: unknown[]): Markup {
+  return html`<span class="links">${all.filter(Boolean).map((each) => html`${each} `)}</span>`;
 }
 
 export function shorten(text: string, length: number): string {
@@ -26,27 +30,45 @@ export function shorten(text: string, length: number): string {
     : characters.join('');
 }
 
+export const digits = (amount: number): string => amount.toLocaleString('en');
+
+/** Never 0% or 100% unless it is exactly so. */
+export function share(part: number, whole: number): string {
+  return (part / (whole || 1)).toLocaleString('en', {
+    style: 'percent',
+    maximumSignificantDigits: 3,
+    roundingMode: 'floor',
+  });
+}
+
 const MARKS: Record<Tone, string> = { yes: '✓ ', no: '✗ ', unknown: '? ', none: '' };
-
-export const ANSWER_WORDS: Record<Answer, string> = {
-  yes: 'Compatible',
-  no: 'Broken',
-  unknown: 'Unknown',
-};
-
-export const worse = (a: Answer, b: Answer): Answer => (worstFirst(a, b) < 0 ? a : b);
 
 export const chip = (tone: Tone, text: string): Markup =>
   html`<span class="chip ${tone}">${MARKS[tone]}${text}</span>`;
 
-export const answerChip = (answer: Answer): Markup => chip(answer, ANSWER_WORDS[answer]);
-
-export const shortVersion = (version: string): string => shorten(shortCommits(version), 24);
+/** Only commits are cut, so that what is shown can be typed into an address. */
+export const shortVersion = (version: string): string => printable(shortCommits(version));
 
 export function versionLabel(version: string | undefined): Markup {
-  return html`<span class="version" title="${version}"
-    >${version === undefined ? 'absent' : shortVersion(version)}</span
-  >`;
+  const text = version === undefined ? 'absent' : shortVersion(version);
+  return html`<span class="version" title="${version}">${text}</span>`;
+}
+
+export function liveChips(version: Version | undefined): Markup[] {
+  return (version?.environments ?? []).map(
+    ({ name, reservedUntil }) =>
+      html` <span class="chip live">${reservedUntil ? 'reserved' : 'live'} in ${name}</span>`,
+  );
+}
+
+export const agentLink = (visit: Visit, agent: string): Markup =>
+  link(urlOf(visit, '', { agent }), agent);
+
+export const routeUrl = (visit: Visit, { from, to, type }: Route): string =>
+  urlOf(visit, 'route', { from, to, type });
+
+export function ownerOf(visit: Visit, { team, contact }: AgentOwner): Markup {
+  return html`${team && link(urlOf(visit, '', { team }), team)}${team && contact && ', '}${contact}`;
 }
 
 export const arrow = ({ from, to }: Pick<Route, 'from' | 'to'>): string =>
@@ -65,61 +87,44 @@ export function jsonBlock(value: unknown): Markup {
 ${text.length > MAX_JSON_LENGTH ? `${text.slice(0, MAX_JSON_LENGTH)}\n…` : text}</pre>`;
 }
 
-export function tiles(figures: [amount: number, noun: string, tone?: Tone][]): Markup {
+type Figure = [amount: number | string, noun: string, tone?: Tone, href?: string];
+
+export function tiles(figures: Figure[]): Markup {
   return html`<div class="tiles">
-    ${figures.map(
-      ([amount, noun, tone]) =>
-        html`<div class="card ${amount > 0 ? tone : ''}">
-          <strong>${amount.toLocaleString('en')}</strong> ${noun}
-        </div>`,
-    )}
+    ${figures.map(([amount, noun, tone, href]) => {
+      const text = html`<strong>${amount.toLocaleString('en')}</strong> ${noun}`;
+      return href && amount
+        ? html`<a class="card ${tone}" href="${href}">${text}</a>`
+        : html`<div class="card ${amount ? tone : ''}">${text}</div>`;
+    })}
   </div>`;
 }
 
-const MAX_TABLE_ROWS = 2000;
+type ShownFinding = Finding & { count?: number; firstSeen?: string };
 
-export function table(headings: string[], rows: unknown[][]): Markup {
-  const hidden = rows.length - MAX_TABLE_ROWS;
-  const rowOf = (cells: unknown[]): Markup =>
-    html`<tr>
-      ${cells.map((cell) => html`<td>${cell}</td>`)}
-    </tr>`;
-  return html`<div class="scroll">
-      <table>
-        <thead>
-          <tr>
-            ${headings.map((heading) => html`<th>${heading}</th>`)}
-          </tr>
-        </thead>
-        <tbody>
-          ${rows.slice(0, MAX_TABLE_ROWS).map(rowOf)}
-        </tbody>
-      </table>
-    </div>
-    ${hidden > 0 && html`<p class="soft">And ${count(hidden, 'more row')}.</p>`}`;
-}
-
-function findingItem(finding: Finding & { count?: number }): Markup {
-  const { severity, path, code, message, fix, waived } = finding;
-  return html`<li class="${severity === 'error' ? 'no' : 'unknown'}">
+function findingItem(finding: ShownFinding, isAlarm: boolean): Markup {
+  const { severity, path, code, message, fix, waived, rule, firstSeen } = finding;
+  return html`<li class="${severity === 'error' || (isAlarm && !waived) ? 'no' : 'unknown'}">
     <code>${formatPath(path)}</code> ${message} <span class="version">${code}</span>
     ${finding.count !== undefined && chip('none', count(finding.count, 'message'))}
+    ${rule !== undefined && html`<p><strong>Rule:</strong> <code>${rule}</code></p>`}
     ${fix && html`<p><strong>Fix:</strong> ${fix}</p>`}
+    ${firstSeen && html`<p class="soft">First seen ${moment(firstSeen)}</p>`}
     ${waived && html`<p class="soft">Waived until ${waived.expires}: ${waived.reason}</p>`}
   </li>`;
 }
 
-export function findingList(
-  findings: readonly (Finding & { count?: number })[],
-): Markup | undefined {
-  return findings.length > 0
-    ? html`<ul class="findings">
-        ${findings.map(findingItem)}
-      </ul>`
-    : undefined;
+/** `isAlarm` is for traffic that is being rejected. The gate calls that a warning, since it blocks nothing. */
+export function findingList(findings: readonly ShownFinding[], isAlarm = false): Markup | false {
+  return (
+    findings.length > 0 &&
+    html`<ul class="findings">
+      ${findings.map((finding) => findingItem(finding, isAlarm))}
+    </ul>`
+  );
 }
 
-export function emptyState(text: string, command?: string): Markup {
+export function emptyState(text: unknown, command?: string): Markup {
   return html`<div class="card empty">
     <p>${text}</p>
     ${command && html`<pre>${command}</pre>`}

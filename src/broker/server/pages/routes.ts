@@ -1,61 +1,91 @@
-import { InputError } from '../../../support/input-error.ts';
-import type { App } from '../http/context.ts';
-import { Refusal, Unavailable } from '../refusal.ts';
+import { html } from 'hono/html';
+import type { App, Exchange } from '../http/context.ts';
+import { agentsPage } from './agents.ts';
+import { auditPage } from './audit.ts';
 import { badgeRoutes } from './badge-routes.ts';
 import { checkPage } from './check.ts';
 import { contractPage, contractsPage } from './contract.ts';
 import { driftPage } from './drift.ts';
 import { fleetPage } from './fleet.ts';
-import { documentOf, heading, type Page } from './layout.ts';
+import { documentOf, heading, type Page, SECTIONS } from './layout.ts';
+import { environmentIn, Missing } from './lookups.ts';
 import { matrixPage } from './matrix.ts';
-import {
-  type PageQuery,
-  readCheck,
-  readContract,
-  readContracts,
-  readDrift,
-  readFleet,
-  readMatrix,
-  type PageSource,
-} from './reads.ts';
+import { link } from './parts.ts';
 import { respond } from './respond.ts';
+import { routePage } from './route.ts';
+import { samplesPage } from './samples.ts';
 import { ICON, STYLE } from './style.ts';
+import { pageUrl, type Visit } from './visit.ts';
+import { waiversPage } from './waivers.ts';
 
-const PAGES: Record<string, (source: PageSource, query: PageQuery) => Promise<Page>> = {
-  '/ui': async (source, query) => fleetPage(await readFleet(source, query)),
-  '/ui/matrix': async (source, query) => matrixPage(await readMatrix(source, query)),
-  '/ui/check': async (source, query) =>
-    checkPage(await readCheck(source, query), query.environment),
-  '/ui/contracts': async (source, query) =>
-    contractsPage(await readContracts(source), query.environment),
-  '/ui/contract': async (source, query) => contractPage(await readContract(source, query)),
-  '/ui/drift': async (source, query) => driftPage(await readDrift(source, query)),
+/** Who may see each is in `access/rules.ts`. */
+const PAGES: Record<string, (visit: Visit) => Promise<Page>> = {
+  '': fleetPage,
+  agents: agentsPage,
+  matrix: matrixPage,
+  check: checkPage,
+  samples: samplesPage,
+  contracts: contractsPage,
+  contract: contractPage,
+  drift: driftPage,
+  route: routePage,
+  waivers: waiversPage,
+  audit: auditPage,
 };
 
-async function show(page: Page, status?: number): Promise<Response> {
-  return respond(await documentOf(page), 'text/html', status);
+const TITLES: Record<number, string> = { 401: 'Sign in', 403: 'Not allowed', 404: 'Not found' };
+
+export const isForPage = ({ req }: Exchange): boolean =>
+  req.method === 'GET' && /^\/ui(\/|$)/.test(req.path);
+
+/** The page for any refusal or fault below `/ui/`. */
+export async function refusalPage(status: number, reason: string, error: Error): Promise<Response> {
+  const title = TITLES[status] ?? 'Nothing to show';
+  const suggestions = error instanceof Missing ? error.suggestions : [];
+  const body = html`${heading(title, reason)}
+  ${
+    suggestions.length > 0 &&
+    html`<section class="card">
+      <h2>The nearest that exist</h2>
+      <ul class="reasons">
+        ${suggestions.map(({ name, href }) => html`<li>${link(href, name)}</li>`)}
+      </ul>
+    </section>`
+  }`;
+  return respond(await documentOf({ title, body }), 'text/html', status);
 }
 
-function showRefusal(error: unknown): Promise<Response> {
-  if (!(error instanceof InputError) || error instanceof Unavailable) throw error;
-  const title = 'Nothing to show';
-  return show(
-    { title, body: heading(title, error.message) },
-    error instanceof Refusal ? error.status : 400,
-  );
+/** Without `--base-url`, only a relative address keeps the path that a proxy has added. */
+export function redirectToPage(c: Exchange, page: string): Response {
+  const { pathname, search } = new URL(c.req.url);
+  const root = c.var.broker.settings.baseUrl
+    ? `${c.var.baseUrl}/`
+    : '../'.repeat(pathname.split('/').length - 2) || './';
+  return c.redirect(`${root}ui/${page}${search}`);
 }
+
+/** Links are relative, so each page has to stand directly in the folder /ui/. */
+const standsAt = (c: Exchange, page: string): boolean =>
+  new URL(c.req.url).pathname === `/ui/${page}`;
 
 export function pageRoutes(app: App): void {
   badgeRoutes(app);
   app.get('/ui/style.css', () => respond(STYLE, 'text/css'));
   app.get('/ui/icon.svg', () => respond(ICON, 'image/svg+xml'));
-  for (const [path, load] of Object.entries(PAGES)) {
-    app.get(path, (c) => {
-      // Links are relative, so each page has to stand directly in the folder /ui/.
-      const { pathname, search } = new URL(c.req.url);
-      const proper = path === '/ui' ? '/ui/' : path;
-      if (pathname !== proper) return c.redirect(c.var.baseUrl + proper + search);
-      return load(c.var, c.req.query()).then(show, showRefusal);
+  app.get('/ui/fleet', (c) => redirectToPage(c, ''));
+  for (const [page, load] of Object.entries(PAGES)) {
+    app.get(page ? `/ui/${page}` : '/ui', async (c) => {
+      if (!standsAt(c, page)) return redirectToPage(c, page);
+      const visit = { ...c.var, page, query: c.req.query() };
+      if (visit.query.environment) await environmentIn(visit, visit.query.environment);
+      const shown = await load(visit);
+      return respond(await documentOf(shown, visit.query.environment), 'text/html');
     });
   }
+  app.get('/ui/*', (c) => {
+    const name = new URL(c.req.url).pathname.split('/').filter(Boolean).slice(1).join('-');
+    if (!standsAt(c, name)) return redirectToPage(c, name);
+    const known = Object.keys(SECTIONS).map((page) => page || 'fleet');
+    throw new Missing(`page named ${name}`, name, known, (page) => pageUrl(page, c.req.query()));
+  });
 }

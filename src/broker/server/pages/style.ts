@@ -25,7 +25,10 @@ body {
 a { color: var(--accent); text-decoration: none; }
 a:hover { text-decoration: underline; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
-h1, h2, h3, p, li, td, dd { overflow-wrap: break-word; }
+h1, h2, h3, p, li, dd { overflow-wrap: anywhere; }
+h1 a { color: inherit; }
+h1 .chip { vertical-align: middle; letter-spacing: 0; }
+time { white-space: nowrap; }
 h1 { font-size: 1.6rem; line-height: 1.25; letter-spacing: -0.02em; margin: 0; }
 h2 { font-size: 1.05rem; margin: 0; }
 h3, th, dt, label span {
@@ -38,8 +41,11 @@ pre {
   margin: 0.4rem 0; padding: 0.75rem 1rem; max-height: 28rem; overflow: auto;
   background: var(--inset); border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere;
 }
+pre.command { user-select: all; }
 summary { cursor: pointer; color: var(--accent); margin-top: 0.5rem; }
 .soft { color: var(--soft); font-weight: 400; }
+.links { display: inline-flex; flex-wrap: wrap; align-items: baseline; gap: 0 0.9rem; }
+a .version { color: inherit; }
 .version { font-family: var(--mono); font-size: 0.82em; font-weight: 400; color: var(--soft); }
 
 header { background: var(--card); border-bottom: 1px solid var(--line); }
@@ -56,7 +62,11 @@ main { padding-block: 2rem 4rem; display: grid; grid-template-columns: minmax(0,
 .spread { justify-content: space-between; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 12px; padding: 1.25rem; }
 .card.flush { padding: 0; }
-.card.flush > h2, .card.flush > .row, .card.flush > p { padding: 1rem 1.25rem; margin: 0; }
+.card.flush > h2, .card.flush > p { padding: 0.85rem 1.25rem; margin: 0; }
+.card.flush > .note { padding-top: 0; margin-top: -0.7rem; font-size: 0.9rem; }
+.card.flush > .pager { border-top: 1px solid var(--line); font-size: 0.9rem; }
+p.card { margin: 0; }
+#rejections:has(.chip.no) { border-color: light-dark(#bd2233, #ff8a92); }
 .callout { border-left: 4px solid var(--tone); }
 .empty { text-align: center; padding: 3rem 1.5rem; color: var(--soft); }
 .empty pre { display: inline-block; text-align: left; color: var(--text); }
@@ -65,6 +75,7 @@ main { padding-block: 2rem 4rem; display: grid; grid-template-columns: minmax(0,
 
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: 1rem; }
 .tiles .card { padding: 0.8rem 1.25rem; color: var(--soft); }
+.tiles a:hover { text-decoration: none; border-color: var(--tone); }
 .tiles strong { display: block; font-size: 1.7rem; line-height: 1.2; color: var(--text); }
 .tiles :is(.yes, .no, .unknown) strong { color: var(--tone); }
 
@@ -73,23 +84,29 @@ main { padding-block: 2rem 4rem; display: grid; grid-template-columns: minmax(0,
   font-size: 0.8rem; font-weight: 600; color: var(--tone);
   background: color-mix(in srgb, var(--tone) 11%, transparent);
 }
+.chip.live { --tone: var(--accent); white-space: normal; }
 .toned { color: var(--tone); }
 .tabs { display: flex; flex-wrap: wrap; padding: 3px; border-radius: 9px; background: var(--line); }
 .tabs a { padding: 0.25rem 0.8rem; border-radius: 7px; color: var(--text); overflow-wrap: anywhere; }
 .tabs a[aria-current] { background: var(--card); font-weight: 600; }
 
-form.row { align-items: end; }
+form.question { align-items: end; }
+.unasked, .question:has(option:checked:not([selected])) ~ .answer { display: none; }
+.question:has(option:checked:not([selected])) ~ .unasked { display: block; }
 label span { display: block; margin-bottom: 0.2rem; }
 input, select, button {
   font: inherit; height: 2.3rem; max-width: 15rem; padding: 0 0.7rem; border-radius: 8px;
   color: inherit; background: var(--card); border: 1px solid var(--line);
 }
+input[type='search'] { width: 15rem; }
 button { padding: 0 1.1rem; font-weight: 600; cursor: pointer; border: 0; color: var(--card); background: var(--accent); }
 
 .scroll { overflow-x: auto; }
-.card:not(.flush) > .scroll { margin-top: 0.5rem; }
+.card:not(.flush) > table { margin-top: 0.5rem; }
 table { width: 100%; border-collapse: collapse; font-size: 0.9rem; }
 th, td { padding: 0.55rem 0.75rem; text-align: left; vertical-align: baseline; max-width: 28rem; }
+.card:has(> table) { overflow-x: auto; }
+td { overflow-wrap: break-word; }
 th { white-space: nowrap; }
 td .chip { margin-block: -0.2rem; }
 td { border-top: 1px solid var(--line); }
@@ -103,38 +120,69 @@ tbody tr:hover { background: color-mix(in srgb, var(--inset) 60%, transparent); 
 .findings li { padding: 0.5rem 0.85rem; border-left: 3px solid var(--tone); border-radius: 0 8px 8px 0; background: var(--inset); }
 .findings li > code { font-weight: 700; color: var(--tone); }
 .findings p { margin: 0.15rem 0 0; }
+.reasons { margin: 0.5rem 0; padding-left: 1.25rem; }
+.reasons > li { margin: 0.4rem 0; }
+.facts { display: flex; flex-wrap: wrap; gap: 0.75rem 3rem; margin: 0 0 0.75rem; }
+.facts dd { margin: 0.15rem 0 0; }
+.chart { display: block; width: 100%; height: 7rem; margin: 0.75rem 0 0.25rem; border-bottom: 1px solid var(--line); }
+.chart rect { fill: var(--tone); fill-opacity: 0.75; }
 .history { list-style: none; margin: 0.75rem -0.6rem 0; padding: 0; }
 .history a { display: block; padding: 0.45rem 0.6rem; border-radius: 8px; color: var(--text); font-size: 0.9rem; }
 .history a:hover, .history a[aria-current] { background: var(--inset); text-decoration: none; }
 .history a[aria-current] { box-shadow: inset 3px 0 var(--accent); }
 
-.graph { display: block; margin: auto; max-width: 100%; height: auto; }
-.graph .edge { fill: none; stroke: var(--tone); stroke-width: 1.75; }
+.graph { display: block; margin: 0 auto 0.75rem; max-width: 100%; height: auto; }
+.enlarge { display: none; margin-bottom: 0.5rem; font-size: 0.85rem; color: var(--soft); }
+.enlarge.always { display: block; }
+.enlarge input { height: auto; }
+.drawing:has(:checked) .graph { max-width: none; }
+.graph .edge { fill: none; stroke: var(--tone); stroke-width: 1.5; }
 .graph .edge.no { stroke-width: 2.75; }
 .graph .edge.unknown { stroke-dasharray: 6 4; }
+.graph .edge.none { stroke-dasharray: 2 3; }
 .graph .reach { fill: none; stroke: transparent; stroke-width: 9; }
 .graph marker path { fill: var(--tone); }
-.graph circle { fill: var(--tone); stroke: var(--card); stroke-width: 2; }
-.graph text { fill: var(--text); font-size: 14px; dominant-baseline: central; }
-.graph .no text { fill: var(--tone); font-weight: 700; }
-.graph.dense text { font-size: 12px; }
-.graph.dense .edges .yes { opacity: 0.28; stroke-width: 1; }
-.graph.dense .edges .unknown { stroke-width: 1.25; }
+.graph > a { text-decoration: none; }
+.graph > a > rect { fill: var(--card); stroke: var(--tone); stroke-width: 1.25; }
+.graph > .folded > rect { fill: color-mix(in srgb, var(--tone) 16%, var(--card)); }
+.graph > .no > rect { stroke-width: 2.5; }
+.graph text { fill: var(--text); font-size: 13px; dominant-baseline: central; text-anchor: middle; }
+.graph .team rect { fill: var(--inset); stroke: var(--line); }
+.graph .team text {
+  fill: var(--soft); font-size: 12px; font-weight: 600; text-anchor: start;
+  stroke: var(--card); stroke-width: 4; paint-order: stroke;
+}
 .graph .own { display: none; pointer-events: none; }
-.graph .agent:is(:hover, :focus) .own { display: inline; }
-.graph:has(.agent:is(:hover, :focus)) .edges { opacity: 0.12; }
-.legend { justify-content: center; gap: 0.25rem 1.5rem; font-size: 0.85rem; color: var(--soft); }
+.graph > a:is(:hover, :focus) .own { display: inline; }
+.graph:has(> a:is(:hover, :focus)) .edges { opacity: 0.12; }
+.legend { justify-content: center; text-align: center; gap: 0.25rem 1.5rem; font-size: 0.85rem; color: var(--soft); }
 .legend i { display: inline-block; width: 1.6rem; margin-right: 0.4rem; vertical-align: middle; border-top: 2px solid var(--tone); }
 .legend .no { border-top-width: 3px; }
 .legend .unknown { border-top-style: dashed; }
+.legend .none { border-top-style: dotted; }
 
 @media (max-width: 52rem) {
   header nav, main { padding-inline: 1rem; }
   header nav { column-gap: 1rem; }
-  header .brand { margin-right: 0; }
+  header a { padding: 0.5rem 0; }
+  header .brand { width: 100%; padding-bottom: 0; }
+  main { padding-top: 1.25rem; }
+  h1 { font-size: 1.3rem; }
+  .tiles { grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 0.5rem; }
+  .tiles .card { padding: 0.5rem 0.7rem; font-size: 0.8rem; line-height: 1.25; }
+  .tiles strong { font-size: 1.3rem; }
+  .enlarge { display: block; }
+  .drawing { padding: 0.75rem; }
   .columns, .evidence { grid-template-columns: minmax(0, 1fr); }
   .evidence dt { padding-bottom: 0; }
-  table, .graph { min-width: 40rem; }
+  thead, td:empty { display: none; }
+  table, tbody { display: block; }
+  tr { display: flex; flex-wrap: wrap; gap: 0.4rem 1.1rem; padding: 0.75rem 0; border-top: 1px solid var(--line); }
+  .flush tr { padding-inline: 1.25rem; }
+  .flush > table:first-child tr:first-child { border: 0; }
+  td, .flush td:first-child { padding: 0; border: 0; min-width: 0; overflow-wrap: anywhere; }
+  td::before { content: attr(data-label); display: block; font-size: 0.7rem; color: var(--soft); }
+  td .chip { margin: 0; }
 }
 `;
 

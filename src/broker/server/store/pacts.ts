@@ -123,36 +123,39 @@ export async function pactHistory(db: Db, query: HistoryQuery): Promise<StoredPa
   return (await selectHistory(db, query)).map(toPublication);
 }
 
-const selectContents = statement<Integration & { limit: number }, PublicationRow>(
-  ({ consumer, provider, limit }, spelling) => sql`
+const selectChanged = statement<Integration, PublicationRow>(
+  ({ consumer, provider }, spelling) => sql`
     ${pactsOf(
       { consumer, provider },
       spelling,
-      sql`select (select min(version) from pacts where content = c.id) from contents c
-        where c.provider = ${provider} and c.consumer = ${consumer}`,
-    )} order by p.version desc limit ${limit}`,
+      sql`select version from (
+          select version, content, lag(content, 1, 0) over (order by version) as earlier
+          from pacts where consumer = ${consumer} and provider = ${provider}
+        ) as steps where content <> earlier`,
+    )} order by p.version desc`,
 );
 
-/** The first publication of each distinct content of a pair, newest first. */
-export async function distinctPacts(
-  db: Db,
-  pair: Integration,
-  limit: number,
-): Promise<StoredPact[]> {
-  return (await selectContents(db, { ...pair, limit })).map(toPublication);
+/** A pair's pacts that differ from the one before, newest first. */
+export async function changedPacts(db: Db, pair: Integration): Promise<StoredPact[]> {
+  return (await selectChanged(db, pair)).map(toPublication);
 }
 
-const selectBySha = statement<Integration & { sha: string }, PublicationRow>(
-  ({ consumer, provider, sha }) => sql`
-    ${PUBLICATIONS} where p.content =
-      (select id from contents where provider = ${provider} and consumer = ${consumer} and sha = ${sha})
-    order by p.version desc limit 1`,
-);
+type ContentKey = Omit<Content, 'id'>;
 
-/** The newest publication of a content. */
-export async function findBySha(db: Db, key: Omit<Content, 'id'>): Promise<StoredPact | undefined> {
-  return (await selectBySha(db, key)).map(toPublication)[0];
+/** Finds the newest publication of a content by one of its hashes. */
+function finderBy(column: Sql): (db: Db, key: ContentKey) => Promise<StoredPact | undefined> {
+  const select = statement<ContentKey, PublicationRow>(
+    ({ consumer, provider, sha }) => sql`
+      ${PUBLICATIONS} where p.content = (select max(id) from contents
+        where provider = ${provider} and consumer = ${consumer} and ${column} = ${sha})
+      order by p.version desc limit 1`,
+  );
+  return async (db, key) => (await select(db, key)).map(toPublication)[0];
 }
+
+export const findBySha = finderBy(sql`sha`);
+/** That is the hash by which summaries name a pact. */
+export const findByParsedSha = finderBy(sql`parsed_sha`);
 
 const selectDocument = statement<Content, { document: string }>(
   ({ id, sha }) => sql`select document from contents where id = ${id} and sha = ${sha}`,

@@ -3,7 +3,7 @@ import type { ReplaySummary } from '../../protocol/extras.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import { now } from '../clock.ts';
-import type { Content, Integration, PairTraffic, StoredSummary } from '../model.ts';
+import type { Content, PairTraffic, StoredSummary } from '../model.ts';
 import type { Db } from './db.ts';
 import { statement } from './statement.ts';
 import type { Tables } from './tables.ts';
@@ -83,19 +83,20 @@ const selectTraffic = statement<
       and s.consumer = w.consumer and (w.provider is null or s.provider = w.provider)`,
 );
 
+type ContentRow = Content & { parsed_sha: string; live: number | null };
+
 // A version that is only reserved has received no traffic, so no candidate is compared with it.
-const selectContents = statement<
-  Integration & { environment: string },
-  Content & { parsed_sha: string; live: number | null }
->(
-  ({ environment, consumer, provider }) => sql`
+const selectContents = statement<{ environment: string; pairs: TrafficScope[] }, ContentRow>(
+  ({ environment, pairs }, spelling) => sql`
+    with wanted as materialized (
+      select item.value ->> 0 as consumer, item.value ->> 1 as provider from ${spelling.items(pairs)})
     select c.id, c.sha, c.parsed_sha, c.consumer, c.provider,
       (select 1 from placements l join pacts p on p.version = l.version and p.provider = c.provider
         where l.ended is null and l.kind <> 'reserved'
           and l.pacticipant = c.consumer and p.content = c.id
           and l.environment = (select uuid from environments where name = ${environment})
         limit 1) as live
-    from contents c where c.provider = ${provider} and c.consumer = ${consumer}`,
+    from wanted w cross join contents c where c.provider = w.provider and c.consumer = w.consumer`,
 );
 
 /** The id of the pact that judged a summary, if a version with it is deployed or released there. */
@@ -104,15 +105,11 @@ export async function liveContentId(
   environment: string,
   { from: provider, to: consumer, content }: ReplaySummary,
 ): Promise<number | undefined> {
-  const rows = await selectContents(db, { environment, consumer, provider });
+  const rows = await selectContents(db, { environment, pairs: [[consumer, provider]] });
   return rows.find(({ parsed_sha, live }) => live !== null && parsed_sha === content)?.id;
 }
 
-async function withContents(
-  db: Db,
-  environment: string,
-  summaries: StoredSummary[],
-): Promise<PairTraffic> {
+function withContents(summaries: StoredSummary[], contents: ContentRow[] = []): PairTraffic {
   const { to: consumer, from: provider } = summaries[0]!;
   const named = new Set(
     summaries.flatMap(({ content, newlyRejected = [] }) => [
@@ -120,9 +117,7 @@ async function withContents(
       ...newlyRejected.map(({ liveContent }) => liveContent),
     ]),
   );
-  const rows = (await selectContents(db, { environment, consumer, provider })).filter(
-    ({ parsed_sha, live }) => live !== null || named.has(parsed_sha),
-  );
+  const rows = contents.filter(({ parsed_sha, live }) => live !== null || named.has(parsed_sha));
   return {
     consumer,
     provider,
@@ -137,10 +132,7 @@ async function withContents(
 const toStored = (
   { document, ended }: Pick<Row, 'ended' | 'document'>,
   since: string,
-): StoredSummary => ({
-  ...(JSON.parse(document) as ReplaySummary),
-  isOld: ended < since,
-});
+): StoredSummary => Object.assign(JSON.parse(document) as ReplaySummary, { isOld: ended < since });
 
 /** One entry for each pair in these scopes that has had traffic. What ended before `since` is old. */
 export async function trafficIn(
@@ -154,7 +146,12 @@ export async function trafficIn(
     toStored(row, since),
   );
   const byPair = groupBy(summaries, ({ from, to }) => pairKey(from, to));
-  return Promise.all([...byPair.values()].map((own) => withContents(db, environment, own)));
+  if (byPair.size === 0) return [];
+  const pairs = [...byPair.values()].map(([first]): TrafficScope => [first!.to, first!.from]);
+  const contents = groupBy(await selectContents(db, { environment, pairs }), (row) =>
+    pairKey(row.provider, row.consumer),
+  );
+  return [...byPair].map(([key, own]) => withContents(own, contents.get(key)));
 }
 
 const selectOfAgent = statement<

@@ -159,6 +159,12 @@ export async function listVersions(
   return ids.flatMap((id) => versions.get(id) ?? []);
 }
 
+/** Newest first. */
+export async function versionNumbers(db: Db, pacticipant: string): Promise<string[]> {
+  const query = db.selectFrom('versions').select('number').where('pacticipant', '=', pacticipant);
+  return (await query.orderBy('id', 'desc').execute()).map(({ number }) => number);
+}
+
 type NewVersion = Pick<Version, 'pacticipant' | 'number' | 'buildUrl'>;
 
 /** Enough of a version to write to it. */

@@ -1,5 +1,6 @@
 import { EXTRA_RELATIONS } from '../../../protocol/extras.ts';
 import { TEAM_RELATIONS } from '../../../protocol/teams.ts';
+import { redirectToPage } from '../../pages/routes.ts';
 import { type App, hal, link } from '../context.ts';
 import { PACTICIPANT, PAIR, PROVIDER, VERSION } from '../patterns.ts';
 
@@ -59,7 +60,7 @@ const TEMPLATES = Object.entries(RELATIONS).map(
 
 export function indexRoutes(app: App): void {
   app.get('/', (c) => {
-    if (c.req.header('accept')?.includes('text/html')) return c.redirect(`${c.get('baseUrl')}/ui`);
+    if (c.req.header('accept')?.includes('text/html')) return redirectToPage(c, '');
     const links = TEMPLATES.map(([relation, path]) => [relation, link(c, path)]);
     return hal({ _links: Object.fromEntries(links) });
   });

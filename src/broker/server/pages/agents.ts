@@ -1,0 +1,102 @@
+import { html } from 'hono/html';
+import { demandsOf } from '../../../contracts/conversation-rules.ts';
+import { groupBy } from '../../../support/lists.ts';
+import type { AgentOwner } from '../../protocol/teams.ts';
+import { ownersOf } from '../access/owners.ts';
+import type { Version } from '../model.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { pickVersions } from '../store/versions.ts';
+import { heading, type Page, searchForm } from './layout.ts';
+import {
+  agentLink,
+  emptyState,
+  link,
+  links,
+  liveChips,
+  type Markup,
+  ownerOf,
+  versionLabel,
+} from './parts.ts';
+import { listing } from './tables.ts';
+import { searchOf, urlOf, type Visit } from './visit.ts';
+
+const NONE = html`<span class="soft">none</span>`;
+
+/** Each version is a link to the question whether it can be deployed. */
+function versionList(visit: Visit, versions: Version[] = []): unknown {
+  const items = versions.map((version) => {
+    const href = urlOf(visit, 'matrix', { agent: version.pacticipant, version: version.number });
+    return html`<div>${link(href, versionLabel(version.number))}${liveChips(version)}</div>`;
+  });
+  return items.length > 0 ? items : NONE;
+}
+
+const liveAndNewest = ({ broker: { db } }: Visit, names: string[]): Promise<Version[][]> =>
+  Promise.all([
+    pickVersions(db, names, { by: 'environment' }),
+    pickVersions(db, names, { by: 'latest' }),
+  ]);
+
+export async function agentCard(visit: Visit, agent: string, owner?: AgentOwner): Promise<Markup> {
+  const [live = [], newest = []] = await liveAndNewest(visit, [agent]);
+  if (newest.length === 0) return html`<p class="card">${agent} has published no version.</p>`;
+  const rules = demandsOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));
+  return html`<section class="card">
+    <dl class="facts">
+      <div>
+        <dt>Owner</dt>
+        <dd>${owner ? ownerOf(visit, owner) : NONE}</dd>
+      </div>
+      <div>
+        <dt>Live</dt>
+        <dd>${versionList(visit, live)}</dd>
+      </div>
+      <div>
+        <dt>Newest</dt>
+        <dd>${versionList(visit, newest)}</dd>
+      </div>
+      ${
+        rules.length > 0 &&
+        html`<div>
+          <dt>Conversation rules</dt>
+          ${rules.map(({ text }) => html`<dd><code>${text}</code></dd>`)}
+        </div>`
+      }
+    </dl>
+    ${links([
+      link(urlOf(visit, 'matrix', { agent }), 'Can it be deployed?'),
+      link(urlOf(visit, 'contracts', { q: agent }), 'Its contracts'),
+      link(urlOf(visit, 'waivers', { q: agent }), 'Its waivers'),
+      link(urlOf(visit, 'audit', { agent }), 'Its audit'),
+    ])}
+  </section>`;
+}
+
+export async function agentsPage(visit: Visit): Promise<Page> {
+  const { db } = visit.broker;
+  const [agents, owners] = await Promise.all([listPacticipants(db), ownersOf(db)]);
+  const matches = searchOf(visit);
+  const names = agents
+    .map(({ name }) => name)
+    .filter((name) => matches([name, owners.get(name)?.team, owners.get(name)?.contact]));
+  const [live, newest] = (await liveAndNewest(visit, names)).map((versions) =>
+    groupBy(versions, ({ pacticipant }) => pacticipant),
+  );
+  const list = listing(visit, {
+    id: 'agents',
+    headings: ['Agent', 'Owner', 'Live', 'Newest'],
+    items: names,
+    cellsOf: (name) => [
+      agentLink(visit, name),
+      owners.has(name) ? ownerOf(visit, owners.get(name)!) : NONE,
+      versionList(visit, live!.get(name)),
+      versionList(visit, newest!.get(name)),
+    ],
+  });
+  return {
+    title: 'Agents',
+    section: 'agents',
+    body: html`${heading('Agents', 'Who owns each agent, and which of its versions are live.', searchForm(visit, 'Agent or team'))}
+    ${list || emptyState('There is no agent to show.')}`,
+  };
+}

@@ -1,0 +1,88 @@
+// Finds what a page's address names, or says what does not exist and what comes nearest.
+
+import { distance } from 'fastest-levenshtein';
+import { foldName } from '../../../support/resemblance.ts';
+import { shortCommits } from '../../protocol/short-commits.ts';
+import type { Version } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import { listEnvironments } from '../store/environments.ts';
+import { findPacticipant, listPacticipants } from '../store/pacticipants.ts';
+import { findVersion, versionNumbers } from '../store/versions.ts';
+import { sameBut, type Visit } from './visit.ts';
+
+const SUGGESTED = 5;
+const COMPARED_LENGTH = 200;
+
+export class Missing extends Refusal {
+  readonly suggestions: { name: string; href: string }[];
+
+  /** `what` reads on from "There is no". Among names that are equally near, the earlier wins. */
+  constructor(what: string, given: string, known: string[], hrefOf: (name: string) => string) {
+    super(404, `There is no ${what}.`);
+    const wanted = foldName(given).slice(0, COMPARED_LENGTH);
+    this.suggestions = [...new Set(known)]
+      .map((name) => {
+        const other = foldName(name).slice(0, COMPARED_LENGTH);
+        const holdsIt = name.startsWith(given) ? 0 : other.includes(wanted) ? 0.5 : Infinity;
+        return { name, gap: Math.min(holdsIt, distance(wanted, other)) };
+      })
+      .sort((a, b) => a.gap - b.gap)
+      .slice(0, SUGGESTED)
+      .map(({ name }) => ({ name, href: hrefOf(name) }));
+  }
+}
+
+/** Refuses the value of one parameter, and offers the same page with each of the nearest. */
+export function missing(visit: Visit, parameter: string, what: string, known: string[]): Missing {
+  return new Missing(what, visit.query[parameter] ?? '', known, (name) =>
+    sameBut(visit, { [parameter]: name }),
+  );
+}
+
+export async function agentIn(visit: Visit, parameter: string): Promise<string> {
+  const { db } = visit.broker;
+  const name = visit.query[parameter] ?? '';
+  if (await findPacticipant(db, name)) return name;
+  const known = (await listPacticipants(db)).map((agent) => agent.name);
+  throw missing(
+    visit,
+    parameter,
+    name ? `agent named ${name}` : `${parameter} in this address`,
+    known,
+  );
+}
+
+/** The pages abbreviate commits, so they understand an abbreviation that fits only one version. */
+export async function versionIn(visit: Visit, agent: string, parameter: string): Promise<Version> {
+  const { db } = visit.broker;
+  const given = visit.query[parameter] ?? '';
+  const exact = await findVersion(db, agent, given);
+  if (exact) return exact;
+  const known = await versionNumbers(db, agent);
+  const isCommit = /^[\da-f]{7,}$/.test(given);
+  const [meant, ...others] = known.filter(
+    (number) => shortCommits(number) === given || (isCommit && number.startsWith(given)),
+  );
+  const only = meant !== undefined && others.length === 0 && (await findVersion(db, agent, meant));
+  if (only) return only;
+  const what = given ? `version ${given} of ${agent}` : `version of ${agent} in this address`;
+  throw missing(visit, parameter, what, known);
+}
+
+export interface Environments {
+  /** Those for production come first. */
+  all: { name: string; uuid: string; production: boolean }[];
+  /** Absent for the newest versions. */
+  chosen?: Environments['all'][number];
+}
+
+/** An absent name means the first production environment, and an empty one the newest versions. */
+export async function environmentIn(visit: Visit, name: string | undefined): Promise<Environments> {
+  const all = (await listEnvironments(visit.broker.db)).toSorted(
+    (a, b) => Number(b.production) - Number(a.production),
+  );
+  const chosen = name === undefined ? all[0] : all.find((each) => each.name === name);
+  if (chosen || !name) return { all, chosen };
+  const names = all.map((each) => each.name);
+  throw missing(visit, 'environment', `environment named ${name}`, names);
+}

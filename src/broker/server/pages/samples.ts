@@ -1,0 +1,67 @@
+import { html } from 'hono/html';
+import { sum } from '../../../support/lists.ts';
+import { count } from '../../../support/text.ts';
+import { describeProvenance } from '../../protocol/evidence-words.ts';
+import type { SampleSet } from '../../protocol/kept-samples.ts';
+import { owns } from '../access/actor.ts';
+import { readableSamples } from '../access/samples.ts';
+import { Refusal } from '../refusal.ts';
+import { heading, type Page } from './layout.ts';
+import { agentIn, versionIn } from './lookups.ts';
+import {
+  agentLink,
+  chip,
+  emptyState,
+  findingList,
+  jsonBlock,
+  type Markup,
+  moment,
+  versionLabel,
+} from './parts.ts';
+import { paged } from './tables.ts';
+import type { Visit } from './visit.ts';
+
+const [LISTED_SETS, LISTED_SAMPLES] = [10, 10];
+
+function setCard(visit: Visit, set: SampleSet & { id: number }): Markup {
+  const { type, states, made, faults, kept, origin } = set;
+  const id = `set${set.id}`;
+  const { shown, pager } = paged(visit, id, kept, LISTED_SAMPLES);
+  const given = states.map(({ name }) => name).join(' and ');
+  const keptCount = sum(kept, (sample) => sample.count);
+  return html`<section class="card" id="${id}">
+    <div class="row spread">
+      <h2>${type} <span class="soft">${given && `given ${given}`}</span></h2>
+      ${chip('none', `${keptCount} of ${count(made, 'sample')} kept`)}
+    </div>
+    ${origin && html`<p class="soft">Made ${moment(origin.madeAt)}; ${describeProvenance(origin)}</p>`}
+    ${findingList(faults.findings)}
+    ${shown.map(
+      (sample) =>
+        html`<h3>${count(sample.count, 'time')}</h3>
+          ${sample.messages.map(({ body }) => jsonBlock(body))}`,
+    )}
+    ${pager}
+  </section>`;
+}
+
+/** The masked samples that one version of a sender has made for one receiver. */
+export async function samplesPage(visit: Visit): Promise<Page> {
+  const { broker, actor } = visit;
+  const [sender, receiver] = [await agentIn(visit, 'sender'), await agentIn(visit, 'receiver')];
+  const { number } = await versionIn(visit, sender, 'version');
+  if (!owns(actor, sender) && !owns(actor, receiver))
+    throw new Refusal(403, `Only the teams of ${sender} and ${receiver} may read these samples.`);
+  const query = { sender, senderVersion: number };
+  const { senders } = await readableSamples(broker, actor, receiver, query);
+  const sets = senders.flatMap((each) => each.sets).sort((a, b) => b.id - a.id);
+  const { shown, pager } = paged(visit, 'sets', sets, LISTED_SETS);
+  const subtitle = html`What ${agentLink(visit, sender)} ${versionLabel(number)} has made for
+  ${agentLink(visit, receiver)}, masked.`;
+  return {
+    title: 'Kept samples',
+    section: 'matrix',
+    body: html`${heading('Kept samples', subtitle)} ${shown.map((set) => setCard(visit, set))}
+    ${pager} ${sets.length === 0 && emptyState('No sample has been kept for this route.')}`,
+  };
+}

@@ -1,0 +1,139 @@
+// What replays have found, as the fleet, drift and route pages show it.
+
+import { html } from 'hono/html';
+import { formatPath } from '../../../model/format.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
+import { sum } from '../../../support/lists.ts';
+import { count } from '../../../support/text.ts';
+import type { ObservedEvidence, ReplaySummary } from '../../protocol/extras.ts';
+import {
+  agentLink,
+  chip,
+  digits,
+  link,
+  type Markup,
+  moment,
+  routeUrl,
+  share,
+  type tiles,
+} from './parts.ts';
+import { isWaived } from './states.ts';
+import type { Reception, RuleResult } from './survey.ts';
+import { listing } from './tables.ts';
+import type { Visit } from './visit.ts';
+
+export const ROUTE_HEADINGS = ['Sender', 'Receiver', 'Message'];
+
+export const routeCells = (visit: Visit, route: Route): Markup[] => [
+  agentLink(visit, route.from),
+  agentLink(visit, route.to),
+  link(routeUrl(visit, route), html`<code>${route.type}</code>`),
+];
+
+/** A tile for the share of the messages that have a contract, if there were any. */
+export function coverageOf(
+  traffic: { messages: number; isCovered: boolean }[],
+  href?: string,
+): Parameters<typeof tiles>[0] {
+  const all = sum(traffic, ({ messages }) => messages);
+  const covered = sum(traffic, ({ messages, isCovered }) => (isCovered ? messages : 0));
+  return all > 0 ? [[share(covered, all), 'traffic covered', undefined, href]] : [];
+}
+
+export const mostFrequentFirst = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
+  findings.toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived) || b.count - a.count);
+
+function rejectionCells(visit: Visit, reception: Reception): unknown[] {
+  const { observed } = reception;
+  const [first, ...others] = mostFrequentFirst(observed);
+  const amount = `${digits(observed.rejected)} of ${digits(observed.messages)}`;
+  const [since] = observed.findings.flatMap(({ firstSeen }) => firstSeen ?? []).sort();
+  return [
+    isWaived(observed) ? chip('unknown', `${amount}, waived`) : chip('no', amount),
+    ...routeCells(visit, reception),
+    first &&
+      html`<code>${formatPath(first.path)}</code> ${first.message}
+        ${others.length > 0 && html`<span class="soft">And ${others.length} more.</span>`}`,
+    since && moment(since),
+  ];
+}
+
+export function rejectionTable(visit: Visit, receptions: Reception[], size: number): unknown {
+  return listing(visit, {
+    id: 'rejections',
+    title: `Rejected in ${visit.query.environment}`,
+    note: 'The live receivers refuse these messages. That alone blocks no deployment.',
+    headings: ['Rejected', ...ROUTE_HEADINGS, 'Finding', 'First seen'],
+    items: receptions
+      .filter(({ observed }) => observed.rejected > 0)
+      .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed))),
+    cellsOf: (reception) => rejectionCells(visit, reception),
+    size,
+  });
+}
+
+function ruleChip({ messages, broken, finding }: RuleResult): Markup {
+  if (messages === 0) return chip('unknown', 'judged nothing');
+  if (broken === 0) return chip('yes', `holds for ${digits(messages)}`);
+  const amount = `${digits(broken)} of ${digits(messages)}`;
+  return chip(finding && !finding.waived ? 'no' : 'unknown', `broken by ${amount}`);
+}
+
+export function ruleTable(
+  visit: Visit,
+  title: string,
+  rules: RuleResult[],
+  size?: number,
+): unknown {
+  function explain({ broken, finding }: RuleResult): unknown {
+    if (!finding) return broken > 0 && html`<div class="soft">No live version has this rule.</div>`;
+    const { path, message, code, fix, waived } = finding;
+    return html`<div>
+        <code>${formatPath(path)}</code> ${message} <span class="version">${code}</span>
+      </div>
+      <div class="soft">${waived ? `Waived until ${waived.expires}: ${waived.reason}` : fix}</div>`;
+  }
+  return listing(visit, {
+    id: 'conversations',
+    title,
+    headings: ['State', ...ROUTE_HEADINGS, 'Rule', 'First seen'],
+    items: rules.toSorted((a, b) => b.broken - a.broken),
+    cellsOf: (result) => [
+      ruleChip(result),
+      ...routeCells(visit, result),
+      html`<code>${result.rule}</code>${explain(result)}`,
+      result.firstSeen && moment(result.firstSeen),
+    ],
+    size,
+  });
+}
+
+/** `summaries` has the newest first. Each pact's summary repeats the shifts of its route. */
+export function shiftTable(visit: Visit, summaries: ReplaySummary[]): unknown {
+  const all = summaries.toReversed().flatMap((summary) =>
+    (summary.shifts ?? []).map((shift) => {
+      const key = `${routeKey(shift)} ${shift.kind} ${shift.path}`;
+      return [key, { shift, summary }] as const;
+    }),
+  );
+  return listing(visit, {
+    id: 'shifts',
+    title: 'Shifts',
+    note: 'What the messages carry has changed since a baseline, in a way that no schema shows.',
+    headings: ['Kind', ...ROUTE_HEADINGS, 'Shift', 'Last seen'],
+    items: [...new Map(all).values()],
+    cellsOf: ({ shift, summary }) => [
+      chip(shift.severity === 'error' ? 'no' : 'unknown', shift.kind),
+      agentLink(visit, shift.from),
+      agentLink(visit, shift.to),
+      // The shift's own route may have had no traffic.
+      link(routeUrl(visit, summary), html`<code>${shift.type}</code>`),
+      html`<code>${formatPath(shift.path)}</code> ${shift.message}
+        <div class="soft">${shift.fix}</div>`,
+      moment(summary.window.end),
+    ],
+  });
+}
+
+export const describeAmount = ({ rejected, messages }: ObservedEvidence): string =>
+  `${digits(rejected)} of ${count(messages, 'message')}`;

@@ -1,0 +1,69 @@
+import { html } from 'hono/html';
+import { formatPath } from '../../../model/format.ts';
+import { parseDay, type Waiver } from '../../../model/waiver.ts';
+import { groupBy, inTextOrder } from '../../../support/lists.ts';
+import { count } from '../../../support/text.ts';
+import { now } from '../clock.ts';
+import { listPacticipants } from '../store/pacticipants.ts';
+import { currentVersions, distinct, pickVersions } from '../store/versions.ts';
+import { heading, type Page, searchForm } from './layout.ts';
+import { agentLink, chip, emptyState, liveChips, type Markup, versionLabel } from './parts.ts';
+import { listing } from './tables.ts';
+import { searchOf, type Visit } from './visit.ts';
+
+const DAY_MS = 86_400_000;
+const SOON_DAYS = 7;
+
+function expiry({ expires }: Waiver): Markup {
+  const day = parseDay(expires);
+  if (!day) return chip('no', 'no valid date');
+  const left = (Date.parse(day) - Date.parse(now().slice(0, 10))) / DAY_MS;
+  const words = left === 0 ? 'ends today' : `${count(left, 'day')} left`;
+  const state =
+    left < 0 ? chip('no', 'expired') : chip(left > SOON_DAYS ? 'none' : 'unknown', words);
+  return html`<time datetime="${day}">${day}</time> ${state}`;
+}
+
+/** The waivers of the live, main and newest versions. Those that end first come first. */
+export async function waiversPage(visit: Visit): Promise<Page> {
+  const { db } = visit.broker;
+  const names = (await listPacticipants(db)).map(({ name }) => name);
+  const [{ all }, newest] = await Promise.all([
+    currentVersions(db, names),
+    pickVersions(db, names, { by: 'latest' }),
+  ]);
+  const matches = searchOf(visit);
+  const held = distinct([...all, ...newest])
+    .flatMap((version) => version.waivers.map((waiver) => ({ version, waiver })))
+    .filter(({ waiver }) => matches(Object.values(waiver)))
+    .sort((a, b) => inTextOrder(a.waiver.expires, b.waiver.expires));
+  const list = listing(visit, {
+    id: 'waivers',
+    headings: ['Expires', 'Sender', 'Receiver', 'Message', 'Finding', 'Reason', 'In version'],
+    items: [...groupBy(held, ({ waiver }) => JSON.stringify(waiver)).values()],
+    cellsOf(same) {
+      const { waiver } = same[0]!;
+      return [
+        expiry(waiver),
+        waiver.from,
+        waiver.to,
+        html`<code>${waiver.type}</code>`,
+        html`<code>${formatPath(waiver.path)}</code> <span class="version">${waiver.code}</span>`,
+        waiver.reason,
+        same.map(
+          ({ version }) =>
+            html`<div>
+              ${agentLink(visit, version.pacticipant)}
+              ${versionLabel(version.number)}${liveChips(version)}
+            </div>`,
+        ),
+      ];
+    },
+  });
+  return {
+    title: 'Waivers',
+    section: 'waivers',
+    body: html`${heading('Waivers', 'Findings that the live, main and newest versions accept, until a date.', searchForm(visit, 'Agent, message or code'))}
+    ${list || emptyState('There is no waiver to show.')}`,
+  };
+}
