@@ -18,6 +18,9 @@ export const noCounts = (): Counts => ({
 });
 export const VERDICTS = Object.keys(noCounts()) as Verdict[];
 
+export const timeOf = ({ time }: Turn): number | undefined =>
+  Number.isNaN(time) ? undefined : time;
+
 /** What one check came to on one route, as one side recorded it. */
 export interface Entry {
   kind: Kind;
@@ -27,7 +30,7 @@ export interface Entry {
   start: number;
   end: number;
   /** The earliest line that breaks it. */
-  first?: { order: number; line: number; timeline: TimelineStep[] };
+  first?: { order: number; line: number; time: number | undefined; timeline: TimelineStep[] };
 }
 
 /** Counts verdicts, and keeps one timeline for each finding. */
@@ -65,8 +68,16 @@ export class Ledger {
     const { order, line } = turn;
     const entry = this.count(turn.kind, check, verdict, turn.time);
     const { first } = entry;
-    if (verdict === 'broken' && (!first || (order - first.order || line - first.line) < 0))
-      entry.first = { order, line, timeline: timelineOf(turn, turns, related, this.#options) };
+    if (verdict !== 'broken') return entry;
+    const time = timeOf(turn);
+    const sooner = (time ?? Infinity) - (first?.time ?? Infinity);
+    if (!first || (sooner || order - first.order || line - first.line) < 0)
+      entry.first = {
+        order,
+        line,
+        time,
+        timeline: timelineOf(turn, turns, related, this.#options),
+      };
     return entry;
   }
 

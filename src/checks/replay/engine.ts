@@ -12,6 +12,7 @@ import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/pa
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
 import { concerns } from '../conversation/kind.ts';
+import { timeOf } from '../conversation/ledger.ts';
 import { Clerk } from './conversations/clerk.ts';
 import { enterLedger, enterUnnoted } from './conversations/entries.ts';
 import { LineToNote } from './conversations/lines.ts';
@@ -47,7 +48,7 @@ type Scanner = LineScanner<OpenRoute>;
 type OptionalAids = Pick<EngineContext, 'sampler' | 'unprovedPlacesOf'>;
 
 function lineAfter({ order, file, line }: LinePosition, lines: number): LinePosition {
-  return { order, file, line: line + lines };
+  return { order, file, line: line + lines, time: undefined };
 }
 
 /** Cuts a chunk after the last line that ends within RUN_BYTES, or after one longer line. */
@@ -283,10 +284,11 @@ export class ReplayEngine implements LineReader {
   }
 
   #takeScanned(scanner: Scanner, open: OpenRoute, position: LinePosition): void {
-    const time = this.#needsTime ? scanner.time() : undefined;
+    position.time = scanner.time();
+    const time = this.#needsTime ? position.time : undefined;
     if (!open.admit(position, time, scanner.isRedacted)) return;
     if (scanner.masked) open.noteMasks(scanner.masked);
-    if (!this.#needsTime && !open.needsBodies) open.countedRun = this.#runs;
+    if (!this.#needsTime && !open.needsBodies && !open.needsTimes) open.countedRun = this.#runs;
     const isAccepted = isSound(scanner, open);
     if (isAccepted && !open.needsBodies) return;
     const pending = open.judge(new ScannedMessage(scanner, position, time, isAccepted));
@@ -321,7 +323,7 @@ export class ReplayEngine implements LineReader {
       open,
       reply,
       call,
-      { order, file: this.notebook.fileOf(order), line },
+      { order, file: this.notebook.fileOf(order), line, time: timeOf(reply) },
       time,
     );
     if (pending) this.#pending.push(pending);
@@ -367,7 +369,7 @@ export class ReplayEngine implements LineReader {
       !!(message.callId || message.conversationId) ||
       this.notebook.demands.length > 0 ||
       open.readsRequest;
-    const known = this.#needsTime || mayBeNoted ? parseTime(message.time) : undefined;
+    const known = (position.time = parseTime(message.time));
     const time = this.#needsTime ? known : undefined;
     const isLeft = mayBeNoted
       ? this.#note(open, this.#line.ofParser(message, position, known))

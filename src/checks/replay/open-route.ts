@@ -34,6 +34,7 @@ import { addTime } from './tally/histogram.ts';
 import {
   clipPath,
   comparePositions,
+  earliestFirst,
   type GroupRow,
   type MaskedConstraint,
   type Obstacles,
@@ -101,6 +102,8 @@ export class OpenRoute {
   readonly plan: ScanPlan;
   /** Even a message that the scanner accepts has to be judged. */
   readonly needsBodies: boolean;
+  /** The report names its earliest message, so the time of each is read. */
+  readonly needsTimes: boolean;
   /** The last run of lines whose further sound messages only need counting. */
   countedRun = 0;
   /** No contract covers it, so a call that carries its tool's definition is held against that. */
@@ -149,6 +152,7 @@ export class OpenRoute {
     this.readsRequest = this.rules.some(({ readsRequest }) => readsRequest) && !!requestOf(route);
     this.readFields = fieldReader(this.rules.flatMap(({ places }) => places.self));
     this.needsBodies = this.#hasContract || !!schema;
+    this.needsTimes = reported.length === 0 || reported.some(({ lossy }) => lossy.length > 0);
     this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
     this.row = {
       routeSide,
@@ -216,7 +220,9 @@ export class OpenRoute {
       builder.filtered++;
       return false;
     }
-    if (row.messages++ === 0 || comparePositions(position, row.first) < 0) row.first = position;
+    const compare = this.needsTimes ? earliestFirst : comparePositions;
+    if (row.messages++ === 0 || compare(position, row.first) < 0)
+      row.first = this.needsTimes ? position : { ...position, time: undefined };
     if (isRedacted) row.redacted++;
     if (time === undefined) return true;
     widenWindow(row, time, time);
@@ -316,7 +322,8 @@ export class OpenRoute {
       const check = checks[index] as RouteCheck;
       const found = isSound ? warningsIn(check, message) : (verdicts[index] as Finding[]);
       if (found.length === 0) continue;
-      if (check.content && !isSound) this.#enterRejection(check.content, found, checks, verdicts);
+      if (check.content && !isSound)
+        this.#enterRejection(check.content, found, checks, verdicts, message.time);
       if (check.isPublished && !isSound) this.row.offSchema = (this.row.offSchema ?? 0) + 1;
       if (check.isSilent) continue;
       for (const finding of this.#withWaivers?.(found) ?? found) {
@@ -342,7 +349,7 @@ export class OpenRoute {
       ({ finding }) =>
         finding.code === code && finding.severity === severity && finding.rule === rule,
     );
-    if (known && comparePositions(known.first, message.position) <= 0) return known;
+    if (known && earliestFirst(known.first, message.position) <= 0) return known;
     const { fix, waived } = found;
     const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
     const first = {
@@ -370,6 +377,7 @@ export class OpenRoute {
     found: Finding[],
     checks: RouteCheck[],
     verdicts: FindingsByCheck,
+    since: number | undefined,
   ): void {
     const { routeSide } = this.row;
     const { rejections } = this.#context.builder;
@@ -385,7 +393,7 @@ export class OpenRoute {
     }
     for (const liveContent of ['', ...accepting.flatMap((live) => live.content ?? [])]) {
       for (const group of groups.values()) {
-        rejections.add({ routeSide, content, liveContent, ...group, count: 1 });
+        rejections.add({ routeSide, content, liveContent, ...group, count: 1, since });
       }
     }
   }

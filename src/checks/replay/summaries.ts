@@ -66,11 +66,13 @@ export function planComparisons(
 function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections {
   const groups = entries.map((sides) => {
     const { code, path, rule, message, fix } = sides.rows[0];
+    const since = Math.min(...sides.rows.map((row) => row.since ?? Infinity));
     return {
       code,
       path,
       ...(rule !== undefined && { rule }),
       count: sides.total((row) => row.count),
+      ...(since < Infinity && { firstSeen: new Date(since).toISOString() }),
       message,
       fix,
     };

@@ -157,10 +157,11 @@ export async function tallyFiles(
     await submitAll(slices);
     const tally = mergeTallies([...(await pool.tallies()), ignored.toTally()]);
     let places = placesOf(finished, [slices[0]?.order ?? 0, linesBefore]);
-    movePositions(tally, ({ order, file, line }) => ({
+    movePositions(tally, ({ order, file, line, time }) => ({
       order: places[order]?.order ?? 0,
       file,
       line: line + (places[order]?.linesBefore ?? 0),
+      time,
     }));
     if (tally.unsettled === 0) return tally;
     if (shard && shard.count > 1) {

@@ -10,6 +10,8 @@ export interface LinePosition {
   /** A path, or what else the source calls a run of lines. */
   file: string;
   line: number;
+  /** The time of its message, once that has been read. */
+  time?: number | undefined;
 }
 
 /** Whoever takes a source's lines: replay's engine, or the parser behind infer and evidence. */

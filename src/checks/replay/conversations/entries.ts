@@ -40,7 +40,12 @@ export function enterLedger(
         routeSide,
         path,
         count: counts.broken,
-        first: { order: first.order, file: notebook.fileOf(first.order), line: first.line },
+        first: {
+          order: first.order,
+          file: notebook.fileOf(first.order),
+          line: first.line,
+          time: first.time,
+        },
         finding,
         against: 'conversation',
         steps: first.timeline,

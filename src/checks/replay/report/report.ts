@@ -7,6 +7,7 @@ import { toFilter } from '../filter.ts';
 import type { ReplayJob } from '../job.ts';
 import {
   comparePositions,
+  earliestFirst,
   type GroupRow,
   type MaskedConstraint,
   OTHER_ROUTES,
@@ -30,7 +31,10 @@ import { demandsOf } from '../../../contracts/conversation-rules.ts';
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
   count: number;
+  /** The earliest by its time or, where none has one, the first that was read. */
   first: LineLocation;
+  /** Its time, in ISO 8601. */
+  firstSeen?: string;
   /** Whose schema the first message broke. */
   against: GroupRow['against'];
   /** For a finding about a conversation: the messages around the first. */
@@ -98,7 +102,7 @@ export interface ReplayReport extends Partial<ShiftReport> {
 const locationOf = ({ file, line }: LinePosition): LineLocation => ({ file, line });
 
 export function earliest<Row extends { first: LinePosition }>(rows: readonly Row[]): Row {
-  return rows.reduce((a, b) => (comparePositions(b.first, a.first) < 0 ? b : a));
+  return rows.reduce((a, b) => (earliestFirst(b.first, a.first) < 0 ? b : a));
 }
 
 /** In the order of their first lines. Rows come sorted by key, which settles a tie. */
@@ -156,6 +160,7 @@ function groupsOf(tally: Tally): FindingGroup[] {
       path,
       count: sides.total((row) => row.count),
       first: locationOf(first),
+      ...(first.time !== undefined && { firstSeen: new Date(first.time).toISOString() }),
       severity,
       message,
       fix: against === 'definition' ? `${fix} This goes by the tool's definition.` : fix,

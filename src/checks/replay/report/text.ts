@@ -22,6 +22,14 @@ import type { FindingCode } from '../../../model/codes.ts';
 const LISTED = 10;
 const LISTED_GROUPS = 50;
 
+export function formatTime(time: number | string): string {
+  return `${new Date(time).toISOString().slice(0, -5).replace('T', ' ')} UTC`;
+}
+
+/** Reads on from the place of a group's first message. */
+export const whenFirstSeen = ({ firstSeen }: Pick<FindingGroup, 'firstSeen'>): string =>
+  firstSeen ? `, first seen ${formatTime(firstSeen)}` : '';
+
 export function formatLocation({ file, line }: LineLocation): string {
   return printable(`${file === '-' ? '(standard input)' : file}:${line}`);
 }
@@ -45,11 +53,10 @@ function findingSections(groups: readonly FindingGroup[]): string[] {
   return groupsByRoute(groups).map(([heading, onRoute]) => {
     const shown = onRoute.slice(0, LISTED_GROUPS);
     const explanations = formatEachFinding(shown);
-    const lines = shown.map(({ count: messages, first, code, timeline = [] }, index) => {
-      const where = `${count(messages, 'message')}, first at ${formatLocation(first)}`;
-      return [`${explanations[index]}\n    ${where} [${code}]`, ...formatTimeline(timeline)].join(
-        '\n',
-      );
+    const lines = shown.map((group, index) => {
+      const { count: messages, first, code, timeline = [] } = group;
+      const where = `${count(messages, 'message')}, first at ${formatLocation(first)} [${code}]${whenFirstSeen(group)}`;
+      return [`${explanations[index]}\n    ${where}`, ...formatTimeline(timeline)].join('\n');
     });
     return [heading, ...listed(lines, onRoute.length, LISTED_GROUPS)].join('\n');
   });

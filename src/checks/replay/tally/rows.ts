@@ -11,6 +11,11 @@ export function comparePositions(a: LinePosition, b: LinePosition): number {
   return a.order - b.order || a.line - b.line;
 }
 
+/** By time, since rotated logs are not read in its order. A line without a time comes last. */
+export function earliestFirst(a: LinePosition, b: LinePosition): number {
+  return (a.time ?? Infinity) - (b.time ?? Infinity) || comparePositions(a, b);
+}
+
 /** A route as one side recorded it: the route's key, and on a second line the side as JSON. */
 export type RouteSide = string;
 
@@ -113,7 +118,7 @@ export const ROUTE_ROWS: RowKind<RouteRow> = {
     if (row.hidden.length > 0) into.hidden = uniteHidden([into.hidden, row.hidden]);
     into.redacted += row.redacted;
     into.whollyRedacted += row.whollyRedacted;
-    if (comparePositions(row.first, into.first) < 0) into.first = row.first;
+    if (earliestFirst(row.first, into.first) < 0) into.first = row.first;
     if (row.window) widenWindow(into, row.window.start, row.window.end);
     if (row.timeline) into.timeline = addHistograms(into.timeline, row.timeline);
   },
@@ -167,7 +172,7 @@ export const GROUP_ROWS: RowKind<GroupRow> = {
   isMinor: ({ finding }) => STRAY_KEY_CODES.has(finding.code),
   add(into, row) {
     into.count += row.count;
-    if (comparePositions(row.first, into.first) < 0) {
+    if (earliestFirst(row.first, into.first) < 0) {
       [into.first, into.finding, into.against] = [row.first, row.finding, row.against];
       [into.sample, into.steps] = [row.sample, row.steps];
     }
@@ -189,6 +194,8 @@ export interface RejectionRow {
   message: string;
   fix: string;
   count: number;
+  /** The time of the earliest that has one. */
+  since?: number | undefined;
 }
 
 export const REJECTION_ROWS: RowKind<RejectionRow> = {
@@ -198,6 +205,7 @@ export const REJECTION_ROWS: RowKind<RejectionRow> = {
   isMinor: ({ code }) => code !== '',
   add(into, row) {
     into.count += row.count;
+    if (row.since !== undefined) into.since = Math.min(row.since, into.since ?? Infinity);
     // Any wording will do, as long as the choice does not depend on the order.
     if (row.message + row.fix < into.message + into.fix)
       [into.message, into.fix] = [row.message, row.fix];

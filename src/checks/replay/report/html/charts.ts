@@ -1,13 +1,10 @@
 import { html } from 'hono/html';
 import { countsIn, type Histogram } from '../../tally/histogram.ts';
 import type { Sides } from '../sides.ts';
+import { formatTime } from '../text.ts';
 import { count } from '../../../../support/text.ts';
 
 export type Markup = ReturnType<typeof html>;
-
-export function formatTime(time: number): string {
-  return `${new Date(time).toISOString().slice(0, -5).replace('T', ' ')} UTC`;
-}
 
 /** The counts of one route or finding in each bucket of `frame`. */
 export function countsOf<Row extends { timeline?: Histogram }>(

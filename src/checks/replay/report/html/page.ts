@@ -10,11 +10,13 @@ import {
   doubtLines,
   DOUBTS_HEADING,
   formatLocation,
+  formatTime,
   groupsByRoute,
   omissionsOf,
   verdictOf,
+  whenFirstSeen,
 } from '../text.ts';
-import { bars, countsOf, formatTime, type Markup, shareBar } from './charts.ts';
+import { bars, countsOf, type Markup, shareBar } from './charts.ts';
 import { shiftTables } from './shifts.ts';
 import { STYLE } from './style.ts';
 import { sequenceOf } from './timeline.ts';
@@ -45,9 +47,11 @@ function findingRow(group: FindingGroup, chart: Markup | undefined): Markup {
         >
       </td>
       <td>
-        ${formatExplanation(group)}<br /><small>First at ${formatLocation(group.first)}</small>
+        ${formatExplanation(group)}<br /><small
+          >First at ${formatLocation(group.first)}${whenFirstSeen(group)}</small
+        >
       </td>
-      <td class="amount">${digits(group.count)}</td>
+      <td class="amount" data-label="Messages">${digits(group.count)}</td>
       <td>${chart}</td>
     </tr>
     ${
@@ -98,8 +102,8 @@ function routeTable({ routes }: ReplayReport): Markup {
     (route) =>
       html`<tr>
         <td>${formatRoute(route)}</td>
-        <td class="amount">${digits(route.messages)}</td>
-        <td class="amount">
+        <td class="amount" data-label="Messages">${digits(route.messages)}</td>
+        <td class="amount" data-label="Violations">
           ${route.isChecked || route.violations > 0 ? digits(route.violations) : 'no contract'}
         </td>
       </tr>`,

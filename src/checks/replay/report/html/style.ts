@@ -40,4 +40,14 @@ svg.sequence { width: revert-layer; max-width: 100%; height: auto; border: 0; co
 .sequence .agent { fill: var(--ink); font-weight: 600; }
 .sequence .found { color: var(--broken); font-weight: 600; stroke-width: 2; }
 ul { margin: 0; padding-left: 1.25rem; white-space: pre-wrap; }
+@media (max-width: 44rem) {
+  body { padding: 1.25rem .75rem; }
+  table, tbody, tr, td { display: block; }
+  tr { padding: .5rem 0; border-top: 1px solid var(--line); }
+  tr:has(th) { display: none; }
+  tr:has(.drawn) { border: 0; }
+  td, td.place, td.when, td.amount { width: auto; padding: .1rem 0; border: 0; text-align: left; }
+  td[data-label]::before { content: attr(data-label) ': '; color: var(--soft); }
+  .share { grid-template-columns: 5rem 1fr; }
+}
 `;
