@@ -11,6 +11,7 @@ import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 import { fillHistory } from './broker/history.js';
+import { measureHomePage } from './broker/home-page.js';
 import { CLI, printTable, ROOT, scratchFolder, SHARED } from './measure.js';
 
 const LOADED_VERSIONS = 500;
@@ -97,6 +98,10 @@ try {
     rows.push(await measure('PostgreSQL', await postgres.createDatabase(), versions, agents));
   }
   printTable('Broker, median ms (and bare round trips)', rows);
+  printTable('The home page with 300 agents and 2,000 routes, median ms', [
+    await measureHomePage('SQLite', join(folder, 'home.sqlite')),
+    await measureHomePage('PostgreSQL', await postgres.createDatabase()),
+  ]);
 } finally {
   await postgres.remove();
 }

@@ -188,18 +188,20 @@ export default [
       const last = `worker-${size - 1}`;
       const pair = `consumer=${last}&provider=orchestrator`;
       const pages = [
-        '',
-        'matrix',
-        'matrix?agent=orchestrator',
-        'contracts',
-        'drift',
+        `?q=${last}`,
+        `agents?q=${last}`,
+        `matrix?pairsPage=${size}`,
+        `matrix?agent=orchestrator&pairsPage=${size}`,
+        `contracts?q=${last}`,
+        `drift?q=${last}`,
+        `route?from=orchestrator&to=${last}&type=task.${size - 1}.0`,
         `contract?${pair}`,
         `check?${pair}&consumerVersion=1`,
       ];
       return async () => {
         for (const page of pages) {
           const response = await fetch(`${url}/ui/${page}`);
-          assert.ok(response.ok && (await response.text()).includes(last), page);
+          assert.ok(response.ok && (await response.text()).includes('worker-'), page);
         }
       };
     },

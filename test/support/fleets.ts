@@ -74,52 +74,6 @@ export function smallFleet(name = (text) => text) {
   };
 }
 
-/** Teams of ten, in which each agent hears from its lead and a colleague, and leads from the first. */
-export function largeFleet(size) {
-  const teams = [
-    'billing',
-    'search',
-    'support',
-    'shipping',
-    'fraud',
-    'catalog',
-    'hr',
-    'legal',
-    'growth',
-    'data',
-  ];
-  const roles = [
-    'lead',
-    'planner',
-    'writer',
-    'reviewer',
-    'router',
-    'indexer',
-    'notifier',
-    'scorer',
-    'archivist',
-    'triage',
-  ];
-  const nameOf = (index) =>
-    `${teams[Math.floor(index / 10) % 10]}${index < 100 ? '' : Math.floor(index / 100)}-${roles[index % 10]}`;
-  const agents = Array.from({ length: size }, (_, index) => {
-    const senders = new Set([
-      index % 10 === 0 ? 0 : index - (index % 10),
-      index % 7 === 0 ? (index * 13 + 5) % size : Math.max(0, index - 1),
-    ]);
-    const receives = [...senders]
-      .filter((sender) => sender !== index)
-      .map((sender) => ({
-        from: nameOf(sender),
-        type: `${roles[sender % 10]}.update`,
-        schema: objectWith(FIELDS),
-        failed: (index + sender) % 23 === 0 ? undefined : Number((index + sender) % 37 === 0),
-      }));
-    return { name: nameOf(index), version: `1.${index % 9}.0`, receives, sends: [] };
-  });
-  return { environment: 'production', finding: quoted(String), agents };
-}
-
 /** Publishes, verifies (unless `failed` is undefined), replays (if `rejected` is set) and deploys. */
 export async function fillBroker(baseUrl, { environment, finding, agents }) {
   const broker = openBroker({ baseUrl });
