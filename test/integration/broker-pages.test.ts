@@ -258,6 +258,7 @@ describe.each(['SQLite', 'PostgreSQL behind a proxy that adds a path'])('on %s',
     expect(await follow(link('Drift'))).toMatch(
       /Shifts .*scale .*has grown\..*Traffic with no pact 1 .*crawler/,
     );
+    expect(await text('#clean')).not.toContain('ping');
     expect(await follow(link('crawler'))).toContain('crawler has published no version');
     expect(await follow(link('Waivers'))).toMatch(
       /2020-01-01 ✗ expired .*2999-01-01 [\d,]+ days left .*Agreed/,
@@ -494,7 +495,11 @@ test('300 agents are drawn by team and by direction, and can be searched and pag
   expect(await page.locator('.graph .own:visible').count()).toBe(1);
   expect(await follow(box)).toContain('Its routes between');
   expect(await open('./?team=team5')).toMatch(/^200 Team team5/);
-  expect(await page.locator('.graph .team text').allTextContents()).toEqual(['team5', 'team4', 'team6']);
+  expect(await page.locator('.graph .team text').allTextContents()).toEqual([
+    'team5',
+    'team4',
+    'team6',
+  ]);
 });
 
 test('hostile names and descriptions stay text on every page and badge', async () => {

@@ -16,7 +16,7 @@ test('prints each finding with its fix, count and first place, from standard inp
   expect(stderr).toContain('Replayed 4 lines');
   expect(stdout).toBe(`shop → billing  order
   /amount  is a string that holds a number. Send it without quotes.
-    2 messages, first at (standard input):2 [number-as-string]
+    2 messages, first at (standard input):2 [number-as-string], first seen 2027-01-31 09:30:00 UTC
 
 Routes with no contract:
   shop → billing  \\u001b[2Jping  1 message, first at (standard input):4

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../../src/checks/replay/replay.ts';
-import { driftPage } from '../../../src/broker/server/pages/drift.ts';
 import { agentPact, ROOT } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { GOOD, line, PACTS } from './support.ts';
@@ -143,14 +142,5 @@ describe('coverage', () => {
     [0.002, 'broken'],
   ])('of one in a thousand, where %s is asked for, is %s', async (minCoverage, outcome) => {
     expect((await replayOf(traffic, PACTS, { minCoverage })).outcome).toBe(outcome);
-  });
-
-  test('the Drift page does not call a route with no pact clean', async () => {
-    const window = { start: '2027-01-01T00:00:00Z', end: '2027-01-02T00:00:00Z' };
-    const counts = { messages: 998, rejected: { count: 0, groups: [] }, liveVersions: [] };
-    const drifts = [{ from: 'shop', to: 'billing', type: 'ping', content: '', window, ...counts }];
-    const page = String(await driftPage({ environments: [], drifts }).body);
-    expect(page).toMatch(/no pact<.*ping.*998/s);
-    expect(page).not.toContain('Judged by');
   });
 });
