@@ -2,6 +2,7 @@ import { InputError } from '../support/input-error.ts';
 import { isObject, MAX_NESTING, nestsDeeperThan, TOO_DEEP } from '../support/json.ts';
 import { applyDiscriminator } from './discriminator.ts';
 import { type Draft, hasBooleanBounds, isDisputed } from './drafts.ts';
+import { refuseInnerRules } from './extension.ts';
 import { checkKeywords, isConstraint, isSchema, malformed } from './keywords.ts';
 import { createNode, inPlaceNodes, nodesLeadingTo } from './nodes.ts';
 import { readKeywords } from './read-keywords.ts';
@@ -109,6 +110,7 @@ export function resolveSchema(schema: unknown, options: ResolveOptions = {}): Sc
   for (const [node, place, scope] of unread) {
     const { source, resource } = place;
     if (!isObject(source)) continue;
+    if (node !== root) refuseInnerRules(source, place.pointer);
     checkKeywords(source, place.pointer, hasBooleanBounds(resource.draft));
     readKeywords(node, source, {
       draft: resource.draft,

@@ -12,6 +12,7 @@ import { diff, generateZod, infer } from '../../../src/entries/tools.ts';
 import { checkerOf } from '../../../src/schema/checker.ts';
 import { toSchemaDocument } from '../../../src/schema/extension.ts';
 import { startTestBroker } from '../../support/broker.ts';
+import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const ADDS_UP = 'self.total == self.lines.map(l, l.amount).sum()';
@@ -99,6 +100,7 @@ describe('contracts', () => {
     expect(() => contract('note', parts.response, { rules: [ECHO] })).toThrow('only the reply');
     const noted = { 'x-agent-pact': { rules: ['self.id == request.order_id'] } };
     expect(() => contract('quote', { ...parts, response: noted })).toThrow('Did you mean orderId?');
+    expect(() => contract('note', { properties: { inner: noted } })).toThrow('to the root');
     expect(invoice.hash).not.toBe(contract('invoice', Invoice).hash);
   });
 
@@ -244,6 +246,31 @@ test('the broker judges a later rule by kept replies and their requests, unless 
     verifySender('billing', { pacts, schemas: folderWith(), sends: sends(orderId), broker: false });
   expect((await verify('A-1')).ok).toBe(true);
   expect((await verify('A-2')).interactions[0].findings).toMatchObject([{ code: 'broken-rule' }]);
+});
+
+test('a rule in a published schema reaches the gate', async () => {
+  const broker = await startTestBroker();
+  const { schema } = invoice.message.accepted();
+  async function publish(agent: string, version: string, direction: string, rules: string[]) {
+    const cwd = folderWith({
+      [`schemas/${agent}/${direction}/invoice.schema.json`]: {
+        ...(schema as object),
+        'x-agent-pact': { rules },
+      },
+    });
+    const flags = ['--agent', agent, '--version', version, '--broker-base-url', broker.url];
+    expect(await agentPact(['publish', ...flags], { cwd })).toMatchObject({ status: 0 });
+  }
+  await publish('billing', '1', 'accepts', [ADDS_UP]);
+  await broker.deploy('billing', '1');
+  await Promise.all([
+    publish('shop', 'bare', 'sends', []),
+    publish('shop', 'same', 'sends', [ADDS_UP]),
+  ]);
+  const answers = await Promise.all(
+    ['bare', 'same'].map((version) => broker.matrix('shop', version)),
+  );
+  expect(answers.map(({ summary }) => summary.deployable)).toEqual([null, true]);
 });
 
 test('mining finds what was planted, and nothing in fields that are independent', async () => {

@@ -69,6 +69,7 @@ const Finding = z.object({
   message: z.string(),
   fix: z.string(),
   group: z.string().optional(),
+  rule: z.string().optional(),
   actual: z.string().optional(),
   waived: z.object({ reason: z.string(), expires: Day }).optional(),
 });
@@ -90,6 +91,12 @@ const Loss = z.object({
   direction: z.enum(['accepts-more', 'accepts-less']),
 });
 
+const Rule = z.object({
+  rule: z.string().min(1),
+  message: z.string().optional(),
+  fix: z.string().optional(),
+});
+
 const VersionSchema = z.object({
   direction: z.enum(['sends', 'accepts']),
   type: z.string().min(1),
@@ -97,6 +104,7 @@ const VersionSchema = z.object({
   schema: z.custom<JsonSchema>(isSchema, 'must be a JSON Schema'),
   losses: z.array(Loss).optional(),
   allow: z.array(z.string()).optional(),
+  rules: z.array(Rule).optional(),
 });
 
 const Samples = z
