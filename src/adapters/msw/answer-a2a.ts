@@ -40,7 +40,7 @@ const ABOUT_TASKS = new Map<unknown, number | undefined>(
 );
 
 /** The tasks and messages that a round has answered with. */
-const answersIn = memoized((_: Round): Record<string, unknown>[] => []);
+const answersIn = memoized((_round: Round): Record<string, unknown>[] => []);
 
 function answerAboutTask(round: Round, { id, method, params }: Record<string, unknown>): Response {
   const task = answersIn(round).find((each) => each.status && each.id === asObject(params).id);

@@ -9,7 +9,7 @@ import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 const SPOT_CHECKS = 100;
 
 /** Kept with the message, since an adapter makes a new guard for each check. */
-const stateOf = memoized((_: Message) => ({ seen: 0, hasWarned: false }));
+const stateOf = memoized((_message: Message) => ({ seen: 0, hasWarned: false }));
 
 /** Tells the process, once, of what an accepted body holds that stricter validators refuse. */
 export function warnOfAccepted(

@@ -1,7 +1,8 @@
 import type { Finding } from '../../model/finding.ts';
 import { isObject, type Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
-import { memoized, reachableNodes, typeOf } from '../nodes.ts';
+import { isConstraint } from '../keywords.ts';
+import { isUnconstrained, memoized, reachableNodes, typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { isVersionKey, unionTag } from '../union-tag.ts';
@@ -40,6 +41,19 @@ const AMBIGUOUS = fault(
   'meets more than one branch of a oneOf.',
   'Send a value that meets exactly one, or change oneOf to anyOf in the schema.',
 );
+
+const AMBIGUOUS_BY_DRAFT = fault(
+  'ambiguous-branch',
+  'meets more than one branch of a oneOf, for a validator that ignores the keywords beside a $ref.',
+  'Declare draft 2020-12 in the schema, or move each such $ref into an allOf.',
+);
+
+/** Whether the node is read without the keywords that stand beside its `$ref`. */
+const ignoresSiblings = (node: SchemaNode): boolean =>
+  isObject(node.source) &&
+  '$ref' in node.source &&
+  Object.keys(node.source).some((key) => key !== '$ref' && isConstraint(key)) &&
+  isUnconstrained({ ...node, allOf: undefined });
 
 /** What models write for "no value". */
 const PLACEHOLDER =
@@ -220,7 +234,8 @@ class Diagnosis implements DiagnosisWalk {
 
     const met = candidates.filter((branch) => accepts(branch, value));
     const isRedacted = candidates.some((branch) => this.#isObscured(branch, place));
-    if (isExclusive && met.length > 1 && !isRedacted) this.reject(place, AMBIGUOUS);
+    if (isExclusive && met.length > 1 && !isRedacted)
+      this.reject(place, met.some(ignoresSiblings) ? AMBIGUOUS_BY_DRAFT : AMBIGUOUS);
     if (met.length > 0) return met;
     const clean = isRedacted && candidates.find((branch) => this.#isClean(branch, place));
     return clean ? [clean] : closestBranch(candidates, value);

@@ -294,3 +294,12 @@ test("the proxy takes REST's list of tasks for no call", async () => {
   await proxy.stop();
   expect(recordedRoutes(proxy.dir).map((route) => route[2])).toEqual(['quote', 'quote.result']);
 });
+
+test("an agent's error stands when its card cannot be had", async () => {
+  const error = { code: -32603, message: 'No rates today.' };
+  const url = await serve(({ method }, response) => {
+    if (method === 'GET') response.destroy();
+    else response.end(JSON.stringify({ jsonrpc: '2.0', id: 1, error }));
+  });
+  expect(await verify(url)).toEqual(['broken', 'sender-error']);
+});

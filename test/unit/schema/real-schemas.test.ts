@@ -191,7 +191,9 @@ test('a oneOf that only keywords beside a $ref tell apart gives no yes in draft-
     true,
     false,
   ]);
-  expect(passes(schema, { a: 1 })).toBe(false);
+  expect(createChecker({ schema }).check({ a: 1 })).toMatchObject([
+    { code: 'ambiguous-branch', fix: expect.stringContaining('allOf') },
+  ]);
   expect(verdict({ const: { a: 1 } }, schema)).not.toBe('compatible');
 
   const apart = { ...schema, oneOf: [branches[0], { type: 'string' }] };

@@ -7,6 +7,7 @@ import { readBody } from './read-body.ts';
 import { throwIfTurnedAway } from './turned-away.ts';
 
 const CARD = '/.well-known/agent-card.json';
+const LOOKUP_MS = 2000;
 
 /** Where an agent is called. Agents that share an address are told apart by their tenants. */
 export interface AgentAddress {
@@ -40,14 +41,13 @@ export async function addressOnCard(card: Endpoint, signal: AbortSignal): Promis
 }
 
 /** The tenant that a card, below this endpoint or at the root of its host, names for it. */
-export async function tenantAt(
-  { url, headers }: Endpoint,
-  signal: AbortSignal,
-): Promise<string | undefined> {
+export async function tenantAt({ url, headers }: Endpoint): Promise<string | undefined> {
+  const signal = AbortSignal.timeout(LOOKUP_MS);
   const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '');
   for (const href of new Set([below(url, CARD).href, new URL(CARD, url).href])) {
-    const { addresses } = await readCard({ url: new URL(href), headers }, signal);
-    const own = addresses.find((each) => pathOf(each.url) === pathOf(url));
+    // Without a card, the agent's own error stands.
+    const card = await readCard({ url: new URL(href), headers }, signal).catch(() => undefined);
+    const own = card?.addresses.find((each) => pathOf(each.url) === pathOf(url));
     if (own) return own.tenant;
   }
   return undefined;

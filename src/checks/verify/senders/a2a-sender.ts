@@ -111,7 +111,7 @@ export function a2aSender(endpoint: Endpoint): Sender {
     // An agent that shares its address refuses a request without the tenant on its card.
     const isRefused = isObject(response.error) && !OTHER_VERSION.includes(codeOf(response));
     if (version === '1.0' && isRefused && address !== known) {
-      address = known ??= { url, tenant: await tenantAt(endpoint, signal) };
+      address = known ??= { url, tenant: await tenantAt(endpoint) };
       if (address.tenant) response = await ask('send', sendParams(version, call, data));
     }
     if (version === '1.0' && [...OTHER_VERSION, INVALID_REQUEST].includes(codeOf(response))) {
