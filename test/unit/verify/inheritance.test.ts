@@ -5,8 +5,10 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/entries/index.ts';
 import { formatVerifyReport, verifySender, withMetadata } from '../../../src/entries/testing.ts';
+import { hashOfInputs } from '../../../src/checks/verify/inheritance/fingerprint.ts';
 import { startTestBroker } from '../../support/broker.ts';
 import { agentPact } from '../../support/cli.ts';
+import { folderWith } from '../../support/folder.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 import { calling, expecting, waiverOf } from '../../support/senders.ts';
 
@@ -236,6 +238,26 @@ test.each([
   [{ model: '' }, 'model'],
 ])('refuses %o', async (entry, reason) => {
   await expect((await shop('cache')).verify(good, entry)).rejects.toThrow(reason);
+});
+
+test.each([
+  [['../**/*.md'], 'a (1)/prompts/p.md', true],
+  [['../*/prompts/*.md'], 'a (1)/prompts/p.md', true],
+  [['../{a*,shared}/**/*.md'], 'a (1)/prompts/p.md', true],
+  [['ROOT/**/*.md'], 'a (1)/prompts/p.md', true],
+  [['..'], 'shared/s.md', true],
+  [['./prompts/'], 'a (1)/prompts/p.md', true],
+  [['..', '!**/s.md'], 'shared/s.md', false],
+  [['..', '!../shared'], 'shared/s.md', false],
+  [['../**/*.md', '!prompts/*'], 'a (1)/prompts/p.md', false],
+  [['..'], '.git/HEAD', false],
+])('in a monorepo, whether %j notice a change of %s is %s', async (globs, file, notices) => {
+  const root = folderWith({ 'a (1)/prompts/p.md': 'a', 'shared/s.md': 'a', '.git/HEAD': 'a' });
+  const inputs = globs.map((glob) => glob.replace('ROOT', root));
+  const hash = () => hashOfInputs(inputs, join(root, 'a (1)'), join(root, 'cache'));
+  const before = await hash();
+  writeFileSync(join(root, file), 'b');
+  expect((await hash()) !== before).toBe(notices);
 });
 
 test('the command takes inputs from the configuration, and caches beside it', async () => {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { convertPathToPattern, glob } from 'tinyglobby';
 import { canonicalHash } from '../../../support/canonical.ts';
+import { findFiles } from '../../../support/files/glob.ts';
 import { fileError } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { OwnSchemaCheck } from '../case.ts';
@@ -23,11 +23,12 @@ export async function hashOfInputs(
   folder: string,
   cache: string,
 ): Promise<string> {
-  const ignore = inputs.flatMap((input) => (input.startsWith('!') ? input.slice(1) : []));
+  const excluded = inputs.flatMap((input) => (input.startsWith('!') ? input.slice(1) : []));
+  // Git's own files change with every commit.
+  const ignore = [...excluded, '**/.git'];
   const files = new Set<string>();
   for (const input of inputs.filter((each) => !each.startsWith('!'))) {
-    const pattern = existsSync(resolve(folder, input)) ? convertPathToPattern(input) : input;
-    const matches = await glob(pattern, { cwd: folder, dot: true, ignore });
+    const matches = await findFiles(input, folder, { dot: true, ignore });
     const own = matches.filter((file) => !resolve(folder, file).startsWith(cache + sep));
     if (own.length === 0) {
       throw new InputError(`inputs has "${input}", which matches no file in ${folder}.`);

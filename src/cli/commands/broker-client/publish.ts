@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { detectBuild, type Build } from '../../../broker/client/build.ts';
 import { waiversOf } from '../../../broker/client/publish.ts';
 import { hasExtras } from '../../../broker/client/versions.ts';
@@ -34,7 +35,8 @@ interface PublishFlags extends ContractFlags {
 async function readPaths(paths: string[]): Promise<Pact[]> {
   const expanded = paths.map(async (path) => {
     if (existsSync(path)) return [path];
-    const matches = await (await import('tinyglobby')).glob(path, { expandDirectories: false });
+    const { findFiles } = await import('../../../support/files/glob.ts');
+    const matches = await findFiles(path, resolve(), { expandDirectories: false });
     // What matches nothing is then reported as a missing file.
     return matches.length > 0 ? matches.toSorted() : [path];
   });

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { convertPathToPattern, glob, type GlobOptions } from 'tinyglobby';
+
+const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+
+/**
+ * The files that a path or a glob means, relative to `folder` and with slashes. The search starts
+ * as far up as the glob reaches: from below, tinyglobby takes `../**` to leave out `folder` itself.
+ */
+export async function findFiles(
+  given: string,
+  folder: string,
+  {
+    ignore = [],
+    ...options
+  }: Pick<GlobOptions, 'dot' | 'expandDirectories'> & { ignore?: string[] },
+): Promise<string[]> {
+  function patternOf(text: string): string {
+    const isPath = existsSync(resolve(folder, text));
+    if (!isPath && !isAbsolute(text)) return posix.normalize(text);
+    const path = withSlashes(relative(folder, resolve(folder, text))) || '.';
+    return isPath ? convertPathToPattern(path) : path;
+  }
+  const [, up = '', pattern] = /^((?:\.\.(?:\/|$))*)(.*)$/s.exec(patternOf(given))!;
+  const cwd = resolve(folder, up);
+  const down = convertPathToPattern(withSlashes(relative(cwd, folder)) || '.');
+  const matches = await glob(pattern || '.', {
+    ...options,
+    cwd,
+    ignore: ignore.map((each) =>
+      each.startsWith('**') ? each : posix.join(down, patternOf(each)),
+    ),
+  });
+  return matches.map((file) => withSlashes(relative(folder, join(cwd, file))));
+}
