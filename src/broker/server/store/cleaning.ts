@@ -65,20 +65,26 @@ function stepsFor(cutoff: string): [keyof Cleaned, keyof Tables, Sql][] {
 /** Walks a table in small writes, so that a running broker is never held up for long. */
 async function sweep(
   db: Db,
-  table: keyof Tables,
-  condition: Sql,
+  [name, table, condition]: ReturnType<typeof stepsFor>[number],
   { dryRun, signal }: CleanOptions,
 ): Promise<number> {
   const key = sql`(${keyColumns(table)})`;
+  const agent = table === 'versions' || table === 'refs' ? sql`pacticipant` : sql`null`;
+  async function remove(transaction: Db, doomed: Sql): Promise<number> {
+    const deletion = sql<{ agent: string | null }>`delete ${doomed} returning ${agent} as agent`;
+    const { rows } = await deletion.execute(transaction);
+    if (rows.length === 0) return 0;
+    const [agents, detail] = [rows.flatMap((row) => row.agent ?? []), `${name} ${rows.length}`];
+    await recordEvent(transaction, { actor: 'broker', action: 'clean', agents, detail });
+    return rows.length;
+  }
   let total = 0;
   for await (const rows of batchesOf(db, table, BATCH, keyColumns(table))) {
     if (signal?.aborted) break;
     const [first, last] = [rows[0]!, rows.at(-1)!].map((row) => keyOf(table, row));
     const doomed = sql`from ${sql.table(table)} as t where ${key} >= ${first} and ${key} <= ${last} and ${condition}`;
-    const gone = await (dryRun
-      ? sql`select 1 ${doomed}`.execute(db)
-      : write(db, (transaction) => sql`delete ${doomed} returning 1`.execute(transaction)));
-    total += gone.rows.length;
+    if (dryRun) total += (await sql`select 1 ${doomed}`.execute(db)).rows.length;
+    else total += await write(db, (transaction) => remove(transaction, doomed));
   }
   return total;
 }
@@ -89,14 +95,8 @@ async function sweep(
  */
 export async function clean(db: Db, options: CleanOptions): Promise<Cleaned> {
   const cleaned = {} as Cleaned;
-  for (const [name, table, condition] of stepsFor(daysAgo(options.keepDays))) {
-    cleaned[name] = await sweep(db, table, condition, options);
-  }
-  const removed = Object.entries(cleaned).filter(([, amount]) => amount > 0);
-  if (removed.length > 0 && !options.dryRun) {
-    const detail = removed.map(([name, amount]) => `${name} ${amount}`).join(', ');
-    const event = { actor: 'broker', action: 'clean', agents: [], detail };
-    await write(db, (transaction) => recordEvent(transaction, event));
+  for (const step of stepsFor(daysAgo(options.keepDays))) {
+    cleaned[step[0]] = await sweep(db, step, options);
   }
   return cleaned;
 }
