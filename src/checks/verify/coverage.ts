@@ -103,6 +103,13 @@ function targetOf(node: SchemaNode): SchemaNode {
   return target?.isReferenced && others.length === 0 && !node.properties ? target : node;
 }
 
+/** Most fields are one plain text or number, in which there is nothing more to reach. */
+const isPlain = ({ types, values, allOf, anyOf, oneOf, condition }: SchemaNode): boolean =>
+  types?.length === 1 &&
+  types[0] !== 'object' &&
+  types[0] !== 'array' &&
+  !(values ?? allOf ?? anyOf ?? oneOf ?? condition);
+
 /** One place of a schema, and where the values that came there went on to. */
 class Place {
   readonly node: SchemaNode;
@@ -112,7 +119,7 @@ class Place {
   /** The listed values that have not come, as JSON. */
   readonly unseen: Set<string>;
   /** Branches that overlap bring one object here many times. */
-  readonly #visited = new WeakSet<object>();
+  #visited: WeakSet<object> | undefined;
 
   constructor(node: SchemaNode, path: string, outer?: Place) {
     [this.node, this.path, this.outer] = [node, path, outer];
@@ -131,12 +138,13 @@ class Place {
 
   placeOf(step: Step): Place | undefined {
     const { node, about } = step;
-    return node && (step.place ??= this.#around(node) ?? new Place(node, about.path, this));
+    if (!node || isPlain(node)) return undefined;
+    return (step.place ??= this.#around(node) ?? new Place(node, about.path, this));
   }
 
   visit(value: Json): void {
     if (typeof value === 'object' && value !== null) {
-      if (this.#visited.has(value)) return;
+      if ((this.#visited ??= new WeakSet()).has(value)) return;
       this.#visited.add(value);
     }
     if (this.unseen.size > 0) this.unseen.delete(canonicalJson(value));
@@ -167,19 +175,21 @@ export class Coverage {
     if (!this.#root) return undefined;
     const found = new Map<string, Unreached>();
     const add = (gap: Unreached): unknown => found.set(JSON.stringify(gap), gap);
-    const reached = new Set<string>();
+    const taken: Unreached[] = [];
     const places = new Set([this.#root]);
     let unvisited = 0;
     for (const place of places) {
       for (const name of place.unseen) add({ kind: 'value', path: place.path, name });
       for (const step of place.steps) {
-        if (step.isTaken) reached.add(JSON.stringify(step.about));
+        if (step.isTaken) taken.push(step.about);
         else add(step.about);
         // Shared references can make the places that nothing has reached countless.
         const inner = (step.isTaken || unvisited++ < MAX_UNREACHED) && place.placeOf(step);
         if (inner) places.add(inner);
       }
     }
+    if (found.size === 0) return [];
+    const reached = new Set(taken.map((about) => JSON.stringify(about)));
     // Several branches may have a field of one name.
     return [...found]
       .flatMap(([key, gap]) => (reached.has(key) ? [] : gap))

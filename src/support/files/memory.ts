@@ -13,9 +13,15 @@ export const HEAP_SHARES = { message: 1 / 2, document: 1 / 5 };
 
 let heapBytes: number | undefined;
 
+const heapLimit = (): number => (heapBytes ??= getHeapStatistics().heap_size_limit);
+
+/** Whether a JSON text of this length fits whatever it holds, so that it need not be measured. */
+export const surelyFits = ({ length }: string, share: number): boolean =>
+  length * (CONTAINER_BYTES + VALUE_BYTES + 4) <= heapLimit() * share;
+
 /** Refuses a file that Node.js would run out of memory on, since nothing can catch that. */
 export function refuseBeyondHeap(bytes: number, share: number): void {
-  const heap = (heapBytes ??= getHeapStatistics().heap_size_limit);
+  const heap = heapLimit();
   if (bytes <= heap * share) return;
   throw new InputError(
     `is too large for the memory limit of Node.js, ${Math.round(heap / 2 ** 20)} MiB. Split it, or raise the limit with NODE_OPTIONS=--max-old-space-size=MiB.`,

@@ -3,7 +3,7 @@ import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf, within } from '../input-error.ts';
 import { type Json, MAX_NESTING, nestsDeeperThan, textNestsDeeperThan, TOO_DEEP } from '../json.ts';
 import { firstSyntaxFault, refuseRepeatedKeys } from './json-faults.ts';
-import { HEAP_SHARES, heapBytesOfJson, refuseBeyondHeap } from './memory.ts';
+import { HEAP_SHARES, heapBytesOfJson, refuseBeyondHeap, surelyFits } from './memory.ts';
 
 const MAX_DOCUMENT_MIB = 128;
 const BLOCK_BYTES = 64 * 1024;
@@ -116,8 +116,9 @@ function countKeyEnds(text: string): number {
 /** The text of a JSON file whose value fits in this share of the heap. */
 export function readJsonText(file: string, share: number): string {
   const text = readText(file);
+  if (text.length <= HARMLESS_LENGTH || surelyFits(text, share)) return text;
   // Text that nests too deeply is refused before it is parsed.
-  if (text.length > HARMLESS_LENGTH && !textNestsDeeperThan(text, MAX_NESTING)) {
+  if (!textNestsDeeperThan(text, MAX_NESTING)) {
     within(nameOfFile(file), () => refuseBeyondHeap(heapBytesOfJson(text), share));
   }
   return text;
