@@ -190,7 +190,14 @@ async function toEnvironment(
     }));
   });
   const live = (await Promise.all(lists)).flat();
-  return { name, displayName: displayName ?? name, production, contacts: contacts as Json[], live };
+  return {
+    uuid,
+    name,
+    displayName: displayName ?? name,
+    production,
+    contacts: contacts as Json[],
+    live,
+  };
 }
 
 export const otherBroker = (broker: BrokerClient): OtherBroker => ({

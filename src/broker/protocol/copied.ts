@@ -49,6 +49,7 @@ export interface CopiedPlacement {
 }
 
 export interface CopiedEnvironment {
+  uuid: string;
   name: string;
   displayName: string;
   production: boolean;

@@ -1,11 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { InputError } from '../../../support/input-error.ts';
 import type { CopiedEnvironment, CopiedPlacement, OtherBroker } from '../../protocol/copied.ts';
 import { now } from '../clock.ts';
 import type { Db } from '../store/db.ts';
-import { findEnvironment, saveEnvironment } from '../store/environments.ts';
+import { type Environment, findEnvironment, saveEnvironment } from '../store/environments.ts';
 import { listPlacements, setEnded } from '../store/placements.ts';
-import { addRow } from '../store/rows.ts';
+import { addRow, updateRow } from '../store/rows.ts';
 import { write } from '../store/transactions.ts';
 import { findVersion } from '../store/versions.ts';
 import type { Progress } from './progress.ts';
@@ -28,46 +27,69 @@ async function keepPlacement(
   );
   // What was recorded here later stands.
   const isOutdated = rivals.some((each) =>
-    each.uuid === uuid ? (each.ended ?? since) >= since : each.created > since,
+    each.uuid === uuid
+      ? (each.ended ?? since) >= since
+      : (each.ended ? each.created : each.updated) > since,
   );
   if (isOutdated) return false;
   for (const rival of rivals) if (rival.ended === null) await setEnded(db, rival.uuid, now());
   const times = { created: since, updated: since, ended: null, lapses: null };
   await addRow(db, 'placements', { ...place, uuid, version, ...times });
-  await setEnded(db, uuid, null);
+  await updateRow(db, 'placements', { uuid }, times);
   return true;
 }
 
-async function keepEnvironment(
+/** Either broker may have renamed it. Taken for a new one, it would stay empty and say yes to all. */
+async function findCopy(
   db: Db,
-  { live, ...details }: CopiedEnvironment,
-  { added }: Progress,
-): Promise<void> {
-  const known = await findEnvironment(db, { name: details.name });
-  const uuid = known?.uuid ?? randomUUID();
-  if (!known) {
-    await saveEnvironment(db, { ...details, uuid });
-    added.environments++;
+  { uuid, name, live }: CopiedEnvironment,
+): Promise<Environment | undefined> {
+  for (const placement of live) {
+    const [copy] = await listPlacements(db, { uuid: placement.uuid }, 'any');
+    if (copy) return findEnvironment(db, { uuid: copy.environment });
   }
-  for (const placement of live) if (await keepPlacement(db, uuid, placement)) added.live++;
+  return (await findEnvironment(db, { uuid })) ?? findEnvironment(db, { name });
 }
 
-/** In one write: an environment that is only half there would give a yes for lack of counterparts. */
+/** Resolves to its name here. */
+async function keepEnvironment(
+  db: Db,
+  copied: CopiedEnvironment,
+  { added }: Progress,
+): Promise<string> {
+  const { live, ...details } = copied;
+  const known = await findCopy(db, copied);
+  if (!known) {
+    await saveEnvironment(db, details);
+    added.environments++;
+  }
+  const { uuid, name } = known ?? details;
+  for (const placement of live) if (await keepPlacement(db, uuid, placement)) added.live++;
+  return name;
+}
+
+/**
+ * In one write: an environment that is only half there would give a yes for lack of counterparts.
+ * Resolves to the names here, by the names there.
+ */
 export async function copyEnvironments(
   db: Db,
   other: OtherBroker,
   environments: readonly CopiedEnvironment[],
   progress: Progress,
-): Promise<void> {
+): Promise<Map<string, string>> {
   const stillLive = new Set(environments.flatMap(({ live }) => live.map(({ uuid }) => uuid)));
   const ended: string[] = [];
-  for (const { uuid, kind } of await listPlacements(db, {}, 'live')) {
-    if (kind === 'reserved' || stillLive.has(uuid)) continue;
+  for (const { uuid, kind, created, updated } of await listPlacements(db, {}, 'live')) {
+    // One that was recorded here again is no longer the other broker's to end.
+    if (kind === 'reserved' || stillLive.has(uuid) || updated > created) continue;
     if (await other.hasPlacement(kind, uuid)) ended.push(uuid);
   }
-  await write(db, async (transaction) => {
+  return write(db, async (transaction) => {
     for (const uuid of ended) await setEnded(transaction, uuid, now());
-    for (const environment of environments)
-      await keepEnvironment(transaction, environment, progress);
+    const names = new Map<string, string>();
+    for (const each of environments)
+      names.set(each.name, await keepEnvironment(transaction, each, progress));
+    return names;
   });
 }

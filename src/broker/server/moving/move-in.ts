@@ -48,7 +48,7 @@ export async function moveIn(
   const names = agents.map(({ name }) => name);
   const unknown = names.length - (await listPacticipants(db, names)).length;
   const added = { agents: unknown, versions: 0, pacts: 0, results: 0, environments: 0, live: 0 };
-  const progress: Progress = { added, contents: new Map(), newRefs: [], versionIds: new Set() };
+  const progress: Progress = { added, contents: new Map(), newRefs: [], versions: new Map() };
   // The copy takes many writes, and may be cut short, so the audit hears of it first.
   const event = { actor: 'broker', action: 'import', agents: names, detail: 'from another broker' };
   await write(db, (transaction) => recordEvent(transaction, event));
@@ -58,20 +58,26 @@ export async function moveIn(
   }
   tell('Copying results and what is live.');
   await copyResults(db, other, progress);
-  await copyEnvironments(db, other, environments, progress);
+  const namesHere = await copyEnvironments(db, other, environments, progress);
 
   tell('Comparing answers.');
   const picked = await Promise.all([
     pickVersions(db, names, { by: 'latest' }),
     pickVersions(db, names, { by: 'main-head' }),
-    ...environments.map(({ name }) => pickVersions(db, names, { by: 'environment', name })),
+    ...[...namesHere.values()].map((name) => pickVersions(db, names, { by: 'environment', name })),
   ]);
-  const versions = distinct(picked.flat()).filter(({ id }) => progress.versionIds.has(id));
+  const versions = distinct(picked.flat()).filter(({ pacticipant, number }) =>
+    progress.versions.get(pacticipant)?.has(number),
+  );
   const answers = [undefined, ...environments.map(({ name }) => name)].flatMap((environment) =>
     versions.map(async ({ pacticipant: agent, number: version }) => {
       const question = { agent, version, environment };
       const there = await other.answer(agent, version, environment);
-      return { ...question, there, here: await answerHere(broker, question) };
+      const here = await answerHere(broker, {
+        ...question,
+        environment: environment && namesHere.get(environment),
+      });
+      return { ...question, there, here };
     }),
   );
   const differences = (await Promise.all(answers)).filter(({ there, here }) => there !== here);

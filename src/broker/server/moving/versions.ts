@@ -1,6 +1,7 @@
 import type { CopiedAgent, CopiedVersion, OtherBroker } from '../../protocol/copied.ts';
 import type { QuietBroker } from '../broker.ts';
 import type { PactContent, Ref, StoredPact, Version } from '../model.ts';
+import { actionsOn } from '../store/audit.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants, findPacticipant, updatePacticipant } from '../store/pacticipants.ts';
 import { deletePact, pactsOfVersion } from '../store/pacts.ts';
@@ -10,9 +11,15 @@ import { savePacts } from '../store/save-pacts.ts';
 import { write } from '../store/transactions.ts';
 import { ensureVersion, findVersion, pickVersions } from '../store/versions.ts';
 import { concerning } from '../refusal.ts';
+import { orderByTime } from './order.ts';
 import type { Progress } from './progress.ts';
 
 const VERSIONS_IN_A_WRITE = 50;
+
+// Kinds of the audit's actions.
+const WRITING = /^publish|-(version|pact|tag|branch)$/;
+const REMOVING = /^(remove|delete)-.*(tag|branch)$/;
+const DESCRIBING = /^save-agent$|-label$/;
 
 interface ReadPact extends PactContent {
   created?: string;
@@ -43,6 +50,7 @@ async function keepPacts(
   db: Db,
   version: Version,
   pacts: readonly ReadPact[],
+  hasMoved: boolean,
   progress: Progress,
 ): Promise<void> {
   const held = await pactsOfVersion(db, version);
@@ -50,6 +58,7 @@ async function keepPacts(
     const { provider, created = version.created } = pact;
     let stored: StoredPact | undefined = held.find(({ content }) => content.provider === provider);
     if (stored?.content.sha !== pact.sha) {
+      if (stored && hasMoved) continue;
       if (stored) await deletePact(db, stored);
       await ensurePacticipants(db, provider);
       [stored] = await savePacts(db, version, [pact]);
@@ -60,14 +69,12 @@ async function keepPacts(
   }
 }
 
-async function keepVersion(
+async function addVersion(
   db: Db,
   pacticipant: string,
   { number, buildUrl, created }: CopiedVersion,
   progress: Progress,
 ): Promise<Version> {
-  const known = await findVersion(db, pacticipant, number);
-  if (known) return known;
   const { id } = await ensureVersion(db, { pacticipant, number, buildUrl });
   await updateRow(db, 'versions', { id }, { created });
   progress.added.versions++;
@@ -78,6 +85,7 @@ async function keepRefs(
   db: Db,
   version: Version,
   refs: readonly Ref[],
+  hasMoved: boolean,
   progress: Progress,
 ): Promise<void> {
   const { pacticipant, created } = version;
@@ -89,7 +97,11 @@ async function keepRefs(
       .select('updated')
       .where((where) => where.and(key))
       .executeTakeFirst();
+    const [head] = hasMoved
+      ? await pickVersions(db, [pacticipant], { by: 'head', kind, name })
+      : [];
     await addToRef(db, version, key);
+    if (head && head.created > created) await makeHead(db, head, key);
     // With the time of the import, an old branch would look new, to cleaning and to pending pacts.
     const updated = known && known.updated > created ? known.updated : created;
     await updateRow(db, 'refs', key, known ? { updated } : { created, updated });
@@ -101,26 +113,36 @@ const leave = (db: Db, { id }: Version, { kind, name }: Ref): Promise<void> =>
   deleteRow(db, 'version_refs', { version: id, kind, name });
 
 /** A branch's head is the version that was put on it last, which need not be its newest. */
+async function makeHead(db: Db, version: Version, { kind, name }: Ref): Promise<void> {
+  await leave(db, version, { kind, name });
+  await addToRef(db, version, { kind, name });
+}
+
 async function setHeads(db: Db, agent: string, versions: readonly CopiedVersion[]): Promise<void> {
   for (const { number, refs } of versions) {
     for (const { kind, name } of refs.filter(({ isHead }) => isHead)) {
       const version = (await findVersion(db, agent, number))!;
       if (version.refs.some((ref) => ref.isHead && isSame(ref, { kind, name }))) continue;
-      await leave(db, version, { kind, name });
-      await addToRef(db, version, { kind, name });
+      await makeHead(db, version, { kind, name });
     }
   }
 }
 
-async function keepAgent(db: Db, { labels, ...agent }: CopiedAgent): Promise<void> {
-  const { details } = (await findPacticipant(db, agent.name))!;
-  await updatePacticipant(db, { ...agent, details: { ...details, ...agent.details } });
-  for (const name of labels) await addRow(db, 'labels', { pacticipant: agent.name, name });
+/** `isOwn` says that what is set here stands. */
+async function keepAgent(db: Db, copied: CopiedAgent, isOwn: boolean): Promise<void> {
+  const here = (await findPacticipant(db, copied.name))!;
+  const [weak, strong] = isOwn ? [copied, here] : [here, copied];
+  await updatePacticipant(db, {
+    name: here.name,
+    mainBranch: strong.mainBranch ?? weak.mainBranch,
+    details: { ...weak.details, ...strong.details },
+  });
+  for (const name of copied.labels) await addRow(db, 'labels', { pacticipant: here.name, name });
 }
 
 /**
- * Copies an agent with its versions and pacts. Once it has published here, this broker knows better
- * than the other, so nothing of the agent is removed or renamed any more.
+ * Copies an agent with its versions and pacts. Once its team has written here, this broker knows
+ * better than the other, so the import only adds what is missing.
  */
 export async function copyAgent(
   broker: QuietBroker,
@@ -130,26 +152,37 @@ export async function copyAgent(
 ): Promise<void> {
   const { name } = agent;
   const versions = await other.versions(name);
-  const [latest] = await pickVersions(broker.db, [name], { by: 'latest' });
-  const hasMoved = latest && !versions.some(({ number }) => number === latest.number);
+  const numbers = new Set(versions.map(({ number }) => number));
+  progress.versions.set(name, numbers);
+  const [[latest], actions] = await Promise.all([
+    pickVersions(broker.db, [name], { by: 'latest' }),
+    actionsOn(broker.db, name),
+  ]);
+  const didHere = (kind: RegExp): boolean => [...actions].some((action) => kind.test(action));
+  // A database may be older than its audit.
+  const hasMoved = didHere(WRITING) || (latest !== undefined && !numbers.has(latest.number));
   await write(broker.db, (db) => ensurePacticipants(db, name));
   for (let start = 0; start < versions.length; start += VERSIONS_IN_A_WRITE) {
     const batch = versions.slice(start, start + VERSIONS_IN_A_WRITE);
     const pacts = await Promise.all(batch.map((each) => readPacts(broker, other, name, each)));
     await write(broker.db, async (db) => {
+      const times: string[] = [];
       for (const [index, copied] of batch.entries()) {
-        const version = await keepVersion(db, name, copied, progress);
-        progress.versionIds.add(version.id);
-        await keepPacts(db, version, pacts[index]!, progress);
-        await keepRefs(db, version, copied.refs, progress);
+        const known = await findVersion(db, name, copied.number);
+        const version = known ?? (await addVersion(db, name, copied, progress));
+        if (!known) times.push(version.created);
+        await keepPacts(db, version, pacts[index]!, hasMoved, progress);
+        // What it lacks may be what its team has removed.
+        if (known && didHere(REMOVING)) continue;
+        await keepRefs(db, version, copied.refs, hasMoved, progress);
         const gone = version.refs.filter((ref) => !copied.refs.some((kept) => isSame(kept, ref)));
         if (!hasMoved) for (const ref of gone) await leave(db, version, ref);
       }
+      if (hasMoved && times.length > 0) await orderByTime(db, name, times.toSorted()[0]!);
     });
   }
-  if (hasMoved) return;
   await write(broker.db, async (db) => {
-    await setHeads(db, name, versions);
-    await keepAgent(db, agent);
+    if (!hasMoved) await setHeads(db, name, versions);
+    await keepAgent(db, agent, hasMoved || didHere(DESCRIBING));
   });
 }

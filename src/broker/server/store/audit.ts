@@ -31,6 +31,18 @@ export async function recordEvent(db: Db, event: NewEvent): Promise<void> {
   });
 }
 
+/** The actions that anyone but the broker itself has taken on an agent. */
+export async function actionsOn(db: Db, agent: string): Promise<Set<string>> {
+  const rows = await db
+    .selectFrom('audit')
+    .select('action')
+    .distinct()
+    .where('agent', '=', agent)
+    .where('actor', '!=', 'broker')
+    .execute();
+  return new Set(rows.map(({ action }) => action));
+}
+
 export interface AuditQuery {
   agent?: string;
   /** Only events with a lower id. */

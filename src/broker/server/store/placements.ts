@@ -45,8 +45,8 @@ export async function setEnded(db: Db, uuid: string, ended: string | null): Prom
 }
 
 /**
- * A deployment replaces the one on its instance, and releases accumulate. Repeating either changes
- * nothing, but revives a release whose support had ended. Either takes the place of the
+ * A deployment replaces the one on its instance, and releases accumulate. Repeating either only notes
+ * the time, and revives a release whose support had ended. Either takes the place of the
  * version's reservation. Resolves to the record's uuid.
  */
 export async function recordPlacement(
@@ -61,7 +61,7 @@ export async function recordPlacement(
     ? listPlacements(db, slot, 'live')
     : listPlacements(db, placement, 'any'));
   if (earlier?.version === version) {
-    if (earlier.ended !== null) await setEnded(db, earlier.uuid, null);
+    await setEnded(db, earlier.uuid, null);
     return earlier.uuid;
   }
   const [uuid, time] = [randomUUID(), now()];
