@@ -1,5 +1,6 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { rolloutOf } from '../../../src/broker/client/rollout.ts';
@@ -7,6 +8,7 @@ import { pipelineOf } from '../../../src/cli/commands/init/workflow.ts';
 import { startTestBroker, stockPact } from '../../support/broker.ts';
 import { agentPact, CLI, run } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
+import { serve } from '../../support/http-server.ts';
 import { startStockBroker, stockState } from '../../support/stock-broker.ts';
 
 const importFrom = (url, db, env = {}, ...flags) =>
@@ -128,6 +130,51 @@ test('a stock broker is copied whole, with its order and its times, and again la
   );
 });
 
+test('a later import leaves what a team has done here since it moved', async () => {
+  const state = stockFleet();
+  const stock = await startStockBroker(state);
+  const db = join(folderWith(), 'new.sqlite');
+  await importFrom(stock.url, db);
+  const broker = await startTestBroker({ db });
+  const call = (method, path, body?) => broker.call(method, `/pacticipants/web%2Fui${path}`, body);
+
+  // The last things that happened there.
+  const late = { agent: 'web/ui', minute: 30, branches: ['trunk'], tags: ['beta'] };
+  state.versions[1].heads = [];
+  state.versions.push({ ...late, number: '4', heads: ['trunk'], pacts: { shop: 'b' } });
+  state.versions[2].pacts.shop = 'a';
+  state.placements[0].isLive = state.placements[1].isLive = false;
+  state.placements.push({ uuid: 'd2', kind: 'deployed', agent: 'shop', number: '2', minute: 31 });
+  // Then here: a version, tags, a rollback to what is still on record, and a new name for prod.
+  const more = { branch: 'trunk', tags: ['beta'] };
+  await broker.publish('web/ui', '5', [stockPact('web/ui', 'shop', { id: 5 })], more);
+  await broker.verify(['web/ui', '5'], ['shop', '1'], false);
+  await call('DELETE', '/versions/1/tags/prod');
+  await call('PUT', '/versions/3/tags/kept');
+  await call('PATCH', '', { mainBranch: 'trunk', displayName: 'Web' });
+  await broker.deploy('shop', '1');
+  await broker.deploy('web/ui', '5');
+  await broker.release('web/ui', '1');
+  const rename = (name) => broker.call('PUT', '/environments/e1', { name, production: true });
+  await rename('production');
+
+  for (const versions of [1, 0]) {
+    const { json, stderr } = await importFrom(stock.url, db);
+    expect(json?.added, stderr).toMatchObject({ versions, pacts: versions, environments: 0 });
+    expect(numbers(await call('GET', '/versions'))).toEqual(['5', '4', '3', '2+x', '1']);
+    for (const head of ['/branches/trunk/latest-version', '/latest-version/beta'])
+      expect((await call('GET', head)).number).toBe('5');
+    expect((await call('GET', '/versions/1'))._embedded.tags).toEqual([]);
+    expect((await call('GET', '/latest-version/kept')).number).toBe('3');
+    expect((await call('GET', '')).displayName).toBe('Web');
+  }
+  await rename('prod');
+  expect(await liveIn(broker)).toEqual(['shop 1', 'web/ui 5']);
+  expect(await liveIn(broker, 'released', 'currently-supported')).toEqual(['web/ui 1']);
+  for (const version of ['3', '5'])
+    expect((await broker.matrix('web/ui', version)).summary.deployable).toBe(false);
+});
+
 test('an import that stops at a bad pact names it, and leaves no environment to say yes', async () => {
   const state = stockFleet();
   state.contents.b = '{"interactions":7}';
@@ -234,12 +281,58 @@ test('without a safe order it says which contract must widen, and --order stops 
   ]);
 });
 
+test('new agents that need one another are told to go out together', async () => {
+  const broker = await startTestBroker();
+  await broker.environment('prod');
+  for (const [consumer, provider] of ['ab', 'ba'] as any) {
+    await broker.publish(consumer, '1', [stockPact(consumer, provider)]);
+    await broker.verify([consumer, '1'], [provider, '1'], true);
+  }
+  const env = { PACT_BROKER_BASE_URL: broker.url, AGENT_PACT_APP_VERSION: '1' };
+  const ask = ['can-i-deploy', '--agents', 'a,b', '--to-environment', 'prod'];
+  expect((await agentPact(ask, { env })).stdout).toMatch(
+    /a and b need one another, and none of them is live yet.\n.*deploy them together/,
+  );
+});
+
+const NPX = `#!/bin/sh\nshift; exec "${process.execPath}" "${CLI}" "$@"`;
+
+test('the GitLab job keeps one comment, which says what the gate will say', async () => {
+  const { env } = await twoUpgrades(false);
+  const notes = [{ id: 1, body: 'Looks good.' }];
+  const requests: string[] = [];
+  const api = await serve(async (request, response) => {
+    const body = new URLSearchParams(await text(request)).get('body');
+    if (body) requests.push(`${request.method} ${request.url} ${request.headers['private-token']}`);
+    if (body) notes[1] = { id: 2, body };
+    response.end(JSON.stringify(notes));
+  });
+  const cwd = folderWith({ 'bin/npx': NPX });
+  chmodSync(join(cwd, 'bin/npx'), 0o755);
+  const project = { root: cwd, folder: cwd, runner: 'vitest', packageManager: 'npm', ci: 'gitlab' };
+  const { contracts } = parse(Object.values(pipelineOf(project as any, 'true').files)[0]!);
+  const { stderr } = await run('bash', ['-ec', contracts.script.at(-1).repeat(2)], {
+    cwd,
+    env: {
+      ...env,
+      AGENT: 'web,shop',
+      GITLAB_TOKEN: 'secret',
+      CI_API_V4_URL: api,
+      CI_OPEN_MERGE_REQUESTS: 'group/shop!7',
+      PATH: `${cwd}/bin:${process.env.PATH}`,
+    },
+  });
+  const address = '/projects/group%2Fshop/merge_requests/7/notes';
+  expect(requests, stderr).toEqual([`POST ${address} secret`, `PUT ${address}/2 secret`]);
+  expect(notes[1]!.body).toMatch(/^## ❌[^]*There is no safe order/);
+});
+
 test.each(['github', 'gitlab'])(
   'the %s jobs deploy several agents in the safe order',
   async (ci) => {
     const { env, broker } = await twoUpgrades(true);
     const cwd = folderWith({
-      'bin/npx': `#!/bin/sh\nshift; exec "${process.execPath}" "${CLI}" "$@"`,
+      'bin/npx': NPX,
       'bin/npm': '#!/bin/sh\n[ "$1" = ci ] || echo "deploying $AGENT"',
     });
     for (const tool of ['npx', 'npm']) chmodSync(join(cwd, 'bin', tool), 0o755);

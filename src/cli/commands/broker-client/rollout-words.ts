@@ -28,6 +28,14 @@ export function describeRollout({ candidates }: MatrixQuestion, rollout: Rollout
     );
   if (order) return [`Safe order: ${order.map(named).join(', then ')}.`];
   if (circle.length === 0) return ['No order is safe until the answer is yes.'];
+  // Without an old version there is nothing that a contract could accept first.
+  if (circle.every(({ row }) => !row.provider.version)) {
+    const agents = circle.map(({ agent }) => agent);
+    return [
+      `No order is known to be safe: ${agents.join(' and ')} need one another, and none of them is live yet.`,
+      '  This first time, ask without --order, deploy them together, and record that.',
+    ];
+  }
   return [
     answer === 'no'
       ? 'There is no safe order: whichever goes first, messages break until the other follows.'

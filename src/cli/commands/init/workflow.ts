@@ -24,13 +24,17 @@ const scalar = (text: string): string =>
 /** Keeps apart the files and jobs of several projects in one repository. */
 const suffixOf = (place: string): string => place && `-${place.replace(/[^\w.-]+/g, '-')}`;
 
+/** By this a later run finds its comment, and updates it. */
+const markOf = (place: string): string => `<!-- agent-pact${suffixOf(place)} -->`;
+
 const PYTEST_STEPS = `      - uses: actions/setup-python@v5
         with:
           python-version: '3.13'
       - run: pip install pytest`;
 
 const ASK = 'npx agent-pact can-i-deploy --agents "$AGENT" --to-environment production';
-const ASK_FOR_COMMENT = `${ASK} --dry-run --markdown comment.md`;
+// With the order, as the gate asks. Otherwise the comment could say yes to what the gate will stop.
+const ASK_FOR_COMMENT = `${ASK} --order order.txt --dry-run --markdown comment.md`;
 const ASK_AND_RESERVE = `${ASK} --reserve --order order.txt --retry-while-unknown 30`;
 
 const githubWorkflow = ({
@@ -123,7 +127,7 @@ jobs:
         env:
           GH_TOKEN: \${{ github.token }}
           BRANCH: \${{ github.head_ref || github.ref_name }}
-          MARK: '<!-- agent-pact${suffixOf(place)} -->'
+          MARK: '${markOf(place)}'
         run: |
           echo "$MARK" >> comment.md
           issues="repos/$GITHUB_REPOSITORY/issues"
@@ -199,10 +203,18 @@ ${lines(test)}
     - |
       if [ -n "$PACT_BROKER_BASE_URL" ] && [ -n "$GITLAB_TOKEN" ] && [ -n "$CI_OPEN_MERGE_REQUESTS" ]; then
         ${ASK_FOR_COMMENT}
+        export MARK='${markOf(place)}'
+        echo "$MARK" >> comment.md
+        api() { curl --silent --show-error --fail --header "PRIVATE-TOKEN: $GITLAB_TOKEN" "$@"; }
         for request in $(echo "$CI_OPEN_MERGE_REQUESTS" | tr , ' '); do
           project=$(echo "\${request%!*}" | sed 's|/|%2F|g')
-          curl --silent --show-error --fail --output /dev/null --header "PRIVATE-TOKEN: $GITLAB_TOKEN" \\
-            --data-urlencode body@comment.md "$CI_API_V4_URL/projects/$project/merge_requests/\${request##*!}/notes"
+          notes="$CI_API_V4_URL/projects/$project/merge_requests/\${request##*!}/notes"
+          id=$(api "$notes?per_page=100" | node -p 'JSON.parse(fs.readFileSync(0)).find((note) => note.body.trimEnd().endsWith(process.env.MARK))?.id ?? ""')
+          if [ -n "$id" ]; then
+            api --request PUT --data-urlencode body@comment.md "$notes/$id" > /dev/null
+          else
+            api --data-urlencode body@comment.md "$notes" > /dev/null
+          fi
         done
       fi
 
