@@ -7,7 +7,7 @@ describePage('docs/findings.md', (block) => {
       'invoice.schema.json': { type: 'object', properties: { customerId: { type: 'string' } } },
       'message.json': { customer_id: 'acme' },
     });
-    const output = await project.sh(`${block('agent-pact check').trim()} --json`, 1);
+    const output = await project.sh(block('agent-pact check'), 1);
     expect(JSON.parse(output).findings).toEqual([JSON.parse(block('"severity"'))]);
   });
 });

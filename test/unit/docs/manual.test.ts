@@ -2,9 +2,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../../src/cli/program.ts';
+import { PROFILES } from '../../../src/checks/lint/rule.ts';
 import { mapValues } from '../../../src/support/lists.ts';
 import { ROOT } from '../../support/cli.ts';
-import { FINDING_CODES } from '../../../src/model/codes.ts';
+import { evidenceRules, lintRules } from '../../../src/entries/tools.ts';
+import { FINDING_MEANINGS, RULE_CODES } from '../../../src/model/codes.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const filesIn = (folder, ending) =>
@@ -50,21 +52,6 @@ test('every link leads somewhere, and the README leads to every page', () => {
   );
 });
 
-test('every finding code is listed in findings.md, and explained on its page', () => {
-  const codesIn = (text) => [...text.matchAll(/`([a-z\d-]+)`/g)].map(([, code]) => code);
-  const [, index] = read('docs/findings.md').split(/^## Every code$|^## Look-alike/m);
-  const listed = [...index.matchAll(/^\| \[.*\]\((.*)\) \|(.*)/gm)].map(([, page, cell]) => [
-    page.replace(/^#/, 'findings.md#'),
-    codesIn(cell),
-  ]);
-  expect(Object.fromEntries(listed)).toEqual(FINDING_CODES);
-  expect(Object.values(FINDING_CODES).flat().length).toBeGreaterThan(40);
-  for (const [page, codes] of Object.entries(FINDING_CODES)) {
-    const explained = codesIn(read(`docs/${page.replace(/#.*/, '')}`).replace(index, ''));
-    expect(codes.filter((code) => !explained.includes(code))).toEqual([]);
-  }
-});
-
 test('every page with an example has a test that runs it', () => {
   const tests = filesIn('test/docs', '.test.ts').map(read).join('\n');
   const examples = filesIn('examples', 'README.md').filter((page) => !page.includes('generated'));
@@ -101,48 +88,127 @@ test('every command and every exported function is timed at two sizes', async ()
   expect(jobs.filter((job) => !timed.has(job))).toEqual([]);
 });
 
+test('the finding reference is what the catalogues say (update it with vitest -u)', async () => {
+  const ruleIds = new Set([...lintRules, ...evidenceRules].map(({ id }) => id));
+  expect(ruleIds).toEqual(new Set(RULE_CODES));
+
+  const ruleList = (rules) =>
+    rules
+      .map(({ id, severity, summary }) =>
+        severity === 'error' ? `- \`${id}\`: ${summary}` : `- \`${id}\` (warning): ${summary}`,
+      )
+      .join('\n');
+  const isLintRule = ({ id }) => lintRules.some((rule) => rule.id === id);
+  const sharedRules = evidenceRules.filter(isLintRule).map(({ id }) => `\`${id}\``);
+  const page = [
+    /^[^]*-->/.exec(read('docs/findings.md'))[0],
+    ...Object.entries(FINDING_MEANINGS).flatMap(([title, meanings]) => [
+      `## ${title}`,
+      Object.entries(meanings)
+        .map(([code, meaning]) => `- \`${code}\`: ${meaning}`)
+        .join('\n'),
+    ]),
+    '## Lint',
+    'Each rule of [`lint`](contracts/lint.md) says what must hold. `lintRules` has its source, and a failing and a passing schema.',
+    ruleList(lintRules.filter(({ profile }) => !profile)),
+    ...PROFILES.flatMap((name) => [
+      `### ${name}`,
+      ruleList(lintRules.filter(({ profile }) => profile === name)),
+    ]),
+    '## Evidence',
+    `Each rule of [\`evidence\`](contracts/evidence.md) says what must hold. It also applies ${sharedRules.join(', ')}.`,
+    ruleList(evidenceRules.filter((rule) => !isLintRule(rule))),
+  ];
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot(join(ROOT, 'docs/findings.md'));
+});
+
+/** Options that the command reference describes once: a title, a command that has them, and their names. */
+const OPTION_GROUPS = [
+  ['Report', 'check', 'json junit markdown github no-github'],
+  ['Connection', 'publish', 'broker-base-url broker-token broker-username broker-password config'],
+  ['Client', 'publish', 'custom-header output verbose json'],
+  [
+    'Selector',
+    'can-i-merge',
+    'agent version latest branch main-branch tag all ignore retry-while-unknown retry-interval dry-run',
+  ],
+  ['Recorder', 'record mcp', 'from to dir stream redact keep sample max-disk-bytes config'],
+  ['NATS', 'replay', 'nats-url nats-creds nats-ca'],
+  ['Stream', 'replay', 'stream first-sequence last-sequence'],
+  [
+    'Environment',
+    'create-environment',
+    'name display-name production no-production contact-name contact-email-address',
+  ],
+  ['Team', 'create-token', 'team agent contact description expires'],
+  ['Webhook', 'create-webhook'],
+];
+
+const COMMON_OPTIONS = new Set('json config pacts schemas python db pacticipant agents'.split(' '));
+
 test('the command reference is what the commands say of themselves (update it with vitest -u)', async () => {
   const program = createProgram();
   const help = program.createHelp();
-  const cell = (text) => text.replaceAll('|', '\\|').replaceAll('<', '\\<').replaceAll('*', '\\*');
-  const row = (term, description) =>
-    `| \`${term.replaceAll('|', '\\|')}\` | ${cell(description)} |`;
-  const optionRows = (command) =>
+  const escaped = (text) => text.replace(/[<*]/g, '\\$&');
+  const item = (term, description) => `- \`${term}\`: ${escaped(description)}`;
+  const flagOf = (line) => /--([\w-]+)/.exec(line)[1];
+  const optionsOf = (command) =>
     command.options
       .filter(({ hidden }) => !hidden)
-      .map((option) => row(option.flags, help.optionDescription(option)));
-  const table = (rows) => (rows.length > 0 ? ['| | |', '| --- | --- |', ...rows].join('\n') : []);
+      .map((option) => item(option.flags, help.optionDescription(option)));
 
   const commands = leavesOf(program).filter(
     (command) => command.commands.length === 0 || command.options.length > 0,
   );
-  const allRows = commands.flatMap(optionRows);
-  const common = [...new Set(allRows)].filter(
-    (each) => allRows.filter((other) => other === each).length > 7,
-  );
-  const sections = commands.flatMap((command) => {
-    const rows = optionRows(command);
-    const shared = rows
-      .filter((each) => common.includes(each))
-      .map((each) => `\`${/--[\w-]+/.exec(each)[0]}\``);
-    const usage = command.registeredArguments.map((each) =>
-      row(each.name(), help.argumentDescription(each)),
+  const groups = [];
+  for (const [title, owner, names] of OPTION_GROUPS) {
+    const options = optionsOf(commands.find((command) => nameOf(command) === owner));
+    const isUngrouped = (line) => !groups.some(({ lines }) => lines.includes(line));
+    const lines = options.filter((line) =>
+      names ? names.split(' ').includes(flagOf(line)) : isUngrouped(line),
     );
+    groups.push({ title, lines });
+  }
+  const outsideGroups = (command) => {
+    const options = optionsOf(command);
+    const taken = groups.filter(({ lines }) => lines.every((line) => options.includes(line)));
+    const rest = options.filter((line) => !taken.some(({ lines }) => lines.includes(line)));
+    return { taken, rest };
+  };
+  const ungrouped = commands.flatMap((command) => outsideGroups(command).rest);
+  const common = [...new Set(ungrouped)].filter(
+    (line) =>
+      COMMON_OPTIONS.has(flagOf(line)) && ungrouped.filter((other) => other === line).length > 3,
+  );
+
+  const sections = commands.flatMap((command) => {
+    const { taken, rest } = outsideGroups(command);
+    const own = [
+      ...command.registeredArguments
+        .filter(({ description }) => description)
+        .map((argument) => item(argument.name(), help.argumentDescription(argument))),
+      ...rest.filter((line) => !common.includes(line)),
+    ];
+    const shared = [
+      ...rest.filter((line) => common.includes(line)).map((line) => `\`--${flagOf(line)}\``),
+      ...taken.map(({ title }) => `[${title} options](#${title.toLowerCase()}-options)`),
+    ];
+    const usage = command.usage().replace('[options]', '').trim();
+    const purpose = escaped(command.description().replace(/^./, (first) => first.toUpperCase()));
     return [
       `## ${nameOf(command)}`,
-      `\`agent-pact ${nameOf(command)} ${command.usage()}\`: ${cell(command.description())}.`,
-      table([...usage, ...rows.filter((each) => !common.includes(each))]),
-      shared.length > 0 ? `Also ${shared.join(', ')}.` : [],
-    ].flat();
+      `${purpose}.${usage && ` Arguments: \`${usage}\`.`}`,
+      own.join('\n'),
+      shared.length > 0 ? `Also ${shared.join(', ')}.` : '',
+    ].filter(Boolean);
   });
-  const introduction =
-    'This page holds what `--help` prints. [Configuration](configuration.md) has the exit statuses, and the order of flags, variables and the file.';
   const page = [
     '# Commands',
-    introduction,
-    '## Options of many commands',
-    table(common),
+    'Look up a command or a flag here. This page holds what `agent-pact COMMAND --help` prints, with the [shared options](#shared-options) at the end. [Configuration](configuration.md) has the exit statuses.',
     ...sections,
+    '## Shared options',
+    common.join('\n'),
+    ...groups.flatMap(({ title, lines }) => [`### ${title} options`, lines.join('\n')]),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot(join(ROOT, 'docs/commands.md'));
 });

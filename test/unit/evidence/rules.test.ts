@@ -1,9 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evidence, evidenceRules } from '../../../src/entries/tools.ts';
 import type { RuleFixture } from '../../../src/authoring/evidence/rules/rule.ts';
-import { ROOT } from '../../support/cli.ts';
 import { serve } from '../../support/http-server.ts';
 
 async function codesOf({ document, probe, reply = {} }: RuleFixture) {
@@ -22,10 +19,3 @@ test.each(evidenceRules)(
     expect(await codesOf(passing)).toEqual([]);
   },
 );
-
-test('the manual lists every rule', () => {
-  const manual = readFileSync(join(ROOT, 'docs/contracts/evidence.md'), 'utf8');
-  for (const { id, severity, summary } of evidenceRules) {
-    expect(manual).toContain(`| \`${id}\` | ${severity} | ${summary} |`);
-  }
-});

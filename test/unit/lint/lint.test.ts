@@ -1,18 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contracts/contract.ts';
 import { lint, lintRules } from '../../../src/entries/tools.ts';
-import { agentPact, ROOT } from '../../support/cli.ts';
+import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 
 const faults = (schema, options?) =>
   lint(schema, options).findings.map(({ code, path }) => `${code} ${path}`);
-const manual = readFileSync(join(ROOT, 'docs/contracts/lint.md'), 'utf8');
 
 test.each(lintRules.map((rule) => [rule.id, rule]))(
-  '%s is documented, and tells its fixtures apart',
+  '%s tells its fixtures apart',
   (id, { profile, severity, failing, passing }) => {
     expect(lint(failing, { profile }).findings).toContainEqual(
       expect.objectContaining({ code: id, severity }),
@@ -22,7 +19,6 @@ test.each(lintRules.map((rule) => [rule.id, rule]))(
         (found) => found.code === id || found.severity === 'error',
       ),
     ).toEqual([]);
-    expect(manual).toContain(`\`${id}\``);
   },
 );
 
