@@ -14,6 +14,7 @@ const LINES = {
   items: objectOf({ sku: TEXT, quantity: { type: 'integer' }, amount: NUMBER }),
 };
 
+/** @type {[from: string, to: string, type: string, fields: object, rules: string[]][]} */
 const ROUTES = [
   [
     'user',
@@ -96,7 +97,7 @@ export function writeSupportDesk(folder, messages) {
     ),
     ...Object.fromEntries(
       ROUTES.map(([, to, type, fields, rules]) => [
-        join('schemas', to, 'accepts', [type, 'schema.json'].join('.')),
+        `schemas/${to}/accepts/${type}.schema.json`,
         { ...objectOf(fields), 'x-agent-pact': { rules } },
       ]),
     ),

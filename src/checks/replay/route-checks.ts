@@ -200,8 +200,17 @@ export function indexChecks(
       ...checksOfPublished(published.accepts(route), route),
     ];
     for (const contract of everywhere) {
+      // A contract may have gained a rule since its pact was written.
+      const hasRules = ({ rules }: Checker): boolean =>
+        (contract.accepted().rules ?? []).every(({ rule }) =>
+          rules?.all.some((each) => each.rule === rule),
+        );
       const isRun = checks.some(
-        (check) => !check.isSilent && [...check.contracts.values()].flat().includes(contract),
+        (check) =>
+          !check.isSilent &&
+          [...check.contracts].some(
+            ([checker, own]) => own.includes(contract) && hasRules(checker),
+          ),
       );
       if (!isRun) checks.push(checkOf('receiver', route, [contract.accepted()]));
     }

@@ -1,6 +1,8 @@
 // oxlint-disable unicorn/no-thenable -- `then` is a kind of conversation rule.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { contract } from '../../../src/contracts/contract.ts';
 import { checkConversations } from '../../../src/checks/conversation/check-conversations.ts';
 import { Follower } from '../../../src/checks/replay/conversations/follower.ts';
 import { createEngine } from '../../../src/checks/replay/engine.ts';
@@ -254,6 +256,24 @@ describe('the edges of a recording', () => {
 });
 
 describe('a rule that reads the request', () => {
+  test('is checked when only the contract has it, and not yet the published schema', async () => {
+    const [request, response] = [z.object({ id: z.string() }), z.object({ id: z.string() })];
+    const get = contract('get', { request, response }, { rules: ['self.id == request.id'] });
+    const { schema } = get.response.accepted();
+    const job = jobWith({
+      published: [{ agent: 'desk', direction: 'accepts', type: 'get.result', schema }],
+      conversations: [],
+    });
+    const lines = [
+      message(0, 'get', { id: 'x' }, { callId: 'k' }),
+      message(1, 'get.result', { id: 'y' }, { callId: 'k' }),
+    ];
+    const tally = await tallyFiles([folderWith({ 'a.jsonl': jsonLines(lines) })], job, {
+      contracts: [get],
+    });
+    expect(errorsOf(toReport(tally))).toEqual({ 'broken-rule get.result': 1 });
+  });
+
   test('finds a call that had no conversation yet, and is undecided for a reply without one', async () => {
     const call = message(15, 'get', { id: 'x' }, { callId: 'z', conversationId: undefined });
     const reply = message(16, 'get.result', { id: 'y' }, { callId: 'z', conversationId: 'c4' });
