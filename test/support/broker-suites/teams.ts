@@ -332,6 +332,9 @@ export function teamScenarios(newDatabase: () => Promise<string>) {
       const sampleSets = [
         sampleSet('invoice'),
         sampleSet('salary'),
+        // Of a type that C expects, but made for another's pact.
+        sampleSet('invoice', { states: [{ name: 'a customer of X' }] }),
+        sampleSet('invoice', { request: 'f'.repeat(64) }),
         sampleSet('note', { peer: 'C' }),
       ];
       await senders.branch('P', '1', 'main');
@@ -346,7 +349,7 @@ export function teamScenarios(newDatabase: () => Promise<string>) {
         );
       }
       expect(await typesFor(receivers)).toEqual(['invoice', 'note']);
-      for (const caller of [senders, admin]) expect(await typesFor(caller)).toHaveLength(3);
+      for (const caller of [senders, admin]) expect(await typesFor(caller)).toHaveLength(5);
       expect(await typesFor(others, 'X')).toEqual([]);
       expect(
         await Promise.all([others, reader, brokerAt(admin.url)].map((each) => typesFor(each))),

@@ -303,7 +303,8 @@ test('the GitLab job keeps one comment, which says what the gate will say', asyn
   const requests: string[] = [];
   const api = await serve(async (request, response) => {
     const body = new URLSearchParams(await text(request)).get('body');
-    if (body) requests.push(`${request.method} ${request.url} ${request.headers['private-token']}`);
+    if (body)
+      requests.push(`${request.method} ${request.url} ${String(request.headers['private-token'])}`);
     if (body) notes[1] = { id: 2, body };
     response.end(JSON.stringify(notes));
   });

@@ -29,7 +29,7 @@ async function requireOwnership(team: Actor, { agents, objection }: Subject): Pr
   const reason =
     foreign === undefined
       ? await objection?.(team)
-      : `This would change what belongs to "${foreign}". The credentials of ${team.name} write only for ${team.agents.join(', ')}.`;
+      : `This belongs to "${foreign}". The credentials of ${team.name} are only for ${team.agents.join(', ')}.`;
   if (reason !== undefined) throw new Refusal(403, reason);
 }
 

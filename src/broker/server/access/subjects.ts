@@ -86,10 +86,16 @@ export const publication: SubjectOf = async (c) => {
   return { agents: [textIn(pacticipantName)], detail };
 };
 
-export const extras: SubjectOf = async (c) => ({
-  agents: [param(c, 'pacticipant')],
-  detail: inWords({ version: param(c, 'version'), waivers: waiversIn(await readJson(c)) }),
-});
+export const extras: SubjectOf = async (c) => {
+  const body = await bodyOf(c);
+  const types = new Set(listIn(body.sampleSets).map((set) => textIn(objectIn(set).type)));
+  const detail = inWords({
+    version: param(c, 'version'),
+    waivers: waiversIn(body),
+    'samples of': [...types].join(' '),
+  });
+  return { agents: [param(c, 'pacticipant')], detail };
+};
 
 /** A pact is its consumer's. */
 export const pact = (c: Exchange): Subject => ({

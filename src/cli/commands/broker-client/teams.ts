@@ -152,5 +152,7 @@ export const audit: BrokerAction<{ agent?: string; limit?: number; before?: numb
   const earlier = json.hasEarlier
     ? [`There are earlier events. Add --before ${json.events[0]?.id}.`]
     : [];
+  if (rows.length === 0)
+    return { json, lines: [`The audit has no event${agent ? ` for "${agent}"` : ''}.`] };
   return { json, lines: [...tableLines(['TIME', 'ACTOR', 'ACTION', 'WHAT'], rows), ...earlier] };
 };
