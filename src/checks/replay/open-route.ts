@@ -6,6 +6,7 @@ import { RATHER_A_RULE } from '../../model/rule.ts';
 import type { Json } from '../../support/json.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { hasTimes, warningsOn } from '../../schema/diagnosis/diagnose.ts';
+import { accepts } from '../../schema/validate.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
@@ -92,8 +93,14 @@ const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =
 const UNPROVED_FIX = `Give the receiver's own contract with --contracts, or waive unproved-place here. ${RATHER_A_RULE}`;
 
 /** The scanner's own formats decline a time that gets a warning, so its message comes here. */
-function warningsIn({ checkers: [checker] }: RouteCheck, message: MessageToJudge): Finding[] {
-  return checker && hasTimes(checker.root) ? warningsOn(checker.root, message.body) : [];
+function warningsIn({ checkers, isSilent }: RouteCheck, message: MessageToJudge): Finding[] {
+  if (isSilent || !checkers.some(({ root }) => hasTimes(root))) return [];
+  return checkers.flatMap(({ root }) => {
+    const warnings = warningsOn(root, message.body);
+    // Of several schemas, only one that the message meets has a say.
+    const isMeant = warnings.length > 0 && (checkers.length === 1 || accepts(root, message.body));
+    return isMeant ? warnings : [];
+  });
 }
 
 /** The messages of one route, as one side recorded them, while they are being read. */
@@ -316,10 +323,10 @@ export class OpenRoute {
   #enter(message: MessageToJudge, checks: RouteCheck[], verdicts: FindingsByCheck): void {
     const { job } = this.#context;
     const counted: GroupRow[] = [];
-    const isSound = verdicts.every(({ length }) => length === 0);
     let isViolation = false;
     for (let index = 0; index < verdicts.length; index++) {
       const check = checks[index] as RouteCheck;
+      const isSound = verdicts[index]?.length === 0;
       const found = isSound ? warningsIn(check, message) : (verdicts[index] as Finding[]);
       if (found.length === 0) continue;
       if (check.content && !isSound)

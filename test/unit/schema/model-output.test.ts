@@ -10,7 +10,7 @@ import { warningsOn } from '../../../src/schema/diagnosis/diagnose.ts';
 import { proveParties } from '../../../src/schema/prove/prove.ts';
 import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
-import { messageOf, objectWith, shopProject } from '../../support/pacts.ts';
+import { messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 import { line, pactWith, replayOf } from '../replay/support.ts';
 
 const Search = z.object({
@@ -181,6 +181,21 @@ describe('times', () => {
       outcome: 'holds',
       groups: [{ code: 'loose-time', severity: 'warning', count: 2 }],
     });
+  });
+
+  test('replay warns whichever schema of a pact the message meets, and whatever its sender publishes', async () => {
+    const interactions = [objectWith({ other: { type: 'number' } }), schema].map((each, index) =>
+      messageOf('order', each, { description: `order ${index}` }),
+    );
+    const { groups } = await replayOf(
+      line({ since: '2027-01-31T09:30:00+0000' }),
+      {},
+      {
+        'pacts/billing-shop.json': pactOf('billing', 'shop', interactions),
+        'schemas/shop/sends/order.schema.json': objectWith({ id: { type: 'string' } }),
+      },
+    );
+    expect(groups.map(({ code }) => code)).toContain('loose-time');
   });
 
   test('a guard warns once, and lets the message through', async () => {
