@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { convertPathToPattern, glob, type GlobOptions } from 'tinyglobby';
+import { InputError } from '../input-error.ts';
 
 const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
@@ -21,6 +22,12 @@ export async function findFiles(
     if (!isPath && !isAbsolute(text)) return posix.normalize(text);
     const path = withSlashes(relative(folder, resolve(folder, text))) || '.';
     return isPath ? convertPathToPattern(path) : path;
+  }
+  // Such a choice would match nothing, and the others would hide that.
+  if (/[{,(|]\.\.[/,})|]/.test(given)) {
+    throw new InputError(
+      `"${given}" has .. among its choices. Give that one as a glob of its own.`,
+    );
   }
   const [, up = '', pattern] = /^((?:\.\.(?:\/|$))*)(.*)$/s.exec(patternOf(given))!;
   const cwd = resolve(folder, up);

@@ -233,6 +233,7 @@ describe('the broker', () => {
 
 test.each([
   [{ inputs: ['no/such/*.md'] }, '"no/such/*.md", which matches no file'],
+  [{ inputs: ['{**/*.md,../shared/*}'] }, 'has .. among its choices'],
   [{ inputs: [] }, 'inputs'],
   [{ inputs: 'prompts' }, 'a list of files or globs'],
   [{ model: '' }, 'model'],
