@@ -137,6 +137,7 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     return obtain(this.#open, routeKey(answer) + callId, () => ({}));
   }
 
+  /** The checks of one call. `end` says which of its messages the adapter sends, and which it receives. */
   call(
     { type, input, output }: Signature,
     { caller, callee, end, callId, conversationId }: Parties & CallIds & { end: End },
