@@ -62,7 +62,8 @@ test('every page with an example has a test that runs it', () => {
 
 test('the page of the library lists exactly what each entry exports', () => {
   const rows = read('docs/library.md').matchAll(/^\| `(agent-pact[\w/-]*)` \|([^|]*)\|/gm);
-  const namesIn = (cell) => [...cell.matchAll(/`(\w+)`/g)].map(([, name]) => name).toSorted();
+  const namesIn = (cell: string) =>
+    [...cell.matchAll(/`(\w+)`/g)].map(([, name]) => name).toSorted();
   const listed = Object.fromEntries([...rows].map(([, entry, cell]) => [entry, namesIn(cell)]));
   expect(listed).toEqual(mapValues(exported, (names) => Object.keys(names).toSorted()));
 });
