@@ -3,9 +3,11 @@ import { describePage, expectShown, readersProject } from './page.ts';
 
 describePage('docs/contracts/contracts.md', (block) => {
   test('guards a message, a call and a versioned message', async () => {
+    const [definitions, wrongMessage] = block('queue.publish').split(/^(?=onReminder\()/m);
     const output = await readersProject().program(
       'const queue = { publish: (message) => console.log(JSON.stringify(message)) };',
-      block('queue.publish'),
+      // The page's last line throws, so it runs at the end.
+      definitions!,
       block("'billing.quote'"),
       block('BillingV1'),
       `remind({ invoiceId: 'i-1', days: 3 });
@@ -14,7 +16,7 @@ describePage('docs/contracts/contracts.md', (block) => {
       const bill = agent.receives(billing, { from: 'orchestrator' }, queue.publish);
       bill({ version: 'v1', customer_id: 'c-1' });
       try {
-        bill({ version: 'v2', customer_id: 'c-1' });
+        ${wrongMessage}
       } catch (error) {
         console.log((error as Error).message);
       }`,

@@ -3,6 +3,12 @@ import { describePage, readersProject } from './page.ts';
 
 const line = { from: 'planner', to: 'worker', type: 'task', body: { title: 'a' } };
 const traffic = { 'traffic/a.jsonl': `${JSON.stringify(line)}\n`.repeat(3) };
+const plan = { type: 'object', properties: { goal: { type: 'string' } }, required: ['goal'] };
+const schemas = {
+  'pacts/.gitkeep': '',
+  'schemas/planner/sends/plan.schema.json': plan,
+  'handoffs/plan.schema.json': plan,
+};
 
 describePage('docs/contracts/infer.md', (block) => {
   test('the commands print and write each format', async () => {
@@ -13,11 +19,19 @@ describePage('docs/contracts/infer.md', (block) => {
     expect(project.read('contracts/Task.ts')).toContain('title: z.string()');
   });
 
-  test('the library gives the routes', async () => {
-    const output = await readersProject(traffic).program(
-      block('await infer'),
-      'console.log(JSON.stringify(routes));',
+  test('the commands write the views, and the library finds them up to date', async () => {
+    const project = readersProject({ ...traffic, ...schemas });
+    expect(await project.sh(block('agent-pact generate'))).toContain('contracts is up to date');
+    expect(project.read('docs/contracts/contracts/plan.md')).toContain('| /goal | string | yes |');
+    expect(project.read('shared/Plan.ts')).toContain('export const planContract');
+    const output = await project.program(
+      block('writeViews'),
+      'console.log(JSON.stringify({ routes, ok, findings }));',
     );
-    expect(JSON.parse(output)).toMatchObject([{ messages: 3, schema: { required: ['title'] } }]);
+    expect(JSON.parse(output)).toMatchObject({
+      routes: [{ messages: 3, schema: { required: ['title'] } }],
+      ok: true,
+      findings: [],
+    });
   });
 });

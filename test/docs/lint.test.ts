@@ -22,7 +22,7 @@ describePage('docs/contracts/lint.md', (block) => {
     const output = await readersProject().program(
       BILLING,
       `const askModel = async (_: object) => '{"amount":3,"note":null}';`,
-      block('lintRules'),
+      block('import { lint }'),
       block('forVendor'),
       'console.log(JSON.stringify([ok, findings.map(({ code }) => code), parsed]));',
     );

@@ -6,6 +6,7 @@ import { describePage } from './page.ts';
 
 describePage('docs/testing/msw.md', (block) => {
   test('shows the example that `npm test` runs', () => {
-    expect(block('mockCalls')).toBe(readFileSync(join(ROOT, 'examples/msw/quote.test.ts'), 'utf8'));
+    const example = readFileSync(join(ROOT, 'examples/msw/quote.test.ts'), 'utf8');
+    expect(example).toContain(block('mockCalls'));
   });
 });

@@ -5,6 +5,8 @@ describePage('docs/testing/prove.md', (block) => {
   const schemas = () => ({
     'sender.schema.yaml': block('# sender.schema.yaml'),
     'receiver.schema.yaml': block('# receiver.schema.yaml'),
+    'old.yaml': block('# old.yaml'),
+    'new.yaml': block('# new.yaml'),
   });
 
   test('the command shows the break', async () => {
@@ -12,9 +14,15 @@ describePage('docs/testing/prove.md', (block) => {
     expect(output).toBe(block('Breaking:'));
   });
 
-  test('the library prints what the comment says', async () => {
+  test('diff shows who breaks', async () => {
+    const output = await readersProject(schemas()).sh(block('agent-pact diff'), 1);
+    expect(output).toBe(block('The schema: changed.'));
+  });
+
+  test('the library prints what the comments say', async () => {
     const program = block('import { prove }');
-    expect(program).toContain(`); // ${await readersProject().program(program)}`);
+    const comments = [...program.matchAll(/^console\.log.* \/\/ (.*\n)/gm)].map(([, text]) => text);
+    expect(await readersProject(schemas()).program(program)).toBe(comments.join(''));
   });
 
   test("the sender's setting lets verify pass an open sender", async () => {

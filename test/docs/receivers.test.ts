@@ -26,7 +26,6 @@ describePage('docs/testing/receivers.md', (block) => {
       'pacts/billing-agent-orchestrator.json': stale,
     });
     const output = await project.vitest(
-      BILLING,
       `const handleBilling = ({ amount }) => amount;
       const quote = contract('quote', { request: z.string(), response: z.object({ total: z.number() }) });
       class Shop {
