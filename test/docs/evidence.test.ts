@@ -29,7 +29,7 @@ describePage('docs/contracts/evidence.md', (block) => {
     expect(await project.sh(block('--check'))).toContain('The tools hold');
     const output = await project.program(
       `import { createHarness } from 'agent-pact';
-      const { tools } = ${project.read('tools/tools.mcp.json')};
+      const tools = ${project.read('tools/tools.mcp.json')}.tools;
       const run = () => (${JSON.stringify(ORDER)});
       const harness = createHarness('shopper', { tools: tools.map((tool) => ({ tool, run })) });
       console.log(JSON.stringify(await harness.call('getOrder', { id: 1 })));`,
