@@ -16,7 +16,7 @@ export type { ProduceInput, Send, StateHandler, VerifyOptions } from '../checks/
 export { formatVerifyReport } from '../checks/verify/render.ts';
 export type { InteractionReport, VerifyFinding, VerifyReport } from '../checks/verify/report.ts';
 export { withMetadata } from '../checks/verify/senders/metadata.ts';
-export { verifySender } from '../checks/verify/verify-sender.ts';
+export { verifySender } from '../checks/verify/lazy-verify-sender.ts';
 export { prove } from '../checks/prove/prove.ts';
 export type { Proof, ProveOptions } from '../schema/prove/types.ts';
 export type { Verdict } from '../model/outcome.ts';

@@ -3,10 +3,7 @@ import type { VerifyOptions } from './options.ts';
 import type { VerifyReport } from './report.ts';
 import { planVerification } from './verification.ts';
 
-/**
- * Holds what a sender really makes, and what its schemas allow, against every pact that names it.
- * A broken contract is in the report; only a run that cannot be made rejects.
- */
+/** The package exports it through `lazy-verify-sender.ts`, so that a receiver's tests do not load it. */
 export async function verifySender<Contracts>(
   sender: string,
   options: VerifyOptions<Contracts> = {},
