@@ -275,3 +275,13 @@ test('a trace without calls says what it holds', async () => {
   expect(status).toBe(3);
   expect(stdout + stderr).toContain('Found no tool call or handoff, only 1 span');
 });
+
+test('protobuf keeps apart more keys than it remembers, and keys that are alike', () => {
+  const keys = ['', 'é', 'k'.repeat(200), ...Array.from({ length: 6000 }, (_, n) => `key.${n}`)];
+  const fields = pairFields(9, Object.fromEntries(keys.map((key) => [key, `of ${key}`])));
+  const span = field(2, field(2, 'an id'), ...fields);
+  const spans = spansOfOtlpProtobuf(protobuf(span, span));
+  expect(spans.map(({ attributes }) => keys.map((key) => attributes.get(key)))).toEqual(
+    [span, span].map(() => keys.map((key) => `of ${key}`)),
+  );
+});

@@ -330,3 +330,26 @@ test('a quiet trace is settled, and what comes late is not counted again', () =>
   reader.addSpan(model('1', 'r', [], [asks('a', {})]));
   expect(reader.end().toolCalls).toBe(1);
 });
+
+test('a time is written as Date writes it', () => {
+  const times = [1, 86_399_999, 86_400_000, 1_798_761_600_123.9, 1_798_847_999_999, 253e12];
+  const { messages } = read(times.map((start, n) => ({ ...tool(String(n), 'root', '{}'), start })));
+  expect(messages.map(({ time }) => time)).toEqual(times.map((ms) => new Date(ms).toISOString()));
+});
+
+test('a result that has no span comes from the latest history that holds it', () => {
+  const replies = (responses) =>
+    Object.entries(responses).map(([id, response]) => ({
+      role: 'tool',
+      parts: [{ type: 'tool_call_response', id, response }],
+    }));
+  const { bodies } = read([
+    model('1', 'root', [], [asks('a', { n: 1 }), asks('b', { n: 2 })], { start: 1 }),
+    model('3', 'root', replies({ b: 'newer' }), [], { start: 3 }),
+    model('2', 'root', replies({ a: 'only', b: 'older' }), [], { start: 2 }),
+  ]);
+  expect(bodies.filter(([type]) => type === 'quote.result').map(([, body]) => body)).toEqual([
+    'only',
+    'newer',
+  ]);
+});
