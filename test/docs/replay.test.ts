@@ -18,9 +18,12 @@ const ROUTE = { from: 'orchestrator', to: 'billing-agent', type: 'billing.reques
 
 const lines = (entries: object[]) => entries.map((each) => `${JSON.stringify(each)}\n`).join('');
 
+// The traffic has to be recent for --since, so its time takes the place of the page's.
+const NOW = new Date().toISOString().slice(0, 19).replace('T', ' ');
+
 const TRAFFIC = lines(
   Array.from({ length: 3000 }, (_, index) => ({
-    time: new Date(),
+    time: NOW,
     ...ROUTE,
     body: {
       version: 'v2',
@@ -37,7 +40,7 @@ const withTraffic = (variables = {}) =>
 
 describePage('docs/production/replay.md', (block) => {
   test.each(['Broken: 20', '--drift'])('prints what the block with %s shows', async (words) => {
-    const [command, ...shown] = block(words).split('\n');
+    const [command, ...shown] = block(words).replace('2027-01-31 09:30:00', NOW).split('\n');
     expectShown(await withTraffic().sh(command.slice('$ '.length), 1), shown.join('\n'));
   });
 
@@ -50,7 +53,7 @@ describePage('docs/production/replay.md', (block) => {
     });
     expectShown(
       await project.sh('agent-pact replay app.log', 1),
-      'research-agent → files  read\n    1 message, first at app.log:2 [wrong-type]',
+      'research-agent → files  read\n    1 message, first at app.log:2 [wrong-type], first seen 2027-01-15 08:00:00 UTC',
     );
   });
 
