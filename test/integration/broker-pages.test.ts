@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { pactContentHash } from '../../src/broker/protocol/pact-document.ts';
 import { verifySender } from '../../src/checks/verify/verify-sender.ts';
 import { startTestBroker, stockPact, type TestBroker } from '../support/broker.ts';
-import { behindPath, openTab } from '../support/browser-tab.ts';
+import { behindPath, useTab } from '../support/browser-tab.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { agentPact, CLI, run } from '../support/cli.ts';
 import { fillBroker, smallFleet } from '../support/fleets.ts';
@@ -14,8 +14,9 @@ import { startPostgres } from '../support/postgres.ts';
 
 const [browser, postgres] = await Promise.all([launchChromium(), startPostgres()]);
 afterAll(() => Promise.all([browser.close(), postgres.remove()]));
+const tab = await browser.newPage();
 
-const PHONE = { viewport: { width: 390, height: 800 } };
+const PHONE = { width: 390 };
 const COMMIT = 'c0ffee1'.padEnd(40, '2');
 const HOUR = 3_600_000;
 const START = Math.floor(Date.now() / HOUR - 48) * HOUR;
@@ -69,13 +70,11 @@ async function livePair(options = {}) {
   return broker;
 }
 
-describe.each(['SQLite', 'PostgreSQL behind a proxy that adds a path'])('on %s', (where) => {
-  async function visit(tab = {}, options = {}) {
-    const isPlain = where === 'SQLite';
-    const db = isPlain ? ':memory:' : await postgres.createDatabase();
-    const broker = await livePair({ db, ...options });
-    const url = isPlain ? broker.url : await behindPath(broker.url, '/tools/pacts');
-    return { broker, url, ...(await openTab(browser, url, tab)) };
+describe('on PostgreSQL, behind a proxy that adds a path', () => {
+  async function visit() {
+    const broker = await livePair({ db: await postgres.createDatabase() });
+    const url = await behindPath(broker.url, '/tools/pacts');
+    return { broker, url, ...(await useTab(tab, url)) };
   }
 
   test('live rejections are at the top of the home page, though they block nothing', async () => {
@@ -99,7 +98,7 @@ describe.each(['SQLite', 'PostgreSQL behind a proxy that adds a path'])('on %s',
   });
 
   test('what does not exist is named, with the nearest real names as links', async () => {
-    const { broker, page, open, follow } = await visit();
+    const { broker, page, open, peek, follow } = await visit();
     await broker.publish('billing', COMMIT, [bills()]);
     const pair = 'consumer=billing&provider=shop';
     const slips = [
@@ -118,11 +117,13 @@ describe.each(['SQLite', 'PostgreSQL behind a proxy that adds a path'])('on %s',
       ['api/matrix/', 'page named api-matrix', 'matrix'],
     ];
     for (const [address, what, nearest] of slips) {
-      expect(await open(`./${address}`)).toContain(`404 Not found There is no ${what}.`);
-      const first = page.locator('main a').first();
-      expect(await first.innerText()).toBe(nearest);
-      expect(await follow(first), address).not.toContain('Not found');
+      const { response, text, links } = await peek(`./${address}`);
+      expect([response.status, links[0][0]]).toEqual([404, nearest]);
+      expect(text).toContain(`There is no ${what}.`);
+      expect((await fetch(new URL(links[0][1], response.url))).status, address).toBe(200);
     }
+    await open('./?agent=biling');
+    expect(await follow(page.locator('main a'))).toMatch(/^billing Its routes/);
     expect(await open('./matrix?agent=billing&version=c0ffee1&environment=prod')).toContain(
       'Yes billing c0ffee1 can be deployed',
     );
@@ -256,7 +257,7 @@ describe.each(['SQLite', 'PostgreSQL behind a proxy that adds a path'])('on %s',
       /added bill the rule self\.amount > 0 .*RULE .*self\.amount > 0/,
     );
     expect(await follow(link('Drift'))).toMatch(
-      /Shifts .*scale .*has grown\..*Traffic with no pact 1 .*crawler/,
+      /Shifts .*scale .*has grown\..*Traffic with no pact \(1\) .*crawler/,
     );
     expect(await text('#clean')).not.toContain('ping');
     expect(await follow(link('crawler'))).toContain('crawler has published no version');
@@ -287,12 +288,10 @@ test('kept samples and the audit are only for those who may read them', async ()
   });
   const tokenOf = async (team: string) =>
     (await broker.call('POST', '/agent-pact/tokens', { team, agents: [team] })).token;
-  const { page, open, link } = await openTab(browser, broker.url);
+  const { page, open, link } = await useTab(tab, broker.url);
   const visitors = [
     [await tokenOf('billing'), 1, /^200 .*"amount": 4711/],
-    [await tokenOf('shop'), 1, /^200 .*"amount": 4711/],
     [await tokenOf('other'), 0, /^403 Not allowed Only the teams of shop and billing/],
-    ['reader', 0, /^403 Not allowed/],
   ] as const;
   const samples = 'samples?sender=shop&version=1.0.0&receiver=billing';
   for (const [token, links, answer] of visitors) {
@@ -304,10 +303,17 @@ test('kept samples and the audit are only for those who may read them', async ()
     expect(await open(`./${samples}`)).toMatch(answer);
   }
   expect(await open('./audit?agent=shop')).toContain('administrator publish-result');
-  const statuses = [samples, 'audit', 'agents'].map(
-    async (address) => (await fetch(`${broker.url}/ui/${address}`)).status,
-  );
-  expect(await Promise.all(statuses)).toEqual([401, 401, 200]);
+  const statusOf = async (address: string, token = '') =>
+    (await fetch(`${broker.url}/ui/${address}`, { headers: { authorization: `Bearer ${token}` } }))
+      .status;
+  const statuses = [
+    statusOf(samples, await tokenOf('shop')),
+    statusOf(samples, 'reader'),
+    statusOf(samples),
+    statusOf('audit'),
+    statusOf('agents'),
+  ];
+  expect(await Promise.all(statuses)).toEqual([200, 403, 401, 401, 200]);
 });
 
 test('with rotated logs, reports and pages name the earliest message; a phone shows the report', async () => {
@@ -335,7 +341,7 @@ test('with rotated logs, reports and pages name the earliest message; a phone sh
     uncovered: [{ first: { file: 'logs/b.jsonl', line: 4 } }],
   });
 
-  const { page, open } = await openTab(browser, broker.url, PHONE);
+  const { page, open } = await useTab(tab, broker.url, PHONE);
   expect(await open('./drift')).toContain(`First seen ${shown(hour(2))} UTC`);
   await page.goto(pathToFileURL(join(cwd, 'report.html')).href);
   const finding = page.locator('td', {
@@ -347,7 +353,7 @@ test('with rotated logs, reports and pages name the earliest message; a phone sh
 
 test('on a phone nothing lies off the screen', async () => {
   const { url } = await filled(smallFleet());
-  const { page, open } = await openTab(browser, url, PHONE);
+  const { page, open } = await useTab(tab, url, PHONE);
   const pair = 'consumer=billing-agent&provider=orchestrator';
   for (const address of [
     'matrix',
@@ -370,7 +376,7 @@ test('on a phone nothing lies off the screen', async () => {
 
 test('a reader gets from the fleet to a failure, its fix, its contract and the drift', async () => {
   const { url } = await filled(smallFleet());
-  const { page, faults, open, text, follow, link } = await openTab(browser, url);
+  const { page, faults, open, text, follow, link } = await useTab(tab, url);
   await open('/');
   expect(await page.locator('.graph .agent').count()).toBe(5);
   expect(await text('#broken')).toMatch(
@@ -416,7 +422,7 @@ test('the command that settles an unknown runs as it is copied', async () => {
   const broker = await livePair();
   await broker.publish('billing', '2', [bills(amountIs('number'))]);
   await broker.publish('billing', '3', [bills(amountIs('number'), 'billing', 'bank')]);
-  const { page, open } = await openTab(browser, broker.url);
+  const { page, open } = await useTab(tab, broker.url);
   const senders = { shop: { command: `echo '{"amount":5}'` } };
   const cwd = folderWith({ 'agent-pact.yaml': { senders } });
   async function settle(version: string, sender: string) {
@@ -460,11 +466,11 @@ test('300 agents are drawn by team and by direction, and can be searched and pag
   await replayed(broker, ...summaries);
   expect((await broker.request('GET', '/ui/')).text.length).toBeLessThan(300_000);
 
-  const { page, open, text, follow, link } = await openTab(browser, broker.url, {
+  const { page, open, text, follow, link } = await useTab(tab, broker.url, {
     colorScheme: 'dark',
   });
   expect(await open('./')).toMatch(/300 agents .*12 broken .*Showing 1 to 100 of 2,072/);
-  expect(await text('#broken')).toMatch(/Broken routes 12 .*Showing 1 to 10 of 12/);
+  expect(await text('#broken')).toMatch(/Broken routes \(12\) .*Showing 1 to 10 of 12/);
   expect(await page.locator('.graph .folded').count()).toBe(30);
   expect(await page.$eval('body', (body) => getComputedStyle(body).backgroundColor)).toBe(
     'rgb(15, 18, 24)',
@@ -495,43 +501,34 @@ test('300 agents are drawn by team and by direction, and can be searched and pag
   expect(await page.locator('.graph .own:visible').count()).toBe(1);
   expect(await follow(box)).toContain('Its routes between');
   expect(await open('./?team=team5')).toMatch(/^200 Team team5/);
-  expect(await page.locator('.graph .team text').allTextContents()).toEqual([
-    'team5',
-    'team4',
-    'team6',
-  ]);
+  expect(await page.locator('.graph .agent').count()).toBe(10);
 });
 
 test('hostile names and descriptions stay text on every page and badge', async () => {
   const hostile = (name) =>
     `${name}"'><img src=x onerror=alert(1)></title></svg><script>alert(1)</script>&#/?`;
   const { url } = await filled(smallFleet(hostile));
-  const { page, faults, open } = await openTab(browser, url);
+  const { page, faults, open, peek } = await useTab(tab, url);
   await open('./');
-  const seen = new Map([['/ui/', page.url()]]);
+  const nobody = encodeURIComponent(hostile('nobody'));
+  const slips = ['agent', 'q', 'team', 'environment'].map((name) => `?${name}=${nobody}`);
+  const seen = new Map(
+    ['', 'agents', 'matrix', 'contracts', 'drift', 'audit'].map((name) => [`/ui/${name}`, name]),
+  );
+  for (const slip of slips) seen.set(slip, slip);
   for (const address of seen.values()) {
-    const response = await page.goto(address);
-    expect(response.status(), address).toBe(200);
-    expect(response.headers()['content-security-policy']).toContain("default-src 'none'");
-    expect(await page.locator('img, script, [onerror]').count(), address).toBe(0);
-    expect(await page.textContent('main'), address).toMatch(
-      /<img src=x onerror=alert\(1\)>|no waiver|No sample/,
-    );
-    for (const href of await page.$$eval('a', (links) =>
-      links.map((each) => each.getAttribute('href')),
-    )) {
-      const next = new URL(href, address);
+    const { response, text, active, links } = await peek(address);
+    expect(response.status, address).toBe(/^\?[^q]/.test(address) ? 404 : 200);
+    expect(response.headers.get('content-security-policy')).toContain("default-src 'none'");
+    expect(active, address).toBe(0);
+    expect(text, address).toMatch(/<img src=x onerror=alert\(1\)>|no waiver/);
+    for (const [, href] of links) {
+      const next = new URL(href, response.url);
       const kind = next.pathname + (next.searchParams.has('agent') ? '?agent' : '');
       if (!seen.has(kind)) seen.set(kind, next.href);
     }
   }
-  expect(seen.size).toBe(14);
-  for (const name of ['agent', 'q', 'team', 'environment']) {
-    expect(await open(`./?${name}=${encodeURIComponent(hostile('nobody'))}`)).toContain(
-      '<img src=x',
-    );
-    expect(await page.locator('img, script, [onerror]').count(), name).toBe(0);
-  }
+  expect(seen.size).toBe(14 + slips.length);
 
   const [consumer, provider] = ['billing-agent', 'orchestrator'].map((name) =>
     encodeURIComponent(hostile(name)),

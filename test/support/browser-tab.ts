@@ -1,33 +1,65 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Browser, BrowserContextOptions, Locator } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 
-/** A tab that lasts for one test. `faults` lists errors, dialogs and requests to outside `url`. */
-export async function openTab(browser: Browser, url: string, options: BrowserContextOptions = {}) {
-  const page = await browser.newPage({
-    baseURL: `${url}/ui/`,
-    viewport: { width: 1280, height: 900 },
-    ...options,
-  });
-  onTestFinished(() => page.close());
-  page.setDefaultTimeout(30_000);
+interface Looks {
+  width?: number;
+  colorScheme?: 'light' | 'dark';
+}
+
+/**
+ * Takes `page` over for one test, since a new one costs a process. Addresses are relative to the
+ * pages of the broker at `url`. `faults` lists errors, dialogs and requests to elsewhere.
+ */
+export async function useTab(
+  page: Page,
+  url: string,
+  { width = 1280, colorScheme = 'light' }: Looks = {},
+) {
+  await page.setViewportSize({ width, height: 800 });
+  await page.emulateMedia({ colorScheme });
+  await page.setExtraHTTPHeaders({});
+  onTestFinished(() => void page.removeAllListeners());
   const faults: string[] = [];
   page.on('console', (message) => faults.push(message.text()));
   page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
   page.on('request', (asked) => asked.url().startsWith(url) || faults.push(asked.url()));
-  const text = async (selector = 'main') => (await page.innerText(selector)).replace(/\s+/g, ' ');
+  const text = (selector = 'main') =>
+    page.evaluate(
+      (within) => document.querySelector<HTMLElement>(within)!.innerText.replace(/\s+/g, ' '),
+      selector,
+    );
   return {
     page,
     faults,
     text,
     link: (name: string) => page.getByRole('link', { name, exact: true }),
     /** Gives the status and then the text. */
-    async open(address: string) {
-      return `${(await page.goto(address))!.status()} ${await text()}`;
+    open: async (address: string) => {
+      return `${(await page.goto(new URL(address, `${url}/ui/`).href))!.status()} ${await text()}`;
     },
-    async follow(locator: Locator) {
+    /** Has the browser parse a page without showing it, which costs a tenth as much. */
+    peek: async (address: string) => {
+      const response = await fetch(new URL(address, `${url}/ui/`));
+      const parsed = await page.evaluate(
+        (source) => {
+          const { body } = new DOMParser().parseFromString(source, 'text/html');
+          return {
+            text: body.querySelector('main')!.textContent.replace(/\s+/g, ' '),
+            active: body.querySelectorAll('img, script, [onerror]').length,
+            links: [...body.querySelectorAll('main a')].map((a) => [
+              a.textContent,
+              a.getAttribute('href')!,
+            ]),
+          };
+        },
+        await response.text(),
+      );
+      return { ...parsed, response };
+    },
+    follow: async (locator: Locator) => {
       await Promise.all([page.waitForEvent('load'), locator.first().click()]);
       return text();
     },
@@ -45,6 +77,6 @@ export async function behindPath(target: string, path: string): Promise<string> 
     asked.pipe(forwarded);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
 }

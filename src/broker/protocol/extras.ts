@@ -213,7 +213,8 @@ export interface ObservedEvidence {
   messages: number;
   rejected: number;
   newlyRejected: number;
-  findings: (Finding & { count: number; firstSeen?: string })[];
+  /** `lastSeen` is the end of the last window that had the finding. */
+  findings: (Finding & { count: number; firstSeen?: string; lastSeen?: string })[];
 }
 
 /** One interaction of a pact, or a route that has none, against one version of its sender. */

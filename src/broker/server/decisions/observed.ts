@@ -58,6 +58,7 @@ function findingsOf(
     fix: group.fix ?? 'Accept it, or change its sender first.',
     count: countAcrossWindows(counts),
     firstSeen: since,
+    lastSeen: lastEnd(counts),
   }));
 }
 

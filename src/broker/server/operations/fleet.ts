@@ -35,11 +35,13 @@ export async function judgeFleet(
     const names = (await listPacticipants(db)).map(({ name }) => name);
     const picked = await pickVersions(db, names, pickOf({ environment }) ?? { by: 'latest' });
     const pairings = pairUp(await listIntegrations(db), picked);
-    return Promise.all([
-      picked,
-      gatherStoredEvidence(db, pairings, circumstances, broker.settings.replayDays),
-      schemaPairsAmong(db, picked),
-    ]);
+    const evidence = await gatherStoredEvidence(
+      db,
+      pairings,
+      circumstances,
+      broker.settings.replayDays,
+    );
+    return [picked, evidence, await schemaPairsAmong(db, picked)] as const;
   });
   const [withPacts, bySchemas] = await Promise.all([
     judgeStoredEvidence(broker, stored, baseUrl),

@@ -7,7 +7,7 @@ import { emptyState, link, links, moment, shortVersion } from './parts.ts';
 import { table } from './tables.ts';
 import { sameBut, urlOf, type Visit } from './visit.ts';
 
-const LISTED_EVENTS = 100;
+const [LISTED_EVENTS, LISTED_AGENTS] = [100, 5];
 
 export async function auditPage(visit: Visit): Promise<Page> {
   const { agent, before } = visit.query;
@@ -25,7 +25,12 @@ export async function auditPage(visit: Visit): Promise<Page> {
       moment(time),
       html`${actor} <span class="soft">${credential}</span>`,
       html`<code>${action}</code>`,
-      links(agents.map((name) => link(urlOf(visit, 'audit', { agent: name }), name))),
+      links([
+        ...agents
+          .slice(0, LISTED_AGENTS)
+          .map((name) => link(urlOf(visit, 'audit', { agent: name }), name)),
+        agents.length > LISTED_AGENTS && `and ${agents.length - LISTED_AGENTS} more`,
+      ]),
       shortVersion(detail),
     ]);
   const turns = links([

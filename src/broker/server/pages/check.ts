@@ -120,7 +120,7 @@ function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup 
       ${entry('tested', describeTested(tested), [findingList(tested.findings), provenance])}
       ${entry('proved', describeProved(proved), [findingList(proved.findings), witness])}
       ${entry('observed', describeObserved(observed), [
-        hasTraffic && html` ${link(routeUrl(visit, received), 'Over time')}`,
+        hasTraffic && html` · ${link(routeUrl(visit, received), 'Over time')}`,
         findingList(mostFrequentFirst(observed), observed.status === 'rejected'),
       ])}
     </dl>

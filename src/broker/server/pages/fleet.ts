@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { type Route, routeKey } from '../../../model/route.ts';
+import { pairKey, type Route, routeKey } from '../../../model/route.ts';
 import { quoted } from '../../../support/shell.ts';
 import { obtain } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
@@ -7,7 +7,7 @@ import { listPacticipants } from '../store/pacticipants.ts';
 import { agentCard } from './agents.ts';
 import { checkUrl } from './check.ts';
 import { atBroker } from './commands.ts';
-import { type Box, graph, MAX_BOXES } from './graph.ts';
+import { type Box, graph, MAX_ARROWS, MAX_BOXES } from './graph.ts';
 import { environmentTabs, heading, type Page, searchForm } from './layout.ts';
 import { environmentIn, type Environments, missing } from './lookups.ts';
 import {
@@ -35,11 +35,13 @@ const agentsOf = (lines: RouteLine[]): Set<string> =>
 const hrefOf = (visit: Visit, line: RouteLine): string =>
   line.row ? checkUrl(visit, line.row) : routeUrl(visit, line);
 
-/** Where there are too many agents to draw, each team but the chosen one becomes one box. */
+/** Where there are too many to draw, each team but the chosen one becomes one box. */
 function drawFleet(visit: Visit, lines: RouteLine[], { owners }: Survey): Promise<Markup> {
   const agents = [...agentsOf(lines)];
   const teamOf = (agent: string): string | undefined => owners.get(agent)?.team;
-  const isCrowded = agents.length > MAX_BOXES && new Set(agents.map(teamOf)).size > 1;
+  const pairs = new Set(lines.map(({ from, to }) => pairKey(from, to)));
+  const isLarge = agents.length > MAX_BOXES || pairs.size > MAX_ARROWS;
+  const isCrowded = isLarge && new Set(agents.map(teamOf)).size > 1;
   const boxes = new Map<string, Box>();
   function boxOf(agent: string): Box {
     const team = teamOf(agent);

@@ -1,4 +1,3 @@
-import type { EdgeLabel, GraphLabel, NodeLabel, Point } from '@dagrejs/dagre';
 import { Cache } from '../../../support/cache.ts';
 
 /** Boxes and arrows without their names. Arrows and teams go by index. */
@@ -7,9 +6,16 @@ interface Sketch {
   arrows: [from: number, to: number][];
 }
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
 export type Frame = Point & { width: number; height: number };
 
 interface Drawing {
+  left: number;
+  top: number;
   width: number;
   height: number;
   /** `x` and `y` are the middle of a frame. */
@@ -19,6 +25,7 @@ interface Drawing {
 }
 
 const BOX_HEIGHT = 30;
+const MARGIN = 12;
 /** About the width of a page. */
 const MAX_WIDTH = 1250;
 const KEPT_DRAWINGS = 200;
@@ -27,9 +34,11 @@ const drawings = new Cache<string, Drawing>(KEPT_DRAWINGS);
 
 async function arrange({ boxes, arrows }: Sketch, rankdir: 'LR' | 'TB'): Promise<Drawing> {
   const { Graph, layout } = await import('@dagrejs/dagre');
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
+  const graph = new Graph({ compound: true });
   const teams = new Set(boxes.flatMap(({ team }) => team ?? []));
-  graph.setGraph({ rankdir, ranksep: 56, nodesep: 24, edgesep: 14, marginx: 4, marginy: 14 });
+  // Many arrows need room to fan out.
+  const ranksep = rankdir === 'TB' ? 36 : 50 + arrows.length;
+  graph.setGraph({ rankdir, ranksep, nodesep: 24, edgesep: 14, acyclicer: 'greedy' });
   for (const team of teams) graph.setNode(`team ${team}`, { width: 0, height: 0 });
   for (const [index, { width, team }] of boxes.entries()) {
     graph.setNode(`${index}`, { width, height: BOX_HEIGHT });
@@ -38,12 +47,20 @@ async function arrange({ boxes, arrows }: Sketch, rankdir: 'LR' | 'TB'): Promise
   for (const [from, to] of arrows) graph.setEdge(`${from}`, `${to}`, {});
   layout(graph);
   const frameOf = (id: string): Frame => graph.node(id) as Frame;
+  const paths: Point[][] = arrows.map(([from, to]) => graph.edge(`${from}`, `${to}`).points ?? []);
+  // The size that dagre reports leaves out the arrows that go round the boxes.
+  const { width = 0, height = 0 } = graph.graph();
+  const points = [...paths.flat(), { x: 0, y: 0 }, { x: width, y: height }];
+  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
+  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
   return {
-    width: Math.ceil(graph.graph().width ?? 0),
-    height: Math.ceil(graph.graph().height ?? 0),
+    left,
+    top,
+    width: Math.ceil(Math.max(...xs) + MARGIN - left),
+    height: Math.ceil(Math.max(...ys) + MARGIN - top),
     boxes: boxes.map((_, index) => frameOf(`${index}`)),
     teams: new Map([...teams].map((team) => [team, frameOf(`team ${team}`)])),
-    arrows: arrows.map(([from, to]) => graph.edge(`${from}`, `${to}`).points ?? []),
+    arrows: paths,
   };
 }
 

@@ -1,8 +1,7 @@
-import type { Point } from '@dagrejs/dagre';
 import { html } from 'hono/html';
 import { obtain } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
-import { type Frame, layOut } from './graph-layout.ts';
+import { type Frame, layOut, type Point } from './graph-layout.ts';
 import { digits, type Markup, shorten } from './parts.ts';
 import { type State, STATES, worseState } from './states.ts';
 
@@ -23,8 +22,7 @@ interface Arrow {
 }
 
 // More than this cannot be read, and would take too long to lay out.
-export const MAX_BOXES = 40;
-const MAX_ARROWS = 50;
+export const [MAX_BOXES, MAX_ARROWS] = [40, 50];
 const LABEL_LENGTH = 26;
 /** The widths above which a phone, and any screen, shows the graph smaller than it is. */
 const [NARROW, WIDE] = [330, 1130];
@@ -114,7 +112,7 @@ export async function graph(all: readonly Arrow[], note?: string): Promise<Marku
       ${rectangle(frame)}<text x="${frame.x}" y="${frame.y}">${labelOf(box)}</text>
     </a>`;
   });
-  const { width, height } = drawing;
+  const { left, top, width, height } = drawing;
   const cut =
     arrows.length < total &&
     `Of ${count(total, 'connection')}, the worst ${digits(arrows.length)} are drawn. Search, or choose a box, to see others.`;
@@ -130,7 +128,7 @@ export async function graph(all: readonly Arrow[], note?: string): Promise<Marku
         class="graph"
         width="${width}"
         height="${height}"
-        viewBox="0 0 ${width} ${height}"
+        viewBox="${left} ${top} ${width} ${height}"
         aria-label="The agents and the routes between them"
       >
         <defs>${ARROWHEADS}</defs>

@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import { shortCommits } from '../../protocol/short-commits.ts';
+import type { ObservedEvidence } from '../../protocol/extras.ts';
 import type { AgentOwner } from '../../protocol/teams.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatPath } from '../../../model/format.ts';
@@ -100,16 +101,16 @@ export function tiles(figures: Figure[]): Markup {
   </div>`;
 }
 
-type ShownFinding = Finding & { count?: number; firstSeen?: string };
+type ShownFinding = Finding & Partial<ObservedEvidence['findings'][0]>;
 
 function findingItem(finding: ShownFinding, isAlarm: boolean): Markup {
-  const { severity, path, code, message, fix, waived, rule, firstSeen } = finding;
+  const { severity, path, code, message, fix, waived, rule, firstSeen, lastSeen } = finding;
   return html`<li class="${severity === 'error' || (isAlarm && !waived) ? 'no' : 'unknown'}">
     <code>${formatPath(path)}</code> ${message} <span class="version">${code}</span>
     ${finding.count !== undefined && chip('none', count(finding.count, 'message'))}
     ${rule !== undefined && html`<p><strong>Rule:</strong> <code>${rule}</code></p>`}
     ${fix && html`<p><strong>Fix:</strong> ${fix}</p>`}
-    ${firstSeen && html`<p class="soft">First seen ${moment(firstSeen)}</p>`}
+    ${firstSeen && html`<p class="soft">First seen ${moment(firstSeen)}, and last in the traffic up to ${moment(lastSeen ?? firstSeen)}</p>`}
     ${waived && html`<p class="soft">Waived until ${waived.expires}: ${waived.reason}</p>`}
   </li>`;
 }

@@ -28,7 +28,7 @@ a:hover { text-decoration: underline; }
 h1, h2, h3, p, li, dd { overflow-wrap: anywhere; }
 h1 a { color: inherit; }
 h1 .chip { vertical-align: middle; letter-spacing: 0; }
-time { white-space: nowrap; }
+td time { display: inline-block; min-width: 6.3em; }
 h1 { font-size: 1.6rem; line-height: 1.25; letter-spacing: -0.02em; margin: 0; }
 h2 { font-size: 1.05rem; margin: 0; }
 h3, th, dt, label span {
@@ -161,11 +161,11 @@ tbody tr:hover { background: color-mix(in srgb, var(--inset) 60%, transparent); 
 .legend .unknown { border-top-style: dashed; }
 .legend .none { border-top-style: dotted; }
 
-@media (max-width: 52rem) {
+@media (max-width: 60rem) {
   header nav, main { padding-inline: 1rem; }
   header nav { column-gap: 1rem; }
   header a { padding: 0.5rem 0; }
-  header .brand { width: 100%; padding-bottom: 0; }
+  header .brand { margin-right: 0; }
   main { padding-top: 1.25rem; }
   h1 { font-size: 1.3rem; }
   .tiles { grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 0.5rem; }
@@ -175,7 +175,7 @@ tbody tr:hover { background: color-mix(in srgb, var(--inset) 60%, transparent); 
   .drawing { padding: 0.75rem; }
   .columns, .evidence { grid-template-columns: minmax(0, 1fr); }
   .evidence dt { padding-bottom: 0; }
-  thead, td:empty { display: none; }
+  thead, td:empty, td:has(> :only-child:empty) { display: none; }
   table, tbody { display: block; }
   tr { display: flex; flex-wrap: wrap; gap: 0.4rem 1.1rem; padding: 0.75rem 0; border-top: 1px solid var(--line); }
   .flush tr { padding-inline: 1.25rem; }

@@ -54,7 +54,7 @@ export function listing<Item>(visit: Visit, list: Listing<Item>): Markup | false
   return (
     items.length > 0 &&
     html`<section class="card flush" id="${id}">
-      ${title && html`<h2>${title} <span class="soft">${digits(items.length)}</span></h2>`}
+      ${title && html`<h2>${title} <span class="soft">(${digits(items.length)})</span></h2>`}
       ${note && html`<p class="soft note">${note}</p>`} ${table(headings, shown.map(cellsOf))}
       ${pager}
     </section>`

@@ -48,6 +48,10 @@ function rejectionCells(visit: Visit, reception: Reception): unknown[] {
   const [first, ...others] = mostFrequentFirst(observed);
   const amount = `${digits(observed.rejected)} of ${digits(observed.messages)}`;
   const [since] = observed.findings.flatMap(({ firstSeen }) => firstSeen ?? []).sort();
+  const until = observed.findings
+    .flatMap(({ lastSeen }) => lastSeen ?? [])
+    .sort()
+    .at(-1);
   return [
     isWaived(observed) ? chip('unknown', `${amount}, waived`) : chip('no', amount),
     ...routeCells(visit, reception),
@@ -55,6 +59,7 @@ function rejectionCells(visit: Visit, reception: Reception): unknown[] {
       html`<code>${formatPath(first.path)}</code> ${first.message}
         ${others.length > 0 && html`<span class="soft">And ${others.length} more.</span>`}`,
     since && moment(since),
+    until && moment(until),
   ];
 }
 
@@ -63,7 +68,7 @@ export function rejectionTable(visit: Visit, receptions: Reception[], size: numb
     id: 'rejections',
     title: `Rejected in ${visit.query.environment}`,
     note: 'The live receivers refuse these messages. That alone blocks no deployment.',
-    headings: ['Rejected', ...ROUTE_HEADINGS, 'Finding', 'First seen'],
+    headings: ['Rejected', ...ROUTE_HEADINGS, 'Finding', 'First seen', 'Last seen'],
     items: receptions
       .filter(({ observed }) => observed.rejected > 0)
       .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed))),
