@@ -14,13 +14,7 @@ import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
 import { FittedReplies } from './fitted-replies.ts';
 import { receptionOf, turnsOf } from './kept/reception.ts';
-import {
-  checkedRequest,
-  distinctRequests,
-  requestPart,
-  type RequestsOfRun,
-  withPlaceholders,
-} from './requests.ts';
+import { checkedRequest, distinctRequests, requestPart, type RequestsOfRun } from './requests.ts';
 import {
   caseOf,
   exampleCases,
@@ -30,6 +24,7 @@ import {
   type TrialReport,
 } from './trial.ts';
 import { exampleVariant, type Variant } from './variants.ts';
+import { withPlaceholders } from './placeholders.ts';
 
 export interface CallExample<Of extends CallContract> {
   /** Written to the pact in place of the code's first request, which may hold a clock or an id. */

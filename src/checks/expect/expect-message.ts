@@ -6,6 +6,7 @@ import type { NewInteraction } from '../../contracts/pact/write/new-interaction.
 import { examplesFor, overTheWire, type State, statesOf } from './examples.ts';
 import type { Reception } from './kept/judge-samples.ts';
 import { receptionOf } from './kept/reception.ts';
+import { withPlaceholders } from './placeholders.ts';
 import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface ExpectOptions<Of extends MessageContract, Result> extends TrialOptions<
@@ -20,6 +21,8 @@ export interface ExpectOptions<Of extends MessageContract, Result> extends Trial
   state?: State | readonly State[];
   /** Values that must travel beside the message, such as its topic. */
   metadata?: Record<string, unknown>;
+  /** Fields that only look like credentials, by name or JSON Pointer. They are written as they are. */
+  keep?: readonly string[];
 }
 
 export interface HandlerContext {
@@ -73,7 +76,11 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const report = await runTrial(trial, (tried) =>
     callHandler(handler, tried.message, { metadata, states }),
   );
-  const part = { expected: message.accepted(), examples, metadata };
+  const expected = message.accepted();
+  const written = options.examples
+    ? examples.map((example) => withPlaceholders(type, expected.schema, example, options.keep))
+    : examples;
+  const part = { expected, examples: written, metadata };
   const interactions: NewInteraction[] = [
     { kind: 'message', provider: route.from, type, states, message: part },
   ];

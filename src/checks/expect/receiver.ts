@@ -153,7 +153,7 @@ export function createReceiver(
     record,
     conclude,
     async expects(contract, given, handler) {
-      checkArguments('expects', contract, given, ['from', 'metadata', ...TRIAL_OPTIONS]);
+      checkArguments('expects', contract, given, ['from', 'metadata', 'keep', ...TRIAL_OPTIONS]);
       requireCode('expects', handler);
       return conclude(
         loadMessages().then((each) => each.expectMessage(name, contract, given, handler)),

@@ -1,19 +1,15 @@
 import type { Message } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
-import { isObject, type Json } from '../../support/json.ts';
+import type { Json } from '../../support/json.ts';
 import { obtain } from '../../support/lists.ts';
-import { childPointer } from '../../support/pointer.ts';
 import { listAt } from '../../support/shape.ts';
 import type { Part } from '../../contracts/pact/model.ts';
-import { demandsOf, settle } from '../../contracts/pact/schema-walk.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
-import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
-import { createCredentialRemover } from '../../traffic/masking/redact.ts';
+import type { MessageSchema } from '../../schema/types.ts';
 import { overTheWire } from './examples.ts';
 import { ExpectationError } from './expectation-error.ts';
-import { madeUp } from './made-up.ts';
 import type { Route } from '../../model/route.ts';
+import { withPlaceholders } from './placeholders.ts';
 
 /** A caller's request as it goes on the wire. Throws an ExpectationError if the contract refuses it. */
 export async function checkedRequest(
@@ -103,36 +99,4 @@ export function requestPart(
 ): Part {
   const examples = requests.map(({ body }) => withPlaceholders(type, expected.schema, body, keep));
   return { expected, examples, metadata: {} };
-}
-
-/** A message with a placeholder that the schema accepts in the place of each credential. */
-export function withPlaceholders(
-  type: string,
-  schema: JsonSchema,
-  message: Json,
-  keep: readonly string[] | undefined,
-): Json {
-  const { body, redacted } = createCredentialRemover(keep)(message);
-  if (redacted.length === 0) return message;
-  const places = new Set(redacted);
-
-  function mend(given: MergedSchema, real: Json | undefined, clean: Json, path: string): Json {
-    if (places.has(path)) return given.accepts(clean) ? clean : (madeUp(given) ?? clean);
-    const demands = settle(given, real);
-    if (Array.isArray(clean) && Array.isArray(real)) {
-      return clean.map((item, i) => mend(demands.ofItem(i), real[i], item, childPointer(path, i)));
-    }
-    if (!isObject(clean) || !isObject(real)) return clean;
-    const fields = Object.entries(clean).map(([key, value]) => [
-      key,
-      mend(demands.ofKey(key), real[key], value, childPointer(path, key)),
-    ]);
-    return Object.fromEntries(fields) as Json;
-  }
-
-  const mended = mend(demandsOf(schema), message, body, '');
-  if (demandsOf(schema).accepts(mended)) return mended;
-  throw new InputError(
-    `An example of ${type} holds a credential at ${redacted.join(', ')}, and no placeholder fits there. If it is no secret, list that place under \`keep\`.`,
-  );
 }

@@ -40,6 +40,15 @@ test('makes an example, and writes the same bytes from JSON and from YAML', asyn
   });
 });
 
+test('writes a placeholder for each credential of an example', async () => {
+  const example = { customerId: 'c-1', password: 'hunter2', apiKey: 'public' };
+  const cwd = folderWith({ ...FILES, 'real.json': example });
+  const request = '--request-schema s.json --request-example real.json';
+  await expectIn(cwd, `--schema s.json --example real.json ${request} --keep apiKey`);
+  const written = { examples: [{ ...example, password: '[REDACTED]' }] };
+  expect(interactionsIn(cwd)).toMatchObject([{ request: written, response: written }]);
+});
+
 test('takes states, metadata and the request of a call', async () => {
   const cwd = folderWith(FILES);
   const flags = '--request-schema s.json --request-example good.json --metadata a=b=c';

@@ -26,6 +26,17 @@ function setUp(options = {}) {
 }
 
 describe('expects', () => {
+  test('hands the handler a credential, and writes a placeholder for it', async () => {
+    const { billing, interactions } = setUp();
+    const fields = { user: z.string(), password: z.string(), apiKey: z.string() };
+    const login = contract('login', z.object(fields));
+    const example = { user: 'ann', password: 'hunter2', apiKey: 'public' };
+    const handler = vi.fn();
+    await billing.expects(login, { from: 'shop', examples: [example], keep: ['apiKey'] }, handler);
+    expect(handler.mock.calls[0][0]).toEqual(example);
+    expect(interactions()[0].message.examples).toEqual([{ ...example, password: '[REDACTED]' }]);
+  });
+
   test('writes the schema, the state and the metadata, with the example and no variant', async () => {
     const { pacts, billing, interactions } = setUp();
     const state = { name: 'has an order', params: { id: 1 } };

@@ -18,6 +18,7 @@ export function defineExpect(program: Command): void {
     .addOption(commandOption())
     .option('--skip <pointer>', 'a place whose variants are not run; repeatable', repeated)
     .option('--example <file>', 'a real message; repeatable (default: one is made)', repeated)
+    .option('--keep <place>', 'this place of an example holds no credential; repeatable', repeated)
     .option('--rule <expression>', 'what the message must also meet, in CEL; repeatable', repeated)
     .option('--request-schema <file>', 'makes it a call: what the caller may send')
     .addOption(

@@ -12,6 +12,7 @@ export interface ExpectFlags extends ReportFlags {
   skip?: string[];
   rule?: string[];
   example?: string[];
+  keep?: string[];
   requestSchema?: string;
   requestPydantic?: string;
   requestExample?: string[];

@@ -1,6 +1,7 @@
 import { loadConfig } from '../../../config/load-config.ts';
 import { type State, statesOf } from '../../../checks/expect/examples.ts';
 import { madeUpExample } from '../../../checks/expect/made-up.ts';
+import { withPlaceholders } from '../../../checks/expect/placeholders.ts';
 import { parseJson, readDocument } from '../../../support/files/read-document.ts';
 import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
@@ -8,7 +9,10 @@ import { InputError, within } from '../../../support/input-error.ts';
 import type { Json, JsonObject } from '../../../support/json.ts';
 import { nameAt } from '../../../support/shape.ts';
 import type { Part } from '../../../contracts/pact/model.ts';
-import type { NewInteraction } from '../../../contracts/pact/write/new-interaction.ts';
+import {
+  type NewInteraction,
+  withExamples,
+} from '../../../contracts/pact/write/new-interaction.ts';
 import { savePact } from '../../../contracts/pact/write/save-pact.ts';
 import { requestOfType } from '../../../contracts/place-rules.ts';
 import { withMoreRules } from '../../../contracts/with-rules.ts';
@@ -119,6 +123,19 @@ async function readInteraction(
     : { ...common, kind: 'message', message: received };
 }
 
+/** A pact is committed and published, so the credentials in real examples stay out of it. */
+function withoutCredentials(interaction: NewInteraction, flags: ExpectFlags): NewInteraction {
+  const files =
+    interaction.kind === 'message' ? [flags.example] : [flags.requestExample, flags.example];
+  return withExamples(interaction, ({ expected, examples }, part) =>
+    expected && files[part]
+      ? examples.map((each) =>
+          withPlaceholders(interaction.type, expected.schema, each, flags.keep),
+        )
+      : examples,
+  );
+}
+
 async function write(flags: ExpectFlags, folder: string, code?: OwnCode): Promise<void> {
   const refusals: CheckResult[] = [];
   const interaction = await readInteraction(flags, refusals, code?.schemas[0]);
@@ -145,7 +162,7 @@ async function write(flags: ExpectFlags, folder: string, code?: OwnCode): Promis
   if (tried?.outcome === 'broken')
     return refuse('The receiver', [tried], 'fails on what its schema allows');
 
-  const file = savePact(folder, pair, WRITER, [interaction]);
+  const file = savePact(folder, pair, WRITER, [withoutCredentials(interaction, flags)]);
   const report = { title, outcome: 'holds', summary: `Written to ${file}.`, results: [] } as const;
   const evidence = code?.hasHandlers && tried?.evidence ? [tried.evidence] : [];
   const text = [route, ...evidence, `written to ${file}`].map(printable).join('\n  ');
