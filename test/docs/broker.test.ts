@@ -16,27 +16,6 @@ afterAll(() => postgres.remove());
 
 const withDatabase = (command, db) => command.replace(/'?postgres:\S+/, `'${db}'`);
 
-describePage('docs/broker/broker.md', (block) => {
-  test('a broker starts with no set-up, is cleaned, and moves to PostgreSQL', async () => {
-    const project = readersProject();
-    const [command, shown] = block('listening on').split('\n');
-    const broker = await runBroker(project, command);
-    expect(`# ${broker.announcement.replace(/\d+$/, '9292')}`).toBe(shown);
-    await broker.publish('billing', '1', [stockPact('billing', 'shop')]);
-    expect(await project.sh(block('broker clean'))).toContain('Would remove 0 versions');
-
-    const db = await postgres.createDatabase();
-    await project.sh(withDatabase(block('broker export'), db));
-    expect(await (await startTestBroker({ db })).forVerification('shop')).toHaveLength(1);
-  });
-
-  test('a broker starts and stops inside a program', async () => {
-    expect(await readersProject().program(block('startBroker'))).toMatch(
-      /^http:\/\/127.0.0.1:\d+\n$/,
-    );
-  });
-});
-
 describePage('docs/broker/api.md', (block) => {
   test('the samples of a result count', async () => {
     const broker = await startTestBroker();
@@ -93,6 +72,25 @@ esac`;
 const fromCheckout = (file) => readFileSync(join(ROOT, file), 'utf8');
 
 describePage('docs/broker/hosting.md', (block) => {
+  test('a broker starts with no set-up, is cleaned, and moves to PostgreSQL', async () => {
+    const project = readersProject();
+    const [command, shown] = block('listening on').split('\n');
+    const broker = await runBroker(project, command);
+    expect(`# ${broker.announcement.replace(/\d+$/, '9292')}`).toBe(shown);
+    await broker.publish('billing', '1', [stockPact('billing', 'shop')]);
+    expect(await project.sh(block('broker clean'))).toContain('Would remove 0 versions');
+
+    const db = await postgres.createDatabase();
+    await project.sh(withDatabase(block('broker import'), db));
+    expect(await (await startTestBroker({ db })).forVerification('shop')).toHaveLength(1);
+  });
+
+  test('a broker starts and stops inside a program', async () => {
+    expect(await readersProject().program(block('startBroker'))).toMatch(
+      /^http:\/\/127.0.0.1:\d+\n$/,
+    );
+  });
+
   const checkout = (variables) =>
     readersProject(
       {
