@@ -14,10 +14,10 @@ export type OwnedRule = ConversationRule & {
   isSilent?: boolean;
 };
 
-/** One thing that a rule asks. A rule that is written with several kinds makes one of each. */
-export interface Demand {
+/** One keyword of a conversation rule. A rule with both `then` and `atMost` has two clauses. */
+export interface RuleClause {
   index: number;
-  kind: 'then' | 'after' | 'atMost' | 'grounded';
+  keyword: 'then' | 'after' | 'atMost' | 'grounded';
   /** As it would stand in agent-pact.yaml. Findings and the broker know it by this. */
   text: string;
   /** The agents that published it. Undefined where it concerns all. */
@@ -42,40 +42,44 @@ const listOf = (given: string | readonly string[] = []): string[] => [given].fla
 const written = (list: string[]): string =>
   list.length === 1 ? `${list[0]}` : `[${list.join(', ')}]`;
 
-export function demandsOf(rules: readonly OwnedRule[]): Demand[] {
-  const demands = rules.flatMap((rule) => {
+export function clausesOf(rules: readonly OwnedRule[]): RuleClause[] {
+  const clauses = rules.flatMap((rule) => {
     const { agent, then, after, atMost } = rule;
     const [each, by] = [listOf(rule.each), listOf(rule.by ?? 'conversation')];
     const within = rule.within?.toString().replace(/\d$/, '$&s');
-    function demand(kind: Demand['kind'], asked: string, place = ''): Omit<Demand, 'index'> {
-      const keys = kind === 'grounded' ? ['conversation'] : by;
+    function clause(
+      keyword: RuleClause['keyword'],
+      asked: string,
+      place = '',
+    ): Omit<RuleClause, 'index'> {
+      const keys = keyword === 'grounded' ? ['conversation'] : by;
       const pointers = keys.filter((key) => key !== 'conversation');
       const grouping = pointers.length > 0 ? `, by: ${written(keys)}` : '';
       return {
-        kind,
-        text: `{ each: ${written(each)}, ${kind}: ${asked}${grouping} }`,
+        keyword,
+        text: `{ each: ${written(each)}, ${keyword}: ${asked}${grouping} }`,
         agents: agent === undefined ? undefined : [agent],
         isSilent: !!rule.isSilent,
         each,
-        partners: listOf(kind === 'then' ? then : kind === 'after' ? after : []),
+        partners: listOf(keyword === 'then' ? then : keyword === 'after' ? after : []),
         within,
         withinMs: within ? withinMilliseconds(within) : Infinity,
         atMost: atMost ?? 0,
         place,
         isByConversation: pointers.length < keys.length,
         by: pointers,
-        keys: (kind === 'grounded' ? [place] : pointers).map(pointerKeys),
+        keys: (keyword === 'grounded' ? [place] : pointers).map(pointerKeys),
       };
     }
     return [
-      then ? demand('then', written(listOf(then)) + (within ? `, within: ${within}` : '')) : [],
-      after ? demand('after', written(listOf(after))) : [],
-      atMost === undefined ? [] : demand('atMost', `${atMost}`),
-      listOf(rule.grounded).map((place) => demand('grounded', `[${place}]`, place)),
+      then ? clause('then', written(listOf(then)) + (within ? `, within: ${within}` : '')) : [],
+      after ? clause('after', written(listOf(after))) : [],
+      atMost === undefined ? [] : clause('atMost', `${atMost}`),
+      listOf(rule.grounded).map((place) => clause('grounded', `[${place}]`, place)),
     ].flat();
   });
-  return [...groupBy(demands, ({ text }) => text).values()].map((alike, index) => ({
-    ...(alike[0] as Demand),
+  return [...groupBy(clauses, ({ text }) => text).values()].map((alike, index) => ({
+    ...(alike[0] as RuleClause),
     agents: alike.every(({ agents }) => agents)
       ? alike.flatMap(({ agents = [] }) => agents)
       : undefined,
@@ -91,8 +95,8 @@ const namesReplies = (glob: string): boolean => /\.(?:result|error|\*$)/.test(gl
 export const namesType = (glob: string, type: string): boolean =>
   matchesGlob(glob, type) || matchesGlob(glob, type.replace(/(?<=\.error)\.\d+$/, ''));
 
-/** Whether the messages of a route are among the `each` of a demand. */
-export function isJudgedBy({ each, agents }: Demand, route: Route): boolean {
+/** Whether the messages of a route are among the `each` of a clause. */
+export function isJudgedBy({ each, agents }: RuleClause, route: Route): boolean {
   if (agents && !agents.includes(route.from) && !agents.includes(route.to)) return false;
   return each.some(
     (glob) => (!requestOf(route) || namesReplies(glob)) && namesType(glob, route.type),
@@ -100,8 +104,8 @@ export function isJudgedBy({ each, agents }: Demand, route: Route): boolean {
 }
 
 /** The finding of a message that does not meet it. */
-export function breachOf(demand: Demand): Finding {
-  const { partners, by, isByConversation, within, atMost, place, text: rule } = demand;
+export function breachOf(clause: RuleClause): Finding {
+  const { partners, by, isByConversation, within, atMost, place, text: rule } = clause;
   const types = partners.join(' or ');
   const scope =
     (by.length > 0 ? ` with the same ${by.join(' and ')}` : '') +
@@ -114,7 +118,7 @@ export function breachOf(demand: Demand): Finding {
     fix,
     rule,
   });
-  if (demand.kind === 'then') {
+  if (clause.keyword === 'then') {
     const message = `is not followed by ${types}${scope}${within ? ` within ${within}` : ''}.`;
     return error(
       'never-followed',
@@ -122,13 +126,13 @@ export function breachOf(demand: Demand): Finding {
       `Find out why ${types} is ${within ? 'late or ' : ''}not sent.`,
     );
   }
-  if (demand.kind === 'after')
+  if (clause.keyword === 'after')
     return error(
       'not-preceded',
       `comes after no ${types}${scope}.`,
       `Wait for ${types} before sending it.`,
     );
-  if (demand.kind === 'atMost') {
+  if (clause.keyword === 'atMost') {
     const message = `is sent more than ${count(atMost, 'time')}${scope}.`;
     return error('too-many', message, 'Check what was already sent before sending it.');
   }

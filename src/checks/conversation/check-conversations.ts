@@ -12,22 +12,22 @@ import { refuseUnknownOptions, requireList } from '../../support/options.ts';
 import { nameAt } from '../../support/shape.ts';
 import { count, printable } from '../../support/text.ts';
 import { parseTime } from '../../support/time.ts';
-import { Edges, noHabits } from './edges.ts';
+import { Edges, emptyStats } from './edges.ts';
 import { digestOf, hashText, viewOf } from './hash.ts';
 import { Judge } from './judge.ts';
 import {
   describeRule,
-  type Entry,
+  type VerdictRow,
   isUndecided,
-  Ledger,
+  VerdictCounter,
   type RuleReport,
   totalOf,
-} from './ledger.ts';
-import { type Kind, kindOf } from './kind.ts';
+} from './verdict-counter.ts';
+import { type RouteTraits, traitsOf } from './route-traits.ts';
 import { formatTimeline, type TimelineStep } from './timeline.ts';
 import { isBlanked, keyOf, type Turn } from './turn.ts';
 import { checkOf, wordingOf } from './verdicts.ts';
-import { demandsOf } from '../../contracts/conversation-rules.ts';
+import { clausesOf } from '../../contracts/conversation-rules.ts';
 
 export interface ConversationOptions {
   /** As under `conversations` in agent-pact.yaml. */
@@ -56,7 +56,10 @@ type Message = Omit<TrafficMessage, 'side' | 'time'> & {
   time?: unknown;
 };
 
-function turnsOf(messages: readonly Message[], kindFor: (message: Message) => Kind): Turn[] {
+function turnsOf(
+  messages: readonly Message[],
+  traitsFor: (message: Message) => RouteTraits,
+): Turn[] {
   const ofCall = new Map(
     messages.map(({ callId, conversationId }) => [conversationId && callId, conversationId]),
   );
@@ -68,11 +71,11 @@ function turnsOf(messages: readonly Message[], kindFor: (message: Message) => Ki
     const bytes = Buffer.from(text);
     let body: unknown;
     return {
-      kind: kindFor(message),
+      traits: traitsFor(message),
       time: parseTime(message.time) ?? NaN,
       order: 0,
       line: at + 1,
-      // Those that name none are one conversation, as the messages of one test are.
+      // Messages without a conversationId form one conversation, as the messages of one test are.
       conversation: hashText(`:${conversationId || (callId && ofCall.get(callId)) || ''}`),
       call: hashText(callId?.toString()),
       digest: redacted.includes('') ? 0 : digestOf(viewOf(bytes), 0, bytes.length),
@@ -81,13 +84,13 @@ function turnsOf(messages: readonly Message[], kindFor: (message: Message) => Ki
       text: () => text,
       fields: () => (body ??= JSON.parse(text)),
       partner: undefined,
-      twin: undefined,
+      previousWithId: undefined,
     };
   });
 }
 
-const sideCounts = ({ kind, counts }: Entry): Parameters<typeof totalOf>[0][number] => ({
-  ...kind,
+const sideCounts = ({ traits, counts }: VerdictRow): Parameters<typeof totalOf>[0][number] => ({
+  ...traits,
   counts,
 });
 
@@ -101,53 +104,53 @@ export function checkConversations(
   const { rules: written = [], values } = options;
   checkConversationRules(written);
   const waivers = checkWaivers(options.waivers);
-  const demands = demandsOf(written);
-  const kinds = new Map<string, Kind>();
+  const clauses = clausesOf(written);
+  const traitsByRoute = new Map<string, RouteTraits>();
   const turns = turnsOf(messages, ({ side = '', ...route }) =>
-    obtain(kinds, routeKey(route) + side, () => kindOf(demands, route, side)),
+    obtain(traitsByRoute, routeKey(route) + side, () => traitsOf(clauses, route, side)),
   );
 
-  const ledger = new Ledger({ values });
+  const counter = new VerdictCounter({ values });
   const edges = new Edges(
     { start: -Infinity, end: Infinity, losses: [], isSampled: false },
-    noHabits(),
+    emptyStats(),
   );
   const judge = new Judge(
-    demands,
+    clauses,
     { edges, hasReplies: true, loosePairs: new Set() },
-    { give: (...verdict) => ledger.enter(...verdict), noteWait() {}, passOn() {}, takeReply() {} },
+    { give: (...verdict) => counter.add(...verdict), noteWait() {}, passOn() {}, takeReply() {} },
   );
   const conversations = groupBy(turns, ({ conversation }) => conversation);
   for (const conversation of conversations.values()) judge.conversation(conversation);
-  for (const demand of demands.filter(({ isByConversation }) => !isByConversation)) {
+  for (const clause of clauses.filter(({ isByConversation }) => !isByConversation)) {
     const byKey = new Map<string, Turn[]>();
     for (const turn of turns) {
-      const isEach = turn.kind.isEach[demand.index];
-      if (!isEach && !turn.kind.isPartner[demand.index]) continue;
-      const key = isBlanked(demand, turn.marks) ? undefined : keyOf(demand, turn.fields());
+      const isEach = turn.traits.isEach[clause.index];
+      if (!isEach && !turn.traits.isPartner[clause.index]) continue;
+      const key = isBlanked(clause, turn.marks) ? undefined : keyOf(clause, turn.fields());
       if (key !== undefined) append(byKey, key, turn);
-      else if (isEach) ledger.enter(turn, checkOf(demand), 'incomplete', []);
+      else if (isEach) counter.add(turn, checkOf(clause), 'incomplete', []);
     }
-    for (const alike of byKey.values()) judge.keyed(alike, demand);
+    for (const alike of byKey.values()) judge.keyed(alike, clause);
   }
 
-  const entries = ledger.take();
+  const entries = counter.take();
   const broken = entries.filter(({ first }) => first).sort((a, b) => a.first!.line - b.first!.line);
   const findings = [
-    ...groupBy(broken, ({ kind, check }) => `${kind.routeId} ${check}`).values(),
+    ...groupBy(broken, ({ traits, check }) => `${traits.routeId} ${check}`).values(),
   ].flatMap((sides) => {
-    const [{ kind, check, first }] = sides as [Required<Entry>];
+    const [{ traits, check, first }] = sides as [Required<VerdictRow>];
     const found = {
-      ...kind.route,
-      ...wordingOf(demands, check),
+      ...traits.route,
+      ...wordingOf(clauses, check),
       count: totalOf(sides.map(sideCounts)).broken,
       timeline: first.timeline,
     };
-    return applyWaivers([found], kind.route, waivers);
+    return applyWaivers([found], traits.route, waivers);
   });
-  const rules = demands.map((demand) => ({
-    rule: demand.text,
-    ...totalOf(entries.filter(({ check }) => check === checkOf(demand)).map(sideCounts)),
+  const rules = clauses.map((clause) => ({
+    rule: clause.text,
+    ...totalOf(entries.filter(({ check }) => check === checkOf(clause)).map(sideCounts)),
   }));
   const isOpen = messages.length === 0 || rules.some(isUndecided);
   const outcome = findings.some(isError) ? 'broken' : isOpen ? 'undecided' : 'holds';

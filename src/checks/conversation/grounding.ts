@@ -3,7 +3,7 @@ import { valueAt, valueAtKeys } from '../../support/pointer.ts';
 import { uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
 import { mayBeSimultaneous, pointerOf, touches, type Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
-import type { Demand } from '../../contracts/conversation-rules.ts';
+import type { RuleClause } from '../../contracts/conversation-rules.ts';
 
 /** How many characters may be searched for one conversation. */
 const MAX_SEARCHED = 2 ** 30;
@@ -29,12 +29,12 @@ function mentions(value: unknown, wanted: string): boolean {
 }
 
 /** A mask keeps the length of what it hides, and a place without one may have held anything. */
-function mayHide(witness: Turn, wanted: string): boolean {
-  if (!witness.marks) return false;
-  if (uncheckedPlaces(witness.marks).length > 0) return true;
-  const body: unknown = JSON.parse(witness.text());
+function mayHide(earlier: Turn, wanted: string): boolean {
+  if (!earlier.marks) return false;
+  if (uncheckedPlaces(earlier.marks).length > 0) return true;
+  const body: unknown = JSON.parse(earlier.text());
   const shapeOf = (text: string): string => text.replace(/\p{L}/gu, 'a').replace(/\d/g, '0');
-  return (witness.marks.masked ?? []).some((place) =>
+  return (earlier.marks.masked ?? []).some((place) =>
     leavesAt(valueAt(body, place), []).some((mask) => shapeOf(mask) === shapeOf(wanted)),
   );
 }
@@ -50,7 +50,7 @@ export class Grounding {
   }
 
   /** `broken` means that a value was not found in what was recorded. */
-  judge(at: number, { keys: [keys = []] }: Demand): Verdict {
+  judge(at: number, { keys: [keys = []] }: RuleClause): Verdict {
     const turn = this.#turns[at] as Turn;
     const values = leavesAt(turn.fields(), keys);
     const star = keys.indexOf('*');
@@ -61,17 +61,17 @@ export class Grounding {
       if (value.trim() === '') return 'broken';
       const wanted = value.toLowerCase();
       if (this.#searched > MAX_SEARCHED) return 'pastLimit';
-      if (this.#someWitness(at, (index) => this.#isIn(index, wanted))) continue;
+      if (this.#someReceived(at, (index) => this.#isIn(index, wanted))) continue;
       const isHidden =
         (turn.marks && touches(turn.marks.redacted ?? [], place())) ||
-        this.#someWitness(at, (index) => mayHide(this.#turns[index] as Turn, wanted));
+        this.#someReceived(at, (index) => mayHide(this.#turns[index] as Turn, wanted));
       return isHidden ? 'incomplete' : 'broken';
     }
     return 'holds';
   }
 
   /** Tries the messages that the sender had been sent, the latest first. */
-  #someWitness(at: number, test: (index: number) => boolean): boolean {
+  #someReceived(at: number, test: (index: number) => boolean): boolean {
     const turns = this.#turns;
     const turn = turns[at] as Turn;
     let last = at;
@@ -79,17 +79,17 @@ export class Grounding {
     this.#searched += last;
     for (let index = last; index >= 0; index--) {
       const other = turns[index] as Turn;
-      if (other.kind.route.to !== turn.kind.route.from) continue;
+      if (other.traits.route.to !== turn.traits.route.from) continue;
       // An error that quotes a made-up id does not ground it, whatever the clocks say.
-      if (other.kind.isReply && !turn.kind.isReply && other.partner === turn) continue;
+      if (other.traits.isReply && !turn.traits.isReply && other.partner === turn) continue;
       if ((index < at || mayBeSimultaneous(turn, other)) && test(index)) return true;
     }
     return false;
   }
 
   #isIn(index: number, wanted: string): boolean {
-    const witness = this.#turns[index] as Turn;
-    const text = (this.#texts[index] ??= witness.text().toLowerCase());
+    const earlier = this.#turns[index] as Turn;
+    const text = (this.#texts[index] ??= earlier.text().toLowerCase());
     this.#searched += text.length;
     const isThere = text.includes(wanted);
     if (!text.includes('\\')) {
@@ -98,6 +98,6 @@ export class Grounding {
       if (isWord && !'true false null'.includes(wanted)) return true;
     }
     this.#searched += 20 * text.length;
-    return mentions(JSON.parse(witness.text()), wanted);
+    return mentions(JSON.parse(earlier.text()), wanted);
   }
 }

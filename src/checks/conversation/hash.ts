@@ -38,7 +38,7 @@ export function hashText(text: string | undefined): number {
   return hashBytes(viewOf(bytes), 0, bytes.length);
 }
 
-/** Of a body's JSON text, and never 0. Unless that is long, spaces and the order of keys do not count. */
+/** A hash of a body's JSON text, never 0. In a short body, spaces and the order of keys do not count. */
 export function digestOf(view: DataView, start: number, end: number): number {
   if (end - start > LONG_BODY) return hashBytes(view, start, end) | 1;
   let [total, member] = [0, 0];

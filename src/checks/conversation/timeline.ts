@@ -58,7 +58,7 @@ export function timelineOf(
     .filter((each) => shown.has(each))
     .map((each) => ({
       ...(!Number.isNaN(each.time) && { time: new Date(each.time).toISOString() }),
-      ...each.kind.route,
+      ...each.traits.route,
       ...(fileOf && { file: fileOf(each.order) }),
       line: each.line,
       ...(each === turn && { isFinding: true as const }),

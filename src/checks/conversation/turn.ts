@@ -1,12 +1,12 @@
 import { canonicalJson } from '../../support/canonical.ts';
 import { childPointer, valueAtKeys } from '../../support/pointer.ts';
 import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
-import type { Kind } from './kind.ts';
-import type { Demand } from '../../contracts/conversation-rules.ts';
+import type { RouteTraits } from './route-traits.ts';
+import type { RuleClause } from '../../contracts/conversation-rules.ts';
 
 /** One message, as the checks of a conversation see it. Ids are hashes, and 0 where there is none. */
 export interface Turn {
-  readonly kind: Kind;
+  readonly traits: RouteTraits;
   /** In milliseconds, or NaN. */
   readonly time: number;
   /** Where its file comes among the others, and its line in that. */
@@ -21,14 +21,14 @@ export interface Turn {
   readonly marks: Marks | undefined;
   /** The body as JSON, or nothing where no check needs it. */
   text(): string;
-  /** The body, with at least the `places` of its kind. */
+  /** The body, with at least the `places` of its traits. */
   fields(): unknown;
 
-  // What pairing finds.
+  // `pairCalls` sets the rest.
   /** For a reply: the call that it answers. For a call: its first answer. */
   partner: Turn | undefined;
   /** The call before it with the same id. */
-  twin: Turn | undefined;
+  previousWithId: Turn | undefined;
 }
 
 const inReadingOrder = (a: Turn, b: Turn): number => a.order - b.order || a.line - b.line;
@@ -46,7 +46,7 @@ export const mayBeSimultaneous = (a: Turn, b: Turn): boolean =>
   a.order !== b.order && a.time === b.time;
 
 /** Both ends may have recorded one message. */
-export const mayBeCopies = ({ kind: a }: Turn, { kind: b }: Turn): boolean =>
+export const mayBeCopies = ({ traits: a }: Turn, { traits: b }: Turn): boolean =>
   a.routeId === b.routeId && a.side !== b.side && a.side !== '' && b.side !== '';
 
 export const pointerOf = (keys: readonly string[]): string => keys.reduce(childPointer, '');
@@ -55,11 +55,11 @@ export const pointerOf = (keys: readonly string[]): string => keys.reduce(childP
 export const touches = (places: readonly string[], pointer: string): boolean =>
   places.some((place) => `${pointer}/`.startsWith(`${place}/`) || place.startsWith(`${pointer}/`));
 
-export const isBlanked = ({ by }: Demand, marks: Marks | undefined): boolean =>
+export const isBlanked = ({ by }: RuleClause, marks: Marks | undefined): boolean =>
   marks !== undefined && by.some((pointer) => touches(uncheckedPlaces(marks), pointer));
 
 /** What a body has at the pointers of `by`, as one text. Undefined if it lacks one. */
-export function keyOf({ keys }: Demand, body: unknown): string | undefined {
+export function keyOf({ keys }: RuleClause, body: unknown): string | undefined {
   let key = '';
   for (const path of keys) {
     const value = valueAtKeys(body, path);

@@ -1,13 +1,13 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Turn } from './turn.ts';
-import { breachOf, type Demand } from '../../contracts/conversation-rules.ts';
+import { breachOf, type RuleClause } from '../../contracts/conversation-rules.ts';
 
 /** `incomplete`: it lacks a value that the rule goes by, or that is redacted. */
 export type Verdict = 'holds' | 'broken' | 'cutOff' | 'incomplete' | 'pastLimit';
 
 export type Wording = Omit<Finding, 'group'>;
 
-/** What is asked of every conversation. Each has a place among the checks, before the demands. */
+/** The checks that need no rule. A check is known by a number: these come first, then the clauses. */
 export const BUILT_IN = {
   unanswered: 0,
   duplicate: 1,
@@ -19,12 +19,12 @@ export const BUILT_IN = {
 
 const BUILT_INS = Object.keys(BUILT_IN).length;
 
-export const checkOf = ({ index }: Demand): number => BUILT_INS + index;
-export const demandAt = (demands: readonly Demand[], check: number): Demand | undefined =>
-  check < BUILT_INS ? undefined : demands[check - BUILT_INS];
+export const checkOf = ({ index }: RuleClause): number => BUILT_INS + index;
+export const clauseAt = (clauses: readonly RuleClause[], check: number): RuleClause | undefined =>
+  check < BUILT_INS ? undefined : clauses[check - BUILT_INS];
 
 /** Takes what the checks decide. */
-export interface Verdicts {
+export interface VerdictSink {
   /** `turns` are those around it, and `related` is an earlier one that explains it. */
   give(turn: Turn, check: number, verdict: Verdict, turns: readonly Turn[], related?: Turn): void;
   /** Two messages of this check were so many milliseconds apart. */
@@ -67,7 +67,7 @@ const WARNINGS: Wording[] = [
   ),
 ];
 
-export function wordingOf(demands: readonly Demand[], check: number): Wording {
-  const demand = demandAt(demands, check);
-  return demand ? breachOf(demand) : (WARNINGS[check] as Wording);
+export function wordingOf(clauses: readonly RuleClause[], check: number): Wording {
+  const clause = clauseAt(clauses, check);
+  return clause ? breachOf(clause) : (WARNINGS[check] as Wording);
 }

@@ -11,15 +11,15 @@ import { type Gap, gapOfUnread } from '../../traffic/gap.ts';
 import { type ParsedLine, parseLine, parseLines } from '../../traffic/sources/parse-line.ts';
 import type { Chunk, LinePosition, LineReader } from '../../traffic/sources/source.ts';
 import { type RouteCheck, indexChecks } from './route-checks.ts';
-import { concerns } from '../conversation/kind.ts';
-import { timeOf } from '../conversation/ledger.ts';
-import { Clerk } from './conversations/clerk.ts';
-import { enterLedger, enterUnnoted } from './conversations/entries.ts';
-import { LineToNote } from './conversations/lines.ts';
-import { Notebook } from './conversations/notebook.ts';
-import { FLAG, type NotedTurn } from './conversations/records.ts';
+import { concerns } from '../conversation/route-traits.ts';
+import { timeOf } from '../conversation/verdict-counter.ts';
+import { VerdictCollector } from './conversations/verdict-collector.ts';
+import { tallyVerdicts, tallyUnstored } from './conversations/tally-verdicts.ts';
+import { LineToStore } from './conversations/lines.ts';
+import { MessageStore } from './conversations/message-store.ts';
+import { FLAG, type StoredTurn } from './conversations/records.ts';
 import { checkReply } from './conversations/replies.ts';
-import { addLoss } from './conversations/survey.ts';
+import { addLoss } from './conversations/overview.ts';
 import { isNamedIn } from './contracted.ts';
 import { Definitions, KEPT_DEFINITIONS } from './definitions.ts';
 import { type NamedRoute, namerOf } from './names.ts';
@@ -111,9 +111,9 @@ export class ReplayEngine implements LineReader {
   /** How many it has checked in all. */
   lines = 0;
   purpose: Purpose = 'all';
-  readonly notebook: Notebook;
-  readonly clerk: Clerk;
-  readonly #line = new LineToNote();
+  readonly store: MessageStore;
+  readonly collector: VerdictCollector;
+  readonly #line = new LineToStore();
   readonly #context: EngineContext;
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #named: (recorded: Route) => NamedRoute;
@@ -140,9 +140,9 @@ export class ReplayEngine implements LineReader {
       ...aids,
     };
     this.#checksOf = indexChecks(job, contracts);
-    this.notebook = new Notebook(job, this.#checksOf);
-    this.clerk = new Clerk(
-      this.notebook,
+    this.store = new MessageStore(job, this.#checksOf);
+    this.collector = new VerdictCollector(
+      this.store,
       (reply, call) => this.#checkReply(reply, call),
       !!job.timeline,
     );
@@ -191,7 +191,7 @@ export class ReplayEngine implements LineReader {
       if (this.#crowdedLines > CROWDING * this.#maxRoutes) this.#makeRoom();
       if (this.#openDefinitions > KEPT_DEFINITIONS) this.#closeRoutes();
     }
-    if (this.#scanner?.hasSampledLine) this.notebook.survey.isSampled = true;
+    if (this.#scanner?.hasSampledLine) this.store.overview.isSampled = true;
     this.lines += lines;
     return lines;
   }
@@ -204,7 +204,7 @@ export class ReplayEngine implements LineReader {
   /** What has been fed since the last call. */
   takeTally(): Tally {
     this.#closeRoutes();
-    enterLedger(this.notebook, this.clerk, this.builder, this.job);
+    tallyVerdicts(this.store, this.collector, this.builder, this.job);
     const tally = this.#context.builder.toTally();
     this.#context.builder = new TallyBuilder();
     return tally;
@@ -258,7 +258,7 @@ export class ReplayEngine implements LineReader {
 
   #scanLines(scanner: Scanner, end: number, first: LinePosition): number {
     const run = ++this.#runs;
-    const notesAll = this.notebook.demands.length > 0 || !this.#checksMessages;
+    const storesAll = this.store.clauses.length > 0 || !this.#checksMessages;
     let lines = 0;
     for (let start = 0; start < end; lines++) {
       let next = scanner.scan(start);
@@ -269,8 +269,8 @@ export class ReplayEngine implements LineReader {
         for (const each of [line].flat()) this.#takeParsed(each, lineAfter(first, lines));
       } else if (
         open !== undefined &&
-        (scanner.hasIds || notesAll || open.readsRequest) &&
-        this.#note(open, this.#line.ofScanner(scanner, first.order, first.line + lines))
+        (scanner.hasIds || storesAll || open.readsRequest) &&
+        this.#storeLine(open, this.#line.ofScanner(scanner, first.order, first.line + lines))
       ) {
         // It is not checked here.
       } else if (open?.countedRun === run && isSound(scanner, open)) {
@@ -295,35 +295,35 @@ export class ReplayEngine implements LineReader {
     if (pending) this.#pending.push(pending);
   }
 
-  /** Notes a message for the checks that need others too. True if it is not to be checked now. */
-  #note(open: OpenRoute, line: LineToNote): boolean {
-    const { notebook, purpose, builder } = this;
+  /** Stores a message for the checks that need others too. True if it is not to be checked now. */
+  #storeLine(open: OpenRoute, line: LineToStore): boolean {
+    const { store, purpose, builder } = this;
     const { readsRequest } = open;
     const hasIds = line.call !== 0 || line.conversation !== 0;
-    if (!hasIds && !readsRequest && notebook.demands.length === 0) return !this.#checksMessages;
+    if (!hasIds && !readsRequest && store.clauses.length === 0) return !this.#checksMessages;
     const passes = open.passes(Number.isNaN(line.time) ? undefined : line.time);
     const isDeferred = readsRequest && passes && !line.isBlank;
     builder.unsettled++;
     if (purpose === 'messages') return isDeferred;
-    open.kind ??= notebook.admitKind(open.route, parseRouteSide(open.row.routeSide).side);
+    open.traits ??= store.admitRoute(open.route, parseRouteSide(open.row.routeSide).side);
     if (!passes) line.flags |= FLAG.filtered;
     if (purpose === 'context') line.flags |= FLAG.foreign;
     if (isDeferred) line.flags |= FLAG.deferred;
-    if (open.kind) notebook.note(open.kind, line);
-    else if (purpose !== 'context') enterUnnoted(notebook, builder, readsRequest);
-    return (isDeferred && !!open.kind) || !this.#checksMessages;
+    if (open.traits) store.add(open.traits, line);
+    else if (purpose !== 'context') tallyUnstored(store, builder, readsRequest);
+    return (isDeferred && !!open.traits) || !this.#checksMessages;
   }
 
-  #checkReply(reply: NotedTurn, call: NotedTurn | undefined): void {
-    const { kind, order, line } = reply;
+  #checkReply(reply: StoredTurn, call: StoredTurn | undefined): void {
+    const { traits, order, line } = reply;
     const open =
-      this.#openRoutes.get(kind.routeSide) ?? this.#keep(this.#openNamed(kind, kind.side));
+      this.#openRoutes.get(traits.routeSide) ?? this.#keep(this.#openNamed(traits, traits.side));
     const time = this.#needsTime && !Number.isNaN(reply.time) ? reply.time : undefined;
     const pending = checkReply(
       open,
       reply,
       call,
-      { order, file: this.notebook.fileOf(order), line, time: timeOf(reply) },
+      { order, file: this.store.fileOf(order), line, time: timeOf(reply) },
       time,
     );
     if (pending) this.#pending.push(pending);
@@ -333,7 +333,7 @@ export class ReplayEngine implements LineReader {
     const { route, ambiguity } = recorded ? this.#named(recorded) : {};
     const { job, builder } = this.#context;
     const [start, end] = [parseTime(span.start), parseTime(span.end)];
-    addLoss(this.notebook.survey, { route, start: start ?? -Infinity, end: end ?? Infinity });
+    addLoss(this.store.overview, { route, start: start ?? -Infinity, end: end ?? Infinity });
     if (!this.#checksMessages) return;
     if (!passesRoute(job.filter, route ?? {}) || !passesSpan(job.filter, start, end)) return;
     builder.gaps.add({
@@ -342,7 +342,7 @@ export class ReplayEngine implements LineReader {
       mayBeContracted:
         !route ||
         !!ambiguity ||
-        concerns(this.notebook.demands, route) ||
+        concerns(this.store.clauses, route) ||
         this.#checksOf(route).some(({ isSilent, content }) => !isSilent || content),
       count,
       first,
@@ -364,15 +364,15 @@ export class ReplayEngine implements LineReader {
       if (!this.#openRoutes.has(key)) this.#openDefinitions += key.length;
       open = this.#openRoutes.get(key) ?? open.definedBy(message.definition);
     }
-    if (message.sampled) this.notebook.survey.isSampled = true;
-    const mayBeNoted =
+    if (message.sampled) this.store.overview.isSampled = true;
+    const mayBeStored =
       !!(message.callId || message.conversationId) ||
-      this.notebook.demands.length > 0 ||
+      this.store.clauses.length > 0 ||
       open.readsRequest;
     const known = (position.time = parseTime(message.time));
     const time = this.#needsTime ? known : undefined;
-    const isLeft = mayBeNoted
-      ? this.#note(open, this.#line.ofParser(message, position, known))
+    const isLeft = mayBeStored
+      ? this.#storeLine(open, this.#line.ofParser(message, position, known))
       : !this.#checksMessages;
     const isAdmitted = !isLeft && open.admit(position, time, redacted.length > 0);
     if (isAdmitted && masked) open.noteMasks(masked);

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../support/input-error.ts';
-import type { Notes, Settler, Sitting } from './conversations/settle.ts';
+import type { StoredRecords, JudgingThread, JudgeRequest } from './conversations/judge-stored.ts';
 import type { ReplayJob } from './job.ts';
 import type { Tally } from './tally/tally.ts';
 import type { ThreadTask } from './task.ts';
@@ -9,13 +9,13 @@ import { workerFile } from '../../support/on-demand.cjs';
 /** Lines die young, and a small nursery keeps each thread's memory low. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 4 };
 
-export type ThreadRequest = ThreadTask | Sitting | 'tally' | 'notes';
+export type ThreadRequest = ThreadTask | JudgeRequest | 'tally' | 'records';
 
 /** A thread answers requests in order, after one answer that says that it is ready. */
 export type ThreadReply = { value: unknown } | { inputError: string };
 
 /** The main thread's handle on a thread that runs tasks. */
-export class HelperThread implements Settler {
+export class HelperThread implements JudgingThread {
   readonly ready: Promise<unknown>;
   readonly #worker: Worker;
   readonly #waiting: { resolve(value: unknown): void; reject(error: unknown): void }[] = [];
@@ -43,12 +43,12 @@ export class HelperThread implements Settler {
     return this.#ask('tally') as Promise<Tally>;
   }
 
-  takeNotes(): Promise<Notes> {
-    return this.#ask('notes') as Promise<Notes>;
+  takeRecords(): Promise<StoredRecords> {
+    return this.#ask('records') as Promise<StoredRecords>;
   }
 
-  async sit(sitting: Sitting): Promise<void> {
-    await this.#ask(sitting);
+  async judge(request: JudgeRequest): Promise<void> {
+    await this.#ask(request);
   }
 
   async stop(): Promise<void> {

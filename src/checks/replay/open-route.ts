@@ -23,7 +23,7 @@ import {
   rulesOf,
 } from './route-checks.ts';
 import type { RuleSet } from '../../schema/rules/rules.ts';
-import type { NotedKind } from './conversations/records.ts';
+import type { StoredTraits } from './conversations/records.ts';
 import { type FieldReader, fieldReader } from './scan/fields.ts';
 import type { Definitions } from './definitions.ts';
 import { DriftCounter } from './drift.ts';
@@ -123,7 +123,7 @@ export class OpenRoute {
   /** Reads what they need of the scanner's body. */
   readonly readFields: FieldReader;
   /** What the checks of conversations know of it, once they have asked. */
-  kind: NotedKind | undefined = undefined;
+  traits: StoredTraits | undefined = undefined;
   /** Undefined when the filter leaves the route out. */
   readonly #checks: RouteCheck[] | undefined;
   readonly #reported: RouteCheck[];

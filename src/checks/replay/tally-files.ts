@@ -10,7 +10,7 @@ import {
 } from '../../traffic/sources/read-chunks.ts';
 import type { Chunk } from '../../traffic/sources/source.ts';
 import type { TaskPlace } from './conversations/records.ts';
-import { settle } from './conversations/settle.ts';
+import { judgeStored } from './conversations/judge-stored.ts';
 import { createEngine, type Purpose } from './engine.ts';
 import type { ReplayJob } from './job.ts';
 import { bytesOf, type RecordingSlice, slicesOf, type Shard } from './slices.ts';
@@ -172,7 +172,7 @@ export async function tallyFiles(
       await pool.tallies();
       places = placesOf(finished);
     }
-    await settle(engine, pool.used, {
+    await judgeStored(engine, pool.used, {
       places,
       files: new Map(recordings.map(({ file }, order) => [order, file])),
     });

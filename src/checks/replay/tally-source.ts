@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import type { Contract } from '../../contracts/types.ts';
 import type { StreamSourceOptions } from '../../traffic/nats/stream-source.ts';
 import type { Chunk, LinePosition, TrafficSource } from '../../traffic/sources/source.ts';
-import { Follower } from './conversations/follower.ts';
-import { settle } from './conversations/settle.ts';
+import { LiveJudge } from './conversations/live-judge.ts';
+import { judgeStored } from './conversations/judge-stored.ts';
 import { createEngine, type Purpose } from './engine.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { ReplayJob } from './job.ts';
@@ -13,7 +13,7 @@ import { type Tally, TallyBuilder } from './tally/tally.ts';
 export type OnTally = (tally: Tally, lines: number) => void;
 
 const TICK_MS = 500;
-/** A follower that reads so much in a tick, of traffic that is so old, is still catching up. */
+/** A followed run that reads so much in a tick, of traffic that is so old, is still catching up. */
 const [BUSY_BYTES, BEHIND_MS] = [2 ** 20, 60_000];
 
 /** Remembers the names of a source's files. Those of a stream end in their order, and are too many to keep. */
@@ -38,11 +38,11 @@ export async function tallySource(
   { isFollowed = false, purpose = 'all' as Purpose, contracts = [] as readonly Contract[] } = {},
 ): Promise<Tally> {
   const engine = await createEngine(job, contracts);
-  const { notebook } = engine;
+  const { store } = engine;
   const total = new TallyBuilder();
   const files = fileNames();
-  const follower = isFollowed ? new Follower(engine) : undefined;
-  [engine.purpose, notebook.fileOf] = [purpose, files.fileOf];
+  const liveJudge = isFollowed ? new LiveJudge(engine) : undefined;
+  [engine.purpose, store.fileOf] = [purpose, files.fileOf];
   function checkpoint(): void {
     const tally = engine.takeTally();
     total.add(structuredClone(tally));
@@ -53,7 +53,7 @@ export async function tallySource(
   let bytes = 0;
   async function tick(): Promise<void> {
     bytes = 0;
-    if (!follower?.tick(Date.now())) return;
+    if (!liveJudge?.tick(Date.now())) return;
     await engine.finishChecks();
     checkpoint();
   }
@@ -62,26 +62,26 @@ export async function tallySource(
     const lines = await engine.feed(chunk, first);
     const now = Date.now();
     bytes += 'reason' in chunk ? 0 : chunk.length;
-    if (follower && bytes > BUSY_BYTES && !(now - notebook.lastTime < BEHIND_MS))
-      follower.behindAt = now;
-    follower?.absorb(now);
+    if (liveJudge && bytes > BUSY_BYTES && !(now - store.lastTime < BEHIND_MS))
+      liveJudge.behindAt = now;
+    liveJudge?.absorb(now);
     await engine.finishChecks();
     return lines;
   }
-  const timer = follower && setInterval(() => void inTurn(tick), TICK_MS);
+  const timer = liveJudge && setInterval(() => void inTurn(tick), TICK_MS);
   try {
     await source.read({
       feed: (chunk, first) => inTurn(feed, chunk, first),
       checkpoint: () => void inTurn(checkpoint),
     });
     clearInterval(timer);
-    await inTurn(() => (follower ? follower.finish(Date.now()) : settle(engine)));
+    await inTurn(() => (liveJudge ? liveJudge.finish(Date.now()) : judgeStored(engine)));
     await engine.finishChecks();
     checkpoint();
     return total.toTally();
   } finally {
     clearInterval(timer);
-    notebook.spool.close();
+    store.spool.close();
   }
 }
 

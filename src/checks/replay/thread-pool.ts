@@ -73,7 +73,7 @@ export class ThreadPool {
 
   async close(): Promise<void> {
     await Promise.all(this.#helpers.map(({ thread }) => thread.stop()));
-    this.#engine.notebook.spool.close();
+    this.#engine.store.spool.close();
   }
 
   #watch(work: Promise<unknown>): void {

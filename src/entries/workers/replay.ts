@@ -1,7 +1,7 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../support/input-error.ts';
-import { settlerOf } from '../../checks/replay/conversations/settle.ts';
+import { judgingThreadOf } from '../../checks/replay/conversations/judge-stored.ts';
 import { createEngine } from '../../checks/replay/engine.ts';
 import type { ThreadReply, ThreadRequest } from '../../checks/replay/helper-thread.ts';
 import type { ReplayJob } from '../../checks/replay/job.ts';
@@ -12,11 +12,11 @@ const answer = (message: ThreadReply): void => port.postMessage(message);
 
 try {
   const engine = await createEngine(workerData as ReplayJob);
-  const settler = settlerOf(engine);
+  const thread = judgingThreadOf(engine);
   const serve = (request: ThreadRequest): unknown => {
     if (request === 'tally') return engine.takeTally();
-    if (request === 'notes') return settler.takeNotes();
-    return 'briefing' in request ? settler.sit(request) : runTask(engine, request);
+    if (request === 'records') return thread.takeRecords();
+    return 'facts' in request ? thread.judge(request) : runTask(engine, request);
   };
   answer({ value: 'ready' });
   for await (const [request] of on(port, 'message') as AsyncIterable<[ThreadRequest]>) {

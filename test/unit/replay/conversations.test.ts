@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { contract } from '../../../src/contracts/contract.ts';
 import { checkConversations } from '../../../src/checks/conversation/check-conversations.ts';
-import { Follower } from '../../../src/checks/replay/conversations/follower.ts';
+import { LiveJudge } from '../../../src/checks/replay/conversations/live-judge.ts';
 import { createEngine } from '../../../src/checks/replay/engine.ts';
 import { toFilter } from '../../../src/checks/replay/filter.ts';
 import type { ReplayJob } from '../../../src/checks/replay/job.ts';
@@ -396,14 +396,14 @@ test('a conversation that is too large to hold is undecided, and the others are 
 
 test('a follower waits for late lines, and reports once the time has run out', async () => {
   const engine = await createEngine(jobWith());
-  const follower = new Follower(engine);
+  const liveJudge = new LiveJudge(engine);
   let line = 1;
   async function add(now: number, ...lines: object[]) {
     line += await engine.feed(Buffer.from(jsonLines(lines)), { order: 0, file: 'a', line });
-    follower.absorb(now);
+    liveJudge.absorb(now);
   }
   function foundAt(now: number) {
-    follower.tick(now);
+    liveJudge.tick(now);
     return errorsOf(toReport(engine.takeTally()));
   }
   await add(
@@ -417,6 +417,6 @@ test('a follower waits for late lines, and reports once the time has run out', a
   expect(foundAt(15_000)).toEqual({ 'ungrounded get': 1 });
   expect(foundAt(25_000)).toEqual({});
   expect(foundAt(45_000)).toEqual({ 'never-followed refund': 1 });
-  follower.finish(50_000);
+  liveJudge.finish(50_000);
   expect(foundAt(50_000)).toEqual({});
 });

@@ -1,7 +1,7 @@
 // Guesses at rules from which types and ids occur together. The conversation checks then say which hold.
 import { checkConversations } from '../../../checks/conversation/check-conversations.ts';
 import { hashText } from '../../../checks/conversation/hash.ts';
-import { demandsOf } from '../../../contracts/conversation-rules.ts';
+import { clausesOf } from '../../../contracts/conversation-rules.ts';
 import type { TrafficMessage } from '../../../model/message.ts';
 import { requestOf, resultType } from '../../../model/route.ts';
 import type { ConversationRule } from '../../../model/rule.ts';
@@ -202,10 +202,10 @@ export class ConversationRules {
     );
     const best = new Map<string, MinedConversationRule>();
     for (const rule of rules) {
-      const { text, kind, place } = demandsOf([rule])[0]!;
+      const { text, keyword, place } = clausesOf([rule])[0]!;
       const { holds = 0, broken = 0 } = reports.get(text) ?? {};
       if (broken > 0 || holds < MIN_CASES) continue;
-      obtain(best, JSON.stringify([rule.each, kind, place]), () => ({ rule, support: holds }));
+      obtain(best, JSON.stringify([rule.each, keyword, place]), () => ({ rule, support: holds }));
     }
     return [...best.values()];
   }

@@ -3,8 +3,8 @@
 import type { ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
 import {
   breachOf,
-  type Demand,
-  demandsOf,
+  type RuleClause,
+  clausesOf,
   isJudgedBy,
 } from '../../../contracts/conversation-rules.ts';
 import { isError } from '../../../model/finding.ts';
@@ -25,14 +25,14 @@ export interface RuledVersion {
   summaries: readonly StoredSummary[];
 }
 
-function judgeDemand(
+function judgeClause(
   { version, environment, live }: RuledVersion,
-  demand: Demand,
+  clause: RuleClause,
   route: Route,
   summaries: readonly StoredSummary[],
   now: Date,
 ): RowEvidence | undefined {
-  const { text } = demand;
+  const { text } = clause;
   const resultIn = ({
     conversations,
   }: StoredSummary): { messages: number; broken: number } | undefined =>
@@ -47,9 +47,9 @@ function judgeDemand(
   const [messages, rejected] = [total('messages'), total('broken')];
   // As with a pact, traffic blocks only a version that asks more of others than the live one does.
   // What an agent sent itself came from another version, unless it is the answer that is missing.
-  const asksOthers = route.to === version.pacticipant || demand.kind === 'then';
+  const asksOthers = route.to === version.pacticipant || clause.keyword === 'then';
   const isLive = live.some(({ conversations = [] }) =>
-    demandsOf(conversations).some((each) => each.text === text),
+    clausesOf(conversations).some((each) => each.text === text),
   );
   const isNew = asksOthers && !isLive;
   const waive = waiveOn(route, version.waivers, now);
@@ -72,7 +72,7 @@ function judgeDemand(
   if (rejected > 0) {
     const isBlocking = isNew && recent.length > 0;
     const findings = waive<ObservedEvidence['findings'][0]>([
-      { ...breachOf(demand), severity: isBlocking ? 'error' : 'warning', count: rejected },
+      { ...breachOf(clause), severity: isBlocking ? 'error' : 'warning', count: rejected },
     ]);
     const reason = `The traffic in ${environment} breaks ${about}.`;
     if (findings.some(isError))
@@ -113,12 +113,12 @@ function judgeDemand(
 
 /** For each rule, on each route that has traffic for it. */
 export function judgeConversations(ruled: RuledVersion, now: Date): RowEvidence[] {
-  const demands = demandsOf(ruled.version.conversations ?? []);
+  const clauses = clausesOf(ruled.version.conversations ?? []);
   return [...groupBy(ruled.summaries, routeKey).values()].flatMap((summaries) => {
     const { from, to, type } = summaries[0]!;
     const route = { from, to, type };
-    return demands
-      .filter((demand) => isJudgedBy(demand, route))
-      .flatMap((demand) => judgeDemand(ruled, demand, route, summaries, now) ?? []);
+    return clauses
+      .filter((clause) => isJudgedBy(clause, route))
+      .flatMap((clause) => judgeClause(ruled, clause, route, summaries, now) ?? []);
   });
 }

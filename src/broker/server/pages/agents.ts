@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { demandsOf } from '../../../contracts/conversation-rules.ts';
+import { clausesOf } from '../../../contracts/conversation-rules.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { AgentOwner } from '../../protocol/teams.ts';
 import { ownersOf } from '../access/owners.ts';
@@ -40,7 +40,7 @@ const liveAndNewest = ({ broker: { db } }: Visit, names: string[]): Promise<Vers
 export async function agentCard(visit: Visit, agent: string, owner?: AgentOwner): Promise<Markup> {
   const [live = [], newest = []] = await liveAndNewest(visit, [agent]);
   if (newest.length === 0) return html`<p class="card">${agent} has published no version.</p>`;
-  const rules = demandsOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));
+  const rules = clausesOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));
   return html`<section class="card">
     <dl class="facts">
       <div>

@@ -1,6 +1,6 @@
 // Every route of an environment, whether it is known from a pact, a published schema or traffic.
 
-import { breachOf, demandsOf } from '../../../contracts/conversation-rules.ts';
+import { breachOf, clausesOf } from '../../../contracts/conversation-rules.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { applyWaivers } from '../../../model/waiver.ts';
@@ -100,9 +100,9 @@ function ruleResults(summaries: ReplaySummary[], versions: Survey['versions']): 
     const findings = [route.from, route.to]
       .flatMap((agent) => (broken > 0 && versions.get(agent)) || [])
       .flatMap(({ conversations = [], waivers }) =>
-        demandsOf(conversations)
+        clausesOf(conversations)
           .filter(({ text }) => text === rule)
-          .flatMap((demand) => applyWaivers([breachOf(demand)], route, waivers)),
+          .flatMap((clause) => applyWaivers([breachOf(clause)], route, waivers)),
       );
     const finding = findings.find(({ waived }) => !waived) ?? findings[0];
     const [firstSeen] = same.flatMap((each) => (each.broken > 0 ? each.window.start : [])).sort();

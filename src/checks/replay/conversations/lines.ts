@@ -1,4 +1,4 @@
-// A line as the notebook takes it, from the scanner and from the parser.
+// A line as the message store takes it, from the scanner and from the parser.
 
 import type { Marks } from '../../../traffic/masking/masked-body.ts';
 import { asText } from '../../../traffic/sources/log-mapping.ts';
@@ -8,7 +8,7 @@ import { hashBytes, hashText, viewOf } from '../../conversation/hash.ts';
 import { endOfPlainText } from '../scan/fields.ts';
 import type { LineScanner, Scannable } from '../scan/line-scanner.ts';
 import { byteAt, bytes, parseSpan, QUOTE, view } from '../scan/memory.ts';
-import { FLAG, type Header, type NotedKind, type Span } from './records.ts';
+import { FLAG, type Header, type StoredTraits, type Span } from './records.ts';
 
 const idAt = (start: number, end: number): number => {
   if (start < 0) return 0;
@@ -17,8 +17,8 @@ const idAt = (start: number, end: number): number => {
   return isText ? hashBytes(view, start + 1, end - 1) : hashText(asText(parseSpan(start, end)));
 };
 
-/** One object stands for each line in turn. */
-export class LineToNote implements Header {
+/** One object is reused for every line, so that reading makes no garbage. */
+export class LineToStore implements Header {
   flags = 0;
   time = NaN;
   order = 0;
@@ -75,7 +75,7 @@ export class LineToNote implements Header {
     return { bytes: text, view: viewOf(text), start: 0, end: text.length };
   }
 
-  fields(kind: NotedKind): unknown {
-    return this.#parsed ? this.#parsed.body : kind.readFields(this.#scanned.start);
+  fields(traits: StoredTraits): unknown {
+    return this.#parsed ? this.#parsed.body : traits.readFields(this.#scanned.start);
   }
 }

@@ -1,6 +1,6 @@
 import { sum } from '../../../support/lists.ts';
 import { viewOf } from '../../conversation/hash.ts';
-import { HEADER_BYTES, keyAt, NotedTurn, type RecordReading, sizeAt } from './records.ts';
+import { HEADER_BYTES, keyAt, StoredTurn, type RecordReading, sizeAt } from './records.ts';
 import { type Block, readBlock } from './spool.ts';
 
 /** How much of a partition is in memory at a time, and so the most that can belong together. */
@@ -11,9 +11,9 @@ const NONE = -1;
 export interface SetVisitor {
   reading: RecordReading;
   /** All records with one key. They are valid during the call. */
-  onSet(turns: NotedTurn[]): void;
+  onSet(turns: StoredTurn[]): void;
   /** One record of a set that is too large. */
-  onPastLimit(turn: NotedTurn): void;
+  onPastLimit(turn: StoredTurn): void;
 }
 
 /** Reads partitions, and keeps its memory for the next. */
@@ -55,13 +55,13 @@ export class PartitionReader {
       lasts[slot] = at;
     }
     for (const slot of slots) {
-      const turns: NotedTurn[] = [];
+      const turns: StoredTurn[] = [];
       for (
         let at = lasts[slot] as number;
         at !== NONE;
         at = earlier[(at / HEADER_BYTES) | 0] as number
       )
-        turns.push(new NotedTurn(bytes, view, at, visitor.reading));
+        turns.push(new StoredTurn(bytes, view, at, visitor.reading));
       visitor.onSet(turns.reverse());
     }
   }
@@ -85,7 +85,7 @@ export class PartitionReader {
         const own = passOf.get(keyAt(view, at));
         if (own === pass) length += bytes.copy(this.#bytes, length, at, at + sizeAt(view, at));
         else if (own === TOO_LARGE && pass === 0)
-          visitor.onPastLimit(new NotedTurn(bytes, view, at, visitor.reading));
+          visitor.onPastLimit(new StoredTurn(bytes, view, at, visitor.reading));
       });
       this.#visitSets(length, visitor);
     }

@@ -2,7 +2,7 @@
 
 import { NEWLINE } from '../../../support/lines.ts';
 import type { Marks } from '../../../traffic/masking/masked-body.ts';
-import type { Kind } from '../../conversation/kind.ts';
+import type { RouteTraits } from '../../conversation/route-traits.ts';
 import type { Turn } from '../../conversation/turn.ts';
 import type { FieldReader } from '../scan/fields.ts';
 import { bytes as scanned, MAX_SCANNED_BYTES, view as scannedView } from '../scan/memory.ts';
@@ -10,7 +10,7 @@ import type { RouteSide } from '../tally/rows.ts';
 import type { OpenBlock } from './spool.ts';
 
 const [SIZE, FLAGS, LINE, DIGEST, BODY_LENGTH, CONVERSATION] = [0, 4, 8, 12, 16, 20];
-const [KEY, CALL, KIND, TIME, ORDER] = [24, 32, 40, 48, 56];
+const [KEY, CALL, TRAITS, TIME, ORDER] = [24, 32, 40, 48, 56];
 export const HEADER_BYTES = 64;
 
 export const FLAG = {
@@ -21,14 +21,14 @@ export const FLAG = {
   deferred: 4,
   /** The scanner has found that it meets its schemas. */
   accepted: 8,
-  /** Its position is that in its file, where others count from the start of their task. */
+  /** Its line number counts from the start of its file. Without this flag, from that of its task. */
   placed: 16,
 } as const;
-/** Above the flags: 1 + the index of the demand whose key it has. */
-export const DEMAND_SHIFT = 5;
+/** Above the flags: 1 + the index of the clause whose key it has. */
+export const CLAUSE_SHIFT = 5;
 
-/** A kind, and what replay keeps of its messages. */
-export interface NotedKind extends Kind {
+/** A route's traits, and what replay keeps of its messages. */
+export interface StoredTraits extends RouteTraits {
   routeSide: RouteSide;
   keepsBody: boolean;
   readFields: FieldReader;
@@ -74,7 +74,7 @@ export function writeRecord(
   block: OpenBlock,
   size: number,
   key: number,
-  kind: NotedKind,
+  traits: StoredTraits,
   header: Header,
   body?: Span,
   marks?: Buffer,
@@ -89,7 +89,7 @@ export function writeRecord(
   view.setInt32(at + CONVERSATION, header.conversation && header.conversation | 1, true);
   view.setFloat64(at + KEY, key, true);
   view.setFloat64(at + CALL, header.call, true);
-  view.setFloat64(at + KIND, kind.id, true);
+  view.setFloat64(at + TRAITS, traits.id, true);
   view.setFloat64(at + TIME, header.time, true);
   view.setFloat64(at + ORDER, header.order, true);
   if (body) copy(body, block, at + HEADER_BYTES);
@@ -107,7 +107,7 @@ export interface TaskPlace {
 }
 
 export interface RecordReading {
-  kindOf(id: number): NotedKind;
+  traitsOf(id: number): StoredTraits;
   /** Absent where records have their final positions. */
   places?: readonly TaskPlace[] | undefined;
 }
@@ -117,8 +117,8 @@ const NO_BYTES = Buffer.alloc(0);
 const NO_VIEW = new DataView(new ArrayBuffer(0));
 
 /** A record that is read. It is valid as long as its buffer is, unless it is detached. */
-export class NotedTurn implements Turn, Header, Span {
-  readonly kind: NotedKind;
+export class StoredTurn implements Turn, Header, Span {
+  readonly traits: StoredTraits;
   readonly flags: number;
   readonly time: number;
   readonly order: number;
@@ -128,7 +128,7 @@ export class NotedTurn implements Turn, Header, Span {
   readonly digest: number;
   readonly marks: Marks | undefined;
   partner: Turn | undefined = undefined;
-  twin: Turn | undefined = undefined;
+  previousWithId: Turn | undefined = undefined;
   bytes: Buffer;
   view: DataView;
   readonly start: number;
@@ -140,7 +140,7 @@ export class NotedTurn implements Turn, Header, Span {
     const order = view.getFloat64(at + ORDER, true);
     this.flags = view.getInt32(at + FLAGS, true);
     const place = this.flags & FLAG.placed ? undefined : reading.places?.[order];
-    this.kind = reading.kindOf(view.getFloat64(at + KIND, true));
+    this.traits = reading.traitsOf(view.getFloat64(at + TRAITS, true));
     this.time = view.getFloat64(at + TIME, true);
     this.order = place ? place.order : order;
     this.line = view.getInt32(at + LINE, true) + (place ? place.linesBefore : 0);
@@ -170,7 +170,7 @@ export class NotedTurn implements Turn, Header, Span {
     if (this.#text !== undefined || length > MAX_SCANNED_BYTES) return JSON.parse(this.text());
     copy(this, SCANNER, 0);
     scanned[length] = NEWLINE;
-    return (this.#fields = this.kind.readFields(0));
+    return (this.#fields = this.traits.readFields(0));
   }
 
   /** Lets go of the buffer. */

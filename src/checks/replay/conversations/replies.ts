@@ -3,13 +3,13 @@ import { optionsFor } from '../../../traffic/masking/masked-body.ts';
 import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { OpenRoute } from '../open-route.ts';
 import { hiddenRule } from '../route-checks.ts';
-import { FLAG, type NotedTurn } from './records.ts';
+import { FLAG, type StoredTurn } from './records.ts';
 
 /** Counts and checks a reply that has waited for its call. */
 export function checkReply(
   open: OpenRoute,
-  reply: NotedTurn,
-  call: NotedTurn | undefined,
+  reply: StoredTurn,
+  call: StoredTurn | undefined,
   position: LinePosition,
   time: number | undefined,
 ): Eventually<void> {

@@ -1,4 +1,4 @@
-// The messages of a conversation may lie anywhere in the traffic. So each is noted as a record in
+// The messages of a conversation may lie anywhere in the traffic. So each is stored as a record in
 // the partition that its key picks, and the partitions are judged one at a time afterwards.
 
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';

@@ -1,7 +1,12 @@
 import { routeKey } from '../../../model/route.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { count, printable } from '../../../support/text.ts';
-import { describeRule, isUndecided, type RuleReport, totalOf } from '../../conversation/ledger.ts';
+import {
+  describeRule,
+  isUndecided,
+  type RuleReport,
+  totalOf,
+} from '../../conversation/verdict-counter.ts';
 import { PAIRING, parseRouteSide } from '../tally/rows.ts';
 import type { Tally } from '../tally/tally.ts';
 

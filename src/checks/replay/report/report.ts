@@ -26,7 +26,7 @@ import { shiftOutcome, type ShiftReport } from './shifts.ts';
 import { bySides, type Sides } from './sides.ts';
 import { requestOf, type Route, routeKey } from '../../../model/route.ts';
 import { type Outcome, worstOf } from '../../../model/outcome.ts';
-import { demandsOf } from '../../../contracts/conversation-rules.ts';
+import { clausesOf } from '../../../contracts/conversation-rules.ts';
 
 /** The messages of one route that share a finding. The wording is that of the first. */
 export interface FindingGroup extends Route, Omit<Finding, 'group'> {
@@ -209,7 +209,7 @@ export type ReportScope = Pick<ReplayJob, 'filter' | 'waivers' | 'drift' | 'isSu
 
 export function scopeOf(job: ReplayJob): ReportScope {
   const { filter, waivers, drift, isSummarised } = job;
-  const rules = demandsOf(job.conversations ?? []).flatMap(({ text, isSilent }) =>
+  const rules = clausesOf(job.conversations ?? []).flatMap(({ text, isSilent }) =>
     isSilent ? [] : text,
   );
   return { contracted: contractedRoutes(job), rules, filter, waivers, drift, isSummarised };

@@ -8,7 +8,7 @@ import {
 } from '../../../model/format.ts';
 import { groupBy, sum } from '../../../support/lists.ts';
 import { describeGap, type LineLocation } from './doubts.ts';
-import { isUndecided } from '../../conversation/ledger.ts';
+import { isUndecided } from '../../conversation/verdict-counter.ts';
 import { formatTimeline } from '../../conversation/timeline.ts';
 import { conversationClauses, judgedBy, ruleLines, RULES_HEADING } from './conversations.ts';
 import { lacksCoverage, type UncoveredRoute } from './coverage.ts';

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Loss } from '../../../schema/types.ts';
 import type { LinePosition } from '../../../traffic/sources/source.ts';
-import { type Counts, VERDICTS } from '../../conversation/ledger.ts';
+import { type Counts, VERDICTS } from '../../conversation/verdict-counter.ts';
 import type { TimelineStep } from '../../conversation/timeline.ts';
 import type { RowKind } from './bounded-table.ts';
 import { addHistograms, type Histogram } from './histogram.ts';

@@ -2,7 +2,7 @@ import { type Route, routeKey } from '../../model/route.ts';
 import { countOnce } from '../../model/sides.ts';
 import { groupBy, obtain, sum } from '../../support/lists.ts';
 import { count } from '../../support/text.ts';
-import type { Kind } from './kind.ts';
+import type { RouteTraits } from './route-traits.ts';
 import { type TimelineOptions, timelineOf, type TimelineStep } from './timeline.ts';
 import type { Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
@@ -21,9 +21,9 @@ export const VERDICTS = Object.keys(noCounts()) as Verdict[];
 export const timeOf = ({ time }: Turn): number | undefined =>
   Number.isNaN(time) ? undefined : time;
 
-/** What one check came to on one route, as one side recorded it. */
-export interface Entry {
-  kind: Kind;
+/** The verdicts of one check on one route, as one side recorded it. */
+export interface VerdictRow {
+  traits: RouteTraits;
   check: number;
   counts: Counts;
   /** The times of its first and last message. */
@@ -34,18 +34,18 @@ export interface Entry {
 }
 
 /** Counts verdicts, and keeps one timeline for each finding. */
-export class Ledger {
+export class VerdictCounter {
   readonly #options: TimelineOptions;
-  readonly #entries = new Map<Kind, Entry[]>();
+  readonly #entries = new Map<RouteTraits, VerdictRow[]>();
 
   constructor(options: TimelineOptions) {
     this.#options = options;
   }
 
-  count(kind: Kind, check: number, verdict: Verdict, time: number): Entry {
-    const entries = this.#entries.get(kind) ?? obtain(this.#entries, kind, () => []);
+  count(traits: RouteTraits, check: number, verdict: Verdict, time: number): VerdictRow {
+    const entries = this.#entries.get(traits) ?? obtain(this.#entries, traits, () => []);
     const entry = (entries[check] ??= {
-      kind,
+      traits,
       check,
       counts: noCounts(),
       start: Infinity,
@@ -58,15 +58,15 @@ export class Ledger {
     return entry;
   }
 
-  enter(
+  add(
     turn: Turn,
     check: number,
     verdict: Verdict,
     turns: readonly Turn[],
     related?: Turn,
-  ): Entry {
+  ): VerdictRow {
     const { order, line } = turn;
-    const entry = this.count(turn.kind, check, verdict, turn.time);
+    const entry = this.count(turn.traits, check, verdict, turn.time);
     const { first } = entry;
     if (verdict !== 'broken') return entry;
     const time = timeOf(turn);
@@ -81,8 +81,8 @@ export class Ledger {
     return entry;
   }
 
-  /** What was entered since the last call. */
-  take(): Entry[] {
+  /** What was counted since the last call. */
+  take(): VerdictRow[] {
     const entries = [...this.#entries.values()].flat();
     this.#entries.clear();
     return entries;

@@ -1,24 +1,24 @@
 import { applyWaivers } from '../../../model/waiver.ts';
-import { noCounts } from '../../conversation/ledger.ts';
-import { demandAt, BUILT_IN, wordingOf } from '../../conversation/verdicts.ts';
+import { noCounts } from '../../conversation/verdict-counter.ts';
+import { clauseAt, BUILT_IN, wordingOf } from '../../conversation/verdicts.ts';
 import type { ReplayJob } from '../job.ts';
 import type { TallyBuilder } from '../tally/tally.ts';
-import type { Clerk } from './clerk.ts';
-import type { Notebook } from './notebook.ts';
+import type { VerdictCollector } from './verdict-collector.ts';
+import type { MessageStore } from './message-store.ts';
 import { OTHER_ROUTES, PAIRING, routeSideOf } from '../tally/rows.ts';
 
-/** Moves what the ledger holds into the tally. */
-export function enterLedger(
-  notebook: Notebook,
-  clerk: Clerk,
+/** Moves the counted verdicts into the tally. */
+export function tallyVerdicts(
+  store: MessageStore,
+  collector: VerdictCollector,
   builder: TallyBuilder,
   job: ReplayJob,
 ): void {
-  const { demands, ledger } = notebook;
-  for (const entry of ledger.take()) {
-    const { kind, check, counts, start, end, first } = entry;
-    const routeSide = routeSideOf(kind.route, kind.side);
-    const { text, isSilent } = demandAt(demands, check) ?? {};
+  const { clauses, counter } = store;
+  for (const entry of counter.take()) {
+    const { traits, check, counts, start, end, first } = entry;
+    const routeSide = routeSideOf(traits.route, traits.side);
+    const { text, isSilent } = clauseAt(clauses, check) ?? {};
     const rule = check === BUILT_IN.paired ? PAIRING : text;
     if (rule !== undefined)
       builder.rules.add({
@@ -31,8 +31,8 @@ export function enterLedger(
     if (!first || isSilent) continue;
     const now = new Date(job.now ?? Date.now());
     for (const { path, ...finding } of applyWaivers(
-      [wordingOf(demands, check)],
-      kind.route,
+      [wordingOf(clauses, check)],
+      traits.route,
       job.waivers ?? [],
       now,
     )) {
@@ -42,29 +42,29 @@ export function enterLedger(
         count: counts.broken,
         first: {
           order: first.order,
-          file: notebook.fileOf(first.order),
+          file: store.fileOf(first.order),
           line: first.line,
           time: first.time,
         },
         finding,
         against: 'conversation',
         steps: first.timeline,
-        timeline: clerk.histograms.get(entry),
+        timeline: collector.histograms.get(entry),
       });
     }
   }
-  clerk.histograms.clear();
+  collector.histograms.clear();
 }
 
-/** Counts a message on a route for which the notebook has no room. */
-export function enterUnnoted(
-  { demands }: Notebook,
+/** Counts a message on a route for which the store has no room. */
+export function tallyUnstored(
+  { clauses }: MessageStore,
   builder: TallyBuilder,
   readsRequest: boolean,
 ): void {
   for (const { text: rule, isSilent } of readsRequest
     ? [{ text: PAIRING, isSilent: false }]
-    : demands)
+    : clauses)
     builder.rules.add({
       routeSide: OTHER_ROUTES,
       rule,
