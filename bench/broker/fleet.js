@@ -47,11 +47,11 @@ export async function emptyBroker(options) {
   }
   const { uuid } = await call('POST', '/environments', { name: 'prod', production: true });
 
-  /** Publishes and deploys version 1, with the schemas of the types that it sends. */
-  async function add(agent, pacts, sends) {
+  /** Publishes and deploys a version, with the schemas of the types that it sends. */
+  async function add(agent, pacts, sends, version = '1') {
     await call('POST', '/contracts/publish', {
       pacticipantName: agent,
-      pacticipantVersionNumber: '1',
+      pacticipantVersionNumber: version,
       branch: 'main',
       contracts: pacts.map((pact) => ({
         consumerName: agent,
@@ -63,7 +63,10 @@ export async function emptyBroker(options) {
         ownSamples: sends.map((type) => ({ type, samples: 50, failed: 0 })),
       },
     });
-    await call('POST', `/pacticipants/${agent}/versions/1/deployed-versions/environment/${uuid}`);
+    await call(
+      'POST',
+      `/pacticipants/${agent}/versions/${version}/deployed-versions/environment/${uuid}`,
+    );
   }
   return { url, close, call, add, env: { PACT_BROKER_BASE_URL: url, PACT_BROKER_TOKEN: token } };
 }

@@ -39,7 +39,7 @@ export async function measureHomePage(database, db) {
     const first = await visit();
     const [afterWrite, again] = [[], []];
     for (let round = 0; round < VISITS; round++) {
-      await broker.call('PUT', `/pacticipants/${nameOf(0)}/versions/1/tags/round${round}`);
+      await broker.call('PUT', `/pacticipants/${nameOf(0)}/labels/round${round}`);
       afterWrite.push(await visit());
       again.push(await visit());
     }

@@ -21,7 +21,8 @@ export async function organisation(routes, teamOf, options) {
       ),
     );
     const sent = contracted.filter(({ from, isUnproved }) => from === agent && !isUnproved);
-    await broker.add(agent, pacts, [...new Set(sent.map(({ type }) => type))]);
+    const version = `1.${agent.length}.0`;
+    await broker.add(agent, pacts, [...new Set(sent.map(({ type }) => type))], version);
     await broker.call('PATCH', `/pacticipants/${agent}`, { owner: teamOf(agent) });
   }
 

@@ -146,19 +146,22 @@ export async function matrixPage(visit: Visit): Promise<Page> {
     answer = pairTable(visit, rows) || emptyState('There is no pair of versions to show.');
   }
   const named = ({ name }: { name: string }): [string, string] => [name, name];
-  // Without autocomplete="off", Back would bring back choices that the answer is not for.
+  // Back may bring back choices that the answer is not for. The style sheet then hides the answer.
   return {
     title: 'Matrix',
     section: 'matrix',
     body: html`${heading('Matrix', 'Which versions work together. Choose an agent to ask whether it can be deployed.')}
-      <form class="row question" autocomplete="off">
+      <form class="row question" id="question" autocomplete="off">
         ${chooser('Agent', 'agent', [['', 'All agents'], ...agents.map(named)], version?.pacticipant)}
         ${version && chooser('Version', 'version', offered.map(choiceOf), version.number)}
         ${chooser('Against', 'environment', [['', 'Newest versions'], ...all.map(named)], environment)}
         ${version && html`<input type="hidden" name="versionOf" value="${version.pacticipant}" />`}
         <button>Show</button>
       </form>
-      <p class="card empty unasked">Press Show for the answer to these choices.</p>
+      <p class="card empty unasked">
+        Press Show for the answer to these choices, or
+        <input type="reset" form="question" value="go back to the last ones" />
+      </p>
       <div class="stack answer">${answer}</div>`,
   };
 }

@@ -15,7 +15,8 @@ export function respond(body: string, type: string, status = 200): Response {
     'content-type': `${type};charset=utf-8`,
     'content-security-policy': POLICY,
     'referrer-policy': 'same-origin',
-    'cache-control': NEVER_STALE,
+    // A page may hold samples, which must not stay on a disk.
+    'cache-control': type === 'text/html' ? 'no-store' : NEVER_STALE,
   };
   return new Response(body.toString(), { status, headers });
 }

@@ -28,7 +28,8 @@ a:hover { text-decoration: underline; }
 h1, h2, h3, p, li, dd { overflow-wrap: anywhere; }
 h1 a { color: inherit; }
 h1 .chip { vertical-align: middle; letter-spacing: 0; }
-td time { display: inline-block; min-width: 6.3em; }
+td > time { font-size: 0.85em; }
+td:has(> time) { min-width: 7.5em; }
 h1 { font-size: 1.6rem; line-height: 1.25; letter-spacing: -0.02em; margin: 0; }
 h2 { font-size: 1.05rem; margin: 0; }
 h3, th, dt, label span {
