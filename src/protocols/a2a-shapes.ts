@@ -29,8 +29,15 @@ function dataOf(part: Fields, isProtobuf: boolean): unknown {
   if (content.$case === 'data') return content.value ?? null;
   if (part.kind !== undefined && part.kind !== 'data') return undefined;
   const data = isProtobuf ? asObject(part.data).data : part.data;
-  // 0.3 carries only objects, so the SDK wraps other values and says so.
-  return asObject(part.metadata).data_part_compat === true ? asObject(data).value : data;
+  // 0.3 carries only objects, so the SDK wraps other values and says so. A caller may say
+  // so falsely, to hide an object from the check.
+  const { value, ...others } = asObject(data);
+  const isWrapped =
+    asObject(part.metadata).data_part_compat === true &&
+    value !== undefined &&
+    !isObject(value) &&
+    Object.keys(others).length === 0;
+  return isWrapped ? value : data;
 }
 
 /** The data parts of a message or an artifact. */

@@ -3,6 +3,8 @@ import type { Contract, Message } from '../../contracts/types.ts';
 import { resultType } from '../../model/route.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { checkerOf } from '../../schema/checker.ts';
+import { reachableNodes } from '../../schema/nodes.ts';
+import { pointerKeys } from '../../support/pointer.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
@@ -21,29 +23,52 @@ export interface A2aGuardOptions<Client = string> extends AdapterOptions {
 const UNSENDABLE =
   "The A2A SDK would send a part written as { data } without its data. Write it as { content: { $case: 'data', value } }, or build it with Part.fromJSON.";
 
-/** A2A does not say which skill a message is for. It is held to the contract that it is nearest to. */
-function nearestType(contracts: readonly Contract[], body: unknown): string | undefined {
+/** Whether any object in a contract's message has a field of this name. */
+const declaresField = ({ message }: Contract, name: string | undefined): boolean =>
+  [...reachableNodes(checkerOf(message.accepted()).root)].some(
+    ({ properties }) => name !== undefined && properties?.has(name),
+  );
+
+/**
+ * A2A does not say which skill a message is for, so it is held to the contract that it is nearest to.
+ * A contract that the caller has `named` wins, unless the message is a misspelt one of another.
+ */
+function nearestType(
+  contracts: readonly Contract[],
+  body: unknown,
+  named?: Contract,
+): string | undefined {
   if (contracts.length < 2) return contracts[0]?.type;
   const ranked = contracts.map((contract) => {
     const findings = checkerOf(contract.message.accepted()).check(body);
     // A look-alike shows which contract was meant, and must not slip by under a laxer one.
     const isMisspelt =
-      findings.length > 0 && findings.every(({ code }) => code === 'lookalike-field');
-    return { type: contract.type, distance: isMisspelt ? -1 : findings.length };
+      findings.length > 0 &&
+      findings.every(
+        ({ code, path }) =>
+          code === 'lookalike-field' && !(named && declaresField(named, pointerKeys(path).at(-1))),
+      );
+    const distance = isMisspelt ? -2 : contract === named ? -1 : findings.length;
+    return { type: contract.type, distance };
   });
   return ranked.reduce((best, each) => (each.distance < best.distance ? each : best)).type;
 }
 
-function namingOf(adapter: Adapter<A2aGuardOptions<unknown>>): A2aNaming {
-  const { type, contracts = [] } = adapter.options;
+function namingOf(adapter: Adapter<A2aGuardOptions<unknown>>, end: End): A2aNaming {
+  const { type } = adapter.options;
   if (typeof type === 'string') return type;
+  const contracts = Object.values(adapter.options.contracts ?? []);
   return (part) => {
     const chosen = type?.(part);
     if (chosen !== undefined || part.place !== 'request') return chosen;
     const { declaredType, body } = part;
-    if (!declaredType) return nearestType(Object.values(contracts), body);
-    const named = adapter.signature(declaredType);
-    return named.input && named.type;
+    if (!declaredType) return nearestType(contracts, body);
+    const { input } = adapter.signature(declaredType);
+    const named = contracts.find(({ message, type: own }) =>
+      input ? message === input : own === declaredType,
+    );
+    // A client writes the metadata itself. A server must not let its caller opt out of being checked.
+    return end === 'client' ? named?.type : nearestType(contracts, body, named);
   };
 }
 
@@ -68,7 +93,7 @@ export class A2aParts {
       throw new InputError(`${method} has no contract of the type ${type}.`);
     }
     this.#end = end;
-    this.#naming = namingOf(this.#adapter);
+    this.#naming = namingOf(this.#adapter, end);
     this.#decoder = new A2aDecoder(this.#naming);
   }
 

@@ -196,6 +196,37 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     await expect(client.sendMessage(named)).rejects.toThrow('orderId');
   });
 
+  test.for(['unknown', 'quote.result', 'stock'])(
+    'a caller does not avoid the check by naming %s',
+    async (skillId) => {
+      const executor = pricing([]);
+      const lax = contract('stock', z.object({ sku: z.string() }));
+      const client = await connect(guardExecutor(executor, { contracts: [lax, quote] }));
+      const task = await client.sendMessage(asking(MISSPELT, { metadata: { skillId } }));
+      expect(outcome(task)).toEqual(stopped('REJECTED'));
+      expect(executor.execute).not.toHaveBeenCalled();
+    },
+  );
+
+  test('a server takes the fields of the named contract, and a skill that `type` names', async () => {
+    const executor = pricing([]);
+    const fields = Object.fromEntries(Object.keys(MISSPELT).map((key) => [key, z.unknown()]));
+    const options = {
+      contracts: [quote, contract('stock', z.object(fields))],
+      type: ({ declaredType }) => (declaredType === 'notes' ? declaredType : undefined),
+    };
+    const client = await connect(guardExecutor(executor, options));
+    for (const skillId of ['stock', 'notes'])
+      await client.sendMessage(asking(MISSPELT, { metadata: { skillId } }));
+    expect(executor.execute).toHaveBeenCalledTimes(2);
+  });
+
+  test('metadata that calls an object a wrapped value does not hide it', async () => {
+    const client = await connect(guardExecutor(pricing([]), { contracts }));
+    const parts = [{ data: MISSPELT, metadata: { data_part_compat: true } }];
+    expect(outcome(await client.sendMessage(asking({}, { parts })))).toEqual(stopped('REJECTED'));
+  });
+
   test.for([
     ['quote-price', { 'quote-price': quote }],
     ['billing_quote', [contract('billing.quote', Request)]],
