@@ -33,21 +33,27 @@ export function mistakableFields(node: SchemaNode): string[] {
   return [...properties.keys()].filter((key) => !needed.has(key));
 }
 
+/** Whether a valid object can hold all of its fields under one unknown key, and so lack them. */
+export const mayBeWrapped = (node: SchemaNode): boolean =>
+  !node.required?.length && mistakableFields(node).length > 0;
+
 function keyScreen(node: SchemaNode, mistakable: string[]): LookalikeScreen {
   const folds = suspectFolds(mistakable);
   // Messages of one sender list their keys in one order, so most keys cost a single comparison.
   const harmless: string[] = [];
+  const isWrappable = mayBeWrapped(node);
   return (value) => {
     if (!isObject(value)) return false;
     let position = 0;
-    for (const key in value) {
+    let key = '';
+    for (key in value) {
       if (key !== harmless[position]) {
         if (!node.properties?.has(key) && folds.has(foldName(key))) return true;
         if (position < REMEMBERED_KEYS) harmless[position] = key;
       }
       position++;
     }
-    return false;
+    return isWrappable && position === 1 && !node.properties?.has(key);
   };
 }
 

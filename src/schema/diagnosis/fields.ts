@@ -8,7 +8,7 @@ import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
 import type { DiagnosisWalk } from './walk.ts';
-import { reportWrapper, standsOneLevelDown } from './wrapped.ts';
+import { flagSoleWrapper, reportWrapper, standsOneLevelDown } from './wrapped.ts';
 import { entryPlace, fieldPlace, type MessagePlace } from './message-place.ts';
 
 type Fields = Record<string, unknown>;
@@ -144,8 +144,10 @@ export function visitFields(
   const missing = missingFields(demands, value).filter(
     (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldPlace(parent, key, undefined)),
   );
-  if (strays && !parent.parent && reportWrapper(walk, demands, parent, strays, missing.length > 0))
-    return;
+  if (strays && !parent.parent) {
+    if (reportWrapper(walk, demands, parent, strays, missing.length > 0)) return;
+    flagSoleWrapper(walk, demands, parent, strays);
+  }
   for (const key of strays ? explainStrays(walk, demands, parent, strays, missing) : missing) {
     reportMissing(walk, demands, parent, key);
   }

@@ -1,7 +1,8 @@
+import { isFieldName } from '../../support/field-name.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
 import { isWrapperKey } from '../lookalike-screen.ts';
 import { hasField } from '../values.ts';
-import { fault } from './fault.ts';
+import { type Fault, fault } from './fault.ts';
 import type { MergedSchema } from './merged-schema.ts';
 import { fieldPlace, type MessagePlace } from './message-place.ts';
 import type { DiagnosisWalk } from './walk.ts';
@@ -15,6 +16,15 @@ function holdsFields(demands: MergedSchema, inner: unknown): boolean {
     ([key, value]) =>
       demands.fieldsLike(key).length > 0 ||
       (isWrapperKey(key) && holdsFields(demands, parsed(value))),
+  );
+}
+
+function wrapperFault({ reader }: DiagnosisWalk, { value }: MessagePlace): Fault {
+  const move = typeof value === 'string' ? 'Parse its text, move the fields' : 'Move its fields';
+  return fault(
+    'wrapped-fields',
+    `wraps the fields that ${reader} reads at the top level.`,
+    `${move} up a level, and remove the wrapper.`,
   );
 }
 
@@ -37,19 +47,38 @@ export function reportWrapper(
     const place = fieldPlace(root, key, value[key]);
     const hasOwnSchema = !wanted.isForbidding && !wanted.isUnconstrained;
     if (hasOwnSchema || walk.isAllowed(place) || !walk.canRead(place)) continue;
-    const inner = parsed(place.value);
-    if (!holdsFields(demands, inner)) continue;
-    const move = inner === place.value ? 'Move its fields' : 'Parse its text, move the fields';
-    const found = fault(
-      'wrapped-fields',
-      `wraps the fields that ${walk.reader} reads at the top level.`,
-      `${move} up a level, and remove the wrapper.`,
-    );
+    if (!holdsFields(demands, parsed(place.value))) continue;
+    const found = wrapperFault(walk, place);
     if (lacksFields || wanted.isForbidding) walk.reject(place, found);
     else walk.flag(place, found);
     return true;
   }
   return false;
+}
+
+/**
+ * Flags an object that is accepted only because its fields are optional, while they all stand under
+ * one unknown key, as in `{"search": {…}}`. Any name may be real data, so this takes more evidence than
+ * `reportWrapper`: the key stands alone, and most of what it holds are the reader's fields.
+ */
+export function flagSoleWrapper(
+  walk: DiagnosisWalk,
+  demands: MergedSchema,
+  root: MessagePlace,
+  strays: ReadonlyMap<string, MergedSchema>,
+): void {
+  const value = root.value as Record<string, unknown>;
+  const [key, another] = Object.keys(value);
+  if (key === undefined || another !== undefined || demands.required.size > 0) return;
+  if (!strays.get(key)?.isUnconstrained || demands.fieldsLike(key).length > 0) return;
+  const place = fieldPlace(root, key, value[key]);
+  if (walk.isAllowed(place) || !walk.canRead(place)) return;
+  // Findings are shared by their group, which must not spell out a key that is somebody's data.
+  place.isEntry = !isFieldName(key, demands.fields.keys());
+  const inner = parsed(place.value);
+  const keys = isObject(inner) ? Object.keys(inner) : [];
+  const read = keys.filter((name) => demands.fieldsLike(name).length > 0);
+  if (read.length * 2 > keys.length) walk.flag(place, wrapperFault(walk, place));
 }
 
 /** Whether a missing field stands in the only member of its object, whatever that is called. */

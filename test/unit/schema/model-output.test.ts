@@ -109,6 +109,29 @@ describe('wrapped fields', () => {
     },
   );
 
+  test.each([{ query: 'a' }, '{"query":"a"}', { query: 'a', limit: 1, other: 1 }])(
+    "%j fails under the tool's name too",
+    async (inner) => {
+      const body = { search: inner };
+      const found = [{ ...wrapped[0], path: '/search' }];
+      expect(checker.check(body)).toMatchObject(found);
+      expect(guarded(body)).toMatchObject(found);
+      expect((await harness.call('search', body)).findings).toMatchObject(found);
+      expect((await replayed(body)).groups).toMatchObject(found);
+    },
+  );
+
+  test.each([
+    { trace: { query: 'a', span: 1 } },
+    { trace: { query: 'a' }, user: 1 },
+    { trace: { query: 'a' }, limit: 1 },
+    { trace: {} },
+    { trace: 'query' },
+  ])('%j may be data that the receiver does not read', async (body) => {
+    expect(checker.check(body)).toEqual([]);
+    expect((await replayed(body)).groups).toEqual([]);
+  });
+
   test('a missing field is told to move up, whatever wraps it', () => {
     const { message } = contract('search', Search.required().pick({ query: true }));
     const fix = expect.stringContaining('up a level');
@@ -127,11 +150,11 @@ describe('wrapped fields', () => {
     expect(checker.check({ input: { other: 1 } })).toEqual([]);
   });
 
-  test('a proof finds the sender that wraps', () => {
-    const sender = objectWith({ input: schema }, { additionalProperties: false });
+  test.each(['input', 'search'])('a proof finds the sender that wraps in %s', (key) => {
+    const sender = objectWith({ [key]: schema }, { additionalProperties: false });
     expect(proveParties({ schema: sender }, { schema })).toMatchObject({
       ok: false,
-      findings: wrapped,
+      findings: [{ ...wrapped[0], path: `/${key}` }],
     });
   });
 });

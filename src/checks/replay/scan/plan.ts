@@ -1,6 +1,6 @@
 import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { mistakableFields, suspectFolds } from '../../../schema/lookalike-screen.ts';
+import { mayBeWrapped, mistakableFields, suspectFolds } from '../../../schema/lookalike-screen.ts';
 import { conjuncts, fieldNodes, isUnconstrained } from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
@@ -34,6 +34,8 @@ export interface ObjectRule {
   members: Members<ScanPlan>;
   bits: number;
   furtherRequired: number;
+  /** The parts that a body meets even with all of its fields under one unknown key. */
+  wrappable: Conjuncts;
 }
 
 /** The field whose value says which object rules are worth trying. */
@@ -198,6 +200,7 @@ function objectRule(parts: Conjuncts, planner: ScanPlanner, mayBeRecord = true):
     members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS),
     bits: (1 << bitOf.size) - 1,
     furtherRequired: seenOf.size,
+    wrappable: parts.filter(mayBeWrapped),
   };
 }
 

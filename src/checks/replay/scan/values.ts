@@ -117,6 +117,10 @@ const scanArrays = (plan: ScanPlan, start: number, depth: number): number => {
 /** Numbers the objects that have more required fields than bits. */
 let wideObjects = 0;
 
+/** Whether the diagnosis has to look into a body that has only this key. */
+const mayWrap = ({ wrappable }: ObjectRule, key: string): boolean =>
+  wrappable.some(({ properties }) => !properties?.has(key));
+
 /** A key that stands twice is checked twice, so the one that JSON.parse keeps is checked too. */
 const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
   const { members } = rule;
@@ -124,6 +128,7 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
   let at = start;
   let bits = 0;
   let unseen = rule.furtherRequired;
+  let firstKey: string | undefined;
   const object = unseen > 0 ? ++wideObjects : 0;
   do {
     const likely = previous.likelyNext;
@@ -134,6 +139,7 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
       return REFUSED;
     }
     const { plan, bit, seen } = member.value;
+    firstKey ??= member.value.key;
     bits |= bit;
     // One that an inner object has marked goes uncounted, which only costs a refusal.
     if (seen !== undefined && seen.object < object) {
@@ -144,6 +150,7 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
     if (at === REFUSED) return REFUSED;
     previous = member;
   } while (byteAt(at) !== CLOSE_BRACE);
+  if (depth === 1 && firstKey === previous.value.key && mayWrap(rule, firstKey)) return REFUSED;
   return bits === rule.bits && unseen === 0 ? at + 1 : REFUSED;
 };
 

@@ -2,7 +2,7 @@ import type { Finding } from '../../../model/finding.ts';
 import { append, obtain } from '../../../support/lists.ts';
 import { pointerKeys } from '../../../support/pointer.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { isWrapperKey, mistakableFields } from '../../lookalike-screen.ts';
+import { isWrapperKey, mayBeWrapped, mistakableFields } from '../../lookalike-screen.ts';
 import { conjuncts, withInPlace } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { not, type Term } from '../logic/terms.ts';
@@ -74,14 +74,16 @@ const keysOf = (nodes: readonly SchemaNode[]): string[] => [
 function* wrapperFindings(pair: SchemaPair): Generator<Finding> {
   const { terms, sender, receiver } = pair;
   const outer = keysOf(withInPlace([sender.checker.root]));
-  for (const key of outer.filter(isWrapperKey)) {
+  for (const key of outer) {
     for (const reader of withInPlace([receiver.checker.root])) {
+      if (!isWrapperKey(key) && !mayBeWrapped(reader)) continue;
       const isRead = (name: string): boolean => !!reader.properties?.has(name);
       // A sender that declares one of the fields beside the key does not mean it as their wrapper.
       if (outer.some(isRead) || mistakableFields(reader).length === 0) continue;
       const inside = keysOf(sender.nodes)
         .filter(isRead)
         .map((name) => terms.field(name));
+      if (inside.length === 0) continue;
       const outcome = pair.find(() => [pair.sent(true), terms.field(key, terms.or(inside))]);
       if (outcome.status === 'unknown') throw new TooCostly(outcome.reason);
       if (outcome.status === 'found')
