@@ -1,6 +1,7 @@
 import { overTheWire, type State, statesOf } from '../../checks/expect/examples.ts';
 import { madeUpExample } from '../../checks/expect/made-up.ts';
 import { ExpectationError } from '../../checks/expect/expectation-error.ts';
+import { withPlaceholders } from '../../checks/expect/placeholders.ts';
 import { readDocument } from '../../support/files/read-document.ts';
 import { InputError, within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
@@ -24,6 +25,8 @@ export interface ToolUse {
   reads?: readonly string[];
   /** Arguments for `verify` to call the tool with, where it may. By default some are made up. */
   examples?: readonly unknown[];
+  /** Arguments that only look like credentials, by name or JSON Pointer. They are written as they are. */
+  keep?: readonly string[];
   state?: State | readonly State[];
 }
 
@@ -41,14 +44,14 @@ const part = (schema: JsonSchema, examples: Json[]): Part => ({
   metadata: {},
 });
 
-function requestPart(route: Route, tool: McpTool, { sends, examples }: ToolUse): Part {
+function requestPart(route: Route, tool: McpTool, { sends, examples, keep }: ToolUse): Part {
   const schema = sentArguments(tool.inputSchema, sends);
   if (!examples?.length) return part(schema, [madeUpExample({ schema })]);
   const checker = createChecker({ schema });
   const bodies = examples.map((example, index) => {
     const body = overTheWire(example, `Example ${index + 1}`);
     const findings = checker.check(body, { reader: route.to, values: true });
-    if (findings.length === 0) return body;
+    if (findings.length === 0) return withPlaceholders(route.type, schema, body, keep);
     throw new ExpectationError(route, `Example ${index + 1} is not what the tool takes.`, findings);
   });
   return part(schema, bodies);
@@ -91,8 +94,8 @@ export async function toolExpectations(
     const tool = listed.get(type);
     if (!tool)
       throw new InputError(`${server} lists no tool ${type}.${didYouMean(type, listed.keys())}`);
-    refuseUnknownOptions(`The tool ${type}`, use, ['sends', 'reads', 'examples', 'state']);
-    for (const key of ['sends', 'reads', 'examples'] as const)
+    refuseUnknownOptions(`The tool ${type}`, use, ['sends', 'reads', 'examples', 'keep', 'state']);
+    for (const key of ['sends', 'reads', 'examples', 'keep'] as const)
       listAt(use[key], `${key} of ${type}`);
     const route = { from: client, to: server, type };
     return {

@@ -14,6 +14,7 @@ import { CallToolResultSchema, EmptyResultSchema } from '@modelcontextprotocol/s
 import * as server2 from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import { expectTools, guardClient } from '../../../src/entries/mcp.ts';
 import { receiver, verifySender } from '../../../src/entries/testing.ts';
 import { listAllTools, parseToolList } from '../../../src/protocols/mcp-tools.ts';
@@ -516,4 +517,17 @@ test('verify cancels a call of 2026-07-28 that it cannot close', async () => {
   };
   await verify({ transport, mcpVersion: '2026-07-28', timeout: '200ms' });
   expect(methods.slice(2, 4)).toEqual([CALLED, 'notifications/cancelled']);
+});
+
+test("a credential among a tool's example arguments stays out of the pact", async () => {
+  const pacts = folderWith({});
+  const example = { password: 'hunter2', apiKey: 'public' };
+  await expectTools(receiver('shop', { pacts }), {
+    server: 'billing',
+    toolList: [listed('login', Sku.partial().extend({ password: z.string(), apiKey: z.string() }))],
+    tools: { login: { examples: [example], keep: ['apiKey'] } },
+  });
+  expect(readPacts(pacts)[0]?.interactions).toMatchObject([
+    { request: { examples: [{ ...example, password: '[REDACTED]' }] } },
+  ]);
 });
