@@ -16,6 +16,7 @@ import { obtain } from '../support/lists.ts';
 import { contractFinder, type Contracts, requireUse } from './contracts-by-name.ts';
 import { declaredMessage } from './tool-schemas.ts';
 import type { TrafficMessage } from '../model/message.ts';
+import { throughJson } from '../support/json.ts';
 
 export interface AdapterOptions extends GuardOptions {
   /** Each stands in for the framework's own schemas of what it names. */
@@ -56,11 +57,6 @@ export interface GuardedCall {
   result(body: unknown, options?: CheckOptions): Eventually<Stop>;
   /** Records why the call failed, as its answer `T.error`. */
   failure(why: unknown): void;
-}
-
-function asJson(body: unknown): unknown {
-  const text = JSON.stringify(body) as string | undefined;
-  return text && JSON.parse(text);
 }
 
 /** What to tell a model in place of a call that was stopped, or of its result. */
@@ -119,7 +115,7 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
   ): Eventually<Stop> {
     const { onViolation = mode === 'report' ? this.#warnOnce : undefined } = this.options;
     const setup = { ...this.options, side, raw: true, onViolation, mode, reply };
-    const judged = inMemory || !expected ? body : asJson(body);
+    const judged = inMemory || !expected || body === undefined ? body : throughJson(body);
     const open = call ?? this.#openCall(route, recording.callId, reply, expected);
     const guard = createGuard(route, expected, setup);
     return guard(judged, record && recording, open) as Eventually<Stop>;

@@ -1,11 +1,11 @@
 import type { Finding } from '../model/finding.ts';
 import { count } from '../support/text.ts';
 import { requestOf, type Route } from '../model/route.ts';
-import { matchesGlob } from '../schema/pattern.ts';
 import { withinMilliseconds } from '../model/check-conversation-rules.ts';
 import type { ConversationRule } from '../model/rule.ts';
 import { groupBy } from '../support/lists.ts';
 import { pointerKeys } from '../support/pointer.ts';
+import { fitsWildcards } from '../support/wildcards.ts';
 
 /** A rule, and the agent that published it. It then concerns only that agent's messages. */
 export type OwnedRule = ConversationRule & {
@@ -93,7 +93,7 @@ const namesReplies = (glob: string): boolean => /\.(?:result|error|\*$)/.test(gl
 
 /** An HTTP error has its status in its type, and is still `T.error`. */
 export const namesType = (glob: string, type: string): boolean =>
-  matchesGlob(glob, type) || matchesGlob(glob, type.replace(/(?<=\.error)\.\d+$/, ''));
+  fitsWildcards(glob, type) || fitsWildcards(glob, type.replace(/(?<=\.error)\.\d+$/, ''));
 
 /** Whether the messages of a route are among the `each` of a clause. */
 export function isJudgedBy({ each, agents }: RuleClause, route: Route): boolean {

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isFieldName } from '../support/field-name.ts';
 import type { Finding } from '../model/finding.ts';
-import { childPointer, valueAt } from '../support/pointer.ts';
+import { isWithin, pointerOf, valueAt } from '../support/pointer.ts';
 import type { Checker, CheckOptions } from '../schema/checker.ts';
 import { MergedSchema } from '../schema/diagnosis/merged-schema.ts';
 import { show } from '../schema/diagnosis/fault.ts';
@@ -11,9 +11,6 @@ const MAX_ISSUES = 100;
 
 const keysOf = ({ path = [] }: StandardSchemaV1.Issue): PropertyKey[] =>
   Array.from(path, (step) => (typeof step === 'object' ? step.key : step));
-
-const pointerOf = (keys: PropertyKey[]): string => keys.map(String).reduce(childPointer, '');
-const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
 /** The path with `*` for indices and for keys that are data. */
 function groupOf(keys: PropertyKey[], { root }: Checker): string {

@@ -8,6 +8,7 @@ import { refuseUnknownOptions } from '../support/options.ts';
 import type { Parts } from './read-definition.ts';
 import type { Message } from './types.ts';
 import { misfitOf, versionsOf, withRules } from './with-rules.ts';
+import { requestOf } from '../model/route.ts';
 
 type RuleList = readonly (string | Rule)[];
 
@@ -16,7 +17,7 @@ export type GivenRules = RuleList | { request?: RuleList; response?: RuleList };
 
 /** What a message of this type knows of a request, where no call says more. */
 export const requestOfType = (type: string): RequestSchema =>
-  /\.(result|error(\.\d+)?)$/.test(type) ? 'unknown' : 'none';
+  requestOf({ type }) ? 'unknown' : 'none';
 
 /** Why a rule fits no version of a message. */
 function misfitIn(message: Message, rule: Rule, request: RequestSchema): InputError | undefined {

@@ -18,7 +18,7 @@ const NAMES = ['from', 'to', 'type', 'code', 'path'] as const;
 
 type WaiverSubject = Pick<Waiver, (typeof NAMES)[number]>;
 
-const dayOf = (time: number | Date): string => new Date(time).toISOString().slice(0, 10);
+export const dayOf = (time: number | Date): string => new Date(time).toISOString().slice(0, 10);
 
 /** The day as YYYY-MM-DD, from any spelling that leaves no doubt about it. */
 export function parseDay(written: unknown): string | undefined {

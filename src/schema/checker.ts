@@ -9,6 +9,7 @@ import { resolveSchema } from './resolve.ts';
 import { type CompiledRule, compileRules, type RuleOptions, type RuleSet } from './rules/rules.ts';
 import type { MessageSchema, SchemaNode } from './types.ts';
 import { validatorOf } from './validate.ts';
+import { isWithin } from '../support/pointer.ts';
 
 export type CheckOptions = DiagnosisOptions & Pick<RuleOptions, 'request'>;
 
@@ -44,8 +45,6 @@ const NO_LOOKALIKES: LookalikeScreen = () => false;
 
 const SHAPE_FAULT =
   /^(missing-field|wrong-type|\w+-as-string|(fenced|invalid)-json|value-for-list)$/;
-
-const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
 /** `found`, and the broken rules. One that cannot be evaluated for a fault in `found` says nothing new. */
 export function withBrokenRules(

@@ -161,3 +161,11 @@ export function fieldNodes(node: SchemaNode, key: string): SchemaNode[] {
   const named = namedFieldNodes(node, key);
   return named.length === 0 && node.additionalProperties ? [node.additionalProperties] : named;
 }
+
+/** The keys under `properties` of these nodes. One that several declare stands several times. */
+export const declaredFields = (nodes: Iterable<SchemaNode>): string[] =>
+  [...nodes].flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
+
+/** The same, and the keys that are required without being declared. */
+export const mentionedFields = (nodes: readonly SchemaNode[]): string[] =>
+  nodes.flatMap((node) => [...declaredFields([node]), ...(node.required ?? [])]);

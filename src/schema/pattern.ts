@@ -67,9 +67,3 @@ export function matchesPattern(pattern: string, text: string): boolean {
 export function escapePattern(text: string): string {
   return text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&');
 }
-
-/** Whether `name` is `glob`, in which `*` stands for any text. */
-export function matchesGlob(glob: string, name: string): boolean {
-  if (!glob.includes('*')) return glob === name;
-  return matchesPattern(`^${glob.split('*').map(escapePattern).join('[^]*')}$`, name);
-}

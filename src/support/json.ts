@@ -12,6 +12,10 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** A copy of a value as JSON would carry it. What JSON cannot write at all becomes null. */
+export const throughJson = (value: unknown): Json =>
+  JSON.parse(JSON.stringify(value) ?? 'null') as Json;
+
 /** Whether arrays and objects nest more than `limit` deep. A cyclic value always does. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;

@@ -12,6 +12,16 @@ export function pointerKeys(pointer: string): string[] {
     .map((key) => (key.includes('~') ? key.replaceAll('~1', '/').replaceAll('~0', '~') : key));
 }
 
+export const pointerOf = (keys: readonly PropertyKey[]): string =>
+  keys.reduce<string>((pointer, key) => childPointer(pointer, String(key)), '');
+
+/** The key that a pointer ends in. Empty for the root. */
+export const lastKeyOf = (pointer: string): string => pointerKeys(pointer).at(-1) ?? '';
+
+/** Whether `inner` is the place `outer`, or lies inside it. */
+export const isWithin = (inner: string, outer: string): boolean =>
+  `${inner}/`.startsWith(`${outer}/`);
+
 /** The value that `keys` lead to, or undefined. Inherited members do not count. */
 export function valueAtKeys(root: unknown, keys: readonly string[]): unknown {
   let value = root;

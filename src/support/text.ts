@@ -18,3 +18,8 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
   return `${digits} ${amount === 1 ? noun : plural}`;
 }
+
+/** The first `most` characters, and an ellipsis if there were more. */
+export function shorten(text: string, most = 80): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}

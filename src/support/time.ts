@@ -1,3 +1,15 @@
+export const DAY_MS = 86_400_000;
+
+/** The milliseconds in each unit that a user may write after an amount, as in `90s`. */
+export const UNIT_MS: Readonly<Record<string, number>> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
+};
+
 const MONTHS = 'janfebmaraprmayjunjulaugsepoctnovdec';
 
 const CLOCK = String.raw`(?:(?:[T\s:_]|,\s)\s*(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?\s*(?<half>[AP]M)?)?`;

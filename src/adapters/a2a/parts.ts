@@ -3,8 +3,8 @@ import type { Contract, Message } from '../../contracts/types.ts';
 import { resultType } from '../../model/route.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { reachableNodes } from '../../schema/nodes.ts';
-import { pointerKeys } from '../../support/pointer.ts';
+import { declaredFields, reachableNodes } from '../../schema/nodes.ts';
+import { lastKeyOf } from '../../support/pointer.ts';
 import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
@@ -24,10 +24,8 @@ const UNSENDABLE =
   "The A2A SDK would send a part written as { data } without its data. Write it as { content: { $case: 'data', value } }, or build it with Part.fromJSON.";
 
 /** Whether any object in a contract's message has a field of this name. */
-const declaresField = ({ message }: Contract, name: string | undefined): boolean =>
-  [...reachableNodes(checkerOf(message.accepted()).root)].some(
-    ({ properties }) => name !== undefined && properties?.has(name),
-  );
+const declaresField = ({ message }: Contract, name: string): boolean =>
+  declaredFields(reachableNodes(checkerOf(message.accepted()).root)).includes(name);
 
 /**
  * A2A does not say which skill a message is for, so it is held to the contract that it is nearest to.
@@ -46,7 +44,7 @@ function nearestType(
       findings.length > 0 &&
       findings.every(
         ({ code, path }) =>
-          code === 'lookalike-field' && !(named && declaresField(named, pointerKeys(path).at(-1))),
+          code === 'lookalike-field' && !(named && declaresField(named, lastKeyOf(path))),
       );
     const distance = isMisspelt ? -2 : contract === named ? -1 : findings.length;
     return { type: contract.type, distance };

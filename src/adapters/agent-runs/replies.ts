@@ -9,7 +9,7 @@ import { explainRefusal } from '../../contracts/explain-refusal.ts';
 import { atRoot, type Finding, isError } from '../../model/finding.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { isObject } from '../../support/json.ts';
-import { pointerKeys, valueAt } from '../../support/pointer.ts';
+import { lastKeyOf, valueAt } from '../../support/pointer.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import type { AgentRun, Sent } from './agent-run.ts';
@@ -41,7 +41,7 @@ function withNeededNulls({ body, inDoubt }: Sent, cases: readonly VerifyCase[]):
   for (const { code, path } of cases.flatMap(({ checker }) => checker?.check(body) ?? [])) {
     if (code !== 'missing-field' || !inDoubt.includes(path)) continue;
     const parent = valueAt(copy, path.slice(0, path.lastIndexOf('/')));
-    if (isObject(parent)) parent[pointerKeys(path).at(-1)!] = null;
+    if (isObject(parent)) parent[lastKeyOf(path)] = null;
   }
   return copy;
 }

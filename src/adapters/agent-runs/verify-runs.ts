@@ -20,13 +20,14 @@ import { checkConversationRules } from '../../model/check-conversation-rules.ts'
 import { atRoot, type Finding, findingKey } from '../../model/finding.ts';
 import { routeKey } from '../../model/route.ts';
 import { canonicalHash } from '../../support/canonical.ts';
-import type { Json, JsonObject } from '../../support/json.ts';
+import { type JsonObject, throughJson } from '../../support/json.ts';
 import { mapValues, obtain, sum } from '../../support/lists.ts';
 import { AgentRun, isExecuted, type RunnableAgent } from './agent-run.ts';
 import { checkToolNames } from './check-options.ts';
 import { derive } from './derive.ts';
 import { hasFault, replyOf, runFindings } from './replies.ts';
 import { type AgentReport, type AgentRunOptions, type Outlet, SHARED_OPTIONS } from './types.ts';
+import { dayOf } from '../../model/waiver.ts';
 
 interface Follower {
   job: SamplingJob;
@@ -35,8 +36,6 @@ interface Follower {
 }
 
 const WHOLE = { depth: 6, maxArrayLength: null, maxStringLength: null };
-
-const asJson = (value: unknown): Json => JSON.parse(JSON.stringify(value) ?? 'null') as Json;
 
 const NOTHING_SENT = (prompt: number): Finding =>
   atRoot(
@@ -87,13 +86,12 @@ export async function verifyRuns<Prompt>(
   const rules = [...configured, ...(options.conversations ?? [])];
   checkConversationRules(rules);
   const key = canonicalHash(
-    asJson([
+    throughJson([
       [agent.identity, inspect(agent.settings, WHOLE), prompts, execute, rules],
       outlets.map((each) => [routeKey(each), each.expected?.accepted()]),
       mapValues(results, (result) => (typeof result === 'function' ? String(result) : result)),
       // The runs are not kept, so what these excuse in them cannot be judged again.
-      rules.length > 0 &&
-        waivers.filter(({ expires }) => expires >= new Date().toISOString().slice(0, 10)),
+      rules.length > 0 && waivers.filter(({ expires }) => expires >= dayOf(Date.now())),
     ]),
   );
 
@@ -159,7 +157,7 @@ export async function verifyRuns<Prompt>(
       return stop.aborted ? null : judge(run, index);
     },
   };
-  const requests = prompts.map((prompt, index) => ({ index, prompt: asJson(prompt) }));
+  const requests = prompts.map((prompt, index) => ({ index, prompt: throughJson(prompt) }));
 
   const verifications = new Map<string, Verification>();
   const derivedPacts = new Set<unknown>();

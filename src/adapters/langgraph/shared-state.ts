@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
-import { withInPlace } from '../../schema/nodes.ts';
+import { mentionedFields, withInPlace } from '../../schema/nodes.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import { andThen } from '../../support/eventually.ts';
 import { InputError } from '../../support/input-error.ts';
@@ -15,10 +15,7 @@ import { childPointer } from '../../support/pointer.ts';
 import { didYouMean, foldName } from '../../support/resemblance.ts';
 
 const fieldsOf = (expected: Message): string[] =>
-  withInPlace([checkerOf(expected.accepted()).root]).flatMap(({ properties, required = [] }) => [
-    ...(properties?.keys() ?? []),
-    ...required,
-  ]);
+  mentionedFields(withInPlace([checkerOf(expected.accepted()).root]));
 
 /**
  * LangGraph checks the values of the keys that it knows, and loses the other keys in silence. That

@@ -1,7 +1,7 @@
 import type { Message } from '../../contracts/types.ts';
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { InputError } from '../../support/input-error.ts';
-import { isObject } from '../../support/json.ts';
+import { isObject, throughJson } from '../../support/json.ts';
 import { mapValues } from '../../support/lists.ts';
 import { requireList } from '../../support/options.ts';
 import { requirePeer } from '../../support/peers.ts';
@@ -129,7 +129,8 @@ export async function verifyGraph(
       const calls = currentCalls.getStore()!;
       // A later node may change what it is given.
       const send = (name: string, message: unknown): void => {
-        if (message !== undefined) calls.run.send(from, prefix + name, { body: snapshot(message) });
+        if (message !== undefined)
+          calls.run.send(from, prefix + name, { body: throughJson(message) });
       };
       const inputs = `${route.to}.input`;
       const hasContract = outlets.get(prefix + inputs)?.kind === 'node';
@@ -202,7 +203,7 @@ export async function verifyGraph(
     const isPaused = '__interrupt__' in asObject(state);
     // Without a contract, the input that comes back unchanged shows nothing.
     if (body !== undefined && !isPaused && (output.input ?? run.sent.length > 0)) {
-      run.send(from, `${from}.output`, { body: snapshot(body) });
+      run.send(from, `${from}.output`, { body: throughJson(body) });
     }
   }
 
@@ -222,5 +223,3 @@ export async function verifyGraph(
     options,
   );
 }
-
-const snapshot = (body: unknown): unknown => JSON.parse(JSON.stringify(body));

@@ -1,7 +1,7 @@
 import { isComposite } from '../../support/json.ts';
-import { valueAt, valueAtKeys } from '../../support/pointer.ts';
+import { pointerOf, valueAt, valueAtKeys } from '../../support/pointer.ts';
 import { uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
-import { mayBeSimultaneous, pointerOf, touches, type Turn } from './turn.ts';
+import { mayBeSimultaneous, touches, type Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
 import type { RuleClause } from '../../contracts/conversation-rules.ts';
 

@@ -1,6 +1,6 @@
 import { formatRoute } from '../../model/format.ts';
 import type { Route } from '../../model/route.ts';
-import { printable } from '../../support/text.ts';
+import { printable, shorten } from '../../support/text.ts';
 import { createRedactor } from '../../traffic/masking/redact.ts';
 import { mayBeCopies, type Turn } from './turn.ts';
 
@@ -26,7 +26,7 @@ export interface TimelineOptions {
 
 function shownBody(turn: Turn): string {
   const text = JSON.stringify(createRedactor()(JSON.parse(turn.text() || 'null')).body);
-  return text.length > MAX_BODY_LENGTH ? `${text.slice(0, MAX_BODY_LENGTH)}…` : text;
+  return shorten(text, MAX_BODY_LENGTH);
 }
 
 /** The few messages around `turn`, each once, and the one that explains it. */

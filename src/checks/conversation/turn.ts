@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../support/canonical.ts';
-import { childPointer, valueAtKeys } from '../../support/pointer.ts';
+import { isWithin, valueAtKeys } from '../../support/pointer.ts';
 import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
 import type { RouteTraits } from './route-traits.ts';
 import type { RuleClause } from '../../contracts/conversation-rules.ts';
@@ -49,11 +49,9 @@ export const mayBeSimultaneous = (a: Turn, b: Turn): boolean =>
 export const mayBeCopies = ({ traits: a }: Turn, { traits: b }: Turn): boolean =>
   a.routeId === b.routeId && a.side !== b.side && a.side !== '' && b.side !== '';
 
-export const pointerOf = (keys: readonly string[]): string => keys.reduce(childPointer, '');
-
 /** One of `places` is `pointer`, or lies around or inside it. */
 export const touches = (places: readonly string[], pointer: string): boolean =>
-  places.some((place) => `${pointer}/`.startsWith(`${place}/`) || place.startsWith(`${pointer}/`));
+  places.some((place) => isWithin(pointer, place) || isWithin(place, pointer));
 
 export const isBlanked = ({ by }: RuleClause, marks: Marks | undefined): boolean =>
   marks !== undefined && by.some((pointer) => touches(uncheckedPlaces(marks), pointer));

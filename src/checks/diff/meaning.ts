@@ -5,7 +5,6 @@ import type { Finding } from '../../model/finding.ts';
 import type { Rule } from '../../model/rule.ts';
 import { ruleKey } from '../../schema/rules/rules.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { shorten } from '../../schema/diagnosis/fault.ts';
 import { withInPlace } from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { canonicalJson } from '../../support/canonical.ts';
@@ -14,6 +13,7 @@ import { append } from '../../support/lists.ts';
 import { childPointer } from '../../support/pointer.ts';
 import type { DiffSubject, Edit } from './types.ts';
 import { changedUnit, statedDefault } from './units.ts';
+import { shorten } from '../../support/text.ts';
 
 const UNIT_KEYWORDS = ['unit', 'units', 'x-unit', 'x-units'];
 const KEYWORDS = ['description', 'title', 'default', 'deprecated', 'readOnly', 'writeOnly'];

@@ -5,7 +5,13 @@
 import type { Message } from '../../contracts/types.ts';
 import type { Finding } from '../../model/finding.ts';
 import { checkerOf } from '../../schema/checker.ts';
-import { fieldNodes, isUnconstrained, namedFieldNodes, withInPlace } from '../../schema/nodes.ts';
+import {
+  declaredFields,
+  fieldNodes,
+  isUnconstrained,
+  namedFieldNodes,
+  withInPlace,
+} from '../../schema/nodes.ts';
 import type { SchemaNode } from '../../schema/types.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { didYouMean } from '../../support/resemblance.ts';
@@ -30,12 +36,9 @@ function isCalledByUser(trap: (...args: never[]) => unknown): boolean {
 const declares = (nodes: readonly SchemaNode[], key: string): boolean =>
   nodes.some((node) => namedFieldNodes(node, key).length > 0 || node.required?.includes(key));
 
-const fieldsOf = (nodes: readonly SchemaNode[]): string[] =>
-  nodes.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
-
 /** Any key may be read of a record, and of an object whose fields the contract leaves open. */
 const listsFields = (nodes: readonly SchemaNode[]): boolean =>
-  fieldsOf(nodes).length > 0 &&
+  declaredFields(nodes).length > 0 &&
   nodes.every(({ additionalProperties, unevaluatedProperties }) => {
     const others = additionalProperties ?? unevaluatedProperties;
     return !others || isUnconstrained(others) || others.types?.length === 0;
@@ -83,7 +86,7 @@ const undeclaredRead = ({ path, nodes }: ListedObject, key: string): Finding => 
   code: 'undeclared-read',
   severity: 'error',
   path: childPointer(path, key),
-  message: `is read, but the contract does not declare it, so it was undefined.${didYouMean(key, fieldsOf(nodes))}`,
+  message: `is read, but the contract does not declare it, so it was undefined.${didYouMean(key, declaredFields(nodes))}`,
   fix: 'Declare it, as optional if the code can do without it, or stop reading it.',
 });
 

@@ -11,8 +11,7 @@ import type { Answer } from './fitted-replies.ts';
 import { ReadWatcher } from './reads.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 import type { Route } from '../../model/route.ts';
-import { count } from '../../support/text.ts';
-import { shorten } from '../../schema/diagnosis/fault.ts';
+import { count, shorten } from '../../support/text.ts';
 
 const MAX_SHOWN_FAILURES = 10;
 const SHOWN_CHARACTERS = 400;

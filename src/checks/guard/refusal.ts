@@ -1,9 +1,8 @@
 import { atRoot, type Finding } from '../../model/finding.ts';
 import { formatFindings } from '../../model/format.ts';
 import { didYouMean } from '../../support/resemblance.ts';
-import { shorten } from '../../schema/diagnosis/fault.ts';
 import type { Refusal, Stage } from './harness-types.ts';
-import { count, printable } from '../../support/text.ts';
+import { count, printable, shorten } from '../../support/text.ts';
 
 const HEADINGS: Record<Stage, string> = {
   structure: 'was not run:',

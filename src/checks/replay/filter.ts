@@ -1,7 +1,7 @@
 import { InputError } from '../../support/input-error.ts';
-import { parseTime } from '../../support/time.ts';
-import { matchesGlob } from '../../schema/pattern.ts';
+import { parseTime, UNIT_MS } from '../../support/time.ts';
 import type { Route } from '../../model/route.ts';
+import { fitsWildcards } from '../../support/wildcards.ts';
 
 type Names = string | readonly string[];
 
@@ -27,7 +27,7 @@ export function passesRoute(filter: Filter, route: Partial<Route>): boolean {
   return (['from', 'to', 'type'] as const).every((part) => {
     const [wanted, name] = [filter[part], route[part]];
     return (
-      wanted.length === 0 || name === undefined || wanted.some((one) => matchesGlob(one, name))
+      wanted.length === 0 || name === undefined || wanted.some((one) => fitsWildcards(one, name))
     );
   });
 }
@@ -45,14 +45,12 @@ export function passesSpan(
   return end >= since && start < until;
 }
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
-
 /** The moment that a user means by a time, or by an age such as `24h`. */
 function toMoment(given: string | Date | undefined): number | undefined {
   if (typeof given !== 'string') return given?.getTime();
   const [, amount, unit = ''] = /^(\d+)([smhdw])$/.exec(given) ?? [];
-  const seconds = UNIT_SECONDS[unit];
-  const moment = seconds ? Date.now() - Number(amount) * seconds * 1000 : parseTime(given);
+  const unitMs = UNIT_MS[unit];
+  const moment = unitMs ? Date.now() - Number(amount) * unitMs : parseTime(given);
   if (moment !== undefined) return moment;
   throw new InputError(
     `"${given}" is no time that can be read without doubt. Write it as 2027-01-31, 2027-01-31T09:30:00Z or an age such as 24h.`,

@@ -8,9 +8,8 @@ import {
   OUTCOME_MARKS,
 } from '../../model/format.ts';
 import type { InteractionReport, VerifyFinding, VerifyReport } from './report.ts';
-import { count, printable } from '../../support/text.ts';
+import { count, printable, shorten } from '../../support/text.ts';
 import type { Outcome } from '../../model/outcome.ts';
-import { shorten } from '../../schema/diagnosis/fault.ts';
 
 /** A user's CommonJS bundle has no such folder. */
 const OWN_CODE = import.meta.dirname;

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { $ZodChecks, $ZodDefault, $ZodLazy, $ZodType } from 'zod/v4/core';
-import type { Json } from '../../support/json.ts';
 import { memoized } from '../../schema/nodes.ts';
 import {
   CHECK_CLASSES,
@@ -19,6 +18,7 @@ import {
 } from '../../schema/zod-rule/definition.ts';
 import { unitLength } from './strings.ts';
 import { probeStandIn } from './zod-probes.ts';
+import { throughJson } from '../../support/json.ts';
 
 export type Check = $ZodChecks['_zod']['def'];
 
@@ -73,7 +73,7 @@ function constantOf(value: unknown): Constant {
   if (typeof value === 'number') return Number.isFinite(value) ? value : { number: String(value) };
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (value instanceof Date && isFixedTime(+value)) return { date: +value };
-  const json = JSON.parse(JSON.stringify(value) ?? 'null') as Json;
+  const json = throughJson(value);
   if (isDeepStrictEqual(json, value)) return { json };
   throw UNDESCRIBABLE;
 }

@@ -4,7 +4,14 @@ import { acceptsLess, type Sketch, widened } from '../export/losses.ts';
 import { fields, namedTuple, taggedUnion } from './accepted-objects.ts';
 import { ACCEPTED_SCALARS } from './accepted-scalars.ts';
 import { choicesOf, type CoreSchema, functionOf, ownFunctionOf } from './core-schema.ts';
-import { type Context, type Exporters, itemsOf, sizeOf, tolerating } from './sketches.ts';
+import {
+  type Context,
+  type Exporters,
+  forValidators,
+  itemsOf,
+  sizeOf,
+  tolerating,
+} from './sketches.ts';
 
 /** Pydantic's own functions that only wrap a value in a class. */
 export const WRAPPERS = /^(wrap_val|SecretStr|SecretBytes|path_validator|defaultdict_validator)$/;
@@ -150,8 +157,5 @@ export const ACCEPTED: Exporters = {
   'tagged-union': taggedUnion,
   default: withDefault,
   chain: (core, { inner }) => acceptsLess(inner((core.steps as CoreSchema[])[0]), 'pipe'),
-  'function-after': validator,
-  'function-before': validator,
-  'function-wrap': validator,
-  'function-plain': validator,
+  ...forValidators(validator),
 };

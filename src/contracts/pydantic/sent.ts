@@ -6,9 +6,10 @@ import {
   hasBounds,
   NOT_BELOW_ZERO,
   PADDED,
+  textMatching,
   zoneOf,
 } from '../../schema/pydantic-rule/plain-cases.ts';
-import { DATE, HOUR } from '../../schema/pydantic-rule/times.ts';
+import { DATE } from '../../schema/pydantic-rule/times.ts';
 import { acceptsLess, type Sketch } from '../export/losses.ts';
 import { constrained, EMAIL, WRAPPERS } from './accepted.ts';
 import {
@@ -26,6 +27,7 @@ import {
   boundsOf,
   type Context,
   type Exporters,
+  forValidators,
   itemsOf,
   renamed,
   ruled,
@@ -35,12 +37,12 @@ import {
   takes,
   uuidPattern,
 } from './sketches.ts';
+import { HOUR } from '../../schema/calendar.ts';
 
 /** The arguments of `model_dump_json` that change the shape of a message. */
 export type DumpOption = 'by_alias' | 'exclude_none' | 'exclude_unset' | 'exclude_defaults';
 
 const UNKNOWN = acceptsLess({}, 'transform');
-const text = (pattern: string): Sketch => ({ type: 'string', pattern: `^${pattern}$` });
 
 function number(core: CoreSchema, { config }: Context): Sketch {
   const type = core.type === 'int' ? 'integer' : 'number';
@@ -58,7 +60,7 @@ function decimal(core: CoreSchema, { config }: Context): Sketch {
   if (!rule || (core.allow_inf_nan ?? config.allow_inf_nan)) return { type: 'string' };
   const isPositive = Number(rule.gt) >= 0 || Number(rule.ge) > 0;
   const sign = isPositive ? ABOVE_ZERO : Number(rule.ge) === 0 ? NOT_BELOW_ZERO : '';
-  const digits = text(String.raw`${sign}-?\d+(?:\.\d+)?(?:E[+-]\d{1,18})?`);
+  const digits = textMatching(String.raw`${sign}-?\d+(?:\.\d+)?(?:E[+-]\d{1,18})?`);
   const isBare = Object.keys(rule).length === 1;
   return { ...digits, ...(!isBare && ruled('string', rule)), examples: ['19.90'] };
 }
@@ -73,9 +75,11 @@ function time(core: CoreSchema, { config }: Context): Sketch {
   if (form && form !== 'iso8601') return { type: 'number' };
   const { strict: _, ...rule } = ruleOf(core, config) ?? ({ type } as ScalarRule);
   if (type === 'timedelta')
-    return { ...text(DURATION), ...ruled('string', rule), examples: ['PT1H'] };
+    return { ...textMatching(DURATION), ...ruled('string', rule), examples: ['PT1H'] };
   const clock = CLOCK + zoneOf(rule, ZONE);
-  const sketch = text(type === 'date' ? DATE : type === 'time' ? clock : `${DATE}T${clock}`);
+  const sketch = textMatching(
+    type === 'date' ? DATE : type === 'time' ? clock : `${DATE}T${clock}`,
+  );
   const format =
     type === 'date' ? type : rule.tz_constraint === 'aware' && type.replace('et', 'e-t');
   return { ...sketch, ...(format && { format }), ...(hasBounds(rule) && ruled('string', rule)) };
@@ -108,7 +112,8 @@ function dictionary(core: CoreSchema, { inner }: Context): Sketch {
   const own = inner(keys);
   const isText =
     own.type === 'string' || (own.enum as unknown[])?.every((key) => typeof key === 'string');
-  const names = keys?.type === 'int' ? text(String.raw`(?:0|-?[1-9]\d{0,29})`) : isText && own;
+  const names =
+    keys?.type === 'int' ? textMatching(String.raw`(?:0|-?[1-9]\d{0,29})`) : isText && own;
   return {
     type: 'object',
     ...(names && JSON.stringify(names) !== '{"type":"string"}' && { propertyNames: names }),
@@ -232,7 +237,7 @@ export function sentExporters(options: readonly DumpOption[]): Exporters {
     timedelta: time,
     literal: (core) => listed(core.expected),
     enum: (core) => (isOpenEnum(core) ? UNKNOWN : listed(core.members)),
-    uuid: (core) => ({ ...text(uuidPattern(core, '[0-9a-f]')), format: 'uuid' }),
+    uuid: (core) => ({ ...textMatching(uuidPattern(core, '[0-9a-f]')), format: 'uuid' }),
     url: (core, { config }) => ({
       ...ruled('string', ruleOf(core, config) ?? { type: 'url' }),
       examples: ['https://example.com/path'],
@@ -259,9 +264,6 @@ export function sentExporters(options: readonly DumpOption[]): Exporters {
     },
     default: withDefault,
     chain: (core, { inner }) => acceptsLess(inner((core.steps as CoreSchema[]).at(-1)), 'pipe'),
-    'function-after': validator,
-    'function-before': validator,
-    'function-wrap': validator,
-    'function-plain': validator,
+    ...forValidators(validator),
   };
 }

@@ -25,6 +25,12 @@ export interface Context {
 /** How each type of core schema is exported. */
 export type Exporters = Record<string, (core: CoreSchema, context: Context) => Sketch>;
 
+/** One exporter for each of the ways in which Pydantic runs a validator's function. */
+export const forValidators = (exporter: Exporters[string]): Exporters =>
+  Object.fromEntries(
+    ['after', 'before', 'wrap', 'plain'].map((way) => [`function-${way}`, exporter]),
+  );
+
 export const NOTHING: Sketch = { not: {} };
 
 /** What the author meant, which examples and variants come from, and what Pydantic also takes. */

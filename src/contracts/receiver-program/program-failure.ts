@@ -1,4 +1,4 @@
-import { shorten } from '../../schema/diagnosis/fault.ts';
+import { shorten } from '../../support/text.ts';
 
 const KEPT_LINES = 30;
 const SHOWN_CHARACTERS = 300;

@@ -8,11 +8,11 @@ import type { SchemaNode } from '../types.ts';
 import { isVersionKey } from '../union-tag.ts';
 import { accepts } from '../validate.ts';
 import { countCodePoints, hasUniqueItems } from '../values.ts';
-import { describeValues, type Fault, fault, shorten, show } from './fault.ts';
+import { describeValues, type Fault, fault, show } from './fault.ts';
 import { zoneFault } from './times.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
 import { zodFaults } from './zod-faults.ts';
-import { count } from '../../support/text.ts';
+import { count, shorten } from '../../support/text.ts';
 
 /** Explains a value that is none of `values`. `key` is the name of its field. */
 export function unlistedValue(

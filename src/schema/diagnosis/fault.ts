@@ -2,6 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { memoized, typesToName } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
 import type { FindingCode } from '../../model/codes.ts';
+import { shorten } from '../../support/text.ts';
 
 /** A finding that does not know its place yet. Its words come from the schema, never the value. */
 export type Fault = Pick<Finding, 'code' | 'message' | 'fix'>;
@@ -11,11 +12,6 @@ export function fault(code: FindingCode, message: string, fix: string): Fault {
 }
 
 const MAX_LISTED = 12;
-const MAX_SHOWN = 80;
-
-export function shorten(text: string, most = MAX_SHOWN): string {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
-}
 
 export function show(value: unknown): string {
   try {

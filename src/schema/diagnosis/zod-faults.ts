@@ -2,8 +2,8 @@ import type { $ZodIssue, $ZodIssueTooBig, $ZodIssueTooSmall } from 'zod/v4/core'
 import { memoized } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
-import { describeValues, type Fault, fault, shorten } from './fault.ts';
-import { count } from '../../support/text.ts';
+import { describeValues, type Fault, fault } from './fault.ts';
+import { count, shorten } from '../../support/text.ts';
 import type { FindingCode } from '../../model/codes.ts';
 
 const DISAGREEMENT = fault(

@@ -3,7 +3,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { InputError } from '../../support/input-error.ts';
 import { isComposite, type Json } from '../../support/json.ts';
-import { pointerKeys, valueAt } from '../../support/pointer.ts';
+import { isWithin, pointerKeys, valueAt } from '../../support/pointer.ts';
 import type { Checker } from '../checker.ts';
 import { memoized } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
@@ -12,18 +12,11 @@ import { compile } from '../rules/evaluate.ts';
 import { inspect } from '../rules/inspect.ts';
 import { type CompiledRule, parseRule } from '../rules/rules.ts';
 import { callOf, childrenOf } from '../rules/syntax.ts';
-import {
-  asTimestamp,
-  Hidden,
-  HIDDEN,
-  NoValue,
-  renewBudget,
-  Time,
-  TooCostly,
-} from '../rules/values.ts';
+import { asTimestamp, Hidden, HIDDEN, NoValue, renewBudget, Time } from '../rules/values.ts';
 
 import { resolveSchema } from '../resolve.ts';
 import { exampleOf } from './example.ts';
+import { TooCostly } from '../budget.ts';
 
 const MAX_SIZE = 100;
 const MAX_TRIES = 400;
@@ -145,7 +138,7 @@ function* changesFor(
   const values = [...new Set([...computed, ...computed.flatMap(around), undefined, [], 0, 1])];
   const lists = places.flatMap((place) => /^(.*?)\/\*/.exec(place)?.[1] ?? []);
   const isKept = (place: string): boolean =>
-    kept.some((each) => `${each.replace(/\/\d+(?=\/|$)/g, '/*')}/`.startsWith(`${place}/`));
+    kept.some((each) => isWithin(each.replace(/\/\d+(?=\/|$)/g, '/*'), place));
   // A total gives way before the lines that it sums.
   const free = [...places, ...lists]
     .filter((place) => !isKept(place))

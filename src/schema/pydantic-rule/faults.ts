@@ -1,7 +1,7 @@
 // What Pydantic has against a value, by the rule of its place.
 
-import { count } from '../../support/text.ts';
-import { describeValues, type Fault, fault, shorten } from '../diagnosis/fault.ts';
+import { count, shorten } from '../../support/text.ts';
+import { describeValues, type Fault, fault } from '../diagnosis/fault.ts';
 import { matchesPattern } from '../pattern.ts';
 import { type Bound, BOUND_KEYS, type ScalarRule } from './definition.ts';
 import {

@@ -10,7 +10,10 @@ export const NOT_BELOW_ZERO = '(?!-[0.]*[1-9])';
 export const PADDED = { pattern: String.raw`^\p{White_Space}|\p{White_Space}$` };
 const EXPONENT = String.raw`(?:[eE][+-]?\d{1,18})?`;
 
-const text = (pattern: string): SchemaObject => ({ type: 'string', pattern: `^${pattern}$` });
+export const textMatching = (pattern: string): SchemaObject => ({
+  type: 'string',
+  pattern: `^${pattern}$`,
+});
 
 export const hasBounds = (rule: ScalarRule): boolean => BOUND_KEYS.some((key) => key in rule);
 
@@ -27,10 +30,10 @@ function plainDigits(rule: ScalarRule): SchemaObject[] {
   if (lower > 0 || !(whole >= 1) || rule.members || 'multiple_of' in rule) return [];
   const sign = Number(gt) === 0 ? ABOVE_ZERO : lower === -Infinity ? '' : NOT_BELOW_ZERO;
   const isFree = type === 'decimal' && whole === Infinity && places === undefined;
-  if (isFree) return [text(String.raw`${sign}-?\d+(?:\.\d+)?${EXPONENT}`)];
+  if (isFree) return [textMatching(String.raw`${sign}-?\d+(?:\.\d+)?${EXPONENT}`)];
   const isWhole = type === 'int' || places === 0 || (digits !== undefined && places === undefined);
   const fraction = isWhole ? '' : String.raw`(?:\.\d{1,${places ?? 12}})?`;
-  return [text(String.raw`${sign}-?\d{1,${Math.min(whole, 30)}}${fraction}`)];
+  return [textMatching(String.raw`${sign}-?\d{1,${Math.min(whole, 30)}}${fraction}`)];
 }
 
 /** JSON's own numbers, for a rule that the keywords beside it do not say in full. */
@@ -67,15 +70,18 @@ function plainNumbers(rule: ScalarRule): SchemaObject[] {
 function plainTimes(rule: ScalarRule): SchemaObject[] {
   const { type, strict, tz_constraint: zone } = rule;
   const clock = CLOCK + zoneOf(rule, ZONE);
-  if (type === 'time') return [text(clock)];
-  if (type === 'date') return [text(DATE)];
+  if (type === 'time') return [textMatching(clock)];
+  if (type === 'date') return [textMatching(DATE)];
   if (type === 'timedelta') {
     const part = (letter: string): string => String.raw`(?:\d{1,5}${letter})?`;
     const time = String.raw`(?:T(?=\d)${part('H')}${part('M')}${part(String.raw`(?:\.\d+)?S`)})?`;
-    return [text(`-?P(?=.)${['Y', 'M', 'W', 'D'].map(part).join('')}${time}`)];
+    return [textMatching(`-?P(?=.)${['Y', 'M', 'W', 'D'].map(part).join('')}${time}`)];
   }
   const timestamps = zone === 'naive' ? [] : [{ type: 'number', minimum: -6e13, maximum: 2.5e14 }];
-  return [text(`${DATE}(?:[Tt_ ]${clock})${strict || zone === 'aware' ? '' : '?'}`), ...timestamps];
+  return [
+    textMatching(`${DATE}(?:[Tt_ ]${clock})${strict || zone === 'aware' ? '' : '?'}`),
+    ...timestamps,
+  ];
 }
 
 function plainCases(rule: ScalarRule): SchemaObject[] {

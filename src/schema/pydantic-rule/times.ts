@@ -1,11 +1,10 @@
 // How Pydantic reads dates, times and durations.
 
 import type { Bound, ScalarRule } from './definition.ts';
+import { CALENDAR_DATE, HOUR } from '../calendar.ts';
 
-const LEAP_YEAR = String.raw`(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)`;
-const DAY_OF_YEAR = String.raw`(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
-export const DATE = String.raw`(?:(?!0000)\d{4}-${DAY_OF_YEAR}|${LEAP_YEAR}-02-29)`;
-export const HOUR = String.raw`(?:[01]\d|2[0-3])`;
+/** Python has no year 0. */
+export const DATE = `(?:(?!0000)${CALENDAR_DATE})`;
 export const CLOCK = String.raw`${HOUR}:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?`;
 export const ZONE = String.raw`(?:[Zz]|[-+−]${HOUR}:?[0-5]\d)`;
 

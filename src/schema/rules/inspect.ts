@@ -3,8 +3,10 @@ import { InputError, messageOf } from '../../support/input-error.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { didYouMean, nearest } from '../../support/resemblance.ts';
 import {
+  declaredFields,
   isUnconstrained,
   listedValues,
+  mentionedFields,
   namedFieldNodes,
   possibleTypes,
   withInPlace,
@@ -67,10 +69,7 @@ function fieldOf(holder: Known, key: string, source: string): Known {
   const nodes = withInPlace(holder.nodes ?? []);
   const declared = nodes.flatMap((node) => namedFieldNodes(node, key));
   if (declared.length > 0) return described(declared);
-  const names = nodes.flatMap((node) => [
-    ...(node.properties?.keys() ?? []),
-    ...(node.required ?? []),
-  ]);
+  const names = mentionedFields(nodes);
   const others = nodes
     .flatMap((node) => node.additionalProperties ?? node.unevaluatedProperties ?? [])
     .filter((node) => possibleTypes(node).length > 0);
@@ -175,9 +174,7 @@ class Inspection {
   #unbound(name: string, scope: Scope): Known {
     if (TYPE_NAMES.includes(name)) return {};
     if (name === 'request') throw new InputError('only the reply of a call has a request.');
-    const fields = withInPlace(scope.get('self')?.nodes ?? []).flatMap(({ properties }) => [
-      ...(properties?.keys() ?? []),
-    ]);
+    const fields = declaredFields(withInPlace(scope.get('self')?.nodes ?? []));
     const hint = fields.includes(name)
       ? ` Did you mean self.${name}?`
       : didYouMean(name, scope.keys());

@@ -3,13 +3,15 @@ import type { Finding } from '../../model/finding.ts';
 import type { Rule } from '../../model/rule.ts';
 import { InputError, messageOf, within } from '../../support/input-error.ts';
 import { valueAt } from '../../support/pointer.ts';
-import { shorten, show } from '../diagnosis/fault.ts';
+import { show } from '../diagnosis/fault.ts';
 import type { SchemaNode } from '../types.ts';
 import { compile } from './evaluate.ts';
 import { cel } from './functions.ts';
 import { type Unknowns, withHidden } from './hide.ts';
 import { inspect, type Places, type RequestSchema } from './inspect.ts';
-import { Hidden, HIDDEN, kindOf, NoValue, renewBudget, TooCostly } from './values.ts';
+import { Hidden, HIDDEN, kindOf, NoValue, renewBudget } from './values.ts';
+import { TooCostly } from '../budget.ts';
+import { shorten } from '../../support/text.ts';
 
 const MAX_RULE_LENGTH = 4000;
 const MAX_RULES = 100;

@@ -1,5 +1,7 @@
 // What a rule computes with, beside JSON's own values. Every number is a JavaScript number.
 
+import { Budget } from '../budget.ts';
+
 /** In place of a value that could not be computed. It is passed on, as CEL passes on errors. */
 export class NoValue {
   /** Holds no value of the message. */
@@ -83,18 +85,12 @@ export function misuse(operation: string, ...operands: unknown[]): NoValue {
 const MAX_STEPS = 10_000_000;
 /** Characters of text that count as one step. */
 export const TEXT_PER_STEP = 8;
-let stepsLeft = 0;
+/**
+ * Evaluation is synchronous, so one budget serves all rules. Running out throws `TooCostly`, which
+ * ends an evaluation at once, whatever `||` and `&&` would make of an error.
+ */
+const budget = new Budget(0, `it takes more than ${MAX_STEPS / 1e6} million steps`);
 
-/** Ends an evaluation at once, whatever `||` and `&&` would make of an error. */
-export class TooCostly extends Error {
-  override message = `it takes more than ${MAX_STEPS / 1e6} million steps`;
-}
+export const renewBudget = (): void => budget.refill(MAX_STEPS);
 
-/** Evaluation is synchronous, so one count serves all rules. */
-export function renewBudget(): void {
-  stepsLeft = MAX_STEPS;
-}
-
-export function spend(steps: number): void {
-  if ((stepsLeft -= steps) < 0) throw new TooCostly();
-}
+export const spend = (steps: number): void => budget.spend(steps);

@@ -3,6 +3,7 @@ import type { Json } from '../../support/json.ts';
 import type { Checker, CheckOptions } from '../../schema/checker.ts';
 import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
 import { withoutPersonalKeys } from './personal-keys.ts';
+import { isWithin } from '../../support/pointer.ts';
 
 const MAX_NAMED_PLACES = 5;
 
@@ -54,8 +55,6 @@ export function checkMasked(
 ): Finding[] {
   return checker.check(message.body, optionsFor(message, options));
 }
-
-const isWithin = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
 /**
  * Of what a receiver's own validator found in a masked message, that which no mask explains. A

@@ -3,6 +3,7 @@ import { obtain } from '../../../support/lists.ts';
 import { typeFromPath } from '../../../checks/record/http/routes.ts';
 import { serverPath } from '../reference/reading.ts';
 import { type ApiReference, type Operation, templateNames } from '../reference/types.ts';
+import { escapePattern } from '../../../schema/pattern.ts';
 
 /** What `record http` writes for a step of a path that has a digit. */
 const MASK = ':id';
@@ -24,7 +25,7 @@ interface PathStep {
 const stepsOf = (path: string): string[] => path.split('/').filter(Boolean).map(fromFileName);
 
 function toStep(text: string): PathStep {
-  const literals = text.split(/\{[^{}]*\}/).map((part) => part.replace(/[$()*+.?[-^{|}]/g, '\\$&'));
+  const literals = text.split(/\{[^{}]*\}/).map(escapePattern);
   const pattern = literals.length > 1 ? new RegExp(`^${literals.join('(.+?)')}$`, 's') : undefined;
   const isMaskable = !!pattern || typeFromPath('', `/${text}`) === ` /${MASK}`;
   return { text, pattern, isMaskable, next: new Map(), loose: [], operations: new Set() };

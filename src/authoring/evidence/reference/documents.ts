@@ -3,7 +3,7 @@ import { fromFileName, isInside } from '../../../support/files/file-name.ts';
 import { readDocument } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { isObject, type Json } from '../../../support/json.ts';
-import { pointerKeys, valueAt } from '../../../support/pointer.ts';
+import { lastKeyOf, valueAt } from '../../../support/pointer.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import type { Notes } from './notes.ts';
 
@@ -70,7 +70,7 @@ export class Documents {
     if (value !== undefined) return { value, at: placeIn(file, pointer) };
 
     const siblings = valueAt(document, pointer.slice(0, pointer.lastIndexOf('/')));
-    const hint = didYouMean(pointerKeys(pointer).at(-1) ?? '', Object.keys(siblings ?? {}));
+    const hint = didYouMean(lastKeyOf(pointer), Object.keys(siblings ?? {}));
     const reason = document instanceof InputError ? document.message : 'is not there';
     const message = `points to ${reference}, which ${reason}.`;
     const fix = `Add what it names, or correct the reference.${hint}`;

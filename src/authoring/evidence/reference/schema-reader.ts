@@ -1,6 +1,6 @@
 import { messageOf } from '../../../support/input-error.ts';
 import { isObject } from '../../../support/json.ts';
-import { pointerKeys } from '../../../support/pointer.ts';
+import { lastKeyOf } from '../../../support/pointer.ts';
 import { examplesOf } from '../../../checks/lint/rules/general.ts';
 import { checkKeywords, isSchema, mapSubschemas } from '../../../schema/keywords.ts';
 import { toUnicodePattern } from '../../../schema/pattern.ts';
@@ -94,7 +94,7 @@ export class SchemaReader {
   define(target: Located, key = target.at): string {
     let name = this.#names.get(key);
     if (name !== undefined) return name;
-    const last = pointerKeys(`/${target.at}`).at(-1) ?? '';
+    const last = lastKeyOf(`/${target.at}`);
     const stem = last.replace(/\.\w+#$/, '').replace(/[^\w.-]/g, '_') || 'schema';
     name = stem;
     for (let copy = 2; this.#targets.has(name); copy++) name = `${stem}_${copy}`;

@@ -1,5 +1,5 @@
 import { isObject } from '../../../support/json.ts';
-import { pointerKeys } from '../../../support/pointer.ts';
+import { lastKeyOf } from '../../../support/pointer.ts';
 import { rivalGroups } from '../../../checks/lint/rivals.ts';
 import { walk } from '../../../checks/lint/walk.ts';
 import { toSchemaDocument } from '../../../schema/extension.ts';
@@ -156,7 +156,7 @@ export function zodDeclarations(
   const { innerFirst, cyclic } = walk([root]);
   const parts = innerFirst.filter((node) => node.isReferenced && node !== root);
   const partName = ({ pointer }: SchemaNode): string =>
-    newName(`${pascalCase(pointerKeys(pointer).at(-1) ?? '')}Part`);
+    newName(`${pascalCase(lastKeyOf(pointer))}Part`);
   const names = new Map(parts.map((node) => [node, partName(node)])).set(root, name);
 
   let zod = new Translation(names, true);

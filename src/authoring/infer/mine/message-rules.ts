@@ -3,11 +3,12 @@ import { requestOf, resultType, type Route, routeKey } from '../../../model/rout
 import { resolveSchema } from '../../../schema/resolve.ts';
 import { withHidden } from '../../../schema/rules/hide.ts';
 import { type CompiledRule, compileRule } from '../../../schema/rules/rules.ts';
-import { Hidden, HIDDEN, TooCostly } from '../../../schema/rules/values.ts';
+import { Hidden, HIDDEN } from '../../../schema/rules/values.ts';
 import { Cache } from '../../../support/cache.ts';
 import { obtain } from '../../../support/lists.ts';
 import { type Marks, optionsFor } from '../../../traffic/masking/masked-body.ts';
 import { proposeRules } from './propose.ts';
+import { TooCostly } from '../../../schema/budget.ts';
 
 /** Rules are proposed from so many distinct messages, and then held against all the others. */
 const SAMPLE_SIZE = 300;

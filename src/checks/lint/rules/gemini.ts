@@ -1,4 +1,4 @@
-import { pointerKeys } from '../../../support/pointer.ts';
+import { lastKeyOf } from '../../../support/pointer.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import {
   type RuleCheck,
@@ -29,7 +29,7 @@ const requiredCycles: RuleCheck = ({ nodes }) => {
     const index = path.findLastIndex((node, at) => at < start || fields.has(node));
     const field = index >= start ? path[index] : undefined;
     const fix = field
-      ? `Take ${pointerKeys(field.pointer).at(-1)} out of required, so that the reference cycle passes through an optional property.`
+      ? `Take ${lastKeyOf(field.pointer)} out of required, so that the reference cycle passes through an optional property.`
       : 'Put the reference under an optional property of an object.';
     const { pointer = '' } = field ?? path.at(-1) ?? {};
     hits.push([pointer, 'is part of a reference cycle with no optional property.', fix]);

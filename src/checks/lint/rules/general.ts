@@ -4,8 +4,9 @@ import { didYouMean, foldName } from '../../../support/resemblance.ts';
 import { diagnose } from '../../../schema/diagnosis/diagnose.ts';
 import {
   conjuncts,
-  inPlaceNodes,
+  declaredFields,
   innerNodes,
+  inPlaceNodes,
   isUnconstrained,
   namedFieldNodes,
 } from '../../../schema/nodes.ts';
@@ -59,7 +60,7 @@ function undeclaredOfValue(top: SchemaNode): RuleHit[] {
     const declarers = part.additionalProperties?.source === false ? [part] : parts;
     return part.required.flatMap((key, index): RuleHit[] => {
       if (declares(part, key) || declarers.some((other) => declares(other, key))) return [];
-      const declared = declarers.flatMap(({ properties }) => [...(properties?.keys() ?? [])]);
+      const declared = declaredFields(declarers);
       const fix = `Declare it under properties, or take it out of required.${didYouMean(key, declared)}`;
       return [
         [`${part.pointer}/required/${index}`, `is ${key}, which is not a declared field.`, fix],

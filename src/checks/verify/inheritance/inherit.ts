@@ -16,8 +16,8 @@ import type { Sends } from '../sends.ts';
 import { readCache, writeCache } from './cache-folder.ts';
 import { countInherited } from './count-inherited.ts';
 import { fingerprintOf, hashOfInputs } from './fingerprint.ts';
+import { DAY_MS } from '../../../support/time.ts';
 
-const DAY_MS = 86_400_000;
 const DEFAULT_SAMPLE_DAYS = 7;
 /** One run with a short `sampleDays` must not delete what the usual ones inherit. */
 const LEAST_DAYS_ON_DISK = 30;

@@ -3,7 +3,7 @@ import { addressOf } from '../../../broker/client/teams.ts';
 import type { TrustedRepository } from '../../../broker/protocol/teams.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { countAt, flagAt, listOf, members, optional, textAt } from '../../../support/shape.ts';
-import { parseTime } from '../../../support/time.ts';
+import { parseTime, UNIT_MS } from '../../../support/time.ts';
 import type { BrokerAction, BrokerActionContext, BrokerActionResult } from './run.ts';
 import { tableLines } from './table.ts';
 
@@ -23,15 +23,12 @@ interface TrustFlags extends TermsFlags {
   audience?: string;
 }
 
-const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const MAYBE_TEXT = optional(textAt);
 
 function expiryOf(when: string): string {
   const [, amount, unit] = /^(\d{1,5})([smhd])$/.exec(when) ?? [];
   const isDate = /^\d{4}-/.test(when);
-  const time = unit
-    ? Date.now() + Number(amount) * SECONDS[unit]! * 1000
-    : isDate && parseTime(when);
+  const time = unit ? Date.now() + Number(amount) * UNIT_MS[unit]! : isDate && parseTime(when);
   if (time) return new Date(time).toISOString();
   throw new InputError(
     '--expires takes a time from now, such as 90d or 12h, or a date as YYYY-MM-DD.',

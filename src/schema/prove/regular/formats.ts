@@ -1,10 +1,7 @@
 import { FORMATS } from '../../formats.ts';
 import type { Bias } from '../../regex/state-graph.ts';
+import { CALENDAR_DATE, HOUR } from '../../calendar.ts';
 
-const LEAP_YEAR = String.raw`(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)`;
-const DAY = String.raw`(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
-const DATE = String.raw`(?:\d{4}-${DAY}|${LEAP_YEAR}-02-29)`;
-const HOUR = String.raw`(?:[01]\d|2[0-3])`;
 const ZONE = String.raw`(?:z|[+-]${HOUR}(?::?[0-5]\d)?)`;
 
 /** Leap seconds depend on the zone, and enough nines round up to one. */
@@ -40,11 +37,11 @@ const BASE64 = String.raw`(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}==|[a-z\d+/]{3}=)?`;
 
 /** The formats that are defined by a function, as expressions for the whole string, in any case. */
 const MODELS = new Map<string, (bias: Bias) => string>([
-  ['date', () => DATE],
+  ['date', () => CALENDAR_DATE],
   ['time', (bias) => time(bias, ZONE)],
   ['iso-time', (bias) => time(bias, `${ZONE}?`)],
-  ['date-time', (bias) => String.raw`${DATE}[t\s]${time(bias, ZONE)}`],
-  ['iso-date-time', (bias) => String.raw`${DATE}[t\s]${time(bias, `${ZONE}?`)}`],
+  ['date-time', (bias) => String.raw`${CALENDAR_DATE}[t\s]${time(bias, ZONE)}`],
+  ['iso-date-time', (bias) => String.raw`${CALENDAR_DATE}[t\s]${time(bias, `${ZONE}?`)}`],
   ['uri', uri],
   // The validator is content with one line of base64.
   ['byte', () => `(?:[^]*${LINE_BREAK})?${BASE64}(?:${LINE_BREAK}[^]*)?`],

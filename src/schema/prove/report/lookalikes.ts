@@ -1,9 +1,9 @@
 import type { Finding } from '../../../model/finding.ts';
 import { append, obtain } from '../../../support/lists.ts';
-import { pointerKeys } from '../../../support/pointer.ts';
+import { lastKeyOf } from '../../../support/pointer.ts';
 import { foldName } from '../../../support/resemblance.ts';
 import { isWrapperKey, mayBeWrapped, mistakableFields } from '../../lookalike-screen.ts';
-import { conjuncts, withInPlace } from '../../nodes.ts';
+import { conjuncts, declaredFields, mentionedFields, withInPlace } from '../../nodes.ts';
 import type { SchemaNode } from '../../types.ts';
 import { not, type Term } from '../logic/terms.ts';
 import type { SchemaPair } from '../pair.ts';
@@ -18,8 +18,6 @@ interface Suspect {
   reader: SchemaNode;
 }
 
-const lastKey = (path: string): string => pointerKeys(path).at(-1) ?? '';
-
 function suspectsByNode({ sender, receiver }: SchemaPair): Map<SchemaNode, Suspect[]> {
   const readers = new Map<string, Map<string, SchemaNode[]>>();
   for (const reader of receiver.nodes) {
@@ -30,7 +28,7 @@ function suspectsByNode({ sender, receiver }: SchemaPair): Map<SchemaNode, Suspe
   }
   const found = new Map<SchemaNode, Suspect[]>();
   for (const node of readers.size > 0 ? sender.nodes : []) {
-    for (const key of new Set([...(node.properties?.keys() ?? []), ...(node.required ?? [])])) {
+    for (const key of new Set(mentionedFields([node]))) {
       for (const [field, nodes] of readers.get(foldName(key)) ?? []) {
         if (field === key) continue;
         for (const reader of nodes) {
@@ -63,24 +61,20 @@ function confirm(
   const keys = new Set(suspects.map(({ key }) => key));
   return pair
     .diagnose(outcome.value)
-    .filter(({ code, path }) => code === 'lookalike-field' && keys.has(lastKey(path)));
+    .filter(({ code, path }) => code === 'lookalike-field' && keys.has(lastKeyOf(path)));
 }
-
-const keysOf = (nodes: readonly SchemaNode[]): string[] => [
-  ...new Set(nodes.flatMap(({ properties }) => [...(properties?.keys() ?? [])])),
-];
 
 /** The keys in which the sender puts the optional fields that the receiver reads at the top level. */
 function* wrapperFindings(pair: SchemaPair): Generator<Finding> {
   const { terms, sender, receiver } = pair;
-  const outer = keysOf(withInPlace([sender.checker.root]));
+  const outer = [...new Set(declaredFields(withInPlace([sender.checker.root])))];
   for (const key of outer) {
     for (const reader of withInPlace([receiver.checker.root])) {
       if (!isWrapperKey(key) && !mayBeWrapped(reader)) continue;
       const isRead = (name: string): boolean => !!reader.properties?.has(name);
       // A sender that declares one of the fields beside the key does not mean it as their wrapper.
       if (outer.some(isRead) || mistakableFields(reader).length === 0) continue;
-      const inside = keysOf(sender.nodes)
+      const inside = [...new Set(declaredFields(sender.nodes))]
         .filter(isRead)
         .map((name) => terms.field(name));
       if (inside.length === 0) continue;
@@ -108,7 +102,7 @@ export function* lookalikeFindings(pair: SchemaPair): Generator<Finding> {
     for (const trial of unsent.length > 1 ? [unsent, ...trials] : trials) {
       if (trial.every(({ key }) => settled.has(key))) continue;
       for (const finding of confirm(pair, lift, trial)) {
-        settled.add(lastKey(finding.path));
+        settled.add(lastKeyOf(finding.path));
         yield finding;
       }
     }

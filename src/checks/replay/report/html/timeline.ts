@@ -1,13 +1,12 @@
 import { html } from 'hono/html';
-import { printable } from '../../../../support/text.ts';
+import { printable, shorten } from '../../../../support/text.ts';
 import { clockOf, type TimelineStep } from '../../../conversation/timeline.ts';
 import type { Markup } from './charts.ts';
 
 const [CLOCK_WIDTH, LANE_WIDTH, ROW_HEIGHT, HEAD] = [90, 220, 34, 7];
 const MAX_LABEL = 32;
 
-const label = (text: string): string =>
-  printable(text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL)}…` : text);
+const label = (text: string): string => printable(shorten(text, MAX_LABEL));
 
 /** A sequence diagram: a lane for each agent, and an arrow for each message. */
 export function sequenceOf(steps: readonly TimelineStep[]): Markup {
