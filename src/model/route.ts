@@ -5,6 +5,9 @@ export interface Route {
   type: string;
 }
 
+/** Traces call the person `user`. A person has no version, so no test can verify one. */
+export const involvesUser = ({ from, to }: Route): boolean => from === 'user' || to === 'user';
+
 /** The type of the reply to a call of this type. */
 export function resultType(type: string): string {
   return `${type}.result`;

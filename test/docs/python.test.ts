@@ -25,6 +25,15 @@ const recorded = (...bodies) =>
     )
     .join('');
 
+test('init gives a project with Pydantic a model and a handler, and has CI install its packages', async () => {
+  const project = pythonProject({ 'requirements.txt': 'pydantic\npytest\n' });
+  await project.sh('agent-pact init && python3 -m pytest -q contracts');
+  expect(project.read('pacts/billing-agent-orchestrator.json')).toContain('x-agent-pact-pydantic');
+  expect(project.read('.github/workflows/contracts.yml')).toContain(
+    'pip install -r requirements.txt pytest',
+  );
+});
+
 describePage('docs/contracts/python.md', (block) => {
   test('a handler that crashes on None fails, and its model judges traffic', async () => {
     const project = pythonProject({

@@ -12,9 +12,9 @@ export interface CommandStep {
 }
 
 function commandsOf(block: string): CommandStep[] {
-  return block.split(/^(?=[\w-]*\$ )/m).map((entry) => {
+  return block.split(/^(?=[\w/-]*\$ )/m).map((entry) => {
     const [first = '', ...rest] = entry.trimEnd().split('\n');
-    const [, folder, command, status = 0] = /^([\w-]*)\$ (.*?)(?: +# exits with (\d))?$/.exec(
+    const [, folder, command, status = 0] = /^([\w/-]*)\$ (.*?)(?: +# exits with (\d))?$/.exec(
       first,
     )!;
     const continued = rest.filter((line) => line.startsWith('> ')).map((line) => line.slice(2));

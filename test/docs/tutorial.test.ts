@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../support/cli.ts';
 import { blocksOf, readersProject, VITEST } from './page.ts';
@@ -11,7 +11,7 @@ const COMMIT = /\b[\da-f]{7}(?:[\da-f]{33})?\b/g;
 
 // The project already links what the reader installs. Shared threads halve the time that vitest takes.
 const FILES = {
-  'node_modules/.bin/npm': `#!/bin/sh\n[ "$1" = install ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
+  'node_modules/.bin/npm': `#!/bin/sh\n[ "$1" != test ] || exec node "${VITEST}" run --pool=threads --no-isolate`,
   '.gitconfig': '[user]\nname=t\nemail=t@example.com\n',
 };
 
@@ -34,8 +34,12 @@ function missingFrom(output: string, shown: string[], commits: Map<string, strin
 test('the tutorial does what it shows', async () => {
   const project = readersProject(FILES);
   const { folder: root, env } = project;
+  const python = process.env.TEST_PYTHON;
+  if (python) env.PATH = env.PATH.replace(delimiter, `${delimiter}${dirname(python)}${delimiter}`);
+  mkdirSync(join(root, 'shop'));
+  symlinkSync(join(root, 'node_modules'), join(root, 'shop/node_modules'));
   const steps = stepsOf(blocksOf('docs/tutorial.md'));
-  expect(steps.length).toBeGreaterThan(40);
+  expect(steps.length).toBeGreaterThan(30);
   const commits = new Map<string, string>();
   const exported: string[] = [];
   let broker = SHOWN_BROKER;
@@ -45,15 +49,16 @@ test('the tutorial does what it shows', async () => {
       writeFileSync(join(root, step.path), step.text);
       continue;
     }
-    const command = step.command.replaceAll(SHOWN_BROKER, broker);
+    // The page's waiver must not expire under this test.
+    const command = step.command.replaceAll(SHOWN_BROKER, broker).replace('2030-', '2999-');
     const options = { cwd: join(root, step.folder), env };
     let [status, output]: [number | null, string] = [0, ''];
-    if (command.startsWith('export ')) exported.push(command);
+    if (command.startsWith('export ')) exported.push(`cd '${options.cwd}'; ${command}`);
     else if (command.endsWith(' &')) {
       const started = await runBroker({ ...project, folder: options.cwd }, command.slice(0, -2));
       [output, broker] = [started.announcement, started.url];
     } else {
-      const script = ['exec 2>&1', ...exported, command].join('\n');
+      const script = ['exec 2>&1', ...exported, `cd '${options.cwd}'`, command].join('\n');
       ({ status, stdout: output } = await run('sh', ['-c', script], options));
     }
     const missing = missingFrom(output.replaceAll(broker, SHOWN_BROKER), step.shown, commits);

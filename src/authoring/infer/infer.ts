@@ -14,6 +14,8 @@ import { resultType, routeKey } from '../../model/route.ts';
 export interface InferOptions extends Partial<SchemaStyle> {
   /** How to read a log that is not in the traffic format. */
   mapping?: LogMappings;
+  /** The agent that each name in the traffic stands for, such as the one that serves a tool. */
+  names?: Record<string, string> | undefined;
   /** Also proposes rules and conversation rules. */
   rules?: boolean | undefined;
 }
@@ -39,7 +41,7 @@ const LIMIT_MET: Finding = {
 
 /** A schema for each route of the recordings, which accepts all of that route's traffic. */
 export async function infer(traffic: Traffic, options: InferOptions = {}): Promise<InferReport> {
-  refuseUnknownOptions('infer', options, ['mapping', 'open', 'counts', 'values', 'rules']);
+  refuseUnknownOptions('infer', options, ['mapping', 'names', 'open', 'counts', 'values', 'rules']);
   const { mapping, open = false, counts = true, values } = options;
   // Loaded late, so that importing lint or diff does not pay for them.
   const { forEachMessage } = await import('../../traffic/sources/read-messages.ts');
@@ -47,8 +49,14 @@ export async function infer(traffic: Traffic, options: InferOptions = {}): Promi
   const inference = new Inference();
   const mining = options.rules ? new (await import('./mine/mining.ts')).Mining() : undefined;
   const empties = new Map<string, number>();
-  const unreadable = await forEachMessage(traffic, mapping, (message) => {
-    if (gapOfUnread(message)) return;
+  const names = new Map(Object.entries(options.names ?? {}));
+  const named = (name: string): string => names.get(name) ?? name;
+  const unreadable = await forEachMessage(traffic, mapping, (recorded) => {
+    if (gapOfUnread(recorded)) return;
+    const message =
+      names.size > 0
+        ? { ...recorded, from: named(recorded.from), to: named(recorded.to) }
+        : recorded;
     if (message.body === '' && message.type.endsWith(resultType(''))) {
       const key = routeKey(message);
       empties.set(key, (empties.get(key) ?? 0) + 1);

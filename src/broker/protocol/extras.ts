@@ -221,6 +221,8 @@ export interface ObservedEvidence {
 export interface RouteEvidence extends Route {
   description: string;
   states: string[];
+  /** Set when this is about a conversation rule, for which only traffic can speak. */
+  conversationRule?: string;
   answer: Answer;
   tested: TestedEvidence;
   proved: ProvedEvidence;

@@ -90,7 +90,7 @@ const wordsOf = ({ message }: Finding): string => shareableText(message);
 const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =>
   content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
 
-const UNPROVED_FIX = `Give the receiver's own contract with --contracts, or waive unproved-place here. ${RATHER_A_RULE}`;
+const UNPROVED_FIX = `Give the receiver's own validator with --contracts, --pydantic or --command, or waive unproved-place here. ${RATHER_A_RULE}`;
 
 /** The scanner's own formats decline a time that gets a warning, so its message comes here. */
 function warningsIn({ checkers, isSilent }: RouteCheck, message: MessageToJudge): Finding[] {

@@ -9,7 +9,7 @@ import type { VerifyCase } from './case.ts';
 import type { VerifyOptions } from './options.ts';
 import { resolveSampling, type Sampling } from './sampling.ts';
 import type { NoSampleSource, Sender, SampleSource } from './senders/sender.ts';
-import { refuseOtherKind, type Sends } from './sends.ts';
+import type { Sends } from './sends.ts';
 import { wholeNumber } from '../../support/options.ts';
 
 /** One set of samples, and the interactions that it serves. */
@@ -100,7 +100,6 @@ export function planJobs(
   function plan(each: VerifyCase): SamplingPlan {
     const { interaction } = each;
     const send = sends.find(interaction);
-    refuseOtherKind(send, interaction);
     const source = senders.map((sender) => sender.sourceFor(interaction)).find(Boolean);
     if (!source || 'finding' in source) return source ?? noProducer(interaction, sends, unused);
     const requests = [...requestsOf(interaction), ...(source.furtherRequests ?? [])];

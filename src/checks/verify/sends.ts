@@ -36,12 +36,16 @@ function checked(key: string, send: Send): TypedSend {
 
 /** A contract of the other kind describes another route, and would leave this one unproved. */
 export function refuseOtherKind(send: TypedSend | undefined, interaction: Interaction): void {
-  const { type, kind, origin, consumer } = interaction;
+  const { type, kind, origin, consumer, provider } = interaction;
   if (!send?.contract || send.type !== type || origin === 'stock') return;
   if ((kind === 'message') === (send.contract.kind === 'message')) return;
   const wanted = kind === 'message' ? 'a one-way message' : 'a call, with { request, response }';
+  const fix =
+    kind === 'message'
+      ? ` A call's contract is for its callee. If ${provider} makes the call, give contract(${JSON.stringify(type)}, REQUEST_SCHEMA).`
+      : '';
   throw new InputError(
-    `sends[${JSON.stringify(type)}].contract must describe ${wanted}, as ${consumer} expects.`,
+    `sends[${JSON.stringify(type)}].contract must describe ${wanted}, as ${consumer} expects.${fix}`,
   );
 }
 

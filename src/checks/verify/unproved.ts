@@ -4,6 +4,8 @@ import type { VerifyCase } from './case.ts';
 import type { CaseProof } from './prover.ts';
 import type { VerifyFinding } from './report.ts';
 
+const VERIFY_RECEIVER = 'verify-receiver (which also takes --pydantic or --command)';
+
 /** Whether the real validator of the side that reads this direction has judged what was sent. */
 function isValidated({ validators, tally, ownRequest }: VerifyCase, { role }: CaseProof): boolean {
   if (role === 'request') return ownRequest?.schema.parse !== undefined;
@@ -22,8 +24,8 @@ function fixFor(
     ? `give the contract of this very pact with --contracts (the one given has another schema)`
     : `give ${to}'s contract with --contracts`;
   const start = areSamplesKept
-    ? `Run ${to}'s contract tests with the broker, which judge the kept samples and publish the result`
-    : `Publish the samples to a broker, for ${to}'s own tests to judge`;
+    ? `Have ${to} judge the kept samples, in its contract tests or with ${VERIFY_RECEIVER}`
+    : `Publish the samples to a broker, for ${to} to judge in its own tests or with ${VERIFY_RECEIVER}`;
   return `${start}; or ${give}; or ${waive}. ${RATHER_A_RULE}`;
 }
 

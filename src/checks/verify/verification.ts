@@ -22,7 +22,7 @@ import { gatherSchemas } from './sender-schemas.ts';
 import { functionSender } from './senders/function-sender.ts';
 import { openSenders } from './senders/open-senders.ts';
 import type { Sender } from './senders/sender.ts';
-import { readSends } from './sends.ts';
+import { readSends, refuseOtherKind } from './sends.ts';
 import { sectionNotices, withConfiguration } from './settings.ts';
 import { StateChanger } from './states.ts';
 import { Stock } from './stock/stock.ts';
@@ -90,6 +90,8 @@ export async function planVerification(
 
   const { pacts, findings, link } = await loadPacts(sender, options, config);
   const interactions = pacts.flatMap((pact) => pact.interactions);
+  // Before any schema is written from such a contract.
+  for (const each of interactions) refuseOtherKind(sends.find(each), each);
   const stock = new Stock(pacts);
   const cwd = given.command === undefined ? config.commandFolder : undefined;
   const context = { agent: sender, interactions, stock, timeoutMs, cwd };

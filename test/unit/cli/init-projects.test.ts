@@ -40,6 +40,21 @@ test('traffic gives schemas and tests that pass, without one of its values', asy
   expect(read(cwd, schema)).toBe('{"type":"object"}');
 });
 
+test('--agent takes the routes of one agent, under its configured name, and never the user', async () => {
+  const cwd = folderWith({ 'agent-pact.yaml': 'replay: { names: { orders: store } }' });
+  const asked = { from: 'user', to: 'store', type: 'user.message', body: 'Hello' };
+  const input = `${TRAFFIC}${JSON.stringify(asked)}\n`;
+  const init = (agent) =>
+    agentPact(['init', '--from', '-', '--agent', agent, '--json'], { cwd, input });
+  expect((await init('orders')).json.error).toContain('It has mail, shop, store.');
+  const { created } = (await init('store')).json;
+  expect(created.filter((file) => /^(schemas|contracts)/.test(file))).toEqual([
+    'schemas/store/sends/get.result.schema.json',
+    'contracts/store.receiver.test.ts',
+  ]);
+  expect(read(cwd, 'contracts/store.receiver.test.ts')).not.toContain('user');
+});
+
 test('no traffic is an error, and writes nothing', async () => {
   const cwd = folderWith();
   expect((await agentPact(['init', '--from', '-'], { cwd })).status).toBe(2);

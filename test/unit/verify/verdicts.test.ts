@@ -315,7 +315,9 @@ describe('an entry that would leave the sender unproved', () => {
 
   test('is refused when its contract is of a call, or it has only a version', async () => {
     const call = contract('invoice', { request: Invoice, response: Invoice });
-    await expect(verify({ contract: call, produce })).rejects.toThrow('a one-way message');
+    await expect(verify({ contract: call, produce })).rejects.toThrow(
+      /a one-way message.*for its callee/,
+    );
     await expect(verify({ version: 'v1', produce })).rejects.toThrow('needs the contract');
   });
 

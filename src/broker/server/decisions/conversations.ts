@@ -59,6 +59,7 @@ function judgeClause(
     observed: Partial<ObservedEvidence> & Pick<ObservedEvidence, 'status'>,
   ): RowEvidence {
     return withRoute(decision, route, {
+      conversationRule: text,
       observed: {
         messages,
         rejected,

@@ -109,7 +109,7 @@ function doubtOn(row: RowWithRoutes, sender: Version, route: JudgedRoute): Decis
   }
   if (evidence.tested.status === 'unvalidated') {
     return unknown(
-      `The own code of ${nameOf(consumer)} has not judged the samples of ${nameOf(sender)}, and its pact cannot say all that it would.`,
+      `The own code of ${nameOf(consumer)} has not judged the samples of ${nameOf(sender)}, and its pact cannot say all that it would.${hasKeptSamples ? ' For a receiver in another language, give --pydantic or --command in place of --contracts.' : ''}`,
       hasKeptSamples
         ? validateCommand(consumer, sender)
         : verifyCommand(sender, pactUrl(), outlines, true),

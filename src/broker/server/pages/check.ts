@@ -98,7 +98,7 @@ const routeState = (route: RouteEvidence): State =>
   stateOf({ answer: route.answer, routes: [route] });
 
 function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup {
-  const { tested, proved, observed, states } = route;
+  const { tested, proved, observed, states, conversationRule } = route;
   const witness =
     proved.witness !== undefined &&
     html`<h3>Witness: the sender may send this</h3>
@@ -116,9 +116,14 @@ function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup 
       ${stateChip(routeState(route))}
     </div>
     ${states.length > 0 && html`<p class="soft">Given ${states.join(' and ')}</p>`}
+    ${conversationRule && html`<p class="soft">Conversation rule ${conversationRule}</p>`}
     <dl class="evidence">
-      ${entry('tested', describeTested(tested), [findingList(tested.findings), provenance])}
-      ${entry('proved', describeProved(proved), [findingList(proved.findings), witness])}
+      ${
+        !conversationRule && [
+          entry('tested', describeTested(tested), [findingList(tested.findings), provenance]),
+          entry('proved', describeProved(proved), [findingList(proved.findings), witness]),
+        ]
+      }
       ${entry('observed', describeObserved(observed), [
         hasTraffic && html` · ${link(routeUrl(visit, received), 'Over time')}`,
         findingList(mostFrequentFirst(observed), observed.status === 'rejected'),

@@ -1,4 +1,4 @@
-import type { Route } from '../../../model/route.ts';
+import { requestOf, resultType, type Route } from '../../../model/route.ts';
 import { quoted } from '../../../support/shell.ts';
 import type { LineLocation } from './doubts.ts';
 
@@ -25,8 +25,13 @@ export function uncoveredOf(
     .filter(({ isChecked }) => !isChecked)
     .sort((a, b) => b.messages - a.messages)
     .map(({ from, to, type, messages, first }) => {
-      const names = [option('receiver', to), option('sender', from), option('type', type)];
-      const command = `agent-pact expect ${names.join(' ')} --schema FILE`;
+      // A reply is expected together with its call.
+      const call = requestOf({ from, to, type })?.type;
+      const what =
+        call && type === resultType(call)
+          ? `${option('type', call)} --request-schema FILE`
+          : option('type', type);
+      const command = `agent-pact expect ${option('receiver', to)} ${option('sender', from)} ${what} --schema FILE`;
       return { from, to, type, messages, first, command };
     });
 }

@@ -15,7 +15,7 @@ import { lacksCoverage, type UncoveredRoute } from './coverage.ts';
 import { formatShare, renderDrift } from './drift.ts';
 import type { FindingGroup, ReplayReport } from './report.ts';
 import { shiftClauses, shiftSections, uncomparedOf } from './shifts.ts';
-import { type Route, routeKey } from '../../../model/route.ts';
+import { involvesUser, type Route, routeKey } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { FindingCode } from '../../../model/codes.ts';
 
@@ -167,7 +167,9 @@ export function omissionsOf(report: ReplayReport): Omission[] {
     {
       heading: UNCOVERED_HEADING,
       lines: report.uncovered.map(
-        (route) => `${onRoute(route, volumeOf(route))}\n    ${printable(route.command)}`,
+        (route) =>
+          onRoute(route, volumeOf(route)) +
+          (involvesUser(route) ? '' : `\n    ${printable(route.command)}`),
       ),
     },
     {
@@ -201,7 +203,10 @@ export function omissionsOf(report: ReplayReport): Omission[] {
         ),
         // Findings tell of the receiver's rules.
         ...(unproved.has(routeKey(route)) ? [] : route.unchecked).map(({ kind, path }) =>
-          onRoute(route, `${kind} at #${path}, which only --contracts can check`),
+          onRoute(
+            route,
+            `${kind} at #${path}, which only --contracts, --pydantic or --command can check`,
+          ),
         ),
       ]),
     },

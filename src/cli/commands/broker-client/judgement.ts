@@ -27,13 +27,16 @@ const MARKS = { yes: '✓', no: '✗', unknown: '?' };
 const linesIn = (text: string): string[] => text.split('\n').filter(Boolean);
 
 const titleOf = (route: RouteEvidence): string =>
-  formatRoute(route) + (route.states.length > 0 ? `  given ${route.states.join(' and ')}` : '');
+  formatRoute(route) +
+  (route.states.length > 0 ? `  given ${route.states.join(' and ')}` : '') +
+  (route.conversationRule ? `  ${printable(route.conversationRule)}` : '');
 
-/** The three kinds of evidence on a route. */
+/** The three kinds of evidence on a route. A conversation rule has only the last. */
 function evidenceOf({
   tested,
   proved,
   observed,
+  conversationRule,
 }: RouteEvidence): { kind: string; words: string; findings: Finding[]; notes?: string[] }[] {
   const notes = proved.witness === undefined ? [] : [`witness: ${JSON.stringify(proved.witness)}`];
   const origins = tested.provenance
@@ -47,7 +50,7 @@ function evidenceOf({
     { kind: 'tested', words: describeTested(tested), findings: tested.findings, notes: origins },
     { kind: 'proved', words: describeProved(proved), findings: proved.findings, notes },
     { kind: 'observed', words: describeObserved(observed), findings: counted },
-  ];
+  ].slice(conversationRule ? -1 : 0);
 }
 
 const routeLines = (route: RouteEvidence): string[] => [

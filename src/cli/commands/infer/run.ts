@@ -75,7 +75,12 @@ export async function run(paths: string[], flags: InferFlags): Promise<void> {
   const isPact = format === 'pact';
   // Counts in a pact would change its content, and so void its verifications, at every run.
   const style = { open: isPact || flags.open, counts: !isPact };
-  const report = await infer(traffic, { ...style, rules: flags.rules, mapping: replay?.mapping });
+  const report = await infer(traffic, {
+    ...style,
+    rules: flags.rules,
+    mapping: replay?.mapping,
+    names: replay?.names,
+  });
   let files: string[] | undefined;
   if (out !== undefined) {
     const { writeContracts } = await import('../../../authoring/infer/write-contracts.ts');

@@ -11,6 +11,11 @@ export function defineInit(program: Command): void {
       'make schemas and tests from these traces or recordings; repeatable',
       repeated,
     )
+    .option(
+      '--agent <name>',
+      'with --from, only for this agent, whose code is in the folder; repeatable',
+      repeated,
+    )
     .addOption(jsonOption())
     .action(runOf(() => import('./run.ts')));
 }

@@ -18,9 +18,14 @@ export interface Project {
   configuration: string | undefined;
   runner: Runner;
   isModule: boolean;
+  hasPydantic: boolean;
+  /** What `pip install` needs to install its Python packages. */
+  pythonPackages: string | undefined;
   packageManager: PackageManager;
   ci: 'github' | 'gitlab';
 }
+
+export const isPython = (runner: Runner): boolean => runner === 'pytest' || runner === 'commands';
 
 const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py'];
 const PYTHON_FILES = [
@@ -49,6 +54,13 @@ function pythonRunnerIn(folder: string): Runner | undefined {
   return PYTHON_FILES.some((name) => has(folder, name)) ? 'commands' : undefined;
 }
 
+function pythonPackagesIn(folder: string): string | undefined {
+  if (has(folder, 'requirements.txt')) return '-r requirements.txt';
+  const isPackage =
+    has(folder, 'setup.py') || /^\[project\]/m.test(textIn(folder, 'pyproject.toml'));
+  return isPackage ? '.' : undefined;
+}
+
 function packageManagerIn(folder: string): PackageManager {
   if (has(folder, 'pnpm-lock.yaml') || has(folder, 'pnpm-workspace.yaml')) return 'pnpm';
   return has(folder, 'yarn.lock') ? 'yarn' : 'npm';
@@ -72,17 +84,18 @@ export function projectIn(path: string): Project {
   // A Python project may have a package.json only to install this command.
   const runner =
     runnerOf(folder) ?? pythonRunnerIn(folder) ?? runnerOf(workspace ?? folder) ?? 'vitest';
-  const isPython = runner === 'pytest' || runner === 'commands';
   return {
     folder,
     root,
     installFolder:
-      workspace ?? (isPython ? folders.find((each) => has(each, 'package.json')) : folder),
+      workspace ?? (isPython(runner) ? folders.find((each) => has(each, 'package.json')) : folder),
     isWorkspaceRoot: workspace === folder,
     configuration: folders
       .flatMap((each) => [join(each, 'agent-pact.yaml'), join(each, 'agent-pact.yml')])
       .find((file) => existsSync(file)),
     runner,
+    hasPydantic: PYTHON_FILES.some((name) => /pydantic/i.test(textIn(folder, name))),
+    pythonPackages: pythonPackagesIn(folder),
     isModule: manifest.type === 'module',
     packageManager: packageManagerIn(workspace ?? folder),
     ci: isOnGitLab(root) ? 'gitlab' : 'github',

@@ -6,7 +6,7 @@ import { toFileName } from '../../../support/files/file-name.ts';
 import type { JsonObject } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { Project } from './project.ts';
-import { importsOf, shellWord, testFileOf } from './templates.ts';
+import { EXAMPLE_MODEL, EXAMPLE_ROUTE, importsOf, shellWord, testFileOf } from './templates.ts';
 
 /** The text of each file, by its path. */
 export type Files = Record<string, string>;
@@ -66,21 +66,24 @@ export function nodeTests(routes: readonly ExpectedRoute[], project: Project): F
   );
 }
 
+const ADVICE = `# Writes each receiver's pact. Narrow the schemas to what the receivers really need.
+# Where you have a Pydantic model, give --pydantic=MODULE:CLASS in place of --schema. Then add
+# --handler=MODULE:FUNCTION, to try your real handler on all that the model allows.`;
+
 const shellScript = (commands: readonly string[][]): string => `#!/bin/sh
-# Writes each receiver's pact. Narrow the schemas to what the receivers really need.
+${ADVICE}
 set -e
 cd "$(dirname "$0")/.."
 PATH="$(npm root 2>/dev/null || echo node_modules)/.bin:$PATH"
 
 ${commands.map((words) => `agent-pact expect ${words.map(shellWord).join(' ')}\n`).join('')}`;
 
-const pytestModule = (
-  commands: readonly string[][],
-): string => `"""Writes each receiver's pact. Narrow the schemas to what the receivers really need."""
+const pytestModule = (commands: readonly string[][]): string => `${ADVICE}
 
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -96,12 +99,31 @@ ${commands.map((words) => `    [${words.map((word) => JSON.stringify(word)).join
 @pytest.mark.parametrize("route", ROUTES, ids=lambda route: " ".join(route[:3]))
 def test_receiver_expects(route):
     assert AGENT_PACT, "Install agent-pact in this project with npm, or put it on the PATH."
-    done = subprocess.run([AGENT_PACT, "expect", *route], cwd=PROJECT, capture_output=True, text=True)
+    command = [AGENT_PACT, "expect", *route, "--python", sys.executable]
+    done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 `;
 
+const testOfCommands = (commands: readonly string[][], { runner }: Project): Files =>
+  runner === 'pytest'
+    ? { 'contracts/test_contracts.py': pytestModule(commands) }
+    : { 'contracts/expect.sh': shellScript(commands) };
+
+/** The first contract of a project that uses Pydantic: a model, and its handler. */
+export function modelTests(project: Project): Files {
+  const { from, to, type } = EXAMPLE_ROUTE.route;
+  const command = [
+    `--receiver=${to}`,
+    `--sender=${from}`,
+    `--type=${type}`,
+    '--pydantic=contracts.billing_agent:Invoice',
+    '--handler=contracts.billing_agent:bill',
+  ];
+  return { 'contracts/billing_agent.py': EXAMPLE_MODEL, ...testOfCommands([command], project) };
+}
+
 /** For a project without Node tests: a schema file for each route, and `agent-pact expect` on it. */
-export function commandTests(routes: readonly ExpectedRoute[], { runner }: Project): Files {
+export function commandTests(routes: readonly ExpectedRoute[], project: Project): Files {
   const files: Files = {};
   const commands = routes.map(({ route: { from, to, type, schema }, call }) => {
     function saved(name: string, content: JsonObject): string {
@@ -117,7 +139,5 @@ export function commandTests(routes: readonly ExpectedRoute[], { runner }: Proje
       ...(call ? [`--request-schema=${saved(`${call.type}.result.request`, call.schema)}`] : []),
     ];
   });
-  return runner === 'pytest'
-    ? { ...files, 'contracts/test_contracts.py': pytestModule(commands) }
-    : { ...files, 'contracts/expect.sh': shellScript(commands) };
+  return { ...files, ...testOfCommands(commands, project) };
 }

@@ -3,16 +3,24 @@ import { join, relative, resolve } from 'node:path';
 import type { ExpectedRoute } from '../../../authoring/infer/write-contracts.ts';
 import { writeAtomically } from '../../../support/files/write-file.ts';
 import { namesIn } from '../../../contracts/pact/read-pacts.ts';
+import { InputError } from '../../../support/input-error.ts';
 import { printable } from '../../../support/text.ts';
 import { finish, type JsonFlag } from '../../output.ts';
 import { changeManifest } from './manifest.ts';
-import { type Project, projectIn } from './project.ts';
+import { isPython, type Project, projectIn } from './project.ts';
 import type { Files } from './route-tests.ts';
-import { CONFIGURATION, EXAMPLE_ROUTE, exampleTests, VITEST_CONFIGURATION } from './templates.ts';
+import {
+  CONFIGURATION,
+  EXAMPLE_ROUTE,
+  exampleTests,
+  shellWord,
+  VITEST_CONFIGURATION,
+} from './templates.ts';
 import { pipelineOf } from './workflow.ts';
 
 interface InitFlags extends JsonFlag {
   from?: string[];
+  agent?: string[];
 }
 
 interface TestSetup {
@@ -26,8 +34,12 @@ interface TestSetup {
   hints?: string[];
 }
 
-async function pythonSetup(project: Project, routes = [EXAMPLE_ROUTE]): Promise<TestSetup> {
-  const files = (await import('./route-tests.ts')).commandTests(routes, project);
+async function pythonSetup(project: Project, routes?: ExpectedRoute[]): Promise<TestSetup> {
+  const { commandTests, modelTests } = await import('./route-tests.ts');
+  const files =
+    !routes && project.hasPydantic
+      ? modelTests(project)
+      : commandTests(routes ?? [EXAMPLE_ROUTE], project);
   const command =
     project.runner === 'pytest' ? 'python3 -m pytest contracts' : 'sh contracts/expect.sh';
   const hint =
@@ -76,12 +88,13 @@ async function nodeSetup(project: Project, routes?: ExpectedRoute[]): Promise<Te
 }
 
 export async function run(path: string, flags: InitFlags): Promise<void> {
+  if (flags.agent && !flags.from) throw new InputError('--agent needs --from.');
   const project = projectIn(path);
   const { folder, runner, ci } = project;
   const adopted =
-    flags.from && (await (await import('./from-traffic.ts')).adoptTraffic(flags.from, project));
-  const isPython = runner === 'pytest' || runner === 'commands';
-  const tests = await (isPython ? pythonSetup : nodeSetup)(project, adopted?.routes);
+    flags.from &&
+    (await (await import('./from-traffic.ts')).adoptTraffic(flags.from, flags.agent, project));
+  const tests = await (isPython(runner) ? pythonSetup : nodeSetup)(project, adopted?.routes);
   const pipeline = pipelineOf(project, tests.ciCommand);
   const files = {
     [project.configuration ?? 'agent-pact.yaml']: CONFIGURATION,
@@ -104,7 +117,8 @@ export async function run(path: string, flags: InitFlags): Promise<void> {
     ...(tests.needsInstall ? [`${project.packageManager} install`] : []),
     tests.command,
   ];
-  const hints = [...(tests.hints ?? []), ...pipeline.hints];
+  const hints = [...(adopted?.hints ?? []), ...(tests.hints ?? []), ...pipeline.hints];
+  const way = relative('.', folder);
   finish('holds', flags, { ok: true, runner, ci, created, kept, hints, next }, () =>
     [
       ...created.map((file) => `created  ${printable(file)}`),
@@ -112,7 +126,7 @@ export async function run(path: string, flags: InitFlags): Promise<void> {
       ...(tests.manifest ? ['updated  package.json'] : []),
       ...hints.flatMap((hint) => ['', hint]),
       '',
-      `Next: ${next.join(' && ')}`,
+      `Next: ${[...(way ? [`cd ${printable(shellWord(way))}`] : []), ...next].join(' && ')}`,
     ].join('\n'),
   );
 }

@@ -5,6 +5,15 @@ export const CONFIGURATION = `# Every setting is optional. See docs/configuratio
 pacts: pacts
 schemas: schemas
 
+# How \`agent-pact verify\` gets a real message from a sender that is a command:
+# senders:
+#   orchestrator:
+#     command: python3 make_invoice.py
+
+# What must hold across the messages of a conversation. \`agent-pact infer --rules\` proposes some:
+# conversations:
+#   - { each: billing.request, grounded: [/customerId] }
+
 # Accept a known finding for a while, in place of switching a check off:
 # waivers:
 #   - from: orchestrator
@@ -54,6 +63,22 @@ export const EXAMPLE_ROUTE: ExpectedRoute = {
     },
   },
 };
+
+export const EXAMPLE_MODEL = `from datetime import date
+
+from pydantic import BaseModel, Field
+
+
+class Invoice(BaseModel):
+    customerId: str = Field(min_length=1)
+    amount: float = Field(gt=0)
+    dueDate: date | None = None
+
+
+def bill(invoice: Invoice):
+    # Call your real handler here. To see a failure, return invoice.dueDate.year.
+    return invoice.amount
+`;
 
 const CONTRACT = `const billing = contract(
   'billing.request',

@@ -1,5 +1,5 @@
 import { join, relative, sep } from 'node:path';
-import { type Project, textIn } from './project.ts';
+import { isPython, type Project, textIn } from './project.ts';
 import { shellWord } from './templates.ts';
 
 /** What the jobs run, on any CI system. */
@@ -7,7 +7,8 @@ interface Steps {
   /** The project's folder within its repository. Empty at the root. */
   place: string;
   install: string;
-  needsPytest: boolean;
+  /** The arguments of `pip install`. Empty where no Python is needed. */
+  pip: string;
   test: string;
 }
 
@@ -27,10 +28,14 @@ const suffixOf = (place: string): string => place && `-${place.replace(/[^\w.-]+
 /** By this a later run finds its comment, and updates it. */
 const markOf = (place: string): string => `<!-- agent-pact${suffixOf(place)} -->`;
 
-const PYTEST_STEPS = `      - uses: actions/setup-python@v5
+const pythonSteps = (pip: string): string => `
+      - uses: actions/setup-python@v5
         with:
           python-version: '3.13'
-      - run: pip install pytest`;
+      - run: pip install ${pip}`;
+
+const GITLAB_PYTHON =
+  'apt-get update && apt-get install -y python3-venv && python3 -m venv /tmp/venv && . /tmp/venv/bin/activate';
 
 const ASK = 'npx agent-pact can-i-deploy --agents "$AGENT" --to-environment production';
 // With the order, as the gate asks. Otherwise the comment could say yes to what the gate will stop.
@@ -40,7 +45,7 @@ const ASK_AND_RESERVE = `${ASK} --reserve --order order.txt --retry-while-unknow
 const githubWorkflow = ({
   place,
   install,
-  needsPytest,
+  pip,
   test,
 }: Steps): string => `# Without a broker this runs the tests. With one, set in the repository:
 #   the variables PACT_BROKER_BASE_URL and AGENT, and the secret PACT_BROKER_TOKEN.
@@ -77,7 +82,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: ${scalar(install)}${needsPytest ? `\n${PYTEST_STEPS}` : ''}
+      - run: ${scalar(install)}${pip && pythonSteps(pip)}
 
       # For a sender that is a command, a URL or an MCP server, add to this step:
       #   npx agent-pact verify --sender NAME --command '...'
@@ -180,7 +185,7 @@ jobs:
         run: npx agent-pact cancel-reservation --agents "$AGENT" --environment production
 `;
 
-function gitlabJobs({ place, install, needsPytest, test }: Steps, stage: string): string {
+function gitlabJobs({ place, install, pip, test }: Steps, stage: string): string {
   const suffix = suffixOf(place);
   const enter = `cd "$CI_PROJECT_DIR"${place && `/${shellWord(place)}`}`;
   const lines = (...commands: string[]): string =>
@@ -196,7 +201,7 @@ ${scalar(`contracts${suffix}`)}:
   variables:
     PACT_BROKER_PUBLISH_VERIFICATION_RESULTS: 'true'
   before_script:
-${lines(enter, install, ...(needsPytest ? ['apt-get update && apt-get install -y python3-pytest'] : []))}
+${lines(enter, install, ...(pip ? [GITLAB_PYTHON, `pip install ${pip}`] : []))}
   script:
 ${lines(test)}
     - if [ -n "$PACT_BROKER_BASE_URL" ]; then npx agent-pact publish --agents "$AGENT"; fi
@@ -255,7 +260,10 @@ export function pipelineOf(
 ): { files: Record<string, string>; hints: string[] } {
   const { root, folder, runner, ci } = project;
   const place = relative(root, folder).replaceAll(sep, '/');
-  const steps = { place, install: installCommand(project), needsPytest: runner === 'pytest', test };
+  const pip = [isPython(runner) && project.pythonPackages, runner === 'pytest' && 'pytest']
+    .filter(Boolean)
+    .join(' ');
+  const steps = { place, install: installCommand(project), pip, test };
   const name = `contracts${suffixOf(place)}.yml`;
   if (ci === 'github') {
     return { files: { [join(root, '.github/workflows', name)]: githubWorkflow(steps) }, hints: [] };

@@ -22,7 +22,9 @@ export async function jobOf(
   const rules = [...(config.conversations ?? []), ...published];
   const contractsModule = flags.contracts ?? config.contracts;
   if (pacts.length + schemas.length + rules.length === 0 && !contractsModule) {
-    note(`There is no pact in ${origin}, and no published schema.`);
+    note(
+      `There is no pact in ${origin}, and no published schema. agent-pact init --from PATH makes them from traffic.`,
+    );
   }
   const {
     comparisons,

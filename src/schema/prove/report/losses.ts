@@ -14,7 +14,7 @@ function unprovedPlace({ name }: ProofSide, path: string, { kind }: Loss): Findi
     severity: 'warning',
     path,
     message: `is unchecked: ${name} has a rule here (${kind}) that JSON Schema does not carry, so only its own validator can judge.`,
-    fix: `Give its contract with --contracts, or have ${name} judge the kept samples in its tests or with agent-pact verify-receiver. Or ${name} can waive unproved-place here. ${RATHER_A_RULE}`,
+    fix: `Have ${name} judge the kept samples in its tests, or with agent-pact verify-receiver and --contracts, --pydantic or --command. Or ${name} can waive unproved-place here. ${RATHER_A_RULE}`,
   };
 }
 

@@ -12,7 +12,7 @@ export function unprovedRules({ sender, receiver }: SchemaPair): Finding[] {
       severity: 'warning',
       path: pathOfRule(unproved),
       message: `is not proved to meet the rule \`${unproved.rule}\` of ${receiver.name}.`,
-      fix: `Verify ${sender.name} with samples, or have it publish the same rule.`,
+      fix: `Only samples can speak for it, unless ${sender.name} publishes the same rule.`,
       rule: unproved.rule,
     }));
 }
