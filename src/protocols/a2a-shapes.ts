@@ -22,13 +22,16 @@ export function declaredTypeOf({ metadata }: Fields): string | undefined {
 export const partsOf = (holder: Fields): unknown[] => asList(holder.parts ?? holder.content);
 
 /** Protobuf JSON of 0.3 wraps data once more. Only a message shows it, by `content` for `parts`. */
-export const isProtobufMessage = ({ content }: Fields): boolean => Array.isArray(content);
+export const isProtobufMessage = ({ parts, content }: Fields): boolean =>
+  !Array.isArray(parts) && Array.isArray(content);
 
 function dataOf(part: Fields, isProtobuf: boolean): unknown {
+  // SDK 0.3 hands on whatever a caller adds, so another version's members must not hide its `data`.
+  const isOfLegacy = part.kind === 'data' && part.data !== undefined;
   const content = asObject(part.content);
-  if (content.$case === 'data') return content.value ?? null;
+  if (!isOfLegacy && content.$case === 'data') return content.value ?? null;
   if (part.kind !== undefined && part.kind !== 'data') return undefined;
-  const data = isProtobuf ? asObject(part.data).data : part.data;
+  const data = isProtobuf && !isOfLegacy ? asObject(part.data).data : part.data;
   // 0.3 carries only objects, so the SDK wraps other values and says so. A caller may say
   // so falsely, to hide an object from the check.
   const { value, ...others } = asObject(data);

@@ -79,6 +79,16 @@ describe('A2A', () => {
     ]);
   });
 
+  test.each([
+    [{ content: [] }, {}],
+    [{}, { content: { $case: 'data', value: {} } }],
+    [{}, { metadata: { data_part_compat: true } }],
+  ])('%j on a message or %j on a part hides no data of 0.3', (onMessage, onPart) => {
+    const data = { sku: 1, value: 'a' };
+    const message = { parts: [{ kind: 'data', data, ...onPart }], ...onMessage };
+    expect(bodies(new A2aDecoder().call({ message }).requests)).toEqual([data]);
+  });
+
   test('names a request by the option, then the part, then the message', () => {
     const parts = [{ data: 1, metadata: { type: 'part' } }, { data: 2 }];
     const message = { parts, metadata: { skillId: 'skill' } };
