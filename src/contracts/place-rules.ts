@@ -15,7 +15,7 @@ type RuleList = readonly (string | Rule)[];
 /** A call's list is about its response, but for a rule that fits only its request. */
 export type GivenRules = RuleList | { request?: RuleList; response?: RuleList };
 
-/** What a message of this type knows of a request, where no call says more. */
+/** What a rule may know of `request`, going by the type alone: only a reply has one. */
 export const requestOfType = (type: string): RequestSchema =>
   requestOf({ type }) ? 'unknown' : 'none';
 
@@ -25,7 +25,11 @@ function misfitIn(message: Message, rule: Rule, request: RequestSchema): InputEr
   return faults.includes(undefined) ? undefined : faults[0];
 }
 
-function ruled(message: Message, rules: readonly Rule[], request: () => RequestSchema): Message {
+function withFittingRules(
+  message: Message,
+  rules: readonly Rule[],
+  request: () => RequestSchema,
+): Message {
   for (const rule of rules) {
     const fault = misfitIn(message, rule, request());
     if (fault) throw fault;
@@ -38,7 +42,10 @@ export function placeRules(parts: Parts, given: GivenRules | undefined): Parts {
   const { message, response } = parts;
   if (!response) {
     const rules = rulesAt(given, 'rules');
-    return { ...parts, message: ruled(message, rules, () => requestOfType(message.type)) };
+    return {
+      ...parts,
+      message: withFittingRules(message, rules, () => requestOfType(message.type)),
+    };
   }
   const request = (): RequestSchema => resolveSchema(message.accepted().schema);
   let [ofRequest, ofResponse]: [Rule[], Rule[]] = [[], []];
@@ -54,7 +61,7 @@ export function placeRules(parts: Parts, given: GivenRules | undefined): Parts {
   }
   return {
     kind: 'call',
-    message: ruled(message, ofRequest, () => 'none'),
-    response: ruled(response, ofResponse, request),
+    message: withFittingRules(message, ofRequest, () => 'none'),
+    response: withFittingRules(response, ofResponse, request),
   };
 }

@@ -59,7 +59,7 @@ function ruledVersions(schemaOf: Message['accepted'], rules: readonly Rule[]): R
     });
 }
 
-function refused(parsed: Parsed, judge: (found: Finding[]) => Finding[]): Parsed {
+function withRuleFindings(parsed: Parsed, judge: (found: Finding[]) => Finding[]): Parsed {
   const findings = judge(parsed.ok ? [] : parsed.findings);
   return findings.some(isError) ? { ...parsed, ok: false, findings } : parsed;
 }
@@ -107,7 +107,7 @@ export function withRules(message: Message, rules: readonly Rule[]): Message {
     const [{ own }, written] = [of(version), asWritten(body)];
     const isPlain = !options?.masked && !options?.unchecked;
     if (isPlain && own.holds(written, options?.request?.body)) return parsed;
-    return refused(parsed, (found) => withBrokenRules(found, own, written, options));
+    return withRuleFindings(parsed, (found) => withBrokenRules(found, own, written, options));
   }
 
   function upgraded(parsed: Parsed, version = '', options?: CheckOptions): Parsed {

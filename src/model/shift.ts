@@ -2,7 +2,7 @@ import { listOf, oneOf } from '../support/shape.ts';
 import type { Finding } from './finding.ts';
 import type { Route } from './route.ts';
 
-export const SHIFT_KINDS = [
+const SHIFT_KINDS = [
   'error-rate',
   'mix',
   'presence',

@@ -1,7 +1,5 @@
 import { createChecker, type Checker } from '../schema/checker.ts';
-import { mapSubschemas } from '../schema/keywords.ts';
 import type { JsonSchema, SchemaObject } from '../schema/types.ts';
-import { isObject } from '../support/json.ts';
 import { obtain } from '../support/lists.ts';
 import { asList, asObject } from './fields.ts';
 import { HANDSHAKE_VERSIONS } from './mcp.ts';
@@ -139,8 +137,8 @@ const RESULTS = {
   },
 };
 
-export type Generation = keyof typeof RESULTS;
-export type ResultKind = keyof (typeof RESULTS)[Generation];
+export type McpGeneration = keyof typeof RESULTS;
+export type ResultKind = keyof (typeof RESULTS)[McpGeneration];
 
 const checkers = new Map<JsonSchema, Checker>();
 
@@ -162,7 +160,7 @@ export function messageFault(message: unknown): string | undefined {
 
 /** Why clients would refuse this result. One faulty tool costs them the whole list. */
 export function resultFault(
-  generation: Generation,
+  generation: McpGeneration,
   kind: ResultKind,
   result: unknown,
 ): string | undefined {
@@ -172,29 +170,4 @@ export function resultFault(
   const { name } = asObject(asList(asObject(result).tools)[Number(index)]);
   const whose = typeof name === 'string' ? `, at the tool ${name}` : '';
   return `in its ${kind}${whose}, ${fault.text}`;
-}
-
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const HEADER_TYPES: unknown[] = ['string', 'integer', 'boolean'];
-
-/** Why a client of 2026-07-28 leaves this tool out over HTTP: for an `x-mcp-header` that it cannot send. */
-export function headerFault(inputSchema: JsonSchema): string | undefined {
-  const names = new Set<string>();
-  let fault: string | undefined;
-  function visit(schema: JsonSchema, path: string, isReachable: boolean): JsonSchema {
-    if (!isObject(schema)) return schema;
-    const name = schema['x-mcp-header'];
-    if (name !== undefined) {
-      const key = typeof name === 'string' ? name.toLowerCase() : '';
-      const isSendable = isReachable && HEADER_TYPES.includes(schema.type);
-      if (!isSendable || !HEADER_NAME.test(key) || names.has(key))
-        fault ??= `the x-mcp-header at ${path || 'the root'} of the tool's inputSchema must be a header's name, used once, on a string, integer or boolean that only properties lead to.`;
-      names.add(key);
-    }
-    return mapSubschemas(schema, path, (inner, at) =>
-      visit(inner, at, isReachable && at.startsWith(`${path}/properties/`)),
-    );
-  }
-  visit(inputSchema, '', true);
-  return fault;
 }

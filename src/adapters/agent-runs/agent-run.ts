@@ -13,7 +13,7 @@ export const isExecuted = ({ execute = [], results = {} }: ToolOptions, tool: st
   execute.includes(tool) || (execute.includes('*') && !Object.hasOwn(results, tool));
 
 /** A message as the agent made it, before the framework parsed it. */
-export interface Written {
+export interface WrittenMessage {
   body?: unknown;
   /** In place of `body`, what a model wrote that is not JSON. */
   text?: string;
@@ -22,7 +22,7 @@ export interface Written {
   inDoubt?: readonly string[] | undefined;
 }
 
-export interface Sent extends Written {
+export interface SentMessage extends WrittenMessage {
   outlet: Outlet;
   /** Set when the framework's own parser refused it. */
   refusal?: { error: unknown };
@@ -30,7 +30,7 @@ export interface Sent extends Written {
 
 /** One run of an agent on one prompt: what it sent, and all that was said. */
 export class AgentRun {
-  readonly sent: Sent[] = [];
+  readonly sent: SentMessage[] = [];
   readonly trajectory: TrafficMessage[] = [];
   /** The tools that were called and do not exist. */
   readonly unknownTools = new Set<string>();
@@ -60,7 +60,7 @@ export class AgentRun {
     if (body && last?.body !== body) this.trajectory.push(message);
   }
 
-  send(from: string, name: string, written: Written): void {
+  send(from: string, name: string, written: WrittenMessage): void {
     const outlet = this.#outlets.find((each) => each.from === from && each.name === name);
     if (!outlet) return void this.unknownTools.add(name);
     const { to, type, kind } = outlet;
@@ -102,7 +102,7 @@ export class AgentRun {
     }
   }
 
-  #find(callId: string | undefined): Sent | undefined {
+  #find(callId: string | undefined): SentMessage | undefined {
     return this.sent.findLast((each) => callId === undefined || each.callId === callId);
   }
 

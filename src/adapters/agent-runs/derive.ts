@@ -1,4 +1,4 @@
-// An agent's outlets, as the pacts that nobody had to write.
+// Makes pacts from an agent's own schemas, so that `verify` can judge it although no receiver wrote one.
 
 import type { SenderPact } from '../../checks/verify/case.ts';
 import type { SampleSource } from '../../checks/verify/senders/sender.ts';
@@ -12,27 +12,35 @@ import type { Outlet } from './types.ts';
 
 const partOf = (part: Partial<Part> = {}): Part => ({ examples: [], metadata: {}, ...part });
 
-type Parts = { kind: 'message'; message: Part } | { kind: 'call'; request: Part; response: Part };
+type InteractionParts =
+  | { kind: 'message'; message: Part }
+  | { kind: 'call'; request: Part; response: Part };
 
-function pactOf({ from: provider, to: consumer, type }: Route, parts: Parts): SenderPact {
+function pactOf(
+  { from: provider, to: consumer, type }: Route,
+  parts: InteractionParts,
+): SenderPact {
   const about = { provider, consumer, type, description: type, states: [], pending: false };
   const interaction: Interaction = { ...about, origin: 'agent-pact', source: {}, ...parts };
   return { provider, consumer, interactions: [interaction], document: {} };
 }
 
-/** The runs themselves: a call whose requests are the prompts, and whose faults are those of no one message. */
+/**
+ * The runs count as one call, whose requests are the prompts. It gets the findings about a run as a
+ * whole.
+ */
 export interface Runs {
   requests: Json[];
   source: SampleSource;
 }
 
-export interface Derivation extends DerivedPacts {
+export interface OutletPacts extends DerivedPacts {
   /** The outlets whose messages a source stands for. */
   outletsOf(source: SampleSource): Outlet[];
 }
 
 /** `key` names all that decides what the runs are like. */
-export function derive(sender: string, all: Outlet[], key: unknown, runs?: Runs): Derivation {
+export function derivePacts(sender: string, all: Outlet[], key: unknown, runs?: Runs): OutletPacts {
   const outlets = all.filter(({ from }) => from === sender);
   const served = new Map<SampleSource, Outlet[]>();
   const sources = new Map<string, SampleSource>();

@@ -1,4 +1,4 @@
-// What one run gives the jobs to judge.
+// Turns what an agent sent in one run into the replies and findings that `verify` judges.
 
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { ConversationFinding } from '../../checks/conversation/check-conversations.ts';
@@ -12,20 +12,20 @@ import { isObject } from '../../support/json.ts';
 import { lastKeyOf, valueAt } from '../../support/pointer.ts';
 import { didYouMean } from '../../support/resemblance.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
-import type { AgentRun, Sent } from './agent-run.ts';
+import type { AgentRun, SentMessage } from './agent-run.ts';
 import type { Outlet } from './types.ts';
 
-const breaksSchema = async ({ outlet, body, text }: Sent): Promise<boolean> =>
+const breaksSchema = async ({ outlet, body, text }: SentMessage): Promise<boolean> =>
   text !== undefined || (await outlet.expected?.receive(body))?.ok === false;
 
-/** Whether the framework had a reason to end the run, which another finding tells. */
+/** Whether the run holds a fault that gets a finding of its own, and so explains a framework's error. */
 export async function hasFault({ sent, unknownTools }: AgentRun): Promise<boolean> {
   const faults = await Promise.all(sent.map(async (each) => each.refusal ?? breaksSchema(each)));
   return unknownTools.size > 0 || faults.some(Boolean);
 }
 
 /** Why a parser refused what its schema allows. Some frameworks keep the library's issues. */
-function refusalFindings({ outlet, body, refusal }: Sent): Finding[] {
+function refusalFindings({ outlet, body, refusal }: SentMessage): Finding[] {
   const issues = errorsIn(refusal?.error).find((each) => Array.isArray(each.issues))?.issues;
   const checker = checkerOf(outlet.expected?.accepted() ?? { schema: true });
   const explained = explainRefusal(checker, body, (issues ?? []) as StandardSchemaV1.Issue[]);
@@ -34,8 +34,11 @@ function refusalFindings({ outlet, body, refusal }: Sent): Finding[] {
   return explained.length > 0 ? explained : [atRoot('refinement', message, fix)];
 }
 
-/** A null that may have been a value is one wherever a receiver needs the field. */
-function withNeededNulls({ body, inDoubt }: Sent, cases: readonly VerifyCase[]): unknown {
+/**
+ * In strict mode a model writes null for a field that it leaves out. Where a receiver requires the
+ * field, the null is put back.
+ */
+function withNeededNulls({ body, inDoubt }: SentMessage, cases: readonly VerifyCase[]): unknown {
   if (!inDoubt) return body;
   const copy = structuredClone(body);
   for (const { code, path } of cases.flatMap(({ checker }) => checker?.check(body) ?? [])) {
@@ -46,7 +49,10 @@ function withNeededNulls({ body, inDoubt }: Sent, cases: readonly VerifyCase[]):
   return copy;
 }
 
-export async function replyOf(sent: Sent, cases: readonly VerifyCase[]): Promise<SenderReply> {
+export async function replyOf(
+  sent: SentMessage,
+  cases: readonly VerifyCase[],
+): Promise<SenderReply> {
   if (sent.text !== undefined) return { bytes: Buffer.from(sent.text) };
   if (sent.refusal && !(await breaksSchema(sent))) return { findings: refusalFindings(sent) };
   return { value: withNeededNulls(sent, cases) };

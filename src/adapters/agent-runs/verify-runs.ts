@@ -3,60 +3,39 @@
 
 import { once } from 'node:events';
 import { inspect } from 'node:util';
-import {
-  checkConversations,
-  type ConversationFinding,
-} from '../../checks/conversation/check-conversations.ts';
 import type { VerifyOptions } from '../../checks/verify/options.ts';
 import type { SamplingJob } from '../../checks/verify/plan.ts';
-import { reportOf, type VerifyReport } from '../../checks/verify/report.ts';
-import type { DrawnSamples, Sampler } from '../../checks/verify/sampler.ts';
-import type { SampleSource, SenderReply } from '../../checks/verify/senders/sender.ts';
-import { tokensOf } from '../../checks/verify/senders/usage.ts';
+import type { VerifyReport } from '../../checks/verify/report.ts';
+import type { DrawnSamples } from '../../checks/verify/sampler.ts';
 import { planVerification, type Verification } from '../../checks/verify/verification.ts';
-import { costOf } from '../../broker/protocol/kept-samples.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { checkConversationRules } from '../../model/check-conversation-rules.ts';
-import { atRoot, type Finding, findingKey } from '../../model/finding.ts';
+import { atRoot } from '../../model/finding.ts';
 import { routeKey } from '../../model/route.ts';
 import { canonicalHash } from '../../support/canonical.ts';
-import { type JsonObject, throughJson } from '../../support/json.ts';
-import { mapValues, obtain, sum } from '../../support/lists.ts';
-import { AgentRun, isExecuted, type RunnableAgent } from './agent-run.ts';
+import { throughJson } from '../../support/json.ts';
+import { mapValues } from '../../support/lists.ts';
+import { isExecuted, type RunnableAgent } from './agent-run.ts';
 import { checkToolNames } from './check-options.ts';
-import { derive } from './derive.ts';
-import { hasFault, replyOf, runFindings } from './replies.ts';
-import { type AgentReport, type AgentRunOptions, type Outlet, SHARED_OPTIONS } from './types.ts';
+import { derivePacts } from './derive.ts';
+import { type AgentReport, type AgentRunOptions, SHARED_OPTIONS } from './types.ts';
 import { dayOf } from '../../model/waiver.ts';
+import { noticeOf, joinReports } from './join-reports.ts';
+import { type FedJob, runSource } from './run-source.ts';
 
-interface Follower {
-  job: SamplingJob;
-  sampler: Sampler;
-  outlets: Outlet[];
-}
+const IN_FULL = { depth: 6, maxArrayLength: null, maxStringLength: null };
 
-const WHOLE = { depth: 6, maxArrayLength: null, maxStringLength: null };
-
-const NOTHING_SENT = (prompt: number): Finding =>
-  atRoot(
-    'nothing-sent',
-    `was not checked: on prompt ${prompt} the agent sent no tool call, handoff or structured output.`,
-    'Give prompts on which it sends one.',
-  );
-const RULE_NOT_JUDGED = (prompt: number): Finding =>
-  atRoot(
-    'nothing-sent',
-    `was not checked: on prompt ${prompt} no message had the values that a conversation rule needs.`,
-    'Check the pointers of the rules.',
-  );
 const NOT_REACHED = atRoot(
   'not-reached',
   'was not checked: no run sent it.',
   'Add a prompt on which the agent sends it.',
 );
 
-/** A run that timed out, or was not made, may have been the one with a fault in this type. */
-function shareGaps({ job, sampler }: Follower, runs: SamplingJob, ofRuns: DrawnSamples): void {
+/**
+ * Gives a fed job the gaps of the runs: one that timed out, or was not made, may have had a fault
+ * of its type.
+ */
+function shareGaps({ job, sampler }: FedJob, runs: SamplingJob, ofRuns: DrawnSamples): void {
   const drawn = sampler.drawnOf(job);
   const { timedOut, outage } = ofRuns;
   Object.assign(drawn, { timedOut, outage, running: 0 });
@@ -66,7 +45,7 @@ function shareGaps({ job, sampler }: Follower, runs: SamplingJob, ofRuns: DrawnS
   if (!isReached({ job })) drawn.gaps = [NOT_REACHED];
 }
 
-const isReached = ({ job }: Pick<Follower, 'job'>): boolean =>
+const isReached = ({ job }: Pick<FedJob, 'job'>): boolean =>
   job.cases.some(({ tally }) => tally.samples > 0);
 
 function sharedOptions(options: AgentRunOptions<unknown>, isFirst: boolean): VerifyOptions {
@@ -87,76 +66,17 @@ export async function verifyRuns<Prompt>(
   checkConversationRules(rules);
   const key = canonicalHash(
     throughJson([
-      [agent.identity, inspect(agent.settings, WHOLE), prompts, execute, rules],
+      [agent.identity, inspect(agent.settings, IN_FULL), prompts, execute, rules],
       outlets.map((each) => [routeKey(each), each.expected?.accepted()]),
       mapValues(results, (result) => (typeof result === 'function' ? String(result) : result)),
-      // The runs are not kept, so what these excuse in them cannot be judged again.
+      // Whole runs are not kept, so new runs are needed once a waiver of a conversation rule changes.
       rules.length > 0 && waivers.filter(({ expires }) => expires >= dayOf(Date.now())),
     ]),
   );
 
-  const followers: Follower[] = [];
-  const conversations = new Map<string, ConversationFinding>();
-  /** By prompt, why it has given no sample. Null once it has. */
-  const unjudged = new Map<number, Finding | null>();
-  const feeding = new Set<Promise<unknown>>();
-
-  /** All the messages of one type in a run are one sample, since they are not independent. */
-  async function feed({ sent }: AgentRun): Promise<void> {
-    for (const { job, sampler, outlets: served } of followers) {
-      const own = sent.filter(({ outlet }) => served.includes(outlet));
-      if (own.length === 0) continue;
-      await sampler.feed(job, await Promise.all(own.map((each) => replyOf(each, job.cases))));
-    }
-  }
-
-  async function play(run: AgentRun, prompt: Prompt): Promise<void> {
-    run.prompt(name, prompt);
-    try {
-      await Promise.race([agent.run(prompt, run), once(run.signal, 'abort')]);
-    } catch (error) {
-      // The framework's error names no field, and the message's own finding does.
-      if (!(error instanceof Error && agent.isRefusal(error) && (await hasFault(run)))) throw error;
-    } finally {
-      await feed(run);
-    }
-  }
-
-  function judge(run: AgentRun, index: number): SenderReply[] | null {
-    const talk = checkConversations(run.trajectory, { rules, waivers });
-    for (const found of talk.findings) {
-      const id = routeKey(found) + findingKey(found);
-      obtain(conversations, id, () => ({ ...found, count: 0 })).count += found.count;
-    }
-    const findings = runFindings(run, outlets, talk.findings);
-    const gap =
-      run.sent.length === 0 ? NOTHING_SENT : talk.outcome === 'undecided' && RULE_NOT_JUDGED;
-    if (gap && findings.length === 0) {
-      if (!unjudged.has(index)) unjudged.set(index, gap(index + 1));
-      return null;
-    }
-    unjudged.set(index, null);
-    const told = run.usages.flatMap(
-      (usage) => tokensOf({ metadata: { usage } as JsonObject }) ?? [],
-    );
-    const metadata = told.some(Boolean) ? { usage: sum(told, (amount) => amount) } : undefined;
-    return [{ metadata, ...(findings.length > 0 ? { findings } : { value: {} }) }];
-  }
-
-  const source: SampleSource = {
-    key,
-    isPerRequest: true,
-    isStartedByUs: true,
-    async draw({ request, signal: expiry }) {
-      const { index } = request as { index: number };
-      const stop = signal ? AbortSignal.any([expiry, signal]) : expiry;
-      const run = new AgentRun(outlets, options, stop);
-      const playing = play(run, prompts[index]!);
-      feeding.add(playing);
-      await playing.finally(() => feeding.delete(playing));
-      return stop.aborted ? null : judge(run, index);
-    },
-  };
+  const fedJobs: FedJob[] = [];
+  const running = runSource(agent, options, { key, rules, waivers, fedJobs });
+  const { source } = running;
   const requests = prompts.map((prompt, index) => ({ index, prompt: throughJson(prompt) }));
 
   const verifications = new Map<string, Verification>();
@@ -164,21 +84,21 @@ export async function verifyRuns<Prompt>(
   try {
     for (const sender of new Set([name, ...outlets.map(({ from }) => from)])) {
       const isFirst = sender === name;
-      const derived = derive(sender, outlets, key, isFirst ? { requests, source } : undefined);
+      const derived = derivePacts(sender, outlets, key, isFirst ? { requests, source } : undefined);
       const verification = await planVerification(sender, sharedOptions(options, isFirst), derived);
       verifications.set(sender, verification);
       for (const pact of derived.pacts) derivedPacts.add(pact);
       const { jobs, sampler } = verification;
       for (const job of jobs.filter((each) => each.source.isFed)) {
-        followers.push({ job, sampler, outlets: derived.outletsOf(job.source) });
+        fedJobs.push({ job, sampler, outlets: derived.outletsOf(job.source) });
         // Until the runs have ended, its samples can show a break but no pass.
         sampler.drawnOf(job).running = 1;
       }
     }
     const { jobs, sampler } = verifications.get(name)!;
     const runs = jobs.find((each) => each.source === source)!;
-    runs.followers = followers.map(({ job }) => job);
-    // A mask may hide from a new pact all that the inherited samples could tell it.
+    runs.followers = fedJobs.map(({ job }) => job);
+    // Inherited samples are masked. If that leaves a pact with none that it can judge, run again.
     const isBlind = ({ inherited, cases }: SamplingJob): boolean =>
       inherited.length > 0 && cases.some(({ tally }) => tally.samples === 0);
     if (runs.followers.some(isBlind)) {
@@ -190,17 +110,17 @@ export async function verifyRuns<Prompt>(
     await Promise.race([sampler.run(runs), ...(signal ? [once(signal, 'abort')] : [])]);
     signal?.throwIfAborted();
     await sampler.settle();
-    await Promise.allSettled(feeding);
+    await running.allFed();
     const ofRuns = sampler.drawnOf(runs);
-    ofRuns.gaps = [...unjudged.values()].filter((gap) => gap !== null);
-    for (const follower of followers) shareGaps(follower, runs, ofRuns);
+    ofRuns.gaps = running.gaps();
+    for (const fed of fedJobs) shareGaps(fed, runs, ofRuns);
 
     const reports: VerifyReport[] = [];
     // The first agent is published last: whoever inherits its runs must find what they sent.
     for (const verification of [...verifications.values()].toReversed()) {
       if (ofRuns.couldNotRun && verification.sampler !== sampler) continue;
       for (const check of verification.checks) {
-        const isIdle = followers.some(
+        const isIdle = fedJobs.some(
           (each) => each.job.cases.includes(check.case) && !isReached(each),
         );
         if (!isIdle || !derivedPacts.has(check.case.pact)) await check.run();
@@ -208,46 +128,22 @@ export async function verifyRuns<Prompt>(
       reports.unshift(await verification.finish());
     }
 
-    const reached = new Set(followers.filter(isReached).flatMap((each) => each.outlets));
+    const reached = new Set(fedJobs.filter(isReached).flatMap((each) => each.outlets));
     const unreached = outlets.filter((each) => !reached.has(each) && each.kind !== 'state');
     const leftOut = hostedTools.filter((tool) => !isExecuted(options, tool));
     return {
-      ...joined(reports, [
+      ...joinReports(reports, [
         ...(agent.notices ?? []),
-        ...listed(
+        ...noticeOf(
           'No run reached',
           unreached.map((each) => `${each.from}'s ${each.name}`),
         ),
-        ...listed('These tools cannot be given a result, so the model was not offered', leftOut),
+        ...noticeOf('These tools cannot be given a result, so the model was not offered', leftOut),
       ]),
       unreached: unreached.map(({ from, to, type }) => ({ from, to, type })),
-      conversations: [...conversations.values()],
+      conversations: running.conversationFindings(),
     };
   } finally {
     for (const each of [...verifications.values()].toReversed()) await each.close();
   }
-}
-
-const listed = (start: string, names: string[]): string[] =>
-  names.length > 0 ? [`${start} ${names.join(', ')}.`] : [];
-
-function joined(reports: VerifyReport[], notices: string[]): VerifyReport {
-  const interactions = reports.flatMap(({ sender, interactions: own }) =>
-    // A type that is fed costs no call of its own.
-    own.map((each) => ({ ...each, sender, calls: each.calls || reports[0]!.calls })),
-  );
-  // The agent's own schemas are contracts, so it needs no pact.
-  const findings = reports
-    .flatMap((each) => each.findings)
-    .filter(({ code }) => code !== 'no-pacts');
-  const pactless = reports.filter((each) => each.findings.some(({ code }) => code === 'no-pacts'));
-  const all = [
-    ...notices,
-    ...listed(
-      'No receiver has a pact with',
-      pactless.map(({ sender }) => sender),
-    ),
-    ...reports.flatMap((each) => each.notices),
-  ];
-  return { ...reportOf(reports[0]!.sender, interactions, findings, all), ...costOf(reports) };
 }

@@ -4,7 +4,6 @@ import type { FlexibleSchema, Tool, ToolSet } from 'ai';
 import type { Message } from '../../contracts/types.ts';
 import { type OpenCall, requestPicker } from '../../checks/guard/guard.ts';
 import { asObject } from '../../protocols/fields.ts';
-import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { once } from '../../support/eventually.ts';
 import { isObject } from '../../support/json.ts';
@@ -20,6 +19,7 @@ import {
 import { withMembers } from '../overriding.ts';
 import { declaredMessage, exportedMessage, reopened } from '../tool-schemas.ts';
 import { isStandardSchema } from '../../contracts/library.ts';
+import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp-results.ts';
 
 export interface ToolsGuardOptions extends AdapterOptions {
   /** The name in routes of the agent that has these tools. The default is `agent`. */

@@ -5,7 +5,7 @@ import { asObject } from '../../protocols/fields.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { requirePeer } from '../../support/peers.ts';
-import type { AgentRun, Written } from '../agent-runs/agent-run.ts';
+import type { AgentRun, WrittenMessage } from '../agent-runs/agent-run.ts';
 import { checkRunOptions } from '../agent-runs/check-options.ts';
 import type { AgentReport, AgentRunOptions, Outlet } from '../agent-runs/types.ts';
 import { overriding, withMembers } from '../overriding.ts';
@@ -25,7 +25,7 @@ type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 type Tools = Record<string, Tool>;
 
 /** What is used of the settings of an agent, or of `generateText`. */
-interface Settings {
+interface AgentSettings {
   id?: string;
   model: LanguageModel;
   instructions?: unknown;
@@ -33,8 +33,8 @@ interface Settings {
   tools?: Tools;
   output?: { responseFormat: unknown };
   /** Its name in version 5. */
-  experimental_output?: Settings['output'];
-  prepareCall?(this: void, call: Settings): Promise<Settings | undefined>;
+  experimental_output?: AgentSettings['output'];
+  prepareCall?(this: void, call: AgentSettings): Promise<AgentSettings | undefined>;
   prepareStep?(this: void, step: Step): Promise<Partial<Step> | undefined>;
 }
 
@@ -42,7 +42,7 @@ interface Step {
   model: LanguageModel;
 }
 
-function read(text: string): Written {
+function readModelText(text: string): WrittenMessage {
   const parsed = parseModelText(text);
   return parsed.ok ? { body: parsed.value } : { text };
 }
@@ -87,7 +87,7 @@ function overheard(given: LanguageModel, from: string, tools: Tools, run: AgentR
     const calls = response.content.filter((part) => part.type === 'tool-call');
     const own = calls.filter(({ providerExecuted }) => !providerExecuted);
     for (const { toolName, toolCallId: callId, input } of own) {
-      const written = read(input.trim() || '{}');
+      const written = readModelText(input.trim() || '{}');
       run.send(from, toolName, { ...written, callId });
       const schema = Object.hasOwn(tools, toolName) ? tools[toolName]?.inputSchema : undefined;
       const verdict =
@@ -96,7 +96,7 @@ function overheard(given: LanguageModel, from: string, tools: Tools, run: AgentR
     }
     if (own.length === 0 && request.responseFormat?.type === 'json') {
       const parts = response.content.map((part) => (part.type === 'text' ? part.text : ''));
-      run.send(from, `${from}.output`, read(parts.join('')));
+      run.send(from, `${from}.output`, readModelText(parts.join('')));
     }
     return response;
   };
@@ -113,7 +113,7 @@ export async function verifyAgent(
   const adapter = checkRunOptions('verifyAgent', options, ['agent', 'options']);
   requirePeer('asSchema' in ai, 'verifyAgent', 'ai 5 or later');
   const isAgent = 'generate' in Object(agent);
-  const settings = (isAgent ? asObject(agent).settings : agent) as Settings;
+  const settings = (isAgent ? asObject(agent).settings : agent) as AgentSettings;
   if (!asObject(settings).model) {
     throw new InputError(
       'verifyAgent needs a ToolLoopAgent, or the settings of generateText with a model.',
@@ -140,7 +140,7 @@ export async function verifyAgent(
   adapter.requireUse(outlets.map(({ name }) => name));
 
   async function runOnce(prompt: Prompt, run: AgentRun): Promise<void> {
-    const observed = (call: Settings): Settings => ({
+    const observed = (call: AgentSettings): AgentSettings => ({
       ...call,
       tools: call.tools && standIns(call.tools, run, options),
       async prepareStep(step) {
@@ -150,12 +150,12 @@ export async function verifyAgent(
     });
     const { prepareCall } = settings;
     // What `prepareCall` returns may have other tools, which must not run either.
-    const changed: Settings =
+    const changed: AgentSettings =
       isAgent && prepareCall
         ? { ...settings, prepareCall: async (call) => observed((await prepareCall(call)) ?? call) }
         : observed(settings);
     const call = { prompt, abortSignal: run.signal, options: options.options };
-    const OwnAgent = agent.constructor as new (settings: Settings) => {
+    const OwnAgent = agent.constructor as new (settings: AgentSettings) => {
       generate(call: object): unknown;
     };
     try {

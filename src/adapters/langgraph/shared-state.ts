@@ -21,7 +21,7 @@ const fieldsOf = (expected: Message): string[] =>
  * LangGraph checks the values of the keys that it knows, and loses the other keys in silence. That
  * matters for a key that looks like a known one, and for one that the next node's contract expects.
  */
-export function namesOf(
+export function stateMessage(
   channels: object,
   readers: readonly Message[] = [],
   types: SchemaObject = {},

@@ -15,7 +15,7 @@ export interface GraphTool {
 
 /** The tool calls of one run of a graph. */
 export class ToolCalls {
-  /** A tool that the graph would have run out of our reach. */
+  /** Set when a node starts a tool that has no stand-in, and so would really run. */
   stray: InputError | undefined;
   readonly run: AgentRun;
   readonly #from: string;

@@ -10,10 +10,10 @@ import { checkRunOptions } from '../agent-runs/check-options.ts';
 import type { AgentReport, AgentRunOptions, Outlet } from '../agent-runs/types.ts';
 import { type Builder, type Runnable, START, WANTED } from './builder.ts';
 import { STATE } from './handovers.ts';
-import { namesOf } from './shared-state.ts';
+import { stateMessage } from './shared-state.ts';
 import { typesOf } from './state-types.ts';
 import { currentCalls, type GraphTool, intercept, ToolCalls } from './tools.ts';
-import { watchedParts, type Watcher, writable } from './watch-graph.ts';
+import { watchedParts, type Watcher, writableBy } from './watch-graph.ts';
 
 /** The graph's input. Text stands for one message of a user, in `messages`. */
 type Prompt = string | object;
@@ -109,10 +109,10 @@ export async function verifyGraph(
     }
     for (const [node, { input = builder.channels ?? {} }] of Object.entries(builder.nodes)) {
       const [updates, inputs] = [`${prefix}${node}.update`, `${prefix}${node}.input`];
-      add('state', updates, STATE, updates, writable(builder, adapter, node, types));
+      add('state', updates, STATE, updates, writableBy(builder, adapter, node, types));
       const { type, input: contracted } = adapter.signature(node);
       if (contracted) add('node', inputs, node, type, contracted);
-      else add('state', inputs, node, inputs, namesOf(input, [], types));
+      else add('state', inputs, node, inputs, stateMessage(input, [], types));
     }
   }
   const output = adapter.signature(`${from}.output`);

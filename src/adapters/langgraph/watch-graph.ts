@@ -11,7 +11,7 @@ import { requirePeer } from '../../support/peers.ts';
 import type { Adapter } from '../adapter.ts';
 import { type Builder, choicesOf, type Runnable, START, successorsOf, WANTED } from './builder.ts';
 import { type Admits, screen, screenAll, screenCommand, STATE } from './handovers.ts';
-import { namesOf, partFor, requireReadable } from './shared-state.ts';
+import { stateMessage, partFor, requireReadable } from './shared-state.ts';
 
 export interface GraphMessage {
   route: Route;
@@ -33,7 +33,7 @@ const isSent = (config: unknown): boolean =>
   asList(asObject(asObject(config).metadata).langgraph_triggers).includes('__pregel_push');
 
 /** A proxy, because LangGraph tells a subgraph from a function by its other members. */
-function intercepted(runnable: Runnable, invoke: Runnable['invoke']): Runnable {
+function withInvoke(runnable: Runnable, invoke: Runnable['invoke']): Runnable {
   requirePeer(runnable, 'guardGraph', WANTED);
   return new Proxy(runnable, {
     get: (target, key): unknown => (key === 'invoke' ? invoke : Reflect.get(target, key)),
@@ -53,14 +53,14 @@ async function screenNode(running: Promise<unknown>, admits: Admits): Promise<un
 }
 
 /** What a node may write to the state. */
-export function writable(
+export function writableBy(
   builder: Builder,
   adapter: Adapter,
   node: string,
   types?: SchemaObject,
 ): Message {
   const readers = successorsOf(builder, node).flatMap((to) => adapter.signature(to).input ?? []);
-  return namesOf(builder.channels ?? {}, readers, types);
+  return stateMessage(builder.channels ?? {}, readers, types);
 }
 
 /** The nodes and the conditional edges of a graph, with each of their messages shown to `watch`. */
@@ -76,9 +76,9 @@ export function watchedParts(
     // A Command or a Send may go to these.
     chosen: new Set([...choicesOf(builder, name), ...(nodes[name]?.ends ?? [])]),
   }));
-  const ofState = once(() => namesOf(channels));
-  const ofWrites = mapValues(nodes, (_, name) => once(() => writable(builder, adapter, name)));
-  const ofInputs = mapValues(nodes, ({ input = channels }) => once(() => namesOf(input)));
+  const ofState = once(() => stateMessage(channels));
+  const ofWrites = mapValues(nodes, (_, name) => once(() => writableBy(builder, adapter, name)));
+  const ofInputs = mapValues(nodes, ({ input = channels }) => once(() => stateMessage(input)));
 
   function admitting(from: string, config: unknown): Admits {
     return (to, kind, body) => {
@@ -113,7 +113,7 @@ export function watchedParts(
   return {
     nodes: mapValues(nodes, (node, name) => {
       const mayRead = reading(name);
-      const runnable = intercepted(node.runnable, async (...args) =>
+      const runnable = withInvoke(node.runnable, async (...args) =>
         (await mayRead(args[0], args[1]))
           ? screenNode(node.runnable.invoke(...args), admitting(name, args[1]))
           : undefined,
@@ -122,7 +122,7 @@ export function watchedParts(
     }),
     branches: mapValues(branches, (edges, name) =>
       mapValues(edges, (edge) => {
-        const path = intercepted(edge.path, async (...args) =>
+        const path = withInvoke(edge.path, async (...args) =>
           screenAll([await edge.path.invoke(...args)].flat(), admitting(name, args[1])),
         );
         return Object.create(edge, { path: { value: path } }) as typeof edge;

@@ -1,7 +1,7 @@
 import type { MCPServer } from '@openai/agents';
 import { asList, asObject } from '../../protocols/fields.ts';
-import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp.ts';
 import { isComposite, isObject } from '../../support/json.ts';
+import { isContent, toolOutcome, type ToolOutcome } from '../../protocols/mcp-results.ts';
 
 // The SDK gives guardrails an MCP result's list of content or, if that has one block, the block.
 // Only the list carries `structuredContent` and `isError`, so it is noted as the server answers.

@@ -22,7 +22,7 @@ export interface SubjectDiff {
 }
 
 /** The keyword behind a code, where there is just one. A reader of a diff has the schema before them. */
-const KEYWORDS = new Map([
+const KEYWORD_OF_CODE = new Map([
   ['missing-field', 'required'],
   ['too-short', 'minLength'],
   ['too-long', 'maxLength'],
@@ -81,11 +81,11 @@ function effectOn(
   const hasNewOption = told.length < proof.findings.length;
   const firstBreak = told.find((finding) => isBreak(finding, sender, receiver));
   const findings = told.map((listed): DiffFinding => {
-    // Only a waiver brings forward what is behind a finding.
+    // `behind` holds the findings that show once this one is waived, and a diff has no waivers.
     const { behind: _, ...finding } = listed;
     const located = { ...finding, subject: name, breaks };
     if (!isBreak(finding, sender, receiver)) return { ...located, severity: 'warning' };
-    const keyword = KEYWORDS.get(finding.code);
+    const keyword = KEYWORD_OF_CODE.get(finding.code);
     const cause = `The ${to} schema rejects that${keyword ? ` (${keyword})` : ''}, which breaks`;
     const effect = `${finding.code === 'lookalike-field' ? 'That breaks' : cause} ${whom}${name && ` of ${name}`}.`;
     const fix = `${remedy} For senders: ${finding.fix}`;

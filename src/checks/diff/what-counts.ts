@@ -34,7 +34,7 @@ const nodesUnder = (nodes: readonly SchemaNode[], key: string): SchemaNode[] =>
     ]),
   );
 
-const names = (nodes: readonly SchemaNode[], key: string): boolean =>
+const anyDeclares = (nodes: readonly SchemaNode[], key: string): boolean =>
   nodes.some(({ properties }) => properties?.has(key));
 
 /** For each key of a path, the nodes that apply to the value which holds it. */
@@ -51,17 +51,17 @@ function holdersAlong(party: Party, keys: readonly string[]): SchemaNode[][] {
 function isInNewField({ path, rejectedAs }: ProofFinding, sender: Party, receiver: Party): boolean {
   const keys = pointerKeys(path);
   const [sent, received] = [holdersAlong(sender, keys), holdersAlong(receiver, keys)];
-  const isUnspoken = (key: string, at: number): boolean =>
-    !names(sent[at]!, key) && nodesUnder(sent[at]!, key).every(isUnconstrained);
+  const isOpenToAnything = (key: string, at: number): boolean =>
+    !anyDeclares(sent[at]!, key) && nodesUnder(sent[at]!, key).every(isUnconstrained);
   const isItem = (key: string, at: number): boolean =>
     /^\d+$/.test(key) && sent[at]!.some(({ types }) => types?.includes('array'));
-  const first = keys.findIndex((key, at) => isUnspoken(key, at) && !isItem(key, at));
-  // Where every key is spoken of, one is so only in another branch of a union.
+  const first = keys.findIndex((key, at) => isOpenToAnything(key, at) && !isItem(key, at));
+  // If the sender describes every key, it describes one of them only in another branch of a union.
   const at = first >= 0 ? first : keys.findLastIndex((key, index) => !isItem(key, index));
   const isRefusedItself =
     at === keys.length - 1 && (rejectedAs === 'extra-field' || rejectedAs === 'invalid-key');
   if (at < 0 || isRefusedItself || (first < 0 && rejectedAs === 'too-many-fields')) return false;
-  return names(received[at]!, keys[at]!);
+  return anyDeclares(received[at]!, keys[at]!);
 }
 
 /** Tells the breaks among a proof's findings. */
@@ -74,5 +74,5 @@ export function isOptionalField({ code, path }: ProofFinding, sender: Party): bo
   if (code !== 'extra-field') return false;
   const keys = pointerKeys(path);
   const [key = '', holders = []] = [keys.at(-1), holdersAlong(sender, keys).at(-1)];
-  return names(holders, key) && !holders.some(({ required }) => required?.includes(key));
+  return anyDeclares(holders, key) && !holders.some(({ required }) => required?.includes(key));
 }

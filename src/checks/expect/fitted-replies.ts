@@ -9,7 +9,7 @@ import { ExpectationError } from './expectation-error.ts';
 import type { GivenRequests } from './requests.ts';
 
 /** An example of a reply, with the request that it answers. */
-export interface Answer {
+export interface AnsweredExample {
   body: Json;
   request: Json;
 }
@@ -20,7 +20,7 @@ export interface Answer {
  */
 export class FittedReplies {
   /** By the index of the example, once it has answered a request. Empty without such rules. */
-  readonly answers: (Answer | undefined)[] = [];
+  readonly answers: (AnsweredExample | undefined)[] = [];
   readonly #route: Route;
   readonly #message: Message;
   readonly #replies: readonly Json[];

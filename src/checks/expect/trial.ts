@@ -7,7 +7,7 @@ import type { Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
 import { listAt } from '../../support/shape.ts';
 import { ExpectationError } from './expectation-error.ts';
-import type { Answer } from './fitted-replies.ts';
+import type { AnsweredExample } from './fitted-replies.ts';
 import { ReadWatcher } from './reads.ts';
 import { exampleVariant, type Variant, variantsOf } from './variants.ts';
 import type { Route } from '../../model/route.ts';
@@ -53,7 +53,7 @@ export interface Trial<Received, Result> {
   isHandedOver?: boolean;
   options: TrialOptions<Received, Result>;
   /** Of replies with rules about their request: what each example was, once the code has had it. */
-  answers?: readonly (Answer | undefined)[] | undefined;
+  answers?: readonly (AnsweredExample | undefined)[] | undefined;
 }
 
 /** A variant that the contract accepts, with what it parses to. */

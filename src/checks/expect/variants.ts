@@ -4,7 +4,7 @@ import type { Json } from '../../support/json.ts';
 import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { mended } from '../../schema/prove/mend.ts';
-import type { Answer } from './fitted-replies.ts';
+import type { AnsweredExample } from './fitted-replies.ts';
 import { type Change, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
@@ -54,7 +54,7 @@ export async function* variantsOf<Received>(
   examples: readonly Json[],
   isSkipped: (variant: Variant) => boolean,
   untried: string[],
-  answers: readonly (Answer | undefined)[] = [],
+  answers: readonly (AnsweredExample | undefined)[] = [],
 ): AsyncGenerator<{ variant: Variant; parsed: Parsed<Received> }> {
   const expected = message.accepted();
   const texts = new Set(examples.map((example) => JSON.stringify(example)));

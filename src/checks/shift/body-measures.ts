@@ -8,8 +8,8 @@ import { append, groupBy } from '../../support/lists.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { meanOf } from './chance.ts';
-import { isMaskedKey, seenIn, UNKNOWN } from './masks.ts';
-import { averagesOf, type Measure, type Seen } from './measure.ts';
+import { isMaskedKey, observed, UNKNOWN } from './masks.ts';
+import { averagesOf, type Measure, type Observation } from './measure.ts';
 
 type PlaceMeasure = Omit<Measure, 'route' | 'path'>;
 
@@ -28,21 +28,22 @@ const WORD = /^\D{1,40}$/;
 const isPlaceholder = (value: unknown): boolean =>
   typeof value === 'string' && value.length < 500 && PLACEHOLDER.test(value.trim());
 
-const typeOf = (value: unknown): string =>
+const typeNounOf = (value: unknown): string =>
   Array.isArray(value) ? 'list' : typeof value === 'string' ? 'text' : typeof value;
 
-const unitsIn = (seen: readonly Seen[]): number => new Set(seen.map(({ unit }) => unit)).size;
+const unitsIn = (seen: readonly Observation[]): number =>
+  new Set(seen.map(({ unit }) => unit)).size;
 
-const bySide = <Value>(seen: readonly Seen<Value>[]): Seen<Value>[][] =>
+const bySide = <Value>(seen: readonly Observation<Value>[]): Observation<Value>[][] =>
   [false, true].map((isNew) => seen.filter(({ unit }) => unit.isNew === isNew));
 
 /** A counter or a running total is larger in any later recording. */
-function countsUp(numbers: readonly Seen<number>[]): boolean {
+function countsUp(numbers: readonly Observation<number>[]): boolean {
   const rises = numbers.filter(({ value }, at) => at > 0 && value > numbers[at - 1]!.value);
   return numbers.length >= 10 && rises.length >= 0.8 * numbers.length;
 }
 
-function* ofNumbers(numbers: Seen<number>[], path: string): Generator<PlaceMeasure> {
+function* ofNumbers(numbers: Observation<number>[], path: string): Generator<PlaceMeasure> {
   if (IDENTIFIER_PATH.test(path)) return;
   const sized = numbers.filter(({ value }) => value !== 0 && Number.isFinite(value));
   yield {
@@ -54,7 +55,7 @@ function* ofNumbers(numbers: Seen<number>[], path: string): Generator<PlaceMeasu
 }
 
 /** The share of each value that is common enough to fill much of the smaller side. */
-function* ofValues(scalars: Seen[]): Generator<PlaceMeasure> {
+function* ofValues(scalars: Observation[]): Generator<PlaceMeasure> {
   const byValue = groupBy(scalars, ({ value }) => value);
   const fewest = Math.max(2, 0.25 * Math.min(...bySide(scalars).map(unitsIn)));
   const common = [...byValue]
@@ -73,12 +74,13 @@ function* ofValues(scalars: Seen[]): Generator<PlaceMeasure> {
   }
 }
 
-function* ofPlace(byType: Map<string, Seen[]>, path: string): Generator<PlaceMeasure> {
+function* ofPlace(byType: Map<string, Observation[]>, path: string): Generator<PlaceMeasure> {
   const all = [...byType.values()].flat();
-  const of = <Value>(type: string): Seen<Value>[] => (byType.get(type) ?? []) as Seen<Value>[];
+  const of = <Value>(type: string): Observation<Value>[] =>
+    (byType.get(type) ?? []) as Observation<Value>[];
   if (byType.has('text')) yield { kind: 'placeholder', ...averagesOf(all, isPlaceholder) };
   for (const type of byType.size > 1 ? [...byType.keys()].sort() : [])
-    yield { kind: 'type', noun: type, ...averagesOf(all, (value) => typeOf(value) === type) };
+    yield { kind: 'type', noun: type, ...averagesOf(all, (value) => typeNounOf(value) === type) };
   yield* ofValues(all.filter(({ value, isMasked }) => !isMasked && typeof value !== 'object'));
   yield* ofNumbers(of('number'), path);
   for (const noun of ['text', 'list']) {
@@ -88,10 +90,12 @@ function* ofPlace(byType: Map<string, Seen[]>, path: string): Generator<PlaceMea
 }
 
 /** The members of objects by their keys, with `undefined` for all keys that are data, as ids are. */
-function membersOf(objects: readonly Seen<object>[]): Map<string | undefined, Seen[]> {
-  const byKey = new Map<string, Seen[]>();
+function membersOf(
+  objects: readonly Observation<object>[],
+): Map<string | undefined, Observation[]> {
+  const byKey = new Map<string, Observation[]>();
   for (const { unit, value } of objects) {
-    for (const [key, member] of Object.entries(value)) append(byKey, key, seenIn(unit, member));
+    for (const [key, member] of Object.entries(value)) append(byKey, key, observed(unit, member));
   }
   const shareOf = (key: string): number => byKey.get(key)!.length / objects.length;
   const usual = [...byKey.keys()].filter((key) => shareOf(key) >= 0.9);
@@ -110,16 +114,16 @@ function membersOf(objects: readonly Seen<object>[]): Map<string | undefined, Se
 /** The measures of the values at `path` and below it, the most telling of each place first. */
 export function* bodyMeasures(
   route: Route,
-  seen: readonly Seen[],
+  seen: readonly Observation[],
   path = '',
   depth = 0,
 ): Generator<Measure> {
   const known = seen.filter(({ value }) => value !== null && value !== UNKNOWN);
   if (depth > MAX_DEPTH || bySide(known).some(({ length }) => length === 0)) return;
-  const byType = groupBy(known, ({ value }) => typeOf(value));
+  const byType = groupBy(known, ({ value }) => typeNounOf(value));
   for (const measure of ofPlace(byType, path)) yield { route, path, ...measure };
 
-  const objects = known.filter((each): each is Seen<Record<string, unknown>> =>
+  const objects = known.filter((each): each is Observation<Record<string, unknown>> =>
     isObject(each.value),
   );
   const members = membersOf(objects);
@@ -131,8 +135,8 @@ export function* bodyMeasures(
     yield { route, path: inner, kind: 'presence', ...averagesOf(objects, isPresent) };
     yield* bodyMeasures(route, values, inner, depth + 1);
   }
-  const items = ((byType.get('list') ?? []) as Seen<unknown[]>[]).flatMap(({ unit, value }) =>
-    value.map((item) => seenIn(unit, item)),
+  const items = ((byType.get('list') ?? []) as Observation<unknown[]>[]).flatMap(
+    ({ unit, value }) => value.map((item) => observed(unit, item)),
   );
   yield* bodyMeasures(route, items.concat(members.get(undefined) ?? []), `${path}/*`, depth + 1);
 }

@@ -21,9 +21,9 @@ export const chanceOfNoOverlap = (n: number, m: number): number =>
   Math.min(1, 2 * Math.exp(-logChoose(n + m, n)));
 
 export interface SplitTest {
-  /** No dealing of these numbers could have a smaller chance. */
+  /** The smallest p-value that any division of these numbers between the lists could have. */
   least: number;
-  /** The chance that a random dealing splits them at least as unevenly. */
+  /** The p-value: the chance that a random division splits them at least as unevenly. */
   chance(): number;
 }
 
@@ -36,7 +36,7 @@ export function splitTest([before, after]: TwoLists): SplitTest {
   const all = Float64Array.from([...before, ...after]).sort();
   const isCut = (size: number): boolean => size < n + m && all[size - 1] !== all[size];
   const ways = logChoose(n + m, n);
-  /** Of there being `old` numbers of the baseline among the `size` smallest. */
+  /** The logarithm of the chance of there being `old` numbers of the baseline among the `size` smallest. */
   const logChance = (size: number, old: number): number =>
     logChoose(size, old) + logChoose(n + m - size, n - old) - ways;
 

@@ -4,8 +4,8 @@ import type { Shift } from '../../model/shift.ts';
 import { groupBy, sum } from '../../support/lists.ts';
 import { bodyMeasures } from './body-measures.ts';
 import { areEnough, findShifts } from './find-shifts.ts';
-import { seenIn, withMarksInPlace } from './masks.ts';
-import type { Measure, Seen } from './measure.ts';
+import { observed, withMarksInPlace } from './masks.ts';
+import type { Measure, Observation } from './measure.ts';
 
 /** For one state and request, on each side. */
 const MAX_SAMPLES = 500;
@@ -21,20 +21,24 @@ export interface SamplePair {
 const sizeOf = (samples: readonly KeptSample[]): number => sum(samples, ({ count }) => count);
 
 /** So many of the samples, evenly spread, each as a unit of its own. */
-function spread(samples: readonly KeptSample[], wanted: number, isNew: boolean): Seen[] {
+function spread(samples: readonly KeptSample[], wanted: number, isNew: boolean): Observation[] {
   const share = wanted / sizeOf(samples);
   let passed = 0;
   return samples.flatMap(({ messages, count }) => {
     const copies = -Math.round(passed * share) + Math.round((passed += count) * share);
     const bodies = messages.map((message) => withMarksInPlace(structuredClone(message)));
     return Array.from({ length: copies }, () => ({ isNew })).flatMap((unit) =>
-      bodies.map((body) => seenIn(unit, body)),
+      bodies.map((body) => observed(unit, body)),
     );
   });
 }
 
 /** The answers to the questions that both versions were asked, in the same proportions on both sides. */
-function matched({ live, made }: SamplePair): { seen: Seen[]; before: number; after: number } {
+function matched({ live, made }: SamplePair): {
+  seen: Observation[];
+  before: number;
+  after: number;
+} {
   const earlier = groupBy(live, promptOf);
   const questions = [...groupBy(made, promptOf)]
     .map(([prompt, sets]) => ({

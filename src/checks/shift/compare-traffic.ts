@@ -2,7 +2,7 @@ import { resultType, type Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import { bodyMeasures } from './body-measures.ts';
 import { areEnough, findShifts } from './find-shifts.ts';
-import { averagesOf, type Measure, type Seen } from './measure.ts';
+import { averagesOf, type Measure, type Observation } from './measure.ts';
 import { ANY, type CountGroup, type SampledRoute, type TrafficSample } from './traffic-sample.ts';
 
 /** A route on which a shift could not have shown, with its conversations on each side. */
@@ -18,14 +18,19 @@ export interface TrafficComparison {
   uncompared: UncomparedRoute[];
 }
 
-const plain = ({ from, to, type }: Route): Route => ({ from, to, type });
+const bareRoute = ({ from, to, type }: Route): Route => ({ from, to, type });
 
-function* countMeasures(group: CountGroup, seen: Seen<SampledRoute>[]): Generator<Measure> {
+function* countMeasures(group: CountGroup, seen: Observation<SampledRoute>[]): Generator<Measure> {
   const [kind, agent, callee, call = ANY] = group;
   const routes = new Map(seen.map(({ value }) => [value.key, value]));
   if (kind === 'mix') {
     for (const [key, route] of routes)
-      yield { route: plain(route), path: '', kind, ...averagesOf(seen, (on) => on.key === key) };
+      yield {
+        route: bareRoute(route),
+        path: '',
+        kind,
+        ...averagesOf(seen, (on) => on.key === key),
+      };
     return;
   }
   const [first, ...others] = routes.values();
@@ -44,13 +49,13 @@ function* measuresOf(before: TrafficSample, after: TrafficSample): Generator<Mea
   }
   for (const [key, route] of after.routes) {
     if (before.routes.has(key))
-      yield* bodyMeasures(plain(route), before.bodiesOn(key).concat(after.bodiesOn(key)));
+      yield* bodyMeasures(bareRoute(route), before.bodiesOn(key).concat(after.bodiesOn(key)));
   }
 }
 
 export function compareTraffic(before: TrafficSample, after: TrafficSample): TrafficComparison {
   const routes = [...new Map([...after.routes, ...before.routes])].map(([key, route]) => ({
-    ...plain(route),
+    ...bareRoute(route),
     before: before.unitsOn(key),
     after: after.unitsOn(key),
   }));

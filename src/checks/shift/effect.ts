@@ -62,7 +62,7 @@ const FIXES: Record<ShiftKind, string> = {
   length: 'Check whether the sender cuts it off or pads it.',
 };
 
-function messageOf({ kind, before, after }: Effect, noun = ''): string {
+function describeEffect({ kind, before, after }: Effect, noun = ''): string {
   if (isSize(kind)) {
     const factor = rounded(10 ** Math.abs(after - before), 2).toLocaleString('en');
     const [less, more] = kind === 'scale' ? ['smaller', 'larger'] : ['shorter', 'longer'];
@@ -92,7 +92,7 @@ export function toShift({ route, path, noun, baselineVersion }: Measure, effect:
     kind,
     code: 'shift',
     severity: 'warning',
-    message: messageOf(effect, noun),
+    message: describeEffect(effect, noun),
     fix: FIXES[kind],
     ...(Number.isFinite(ratio) && { ratio: rounded(ratio) }),
     ...(!isSize(kind) && { shares: { before: rounded(before), after: rounded(after) } }),

@@ -33,7 +33,10 @@ function hasMovedPoint({ lists: [before, after] }: Measure, change: number): boo
   return after.every(isOld) && (after.some(hasDigits) || new Set(after).size > 2);
 }
 
-/** The order of a few numbers shows nothing, but their distance can. */
+/**
+ * The p-value where there are too few numbers for a test by rank. Their distance can still show a
+ * shift.
+ */
 function chanceOfFew(measure: Measure, change: number, { isPaired }: ShiftSearch): number {
   if (Math.abs(change) < FAR) return 1;
   if (isPaired && hasMovedPoint(measure, change)) return 0;

@@ -1,14 +1,14 @@
 import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
 import { pointerKeys, valueAtKeys } from '../../support/pointer.ts';
 import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
-import type { Seen, Unit } from './measure.ts';
+import type { Observation, SampleUnit } from './measure.ts';
 
 /** Stands for a value of which a recording tells only that it was there. */
 export const UNKNOWN = Symbol('unknown');
 
 const KEY_PREFIX = '\0';
 
-class Masked {
+class MaskedValue {
   readonly value: unknown;
 
   constructor(value: unknown) {
@@ -18,8 +18,8 @@ class Masked {
 
 export const isMaskedKey = (key: string): boolean => key.startsWith(KEY_PREFIX);
 
-export const seenIn = (unit: Unit, value: unknown): Seen =>
-  value instanceof Masked ? { unit, value: value.value, isMasked: true } : { unit, value };
+export const observed = (unit: SampleUnit, value: unknown): Observation =>
+  value instanceof MaskedValue ? { unit, value: value.value, isMasked: true } : { unit, value };
 
 /** Changes `body` so that each value that is not as it was sent says so itself. */
 export function withMarksInPlace({ body, ...marks }: Marks & { body: unknown }): unknown {
@@ -49,7 +49,7 @@ export function withMarksInPlace({ body, ...marks }: Marks & { body: unknown }):
 
 function mask(holder: Record<string, unknown>, key: string): void {
   const value = holder[key];
-  if (typeof value !== 'object') holder[key] = new Masked(value);
-  else if (value !== null && !(value instanceof Masked))
+  if (typeof value !== 'object') holder[key] = new MaskedValue(value);
+  else if (value !== null && !(value instanceof MaskedValue))
     for (const inner of Object.keys(value)) mask(value as Record<string, unknown>, inner);
 }

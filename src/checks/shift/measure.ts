@@ -3,14 +3,17 @@ import type { ShiftKind } from '../../model/shift.ts';
 import { obtain } from '../../support/lists.ts';
 import type { TwoLists } from './chance.ts';
 
-/** A conversation, or a message that belongs to none. What is in one unit is not independent. */
-export interface Unit {
+/**
+ * A conversation, or a message that belongs to none. Its messages are not independent, so it counts
+ * as one sample.
+ */
+export interface SampleUnit {
   isNew: boolean;
 }
 
 /** Something that was seen in a unit. */
-export interface Seen<Value = unknown> {
-  unit: Unit;
+export interface Observation<Value = unknown> {
+  unit: SampleUnit;
   value: Value;
   /** A mask has kept only its shape. */
   isMasked?: boolean;
@@ -40,10 +43,10 @@ export interface Measure extends Averages {
 }
 
 export function averagesOf<Value>(
-  seen: readonly Seen<Value>[],
+  seen: readonly Observation<Value>[],
   quantity: (value: Value) => number | boolean,
 ): Averages {
-  const totals = new Map<Unit, { total: number; size: number }>();
+  const totals = new Map<SampleUnit, { total: number; size: number }>();
   for (const { unit, value, times = 1 } of seen) {
     const own = obtain(totals, unit, () => ({ total: 0, size: 0 }));
     own.total += Number(quantity(value)) * times;

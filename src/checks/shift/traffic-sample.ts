@@ -1,9 +1,9 @@
 import { type Route, routeKey } from '../../model/route.ts';
 import { drawFor } from '../../support/draw.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
-import { seenIn, withMarksInPlace } from './masks.ts';
-import type { Seen } from './measure.ts';
-import { OVERHEAD, UnitSamples } from './unit-samples.ts';
+import { observed, withMarksInPlace } from './masks.ts';
+import type { Observation } from './measure.ts';
+import { UNIT_OVERHEAD, UnitSamples } from './unit-samples.ts';
 
 export const MAX_ROUTES = 2000;
 /** In characters, for the bodies and for the counts. */
@@ -31,7 +31,7 @@ export interface SampledRoute extends Route {
 }
 
 /** One side's record of one route. */
-interface Recorded {
+interface RouteSide {
   route: SampledRoute;
   side: string;
   /** The groups of counts that it belongs to. */
@@ -47,7 +47,7 @@ export type CountGroup = [
 ];
 
 /** Both ends record the same messages, so the end that saw most stands for them all. */
-function counts({ route, side }: Recorded): boolean {
+function isCounted({ route, side }: RouteSide): boolean {
   const named = [...route.sides].filter(([name]) => name !== '');
   return side === '' || side === named.reduce((a, b) => (b[1] > a[1] ? b : a))[0];
 }
@@ -67,9 +67,9 @@ export class TrafficSample {
   /** Messages on routes past `MAX_ROUTES`. */
   beyondLimit = 0;
   readonly #isNew: boolean;
-  readonly #recorded = new Map<string, Recorded>();
+  readonly #recorded = new Map<string, RouteSide>();
   readonly #bodies = new UnitSamples(BUDGET, () => ({ seen: 0, texts: [] as string[] }));
-  readonly #counts = new UnitSamples(BUDGET, () => new Map<Recorded, number>());
+  readonly #counts = new UnitSamples(BUDGET, () => new Map<RouteSide, number>());
 
   constructor(isNew: boolean) {
     this.#isNew = isNew;
@@ -93,21 +93,21 @@ export class TrafficSample {
       this.#counts.update(group, id, (held) => {
         const before = held.get(recorded) ?? 0;
         held.set(recorded, before + 1);
-        return before === 0 ? OVERHEAD : 0;
+        return before === 0 ? UNIT_OVERHEAD : 0;
       });
     }
     this.#bodies.update(key + side, id, (held) => {
       // Each message of a long conversation is as likely to be kept as any other.
       const at = held.seen++ < MAX_BODIES ? held.seen - 1 : drawFor(held.seen + id) * held.seen;
       if (at >= MAX_BODIES) return 0;
-      const replaced = held.texts[Math.floor(at)]?.length ?? -OVERHEAD;
+      const replaced = held.texts[Math.floor(at)]?.length ?? -UNIT_OVERHEAD;
       const text = JSON.stringify({ body, redacted, masked });
       held.texts[Math.floor(at)] = text;
       return text.length - replaced;
     });
   }
 
-  #open(about: Omit<SampledRoute, 'sides'>, side: string): Recorded | undefined {
+  #open(about: Omit<SampledRoute, 'sides'>, side: string): RouteSide | undefined {
     const known = this.routes.get(about.key);
     const isFull = known ? this.#recorded.size >= 4 * MAX_ROUTES : this.routes.size >= MAX_ROUTES;
     if (isFull) return undefined;
@@ -121,7 +121,7 @@ export class TrafficSample {
   /** The kept bodies of a route, as text, for each unit. */
   #textsOf(key: string): string[][] {
     return [...(this.routes.get(key)?.sides.keys() ?? [])]
-      .filter((side) => counts(this.#recorded.get(key + side)!))
+      .filter((side) => isCounted(this.#recorded.get(key + side)!))
       .flatMap((side) => this.#bodies.of(key + side).map(({ texts }) => texts));
   }
 
@@ -129,11 +129,11 @@ export class TrafficSample {
     return this.#textsOf(key).length;
   }
 
-  bodiesOn(key: string): Seen[] {
+  bodiesOn(key: string): Observation[] {
     return this.#textsOf(key).flatMap((texts) => {
       const unit = { isNew: this.#isNew };
       return texts.map((text) =>
-        seenIn(unit, withMarksInPlace(JSON.parse(text) as SampledMessage)),
+        observed(unit, withMarksInPlace(JSON.parse(text) as SampledMessage)),
       );
     });
   }
@@ -142,11 +142,11 @@ export class TrafficSample {
     return this.#counts.names;
   }
 
-  routesIn(group: string): Seen<SampledRoute>[] {
+  routesIn(group: string): Observation<SampledRoute>[] {
     return this.#counts.of(group).flatMap((held) => {
       const unit = { isNew: this.#isNew };
       return [...held]
-        .filter(([recorded]) => counts(recorded))
+        .filter(([recorded]) => isCounted(recorded))
         .map(([{ route }, times]) => ({ unit, value: route, times }));
     });
   }

@@ -2,7 +2,7 @@ import { drawFor } from '../../support/draw.ts';
 
 const MAX_UNITS = 1000;
 /** What a unit or an item costs beside its text. */
-export const OVERHEAD = 100;
+export const UNIT_OVERHEAD = 100;
 
 interface SampledUnit<Held> {
   draw: number;
@@ -39,7 +39,7 @@ export class UnitSamples<Held> {
     const draw = drawFor(id);
     if (draw >= group.share) return;
     let unit = group.units.get(id);
-    const first = unit ? 0 : OVERHEAD + id.length;
+    const first = unit ? 0 : UNIT_OVERHEAD + id.length;
     if (!unit) group.units.set(id, (unit = { draw, weight: 0, held: this.#begin() }));
     const added = first + change(unit.held);
     unit.weight += added;

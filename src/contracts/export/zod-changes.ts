@@ -23,7 +23,7 @@ function changesItself(schema: $ZodType): boolean {
   );
 }
 
-export function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean {
+function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean {
   const all = new Set([root]);
   for (const schema of all) {
     if (is(schema)) return true;

@@ -11,13 +11,13 @@ import {
   extraOf,
   fieldsOf,
   isPlainJson,
-  type Path,
+  type AliasPath,
   pathsOf,
 } from './core-schema.ts';
-import { anyOf, type Context, takes, tolerating } from './sketches.ts';
+import { anyOf, type ExportContext, takes, tolerating } from './sketches.ts';
 
-/** True of what holds such a value at the end of this path. */
-function holding([step, ...rest]: Path, value: Sketch = {}): Sketch {
+/** The schema of whatever has `value` at the end of this path. */
+function holding([step, ...rest]: AliasPath, value: Sketch = {}): Sketch {
   if (step === undefined) return value;
   const inner = holding(rest, value);
   if (typeof step === 'number') {
@@ -28,11 +28,11 @@ function holding([step, ...rest]: Path, value: Sketch = {}): Sketch {
   return { type: 'object', required: [step], ...(!isFree && { properties: { [step]: inner } }) };
 }
 
-const lacking = (paths: Path[]): Sketch =>
+const lacking = (paths: AliasPath[]): Sketch =>
   paths.length === 0 ? {} : { not: anyOf(paths.map((path) => holding(path))) };
 
 /** Where a field is looked for, in order. */
-function pathsOfField(name: string, field: CoreSchema, config: CoreConfig): Path[] {
+function pathsOfField(name: string, field: CoreSchema, config: CoreConfig): AliasPath[] {
   const alias = field.validation_alias;
   if (alias === undefined || config.validate_by_alias === false) return [[name]];
   const byName = config.validate_by_name ?? config.populate_by_name;
@@ -50,16 +50,16 @@ function mayBeAbsent(field: CoreSchema, sketch: Sketch, config: CoreConfig): boo
   return isPlainJson(core.default) && !holdsLoss(sketch) ? takes(sketch, core.default) : undefined;
 }
 
-interface Field {
-  paths: Path[];
+interface ModelField {
+  paths: AliasPath[];
   value: Sketch;
   isOptional: boolean | undefined;
 }
 
-const isKey = (path: Path): path is [string] => path.length === 1;
+const isKey = (path: AliasPath): path is [string] => path.length === 1;
 
 /** A field with several names, or with a path. The first place that is filled is the one that is read. */
-function lookUp({ paths, value, isOptional = true }: Field): Sketch {
+function lookUp({ paths, value, isOptional = true }: ModelField): Sketch {
   const found = paths.map((path, index) => ({
     // The first key's value is checked among the properties. Naming it helps the diagnosis choose.
     ...holding(path, index === 0 && isKey(path) ? {} : value),
@@ -68,14 +68,14 @@ function lookUp({ paths, value, isOptional = true }: Field): Sketch {
   }));
   const [first, ...others] = found as [Sketch, ...Sketch[]];
   if (!isOptional) return tolerating(first, ...others);
-  if (!isKey(paths[0] as Path)) return tolerating(anyOf([first, lacking(paths)]), ...others);
+  if (!isKey(paths[0] as AliasPath)) return tolerating(anyOf([first, lacking(paths)]), ...others);
   return tolerating(lacking(paths.slice(1)), ...found);
 }
 
-export function fields(core: CoreSchema, { config, inner }: Context): Sketch {
+export function fields(core: CoreSchema, { config, inner }: ExportContext): Sketch {
   const all = fieldsOf(core)
     .filter(([, field]) => field.init !== false)
-    .map(([name, field]): Field => {
+    .map(([name, field]): ModelField => {
       const value = inner(field);
       const isOptional = mayBeAbsent(field, value, config);
       return { paths: pathsOfField(name, field, config), value, isOptional };
@@ -83,8 +83,8 @@ export function fields(core: CoreSchema, { config, inner }: Context): Sketch {
   if (all.some(({ paths }) => paths.flat().some((step) => Number(step) < 0))) {
     return widened({ type: 'object' }, 'unrepresentable', { type: 'object' });
   }
-  const keyed = all.filter(({ paths }) => isKey(paths[0] as Path));
-  const keyOf = ({ paths }: Field): string => String(paths[0]?.[0]);
+  const keyed = all.filter(({ paths }) => isKey(paths[0] as AliasPath));
+  const keyOf = ({ paths }: ModelField): string => String(paths[0]?.[0]);
   const aliased = all.filter((field) => field.paths.length > 1 || !keyed.includes(field));
   const required = keyed.filter((field) => field.isOptional === false && !aliased.includes(field));
   const properties = [...groupBy(keyed, keyOf)].map(([key, readers]) => [
@@ -117,7 +117,7 @@ export function fields(core: CoreSchema, { config, inner }: Context): Sketch {
 }
 
 /** It is a list of its fields, or an object of them. */
-export function namedTuple(core: CoreSchema, context: Context): Sketch {
+export function namedTuple(core: CoreSchema, context: ExportContext): Sketch {
   const all = fieldsOf(core).map(([, field]) => field);
   const list = {
     type: 'array',
@@ -129,7 +129,7 @@ export function namedTuple(core: CoreSchema, context: Context): Sketch {
 }
 
 /** The tag must be there, even where each member has a default for it. */
-export function taggedUnion(core: CoreSchema, { inner }: Context): Sketch {
+export function taggedUnion(core: CoreSchema, { inner }: ExportContext): Sketch {
   const members = [
     ...groupBy(choicesOf(core), ([, choice]) => JSON.stringify(choice)).values(),
   ].map((same) => ({ tags: same.map(([tag]) => tag), sketch: inner(same[0]?.[1]) }));

@@ -7,10 +7,10 @@ import { acceptsLess, hasOwnLoss, type Sketch, widened } from '../export/losses.
 import { type CoreSchema, isOpenEnum, isPlainJson, isStrict, unwrapped } from './core-schema.ts';
 import {
   boundsOf,
-  type Context,
+  type ExportContext,
   type Exporters,
   renamed,
-  ruled,
+  byPydanticRule,
   ruleOf,
   stringOf,
   tolerating,
@@ -19,7 +19,7 @@ import {
 
 const unknownTo = (meant: Sketch): Sketch => widened(meant, 'unrepresentable');
 
-function number(core: CoreSchema, { config }: Context): Sketch {
+function number(core: CoreSchema, { config }: ExportContext): Sketch {
   const type = core.type === 'int' ? 'integer' : 'number';
   const rule = ruleOf(core, config);
   const mayBeInfinite = core.type === 'decimal' && (core.allow_inf_nan ?? config.allow_inf_nan);
@@ -31,20 +31,20 @@ function number(core: CoreSchema, { config }: Context): Sketch {
     ['max_digits', 'decimal_places', 'multiple_of'].some((key) => key in rule);
   // Pydantic forgives a float its rounding error.
   const isRounded = core.type === 'float' && 'multiple_of' in rule;
-  const meant = hasDigits || isRounded ? { ...stepped, ...ruled(type, rule) } : stepped;
+  const meant = hasDigits || isRounded ? { ...stepped, ...byPydanticRule(type, rule) } : stepped;
   const converted = isStrict(core, config) ? [] : ['string', 'boolean'];
   const others =
     core.type === 'decimal' ? ['string'] : [...converted, ...(isRounded ? [type] : [])];
-  return tolerating(meant, others.length > 0 && ruled(others, rule));
+  return tolerating(meant, others.length > 0 && byPydanticRule(others, rule));
 }
 
-function string(core: CoreSchema, { config }: Context): Sketch {
+function string(core: CoreSchema, { config }: ExportContext): Sketch {
   const [sketch, rule] = stringOf(core, config);
   const isFree = Object.keys(rule).length === 1 && !hasOwnLoss(sketch);
   const isStripped = !isFree && (core.strip_whitespace ?? config.str_strip_whitespace);
   const takesNumbers = core.coerce_numbers_to_str ?? config.coerce_numbers_to_str;
   const numbers = isFree ? { type: 'number' } : acceptsLess({ type: 'number' }, 'coercion');
-  const padded = ruled('string', rule);
+  const padded = byPydanticRule('string', rule);
   const all = tolerating(
     isStripped ? { ...sketch, ...padded } : sketch,
     !!isStripped && padded,
@@ -73,14 +73,14 @@ function exampleFor(rule: ScalarRule, { now_op: side }: CoreSchema): Sketch {
   return example === undefined ? {} : { examples: [example] };
 }
 
-function time(core: CoreSchema, { config }: Context): Sketch {
+function time(core: CoreSchema, { config }: ExportContext): Sketch {
   const rule = ruleOf(core, config);
   const isUsual =
     (config.val_temporal_unit ?? 'infer') === 'infer' && core.microseconds_precision !== 'error';
   if (!rule || !isUsual) return unknownTo({ type: 'string', examples: TIME_EXAMPLES[core.type] });
   const all = tolerating(
-    { ...ruled('string', rule), ...exampleFor(rule, core) },
-    !isStrict(core, config) && ruled('number', rule),
+    { ...byPydanticRule('string', rule), ...exampleFor(rule, core) },
+    !isStrict(core, config) && byPydanticRule('number', rule),
   );
   return core.now_op ? acceptsLess(all, 'clock') : all;
 }
@@ -97,7 +97,7 @@ export function equalTo(values: unknown[]): Sketch {
   return tolerating({ enum: values }, twins.length > 0 && { enum: twins });
 }
 
-function enumeration(core: CoreSchema, { config }: Context): Sketch {
+function enumeration(core: CoreSchema, { config }: ExportContext): Sketch {
   const values = (core.members as unknown[]).map(unwrapped);
   const type = core.sub_type;
   const exact = equalTo(values);
@@ -106,7 +106,7 @@ function enumeration(core: CoreSchema, { config }: Context): Sketch {
   if ((type !== 'int' && type !== 'float') || isStrict(core, config)) return exact;
   return tolerating(
     { enum: values },
-    ruled(['string', 'boolean'], { type, members: values as number[] }),
+    byPydanticRule(['string', 'boolean'], { type, members: values as number[] }),
   );
 }
 
@@ -119,7 +119,7 @@ function uuid(core: CoreSchema): Sketch {
   );
 }
 
-function url(core: CoreSchema, { config }: Context): Sketch {
+function url(core: CoreSchema, { config }: ExportContext): Sketch {
   const rule = core.type === 'url' && ruleOf(core, config);
   const schemes = (core.allowed_schemes ?? ['https']) as string[];
   const scheme = schemes.includes('https') ? 'https' : schemes[0];
@@ -129,23 +129,23 @@ function url(core: CoreSchema, { config }: Context): Sketch {
   if (!rule || !isUsual) {
     return acceptsLess({ type: 'string', minLength: 1, examples }, 'format');
   }
-  return { ...ruled('string', rule), examples };
+  return { ...byPydanticRule('string', rule), examples };
 }
 
-function bytes(core: CoreSchema, { config }: Context): Sketch {
+function bytes(core: CoreSchema, { config }: ExportContext): Sketch {
   const rule = ruleOf(core, config);
   if (!rule || (config.val_json_bytes ?? 'utf8') !== 'utf8') {
     return acceptsLess({ type: 'string', examples: ['abcd'] }, 'format');
   }
   if (Object.keys(rule).length === 1) return { type: 'string' };
-  return { ...ruled('string', rule), examples: ['x'.repeat(rule.min_length || 1)] };
+  return { ...byPydanticRule('string', rule), examples: ['x'.repeat(rule.min_length || 1)] };
 }
 
 export const ACCEPTED_SCALARS: Exporters = {
   bool: (core, { config }) =>
     tolerating(
       { type: 'boolean' },
-      !isStrict(core, config) && ruled(['string', 'number'], { type: 'bool' }),
+      !isStrict(core, config) && byPydanticRule(['string', 'number'], { type: 'bool' }),
     ),
   int: number,
   float: number,

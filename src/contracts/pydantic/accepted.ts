@@ -5,7 +5,7 @@ import { fields, namedTuple, taggedUnion } from './accepted-objects.ts';
 import { ACCEPTED_SCALARS } from './accepted-scalars.ts';
 import { choicesOf, type CoreSchema, functionOf, ownFunctionOf } from './core-schema.ts';
 import {
-  type Context,
+  type ExportContext,
   type Exporters,
   forValidators,
   itemsOf,
@@ -62,7 +62,7 @@ export function constrained(core: CoreSchema): CoreSchema | undefined {
   return CONSTRAINTS.test(ownFunctionOf(core) ?? '') ? apply(core.schema) : undefined;
 }
 
-function validator(core: CoreSchema, { inner }: Context): Sketch {
+function validator(core: CoreSchema, { inner }: ExportContext): Sketch {
   const own = ownFunctionOf(core) ?? '';
   const same = WRAPPERS.test(own) ? core.schema : constrained(core);
   if (same) return inner(same);
@@ -91,14 +91,14 @@ function shrinking(sketch: Sketch, core: CoreSchema, what: 'Items' | 'Properties
   return tolerating(meant, core.max_length !== undefined && acceptsLess(least, 'normalisation'));
 }
 
-function list(core: CoreSchema, { inner }: Context): Sketch {
+function list(core: CoreSchema, { inner }: ExportContext): Sketch {
   const sketch = { ...sizeOf(core, 'Items'), ...itemsOf(core, inner) };
   const dropsItems = (core.items_schema as CoreSchema | undefined)?.on_error === 'omit';
   const isSized = 'min_length' in core || 'max_length' in core;
   return dropsItems && isSized ? widened(sketch, 'catch', { type: 'array' }) : sketch;
 }
 
-function set(core: CoreSchema, { inner }: Context): Sketch {
+function set(core: CoreSchema, { inner }: ExportContext): Sketch {
   const items = (core.items_schema ?? { type: 'any' }) as CoreSchema;
   const scalars = { type: 'array', items: { type: ['string', 'number', 'boolean', 'null'] } };
   const sketch = shrinking(items.type === 'any' ? scalars : itemsOf(core, inner), core, 'Items');
@@ -107,7 +107,7 @@ function set(core: CoreSchema, { inner }: Context): Sketch {
     : acceptsLess(sketch, 'unrepresentable');
 }
 
-function dictionary(core: CoreSchema, { config, inner }: Context): Sketch {
+function dictionary(core: CoreSchema, { config, inner }: ExportContext): Sketch {
   const keys = (core.keys_schema ?? { type: 'any' }) as CoreSchema;
   // A key is always text, so Pydantic converts it even in strict mode.
   const names = inner(keys, { ...config, isKey: true });
@@ -125,14 +125,14 @@ function dictionary(core: CoreSchema, { config, inner }: Context): Sketch {
 }
 
 /** A model or a dataclass. Pydantic has a hook of its own for private attributes. */
-function instance(core: CoreSchema, { inner }: Context): Sketch {
+function instance(core: CoreSchema, { inner }: ExportContext): Sketch {
   const sketch = inner(core.schema);
   if (core.custom_init) return widened(sketch, 'preprocess');
   const hasHook = core.post_init && !core.cls?.hook?.$name?.endsWith('.init_private_attributes');
   return hasHook ? acceptsLess(sketch, 'refinement') : sketch;
 }
 
-function withDefault(core: CoreSchema, { inner }: Context): Sketch {
+function withDefault(core: CoreSchema, { inner }: ExportContext): Sketch {
   const sketch = inner(core.schema);
   const noted = core.default === null || typeof core.default !== 'object';
   const own = noted && 'default' in core ? { ...sketch, default: core.default } : sketch;

@@ -1,16 +1,16 @@
 import { isObject, type Json } from '../../support/json.ts';
 
 /** A Python function or class, as python/agent_pact.py names it. */
-export interface Named {
+export interface PythonName {
   $name?: string;
   /** The arguments that `functools.partial` has bound. */
   keywords?: Record<string, unknown>;
   /** A model's `model_post_init`, or an enum's `_missing_`. */
-  hook?: Named;
+  hook?: PythonName;
 }
 
 /** The keys and indices that lead to a value. */
-export type Path = (string | number)[];
+export type AliasPath = (string | number)[];
 
 /** Settings of a model, which hold for the schemas inside it. */
 export type CoreConfig = Readonly<Record<string, unknown>>;
@@ -21,15 +21,15 @@ export interface CoreSchema {
   type: string;
   schema?: CoreSchema;
   ref?: string;
-  cls?: Named;
+  cls?: PythonName;
   config?: CoreConfig;
-  function?: Named & { function?: Named };
+  function?: PythonName & { function?: PythonName };
   serialization?: CoreSchema;
   metadata?: { pydantic_js_updates?: Record<string, unknown> };
 }
 
 /** The function of a validator or of a serializer. */
-export const functionOf = (core: CoreSchema): Named =>
+export const functionOf = (core: CoreSchema): PythonName =>
   core.function?.function ?? core.function ?? {};
 
 /** The last part of the name of one of Pydantic's own functions, and nothing for the user's. */
@@ -55,9 +55,9 @@ export const isPlainJson = (value: unknown): value is Json =>
   value !== undefined && !JSON.stringify(value).includes('{"$');
 
 /** An alias or a discriminator: a key, a path, or several paths of which the first found counts. */
-export function pathsOf(alias: unknown): Path[] {
+export function pathsOf(alias: unknown): AliasPath[] {
   if (!Array.isArray(alias)) return [[alias as string]];
-  return (Array.isArray(alias[0]) ? alias : [alias]) as Path[];
+  return (Array.isArray(alias[0]) ? alias : [alias]) as AliasPath[];
 }
 
 /** The members of a union, each with its tag if it has one. */

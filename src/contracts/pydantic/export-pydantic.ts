@@ -10,9 +10,9 @@ import {
   isStrict,
 } from './core-schema.ts';
 import { type DumpOption, sentExporters, serialized } from './sent.ts';
-import { anyOf, type Context, type Exporters, NOTHING } from './sketches.ts';
+import { anyOf, type ExportContext, type Exporters, NOTHING } from './sketches.ts';
 
-const within: Exporters[string] = (core, { inner }) => inner(core.schema);
+const ofInnerSchema: Exporters[string] = (core, { inner }) => inner(core.schema);
 
 /** The types that are the same for a sender and a receiver. */
 const SHARED: Exporters = {
@@ -24,11 +24,11 @@ const SHARED: Exporters = {
   'json-or-python': (core, { inner }) => inner(core.json_schema as CoreSchema),
   'lax-or-strict': (core, { config, inner }) =>
     inner((isStrict(core, config) ? core.strict_schema : core.lax_schema) as CoreSchema),
-  'custom-error': within,
-  'model-field': within,
-  'typed-dict-field': within,
-  'dataclass-field': within,
-  'named-tuple-field': within,
+  'custom-error': ofInnerSchema,
+  'model-field': ofInnerSchema,
+  'typed-dict-field': ofInnerSchema,
+  'dataclass-field': ofInnerSchema,
+  'named-tuple-field': ofInnerSchema,
 };
 
 /** What `Field` was told for the reader's sake. */
@@ -41,7 +41,7 @@ function annotationsOf({ metadata }: CoreSchema): Sketch {
 function exportCore(
   root: CoreSchema,
   own: Exporters,
-  override?: (core: CoreSchema, context: Context) => Sketch | undefined,
+  override?: (core: CoreSchema, context: ExportContext) => Sketch | undefined,
 ): MessageSchema {
   const exporters = new Map(Object.entries({ ...SHARED, ...own }));
   const definitions = new Map(
@@ -69,7 +69,10 @@ function exportCore(
 
   function inPlace(core: CoreSchema, outer: CoreConfig): Sketch {
     const config = core.config ?? outer;
-    const context: Context = { config, inner: (each, given = config) => sketchOf(each, given) };
+    const context: ExportContext = {
+      config,
+      inner: (each, given = config) => sketchOf(each, given),
+    };
     const sketch = override?.(core, context) ?? exporters.get(core.type)?.(core, context);
     return { ...(sketch ?? widened({}, 'unrepresentable')), ...annotationsOf(core) };
   }

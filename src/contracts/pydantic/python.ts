@@ -7,10 +7,9 @@ import type { CoreSchema } from './core-schema.ts';
 const PYTHON_NAME = /^[\p{L}_][\p{L}\d_.]*:[\p{L}_][\p{L}\d_.]*$/u;
 
 /** Whether it has the form MODULE:CLASS. */
-export const isPythonName = (text: string): boolean =>
-  PYTHON_NAME.test(text) && !text.includes('.py:');
+const isPythonName = (text: string): boolean => PYTHON_NAME.test(text) && !text.includes('.py:');
 
-export interface Model {
+export interface ModelName {
   /** MODULE:CLASS. Anything that `TypeAdapter` takes will do. */
   model: string;
   /** MODULE:FUNCTION, which is called with each validated message. */
@@ -23,7 +22,7 @@ export interface LoadedModels extends Pick<ReceiverProgram, 'close'> {
 
 /** Has the user's Python, in the current folder, import these models. */
 export async function loadModels(
-  wanted: readonly Model[],
+  wanted: readonly ModelName[],
   python = 'python3',
 ): Promise<LoadedModels> {
   const types = wanted.map(({ model, handler }) => {

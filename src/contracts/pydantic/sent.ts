@@ -25,12 +25,12 @@ import {
 import {
   anyOf,
   boundsOf,
-  type Context,
+  type ExportContext,
   type Exporters,
   forValidators,
   itemsOf,
   renamed,
-  ruled,
+  byPydanticRule,
   ruleOf,
   sizeOf,
   stringOf,
@@ -44,48 +44,52 @@ export type DumpOption = 'by_alias' | 'exclude_none' | 'exclude_unset' | 'exclud
 
 const UNKNOWN = acceptsLess({}, 'transform');
 
-function number(core: CoreSchema, { config }: Context): Sketch {
+function number(core: CoreSchema, { config }: ExportContext): Sketch {
   const type = core.type === 'int' ? 'integer' : 'number';
   const rule = ruleOf(core, config);
   if (!rule) return acceptsLess({ type }, 'unrepresentable');
   const step =
     core.type === 'int'
       ? renamed(rule, { multiple_of: 'multipleOf' })
-      : 'multiple_of' in rule && ruled(type, rule);
+      : 'multiple_of' in rule && byPydanticRule(type, rule);
   return { type, ...boundsOf(rule), ...step };
 }
 
-function decimal(core: CoreSchema, { config }: Context): Sketch {
+function decimal(core: CoreSchema, { config }: ExportContext): Sketch {
   const rule = ruleOf(core, config);
   if (!rule || (core.allow_inf_nan ?? config.allow_inf_nan)) return { type: 'string' };
   const isPositive = Number(rule.gt) >= 0 || Number(rule.ge) > 0;
   const sign = isPositive ? ABOVE_ZERO : Number(rule.ge) === 0 ? NOT_BELOW_ZERO : '';
   const digits = textMatching(String.raw`${sign}-?\d+(?:\.\d+)?(?:E[+-]\d{1,18})?`);
   const isBare = Object.keys(rule).length === 1;
-  return { ...digits, ...(!isBare && ruled('string', rule)), examples: ['19.90'] };
+  return { ...digits, ...(!isBare && byPydanticRule('string', rule)), examples: ['19.90'] };
 }
 
 const CLOCK = String.raw`${HOUR}:[0-5]\d:[0-5]\d(?:\.\d{6})?`;
 const ZONE = String.raw`(?:Z|[+-]${HOUR}:[0-5]\d)`;
 const DURATION = String.raw`-?P(?=.)(?:\d+Y)?(?:\d+D)?(?:T(?=.)(?:\d+H)?(?:\d+M)?(?:\d+(?:\.\d+)?S)?)?`;
 
-function time(core: CoreSchema, { config }: Context): Sketch {
+function time(core: CoreSchema, { config }: ExportContext): Sketch {
   const { type } = core;
   const form = config.ser_json_temporal ?? (type === 'timedelta' && config.ser_json_timedelta);
   if (form && form !== 'iso8601') return { type: 'number' };
   const { strict: _, ...rule } = ruleOf(core, config) ?? ({ type } as ScalarRule);
   if (type === 'timedelta')
-    return { ...textMatching(DURATION), ...ruled('string', rule), examples: ['PT1H'] };
+    return { ...textMatching(DURATION), ...byPydanticRule('string', rule), examples: ['PT1H'] };
   const clock = CLOCK + zoneOf(rule, ZONE);
   const sketch = textMatching(
     type === 'date' ? DATE : type === 'time' ? clock : `${DATE}T${clock}`,
   );
   const format =
     type === 'date' ? type : rule.tz_constraint === 'aware' && type.replace('et', 'e-t');
-  return { ...sketch, ...(format && { format }), ...(hasBounds(rule) && ruled('string', rule)) };
+  return {
+    ...sketch,
+    ...(format && { format }),
+    ...(hasBounds(rule) && byPydanticRule('string', rule)),
+  };
 }
 
-function string(core: CoreSchema, { config }: Context): Sketch {
+function string(core: CoreSchema, { config }: ExportContext): Sketch {
   // The case is changed after the constraints are checked.
   const changesCase =
     (core.to_lower ?? config.str_to_lower) || (core.to_upper ?? config.str_to_upper);
@@ -103,11 +107,11 @@ function listed(values: unknown): Sketch {
   return all.every(isPlainJson) ? { enum: all } : UNKNOWN;
 }
 
-function list(core: CoreSchema, { inner }: Context): Sketch {
+function list(core: CoreSchema, { inner }: ExportContext): Sketch {
   return { ...sizeOf(core, 'Items'), ...itemsOf(core, inner) };
 }
 
-function dictionary(core: CoreSchema, { inner }: Context): Sketch {
+function dictionary(core: CoreSchema, { inner }: ExportContext): Sketch {
   const keys = core.keys_schema as CoreSchema | undefined;
   const own = inner(keys);
   const isText =
@@ -123,7 +127,7 @@ function dictionary(core: CoreSchema, { inner }: Context): Sketch {
 }
 
 /** A default is sent as it is, whatever its field's type says. */
-function withDefault(core: CoreSchema, { inner }: Context): Sketch {
+function withDefault(core: CoreSchema, { inner }: ExportContext): Sketch {
   const sketch = inner(core.schema);
   const value = core.default;
   if (!isPlainJson(value)) return sketch;
@@ -151,7 +155,7 @@ const OWN_TYPES: Record<string, Sketch> = {
   ip_v4_address_validator: { type: 'string', format: 'ipv4' },
 };
 
-function validator(core: CoreSchema, { inner }: Context): Sketch {
+function validator(core: CoreSchema, { inner }: ExportContext): Sketch {
   const own = ownFunctionOf(core) ?? '';
   const same =
     WRAPPERS.test(own) || core.type === 'function-before' ? core.schema : constrained(core);
@@ -162,7 +166,7 @@ function validator(core: CoreSchema, { inner }: Context): Sketch {
 }
 
 /** What a serializer writes, or nothing if the schema's own type says that. */
-export function serialized(core: CoreSchema, { inner }: Context): Sketch | undefined {
+export function serialized(core: CoreSchema, { inner }: ExportContext): Sketch | undefined {
   const { serialization: how } = core;
   if (how && ownFunctionOf(how)?.startsWith('_serialize_secret'))
     return { enum: ['**********', ''] };
@@ -229,7 +233,9 @@ export function sentExporters(options: readonly DumpOption[]): Exporters {
     str: string,
     bytes: (core, { config }) => {
       const rule = (config.ser_json_bytes ?? 'utf8') === 'utf8' && ruleOf(core, config);
-      return rule && Object.keys(rule).length > 1 ? ruled('string', rule) : { type: 'string' };
+      return rule && Object.keys(rule).length > 1
+        ? byPydanticRule('string', rule)
+        : { type: 'string' };
     },
     date: time,
     datetime: time,
@@ -239,7 +245,7 @@ export function sentExporters(options: readonly DumpOption[]): Exporters {
     enum: (core) => (isOpenEnum(core) ? UNKNOWN : listed(core.members)),
     uuid: (core) => ({ ...textMatching(uuidPattern(core, '[0-9a-f]')), format: 'uuid' }),
     url: (core, { config }) => ({
-      ...ruled('string', ruleOf(core, config) ?? { type: 'url' }),
+      ...byPydanticRule('string', ruleOf(core, config) ?? { type: 'url' }),
       examples: ['https://example.com/path'],
     }),
     'multi-host-url': () => acceptsLess({ type: 'string' }, 'format'),

@@ -4,7 +4,7 @@ import { picked, WIDENED_KEYWORD } from '../../schema/zod-rule/definition.ts';
 import {
   PYDANTIC_KEYWORD,
   type ScalarRule,
-  SETTINGS,
+  SCALAR_SETTINGS,
 } from '../../schema/pydantic-rule/definition.ts';
 import { isSoundRule } from '../../schema/pydantic-rule/pydantic-rule.ts';
 import { resolveSchema } from '../../schema/resolve.ts';
@@ -17,13 +17,13 @@ import { toJavaScriptPattern } from '../../schema/regex/foreign.ts';
 /** Exports a schema that stands inside the one at hand. */
 export type Export = (core: CoreSchema | undefined, config?: CoreConfig) => Sketch;
 
-export interface Context {
+export interface ExportContext {
   config: CoreConfig;
   inner: Export;
 }
 
 /** How each type of core schema is exported. */
-export type Exporters = Record<string, (core: CoreSchema, context: Context) => Sketch>;
+export type Exporters = Record<string, (core: CoreSchema, context: ExportContext) => Sketch>;
 
 /** One exporter for each of the ways in which Pydantic runs a validator's function. */
 export const forValidators = (exporter: Exporters[string]): Exporters =>
@@ -33,7 +33,10 @@ export const forValidators = (exporter: Exporters[string]): Exporters =>
 
 export const NOTHING: Sketch = { not: {} };
 
-/** What the author meant, which examples and variants come from, and what Pydantic also takes. */
+/**
+ * A union of `meant`, from which examples and variants are made, and the `others` that Pydantic
+ * converts to it.
+ */
 export function tolerating(meant: Sketch, ...others: (Sketch | false | undefined)[]): Sketch {
   const tolerated = others.filter((each) => !!each);
   if (tolerated.length === 0) return meant;
@@ -51,12 +54,12 @@ export function ruleOf(core: CoreSchema, config: CoreConfig): ScalarRule | undef
     strict: isStrict(core, config) || undefined,
     allow_inf_nan: (core.allow_inf_nan ?? config.allow_inf_nan) === false ? false : undefined,
   };
-  const rule = { type, ...picked(settings, SETTINGS[type], unwrapped) };
+  const rule = { type, ...picked(settings, SCALAR_SETTINGS[type], unwrapped) };
   const isZone = /^(aware|naive|undefined)$/.test(String(core.tz_constraint));
   return isZone && isSoundRule(rule) ? rule : undefined;
 }
 
-export const ruled = (type: string | string[], rule: ScalarRule): Sketch => ({
+export const byPydanticRule = (type: string | string[], rule: ScalarRule): Sketch => ({
   type,
   [PYDANTIC_KEYWORD]: rule,
 });
@@ -99,7 +102,7 @@ export function stringOf(core: CoreSchema, config: CoreConfig): [Sketch, ScalarR
     max_length: core.max_length ?? config.str_max_length,
     pattern,
   };
-  const rule = { type: 'str', ...picked(settings, SETTINGS.str) } as const;
+  const rule = { type: 'str', ...picked(settings, SCALAR_SETTINGS.str) } as const;
   const sketch = { type: 'string', ...sizeOf(rule, 'Length'), ...(pattern && { pattern }) };
   const isLost = core.pattern !== undefined && pattern === undefined;
   return [isLost ? acceptsLess(sketch, 'pattern') : sketch, rule];

@@ -44,14 +44,14 @@ function describeExit({ status, signal, stderr }: Exit): string {
 }
 
 /** One run of the command, which has greeted. */
-interface Run extends Omit<ReceiverProgram, 'judge'> {
+interface RunningProgram extends Omit<ReceiverProgram, 'judge'> {
   stdin: Writable;
   /** The next line that has `key`, or how the program ended. Other lines are its logs. */
   next: (key: string) => Promise<{ line?: Line; exit?: Exit }>;
   hasEnded: () => boolean;
 }
 
-async function run({ name, command, args }: Launch): Promise<Run> {
+async function launchProgram({ name, command, args }: Launch): Promise<RunningProgram> {
   const program = (await loadProgramStarter())(command, args, { shell: !args });
   const forgetShutdown = onShutdown(() => program.kill());
   let onLine: ((line: Line) => void) | undefined;
@@ -72,7 +72,7 @@ async function run({ name, command, args }: Launch): Promise<Run> {
       onExit?.(program.exited);
     });
 
-  function next(key: string): ReturnType<Run['next']> {
+  function next(key: string): ReturnType<RunningProgram['next']> {
     let timer: NodeJS.Timeout | undefined;
     return new Promise<{ line?: Line; exit?: Exit }>((resolve, reject) => {
       onLine = (line) => key in line && resolve({ line });
@@ -106,13 +106,13 @@ async function run({ name, command, args }: Launch): Promise<Run> {
 
 /** A program that dies on a message has failed on it, and is started again for the next. */
 export async function startReceiverProgram(launch: Launch): Promise<ReceiverProgram> {
-  let running = await run(launch);
+  let running = await launchProgram(launch);
   let queue: Promise<unknown> = Promise.resolve();
 
   async function ask(request: string): Promise<Verdict> {
     if (running.hasEnded()) {
       await running.close();
-      running = await run(launch);
+      running = await launchProgram(launch);
     }
     running.stdin.write(request);
     const { line, exit } = await running.next('outcome');

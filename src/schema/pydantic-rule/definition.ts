@@ -13,7 +13,7 @@ export type Bound = number | string;
 
 /** One scalar of a core schema, under the names that Pydantic gives its settings. */
 export interface ScalarRule extends Partial<Record<(typeof BOUND_KEYS)[number], Bound>> {
-  type: keyof typeof SETTINGS;
+  type: keyof typeof SCALAR_SETTINGS;
   strict?: boolean;
   /** The values of an enum of numbers. */
   members?: number[];
@@ -31,7 +31,7 @@ export interface ScalarRule extends Partial<Record<(typeof BOUND_KEYS)[number], 
 }
 
 /** The settings that each type may have. A `str` has a rule only if it is stripped. */
-export const SETTINGS = {
+export const SCALAR_SETTINGS = {
   bool: [],
   int: [...BOUND_KEYS, 'multiple_of', 'members'],
   float: [...BOUND_KEYS, 'multiple_of', 'members', 'allow_inf_nan'],
@@ -53,7 +53,7 @@ function isSetting(key: string, value: unknown): boolean {
 
 /** Whether it names only what this version knows. A setting that was skipped would let messages pass. */
 export function isScalarRule(value: unknown): value is ScalarRule {
-  if (!isObject(value) || !Object.hasOwn(SETTINGS, String(value.type))) return false;
-  const known: string[] = ['type', ...SETTINGS[value.type as ScalarRule['type']]];
+  if (!isObject(value) || !Object.hasOwn(SCALAR_SETTINGS, String(value.type))) return false;
+  const known: string[] = ['type', ...SCALAR_SETTINGS[value.type as ScalarRule['type']]];
   return Object.entries(value).every(([key, each]) => known.includes(key) && isSetting(key, each));
 }

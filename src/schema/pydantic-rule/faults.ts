@@ -6,7 +6,7 @@ import { matchesPattern } from '../pattern.ts';
 import { type Bound, BOUND_KEYS, type ScalarRule } from './definition.ts';
 import {
   compareDecimals,
-  type Decimal,
+  type PythonDecimal,
   isDecimalMultiple,
   readDecimal,
   readFloat,
@@ -84,7 +84,10 @@ function numberFault(rule: ScalarRule, value: Scalar): Fault | undefined {
 }
 
 /** Pydantic lets a number pass if it fits either with its trailing zeros or without them. */
-function digitsFault(rule: ScalarRule, { digits, exponent, written }: Decimal): Fault | undefined {
+function digitsFault(
+  rule: ScalarRule,
+  { digits, exponent, written }: PythonDecimal,
+): Fault | undefined {
   const { max_digits: mostDigits = Infinity, decimal_places: mostPlaces } = rule;
   const places = Math.max(-exponent, 0);
   const all = Math.max((digits.length || 1) + Math.max(exponent, 0), places);
@@ -105,12 +108,12 @@ function decimalFault(rule: ScalarRule, value: Scalar): Fault | undefined {
   const decimal = readDecimal(String(value));
   if (!decimal) return unreadable(rule);
   const step = rule.multiple_of;
-  if (step !== undefined && !isDecimalMultiple(decimal, readDecimal(step) as Decimal)) {
+  if (step !== undefined && !isDecimalMultiple(decimal, readDecimal(step) as PythonDecimal)) {
     return notMultiple(step);
   }
   return (
     digitsFault(rule, decimal) ??
-    rangeFault(rule, (bound) => compareDecimals(decimal, readDecimal(bound) as Decimal))
+    rangeFault(rule, (bound) => compareDecimals(decimal, readDecimal(bound) as PythonDecimal))
   );
 }
 

@@ -1,11 +1,11 @@
 import { type Bound, BOUND_KEYS, type ScalarRule } from './definition.ts';
-import { compareDecimals, type Decimal, readDecimal } from './numbers.ts';
+import { compareDecimals, type PythonDecimal, readDecimal } from './numbers.ts';
 import { compareMoments, type Moment, readMoment } from './times.ts';
 
 /** NaN for two times of which only one has a zone, since their order depends on the value. */
 function compareBounds({ type }: ScalarRule, ...both: [Bound, Bound]): number {
   if (!/date|time/.test(type))
-    return compareDecimals(...(both.map(readDecimal) as [Decimal, Decimal]));
+    return compareDecimals(...(both.map(readDecimal) as [PythonDecimal, PythonDecimal]));
   const [a, b] = both.map((bound) => readMoment({ type }, bound)) as [Moment, Moment];
   return a.offset === b.offset ? compareMoments(a, b) : NaN;
 }

@@ -32,7 +32,7 @@ export function readFloat(text: string): number | undefined {
 }
 
 /** `digits` times ten to the `exponent`. The digits have no zero at either end, so zero has none. */
-export interface Decimal {
+export interface PythonDecimal {
   sign: number;
   digits: string;
   exponent: number;
@@ -49,7 +49,7 @@ function asciiDigit(digit: string): string {
 }
 
 /** As Python's `Decimal` reads a finite number. */
-export function readDecimal(value: Bound): Decimal | undefined {
+export function readDecimal(value: Bound): PythonDecimal | undefined {
   // oxlint-disable-next-line no-control-regex -- Python counts these four as white space.
   const text = stripped(String(value), /[\p{White_Space}\x1c-\x1f]/u)
     .replaceAll('_', '')
@@ -63,14 +63,14 @@ export function readDecimal(value: Bound): Decimal | undefined {
   return { sign: digits ? (sign === '-' ? -1 : 1) : 0, digits, exponent, written };
 }
 
-export function compareDecimals(a: Decimal, b: Decimal): number {
+export function compareDecimals(a: PythonDecimal, b: PythonDecimal): number {
   if (a.sign !== b.sign) return a.sign - b.sign;
   const magnitudes = a.digits.length + a.exponent - (b.digits.length + b.exponent);
   return a.sign * (magnitudes || Number(a.digits > b.digits) - Number(a.digits < b.digits));
 }
 
 /** Python refuses to divide where the quotient would have over 28 digits. */
-export function isDecimalMultiple(value: Decimal, step: Decimal): boolean {
+export function isDecimalMultiple(value: PythonDecimal, step: PythonDecimal): boolean {
   const shift = value.exponent - step.exponent;
   if (value.sign === 0) return true;
   const fits =

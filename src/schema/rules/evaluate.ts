@@ -29,7 +29,10 @@ function member(holder: unknown, key: unknown): unknown {
   return isKnown ? holder[key as string] : undefined;
 }
 
-/** Of two operands of `&&` or `||` that did not settle it, the one that says most. */
+/**
+ * The result of `&&` or `||` so far, where no operand has decided it. A hidden value outranks an
+ * error, and that a boolean.
+ */
 function unsettled(sofar: Truth, next: unknown): Truth {
   if (typeof next === 'boolean' || sofar === HIDDEN) return sofar;
   if (next instanceof Hidden) return HIDDEN;

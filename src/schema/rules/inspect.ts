@@ -2,134 +2,46 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 import { InputError, messageOf } from '../../support/input-error.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { didYouMean, nearest } from '../../support/resemblance.ts';
-import {
-  declaredFields,
-  isUnconstrained,
-  listedValues,
-  mentionedFields,
-  namedFieldNodes,
-  possibleTypes,
-  withInPlace,
-} from '../nodes.ts';
+import { declaredFields, withInPlace } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { findFunction, functionNames, patternTest } from './functions.ts';
 import { type Call, callOf, isLoop, LOOPS, sourceOf, TYPE_NAMES } from './syntax.ts';
 import { NoValue, renewBudget } from './values.ts';
+import {
+  type Places,
+  type StaticType,
+  BOOL,
+  inCel,
+  typeOfNodes,
+  mayBe,
+  typeNames,
+  requireType,
+  fieldOf,
+  itemOf,
+  refuseMisspeltValue,
+  refuseMismatch,
+} from './static-types.ts';
 
-/** JSON Pointers, with `*` for any item or key. A rule may read all that lies below each. */
-export interface Places {
-  self: string[];
-  request: string[];
-}
+type Scope = ReadonlyMap<string, StaticType>;
 
-/** What is known of an expression before there is a message. */
-interface Known {
-  /** The types that it may have, in CEL's words. Absent if it may have any. */
-  types?: readonly string[] | undefined;
-  /** The schemas that describe it, any of which may apply. */
-  nodes?: readonly SchemaNode[];
-  place?: [root: keyof Places, pointer: string] | undefined;
-  /** Of a list that the rule itself makes. */
-  item?: Known;
-}
-
-type Scope = ReadonlyMap<string, Known>;
-
-const BOOL: Known = { types: ['bool'] };
-const CEL_TYPES: Record<string, string> = {
-  boolean: 'bool',
-  integer: 'number',
-  int: 'number',
-  uint: 'number',
-  bigint: 'number',
-  double: 'number',
-  array: 'list',
-  object: 'map',
-};
-const inCel = (type: string): string => CEL_TYPES[type] ?? type;
 const MACROS = [...LOOPS, 'has', '.orValue', '.hasValue', 'cel.bind'];
-
-function described(nodes: readonly SchemaNode[]): Known {
-  const types = [...new Set(nodes.flatMap(possibleTypes).map(inCel))];
-  return { nodes, types: types.length > 0 ? types : undefined };
-}
-
-const mayBe = ({ types }: Known, ...wanted: string[]): boolean =>
-  !types || wanted.some((type) => types.includes(type));
-
-const named = ({ types = [] }: Known): string =>
-  types.filter((type) => type !== 'null' || types.length === 1).join(' or ');
-
-function need(node: ASTNode, known: Known, ...wanted: string[]): void {
-  if (mayBe(known, ...wanted)) return;
-  throw new InputError(`${sourceOf(node)} is a ${named(known)}, where a ${wanted[0]} is needed.`);
-}
-
-function fieldOf(holder: Known, key: string, source: string): Known {
-  const nodes = withInPlace(holder.nodes ?? []);
-  const declared = nodes.flatMap((node) => namedFieldNodes(node, key));
-  if (declared.length > 0) return described(declared);
-  const names = mentionedFields(nodes);
-  const others = nodes
-    .flatMap((node) => node.additionalProperties ?? node.unevaluatedProperties ?? [])
-    .filter((node) => possibleTypes(node).length > 0);
-  const hint = didYouMean(key, names);
-  const takesOthers = others.length > 0 && !(hint && others.every(isUnconstrained));
-  if (names.length === 0 || names.includes(key) || takesOthers) return described(others);
-  const listed = [...new Set(names)].slice(0, 12).join(', ');
-  throw new InputError(`${source} has no field ${key}.${hint || ` It has ${listed}.`}`);
-}
-
-function itemOf(list: Known): Known {
-  const place: Known['place'] = list.place && [list.place[0], `${list.place[1]}/*`];
-  if (list.item || mayBe(list, 'map')) return { ...list.item, place };
-  const nodes = withInPlace(list.nodes ?? []);
-  const isDescribed = nodes.some(({ items }) => items);
-  const items = nodes.flatMap(({ prefixItems = [], items: rest }) =>
-    prefixItems.concat(rest ?? []),
-  );
-  return { ...(isDescribed && described(items)), place };
-}
-
-/** A comparison with a misspelt member of an enum would never be true. */
-function refuseMisspeltValue(field: Known, literal: ASTNode): void {
-  if (literal.op === 'list') for (const item of literal.args) refuseMisspeltValue(field, item);
-  if (literal.op !== 'value' || typeof literal.args !== 'string') return;
-  const lists = field.nodes?.map(listedValues) ?? [];
-  if (lists.includes(undefined) || lists.flat().includes(literal.args)) return;
-  const texts = lists.flat().filter((value) => typeof value === 'string');
-  const meant = /\d/.test(literal.args) ? undefined : nearest(literal.args, texts);
-  if (meant)
-    throw new InputError(`${sourceOf(literal)} is not in the enum. Did you mean ${meant}?`);
-}
-
-function refuseMismatch(node: ASTNode, a: Known, b: Known): void {
-  // Text may be a time, and anything may be null.
-  const comparable = ({ types }: Known): string[] | undefined =>
-    types
-      ?.filter((type) => type !== 'null')
-      .map((type) => (type === 'timestamp' ? 'string' : type));
-  const [first, second] = [comparable(a), comparable(b)];
-  if (!first?.length || !second?.length || first.some((type) => second.includes(type))) return;
-  throw new InputError(`${sourceOf(node)} sets a ${named(a)} against a ${named(b)}.`);
-}
 
 class Inspection {
   readonly places: Places = { self: [], request: [] };
 
   /** Of an expression whose whole value is used. */
-  read(node: ASTNode, scope: Scope): Known {
+  read(node: ASTNode, scope: Scope): StaticType {
     return this.#use(this.#visit(node, scope));
   }
 
-  #use(known: Known): Known {
+  #use(known: StaticType): StaticType {
     if (known.place) this.places[known.place[0]].push(known.place[1]);
     return { ...known, place: undefined };
   }
 
-  #visit(node: ASTNode, scope: Scope): Known {
-    const read = (child: ASTNode): Known => this.read(child, scope);
-    const condition = (child: ASTNode): void => need(child, read(child), 'bool');
+  #visit(node: ASTNode, scope: Scope): StaticType {
+    const read = (child: ASTNode): StaticType => this.read(child, scope);
+    const condition = (child: ASTNode): void => requireType(child, read(child), 'bool');
     switch (node.op) {
       case 'value':
         if (node.args instanceof Uint8Array) throw new InputError('JSON has no bytes.');
@@ -155,7 +67,7 @@ class Inspection {
         condition(node.args);
         return BOOL;
       case '-_':
-        need(node.args, read(node.args), 'number');
+        requireType(node.args, read(node.args), 'number');
         return { types: ['number'] };
       case '?:': {
         condition(node.args[0]);
@@ -171,7 +83,7 @@ class Inspection {
     }
   }
 
-  #unbound(name: string, scope: Scope): Known {
+  #unbound(name: string, scope: Scope): StaticType {
     if (TYPE_NAMES.includes(name)) return {};
     if (name === 'request') throw new InputError('only the reply of a call has a request.');
     const fields = declaredFields(withInPlace(scope.get('self')?.nodes ?? []));
@@ -181,49 +93,49 @@ class Inspection {
     throw new InputError(`${name} is not known.${hint || ' The message is called self.'}`);
   }
 
-  #member(of: ASTNode, key: string | ASTNode, scope: Scope): Known {
+  #member(of: ASTNode, key: string | ASTNode, scope: Scope): StaticType {
     const holder = this.#visit(of, scope);
     const name = typeof key === 'string' || key.op !== 'value' ? key : key.args;
     if (typeof name === 'string') {
-      need(of, holder, 'map');
-      const place: Known['place'] = holder.place && [
+      requireType(of, holder, 'map');
+      const place: StaticType['place'] = holder.place && [
         holder.place[0],
         childPointer(holder.place[1], name),
       ];
       return { ...fieldOf(holder, name, sourceOf(of)), place };
     }
-    need(of, holder, 'list', 'map');
+    requireType(of, holder, 'list', 'map');
     this.read(key as ASTNode, scope);
     return itemOf(holder);
   }
 
-  #binary(node: ASTNode, a: Known, b: Known): Known {
+  #binary(node: ASTNode, a: StaticType, b: StaticType): StaticType {
     const [left, right] = node.args as [ASTNode, ASTNode];
     if (node.op === '==' || node.op === '!=' || node.op === 'in') {
       refuseMisspeltValue(a, right);
       refuseMisspeltValue(b, left);
     }
-    if (node.op === 'in') need(right, b, 'list', 'map');
+    if (node.op === 'in') requireType(right, b, 'list', 'map');
     else if ('*/%'.includes(node.op)) {
-      need(left, a, 'number');
-      need(right, b, 'number');
+      requireType(left, a, 'number');
+      requireType(right, b, 'number');
       return { types: ['number'] };
     } else if (node.op === '+' || node.op === '-') {
       if (!a.types?.includes('duration') && !b.types?.includes('duration'))
         refuseMismatch(node, a, b);
-      return named(a) === 'number' || named(b) === 'number' ? { types: ['number'] } : {};
+      return typeNames(a) === 'number' || typeNames(b) === 'number' ? { types: ['number'] } : {};
     } else refuseMismatch(node, a, b);
     return BOOL;
   }
 
-  #loop({ name, operands }: Call, scope: Scope): Known {
+  #loop({ name, operands }: Call, scope: Scope): StaticType {
     const [of, variable, ...steps] = operands as [ASTNode, ASTNode, ...ASTNode[]];
     const range = this.#visit(of, scope);
-    need(of, range, 'list', 'map');
+    requireType(of, range, 'list', 'map');
     const item = itemOf(range);
     const inner = new Map(scope).set(variable.args as string, item);
     const results = steps.map((step) => this.read(step, inner));
-    if (name !== '.map' || steps.length > 1) need(steps[0]!, results[0]!, 'bool');
+    if (name !== '.map' || steps.length > 1) requireType(steps[0]!, results[0]!, 'bool');
     const [root, pointer] = item.place ?? [];
     const readsItems = root && this.places[root].some((place) => place.startsWith(pointer!));
     if (name === '.filter' || !readsItems) this.#use(range);
@@ -231,7 +143,7 @@ class Inspection {
     return name === '.map' ? { types: ['list'], item: results.at(-1)! } : BOOL;
   }
 
-  #call(call: Call, scope: Scope): Known {
+  #call(call: Call, scope: Scope): StaticType {
     if (isLoop(call)) return this.#loop(call, scope);
     const { name, operands } = call;
     const [first, second, third] = operands as [ASTNode, ASTNode, ASTNode];
@@ -248,15 +160,15 @@ class Inspection {
     if (signature === 'has/1' || signature === '.hasValue/1') return BOOL;
     if (signature === '.orValue/2') return {};
     if (/^\.?matches\/2$/.test(signature)) {
-      need(first, subject, 'string');
+      requireType(first, subject, 'string');
       checkPattern(second);
       return BOOL;
     }
     const found = findFunction(name, operands.length);
     if (!found) throw unknownFunction(name);
-    if (/^\.(sum|min|max|distinct|join)$/.test(name)) need(first, subject, 'list');
-    if (name === '.sum') need(first, itemOf(subject), 'number');
-    if (/^\.?size$/.test(name)) need(first, subject, 'string', 'list', 'map');
+    if (/^\.(sum|min|max|distinct|join)$/.test(name)) requireType(first, subject, 'list');
+    if (name === '.sum') requireType(first, itemOf(subject), 'number');
+    if (/^\.?size$/.test(name)) requireType(first, subject, 'string', 'list', 'map');
     renewBudget();
     const isConstant = !second && first.op === 'value' && typeof first.args === 'string';
     const constant: unknown = isConstant ? found.apply(first.args) : undefined;
@@ -294,10 +206,12 @@ export function inspect(
   self: SchemaNode,
   request: RequestSchema,
 ): { places: Places; mayBeBool: boolean } {
-  const scope = new Map<string, Known>([['self', { ...described([self]), place: ['self', ''] }]]);
+  const scope = new Map<string, StaticType>([
+    ['self', { ...typeOfNodes([self]), place: ['self', ''] }],
+  ]);
   if (request !== 'none') {
     scope.set('request', {
-      ...(request !== 'unknown' && described([request])),
+      ...(request !== 'unknown' && typeOfNodes([request])),
       place: ['request', ''],
     });
   }

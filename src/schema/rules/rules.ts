@@ -8,10 +8,11 @@ import type { SchemaNode } from '../types.ts';
 import { compile } from './evaluate.ts';
 import { cel } from './functions.ts';
 import { type Unknowns, withHidden } from './hide.ts';
-import { inspect, type Places, type RequestSchema } from './inspect.ts';
+import { inspect, type RequestSchema } from './inspect.ts';
 import { Hidden, HIDDEN, kindOf, NoValue, renewBudget } from './values.ts';
 import { TooCostly } from '../budget.ts';
 import { shorten } from '../../support/text.ts';
+import type { Places } from './static-types.ts';
 
 const MAX_RULE_LENGTH = 4000;
 const MAX_RULES = 100;

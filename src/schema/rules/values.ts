@@ -25,7 +25,10 @@ export class Hidden extends NoValue {
 
 export const HIDDEN = new Hidden();
 
-/** What an operation gives if an operand has no value. An error stands whatever a mask hides. */
+/**
+ * What an operation gives if an operand has no value. An error outranks a hidden value, since no
+ * value would mend it.
+ */
 export function lacking(operands: readonly unknown[]): NoValue | undefined {
   let found: NoValue | undefined;
   for (const operand of operands) {

@@ -1,7 +1,7 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
-import { contentBody } from '../../protocols/mcp.ts';
 import { isObject, jsonOrText, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
 import { parsePythonRepr, PYTHON_STRING, pythonString } from './python-repr.ts';
+import { contentBody } from '../../protocols/mcp-results.ts';
 
 /** A call's arguments or its result. */
 export interface Payload {

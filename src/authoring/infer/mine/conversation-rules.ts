@@ -6,7 +6,7 @@ import type { TrafficMessage } from '../../../model/message.ts';
 import { requestOf, resultType } from '../../../model/route.ts';
 import type { ConversationRule } from '../../../model/rule.ts';
 import { isObject } from '../../../support/json.ts';
-import { groupBy, obtain } from '../../../support/lists.ts';
+import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { cutOff } from './cut-off.ts';
 import { isDataKey, isIdName } from '../vocabulary.ts';
@@ -19,15 +19,15 @@ const MIN_CASES = 30;
 const MIN_DISTINCT_IDS = 10;
 const MAX_CHANCE = 1e-6;
 const MAX_GUESSES = 400;
-const NONE = new Set<unknown>();
-/** Asking twice does no harm, however seldom it happens. */
+const NO_CONVERSATIONS = new Set<unknown>();
+/** Calls that only read. Repeating one does no harm, so they get no `atMost` rule. */
 const ONLY_READS = /(^|[._-])(get|list|find|search|read|fetch|lookup|query|check)($|[._A-Z-])/;
 
-type Message = Omit<TrafficMessage, 'side' | 'time'> & {
+type MinedMessage = Omit<TrafficMessage, 'side' | 'time'> & {
   side?: string | undefined;
   time?: unknown;
 };
-type Kept = Omit<Message, 'body'> & { text: string };
+type KeptMessage = Omit<MinedMessage, 'body'> & { text: string };
 
 export interface MinedConversationRule {
   rule: ConversationRule;
@@ -72,7 +72,7 @@ function orderGuesses(groups: Groups, by: ConversationRule['by']): ConversationR
         callOf(type) !== each &&
         (type === callOf(type) || type === resultType(callOf(type))) &&
         found.every(({ group }) => group.has(type)) &&
-        // One id in two messages is no chance. One conversation with both types may well be.
+        // Two messages do not share an id by chance, but a common type may be in every conversation.
         (by !== undefined || shareOf(type) ** found.length <= MAX_CHANCE),
     );
     // The rarest says most, and a reply says more than its call.
@@ -94,7 +94,7 @@ function orderGuesses(groups: Groups, by: ConversationRule['by']): ConversationR
   });
 }
 
-function groupsOf(entries: readonly { group: string; message: Message }[]): Groups {
+function groupsOf(entries: readonly { group: string; message: MinedMessage }[]): Groups {
   return [...groupBy(entries, ({ group }) => group).values()].map((together) => {
     const counts = new Map<string, number>();
     // Both ends may have recorded a message, so one end's count is taken.
@@ -109,7 +109,7 @@ function groupsOf(entries: readonly { group: string; message: Message }[]): Grou
   });
 }
 
-function guesses(messages: readonly Message[]): ConversationRule[] {
+function guesses(messages: readonly MinedMessage[]): ConversationRule[] {
   const hasConversations = messages.some(({ conversationId }) => conversationId);
   const ids = messages.flatMap((message) =>
     idsIn(message.body).map(([pointer, id]) => ({ message, pointer, id })),
@@ -146,14 +146,14 @@ function guesses(messages: readonly Message[]): ConversationRule[] {
   return [...grounded, ...keyed, ...orderGuesses(groupsOf(entries), undefined)];
 }
 
-export class ConversationRules {
+export class ConversationRuleMiner {
   /** One of so many conversations is kept. */
   keptOneIn = 1;
-  #kept: Kept[] = [];
+  #kept: KeptMessage[] = [];
   #size = 0;
 
   add(
-    { from, to, type, time, side, callId, conversationId, redacted, masked }: Message,
+    { from, to, type, time, side, callId, conversationId, redacted, masked }: MinedMessage,
     text: string,
   ): void {
     const kept = { from, to, type, time, side, callId, conversationId, redacted, masked, text };
@@ -163,14 +163,11 @@ export class ConversationRules {
     while (this.#size > MAX_KEPT) {
       this.keptOneIn *= 2;
       this.#kept = this.#kept.filter((each) => this.#keeps(each));
-      this.#size = this.#kept.reduce(
-        (size, each) => size + each.text.length + CHARACTERS_A_MESSAGE,
-        0,
-      );
+      this.#size = sum(this.#kept, (each) => each.text.length + CHARACTERS_A_MESSAGE);
     }
   }
 
-  #keeps({ conversationId }: Kept): boolean {
+  #keeps({ conversationId }: KeptMessage): boolean {
     if (this.keptOneIn === 1) return true;
     return (
       !!conversationId &&
@@ -188,13 +185,15 @@ export class ConversationRules {
     const isPlain = ({ each, after, then }: ConversationRule): boolean =>
       !/[*?]/.test(String([each, after, then]));
     const { atStart, atEnd } = cutOff(messages);
-    const without = (cut: Set<unknown>): Message[] =>
+    const without = (cut: Set<unknown>): MinedMessage[] =>
       messages.filter(({ conversationId }) => !cut.has(conversationId));
     const rules = guesses(without(new Set([...atStart, ...atEnd])))
       .filter(isPlain)
       .slice(0, MAX_GUESSES);
     // A conversation that an edge of the recording cut off says nothing about what lies beyond it.
-    const byCut = groupBy(rules, ({ then, atMost }) => (then ? atEnd : atMost ? NONE : atStart));
+    const byCut = groupBy(rules, ({ then, atMost }) =>
+      then ? atEnd : atMost ? NO_CONVERSATIONS : atStart,
+    );
     const reports = new Map(
       [...byCut]
         .flatMap(([cut, own]) => checkConversations(without(cut), { rules: own }).rules)

@@ -26,21 +26,21 @@ export interface MinedRule {
   support: number;
 }
 
-function known(kept: KeptBody | undefined): unknown {
+function ruleValueOf(kept: KeptBody | undefined): unknown {
   if (!kept) return HIDDEN;
   const body: unknown = JSON.parse(kept.text);
   return kept.redacted?.length ? withHidden(body, optionsFor(kept, {})) : body;
 }
 
-interface Row {
+interface SampleRow {
   self: KeptBody;
   request: KeptBody | undefined;
   count: number;
 }
 
 /** The rules about the messages of one route by themselves, or else about them and their requests. */
-class Miner {
-  readonly #sample = new Map<string, Row>();
+class RouteMiner {
+  readonly #sample = new Map<string, SampleRow>();
   readonly #room: { left: number };
   #held = 0;
   #rules: (MinedRule & { compiled: CompiledRule })[] | undefined;
@@ -63,10 +63,10 @@ class Miner {
   rules(): MinedRule[] {
     if (this.#rules) return this.#rules;
     const rows = [...this.#sample.values()];
-    const requests = rows[0]?.request && rows.map(({ request }) => known(request));
+    const requests = rows[0]?.request && rows.map(({ request }) => ruleValueOf(request));
     const anything = resolveSchema(true);
     this.#rules = proposed(
-      rows.map(({ self }) => known(self)),
+      rows.map(({ self }) => ruleValueOf(self)),
       requests,
     ).map((rule) => ({
       rule,
@@ -79,9 +79,9 @@ class Miner {
     return this.#rules;
   }
 
-  #hold({ self, request, count }: Row): void {
+  #hold({ self, request, count }: SampleRow): void {
     if (!this.#rules?.length) return;
-    const bodies = [known(self), known(request)] as const;
+    const bodies = [ruleValueOf(self), ruleValueOf(request)] as const;
     this.#rules = this.#rules.filter((mined) => {
       const result = mined.compiled.evaluate(...bodies);
       if (result === true) mined.support += count;
@@ -100,24 +100,21 @@ function proposed(bodies: unknown[], requests: unknown[] | undefined): string[] 
   }
 }
 
+const waitingBodies = (): Cache<string, KeptBody> =>
+  new Cache(MAX_OPEN, ({ text }, key) => text.length + key.length + 100);
+
 /** Learns the rules of each route from messages as they stream by. */
-export class MessageRules {
+export class MessageRuleMiner {
   readonly #room = { left: MAX_SAMPLED };
-  readonly #miners = new Map<string, Record<'alone' | 'paired', Miner>>();
-  readonly #calls = new Cache<string, KeptBody>(
-    MAX_OPEN,
-    ({ text }, key) => text.length + key.length + 100,
-  );
+  readonly #miners = new Map<string, Record<'alone' | 'paired', RouteMiner>>();
+  readonly #calls = waitingBodies();
   /** Replies that were read before their call. */
-  readonly #early = new Cache<string, KeptBody>(
-    MAX_OPEN,
-    ({ text }, key) => text.length + key.length + 100,
-  );
+  readonly #early = waitingBodies();
 
   add(message: Omit<TrafficMessage, 'side' | 'time'>, body: KeptBody): void {
     const { from, to, type, callId, conversationId } = message;
     const asked = requestOf(message);
-    // The words of an error are no contract.
+    // An error's body is free text, so no rules are learnt from it.
     if (asked && type !== resultType(asked.type)) return;
     this.#of(message).alone.add(body);
     if (callId === undefined) return;
@@ -140,10 +137,10 @@ export class MessageRules {
     return miners ? [...miners.paired.rules(), ...miners.alone.rules()] : [];
   }
 
-  #of(route: Route): Record<'alone' | 'paired', Miner> {
+  #of(route: Route): Record<'alone' | 'paired', RouteMiner> {
     return obtain(this.#miners, routeKey(route), () => ({
-      alone: new Miner(this.#room),
-      paired: new Miner(this.#room),
+      alone: new RouteMiner(this.#room),
+      paired: new RouteMiner(this.#room),
     }));
   }
 }

@@ -5,8 +5,8 @@ import { resolveSchema } from '../../../schema/resolve.ts';
 import { obtain } from '../../../support/lists.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
 import type { InferredRoute } from '../inference.ts';
-import { ConversationRules, type MinedConversationRule } from './conversation-rules.ts';
-import { MessageRules } from './message-rules.ts';
+import { ConversationRuleMiner, type MinedConversationRule } from './conversation-rules.ts';
+import { MessageRuleMiner } from './message-rules.ts';
 
 const MAX_RULES_OF_A_ROUTE = 12;
 
@@ -18,8 +18,8 @@ interface Mined {
 
 /** Proposes the rules that messages and conversations always met, and that are unlikely to be chance. */
 export class Mining {
-  readonly #ofMessages = new MessageRules();
-  readonly #ofConversations = new ConversationRules();
+  readonly #ofMessages = new MessageRuleMiner();
+  readonly #ofConversations = new ConversationRuleMiner();
   readonly #lines = new Map<string, { count: number }>();
 
   add(message: RecordedMessage): void {

@@ -1,79 +1,27 @@
-// Finds relations that hold in every row of a sample, and that would not if the rows were shuffled.
-import { add, ARITHMETIC, equal, isNearlyEqual, order } from '../../../schema/rules/operators.ts';
-import { asTimestamp, Hidden, NoValue, renewBudget } from '../../../schema/rules/values.ts';
+// Proposes the equalities, sums and orders that all the messages of a sample meet.
+import { add, ARITHMETIC } from '../../../schema/rules/operators.ts';
+import { asTimestamp } from '../../../schema/rules/values.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
 import { isObject } from '../../../support/json.ts';
 import { wordsOf } from '../../generate/unique-names.ts';
 import { derived, haveSameName, isAlways, isNumber, pairsOf, type Term, termsOf } from './terms.ts';
-
-/** What a kind of relation must show: the fewest distinct cases, and the most likely that chance may be. */
-interface Standard {
-  cases: number;
-  chance: number;
-}
+import {
+  OF_NAMESAKES,
+  OF_ANY_FIELDS,
+  OF_ORDERS,
+  isEqual,
+  isAtLeast,
+  casesOf,
+  distinctCount,
+  isSignificant,
+} from './significance.ts';
 
 // Few fields share a name, while any two may be compared, so the others have to show much more.
-const OF_NAMESAKES: Standard = { cases: 5, chance: 1e-3 };
-const OF_ANY_FIELDS: Standard = { cases: 10, chance: 1e-6 };
 // An order that held a few times fails easily, so it needs more cases than an equality.
-const OF_ORDERS: Standard = { cases: 30, chance: 1e-6 };
-
 const MAX_NUMBERS = 12;
 const MAX_LISTS = 8;
-const SHUFFLES = 16;
-
-type Relation = (a: unknown, b: unknown) => boolean;
-type Case = [unknown, unknown];
-
-const unmasked = (value: unknown): unknown => (value instanceof Hidden ? value.mask : value);
-const isEqual: Relation = (a, b) => isNearlyEqual(a, b) || equal(unmasked(a), unmasked(b)) === true;
-const isAtLeast: Relation = (a, b) => Number(order(a, b)) >= 0;
-
-/** The rows in which both have a value, if the relation holds in all. */
-function casesOf(a: Term, b: Term, holds: Relation): Case[] {
-  const cases: Case[] = [];
-  for (const [row, first] of a.values.entries()) {
-    const second = b.values[row];
-    const isKnown = (value: unknown): boolean =>
-      holds === isEqual
-        ? unmasked(value) !== undefined
-        : value !== undefined && !(value instanceof NoValue);
-    if (!isKnown(first) || !isKnown(second)) continue;
-    renewBudget();
-    if (!holds(first, second)) return [];
-    cases.push([first, second]);
-  }
-  return cases;
-}
-
-/** The same values in many messages are one case: they may be one record that was read again. */
-const distinctCount = (cases: readonly Case[]): number =>
-  new Set(cases.map((each) => canonicalJson(each))).size;
-
-/** How likely all cases would hold if each side were taken from another row. */
-function chanceOf(cases: readonly Case[], holds: Relation): number {
-  const shifts = Math.min(SHUFFLES, cases.length - 1);
-  let met = 1;
-  for (let shift = 1; shift <= shifts; shift++) {
-    const offset = Math.floor((shift * cases.length) / (shifts + 1));
-    for (const [row, [a]] of cases.entries()) {
-      renewBudget();
-      met += Number(holds(a, cases[(row + offset) % cases.length]![1]));
-    }
-  }
-  return (met / (shifts * cases.length + 1)) ** cases.length;
-}
-
-function isShown(a: Term, b: Term, holds: Relation, standard: Standard): boolean {
-  const cases = casesOf(a, b, holds);
-  if (cases.length < standard.cases) return false;
-  // A choice among few words, repeated under its own name, cannot show many distinct cases.
-  const needed = standard === OF_NAMESAKES ? 2 : holds === isEqual ? 3 : standard.cases / 3;
-  return distinctCount(cases) >= needed && chanceOf(cases, holds) <= standard.chance;
-}
-
-/** Where a body, or each item of one of its lists, is compared. */
-class Scope {
+/** Compares the terms of a body, or of the items of one of its lists, and collects the rules that hold. */
+class RuleProposer {
   readonly rules: string[] = [];
   readonly #own: Term[];
   readonly #asked: Term[];
@@ -115,7 +63,7 @@ class Scope {
     for (const isNamesake of [true, false]) {
       for (const [a, b] of pairs) {
         if (haveSameName(a, b) !== isNamesake || this.#spent.has(a)) continue;
-        if (!isShown(a, b, isEqual, isNamesake ? OF_NAMESAKES : OF_ANY_FIELDS)) continue;
+        if (!isSignificant(a, b, isEqual, isNamesake ? OF_NAMESAKES : OF_ANY_FIELDS)) continue;
         this.#state(a, '==', b);
         this.#spend(a);
       }
@@ -127,7 +75,7 @@ class Scope {
 
   /** States that the first of `results` which does so equals `computed`. */
   #equate(computed: Term, results: readonly Term[]): Term | undefined {
-    const result = results.find((each) => isShown(each, computed, isEqual, OF_ANY_FIELDS));
+    const result = results.find((each) => isSignificant(each, computed, isEqual, OF_ANY_FIELDS));
     if (result) this.#state(result, '==', computed);
     return result;
   }
@@ -183,7 +131,7 @@ class Scope {
         // Two times of one object, such as a start and an end, mean an order even if they lie far apart.
         const areSiblings = isTime(a) && parentOf(a) === parentOf(b);
         if (areSiblings) return distinctCount(casesOf(a, b, isAtLeast)) >= OF_ORDERS.cases / 2;
-        return isShown(a, b, isAtLeast, OF_ORDERS);
+        return isSignificant(a, b, isAtLeast, OF_ORDERS);
       });
     const isAbove = (a: Term, b: Term): boolean => found.some(([x, y]) => x === a && y === b);
     for (const [a, b] of found) {
@@ -238,7 +186,7 @@ function totalsOf(list: Term): (Term & { isMixed?: boolean })[] {
 /** Rules that all these bodies meet. With `requests`, one for each body, only rules that read them. */
 export function proposeRules(bodies: unknown[], requests?: unknown[]): string[] {
   const own = termsOf('self', bodies);
-  const rules = new Scope(own, requests ? termsOf('request', requests) : []).rules;
+  const rules = new RuleProposer(own, requests ? termsOf('request', requests) : []).rules;
   for (const list of own.filter((term) => isAlways(term, Array.isArray)).slice(0, MAX_LISTS)) {
     if (rules.some((rule) => rule.includes(`${list.text} == `))) continue;
     // One item of each message, since the items of one message are no independent cases.
@@ -250,7 +198,7 @@ export function proposeRules(bodies: unknown[], requests?: unknown[]): string[] 
         )
       : [];
     const guard = list.optional.map((field) => `!has(${field}) || `).join('');
-    for (const rule of new Scope(termsOf('item', items), asked).rules) {
+    for (const rule of new RuleProposer(termsOf('item', items), asked).rules) {
       if (!rule.includes('.map(item')) rules.push(`${guard}${list.text}.all(item, ${rule})`);
     }
   }

@@ -4,19 +4,14 @@ import { asList, asName, asObject, errorText } from '../../../protocols/fields.t
 import { type ResultKind, resultFault } from '../../../protocols/mcp-conformance.ts';
 import { requestHeaders } from '../../../protocols/mcp-headers.ts';
 import { listAllTools, type McpTool } from '../../../protocols/mcp-tools.ts';
-import {
-  HANDSHAKE_VERSIONS,
-  STATELESS_VERSION,
-  taskFailure,
-  taskIn,
-  VERSION_KEY,
-} from '../../../protocols/mcp.ts';
+import { HANDSHAKE_VERSIONS, STATELESS_VERSION, VERSION_KEY } from '../../../protocols/mcp.ts';
 import { valueAt } from '../../../support/pointer.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { TurnedAway } from '../senders/turned-away.ts';
 import type { Conduct, McpChannel } from './channel.ts';
 import { HttpChannel, SessionEnded } from './http-channel.ts';
+import { taskFailure, taskIn } from '../../../protocols/mcp-results.ts';
 
 const CLIENT = { name: manifest.name, version: manifest.version };
 const CAPABILITIES = { extensions: { 'io.modelcontextprotocol/tasks': {} } };

@@ -8,7 +8,6 @@ import {
   NO_STRUCTURED_CONTENT,
   parseToolList,
 } from '../../../protocols/mcp-tools.ts';
-import { headerFault } from '../../../protocols/mcp-conformance.ts';
 import { answerOf } from '../../../protocols/mcp.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
 import type { Variant } from '../../expect/variants.ts';
@@ -35,6 +34,7 @@ import { HttpChannel } from './http-channel.ts';
 import { rejectedVariant, requestVariants } from './request-variants.ts';
 import type { McpTransport } from './transport.ts';
 import { resultType } from '../../../model/route.ts';
+import { headerFault } from '../../../protocols/mcp-headers.ts';
 
 export interface McpTarget {
   server: { command: string; cwd?: string } | { endpoint: Endpoint } | { transport: McpTransport };
