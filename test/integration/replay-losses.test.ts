@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,7 +12,7 @@ import { createRecorder } from '../../src/traffic/sinks/file-recorder.ts';
 import { connectJetStream } from '../../src/traffic/nats/connect.ts';
 import { createNatsRecorder } from '../../src/traffic/nats/nats-recorder.ts';
 import { startTestBroker } from '../support/broker.ts';
-import { agentPact, ROOT } from '../support/cli.ts';
+import { agentPact, ROOT, run } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startNats } from '../support/nats.ts';
 import { messageOf, pactOf } from '../support/pacts.ts';
@@ -111,6 +113,37 @@ async function withLiveBilling(pact = pactWith()) {
 
 const atBothEnds = (body, more) =>
   ['sender', 'receiver'].map((side) => line(body, { ...more, side, time: new Date() })).join('');
+
+/** Records messages that each fill a batch, and exits at once. */
+function recordAndExit(url: string, messages: number) {
+  const script = `
+    import { createNatsRecorder } from '${pathToFileURL(join(ROOT, 'dist/nats.js')).href}';
+    const recorder = createNatsRecorder({ url: '${url}' });
+    const body = { amount: 1, note: 'word '.repeat(55_000) };
+    for (let i = 0; i < ${messages}; i++) recorder.record({ ...${JSON.stringify(ROUTE)}, body });
+    process.exit(0);`;
+  return run(process.execPath, ['--input-type=module', '-e', script]);
+}
+
+test('what a slow NATS has not taken at exit is a gap, and without NATS it is a warning', async () => {
+  const nats = await startNats();
+  const slow = createServer((client) => {
+    const server = connect(Number(new URL(nats.url).port), '127.0.0.1');
+    client.on('error', () => {}).pipe(server);
+    server.on('error', () => {}).on('data', (data) => setTimeout(() => client.write(data), 250));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void slow.close());
+  await once(slow, 'listening');
+  const late = await recordAndExit(`nats://127.0.0.1:${(slow.address() as AddressInfo).port}`, 25);
+  expect(late.stderr).toContain('dropped a recording: NATS had not taken them 5 s after');
+  const { status, json } = await replay('--stream', 'TRAFFIC', '--nats-url', nats.url);
+  expect([status, json.gaps]).toMatchObject([3, [ROUTE]]);
+  // The batch that was on its way may both arrive and be counted as lost.
+  expect([25, 26]).toContain(json.messages + lostIn(json));
+
+  await nats.stop();
+  expect((await recordAndExit(nats.url, 1)).stderr).toContain('agent-pact dropped a recording');
+});
 
 test('with 2,700 routes at both ends, each has its summaries and the last one still says no', async () => {
   const types = Array.from({ length: 2700 }, (_, index) => `t${index}`);

@@ -21,6 +21,7 @@ import { workerFile } from '../../support/on-demand.cjs';
 
 const DEFAULT_STREAM_BYTES = 2 ** 30;
 const MAX_WAIT_AT_EXIT_MS = 5000;
+const TOO_SLOW_AT_EXIT = 'NATS had not taken them 5 s after the process began to exit';
 
 export interface NatsRecorderOptions extends BufferOptions, NatsOptions {
   /** The JetStream stream. It is created if it does not exist. Default `TRAFFIC`. */
@@ -35,6 +36,8 @@ export interface WriterData {
   port: MessagePort;
   /** Counts the answers, so that a thread which cannot run its event loop can wait for one. */
   answers: Int32Array;
+  /** So many batches, from the first, are no longer to be sent. */
+  givenUp: Int32Array;
 }
 
 /**
@@ -47,13 +50,16 @@ class NatsSink implements Sink {
   readonly #port: MessagePort;
   readonly #worker: Worker;
   readonly #answers = new Int32Array(new SharedArrayBuffer(4));
+  readonly #givenUp = new Int32Array(new SharedArrayBuffer(4));
   readonly #unanswered: Batch[] = [];
+  #posted = 0;
+  #answered = 0;
   #failure: Error | undefined;
   #holds = 0;
 
   constructor(target: StreamTarget, report: (outcome: WriteResult) => void) {
     const { port1, port2: port } = new MessageChannel();
-    const workerData: WriterData = { target, port, answers: this.#answers };
+    const workerData: WriterData = { target, port, answers: this.#answers, givenUp: this.#givenUp };
     const file = workerFile('nats-writer');
     this.#report = report;
     this.#port = port1.on('message', (outcomes: WriteResult[]) => this.#settle(outcomes));
@@ -64,8 +70,9 @@ class NatsSink implements Sink {
 
   write(batch: Batch): void {
     this.#unanswered.push(batch);
-    if (this.#failure) this.#fail(this.#failure);
-    else this.#port.postMessage(batch);
+    if (this.#failure) return this.#fail(this.#failure);
+    this.#posted++;
+    this.#port.postMessage(batch);
   }
 
   writeNow(): void {
@@ -76,6 +83,9 @@ class NatsSink implements Sink {
       if (answer) this.#settle(answer.message as WriteResult[]);
       else Atomics.wait(this.#answers, 0, seen, deadline - performance.now());
     }
+    // The thread skips what is left, so that the gap which tells of the loss is sent next.
+    Atomics.store(this.#givenUp, 0, this.#posted);
+    this.#loseUnanswered(new Error(TOO_SLOW_AT_EXIT));
   }
 
   hold(settled: Promise<void>): void {
@@ -89,11 +99,17 @@ class NatsSink implements Sink {
   }
 
   #settle(outcomes: WriteResult[]): void {
-    if (this.#unanswered.shift()) for (const outcome of outcomes) this.#report(outcome);
+    const isGivenUp = ++this.#answered <= Atomics.load(this.#givenUp, 0);
+    if (!isGivenUp && this.#unanswered.shift())
+      for (const outcome of outcomes) this.#report(outcome);
   }
 
   #fail(error: Error): void {
     this.#failure = error;
+    this.#loseUnanswered(error);
+  }
+
+  #loseUnanswered(error: Error): void {
     for (const { bytes: lost, lines } of this.#unanswered.splice(0)) {
       this.#report({ bytes: lost.length, lines, error, lost });
     }

@@ -70,9 +70,17 @@ export function bufferedRecorder(
   let handing: Promise<void> | undefined;
   let closing: Promise<void> | undefined;
   let isExiting = false;
+  let isSavingNow = false;
   let isRecording = false;
   let isReporting = false;
   let hasWarned = false;
+
+  function warn({ message }: Error): void {
+    const text = `agent-pact dropped a recording: ${message}`;
+    // Node prints a process warning on its next tick, which a process that is ending never has.
+    if (isSavingNow) console.error(`Warning: ${text}`);
+    else process.emitWarning(text);
+  }
 
   function drop(count: number, error: Error): void {
     stats.dropped += count;
@@ -80,7 +88,7 @@ export function bufferedRecorder(
     isReporting = true;
     try {
       if (onError) onError(error);
-      else if (!hasWarned) process.emitWarning(`agent-pact dropped a recording: ${error.message}`);
+      else if (!hasWarned) warn(error);
     } catch {
       // A fault in the user's callback must not reach the agent either.
     }
@@ -163,12 +171,16 @@ export function bufferedRecorder(
   }
 
   function saveNow(isFinal: boolean): void {
-    isExiting = isFinal;
+    // A loss at exit may leave no gap, so it gets a warning even after an earlier one.
+    if (!isExiting) hasWarned = false;
+    [isExiting, isSavingNow] = [isFinal, true];
     while (buffer.bytes > 0) handOver();
     sink.writeNow();
-    if (gaps.isEmpty) return;
-    handOverGaps();
-    sink.writeNow();
+    if (!gaps.isEmpty) {
+      handOverGaps();
+      sink.writeNow();
+    }
+    isSavingNow = isFinal;
   }
   const forgetShutdown = onShutdown(saveNow);
 

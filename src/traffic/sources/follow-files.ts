@@ -9,6 +9,7 @@ import { openRecording } from './open-recording.ts';
 import { MAX_LINE_BYTES, type Unreadable } from './parse-line.ts';
 import { readMessageLines, wholeLines } from './read-chunks.ts';
 import type { Chunk, LineReader, TrafficSource } from './source.ts';
+import { WriteWatcher } from './write-watcher.ts';
 
 const POLL_MS = 250;
 /** A file that has not changed for so long is no longer being written. */
@@ -20,6 +21,7 @@ const TAIL_BYTES = 256;
 const MAX_OPEN = 256;
 /** How many files that are gone are remembered, to know them again as a copy or compressed. */
 const MAX_REMEMBERED = 64;
+const GONE_UNREAD = 'it was removed before its last lines were read';
 
 /** How far the lines of one file have been fed. */
 class Cursor {
@@ -44,6 +46,8 @@ interface FollowedFile {
   /** Its size and time of change, at the last look and at the last reading. */
   seenAs?: string;
   readAs?: string;
+  /** When it was last closed to make room, its end had not been read. */
+  hasUnreadEnd?: boolean;
   /** When it was found, or last read. */
   readAt: number;
   /** Of a trace: how often each message has been fed, by its digest. */
@@ -122,6 +126,7 @@ class FileFollower {
   readonly #reader: LineReader;
   readonly #files = new Map<string, FollowedFile>();
   readonly #open = new Set<FollowedFile>();
+  readonly #writes = new WriteWatcher();
   #remembered: Cursor[] = [];
   #orders = 0;
 
@@ -143,6 +148,9 @@ class FileFollower {
       if (isLast || (isReady && file.readAs !== state)) changed.push(file);
       listed.set(key, Object.assign(file, { recording, seenAs: state }));
     }
+    await this.#markLosses(
+      [...this.#files].flatMap(([key, file]) => (listed.has(key) ? [] : file)),
+    );
     for (const [key, file] of this.#files) {
       if (listed.has(key)) continue;
       // A writer may go on with a file that has been moved away, until it is told to reopen.
@@ -161,6 +169,23 @@ class FileFollower {
     }
   }
 
+  close(): void {
+    this.#writes.close();
+  }
+
+  /** The end of a file that was not open when it went cannot be read, so that is reported. */
+  async #markLosses(gone: readonly FollowedFile[]): Promise<void> {
+    const closed = gone.filter(({ descriptor }) => descriptor === undefined);
+    // News of the last writes comes when the event loop next polls, which is within two turns.
+    if (closed.length > 0) await nextTurn().then(() => nextTurn());
+    for (const file of closed) {
+      const { recording, readAs, seenAs, hasUnreadEnd } = file;
+      if (readAs !== seenAs || hasUnreadEnd || this.#writes.mayBeWritten(recording.file))
+        file.fault ??= { reason: GONE_UNREAD, isFile: true };
+    }
+    this.#writes.reset();
+  }
+
   #isOverwritten(file: FollowedFile): boolean {
     if (!file.cursor || !file.recording.isSeekable) return false;
     const { bytes, tail } = file.cursor;
@@ -177,8 +202,14 @@ class FileFollower {
     this.#open.delete(file);
     this.#open.add(file);
     const [longestQuiet] = this.#open;
-    if (this.#open.size > MAX_OPEN) this.#close(longestQuiet!);
+    if (this.#open.size > MAX_OPEN) this.#closeToMakeRoom(longestQuiet!);
     return file.descriptor;
+  }
+
+  #closeToMakeRoom(file: FollowedFile): void {
+    this.#writes.watchFolderOf(file.recording.file);
+    file.hasUnreadEnd = fstatSync(file.descriptor!).size > (file.cursor?.bytes ?? 0);
+    this.#close(file);
   }
 
   #close(file: FollowedFile): void {
@@ -297,11 +328,15 @@ export function followFiles(
   return {
     async read(reader) {
       const follower = new FileFollower(reader);
-      await follower.look(listRecordings(paths, undefined, isMapped), false);
-      for (let isLast = false; !isLast;) {
-        await sleep(POLL_MS);
-        isLast = stop.aborted;
-        await follower.look(listPresent(paths, isMapped), isLast);
+      try {
+        await follower.look(listRecordings(paths, undefined, isMapped), false);
+        for (let isLast = false; !isLast;) {
+          await sleep(POLL_MS);
+          isLast = stop.aborted;
+          await follower.look(listPresent(paths, isMapped), isLast);
+        }
+      } finally {
+        follower.close();
       }
     },
   };

@@ -52,6 +52,31 @@ test('each line is fed once, through growth and every kind of rotation', async (
   expect(fed).toBe('a bb c d e f g h {} ');
 });
 
+test('among too many files to keep open, one that goes with unread lines is reported', async () => {
+  const names = Array.from({ length: 300 }, (_, n) => `${String(n).padStart(3, '0')}.log`);
+  const files = Object.fromEntries(names.map((name) => [name, `${name}\n`]));
+  const folder = folderWith({ ...files, '002.log': 'whole\nno newline' });
+  const stop = new AbortController();
+  const [fed, lost] = [[] as string[], [] as string[]];
+  const reading = followFiles([folder], stop.signal, false).read({
+    feed(chunk, { file }) {
+      if ('reason' in chunk) lost.push(`${file.slice(-7)}: ${chunk.reason}`);
+      else fed.push(chunk.toString());
+      return 1;
+    },
+  });
+  await until(() => expect(fed).toHaveLength(300));
+  for (const name of ['000.log', '299.log']) fs.appendFileSync(join(folder, name), `end ${name}\n`);
+  for (const name of ['000.log', '001.log', '002.log', '299.log']) fs.rmSync(join(folder, name));
+  stop.abort();
+  await reading;
+  expect(fed.slice(300)).toEqual(['end 299.log\n']);
+  expect(lost).toEqual([
+    '000.log: it was removed before its last lines were read',
+    '002.log: it was removed before its last lines were read',
+  ]);
+});
+
 test('a pipe is judged as it comes, and published in windows that add up, though the broker was away', async () => {
   const broker = await startTestBroker();
   await broker.publish('billing', 'live', [pactWith()]);
