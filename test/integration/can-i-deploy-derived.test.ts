@@ -177,6 +177,27 @@ describe('routes without a pact', () => {
     );
   });
 
+  test('a rollout puts the receiver of a new type first, or else repeats the warning', async () => {
+    const { cli, publishSchemas, release } = await team();
+    const [sends, accepts] = ['schemas/shop/sends/billing', 'schemas/billing/accepts/shop'];
+    const only = (folder, type) => ({ [`${folder}/${type}.schema.json`]: typed('number') });
+    await publishSchemas('r1', only(accepts, 'bill'));
+    await publishSchemas('s1', only(sends, 'bill'));
+    await publishSchemas('r2', { ...only(accepts, 'bill'), ...only(accepts, 'refund') });
+    await publishSchemas('s2', { ...only(sends, 'bill'), ...only(sends, 'refund') });
+    await publishSchemas('r3', only(accepts, 'refund'));
+    await release('billing', 'r1');
+    await release('shop', 's1');
+    const ask = async (billing: string) => {
+      const versions = ['-a', 'shop', '-e', 's2', '-a', 'billing', '-e', billing];
+      return (await cli(['can-i-deploy', ...versions, '--to-environment', 'prod'])).stdout;
+    };
+    expect(await ask('r2')).toMatch(/Safe order: billing r2, then shop s2\.\n$/);
+    expect(await ask('r3')).toContain(
+      'Between the steps, shop s1 addresses bill to billing r3, which does not expect it.',
+    );
+  });
+
   test.each([0, 8 * DAY])(
     'a version without its pacts is unknown while traffic is %i ms old',
     async (age) => {

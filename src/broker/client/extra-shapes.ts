@@ -21,7 +21,7 @@ import {
 import type { LiveContracts, RowEvidence, VersionSchema } from '../protocol/extras.ts';
 import type { InheritableSet, KeptSamples } from '../protocol/kept-samples.ts';
 
-const ROUTE = { from: textAt, to: textAt, type: textAt };
+export const ROUTE = { from: textAt, to: textAt, type: textAt };
 const ANSWER = oneOf('yes', 'no', 'unknown');
 const FINDINGS = listOf(members({ code: textAt, path: textAt, message: textAt })) as Shape<
   Finding[]

@@ -10,9 +10,9 @@ import {
   type Shaped,
   textAt,
 } from '../../support/shape.ts';
-import { type BrokerClient, NOTICES, NUMBERED, RESOURCE } from './broker.ts';
+import { type BrokerClient, NUMBERED, RESOURCE } from './broker.ts';
 import { liveVersions } from './environments.ts';
-import { ROW_EVIDENCE } from './extra-shapes.ts';
+import { ROUTE, ROW_EVIDENCE } from './extra-shapes.ts';
 import { requireReservations } from './reservations.ts';
 import { hasExtras } from './versions.ts';
 import type { Answer } from '../../model/outcome.ts';
@@ -61,7 +61,9 @@ const MATRIX = members({
     failed: optional(countAt),
     unknown: optional(countAt),
   }),
-  notices: NOTICES,
+  notices: optional(
+    listOf(members({ type: textAt, text: textAt, unexpected: optional(members(ROUTE)) })),
+  ),
   matrix: listOf(ROW),
   /** Present where a reservation was asked for. */
   reserved: optional(

@@ -11,11 +11,19 @@ import {
   type ReceivedMatrixRow,
 } from './matrix.ts';
 
-/** The new version of `agent` is not known to work with what is live of `waitsFor`. */
-export interface Wait {
+interface Precedence {
   agent: string;
   waitsFor: string;
+}
+
+/** The new version of `agent` is not known to work with what is live of `waitsFor`. */
+export interface Wait extends Precedence {
   row: ReceivedMatrixRow;
+}
+
+/** If `agent` goes first, the broker warns of a type that its receiver does not expect. */
+interface Preference extends Precedence {
+  warning: string;
 }
 
 export interface Rollout {
@@ -25,12 +33,14 @@ export interface Rollout {
   order: string[] | null;
   /** Without an order: agents that wait for one another in a circle. */
   circle: Wait[];
+  /** What the broker warns of between the steps of the order. */
+  warnings?: string[];
 }
 
 export type DeployJudgement = MatrixJudgement & { rollout?: Rollout };
 
 /** Keeps the given order where it is free. What waits for a circle, or is in one, is left out. */
-function ordered(agents: readonly string[], waits: readonly Wait[]): string[] {
+function ordered(agents: readonly string[], waits: readonly Precedence[]): string[] {
   const waitsOf = groupBy(waits, ({ agent }) => agent);
   const done = new Set<string>();
   const isReady = (agent: string): boolean =>
@@ -54,9 +64,23 @@ function circleIn(agents: readonly string[], waits: readonly Wait[]): Wait[] {
   return [];
 }
 
-export function rolloutOf(agents: readonly string[], waits: readonly Wait[]): Rollout {
-  const order = ordered(agents, waits);
-  if (order.length === agents.length) return { answer: 'yes', order, circle: [] };
+export function rolloutOf(
+  agents: readonly string[],
+  waits: readonly Wait[],
+  preferences: readonly Preference[] = [],
+): Rollout {
+  const canOrder = (all: readonly Precedence[]): boolean =>
+    ordered(agents, all).length === agents.length;
+  if (canOrder(waits)) {
+    const kept: Precedence[] = [...waits];
+    const warnings: string[] = [];
+    for (const preference of preferences) {
+      if (canOrder([...kept, preference])) kept.push(preference);
+      else warnings.push(preference.warning);
+    }
+    const order = ordered(agents, kept);
+    return { answer: 'yes', order, circle: [], ...(warnings.length > 0 && { warnings }) };
+  }
   const certain = circleIn(
     agents,
     waits.filter(({ row }) => answerOfRow(row) === 'no'),
@@ -76,13 +100,26 @@ export async function planRollout(
   const choices = groupBy(question.candidates, ({ pacticipant }) => pacticipant);
   const agents = [...choices.keys()];
   if (agents.length === 1) return rolloutOf(agents, []);
-  const waits = [...choices].map(async ([agent, candidates]) => {
-    const { matrix } = await judge(broker, { ...question, candidates, reserveSeconds: undefined });
-    return matrix.flatMap((row) => {
-      const waitsFor = row.consumer.name === agent ? row.provider.name : row.consumer.name;
-      const isInTheWay = waitsFor !== agent && choices.has(waitsFor) && !row.ignored;
-      return isInTheWay && answerOfRow(row) !== 'yes' ? [{ agent, waitsFor, row }] : [];
-    });
-  });
-  return rolloutOf(agents, (await Promise.all(waits)).flat());
+  const answers = await Promise.all(
+    [...choices.values()].map((candidates) =>
+      judge(broker, { ...question, candidates, reserveSeconds: undefined }),
+    ),
+  );
+  const waits: Wait[] = [];
+  const preferences: Preference[] = [];
+  for (const [index, { matrix, notices = [] }] of answers.entries()) {
+    const agent = agents[index]!;
+    const otherOf = (...ends: string[]): string | undefined =>
+      ends.find((name) => name !== agent && choices.has(name));
+    for (const row of matrix) {
+      const waitsFor = otherOf(row.consumer.name, row.provider.name);
+      if (waitsFor && !row.ignored && answerOfRow(row) !== 'yes')
+        waits.push({ agent, waitsFor, row });
+    }
+    for (const { unexpected, text: warning } of notices) {
+      const waitsFor = unexpected && otherOf(unexpected.from, unexpected.to);
+      if (waitsFor) preferences.push({ agent, waitsFor, warning });
+    }
+  }
+  return rolloutOf(agents, waits, preferences);
 }

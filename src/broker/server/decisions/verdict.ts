@@ -5,6 +5,7 @@ import { formatFindings, formatRoute } from '../../../model/format.ts';
 import type { Pairing, StoredPact, Result } from '../model.ts';
 import { printable } from '../../../support/text.ts';
 import { worstFirst } from '../../../model/outcome.ts';
+import type { Route } from '../../../model/route.ts';
 
 const MAX_WITNESS_LENGTH = 1000;
 
@@ -25,7 +26,11 @@ export interface ListedRow extends JudgedRow {
 interface Notice {
   type: 'info' | 'success' | 'warning' | 'error';
   text: string;
+  /** The route of a type that its receiver does not expect. A rollout is ordered to avoid it. */
+  unexpected?: Route;
 }
+
+export type Warning = Omit<Notice, 'type'>;
 
 export interface MatrixVerdict {
   /** Null for unknown. */
@@ -47,7 +52,7 @@ export interface Caveats {
   ignored: readonly Ignored[];
   /** Whether a history had more rows than were read. */
   isTruncated: boolean;
-  warnings: readonly string[];
+  warnings: readonly Warning[];
 }
 
 function isIgnoredBy(row: JudgedRow, { pacticipant, version }: Ignored): boolean {
@@ -129,7 +134,7 @@ export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): Matri
   const deployable = missing.length > 0 ? false : isOpen ? null : failed === 0;
 
   const notices: Notice[] = [
-    ...warnings.map((text): Notice => ({ type: 'warning', text: printable(text) })),
+    ...warnings.map((each): Notice => ({ type: 'warning', ...each, text: printable(each.text) })),
     ...missing.map((text): Notice => ({ type: 'error', text: printable(text) })),
     ...rows.flatMap(noticeFor),
   ];

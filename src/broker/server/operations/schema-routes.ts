@@ -6,7 +6,7 @@ import type { QuietBroker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { judgeSchemaRoute } from '../decisions/pactless.ts';
-import type { JudgedRow } from '../decisions/verdict.ts';
+import type { JudgedRow, Warning } from '../decisions/verdict.ts';
 import { schemasToward } from '../decisions/version-schemas.ts';
 import type { Pairing, StoredPact, Version, VersionPick } from '../model.ts';
 import type { Db } from '../store/db.ts';
@@ -133,9 +133,9 @@ function isCovered(
 export async function judgeSchemaPairs(
   broker: QuietBroker,
   pairs: readonly PublisherPair[],
-): Promise<{ rows: JudgedRow[]; warnings: string[] }> {
+): Promise<{ rows: JudgedRow[]; warnings: Warning[] }> {
   const now = new Date();
-  const warnings: string[] = [];
+  const warnings: Warning[] = [];
   async function judge({ pairing, matches, pacts }: PublisherPair): Promise<JudgedRow[]> {
     const { consumer, provider } = pairing;
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
@@ -145,13 +145,12 @@ export async function judgeSchemaPairs(
     const rows = matches
       .filter((match) => !isCovered(from, to, match, outlines))
       .map(async ({ sent, accepted }): Promise<JudgedRow[]> => {
+        const route = { from, to, type: sent.type };
         if (!accepted) {
-          warnings.push(
-            `${nameOf(provider)} addresses ${sent.type} to ${nameOf(consumer)}, which does not expect it.`,
-          );
+          const text = `${nameOf(provider)} addresses ${sent.type} to ${nameOf(consumer)}, which does not expect it.`;
+          warnings.push({ text, unexpected: route });
           return [];
         }
-        const route = { from, to, type: sent.type };
         const { declaredOnly } = provider;
         const exhaustive = waiversOfReaders(pairing).length > 0;
         const proof = await inTime(
@@ -164,5 +163,5 @@ export async function judgeSchemaPairs(
     return (await Promise.all(rows)).flat();
   }
   const rows = (await Promise.all(pairs.map(judge))).flat();
-  return { rows, warnings: warnings.sort() };
+  return { rows, warnings: warnings.sort((a, b) => a.text.localeCompare(b.text)) };
 }

@@ -150,6 +150,6 @@ export function caveatsOf(
       }),
     ignored: ignore,
     isTruncated: histories.some(({ isTruncated }) => isTruncated),
-    warnings: [...strangers, ...unjudgedConsumers(query, scope)],
+    warnings: [...strangers, ...unjudgedConsumers(query, scope)].map((text) => ({ text })),
   };
 }

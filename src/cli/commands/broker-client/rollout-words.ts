@@ -18,7 +18,7 @@ function remediesFor({ row }: Wait): string[] {
 }
 
 export function describeRollout({ candidates }: MatrixQuestion, rollout: Rollout): string[] {
-  const { answer, order, circle } = rollout;
+  const { answer, order, circle, warnings = [] } = rollout;
   const named = (agent: string): string =>
     shortCommits(
       candidates
@@ -26,7 +26,11 @@ export function describeRollout({ candidates }: MatrixQuestion, rollout: Rollout
         .map(nameOf)
         .join(' and '),
     );
-  if (order) return [`Safe order: ${order.map(named).join(', then ')}.`];
+  if (order)
+    return [
+      `Safe order: ${order.map(named).join(', then ')}.`,
+      ...warnings.map((warning) => `  Between the steps, ${shortCommits(warning)}`),
+    ];
   if (circle.length === 0) return ['No order is safe until the answer is yes.'];
   // Without an old version there is nothing that a contract could accept first.
   if (circle.every(({ row }) => !row.provider.version)) {
