@@ -1,11 +1,9 @@
 import { messageOf } from '../../support/input-error.ts';
+import { zstdParts } from './zstd-parts.ts';
 
 /** Deflate expands at most a thousandfold, so this bounds what one step can hold in memory. */
 const STEP_BYTES = 32 * 1024;
 const OUTPUT_BYTES = 128 * 1024;
-
-/** Zstandard can expand thirty thousandfold. */
-const ZSTD_STEP_BYTES = 1024;
 
 type Blocks = AsyncIterable<Buffer>;
 
@@ -55,27 +53,28 @@ async function* gunzip(blocks: Blocks): AsyncGenerator<Buffer> {
   }
 }
 
+/** The decoder ignores checksums, so they are compared here. */
 async function* unzstd(blocks: Blocks): AsyncGenerator<Buffer> {
   const { Decompress } = await import('fzstd');
+  const xxhash = await (await import('xxhash-wasm')).default();
   const output: Buffer[] = [];
-  const stream = new Decompress((block) => void output.push(Buffer.from(block)));
-  function* push(bytes: Uint8Array, isLast: boolean): Generator<Buffer> {
-    try {
-      stream.push(bytes, isLast);
-    } catch (error) {
-      throw new DamagedData('Zstandard', error);
-    } finally {
+  let hash = xxhash.create64();
+  const stream = new Decompress((block) => {
+    hash.update(block);
+    output.push(Buffer.from(block));
+  });
+  try {
+    for await (const { bytes, isFrameEnd } of zstdParts(blocks)) {
+      stream.push(bytes, isFrameEnd);
       yield* output.splice(0);
+      if (!isFrameEnd) continue;
+      if (bytes.length > 0 && bytes.readUInt32LE() !== Number(hash.digest() & 0xffffffffn))
+        throw new Error('its checksum is wrong');
+      hash = xxhash.create64();
     }
+  } catch (error) {
+    throw new DamagedData('Zstandard', error);
   }
-  for await (const block of blocks) {
-    // The decoder holds on to its input, and the block's memory is used again.
-    const bytes = new Uint8Array(block);
-    for (let start = 0; start < bytes.length; start += ZSTD_STEP_BYTES) {
-      yield* push(bytes.subarray(start, start + ZSTD_STEP_BYTES), false);
-    }
-  }
-  yield* push(new Uint8Array(), true);
 }
 
 async function* unxz(blocks: Blocks): AsyncGenerator<Buffer> {

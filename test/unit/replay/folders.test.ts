@@ -19,6 +19,11 @@ const XZ = Buffer.from(
   '/Td6WFoAAATm1rRGAgAhARYAAAB0L+Wj4ADJAGNdAD2IiobUFffSfeTRXl4nhhBcENj5lZt36Mc+Isq/WzlLQ9YNVg0UdyRGZRe4T+H3T9sHzcSiBp4Wr0ROLRKny9Y1/QRQPokIi6ARGTm5hcAIKCbfsqBYybuqSx6GXYUJms2WgAAASzTne1fGOZYAAX/KAQAAANb8OCKxxGf7AgAAAAAEWVo=',
   'base64',
 );
+// A skippable frame; then GOOD from `zstd --no-check`, nothing, and BAD, each as a frame of its own.
+const ZSTD_FRAMES = Buffer.from(
+  'UCpNGAIAAAAAACi1L/0AWNUCAEKGFRxwadMBJl+Jsu0PpAY2jGkBcDTmvi2AXKo+VxEBgOdR+FsW2Qw7eJMkMtqtxOX4Ypo3GrEwRWHIeL7RTCYU4y3dYXShbaDFHjgoQR1JNQmMGuOrsbcTACi1L/0kAAEAAJnp2FEotS/9JGb1AgAiRhUccGnTASZfibLtD6QGNoxpAXA05r4tgFyqPlcRAYDnWY2/ZZHNsIM3SSKj3Upcji+mQSxMURgynm80kwnFeEt3GF1oG2ixBw5KUEdSTQKjxvhq7O0EAQAuwYQC/KGrFg==',
+  'base64',
+);
 const MESSAGES = [GOOD, BAD].map((text) => JSON.parse(text));
 
 /** A folder with one sound recording and these files. */
@@ -39,6 +44,7 @@ test.each([
   ['jq.json', MESSAGES.map((each) => JSON.stringify(each, null, 2)).join('\n'), 10],
   ['array.gz', gzipSync(JSON.stringify(MESSAGES)), 2],
   ['b.jsonl.zst', ZSTD, 2],
+  ['frames.zst', ZSTD_FRAMES, 2],
   ['b.jsonl.xz', XZ, 2],
   ['zstd-by-content.jsonl', ZSTD, 2],
   ['xz-by-content', XZ, 2],
@@ -60,6 +66,18 @@ test.each([
   expect(await trafficWith({ b: content }).run()).toMatchObject({
     outcome: 'undecided',
     unreadableLines: [{ reason: expect.stringContaining(`the ${format} data breaks off`) }],
+  });
+});
+
+test('Zstandard whose content differs from its checksum is no pass', async () => {
+  // GOOD as zstd packs it, with one digit changed afterwards.
+  const damaged = Buffer.from(
+    'KLUv/QRYIQMAeyJ0aW1lIjoiMjAyNy0wMS0zMVQwOToyMDowMC4wMDBaIiwiZnJvbSI6InNob3AiLCJ0byI6ImJpbGxpbmciLCJ0eXBlIjoib3JkZXIiLCJib2R5Ijp7ImFtb3VudCI6MX19CgA/T+Q=',
+    'base64',
+  );
+  expect(await trafficWith({ b: damaged }).run()).toMatchObject({
+    outcome: 'undecided',
+    unreadableLines: [{ reason: expect.stringContaining('its checksum is wrong') }],
   });
 });
 
