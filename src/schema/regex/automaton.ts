@@ -1,6 +1,6 @@
 import { Budget, TooCostly } from '../budget.ts';
-import { parseExpression } from './parse.ts';
-import { isRegular, StateGraph } from './state-graph.ts';
+import { type Expression, parseExpression } from './parse.ts';
+import { longLookBehinds, StateGraph } from './state-graph.ts';
 import { acceptsEnd, type State } from './states.ts';
 import { Cache } from '../../support/cache.ts';
 import { obtain } from '../../support/lists.ts';
@@ -24,22 +24,40 @@ function unlessTooCostly<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** Where a text has led. */
+interface Position {
+  state: State;
+  /** The states of the automata that follow its long look-behinds. */
+  behind: number[];
+  isMatch: boolean;
+  next: number[];
+}
+
+const markOf = (automata: readonly Automaton[], states: readonly number[]): string =>
+  automata.map((each, at) => (each.isMatch(states[at] as number) ? 'y' : 'n')).join('');
+
 /** Matches in time that is linear in the text. It numbers each state when a text first reaches it. */
 export class Automaton {
   /** The state after an ASCII character, at `state * ASCII + character`. It is replaced as it grows. */
   #transitions = new Uint16Array(16 * ASCII);
   readonly #graph: StateGraph;
-  readonly #states: ({ state: State; isMatch: boolean; next: number[] } | undefined)[] = [
-    undefined,
-  ];
-  readonly #numbers = new Map<State, number>();
+  /** One for each long look-behind, which tells whether the text so far ends in it. */
+  readonly #behind: readonly Automaton[];
+  readonly #states: (Position | undefined)[] = [undefined];
+  readonly #numbers = new Map<string, number>();
   readonly #letters = new Cache<number, number>(MAX_REMEMBERED_CHARACTERS);
   /** A step that was broken off leaves the graph unfit for further ones. */
   #isExhausted = false;
 
-  constructor(graph: StateGraph) {
-    this.#graph = graph;
-    this.#numberOf(graph.start);
+  constructor(source: string, flags: string, behind: ReadonlyMap<string, Automaton>) {
+    this.#behind = [...behind.values()];
+    const starts = this.#behind.map(() => START);
+    this.#graph = new StateGraph(
+      [{ source, flags, isAffirmed: true, bias: 'wider' }],
+      new Budget(MAX_STEPS),
+      { sources: [...behind.keys()], markAtStart: markOf(this.#behind, starts) },
+    );
+    this.#numberOf(this.#graph.start, starts);
   }
 
   /** Works out one transition. */
@@ -47,7 +65,7 @@ export class Automaton {
     const from = this.#states[number];
     if (!from) return UNKNOWN;
     const letter = obtain(this.#letters, codePoint, () => this.#graph.letterOf(codePoint));
-    const target = (from.next[letter] ??= this.#step(from.state, letter));
+    const target = (from.next[letter] ??= this.#step(from, codePoint, letter));
     if (codePoint < ASCII) this.#transitions[number * ASCII + codePoint] = target;
     return target;
   }
@@ -72,18 +90,23 @@ export class Automaton {
     return this.isMatch(state);
   }
 
-  #step(state: State, letter: number): number {
-    if (this.#isExhausted) return UNKNOWN;
-    const number = unlessTooCostly(() => this.#numberOf(this.#graph.states.step(state, letter)));
+  #step(from: Position, codePoint: number, letter: number): number {
+    const graph = this.#graph;
+    const behind = this.#behind.map((each, at) => each.next(from.behind[at] as number, codePoint));
+    if (this.#isExhausted || behind.includes(UNKNOWN)) return UNKNOWN;
+    const mark = markOf(this.#behind, behind);
+    const marked = mark === '' ? letter : graph.letterOf(codePoint, mark);
+    const number = unlessTooCostly(() => this.#numberOf(graph.states.step(from.state, marked), behind));
     this.#isExhausted = number === undefined;
     return number ?? UNKNOWN;
   }
 
-  #numberOf(state: State): number {
-    const known = this.#numbers.get(state);
+  #numberOf(state: State, behind: number[]): number {
+    const key = `${state.id} ${behind.join()}`;
+    const known = this.#numbers.get(key);
     if (known !== undefined || this.#states.length >= MAX_STATES) return known ?? UNKNOWN;
-    const number = this.#states.push({ state, isMatch: acceptsEnd(state), next: [] }) - 1;
-    this.#numbers.set(state, number);
+    const number = this.#states.push({ state, behind, isMatch: acceptsEnd(state), next: [] }) - 1;
+    this.#numbers.set(key, number);
     if (number * ASCII >= this.#transitions.length) {
       const grown = new Uint16Array(2 * this.#transitions.length);
       grown.set(this.#transitions);
@@ -93,9 +116,24 @@ export class Automaton {
   }
 }
 
+const LOOKING_ON = new Set(['ahead', 'end', 'boundary', 'inside']);
+
+/** False for a back-reference, and for a look-behind that depends on what comes after it. */
+function isRegular(expression: Expression, isBehind = false): boolean {
+  if (expression.op === 'irregular' || (isBehind && LOOKING_ON.has(expression.op))) return false;
+  if ('parts' in expression) return expression.parts.every((part) => isRegular(part, isBehind));
+  return !('body' in expression) || isRegular(expression.body, isBehind || expression.op === 'behind');
+}
+
 /** Undefined for an expression that is not regular, or too large. Of flags, `i` and `u` count. */
 export function toAutomaton(source: string, flags: string): Automaton | undefined {
-  if (!isRegular(parseExpression(source))) return undefined;
-  const language = { source, flags, isAffirmed: true, bias: 'wider' } as const;
-  return unlessTooCostly(() => new Automaton(new StateGraph([language], new Budget(MAX_STEPS))));
+  const expression = parseExpression(source);
+  if (!isRegular(expression)) return undefined;
+  const behind = new Map<string, Automaton>();
+  for (const ending of new Set(longLookBehinds(expression))) {
+    const automaton = toAutomaton(`(?:${ending})$`, flags);
+    if (!automaton) return undefined;
+    behind.set(ending, automaton);
+  }
+  return unlessTooCostly(() => new Automaton(source, flags, behind));
 }

@@ -7,7 +7,7 @@ const TRIES_MS = [100, 1000];
 /** A pattern that no automaton can run took too long on some text. */
 export class PatternTimeout extends InputError {
   constructor(pattern: string) {
-    super(`the pattern ${pattern} takes too long. Write it without back references or lookbehind.`);
+    super(`the pattern ${pattern} takes too long. Write it without back references.`);
   }
 }
 

@@ -3,7 +3,7 @@ export type Expression =
   | { op: 'character'; source: string }
   | { op: 'sequence' | 'choice'; parts: Expression[] }
   | { op: 'repeat'; body: Expression; least: number; most: number }
-  | { op: 'ahead' | 'behind'; body: Expression; isNegated: boolean }
+  | { op: 'ahead' | 'behind'; body: Expression; source: string; isNegated: boolean }
   | { op: 'start' | 'end' | 'boundary' | 'inside' }
   /** A back-reference, or a group with flags of its own. */
   | { op: 'irregular' };
@@ -28,9 +28,9 @@ function repetitions(token = ''): { least: number; most: number } | undefined {
   return least ? { least: Number(least), most: most ? Number(most) : Infinity } : undefined;
 }
 
-function group(opening: string, body: Expression): Expression {
+function group(opening: string, body: Expression, source: string): Expression {
   const [, behind, sign] = /^\(\?(<?)([=!])/.exec(opening) ?? [];
-  if (sign) return { op: behind ? 'behind' : 'ahead', body, isNegated: sign === '!' };
+  if (sign) return { op: behind ? 'behind' : 'ahead', body, source, isNegated: sign === '!' };
   return /^\(\?[a-z-]+:/.test(opening) ? { op: 'irregular' } : body;
 }
 
@@ -40,7 +40,10 @@ export function parseExpression(source: string): Expression {
   let position = 0;
 
   function single(token: string): Expression {
-    if (token.startsWith('(')) return group(token, choice());
+    if (token.startsWith('(')) {
+      const [first, body] = [position, choice()];
+      return group(token, body, tokens.slice(first, position - 1).join(''));
+    }
     if (/^\\[k1-9]/.test(token)) return { op: 'irregular' };
     return ASSERTIONS.get(token) ?? { op: 'character', source: token };
   }

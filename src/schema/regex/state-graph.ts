@@ -29,11 +29,21 @@ function soleCharacter(expression: Expression): string | undefined {
   return part && !other ? soleCharacter(part) : undefined;
 }
 
-/** False where there is a back-reference or a longer look-behind, so that a bias matters. */
-export function isRegular(expression: Expression): boolean {
-  if (expression.op === 'behind') return soleCharacter(expression.body) !== undefined;
-  if ('parts' in expression) return expression.parts.every(isRegular);
-  return 'body' in expression ? isRegular(expression.body) : expression.op !== 'irregular';
+/** The look-behinds that read more than one character, but for those inside another. */
+export function longLookBehinds(expression: Expression): string[] {
+  if (expression.op === 'behind')
+    return soleCharacter(expression.body) === undefined ? [expression.source] : [];
+  if ('parts' in expression) return expression.parts.flatMap(longLookBehinds);
+  return 'body' in expression ? longLookBehinds(expression.body) : [];
+}
+
+/**
+ * Tells the graph about long look-behinds, which it cannot follow itself. A mark holds `y` for each
+ * of `sources` that the text so far ends in, and `n` for each other.
+ */
+export interface LookBehinds {
+  sources: readonly string[];
+  markAtStart: string;
 }
 
 /** Whether a match can only begin at the start, so that a string which fails there is hopeless. */
@@ -56,8 +66,13 @@ export class StateGraph {
   /** What one character or class means is left to JavaScript's own engine. */
   readonly classes = new Map<string, RegExp>();
   readonly #letterIndices = new Map<string, number>();
+  /** The mark that came with each letter. */
+  readonly #marks: string[] = [];
+  readonly #lookBehinds: LookBehinds | undefined;
 
-  constructor(languages: readonly Language[], budget: Budget) {
+  /** Without `lookBehinds`, a long look-behind errs by its language's bias. */
+  constructor(languages: readonly Language[], budget: Budget, lookBehinds?: LookBehinds) {
+    this.#lookBehinds = lookBehinds;
     budget.spend(languages.reduce((sum, { source }) => sum + 10 * source.length, 0));
     const parsed = languages.map((language) => ({
       ...language,
@@ -75,12 +90,24 @@ export class StateGraph {
   }
 
   /** The index of the letter that stands for a character. The first of its kind becomes that letter. */
-  letterOf(codePoint: number): number {
+  letterOf(codePoint: number, mark = ''): number {
     const character = String.fromCodePoint(codePoint);
-    let signature = '';
+    let signature = mark;
     for (const expression of this.classes.values())
       signature += expression.test(character) ? 'y' : 'n';
-    return obtain(this.#letterIndices, signature, () => this.letters.push(character) - 1);
+    return obtain(this.#letterIndices, signature, () => {
+      this.#marks.push(mark);
+      return this.letters.push(character) - 1;
+    });
+  }
+
+  #after(expression: RegExp): State {
+    return this.states.after((at) => at !== undefined && expression.test(this.letters[at] as string));
+  }
+
+  #afterLong(source: string, { sources, markAtStart }: LookBehinds): State {
+    const index = sources.indexOf(source);
+    return this.states.after((at) => (at === undefined ? markAtStart : this.#marks[at])?.[index] === 'y');
   }
 
   #class(source: string, flags: string): RegExp {
@@ -91,7 +118,7 @@ export class StateGraph {
   #wordBoundary(flags: string): State {
     const { states } = this;
     const word = this.#class('\\w', flags);
-    const [before, after] = [states.after(word), states.character(word, ALL)];
+    const [before, after] = [this.#after(word), states.character(word, ALL)];
     const ending = states.join('and', [before, states.not(after)]);
     const beginning = states.join('and', [states.not(before), after]);
     return states.join('or', [ending, beginning]);
@@ -130,7 +157,7 @@ export class StateGraph {
       case 'repeat':
         return this.#repeat(expression, next, reading);
       case 'start':
-        return provided(states.after(undefined));
+        return provided(states.after((previous) => previous === undefined));
       case 'end':
         return provided(states.character(/[^]/, ALL), true);
       case 'boundary':
@@ -144,8 +171,10 @@ export class StateGraph {
       }
       case 'behind': {
         const source = soleCharacter(expression.body);
-        if (source === undefined) return bias === 'wider' ? next : NONE;
-        return provided(states.after(this.#class(source, flags)), expression.isNegated);
+        if (source !== undefined)
+          return provided(this.#after(this.#class(source, flags)), expression.isNegated);
+        if (!this.#lookBehinds) return bias === 'wider' ? next : NONE;
+        return provided(this.#afterLong(expression.source, this.#lookBehinds), expression.isNegated);
       }
       case 'irregular':
         return bias === 'wider' ? this.#anywhere(next) : NONE;

@@ -4,11 +4,11 @@ type StateShape =
   | { op: 'and' | 'or'; parts: readonly State[] }
   | { op: 'not'; inner: State }
   | { op: 'character'; expression: RegExp; next: State }
-  /** The previous character is in a class or, without one, there is no previous character. */
-  | { op: 'after'; expression: RegExp | undefined }
+  /** Something holds of the previous letter, which is undefined at the start of the string. */
+  | { op: 'after'; holds: (previous: number | undefined) => boolean }
   /** As `and`, for a look-ahead in a loop. See `States.provided`. */
   | { op: 'provided'; condition: State; next: State }
-  | { op: 'pending'; make: () => State; made?: State; settled?: State; previous?: string };
+  | { op: 'pending'; make: () => State; made?: State; settled?: State; previous?: number };
 
 /**
  * A statement about the rest of a string. With `and` and `not` among them, look-aheads and
@@ -57,8 +57,8 @@ export class States {
     return this.#shared(`${next.id}${expression}`, { op: 'character', expression, next });
   }
 
-  after(expression: RegExp | undefined): State {
-    return this.#create({ op: 'after', expression });
+  after(holds: (previous: number | undefined) => boolean): State {
+    return this.#create({ op: 'after', holds });
   }
 
   pending(make: () => State): State {
@@ -98,17 +98,15 @@ export class States {
   }
 
   /** Takes every move that reads no character. `previous` is undefined at the start of the string. */
-  settle(state: State, previous: string | undefined): State {
+  settle(state: State, previous: number | undefined): State {
     this.#budget.spend(1);
     switch (state.op) {
       case 'character':
         return state;
       case 'not':
         return this.not(this.settle(state.inner, previous));
-      case 'after': {
-        const { expression } = state;
-        return (previous === undefined ? !expression : expression?.test(previous)) ? ALL : NONE;
-      }
+      case 'after':
+        return state.holds(previous) ? ALL : NONE;
       case 'provided':
         return this.provided(
           this.settle(state.condition, previous),
@@ -153,6 +151,6 @@ export class States {
     if ('parts' in state) return this.#mapParts(state, (part) => this.step(part, index));
     const letter = this.#letters[index] as string;
     const isRead = state.op === 'character' && state.expression.test(letter);
-    return isRead ? this.settle(state.next, letter) : NONE;
+    return isRead ? this.settle(state.next, index) : NONE;
   }
 }

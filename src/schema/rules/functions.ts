@@ -230,7 +230,7 @@ export const functionNames = (): string[] =>
 export function patternTest(pattern: string): RuleFunction['apply'] {
   const [, anyCase, rest = ''] = /^(\(\?i\))?(.*)$/s.exec(pattern) ?? [];
   const automaton = toAutomaton(toUnicodePattern(rest), anyCase ? 'iu' : 'u');
-  if (!automaton) throw new InputError('has a back reference or a lookbehind, or is too large');
+  if (!automaton) throw new InputError('has a back reference, or is too large');
   return (text) => {
     if (typeof text !== 'string') return misuse('matches()', text);
     spend(text.length / 2);

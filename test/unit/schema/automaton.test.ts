@@ -9,6 +9,7 @@ test.each([
   ['^(a*|b*){40}$', true],
   ['^((a*)*|(b*)*){40}c', false],
   ['^(a+)+(?<!a)$', false],
+  ['^(a+)+(?<!-tmp|^a*)$', false],
 ])('the states of %s do not run out on a long text', (pattern, isMatch) => {
   expect(toAutomaton(pattern, 'u')?.test('a'.repeat(50_000))).toBe(isMatch);
 });
@@ -34,6 +35,27 @@ test("look-arounds in loops that may match nothing agree with the language's own
       pattern,
     ).toEqual(texts.map((text) => native.test(text)));
   }
+});
+
+test("long look-behinds agree with the language's own engine", () => {
+  const dice = new Dice(5);
+  const random = (depth: number): string => {
+    if (depth === 0) return dice.pick(['a', 'b', 'ab', '.', '', '.*', '^', '😀', '[^a]b?']);
+    const [one, two] = [random(depth - 1), random(depth - 1)];
+    const behind = [`${one}(?<=${two})`, `(?<!${one})${two}`];
+    return dice.pick([...behind, one + two, `(?:${one}|${two})*`, `(?:${one}|${two})`]);
+  };
+  for (let round = 0; round < 300; round++) {
+    const pattern = `^${random(2)}(?!${random(1)}-)${random(2)}${dice.pick(['', '$'])}`;
+    const [automaton, native] = [toAutomaton(pattern, 'u'), new RegExp(pattern, 'u')];
+    const letter = () => dice.pick(['a', 'a', 'b', '-', '😀']);
+    const texts = dice.some(8, 8, () => dice.some(0, 5, letter).join(''));
+    expect(
+      texts.map((text) => automaton?.test(text)),
+      pattern,
+    ).toEqual(texts.map((text) => native.test(text)));
+  }
+  expect(['(?<=a\\b)', '(?<=a$)', '(?<=a(?=b))'].map((each) => toAutomaton(each, 'u'))).toEqual([undefined, undefined, undefined]);
 });
 
 test('a proof about regular patterns does not depend on the speed of the machine', () => {

@@ -75,7 +75,7 @@ test('back references and lookbehind work, within a time limit', () => {
 
 test('one pause of the process does not make a pattern refuse texts from then on', () => {
   const expression = /(?<!aa)b/;
-  const matcher = new Matcher(expression);
+  const matcher = new Matcher(expression, { backtracks: true });
   vi.spyOn(expression, 'test').mockImplementationOnce(() => {
     for (;;);
   });
