@@ -55,7 +55,10 @@ const tools = (file) => () =>
 
 /** The last revision of each definition. */
 const protocol = (name) => () => {
-  const pairs = read('schema-pairs/evolution.jsonl').trim().split('\n').map((line) => JSON.parse(line));
+  const pairs = read('schema-pairs/evolution.jsonl')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const own = pairs.filter(({ id }) => id.startsWith(name));
   return typesOf([...new Map(own.map(({ id, receiver }) => [id.split('/')[1], receiver]))]);
 };

@@ -84,7 +84,11 @@ export const SHAPES = {
     (n) => ({ ...task(n), note: `"Größe ${n}"\n請求書をもう一度お送りください。\n`.repeat(12) }),
   ),
   masked: one(
-    closed({ ...TASK, owner: { type: 'string', format: 'email' }, apiKey: ORDER.properties.apiKey }),
+    closed({
+      ...TASK,
+      owner: { type: 'string', format: 'email' },
+      apiKey: ORDER.properties.apiKey,
+    }),
     (n) => ({ ...task(n), owner: `user${n % 999}@example.com`, apiKey: '[redacted]' }),
     { marks: { redacted: ['/owner', '/apiKey'], masked: ['/owner'] }, isExcused: true },
   ),
@@ -112,7 +116,10 @@ export function writeShape(name, folder, megabytes) {
   };
   const file = join(folder, 'traffic.jsonl');
   for (let first = 0; first === 0 || statSync(file).size < megabytes * 1e6; first += 500) {
-    appendFileSync(file, jsonLines(500, (n) => lineOf(first + n)));
+    appendFileSync(
+      file,
+      jsonLines(500, (n) => lineOf(first + n)),
+    );
   }
   return shape;
 }

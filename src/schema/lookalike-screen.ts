@@ -21,7 +21,7 @@ const WRAPPER_FOLDS = new Set(WRAPPER_KEYS.map(foldName));
 export const isWrapperKey = (key: string): boolean => WRAPPER_FOLDS.has(foldName(key));
 
 /** An undeclared key that folds to one of these may stand in place of the `mistakable` fields. */
-export function suspectFolds(mistakable: readonly string[]): Set<string> {
+function suspectFolds(mistakable: readonly string[]): Set<string> {
   return new Set(mistakable.length > 0 ? [...mistakable.map(foldName), ...WRAPPER_FOLDS] : []);
 }
 

@@ -13,7 +13,7 @@ import { childPointer } from '../../src/support/pointer.ts';
 import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>
-  diagnose(root, body).some(({ code }) => code === 'lookalike-field');
+  diagnose(root, body).some(({ code }) => code === 'lookalike-field' || code === 'wrapped-fields');
 
 /**
  * Puts lines through the scanner and through the parser and validator, and throws where the scanner
@@ -162,6 +162,7 @@ const NAMES = [
   'ID',
   'a-b',
   'ab',
+  'input',
   '__proto__',
   'größe',
   'a_rather_long_name_1',
@@ -222,11 +223,14 @@ export function messageShape(dice: Dice, depth = 3, tag?: string): [object, () =
   }
   if (kind === 'array') {
     const [items, make] = messageShape(dice, depth - 1);
-    return [{ type: 'array', items }, () => dice.some(0, 2, make)];
+    return [
+      { type: 'array', items, uniqueItems: dice.below(2) === 0 },
+      () => dice.some(0, 3, make),
+    ];
   }
   if (kind === 'union') {
     const branches = dice.some(2, 3, () =>
-      messageShape(dice, depth - 1, dice.pick(['x', 'y', 'z', undefined])),
+      messageShape(dice, depth - 1, dice.pick(['x', 'y', 'z', undefined, undefined])),
     );
     return [
       {
@@ -255,7 +259,9 @@ export function messageShape(dice: Dice, depth = 3, tag?: string): [object, () =
   const make = () =>
     Object.fromEntries([
       ...[...fields].filter(() => dice.below(6)).map(([key, [, value]]) => [key, value()]),
-      ...(dice.below(4) ? [] : [[dice.pick(NAMES), 1]]),
+      ...(dice.below(4) ? [] : [[dice.pick(NAMES), dice.pick([1, 1, { id: 1, ab: 2 }])]]),
+      // More keys than the scanner remembers.
+      ...(dice.below(12) ? [] : dice.some(20, 30, () => [`k${dice.below(9999)}`, 1])),
     ]);
   return [schema, make];
 }

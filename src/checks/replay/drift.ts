@@ -9,6 +9,7 @@ import { isListed } from '../../schema/values.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { type PlaceVariant, SchemaPlace } from '../../traffic/places/schema-place.ts';
 import { type PlaceVisitor, walkPlaces } from '../../traffic/places/walk-places.ts';
+import { type PlaceCount, PlaceScanner, type ShapeCount } from './scan/places.ts';
 import type { BoundedTable } from './tally/bounded-table.ts';
 import { clipPath, type DriftRow, type RouteSide } from './tally/rows.ts';
 import { branchesTaken, withChoices } from '../../schema/union-branch.ts';
@@ -31,6 +32,7 @@ export class DriftCounter implements PlaceVisitor<number> {
   readonly #routeSide: RouteSide;
   readonly #table: BoundedTable<DriftRow>;
   #root: SchemaPlace;
+  #scanner: PlaceScanner | undefined;
 
   constructor(routeSide: RouteSide, schema: SchemaNode, table: BoundedTable<DriftRow>) {
     this.#routeSide = routeSide;
@@ -43,7 +45,17 @@ export class DriftCounter implements PlaceVisitor<number> {
     if (this.#root.tree.size > MAX_OPEN_PLACES) this.flush();
   }
 
+  /** Counts the scanner's body from its bytes, unless it has to be parsed. */
+  countScanned(start: number): boolean {
+    const scanner = (this.#scanner ??= new PlaceScanner(this.#root.schema, MAX_DEPTH));
+    const isCounted = scanner.count(start);
+    if (scanner.size > MAX_OPEN_PLACES) this.flush();
+    return isCounted;
+  }
+
   flush(): void {
+    if (this.#scanner) this.#takeOver(this.#scanner.root, this.#root);
+    this.#scanner = undefined;
     if (this.#root.seen > 0) this.#addPlace(this.#root);
     this.#root = new SchemaPlace(this.#root.schema);
   }
@@ -81,12 +93,36 @@ export class DriftCounter implements PlaceVisitor<number> {
     return !wanted.isUnconstrained && !wanted.isForbidding;
   }
 
-  leave({ schema: { fields }, place }: PlaceVariant, _: unknown, strays: string[]): void {
+  leave(variant: PlaceVariant, _: unknown, strays: string[]): void {
+    for (const key of strays) this.#addStray(variant, key, 1);
+  }
+
+  #addStray({ schema: { fields }, place }: PlaceVariant, key: string, count: number): void {
     // An object that declares no field is a record, and its keys may be personal data.
     if (fields.size === 0) return;
-    for (const key of strays) {
-      const path = childPointer(place.path, isFieldName(key, fields.keys()) ? key : '*');
-      this.#add('undeclared', withoutPersonalKeys(path), 1);
+    const path = childPointer(place.path, isFieldName(key, fields.keys()) ? key : '*');
+    this.#add('undeclared', withoutPersonalKeys(path), count);
+  }
+
+  /** Adds what the scanner has counted at one place, and below it. */
+  #takeOver(counted: PlaceCount, place: SchemaPlace): void {
+    place.seen += counted.seen;
+    for (const { value, count } of counted.values) {
+      if (value === null) place.nulls += count;
+      if (place.schema.values) place.countValue(value, count);
+    }
+    for (const shape of counted.shapes) this.#takeOverShape(shape, place.variant(shape.schema));
+  }
+
+  #takeOverShape({ schema, count, items, fields }: ShapeCount, variant: PlaceVariant): void {
+    if (!items) variant.objects += count;
+    else if (items.seen > 0) this.#takeOver(items, variant.entry(items.schema, '*'));
+    for (const [key, field] of fields) {
+      if (field.seen === 0) continue;
+      if (schema.fields.has(key)) this.#takeOver(field, variant.field(key));
+      else if (this.takesEntry(field.schema))
+        this.#takeOver(field, variant.entry(field.schema, '*'));
+      else this.#addStray(variant, key, field.seen);
     }
   }
 

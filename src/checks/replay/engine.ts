@@ -275,6 +275,7 @@ export class ReplayEngine implements LineReader {
         // It is not checked here.
       } else if (open?.countedRun === run && isSound(scanner, open)) {
         open.row.messages++;
+        open.countDrift(scanner);
         if (scanner.isRedacted) open.row.redacted++;
         if (scanner.masked) open.noteMasks(scanner.masked);
       } else if (open) this.#takeScanned(scanner, open, lineAfter(first, lines));
@@ -290,7 +291,7 @@ export class ReplayEngine implements LineReader {
     if (scanner.masked) open.noteMasks(scanner.masked);
     if (!this.#needsTime && !open.needsBodies && !open.needsTimes) open.countedRun = this.#runs;
     const isAccepted = isSound(scanner, open);
-    if (isAccepted && !open.needsBodies) return;
+    if (isAccepted && !open.needsBodies) return open.countDrift(scanner);
     const pending = open.judge(new ScannedMessage(scanner, position, time, isAccepted));
     if (pending) this.#pending.push(pending);
   }

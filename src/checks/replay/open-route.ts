@@ -4,12 +4,14 @@ import { andThen, type Eventually } from '../../support/eventually.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import { RATHER_A_RULE } from '../../model/rule.ts';
 import type { Json } from '../../support/json.ts';
+import { obtain } from '../../support/lists.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { hasTimes, warningsOn } from '../../schema/diagnosis/diagnose.ts';
 import { accepts } from '../../schema/validate.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
+import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { reportable } from '../../traffic/masking/reportable.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
@@ -51,6 +53,7 @@ import { requestOf, type Route } from '../../model/route.ts';
 const MAX_OPEN_GROUPS = 64;
 const MAX_KEPT_VERDICTS = 64;
 const MAX_NOTED_MASKS = 1000;
+const KNOWN_WORDS_LENGTH = 100_000;
 
 const NO_TIME =
   'has no "time" that can be read without doubt, such as 2027-01-31T09:30:00Z, to filter by';
@@ -84,8 +87,11 @@ type FindingsByCheck = Finding[][];
 const groupedPath = ({ group, path }: Finding): string =>
   clipPath(withoutPersonalKeys(group ?? path));
 
+const knownWords = new Cache<string, string>(KNOWN_WORDS_LENGTH, (_, message) => message.length);
+
 /** A contract's own validator may quote what it was given. */
-const wordsOf = ({ message }: Finding): string => shareableText(message);
+const wordsOf = ({ message }: Finding): string =>
+  obtain(knownWords, message, () => shareableText(message));
 
 const validatedContent = ({ content, contracts, lossy }: RouteCheck): string[] =>
   content && contracts.size > 0 && lossy.length === 0 ? [content] : [];
@@ -132,7 +138,8 @@ export class OpenRoute {
   readonly #drift: DriftCounter | undefined;
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
-  readonly #verdicts = new Map<Outline, { redacted: string; verdicts: FindingsByCheck }>();
+  readonly #verdicts = new Map<Outline, Marks & { verdicts: FindingsByCheck }>();
+  #lastMasks: readonly string[] | undefined;
   #notedMasks: Cache<string, true> | undefined;
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
@@ -158,9 +165,11 @@ export class OpenRoute {
     this.rules = rulesOf(checks ?? []);
     this.readsRequest = this.rules.some(({ readsRequest }) => readsRequest) && !!requestOf(route);
     this.readFields = fieldReader(this.rules.flatMap(({ places }) => places.self));
-    this.needsBodies = this.#hasContract || !!schema;
+    this.needsBodies = this.#hasContract;
     this.needsTimes = reported.length === 0 || reported.some(({ lossy }) => lossy.length > 0);
-    this.#withWaivers = waivers && memoized((found) => applyWaivers(found, route, waivers, now));
+    this.#withWaivers = waivers?.length
+      ? memoized((found) => applyWaivers(found, route, waivers, now))
+      : undefined;
     this.row = {
       routeSide,
       isChecked: reported.length > 0,
@@ -239,6 +248,8 @@ export class OpenRoute {
 
   /** Names the constraints that these masks hide, whether or not the masks happen to meet them. */
   noteMasks(masked: readonly string[]): void {
+    if (masked === this.#lastMasks) return;
+    this.#lastMasks = masked;
     const noted = (this.#notedMasks ??= new Cache(MAX_NOTED_MASKS));
     for (const pointer of masked) {
       if (noted.get(pointer)) continue;
@@ -249,6 +260,12 @@ export class OpenRoute {
 
   noteHidden(hidden: MaskedConstraint[]): void {
     if (hidden.length > 0) this.row.hidden = uniteHidden([this.row.hidden, hidden]);
+  }
+
+  /** For a body of the scanner's that is not judged. */
+  countDrift(scanner: { bodyStart: number; body(): unknown }): void {
+    const drift = this.#drift;
+    if (drift && !drift.countScanned(scanner.bodyStart)) drift.count(scanner.body());
   }
 
   /** Gives a promise only where a contract's own validator is asynchronous. */
@@ -309,13 +326,13 @@ export class OpenRoute {
   #verdictsOn(message: MessageToJudge, checks: RouteCheck[]): FindingsByCheck {
     const recurring = message.outline?.recurs ? message.outline : undefined;
     const known = recurring && this.#verdicts.get(recurring);
-    const redacted =
-      message.redacted.length > 0 ? JSON.stringify([message.redacted, message.masked]) : '';
-    if (known?.redacted === redacted) return known.verdicts;
+    const { redacted, masked } = message;
+    // The scanner gives the very same lists for lines that name the same places.
+    if (known?.redacted === redacted && known.masked === masked) return known.verdicts;
     const verdicts = checks.map((check) => runCheck(check, message));
     // Findings that needed the body hold for this message alone.
     if (recurring && !message.isParsed && this.#verdicts.size < MAX_KEPT_VERDICTS) {
-      this.#verdicts.set(recurring, { redacted, verdicts });
+      this.#verdicts.set(recurring, { redacted, masked, verdicts });
     }
     return verdicts;
   }

@@ -10,7 +10,11 @@ import {
   type PublishedSchema,
 } from '../../contracts/pact/published.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import { type Checker, type CheckOptions, createChecker } from '../../schema/checker.ts';
+import {
+  type Checker,
+  checkerOf as ownCheckerOf,
+  type CheckOptions,
+} from '../../schema/checker.ts';
 import { hiddenByMask, type HiddenConstraint } from '../../schema/diagnosis/masks.ts';
 import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
@@ -142,7 +146,7 @@ export function indexChecks(
   const byText = new Map<string, Checker>();
   const checkerOf = memoized((expected: MessageSchema): Checker => {
     const text = canonicalJson([expected.schema, expected.allow, expected.rules]);
-    return obtain(byText, text, () => createChecker(expected));
+    return obtain(byText, text, () => ownCheckerOf(expected));
   });
   function checkOf(owner: RouteCheck['owner'], route: Route, choices: MessageSchema[]): RouteCheck {
     const check: RouteCheck = {

@@ -90,7 +90,11 @@ export async function readPublishedFiles(
         if (twin) throw new InputError(`${twin} and ${file} describe the same type. Keep one.`);
         files.set(publishedKey(place), file);
         const document = await readWholeDocument(file);
-        const published = { ...place, ...within(file, () => checkedSchemaIn(document)) };
+        // The same object, so that it keeps the checker that was made for it.
+        const published = Object.assign(
+          within(file, () => checkedSchemaIn(document)),
+          place,
+        );
         schemas.push({ file, published, writtenFrom: originOf(document) });
       }
     }

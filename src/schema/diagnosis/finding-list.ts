@@ -12,27 +12,46 @@ const TOO_MANY = atRoot(
   'Mend these, then check it again.',
 );
 
+/** The places that are listed with one code and grouped path. */
+interface Kind {
+  code: string;
+  places: MessagePlace[];
+}
+
 /** The findings of one message, without repeats and within the limits. */
 export class FindingList {
   readonly all: Finding[] = [];
-  /** The paths listed for each code and grouped path. */
-  readonly #pathsByKind = new Map<string, string[]>();
+  /** What is listed under each grouped path. */
+  readonly #byGroup = new Map<string, Kind[]>();
 
   hasRoomFor(place: MessagePlace, code: string): boolean {
-    const alike = this.#pathsByKind.get(code + groupOf(place))?.length ?? 0;
-    return alike < MAX_FINDINGS_OF_A_KIND && this.all.length <= MAX_FINDINGS;
+    return this.#hasRoomAmong(this.#placesOf(groupOf(place), code));
   }
 
   /** Gives the finding, if it was listed. */
   add(place: MessagePlace, { code, message, fix }: Fault): Finding | undefined {
     if (this.all.length === MAX_FINDINGS) this.all.push({ ...TOO_MANY });
-    if (!this.hasRoomFor(place, code)) return undefined;
-    const [path, group] = [pathOf(place), groupOf(place)];
-    if (this.#pathsByKind.get(code + group)?.includes(path)) return undefined;
-    append(this.#pathsByKind, code + group, path);
+    const group = groupOf(place);
+    const alike = this.#placesOf(group, code);
+    if (!this.#hasRoomAmong(alike)) return undefined;
+    const path = pathOf(place);
+    for (const other of alike)
+      if (other.step === place.step && other.path === path) return undefined;
+    alike.push(place);
     const finding: Finding = { code, severity: 'error', path, message, fix };
     if (group !== path) finding.group = group;
     this.all.push(finding);
     return finding;
+  }
+
+  #hasRoomAmong(alike: readonly MessagePlace[]): boolean {
+    return alike.length < MAX_FINDINGS_OF_A_KIND && this.all.length <= MAX_FINDINGS;
+  }
+
+  #placesOf(group: string, code: string): MessagePlace[] {
+    const known = this.#byGroup.get(group)?.find((kind) => kind.code === code);
+    const kind = known ?? { code, places: [] };
+    if (!known) append(this.#byGroup, group, kind);
+    return kind.places;
   }
 }

@@ -12,6 +12,10 @@ export interface MessagePlace {
   isOptional: boolean;
   /** Present when `value` is only the members of this outline. */
   outline: Outline | undefined;
+  /** Kept once it has been spelled out. */
+  path: string | undefined;
+  /** The group of its entries. One string for them all is quicker to look up. */
+  entryGroup: string | undefined;
 }
 
 export function rootPlace(value: unknown): MessagePlace {
@@ -23,6 +27,8 @@ export function rootPlace(value: unknown): MessagePlace {
     isEntry: false,
     isOptional: false,
     outline: undefined,
+    path: '',
+    entryGroup: undefined,
   };
 }
 
@@ -32,7 +38,17 @@ export function fieldPlace(
   value: unknown,
   isOptional = false,
 ): MessagePlace {
-  return { value, parent, step: key, key, isEntry: false, isOptional, outline: undefined };
+  return {
+    value,
+    parent,
+    step: key,
+    key,
+    isEntry: false,
+    isOptional,
+    outline: undefined,
+    path: undefined,
+    entryGroup: undefined,
+  };
 }
 
 export function entryPlace(
@@ -40,14 +56,26 @@ export function entryPlace(
   step: string | number,
   value: unknown,
 ): MessagePlace {
-  return { value, parent, step, key: '', isEntry: true, isOptional: false, outline: undefined };
+  return {
+    value,
+    parent,
+    step,
+    key: '',
+    isEntry: true,
+    isOptional: false,
+    outline: undefined,
+    path: undefined,
+    entryGroup: undefined,
+  };
 }
 
-export function pathOf({ parent, step }: MessagePlace): string {
-  return parent ? childPointer(pathOf(parent), step) : '';
+export function pathOf(place: MessagePlace): string {
+  return (place.path ??= childPointer(pathOf(place.parent as MessagePlace), place.step));
 }
 
 /** The path with `*` for array indices and record keys. */
 export function groupOf({ parent, step, isEntry }: MessagePlace): string {
-  return parent ? childPointer(groupOf(parent), isEntry ? '*' : step) : '';
+  if (!parent) return '';
+  if (!isEntry) return childPointer(groupOf(parent), step);
+  return (parent.entryGroup ??= childPointer(groupOf(parent), '*'));
 }

@@ -1,5 +1,6 @@
 import { jsonOrText } from '../../support/json.ts';
-import { conjuncts, possibleTypes, typeOf } from '../nodes.ts';
+import { obtain } from '../../support/lists.ts';
+import { conjuncts, memoized, possibleTypes, typeOf } from '../nodes.ts';
 import type { JsonType, SchemaNode } from '../types.ts';
 import { accepts } from '../validate.ts';
 import { isWidened } from '../zod-rule/zod-rule.ts';
@@ -68,14 +69,20 @@ function isMeant(node: SchemaNode, type: JsonType): boolean {
   );
 }
 
+/** The words for one place. Replay may need them for every entry of every message. */
+const wordsFor = memoized((demands: MergedSchema) => {
+  const meant = demands.types.filter((type) => demands.parts.every((part) => isMeant(part, type)));
+  const named = describeTypes(meant.length > 0 ? meant : demands.types);
+  const send = `Send ${demands.values ? demands.expectation : named}.`;
+  return { named, send, byType: new Map<JsonType, Fault>() };
+});
+
 /** Explains a value whose type is none of those demanded. */
 export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: boolean): Fault {
   const { value, isOptional, parent } = place;
   const expected = demands.types;
   const actual = typeOf(value);
-  const meant = expected.filter((type) => demands.parts.every((part) => isMeant(part, type)));
-  const named = meant.length > 0 ? meant : expected;
-  const send = `Send ${demands.values ? demands.expectation : describeTypes(named)}.`;
+  const { named, send, byType } = wordsFor(demands);
   const quoted =
     typeof value === 'string' &&
     quotedFault(value, expected, !parent && !isMasked && expected.includes('object'));
@@ -93,6 +100,8 @@ export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: 
   if (mayBeItem && demands.parts.some((node) => fitsAsOnlyItem(node, value))) {
     return fault('value-for-list', 'is one value where a list belongs.', 'Wrap it in a list: […].');
   }
-  const what = describeTypes([actual === 'integer' ? 'number' : actual]);
-  return fault('wrong-type', `is ${what}, not ${describeTypes(named)}.`, send);
+  return obtain(byType, actual, () => {
+    const what = describeTypes([actual === 'integer' ? 'number' : actual]);
+    return fault('wrong-type', `is ${what}, not ${named}.`, send);
+  });
 }

@@ -96,7 +96,9 @@ export class Automaton {
     if (this.#isExhausted || behind.includes(UNKNOWN)) return UNKNOWN;
     const mark = markOf(this.#behind, behind);
     const marked = mark === '' ? letter : graph.letterOf(codePoint, mark);
-    const number = unlessTooCostly(() => this.#numberOf(graph.states.step(from.state, marked), behind));
+    const number = unlessTooCostly(() =>
+      this.#numberOf(graph.states.step(from.state, marked), behind),
+    );
     this.#isExhausted = number === undefined;
     return number ?? UNKNOWN;
   }
@@ -122,7 +124,9 @@ const LOOKING_ON = new Set(['ahead', 'end', 'boundary', 'inside']);
 function isRegular(expression: Expression, isBehind = false): boolean {
   if (expression.op === 'irregular' || (isBehind && LOOKING_ON.has(expression.op))) return false;
   if ('parts' in expression) return expression.parts.every((part) => isRegular(part, isBehind));
-  return !('body' in expression) || isRegular(expression.body, isBehind || expression.op === 'behind');
+  return (
+    !('body' in expression) || isRegular(expression.body, isBehind || expression.op === 'behind')
+  );
 }
 
 /** Undefined for an expression that is not regular, or too large. Of flags, `i` and `u` count. */

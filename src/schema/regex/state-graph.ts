@@ -102,12 +102,16 @@ export class StateGraph {
   }
 
   #after(expression: RegExp): State {
-    return this.states.after((at) => at !== undefined && expression.test(this.letters[at] as string));
+    return this.states.after(
+      (at) => at !== undefined && expression.test(this.letters[at] as string),
+    );
   }
 
   #afterLong(source: string, { sources, markAtStart }: LookBehinds): State {
     const index = sources.indexOf(source);
-    return this.states.after((at) => (at === undefined ? markAtStart : this.#marks[at])?.[index] === 'y');
+    return this.states.after(
+      (at) => (at === undefined ? markAtStart : this.#marks[at])?.[index] === 'y',
+    );
   }
 
   #class(source: string, flags: string): RegExp {
@@ -174,7 +178,10 @@ export class StateGraph {
         if (source !== undefined)
           return provided(this.#after(this.#class(source, flags)), expression.isNegated);
         if (!this.#lookBehinds) return bias === 'wider' ? next : NONE;
-        return provided(this.#afterLong(expression.source, this.#lookBehinds), expression.isNegated);
+        return provided(
+          this.#afterLong(expression.source, this.#lookBehinds),
+          expression.isNegated,
+        );
       }
       case 'irregular':
         return bias === 'wider' ? this.#anywhere(next) : NONE;

@@ -55,7 +55,11 @@ test("long look-behinds agree with the language's own engine", () => {
       pattern,
     ).toEqual(texts.map((text) => native.test(text)));
   }
-  expect(['(?<=a\\b)', '(?<=a$)', '(?<=a(?=b))'].map((each) => toAutomaton(each, 'u'))).toEqual([undefined, undefined, undefined]);
+  expect(['(?<=a\\b)', '(?<=a$)', '(?<=a(?=b))'].map((each) => toAutomaton(each, 'u'))).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
 });
 
 test('a proof about regular patterns does not depend on the speed of the machine', () => {

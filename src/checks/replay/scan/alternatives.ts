@@ -15,7 +15,7 @@ const MAX_COMBINATIONS = 2 ** 18;
 const UNSCANNED: Record<ValueKind, (keyof SchemaNode)[]> = {
   string: [],
   number: [],
-  array: ['values', 'contains', 'uniqueItems', 'unevaluatedItems'],
+  array: ['values', 'contains', 'unevaluatedItems'],
   object: [
     'values',
     'minProperties',
@@ -35,6 +35,10 @@ export function madeNode(keywords: Partial<SchemaNode>): SchemaNode {
   return { id: --lastId, pointer: '', source: {}, ...keywords };
 }
 
+export const isMade = ({ id }: SchemaNode): boolean => id < 0;
+
+export const NOTHING = madeNode({ types: [] });
+
 function mayBe(node: SchemaNode, kind: ValueKind): boolean {
   const types = possibleTypes(node);
   return types.includes(kind) || (kind === 'number' && types.includes('integer'));
@@ -44,7 +48,7 @@ function mayBe(node: SchemaNode, kind: ValueKind): boolean {
 export function listedAt(parts: Conjuncts, key: string): readonly unknown[] | undefined {
   for (const { properties } of parts) {
     const field = properties?.get(key);
-    const values = field && plainValues(field);
+    const values = field !== NOTHING && field && plainValues(field);
     if (values) return values;
   }
   return undefined;
@@ -62,16 +66,21 @@ function shareNothing(
   return !!a && !!b && !a.some((value) => b.includes(value));
 }
 
+function typesAt(parts: Conjuncts, key: string): readonly string[] | undefined {
+  const field = parts.find(({ properties }) => properties?.has(key))?.properties?.get(key);
+  return field && field !== NOTHING ? possibleTypes(field) : undefined;
+}
+
 const requires = (parts: Conjuncts, key: string): boolean =>
   parts.some(({ required }) => required?.includes(key));
 
 function forbidsWhatIsNeeded(parts: Conjuncts, needy: Conjuncts): boolean {
-  const closed = parts.filter(
-    (part) => part.additionalProperties?.types?.length === 0 && !part.patternProperties,
-  );
-  return closed.some(({ properties }) =>
-    needy.some(({ required }) => required?.some((key) => !properties?.has(key))),
-  );
+  return parts.some(({ properties, patternProperties, additionalProperties }) => {
+    const otherwise = patternProperties ? undefined : additionalProperties;
+    const isForbidden = (key: string): boolean =>
+      (properties?.get(key) ?? otherwise)?.types?.length === 0;
+    return needy.some(({ required }) => required?.some(isForbidden));
+  });
 }
 
 /** The keys that an object of `a` must hold so that it is surely none of `b`. Undefined if none do. */
@@ -79,9 +88,20 @@ function keysThatSeparate(a: Conjuncts, b: Conjuncts): string[] | undefined {
   if (forbidsWhatIsNeeded(a, b) || forbidsWhatIsNeeded(b, a)) return [];
   const tags = a
     .flatMap(({ properties }) => [...(properties?.keys() ?? [])])
-    .filter((key) => shareNothing(listedAt(a, key), listedAt(b, key)));
+    .filter(
+      (key) =>
+        shareNothing(listedAt(a, key), listedAt(b, key)) ||
+        shareNothing(typesAt(a, key), typesAt(b, key)),
+    );
   if (tags.some((key) => requires(a, key) || requires(b, key))) return [];
   return tags.length > 0 ? tags.slice(0, 1) : undefined;
+}
+
+/** A key that `needy` requires and `parts` do not know. An object without it is none of `needy`. */
+function foreignKey(parts: Conjuncts, needy: Conjuncts): string | undefined {
+  return needy
+    .flatMap(({ required = [] }) => required)
+    .find((key) => !requires(parts, key) && !typesAt(parts, key));
 }
 
 /** `branch`, narrowed where needed so that none of its values meets one of `others`. */
@@ -91,12 +111,16 @@ function setApart(branch: SchemaNode, others: Conjuncts, kind: ValueKind): Schem
     return isApart ? branch : undefined;
   }
   const required = new Set<string>();
+  const absent = new Map<string, SchemaNode>();
   for (const other of others) {
     const keys = keysThatSeparate(conjuncts(branch), conjuncts(other));
-    if (!keys) return undefined;
-    for (const key of keys) required.add(key);
+    const foreign = keys ? undefined : foreignKey(conjuncts(branch), conjuncts(other));
+    if (foreign !== undefined) absent.set(foreign, NOTHING);
+    else if (keys) for (const key of keys) required.add(key);
+    else return undefined;
   }
-  return required.size === 0 ? branch : madeNode({ allOf: [branch], required: [...required] });
+  if (required.size + absent.size === 0) return branch;
+  return madeNode({ allOf: [branch], required: [...required], properties: absent });
 }
 
 /** The other branches, but for those that a tag which `branch` requires rules out. */

@@ -1,6 +1,4 @@
-import { Cache } from '../../../support/cache.ts';
 import { NEWLINE } from '../../../support/lines.ts';
-import { obtain } from '../../../support/lists.ts';
 import { Outline } from '../../../schema/diagnosis/outline.ts';
 import { redactedPlaces } from '../../../traffic/sources/parse-line.ts';
 import {
@@ -29,8 +27,7 @@ import { scanBody } from './values.ts';
 import type { Route } from '../../../model/route.ts';
 
 const MAX_STRETCHES = 20_000;
-const MAX_KNOWN_MASKS = 1000;
-const MAX_KNOWN_MASKS_BYTES = 2000;
+const MAX_KNOWN_LISTS = 2000;
 const NOWHERE = -1;
 
 function holdsEmptyString(start: number, end: number): boolean {
@@ -94,7 +91,7 @@ export class LineScanner<Open extends Scannable> {
   readonly #openRoute: (route: Route, side: string) => Open;
   readonly #withDefinition: (open: Open, definition: string) => Open | undefined;
   readonly #outliner = new Outliner();
-  readonly #knownMasks = new Cache<string, readonly string[]>(MAX_KNOWN_MASKS);
+  #knownPlaces = new LiteralTable<readonly string[]>();
   #opening: Literal<Stretch<Open>> | undefined;
 
   /** `withDefinition` gives nothing for a tool's definition that is new to it. */
@@ -128,8 +125,9 @@ export class LineScanner<Open extends Scannable> {
     return this.#timeStart === NOWHERE ? undefined : timeAt(this.#timeStart, this.#timeEnd);
   }
 
-  redacted(): string[] {
-    return redactedPlaces(this.isRedacted && parseSpan(this.#redactedStart, this.#redactedEnd));
+  /** Lines that list the same places mostly share one list. */
+  redacted(): readonly string[] {
+    return this.isRedacted ? this.#readPlaces(this.#redactedStart, this.#redactedEnd) : [];
   }
 
   /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */
@@ -213,15 +211,19 @@ export class LineScanner<Open extends Scannable> {
     } else if (sequel === 'definition') {
       this.#definitionStart = start;
       this.#definitionEnd = end;
-    } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readMasked(start, end);
+    } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readPlaces(start, end);
     else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
     return end;
   }
 
-  #readMasked(start: number, end: number): readonly string[] {
-    const read = (): string[] => redactedPlaces(parseSpan(start, end));
-    if (end - start > MAX_KNOWN_MASKS_BYTES) return read();
-    return obtain(this.#knownMasks, bytes.toString('latin1', start, end), read);
+  #readPlaces(start: number, end: number): readonly string[] {
+    const known = this.#knownPlaces.find(start);
+    if (known) return known.value;
+    const places = redactedPlaces(parseSpan(start, end));
+    if (this.#knownPlaces.literals.length === MAX_KNOWN_LISTS)
+      this.#knownPlaces = new LiteralTable();
+    if (byteAt(start) === OPEN_BRACKET) this.#knownPlaces.add(bytes.subarray(start, end), places);
+    return places;
   }
 
   #test({ bit, wanted }: Condition, start: number, end: number): void {

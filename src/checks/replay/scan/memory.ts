@@ -1,3 +1,5 @@
+import { ASCII } from '../../../schema/regex/automaton.ts';
+
 /** A longer line is parsed, which spares a copy of it. */
 export const MAX_SCANNED_BYTES = 4 * 2 ** 20;
 
@@ -23,6 +25,7 @@ export const COLON = 0x3a;
 export const OPEN_BRACKET = 0x5b;
 export const BACKSLASH = 0x5c;
 export const CLOSE_BRACKET = 0x5d;
+export const LETTER_N = 0x6e;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 
@@ -38,7 +41,22 @@ export const skipSpace = (from: number): number => {
   return at;
 };
 
+/** Whether each of these bytes is one character. */
+export const isPlain = (start: number, end: number): boolean => {
+  for (let at = start; at < end; at++) {
+    const byte = byteAt(at);
+    if (byte >= ASCII || byte === BACKSLASH) return false;
+  }
+  return true;
+};
+
+/** A string of fewer bytes is quicker to look through than to hand to the parser. */
+const SHORT_TEXT = 64;
+
 /** The value whose text, which must be valid JSON, lies between two positions. */
 export const parseSpan = (start: number, end: number): unknown => {
+  const isShortText =
+    end - start < SHORT_TEXT && byteAt(start) === QUOTE && byteAt(end - 1) === QUOTE;
+  if (isShortText && isPlain(start, end)) return bytes.toString('latin1', start + 1, end - 1);
   return JSON.parse(bytes.toString('utf8', start, end));
 };

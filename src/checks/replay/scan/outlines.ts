@@ -86,7 +86,7 @@ export class Outliner {
   #refused(plan: ScanPlan, start: number, depth: number): unknown {
     const { arrays, objects, tag } = plan;
     const byte = depth < MAX_DEPTH ? byteAt(start) : 0;
-    if (byte === OPEN_BRACKET && arrays?.length === 1) {
+    if (byte === OPEN_BRACKET && arrays?.length === 1 && !arrays[0]?.isUnique) {
       return this.#array(arrays[0] as ArrayRule, start, depth + 1);
     }
     if (byte === OPEN_BRACE && objects) {
@@ -94,7 +94,7 @@ export class Outliner {
       if (tag && !tagged) return this.#object(tag.outside, start, depth + 1, tag.name, undefined);
       const rules = tagged?.rules ?? objects;
       const rule = rules.length === 1 ? rules[0] : undefined;
-      if (rule && !rule.isRecord) {
+      if (rule) {
         return this.#object(rule, start, depth + 1, tagged && tag?.name, tagged?.word);
       }
     }
@@ -139,7 +139,8 @@ export class Outliner {
     tagName: string | undefined,
     tagWord: string | undefined,
   ): Outline | undefined {
-    const members: Record<string, unknown> = {};
+    // Without a prototype it is a plain table, and a new key costs the engine no new class.
+    const members = Object.create(null) as Record<string, unknown>;
     this.#follow(rule.parts);
     this.#follow(tagWord);
     let previous = rule.members.opening;
@@ -148,7 +149,8 @@ export class Outliner {
       const likely = previous.likelyNext;
       const member = standsAt(likely, at) ? likely : rule.members.after(previous, at);
       if (member === undefined) break;
-      const { key, plan } = member.value;
+      const { plan } = member.value;
+      const key = rule.members.keyOf(member, at);
       const isTag = key === tagName;
       if (key === '__proto__' || (isTag && Object.hasOwn(members, key))) return this.#giveUp();
       if (key.length > MAX_TRAIL_BYTES) this.#trail = undefined;

@@ -1,20 +1,35 @@
 import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { mayBeWrapped, mistakableFields, suspectFolds } from '../../../schema/lookalike-screen.ts';
-import { conjuncts, fieldNodes, isUnconstrained } from '../../../schema/nodes.ts';
+import { mayBeWrapped, mistakableFields } from '../../../schema/lookalike-screen.ts';
+import {
+  childNodes,
+  conjuncts,
+  fieldNodes,
+  isUnconstrained,
+  memoized,
+  possibleTypes,
+} from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
-import { alternativesOf, listedAt, madeNode, type Conjuncts } from './alternatives.ts';
+import {
+  alternativesOf,
+  isMade,
+  listedAt,
+  madeNode,
+  NOTHING,
+  type Conjuncts,
+} from './alternatives.ts';
 import { Literal, LiteralTable } from './literal-table.ts';
 import { MAX_LITERAL_BYTES } from './memory.ts';
-import { type Field, Members } from './members.ts';
+import { type Field, Members, type Others } from './members.ts';
 import { type NumberRule, numberRule } from './numbers.ts';
 import { type StringRule, stringRule, takesAnyString } from './strings.ts';
 
 /** So many required fields are ticked off in one word, and the further ones are counted. */
-const BITS = 30;
+const BITS = 29;
+/** The mark of a key that shows the fields of its object to stand under no wrapper. */
+export const NO_WRAPPER = 1 << BITS;
 const REMEMBERED_STRAY_KEYS = 48;
-const NOTHING = madeNode({ types: [] });
 
 /** A value must meet one of the rules. Null leaves it to the validator; undefined is not made yet. */
 type Rules<Rule> = Rule[] | null | undefined;
@@ -25,17 +40,14 @@ export interface ArrayRule {
   items: ScanPlan;
   minItems: number;
   maxItems: number;
+  isUnique: boolean;
 }
 
 export interface ObjectRule {
   parts: ReadonlySet<SchemaNode>;
-  /** All keys are alike to it, so it does not read them. */
-  isRecord: boolean;
   members: Members<ScanPlan>;
   bits: number;
   furtherRequired: number;
-  /** The parts that a body meets even with all of its fields under one unknown key. */
-  wrappable: Conjuncts;
 }
 
 /** The field whose value says which object rules are worth trying. */
@@ -61,6 +73,7 @@ const literal = (text: string, after = ''): Buffer => Buffer.from(JSON.stringify
 export class ScanPlan {
   readonly nodes: Conjuncts;
   readonly isFree: boolean;
+  readonly isForbidding: boolean;
   strings: Rules<StringRule> = undefined;
   numbers: Rules<NumberRule> = undefined;
   arrays: Rules<ArrayRule> = undefined;
@@ -77,6 +90,7 @@ export class ScanPlan {
   constructor(nodes: Conjuncts, planner: ScanPlanner) {
     this.nodes = nodes;
     this.isFree = nodes.length === 0;
+    this.isForbidding = nodes.some(({ types }) => types?.length === 0);
     this.#planner = planner;
   }
 
@@ -109,11 +123,23 @@ export class ScanPlan {
     const tag = rules.length > 1 && tagOf(alternatives, rules);
     if (tag) {
       const parts = [...new Set(this.nodes.flatMap(conjuncts))];
-      this.tag = { ...tag, outside: objectRule(parts, this.#planner, false) };
+      this.tag = { ...tag, outside: objectRule(parts, this.#planner) };
     }
     return (this.objects = rules);
   }
 }
+
+/** Equal subschemas for plain values have one name, so that all routes share their plan. */
+const nameOf = memoized((node: SchemaNode): string => {
+  const { id, pointer: _pointer, source: _source, ...keywords } = node;
+  const isPlain =
+    !node.zod &&
+    childNodes(node).length === 0 &&
+    possibleTypes(node).every((type) => type !== 'object' && type !== 'array');
+  const text = isPlain && JSON.stringify(keywords);
+  // A number that overflows is written as null too.
+  return text && !/[:,[]null/.test(text) ? text : String(id);
+});
 
 /** Makes each plan once, which also closes the loops of a recursive schema. */
 export class ScanPlanner {
@@ -123,10 +149,7 @@ export class ScanPlanner {
   /** For a value that must meet all of `nodes`. */
   plan(nodes: Conjuncts): ScanPlan {
     const binding = [...new Set(nodes)].filter((node) => !isUnconstrained(node));
-    const key = binding
-      .map(({ id }) => id)
-      .sort((a, b) => a - b)
-      .join();
+    const key = binding.map(nameOf).sort().join();
     return obtain(this.#plans, key, () => new ScanPlan(binding, this));
   }
 
@@ -153,6 +176,7 @@ function arrayRule(parts: Conjuncts, planner: ScanPlanner): ArrayRule {
     items: planAt(length),
     minItems: Math.max(0, ...parts.map(({ minItems = 0 }) => minItems)),
     maxItems: Math.min(2 ** 30, ...parts.map(({ maxItems = Infinity }) => maxItems)),
+    isUnique: parts.some(({ uniqueItems }) => uniqueItems),
   };
 }
 
@@ -163,17 +187,18 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
 }
 
 /** Gives the plan for the value under any key. */
-function keyPlanner(parts: Conjuncts, planner: ScanPlanner): (key: string) => ScanPlan {
-  const folds = parts.map((part) => suspectFolds(mistakableFields(part)));
-  const mayBeMistaken = (key: string, fields?: ReadonlySet<string>): boolean =>
-    !!fields?.size && fields.has(foldName(key));
+function keyPlanner(
+  parts: Conjuncts,
+  planner: ScanPlanner,
+  ofOtherKeys: ScanPlan,
+): (key: string) => ScanPlan {
+  const foldsOf = memoized((part: SchemaNode) => new Set(mistakableFields(part).map(foldName)));
   const isDoubtful = (key: string): boolean =>
     parts.some(
-      ({ properties, propertyNames }, index) =>
-        (!properties?.has(key) && mayBeMistaken(key, folds[index])) ||
-        (propertyNames && !accepts(propertyNames, key)),
+      (part) =>
+        (!part.properties?.has(key) && !isMade(part) && foldsOf(part).has(foldName(key))) ||
+        (part.propertyNames && !accepts(part.propertyNames, key)),
     );
-  const ofOtherKeys = planner.plan(parts.flatMap((part) => part.additionalProperties ?? []));
   return (key) => {
     if (isDoubtful(key)) return planner.plan([NOTHING]);
     const isNamed = parts.some((part) => part.patternProperties ?? part.properties?.has(key));
@@ -181,26 +206,42 @@ function keyPlanner(parts: Conjuncts, planner: ScanPlanner): (key: string) => Sc
   };
 }
 
-function objectRule(parts: Conjuncts, planner: ScanPlanner, mayBeRecord = true): ObjectRule {
+function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
   const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
+  const ofOtherKeys = planner.plan(parts.flatMap((part) => part.additionalProperties ?? []));
+  const planOf = keyPlanner(parts, planner, ofOtherKeys);
+  const wrappable = parts.filter((part) => !isMade(part) && mayBeWrapped(part));
   const bitOf = new Map(required.slice(0, BITS).map((key, index) => [key, 1 << index]));
   const seenOf = new Map(required.slice(BITS).map((key) => [key, { object: 0 }]));
-  const planOf = keyPlanner(parts, planner);
   const fieldOf = (key: string): Field<ScanPlan> => {
-    return { key, plan: planOf(key), bit: bitOf.get(key) ?? 0, seen: seenOf.get(key) };
+    const isRead = wrappable.every(({ properties }) => properties?.has(key));
+    const bit = (bitOf.get(key) ?? 0) | (isRead ? NO_WRAPPER : 0);
+    return { key, plan: planOf(key), bit, seen: seenOf.get(key) };
   };
   const named = required.length + sum(parts, ({ properties }) => properties?.size ?? 0);
-  const isRecord =
-    mayBeRecord &&
-    named === 0 &&
-    parts.every((part) => !part.patternProperties && takesAnyName(part));
+  const others: Others<ScanPlan> | undefined = parts.every(
+    (part) => !part.patternProperties && takesAnyName(part),
+  )
+    ? {
+        names: () => [
+          ...required,
+          ...parts.flatMap(({ properties }) => [...(properties?.keys() ?? [])]),
+        ],
+        field: {
+          key: '',
+          plan: ofOtherKeys,
+          bit: wrappable.length === 0 ? NO_WRAPPER : 0,
+          seen: undefined,
+        },
+      }
+    : undefined;
+  // All keys are alike to a record, so it does not read them.
+  const isRecord = others && named === 0;
   return {
     parts: new Set(parts),
-    isRecord,
-    members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS),
+    members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS, others),
     bits: (1 << bitOf.size) - 1,
     furtherRequired: seenOf.size,
-    wrappable: parts.filter(mayBeWrapped),
   };
 }
 

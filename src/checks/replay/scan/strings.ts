@@ -1,12 +1,12 @@
 import { FORMATS } from '../../../schema/formats.ts';
 import { matcherOf } from '../../../schema/pattern.ts';
-import { ASCII, type Automaton, toAutomaton } from '../../../schema/regex/automaton.ts';
+import { type Automaton, toAutomaton } from '../../../schema/regex/automaton.ts';
 import { accepts } from '../../../schema/validate.ts';
 import type { Conjuncts } from './alternatives.ts';
 import { LiteralTable } from './literal-table.ts';
-import { BACKSLASH, byteAt, QUOTE, REFUSED } from './memory.ts';
+import { BACKSLASH, byteAt, QUOTE, REFUSED, view } from './memory.ts';
 import { Patterns, scanPatterns } from './patterns.ts';
-import { fourHexDigits, MINUS, skipString } from './syntax.ts';
+import { fourHexDigits, HIGH_BITS, LETTER_U, LOWER_CASE, MINUS, skipString } from './syntax.ts';
 
 const DATE = String.raw`\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
 const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)`;
@@ -102,22 +102,47 @@ const skipUuid = (at: number): number => {
   return digits === 1 && strayMarks === 0 ? at + 38 : REFUSED;
 };
 
-/** Whether each of these bytes is one character. */
-export const isPlain = (start: number, end: number): boolean => {
-  for (let at = start; at < end; at++) {
-    const byte = byteAt(at);
-    if (byte >= ASCII || byte === BACKSLASH) return false;
-  }
-  return true;
-};
-
 /** The bytes that one character can take: an escaped surrogate pair. */
 const WIDEST_CHARACTER = 12;
 
+const LETTER_D = 0x64;
+
+/** For an escape: 2 for D800 to DBFF, which opens a surrogate pair, and 3 for DC00 to DFFF. */
+const surrogateAt = (at: number): number => {
+  if (byteAt(at) !== BACKSLASH || byteAt(at + 1) !== LETTER_U) return 0;
+  if ((byteAt(at + 2) | LOWER_CASE) !== LETTER_D) return 0;
+  return Number.parseInt(String.fromCharCode(byteAt(at + 3)), 16) >> 2;
+};
+
+/** The code points in the text of a valid string. It looks at four bytes at once where it can. */
+const countCharacters = (start: number, end: number): number => {
+  let count = 0;
+  for (let at = start; at < end;) {
+    const word = view.getInt32(at, true);
+    const backslash = (((word ^ 0x5c5c5c5c) - 0x01010101) | 0) & ~word & HIGH_BITS;
+    const plain = Math.min(
+      backslash === 0 ? 4 : (31 - Math.clz32(backslash & -backslash)) >> 3,
+      end - at,
+    );
+    if (plain > 0) {
+      // In UTF-8, a byte that starts with the bits 10 continues a character.
+      const continuing = (word & ~(word << 1) & HIGH_BITS) << (32 - 8 * plain);
+      count += plain - (Math.imul(continuing >>> 7, 0x01010101) >>> 24);
+      at += plain;
+    } else {
+      count++;
+      if (byteAt(at + 1) !== LETTER_U) at += 2;
+      else at += surrogateAt(at) === 2 && surrogateAt(at + 6) === 3 ? 12 : 6;
+    }
+  }
+  return count;
+};
+
 const hasLength = ({ minLength, maxLength }: StringRule, start: number, end: number): boolean => {
   const size = end - start - 2;
-  if (size > maxLength || size < minLength) return false;
-  return size > WIDEST_CHARACTER * (minLength - 1) || isPlain(start + 1, start + 1 + minLength);
+  if (size <= maxLength && size > WIDEST_CHARACTER * (minLength - 1)) return true;
+  const length = countCharacters(start + 1, end - 1);
+  return length >= minLength && length <= maxLength;
 };
 
 /** Accepts the strings whose bytes show that they meet the rule. */

@@ -18,14 +18,14 @@ import {
   view,
 } from './memory.ts';
 
-const HIGH_BITS = 0x80808080 | 0;
-const LETTER_U = 0x75;
+export const HIGH_BITS = 0x80808080 | 0;
+export const LETTER_U = 0x75;
 export const ZERO = 0x30;
 export const MINUS = 0x2d;
 export const POINT = 0x2e;
 const PLUS = 0x2b;
 const LETTER_E = 0x65;
-const LOWER_CASE = 0x20;
+export const LOWER_CASE = 0x20;
 
 const wordOf = (text: string): number => Buffer.from(text).readInt32LE();
 const [NULL, TRUE, FALS] = [wordOf('null'), wordOf('true'), wordOf('fals')];

@@ -3,12 +3,14 @@
 
 import { MAX_NESTING } from '../../../support/json.ts';
 import { screenOf } from './alternatives.ts';
-import { standsAt } from './literal-table.ts';
+import { type Literal, type LiteralTable, standsAt } from './literal-table.ts';
 import {
   byteAt,
   CLOSE_BRACE,
   CLOSE_BRACKET,
   COMMA,
+  isPlain,
+  LETTER_N,
   OPEN_BRACE,
   OPEN_BRACKET,
   parseSpan,
@@ -18,11 +20,11 @@ import {
   SPACE,
 } from './memory.ts';
 import { type NumberRule, scanNumber } from './numbers.ts';
-import type { ArrayRule, ObjectRule, ScanPlan, Tag, Tagged } from './plan.ts';
-import { isPlain, scanString, type StringRule } from './strings.ts';
+import { type ArrayRule, NO_WRAPPER, type ObjectRule, type ScanPlan } from './plan.ts';
+import { scanString, type StringRule } from './strings.ts';
 import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
+import { isSurelyUnique } from './unique-items.ts';
 
-const LETTER_N = 0x6e;
 const LETTER_T = 0x74;
 const LONG_STRING = 4096;
 
@@ -108,18 +110,16 @@ const scanArrays = (plan: ScanPlan, start: number, depth: number): number => {
   if (rules === null) return askValidator(plan, start, depth);
   for (let index = 0; index < rules.length && depth < MAX_NESTING; index++) {
     if (index > 0 && ++retries > MAX_RETRIES) break;
-    const end = scanArray(rules[index] as ArrayRule, start, depth + 1);
-    if (end !== REFUSED) return end;
+    const rule = rules[index] as ArrayRule;
+    const end = scanArray(rule, start, depth + 1);
+    if (end === REFUSED) continue;
+    return !rule.isUnique || isSurelyUnique(start) ? end : askValidator(plan, start, depth);
   }
   return refuse(start, depth);
 };
 
 /** Numbers the objects that have more required fields than bits. */
 let wideObjects = 0;
-
-/** Whether the diagnosis has to look into a body that has only this key. */
-const mayWrap = ({ wrappable }: ObjectRule, key: string): boolean =>
-  wrappable.some(({ properties }) => !properties?.has(key));
 
 /** A key that stands twice is checked twice, so the one that JSON.parse keeps is checked too. */
 const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
@@ -128,7 +128,6 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
   let at = start;
   let bits = 0;
   let unseen = rule.furtherRequired;
-  let firstKey: string | undefined;
   const object = unseen > 0 ? ++wideObjects : 0;
   do {
     const likely = previous.likelyNext;
@@ -139,7 +138,6 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
       return REFUSED;
     }
     const { plan, bit, seen } = member.value;
-    firstKey ??= member.value.key;
     bits |= bit;
     // One that an inner object has marked goes uncounted, which only costs a refusal.
     if (seen !== undefined && seen.object < object) {
@@ -150,12 +148,17 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
     if (at === REFUSED) return REFUSED;
     previous = member;
   } while (byteAt(at) !== CLOSE_BRACE);
-  if (depth === 1 && firstKey === previous.value.key && mayWrap(rule, firstKey)) return REFUSED;
-  return bits === rule.bits && unseen === 0 ? at + 1 : REFUSED;
+  // A body with none of the fields that are read may hold them under a wrapper.
+  if (depth === 1 && bits < NO_WRAPPER && previous !== members.opening) return REFUSED;
+  return (bits & ~NO_WRAPPER) === rule.bits && unseen === 0 ? at + 1 : REFUSED;
 };
 
 /** Looks ahead for the tag of the object that starts here. */
-export const taggedAt = (tag: Tag, start: number, depth: number): Tagged | undefined => {
+export const taggedAt = <Word>(
+  tag: { key: Literal<true>; words: LiteralTable<Word> },
+  start: number,
+  depth: number,
+): Word | undefined => {
   for (let at = start; ;) {
     at = skipSpace(at + 1);
     if (standsAt(tag.key, at)) return tag.words.find(skipSpace(at + tag.key.length))?.value;
@@ -167,13 +170,22 @@ export const taggedAt = (tag: Tag, start: number, depth: number): Tagged | undef
   }
 };
 
+/** The branches of an untagged union mostly rule each other out by an object's first key. */
+const forbidsFirstKey = ({ members }: ObjectRule, start: number): boolean => {
+  const likely = members.opening.likelyNext;
+  const first = standsAt(likely, start) ? likely : members.after(members.opening, start);
+  return first !== undefined && first.value.plan.isForbidding;
+};
+
 const scanObjects = (plan: ScanPlan, start: number, depth: number): number => {
   const all = plan.objects === undefined ? plan.makeObjects() : plan.objects;
   if (all === null) return askValidator(plan, start, depth);
   const rules = plan.tag === undefined ? all : (taggedAt(plan.tag, start, depth + 1)?.rules ?? all);
-  for (let index = 0; index < rules.length && depth < MAX_NESTING; index++) {
-    if (index > 0 && ++retries > MAX_RETRIES) break;
-    const end = scanObject(rules[index] as ObjectRule, start, depth + 1);
+  for (let index = 0, tries = 0; index < rules.length && depth < MAX_NESTING; index++) {
+    const rule = rules[index] as ObjectRule;
+    if (index < rules.length - 1 && forbidsFirstKey(rule, start)) continue;
+    if (tries++ > 0 && ++retries > MAX_RETRIES) break;
+    const end = scanObject(rule, start, depth + 1);
     if (end !== REFUSED) return end;
   }
   return refuse(start, depth);
