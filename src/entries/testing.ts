@@ -4,11 +4,7 @@ export type { ExpectOptions, HandlerContext } from '../checks/expect/expect-mess
 export { ExpectationError } from '../checks/expect/expectation-error.ts';
 export { formatReceiverReport } from '../checks/expect/kept/render.ts';
 export { verifyReceiver } from '../checks/expect/kept/lazy-verify-receiver.ts';
-export type {
-  ReceiverReport,
-  SamplesReport,
-  VerifyReceiverOptions,
-} from '../checks/expect/kept/verify-receiver.ts';
+export type { VerifyReceiverOptions } from '../checks/expect/kept/verify-receiver.ts';
 export type { Receiver } from '../checks/expect/receiver.ts';
 export type { TrialOutcome as Outcome, TrialReport } from '../checks/expect/trial.ts';
 export type { Variant } from '../checks/expect/variants.ts';
@@ -32,3 +28,4 @@ export {
   formatConversationReport,
 } from '../checks/conversation/check-conversations.ts';
 export type { ConversationRule } from '../model/rule.ts';
+export type { ReceiverReport, SamplesReport } from '../checks/expect/kept/report.ts';

@@ -1,4 +1,4 @@
-import type { Agent, FunctionTool } from '@openai/agents';
+import type { Agent, FunctionTool, Tool } from '@openai/agents';
 import type { AgentAdapter, AgentGuardOptions } from './agent-checks.ts';
 import { guardHandoffs } from './guard-handoffs.ts';
 import { guardOutput, outputName } from './guard-output.ts';
@@ -25,8 +25,9 @@ export function reachableFrom(first: Agent, isApart?: (agent: Agent) => boolean)
   return [...reached];
 }
 
-const functionsOf = (tools: Agent['tools']): FunctionTool[] =>
-  tools.filter((tool) => tool.type === 'function') as FunctionTool[];
+export const isFunctionTool = (tool: Tool): tool is FunctionTool => tool.type === 'function';
+
+const functionsOf = (tools: Agent['tools']): FunctionTool[] => tools.filter(isFunctionTool);
 
 function install(agent: Agent, first: AgentAdapter): void {
   const isInstalled = guarded.has(agent);

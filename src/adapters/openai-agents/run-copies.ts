@@ -21,6 +21,7 @@ import { readWritten, type SdkSubject } from './agent-checks.ts';
 import { outputSubject } from './guard-output.ts';
 import { GUARDRAIL, unguarded } from './guard-tool.ts';
 import { mcpOutcome } from './mcp-results.ts';
+import { isFunctionTool } from './guard-agent.ts';
 
 export type Sdk = typeof import('@openai/agents');
 
@@ -36,8 +37,6 @@ export interface VerifyAgentOptions extends AgentRunOptions<Prompt> {
 
 /** An outlet, and how the SDK describes it. */
 export type SdkOutlet = Outlet & { subject: SdkSubject };
-
-export const isFunctionTool = (tool: Tool): tool is FunctionTool => tool.type === 'function';
 
 export const isRefusal = (error: unknown): boolean =>
   error instanceof Error && error.constructor.name === 'ModelBehaviorError';

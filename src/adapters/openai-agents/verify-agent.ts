@@ -5,14 +5,13 @@ import type { Adapter } from '../adapter.ts';
 import { checkRunOptions } from '../agent-runs/check-options.ts';
 import type { AgentReport, Outlet } from '../agent-runs/types.ts';
 import { expectationOf, type SdkSubject } from './agent-checks.ts';
-import { reachableFrom } from './guard-agent.ts';
+import { reachableFrom, isFunctionTool } from './guard-agent.ts';
 import { handoffSubject } from './guard-handoffs.ts';
 import { outputSubject } from './guard-output.ts';
 import { toolSubject } from './guard-tool.ts';
 import { isServed, WANTED } from './sdk-traits.ts';
 import {
   type SdkOutlet,
-  isFunctionTool,
   isRefusal,
   runCopies,
   type Sdk,

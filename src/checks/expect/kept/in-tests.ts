@@ -16,7 +16,7 @@ import { canonicalHash } from '../../../support/canonical.ts';
 import { ExpectationError } from '../expectation-error.ts';
 import { callSite } from './call-site.ts';
 import {
-  counts,
+  countsForOutcome,
   judgeSamples,
   type Reception,
   type SamplesVerdict,
@@ -151,7 +151,7 @@ export async function meetKeptSamples(
       const sets = setsFor(reception, version);
       const verdict = await judgeSamples(withoutAssertions(reception), sets, waivers, by);
       validations.push(...verdict.validations);
-      const error = errorOf(reception, version, counts(version, versions), verdict);
+      const error = errorOf(reception, version, countsForOutcome(version, versions), verdict);
       if (error) errors.push(error);
     }
     if (validations.length === 0 || !isPublishing(options)) continue;

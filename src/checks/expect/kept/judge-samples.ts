@@ -166,6 +166,6 @@ export async function judgeSamples(
 }
 
 /** Whether a version's failure counts: one that is not live must not hold up a receiver's build. */
-export function counts(version: SenderVersion, all: readonly SenderVersion[]): boolean {
+export function countsForOutcome(version: SenderVersion, all: readonly SenderVersion[]): boolean {
   return version.isLive || !all.some(({ sender, isLive }) => isLive && sender === version.sender);
 }

@@ -6,8 +6,8 @@ import {
   OUTCOME_MARKS,
 } from '../../../model/format.ts';
 import type { SamplesVerdict } from './judge-samples.ts';
-import type { ReceiverReport, SamplesReport } from './verify-receiver.ts';
 import { count, printable } from '../../../support/text.ts';
+import type { ReceiverReport, SamplesReport } from './report.ts';
 
 type Counts = Pick<SamplesVerdict, 'samples' | 'masked'> & { failed: number };
 

@@ -1,7 +1,7 @@
 import { type BrokerClient, openBroker, path } from '../../../broker/client/broker.ts';
 import { detectVersion, findVersion } from '../../../broker/client/build.ts';
 import { requireConnection } from '../../../broker/client/connection.ts';
-import type { KeptSamplesQuery, Validation } from '../../../broker/protocol/kept-samples.ts';
+import type { KeptSamplesQuery } from '../../../broker/protocol/kept-samples.ts';
 import { fetchKeptSamples, publishValidations } from '../../../broker/client/validations.ts';
 import { loadConfig } from '../../../config/load-config.ts';
 import type { Contract } from '../../../contracts/types.ts';
@@ -12,27 +12,20 @@ import {
   startOwnCode,
 } from '../../../contracts/receiver-program/own-code.ts';
 import { readPacts } from '../../../contracts/pact/read-pacts.ts';
-import { atRoot, type Finding } from '../../../model/finding.ts';
-import { InputError, messageOf } from '../../../support/input-error.ts';
-import { groupBy, sum } from '../../../support/lists.ts';
+import { InputError } from '../../../support/input-error.ts';
+import { groupBy } from '../../../support/lists.ts';
 import { nameAt } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
 import type { Waiver } from '../../../model/waiver.ts';
 import type { Pact } from '../../../contracts/pact/model.ts';
-import { canonicalHash } from '../../../support/canonical.ts';
-import {
-  counts,
-  judgeSamples,
-  type SampleFinding,
-  type SenderVersion,
-  setsFor,
-} from './judge-samples.ts';
-import { type Handlers, ReceiverCode, type StatedReception } from './receiver-code.ts';
+import { type Handlers, ReceiverCode } from './receiver-code.ts';
 import { checkBrokerOptions, narrowing, type ReceiverBrokerOptions } from './settings.ts';
 import { count } from '../../../support/text.ts';
 import type { Outcome } from '../../../model/outcome.ts';
 import { parseFetchedPact } from '../../../broker/client/verification.ts';
 import { isPublishing } from '../../../broker/client/run-mode.ts';
+import { type ReceiverReport, ValidationsNotPublished } from './report.ts';
+import { noSamples, type ReceiverRun, judgeRoute } from './judge-route.ts';
 
 export interface VerifyReceiverOptions extends KeptSamplesQuery, OwnCodeOptions {
   /** The receiver's own contracts, as a list or as the exports of their module. By default the configuration's. */
@@ -44,47 +37,6 @@ export interface VerifyReceiverOptions extends KeptSamplesQuery, OwnCodeOptions 
   config?: string;
   /** In addition to those of the configuration. */
   waivers?: readonly Waiver[];
-}
-
-/** What became of the samples of one type that one version of a sender kept. */
-export interface SamplesReport {
-  sender: string;
-  senderVersion: string;
-  receiver: string;
-  type: string;
-  states: string[];
-  ok: boolean;
-  outcome: Outcome;
-  /** Another version of the sender is live and this one is not, so its outcome does not count. */
-  pending: boolean;
-  samples: number;
-  failed: number;
-  /** Samples that a mask kept from the receiver's own rules. They are not among `failed`. */
-  masked: number;
-  findings: SampleFinding[];
-}
-
-export interface ReceiverReport {
-  ok: boolean;
-  outcome: Outcome;
-  receiver: string;
-  /** Absent when no published version was held against the contracts. */
-  version?: string;
-  routes: SamplesReport[];
-  /** Why something could not be checked. */
-  findings: Finding[];
-  /** Remarks that are no part of the verdict, such as what was published. */
-  notices: string[];
-}
-
-/** The broker did not take the validations. */
-export class ValidationsNotPublished extends InputError {
-  readonly report: ReceiverReport;
-
-  constructor(report: ReceiverReport, cause: unknown) {
-    super(`The validations were not published: ${messageOf(cause)}`, { cause });
-    this.report = report;
-  }
 }
 
 const OPTIONS = [
@@ -115,64 +67,6 @@ async function pactsOf(
     if (document) pacts.set(sender, parseFetchedPact({ url, document }));
   }
   return pacts;
-}
-
-function noSamples(subject: string, sender = 'its sender'): Finding {
-  const fix = `Verify ${sender} with --publish, and let it keep its samples.`;
-  return atRoot('no-samples', `The broker keeps no samples ${subject}.`, fix);
-}
-
-function noContract({ route }: StatedReception): Finding {
-  const message = `${route.type} from ${route.from} was not checked: no contract was given for it.`;
-  return atRoot(
-    'no-contract',
-    message,
-    'Give its contract too. A model must be the one that the pact was written from.',
-  );
-}
-
-/** What the judging of all samples goes by, and what it has found so far. */
-interface ReceiverRun extends Pick<ReceiverReport, 'routes' | 'findings'> {
-  waivers: readonly Waiver[];
-  versions: readonly SenderVersion[];
-  validations: Validation[];
-}
-
-async function judge(
-  stated: StatedReception,
-  version: SenderVersion,
-  run: ReceiverRun,
-): Promise<void> {
-  const { route, reception, states, needsCode } = stated;
-  const sets = reception ? setsFor(reception, version) : [];
-  if (!reception || sets.length === 0) {
-    const subject = `of ${route.type} from ${route.from} ${version.version}`;
-    if (needsCode && counts(version, run.versions)) {
-      run.findings.push(reception ? noSamples(subject, route.from) : noContract(stated));
-    }
-    return;
-  }
-  // A run without the handler must not take back what the handler found.
-  const by = canonicalHash(['verifyReceiver', !!(reception.handle ?? reception.isHandled)]);
-  const verdict = await judgeSamples(reception, sets, run.waivers, by);
-  run.validations.push(...verdict.validations);
-  const { samples, rejected, misshapen, masked, findings } = verdict;
-  const tolerated = sum(sets, ({ made, toleratedFailureRate = 0 }) => made * toleratedFailureRate);
-  const ok = rejected === 0 && misshapen <= tolerated;
-  run.routes.push({
-    sender: route.from,
-    senderVersion: version.version,
-    receiver: route.to,
-    type: route.type,
-    states,
-    ok,
-    outcome: ok ? 'holds' : 'broken',
-    pending: !counts(version, run.versions),
-    samples,
-    failed: rejected + misshapen,
-    masked,
-    findings,
-  });
 }
 
 function outcomeOfRun({ routes, findings }: ReceiverRun): Outcome {
@@ -243,7 +137,7 @@ async function verifyWith(
 
   const { waivers } = config;
   const run: ReceiverRun = { waivers, versions, routes: [], findings: [], validations: [] };
-  for (const { each, all } of work) for (const stated of all) await judge(stated, each, run);
+  for (const { each, all } of work) for (const stated of all) await judgeRoute(stated, each, run);
   const { routes, findings, validations } = run;
   if (routes.length + findings.length === 0) {
     const of = [query.sender, query.senderVersion].filter(Boolean).join(' ');

@@ -4,16 +4,16 @@ import {
   routeTitle,
   summaryLine,
 } from '../../../checks/expect/kept/render.ts';
-import {
-  type ReceiverReport,
-  ValidationsNotPublished,
-  verifyReceiver,
-} from '../../../checks/expect/kept/verify-receiver.ts';
+import { verifyReceiver } from '../../../checks/expect/kept/verify-receiver.ts';
 import { importContracts } from '../../../contracts/import-contracts.ts';
 import type { OwnCodeOptions } from '../../../contracts/receiver-program/own-code.ts';
 import type { CheckResult, CheckReport } from '../../reports/report.ts';
 import { finishCheck } from '../../reports/finish-check.ts';
 import { type BrokerFlags, brokerSettings, type ReportFlags } from '../../options.ts';
+import {
+  type ReceiverReport,
+  ValidationsNotPublished,
+} from '../../../checks/expect/kept/report.ts';
 
 function toCheckReport(report: ReceiverReport): CheckReport {
   const { receiver, routes, findings, outcome } = report;
