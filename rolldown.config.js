@@ -45,7 +45,7 @@ const filesForRequire = {
 const groups = [
   {
     name: 'base',
-    test: /src[\\/](model[\\/]|support[\\/](?!files[\\/]read-yaml|canonical|http[\\/](proxy|addresses)))/,
+    test: /src[\\/](model[\\/]|support[\\/](?!files[\\/](read-yaml|glob)|canonical|http[\\/](proxy|addresses)))/,
     priority: 3,
   },
   { name: 'schema', test: /src[\\/]schema[\\/](?!prove)/, priority: 2 },

@@ -34,3 +34,5 @@ export function createLineReader(
     }
   };
 }
+
+export const MAX_LINE_BYTES = 16 * 2 ** 20;

@@ -25,7 +25,7 @@ interface Step {
   /** The parts of a value that go this way. */
   take: (value: Json) => readonly Json[];
   isTaken?: true;
-  place?: Place;
+  place?: CoveredPlace;
 }
 
 function branchName(union: readonly SchemaNode[], branch: SchemaNode): string {
@@ -39,33 +39,39 @@ function branchName(union: readonly SchemaNode[], branch: SchemaNode): string {
   return isAlone ? typesOf(branch) : `branch ${union.indexOf(branch) + 1}`;
 }
 
-function* fieldSteps(part: SchemaNode, path: string): Generator<Step> {
-  const { properties, prefixItems = [], items, additionalProperties } = part;
-  const field = (key: string | number, node: SchemaNode, take: Step['take']): Step => ({
-    about: { kind: 'field', path: childPointer(path, key) },
-    node,
-    take,
-  });
-  const itemsFrom = (start: number, end?: number) => (value: Json) =>
+const valueOfKey =
+  (key: string) =>
+  (value: Json): Json[] =>
+    isObject(value) && Object.hasOwn(value, key) ? [value[key] as Json] : [];
+
+const itemsFrom =
+  (start: number, end?: number) =>
+  (value: Json): Json[] =>
     Array.isArray(value) ? value.slice(start, end) : [];
-  const entries = (isWanted: (key: string) => boolean) => (value: Json) =>
+
+const undeclaredValues =
+  ({ properties }: SchemaNode) =>
+  (value: Json): Json[] =>
     Object.entries(isObject(value) ? value : {}).flatMap(([key, member]) =>
-      isWanted(key) ? [member as Json] : [],
+      properties?.has(key) ? [] : [member as Json],
     );
-  for (const [key, node] of properties ?? []) {
-    yield field(key, node, (value) =>
-      isObject(value) && Object.hasOwn(value, key) ? [value[key] as Json] : [],
-    );
-  }
-  for (const [at, node] of prefixItems.entries()) yield field(at, node, itemsFrom(at, at + 1));
-  if (items) yield field('*', items, itemsFrom(prefixItems.length));
+
+const hasBranches = ({ anyOf, oneOf, condition, types = [] }: SchemaNode): boolean =>
+  !!(anyOf ?? oneOf ?? condition) || types.length > 1;
+
+function fieldSteps(part: SchemaNode, path: string): Step[] {
+  const { properties, prefixItems = [], items, patternProperties, additionalProperties } = part;
+  const steps: Step[] = [];
+  const add = (key: string | number, node: SchemaNode, take: Step['take']): unknown =>
+    steps.push({ about: { kind: 'field', path: childPointer(path, key) }, node, take });
+  properties?.forEach((node, key) => add(key, node, valueOfKey(key)));
+  prefixItems.forEach((node, at) => add(at, node, itemsFrom(at, at + 1)));
+  if (items) add('*', items, itemsFrom(prefixItems.length));
+  patternProperties?.forEach((node) => add('*', node, undeclaredValues(part)));
   // Beside declared fields, it only says what to do with strays.
-  const records = [
-    ...(part.patternProperties?.values() ?? []),
-    ...(additionalProperties && !properties?.size ? [additionalProperties] : []),
-  ];
-  const undeclared = entries((key) => !properties?.has(key));
-  for (const node of records) yield field('*', node, undeclared);
+  if (additionalProperties && !properties?.size)
+    add('*', additionalProperties, undeclaredValues(part));
+  return steps;
 }
 
 function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
@@ -111,35 +117,39 @@ const isPlain = ({ types, values, allOf, anyOf, oneOf, condition }: SchemaNode):
   !(values ?? allOf ?? anyOf ?? oneOf ?? condition);
 
 /** One place of a schema, and where the values that came there went on to. */
-class Place {
+class CoveredPlace {
   readonly node: SchemaNode;
   readonly path: string;
-  readonly outer: Place | undefined;
+  readonly outer: CoveredPlace | undefined;
   readonly steps: Step[];
   /** The listed values that have not come, as JSON. */
   readonly unseen: Set<string>;
   /** Branches that overlap bring one object here many times. */
   #visited: WeakSet<object> | undefined;
 
-  constructor(node: SchemaNode, path: string, outer?: Place) {
+  constructor(node: SchemaNode, path: string, outer?: CoveredPlace) {
     [this.node, this.path, this.outer] = [node, path, outer];
     const parts = conjuncts(node);
-    this.steps = parts
-      .flatMap((part) => [...fieldSteps(part, path), ...branchSteps(part, path)])
-      .filter((step) => step.node?.types?.length !== 0);
+    let steps: Step[] = [];
+    for (const part of parts)
+      steps = steps.concat(
+        fieldSteps(part, path),
+        hasBranches(part) ? [...branchSteps(part, path)] : [],
+      );
+    this.steps = steps.filter((step) => step.node?.types?.length !== 0);
     const values = parts.some((part) => part.values) ? (listedValues(node) ?? []) : [];
     this.unseen = new Set(values.length > 1 ? values.map((value) => canonicalJson(value)) : []);
   }
 
   /** A schema that contains itself has one place for all depths. */
-  #around(node: SchemaNode): Place | undefined {
+  #around(node: SchemaNode): CoveredPlace | undefined {
     return targetOf(this.node) === targetOf(node) ? this : this.outer && this.outer.#around(node);
   }
 
-  placeOf(step: Step): Place | undefined {
+  placeOf(step: Step): CoveredPlace | undefined {
     const { node, about } = step;
     if (!node || isPlain(node)) return undefined;
-    return (step.place ??= this.#around(node) ?? new Place(node, about.path, this));
+    return (step.place ??= this.#around(node) ?? new CoveredPlace(node, about.path, this));
   }
 
   visit(value: Json): void {
@@ -160,21 +170,23 @@ class Place {
 /** What the samples of one interaction have reached of the receiver's schema. */
 export class Coverage {
   readonly #schema: SchemaNode;
-  #root: Place | undefined;
+  #root: CoveredPlace | undefined;
 
   constructor(schema: SchemaNode) {
     this.#schema = schema;
   }
 
   add(body: Json): void {
-    (this.#root ??= new Place(this.#schema, '')).visit(body);
+    (this.#root ??= new CoveredPlace(this.#schema, '')).visit(body);
   }
 
   /** The outermost first. Undefined when no message was seen. */
   unreached(): Unreached[] | undefined {
     if (!this.#root) return undefined;
     const found = new Map<string, Unreached>();
-    const add = (gap: Unreached): unknown => found.set(JSON.stringify(gap), gap);
+    const keyOf = ({ kind, path, name }: Unreached): string =>
+      `${kind} ${path.length} ${path}${name}`;
+    const add = (gap: Unreached): unknown => found.set(keyOf(gap), gap);
     const taken: Unreached[] = [];
     const places = new Set([this.#root]);
     let unvisited = 0;
@@ -189,7 +201,7 @@ export class Coverage {
       }
     }
     if (found.size === 0) return [];
-    const reached = new Set(taken.map((about) => JSON.stringify(about)));
+    const reached = new Set(taken.map(keyOf));
     // Several branches may have a field of one name.
     return [...found]
       .flatMap(([key, gap]) => (reached.has(key) ? [] : gap))

@@ -4,9 +4,7 @@ import type { Contract } from '../../contracts/types.ts';
 import { InputError } from '../../support/input-error.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import { indexPublished } from '../../contracts/pact/published.ts';
-import { addShifts } from './broker/live-shifts.ts';
 import type { JudgedInteraction } from './broker/results.ts';
-import { inheritedSets, SampleSets } from './broker/sample-sets.ts';
 import { type SenderPact, type VerifyCase, createCases } from './case.ts';
 import { conclude } from './conclude.ts';
 import { refuseIfNotRun } from './could-not-run.ts';
@@ -144,10 +142,9 @@ export async function planVerification(
     // One id for the whole run, so that samples that serve several receivers are counted once.
     const origin = { run: crypto.randomUUID(), version, madeAt: new Date().toISOString() };
     // A run that publishes nothing still compares its samples with the live version's.
+    const keeping = link || hasInputs ? await import('./broker/sample-sets.ts') : undefined;
     const sets =
-      link || hasInputs
-        ? new SampleSets({ ...config.record, keepSamples, headers, origin })
-        : undefined;
+      keeping && new keeping.SampleSets({ ...config.record, keepSamples, headers, origin });
     const sampler = createSampler({
       concurrency,
       states,
@@ -174,9 +171,10 @@ export async function planVerification(
 
     /** The inherited sets and the new ones. Those go to the cache folder, unless a broker will get them. */
     function saveSets(): SampleSet[] {
-      const made = sets?.list(sampler.drawnOf, judged) ?? [];
+      if (!sets) return [];
+      const made = sets.list(sampler.drawnOf, judged);
       if (!hasBrokerSets) addToCache?.(made);
-      return [...jobs.flatMap(inheritedSets), ...made];
+      return [...jobs.flatMap(keeping.inheritedSets), ...made];
     }
     const publish = async (done: JudgedInteraction[], all: SampleSet[]): Promise<string[]> =>
       (await link?.publish(origin.run, done, hasBrokerSets ? all : [], self)) ?? [];
@@ -189,7 +187,10 @@ export async function planVerification(
       const done = cases.flatMap((each) => judged.get(each) ?? []);
       const all = saveSets();
       const ofPacts = done.filter((each) => !ofDerived.has(each.case));
-      if (link) notices.push(...(await addShifts(ofPacts, all, link.fetchLive)));
+      if (link) {
+        const { addShifts } = await import('./broker/live-shifts.ts');
+        notices.push(...(await addShifts(ofPacts, all, link.fetchLive)));
+      }
       const reports = done.map((each) => each.report);
       const report = {
         ...reportOf(sender, reports, findings, notices),

@@ -9,12 +9,12 @@ import { type JsonChanges, mayRepeatKey, parseContainer, rewriteJson } from './j
 import { chosenKey, randomKey } from './mask-key.ts';
 import type { MaskedBody } from './masked-body.ts';
 import { Masker } from './masker.ts';
-import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
 import { findSensitive, replaceSpans, type SensitiveSpan } from './sensitive-text.ts';
 import { LeftOut } from '../sinks/snapshot.ts';
 import { commandBefore, headingsIn, labelBefore, labelOf } from './value-labels.ts';
 import { bytesOf } from './json-bytes.ts';
 import { isSecretAt, type NamedPlace, namesCredential, remembered } from './named-secrets.ts';
+import { MAX_LINE_BYTES } from '../../support/lines.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {

@@ -3,9 +3,9 @@ import type { TrafficMessage } from '../../model/message.ts';
 import { Cache } from '../../support/cache.ts';
 import { storableDefinition } from '../masking/definition.ts';
 import { withEarlierMarks } from '../masking/masked-body.ts';
-import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
 import type { Redactor } from '../masking/redact.ts';
 import { Snapshot } from './snapshot.ts';
+import { MAX_LINE_BYTES } from '../../support/lines.ts';
 
 /** What a line takes besides its body and its route's names. */
 const ENVELOPE_BYTES = 100;

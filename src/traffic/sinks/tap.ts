@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../support/input-error.ts';
 import { jsonOrText } from '../../support/json.ts';
 import type { Recorder } from './recorder.ts';
-import { MAX_LINE_BYTES } from '../sources/parse-line.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
+import { MAX_LINE_BYTES } from '../../support/lines.ts';
 
 /** What is larger could not be replayed. It is forwarded, and left Unread. */
 export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;

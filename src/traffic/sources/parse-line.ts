@@ -6,7 +6,7 @@ import {
   textNestsDeeperThan,
   TOO_DEEP,
 } from '../../support/json.ts';
-import { NEWLINE } from '../../support/lines.ts';
+import { NEWLINE, MAX_LINE_BYTES } from '../../support/lines.ts';
 import { type Gap, gapIn } from '../gap.ts';
 import {
   asText,
@@ -18,7 +18,6 @@ import {
 } from './log-mapping.ts';
 import type { Route } from '../../model/route.ts';
 
-export const MAX_LINE_BYTES = 16 * 2 ** 20;
 export const MAX_NAME_LENGTH = 512;
 
 /** Why a line is no message. Reads on from its place, and never quotes it. */

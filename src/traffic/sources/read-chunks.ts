@@ -1,11 +1,11 @@
 import { closeSync, createReadStream, readSync } from 'node:fs';
 import { fileError, reasonOf } from '../../support/files/read-document.ts';
-import { countLines, NEWLINE } from '../../support/lines.ts';
+import { countLines, NEWLINE, MAX_LINE_BYTES } from '../../support/lines.ts';
 import { DamagedData, decompressed } from './decompress.ts';
 import { asLines } from './documents.ts';
 import { type Recording, STANDARD_INPUT } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
-import { MAX_LINE_BYTES, OVERLONG, type Unreadable } from './parse-line.ts';
+import { OVERLONG, type Unreadable } from './parse-line.ts';
 import { recognise } from './recognise.ts';
 import type { Chunk } from './source.ts';
 

@@ -3,11 +3,11 @@ import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { listRecordings } from '../../../src/traffic/sources/list-recordings.ts';
-import { MAX_LINE_BYTES } from '../../../src/traffic/sources/parse-line.ts';
 import { parseTime } from '../../../src/support/time.ts';
 import { countLinesBefore, readChunks } from '../../../src/traffic/sources/read-chunks.ts';
 import { folderWith } from '../../support/folder.ts';
 import { BAD, GOOD, line, replayOf, summary } from './support.ts';
+import { MAX_LINE_BYTES } from '../../../src/support/lines.ts';
 
 test('a byte order mark, CRLF, blank lines and no last newline change nothing', async () => {
   const report = await replayOf(`\uFEFF${GOOD}\n  \n${BAD}`.trimEnd().replaceAll('\n', '\r\n'));
