@@ -59,7 +59,9 @@ describe('unprovedPlacesOf', () => {
 
   it('says who can judge, and names nothing in an exact schema', () => {
     const [finding] = unprovedPlacesOf(contract('t', refined).message.accepted(), 'ledger');
-    expect(finding?.fix).toMatch(/--contracts.*verify-receiver.*ledger can waive/);
+    expect(finding?.fix).toMatch(
+      /verify-receiver.*--contracts, --pydantic or --command.*ledger can waive/,
+    );
     expect(pathsIn(z.object({ id: z.uuid() }))).toEqual([]);
   });
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../../src/checks/replay/replay.ts';
+import { renderReport } from '../../../src/checks/replay/report/text.ts';
 import { agentPact, ROOT } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { GOOD, line, PACTS } from './support.ts';
@@ -118,6 +119,16 @@ describe('names', () => {
 
 describe('coverage', () => {
   const traffic = GOOD + line({}, { type: "it's" }) + line({}, { type: 'ping' }).repeat(998);
+
+  test('names the call for a reply, and no command for a person', async () => {
+    const reply = { from: 'orders', to: 'shop', type: 'get.result', body: {} };
+    const asked = { from: 'user', to: 'shop', type: 'user.message', body: 'Hello' };
+    const text = renderReport(await replayOf(lineOf(reply) + lineOf(asked)));
+    expect(text.match(/agent-pact expect .*/g)).toEqual([
+      'agent-pact expect --receiver shop --sender orders --type get --request-schema FILE --schema FILE',
+    ]);
+    expect(text).toContain('user → shop  user.message');
+  });
 
   test('is in every report, with the busiest route first', async () => {
     const cwd = folderWith({ ...PACTS, 'a.jsonl': traffic });

@@ -33,6 +33,7 @@ describe("a receiver's rule that its schema does not carry", () => {
     const report = await replayOf(GOOD + GOOD, {}, files);
     expect(report).toMatchObject({ outcome: 'undecided', routes: [{ outcome: 'undecided' }] });
     expect(summary(report)).toEqual(['/amount unproved-place 2@1']);
+    expect(report.groups[0].fix).toContain('--contracts, --pydantic or --command');
     const waivers = [waiverOf('unproved-place', { path: '/amount' })];
     expect(await replayOf(GOOD, { waivers }, files)).toMatchObject({
       outcome: 'holds',
