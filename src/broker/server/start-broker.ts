@@ -2,7 +2,7 @@ import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { listen } from '../../support/http/listen.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
-import { startChores } from './chores.ts';
+import { startScheduledTasks } from './scheduled-tasks.ts';
 import { createAccess } from './http/access.ts';
 import { createApp } from './http/app.ts';
 import { closeQuietBroker, openQuietBroker } from './open-broker.ts';
@@ -38,7 +38,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
   const dispatcher = startDispatcher(quiet.db, allowList, settings);
   const broker = { ...quiet, dispatcher };
   const app = createApp(broker, access);
-  const stopChores = startChores(broker);
+  const stopScheduledTasks = startScheduledTasks(broker);
   const answer = getRequestListener(app.fetch);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     void answer(request, response);
@@ -46,7 +46,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<RunningB
 
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
-    await Promise.all([drain(server), dispatcher.stop(), stopChores()]);
+    await Promise.all([drain(server), dispatcher.stop(), stopScheduledTasks()]);
     await closeQuietBroker(quiet);
   }
   const close = (): Promise<void> => (closing ??= shutDown());

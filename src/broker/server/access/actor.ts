@@ -10,17 +10,17 @@ export interface Actor {
   /** Which token or CI job, for the audit. */
   credential?: string;
   /** Why a stranger's credentials were not accepted. */
-  doubt?: string;
+  refusalReason?: string;
 }
 
 /** The audit's names for those who are no team. */
 export const RESERVED_ACTORS = ['administrator', 'anonymous', 'reader', 'broker'];
 
-export const stranger = (doubt?: string): Actor => ({
+export const stranger = (refusalReason?: string): Actor => ({
   role: 'stranger',
   name: 'anonymous',
   agents: [],
-  doubt,
+  refusalReason,
 });
 
 export const owns = (actor: Actor, agent: string): boolean => coversAgent(actor, agent);

@@ -18,7 +18,7 @@ export interface InteractionOutline {
   /** A hash of what it accepts on `received`. Examples have no part in it. */
   accepts: string;
   /** A hash of all that decides the verdict of a run: what the sender is asked, and what must come. */
-  trial: string;
+  runHash: string;
   /**
    * The `promptOf` each set of samples that it needs: one for a message, and one for each request
    * of a call. Absent where only the stock verifier can judge it.
@@ -32,18 +32,18 @@ export interface InteractionOutline {
 
 function hashesOf(
   interaction: Interaction,
-): Pick<InteractionOutline, 'accepts' | 'trial' | 'prompts'> {
+): Pick<InteractionOutline, 'accepts' | 'runHash' | 'prompts'> {
   if (interaction.origin === 'stock') {
     const { _id, ...source } = interaction.source;
     const hash = canonicalHash(source);
-    return { accepts: hash, trial: hash };
+    return { accepts: hash, runHash: hash };
   }
   const { expected, metadataSchema } = receivedPart(interaction);
   const [accepts, prompts] = [canonicalHash([expected]), promptsOf(interaction)];
   const request = interaction.kind === 'message' ? undefined : interaction.request.expected;
   const transport = interaction.kind === 'call' ? interaction.transport : undefined;
-  const trial = canonicalHash([accepts, metadataSchema, prompts, request, transport]);
-  return { accepts, trial, prompts };
+  const runHash = canonicalHash([accepts, metadataSchema, prompts, request, transport]);
+  return { accepts, runHash, prompts };
 }
 
 const hasMetadata = ({ metadata, metadataSchema }: Part): boolean =>

@@ -9,11 +9,11 @@ import { provenanceOf } from './provenance.ts';
 import { trafficByType } from './route-traffic.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
 import { hasFailure, judgeTests, testPool, type Waive } from './tested.ts';
-import { faultsOfType, keyOf, reportedRuns, type TrialInputs, trialsFor } from './trials.ts';
+import { faultsOfType, keyOf, reportedRuns, type SampleInputs, sampleEvidenceFor } from './sample-evidence.ts';
 import type { Route } from '../../../model/route.ts';
 
 /** `outlines` is empty when only a stock verifier has had a say. */
-export interface EvidenceInputs extends TrialInputs {
+export interface EvidenceInputs extends SampleInputs {
   /** For each outline, if there was anything to prove. */
   proofs?: readonly (readonly DirectionOutcome[])[];
   environment?: string;
@@ -80,7 +80,7 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     const { type, description, states = [] } = run;
     const route = { from: providerName, to: consumer.pacticipant, type };
     return [
-      { route, received: route, description, states, accepts: '', trial: '', isLossy: false },
+      { route, received: route, description, states, accepts: '', runHash: '', isLossy: false },
     ];
   });
 
@@ -94,7 +94,7 @@ export function gatherEvidence(facts: PairingFacts, inputs: EvidenceInputs): Jud
     const isSchemaAccepted = sent?.proof?.ok === true;
     const situation = { outline, reported, unproved, peer: sent?.peer, isSchemaAccepted };
     const tested = {
-      ...judgeTests(trialsFor(facts, inputs, situation), waive),
+      ...judgeTests(sampleEvidenceFor(facts, inputs, situation), waive),
       provenance: provenanceOf(setsFor(outline, facts.sampleSets), facts.provider?.number),
     };
 

@@ -90,8 +90,8 @@ export function testPool(
 }
 
 /** Pools every run of one sender version for one interaction, so that no rerun erases a failure. */
-export function judgeTests(trials: SampleEvidence, waive: Waive): TestedEvidence {
-  const { runs, isComplete, stockSuccess, validated, unvalidated } = trials;
+export function judgeTests(sampleEvidence: SampleEvidence, waive: Waive): TestedEvidence {
+  const { runs, isComplete, stockSuccess, validated, unvalidated } = sampleEvidence;
   const samples = sum(runs, (run) => run.samples);
   // A sample may have failed both ways, so the larger count is all that is known.
   const failed = Math.max(...[runs, validated].map((each) => sum(each, (run) => run.failed)));

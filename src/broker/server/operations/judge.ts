@@ -4,7 +4,7 @@ import { daysAgo } from '../clock.ts';
 import { judgeRow, type RowInputs } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { setsFor } from '../decisions/sample-match.ts';
-import type { SetVerdict } from '../decisions/trials.ts';
+import type { SetVerdict } from '../decisions/sample-evidence.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Pairing, PairingFacts, PairTraffic, StoredSet, Version } from '../model.ts';
 import { pactPath } from '../paths.ts';

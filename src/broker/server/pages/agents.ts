@@ -18,42 +18,42 @@ import {
   versionLabel,
 } from './parts.ts';
 import { listing } from './tables.ts';
-import { searchOf, urlOf, type Visit } from './visit.ts';
+import { searchOf, urlOf, type PageRequest } from './page-request.ts';
 
 const NONE = html`<span class="soft">none</span>`;
 
 /** Each version is a link to the question whether it can be deployed. */
-function versionList(visit: Visit, versions: Version[] = []): unknown {
+function versionList(request: PageRequest, versions: Version[] = []): unknown {
   const items = versions.map((version) => {
-    const href = urlOf(visit, 'matrix', { agent: version.pacticipant, version: version.number });
+    const href = urlOf(request, 'matrix', { agent: version.pacticipant, version: version.number });
     return html`<div>${link(href, versionLabel(version.number))}${liveChips(version)}</div>`;
   });
   return items.length > 0 ? items : NONE;
 }
 
-const liveAndNewest = ({ broker: { db } }: Visit, names: string[]): Promise<Version[][]> =>
+const liveAndNewest = ({ broker: { db } }: PageRequest, names: string[]): Promise<Version[][]> =>
   Promise.all([
     pickVersions(db, names, { by: 'environment' }),
     pickVersions(db, names, { by: 'latest' }),
   ]);
 
-export async function agentCard(visit: Visit, agent: string, owner?: AgentOwner): Promise<Markup> {
-  const [live = [], newest = []] = await liveAndNewest(visit, [agent]);
+export async function agentCard(request: PageRequest, agent: string, owner?: AgentOwner): Promise<Markup> {
+  const [live = [], newest = []] = await liveAndNewest(request, [agent]);
   if (newest.length === 0) return html`<p class="card">${agent} has published no version.</p>`;
   const rules = clausesOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));
   return html`<section class="card">
     <dl class="facts">
       <div>
         <dt>Owner</dt>
-        <dd>${owner ? ownerOf(visit, owner) : NONE}</dd>
+        <dd>${owner ? ownerOf(request, owner) : NONE}</dd>
       </div>
       <div>
         <dt>Live</dt>
-        <dd>${versionList(visit, live)}</dd>
+        <dd>${versionList(request, live)}</dd>
       </div>
       <div>
         <dt>Newest</dt>
-        <dd>${versionList(visit, newest)}</dd>
+        <dd>${versionList(request, newest)}</dd>
       </div>
       ${
         rules.length > 0 &&
@@ -64,39 +64,39 @@ export async function agentCard(visit: Visit, agent: string, owner?: AgentOwner)
       }
     </dl>
     ${links([
-      link(urlOf(visit, 'matrix', { agent }), 'Can it be deployed?'),
-      link(urlOf(visit, 'contracts', { q: agent }), 'Its contracts'),
-      link(urlOf(visit, 'waivers', { q: agent }), 'Its waivers'),
-      link(urlOf(visit, 'audit', { agent }), 'Its audit'),
+      link(urlOf(request, 'matrix', { agent }), 'Can it be deployed?'),
+      link(urlOf(request, 'contracts', { q: agent }), 'Its contracts'),
+      link(urlOf(request, 'waivers', { q: agent }), 'Its waivers'),
+      link(urlOf(request, 'audit', { agent }), 'Its audit'),
     ])}
   </section>`;
 }
 
-export async function agentsPage(visit: Visit): Promise<Page> {
-  const { db } = visit.broker;
+export async function agentsPage(request: PageRequest): Promise<Page> {
+  const { db } = request.broker;
   const [agents, owners] = await Promise.all([listPacticipants(db), ownersOf(db)]);
-  const matches = searchOf(visit);
+  const matches = searchOf(request);
   const names = agents
     .map(({ name }) => name)
     .filter((name) => matches([name, owners.get(name)?.team, owners.get(name)?.contact]));
-  const [live, newest] = (await liveAndNewest(visit, names)).map((versions) =>
+  const [live, newest] = (await liveAndNewest(request, names)).map((versions) =>
     groupBy(versions, ({ pacticipant }) => pacticipant),
   );
-  const list = listing(visit, {
+  const list = listing(request, {
     id: 'agents',
     headings: ['Agent', 'Owner', 'Live', 'Newest'],
     items: names,
     cellsOf: (name) => [
-      agentLink(visit, name),
-      owners.has(name) ? ownerOf(visit, owners.get(name)!) : NONE,
-      versionList(visit, live!.get(name)),
-      versionList(visit, newest!.get(name)),
+      agentLink(request, name),
+      owners.has(name) ? ownerOf(request, owners.get(name)!) : NONE,
+      versionList(request, live!.get(name)),
+      versionList(request, newest!.get(name)),
     ],
   });
   return {
     title: 'Agents',
     section: 'agents',
-    body: html`${heading('Agents', 'Who owns each agent, and which of its versions are live.', searchForm(visit, 'Agent or team'))}
+    body: html`${heading('Agents', 'Who owns each agent, and which of its versions are live.', searchForm(request, 'Agent or team'))}
     ${list || emptyState('There is no agent to show.')}`,
   };
 }

@@ -12,8 +12,8 @@ import { gatherStoredEvidence, judgeStoredEvidence } from '../operations/judge.t
 import { findByParsedSha } from '../store/pacts.ts';
 import { livePacts } from '../store/pairings.ts';
 import { versionsById } from '../store/versions.ts';
-import { receptionsOf, type Survey } from './survey.ts';
-import type { Visit } from './visit.ts';
+import { receivedTrafficOf, type FleetStatus } from './fleet-status.ts';
+import type { PageRequest } from './page-request.ts';
 
 export interface Candidate extends Route {
   /** For the newest version that has the pact. Absent where none has published it. */
@@ -31,9 +31,9 @@ function unpublished(summaries: ReplaySummary[]): Candidate[] {
 
 /** Only those that reject some of these summaries' traffic, and differ there from the live pacts. */
 export async function candidatesIn(
-  { broker, baseUrl }: Visit,
+  { broker, baseUrl }: PageRequest,
   { name: environment, uuid }: { name: string; uuid: string },
-  survey: Survey,
+  fleetStatus: FleetStatus,
   summaries: ReplaySummary[],
 ): Promise<Candidate[]> {
   const { db, settings } = broker;
@@ -46,7 +46,7 @@ export async function candidatesIn(
     const { from, to, content } = own[0]!;
     const pact = await findByParsedSha(db, { consumer: to, provider: from, sha: content });
     const consumer = pact && (await versionsById(db, [pact.versionId])).get(pact.versionId);
-    const provider = survey.versions.get(from)?.[0];
+    const provider = fleetStatus.versions.get(from)?.[0];
     if (consumer) pairings.push({ consumer, providerName: from, provider });
     else candidates.push(...unpublished(own));
   }
@@ -57,9 +57,9 @@ export async function candidatesIn(
 
   const acceptsOf = async ({ row, type }: Candidate): Promise<string | undefined> =>
     row?.pact && acceptedTypes(await broker.outlines(row.pact.content)).get(type);
-  const live = groupBy(survey.receptions, routeKey);
+  const live = groupBy(fleetStatus.received, routeKey);
   const asked = new Set(summaries.map(routeKey));
-  for (const candidate of await receptionsOf(broker, rows)) {
+  for (const candidate of await receivedTrafficOf(broker, rows)) {
     const key = routeKey(candidate);
     const [own, ...rivals] = await Promise.all(
       [candidate, ...(live.get(key) ?? [])].map(acceptsOf),

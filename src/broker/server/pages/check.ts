@@ -15,7 +15,7 @@ import { askMatrix } from '../operations/matrix.ts';
 import { findResult } from '../store/results.ts';
 import { settlement } from './commands.ts';
 import { heading, type Page } from './layout.ts';
-import { agentIn, environmentIn, Missing, versionIn } from './lookups.ts';
+import { agentIn, environmentIn, NotFound, versionIn } from './lookups.ts';
 import {
   agentLink,
   arrow,
@@ -39,12 +39,12 @@ import {
   toneOf,
   worstStateFirst,
 } from './states.ts';
-import { receivedRoutes } from './survey.ts';
+import { receivedRoutes } from './fleet-status.ts';
 import { describeAmount, mostFrequentFirst } from './traffic.ts';
-import { urlOf, type Visit } from './visit.ts';
+import { urlOf, type PageRequest } from './page-request.ts';
 
-export function checkUrl(visit: Visit, { consumer, providerName, provider }: Pairing): string {
-  return urlOf(visit, 'check', {
+export function checkUrl(request: PageRequest, { consumer, providerName, provider }: Pairing): string {
+  return urlOf(request, 'check', {
     consumer: consumer.pacticipant,
     consumerVersion: consumer.number,
     provider: providerName,
@@ -53,9 +53,9 @@ export function checkUrl(visit: Visit, { consumer, providerName, provider }: Pai
 }
 
 /** By version, since many versions may share one content. */
-export function contractUrl(visit: Visit, { content, versionNumber }: StoredPact): string {
+export function contractUrl(request: PageRequest, { content, versionNumber }: StoredPact): string {
   const { consumer, provider } = content;
-  return urlOf(visit, 'contract', { consumer, provider, version: versionNumber });
+  return urlOf(request, 'contract', { consumer, provider, version: versionNumber });
 }
 
 type End = [agent: string, version: Version | undefined];
@@ -84,20 +84,20 @@ export function rejectionNotes({ evidence }: JudgedRow): Markup[] {
   );
 }
 
-export async function ownerNote(visit: Visit, rows: JudgedRow[]): Promise<Markup | false> {
+export async function ownerNote(request: PageRequest, rows: JudgedRow[]): Promise<Markup | false> {
   const names = rows.flatMap(({ consumer, providerName }) => [providerName, consumer.pacticipant]);
-  const owners = [...(await ownersOf(visit.broker.db, names)).values()];
+  const owners = [...(await ownersOf(request.broker.db, names)).values()];
   return (
     owners.length > 0 &&
     html`<h3>Owners</h3>
-      ${owners.map((owner) => html`<p>${owner.agent}: ${ownerOf(visit, owner)}</p>`)}`
+      ${owners.map((owner) => html`<p>${owner.agent}: ${ownerOf(request, owner)}</p>`)}`
   );
 }
 
 const routeState = (route: RouteEvidence): State =>
   stateOf({ answer: route.answer, routes: [route] });
 
-function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup {
+function routeCard(request: PageRequest, route: RouteEvidence, received: Route): Markup {
   const { tested, proved, observed, states, conversationRule } = route;
   const witness =
     proved.witness !== undefined &&
@@ -125,45 +125,45 @@ function routeCard(visit: Visit, route: RouteEvidence, received: Route): Markup 
         ]
       }
       ${entry('observed', describeObserved(observed), [
-        hasTraffic && html` · ${link(routeUrl(visit, received), 'Over time')}`,
+        hasTraffic && html` · ${link(routeUrl(request, received), 'Over time')}`,
         findingList(mostFrequentFirst(observed), observed.status === 'rejected'),
       ])}
     </dl>
   </section>`;
 }
 
-async function findRow(visit: Visit, environment?: string): Promise<JudgedRow> {
-  const consumer = await versionIn(visit, await agentIn(visit, 'consumer'), 'consumerVersion');
-  const { provider: name = '', providerVersion } = visit.query;
+async function findRow(request: PageRequest, environment?: string): Promise<JudgedRow> {
+  const consumer = await versionIn(request, await agentIn(request, 'consumer'), 'consumerVersion');
+  const { provider: name = '', providerVersion } = request.query;
   const provider = providerVersion
-    ? await versionIn(visit, await agentIn(visit, 'provider'), 'providerVersion')
+    ? await versionIn(request, await agentIn(request, 'provider'), 'providerVersion')
     : undefined;
   const selectors = [consumer, provider].flatMap((version) =>
     version ? { pacticipant: version.pacticipant, version: version.number } : [],
   );
   const query = { selectors, environment, latest: !environment };
-  const { rows } = await askMatrix(visit.broker, query, visit.baseUrl);
+  const { rows } = await askMatrix(request.broker, query, request.baseUrl);
   const own = rows.filter((row) => row.consumer.id === consumer.id);
   const row = own.find(
     (each) => each.providerName === name && (!provider || each.provider?.id === provider.id),
   );
   if (row) return row;
   // A sender that is known only from traffic has a row, and is no agent of the broker.
-  await agentIn(visit, 'provider');
-  throw new Missing(
+  await agentIn(request, 'provider');
+  throw new NotFound(
     `pact of ${consumer.pacticipant} ${shortVersion(consumer.number)} with ${name}`,
     name,
     own.map(({ providerName }) => providerName),
     (other) =>
       checkUrl(
-        visit,
+        request,
         own.find(({ providerName }) => providerName === other)!,
       ),
   );
 }
 
-function samplesLink(visit: Visit, row: JudgedRow): Markup | undefined {
-  const { actor } = visit;
+function samplesLink(request: PageRequest, row: JudgedRow): Markup | undefined {
+  const { actor } = request;
   const { providerName: sender, provider, consumer, evidence } = row;
   // A stranger is asked for credentials there.
   const mayRead =
@@ -171,26 +171,26 @@ function samplesLink(visit: Visit, row: JudgedRow): Markup | undefined {
   if (!provider || !mayRead || evidence.routes.every(({ tested }) => tested.samples === 0))
     return undefined;
   const query = { sender, version: provider.number, receiver: consumer.pacticipant };
-  return link(urlOf(visit, 'samples', query), 'Kept samples');
+  return link(urlOf(request, 'samples', query), 'Kept samples');
 }
 
 /** All the evidence on one pair of versions, each failure with its fix. */
-export async function checkPage(visit: Visit): Promise<Page> {
-  const environment = (await environmentIn(visit, visit.query.environment ?? '')).chosen?.name;
-  const row = await findRow(visit, environment);
+export async function checkPage(request: PageRequest): Promise<Page> {
+  const environment = (await environmentIn(request, request.query.environment ?? '')).chosen?.name;
+  const row = await findRow(request, environment);
   const { pact, result, evidence } = row;
   const isStockFailure = result?.success === false && !result.interactions;
   const failure =
-    pact && isStockFailure ? await findResult(visit.broker.db, pact.content, result.id) : undefined;
+    pact && isStockFailure ? await findResult(request.broker.db, pact.content, result.id) : undefined;
   const stockReport = failure?.details.testResults;
-  const received = await receivedRoutes(visit.broker, row);
+  const received = await receivedRoutes(request.broker, row);
   const cards = [...evidence.routes.entries()]
     .sort(([, a], [, b]) => worstStateFirst(routeState(a), routeState(b)))
-    .map(([index, route]) => routeCard(visit, route, received[index]!));
+    .map(([index, route]) => routeCard(request, route, received[index]!));
   const ends = endsOf(row);
   const [sender, receiver] = ends.map(
     ([agent, version]) =>
-      html`${agentLink(visit, agent)} ${versionLabel(version?.number)}${liveChips(version)}`,
+      html`${agentLink(request, agent)} ${versionLabel(version?.number)}${liveChips(version)}`,
   );
   const state = stateOf(evidence);
   return {
@@ -200,19 +200,19 @@ export async function checkPage(visit: Visit): Promise<Page> {
         html`${sender} <span class="soft">→</span> ${receiver}`,
         environment ? `The evidence for ${environment}.` : 'The evidence, without traffic.',
         links([
-          pact && link(contractUrl(visit, pact), 'See the contract'),
-          samplesLink(visit, row),
+          pact && link(contractUrl(request, pact), 'See the contract'),
+          samplesLink(request, row),
         ]),
       )}
       <section class="card callout ${STATES[state][0]}">
         <p>${stateChip(state)} ${shortVersion(evidence.reason)}</p>
-        ${rejectionNotes(row)} ${evidence.command && settlement(visit, evidence.command)}
+        ${rejectionNotes(row)} ${evidence.command && settlement(request, evidence.command)}
         ${
           stockReport !== undefined &&
           html`<h3>The verifier's report</h3>
             ${jsonBlock(stockReport)}`
         }
-        ${await ownerNote(visit, [row])}
+        ${await ownerNote(request, [row])}
       </section>
       ${cards}`,
   };

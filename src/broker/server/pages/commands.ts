@@ -3,7 +3,7 @@
 import { html } from 'hono/html';
 import { quoted } from '../../../support/shell.ts';
 import type { Markup } from './parts.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 /** The gate's commands have blanks. Without these flags, the commit and the configuration fill them. */
 const BLANKS = / --version VERSION| --contracts MODULE/g;
@@ -25,14 +25,14 @@ const NEEDS: [sign: RegExp, need: string][] = [
   ],
 ];
 
-export const atBroker = ({ baseUrl }: Visit, command: string): string =>
+export const atBroker = ({ baseUrl }: PageRequest, command: string): string =>
   `${command.replace(BLANKS, '')} --broker-base-url ${quoted(baseUrl)}`;
 
-export function settlement(visit: Visit, command: string): Markup {
+export function settlement(request: PageRequest, command: string): Markup {
   const needs = NEEDS.filter(([sign]) => sign.test(command)).map(([, need]) => need);
-  if (visit.actor.name !== 'anonymous' || visit.actor.role === 'stranger')
+  if (request.actor.name !== 'anonymous' || request.actor.role === 'stranger')
     needs.push("It needs your team's token in PACT_BROKER_TOKEN.");
   return html`<h3>To settle it</h3>
-    <pre class="command">${atBroker(visit, command)}</pre>
+    <pre class="command">${atBroker(request, command)}</pre>
     <p class="soft">${needs.join(' ')}</p>`;
 }

@@ -26,7 +26,7 @@ import {
 import { contractUrl } from './check.ts';
 import { atBroker } from './commands.ts';
 import { heading, type Page, searchForm } from './layout.ts';
-import { agentIn, Missing, missing, versionIn } from './lookups.ts';
+import { agentIn, NotFound, missing, versionIn } from './lookups.ts';
 import {
   agentLink,
   chip,
@@ -40,7 +40,7 @@ import {
   versionLabel,
 } from './parts.ts';
 import { listing, table } from './tables.ts';
-import { searchOf, urlOf, type Visit } from './visit.ts';
+import { searchOf, urlOf, type PageRequest } from './page-request.ts';
 
 const [LISTED_NEWEST, LISTED_CHANGES] = [10, 50];
 
@@ -90,12 +90,12 @@ function interactionCard(interaction: Interaction, allowance: FieldAllowance): M
   </section>`;
 }
 
-const pactOf = async ({ broker }: Visit, { content }: StoredPact): Promise<Pact> =>
+const pactOf = async ({ broker }: PageRequest, { content }: StoredPact): Promise<Pact> =>
   parsePact(JSON.parse(await readContent(broker.db, content)));
 
 /** The last change up to the version that is shown, which may have been made by an earlier one. */
-async function changesCard(visit: Visit, shown: StoredPact, pact: Pact): Promise<Markup | false> {
-  const { db } = visit.broker;
+async function changesCard(request: PageRequest, shown: StoredPact, pact: Pact): Promise<Markup | false> {
+  const { db } = request.broker;
   const { consumer, provider, id } = shown.content;
   const earlier = { consumer, provider, limit: 1, before: shown.versionId };
   const [[previous], [different]] = await Promise.all([
@@ -103,16 +103,16 @@ async function changesCard(visit: Visit, shown: StoredPact, pact: Pact): Promise
     pactHistory(db, { ...earlier, otherThan: id }),
   ]);
   const versionLink = (revision: StoredPact): Markup =>
-    link(contractUrl(visit, revision), shortVersion(revision.versionNumber));
+    link(contractUrl(request, revision), shortVersion(revision.versionNumber));
   const same =
     previous?.content.id === id &&
     html`<p class="card">This pact is the same as in version ${versionLink(previous)}.</p>`;
   if (!different) return same;
-  const changes = listing(visit, {
+  const changes = listing(request, {
     id: 'changes',
     title: html`Changes since version ${versionLink(different)}`,
     headings: ['Change', 'Message', 'Field', 'Before', 'Now'],
-    items: changesBetween(await pactOf(visit, different), pact),
+    items: changesBetween(await pactOf(request, different), pact),
     cellsOf: ({ kind, message, path, before, after }) => [
       chip('none', kind),
       message,
@@ -124,8 +124,8 @@ async function changesCard(visit: Visit, shown: StoredPact, pact: Pact): Promise
   return html`${same}${changes || html`<p class="card">No interaction differs from version ${versionLink(different)}.</p>`}`;
 }
 
-async function historyCard(visit: Visit, shown: StoredPact): Promise<Markup> {
-  const { db } = visit.broker;
+async function historyCard(request: PageRequest, shown: StoredPact): Promise<Markup> {
+  const { db } = request.broker;
   const { consumer, provider } = shown.content;
   const pair = { consumer, provider };
   const [changed, newest, live] = await Promise.all([
@@ -160,7 +160,7 @@ async function historyCard(visit: Visit, shown: StoredPact): Promise<Markup> {
       const text = html`<strong>${shortVersion(versionNumber)}</strong> ${describe(revision)}
         ${liveChips(versions.get(versionId))}<br /><span class="soft">${moment(created)}</span>`;
       return html`<li>
-        ${link(contractUrl(visit, revision), text, versionId === shown.versionId)}
+        ${link(contractUrl(request, revision), text, versionId === shown.versionId)}
       </li>`;
     });
   return html`<aside class="card">
@@ -176,38 +176,38 @@ async function historyCard(visit: Visit, shown: StoredPact): Promise<Markup> {
 }
 
 /** By its version or its content, or else the newest. */
-async function findPact(visit: Visit, pair: Integration): Promise<StoredPact> {
-  const { db } = visit.broker;
+async function findPact(request: PageRequest, pair: Integration): Promise<StoredPact> {
+  const { db } = request.broker;
   const { consumer, provider } = pair;
   const history = await pactHistory(db, { ...pair, limit: LISTED_CHANGES });
   if (history.length === 0) {
     const others = (await listIntegrations(db, [consumer])).flatMap((each) =>
       each.consumer === consumer && each.provider !== provider ? each.provider : [],
     );
-    throw missing(visit, 'provider', `pact of ${consumer} with ${provider}`, others);
+    throw missing(request, 'provider', `pact of ${consumer} with ${provider}`, others);
   }
-  const { version, content: sha } = visit.query;
-  const name = version && (await versionIn(visit, consumer, 'version')).number;
+  const { version, content: sha } = request.query;
+  const name = version && (await versionIn(request, consumer, 'version')).number;
   const [pact] = name
     ? await pickPacts(db, pair, { by: 'number', name })
     : [sha ? await findBySha(db, { ...pair, sha }) : history[0]];
   if (pact) return pact;
-  throw new Missing(
+  throw new NotFound(
     name
       ? `pact of ${consumer} ${shortVersion(name)} with ${provider}`
       : `pact of ${consumer} with ${provider} that has this content`,
     name ?? '',
     history.map(({ versionNumber }) => versionNumber),
-    (other) => urlOf(visit, 'contract', { ...pair, version: other }),
+    (other) => urlOf(request, 'contract', { ...pair, version: other }),
   );
 }
 
-export async function contractPage(visit: Visit): Promise<Page> {
-  const [consumer, provider] = [await agentIn(visit, 'consumer'), await agentIn(visit, 'provider')];
-  const shown = await findPact(visit, { consumer, provider });
+export async function contractPage(request: PageRequest): Promise<Page> {
+  const [consumer, provider] = [await agentIn(request, 'consumer'), await agentIn(request, 'provider')];
+  const shown = await findPact(request, { consumer, provider });
   const [pact, live] = await Promise.all([
-    pactOf(visit, shown),
-    pickVersions(visit.broker.db, [consumer], { by: 'environment' }),
+    pactOf(request, shown),
+    pickVersions(request.broker.db, [consumer], { by: 'environment' }),
   ]);
   const version = shown.versionNumber;
   const allowance = newAllowance();
@@ -228,24 +228,24 @@ export async function contractPage(visit: Visit): Promise<Page> {
     title: `${consumer} expects of ${provider}`,
     section: 'contracts',
     body: html`${heading(
-        html`${agentLink(visit, consumer)} ${versionLabel(version)}
-          <span class="soft">expects of</span> ${agentLink(visit, provider)}`,
+        html`${agentLink(request, consumer)} ${versionLabel(version)}
+          <span class="soft">expects of</span> ${agentLink(request, provider)}`,
         html`${count(pact.interactions.length, 'interaction')}. ${liveNote}${liveOnes}`,
-        link(urlOf(visit, 'matrix', { agent: consumer, version }), 'Can it be deployed?'),
+        link(urlOf(request, 'matrix', { agent: consumer, version }), 'Can it be deployed?'),
       )}
       <div class="columns">
         <div class="stack">
-          ${await changesCard(visit, shown, pact)} ${cards}
+          ${await changesCard(request, shown, pact)} ${cards}
           ${hidden > 0 && emptyState(`And ${count(hidden, 'more interaction')}.`)}
         </div>
-        ${await historyCard(visit, shown)}
+        ${await historyCard(request, shown)}
       </div>`,
   };
 }
 
-export async function contractsPage(visit: Visit): Promise<Page> {
-  const { db } = visit.broker;
-  const matches = searchOf(visit);
+export async function contractsPage(request: PageRequest): Promise<Page> {
+  const { db } = request.broker;
+  const matches = searchOf(request);
   const newest = (await newestPacts(db))
     .filter(({ content }) => matches([content.consumer, content.provider]))
     .sort((a, b) => inTextOrder(a.content.consumer, b.content.consumer));
@@ -254,7 +254,7 @@ export async function contractsPage(visit: Visit): Promise<Page> {
     await pickVersions(db, consumers, { by: 'environment' }),
     ({ pacticipant }) => pacticipant,
   );
-  const list = listing(visit, {
+  const list = listing(request, {
     id: 'contracts',
     headings: ['Contract', 'Newest', 'Published', 'Live'],
     items: newest,
@@ -262,7 +262,7 @@ export async function contractsPage(visit: Visit): Promise<Page> {
       const { consumer, provider } = revision.content;
       const name = html`${consumer} <span class="soft">expects of</span> ${provider}`;
       return [
-        link(contractUrl(visit, revision), name),
+        link(contractUrl(request, revision), name),
         versionLabel(revision.versionNumber),
         moment(revision.created),
         live
@@ -271,16 +271,16 @@ export async function contractsPage(visit: Visit): Promise<Page> {
       ];
     },
   });
-  const nothing = visit.query.q
-    ? emptyState(`No contract matches ${visit.query.q}.`)
+  const nothing = request.query.q
+    ? emptyState(`No contract matches ${request.query.q}.`)
     : emptyState(
         'No pact has been published. After the contract tests, run:',
-        atBroker(visit, 'agent-pact publish'),
+        atBroker(request, 'agent-pact publish'),
       );
   return {
     title: 'Contracts',
     section: 'contracts',
-    body: html`${heading('Contracts', 'What each receiver or caller expects, in its newest pact.', searchForm(visit, 'Agent'))}
+    body: html`${heading('Contracts', 'What each receiver or caller expects, in its newest pact.', searchForm(request, 'Agent'))}
     ${list || nothing}`,
   };
 }

@@ -23,7 +23,7 @@ import {
   tiles,
 } from './parts.ts';
 import { isWaived } from './states.ts';
-import { type Survey, surveyOf } from './survey.ts';
+import { type FleetStatus, fleetStatusOf } from './fleet-status.ts';
 import { listing, paged } from './tables.ts';
 import {
   coverageOf,
@@ -34,11 +34,11 @@ import {
   ruleTable,
   shiftTable,
 } from './traffic.ts';
-import { searchOf, type Visit } from './visit.ts';
+import { searchOf, type PageRequest } from './page-request.ts';
 
 const CARDS_ON_A_PAGE = 25;
 
-function driftCard(visit: Visit, drift: Candidate, isLive: boolean): Markup {
+function driftCard(request: PageRequest, drift: Candidate, isLive: boolean): Markup {
   const { type, row, observed } = drift;
   const version = row && shortVersion(row.consumer.number);
   const judge = isLive
@@ -52,7 +52,7 @@ function driftCard(visit: Visit, drift: Candidate, isLive: boolean): Markup {
     : chip(isLive ? 'no' : 'unknown', amount);
   return html`<section class="card">
     <div class="row spread">
-      <h2>${link(routeUrl(visit, drift), type)} <span class="soft">${arrow(drift)}</span></h2>
+      <h2>${link(routeUrl(request, drift), type)} <span class="soft">${arrow(drift)}</span></h2>
       ${state}
     </div>
     <p class="soft">${describeAmount(observed)}, by ${judge}.</p>
@@ -60,9 +60,9 @@ function driftCard(visit: Visit, drift: Candidate, isLive: boolean): Markup {
     ${findingList(mostFrequentFirst(observed), isLive)}
     <p>
       ${links([
-        row && link(checkUrl(visit, row), 'Evidence'),
-        row?.pact && link(contractUrl(visit, row.pact), 'Contract'),
-        visit.page !== 'route' && link(routeUrl(visit, drift), 'Over time'),
+        row && link(checkUrl(request, row), 'Evidence'),
+        row?.pact && link(contractUrl(request, row.pact), 'Contract'),
+        request.page !== 'route' && link(routeUrl(request, drift), 'Over time'),
       ])}
     </p>
   </section>`;
@@ -70,36 +70,36 @@ function driftCard(visit: Visit, drift: Candidate, isLive: boolean): Markup {
 
 /** A card for each receiver that rejects traffic on these routes, the live ones first. */
 export async function driftCards(
-  visit: Visit,
+  request: PageRequest,
   environment: NonNullable<Environments['chosen']>,
-  survey: Survey,
+  fleetStatus: FleetStatus,
   isMeant: (route: Route) => boolean,
 ): Promise<{ cards: Markup; live: Candidate[]; candidates: Candidate[] }> {
-  const summaries = [...survey.traffic.values()].filter(isMeant).flatMap((each) => each.summaries);
-  const live: Candidate[] = survey.receptions
+  const summaries = [...fleetStatus.traffic.values()].filter(isMeant).flatMap((each) => each.summaries);
+  const live: Candidate[] = fleetStatus.received
     .filter((each) => each.observed.rejected > 0 && isMeant(each))
     .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed)));
-  const candidates = await candidatesIn(visit, environment, survey, summaries);
-  const { shown, pager } = paged(visit, 'drifts', [...live, ...candidates], CARDS_ON_A_PAGE);
-  const cards = html`${shown.map((each) => driftCard(visit, each, live.includes(each)))}${pager}`;
+  const candidates = await candidatesIn(request, environment, fleetStatus, summaries);
+  const { shown, pager } = paged(request, 'drifts', [...live, ...candidates], CARDS_ON_A_PAGE);
+  const cards = html`${shown.map((each) => driftCard(request, each, live.includes(each)))}${pager}`;
   return { cards, live, candidates };
 }
 
 async function overview(
-  visit: Visit,
+  request: PageRequest,
   environment: NonNullable<Environments['chosen']>,
-  survey: Survey,
+  fleetStatus: FleetStatus,
 ): Promise<Markup> {
-  const matches = searchOf(visit);
+  const matches = searchOf(request);
   const isMeant = ({ from, to, type }: Route): boolean =>
-    matches([from, to, type, ...[from, to].map((agent) => survey.owners.get(agent)?.team)]);
-  const traffic = [...survey.traffic.values()].filter(isMeant);
-  if (traffic.length === 0) return emptyState(`No route matches ${visit.query.q}.`);
-  const { cards, live, candidates } = await driftCards(visit, environment, survey, isMeant);
-  const clean = survey.receptions.filter((each) => each.observed.rejected === 0 && isMeant(each));
+    matches([from, to, type, ...[from, to].map((agent) => fleetStatus.owners.get(agent)?.team)]);
+  const traffic = [...fleetStatus.traffic.values()].filter(isMeant);
+  if (traffic.length === 0) return emptyState(`No route matches ${request.query.q}.`);
+  const { cards, live, candidates } = await driftCards(request, environment, fleetStatus, isMeant);
+  const clean = fleetStatus.received.filter((each) => each.observed.rejected === 0 && isMeant(each));
   const uncovered = traffic.filter(({ isCovered }) => !isCovered);
   const lastSeen = (route: Route): unknown => {
-    const newest = survey.traffic.get(routeKey(route))?.summaries[0];
+    const newest = fleetStatus.traffic.get(routeKey(route))?.summaries[0];
     return newest && moment(newest.window.end);
   };
   const unwaived = (all: Candidate[]): number =>
@@ -113,59 +113,59 @@ async function overview(
     [uncovered.length, 'with traffic and no pact', 'unknown'],
     ...coverageOf(traffic),
   ])}
-  ${cards} ${ruleTable(visit, 'Conversation rules', survey.rules.filter(isMeant))}
+  ${cards} ${ruleTable(request, 'Conversation rules', fleetStatus.rules.filter(isMeant))}
   ${shiftTable(
-    visit,
+    request,
     traffic.flatMap(({ summaries }) => summaries),
   )}
-  ${listing(visit, {
+  ${listing(request, {
     id: 'uncovered',
     title: 'Traffic with no pact',
     headings: ['State', ...ROUTE_HEADINGS, 'Messages', 'Last seen'],
     items: uncovered.sort((a, b) => b.messages - a.messages),
     cellsOf: (route) => [
       chip('none', 'no pact'),
-      ...routeCells(visit, route),
+      ...routeCells(request, route),
       digits(route.messages),
       lastSeen(route),
     ],
   })}
-  ${listing(visit, {
+  ${listing(request, {
     id: 'clean',
     title: 'Clean routes',
     headings: ['State', ...ROUTE_HEADINGS, 'Messages', 'Judged by', 'Last seen'],
     items: clean,
     cellsOf: (each) => [
       chip('yes', 'clean'),
-      ...routeCells(visit, each),
+      ...routeCells(request, each),
       digits(each.observed.messages),
-      link(checkUrl(visit, each.row), shortVersion(each.row.consumer.number)),
+      link(checkUrl(request, each.row), shortVersion(each.row.consumer.number)),
       lastSeen(each),
     ],
   })}`;
 }
 
-export async function driftPage(visit: Visit): Promise<Page> {
-  const { all, chosen } = await environmentIn(visit, visit.query.environment || undefined);
-  visit.query.environment = chosen?.name;
-  const survey = chosen && (await surveyOf(visit, chosen));
+export async function driftPage(request: PageRequest): Promise<Page> {
+  const { all, chosen } = await environmentIn(request, request.query.environment || undefined);
+  request.query.environment = chosen?.name;
+  const fleetStatus = chosen && (await fleetStatusOf(request, chosen));
   const nothing = emptyState(
     'No recent replay has been published. With a recording in the folder traffic, run:',
     atBroker(
-      visit,
+      request,
       `agent-pact replay traffic --environment ${quoted(chosen?.name ?? 'production')} --publish`,
     ),
   );
   const tabs = environmentTabs(
-    visit,
+    request,
     all.map(({ name }) => name),
-    { q: visit.query.q },
+    { q: request.query.q },
   );
-  const aside = html`<div class="row">${searchForm(visit, 'Agent, team or message')}${tabs}</div>`;
+  const aside = html`<div class="row">${searchForm(request, 'Agent, team or message')}${tabs}</div>`;
   return {
     title: 'Drift',
     section: 'drift',
-    body: html`${heading('Drift', `Where the traffic of the last ${visit.broker.settings.replayDays} days departs from the contracts.`, aside)}
-    ${chosen && survey?.traffic.size ? await overview(visit, chosen, survey) : nothing}`,
+    body: html`${heading('Drift', `Where the traffic of the last ${request.broker.settings.replayDays} days departs from the contracts.`, aside)}
+    ${chosen && fleetStatus?.traffic.size ? await overview(request, chosen, fleetStatus) : nothing}`,
   };
 }

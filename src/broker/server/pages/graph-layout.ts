@@ -1,7 +1,7 @@
 import { Cache } from '../../../support/cache.ts';
 
 /** Boxes and arrows without their names. Arrows and teams go by index. */
-interface Sketch {
+interface GraphOutline {
   boxes: { width: number; team?: number }[];
   arrows: [from: number, to: number][];
 }
@@ -32,7 +32,7 @@ const KEPT_DRAWINGS = 200;
 
 const drawings = new Cache<string, Drawing>(KEPT_DRAWINGS);
 
-async function arrange({ boxes, arrows }: Sketch, rankdir: 'LR' | 'TB'): Promise<Drawing> {
+async function arrange({ boxes, arrows }: GraphOutline, rankdir: 'LR' | 'TB'): Promise<Drawing> {
   const { Graph, layout } = await import('@dagrejs/dagre');
   const graph = new Graph({ compound: true });
   const teams = new Set(boxes.flatMap(({ team }) => team ?? []));
@@ -65,10 +65,10 @@ async function arrange({ boxes, arrows }: Sketch, rankdir: 'LR' | 'TB'): Promise
 }
 
 /** Messages flow from left to right or, where that would be too wide, downwards. */
-export function layOut(sketch: Sketch): Promise<Drawing> {
-  return drawings.fetch(JSON.stringify(sketch), async () => {
-    const across = await arrange(sketch, 'LR');
-    const down = across.width > MAX_WIDTH ? await arrange(sketch, 'TB') : across;
+export function layOut(outline: GraphOutline): Promise<Drawing> {
+  return drawings.fetch(JSON.stringify(outline), async () => {
+    const across = await arrange(outline, 'LR');
+    const down = across.width > MAX_WIDTH ? await arrange(outline, 'TB') : across;
     return down.width < across.width ? down : across;
   });
 }

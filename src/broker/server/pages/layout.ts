@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { link, type Markup } from './parts.ts';
-import { pageUrl, type Query, urlOf, type Visit } from './visit.ts';
+import { pageUrl, type Query, urlOf, type PageRequest } from './page-request.ts';
 
 export const SECTIONS = {
   '': 'Fleet',
@@ -53,19 +53,19 @@ export function heading(title: unknown, subtitle: unknown, aside?: unknown): Mar
 }
 
 /** The same page in each environment, with the parameters in `kept`. The empty name is the newest versions. */
-export function environmentTabs(visit: Visit, names: string[], kept: Query = {}): Markup | false {
+export function environmentTabs(request: PageRequest, names: string[], kept: Query = {}): Markup | false {
   const tab = (name: string): Markup =>
     link(
-      pageUrl(visit.page, { ...kept, environment: name }),
+      pageUrl(request.page, { ...kept, environment: name }),
       name || 'Newest versions',
-      name === visit.query.environment,
+      name === request.query.environment,
     );
   return names.length > 0 && html`<nav class="tabs">${names.map(tab)}</nav>`;
 }
 
 /** A search within the page, which keeps the environment and the parameters in `kept`. */
-export function searchForm(visit: Visit, hint: string, kept: Query = {}): Markup {
-  const { q, environment } = visit.query;
+export function searchForm(request: PageRequest, hint: string, kept: Query = {}): Markup {
+  const { q, environment } = request.query;
   const hidden = Object.entries({ ...kept, environment }).map(
     ([name, value]) =>
       value !== undefined && html`<input type="hidden" name="${name}" value="${value}" />`,
@@ -73,7 +73,7 @@ export function searchForm(visit: Visit, hint: string, kept: Query = {}): Markup
   return html`<form class="row" role="search" autocomplete="off">
     <input type="search" name="q" value="${q}" placeholder="${hint}" aria-label="${hint}" />
     ${hidden}<button>Search</button>
-    ${q && link(urlOf(visit, visit.page, kept), 'Clear')}
+    ${q && link(urlOf(request, request.page, kept), 'Clear')}
   </form>`;
 }
 

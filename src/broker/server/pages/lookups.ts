@@ -8,12 +8,12 @@ import { Refusal } from '../refusal.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { findPacticipant, listPacticipants } from '../store/pacticipants.ts';
 import { findVersion, versionNumbers } from '../store/versions.ts';
-import { sameBut, type Visit } from './visit.ts';
+import { sameBut, type PageRequest } from './page-request.ts';
 
 const SUGGESTED = 5;
 const COMPARED_LENGTH = 200;
 
-export class Missing extends Refusal {
+export class NotFound extends Refusal {
   readonly suggestions: { name: string; href: string }[];
 
   /** `what` reads on from "There is no". Among names that are equally near, the earlier wins. */
@@ -33,19 +33,19 @@ export class Missing extends Refusal {
 }
 
 /** Refuses the value of one parameter, and offers the same page with each of the nearest. */
-export function missing(visit: Visit, parameter: string, what: string, known: string[]): Missing {
-  return new Missing(what, visit.query[parameter] ?? '', known, (name) =>
-    sameBut(visit, { [parameter]: name }),
+export function missing(request: PageRequest, parameter: string, what: string, known: string[]): NotFound {
+  return new NotFound(what, request.query[parameter] ?? '', known, (name) =>
+    sameBut(request, { [parameter]: name }),
   );
 }
 
-export async function agentIn(visit: Visit, parameter: string): Promise<string> {
-  const { db } = visit.broker;
-  const name = visit.query[parameter] ?? '';
+export async function agentIn(request: PageRequest, parameter: string): Promise<string> {
+  const { db } = request.broker;
+  const name = request.query[parameter] ?? '';
   if (await findPacticipant(db, name)) return name;
   const known = (await listPacticipants(db)).map((agent) => agent.name);
   throw missing(
-    visit,
+    request,
     parameter,
     name ? `agent named ${name}` : `${parameter} in this address`,
     known,
@@ -53,9 +53,9 @@ export async function agentIn(visit: Visit, parameter: string): Promise<string> 
 }
 
 /** The pages abbreviate commits, so they understand an abbreviation that fits only one version. */
-export async function versionIn(visit: Visit, agent: string, parameter: string): Promise<Version> {
-  const { db } = visit.broker;
-  const given = visit.query[parameter] ?? '';
+export async function versionIn(request: PageRequest, agent: string, parameter: string): Promise<Version> {
+  const { db } = request.broker;
+  const given = request.query[parameter] ?? '';
   const exact = await findVersion(db, agent, given);
   if (exact) return exact;
   const known = await versionNumbers(db, agent);
@@ -66,7 +66,7 @@ export async function versionIn(visit: Visit, agent: string, parameter: string):
   const only = meant !== undefined && others.length === 0 && (await findVersion(db, agent, meant));
   if (only) return only;
   const what = given ? `version ${given} of ${agent}` : `version of ${agent} in this address`;
-  throw missing(visit, parameter, what, known);
+  throw missing(request, parameter, what, known);
 }
 
 export interface Environments {
@@ -77,12 +77,12 @@ export interface Environments {
 }
 
 /** An absent name means the first production environment, and an empty one the newest versions. */
-export async function environmentIn(visit: Visit, name: string | undefined): Promise<Environments> {
-  const all = (await listEnvironments(visit.broker.db)).toSorted(
+export async function environmentIn(request: PageRequest, name: string | undefined): Promise<Environments> {
+  const all = (await listEnvironments(request.broker.db)).toSorted(
     (a, b) => Number(b.production) - Number(a.production),
   );
   const chosen = name === undefined ? all[0] : all.find((each) => each.name === name);
   if (chosen || !name) return { all, chosen };
   const names = all.map((each) => each.name);
-  throw missing(visit, 'environment', `environment named ${name}`, names);
+  throw missing(request, 'environment', `environment named ${name}`, names);
 }

@@ -24,9 +24,9 @@ import {
   versionLabel,
 } from './parts.ts';
 import { evidenceCells, stateChip, stateOf, worstStateFirst } from './states.ts';
-import { surveyOf } from './survey.ts';
+import { fleetStatusOf } from './fleet-status.ts';
 import { listing } from './tables.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 const LISTED_VERSIONS = 50;
 const [LISTED_REASONS, LISTED_FINDINGS] = [10, 3];
@@ -37,24 +37,24 @@ export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
   return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
 }
 
-function reasonOf(visit: Visit, row: JudgedRow): Markup {
+function reasonOf(request: PageRequest, row: JudgedRow): Markup {
   const errors = row.evidence.routes
     .flatMap(({ tested, proved, observed }) => [tested, proved, observed])
     .flatMap(({ findings }) => findings.filter(isError));
   const hidden = errors.length - LISTED_FINDINGS;
   const more = hidden > 0 ? `See ${count(hidden, 'more finding')}` : 'See why';
   return html`<li>
-    ${shortVersion(row.evidence.reason)} ${link(checkUrl(visit, row), more)}
+    ${shortVersion(row.evidence.reason)} ${link(checkUrl(request, row), more)}
     ${findingList(errors.slice(0, LISTED_FINDINGS))}
   </li>`;
 }
 
 async function verdictCard(
-  visit: Visit,
+  request: PageRequest,
   version: Version,
   verdict: MatrixVerdict,
 ): Promise<Markup> {
-  const { environment } = visit.query;
+  const { environment } = request.query;
   const { rows } = verdict;
   const who = `${version.pacticipant} ${shortVersion(version.number)}`;
   const where = environment ? `to ${environment}` : 'beside the newest versions';
@@ -75,47 +75,47 @@ async function verdictCard(
     ${
       shown.length > 0 &&
       html`<ul class="reasons">
-        ${shown.map((row) => reasonOf(visit, row))}
+        ${shown.map((row) => reasonOf(request, row))}
       </ul>`
     }
     ${hidden > 0 && html`<p>And ${count(hidden, 'more pair')}, in the table below.</p>`}
-    ${rows.flatMap(rejectionNotes)} ${await ownerNote(visit, shown)}
+    ${rows.flatMap(rejectionNotes)} ${await ownerNote(request, shown)}
   </section>`;
 }
 
-function pairTable(visit: Visit, rows: JudgedRow[]): Markup | false {
+function pairTable(request: PageRequest, rows: JudgedRow[]): Markup | false {
   const stated = rows.map((row) => ({ row, state: stateOf(row.evidence) }));
-  return listing(visit, {
+  return listing(request, {
     id: 'pairs',
     headings: ['State', 'Sender', 'Receiver', 'Tested', 'Proved', 'Observed', 'Details'],
     items: stated.sort((a, b) => worstStateFirst(a.state, b.state)),
     cellsOf: ({ row, state }) => [
       stateChip(state),
       ...endsOf(row).map(
-        ([agent, version]) => html`${agentLink(visit, agent)} ${versionLabel(version?.number)}`,
+        ([agent, version]) => html`${agentLink(request, agent)} ${versionLabel(version?.number)}`,
       ),
       ...evidenceCells(row.evidence),
       links([
-        link(checkUrl(visit, row), 'Evidence'),
-        row.pact && link(contractUrl(visit, row.pact), 'Contract'),
+        link(checkUrl(request, row), 'Evidence'),
+        row.pact && link(contractUrl(request, row.pact), 'Contract'),
       ]),
     ],
   });
 }
 
 /** The version that is asked about, and those that the form offers. */
-async function versionsOf(visit: Visit): Promise<{ version: Version; offered: Version[] }> {
-  const { db } = visit.broker;
-  const agent = await agentIn(visit, 'agent');
+async function versionsOf(request: PageRequest): Promise<{ version: Version; offered: Version[] }> {
+  const { db } = request.broker;
+  const agent = await agentIn(request, 'agent');
   const [newest, live] = await Promise.all([
     listVersions(db, agent, { limit: LISTED_VERSIONS }),
     pickVersions(db, [agent], { by: 'environment' }),
   ]);
   // The form still holds the last agent's version when another agent is chosen.
-  const { version: number, versionOf = agent } = visit.query;
+  const { version: number, versionOf = agent } = request.query;
   const version =
     number && versionOf === agent
-      ? await versionIn(visit, agent, 'version')
+      ? await versionIn(request, agent, 'version')
       : found(newest[0], `version of ${agent}`);
   return { version, offered: distinct([...newest, ...live, version]) };
 }
@@ -126,12 +126,12 @@ function choiceOf({ number, environments }: Version): [string, string] {
 }
 
 /** Pairs of versions with their evidence; for one agent, the answer of `can-i-deploy`. */
-export async function matrixPage(visit: Visit): Promise<Page> {
-  const { broker, baseUrl, query } = visit;
-  const { all, chosen } = await environmentIn(visit, query.environment ?? '');
+export async function matrixPage(request: PageRequest): Promise<Page> {
+  const { broker, baseUrl, query } = request;
+  const { all, chosen } = await environmentIn(request, query.environment ?? '');
   const environment = chosen?.name;
   const agents = await listPacticipants(broker.db);
-  const { version, offered = [] } = query.agent ? await versionsOf(visit) : {};
+  const { version, offered = [] } = query.agent ? await versionsOf(request) : {};
   let answer: unknown;
   if (version) {
     const selectors = [{ pacticipant: version.pacticipant, version: version.number }];
@@ -140,10 +140,10 @@ export async function matrixPage(visit: Visit): Promise<Page> {
       { selectors, environment, latest: !environment },
       baseUrl,
     );
-    answer = [await verdictCard(visit, version, verdict), pairTable(visit, verdict.rows)];
+    answer = [await verdictCard(request, version, verdict), pairTable(request, verdict.rows)];
   } else {
-    const { rows } = await surveyOf(visit, chosen);
-    answer = pairTable(visit, rows) || emptyState('There is no pair of versions to show.');
+    const { rows } = await fleetStatusOf(request, chosen);
+    answer = pairTable(request, rows) || emptyState('There is no pair of versions to show.');
   }
   const named = ({ name }: { name: string }): [string, string] => [name, name];
   // Back may bring back choices that the answer is not for. The style sheet then hides the answer.

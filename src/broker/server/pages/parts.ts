@@ -8,7 +8,7 @@ import type { Route } from '../../../model/route.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { Answer } from '../../../model/outcome.ts';
 import type { Version } from '../model.ts';
-import { urlOf, type Visit } from './visit.ts';
+import { urlOf, type PageRequest } from './page-request.ts';
 
 /** HTML in which every interpolated value was escaped. */
 export type Markup = ReturnType<typeof html>;
@@ -62,14 +62,14 @@ export function liveChips(version: Version | undefined): Markup[] {
   );
 }
 
-export const agentLink = (visit: Visit, agent: string): Markup =>
-  link(urlOf(visit, '', { agent }), agent);
+export const agentLink = (request: PageRequest, agent: string): Markup =>
+  link(urlOf(request, '', { agent }), agent);
 
-export const routeUrl = (visit: Visit, { from, to, type }: Route): string =>
-  urlOf(visit, 'route', { from, to, type });
+export const routeUrl = (request: PageRequest, { from, to, type }: Route): string =>
+  urlOf(request, 'route', { from, to, type });
 
-export function ownerOf(visit: Visit, { team, contact }: AgentOwner): Markup {
-  return html`${team && link(urlOf(visit, '', { team }), team)}${team && contact && ', '}${contact}`;
+export function ownerOf(request: PageRequest, { team, contact }: AgentOwner): Markup {
+  return html`${team && link(urlOf(request, '', { team }), team)}${team && contact && ', '}${contact}`;
 }
 
 export const arrow = ({ from, to }: Pick<Route, 'from' | 'to'>): string =>

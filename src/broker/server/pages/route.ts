@@ -7,7 +7,7 @@ import { livePacts } from '../store/pairings.ts';
 import { checkUrl } from './check.ts';
 import { driftCards } from './drift.ts';
 import { environmentTabs, heading, type Page } from './layout.ts';
-import { environmentIn, Missing } from './lookups.ts';
+import { environmentIn, NotFound } from './lookups.ts';
 import {
   agentLink,
   arrow,
@@ -21,10 +21,10 @@ import {
   share,
 } from './parts.ts';
 import { stateChip } from './states.ts';
-import { surveyOf } from './survey.ts';
+import { fleetStatusOf } from './fleet-status.ts';
 import { listing } from './tables.ts';
 import { ruleTable, shiftTable } from './traffic.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 const [WIDTH, HEIGHT] = [1000, 100];
 const MIN_BAR = 4;
@@ -73,49 +73,49 @@ function replaysOf(summaries: ReplaySummary[], live: Set<string>): ReplaySummary
 }
 
 /** The traffic of one route in one environment. */
-export async function routePage(visit: Visit): Promise<Page> {
-  const { from = '', to = '', type = '', environment } = visit.query;
+export async function routePage(request: PageRequest): Promise<Page> {
+  const { from = '', to = '', type = '', environment } = request.query;
   const route = { from, to, type };
-  const { all, chosen } = await environmentIn(visit, environment || undefined);
-  visit.query.environment = chosen?.name;
-  const survey = await surveyOf(visit, chosen);
+  const { all, chosen } = await environmentIn(request, environment || undefined);
+  request.query.environment = chosen?.name;
+  const fleetStatus = await fleetStatusOf(request, chosen);
   const key = routeKey(route);
   const isMeant = (other: Route): boolean => routeKey(other) === key;
   const call = requestOf(route);
-  const lines = survey.lines.filter(
+  const lines = fleetStatus.lines.filter(
     (line) => isMeant(line) || (call && line.row && routeKey(line) === routeKey(call)),
   );
-  const traffic = survey.traffic.get(key);
+  const traffic = fleetStatus.traffic.get(key);
   if (lines.length === 0 && !traffic) {
     const nameOf = (each: Route): string => `${arrow(each)} ${each.type}`;
     const known = new Map(
-      [...survey.lines, ...survey.traffic.values()].map((each) => [nameOf(each), each]),
+      [...fleetStatus.lines, ...fleetStatus.traffic.values()].map((each) => [nameOf(each), each]),
     );
     const what = `route ${nameOf(route)}${chosen ? ` in ${chosen.name}` : ''}`;
-    throw new Missing(what, nameOf(route), [...known.keys()], (name) =>
-      routeUrl(visit, known.get(name)!),
+    throw new NotFound(what, nameOf(route), [...known.keys()], (name) =>
+      routeUrl(request, known.get(name)!),
     );
   }
 
-  const pacts = chosen ? await livePacts(visit.broker.db, chosen.uuid) : [];
+  const pacts = chosen ? await livePacts(request.broker.db, chosen.uuid) : [];
   const live = pacts.filter(({ consumer, provider }) => consumer === to && provider === from);
   const replays = replaysOf(traffic?.summaries ?? [], new Set(live.map((each) => each.parsed_sha)));
   const states = lines.map(
-    ({ state, row }) => html`${stateChip(state)} ${row && link(checkUrl(visit, row), 'Evidence')}`,
+    ({ state, row }) => html`${stateChip(state)} ${row && link(checkUrl(request, row), 'Evidence')}`,
   );
   const names = all.map(({ name }) => name);
-  const subtitle = html`From ${agentLink(visit, from)} to ${agentLink(visit, to)}.
+  const subtitle = html`From ${agentLink(request, from)} to ${agentLink(request, to)}.
   ${traffic && `${count(traffic.messages, 'message')} in recent replays.`} ${links(states)}`;
   return {
     title: `${type}, ${arrow(route)}`,
     section: 'drift',
-    body: html`${heading(type, subtitle, environmentTabs(visit, names, route))}
+    body: html`${heading(type, subtitle, environmentTabs(request, names, route))}
     ${!traffic && emptyState('No recent replay has had traffic on this route.')}
     ${replays.length > 0 && chart(replays)}
-    ${chosen && (await driftCards(visit, chosen, survey, isMeant)).cards}
-    ${ruleTable(visit, 'Conversation rules', survey.rules.filter(isMeant))}
-    ${shiftTable(visit, traffic?.summaries ?? [])}
-    ${listing(visit, {
+    ${chosen && (await driftCards(request, chosen, fleetStatus, isMeant)).cards}
+    ${ruleTable(request, 'Conversation rules', fleetStatus.rules.filter(isMeant))}
+    ${shiftTable(request, traffic?.summaries ?? [])}
+    ${listing(request, {
       id: 'replays',
       title: 'Replays against the live pact',
       headings: ['From', 'To', 'Messages', 'Rejected', "Off the sender's schema"],

@@ -8,18 +8,18 @@ import { contractPage, contractsPage } from './contract.ts';
 import { driftPage } from './drift.ts';
 import { fleetPage } from './fleet.ts';
 import { documentOf, heading, type Page, SECTIONS } from './layout.ts';
-import { environmentIn, Missing } from './lookups.ts';
+import { environmentIn, NotFound } from './lookups.ts';
 import { matrixPage } from './matrix.ts';
 import { link } from './parts.ts';
 import { respond } from './respond.ts';
 import { routePage } from './route.ts';
 import { samplesPage } from './samples.ts';
 import { ICON, STYLE } from './style.ts';
-import { pageUrl, type Visit } from './visit.ts';
+import { pageUrl, type PageRequest } from './page-request.ts';
 import { waiversPage } from './waivers.ts';
 
 /** Who may see each is in `access/rules.ts`. */
-const PAGES: Record<string, (visit: Visit) => Promise<Page>> = {
+const PAGES: Record<string, (request: PageRequest) => Promise<Page>> = {
   '': fleetPage,
   agents: agentsPage,
   matrix: matrixPage,
@@ -41,7 +41,7 @@ export const isForPage = ({ req }: Exchange): boolean =>
 /** The page for any refusal or fault below `/ui/`. */
 export async function refusalPage(status: number, reason: string, error: Error): Promise<Response> {
   const title = TITLES[status] ?? 'Nothing to show';
-  const suggestions = error instanceof Missing ? error.suggestions : [];
+  const suggestions = error instanceof NotFound ? error.suggestions : [];
   const body = html`${heading(title, reason)}
   ${
     suggestions.length > 0 &&
@@ -76,16 +76,16 @@ export function pageRoutes(app: App): void {
   for (const [page, load] of Object.entries(PAGES)) {
     app.get(page ? `/ui/${page}` : '/ui', async (c) => {
       if (!standsAt(c, page)) return redirectToPage(c, page);
-      const visit = { ...c.var, page, query: c.req.query() };
-      if (visit.query.environment) await environmentIn(visit, visit.query.environment);
-      const shown = await load(visit);
-      return respond(await documentOf(shown, visit.query.environment), 'text/html');
+      const request = { ...c.var, page, query: c.req.query() };
+      if (request.query.environment) await environmentIn(request, request.query.environment);
+      const shown = await load(request);
+      return respond(await documentOf(shown, request.query.environment), 'text/html');
     });
   }
   app.get('/ui/*', (c) => {
     const name = new URL(c.req.url).pathname.split('/').filter(Boolean).slice(1).join('-');
     if (!standsAt(c, name)) return redirectToPage(c, name);
     const known = Object.keys(SECTIONS).map((page) => page || 'fleet');
-    throw new Missing(`page named ${name}`, name, known, (page) => pageUrl(page, c.req.query()));
+    throw new NotFound(`page named ${name}`, name, known, (page) => pageUrl(page, c.req.query()));
   });
 }

@@ -19,14 +19,14 @@ import {
   versionLabel,
 } from './parts.ts';
 import { paged } from './tables.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 const [LISTED_SETS, LISTED_SAMPLES] = [10, 10];
 
-function setCard(visit: Visit, set: SampleSet & { id: number }): Markup {
+function setCard(request: PageRequest, set: SampleSet & { id: number }): Markup {
   const { type, states, made, faults, kept, origin } = set;
   const id = `set${set.id}`;
-  const { shown, pager } = paged(visit, id, kept, LISTED_SAMPLES);
+  const { shown, pager } = paged(request, id, kept, LISTED_SAMPLES);
   const given = states.map(({ name }) => name).join(' and ');
   const keptCount = sum(kept, (sample) => sample.count);
   return html`<section class="card" id="${id}">
@@ -46,22 +46,22 @@ function setCard(visit: Visit, set: SampleSet & { id: number }): Markup {
 }
 
 /** The masked samples that one version of a sender has made for one receiver. */
-export async function samplesPage(visit: Visit): Promise<Page> {
-  const { broker, actor } = visit;
-  const [sender, receiver] = [await agentIn(visit, 'sender'), await agentIn(visit, 'receiver')];
-  const { number } = await versionIn(visit, sender, 'version');
+export async function samplesPage(request: PageRequest): Promise<Page> {
+  const { broker, actor } = request;
+  const [sender, receiver] = [await agentIn(request, 'sender'), await agentIn(request, 'receiver')];
+  const { number } = await versionIn(request, sender, 'version');
   if (!owns(actor, sender) && !owns(actor, receiver))
     throw new Refusal(403, `Only the teams of ${sender} and ${receiver} may read these samples.`);
   const query = { sender, senderVersion: number };
   const { senders } = await readableSamples(broker, actor, receiver, query);
   const sets = senders.flatMap((each) => each.sets).sort((a, b) => b.id - a.id);
-  const { shown, pager } = paged(visit, 'sets', sets, LISTED_SETS);
-  const subtitle = html`What ${agentLink(visit, sender)} ${versionLabel(number)} has made for
-  ${agentLink(visit, receiver)}, masked.`;
+  const { shown, pager } = paged(request, 'sets', sets, LISTED_SETS);
+  const subtitle = html`What ${agentLink(request, sender)} ${versionLabel(number)} has made for
+  ${agentLink(request, receiver)}, masked.`;
   return {
     title: 'Kept samples',
     section: 'matrix',
-    body: html`${heading('Kept samples', subtitle)} ${shown.map((set) => setCard(visit, set))}
+    body: html`${heading('Kept samples', subtitle)} ${shown.map((set) => setCard(request, set))}
     ${pager} ${sets.length === 0 && emptyState('No sample has been kept for this route.')}`,
   };
 }

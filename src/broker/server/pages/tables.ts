@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { digits, link, links, type Markup } from './parts.ts';
-import { sameBut, type Visit } from './visit.ts';
+import { sameBut, type PageRequest } from './page-request.ts';
 
 const PAGE_SIZE = 100;
 
@@ -17,17 +17,17 @@ export function table(headings: string[], rows: unknown[][]): Markup {
 
 /** The part of a list that the parameter `${id}Page` asks for, with a line that says so if there is more. */
 export function paged<Item>(
-  visit: Visit,
+  request: PageRequest,
   id: string,
   items: readonly Item[],
   size = PAGE_SIZE,
 ): { shown: Item[]; pager: Markup | false } {
   const parameter = `${id}Page`;
   const last = Math.max(1, Math.ceil(items.length / size));
-  const page = Math.min(last, Math.max(1, Math.trunc(Number(visit.query[parameter])) || 1));
+  const page = Math.min(last, Math.max(1, Math.trunc(Number(request.query[parameter])) || 1));
   const [start, end] = [(page - 1) * size, Math.min(page * size, items.length)];
   const turn = (to: number, label: string): Markup =>
-    link(`${sameBut(visit, { [parameter]: String(to) })}#${id}`, label);
+    link(`${sameBut(request, { [parameter]: String(to) })}#${id}`, label);
   const pager =
     last > 1 &&
     html`<p class="pager soft">
@@ -48,9 +48,9 @@ interface Listing<Item> {
 }
 
 /** A card with a table of any length. Nothing where there are no items. */
-export function listing<Item>(visit: Visit, list: Listing<Item>): Markup | false {
+export function listing<Item>(request: PageRequest, list: Listing<Item>): Markup | false {
   const { id, title, note, headings, items, cellsOf, size } = list;
-  const { shown, pager } = paged(visit, id, items, size);
+  const { shown, pager } = paged(request, id, items, size);
   return (
     items.length > 0 &&
     html`<section class="card flush" id="${id}">

@@ -18,16 +18,16 @@ import {
   type tiles,
 } from './parts.ts';
 import { isWaived } from './states.ts';
-import type { Reception, RuleResult } from './survey.ts';
+import type { ReceivedTraffic, RuleResult } from './fleet-status.ts';
 import { listing } from './tables.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 export const ROUTE_HEADINGS = ['Sender', 'Receiver', 'Message'];
 
-export const routeCells = (visit: Visit, route: Route): Markup[] => [
-  agentLink(visit, route.from),
-  agentLink(visit, route.to),
-  link(routeUrl(visit, route), html`<code>${route.type}</code>`),
+export const routeCells = (request: PageRequest, route: Route): Markup[] => [
+  agentLink(request, route.from),
+  agentLink(request, route.to),
+  link(routeUrl(request, route), html`<code>${route.type}</code>`),
 ];
 
 /** A tile for the share of the messages that have a contract, if there were any. */
@@ -43,7 +43,7 @@ export function coverageOf(
 export const mostFrequentFirst = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
   findings.toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived) || b.count - a.count);
 
-function rejectionCells(visit: Visit, reception: Reception): unknown[] {
+function rejectionCells(request: PageRequest, reception: ReceivedTraffic): unknown[] {
   const { observed } = reception;
   const [first, ...others] = mostFrequentFirst(observed);
   const amount = `${digits(observed.rejected)} of ${digits(observed.messages)}`;
@@ -54,7 +54,7 @@ function rejectionCells(visit: Visit, reception: Reception): unknown[] {
     .at(-1);
   return [
     isWaived(observed) ? chip('unknown', `${amount}, waived`) : chip('no', amount),
-    ...routeCells(visit, reception),
+    ...routeCells(request, reception),
     first &&
       html`<code>${formatPath(first.path)}</code> ${first.message}
         ${others.length > 0 && html`<span class="soft">And ${others.length} more.</span>`}`,
@@ -63,16 +63,16 @@ function rejectionCells(visit: Visit, reception: Reception): unknown[] {
   ];
 }
 
-export function rejectionTable(visit: Visit, receptions: Reception[], size: number): unknown {
-  return listing(visit, {
+export function rejectionTable(request: PageRequest, received: ReceivedTraffic[], size: number): unknown {
+  return listing(request, {
     id: 'rejections',
-    title: `Rejected in ${visit.query.environment}`,
+    title: `Rejected in ${request.query.environment}`,
     note: 'The live receivers refuse these messages. That alone blocks no deployment.',
     headings: ['Rejected', ...ROUTE_HEADINGS, 'Finding', 'First seen', 'Last seen'],
-    items: receptions
+    items: received
       .filter(({ observed }) => observed.rejected > 0)
       .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed))),
-    cellsOf: (reception) => rejectionCells(visit, reception),
+    cellsOf: (reception) => rejectionCells(request, reception),
     size,
   });
 }
@@ -85,7 +85,7 @@ function ruleChip({ messages, broken, finding }: RuleResult): Markup {
 }
 
 export function ruleTable(
-  visit: Visit,
+  request: PageRequest,
   title: string,
   rules: RuleResult[],
   size?: number,
@@ -98,14 +98,14 @@ export function ruleTable(
       </div>
       <div class="soft">${waived ? `Waived until ${waived.expires}: ${waived.reason}` : fix}</div>`;
   }
-  return listing(visit, {
+  return listing(request, {
     id: 'conversations',
     title,
     headings: ['State', ...ROUTE_HEADINGS, 'Rule', 'First seen'],
     items: rules.toSorted((a, b) => b.broken - a.broken),
     cellsOf: (result) => [
       ruleChip(result),
-      ...routeCells(visit, result),
+      ...routeCells(request, result),
       html`<code>${result.rule}</code>${explain(result)}`,
       result.firstSeen && moment(result.firstSeen),
     ],
@@ -114,14 +114,14 @@ export function ruleTable(
 }
 
 /** `summaries` has the newest first. Each pact's summary repeats the shifts of its route. */
-export function shiftTable(visit: Visit, summaries: ReplaySummary[]): unknown {
+export function shiftTable(request: PageRequest, summaries: ReplaySummary[]): unknown {
   const all = summaries.toReversed().flatMap((summary) =>
     (summary.shifts ?? []).map((shift) => {
       const key = `${routeKey(shift)} ${shift.kind} ${shift.path}`;
       return [key, { shift, summary }] as const;
     }),
   );
-  return listing(visit, {
+  return listing(request, {
     id: 'shifts',
     title: 'Shifts',
     note: 'What the messages carry has changed since a baseline, in a way that no schema shows.',
@@ -129,10 +129,10 @@ export function shiftTable(visit: Visit, summaries: ReplaySummary[]): unknown {
     items: [...new Map(all).values()],
     cellsOf: ({ shift, summary }) => [
       chip(shift.severity === 'error' ? 'no' : 'unknown', shift.kind),
-      agentLink(visit, shift.from),
-      agentLink(visit, shift.to),
+      agentLink(request, shift.from),
+      agentLink(request, shift.to),
       // The shift's own route may have had no traffic.
-      link(routeUrl(visit, summary), html`<code>${shift.type}</code>`),
+      link(routeUrl(request, summary), html`<code>${shift.type}</code>`),
       html`<code>${formatPath(shift.path)}</code> ${shift.message}
         <div class="soft">${shift.fix}</div>`,
       moment(summary.window.end),

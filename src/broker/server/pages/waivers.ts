@@ -9,7 +9,7 @@ import { currentVersions, distinct, pickVersions } from '../store/versions.ts';
 import { heading, type Page, searchForm } from './layout.ts';
 import { agentLink, chip, emptyState, liveChips, type Markup, versionLabel } from './parts.ts';
 import { listing } from './tables.ts';
-import { searchOf, type Visit } from './visit.ts';
+import { searchOf, type PageRequest } from './page-request.ts';
 
 const DAY_MS = 86_400_000;
 const SOON_DAYS = 7;
@@ -25,19 +25,19 @@ function expiry({ expires }: Waiver): Markup {
 }
 
 /** The waivers of the live, main and newest versions. Those that end first come first. */
-export async function waiversPage(visit: Visit): Promise<Page> {
-  const { db } = visit.broker;
+export async function waiversPage(request: PageRequest): Promise<Page> {
+  const { db } = request.broker;
   const names = (await listPacticipants(db)).map(({ name }) => name);
   const [{ all }, newest] = await Promise.all([
     currentVersions(db, names),
     pickVersions(db, names, { by: 'latest' }),
   ]);
-  const matches = searchOf(visit);
+  const matches = searchOf(request);
   const held = distinct([...all, ...newest])
     .flatMap((version) => version.waivers.map((waiver) => ({ version, waiver })))
     .filter(({ waiver }) => matches(Object.values(waiver)))
     .sort((a, b) => inTextOrder(a.waiver.expires, b.waiver.expires));
-  const list = listing(visit, {
+  const list = listing(request, {
     id: 'waivers',
     headings: ['Expires', 'Sender', 'Receiver', 'Message', 'Finding', 'Reason', 'In version'],
     items: [...groupBy(held, ({ waiver }) => JSON.stringify(waiver)).values()],
@@ -53,7 +53,7 @@ export async function waiversPage(visit: Visit): Promise<Page> {
         same.map(
           ({ version }) =>
             html`<div>
-              ${agentLink(visit, version.pacticipant)}
+              ${agentLink(request, version.pacticipant)}
               ${versionLabel(version.number)}${liveChips(version)}
             </div>`,
         ),
@@ -63,7 +63,7 @@ export async function waiversPage(visit: Visit): Promise<Page> {
   return {
     title: 'Waivers',
     section: 'waivers',
-    body: html`${heading('Waivers', 'Findings that the live, main and newest versions accept, until a date.', searchForm(visit, 'Agent, message or code'))}
+    body: html`${heading('Waivers', 'Findings that the live, main and newest versions accept, until a date.', searchForm(request, 'Agent, message or code'))}
     ${list || emptyState('There is no waiver to show.')}`,
   };
 }

@@ -7,7 +7,7 @@ import { requestsByHash } from '../../../contracts/pact/request-hash.ts';
 import { checkerOf, type CheckOptions, createChecker } from '../../../schema/checker.ts';
 import { checkMasked, optionsFor } from '../../../traffic/masking/masked-body.ts';
 import { shareable } from '../../../traffic/masking/shareable.ts';
-import type { SetVerdict } from '../decisions/trials.ts';
+import type { SetVerdict } from '../decisions/sample-evidence.ts';
 import { readInteractions } from '../reading/interactions.ts';
 
 const MAX_KINDS = 200;

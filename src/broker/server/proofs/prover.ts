@@ -1,7 +1,7 @@
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { type DirectionOutcome, noProof } from '../decisions/proved.ts';
-import type { SetVerdict } from '../decisions/trials.ts';
+import type { SetVerdict } from '../decisions/sample-evidence.ts';
 import { JobThread } from '../job-thread.ts';
 import type { Content, StoredSet } from '../model.ts';
 import { contentPath } from '../paths.ts';

@@ -1,4 +1,5 @@
-// What is to be done once, although every replica and every repeated request comes upon it.
+// Some work must be done once, although every replica and every repeated request comes upon it.
+// Whoever first claims its id, which is any JSON value, does it.
 
 import { sql } from 'kysely';
 import { canonicalHash } from '../../../support/canonical.ts';
@@ -17,9 +18,9 @@ const insert = statement<{ keys: string[]; ends: string }, { key: string }>(
     on conflict do nothing returning key`,
 );
 
-/** Claims these matters until `ends`, inside a write. True if any of them was free. */
-export async function claim(db: Db, matters: readonly unknown[], ends: string): Promise<boolean> {
-  const keys = matters.map((matter) => canonicalHash(matter));
+/** Claims these ids until `ends`, inside a write. True if any of them was free. */
+export async function claim(db: Db, claimIds: readonly unknown[], ends: string): Promise<boolean> {
+  const keys = claimIds.map((claimId) => canonicalHash(claimId));
   const [, claimed] = await Promise.all([
     deleteEnded(db, { time: now() }),
     insert(db, { keys, ends }),
@@ -32,5 +33,5 @@ const selectHeld = statement<{ key: string; time: string }>(
 );
 
 /** Spares a write that would claim nothing. */
-export const isClaimed = async (db: Db, matter: unknown): Promise<boolean> =>
-  (await selectHeld(db, { key: canonicalHash(matter), time: now() })).length > 0;
+export const isClaimed = async (db: Db, claimId: unknown): Promise<boolean> =>
+  (await selectHeld(db, { key: canonicalHash(claimId), time: now() })).length > 0;

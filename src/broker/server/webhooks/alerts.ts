@@ -15,8 +15,8 @@ import { pickPacts } from '../store/pacts.ts';
 import { liveContentId } from '../store/summaries.ts';
 import { write } from '../store/transactions.ts';
 import { currentVersions } from '../store/versions.ts';
-import { announce, concerns, enabledWebhooks, listensTo, occasionFor, partyOf } from './events.ts';
-import type { Occasion } from './parameters.ts';
+import { announce, concerns, enabledWebhooks, listensTo, contextOfPact, partyOf } from './events.ts';
+import type { EventContext } from './parameters.ts';
 import type { Webhook } from './webhook.ts';
 
 const DAY_SECONDS = 86_400;
@@ -59,15 +59,15 @@ export async function announceRejections(
     );
     const pact = live.find(({ content }) => content.id === id);
     if (!pact) continue;
-    const occasion = {
-      ...(await occasionFor(db, pact, undefined, baseUrl)),
+    const context = {
+      ...(await contextOfPact(db, pact, undefined, baseUrl)),
       environment,
       messageType: type,
       summary: describeRejections(summary, environment),
     };
     const findings = ['', ...rejected.groups.map(({ code, path }) => [code, path])];
-    for (const webhook of webhooks.filter((each) => concerns(each, occasion))) {
-      const matters = findings.map((finding) => [
+    for (const webhook of webhooks.filter((each) => concerns(each, context))) {
+      const claimIds = findings.map((finding) => [
         webhook.uuid,
         environment,
         from,
@@ -75,15 +75,15 @@ export async function announceRejections(
         type,
         finding,
       ]);
-      if (await claim(db, matters, secondsFromNow(DAY_SECONDS))) {
-        await announce(db, [webhook], 'traffic_rejected', occasion);
+      if (await claim(db, claimIds, secondsFromNow(DAY_SECONDS))) {
+        await announce(db, [webhook], 'traffic_rejected', context);
       }
     }
   }
 }
 
 /** A waiver is the reader's. That is the consumer, except for the request of a call. */
-async function occasionOfWaiver(db: Db, version: Version, waiver: Waiver): Promise<Occasion> {
+async function contextOfWaiver(db: Db, version: Version, waiver: Waiver): Promise<EventContext> {
   const { from, to, type, code, path, reason, expires } = waiver;
   const pairs = await listIntegrations(db, [to]);
   const hasPact = (consumer: string, provider: string): boolean =>
@@ -118,17 +118,17 @@ export async function announceExpiringWaivers({ db, dispatcher }: Broker): Promi
       .map((waiver) => ({ version, waiver })),
   );
   for (const { version, waiver } of expiring) {
-    const occasion = await occasionOfWaiver(db, version, waiver);
-    for (const webhook of webhooks.filter((each) => concerns(each, occasion))) {
-      const matter = [webhook.uuid, { ...waiver, reason: '' }];
-      if (await isClaimed(db, matter)) continue;
+    const context = await contextOfWaiver(db, version, waiver);
+    for (const webhook of webhooks.filter((each) => concerns(each, context))) {
+      const claimId = [webhook.uuid, { ...waiver, reason: '' }];
+      if (await isClaimed(db, claimId)) continue;
       await write(db, async (transaction) => {
         const isNew = await claim(
           transaction,
-          [matter],
+          [claimId],
           secondsFromNow((WARNING_DAYS + 1) * DAY_SECONDS),
         );
-        if (isNew) await announce(transaction, [webhook], 'waiver_expiring', occasion);
+        if (isNew) await announce(transaction, [webhook], 'waiver_expiring', context);
       });
     }
   }

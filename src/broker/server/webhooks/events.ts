@@ -20,7 +20,7 @@ import { findResult, type FullResult } from '../store/results.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
 import { listWebhooks, queueDelivery, storeUnjudged } from '../store/webhooks.ts';
 import {
-  type Occasion,
+  type EventContext,
   parametersOf,
   type EventParty,
   type StoredEvents,
@@ -37,13 +37,13 @@ export async function partyOf(db: Db, name: string, number?: string): Promise<Ev
   return { name, labels: agent?.labels ?? [], owner: owners.get(name), version };
 }
 
-export async function occasionFor(
+export async function contextOfPact(
   db: Db,
   pact: StoredPact,
   result: FullResult | undefined,
   baseUrl: string,
   providerVersion = result?.providerVersion,
-): Promise<Occasion & { pact: StoredPact }> {
+): Promise<EventContext & { pact: StoredPact }> {
   return {
     baseUrl,
     pact,
@@ -53,10 +53,10 @@ export async function occasionFor(
   };
 }
 
-export function concerns(webhook: WebhookDefinition, occasion: Occasion): boolean {
+export function concerns(webhook: WebhookDefinition, context: EventContext): boolean {
   const covers = ({ name, label }: WebhookScope = {}, role: keyof Integration): boolean =>
-    (name === undefined || name === occasion[role].name) &&
-    (label === undefined || occasion[role].labels.includes(label));
+    (name === undefined || name === context[role].name) &&
+    (label === undefined || context[role].labels.includes(label));
   return covers(webhook.consumer, 'consumer') && covers(webhook.provider, 'provider');
 }
 
@@ -68,11 +68,11 @@ export async function announce(
   db: Db,
   webhooks: readonly Webhook[],
   event: EventName,
-  occasion: Occasion,
+  context: EventContext,
 ): Promise<void> {
   for (const webhook of webhooks) {
-    if (listensTo(webhook, event) && concerns(webhook, occasion)) {
-      await queueDelivery(db, webhook.uuid, parametersOf(event, occasion));
+    if (listensTo(webhook, event) && concerns(webhook, context)) {
+      await queueDelivery(db, webhook.uuid, parametersOf(event, context));
     }
   }
 }
@@ -82,23 +82,23 @@ async function announceOrStore(
   db: Db,
   webhooks: readonly Webhook[],
   events: EventName[],
-  occasion: Occasion,
+  context: EventContext,
 ): Promise<StoredEvents> {
-  if (!occasion.result) {
-    for (const event of events) await announce(db, webhooks, event, occasion);
+  if (!context.result) {
+    for (const event of events) await announce(db, webhooks, event, context);
     return [];
   }
   const isWanted = webhooks.some(
-    (webhook) => concerns(webhook, occasion) && events.some((event) => listensTo(webhook, event)),
+    (webhook) => concerns(webhook, context) && events.some((event) => listensTo(webhook, event)),
   );
-  return isWanted ? [await storeUnjudged(db, { kind: 'result', events, occasion })] : [];
+  return isWanted ? [await storeUnjudged(db, { kind: 'result', events, context })] : [];
 }
 
 export const enabledWebhooks = async (db: Db): Promise<Webhook[]> =>
   (await listWebhooks(db)).filter(({ enabled }) => enabled);
 
 /** Whether the content differs from the previous pact with any of its tags, or the previous at all. */
-async function hasChanged(db: Db, pact: StoredPact, { consumer }: Occasion): Promise<boolean> {
+async function hasChanged(db: Db, pact: StoredPact, { consumer }: EventContext): Promise<boolean> {
   const tags = consumer.version?.refs.filter(({ kind }) => kind === 'tag') ?? [];
   for (const tag of tags.length > 0 ? tags : [undefined]) {
     const query = { ...pact.content, before: pact.versionId, tag: tag?.name, limit: 1 };
@@ -115,17 +115,17 @@ const outlinesOf = async (
 ): Promise<InteractionOutline[]> => reader.run('outlines', await readContent(db, content));
 
 /**
- * An occasion for the main branch's head and each live version that has neither a result for the
+ * An event's context for the main branch's head and each live version that has neither a result for the
  * pact nor kept samples for all of it.
  */
 async function awaitingVerification(
   db: Db,
   reader: Reader,
-  occasion: Occasion & { pact: StoredPact },
-): Promise<Occasion[]> {
-  const providerName = occasion.pact.content.provider;
+  context: EventContext & { pact: StoredPact },
+): Promise<EventContext[]> {
+  const providerName = context.pact.content.provider;
   const { heads, all } = await currentVersions(db, [providerName]);
-  const consumer = occasion.consumer.version!;
+  const consumer = context.consumer.version!;
   const pairings = all.map((provider) => ({ consumer, providerName, provider }));
   const describe = (version?: Version): string[] => [
     ...(version?.id === heads[0]?.id ? ['latest from main branch'] : []),
@@ -133,15 +133,15 @@ async function awaitingVerification(
   ];
   const untested = (await factsOf(db, pairings)).filter(({ results }) => results.length === 0);
   const hasSets = untested.some(({ sampleSets }) => sampleSets.size > 0);
-  const outlines = hasSets ? await outlinesOf(db, reader, occasion.pact) : [];
+  const outlines = hasSets ? await outlinesOf(db, reader, context.pact) : [];
   const isSampled = ({ sampleSets }: PairingFacts): boolean =>
     outlines.length > 0 && outlines.every((each) => coverAll(each, setsFor(each, sampleSets)));
   return untested
     .filter((facts) => !isSampled(facts))
     .map(({ provider: version }) => ({
-      ...occasion,
+      ...context,
       result: undefined,
-      provider: { ...occasion.provider, version },
+      provider: { ...context.provider, version },
       providerVersionDescriptions: describe(version),
     }));
 }
@@ -158,14 +158,14 @@ export async function announcePacts(
     listensTo(each, 'contract_requiring_verification_published'),
   );
   for (const { pact, change } of published) {
-    const occasion = await occasionFor(db, pact, await findResult(db, pact.content), baseUrl);
+    const context = await contextOfPact(db, pact, await findResult(db, pact.content), baseUrl);
     const events: EventName[] = ['contract_published'];
-    if (change === 'replaced' || (change === 'created' && (await hasChanged(db, pact, occasion)))) {
+    if (change === 'replaced' || (change === 'created' && (await hasChanged(db, pact, context)))) {
       events.push('contract_content_changed');
     }
-    stored.push(...(await announceOrStore(db, webhooks, events, occasion)));
+    stored.push(...(await announceOrStore(db, webhooks, events, context)));
     for (const awaiting of asksForVerification
-      ? await awaitingVerification(db, reader, occasion)
+      ? await awaitingVerification(db, reader, context)
       : []) {
       await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
     }
@@ -201,7 +201,7 @@ export async function announceSamples(
       db,
       webhooks,
       event,
-      await occasionFor(db, pact, undefined, baseUrl, sender.number),
+      await contextOfPact(db, pact, undefined, baseUrl, sender.number),
     );
   }
 }
@@ -218,7 +218,7 @@ export async function announceResult(
     'provider_verification_succeeded',
     'provider_verification_failed',
   ];
-  return announceOrStore(db, webhooks, events, await occasionFor(db, pact, result, baseUrl));
+  return announceOrStore(db, webhooks, events, await contextOfPact(db, pact, result, baseUrl));
 }
 
 export async function announceDeployment(
@@ -232,16 +232,16 @@ export async function announceDeployment(
 }
 
 /** For trying a webhook out: the newest pact of a pair that it covers, if there is one. */
-export async function trialOccasion(
+export async function contextForTest(
   db: Db,
   webhook: WebhookDefinition,
   baseUrl: string,
-): Promise<Occasion | undefined> {
+): Promise<EventContext | undefined> {
   for (const pair of await listIntegrations(db)) {
     const [pact] = await pactHistory(db, { ...pair, limit: 1 });
-    const occasion =
-      pact && (await occasionFor(db, pact, await findResult(db, pact.content), baseUrl));
-    if (occasion && concerns(webhook, occasion)) return occasion;
+    const context =
+      pact && (await contextOfPact(db, pact, await findResult(db, pact.content), baseUrl));
+    if (context && concerns(webhook, context)) return context;
   }
   return undefined;
 }

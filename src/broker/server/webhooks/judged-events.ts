@@ -16,7 +16,7 @@ import { write } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
 import { listUnjudged, takeUnjudged } from '../store/webhooks.ts';
 import { announce, enabledWebhooks, partyOf } from './events.ts';
-import type { Occasion, StoredEvents, UnjudgedEvent } from './parameters.ts';
+import type { EventContext, StoredEvents, UnjudgedEvent } from './parameters.ts';
 
 /** By then the request that stored an event has given up on its proofs, or its replica has died. */
 const LEFT_BEHIND_SECONDS = 30;
@@ -41,8 +41,8 @@ async function rowsFor(broker: Broker, query: MatrixQuery, baseUrl: string): Pro
  * What the gate says of the two versions of a result. The traffic of any environment in which the
  * provider runs can make that a no. Undefined while proofs are running.
  */
-export async function answerOn(broker: Broker, occasion: Occasion): Promise<Answer | undefined> {
-  const { consumer, provider, result, baseUrl } = occasion;
+export async function answerOn(broker: Broker, context: EventContext): Promise<Answer | undefined> {
+  const { consumer, provider, result, baseUrl } = context;
   if (!result || !consumer.version || !provider.version) return 'unknown';
   const selectors = [consumer.version, provider.version].map(({ pacticipant, number }) => ({
     pacticipant,
@@ -66,15 +66,15 @@ export async function answerOn(broker: Broker, occasion: Occasion): Promise<Answ
 async function judgeResult(
   broker: Broker,
   uuid: string,
-  { events, occasion }: UnjudgedEvent & { kind: 'result' },
+  { events, context }: UnjudgedEvent & { kind: 'result' },
 ): Promise<void> {
-  const answer = await answerOn(broker, occasion);
+  const answer = await answerOn(broker, context);
   if (answer === undefined) return;
   await write(broker.db, async (db) => {
     if (!(await takeUnjudged(db, uuid))) return;
     const webhooks = await enabledWebhooks(db);
     for (const event of events.filter((each) => (ONLY_WHEN[each] ?? answer) === answer)) {
-      await announce(db, webhooks, event, { ...occasion, answer });
+      await announce(db, webhooks, event, { ...context, answer });
     }
   });
 }
@@ -92,8 +92,8 @@ async function judgeDeployment(
   async function announcePair(db: Db, row: JudgedRow): Promise<void> {
     const { consumer, providerName, provider, pact, evidence } = row;
     // A pipeline may record the same deployment again.
-    const matter = [placement, consumer.id, providerName, provider?.id ?? 0];
-    if (!(await claim(db, [matter], secondsFromNow(REPEAT_SECONDS)))) return;
+    const claimId = [placement, consumer.id, providerName, provider?.id ?? 0];
+    if (!(await claim(db, [claimId], secondsFromNow(REPEAT_SECONDS)))) return;
     await announce(db, await enabledWebhooks(db), 'deployment_broke_pair', {
       baseUrl,
       pact,

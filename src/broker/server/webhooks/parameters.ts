@@ -13,7 +13,7 @@ export interface EventParty {
 }
 
 /** Something that happened between two agents. */
-export interface Occasion {
+export interface EventContext {
   baseUrl: string;
   pact?: StoredPact;
   consumer: EventParty;
@@ -31,7 +31,7 @@ export interface Occasion {
 
 /** An event that waits for the gate's answer. */
 export type UnjudgedEvent =
-  | { kind: 'result'; events: EventName[]; occasion: Occasion }
+  | { kind: 'result'; events: EventName[]; context: EventContext }
   | {
       kind: 'deployment';
       placement: string;
@@ -72,9 +72,9 @@ function describeParty(
   };
 }
 
-export function parametersOf(eventName: string, occasion: Occasion): WebhookParameters {
-  const { baseUrl, pact, consumer, provider, result, providerVersionDescriptions = [] } = occasion;
-  const { answer = 'unknown', environment = '', messageType = '', summary = '' } = occasion;
+export function parametersOf(eventName: string, context: EventContext): WebhookParameters {
+  const { baseUrl, pact, consumer, provider, result, providerVersionDescriptions = [] } = context;
+  const { answer = 'unknown', environment = '', messageType = '', summary = '' } = context;
   const status = { unknown: 0, yes: 1, no: 2 }[answer];
   const statuses = Object.entries(STATUS_WORDS).map(([host, words]) => [
     `${host}VerificationStatus`,

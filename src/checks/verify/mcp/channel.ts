@@ -28,11 +28,11 @@ export interface McpChannel {
 /** The server broke a rule of MCP in such a way that its answer cannot be had. */
 export class BrokenProtocol extends SenderFault {}
 
-/** What a server has done against the rules of MCP, while the talk could go on. */
-export class Conduct {
+/** The server's breaches of MCP's rules that did not stop the exchange. */
+export class ProtocolLog {
   /** The first thing that clients refuse or complain of, since it was last taken. */
   #fault: string | undefined;
-  /** What costs a client nothing. */
+  /** Breaches that do a client no harm. */
   readonly notices = new Set<string>();
 
   note(fault: string | undefined): void {
@@ -59,13 +59,13 @@ const ignore = (): void => {};
 export class RpcExchange {
   readonly #waiting = new Map<string, (outcome: RpcResponse | Error) => void>();
   readonly #write: (message: object) => unknown;
-  readonly #conduct: Conduct;
+  readonly #protocolLog: ProtocolLog;
   #ending: Error | undefined;
   #isStateless = false;
 
-  constructor(write: (message: object) => unknown, conduct: Conduct) {
+  constructor(write: (message: object) => unknown, protocolLog: ProtocolLog) {
     this.#write = write;
-    this.#conduct = conduct;
+    this.#protocolLog = protocolLog;
   }
 
   async exchange(message: RpcRequest, send?: () => Promise<void>): Promise<RpcResponse> {
@@ -95,12 +95,12 @@ export class RpcExchange {
     const fault = `${where} is no JSON-RPC message: ${excerpt(text) || 'it is empty.'}`;
     // Python writes NaN, which no client can parse.
     if (text.includes('"jsonrpc"')) this.lostAnswer(fault);
-    else this.#conduct.note(fault);
+    else this.#protocolLog.note(fault);
   }
 
   /** `asked` is the request that this must answer, where the transport tells. */
   receive(received: unknown, asked?: number): void {
-    this.#conduct.note(messageFault(received));
+    this.#protocolLog.note(messageFault(received));
     const message = asObject(received);
     const { id, method } = message;
     if (method === undefined) return this.#settle(message, asked);
@@ -119,7 +119,7 @@ export class RpcExchange {
   lostAnswer(fault: string): void {
     const isAwaited = [...this.#waiting.values()].some((settle) => settle !== ignore);
     if (isAwaited) this.#settleAll(new BrokenProtocol(fault));
-    else this.#conduct.note(fault);
+    else this.#protocolLog.note(fault);
   }
 
   end(reason: Error): void {
@@ -148,26 +148,26 @@ export class RpcExchange {
 
 export async function stdioChannel(
   { command, cwd }: { command: string; cwd?: string },
-  conduct: Conduct,
+  protocolLog: ProtocolLog,
 ): Promise<McpChannel> {
   const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
-  const talk = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`), conduct);
+  const rpc = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`), protocolLog);
   const gone = ended.then(
-    () => talk.end(new SenderFault('the server exited.')),
-    (error: Error) => talk.end(error),
+    () => rpc.end(new SenderFault('the server exited.')),
+    (error: Error) => rpc.end(error),
   );
   function onLine(line: Buffer): void {
-    if (!isUtf8(line)) conduct.note('a line on its standard output is not UTF-8.');
-    talk.receiveText(line.toString(), 'a line on its standard output, where no log belongs,');
+    if (!isUtf8(line)) protocolLog.note('a line on its standard output is not UTF-8.');
+    rpc.receiveText(line.toString(), 'a line on its standard output, where no log belongs,');
   }
   function onTooLong(): void {
-    talk.end(new SenderFault('the server wrote a line past the limit of one message.'));
+    rpc.end(new SenderFault('the server wrote a line past the limit of one message.'));
     stop();
   }
   stdout.on('data', createLineReader(onLine, MAX_MESSAGE_BYTES, onTooLong));
   return {
-    exchange: (message) => talk.exchange(message),
+    exchange: (message) => rpc.exchange(message),
     async close() {
       stdin.end();
       const timer = setTimeout(stop, GRACE_MS);
@@ -180,20 +180,20 @@ export async function stdioChannel(
 
 export async function transportChannel(
   transport: McpTransport,
-  conduct: Conduct,
+  protocolLog: ProtocolLog,
 ): Promise<McpChannel> {
-  const talk = new RpcExchange((message) => transport.send(message as never), conduct);
+  const rpc = new RpcExchange((message) => transport.send(message as never), protocolLog);
   // In memory a message keeps what JSON would drop, such as fields that are undefined.
-  transport.onmessage = (message) => talk.receiveText(JSON.stringify(message), 'what it sent');
+  transport.onmessage = (message) => rpc.receiveText(JSON.stringify(message), 'what it sent');
   transport.onerror = ({ name, message }) => {
     // The SDK's transports tell in this way of a message that they could not parse.
     if (name === 'SyntaxError' || name === 'ZodError')
-      talk.lostAnswer(`the transport could not read a message: ${excerpt(message)}`);
+      rpc.lostAnswer(`the transport could not read a message: ${excerpt(message)}`);
   };
-  transport.onclose = () => talk.end(new SenderFault('the server closed the connection.'));
+  transport.onclose = () => rpc.end(new SenderFault('the server closed the connection.'));
   await transport.start();
   return {
-    exchange: (message) => talk.exchange(message),
+    exchange: (message) => rpc.exchange(message),
     useVersion: (version) => transport.setProtocolVersion?.(version),
     close: () => transport.close(),
   };

@@ -9,7 +9,7 @@ import { valueAt } from '../../../support/pointer.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { TurnedAway } from '../senders/turned-away.ts';
-import type { Conduct, McpChannel } from './channel.ts';
+import type { ProtocolLog, McpChannel } from './channel.ts';
 import { HttpChannel, SessionEnded } from './http-channel.ts';
 import { taskFailure, taskIn } from '../../../protocols/mcp-results.ts';
 
@@ -43,7 +43,7 @@ function refuseIfInputIsNeeded({ result, error }: RpcResponse, isAsked = false):
  */
 export class McpClient {
   readonly #channel: McpChannel;
-  readonly #conduct: Conduct;
+  readonly #protocolLog: ProtocolLog;
   readonly #wanted: string | undefined;
   #requests = 0;
   /** Set in the generation in which every request names its version. */
@@ -52,9 +52,9 @@ export class McpClient {
   #session: Promise<void> | undefined;
 
   /** Without `version`, it tries the handshake, and takes a refusal for the newer generation. */
-  constructor(channel: McpChannel, conduct: Conduct, version?: string) {
+  constructor(channel: McpChannel, protocolLog: ProtocolLog, version?: string) {
     this.#channel = channel;
-    this.#conduct = conduct;
+    this.#protocolLog = protocolLog;
     this.#wanted = version;
   }
 
@@ -84,7 +84,7 @@ export class McpClient {
     const task = (asTask || this.isStateless) && taskIn(response.result);
     if (task) response = await this.#awaitTask(task, signal);
     else if (this.isStateless && response.result && !asObject(response.result).resultType)
-      this.#conduct.note('in its result, /resultType is missing.');
+      this.#protocolLog.note('in its result, /resultType is missing.');
     refuseIfInputIsNeeded(response);
     return this.#checked('result', response);
   }
@@ -159,7 +159,7 @@ export class McpClient {
   #checked(kind: ResultKind, response: RpcResponse): RpcResponse {
     const generation = this.isStateless ? 'stateless' : 'handshake';
     if (response.error === undefined)
-      this.#conduct.note(resultFault(generation, kind, response.result));
+      this.#protocolLog.note(resultFault(generation, kind, response.result));
     return response;
   }
 

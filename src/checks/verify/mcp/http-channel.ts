@@ -11,9 +11,9 @@ import { MAX_MESSAGE_BYTES, readBody } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { throwIfTurnedAway } from '../senders/turned-away.ts';
 import { withTimeout } from '../timeout.ts';
-import { BrokenProtocol, type Conduct, excerpt, type McpChannel, RpcExchange } from './channel.ts';
+import { BrokenProtocol, type ProtocolLog, excerpt, type McpChannel, RpcExchange } from './channel.ts';
 
-const GOODBYE_MS = 2000;
+const END_SESSION_MS = 2000;
 /** Some servers hold a stream's headers back until its first event. */
 const LISTEN_MS = 500;
 const DEFAULT_RETRY_MS = 1000;
@@ -36,17 +36,17 @@ const opensStream = ({ statusCode, headers }: IncomingMessage): boolean =>
 /** MCP's streamable HTTP. */
 export class HttpChannel implements McpChannel {
   readonly #endpoint: Endpoint;
-  readonly #conduct: Conduct;
-  readonly #talk: RpcExchange;
+  readonly #protocolLog: ProtocolLog;
+  readonly #rpc: RpcExchange;
   /** The headers that the handshake has settled. */
   #agreed: Record<string, string> = {};
   /** Aborted when the session ends, with its streams. */
   #session = new AbortController();
 
-  constructor(endpoint: Endpoint, conduct: Conduct) {
+  constructor(endpoint: Endpoint, protocolLog: ProtocolLog) {
     this.#endpoint = endpoint;
-    this.#conduct = conduct;
-    this.#talk = new RpcExchange((answer) => this.#deliver(answer, this.#session.signal), conduct);
+    this.#protocolLog = protocolLog;
+    this.#rpc = new RpcExchange((answer) => this.#deliver(answer, this.#session.signal), protocolLog);
   }
 
   exchange(
@@ -56,7 +56,7 @@ export class HttpChannel implements McpChannel {
   ): Promise<RpcResponse> {
     if (message.method === 'initialize') this.#forgetSession();
     const { id } = message;
-    return this.#talk.exchange(message, () =>
+    return this.#rpc.exchange(message, () =>
       id === undefined ? this.#deliver(message, signal) : this.#ask(message, id, signal, headers),
     );
   }
@@ -77,7 +77,7 @@ export class HttpChannel implements McpChannel {
       }
       http.resume();
       if (http === first && http.statusCode !== 405)
-        this.#conduct.notices.add(`a GET got HTTP ${http.statusCode}, and not a stream or 405.`);
+        this.#protocolLog.notices.add(`a GET got HTTP ${http.statusCode}, and not a stream or 405.`);
     };
     const opening = this.#get(place, signal);
     // No answer depends on this stream, and it ends with an error when the session does.
@@ -89,7 +89,7 @@ export class HttpChannel implements McpChannel {
     const headers = this.#headers();
     this.#forgetSession();
     if (!(SESSION in headers)) return;
-    const signal = AbortSignal.timeout(GOODBYE_MS);
+    const signal = AbortSignal.timeout(END_SESSION_MS);
     // A server is free to refuse this, and drops the session by itself in time.
     await askServer(this.#endpoint.url, { method: 'DELETE', headers, signal }).then(
       (response) => response.resume(),
@@ -132,7 +132,7 @@ export class HttpChannel implements McpChannel {
     if (isSuccess(statusCode)) {
       http.destroy();
       if (statusCode !== 202)
-        this.#conduct.notices.add(`a notification got HTTP ${statusCode}, and not 202.`);
+        this.#protocolLog.notices.add(`a notification got HTTP ${statusCode}, and not 202.`);
       return;
     }
     const bytes = await readBody(http);
@@ -157,7 +157,7 @@ export class HttpChannel implements McpChannel {
     if (typeof session === 'string' && message.method === 'initialize') {
       this.#agreed[SESSION] = session;
       if (/[^!-~]/.test(session))
-        this.#conduct.notices.add('its session id holds more than visible ASCII.');
+        this.#protocolLog.notices.add('its session id holds more than visible ASCII.');
     }
     if (opensStream(http)) return this.#awaitAnswer(http, id, signal);
 
@@ -169,25 +169,25 @@ export class HttpChannel implements McpChannel {
       const { error, result } = readRpcResponse(http, bytes);
       if (result !== undefined)
         throw new BrokenProtocol(`a result came with HTTP ${http.statusCode}.`);
-      return this.#talk.receive({ jsonrpc: '2.0', error }, id);
+      return this.#rpc.receive({ jsonrpc: '2.0', error }, id);
     }
     if (!JSON_TYPE.test(type ?? '')) {
       const wanted = 'application/json or text/event-stream';
-      this.#conduct.note(
+      this.#protocolLog.note(
         `its answer has the Content-Type ${type ?? 'of nothing'}, and not ${wanted}.`,
       );
     }
-    if (!isUtf8(bytes)) this.#conduct.note('its answer is not UTF-8.');
+    if (!isUtf8(bytes)) this.#protocolLog.note('its answer is not UTF-8.');
     const answer = jsonOrText(bytes.toString());
-    if (isObject(answer)) this.#talk.receive(answer, id);
-    if (this.#talk.awaits(id))
+    if (isObject(answer)) this.#rpc.receive(answer, id);
+    if (this.#rpc.awaits(id))
       throw new BrokenProtocol(`its answer is no JSON-RPC response: ${excerpt(bytes.toString())}`);
   }
 
   /** A server may end the connection of a stream whose events have ids. The client then asks for the rest. */
   async #awaitAnswer(first: IncomingMessage, id: number, signal: AbortSignal): Promise<void> {
     const place: StreamPlace = { retryMs: DEFAULT_RETRY_MS };
-    const isAnswered = (): boolean => !this.#talk.awaits(id);
+    const isAnswered = (): boolean => !this.#rpc.awaits(id);
     for (let http = first; ;) {
       const isWhole = await this.#read(http, place, isAnswered);
       if (isAnswered()) return;
@@ -214,7 +214,7 @@ export class HttpChannel implements McpChannel {
       ({ event = 'message', data, id }) => {
         place.lastEventId = id ?? place.lastEventId;
         // An empty event only gives an id to resume from.
-        if (data && event === 'message') this.#talk.receiveText(data, 'an event of its stream');
+        if (data && event === 'message') this.#rpc.receiveText(data, 'an event of its stream');
       },
       MAX_MESSAGE_BYTES,
       (ms) => (place.retryMs = ms),

@@ -24,7 +24,7 @@ import {
 } from '../senders/sender.ts';
 import {
   BrokenProtocol,
-  Conduct,
+  ProtocolLog,
   type McpChannel,
   stdioChannel,
   transportChannel,
@@ -85,11 +85,11 @@ function brokenProtocol(fault: string): Finding {
 /** One connection to the server, and what the server has done wrong on it. */
 interface Connection {
   client: McpClient;
-  conduct: Conduct;
+  protocolLog: ProtocolLog;
 }
 
 function callSource(
-  { client, conduct }: Connection,
+  { client, protocolLog }: Connection,
   tool: McpTool,
   interaction: Interaction,
   variants: readonly Variant[],
@@ -100,7 +100,7 @@ function callSource(
 
   async function replyTo(request: unknown, signal: AbortSignal): Promise<SenderReply> {
     const response = await client.callTool(tool, request, signal);
-    const fault = conduct.takeFault();
+    const fault = protocolLog.takeFault();
     if (fault) throw new BrokenProtocol(fault);
     const answer = answerOf({ type: tool.name, callId: '' }, response);
     if (answer.kind === 'result') return { value: answer.body };
@@ -125,11 +125,11 @@ function callSource(
   };
 }
 
-async function openChannel(server: McpTarget['server'], conduct: Conduct): Promise<McpChannel> {
-  if ('transport' in server) return transportChannel(server.transport, conduct);
+async function openChannel(server: McpTarget['server'], protocolLog: ProtocolLog): Promise<McpChannel> {
+  if ('transport' in server) return transportChannel(server.transport, protocolLog);
   return 'command' in server
-    ? stdioChannel(server, conduct)
-    : new HttpChannel(server.endpoint, conduct);
+    ? stdioChannel(server, protocolLog)
+    : new HttpChannel(server.endpoint, protocolLog);
 }
 
 async function sourceOf(
@@ -151,9 +151,9 @@ async function sourceOf(
 
 /** An MCP server. Its tool list is its published schemas, and only the named tools are called. */
 export async function mcpSender(agent: string, target: McpTarget): Promise<Sender> {
-  const conduct = new Conduct();
-  const channel = await openChannel(target.server, conduct);
-  const client = new McpClient(channel, conduct, target.version);
+  const protocolLog = new ProtocolLog();
+  const channel = await openChannel(target.server, protocolLog);
+  const client = new McpClient(channel, protocolLog, target.version);
   const headers = 'endpoint' in target.server ? target.server.endpoint.headers : undefined;
   const close = (): Promise<void> => channel.close();
   /** No client can use any tool of a server that fails so early. */
@@ -167,7 +167,7 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
 
   try {
     const listed = await withTimeout(target.timeoutMs, (signal) => client.listTools(signal));
-    const fault = conduct.takeFault();
+    const fault = protocolLog.takeFault();
     if (listed === TIMED_OUT)
       throw new SenderFault(
         `no answer within ${target.timeoutMs} ms.${fault ? ` Before that, ${fault}` : ''}`,
@@ -178,11 +178,11 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
     const sources = new Map<Interaction, SampleSource | NoSampleSource>();
     for (const each of target.interactions) {
       if (each.kind === 'call')
-        sources.set(each, await sourceOf({ client, conduct }, target, tools, each));
+        sources.set(each, await sourceOf({ client, protocolLog }, target, tools, each));
     }
     return {
       schemas: [...tools.values()].flatMap((tool) => schemasOf(agent, tool)),
-      notices: [...conduct.notices].map((notice) => `${agent} bends the rules of MCP: ${notice}`),
+      notices: [...protocolLog.notices].map((notice) => `${agent} bends the rules of MCP: ${notice}`),
       sourceFor: (interaction) => sources.get(interaction),
       close,
     };

@@ -10,7 +10,7 @@ import { fileError } from '../../../support/files/read-document.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 import { count } from '../../../support/text.ts';
-import type { MoveFlags } from './move-in.ts';
+import type { ImportFlags } from './import-broker.ts';
 
 async function withDatabase<Value>(
   location: string,
@@ -68,11 +68,11 @@ export async function runExport(location: string, file: string): Promise<void> {
 export async function runImport(
   location: string,
   file: string | undefined,
-  flags: Partial<MoveFlags>,
+  flags: Partial<ImportFlags>,
 ): Promise<void> {
   const { fromPactBroker } = flags;
   if (fromPactBroker && file === undefined)
-    return (await import('./move-in.ts')).runMoveIn(location, { ...flags, fromPactBroker });
+    return (await import('./import-broker.ts')).runImportBroker(location, { ...flags, fromPactBroker });
   if (fromPactBroker || file === undefined)
     throw new InputError('Give either the file of an export or --from-pact-broker.');
   const readLines = (): AsyncIterable<string> =>

@@ -7,7 +7,7 @@ import { found } from '../../refusal.ts';
 import { findPacticipant } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
 import { listDeliveries, listWebhooks, saveWebhook } from '../../store/webhooks.ts';
-import { trialOccasion } from '../../webhooks/events.ts';
+import { contextForTest } from '../../webhooks/events.ts';
 import { answerOn } from '../../webhooks/judged-events.ts';
 import { parametersOf } from '../../webhooks/parameters.ts';
 import { renderRequest } from '../../webhooks/render.ts';
@@ -112,11 +112,11 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   }
 
   async function execute(c: Exchange, webhook: WebhookDefinition): Promise<Response> {
-    const occasion = await trialOccasion(db, webhook, c.get('baseUrl'));
-    const parameters = occasion
+    const context = await contextForTest(db, webhook, c.get('baseUrl'));
+    const parameters = context
       ? parametersOf('test', {
-          ...occasion,
-          answer: await answerOn(c.var.broker, occasion),
+          ...context,
+          answer: await answerOn(c.var.broker, context),
           summary: 'This is a test.',
         })
       : { eventName: 'test' };

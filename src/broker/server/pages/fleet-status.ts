@@ -19,7 +19,7 @@ import { listSummaries } from '../store/summaries.ts';
 import { revisionOf } from '../store/transactions.ts';
 import type { Environments } from './lookups.ts';
 import { type State, stateOf, worseState, worstStateFirst } from './states.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 /** One route between one pair of versions, over all its provider states. */
 export interface RouteLine extends Route {
@@ -30,7 +30,7 @@ export interface RouteLine extends Route {
 }
 
 /** What one version of a receiver makes of the traffic on one route. */
-export interface Reception extends Route {
+export interface ReceivedTraffic extends Route {
   row: JudgedRow;
   observed: ObservedEvidence;
 }
@@ -46,12 +46,12 @@ export interface RuleResult extends Route {
   finding?: Finding;
 }
 
-export interface Survey {
+export interface FleetStatus {
   rows: JudgedRow[];
   /** The worst first. */
   lines: RouteLine[];
   /** Of the routes that have had traffic, the largest share of rejections first. */
-  receptions: Reception[];
+  received: ReceivedTraffic[];
   rules: RuleResult[];
   /** By the key of their route: the recent replays, newest first, and whether a contract covers it. */
   traffic: Map<
@@ -75,8 +75,8 @@ export async function receivedRoutes(broker: Broker, row: JudgedRow): Promise<Ro
   });
 }
 
-export async function receptionsOf(broker: Broker, rows: JudgedRow[]): Promise<Reception[]> {
-  const all = new Map<string, Reception>();
+export async function receivedTrafficOf(broker: Broker, rows: JudgedRow[]): Promise<ReceivedTraffic[]> {
+  const all = new Map<string, ReceivedTraffic>();
   for (const row of rows) {
     for (const [index, route] of (await receivedRoutes(broker, row)).entries()) {
       const { observed } = row.evidence.routes[index]!;
@@ -84,11 +84,11 @@ export async function receptionsOf(broker: Broker, rows: JudgedRow[]): Promise<R
         all.set(row.consumer.id + routeKey(route), { row, observed, ...route });
     }
   }
-  const shareOf = ({ observed }: Reception): number => observed.rejected / observed.messages;
+  const shareOf = ({ observed }: ReceivedTraffic): number => observed.rejected / observed.messages;
   return [...all.values()].sort((a, b) => shareOf(b) - shareOf(a));
 }
 
-function ruleResults(summaries: ReplaySummary[], versions: Survey['versions']): RuleResult[] {
+function ruleResults(summaries: ReplaySummary[], versions: FleetStatus['versions']): RuleResult[] {
   const route = routeOf(summaries[0]!);
   const results = summaries.flatMap(({ window, conversations = [] }) =>
     conversations.map((result) => ({ window, ...result })),
@@ -131,8 +131,8 @@ async function linesOf(broker: Broker, row: JudgedRow): Promise<[RouteLine, stri
   });
 }
 
-async function takeSurvey(visit: Visit, environment: Environments['chosen']): Promise<Survey> {
-  const { broker, baseUrl } = visit;
+async function readFleetStatus(request: PageRequest, environment: Environments['chosen']): Promise<FleetStatus> {
+  const { broker, baseUrl } = request;
   const { db, settings } = broker;
   const [fleet, owners, summaries] = await Promise.all([
     judgeFleet(broker, baseUrl, environment?.name),
@@ -143,7 +143,7 @@ async function takeSurvey(visit: Visit, environment: Environments['chosen']): Pr
   const versions = groupBy(fleet.versions, ({ pacticipant }) => pacticipant);
   const judged = (await Promise.all(rows.map((row) => linesOf(broker, row)))).flat();
   const covered = new Set(judged.flatMap(([, keys]) => keys));
-  const traffic: Survey['traffic'] = new Map();
+  const traffic: FleetStatus['traffic'] = new Map();
   for (const [key, own] of groupBy(summaries, routeKey)) {
     const [messages, isCovered] = [countMessages(own), covered.has(key)];
     traffic.set(key, { summaries: own, messages, isCovered, ...routeOf(own[0]!) });
@@ -166,21 +166,21 @@ async function takeSurvey(visit: Visit, environment: Environments['chosen']): Pr
     (a, b) =>
       worstStateFirst(a.state, b.state) || inTextOrder(a.from, b.from) || inTextOrder(a.to, b.to),
   );
-  const receptions = await receptionsOf(broker, rows);
-  return { rows, lines, receptions, rules, traffic, versions, owners };
+  const received = await receivedTrafficOf(broker, rows);
+  return { rows, lines, received, rules, traffic, versions, owners };
 }
 
-const KEPT_SURVEYS = 3;
-/** Waivers expire at midnight and summaries with age, so a survey holds only within its minute. */
+const KEPT_STATUSES = 3;
+/** Waivers expire at midnight and summaries with age, so a status holds only within its minute. */
 const MINUTE_MS = 60_000;
-const kept = new WeakMap<Broker, Cache<string, Survey>>();
+const kept = new WeakMap<Broker, Cache<string, FleetStatus>>();
 
-/** Searching and paging ask for the same survey again, so it is kept until something is written. */
-export async function surveyOf(visit: Visit, environment: Environments['chosen']): Promise<Survey> {
-  const cache = obtain(kept, visit.broker, () => new Cache(KEPT_SURVEYS));
+/** Searching and paging ask for the same status again, so it is kept until something is written. */
+export async function fleetStatusOf(request: PageRequest, environment: Environments['chosen']): Promise<FleetStatus> {
+  const cache = obtain(kept, request.broker, () => new Cache(KEPT_STATUSES));
   const minute = Math.floor(Date.now() / MINUTE_MS);
-  const key = [minute, await revisionOf(visit.broker.db), environment?.uuid, visit.baseUrl].join();
-  const survey = await cache.fetch(key, () => takeSurvey(visit, environment));
-  if (survey.rows.some(({ isProving }) => isProving)) cache.delete(key);
-  return survey;
+  const key = [minute, await revisionOf(request.broker.db), environment?.uuid, request.baseUrl].join();
+  const fleetStatus = await cache.fetch(key, () => readFleetStatus(request, environment));
+  if (fleetStatus.rows.some(({ isProving }) => isProving)) cache.delete(key);
+  return fleetStatus;
 }

@@ -1,7 +1,7 @@
 import type { Ref, StoredPact } from '../model.ts';
 
 /** What an import has done so far. */
-export interface Progress {
+export interface ImportProgress {
   added: Record<'agents' | 'versions' | 'pacts' | 'results' | 'environments' | 'live', number>;
   /** The numbers of the versions that the other broker has, by agent. */
   versions: Map<string, Set<string>>;

@@ -29,7 +29,7 @@ export type SetVerdict = Pick<SampleRun, 'failed' | 'findings'> & {
   hasHiddenRule?: boolean;
 };
 
-export interface TrialInputs {
+export interface SampleInputs {
   outlines: readonly InteractionOutline[];
   /** Those of the pair's other pacts that have results or traffic, by the content's id. */
   otherOutlines: ReadonlyMap<number, readonly InteractionOutline[]>;
@@ -53,17 +53,17 @@ export const keyOf = ({
   states?: string[];
 }): string => JSON.stringify([description, ...states.toSorted()]);
 
-const trialsByPact = new WeakMap<readonly InteractionOutline[], Map<string, string>>();
+const runHashesByPact = new WeakMap<readonly InteractionOutline[], Map<string, string>>();
 
 /** A result names an interaction only by `keyOf`, so those that share a name are compared together. */
-function trialsOf(outlines: readonly InteractionOutline[]): Map<string, string> {
-  return obtain(trialsByPact, outlines, () => {
+function runHashesOf(outlines: readonly InteractionOutline[]): Map<string, string> {
+  return obtain(runHashesByPact, outlines, () => {
     const named = [...groupBy(outlines, keyOf)];
     return new Map(
       named.map(([key, all]) => [
         key,
         all
-          .map(({ trial }) => trial)
+          .map(({ runHash }) => runHash)
           .sort()
           .join(),
       ]),
@@ -74,7 +74,7 @@ function trialsOf(outlines: readonly InteractionOutline[]): Map<string, string> 
 /** By `keyOf`, oldest first. */
 export function reportedRuns(
   { consumer, results, otherResults }: PairingFacts,
-  { outlines, otherOutlines }: Omit<TrialInputs, 'verdictOn'>,
+  { outlines, otherOutlines }: Omit<SampleInputs, 'verdictOn'>,
 ): Map<string, ReportedRun[]> {
   const runsOf = (result: Result, pactOf: (key: string) => ReportedRun['pact']): ReportedRun[] =>
     (result.interactions ?? []).map((run) => {
@@ -92,8 +92,8 @@ export function reportedRuns(
   const others = otherResults.flatMap((result) =>
     runsOf(result, (key) => {
       if (result.content.consumer !== consumer.pacticipant) return 'foreign';
-      const trial = trialsOf(otherOutlines.get(result.content.id) ?? []).get(key);
-      return trial !== undefined && trial === trialsOf(outlines).get(key) ? 'same' : 'changed';
+      const runHash = runHashesOf(otherOutlines.get(result.content.id) ?? []).get(key);
+      return runHash !== undefined && runHash === runHashesOf(outlines).get(key) ? 'same' : 'changed';
     }),
   );
   const all = [...results.flatMap((result) => runsOf(result, () => 'same')), ...others];
@@ -210,15 +210,15 @@ function validationsIn(
   };
 }
 
-export function trialsFor(
+export function sampleEvidenceFor(
   facts: PairingFacts,
-  inputs: TrialInputs,
+  inputs: SampleInputs,
   situation: InteractionFacts,
 ): SampleEvidence {
   const { outline, reported, peer, isSchemaAccepted } = situation;
   const sampled = reported.filter(({ pact, samples }) => pact === 'same' && samples > 0);
   // Interactions that differ only in their states' parameters count as tested once all of them are.
-  const namesakes = trialsOf(inputs.outlines).get(keyOf(outline))?.split(',').length ?? 1;
+  const namesakes = runHashesOf(inputs.outlines).get(keyOf(outline))?.split(',').length ?? 1;
   const isReported = [...groupBy(sampled, ({ result }) => result.id).values()].some(
     ({ length }) => length >= namesakes,
   );

@@ -7,7 +7,7 @@ import { listPacticipants } from '../store/pacticipants.ts';
 import { write } from '../store/transactions.ts';
 import { distinct, pickVersions } from '../store/versions.ts';
 import { copyEnvironments } from './environments.ts';
-import type { Progress } from './progress.ts';
+import type { ImportProgress } from './progress.ts';
 import { copyResults } from './results.ts';
 import { copyAgent } from './versions.ts';
 
@@ -18,8 +18,8 @@ interface Question {
   environment?: string;
 }
 
-export interface MoveReport {
-  added: Progress['added'];
+export interface ImportReport {
+  added: ImportProgress['added'];
   /** How many questions both brokers were asked. */
   compared: number;
   differences: (Question & { there: Answer; here: Answer })[];
@@ -36,11 +36,11 @@ async function answerHere(
 }
 
 /** Copies what is new in another broker, then asks both about each live, newest and main version. */
-export async function moveIn(
+export async function importBroker(
   broker: QuietBroker,
   other: OtherBroker,
   tell: (step: string) => void,
-): Promise<MoveReport> {
+): Promise<ImportReport> {
   const { db } = broker;
   // First, so that each version that is live is among those that are read afterwards.
   const environments = await other.environments();
@@ -48,7 +48,7 @@ export async function moveIn(
   const names = agents.map(({ name }) => name);
   const unknown = names.length - (await listPacticipants(db, names)).length;
   const added = { agents: unknown, versions: 0, pacts: 0, results: 0, environments: 0, live: 0 };
-  const progress: Progress = { added, contents: new Map(), newRefs: [], versions: new Map() };
+  const progress: ImportProgress = { added, contents: new Map(), newRefs: [], versions: new Map() };
   // The copy takes many writes, and may be cut short, so the audit hears of it first.
   const event = { actor: 'broker', action: 'import', agents: names, detail: 'from another broker' };
   await write(db, (transaction) => recordEvent(transaction, event));

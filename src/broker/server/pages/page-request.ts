@@ -3,7 +3,7 @@ import type { Env } from '../http/context.ts';
 export type Query = Partial<Record<string, string>>;
 
 /** One request for a page. */
-export type Visit = Env['Variables'] & {
+export type PageRequest = Env['Variables'] & {
   /** Its name below `/ui/`. Empty for the fleet. */
   page: string;
   /** A page that falls back to another environment enters it here, so that its links keep it. */
@@ -19,15 +19,15 @@ export function pageUrl(page: string, query: Query = {}): string {
 }
 
 /** The same page, with some of its parameters changed. */
-export const sameBut = ({ page, query }: Visit, changes: Query): string =>
+export const sameBut = ({ page, query }: PageRequest, changes: Query): string =>
   pageUrl(page, { ...query, ...changes });
 
 /** Another page, in the environment that the visitor has chosen. */
-export const urlOf = ({ query: { environment } }: Visit, page: string, query: Query = {}): string =>
+export const urlOf = ({ query: { environment } }: PageRequest, page: string, query: Query = {}): string =>
   pageUrl(page, { ...query, environment });
 
 /** Whether each word of the visitor's search occurs in one of some texts. */
-export function searchOf({ query: { q = '' } }: Visit): (texts: unknown[]) => boolean {
+export function searchOf({ query: { q = '' } }: PageRequest): (texts: unknown[]) => boolean {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   return (texts) => {
     const all = words.length > 0 ? texts.join(' ').toLowerCase() : '';

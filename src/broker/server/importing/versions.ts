@@ -12,7 +12,7 @@ import { write } from '../store/transactions.ts';
 import { ensureVersion, findVersion, pickVersions } from '../store/versions.ts';
 import { concerning } from '../refusal.ts';
 import { orderByTime } from './order.ts';
-import type { Progress } from './progress.ts';
+import type { ImportProgress } from './progress.ts';
 
 const VERSIONS_IN_A_WRITE = 50;
 
@@ -50,15 +50,15 @@ async function keepPacts(
   db: Db,
   version: Version,
   pacts: readonly ReadPact[],
-  hasMoved: boolean,
-  progress: Progress,
+  hasWrittenHere: boolean,
+  progress: ImportProgress,
 ): Promise<void> {
   const held = await pactsOfVersion(db, version);
   for (const pact of pacts) {
     const { provider, created = version.created } = pact;
     let stored: StoredPact | undefined = held.find(({ content }) => content.provider === provider);
     if (stored?.content.sha !== pact.sha) {
-      if (stored && hasMoved) continue;
+      if (stored && hasWrittenHere) continue;
       if (stored) await deletePact(db, stored);
       await ensurePacticipants(db, provider);
       [stored] = await savePacts(db, version, [pact]);
@@ -73,7 +73,7 @@ async function addVersion(
   db: Db,
   pacticipant: string,
   { number, buildUrl, created }: CopiedVersion,
-  progress: Progress,
+  progress: ImportProgress,
 ): Promise<Version> {
   const { id } = await ensureVersion(db, { pacticipant, number, buildUrl });
   await updateRow(db, 'versions', { id }, { created });
@@ -85,8 +85,8 @@ async function keepRefs(
   db: Db,
   version: Version,
   refs: readonly Ref[],
-  hasMoved: boolean,
-  progress: Progress,
+  hasWrittenHere: boolean,
+  progress: ImportProgress,
 ): Promise<void> {
   const { pacticipant, created } = version;
   for (const { kind, name } of refs) {
@@ -97,7 +97,7 @@ async function keepRefs(
       .select('updated')
       .where((where) => where.and(key))
       .executeTakeFirst();
-    const [head] = hasMoved
+    const [head] = hasWrittenHere
       ? await pickVersions(db, [pacticipant], { by: 'head', kind, name })
       : [];
     await addToRef(db, version, key);
@@ -148,7 +148,7 @@ export async function copyAgent(
   broker: QuietBroker,
   other: OtherBroker,
   agent: CopiedAgent,
-  progress: Progress,
+  progress: ImportProgress,
 ): Promise<void> {
   const { name } = agent;
   const versions = await other.versions(name);
@@ -160,7 +160,7 @@ export async function copyAgent(
   ]);
   const didHere = (kind: RegExp): boolean => [...actions].some((action) => kind.test(action));
   // A database may be older than its audit.
-  const hasMoved = didHere(WRITING) || (latest !== undefined && !numbers.has(latest.number));
+  const hasWrittenHere = didHere(WRITING) || (latest !== undefined && !numbers.has(latest.number));
   await write(broker.db, (db) => ensurePacticipants(db, name));
   for (let start = 0; start < versions.length; start += VERSIONS_IN_A_WRITE) {
     const batch = versions.slice(start, start + VERSIONS_IN_A_WRITE);
@@ -171,18 +171,18 @@ export async function copyAgent(
         const known = await findVersion(db, name, copied.number);
         const version = known ?? (await addVersion(db, name, copied, progress));
         if (!known) times.push(version.created);
-        await keepPacts(db, version, pacts[index]!, hasMoved, progress);
+        await keepPacts(db, version, pacts[index]!, hasWrittenHere, progress);
         // What it lacks may be what its team has removed.
         if (known && didHere(REMOVING)) continue;
-        await keepRefs(db, version, copied.refs, hasMoved, progress);
+        await keepRefs(db, version, copied.refs, hasWrittenHere, progress);
         const gone = version.refs.filter((ref) => !copied.refs.some((kept) => isSame(kept, ref)));
-        if (!hasMoved) for (const ref of gone) await leave(db, version, ref);
+        if (!hasWrittenHere) for (const ref of gone) await leave(db, version, ref);
       }
-      if (hasMoved && times.length > 0) await orderByTime(db, name, times.toSorted()[0]!);
+      if (hasWrittenHere && times.length > 0) await orderByTime(db, name, times.toSorted()[0]!);
     });
   }
   await write(broker.db, async (db) => {
-    if (!hasMoved) await setHeads(db, name, versions);
-    await keepAgent(db, agent, hasMoved || didHere(DESCRIBING));
+    if (!hasWrittenHere) await setHeads(db, name, versions);
+    await keepAgent(db, agent, hasWrittenHere || didHere(DESCRIBING));
   });
 }

@@ -7,7 +7,7 @@ import { listPlacements, setEnded } from '../store/placements.ts';
 import { addRow, updateRow } from '../store/rows.ts';
 import { write } from '../store/transactions.ts';
 import { findVersion } from '../store/versions.ts';
-import type { Progress } from './progress.ts';
+import type { ImportProgress } from './progress.ts';
 
 /** It keeps its id, by which a later import can ask whether it has ended. */
 async function keepPlacement(
@@ -55,7 +55,7 @@ async function findCopy(
 async function keepEnvironment(
   db: Db,
   copied: CopiedEnvironment,
-  { added }: Progress,
+  { added }: ImportProgress,
 ): Promise<string> {
   const { live, ...details } = copied;
   const known = await findCopy(db, copied);
@@ -76,7 +76,7 @@ export async function copyEnvironments(
   db: Db,
   other: OtherBroker,
   environments: readonly CopiedEnvironment[],
-  progress: Progress,
+  progress: ImportProgress,
 ): Promise<Map<string, string>> {
   const stillLive = new Set(environments.flatMap(({ live }) => live.map(({ uuid }) => uuid)));
   const ended: string[] = [];

@@ -2,18 +2,18 @@ import { openBroker } from '../../../broker/client/broker.ts';
 import { findConnection, requireConnection } from '../../../broker/client/connection.ts';
 import { otherBroker } from '../../../broker/client/other-broker.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
-import { moveIn, type MoveReport } from '../../../broker/server/moving/move-in.ts';
+import { importBroker, type ImportReport } from '../../../broker/server/importing/import-broker.ts';
 import { closeQuietBroker, openQuietBroker } from '../../../broker/server/open-broker.ts';
 import { withDefaults } from '../../../broker/server/settings.ts';
 import { count, printable } from '../../../support/text.ts';
 import { type BrokerFlags, brokerSettings } from '../../options.ts';
 import { finish, type JsonFlag, note } from '../../output.ts';
 
-export interface MoveFlags extends BrokerFlags, JsonFlag {
+export interface ImportFlags extends BrokerFlags, JsonFlag {
   fromPactBroker: string;
 }
 
-function linesOf({ added, compared, differences }: MoveReport): string[] {
+function linesOf({ added, compared, differences }: ImportReport): string[] {
   const amounts = [
     count(added.agents, 'agent'),
     count(added.versions, 'version'),
@@ -37,7 +37,7 @@ function linesOf({ added, compared, differences }: MoveReport): string[] {
   ];
 }
 
-export async function runMoveIn(db: string, flags: MoveFlags): Promise<void> {
+export async function runImportBroker(db: string, flags: ImportFlags): Promise<void> {
   const connection = requireConnection({ ...brokerSettings(flags), baseUrl: flags.fromPactBroker });
   // The variables may already be those of the new broker, whose credentials the old one must not see.
   const usual = findConnection();
@@ -49,7 +49,7 @@ export async function runMoveIn(db: string, flags: MoveFlags): Promise<void> {
     delete connection.authorization;
   const other = otherBroker(openBroker(connection));
   const broker = await openQuietBroker(withDefaults({ db }));
-  const report = await moveIn(broker, other, note).finally(() => closeQuietBroker(broker));
+  const report = await importBroker(broker, other, note).finally(() => closeQuietBroker(broker));
   const outcome =
     report.differences.length > 0 ? 'broken' : report.compared > 0 ? 'holds' : 'undecided';
   finish(outcome, flags, { ok: outcome === 'holds', ...report }, () =>

@@ -6,7 +6,7 @@ import { saveResult } from '../store/results.ts';
 import { updateRow } from '../store/rows.ts';
 import { write } from '../store/transactions.ts';
 import { ensureVersion } from '../store/versions.ts';
-import type { Progress } from './progress.ts';
+import type { ImportProgress } from './progress.ts';
 
 const RESULTS_IN_A_WRITE = 200;
 
@@ -35,7 +35,7 @@ async function newResults(
 }
 
 /** Stores results in the order in which they were made, on which it rests whether a pact is pending. */
-export async function copyResults(db: Db, other: OtherBroker, progress: Progress): Promise<void> {
+export async function copyResults(db: Db, other: OtherBroker, progress: ImportProgress): Promise<void> {
   const lists = [...progress.contents.values()].map((pact) => newResults(db, other, pact));
   const results = (await Promise.all(lists)).flat();
   results.sort((a, b) => inTextOrder(a.created, b.created));
