@@ -7,7 +7,7 @@ import type { Outcome } from '../../model/outcome.ts';
 import { type Route, routeKey } from '../../model/route.ts';
 import type { ConversationRule } from '../../model/rule.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
-import { append, groupBy, obtain } from '../../support/lists.ts';
+import { groupBy, obtain } from '../../support/lists.ts';
 import { refuseUnknownOptions, requireList } from '../../support/options.ts';
 import { nameAt } from '../../support/shape.ts';
 import { count, printable } from '../../support/text.ts';
@@ -25,7 +25,7 @@ import {
 } from './verdict-counter.ts';
 import { type RouteTraits, traitsOf } from './route-traits.ts';
 import { formatTimeline, type TimelineStep } from './timeline.ts';
-import { isBlanked, keyOf, type Turn } from './turn.ts';
+import { groupByKey, type Turn } from './turn.ts';
 import { checkOf, wordingOf } from './verdicts.ts';
 import { clausesOf } from '../../contracts/conversation-rules.ts';
 
@@ -123,15 +123,9 @@ export function checkConversations(
   const conversations = groupBy(turns, ({ conversation }) => conversation);
   for (const conversation of conversations.values()) judge.conversation(conversation);
   for (const clause of clauses.filter(({ isByConversation }) => !isByConversation)) {
-    const byKey = new Map<string, Turn[]>();
-    for (const turn of turns) {
-      const isEach = turn.traits.isEach[clause.index];
-      if (!isEach && !turn.traits.isPartner[clause.index]) continue;
-      const key = isBlanked(clause, turn.marks) ? undefined : keyOf(clause, turn.fields());
-      if (key !== undefined) append(byKey, key, turn);
-      else if (isEach) counter.add(turn, checkOf(clause), 'incomplete', []);
-    }
-    for (const alike of byKey.values()) judge.keyed(alike, clause);
+    const { groups, keyless } = groupByKey(turns, clause);
+    for (const turn of keyless) counter.add(turn, checkOf(clause), 'incomplete', []);
+    for (const alike of groups) judge.keyed(alike, clause);
   }
 
   const entries = counter.take();

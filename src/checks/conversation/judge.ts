@@ -1,11 +1,10 @@
-import { append } from '../../support/lists.ts';
 import { isCall, judgeRepeats, mayRepeat, originalOf, pairCalls } from './calls.ts';
 import type { Edges } from './edges.ts';
 import { Grounding } from './grounding.ts';
 import { judgeHandoffs } from './handoffs.ts';
 import { occurrenceCounter, partnersOf } from './order.ts';
 import type { RouteTraits } from './route-traits.ts';
-import { isBlanked, keyOf, sortTurns, type Turn } from './turn.ts';
+import { groupByKey, sortTurns, type Turn } from './turn.ts';
 import { BUILT_IN, checkOf, type Verdict, type VerdictSink } from './verdicts.ts';
 import type { RuleClause } from '../../contracts/conversation-rules.ts';
 
@@ -123,18 +122,10 @@ export class Judge {
   }
 
   #judgeByKey(conversation: readonly Turn[], clause: RuleClause): void {
-    const byKey = new Map<string, Turn[]>();
-    let hasBlank = false;
-    for (const turn of conversation) {
-      const isEach = turn.traits.isEach[clause.index];
-      if (!isEach && !turn.traits.isPartner[clause.index]) continue;
-      const isBlank = isBlanked(clause, turn.marks);
-      const key = isBlank ? undefined : keyOf(clause, turn.fields());
-      hasBlank ||= isBlank && !!turn.traits.isPartner[clause.index];
-      if (key !== undefined) append(byKey, key, turn);
-      else if (isEach) this.#output.give(turn, checkOf(clause), 'incomplete', conversation);
-    }
-    for (const turns of byKey.values()) this.#judgeOrder(turns, clause, conversation, hasBlank);
+    const { groups, keyless, hasBlankPartner } = groupByKey(conversation, clause);
+    for (const turn of keyless)
+      this.#output.give(turn, checkOf(clause), 'incomplete', conversation);
+    for (const turns of groups) this.#judgeOrder(turns, clause, conversation, hasBlankPartner);
   }
 
   /** `hasBlank`: a message whose key is redacted may be the one that is missing. */

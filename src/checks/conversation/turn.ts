@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../support/canonical.ts';
+import { append } from '../../support/lists.ts';
 import { isWithin, valueAtKeys } from '../../support/pointer.ts';
 import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
 import type { RouteTraits } from './route-traits.ts';
@@ -67,4 +68,25 @@ export function keyOf({ keys }: RuleClause, body: unknown): string | undefined {
     key = keys.length === 1 ? text : `${key}${text.length} ${text}`;
   }
   return key;
+}
+
+/** Groups the messages that a clause names by their key. Those of `each` without one are `keyless`. */
+export function groupByKey(
+  turns: readonly Turn[],
+  clause: RuleClause,
+): { groups: Iterable<Turn[]>; keyless: Turn[]; hasBlankPartner: boolean } {
+  const byKey = new Map<string, Turn[]>();
+  const keyless: Turn[] = [];
+  let hasBlankPartner = false;
+  for (const turn of turns) {
+    const isEach = turn.traits.isEach[clause.index];
+    const isPartner = !!turn.traits.isPartner[clause.index];
+    if (!isEach && !isPartner) continue;
+    const isBlank = isBlanked(clause, turn.marks);
+    const key = isBlank ? undefined : keyOf(clause, turn.fields());
+    hasBlankPartner ||= isBlank && isPartner;
+    if (key !== undefined) append(byKey, key, turn);
+    else if (isEach) keyless.push(turn);
+  }
+  return { groups: byKey.values(), keyless, hasBlankPartner };
 }

@@ -1,6 +1,7 @@
 import type { FetchedPact } from '../../broker/client/verification.ts';
-import { readerOf, type SampleOrigin } from '../../broker/protocol/kept-samples.ts';
+import { readerOf, receivedPart, type SampleOrigin } from '../../broker/protocol/kept-samples.ts';
 import type { Message } from '../../contracts/types.ts';
+import { receivedRoute } from '../../contracts/pact/directions.ts';
 import { within } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
 import { groupBy, obtain } from '../../support/lists.ts';
@@ -15,7 +16,7 @@ import type { VerifyOptions } from './options.ts';
 import type { OwnSchema } from './own-schemas.ts';
 import { SampleTally } from './tally.ts';
 import { messagesOfType, validatorsOf } from '../../contracts/validators.ts';
-import { resultType, type Route, replyType } from '../../model/route.ts';
+import { resultType, type Route } from '../../model/route.ts';
 
 export interface SenderPact extends Pact {
   /** Set when it came from a broker. */
@@ -94,10 +95,8 @@ export function createCases(
 
   function createCase(pact: SenderPact, interaction: Interaction): VerifyCase {
     const { provider: from, consumer: to, type, kind } = interaction;
-    const status = kind === 'http' ? interaction.http.status : undefined;
-    const route = { from, to, type: kind === 'message' ? type : replyType(type, status) };
-    const { expected, metadataSchema } =
-      kind === 'message' ? interaction.message : interaction.response;
+    const route = receivedRoute(interaction);
+    const { expected, metadataSchema } = receivedPart(interaction);
     const ofReceiver = within(`${sourceName(pact)}: ${interaction.description}`, () => ({
       checker: expected && sharedChecker(expected),
       metadataChecker:

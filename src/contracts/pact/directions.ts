@@ -16,15 +16,20 @@ function direction(role: PartRole, route: Route, part: Part): Direction[] {
   return part.expected ? [{ route, expected: part.expected, role, examples: part.examples }] : [];
 }
 
+/** The route on which the pact's consumer receives: that of the message, or of a call's reply. */
+export function receivedRoute(interaction: Interaction): Route {
+  const { provider: from, consumer: to, type, kind } = interaction;
+  const status = kind === 'http' ? interaction.http.status : undefined;
+  return { from, to, type: kind === 'message' ? type : replyType(type, status) };
+}
+
 /** The directions that have a schema: none when the interaction needs the stock verifier. */
 export function directionsOf(interaction: Interaction): Direction[] {
   const { consumer, provider, type } = interaction;
-  if (interaction.kind === 'message') {
-    return direction('message', { from: provider, to: consumer, type }, interaction.message);
-  }
-  const reply = replyType(type, interaction.kind === 'http' ? interaction.http.status : undefined);
+  const received = receivedRoute(interaction);
+  if (interaction.kind === 'message') return direction('message', received, interaction.message);
   return [
     ...direction('request', { from: consumer, to: provider, type }, interaction.request),
-    ...direction('response', { from: provider, to: consumer, type: reply }, interaction.response),
+    ...direction('response', received, interaction.response),
   ];
 }

@@ -1,9 +1,10 @@
-import { createHash, type Hash } from 'node:crypto';
-import { closeSync, fstatSync, readSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../../support/files/read-document.ts';
 import { jsonOrText } from '../../support/json.ts';
-import { NEWLINE, MAX_LINE_BYTES } from '../../support/lines.ts';
+import { MAX_LINE_BYTES } from '../../support/lines.ts';
+import { blocksUpTo, Cursor, cursorContinuedBy, endOfLines, readAt } from './file-cursor.ts';
 import { listRecordings, type Recording } from './list-recordings.ts';
 import { openRecording } from './open-recording.ts';
 import type { Unreadable } from './parse-line.ts';
@@ -14,28 +15,11 @@ import { WriteWatcher } from './write-watcher.ts';
 const POLL_MS = 250;
 /** A file that has not changed for so long is no longer being written. */
 const QUIET_MS = 10_000;
-const BLOCK_BYTES = 256 * 1024;
-/** So much of what was read last must still be in its place, or the file was overwritten. */
-const TAIL_BYTES = 256;
 /** A file is kept open so that its end can be read after it is moved away or deleted. */
 const MAX_OPEN = 256;
 /** How many files that are gone are remembered, to know them again as a copy or compressed. */
 const MAX_REMEMBERED = 64;
 const GONE_UNREAD = 'it was removed before its last lines were read';
-
-/** How far the lines of one file have been fed. */
-class Cursor {
-  lines = 0;
-  bytes = 0;
-  tail = Buffer.alloc(0);
-  readonly hash: Hash = createHash('sha256');
-
-  pass(block: Buffer): void {
-    this.bytes += block.length;
-    this.hash.update(block);
-    this.tail = Buffer.concat([this.tail, block.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
-  }
-}
 
 interface FollowedFile {
   recording: Recording;
@@ -54,58 +38,6 @@ interface FollowedFile {
   fed?: Map<string, number>;
   /** It may only be half written, so this is told at the end. */
   fault?: Unreadable | undefined;
-}
-
-function readAt(descriptor: number, position: number, length: number): Buffer {
-  const block = Buffer.allocUnsafe(length);
-  return block.subarray(0, readSync(descriptor, block, 0, length, position));
-}
-
-/** Where the last whole line after `start` ends. */
-function endOfLines(descriptor: number, start: number, size: number): number {
-  for (let end = size; end > start; end -= BLOCK_BYTES) {
-    const from = Math.max(start, end - BLOCK_BYTES);
-    const newline = readAt(descriptor, from, end - from).lastIndexOf(NEWLINE);
-    if (newline >= 0) return from + newline + 1;
-  }
-  return start;
-}
-
-async function* blocksUpTo(
-  descriptor: number,
-  cursor: Cursor,
-  end: number,
-): AsyncGenerator<Buffer> {
-  while (cursor.bytes < end) {
-    const block = readAt(descriptor, cursor.bytes, Math.min(BLOCK_BYTES, end - cursor.bytes));
-    if (block.length === 0) return;
-    cursor.pass(block);
-    yield block;
-  }
-}
-
-/** The furthest of these cursors whose lines are the very ones that the recording begins with. */
-async function cursorContinuedBy(
-  recording: Recording,
-  cursors: readonly Cursor[],
-): Promise<Cursor | undefined> {
-  const waiting = cursors.toSorted((a, b) => a.bytes - b.bytes);
-  if (waiting.length === 0) return undefined;
-  const read = new Cursor();
-  let found: Cursor | undefined;
-  for await (let chunk of readMessageLines(recording)) {
-    if ('reason' in chunk) continue;
-    while (waiting[0] && waiting[0].bytes <= read.bytes + chunk.length) {
-      const cursor = waiting.shift()!;
-      const length = cursor.bytes - read.bytes;
-      read.pass(chunk.subarray(0, length));
-      chunk = chunk.subarray(length);
-      if (read.hash.copy().digest().equals(cursor.hash.copy().digest())) found = cursor;
-    }
-    if (waiting.length === 0) break;
-    read.pass(chunk);
-  }
-  return found;
 }
 
 /** Whether its last line is not whole yet, and may still become so. */

@@ -121,7 +121,7 @@ const promptOfAgent: Place = ({ attributes }) => {
 const traceloopKind = kindBy('traceloop.span.kind', { tool: 'tool', agent: 'agent' });
 
 /** A span may follow several. Those with the cleaner values come first. */
-export const CONVENTIONS: Convention[] = [
+const CONVENTIONS: Convention[] = [
   {
     name: 'AI SDK',
     marks: ['ai.operationId', 'ai.toolCall.name', 'ai.response.toolCalls', 'ai.prompt.messages'],

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../support/time.ts';
 import type { TrafficMessage } from '../../model/message.ts';
 import { resultType } from '../../model/route.ts';
 import { errorType } from '../../protocols/message.ts';
@@ -19,7 +20,6 @@ export const UNNAMED_CALLER = 'client';
 const WHOLE_BODY = Object.freeze(['']);
 const LAST_TIME = Date.UTC(9999, 0);
 
-const DAY_MS = 86_400_000;
 let day = { number: NaN, text: '' };
 
 const digits = (value: number, length = 2): string =>

@@ -6,7 +6,7 @@ import { messageOf } from '../../support/input-error.ts';
 import { MAX_NESTING, TOO_DEEP } from '../../support/json.ts';
 import type { TraceSpan } from './span.ts';
 
-export const MAX_SPAN_MIB = 64;
+const MAX_SPAN_MIB = 64;
 const [VARINT, DELIMITED] = [0, 2];
 const DAMAGED = 'is not valid OTLP protobuf';
 /** A field's key and its length take no more. */

@@ -7,11 +7,18 @@ import { type Actor, owns } from './actor.ts';
 import type { AccessRule } from './rules.ts';
 import type { Subject } from './subjects.ts';
 
-function requireRole({ role, refusalReason }: Actor, { who }: AccessRule, settings: Settings): void {
+function requireRole(
+  { role, refusalReason }: Actor,
+  { who }: AccessRule,
+  settings: Settings,
+): void {
   const isPublic = (who === 'public' || who === 'badge') && settings.publicRead;
   if (who === 'anyone' || isPublic || (who === 'badge' && settings.publicBadges)) return;
   if (role === 'stranger') {
-    throw new Refusal(401, refusalReason ?? 'This broker needs a token, or a user name and password.');
+    throw new Refusal(
+      401,
+      refusalReason ?? 'This broker needs a token, or a user name and password.',
+    );
   }
   if (who === 'administrator' && role !== who) {
     throw new Refusal(403, 'Only the administrator may do this.');

@@ -1,6 +1,14 @@
 // Who may do what. A route that is not here is refused to everyone.
 
-import { BRANCH, HEARTBEAT, PACTICIPANT, PAIR, PROVIDER, VERSION } from '../http/patterns.ts';
+import {
+  BRANCH,
+  ENVIRONMENT,
+  HEARTBEAT,
+  PACTICIPANT,
+  PAIR,
+  PROVIDER,
+  VERSION,
+} from '../http/patterns.ts';
 import * as about from './subjects.ts';
 
 export interface AccessRule {
@@ -26,7 +34,6 @@ const administrator = (action: string, subject: about.SubjectOf): AccessRule => 
 });
 
 const RESULTS = `${PAIR}/pact-version/:sha`;
-const ENVIRONMENT = '/agent-pact/environments/:name';
 const RECEIVERS = '/agent-pact/receivers';
 const WEBHOOK_LISTS = [
   '',

@@ -1,7 +1,8 @@
 import { promptsOf, readerOf, receivedPart } from '../../protocol/kept-samples.ts';
+import { receivedRoute } from '../../../contracts/pact/directions.ts';
 import type { Interaction, Part } from '../../../contracts/pact/model.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
-import { type Route, replyType } from '../../../model/route.ts';
+import type { Route } from '../../../model/route.ts';
 
 /** What the decisions need to know of an interaction. */
 export interface InteractionOutline {
@@ -62,12 +63,7 @@ function beyondSchemas(interaction: Interaction): string | undefined {
 
 export function outlineOf(interaction: Interaction): InteractionOutline {
   const { consumer, provider, type, description, states, kind } = interaction;
-  const status = kind === 'http' ? interaction.http.status : undefined;
-  const received = {
-    from: provider,
-    to: consumer,
-    type: kind === 'message' ? type : replyType(type, status),
-  };
+  const received = receivedRoute(interaction);
   return {
     route: kind === 'message' ? received : { from: consumer, to: provider, type },
     received,

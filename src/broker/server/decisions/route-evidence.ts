@@ -9,7 +9,13 @@ import { provenanceOf } from './provenance.ts';
 import { trafficByType } from './route-traffic.ts';
 import { coverAll, setsFor, setsOfRoute } from './sample-match.ts';
 import { hasFailure, judgeTests, testPool, type Waive } from './tested.ts';
-import { faultsOfType, keyOf, reportedRuns, type SampleInputs, sampleEvidenceFor } from './sample-evidence.ts';
+import {
+  faultsOfType,
+  keyOf,
+  reportedRuns,
+  type SampleInputs,
+  sampleEvidenceFor,
+} from './sample-evidence.ts';
 import type { Route } from '../../../model/route.ts';
 
 /** `outlines` is empty when only a stock verifier has had a say. */

@@ -93,7 +93,9 @@ export function reportedRuns(
     runsOf(result, (key) => {
       if (result.content.consumer !== consumer.pacticipant) return 'foreign';
       const runHash = runHashesOf(otherOutlines.get(result.content.id) ?? []).get(key);
-      return runHash !== undefined && runHash === runHashesOf(outlines).get(key) ? 'same' : 'changed';
+      return runHash !== undefined && runHash === runHashesOf(outlines).get(key)
+        ? 'same'
+        : 'changed';
     }),
   );
   const all = [...results.flatMap((result) => runsOf(result, () => 'same')), ...others];

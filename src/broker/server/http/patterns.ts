@@ -5,5 +5,6 @@ export const VERSION = `${PACTICIPANT}/versions/:version`;
 export const BRANCH = `${PACTICIPANT}/branches/:name`;
 export const PROVIDER = '/pacts/provider/:provider';
 export const PAIR = `${PROVIDER}/consumer/:consumer`;
+export const ENVIRONMENT = '/agent-pact/environments/:name';
 
 export const HEARTBEAT = '/diagnostic/status/heartbeat';

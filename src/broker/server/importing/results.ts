@@ -35,7 +35,11 @@ async function newResults(
 }
 
 /** Stores results in the order in which they were made, on which it rests whether a pact is pending. */
-export async function copyResults(db: Db, other: OtherBroker, progress: ImportProgress): Promise<void> {
+export async function copyResults(
+  db: Db,
+  other: OtherBroker,
+  progress: ImportProgress,
+): Promise<void> {
   const lists = [...progress.contents.values()].map((pact) => newResults(db, other, pact));
   const results = (await Promise.all(lists)).flat();
   results.sort((a, b) => inTextOrder(a.created, b.created));

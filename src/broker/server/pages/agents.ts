@@ -37,7 +37,11 @@ const liveAndNewest = ({ broker: { db } }: PageRequest, names: string[]): Promis
     pickVersions(db, names, { by: 'latest' }),
   ]);
 
-export async function agentCard(request: PageRequest, agent: string, owner?: AgentOwner): Promise<Markup> {
+export async function agentCard(
+  request: PageRequest,
+  agent: string,
+  owner?: AgentOwner,
+): Promise<Markup> {
   const [live = [], newest = []] = await liveAndNewest(request, [agent]);
   if (newest.length === 0) return html`<p class="card">${agent} has published no version.</p>`;
   const rules = clausesOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));

@@ -43,7 +43,10 @@ import { receivedRoutes } from './fleet-status.ts';
 import { describeAmount, mostFrequentFirst } from './traffic.ts';
 import { urlOf, type PageRequest } from './page-request.ts';
 
-export function checkUrl(request: PageRequest, { consumer, providerName, provider }: Pairing): string {
+export function checkUrl(
+  request: PageRequest,
+  { consumer, providerName, provider }: Pairing,
+): string {
   return urlOf(request, 'check', {
     consumer: consumer.pacticipant,
     consumerVersion: consumer.number,
@@ -181,7 +184,9 @@ export async function checkPage(request: PageRequest): Promise<Page> {
   const { pact, result, evidence } = row;
   const isStockFailure = result?.success === false && !result.interactions;
   const failure =
-    pact && isStockFailure ? await findResult(request.broker.db, pact.content, result.id) : undefined;
+    pact && isStockFailure
+      ? await findResult(request.broker.db, pact.content, result.id)
+      : undefined;
   const stockReport = failure?.details.testResults;
   const received = await receivedRoutes(request.broker, row);
   const cards = [...evidence.routes.entries()]

@@ -94,7 +94,11 @@ const pactOf = async ({ broker }: PageRequest, { content }: StoredPact): Promise
   parsePact(JSON.parse(await readContent(broker.db, content)));
 
 /** The last change up to the version that is shown, which may have been made by an earlier one. */
-async function changesCard(request: PageRequest, shown: StoredPact, pact: Pact): Promise<Markup | false> {
+async function changesCard(
+  request: PageRequest,
+  shown: StoredPact,
+  pact: Pact,
+): Promise<Markup | false> {
   const { db } = request.broker;
   const { consumer, provider, id } = shown.content;
   const earlier = { consumer, provider, limit: 1, before: shown.versionId };
@@ -203,7 +207,10 @@ async function findPact(request: PageRequest, pair: Integration): Promise<Stored
 }
 
 export async function contractPage(request: PageRequest): Promise<Page> {
-  const [consumer, provider] = [await agentIn(request, 'consumer'), await agentIn(request, 'provider')];
+  const [consumer, provider] = [
+    await agentIn(request, 'consumer'),
+    await agentIn(request, 'provider'),
+  ];
   const shown = await findPact(request, { consumer, provider });
   const [pact, live] = await Promise.all([
     pactOf(request, shown),

@@ -75,7 +75,9 @@ export async function driftCards(
   fleetStatus: FleetStatus,
   isMeant: (route: Route) => boolean,
 ): Promise<{ cards: Markup; live: Candidate[]; candidates: Candidate[] }> {
-  const summaries = [...fleetStatus.traffic.values()].filter(isMeant).flatMap((each) => each.summaries);
+  const summaries = [...fleetStatus.traffic.values()]
+    .filter(isMeant)
+    .flatMap((each) => each.summaries);
   const live: Candidate[] = fleetStatus.received
     .filter((each) => each.observed.rejected > 0 && isMeant(each))
     .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed)));
@@ -96,7 +98,9 @@ async function overview(
   const traffic = [...fleetStatus.traffic.values()].filter(isMeant);
   if (traffic.length === 0) return emptyState(`No route matches ${request.query.q}.`);
   const { cards, live, candidates } = await driftCards(request, environment, fleetStatus, isMeant);
-  const clean = fleetStatus.received.filter((each) => each.observed.rejected === 0 && isMeant(each));
+  const clean = fleetStatus.received.filter(
+    (each) => each.observed.rejected === 0 && isMeant(each),
+  );
   const uncovered = traffic.filter(({ isCovered }) => !isCovered);
   const lastSeen = (route: Route): unknown => {
     const newest = fleetStatus.traffic.get(routeKey(route))?.summaries[0];
@@ -161,7 +165,9 @@ export async function driftPage(request: PageRequest): Promise<Page> {
     all.map(({ name }) => name),
     { q: request.query.q },
   );
-  const aside = html`<div class="row">${searchForm(request, 'Agent, team or message')}${tabs}</div>`;
+  const aside = html`<div class="row">
+    ${searchForm(request, 'Agent, team or message')}${tabs}
+  </div>`;
   return {
     title: 'Drift',
     section: 'drift',

@@ -75,7 +75,10 @@ export async function receivedRoutes(broker: Broker, row: JudgedRow): Promise<Ro
   });
 }
 
-export async function receivedTrafficOf(broker: Broker, rows: JudgedRow[]): Promise<ReceivedTraffic[]> {
+export async function receivedTrafficOf(
+  broker: Broker,
+  rows: JudgedRow[],
+): Promise<ReceivedTraffic[]> {
   const all = new Map<string, ReceivedTraffic>();
   for (const row of rows) {
     for (const [index, route] of (await receivedRoutes(broker, row)).entries()) {
@@ -131,7 +134,10 @@ async function linesOf(broker: Broker, row: JudgedRow): Promise<[RouteLine, stri
   });
 }
 
-async function readFleetStatus(request: PageRequest, environment: Environments['chosen']): Promise<FleetStatus> {
+async function readFleetStatus(
+  request: PageRequest,
+  environment: Environments['chosen'],
+): Promise<FleetStatus> {
   const { broker, baseUrl } = request;
   const { db, settings } = broker;
   const [fleet, owners, summaries] = await Promise.all([
@@ -176,10 +182,18 @@ const MINUTE_MS = 60_000;
 const kept = new WeakMap<Broker, Cache<string, FleetStatus>>();
 
 /** Searching and paging ask for the same status again, so it is kept until something is written. */
-export async function fleetStatusOf(request: PageRequest, environment: Environments['chosen']): Promise<FleetStatus> {
+export async function fleetStatusOf(
+  request: PageRequest,
+  environment: Environments['chosen'],
+): Promise<FleetStatus> {
   const cache = obtain(kept, request.broker, () => new Cache(KEPT_STATUSES));
   const minute = Math.floor(Date.now() / MINUTE_MS);
-  const key = [minute, await revisionOf(request.broker.db), environment?.uuid, request.baseUrl].join();
+  const key = [
+    minute,
+    await revisionOf(request.broker.db),
+    environment?.uuid,
+    request.baseUrl,
+  ].join();
   const fleetStatus = await cache.fetch(key, () => readFleetStatus(request, environment));
   if (fleetStatus.rows.some(({ isProving }) => isProving)) cache.delete(key);
   return fleetStatus;

@@ -36,7 +36,11 @@ const hrefOf = (request: PageRequest, line: RouteLine): string =>
   line.row ? checkUrl(request, line.row) : routeUrl(request, line);
 
 /** Where there are too many to draw, each team but the chosen one becomes one box. */
-function drawFleet(request: PageRequest, lines: RouteLine[], { owners }: FleetStatus): Promise<Markup> {
+function drawFleet(
+  request: PageRequest,
+  lines: RouteLine[],
+  { owners }: FleetStatus,
+): Promise<Markup> {
   const agents = [...agentsOf(lines)];
   const teamOf = (agent: string): string | undefined => owners.get(agent)?.team;
   const pairs = new Set(lines.map(({ from, to }) => pairKey(from, to)));
@@ -132,7 +136,10 @@ async function overview(
 }
 
 /** Rejections in production must not hide behind another tab. */
-async function alarmsElsewhere(request: PageRequest, { all, chosen }: Environments): Promise<unknown[]> {
+async function alarmsElsewhere(
+  request: PageRequest,
+  { all, chosen }: Environments,
+): Promise<unknown[]> {
   const others = all.filter((each) => each.production && each !== chosen);
   const alarms = others.map(async (other) => {
     const { received } = await fleetStatusOf(request, other);

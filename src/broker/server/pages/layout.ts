@@ -53,7 +53,11 @@ export function heading(title: unknown, subtitle: unknown, aside?: unknown): Mar
 }
 
 /** The same page in each environment, with the parameters in `kept`. The empty name is the newest versions. */
-export function environmentTabs(request: PageRequest, names: string[], kept: Query = {}): Markup | false {
+export function environmentTabs(
+  request: PageRequest,
+  names: string[],
+  kept: Query = {},
+): Markup | false {
   const tab = (name: string): Markup =>
     link(
       pageUrl(request.page, { ...kept, environment: name }),

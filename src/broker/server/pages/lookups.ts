@@ -33,7 +33,12 @@ export class NotFound extends Refusal {
 }
 
 /** Refuses the value of one parameter, and offers the same page with each of the nearest. */
-export function missing(request: PageRequest, parameter: string, what: string, known: string[]): NotFound {
+export function missing(
+  request: PageRequest,
+  parameter: string,
+  what: string,
+  known: string[],
+): NotFound {
   return new NotFound(what, request.query[parameter] ?? '', known, (name) =>
     sameBut(request, { [parameter]: name }),
   );
@@ -53,7 +58,11 @@ export async function agentIn(request: PageRequest, parameter: string): Promise<
 }
 
 /** The pages abbreviate commits, so they understand an abbreviation that fits only one version. */
-export async function versionIn(request: PageRequest, agent: string, parameter: string): Promise<Version> {
+export async function versionIn(
+  request: PageRequest,
+  agent: string,
+  parameter: string,
+): Promise<Version> {
   const { db } = request.broker;
   const given = request.query[parameter] ?? '';
   const exact = await findVersion(db, agent, given);
@@ -77,7 +86,10 @@ export interface Environments {
 }
 
 /** An absent name means the first production environment, and an empty one the newest versions. */
-export async function environmentIn(request: PageRequest, name: string | undefined): Promise<Environments> {
+export async function environmentIn(
+  request: PageRequest,
+  name: string | undefined,
+): Promise<Environments> {
   const all = (await listEnvironments(request.broker.db)).toSorted(
     (a, b) => Number(b.production) - Number(a.production),
   );

@@ -23,8 +23,11 @@ export const sameBut = ({ page, query }: PageRequest, changes: Query): string =>
   pageUrl(page, { ...query, ...changes });
 
 /** Another page, in the environment that the visitor has chosen. */
-export const urlOf = ({ query: { environment } }: PageRequest, page: string, query: Query = {}): string =>
-  pageUrl(page, { ...query, environment });
+export const urlOf = (
+  { query: { environment } }: PageRequest,
+  page: string,
+  query: Query = {},
+): string => pageUrl(page, { ...query, environment });
 
 /** Whether each word of the visitor's search occurs in one of some texts. */
 export function searchOf({ query: { q = '' } }: PageRequest): (texts: unknown[]) => boolean {

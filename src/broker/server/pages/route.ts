@@ -101,7 +101,8 @@ export async function routePage(request: PageRequest): Promise<Page> {
   const live = pacts.filter(({ consumer, provider }) => consumer === to && provider === from);
   const replays = replaysOf(traffic?.summaries ?? [], new Set(live.map((each) => each.parsed_sha)));
   const states = lines.map(
-    ({ state, row }) => html`${stateChip(state)} ${row && link(checkUrl(request, row), 'Evidence')}`,
+    ({ state, row }) =>
+      html`${stateChip(state)} ${row && link(checkUrl(request, row), 'Evidence')}`,
   );
   const names = all.map(({ name }) => name);
   const subtitle = html`From ${agentLink(request, from)} to ${agentLink(request, to)}.

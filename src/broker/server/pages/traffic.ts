@@ -63,7 +63,11 @@ function rejectionCells(request: PageRequest, reception: ReceivedTraffic): unkno
   ];
 }
 
-export function rejectionTable(request: PageRequest, received: ReceivedTraffic[], size: number): unknown {
+export function rejectionTable(
+  request: PageRequest,
+  received: ReceivedTraffic[],
+  size: number,
+): unknown {
   return listing(request, {
     id: 'rejections',
     title: `Rejected in ${request.query.environment}`,

@@ -3,6 +3,7 @@ import { formatPath } from '../../../model/format.ts';
 import { parseDay, type Waiver } from '../../../model/waiver.ts';
 import { groupBy, inTextOrder } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
+import { DAY_MS } from '../../../support/time.ts';
 import { now } from '../clock.ts';
 import { listPacticipants } from '../store/pacticipants.ts';
 import { currentVersions, distinct, pickVersions } from '../store/versions.ts';
@@ -11,7 +12,6 @@ import { agentLink, chip, emptyState, liveChips, type Markup, versionLabel } fro
 import { listing } from './tables.ts';
 import { searchOf, type PageRequest } from './page-request.ts';
 
-const DAY_MS = 86_400_000;
 const SOON_DAYS = 7;
 
 function expiry({ expires }: Waiver): Markup {

@@ -15,7 +15,14 @@ import { pickPacts } from '../store/pacts.ts';
 import { liveContentId } from '../store/summaries.ts';
 import { write } from '../store/transactions.ts';
 import { currentVersions } from '../store/versions.ts';
-import { announce, concerns, enabledWebhooks, listensTo, contextOfPact, partyOf } from './events.ts';
+import {
+  announce,
+  concerns,
+  enabledWebhooks,
+  listensTo,
+  contextOfPact,
+  partyOf,
+} from './events.ts';
 import type { EventContext } from './parameters.ts';
 import type { Webhook } from './webhook.ts';
 

@@ -4,7 +4,7 @@ import { HEADER_BYTES, keyAt, StoredTurn, type RecordReading, sizeAt } from './r
 import { type Block, readBlock } from './spool.ts';
 
 /** How much of a partition is in memory at a time, and so the most that can belong together. */
-export const MAX_SET_BYTES = 24 * 2 ** 20;
+const MAX_SET_BYTES = 24 * 2 ** 20;
 const TOO_LARGE = -1;
 const NONE = -1;
 

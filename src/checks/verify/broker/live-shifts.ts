@@ -1,4 +1,8 @@
-import type { KeptSamples, SampleSet } from '../../../broker/protocol/kept-samples.ts';
+import {
+  type KeptSamples,
+  receivedPart,
+  type SampleSet,
+} from '../../../broker/protocol/kept-samples.ts';
 import { shortCommits } from '../../../broker/protocol/short-commits.ts';
 import { atRoot, isError } from '../../../model/finding.ts';
 import { type Outcome, worstOf } from '../../../model/outcome.ts';
@@ -16,7 +20,7 @@ import type { JudgedInteraction } from './results.ts';
 export type FetchLive = (receiver: string) => Promise<KeptSamples['senders']>;
 
 const expectedOf = ({ case: { interaction } }: JudgedInteraction): MessageSchema | undefined =>
-  (interaction.kind === 'message' ? interaction.message : interaction.response).expected;
+  receivedPart(interaction).expected;
 
 function amend({ report }: JudgedInteraction, findings: VerifyFinding[], outcome: Outcome): void {
   report.findings.push(...findings);

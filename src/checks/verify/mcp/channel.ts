@@ -152,7 +152,10 @@ export async function stdioChannel(
 ): Promise<McpChannel> {
   const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
-  const rpc = new RpcExchange((message) => stdin.write(`${JSON.stringify(message)}\n`), protocolLog);
+  const rpc = new RpcExchange(
+    (message) => stdin.write(`${JSON.stringify(message)}\n`),
+    protocolLog,
+  );
   const gone = ended.then(
     () => rpc.end(new SenderFault('the server exited.')),
     (error: Error) => rpc.end(error),

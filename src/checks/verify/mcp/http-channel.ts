@@ -11,7 +11,13 @@ import { MAX_MESSAGE_BYTES, readBody } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { throwIfTurnedAway } from '../senders/turned-away.ts';
 import { withTimeout } from '../timeout.ts';
-import { BrokenProtocol, type ProtocolLog, excerpt, type McpChannel, RpcExchange } from './channel.ts';
+import {
+  BrokenProtocol,
+  type ProtocolLog,
+  excerpt,
+  type McpChannel,
+  RpcExchange,
+} from './channel.ts';
 
 const END_SESSION_MS = 2000;
 /** Some servers hold a stream's headers back until its first event. */
@@ -46,7 +52,10 @@ export class HttpChannel implements McpChannel {
   constructor(endpoint: Endpoint, protocolLog: ProtocolLog) {
     this.#endpoint = endpoint;
     this.#protocolLog = protocolLog;
-    this.#rpc = new RpcExchange((answer) => this.#deliver(answer, this.#session.signal), protocolLog);
+    this.#rpc = new RpcExchange(
+      (answer) => this.#deliver(answer, this.#session.signal),
+      protocolLog,
+    );
   }
 
   exchange(
@@ -77,7 +86,9 @@ export class HttpChannel implements McpChannel {
       }
       http.resume();
       if (http === first && http.statusCode !== 405)
-        this.#protocolLog.notices.add(`a GET got HTTP ${http.statusCode}, and not a stream or 405.`);
+        this.#protocolLog.notices.add(
+          `a GET got HTTP ${http.statusCode}, and not a stream or 405.`,
+        );
     };
     const opening = this.#get(place, signal);
     // No answer depends on this stream, and it ends with an error when the session does.

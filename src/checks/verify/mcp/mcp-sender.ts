@@ -125,7 +125,10 @@ function callSource(
   };
 }
 
-async function openChannel(server: McpTarget['server'], protocolLog: ProtocolLog): Promise<McpChannel> {
+async function openChannel(
+  server: McpTarget['server'],
+  protocolLog: ProtocolLog,
+): Promise<McpChannel> {
   if ('transport' in server) return transportChannel(server.transport, protocolLog);
   return 'command' in server
     ? stdioChannel(server, protocolLog)
@@ -182,7 +185,9 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
     }
     return {
       schemas: [...tools.values()].flatMap((tool) => schemasOf(agent, tool)),
-      notices: [...protocolLog.notices].map((notice) => `${agent} bends the rules of MCP: ${notice}`),
+      notices: [...protocolLog.notices].map(
+        (notice) => `${agent} bends the rules of MCP: ${notice}`,
+      ),
       sourceFor: (interaction) => sources.get(interaction),
       close,
     };

@@ -34,7 +34,7 @@ export function commandsOf<Name extends string>(
 }
 
 /** Makes `--pacticipant`, which is Pact's word, do whatever the command's `--agent` does. */
-export function withPacticipant(command: Command): Command {
+function withPacticipant(command: Command): Command {
   const events = command as unknown as EventEmitter;
   return command
     .addOption(new OrderedOption('--pacticipant <name>', 'the same as --agent'))

@@ -72,7 +72,10 @@ export async function runImport(
 ): Promise<void> {
   const { fromPactBroker } = flags;
   if (fromPactBroker && file === undefined)
-    return (await import('./import-broker.ts')).runImportBroker(location, { ...flags, fromPactBroker });
+    return (await import('./import-broker.ts')).runImportBroker(location, {
+      ...flags,
+      fromPactBroker,
+    });
   if (fromPactBroker || file === undefined)
     throw new InputError('Give either the file of an export or --from-pact-broker.');
   const readLines = (): AsyncIterable<string> =>

@@ -15,7 +15,7 @@ import { announceRejections } from '../../webhooks/alerts.ts';
 import { readAddress, readBody, validate } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
-import { VERSION } from '../patterns.ts';
+import { ENVIRONMENT, VERSION } from '../patterns.ts';
 import {
   InheritanceQuery,
   KeptSamplesQuery,
@@ -26,7 +26,6 @@ import {
 } from '../shapes.ts';
 
 const RECEIVER = '/agent-pact/receivers';
-const ENVIRONMENT = '/agent-pact/environments/:name';
 
 export function extraRoutes(app: App, broker: Broker): void {
   const { db, settings } = broker;
