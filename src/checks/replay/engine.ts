@@ -31,7 +31,7 @@ import { envelopeOf } from './scan/envelope.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
-import { parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
+import { comparePositions, parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
 
@@ -121,7 +121,9 @@ export class ReplayEngine implements LineReader {
   readonly #openRoutes = new Map<string, OpenRoute>();
   readonly #scanner: Scanner | undefined;
   readonly #pending: Promise<void>[] = [];
-  #runs = 0;
+  /** Counts how often the reading has gone back. Until it does again, no line is earlier than the last. */
+  #passes = 1;
+  #lastRun: LinePosition | undefined;
   /** A further route is opened for one line at a time. */
   #maxRoutes: number;
   #crowdedLines = 0;
@@ -257,7 +259,8 @@ export class ReplayEngine implements LineReader {
   }
 
   #scanLines(scanner: Scanner, end: number, first: LinePosition): number {
-    const run = ++this.#runs;
+    if (this.#lastRun && comparePositions(first, this.#lastRun) <= 0) this.#passes++;
+    const pass = this.#passes;
     const storesAll = this.store.clauses.length > 0 || !this.#checksMessages;
     let lines = 0;
     for (let start = 0; start < end; lines++) {
@@ -273,7 +276,7 @@ export class ReplayEngine implements LineReader {
         this.#storeLine(open, this.#line.ofScanner(scanner, first.order, first.line + lines))
       ) {
         // It is not checked here.
-      } else if (open?.countedRun === run && isSound(scanner, open)) {
+      } else if (open?.countedPass === pass && isSound(scanner, open)) {
         open.row.messages++;
         open.countDrift(scanner);
         if (scanner.isRedacted) open.row.redacted++;
@@ -281,6 +284,7 @@ export class ReplayEngine implements LineReader {
       } else if (open) this.#takeScanned(scanner, open, lineAfter(first, lines));
       start = next;
     }
+    this.#lastRun = lineAfter(first, lines - 1);
     return lines;
   }
 
@@ -289,7 +293,7 @@ export class ReplayEngine implements LineReader {
     const time = this.#needsTime ? position.time : undefined;
     if (!open.admit(position, time, scanner.isRedacted)) return;
     if (scanner.masked) open.noteMasks(scanner.masked);
-    if (!this.#needsTime && !open.needsBodies && !open.needsTimes) open.countedRun = this.#runs;
+    if (!this.#needsTime && !open.needsBodies && !open.needsTimes) open.countedPass = this.#passes;
     const isAccepted = isSound(scanner, open);
     if (isAccepted && !open.needsBodies) return open.countDrift(scanner);
     const pending = open.judge(new ScannedMessage(scanner, position, time, isAccepted));

@@ -117,8 +117,8 @@ export class OpenRoute {
   readonly needsBodies: boolean;
   /** The report names its earliest message, so the time of each is read. */
   readonly needsTimes: boolean;
-  /** The last run of lines whose further sound messages only need counting. */
-  countedRun = 0;
+  /** The engine's last pass in which its further sound messages only need counting. */
+  countedPass = 0;
   /** No contract covers it, so a call that carries its tool's definition is held against that. */
   readonly takesDefinitions: boolean;
   readonly route: Route;
@@ -280,13 +280,19 @@ export class OpenRoute {
     const completed = checks.map((check, index) => {
       const found = verdicts[index] ?? [];
       // What the schema found may be waived, so the validator is asked all the same.
-      return andThen(runValidators(check, kept), (own) => [
-        ...found,
-        ...own.filter(
-          ({ code, path, rule }) =>
-            !found.some((each) => each.code === code && each.path === path && each.rule === rule),
-        ),
-      ]);
+      return andThen(runValidators(check, kept), (own) =>
+        own.length === 0
+          ? found
+          : [
+              ...found,
+              ...own.filter(
+                ({ code, path, rule }) =>
+                  !found.some(
+                    (each) => each.code === code && each.path === path && each.rule === rule,
+                  ),
+              ),
+            ],
+      );
     });
     return andThen(all(completed), (found) => this.#enter(kept, checks, found));
   }
@@ -376,15 +382,18 @@ export class OpenRoute {
     if (known && earliestFirst(known.first, message.position) <= 0) return known;
     const { fix, waived } = found;
     const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
-    const first = {
+    const group: GroupRow = {
+      routeSide: this.row.routeSide,
+      path,
+      count: known?.count ?? 0,
       first: message.position,
       finding: { code, severity, message: wordsOf(found), fix, actual, waived, rule },
       against: owner,
       sample: this.#context.sampler?.(this.route, message, found.path),
     };
-    if (known) return Object.assign(known, first);
-    const group = { routeSide: this.row.routeSide, path, count: 0, ...first };
-    this.#groups.set(path, [...atPath, group]);
+    if (known) return Object.assign(known, group);
+    atPath.push(group);
+    this.#groups.set(path, atPath);
     return group;
   }
 

@@ -112,6 +112,8 @@ export const all = <Value>(values: Eventually<Value>[]): Eventually<Value[]> =>
 export function runValidators(check: RouteCheck, message: MessageToCheck): Eventually<Finding[]> {
   const { checkers, contracts, options } = check;
   if (contracts.size === 0) return [];
+  const own = checkers.length === 1 ? contracts.get(checkers[0] as Checker) : undefined;
+  if (own?.length === 1) return runContract(own[0] as Message, options, message);
   const met = checkers.filter(
     (each) =>
       checkers.length === 1 || runCheck({ ...check, checkers: [each] }, message).length === 0,

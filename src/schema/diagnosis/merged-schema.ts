@@ -92,7 +92,7 @@ export class MergedSchema {
         if (!isForbidding) append(this.#folded, foldName(field), field);
       }
     }
-    return this.#folded.get(foldName(key)) ?? [];
+    return (this.#folded.size > 0 && this.#folded.get(foldName(key))) || [];
   }
 
   /** What is asked of the value under any key, leaving `unevaluatedProperties` aside. */

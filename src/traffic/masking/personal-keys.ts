@@ -4,7 +4,8 @@ import { findSensitive } from './sensitive-text.ts';
 const PERSONAL = /[^@]@(?!odata\.)[^@.]+\.|[\da-f]{8}-[\da-f]{4}-|\d{7}/i;
 
 const isPersonal = (key: string): boolean =>
-  PERSONAL.test(key) || findSensitive(key.replaceAll('~1', '/')).length > 0;
+  PERSONAL.test(key) ||
+  findSensitive(key.includes('~') ? key.replaceAll('~1', '/') : key).length > 0;
 
 /** `pointer` with `*` for each key that is plainly somebody's data, though no schema says so. */
 export function withoutPersonalKeys(pointer: string): string {

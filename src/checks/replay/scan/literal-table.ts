@@ -1,5 +1,7 @@
 import { byteAt, MAX_LITERAL_BYTES, view } from './memory.ts';
 
+const NO_BYTES: Uint8Array = Buffer.of();
+
 /** A text in the form that is quickest to compare with the line, and what it stands for. */
 export class Literal<Value> {
   length = 0;
@@ -14,15 +16,15 @@ export class Literal<Value> {
   /** The one that followed it last time, and most likely will again. */
   likelyNext: Literal<Value> = this;
   value: Value;
-  readonly text: Buffer;
+  readonly text = NO_BYTES;
 
   /** Without a text it stands nowhere. */
-  constructor(value: Value, text: Uint8Array = Buffer.of()) {
+  constructor(value: Value, text = NO_BYTES) {
     const { length } = text;
-    const padded = Buffer.concat([text], length + 8);
-    this.text = padded.subarray(0, length);
     this.value = value;
     if (length === 0) return;
+    const padded = Buffer.concat([text], length + 8);
+    this.text = padded.subarray(0, length);
     this.length = length;
     // Not itself: what opens an object may not stand inside it.
     this.likelyNext = NO_TEXT;
@@ -109,11 +111,13 @@ export class LiteralTable<Value> {
 
   /** A known text that shares the longest start with this one. */
   #nearest(text: Uint8Array): Uint8Array {
-    let target = this.#slots[0] ?? NOWHERE;
+    const slots = this.#slots;
+    let target = slots[0] ?? NOWHERE;
     while (target > 0) {
-      const [nibble = 0, ...targets] = this.#slots.slice(target, target + FORK_SIZE);
-      target = targets[nibbleOf(text, nibble)] || (targets.find(Boolean) ?? NOWHERE);
+      const fork = target;
+      target = slots[fork + 1 + nibbleOf(text, slots[fork] as number)] as number;
+      for (let slot = fork + 1; target === NOWHERE; slot++) target = slots[slot] as number;
     }
-    return this.literals[~target]?.text ?? Buffer.of();
+    return this.literals[~target]?.text ?? NO_BYTES;
   }
 }

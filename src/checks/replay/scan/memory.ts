@@ -50,13 +50,22 @@ export const isPlain = (start: number, end: number): boolean => {
   return true;
 };
 
-/** A string of fewer bytes is quicker to look through than to hand to the parser. */
-const SHORT_TEXT = 64;
+/** A string of fewer bytes is quicker to make here than by a call into Node. */
+const SHORT_TEXT = 40;
+
+/** A list for each length, so that none has to grow or shrink. */
+const codes = Array.from({ length: SHORT_TEXT }, (_, length) => Array.from({ length }, () => 0));
+
+const shortText = (start: number, end: number): string => {
+  const list = codes[end - start] as number[];
+  for (let at = start; at < end; at++) list[at - start] = byteAt(at);
+  return String.fromCharCode(...list);
+};
 
 /** The value whose text, which must be valid JSON, lies between two positions. */
 export const parseSpan = (start: number, end: number): unknown => {
   const isShortText =
     end - start < SHORT_TEXT && byteAt(start) === QUOTE && byteAt(end - 1) === QUOTE;
-  if (isShortText && isPlain(start, end)) return bytes.toString('latin1', start + 1, end - 1);
+  if (isShortText && isPlain(start, end)) return shortText(start + 1, end - 1);
   return JSON.parse(bytes.toString('utf8', start, end));
 };

@@ -186,13 +186,14 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
   return rules.some((rule) => rule && takesAnyString(rule));
 }
 
+const foldsOf = memoized((part: SchemaNode) => new Set(mistakableFields(part).map(foldName)));
+
 /** Gives the plan for the value under any key. */
 function keyPlanner(
   parts: Conjuncts,
   planner: ScanPlanner,
   ofOtherKeys: ScanPlan,
 ): (key: string) => ScanPlan {
-  const foldsOf = memoized((part: SchemaNode) => new Set(mistakableFields(part).map(foldName)));
   const isDoubtful = (key: string): boolean =>
     parts.some(
       (part) =>

@@ -154,7 +154,8 @@ function otherPlaces(row: GroupRow): GroupRow {
   const fix = 'Mend the findings that are listed, then replay again.';
   const finding = { code, severity, message, fix };
   const against = row.against === 'conversation' ? row.against : 'receiver';
-  return { ...row, path: `/${OTHERS}`, finding, against, sample: undefined, steps: undefined };
+  const { routeSide, count, first, timeline } = row;
+  return { routeSide, path: `/${OTHERS}`, count, first, finding, against, timeline };
 }
 
 /** Their paths end in a key that the sender chose, so there can be any number of them. */

@@ -70,6 +70,8 @@ async function check(paths: string[], flags: ReplayFlags, config: Config): Promi
   }
   // A wrong path is told before anything is said about pacts.
   refuseUnreadable(paths);
+  // The code that reads the schemas is not worth optimising, since it is not needed again.
+  tuneOptimiser();
   const { job, comparisons } = await jobOf(flags, config);
   const publisher = await publisherOf(comparisons, flags, config);
   // Traffic that is wrong in ever new ways would else take 250 MB on four threads.
