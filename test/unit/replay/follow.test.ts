@@ -77,6 +77,23 @@ test('among too many files to keep open, one that goes with unread lines is repo
   ]);
 });
 
+test('a file that is lost is shown at once, and again in the report', async () => {
+  const cwd = folderWith({ 'pacts/pact.json': pactWith(), 'logs/good.jsonl': GOOD });
+  const cut = join(cwd, 'logs/cut.jsonl.gz');
+  fs.writeFileSync(cut, gzipSync(GOOD).subarray(0, -12));
+  // The note about this gap shows that the folder has been read.
+  fs.writeFileSync(join(cwd, 'logs/last.jsonl'), '{"gap":{"count":1,"reason":"a test"}}\n');
+  const child = spawn(process.execPath, [CLI, 'replay', 'logs', '--follow', '--json'], { cwd });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  let notes = '';
+  child.stderr.on('data', (chunk) => (notes += chunk));
+  await until(() => expect(notes).toContain('a test'));
+  fs.rmSync(cut);
+  await until(() => expect(notes).toContain('cut.jsonl.gz is unreadable: '));
+  child.kill('SIGINT');
+  expect(JSON.parse(await text(child.stdout)).unreadableFiles).toHaveLength(1);
+});
+
 test('a pipe is judged as it comes, and published in windows that add up, though the broker was away', async () => {
   const broker = await startTestBroker();
   await broker.publish('billing', 'live', [pactWith()]);

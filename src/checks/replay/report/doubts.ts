@@ -44,7 +44,7 @@ const unansweredDoubt = (route: Route): RouteDoubt =>
     'Record the replies too.',
   );
 
-function obstacleDoubts({ route, obstacles }: Lacks['obstructed'][number]): RouteDoubt[] {
+function obstacleDoubts({ route, obstacles }: MissingEvidence['obstructed'][number]): RouteDoubt[] {
   const { 'ambiguous-name': ambiguity, 'unreadable-definition': fault } = obstacles;
   const found: RouteDoubt[] = [];
   if (ambiguity) {
@@ -66,7 +66,7 @@ const TOO_MANY_ROUTES = doubt(
   'Replay a part at a time, with --from, --to or --type.',
 );
 
-interface Lacks extends Pick<Absences, 'misnamed' | 'unanswered'> {
+interface MissingEvidence extends Pick<Absences, 'misnamed' | 'unanswered'> {
   gaps: readonly RecordingGap[];
   obstructed: { route: Route; obstacles: Obstacles }[];
   /** Routes were counted together, although it matters which they are. */
@@ -74,7 +74,7 @@ interface Lacks extends Pick<Absences, 'misnamed' | 'unanswered'> {
 }
 
 export function doubtsOf(
-  { misnamed, unanswered, gaps, obstructed, hasLostRoutes }: Lacks,
+  { misnamed, unanswered, gaps, obstructed, hasLostRoutes }: MissingEvidence,
   waivers: readonly Waiver[] = [],
 ): RouteDoubt[] {
   const ambiguous = new Set(

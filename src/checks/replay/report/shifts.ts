@@ -1,6 +1,6 @@
 import type { ReplaySummary } from '../../../broker/protocol/extras.ts';
 import { isError } from '../../../model/finding.ts';
-import { formatFindings, formatRoute } from '../../../model/format.ts';
+import { formatEachFinding, formatRoute } from '../../../model/format.ts';
 import type { Outcome } from '../../../model/outcome.ts';
 import { routeKey } from '../../../model/route.ts';
 import type { Shift } from '../../../model/shift.ts';
@@ -59,7 +59,7 @@ export const shiftsByRoute = (shifts: readonly Shift[] = []): [heading: string, 
 
 export const shiftSections = (shifts: readonly Shift[] | undefined): string[] =>
   shiftsByRoute(shifts).map(([heading, own]) => {
-    const lines = formatFindings(own).split('\n');
+    const lines = formatEachFinding(own);
     return [heading, ...own.map(({ kind }, at) => `${lines[at]} [${kind}]`)].join('\n');
   });
 

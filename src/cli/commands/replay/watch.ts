@@ -21,12 +21,14 @@ import type { ReplayFlags } from './flags.ts';
 
 const MAX_ANNOUNCED = 1000;
 
-/** A follower's report comes only at its end, so each finding is also shown when it first occurs. */
+/** With `--follow` the report comes only at the end, so each finding and lost file is also shown at once. */
 function announcer(job: ReplayJob): (tally: Tally) => void {
   const scope = { contracted: [], filter: job.filter, waivers: job.waivers };
   const announced = new Set<string>();
   return (tally) => {
-    const { groups, doubts } = toReport(tally, scope);
+    const { groups, doubts, unreadableFiles } = toReport(tally, scope);
+    for (const { file, reason } of unreadableFiles)
+      note(printable(`${file} is unreadable: ${reason}`));
     for (const group of [...groups, ...doubts]) {
       const key = `${routeKey(group)} ${group.code} ${group.path} ${group.rule}`;
       if (announced.has(key) || announced.size >= MAX_ANNOUNCED) continue;
