@@ -9,9 +9,10 @@ import { valueAt } from '../../../support/pointer.ts';
 import type { RpcRequest, RpcResponse } from '../senders/json-rpc.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { TurnedAway } from '../senders/turned-away.ts';
-import type { ProtocolLog, McpChannel } from './channel.ts';
+import type { McpChannel } from './channel.ts';
 import { HttpChannel, SessionEnded } from './http-channel.ts';
 import { taskFailure, taskIn } from '../../../protocols/mcp-results.ts';
+import type { ProtocolLog } from './rpc-exchange.ts';
 
 const CLIENT = { name: manifest.name, version: manifest.version };
 const CAPABILITIES = { extensions: { 'io.modelcontextprotocol/tasks': {} } };

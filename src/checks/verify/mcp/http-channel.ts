@@ -11,13 +11,8 @@ import { MAX_MESSAGE_BYTES, readBody } from '../senders/read-body.ts';
 import { SenderFault } from '../senders/sender.ts';
 import { throwIfTurnedAway } from '../senders/turned-away.ts';
 import { withTimeout } from '../timeout.ts';
-import {
-  BrokenProtocol,
-  type ProtocolLog,
-  excerpt,
-  type McpChannel,
-  RpcExchange,
-} from './channel.ts';
+import type { McpChannel } from './channel.ts';
+import { BrokenProtocol, type ProtocolLog, excerpt, RpcExchange } from './rpc-exchange.ts';
 
 const END_SESSION_MS = 2000;
 /** Some servers hold a stream's headers back until its first event. */

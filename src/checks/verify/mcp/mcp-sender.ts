@@ -22,19 +22,14 @@ import {
   type SenderReply,
   type SampleSource,
 } from '../senders/sender.ts';
-import {
-  BrokenProtocol,
-  ProtocolLog,
-  type McpChannel,
-  stdioChannel,
-  transportChannel,
-} from './channel.ts';
+import { type McpChannel, stdioChannel, transportChannel } from './channel.ts';
 import { McpClient } from './client.ts';
 import { HttpChannel } from './http-channel.ts';
 import { rejectedVariant, requestVariants } from './request-variants.ts';
 import type { McpTransport } from './transport.ts';
 import { resultType } from '../../../model/route.ts';
 import { headerFault } from '../../../protocols/mcp-headers.ts';
+import { BrokenProtocol, ProtocolLog } from './rpc-exchange.ts';
 
 export interface McpTarget {
   server: { command: string; cwd?: string } | { endpoint: Endpoint } | { transport: McpTransport };

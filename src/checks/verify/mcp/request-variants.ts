@@ -5,7 +5,7 @@ import type { McpTool } from '../../../protocols/mcp-tools.ts';
 import { checkerOf } from '../../../schema/checker.ts';
 import { valueAt } from '../../../support/pointer.ts';
 import { type Variant, variantsOf } from '../../expect/variants.ts';
-import { excerpt } from './channel.ts';
+import { excerpt } from './rpc-exchange.ts';
 
 /** How the SDKs for TypeScript and Python word arguments that their own validation refuses. */
 const REFUSED_ARGUMENTS = /validation error|invalid (arguments|param)/i;
