@@ -148,11 +148,13 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
     ({ route }) => routeKey(route),
   );
   return all.map((summary) => {
-    const conversations = rules.get(routeKey(summary))?.map(({ rows, total }) => ({
-      rule: rows[0].rule,
-      messages: total(({ counts }) => counts.holds + counts.broken),
-      broken: total(({ counts }) => counts.broken),
-    }));
+    const conversations = rules.get(routeKey(summary))?.map(({ rows, total }) => {
+      const broken = total(({ counts }) => counts.broken);
+      // Passes are no evidence while other messages were past a limit, and may have broken the rule.
+      const isUndecided = broken === 0 && rows.some(({ counts }) => counts.pastLimit > 0);
+      const messages = isUndecided ? 0 : total(({ counts }) => counts.holds + counts.broken);
+      return { rule: rows[0].rule, messages, broken };
+    });
     return conversations ? { ...summary, conversations } : summary;
   });
 }

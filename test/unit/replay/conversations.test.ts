@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { judgeConversations } from '../../../src/broker/server/decisions/conversations.ts';
 import { contract } from '../../../src/contracts/contract.ts';
 import { checkConversations } from '../../../src/checks/conversation/check-conversations.ts';
 import { LiveJudge } from '../../../src/checks/replay/conversations/live-judge.ts';
@@ -12,6 +13,7 @@ import { replay, type ReplayOptions } from '../../../src/checks/replay/replay.ts
 import { renderPage } from '../../../src/checks/replay/report/html/page.ts';
 import { scopeOf, toReport } from '../../../src/checks/replay/report/report.ts';
 import { renderReport } from '../../../src/checks/replay/report/text.ts';
+import { toSummaries } from '../../../src/checks/replay/summaries.ts';
 import { tallyFiles } from '../../../src/checks/replay/tally-files.ts';
 import { tallySource } from '../../../src/checks/replay/tally-source.ts';
 import { mergeTallies } from '../../../src/checks/replay/tally/tally.ts';
@@ -392,6 +394,21 @@ test('a conversation that is too large to hold is undecided, and the others are 
   const report = await replayOf([...SOUND, ...huge], { threads: 2 });
   expect(report).toMatchObject({ outcome: 'undecided', groups: [] });
   expect(report.conversations!.rules[3]).toMatchObject({ holds: 24, pastLimit: 26 });
+});
+
+test('a rule with messages past the limit gives the gate no yes', async () => {
+  const file = join(folderWith({ 'a.jsonl': jsonLines(SOUND) }), 'a.jsonl');
+  const conversations = [{ each: 'cancel', then: 'refund' }];
+  const tally = await tallyFiles([file], jobWith({ conversations, isWhole: true }), {});
+  const version: any = { pacticipant: 'desk', number: '2', waivers: [], conversations };
+  const answers = () => {
+    const summaries: any = toSummaries(tally, []);
+    const ruled = { version, environment: 'prod', live: [], summaries };
+    return judgeConversations(ruled, new Date()).map(({ answer }) => answer);
+  };
+  expect(answers()).toEqual(['yes']);
+  for (const { counts } of tally.rules.flat()) counts.pastLimit++;
+  expect(answers()).toEqual(['unknown']);
 });
 
 test('a follower waits for late lines, and reports once the time has run out', async () => {
