@@ -40,7 +40,8 @@ function valueOf(schema, root, depth) {
 
 function typesOf(schemas) {
   const ajv = addFormats(new Ajv2020({ strict: false, logger: false }));
-  const types = schemas.flatMap(([name, { $schema: _, ...schema }]) => {
+  const types = schemas.flatMap(([name, given]) => {
+    const schema = { ...given, $schema: undefined };
     const isValid = ajv.compile(schema);
     const bodies = times(200, () => valueOf(schema, schema, 0)).filter((body) => isValid(body));
     return bodies.length > 0 ? { name, schema, bodyOf: () => pick(bodies) } : [];

@@ -45,6 +45,22 @@ export const SHAPES = {
     closed({ ...TASK, id: { type: 'string', pattern: '^[a-z0-9-]+(?<!-tmp)$' } }),
     task,
   ),
+  'back-reference': one(
+    closed({ ...TASK, id: { type: 'string', pattern: '^(t)ask-\\d+\\1?$' } }),
+    task,
+  ),
+  conditions: one(
+    {
+      allOf: [open({ ...TASK, kind: { enum: ['now', 'later'] }, due: TEXT }, ['id', 'kind'])],
+      if: { properties: { kind: { const: 'later' } } },
+      // oxlint-disable-next-line unicorn/no-thenable -- JSON Schema's keyword
+      then: { required: ['due'] },
+      dependentRequired: { note: ['priority'] },
+      maxProperties: 10,
+      unevaluatedProperties: false,
+    },
+    (n) => (n % 2 ? { kind: 'now', ...task(n) } : { kind: 'later', ...task(n), due: 'Monday' }),
+  ),
   'stray-keys': one(closed(TASK), (n) => ({ ...task(n), [`x_${scrambled(n)}`]: 1 })),
   'wrong-record': one(
     closed({ id: TEXT, scores: { type: 'object', additionalProperties: WHOLE } }),

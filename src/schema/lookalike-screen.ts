@@ -12,7 +12,7 @@ export type LookalikeScreen = (value: unknown) => boolean;
 const REMEMBERED_KEYS = 64;
 
 /** The keys under which models and frameworks put a whole message by mistake. */
-const WRAPPER_KEYS = [
+export const WRAPPER_KEYS = [
   ...'input inputs arguments args kwargs parameters params properties'.split(' '),
   ...'tool_input tool_args tool_arguments action_input'.split(' '),
 ];

@@ -6,7 +6,7 @@ export type Expression =
   | { op: 'ahead' | 'behind'; body: Expression; source: string; isNegated: boolean }
   | { op: 'start' | 'end' | 'boundary' | 'inside' }
   /** A back-reference, or a group with flags of its own. */
-  | { op: 'irregular' };
+  | { op: 'irregular'; isReference?: true };
 
 const ESCAPE = String.raw`\\(?:[pPu]\{[^}]*\}|u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|x..|c.|k<[^>]*>|[1-9]\d*|.)`;
 const CLASS = String.raw`\[(?:\\.|[^\]\\])*\]`;
@@ -44,7 +44,7 @@ export function parseExpression(source: string): Expression {
       const [first, body] = [position, choice()];
       return group(token, body, tokens.slice(first, position - 1).join(''));
     }
-    if (/^\\[k1-9]/.test(token)) return { op: 'irregular' };
+    if (/^\\[k1-9]/.test(token)) return { op: 'irregular', isReference: true };
     return ASSERTIONS.get(token) ?? { op: 'character', source: token };
   }
 

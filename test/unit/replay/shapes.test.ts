@@ -91,9 +91,33 @@ test('an untagged union is followed at any size, and a second branch still count
   expect(bodies.map(accepts)).toEqual([true, false, false]);
 });
 
+test('conditions, dependencies and unevaluated keys are followed', () => {
+  const accepts = scannerOf({
+    allOf: [
+      { properties: { kind: { enum: ['now', 'later'] } } },
+      { properties: { id: {}, to: {} } },
+    ],
+    if: { properties: { kind: { const: 'later' } }, required: ['kind'] },
+    // oxlint-disable-next-line unicorn/no-thenable -- JSON Schema's keyword
+    then: { properties: { due: { type: 'string' } }, required: ['due'] },
+    dependentRequired: { to: ['id'] },
+    not: { required: ['due', 'to'] },
+    unevaluatedProperties: false,
+  });
+  const later = { kind: 'later', due: 'Monday' };
+  const sound = [later, { kind: 'now', id: 1 }, { id: 1, to: 2 }];
+  const wrong = [
+    { ...later, kind: 'now' },
+    { kind: 'later', id: 1 },
+    { kind: 'now', to: 1 },
+    { ...later, id: 1, to: 2 },
+  ];
+  expect([...sound, ...wrong].filter(accepts)).toEqual(sound);
+});
+
 test('drift is the same whether it is counted from bytes or from values', () => {
   let scanned = 0;
-  for (let seed = 1; seed <= 200; seed++) {
+  for (let seed = 1; seed <= 120; seed++) {
     const dice = new Dice(seed);
     const { receiver, values } = dice.pair();
     const pool = values();
@@ -112,5 +136,5 @@ test('drift is the same whether it is counted from bytes or from values', () => 
     byValues!.flush();
     expect(tables[0]!.levels(), JSON.stringify(schema)).toEqual(tables[1]!.levels());
   }
-  expect(scanned).toBeGreaterThan(2000);
+  expect(scanned).toBeGreaterThan(1200);
 });

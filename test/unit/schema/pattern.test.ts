@@ -74,8 +74,8 @@ test('back references and lookbehind work, within a time limit', () => {
 });
 
 test('one pause of the process does not make a pattern refuse texts from then on', () => {
-  const expression = /(?<!aa)b/;
-  const matcher = new Matcher(expression, { backtracks: true });
+  const expression = /^(a*)*(?<!aa)b\1/;
+  const matcher = new Matcher(expression);
   vi.spyOn(expression, 'test').mockImplementationOnce(() => {
     for (;;);
   });

@@ -11,19 +11,15 @@ export type Conjuncts = readonly SchemaNode[];
 const MAX_ALTERNATIVES = 4096;
 const MAX_COMBINATIONS = 2 ** 18;
 
-/** What the scanner leaves to the validator, beside `not` and `if`. */
+/** Conditions have no tag, so each of their cases may cost a pass over the object. */
+const MAX_CASES = 16;
+
+/** What the scanner leaves to the validator. */
 const UNSCANNED: Record<ValueKind, (keyof SchemaNode)[]> = {
   string: [],
   number: [],
   array: ['values', 'contains', 'unevaluatedItems'],
-  object: [
-    'values',
-    'minProperties',
-    'maxProperties',
-    'dependentRequired',
-    'dependentSchemas',
-    'unevaluatedProperties',
-  ],
+  object: ['values'],
 };
 
 export const screenOf = memoized(lookalikeScreen);
@@ -149,6 +145,66 @@ function settlingBranches(
   return apart.every((branch) => branch !== undefined) ? apart : undefined;
 }
 
+const withField = (key: string, field: SchemaNode, required = [key]): SchemaNode =>
+  madeNode({ properties: new Map([[key, field]]), required });
+
+const without = (key: string): SchemaNode => withField(key, NOTHING, []);
+
+const NEGATED = new Set([
+  'id',
+  'pointer',
+  'source',
+  'isReferenced',
+  'allOf',
+  'types',
+  'properties',
+  'required',
+]);
+
+/** The ways in which a value fails `node`. Undefined unless it only names fields of an object. */
+function waysToFail(node: SchemaNode, kind: ValueKind): SchemaNode[] | undefined {
+  if (!mayBe(node, kind)) return [madeNode({})];
+  const parts = conjuncts(node);
+  if (kind !== 'object' || !parts.flatMap(Object.keys).every((keyword) => NEGATED.has(keyword)))
+    return undefined;
+  return parts.flatMap(({ properties = [], required = [] }) => [
+    ...[...properties].map(([key, not]) => withField(key, madeNode({ not }))),
+    ...required.map(without),
+  ]);
+}
+
+const both = (one: SchemaNode, other?: SchemaNode): SchemaNode =>
+  other ? madeNode({ allOf: [one, other] }) : one;
+
+/** `not`, `if` and dependencies, each as cases of which one must hold. Undefined if one has no such form. */
+function casesOf(part: SchemaNode, kind: ValueKind): (Conjuncts | undefined)[] {
+  const { not, condition, dependentRequired = [], dependentSchemas = [] } = part;
+  const cases: (Conjuncts | undefined)[] = not ? [waysToFail(not, kind)] : [];
+  if (condition) {
+    const failing = waysToFail(condition.when, kind)?.map((way) => both(way, condition.unmet));
+    cases.push(failing && [both(condition.when, condition.met), ...failing]);
+  }
+  if (kind !== 'object') return cases;
+  for (const [key, required] of dependentRequired)
+    cases.push([madeNode({ required }), without(key)]);
+  for (const [key, needed] of dependentSchemas) cases.push([needed, without(key)]);
+  return cases;
+}
+
+/** Whether a part asks more of a value than each of its members can show. */
+export const judgesWhole = (part: SchemaNode): boolean =>
+  !!(
+    part.not ??
+    part.condition ??
+    part.dependentSchemas ??
+    part.unevaluatedProperties ??
+    part.uniqueItems
+  );
+
+/** A key may stand twice, so the bytes show only that there is one, or that the required ones are there. */
+const needsManyKeys = ({ minProperties = 0, required = [] }: SchemaNode): boolean =>
+  minProperties > Math.max(1, required.length);
+
 /** All that must hold. A Zod rule is met by its plain cases, and undefined if it has none of this kind. */
 function withPlainCases(nodes: Conjuncts, kind: ValueKind): Conjuncts | undefined {
   const parts = new Set(nodes.flatMap(conjuncts));
@@ -168,26 +224,30 @@ function withPlainCases(nodes: Conjuncts, kind: ValueKind): Conjuncts | undefine
 export function alternativesOf(nodes: Conjuncts, kind: ValueKind): Conjuncts[] | null {
   if (!nodes.every((node) => mayBe(node, kind))) return [];
   const parts = withPlainCases(nodes, kind);
-  const unscanned = [...UNSCANNED[kind], 'not', 'condition'] as const;
-  if (!parts || parts.some((part) => unscanned.some((keyword) => part[keyword] !== undefined)))
+  if (!parts || parts.some((part) => UNSCANNED[kind].some((key) => part[key] !== undefined)))
     return null;
+  if (kind === 'object' && parts.some(needsManyKeys)) return null;
+  // Each of the listed texts is put to the validator once.
+  const isListed = kind === 'string' && parts.some(({ values }) => values);
+  const cases = isListed ? [] : parts.flatMap((part) => casesOf(part, kind));
+  const unions = parts.flatMap(({ anyOf, oneOf }) =>
+    [anyOf, oneOf].flatMap((union) =>
+      union ? [settlingBranches(union, union === oneOf, kind)] : [],
+    ),
+  );
 
   let alternatives: Conjuncts[] = [parts];
-  for (const { anyOf, oneOf } of parts) {
-    for (const union of [anyOf, oneOf]) {
-      if (!union) continue;
-      const branches = settlingBranches(union, union === oneOf, kind);
-      const ways = branches?.map((branch) => alternativesOf([branch], kind));
-      if (!ways?.every((way) => way !== null)) return null;
-      const allWays = ways.flat();
-      if (alternatives.length * allWays.length > MAX_COMBINATIONS) return null;
-      alternatives = alternatives.flatMap((chosen) =>
-        allWays
-          .filter((way) => kind !== 'object' || !keysThatSeparate(chosen, way))
-          .map((way) => [...new Set([...chosen, ...way])]),
-      );
-      if (alternatives.length > MAX_ALTERNATIVES) return null;
-    }
+  for (const branches of [...unions, ...cases]) {
+    const ways = branches?.map((branch) => alternativesOf([branch], kind));
+    if (!ways?.every((way) => way !== null)) return null;
+    const allWays = ways.flat();
+    if (alternatives.length * allWays.length > MAX_COMBINATIONS) return null;
+    alternatives = alternatives.flatMap((chosen) =>
+      allWays
+        .filter((way) => kind !== 'object' || !keysThatSeparate(chosen, way))
+        .map((way) => [...new Set([...chosen, ...way])]),
+    );
+    if (alternatives.length > (cases.length > 0 ? MAX_CASES : MAX_ALTERNATIVES)) return null;
   }
   return alternatives;
 }

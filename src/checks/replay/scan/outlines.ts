@@ -130,10 +130,10 @@ export class Outliner {
   #refused(plan: ScanPlan, start: number, depth: number): number {
     const { arrays, objects, tag } = plan;
     const byte = depth < MAX_DEPTH ? byteAt(start) : 0;
-    if (byte === OPEN_BRACKET && arrays?.length === 1 && !arrays[0]?.isUnique) {
+    if (byte === OPEN_BRACKET && arrays?.length === 1 && plan.hasOutline) {
       return this.#array(arrays[0] as ArrayRule, start, depth + 1);
     }
-    if (byte === OPEN_BRACE && objects) {
+    if (byte === OPEN_BRACE && objects && plan.hasOutline) {
       const tagged = tag && taggedAt(tag, start, depth + 1);
       if (tag && !tagged) return this.#object(tag.outside, start, depth + 1, tag.name, undefined);
       const rules = tagged?.rules ?? objects;

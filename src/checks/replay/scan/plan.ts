@@ -1,6 +1,11 @@
 import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
-import { mayBeWrapped, mistakableFields } from '../../../schema/lookalike-screen.ts';
+import {
+  isWrapperKey,
+  mayBeWrapped,
+  mistakableFields,
+  WRAPPER_KEYS,
+} from '../../../schema/lookalike-screen.ts';
 import {
   childNodes,
   conjuncts,
@@ -14,6 +19,7 @@ import { accepts } from '../../../schema/validate.ts';
 import {
   alternativesOf,
   isMade,
+  judgesWhole,
   listedAt,
   madeNode,
   NOTHING,
@@ -26,9 +32,11 @@ import { type NumberRule, numberRule } from './numbers.ts';
 import { type StringRule, stringRule, takesAnyString } from './strings.ts';
 
 /** So many required fields are ticked off in one word, and the further ones are counted. */
-const BITS = 29;
+const BITS = 28;
+/** The mark of a key under which a whole message is often put by mistake. */
+export const WRAPPER = 1 << BITS;
 /** The mark of a key that shows the fields of its object to stand under no wrapper. */
-export const NO_WRAPPER = 1 << BITS;
+export const NO_WRAPPER = 2 << BITS;
 const REMEMBERED_STRAY_KEYS = 48;
 
 /** A value must meet one of the rules. Null leaves it to the validator; undefined is not made yet. */
@@ -48,6 +56,8 @@ export interface ObjectRule {
   members: Members<ScanPlan>;
   bits: number;
   furtherRequired: number;
+  minKeys: number;
+  maxKeys: number;
 }
 
 /** The field whose value says which object rules are worth trying. */
@@ -79,6 +89,8 @@ export class ScanPlan {
   arrays: Rules<ArrayRule> = undefined;
   objects: Rules<ObjectRule> = undefined;
   tag: Tag | undefined = undefined;
+  /** None of the rules that have been made so far judges a value as a whole. */
+  hasOutline = true;
   /** The first of `strings` and of `numbers`, which is nearly always the only one. */
   string: StringRule | undefined = undefined;
   number: NumberRule | undefined = undefined;
@@ -113,12 +125,14 @@ export class ScanPlan {
 
   makeArrays(): ArrayRule[] | null {
     const alternatives = alternativesOf(this.nodes, 'array');
+    if (alternatives?.flat().some(judgesWhole)) this.hasOutline = false;
     return (this.arrays = alternatives?.map((parts) => arrayRule(parts, this.#planner)) ?? null);
   }
 
   makeObjects(): ObjectRule[] | null {
     const alternatives = alternativesOf(this.nodes, 'object');
     if (!alternatives) return (this.objects = null);
+    if (alternatives.flat().some(judgesWhole)) this.hasOutline = false;
     const rules = alternatives.map((parts) => objectRule(parts, this.#planner));
     const tag = rules.length > 1 && tagOf(alternatives, rules);
     if (tag) {
@@ -186,6 +200,22 @@ function takesAnyName({ propertyNames }: SchemaNode): boolean {
   return rules.some((rule) => rule && takesAnyString(rule));
 }
 
+/** What `unevaluatedProperties` asks of a key, unless a part that surely applies below it `takes` the key. */
+function unevaluatedNodes(parts: Conjuncts, takes: (part: SchemaNode) => boolean): SchemaNode[] {
+  const isTaken = (part: SchemaNode): boolean => {
+    const { allOf = [], anyOf = [], oneOf = [], condition } = part;
+    // A side of an `if` that something refers to may be among the parts for that reason alone.
+    const sides = [condition?.when, condition?.met, condition?.unmet].filter(
+      (side) => !side?.isReferenced,
+    );
+    const below = [...allOf, ...anyOf, ...oneOf, ...sides];
+    return takes(part) || below.some((inner) => inner && parts.includes(inner) && isTaken(inner));
+  };
+  return parts.flatMap((part) =>
+    part.unevaluatedProperties && !isTaken(part) ? part.unevaluatedProperties : [],
+  );
+}
+
 const foldsOf = memoized((part: SchemaNode) => new Set(mistakableFields(part).map(foldName)));
 
 /** Gives the plan for the value under any key. */
@@ -203,20 +233,25 @@ function keyPlanner(
   return (key) => {
     if (isDoubtful(key)) return planner.plan([NOTHING]);
     const isNamed = parts.some((part) => part.patternProperties ?? part.properties?.has(key));
-    return isNamed ? planner.plan(parts.flatMap((part) => fieldNodes(part, key))) : ofOtherKeys;
+    if (!isNamed) return ofOtherKeys;
+    const unevaluated = unevaluatedNodes(parts, (part) => fieldNodes(part, key).length > 0);
+    return planner.plan([...parts.flatMap((part) => fieldNodes(part, key)), ...unevaluated]);
   };
 }
 
 function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
   const required = [...new Set(parts.flatMap((part) => part.required ?? []))];
-  const ofOtherKeys = planner.plan(parts.flatMap((part) => part.additionalProperties ?? []));
+  const ofOtherKeys = planner.plan([
+    ...parts.flatMap((part) => part.additionalProperties ?? []),
+    ...unevaluatedNodes(parts, (part) => !!part.additionalProperties),
+  ]);
   const planOf = keyPlanner(parts, planner, ofOtherKeys);
   const wrappable = parts.filter((part) => !isMade(part) && mayBeWrapped(part));
   const bitOf = new Map(required.slice(0, BITS).map((key, index) => [key, 1 << index]));
   const seenOf = new Map(required.slice(BITS).map((key) => [key, { object: 0 }]));
   const fieldOf = (key: string): Field<ScanPlan> => {
     const isRead = wrappable.every(({ properties }) => properties?.has(key));
-    const bit = (bitOf.get(key) ?? 0) | (isRead ? NO_WRAPPER : 0);
+    const bit = (bitOf.get(key) ?? 0) | (isRead ? NO_WRAPPER : isWrapperKey(key) ? WRAPPER : 0);
     return { key, plan: planOf(key), bit, seen: seenOf.get(key) };
   };
   const named = required.length + sum(parts, ({ properties }) => properties?.size ?? 0);
@@ -225,6 +260,7 @@ function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
   )
     ? {
         names: () => [
+          ...WRAPPER_KEYS,
           ...required,
           ...parts.flatMap(({ properties }) => [...(properties?.keys() ?? [])]),
         ],
@@ -243,6 +279,8 @@ function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
     members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS, others),
     bits: (1 << bitOf.size) - 1,
     furtherRequired: seenOf.size,
+    minKeys: Math.max(0, ...parts.map(({ minProperties = 0 }) => minProperties)),
+    maxKeys: Math.min(2 ** 30, ...parts.map(({ maxProperties = Infinity }) => maxProperties)),
   };
 }
 

@@ -52,7 +52,12 @@ function listedTexts(parts: Conjuncts, values: readonly unknown[]): LiteralTable
   const others = parts.filter(
     (part) =>
       (part.values && part.values !== values) ||
-      (part.pattern ?? part.format ?? part.minLength ?? part.maxLength) !== undefined,
+      (part.pattern ??
+        part.format ??
+        part.minLength ??
+        part.maxLength ??
+        part.not ??
+        part.condition) !== undefined,
   );
   for (const value of values) {
     if (typeof value !== 'string' || !others.every((part) => accepts(part, value))) continue;

@@ -20,7 +20,7 @@ import {
   SPACE,
 } from './memory.ts';
 import { type NumberRule, scanNumber } from './numbers.ts';
-import { type ArrayRule, NO_WRAPPER, type ObjectRule, type ScanPlan } from './plan.ts';
+import { type ArrayRule, NO_WRAPPER, type ObjectRule, type ScanPlan, WRAPPER } from './plan.ts';
 import { scanString, type StringRule } from './strings.ts';
 import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
 import { isSurelyUnique } from './unique-items.ts';
@@ -127,6 +127,9 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
   let previous = members.opening;
   let at = start;
   let bits = 0;
+  let keys = 0;
+  let firstKey = '';
+  let lastKey = '';
   let unseen = rule.furtherRequired;
   const object = unseen > 0 ? ++wideObjects : 0;
   do {
@@ -139,6 +142,8 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
     }
     const { plan, bit, seen } = member.value;
     bits |= bit;
+    lastKey = member.value.key;
+    if (keys++ === 0) firstKey = lastKey;
     // One that an inner object has marked goes uncounted, which only costs a refusal.
     if (seen !== undefined && seen.object < object) {
       seen.object = object;
@@ -148,9 +153,13 @@ const scanObject = (rule: ObjectRule, start: number, depth: number): number => {
     if (at === REFUSED) return REFUSED;
     previous = member;
   } while (byteAt(at) !== CLOSE_BRACE);
-  // A body with none of the fields that are read may hold them under a wrapper.
-  if (depth === 1 && bits < NO_WRAPPER && previous !== members.opening) return REFUSED;
-  return (bits & ~NO_WRAPPER) === rule.bits && unseen === 0 ? at + 1 : REFUSED;
+  if (depth === 1 && bits < NO_WRAPPER && keys > 0) {
+    // The body's fields may stand under a usual wrapper, or under its only key. An unread key is ''.
+    if (bits >= WRAPPER || firstKey === lastKey || firstKey === '' || lastKey === '')
+      return REFUSED;
+  }
+  if (keys < rule.minKeys || keys > rule.maxKeys) return REFUSED;
+  return (bits & (WRAPPER - 1)) === rule.bits && unseen === 0 ? at + 1 : REFUSED;
 };
 
 /** Looks ahead for the tag of the object that starts here. */
