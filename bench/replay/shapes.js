@@ -100,6 +100,12 @@ export const SHAPES = {
     (n) => ({ ...task(n), note: `"Größe ${n}"\n請求書をもう一度お送りください。\n`.repeat(12) }),
   ),
   masked: one(
+    closed({ ...TASK, owner: { type: 'string', format: 'email' } }),
+    (n) => ({ ...task(n), owner: `user${n % 999}@example.com` }),
+    { marks: { redacted: ['/owner'], masked: ['/owner'] } },
+  ),
+  // The schema refuses what stands in the secret's place.
+  redacted: one(
     closed({
       ...TASK,
       owner: { type: 'string', format: 'email' },

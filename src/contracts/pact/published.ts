@@ -27,8 +27,10 @@ export const publishedKey = ({ agent, direction, type, peer }: SchemaAddress): s
 /** Look-up by route. A schema narrowed to the counterpart wins over the general one. */
 export function indexPublished(schemas: readonly PublishedSchema[]): PublishedIndex {
   const byKey = new Map(schemas.map((entry) => [publishedKey(entry), entry]));
+  const hasPeers = schemas.some(({ peer }) => peer !== undefined);
   const find = (general: SchemaAddress, peer: string): PublishedSchema | undefined =>
-    byKey.get(publishedKey({ ...general, peer })) ?? byKey.get(publishedKey(general));
+    (hasPeers ? byKey.get(publishedKey({ ...general, peer })) : undefined) ??
+    byKey.get(publishedKey(general));
   return {
     sends: ({ from, to, type }) => find({ agent: from, direction: 'sends', type }, to),
     accepts: ({ from, to, type }) => find({ agent: to, direction: 'accepts', type }, from),

@@ -1,3 +1,4 @@
+import { isComposite } from '../../../support/json.ts';
 import { groupBy, obtain, sum } from '../../../support/lists.ts';
 import { foldName } from '../../../support/resemblance.ts';
 import {
@@ -12,7 +13,6 @@ import {
   fieldNodes,
   isUnconstrained,
   memoized,
-  possibleTypes,
 } from '../../../schema/nodes.ts';
 import type { SchemaNode } from '../../../schema/types.ts';
 import { accepts } from '../../../schema/validate.ts';
@@ -145,14 +145,14 @@ export class ScanPlan {
 
 /** Equal subschemas for plain values have one name, so that all routes share their plan. */
 const nameOf = memoized((node: SchemaNode): string => {
-  const { id, pointer: _pointer, source: _source, ...keywords } = node;
-  const isPlain =
-    !node.zod &&
-    childNodes(node).length === 0 &&
-    possibleTypes(node).every((type) => type !== 'object' && type !== 'array');
-  const text = isPlain && JSON.stringify(keywords);
+  const { id, types, values, zod } = node;
+  const isPlain = types
+    ? !types.includes('object') && !types.includes('array')
+    : values && !values.some(isComposite);
+  if (!isPlain || zod || childNodes(node).length > 0) return String(id);
+  const text = JSON.stringify({ ...node, id: 0, pointer: '', source: '' });
   // A number that overflows is written as null too.
-  return text && !/[:,[]null/.test(text) ? text : String(id);
+  return /[:,[]null/.test(text) ? String(id) : text;
 });
 
 /** Makes each plan once, which also closes the loops of a recursive schema. */
@@ -162,7 +162,7 @@ export class ScanPlanner {
 
   /** For a value that must meet all of `nodes`. */
   plan(nodes: Conjuncts): ScanPlan {
-    const binding = [...new Set(nodes)].filter((node) => !isUnconstrained(node));
+    const binding = [...new Set(nodes)].filter((node) => node.types ?? !isUnconstrained(node));
     const key = binding.map(nameOf).sort().join();
     return obtain(this.#plans, key, () => new ScanPlan(binding, this));
   }
