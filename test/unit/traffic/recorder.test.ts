@@ -112,7 +112,7 @@ test('keeps a message whose optional fields are null or numbers', async () => {
 
 test('keeps the places that the caller has redacted, beside its own', async () => {
   const { dir, recorder } = open();
-  for (const body of [{}, { password: 'x' }, { password: 7 }]) {
+  for (const body of [{}, { password: 'opensesame' }, { password: 7_654_321_987 }]) {
     recorder.record({ ...message(1), body, redacted: ['/note'] });
   }
   await recorder.flush();
