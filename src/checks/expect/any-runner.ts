@@ -2,16 +2,18 @@ import { InputError } from '../../support/input-error.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { isOwn, mayHaveReadings, refuseOutdatedReadings } from '../../contracts/pact/readings.ts';
 import { putOff, whileRunning } from '../../contracts/pact/unwritten.ts';
+import { fileWriter } from '../../contracts/pact/write/file-writer.ts';
 import { dropStale } from '../../contracts/pact/write/save-pact.ts';
 import { checkReadings } from './late-recording.ts';
 import { PactDrafts, receiptId, type Recording } from './pact-drafts.ts';
 import { createReceiver, pactFolder, type Receiver, type ReceiverOptions } from './receiver.ts';
+import { currentTestFile, refuseOtherFilesDemands } from './test-files.ts';
 import { obtain } from '../../support/lists.ts';
 
 export interface SavingOptions extends ReceiverOptions {
   /** False keeps the expectations in memory until `save`. By default each is written once it holds. */
   autosave?: boolean;
-  /** Names this suite in the pact, so that `dropStale` can tell its interactions from others'. */
+  /** Names this suite in the pact, in place of the test file's path. `dropStale` needs it. */
   writer?: string;
 }
 
@@ -48,17 +50,21 @@ function runOf(folder: string, name: string, writer: string): WriterRun {
 /** States what an agent relies on, under any test runner. */
 export function receiver(name: string, options: SavingOptions = {}): SavingReceiver {
   refuseUnknownOptions('receiver', options, ['pacts', 'broker', 'autosave', 'writer']);
-  const writer = options.writer === undefined ? 'testing' : `testing:${options.writer}`;
+  const file = currentTestFile();
+  const writerIn = (folder: string): string =>
+    options.writer === undefined ? fileWriter(file, folder) : `testing:${options.writer}`;
+  const runIn = (folder: string): WriterRun => runOf(folder, name, writerIn(folder));
   const held: Recording[] = [];
-  const heldDrafts = new PactDrafts(() => writer);
+  const heldDrafts = new PactDrafts(writerIn);
 
   async function keep(recording: Recording): Promise<void> {
+    refuseOtherFilesDemands(recording, file ?? `the tests in process ${process.pid}`);
     if (options.autosave === false) {
       heldDrafts.add([recording]);
       held.push(recording);
       return;
     }
-    const run = runOf(recording.folder, name, writer);
+    const run = runIn(recording.folder);
     run.drafts.add([recording]);
     if (!run.drafts.saveSmall()) putOff(run.save);
     await checkReadings(recording);
@@ -68,7 +74,7 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
     try {
       await whileRunning(recording.then(keep));
     } catch (error) {
-      runOf(await pactFolder(options), name, writer).hasFailed = true;
+      runIn(await pactFolder(options)).hasFailed = true;
       throw error;
     }
   });
@@ -76,7 +82,7 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
     ...base,
     async save({ dropStale: shouldDrop = false } = {}) {
       const folder = await pactFolder(options);
-      const run = runOf(folder, name, writer);
+      const run = runIn(folder);
       const recordings = held.splice(0);
       run.drafts.add(recordings);
       run.save();
@@ -92,7 +98,7 @@ export function receiver(name: string, options: SavingOptions = {}): SavingRecei
       dropStale(
         folder,
         (claimant, { consumer, provider }, key) =>
-          claimant === writer &&
+          claimant === writerIn(folder) &&
           consumer === name &&
           !recorded.has(receiptId({ folder, consumer, provider, key })),
       );

@@ -45,8 +45,9 @@ const { now } = Date;
 // node:test names itself in a variable. Other runners fork their workers, or use threads.
 const isChild = process.channel !== undefined || process.env.NODE_TEST_CONTEXT !== undefined;
 /** Whether other test files of this run may be beyond this module's memory. */
-const isWorker = isChild || !isMainThread || process.env.JEST_WORKER_ID !== undefined;
-const RUN = isChild && isMainThread ? process.ppid : process.pid;
+export const isWorker = isChild || !isMainThread || process.env.JEST_WORKER_ID !== undefined;
+/** The process id of the runner itself. */
+export const RUN = isChild && isMainThread ? process.ppid : process.pid;
 
 const nameOf = (receiver: string, key: string): string => JSON.stringify([receiver, key]);
 

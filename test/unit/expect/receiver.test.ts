@@ -272,6 +272,47 @@ describe('calls', () => {
   });
 });
 
+describe('test files under another runner', () => {
+  function project() {
+    const root = folderWith({ 'a.test.js': '', 'b.test.js': '' });
+    const pacts = join(root, 'pacts');
+    onTestFinished(() => void vi.unstubAllGlobals());
+    // As Jest does, each file gets fresh modules and an `expect` that knows its path.
+    const run = async (file, schema, amount) => {
+      vi.resetModules();
+      vi.stubGlobal('expect', { getState: () => ({ testPath: join(root, file) }) });
+      const fresh = await import('../../../src/checks/expect/any-runner.ts');
+      const message = { expected: { schema }, examples: [{ amount }], metadata: {} };
+      await fresh
+        .receiver('billing', { pacts })
+        .record([{ kind: 'message', provider: 'shop', type: 'invoice', states: [], message }]);
+    };
+    return { root, run, message: () => readPacts(pacts)[0].interactions[0].message };
+  }
+  const [loose, strict] = [{ type: 'object' }, { type: 'object', required: ['amount'] }];
+
+  test('may not disagree, and the first schema stays', async () => {
+    const { run, message } = project();
+    await run('a.test.js', strict, 1);
+    await expect(run('b.test.js', loose, 2)).rejects.toThrow(
+      /a\.test\.js and .*b\.test\.js expect different things/,
+    );
+    expect(message().expected.schema).toMatchObject(strict);
+  });
+
+  test('merge their examples, may change a contract, and may be deleted', async () => {
+    const { root, run, message } = project();
+    for (const schema of [loose, strict]) {
+      await run('a.test.js', schema, 1);
+      await run('b.test.js', schema, 2);
+      expect(message().examples).toEqual([{ amount: 1 }, { amount: 2 }]);
+    }
+    rmSync(join(root, 'a.test.js'));
+    await run('b.test.js', strict, 2);
+    expect(message().examples).toEqual([{ amount: 2 }]);
+  });
+});
+
 describe('save', () => {
   const record = (agent, type) => agent.expects(contract(type, Invoice), given, ignore);
 

@@ -101,7 +101,7 @@ export class PactDraft {
   }
 
   /** Adds or replaces what `writer` expects. Says whether that changed anything. */
-  put(interaction: NewInteraction, writer: string): boolean {
+  put(interaction: NewInteraction, writer: string, isGone?: (other: string) => boolean): boolean {
     const key = keyOf(interaction);
     const index = this.#placeOf(key);
     const old = this.#entries[index]?.key === key ? this.#entries[index] : undefined;
@@ -114,7 +114,7 @@ export class PactDraft {
       examples.map((example) => `${part}${digestOf(example)}`),
     );
     // The other writers' examples may not meet a new schema. They bring them again when they run.
-    const shared = [...(old?.claims ?? [])].filter(([name]) => name !== writer);
+    const shared = [...(old?.claims ?? [])].filter(([name]) => name !== writer && !isGone?.(name));
     const isAgreed = shared.length > 0 && old?.own && demandOf(old.own) === demandOf(interaction);
     const others = shared.map(([name, its]) => [name, isAgreed ? its : []]);
     const claims: Claims = new Map([...others, [writer, digests]] as [string, string[]][]);

@@ -9,6 +9,7 @@ import type { JsonObject } from '../../../support/json.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Pact } from '../model.ts';
 import { pactFiles, readPact } from '../read-pacts.ts';
+import { succeeds } from './file-writer.ts';
 import { withLock } from './lock.ts';
 import type { NewInteraction } from './new-interaction.ts';
 import { PactDraft } from './pact-draft.ts';
@@ -62,11 +63,14 @@ export function savePact(
   interactions: readonly NewInteraction[],
 ): string {
   const { consumer, provider } = pair;
+  const isGone = (other: string): boolean => succeeds(writer, other, folder);
   const saveTo = (file: string, mayBeTaken: boolean): boolean =>
     withLock(file, () => {
       const draft = open(file) ?? new PactDraft({ ...pair, interactions: [], document: {} });
       if (mayBeTaken && (draft.consumer !== consumer || draft.provider !== provider)) return false;
-      const changes = within(file, () => interactions.map((each) => draft.put(each, writer)));
+      const changes = within(file, () =>
+        interactions.map((each) => draft.put(each, writer, isGone)),
+      );
       keep(file, draft, changes.includes(true));
       return true;
     });

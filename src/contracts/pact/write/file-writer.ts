@@ -1,0 +1,17 @@
+// How a test file signs its interactions, under a runner for which we have no adapter.
+
+import { existsSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+
+const PREFIX = 'file:';
+const UNKNOWN_FILE = 'testing';
+
+export const fileWriter = (file: string | undefined, folder: string): string =>
+  file === undefined ? UNKNOWN_FILE : PREFIX + relative(folder, file).replaceAll(sep, '/');
+
+/** Whether `writer` takes over from `earlier`: a file that was renamed or deleted, or had no name. */
+export function succeeds(writer: string, earlier: string, folder: string): boolean {
+  if (!writer.startsWith(PREFIX)) return false;
+  if (!earlier.startsWith(PREFIX)) return earlier === UNKNOWN_FILE;
+  return !existsSync(resolve(folder, earlier.slice(PREFIX.length)));
+}
