@@ -62,6 +62,8 @@ export const SHAPES = {
     (n) => (n % 2 ? { kind: 'now', ...task(n) } : { kind: 'later', ...task(n), due: 'Monday' }),
   ),
   'stray-keys': one(closed(TASK), (n) => ({ ...task(n), [`x_${scrambled(n)}`]: 1 })),
+  'wrong-values': one(closed(TASK), (n) => ({ ...task(n), priority: String(n) })),
+  'missing-field': one(closed({ ...TASK, owner: TEXT }), task),
   'wrong-record': one(
     closed({ id: TEXT, scores: { type: 'object', additionalProperties: WHOLE } }),
     (n) => ({ id: `task-${n}`, scores: keyed(20, (k) => [`k${scrambled(n + k)}`, `grade ${k}`]) }),
@@ -98,6 +100,17 @@ export const SHAPES = {
   'escaped-text': one(
     closed({ ...TASK, note: { type: 'string', minLength: 1, maxLength: 400 } }),
     (n) => ({ ...task(n), note: `"Größe ${n}"\n請求書をもう一度お送りください。\n`.repeat(12) }),
+  ),
+  'escaped-pattern': one(
+    closed({ ...TASK, note: { type: 'string', pattern: '^[^<>]*$' } }),
+    (n) => ({
+      ...task(n),
+      note: `"Größe ${n}"\n${NOTE}`,
+    }),
+  ),
+  'patterned-keys': one(
+    { ...closed(TASK), patternProperties: { '^x-[a-z0-9]+$': WHOLE } },
+    (n) => ({ ...task(n), ...keyed(10, (k) => [`x-${scrambled((n + k) % 300)}`, k]) }),
   ),
   masked: one(
     closed({ ...TASK, owner: { type: 'string', format: 'email' } }),

@@ -31,6 +31,21 @@ test('the length of a text is told from its bytes, however it is spelt', () => {
   }
 });
 
+test('a pattern sees each character of a text, however it is spelt', () => {
+  const dice = new Dice(3);
+  const pattern = '^[é\\n"]*(?:請|\\\\|\\t.)a?$';
+  const accepts = scannerOf({ pattern });
+  const letters = ['a', '"', '\\', '\n', '\t', 'é', 'è', '請', '😀'];
+  // Beyond this many bytes the scanner does not ask the validator.
+  const padding = 'é'.repeat(2100);
+  for (let round = 0; round < 400; round++) {
+    const text = dice.some(1, 3, () => dice.pick(letters)).join('');
+    const spelt = `"${padding}${spell(dice, text, 50).slice(1)}`;
+    const isFollowed = new RegExp(pattern, 'u').test(text) && !text.includes('😀');
+    expect(accepts(spelt), spelt.slice(2100)).toBe(isFollowed);
+  }
+});
+
 test('items are never taken for unique because they are spelt differently', () => {
   const dice = new Dice(2);
   let proved = 0;

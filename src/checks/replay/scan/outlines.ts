@@ -54,6 +54,7 @@ export class Outliner {
   #parsed = 0;
   readonly #steps: unknown[] = [];
   #stepAt = 0;
+  #hasNewKey = false;
   readonly #firstTrail = newTrail(undefined);
   /** Undefined once the body has left the trails that are remembered. */
   #trail: Trail | undefined;
@@ -67,6 +68,7 @@ export class Outliner {
     // Steps that left the trails may be large values.
     if (this.#trail === undefined) this.#steps.length = 0;
     this.#parsed = this.#stepAt = 0;
+    this.#hasNewKey = false;
     this.#trail = this.#firstTrail;
     try {
       this.end = this.#refused(plan, start, 0);
@@ -93,7 +95,10 @@ export class Outliner {
     if (step !== LIST && step !== OBJECT) return step;
     const parts = steps[this.#stepAt++] as Outline['parts'];
     // Without a prototype it is a plain table, and a new key costs the engine no new class.
-    const members = step === LIST ? [] : (Object.create(null) as Record<string, unknown>);
+    const members =
+      step === LIST
+        ? []
+        : ((this.#hasNewKey ? Object.create(null) : {}) as Record<string, unknown>);
     while (steps[this.#stepAt] !== END) {
       if (Array.isArray(members)) (members as unknown[]).push(this.#make());
       else members[steps[this.#stepAt++] as string] = this.#make();
@@ -186,6 +191,7 @@ export class Outliner {
       const member = standsAt(likely, at) ? likely : members.after(previous, at);
       if (member === undefined) break;
       const key = members.keyOf(member, at);
+      this.#hasNewKey ||= key !== member.value.key;
       const isTag = key === tagName;
       if (key === '__proto__' || (isTag && ++tags > 1)) return REFUSED;
       if (key.length > MAX_TRAIL_BYTES) this.#trail = undefined;

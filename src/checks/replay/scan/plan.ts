@@ -37,7 +37,8 @@ const BITS = 28;
 export const WRAPPER = 1 << BITS;
 /** The mark of a key that shows the fields of its object to stand under no wrapper. */
 export const NO_WRAPPER = 2 << BITS;
-const REMEMBERED_STRAY_KEYS = 48;
+/** More are remembered where each has to be read, and held against patterns. */
+const [FEW_STRAY_KEYS, MANY_STRAY_KEYS] = [48, 1000];
 
 /** A value must meet one of the rules. Null leaves it to the validator; undefined is not made yet. */
 type Rules<Rule> = Rule[] | null | undefined;
@@ -274,9 +275,10 @@ function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
     : undefined;
   // All keys are alike to a record, so it does not read them.
   const isRecord = others && named === 0;
+  const remembered = named + (others ? FEW_STRAY_KEYS : MANY_STRAY_KEYS);
   return {
     parts: new Set(parts),
-    members: new Members(fieldOf, isRecord ? 0 : named + REMEMBERED_STRAY_KEYS, others),
+    members: new Members(fieldOf, isRecord ? 0 : remembered, others),
     bits: (1 << bitOf.size) - 1,
     furtherRequired: seenOf.size,
     minKeys: Math.max(0, ...parts.map(({ minProperties = 0 }) => minProperties)),

@@ -1,7 +1,7 @@
 // Each function takes the position of a value's first byte. It gives the position after the value
 // if the validator would accept it and it holds no look-alike field, and otherwise REFUSED.
 
-import { MAX_NESTING } from '../../../support/json.ts';
+import { isComposite, MAX_NESTING } from '../../../support/json.ts';
 import { screenOf } from './alternatives.ts';
 import { type Literal, type LiteralTable, standsAt } from './literal-table.ts';
 import {
@@ -50,7 +50,7 @@ const askValidator = (plan: ScanPlan, start: number, depth: number): number => {
   const end = skipValue(start, depth);
   if (end === REFUSED) return REFUSED;
   const value = parseSpan(start, end);
-  const isSuspect = plan.nodes.some((node) => screenOf(node)?.(value));
+  const isSuspect = isComposite(value) && plan.nodes.some((node) => screenOf(node)?.(value));
   return !isSuspect && plan.allows(value) ? end : REFUSED;
 };
 
