@@ -197,6 +197,11 @@ export function stockScenarios(start: () => Promise<TestBroker>) {
         type: 'warning',
         text: 'C was not judged: no version of it is on its main branch.',
       });
+      expect(await answer(broker, 'P', '2', merging)).toBe(true);
+      await broker.environment('prod');
+      await broker.deploy('C', '1');
+      expect(await answer(broker, 'P', '2', merging)).toBe(null);
+      expect(await answer(broker, 'P', '2', `${merging}&ignore[][pacticipant]=C`)).toBe(true);
     });
   });
 

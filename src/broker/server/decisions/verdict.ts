@@ -49,6 +49,8 @@ export interface Ignored {
 export interface Caveats {
   /** Versions that were asked about and do not exist, in words. */
   missing: readonly string[];
+  /** Counterparts that matter and have no version to judge, in words. */
+  unjudged: readonly string[];
   ignored: readonly Ignored[];
   /** Whether a history had more rows than were read. */
   isTruncated: boolean;
@@ -118,7 +120,7 @@ function successNotice(rows: readonly ListedRow[]): Notice {
 
 /** As in the stock protocol, an unknown row leaves the whole unknown, even beside a failure. */
 export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): MatrixVerdict {
-  const { missing, ignored, isTruncated, warnings } = caveats;
+  const { missing, unjudged, ignored, isTruncated, warnings } = caveats;
   const rows = judged
     .map((row) => ({ ...row, isIgnored: ignored.some((each) => isIgnoredBy(row, each)) }))
     .sort(
@@ -130,12 +132,12 @@ export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): Matri
   const [failed = 0, unknown = 0, success = 0] = ['no', 'unknown', 'yes'].map(
     (answer) => counted.filter(({ evidence }) => evidence.answer === answer).length,
   );
-  const isOpen = unknown > 0 || (isTruncated && failed === 0);
+  const isOpen = unknown > 0 || ((isTruncated || unjudged.length > 0) && failed === 0);
   const deployable = missing.length > 0 ? false : isOpen ? null : failed === 0;
 
   const notices: Notice[] = [
     ...warnings.map((each): Notice => ({ type: 'warning', ...each, text: printable(each.text) })),
-    ...missing.map((text): Notice => ({ type: 'error', text: printable(text) })),
+    ...[...missing, ...unjudged].map((text): Notice => ({ type: 'error', text: printable(text) })),
     ...rows.flatMap(noticeFor),
   ];
   if (isTruncated) {

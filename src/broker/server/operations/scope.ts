@@ -50,6 +50,8 @@ interface MatrixScope {
   versions: Version[];
   /** The agents whose versions the question leaves open. */
   open: Set<string>;
+  /** Consumers that are live somewhere, and have no version on the main branch that was asked about. */
+  liveOffMain: string[];
 }
 
 /** `--to production` asks about a tag. It must not pass over what is live in that environment. */
@@ -91,7 +93,12 @@ export async function scopeOf(db: Db, query: MatrixQuery): Promise<MatrixScope> 
     ...(destination ? [] : others),
   ]);
   const versions = distinct([...selected.flatMap((each) => each ?? []), ...counterparts]);
-  return { integrations, amongNamed, selected, versions, open };
+  const judged = new Set([...named, ...versions.map(({ pacticipant }) => pacticipant)]);
+  const absent = integrations.map(({ consumer }) => consumer).filter((name) => !judged.has(name));
+  const isMerging = destination?.by === 'main-head' && absent.length > 0;
+  const live = isMerging ? await pickVersions(db, absent, { by: 'environment' }) : [];
+  const liveOffMain = [...new Set(live.map(({ pacticipant }) => pacticipant))];
+  return { integrations, amongNamed, selected, versions, open, liveOffMain };
 }
 
 export const isOpen = ({ open }: MatrixScope, { consumer, provider }: Integration): boolean =>
@@ -117,11 +124,12 @@ export function historiesOf(db: Db, scope: MatrixScope, query: MatrixQuery): Pro
 /** Unlike an environment, a tag or a main branch is not known to exist: it may be misspelt, or unset. */
 function unjudgedConsumers(
   query: MatrixQuery,
-  { integrations, versions, open }: MatrixScope,
+  { integrations, versions, open, liveOffMain }: MatrixScope,
 ): string[] {
   if (query.environment !== undefined) return [];
   const present = new Set([
     ...open,
+    ...liveOffMain,
     ...[...versions, ...query.selectors].map(({ pacticipant }) => pacticipant),
   ]);
   return [...new Set(integrations.map(({ consumer }) => consumer))]
@@ -148,6 +156,12 @@ export function caveatsOf(
         const hint = isShort ? ' If that is the start of a commit, give it in full.' : '';
         return `No version of ${each.pacticipant} is ${describeChoice(each)}.${hint}`;
       }),
+    unjudged: scope.liveOffMain
+      .filter((name) => !ignore.some((each) => each.pacticipant === name && !each.version))
+      .map(
+        (name) =>
+          `${name} is live, but no version of it is on its main branch. Publish it there, or name that branch with create-or-update-pacticipant --main-branch.`,
+      ),
     ignored: ignore,
     isTruncated: histories.some(({ isTruncated }) => isTruncated),
     warnings: [...strangers, ...unjudgedConsumers(query, scope)].map((text) => ({ text })),
