@@ -134,7 +134,12 @@ export function versionedMessage(type: string, given: Versioning): Message {
   function unrecognised(body: unknown, options?: CheckOptions): Refused {
     const findings = tagChecker().check(body, options);
     if (!isObject(body) || body[key] === undefined) return { ok: false, findings };
-    const unknown = unlistedValue(tags, body[key], 'version', options?.reader ?? 'the receiver');
+    const unknown = unlistedValue(
+      tags,
+      body[key],
+      'version',
+      `${options?.reader ?? 'the receiver'} reads`,
+    );
     return { ok: false, findings: findings.map((finding) => ({ ...finding, ...unknown })) };
   }
 

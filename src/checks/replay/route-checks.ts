@@ -156,6 +156,7 @@ export function indexChecks(
       checkers: within(formatRoute(route), () => [...new Set(choices.map(checkerOf))]),
       options: {
         reader: owner === 'receiver' ? route.to : `the schema of ${route.from}`,
+        isOwnSchema: owner !== 'receiver',
         values: job.values,
       },
       contracts: new Map(),

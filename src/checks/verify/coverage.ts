@@ -5,6 +5,7 @@ import type { SchemaNode } from '../../schema/types.ts';
 import { branchesTaken } from '../../schema/union-branch.ts';
 import { unionTag } from '../../schema/union-tag.ts';
 import { accepts } from '../../schema/validate.ts';
+import { isWidened } from '../../schema/zod-rule/zod-rule.ts';
 import { canonicalJson } from '../../support/canonical.ts';
 
 const MAX_UNREACHED = 200;
@@ -81,11 +82,13 @@ function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
     take: (value) => (isTaken(value) ? [value] : []),
   });
   for (const union of [part.anyOf ?? [], part.oneOf ?? []]) {
+    // A sender need not try what is only tolerated, such as a number in quotes.
+    const meant = union === part.anyOf && isWidened(part.source) ? union.slice(0, 1) : union;
     // Each branch asks about the same value in turn.
     let last: { value: Json; taken: readonly SchemaNode[] } | undefined;
     const takenBy = (value: Json): readonly SchemaNode[] =>
       (last = last?.value === value ? last : { value, taken: branchesTaken(union, value) }).taken;
-    for (const node of union) {
+    for (const node of meant) {
       yield branch(branchName(union, node), (value) => takenBy(value).includes(node), node);
     }
   }

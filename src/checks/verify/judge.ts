@@ -58,11 +58,12 @@ export async function checkOwn(
 ): Promise<Finding[]> {
   const otherVersion = schema.otherVersion?.(body);
   if (otherVersion) return [otherVersion];
-  const reader = schema.direction === 'sends' ? `${schema.agent}'s own schema` : schema.agent;
-  const findings = checker.check(body, { reader, request, values: true });
+  const isOwnSchema = schema.direction === 'sends';
+  const reader = isOwnSchema ? `${schema.agent}'s own schema` : schema.agent;
+  const findings = checker.check(body, { reader, isOwnSchema, request, values: true });
   // A waived fault of a request must not hide what the callee's own code has against it.
   if (findings.length > 0 && schema.direction === 'sends') return findings;
-  return joined(findings, await refusalOf(schema.parse, body, { reader, request }));
+  return joined(findings, await refusalOf(schema.parse, body, { reader, isOwnSchema, request }));
 }
 
 function bodyFindings(wire: WireBody, checker: Checker, options: CheckOptions): Finding[] {

@@ -19,12 +19,12 @@ export function unlistedValue(
   values: readonly unknown[],
   value: unknown,
   key: string,
-  reader: string,
+  reads: string,
 ): Fault {
   const send = `Send ${describeValues(values)}`;
   if (isVersionKey(key)) {
     const fix = `${send}, or first deploy a receiver that reads the new version.`;
-    return fault('unknown-version', `is not a version that ${reader} reads.`, fix);
+    return fault('unknown-version', `is not a version that ${reads}.`, fix);
   }
   const words = values.filter((listed) => typeof listed === 'string');
   const meant = typeof value === 'string' ? nearest(value, words) : undefined;

@@ -25,6 +25,8 @@ import { entryPlace, fieldPlace, pathOf, rootPlace, type MessagePlace } from './
 export interface DiagnosisOptions {
   /** Who reads the message, for the wording. The default is "the receiver". */
   reader?: string;
+  /** Whether `reader` names the sender's own schema, which declares fields and reads none. */
+  isOwnSchema?: boolean;
   /** Redacted places, as JSON Pointers. They never cause a finding. */
   unchecked?: readonly string[];
   /** Masked places. They cause a finding only where the value behind the mask would. */
@@ -79,6 +81,7 @@ class Diagnosis implements DiagnosisWalk {
   /** Present when they are asked for. */
   warnings: FindingList | undefined;
   readonly reader: string;
+  readonly reads: string;
   readonly masks: MaskedPlaces | undefined;
   /** Whether a rejection has been accounted for, even by a finding that is not listed. */
   isExplained = false;
@@ -98,6 +101,7 @@ class Diagnosis implements DiagnosisWalk {
     this.masks =
       outer?.masks ?? (options.masked?.length ? new MaskedPlaces(options.masked) : undefined);
     this.reader = options.reader ?? 'the receiver';
+    this.reads = `${this.reader} ${options.isOwnSchema ? 'declares' : 'reads'}`;
   }
 
   isAllowed(place: MessagePlace): boolean {
@@ -189,7 +193,7 @@ class Diagnosis implements DiagnosisWalk {
     // The search for a near miss is slow in a long enum, so it ends when no more would be listed.
     if (UNLISTED_CODES.every((code) => this.#findings.hasRoomFor(place, code))) {
       const value = this.masks?.covers(place) ? undefined : place.value;
-      this.reject(place, unlistedValue(values, value, place.key, this.reader));
+      this.reject(place, unlistedValue(values, value, place.key, this.reads));
     } else this.isExplained = this.isRejected = true;
   }
 

@@ -53,7 +53,7 @@ function explainStrays(
 ): Iterable<string> {
   const value = parent.value as Fields;
   const missing = new Set(missingKeys);
-  const unread = `is not a field that ${walk.reader} reads`;
+  const unread = `is not a field that ${walk.reads}`;
   const claimed = new Set<string>();
   const unexplained: string[] = [];
   const isMeantAsIs = (place: MessagePlace, wanted: MergedSchema): boolean =>

@@ -7,6 +7,8 @@ import type { MessagePlace } from './message-place.ts';
 export interface DiagnosisWalk {
   /** Who reads the message, for the wording. */
   reader: string;
+  /** The reader with its verb, as in "billing reads". */
+  reads: string;
   /** Undefined for a message without masks. */
   masks: MaskedPlaces | undefined;
   visit(demands: MergedSchema, place: MessagePlace): void;

@@ -19,11 +19,11 @@ function holdsFields(demands: MergedSchema, inner: unknown): boolean {
   );
 }
 
-function wrapperFault({ reader }: DiagnosisWalk, { value }: MessagePlace): Fault {
+function wrapperFault({ reads }: DiagnosisWalk, { value }: MessagePlace): Fault {
   const move = typeof value === 'string' ? 'Parse its text, move the fields' : 'Move its fields';
   return fault(
     'wrapped-fields',
-    `wraps the fields that ${reader} reads at the top level.`,
+    `wraps the fields that ${reads} at the top level.`,
     `${move} up a level, and remove the wrapper.`,
   );
 }

@@ -56,6 +56,13 @@ describe('each mistake gets its place and its fix', () => {
     expect(check(Invoice, message)[0].fix).toContain(fix);
   });
 
+  test("a sender's own schema declares fields, and reads none", () => {
+    const options = { reader: "support's own schema", isOwnSchema: true };
+    expect(check(z.strictObject({}), { mood: 1 }, options)[0].message).toBe(
+      "is not a field that support's own schema declares.",
+    );
+  });
+
   test('all faults of a message are listed, and the reader is named', () => {
     const message = { customer_id: 'c1', amount: '5', currency: 'EUR' };
     expect(check(Invoice, message, { reader: 'billing-agent' })).toEqual([

@@ -11,6 +11,8 @@ import { agentPact } from '../../support/cli.ts';
 import { folderWith } from '../../support/folder.ts';
 import { callOf, messageOf, objectWith, pactOf, shopProject } from '../../support/pacts.ts';
 import { calling, expecting, waiverOf } from '../../support/senders.ts';
+import { Coverage } from '../../../src/checks/verify/coverage.ts';
+import { createChecker } from '../../../src/schema/checker.ts';
 
 const TEXT = { type: 'string' };
 const Order = objectWith({ id: TEXT });
@@ -311,4 +313,12 @@ test('names the fields, branches and values that no sample reached', async () =>
   );
   expect(made.unreached!.length).toBeLessThan(12);
   expect(inherited).toMatchObject({ ok: true, calls: 0, unreached: made.unreached });
+});
+
+test('a conversion that the receiver only tolerates is not listed as unreached', () => {
+  const anyOf = [{ type: 'number' }, { type: ['string', 'boolean'] }];
+  const properties = { amount: { anyOf, 'x-agent-pact-widened': 'coercion' }, id: { anyOf } };
+  const coverage = new Coverage(createChecker({ schema: { type: 'object', properties } }).root);
+  coverage.add({ amount: 1, id: 1 });
+  expect(new Set(coverage.unreached().map(({ path }) => path))).toEqual(new Set(['/id']));
 });

@@ -127,7 +127,20 @@ export const publish: BrokerAction<PublishFlags> = async (flags, context) => {
   const build = buildOf(flags);
   const keepsExtras = await hasExtras(broker);
   const published: PublishedAgent[] = [];
-  for (const each of publications) published.push(await publishAgent(broker, build, each));
+  for (const each of publications) {
+    try {
+      published.push(await publishAgent(broker, build, each));
+    } catch (error) {
+      if (!(error instanceof InputError) || publications.length === 1) throw error;
+      const left = publications.slice(published.length).map(({ agent }) => agent);
+      const lines = [
+        error.message,
+        ...published.flatMap((done) => linesOf(done, build)),
+        `Not published: ${left.join(', ')}. To publish only some agents, name each with --agent.`,
+      ];
+      throw new InputError(lines.join('\n'), { cause: error });
+    }
+  }
   const lines = published.flatMap((each) => linesOf(each, build));
   const missingExtras = keepsExtras ? [] : ['published schemas', 'waivers'];
   if (!keepsExtras) {
