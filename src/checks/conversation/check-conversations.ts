@@ -12,6 +12,7 @@ import { refuseUnknownOptions, requireList } from '../../support/options.ts';
 import { nameAt } from '../../support/shape.ts';
 import { count, printable } from '../../support/text.ts';
 import { parseTime } from '../../support/time.ts';
+import { addBlankPartner, type BlankPartners } from './blank-partners.ts';
 import { Edges, emptyStats } from './edges.ts';
 import { digestOf, hashText, viewOf } from './hash.ts';
 import { Judge } from './judge.ts';
@@ -25,7 +26,7 @@ import {
 } from './verdict-counter.ts';
 import { type RouteTraits, traitsOf } from './route-traits.ts';
 import { formatTimeline, type TimelineStep } from './timeline.ts';
-import { groupByKey, type Turn } from './turn.ts';
+import { groupByKey, isBlanked, type Turn } from './turn.ts';
 import { checkOf, wordingOf } from './verdicts.ts';
 import { clausesOf } from '../../contracts/conversation-rules.ts';
 
@@ -115,14 +116,18 @@ export function checkConversations(
     { start: -Infinity, end: Infinity, losses: [], isSampled: false },
     emptyStats(),
   );
+  const blankPartners: BlankPartners = new Map();
   const judge = new Judge(
     clauses,
-    { edges, hasReplies: true, loosePairs: new Set() },
+    { edges, hasReplies: true, loosePairs: new Set(), blankPartners },
     { give: (...verdict) => counter.add(...verdict), noteWait() {}, passOn() {}, takeReply() {} },
   );
   const conversations = groupBy(turns, ({ conversation }) => conversation);
   for (const conversation of conversations.values()) judge.conversation(conversation);
   for (const clause of clauses.filter(({ isByConversation }) => !isByConversation)) {
+    for (const { traits, marks, time } of turns)
+      if (traits.isPartner[clause.index] && isBlanked(clause, marks))
+        addBlankPartner(blankPartners, clause.index, time);
     const { groups, keyless } = groupByKey(turns, clause);
     for (const turn of keyless) counter.add(turn, checkOf(clause), 'incomplete', []);
     for (const alike of groups) judge.keyed(alike, clause);

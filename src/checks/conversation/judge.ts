@@ -2,6 +2,7 @@ import { isCall, judgeRepeats, mayRepeat, originalOf, pairCalls } from './calls.
 import type { Edges } from './edges.ts';
 import { Grounding } from './grounding.ts';
 import { judgeHandoffs } from './handoffs.ts';
+import { type BlankPartners, mayHaveBlankPartner } from './blank-partners.ts';
 import { occurrenceCounter, partnersOf } from './order.ts';
 import type { RouteTraits } from './route-traits.ts';
 import { groupByKey, sortTurns, type Turn } from './turn.ts';
@@ -15,6 +16,7 @@ export interface JudgeContext {
   hasReplies: boolean;
   /** The `pairId`s that have calls or replies without a conversation. */
   loosePairs: ReadonlySet<number>;
+  blankPartners: BlankPartners;
 }
 
 export interface JudgeOutput extends VerdictSink {
@@ -149,9 +151,10 @@ export class Judge {
       const wait = partner ? Math.abs(partner.time - turn.time) : 0;
       if (partner) this.#output.noteWait(check, wait);
       if (partners && (!partner || (keyword === 'then' && wait > clause.withinMs)))
-        verdict = hasBlank
-          ? 'incomplete'
-          : this.#withoutPartner(turn, clause, conversation, !!partner);
+        verdict =
+          hasBlank || mayHaveBlankPartner(this.#context.blankPartners, clause, turn.time)
+            ? 'incomplete'
+            : this.#withoutPartner(turn, clause, conversation, !!partner);
       this.#output.give(turn, check, verdict, conversation ?? turns, partner ?? previous);
       if (!partners) previous = turn;
     }

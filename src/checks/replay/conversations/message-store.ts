@@ -1,5 +1,6 @@
 import { requestOf, resultType, type Route } from '../../../model/route.ts';
 import { groupBy } from '../../../support/lists.ts';
+import { addBlankPartner } from '../../conversation/blank-partners.ts';
 import { digestOf, hashText } from '../../conversation/hash.ts';
 import { VerdictCounter } from '../../conversation/verdict-counter.ts';
 import { traitsOf } from '../../conversation/route-traits.ts';
@@ -155,9 +156,10 @@ export class MessageStore {
     for (const clause of this.#acrossConversations) {
       const { index } = clause;
       if (!traits.isEach[index] && !traits.isPartner[index]) continue;
-      const key = isBlanked(clause, line.marks)
-        ? undefined
-        : keyOf(clause, (fields ??= line.fields(traits)));
+      const isBlank = isBlanked(clause, line.marks);
+      if (isBlank && traits.isPartner[index])
+        addBlankPartner(this.overview.blankPartners, index, line.time);
+      const key = isBlank ? undefined : keyOf(clause, (fields ??= line.fields(traits)));
       line.flags = flags | ((index + 1) << CLAUSE_SHIFT);
       // The clause is part of the key, since two may go by the same values.
       if (key !== undefined)

@@ -1,4 +1,5 @@
 import { type Route, routeKey } from '../../../model/route.ts';
+import { addBlankPartner, type BlankPartners } from '../../conversation/blank-partners.ts';
 import type { Loss } from '../../conversation/edges.ts';
 
 /** What is known of all the stored messages together. It can go to another thread. */
@@ -12,6 +13,7 @@ export interface TrafficOverview {
   losses: Map<string, Loss>;
   /** The `pairId`s that have calls or replies without a conversation. */
   loosePairs: Set<number>;
+  blankPartners: BlankPartners;
   hasReplies: boolean;
   isSampled: boolean;
   /** There were too many routes, so some messages were not stored. */
@@ -24,6 +26,7 @@ export const emptyOverview = (): TrafficOverview => ({
   routes: new Map(),
   losses: new Map(),
   loosePairs: new Set(),
+  blankPartners: new Map(),
   hasReplies: false,
   isSampled: false,
   isOverfull: false,
@@ -46,11 +49,16 @@ export function mergeOverviews(overviews: readonly TrafficOverview[]): TrafficOv
     routes: new Map(overviews.flatMap(({ routes }) => [...routes])),
     losses: new Map<string, Loss>(),
     loosePairs: new Set(overviews.flatMap(({ loosePairs }) => [...loosePairs])),
+    blankPartners: new Map(),
     hasReplies: overviews.some(({ hasReplies }) => hasReplies),
     isSampled: overviews.some(({ isSampled }) => isSampled),
     isOverfull: overviews.some(({ isOverfull }) => isOverfull),
   };
   for (const { losses } of overviews) for (const loss of losses.values()) addLoss(united, loss);
+  for (const [index, { start, end }] of overviews.flatMap(({ blankPartners }) => [
+    ...blankPartners,
+  ]))
+    for (const time of [start, end]) addBlankPartner(united.blankPartners, index, time);
   united.isOverfull ||= united.routes.size > MAX_ROUTE_SIDES;
   return united;
 }

@@ -41,7 +41,7 @@ export class RecordJudge implements RecordReading {
     { overview, stats, isWhole, places }: TrafficFacts,
     output: JudgeOutput,
   ) {
-    const { hasReplies, loosePairs, isSampled } = overview;
+    const { hasReplies, loosePairs, blankPartners, isSampled } = overview;
     const losses = [...overview.losses.values()].map((loss) => ({
       ...loss,
       traits: loss.route && traitsOf(store.clauses, loss.route, ''),
@@ -53,7 +53,7 @@ export class RecordJudge implements RecordReading {
     this.#overview = overview;
     this.#judge = new Judge(
       store.clauses,
-      { edges: this.edges, hasReplies: hasReplies || isWhole, loosePairs },
+      { edges: this.edges, hasReplies: hasReplies || isWhole, loosePairs, blankPartners },
       output,
     );
   }
