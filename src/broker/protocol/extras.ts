@@ -137,6 +137,11 @@ export interface ReplaySummary extends Route {
   window: { start: string; end: string };
   messages: number;
   rejected: Rejections;
+  /**
+   * Further messages may have gone unchecked, since a recorder lost them or a line or file could not
+   * be read. What it rejects still counts, but it is no evidence for a yes.
+   */
+  unchecked?: 'gap' | 'unreadable';
   /** How many of the messages broke the sender's own published schema. */
   offSchema?: number;
   /** For each conversation rule, as its text: how many of the messages it has judged, and found broken. */

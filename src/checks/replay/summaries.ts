@@ -3,7 +3,14 @@ import { groupBy } from '../../support/lists.ts';
 import type { Pact } from '../../contracts/pact/model.ts';
 import { type Expectation, expectationsOf } from './job.ts';
 import { bySides, type Sides } from './report/sides.ts';
-import { OTHER_ROUTES, PAIRING, type RejectionRow, type RouteRow } from './tally/rows.ts';
+import {
+  OTHER_ROUTES,
+  PAIRING,
+  type RejectionRow,
+  type RouteRow,
+  parseRouteSide,
+  UNKNOWN_ROUTE,
+} from './tally/rows.ts';
 import type { Tally } from './tally/tally.ts';
 import { pairKey, type Route, routeKey } from '../../model/route.ts';
 
@@ -104,6 +111,25 @@ function trafficOf({
   };
 }
 
+/** Tells why a route may have had messages that were not checked. What is unreadable may be of any route. */
+function uncheckedIn({
+  unreadable,
+  files,
+  gaps,
+}: Tally): (route: Route) => ReplaySummary['unchecked'] {
+  if (unreadable > 0 || files.flat().some(({ isIgnored }) => !isIgnored)) return () => 'unreadable';
+  const lost = new Set(
+    gaps
+      .flat()
+      .filter(({ mayBeContracted, routeSide }) => mayBeContracted || routeSide === OTHER_ROUTES)
+      .map(({ routeSide }) =>
+        routeKey(routeSide === OTHER_ROUTES ? UNKNOWN_ROUTE : parseRouteSide(routeSide).route),
+      ),
+  );
+  return (route) =>
+    lost.has(routeKey(route)) || lost.has(routeKey(UNKNOWN_ROUTE)) ? 'gap' : undefined;
+}
+
 /**
  * One summary for each pact of each route that had traffic, and one without content for each route
  * that no pact of its receiver covers. They hold counts and paths only.
@@ -147,6 +173,7 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
     bySides(ruled, ({ rule }) => rule),
     ({ route }) => routeKey(route),
   );
+  const uncheckedOn = uncheckedIn(tally);
   return all.map((summary) => {
     const conversations = rules.get(routeKey(summary))?.map(({ rows, total }) => {
       const broken = total(({ counts }) => counts.broken);
@@ -155,6 +182,7 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
       const messages = isUndecided ? 0 : total(({ counts }) => counts.holds + counts.broken);
       return { rule: rows[0].rule, messages, broken };
     });
-    return conversations ? { ...summary, conversations } : summary;
+    const unchecked = uncheckedOn(summary);
+    return { ...summary, ...(unchecked && { unchecked }), ...(conversations && { conversations }) };
   });
 }

@@ -30,8 +30,9 @@ export class TrafficWindows {
   cut(now: number): void {
     const tally = this.#fresh;
     const rows = tally ? [...tally.routes.flat(), ...tally.rules.flat()] : [];
-    this.#fresh = undefined;
+    // A gap or an unreadable line that came alone waits for the next messages.
     if (!tally || rows.length === 0) return;
+    this.#fresh = undefined;
     // The time is fixed here, so that a window that is sent twice is the same window.
     const spans = rows.map((row) => (row.window ??= { start: now, end: now }));
     const start = spans.reduce((least, span) => Math.min(least, span.start), Infinity);

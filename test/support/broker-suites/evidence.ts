@@ -288,7 +288,13 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       await broker.deploy('C', '1');
       await broker.publish('C', '2', [candidate]);
       await broker.verify(['C', '2'], ['P', '1'], true);
-      const observe = ([from, to]: number[], rejected: number, newly?: number, where = 'prod') =>
+      const observe = (
+        [from, to]: number[],
+        rejected: number,
+        newly?: number,
+        where = 'prod',
+        more = {},
+      ) =>
         broker.call('POST', `/agent-pact/environments/${where}/replay-summaries`, {
           summaries: [
             {
@@ -301,6 +307,7 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
                 newly === undefined
                   ? []
                   : [{ liveContent: pactContentHash(live), ...rejections(newly) }],
+              ...more,
             },
           ],
         });
@@ -365,6 +372,8 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
         reason: expect.stringContaining('agent-pact replay'),
         observed: { status: 'stale' },
       });
+      await broker.observe([4, 3], 0, 0, 'prod', { unchecked: 'gap' });
+      expect((await broker.ask('2')).observed.status).toBe('stale');
       await broker.observe([2, 1], 0, 0);
       expect((await broker.ask('2')).deployable).toBe(true);
     });

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { judgeConversations } from '../../../src/broker/server/decisions/conversations.ts';
+import { judgeTraffic } from '../../../src/broker/server/decisions/observed.ts';
+import { waiveOn } from '../../../src/broker/server/decisions/route-evidence.ts';
 import { contract } from '../../../src/contracts/contract.ts';
 import { checkConversations } from '../../../src/checks/conversation/check-conversations.ts';
 import { LiveJudge } from '../../../src/checks/replay/conversations/live-judge.ts';
@@ -17,6 +19,7 @@ import { toSummaries } from '../../../src/checks/replay/summaries.ts';
 import { tallyFiles } from '../../../src/checks/replay/tally-files.ts';
 import { tallySource } from '../../../src/checks/replay/tally-source.ts';
 import { mergeTallies } from '../../../src/checks/replay/tally/tally.ts';
+import { TrafficWindows } from '../../../src/checks/replay/windows.ts';
 import { createRecorder } from '../../../src/traffic/sinks/file-recorder.ts';
 import { fileSource } from '../../../src/traffic/sources/file-source.ts';
 import { folderWith } from '../../support/folder.ts';
@@ -409,6 +412,97 @@ test('a rule with messages past the limit gives the gate no yes', async () => {
   expect(answers()).toEqual(['yes']);
   for (const { counts } of tally.rules.flat()) counts.pastLimit++;
   expect(answers()).toEqual(['unknown']);
+});
+
+describe('a replay that left something unchecked', () => {
+  const route = { from: 'desk', to: 'shop', type: 'refund' };
+  const conversations = [{ each: 'refund', atMost: 1, by: '/id' }];
+  const refund = jsonLines([message(0, 'refund', { id: 1 })]);
+  const gapOn = (lost?: object) => jsonLines([{ gap: { route: lost, count: 7, reason: 'full' } }]);
+  const waiver = { ...route, code: 'recording-gap', path: '', reason: 'ok', expires: '2999-01-01' };
+
+  async function summaryOf(files: Record<string, string>): Promise<any> {
+    const tally = await tallyFiles([folderWith(files)], jobWith({ conversations }), {});
+    return toSummaries(tally, [{ ...route, content: 'new', liveContents: ['live'] }])[0];
+  }
+  const statusOf = (
+    summaries,
+    { waivers = [] as any[], isProved = false, rivals = ['live'] } = {},
+  ) =>
+    judgeTraffic(
+      { summaries, own: 'new', rivals, version: '2', sharesLivePact: false },
+      { isProved, needsValidator: false, waive: waiveOn(route, waivers, new Date()) },
+    ).status;
+
+  test.each([
+    ['a gap', { 'a.jsonl': refund + gapOn(route) }, false, true],
+    ['a gap on an unknown route', { 'a.jsonl': refund + gapOn() }, false, true],
+    ['a gap elsewhere', { 'a.jsonl': refund + gapOn({ ...route, type: 'get' }) }, true, true],
+    ['an unreadable line', { 'a.jsonl': `${refund}{"from\n${refund}` }, false, false],
+    ['an unreadable file', { 'a.jsonl': refund, 'b.jsonl.gz': '\x1f' }, false, false],
+  ])('with %s', async (_, files, isEvidence, isEvidenceIfWaived) => {
+    const summaries = [await summaryOf(files)];
+    expect(statusOf(summaries)).toBe(isEvidence ? 'clean' : 'unreplayed');
+    expect(statusOf(summaries, { waivers: [waiver] })).toBe(
+      isEvidenceIfWaived ? 'clean' : 'unreplayed',
+    );
+    expect(statusOf(summaries, { rivals: [] })).toBe('clean');
+    expect(statusOf([{ ...summaries[0], offSchema: 0 }], { isProved: true })).toBe('clean');
+  });
+
+  test("a follower's gap that comes alone goes out with the next messages", async () => {
+    const windows = new TrafficWindows();
+    for (const text of [gapOn(route), refund]) {
+      windows.add(await tallyFiles([folderWith({ 'a.jsonl': text })], jobWith(), {}));
+      windows.cut(0);
+    }
+    const summaries = [...windows.unsent].flatMap(({ tally }) => toSummaries(tally, []));
+    expect(summaries).toMatchObject([{ messages: 1, unchecked: 'gap' }]);
+  });
+
+  test('says no by what it found, lifts no earlier doubt, and passes no new rule', async () => {
+    const partial = await summaryOf({ 'a.jsonl': refund + gapOn(route) });
+    const whole = await summaryOf({ 'a.jsonl': refund });
+    const rejected = { count: 1, groups: [{ code: 'wrong-type', path: '/id', count: 1 }] };
+    const failure = { rejected, newlyRejected: [{ liveContent: 'live', ...rejected }] };
+    const earlier = { ...whole, ...failure, window: { start: at(-9), end: at(-8) } };
+    expect(statusOf([{ ...partial, ...failure }])).toBe('failed');
+    expect(statusOf([{ ...earlier, isOld: true }, partial])).toBe('stale');
+    expect(
+      statusOf([
+        { ...earlier, isOld: true },
+        { ...partial, isOld: true },
+      ]),
+    ).toBe('stale');
+    expect(statusOf([{ ...earlier, isOld: true }, partial, whole])).toBe('clean');
+    expect(statusOf([{ ...earlier, newlyRejected: [] }, partial])).toBe('uncompared');
+
+    const version: any = { pacticipant: 'shop', number: '2', waivers: [], conversations };
+    const answersTo = (summaries, live: any[] = []) =>
+      judgeConversations({ version, environment: 'prod', live, summaries }, new Date()).map(
+        ({ answer }) => answer,
+      );
+    expect(answersTo([whole])).toEqual(['yes']);
+    expect(answersTo([partial])).toEqual(['unknown']);
+    expect(answersTo([partial], [version])).toEqual([]);
+  });
+});
+
+test.each([
+  [{ then: 'settled' }, 11, { incomplete: 1, broken: 0 }],
+  [{ then: 'settled' }, 9, { incomplete: 0, broken: 1 }],
+  [{ then: 'settled', within: '5s' }, 16, { incomplete: 0, broken: 1 }],
+  [{ after: 'settled' }, 9, { incomplete: 1, broken: 0 }],
+  [{ after: 'settled' }, 11, { incomplete: 0, broken: 1 }],
+])('%j by a key, with a redacted partner at %d s: %j', async (rule, seconds, counts) => {
+  const conversations = [{ each: 'refund', by: '/id', ...rule }];
+  const lines = [
+    message(10, 'refund', { id: 'r1' }),
+    message(seconds, 'settled', { id: '[redacted]' }, { conversationId: 'd', redacted: ['/id'] }),
+  ];
+  expect(checkConversations(lines, { rules: conversations }).rules).toMatchObject([counts]);
+  const report = await replayOf(lines, { conversations, whole: true });
+  expect(report.conversations!.rules).toMatchObject([counts]);
 });
 
 test('a follower waits for late lines, and reports once the time has run out', async () => {

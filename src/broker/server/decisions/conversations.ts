@@ -13,7 +13,13 @@ import { groupBy } from '../../../support/lists.ts';
 import type { StoredSummary, Version } from '../model.ts';
 import { replayCommand } from './commands.ts';
 import { nameOf, unknown } from './judge-row.ts';
-import { countAcrossWindows, countMessages, lastOfOld } from './observed.ts';
+import {
+  countAcrossWindows,
+  countMessages,
+  isComplete,
+  lastOfOld,
+  PARTLY_REPLAYED,
+} from './observed.ts';
 import { withRoute } from './pactless.ts';
 import { waiveOn } from './route-evidence.ts';
 
@@ -39,7 +45,8 @@ function judgeClause(
     conversations?.find(({ rule, messages }) => rule === text && messages > 0);
   const judged = summaries.filter(resultIn);
   const recent = judged.filter(({ isOld }) => !isOld);
-  const counted = recent.length > 0 ? recent : lastOfOld(judged);
+  const waive = waiveOn(route, version.waivers, now);
+  const counted = [...recent, ...lastOfOld(judged, waive)];
   const total = (key: 'messages' | 'broken'): number =>
     countAcrossWindows(
       counted.map((each) => ({ window: each.window, count: resultIn(each)?.[key] ?? 0 })),
@@ -52,7 +59,6 @@ function judgeClause(
     clausesOf(conversations).some((each) => each.text === text),
   );
   const isNew = asksOthers && !isLive;
-  const waive = waiveOn(route, version.waivers, now);
   const about = `the conversation rule ${text} of ${nameOf(version)}`;
   function evidence(
     decision: Omit<RowEvidence, 'routes'>,
@@ -71,7 +77,7 @@ function judgeClause(
   }
 
   if (rejected > 0) {
-    const isBlocking = isNew && recent.length > 0;
+    const isBlocking = isNew && recent.some((each) => resultIn(each)?.broken);
     const findings = waive<ObservedEvidence['findings'][0]>([
       { ...breachOf(clause), severity: isBlocking ? 'error' : 'warning', count: rejected },
     ]);
@@ -85,7 +91,7 @@ function judgeClause(
       );
     return evidence(unknown(reason, replayCommand(environment)), { status: 'stale', findings });
   }
-  if (recent.length > 0)
+  if (recent.some((each) => isComplete(each, waive)))
     return evidence(
       { answer: 'yes', reason: `The traffic in ${environment} meets ${about}.` },
       { status: 'clean' },
@@ -99,6 +105,7 @@ function judgeClause(
       path: '',
       message: `has a new conversation rule, ${text}, that has judged none of the traffic.`,
       fix: 'Replay the traffic with this rule, and publish the result.',
+      ...(recent.length > 0 && PARTLY_REPLAYED),
       count: unjudged,
     },
   ]);

@@ -4,7 +4,7 @@ import type {
   Rejections,
   ReplaySummary,
 } from '../../protocol/extras.ts';
-import { isError } from '../../../model/finding.ts';
+import { type Finding, isError } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { StoredSummary } from '../model.ts';
 import type { Waive } from './tested.ts';
@@ -81,6 +81,26 @@ export const countMessages = (summaries: readonly ReplaySummary[]): number =>
 const lastEnd = (all: readonly Pick<Counted, 'window'>[]): string =>
   all.reduce((last, { window }) => (window.end > last ? window.end : last), '');
 
+/** Only a replay that left nothing unchecked speaks for the traffic, unless its gaps are waived. */
+export function isComplete({ unchecked }: ReplaySummary, waive: Waive): boolean {
+  if (unchecked !== 'gap') return unchecked === undefined;
+  const gap: Finding = {
+    code: 'recording-gap',
+    severity: 'warning',
+    path: '',
+    message: '',
+    fix: '',
+  };
+  return waive([gap]).some(({ waived }) => waived);
+}
+
+/** The wording of `not-replayed` where the replays are not complete. */
+export const PARTLY_REPLAYED = {
+  message:
+    'was replayed only in part: a recorder lost messages, or lines or files could not be read.',
+  fix: 'Publish a replay that has neither, such as one of later traffic with --since.',
+};
+
 export function judgeSummaries(
   summaries: readonly ReplaySummary[],
   rivals: readonly string[],
@@ -98,12 +118,14 @@ export function judgeSummaries(
   };
 
   // A receiver that went live since may accept what its predecessor rejected.
-  const rejectedUntil = lastEnd(rejected.filter(({ count }) => count > 0));
-  const isCompared = rivals.every((live) =>
-    comparisons.some(
-      ({ liveContent, window }) => liveContent === live && window.end >= rejectedUntil,
-    ),
-  );
+  const isCompared = rivals.every((live) => {
+    const compares = ({ newlyRejected = [] }: ReplaySummary): boolean =>
+      newlyRejected.some(({ liveContent }) => liveContent === live);
+    const until = lastEnd(summaries.filter((each) => compares(each) && isComplete(each, waive)));
+    return summaries.every(
+      (each) => each.rejected.count === 0 || compares(each) || each.window.end <= until,
+    );
+  });
   const blocks = (all: readonly Rejected[]): boolean =>
     waive(findingsOf(all, true)).some(isError) ||
     all.some(({ count, groups }) => count > 0 && groups.length === 0);
@@ -119,14 +141,17 @@ export function judgeSummaries(
   return evidence(counts.rejected > 0 ? 'rejected' : counts.messages > 0 ? 'clean' : 'none');
 }
 
-/** The old summaries that no newer traffic has followed. */
-export function lastOfOld(summaries: readonly StoredSummary[]): StoredSummary[] {
-  const lastStart = summaries.reduce(
+/** The old summaries that no complete replay of newer traffic has followed. */
+export function lastOfOld(summaries: readonly StoredSummary[], waive: Waive): StoredSummary[] {
+  const complete = summaries.filter((each) => isComplete(each, waive));
+  const lastStart = complete.reduce(
     (last, { window }) => (window.start > last ? window.start : last),
     '',
   );
-  const isFollowed = summaries.some(({ isOld }) => !isOld);
-  return isFollowed ? [] : summaries.filter(({ window }) => window.end >= lastStart);
+  const isFollowed = complete.some(({ isOld }) => !isOld);
+  return isFollowed
+    ? []
+    : summaries.filter(({ window, isOld }) => isOld && window.end >= lastStart);
 }
 
 const asWarnings = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
@@ -148,12 +173,12 @@ function unreplayed(
 ): ObservedEvidence | undefined {
   const isOwn = ({ content, receiverVersion }: StoredSummary): boolean =>
     content === own && (!needsValidator || receiverVersion === version);
-  const mine = summaries.filter(isOwn);
+  const mine = summaries.filter((each) => isOwn(each) && isComplete(each, waive));
   const until = lastEnd(mine);
-  const others = summaries.filter((each) => !isOwn(each) && each.window.end > until);
+  const others = summaries.filter(({ window }) => window.end > until);
   const base = { status: 'unreplayed', rejected: 0, newlyRejected: 0 } as const;
   // Another change to the live pact failed, and this one may have the same fault.
-  const changes = others.filter(({ content }) => !rivals.includes(content));
+  const changes = others.filter((each) => !isOwn(each) && !rivals.includes(each.content));
   const failure = judgeSummaries(changes, rivals, waive);
   if (mine.length === 0 && failure.status === 'failed') {
     return { ...base, messages: failure.messages, findings: asWarnings(failure) };
@@ -170,6 +195,7 @@ function unreplayed(
       path: '',
       message: 'is expected differently than in the live version, and not tried on the traffic.',
       fix: 'Replay the traffic against this version, and publish the result.',
+      ...(recent.some(isOwn) && PARTLY_REPLAYED),
       count: messages,
     },
   ]);
@@ -227,7 +253,7 @@ export function judgeTraffic(traffic: RouteTraffic, standing: ReceiverFacts): Ob
   const mine = summaries
     .filter(({ content }) => content === own)
     .map((each) => seenBy(version, each));
-  const [recent, old] = [mine.filter(({ isOld }) => !isOld), lastOfOld(mine)];
+  const [recent, old] = [mine.filter(({ isOld }) => !isOld), lastOfOld(mine, waive)];
   const evidence = judgeSummaries(recent, rivals, waive);
   if (evidence.status === 'failed' || evidence.status === 'uncompared') return evidence;
   const unexplained = sharesLivePact ? rejectedByOwnCode([...recent, ...old], waive) : undefined;

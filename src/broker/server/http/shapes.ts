@@ -258,6 +258,7 @@ export const ReplayPublication = z.object({
           .refine(({ start, end }) => start <= end, 'must not end before it starts'),
         messages: Count,
         rejected: Rejections,
+        unchecked: z.enum(['gap', 'unreadable']).optional(),
         offSchema: Count.optional(),
         shifts: z.array(Shift).optional(),
         conversations: z

@@ -59,10 +59,11 @@ const deleteOutdated = statement<{ time: string }>(
   ({ time }) => sql`
     delete from summaries as s where s.ended < ${time} and exists (select 1 from summaries n
       where n.environment = s.environment and n.consumer = s.consumer and n.provider = s.provider
-        and n.type = s.type and n.ended >= ${time} and n.content = s.content)`,
+        and n.type = s.type and n.ended >= ${time} and n.content = s.content
+        and n.document not like '%"unchecked":"%')`,
 );
 
-/** An old summary goes only once a recent one has taken its place, since age alone lifts no failure. */
+/** An old summary goes only once a recent one with nothing unchecked has taken its place, since no less lifts a failure. */
 export async function deleteOutdatedSummaries(db: Db, time: string): Promise<void> {
   await deleteOutdated(db, { time });
 }
