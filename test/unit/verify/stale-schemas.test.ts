@@ -65,6 +65,7 @@ test('no file outlives a tool or its outputSchema', async () => {
   const url = await serve((request, response) =>
     request.once('data', (chunk) => {
       const { id } = JSON.parse(String(chunk));
+      response.setHeader('content-type', 'application/json');
       response.end(JSON.stringify({ jsonrpc: '2.0', id, result: { tools } }));
     }),
   );
