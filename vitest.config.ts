@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config';
+import { projectsOf } from './test/support/projects.ts';
 
 export default defineConfig({
   test: {
-    include: ['test/unit/**/*.test.ts'],
+    projects: projectsOf('test/unit/**/*.test.ts'),
     env: {
       PACT_DO_NOT_TRACK: 'true',
       SCARF_ANALYTICS: 'false',

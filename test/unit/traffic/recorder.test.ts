@@ -30,7 +30,7 @@ function open(options = {}) {
 
 test('writes the keys in their order, and the body as it was when recorded', async () => {
   const { dir, recorder } = open();
-  const body = { items: [1], token: 'x' };
+  const body = { items: [1], token: 'a-long-enough-secret' };
   recorder.record({ senderVersion: 'v', side: 'sender', callId: 'c', id: 'i', ...message(body) });
   recorder.record(message(body.items));
   body.items.push(2);

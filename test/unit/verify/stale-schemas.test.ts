@@ -55,6 +55,12 @@ test('a run without sends, or of one pact, leaves the files of other entries alo
   ).toEqual(both);
 });
 
+const GREETING = {
+  protocolVersion: '2025-11-25',
+  capabilities: { tools: {} },
+  serverInfo: { name: 'shop', version: '1' },
+};
+
 test('no file outlives a tool or its outputSchema', async () => {
   const schema = objectWith({ id: { type: 'string' } });
   let tools = ['find', 'drop'].map((name): object => ({
@@ -64,9 +70,11 @@ test('no file outlives a tool or its outputSchema', async () => {
   }));
   const url = await serve((request, response) =>
     request.once('data', (chunk) => {
-      const { id } = JSON.parse(String(chunk));
+      const { id, method } = JSON.parse(String(chunk));
+      if (id === undefined) return response.writeHead(202).end();
+      const result = method === 'initialize' ? GREETING : { tools };
       response.setHeader('content-type', 'application/json');
-      response.end(JSON.stringify({ jsonrpc: '2.0', id, result: { tools } }));
+      response.end(JSON.stringify({ jsonrpc: '2.0', id, result }));
     }),
   );
   const { verify, filesAfter } = project({}, [
