@@ -35,7 +35,7 @@ describePage('docs/testing/senders.md', (block) => {
     const files = { 'prompts/invoice.md': 'Bill it.', 'src/orchestrator.ts': '' };
     const project = readersProject({ ...pacts, ...files }, { AGENT_PACT_APP_VERSION: '1.4.0' });
     const code = `import { verifySender, formatVerifyReport } from 'agent-pact/testing';
-      const describeSender = async (...given) => {
+      const describeSender = async (...given: Parameters<typeof verifySender>) => {
         await verifySender(...given);
         console.log(formatVerifyReport(await verifySender(...given)));
       };`;

@@ -50,7 +50,9 @@ test('a generated Zod schema and its contract accept just what a random schema d
     const root = resolveSchema(sender);
     const value = values().find((each) => {
       const byZod = generated[`S${n}`].safeParse(each).success;
-      const byContract = generated[`s${n}Contract`].message.receive(each).ok;
+      const { ok, findings } = generated[`s${n}Contract`].message.receive(each);
+      // A contract also refuses valid messages whose fields all stand in a wrapper.
+      const byContract = ok || (byZod && findings.every(({ code }) => code === 'wrapped-fields'));
       return byZod !== accepts(root, each) || byContract !== byZod;
     });
     return value === undefined ? [] : [JSON.stringify({ sender, value })];

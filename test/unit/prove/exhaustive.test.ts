@@ -204,6 +204,8 @@ const firstSeed = Number(process.env.PROVE_SEED ?? 1);
 
 /** A look-alike is a rejection only if any other name for its key leaves a field missing or extra. */
 function isRejection(checker: Checker, message: Json, { code, path, fix }: Finding): boolean {
+  // Like a look-alike, a wrapper is also flagged in messages that the schema accepts.
+  if (code === 'wrapped-fields') return !accepts(checker.root, message);
   if (code !== 'lookalike-field') return true;
   const parent = path.slice(0, path.lastIndexOf('/'));
   const renamed = structuredClone(message);
