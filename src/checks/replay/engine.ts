@@ -2,9 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { andThen, type Eventually } from '../../support/eventually.ts';
 import type { Contract } from '../../contracts/types.ts';
 import { NEWLINE } from '../../support/lines.ts';
-import { sum } from '../../support/lists.ts';
 import { parseTime } from '../../support/time.ts';
-import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
 import { type Gap, gapOfUnread } from '../../traffic/gap.ts';
@@ -21,28 +19,22 @@ import { FLAG, type StoredTurn } from './conversations/records.ts';
 import { checkReply } from './conversations/replies.ts';
 import { addLoss } from './conversations/overview.ts';
 import { isNamedIn } from './contracted.ts';
-import { Definitions, KEPT_DEFINITIONS } from './definitions.ts';
+import { Definitions } from './definitions.ts';
 import { type NamedRoute, namerOf } from './names.ts';
 import { filtersByTime, passesRoute, passesSpan } from './filter.ts';
 import { importContracts } from '../../contracts/import-contracts.ts';
 import type { ReplayJob } from './job.ts';
-import { type MessageToJudge, OpenRoute, type EngineContext } from './open-route.ts';
-import { envelopeOf } from './scan/envelope.ts';
-import { LineScanner } from './scan/line-scanner.ts';
+import type { EngineContext } from './engine-context.ts';
+import { OpenRoute } from './open-route.ts';
 import { bytes, MAX_SCANNED_BYTES, REFUSED } from './scan/memory.ts';
 import { ScanPlanner } from './scan/plan.ts';
 import { comparePositions, parseRouteSide, routeSideOf, UNKNOWN_ROUTE } from './tally/rows.ts';
 import { TallyBuilder, type Tally } from './tally/tally.ts';
 import type { Route } from '../../model/route.ts';
+import { OpenRoutes } from './open-routes.ts';
+import { isSound, ScannedMessage, type Scanner } from './scanned-message.ts';
 
-/** How many routes stay open. Many do where the contracts name many routes, or routes recur. */
-const [FEW_ROUTES, MANY_ROUTES] = [512, 4096];
-/** After so many lines for each open route have found no room, they make way for newer ones. */
-const CROWDING = 16;
 const RUN_BYTES = 256 * 1024;
-const NOTHING_REDACTED: readonly string[] = [];
-
-type Scanner = LineScanner<OpenRoute>;
 
 /** What is loaded only for the jobs that need it. */
 type OptionalAids = Pick<EngineContext, 'sampler' | 'unprovedPlacesOf'>;
@@ -56,48 +48,6 @@ function endOfRun(chunk: Buffer, start: number): number {
   if (chunk.length - start <= RUN_BYTES) return chunk.length;
   const end = chunk.lastIndexOf(NEWLINE, start + RUN_BYTES) + 1;
   return end > start ? end : chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
-}
-
-/** The scanner's last line meets the schemas of its route, and their rules. */
-const isSound = (scanner: Scanner, open: OpenRoute): boolean =>
-  scanner.isAccepted &&
-  (open.rules.length === 0 ||
-    (!scanner.isRedacted && open.meetsRules(open.readFields(scanner.bodyStart))));
-
-/** The scanner's last line. Its body must be asked for before the next line is scanned. */
-class ScannedMessage implements MessageToJudge {
-  readonly isAccepted: boolean;
-  readonly redacted: readonly string[];
-  readonly masked: readonly string[] | undefined;
-  readonly outline: Outline | undefined;
-  readonly position: LinePosition;
-  readonly time: number | undefined;
-  readonly #scanner: Scanner;
-  #body: unknown;
-
-  constructor(
-    scanner: Scanner,
-    position: LinePosition,
-    time: number | undefined,
-    isAccepted: boolean,
-  ) {
-    this.#scanner = scanner;
-    this.isAccepted = isAccepted;
-    this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
-    this.masked = scanner.masked;
-    this.outline = scanner.outline();
-    this.position = position;
-    this.time = time;
-  }
-
-  get isParsed(): boolean {
-    return this.#body !== undefined;
-  }
-
-  get body(): unknown {
-    if (this.#body === undefined) this.#body = this.#scanner.body();
-    return this.#body;
-  }
 }
 
 /**
@@ -118,17 +68,11 @@ export class ReplayEngine implements LineReader {
   readonly #checksOf: (route: Route) => RouteCheck[];
   readonly #named: (recorded: Route) => NamedRoute;
   readonly #needsTime: boolean;
-  readonly #openRoutes = new Map<string, OpenRoute>();
-  readonly #scanner: Scanner | undefined;
+  readonly #routes: OpenRoutes;
   readonly #pending: Promise<void>[] = [];
   /** Counts how often the reading has gone back. Until it does again, no line is earlier than the last. */
   #passes = 1;
   #lastRun: LinePosition | undefined;
-  /** A further route is opened for one line at a time. */
-  #maxRoutes: number;
-  #crowdedLines = 0;
-  /** The length of the tool definitions that routes are open for. */
-  #openDefinitions = 0;
 
   constructor(job: ReplayJob, contracts: readonly Contract[], aids: OptionalAids) {
     const now = new Date(job.now ?? Date.now());
@@ -149,16 +93,7 @@ export class ReplayEngine implements LineReader {
       !!job.timeline,
     );
     this.#named = namerOf(job);
-    const envelope = envelopeOf(job.mapping);
-    this.#scanner =
-      envelope &&
-      new LineScanner(
-        envelope,
-        (route, side) => this.#keep(this.#openRoute(route, side)),
-        ({ row }, definition) => this.#openRoutes.get(row.routeSide + definition),
-      );
-    const named = job.expectations.length + job.published.length;
-    this.#maxRoutes = named > FEW_ROUTES / 4 ? MANY_ROUTES : FEW_ROUTES;
+    this.#routes = new OpenRoutes(this.#context, this.#checksOf, this.#named);
     this.#needsTime =
       filtersByTime(job.filter) || !!(job.timeline || job.samples || job.isSummarised);
   }
@@ -190,10 +125,9 @@ export class ReplayEngine implements LineReader {
       lines += this.#checkRun(chunk.subarray(start, end), lineAfter(first, lines));
       start = end;
       if (this.#pending.length > 0) await this.finishChecks();
-      if (this.#crowdedLines > CROWDING * this.#maxRoutes) this.#makeRoom();
-      if (this.#openDefinitions > KEPT_DEFINITIONS) this.#closeRoutes();
+      this.#routes.makeRoom();
     }
-    if (this.#scanner?.hasSampledLine) this.store.overview.isSampled = true;
+    if (this.#routes.scanner?.hasSampledLine) this.store.overview.isSampled = true;
     this.lines += lines;
     return lines;
   }
@@ -205,53 +139,21 @@ export class ReplayEngine implements LineReader {
 
   /** What has been fed since the last call. */
   takeTally(): Tally {
-    this.#closeRoutes();
+    this.#routes.close();
     tallyVerdicts(this.store, this.collector, this.builder, this.job);
     const tally = this.#context.builder.toTally();
     this.#context.builder = new TallyBuilder();
     return tally;
   }
 
-  #makeRoom(): void {
-    const messages = sum([...this.#openRoutes.values()], ({ row }) => row.messages);
-    this.#maxRoutes = messages > this.#openRoutes.size ? MANY_ROUTES : FEW_ROUTES;
-    this.#closeRoutes();
-  }
-
-  #closeRoutes(): void {
-    for (const open of this.#openRoutes.values()) open.close();
-    this.#openRoutes.clear();
-    this.#scanner?.forget();
-    this.#crowdedLines = this.#openDefinitions = 0;
-  }
-
-  #openRoute(recorded: Route, side: string): OpenRoute {
-    return this.#openNamed(this.#named(recorded), side);
-  }
-
-  #openNamed({ route, ambiguity }: NamedRoute, side: string): OpenRoute {
-    const key = routeSideOf(route, side);
-    const obstacles = ambiguity === undefined ? undefined : { 'ambiguous-name': ambiguity };
-    const known = this.#openRoutes.get(key);
-    if (known && obstacles) known.row.obstacles = obstacles;
-    if (known) return known;
-    const checks = passesRoute(this.#context.job.filter, route) ? this.#checksOf(route) : undefined;
-    return new OpenRoute(key, route, checks, this.#context, obstacles);
-  }
-
-  #keep(open: OpenRoute, key = open.row.routeSide): OpenRoute {
-    this.#openRoutes.set(key, open);
-    if (this.#scanner && this.#openRoutes.size >= this.#maxRoutes) this.#scanner.room = 0;
-    return open;
-  }
-
   /** Gives the number of lines. */
   #checkRun(run: Buffer, first: LinePosition): number {
+    const { scanner } = this.#routes;
     // A run that is not all UTF-8 is rare, and the parser says which line is at fault.
-    if (this.#scanner && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
+    if (scanner && run.length <= MAX_SCANNED_BYTES && isUtf8(run)) {
       bytes.set(run);
       bytes[run.length] = NEWLINE;
-      return this.#scanLines(this.#scanner, run.length, first);
+      return this.#scanLines(scanner, run.length, first);
     }
     return parseLines(run, this.#context.job.mapping, (line, index) =>
       this.#takeParsed(line, lineAfter(first, index)),
@@ -321,8 +223,7 @@ export class ReplayEngine implements LineReader {
 
   #checkReply(reply: StoredTurn, call: StoredTurn | undefined): void {
     const { traits, order, line } = reply;
-    const open =
-      this.#openRoutes.get(traits.routeSide) ?? this.#keep(this.#openNamed(traits, traits.side));
+    const open = this.#routes.ofStored(traits);
     const time = this.#needsTime && !Number.isNaN(reply.time) ? reply.time : undefined;
     const pending = checkReply(
       open,
@@ -362,13 +263,10 @@ export class ReplayEngine implements LineReader {
     if ('isSkipped' in message) return this.#context.builder.addSkipped();
     if ('reason' in message) return this.#context.builder.addUnreadable(position, message.reason);
     const { body, redacted, masked, side } = message;
-    let open = this.#openRoute(message, side);
+    let open = this.#routes.open(message, side);
     let key = open.row.routeSide;
-    if (message.definition !== undefined && open.takesDefinitions) {
-      key += JSON.stringify(message.definition);
-      if (!this.#openRoutes.has(key)) this.#openDefinitions += key.length;
-      open = this.#openRoutes.get(key) ?? open.definedBy(message.definition);
-    }
+    if (message.definition !== undefined && open.takesDefinitions)
+      [open, key] = this.#routes.definedBy(open, message.definition);
     if (message.sampled) this.store.overview.isSampled = true;
     const mayBeStored =
       !!(message.callId || message.conversationId) ||
@@ -389,10 +287,7 @@ export class ReplayEngine implements LineReader {
     let pending: Eventually<void> = isAdmitted
       ? open.judge({ body, redacted, masked, position, time })
       : undefined;
-    const isKept = this.#openRoutes.size < this.#maxRoutes || this.#openRoutes.has(key);
-    if (isKept) this.#keep(open, key);
-    else pending = andThen(pending, () => open.close());
-    if (!isKept || this.#scanner?.room === 0) this.#crowdedLines++;
+    if (!this.#routes.keepIfRoom(open, key)) pending = andThen(pending, () => open.close());
     if (pending) this.#pending.push(pending);
   }
 }
