@@ -227,6 +227,18 @@ export default [
     }
     return { args: ['broker', 'import', 'all.jsonl', '--db', 'copy.sqlite'], check };
   }),
+  {
+    name: 'agent-pact broker import --from-pact-broker',
+    covers: ['agent-pact broker import'],
+    size: 3,
+    unit: 'agents',
+    prepare: async (size) => ({
+      args: ['broker', 'import', '--from-pact-broker', (await fleet(size, 1)).url, '--json'],
+      // The copy has no schemas, so its answers may differ.
+      status: 1,
+      check: (stdout) => assert.ok(JSON.parse(stdout).added.agents > size),
+    }),
+  },
   maintenance('broker clean', (db, size) => ({
     args: ['broker', 'clean', '--json', '--db', db],
     check: (stdout) => assert.equal(JSON.parse(stdout).versions, size - 20),
