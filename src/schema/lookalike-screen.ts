@@ -4,7 +4,7 @@ import { foldName } from '../support/resemblance.ts';
 import { isUnconstrained, nodesLeadingTo, reachableNodes } from './nodes.ts';
 import { onceForEachValue } from './once-for-each-value.ts';
 import type { SchemaNode } from './types.ts';
-import { branchesFor } from './union-tag.ts';
+import { branchesFor, unionTag } from './union-tag.ts';
 
 /** False when a valid message surely holds no look-alike field or wrapper. The diagnosis settles the rest. */
 export type LookalikeScreen = (value: unknown) => boolean;
@@ -37,33 +37,62 @@ export function mistakableFields(node: SchemaNode): string[] {
 export const mayBeWrapped = (node: SchemaNode): boolean =>
   !node.required?.length && mistakableFields(node).length > 0;
 
-function keyScreen(node: SchemaNode, mistakable: string[]): LookalikeScreen {
-  const folds = suspectFolds(mistakable);
-  // Messages of one sender list their keys in one order, so most keys cost a single comparison.
-  const harmless: string[] = [];
+/** A node's screen, if it needs one. It is built when a message first reaches it, which ends a schema's cycles. */
+type ScreenOf = (node: SchemaNode | undefined) => LookalikeScreen | undefined;
+
+const SUSPECT: LookalikeScreen = () => true;
+
+/** Looks at an object's keys, and into its declared fields. */
+function objectScreen(node: SchemaNode, screenOf: ScreenOf): LookalikeScreen {
+  const folds = suspectFolds(mistakableFields(node));
   const isWrappable = mayBeWrapped(node);
+  let declared: Map<string, LookalikeScreen | null> | undefined;
+  /** Null where nothing under that key is of concern. */
+  function screenAt(key: string): LookalikeScreen | null {
+    declared ??= new Map(
+      Array.from(node.properties ?? [], ([name, field]) => [name, screenOf(field) ?? null]),
+    );
+    const screen = declared.get(key);
+    if (screen !== undefined) return screen;
+    return folds.size > 0 && folds.has(foldName(key)) ? SUSPECT : null;
+  }
+  // Messages of one sender list their keys in one order, so most keys cost a single comparison.
+  const keys: string[] = [];
+  const screens: (LookalikeScreen | null | undefined)[] = [];
   return (value) => {
     if (!isObject(value)) return false;
     let position = 0;
     let key = '';
     for (key in value) {
-      if (key !== harmless[position]) {
-        if (!node.properties?.has(key) && folds.has(foldName(key))) return true;
-        if (position < REMEMBERED_KEYS) harmless[position] = key;
+      const isKnown = key === keys[position];
+      const screen = isKnown ? screens[position] : screenAt(key);
+      if (!isKnown && position < REMEMBERED_KEYS) {
+        keys[position] = key;
+        screens[position] = screen;
       }
+      if (screen?.(value[key])) return true;
       position++;
     }
     return isWrappable && position === 1 && !node.properties?.has(key);
   };
 }
 
-function anyOfScreens(screens: LookalikeScreen[]): LookalikeScreen {
-  const [first] = screens;
-  if (first && screens.length === 1) return first;
+/** Looks into each item of a list. */
+function listScreen(item: SchemaNode, screenOf: ScreenOf): LookalikeScreen {
+  let screen: LookalikeScreen | undefined;
   return (value) => {
-    for (const screen of screens) if (screen(value)) return true;
+    if (!Array.isArray(value)) return false;
+    screen ??= screenOf(item);
+    for (let index = 0; index < value.length; index++) if (screen?.(value[index])) return true;
     return false;
   };
+}
+
+/** Several screens of one value may each look into the same member, so their answers are remembered. */
+function anyOfScreens(screens: readonly LookalikeScreen[]): LookalikeScreen {
+  const [first = () => false] = screens;
+  if (screens.length <= 1) return first;
+  return onceForEachValue((value) => screens.some((screen) => screen(value)));
 }
 
 /** The screen for messages of `root`, or undefined when no valid one can hold a look-alike. */
@@ -76,53 +105,41 @@ export function lookalikeScreen(root: SchemaNode): LookalikeScreen | undefined {
   const built = new Map<SchemaNode, LookalikeScreen>();
   const isWorth = (node: SchemaNode | undefined): node is SchemaNode => !!node && worth.has(node);
 
-  function screenNow(node: SchemaNode): LookalikeScreen {
-    return obtain(built, node, () => {
-      const screen = anyOfScreens(partsOf(node));
-      return node.isReferenced ? onceForEachValue(screen) : screen;
-    });
-  }
-
-  function screenOf(node: SchemaNode): LookalikeScreen {
-    if (!node.isReferenced) return screenNow(node);
-    let screen: LookalikeScreen | undefined;
-    return (value) => (screen ??= screenNow(node))(value);
-  }
+  const build = (node: SchemaNode): LookalikeScreen =>
+    obtain(built, node, () => anyOfScreens(partsOf(node)));
+  const screenOf: ScreenOf = (node) => (isWorth(node) ? build(node) : undefined);
 
   function unionScreen(branches: readonly SchemaNode[]): LookalikeScreen {
-    const screens = new Map(branches.filter(isWorth).map((branch) => [branch, screenOf(branch)]));
-    return (value) => {
-      for (const branch of isObject(value) ? branchesFor(branches, value) : branches) {
-        if (screens.get(branch)?.(value)) return true;
-      }
-      return false;
-    };
+    const screenOfAny = (some: readonly SchemaNode[]): LookalikeScreen =>
+      anyOfScreens(some.filter(isWorth).map(build));
+    const ofAll = screenOfAny(branches);
+    const tag = unionTag(branches);
+    if (!tag) return ofAll;
+    const { key, values } = tag;
+    const byTag = new Map(
+      values.map((value) => [value, screenOfAny(branchesFor(branches, { [key]: value }))]),
+    );
+    return (value) => ((isObject(value) && byTag.get(value[key])) || ofAll)(value);
   }
 
   function partsOf(node: SchemaNode): LookalikeScreen[] {
     const { properties, patternProperties, condition, dependentSchemas } = node;
-    const mistakable = mistakableFields(node);
-    const parts = mistakable.length > 0 ? [keyScreen(node, mistakable)] : [];
-    for (const [key, field] of properties ?? []) {
-      if (!isWorth(field)) continue;
-      const screen = screenOf(field);
-      parts.push((value) => isObject(value) && screen(value[key]));
-    }
+    const hasOwn =
+      mistakableFields(node).length > 0 || [...(properties?.values() ?? [])].some(isWorth);
+    const parts = hasOwn ? [objectScreen(node, screenOf)] : [];
     const items = [...(node.prefixItems ?? []), node.items, node.unevaluatedItems];
-    for (const screen of items.filter(isWorth).map(screenOf)) {
-      parts.push((value) => Array.isArray(value) && value.some(screen));
-    }
+    for (const item of items.filter(isWorth)) parts.push(listScreen(item, screenOf));
     const others = [node.additionalProperties, node.unevaluatedProperties];
     for (const other of [...(patternProperties?.values() ?? []), ...others].filter(isWorth)) {
-      const screen = screenOf(other);
-      parts.push((value) => isObject(value) && Object.values(value).some(screen));
+      const screen = listScreen(other, screenOf);
+      parts.push((value) => isObject(value) && screen(Object.values(value)));
     }
     for (const union of [node.anyOf, node.oneOf]) {
       if (union?.some(isWorth)) parts.push(unionScreen(union));
     }
     const conditional = [condition?.met, condition?.unmet, ...(dependentSchemas?.values() ?? [])];
-    return [...parts, ...[...(node.allOf ?? []), ...conditional].filter(isWorth).map(screenOf)];
+    return [...parts, ...[...(node.allOf ?? []), ...conditional].filter(isWorth).map(build)];
   }
 
-  return worth.has(root) ? screenOf(root) : undefined;
+  return screenOf(root);
 }

@@ -95,6 +95,23 @@ describe('a recursive schema does not check a member again at each level', () =>
     expect(checker.check(nested(100, '1'))).toMatchObject([{ path: '/left'.repeat(100) }]);
   });
 
+  test.each([
+    ['alone', branch({})],
+    ['in a tagged union', { anyOf: [branch({ const: 'add' }), branch({ const: 'sub' })] }],
+    ['in two parts', { allOf: [branch({}), branch({ type: 'string' })] }],
+  ])('and still finds a look-alike far down, in any order of keys: %s', (_, schema) => {
+    const checker = createChecker({ schema });
+    expect(checker.check(nested(50, { note: 1, op: 'sub' }))).toEqual([]);
+    for (const leaf of [
+      { Note: 1, op: 'sub' },
+      { op: 'sub', Note: 1 },
+    ]) {
+      expect(checker.check(nested(50, leaf))).toMatchObject([
+        { code: 'lookalike-field', path: `${'/left'.repeat(50)}/Note` },
+      ]);
+    }
+  });
+
   test('and remembers nothing from one check to the next', () => {
     const root = resolveSchema(branch({ type: 'string' }));
     const leaf: { op: unknown } = { op: 'sub' };
