@@ -98,6 +98,7 @@ export async function openRequest(url: URL, request: HttpRequest): Promise<Incom
       .on('error', ({ message, code }: NodeJS.ErrnoException) =>
         fail(message.trim() || `${code}`, code),
       )
+      .on('close', () => signal?.removeEventListener('abort', giveUp))
       .end(body);
     if (signal?.aborted) giveUp();
     signal?.addEventListener('abort', giveUp);
