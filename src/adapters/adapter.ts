@@ -15,6 +15,7 @@ import { andThen, type Eventually } from '../support/eventually.ts';
 import { obtain } from '../support/lists.ts';
 import { contractFinder, type Contracts, requireUse } from './contracts-by-name.ts';
 import { declaredMessage } from './tool-schemas.ts';
+import { warnOfUnpaired } from './unpaired.ts';
 import type { TrafficMessage } from '../model/message.ts';
 import { throughJson } from '../support/json.ts';
 
@@ -116,20 +117,18 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     const { onViolation = mode === 'report' ? this.#warnOnce : undefined } = this.options;
     const setup = { ...this.options, side, raw: true, onViolation, mode, reply };
     const judged = inMemory || !expected || body === undefined ? body : throughJson(body);
-    const open = call ?? this.#openCall(route, recording.callId, reply, expected);
+    const ruled = reply ?? (route.type.endsWith(resultType('')) ? expected : undefined);
+    const readsRequest = ruled && requestPicker(ruled);
+    const open = readsRequest && (call ?? this.#openCall(route, !!reply, recording.callId));
+    if (readsRequest && !reply && !open?.request)
+      warnOfUnpaired(`a rule about request, in ${route.type} from ${route.from},`);
     const guard = createGuard(route, expected, setup);
     return guard(judged, record && recording, open) as Eventually<Stop>;
   }
 
-  #openCall(
-    { from, to, type }: Route,
-    callId?: string,
-    reply?: Message,
-    expected?: Message,
-  ): OpenCall | undefined {
-    const ruled = reply ?? (type.endsWith(resultType('')) ? expected : undefined);
-    if (callId === undefined || !ruled || !requestPicker(ruled)) return undefined;
-    const answer = reply ? { from: to, to: from, type: resultType(type) } : { from, to, type };
+  #openCall({ from, to, type }: Route, isRequest: boolean, callId?: string): OpenCall | undefined {
+    if (callId === undefined) return undefined;
+    const answer = isRequest ? { from: to, to: from, type: resultType(type) } : { from, to, type };
     return obtain(this.#open, routeKey(answer) + callId, () => ({}));
   }
 

@@ -45,7 +45,7 @@ export type A2aNaming = string | ((part: A2aPart) => string | undefined);
 
 export interface A2aCall {
   /** The type that its results are named after. */
-  type: string;
+  readonly type: string;
   callId: string;
   /** Its conversation, once the caller or the callee has named it. */
   contextId(): string | undefined;
@@ -55,6 +55,13 @@ export interface A2aCall {
   requests: WireMessage[];
   /** The text of a message that has no data part. */
   textRequest: WireMessage | undefined;
+  /**
+   * Names a task that began out of sight, by the history in this event. Gives the data parts of its
+   * last request, once. `answer` does the naming by itself.
+   */
+  recall(event: unknown): WireMessage[];
+  /** Whether it asks after a task of whose requests nothing is known. */
+  isStranger(): boolean;
   /**
    * What is new in the call's result or in one event of its stream, with or without the JSON-RPC
    * envelope. A part that an earlier event or poll of the same task showed is left out.
@@ -79,6 +86,7 @@ interface Task {
   /** How many parts each artifact has so far, which is where appended ones begin. */
   lengths: Map<string, number>;
   isOpen: boolean;
+  isStranger: boolean;
   /** Shared by the calls that ask after it. */
   ending: TaskEnding;
 }
@@ -133,25 +141,14 @@ export class A2aDecoder {
     const message = asObject(sent);
     const earlier = this.#tasks.get(taskId ?? message.taskId);
     const callId = (sent === undefined ? earlier?.callId : undefined) ?? newCallId();
-    const fixed = typeof this.#naming === 'string' ? this.#naming : undefined;
-    const usual = fixed ?? declaredTypeOf(message) ?? earlier?.type ?? UNNAMED;
-    const messageId = asName(message.messageId);
-    const requests = dataParts(message).map((part): WireMessage => ({
-      kind: 'request',
-      type: this.#chosenType(part, 'request') ?? fixed ?? part.declaredType ?? usual,
-      body: part.body,
-      callId,
-      ...(messageId && { id: `${messageId}#${part.index}` }),
-    }));
-    const type = requests[0]?.type ?? usual;
+    const { requests, type, textType } = this.#read(message, callId, earlier?.type);
     const isProtobuf = sent === undefined ? !!earlier?.isProtobuf : isProtobufMessage(message);
     const isPoll = sent === undefined;
     const isText = !isPoll && requests.length === 0;
-    const isChat = requests.length === 0 && type === UNNAMED;
     const ending: TaskEnding =
       isPoll && earlier
         ? earlier.ending
-        : { state: 'open', type: isChat ? CHAT : type, texts: new Map(), said: '' };
+        : { state: 'open', type: textType, texts: new Map(), said: '' };
     const task = {
       seen: new Map(),
       lengths: new Map(),
@@ -161,10 +158,13 @@ export class A2aDecoder {
       contextId: asName(message.contextId) ?? earlier?.contextId,
       isProtobuf,
       isOpen: true,
+      isStranger: isPoll && (earlier?.isStranger ?? true),
       ending,
     };
     return {
-      type,
+      get type() {
+        return task.type;
+      },
       callId,
       contextId: () => task.contextId,
       isPoll,
@@ -173,16 +173,49 @@ export class A2aDecoder {
       textRequest: isText
         ? {
             kind: 'request',
-            type: isChat || earlier ? CHAT : type,
+            type: earlier ? CHAT : textType,
             body: dataOrText(textOf(message)),
             callId,
           }
         : undefined,
+      recall: (event) => this.#recall(task, unwrapEvent(event)),
+      isStranger: () => task.isStranger,
       answer: (event) => this.#answer(task, event),
       textResult: () => textResult(task),
       isOpen: () => task.isOpen,
       isAnswered: () => ending.state === 'told',
     };
+  }
+
+  /** The requests in a caller's message, the type of its call, and that of the call's plain text. */
+  #read(
+    message: Record<string, unknown>,
+    callId: string,
+    earlierType = UNNAMED,
+  ): { requests: WireMessage[]; type: string; textType: string } {
+    const fixed = typeof this.#naming === 'string' ? this.#naming : undefined;
+    const usual = fixed ?? declaredTypeOf(message) ?? earlierType;
+    const messageId = asName(message.messageId);
+    const requests = dataParts(message).map((part): WireMessage => ({
+      kind: 'request',
+      type: this.#chosenType(part, 'request') ?? fixed ?? part.declaredType ?? usual,
+      body: part.body,
+      callId,
+      ...(messageId && { id: `${messageId}#${part.index}` }),
+    }));
+    const type = requests[0]?.type ?? usual;
+    return { requests, type, textType: requests.length === 0 && type === UNNAMED ? CHAT : type };
+  }
+
+  #recall(task: Task, { history }: Record<string, unknown>): WireMessage[] {
+    if (!task.isStranger) return [];
+    let requests: WireMessage[] = [];
+    for (const message of asList(history).map(asObject).filter(isFromUser)) {
+      const read = this.#read(message, task.callId, task.type);
+      [requests, task.type, task.ending.type] = [read.requests, read.type, read.textType];
+      task.isStranger = false;
+    }
+    return requests;
   }
 
   #chosenType({ body, declaredType }: DataPart, place: A2aPart['place']): string | undefined {
@@ -203,7 +236,7 @@ export class A2aDecoder {
     const taskId = asName(event.taskId) ?? asName(event.id);
     if (taskId) this.#tasks.set(taskId, task);
     task.contextId ??= asName(event.contextId);
-
+    this.#recall(task, event);
     task.isProtobuf ||= asList(event.history).map(asObject).some(isProtobufMessage);
 
     const status = asObject(event.status);

@@ -9,7 +9,14 @@ import { hasUnsendablePart, unwrapEvent } from '../../protocols/a2a-shapes.ts';
 import { type A2aCall, A2aDecoder, type A2aNaming } from '../../protocols/a2a.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
 import { type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
-import { Adapter, type AdapterOptions, type End, type Stop } from '../adapter.ts';
+import {
+  Adapter,
+  type AdapterOptions,
+  type CheckOptions,
+  type End,
+  type Stop,
+} from '../adapter.ts';
+import { warnOfUnpaired } from '../unpaired.ts';
 
 export interface A2aGuardOptions<Client = string> extends AdapterOptions {
   /** The caller's name in routes. The default is `a2a-client`. */
@@ -114,28 +121,47 @@ export class A2aParts {
     call: A2aCall,
     parts: readonly WireLine[],
     parties: Parties,
-    isNew = true,
+    record = true,
   ): Eventually<Stop> {
     let first: Eventually<Stop>;
     for (const part of parts) {
+      const expected = part.kind === 'error' ? undefined : this.#expected.get(part.type);
+      const reply = this.#replyTo(part, parts);
       const next = (): Eventually<Stop> =>
-        this.#check(call, part, parties, part.kind !== 'error', isNew);
+        this.#check(call, part, parties, expected, { record, reply });
       first = andThen<Stop, Stop>(first, (earlier) => andThen(next(), (stop) => earlier ?? stop));
     }
     return first;
   }
 
+  /** Of several requests of one type in a message, nothing says which a result belongs to. */
+  #replyTo({ kind, type }: WireLine, parts: readonly WireLine[]): Message | undefined {
+    const isSole = kind === 'request' && parts.filter((each) => each.type === type).length === 1;
+    return isSole ? this.#expected.get(resultType(type)) : undefined;
+  }
+
   /** Checks the data parts of the caller's message. One that has only text is recorded, and not checked. */
   checkRequest(call: A2aCall, parties: Parties): Eventually<Stop> {
-    if (call.textRequest) void this.#check(call, call.textRequest, parties, false);
+    if (call.textRequest) void this.#check(call, call.textRequest, parties);
     return this.#checkAll(call, call.requests, parties);
   }
 
   /** Checks what is new in an answer. One that ends with only text is recorded, and not checked. */
   checkAnswer(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
-    const stop = this.#checkAll(call, call.answer(event), parties);
+    const recalled = call.recall(event);
+    // Whoever sent these has checked and recorded them. The rules of the result read them.
+    for (const part of recalled) {
+      const reply = this.#replyTo(part, recalled);
+      void this.#check(call, part, parties, undefined, { record: false, reply });
+    }
+    const parts = call.answer(event);
+    const isUnnamed = ({ type }: WireLine): boolean =>
+      type === resultType(call.type) && !this.#expected.has(type);
+    if (call.isStranger() && this.#expected.size > 0 && parts.some(isUnnamed))
+      warnOfUnpaired('the result of an A2A task');
+    const stop = this.#checkAll(call, parts, parties);
     const text = call.textResult();
-    if (text) void this.#check(call, text, parties, false);
+    if (text) void this.#check(call, text, parties);
     return stop;
   }
 
@@ -147,26 +173,23 @@ export class A2aParts {
   }
 
   /** Checks the parts of an answer that were seen before as well, and records none. */
-  recheck({ type }: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
-    const call = new A2aDecoder(this.#naming).call({ message: { metadata: { type } } });
-    return this.#checkAll(call, call.answer(event), parties, false);
+  recheck(call: A2aCall, event: unknown, parties: Parties): Eventually<Stop> {
+    const afresh = new A2aDecoder(this.#naming).call({
+      message: { metadata: { type: call.type } },
+    });
+    return this.#checkAll(call, afresh.answer(event), parties, false);
   }
 
   #check(
     call: A2aCall,
     line: WireLine,
     parties: Parties,
-    isData: boolean,
-    record = true,
+    expected?: Message,
+    how?: Pick<CheckOptions, 'record' | 'reply'>,
   ): Eventually<Stop> {
-    const { kind, type, body, callId, id } = line;
-    // Of several requests in one message, nothing says which a part of the answer belongs to.
-    const isSole =
-      kind === 'request' && call.requests.filter((each) => each.type === type).length === 1;
-    const reply = isSole ? this.#expected.get(resultType(type)) : undefined;
-    const options = { callId, conversationId: call.contextId(), id, record, reply };
+    const { kind, body, id } = line;
+    const options = { ...how, callId: call.callId, conversationId: call.contextId(), id };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
-    const expected = isData ? this.#expected.get(type) : undefined;
     return this.#adapter.check(routeOf(line, parties), side, expected, body, options);
   }
 }

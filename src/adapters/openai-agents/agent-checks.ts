@@ -72,7 +72,8 @@ export function readWritten(
   const body = parsed.ok ? parsed.value : text.trim();
   const inDoubt = subject.isStrict && text.includes('null') ? dropNulls(body, expected) : [];
   const redacted = inDoubt.length > 0 ? inDoubt : undefined;
-  return [{ type, input: expected.message }, body, { inMemory: true, redacted }];
+  const { output } = adapter.signature(subject.name);
+  return [{ type, input: expected.message, output }, body, { inMemory: true, redacted }];
 }
 
 /** A handoff or an output. The model wrote it whatever its faults, so it is recorded as received. */

@@ -11,7 +11,7 @@ import { ClientFactory, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
 import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
 import { jsonRpcHandler, UserBuilder } from '@a2a-js/sdk/server/express';
 import express from 'express';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { chainOf, guardExecutor, guardInterceptor, withChain } from '../../../src/entries/a2a.ts';
 import { contract, createHarness } from '../../../src/entries/index.ts';
@@ -65,7 +65,12 @@ const outcome = ({ status }) => [
 const stopped = (state, fix = FIX) => [state, expect.stringContaining(fix)];
 
 describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
-  async function connect(executor, options?) {
+  async function connect(
+    executor,
+    options?,
+    store = new InMemoryTaskStore(),
+    guard = guardInterceptor,
+  ) {
     const app = express();
     const { url } = await serve(app);
     const card = AgentCard.fromJSON({
@@ -74,13 +79,13 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
       supportedInterfaces: [{ protocolBinding: 'JSONRPC', protocolVersion, url }],
     });
     const legacyCompat = { enabled: true };
-    const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), executor);
+    const requestHandler = new DefaultRequestHandler(card, store, executor);
     app.use(
       jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication, legacyCompat }),
     );
     const client = await new ClientFactory({
       transports: [new JsonRpcTransportFactory({ legacyCompat })],
-      clientConfig: { interceptors: options ? [guardInterceptor(options)] : [] },
+      clientConfig: { interceptors: options ? [guard(options)] : [] },
     }).createFromAgentCard(card);
     expect(client.protocolVersion).toBe(protocolVersion);
     return client;
@@ -109,6 +114,43 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     const client = await connect(pricing(), { contracts: [ruledQuote] });
     await client.sendMessage(asking({ sku: 'a' }));
     await expect(client.sendMessage(asking({ sku: 'ab' }))).rejects.toThrow('another sku');
+  });
+
+  test('a result that breaks a rule about its request is refused at each poll', async () => {
+    const client = await connect(pricing(), { contracts: [ruledQuote], mode: 'drop' });
+    const { id } = await client.sendMessage(asking({ sku: 'ab' }));
+    expect(outcome(await client.getTask({ id }))).toEqual(stopped('FAILED', 'another sku'));
+  });
+
+  test('a task that another process began is named, and held to the rules, by its history', async () => {
+    const [executor, store] = [pricing(), new InMemoryTaskStore()];
+    const starter = await connect(executor, undefined, store);
+    const poller = await connect(executor, { contracts: [ruledQuote] }, store);
+    const poll = async (sku) =>
+      poller.getTask({ id: (await starter.sendMessage(asking({ sku }))).id });
+    expect(outcome(await poll('a'))[0]).toBe('COMPLETED');
+    await expect(poll('ab')).rejects.toThrow('another sku');
+  });
+
+  test.for([
+    ['the result of an A2A task', {}],
+    ['a rule about request, in quote.result from billing,', { type: 'quote' }],
+  ])('without a history, the guard says once that %s went unchecked', async ([subject, naming]) => {
+    vi.resetModules();
+    const fresh = await import('../../../src/entries/a2a.ts');
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const [executor, store] = [pricing(), new InMemoryTaskStore()];
+    const starter = await connect(executor, undefined, store);
+    const options = { contracts: [ruledQuote], ...naming };
+    const poller = await connect(executor, options, store, fresh.guardInterceptor);
+    for (const sku of ['a', 'b']) {
+      const { id } = await starter.sendMessage(asking({ sku }));
+      expect(outcome(await poller.getTask({ id, historyLength: 0 }))[0]).toBe('COMPLETED');
+    }
+    expect(warn.mock.calls).toEqual([
+      [expect.stringContaining(`${subject} was not checked`), { code: 'unpaired-reply' }],
+    ]);
   });
 
   test('a part that the SDK would send empty is stopped where it is made', async () => {

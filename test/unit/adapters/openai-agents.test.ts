@@ -15,7 +15,7 @@ import { contract } from '../../../src/entries/index.ts';
 import { guardAgent } from '../../../src/entries/openai-agents.ts';
 import { replay } from '../../../src/checks/replay/replay.ts';
 import { folderWith } from '../../support/folder.ts';
-import { FIX, MISSPELT, quote, recording, Request } from './support.ts';
+import { FIX, MISSPELT, quote, recording, Request, ruledQuote } from './support.ts';
 
 // In place of the exporter that sends traces to OpenAI.
 const spans = [];
@@ -90,6 +90,15 @@ test.for([
   await run(guardAgent(agent));
   expect(told(model)).toContain(FIX);
   expect(got()).toMatchObject([{ dryRun: true }, { sku: 'b' }]);
+});
+
+test.for([
+  ['a', false],
+  ['ab', true],
+])('a rule holds the result to the arguments, with the sku %s', async ([sku, isBroken]) => {
+  const { agent, model } = billing([{ sku }]);
+  await run(guardAgent(agent, { contracts: [ruledQuote] }));
+  expect(told(model).includes('another sku')).toBe(isBroken);
 });
 
 test('what the SDK refuses without a reason gets its fix', async () => {

@@ -50,7 +50,7 @@ export function plainCall(
 }
 
 export function a2aCall(call: A2aCall, recordLine: RecordLine): HttpCall {
-  const { type, callId } = call;
+  const { callId } = call;
   const record: RecordLine = (line) => recordLine({ ...line, conversationId: call.contextId() });
   for (const request of call.requests) record(request);
   if (call.textRequest) record(call.textRequest);
@@ -59,14 +59,14 @@ export function a2aCall(call: A2aCall, recordLine: RecordLine): HttpCall {
   let hasFailed = false;
   function onFailure(body: unknown, status?: number): void {
     hasSpoken = hasFailed = true;
-    record({ kind: 'error', type: errorType(type, status), body, callId });
+    record({ kind: 'error', type: errorType(call.type, status), body, callId });
   }
   function onAnswer(body: unknown): void {
     hasSpoken = true;
     // What is not A2A at all stands where the result should have been.
     if (!isA2aAnswer(body)) {
       hasFailed = true;
-      return record({ kind: 'result', type: resultType(type), body: asStray(body), callId });
+      return record({ kind: 'result', type: resultType(call.type), body: asStray(body), callId });
     }
     for (const line of call.answer(body)) record(line);
     const text = call.textResult();
