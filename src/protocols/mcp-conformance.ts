@@ -21,6 +21,15 @@ const object = (required: Fields, optional: Fields = {}): SchemaObject => ({
   required: Object.keys(required),
 });
 
+/** What an object must also meet, by the value of one of its fields. */
+const byField = (name: string, cases: Fields): SchemaObject[] =>
+  Object.entries(cases).map(([value, schema]) => ({
+    if: { not: object({ [name]: { const: value } }) },
+    else: schema,
+  }));
+
+const ERROR = object({ code: { type: 'integer' }, message: TEXT });
+
 function envelope(required: Fields, optional?: Fields): SchemaObject {
   const open = object({ jsonrpc: { const: '2.0' }, ...required }, optional);
   return { ...open, additionalProperties: false };
@@ -30,10 +39,7 @@ const ENVELOPES = {
   request: envelope({ method: TEXT }, { id: ID, params: OBJECT }),
   result: envelope({ id: ID, result: object({}, { _meta: OBJECT }) }),
   // An error that the HTTP layer raised has no request's id.
-  error: envelope(
-    { error: object({ code: { type: 'integer' }, message: TEXT }) },
-    { id: { type: ['string', 'integer', 'null'] } },
-  ),
+  error: envelope({ error: ERROR }, { id: { type: ['string', 'integer', 'null'] } }),
 };
 
 const ANNOTATIONS = object(
@@ -63,9 +69,7 @@ const BLOCKS = {
 };
 const BLOCK = {
   ...object({ type: { enum: Object.keys(BLOCKS) } }, { annotations: ANNOTATIONS, _meta: OBJECT }),
-  allOf: Object.entries(BLOCKS).map(([type, block]) => ({
-    anyOf: [{ not: object({ type: { const: type } }) }, block],
-  })),
+  allOf: byField('type', BLOCKS),
 };
 
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
@@ -88,15 +92,19 @@ const tool = (inputSchema: JsonSchema, outputSchema: JsonSchema): SchemaObject =
   );
 
 const CAPABILITIES = object({ tools: object({}, { listChanged: FLAG }) });
-const TASK = object(
-  {
-    taskId: TEXT,
-    status: { enum: ['working', 'input_required', 'completed', 'failed', 'cancelled'] },
-    ttl: { type: ['number', 'null'] },
-    createdAt: TEXT,
-    lastUpdatedAt: TEXT,
-  },
+const TASK = {
+  taskId: TEXT,
+  status: { enum: ['working', 'input_required', 'completed', 'failed', 'cancelled'] },
+  createdAt: TEXT,
+  lastUpdatedAt: TEXT,
+};
+const OLD_TASK = object(
+  { ...TASK, ttl: { type: ['number', 'null'] } },
   { pollInterval: { type: 'number' }, statusMessage: TEXT },
+);
+const NEW_TASK = object(
+  { ...TASK, ttlMs: { type: ['integer', 'null'] } },
+  { pollIntervalMs: { type: 'integer' }, statusMessage: TEXT },
 );
 const COMPLETE = { resultType: { const: 'complete' } };
 const CACHEABLE = {
@@ -121,7 +129,8 @@ const RESULTS = {
       { nextCursor: TEXT },
     ),
     result: object({ content: listOf(BLOCK) }, { structuredContent: OBJECT, isError: FLAG }),
-    task: TASK,
+    'new task': OLD_TASK,
+    task: OLD_TASK,
   },
   stateless: {
     greeting: object({ supportedVersions: listOf(TEXT), capabilities: CAPABILITIES, ...CACHEABLE }),
@@ -133,7 +142,18 @@ const RESULTS = {
       { content: listOf(BLOCK) },
       { ...COMPLETE, structuredContent: true, isError: FLAG },
     ),
-    task: object({ taskId: TEXT, status: TEXT }),
+    'new task': NEW_TASK,
+    task: {
+      allOf: [
+        NEW_TASK,
+        object(COMPLETE),
+        ...byField('status', {
+          input_required: object({ inputRequests: OBJECT }),
+          completed: object({ result: OBJECT }),
+          failed: object({ error: ERROR }),
+        }),
+      ],
+    },
   },
 };
 

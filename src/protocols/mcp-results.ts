@@ -1,6 +1,6 @@
 // What the result of an MCP tool says, in its structured content, its blocks or its task.
 
-import { isComposite } from '../support/json.ts';
+import { isComposite, isObject } from '../support/json.ts';
 import { asList, asName, asObject, dataOrText } from './fields.ts';
 
 /** The body of a result that has only blocks of content. Python's SDK gives each item of a list one. */
@@ -33,18 +33,25 @@ export function toolOutcome(result: unknown): ToolOutcome {
     : { kind: 'result', body: structuredContent };
 }
 
-/** The task that a call has become, if its result is one. */
+/** The task that a call has become, if its result is one. Before 2026-07-28 a result has no type. */
 export function taskIn(result: unknown): Record<string, unknown> | undefined {
   const { resultType: kind, task } = asObject(result);
-  const found = asObject(kind === 'task' ? result : task);
+  const found = asObject(kind === 'task' ? result : kind === undefined && task);
   return found.taskId === undefined ? undefined : found;
 }
 
-/** Why a task will have no result, if it has failed or was cancelled. */
-export function taskFailure({
+/**
+ * The response that a task's status stands for, once it has ended. Only since 2026-07-28 does a task
+ * hold its result or its error.
+ */
+export function taskResponse({
   status,
   statusMessage,
-}: Record<string, unknown>): string | undefined {
+  result,
+  error,
+}: Record<string, unknown>): Record<string, unknown> | undefined {
+  if (status === 'completed') return isObject(result) ? { result } : undefined;
   if (status !== 'failed' && status !== 'cancelled') return undefined;
-  return asName(statusMessage) ?? `The task ${status === 'failed' ? 'failed' : 'was cancelled'}.`;
+  const usual = status === 'failed' ? 'The task failed.' : 'The task was cancelled.';
+  return { error: error ?? { message: asName(statusMessage) ?? usual } };
 }

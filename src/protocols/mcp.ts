@@ -1,8 +1,8 @@
+import { hash } from 'node:crypto';
 import { asList, asName, asObject, errorText } from './fields.ts';
-import { errorType, newCallId, type WireError, type WireMessage } from './message.ts';
-import { resultType } from '../model/route.ts';
+import { newCallId } from './message.ts';
 import { Cache } from '../support/cache.ts';
-import { toolOutcome, taskIn, taskFailure } from './mcp-results.ts';
+import { toolOutcome, type ToolOutcome, taskIn, taskResponse } from './mcp-results.ts';
 
 /** The revisions that begin with `initialize`, newest first. */
 export const HANDSHAKE_VERSIONS = [
@@ -19,50 +19,59 @@ export const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 export const isStateless = (params: unknown): boolean =>
   VERSION_KEY in asObject(asObject(params)._meta);
 
-export interface McpRequest extends WireMessage {
+export const INVALID_PARAMS = -32602;
+/** The failure of a call whose answer is no longer wanted. */
+export const CANCELLED = 'the caller cancelled the call';
+/** How many equal calls are kept that wait for input. A client need never come back to one. */
+const MAX_EQUAL_CALLS = 100;
+
+/** One object for all the messages of a call, however many requests and connections it takes. */
+export interface McpCall {
+  /** The tool's name. */
+  type: string;
+  callId: string;
+  conversationId: string | undefined;
+}
+
+interface McpRequest {
   kind: 'request';
+  call: McpCall;
+  body: unknown;
   /** The client sends the call again with input that the server asked for: check it, count it once. */
   repeat: boolean;
 }
 
-/** The tool succeeded, and its result has no `structuredContent`. Its body is what it has. */
-interface McpText extends Omit<WireError, 'kind'> {
-  kind: 'text';
-}
-
-/** One page of the answer to `tools/list`. */
-interface McpTools {
-  kind: 'tools';
-  page: unknown;
-}
-
-type McpAnswer = ((WireMessage & { kind: 'result' }) | WireError | McpText) & {
+export interface McpAnswer extends ToolOutcome {
+  call: McpCall;
   /** It is the outcome of a task, which can be fetched any number of times. */
   ofTask?: true;
   /** That task has given this kind of answer before: check it, count it once. */
   repeat?: boolean;
-};
+}
+
+/** One page of the answer to `tools/list`, or the result of a task whose call went by unseen. */
+type McpNews = { kind: 'tools'; page: unknown } | { kind: 'unpaired' };
 
 interface McpParty {
   name: string;
   version: string | undefined;
 }
 
-export interface McpCall {
-  /** The tool's name. */
-  type: string;
-  callId: string;
+interface McpTask {
+  /** Undefined when the task began out of sight. */
+  call: McpCall | undefined;
+  /** The last kind of answer that it gave. */
+  told?: 'result' | 'error';
 }
 
-/** A call that the server has turned into a task. */
-interface McpTask {
-  call: McpCall;
-  /** The type of the last answer that it gave. */
-  told?: string;
-}
+type Fields = Record<string, unknown>;
 
 /** What a request waits for. With a `method`, it asks after a task. */
-type Awaited = 'tools' | 'greeting' | { call: McpCall } | { task: McpTask; method: string };
+type Awaited =
+  | 'tools'
+  | 'greeting'
+  | { call: McpCall; params: Fields }
+  | { task: McpTask; method: string };
 
 function partyOf(info: unknown): McpParty | undefined {
   const { name, version } = asObject(info);
@@ -70,33 +79,42 @@ function partyOf(info: unknown): McpParty | undefined {
 }
 
 /** What a JSON-RPC response to a call says. */
-export function answerOf(
-  { type, callId }: McpCall,
-  { result, error }: Record<string, unknown>,
-): McpAnswer {
-  if (error !== undefined && error !== null) {
-    return { kind: 'error', type: errorType(type), callId, body: error, text: errorText(error) };
-  }
-  const { kind, body } = toolOutcome(result);
-  if (kind === 'result') return { kind, type: resultType(type), callId, body };
-  const text = asList(asObject(result).content)
+export const outcomeOf = ({ result, error }: Fields): ToolOutcome =>
+  error === undefined || error === null ? toolOutcome(result) : { kind: 'error', body: error };
+
+/** The server's own words in the response to a call that failed. */
+export function failureText({ result, error }: Fields): string {
+  if (error !== undefined && error !== null) return errorText(error);
+  return asList(asObject(result).content)
     .flatMap((block) => asName(asObject(block).text) ?? [])
     .join('\n');
-  return { kind, type: kind === 'error' ? errorType(type) : resultType(type), callId, body, text };
 }
 
-/** `outcome` is the response to `tasks/result`, or a task, which since 2026-07-28 holds its own. */
-function taskAnswer(task: McpTask, outcome: Record<string, unknown>): McpAnswer | undefined {
-  const isFinished = outcome.result !== undefined || outcome.error !== undefined;
-  // Clients ask for no result of a task that has failed.
-  const failure = isFinished ? undefined : taskFailure(outcome);
-  if (!isFinished && failure === undefined) return undefined;
-  const answer = answerOf(task.call, isFinished ? outcome : { error: { message: failure } });
-  // An error after the result only says that the task has expired.
-  const repeat = task.told === answer.type || task.told === resultType(task.call.type);
-  if (!repeat) task.told = answer.type;
-  return { ...answer, ofTask: true, repeat };
+/** The response to a call that the response to a request about its task stands for. */
+function responseBehind(method: string, response: Fields): Fields | undefined {
+  const { result, error } = response;
+  if (method === 'tasks/result') return response;
+  // The task has expired.
+  if (method === 'tasks/get' && asObject(error).code === INVALID_PARAMS) return response;
+  // Since 2026-07-28 a cancellation is only acknowledged, and a client need not ask again.
+  const isCancelled = method === 'tasks/cancel' && result !== undefined;
+  return taskResponse({ ...(isCancelled && { status: 'cancelled' }), ...asObject(result) });
 }
+
+function taskAnswer(task: McpTask, response?: Fields): McpAnswer | McpNews | undefined {
+  if (!response) return undefined;
+  const outcome = outcomeOf(response);
+  const told = outcome.kind === 'error' ? 'error' : 'result';
+  // An error after the result only says that the task has expired.
+  const repeat = task.told === told || task.told === 'result';
+  if (!repeat) task.told = told;
+  if (task.call) return { ...outcome, call: task.call, ofTask: true, repeat };
+  return repeat || told === 'error' ? undefined : { kind: 'unpaired' };
+}
+
+/** A call that is sent again has a new id, and a state only if the server gave one. */
+const retryKey = ({ name, arguments: input }: Fields, state: unknown): string =>
+  hash('sha1', JSON.stringify([name, input, state]), 'base64');
 
 /**
  * Follows one MCP connection, in either generation of the protocol. A call's type is the tool's
@@ -111,13 +129,15 @@ export class McpDecoder {
   conversationId: string | undefined;
 
   readonly #awaited = new Cache<unknown, Awaited>();
-  readonly #tasks: Cache<unknown, McpTask>;
-  /** Calls for which the server wants more input, by their tool and the state to be echoed. */
-  readonly #unfinished: Cache<string, McpCall>;
+  /** Its own go first, since two servers may number their tasks alike. */
+  readonly #tasks = new Cache<unknown, McpTask>();
+  readonly #allTasks: Cache<unknown, McpTask>;
+  /** Calls for which the server wants more input, by `retryKey`. */
+  readonly #unfinished: Cache<string, McpCall[]>;
 
-  /** A `sibling` follows another connection to the same server, where a call may have begun. */
+  /** A `sibling` follows other connections, on which a call may have begun. */
   constructor(sibling?: McpDecoder) {
-    this.#tasks = sibling ? sibling.#tasks : new Cache();
+    this.#allTasks = sibling ? sibling.#allTasks : this.#tasks;
     this.#unfinished = sibling ? sibling.#unfinished : new Cache();
   }
 
@@ -131,19 +151,19 @@ export class McpDecoder {
       this.client = partyOf(clientInfo);
       this.#awaited.set(id, 'greeting');
     }
-    if (method === 'tasks/get' || method === 'tasks/result' || method === 'tasks/cancel') {
-      const task = this.#tasks.get(taskId);
-      if (task) this.#awaited.set(id, { task, method });
-    }
+    if (method === 'tasks/get' || method === 'tasks/result' || method === 'tasks/cancel')
+      this.#awaited.set(id, { task: this.#taskOf(taskId), method });
     return undefined;
   }
 
-  fromServer(message: unknown): McpAnswer | McpTools | undefined {
+  fromServer(message: unknown): McpAnswer | McpNews | undefined {
     const response = asObject(message);
-    if (response.method === 'notifications/tasks') {
+    if (
+      response.method === 'notifications/tasks' ||
+      response.method === 'notifications/tasks/status'
+    ) {
       const params = asObject(response.params);
-      const task = this.#tasks.get(params.taskId);
-      return task && taskAnswer(task, params);
+      return taskAnswer(this.#taskOf(params.taskId), taskResponse(params));
     }
     // The server numbers its own requests, so their ids can equal the client's.
     if (response.method !== undefined) return undefined;
@@ -161,9 +181,9 @@ export class McpDecoder {
       this.server = partyOf(result.serverInfo);
       return undefined;
     }
-    if ('task' in awaited)
-      return taskAnswer(awaited.task, awaited.method === 'tasks/result' ? response : result);
-    return this.#postpones(awaited.call, result) ? undefined : answerOf(awaited.call, response);
+    return 'task' in awaited
+      ? taskAnswer(awaited.task, responseBehind(awaited.method, response))
+      : this.#answer(awaited.call, awaited.params, response);
   }
 
   /** The ids of the requests that wait for a tool's answer. */
@@ -183,33 +203,41 @@ export class McpDecoder {
     return typeof awaited === 'object' && 'call' in awaited ? awaited.call : undefined;
   }
 
-  #call(id: unknown, params: Record<string, unknown>): McpRequest | undefined {
+  #call(id: unknown, params: Fields): McpRequest | undefined {
     const type = asName(params.name);
     if (type === undefined) return undefined;
     const { inputResponses, requestState } = params;
-    const resumes = inputResponses !== undefined || requestState !== undefined;
-    const earlier = resumes ? this.#resume(type, requestState) : undefined;
-    const call = earlier ?? { type, callId: newCallId() };
-    if (id !== undefined) this.#awaited.set(id, { call });
-    const body = params.arguments ?? {};
-    return { kind: 'request', type, body, callId: call.callId, repeat: resumes };
+    const repeat = inputResponses !== undefined || requestState !== undefined;
+    const earlier = repeat
+      ? this.#unfinished.get(retryKey(params, requestState))?.pop()
+      : undefined;
+    const call = earlier ?? { type, callId: newCallId(), conversationId: this.conversationId };
+    if (id !== undefined) this.#awaited.set(id, { call, params });
+    return { kind: 'request', call, body: params.arguments ?? {}, repeat };
   }
 
-  #resume(type: string, state: unknown): McpCall | undefined {
-    const key = JSON.stringify([type, state]);
-    const call = this.#unfinished.get(key);
-    this.#unfinished.delete(key);
-    return call;
-  }
-
-  #postpones(call: McpCall, result: Record<string, unknown>): boolean {
-    if (result.structuredContent !== undefined) return false;
-    if (result.resultType === 'input_required') {
-      this.#unfinished.set(JSON.stringify([call.type, result.requestState]), call);
-      return true;
+  #answer(call: McpCall, params: Fields, response: Fields): McpAnswer | McpNews | undefined {
+    const result = asObject(response.result);
+    // A client that expects nothing but a result reads it, whatever stands beside it.
+    const mayWait =
+      isStateless(params) || params.task !== undefined || result.structuredContent === undefined;
+    if (mayWait && result.resultType === 'input_required') {
+      const key = retryKey(params, result.requestState);
+      const equal = this.#unfinished.get(key) ?? [];
+      this.#unfinished.set(key, [...equal.slice(-MAX_EQUAL_CALLS), call]);
+      return undefined;
     }
-    const task = taskIn(result);
-    if (task) this.#tasks.set(task.taskId, { call });
-    return task !== undefined;
+    const handle = mayWait && taskIn(result);
+    if (!handle) return { ...outcomeOf(response), call };
+    return taskAnswer(this.#keep(handle.taskId, { call }), taskResponse(handle));
+  }
+
+  #taskOf(id: unknown): McpTask {
+    return this.#tasks.get(id) ?? this.#allTasks.get(id) ?? this.#keep(id, { call: undefined });
+  }
+
+  #keep(id: unknown, task: McpTask): McpTask {
+    for (const tasks of [this.#tasks, this.#allTasks]) tasks.set(id, task);
+    return task;
   }
 }

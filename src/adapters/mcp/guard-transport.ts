@@ -2,6 +2,7 @@ import { isThenable } from '../../support/eventually.ts';
 import { InputError } from '../../support/input-error.ts';
 import type { McpTransport } from '../../checks/verify/mcp/transport.ts';
 import { asName, asObject } from '../../protocols/fields.ts';
+import { CANCELLED } from '../../protocols/mcp.ts';
 import type { End } from '../adapter.ts';
 import type { RpcMessage } from './lister.ts';
 import { type McpGuardOptions, Relay } from './relay.ts';
@@ -36,9 +37,18 @@ function guardTransport<Transport extends McpTransport>(
 
   async function send(message: RpcMessage, how?: unknown): Promise<void> {
     const onward = (passed: RpcMessage): Promise<void> => write(passed, how);
-    await (end === 'server'
-      ? relay.fromServer(message, onward)
-      : relay.fromClient(message, onward, (refusal) => listeners.onmessage?.(refusal), write));
+    if (end === 'server') return void (await relay.fromServer(message, onward));
+    const giveUp = (why: unknown): void => void (message.method && relay.giveUp(message.id, why));
+    // Since 2026-07-28 a call over HTTP is cancelled by closing it.
+    const { requestSignal } = asObject(how);
+    if (requestSignal instanceof AbortSignal)
+      requestSignal.addEventListener('abort', () => giveUp(CANCELLED));
+    try {
+      await relay.fromClient(message, onward, (refusal) => listeners.onmessage?.(refusal), write);
+    } catch (error) {
+      giveUp(error);
+      throw error;
+    }
   }
 
   function onmessage(message: RpcMessage, extra?: unknown): void {

@@ -1,12 +1,20 @@
 import { andThen } from '../../support/eventually.ts';
+import type { OpenCall } from '../../checks/guard/guard.ts';
 import type { ContractViolation } from '../../checks/guard/violation.ts';
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { conversationOfSession } from '../../protocols/mcp-session.ts';
 import { lifetimeOf } from '../../protocols/mcp-tools.ts';
-import { isStateless, McpDecoder } from '../../protocols/mcp.ts';
+import {
+  CANCELLED,
+  INVALID_PARAMS,
+  isStateless,
+  type McpAnswer,
+  type McpCall,
+  McpDecoder,
+} from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
-import { Cache } from '../../support/cache.ts';
 import { Adapter, type AdapterOptions, type End, type Signature } from '../adapter.ts';
+import { warnOfUnpaired } from '../unpaired.ts';
 import { asPlainText, ToolSignatures } from './tool-signatures.ts';
 
 export interface McpGuardOptions extends AdapterOptions {
@@ -18,15 +26,25 @@ export interface McpGuardOptions extends AdapterOptions {
   toolList?: unknown;
 }
 
-const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
 
-/** The call whose answer is awaited. */
-interface AwaitedCall {
+/** What shapes the refusal of a call, or of its result. */
+interface Manner {
+  isStateless: boolean;
+  isTask: boolean;
+}
+
+/** A call that has been let through. */
+interface PassedCall extends Manner {
   signature: Signature;
   place: Parameters<Adapter['call']>[1];
-  params: RpcMessage;
+  open: OpenCall;
 }
+
+// A call can outlive its connection, and a server without sessions makes a guard for each request.
+// So the guards of a process follow their calls together.
+const SIBLINGS = { client: new McpDecoder(), server: new McpDecoder() };
+const passed = new WeakMap<McpCall, PassedCall>();
 
 /** Since 2026-07-28 a task holds its outcome, in a response or a notification, and must stay a task. */
 function withTaskOutcome(message: RpcMessage, { result, error }: RpcMessage): RpcMessage {
@@ -37,23 +55,22 @@ function withTaskOutcome(message: RpcMessage, { result, error }: RpcMessage): Rp
 
 /** Stands between the two ends of one MCP connection, and guards the tool calls that pass. */
 export class Relay {
-  readonly #decoder = new McpDecoder();
+  readonly #decoder: McpDecoder;
   readonly #end: End;
   readonly #sessionId: () => string | undefined;
   readonly #adapter: Adapter<McpGuardOptions>;
   readonly #tools: ToolSignatures;
   /** Whether a violation becomes an exception in the caller's code, rather than a tool's error. */
   readonly #throws: boolean;
-  readonly #calls = new Cache<string, AwaitedCall>();
-  /** The calls that became tasks and have been answered. Their answers can be fetched again. */
-  readonly #answeredTasks = new Cache<string, AwaitedCall>();
-  readonly #lister = new Lister(this.#decoder);
+  readonly #lister: Lister;
   /** Set while a call waits for the tool list. What the client sends meanwhile keeps its order. */
   #listing: Promise<Error | undefined> | undefined;
 
   constructor(end: End, options: McpGuardOptions, sessionId: () => string | undefined) {
     this.#sessionId = sessionId;
     this.#end = end;
+    this.#decoder = new McpDecoder(SIBLINGS[end]);
+    this.#lister = new Lister(this.#decoder);
     const method = end === 'client' ? 'guardClient' : 'guardServer';
     this.#adapter = new Adapter(method, options, ['client', 'server', 'toolList']);
     this.#tools = new ToolSignatures(this.#adapter, options.toolList);
@@ -104,27 +121,33 @@ export class Relay {
 
   #pass(message: RpcMessage, toServer: Deliver, toClient: Deliver): unknown {
     const params = asObject(message.params);
-    if (message.method === 'notifications/cancelled')
-      this.#fail(this.#decoder.giveUp(params.requestId)?.callId, 'the caller cancelled the call');
+    if (message.method === 'notifications/cancelled') this.giveUp(params.requestId, CANCELLED);
     const request = this.#decoder.fromClient(message);
     if (!request) return toServer(message);
-    const { type, body, callId, repeat } = request;
+    const { call, body, repeat } = request;
     const { client, server } = this.#adapter.options;
-    const caller = client ?? this.#decoder.client?.name ?? 'mcp-client';
-    const callee = server ?? this.#decoder.server?.name ?? 'mcp-server';
-    const signature = this.#tools.of(type);
-    const conversationId = conversationOfSession(this.#sessionId());
-    const place = { caller, callee, end: this.#end, callId, conversationId };
-    return andThen(
-      this.#adapter.call(signature, place).request(body, { record: !repeat }),
-      (violation) => {
-        if (violation && this.#throws) throw violation;
-        if (violation)
-          return toClient(this.#refusal(message.id, params, violation, INVALID_PARAMS));
-        this.#calls.set(callId, { signature, place, params: { ...params, arguments: undefined } });
+    const signature = this.#tools.of(call.type);
+    const place = passed.get(call)?.place ?? {
+      caller: client ?? this.#decoder.client?.name ?? 'mcp-client',
+      callee: server ?? this.#decoder.server?.name ?? 'mcp-server',
+      end: this.#end,
+      callId: call.callId,
+      conversationId: conversationOfSession(this.#sessionId()),
+    };
+    const manner = { isStateless: isStateless(params), isTask: params.task !== undefined };
+    const open: OpenCall = {};
+    const checked = this.#adapter
+      .call(signature, place)
+      .request(body, { record: !repeat, call: open });
+    return andThen(checked, (violation) => {
+      if (!violation) {
+        passed.set(call, { ...manner, signature, place, open });
         return toServer(message);
-      },
-    );
+      }
+      this.#decoder.giveUp(message.id);
+      if (this.#throws) throw violation;
+      return toClient(this.#refusal(message.id, manner, violation, INVALID_PARAMS));
+    });
   }
 
   fromServer(message: RpcMessage, toClient: Deliver): unknown {
@@ -132,56 +155,54 @@ export class Relay {
     if (this.#lister.takes(message)) return undefined;
     if (answer?.kind === 'tools')
       this.#tools.learn(asList(asObject(answer.page).tools), lifetimeOf(answer.page));
+    if (answer?.kind === 'unpaired') warnOfUnpaired('the result of an MCP task');
     if (message.method === 'notifications/tools/list_changed') this.#tools.forget();
-    if (!answer || answer.kind === 'tools') return toClient(message);
-    const { callId, ofTask, repeat } = answer;
-    const call = this.#calls.get(callId) ?? this.#answeredTasks.get(callId);
-    this.#calls.delete(callId);
+    return answer && 'call' in answer ? this.#judge(answer, message, toClient) : toClient(message);
+  }
+
+  #judge(answer: McpAnswer, message: RpcMessage, toClient: Deliver): unknown {
+    const { kind, body, ofTask, repeat } = answer;
+    const call = passed.get(answer.call);
     if (!call) return toClient(message);
-    if (ofTask) this.#answeredTasks.set(callId, call);
-    const { signature, place, params } = call;
+    const { signature, place, open } = call;
     const output =
-      answer.kind === 'text' && signature.output ? asPlainText(signature.output) : signature.output;
+      kind === 'text' && signature.output ? asPlainText(signature.output) : signature.output;
     const guarded = this.#adapter.call({ ...signature, output }, place);
-    if (answer.kind === 'error') {
-      if (!repeat) guarded.failure(answer.body);
+    if (kind === 'error') {
+      if (!repeat) guarded.failure(body);
       return toClient(message);
     }
-    return andThen(guarded.result(answer.body, { record: !repeat }), (violation) => {
+    return andThen(guarded.result(body, { record: !repeat, call: open }), (violation) => {
       if (!violation) return toClient(message);
-      const refusal = this.#refusal(message.id, params, violation, INTERNAL_ERROR);
-      return toClient(ofTask && isStateless(params) ? withTaskOutcome(message, refusal) : refusal);
+      const refusal = this.#refusal(message.id, call, violation, INTERNAL_ERROR);
+      return toClient(ofTask && call.isStateless ? withTaskOutcome(message, refusal) : refusal);
     });
   }
 
-  /** Lets go of the calls that wait for a list or an answer which will not come. */
+  /** Lets go of the requests that wait for a list or an answer which will not come. A task goes on. */
   close(): void {
-    for (const callId of this.#calls.keys()) this.#fail(callId, 'the connection closed first');
+    for (const id of this.#decoder.openIds()) this.giveUp(id, 'the connection closed first');
     this.#lister.close();
   }
 
-  #fail(callId = '', why: string): void {
-    const call = this.#calls.get(callId);
-    this.#calls.delete(callId);
+  /** Records why a request will have no answer, if it is a call that waits for one. */
+  giveUp(id: unknown, why: unknown): void {
+    const open = this.#decoder.giveUp(id);
+    const call = open && passed.get(open);
     if (call) this.#adapter.call(call.signature, call.place).failure(why);
   }
 
   /** A tool's error, which a model can read and correct itself from, where the protocol allows one. */
-  #refusal(
-    id: unknown,
-    params: RpcMessage,
-    violation: ContractViolation,
-    code: number,
-  ): RpcMessage {
+  #refusal(id: unknown, manner: Manner, violation: ContractViolation, code: number): RpcMessage {
     const { message, findings } = violation;
-    if (this.#throws || params.task !== undefined) {
+    if (this.#throws || manner.isTask) {
       return { jsonrpc: '2.0', id, error: { code, message, data: { findings } } };
     }
     const result = { content: [{ type: 'text', text: message }], isError: true };
     return {
       jsonrpc: '2.0',
       id,
-      result: { ...result, ...(isStateless(params) && { resultType: 'complete' }) },
+      result: { ...result, ...(manner.isStateless && { resultType: 'complete' }) },
     };
   }
 }

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Cache } from '../../support/cache.ts';
 import { andThen } from '../../support/eventually.ts';
 import { schemaMessage } from '../../contracts/schema-message.ts';
 import type { Message } from '../../contracts/types.ts';
+import { obtain } from '../../support/lists.ts';
 import { within } from '../../support/input-error.ts';
 import { fromSchemaDocument } from '../../schema/extension.ts';
 import { memoized } from '../../schema/nodes.ts';
@@ -21,6 +21,7 @@ const readToolList = memoized((list: object) => ({
   tools: within('toolList', () => parseToolList(list, { mayBePartial: true })),
   isWhole: !isPartialList(list),
 }));
+const knownTools = new Cache<string, McpTool>(1000);
 const messagesOf = memoized(({ name, inputSchema, outputSchema }: McpTool) =>
   unlessMalformed(() => {
     const [input, output] = [inputSchema, outputSchema].map((schema) =>
@@ -80,10 +81,9 @@ export class ToolSignatures {
   learn(entries: readonly unknown[], lifetimeMs = DEFAULT_LIFETIME_MS, sought?: string): void {
     const staleAt = Date.now() + lifetimeMs;
     const tools = entries.flatMap((entry) => toolOf(entry) ?? []);
-    for (const tool of tools) {
-      // The same object keeps its checkers.
-      const known = this.#listed.get(tool.name)?.tool;
-      this.#listed.set(tool.name, { tool: isDeepStrictEqual(known, tool) ? known : tool, staleAt });
+    for (const each of tools) {
+      const tool = obtain(knownTools, JSON.stringify(each), () => each);
+      this.#listed.set(tool.name, { tool, staleAt });
     }
     if (sought === undefined) return;
     const names = new Set(tools.map(({ name }) => name));

@@ -70,7 +70,7 @@ export async function answerMcp(
   const routine = housekeeping(rpc, tools);
   if (routine) return answer(routine);
 
-  const call = new McpDecoder().fromClient(rpc);
+  const { call, body } = new McpDecoder().fromClient(rpc) ?? {};
   const candidates = tools.filter(({ route }) => route.type === call?.type);
   if (candidates.length === 0) {
     round.unexpected(
@@ -78,7 +78,7 @@ export async function answerMcp(
       call ? `the tool ${call.type}` : `the method ${JSON.stringify(rpc.method)}`,
     );
   }
-  const met = await claimCall(round, candidates, call?.body, request);
+  const met = await claimCall(round, candidates, body, request);
   if (!met) return rpcRefusal(rpc.id);
   const reply = round.replyOf(met);
   return answer({

@@ -1,6 +1,6 @@
 import { jsonOrText } from '../../support/json.ts';
 import { asObject } from '../../protocols/fields.ts';
-import type { McpDecoder } from '../../protocols/mcp.ts';
+import { CANCELLED, type McpCall, type McpDecoder } from '../../protocols/mcp.ts';
 import { errorType, type WireLine } from '../../protocols/message.ts';
 import { recordWire, type Tap } from '../../traffic/sinks/tap.ts';
 import { resultType } from '../../model/route.ts';
@@ -8,15 +8,20 @@ import { resultType } from '../../model/route.ts';
 /** The id of a JSON-RPC message that cannot be parsed. Libraries write it among the first keys, or last. */
 const ID_IN_TEXT = /^\s*\{[^{]*?"id"\s*:\s*(\d+|"[^"]*")|"id"\s*:\s*(\d+|"[^"]*")[^{}]{0,40}\}\s*$/;
 
-/** What stands for an answer that did not come as MCP. */
-interface StandIn {
-  kind: 'result' | 'error';
-  body: unknown;
+/** A message of a call, or what stands for an answer that did not come as MCP. */
+interface Said extends Pick<WireLine, 'kind' | 'body'> {
   status?: number | undefined;
 }
 
-function record(tap: Tap, { client, server, conversationId }: McpDecoder, line: WireLine): void {
-  recordWire(tap, { ...line, conversationId }, { caller: client?.name, callee: server?.name });
+function record(tap: Tap, { client, server }: McpDecoder, call: McpCall, said: Said): void {
+  const { kind, body, status } = said;
+  const types = {
+    request: call.type,
+    result: resultType(call.type),
+    error: errorType(call.type, status),
+  };
+  const line = { ...call, kind, type: types[kind], body };
+  recordWire(tap, line, { caller: client?.name, callee: server?.name });
 }
 
 /** Gives a line to each of these requests that is a tool call and still has no answer. */
@@ -24,24 +29,24 @@ export function recordUnanswered(
   tap: Tap,
   decoder: McpDecoder,
   ids: readonly unknown[],
-  { kind, body, status }: StandIn,
+  standIn: Said,
 ): void {
   for (const id of ids) {
     const call = decoder.giveUp(id);
-    if (!call) continue;
-    const type = kind === 'result' ? resultType(call.type) : errorType(call.type, status);
-    record(tap, decoder, { kind, type, body, callId: call.callId });
+    if (call) record(tap, decoder, call, standIn);
   }
 }
 
 function recordFromClient(tap: Tap, decoder: McpDecoder, message: unknown): void {
   const { method, params } = asObject(message);
   if (method === 'notifications/cancelled') {
-    const body = 'the caller cancelled the call';
-    recordUnanswered(tap, decoder, [asObject(params).requestId], { kind: 'error', body });
+    recordUnanswered(tap, decoder, [asObject(params).requestId], {
+      kind: 'error',
+      body: CANCELLED,
+    });
   }
   const request = decoder.fromClient(message);
-  if (request && !request.repeat) record(tap, decoder, request);
+  if (request && !request.repeat) record(tap, decoder, request.call, request);
 }
 
 function recordFromServer(tap: Tap, decoder: McpDecoder, message: unknown): void {
@@ -52,8 +57,11 @@ function recordFromServer(tap: Tap, decoder: McpDecoder, message: unknown): void
     return recordUnanswered(tap, decoder, [id], { kind: 'result', body: message.trim() });
   }
   const answer = decoder.fromServer(message);
-  if (!answer || answer.kind === 'tools' || answer.repeat) return;
-  record(tap, decoder, answer.kind === 'text' ? { ...answer, kind: 'result' } : answer);
+  if (answer?.kind === 'unpaired')
+    tap.onMissed('it is the result of a task whose call went by unseen');
+  if (!answer || !('call' in answer) || answer.repeat) return;
+  const { call, kind, body } = answer;
+  record(tap, decoder, call, { kind: kind === 'error' ? kind : 'result', body });
 }
 
 /** Records the tool calls or their answers in a JSON-RPC message, or in a batch of them. */

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { getRequestListener } from '@hono/node-server';
 import * as client2 from '@modelcontextprotocol/client';
@@ -10,41 +9,22 @@ import { InMemoryTaskStore } from '@modelcontextprotocol/sdk/experimental/tasks/
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CallToolResultSchema, EmptyResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolResultSchema,
+  EmptyResultSchema,
+  ListToolsRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import * as server2 from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
 import { expectTools, guardClient } from '../../../src/entries/mcp.ts';
-import { receiver, verifySender } from '../../../src/entries/testing.ts';
-import { listAllTools, parseToolList } from '../../../src/protocols/mcp-tools.ts';
+import { receiver } from '../../../src/entries/testing.ts';
+import { parseToolList } from '../../../src/protocols/mcp-tools.ts';
 import { folderWith } from '../../support/folder.ts';
 import { serve } from '../../support/http-server.ts';
 import { Price, recording } from '../adapters/support.ts';
-
-const INFO = { name: 'billing', version: '1' };
-const MODERN = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
-const Sku = z.object({ sku: z.string() });
-const SCHEMAS = { inputSchema: Sku, outputSchema: Price };
-const PRICED = { content: [], structuredContent: { price: 5 } };
-const CALL = { name: 'quote', arguments: { sku: 'a' } };
-const listed = (name = 'quote', input = Sku) => ({
-  name,
-  inputSchema: z.toJSONSchema(input, { io: 'input' }),
-  outputSchema: z.toJSONSchema(Price),
-});
-
-async function verify(options, tool = listed()) {
-  const folder = folderWith({});
-  const folders = { pacts: join(folder, 'pacts'), schemas: join(folder, 'schemas') };
-  await expectTools(receiver('shop', { pacts: folders.pacts }), {
-    server: 'billing',
-    toolList: [tool],
-    tools: { quote: { examples: [CALL.arguments] } },
-  });
-  const report = await verifySender('billing', { ...folders, call: ['quote'], ...options });
-  return { ...report.interactions[0], notices: report.notices };
-}
+import { CALL, HOLDS, INFO, listed, MODERN, PRICED, SCHEMAS, Sku, verify } from './billing.ts';
 
 const serverWith = (handler, schemas = SCHEMAS) => {
   const server = new McpServer(INFO);
@@ -88,7 +68,6 @@ function taskServer(finish) {
   return server;
 }
 
-const HOLDS = { outcome: 'holds', samples: 1, findings: [], notices: [] };
 const failingTask = (store, id) => store.updateTaskStatus(id, 'failed', 'No rates today.');
 
 describe('verify passes a conforming server that', () => {
@@ -402,13 +381,15 @@ describe("the guard's tool list", () => {
     },
   );
 
-  test('goes on after the empty cursor, unless that leads back to the start', async () => {
-    const names = async (pageAt) =>
-      (await listAllTools(async ({ cursor }) => ({ result: pageAt(cursor) }), Error)).tools.map(
-        ({ name }) => name,
-      );
-    expect(await names((cursor) => pages[cursor === '' ? 1 : 0])).toEqual(['first', 'quote']);
-    expect(await names(() => pages[0])).toEqual(['first']);
+  test.each([
+    ['reaches a second page', (cursor) => pages[cursor === '' ? 1 : 0]],
+    ['ends where it leads back to the start', () => ({ ...pages[1], nextCursor: '' })],
+  ])('with the empty cursor, %s', async (_name, pageAt) => {
+    const server = serverWith(() => PRICED);
+    server.server.setRequestHandler(ListToolsRequestSchema, ({ params }) => pageAt(params?.cursor));
+    const client = new Client(INFO);
+    await client.connect(guardClient(await inMemory(server)));
+    await expect(client.callTool({ name: 'quote', arguments: {} })).rejects.toThrow('/sku');
   });
 
   test('is not taken for whole when it is one page of several', async () => {

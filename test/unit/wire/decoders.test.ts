@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { A2aDecoder } from '../../../src/protocols/a2a.ts';
-import { McpDecoder } from '../../../src/protocols/mcp.ts';
+import { failureText, McpDecoder } from '../../../src/protocols/mcp.ts';
 import { createEventReader } from '../../../src/protocols/sse.ts';
 
 describe('MCP', () => {
@@ -15,15 +15,14 @@ describe('MCP', () => {
     const decoder = new McpDecoder();
     const first = decoder.fromClient(call(1));
     const second = decoder.fromClient(call('1', { name: 'refund', arguments: { a: 1 } }));
-    expect(first).toMatchObject({ type: 'quote', body: {} });
+    expect(first).toMatchObject({ call: { type: 'quote' }, body: {} });
     expect(decoder.fromServer({ id: 1, method: 'roots/list' })).toBeUndefined();
     expect(decoder.fromServer({ id: '1', result: { structuredContent: null } })).toEqual({
       kind: 'result',
-      type: 'refund.result',
       body: null,
-      callId: second.callId,
+      call: second.call,
     });
-    expect(decoder.fromServer({ id: 1, result: priced }).callId).toBe(first.callId);
+    expect(decoder.fromServer({ id: 1, result: priced }).call).toBe(first.call);
     expect(decoder.fromServer({ id: 1, result: priced })).toBeUndefined();
   });
 
@@ -34,16 +33,17 @@ describe('MCP', () => {
   ])('takes %j for no result', (response, kind) => {
     const decoder = new McpDecoder();
     decoder.fromClient(call(1));
-    expect(decoder.fromServer({ id: 1, ...response })).toMatchObject({ kind, text: 'no' });
+    expect(decoder.fromServer({ id: 1, ...response })).toMatchObject({ kind });
+    expect(failureText(response)).toBe('no');
   });
 
   test('takes a call that needed more input for one call', () => {
     const decoder = new McpDecoder();
-    const { callId } = decoder.fromClient(call(1));
+    const first = decoder.fromClient(call(1));
     const result = { resultType: 'input_required', requestState: 's' };
     expect(decoder.fromServer({ id: 1, result })).toBeUndefined();
     const again = decoder.fromClient(call(2, { requestState: 's', inputResponses: {} }));
-    expect(again).toMatchObject({ callId, repeat: true });
+    expect(again).toMatchObject({ call: first.call, repeat: true });
   });
 
   test.each([
@@ -58,6 +58,38 @@ describe('MCP', () => {
     expect(second.fromServer({ id: 1, result: { status: 'working' } })).toBeUndefined();
     second.fromClient({ id: 2, method, params: { taskId: 't' } });
     expect(second.fromServer({ id: 2, result })).toMatchObject({ body: { price: 1 } });
+  });
+
+  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' };
+  const handle = { resultType: 'task', taskId: 't', status: 'working' };
+
+  test.each([
+    [{ _meta }, { ...handle, ...priced }, undefined],
+    [{ task: {} }, { task: { taskId: 't' }, ...priced }, undefined],
+    [{ _meta }, { ...handle, status: 'completed', result: priced }, 'result'],
+    [{ _meta }, { ...handle, status: 'failed' }, 'error'],
+    [{ _meta }, { resultType: 'complete', task: { taskId: 't' }, ...priced }, 'result'],
+    [{}, { ...handle, ...priced }, 'result'],
+  ])('after a call with %j, reads %j as its client would', (params, result, kind) => {
+    const decoder = new McpDecoder();
+    decoder.fromClient(call(1, params));
+    expect(decoder.fromServer({ id: 1, result })?.kind).toBe(kind);
+  });
+
+  test('keeps apart the tasks of two servers that number them alike', () => {
+    const shared = new McpDecoder();
+    const [quotes] = ['quote', 'refund'].map((name) => {
+      const decoder = new McpDecoder(shared);
+      decoder.fromClient(call(1, { name }));
+      decoder.fromServer({ id: 1, result: handle });
+      return decoder;
+    });
+    quotes.fromClient({ id: 2, method: 'tasks/get', params: { taskId: 't' } });
+    const expired = quotes.fromServer({
+      id: 2,
+      error: { code: -32602, message: 'Task not found' },
+    });
+    expect(expired).toMatchObject({ kind: 'error', call: { type: 'quote' } });
   });
 });
 

@@ -11,11 +11,12 @@ import { SenderFault } from '../senders/sender.ts';
 import { TurnedAway } from '../senders/turned-away.ts';
 import type { McpChannel } from './channel.ts';
 import { HttpChannel, SessionEnded } from './http-channel.ts';
-import { taskFailure, taskIn } from '../../../protocols/mcp-results.ts';
-import type { ProtocolLog } from './rpc-exchange.ts';
+import { taskIn, taskResponse } from '../../../protocols/mcp-results.ts';
+import { BrokenProtocol, type ProtocolLog } from './rpc-exchange.ts';
 
 const CLIENT = { name: manifest.name, version: manifest.version };
-const CAPABILITIES = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
+const TASKS = 'io.modelcontextprotocol/tasks';
+const CAPABILITIES = { extensions: { [TASKS]: {} } };
 const DEFAULT_POLL_MS = 250;
 const CANCEL_MS = 2000;
 /** The server wants a capability that the client lacks, or wants the user to open a page. */
@@ -26,16 +27,22 @@ const LACKS_CAPABILITY =
 
 type Params = Record<string, unknown>;
 
-/** `isAsked` is set if the tool has asked for input by the protocol's own means. */
-function refuseIfInputIsNeeded({ result, error }: RpcResponse, isAsked = false): void {
-  const { isError, content } = asObject(result);
-  const failure = JSON.stringify(isError === true ? content : error) ?? '';
-  if (!isAsked && !WANTS_MORE.includes(asObject(error).code) && !LACKS_CAPABILITY.test(failure))
-    return;
-  throw new TurnedAway(
+const needsInput = (): TurnedAway =>
+  new TurnedAway(
     "the tool wants input from its client's user or model, and a verifier has neither.",
     'Give an example for which it asks nothing, or leave it out of --call.',
   );
+
+/** Throws if the tool has failed for what its client lacks. */
+function refuseIfClientIsLacking({ result, error }: RpcResponse, isStateless: boolean): void {
+  const { isError, content } = asObject(result);
+  const failure = JSON.stringify(isError === true ? content : error) ?? '';
+  if (!isStateless && failure.includes(TASKS)) {
+    const why = `the tool runs as a task, which its server offers only in MCP ${STATELESS_VERSION}.`;
+    throw new TurnedAway(why, `Pass --mcp-version ${STATELESS_VERSION}.`);
+  }
+  if (WANTS_MORE.includes(asObject(error).code) || LACKS_CAPABILITY.test(failure))
+    throw needsInput();
 }
 
 /**
@@ -77,8 +84,8 @@ export class McpClient {
     while (asObject(response.result).resultType === 'input_required') {
       // With only a state to echo, the server has asked for nothing but a later try.
       const { inputRequests, requestState } = asObject(response.result);
-      const isAsked = requestState === undefined || Object.keys(asObject(inputRequests)).length > 0;
-      refuseIfInputIsNeeded(response, isAsked);
+      if (requestState === undefined || Object.keys(asObject(inputRequests)).length > 0)
+        throw needsInput();
       await sleep(DEFAULT_POLL_MS, undefined, { signal });
       response = await this.#ask('tools/call', { ...params, requestState }, signal, tool);
     }
@@ -86,35 +93,40 @@ export class McpClient {
     if (task) response = await this.#awaitTask(task, signal);
     else if (this.isStateless && response.result && !asObject(response.result).resultType)
       this.#protocolLog.note('in its result, /resultType is missing.');
-    refuseIfInputIsNeeded(response);
+    refuseIfClientIsLacking(response, this.isStateless);
     return this.#checked('result', response);
   }
 
   async #awaitTask(created: Params, signal: AbortSignal): Promise<RpcResponse> {
     const { taskId } = created;
-    let task = created;
-    let outcome: RpcResponse;
-    this.#checked('task', { result: task });
+    this.#checked('new task', { result: created });
     try {
-      while (task.status === 'working' || task === created) {
-        const wait = Number(task.pollInterval ?? task.pollIntervalMs ?? DEFAULT_POLL_MS);
-        if (task !== created) await sleep(wait, undefined, { signal });
+      for (;;) {
         const response = this.#checked('task', await this.#ask('tasks/get', { taskId }, signal));
         if (response.error !== undefined) return response;
-        task = asObject(response.result);
+        const task = asObject(response.result);
+        if (task.status !== 'working') return await this.#outcomeOf(task, signal);
+        const wait = Number(task.pollInterval ?? task.pollIntervalMs ?? DEFAULT_POLL_MS);
+        await sleep(wait, undefined, { signal });
       }
-      refuseIfInputIsNeeded({}, task.status === 'input_required' && this.isStateless);
-      // Since 2026-07-28 the task holds its outcome.
-      outcome = this.isStateless ? task : await this.#ask('tasks/result', { taskId }, signal);
     } catch (error) {
       this.#cancel('tasks/cancel', { taskId });
       throw error;
     }
-    const failure = taskFailure(task);
-    if (failure === undefined || asObject(outcome.result).isError === true) return outcome;
-    return {
-      error: task.statusMessage ? { message: failure } : (outcome.error ?? { message: failure }),
-    };
+  }
+
+  /** The tool's response, from a task that is no longer at work. */
+  async #outcomeOf(task: Params, signal: AbortSignal): Promise<RpcResponse> {
+    const own = taskResponse(task);
+    if (this.isStateless) {
+      if (task.status === 'input_required') throw needsInput();
+      if (!own) throw new BrokenProtocol(this.#protocolLog.takeFault());
+      return own;
+    }
+    const fetched = await this.#ask('tasks/result', { taskId: task.taskId }, signal);
+    if (!own?.error || asObject(fetched.result).isError === true) return fetched;
+    // Of a task that has failed, the SDK's `tasks/result` may only say that there is no result.
+    return task.statusMessage || !fetched.error ? own : fetched;
   }
 
   /** Work that nobody waits for must not go on having effects. The server need not heed this. */

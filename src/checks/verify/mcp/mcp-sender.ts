@@ -8,7 +8,7 @@ import {
   NO_STRUCTURED_CONTENT,
   parseToolList,
 } from '../../../protocols/mcp-tools.ts';
-import { answerOf } from '../../../protocols/mcp.ts';
+import { failureText, outcomeOf } from '../../../protocols/mcp.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
 import type { Variant } from '../../expect/variants.ts';
 import { withoutHeaderSecrets } from '../header-secrets.ts';
@@ -97,14 +97,15 @@ function callSource(
     const response = await client.callTool(tool, request, signal);
     const fault = protocolLog.takeFault();
     if (fault) throw new BrokenProtocol(fault);
-    const answer = answerOf({ type: tool.name, callId: '' }, response);
+    const answer = outcomeOf(response);
     if (answer.kind === 'result') return { value: answer.body };
     if (answer.kind === 'text') return { findings: takesText ? [] : [NO_STRUCTURED_CONTENT] };
+    const words = failureText(response);
     const variant = variantOf.get(JSON.stringify(request));
     // The examples go first. Where one fails, a variant's failure says nothing of what was changed.
-    if (variant && !hasExampleFailed) return { findings: [rejectedVariant(variant, answer.text)] };
+    if (variant && !hasExampleFailed) return { findings: [rejectedVariant(variant, words)] };
     hasExampleFailed = true;
-    throw new SenderFault(`the tool failed: ${answer.text}`);
+    throw new SenderFault(`the tool failed: ${words}`);
   }
 
   return {
