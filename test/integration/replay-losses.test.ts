@@ -236,3 +236,30 @@ test("a receiver's replay counts what breaks the live sender's schema, and repor
   const { json } = await agentPact(['replay', 't.jsonl', '--pacts', 'pacts', ...flags], { cwd });
   expect(json).toMatchObject({ outcome: 'holds', groups: [], summaries: [{ offSchema: 1 }] });
 });
+
+test.each([
+  ['a gap', { gap: { route: ROUTE, count: 7, reason: 'full' } }],
+  ['a gap that names no route', { gap: { count: 7, reason: 'full' } }],
+  ['a body that a proxy did not read', { ...ROUTE, body: '[unread: too large]', redacted: [''] }],
+  ['a line that is no message', { from: 'shop' }],
+])('a changed pact gets no yes where the traffic is only %s', async (_, loss) => {
+  const { broker, flags } = await withLiveBilling();
+  const candidate = pactWith({ ...ORDER, maxProperties: 9 });
+  await broker.publish('billing', 'new', [candidate]);
+  await broker.verify(['billing', 'new'], ['shop', '1'], true);
+  const cwd = folderWith({ 'pacts/new.json': JSON.stringify(candidate) });
+  const question = ['--agent', 'billing', '--version', 'new', '--to-environment', 'prod'];
+  const ask = () => agentPact(['can-i-deploy', ...question, '--broker-base-url', broker.url]);
+  async function publishReplayOf(text: string) {
+    writeFileSync(join(cwd, 'a.jsonl'), text);
+    await agentPact(['replay', 'a.jsonl', '--pacts', 'pacts', ...flags], { cwd });
+  }
+
+  await publishReplayOf(`${JSON.stringify(loss)}\n`);
+  expect(await ask()).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('no message to replay, since some were lost'),
+  });
+  await publishReplayOf(line({ amount: 1 }));
+  expect((await ask()).status).toBe(0);
+});

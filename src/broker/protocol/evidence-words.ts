@@ -54,6 +54,7 @@ export function describeObserved({
   rejected,
   newlyRejected,
 }: ObservedEvidence): string {
+  if (messages === 0 && status !== 'none') return 'no message to replay, since some were lost';
   const all = count(messages, 'message');
   const newly = `would reject ${newlyRejected} of ${all} that the live receiver accepts`;
   return {

@@ -139,7 +139,7 @@ export interface ReplaySummary extends Route {
   rejected: Rejections;
   /**
    * Further messages may have gone unchecked, since a recorder lost them or a line or file could not
-   * be read. What it rejects still counts, but it is no evidence for a yes.
+   * be read. What it rejects still counts, but it is no evidence for a yes. `messages` may then be 0.
    */
   unchecked?: 'gap' | 'unreadable';
   /** How many of the messages broke the sender's own published schema. */

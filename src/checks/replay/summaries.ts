@@ -90,44 +90,68 @@ function toRejections(entries: readonly Sides<RejectionRow>[] = []): Rejections 
   };
 }
 
-/** What a route's summaries share. Nothing where every body is redacted as a whole. */
-function trafficOf({
-  route,
-  rows,
-  total,
-}: Sides<RouteRow>): Omit<ReplaySummary, 'content' | 'rejected'> | undefined {
+/** What a route's summaries share. */
+type Traffic = Omit<ReplaySummary, 'content' | 'rejected'>;
+
+function windowOf(rows: readonly Pick<RouteRow, 'window'>[]): Traffic['window'] {
+  const spans = rows.flatMap(({ window }) => window ?? []);
+  // Traffic of unknown age counts as recent, so that it is never overlooked.
+  const { start, end } = spans.reduce(
+    (all, span) => ({ start: Math.min(all.start, span.start), end: Math.max(all.end, span.end) }),
+    spans[0] ?? { start: Date.now(), end: Date.now() },
+  );
+  return { start: new Date(start).toISOString(), end: new Date(end).toISOString() };
+}
+
+/** Nothing where every body is redacted as a whole. */
+function trafficOf({ route, rows, total }: Sides<RouteRow>): Traffic | undefined {
   const messages = total((row) => row.messages - row.whollyRedacted);
   if (messages === 0) return undefined;
-  const times = rows.flatMap(({ window }) => (window ? [window.start, window.end] : []));
-  // Traffic of unknown age counts as recent, so that it is never overlooked.
-  if (times.length === 0) times.push(Date.now());
-  const [start, end] = [new Date(Math.min(...times)), new Date(Math.max(...times))];
   const hasSchema = rows.some(({ offSchema }) => offSchema !== undefined);
   return {
     ...route,
-    window: { start: start.toISOString(), end: end.toISOString() },
+    window: windowOf(rows),
     messages,
     ...(hasSchema && { offSchema: total(({ offSchema = 0 }) => offSchema) }),
   };
 }
 
-/** Tells why a route may have had messages that were not checked. What is unreadable may be of any route. */
-function uncheckedIn({
-  unreadable,
-  files,
-  gaps,
-}: Tally): (route: Route) => ReplaySummary['unchecked'] {
-  if (unreadable > 0 || files.flat().some(({ isIgnored }) => !isIgnored)) return () => 'unreadable';
-  const lost = new Set(
-    gaps
-      .flat()
-      .filter(({ mayBeContracted, routeSide }) => mayBeContracted || routeSide === OTHER_ROUTES)
-      .map(({ routeSide }) =>
-        routeKey(routeSide === OTHER_ROUTES ? UNKNOWN_ROUTE : parseRouteSide(routeSide).route),
-      ),
+/**
+ * By the key of each route that had traffic, or may have had some that was all lost. What cannot be
+ * read, or was lost without its route, may be of any route of the agents in the recording.
+ */
+function trafficIn(
+  tally: Tally,
+  seen: readonly Sides<RouteRow>[],
+  contracted: readonly Route[],
+): Map<string, Traffic> {
+  const isUnreadable = tally.unreadable > 0 || tally.files.flat().some((file) => !file.isIgnored);
+  const gaps = groupBy(tally.gaps.flat(), ({ routeSide }) =>
+    routeKey(routeSide === OTHER_ROUTES ? UNKNOWN_ROUTE : parseRouteSide(routeSide).route),
   );
-  return (route) =>
-    lost.has(routeKey(route)) || lost.has(routeKey(UNKNOWN_ROUTE)) ? 'gap' : undefined;
+  const unplaced = gaps.get(routeKey(UNKNOWN_ROUTE)) ?? [];
+  gaps.delete(routeKey(UNKNOWN_ROUTE));
+  const lost = [...gaps.values()].map(([row]) => parseRouteSide(row!.routeSide).route);
+  if (isUnreadable || unplaced.length > 0) {
+    const agents = new Set(seen.flatMap(({ route }) => [route.from, route.to]));
+    for (const route of contracted)
+      if (agents.size === 0 || agents.has(route.from) || agents.has(route.to)) lost.push(route);
+  }
+
+  const all = new Map<string, Traffic>();
+  const whenever = windowOf(isUnreadable ? seen.flatMap(({ rows }) => rows) : unplaced);
+  for (const { from, to, type } of lost) {
+    const key = routeKey({ from, to, type });
+    const window = gaps.has(key) ? windowOf(gaps.get(key)!) : whenever;
+    all.set(key, { from, to, type, window, messages: 0 });
+  }
+  for (const traffic of seen.flatMap((sides) => trafficOf(sides) ?? []))
+    all.set(routeKey(traffic), traffic);
+  for (const [key, traffic] of all) {
+    if (isUnreadable) traffic.unchecked = 'unreadable';
+    else if (unplaced.length > 0 || gaps.has(key)) traffic.unchecked = 'gap';
+  }
+  return all;
 }
 
 /**
@@ -137,6 +161,7 @@ function uncheckedIn({
 export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): ReplaySummary[] {
   const told = tally.routes.flat().filter(({ routeSide }) => routeSide !== OTHER_ROUTES);
   const routes = new Map(bySides(told, () => '').map((sides) => [routeKey(sides.route), sides]));
+  const traffics = trafficIn(tally, [...routes.values()], comparisons);
   const keyOf = (row: RejectionRow): string[] => [
     row.content,
     row.liveContent,
@@ -149,31 +174,29 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
     ({ route, rows: [row] }) => `${routeKey(route)}${row.content} ${row.liveContent}`,
   );
   const judged = comparisons.flatMap(({ content, liveContents, ...route }): ReplaySummary | [] => {
-    const sides = routes.get(routeKey(route));
-    const traffic = sides && trafficOf(sides);
+    const [sides, traffic] = [routes.get(routeKey(route)), traffics.get(routeKey(route))];
     if (!traffic) return [];
     const rejectedBeside = (live: string): Rejections =>
       toRejections(rejections.get(`${routeKey(route)}${content} ${live}`));
     return {
       ...traffic,
       content,
-      ...(sides.rows[0].validated?.includes(content) && { isValidated: true }),
+      ...(sides?.rows[0].validated?.includes(content) && { isValidated: true }),
       rejected: rejectedBeside(''),
       newlyRejected: liveContents.map((live) => ({ liveContent: live, ...rejectedBeside(live) })),
     };
   });
-  for (const comparison of comparisons) routes.delete(routeKey(comparison));
-  const uncovered = [...routes.values()].flatMap((sides) => trafficOf(sides) ?? []);
+  for (const comparison of comparisons) traffics.delete(routeKey(comparison));
   const all = [
     ...judged,
-    ...uncovered.map((each) => ({ ...each, content: '', rejected: toRejections() })),
+    ...[...traffics.values()].map((each) => ({ ...each, content: '', rejected: toRejections() })),
   ];
   const ruled = tally.rules.flat().filter(({ rule }) => rule !== PAIRING);
   const rules = groupBy(
     bySides(ruled, ({ rule }) => rule),
     ({ route }) => routeKey(route),
   );
-  const uncheckedOn = uncheckedIn(tally);
+
   return all.map((summary) => {
     const conversations = rules.get(routeKey(summary))?.map(({ rows, total }) => {
       const broken = total(({ counts }) => counts.broken);
@@ -182,7 +205,6 @@ export function toSummaries(tally: Tally, comparisons: readonly Comparison[]): R
       const messages = isUndecided ? 0 : total(({ counts }) => counts.holds + counts.broken);
       return { rule: rows[0].rule, messages, broken };
     });
-    const unchecked = uncheckedOn(summary);
-    return { ...summary, ...(unchecked && { unchecked }), ...(conversations && { conversations }) };
+    return { ...summary, ...(conversations && { conversations }) };
   });
 }

@@ -17,6 +17,8 @@ export interface TrafficWindow {
  */
 export class TrafficWindows {
   #fresh: Tally | undefined;
+  /** Losses that came alone. They are sent as they are, and again with the next messages. */
+  #losses: TrafficWindow | undefined;
   #open: TrafficWindow[] = [];
   /** Those that the broker does not have as they are now. The caller takes out what it has sent. */
   readonly unsent = new Set<TrafficWindow>();
@@ -28,11 +30,16 @@ export class TrafficWindows {
 
   /** Makes a window of what was added since the last cut. */
   cut(now: number): void {
-    const tally = this.#fresh;
-    const rows = tally ? [...tally.routes.flat(), ...tally.rules.flat()] : [];
-    // A gap or an unreadable line that came alone waits for the next messages.
-    if (!tally || rows.length === 0) return;
-    this.#fresh = undefined;
+    if (!this.#fresh) return;
+    const tally = mergeTallies([this.#losses?.tally ?? [], this.#fresh].flat());
+    if (this.#losses) this.unsent.delete(this.#losses);
+    this.#fresh = this.#losses = undefined;
+    const rows = [...tally.routes.flat(), ...tally.rules.flat()];
+    if (rows.length === 0) {
+      this.#losses = { start: now, end: now, openedAt: now, tally };
+      if (tally.unreadable > 0 || tally.gaps.flat().length > 0) this.unsent.add(this.#losses);
+      return;
+    }
     // The time is fixed here, so that a window that is sent twice is the same window.
     const spans = rows.map((row) => (row.window ??= { start: now, end: now }));
     const start = spans.reduce((least, span) => Math.min(least, span.start), Infinity);

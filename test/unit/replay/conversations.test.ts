@@ -450,11 +450,42 @@ describe('a replay that left something unchecked', () => {
     expect(statusOf([{ ...summaries[0], offSchema: 0 }], { isProved: true })).toBe('clean');
   });
 
-  test("a follower's gap that comes alone goes out with the next messages", async () => {
+  test('of which no message is left is no evidence, and lifts nothing even if waived', async () => {
+    const lost = await summaryOf({ 'a.jsonl': gapOn(route) });
+    expect(lost).toMatchObject({ ...route, messages: 0, unchecked: 'gap' });
+    expect(statusOf([lost])).toBe('unreplayed');
+    for (const standing of [{ waivers: [waiver] }, { isProved: true }, { rivals: [] }])
+      expect(statusOf([lost], standing)).toBe('none');
+
+    const rejected = { count: 1, groups: [{ code: 'wrong-type', path: '/id', count: 1 }] };
+    const newlyRejected = [{ liveContent: 'live', ...rejected }];
+    const window = { start: at(-9), end: at(-8) };
+    const old = { ...lost, messages: 1, rejected, newlyRejected, window, isOld: true };
+    expect(statusOf([old, lost], { waivers: [waiver] })).toBe('stale');
+
+    const version: any = { pacticipant: 'shop', number: '2', waivers: [], conversations };
+    const ruled = { version, environment: 'prod', live: [], summaries: [lost] };
+    expect(judgeConversations(ruled, new Date())).toMatchObject([{ answer: 'unknown' }]);
+  });
+
+  test("with a loss of no known route leaves other agents' routes alone", async () => {
+    const tally = await tallyFiles([folderWith({ 'a.jsonl': refund + gapOn() })], jobWith(), {});
+    const comparisons = ['desk', 'mailer'].map((to) => ({
+      from: 'bank',
+      to,
+      type: 'note',
+      content: 'new',
+      liveContents: [],
+    }));
+    expect(toSummaries(tally, comparisons).map(({ to }) => to)).toEqual(['desk', 'shop']);
+  });
+
+  test("a follower's gap that comes alone goes out at once, and with the next messages", async () => {
     const windows = new TrafficWindows();
     for (const text of [gapOn(route), refund]) {
       windows.add(await tallyFiles([folderWith({ 'a.jsonl': text })], jobWith(), {}));
       windows.cut(0);
+      expect(windows.unsent.size).toBe(1);
     }
     const summaries = [...windows.unsent].flatMap(({ tally }) => toSummaries(tally, []));
     expect(summaries).toMatchObject([{ messages: 1, unchecked: 'gap' }]);

@@ -19,6 +19,7 @@ import {
   isComplete,
   lastOfOld,
   PARTLY_REPLAYED,
+  tellsOfTraffic,
 } from './observed.ts';
 import { withRoute } from './pactless.ts';
 import { waiveOn } from './route-evidence.ts';
@@ -96,8 +97,9 @@ function judgeClause(
       { answer: 'yes', reason: `The traffic in ${environment} meets ${about}.` },
       { status: 'clean' },
     );
-  const unjudged = countMessages(summaries.filter(({ isOld }) => !isOld));
-  if (!isNew || unjudged === 0) return undefined;
+  const traffic = summaries.filter((each) => !each.isOld && tellsOfTraffic(each, waive));
+  if (!isNew || traffic.length === 0) return undefined;
+  const unjudged = countMessages(traffic);
   const findings = waive<ObservedEvidence['findings'][0]>([
     {
       code: 'not-replayed',
@@ -105,7 +107,7 @@ function judgeClause(
       path: '',
       message: `has a new conversation rule, ${text}, that has judged none of the traffic.`,
       fix: 'Replay the traffic with this rule, and publish the result.',
-      ...(recent.length > 0 && PARTLY_REPLAYED),
+      ...((recent.length > 0 || unjudged === 0) && PARTLY_REPLAYED),
       count: unjudged,
     },
   ]);

@@ -94,11 +94,15 @@ export function isComplete({ unchecked }: ReplaySummary, waive: Waive): boolean 
   return waive([gap]).some(({ waived }) => waived);
 }
 
+/** A summary without a message tells only of a loss. Once that is waived, it tells nothing. */
+export const tellsOfTraffic = (summary: ReplaySummary, waive: Waive): boolean =>
+  summary.messages > 0 || !isComplete(summary, waive);
+
 /** The wording of `not-replayed` where the replays are not complete. */
 export const PARTLY_REPLAYED = {
   message:
     'was replayed only in part: a recorder lost messages, or lines or files could not be read.',
-  fix: 'Publish a replay that has neither, such as one of later traffic with --since.',
+  fix: 'Publish a replay that has neither, such as one of later traffic with --since. If the route has none, waive this.',
 };
 
 export function judgeSummaries(
@@ -185,7 +189,8 @@ function unreplayed(
   }
   // A proof speaks for the traffic as long as the traffic met the sender's schema.
   const recent = others.filter(({ isOld }) => !isOld);
-  const isSpokenFor = isProved && recent.every(({ offSchema }) => offSchema === 0);
+  const isSpokenFor =
+    isProved && recent.every(({ messages, offSchema }) => messages === 0 || offSchema === 0);
   if (recent.length === 0 || isSpokenFor || mine.some(({ isOld }) => !isOld)) return undefined;
   const messages = countMessages(recent);
   const findings = waive<ObservedEvidence['findings'][0]>([
@@ -248,8 +253,9 @@ function rejectedByOwnCode(
 
 /** Only newer traffic or a waiver lifts a failure. With age it becomes unknown. */
 export function judgeTraffic(traffic: RouteTraffic, standing: ReceiverFacts): ObservedEvidence {
-  const { summaries, own, rivals, version, sharesLivePact } = traffic;
+  const { own, rivals, version, sharesLivePact } = traffic;
   const { waive } = standing;
+  const summaries = traffic.summaries.filter((each) => tellsOfTraffic(each, waive));
   const mine = summaries
     .filter(({ content }) => content === own)
     .map((each) => seenBy(version, each));
@@ -261,5 +267,7 @@ export function judgeTraffic(traffic: RouteTraffic, standing: ReceiverFacts): Ob
   const earlier = judgeSummaries(old, rivals, waive);
   if (earlier.status === 'failed')
     return { ...earlier, status: 'stale', findings: asWarnings(earlier) };
-  return earlier.status === 'uncompared' ? earlier : (unreplayed(traffic, standing) ?? evidence);
+  return earlier.status === 'uncompared'
+    ? earlier
+    : (unreplayed({ ...traffic, summaries }, standing) ?? evidence);
 }

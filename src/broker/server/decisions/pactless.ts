@@ -61,13 +61,14 @@ export function judgeUnexpectedType(
   now: Date,
 ): RowEvidence {
   const [receiver, messages] = [nameOf(consumer), countMessages(summaries)];
+  const occurs = messages > 0 ? 'is in the traffic' : 'may be among the lost messages';
   const waive = waiveOn(route, waiversOfReaders({ consumer, providerName: route.from }), now);
   const findings = waive<ObservedEvidence['findings'][0]>([
     {
       code: 'unexpected-type',
       severity: 'warning',
       path: '',
-      message: `is in the traffic, and ${receiver} has published no contract for it.`,
+      message: `${occurs}, and ${receiver} has published no contract for it.`,
       fix: 'Publish the pact that expects it or, to give the type up, a waiver of unexpected-type.',
       count: messages,
     },
@@ -78,10 +79,7 @@ export function judgeUnexpectedType(
   const about = `${route.type} from ${route.from}`;
   const decision = isGivenUp
     ? ({ answer: 'yes', reason: `${receiver} has given up ${about}.` } as const)
-    : unknown(
-        `${receiver} does not expect ${about}, which is in the traffic.`,
-        publishCommand(consumer),
-      );
+    : unknown(`${receiver} does not expect ${about}, which ${occurs}.`, publishCommand(consumer));
   return withRoute(decision, route, { observed });
 }
 

@@ -65,7 +65,7 @@ function chart(replays: ReplaySummary[]): Markup {
 
 /** One summary for each window, by the live pact. A route without one has only its volume. */
 function replaysOf(summaries: ReplaySummary[], live: Set<string>): ReplaySummary[] {
-  const byLive = summaries.filter(({ content }) => live.has(content));
+  const byLive = summaries.filter(({ content, messages }) => messages > 0 && live.has(content));
   const byWindow = groupBy(byLive, ({ window }) => window.start + window.end);
   return [...byWindow.values()].map((same) =>
     same.reduce((a, b) => (b.rejected.count > a.rejected.count ? b : a)),
