@@ -61,7 +61,8 @@ export function refusal(
   const lines = [
     `The broker at ${connection.baseUrl} answered ${status} to ${request.method} ${request.url.pathname}.`,
     ...reason.slice(0, MAX_REASON_LENGTH).split('\n').filter(Boolean),
-    ...advice(connection, request, status),
+    // A 403 is for credentials that are good, and its reason says what they do not cover.
+    ...(status === 403 && reason ? [] : advice(connection, request, status)),
   ];
   return new InputError(lines.join('\n  '));
 }

@@ -36,7 +36,7 @@ async function requireOwnership(team: Actor, { agents, objection }: Subject): Pr
   const reason =
     foreign === undefined
       ? await objection?.(team)
-      : `This belongs to "${foreign}". The credentials of ${team.name} are only for ${team.agents.join(', ')}.`;
+      : `This belongs to "${foreign}". The credentials of ${team.name} are only for ${team.agents.join(', ')}. Check the agent's name, leave this to its team, or ask the administrator for a token whose --agent covers it.`;
   if (reason !== undefined) throw new Refusal(403, reason);
 }
 
