@@ -102,6 +102,7 @@ export const KEPT_SAMPLES = members({
       sender: nameAt,
       version: nameAt,
       isLive: flagAt,
+      withheld: optional(listOf(textAt)),
       sets: listOf(members({ id: countAt, ...SAMPLE_SET })),
     }),
   ),

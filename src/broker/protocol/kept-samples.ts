@@ -140,6 +140,8 @@ export interface KeptSamples {
     /** Whether that version is live or reserved in any environment. */
     isLive: boolean;
     sets: (SampleSet & { id: number })[];
+    /** The types of further sets that the receiver asks for, in no pact that the sender has verified. */
+    withheld?: string[];
   }[];
 }
 
@@ -157,3 +159,6 @@ export interface Validation {
 export interface ValidationPublication {
   validations: Validation[];
 }
+
+export const whyWithheld = (sender: string, type: string): string =>
+  `${sender} has not verified a pact of this receiver that asks for its samples of ${type}, so the broker withholds them. Ask its team to run verify --publish.`;

@@ -8,6 +8,7 @@ import { exportTo } from '../../../src/broker/server/store/transfer.ts';
 import { brokerAt, startTestBroker, stockPact } from '../broker.ts';
 import { serve } from '../http-server.ts';
 import { expecting } from './evidence.ts';
+import { openBroker } from '../../../src/broker/client/broker.ts';
 
 const SETTINGS = { writeToken: 'admin', readToken: 'reader', webhookHost: ['127.0.0.1'] };
 const PATIENCE = { timeout: 30_000 };
@@ -348,12 +349,36 @@ export function teamScenarios(newDatabase: () => Promise<string>) {
           body.senders?.flatMap(({ sets }: any) => sets.map(({ type }: any) => type)) ?? status
         );
       }
+      expect(await typesFor(receivers)).toEqual(['note']);
+      await senders.verify(['C', '1'], ['P', '0'], true);
       expect(await typesFor(receivers)).toEqual(['invoice', 'note']);
       for (const caller of [senders, admin]) expect(await typesFor(caller)).toHaveLength(5);
       expect(await typesFor(others, 'X')).toEqual([]);
       expect(
         await Promise.all([others, reader, brokerAt(admin.url)].map((each) => typesFor(each))),
       ).toEqual([403, 403, 401]);
+
+      // A pact that the sender has not verified opens nothing, to a stranger or to a receiver.
+      await others.publish('X', '1', [{ ...PACT, consumer: { name: 'X' } }], { branch: 'main' });
+      await others.deploy('X', '1');
+      expect(await others.call('GET', '/agent-pact/receivers/X/kept-samples')).toMatchObject({
+        senders: [{ sets: [], withheld: ['invoice'] }],
+      });
+      const page = await others.request('GET', '/ui/samples?sender=P&version=1&receiver=X');
+      expect(page.text).toContain('the broker withholds them');
+      const salary = JSON.parse(JSON.stringify(PACT).replaceAll('invoice', 'salary'));
+      await receivers.publish('C', '2', [salary]);
+      expect(await typesFor(receivers)).toEqual(['invoice', 'note']);
+      await senders.verify(['C', '2'], ['P', '0'], true);
+      expect(await typesFor(receivers)).toEqual(['invoice', 'salary', 'note']);
+    });
+
+    test("a refusal for another team's agent says whose token is needed", async () => {
+      const { admin, others } = await start();
+      const client = openBroker({ baseUrl: admin.url, authorization: `Bearer ${others.token}` });
+      await expect(client.request('PUT', './pacticipants/C/versions/2', {})).rejects.toThrow(
+        /This belongs to "C"\. .* only for X\. Check the agent's name, .*--agent covers it\.$/,
+      );
     });
 
     test("nobody reads a webhook's secrets, or has them sent elsewhere", async () => {

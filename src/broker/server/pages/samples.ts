@@ -2,7 +2,7 @@ import { html } from 'hono/html';
 import { sum } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import { describeProvenance } from '../../protocol/evidence-words.ts';
-import type { SampleSet } from '../../protocol/kept-samples.ts';
+import { type SampleSet, whyWithheld } from '../../protocol/kept-samples.ts';
 import { owns } from '../access/actor.ts';
 import { readableSamples } from '../access/samples.ts';
 import { Refusal } from '../refusal.ts';
@@ -56,12 +56,14 @@ export async function samplesPage(request: PageRequest): Promise<Page> {
   const { senders } = await readableSamples(broker, actor, receiver, query);
   const sets = senders.flatMap((each) => each.sets).sort((a, b) => b.id - a.id);
   const { shown, pager } = paged(request, 'sets', sets, LISTED_SETS);
+  const withheld = senders.flatMap((each) => each.withheld ?? []);
   const subtitle = html`What ${agentLink(request, sender)} ${versionLabel(number)} has made for
   ${agentLink(request, receiver)}, masked.`;
   return {
     title: 'Kept samples',
     section: 'matrix',
     body: html`${heading('Kept samples', subtitle)} ${shown.map((set) => setCard(request, set))}
-    ${pager} ${sets.length === 0 && emptyState('No sample has been kept for this route.')}`,
+    ${pager} ${withheld.map((type) => emptyState(whyWithheld(sender, type)))}
+    ${sets.length + withheld.length === 0 && emptyState('No sample has been kept for this route.')}`,
   };
 }

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { InteractionSamples } from '../../protocol/extras.ts';
 import type { Json } from '../../../support/json.ts';
 import { now } from '../clock.ts';
-import type { Content, Ref, Result } from '../model.ts';
+import type { Content, Integration, Ref, Result } from '../model.ts';
 import type { Db } from './db.ts';
 import type { Sql } from './engine.ts';
 import { itemNumber, nextId, statement } from './statement.ts';
@@ -164,3 +164,14 @@ export async function passedContents(
     : selectPassed(db, { ids }));
   return new Set(rows.map(({ id }) => id));
 }
+
+const selectVerified = statement<Integration, Content>(
+  ({ consumer, provider }) => sql`
+    select id, sha, consumer, provider from contents c
+    where provider = ${provider} and consumer = ${consumer}
+      and exists (select 1 from results where content = c.id)`,
+);
+
+/** A pair's contents for which the provider has published any result. */
+export const verifiedContents = (db: Db, pair: Integration): Promise<Content[]> =>
+  selectVerified(db, pair);

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers';
 import { type BrokerClient, openBroker } from '../../../broker/client/broker.ts';
 import { detectVersion } from '../../../broker/client/build.ts';
 import type { BrokerConnection } from '../../../broker/client/connection.ts';
-import type { Validation } from '../../../broker/protocol/kept-samples.ts';
+import { type Validation, whyWithheld } from '../../../broker/protocol/kept-samples.ts';
 import { fetchKeptSamples, publishValidations } from '../../../broker/client/validations.ts';
 import { missingVersion } from '../../../broker/client/versions.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
@@ -146,6 +146,9 @@ export async function meetKeptSamples(
     const by = canonicalHash([identity, times]);
 
     const versions = await samplesOf(link, reception, options, times > 0);
+    const { from, type } = reception.route;
+    if (versions.some(({ withheld }) => withheld?.includes(type)))
+      warn(printable(whyWithheld(from, type)));
     const validations: Validation[] = [];
     for (const version of versions) {
       const sets = setsFor(reception, version);

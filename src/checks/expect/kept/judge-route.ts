@@ -1,4 +1,4 @@
-import type { Validation } from '../../../broker/protocol/kept-samples.ts';
+import { type Validation, whyWithheld } from '../../../broker/protocol/kept-samples.ts';
 import { atRoot, type Finding } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
 import type { Waiver } from '../../../model/waiver.ts';
@@ -38,7 +38,12 @@ export async function judgeRoute(
   if (!reception || sets.length === 0) {
     const subject = `of ${route.type} from ${route.from} ${version.version}`;
     if (needsCode && countsForOutcome(version, run.versions)) {
-      run.findings.push(reception ? noSamples(subject, route.from) : noContract(stated));
+      const finding = reception ? noSamples(subject, route.from) : noContract(stated);
+      if (reception && version.withheld?.includes(route.type)) {
+        finding.message = `The broker gives out no samples ${subject}.`;
+        finding.fix = whyWithheld(route.from, route.type);
+      }
+      run.findings.push(finding);
     }
     return;
   }
