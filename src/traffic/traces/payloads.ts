@@ -17,7 +17,14 @@ const CUT_MARK =
 const PLACEHOLDER = /^(?:<not (?:serializable|specified)>|\[REDACTED\])$/;
 const CUT_STRING = /^"(?:[{[]|[^"]*$)/;
 const TOOL_MESSAGE_REPR = new RegExp(`^content=(${PYTHON_STRING}) .*tool_call_id='([^']*)'`, 's');
-const MCP_KEYS = new Set(['content', 'structuredContent', 'isError', '_meta', 'meta']);
+const MCP_KEYS = new Set([
+  'content',
+  'structuredContent',
+  'isError',
+  'resultType',
+  '_meta',
+  'meta',
+]);
 
 function parse(value: unknown): Payload {
   if (typeof value !== 'string') return { body: value };
@@ -123,12 +130,18 @@ export function resultOf(value: unknown): Payload & { callId?: string | undefine
   if ('raw_output' in body && 'tool_name' in body)
     return { ...resultOf(body.raw_output), isError: body.is_error === true };
   if ('output' in body && isObject(body.kwargs)) return resultOf(body.output);
-  const { content, structuredContent, isError } = body;
+  const { content, structuredContent = null, isError, resultType } = body;
+  // MCP has put the result off, and the trace does not tell what it was.
+  const isPutOff =
+    resultType === 'task'
+      ? 'taskId' in body
+      : resultType === 'input_required' && ('inputRequests' in body || 'requestState' in body);
+  if (isPutOff) return { body, isUnknown: true };
   const isMcp =
     Array.isArray(content) &&
     content.every((block) => asName(asObject(block).type)) &&
     Object.keys(body).every((key) => MCP_KEYS.has(key));
   if (!isMcp) return payload;
-  const inner = structuredContent ? { body: structuredContent } : blocksOf(content);
+  const inner = structuredContent === null ? blocksOf(content) : { body: structuredContent };
   return { ...inner, isError: isError === true };
 }
