@@ -30,23 +30,27 @@ function guardTransport<Transport extends McpTransport>(
   const write = (message: RpcMessage, how?: unknown): Promise<void> =>
     transport.send(message as never, how as never);
   const listeners = {
-    send,
+    send: end === 'server' ? sendAsServer : sendAsClient,
     onmessage: transport.onmessage as Listener | undefined,
     onclose: transport.onclose,
   };
 
-  async function send(message: RpcMessage, how?: unknown): Promise<void> {
-    const onward = (passed: RpcMessage): Promise<void> => write(passed, how);
-    if (end === 'server') return void (await relay.fromServer(message, onward));
-    const giveUp = (why: unknown): void => void (message.method && relay.giveUp(message.id, why));
+  async function sendAsServer(message: RpcMessage, how?: unknown): Promise<void> {
+    await relay.fromServer(message, (passed) => write(passed, how));
+  }
+
+  async function sendAsClient(message: RpcMessage, how?: unknown): Promise<void> {
+    // A response has the id of the server's request, which may equal that of a call.
+    const id = message.method === undefined ? undefined : message.id;
     // Since 2026-07-28 a call over HTTP is cancelled by closing it.
     const { requestSignal } = asObject(how);
     if (requestSignal instanceof AbortSignal)
-      requestSignal.addEventListener('abort', () => giveUp(CANCELLED));
+      requestSignal.addEventListener('abort', () => relay.giveUp(id, CANCELLED));
     try {
+      const onward = (passed: RpcMessage): Promise<void> => write(passed, how);
       await relay.fromClient(message, onward, (refusal) => listeners.onmessage?.(refusal), write);
     } catch (error) {
-      giveUp(error);
+      relay.giveUp(id, error);
       throw error;
     }
   }

@@ -132,7 +132,7 @@ describe.for(['1.0', '0.3'])('A2A %s', (protocolVersion) => {
     await expect(poll('ab')).rejects.toThrow('another sku');
   });
 
-  test.for([
+  test.for<[string, object]>([
     ['the result of an A2A task', {}],
     ['a rule about request, in quote.result from billing,', { type: 'quote' }],
   ])('without a history, the guard says once that %s went unchecked', async ([subject, naming]) => {

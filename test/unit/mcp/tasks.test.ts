@@ -8,6 +8,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { guardClient, guardServer } from '../../../src/entries/mcp.ts';
 import { mockCalls } from '../../../src/entries/msw.ts';
 import { receiver } from '../../../src/entries/testing.ts';
+import { resultOf } from '../../../src/traffic/traces/payloads.ts';
 import { folderWith } from '../../support/folder.ts';
 import { serve } from '../../support/http-server.ts';
 import { eventually, recorded, startProxy } from '../../support/recording.ts';
@@ -29,7 +30,8 @@ function serveTasks(finish, { guard = same, spoil = same, handler } = {}) {
   const tasks = new TasksExtension(store, { defaultPollIntervalMs: 5 });
   async function start(_input, context) {
     const task = await tasks.create(context);
-    setTimeout(finish, 20, store.handle(task.taskId));
+    const handle = store.handle(task.taskId);
+    setTimeout(() => finish(handle), 20);
     return task;
   }
   const { fetch } = createMcpHandler(() => {
@@ -239,6 +241,17 @@ test('a result whose call went by unseen passes, and is told of', async () => {
     [expect.stringContaining('was not checked'), { code: 'unpaired-reply' }],
   ]);
   expect((await proxy.stop()).stderr).toContain('whose call');
+});
+
+test('a trace gives the result without its envelope, and a handle is none', async () => {
+  const { tasks } = await connect(await serveTasks(completing));
+  const { task } = await tasks.callTool(CALL);
+  const { result } = await tasks.waitFor(task.taskId);
+  expect(result.resultType).toBe('complete');
+  expect([task, result].map((each) => resultOf(JSON.stringify(each)))).toMatchObject([
+    { isUnknown: true },
+    { body: { price: 5 } },
+  ]);
 });
 
 test('the mock answers a client that takes tasks at once', async () => {
