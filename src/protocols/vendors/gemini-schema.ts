@@ -7,12 +7,14 @@ const GEMINI_TYPE = /^(STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT|NULL|TYPE_UNSP
 /** Protobuf's JSON writes these 64-bit numbers as strings. */
 const SIZE = /^(min|max)(Items|Length|Properties)$/;
 
-/** Whether a schema is in Gemini's own dialect, which an upper-case type anywhere in it gives away. */
+/** Whether a schema is in Gemini's own dialect, which an upper-case type or a size in quotes gives away. */
 export function isGeminiSchema(schema: unknown): boolean {
   const seen = new Set([schema]);
   for (const each of seen) {
     if (!isObject(each)) continue;
     if (typeof each.type === 'string' && GEMINI_TYPE.test(each.type)) return true;
+    if (Object.keys(each).some((key) => SIZE.test(key) && typeof each[key] === 'string'))
+      return true;
     const { properties, items, anyOf, any_of: alternatives = anyOf } = each;
     for (const inner of [...Object.values(asObject(properties)), items, ...asList(alternatives)])
       seen.add(inner);
