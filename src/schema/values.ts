@@ -23,6 +23,11 @@ export function hasUniqueItems(value: unknown): boolean {
   return new Set(value.map((item) => canonicalJson(item))).size === value.length;
 }
 
+const SURROGATE = /[\ud800-\udbff]/;
+const SURROGATE_PAIRS = /[\ud800-\udbff][\udc00-\udfff]/g;
+
 export function countCodePoints(text: string): number {
-  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+  return SURROGATE.test(text)
+    ? text.length - (text.match(SURROGATE_PAIRS)?.length ?? 0)
+    : text.length;
 }

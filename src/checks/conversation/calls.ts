@@ -56,7 +56,7 @@ export function pairCalls(turns: readonly Turn[]): void {
 }
 
 const areAlike = (a: Turn, b: Turn): boolean =>
-  a.digest === b.digest && a.digest !== 0 && a.traits.id === b.traits.id;
+  a.traits.id === b.traits.id && a.digest === b.digest && a.digest !== 0;
 
 /** The earlier call with the same id and body that the same end recorded. */
 export function originalOf(turn: Turn): Turn | undefined {

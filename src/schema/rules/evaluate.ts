@@ -12,21 +12,19 @@ type Variables = unknown[];
 /** Gives undefined only for an optional that has no value, such as `self.?absent`. */
 type Evaluate = (variables: Variables) => unknown;
 
-const COMPARISONS = {
-  '<': (place: number) => place < 0,
-  '<=': (place: number) => place <= 0,
-  '>': (place: number) => place > 0,
-  '>=': (place: number) => place >= 0,
-};
-
 const not = (value: unknown): Truth => (typeof value === 'boolean' ? !value : misuse('!', value));
 
+const orElse = (value: unknown, absent: unknown): unknown => (value === undefined ? absent : value);
+
+function field(holder: unknown, key: string): unknown {
+  if (holder instanceof NoValue) return holder instanceof Hidden ? HIDDEN : holder;
+  return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
+}
+
 function member(holder: unknown, key: unknown): unknown {
-  if (holder instanceof NoValue || key instanceof NoValue) return lacking([holder, key]);
+  if (key instanceof NoValue) return lacking([holder, key]);
   if (Array.isArray(holder)) return typeof key === 'number' ? holder[key] : undefined;
-  const isKnown =
-    isObject(holder) && typeof key !== 'object' && Object.hasOwn(holder, key as string);
-  return isKnown ? holder[key as string] : undefined;
+  return typeof key === 'object' ? lacking([holder]) : field(holder, key as string);
 }
 
 /**
@@ -157,11 +155,14 @@ export function compile(node: ASTNode, scope: readonly string[], mayLack = false
       const [holder, key] = [compile(node.args[0], scope, mayLack), node.args[1]];
       const absent =
         mayLack || isOptional(node) ? undefined : new NoValue(`${sourceOf(node)} is missing`);
-      const ofKey = typeof key === 'string' ? undefined : inner(key);
-      return (variables) => {
-        const value = member(holder(variables), ofKey ? ofKey(variables) : key);
-        return value === undefined ? absent : value;
-      };
+      if (typeof key !== 'string') {
+        const ofKey = inner(key);
+        return (variables) => orElse(member(holder(variables), ofKey(variables)), absent);
+      }
+      const slot = node.args[0].op === 'id' ? scope.lastIndexOf(node.args[0].args) : -1;
+      return slot < 0
+        ? (variables) => orElse(field(holder(variables), key), absent)
+        : (variables) => orElse(field(variables[slot], key), absent);
     }
     case 'call':
     case 'rcall':
@@ -234,12 +235,13 @@ function compileBinary(node: ASTNode, left: Evaluate, right: Evaluate): Evaluate
     case '<=':
     case '>':
     case '>=': {
-      const isMet = COMPARISONS[op];
+      const [ifBelow, ifEqual] = [op.startsWith('<'), op.endsWith('=')];
       return (variables) => {
         const a = left(variables);
         const b = right(variables);
         const place = isInexact && isNearlyEqual(a, b) ? 0 : order(a, b);
-        return typeof place === 'number' ? isMet(place) : place;
+        if (typeof place !== 'number') return place;
+        return place === 0 ? ifEqual : ifBelow ? place < 0 : place > 0;
       };
     }
     case 'in':

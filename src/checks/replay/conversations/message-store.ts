@@ -13,6 +13,7 @@ import { fieldReader } from '../scan/fields.ts';
 import { routeSideOf } from '../tally/rows.ts';
 import {
   CLAUSE_SHIFT,
+  DIGEST_OF_BODY,
   FLAG,
   type Header,
   HEADER_BYTES,
@@ -83,7 +84,16 @@ export class MessageStore {
       ...(needsRequest ? own.flatMap((rules) => rules.places.self) : []),
     ];
     const keepsBody = this.#keepsAllBodies || needsRequest || places.length > 0;
-    const withBody = { ...traits, routeSide: key, keepsBody, readFields: fieldReader(places) };
+    const isOwnPartner = this.#acrossConversations.some(
+      ({ index }) => traits.isEach[index] && traits.isPartner[index],
+    );
+    const withBody = {
+      ...traits,
+      routeSide: key,
+      keepsBody,
+      defersDigest: keepsBody && !isOwnPartner,
+      readFields: fieldReader(places),
+    };
     this.#traitsByRoute.set(key, withBody);
     this.overview.routes.set(traits.id, { route: traits.route, side });
     return withBody;
@@ -105,7 +115,9 @@ export class MessageStore {
 
     const hasDigest = !traits.isReply && (call !== 0 || !traits.isFromUser) && !line.isBlank;
     const body = hasDigest || traits.keepsBody ? line.body() : undefined;
-    line.digest = hasDigest && body ? digestOf(body.view, body.start, body.end) : 0;
+    if (!hasDigest || !body) line.digest = 0;
+    else if (traits.defersDigest) line.digest = DIGEST_OF_BODY;
+    else line.digest = digestOf(body.view, body.start, body.end);
     if (isLinked) {
       if (call !== 0 && traits.isReply) overview.hasReplies = true;
       if (call !== 0 && conversation === 0) overview.loosePairs.add(traits.pairId);

@@ -1,10 +1,11 @@
 import { sum } from '../../../support/lists.ts';
 import { viewOf } from '../../conversation/hash.ts';
+import { bytes as memory, MEMORY_BYTES, view as memoryView } from '../scan/memory.ts';
 import { HEADER_BYTES, keyAt, StoredTurn, type RecordReading, sizeAt } from './records.ts';
 import { type Block, readBlock } from './spool.ts';
 
 /** How much of a partition is in memory at a time, and so the most that can belong together. */
-const MAX_SET_BYTES = 24 * 2 ** 20;
+const MAX_SET_BYTES = MEMORY_BYTES;
 const TOO_LARGE = -1;
 const NONE = -1;
 
@@ -16,20 +17,17 @@ export interface SetVisitor {
   onPastLimit(turn: StoredTurn): void;
 }
 
-/** Reads partitions, and keeps its memory for the next. */
+/** Reads partitions into the scanner's memory, where the fields of their bodies can be picked. */
 export class PartitionReader {
-  #bytes = Buffer.alloc(0);
   #lasts = new Int32Array();
   #earlier = new Int32Array();
 
   read(blocks: readonly Block[], visitor: SetVisitor): void {
-    const size = sum(blocks, ({ length }) => length);
-    if (this.#bytes.length < Math.min(size, MAX_SET_BYTES))
-      this.#bytes = Buffer.allocUnsafeSlow(Math.min(2 * size, MAX_SET_BYTES));
-    if (size > MAX_SET_BYTES) return this.#readInPasses(blocks, visitor);
+    if (sum(blocks, ({ length }) => length) > MAX_SET_BYTES)
+      return this.#readInPasses(blocks, visitor);
     let length = 0;
     for (const block of blocks) {
-      readBlock(block, this.#bytes, length);
+      readBlock(block, memory, length);
       length += block.length;
     }
     this.#visitSets(length, visitor);
@@ -37,7 +35,6 @@ export class PartitionReader {
 
   /** Chains the records of each key through a hash table of numbers, which makes no garbage. */
   #visitSets(length: number, visitor: SetVisitor): void {
-    const [bytes, view] = [this.#bytes, viewOf(this.#bytes)];
     // No two records start within the length of a header, so that numbers them.
     const most = Math.ceil(length / HEADER_BYTES);
     const mask = 2 ** (33 - Math.clz32(most)) - 1;
@@ -45,10 +42,10 @@ export class PartitionReader {
       [this.#lasts, this.#earlier] = [new Int32Array(mask + 1), new Int32Array(mask + 1)];
     const [lasts, earlier] = [this.#lasts.fill(NONE, 0, mask + 1), this.#earlier];
     const slots: number[] = [];
-    for (let at = 0; at < length; at += sizeAt(view, at)) {
-      const key = keyAt(view, at);
+    for (let at = 0; at < length; at += sizeAt(memoryView, at)) {
+      const key = keyAt(memoryView, at);
       let slot = Math.imul(key | 0, 0x9e3779b1) >>> Math.clz32(mask);
-      while (lasts[slot] !== NONE && keyAt(view, lasts[slot] as number) !== key)
+      while (lasts[slot] !== NONE && keyAt(memoryView, lasts[slot] as number) !== key)
         slot = (slot + 1) & mask;
       if (lasts[slot] === NONE) slots.push(slot);
       earlier[(at / HEADER_BYTES) | 0] = lasts[slot] as number;
@@ -61,7 +58,7 @@ export class PartitionReader {
         at !== NONE;
         at = earlier[(at / HEADER_BYTES) | 0] as number
       )
-        turns.push(new StoredTurn(bytes, view, at, visitor.reading));
+        turns.push(new StoredTurn(memory, memoryView, at, visitor.reading));
       visitor.onSet(turns.reverse());
     }
   }
@@ -83,7 +80,7 @@ export class PartitionReader {
       let length = 0;
       forEachRecord(blocks, (bytes, view, at) => {
         const own = passOf.get(keyAt(view, at));
-        if (own === pass) length += bytes.copy(this.#bytes, length, at, at + sizeAt(view, at));
+        if (own === pass) length += bytes.copy(memory, length, at, at + sizeAt(view, at));
         else if (own === TOO_LARGE && pass === 0)
           visitor.onPastLimit(new StoredTurn(bytes, view, at, visitor.reading));
       });

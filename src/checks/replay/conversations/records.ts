@@ -1,11 +1,11 @@
 // A record is a header of numbers, then the body's JSON where a check needs it, then its marks.
 
-import { NEWLINE } from '../../../support/lines.ts';
 import type { Marks } from '../../../traffic/masking/masked-body.ts';
+import { digestOf } from '../../conversation/hash.ts';
 import type { RouteTraits } from '../../conversation/route-traits.ts';
 import type { Turn } from '../../conversation/turn.ts';
 import type { FieldReader } from '../scan/fields.ts';
-import { bytes as scanned, MAX_SCANNED_BYTES, view as scannedView } from '../scan/memory.ts';
+import { byteAt, bytes as memory, OPEN_BRACE } from '../scan/memory.ts';
 import type { RouteSide } from '../tally/rows.ts';
 import type { OpenBlock } from './spool.ts';
 
@@ -27,10 +27,15 @@ export const FLAG = {
 /** Above the flags: 1 + the index of the clause whose key it has. */
 export const CLAUSE_SHIFT = 5;
 
+/** Few digests are ever compared, so that of a body which is stored is left until it is asked for. */
+export const DIGEST_OF_BODY = 2;
+
 /** A route's traits, and what replay keeps of its messages. */
 export interface StoredTraits extends RouteTraits {
   routeSide: RouteSide;
   keepsBody: boolean;
+  /** Each record of it whose digest may be compared has the body. */
+  defersDigest: boolean;
   readFields: FieldReader;
 }
 
@@ -57,17 +62,14 @@ export interface Span {
 const SHORT_COPY = 256;
 
 /** A loop beats the call into Node for the usual short body. */
-function copy(
-  { bytes, view, start, end }: Span,
-  into: Pick<Span, 'bytes' | 'view'>,
-  at: number,
-): void {
+function copy({ bytes, view, start, end }: Span, into: OpenBlock, at: number): void {
   if (end - start > SHORT_COPY) return void bytes.copy(into.bytes, at, start, end);
-  const target = into.view;
+  const [target, shift] = [into.view, at - start];
   let from = start;
-  for (; from + 4 <= end; from += 4)
-    target.setInt32(at + from - start, view.getInt32(from, true), true);
-  for (; from < end; from++) target.setUint8(at + from - start, view.getUint8(from));
+  // No eight bytes of UTF-8 make a NaN, whose bits might not be kept.
+  for (; from + 8 <= end; from += 8)
+    target.setFloat64(from + shift, view.getFloat64(from, true), true);
+  for (; from < end; from++) target.setUint8(from + shift, view.getUint8(from));
 }
 
 export function writeRecord(
@@ -91,7 +93,7 @@ export function writeRecord(
   view.setFloat64(at + CALL, header.call, true);
   view.setFloat64(at + TRAITS, traits.id, true);
   view.setFloat64(at + TIME, header.time, true);
-  view.setFloat64(at + ORDER, header.order, true);
+  view.setInt32(at + ORDER, header.order, true);
   if (body) copy(body, block, at + HEADER_BYTES);
   marks?.copy(block.bytes, at + HEADER_BYTES + bodyLength);
   block.length += size;
@@ -112,7 +114,6 @@ export interface RecordReading {
   places?: readonly TaskPlace[] | undefined;
 }
 
-const SCANNER = { bytes: scanned, view: scannedView };
 const NO_BYTES = Buffer.alloc(0);
 const NO_VIEW = new DataView(new ArrayBuffer(0));
 
@@ -125,7 +126,6 @@ export class StoredTurn implements Turn, Header, Span {
   readonly line: number;
   readonly conversation: number;
   readonly call: number;
-  readonly digest: number;
   readonly marks: Marks | undefined;
   partner: Turn | undefined = undefined;
   previousWithId: Turn | undefined = undefined;
@@ -133,11 +133,12 @@ export class StoredTurn implements Turn, Header, Span {
   view: DataView;
   readonly start: number;
   readonly end: number;
+  #digest: number;
   #text: string | undefined = undefined;
   #fields: unknown = undefined;
 
   constructor(bytes: Buffer, view: DataView, at: number, reading: RecordReading) {
-    const order = view.getFloat64(at + ORDER, true);
+    const order = view.getInt32(at + ORDER, true);
     this.flags = view.getInt32(at + FLAGS, true);
     const place = this.flags & FLAG.placed ? undefined : reading.places?.[order];
     this.traits = reading.traitsOf(view.getFloat64(at + TRAITS, true));
@@ -146,7 +147,7 @@ export class StoredTurn implements Turn, Header, Span {
     this.line = view.getInt32(at + LINE, true) + (place ? place.linesBefore : 0);
     this.conversation = view.getInt32(at + CONVERSATION, true);
     this.call = view.getFloat64(at + CALL, true);
-    this.digest = view.getInt32(at + DIGEST, true);
+    this.#digest = view.getInt32(at + DIGEST, true);
     this.bytes = bytes;
     this.view = view;
     this.start = at + HEADER_BYTES;
@@ -160,22 +161,24 @@ export class StoredTurn implements Turn, Header, Span {
     return (this.flags & FLAG.filtered) !== 0;
   }
 
+  get digest(): number {
+    if (this.#digest === DIGEST_OF_BODY) this.#digest = digestOf(this.view, this.start, this.end);
+    return this.#digest;
+  }
+
   text(): string {
     return this.#text ?? this.bytes.toString('utf8', this.start, this.end);
   }
 
   fields(): unknown {
-    if (this.#fields !== undefined) return this.#fields;
-    const length = this.end - this.start;
-    if (this.#text !== undefined || length > MAX_SCANNED_BYTES) return JSON.parse(this.text());
-    copy(this, SCANNER, 0);
-    scanned[length] = NEWLINE;
-    return (this.#fields = this.traits.readFields(0));
+    if (this.bytes !== memory || byteAt(this.start) !== OPEN_BRACE) return JSON.parse(this.text());
+    return (this.#fields ??= this.traits.readFields(this.start));
   }
 
   /** Lets go of the buffer. */
   detach(): this {
-    [this.#text, this.bytes, this.view] = [this.text(), NO_BYTES, NO_VIEW];
+    [this.#text, this.#digest] = [this.text(), this.digest];
+    [this.bytes, this.view] = [NO_BYTES, NO_VIEW];
     return this;
   }
 }

@@ -14,6 +14,8 @@ import {
   OPEN_BRACKET,
   parseSpan,
   QUOTE,
+  SHORT_TEXT,
+  shortText,
   skipSpace,
   view,
 } from './memory.ts';
@@ -119,7 +121,9 @@ const valueAt = ({ members, items }: Wanted, start: number): unknown => {
     const last = endOfPlainText(start + 1);
     if (byteAt(last) !== QUOTE) return parseAt(start);
     end = last + 1;
-    return bytes.toString('latin1', start + 1, last);
+    return last - start < SHORT_TEXT / 2
+      ? shortText(start + 1, last)
+      : bytes.toString('latin1', start + 1, last);
   }
   if (isDigit(byte)) return numberAt(start);
   if (byte === OPEN_BRACE && members) return objectAt(members, start);

@@ -3,6 +3,9 @@ import { ASCII } from '../../../schema/regex/automaton.ts';
 /** A longer line is parsed, which spares a copy of it. */
 export const MAX_SCANNED_BYTES = 4 * 2 ** 20;
 
+/** Stored messages are judged in the same memory, up to this many bytes at a time. */
+export const MEMORY_BYTES = 24 * 2 ** 20;
+
 /** The longest text that is compared as a whole. Reads may run this far past the end of a line. */
 export const MAX_LITERAL_BYTES = 1024;
 
@@ -10,7 +13,7 @@ export const MAX_LITERAL_BYTES = 1024;
  * The lines being scanned. They are copied here because the compiler turns reads from one constant
  * buffer into plain loads. Only the part that is used takes memory.
  */
-export const bytes = Buffer.from(new ArrayBuffer(MAX_SCANNED_BYTES + 2 * MAX_LITERAL_BYTES));
+export const bytes = Buffer.from(new ArrayBuffer(MEMORY_BYTES + 2 * MAX_LITERAL_BYTES));
 export const view = new DataView(bytes.buffer);
 
 /** In place of the position after a value: the scanner does not accept it. */
@@ -51,12 +54,12 @@ export const isPlain = (start: number, end: number): boolean => {
 };
 
 /** A string of fewer bytes is quicker to make here than by a call into Node. */
-const SHORT_TEXT = 40;
+export const SHORT_TEXT = 40;
 
 /** A list for each length, so that none has to grow or shrink. */
 const codes = Array.from({ length: SHORT_TEXT }, (_, length) => Array.from({ length }, () => 0));
 
-const shortText = (start: number, end: number): string => {
+export const shortText = (start: number, end: number): string => {
   const list = codes[end - start] as number[];
   for (let at = start; at < end; at++) list[at - start] = byteAt(at);
   return String.fromCharCode(...list);
