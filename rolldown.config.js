@@ -45,11 +45,40 @@ const filesForRequire = {
 const groups = [
   {
     name: 'base',
-    test: /src[\\/](model[\\/]|support[\\/](?!files[\\/](read-yaml|glob)|canonical|http[\\/](proxy|addresses)))/,
+    test: /src[\\/](model[\\/]|support[\\/](?!files[\\/](read-yaml|glob)|http[\\/](proxy|addresses)))/,
     priority: 3,
   },
-  { name: 'schema', test: /src[\\/]schema[\\/](?!prove)/, priority: 2 },
+  { name: 'schema', test: /src[\\/](schema[\\/](?!prove)|contracts[\\/]bundle)/, priority: 2 },
   { name: 'pact', test: /src[\\/]contracts[\\/]pact[\\/](?!prove)/, priority: 1 },
+];
+
+/** A group of the modules that each of these files loads at once. */
+function loadedBy(name, priority, ...files) {
+  let sets;
+  function loadedWith(file, graph) {
+    const loaded = new Set(graph.getModuleInfo(resolve(file)).importedIds);
+    for (const each of loaded)
+      graph.getModuleInfo(each)?.importedIds.forEach((next) => loaded.add(next));
+    return loaded;
+  }
+  return {
+    priority,
+    debugName: name,
+    name(id, graph) {
+      sets ??= files.map((file) => loadedWith(file, graph));
+      return sets.every((loaded) => loaded.has(id)) ? name : null;
+    },
+  };
+}
+
+const [base, schema, pact] = groups;
+const moduleGroups = [
+  base,
+  schema,
+  loadedBy('contracts', 1.5, 'src/entries/index.ts', 'src/entries/testing.ts'),
+  pact,
+  { name: 'prove', test: /src[\\/]schema[\\/]prove/, priority: 0.5 },
+  loadedBy('receiver', 0.4, 'src/entries/testing.ts', 'src/entries/vitest.ts'),
 ];
 
 const modules = {
@@ -61,23 +90,14 @@ const modules = {
     cleanDir: true,
     comments: false,
     chunkFileNames: 'chunks/[name]-[hash].js',
-    codeSplitting: { groups },
+    codeSplitting: { groups: moduleGroups },
   },
 };
 
-const COMMAND = resolve('src/cli/bin.ts');
+const COMMAND = 'src/cli/bin.ts';
 
 /** All that `--help` needs is in one file. */
-const start = {
-  priority: 4,
-  debugName: 'start',
-  name(id, graph) {
-    const needed = new Set(graph.getModuleInfo(COMMAND).importedIds);
-    for (const each of needed)
-      graph.getModuleInfo(each)?.importedIds.forEach((next) => needed.add(next));
-    return needed.has(id) ? 'start' : null;
-  },
-};
+const start = loadedBy('start', 4, COMMAND);
 
 // Without the files that need schemas or pacts, which `can-i-deploy` should not load.
 const client = {

@@ -1,5 +1,5 @@
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { InputError } from '../support/input-error.ts';
+import { loadFormats } from '../support/on-demand.cjs';
 import { didYouMean } from '../support/resemblance.ts';
 import { Matcher } from './regex/matcher.ts';
 
@@ -10,6 +10,8 @@ export interface Format {
   /** Present when this expression is the whole definition. */
   expression?: RegExp;
 }
+
+const { fullFormats } = loadFormats();
 
 type FormatDefinition = RegExp | ((value: never) => unknown);
 

@@ -3,6 +3,11 @@
 
 exports.loadYaml = () => require('yaml');
 
+// Node would scan each of these for its exports if an ES module imported it, which takes 30 ms.
+exports.loadFormats = () => require('ajv-formats/dist/formats.js');
+exports.loadLevenshtein = () => require('fastest-levenshtein');
+exports.loadStringify = () => require('safe-stable-stringify');
+
 // The import map in package.json gives bundlers the build of jsonc-parser that they can follow.
 exports.loadJsonc = () => require('#jsonc-parser');
 

@@ -1,4 +1,7 @@
-import { distance } from 'fastest-levenshtein';
+import { once } from './eventually.ts';
+import { loadLevenshtein } from './on-demand.cjs';
+
+const levenshtein = once(loadLevenshtein);
 
 /** A name without its case and separators: `dry_run`, `dry-run` and `dryRun` fold alike. */
 export function foldName(name: string): string {
@@ -7,7 +10,7 @@ export function foldName(name: string): string {
 
 /** Edits from one word to the other, where two neighbours that changed places count as one. */
 function editsBetween(a: string, b: string): number {
-  const edits = distance(a, b);
+  const edits = levenshtein().distance(a, b);
   if (edits !== 2 || a.length !== b.length) return edits;
   const at = a.split('').findIndex((letter, index) => letter !== b[index]);
   return a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2) ? 1 : 2;

@@ -6,6 +6,9 @@ import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import type { JsonSchema } from '../../schema/types.ts';
 import { createCredentialRemover } from '../../traffic/masking/redact.ts';
 import { madeUp } from './made-up.ts';
+import { byContent } from '../../schema/by-content.ts';
+
+const removerOf = byContent((keep: readonly string[]) => createCredentialRemover(keep));
 
 /** A message with a placeholder that the schema accepts in the place of each credential. */
 export function withPlaceholders(
@@ -14,7 +17,7 @@ export function withPlaceholders(
   message: Json,
   keep: readonly string[] | undefined,
 ): Json {
-  const { body, redacted } = createCredentialRemover(keep)(message);
+  const { body, redacted } = removerOf(keep ?? [])(message);
   if (redacted.length === 0) return message;
   const places = new Set(redacted);
 

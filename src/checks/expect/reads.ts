@@ -9,12 +9,15 @@ import {
   declaredFields,
   fieldNodes,
   isUnconstrained,
+  memoized,
   namedFieldNodes,
   withInPlace,
 } from '../../schema/nodes.ts';
-import type { SchemaNode } from '../../schema/types.ts';
+import { type MessageSchema, type SchemaNode } from '../../schema/types.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { didYouMean } from '../../support/resemblance.ts';
+import { obtain } from '../../support/lists.ts';
+import { isComposite } from '../../support/json.ts';
 
 /** What the language and common tools ask of any object. */
 const PROTOCOL = /^(?:then|toJSON|inspect|asymmetricMatch|nodeType)$|^(?:\$\$|@@|__)/;
@@ -44,45 +47,66 @@ const listsFields = (nodes: readonly SchemaNode[]): boolean =>
     return !others || isUnconstrained(others) || others.types?.length === 0;
   });
 
-interface ListedObject {
-  object: object;
+/** A place in a contract's messages. What lies inside it is worked out once, for all variants. */
+interface ReadPlace {
   path: string;
   nodes: SchemaNode[];
+  isListed: boolean;
+  /** The place of a field, or of an item by its index. */
+  inner(key: string | number): ReadPlace | undefined;
 }
 
-/** The plain objects in a parsed message whose fields the contract lists. */
-function listedObjects(message: Message, parsed: unknown): ListedObject[] {
-  const accepted = message.accepted(message.current);
+const rootPlaceOf = memoized((accepted: MessageSchema): ReadPlace | undefined => {
   const changing = (accepted.losses ?? []).filter(({ kind }) => !KEEPS_FIELDS.has(kind));
   const changed = new Set(changing.map(({ path }) => path));
-  const found: ListedObject[] = [];
-  const seen = new Set<object>();
-  function visit(value: unknown, given: (SchemaNode | undefined)[], path: string): void {
-    if (typeof value !== 'object' || value === null || seen.has(value)) return;
-    seen.add(value);
+
+  function placeOf(given: (SchemaNode | undefined)[], path: string): ReadPlace | undefined {
     const nodes = withInPlace(given);
-    if (nodes.length === 0 || nodes.some(({ pointer }) => changed.has(pointer))) return;
-    if (Array.isArray(value)) {
-      for (const [index, item] of value.entries()) {
-        const inner = nodes.map((node) => node.prefixItems?.[index] ?? node.items);
-        visit(item, inner, `${path}/*`);
-      }
-      return;
-    }
+    if (nodes.length === 0 || nodes.some(({ pointer }) => changed.has(pointer))) return undefined;
+    const known = new Map<string | number, ReadPlace | undefined>();
+    const tupleLength = Math.max(...nodes.map(({ prefixItems = [] }) => prefixItems.length));
+    const itemAt = (index: number): ReadPlace | undefined =>
+      placeOf(
+        nodes.map((node) => node.prefixItems?.[index] ?? node.items),
+        `${path}/*`,
+      );
+    const fieldAt = (key: string): ReadPlace | undefined =>
+      placeOf(
+        nodes.flatMap((node) => fieldNodes(node, key)),
+        childPointer(path, declares(nodes, key) ? key : '*'),
+      );
+    const inner: ReadPlace['inner'] = (key) =>
+      typeof key === 'number'
+        ? obtain(known, Math.min(key, tupleLength), () => itemAt(key))
+        : obtain(known, key, () => fieldAt(key));
+    return { path, nodes, isListed: listsFields(nodes), inner };
+  }
+  return placeOf([checkerOf(accepted).root], '');
+});
+
+/** The plain objects in a parsed message whose fields the contract lists. */
+function listedObjects(message: Message, parsed: unknown): [object, ReadPlace][] {
+  const found: [object, ReadPlace][] = [];
+  const seen = new Set<unknown>();
+
+  function visit(value: unknown, place: ReadPlace | undefined): void {
+    if (!place || typeof value !== 'object' || value === null || seen.has(value)) return;
+    seen.add(value);
+    if (Array.isArray(value))
+      return value.forEach((item, index) => visit(item, place.inner(index)));
     // Under Jest the message and this module may belong to different realms.
     const prototype: unknown = Object.getPrototypeOf(value);
     if (!prototype || Object.getPrototypeOf(prototype) !== null) return;
-    if (listsFields(nodes)) found.push({ object: value, path, nodes });
+    if (place.isListed) found.push([value, place]);
     for (const [key, member] of Object.entries(value)) {
-      const inner = nodes.flatMap((node) => fieldNodes(node, key));
-      visit(member, inner, childPointer(path, declares(nodes, key) ? key : '*'));
+      if (isComposite(member)) visit(member, place.inner(key));
     }
   }
-  visit(parsed, [checkerOf(accepted).root], '');
+  visit(parsed, rootPlaceOf(message.accepted(message.current)));
   return found;
 }
 
-const undeclaredRead = ({ path, nodes }: ListedObject, key: string): Finding => ({
+const undeclaredRead = ({ path, nodes }: ReadPlace, key: string): Finding => ({
   code: 'undeclared-read',
   severity: 'error',
   path: childPointer(path, key),
@@ -94,6 +118,9 @@ const undeclaredRead = ({ path, nodes }: ListedObject, key: string): Finding => 
 export class ReadWatcher {
   readonly #message: Message;
   readonly #found = new Map<string, Finding>();
+  readonly #spies = new Map<ReadPlace, object>();
+  /** The undeclared reads of the run that is under way. */
+  readonly #reads: { object: object; key: string; place: ReadPlace }[] = [];
   #isWatching: boolean;
 
   constructor(message: Message, isWatching: boolean) {
@@ -131,33 +158,33 @@ export class ReadWatcher {
   }
 
   async #watch<Result>(parsed: unknown, code: () => Result | PromiseLike<Result>): Promise<Result> {
-    const endings = listedObjects(this.#message, parsed).map((listed) => this.#spyOn(listed));
+    const spied = listedObjects(this.#message, parsed).map(([object, place]) => {
+      const prototype = Object.getPrototypeOf(object) as object;
+      // Each new prototype is costly, so the runs share one spy for each place.
+      const spy = obtain(this.#spies, place, () => this.#spyOn(prototype, place));
+      Reflect.setPrototypeOf(object, spy);
+      return { object, prototype };
+    });
     try {
       return await code();
     } finally {
-      for (const end of endings) end();
+      for (const { object, prototype } of spied) Reflect.setPrototypeOf(object, prototype);
+      for (const { object, key, place } of this.#reads.splice(0)) {
+        // A field that the code went on to set is its own.
+        if (Object.hasOwn(object, key)) continue;
+        const finding = undeclaredRead(place, key);
+        this.#found.set(finding.path, finding);
+      }
     }
   }
 
-  /** Gives what ends the spying. */
-  #spyOn(listed: ListedObject): () => void {
-    const { object, nodes } = listed;
-    const prototype = Object.getPrototypeOf(object) as object;
-    const read = new Set<string>();
-    function get(target: object, key: string | symbol, receiver: unknown): unknown {
-      const isMissing = typeof key === 'string' && !(key in target) && !read.has(key);
-      if (isMissing && !PROTOCOL.test(key) && !declares(nodes, key) && isCalledByUser(get))
-        read.add(key);
-      return Reflect.get(target, key, receiver);
-    }
-    Reflect.setPrototypeOf(object, new Proxy(prototype, { get }));
-    return () => {
-      Reflect.setPrototypeOf(object, prototype);
-      // A field that the code went on to set is its own.
-      for (const key of [...read].filter((each) => !Object.hasOwn(object, each))) {
-        const finding = undeclaredRead(listed, key);
-        this.#found.set(finding.path, finding);
-      }
+  #spyOn(prototype: object, place: ReadPlace): object {
+    const get = (target: object, key: string | symbol, object: object): unknown => {
+      const isMissing = typeof key === 'string' && !(key in target) && !PROTOCOL.test(key);
+      if (isMissing && !declares(place.nodes, key) && isCalledByUser(get))
+        this.#reads.push({ object, key, place });
+      return Reflect.get(target, key, object);
     };
+    return new Proxy(prototype, { get });
   }
 }

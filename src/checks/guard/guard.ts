@@ -9,7 +9,7 @@ import { refuseUnknownOptions, requireChoice } from '../../support/options.ts';
 import { applyWaivers, type Waiver } from '../../model/waiver.ts';
 import type { Recorder } from '../../traffic/sinks/recorder.ts';
 import { ContractViolation, type GuardSide } from './violation.ts';
-import { warnOfAccepted } from './warnings.ts';
+import { warnerOf } from './warnings.ts';
 import type { Route } from '../../model/route.ts';
 import type { Eventually } from '../../support/eventually.ts';
 import { isObject } from '../../support/json.ts';
@@ -131,6 +131,8 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   const { from, to, type } = route;
   const senderVersion = side === 'sender' ? setup.senderVersion : undefined;
   const { conversationId: current } = setup;
+  const warnOfAccepted = warnerOf(route, message, waivers);
+  let pick: ReturnType<typeof requestPicker> | false;
   let hasWarned = false;
 
   function record(body: unknown, recording?: RecordedWith): void {
@@ -171,14 +173,14 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     recording?: RecordedWith,
     call?: OpenCall,
   ): unknown {
-    if (parsed.ok && message?.warningsOn) warnOfAccepted(route, message, body, waivers);
+    if (parsed.ok) warnOfAccepted?.(body);
     const stop = parsed.ok ? undefined : stopOf(parsed, body);
     if (stop && !raw && mode === 'throw') throw stop;
     if (stop) return raw ? stop : DROPPED;
     const value = !raw && (parsed.ok || 'value' in parsed) ? parsed.value : body;
     if (side === 'sender') record(value, recording);
-    const pick = call && reply && requestPicker(reply);
-    if (pick) call.request = { body: pick(side === 'sender' ? value : body) };
+    if (call && reply) pick ??= requestPicker(reply) ?? false;
+    if (call && pick) call.request = { body: pick(side === 'sender' ? value : body) };
     return raw ? undefined : value;
   }
 

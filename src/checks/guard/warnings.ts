@@ -11,20 +11,23 @@ const SPOT_CHECKS = 100;
 /** Kept with the message, since an adapter makes a new guard for each check. */
 const stateOf = memoized((_message: Message) => ({ seen: 0, hasWarned: false }));
 
-/** Tells the process, once, of what an accepted body holds that stricter validators refuse. */
-export function warnOfAccepted(
+/** Gives what tells the process, once, that an accepted body holds something that stricter validators refuse. */
+export function warnerOf(
   route: Route,
-  message: Message,
-  body: unknown,
+  message: Message | undefined,
   waivers: readonly Waiver[] = [],
-): void {
+): ((body: unknown) => void) | undefined {
+  const warningsOn = message?.warningsOn;
+  if (!warningsOn) return undefined;
   const state = stateOf(message);
-  if (state.hasWarned || (++state.seen > SPOT_CHECKS && state.seen % SPOT_CHECKS !== 0)) return;
-  const found = applyWaivers(message.warningsOn?.(body) ?? [], route, waivers);
-  const finding = found.find(({ waived }) => !waived);
-  if (!finding) return;
-  state.hasWarned = true;
-  const { code, path, group = path, fix } = finding;
-  const place = `${route.type} from ${route.from}: ${withoutPersonalKeys(group) || 'it'}`;
-  process.emitWarning(printable(`agent-pact: ${place} ${finding.message} ${fix}`), { code });
+  return (body) => {
+    if (state.hasWarned || (++state.seen > SPOT_CHECKS && state.seen % SPOT_CHECKS !== 0)) return;
+    const found = warningsOn(body);
+    const finding = found[0] && applyWaivers(found, route, waivers).find(({ waived }) => !waived);
+    if (!finding) return;
+    state.hasWarned = true;
+    const { code, path, group = path, fix } = finding;
+    const place = `${route.type} from ${route.from}: ${withoutPersonalKeys(group) || 'it'}`;
+    process.emitWarning(printable(`agent-pact: ${place} ${finding.message} ${fix}`), { code });
+  };
 }

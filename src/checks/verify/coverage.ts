@@ -128,7 +128,7 @@ class CoveredPlace {
   /** The listed values that have not come, as JSON. */
   readonly unseen: Set<string>;
   /** Branches that overlap bring one object here many times. */
-  #visited: WeakSet<object> | undefined;
+  readonly #visited: WeakSet<object> | undefined;
 
   constructor(node: SchemaNode, path: string, outer?: CoveredPlace) {
     [this.node, this.path, this.outer] = [node, path, outer];
@@ -139,6 +139,8 @@ class CoveredPlace {
         fieldSteps(part, path),
         hasBranches(part) ? [...branchSteps(part, path)] : [],
       );
+    const mayOverlap = parts.length > 1 || hasBranches(node) || !!node.patternProperties;
+    this.#visited = mayOverlap ? new WeakSet() : undefined;
     this.steps = steps.filter((step) => step.node?.types?.length !== 0);
     const values = parts.some((part) => part.values) ? (listedValues(node) ?? []) : [];
     this.unseen = new Set(values.length > 1 ? values.map((value) => canonicalJson(value)) : []);
@@ -156,8 +158,8 @@ class CoveredPlace {
   }
 
   visit(value: Json): void {
-    if (typeof value === 'object' && value !== null) {
-      if ((this.#visited ??= new WeakSet()).has(value)) return;
+    if (this.#visited && typeof value === 'object' && value !== null) {
+      if (this.#visited.has(value)) return;
       this.#visited.add(value);
     }
     if (this.unseen.size > 0) this.unseen.delete(canonicalJson(value));

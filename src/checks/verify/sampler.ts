@@ -101,8 +101,17 @@ async function ask(job: SamplingJob, sample: number, values: JsonObject): Promis
   const text = JSON.stringify({ type, states, sample: job.firstSample + sample, request });
   const input = JSON.parse(text) as Omit<ProduceInput, 'signal'>;
   try {
-    return await withTimeout(job.sampling.timeoutMs, (signal) =>
-      job.source.draw({ ...input, signal }, values),
+    return await withTimeout(job.sampling.timeoutMs, (controller) =>
+      job.source.draw(
+        {
+          ...input,
+          // Node makes a signal on first use, which is slow, and most functions never ask for it.
+          get signal() {
+            return controller.signal;
+          },
+        },
+        values,
+      ),
     );
   } catch (thrown) {
     if (thrown instanceof InputError) throw thrown;

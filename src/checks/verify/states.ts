@@ -56,7 +56,9 @@ export class StateChanger {
 
   async #step(state: ProviderState, action: StateAction, timeoutMs: number): Promise<unknown> {
     try {
-      const result = await withTimeout(timeoutMs, (signal) => this.#change(state, action, signal));
+      const result = await withTimeout(timeoutMs, ({ signal }) =>
+        this.#change(state, action, signal),
+      );
       if (result === TIMED_OUT) throw new Error(`It took more than ${timeoutMs} ms.`);
       return result;
     } catch (error) {

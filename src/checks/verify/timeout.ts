@@ -3,7 +3,7 @@ export const TIMED_OUT = Symbol('timed out');
 /** Gives up on `task` after `ms`, and aborts its signal, whether or not the task heeds it. */
 export async function withTimeout<Result>(
   ms: number,
-  task: (signal: AbortSignal) => Promise<Result>,
+  task: (controller: Pick<AbortController, 'signal'>) => Promise<Result>,
 ): Promise<Result | typeof TIMED_OUT> {
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
@@ -14,7 +14,7 @@ export async function withTimeout<Result>(
     }, ms);
   });
   try {
-    return await Promise.race([expiry, task(controller.signal)]);
+    return await Promise.race([expiry, task(controller)]);
   } finally {
     clearTimeout(timer);
   }

@@ -165,7 +165,7 @@ export async function mcpSender(agent: string, target: McpTarget): Promise<Sende
   }
 
   try {
-    const listed = await withTimeout(target.timeoutMs, (signal) => client.listTools(signal));
+    const listed = await withTimeout(target.timeoutMs, ({ signal }) => client.listTools(signal));
     const fault = protocolLog.takeFault();
     if (listed === TIMED_OUT)
       throw new SenderFault(

@@ -8,6 +8,8 @@ import { holdsZodRule } from '../../../schema/zod-rule/zod-rule.ts';
 import { descriptionOf, type NewInteraction, partsOf } from './new-interaction.ts';
 import { type StockView, stockView } from './stock-view.ts';
 import { mapValues } from '../../../support/lists.ts';
+import { memoized } from '../../../schema/nodes.ts';
+import type { MessageSchema } from '../../../schema/types.ts';
 
 const JSON_TYPE = 'application/json';
 
@@ -98,14 +100,17 @@ function kindFields(interaction: NewInteraction): [stock: object, comment: objec
   ];
 }
 
+/** A reader of format 1 would skip any rule, and pass what the receiver rejects. */
+const hasRules = memoized(
+  ({ schema, rules, failOnShift }: MessageSchema) =>
+    !!(rules ?? failOnShift) || holdsZodRule(schema),
+);
+
 /** An interaction as Pact V4 has it, with our schemas in its comments. */
 export function toV4(interaction: NewInteraction): JsonObject {
   const [stock, comment] = kindFields(interaction);
-  // A reader of format 1 would skip any rule, and pass what the receiver rejects.
-  const hasRules = partsOf(interaction).some(
-    ({ expected }) => expected?.rules ?? expected?.failOnShift,
-  );
-  const format = hasRules || holdsZodRule(comment) ? COMMENT_FORMAT : 1;
+  const isNewer = partsOf(interaction).some(({ expected }) => expected && hasRules(expected));
+  const format = isNewer ? COMMENT_FORMAT : 1;
   return {
     ...stock,
     description: descriptionOf(interaction),
