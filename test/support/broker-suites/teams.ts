@@ -9,6 +9,7 @@ import { brokerAt, startTestBroker, stockPact } from '../broker.ts';
 import { serve } from '../http-server.ts';
 import { expecting } from './evidence.ts';
 import { openBroker } from '../../../src/broker/client/broker.ts';
+import { addRow } from '../../../src/broker/server/store/rows.ts';
 
 const SETTINGS = { writeToken: 'admin', readToken: 'reader', webhookHost: ['127.0.0.1'] };
 const PATIENCE = { timeout: 30_000 };
@@ -513,10 +514,11 @@ export function teamScenarios(newDatabase: () => Promise<string>) {
         baseUrl: '',
       };
       const store = await openDatabase(db);
-      await store
-        .insertInto('unjudged_events')
-        .values({ uuid: 'u', document: JSON.stringify(event), created: '2020' })
-        .execute();
+      await addRow(store, 'unjudged_events', {
+        uuid: 'u',
+        document: JSON.stringify(event),
+        created: '2020',
+      });
       await store.engine.close();
       await (await startTestBroker({ db, ...SETTINGS })).close();
       expect(await queued(saved)).toMatchObject([{ event: 'deployment_broke_pair' }]);

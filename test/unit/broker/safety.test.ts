@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { renameSync, statSync } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { join } from 'node:path';
-import { sql } from 'kysely';
+
 import { describe, expect, test } from 'vitest';
 import { createAccess } from '../../../src/broker/server/http/access.ts';
 import { withDefaults } from '../../../src/broker/server/settings.ts';
@@ -275,7 +275,7 @@ describe('the command', () => {
   test('leaves alone a database that a newer version wrote', async () => {
     const file = join(folderWith(), 'broker.sqlite');
     const db = await openDatabase(file);
-    await sql`insert into broker_migrations values (999, '')`.execute(db);
+    await db.query("insert into broker_migrations values (999, '')");
     await db.engine.close();
     await expect(startTestBroker({ db: file })).rejects.toThrow(/newer version/);
   });

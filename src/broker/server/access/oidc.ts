@@ -1,7 +1,14 @@
 // The tokens that GitHub Actions and GitLab sign for a job.
 
-import { createRemoteJWKSet, customFetch, decodeJwt, errors, jwtVerify } from 'jose';
-import type { JWTPayload, JWTVerifyGetKey } from 'jose';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  decodeJwt,
+  errors,
+  jwtVerify,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+} from 'jose';
 import { CI_SYSTEMS, type Grant } from '../../protocol/teams.ts';
 import { isSuccess, openRequest } from '../../../support/http/client.ts';
 import { messageOf } from '../../../support/input-error.ts';
@@ -10,7 +17,7 @@ import { readWithin } from '../../../support/read-stream.ts';
 import { fitsWildcards } from '../../../support/wildcards.ts';
 import { Refusal } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
-import { grantsWithKey, keyOfRepository } from '../store/grants.ts';
+import { keyOfRepository, listGrants } from '../store/grants.ts';
 import { type Actor, stranger } from './actor.ts';
 import { isSafeKeySource } from './key-source.ts';
 import { endOf } from './tokens.ts';
@@ -101,7 +108,7 @@ export async function holderOfJobToken(db: Db, token: string): Promise<Actor> {
     return refused(explain(error));
   }
   const ofSystems = Object.entries(CI_SYSTEMS).map(([system, { claim }]) =>
-    grantsWithKey(db, keyOfRepository(system, claims.iss, claimOf(claims, claim))),
+    listGrants(db, { key: keyOfRepository(system, claims.iss, claimOf(claims, claim)) }),
   );
   const grants = (await Promise.all(ofSystems)).flat();
   const objections = await Promise.all(

@@ -8,7 +8,7 @@ import { type Exchange, queryOf } from '../http/context.ts';
 import { askMatrix } from '../operations/matrix.ts';
 import { findEnvironment, listEnvironments } from '../store/environments.ts';
 import { listGrants } from '../store/grants.ts';
-import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
+import { findPacticipant, listIntegrations, providersOf } from '../store/pacticipants.ts';
 import { listPlacements } from '../store/placements.ts';
 import { findVersion } from '../store/versions.ts';
 import { listWebhooks } from '../store/webhooks.ts';
@@ -216,9 +216,8 @@ export const samples: SubjectOf = (c) => ({
   async objection(team) {
     const [receiver, sender] = [param(c, 'receiver'), c.req.query('sender')];
     if (owns(team, receiver)) return undefined;
-    const isOnRoute = (await listIntegrations(c.var.broker.db, [receiver])).some(
-      ({ consumer, provider }) =>
-        consumer === receiver && (sender || provider) === provider && owns(team, provider),
+    const isOnRoute = (await providersOf(c.var.broker.db, receiver)).some(
+      (provider) => (sender || provider) === provider && owns(team, provider),
     );
     return isOnRoute ? undefined : 'Only the teams on a route may read its samples.';
   },
@@ -244,8 +243,8 @@ export const webhook =
 
 export const grant: SubjectOf = async (c) => {
   const id = c.req.param('id');
-  const all = id === undefined ? [] : await listGrants(c.var.broker.db);
-  const { team, agents, repository } = all.find((each) => each.id === id) ?? (await bodyOf(c));
+  const [stored] = id === undefined ? [] : await listGrants(c.var.broker.db, { id });
+  const { team, agents, repository } = stored ?? (await bodyOf(c));
   const detail = inWords({
     id,
     team,

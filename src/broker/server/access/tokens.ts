@@ -2,8 +2,8 @@ import { hash, randomBytes } from 'node:crypto';
 import type { Grant } from '../../protocol/teams.ts';
 import { now } from '../clock.ts';
 import type { Db } from '../store/db.ts';
-import { grantsWithKey } from '../store/grants.ts';
 import { type Actor, stranger } from './actor.ts';
+import { listGrants } from '../store/grants.ts';
 
 /** Lets a scanner for secrets find a token that has leaked. */
 export const TOKEN_PREFIX = 'apt_';
@@ -21,7 +21,7 @@ export function endOf({ revokedAt, expiresAt }: Grant): string | undefined {
 
 /** Asks the database each time, so that a revoked token stops working on all replicas at once. */
 export async function holderOfToken(db: Db, token: string): Promise<Actor> {
-  const [grant] = await grantsWithKey(db, keyOfToken(token));
+  const [grant] = await listGrants(db, { key: keyOfToken(token) });
   if (!grant) return stranger('This broker does not know the token.');
   const end = endOf(grant);
   if (end) return stranger(`The token ${end}.`);

@@ -3,9 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { inTextOrder } from '../../../support/lists.ts';
 import type { Db } from '../store/db.ts';
-import { deleteRow, updateRow } from '../store/rows.ts';
+import { deleteRow, updateRow, selectRows } from '../store/rows.ts';
 import { ensureVersion } from '../store/versions.ts';
 import type { Tables } from '../store/tables.ts';
+import { named, sql } from '../store/sql.ts';
 
 type TableOfVersion = {
   [Name in keyof Tables]: Tables[Name] extends { version: number } ? Name : never;
@@ -28,25 +29,22 @@ async function makeNewest(db: Db, row: Tables['versions']): Promise<void> {
   const { id } = await ensureVersion(db, row);
   await updateRow(db, 'versions', { id }, { ...row, id });
   for (const table of TABLES_OF_VERSION) {
-    await db.updateTable(table).set({ version: id }).where('version', '=', row.id).execute();
+    await db.run(sql`update ${named(table)} set version = ${id} where version = ${row.id}`);
   }
-  await db
-    .updateTable('version_refs')
-    .set({ position: id })
-    .where((where) => where.and({ version: id, kind: 'tag' }))
-    .execute();
+  await db.run(
+    sql`update version_refs set position = ${id} where version = ${id} and kind = 'tag'`,
+  );
   await deleteRow(db, 'versions', row);
 }
 
 /** Puts the versions of an agent that were made at `since` or later in the order of their times. */
 export async function orderByTime(db: Db, agent: string, since: string): Promise<void> {
-  const rows = await db
-    .selectFrom('versions')
-    .selectAll()
-    .where('pacticipant', '=', agent)
-    .where('created', '>=', since)
-    .orderBy('id')
-    .execute();
+  const rows = await selectRows(
+    db,
+    'versions',
+    { pacticipant: agent },
+    sql`and created >= ${since} order by id`,
+  );
   rows.sort((a, b) => inTextOrder(a.created, b.created));
   const misplaced = rows.findIndex(({ id }, index) => id < (rows[index - 1]?.id ?? 0));
   if (misplaced >= 0) for (const row of rows.slice(misplaced)) await makeNewest(db, row);

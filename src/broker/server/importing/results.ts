@@ -7,6 +7,7 @@ import { updateRow } from '../store/rows.ts';
 import { write } from '../store/transactions.ts';
 import { ensureVersion } from '../store/versions.ts';
 import type { ImportProgress } from './progress.ts';
+import { sql } from '../store/sql.ts';
 
 const RESULTS_IN_A_WRITE = 200;
 
@@ -17,13 +18,9 @@ async function newResults(
   { content, versionNumber }: StoredPact,
 ): Promise<(CopiedResult & { content: Content })[]> {
   const results = await other.results(content.consumer, versionNumber, content.provider);
-  const rows = await db
-    .selectFrom('results')
-    .innerJoin('versions', 'versions.id', 'results.version')
-    .select(['number', 'results.created', 'success'])
-    .where('content', '=', content.id)
-    .orderBy('results.id')
-    .execute();
+  const rows = await db.run<{ number: string; created: string; success: number }>(sql`
+    select v.number, r.created, r.success from results r join versions v on v.id = r.version
+    where r.content = ${content.id} order by r.id`);
   const newest = new Map(rows.map((row) => [row.number, row]));
   return results
     .filter(({ providerVersion, created, success }) => {

@@ -4,9 +4,9 @@ import type { PactContent, Ref, StoredPact, Version } from '../model.ts';
 import { actionsOn } from '../store/audit.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants, findPacticipant, updatePacticipant } from '../store/pacticipants.ts';
-import { deletePact, pactsOfVersion } from '../store/pacts.ts';
+import { deletePact, pactsOfVersions } from '../store/pacts.ts';
 import { addToRef } from '../store/refs.ts';
-import { addRow, deleteRow, updateRow } from '../store/rows.ts';
+import { addRow, deleteRow, updateRow, selectRows } from '../store/rows.ts';
 import { savePacts } from '../store/save-pacts.ts';
 import { write } from '../store/transactions.ts';
 import { ensureVersion, findVersion, pickVersions } from '../store/versions.ts';
@@ -53,7 +53,7 @@ async function keepPacts(
   hasWrittenHere: boolean,
   progress: ImportProgress,
 ): Promise<void> {
-  const held = await pactsOfVersion(db, version);
+  const held = await pactsOfVersions(db, [version]);
   for (const pact of pacts) {
     const { provider, created = version.created } = pact;
     let stored: StoredPact | undefined = held.find(({ content }) => content.provider === provider);
@@ -92,11 +92,7 @@ async function keepRefs(
   for (const { kind, name } of refs) {
     if (version.refs.some((ref) => isSame(ref, { kind, name }))) continue;
     const key = { pacticipant, kind, name };
-    const known = await db
-      .selectFrom('refs')
-      .select('updated')
-      .where((where) => where.and(key))
-      .executeTakeFirst();
+    const [known] = await selectRows(db, 'refs', key);
     const [head] = hasWrittenHere
       ? await pickVersions(db, [pacticipant], { by: 'head', kind, name })
       : [];

@@ -5,7 +5,7 @@ import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
-import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
+import { listIntegrations } from '../store/pacticipants.ts';
 import { read } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
 import { gatherStoredEvidence, judgeStoredEvidence } from './judge.ts';
@@ -32,9 +32,11 @@ export async function judgeFleet(
     candidates: [],
   };
   const [versions, stored, pairs] = await read(broker.db, async (db) => {
-    const names = (await listPacticipants(db)).map(({ name }) => name);
-    const picked = await pickVersions(db, names, pickOf({ environment }) ?? { by: 'latest' });
-    const pairings = pairUp(await listIntegrations(db), picked);
+    const [picked, integrations] = await Promise.all([
+      pickVersions(db, 'all', pickOf({ environment }) ?? { by: 'latest' }),
+      listIntegrations(db),
+    ]);
+    const pairings = pairUp(integrations, picked);
     const evidence = await gatherStoredEvidence(
       db,
       pairings,

@@ -11,7 +11,7 @@ import { setsSentTo } from '../decisions/sample-match.ts';
 import type { StoredSet, VersionName } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
-import { ensurePacticipants, listIntegrations } from '../store/pacticipants.ts';
+import { ensurePacticipants, providersOf } from '../store/pacticipants.ts';
 import { readKept, sampleSetsOf, saveValidation, setsByFingerprint } from '../store/sample-sets.ts';
 import { write } from '../store/transactions.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
@@ -54,11 +54,7 @@ export async function keptSamplesFor(
   receiver: string,
   { sender, senderVersion }: KeptSamplesQuery,
 ): Promise<KeptSamples> {
-  const names = sender
-    ? [sender]
-    : (await listIntegrations(db, [receiver]))
-        .filter(({ consumer }) => consumer === receiver)
-        .map(({ provider }) => provider);
+  const names = sender ? [sender] : await providersOf(db, receiver);
   const { live, all } = await currentVersions(db, names);
   let versions = all;
   if (senderVersion !== undefined) {

@@ -3,15 +3,13 @@ import { pactContentHash } from '../../protocol/pact-document.ts';
 import type { JsonObject } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { Db } from '../store/db.ts';
-import { listPacticipants } from '../store/pacticipants.ts';
-import { pactsOfVersion, readContent } from '../store/pacts.ts';
+import { readContent, pactsOfVersions } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { pickVersions } from '../store/versions.ts';
 
 export async function liveContracts(db: Db, environment: string): Promise<LiveContracts> {
-  const names = (await listPacticipants(db)).map(({ name }) => name);
-  const versions = await pickVersions(db, names, { by: 'environment', name: environment });
-  const publications = (await Promise.all(versions.map((each) => pactsOfVersion(db, each)))).flat();
+  const versions = await pickVersions(db, 'all', { by: 'environment', name: environment });
+  const publications = await pactsOfVersions(db, versions);
   const pacts = [...groupBy(publications, ({ content }) => content.id).values()].map(
     async (group) => {
       const { content } = group[0]!;

@@ -5,8 +5,8 @@ import type { PactContent, StoredPact, Published } from '../model.ts';
 import type { Reader } from '../reading/reader.ts';
 import { Refusal } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
-import { ensurePacticipants, listPacticipants } from '../store/pacticipants.ts';
-import { deletePact, pactsOfVersion, readContent } from '../store/pacts.ts';
+import { ensurePacticipants, pacticipantNames } from '../store/pacticipants.ts';
+import { deletePact, readContent, pactsOfVersions } from '../store/pacts.ts';
 import { linkPacts, savePacts } from '../store/save-pacts.ts';
 import { write } from '../store/transactions.ts';
 import type { VersionKey } from '../store/versions.ts';
@@ -43,9 +43,7 @@ const firstForEachProvider = (pacts: readonly OfferedPact[]): OfferedPact[] =>
 async function admit(db: Db, names: readonly string[]): Promise<void> {
   const fresh = new Set(await ensurePacticipants(db, ...names));
   if (fresh.size === 0) return;
-  const known = (await listPacticipants(db))
-    .map(({ name }) => name)
-    .filter((name) => !fresh.has(name));
+  const known = (await pacticipantNames(db)).filter((name) => !fresh.has(name));
   const slip = findSlip([...fresh], known);
   if (!slip) return;
   throw new Refusal(
@@ -81,7 +79,7 @@ async function attach(
   pacts: readonly OfferedPact[],
   linked: readonly StoredPact[],
 ): Promise<Published[]> {
-  const all = linked.length === pacts.length ? linked : await pactsOfVersion(db, version);
+  const all = linked.length === pacts.length ? linked : await pactsOfVersions(db, [version]);
   const held = new Map(all.map((pact) => [pact.content.provider, pact]));
   const unseen = firstForEachProvider(pacts).filter(({ provider }) => !held.has(provider));
   const saved = await savePacts(db, version, unseen);

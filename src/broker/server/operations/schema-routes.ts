@@ -1,7 +1,7 @@
 // Routes that are known only because a sender publishes a type and a receiver accepts it.
 
 import type { VersionSchema } from '../../protocol/extras.ts';
-import { append, groupBy, obtain } from '../../../support/lists.ts';
+import { append, groupBy } from '../../../support/lists.ts';
 import type { QuietBroker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
@@ -10,11 +10,11 @@ import type { JudgedRow, Warning } from '../decisions/verdict.ts';
 import { schemasToward } from '../decisions/version-schemas.ts';
 import type { Pairing, StoredPact, Version, VersionPick } from '../model.ts';
 import type { Db } from '../store/db.ts';
-import { pactsOfVersion } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { distinct, pickPublishers, pickVersions } from '../store/versions.ts';
 import { inTime } from './judge.ts';
 import { waiversOfReaders } from '../decisions/route-evidence.ts';
+import { pactsOfVersions } from '../store/pacts.ts';
 
 /** A sender's schema, with the receiver's for that type if it has one. */
 interface SchemaMatch {
@@ -69,11 +69,8 @@ export async function schemaPairsAmong(
     for (const { direction, type } of own)
       if (direction === 'accepts') append(byAcceptedType, type, version);
   }
-  const pacts = new Map<Version, Promise<StoredPact[]>>();
-  const pactsOf = (version: Version): Promise<StoredPact[]> =>
-    obtain(pacts, version, () => pactsOfVersion(db, version));
 
-  function pairOf(provider: Version, consumer: Version): Promise<PublisherPair>[] {
+  function pairOf(provider: Version, consumer: Version): Omit<PublisherPair, 'pacts'>[] {
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
     if (from === to || !isWanted(provider, consumer)) return [];
     const accepts = schemasToward(schemas.get(consumer) ?? [], 'accepts', from);
@@ -81,18 +78,23 @@ export async function schemaPairsAmong(
       .map(([type, sent]) => ({ sent, accepted: accepts.get(type) }))
       .filter(({ sent, accepted }) => accepted ?? sent.peer !== undefined);
     if (matches.length === 0) return [];
-    const pairing = { consumer, providerName: from, provider };
-    const both = Promise.all([pactsOf(consumer), pactsOf(provider)]);
-    return [both.then((lists) => ({ pairing, matches, pacts: lists.flat() }))];
+    return [{ pairing: { consumer, providerName: from, provider }, matches }];
   }
-  return Promise.all(
-    [...schemas].flatMap(([sender, own]) => {
-      const receivers = own
-        .filter(({ direction }) => direction === 'sends')
-        .flatMap(({ type, peer }) => (peer ? byName.get(peer) : byAcceptedType.get(type)) ?? []);
-      return distinct(receivers).flatMap((receiver) => pairOf(sender, receiver));
-    }),
-  );
+
+  const pairs = [...schemas].flatMap(([sender, own]) => {
+    const receivers = own
+      .filter(({ direction }) => direction === 'sends')
+      .flatMap(({ type, peer }) => (peer ? byName.get(peer) : byAcceptedType.get(type)) ?? []);
+    return distinct(receivers).flatMap((receiver) => pairOf(sender, receiver));
+  });
+  if (pairs.length === 0) return [];
+  const ends = distinct(pairs.flatMap(({ pairing }) => [pairing.consumer, pairing.provider]));
+  const pacts = groupBy(await pactsOfVersions(db, ends), ({ versionId }) => versionId);
+  return pairs.map(({ pairing, matches }) => ({
+    pairing,
+    matches,
+    pacts: [pairing.consumer, pairing.provider].flatMap(({ id }) => pacts.get(id) ?? []),
+  }));
 }
 
 /** Each candidate with each version at the destination to which it sends, or which sends to it. */

@@ -9,10 +9,10 @@ import type { JudgedRow } from '../decisions/verdict.ts';
 import { schemasToward } from '../decisions/version-schemas.ts';
 import type { Content, PairTraffic, StoredSummary, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
-import { pactsOfVersion } from '../store/pacts.ts';
 import { readSchemas } from '../store/version-extras.ts';
 import { pickVersions } from '../store/versions.ts';
 import type { StoredEvidence } from './judge.ts';
+import { pactsOfVersions } from '../store/pacts.ts';
 
 /** The traffic from one sender to one candidate, with what the candidate says that it takes. */
 export interface ReceivedTraffic {
@@ -35,7 +35,7 @@ export async function gatherUncovered(
     const own = all.filter((traffic) => traffic.consumer === consumer.pacticipant);
     if (own.length === 0) return [];
     const [pacts, schemas, live] = await Promise.all([
-      pactsOfVersion(db, consumer),
+      pactsOfVersions(db, [consumer]),
       readSchemas(db, consumer.schemas),
       pickVersions(
         db,
@@ -50,14 +50,14 @@ export async function gatherUncovered(
         versions.filter(({ pacticipant }) => pacticipant === traffic.provider),
       );
       const senders = going!.length > 0 ? going! : staying!;
-      const theirs = await Promise.all(senders.map((sender) => pactsOfVersion(db, sender)));
+      const theirs = await pactsOfVersions(db, senders);
       return {
         consumer,
         traffic,
         senders,
-        callers: theirs
-          .flat()
-          .flatMap(({ content }) => (content.provider === consumer.pacticipant ? content : [])),
+        callers: theirs.flatMap(({ content }) =>
+          content.provider === consumer.pacticipant ? content : [],
+        ),
         pact: pacts.find(({ content }) => content.provider === traffic.provider)?.content,
         acceptedAsCallee: new Set(schemasToward(schemas, 'accepts', traffic.provider).keys()),
         hasContracts,

@@ -9,11 +9,11 @@ import { acceptedTypes } from '../decisions/route-traffic.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Pairing } from '../model.ts';
 import { gatherStoredEvidence, judgeStoredEvidence } from '../operations/judge.ts';
-import { findByParsedSha } from '../store/pacts.ts';
 import { livePacts } from '../store/pairings.ts';
 import { versionsById } from '../store/versions.ts';
 import { receivedTrafficOf, type FleetStatus } from './fleet-status.ts';
 import type { PageRequest } from './page-request.ts';
+import { findBySha } from '../store/pacts.ts';
 
 export interface Candidate extends Route {
   /** For the newest version that has the pact. Absent where none has published it. */
@@ -44,7 +44,7 @@ export async function candidatesIn(
   for (const own of byPact.values()) {
     if (own.every(({ rejected }) => rejected.count === 0)) continue;
     const { from, to, content } = own[0]!;
-    const pact = await findByParsedSha(db, { consumer: to, provider: from, sha: content });
+    const pact = await findBySha(db, { consumer: to, provider: from, sha: content }, 'parsed_sha');
     const consumer = pact && (await versionsById(db, [pact.versionId])).get(pact.versionId);
     const provider = fleetStatus.versions.get(from)?.[0];
     if (consumer) pairings.push({ consumer, providerName: from, provider });

@@ -5,7 +5,6 @@ import { formatPath } from '../../../model/format.ts';
 import { groupBy, inTextOrder } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import type { Integration, StoredPact } from '../model.ts';
-import { listIntegrations } from '../store/pacticipants.ts';
 import {
   changedPacts,
   findBySha,
@@ -41,6 +40,7 @@ import {
 } from './parts.ts';
 import { listing, table } from './tables.ts';
 import { searchOf, urlOf, type PageRequest } from './page-request.ts';
+import { providersOf } from '../store/pacticipants.ts';
 
 const [LISTED_NEWEST, LISTED_CHANGES] = [10, 50];
 
@@ -185,9 +185,7 @@ async function findPact(request: PageRequest, pair: Integration): Promise<Stored
   const { consumer, provider } = pair;
   const history = await pactHistory(db, { ...pair, limit: LISTED_CHANGES });
   if (history.length === 0) {
-    const others = (await listIntegrations(db, [consumer])).flatMap((each) =>
-      each.consumer === consumer && each.provider !== provider ? each.provider : [],
-    );
+    const others = (await providersOf(db, consumer)).filter((name) => name !== provider);
     throw missing(request, 'provider', `pact of ${consumer} with ${provider}`, others);
   }
   const { version, content: sha } = request.query;

@@ -3,7 +3,6 @@ import { pairKey, type Route, routeKey } from '../../../model/route.ts';
 import { quoted } from '../../../support/shell.ts';
 import { obtain } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
-import { listPacticipants } from '../store/pacticipants.ts';
 import { agentCard } from './agents.ts';
 import { checkUrl } from './check.ts';
 import { atBroker } from './commands.ts';
@@ -25,6 +24,7 @@ import { type RouteLine, type FleetStatus, fleetStatusOf } from './fleet-status.
 import { listing } from './tables.ts';
 import { coverageOf, rejectionTable, ruleTable } from './traffic.ts';
 import { pageUrl, sameBut, searchOf, urlOf, type PageRequest } from './page-request.ts';
+import { pacticipantNames } from '../store/pacticipants.ts';
 
 /** A long table would push the graph off the screen. */
 const ROWS_BEFORE_GRAPH = 10;
@@ -160,7 +160,7 @@ async function alarmsElsewhere(
 async function requireNames(request: PageRequest, { lines, owners }: FleetStatus): Promise<void> {
   const { agent, team } = request.query;
   if (agent) {
-    const stored = (await listPacticipants(request.broker.db)).map(({ name }) => name);
+    const stored = await pacticipantNames(request.broker.db);
     const known = [...stored, ...agentsOf(lines)];
     if (!known.includes(agent)) throw missing(request, 'agent', `agent named ${agent}`, known);
   }

@@ -6,7 +6,7 @@ import { shortCommits } from '../../protocol/short-commits.ts';
 import type { Version } from '../model.ts';
 import { Refusal } from '../refusal.ts';
 import { listEnvironments } from '../store/environments.ts';
-import { findPacticipant, listPacticipants } from '../store/pacticipants.ts';
+import { findPacticipant, pacticipantNames } from '../store/pacticipants.ts';
 import { findVersion, versionNumbers } from '../store/versions.ts';
 import { sameBut, type PageRequest } from './page-request.ts';
 
@@ -48,7 +48,7 @@ export async function agentIn(request: PageRequest, parameter: string): Promise<
   const { db } = request.broker;
   const name = request.query[parameter] ?? '';
   if (await findPacticipant(db, name)) return name;
-  const known = (await listPacticipants(db)).map((agent) => agent.name);
+  const known = await pacticipantNames(db);
   throw missing(
     request,
     parameter,

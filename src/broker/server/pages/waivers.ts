@@ -5,7 +5,6 @@ import { groupBy, inTextOrder } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import { DAY_MS } from '../../../support/time.ts';
 import { now } from '../clock.ts';
-import { listPacticipants } from '../store/pacticipants.ts';
 import { currentVersions, distinct, pickVersions } from '../store/versions.ts';
 import { heading, type Page, searchForm } from './layout.ts';
 import { agentLink, chip, emptyState, liveChips, type Markup, versionLabel } from './parts.ts';
@@ -27,10 +26,10 @@ function expiry({ expires }: Waiver): Markup {
 /** The waivers of the live, main and newest versions. Those that end first come first. */
 export async function waiversPage(request: PageRequest): Promise<Page> {
   const { db } = request.broker;
-  const names = (await listPacticipants(db)).map(({ name }) => name);
+
   const [{ all }, newest] = await Promise.all([
-    currentVersions(db, names),
-    pickVersions(db, names, { by: 'latest' }),
+    currentVersions(db, 'all'),
+    pickVersions(db, 'all', { by: 'latest' }),
   ]);
   const matches = searchOf(request);
   const held = distinct([...all, ...newest])

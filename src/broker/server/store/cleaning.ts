@@ -1,9 +1,8 @@
-import { sql } from 'kysely';
 import { daysAgo } from '../clock.ts';
 import { recordEvent } from './audit.ts';
 import { batchesOf, keyColumns, keyOf } from './rows.ts';
 import type { Db } from './db.ts';
-import type { Sql } from './engine.ts';
+import { type Sql, named, sql } from './sql.ts';
 import type { Tables } from './tables.ts';
 import { write } from './transactions.ts';
 import { headOf } from './version-picks.ts';
@@ -71,8 +70,9 @@ async function sweep(
   const key = sql`(${keyColumns(table)})`;
   const agent = table === 'versions' || table === 'refs' ? sql`pacticipant` : sql`null`;
   async function remove(transaction: Db, doomed: Sql): Promise<number> {
-    const deletion = sql<{ agent: string | null }>`delete ${doomed} returning ${agent} as agent`;
-    const { rows } = await deletion.execute(transaction);
+    const rows = await transaction.run<{ agent: string | null }>(
+      sql`delete ${doomed} returning ${agent} as agent`,
+    );
     if (rows.length === 0) return 0;
     const [agents, detail] = [rows.flatMap((row) => row.agent ?? []), `${name} ${rows.length}`];
     await recordEvent(transaction, { actor: 'broker', action: 'clean', agents, detail });
@@ -82,8 +82,8 @@ async function sweep(
   for await (const rows of batchesOf(db, table, BATCH, keyColumns(table))) {
     if (signal?.aborted) break;
     const [first, last] = [rows[0]!, rows.at(-1)!].map((row) => keyOf(table, row));
-    const doomed = sql`from ${sql.table(table)} as t where ${key} >= ${first} and ${key} <= ${last} and ${condition}`;
-    if (dryRun) total += (await sql`select 1 ${doomed}`.execute(db)).rows.length;
+    const doomed = sql`from ${named(table)} as t where ${key} >= ${first} and ${key} <= ${last} and ${condition}`;
+    if (dryRun) total += (await db.run(sql`select 1 ${doomed}`)).length;
     else total += await write(db, (transaction) => remove(transaction, doomed));
   }
   return total;

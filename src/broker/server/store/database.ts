@@ -1,6 +1,5 @@
 import { InputError, messageOf } from '../../../support/input-error.ts';
-import { Db } from './db.ts';
-import type { Engine } from './engine.ts';
+import { Db, type Engine } from './db.ts';
 import { migrate } from './migrations.ts';
 import { write } from './transactions.ts';
 

@@ -1,6 +1,7 @@
 import type { Json } from '../../../support/json.ts';
-import { now } from '../clock.ts';
 import type { Db } from './db.ts';
+import { Sql, sql } from './sql.ts';
+import { saveStamped, selectRows } from './rows.ts';
 
 interface EnvironmentDetails {
   displayName: string;
@@ -18,33 +19,23 @@ export interface Environment extends EnvironmentDetails {
 type EnvironmentKey = Partial<Pick<Environment, 'uuid' | 'name'>>;
 
 export async function listEnvironments(db: Db, key: EnvironmentKey = {}): Promise<Environment[]> {
-  const rows = await db
-    .selectFrom('environments')
-    .selectAll()
-    .where((where) => where.and(key))
-    .orderBy('name')
-    .execute();
+  const rows = await selectRows(db, 'environments', key, sql`order by name`);
   return rows.map(({ details, ...row }) => ({
     ...row,
     ...(JSON.parse(details) as EnvironmentDetails),
   }));
 }
 
-export async function findEnvironment(
+export const findEnvironment = async (
   db: Db,
   key: EnvironmentKey,
-): Promise<Environment | undefined> {
-  return (await listEnvironments(db, key))[0];
-}
+): Promise<Environment | undefined> => (await listEnvironments(db, key))[0];
 
-export async function saveEnvironment(
+export const saveEnvironment = (
   db: Db,
   { uuid, name, ...details }: EnvironmentDetails & Required<EnvironmentKey>,
-): Promise<void> {
-  const changes = { name, details: JSON.stringify(details), updated: now() };
-  await db
-    .insertInto('environments')
-    .values({ uuid, created: changes.updated, ...changes })
-    .onConflict((conflict) => conflict.column('uuid').doUpdateSet(changes))
-    .execute();
-}
+): Promise<void> => saveStamped(db, 'environments', { uuid, name, details });
+
+/** A query for the uuid. */
+export const environmentNamed = (name: string): Sql =>
+  sql`(select uuid from environments where name = ${name})`;

@@ -1,10 +1,9 @@
-import { sql } from 'kysely';
 import type { Grant } from '../../protocol/teams.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Db } from './db.ts';
-import { addRow } from './rows.ts';
-import { statement } from './statement.ts';
+import { addRow, selectRows } from './rows.ts';
 import type { Tables } from './tables.ts';
+import { sql } from './sql.ts';
 
 type Row = Tables['grants'];
 
@@ -20,18 +19,11 @@ const toGrant = ({ id, document, created, revoked }: Row): Grant => ({
 
 export function saveGrant(db: Db, key: string, grant: Grant): Promise<void> {
   const { id, createdAt: created, ...terms } = grant;
-  return addRow(db, 'grants', { id, key, document: JSON.stringify(terms), created, revoked: null });
+  return addRow(db, 'grants', { id, key, document: terms, created });
 }
 
-const selectByKey = statement<{ key: string }, Row>(
-  ({ key }) => sql`select * from grants where key = ${key} order by created`,
-);
-
-export const grantsWithKey = async (db: Db, key: string): Promise<Grant[]> =>
-  (await selectByKey(db, { key })).map(toGrant);
-
-const selectAll = statement<object, Row>(() => sql`select * from grants order by created`);
-
 /** Oldest first, with those that have expired or are revoked. */
-export const listGrants = async (db: Db): Promise<Grant[]> =>
-  (await selectAll(db, {})).map(toGrant);
+export const listGrants = async (
+  db: Db,
+  only: { id?: string; key?: string } = {},
+): Promise<Grant[]> => (await selectRows(db, 'grants', only, sql`order by created`)).map(toGrant);

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { sql } from 'kysely';
 import type { Unavailable } from '../refusal.ts';
 import type { Db } from './db.ts';
 import { lastOutageOf, write } from './transactions.ts';
 import { dueDeliveries } from './webhooks.ts';
+import { sql } from './sql.ts';
 
 /** More than an ordinary write needs, since a full disk often has room for a very small one. */
 const TRIAL_BYTES = 256 * 1024;
@@ -12,10 +12,10 @@ async function tryWriting(db: Db): Promise<void> {
   // Random, so that it cannot be compressed.
   const filling = randomBytes(TRIAL_BYTES / 2).toString('hex');
   await write(db, async (transaction) => {
-    await sql`create table if not exists broker_trial (filling text)`.execute(transaction);
-    await sql`insert into broker_trial values (${filling})`.execute(transaction);
+    await transaction.run(sql`create table if not exists broker_trial (filling text)`);
+    await transaction.run(sql`insert into broker_trial values (${filling})`);
   });
-  await write(db, (transaction) => sql`drop table if exists broker_trial`.execute(transaction));
+  await write(db, (transaction) => transaction.run(sql`drop table if exists broker_trial`));
 }
 
 /**

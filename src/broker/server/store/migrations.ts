@@ -1,8 +1,7 @@
-import { sql } from 'kysely';
 import { InputError } from '../../../support/input-error.ts';
 import { now } from '../clock.ts';
 import type { Db } from './db.ts';
-import type { Spelling } from './engine.ts';
+import { sql } from './sql.ts';
 
 const PACTICIPANT = 'text not null references pacticipants on delete cascade';
 const VERSION = 'integer not null references versions on delete cascade';
@@ -14,8 +13,8 @@ const STAMPS = 'created text not null, updated text not null';
  * A released migration never changes: add another. So that older exports still import, a later one
  * may only add tables, indexes, and columns that are optional or have a default.
  */
-const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
-  ({ inKeyOrder }) => [
+const MIGRATIONS: ((inKeyOrder: string) => string[])[] = [
+  (inKeyOrder) => [
     `create table pacticipants (
       name text primary key, main_branch text, details text not null, ${STAMPS})`,
     `create table labels (
@@ -93,7 +92,7 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
     'alter table placements add column lapses text',
     'create index placements_lapsing on placements (lapses) where ended is null and lapses is not null',
   ],
-  ({ inKeyOrder }) => [
+  (inKeyOrder) => [
     `create table grants (
       id text primary key, key text not null, document text not null, created text not null,
       revoked text)`,
@@ -118,22 +117,25 @@ const MIGRATIONS: ((spelling: Spelling) => string[])[] = [
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
-/**
- * Brings the tables up to date, inside a write. Kysely's migrator would first read the catalogue of
- * the whole database, which is slow on a shared one, and takes no lock on SQLite.
- */
+/** Text must compare byte by byte. SQLite can store a table of small rows in its key's index. */
+const SPELLINGS = {
+  sqlite: { text: 'text', inKeyOrder: 'without rowid' },
+  postgres: { text: 'text collate "C"', inKeyOrder: '' },
+};
+
+/** Brings the tables up to date, inside a write. */
 export async function migrate(db: Db): Promise<void> {
-  await sql`create table if not exists broker_migrations (
-    version integer primary key, applied text not null)`.execute(db);
-  const applied = (await sql`select version from broker_migrations`.execute(db)).rows.length;
+  await db.run(sql`create table if not exists broker_migrations (
+    version integer primary key, applied text not null)`);
+  const applied = (await db.run(sql`select version from broker_migrations`)).length;
   if (applied > SCHEMA_VERSION)
     throw new InputError('it was written by a newer version of agent-pact');
+  const { text, inKeyOrder } = SPELLINGS[db.engine.dialect];
   for (const [index, statements] of MIGRATIONS.entries()) {
     if (index < applied) continue;
-    const { spelling } = db.engine;
     await Promise.all(
-      statements(spelling).map((each) => db.query(each.replaceAll(/\btext\b/g, spelling.text))),
+      statements(inKeyOrder).map((each) => db.query(each.replaceAll(/\btext\b/g, text))),
     );
-    await sql`insert into broker_migrations values (${index + 1}, ${now()})`.execute(db);
+    await db.run(sql`insert into broker_migrations values (${index + 1}, ${now()})`);
   }
 }

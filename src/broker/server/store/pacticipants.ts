@@ -1,11 +1,9 @@
-import { sql } from 'kysely';
 import { now } from '../clock.ts';
 import type { Integration } from '../model.ts';
 import type { Db } from './db.ts';
-import type { Spelling, Sql } from './engine.ts';
-import { parseRows, statement } from './statement.ts';
+import { type Sql, parseRows, jsonRows, oneOf, sql, texts } from './sql.ts';
 import type { Tables } from './tables.ts';
-import { updateRow } from './rows.ts';
+import { updateRow, selectRows } from './rows.ts';
 
 interface PacticipantDetails {
   displayName?: string | null;
@@ -26,21 +24,11 @@ export interface Pacticipant {
   updated: string;
 }
 
-type Row = Tables['pacticipants'] & { labels: string | null };
-
-const selectPacticipants = (spelling: Spelling): Sql => sql`
-  select a.*, (select ${spelling.jsonRows(sql`l.name`)} from labels l where l.pacticipant = a.name) as labels
-  from pacticipants a`;
-
-const selectAll = statement<object, Row>((_, spelling) => selectPacticipants(spelling));
-const selectNamed = statement<{ names: readonly string[] }, Row>(
-  ({ names }, spelling) =>
-    sql`${selectPacticipants(spelling)} where ${spelling.oneOf(sql`a.name`, spelling.texts(names))}`,
-);
-
 /** Those of `names` that exist, or all, by name. */
 export async function listPacticipants(db: Db, names?: readonly string[]): Promise<Pacticipant[]> {
-  const rows = await (names ? selectNamed(db, { names }) : selectAll(db, {}));
+  const rows = await db.run<Tables['pacticipants'] & { labels: string | null }>(sql`
+    select a.*, (select ${jsonRows(sql`l.name`)} from labels l where l.pacticipant = a.name) as labels
+    from pacticipants a where ${names ? oneOf(sql`a.name`, texts(names)) : sql`true`}`);
   return rows
     .map(({ name, main_branch, details, labels, created, updated }) => ({
       name,
@@ -57,17 +45,18 @@ export async function findPacticipant(db: Db, name: string): Promise<Pacticipant
   return (await listPacticipants(db, [name]))[0];
 }
 
-const insert = statement<{ names: readonly string[]; time: string }, { name: string }>(
-  ({ names, time }, spelling) => sql`
-    with given (name) as (${spelling.texts(names)})
-    insert into pacticipants (name, details, created, updated)
-    select name, '{}', ${time}, ${time} from given where true
-    on conflict do nothing returning name`,
-);
+export const pacticipantNames = async (db: Db): Promise<string[]> =>
+  (await listPacticipants(db)).map(({ name }) => name);
 
 /** Resolves to the names that are new. */
 export async function ensurePacticipants(db: Db, ...names: string[]): Promise<string[]> {
-  return (await insert(db, { names, time: now() })).map(({ name }) => name);
+  const time = now();
+  const added = await db.run<{ name: string }>(sql`
+    with given (name) as (${texts(names)})
+    insert into pacticipants (name, details, created, updated)
+    select name, '{}', ${time}, ${time} from given where true
+    on conflict do nothing returning name`);
+  return added.map(({ name }) => name);
 }
 
 export async function updatePacticipant(
@@ -78,16 +67,15 @@ export async function updatePacticipant(
   await updateRow(db, 'pacticipants', { name }, { ...changes, updated: now() });
 }
 
-const selectIntegrations = statement<{ names: readonly string[] }, Integration>(
-  ({ names }, spelling) => sql`
-    select consumer, provider from integrations where ${spelling.oneOf(sql`consumer`, spelling.texts(names))}
-    union
-    select consumer, provider from integrations where ${spelling.oneOf(sql`provider`, spelling.texts(names))}`,
-);
-
 /** Every pair that has or had a pact, or only those in which one of `names` takes part. */
 export function listIntegrations(db: Db, names?: readonly string[]): Promise<Integration[]> {
-  return names
-    ? selectIntegrations(db, { names })
-    : db.selectFrom('integrations').selectAll().orderBy('provider').orderBy('consumer').execute();
+  if (!names) return selectRows(db, 'integrations', {}, sql`order by provider, consumer`);
+  const as = (role: Sql): Sql => sql`select * from integrations where ${oneOf(role, texts(names))}`;
+  return db.run(sql`${as(sql`consumer`)} union ${as(sql`provider`)} order by consumer, provider`);
 }
+
+/** The agents with which `consumer` has or had a pact. */
+export const providersOf = async (db: Db, consumer: string): Promise<string[]> =>
+  (await selectRows(db, 'integrations', { consumer }, sql`order by provider`)).map(
+    ({ provider }) => provider,
+  );

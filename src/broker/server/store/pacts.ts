@@ -1,12 +1,9 @@
-import { sql } from 'kysely';
 import type { Content, Integration, PactPick, StoredPact } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from './db.ts';
-import type { Spelling, Sql } from './engine.ts';
-import { listIntegrations } from './pacticipants.ts';
-import { type Statement, statement } from './statement.ts';
-import { headOf, statementForPicks } from './version-picks.ts';
-import { deleteRow } from './rows.ts';
+import { type Sql, allOf, numbers, oneOf, sql } from './sql.ts';
+import { headOf, pickedIds } from './version-picks.ts';
+import { deleteRow, matching, selectRows } from './rows.ts';
 
 interface PublicationRow extends Content {
   version: number;
@@ -20,11 +17,44 @@ export function toPublication(row: PublicationRow): StoredPact {
   return { content, versionId: version, versionNumber: number, created };
 }
 
-const PUBLICATIONS = sql`
-  select p.content as id, p.consumer, p.provider, p.version, p.created,
-    (select sha from contents where id = p.content) as sha,
-    (select number from versions where id = p.version) as number
-  from pacts p`;
+/** `condition` is about the rows `p` of `pacts`, and may go on with their order. */
+async function selectPacts(db: Db, condition: Sql): Promise<StoredPact[]> {
+  const rows = await db.run<PublicationRow>(sql`
+    select p.content as id, p.consumer, p.provider, p.version, p.created,
+      (select sha from contents where id = p.content) as sha,
+      (select number from versions where id = p.version) as number
+    from pacts p where ${condition}`);
+  return rows.map(toPublication);
+}
+
+/** The pacts with one provider of the versions whose ids the query selects, newest first. */
+const pactsAmong = (db: Db, provider: string, ids: Sql): Promise<StoredPact[]> =>
+  selectPacts(
+    db,
+    sql`p.provider = ${provider} and ${oneOf(sql`p.version`, ids)} order by p.version desc`,
+  );
+
+// These select one version of the consumer in a row `i` of `integrations`.
+
+const NEWEST = sql`select max(version) from pacts where consumer = i.consumer and provider = i.provider`;
+
+const NEWEST_UNTAGGED = sql`
+  select u.version from pacts u where u.consumer = i.consumer and u.provider = i.provider
+    and not exists (select 1 from version_refs where version = u.version and kind = 'tag')
+  order by u.version desc limit 1`;
+
+const newestTagged = (tag: string | Sql): Sql => sql`
+  select m.version from version_refs m
+  where m.pacticipant = i.consumer and m.kind = 'tag' and m.name = ${tag}
+    and (select 1 from pacts where version = m.version and provider = i.provider) = 1
+  order by m.position desc limit 1`;
+
+const MAIN_BRANCH = sql`(select main_branch from pacticipants where name = i.consumer)`;
+
+const MAINLINE = sql`select coalesce(
+  (${headOf(sql`i.consumer`, sql`'branch'`, MAIN_BRANCH)}), (${newestTagged(MAIN_BRANCH)}), (${NEWEST}))`;
+
+const ONE_VERSION = { newest: NEWEST, 'newest-untagged': NEWEST_UNTAGGED, mainline: MAINLINE };
 
 /** A provider and, if one is named, only that consumer. */
 export interface PactScope {
@@ -32,72 +62,35 @@ export interface PactScope {
   consumer?: string;
 }
 
-type ScopePlaceholders = Record<keyof PactScope, unknown>;
-
-const inScope = ({ provider, consumer }: ScopePlaceholders): Sql =>
-  sql`from integrations i where i.provider = ${provider} and i.consumer = coalesce(${consumer}, i.consumer)`;
-
-const pactsOf = (scope: ScopePlaceholders, spelling: Spelling, ids: Sql): Sql =>
-  sql`${PUBLICATIONS} where p.provider = ${scope.provider} and ${spelling.oneOf(sql`p.version`, ids)}`;
-
-const selectPicked = statementForPicks<PactScope, PublicationRow>((scope, spelling, ids) =>
-  pactsOf(scope, spelling, ids(sql`select i.consumer ${inScope(scope)}`)),
-);
-
-/** A statement for one version of each consumer `i.consumer`. */
-const oneForEachConsumer = <Extra extends object>(
-  id: (parameters: Record<keyof Extra, unknown>) => Sql,
-): Statement<PactScope & Extra, PublicationRow> =>
-  statement<PactScope & Extra, PublicationRow>((parameters, spelling) =>
-    pactsOf(parameters, spelling, sql`select (${id(parameters)}) ${inScope(parameters)}`),
-  );
-
-const NEWEST = sql`select max(version) from pacts where consumer = i.consumer and provider = i.provider`;
-const MAIN_BRANCH = sql`(select main_branch from pacticipants where name = i.consumer)`;
-
-const newestTagged = (tag: unknown): Sql => sql`
-  select m.version from version_refs m
-  where m.pacticipant = i.consumer and m.kind = 'tag' and m.name = ${tag}
-    and (select 1 from pacts where version = m.version and provider = i.provider) = 1
-  order by m.position desc limit 1`;
-
-const SELECT_NEWEST = {
-  newest: oneForEachConsumer(() => NEWEST),
-  'newest-tagged': oneForEachConsumer<{ name?: string }>(({ name }) => newestTagged(name)),
-  'newest-untagged': oneForEachConsumer(
-    () => sql`
-      select u.version from pacts u where u.consumer = i.consumer and u.provider = i.provider
-        and not exists (select 1 from version_refs where version = u.version and kind = 'tag')
-      order by u.version desc limit 1`,
-  ),
-  mainline: oneForEachConsumer(
-    () => sql`select coalesce(
-      (${headOf(sql`i.consumer`, sql`'branch'`, MAIN_BRANCH)}), (${newestTagged(MAIN_BRANCH)}), (${NEWEST}))`,
-  ),
-};
-
 /** Newest first. */
-export async function pickPacts(db: Db, scope: PactScope, pick: PactPick): Promise<StoredPact[]> {
-  const rows = await ('pact' in pick
-    ? SELECT_NEWEST[pick.pact](db, { ...scope, ...pick })
-    : selectPicked(db, { ...scope, ...pick }));
-  return rows.map(toPublication).sort((a, b) => b.versionId - a.versionId);
+export function pickPacts(
+  db: Db,
+  { provider, consumer }: PactScope,
+  pick: PactPick,
+): Promise<StoredPact[]> {
+  const pairs = sql`from integrations i where ${matching({ provider, consumer })}`;
+  if ('by' in pick)
+    return pactsAmong(db, provider, pickedIds(pick, sql`select i.consumer ${pairs}`));
+  const version = pick.pact === 'newest-tagged' ? newestTagged(pick.name) : ONE_VERSION[pick.pact];
+  return pactsAmong(db, provider, sql`select (${version}) ${pairs}`);
 }
 
 /** The newest pact of every pair. */
-export async function newestPacts(db: Db): Promise<StoredPact[]> {
-  const providers = [...new Set((await listIntegrations(db)).map(({ provider }) => provider))];
-  const newest = providers.map((provider) => pickPacts(db, { provider }, { pact: 'newest' }));
-  return (await Promise.all(newest)).flat();
-}
+export const newestPacts = (db: Db): Promise<StoredPact[]> =>
+  selectPacts(
+    db,
+    sql`(p.version, p.provider) in (select (${NEWEST}), i.provider from integrations i)
+    order by p.provider, p.version desc`,
+  );
 
-const selectOfVersion = statement<{ id: number }, PublicationRow>(
-  ({ id }) => sql`${PUBLICATIONS} where p.version = ${id} order by p.provider`,
-);
-
-export async function pactsOfVersion(db: Db, { id }: { id: number }): Promise<StoredPact[]> {
-  return (await selectOfVersion(db, { id })).map(toPublication);
-}
+export const pactsOfVersions = (
+  db: Db,
+  versions: readonly { id: number }[],
+): Promise<StoredPact[]> =>
+  selectPacts(
+    db,
+    sql`${oneOf(sql`p.version`, numbers(versions.map(({ id }) => id)))} order by p.version desc, p.provider`,
+  );
 
 interface HistoryQuery extends Integration {
   limit: number;
@@ -109,63 +102,44 @@ interface HistoryQuery extends Integration {
   otherThan?: number;
 }
 
-const selectHistory = statement<HistoryQuery, PublicationRow>(
-  ({ consumer, provider, limit, before, tag, otherThan }) => sql`
-    ${PUBLICATIONS} where p.consumer = ${consumer} and p.provider = ${provider}
-      and p.version < coalesce(${before}, 2147483647) and p.content <> coalesce(${otherThan}, 0)
-      and (cast(${tag} as text) is null
-        or exists (select 1 from version_refs where version = p.version and kind = 'tag' and name = ${tag}))
-    order by p.version desc limit ${limit}`,
-);
-
 /** A pair's pacts, newest first. */
-export async function pactHistory(db: Db, query: HistoryQuery): Promise<StoredPact[]> {
-  return (await selectHistory(db, query)).map(toPublication);
+export function pactHistory(db: Db, query: HistoryQuery): Promise<StoredPact[]> {
+  const { consumer, provider, limit, before, tag, otherThan } = query;
+  const fits = allOf(
+    matching({ consumer, provider }),
+    before !== undefined && sql`p.version < ${before}`,
+    otherThan !== undefined && sql`p.content <> ${otherThan}`,
+    tag !== undefined &&
+      sql`exists (select 1 from version_refs where version = p.version and kind = 'tag' and name = ${tag})`,
+  );
+  return selectPacts(db, sql`${fits} order by p.version desc limit ${limit}`);
 }
-
-const selectChanged = statement<Integration, PublicationRow>(
-  ({ consumer, provider }, spelling) => sql`
-    ${pactsOf(
-      { consumer, provider },
-      spelling,
-      sql`select version from (
-          select version, content, lag(content, 1, 0) over (order by version) as earlier
-          from pacts where consumer = ${consumer} and provider = ${provider}
-        ) as steps where content <> earlier`,
-    )} order by p.version desc`,
-);
 
 /** A pair's pacts that differ from the one before, newest first. */
-export async function changedPacts(db: Db, pair: Integration): Promise<StoredPact[]> {
-  return (await selectChanged(db, pair)).map(toPublication);
-}
-
-type ContentKey = Omit<Content, 'id'>;
-
-/** Finds the newest publication of a content by one of its hashes. */
-function finderBy(column: Sql): (db: Db, key: ContentKey) => Promise<StoredPact | undefined> {
-  const select = statement<ContentKey, PublicationRow>(
-    ({ consumer, provider, sha }) => sql`
-      ${PUBLICATIONS} where p.content = (select max(id) from contents
-        where provider = ${provider} and consumer = ${consumer} and ${column} = ${sha})
-      order by p.version desc limit 1`,
+export const changedPacts = (db: Db, { consumer, provider }: Integration): Promise<StoredPact[]> =>
+  pactsAmong(
+    db,
+    provider,
+    sql`select version from (
+      select version, content, lag(content, 1, 0) over (order by version) as earlier
+      from pacts where consumer = ${consumer} and provider = ${provider}
+    ) as steps where content <> earlier`,
   );
-  return async (db, key) => (await select(db, key)).map(toPublication)[0];
+
+/** The newest publication of a content, by its own hash or by the one that summaries use. */
+export async function findBySha(
+  db: Db,
+  { consumer, provider, sha }: Omit<Content, 'id'>,
+  column: 'sha' | 'parsed_sha' = 'sha',
+): Promise<StoredPact | undefined> {
+  const content = sql`select max(id) from contents where ${matching({ provider, consumer, [column]: sha })}`;
+  return (await selectPacts(db, sql`p.content = (${content}) order by p.version desc limit 1`))[0];
 }
-
-export const findBySha = finderBy(sql`sha`);
-/** That is the hash by which summaries name a pact. */
-export const findByParsedSha = finderBy(sql`parsed_sha`);
-
-const selectDocument = statement<Content, { document: string }>(
-  ({ id, sha }) => sql`select document from contents where id = ${id} and sha = ${sha}`,
-);
 
 /** The pact as JSON text. */
-export async function readContent(db: Db, content: Content): Promise<string> {
-  return found((await selectDocument(db, content))[0], 'such pact').document;
+export async function readContent(db: Db, { id, sha }: Content): Promise<string> {
+  return found((await selectRows(db, 'contents', { id, sha }))[0], 'such pact').document;
 }
 
-export async function deletePact(db: Db, { versionId, content }: StoredPact): Promise<void> {
-  await deleteRow(db, 'pacts', { version: versionId, provider: content.provider });
-}
+export const deletePact = (db: Db, { versionId, content }: StoredPact): Promise<void> =>
+  deleteRow(db, 'pacts', { version: versionId, provider: content.provider });

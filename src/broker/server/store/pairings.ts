@@ -1,13 +1,11 @@
-import { sql } from 'kysely';
 import { groupBy } from '../../../support/lists.ts';
-import type { Integration, Pairing, PairingFacts, Result } from '../model.ts';
+import type { Integration, Pairing, PairingFacts, Result, StoredValidation } from '../model.ts';
 import type { Db } from './db.ts';
 import { sampledResults, toResult } from './results.ts';
-import { sampleSetsOf, validationsOf } from './sample-sets.ts';
-import { itemNumber, parseRows, statement } from './statement.ts';
-import { readOwnSamples } from './version-extras.ts';
-
-type Item = [index: number, consumerVersion: number, provider: string, providerVersion: number];
+import { sampleSetsOf } from './sample-sets.ts';
+import { parseRows, Sql, jsonRows, sql, tableOf } from './sql.ts';
+import type { Validation } from '../../protocol/kept-samples.ts';
+import { ownSamplesOf } from './version-extras.ts';
 
 interface Row {
   pairing: number;
@@ -21,14 +19,31 @@ interface Row {
   sampled: number | null;
 }
 
-const selectFacts = statement<{ items: Item[] }, Row | { id: null }>(
-  ({ items }, spelling) => sql`
-    with wanted as materialized (
-      select ${itemNumber(0)} as pairing, ${itemNumber(1)} as consumer_version,
-        item.value ->> 2 as provider, ${itemNumber(3)} as provider_version
-      from ${spelling.items(items)})
+/** A query for these pairings, each with its index. An absent provider has the version 0. */
+const pairingTable = (pairings: readonly Pairing[]): Sql =>
+  tableOf(
+    {
+      pairing: 'integer',
+      consumer: 'text',
+      consumer_version: 'integer',
+      provider: 'text',
+      provider_version: 'integer',
+    },
+    pairings.map(({ consumer, providerName, provider }, index) => [
+      index,
+      consumer.pacticipant,
+      consumer.id,
+      providerName,
+      provider?.id ?? 0,
+    ]),
+  );
+
+/** A row for each pairing, whose `id` is null if it has no pact. */
+const selectFacts = (db: Db, pairings: readonly Pairing[]): Promise<(Row | { id: null })[]> =>
+  db.run(sql`
+    with wanted as materialized (${pairingTable(pairings)})
     select w.pairing, c.id, c.sha, c.parsed_sha, c.native, p.created,
-      (select ${spelling.jsonRows(sql`r.id, r.success, r.created, r.interactions, r.run`)} from results r
+      (select ${jsonRows(sql`r.id, r.success, r.created, r.interactions, r.run`)} from results r
         where r.content = c.id and r.version = w.provider_version
           and (r.interactions is not null or r.id = (select max(n.id + 0) from results n
             where n.content = c.id and n.version = w.provider_version and n.interactions is null))
@@ -39,8 +54,7 @@ const selectFacts = statement<{ items: Item[] }, Row | { id: null }>(
     from wanted w
     left join pacts p on p.version = w.consumer_version and p.provider = w.provider
     left join contents c on c.id = p.content
-    order by w.pairing`,
-);
+    order by w.pairing`);
 
 const resultsIn = (text: string | null): Result[] =>
   parseRows<[number, number, string, string | null, string | null]>(text)
@@ -49,16 +63,30 @@ const resultsIn = (text: string | null): Result[] =>
     )
     .sort((a, b) => a.id - b.id);
 
-/** By version and type. They count only beside a version's schemas. */
-async function ownSamplesOf(
+/** For each pairing, the consumer's validation of each set, or else that of its latest forerunner. */
+async function validationsOf(
   db: Db,
   pairings: readonly Pairing[],
-): Promise<Map<number, PairingFacts['ownSamples']>> {
-  const ids = new Set(pairings.flatMap(({ provider }) => (provider?.schemas ? provider.id : [])));
-  const entries = [...ids].map(
-    async (id) => [id, groupBy(await readOwnSamples(db, id), ({ type }) => type)] as const,
-  );
-  return new Map(await Promise.all(entries));
+): Promise<Map<number, StoredValidation>[]> {
+  const rows = await db.run<{ pairing: number; version: number; document: string }>(sql`
+    with wanted as materialized (${pairingTable(pairings)})
+    select w.pairing, v.version, v.document from wanted w
+    join sample_sets s on s.version = w.provider_version
+    join validations v on v.sample_set = s.id and v.receiver = w.consumer
+      and v.version = (select max(version) from validations
+        where sample_set = s.id and receiver = w.consumer and version <= w.consumer_version)`);
+  const all = pairings.map(() => new Map<number, StoredValidation>());
+  for (const { pairing, version, document } of rows) {
+    const { setId, failed, findings } = JSON.parse(document) as Validation;
+    const other = all[pairing]!.get(setId);
+    const isInherited = version !== pairings[pairing]!.consumer.id;
+    all[pairing]!.set(setId, {
+      failed: Math.max(failed, other?.failed ?? 0),
+      findings: [...(other?.findings ?? []), ...findings],
+      isInherited,
+    });
+  }
+  return all;
 }
 
 /** Fills in what the providers' runs have left beside their results for these very pacts. */
@@ -86,16 +114,15 @@ const NOTHING = new Map<never, never>();
 
 /** What is stored about these pairings, but for traffic. Those without a pact are left out. */
 export async function factsOf(db: Db, pairings: readonly Pairing[]): Promise<PairingFacts[]> {
-  const items = pairings.map(({ consumer, providerName, provider }, index): Item => [
-    index,
-    consumer.id,
-    providerName,
-    provider?.id ?? 0,
+  // Own samples count only beside a version's schemas.
+  const publishers = new Set(
+    pairings.flatMap(({ provider }) => (provider?.schemas ? provider.id : [])),
+  );
+  const [found, own] = await Promise.all([
+    selectFacts(db, pairings),
+    ownSamplesOf(db, [...publishers]),
   ]);
-  const [found, ownSamples] = await Promise.all([
-    selectFacts(db, { items }),
-    ownSamplesOf(db, pairings),
-  ]);
+  const ownSamples = new Map([...own].map(([id, all]) => [id, groupBy(all, ({ type }) => type)]));
   const rows = found.filter((row) => row.id !== null);
   const all = rows.map(
     ({ pairing, id, sha, created, native, parsed_sha, results }): PairingFacts => {
@@ -122,18 +149,11 @@ export async function factsOf(db: Db, pairings: readonly Pairing[]): Promise<Pai
 }
 
 /** The pact of each live version of an environment, with the hash by which summaries name it. */
-export function livePacts(
+export const livePacts = (
   db: Db,
   environment: string,
-): Promise<(Integration & { parsed_sha: string; number: string })[]> {
-  return db
-    .selectFrom('placements')
-    .innerJoin('versions', 'versions.id', 'placements.version')
-    .innerJoin('pacts', 'pacts.version', 'placements.version')
-    .innerJoin('contents', 'contents.id', 'pacts.content')
-    .select(['contents.provider', 'contents.consumer', 'contents.parsed_sha', 'versions.number'])
-    .distinct()
-    .where('placements.environment', '=', environment)
-    .where('placements.ended', 'is', null)
-    .execute();
-}
+): Promise<(Integration & { parsed_sha: string })[]> =>
+  db.run(sql`
+    select distinct c.provider, c.consumer, c.parsed_sha from placements l
+    join pacts p on p.version = l.version join contents c on c.id = p.content
+    where l.environment = ${environment} and l.ended is null`);

@@ -3,7 +3,8 @@ import { now } from '../clock.ts';
 import { recordEvent } from './audit.ts';
 import type { Db } from './db.ts';
 import type { Tables } from './tables.ts';
-import { addRow, updateRow } from './rows.ts';
+import { addRow, updateRow, matching, selectRows } from './rows.ts';
+import { allOf, sql } from './sql.ts';
 
 type Row = Tables['placements'];
 
@@ -22,22 +23,9 @@ export function listPlacements(
   filter: PlacementFilter,
   state: 'live' | 'any',
 ): Promise<Placement[]> {
-  return db
-    .selectFrom('placements')
-    .selectAll()
-    .select((select) =>
-      select
-        .selectFrom('versions')
-        .select('number')
-        .whereRef('versions.id', '=', 'placements.version')
-        .$asScalar()
-        .$notNull()
-        .as('number'),
-    )
-    .where((where) => where.and(filter))
-    .$if(state === 'live', (query) => query.where('ended', 'is', null))
-    .orderBy('created', 'desc')
-    .execute();
+  return db.run(sql`
+    select l.*, (select number from versions where id = l.version) as number from placements l
+    where ${allOf(matching(filter), state === 'live' && sql`ended is null`)} order by created desc`);
 }
 
 export async function setEnded(db: Db, uuid: string, ended: string | null): Promise<void> {
@@ -66,8 +54,7 @@ export async function recordPlacement(
   }
   const [uuid, time] = [randomUUID(), now()];
   if (earlier) await setEnded(db, earlier.uuid, time);
-  const row = { ...placement, uuid, ended: null, lapses: null };
-  await addRow(db, 'placements', { ...row, created: time, updated: time });
+  await addRow(db, 'placements', { ...placement, uuid, created: time, updated: time });
   return uuid;
 }
 
@@ -80,31 +67,25 @@ export async function reservePlacement(
   const [reservation, time] = [{ ...place, kind: 'reserved' as const }, now()];
   const [earlier] = await listPlacements(db, reservation, 'live');
   if (earlier) return updateRow(db, 'placements', earlier, { lapses, updated: time });
-  const row = { ...reservation, uuid: randomUUID(), instance: '', ended: null, lapses };
+  const row = { ...reservation, uuid: randomUUID(), instance: '', lapses };
   await addRow(db, 'placements', { ...row, created: time, updated: time });
 }
 
 /** When the first of the live reservations lapses. */
 export async function nextLapse(db: Db): Promise<string | undefined> {
-  const first = await db
-    .selectFrom('placements')
-    .select('lapses')
-    .where('ended', 'is', null)
-    .where('lapses', 'is not', null)
-    .orderBy('lapses')
-    .limit(1)
-    .executeTakeFirst();
+  const [first] = await selectRows(
+    db,
+    'placements',
+    {},
+    sql`and ended is null and lapses is not null order by lapses limit 1`,
+  );
   return first?.lapses ?? undefined;
 }
 
 export async function endLapsed(db: Db): Promise<void> {
-  const lapsed = await db
-    .updateTable('placements')
-    .set((row) => ({ ended: row.ref('lapses'), updated: now() }))
-    .where('ended', 'is', null)
-    .where('lapses', '<=', now())
-    .returning('pacticipant')
-    .execute();
+  const lapsed = await db.run<{ pacticipant: string }>(sql`
+    update placements set ended = lapses, updated = ${now()}
+    where ended is null and lapses <= ${now()} returning pacticipant`);
   if (lapsed.length === 0) return;
   const agents = lapsed.map(({ pacticipant }) => pacticipant);
   await recordEvent(db, {

@@ -1,11 +1,11 @@
-import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
-import pg from 'pg';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
-import type { DbConnection, Engine, Spelling } from './engine.ts';
+import type { DbConnection, Engine } from './db.ts';
 import { waysToConnect } from './postgres-tls.ts';
+import pg from 'pg';
 
-const SPELLING: Spelling = {
+const SPELLING = {
+  dialect: 'postgres',
   beginReading: 'begin isolation level repeatable read read only',
   // Writers take turns across all replicas, as in SQLite, so none can deadlock or write twice. The
   // level lets each see what the one before it wrote, and a frozen one loses the lock in the end.
@@ -13,13 +13,7 @@ const SPELLING: Spelling = {
     set local idle_in_transaction_session_timeout = '10s'; select pg_advisory_xact_lock(7470616374)`,
   // A server that was restored from a backup numbers its transactions again.
   revision: `select cast(pg_current_snapshot() as text) || cast(pg_postmaster_start_time() as text) as revision`,
-  text: 'text collate "C"',
-  inKeyOrder: '',
-  items: (list) => sql`jsonb_array_elements(${list}) as item`,
-  texts: (list) => sql`select jsonb_array_elements_text(${list})`,
-  oneOf: (column, query) => sql`${column} = any(array(${query}))`,
-  jsonRows: (columns) => sql`cast(json_agg(json_build_array(${columns})) as text)`,
-};
+} as const;
 
 // Every query is a chain of index look-ups. Saying so keeps a plan that was made for small tables
 // good when they have grown. An export stays in its transaction for as long as its reader takes.
@@ -122,12 +116,7 @@ export function openPostgres(url: string): Engine {
   }
 
   return {
-    spelling: SPELLING,
-    dialect: {
-      createAdapter: () => new PostgresAdapter(),
-      createQueryCompiler: () => new PostgresQueryCompiler(),
-      createIntrospector: (db) => new PostgresIntrospector(db),
-    },
+    ...SPELLING,
     async acquire() {
       const client = await connect();
       return connections.get(client) ?? setUp(client);

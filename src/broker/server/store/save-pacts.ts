@@ -1,38 +1,9 @@
-import { sql } from 'kysely';
 import { now } from '../clock.ts';
-import type { Integration, PactContent, StoredPact, VersionName } from '../model.ts';
+import type { PactContent, StoredPact, VersionName } from '../model.ts';
 import type { Db } from './db.ts';
 import { toPublication } from './pacts.ts';
-import { nextId, statement } from './statement.ts';
-
-interface OfferedContents extends VersionName {
-  keys: [provider: string, sha: string][];
-  created: string;
-}
-
-const link = statement<OfferedContents, { version: number; provider: string; id: number }>(
-  ({ pacticipant, number, keys, created }, spelling) => sql`
-    with offered as materialized (
-      select item.value ->> 0 as provider, (select id from contents
-        where provider = item.value ->> 0 and consumer = ${pacticipant} and sha = item.value ->> 1) as id
-      from ${spelling.items(keys)})
-    insert into pacts (version, provider, consumer, content, created)
-    select (select id from versions where pacticipant = ${pacticipant} and number = ${number}),
-      provider, ${pacticipant}, id, ${created} from offered where id is not null
-    on conflict do nothing returning version, provider, content as id`,
-);
-
-const insertIntegration = statement<Integration>(
-  ({ consumer, provider }) =>
-    sql`insert into integrations (provider, consumer) values (${provider}, ${consumer}) on conflict do nothing`,
-);
-
-const insertContent = statement<PactContent>(
-  ({ consumer, provider, sha, parsedSha, isNative, document }) => sql`
-    insert into contents (id, consumer, provider, sha, parsed_sha, native, document)
-    values (${nextId('contents')}, ${consumer}, ${provider}, ${sha}, ${parsedSha}, ${isNative}, ${document})
-    on conflict do nothing`,
-);
+import { nextId, addRow } from './rows.ts';
+import { sql, tableOf } from './sql.ts';
 
 /**
  * Gives the version those of these pacts, one for each provider, whose content is already stored
@@ -45,7 +16,15 @@ export async function linkPacts(
 ): Promise<StoredPact[]> {
   const created = now();
   const shas = new Map(pacts.map(({ provider, sha }) => [provider, sha]));
-  const linked = await link(db, { pacticipant, number, keys: [...shas], created });
+  const linked = await db.run<{ version: number; provider: string; id: number }>(sql`
+    with offered as materialized (
+      select given.provider, (select id from contents
+        where provider = given.provider and consumer = ${pacticipant} and sha = given.sha) as id
+      from (${tableOf({ provider: 'text', sha: 'text' }, [...shas])}) as given)
+    insert into pacts (version, provider, consumer, content, created)
+    select (select id from versions where pacticipant = ${pacticipant} and number = ${number}),
+      provider, ${pacticipant}, id, ${created} from offered where id is not null
+    on conflict do nothing returning version, provider, content as id`);
   return linked.map((row) =>
     toPublication({ ...row, consumer: pacticipant, sha: shas.get(row.provider)!, number, created }),
   );
@@ -58,7 +37,18 @@ export async function savePacts(
   pacts: readonly PactContent[],
 ): Promise<StoredPact[]> {
   if (pacts.length === 0) return [];
-  const stored = pacts.flatMap((pact) => [insertIntegration(db, pact), insertContent(db, pact)]);
+  const stored = pacts.flatMap(({ consumer, provider, sha, parsedSha, isNative, document }) => [
+    addRow(db, 'integrations', { provider, consumer }),
+    addRow(db, 'contents', {
+      id: nextId('contents'),
+      consumer,
+      provider,
+      sha,
+      parsed_sha: parsedSha,
+      native: isNative,
+      document,
+    }),
+  ]);
   const [, linked] = await Promise.all([Promise.all(stored), linkPacts(db, version, pacts)]);
   return linked;
 }

@@ -5,25 +5,19 @@ import {
   type DatabaseSyncInstance,
   type StatementSyncInstance,
 } from '@photostructure/sqlite';
-import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { messageOf } from '../../../support/input-error.ts';
 import { DiskFault, Unavailable } from '../refusal.ts';
-import type { DbConnection, Engine, Spelling } from './engine.ts';
+import type { DbConnection, Engine } from './db.ts';
 import { Cache } from '../../../support/cache.ts';
 import { obtain } from '../../../support/lists.ts';
 
-const SPELLING: Spelling = {
+const SPELLING = {
+  dialect: 'sqlite',
   beginReading: 'begin',
   beginWriting: 'begin immediate',
   // The first number follows other connections' commits, and the second this one's.
   revision: `select data_version || ':' || total_changes() as revision from pragma_data_version`,
-  text: 'text',
-  inKeyOrder: 'without rowid',
-  items: (list) => sql`json_each(${list}) as item`,
-  texts: (list) => sql`select value from json_each(${list})`,
-  oneOf: (column, query) => sql`${column} in (${query})`,
-  jsonRows: (columns) => sql`json_group_array(json_array(${columns}))`,
-};
+} as const;
 
 const IN_MEMORY = ':memory:';
 
@@ -96,12 +90,7 @@ export function openSqlite(file: string): Engine {
   }
 
   return {
-    spelling: SPELLING,
-    dialect: {
-      createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-    },
+    ...SPELLING,
     acquire() {
       // SQLite would go on acknowledging writes to a deleted file.
       if (identify() === opened) return takeTurn();

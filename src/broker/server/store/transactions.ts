@@ -1,6 +1,5 @@
 import { Unavailable } from '../refusal.ts';
-import { Db } from './db.ts';
-import type { Engine } from './engine.ts';
+import { Db, type Engine } from './db.ts';
 
 type Work<Value> = (transaction: Db) => Promise<Value>;
 
@@ -18,10 +17,7 @@ async function transact<Value>(
       : connection.query(text, parameters),
   );
   try {
-    const [, value] = await Promise.all([
-      connection.query(engine.spelling[kind]),
-      work(transaction),
-    ]);
+    const [, value] = await Promise.all([connection.query(engine[kind]), work(transaction)]);
     isOver = true;
     if (kind === 'beginWriting') await connection.query('commit');
     // A reader has nothing to wait for, and the connection's next statement comes after this one.
@@ -78,6 +74,6 @@ export const lastOutageOf = (db: Db): Unavailable | undefined => writers.get(db.
 
 /** Equal revisions mean that nothing was written between them, by this replica or by any other. */
 export async function revisionOf(db: Db): Promise<string> {
-  const [row] = (await db.query(db.engine.spelling.revision, [])) as { revision: string }[];
+  const [row] = (await db.query(db.engine.revision, [])) as { revision: string }[];
   return row!.revision;
 }

@@ -1,15 +1,15 @@
 // An export is JSON Lines: a header, then one line for each row, then a line that counts them.
 
-import { sql } from 'kysely';
 import { parseJson } from '../../../support/files/read-document.ts';
 import { InputError, messageOf, within } from '../../../support/input-error.ts';
 import { isObject } from '../../../support/json.ts';
 import { Unavailable } from '../refusal.ts';
-import { type AnyRow, batchesOf } from './rows.ts';
+import { type AnyRow, batchesOf, insertion, selectRows } from './rows.ts';
 import type { Db } from './db.ts';
 import { SCHEMA_VERSION } from './migrations.ts';
 import { PRIMARY_KEYS, type Tables } from './tables.ts';
 import { read, write } from './transactions.ts';
+import { sql } from './sql.ts';
 
 const FORMAT = 'agent-pact-broker';
 const TABLES = Object.keys(PRIMARY_KEYS) as (keyof Tables)[];
@@ -39,7 +39,7 @@ export function exportTo(
 
 async function refuseUnlessEmpty(db: Db): Promise<void> {
   for (const table of TABLES) {
-    const { rows } = await sql`select 1 from ${sql.table(table)} limit 1`.execute(db);
+    const rows = await selectRows(db, table, {}, sql`limit 1`);
     if (rows.length > 0)
       throw new InputError(`the database already holds ${table}. Import into an empty one`);
   }
@@ -64,7 +64,7 @@ async function insertAll(
 ): Promise<void> {
   try {
     const rows = entries.map(({ row }) => row as AnyRow);
-    await db.insertInto(table).values(rows).execute();
+    await db.run(insertion(table, ...rows));
   } catch (error) {
     if (error instanceof Unavailable) throw error;
     throw new InputError(

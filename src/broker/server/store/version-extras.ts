@@ -1,10 +1,10 @@
-import { sql } from 'kysely';
 import type { OwnSamples, VersionExtras, VersionSchema } from '../../protocol/extras.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import type { Db } from './db.ts';
-import { statement } from './statement.ts';
 import { Cache } from '../../../support/cache.ts';
-import { addRow, updateRow } from './rows.ts';
+import { addRow, updateRow, selectRows } from './rows.ts';
+import { append } from '../../../support/lists.ts';
+import { numbers, oneOf, sql } from './sql.ts';
 
 const MAX_CACHED_CHARACTERS = 16_000_000;
 
@@ -22,11 +22,7 @@ export async function readSchemas(
   if (hash === undefined) return [];
   const known = schemaSets.get(hash);
   if (known) return known.schemas;
-  const { document } = await db
-    .selectFrom('schema_sets')
-    .select('document')
-    .where('hash', '=', hash)
-    .executeTakeFirstOrThrow();
+  const { document } = (await selectRows(db, 'schema_sets', { hash }))[0]!;
   const schemas = JSON.parse(document) as VersionSchema[];
   schemaSets.set(hash, { schemas, size: document.length });
   return schemas;
@@ -39,7 +35,7 @@ export async function saveSchemas(
   schemas: VersionSchema[],
 ): Promise<void> {
   const hash = canonicalHash(schemas);
-  await addRow(db, 'schema_sets', { hash, document: JSON.stringify(schemas) });
+  await addRow(db, 'schema_sets', { hash, document: schemas });
   await updateRow(db, 'versions', { id: version }, { schemas: hash });
 }
 
@@ -49,24 +45,36 @@ export async function saveVersionSettings(
   id: number,
   { waivers, conversations, declaredOnly }: VersionExtras,
 ): Promise<void> {
-  const listed = (list: unknown[]): string | null =>
-    list.length > 0 ? JSON.stringify(list) : null;
-  const lists = {
-    ...(waivers && { waivers: listed(waivers) }),
-    ...(conversations && { conversations: listed(conversations) }),
-  };
-  if (waivers ?? conversations) await updateRow(db, 'versions', { id }, lists);
-  if (declaredOnly === undefined) return;
-  await updateRow(db, 'versions', { id }, { declared_only: Number(declaredOnly) });
+  const listed = (list?: unknown[]): string | null | undefined =>
+    list && (list.length > 0 ? JSON.stringify(list) : null);
+  await updateRow(
+    db,
+    'versions',
+    { id },
+    {
+      waivers: listed(waivers),
+      conversations: listed(conversations),
+      declared_only: declaredOnly === undefined ? undefined : Number(declaredOnly),
+    },
+  );
 }
 
-const selectOwnSamples = statement<{ version: number }, { document: string }>(
-  ({ version }) => sql`select document from own_samples where version = ${version}`,
-);
-
-export async function readOwnSamples(db: Db, version: number): Promise<OwnSamples[]> {
-  const rows = await selectOwnSamples(db, { version });
-  return rows.flatMap(({ document }) => JSON.parse(document) as OwnSamples[]);
+/** By version, for those that have any. */
+export async function ownSamplesOf(
+  db: Db,
+  versions: readonly number[],
+): Promise<Map<number, OwnSamples[]>> {
+  const all = new Map<number, OwnSamples[]>();
+  if (versions.length === 0) return all;
+  const rows = await selectRows(
+    db,
+    'own_samples',
+    {},
+    sql`and ${oneOf(sql`version`, numbers(versions))}`,
+  );
+  for (const { version, document } of rows)
+    for (const samples of JSON.parse(document) as OwnSamples[]) append(all, version, samples);
+  return all;
 }
 
 /** The same samples of the same run are stored once. */
@@ -77,5 +85,5 @@ export async function saveOwnSamples(
   samples: OwnSamples[],
 ): Promise<void> {
   const run = canonicalHash([runId, samples]);
-  await addRow(db, 'own_samples', { version, run, document: JSON.stringify(samples) });
+  await addRow(db, 'own_samples', { version, run, document: samples });
 }

@@ -10,7 +10,7 @@ import type { Version } from '../model.ts';
 import { claim, isClaimed } from '../store/claims.ts';
 import type { Db } from '../store/db.ts';
 import type { Environment } from '../store/environments.ts';
-import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
+import { listIntegrations } from '../store/pacticipants.ts';
 import { pickPacts } from '../store/pacts.ts';
 import { liveContentId } from '../store/summaries.ts';
 import { write } from '../store/transactions.ts';
@@ -113,10 +113,7 @@ export async function announceExpiringWaivers({ db, dispatcher }: Broker): Promi
   const [today, horizon] = [now(), secondsFromNow(WARNING_DAYS * DAY_SECONDS)].map((time) =>
     time.slice(0, 10),
   ) as [string, string];
-  const { live, heads } = await currentVersions(
-    db,
-    (await listPacticipants(db)).map(({ name }) => name),
-  );
+  const { live, heads } = await currentVersions(db, 'all');
   const expiring = [...live, ...heads].flatMap((version) =>
     version.waivers
       .filter(

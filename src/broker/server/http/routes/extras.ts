@@ -10,7 +10,7 @@ import {
 } from '../../operations/kept-samples.ts';
 import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
-import { readOwnSamples, readSchemas } from '../../store/version-extras.ts';
+import { readSchemas, ownSamplesOf } from '../../store/version-extras.ts';
 import { announceRejections } from '../../webhooks/alerts.ts';
 import { readAddress, readBody, validate } from '../body.ts';
 import { type App, hal } from '../context.ts';
@@ -31,7 +31,7 @@ export function extraRoutes(app: App, broker: Broker): void {
   const { db, settings } = broker;
   async function serveExtras(address: z.output<typeof VersionAddress>): Promise<Response> {
     const { id, schemas, waivers, conversations, declaredOnly } = await versionAt(db, address);
-    const ownSamples = await readOwnSamples(db, id);
+    const ownSamples = (await ownSamplesOf(db, [id])).get(id) ?? [];
     return hal({
       schemas: await readSchemas(db, schemas),
       waivers,

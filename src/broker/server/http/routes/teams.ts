@@ -91,7 +91,7 @@ export function teamRoutes(app: App, { db, settings }: Broker): void {
   });
   app.delete(`${TOKENS}/:id`, (c) =>
     deleted(c, async (transaction) => {
-      const named = (await listGrants(transaction)).find(({ id }) => id === c.req.param('id'));
+      const [named] = await listGrants(transaction, c.req.param());
       const { id, revokedAt = now() } = found(named, 'token with this id');
       await updateRow(transaction, 'grants', { id }, { revoked: revokedAt });
     }),

@@ -6,7 +6,6 @@ import { saveVersionOfAnyone } from '../../operations/versions.ts';
 import { versionPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
 import { listEnvironments } from '../../store/environments.ts';
-import { pactsOfVersion } from '../../store/pacts.ts';
 import { write } from '../../store/transactions.ts';
 import { listVersions, pickVersions } from '../../store/versions.ts';
 import { readAddress, readBody, validate } from '../body.ts';
@@ -15,6 +14,7 @@ import { pacticipantLink, pactLink, shortRefs, versionLink } from '../documents.
 import { pacticipantAt, versionAt } from '../lookups.ts';
 import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
 import { MAX_TAGS, Name, optional, Url, VersionAddress } from '../shapes.ts';
+import { pactsOfVersions } from '../../store/pacts.ts';
 
 const Changes = z.object({
   buildUrl: optional(Url),
@@ -52,7 +52,7 @@ export function versionRoutes(app: App, { db }: Broker): void {
   async function serve(c: Exchange, version: Version, status = 200): Promise<Response> {
     const [environments, pacts] = await Promise.all([
       listEnvironments(db),
-      pactsOfVersion(db, version),
+      pactsOfVersions(db, [version]),
     ]);
     const recording = (list: string): object[] =>
       environments.map(({ uuid, name }) =>
