@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { checkConversations } from '../../src/entries/testing.ts';
 import { infer } from '../../src/entries/tools.ts';
 import { createChecker } from '../../src/schema/checker.ts';
 import { agentPact } from '../support/cli.ts';
@@ -22,13 +23,14 @@ test('48 replies name another cabin than was asked for', async () => {
   expect(broken).toMatchObject([{ path: '/cabin', count: 48 }]);
 });
 
-test('the rules that are mined from one model hold for the others', async () => {
-  const { routes } = await infer(first, { rules: true });
+test('of all the rules that are mined from one model, 95% hold for the others', async () => {
+  const { routes, conversations = [] } = await infer(first, { rules: true });
   const mined = routes.flatMap(({ type, rules = [] }) => rules.map((rule) => ({ type, rule })));
   for (const tool of [
     'get_reservation_details',
     'cancel_reservation',
     'update_reservation_flights',
+    'update_reservation_baggages',
   ]) {
     const rule = 'self.reservation_id == request.reservation_id';
     expect(mined).toContainEqual({ type: `${tool}.result`, rule });
@@ -44,4 +46,9 @@ test('the rules that are mined from one model hold for the others', async () => 
     );
   });
   expect(failing).toEqual([]);
+
+  const rules = conversations.map(({ rule }) => rule);
+  expect(rules).toContainEqual({ each: 'cancel_reservation', grounded: ['/reservation_id'] });
+  const broken = checkConversations(lines, { rules }).rules.filter((rule) => rule.broken > 0);
+  expect(broken.length).toBeLessThanOrEqual(0.05 * (mined.length + rules.length));
 });

@@ -40,6 +40,12 @@ export function mayHoldEnum(key: string): boolean {
 export const isIdName = (key: string): boolean =>
   /[a-z\d](Ids?|IDs?|Key|Ref|Number)$|(^|[-_. ])(ids?|key|ref|number|sku|uuid)$/.test(key);
 
+/** Whether a type is named like a call that changes nothing, or like its reply. */
+export const onlyReads = (type: string): boolean =>
+  /^(GET|HEAD) |(^|[._/-])(get|list|find|search|read|fetch|lookup|query|check|describe|retrieve|show|view)($|[._/A-Z-])/.test(
+    type,
+  );
+
 /** How strongly the name alone suggests that a field tells kinds of object apart. */
 export function tagLikelihood(key: string): number {
   return isVersionKey(key) ? 2 : TAG_NAME.test(foldName(key)) ? 1 : 0;

@@ -1,9 +1,9 @@
 import { type Route, routeKey } from '../../model/route.ts';
 import { drawFor } from '../../support/draw.ts';
+import { UNIT_OVERHEAD, UnitSamples } from '../../support/unit-samples.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { observed, withMarksInPlace } from './masks.ts';
 import type { Observation } from './measure.ts';
-import { UNIT_OVERHEAD, UnitSamples } from './unit-samples.ts';
 
 export const MAX_ROUTES = 2000;
 /** In characters, for the bodies and for the counts. */

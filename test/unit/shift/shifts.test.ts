@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { replay } from '../../../src/checks/replay/replay.ts';
 import { chanceOfMeans, splitTest } from '../../../src/checks/shift/chance.ts';
 import { compareSamples } from '../../../src/checks/shift/compare-samples.ts';
-import { UnitSamples } from '../../../src/checks/shift/unit-samples.ts';
+import { UnitSamples } from '../../../src/support/unit-samples.ts';
 import { savePact } from '../../../src/contracts/pact/write/save-pact.ts';
 import { drawFor } from '../../../src/support/draw.ts';
 import { createRedactor } from '../../../src/traffic/masking/redact.ts';

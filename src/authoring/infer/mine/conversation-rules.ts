@@ -1,33 +1,40 @@
-// Guesses at rules from which types and ids occur together. The conversation checks then say which hold.
+// Keeps a bounded part of the traffic, and has the conversation checks say which guesses hold in it.
 import { checkConversations } from '../../../checks/conversation/check-conversations.ts';
-import { hashText } from '../../../checks/conversation/hash.ts';
 import { clausesOf } from '../../../contracts/conversation-rules.ts';
-import type { TrafficMessage } from '../../../model/message.ts';
-import { requestOf, resultType } from '../../../model/route.ts';
+import { type Route, routeKey } from '../../../model/route.ts';
 import type { ConversationRule } from '../../../model/rule.ts';
-import { isObject } from '../../../support/json.ts';
-import { groupBy, obtain, sum } from '../../../support/lists.ts';
-import { childPointer } from '../../../support/pointer.ts';
-import { cutOff } from './cut-off.ts';
-import { isDataKey, isIdName } from '../vocabulary.ts';
+import { append, groupBy, obtain } from '../../../support/lists.ts';
+import { parseTime } from '../../../support/time.ts';
+import { UnitSamples } from '../../../support/unit-samples.ts';
+import type { Marks } from '../../../traffic/masking/masked-body.ts';
+import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
+import { type Cuts, cutsOf } from './cut-off.ts';
+import {
+  CASES_OF_A_LAW,
+  type Guess,
+  guessById,
+  guessInConversations,
+  idsIn,
+  type MinedMessage,
+} from './guesses.ts';
 
-/** In characters of JSON. Past it, a share of the conversations is kept. */
-const MAX_KEPT = 2 ** 25;
-const CHARACTERS_A_MESSAGE = 400;
-/** A rule that held in this many conversations fails in under 10% of them, with 95% confidence. */
-const MIN_CASES = 30;
-const MIN_DISTINCT_IDS = 10;
-const MAX_CHANCE = 1e-6;
+/** In characters: the conversations that are kept, and the messages that belong to none. */
+const [MAX_KEPT, MAX_LOOSE] = [2 ** 24, 2 ** 24];
+/** What a kept message costs beside its body. */
+const MESSAGE_OVERHEAD = 200;
 const MAX_GUESSES = 400;
-const NO_CONVERSATIONS = new Set<unknown>();
-/** Calls that only read. Repeating one does no harm, so they get no `atMost` rule. */
-const ONLY_READS = /(^|[._-])(get|list|find|search|read|fetch|lookup|query|check)($|[._A-Z-])/;
+/** So many conversations are parsed and checked at a time. */
+const BATCH = 50;
+const ALL = '';
 
-type MinedMessage = Omit<TrafficMessage, 'side' | 'time'> & {
-  side?: string | undefined;
-  time?: unknown;
-};
-type KeptMessage = Omit<MinedMessage, 'body'> & { text: string };
+interface KeptMessage {
+  /** One object for all that an end recorded on a route. */
+  route: Route & { side: string };
+  time: number;
+  callId: string | undefined;
+  marks: Marks | undefined;
+  text: string;
+}
 
 export interface MinedConversationRule {
   rule: ConversationRule;
@@ -35,177 +42,119 @@ export interface MinedConversationRule {
   support: number;
 }
 
-/** The fields of a body that are named like ids, at its top and in its lists. */
-function idsIn(body: unknown, pointer = ''): [pointer: string, id: string][] {
-  if (Array.isArray(body))
-    return pointer.includes('*') ? [] : body.flatMap((item) => idsIn(item, `${pointer}/*`));
-  if (!isObject(body)) return [];
-  return Object.entries(body).flatMap(([key, value]): [string, string][] => {
-    if (isDataKey(key)) return [];
-    const place = childPointer(pointer, key);
-    const isId = (each: unknown): boolean =>
-      typeof each === 'number' || (typeof each === 'string' && /^\S+$/.test(each));
-    if (isIdName(key) && isId(value)) return [[place, String(value)]];
-    if (!Array.isArray(value)) return [];
-    return isIdName(key)
-      ? value.filter(isId).map((id) => [place, String(id)])
-      : idsIn(value, place);
-  });
-}
+const revive = (kept: readonly KeptMessage[], conversationId: string): MinedMessage[] =>
+  kept.map(({ route: { from, to, type, side }, time, callId, marks, text }) => ({
+    from,
+    to,
+    type,
+    side,
+    time,
+    callId,
+    conversationId,
+    body: JSON.parse(text),
+    ...marks,
+  }));
 
-const callOf = (type: string): string => requestOf({ type })?.type ?? type;
+/** A conversation that an edge of the recording cut off says nothing about what lies beyond it. */
+const canJudge = ({ then, atMost }: ConversationRule, { atStart, atEnd }: Cuts): boolean =>
+  atMost !== undefined || (then ? !atEnd : !atStart);
 
-/** How often each type occurs in each group of messages that belong together. */
-type Groups = Map<string, number>[];
+/** A type with a wildcard in its name would be read as a glob. */
+const isPlain = ({ rule: { each, after, then } }: Guess): boolean =>
+  !/[*?]/.test(String([each, after, then]));
 
-/** Rules that ask for a type which is in every group with `each`. */
-function orderGuesses(groups: Groups, by: ConversationRule['by']): ConversationRule[] {
-  const byType = groupBy(
-    groups.flatMap((group) => [...group.keys()].map((type) => ({ type, group }))),
-    ({ type }) => type,
+/** The guesses about these conversations that none of them broke, and that enough of them met. */
+function mine(
+  conversations: readonly KeptMessage[][],
+  guess: (wholes: Iterable<MinedMessage[]>) => Guess[],
+): MinedConversationRule[] {
+  const cuts = cutsOf(conversations);
+  function* wholes(): Generator<MinedMessage[]> {
+    for (const [at, { atStart, atEnd }] of cuts.entries())
+      if (!atStart && !atEnd) yield revive(conversations[at]!, `${at}`);
+  }
+  const guesses = guess(wholes()).filter(isPlain).slice(0, MAX_GUESSES);
+  const unbroken = new Map(
+    guesses.map((each) => [clausesOf([each.rule])[0]!.text, { ...each, support: 0 }]),
   );
-  const shareOf = (type: string): number => (byType.get(type)?.length ?? 0) / groups.length;
-  return [...byType].flatMap(([each, found]) => {
-    if (found.length < MIN_CASES || callOf(each) !== each) return [];
-    const always = [...found[0]!.group.keys()].filter(
-      (type) =>
-        callOf(type) !== each &&
-        (type === callOf(type) || type === resultType(callOf(type))) &&
-        found.every(({ group }) => group.has(type)) &&
-        // Two messages do not share an id by chance, but a common type may be in every conversation.
-        (by !== undefined || shareOf(type) ** found.length <= MAX_CHANCE),
-    );
-    // The rarest says most, and a reply says more than its call.
-    const ranked = always.toSorted((a, b) => shareOf(a) - shareOf(b) || b.length - a.length);
-    const keyed = by === undefined ? {} : { by };
-    const others = [...byType].filter(([type]) => type !== each && type === callOf(type));
-    const uses = others.flatMap(([type, all]) => all.map(({ group }) => group.get(type) === 1));
-    const isOnce =
-      by !== undefined &&
-      !ONLY_READS.test(each) &&
-      found.every(({ group }) => group.get(each) === 1) &&
-      (uses.filter(Boolean).length / uses.length) ** found.length <= MAX_CHANCE;
-    return [
-      ...ranked.map((after) => ({ each, after, ...keyed })),
-      // oxlint-disable-next-line unicorn/no-thenable -- The name is that of the configuration.
-      ...ranked.map((then) => ({ each, then, ...keyed })),
-      ...(isOnce ? [{ each, atMost: 1, ...keyed }] : []),
-    ];
-  });
-}
-
-function groupsOf(entries: readonly { group: string; message: MinedMessage }[]): Groups {
-  return [...groupBy(entries, ({ group }) => group).values()].map((together) => {
-    const counts = new Map<string, number>();
-    // Both ends may have recorded a message, so one end's count is taken.
-    for (const ofSide of groupBy(
-      together,
-      ({ message }) => `${message.type} ${message.side}`,
-    ).values()) {
-      const { type } = ofSide[0]!.message;
-      counts.set(type, Math.max(counts.get(type) ?? 0, ofSide.length));
+  for (const alike of groupBy([...cuts.keys()], (at) => JSON.stringify(cuts[at])).values()) {
+    for (let first = 0; first < alike.length; first += BATCH) {
+      const rules = [...unbroken.values()]
+        .map(({ rule }) => rule)
+        .filter((rule) => canJudge(rule, cuts[alike[0]!]!));
+      if (rules.length === 0) break;
+      const messages = alike
+        .slice(first, first + BATCH)
+        .flatMap((at) => revive(conversations[at]!, `${at}`));
+      for (const { rule, holds, broken } of checkConversations(messages, { rules }).rules) {
+        if (broken > 0) unbroken.delete(rule);
+        else unbroken.get(rule)!.support += holds;
+      }
     }
-    return counts;
-  });
+  }
+  // Masks may have left too few messages that could be judged.
+  return [...unbroken.values()]
+    .filter(({ support, needed }) => support >= needed)
+    .map(({ rule, support }) => ({ rule, support }));
 }
 
-function guesses(messages: readonly MinedMessage[]): ConversationRule[] {
-  const hasConversations = messages.some(({ conversationId }) => conversationId);
-  const ids = messages.flatMap((message) =>
-    idsIn(message.body).map(([pointer, id]) => ({ message, pointer, id })),
-  );
-  const byPointer = [...groupBy(ids, ({ pointer }) => pointer)];
-  const isVaried = (found: typeof ids): boolean =>
-    new Set(found.map(({ id }) => id)).size >= MIN_DISTINCT_IDS;
-  const keyed = byPointer
-    .filter(([pointer, found]) => !pointer.includes('*') && isVaried(found))
-    .flatMap(([pointer, found]) => {
-      const entries = found.map(({ message, id }) => ({
+/** Where there are no conversations, the messages with one id stand for one. */
+function mineById(messages: readonly KeptMessage[]): MinedConversationRule[] {
+  const byPointer = new Map<string, Map<string, KeptMessage[]>>();
+  for (const message of messages) {
+    for (const [pointer, id] of idsIn(JSON.parse(message.text)))
+      append(
+        obtain(byPointer, pointer, () => new Map<string, KeptMessage[]>()),
+        id,
         message,
-        group: JSON.stringify([message.conversationId, id]),
-      }));
-      return orderGuesses(
-        groupsOf(entries),
-        hasConversations ? ['conversation', pointer] : pointer,
       );
-    });
-  if (!hasConversations) return keyed;
-  const grounded = byPointer.flatMap(([pointer, found]) =>
-    [...groupBy(found, ({ message }) => message.type)]
-      .filter(([type, own]) => {
-        const conversations = new Set(own.map(({ message }) => message.conversationId));
-        // A short id occurs in some text by chance.
-        const isTelling = own.every(({ id }) => id.length >= 4) && isVaried(own);
-        return type === callOf(type) && isTelling && conversations.size >= MIN_CASES;
-      })
-      .map(([each]) => ({ each, grounded: [pointer] })),
-  );
-  const entries = messages.flatMap((message) =>
-    message.conversationId ? [{ message, group: message.conversationId }] : [],
-  );
-  return [...grounded, ...keyed, ...orderGuesses(groupsOf(entries), undefined)];
+  }
+  return [...byPointer]
+    .filter(([pointer, byId]) => !pointer.includes('*') && byId.size >= CASES_OF_A_LAW)
+    .flatMap(([pointer, byId]) => mine([...byId.values()], (wholes) => guessById(wholes, pointer)));
 }
 
 export class ConversationRuleMiner {
-  /** One of so many conversations is kept. */
-  keptOneIn = 1;
-  #kept: KeptMessage[] = [];
-  #size = 0;
+  readonly #conversations = new UnitSamples<KeptMessage[]>(MAX_KEPT, () => [], Infinity);
+  /** The first messages that have no conversation. */
+  readonly #loose: KeptMessage[] = [];
+  #looseSize = 0;
+  readonly #routes = new Map<string, KeptMessage['route']>();
 
-  add(
-    { from, to, type, time, side, callId, conversationId, redacted, masked }: MinedMessage,
-    text: string,
-  ): void {
-    const kept = { from, to, type, time, side, callId, conversationId, redacted, masked, text };
-    if (!this.#keeps(kept)) return;
-    this.#kept.push(kept);
-    this.#size += text.length + CHARACTERS_A_MESSAGE;
-    while (this.#size > MAX_KEPT) {
-      this.keptOneIn *= 2;
-      this.#kept = this.#kept.filter((each) => this.#keeps(each));
-      this.#size = sum(this.#kept, (each) => each.text.length + CHARACTERS_A_MESSAGE);
-    }
+  add(message: RecordedMessage, text: () => string): void {
+    const keepIn = (list: KeptMessage[]): number => {
+      const { from, to, type, side, time, callId, redacted, masked } = message;
+      list.push({
+        route: obtain(this.#routes, routeKey(message) + side, () => ({ from, to, type, side })),
+        time: parseTime(time) ?? NaN,
+        callId,
+        marks: redacted.length > 0 ? { redacted, masked } : undefined,
+        text: text(),
+      });
+      return text().length + MESSAGE_OVERHEAD;
+    };
+    if (message.conversationId) this.#conversations.update(ALL, message.conversationId, keepIn);
+    else if (this.#looseSize < MAX_LOOSE) this.#looseSize += keepIn(this.#loose);
   }
 
-  #keeps({ conversationId }: KeptMessage): boolean {
-    if (this.keptOneIn === 1) return true;
-    return (
-      !!conversationId &&
-      this.keptOneIn < 2 ** 30 &&
-      Math.abs(hashText(conversationId)) % this.keptOneIn === 1
-    );
+  /** Some of the traffic was not kept, and may break a rule. */
+  get isPartial(): boolean {
+    return this.#conversations.shareOf(ALL) < 1 || this.#looseSize >= MAX_LOOSE;
   }
 
   /** For each type, the best rule of each kind that no message broke. */
   finish(): MinedConversationRule[] {
-    const messages = this.#kept.map(({ text, ...rest }) => ({
-      ...rest,
-      body: JSON.parse(text) as unknown,
-    }));
-    const isPlain = ({ each, after, then }: ConversationRule): boolean =>
-      !/[*?]/.test(String([each, after, then]));
-    const { atStart, atEnd } = cutOff(messages);
-    const without = (cut: Set<unknown>): MinedMessage[] =>
-      messages.filter(({ conversationId }) => !cut.has(conversationId));
-    const rules = guesses(without(new Set([...atStart, ...atEnd])))
-      .filter(isPlain)
-      .slice(0, MAX_GUESSES);
-    // A conversation that an edge of the recording cut off says nothing about what lies beyond it.
-    const byCut = groupBy(rules, ({ then, atMost }) =>
-      then ? atEnd : atMost ? NO_CONVERSATIONS : atStart,
-    );
-    const reports = new Map(
-      [...byCut]
-        .flatMap(([cut, own]) => checkConversations(without(cut), { rules: own }).rules)
-        .map((each) => [each.rule, each]),
-    );
-    const best = new Map<string, MinedConversationRule>();
-    for (const rule of rules) {
-      const { text, keyword, place } = clausesOf([rule])[0]!;
-      const { holds = 0, broken = 0 } = reports.get(text) ?? {};
-      if (broken > 0 || holds < MIN_CASES) continue;
-      obtain(best, JSON.stringify([rule.each, keyword, place]), () => ({ rule, support: holds }));
-    }
-    return [...best.values()];
+    const conversations = this.#conversations.of(ALL);
+    // A rule by id alone would also judge the messages of its types that are in conversations.
+    const inConversations = new Set(conversations.flat().map(({ route }) => route.type));
+    const mined = [
+      ...mine(conversations, guessInConversations),
+      ...mineById(this.#loose.filter(({ route }) => !inConversations.has(route.type))),
+    ];
+    const kinds = groupBy(mined, ({ rule }) => {
+      const { keyword, place } = clausesOf([rule])[0]!;
+      return JSON.stringify([rule.each, keyword, place]);
+    });
+    return [...kinds.values()].map(([best]) => best!);
   }
 }

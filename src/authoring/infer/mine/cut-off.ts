@@ -1,36 +1,37 @@
 import { MAX_PAUSE_MS } from '../../../checks/conversation/edges.ts';
-import { groupBy } from '../../../support/lists.ts';
-import { parseTime } from '../../../support/time.ts';
 
 interface Timed {
-  type: string;
-  time?: unknown;
-  conversationId?: string | undefined;
+  route: { type: string };
+  /** In milliseconds, or NaN. */
+  time: number;
 }
 
-/** The conversations that may have begun before a recording did, and those that may go on after it. */
-export function cutOff(messages: readonly Timed[]): Record<'atStart' | 'atEnd', Set<unknown>> {
-  const timed = messages
-    .map(({ type, time, conversationId }) => ({
-      type,
-      time: parseTime(time) ?? NaN,
-      conversationId,
-    }))
-    .filter(({ time, conversationId }) => conversationId && !Number.isNaN(time))
-    .sort((a, b) => a.time - b.time);
-  const conversations = [...groupBy(timed, ({ conversationId }) => conversationId)];
+/** Whether a conversation may have begun before its recording did, and may go on after it. */
+export interface Cuts {
+  atStart: boolean;
+  atEnd: boolean;
+}
+
+/** For each conversation: it may be cut off if it lies within the longest pause of an edge. */
+export function cutsOf(conversations: readonly (readonly Timed[])[]): Cuts[] {
+  let [start, end, pause] = [Infinity, -Infinity, 0];
+  // A type that only ever opens a conversation shows that nothing came before it.
   const inMiddle = new Set<string>();
-  let pause = 0;
-  for (const [, turns] of conversations) {
-    for (const [at, { type, time }] of turns.slice(1).entries()) {
+  const ends = conversations.map((messages) => {
+    const turns = messages
+      .filter(({ time }) => !Number.isNaN(time))
+      .sort((a, b) => a.time - b.time);
+    const [first, last] = [turns[0], turns.at(-1)];
+    if (!first || !last) return undefined;
+    [start, end] = [Math.min(start, first.time), Math.max(end, last.time)];
+    for (const [at, { route, time }] of turns.slice(1).entries()) {
       pause = Math.max(pause, Math.min(time - turns[at]!.time, MAX_PAUSE_MS));
-      if (time > turns[0]!.time) inMiddle.add(type);
+      if (time > first.time) inMiddle.add(route.type);
     }
-  }
-  const those = (test: (turns: typeof timed) => boolean): Set<unknown> =>
-    new Set(conversations.filter(([, turns]) => test(turns)).map(([id]) => id));
-  return {
-    atStart: those(([first]) => first!.time - pause <= timed[0]!.time && inMiddle.has(first!.type)),
-    atEnd: those((turns) => turns.at(-1)!.time + pause >= timed.at(-1)!.time),
-  };
+    return { first, last };
+  });
+  return ends.map((own) => ({
+    atStart: !!own && own.first.time - pause <= start && inMiddle.has(own.first.route.type),
+    atEnd: !!own && own.last.time + pause >= end,
+  }));
 }

@@ -2,7 +2,7 @@ import { misfitOf } from '../../../contracts/with-rules.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { requestOf, routeKey } from '../../../model/route.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
-import { obtain } from '../../../support/lists.ts';
+import { once } from '../../../support/eventually.ts';
 import type { RecordedMessage } from '../../../traffic/sources/parse-line.ts';
 import type { InferredRoute } from '../inference.ts';
 import { ConversationRuleMiner, type MinedConversationRule } from './conversation-rules.ts';
@@ -20,13 +20,11 @@ interface Mined {
 export class Mining {
   readonly #ofMessages = new MessageRuleMiner();
   readonly #ofConversations = new ConversationRuleMiner();
-  readonly #lines = new Map<string, { count: number }>();
 
+  /** It reads the body at once, since the inference of schemas then changes it. */
   add(message: RecordedMessage): void {
-    const { body, redacted, masked } = message;
-    const text = JSON.stringify(body) ?? 'null';
-    obtain(this.#lines, routeKey(message), () => ({ count: 0 })).count++;
-    this.#ofMessages.add(message, { text, redacted, masked });
+    const text = once(() => JSON.stringify(message.body) ?? 'null');
+    this.#ofMessages.add(message, text);
     this.#ofConversations.add(message, text);
   }
 
@@ -45,22 +43,22 @@ export class Mining {
         )
         .slice(0, MAX_RULES_OF_A_ROUTE);
       // A message that both ends recorded counts once.
-      const share = route.messages / (this.#lines.get(routeKey(route))?.count ?? route.messages);
+      const share = route.messages / this.#ofMessages.linesOn(route);
       const support = mined.map((each) => Math.round(each.support * share));
       return { ...route, rules: mined.map(({ rule }) => rule), support };
     });
-    const { keptOneIn } = this.#ofConversations;
+    const { isPartial } = this.#ofConversations;
     const sampled: Finding = {
       code: 'inference-limit',
       severity: 'warning',
       path: '',
-      message: `The traffic is large, so the conversation rules rest on 1 in ${keptOneIn} conversations.`,
+      message: 'The traffic is large, so the conversation rules rest on a part of it.',
       fix: 'Replay the traffic with them, to see whether all conversations meet them.',
     };
     return {
       routes: withRules,
       conversations: this.#ofConversations.finish(),
-      findings: keptOneIn > 1 ? [sampled] : [],
+      findings: isPartial ? [sampled] : [],
     };
   }
 }

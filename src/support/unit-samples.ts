@@ -1,6 +1,5 @@
-import { drawFor } from '../../support/draw.ts';
+import { drawFor } from './draw.ts';
 
-const MAX_UNITS = 1000;
 /** What a unit or an item costs beside its text. */
 export const UNIT_OVERHEAD = 100;
 
@@ -25,9 +24,12 @@ export class UnitSamples<Held> {
   readonly #groups = new Map<string, Group<Held>>();
   readonly #budget: number;
   readonly #begin: () => Held;
+  readonly #maxUnits: number;
   #weight = 0;
 
-  constructor(budget: number, begin: () => Held) {
+  /** `maxUnits` is for each group, and the budget for all together. */
+  constructor(budget: number, begin: () => Held, maxUnits = 1000) {
+    this.#maxUnits = maxUnits;
     this.#budget = budget;
     this.#begin = begin;
   }
@@ -45,7 +47,7 @@ export class UnitSamples<Held> {
     unit.weight += added;
     group.weight += added;
     this.#weight += added;
-    while (group.units.size > MAX_UNITS) this.#thin(group);
+    while (group.units.size > this.#maxUnits) this.#thin(group);
     while (this.#weight > this.#budget)
       this.#thin([...this.#groups.values()].reduce((a, b) => (b.weight > a.weight ? b : a)));
   }
@@ -56,6 +58,11 @@ export class UnitSamples<Held> {
 
   of(name: string): Held[] {
     return [...(this.#groups.get(name)?.units.values() ?? [])].map(({ held }) => held);
+  }
+
+  /** The chance that a unit of this group had of being chosen. */
+  shareOf(name: string): number {
+    return this.#groups.get(name)?.share ?? 1;
   }
 
   #thin(group: Group<Held>): void {
