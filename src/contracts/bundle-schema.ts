@@ -8,6 +8,7 @@ import { malformed, mapSubschemas, refuseNonSchema } from '../schema/keywords.ts
 import { References, type SchemaLocation } from '../schema/references.ts';
 import type { JsonSchema, SchemaObject } from '../schema/types.ts';
 import { NeighbourFiles } from './neighbour-files.ts';
+import { digitsOf } from '../schema/digits.ts';
 
 /** The address of the document that holds a place. Empty for the main one. */
 const documentOf = ({ pointer }: SchemaLocation): string =>
@@ -80,7 +81,11 @@ export function bundleSchema(document: Json, file: string): Json {
     const { source, pointer } = place;
     if (!isObject(source)) return source;
     // An address or anchor of its own would change where a pointer leads.
-    const { $id, $anchor: _anchor, ...own }: Record<string, unknown> = source;
+    const {
+      $id,
+      $anchor: _anchor,
+      ...own
+    }: Record<string, unknown> = { ...source, ...digitsOf(source) };
     if (place !== root && typeof own.id === 'string') delete own.id;
     if (documentOf(place) !== '') {
       for (const keyword of ['$schema', '$defs', 'definitions', NOTES_KEYWORD]) delete own[keyword];

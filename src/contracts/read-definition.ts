@@ -14,6 +14,7 @@ import { schemaMessage } from './schema-message.ts';
 import type { Message } from './types.ts';
 import { versionedMessage, type Versioning } from './versioned-message.ts';
 import { resultType } from '../model/route.ts';
+import { withDigits } from '../schema/digits.ts';
 
 export type Parts =
   | { kind: 'message'; message: Message; response?: undefined }
@@ -31,7 +32,7 @@ function hasAny(definition: unknown, keys: string[]): definition is Record<strin
 const snapshot = (schema: JsonSchema): JsonSchema =>
   nestsDeeperThan(schema, MAX_NESTING)
     ? schema
-    : (JSON.parse(JSON.stringify(schema)) as JsonSchema);
+    : (JSON.parse(JSON.stringify(withDigits(schema))) as JsonSchema);
 
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
   if (isStandardSchema(source)) return libraryMessage(type, source, allow, compileZod);

@@ -10,6 +10,9 @@ import { type CompiledRule, compileRules, type RuleOptions, type RuleSet } from 
 import type { MessageSchema, SchemaNode } from './types.ts';
 import { validatorOf } from './validate.ts';
 import { isWithin } from '../support/pointer.ts';
+import { hasNumerals } from '../support/numerals.ts';
+import { acceptsAsWritten, readsDigits } from './as-written.ts';
+import { isUnsafeInteger, UNSAFE_INTEGER } from './diagnosis/wrong-type.ts';
 
 export type CheckOptions = DiagnosisOptions & Pick<RuleOptions, 'request'>;
 
@@ -76,7 +79,12 @@ export function createChecker({
 
   function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
     try {
-      const isAccepted = isTrusted || validator.check(body);
+      const isAccepted =
+        isTrusted || (hasNumerals() ? acceptsAsWritten(root, body) : validator.check(body));
+      if (isUnsafeInteger(body) && isAccepted && (rules || readsDigits(root, body as number))) {
+        // Only a list or an object can note the digits of a number.
+        return [atRoot(UNSAFE_INTEGER.code, UNSAFE_INTEGER.message, UNSAFE_INTEGER.fix)];
+      }
       if (isAccepted && !(screen ??= lookalikeScreen(root) ?? NO_LOOKALIKES)(body)) return [];
       return diagnose(root, body, options, allow, isAccepted);
     } catch (error) {

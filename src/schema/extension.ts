@@ -5,6 +5,7 @@ import { refuseUnknownOptions } from '../support/options.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../support/shape.ts';
 import { isSchema, malformed, refuseNonSchema } from './keywords.ts';
 import type { JsonSchema, Loss, MessageSchema, SchemaObject } from './types.ts';
+import { withDigits } from './digits.ts';
 
 export const NOTES_KEYWORD = 'x-agent-pact';
 
@@ -71,8 +72,9 @@ export function refuseInnerRules({ [NOTES_KEYWORD]: notes }: SchemaObject, point
 }
 
 /** Splits a schema document into the schema and what its `x-agent-pact` keyword holds. */
-export function fromSchemaDocument(document: unknown): MessageSchema {
-  if (!isSchema(document)) throw wrongShape('a schema', 'an object, true or false');
+export function fromSchemaDocument(given: unknown): MessageSchema {
+  if (!isSchema(given)) throw wrongShape('a schema', 'an object, true or false');
+  const document = withDigits(given);
   if (typeof document === 'boolean') return { schema: document };
   refuseNonSchema(document);
   if (!(NOTES_KEYWORD in document)) return { schema: document };

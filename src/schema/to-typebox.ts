@@ -95,11 +95,17 @@ function meetsUnion(branches: readonly SchemaNode[], most: number, validatorOf: 
 /**
  * Writes a node as a schema that TypeBox validates correctly, in time that is linear in the value.
  * A subschema that is referred to, or that many members may meet, is left to its own validator.
+ * With `isShallow` all are, and nothing but their validators looks at a member.
  */
-export function toTypeBox(root: SchemaNode, validatorOf: ValidatorOf): TypeBoxSchema {
+export function toTypeBox(
+  root: SchemaNode,
+  validatorOf: ValidatorOf,
+  isShallow = false,
+): TypeBoxSchema {
   const accepts = (node: SchemaNode, value: unknown): boolean => validatorOf(node).check(value);
   const apart = (node: SchemaNode): TypeBoxSchema => ({ '~refine': [validatorOf(node)] });
-  const write = (node: SchemaNode): TypeBoxSchema => (node.isReferenced ? apart : inline)(node);
+  const write = (node: SchemaNode): TypeBoxSchema =>
+    (isShallow || node.isReferenced ? apart : inline)(node);
 
   function writeFields(node: SchemaNode, schema: Record<string, unknown>, tests: Test[]): void {
     const { properties, additionalProperties, required, propertyNames } = node;
@@ -142,7 +148,8 @@ export function toTypeBox(root: SchemaNode, validatorOf: ValidatorOf): TypeBoxSc
     for (const keyword of ['anyOf', 'oneOf'] as const) {
       const branches = node[keyword];
       if (!branches) continue;
-      if (branches.length <= MAX_LIST && !unionTag(branches)) schema[keyword] = branches.map(write);
+      const isPlain = isShallow || (branches.length <= MAX_LIST && !unionTag(branches));
+      if (isPlain) schema[keyword] = branches.map(write);
       else tests.push(meetsUnion(branches, keyword === 'oneOf' ? 1 : Infinity, validatorOf));
     }
     if (node.not) schema.not = write(node.not);

@@ -47,6 +47,8 @@ export interface ZodRule {
     refusalOf: (
       value: unknown,
     ) => ZodRefusal | Pick<Finding, 'code' | 'message' | 'fix'> | undefined;
+    /** Present if it may matter how a number is written. */
+    refusalOfNumeral?: (numeral: string) => Pick<Finding, 'code' | 'message' | 'fix'> | undefined;
     /** Whether it surely takes all that the parser with this `text` takes. */
     includes?: (text: string) => boolean;
   };

@@ -1,4 +1,5 @@
 import type { Json } from './json.ts';
+import { endOfString } from './numerals.ts';
 
 // JavaScript reads 1.0 as 1 and rounds 9007199254740993, but pacts come from languages that tell
 // them apart. Such numbers pass through parsing as marked strings.
@@ -7,13 +8,6 @@ const NUMBER = String.raw`-?\d[\d.eE+-]*`;
 const QUOTE_OR_NUMBER = new RegExp(`"|${NUMBER}`, 'g');
 const MARKED = new RegExp(`"${MARK}(${NUMBER})"`, 'g');
 const MAY_CHANGE = /[:,[]\s*(?:-?\d+[.eE]|-?\d{16}|-0)/;
-
-/** The index after the string that `start` is inside. A pattern for it would overflow on long ones. */
-function endOfString(text: string, start: number): number {
-  let index = start;
-  while (text[index] !== '"') index += text[index] === '\\' ? 2 : 1;
-  return index + 1;
-}
 
 /** `parsed`, which is `text` parsed, with every number that parsing changed kept as it was spelled. */
 export function keepNumbers(text: string, parsed: Json): Json {

@@ -1,3 +1,5 @@
+import { parseNoting } from './numerals.ts';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export interface JsonObject {
@@ -54,9 +56,9 @@ export const MAY_BE_JSON =
   /^\s*(?:\{|"|\[\s*[^A-Z]|(?:true|false|null|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)\s*$)/;
 
 /** What the text says as JSON or, if it is none, the text itself. */
-export function jsonOrText(text: string): Json {
+export function jsonOrText(text: string, parse = parseNoting): Json {
   try {
-    return MAY_BE_JSON.test(text) ? (JSON.parse(text) as Json) : text;
+    return MAY_BE_JSON.test(text) ? (parse(text) as Json) : text;
   } catch {
     return text;
   }

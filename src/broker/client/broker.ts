@@ -16,6 +16,7 @@ import {
 import type { BrokerConnection } from './connection.ts';
 import { refusal } from './refusal.ts';
 import { type BrokerRequest, transportTo } from './transport.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 const LINKS = listOf(members({ href: textAt, name: nullable(textAt) }));
 
@@ -87,7 +88,7 @@ export function openBroker(connection: BrokerConnection): BrokerClient {
   function requestFor(method: Method, target: string, body?: unknown): BrokerRequest {
     const { pathname, search } = new URL(target, `${baseUrl}/`);
     const url = Object.assign(new URL(origin), { pathname, search });
-    return { method, url, body: body === undefined ? undefined : JSON.stringify(body) };
+    return { method, url, body: body === undefined ? undefined : stringifyAsRead(body) };
   }
 
   function answerOf<Answer>(

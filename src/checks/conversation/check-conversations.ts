@@ -29,6 +29,7 @@ import { formatTimeline, type TimelineStep } from './timeline.ts';
 import { groupByKey, isBlanked, type Turn } from './turn.ts';
 import { checkOf, wordingOf } from './verdicts.ts';
 import { clausesOf } from '../../contracts/conversation-rules.ts';
+import { parseExactly, stringifyAsRead } from '../../support/numerals.ts';
 
 export interface ConversationOptions {
   /** As under `conversations` in agent-pact.yaml. */
@@ -68,7 +69,7 @@ function turnsOf(
     for (const key of ['from', 'to', 'type'] as const)
       nameAt(message?.[key], `/messages/${at}/${key}`);
     const { callId, conversationId, redacted = [], masked } = message;
-    const text = JSON.stringify(message.body) ?? 'null';
+    const text = stringifyAsRead(message.body) ?? 'null';
     const bytes = Buffer.from(text);
     let body: unknown;
     return {
@@ -83,7 +84,7 @@ function turnsOf(
       isFiltered: false,
       marks: redacted.length > 0 ? { redacted, masked } : undefined,
       text: () => text,
-      fields: () => (body ??= JSON.parse(text)),
+      fields: () => (body ??= parseExactly(text)),
       partner: undefined,
       previousWithId: undefined,
     };

@@ -4,6 +4,7 @@ import { uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
 import { mayBeSimultaneous, touches, type Turn } from './turn.ts';
 import type { Verdict } from './verdicts.ts';
 import type { RuleClause } from '../../contracts/conversation-rules.ts';
+import { isNumeric, parseExactly } from '../../support/numerals.ts';
 
 /** How many characters may be searched for one conversation. */
 const MAX_SEARCHED = 2 ** 30;
@@ -18,12 +19,12 @@ function leavesAt(value: unknown, keys: readonly string[]): string[] {
   const rest = star < 0 ? [] : keys.slice(star + 1);
   if (isComposite(found))
     return Object.values(found as object).flatMap((each) => leavesAt(each, rest));
-  return star < 0 && (typeof found === 'string' || typeof found === 'number') ? [`${found}`] : [];
+  return star < 0 && (typeof found === 'string' || isNumeric(found)) ? [`${found}`] : [];
 }
 
 function mentions(value: unknown, wanted: string): boolean {
   if (typeof value === 'string') return value.toLowerCase().includes(wanted);
-  if (!isComposite(value)) return typeof value === 'number' && `${value}` === wanted;
+  if (!isComposite(value)) return isNumeric(value) && `${value}` === wanted;
   if (Array.isArray(value)) return value.some((item) => mentions(item, wanted));
   return Object.entries(value as object).some((entry) => mentions(entry, wanted));
 }
@@ -98,6 +99,6 @@ export class Grounding {
       if (isWord && !'true false null'.includes(wanted)) return true;
     }
     this.#searched += 20 * text.length;
-    return mentions(JSON.parse(earlier.text()), wanted);
+    return mentions(parseExactly(earlier.text()), wanted);
   }
 }

@@ -6,6 +6,8 @@ import { canonicalJson } from '../../support/canonical.ts';
 import { messageOf } from '../../support/input-error.ts';
 import { obtain } from '../../support/lists.ts';
 import type { RouteCheck } from './route-checks.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
+import { withDigits } from '../../schema/digits.ts';
 
 /** How many characters of tool definitions are kept ready for use. */
 export const KEPT_DEFINITIONS = 2 ** 20;
@@ -20,9 +22,9 @@ export class Definitions {
 
   /** There is no check where the definition cannot be read, or asks for nothing. */
   read(definition: unknown, options: CheckOptions): { check?: RouteCheck; fault?: string } {
-    const checker = obtain(this.#checkers, canonicalJson(definition), () => {
+    const checker = obtain(this.#checkers, stringifyAsRead(definition, canonicalJson), () => {
       try {
-        return createChecker({ schema: definition as MessageSchema['schema'] });
+        return createChecker({ schema: withDigits(definition as MessageSchema['schema']) });
       } catch (error) {
         return messageOf(error);
       }

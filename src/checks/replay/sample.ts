@@ -4,6 +4,7 @@ import { REDACTED } from '../../traffic/masking/credentials.ts';
 import { type Marks, withEarlierMarks } from '../../traffic/masking/masked-body.ts';
 import { createRedactor, type RedactionOptions } from '../../traffic/masking/redact.ts';
 import type { Route } from '../../model/route.ts';
+import { stringifyAsRead, withNotesOf } from '../../support/numerals.ts';
 
 /** In a larger body, what does not lead to the finding is left out where it is bulky. */
 const SMALL_BODY = 2000;
@@ -27,7 +28,10 @@ function trimmed(value: Json, pointer: string, keys: string[], leftOut: string[]
     leftOut.push(place);
     return [key, REDACTED];
   });
-  return Array.isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
+  const copy = Array.isArray(value)
+    ? members.map(([, member]) => member)
+    : Object.fromEntries(members);
+  return withNotesOf(value, copy);
 }
 
 export function createSampler(options: RedactionOptions): Sampler {
@@ -38,7 +42,7 @@ export function createSampler(options: RedactionOptions): Sampler {
     const leftOut: string[] = [];
     const isSmall = JSON.stringify(whole).length <= SMALL_BODY;
     const body = isSmall ? whole : trimmed(whole, '', pointerKeys(path), leftOut);
-    const line = JSON.stringify({
+    const line = stringifyAsRead({
       time: message.time === undefined ? undefined : new Date(message.time),
       ...route,
       ...withEarlierMarks({ ...clean, body }, { redacted: leftOut }),

@@ -12,6 +12,7 @@ import type { OwnSchema } from './own-schemas.ts';
 import type { SenderReply, WireBody } from './senders/sender.ts';
 import type { Stock } from './stock/stock.ts';
 import { wireBody } from './wire-body.ts';
+import { cloneAsRead } from '../../support/numerals.ts';
 
 const KEPT_SAMPLES = 3;
 /** A message with such a finding cannot be walked. */
@@ -35,7 +36,7 @@ async function refusalOf(
 ): Promise<Finding[]> {
   // Without values, since a refinement's own words may quote them, and the finding is published.
   // With a copy, since user code may change what it is given.
-  const parsed = await parse?.(structuredClone(body), options);
+  const parsed = await parse?.(cloneAsRead(body), options);
   // With a value, only look-alike fields and rules stand against it, and the checker has judged those.
   if (!parsed || parsed.ok || 'value' in parsed) return [];
   return parsed.findings.map((finding) => {

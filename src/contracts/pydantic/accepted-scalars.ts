@@ -4,12 +4,19 @@ import type { ScalarRule } from '../../schema/pydantic-rule/definition.ts';
 import { faultOf } from '../../schema/pydantic-rule/faults.ts';
 import { hasBounds } from '../../schema/pydantic-rule/plain-cases.ts';
 import { acceptsLess, hasOwnLoss, type Sketch, widened } from '../export/losses.ts';
-import { type CoreSchema, isOpenEnum, isPlainJson, isStrict, unwrapped } from './core-schema.ts';
+import {
+  allUnwrapped,
+  type CoreSchema,
+  isOpenEnum,
+  isPlainJson,
+  isStrict,
+  unwrapped,
+} from './core-schema.ts';
 import {
   boundsOf,
   type ExportContext,
   type Exporters,
-  renamed,
+  enumOf,
   byPydanticRule,
   ruleOf,
   stringOf,
@@ -24,14 +31,17 @@ function number(core: CoreSchema, { config }: ExportContext): Sketch {
   const rule = ruleOf(core, config);
   const mayBeInfinite = core.type === 'decimal' && (core.allow_inf_nan ?? config.allow_inf_nan);
   if (!rule || mayBeInfinite) return unknownTo({ type });
-  const plain = { type, ...boundsOf(rule) };
-  const stepped = { ...plain, ...renamed(rule, { multiple_of: 'multipleOf' }) };
+  const stepped = { type, ...boundsOf(rule, true) };
   const hasDigits =
     core.type === 'decimal' &&
     ['max_digits', 'decimal_places', 'multiple_of'].some((key) => key in rule);
   // Pydantic forgives a float its rounding error.
   const isRounded = core.type === 'float' && 'multiple_of' in rule;
-  const meant = hasDigits || isRounded ? { ...stepped, ...byPydanticRule(type, rule) } : stepped;
+  // A strict int refuses 1.0, and any refuses 1e20.
+  const spelling =
+    core.type === 'int' &&
+    byPydanticRule(type, { type: 'int', ...(rule.strict && { strict: true }) });
+  const meant = { ...stepped, ...(hasDigits || isRounded ? byPydanticRule(type, rule) : spelling) };
   const converted = isStrict(core, config) ? [] : ['string', 'boolean'];
   const others =
     core.type === 'decimal' ? ['string'] : [...converted, ...(isRounded ? [type] : [])];
@@ -94,18 +104,18 @@ export function equalTo(values: unknown[]): Sketch {
       !values.includes(twin) &&
       values.includes(typeof twin === 'number' ? Boolean(twin) : Number(twin)),
   );
-  return tolerating({ enum: values }, twins.length > 0 && { enum: twins });
+  return tolerating(enumOf(values), twins.length > 0 && { enum: twins });
 }
 
 function enumeration(core: CoreSchema, { config }: ExportContext): Sketch {
-  const values = (core.members as unknown[]).map(unwrapped);
+  const values = allUnwrapped(core.members);
   const type = core.sub_type;
   const exact = equalTo(values);
   if (isOpenEnum(core)) return widened(exact, 'preprocess');
   if (values.some((value) => value && typeof value === 'object')) return unknownTo(exact);
   if ((type !== 'int' && type !== 'float') || isStrict(core, config)) return exact;
   return tolerating(
-    { enum: values },
+    enumOf(values),
     byPydanticRule(['string', 'boolean'], { type, members: values as number[] }),
   );
 }

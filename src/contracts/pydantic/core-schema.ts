@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../../support/json.ts';
+import { withNotesOf } from '../../support/numerals.ts';
 
 /** A Python function or class, as python/agent_pact.py names it. */
 export interface PythonName {
@@ -49,6 +50,9 @@ export const isOpenEnum = ({ cls }: CoreSchema): boolean =>
 /** A value of an enum, a decimal or a time as JSON has it. */
 export const unwrapped = (value: unknown): unknown =>
   isObject(value) ? ('$member' in value ? value.$member : (value.$text ?? value)) : value;
+
+export const allUnwrapped = (values: unknown): unknown[] =>
+  withNotesOf(values as unknown[], (values as unknown[]).map(unwrapped));
 
 /** Whether Python had no need to describe any part of it. */
 export const isPlainJson = (value: unknown): value is Json =>

@@ -20,7 +20,7 @@ import {
   isOpenEnum,
   isPlainJson,
   ownFunctionOf,
-  unwrapped,
+  allUnwrapped,
 } from './core-schema.ts';
 import {
   anyOf,
@@ -29,9 +29,9 @@ import {
   type Exporters,
   forValidators,
   itemsOf,
-  renamed,
   byPydanticRule,
   ruleOf,
+  enumOf,
   sizeOf,
   stringOf,
   takes,
@@ -48,11 +48,8 @@ function number(core: CoreSchema, { config }: ExportContext): Sketch {
   const type = core.type === 'int' ? 'integer' : 'number';
   const rule = ruleOf(core, config);
   if (!rule) return acceptsLess({ type }, 'unrepresentable');
-  const step =
-    core.type === 'int'
-      ? renamed(rule, { multiple_of: 'multipleOf' })
-      : 'multiple_of' in rule && byPydanticRule(type, rule);
-  return { type, ...boundsOf(rule), ...step };
+  const step = core.type === 'float' && 'multiple_of' in rule && byPydanticRule(type, rule);
+  return { type, ...boundsOf(rule, core.type === 'int'), ...step };
 }
 
 function decimal(core: CoreSchema, { config }: ExportContext): Sketch {
@@ -103,8 +100,8 @@ function string(core: CoreSchema, { config }: ExportContext): Sketch {
 }
 
 function listed(values: unknown): Sketch {
-  const all = (values as unknown[]).map(unwrapped);
-  return all.every(isPlainJson) ? { enum: all } : UNKNOWN;
+  const all = allUnwrapped(values);
+  return all.every(isPlainJson) ? enumOf(all) : UNKNOWN;
 }
 
 function list(core: CoreSchema, { inner }: ExportContext): Sketch {

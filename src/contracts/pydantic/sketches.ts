@@ -13,6 +13,8 @@ import { isObject } from '../../support/json.ts';
 import { acceptsLess, type Sketch } from '../export/losses.ts';
 import { type CoreConfig, type CoreSchema, isStrict, unwrapped } from './core-schema.ts';
 import { toJavaScriptPattern } from '../../schema/regex/foreign.ts';
+import { isDigits, mapNumerals, parseNoting } from '../../support/numerals.ts';
+import { withDigits } from '../../schema/digits.ts';
 
 /** Exports a schema that stands inside the one at hand. */
 export type Export = (core: CoreSchema | undefined, config?: CoreConfig) => Sketch;
@@ -43,6 +45,8 @@ export function tolerating(meant: Sketch, ...others: (Sketch | false | undefined
   return { anyOf: [meant, ...tolerated], [WIDENED_KEYWORD]: 'coercion' };
 }
 
+export const enumOf = (values: unknown[]): Sketch => withDigits({ enum: values }) as Sketch;
+
 export const anyOf = (choices: Sketch[]): Sketch =>
   choices.length > 1 ? { anyOf: choices } : (choices[0] ?? NOTHING);
 
@@ -50,7 +54,8 @@ export const anyOf = (choices: Sketch[]): Sketch =>
 export function ruleOf(core: CoreSchema, config: CoreConfig): ScalarRule | undefined {
   const { type } = core as ScalarRule;
   const settings = {
-    ...core,
+    // A bound beyond 2^53 is kept as text.
+    ...(mapNumerals(core, (text) => (isDigits(text) ? text : Number(text))) as CoreSchema),
     strict: isStrict(core, config) || undefined,
     allow_inf_nan: (core.allow_inf_nan ?? config.allow_inf_nan) === false ? false : undefined,
   };
@@ -70,8 +75,22 @@ export function renamed(source: object, names: Record<string, string>): Sketch {
   return Object.fromEntries(present.map(([key, value]) => [names[key], value]));
 }
 
-export const boundsOf = (rule: ScalarRule): Sketch =>
-  renamed(rule, { gt: 'exclusiveMinimum', ge: 'minimum', lt: 'exclusiveMaximum', le: 'maximum' });
+const BOUND_NAMES = {
+  gt: 'exclusiveMinimum',
+  ge: 'minimum',
+  lt: 'exclusiveMaximum',
+  le: 'maximum',
+};
+
+/** The bounds of a number as keywords, and perhaps its step. */
+export function boundsOf(rule: ScalarRule, hasStep = false): Sketch {
+  const names = Object.entries({ ...BOUND_NAMES, ...(hasStep && { multiple_of: 'multipleOf' }) });
+  const members = names.flatMap(([key, name]) => {
+    const bound = String(Reflect.get(rule, key) ?? '');
+    return bound ? `"${name}":${/^-?\d+$/.test(bound) ? BigInt(bound) : Number(bound)}` : [];
+  });
+  return withDigits(parseNoting(`{${members.join()}}`) as Sketch) as Sketch;
+}
 
 export const sizeOf = (core: object, what: 'Length' | 'Items' | 'Properties'): Sketch =>
   renamed(core, { min_length: `min${what}`, max_length: `max${what}` });

@@ -7,6 +7,7 @@ import { InputError } from '../../support/input-error.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
 import { createLineReader } from '../../support/lines.ts';
 import { onShutdown } from '../../support/on-shutdown.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 const PATIENCE_SECONDS = 60;
 const MAX_LINE_BYTES = 2 ** 26;
@@ -124,7 +125,7 @@ export async function startReceiverProgram(launch: Launch): Promise<ReceiverProg
   return {
     greeting: running.greeting,
     judge(type, body) {
-      const request = `${JSON.stringify({ type, body })}\n`;
+      const request = `${stringifyAsRead({ type, body })}\n`;
       // After an error of the protocol, no later answer can be trusted to belong to its message.
       return (queue = queue.then(() => ask(request))) as Promise<Verdict>;
     },

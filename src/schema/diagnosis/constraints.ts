@@ -13,6 +13,7 @@ import { zoneFault } from './times.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './wrong-type.ts';
 import { zodFaults } from './zod-faults.ts';
 import { count, shorten } from '../../support/text.ts';
+import { acceptsAsWritten, withNumerals } from '../as-written.ts';
 
 /** Explains a value that is none of `values`. `key` is the name of its field. */
 export function unlistedValue(
@@ -162,11 +163,11 @@ export function constraintFaults(node: SchemaNode, value: unknown): Fault[] {
 export function contentFaults(node: SchemaNode, value: unknown): Fault[] {
   const { not, uniqueItems, contains, minContains = 1, maxContains = Infinity } = node;
   const faults = zodFaults(node, value);
-  if (not && accepts(not, value)) {
+  if (not && acceptsAsWritten(not, value)) {
     const fix = `Send a value that does not match ${show(not.source)}.`;
     faults.push(fault('forbidden-value', 'is a value that the schema rules out.', fix));
   }
-  if (uniqueItems && !hasUniqueItems(value)) {
+  if (uniqueItems && !hasUniqueItems(withNumerals(value))) {
     faults.push(fault('duplicate-items', 'holds the same item twice.', 'Remove the duplicates.'));
   }
   if (contains && Array.isArray(value)) {

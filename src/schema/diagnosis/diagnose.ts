@@ -6,7 +6,6 @@ import { isUnconstrained, memoized, reachableNodes, typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { isVersionKey, unionTag } from '../union-tag.ts';
-import { accepts } from '../validate.ts';
 import { hasField, isListed } from '../values.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
 import { MergedSchema } from './merged-schema.ts';
@@ -21,6 +20,10 @@ import type { DiagnosisWalk } from './walk.ts';
 import { wrongType } from './wrong-type.ts';
 import { candidateBranches, closestBranch } from '../union-branch.ts';
 import { entryPlace, fieldPlace, pathOf, rootPlace, type MessagePlace } from './message-place.ts';
+import { numeralAt } from '../../support/numerals.ts';
+import { acceptsAsWritten, numeralFault } from '../as-written.ts';
+import { namesLargeNumber } from '../digits.ts';
+import { shorten } from '../../support/text.ts';
 
 export interface DiagnosisOptions {
   /** Who reads the message, for the wording. The default is "the receiver". */
@@ -72,6 +75,9 @@ function betterLeftOut(found: Fault): Fault {
     fix: `Leave it out when there is no value: it is optional. Otherwise ${otherwise}`,
   };
 }
+
+const numeralOf = ({ parent, step }: MessagePlace): string | undefined =>
+  numeralAt(parent?.value, step);
 
 /** The faults that a valid message can have. */
 const SILENT_CODES = ['lookalike-field', 'wrapped-fields'];
@@ -126,13 +132,14 @@ class Diagnosis implements DiagnosisWalk {
   flag(place: MessagePlace, found: Fault): void {
     const finding = this.#findings.add(place, found);
     if (finding && this.#options.values && place.value !== undefined && this.canRead(place)) {
-      finding.actual = show(place.value);
+      finding.actual = shorten(numeralOf(place) ?? show(place.value));
     }
   }
 
   visit(demands: MergedSchema, place: MessagePlace): void {
     const { value } = place;
     if (demands.isUnconstrained || this.isUnchecked(place)) return;
+    if (typeof value === 'number' && this.#isSettledByNumeral(demands, place)) return;
     if (value instanceof Outline) {
       place.outline = value;
       place.value = value.members;
@@ -149,6 +156,17 @@ class Diagnosis implements DiagnosisWalk {
     if (isValid) return this.#findings.all.filter(({ code }) => SILENT_CODES.includes(code));
     if (!this.isExplained && !this.#isObscured(schema, root)) this.reject(root, INVALID);
     return this.#findings.all;
+  }
+
+  /** True unless a number's value explains as much as the way in which it was written. */
+  #isSettledByNumeral(demands: MergedSchema, place: MessagePlace): boolean {
+    const numeral = numeralOf(place);
+    if (numeral === undefined || this.masks?.covers(place)) return false;
+    const found = demands.parts.map((part) => numeralFault(part, numeral)).find(Boolean);
+    const isAboutDigits = found?.code !== 'invalid-value' && demands.parts.some(namesLargeNumber);
+    if (found && !isAboutDigits && !demands.accepts(place.value)) return false;
+    if (found) this.reject(place, found);
+    return true;
   }
 
   #uncheckedAt({ parent, step }: MessagePlace): PointerTree | undefined {
@@ -212,7 +230,7 @@ class Diagnosis implements DiagnosisWalk {
       if (anyOf) this.#branchesMeant(anyOf, place, false).forEach(add);
       if (oneOf) this.#branchesMeant(oneOf, place, true).forEach(add);
       if (condition && !this.#isObscured(condition.when, place)) {
-        add(accepts(condition.when, value) ? condition.met : condition.unmet);
+        add(acceptsAsWritten(condition.when, value) ? condition.met : condition.unmet);
       }
       dependentSchemas?.forEach((needed, key) => {
         if (isObject(value) && hasField(value, key)) add(needed);
@@ -236,7 +254,7 @@ class Diagnosis implements DiagnosisWalk {
     if (candidates.length < 2) return candidates;
     if (!this.canRead(place)) return [];
 
-    const met = candidates.filter((branch) => accepts(branch, value));
+    const met = candidates.filter((branch) => acceptsAsWritten(branch, value));
     const isRedacted = candidates.some((branch) => this.#isObscured(branch, place));
     if (isExclusive && met.length > 1 && !isRedacted)
       this.reject(place, met.some(ignoresSiblings) ? AMBIGUOUS_BY_DRAFT : AMBIGUOUS);
@@ -304,7 +322,7 @@ export function diagnose(
   value: unknown,
   options: DiagnosisOptions = {},
   allow: readonly string[] = [],
-  isValid: boolean = accepts(root, value),
+  isValid: boolean = acceptsAsWritten(root, value),
 ): Finding[] {
   const diagnosis = new Diagnosis(options, allow);
   const place = rootPlace(value);

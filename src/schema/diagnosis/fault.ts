@@ -3,6 +3,7 @@ import { memoized, typesToName } from '../nodes.ts';
 import type { JsonType } from '../types.ts';
 import type { FindingCode } from '../../model/codes.ts';
 import { shorten } from '../../support/text.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 /** A finding that does not know its place yet. Its words come from the schema, never the value. */
 export type Fault = Pick<Finding, 'code' | 'message' | 'fix'>;
@@ -14,8 +15,9 @@ export function fault(code: FindingCode, message: string, fix: string): Fault {
 const MAX_LISTED = 12;
 
 export function show(value: unknown): string {
+  if (typeof value === 'bigint') return shorten(String(value));
   try {
-    return shorten(JSON.stringify(value) ?? String(value));
+    return shorten(stringifyAsRead(value) ?? String(value));
   } catch {
     return 'a value that is not JSON';
   }

@@ -14,6 +14,9 @@ import { unprovedRules } from './report/rules.ts';
 import { asUndeclared } from './report/undeclared.ts';
 import { type Doubt, EMPTY, type SearchResult, unknown } from './search/theory.ts';
 import type { Party, Proof, ProofFinding, ProveOptions } from './types.ts';
+import { bigIntsIn } from '../digits.ts';
+import { reachableNodes } from '../nodes.ts';
+import { groupBy } from '../../support/lists.ts';
 
 function undecided({ path, reason }: Doubt): Finding {
   const fix = 'Use the same constraints on both sides or simpler ones, or rely on samples.';
@@ -26,6 +29,9 @@ function undecided({ path, reason }: Doubt): Finding {
   };
 }
 
+const ROUNDED_ALIKE = unknown(
+  'the schemas name integers beyond 2^53 that differ only in their last digits',
+);
 const UNCONFIRMED = unknown('the validator did not confirm the message that was found');
 
 /** The breaks to report, given the outcomes for all messages and for those with only declared fields. */
@@ -47,6 +53,13 @@ function breaksOf(pair: SchemaPair, all: SearchResult, declared: SearchResult): 
     findings: [...plain.findings, ...others.map((finding) => asUndeclared(pair, finding))],
     isComplete: plain.isComplete && open.isComplete,
   };
+}
+
+/** The search computes with doubles, so it takes two such integers for one. */
+function hasRoundedAlike({ sender, receiver }: SchemaPair): boolean {
+  const named = [sender, receiver].map(({ checker }) => bigIntsIn(reachableNodes(checker.root)));
+  const read = groupBy(named[1] ?? [], Number);
+  return !!named[0]?.some((sent) => read.get(Number(sent))?.some((each) => each !== sent));
 }
 
 /** What is wrong or unproved even if the receiver's schema rejects nothing. */
@@ -77,7 +90,8 @@ function proveAsRead(sender: Party, receiver: Party, options: ProveOptions): Pro
   const rejected = (isDeclared: boolean): SearchResult =>
     pair.find(() => [pair.sent(isDeclared), not(pair.atMost.termOf(pair.receiver.checker.root))]);
 
-  const all = isDeepStrictEqual(sender.schema, receiver.schema) ? EMPTY : rejected(declaredOnly);
+  const isSame = isDeepStrictEqual(sender.schema, receiver.schema);
+  const all = isSame ? EMPTY : rejected(declaredOnly);
   if (all.status !== 'unknown') pair.refill();
   // A witness of declared fields is the more convincing one, so it is looked for whenever there is any.
   const declared = declaredOnly || all === EMPTY ? all : rejected(true);
@@ -85,6 +99,7 @@ function proveAsRead(sender: Party, receiver: Party, options: ProveOptions): Pro
   pair.refill();
   const remarks = remarksOn(pair, declaredOnly);
   const { witness, findings: breaks, isComplete } = breaksOf(pair, all, declared);
+  if (!isSame && hasRoundedAlike(pair)) remarks.push(undecided(ROUNDED_ALIKE));
   if (witness !== undefined && !isComplete) remarks.push({ ...MORE_BREAKS });
   if (all !== EMPTY && breaks.length === 0) {
     remarks.push(undecided(all.status === 'unknown' ? all : UNCONFIRMED));

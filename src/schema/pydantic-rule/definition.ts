@@ -33,7 +33,7 @@ export interface ScalarRule extends Partial<Record<(typeof BOUND_KEYS)[number], 
 /** The settings that each type may have. A `str` has a rule only if it is stripped. */
 export const SCALAR_SETTINGS = {
   bool: [],
-  int: [...BOUND_KEYS, 'multiple_of', 'members'],
+  int: [...BOUND_KEYS, 'strict', 'multiple_of', 'members'],
   float: [...BOUND_KEYS, 'multiple_of', 'members', 'allow_inf_nan'],
   decimal: [...BOUND_KEYS, 'multiple_of', 'max_digits', 'decimal_places'],
   date: [...BOUND_KEYS, 'strict'],

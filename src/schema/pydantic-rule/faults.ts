@@ -14,6 +14,7 @@ import {
   stripped,
 } from './numbers.ts';
 import { compareMoments, type Moment, readMoment } from './times.ts';
+import { isDigits } from '../../support/numerals.ts';
 
 type Scalar = Bound | boolean;
 
@@ -76,11 +77,15 @@ function numberFault(rule: ScalarRule, value: Scalar): Fault | undefined {
     const size = Number(step);
     const isOff =
       type === 'int'
-        ? BigInt(number) % BigInt(size) !== 0n
+        ? BigInt(number) % BigInt(step) !== 0n
         : Math.abs(near - Math.round(near / size) * size) > FLOAT_TOLERANCE;
     if (isOff) return notMultiple(step);
   }
-  return rangeFault(rule, (bound) => (number > Number(bound) ? 1 : near - Number(bound)));
+  return rangeFault(rule, (bound) => {
+    const limit =
+      typeof number === 'bigint' ? (readInt(String(bound)) ?? Number(bound)) : Number(bound);
+    return number > limit ? 1 : number < limit ? -1 : near - Number(bound);
+  });
 }
 
 /** Pydantic lets a number pass if it fits either with its trailing zeros or without them. */
@@ -192,4 +197,18 @@ export function faultOf(rule: ScalarRule, value: unknown): Fault | undefined {
   const isFraction = rule.type === 'int' && typeof value === 'number' && !Number.isInteger(value);
   if (typeof value === 'object' || isFraction) return unreadable(rule);
   return JUDGES[rule.type](rule, value as Scalar);
+}
+
+const WRITTEN_AS_FLOAT = fault(
+  'not-an-integer',
+  'is written with a point or an exponent, so Pydantic reads it as a float.',
+  'Write it in plain digits, as 1 rather than 1.0.',
+);
+
+/** What it has against a whole number that was written like this. */
+export function numeralFaultOf(rule: ScalarRule, numeral: string): Fault | undefined {
+  const value = Number(numeral);
+  if (isDigits(numeral)) return faultOf(rule, /int|decimal/.test(rule.type) ? numeral : value);
+  const isRefused = rule.type === 'int' && (rule.strict || Math.abs(value) >= 2 ** 63);
+  return isRefused ? WRITTEN_AS_FLOAT : faultOf(rule, value);
 }

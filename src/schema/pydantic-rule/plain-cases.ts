@@ -54,6 +54,7 @@ function plainNumbers(rule: ScalarRule): SchemaObject[] {
       multipleOf ? { multipleOf } : {},
     ],
   });
+  if (type === 'int') return rule.members || bounds.length > 0 ? [] : [{ type: 'integer' }];
   // Rounding error grows with the number.
   if (type === 'float') return step === undefined ? [] : [within(1e6)];
   const places = rule.decimal_places ?? (digits === undefined ? undefined : 0);

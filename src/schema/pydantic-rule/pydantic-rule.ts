@@ -3,7 +3,7 @@ import { malformed } from '../keywords.ts';
 import type { JsonSchema, SchemaNode, ZodRule } from '../types.ts';
 import { type Bound, BOUND_KEYS, isScalarRule, PYDANTIC_KEYWORD } from './definition.ts';
 import type { ScalarRule } from './definition.ts';
-import { faultOf } from './faults.ts';
+import { faultOf, numeralFaultOf } from './faults.ts';
 import { includes } from './includes.ts';
 import { readDecimal } from './numbers.ts';
 import { surelyMeets } from './plain-cases.ts';
@@ -16,7 +16,7 @@ export function isSoundRule(rule: unknown): rule is ScalarRule {
   const isReadable = (bound?: Bound): boolean =>
     bound === undefined ||
     !!(/date|time/.test(type) ? readMoment({ type }, bound) : readDecimal(bound));
-  const isStep = Number(step) > 0 && (type !== 'int' || Number.isInteger(step));
+  const isStep = Number(step) > 0 && (type !== 'int' || /^\d+$/.test(String(step)));
   return isStep && !!readDecimal(step) && BOUND_KEYS.every((key) => isReadable(rule[key]));
 }
 
@@ -36,6 +36,9 @@ export function readPydanticRule(
     parser: {
       text: canonicalJson({ pydantic: rule }),
       refusalOf: (value) => faultOf(rule, value),
+      ...(/int|decimal/.test(rule.type) && {
+        refusalOfNumeral: (numeral: string) => numeralFaultOf(rule, numeral),
+      }),
       includes(text) {
         const { pydantic: other } = JSON.parse(text) as { pydantic?: ScalarRule };
         return !!other && includes(rule, other);

@@ -6,6 +6,7 @@ import { cel, findFunction, patternTest } from './functions.ts';
 import { ARITHMETIC, equal, isIn, isNearlyEqual, order, type Truth } from './operators.ts';
 import { type Call, callOf, isLoop, sourceOf } from './syntax.ts';
 import { Hidden, HIDDEN, lacking, misuse, NoValue, spend } from './values.ts';
+import { exactValue, isNumeric } from '../../support/numerals.ts';
 
 /** The values of the variables in scope, in the order of their names: first `self` and `request`. */
 type Variables = unknown[];
@@ -139,7 +140,7 @@ export function compile(node: ASTNode, scope: readonly string[], mayLack = false
   switch (node.op) {
     case 'value': {
       const isNumber = node.args !== null && /bigint|object/.test(typeof node.args);
-      const value = isNumber ? Number(node.args) : node.args;
+      const value = isNumber ? exactValue(String(node.args)) : node.args;
       return () => value;
     }
     case 'id': {
@@ -192,7 +193,7 @@ export function compile(node: ASTNode, scope: readonly string[], mayLack = false
       const operand = inner(node.args);
       return (variables) => {
         const value = operand(variables);
-        return typeof value === 'number' ? -value : misuse('-', value);
+        return isNumeric(value) ? -value : misuse('-', value);
       };
     }
     case '?:': {

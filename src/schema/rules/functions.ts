@@ -18,6 +18,7 @@ import {
   TEXT_PER_STEP,
   Time,
 } from './values.ts';
+import { exactValue } from '../../support/numerals.ts';
 
 /** CEL's parser and its standard functions. Nothing loads them before a rule is met. */
 export const cel = once(
@@ -118,7 +119,10 @@ const ofNumber = (name: string, compute: (value: number) => number): [string, Ru
   `math.${name}/1`,
   {
     returns: 'double',
-    apply: (value) => (typeof value === 'number' ? compute(value) : misuse(`${name}()`, value)),
+    apply: (value) => {
+      if (typeof value === 'bigint') return name === 'abs' && value < 0 ? -value : value;
+      return typeof value === 'number' ? compute(value) : misuse(`${name}()`, value);
+    },
   },
 ];
 
@@ -190,6 +194,7 @@ function standardFunction(definition: DefinitionFunction): RuleFunction {
       if (time.kind === 'timestamp') return new Date(Number(time.nanos / 1_000_000n));
       return cel().evaluate('duration(text)', { text: `${time.nanos}ns` });
     }
+    if (typeof value === 'bigint' && !/^(string|u?int)$/.test(name)) return Number(value);
     if (index > 0 && Number.isInteger(value)) return BigInt(value as number);
     // The library knows lists and objects by their constructors, which differ inside Jest.
     if (Array.isArray(value)) return name === 'join' ? [...value] : [];
@@ -206,7 +211,9 @@ function standardFunction(definition: DefinitionFunction): RuleFunction {
     try {
       const context = values.map((value, index) => [`v${index}`, forLibrary(value, index)]);
       const result: unknown = call(Object.fromEntries(context));
-      return typeof result === 'bigint' || returnType === 'uint' ? Number(result) : result;
+      return typeof result === 'bigint' || returnType === 'uint'
+        ? exactValue(String(result))
+        : result;
     } catch {
       spend(500);
       // The library's own words may quote the value.

@@ -19,7 +19,9 @@ export function withHidden(body: unknown, { unchecked = [], masked = [] }: Unkno
     if (value instanceof Hidden) return keepsShape && value.mask !== undefined ? value : HIDDEN;
     const isLeaf = typeof value !== 'object' || value === null;
     if (key === undefined)
-      return keepsShape && isLeaf && value !== null ? new Hidden(value) : HIDDEN;
+      return keepsShape && isLeaf && value !== null
+        ? new Hidden(typeof value === 'bigint' ? Number(value) : value)
+        : HIDDEN;
     if (isLeaf) return value;
     const copy = copies.has(value) ? value : Array.isArray(value) ? [...value] : { ...value };
     copies.add(copy);

@@ -12,6 +12,7 @@ import {
   TEXT_PER_STEP,
   Time,
 } from './values.ts';
+import { exactValue, isNumeric } from '../../support/numerals.ts';
 
 export type Truth = boolean | NoValue;
 
@@ -51,7 +52,9 @@ export function equal(a: unknown, b: unknown): Truth {
     spend(a.length >> 6);
     return a === b || (a.length > 10 && b.length > 10 && sameTime(a, b));
   }
-  if (typeof a !== 'object' && typeof b !== 'object') return a === b;
+  if (typeof a !== 'object' && typeof b !== 'object') {
+    return a === b || ((typeof a === 'bigint' || typeof b === 'bigint') && order(a, b) === 0);
+  }
   const lack = lacking([a, b]);
   if (lack && lack !== HIDDEN) return lack;
   if (a instanceof Hidden) return equalBehindMask(a, b);
@@ -79,6 +82,9 @@ const areSpeltAlike = (a: string, b: string): boolean =>
 export function order(a: unknown, b: unknown): number | NoValue {
   if (typeof a === 'number' && typeof b === 'number') return a === b ? 0 : a - b;
   if (typeof a === 'boolean' && typeof b === 'boolean') return sign(a, b);
+  // A number as large as a bigint is a double already, so only its leading digits count.
+  if (isNumeric(a) && isNumeric(b))
+    return typeof a === typeof b ? sign(a, b) : sign(Number(a), Number(b));
   const isText = typeof a === 'string' && typeof b === 'string';
   if (isText) {
     spend(a.length >> 6);
@@ -126,6 +132,29 @@ function inDecimal(result: number, size: number): number | NoValue {
   return scale === undefined ? result : Math.round(result * scale) / scale;
 }
 
+const isWhole = (value: number | bigint): boolean =>
+  typeof value === 'bigint' || Number.isSafeInteger(value);
+
+/** Arithmetic in which an operand is a bigint. Two whole numbers give an exact result. */
+function withBigInt(operator: keyof typeof WHOLE, a: number | bigint, b: number | bigint): unknown {
+  const isExact =
+    isWhole(a) &&
+    isWhole(b) &&
+    (b !== 0 || operator === '+') &&
+    (operator !== '/' || BigInt(a) % BigInt(b) === 0n);
+  if (!isExact) return ARITHMETIC[operator](Number(a), Number(b));
+  spend(30);
+  const result = WHOLE[operator](BigInt(a), BigInt(b));
+  return Number.isFinite(Number(result)) ? exactValue(String(result)) : OUT_OF_RANGE;
+}
+
+const WHOLE = {
+  '+': (a: bigint, b: bigint) => a + b,
+  '*': (a: bigint, b: bigint) => a * b,
+  '/': (a: bigint, b: bigint) => a / b,
+  '%': (a: bigint, b: bigint) => a % b,
+};
+
 function addTimes(a: unknown, b: unknown, direction: 1n | -1n): Time | undefined {
   const [first, second] = [a, b].map((each) => (each instanceof Time ? each : asTimestamp(each)));
   if (!first || !second) return undefined;
@@ -144,20 +173,22 @@ export function add(a: unknown, b: unknown): unknown {
     spend((a.length + b.length) / TEXT_PER_STEP);
     return a + b;
   }
+  if (isNumeric(a) && isNumeric(b)) return withBigInt('+', a, b);
   if (!Array.isArray(a) || !Array.isArray(b)) return addTimes(a, b, 1n) ?? misuse('+', a, b);
   spend(a.length + b.length);
   return a.concat(b);
 }
 
 function subtract(a: unknown, b: unknown): unknown {
-  if (typeof a === 'number' && typeof b === 'number') return add(a, -b);
+  if (isNumeric(a) && isNumeric(b)) return add(a, -b);
   return addTimes(a, b, -1n) ?? misuse('-', a, b);
 }
 
 const ofNumbers =
-  (operator: string, compute: (a: number, b: number) => number) =>
+  (operator: keyof typeof WHOLE, compute: (a: number, b: number) => number) =>
   (a: unknown, b: unknown): unknown => {
-    if (typeof a !== 'number' || typeof b !== 'number') return misuse(operator, a, b);
+    if (!isNumeric(a) || !isNumeric(b)) return misuse(operator, a, b);
+    if (typeof a === 'bigint' || typeof b === 'bigint') return withBigInt(operator, a, b);
     const result = compute(a, b);
     return inDecimal(result, Math.abs(result));
   };

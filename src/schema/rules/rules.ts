@@ -13,6 +13,7 @@ import { Hidden, HIDDEN, kindOf, NoValue, renewBudget } from './values.ts';
 import { TooCostly } from '../budget.ts';
 import { shorten } from '../../support/text.ts';
 import type { Places } from './static-types.ts';
+import { withBigInts } from '../../support/numerals.ts';
 
 const MAX_RULE_LENGTH = 4000;
 const MAX_RULES = 100;
@@ -132,7 +133,9 @@ function brokenRule(broken: CompiledRule, why: false | NoValue, reader: string):
 }
 
 const asKnown = (body: unknown, unknowns: Unknowns): unknown =>
-  unknowns.masked?.length || unknowns.unchecked?.length ? withHidden(body, unknowns) : body;
+  unknowns.masked?.length || unknowns.unchecked?.length
+    ? withHidden(withBigInts(body), unknowns)
+    : withBigInts(body);
 
 /** Throws an InputError when a rule is not CEL, or does not fit the schemas. */
 export function compileRules(

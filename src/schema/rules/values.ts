@@ -1,4 +1,5 @@
-// What a rule computes with, beside JSON's own values. Every number is a JavaScript number.
+// What a rule computes with, beside JSON's own values. A number is a bigint only if it is a
+// whole one beyond 2^53 whose digits are known.
 
 import { Budget } from '../budget.ts';
 
@@ -69,7 +70,12 @@ export function asTimestamp(value: unknown): Time | undefined {
   return new Time('timestamp', BigInt(time) * 1_000_000n + BigInt(nanos));
 }
 
-const KINDS: Record<string, string> = { string: 'text', number: 'a number', boolean: 'a boolean' };
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  bigint: 'a number',
+  boolean: 'a boolean',
+};
 
 export function kindOf(value: unknown): string {
   if (value instanceof Time) return `a ${value.kind}`;

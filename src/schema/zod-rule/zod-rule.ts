@@ -5,6 +5,7 @@ import { holdsPydanticRule, PYDANTIC_KEYWORD } from '../pydantic-rule/definition
 import type { JsonSchema, SchemaNode, ZodRule } from '../types.ts';
 import { isDefinition, WIDENED_KEYWORD, ZOD_KEYWORD } from './definition.ts';
 import { parserOf } from './parser.ts';
+import { DIGITS_KEYWORD } from '../digits.ts';
 
 /** Reads the keyword's value. `resolve` reads a schema as a document of its own. */
 export function readZodRule(
@@ -41,6 +42,7 @@ export function withoutZodRules(schema: JsonSchema): JsonSchema {
     [ZOD_KEYWORD]: _rule,
     [PYDANTIC_KEYWORD]: _scalar,
     [WIDENED_KEYWORD]: _mark,
+    [DIGITS_KEYWORD]: _digits,
     ...others
   } = schema;
   return mapSubschemas(others, '', withoutZodRules);

@@ -4,6 +4,7 @@ import { InputError, messageOf, within } from '../input-error.ts';
 import { type Json, MAX_NESTING, nestsDeeperThan, textNestsDeeperThan, TOO_DEEP } from '../json.ts';
 import { firstSyntaxFault, refuseRepeatedKeys } from './json-faults.ts';
 import { HEAP_SHARES, heapBytesOfJson, refuseBeyondHeap, surelyFits } from './memory.ts';
+import { noteNumerals } from '../numerals.ts';
 
 const MAX_DOCUMENT_MIB = 128;
 const BLOCK_BYTES = 64 * 1024;
@@ -82,7 +83,7 @@ export function parseIfJson(text: string): Json | undefined {
   try {
     const value = JSON.parse(text) as Json;
     if (!isLong && nestsDeeperThan(value, MAX_NESTING)) throw tooDeep(text);
-    return value;
+    return noteNumerals(text, value);
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;

@@ -1,4 +1,5 @@
 import { type Json, jsonOrText, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 /** A string, with its colon if it is a key, or a number. */
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*/g;
@@ -47,9 +48,9 @@ export function rewriteJson(text: string, changed: Json, { keys, values }: JsonC
     const isAlike = quoted && typeof mask === 'string' && mask.length === String(value).length;
     return (isAlike ? respell(quoted, mask) : JSON.stringify(mask)) + (colon ?? '');
   });
-  const plain = JSON.stringify(changed);
+  const plain = stringifyAsRead(changed);
   // A key that stands twice has a value that parsing hides, and a value may be secret in one place only.
   const isExact =
-    countTokens(edited) === countTokens(plain) && JSON.stringify(parseContainer(edited)) === plain;
+    countTokens(edited) === countTokens(plain) && stringifyAsRead(parseContainer(edited)) === plain;
   return isExact ? edited : plain.padEnd(text.length);
 }

@@ -110,12 +110,12 @@ export class Masker {
   }
 
   /** Keeps the sign, the number of digits, and whether it is whole. */
-  number(value: number): number {
+  number(value: number | bigint): number {
     const [digits = '', exponent = '0'] = String(value).split('e');
     const mask = Number(`${this.text(digits)}e${exponent}`);
     if (!Number.isFinite(mask)) return value < 0 ? -1e308 : 1e308;
-    const hasLostFraction = Number.isInteger(mask) && !Number.isInteger(value);
-    return hasLostFraction ? mask + Math.sign(value) / 2 : mask;
+    const hasLostFraction = Number.isInteger(mask) && !Number.isInteger(Number(value));
+    return hasLostFraction ? mask + Math.sign(Number(value)) / 2 : mask;
   }
 
   #mask(preamble: string, text: string): string {

@@ -15,6 +15,7 @@ import { commandBefore, headingsIn, labelBefore, labelOf } from './value-labels.
 import { bytesOf } from './json-bytes.ts';
 import { isSecretAt, type NamedPlace, namesCredential, remembered } from './named-secrets.ts';
 import { MAX_LINE_BYTES } from '../../support/lines.ts';
+import { exactValue, numeralAt, withNotesOf } from '../../support/numerals.ts';
 
 /** A place is a JSON Pointer in which `*` is any one key, or a field's name at any depth. */
 export interface RedactionOptions {
@@ -39,7 +40,7 @@ export type Redactor = (
 interface RedactionStyle {
   find: (text: string) => SensitiveSpan[];
   text: (secret: string) => string;
-  number: (secret: number) => Json;
+  number: (secret: number | bigint) => Json;
 }
 
 /** A place in a body, with the pointers that lead to or through it. */
@@ -53,6 +54,8 @@ interface RedactionPlace extends NamedPlace {
   isAsked: boolean;
   /** The words of a command that stand before it. */
   lead?: string;
+  /** How it was written, if it is a number that does not show that. */
+  numeral?: string | undefined;
   /** The names of the columns, where it holds the rows of a table. */
   headings?: Json[];
 }
@@ -150,12 +153,14 @@ function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: Redaction
     }
     if (typeof value === 'boolean') return value && !place.isAsked;
     if (!Number.isFinite(value)) return value;
+    // A long card number is known by its last digit, which a number may have rounded.
+    const exact = place.numeral === undefined ? value : exactValue(place.numeral);
     const isLong = Number.isInteger(value) && value >= MIN_SENSITIVE_NUMBER;
     const isSensitive =
       place.isAsked ||
       isSecretAt(place, value) ||
-      (isLong && spansOfNumeral(`${value}`, place).length > 0);
-    return isSensitive ? style.number(value) : value;
+      (isLong && spansOfNumeral(`${exact}`, place).length > 0);
+    return isSensitive ? style.number(exact) : value;
   }
 
   function spansOfNumeral(
@@ -207,11 +212,12 @@ function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: Redaction
       const label =
         typeof heading === 'string' ? heading : (labelBefore(list, index) ?? place.label);
       const member = inside(place, `${index}`, label);
+      if (typeof item === 'number') member.numeral = numeralAt(list, index);
       member.lead = commandBefore(list, index, place.lead);
       const cleaned = clean(item, member);
       if (!Object.is(cleaned, item)) (copy ??= [...list])[index] = cleaned;
     }
-    return copy ?? list;
+    return copy ? withNotesOf(list, copy) : list;
   }
 
   function cleanBytes(object: JsonObject, bytes: Buffer, place: RedactionPlace): Json {
@@ -245,6 +251,7 @@ function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: Redaction
       const key = keys[index] as string;
       const value = object[key] as Json;
       const member = inside(place, key, labelOf(object, keys, key));
+      if (typeof value === 'number') member.numeral = numeralAt(object, key);
       if (Array.isArray(value)) member.headings = headingsIn(object, keys, key);
       if (key === 'args' && typeof object.command === 'string') member.lead = object.command;
       if (value !== undefined && !place.done?.at(key + KEY_MARK)?.isNamed) {
@@ -259,7 +266,13 @@ function redactorIn(style: RedactionStyle, { redact = [], keep = [] }: Redaction
       if (member.key === key && Object.is(cleaned, value)) continue;
       (entries ??= Object.entries(object))[index] = [member.key, cleaned];
     }
-    return entries ? Object.fromEntries(entries) : object;
+    return entries
+      ? withNotesOf(
+          object,
+          Object.fromEntries(entries),
+          entries.map(([key]) => key),
+        )
+      : object;
   }
 
   return (body, masked) => {

@@ -6,6 +6,7 @@ import { withEarlierMarks } from '../masking/masked-body.ts';
 import type { Redactor } from '../masking/redact.ts';
 import { Snapshot } from './snapshot.ts';
 import { MAX_LINE_BYTES } from '../../support/lines.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 /** What a line takes besides its body and its route's names. */
 const ENVELOPE_BYTES = 100;
@@ -102,7 +103,7 @@ export class LineBuffer {
     const conversationId = message.conversationId && this.#masked(message.conversationId);
     const definition =
       message.definition && storableDefinition(message.definition as Json, this.#redactor);
-    const text = JSON.stringify({
+    const text = stringifyAsRead({
       time,
       from,
       to,

@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import { MAX_NESTING } from '../../support/json.ts';
+import { withNotesOf } from '../../support/numerals.ts';
 
 /** JSON spells each byte as a number, and in a Uint8Array under a key of its own too. */
 const MAX_BINARY_BYTES = 64 * 1024;
@@ -57,7 +58,7 @@ export class Snapshot {
     for (let index = 0; index < list.length && this.bytes <= this.#room; index++) {
       copy.push(this.#copy(list[index], index, depth) ?? null);
     }
-    return copy;
+    return withNotesOf(list, copy);
   }
 
   #copyObject(object: object, depth: number): object {
@@ -69,7 +70,7 @@ export class Snapshot {
       else if (typeof member === 'number') this.bytes += VALUE_BYTES;
       else copy[key] = this.#copy(member, key, depth);
     }
-    return copy;
+    return withNotesOf(object, copy);
   }
 
   #copyBinary(array: NodeJS.TypedArray): unknown {

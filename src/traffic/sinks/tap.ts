@@ -5,6 +5,7 @@ import type { Recorder } from './recorder.ts';
 import { asObject } from '../../protocols/fields.ts';
 import { type Parties, routeOf, type WireLine } from '../../protocols/message.ts';
 import { MAX_LINE_BYTES } from '../../support/lines.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 /** What is larger could not be replayed. It is forwarded, and left Unread. */
 export const MAX_MESSAGE_BYTES = MAX_LINE_BYTES;
@@ -32,7 +33,7 @@ export class Unread {
 
 /** An answer outside its protocol is kept as text, so that bare JSON cannot pass for a result. */
 export const asStray = (body: unknown): unknown =>
-  typeof body === 'string' || body instanceof Unread ? body : JSON.stringify(body);
+  typeof body === 'string' || body instanceof Unread ? body : stringifyAsRead(body);
 
 export const reasonOf = (error: unknown): string =>
   (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error);

@@ -71,10 +71,13 @@ function whyNotJson(text: string): string | undefined {
   return /[:,[]\s*(?:NaN|-?Infinity)\s*[,\]}]/.test(text) ? 'it holds NaN or Infinity' : undefined;
 }
 
-function parseText(text: string, maxDepth: number): { value: unknown } | Unreadable {
+/** The default notes how numbers were written. */
+type Parse = (text: string) => unknown;
+
+function parseText(text: string, maxDepth: number, parse?: Parse): { value: unknown } | Unreadable {
   if (textNestsDeeperThan(text, maxDepth)) return { reason: TOO_DEEP };
   // The parser's own message would quote the text, which is production data.
-  const value = jsonOrText(text);
+  const value = jsonOrText(text, parse);
   return value === text ? NOT_JSON : { value };
 }
 
@@ -126,6 +129,7 @@ export function parseLines(
   lines: Buffer,
   mapping: LogMappings | undefined,
   visit: (line: ParsedLine, index: number) => void,
+  parse?: Parse,
 ): number {
   const isSound = lines.length <= MAX_LINE_BYTES && isUtf8(lines);
   let count = 0;
@@ -133,7 +137,7 @@ export function parseLines(
     const newline = lines.indexOf(NEWLINE, start);
     const end = newline < 0 ? lines.length : newline;
     const line = isSound
-      ? parseDecoded(lines.toString('utf8', start, end), mapping)
+      ? parseDecoded(lines.toString('utf8', start, end), mapping, parse)
       : parseLine(lines.subarray(start, end), mapping);
     if (Array.isArray(line)) for (const each of line) visit(each, count);
     else visit(line, count);
@@ -145,12 +149,12 @@ export function parseLines(
 
 const ENTRY_START = /^(?:\[\s*)?\{\s*(?:["'}]|$)|\0/;
 
-function parseDecoded(line: string, mapping: LogMappings | undefined): ParsedLine | ParsedLine[] {
+function parseDecoded(line: string, mapping: LogMappings | undefined, parse?: Parse): ParsedLine | ParsedLine[] {
   // Trimming also removes a byte order mark.
   const text = line.trim();
   if (text === '') return undefined;
   const traits = mapping && traitsOf(mapping);
-  const parsed = parseText(text, MAX_NESTING + (traits?.depth ?? 1));
+  const parsed = parseText(text, MAX_NESTING + (traits?.depth ?? 1), parse);
   // What begins as an entry and breaks off may be a message that is lost.
   if (traits?.isMixed && !ENTRY_START.test(text)) return SKIPPED;
   const cause = parsed === NOT_JSON && whyNotJson(text);

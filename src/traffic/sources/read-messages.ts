@@ -35,7 +35,8 @@ export async function forEachMessage(
         else if (!read.isSkipped && unreadable.count++ < MAX_LISTED)
           unreadable.first.push({ ...read, file, line });
       }
-      if (!('reason' in chunk)) return parseLines(chunk, mapping, take);
+      // These readers describe traffic, so they need no number's last digits.
+      if (!('reason' in chunk)) return parseLines(chunk, mapping, take, JSON.parse);
       take(chunk, 0);
       return 1;
     },

@@ -2,6 +2,7 @@ import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject, jsonOrText, MAX_NESTING, textNestsDeeperThan } from '../../support/json.ts';
 import { parsePythonRepr, PYTHON_STRING, pythonString } from './python-repr.ts';
 import { contentBody } from '../../protocols/mcp-results.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 /** A call's arguments or its result. */
 export interface Payload {
@@ -100,7 +101,7 @@ function blocksOf(blocks: unknown[]): Payload {
   const body = contentBody(
     blocks.map((block) => {
       const data = asObject(block).json;
-      return data === undefined ? block : { text: JSON.stringify(data) };
+      return data === undefined ? block : { text: stringifyAsRead(data) };
     }),
   );
   // Text is read as the proxies read it, so that one contract serves both.

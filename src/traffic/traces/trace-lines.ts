@@ -5,6 +5,7 @@ import type { Recording } from '../sources/list-recordings.ts';
 import type { Recognised } from '../sources/recognise.ts';
 import type { Chunk } from '../sources/source.ts';
 import { BATCH, type Batch, TraceFiles } from './trace-files.ts';
+import { stringifyAsRead } from '../../support/numerals.ts';
 
 type FileChunk = [file: string, chunk: Chunk];
 
@@ -13,9 +14,9 @@ const definitionTexts = new WeakMap<object, string>();
 
 function lineOf(message: TrafficMessage): string {
   const { definition } = message;
-  if (!isObject(definition)) return JSON.stringify(message);
-  const text = obtain(definitionTexts, definition, () => JSON.stringify(definition));
-  return `${JSON.stringify({ ...message, definition: undefined }).slice(0, -1)},"definition":${text}}`;
+  if (!isObject(definition)) return stringifyAsRead(message);
+  const text = obtain(definitionTexts, definition, () => stringifyAsRead(definition));
+  return `${stringifyAsRead({ ...message, definition: undefined }).slice(0, -1)},"definition":${text}}`;
 }
 
 function* chunksOf({ messages, faults }: Batch): Generator<FileChunk> {

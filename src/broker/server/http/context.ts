@@ -4,6 +4,7 @@ import type { Actor } from '../access/actor.ts';
 import type { Broker } from '../broker.ts';
 import type { Db } from '../store/db.ts';
 import { write } from '../store/transactions.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 export interface Env {
   Bindings: HttpBindings;
@@ -29,7 +30,7 @@ export function hal(document: object | string, status = 200, location?: string):
     'cache-control': NEVER_STALE,
   };
   if (location !== undefined) headers.location = location;
-  const body = typeof document === 'string' ? document : JSON.stringify(document);
+  const body = typeof document === 'string' ? document : stringifyAsRead(document);
   return new Response(body, { status, headers });
 }
 

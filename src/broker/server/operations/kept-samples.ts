@@ -17,6 +17,7 @@ import { write } from '../store/transactions.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
 import { announceSamples, enabledWebhooks } from '../webhooks/events.ts';
 import { saveVersion, saveVersionOfAnyone, type VersionInput } from './versions.ts';
+import { parseNoting } from '../../../support/numerals.ts';
 
 /** Stores what a version says of itself, and calls on the receivers who must judge its samples. */
 export async function publishExtras(
@@ -35,7 +36,7 @@ export async function publishExtras(
 
 async function withMessages(db: Db, set: StoredSet): Promise<KeptSamples['senders'][0]['sets'][0]> {
   const { run: _run, keptHash: _hash, keptCount: _count, ...about } = set;
-  return { ...about, kept: JSON.parse(await readKept(db, set)) as KeptSample[] };
+  return { ...about, kept: parseNoting(await readKept(db, set)) as KeptSample[] };
 }
 
 /** What a version of `sender` with this fingerprint may inherit. */

@@ -9,6 +9,7 @@ import { checkMasked, optionsFor } from '../../../traffic/masking/masked-body.ts
 import { shareable } from '../../../traffic/masking/shareable.ts';
 import type { SetVerdict } from '../decisions/sample-evidence.ts';
 import { readInteractions } from '../reading/interactions.ts';
+import { parseNoting } from '../../../support/numerals.ts';
 
 const MAX_KINDS = 200;
 
@@ -71,7 +72,7 @@ export function* judgeSamples(job: SamplesJob, from: number): Generator<SetVerdi
   const interactions = readInteractions(job.pact);
   for (const [index, kept, request] of job.steps.slice(from)) {
     try {
-      yield judgeSet(interactions[index]!, JSON.parse(kept) as KeptSample[], request);
+      yield judgeSet(interactions[index]!, parseNoting(kept) as KeptSample[], request);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       yield null;

@@ -9,6 +9,7 @@ import type { Tables } from './tables.ts';
 import type { VersionKey } from './versions.ts';
 import { count } from '../../../support/text.ts';
 import { numbers, oneOf, sql } from './sql.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 const MAX_SETS = 50_000;
 const MAX_KEPT_CHARACTERS = 64 * 2 ** 20;
@@ -38,7 +39,7 @@ export async function saveSampleSets(
   const inserts = sets.map((set) => {
     const { kept: offered, ...about } = set;
     const { origin, type, peer, states, request } = set;
-    const text = JSON.stringify(offered);
+    const text = stringifyAsRead(offered);
     const fits = used.size + text.length <= MAX_KEPT_CHARACTERS;
     const [samples, kept] = fits ? [offered, text] : [[], '[]'];
     used.size += kept.length;

@@ -16,6 +16,7 @@ import { checkMasked, despiteMasks } from '../../../traffic/masking/masked-body.
 import { shareable } from '../../../traffic/masking/shareable.ts';
 import { excerptOf, sentenceOf } from '../trial.ts';
 import type { Route } from '../../../model/route.ts';
+import { cloneAsRead } from '../../../support/numerals.ts';
 
 const MAX_KINDS = 100;
 /** What only code can find. */
@@ -74,7 +75,7 @@ async function judgeMessage(
 ): Promise<MessageVerdict> {
   const { route, message } = reception;
   const options = { reader: route.to, request: reception.requestOf?.(set) };
-  const parsed = await message.receive(structuredClone(kept.body), options);
+  const parsed = await message.receive(cloneAsRead(kept.body), options);
   if (!parsed.ok) {
     const checker = checkerOf(message.accepted());
     const ofSchema = checkMasked(checker, kept, { ...options, values: true });

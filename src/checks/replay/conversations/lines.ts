@@ -9,6 +9,7 @@ import { endOfPlainText } from '../scan/fields.ts';
 import type { LineScanner, Scannable } from '../scan/line-scanner.ts';
 import { byteAt, bytes, parseSpan, QUOTE, view } from '../scan/memory.ts';
 import { FLAG, type Header, type StoredTraits, type Span } from './records.ts';
+import { stringifyAsRead, withBigInts } from '../../../support/numerals.ts';
 
 const idAt = (start: number, end: number): number => {
   if (start < 0) return 0;
@@ -71,11 +72,11 @@ export class LineToStore implements Header {
   /** Where the body's JSON lies. */
   body(): Span {
     if (!this.#parsed) return this.#scanned;
-    const text = Buffer.from(JSON.stringify(this.#parsed.body));
+    const text = Buffer.from(stringifyAsRead(this.#parsed.body));
     return { bytes: text, view: viewOf(text), start: 0, end: text.length };
   }
 
   fields(traits: StoredTraits): unknown {
-    return this.#parsed ? this.#parsed.body : traits.readFields(this.#scanned.start);
+    return this.#parsed ? withBigInts(this.#parsed.body) : traits.readFields(this.#scanned.start);
   }
 }

@@ -8,6 +8,7 @@ import type { FieldReader } from '../scan/fields.ts';
 import { byteAt, bytes as memory, OPEN_BRACE } from '../scan/memory.ts';
 import type { RouteSide } from '../tally/rows.ts';
 import type { OpenBlock } from './spool.ts';
+import { parseExactly } from '../../../support/numerals.ts';
 
 const [SIZE, FLAGS, LINE, DIGEST, BODY_LENGTH, CONVERSATION] = [0, 4, 8, 12, 16, 20];
 const [KEY, CALL, TRAITS, TIME, ORDER] = [24, 32, 40, 48, 56];
@@ -171,7 +172,7 @@ export class StoredTurn implements Turn, Header, Span {
   }
 
   fields(): unknown {
-    if (this.bytes !== memory || byteAt(this.start) !== OPEN_BRACE) return JSON.parse(this.text());
+    if (this.bytes !== memory || byteAt(this.start) !== OPEN_BRACE) return parseExactly(this.text());
     return (this.#fields ??= this.traits.readFields(this.start));
   }
 

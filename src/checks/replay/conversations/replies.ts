@@ -4,6 +4,7 @@ import type { LinePosition } from '../../../traffic/sources/source.ts';
 import type { OpenRoute } from '../open-route.ts';
 import { hiddenRule } from '../route-checks.ts';
 import { FLAG, type StoredTurn } from './records.ts';
+import { parseNoting } from '../../../support/numerals.ts';
 
 /** Counts and checks a reply that has waited for its call. */
 export function checkReply(
@@ -20,9 +21,9 @@ export function checkReply(
   const isAccepted = isPlain && open.meetsRules(reply.fields(), call.fields());
   if (isAccepted && !open.needsBodies) return;
 
-  const body: unknown = JSON.parse(reply.text());
+  const body: unknown = parseNoting(reply.text());
   const request = call && {
-    body: JSON.parse(call.text()) as unknown,
+    body: parseNoting(call.text()) as unknown,
     ...optionsFor(call.marks ?? {}, {}),
   };
   if (call?.marks) {

@@ -12,7 +12,6 @@ import {
   COMMA,
   OPEN_BRACE,
   OPEN_BRACKET,
-  parseSpan,
   QUOTE,
   SHORT_TEXT,
   shortText,
@@ -20,6 +19,7 @@ import {
   view,
 } from './memory.ts';
 import { isDigit, isExponentMark, POINT, skipValue, ZERO } from './syntax.ts';
+import { parseExactly } from '../../../support/numerals.ts';
 
 /** So many digits, and a power of ten as large, are exact as doubles. Their quotient is then too. */
 const EXACT_DIGITS = 15;
@@ -65,7 +65,8 @@ export const endOfPlainText = (start: number): number => {
 /** The position after the value that was read last. */
 let end = 0;
 
-const parseAt = (start: number): unknown => parseSpan(start, (end = skipValue(start, 0)));
+const parseAt = (start: number): unknown =>
+  parseExactly(bytes.toString('utf8', start, (end = skipValue(start, 0))));
 
 const numberAt = (start: number): unknown => {
   let digits = 0;

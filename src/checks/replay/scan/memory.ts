@@ -1,4 +1,5 @@
 import { ASCII } from '../../../schema/regex/automaton.ts';
+import { mapNumerals, needsNote, parseNoting } from '../../../support/numerals.ts';
 
 /** A longer line is parsed, which spares a copy of it. */
 export const MAX_SCANNED_BYTES = 4 * 2 ** 20;
@@ -65,10 +66,16 @@ export const shortText = (start: number, end: number): string => {
   return String.fromCharCode(...list);
 };
 
+/** Whether the value that was parsed from here is a number, or holds one, that needed a note. */
+export const holdsNumeral = (value: unknown, start: number, end: number): boolean =>
+  typeof value === 'number'
+    ? needsNote(bytes.toString('latin1', start, end))
+    : mapNumerals(value, String) !== value;
+
 /** The value whose text, which must be valid JSON, lies between two positions. */
 export const parseSpan = (start: number, end: number): unknown => {
   const isShortText =
     end - start < SHORT_TEXT && byteAt(start) === QUOTE && byteAt(end - 1) === QUOTE;
   if (isShortText && isPlain(start, end)) return shortText(start + 1, end - 1);
-  return JSON.parse(bytes.toString('utf8', start, end));
+  return parseNoting(bytes.toString('utf8', start, end));
 };

@@ -3,6 +3,7 @@ import { FORMATS } from '../../../schema/formats.ts';
 import type { Conjuncts } from './alternatives.ts';
 import { byteAt, bytes, REFUSED } from './memory.ts';
 import { isDigit, isExponentMark, MINUS, POINT, skipNumber, ZERO } from './syntax.ts';
+import { isDigits } from '../../../support/numerals.ts';
 
 /** So many digits and their power of ten are both exact, so their quotient is rightly rounded. */
 const EXACT_DIGITS = 15;
@@ -17,6 +18,10 @@ export interface NumberRule {
   below: number;
   /** `enum`, `multipleOf` and `format`. */
   test: ((value: number) => boolean) | undefined;
+  /** Pydantic reads it, and may refuse 1.0 or 1e20. */
+  isPythonInt: boolean;
+  /** Beyond 2^53, each digit counts. */
+  readsDigits: boolean;
 }
 
 export function numberRule(parts: Conjuncts): NumberRule {
@@ -34,6 +39,10 @@ export function numberRule(parts: Conjuncts): NumberRule {
     maximum: Math.min(...parts.map(({ maximum = Infinity }) => maximum)),
     above: Math.max(...parts.map(({ exclusiveMinimum = -Infinity }) => exclusiveMinimum)),
     below: Math.min(...parts.map(({ exclusiveMaximum = Infinity }) => exclusiveMaximum)),
+    isPythonInt: parts.some(
+      ({ types, zod }) => zod?.parser?.refusalOfNumeral && types?.includes('integer'),
+    ),
+    readsDigits: parts.some(({ values, multipleOf }) => values ?? multipleOf),
     test: rare.length > 0 ? test : undefined,
   };
 }
@@ -51,12 +60,17 @@ const meets = (rule: NumberRule, value: number): boolean => {
 
 const scanLongNumber = (rule: NumberRule, start: number): number => {
   const end = skipNumber(start);
-  return end !== REFUSED && meets(rule, Number(bytes.toString('latin1', start, end)))
-    ? end
-    : REFUSED;
+  if (end === REFUSED) return REFUSED;
+  const numeral = bytes.toString('latin1', start, end);
+  const value = Number(numeral);
+  const isOnBound = value === rule.minimum || value === rule.maximum;
+  const isUnclear = isDigits(numeral)
+    ? (isOnBound || rule.readsDigits) && !Number.isSafeInteger(value)
+    : rule.isPythonInt;
+  return !isUnclear && meets(rule, value) ? end : REFUSED;
 };
 
-/** Judges the very number that JSON.parse would give. */
+/** Judges the very number that JSON.parse would give, unless it may matter how that was written. */
 export const scanNumber = (rule: NumberRule, start: number): number => {
   const isNegative = byteAt(start) === MINUS;
   const first = isNegative ? start + 1 : start;
@@ -72,7 +86,7 @@ export const scanNumber = (rule: NumberRule, start: number): number => {
       digits = digits * 10 + (byte - ZERO);
       decimals++;
     }
-    if (decimals === 0) return REFUSED;
+    if (decimals === 0 || rule.isPythonInt) return REFUSED;
   }
   if (wholeDigits + decimals > EXACT_DIGITS || isExponentMark(byte))
     return scanLongNumber(rule, start);

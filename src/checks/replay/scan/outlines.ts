@@ -10,6 +10,7 @@ import {
   COMMA,
   OPEN_BRACE,
   OPEN_BRACKET,
+  holdsNumeral,
   parseSpan,
   REFUSED,
   skipSpace,
@@ -152,6 +153,7 @@ export class Outliner {
     const end = ++this.#parsed > MAX_PARSED ? REFUSED : skipValue(start, depth);
     if (end === REFUSED) return REFUSED;
     const value = parseSpan(start, end);
+    if (holdsNumeral(value, start, end)) return REFUSED;
     // A trail takes -0 for 0, and so does the diagnosis.
     if (isComposite(value) || end - start > MAX_TRAIL_BYTES) this.#trail = undefined;
     this.#note(value);

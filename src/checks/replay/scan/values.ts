@@ -13,6 +13,7 @@ import {
   LETTER_N,
   OPEN_BRACE,
   OPEN_BRACKET,
+  holdsNumeral,
   parseSpan,
   QUOTE,
   REFUSED,
@@ -24,6 +25,7 @@ import { type ArrayRule, NO_WRAPPER, type ObjectRule, type ScanPlan, WRAPPER } f
 import { scanString, type StringRule } from './strings.ts';
 import { skipKey, skipKeyword, skipString, skipValue } from './syntax.ts';
 import { isSurelyUnique } from './unique-items.ts';
+import { readsNumerals } from '../../../schema/as-written.ts';
 
 const LETTER_T = 0x74;
 const LONG_STRING = 4096;
@@ -50,6 +52,7 @@ const askValidator = (plan: ScanPlan, start: number, depth: number): number => {
   const end = skipValue(start, depth);
   if (end === REFUSED) return REFUSED;
   const value = parseSpan(start, end);
+  if (holdsNumeral(value, start, end) && plan.nodes.some(readsNumerals)) return REFUSED;
   const isSuspect = isComposite(value) && plan.nodes.some((node) => screenOf(node)?.(value));
   return !isSuspect && plan.allows(value) ? end : REFUSED;
 };

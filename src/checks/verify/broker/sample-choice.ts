@@ -7,6 +7,7 @@ import {
 import { isObject, type Json } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 /** Room for a sample's `count` and the punctuation around it. */
 const OVERHEAD_BYTES = 32;
@@ -36,7 +37,7 @@ export class SampleChoice {
   #bytes = 0;
 
   add(messages: KeptMessage[], hasFailed: boolean): void {
-    const text = canonicalJson(messages);
+    const text = stringifyAsRead(messages, canonicalJson);
     const candidate = obtain(this.#candidates, text, () => {
       const bytes = Buffer.byteLength(text) + OVERHEAD_BYTES;
       this.#bytes += bytes;

@@ -8,6 +8,7 @@ import { fileError, readJson } from '../../../support/files/read-document.ts';
 import { writeAtomically } from '../../../support/files/write-file.ts';
 import { within } from '../../../support/input-error.ts';
 import { groupBy } from '../../../support/lists.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 const FILE_NAME = /^(?<fingerprint>[\da-f]{64})\.(?<time>\d+)\.[\w-]+\.json$/;
 
@@ -38,7 +39,7 @@ export function writeCache(folder: string, sets: readonly SampleSet[], oldest: n
     if (fingerprint === undefined) continue;
     const { run, madeAt } = own[0]!.origin!;
     const name = `${fingerprint}.${Date.parse(madeAt)}.${run}.json`;
-    writeAtomically(join(folder, name), JSON.stringify({ sets: own }));
+    writeAtomically(join(folder, name), stringifyAsRead({ sets: own }));
   }
   for (const { file, time } of filesIn(folder)) if (time < oldest) rmSync(file, { force: true });
 }
