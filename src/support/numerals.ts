@@ -38,9 +38,9 @@ export function needsNote(numeral: string): boolean {
   return Number.isInteger(value) && !(Number.isSafeInteger(value) && isDigits(numeral));
 }
 
-function note(holder: Holder, step: Step, numeral: string): void {
-  if (!holder[NUMERALS]) Object.defineProperty(holder, NUMERALS, { value: new Map() });
-  holder[NUMERALS]?.set(String(step), numeral);
+export function note(holder: object, step: Step, numeral: string): void {
+  if (!(NUMERALS in holder)) Object.defineProperty(holder, NUMERALS, { value: new Map() });
+  (holder as Holder)[NUMERALS]?.set(String(step), numeral);
   shared.hasAny = true;
 }
 

@@ -9,6 +9,7 @@ import type { MessageSchema } from '../../schema/types.ts';
 import { madeUp, meantSchema } from './made-up.ts';
 import { otherValues, type Replacement } from './replacements.ts';
 import { withConditions } from '../../schema/union-branch.ts';
+import { numeralAt, stringifyAsRead } from '../../support/numerals.ts';
 
 /** One place of a message, with another value or with none. */
 export interface Change extends Omit<Replacement, 'value'> {
@@ -101,7 +102,9 @@ function visitFields(
 ): void {
   const member = (key: string, text: string): string => `${JSON.stringify(key)}:${text}`;
   const held = Object.keys(object);
-  const members = once(() => held.map((key) => member(key, JSON.stringify(object[key]))));
+  const members = once(() =>
+    held.map((key) => member(key, numeralAt(object, key) ?? stringifyAsRead(object[key]))),
+  );
   for (const [index, key] of [...new Set([...held, ...demands.fields.keys()])].entries()) {
     const declared = demands.fields.get(key);
     const place: VariedPlace = {
@@ -133,7 +136,7 @@ function visitItems(
   parent: VariedPlace,
 ): void {
   const isTuple = demands.parts.some(({ prefixItems }) => prefixItems);
-  const items = once(() => list.map((item) => JSON.stringify(item)));
+  const items = once(() => list.map((item, at) => numeralAt(list, at) ?? stringifyAsRead(item)));
   const placeAt = (index: number): VariedPlace => ({
     path: childPointer(parent.path, index),
     group: childPointer(parent.group, isTuple ? index : '*'),

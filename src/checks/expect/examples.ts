@@ -5,6 +5,7 @@ import { isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { nameAt } from '../../support/shape.ts';
 import type { ProviderState } from '../../contracts/pact/model.ts';
 import { madeUpExample } from './made-up.ts';
+import { parseNoting, stringifyAsRead } from '../../support/numerals.ts';
 
 /** A provider state: its name, or its name and parameters. */
 export type State = string | { name: string; params?: Record<string, unknown> };
@@ -12,9 +13,9 @@ export type State = string | { name: string; params?: Record<string, unknown> };
 /** A value as it would arrive: a date as text, and without what is undefined. */
 export function overTheWire(value: unknown, what: string): Json {
   try {
-    const text: string | undefined = JSON.stringify(value);
+    const text: string | undefined = stringifyAsRead(value);
     if (text === undefined) throw new Error(`it is ${typeof value}`);
-    return refuseDeepNesting(JSON.parse(text) as Json);
+    return refuseDeepNesting(parseNoting(text) as Json);
   } catch (error) {
     throw new InputError(`${what} cannot be sent as JSON: ${messageOf(error)}`, { cause: error });
   }

@@ -6,6 +6,7 @@ import { checkerOf } from '../../schema/checker.ts';
 import { mended } from '../../schema/prove/mend.ts';
 import type { AnsweredExample } from './fitted-replies.ts';
 import { type Change, changesOf } from './changes.ts';
+import { parseNoting, stringifyAsRead } from '../../support/numerals.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
 export interface Variant {
@@ -27,13 +28,13 @@ function variantOf(kind: Variant['kind'], path: string, name: string, text: stri
     path,
     name,
     get body() {
-      return JSON.parse(text) as Json;
+      return parseNoting(text) as Json;
     },
   };
 }
 
 export const exampleVariant = (body: Json, index: number): Variant =>
-  variantOf('example', '', `example ${index + 1}`, JSON.stringify(body));
+  variantOf('example', '', `example ${index + 1}`, stringifyAsRead(body));
 
 /** `version` is given when the change leads to another than the example's. */
 function changed(example: string, change: Change, text: string, version?: string): Variant {
@@ -57,7 +58,7 @@ export async function* variantsOf<Received>(
   answers: readonly (AnsweredExample | undefined)[] = [],
 ): AsyncGenerator<{ variant: Variant; parsed: Parsed<Received> }> {
   const expected = message.accepted();
-  const texts = new Set(examples.map((example) => JSON.stringify(example)));
+  const texts = new Set(examples.map((example) => stringifyAsRead(example)));
   const shownVersions = new Set(examples.map((example) => message.versionOf(example)));
   let room = MAX_VARIANTS_MIB * 2 ** 20;
   for (const [index, given] of examples.entries()) {
@@ -74,11 +75,11 @@ export async function* variantsOf<Received>(
         }
         if (expected.rules) {
           const mending = { request, kept: [change.path] };
-          const fitting = mended(checkerOf(expected), JSON.parse(text) as Json, mending);
-          if (fitting !== undefined) text = JSON.stringify(fitting);
+          const fitting = mended(checkerOf(expected), parseNoting(text) as Json, mending);
+          if (fitting !== undefined) text = stringifyAsRead(fitting);
         }
         if (texts.has(text)) break;
-        const body: unknown = JSON.parse(text);
+        const body: unknown = parseNoting(text);
         const claimed = message.versionOf(body);
         const version = claimed === ownVersion ? undefined : claimed;
         // A real example of a version is better than one that is made up.

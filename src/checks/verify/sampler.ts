@@ -24,6 +24,7 @@ import type { Stock } from './stock/stock.ts';
 import { isSettled, nextRound } from './stopping.ts';
 import { SampleTally } from './tally.ts';
 import { TIMED_OUT, withTimeout } from './timeout.ts';
+import { parseNoting, stringifyAsRead } from '../../support/numerals.ts';
 
 /** A sender that has stopped answering would otherwise hold the run for hours. */
 const MAX_TIMEOUTS_IN_A_ROW = 3;
@@ -98,8 +99,8 @@ async function ask(job: SamplingJob, sample: number, values: JsonObject): Promis
   const { type, states, provider } = job.interaction;
   // A copy, so that a sender which changes its input changes no later sample.
   const request = requestOf(job, sample);
-  const text = JSON.stringify({ type, states, sample: job.firstSample + sample, request });
-  const input = JSON.parse(text) as Omit<ProduceInput, 'signal'>;
+  const text = stringifyAsRead({ type, states, sample: job.firstSample + sample, request });
+  const input = parseNoting(text) as Omit<ProduceInput, 'signal'>;
   try {
     return await withTimeout(job.sampling.timeoutMs, (controller) =>
       job.source.draw(

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { objectAt } from '../../support/shape.ts';
+import { parseNoting } from '../../support/numerals.ts';
 
 /** A message, request or reply as stock tools see it, whatever the version of the pact. */
 export interface StockPart {
@@ -24,7 +25,7 @@ type Body = Pick<StockPart, 'body' | 'foreignType'>;
 
 function parsedBody(text: string): Body {
   try {
-    return { body: JSON.parse(text) as Json };
+    return { body: parseNoting(text) as Json };
   } catch {
     return { body: undefined, foreignType: 'text' };
   }

@@ -6,6 +6,7 @@ import { placeIn } from './json-faults.ts';
 import { HEAP_SHARES, refuseBeyondHeap } from './memory.ts';
 import { readText } from './read-document.ts';
 import { count } from '../text.ts';
+import { needsNote, note } from '../numerals.ts';
 
 const MAX_YAML_MIB = 16;
 /** How many values and characters aliases may add to a document. */
@@ -68,7 +69,7 @@ function toJson(document: Document.Parsed, text: string): Json {
     if (depth === MAX_NESTING) throw new InputError(TOO_DEEP);
     deepest = Math.max(deepest, depth + 1);
     const inner = (member: Node | null): Json => convert(member, depth + 1);
-    if (isSeq<Node>(node)) return node.items.map(inner);
+    if (isSeq<Node>(node)) return withNumerals(node.items.map(inner), node.items.entries());
     const members = new Map<string, Json>();
     const written = new Set<string>();
     for (const { key, value } of node.items) {
@@ -84,7 +85,8 @@ function toJson(document: Document.Parsed, text: string): Json {
         }
       }
     }
-    return Object.fromEntries(members);
+    const entries = node.items.map(({ key, value }) => [String(key?.value), value] as const);
+    return withNumerals(Object.fromEntries(members), entries);
   }
 
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code.startsWith('TAG'));
@@ -98,6 +100,19 @@ function toJson(document: Document.Parsed, text: string): Json {
     text,
     fault.pos[0],
   );
+}
+
+/** Notes how the members that are numbers were written, where JSON could write them so. */
+function withNumerals<Holder extends object>(
+  holder: Holder,
+  members: Iterable<readonly [string | number, Node | null]>,
+): Holder {
+  for (const [step, member] of members) {
+    const { value, source = '' } = (member ?? {}) as Partial<Scalar>;
+    const isNumeral = typeof value === 'number' && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(source);
+    if (isNumeral && needsNote(source)) note(holder, step, source);
+  }
+  return holder;
 }
 
 /** The library would build all of a deep document before it refuses it, so this stops it early. */

@@ -198,10 +198,44 @@ test('a pact, verify and the samples that a broker keeps have the digits too', a
   await sh(`${expects} b.json`, 0);
   await sh('publish pacts --consumer-app-version r2 --branch main', 0);
   await sh('can-i-deploy -a billing -e r2 -a shop -e s1', 1);
-  const target = await broker.relation('ap:kept-samples', { receiver: 'billing' });
   const kept = await fetch(
-    `${target}${target.includes('?') ? '&' : '?'}sender=shop&senderVersion=s1`,
+    `${broker.url}/agent-pact/receivers/billing/kept-samples?sender=shop&senderVersion=s1`,
   );
   expect(await kept.text()).toContain(`{"v":${A}}`);
   await sh(`${verify} --command`, 1, 'cat sent.json');
+});
+
+test('a callee is asked with the digits of the example, which may be YAML', async () => {
+  const cwd = folderWith({
+    'request.yaml': `{ type: object, properties: { id: { enum: [${A}] }, note: { type: string } } }`,
+    'reply.json': holding('{}', 'self.v == request.id'),
+    'example.yaml': `id: ${A}`,
+    'callee.sh': `sed 's/.*"id":\\([0-9]*\\).*/{"v":\\1}/' | tee answered.json`,
+  });
+  const written = await agentPact(
+    'expect --receiver shop --sender billing --type quote --schema reply.json --request-schema request.yaml --request-example example.yaml'.split(
+      ' ',
+    ),
+    { cwd },
+  );
+  expect(written.stderr).toBe('');
+  const verify = (command: string) =>
+    agentPact(['verify', '--sender', 'billing', '--command', command], { cwd });
+  expect((await verify('sh callee.sh')).status).toBe(0);
+  expect(readFileSync(`${cwd}/answered.json`, 'utf8').trim()).toBe(`{"v":${A}}`);
+  expect((await verify(`echo '{"v":${B}}'`)).status).toBe(1);
+});
+
+test("another tool's pact asks for the very id of its example", async () => {
+  const message = `{"description":"order","contents":{"v":${A},"w":${A}},"matchingRules":{"body":{"$.w":{"matchers":[{"match":"type"}]}}}}`;
+  const cwd = folderWith({
+    'pacts/a.json': `{"consumer":{"name":"billing"},"provider":{"name":"shop"},"messages":[${message}],"metadata":{"pactSpecification":{"version":"3.0.0"}}}`,
+  });
+  const statusFor = async (id: string) =>
+    (
+      await agentPact(['verify', '--sender', 'shop', '--command', `echo '{"v":${id},"w":1}'`], {
+        cwd,
+      })
+    ).status;
+  expect([await statusFor(A), await statusFor(B)]).toEqual([0, 1]);
 });

@@ -2,11 +2,12 @@ import { InputError } from '../../../support/input-error.ts';
 import type { Interaction } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { textOf } from '../../protocol/pact-document.ts';
+import { parseNoting } from '../../../support/numerals.ts';
 
 /** None for a pact that we cannot read, which a stock verifier still may. */
 function readable(document: string): Interaction[] {
   try {
-    return parsePact(JSON.parse(document)).interactions;
+    return parsePact(parseNoting(document)).interactions;
   } catch (error) {
     if (error instanceof InputError) return [];
     throw error;

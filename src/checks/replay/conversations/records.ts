@@ -172,7 +172,8 @@ export class StoredTurn implements Turn, Header, Span {
   }
 
   fields(): unknown {
-    if (this.bytes !== memory || byteAt(this.start) !== OPEN_BRACE) return parseExactly(this.text());
+    if (this.bytes !== memory || byteAt(this.start) !== OPEN_BRACE)
+      return parseExactly(this.text());
     return (this.#fields ??= this.traits.readFields(this.start));
   }
 

@@ -6,6 +6,7 @@ import { SenderFault } from '../senders/sender.ts';
 import { openShell } from '../senders/shell.ts';
 import type { McpTransport } from './transport.ts';
 import { excerpt, type ProtocolLog, RpcExchange } from './rpc-exchange.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 /** A connection to an MCP server. */
 export interface McpChannel {
@@ -30,7 +31,7 @@ export async function stdioChannel(
   const shell = await openShell(command, cwd);
   const { stdin, stdout, ended, stop } = shell.run();
   const rpc = new RpcExchange(
-    (message) => stdin.write(`${JSON.stringify(message)}\n`),
+    (message) => stdin.write(`${stringifyAsRead(message)}\n`),
     protocolLog,
   );
   const gone = ended.then(

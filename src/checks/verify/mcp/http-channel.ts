@@ -13,6 +13,7 @@ import { throwIfTurnedAway } from '../senders/turned-away.ts';
 import { withTimeout } from '../timeout.ts';
 import type { McpChannel } from './channel.ts';
 import { BrokenProtocol, type ProtocolLog, excerpt, RpcExchange } from './rpc-exchange.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 const END_SESSION_MS = 2000;
 /** Some servers hold a stream's headers back until its first event. */
@@ -119,7 +120,7 @@ export class HttpChannel implements McpChannel {
     signal: AbortSignal,
     own?: Record<string, string>,
   ): Promise<IncomingMessage> {
-    const request = { headers: this.#headers(own), body: JSON.stringify(message), signal };
+    const request = { headers: this.#headers(own), body: stringifyAsRead(message), signal };
     return askServer(this.#endpoint.url, request);
   }
 

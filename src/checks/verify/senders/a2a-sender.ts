@@ -25,6 +25,7 @@ import { readRpcResponse, type RpcResponse } from './json-rpc.ts';
 import { readBody } from './read-body.ts';
 import { type SenderReply, type Sender, SenderFault } from './sender.ts';
 import { TurnedAway } from './turned-away.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 /** JSON-RPC's "method not found", and A2A's "version not supported". */
 const OTHER_VERSION: unknown[] = [-32601, -32009];
@@ -97,7 +98,7 @@ export function a2aSender(endpoint: Endpoint): Sender {
     let address = known ?? { url };
     async function ask(method: 'send' | 'get', params: object): Promise<RpcResponse> {
       const headers = { accept: 'application/json', ...given, 'a2a-version': version };
-      const body = JSON.stringify({
+      const body = stringifyAsRead({
         jsonrpc: '2.0',
         id: 1,
         method: A2A_VERSIONS[version][method],

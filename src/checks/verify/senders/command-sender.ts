@@ -3,6 +3,7 @@ import { unwrapMetadata } from './metadata.ts';
 import { readBody } from './read-body.ts';
 import type { SenderReply, Sender, SampleSource } from './sender.ts';
 import { openShell } from './shell.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 function toReply(bytes: Buffer): SenderReply {
   const wire = wireBody({ bytes });
@@ -18,7 +19,7 @@ export function commandSender(command: string, cwd?: string): Sender {
     async draw({ signal, ...input }) {
       const { stdin, stdout, ended, stop } = (await shell).run();
       signal.addEventListener('abort', stop);
-      stdin.end(`${JSON.stringify(input)}\n`);
+      stdin.end(`${stringifyAsRead(input)}\n`);
       const output = readBody(stdout);
       // Output past the limit is not read, so the command would never end.
       output.catch(stop);

@@ -8,6 +8,7 @@ import { Outage } from './outage.ts';
 import { readBody } from './read-body.ts';
 import { type Sender, SenderFault, type SampleSource } from './sender.ts';
 import { throwIfTurnedAway, TurnedAway } from './turned-away.ts';
+import { stringifyAsRead } from '../../../support/numerals.ts';
 
 function metadataOf({ headers }: IncomingMessage): JsonObject | undefined {
   const header = headers['pact-message-metadata'] ?? headers.pact_message_metadata;
@@ -30,7 +31,7 @@ function messageSource({ url, headers }: Endpoint, interaction: Interaction): Sa
           ? interaction.source.request
           : metadata && { contents, metadata };
       const providerStates = states.map(({ name, params = {} }) => ({ name, params }));
-      const body = JSON.stringify({ description, providerStates, request });
+      const body = stringifyAsRead({ description, providerStates, request });
       const response = await askServer(url, { headers, body, signal });
       const bytes = await successfulBody(response);
       return [{ bytes, metadata: metadataOf(response), headers: response.headers }];
@@ -53,7 +54,7 @@ function httpSource(endpoint: Endpoint, { http }: HttpInteraction): SampleSource
     key: http,
     hasEffects: true,
     async draw({ request, signal }) {
-      const body = request === undefined ? undefined : JSON.stringify(request);
+      const body = request === undefined ? undefined : stringifyAsRead(request);
       const response = await askServer(url, { method, headers, body, signal });
       const bytes = await readBody(response);
       if (response.statusCode !== http.status)

@@ -1,4 +1,4 @@
-import { isObject } from '../../../support/json.ts';
+import { isObject, type Json } from '../../../support/json.ts';
 import type { SchemaObject } from '../../../schema/types.ts';
 import type { Part } from '../model.ts';
 import type { StockPart } from '../stock-part.ts';
@@ -6,6 +6,7 @@ import { liftValue } from './lift-value.ts';
 import { NotLiftable } from './not-liftable.ts';
 import { rootScope } from './rule-scope.ts';
 import { bodyRules, ruleTree } from './rules.ts';
+import { withBigInts } from '../../../support/numerals.ts';
 
 /** To Pact, null and the empty string are both an empty body. */
 const EMPTY_BODY = { enum: [null, ''] };
@@ -15,7 +16,7 @@ export function liftMetadata({ metadata, matchingRules }: StockPart): Pick<Part,
   const rules = Object.entries(isObject(matchingRules.metadata) ? matchingRules.metadata : {});
   const byPath = rules.map(([key, rule]) => [key.startsWith('$') ? key : `$['${key}']`, rule]);
   const scope = rootScope(ruleTree(Object.fromEntries(byPath)));
-  return { metadataSchema: liftValue(metadata, { scope, isClosed: false }) };
+  return { metadataSchema: liftValue(withBigInts(metadata) as Json, { scope, isClosed: false }) };
 }
 
 function liftBody(
@@ -25,7 +26,10 @@ function liftBody(
   if (foreignType !== undefined) throw new NotLiftable(`its body is ${foreignType}, not JSON`);
   if (body === undefined) return {};
   if (body === null || body === '') return EMPTY_BODY;
-  return liftValue(body, { scope: rootScope(bodyRules(matchingRules)), isClosed });
+  return liftValue(withBigInts(body) as Json, {
+    scope: rootScope(bodyRules(matchingRules)),
+    isClosed,
+  });
 }
 
 /** The schemas that say exactly what a part's example and matching rules say. Throws NotLiftable. */

@@ -5,6 +5,8 @@ import { datePattern } from './date-pattern.ts';
 import { liftRegex } from './lift-regex.ts';
 import { NotLiftable, unliftableRule } from './not-liftable.ts';
 import type { PactMatcher, MatchingRule } from './rules.ts';
+import { isNumeric } from '../../../support/numerals.ts';
+import { DIGITS_KEYWORD } from '../../../schema/digits.ts';
 
 const DEFAULT_FORMATS = new Map([
   ['date', 'yyyy-MM-dd'],
@@ -13,8 +15,11 @@ const DEFAULT_FORMATS = new Map([
   ['datetime', "yyyy-MM-dd'T'HH:mm:ssXXX"],
 ]);
 
-export const exactly = (example: Json): SchemaObject =>
-  example === null ? { type: 'null' } : { const: example };
+/** An integer beyond 2^53 comes as a bigint. */
+export function exactly(example: Json | bigint): SchemaObject {
+  if (typeof example !== 'bigint') return example === null ? { type: 'null' } : { const: example };
+  return { const: Number(example), [DIGITS_KEYWORD]: { const: String(example) } };
+}
 
 function textOf(value: Json | undefined): string {
   if (typeof value === 'string') return value;
@@ -25,7 +30,7 @@ function liftMatcher(example: Json, matcher: PactMatcher): SchemaObject {
   const { match } = matcher;
   switch (match) {
     case 'type':
-      return { type: example === null ? 'null' : typeof example };
+      return { type: example === null ? 'null' : isNumeric(example) ? 'number' : typeof example };
     case 'equality':
       return exactly(example);
     case 'null':

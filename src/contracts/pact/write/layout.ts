@@ -1,3 +1,5 @@
+import { numeralAt } from '../../../support/numerals.ts';
+
 const MAX_INLINE = 80;
 
 /** Interactions often share their schema, which is most of their text. */
@@ -17,11 +19,13 @@ function layOutMembers(value: object, indent: string): string {
   const inner = `${indent}  `;
   const isList = Array.isArray(value);
   const members: string[] = [];
-  if (isList) for (const item of value) members.push(layOut(item, inner));
+  if (isList)
+    value.forEach((item, at) => members.push(numeralAt(value, at) ?? layOut(item, inner)));
   else {
     for (const key of Object.keys(value).sort()) {
       const field = (value as Record<string, unknown>)[key];
-      if (field !== undefined) members.push(`${JSON.stringify(key)}: ${layOut(field, inner)}`);
+      if (field !== undefined)
+        members.push(`${JSON.stringify(key)}: ${numeralAt(value, key) ?? layOut(field, inner)}`);
     }
   }
   let length = 0;
