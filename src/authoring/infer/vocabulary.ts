@@ -19,7 +19,9 @@ export const MAX_ENUM_VALUES = 16;
 /** Whether `value` could be a word of the protocol, under `key`, and not somebody's data. */
 export function mayBeEnumValue(key: string, value: unknown): boolean {
   if (isVersionKey(key)) {
-    return typeof value === 'string' ? /^[\w.-]{1,16}$/.test(value) : typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+    return typeof value === 'string'
+      ? /^[\w.-]{1,16}$/.test(value)
+      : typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   }
   return (
     typeof value === 'string' &&

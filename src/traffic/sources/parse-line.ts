@@ -149,7 +149,11 @@ export function parseLines(
 
 const ENTRY_START = /^(?:\[\s*)?\{\s*(?:["'}]|$)|\0/;
 
-function parseDecoded(line: string, mapping: LogMappings | undefined, parse?: Parse): ParsedLine | ParsedLine[] {
+function parseDecoded(
+  line: string,
+  mapping: LogMappings | undefined,
+  parse?: Parse,
+): ParsedLine | ParsedLine[] {
   // Trimming also removes a byte order mark.
   const text = line.trim();
   if (text === '') return undefined;
