@@ -144,12 +144,14 @@ const READABLE = new Set([
 
 export const isBadge = (pattern: string): boolean => /\/badge(\.svg)?$/.test(pattern);
 
+const RULES = new Map<string, AccessRule>();
+for (const [methods, patterns, rule] of TABLE)
+  for (const method of methods.split(' '))
+    for (const pattern of [patterns].flat()) RULES.set(`${method} ${pattern}`, rule);
+
 export function ruleFor(method: string, pattern: string): AccessRule | undefined {
-  const listed = TABLE.find(
-    ([methods, patterns]) =>
-      methods.split(' ').includes(method) && [patterns].flat().includes(pattern),
-  );
-  if (listed) return listed[2];
+  const listed = RULES.get(`${method} ${pattern}`);
+  if (listed) return listed;
   if (method !== 'GET' || !READABLE.has(pattern.split('/')[1]!)) return undefined;
   return isBadge(pattern) ? { who: 'badge' } : READING;
 }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type * as Shapes from './shapes/requests.ts';
 import { parseJson } from '../../../support/files/read-document.ts';
 import { readWithin } from '../../../support/read-stream.ts';
 import { InputError, within } from '../../../support/input-error.ts';
@@ -36,13 +37,20 @@ export async function readText(c: Exchange): Promise<string> {
   return within('The body', () => decodeText(bytes));
 }
 
-export function validate<Shape extends z.ZodType>(
-  shape: Shape,
+type ShapeName = keyof typeof Shapes;
+export type Valid<Name extends ShapeName> = z.output<(typeof Shapes)[Name]>;
+
+/** Zod is slow to load, and most questions need none of it. So shapes go by their names. */
+let shapes: typeof Shapes | undefined;
+
+export async function validate<Name extends ShapeName>(
+  name: Name,
   value: unknown,
   what = 'The body',
-): z.output<Shape> {
-  const parsed = shape.safeParse(value);
-  if (parsed.success) return parsed.data;
+): Promise<Valid<Name>> {
+  shapes ??= await import('./shapes/requests.ts');
+  const parsed = shapes[name].safeParse(value);
+  if (parsed.success) return parsed.data as Valid<Name>;
   const faults = parsed.error.issues.slice(0, MAX_FAULTS).map(({ path, message }) => {
     const pointer = path.map(String).reduce(childPointer, '');
     return `${what}${pointer && ` at ${pointer}`}: ${message}`;
@@ -50,17 +58,13 @@ export function validate<Shape extends z.ZodType>(
   throw new InputError(faults.join('\n'));
 }
 
-/** The names in the request's path, for a request that may store them. */
-export const readAddress = <Shape extends z.ZodType>(c: Exchange, shape: Shape): z.output<Shape> =>
-  validate(shape, c.req.param(), 'The address');
+/** For a request that may store the names in its path. */
+export const validNames = <Names extends object>(names: Names): Promise<Names> =>
+  validate('Names', names, 'The address').then(() => names);
 
-const parseText = (text: string): unknown =>
+/** An empty body reads as `{}`. */
+export const parseText = (text: string): unknown =>
   text.trim() === '' ? {} : within('The body', () => parseJson(text));
-
-/** A JSON body. An empty one reads as `{}`. */
-export function parseBody<Shape extends z.ZodType>(shape: Shape, text: string): z.output<Shape> {
-  return validate(shape, parseText(text));
-}
 
 const bodies = new WeakMap<Exchange, Promise<unknown>>();
 
@@ -68,9 +72,7 @@ const bodies = new WeakMap<Exchange, Promise<unknown>>();
 export const readJson = (c: Exchange): Promise<unknown> =>
   obtain(bodies, c, () => readText(c).then(parseText));
 
-export async function readBody<Shape extends z.ZodType>(
+export const readBody = async <Name extends ShapeName>(
   c: Exchange,
-  shape: Shape,
-): Promise<z.output<Shape>> {
-  return validate(shape, await readJson(c));
-}
+  name: Name,
+): Promise<Valid<Name>> => validate(name, await readJson(c));

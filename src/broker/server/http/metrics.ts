@@ -1,6 +1,8 @@
-import { Gauge, Histogram, Registry } from 'prom-client';
+import type * as Prometheus from 'prom-client';
 import type { Db } from '../store/db.ts';
 import { countWaitingDeliveries } from '../store/webhooks.ts';
+
+const MAX_WAITING = 1000;
 
 interface Metrics {
   /** `route` is the pattern that matched, so that no name becomes a label. */
@@ -8,10 +10,10 @@ interface Metrics {
   report(): Promise<Response>;
 }
 
-export function createMetrics(db: Db): Metrics {
+function metricsWith({ Gauge, Histogram, Registry }: typeof Prometheus, db: Db): Metrics {
   const registry = new Registry();
   const registers = [registry];
-  const gauge = (name: string, help: string): Gauge =>
+  const gauge = (name: string, help: string): Prometheus.Gauge =>
     new Gauge({ name: `agent_pact_broker_${name}`, help, registers });
   const requests = new Histogram({
     name: 'agent_pact_broker_request_seconds',
@@ -34,5 +36,26 @@ export function createMetrics(db: Db): Metrics {
       const headers = { 'content-type': registry.contentType };
       return new Response(await registry.metrics(), { headers });
     },
+  };
+}
+
+/** prom-client is slow to load, so the first observations wait until it is needed. */
+export function createMetrics(db: Db): Metrics {
+  const waiting: Parameters<Metrics['observe']>[] = [];
+  let loading: Promise<Metrics> | undefined;
+
+  async function upToDate(): Promise<Metrics> {
+    const metrics = await (loading ??= import('prom-client').then((library) =>
+      metricsWith(library, db),
+    ));
+    for (const observation of waiting.splice(0)) metrics.observe(...observation);
+    return metrics;
+  }
+
+  return {
+    observe(...observation) {
+      if (waiting.push(observation) === MAX_WAITING) void upToDate();
+    },
+    report: async () => (await upToDate()).report(),
   };
 }

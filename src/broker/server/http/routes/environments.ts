@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
 import { InputError } from '../../../../support/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { removeEnvironment } from '../../operations/removal.ts';
@@ -13,14 +12,6 @@ import { write } from '../../store/transactions.ts';
 import { readBody } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { environmentAt } from '../lookups.ts';
-import { AnyJson, Name, optional } from '../shapes.ts';
-
-const Definition = z.object({
-  name: Name,
-  displayName: optional(z.string()),
-  production: optional(z.boolean()),
-  contacts: optional(z.array(AnyJson)),
-});
 
 export function environmentDocument(c: Exchange, environment: Environment): object {
   const { uuid, name, displayName, production, contacts } = environment;
@@ -54,7 +45,7 @@ export function environmentRoutes(app: App, { db }: Broker): void {
       displayName = name,
       production = false,
       contacts,
-    } = await readBody(c, Definition);
+    } = await readBody(c, 'EnvironmentDefinition');
     const saved = await write(c.var.broker.db, async (transaction) => {
       const namesake = await findEnvironment(transaction, { name });
       if (namesake && namesake.uuid !== uuid) {

@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { readableSamples } from '../../access/samples.ts';
 import type { Broker } from '../../broker.ts';
 import { daysAgo } from '../../clock.ts';
@@ -12,24 +11,16 @@ import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store
 import { read, write } from '../../store/transactions.ts';
 import { readSchemas, ownSamplesOf } from '../../store/version-extras.ts';
 import { announceRejections } from '../../webhooks/alerts.ts';
-import { readAddress, readBody, validate } from '../body.ts';
+import { readBody, validate, validNames } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
 import { ENVIRONMENT, VERSION } from '../patterns.ts';
-import {
-  InheritanceQuery,
-  KeptSamplesQuery,
-  ReplayPublication,
-  ValidationPublication,
-  VersionAddress,
-  VersionExtras,
-} from '../shapes.ts';
 
 const RECEIVER = '/agent-pact/receivers';
 
 export function extraRoutes(app: App, broker: Broker): void {
   const { db, settings } = broker;
-  async function serveExtras(address: z.output<typeof VersionAddress>): Promise<Response> {
+  async function serveExtras(address: { pacticipant: string; version: string }): Promise<Response> {
     const { id, schemas, waivers, conversations, declaredOnly } = await versionAt(db, address);
     const ownSamples = (await ownSamplesOf(db, [id])).get(id) ?? [];
     return hal({
@@ -43,26 +34,34 @@ export function extraRoutes(app: App, broker: Broker): void {
 
   app.get(`${VERSION}/agent-pact`, (c) => serveExtras(c.req.param()));
   app.put(`${VERSION}/agent-pact`, async (c) => {
-    const address = readAddress(c, VersionAddress);
-    const extras = await readBody(c, VersionExtras);
+    const address = await validNames(c.req.param());
+    const extras = await readBody(c, 'VersionExtras');
     const input = { pacticipant: address.pacticipant, number: address.version, extras };
     await publishExtras(c.var.broker, input, c.get('baseUrl'));
     return serveExtras(address);
   });
 
   app.get(`${RECEIVER}/:receiver/kept-samples`, async (c) => {
-    const query = validate(KeptSamplesQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
+    const query = await validate(
+      'KeptSamplesQuery',
+      { ...c.req.query(), ...c.req.param() },
+      'The address',
+    );
     return hal(await readableSamples(broker, c.var.actor, query.receiver, query));
   });
   app.get('/agent-pact/senders/:pacticipant/samples', async (c) => {
-    const query = validate(InheritanceQuery, { ...c.req.query(), ...c.req.param() }, 'The address');
+    const query = await validate(
+      'InheritanceQuery',
+      { ...c.req.query(), ...c.req.param() },
+      'The address',
+    );
     return hal({
       sets: await read(db, (snapshot) => inheritableSets(snapshot, query.pacticipant, query)),
     });
   });
   app.post(`${RECEIVER}/:pacticipant/versions/:version/validations`, async (c) => {
-    const { pacticipant, version: number } = readAddress(c, VersionAddress);
-    const { validations } = await readBody(c, ValidationPublication);
+    const { pacticipant, version: number } = await validNames(c.req.param());
+    const { validations } = await readBody(c, 'ValidationPublication');
     await write(c.var.broker.db, (transaction) =>
       recordValidations(transaction, { pacticipant, number }, validations),
     );
@@ -78,7 +77,7 @@ export function extraRoutes(app: App, broker: Broker): void {
     return hal({ summaries: await listSummaries(db, uuid, daysAgo(settings.replayDays)) });
   });
   app.post(`${ENVIRONMENT}/replay-summaries`, async (c) => {
-    const { summaries } = await readBody(c, ReplayPublication);
+    const { summaries } = await readBody(c, 'ReplayPublication');
     const since = daysAgo(settings.replayDays);
     const recent = summaries.filter(({ window }) => window.end >= since);
     await write(c.var.broker.db, async (transaction) => {

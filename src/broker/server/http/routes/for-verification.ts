@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import {
   pactsForVerification,
@@ -6,40 +5,13 @@ import {
 } from '../../operations/pacts-for-verification.ts';
 import { contentPath } from '../../paths.ts';
 import { createAnswerer } from '../answers.ts';
-import { parseBody, readText } from '../body.ts';
+import { readText, parseText, validate } from '../body.ts';
 import { type App, type Exchange, link } from '../context.ts';
 import { pactName } from '../documents.ts';
 import { PROVIDER } from '../patterns.ts';
-import { Name, optional, Time } from '../shapes.ts';
 import { printable } from '../../../../support/text.ts';
 
-const MAX_SELECTORS = 1000;
 const MAX_LISTED_MATCHES = 20;
-
-const Flag = optional(z.boolean());
-
-const Selector = z.object({
-  consumer: optional(Name),
-  latest: Flag,
-  mainBranch: Flag,
-  matchingBranch: Flag,
-  branch: optional(z.union([Name, z.literal(true)])),
-  fallbackBranch: optional(Name),
-  tag: optional(Name),
-  fallbackTag: optional(Name),
-  deployed: Flag,
-  released: Flag,
-  deployedOrReleased: Flag,
-  environment: optional(Name),
-});
-
-const Selection = z.object({
-  consumerVersionSelectors: optional(z.array(Selector).max(MAX_SELECTORS)),
-  providerVersionBranch: optional(Name),
-  providerVersionTags: optional(z.array(Name).max(MAX_SELECTORS)),
-  includePendingStatus: Flag,
-  includeWipPactsSince: optional(Time),
-});
 
 function noticesFor({ pact, matches, isPending }: VerifiablePact, url: string): object[] {
   const { consumer, provider } = pact.content;
@@ -86,7 +58,7 @@ export function forVerificationRoutes(app: App, { db }: Broker): void {
     return answerer(c, {
       body,
       gather: async (snapshot) =>
-        pactsForVerification(snapshot, provider, parseBody(Selection, body)),
+        pactsForVerification(snapshot, provider, await validate('PactSelection', parseText(body))),
       render: (pacts) => ({
         document: {
           _embedded: { pacts: pacts.map((pact) => verifiableDocument(c, pact)) },

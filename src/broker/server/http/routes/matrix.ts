@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { withOwners } from '../../access/owners.ts';
 import type { Broker } from '../../broker.ts';
 import {
@@ -17,16 +16,8 @@ import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link, queryOf } from '../context.ts';
 import { shortRefs } from '../documents.ts';
 import { PATH_QUESTIONS, type QuestionNames } from '../questions.ts';
-import {
-  DEFAULT_RESERVATION_SECONDS,
-  MAX_RESERVATION_SECONDS,
-} from '../../../protocol/presence.ts';
 
 const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
-
-const Duration = z.object({
-  seconds: z.number().min(1).max(MAX_RESERVATION_SECONDS).default(DEFAULT_RESERVATION_SECONDS),
-});
 
 const self = (c: Exchange, path: string): object => ({ self: link(c, path) });
 
@@ -107,7 +98,7 @@ export function matrixRoutes(app: App, broker: Broker): void {
 
   app.get('/matrix', (c) => answer(c, parseMatrixQuery(queryOf(c))));
   app.post('/agent-pact/reservations', async (c) => {
-    const [query, { seconds }] = [parseMatrixQuery(queryOf(c)), await readBody(c, Duration)];
+    const [query, { seconds }] = [parseMatrixQuery(queryOf(c)), await readBody(c, 'Duration')];
     const { verdict, reserved } = await judgeAndReserve(
       c.var.broker,
       query,

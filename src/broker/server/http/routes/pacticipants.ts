@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { AgentOwner } from '../../../protocol/teams.ts';
 import { ownersOf } from '../../access/owners.ts';
 import type { Broker } from '../../broker.ts';
@@ -14,28 +13,14 @@ import {
 } from '../../store/pacticipants.ts';
 import { write } from '../../store/transactions.ts';
 import { pickVersions } from '../../store/versions.ts';
-import { readAddress, readBody, validate } from '../body.ts';
+import { readBody, type Valid, validNames } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, shortVersion } from '../documents.ts';
 import { pacticipantAt } from '../lookups.ts';
 import { PACTICIPANT } from '../patterns.ts';
-import { Name } from '../shapes.ts';
 import { addRow, deleteRow } from '../../store/rows.ts';
 
 const LABEL = `${PACTICIPANT}/labels/:label`;
-
-const Text = z.string().nullish();
-
-/** As in a merge patch, null removes a field and an absent one stays. */
-const Changes = z.object({
-  mainBranch: Name.nullish(),
-  displayName: Text,
-  repositoryUrl: Text,
-  repositoryName: Text,
-  repositoryNamespace: Text,
-  owner: Name.nullish(),
-  contact: Name.nullish(),
-});
 
 function labelDocument(c: Exchange, pacticipant: string, name: string): object {
   const path = `${pacticipantPath(pacticipant)}/labels/${encodeURIComponent(name)}`;
@@ -95,7 +80,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
   async function save(
     c: Exchange,
     name: string,
-    changes: z.output<typeof Changes>,
+    changes: Valid<'AgentChanges'>,
   ): Promise<Response> {
     const isNew = await write(c.var.broker.db, async (transaction) => {
       const created = await ensurePacticipants(transaction, name);
@@ -125,17 +110,14 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     });
   }
 
-  const NewPacticipant = Changes.extend({ name: Name });
-  const Label = z.object({ pacticipant: Name, label: Name });
-
   app.get('/pacticipants', (c) => list(c));
   app.post('/pacticipants', async (c) => {
-    const { name, ...changes } = await readBody(c, NewPacticipant);
+    const { name, ...changes } = await readBody(c, 'NewAgent');
     return save(c, name, changes);
   });
   app.get(PACTICIPANT, (c) => serve(c, c.req.param('pacticipant')));
   app.on(['PUT', 'PATCH'], PACTICIPANT, async (c) =>
-    save(c, validate(Name, c.req.param('pacticipant'), 'The name'), await readBody(c, Changes)),
+    save(c, (await validNames(c.req.param())).pacticipant, await readBody(c, 'AgentChanges')),
   );
   app.delete(PACTICIPANT, async (c) => {
     const { name } = await pacticipantAt(db, c.req.param('pacticipant'));
@@ -151,7 +133,7 @@ export function pacticipantRoutes(app: App, { db }: Broker): void {
     return hal(labelDocument(c, name, label));
   });
   app.put(LABEL, async (c) => {
-    const { pacticipant, label: name } = readAddress(c, Label);
+    const { pacticipant, label: name } = await validNames(c.req.param());
     await write(c.var.broker.db, async (transaction) => {
       await ensurePacticipants(transaction, pacticipant);
       await addRow(transaction, 'labels', { pacticipant, name });

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { StoredPact } from '../../model.ts';
 import { publish } from '../../operations/publish.ts';
@@ -13,14 +12,11 @@ import {
 } from '../../paths.ts';
 import { concerning, found } from '../../refusal.ts';
 import { pactHistory, pickPacts, readContent } from '../../store/pacts.ts';
-import { readAddress, readText } from '../body.ts';
+import { readText, validNames } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
 import { pactAt } from '../lookups.ts';
 import { PAIR } from '../patterns.ts';
-import { Name } from '../shapes.ts';
-
-const Address = z.object({ consumer: Name, provider: Name, version: Name });
 
 function linksOf(c: Exchange, pact: StoredPact, { wip, alsoOf = [] }: PactContext): object {
   const { content, versionNumber } = pact;
@@ -107,7 +103,7 @@ export function pactRoutes(app: App, broker: Broker): void {
   });
 
   app.on(['PUT', 'PATCH'], `${PAIR}/version/:version`, async (c) => {
-    const { version: number, ...pair } = readAddress(c, Address);
+    const { version: number, ...pair } = await validNames(c.req.param());
     const text = await readText(c);
     const content = await concerning('The pact', reader.content(text, pair));
     const replacing = broker.settings.allowDangerousContractModification ? 'overwrite' : 'refuse';

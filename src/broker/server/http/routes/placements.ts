@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import { now } from '../../clock.ts';
 import type { PlacementKind } from '../../model.ts';
@@ -19,11 +18,8 @@ import { type App, type Exchange, hal, link, selfLink, stamps } from '../context
 import { shortPacticipant, shortVersion } from '../documents.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
 import { VERSION } from '../patterns.ts';
-import { Name, optional } from '../shapes.ts';
 import { environmentDocument } from './environments.ts';
 import { PRESENCE_WORDS } from '../../../protocol/presence.ts';
-
-const Instance = z.object({ applicationInstance: optional(Name), target: optional(Name) });
 
 function placementDocument(c: Exchange, placement: Placement, environment: Environment): object {
   const { uuid, kind, pacticipant, instance, ended, lapses } = placement;
@@ -46,8 +42,7 @@ function placementDocument(c: Exchange, placement: Placement, environment: Envir
 
 function addRoutes(app: App, db: Db, kind: PlacementKind): void {
   const list = `${kind}-versions` as const;
-  const { current, isLive } = PRESENCE_WORDS[kind];
-  const Ending = z.object({ [isLive]: z.literal(false, 'can only be set to false') });
+  const { current } = PRESENCE_WORDS[kind];
 
   const placementAt = async (reader: Db, uuid: string): Promise<Placement> =>
     found((await listPlacements(reader, { uuid, kind }, 'any'))[0], `such ${kind} version`);
@@ -69,7 +64,7 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
   // A reservation is made only together with its judgement.
   if (kind !== 'reserved') {
     app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
-      const { applicationInstance, target } = await readBody(c, Instance);
+      const { applicationInstance, target } = await readBody(c, 'Instance');
       const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
       const { broker, baseUrl } = c.var;
       const [uuid, events] = await write(broker.db, async (transaction) => {
@@ -117,7 +112,7 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
   });
   app.get(`/${list}/:uuid`, (c) => serve(c, c.req.param('uuid')));
   app.patch(`/${list}/:uuid`, async (c) => {
-    await readBody(c, Ending);
+    await readBody(c, `${kind}Ending`);
     await write(c.var.broker.db, async (transaction) => {
       const { uuid, ended } = await placementAt(transaction, c.req.param('uuid'));
       if (ended === null) await setEnded(transaction, uuid, now());

@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { z } from 'zod';
 import { InputError } from '../../../../support/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import type { PactContent } from '../../model.ts';
@@ -7,7 +6,7 @@ import { type OfferedPact, publish } from '../../operations/publish.ts';
 import { refPath } from '../../paths.ts';
 import type { Reader } from '../../reading/reader.ts';
 import { concerning } from '../../refusal.ts';
-import { decodeText, readBody } from '../body.ts';
+import { decodeText, readBody, type Valid } from '../body.ts';
 import { type App, hal, link } from '../context.ts';
 import {
   pacticipantLink,
@@ -16,34 +15,13 @@ import {
   shortVersion,
   versionLink,
 } from '../documents.ts';
-import { MAX_TAGS, Name, optional, Url, VersionExtras } from '../shapes.ts';
 import { printable } from '../../../../support/text.ts';
 
-const MAX_CONTRACTS = 1000;
 const CONTRACTS_IN_A_TURN = 10;
-
-const Contract = z.object({
-  consumerName: Name,
-  providerName: Name,
-  specification: z.literal('pact').optional(),
-  contentType: z.literal('application/json').optional(),
-  content: z.string(),
-  onConflict: optional(z.enum(['overwrite', 'merge'])),
-});
-
-const Publication = z.object({
-  pacticipantName: Name,
-  pacticipantVersionNumber: Name,
-  branch: optional(Name),
-  tags: optional(z.array(Name).max(MAX_TAGS)),
-  buildUrl: optional(Url),
-  contracts: z.array(Contract).max(MAX_CONTRACTS),
-  agentPact: VersionExtras.optional(),
-});
 
 async function decodeContract(
   reader: Reader,
-  contract: z.output<typeof Contract>,
+  contract: Valid<'Publication'>['contracts'][number],
   pacticipant: string,
 ): Promise<PactContent> {
   const { consumerName: consumer, providerName: provider, content } = contract;
@@ -55,7 +33,7 @@ async function decodeContract(
 
 export function publishRoutes(app: App, broker: Broker): void {
   app.post('/contracts/publish', async (c) => {
-    const body = await readBody(c, Publication);
+    const body = await readBody(c, 'Publication');
     const {
       pacticipantName: pacticipant,
       pacticipantVersionNumber: number,

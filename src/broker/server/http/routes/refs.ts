@@ -5,21 +5,20 @@ import { branchPath, refPath } from '../../paths.ts';
 import { found } from '../../refusal.ts';
 import { type Branch, listBranches } from '../../store/refs.ts';
 import { write } from '../../store/transactions.ts';
-import { readAddress } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, versionLink } from '../documents.ts';
 import { branchAt, pacticipantAt, versionAt } from '../lookups.ts';
 import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
-import { Name, VersionAddress } from '../shapes.ts';
 import { versionDocument } from './versions.ts';
 import { deleteRow } from '../../store/rows.ts';
+import { validNames } from '../body.ts';
 
 const REF_PATHS = [
   ['branch', `${BRANCH}/versions/:version`],
   ['tag', `${VERSION}/tags/:name`],
 ] as const;
 
-const RefAddress = VersionAddress.extend({ name: Name });
+type RefAddress = Record<'pacticipant' | 'version' | 'name', string>;
 
 const isOn = (version: Version | undefined, { kind, name }: Ref): boolean =>
   version?.refs.some((ref) => ref.kind === kind && ref.name === name) ?? false;
@@ -49,13 +48,13 @@ function branchDocument(c: Exchange, branch: Branch): object {
 export function refRoutes(app: App, { db }: Broker): void {
   for (const [kind, path] of REF_PATHS) {
     async function memberAt(c: Exchange): Promise<[Version, Ref]> {
-      const address = readAddress(c, RefAddress);
+      const address = await validNames(c.req.param() as RefAddress);
       const [version, ref] = [await versionAt(db, address), { kind, name: address.name }];
       return [found(isOn(version, ref) ? version : undefined, `such ${kind} on this version`), ref];
     }
     app.get(path, async (c) => hal(refDocument(c, ...(await memberAt(c)))));
     app.put(path, async (c) => {
-      const { pacticipant, version: number, name } = readAddress(c, RefAddress);
+      const { pacticipant, version: number, name } = await validNames(c.req.param());
       const label = kind === 'tag' ? { tags: [name] } : { branch: name };
       const input = { pacticipant, number, ...label };
       const before = await write(c.var.broker.db, (transaction) =>

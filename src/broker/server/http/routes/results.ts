@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Content } from '../../model.ts';
 import { recordResult } from '../../operations/record-result.ts';
@@ -9,18 +8,8 @@ import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link } from '../context.ts';
 import { type PactAddress, pactAt } from '../lookups.ts';
 import { PAIR } from '../patterns.ts';
-import { AnyJson, Name, optional, ResultExtras, Url } from '../shapes.ts';
 
 const CONTENT = `${PAIR}/pact-version/:sha`;
-
-const Report = z.object({
-  success: z.boolean(),
-  providerApplicationVersion: Name,
-  buildUrl: optional(Url),
-  testResults: AnyJson.optional(),
-  verifiedBy: AnyJson.optional(),
-  agentPact: ResultExtras.optional(),
-});
 
 function resultDocument(c: Exchange, content: Content, result: FullResult): object {
   const { id, success, created, providerVersion, details, interactions } = result;
@@ -50,7 +39,7 @@ export function resultRoutes(app: App, broker: Broker): void {
       const { consumer, provider, sha } = c.req.param();
       const { success, providerApplicationVersion, agentPact, ...details } = await readBody(
         c,
-        Report,
+        'VerificationResult',
       );
       const input = {
         content: { consumer, provider, sha },

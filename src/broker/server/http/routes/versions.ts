@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Broker } from '../../broker.ts';
 import type { Ref, Version, VersionPick } from '../../model.ts';
 import { removeVersion } from '../../operations/removal.ts';
@@ -8,23 +7,12 @@ import { found } from '../../refusal.ts';
 import { listEnvironments } from '../../store/environments.ts';
 import { write } from '../../store/transactions.ts';
 import { listVersions, pickVersions } from '../../store/versions.ts';
-import { readAddress, readBody, validate } from '../body.ts';
+import { readBody, validate, validNames } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, pactLink, shortRefs, versionLink } from '../documents.ts';
 import { pacticipantAt, versionAt } from '../lookups.ts';
 import { BRANCH, PACTICIPANT, VERSION } from '../patterns.ts';
-import { MAX_TAGS, Name, optional, Url, VersionAddress } from '../shapes.ts';
 import { pactsOfVersions } from '../../store/pacts.ts';
-
-const Changes = z.object({
-  buildUrl: optional(Url),
-  branch: optional(Name),
-  tags: optional(z.array(z.object({ name: Name })).max(MAX_TAGS)),
-});
-const Page = z.object({
-  page: z.coerce.number().int().min(1).max(1_000_000).default(1),
-  size: z.coerce.number().int().min(1).max(1000).default(100),
-});
 
 /** For each kind of ref, where its versions are listed and where its head is. */
 const REF_PATHS = [
@@ -77,7 +65,7 @@ export function versionRoutes(app: App, { db }: Broker): void {
 
   async function list(c: Exchange, pacticipant: string, ref?: Ref): Promise<Response> {
     await pacticipantAt(db, pacticipant);
-    const { page, size } = validate(Page, c.req.query(), 'The query');
+    const { page, size } = await validate('Paging', c.req.query(), 'The query');
     const versions = await listVersions(
       db,
       pacticipant,
@@ -96,8 +84,8 @@ export function versionRoutes(app: App, { db }: Broker): void {
   app.get(`${PACTICIPANT}/versions`, (c) => list(c, c.req.param('pacticipant')));
   app.get(VERSION, async (c) => serve(c, await versionAt(db, c.req.param())));
   app.on(['PUT', 'PATCH'], VERSION, async (c) => {
-    const address = readAddress(c, VersionAddress);
-    const { tags, ...changes } = await readBody(c, Changes);
+    const address = await validNames(c.req.param());
+    const { tags, ...changes } = await readBody(c, 'VersionChanges');
     const input = {
       ...changes,
       pacticipant: address.pacticipant,

@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
-import { type EventName, WEBHOOK_EVENTS } from '../../../protocol/webhook-events.ts';
 import { InputError } from '../../../../support/input-error.ts';
 import type { Broker } from '../../broker.ts';
 import { found } from '../../refusal.ts';
@@ -21,42 +19,9 @@ import {
 } from '../../webhooks/webhook.ts';
 import { readBody, validate } from '../body.ts';
 import { type App, deleted, type Exchange, hal, type Link, link, selfLink } from '../context.ts';
-import { AnyJson, Name, optional } from '../shapes.ts';
 import { deleteRow } from '../../store/rows.ts';
 
 const LISTED_DELIVERIES = 100;
-
-const Uuid = z
-  .string()
-  .regex(/^[\w-]{16,100}$/, 'must be 16 to 100 letters, digits, dashes or underscores');
-
-const Scope = z
-  .object({ name: optional(Name), label: optional(Name) })
-  .refine(({ name, label }) => !name || !label, 'cannot have both a name and a label');
-
-const Definition = z.object({
-  description: optional(z.string()),
-  enabled: z.boolean().default(true),
-  consumer: optional(Scope),
-  provider: optional(Scope),
-  events: z
-    .array(z.object({ name: z.enum(Object.keys(WEBHOOK_EVENTS) as EventName[]) }))
-    .min(1)
-    .default([{ name: 'contract_content_changed' }]),
-  request: z.object({
-    method: z.string().toUpperCase(),
-    url: z.string(),
-    headers: optional(
-      z.record(
-        z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
-        z.string().regex(/^[\t -~]*$/, 'must be printable ASCII'),
-      ),
-    ),
-    body: optional(AnyJson),
-    username: optional(z.string()),
-    password: optional(z.string()),
-  }),
-});
 
 const teamOf = ({ var: { actor } }: Exchange): string | undefined =>
   actor.role === 'administrator' ? undefined : actor.name;
@@ -87,7 +52,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
 
   /** Older clients name the pacticipants in the path. */
   async function readDefinition(c: Exchange): Promise<WebhookDefinition> {
-    const definition = await readBody(c, Definition);
+    const definition = await readBody(c, 'WebhookDefinition');
     allowList.check(definition.request);
     for (const role of ['consumer', 'provider'] as const) {
       const name = c.req.param(role) ?? definition[role]?.name;
@@ -155,7 +120,9 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   app.get('/webhooks/:uuid', async (c) =>
     hal(webhookDocument(c, await webhookAt(c.req.param('uuid')))),
   );
-  app.put('/webhooks/:uuid', (c) => save(c, validate(Uuid, c.req.param('uuid'), 'The uuid')));
+  app.put('/webhooks/:uuid', async (c) =>
+    save(c, await validate('WebhookUuid', c.req.param('uuid'), 'The uuid')),
+  );
   app.delete('/webhooks/:uuid', async (c) => {
     const { uuid } = await webhookAt(c.req.param('uuid'));
     return deleted(c, (transaction) => deleteRow(transaction, 'webhooks', { uuid }));

@@ -1,51 +1,21 @@
-// What the API takes. Unknown fields are dropped, since stock clients send more than is used.
+// Our additions to the protocol. `protocol/extras.ts` says what the fields mean.
 
 import { z } from 'zod';
-import { MAX_KEPT_SAMPLES } from '../../protocol/kept-samples.ts';
-import { MAX_NAME_LENGTH, NAME } from '../../protocol/names.ts';
-import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
-import { sum } from '../../../support/lists.ts';
-import { isSchema } from '../../../schema/keywords.ts';
-import type { JsonSchema } from '../../../schema/types.ts';
-import type { ShiftKind } from '../../../model/shift.ts';
-import { MAX_SAMPLES } from '../../../model/statistics.ts';
-import { checkConversationRules } from '../../../model/check-conversation-rules.ts';
-import type { ConversationRule } from '../../../model/rule.ts';
-import { messageOf } from '../../../support/input-error.ts';
-import type { FindingCode } from '../../../model/codes.ts';
+import { MAX_KEPT_SAMPLES } from '../../../protocol/kept-samples.ts';
+import { isObject, type JsonObject } from '../../../../support/json.ts';
+import { sum } from '../../../../support/lists.ts';
+import { isSchema } from '../../../../schema/keywords.ts';
+import type { JsonSchema } from '../../../../schema/types.ts';
+import type { ShiftKind } from '../../../../model/shift.ts';
+import { MAX_SAMPLES } from '../../../../model/statistics.ts';
+import { checkConversationRules } from '../../../../model/check-conversation-rules.ts';
+import type { ConversationRule } from '../../../../model/rule.ts';
+import { messageOf } from '../../../../support/input-error.ts';
+import type { FindingCode } from '../../../../model/codes.ts';
+import { AnyJson, Name, Time, optional } from './basics.ts';
 
-// Each of these is a statement in one write, for which all other writers wait.
-export const MAX_TAGS = 100;
+/** Each is a statement in one write, for which all other writers wait. */
 const MAX_ROWS = 20_000;
-
-/** Of an agent, version, branch, tag, label or environment. It must fit in a URL and an index. */
-export const Name = z
-  .string()
-  .max(MAX_NAME_LENGTH)
-  .regex(NAME, 'must not be blank, "." or "..", or hold control characters');
-
-export const VersionAddress = z.object({ pacticipant: Name, version: Name });
-
-/** Stock clients spell "none" as null or as empty text. */
-export const optional = <Shape extends z.ZodType>(
-  shape: Shape,
-): z.ZodOptional<z.ZodType<z.output<Shape> | undefined>> =>
-  z
-    .preprocess((value) => (value === null || value === '' ? undefined : value), shape.optional())
-    .optional();
-
-/** The body was parsed from JSON, so there is nothing to check. */
-export const AnyJson = z.custom<Json>();
-
-export const Url = z.string().regex(/^[^\p{Cc}]*$/u, 'must not hold control characters');
-
-export const Time = z
-  .string()
-  .refine(
-    (text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)),
-    'must be an ISO 8601 date or time',
-  )
-  .transform((text) => new Date(text).toISOString());
 
 const Count = z.int().min(0);
 const Day = z.iso.date();
