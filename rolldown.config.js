@@ -99,11 +99,8 @@ const COMMAND = 'src/cli/bin.ts';
 /** All that `--help` needs is in one file. */
 const start = loadedBy('start', 4, COMMAND);
 
-// Without the files that need schemas or pacts, which `can-i-deploy` should not load.
-const client = {
-  name: 'client',
-  test: /broker[\\/](client|protocol)[\\/](?!.*(pact|contracts|publish|webhooks|kept-samples|verification))/,
-};
+/** What every command for a broker needs. That includes no schema and no pact. */
+const client = loadedBy('client', 0, 'src/cli/commands/broker-client/run.ts');
 
 // For the command, which starts sooner this way, and for Jest, which cannot load ES modules.
 const commonJs = {
