@@ -35,16 +35,18 @@ const snapshot = (schema: JsonSchema): JsonSchema =>
     : (JSON.parse(JSON.stringify(withDigits(schema))) as JsonSchema);
 
 function readSchema(type: string, source: unknown, allow: readonly string[]): Message {
-  if (isStandardSchema(source)) return libraryMessage(type, source, allow, compileZod);
+  if (isStandardSchema(source)) {
+    const message = libraryMessage(type, source, allow, compileZod);
+    // Another library's own export may leave out a check without saying so.
+    return { ...message, isExact: () => '_zod' in source && !message.accepted().losses?.length };
+  }
   const {
     schema,
     allow: listed = [],
     ...notes
   } = fromSchemaDocument(snapshot(plainSchema(source)));
-  return schemaMessage(type, {
-    schema,
-    ...schemaNotes({ ...notes, allow: [...listed, ...allow] }),
-  });
+  const expected = { schema, ...schemaNotes({ ...notes, allow: [...listed, ...allow] }) };
+  return { ...schemaMessage(type, expected), isExact: () => true };
 }
 
 function readMessage(type: string, definition: unknown, allow: readonly string[]): Message {

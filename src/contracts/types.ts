@@ -40,6 +40,8 @@ export interface Message<Received = unknown> {
   receive: (body: unknown, options?: CheckOptions) => Eventually<Parsed<Received>>;
   /** Checks a body with the contract's own validator, and gives what is to be transmitted. */
   send: (body: unknown, options?: SendOptions) => Eventually<Parsed>;
+  /** Whether `receive` takes every body that meets the schema and the rules of `accepted()`. */
+  isExact?: () => boolean;
   /** What its JSON Schema accepts in a body, and stricter validators of that schema would not. */
   warningsOn?: (body: unknown) => Finding[];
 }

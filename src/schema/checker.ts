@@ -1,7 +1,7 @@
 import { atRoot, type Finding } from '../model/finding.ts';
 import { MAX_NESTING } from '../support/json.ts';
 import { diagnose, diagnoseOutline, type DiagnosisOptions } from './diagnosis/diagnose.ts';
-import type { Outline } from './diagnosis/outline.ts';
+import type { Outline, OutlineDiagnosis } from './diagnosis/outline.ts';
 import { lookalikeScreen, type LookalikeScreen } from './lookalike-screen.ts';
 import { memoized } from './nodes.ts';
 import { PatternTimeout } from './regex/matcher.ts';
@@ -23,8 +23,8 @@ export interface Checker {
   rules?: RuleSet | undefined;
   /** All that is wrong with a message: what the schema rejects, look-alike fields and broken rules. */
   check(message: unknown, options?: CheckOptions): Finding[];
-  /** What `check` gives for a message, if its outline is enough to tell. */
-  checkOutline(outline: Outline, options: CheckOptions): Finding[] | undefined;
+  /** Throws where `check` would find that it has no answer. */
+  checkOutline(outline: Outline, options: CheckOptions): OutlineDiagnosis | undefined;
   /** Only the look-alike fields, for a message that a contract's own validator has accepted. */
   lookalikes(message: unknown, options?: CheckOptions): Finding[];
 }
@@ -97,15 +97,8 @@ export function createChecker({
     rules,
     check: (message, options) =>
       withBrokenRules(findings(message, options), rules, message, options),
-    checkOutline(outline, options) {
-      if (rules) return undefined;
-      try {
-        return diagnoseOutline(root, outline, options, allow);
-      } catch {
-        // `check` meets the same error, and knows which are findings.
-        return undefined;
-      }
-    },
+    checkOutline: (outline, options) =>
+      rules ? undefined : diagnoseOutline(root, outline, options, allow),
     lookalikes: (message, options) => findings(message, options, true),
   };
 }

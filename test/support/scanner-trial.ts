@@ -1,7 +1,10 @@
+import { OutlineVerdicts } from '../../src/checks/replay/outline-verdicts.ts';
 import { envelopeOf } from '../../src/checks/replay/scan/envelope.ts';
 import { LineScanner } from '../../src/checks/replay/scan/line-scanner.ts';
 import { bytes, REFUSED } from '../../src/checks/replay/scan/memory.ts';
 import { ScanPlanner } from '../../src/checks/replay/scan/plan.ts';
+import type { Finding } from '../../src/model/finding.ts';
+import type { Checker } from '../../src/schema/checker.ts';
 import { diagnose, diagnoseOutline } from '../../src/schema/diagnosis/diagnose.ts';
 import type { SchemaNode } from '../../src/schema/types.ts';
 import { accepts } from '../../src/schema/validate.ts';
@@ -14,6 +17,17 @@ import type { Dice } from './random-schema.ts';
 
 const hasLookalike = (root: SchemaNode, body: unknown) =>
   diagnose(root, body).some(({ code }) => code === 'lookalike-field' || code === 'wrapped-fields');
+
+const groupsOf = (findings: Finding[]) =>
+  [...new Set(findings.map(({ code, group, path }) => `${code} ${group ?? path}`))].sort().join();
+
+function outlineVerdictsOf(root: SchemaNode) {
+  const checkOutline: Checker['checkOutline'] = (outline, options) =>
+    diagnoseOutline(root, outline, options, []);
+  const checkers = [{ root, checkOutline } as Checker];
+  const check = { checkers, options: {}, contracts: new Map(), lossy: [] };
+  return new OutlineVerdicts([{ ...check, owner: 'receiver' }], false);
+}
 
 /**
  * Puts lines through the scanner and through the parser and validator, and throws where the scanner
@@ -32,6 +46,7 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
     }),
     () => undefined,
   );
+  const judges = roots.map(outlineVerdictsOf);
   return (text: string) => {
     const line = Buffer.from(text);
     bytes.set(line);
@@ -47,12 +62,9 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
       if (parsed || next !== line.length + 1) throw new Error(`${text}\nwas skipped`);
       return { isSound, isAccepted: false };
     }
-    const outline = scanner.outline();
-    const options = optionsFor(
-      { redacted: scanner.redacted(), masked: scanner.masked },
-      { values: line.length % 4 === 0 },
-    );
-    const outlined = roots.map((root) => outline && diagnoseOutline(root, outline, options, []));
+    const marks = { redacted: scanner.redacted(), masked: scanner.masked };
+    const options = optionsFor(marks, {});
+    const outlined = judges.map((judge) => judge.on({ ...marks, outline: scanner.outline() })?.[0]);
     const { open, isAccepted, isRedacted } = scanner;
     const agrees =
       message &&
@@ -63,7 +75,7 @@ export function scannerTrial(roots: SchemaNode[], mapping?: LogMapping) {
         JSON.stringify([message.body, parseTime(message.time), message.redacted, message.masked]);
     const isMisjudged = (root: SchemaNode, index: number) =>
       outlined[index] &&
-      JSON.stringify(outlined[index]) !== JSON.stringify(diagnose(root, message!.body, options));
+      groupsOf(outlined[index]) !== groupsOf(diagnose(root, message!.body, options));
     if (!agrees || roots.some(isMisjudged) || (isAccepted && !isSound)) {
       throw new Error(`${text}\nagainst ${JSON.stringify(roots.map(({ source }) => source))}`);
     }
@@ -121,7 +133,7 @@ function randomTime(dice: Dice): string {
 }
 
 /** A pointer to some place in `value`. */
-function placeIn(dice: Dice, value: unknown): string {
+export function placeIn(dice: Dice, value: unknown): string {
   const entries = typeof value === 'object' && value ? Object.entries(value) : [];
   if (entries.length === 0 || dice.below(5) === 0) return '';
   const [key, member] = dice.pick(entries);

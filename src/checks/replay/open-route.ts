@@ -1,13 +1,12 @@
 import type { LinePosition } from '../../traffic/sources/source.ts';
 import { Cache } from '../../support/cache.ts';
 import { andThen, type Eventually } from '../../support/eventually.ts';
-import type { Outline } from '../../schema/diagnosis/outline.ts';
-import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import {
   all,
   type RouteCheck,
   hiddenIn,
+  holdsOwnCode,
   runCheck,
   runValidators,
   rulesOf,
@@ -32,9 +31,9 @@ import {
 } from './tally/rows.ts';
 import { requestOf, type Route } from '../../model/route.ts';
 import type { EngineContext } from './engine-context.ts';
-import { type FindingsByCheck, type MessageToJudge, RouteFindings } from './route-findings.ts';
+import { OutlineVerdicts } from './outline-verdicts.ts';
+import { type MessageToJudge, RouteFindings } from './route-findings.ts';
 
-const MAX_KEPT_VERDICTS = 64;
 const MAX_NOTED_MASKS = 1000;
 
 const NO_TIME =
@@ -70,7 +69,7 @@ export class OpenRoute {
   readonly #hasContract: boolean;
   readonly #context: EngineContext;
   readonly #drift: DriftCounter | undefined;
-  readonly #verdicts = new Map<Outline, Marks & { verdicts: FindingsByCheck }>();
+  #outlined: OutlineVerdicts | undefined;
   #lastMasks: readonly string[] | undefined;
   #notedMasks: Cache<string, true> | undefined;
   readonly #findings: RouteFindings;
@@ -96,7 +95,7 @@ export class OpenRoute {
     this.rules = rulesOf(checks ?? []);
     this.readsRequest = this.rules.some(({ readsRequest }) => readsRequest) && !!requestOf(route);
     this.readFields = fieldReader(this.rules.flatMap(({ places }) => places.self));
-    this.needsBodies = this.#hasContract;
+    this.needsBodies = !!checks?.some(holdsOwnCode);
     this.needsTimes = reported.length === 0 || reported.some(({ lossy }) => lossy.length > 0);
     this.row = {
       routeSide,
@@ -200,8 +199,9 @@ export class OpenRoute {
   /** Gives a promise only where a contract's own validator is asynchronous. */
   judge(message: MessageToJudge): Eventually<void> {
     const checks = this.#checks ?? [];
-    const verdicts = message.isAccepted ? [] : this.#verdictsOn(message, checks);
     this.#drift?.count(message.body);
+    if (message.outline && !this.#hasContract && this.#countByOutline(message, checks)) return;
+    const verdicts = message.isAccepted ? [] : checks.map((check) => runCheck(check, message));
     if (!this.#hasContract) return this.#findings.enter(message, checks, verdicts);
     // The scanner's message is gone by the time that a promise settles.
     const { body, redacted, masked, time, position, request } = message;
@@ -235,17 +235,9 @@ export class OpenRoute {
     this.#context.builder.routes.add(this.row);
   }
 
-  #verdictsOn(message: MessageToJudge, checks: RouteCheck[]): FindingsByCheck {
-    const recurring = message.outline?.recurs ? message.outline : undefined;
-    const known = recurring && this.#verdicts.get(recurring);
-    const { redacted, masked } = message;
-    // The scanner gives the very same lists for lines that name the same places.
-    if (known?.redacted === redacted && known.masked === masked) return known.verdicts;
-    const verdicts = checks.map((check) => runCheck(check, message));
-    // Findings that needed the body hold for this message alone.
-    if (recurring && !message.isParsed && this.#verdicts.size < MAX_KEPT_VERDICTS) {
-      this.#verdicts.set(recurring, { redacted, masked, verdicts });
-    }
-    return verdicts;
+  #countByOutline(message: MessageToJudge, checks: RouteCheck[]): boolean {
+    this.#outlined ??= new OutlineVerdicts(checks, this.#findings.hasWaivers);
+    const verdicts = this.#outlined.on(message);
+    return !!verdicts && this.#findings.countKnown(message, checks, verdicts);
   }
 }

@@ -16,7 +16,6 @@ import {
   type CheckOptions,
 } from '../../schema/checker.ts';
 import { hiddenByMask, type HiddenConstraint } from '../../schema/diagnosis/masks.ts';
-import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { type CompiledRule, pathOfRule, type RuleSet } from '../../schema/rules/rules.ts';
 import type { MessageSchema } from '../../schema/types.ts';
@@ -43,7 +42,6 @@ export interface RouteCheck extends Pick<Expectation, 'content' | 'isLive' | 'is
 export interface MessageToCheck extends Marks {
   /** May be parsed only when it is first read. */
   readonly body: unknown;
-  readonly outline?: Outline;
   readonly redacted: readonly string[];
   /** The call that it answers, where a rule reads that. */
   readonly request?: CheckOptions['request'];
@@ -53,6 +51,10 @@ export const rulesOf = (checks: readonly RouteCheck[]): RuleSet[] => [
   ...new Set(checks.flatMap(({ checkers }) => checkers.flatMap(({ rules }) => rules ?? []))),
 ];
 
+/** One of its contracts may refuse a message that meets its schemas and their rules. */
+export const holdsOwnCode = ({ contracts }: RouteCheck): boolean =>
+  [...contracts.values()].flat().some(({ isExact }) => !isExact?.());
+
 function optionsOf(message: MessageToCheck, options: CheckOptions): CheckOptions {
   const { request } = message;
   return optionsFor(message, request ? { ...options, request } : options);
@@ -60,12 +62,10 @@ function optionsOf(message: MessageToCheck, options: CheckOptions): CheckOptions
 
 /** The findings by the choice that comes closest. */
 export function runCheck(check: RouteCheck, message: MessageToCheck): Finding[] {
-  const { outline } = message;
   const options = optionsOf(message, check.options);
   let closest: Finding[] | undefined;
   for (const checker of check.checkers) {
-    const findings =
-      (outline && checker.checkOutline(outline, options)) ?? checker.check(message.body, options);
+    const findings = checker.check(message.body, options);
     if (findings.length === 0) return findings;
     if (!closest || findings.length < closest.length) closest = findings;
   }

@@ -3,9 +3,10 @@ import { Cache } from '../../support/cache.ts';
 import { type Finding, isError } from '../../model/finding.ts';
 import { RATHER_A_RULE } from '../../model/rule.ts';
 import type { Json } from '../../support/json.ts';
-import { obtain } from '../../support/lists.ts';
+import { append, obtain } from '../../support/lists.ts';
 import { applyWaivers } from '../../model/waiver.ts';
 import { hasTimes, warningsOn } from '../../schema/diagnosis/diagnose.ts';
+import type { Outline } from '../../schema/diagnosis/outline.ts';
 import { accepts } from '../../schema/validate.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
@@ -20,7 +21,7 @@ import {
   type RejectionRow,
   type RouteRow,
 } from './tally/rows.ts';
-import type { Route } from '../../model/route.ts';
+import { type Route, routeKey } from '../../model/route.ts';
 import type { EngineContext } from './engine-context.ts';
 
 const MAX_OPEN_GROUPS = 64;
@@ -31,8 +32,7 @@ export interface MessageToJudge extends MessageToCheck {
   position: LinePosition;
   /** It is known to meet all the schemas and their rules. */
   isAccepted?: boolean;
-  /** With an outline: whether the body has been asked for as well. */
-  readonly isParsed?: boolean;
+  readonly outline?: Outline | undefined;
 }
 
 /** The findings of each check of a route. */
@@ -61,17 +61,31 @@ function warningsIn({ checkers, isSilent }: RouteCheck, message: MessageToJudge)
   });
 }
 
+/** Gathers the places of one code that the tally has no room for. Its path is any one of them. */
+interface Overflow {
+  group: GroupRow;
+  /** The places that the message at `position` has added. */
+  paths: Set<string>;
+  position: LinePosition;
+}
+
+const isAlike = ({ finding }: GroupRow, { code, severity, rule }: Finding): boolean =>
+  finding.code === code && finding.severity === severity && finding.rule === rule;
+
 /** Groups and counts the findings on one route, and hands them to the tally. */
 export class RouteFindings {
+  readonly hasWaivers: boolean;
   readonly #route: Route;
   readonly #row: RouteRow;
   readonly #context: EngineContext;
   /** By path. Most findings are like an earlier one, and are only counted here. */
   readonly #groups = new Map<string, GroupRow[]>();
+  #overflows: Overflow[] = [];
   readonly #withWaivers: ((found: Finding[]) => Finding[]) | undefined;
 
   constructor(route: Route, row: RouteRow, context: EngineContext) {
     const { waivers } = context.job;
+    this.hasWaivers = !!waivers?.some((waiver) => routeKey(waiver) === routeKey(route));
     this.#route = route;
     this.#row = row;
     this.#context = context;
@@ -81,64 +95,126 @@ export class RouteFindings {
   }
 
   enter(message: MessageToJudge, checks: RouteCheck[], verdicts: FindingsByCheck): void {
-    const { job } = this.#context;
-    const counted: GroupRow[] = [];
+    this.#enter(message, checks, verdicts, true);
+  }
+
+  /**
+   * The same for verdicts of which only the codes and groups are sure. False, with nothing counted,
+   * if the message has to give its own words to some group.
+   */
+  countKnown(message: MessageToJudge, checks: RouteCheck[], verdicts: FindingsByCheck): boolean {
+    return this.#enter(message, checks, verdicts, false);
+  }
+
+  #enter(
+    message: MessageToJudge,
+    checks: RouteCheck[],
+    verdicts: FindingsByCheck,
+    isExact: boolean,
+  ): boolean {
+    const groups: GroupRow[] = [];
     let isViolation = false;
     for (let index = 0; index < verdicts.length; index++) {
       const check = checks[index] as RouteCheck;
-      const isSound = verdicts[index]?.length === 0;
-      const found = isSound ? warningsIn(check, message) : (verdicts[index] as Finding[]);
-      if (found.length === 0) continue;
-      if (check.content && !isSound)
-        this.#enterRejection(check.content, found, checks, verdicts, message.time);
-      if (check.isPublished && !isSound) this.#row.offSchema = (this.#row.offSchema ?? 0) + 1;
-      if (check.isSilent) continue;
+      let found = verdicts[index] as Finding[];
+      if (found.length === 0 && isExact) found = warningsIn(check, message);
+      if (found.length === 0 || check.isSilent) continue;
       for (const finding of this.#withWaivers?.(found) ?? found) {
         isViolation ||= isError(finding);
-        const group = this.#groupOf(finding, check, message);
-        // A group counts messages, however often each has the finding.
-        if (counted.includes(group)) continue;
-        counted.push(group);
-        group.count++;
-        if (job.timeline) group.timeline = addTime(group.timeline, message.time);
+        if (this.#addGroup(groups, finding, check, message, isExact)) continue;
+        for (const { paths } of this.#overflows) paths.clear();
+        return false;
       }
+    }
+    for (const group of groups) {
+      group.count++;
+      if (this.#context.job.timeline) group.timeline = addTime(group.timeline, message.time);
+    }
+    for (let index = 0; index < verdicts.length; index++) {
+      const { content, isPublished } = checks[index] as RouteCheck;
+      const found = verdicts[index] as Finding[];
+      if (found.length === 0) continue;
+      if (content) this.#enterRejection(content, found, checks, verdicts, message.time);
+      if (isPublished) this.#row.offSchema = (this.#row.offSchema ?? 0) + 1;
     }
     if (isViolation) this.#row.violations++;
     if (this.#groups.size > MAX_OPEN_GROUPS) this.flush();
+    return true;
   }
 
-  #groupOf(found: Finding, { owner }: RouteCheck, message: MessageToJudge): GroupRow {
-    const { code, severity, rule } = found;
+  /** Lists a finding's group, once: a group counts messages, however often each has the finding. */
+  #addGroup(
+    groups: GroupRow[],
+    found: Finding,
+    check: RouteCheck,
+    message: MessageToJudge,
+    isExact: boolean,
+  ): boolean {
+    const { position } = message;
     const written = found.group ?? found.path;
     const path = this.#groups.has(written) ? written : groupedPath(found);
-    const atPath = this.#groups.get(path) ?? [];
-    const known = atPath.find(
-      ({ finding }) =>
-        finding.code === code && finding.severity === severity && finding.rule === rule,
-    );
-    if (known && earliestFirst(known.first, message.position) <= 0) return known;
-    const { fix, waived } = found;
+    let group = this.#groups.get(path)?.find((each) => isAlike(each, found));
+    if (!group) {
+      const { routeSide } = this.#row;
+      const row = {
+        routeSide,
+        path,
+        count: 0,
+        first: position,
+        finding: found,
+        against: check.owner,
+      };
+      const listed = this.#context.builder.groups.find(row);
+      if (listed === 'no-room') {
+        this.#addOverflow(groups, row, found);
+        return true;
+      }
+      if (!listed && !isExact) return false;
+      group = listed ?? this.#describe(row, found, check, message);
+      if (!listed) append(this.#groups, path, group);
+    }
+    if (earliestFirst(group.first, position) > 0) {
+      if (!isExact) return false;
+      this.#describe(group, found, check, message);
+    }
+    if (!groups.includes(group)) groups.push(group);
+    return true;
+  }
+
+  #describe(
+    group: GroupRow,
+    found: Finding,
+    { owner }: RouteCheck,
+    message: MessageToJudge,
+  ): GroupRow {
+    const { code, severity, fix, waived, rule } = found;
     const actual = found.actual && reportable([found], message.body as Json)[0]?.actual;
-    const group: GroupRow = {
-      routeSide: this.#row.routeSide,
-      path,
-      count: known?.count ?? 0,
-      first: message.position,
-      finding: { code, severity, message: wordsOf(found), fix, actual, waived, rule },
-      against: owner,
-      sample: this.#context.sampler?.(this.#route, message, found.path),
-    };
-    if (known) return Object.assign(known, group);
-    atPath.push(group);
-    this.#groups.set(path, atPath);
+    group.first = message.position;
+    group.finding = { code, severity, message: wordsOf(found), fix, actual, waived, rule };
+    group.against = owner;
+    group.sample = this.#context.sampler?.(this.#route, message, found.path);
     return group;
   }
 
+  /** Each place counts by itself, as it would in a row of its own. */
+  #addOverflow(groups: GroupRow[], row: GroupRow, found: Finding): void {
+    const { path, first } = row;
+    let overflow = this.#overflows.find(({ group }) => isAlike(group, found));
+    if (!overflow)
+      this.#overflows.push((overflow = { group: row, paths: new Set(), position: first }));
+    const { group, paths } = overflow;
+    if (overflow.position !== first) paths.clear();
+    overflow.position = first;
+    if (earliestFirst(first, group.first) < 0) group.first = first;
+    if (paths.size < paths.add(path).size) groups.push(group);
+  }
+
   flush(): void {
-    for (const atPath of this.#groups.values()) {
-      for (const group of atPath) this.#context.builder.groups.add(group);
-    }
+    const { groups } = this.#context.builder;
+    for (const atPath of this.#groups.values()) for (const group of atPath) groups.add(group);
+    for (const { group } of this.#overflows) groups.add(group);
     this.#groups.clear();
+    this.#overflows = [];
   }
 
   /** Counts a pact's rejection, and again for each live pact that accepts the message. */

@@ -4,8 +4,6 @@ import { OpenRoute } from './open-route.ts';
 import type { MessageToJudge } from './route-findings.ts';
 import { LineScanner } from './scan/line-scanner.ts';
 
-const NOTHING_REDACTED: readonly string[] = [];
-
 export type Scanner = LineScanner<OpenRoute>;
 
 /** The scanner's last line meets the schemas of its route, and their rules. */
@@ -33,15 +31,11 @@ export class ScannedMessage implements MessageToJudge {
   ) {
     this.#scanner = scanner;
     this.isAccepted = isAccepted;
-    this.redacted = scanner.isRedacted ? scanner.redacted() : NOTHING_REDACTED;
+    this.redacted = scanner.redacted();
     this.masked = scanner.masked;
     this.outline = scanner.outline();
     this.position = position;
     this.time = time;
-  }
-
-  get isParsed(): boolean {
-    return this.#body !== undefined;
   }
 
   get body(): unknown {

@@ -10,14 +10,14 @@ import { hasField, isListed } from '../values.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
 import { MergedSchema } from './merged-schema.ts';
 import { type Fault, fault, show } from './fault.ts';
-import { visitFields } from './fields.ts';
-import { FindingList } from './finding-list.ts';
+import { unnamedKeyJudge, visitFields } from './fields.ts';
+import { FindingList, UNLISTED_CODES } from './finding-list.ts';
 import { MaskedPlaces } from './masked-places.ts';
 import { mayStandFor, stillCheckable } from './masks.ts';
-import { Outline, SOUND } from './outline.ts';
+import { Blank, Outline, type OutlineDiagnosis, type Question, SOUND } from './outline.ts';
 import { hasTimeFormat, looseTimeFault, mayHoldLooseTime } from './times.ts';
 import type { DiagnosisWalk } from './walk.ts';
-import { wrongType } from './wrong-type.ts';
+import { PLACEHOLDER, wrongType } from './wrong-type.ts';
 import { candidateBranches, closestBranch } from '../union-branch.ts';
 import { entryPlace, fieldPlace, pathOf, rootPlace, type MessagePlace } from './message-place.ts';
 import { numeralAt } from '../../support/numerals.ts';
@@ -37,8 +37,6 @@ export interface DiagnosisOptions {
   /** Whether findings carry the offending value, as `actual`. */
   values?: boolean;
 }
-
-const UNLISTED_CODES = ['not-in-enum', 'enum-near-miss'];
 
 const INVALID = fault('invalid-value', 'does not meet its schema.', 'Compare it with the schema.');
 const AMBIGUOUS = fault(
@@ -60,10 +58,6 @@ const ignoresSiblings = (node: SchemaNode): boolean =>
   Object.keys(node.source).some((key) => key !== '$ref' && isConstraint(key)) &&
   isUnconstrained({ ...node, allOf: undefined });
 
-/** What models write for "no value". */
-const PLACEHOLDER =
-  /^(?:null|none|nil|undefined|n\/?a|unknown|not (?:applicable|available|provided|specified)|-)?$/i;
-
 const holdsPlaceholder = ({ isOptional, value }: MessagePlace): boolean =>
   isOptional && typeof value === 'string' && value.length < 32 && PLACEHOLDER.test(value.trim());
 
@@ -82,6 +76,15 @@ const numeralOf = ({ parent, step }: MessagePlace): string | undefined =>
 /** The faults that a valid message can have. */
 const SILENT_CODES = ['lookalike-field', 'wrapped-fields'];
 
+const isSilent = ({ code }: Finding): boolean => SILENT_CODES.includes(code);
+
+/** A blank of an outline, and what is asked of it. */
+interface OpenPlace extends Pick<Question, 'blank' | 'about'> {
+  demands: MergedSchema;
+  /** For keys, that of their object. */
+  place: MessagePlace;
+}
+
 class Diagnosis implements DiagnosisWalk {
   readonly #findings = new FindingList();
   /** Present when they are asked for. */
@@ -95,6 +98,7 @@ class Diagnosis implements DiagnosisWalk {
   isRejected = false;
   /** Whether an outline has left out something that the findings depend on. */
   isIncomplete = false;
+  #open: OpenPlace[] | undefined;
   readonly #options: DiagnosisOptions;
   readonly #allow: readonly string[];
   readonly #unchecked: PointerTree | undefined;
@@ -119,9 +123,23 @@ class Diagnosis implements DiagnosisWalk {
   }
 
   canRead({ value, outline }: MessagePlace): boolean {
-    const isWhole = !outline && value !== SOUND && !(value instanceof Outline);
+    const isWhole =
+      !outline && value !== SOUND && !(value instanceof Outline || value instanceof Blank);
     if (!isWhole) this.isIncomplete = true;
     return isWhole;
+  }
+
+  leaveUnnamed(demands: MergedSchema, parent: MessagePlace, canWait: boolean): void {
+    const [blank, wanted] = [parent.outline?.unnamed as Blank, demands.ofUnnamed];
+    if (canWait && wanted.isUnconstrained) return;
+    if (!canWait || this.#holdsUnchecked(parent) || this.masks?.holdsAny(parent))
+      this.isIncomplete = true;
+    const place = entryPlace(parent, '*', blank);
+    (this.#open ??= []).push(
+      wanted.isForbidding
+        ? { blank, about: 'unnamed-key', demands, place: parent }
+        : { blank, about: 'unnamed-value', demands: wanted, place },
+    );
   }
 
   reject(place: MessagePlace, found: Fault): void {
@@ -140,6 +158,10 @@ class Diagnosis implements DiagnosisWalk {
     const { value } = place;
     if (demands.isUnconstrained || this.isUnchecked(place)) return;
     if (typeof value === 'number' && this.#isSettledByNumeral(demands, place)) return;
+    if (value instanceof Blank) {
+      (this.#open ??= []).push({ blank: value, about: 'value', demands, place });
+      return;
+    }
     if (value instanceof Outline) {
       place.outline = value;
       place.value = value.members;
@@ -153,7 +175,7 @@ class Diagnosis implements DiagnosisWalk {
   }
 
   conclude(schema: SchemaNode, root: MessagePlace, isValid: boolean): Finding[] {
-    if (isValid) return this.#findings.all.filter(({ code }) => SILENT_CODES.includes(code));
+    if (isValid) return this.#findings.all.filter(isSilent);
     if (!this.isExplained && !this.#isObscured(schema, root)) this.reject(root, INVALID);
     return this.#findings.all;
   }
@@ -167,6 +189,38 @@ class Diagnosis implements DiagnosisWalk {
     if (found && !isAboutDigits && !demands.accepts(place.value)) return false;
     if (found) this.reject(place, found);
     return true;
+  }
+
+  concludeOutline(schema: SchemaNode, root: MessagePlace): OutlineDiagnosis | undefined {
+    let isObscured: boolean | undefined;
+    // A part's findings stand by themselves if they agree with the verdict on it.
+    const findingsOf = (part: Diagnosis): Finding[] | undefined => {
+      const { all } = part.#findings;
+      const agrees = part.isRejected
+        ? part.isExplained || (isObscured ??= this.#isObscured(schema, root))
+        : all.every(isSilent);
+      return agrees && !part.isIncomplete ? all : undefined;
+    };
+    const questionOn = ({ blank, about, demands, place }: OpenPlace): Question => ({
+      blank,
+      about,
+      findingsOn:
+        about === 'unnamed-key'
+          ? unnamedKeyJudge(this, demands, place)
+          : (value) => {
+              const part = new Diagnosis(this.#options, this.#allow, this);
+              place.value = value;
+              part.visit(demands, place);
+              const found = findingsOf(part);
+              const mayWarn = found?.length === 0 && hasTimes(schema) && mayHoldLooseTime(value);
+              return mayWarn ? undefined : found;
+            },
+      isTypical: (value) =>
+        !demands.types.some((type) => type === 'array' || type === typeOf(value)) &&
+        !this.masks?.holdsAny(place),
+    });
+    const findings = findingsOf(this);
+    return findings && { findings, questions: this.#open?.map(questionOn) ?? [] };
   }
 
   #uncheckedAt({ parent, step }: MessagePlace): PointerTree | undefined {
@@ -343,17 +397,16 @@ export function warningsOn(root: SchemaNode, value: unknown): Finding[] {
   return warnings.all.map((finding) => ({ ...finding, severity: 'warning' }));
 }
 
-/** What `diagnose` gives for the whole message, or undefined where its outline does not tell. */
+/** Undefined where the outline has left out too much. Its findings never carry a value. */
 export function diagnoseOutline(
   root: SchemaNode,
   outline: Outline,
   options: DiagnosisOptions,
   allow: readonly string[],
-): Finding[] | undefined {
+): OutlineDiagnosis | undefined {
   if (!outline.parts.has(root)) return undefined;
-  const diagnosis = new Diagnosis(options, allow);
+  const diagnosis = new Diagnosis(options.values ? { ...options, values: false } : options, allow);
   const place = rootPlace(outline);
   diagnosis.visit(MergedSchema.NONE.and(root), place);
-  const findings = diagnosis.conclude(root, place, !diagnosis.isRejected);
-  return diagnosis.isIncomplete ? undefined : findings;
+  return diagnosis.concludeOutline(root, place);
 }

@@ -1,15 +1,17 @@
+import type { Finding } from '../../model/finding.ts';
 import { isFieldName } from '../../support/field-name.ts';
+import { childPointer } from '../../support/pointer.ts';
 import { JSON_TYPES } from '../keywords.ts';
 import { accepts } from '../validate.ts';
 import { hasField } from '../values.ts';
 import { MergedSchema } from './merged-schema.ts';
-import { fault, show } from './fault.ts';
+import { type Fault, fault, show } from './fault.ts';
 import { hasHiddenKeyPattern, hiddenByMask, mayStandFor } from './masks.ts';
 import { SOUND } from './outline.ts';
 import { resemblingPairs } from './renames.ts';
 import type { DiagnosisWalk } from './walk.ts';
 import { flagSoleWrapper, reportWrapper, standsOneLevelDown } from './wrapped.ts';
-import { entryPlace, fieldPlace, type MessagePlace } from './message-place.ts';
+import { entryPlace, fieldPlace, groupOf, type MessagePlace } from './message-place.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -43,6 +45,32 @@ function reportMissing(
   walk.reject(fieldPlace(parent, key, undefined), fault('missing-field', message, fix));
 }
 
+const unread = ({ reads }: DiagnosisWalk): string => `is not a field that ${reads}`;
+
+function extraField(walk: DiagnosisWalk, similar?: string): Fault {
+  const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
+  const fix = `Remove it before sending, or declare it in the schema.${hint}`;
+  return fault('extra-field', `${unread(walk)}.`, fix);
+}
+
+/** For the unnamed keys of a closed object that lacks no field. A finding's path is its group. */
+export function unnamedKeyJudge(
+  walk: DiagnosisWalk,
+  { fields }: MergedSchema,
+  parent: MessagePlace,
+): (key: unknown) => Finding[] | undefined {
+  const { code, message, fix } = extraField(walk);
+  const declared = [...fields.keys()];
+  const absent = declared.filter((field) => !hasField(parent.value as Fields, field));
+  return (filling) => {
+    const key = filling as string;
+    const isField = isFieldName(key, declared);
+    if (!isField && resemblingPairs([key], absent, () => true).size > 0) return undefined;
+    const path = childPointer(groupOf(parent), isField ? key : '*');
+    return [{ code, severity: 'error', path, message, fix }];
+  };
+}
+
 /** Reports undeclared keys, and returns the missing fields that no rename accounts for. */
 function explainStrays(
   walk: DiagnosisWalk,
@@ -53,7 +81,6 @@ function explainStrays(
 ): Iterable<string> {
   const value = parent.value as Fields;
   const missing = new Set(missingKeys);
-  const unread = `is not a field that ${walk.reads}`;
   const claimed = new Set<string>();
   const unexplained: string[] = [];
   const isMeantAsIs = (place: MessagePlace, wanted: MergedSchema): boolean =>
@@ -66,7 +93,7 @@ function explainStrays(
       if (wanted.isForbidding || missing.size > 0) unexplained.push(key);
       continue;
     }
-    const found = fault('lookalike-field', `${unread}.`, `Rename it to ${twin}.`);
+    const found = fault('lookalike-field', `${unread(walk)}.`, `Rename it to ${twin}.`);
     if (missing.delete(twin) || wanted.isForbidding) walk.reject(place, found);
     else walk.flag(place, found);
     claimed.add(twin);
@@ -84,14 +111,12 @@ function explainStrays(
     const [wanted = MergedSchema.NONE, similar] = [strays.get(key), resembling.get(key)];
     const place = fieldPlace(parent, key, value[key]);
     if (similar !== undefined && !isMeantAsIs(place, wanted) && missing.delete(similar)) {
-      const message = `${unread}, and ${similar} is missing.`;
+      const message = `${unread(walk)}, and ${similar} is missing.`;
       walk.reject(place, fault('renamed-field', message, `Rename it to ${similar}.`));
     } else if (wanted.isForbidding) {
-      const hint = similar === undefined ? '' : ` If it means ${similar}, rename it.`;
-      const fix = `Remove it before sending, or declare it in the schema.${hint}`;
       // Findings are counted and shared by their group, which must not spell out somebody's name.
       place.isEntry = similar === undefined && !isFieldName(key, demands.fields.keys());
-      walk.reject(place, fault('extra-field', `${unread}.`, fix));
+      walk.reject(place, extraField(walk, similar));
     }
   }
   return missing;
@@ -144,6 +169,12 @@ export function visitFields(
   const missing = missingFields(demands, value).filter(
     (key) => !maskedFields.has(key) && !walk.isUnchecked(fieldPlace(parent, key, undefined)),
   );
+  if (parent.outline?.unnamed) {
+    const { isForbidding, isUnconstrained } = demands.ofUnnamed;
+    const mayBeSoleWrapper = isUnconstrained && !parent.parent && demands.required.size === 0;
+    const isEntangled = missing.length > 0 || (isForbidding && !!strays) || mayBeSoleWrapper;
+    walk.leaveUnnamed(demands, parent, !isEntangled);
+  }
   if (strays && !parent.parent) {
     if (reportWrapper(walk, demands, parent, strays, missing.length > 0)) return;
     flagSoleWrapper(walk, demands, parent, strays);

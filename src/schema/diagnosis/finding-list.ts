@@ -6,6 +6,13 @@ import { groupOf, pathOf, type MessagePlace } from './message-place.ts';
 const MAX_FINDINGS = 1000;
 export const MAX_FINDINGS_OF_A_KIND = 25;
 
+/** Once either is listed in full at a place, neither is looked for there. */
+export const UNLISTED_CODES = ['not-in-enum', 'enum-near-miss'];
+
+/** While the shares of a message's findings add up to less than 1, the limits hide no group. */
+export const shareOfLimits = ({ code }: Finding): number =>
+  1 / (UNLISTED_CODES.includes(code) ? MAX_FINDINGS_OF_A_KIND : MAX_FINDINGS);
+
 const TOO_MANY = atRoot(
   'too-many-findings',
   `has more faults than the ${MAX_FINDINGS} that are listed.`,

@@ -104,6 +104,11 @@ export class MergedSchema {
     return demands;
   }
 
+  /** The same for a key that no part names, as a field or by a pattern. */
+  get ofUnnamed(): MergedSchema {
+    return this.parts.reduce((all, part) => all.and(part.additionalProperties), MergedSchema.NONE);
+  }
+
   /** What is asked of an item, leaving `unevaluatedItems` aside. */
   ofItem(index: number): MergedSchema {
     let demands = MergedSchema.NONE;

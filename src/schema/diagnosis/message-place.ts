@@ -14,6 +14,7 @@ export interface MessagePlace {
   outline: Outline | undefined;
   /** Kept once it has been spelled out. */
   path: string | undefined;
+  group: string | undefined;
   /** The group of its entries. One string for them all is quicker to look up. */
   entryGroup: string | undefined;
 }
@@ -28,6 +29,7 @@ export function rootPlace(value: unknown): MessagePlace {
     isOptional: false,
     outline: undefined,
     path: '',
+    group: '',
     entryGroup: undefined,
   };
 }
@@ -47,6 +49,7 @@ export function fieldPlace(
     isOptional,
     outline: undefined,
     path: undefined,
+    group: undefined,
     entryGroup: undefined,
   };
 }
@@ -65,6 +68,7 @@ export function entryPlace(
     isOptional: false,
     outline: undefined,
     path: undefined,
+    group: undefined,
     entryGroup: undefined,
   };
 }
@@ -74,8 +78,9 @@ export function pathOf(place: MessagePlace): string {
 }
 
 /** The path with `*` for array indices and record keys. */
-export function groupOf({ parent, step, isEntry }: MessagePlace): string {
-  if (!parent) return '';
-  if (!isEntry) return childPointer(groupOf(parent), step);
-  return (parent.entryGroup ??= childPointer(groupOf(parent), '*'));
+export function groupOf(place: MessagePlace): string {
+  const parent = place.parent as MessagePlace;
+  return (place.group ??= place.isEntry
+    ? (parent.entryGroup ??= childPointer(groupOf(parent), '*'))
+    : childPointer(groupOf(parent), place.step));
 }

@@ -21,4 +21,6 @@ export interface DiagnosisWalk {
   isUnchecked(place: MessagePlace): boolean;
   /** Must be asked before the whole of a value is looked at, since an outline may not hold it. */
   canRead(place: MessagePlace): boolean;
+  /** For an outline with unnamed members. They can wait only if they explain no other fault. */
+  leaveUnnamed(demands: MergedSchema, parent: MessagePlace, canWait: boolean): void;
 }

@@ -27,6 +27,25 @@ function typeOfJsonText(text: string): JsonType | undefined {
 
 const PROSE = new RegExp(IS_PROSE);
 
+/** What models write for "no value". */
+export const PLACEHOLDER =
+  /^(?:null|none|nil|undefined|n\/?a|unknown|not (?:applicable|available|provided|specified)|-)?$/i;
+
+/**
+ * Where their type is wrong and no list belongs, all values of one of these kinds get the same words.
+ * A text that holds a boolean, a placeholder or anything like JSON is of no kind.
+ */
+export const ALIKE = {
+  texts: [
+    /^-?\d+(?:\.\d+)?$/,
+    new RegExp(
+      String.raw`^(?!(?:[-+\d.e]*|true|false|${PLACEHOLDER.source.slice(1, -1)})\s*$)[^\s[{<][^[{<]*$`,
+      'i',
+    ),
+  ],
+  numbers: [Number.isSafeInteger, (value: number) => !Number.isInteger(value)],
+};
+
 /** The ways in which a value of the right type ends up inside a string. */
 function quotedFault(
   text: string,

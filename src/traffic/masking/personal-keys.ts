@@ -9,5 +9,14 @@ const isPersonal = (key: string): boolean =>
 
 /** `pointer` with `*` for each key that is plainly somebody's data, though no schema says so. */
 export function withoutPersonalKeys(pointer: string): string {
-  return pointer.replace(/[^/]+/g, (key) => (isPersonal(key) ? '*' : key));
+  let cleaned = '';
+  let done = 0;
+  for (let start = 0, end = 0; start < pointer.length; start = end + 1) {
+    end = pointer.indexOf('/', start);
+    if (end < 0) end = pointer.length;
+    if (end === start || !isPersonal(pointer.slice(start, end))) continue;
+    cleaned += `${pointer.slice(done, start)}*`;
+    done = end;
+  }
+  return done === 0 ? pointer : cleaned + pointer.slice(done);
 }

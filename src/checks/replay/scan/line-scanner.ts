@@ -1,5 +1,5 @@
 import { NEWLINE } from '../../../support/lines.ts';
-import { Outline } from '../../../schema/diagnosis/outline.ts';
+import type { Outline } from '../../../schema/diagnosis/outline.ts';
 import { redactedPlaces } from '../../../traffic/sources/parse-line.ts';
 import {
   type Condition,
@@ -29,6 +29,7 @@ import type { Route } from '../../../model/route.ts';
 const MAX_STRETCHES = 20_000;
 const MAX_KNOWN_LISTS = 2000;
 const NOWHERE = -1;
+const NO_PLACES: readonly string[] = [];
 
 function holdsEmptyString(start: number, end: number): boolean {
   for (let at = start; at < end; at++) {
@@ -77,8 +78,7 @@ export class LineScanner<Open extends Scannable> {
   hasIds = false;
   /** Some line so far has said that its recorder samples. */
   hasSampledLine = false;
-  /** Of a body that is not accepted: its outline, or itself. Undefined if neither was made. */
-  #refused: unknown = undefined;
+  #outline: Outline | undefined = undefined;
   #timeStart = NOWHERE;
   #timeEnd = NOWHERE;
   #redactedStart = NOWHERE;
@@ -112,13 +112,12 @@ export class LineScanner<Open extends Scannable> {
   }
 
   body(): unknown {
-    const isParsed = !this.isAccepted && this.#refused !== undefined && !this.outline();
-    return isParsed ? this.#refused : parseSpan(this.bodyStart, this.bodyEnd);
+    return parseSpan(this.bodyStart, this.bodyEnd);
   }
 
   /** Most bodies that are not accepted have one. */
   outline(): Outline | undefined {
-    return !this.isAccepted && this.#refused instanceof Outline ? this.#refused : undefined;
+    return this.isAccepted ? undefined : this.#outline;
   }
 
   time(): number | undefined {
@@ -127,7 +126,7 @@ export class LineScanner<Open extends Scannable> {
 
   /** Lines that list the same places mostly share one list. */
   redacted(): readonly string[] {
-    return this.isRedacted ? this.#readPlaces(this.#redactedStart, this.#redactedEnd) : [];
+    return this.isRedacted ? this.#readPlaces(this.#redactedStart, this.#redactedEnd) : NO_PLACES;
   }
 
   /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */
@@ -171,6 +170,11 @@ export class LineScanner<Open extends Scannable> {
   }
 
   #scanBody(plan: ScanPlan | undefined, start: number): number {
+    if (plan?.repeatsOutline && (this.#outline = this.#outliner.recognise(plan, start))) {
+      this.isAccepted = false;
+      this.bodyStart = start;
+      return (this.bodyEnd = this.#outliner.end);
+    }
     const end = plan === undefined ? REFUSED : scanBody(plan, start);
     this.isAccepted = end !== REFUSED;
     this.bodyStart = start;
@@ -178,10 +182,8 @@ export class LineScanner<Open extends Scannable> {
   }
 
   #readRefused(plan: ScanPlan | undefined, start: number): number {
-    const refused = plan && this.#outliner.read(plan, start);
-    const end = plan ? this.#outliner.end : REFUSED;
-    this.#refused = end === REFUSED ? undefined : refused;
-    return end === REFUSED ? skipValue(start, 0) : end;
+    this.#outline = plan && this.#outliner.read(plan, start);
+    return this.#outline ? this.#outliner.end : skipValue(start, 0);
   }
 
   #skipMember(sequel: AfterStretch, start: number): number {

@@ -53,6 +53,7 @@ export class Members<ScanPlan> {
   readonly #capacity: number;
   readonly #fieldOf: (key: string) => Field<ScanPlan>;
   readonly #others: Others<ScanPlan> | undefined;
+  #isCrowded = false;
   #hashesOfNames: ReadonlySet<number> | undefined;
 
   /** With no capacity, `fieldOf` must give the same for every key. */
@@ -84,6 +85,13 @@ export class Members<ScanPlan> {
     return parseSpan(skipSpace(start) + 1, start + member.length - 1) as string;
   }
 
+  /** Whether keys are not remembered any more, and this one is like none that has a meaning. */
+  isUnnamed(member: Literal<Field<ScanPlan>>, keyStart: number): boolean {
+    if (member === this.#passing)
+      return this.#capacity === 0 || member.value === this.#others?.field;
+    return this.#isCrowded && this.#otherAt(keyStart) !== undefined;
+  }
+
   /** The field for a key that need not be read, since it is like none that has a meaning. */
   #otherAt(start: number): Field<ScanPlan> | undefined {
     const others = this.#others;
@@ -104,6 +112,7 @@ export class Members<ScanPlan> {
     if (this.#capacity === 0) return passing;
     const table = isFirst ? this.#first : this.#later;
     const hasRoom = table.literals.length < this.#capacity;
+    this.#isCrowded ||= !hasRoom;
     const other = hasRoom ? undefined : this.#otherAt(key);
     const field = (passing.value = other ?? this.#fieldOf(parseSpan(key, end - 1) as string));
     return (hasRoom ? table.add(bytes.subarray(start, end), field) : undefined) ?? passing;

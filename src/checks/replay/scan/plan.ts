@@ -55,6 +55,8 @@ export interface ArrayRule {
 export interface ObjectRule {
   parts: ReadonlySet<SchemaNode>;
   members: Members<ScanPlan>;
+  /** The plan for the members that an outline need not name, if it may leave any out. */
+  unnamed: ScanPlan | undefined;
   bits: number;
   furtherRequired: number;
   minKeys: number;
@@ -92,6 +94,9 @@ export class ScanPlan {
   tag: Tag | undefined = undefined;
   /** None of the rules that have been made so far judges a value as a whole. */
   hasOutline = true;
+  /** The outline of its last body, and whether the one before had the same. */
+  lastOutline: unknown = undefined;
+  repeatsOutline = false;
   /** The first of `strings` and of `numbers`, which is nearly always the only one. */
   string: StringRule | undefined = undefined;
   number: NumberRule | undefined = undefined;
@@ -276,8 +281,10 @@ function objectRule(parts: Conjuncts, planner: ScanPlanner): ObjectRule {
   // All keys are alike to a record, so it does not read them.
   const isRecord = others && named === 0;
   const remembered = named + (others ? FEW_STRAY_KEYS : MANY_STRAY_KEYS);
+  const isSized = parts.some((part) => (part.minProperties ?? part.maxProperties) !== undefined);
   return {
     parts: new Set(parts),
+    unnamed: others && !isSized ? ofOtherKeys : undefined,
     members: new Members(fieldOf, isRecord ? 0 : remembered, others),
     bits: (1 << bitOf.size) - 1,
     furtherRequired: seenOf.size,

@@ -16,7 +16,7 @@ import {
 } from './memory.ts';
 import { isDigit, skipKeyword, skipNumber, skipString, ZERO } from './syntax.ts';
 
-const FEW = 16;
+const FEW = 48;
 const EXACT_DIGITS = 15;
 
 /** The hashes of the list's items, and above them those of the keys of each open object. */
@@ -100,6 +100,13 @@ const hashValue = (start: number): number => {
   for (; byteAt(at) !== CLOSE_BRACKET; at = nextMember()) hash = mix(hash, hashValue(at));
   end = at + 1;
   return hash;
+};
+
+/** False where two of the strings at these positions are equal, and rarely where none are. */
+export const areSurelyDistinct = (starts: readonly number[], from: number, to: number): boolean => {
+  height = 0;
+  for (let at = from; at < to; at++) hashes[height++] = hashString(starts[at] as number);
+  return popAreDistinct(0);
 };
 
 /** False where two items of the list that starts here are equal, and rarely where none are. */

@@ -1,6 +1,8 @@
 // Each function takes the position of a value's first byte. It gives the position after the value
 // if the validator would accept it and it holds no look-alike field, and otherwise REFUSED.
 
+import { hasTimes } from '../../../schema/diagnosis/diagnose.ts';
+import { mayHoldLooseTime } from '../../../schema/diagnosis/times.ts';
 import { isComposite, MAX_NESTING } from '../../../support/json.ts';
 import { screenOf } from './alternatives.ts';
 import { type Literal, type LiteralTable, standsAt } from './literal-table.ts';
@@ -34,6 +36,11 @@ const LONG_STRING = 4096;
 const MAX_RETRIES = 1000;
 let retries = 0;
 
+/** Each body has its own allowance. */
+export const resetRetries = (): void => {
+  retries = 0;
+};
+
 /** Where the object or list that was last refused at each depth starts. */
 const refusedStarts = new Int32Array(MAX_NESTING + 1);
 
@@ -53,7 +60,9 @@ const askValidator = (plan: ScanPlan, start: number, depth: number): number => {
   if (end === REFUSED) return REFUSED;
   const value = parseSpan(start, end);
   if (holdsNumeral(value, start, end) && plan.nodes.some(readsNumerals)) return REFUSED;
-  const isSuspect = isComposite(value) && plan.nodes.some((node) => screenOf(node)?.(value));
+  const isSuspect =
+    (isComposite(value) && plan.nodes.some((node) => screenOf(node)?.(value))) ||
+    (plan.nodes.some(hasTimes) && mayHoldLooseTime(value));
   return !isSuspect && plan.allows(value) ? end : REFUSED;
 };
 
@@ -226,7 +235,7 @@ export const scanValue = (plan: ScanPlan, from: number, depth: number): number =
 };
 
 export const scanBody = (plan: ScanPlan, start: number): number => {
-  retries = 0;
+  resetRetries();
   try {
     return scanValue(plan, start, 0);
   } catch {

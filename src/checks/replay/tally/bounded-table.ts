@@ -40,11 +40,17 @@ export class BoundedTable<Row> {
 
   /** The table takes `row` over, and may change it. */
   add(row: Row): void {
-    const key = (this.#kind.isMinor(row) ? '1' : '0') + this.#kind.keyOf(row);
+    const key = this.#keyOf(row);
     const known = this.#rows.get(key);
     if (known) this.#kind.add(known, row);
-    else if (this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0) this.#spill(row);
+    else if (this.#isShutOut(key)) this.#spill(row);
     else if (this.#rows.set(key, row).size >= 1.5 * this.#limit) this.#prune();
+  }
+
+  /** The row that `row` would be added to now, or `no-room` if it can never have its own. */
+  find(row: Row): Row | 'no-room' | undefined {
+    const key = this.#keyOf(row);
+    return this.#isShutOut(key) ? 'no-room' : this.#rows.get(key);
   }
 
   addLevels([own = [], ...vaguer]: Levels<Row>): void {
@@ -55,6 +61,14 @@ export class BoundedTable<Row> {
   levels(): Levels<Row> {
     const keys = this.#prune();
     return [keys.map((key) => this.#rows.get(key) as Row), ...(this.#vaguer?.levels() ?? [])];
+  }
+
+  #keyOf(row: Row): string {
+    return (this.#kind.isMinor(row) ? '1' : '0') + this.#kind.keyOf(row);
+  }
+
+  #isShutOut(key: string): boolean {
+    return this.#lastKey !== undefined && compareKeys(key, this.#lastKey) > 0;
   }
 
   #nextLevel(): BoundedTable<Row> {
