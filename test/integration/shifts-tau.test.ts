@@ -36,6 +36,21 @@ test('random halves of one recording show a shift in at most 5% of trials', () =
   expect(alarms.length).toBeLessThanOrEqual(1);
 }, 60_000);
 
+test('a collapsed enum mostly shows in 200 messages of all routes together', () => {
+  const lines = linesOf('gpt-4o');
+  const found = Array.from({ length: 20 }, (_, trial) => {
+    const drawOf = ({ conversationId }) => drawFor(`${trial} ${conversationId}`);
+    const shuffled = lines.toSorted((a, b) => drawOf(a) - drawOf(b));
+    const collapsed = shuffled
+      .slice(-200)
+      .map((line) =>
+        line.body.cabin ? { ...line, body: { ...line.body, cabin: 'economy' } } : line,
+      );
+    return shiftsBetween(shuffled.slice(0, 200), collapsed);
+  }).filter((shifts) => shifts.some(({ kind, path }) => kind === 'collapsed' && path === '/cabin'));
+  expect(found.length).toBeGreaterThan(10);
+}, 60_000);
+
 test('qwen gets more errors than gpt-4o', () => {
   const errors = shiftsBetween(linesOf('gpt-4o'), linesOf('qwen2.5-7b')).filter(
     ({ kind, ratio = Infinity }) => kind === 'error-rate' && ratio > 2,

@@ -20,6 +20,28 @@ function logChoose(all: number, some: number): number {
 export const chanceOfNoOverlap = (n: number, m: number): number =>
   Math.min(1, 2 * Math.exp(-logChoose(n + m, n)));
 
+/**
+ * The chance that a random division of these shares gives the new list none but 1. It does not
+ * depend on how they are in fact divided.
+ */
+export function chanceOfAllOnes([before, after]: TwoLists): number {
+  const ones = [...before, ...after].filter((share) => share === 1).length;
+  if (ones < after.length) return 0;
+  return Math.exp(
+    logChoose(ones, after.length) - logChoose(before.length + after.length, after.length),
+  );
+}
+
+/**
+ * The chance up to which an event counts, so that the chances of all that count add up to `risk` at most.
+ * It is for events with one known chance each, of which the least likely take hardly any share.
+ */
+export function chanceWithin(chances: readonly number[], risk: number): number {
+  let total = 0;
+  const firstBeyond = chances.toSorted((a, b) => a - b).find((chance) => (total += chance) > risk);
+  return firstBeyond === undefined ? risk : firstBeyond * (1 - 1e-9);
+}
+
 export interface SplitTest {
   /** The smallest p-value that any division of these numbers between the lists could have. */
   least: number;

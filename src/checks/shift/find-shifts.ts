@@ -1,12 +1,24 @@
 import { routeKey } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import { append } from '../../support/lists.ts';
-import { chanceOfMeans, chanceOfNoOverlap, chanceThatCounts, splitTest } from './chance.ts';
+import {
+  chanceOfAllOnes,
+  chanceOfMeans,
+  chanceOfNoOverlap,
+  chanceThatCounts,
+  chanceWithin,
+  splitTest,
+} from './chance.ts';
 import { effectOf, toShift } from './effect.ts';
 import type { Measure } from './measure.ts';
 
-/** The chance of any false alarm in one comparison. The kinds that can be tested share it evenly. */
+/** The chance of a false alarm from the general tests. The kinds that can be tested share it evenly. */
 const RISK = 0.02;
+/**
+ * Beside that, the chance of calling a field collapsed because all its new values happen to agree.
+ * A total collapse has this test of its own, which needs far fewer conversations than the general one.
+ */
+const RISK_OF_COLLAPSE = 0.02;
 /** Below this chance of no overlap, two lists are long enough for their order alone to show a shift. */
 const ENOUGH = 1e-3;
 /** The spread that a few numbers are taken to have at least, as a logarithm: a factor of 1.4. */
@@ -43,26 +55,51 @@ function chanceOfFew(measure: Measure, change: number, { isPaired }: ShiftSearch
   return chanceOfMeans(measure.lists, LEAST_SPREAD);
 }
 
+/** The averages of long conversations vary less than those of short ones, and that is no shift. */
+function chanceOfUnevenUnits({ lists, sizes }: Measure): number {
+  return Math.max(...sizes) > 1.5 * Math.min(...sizes) ? chanceOfMeans(lists) : 0;
+}
+
+interface Candidate {
+  shift: Shift;
+  /** The tests that share a part of the risk. */
+  family: string;
+  chance: number;
+  /** For a value that every new message holds: the chance of just that. */
+  chanceOfTotal: number | undefined;
+}
+
 /** The measures that moved far enough to matter, and further than chance explains among them all. */
 export function findShifts(measures: Iterable<Measure>, search: ShiftSearch = {}): Shift[] {
   const leastChances = new Map<string, number[]>();
-  const moved: { family: string; chance: number; shift: Shift }[] = [];
+  const chancesOfTotal: number[] = [];
+  const moved: Candidate[] = [];
   for (const measure of measures) {
-    const { kind, lists, sizes } = measure;
+    const { kind, lists } = measure;
     const [before, after] = [lists[0].length, lists[1].length];
     if (before === 0 || after === 0) continue;
+    const isOfValue = kind === 'values' || kind === 'collapsed';
+    const ofAllOnes = isOfValue ? chanceOfAllOnes(lists) : 0;
+    if (ofAllOnes > 0) chancesOfTotal.push(ofAllOnes);
     const test = splitTest(lists);
     const isFew = kind === 'scale' && test.least < 1 && !areEnough(before, after);
     if (test.least > RISK && !isFew) continue;
-    const family = isFew ? 'few' : kind === 'collapsed' ? 'values' : kind;
+    const family = isFew ? 'few' : isOfValue ? 'values' : kind;
     append(leastChances, family, isFew ? 0 : test.least);
     const effect = effectOf(measure);
     if (!effect) continue;
-    let chance = isFew ? chanceOfFew(measure, effect.after - effect.before, search) : test.chance();
-    // The averages of long conversations vary less than those of short ones, and that is no shift.
-    if (!isFew && Math.max(...sizes) > 1.5 * Math.min(...sizes))
-      chance = Math.max(chance, chanceOfMeans(lists));
-    if (chance <= RISK) moved.push({ family, chance, shift: toShift(measure, effect) });
+    const ofUneven = chanceOfUnevenUnits(measure);
+    const chance = isFew
+      ? chanceOfFew(measure, effect.after - effect.before, search)
+      : Math.max(test.chance(), ofUneven);
+    const isTotal = effect.kind === 'collapsed' && effect.after === 1 && ofUneven <= RISK;
+    if (chance > RISK && !isTotal) continue;
+    moved.push({
+      shift: toShift(measure, effect),
+      family,
+      chance,
+      chanceOfTotal: isTotal ? ofAllOnes : undefined,
+    });
   }
   const limits = new Map(
     [...leastChances].map(([family, least]) => [
@@ -70,9 +107,10 @@ export function findShifts(measures: Iterable<Measure>, search: ShiftSearch = {}
       chanceThatCounts(least, RISK / leastChances.size),
     ]),
   );
-  return oneForEachPlace(
-    moved.filter(({ family, chance }) => chance <= limits.get(family)!).map(({ shift }) => shift),
-  );
+  const limitOfTotal = chanceWithin(chancesOfTotal, RISK_OF_COLLAPSE);
+  const counts = ({ family, chance, chanceOfTotal = 1 }: Candidate): boolean =>
+    chance <= limits.get(family)! || chanceOfTotal <= limitOfTotal;
+  return oneForEachPlace(moved.filter(counts).map(({ shift }) => shift));
 }
 
 /** A placeholder also shortens a text and makes one value common. The cause alone is told. */

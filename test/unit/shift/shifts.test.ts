@@ -2,7 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../../src/checks/replay/replay.ts';
-import { chanceOfMeans, splitTest } from '../../../src/checks/shift/chance.ts';
+import {
+  chanceOfAllOnes,
+  chanceOfMeans,
+  chanceWithin,
+  splitTest,
+} from '../../../src/checks/shift/chance.ts';
 import { compareSamples } from '../../../src/checks/shift/compare-samples.ts';
 import { UnitSamples } from '../../../src/support/unit-samples.ts';
 import { savePact } from '../../../src/contracts/pact/write/save-pact.ts';
@@ -60,6 +65,23 @@ describe('the tests of chance', () => {
     }
   });
 
+  test('the chance of all ones is their share of the dealings, and such chances add up', () => {
+    const numbers = [0, 0, 0.5, 1, 1, 1, 1, 1];
+    const dealings = times(2 ** numbers.length, (bits) =>
+      [0, 1].map((side) => numbers.filter((_, at) => ((bits >> at) & 1) === side)),
+    ).filter(([, after]) => after.length === 3);
+    const met = dealings.filter(([, after]) => after.every((each) => each === 1));
+    for (const lists of dealings)
+      expect(chanceOfAllOnes(lists)).toBeCloseTo(met.length / dealings.length, 9);
+
+    const chances = [1, 0.008, 0.001, 0.008, 0.004, 0.5];
+    const counted = (risk) => chances.filter((each) => each <= chanceWithin(chances, risk));
+    expect([counted(0.02), counted(0.03)]).toEqual([
+      [0.001, 0.004],
+      [0.008, 0.001, 0.008, 0.004],
+    ]);
+  });
+
   test("Student's tails are those of the tables", () => {
     // Two lists of n with a variance of 1 have 2n - 2 degrees of freedom.
     const apart = (list, by) => chanceOfMeans([list, list.map((each) => each + by)]);
@@ -92,6 +114,24 @@ describe('a baseline', () => {
     const report = await compare(bills(), bills(change));
     expect(told(report)).toEqual([expected]);
     expect(report.outcome).toBe('holds');
+  });
+
+  test('a total collapse shows in ten messages, beside many fields that vary', async () => {
+    const few = (cabin) =>
+      bills(
+        (index) => ({
+          cabin: cabin(index),
+          ...Object.fromEntries(
+            times(26, (n) => [`flag${String.fromCharCode(65 + n)}`, (index + n) % 2 === 0]),
+          ),
+        }),
+        10,
+      );
+    const report = await compare(
+      few((index) => ['economy', 'business', 'first'][index % 3]),
+      few(() => 'economy'),
+    );
+    expect(told(report)).toEqual(['collapsed bill/cabin']);
   });
 
   test('a conversation counts once, and so does a message that both ends recorded', async () => {
