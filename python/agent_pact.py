@@ -2,14 +2,14 @@
 
 Each argument is MODULE:CLASS, or MODULE:CLASS=MODULE:HANDLER. docs/contracts/python.md has the protocol.
 """
-import asyncio, datetime, decimal, enum, functools, inspect, json, math, os, pkgutil, re, sys, traceback
+import asyncio, datetime, decimal, enum, functools, inspect, json, math, operator, os, pkgutil, re, sys, traceback
 
 # What the user's code prints must not be taken for an answer.
 answers = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
 sys.path[0] = os.getcwd()
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import VERSION, TypeAdapter, ValidationError
 
 
 def plain(value):
@@ -34,6 +34,8 @@ def plain(value):
         return {"$pattern": plain(value.pattern), "flags": int(value.flags)}
     if isinstance(value, functools.partial):
         return {**plain(value.func), "keywords": plain(value.keywords)}
+    if isinstance(value, operator.attrgetter):
+        return {"$name": repr(value)}
     named = value if hasattr(value, "__qualname__") else type(value)
     hook = inspect.isclass(value) and (getattr(value, "model_post_init", None) or getattr(value, "_missing_", None))
     return {"$name": f"{getattr(named, '__module__', '')}.{named.__qualname__}", "hook": plain(hook or None)}
@@ -58,7 +60,7 @@ def load(model, handler=None):
 loop = asyncio.new_event_loop()
 asyncio.set_event_loop(loop)
 receivers = {argument: load(*argument.split("=")) for argument in sys.argv[1:]}
-schemas = {name: plain(dict(adapter.core_schema)) for name, (adapter, _) in receivers.items()}
+schemas = {name: plain(dict(adapter.core_schema, release=VERSION)) for name, (adapter, _) in receivers.items()}
 print(json.dumps({"types": list(receivers), "schemas": schemas}), file=answers, flush=True)
 for line in sys.stdin.buffer:
     request = json.loads(line)

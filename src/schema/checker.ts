@@ -13,6 +13,7 @@ import { isWithin } from '../support/pointer.ts';
 import { hasNumerals } from '../support/numerals.ts';
 import { acceptsAsWritten, readsDigits } from './as-written.ts';
 import { isUnsafeInteger, UNSAFE_INTEGER } from './diagnosis/wrong-type.ts';
+import { halfCharacterFindings, needsWholeCharacters } from './whole-characters.ts';
 
 export type CheckOptions = DiagnosisOptions & Pick<RuleOptions, 'request'>;
 
@@ -75,6 +76,7 @@ export function createChecker({
   const root = resolveSchema(schema, { reading });
   const validator = validatorOf(root);
   const rules = given?.length ? compileRules(given, root) : undefined;
+  const readsCharacters = needsWholeCharacters(root);
   let screen: LookalikeScreen | undefined;
 
   function findings(body: unknown, options?: CheckOptions, isTrusted = false): Finding[] {
@@ -85,8 +87,9 @@ export function createChecker({
         // Only a list or an object can note the digits of a number.
         return [atRoot(UNSAFE_INTEGER.code, UNSAFE_INTEGER.message, UNSAFE_INTEGER.fix)];
       }
-      if (isAccepted && !(screen ??= lookalikeScreen(root) ?? NO_LOOKALIKES)(body)) return [];
-      return diagnose(root, body, options, allow, isAccepted);
+      const halves = isTrusted || !readsCharacters ? [] : halfCharacterFindings(body);
+      if (isAccepted && !(screen ??= lookalikeScreen(root) ?? NO_LOOKALIKES)(body)) return halves;
+      return diagnose(root, body, options, allow, isAccepted).concat(halves);
     } catch (error) {
       return [unchecked(error)];
     }

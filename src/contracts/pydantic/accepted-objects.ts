@@ -10,6 +10,7 @@ import {
   type CoreSchema,
   extraOf,
   fieldsOf,
+  hasDefault,
   isPlainJson,
   type AliasPath,
   pathsOf,
@@ -31,6 +32,10 @@ function holding([step, ...rest]: AliasPath, value: Sketch = {}): Sketch {
 const lacking = (paths: AliasPath[]): Sketch =>
   paths.length === 0 ? {} : { not: anyOf(paths.map((path) => holding(path))) };
 
+/** Every place that a field has a name for, whether or not it is looked for there. */
+const knownPaths = (name: string, { validation_alias: alias }: CoreSchema): AliasPath[] =>
+  alias === undefined ? [[name]] : [...pathsOf(alias), [name]];
+
 /** Where a field is looked for, in order. */
 function pathsOfField(name: string, field: CoreSchema, config: CoreConfig): AliasPath[] {
   const alias = field.validation_alias;
@@ -43,7 +48,7 @@ function pathsOfField(name: string, field: CoreSchema, config: CoreConfig): Alia
 /** Whether a message may leave a field out. Unknown if its default must pass a check that we cannot make. */
 function mayBeAbsent(field: CoreSchema, sketch: Sketch, config: CoreConfig): boolean | undefined {
   const core = field.schema as CoreSchema;
-  if (core.type !== 'default' || !('default' in core || 'default_factory' in core)) {
+  if (!hasDefault(core)) {
     return field.required === false;
   }
   if (!(core.validate_default ?? config.validate_default)) return true;
@@ -58,13 +63,16 @@ interface ModelField {
 
 const isKey = (path: AliasPath): path is [string] => path.length === 1;
 
-/** A field with several names, or with a path. The first place that is filled is the one that is read. */
-function lookUp({ paths, value, isOptional = true }: ModelField): Sketch {
+/**
+ * A field with several names, or with a path. The first place that is filled is the one that is read.
+ * With `isExclusive`, no other may be filled.
+ */
+function lookUp({ paths, value, isOptional = true }: ModelField, isExclusive: boolean): Sketch {
   const found = paths.map((path, index) => ({
     // The first key's value is checked among the properties. Naming it helps the diagnosis choose.
     ...holding(path, index === 0 && isKey(path) ? {} : value),
     ...(index === 0 && isKey(path) && { properties: { [path[0]]: {} } }),
-    ...lacking(paths.slice(0, index)),
+    ...lacking(isExclusive ? paths.toSpliced(index, 1) : paths.slice(0, index)),
   }));
   const [first, ...others] = found as [Sketch, ...Sketch[]];
   if (!isOptional) return tolerating(first, ...others);
@@ -72,7 +80,7 @@ function lookUp({ paths, value, isOptional = true }: ModelField): Sketch {
   return tolerating(lacking(paths.slice(1)), ...found);
 }
 
-export function fields(core: CoreSchema, { config, inner }: ExportContext): Sketch {
+export function fields(core: CoreSchema, { config, inner, minorVersion }: ExportContext): Sketch {
   const all = fieldsOf(core)
     .filter(([, field]) => field.init !== false)
     .map(([name, field]): ModelField => {
@@ -94,21 +102,33 @@ export function fields(core: CoreSchema, { config, inner }: ExportContext): Sket
   const extra = extraOf(core, config);
   const extras = extra === 'allow' && core.extras_schema && inner(core.extras_schema as CoreSchema);
   const isLimited = extra === 'forbid' || !!extras;
-  const otherNames = aliased.flatMap(({ paths }) => paths.map(([key]) => escapePattern(`${key}`)));
-  const allOf = aliased.map(lookUp);
+  // From 2.13 on, no name of a model's field counts as extra. Otherwise each does that is not read.
+  const forgivesNames = core.type === 'model-fields' && minorVersion >= 13;
+  const named = forgivesNames
+    ? fieldsOf(core).flatMap(([name, field]) => knownPaths(name, field))
+    : all.flatMap(({ paths }) => paths);
+  const declared = new Set(keyed.map(keyOf));
+  const otherNames = [...new Set(named.map(([key]) => `${key}`))].filter(
+    (key) => !declared.has(key),
+  );
+  const sharesName = new Set(named.map(([key]) => key)).size < named.length;
+  const isExclusive = extra === 'forbid' && !forgivesNames && !sharesName;
+  const allOf = aliased.map((field) => lookUp(field, isExclusive && field.paths.every(isKey)));
   const sketch: Sketch = {
     type: 'object',
     properties: Object.fromEntries(properties),
     ...(required.length > 0 && { required: [...new Set(required.map(keyOf))] }),
     ...(isLimited && { additionalProperties: extras || false }),
     ...(allOf.length > 0 && { allOf }),
-    ...(allOf.length > 0 &&
-      isLimited && { patternProperties: { [`^(?:${otherNames.join('|')})$`]: {} } }),
+    ...(otherNames.length > 0 &&
+      isLimited && {
+        patternProperties: { [`^(?:${otherNames.map(escapePattern).join('|')})$`]: {} },
+      }),
   };
-  const hasPaths = aliased.some(({ paths }) => !paths.every(isKey));
+  const isUnclear = !named.every(isKey) || (aliased.length > 0 && !forgivesNames && !isExclusive);
   const keys = core.extras_keys_schema && inner(core.extras_keys_schema as CoreSchema);
   const limitsKeys = !!keys && Object.keys(keys).length > 1;
-  if (limitsKeys || (isLimited && hasPaths) || (extras && aliased.length > 0)) {
+  if (limitsKeys || (isLimited && isUnclear)) {
     return acceptsLess(sketch, 'record-key');
   }
   return all.some(({ isOptional }) => isOptional === undefined)

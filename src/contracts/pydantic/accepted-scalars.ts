@@ -1,6 +1,6 @@
 // The JSON that Pydantic takes for a scalar.
 
-import type { ScalarRule } from '../../schema/pydantic-rule/definition.ts';
+import type { Bound, ScalarRule } from '../../schema/pydantic-rule/definition.ts';
 import { faultOf } from '../../schema/pydantic-rule/faults.ts';
 import { hasBounds } from '../../schema/pydantic-rule/plain-cases.ts';
 import { acceptsLess, hasOwnLoss, type Sketch, widened } from '../export/losses.ts';
@@ -22,6 +22,7 @@ import {
   stringOf,
   tolerating,
   uuidPattern,
+  withDigitsAsText,
 } from './sketches.ts';
 
 const unknownTo = (meant: Sketch): Sketch => widened(meant, 'unrepresentable');
@@ -107,6 +108,12 @@ export function equalTo(values: unknown[]): Sketch {
   return tolerating(enumOf(values), twins.length > 0 && { enum: twins });
 }
 
+function literal({ expected }: CoreSchema, { config }: ExportContext): Sketch {
+  const values = expected as unknown[];
+  const isReadAsBool = config.isKey && values.some((value) => typeof value === 'boolean');
+  return isReadAsBool ? widened({ enum: values.map(String) }, 'record-key') : equalTo(values);
+}
+
 function enumeration(core: CoreSchema, { config }: ExportContext): Sketch {
   const values = allUnwrapped(core.members);
   const type = core.sub_type;
@@ -116,7 +123,7 @@ function enumeration(core: CoreSchema, { config }: ExportContext): Sketch {
   if ((type !== 'int' && type !== 'float') || isStrict(core, config)) return exact;
   return tolerating(
     enumOf(values),
-    byPydanticRule(['string', 'boolean'], { type, members: values as number[] }),
+    byPydanticRule(['string', 'boolean'], { type, members: withDigitsAsText(values) as Bound[] }),
   );
 }
 
@@ -166,7 +173,7 @@ export const ACCEPTED_SCALARS: Exporters = {
   datetime: time,
   time,
   timedelta: time,
-  literal: (core) => equalTo(core.expected as unknown[]),
+  literal,
   enum: enumeration,
   uuid,
   url,

@@ -3,8 +3,15 @@
 import { acceptsLess, type Sketch, widened } from '../export/losses.ts';
 import { fields, namedTuple, taggedUnion } from './accepted-objects.ts';
 import { ACCEPTED_SCALARS } from './accepted-scalars.ts';
-import { choicesOf, type CoreSchema, functionOf, ownFunctionOf } from './core-schema.ts';
 import {
+  choicesOf,
+  type CoreSchema,
+  functionOf,
+  hasDefault,
+  ownFunctionOf,
+} from './core-schema.ts';
+import {
+  byPydanticRule,
   type ExportContext,
   type Exporters,
   forValidators,
@@ -12,9 +19,11 @@ import {
   sizeOf,
   tolerating,
 } from './sketches.ts';
+import { WIDENED_KEYWORD } from '../../schema/zod-rule/definition.ts';
 
 /** Pydantic's own functions that only wrap a value in a class. */
-export const WRAPPERS = /^(wrap_val|SecretStr|SecretBytes|path_validator|defaultdict_validator)$/;
+export const WRAPPERS =
+  /^(wrap_val|SecretStr|SecretBytes|path_validator|enum_value|defaultdict_validator)$/;
 
 const LABEL = '(?![^.]{2}--)[A-Za-z0-9](?:[A-Za-z0-9-]{0,30}[A-Za-z0-9])?';
 const RESERVED_DOMAINS = 'arpa|invalid|local|localhost|onion|test';
@@ -35,7 +44,11 @@ const OWN_VALIDATORS: Record<string, Sketch> = {
   IPv4Address: IPV4,
   ip_v4_address_validator: tolerating(
     IPV4,
-    { type: 'integer', minimum: 0, maximum: 2 ** 32 - 1 },
+    {
+      ...byPydanticRule('integer', { type: 'int', strict: true }),
+      minimum: 0,
+      maximum: 2 ** 32 - 1,
+    },
     { type: 'boolean' },
   ),
   ip_v6_address_validator: widened({ type: 'string', format: 'ipv6' }, 'format'),
@@ -91,11 +104,27 @@ function shrinking(sketch: Sketch, core: CoreSchema, what: 'Items' | 'Properties
   return tolerating(meant, core.max_length !== undefined && acceptsLess(least, 'normalisation'));
 }
 
+/** A size says little where faulty members are left out before they are counted. */
+const counting =
+  (exporter: Exporters[string], type: 'array' | 'object'): Exporters[string] =>
+  (core, context) => {
+    const members = [core.items_schema, core.keys_schema, core.values_schema].flat() as (
+      | CoreSchema
+      | undefined
+    )[];
+    const dropsMembers = members.some((member) => member?.on_error === 'omit');
+    const isSized = 'min_length' in core || 'max_length' in core;
+    const sketch = exporter(core, context);
+    return dropsMembers && isSized ? widened(sketch, 'catch', { type }) : sketch;
+  };
+
 function list(core: CoreSchema, { inner }: ExportContext): Sketch {
   const sketch = { ...sizeOf(core, 'Items'), ...itemsOf(core, inner) };
-  const dropsItems = (core.items_schema as CoreSchema | undefined)?.on_error === 'omit';
-  const isSized = 'min_length' in core || 'max_length' in core;
-  return dropsItems && isSized ? widened(sketch, 'catch', { type: 'array' }) : sketch;
+  if (!Array.isArray(core.items_schema) || 'variadic_item_index' in core) return sketch;
+  // The last items of a tuple may have defaults.
+  const minItems =
+    (core.items_schema as CoreSchema[]).findLastIndex((item) => !hasDefault(item)) + 1;
+  return { ...sketch, minItems };
 }
 
 function set(core: CoreSchema, { inner }: ExportContext): Sketch {
@@ -109,8 +138,8 @@ function set(core: CoreSchema, { inner }: ExportContext): Sketch {
 
 function dictionary(core: CoreSchema, { config, inner }: ExportContext): Sketch {
   const keys = (core.keys_schema ?? { type: 'any' }) as CoreSchema;
-  // A key is always text, so Pydantic converts it even in strict mode.
-  const names = inner(keys, { ...config, isKey: true });
+  // For a key, text is no mere tolerance.
+  const { [WIDENED_KEYWORD]: _, ...names } = inner(keys, { ...config, isKey: true });
   const isFree = Object.keys(names).length === 0 || JSON.stringify(names) === '{"type":"string"}';
   const sketch = {
     type: 'object',
@@ -141,13 +170,14 @@ function withDefault(core: CoreSchema, { inner }: ExportContext): Sketch {
 
 export const ACCEPTED: Exporters = {
   ...ACCEPTED_SCALARS,
-  list,
-  tuple: list,
-  deque: list,
-  set,
-  frozenset: set,
-  dict: dictionary,
-  'ordered-dict': dictionary,
+  list: counting(list, 'array'),
+  tuple: counting(list, 'array'),
+  deque: counting(list, 'array'),
+  set: counting(set, 'array'),
+  frozenset: counting(set, 'array'),
+  dict: counting(dictionary, 'object'),
+  'ordered-dict': counting(dictionary, 'object'),
+  counter: counting(dictionary, 'object'),
   model: instance,
   dataclass: instance,
   'model-fields': fields,

@@ -22,6 +22,8 @@ export interface CoreSchema {
   type: string;
   schema?: CoreSchema;
   ref?: string;
+  /** On the root: the version of Pydantic. */
+  release?: string;
   cls?: PythonName;
   config?: CoreConfig;
   function?: PythonName & { function?: PythonName };
@@ -36,6 +38,8 @@ export const functionOf = (core: CoreSchema): PythonName =>
 /** The last part of the name of one of Pydantic's own functions, and nothing for the user's. */
 export function ownFunctionOf(core: CoreSchema): string | undefined {
   const { $name = '' } = functionOf(core);
+  // This is how `use_enum_values` is done.
+  if ($name === "operator.attrgetter('value')" && core.schema?.type === 'enum') return 'enum_value';
   if (!/^(?:pydantic|ipaddress)\./.test($name)) return undefined;
   return $name
     .replace(/\._validate$/, '')
@@ -78,8 +82,32 @@ export function fieldsOf({ fields }: CoreSchema): [name: string, field: CoreSche
     : Object.entries(fields as Record<string, CoreSchema>);
 }
 
+/** A key is always text, so Pydantic converts it even in strict mode. Dates and URLs stay strict. */
 export const isStrict = (core: CoreSchema, config: CoreConfig): boolean =>
-  !config.isKey && !!(core.strict ?? config.strict);
+  (!config.isKey || /^date|url$/.test(core.type)) && !!(core.strict ?? config.strict);
+
+export const hasDefault = (core: CoreSchema): boolean =>
+  core.type === 'default' && ('default' in core || 'default_factory' in core);
 
 export const extraOf = (core: CoreSchema, config: CoreConfig): unknown =>
   core.extra_behavior ?? config.extra_fields_behavior;
+
+const SCALAR_OR_CONTAINER =
+  /^(bool|int|float|decimal|str|bytes|date|datetime|time|timedelta|uuid|url|list|deque|tuple|set|frozenset|dict|ordered-dict|counter)$/;
+
+const KNOWN_SETTINGS = new Set(
+  `type ref release metadata serialization strict gt ge lt le multiple_of allow_inf_nan max_digits decimal_places
+  pattern min_length max_length strip_whitespace to_lower to_upper regex_engine coerce_numbers_to_str now_op
+  now_utc_offset tz_constraint microseconds_precision version allowed_schemes host_required default_host default_port
+  default_path preserve_empty_path items_schema variadic_item_index keys_schema values_schema fail_fast`.split(
+    /\s+/,
+  ),
+);
+
+/** Each release of Pydantic may add a constraint, which must not be passed over in silence. */
+export const hasUnknownSetting = (core: CoreSchema): boolean =>
+  (core.type === 'timedelta' && 'multiple_of' in core) ||
+  (SCALAR_OR_CONTAINER.test(core.type) &&
+    Object.entries(core).some(
+      ([key, value]) => value !== null && value !== false && !KNOWN_SETTINGS.has(key),
+    ));

@@ -1,16 +1,18 @@
 import type { MessageSchema } from '../../schema/types.ts';
 import { picked } from '../../schema/zod-rule/definition.ts';
-import { collectLosses, type Sketch, widened } from '../export/losses.ts';
+import { acceptsLess, collectLosses, type Sketch, widened } from '../export/losses.ts';
 import { ACCEPTED } from './accepted.ts';
 import {
   choicesOf,
   type CoreConfig,
   type CoreSchema,
+  hasUnknownSetting,
   isPlainJson,
   isStrict,
 } from './core-schema.ts';
 import { type DumpOption, sentExporters, serialized } from './sent.ts';
 import { anyOf, type ExportContext, type Exporters, NOTHING } from './sketches.ts';
+import { WHOLE_CHARACTERS_KEYWORD } from '../../schema/whole-characters.ts';
 
 const ofInnerSchema: Exporters[string] = (core, { inner }) => inner(core.schema);
 
@@ -48,6 +50,7 @@ function exportCore(
     ((root.definitions ?? []) as CoreSchema[]).map((each) => [each.ref, each]),
   );
   const start = root.type === 'definitions' ? (root.schema as CoreSchema) : root;
+  const minorVersion = Number(root.release?.split('.')[1]);
   const names = new Map<string, string>();
   const $defs: Record<string, Sketch> = {};
 
@@ -71,9 +74,11 @@ function exportCore(
     const config = core.config ?? outer;
     const context: ExportContext = {
       config,
+      minorVersion,
       inner: (each, given = config) => sketchOf(each, given),
     };
-    const sketch = override?.(core, context) ?? exporters.get(core.type)?.(core, context);
+    let sketch = override?.(core, context) ?? exporters.get(core.type)?.(core, context);
+    if (sketch && hasUnknownSetting(core)) sketch = acceptsLess(sketch, 'unrepresentable');
     return { ...(sketch ?? widened({}, 'unrepresentable')), ...annotationsOf(core) };
   }
 
@@ -81,6 +86,8 @@ function exportCore(
     if (!core) return {};
     const target = core.type === 'definition-ref' && definitions.get(core.schema_ref as string);
     if (target && !(override && core.serialization)) return sketchOf(target, config);
+    // A model that is a key reads its text by its own settings, and must be hashable.
+    if (config.isKey && core.config) return widened({ type: 'string' }, 'record-key');
     // An enum is small, and keys and tags need to see its values.
     const isNamed = core.ref !== undefined && core !== start && core.type !== 'enum';
     return isNamed ? define(core, config) : inPlace(core, config);
@@ -91,7 +98,10 @@ function exportCore(
 }
 
 /** What a model takes as JSON. Whatever cannot be carried exactly is a loss. */
-export const acceptedBy = (core: CoreSchema): MessageSchema => exportCore(core, ACCEPTED);
+export function acceptedBy(core: CoreSchema): MessageSchema {
+  const { schema, ...notes } = exportCore(core, ACCEPTED);
+  return { schema: { ...(schema as Sketch), [WHOLE_CHARACTERS_KEYWORD]: true }, ...notes };
+}
 
 /** What a model writes as JSON. */
 export const sentBy = (core: CoreSchema, options: readonly DumpOption[] = []): MessageSchema =>

@@ -168,6 +168,7 @@ export function serialized(core: CoreSchema, { inner }: ExportContext): Sketch |
   if (how && ownFunctionOf(how)?.startsWith('_serialize_secret'))
     return { enum: ['**********', ''] };
   if (!how || (ownFunctionOf(how) && !how.return_schema)) return undefined;
+  if (ownFunctionOf(core) === 'enum_value' && !how.function) return undefined;
   const isText = how.type === 'to-string' || how.type === 'format';
   const sketch = isText ? { type: 'string' } : inner(how.return_schema as CoreSchema | undefined);
   const skipsNull = core.type === 'nullable' && /none/.test(String(how.when_used));
@@ -254,6 +255,7 @@ export function sentExporters(options: readonly DumpOption[]): Exporters {
     frozenset: list,
     dict: dictionary,
     'ordered-dict': dictionary,
+    counter: dictionary,
     model: (core, { inner }) => inner(core.schema),
     dataclass: (core, { inner }) => inner(core.schema),
     'model-fields': fields,

@@ -22,6 +22,8 @@ export type Export = (core: CoreSchema | undefined, config?: CoreConfig) => Sket
 export interface ExportContext {
   config: CoreConfig;
   inner: Export;
+  /** 13 for Pydantic 2.13. */
+  minorVersion: number;
 }
 
 /** How each type of core schema is exported. */
@@ -50,12 +52,15 @@ export const enumOf = (values: unknown[]): Sketch => withDigits({ enum: values }
 export const anyOf = (choices: Sketch[]): Sketch =>
   choices.length > 1 ? { anyOf: choices } : (choices[0] ?? NOTHING);
 
+/** A rule holds an integer beyond 2^53 as text. */
+export const withDigitsAsText = (value: unknown): unknown =>
+  mapNumerals(value, (text) => (isDigits(text) ? text : Number(text)));
+
 /** The rule of a scalar, or nothing if one of its settings cannot be carried. */
 export function ruleOf(core: CoreSchema, config: CoreConfig): ScalarRule | undefined {
   const { type } = core as ScalarRule;
   const settings = {
-    // A bound beyond 2^53 is kept as text.
-    ...(mapNumerals(core, (text) => (isDigits(text) ? text : Number(text))) as CoreSchema),
+    ...(withDigitsAsText(core) as CoreSchema),
     strict: isStrict(core, config) || undefined,
     allow_inf_nan: (core.allow_inf_nan ?? config.allow_inf_nan) === false ? false : undefined,
   };

@@ -8,7 +8,7 @@ export const holdsPydanticRule = (schema: unknown): boolean =>
 
 export const BOUND_KEYS = ['gt', 'ge', 'lt', 'le'] as const;
 
-/** A number, or the text of a decimal or a time. */
+/** A number, or the text of a decimal, a time or an integer beyond 2^53. */
 export type Bound = number | string;
 
 /** One scalar of a core schema, under the names that Pydantic gives its settings. */
@@ -16,7 +16,7 @@ export interface ScalarRule extends Partial<Record<(typeof BOUND_KEYS)[number], 
   type: keyof typeof SCALAR_SETTINGS;
   strict?: boolean;
   /** The values of an enum of numbers. */
-  members?: number[];
+  members?: Bound[];
   multiple_of?: Bound;
   allow_inf_nan?: boolean;
   max_digits?: number;

@@ -70,7 +70,7 @@ function numberFault(rule: ScalarRule, value: Scalar): Fault | undefined {
   if (number === undefined) return unreadable(rule);
   const near = Number(number);
   if (!mayBeInfinite && !Number.isFinite(near)) return unreadable(rule);
-  if (members && !members.includes(near)) {
+  if (members && !members.includes(near) && !members.includes(String(number))) {
     return fault('not-in-enum', 'is not an allowed value.', `Send ${describeValues(members)}.`);
   }
   if (step !== undefined) {

@@ -6,6 +6,7 @@ import type { JsonSchema, SchemaNode, ZodRule } from '../types.ts';
 import { isDefinition, WIDENED_KEYWORD, ZOD_KEYWORD } from './definition.ts';
 import { parserOf } from './parser.ts';
 import { DIGITS_KEYWORD } from '../digits.ts';
+import { WHOLE_CHARACTERS_KEYWORD } from '../whole-characters.ts';
 
 /** Reads the keyword's value. `resolve` reads a schema as a document of its own. */
 export function readZodRule(
@@ -43,6 +44,7 @@ export function withoutZodRules(schema: JsonSchema): JsonSchema {
     [PYDANTIC_KEYWORD]: _scalar,
     [WIDENED_KEYWORD]: _mark,
     [DIGITS_KEYWORD]: _digits,
+    [WHOLE_CHARACTERS_KEYWORD]: _whole,
     ...others
   } = schema;
   return mapSubschemas(others, '', withoutZodRules);

@@ -101,6 +101,20 @@ test('a validator keeps traffic undecided until the model has judged it', async 
   );
 });
 
+test('a text that was cut within an emoji fails wherever it stands, as it does in Pydantic', async () => {
+  const line = (more) =>
+    `${JSON.stringify({ from: 'shop', to: 'vet', type: 'pet', body: { pet: { kind: 'dog' }, ...more } })}\n`;
+  const half = 'Hi 😀'.slice(0, -1);
+  const { sh } = project({
+    'whole.jsonl': line({ note: 'Hi 😀' }).replace('😀', String.raw`\ud83d\ude00`),
+    'cut.jsonl': line({ note: half }) + line({ undeclared: [half] }) + line({ [half]: 1 }),
+  });
+  await sh(`${EXPECT} --type pet --pydantic models:New`);
+  await sh('replay whole.jsonl');
+  const found = await sh('replay cut.jsonl', 1);
+  expect(found.match(/holds half of a surrogate pair/g)).toHaveLength(3);
+});
+
 test('an example that the validator refuses, and a model that cannot be loaded, write nothing', async () => {
   const { cwd, sh } = project({ 'gone.json': { total: 1, code: 'gone' } });
   const order = `${EXPECT} --type order --pydantic`;

@@ -5,7 +5,7 @@ import { acceptedBy, sentBy } from '../../../src/contracts/pydantic/export-pydan
 import { loadModels } from '../../../src/contracts/pydantic/python.ts';
 import { createChecker } from '../../../src/schema/checker.ts';
 import { proveParties } from '../../../src/schema/prove/prove.ts';
-import { accepts } from '../../../src/schema/validate.ts';
+import { parseNoting } from '../../../src/support/numerals.ts';
 import { run } from '../../support/cli.ts';
 import { VALUES } from './values.ts';
 
@@ -32,8 +32,12 @@ beforeAll(async () => {
   }
 }, 120_000);
 
-const passes = ({ root }, message) => accepts(root, message);
-const show = (name, value) => `${name}: ${JSON.stringify(value).slice(0, 80)}`;
+const messageWith = (value) => parseNoting(`{"v":${value}}`);
+const passes = (checker, message) =>
+  checker
+    .check(message)
+    .every(({ severity, code }) => severity !== 'error' || code === 'lookalike-field');
+const show = (name, text) => `${name}: ${text.slice(0, 80)}`;
 const prove = (sender, receiver) =>
   proveParties(sides.get(sender).sent, sides.get(receiver).accepted, {});
 
@@ -49,7 +53,7 @@ test('we pass no message that Pydantic rejects, and fail none that it takes', ()
     const checker = createChecker(accepted);
     expect(verdicts[name].some(Boolean), name).toBe(true);
     for (const [index, value] of VALUES.entries()) {
-      const [ours, theirs] = [passes(checker, { v: value }), !!verdicts[name][index]];
+      const [ours, theirs] = [passes(checker, messageWith(value)), !!verdicts[name][index]];
       if (theirs && !ours) falseAlarms.push(show(name, value));
       // Where there is a loss, the schema's yes is no pass.
       if (ours && !theirs && !accepted.losses) falsePasses.push(show(name, value));
@@ -58,13 +62,42 @@ test('we pass no message that Pydantic rejects, and fail none that it takes', ()
   expect({ falsePasses, falseAlarms }).toEqual({ falsePasses: [], falseAlarms: [] });
 }, 120_000);
 
+test('the same holds for models that are put together at random, with random settings', async () => {
+  const oracle = await run(PYTHON, ['-B', '-m', 'composed'], { input: JSON.stringify(VALUES) });
+  expect(oracle.status, oracle.stderr).toBe(0);
+  const names = Object.keys(oracle.json);
+  const wanted = names.map((name) => ({ model: `composed:${name}` }));
+  const { models, close } = await loadModels(wanted, PYTHON);
+  await close();
+  const disagreements = [];
+  const counts = { exact: 0, taken: 0, refused: 0 };
+  for (const [index, name] of names.entries()) {
+    const accepted = acceptedBy(models[index].core);
+    const checker = createChecker(accepted);
+    if (!accepted.losses) counts.exact++;
+    const wrong = oracle.json[name].filter(([text, theirs]) => {
+      counts[theirs ? 'taken' : 'refused']++;
+      return passes(checker, parseNoting(text)) !== theirs && (theirs || !accepted.losses);
+    });
+    if (wrong.length > 0) disagreements.push(`${name}: ${wrong[0].join(' ')}`);
+  }
+  expect(disagreements).toEqual([]);
+  expect(Math.min(counts.exact / 0.7, counts.taken / 20, counts.refused / 20)).toBeGreaterThan(
+    names.length,
+  );
+}, 120_000);
+
 test('beside a loss, no message that Pydantic rejects is proved', () => {
   const proved = lossy.flatMap((name) => {
     const checker = createChecker(sides.get(name).accepted);
-    const rejected = VALUES.filter((v, index) => !verdicts[name][index] && passes(checker, { v }));
+    const rejected = VALUES.filter(
+      (v, index) => !verdicts[name][index] && passes(checker, messageWith(v)),
+    );
     return rejected
       .filter((_, index) => name === 'email' || index % 40 === 0)
-      .filter((v) => proveParties({ schema: { const: { v } } }, sides.get(name).accepted, {}).ok)
+      .filter(
+        (v) => proveParties({ schema: { const: messageWith(v) } }, sides.get(name).accepted, {}).ok,
+      )
       .map((value) => show(name, value));
   });
   expect(proved).toEqual([]);
@@ -78,7 +111,7 @@ test("a sender's schema allows all that its model writes", () => {
     const isFloat = /float|tenths|bounded_union/.test(name);
     return written
       .filter((message) => !passes(checker, message) && !(isFloat && message.v === null))
-      .map((message) => show(name, message));
+      .map((message) => show(name, JSON.stringify(message)));
   });
   expect([...new Set(refused)]).toEqual([]);
 }, 120_000);
@@ -94,10 +127,27 @@ test('an example can be made for each, and the model is proved to take what it w
   // These do write what they would not take, or may: a tuple in a set, or a field without its alias.
   expect(unproved).toEqual([
     'lowered unknown',
-    ...'any_set strict_keys computed alias choices alias_path bad_default'
+    ...'any_set strict_keys computed alias choices alias_path closed_alias closed_choices bad_default'
       .split(' ')
       .map((name) => `${name} breaking`),
   ]);
+}, 120_000);
+
+test('no sender is proved for a receiver that refuses something that it writes', () => {
+  const checkers = [...sides].map(([name, { accepted }]) => [name, createChecker(accepted)]);
+  const proved = [...sides.keys()].flatMap((sender, row) => {
+    // A float that is not finite is written as null, which a sender's schema does not allow for.
+    const own = createChecker(sides.get(sender).sent);
+    const written = verdicts[sender]
+      .flatMap((each) => each ?? [])
+      .filter((each) => passes(own, each));
+    return checkers
+      .filter((_, column) => (row + column) % 5 === 0)
+      .filter(([, checker]) => written.some((message) => !passes(checker, message)))
+      .filter(([receiver]) => prove(sender, receiver).ok)
+      .map(([receiver]) => `${sender} to ${receiver}`);
+  });
+  expect(proved).toEqual([]);
 }, 120_000);
 
 test.for([

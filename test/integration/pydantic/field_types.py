@@ -19,6 +19,9 @@ class Level(enum.IntEnum):
     low = 1
     high = 10
 
+class Large(enum.IntEnum):
+    odd = 2**53 + 1
+
 class Mixed(enum.Enum):
     one = 1
     word = "text"
@@ -46,6 +49,10 @@ class Tree(BaseModel):
 class Dictionary(TypedDict):
     a: int
     b: NotRequired[str]
+
+@with_config(extra="forbid", validate_by_name=True)
+class Closed(TypedDict):
+    b: A[int, F(alias="a")]
 
 @dataclass
 class Data:
@@ -124,6 +131,10 @@ EXACT = dict(
     closed_by_name=model(dict(camel, extra="forbid"), my_kind=(str, "x")), choices=model(c=A[int, F(validation_alias=AliasChoices("a", "b"))]),
     alias_path=model(c=A[int, F(validation_alias=AliasPath("next", "a"))]), alias_index=model(c=A[int, F(0, validation_alias=AliasPath("b", 1))]),
     shared_enum=model(dict(strict=True), a=Level, b=(Level, Level.low)),
+    closed_alias=model(dict(extra="forbid"), b=A[int, F(alias="a")]), closed_optional_alias=model(dict(extra="forbid"), b=A[int, F(0, alias="a")]),
+    closed_choices=model(dict(extra="forbid"), c=A[int, F(validation_alias=AliasChoices("a", "b"))]), closed_dictionary=Closed,
+    enum_values=model(dict(use_enum_values=True), a=Level), counter=collections.Counter[str], date_keys=dict[A[date, Strict()], int],
+    short_tuple=tuple[int, A[str, F(default="x")]], large=A[int, F(ge=2**53 + 1)], large_literal=Literal[2**53 + 1], large_enum=Large,
     bad_default=model(dict(validate_default=True), a=(int, "x")), skipped=SkipValidation[int],
 )
 
@@ -136,6 +147,7 @@ LOSSY = dict(
     wrap=A[int, WrapValidator(lambda value, handler: handler(value or 0))], ordered=Ordered, hooked=Hooked, forgiving=Forgiving,
     email=EmailStr, past=PastDatetime, future=FutureDate, ipv6=ipaddress.IPv6Address, any_ip=IPvAnyAddress, redis=RedisDsn, postgres=PostgresDsn,
     secret_number=Secret[int], base64=Base64Str, json=Json[list[int]], fraction=Fraction, complex=complex, byte_size=ByteSize, sized_set=conset(int, min_length=2, max_length=2),
+    url_keys=model(dict(strict=True), a=(dict[AnyUrl, int], {})), bool_keys=dict[Literal[True], int], sized_omitting=A[dict[str, OnErrorOmit[int]], F(max_length=1)],
     verbose=pattern(r"(?x) t e x t"), back_reference=pattern(re.compile(r"(.)\1")),
     picked=A[Union[A[int, Tag("a")], A[str, Tag("b")]], Discriminator(lambda value: "a" if value == 1 else None)],
 )
@@ -147,7 +159,7 @@ globals().update({f"M_{name}": each for name, each in MODELS.items()})
 def written(each, value):
     """What the model writes for a message that it takes, in a list. Nothing if it refuses it."""
     try:
-        message = each.model_validate_json(json.dumps({"v": value}))
+        message = each.model_validate_json('{"v":%s}' % value)
     except Exception:
         return None
     return [json.loads(message.model_dump_json(warnings=False, fallback=str))]

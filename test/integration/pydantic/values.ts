@@ -129,10 +129,22 @@ const OBJECTS = [
   { myKind: 1, my_kind: 'cat' },
   { myKind: 'cat', my_kind: 'dog' },
   { myKind: 'cat', my_kind: 'cat' },
+  { c: 1 },
+  { a: 1, c: 1 },
+  { a: 1, c: 'x' },
+  { true: 1 },
+  { '2024-02-29': 1 },
+  { '2024-02-29T00:00:00': 1 },
+  { 1: 1, red: 'x' },
+  { a: 1, undeclared: '\ud83d' },
 ];
+/** JavaScript has no value that it would write like this. */
+const SPELLINGS =
+  words(String.raw`1.0 10.0 1e1 1.10 0.10 -0 -0.0 4294967295.0 9007199254740992 9007199254740993 9007199254740994
+  12345678901234567890125 [1.0] {"a":1.0} "\ud83d" "\ud83d\ude00" {"\ude00":1}`);
 
-/** Each is tried in every kind of field. */
-export const VALUES: unknown[] = [
+/** As JSON. Each is tried in every kind of field. */
+export const VALUES: string[] = [
   null,
   true,
   false,
@@ -147,4 +159,7 @@ export const VALUES: unknown[] = [
   TEXTS,
   LISTS,
   OBJECTS,
-].flat();
+]
+  .flat()
+  .map((value) => JSON.stringify(value))
+  .concat(SPELLINGS);

@@ -26,8 +26,10 @@ test('the length of a text is told from its bytes, however it is spelt', () => {
   for (let round = 0; round < 300; round++) {
     const text = dice.some(2, 8, () => dice.pick(letters)).join('');
     const { length } = Array.from(text);
+    // Half of a character is for the validator to judge.
+    const isWhole = !/\p{Surrogate}/u.test(text);
     const spelt = `"${padding}${spell(dice, text, 50).slice(1)}`;
-    expect(accepts(spelt), spelt.slice(3000)).toBe(length >= 4 && length <= 6);
+    expect(accepts(spelt), spelt.slice(3000)).toBe(isWhole && length >= 4 && length <= 6);
   }
 });
 

@@ -4,9 +4,9 @@ import { type Automaton, toAutomaton } from '../../../schema/regex/automaton.ts'
 import { accepts } from '../../../schema/validate.ts';
 import type { Conjuncts } from './alternatives.ts';
 import { LiteralTable } from './literal-table.ts';
-import { BACKSLASH, byteAt, QUOTE, REFUSED, view } from './memory.ts';
+import { byteAt, QUOTE, REFUSED, view } from './memory.ts';
 import { Patterns, scanPatterns } from './patterns.ts';
-import { fourHexDigits, HIGH_BITS, LETTER_U, LOWER_CASE, MINUS, skipString } from './syntax.ts';
+import { fourHexDigits, HIGH_BITS, LETTER_U, MINUS, surrogateAt, skipString } from './syntax.ts';
 
 const DATE = String.raw`\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
 const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)`;
@@ -110,15 +110,6 @@ const skipUuid = (at: number): number => {
 /** The bytes that one character can take: an escaped surrogate pair. */
 const WIDEST_CHARACTER = 12;
 
-const LETTER_D = 0x64;
-
-/** For an escape: 2 for D800 to DBFF, which opens a surrogate pair, and 3 for DC00 to DFFF. */
-const surrogateAt = (at: number): number => {
-  if (byteAt(at) !== BACKSLASH || byteAt(at + 1) !== LETTER_U) return 0;
-  if ((byteAt(at + 2) | LOWER_CASE) !== LETTER_D) return 0;
-  return Number.parseInt(String.fromCharCode(byteAt(at + 3)), 16) >> 2;
-};
-
 /** The code points in the text of a valid string. It looks at four bytes at once where it can. */
 const countCharacters = (start: number, end: number): number => {
   let count = 0;
@@ -137,7 +128,7 @@ const countCharacters = (start: number, end: number): number => {
     } else {
       count++;
       if (byteAt(at + 1) !== LETTER_U) at += 2;
-      else at += surrogateAt(at) === 2 && surrogateAt(at + 6) === 3 ? 12 : 6;
+      else at += surrogateAt(at) === 2 ? 12 : 6;
     }
   }
   return count;

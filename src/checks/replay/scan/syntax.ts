@@ -54,6 +54,24 @@ const specialBytes = (word: number): number => {
   return (quoteOrControl | backslash) & ~word & HIGH_BITS;
 };
 
+const [LETTER_A, LETTER_D] = [0x61, 0x64];
+
+/** For an escape: 2 for D800 to DBFF, which opens a surrogate pair, and 3 for DC00 to DFFF. */
+export const surrogateAt = (at: number): number => {
+  if (byteAt(at) !== BACKSLASH || byteAt(at + 1) !== LETTER_U) return 0;
+  if ((byteAt(at + 2) | LOWER_CASE) !== LETTER_D) return 0;
+  const digit = byteAt(at + 3) | LOWER_CASE;
+  return (digit < LETTER_A ? digit - ZERO : digit - LETTER_A + 10) >> 2;
+};
+
+/** Half of a surrogate pair is left to the validator, since some receivers cannot read it. */
+const skipUnicodeEscape = (at: number): number => {
+  const half = surrogateAt(at);
+  if (half < 2) return at + 6;
+  const isPair = half === 2 && surrogateAt(at + 6) === 3 && fourHexDigits(at + 8) === 1;
+  return isPair ? at + 12 : REFUSED;
+};
+
 export const skipString = (start: number): number => {
   let at = (start + 1) | 0;
   for (;;) {
@@ -71,8 +89,8 @@ export const skipString = (start: number): number => {
     if (byte !== BACKSLASH) return REFUSED;
     const escaped = byteAt(at + 1);
     if (SIMPLE_ESCAPES[escaped] === 1) at = (at + 2) | 0;
-    else if (escaped === LETTER_U && fourHexDigits(at + 2) === 1) at = (at + 6) | 0;
-    else return REFUSED;
+    else if (escaped !== LETTER_U || fourHexDigits(at + 2) === 0) return REFUSED;
+    else if ((at = skipUnicodeEscape(at) | 0) === REFUSED) return REFUSED;
   }
 };
 
