@@ -143,6 +143,37 @@ const ofTexts = (
   },
 ];
 
+/** The library changes the case of all letters, where CEL changes only A to Z. */
+const ofAscii = (name: string, change: (letters: string) => string): [string, RuleFunction] => [
+  `.${name}/1`,
+  {
+    returns: 'string',
+    apply(text) {
+      if (typeof text !== 'string') return misuse(`${name}()`, text);
+      spend(text.length);
+      return text.replace(/[a-z]+/gi, change);
+    },
+  },
+];
+
+function replace(text: unknown, old: unknown, fresh: unknown): unknown {
+  if (typeof text !== 'string' || typeof old !== 'string' || typeof fresh !== 'string')
+    return misuse('replace()', text, old, fresh);
+  spend(text.length);
+  const parts = old === '' ? ['', ...Array.from(text), ''] : text.split(old);
+  spend((parts.length * fresh.length) / TEXT_PER_STEP);
+  return parts.join(fresh);
+}
+
+/** Each takes a list, or two values. */
+const ofSeveral = (name: string, direction: number): [string, RuleFunction][] => {
+  const apply = extreme(name, direction);
+  return [
+    [`math.${name}/1`, { returns: 'dyn', apply }],
+    [`math.${name}/2`, { returns: 'dyn', apply: (...values) => apply(values) }],
+  ];
+};
+
 const total = ofList('sum', (items) => items.reduce(add, 0));
 
 /** By name and number of values. A method's name starts with a dot. */
@@ -160,6 +191,11 @@ const OWN = new Map<string, RuleFunction>([
   ofTexts('startsWith', (text, part) => text.startsWith(part)),
   ofTexts('endsWith', (text, part) => text.endsWith(part)),
   ofTexts('contains', (text, part) => text.includes(part)),
+  ofAscii('lowerAscii', (letters) => letters.toLowerCase()),
+  ofAscii('upperAscii', (letters) => letters.toUpperCase()),
+  ['.replace/3', { returns: 'string', apply: replace }],
+  ...ofSeveral('least', -1),
+  ...ofSeveral('greatest', 1),
   ofNumber('abs', Math.abs),
   ofNumber('ceil', Math.ceil),
   ofNumber('floor', Math.floor),

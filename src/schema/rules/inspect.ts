@@ -26,6 +26,24 @@ type Scope = ReadonlyMap<string, StaticType>;
 
 const MACROS = [...LOOPS, 'has', '.orValue', '.hasValue', 'cel.bind'];
 
+/** What people who think in JavaScript or Python write, and how CEL says it. */
+const IN_CEL = new Map([
+  ['len', 'size(VALUE)'],
+  ['.length', 'size(VALUE)'],
+  ['.includes', 'ITEM in LIST, or TEXT.contains(PART)'],
+  ['.every', 'LIST.all(item, CONDITION)'],
+  ['.some', 'LIST.exists(item, CONDITION)'],
+  ['.any', 'LIST.exists(item, CONDITION)'],
+  ['.toLowerCase', 'TEXT.lowerAscii()'],
+  ['.lower', 'TEXT.lowerAscii()'],
+  ['.toUpperCase', 'TEXT.upperAscii()'],
+  ['.upper', 'TEXT.upperAscii()'],
+  ['abs', 'math.abs(NUMBER)'],
+  ['round', 'math.round(NUMBER)'],
+  ['min', 'math.least(A, B)'],
+  ['max', 'math.greatest(A, B)'],
+]);
+
 class Inspection {
   readonly places: Places = { self: [], request: [] };
 
@@ -97,6 +115,8 @@ class Inspection {
     const holder = this.#visit(of, scope);
     const name = typeof key === 'string' || key.op !== 'value' ? key : key.args;
     if (typeof name === 'string') {
+      if (name === 'length' && !mayBe(holder, 'map'))
+        throw new InputError(`${sourceOf(of)} has no field length. Write size(${sourceOf(of)}).`);
       requireType(of, holder, 'map');
       const place: StaticType['place'] = holder.place && [
         holder.place[0],
@@ -151,6 +171,9 @@ class Inspection {
     if (signature === 'cel.bind/3') {
       return this.read(third, new Map(scope).set(first.args as string, this.read(second, scope)));
     }
+    const isKnown = [...MACROS, ...functionNames(), 'matches'].includes(name);
+    // Its arguments may name a variable of their own, which would be reported first.
+    if (!isKnown || LOOPS.includes(name)) throw unknownFunction(name);
     const [subject = {}] = operands.map((operand) => this.read(operand, scope));
     if (signature === 'has/1' && first.op !== '.') {
       throw new InputError(
@@ -192,8 +215,8 @@ function unknownFunction(name: string): InputError {
   const names = [...functionNames(), ...MACROS];
   const bare = name.replace(/^\./, '');
   if (names.includes(name)) return new InputError(`${bare}() takes another number of arguments.`);
-  const meant = nearest(name, names);
-  const hint = meant ? ` Did you mean ${meant.replace(/^\./, 'VALUE.')}()?` : '';
+  const meant = IN_CEL.get(name) ?? nearest(name, names)?.replace(/^\./, 'VALUE.').concat('()');
+  const hint = meant ? ` Did you mean ${meant}?` : '';
   return new InputError(`there is no function ${bare}().${hint}`);
 }
 

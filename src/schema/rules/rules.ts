@@ -54,6 +54,9 @@ export interface RuleSet {
   judge(self: unknown, options?: RuleOptions): RuleVerdict;
 }
 
+const FOREIGN_OPERATOR = /[!=]==|=>|(?<![!<=>])=(?!=)|\b(and|or|not)\b/;
+const OPERATORS = ' CEL has ==, !=, &&, || and !, and loops such as self.lines.all(l, l.qty > 0).';
+
 export function parseRule(rule: string): ASTNode {
   if (rule.length > MAX_RULE_LENGTH) {
     throw new InputError(`it is longer than the limit of ${MAX_RULE_LENGTH} characters.`);
@@ -64,7 +67,8 @@ export function parseRule(rule: string): ASTNode {
   } catch (error) {
     const { summary = messageOf(error), range } = error as { summary?: string; range?: ASTNode };
     const at = range ? ` at character ${range.start + 1}` : '';
-    throw new InputError(`it is not CEL${at}: ${summary}.`);
+    const hint = FOREIGN_OPERATOR.test(rule) ? OPERATORS : '';
+    throw new InputError(`it is not CEL${at}: ${summary}.${hint}`);
   }
 }
 
@@ -119,9 +123,10 @@ function brokenRule(broken: CompiledRule, why: false | NoValue, reader: string):
   ];
   const named = `the rule \`${rule}\`${read.length > 0 ? `, which reads ${read.join(', ')}` : ''}`;
   const what = why ? `fails ${named}. It cannot be evaluated: ${why.reason}.` : `breaks ${named}.`;
-  const usual = why
-    ? `Send what the rule reads, or have ${reader} allow for its absence with has().`
-    : `Send a message that meets it, or have ${reader} change the rule.`;
+  const usual =
+    why && /is missing$|\bnull\b/.test(why.reason)
+      ? `Send what the rule reads, or have ${reader} allow for its absence with has().`
+      : `Send a message that meets it, or have ${reader} change the rule.`;
   return {
     code: 'broken-rule',
     severity: 'error',
