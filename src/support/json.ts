@@ -23,7 +23,8 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (limit === 0) return true;
   const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return children.some((child) => nestsDeeperThan(child, limit - 1));
+  for (const child of children) if (nestsDeeperThan(child, limit - 1)) return true;
+  return false;
 }
 
 /** A native search, which spares most lines the walk through every character. */

@@ -3,7 +3,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
-import type { Attributes, TraceSpan } from './span.ts';
+import { Attributes } from './attributes.ts';
+import type { TraceSpan } from './span.ts';
 
 export const INSPECTED_START = /^\{\r?\n {2}\w+: /;
 
@@ -49,7 +50,7 @@ export function parseInspected(printed: string): unknown {
 
 const idOf = (id: unknown): string | undefined => asName(id)?.replace(/^0x/, '');
 
-const attributesOf = (fields: unknown): Attributes => new Map(Object.entries(asObject(fields)));
+const attributesOf = (fields: unknown): Attributes => Attributes.of(asObject(fields));
 
 export function spanOfConsole(document: unknown): TraceSpan | undefined {
   const span = asObject(document);

@@ -1,9 +1,11 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject } from '../../support/json.ts';
+import { byNames } from './attributes.ts';
+import { numbered } from './numbered.ts';
 import { decode, unpack } from './payloads.ts';
 import type { TraceSpan } from './span.ts';
 
-/** An attribute's name, a prefix of numbered attributes such as `llm.tools.*`, or a way to find the value. */
+/** An attribute's name, or a way to find the value. */
 export type Place = string | ((span: TraceSpan) => unknown);
 
 export type Kind = 'tool' | 'model' | 'agent' | 'handoff' | 'other';
@@ -260,9 +262,9 @@ const CONVENTIONS: Convention[] = [
     agent: ['agent.name', 'graph.node.name', 'graph.node.id', spanName],
     handoffFrom: ['input.value'],
     handoffTo: [({ name }) => /^handoff to (.+)/.exec(name)?.[1], 'output.value'],
-    input: ['llm.input_messages.*', ofModel('input.value'), promptOfAgent],
-    output: ['llm.output_messages.*', ofModel('output.value')],
-    definitions: ['llm.tools.*', 'llm.invocation_parameters'],
+    input: [numbered('llm.input_messages.'), ofModel('input.value'), promptOfAgent],
+    output: [numbered('llm.output_messages.'), ofModel('output.value')],
+    definitions: [numbered('llm.tools.'), 'llm.invocation_parameters'],
   },
   {
     name: 'OpenLLMetry',
@@ -277,9 +279,9 @@ const CONVENTIONS: Convention[] = [
     arguments: ['traceloop.entity.input'],
     result: ['traceloop.entity.output'],
     agent: ['traceloop.entity.name', spanName],
-    input: ['gen_ai.prompt.*'],
-    output: ['gen_ai.completion.*'],
-    definitions: ['llm.request.functions.*'],
+    input: [numbered('gen_ai.prompt.')],
+    output: [numbered('gen_ai.completion.')],
+    definitions: [numbered('llm.request.functions.')],
   },
   {
     name: 'Langfuse',
@@ -298,18 +300,9 @@ const CONVENTIONS: Convention[] = [
   },
 ];
 
-/** For each mark, the conventions that have it, as bits. */
-const MARKS = new Map<string, number>();
-for (const [index, { marks }] of CONVENTIONS.entries())
-  for (const mark of marks) MARKS.set(mark, (MARKS.get(mark) ?? 0) | (1 << index));
-const combinations: Convention[][] = [];
-
-/** Spans that follow the same conventions share one list. */
-export function conventionsOf({ attributes }: TraceSpan): Convention[] {
-  let bits = 0;
-  for (const key of attributes.keys()) bits |= MARKS.get(key) ?? 0;
-  return (combinations[bits] ??= CONVENTIONS.filter((_, index) => bits & (1 << index)));
-}
+export const conventionsOf = byNames((names) =>
+  CONVENTIONS.filter(({ marks }) => marks.some((mark) => names.has(mark))),
+);
 
 function partOfEvent({ events }: TraceSpan, attribute: string): Record<string, unknown> {
   const messages = unpack(

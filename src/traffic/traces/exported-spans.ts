@@ -1,5 +1,6 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { isObject } from '../../support/json.ts';
+import { Attributes } from './attributes.ts';
 import { toolMessageOf, unpack } from './payloads.ts';
 import type { TraceSpan } from './span.ts';
 
@@ -23,11 +24,6 @@ function spanOf(
 ): TraceSpan {
   const [traceId = '', spanId = '', parentId] = ids.map(asName);
   const [start, end] = times.map(timeOf);
-  const given = new Map<string, unknown>();
-  for (const key in attributes) {
-    const value = attributes[key];
-    if (value !== undefined && value !== null) given.set(key, value);
-  }
   return {
     traceId,
     spanId,
@@ -35,7 +31,7 @@ function spanOf(
     name: asName(name) ?? '',
     start: start || undefined,
     end: end || undefined,
-    attributes: given,
+    attributes: Attributes.of(attributes),
     events: [],
     error,
   };

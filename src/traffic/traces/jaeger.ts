@@ -1,11 +1,13 @@
 import { asList, asName, asObject } from '../../protocols/fields.ts';
+import { Attributes } from './attributes.ts';
 import type { TraceSpan } from './span.ts';
 
 type Fields = Record<string, unknown>;
 
-function attributesOf(tags: unknown): Map<string, unknown> {
-  const pairs = asList(tags).map(asObject);
-  return new Map(pairs.map(({ key, value }) => [String(key), value]));
+function attributesOf(tags: unknown): Attributes {
+  const attributes = new Attributes();
+  for (const { key, value } of asList(tags).map(asObject)) attributes.add(String(key), value);
+  return attributes;
 }
 
 function spanOf(span: Fields, processes: Fields): TraceSpan {

@@ -20,6 +20,7 @@ const MAX_LEVELS = 10;
 const SPACE = 0x20;
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
   Buffer.from('"\\,:{}[]');
+const ITEM_OPENING = /^,\s*\{\s*"\w+"/;
 const NOT_JSON = 'is not valid JSON';
 
 /** Lists whose items may be handed on one by one. Only OTLP's items have such lists themselves. */
@@ -283,18 +284,25 @@ export class JsonDocuments {
   /** The next items of a list, as long as they are small and sound objects. It stops before a comma. */
   *#itemsAtHand(wrap: Wrap): Generator<Piece> {
     const window = this.#window;
+    // Items mostly open alike, and searching for that is far quicker than the scan. If what stands
+    // before the next such opening is JSON, it is the item.
+    let opening = ITEM_OPENING.exec(window.bytes.toString('latin1', 0, 64))?.[0];
     while (window.bytes[0] === COMMA) {
-      const { bytes } = window;
+      const bytes = window.bytes.subarray(0, SMALL_BYTES);
       const start = skipSpace(bytes, 1);
-      const scanner = new Scanner(start);
-      const isWhole =
-        bytes[start] === OPEN_BRACE &&
-        scanner.scan(bytes, Math.min(bytes.length, SMALL_BYTES)) === 'whole';
-      const item = isWhole ? this.#parse(scanner.at, start) : undefined;
+      if (bytes[start] !== OPEN_BRACE) return;
+      let end = opening ? bytes.indexOf(opening, start, 'latin1') : -1;
+      let item = end < 0 ? undefined : this.#parse(end, start);
+      if (item === undefined) {
+        opening = undefined;
+        const scanner = new Scanner(start);
+        if (scanner.scan(bytes, bytes.length) !== 'whole') return;
+        item = this.#parse((end = scanner.at), start);
+      }
       if (item === undefined) return;
       window.drop(start);
       const { line } = window;
-      this.#drop(scanner.at - start);
+      this.#drop(end - start);
       yield { line, document: wrap(item) };
     }
   }

@@ -1,4 +1,3 @@
-import { DAY_MS } from '../../support/time.ts';
 import type { TrafficMessage } from '../../model/message.ts';
 import { resultType } from '../../model/route.ts';
 import { errorType } from '../../protocols/message.ts';
@@ -18,20 +17,19 @@ export interface CallHeader {
 export const UNNAMED_CALLER = 'client';
 
 const WHOLE_BODY = Object.freeze(['']);
+const MINUTE_MS = 60_000;
 const LAST_TIME = Date.UTC(9999, 0);
 
-let day = { number: NaN, text: '' };
+let minute = { number: NaN, text: '' };
 
-const digits = (value: number, length = 2): string =>
-  String(Math.floor(value)).padStart(length, '0');
-
-/** `toISOString` takes as long as parsing a message, so it is asked only for each new day. */
+/** `toISOString` takes as long as parsing a message, so it is asked only for each new minute. */
 function isoTime(time: number | undefined): string | undefined {
   if (!(time && time > 0 && time < LAST_TIME)) return undefined;
-  const number = Math.floor(time / DAY_MS);
-  if (number !== day.number) day = { number, text: new Date(time).toISOString().slice(0, 11) };
-  const ms = Math.floor(time - number * DAY_MS);
-  return `${day.text}${digits(ms / 3_600_000)}:${digits((ms / 60_000) % 60)}:${digits((ms / 1000) % 60)}.${digits(ms % 1000, 3)}Z`;
+  const number = Math.floor(time / MINUTE_MS);
+  if (number !== minute.number)
+    minute = { number, text: new Date(time).toISOString().slice(0, 17) };
+  const digits = String(Math.floor(time - number * MINUTE_MS)).padStart(5, '0');
+  return `${minute.text}${digits.slice(0, 2)}.${digits.slice(2)}Z`;
 }
 
 /** Writes the messages that were found in traces, and counts them. */

@@ -4,6 +4,7 @@ import { PbfReader } from 'pbf';
 import { asName } from '../../protocols/fields.ts';
 import { messageOf } from '../../support/input-error.ts';
 import { MAX_NESTING, TOO_DEEP } from '../../support/json.ts';
+import { Attributes, EncodedText } from './attributes.ts';
 import type { TraceSpan } from './span.ts';
 
 const MAX_SPAN_MIB = 64;
@@ -11,38 +12,7 @@ const [VARINT, DELIMITED] = [0, 2];
 const DAMAGED = 'is not valid OTLP protobuf';
 /** A field's key and its length take no more. */
 const HEADER_BYTES = 10;
-
-/** Names that were read lately, by a hash of a few of their bytes. Each span repeats the same keys. */
-const recentNames: { bytes: Uint8Array; text: string }[] = [];
-const MAX_NAME_BYTES = 128;
-
-/** A text that has not been decoded yet. */
-class Unread {
-  readonly start: number;
-  readonly end: number;
-
-  constructor(start: number, end: number) {
-    this.start = start;
-    this.end = end;
-  }
-}
-
-/** Most attributes are never asked for, so a text is decoded only then. The bytes must still be there. */
-class LazyAttributes extends Map<string, unknown> {
-  readonly #bytes: Buffer;
-
-  constructor(bytes: Buffer) {
-    super();
-    this.#bytes = bytes;
-  }
-
-  override get(key: string): unknown {
-    let value = super.get(key);
-    if (value instanceof Unread)
-      this.set(key, (value = this.#bytes.toString('utf8', value.start, value.end)));
-    return value;
-  }
-}
+const NS_PER_MS = 1e6;
 
 /** Decodes one message that is in memory. pbf by itself trusts every length and wire type. */
 class Decoder {
@@ -68,56 +38,49 @@ class Decoder {
     return end;
   }
 
+  /** Passes a field that has a length, and gives its start. */
+  #pass(): number {
+    const end = this.#enter();
+    const start = this.#pbf.pos;
+    this.#pbf.pos = end;
+    return start;
+  }
+
   #text(encoding?: BufferEncoding): string {
-    const end = this.#enter();
-    const start = this.#pbf.pos;
-    this.#pbf.pos = end;
-    return this.#bytes.toString(encoding, start, end);
+    return this.#bytes.toString(encoding, this.#pass(), this.#pbf.pos);
   }
 
-  #unread(): Unread {
-    const end = this.#enter();
-    const start = this.#pbf.pos;
-    this.#pbf.pos = end;
-    return new Unread(start, end);
-  }
-
-  /** A text that is likely to recur. Comparing its bytes costs less than decoding them. */
-  #name(): string {
+  /** A text that is likely to be `expected`. Comparing its bytes costs less than decoding them. */
+  #likelyText(expected = ''): string {
     const bytes = this.#bytes;
-    const end = this.#enter();
-    const start = this.#pbf.pos;
-    const length = end - start;
-    this.#pbf.pos = end;
-    if (length > MAX_NAME_BYTES) return bytes.toString('utf8', start, end);
-    let hash = length;
-    for (let at = end - 1; at >= start; at -= 2) hash = (hash * 31 + (bytes[at] as number)) & 0xfff;
-    let recent = recentNames[hash];
-    let same = 0;
-    if (recent?.bytes.length === length)
-      while (same < length && recent.bytes[same] === bytes[start + same]) same++;
-    if (!recent || same < recent.bytes.length || same < length) {
-      const copy = new Uint8Array(bytes.subarray(start, end));
-      recent = recentNames[hash] = { bytes: copy, text: bytes.toString('utf8', start, end) };
-    }
-    return recent.text;
+    const start = this.#pass();
+    const end = this.#pbf.pos;
+    let at = start;
+    if (end - start === expected.length)
+      while (at < end && bytes[at] === expected.charCodeAt(at - start) && bytes[at]! < 0x80) at++;
+    return at === end && at > start ? expected : bytes.toString(undefined, start, end);
   }
 
+  /** Nanoseconds exceed what a number holds exactly, so each half is divided by itself. */
   #time(): number | undefined {
-    this.#pbf.pos += 8;
-    return Number(this.#bytes.readBigUInt64LE(this.#pbf.pos - 8) / 1_000_000n) || undefined;
+    const low = this.#pbf.readFixed32();
+    const high = this.#pbf.readFixed32();
+    const rest = high * (2 ** 32 % NS_PER_MS) + low;
+    return high * Math.floor(2 ** 32 / NS_PER_MS) + Math.floor(rest / NS_PER_MS) || undefined;
   }
 
   #value(depth: number): unknown {
     if (depth > MAX_NESTING) throw new Error(TOO_DEEP);
     let value: unknown = null;
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 1) value = depth === 0 ? this.#unread() : this.#text();
+      if (field === 1)
+        value =
+          depth > 0 ? this.#text() : new EncodedText(this.#bytes, this.#pass(), this.#pbf.pos);
       else if (field === 2) value = this.#pbf.readBoolean();
       else if (field === 3) value = this.#pbf.readVarint(true);
       else if (field === 4) value = this.#pbf.readDouble();
       else if (field === 5) value = this.#list(depth + 1);
-      else if (field === 6) value = Object.fromEntries(this.#pairs(this.#enter(), depth + 1));
+      else if (field === 6) value = this.#pairs(this.#enter(), depth + 1).toObject();
       else if (field === 7) value = this.#text('base64');
     }
     return value;
@@ -131,26 +94,26 @@ class Decoder {
     return list;
   }
 
-  #pair(attributes: LazyAttributes, depth: number): void {
+  #pair(attributes: Attributes, depth: number): void {
     let key = '';
     let value: unknown = null;
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 1) key = this.#name();
+      if (field === 1) key = this.#likelyText(attributes.names.likelyNext?.last);
       else if (field === 2) value = this.#value(depth);
     }
-    attributes.set(key, value);
+    attributes.add(key, value);
   }
 
-  #pairs(end: number, depth: number): LazyAttributes {
-    const attributes = new LazyAttributes(this.#bytes);
+  #pairs(end: number, depth: number): Attributes {
+    const attributes = new Attributes();
     for (let field; (field = this.#next(end));) if (field === 1) this.#pair(attributes, depth);
     return attributes;
   }
 
   #event(): TraceSpan['events'][number] {
-    const event = { name: '', attributes: new LazyAttributes(this.#bytes) };
+    const event = { name: '', attributes: new Attributes() };
     for (let end = this.#enter(), field; (field = this.#next(end));) {
-      if (field === 2) event.name = this.#name();
+      if (field === 2) event.name = this.#text();
       else if (field === 3) this.#pair(event.attributes, 0);
     }
     return event;
@@ -171,7 +134,7 @@ class Decoder {
   }
 
   span(start: number, end: number, service: string | undefined): TraceSpan {
-    const attributes = new LazyAttributes(this.#bytes);
+    const attributes = new Attributes();
     const span: TraceSpan = {
       traceId: '',
       spanId: '',
@@ -191,7 +154,7 @@ class Decoder {
       else if (field === 1) span.traceId = this.#text('hex');
       else if (field === 2) span.spanId = this.#text('hex');
       else if (field === 4) span.parentId = this.#text('hex') || undefined;
-      else if (field === 5) span.name = this.#name();
+      else if (field === 5) span.name = this.#text();
       else if (field === 7) span.start = this.#time();
       else if (field === 8) span.end = this.#time();
       else if (field === 10) span.hasDropped = this.#pbf.readVarint() > 0;

@@ -2,6 +2,7 @@
 
 import { asList, asName, asObject } from '../../protocols/fields.ts';
 import { MAX_NESTING, TOO_DEEP } from '../../support/json.ts';
+import { Attributes } from './attributes.ts';
 import type { TraceSpan } from './span.ts';
 
 type Fields = Record<string, unknown>;
@@ -28,15 +29,15 @@ function plain(anyValue: unknown, depth: number): unknown {
   const list = value.arrayValue ?? value.array_value;
   if (list) return asList(asObject(list).values).map((item) => plain(item, depth + 1));
   const pairs = value.kvlistValue ?? value.kvlist_value;
-  if (pairs) return Object.fromEntries(attributesOf(asObject(pairs).values, depth + 1));
+  if (pairs) return attributesOf(asObject(pairs).values, depth + 1).toObject();
   return value.bytesValue ?? value.bytes_value ?? null;
 }
 
-function attributesOf(pairs: unknown, depth = 0): Map<string, unknown> {
-  const attributes = new Map<string, unknown>();
+function attributesOf(pairs: unknown, depth = 0): Attributes {
+  const attributes = new Attributes();
   for (const pair of asList(pairs)) {
     const { key, value } = asObject(pair);
-    if (typeof key === 'string') attributes.set(key, plain(value, depth));
+    if (typeof key === 'string') attributes.add(key, plain(value, depth));
   }
   return attributes;
 }
@@ -53,6 +54,11 @@ function timeOf(nanoseconds: unknown): number | undefined {
   return (digits && digits.length <= 20 && Number(digits.slice(0, -6))) || undefined;
 }
 
+function eventOf(event: unknown): TraceSpan['events'][number] {
+  const { name, attributes } = asObject(event);
+  return { name: asName(name) ?? '', attributes: attributesOf(attributes) };
+}
+
 function spanOf(span: Fields, service: string | undefined): TraceSpan {
   const { code, message } = asObject(span.status);
   return {
@@ -64,12 +70,7 @@ function spanOf(span: Fields, service: string | undefined): TraceSpan {
     end: timeOf(span.endTimeUnixNano ?? span.end_time_unix_nano),
     service,
     attributes: attributesOf(span.attributes),
-    events: asList(span.events)
-      .map(asObject)
-      .map((event) => ({
-        name: asName(event.name) ?? '',
-        attributes: attributesOf(event.attributes),
-      })),
+    events: asList(span.events).map(eventOf),
     error: code === 2 || code === 'STATUS_CODE_ERROR' ? (asName(message) ?? '') : undefined,
     hasDropped: Number(span.droppedAttributesCount ?? span.dropped_attributes_count) > 0,
   };

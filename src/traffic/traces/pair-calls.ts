@@ -8,6 +8,8 @@ export type PairedCall =
   | { request: SeenCall; run?: undefined }
   | { request?: SeenCall | undefined; run: SeenCall };
 
+const idOf = ({ id }: SeenCall): string | undefined => id;
+
 const contentOf = ({ name, sent }: SeenCall): string =>
   `${name} ${canonicalJson(sent?.body ?? null)}`;
 
@@ -73,7 +75,11 @@ export function pairCalls(
   allRuns: SeenCall[],
 ): PairedCall[] {
   const runs = withoutCopies(trace, allRuns);
-  const free = new Set(withoutCopies(trace, allRequests));
+  const requests = withoutCopies(trace, allRequests);
+  // Mostly each request was run, and in its turn.
+  if (runs.length === requests.length && runs.every((run, at) => isRunOf(requests[at]!, run)))
+    return runs.map((run, at) => ({ run, request: requests[at] }));
+  const free = new Set(requests);
   const requestOf = new Map<SeenCall, SeenCall>();
 
   function pairBy(
@@ -97,14 +103,8 @@ export function pairCalls(
     }
   }
 
-  pairBy(
-    ({ id, name }) => id && `${id} ${name}`,
-    () => true,
-  );
-  pairBy(
-    ({ id }) => id,
-    () => true,
-  );
+  pairBy(idOf, (request, run) => request.name === run.name);
+  pairBy(idOf, () => true);
   pairBy(contentOf, () => true);
   pairBy(
     ({ name }) => name,
@@ -115,6 +115,9 @@ export function pairCalls(
     ...[...free].map((request) => ({ request })),
   ];
 }
+
+const isRunOf = (request: SeenCall, run: SeenCall): boolean =>
+  run.id !== undefined && run.id === request.id && run.name === request.name;
 
 const isBefore = (request: SeenCall, run: SeenCall): boolean =>
   (request.step.start ?? 0) <= (run.step.start ?? Infinity);

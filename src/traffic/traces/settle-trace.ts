@@ -1,13 +1,12 @@
 import { asName, asObject } from '../../protocols/fields.ts';
 import { canonicalHash } from '../../support/canonical.ts';
-import { obtain } from '../../support/lists.ts';
 import type { ChatCall, ChatItem } from './chat.ts';
 import { findDefinition } from './definitions.ts';
 import { type CallHeader, type MessageWriter, UNNAMED_CALLER } from './message-writer.ts';
-import { byStart, type OpenTrace, subagentOf } from './open-trace.ts';
+import { byStart, type OpenTrace, sortByStart, subagentOf } from './open-trace.ts';
 import { type PairedCall, pairCalls } from './pair-calls.ts';
 import type { Payload } from './payloads.ts';
-import { chatOf, type SeenCall, type Step } from './step.ts';
+import { historyOf, type SeenCall, type Step } from './step.ts';
 
 const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/s;
 
@@ -32,16 +31,15 @@ export class Settlement {
   readonly #requests: SeenCall[];
   /** The steps with a history that has not been searched for replies. */
   readonly #unsearched: Step[] = [];
-  readonly #chats = new Map<Step, ChatItem[]>();
   readonly #writes: { start: number | undefined; write: () => void }[] = [];
   /** The agent that each tool ran, where it is an agent called as a tool. */
-  readonly #callees = new Map<Step, string>();
-  readonly #replies = new Map<string | undefined, () => Payload>();
+  #callees: Map<Step, string> | undefined;
+  #replies: Map<string | undefined, () => Payload> | undefined;
 
   constructor(trace: OpenTrace, writer: MessageWriter) {
     this.#trace = trace;
     this.#writer = writer;
-    this.#steps = [...trace.steps.values()].sort(byStart);
+    this.#steps = sortByStart([...trace.steps.values()]);
     this.#conversationId =
       this.#steps.find((step) => step.conversationId)?.conversationId ?? trace.id;
     const [ofModels, ofAgents]: [SeenCall[], SeenCall[]] = [[], []];
@@ -60,19 +58,22 @@ export class Settlement {
     this.#requests = ofModels.length > 0 ? ofModels : ofAgents;
   }
 
-  write(): void {
+  /** Gives the ids of the calls that it wrote. */
+  write(): string[] {
     const paired = pairCalls(this.#trace, this.#requests, this.#runs);
     this.#findCallees();
     this.#addTurns();
     const calls = this.#addHandoffs(paired);
-    const { settled } = this.#trace;
-    // The tool's span may have been settled before the model's came.
-    for (const call of calls.filter(({ run, request }) => run ?? !settled.has(request.id ?? ''))) {
-      this.#addCall(call);
+    const ids = [];
+    for (const call of calls) {
       const id = call.request?.id ?? call.run?.id;
-      if (id) settled.add(id);
+      // The tool's span may have been settled before the model's came.
+      if (!call.run && this.#trace.settled?.has(id ?? '')) continue;
+      this.#addCall(call);
+      if (id) ids.push(id);
     }
-    for (const { write } of this.#writes.sort(byStart)) write();
+    for (const { write } of sortByStart(this.#writes)) write();
+    return ids;
   }
 
   #at(start: number | undefined, write: () => void): void {
@@ -81,10 +82,6 @@ export class Settlement {
 
   #callerOf(step: Step): string {
     return this.#trace.agentOf(step) ?? step.service ?? UNNAMED_CALLER;
-  }
-
-  #chatOf(step: Step): ChatItem[] {
-    return obtain(this.#chats, step, () => chatOf(step.history?.value));
   }
 
   #findCallees(): void {
@@ -102,8 +99,8 @@ export class Settlement {
           (each) =>
             isDuring(step, each) && simplified(each.run?.name ?? '').includes(simplified(agent)),
         );
-      if (tool?.run && !this.#callees.has(tool) && agent !== this.#trace.agentOf(tool))
-        this.#callees.set(tool, agent);
+      if (tool?.run && !this.#callees?.has(tool) && agent !== this.#trace.agentOf(tool))
+        (this.#callees ??= new Map()).set(tool, agent);
     }
   }
 
@@ -117,7 +114,7 @@ export class Settlement {
       const run = line.findLast(({ kind, isNode }) => kind === 'agent' && !isNode);
       if (runs.has(run) || line.some(({ kind }) => kind === 'tool')) continue;
       if (runs.size > 0 && this.#tools.some((tool) => isDuring(step, tool))) continue;
-      const chat = this.#chatOf(step);
+      const chat = historyOf(step);
       const last = chat.at(-1);
       if (!last || (step.kind === 'agent' && last.kind !== 'user')) continue;
       runs.add(run);
@@ -132,10 +129,11 @@ export class Settlement {
 
   /** Where only the model is traced, each of its turns is a trace, and a result is in the next one. */
   #answerEarlierTraces(chat: ChatItem[], { start }: Step): void {
-    const waiting = new Set<string | undefined>();
+    let waiting: Set<string | undefined> | undefined;
     for (const item of chat) {
-      if (item.kind === 'call' && this.#wasRequestedEarlier(item)) waiting.add(item.id);
-      if (item.kind !== 'reply' || !waiting.has(item.id)) continue;
+      if (item.kind === 'call' && this.#wasRequestedEarlier(item))
+        (waiting ??= new Set()).add(item.id);
+      if (item.kind !== 'reply' || !waiting?.has(item.id)) continue;
       const header = this.#writer.claim(item.id);
       if (header) this.#writer.answer(header, item.read(), start);
     }
@@ -143,9 +141,10 @@ export class Settlement {
 
   #replyTo(id: string | undefined): Payload | undefined {
     if (id === undefined) return undefined;
+    this.#replies ??= new Map();
     // The latest history repeats the others, so it is mostly the only one that is parsed.
     for (let step; !this.#replies.has(id) && (step = this.#unsearched.pop());) {
-      for (const item of this.#chatOf(step).toReversed())
+      for (const item of historyOf(step).toReversed())
         if (item.kind === 'reply' && !this.#replies.has(item.id))
           this.#replies.set(item.id, item.read);
     }
@@ -223,7 +222,7 @@ export class Settlement {
     const earlier = !request && this.#wasRequestedEarlier(run) ? writer.claim(id) : undefined;
     const header: CallHeader = earlier ?? {
       from: this.#callerOf(step),
-      to: subagentOf(step) ?? this.#callees.get(step) ?? name,
+      to: subagentOf(step) ?? this.#callees?.get(step) ?? name,
       type: name,
       callId: id ?? (run ? step.id : `${step.id}-${step.requests?.indexOf(request)}`),
       conversationId: this.#conversationId,

@@ -1,5 +1,4 @@
-/** Plain JSON, under the names that a tracer gave. */
-export type Attributes = Pick<ReadonlyMap<string, unknown>, 'get' | 'has' | 'keys'>;
+import type { Attributes } from './attributes.ts';
 
 /** One operation of a trace, whichever file or protocol brought it. */
 export interface TraceSpan {

@@ -1,11 +1,10 @@
 import { asName, asObject } from '../../protocols/fields.ts';
-import { Cache } from '../../support/cache.ts';
-import { isObject, MAX_NESTING } from '../../support/json.ts';
-import { obtain, sum } from '../../support/lists.ts';
+import { type Attributes, byNames } from './attributes.ts';
 import { type ChatCall, type ChatItem, readChat } from './chat.ts';
 import type { Convention, Kind } from './conventions.ts';
 import { asDefinition, findDefinition } from './definitions.ts';
-import { argumentsOf, type Payload, resultOf, setField, unpack } from './payloads.ts';
+import { Numbered, sizeOf } from './numbered.ts';
+import { argumentsOf, type Payload, resultOf, unpack } from './payloads.ts';
 import type { TraceSpan } from './span.ts';
 
 /** A call as a model asked for it, or as a tool's span has it. */
@@ -38,23 +37,10 @@ export interface Step {
   offered: unknown;
   handoff: { from: string | undefined; to: string } | undefined;
   /** The messages that a model was given. They are large and seldom needed, so they are kept unparsed. */
-  history: { value: unknown; size: number } | undefined;
+  history: { value: unknown; size: number; items: ChatItem[] | undefined } | undefined;
 }
 
 const STEP_BYTES = 400;
-const CACHED_NAME_CHARACTERS = 2 ** 17;
-const CONVERSATION_KEYS = [
-  'gen_ai.conversation.id',
-  'session.id',
-  'langfuse.session.id',
-  'gcp.vertex.agent.session_id',
-  'langsmith.metadata.thread_id',
-  'langsmith.metadata.session_id',
-  'langsmith.metadata.conversation_id',
-  'traceloop.association.properties.thread_id',
-  'traceloop.association.properties.session_id',
-  'ai.telemetry.metadata.sessionId',
-];
 /** What frameworks call an agent, a graph or a node that its author did not name. */
 const NO_NAME =
   /^(?:agent|tools|OpenAI Agent|Agent workflow|AgentExecutor|LangGraph|Runnable.*|ClaudeAgentSDK\..*)$/i;
@@ -67,80 +53,20 @@ export function agentName(value: unknown): string | undefined {
   return name && !NO_NAME.test(name) ? name : undefined;
 }
 
-/** The prototype of the objects that are made of numbered attributes. It gives them no keys. */
-const TREE = Object.create(null) as object;
-const newTree = (): Record<string, unknown> => Object.create(TREE) as Record<string, unknown>;
-const isTree = (node: unknown): node is Record<string, unknown> =>
-  isObject(node) && Object.getPrototypeOf(node) === TREE;
-
-/** The same names recur in every span. */
-const keysOfNames = new Cache<string, string[]>(CACHED_NAME_CHARACTERS, (_, name) => name.length);
-
-/** Attributes such as `llm.tools.0.tool.name`, which together are one list. */
-class Numbered {
-  readonly entries: [name: string, value: unknown][] = [];
-  readonly prefix: string;
-
-  constructor(prefix: string) {
-    this.prefix = prefix;
-  }
-
-  toList(): unknown[] {
-    const root = newTree();
-    for (const [name, value] of this.entries) {
-      const keys = obtain(keysOfNames, name, () =>
-        name.slice(this.prefix.length).split('.', MAX_NESTING),
-      );
-      let node: unknown = root;
-      for (let at = 0; at < keys.length && isTree(node); at++) {
-        const key = keys[at] as string;
-        node = node[key] = at === keys.length - 1 ? value : (node[key] ?? newTree());
-      }
-    }
-    return Object.values(root).map(withLists);
-  }
-}
-
-function withLists(node: unknown): unknown {
-  if (!isTree(node)) return node;
-  const keys = Object.keys(node);
-  if (keys.every((key) => /^\d+$/.test(key))) return keys.map((key) => withLists(node[key]));
-  const fields = {};
-  for (const key of keys) setField(fields, key, withLists(node[key]));
-  return fields;
-}
-
-function numbered({ attributes }: TraceSpan, prefix: string): Numbered | undefined {
-  const found = new Numbered(prefix);
-  for (const key of attributes.keys())
-    if (key.startsWith(prefix)) found.entries.push([key, attributes.get(key)]);
-  return found.entries.length > 0 ? found : undefined;
-}
-
-function sizeOf(value: unknown): number {
-  if (typeof value === 'string') return value.length;
-  if (value instanceof Numbered)
-    return sum(
-      value.entries,
-      ([name, each]) => name.length - value.prefix.length + 100 + sizeOf(each),
-    );
-  return value === undefined ? 0 : 2 * JSON.stringify(value).length;
-}
-
-export const chatOf = (value: unknown): ChatItem[] =>
+const chatOf = (value: unknown): ChatItem[] =>
   value instanceof Numbered ? readChat(value.toList(), true) : readChat(unpack(value));
+
+export const historyOf = ({ history }: Step): ChatItem[] =>
+  history ? (history.items ??= chatOf(history.value)) : [];
 
 type Field = Exclude<keyof Convention, 'name' | 'marks' | 'kind'>;
 
 function find(span: TraceSpan, conventions: Convention[], field: Field): unknown {
   for (const convention of conventions) {
-    for (const place of convention[field] ?? []) {
-      let value: unknown;
-      if (typeof place !== 'string') value = place(span);
-      else
-        value = place.endsWith('*')
-          ? numbered(span, place.slice(0, -1))
-          : span.attributes.get(place);
+    const places = convention[field];
+    if (!places) continue;
+    for (const place of places) {
+      const value = typeof place === 'string' ? span.attributes.get(place) : place(span);
       if (value !== undefined && value !== null) return value;
     }
   }
@@ -185,14 +111,15 @@ function offeredBy(span: TraceSpan, conventions: Convention[]): unknown {
 
 function addModel(step: Step, span: TraceSpan, conventions: Convention[]): void {
   const input = find(span, conventions, 'input');
-  if (input !== undefined) step.history = { value: input, size: sizeOf(input) };
+  if (input !== undefined) step.history = { value: input, size: sizeOf(input), items: undefined };
   const output = find(span, conventions, 'output');
   if (output === undefined || step.kind === 'agent') {
     step.offered = offeredBy(span, conventions);
     step.size += sizeOf(step.offered);
   }
   // Most of what a model writes is prose, which need not be parsed.
-  if (typeof output === 'string' && !/tool|function/i.test(output)) return;
+  if (output === undefined || (typeof output === 'string' && !/tool|function/i.test(output)))
+    return;
   const calls = chatOf(output).filter((item) => item.kind === 'call');
   if (calls.length === 0) return;
   const tools = offeredBy(span, conventions);
@@ -206,47 +133,74 @@ function addModel(step: Step, span: TraceSpan, conventions: Convention[]): void 
   }));
 }
 
-function isGraphNode({ name, attributes }: TraceSpan): boolean {
-  const metadata = attributes.get('metadata');
-  const node =
-    attributes.get('langsmith.metadata.langgraph_node') ??
-    attributes.get('langfuse.observation.metadata.langgraph_node') ??
-    attributes.get('traceloop.association.properties.langgraph_node') ??
-    (typeof metadata === 'string'
-      ? /"langgraph_node": ?"([^"]*)"/.exec(metadata)?.[1]
-      : asObject(metadata).langgraph_node);
-  return node !== undefined && node === (attributes.get('traceloop.entity.name') ?? name);
+/** Gives the first of these attributes that holds something. Most spans have none of them. */
+function firstOf(...keys: string[]): (attributes: Attributes) => unknown {
+  const present = byNames((names) => keys.filter((key) => names.has(key)));
+  return (attributes) => {
+    for (const key of present(attributes)) if (attributes.get(key)) return attributes.get(key);
+    return undefined;
+  };
 }
+
+const conversationIn = firstOf(
+  'gen_ai.conversation.id',
+  'session.id',
+  'langfuse.session.id',
+  'gcp.vertex.agent.session_id',
+  'langsmith.metadata.thread_id',
+  'langsmith.metadata.session_id',
+  'langsmith.metadata.conversation_id',
+  'traceloop.association.properties.thread_id',
+  'traceloop.association.properties.session_id',
+  'ai.telemetry.metadata.sessionId',
+);
+const agentMentionedIn = firstOf('gen_ai.agent.name', 'langsmith.metadata.lc_agent_name');
+const nodeIn = firstOf(
+  'langsmith.metadata.langgraph_node',
+  'langfuse.observation.metadata.langgraph_node',
+  'traceloop.association.properties.langgraph_node',
+);
+
+/** Every span below a node of a LangGraph graph names that node. */
+function nodeAround(attributes: Attributes): unknown {
+  const metadata = attributes.get('metadata');
+  if (typeof metadata !== 'string') return nodeIn(attributes) ?? asObject(metadata).langgraph_node;
+  return nodeIn(attributes) ?? /"langgraph_node": ?"([^"]*)"/.exec(metadata)?.[1];
+}
+
+function kindOf(span: TraceSpan, conventions: Convention[]): Kind | undefined {
+  for (const convention of conventions) {
+    const kind = convention.kind?.(span);
+    if (kind) return kind;
+  }
+  const hasOutput =
+    span.attributes.has('gen_ai.output.messages') ||
+    span.events.some(({ name }) => name === 'gen_ai.choice');
+  return hasOutput ? 'model' : undefined;
+}
+
+/** Langfuse has there whatever the agent's function took and returned. */
+const tracesAgentsMessages = ({ name }: Convention): boolean => name !== 'Langfuse';
 
 /** Reads a span by the conventions that it follows. */
 export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
   const { attributes } = span;
-  let kind: Kind | undefined;
-  for (const convention of conventions) kind ??= convention.kind?.(span);
-  if (
-    !kind &&
-    (attributes.has('gen_ai.output.messages') ||
-      span.events.some(({ name }) => name === 'gen_ai.choice'))
-  )
-    kind = 'model';
-  const conversationKey = CONVERSATION_KEYS.find((key) => attributes.get(key));
-  const conversation = conversationKey && attributes.get(conversationKey);
+  const kind = kindOf(span, conventions);
+  const name = asName(attributes.get('traceloop.entity.name')) ?? span.name;
+  const conversation = conversationIn(attributes);
   const step: Step = {
     id: span.spanId,
     parentId: span.parentId || undefined,
-    name: asName(attributes.get('traceloop.entity.name')) ?? span.name,
+    name,
     kind,
     start: span.start,
     end: span.end,
     service: span.service,
     conversationId: typeof conversation === 'number' ? String(conversation) : asName(conversation),
     agent: agentName(
-      kind === 'agent'
-        ? find(span, conventions, 'agent')
-        : (attributes.get('gen_ai.agent.name') ??
-            attributes.get('langsmith.metadata.lc_agent_name')),
+      kind === 'agent' ? find(span, conventions, 'agent') : agentMentionedIn(attributes),
     ),
-    isNode: kind !== 'tool' && isGraphNode(span),
+    isNode: kind !== 'tool' && nodeAround(attributes) === name,
     size: STEP_BYTES,
     run: undefined,
     requests: undefined,
@@ -255,13 +209,9 @@ export function stepOf(span: TraceSpan, conventions: Convention[]): Step {
     history: undefined,
   };
   if (kind === 'tool') addRun(step, span, conventions);
+  else if (kind === 'model') addModel(step, span, conventions);
   // Some tracers have no spans for the model, and put its messages on the agent's.
-  else if (kind === 'model' || kind === 'agent')
-    addModel(
-      step,
-      span,
-      kind === 'model' ? conventions : conventions.filter(({ name }) => name !== 'Langfuse'),
-    );
+  else if (kind === 'agent') addModel(step, span, conventions.filter(tracesAgentsMessages));
   else if (kind === 'handoff') {
     const to = asName(find(span, conventions, 'handoffTo'));
     if (to && to !== 'unknown')

@@ -1,6 +1,5 @@
 import type { TrafficMessage } from '../../model/message.ts';
 import { asList, asObject } from '../../protocols/fields.ts';
-
 import { Cache } from '../../support/cache.ts';
 import { isObject } from '../../support/json.ts';
 import { conventionsOf } from './conventions.ts';
@@ -13,6 +12,7 @@ import {
 } from './exported-spans.ts';
 import { MessageWriter } from './message-writer.ts';
 import { byStart, OpenTrace } from './open-trace.ts';
+import { setField } from './payloads.ts';
 import { Settlement } from './settle-trace.ts';
 import type { TraceSpan } from './span.ts';
 import { type Step, stepOf } from './step.ts';
@@ -138,12 +138,12 @@ export class TraceReader {
   #add(span: TraceSpan, format?: string): void {
     const { traceId, spanId } = span;
     this.#spans++;
-    const conventions = conventionsOf(span);
+    const conventions = conventionsOf(span.attributes);
     if (format) this.#conventions.add(format);
     else for (const { name } of conventions) this.#conventions.add(name);
     const known = this.#open.get(traceId) ?? this.#ended.get(traceId);
     const trace = known ?? new OpenTrace(traceId, this.origin, this.#settled.get(traceId));
-    if (trace.steps.has(spanId) || trace.settled.has(spanId)) return;
+    if (trace.steps.has(spanId) || trace.settled?.has(spanId)) return;
     const step = stepOf(span, conventions);
     const hasEnded =
       !step.parentId && (trace.steps.size > 0 || step.kind === 'tool' || step.kind === 'model');
@@ -158,17 +158,16 @@ export class TraceReader {
   }
 
   #addRun(half: Record<string, unknown>): void {
-    const known = Object.entries(half).filter(([, value]) => value !== null);
-    const { child_runs: children, ...run } = {
-      ...this.#halfRuns.get(half.id),
-      ...Object.fromEntries(known),
-    };
+    const children = asList(half.child_runs);
+    const run = this.#halfRuns.get(half.id) ?? {};
+    for (const key in half)
+      if (half[key] !== null && key !== 'child_runs') setField(run, key, half[key]);
     this.#halfRuns.delete(half.id);
     // Only the payloads of models and tools are read, and those of chains are the largest.
     if (run.run_type === 'chain') run.inputs = undefined;
     if (!half.id || (run.run_type && run.end_time)) this.#add(spanOfRun(run), 'LangSmith');
     else this.#halfRuns.set(half.id, run);
-    for (const child of asList(children).filter(isObject)) {
+    for (const child of children.filter(isObject)) {
       this.#addRun({ trace_id: run.trace_id ?? run.id, parent_run_id: run.id, ...child });
     }
     if (this.#halfRuns.size > MAX_HALF_RUNS) this.#giveUpHalfRuns(MAX_HALF_RUNS / 2);
@@ -192,9 +191,10 @@ export class TraceReader {
   #settle(trace: OpenTrace | undefined): void {
     if (!trace) return;
     this.#settling = trace;
-    new Settlement(trace, this.#writer).write();
+    const ids = new Settlement(trace, this.#writer).write();
     this.#settling = undefined;
-    for (const { kind, id } of trace.steps.values()) if (kind && id) trace.settled.add(id);
-    this.#settled.set(trace.id, [...trace.settled]);
+    for (const { kind, id } of trace.steps.values()) if (kind && id) ids.push(id);
+    this.#settled.set(trace.id, trace.settled ? [...new Set([...trace.settled, ...ids])] : ids);
+    trace.release();
   }
 }

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Attributes } from '../../../src/traffic/traces/attributes.ts';
 import { parsePythonRepr } from '../../../src/traffic/traces/python-repr.ts';
 import { TraceReader } from '../../../src/traffic/traces/trace-reader.ts';
 
@@ -7,7 +8,7 @@ const span = (spanId, parentId, attributes, more = {}) => ({
   spanId,
   parentId,
   name: '',
-  attributes: new Map(Object.entries(attributes)),
+  attributes: Attributes.of(attributes),
   events: [],
   ...more,
 });
