@@ -1,10 +1,10 @@
 import { InputError } from '../../support/input-error.ts';
 import type { JsonObject } from '../../support/json.ts';
 import { inTextOrder, obtain } from '../../support/lists.ts';
+import { markedBody } from '../../traffic/masking/marked-body.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { RouteLines } from '../recorded.ts';
 import { InferenceBudget } from './budget.ts';
-import { markedBody } from './marked-body.ts';
 import { ObservedPlace } from './observed-place.ts';
 import { type SchemaStyle, toSchema } from './to-schema.ts';
 import { type Route, routeKey } from '../../model/route.ts';

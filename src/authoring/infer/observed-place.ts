@@ -1,3 +1,4 @@
+import { Masked, REDACTED } from '../../traffic/masking/marked-body.ts';
 import { PlaceCounter } from '../../traffic/places/place-counter.ts';
 import type { InferenceBudget } from './budget.ts';
 import { chooseTag } from './choose-tag.ts';
@@ -10,22 +11,6 @@ import {
 } from './vocabulary.ts';
 
 type Fields = Record<string, unknown>;
-
-/** Stands for a value that the recorder took out. */
-export const REDACTED = Symbol('redacted');
-
-/** Stands for a mask, which tells a value's type and format, and nothing of the value. */
-export class Masked {
-  readonly #mask: unknown;
-
-  constructor(mask: unknown) {
-    this.#mask = mask;
-  }
-
-  get mask(): unknown {
-    return this.#mask;
-  }
-}
 
 const MAX_FIELDS = 1000;
 const MAX_KINDS = 64;

@@ -6,10 +6,10 @@ import { isFieldName } from '../../support/field-name.ts';
 import { isObject } from '../../support/json.ts';
 import { append, groupBy } from '../../support/lists.ts';
 import { childPointer } from '../../support/pointer.ts';
+import { MASKED_KEY, REDACTED } from '../../traffic/masking/marked-body.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { meanOf } from './chance.ts';
-import { isMaskedKey, observed, UNKNOWN } from './masks.ts';
-import { averagesOf, type Measure, type Observation } from './measure.ts';
+import { averagesOf, type Measure, type Observation, observed } from './measure.ts';
 
 type PlaceMeasure = Omit<Measure, 'route' | 'path'>;
 
@@ -101,7 +101,7 @@ function membersOf(
   const usual = [...byKey.keys()].filter((key) => shareOf(key) >= 0.9);
   const capitalised = usual.filter((key) => /^\p{Lu}/u.test(key)).slice(0, 1);
   function isField(key: string): boolean {
-    if (isMaskedKey(key) || key.length > MAX_KEY_LENGTH || /^\d/.test(key)) return false;
+    if (key.startsWith(MASKED_KEY) || key.length > MAX_KEY_LENGTH || /^\d/.test(key)) return false;
     const isNamedSo = byKey.size <= MAX_RARE_FIELDS && isFieldName(key, capitalised);
     const isLikely = /\d{3}/.test(key) ? shareOf(key) >= 0.9 : isNamedSo || shareOf(key) >= 0.4;
     const pointer = childPointer('', key);
@@ -118,7 +118,7 @@ export function* bodyMeasures(
   path = '',
   depth = 0,
 ): Generator<Measure> {
-  const known = seen.filter(({ value }) => value !== null && value !== UNKNOWN);
+  const known = seen.filter(({ value }) => value !== null && value !== REDACTED);
   if (depth > MAX_DEPTH || bySide(known).some(({ length }) => length === 0)) return;
   const byType = groupBy(known, ({ value }) => typeNounOf(value));
   for (const measure of ofPlace(byType, path)) yield { route, path, ...measure };

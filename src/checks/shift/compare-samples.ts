@@ -2,10 +2,10 @@ import { type KeptSample, promptOf, type SampleSet } from '../../broker/protocol
 import type { Route } from '../../model/route.ts';
 import type { Shift } from '../../model/shift.ts';
 import { groupBy, sum } from '../../support/lists.ts';
+import { markedBody } from '../../traffic/masking/marked-body.ts';
 import { bodyMeasures } from './body-measures.ts';
 import { areEnough, findShifts } from './find-shifts.ts';
-import { observed, withMarksInPlace } from './masks.ts';
-import type { Measure, Observation } from './measure.ts';
+import { type Measure, type Observation, observed } from './measure.ts';
 
 /** For one state and request, on each side. */
 const MAX_SAMPLES = 500;
@@ -25,8 +25,10 @@ function spread(samples: readonly KeptSample[], wanted: number, isNew: boolean):
   const share = wanted / sizeOf(samples);
   let passed = 0;
   return samples.flatMap(({ messages, count }) => {
-    const copies = -Math.round(passed * share) + Math.round((passed += count) * share);
-    const bodies = messages.map((message) => withMarksInPlace(structuredClone(message)));
+    const earlier = Math.round(passed * share);
+    passed += count;
+    const copies = Math.round(passed * share) - earlier;
+    const bodies = messages.map((message) => markedBody(structuredClone(message.body), message));
     return Array.from({ length: copies }, () => ({ isNew })).flatMap((unit) =>
       bodies.map((body) => observed(unit, body)),
     );

@@ -1,6 +1,7 @@
 import type { Route } from '../../model/route.ts';
 import type { ShiftKind } from '../../model/shift.ts';
 import { obtain } from '../../support/lists.ts';
+import { Masked } from '../../traffic/masking/marked-body.ts';
 import type { TwoLists } from './chance.ts';
 
 /**
@@ -20,6 +21,9 @@ export interface Observation<Value = unknown> {
   /** How often it was seen, if not once. */
   times?: number;
 }
+
+export const observed = (unit: SampleUnit, value: unknown): Observation =>
+  value instanceof Masked ? { unit, value: value.mask, isMasked: true } : { unit, value };
 
 /** One quantity, averaged within each unit. */
 export interface Averages {

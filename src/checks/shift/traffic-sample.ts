@@ -1,9 +1,9 @@
 import { type Route, routeKey } from '../../model/route.ts';
 import { drawFor } from '../../support/draw.ts';
 import { UNIT_OVERHEAD, UnitSamples } from '../../support/unit-samples.ts';
+import { markedBody } from '../../traffic/masking/marked-body.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
-import { observed, withMarksInPlace } from './masks.ts';
-import type { Observation } from './measure.ts';
+import { type Observation, observed } from './measure.ts';
 
 export const MAX_ROUTES = 2000;
 /** In characters, for the bodies and for the counts. */
@@ -132,9 +132,10 @@ export class TrafficSample {
   bodiesOn(key: string): Observation[] {
     return this.#textsOf(key).flatMap((texts) => {
       const unit = { isNew: this.#isNew };
-      return texts.map((text) =>
-        observed(unit, withMarksInPlace(JSON.parse(text) as SampledMessage)),
-      );
+      return texts.map((text) => {
+        const message = JSON.parse(text) as SampledMessage;
+        return observed(unit, markedBody(message.body, message));
+      });
     });
   }
 

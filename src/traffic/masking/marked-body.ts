@@ -2,8 +2,26 @@ import { isObject } from '../../support/json.ts';
 import { mapValues } from '../../support/lists.ts';
 import { pointerKeys, valueAtKeys } from '../../support/pointer.ts';
 import { KEY_MARK } from '../../schema/diagnosis/masks.ts';
-import { type Marks, uncheckedPlaces } from '../../traffic/masking/masked-body.ts';
-import { Masked, REDACTED } from './observed-place.ts';
+import { type Marks, uncheckedPlaces } from './masked-body.ts';
+
+/** Stands for a value that the recorder took out. */
+export const REDACTED = Symbol('redacted');
+
+/** Stands for a mask, which tells a value's type and format, and nothing of the value. */
+export class Masked {
+  readonly #mask: unknown;
+
+  constructor(mask: unknown) {
+    this.#mask = mask;
+  }
+
+  get mask(): unknown {
+    return this.#mask;
+  }
+}
+
+/** Stands before a key that is a mask. No field's name begins so, and the space makes it look like data. */
+export const MASKED_KEY = '\0 ';
 
 function withMasksMarked(value: unknown): unknown {
   if (value instanceof Masked || value === null || value === REDACTED) return value;
@@ -34,8 +52,7 @@ export function markedBody(body: unknown, marks: Marks): unknown {
   const maskedKeys = masked.filter((each) => each.endsWith(KEY_MARK));
   for (const pointer of maskedKeys.toSorted((a, b) => b.length - a.length)) {
     change(pointer.slice(0, -1), (parent, key) => {
-      // A key with a space is taken for data, and so never becomes a field.
-      parent[` ${key}`] = parent[key];
+      parent[MASKED_KEY + key] = parent[key];
       delete parent[key];
     });
   }
