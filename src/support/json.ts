@@ -67,3 +67,6 @@ export function jsonOrText(text: string, parse = parseNoting): Json {
 
 /** Whether it is an object or a list. */
 export const isComposite = (value: unknown): boolean => typeof value === 'object' && value !== null;
+
+/** Whether a media type, with or without its parameters, is JSON. */
+export const isJsonType = (type: string): boolean => /^[^;]*[/+]json\s*(?:;|$)/i.test(type);

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../support/json.ts';
+import { isJsonType, isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { objectAt } from '../../support/shape.ts';
 import { parseNoting } from '../../support/numerals.ts';
 
@@ -14,7 +14,6 @@ export interface StockPart {
 }
 
 const isContentTypeKey = (key: string): boolean => /^content-?type$/i.test(key);
-const isJsonType = (type: string): boolean => /^[^;]*[/+]json\s*(;|$)/i.test(type);
 
 function contentTypeIn(entries: JsonObject): string | undefined {
   const [value] = [Object.entries(entries).find(([key]) => isContentTypeKey(key))?.[1]].flat();

@@ -1,5 +1,5 @@
 import { InputError } from '../../../support/input-error.ts';
-import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
+import { isJsonType, isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import { nameAt, objectAt, wrongShape } from '../../../support/shape.ts';
 import { refuseUnknownOptions } from '../../../support/options.ts';
@@ -8,12 +8,7 @@ import { parseUrl } from '../../../support/http/client.ts';
 import { checkHeaders } from '../../../support/http/headers.ts';
 import { below } from '../../../checks/verify/senders/http.ts';
 import { serverPath, splitRoute } from '../reference/reading.ts';
-import {
-  type ApiReference,
-  isJsonType,
-  type Location,
-  type Operation,
-} from '../reference/types.ts';
+import { type ApiReference, type Location, type Operation } from '../reference/types.ts';
 import type { Credential, Credentials } from './credentials.ts';
 import { pathValues, type Router } from './router.ts';
 import type { ProbeRequest } from './send.ts';

@@ -1,16 +1,12 @@
 import { parseJson } from '../../../support/files/read-document.ts';
 import { type HttpReply, isSuccess } from '../../../support/http/client.ts';
 import { within } from '../../../support/input-error.ts';
+import { isJsonType } from '../../../support/json.ts';
+import { refuseUnknown, wholeNumber } from '../../../support/options.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import { SenderFault } from '../../../checks/verify/senders/sender.ts';
 import type { Api } from '../reference/read-reference.ts';
-import {
-  bareMediaType,
-  type Content,
-  isJsonType,
-  METHODS,
-  SAFE_METHODS,
-} from '../reference/types.ts';
+import { bareMediaType, type Content, METHODS, SAFE_METHODS } from '../reference/types.ts';
 import { type ApiCall, type CallTally, responseKey } from '../tally/call-tally.ts';
 import { MEND } from '../tally/compare-body.ts';
 import { Credentials } from './credentials.ts';
@@ -18,7 +14,6 @@ import { type PlannedProbe, planProbe } from './plan-probe.ts';
 import type { ProbeList, ProbeOptions } from './read-probes.ts';
 import type { Router } from './router.ts';
 import { send } from './send.ts';
-import { refuseUnknown, wholeNumber } from '../../../support/options.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const MAX_TIMEOUT_MS = 3_600_000;

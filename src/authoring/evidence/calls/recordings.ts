@@ -1,5 +1,6 @@
 import { routeKey } from '../../../model/route.ts';
-import { isObject } from '../../../support/json.ts';
+import { Cache } from '../../../support/cache.ts';
+import { isJsonType, isObject } from '../../../support/json.ts';
 import { obtain } from '../../../support/lists.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
@@ -11,7 +12,7 @@ import type { Traffic } from '../../../traffic/sources/source.ts';
 import { RouteLines, unreadableFindings } from '../../recorded.ts';
 import { splitRoute } from '../reference/reading.ts';
 import type { Api } from '../reference/read-reference.ts';
-import { isJsonType, type Location, type Operation } from '../reference/types.ts';
+import type { Location, Operation } from '../reference/types.ts';
 import {
   type ApiCall,
   type CallTally,
@@ -21,8 +22,8 @@ import {
 import type { CallBody } from '../tally/compare-body.ts';
 import { argumentNames, toolName } from '../tools/names.ts';
 import type { Router } from './router.ts';
-import { Cache } from '../../../support/cache.ts';
 
+/** Gives the type of the call, whether it failed, and its HTTP status. */
 const REPLY = /^(.*)\.(?:result|(error)(?:\.([3-9]\d\d))?)$/s;
 
 export interface RecordingOptions {
@@ -52,6 +53,7 @@ function isArguments(
   return !fields.has('body') || (isObject(sent.body) && 'body' in sent.body);
 }
 
+/** Sorts what a caller sent into parameters and a body. A location with a redacted value is left out. */
 function readRequest(
   operation: Operation,
   { body, redacted = [], masked = [] }: CallBody,
@@ -111,6 +113,7 @@ function reportStray(type: string, source: string, { words }: Router, callTally:
   callTally.report(fault('undocumented-operation', message, fix), { severity: 'warning', source });
 }
 
+/** The proxy answers so itself when it cannot reach the API. */
 const isFromGateway = (status: number, { body }: CallBody): boolean =>
   status === 502 && typeof body === 'string';
 

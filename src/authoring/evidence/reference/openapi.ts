@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../../support/json.ts';
+import { isJsonType, isObject, type Json, type JsonObject } from '../../../support/json.ts';
 import { childPointer } from '../../../support/pointer.ts';
 import { listAt, nameAt, objectAt, wrongShape } from '../../../support/shape.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
@@ -8,7 +8,6 @@ import {
   type ApiReference,
   bareMediaType,
   type Content,
-  isJsonType,
   type Location,
   LOCATIONS,
   METHODS,

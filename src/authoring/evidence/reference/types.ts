@@ -55,8 +55,6 @@ export interface ApiReference {
   $defs: Record<string, JsonSchema>;
 }
 
-export const isJsonType = (mediaType: string): boolean => /[/+]json$/.test(mediaType);
-
 export const bareMediaType = (header: string): string =>
   header.replace(/;.*/s, '').trim().toLowerCase();
 

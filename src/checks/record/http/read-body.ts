@@ -1,6 +1,7 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import type { EventSourceMessage } from 'eventsource-parser';
+import { isJsonType } from '../../../support/json.ts';
 import { createLineReader } from '../../../support/lines.ts';
 import { createEventReader, isEventStream } from '../../../protocols/sse.ts';
 import {
@@ -42,14 +43,13 @@ function codecOf({ headers }: Head): Codec | undefined {
   return codec;
 }
 
-const JSON_TYPE = /^[^;]*[/+]json\s*(?:;|$)/i;
 const JSON_LINES = /^[^;]*[/-](?:ndjson|jsonl|jsonlines|json-lines)\s*(?:;|$)/i;
 /** Masking could not tell a value from its label in these, and they are often large. */
 const NOT_TEXT = /^(?:multipart|image|audio|video|font)\/[\w.+-]*/i;
 
 const contentTypeOf = ({ headers }: Head): string => headers.get('content-type') ?? '';
 
-export const claimsJson = (head: Head): boolean => JSON_TYPE.test(contentTypeOf(head));
+export const claimsJson = (head: Head): boolean => isJsonType(contentTypeOf(head));
 
 export const isStream = (head: Head): boolean =>
   isEventStream(contentTypeOf(head)) || JSON_LINES.test(contentTypeOf(head));
