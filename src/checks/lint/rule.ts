@@ -15,6 +15,7 @@ export interface WrittenSubschema {
 }
 
 export interface LintSubject {
+  /** Outermost first. */
   places: readonly WrittenSubschema[];
   /** Those that the root reaches, the root first. Empty when a reference leads to another document. */
   nodes: readonly SchemaNode[];
@@ -144,6 +145,12 @@ export function fieldFixtures(
 ): Pick<LintRule, 'failing' | 'passing'> {
   return { failing: strictObject({ field: failing }), passing: strictObject({ field: passing }) };
 }
+
+/** For fixtures: an object whose one field refers to `definition`, with `siblings` beside the `$ref`. */
+export const referringTo = (definition: JsonSchema, siblings: object = {}): SchemaObject => ({
+  ...strictObject({ field: { $ref: '#/$defs/value', ...siblings } }),
+  $defs: { value: definition },
+});
 
 export const TEXT = { type: 'string' };
 export const NUMBER = { type: 'number' };

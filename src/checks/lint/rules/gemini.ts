@@ -8,6 +8,7 @@ import {
   type RuleHit,
   keywordWhere,
   NUMBER,
+  referringTo,
   type Rule,
   strictObject,
   TEXT,
@@ -40,10 +41,6 @@ const requiredCycles: RuleCheck = ({ nodes }) => {
 
 const isTolerated = (keyword: string): boolean =>
   /^(description|default|definitions)$/.test(keyword);
-const referring = (siblings: object): Rule['failing'] => ({
-  ...strictObject({ field: { $ref: '#/$defs/number', ...siblings } }),
-  $defs: { number: NUMBER },
-});
 const tree = strictObject({ children: { type: 'array', items: { $ref: '#' } } });
 
 export const GEMINI_RULES: Rule[] = [
@@ -59,8 +56,8 @@ export const GEMINI_RULES: Rule[] = [
     ...error,
     id: 'gemini-ref-sibling',
     summary: 'Only keywords that begin with `$` stand beside a `$ref`.',
-    failing: referring({ minimum: 1 }),
-    passing: referring({}),
+    failing: referringTo(NUMBER, { minimum: 1 }),
+    passing: referringTo(NUMBER),
     check: besideReference((keyword) => !keyword.startsWith('$') && !isTolerated(keyword)),
   },
   {
@@ -69,8 +66,8 @@ export const GEMINI_RULES: Rule[] = [
     summary:
       'A description or a default beside a `$ref` is ruled out by the documentation, but reported to pass.',
     source: 'https://github.com/anomalyco/opencode/issues/12295',
-    failing: referring({ description: 'A count.' }),
-    passing: referring({}),
+    failing: referringTo(NUMBER, { description: 'A count.' }),
+    passing: referringTo(NUMBER),
     check: besideReference(isTolerated, 'may not be supported beside a $ref.'),
   },
   {

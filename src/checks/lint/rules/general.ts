@@ -9,6 +9,7 @@ import {
   inPlaceNodes,
   isUnconstrained,
   namedFieldNodes,
+  withInPlace,
 } from '../../../schema/nodes.ts';
 import type { SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import { isDefinition, ZOD_KEYWORD } from '../../../schema/zod-rule/definition.ts';
@@ -30,12 +31,6 @@ import { misspellings } from './misspellings.ts';
 const error = { severity: 'error', source: 'agent-pact' } as const;
 const warning = { ...error, severity: 'warning' } as const;
 
-function sameValueNodes(node: SchemaNode): SchemaNode[] {
-  const found = new Set([node]);
-  for (const each of found) for (const next of inPlaceNodes(each)) found.add(next);
-  return [...found];
-}
-
 /** What a subschema that only refers to another stands for. */
 function throughReferences(node: SchemaNode): SchemaNode {
   const [target, second] = inPlaceNodes(node);
@@ -53,7 +48,7 @@ function declares(node: SchemaNode, key: string): boolean {
 
 /** A branch may require what the schema around it declares, so a value is judged as a whole. */
 function undeclaredOfValue(top: SchemaNode): RuleHit[] {
-  const parts = sameValueNodes(top);
+  const parts = withInPlace([top]);
   const forbidden = new Set(parts.flatMap(({ not }) => (not ? conjuncts(not) : [])));
   return parts.flatMap((part) => {
     if (!part.required || forbidden.has(part)) return [];

@@ -13,6 +13,7 @@ import {
   keywordWhere,
   NUMBER,
   optionalFieldsOf,
+  referringTo,
   type Rule,
   strictObject,
   TEXT,
@@ -41,10 +42,6 @@ const BESIDE_A_REFERENCE =
 
 const error = { profile: 'openai', severity: 'error', source: OPENAI_GUIDE } as const;
 const uncertain = { ...error, severity: 'warning' } as const;
-const withDefinition = (field: object): Rule['failing'] => ({
-  ...strictObject({ field: { $ref: '#/$defs/text', ...field } }),
-  $defs: { text: TEXT },
-});
 
 const referencesToNoSchema: RuleCheck = (subject) => {
   const known = new Set(subject.places.map(({ pointer }) => `#${pointer}`));
@@ -163,8 +160,8 @@ export const OPENAI_RULES: Rule[] = [
     summary:
       'A `$ref` points into the same schema and has no constraint beside it, and only the root has an `$id`.',
     source: SDK,
-    failing: withDefinition({ pattern: '^a' }),
-    passing: withDefinition({}),
+    failing: referringTo(TEXT, { pattern: '^a' }),
+    passing: referringTo(TEXT),
     check: either(
       externalReferences,
       referencesToNoSchema,
