@@ -42,6 +42,13 @@ export function requestOf<Reply extends Partial<Route> & { type: string }>({
   return REPLY.test(type) ? { from: to, to: from, type: type.replace(REPLY, '') } : undefined;
 }
 
+/** The route of the results of the calls on `route`. */
+export const resultRouteOf = ({ from, to, type }: Route): Route => ({
+  from: to,
+  to: from,
+  type: resultType(type),
+});
+
 /** Frameworks name the tool that passes a conversation to another agent in one of these ways. */
 export const isHandoffType = (type: string): boolean =>
   /hand[-_]?o(?:ff|ver)|^(?:transfer|delegate)_(?:back_)?to_/i.test(type);

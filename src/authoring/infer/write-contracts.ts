@@ -15,10 +15,9 @@ import { ERROR_TYPE } from '../../protocols/message.ts';
 import { writeViews } from '../generate/write-views.ts';
 import { generateZod } from '../generate/zod/generate-zod.ts';
 import type { InferredRoute } from './inference.ts';
-import { pairKey, resultType, type Route, routeKey } from '../../model/route.ts';
+import { pairKey, resultRouteOf, type Route, routeKey } from '../../model/route.ts';
 
-const replyKey = ({ from, to, type }: Route): string =>
-  routeKey({ from: to, to: from, type: resultType(type) });
+const replyKey = (route: Route): string => routeKey(resultRouteOf(route));
 
 /**
  * The routes that answer a call with its failure, which no test could make its callee send. A type

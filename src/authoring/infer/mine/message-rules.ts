@@ -1,4 +1,4 @@
-import { requestOf, resultType, type Route, routeKey } from '../../../model/route.ts';
+import { requestOf, resultRouteOf, type Route, routeKey } from '../../../model/route.ts';
 import { TooCostly } from '../../../schema/budget.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import { withHidden } from '../../../schema/rules/hide.ts';
@@ -150,7 +150,7 @@ export class MessageRuleMiner {
   add(message: RecordedMessage, text: () => string): void {
     const { body, redacted, masked, callId, conversationId = '' } = message;
     const route = this.#of(message);
-    const results = (route.results ??= this.#of(resultRouteOf(message)));
+    const results = (route.results ??= this.#of(resultRouteOf(requestOf(message) ?? message)));
     const isResult = route === results;
     route.lines++;
     const self = { text, redacted, masked, body };
@@ -194,9 +194,4 @@ export class MessageRuleMiner {
       isReply: !!requestOf(route),
     }));
   }
-}
-
-function resultRouteOf(route: Route): Route {
-  const { from, to, type } = requestOf(route) ?? route;
-  return { from: to, to: from, type: resultType(type) };
 }

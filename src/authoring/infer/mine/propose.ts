@@ -16,10 +16,9 @@ import {
   isSignificant,
 } from './significance.ts';
 
-// Few fields share a name, while any two may be compared, so the others have to show much more.
-// An order that held a few times fails easily, so it needs more cases than an equality.
 const MAX_NUMBERS = 12;
 const MAX_LISTS = 8;
+
 /** Compares the terms of a body, or of the items of one of its lists, and collects the rules that hold. */
 class RuleProposer {
   readonly rules: string[] = [];
@@ -42,6 +41,7 @@ class RuleProposer {
     this.rules.push([...guards, `${a.text} ${operator} ${b.text}`].join(' || '));
   }
 
+  /** Takes a term, and all fields below it, out of further rules. */
   #spend(term: Term): void {
     for (const each of [...this.#own, ...this.#asked]) {
       if (`${each.text}.`.replaceAll('[', '.').startsWith(`${term.text.replaceAll('[', '.')}.`))
@@ -80,6 +80,7 @@ class RuleProposer {
     return result;
   }
 
+  /** A number that is the sum or the product of two others. */
   #arithmetic(): void {
     const numbers = this.#numbers(this.#own);
     const stated = new Set<string>();
@@ -97,6 +98,7 @@ class RuleProposer {
     }
   }
 
+  /** A number that is the size of a list or a sum over it, and lists whose amounts cancel out. */
   #sums(): void {
     const lists = (terms: readonly Term[]): Term[] =>
       this.#left(terms)
@@ -118,6 +120,7 @@ class RuleProposer {
     for (const total of lists(this.#asked).flatMap(totalsOf)) this.#equate(total, own);
   }
 
+  /** Times and related numbers that are always in one order, without the orders that others imply. */
   #orders(): void {
     const isTime = (term: Term): boolean => isAlways(term, (value) => !!asTimestamp(value));
     const related = this.#pairs(isNumber).filter(([a, b]) => areRelated(a, b));

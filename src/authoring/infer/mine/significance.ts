@@ -1,9 +1,9 @@
 // Whether a relation that holds in every row of a sample is more than chance.
 
 import { equal, isNearlyEqual, order } from '../../../schema/rules/operators.ts';
-import { Hidden, NoValue, renewBudget } from '../../../schema/rules/values.ts';
+import { Hidden, renewBudget } from '../../../schema/rules/values.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
-import type { Term } from './terms.ts';
+import { isKnown, type Term } from './terms.ts';
 
 /** What a kind of relation must show: the fewest distinct cases, and the most likely that chance may be. */
 interface EvidenceNeeded {
@@ -11,10 +11,12 @@ interface EvidenceNeeded {
   chance: number;
 }
 
+// Few fields share a name, while any two may be compared, so the others have to show much more.
 export const OF_NAMESAKES: EvidenceNeeded = { cases: 5, chance: 1e-3 };
 
 export const OF_ANY_FIELDS: EvidenceNeeded = { cases: 10, chance: 1e-6 };
 
+// An order that held a few times fails easily, so it needs more cases than an equality.
 export const OF_ORDERS: EvidenceNeeded = { cases: 30, chance: 1e-6 };
 
 const SHUFFLES = 16;
@@ -32,14 +34,13 @@ export const isAtLeast: Relation = (a, b) => Number(order(a, b)) >= 0;
 
 /** The rows in which both have a value, if the relation holds in all. */
 export function casesOf(a: Term, b: Term, holds: Relation): ValuePair[] {
+  // Equal values have equal masks, but masks keep no order.
+  const canCompare = (value: unknown): boolean =>
+    holds === isEqual ? unmasked(value) !== undefined : isKnown(value);
   const cases: ValuePair[] = [];
   for (const [row, first] of a.values.entries()) {
     const second = b.values[row];
-    const isKnown = (value: unknown): boolean =>
-      holds === isEqual
-        ? unmasked(value) !== undefined
-        : value !== undefined && !(value instanceof NoValue);
-    if (!isKnown(first) || !isKnown(second)) continue;
+    if (!canCompare(first) || !canCompare(second)) continue;
     renewBudget();
     if (!holds(first, second)) return [];
     cases.push([first, second]);

@@ -51,9 +51,12 @@ export function termsOf(name: string, values: unknown[]): Term[] {
   return terms.slice(0, MAX_TERMS);
 }
 
+export const isKnown = (value: unknown): boolean =>
+  value !== undefined && !(value instanceof NoValue);
+
 /** Whether all the values that are known pass `test`, and there is one. */
 export function isAlways({ values }: Term, test: (value: unknown) => boolean): boolean {
-  const known = values.filter((value) => value !== undefined && !(value instanceof NoValue));
+  const known = values.filter(isKnown);
   return known.length > 0 && known.every(test);
 }
 
@@ -68,8 +71,7 @@ export function derived(
 ): Term {
   const values = parts[0]!.values.map((_, row) => {
     const operands = parts.map((part) => part.values[row]);
-    const isKnown = operands.every((value) => value !== undefined && !(value instanceof NoValue));
-    return isKnown ? compute(...(operands as never[])) : undefined;
+    return operands.every(isKnown) ? compute(...(operands as never[])) : undefined;
   });
   return { text, key: '', values, optional: parts.flatMap(({ optional }) => optional) };
 }
