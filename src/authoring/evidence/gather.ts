@@ -1,3 +1,6 @@
+// One run of `evidence`, which goes through the folders in this order: `reference` reads the document,
+// `rules` checks it, `calls` finds real calls, `tally` holds them against it, and `tools` writes
+// what they confirmed.
 import { isError } from '../../model/finding.ts';
 import { InputError } from '../../support/input-error.ts';
 import { sum } from '../../support/lists.ts';
@@ -29,6 +32,7 @@ export interface EvidenceOptions extends ProbeOptions, RecordingOptions {
 const OPTIONS = `recordings to routes mapping probes moreProbes baseUrl auth allowMethods timeout
   only warn out check`.split(/\s+/);
 
+/** Gives the function that makes warnings of the errors of these rules. */
 function softener(warn: readonly string[]): (finding: EvidenceFinding) => EvidenceFinding {
   const ids = evidenceRules.map(({ id }) => id);
   refuseUnknown('rule', warn, ids);

@@ -31,7 +31,10 @@ function toStep(text: string): PathStep {
   return { text, pattern, isMaskable, next: new Map(), loose: [], operations: new Set() };
 }
 
-/** How closely a step fits, as a digit: OpenAPI puts what is spelled out before a parameter. */
+/**
+ * How closely a step fits, or `-` if not at all. OpenAPI puts what is spelled out before a parameter:
+ * 4 is the same text, 3 fits `{id}.json`, 2 fits `{id}`, and 1 is a mask that may hide the text.
+ */
 function fit({ text, pattern, isMaskable }: PathStep, given: string): string {
   if (given === MASK) return pattern ? '2' : isMaskable ? '1' : '-';
   if (!pattern) return text === given ? '4' : '-';

@@ -1,5 +1,6 @@
 import { pointerKeys, valueAt } from '../../../support/pointer.ts';
 import { annotation } from '../../../schema/field-table.ts';
+import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { conjuncts, memoized, reachableNodes } from '../../../schema/nodes.ts';
 import { resolveSchema } from '../../../schema/resolve.ts';
 import type { JsonSchema, SchemaNode, SchemaObject } from '../../../schema/types.ts';
@@ -65,17 +66,21 @@ export class Graphs {
       ...Object.values(operation.responses).map(({ schema }) => schema ?? true),
     ]);
     const defined = Object.keys($defs).map((name) => ({ $ref: definitionRef(name) }));
+    // `prefixItems` only holds them side by side, so that all resolve together.
     this.#bundle = { $defs, prefixItems: [...used, ...defined] };
     this.#notes = notes;
     const { graph, released } = this.#resolve(Object.values(ABSENT_FROM));
     this.lenient = graph;
+    // A direction needs a graph of its own only if it requires a field that this one has released.
     if (!released.has(ABSENT_FROM.response)) this.#directed.request = graph;
     if (!released.has(ABSENT_FROM.request)) this.#directed.response = graph;
   }
 
-  nodeOf(schema: JsonSchema, direction: Direction): SchemaNode {
+  /** What a schema asks of a request or of a response. Without one, nothing is asked. */
+  mergedOf(schema: JsonSchema | undefined, direction: Direction): MergedSchema {
+    if (schema === undefined) return MergedSchema.NONE;
     this.#directed[direction] ??= this.#resolve([ABSENT_FROM[direction]]).graph;
-    return this.#directed[direction].get(schema) ?? resolveSchema(schema);
+    return MergedSchema.NONE.and(this.#directed[direction].get(schema) ?? resolveSchema(schema));
   }
 
   /** The place in the document that a node's pointer, or one below it, stands for. */

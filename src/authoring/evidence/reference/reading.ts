@@ -8,7 +8,7 @@ export interface ApiReading {
   documents: Documents;
   notes: Notes;
   schemas: SchemaReader;
-  /** Whether the operation of this name was asked for. */
+  /** Whether the operation of this name was asked for. It also notes that the name exists. */
   wants(name: string): boolean;
   /** Visits named schemas in a fixed order, unless only some operations were asked for. */
   defineAll(named: JsonObject, define: (name: string, value: Json | undefined) => void): void;

@@ -1,8 +1,7 @@
 import { obtain } from '../../../support/lists.ts';
-import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { type Fault, fault } from '../../../schema/diagnosis/fault.ts';
 import type { JsonSchema } from '../../../schema/types.ts';
-import { type Direction, parameterSchemas } from '../reference/graphs.ts';
+import { parameterSchemas } from '../reference/graphs.ts';
 import type { Api } from '../reference/read-reference.ts';
 import type { Content, Location, Operation } from '../reference/types.ts';
 import type { EvidenceFinding } from '../rules/rule.ts';
@@ -97,15 +96,11 @@ export class CallTally {
     if (keys.length < 2) return keys[0] ?? responseKey(operation, 200);
     const described = keys.filter((key) => operation.responses[key]?.schema !== undefined);
     const fitting = described.find((key) =>
-      this.#mergedOf(operation.responses[key]?.schema, 'response').accepts(response?.body),
+      this.#api.graphs
+        .mergedOf(operation.responses[key]?.schema, 'response')
+        .accepts(response?.body),
     );
     return fitting ?? described[0] ?? keys[0];
-  }
-
-  #mergedOf(schema: JsonSchema | undefined, direction: Direction): MergedSchema {
-    return schema === undefined
-      ? MergedSchema.NONE
-      : MergedSchema.NONE.and(this.#api.graphs.nodeOf(schema, direction));
   }
 
   #addRequest(call: ApiCall, tally: OperationTally): void {
@@ -113,7 +108,7 @@ export class CallTally {
     const schemas = parameterSchemas(operation);
     for (const [location, values] of Object.entries(parameters) as [Location, object][]) {
       const schema = schemas.get(location);
-      const wanted = this.#mergedOf(schema, 'request');
+      const wanted = this.#api.graphs.mergedOf(schema, 'request');
       const entries = Object.entries(values).map(([name, value]) => {
         const documented = operation.parameters.find((p) => p.in === location && p.name === name);
         return [name, fromText(wanted.ofKey(name), value, documented?.separator)];
@@ -137,7 +132,7 @@ export class CallTally {
     schema: JsonSchema | undefined,
   ): void {
     if (schema === undefined) return;
-    const merged = this.#mergedOf(schema, 'request');
+    const merged = this.#api.graphs.mergedOf(schema, 'request');
     const place = obtain(parts, 'path', () => new SchemaPlace(merged));
     const variant = place.variant(merged);
     countOfCall(place, isRepeat);
@@ -156,7 +151,7 @@ export class CallTally {
     const place = obtain(
       parts,
       part,
-      () => new SchemaPlace(this.#mergedOf(content.schema, direction)),
+      () => new SchemaPlace(graphs.mergedOf(content.schema, direction)),
     );
     compareBody(place, message, {
       direction,

@@ -1,6 +1,7 @@
 import { canonicalJson } from '../../../support/canonical.ts';
 import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
 import { annotation } from '../../../schema/field-table.ts';
+import { JSON_TYPES } from '../../../schema/keywords.ts';
 import { typesToName } from '../../../schema/nodes.ts';
 import type { JsonType, SchemaNode, SchemaObject } from '../../../schema/types.ts';
 import type { Direction } from '../reference/graphs.ts';
@@ -13,7 +14,9 @@ const OTHER_RULES = ['multipleOf', 'pattern', 'format', 'uniqueItems'] as const;
 
 function typeKeyword(types: readonly JsonType[]): SchemaObject {
   const distinct = typesToName(types);
-  return types.length === 7 ? {} : { type: distinct.length === 1 ? distinct[0] : distinct };
+  return types.length === JSON_TYPES.length
+    ? {}
+    : { type: distinct.length === 1 ? distinct[0] : distinct };
 }
 
 /** What is documented of a value itself, without its fields and items. */
@@ -91,6 +94,7 @@ export class ConfirmedSchemas {
     if (confirmed.length > 0) schema.properties = Object.fromEntries(confirmed);
     if (required.length > 0) schema.required = required;
 
+    // Items and a record's values are told only where one schema holds for them all.
     const [entry, ...others] = entries.values();
     const inner = entry?.isConfirmed && others.length === 0 ? this.of(entry) : undefined;
     const isUniform = !merged.parts.some((part) => part.prefixItems ?? part.patternProperties);
