@@ -6,7 +6,7 @@ import { sum } from '../../support/lists.ts';
 import { type Marks, optionsFor } from '../../traffic/masking/masked-body.ts';
 import type { RouteCheck } from './route-checks.ts';
 import type { FindingsByCheck, MessageToJudge } from './route-findings.ts';
-import { kindAt } from './scan/kinds.ts';
+import { isOfKind, KINDS } from './scan/kinds.ts';
 import { LiteralTable } from './scan/literal-table.ts';
 import { bytes, holdsNumeral, parseSpan } from './scan/memory.ts';
 import { type Filling, fillings, keyOf } from './scan/outlines.ts';
@@ -30,7 +30,7 @@ class Asker {
   readonly #check: number;
   readonly #question: Question;
   readonly #isExact: boolean;
-  readonly #byKind: (Answer | undefined)[] = [];
+  readonly #byKind: { kind: number; answer: Answer }[] = [];
   /** Each text comes with the byte after it, so that no number starts another. */
   #byText: LiteralTable<Answer> | undefined;
   #asked = 0;
@@ -44,17 +44,17 @@ class Asker {
   answer(filling: Filling): Answer | undefined {
     if (this.#question.about === 'unnamed-key') return this.#ask(keyOf(filling));
     const { start, end } = filling;
-    const known =
-      (this.#byKind.length > 0 ? this.#byKind[kindAt(start)] : undefined) ??
-      this.#byText?.find(start)?.value;
+    for (const { kind, answer } of this.#byKind) if (isOfKind(kind, start)) return answer;
+    const known = this.#byText?.find(start)?.value;
     if (known) return known;
     const value = parseSpan(start, end);
     // How a number was written is noted on what holds it.
     const answer = holdsNumeral(value, start, end) ? undefined : this.#ask(value);
     // Most outlines that are asked only once never come again.
     if (!answer || this.#asked++ === 0) return answer;
-    const kind = this.#question.isTypical(value) ? kindAt(start) : 0;
-    if (kind > 0) this.#byKind[kind] = answer;
+    const isTypical = this.#question.isTypical(value);
+    const kind = isTypical ? KINDS.find((each) => isOfKind(each, start)) : undefined;
+    if (kind !== undefined) this.#byKind.push({ kind, answer });
     else if (this.#asked <= KEPT_TEXTS && end - start <= MAX_KEPT_TEXT_BYTES)
       (this.#byText ??= new LiteralTable()).add(bytes.subarray(start, end + 1), answer);
     return answer;
@@ -63,7 +63,8 @@ class Asker {
   #ask(filling: unknown): Answer | undefined {
     const findings = this.#question.findingsOn(filling);
     if (!findings || (this.#isExact && this.#question.about !== 'value')) return undefined;
-    const share = sum(findings, shareOfLimits);
+    let share = 0;
+    for (const finding of findings) share += shareOfLimits(finding);
     return { check: this.#check, findings, share, message: 0, times: 0 };
   }
 }

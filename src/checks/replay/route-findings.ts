@@ -13,6 +13,7 @@ import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
 import { reportable } from '../../traffic/masking/reportable.ts';
 import { shareableText } from '../../traffic/masking/shareable.ts';
 import type { RouteCheck, MessageToCheck } from './route-checks.ts';
+import { compareKeys } from './tally/bounded-table.ts';
 import { addTime } from './tally/histogram.ts';
 import {
   clipPath,
@@ -61,7 +62,7 @@ function warningsIn({ checkers, isSilent }: RouteCheck, message: MessageToJudge)
   });
 }
 
-/** Gathers the places of one code that the tally has no room for. Its path is any one of them. */
+/** Gathers the places of one code that the tally has no room for. Its path is the first of them. */
 interface Overflow {
   group: GroupRow;
   /** The places that the message at `position` has added. */
@@ -71,6 +72,26 @@ interface Overflow {
 
 const isAlike = ({ finding }: GroupRow, { code, severity, rule }: Finding): boolean =>
   finding.code === code && finding.severity === severity && finding.rule === rule;
+
+function alikeAmong(groups: readonly GroupRow[], found: Finding): GroupRow | undefined {
+  for (const group of groups) if (isAlike(group, found)) return group;
+  return undefined;
+}
+
+/** Each place counts by itself, as it would in a row of its own. */
+function addOverflow(
+  groups: GroupRow[],
+  overflow: Overflow,
+  path: string,
+  position: LinePosition,
+): true {
+  const { group, paths } = overflow;
+  if (overflow.position !== position) paths.clear();
+  overflow.position = position;
+  if (earliestFirst(position, group.first) < 0) group.first = position;
+  if (paths.size < paths.add(path).size) groups.push(group);
+  return true;
+}
 
 /** Groups and counts the findings on one route, and hands them to the tally. */
 export class RouteFindings {
@@ -152,8 +173,13 @@ export class RouteFindings {
   ): boolean {
     const { position } = message;
     const written = found.group ?? found.path;
-    const path = this.#groups.has(written) ? written : groupedPath(found);
-    let group = this.#groups.get(path)?.find((each) => isAlike(each, found));
+    const atWritten = this.#groups.get(written);
+    const path = atWritten ? written : groupedPath(found);
+    const atPath = path === written ? atWritten : this.#groups.get(path);
+    let group = atPath && alikeAmong(atPath, found);
+    const overflow = group ? undefined : this.#overflows.find((each) => isAlike(each.group, found));
+    if (overflow && compareKeys(path, overflow.group.path) >= 0)
+      return addOverflow(groups, overflow, path, position);
     if (!group) {
       const { routeSide } = this.#row;
       const row = {
@@ -166,8 +192,10 @@ export class RouteFindings {
       };
       const listed = this.#context.builder.groups.find(row);
       if (listed === 'no-room') {
-        this.#addOverflow(groups, row, found);
-        return true;
+        const wider = overflow ?? { group: row, paths: new Set<string>(), position };
+        if (!overflow) this.#overflows.push(wider);
+        wider.group.path = path;
+        return addOverflow(groups, wider, path, position);
       }
       if (!listed && !isExact) return false;
       group = listed ?? this.#describe(row, found, check, message);
@@ -194,19 +222,6 @@ export class RouteFindings {
     group.against = owner;
     group.sample = this.#context.sampler?.(this.#route, message, found.path);
     return group;
-  }
-
-  /** Each place counts by itself, as it would in a row of its own. */
-  #addOverflow(groups: GroupRow[], row: GroupRow, found: Finding): void {
-    const { path, first } = row;
-    let overflow = this.#overflows.find(({ group }) => isAlike(group, found));
-    if (!overflow)
-      this.#overflows.push((overflow = { group: row, paths: new Set(), position: first }));
-    const { group, paths } = overflow;
-    if (overflow.position !== first) paths.clear();
-    overflow.position = first;
-    if (earliestFirst(first, group.first) < 0) group.first = first;
-    if (paths.size < paths.add(path).size) groups.push(group);
   }
 
   flush(): void {

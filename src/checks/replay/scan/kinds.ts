@@ -1,7 +1,7 @@
 import { ALIKE } from '../../../schema/diagnosis/wrong-type.ts';
 import { type Automaton, toAutomaton } from '../../../schema/regex/automaton.ts';
 import { byteAt, QUOTE, REFUSED } from './memory.ts';
-import { numberRule, scanNumber } from './numbers.ts';
+import { type NumberRule, numberRule, scanNumber } from './numbers.ts';
 import { Patterns, scanPatterns } from './patterns.ts';
 
 let texts: Patterns[] | undefined;
@@ -13,13 +13,15 @@ const numbers = [
   { ...numberRule([]), test: hasFraction },
 ];
 
-/** Numbers the kinds of `ALIKE` from 1, and gives that of the value which starts here, or 0. */
-export const kindAt = (start: number): number => {
-  if (byteAt(start) !== QUOTE)
-    return 1 + numbers.findIndex((rule) => scanNumber(rule, start) !== REFUSED);
+/** The kinds of `ALIKE`, by their numbers. */
+export const KINDS = [...ALIKE.numbers, ...ALIKE.texts].map((_, kind) => kind);
+
+/** Whether the value that starts here is of this kind. */
+export const isOfKind = (kind: number, start: number): boolean => {
+  if (kind < numbers.length) return scanNumber(numbers[kind] as NumberRule, start) !== REFUSED;
   texts ??= ALIKE.texts.map(
     ({ source, flags }) => new Patterns([toAutomaton(source, flags) as Automaton]),
   );
-  const index = texts.findIndex((patterns) => scanPatterns(patterns, start) !== REFUSED);
-  return index < 0 ? 0 : 1 + numbers.length + index;
+  const patterns = texts[kind - numbers.length] as Patterns;
+  return byteAt(start) === QUOTE && scanPatterns(patterns, start) !== REFUSED;
 };

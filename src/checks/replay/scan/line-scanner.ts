@@ -9,16 +9,7 @@ import {
   type AfterStretch,
 } from './envelope.ts';
 import { Literal, LiteralTable, standsAt } from './literal-table.ts';
-import {
-  byteAt,
-  bytes,
-  CLOSE_BRACKET,
-  OPEN_BRACKET,
-  parseSpan,
-  QUOTE,
-  REFUSED,
-  skipSpace,
-} from './memory.ts';
+import { byteAt, bytes, OPEN_BRACKET, parseSpan, QUOTE, REFUSED, skipSpace } from './memory.ts';
 import { Outliner } from './outlines.ts';
 import type { ScanPlan } from './plan.ts';
 import { skipString, skipValue } from './syntax.ts';
@@ -30,13 +21,6 @@ const MAX_STRETCHES = 20_000;
 const MAX_KNOWN_LISTS = 2000;
 const NOWHERE = -1;
 const NO_PLACES: readonly string[] = [];
-
-function holdsEmptyString(start: number, end: number): boolean {
-  for (let at = start; at < end; at++) {
-    if (byteAt(at) === QUOTE && byteAt(at + 1) === QUOTE) return true;
-  }
-  return false;
-}
 
 /** A point in a line. Following the stretches from one to the next finds a route with no string made. */
 interface Point<Open> {
@@ -81,8 +65,7 @@ export class LineScanner<Open extends Scannable> {
   #outline: Outline | undefined = undefined;
   #timeStart = NOWHERE;
   #timeEnd = NOWHERE;
-  #redactedStart = NOWHERE;
-  #redactedEnd = NOWHERE;
+  #redacted = NO_PLACES;
   #definitionStart = NOWHERE;
   #definitionEnd = NOWHERE;
   #unmetConditions = 0;
@@ -126,7 +109,7 @@ export class LineScanner<Open extends Scannable> {
 
   /** Lines that list the same places mostly share one list. */
   redacted(): readonly string[] {
-    return this.isRedacted ? this.#readPlaces(this.#redactedStart, this.#redactedEnd) : NO_PLACES;
+    return this.isRedacted ? this.#redacted : NO_PLACES;
   }
 
   /** Gives the start of the next line, or REFUSED for a line that has to be parsed as a whole. */
@@ -187,6 +170,7 @@ export class LineScanner<Open extends Scannable> {
   }
 
   #skipMember(sequel: AfterStretch, start: number): number {
+    if (sequel === 'redacted' || sequel === 'masked') return this.#readPlaces(sequel, start);
     const end = byteAt(start) === QUOTE ? skipString(start) : skipValue(start, 0);
     if (sequel === 'time') {
       this.#timeStart = start;
@@ -201,26 +185,29 @@ export class LineScanner<Open extends Scannable> {
       this.hasIds = true;
     } else if (sequel === 'sampled') {
       this.hasSampledLine ||= end !== REFUSED && parseSpan(start, end) === true;
-    } else if (sequel === 'redacted') {
-      const item = skipSpace(start + 1);
-      const first = byteAt(start) === OPEN_BRACKET ? byteAt(item) : CLOSE_BRACKET;
-      const namesPlace = first === QUOTE && !holdsEmptyString(item, end);
-      // A body that is redacted as a whole is counted apart, by the parser's path.
-      if (!namesPlace && first !== CLOSE_BRACKET) return REFUSED;
-      this.isRedacted = namesPlace;
-      this.#redactedStart = start;
-      this.#redactedEnd = end;
     } else if (sequel === 'definition') {
       this.#definitionStart = start;
       this.#definitionEnd = end;
-    } else if (sequel === 'masked' && end !== REFUSED) this.masked = this.#readPlaces(start, end);
-    else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
+    } else if (typeof sequel === 'object' && end !== REFUSED) this.#test(sequel, start, end);
     return end;
   }
 
-  #readPlaces(start: number, end: number): readonly string[] {
+  #readPlaces(sequel: 'redacted' | 'masked', start: number): number {
     const known = this.#knownPlaces.find(start);
-    if (known) return known.value;
+    const end = known ? start + known.length : skipValue(start, 0);
+    if (end === REFUSED) return REFUSED;
+    const places = known?.value ?? this.#learnPlaces(start, end);
+    if (sequel === 'masked') this.masked = places;
+    else {
+      // A body that is redacted as a whole is counted apart, by the parser's path.
+      for (let index = 0; index < places.length; index++) if (!places[index]) return REFUSED;
+      this.#redacted = places;
+      this.isRedacted = places.length > 0;
+    }
+    return end;
+  }
+
+  #learnPlaces(start: number, end: number): readonly string[] {
     const places = redactedPlaces(parseSpan(start, end));
     if (this.#knownPlaces.literals.length === MAX_KNOWN_LISTS)
       this.#knownPlaces = new LiteralTable();

@@ -66,10 +66,22 @@ export const shortText = (start: number, end: number): string => {
   return String.fromCharCode(...list);
 };
 
+/** A whole number of a few digits, which is quicker to read here than by the parser. */
+const shortInteger = (start: number, end: number): number | undefined => {
+  if (end - start > 9 || end === start) return undefined;
+  let value = 0;
+  for (let at = start; at < end; at++) {
+    const digit = byteAt(at) - 0x30;
+    if (digit >>> 0 > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  return value;
+};
+
 /** Whether the value that was parsed from here is a number, or holds one, that needed a note. */
 export const holdsNumeral = (value: unknown, start: number, end: number): boolean =>
   typeof value === 'number'
-    ? needsNote(bytes.toString('latin1', start, end))
+    ? shortInteger(start, end) === undefined && needsNote(bytes.toString('latin1', start, end))
     : mapNumerals(value, String) !== value;
 
 /** The value whose text, which must be valid JSON, lies between two positions. */
@@ -77,5 +89,5 @@ export const parseSpan = (start: number, end: number): unknown => {
   const isShortText =
     end - start < SHORT_TEXT && byteAt(start) === QUOTE && byteAt(end - 1) === QUOTE;
   if (isShortText && isPlain(start, end)) return shortText(start + 1, end - 1);
-  return parseNoting(bytes.toString('utf8', start, end));
+  return shortInteger(start, end) ?? parseNoting(bytes.toString('utf8', start, end));
 };

@@ -17,7 +17,8 @@ export interface RowKind<Row> {
 /** The rows with their own identity, then each level of vaguer ones. */
 export type Levels<Row> = Row[][];
 
-function compareKeys(a: string, b: string): number {
+/** The order in which rows are kept. */
+export function compareKeys(a: string, b: string): number {
   return a.charCodeAt(0) - b.charCodeAt(0) || a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
 }
 
