@@ -1,6 +1,8 @@
 // Ids and bodies are compared by their hashes, so that a message can be kept as a few numbers.
 
-const [SPACE, COMMA, OPEN_BRACE, CLOSE_BRACE] = Buffer.from(' ,{}');
+const SPACE = 0x20;
+const [COMMA, QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
+  Buffer.from(',"\\{}[]');
 const LONG_BODY = 1024;
 
 const mixed = (word: number): number => {
@@ -38,16 +40,37 @@ export function hashText(text: string | undefined): number {
   return hashBytes(viewOf(bytes), 0, bytes.length);
 }
 
-/** A hash of a body's JSON text, never 0. In a short body, spaces and the order of keys do not count. */
-export function digestOf(view: DataView, start: number, end: number): number {
-  if (end - start > LONG_BODY) return hashBytes(view, start, end) | 1;
-  let [total, member] = [0, 0];
-  for (let at = start; at < end; at++) {
-    const byte = view.getUint8(at);
-    if (byte === COMMA || byte === OPEN_BRACE || byte === CLOSE_BRACE) {
+const extended = (hash: number, value: number): number => Math.imul(hash ^ value, 0x01000193);
+
+/** The position after the object whose members were hashed last. */
+let afterMembers = 0;
+
+/** Adds up the hashes of an object's members, so that their order does not count. */
+function hashMembers(view: DataView, start: number, end: number): number {
+  let [total, member, openLists, at] = [0, 0, 0, start];
+  for (let isText = false; at < end;) {
+    const byte = view.getUint8(at++);
+    if (isText || byte === QUOTE) {
+      member = extended(member, byte);
+      if (byte === QUOTE) isText = !isText;
+      else if (byte === BACKSLASH) member = extended(member, view.getUint8(at++));
+    } else if (byte === CLOSE_BRACE) break;
+    else if (byte === OPEN_BRACE) {
+      member = extended(member, mixed(hashMembers(view, at, end) + 1));
+      at = afterMembers;
+    } else if (byte === COMMA && openLists === 0) {
       total = (total + mixed(member)) | 0;
       member = 0;
-    } else if (byte !== SPACE) member = Math.imul(member ^ byte, 0x01000193);
+    } else if (byte > SPACE) {
+      member = extended(member, byte);
+      if (byte === OPEN_BRACKET) openLists++;
+      else if (byte === CLOSE_BRACKET) openLists--;
+    }
   }
-  return (total + mixed(member)) | 1;
+  afterMembers = at;
+  return (total + mixed(member)) | 0;
 }
+
+/** A hash of a body's JSON text, never 0. In a short body, layout and the order of keys do not count. */
+export const digestOf = (view: DataView, start: number, end: number): number =>
+  (end - start > LONG_BODY ? hashBytes(view, start, end) : hashMembers(view, start, end)) | 1;

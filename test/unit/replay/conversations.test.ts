@@ -325,6 +325,19 @@ describe('with no rule', () => {
     expect([again('result'), again('error', { a: 2, b: 1 })]).toEqual([{}, {}]);
   });
 
+  test.each([
+    [{ a: { b: 1, c: [{ d: '},"', e: 2 }] } }, { a: { c: [{ e: 2, d: '},"' }], b: 1 } }, true],
+    [{ legs: [{ n: 1 }, { n: 2 }] }, { legs: [{ n: 2 }, { n: 1 }] }, false],
+    [{ a: { n: 1, m: 2 }, b: { n: 2, m: 1 } }, { a: { n: 1, m: 1 }, b: { n: 2, m: 2 } }, false],
+    [{ seats: [1, 2, 3, 4] }, { seats: [1, 3, 2, 4] }, false],
+    [{ card: '4111 1111' }, { card: '41111111' }, false],
+    [{ path: 'a,b,c,d' }, { path: 'a,c,b,d' }, false],
+  ])('%j and then %j is the same call: %s', (first, second, isSame) => {
+    expect(warnings([...call(0, 'k', 'error', first), ...call(2, 'l', 'error', second)])).toEqual(
+      isSame ? { 'repeated-failure pay': 1 } : {},
+    );
+  });
+
   test('a task that keeps coming back is a loop, and a long chat with the user is none', () => {
     const round = (length: number, agents: string[], type: (to: string) => string) =>
       Array.from({ length }, (_, n) => {
