@@ -11,7 +11,7 @@ import { pactPath } from '../paths.ts';
 import type { SetRequest } from '../proofs/prover.ts';
 import type { Db } from '../store/db.ts';
 import { factsOf } from '../store/pairings.ts';
-import { trafficIn, type TrafficScope } from '../store/summaries.ts';
+import { trafficIn } from '../store/summaries.ts';
 import { pairKey } from '../../../model/route.ts';
 import { waiversOfReaders } from '../decisions/route-evidence.ts';
 
@@ -119,18 +119,16 @@ export async function gatherStoredEvidence(
   replayDays: number,
 ): Promise<StoredEvidence> {
   const { environment, candidates } = circumstances;
-  const named = new Set(candidates.map(({ pacticipant }) => pacticipant));
-  const scopes = new Map<string, TrafficScope>();
-  for (const name of named) scopes.set(name, [name, null]);
-  for (const { consumer, providerName } of pairings) {
-    const { pacticipant: name } = consumer;
-    if (!named.has(name)) scopes.set(pairKey(providerName, name), [name, providerName]);
-  }
+  const scope = {
+    receivers: candidates.map(({ pacticipant }) => pacticipant),
+    pairs: pairings.map(({ consumer, providerName }) => ({
+      consumer: consumer.pacticipant,
+      provider: providerName,
+    })),
+  };
   const [facts, traffic] = await Promise.all([
     factsOf(db, pairings),
-    environment === undefined
-      ? []
-      : trafficIn(db, environment, [...scopes.values()], daysAgo(replayDays)),
+    environment === undefined ? [] : trafficIn(db, environment, scope, daysAgo(replayDays)),
   ]);
   return { ...circumstances, pairings: facts, traffic };
 }

@@ -2,11 +2,11 @@ import type { ReplaySummary } from '../../protocol/extras.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { canonicalHash } from '../../../support/canonical.ts';
 import { now } from '../clock.ts';
-import type { Content, PairTraffic, StoredSummary } from '../model.ts';
+import type { Content, PairTraffic, StoredSummary, Integration } from '../model.ts';
 import type { Db } from './db.ts';
 import type { Tables } from './tables.ts';
 import { pairKey } from '../../../model/route.ts';
-import { Sql, sql, tableOf } from './sql.ts';
+import { Sql, sql, tableOf, oneOf, texts } from './sql.ts';
 import { addRow } from './rows.ts';
 import { environmentNamed } from './environments.ts';
 
@@ -51,21 +51,16 @@ export async function deleteOutdatedSummaries(db: Db, time: string): Promise<voi
         and n.document not like '%"unchecked":"%')`);
 }
 
-/** A receiver, and one of its senders or all of them. */
-export type TrafficScope = [receiver: string, sender: string | null];
-
-const wanted = (scopes: TrafficScope[]): Sql =>
-  sql`with wanted as materialized (${tableOf({ consumer: 'text', provider: 'text' }, scopes)})`;
-
 type ContentRow = Content & { parsed_sha: string; live: number | null };
 
 // A version that is only reserved has received no traffic, so no candidate is compared with it.
 const selectContents = (
   db: Db,
   environment: string,
-  pairs: TrafficScope[],
+  pairs: [consumer: string, provider: string][],
 ): Promise<ContentRow[]> =>
-  db.run(sql`${wanted(pairs)}
+  db.run(sql`
+    with wanted as materialized (${tableOf({ consumer: 'text', provider: 'text' }, pairs)})
     select c.id, c.sha, c.parsed_sha, c.consumer, c.provider,
       (select 1 from placements l join pacts p on p.version = l.version and p.provider = c.provider
         where l.ended is null and l.kind <> 'reserved'
@@ -109,23 +104,27 @@ const toStored = (
   since: string,
 ): StoredSummary => Object.assign(JSON.parse(document) as ReplaySummary, { isOld: ended < since });
 
-/** One entry for each pair in these scopes that has had traffic. What ended before `since` is old. */
+/**
+ * One entry for each pair that has had traffic: to one of the `receivers`, or between two agents of
+ * the `pairs`. What ended before `since` is old.
+ */
 export async function trafficIn(
   db: Db,
   environment: string,
-  scopes: TrafficScope[],
+  { receivers, pairs: wanted }: { receivers: string[]; pairs: Integration[] },
   since: string,
 ): Promise<PairTraffic[]> {
-  const rows = await db.run<Pick<Row, 'hash' | 'ended' | 'document'>>(sql`${wanted(scopes)}
-    select s.hash, s.ended, s.document from wanted w cross join summaries s
-    where s.environment = ${environmentNamed(environment)}
-      and s.consumer = w.consumer and (w.provider is null or s.provider = w.provider)`);
-  const summaries = [...new Map(rows.map((row) => [row.hash, row])).values()].map((row) =>
-    toStored(row, since),
-  );
+  // Not a join with the pairs, for which PostgreSQL compares every pair with every summary.
+  const to = (names: string[]): Sql => sql`select ended, document from summaries
+    where environment = ${environmentNamed(environment)} and ${oneOf(sql`consumer`, texts(names))}`;
+  const others = wanted.filter(({ consumer }) => !receivers.includes(consumer));
+  const as = (role: keyof Integration): string[] => [...new Set(others.map((pair) => pair[role]))];
+  const rows = await db.run<Pick<Row, 'ended' | 'document'>>(sql`${to(receivers)}
+    union all ${to(as('consumer'))} and ${oneOf(sql`provider`, texts(as('provider')))}`);
+  const summaries = rows.map((row) => toStored(row, since));
   const byPair = groupBy(summaries, ({ from, to }) => pairKey(from, to));
   if (byPair.size === 0) return [];
-  const pairs = [...byPair.values()].map(([first]): TrafficScope => [first!.to, first!.from]);
+  const pairs = [...byPair.values()].map(([first]): [string, string] => [first!.to, first!.from]);
   const contents = groupBy(await selectContents(db, environment, pairs), (row) =>
     pairKey(row.provider, row.consumer),
   );
