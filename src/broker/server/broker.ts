@@ -9,6 +9,8 @@ import type { Dispatcher } from './webhooks/dispatcher.ts';
 export interface Broker {
   db: Db;
   settings: Settings;
+  /** Where the client that is being served reaches it, without a final slash. Empty outside a request. */
+  baseUrl: string;
   reader: Reader;
   outlines: Outlines;
   prover: Prover;

@@ -5,4 +5,6 @@ export const now = (): string => new Date().toISOString();
 export const secondsFromNow = (seconds: number): string =>
   new Date(Math.max(0, Date.now() + seconds * 1000)).toISOString();
 
-export const daysAgo = (days: number): string => secondsFromNow(-days * 86_400);
+export const daysFromNow = (days: number): string => secondsFromNow(days * 86_400);
+
+export const daysAgo = (days: number): string => daysFromNow(-days);

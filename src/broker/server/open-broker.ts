@@ -9,7 +9,7 @@ export async function openQuietBroker(settings: Settings): Promise<QuietBroker> 
   const db = await openDatabase(settings.db);
   const reader = new Reader();
   const prover = createProver(db, settings.proofSeconds);
-  return { db, settings, reader, outlines: createOutlines(db, reader), prover };
+  return { db, settings, baseUrl: '', reader, outlines: createOutlines(db, reader), prover };
 }
 
 export async function closeQuietBroker({ db, prover, reader }: QuietBroker): Promise<void> {

@@ -40,3 +40,11 @@ export function concerning<Value>(source: string, work: Promise<Value>): Promise
     });
   });
 }
+
+/** Undefined where the work asks about an agent, a version or an environment that is not there. */
+export function unlessAbsent<Value>(work: Promise<Value>): Promise<Value | undefined> {
+  return work.catch((error: unknown) => {
+    if (error instanceof InputError && !(error instanceof Unavailable)) return undefined;
+    throw error;
+  });
+}

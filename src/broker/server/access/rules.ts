@@ -8,6 +8,11 @@ import {
   PAIR,
   PROVIDER,
   VERSION,
+  CONTENT,
+  LABEL,
+  RECEIVERS,
+  TOKENS,
+  WEBHOOK_LISTS,
 } from '../http/patterns.ts';
 import * as about from './subjects.ts';
 
@@ -33,14 +38,6 @@ const administrator = (action: string, subject: about.SubjectOf): AccessRule => 
   subject,
 });
 
-const RESULTS = `${PAIR}/pact-version/:sha`;
-const RECEIVERS = '/agent-pact/receivers';
-const WEBHOOK_LISTS = [
-  '',
-  '/provider/:provider',
-  '/consumer/:consumer',
-  '/provider/:provider/consumer/:consumer',
-].map((scope) => `/webhooks${scope}`);
 const STORED_WEBHOOK = about.webhook('stored');
 const GIVEN_WEBHOOK = about.webhook('in the body');
 
@@ -59,7 +56,7 @@ const TABLE: [methods: string, patterns: string | string[], rule: AccessRule][] 
   ['PUT', `${VERSION}/agent-pact`, owner('publish', about.extras)],
   [
     'POST',
-    [`${RESULTS}/verification-results`, `${RESULTS}/metadata/:metadata/verification-results`],
+    [`${CONTENT}/verification-results`, `${CONTENT}/metadata/:metadata/verification-results`],
     owner('publish-result', about.result),
   ],
   [
@@ -92,8 +89,8 @@ const TABLE: [methods: string, patterns: string | string[], rule: AccessRule][] 
   ['PUT', `${BRANCH}/versions/:version`, owner('add-to-branch', about.addressed('branch'))],
   ['DELETE', `${BRANCH}/versions/:version`, owner('remove-from-branch', about.addressed('branch'))],
   ['DELETE', BRANCH, owner('delete-branch', about.addressed('branch'))],
-  ['PUT', `${PACTICIPANT}/labels/:label`, owner('add-label', about.addressed('label'))],
-  ['DELETE', `${PACTICIPANT}/labels/:label`, owner('remove-label', about.addressed('label'))],
+  ['PUT', LABEL, owner('add-label', about.addressed('label'))],
+  ['DELETE', LABEL, owner('remove-label', about.addressed('label'))],
 
   ['DELETE', `${PAIR}/version/:version`, owner('delete-pact', about.deletedPact)],
   [
@@ -121,9 +118,9 @@ const TABLE: [methods: string, patterns: string | string[], rule: AccessRule][] 
   ['PUT', '/environments/:uuid', administrator('update-environment', about.environment)],
   ['DELETE', '/environments/:uuid', administrator('delete-environment', about.environment)],
 
-  ['GET', '/agent-pact/tokens', { who: 'administrator' }],
-  ['POST', '/agent-pact/tokens', administrator('create-token', about.grant)],
-  ['DELETE', '/agent-pact/tokens/:id', administrator('revoke-token', about.grant)],
+  ['GET', TOKENS, { who: 'administrator' }],
+  ['POST', TOKENS, administrator('create-token', about.grant)],
+  ['DELETE', `${TOKENS}/:id`, administrator('revoke-token', about.grant)],
 ];
 
 /** The first steps of the paths below which every GET is plain reading. */

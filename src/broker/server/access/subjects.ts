@@ -163,7 +163,7 @@ export const environment: SubjectOf = async (c) => {
 
 /** Deleting a version or a pact and publishing it anew would erase the evidence against it. */
 async function standingNo(c: Exchange, selector: MatrixSelector): Promise<string | undefined> {
-  const { broker, baseUrl } = c.var;
+  const { broker } = c.var;
   const [{ pacticipant, version: number }, provider] = [selector, c.req.param('provider')];
   const exists = await (number === undefined
     ? findPacticipant(broker.db, pacticipant)
@@ -177,7 +177,7 @@ async function standingNo(c: Exchange, selector: MatrixSelector): Promise<string
     { latest: true },
     { latest: true, mainBranch: true },
   ]) {
-    const { rows } = await askMatrix(broker, { selectors: [selector], ...destination }, baseUrl);
+    const { rows } = await askMatrix(broker, { selectors: [selector], ...destination });
     const standing = rows.find(
       ({ evidence, isProving, providerName }) =>
         (evidence.answer === 'no' || isProving) && (provider ?? providerName) === providerName,

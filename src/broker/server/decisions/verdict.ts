@@ -4,7 +4,7 @@ import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatRoute } from '../../../model/format.ts';
 import type { Pairing, StoredPact, Result } from '../model.ts';
 import { printable } from '../../../support/text.ts';
-import { worstFirst } from '../../../model/outcome.ts';
+import { worstFirst, type Answer } from '../../../model/outcome.ts';
 import type { Route } from '../../../model/route.ts';
 
 const MAX_WITNESS_LENGTH = 1000;
@@ -147,4 +147,10 @@ export function verdictOf(judged: readonly JudgedRow[], caveats: Caveats): Matri
   if (deployable) notices.push(successNotice(counted));
   const ignoredCount = ignored.length > 0 && { ignored: rows.length - counted.length };
   return { deployable, counts: { success, failed, unknown, ...ignoredCount }, notices, rows };
+}
+
+/** Unlike in `deployable`, a failure outweighs an unknown. */
+export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
+  if (deployable) return 'yes';
+  return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
 }

@@ -1,11 +1,10 @@
 import type { Db } from '../store/db.ts';
-import { read, revisionOf } from '../store/transactions.ts';
+import { read } from '../store/transactions.ts';
+import { revisionOf } from '../store/revision.ts';
 import { type Exchange, hal } from './context.ts';
 import { Cache } from '../../../support/cache.ts';
 
 const MAX_KEPT_CHARACTERS = 16_000_000;
-/** Waivers expire at midnight and summaries with age, so an answer holds only within its minute. */
-const MINUTE_MS = 60_000;
 
 interface CachedQuestion<Facts> {
   /** All that the answer depends on, beside the request's address and the database. */
@@ -32,7 +31,7 @@ export function createAnswerer(db: Db): Answerer {
     ({ text }, key) => text.length + key.length,
   );
   return async (c, { body = '', gather, render }) => {
-    const key = `${Math.floor(Date.now() / MINUTE_MS)} ${c.get('baseUrl')} ${c.req.url} ${body}`;
+    const key = `${c.var.broker.baseUrl} ${c.req.url} ${body}`;
     const earlier = kept.get(key);
     if (earlier && earlier.revision === (await revisionOf(db))) return hal(earlier.text);
     const [revision, facts] = await read(db, (snapshot) =>

@@ -113,8 +113,7 @@ export function createApp(broker: Broker, identify: Access): App {
     const request = { method, path, headers: incoming.headers };
     c.set('actor', await identify(request, isBadge(route), broker.db));
     if (c.req.url.includes('%00')) throw new InputError('An address cannot hold a null character.');
-    c.set('broker', broker);
-    c.set('baseUrl', baseUrl ?? `http://${incoming.headers.host}`);
+    c.set('broker', { ...broker, baseUrl: baseUrl ?? `http://${incoming.headers.host}` });
     await next();
   });
 

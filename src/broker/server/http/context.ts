@@ -12,8 +12,6 @@ export interface Env {
     /** Write through this one, whose database adds the audit's event. */
     broker: Broker;
     actor: Actor;
-    /** The address at which this client reaches the broker, without a final slash. */
-    baseUrl: string;
   };
 }
 
@@ -56,7 +54,12 @@ export interface Link {
 
 /** A link to one of the broker's paths. Names are percent-encoded, so a brace marks a template. */
 export function link(c: Exchange, path: string, name?: string, title?: string): Link {
-  return { href: c.get('baseUrl') + path, name, title, templated: path.includes('{') || undefined };
+  return {
+    href: c.var.broker.baseUrl + path,
+    name,
+    title,
+    templated: path.includes('{') || undefined,
+  };
 }
 
 /** A link to what was asked for. */

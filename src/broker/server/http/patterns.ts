@@ -8,3 +8,13 @@ export const PAIR = `${PROVIDER}/consumer/:consumer`;
 export const ENVIRONMENT = '/agent-pact/environments/:name';
 
 export const HEARTBEAT = '/diagnostic/status/heartbeat';
+export const CONTENT = `${PAIR}/pact-version/:sha`;
+export const LABEL = `${PACTICIPANT}/labels/:label`;
+export const RECEIVERS = '/agent-pact/receivers';
+export const TOKENS = '/agent-pact/tokens';
+export const WEBHOOK_LISTS = [
+  '',
+  '/provider/:provider',
+  '/consumer/:consumer',
+  '/provider/:provider/consumer/:consumer',
+].map((scope) => `/webhooks${scope}`);

@@ -10,6 +10,7 @@ import { copyEnvironments } from './environments.ts';
 import type { ImportProgress } from './progress.ts';
 import { copyResults } from './results.ts';
 import { copyAgent } from './versions.ts';
+import { answerOf } from '../decisions/verdict.ts';
 
 interface Question {
   agent: string;
@@ -30,9 +31,7 @@ async function answerHere(
   { agent, version, environment }: Question,
 ): Promise<Answer> {
   const query = { selectors: [{ pacticipant: agent, version }], environment, latest: true };
-  const { deployable, counts } = await askMatrix(broker, query, '');
-  if (deployable === false || counts.failed > 0) return 'no';
-  return deployable ? 'yes' : 'unknown';
+  return answerOf(await askMatrix(broker, query));
 }
 
 /** Copies what is new in another broker, then asks both about each live, newest and main version. */

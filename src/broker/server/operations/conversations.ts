@@ -9,7 +9,7 @@ import type { StoredEvidence } from './judge.ts';
 /** What the traffic says of the candidates' conversation rules, in a row for each counterpart. */
 export async function conversationRows(
   db: Db,
-  { candidates, environment }: StoredEvidence,
+  { candidates, destination: { environment } }: StoredEvidence,
   replayDays: number,
 ): Promise<JudgedRow[]> {
   if (environment === undefined) return [];

@@ -1,6 +1,6 @@
 import type { Route } from '../../../model/route.ts';
 import type { QuietBroker } from '../broker.ts';
-import { describeChoice, pickOf } from '../decisions/matrix-query.ts';
+import { pickOf } from '../decisions/matrix-query.ts';
 import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
@@ -22,15 +22,10 @@ interface Fleet {
 /** The versions that are live in an environment or, without one, each agent's latest. */
 export async function judgeFleet(
   broker: QuietBroker,
-  baseUrl: string,
+
   environment?: string,
 ): Promise<Fleet> {
-  const circumstances = {
-    environment,
-    destination: describeChoice({ environment }),
-    isCandidate: () => false,
-    candidates: [],
-  };
+  const circumstances = { destination: { environment }, isCandidate: () => false, candidates: [] };
   const [versions, stored, pairs] = await read(broker.db, async (db) => {
     const [picked, integrations] = await Promise.all([
       pickVersions(db, 'all', pickOf({ environment }) ?? { by: 'latest' }),
@@ -46,7 +41,7 @@ export async function judgeFleet(
     return [picked, evidence, await schemaPairsAmong(db, picked)] as const;
   });
   const [withPacts, bySchemas] = await Promise.all([
-    judgeStoredEvidence(broker, stored, baseUrl),
+    judgeStoredEvidence(broker, stored),
     judgeSchemaPairs(broker, pairs),
   ]);
   const addressed = pairs.flatMap(({ pairing: { consumer, providerName }, matches }) =>

@@ -14,14 +14,15 @@ import { factsOf } from '../store/pairings.ts';
 import { trafficIn } from '../store/summaries.ts';
 import { pairKey } from '../../../model/route.ts';
 import { waiversOfReaders } from '../decisions/route-evidence.ts';
+import { type Choice, describeChoice } from '../decisions/matrix-query.ts';
 
 /** After this a request answers "unknown", and its proofs go on for the next one. */
 const MAX_PROOF_WAIT_MS = 15_000;
 
+/** What some pairings are judged for. */
 interface Circumstances {
-  environment?: string;
-  /** Where a provider was looked for, such as "in production". */
-  destination: string;
+  /** Where their versions were looked for. Only an environment has traffic. */
+  destination: Choice;
   /** Whether a version is about to be deployed. Only such a one can be blocked by traffic. */
   isCandidate: (version: Version) => boolean;
   /** Those of them that the question names. All traffic to them matters, with a pact or without. */
@@ -118,7 +119,7 @@ export async function gatherStoredEvidence(
   circumstances: Circumstances,
   replayDays: number,
 ): Promise<StoredEvidence> {
-  const { environment, candidates } = circumstances;
+  const [{ candidates }, { environment }] = [circumstances, circumstances.destination];
   const scope = {
     receivers: candidates.map(({ pacticipant }) => pacticipant),
     pairs: pairings.map(({ consumer, providerName }) => ({
@@ -136,9 +137,9 @@ export async function gatherStoredEvidence(
 export function judgeStoredEvidence(
   broker: QuietBroker,
   stored: StoredEvidence,
-  baseUrl: string,
 ): Promise<JudgedRow[]> {
-  const { environment, destination, isCandidate } = stored;
+  const [{ isCandidate }, { environment }] = [stored, stored.destination];
+  const destination = describeChoice(stored.destination);
   const now = new Date();
   const trafficOf = new Map(
     stored.traffic.map((each) => [pairKey(each.provider, each.consumer), each]),
@@ -152,7 +153,7 @@ export function judgeStoredEvidence(
       verdictOn: () => undefined,
       isProving: false,
       isCandidate: isCandidate(consumer),
-      pactUrl: () => baseUrl + pactPath(pact.content, consumer.number),
+      pactUrl: () => broker.baseUrl + pactPath(pact.content, consumer.number),
       traffic,
       environment,
       destination,

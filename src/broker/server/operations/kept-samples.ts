@@ -6,33 +6,15 @@ import type {
   Validation,
 } from '../../protocol/kept-samples.ts';
 import { InputError } from '../../../support/input-error.ts';
-import type { Broker } from '../broker.ts';
 import { setsSentTo } from '../decisions/sample-match.ts';
 import type { StoredSet, VersionName } from '../model.ts';
 import { found } from '../refusal.ts';
 import type { Db } from '../store/db.ts';
 import { ensurePacticipants, providersOf } from '../store/pacticipants.ts';
 import { readKept, sampleSetsOf, saveValidation, setsByFingerprint } from '../store/sample-sets.ts';
-import { write } from '../store/transactions.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
-import { announceSamples, enabledWebhooks } from '../webhooks/events.ts';
-import { saveVersion, saveVersionOfAnyone, type VersionInput } from './versions.ts';
+import { saveVersion } from './versions.ts';
 import { parseNoting } from '../../../support/numerals.ts';
-
-/** Stores what a version says of itself, and calls on the receivers who must judge its samples. */
-export async function publishExtras(
-  broker: Broker,
-  input: VersionInput,
-  baseUrl: string,
-): Promise<void> {
-  const { sampleSets = [] } = input.extras ?? {};
-  await write(broker.db, async (db) => {
-    await saveVersionOfAnyone(db, input);
-    if (sampleSets.length === 0) return;
-    await announceSamples(db, broker.reader, await enabledWebhooks(db), input, sampleSets, baseUrl);
-  });
-  if (sampleSets.length > 0) broker.dispatcher.wake();
-}
 
 async function withMessages(db: Db, set: StoredSet): Promise<KeptSamples['senders'][0]['sets'][0]> {
   const { run: _run, keptHash: _hash, keptCount: _count, ...about } = set;

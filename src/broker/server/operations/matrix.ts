@@ -1,5 +1,5 @@
 import type { QuietBroker } from '../broker.ts';
-import { describeChoice, type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
+import { type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
 import { joinRows } from '../decisions/pactless.ts';
 import { pairUp } from '../decisions/pairings.ts';
 import {
@@ -64,10 +64,10 @@ export async function gatherMatrix(
   const pairings = pairUp(closed, distinct([...versions, ...releases]))
     .filter(({ consumer, provider }) => isCandidate(consumer) || isCandidate(provider))
     .concat(histories.flatMap((history) => history.pairings));
-  const circumstances = { environment, destination: describeChoice(query), isCandidate };
+  const circumstances = { destination: query, isCandidate, candidates };
 
   const [stored, schemaPairs] = await Promise.all([
-    gatherStoredEvidence(db, pairings, { ...circumstances, candidates }, replayDays),
+    gatherStoredEvidence(db, pairings, circumstances, replayDays),
     gatherSchemaPairs(db, candidates, pickOf(query)),
   ]);
   const uncovered = await gatherUncovered(db, stored);
@@ -84,10 +84,9 @@ export async function gatherMatrix(
 export async function judgeMatrix(
   broker: QuietBroker,
   { stored, schemaPairs, uncovered, byConversations, caveats }: MatrixFacts,
-  baseUrl: string,
 ): Promise<MatrixVerdict> {
   const [withPacts, bySchemas, byTraffic] = await Promise.all([
-    judgeStoredEvidence(broker, stored, baseUrl),
+    judgeStoredEvidence(broker, stored),
     judgeSchemaPairs(broker, schemaPairs),
     judgeUncovered(broker, uncovered),
   ]);
@@ -95,11 +94,7 @@ export async function judgeMatrix(
   return verdictOf(rows, { ...caveats, warnings: [...caveats.warnings, ...bySchemas.warnings] });
 }
 
-export async function askMatrix(
-  broker: QuietBroker,
-  query: MatrixQuery,
-  baseUrl: string,
-): Promise<MatrixVerdict> {
+export async function askMatrix(broker: QuietBroker, query: MatrixQuery): Promise<MatrixVerdict> {
   const facts = await read(broker.db, (db) => gatherMatrix(db, query, broker.settings.replayDays));
-  return judgeMatrix(broker, facts, baseUrl);
+  return judgeMatrix(broker, facts);
 }

@@ -8,11 +8,10 @@ import type { Db } from '../store/db.ts';
 import { ensurePacticipants, pacticipantNames } from '../store/pacticipants.ts';
 import { deletePact, readContent, pactsOfVersions } from '../store/pacts.ts';
 import { linkPacts, savePacts } from '../store/save-pacts.ts';
-import { write } from '../store/transactions.ts';
 import type { VersionKey } from '../store/versions.ts';
-import { announcePacts, enabledWebhooks } from '../webhooks/events.ts';
-import { judgeEvents } from '../webhooks/judged-events.ts';
+import { announcePacts } from '../webhooks/events.ts';
 import { saveVersion, type VersionInput } from './versions.ts';
+import { writeAndAnnounce } from '../webhooks/judged-events.ts';
 
 export interface OfferedPact extends PactContent {
   /** What to do when the version has a different pact already. */
@@ -99,29 +98,18 @@ async function attach(
 }
 
 /** Publishes a version with its pacts and schemas: all of it, or nothing. */
-export async function publish(
-  broker: Broker,
-  input: PublishInput,
-  baseUrl: string,
-): Promise<Published[]> {
+export function publish(broker: Broker, input: PublishInput): Promise<Published[]> {
   const { pacticipant, pacts } = input;
-  const published = await write(broker.db, async (db) => {
+  async function save(db: Db): Promise<Published[]> {
     // In this order, and in one round trip. That is all when only the version is new.
-    const [, version, linked, webhooks] = await Promise.all([
+    const [, version, linked] = await Promise.all([
       admit(db, [pacticipant, ...pacts.map(({ provider }) => provider)]),
       saveVersion(db, input),
       linkPacts(db, input, firstForEachProvider(pacts)),
-      enabledWebhooks(db),
     ]);
-    const outcomes = await attach(db, broker.reader, version, pacts, linked);
-    if (webhooks.length === 0) return { outcomes };
-    return {
-      outcomes,
-      events: await announcePacts(db, broker.reader, webhooks, outcomes, baseUrl),
-    };
-  }).catch(async (error: unknown) => {
+    return attach(db, broker.reader, version, pacts, linked);
+  }
+  return writeAndAnnounce(broker, save, announcePacts).catch(async (error: unknown) => {
     throw error instanceof Conflict ? await error.explain(broker.reader) : error;
   });
-  if (published.events) await judgeEvents(broker, published.events);
-  return published.outcomes;
 }

@@ -62,7 +62,6 @@ export async function judgeAndReserve(
   broker: Broker,
   query: MatrixQuery,
   seconds: number,
-  baseUrl: string,
 ): Promise<{ verdict: MatrixVerdict; reserved: Reservation[] }> {
   const { environment } = query;
   if (environment === undefined) throw new InputError('Name the environment to reserve in.');
@@ -72,7 +71,7 @@ export async function judgeAndReserve(
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const [facts, candidates] = await read(broker.db, gather);
     const judged = textOf([facts, candidates]);
-    const verdict = await judgeMatrix(broker, facts, baseUrl);
+    const verdict = await judgeMatrix(broker, facts);
     if (!verdict.deployable) return { verdict, reserved: [] };
     try {
       const reserved = await write(broker.db, async (db) => {

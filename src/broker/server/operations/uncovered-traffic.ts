@@ -29,7 +29,7 @@ export interface ReceivedTraffic {
 
 export async function gatherUncovered(
   db: Db,
-  { candidates, traffic: all, environment }: StoredEvidence,
+  { candidates, traffic: all, destination: { environment } }: StoredEvidence,
 ): Promise<ReceivedTraffic[]> {
   async function gather(consumer: Version): Promise<ReceivedTraffic[]> {
     const own = all.filter((traffic) => traffic.consumer === consumer.pacticipant);

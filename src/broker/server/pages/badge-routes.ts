@@ -1,17 +1,16 @@
-import { InputError } from '../../../support/input-error.ts';
 import type { MatrixQuery, MatrixSelector } from '../decisions/matrix-query.ts';
-import { type App, type Exchange } from '../http/context.ts';
+import type { App, Exchange } from '../http/context.ts';
 import { pactAt } from '../http/lookups.ts';
 import { PAIR } from '../http/patterns.ts';
 import { PATH_QUESTIONS, type QuestionNames } from '../http/questions.ts';
 import type { PactPick } from '../model.ts';
 import { askMatrix } from '../operations/matrix.ts';
-import { Unavailable } from '../refusal.ts';
 import { findResult } from '../store/results.ts';
 import { drawBadge } from './badge.ts';
-import { answerOf } from './matrix.ts';
+import { answerOf } from '../decisions/verdict.ts';
 import { respond } from './respond.ts';
 import type { Answer } from '../../../model/outcome.ts';
+import { unlessAbsent } from '../refusal.ts';
 
 type Names = QuestionNames & Record<'consumer' | 'provider' | 'providerTag', string>;
 
@@ -77,29 +76,23 @@ const BADGES: Record<string, Badge> = {
   ...Object.fromEntries(RELEASE_BADGES),
 };
 
-/** Undefined when the badge names something that does not exist. */
+/** Undefined when there is nothing to answer. */
 async function answerFor(
   { question, words }: Badge,
   names: Names,
   c: Exchange,
 ): Promise<Answer | undefined> {
-  try {
-    const verdict = await askMatrix(c.var.broker, await question(names, c), c.var.baseUrl);
-    // Two versions without a pact between them may be deployed, but nothing was verified.
-    const isAboutNothing =
-      verdict.rows.length === 0 && (!verdict.deployable || words === PACT_WORDS);
-    return isAboutNothing ? undefined : answerOf(verdict);
-  } catch (error) {
-    if (error instanceof InputError && !(error instanceof Unavailable)) return undefined;
-    throw error;
-  }
+  const verdict = await askMatrix(c.var.broker, await question(names, c));
+  // Two versions without a pact between them may be deployed, but nothing was verified.
+  const isAboutNothing = verdict.rows.length === 0 && (!verdict.deployable || words === PACT_WORDS);
+  return isAboutNothing ? undefined : answerOf(verdict);
 }
 
 export function badgeRoutes(app: App): void {
   for (const [path, badge] of Object.entries(BADGES)) {
     app.on('GET', [`${path}/badge`, `${path}/badge.svg`], async (c) => {
       const names = c.req.param() as Names;
-      const answer = await answerFor(badge, names, c);
+      const answer = await unlessAbsent(answerFor(badge, names, c));
       const picture = drawBadge(
         badge.label(names, c),
         answer ? badge.words[answer] : 'not found',

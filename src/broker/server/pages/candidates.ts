@@ -3,7 +3,6 @@
 import { pairKey, type Route, routeKey } from '../../../model/route.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { ObservedEvidence, ReplaySummary } from '../../protocol/extras.ts';
-import { describeChoice } from '../decisions/matrix-query.ts';
 import { judgeSummaries } from '../decisions/observed.ts';
 import { acceptedTypes } from '../decisions/route-traffic.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
@@ -31,7 +30,7 @@ function unpublished(summaries: ReplaySummary[]): Candidate[] {
 
 /** Only those that reject some of these summaries' traffic, and differ there from the live pacts. */
 export async function candidatesIn(
-  { broker, baseUrl }: PageRequest,
+  { broker }: PageRequest,
   { name: environment, uuid }: { name: string; uuid: string },
   fleetStatus: FleetStatus,
   summaries: ReplaySummary[],
@@ -50,10 +49,9 @@ export async function candidatesIn(
     if (consumer) pairings.push({ consumer, providerName: from, provider });
     else candidates.push(...unpublished(own));
   }
-  const destination = describeChoice({ environment });
-  const circumstances = { environment, destination, isCandidate: () => true, candidates: [] };
+  const circumstances = { destination: { environment }, isCandidate: () => true, candidates: [] };
   const stored = await gatherStoredEvidence(db, pairings, circumstances, settings.replayDays);
-  const rows = await judgeStoredEvidence(broker, stored, baseUrl);
+  const rows = await judgeStoredEvidence(broker, stored);
 
   const acceptsOf = async ({ row, type }: Candidate): Promise<string | undefined> =>
     row?.pact && acceptedTypes(await broker.outlines(row.pact.content)).get(type);

@@ -145,7 +145,7 @@ async function findRow(request: PageRequest, environment?: string): Promise<Judg
     version ? { pacticipant: version.pacticipant, version: version.number } : [],
   );
   const query = { selectors, environment, latest: !environment };
-  const { rows } = await askMatrix(request.broker, query, request.baseUrl);
+  const { rows } = await askMatrix(request.broker, query);
   const own = rows.filter((row) => row.consumer.id === consumer.id);
   const row = own.find(
     (each) => each.providerName === name && (!provider || each.provider?.id === provider.id),

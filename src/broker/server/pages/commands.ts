@@ -25,8 +25,8 @@ const NEEDS: [sign: RegExp, need: string][] = [
   ],
 ];
 
-export const atBroker = ({ baseUrl }: PageRequest, command: string): string =>
-  `${command.replace(BLANKS, '')} --broker-base-url ${quoted(baseUrl)}`;
+export const atBroker = ({ broker }: PageRequest, command: string): string =>
+  `${command.replace(BLANKS, '')} --broker-base-url ${quoted(broker.baseUrl)}`;
 
 export function settlement(request: PageRequest, command: string): Markup {
   const needs = NEEDS.filter(([sign]) => sign.test(command)).map(([, need]) => need);

@@ -16,10 +16,11 @@ import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
 import { judgeFleet } from '../operations/fleet.ts';
 import { listSummaries } from '../store/summaries.ts';
-import { revisionOf } from '../store/transactions.ts';
+import { revisionOf } from '../store/revision.ts';
 import type { Environments } from './lookups.ts';
 import { type State, stateOf, worseState, worstStateFirst } from './states.ts';
 import type { PageRequest } from './page-request.ts';
+import type { Engine } from '../store/db.ts';
 
 /** One route between one pair of versions, over all its provider states. */
 export interface RouteLine extends Route {
@@ -135,13 +136,12 @@ async function linesOf(broker: Broker, row: JudgedRow): Promise<[RouteLine, stri
 }
 
 async function readFleetStatus(
-  request: PageRequest,
+  broker: Broker,
   environment: Environments['chosen'],
 ): Promise<FleetStatus> {
-  const { broker, baseUrl } = request;
   const { db, settings } = broker;
   const [fleet, owners, summaries] = await Promise.all([
-    judgeFleet(broker, baseUrl, environment?.name),
+    judgeFleet(broker, environment?.name),
     ownersOf(db),
     environment ? listSummaries(db, environment.uuid, daysAgo(settings.replayDays)) : [],
   ]);
@@ -177,24 +177,16 @@ async function readFleetStatus(
 }
 
 const KEPT_STATUSES = 3;
-/** Waivers expire at midnight and summaries with age, so a status holds only within its minute. */
-const MINUTE_MS = 60_000;
-const kept = new WeakMap<Broker, Cache<string, FleetStatus>>();
+const kept = new WeakMap<Engine, Cache<string, FleetStatus>>();
 
 /** Searching and paging ask for the same status again, so it is kept until something is written. */
 export async function fleetStatusOf(
-  request: PageRequest,
+  { broker }: PageRequest,
   environment: Environments['chosen'],
 ): Promise<FleetStatus> {
-  const cache = obtain(kept, request.broker, () => new Cache(KEPT_STATUSES));
-  const minute = Math.floor(Date.now() / MINUTE_MS);
-  const key = [
-    minute,
-    await revisionOf(request.broker.db),
-    environment?.uuid,
-    request.baseUrl,
-  ].join();
-  const fleetStatus = await cache.fetch(key, () => readFleetStatus(request, environment));
+  const cache = obtain(kept, broker.db.engine, () => new Cache(KEPT_STATUSES));
+  const key = [await revisionOf(broker.db), environment?.uuid, broker.baseUrl].join();
+  const fleetStatus = await cache.fetch(key, () => readFleetStatus(broker, environment));
   if (fleetStatus.rows.some(({ isProving }) => isProving)) cache.delete(key);
   return fleetStatus;
 }

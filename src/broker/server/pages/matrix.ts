@@ -1,8 +1,7 @@
 import { html } from 'hono/html';
 import { isError } from '../../../model/finding.ts';
-import type { Answer } from '../../../model/outcome.ts';
 import { count } from '../../../support/text.ts';
-import type { JudgedRow, MatrixVerdict } from '../decisions/verdict.ts';
+import { type JudgedRow, type MatrixVerdict, answerOf } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
 import { askMatrix } from '../operations/matrix.ts';
 import { found } from '../refusal.ts';
@@ -30,12 +29,6 @@ import type { PageRequest } from './page-request.ts';
 
 const LISTED_VERSIONS = 50;
 const [LISTED_REASONS, LISTED_FINDINGS] = [10, 3];
-
-/** Unlike the protocol's verdict, a failure outweighs an unknown. */
-export function answerOf({ deployable, counts }: MatrixVerdict): Answer {
-  if (deployable) return 'yes';
-  return deployable === false || counts.failed > 0 ? 'no' : 'unknown';
-}
 
 function reasonOf(request: PageRequest, row: JudgedRow): Markup {
   const errors = row.evidence.routes
@@ -127,7 +120,7 @@ function choiceOf({ number, environments }: Version): [string, string] {
 
 /** Pairs of versions with their evidence; for one agent, the answer of `can-i-deploy`. */
 export async function matrixPage(request: PageRequest): Promise<Page> {
-  const { broker, baseUrl, query } = request;
+  const { broker, query } = request;
   const { all, chosen } = await environmentIn(request, query.environment ?? '');
   const environment = chosen?.name;
   const agents = await listPacticipants(broker.db);
@@ -135,11 +128,7 @@ export async function matrixPage(request: PageRequest): Promise<Page> {
   let answer: unknown;
   if (version) {
     const selectors = [{ pacticipant: version.pacticipant, version: version.number }];
-    const verdict = await askMatrix(
-      broker,
-      { selectors, environment, latest: !environment },
-      baseUrl,
-    );
+    const verdict = await askMatrix(broker, { selectors, environment, latest: !environment });
     answer = [await verdictCard(request, version, verdict), pairTable(request, verdict.rows)];
   } else {
     const { rows } = await fleetStatusOf(request, chosen);

@@ -59,7 +59,7 @@ export async function refusalPage(status: number, reason: string, error: Error):
 export function redirectToPage(c: Exchange, page: string): Response {
   const { pathname, search } = new URL(c.req.url);
   const root = c.var.broker.settings.baseUrl
-    ? `${c.var.baseUrl}/`
+    ? `${c.var.broker.baseUrl}/`
     : '../'.repeat(pathname.split('/').length - 2) || './';
   return c.redirect(`${root}ui/${page}${search}`);
 }

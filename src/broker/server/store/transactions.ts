@@ -71,9 +71,3 @@ export function write<Value>(db: Db, work: Work<Value>): Promise<Value> {
 
 /** The last failure of a write for which the database was to blame, however long ago. */
 export const lastOutageOf = (db: Db): Unavailable | undefined => writers.get(db.engine)?.outage;
-
-/** Equal revisions mean that nothing was written between them, by this replica or by any other. */
-export async function revisionOf(db: Db): Promise<string> {
-  const [row] = (await db.query(db.engine.revision, [])) as { revision: string }[];
-  return row!.revision;
-}

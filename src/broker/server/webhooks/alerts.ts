@@ -2,10 +2,9 @@
 
 import type { ReplaySummary } from '../../protocol/extras.ts';
 import { formatRoute } from '../../../model/format.ts';
-import type { Waiver } from '../../../model/waiver.ts';
+import { type Waiver, dayOf } from '../../../model/waiver.ts';
 import { count } from '../../../support/text.ts';
 import type { Broker } from '../broker.ts';
-import { now, secondsFromNow } from '../clock.ts';
 import type { Version } from '../model.ts';
 import { claim, isClaimed } from '../store/claims.ts';
 import type { Db } from '../store/db.ts';
@@ -19,19 +18,17 @@ import {
   announce,
   concerns,
   enabledWebhooks,
-  listensTo,
   contextOfPact,
   partyOf,
+  type Outbox,
+  listenersOf,
 } from './events.ts';
 import type { EventContext } from './parameters.ts';
-import type { Webhook } from './webhook.ts';
+import { DAY_MS } from '../../../support/time.ts';
+import { daysFromNow } from '../clock.ts';
 
-const DAY_SECONDS = 86_400;
 const WARNING_DAYS = 7;
 const NAMED_FINDINGS = 5;
-
-const listenersOf = async (db: Db, event: Parameters<typeof listensTo>[1]): Promise<Webhook[]> =>
-  (await enabledWebhooks(db)).filter((webhook) => listensTo(webhook, event));
 
 function describeRejections(summary: ReplaySummary, environment: string): string {
   const { messages, rejected } = summary;
@@ -47,16 +44,13 @@ function describeRejections(summary: ReplaySummary, environment: string): string
  * publishes again and again, so each finding on a route is told at most once a day.
  */
 export async function announceRejections(
-  db: Db,
+  outbox: Outbox,
   { name: environment, production }: Environment,
   summaries: readonly ReplaySummary[],
-  baseUrl: string,
 ): Promise<void> {
-  const rejecting = summaries.filter(({ rejected }) => rejected.count > 0);
-  const webhooks =
-    production && rejecting.length > 0 ? await listenersOf(db, 'traffic_rejected') : [];
-  if (webhooks.length === 0) return;
-  for (const summary of rejecting) {
+  const [{ db }, webhooks] = [outbox, listenersOf(outbox.webhooks, 'traffic_rejected')];
+  if (!production || webhooks.length === 0) return;
+  for (const summary of summaries.filter(({ rejected }) => rejected.count > 0)) {
     const { from, to, type, rejected } = summary;
     const id = await liveContentId(db, environment, summary);
     const live = await pickPacts(
@@ -67,22 +61,16 @@ export async function announceRejections(
     const pact = live.find(({ content }) => content.id === id);
     if (!pact) continue;
     const context = {
-      ...(await contextOfPact(db, pact, undefined, baseUrl)),
+      ...(await contextOfPact(outbox, pact)),
       environment,
       messageType: type,
       summary: describeRejections(summary, environment),
     };
     const findings = ['', ...rejected.groups.map(({ code, path }) => [code, path])];
     for (const webhook of webhooks.filter((each) => concerns(each, context))) {
-      const claimIds = findings.map((finding) => [
-        webhook.uuid,
-        environment,
-        from,
-        to,
-        type,
-        finding,
-      ]);
-      if (await claim(db, claimIds, secondsFromNow(DAY_SECONDS))) {
+      const about = [webhook.uuid, environment, from, to, type];
+      const claimIds = findings.map((finding) => [...about, finding]);
+      if (await claim(db, claimIds, daysFromNow(1))) {
         await announce(db, [webhook], 'traffic_rejected', context);
       }
     }
@@ -108,11 +96,9 @@ async function contextOfWaiver(db: Db, version: Version, waiver: Waiver): Promis
 
 /** Tells each webhook once of each waiver of a live or main version that ends within a week. */
 export async function announceExpiringWaivers({ db, dispatcher }: Broker): Promise<void> {
-  const webhooks = await listenersOf(db, 'waiver_expiring');
+  const webhooks = listenersOf(await enabledWebhooks(db), 'waiver_expiring');
   if (webhooks.length === 0) return;
-  const [today, horizon] = [now(), secondsFromNow(WARNING_DAYS * DAY_SECONDS)].map((time) =>
-    time.slice(0, 10),
-  ) as [string, string];
+  const [today, horizon] = [dayOf(Date.now()), dayOf(Date.now() + WARNING_DAYS * DAY_MS)];
   const { live, heads } = await currentVersions(db, 'all');
   const expiring = [...live, ...heads].flatMap((version) =>
     version.waivers
@@ -127,11 +113,7 @@ export async function announceExpiringWaivers({ db, dispatcher }: Broker): Promi
       const claimId = [webhook.uuid, { ...waiver, reason: '' }];
       if (await isClaimed(db, claimId)) continue;
       await write(db, async (transaction) => {
-        const isNew = await claim(
-          transaction,
-          [claimId],
-          secondsFromNow((WARNING_DAYS + 1) * DAY_SECONDS),
-        );
+        const isNew = await claim(transaction, [claimId], daysFromNow(WARNING_DAYS + 1));
         if (isNew) await announce(transaction, [webhook], 'waiver_expiring', context);
       });
     }

@@ -3,7 +3,6 @@ import type { EventName } from '../../protocol/webhook-events.ts';
 import { ownersOf } from '../access/owners.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
 import { coverAll, setsFor } from '../decisions/sample-match.ts';
-import type { Reader } from '../reading/reader.ts';
 import type {
   Integration,
   PairingFacts,
@@ -13,8 +12,8 @@ import type {
   VersionName,
 } from '../model.ts';
 import type { Db } from '../store/db.ts';
-import { findPacticipant, listIntegrations } from '../store/pacticipants.ts';
-import { pactHistory, pickPacts, readContent } from '../store/pacts.ts';
+import { findPacticipant } from '../store/pacticipants.ts';
+import { pactHistory, pickPacts, readContent, newestPacts } from '../store/pacts.ts';
 import { factsOf } from '../store/pairings.ts';
 import { findResult, type FullResult } from '../store/results.ts';
 import { currentVersions, findVersion } from '../store/versions.ts';
@@ -24,9 +23,16 @@ import {
   parametersOf,
   type EventParty,
   type StoredEvents,
-  type UnjudgedEvent,
 } from './parameters.ts';
 import type { WebhookScope, Webhook, WebhookDefinition } from './webhook.ts';
+import type { Broker } from '../broker.ts';
+
+/** A write under way, and the webhooks that may want to hear of it. */
+export interface Outbox extends Pick<Broker, 'db' | 'reader' | 'baseUrl'> {
+  webhooks: readonly Webhook[];
+  /** Gathers the events that wait for the gate's answer. */
+  unjudged: StoredEvents;
+}
 
 export async function partyOf(db: Db, name: string, number?: string): Promise<EventParty> {
   const [agent, owners, version] = await Promise.all([
@@ -38,10 +44,9 @@ export async function partyOf(db: Db, name: string, number?: string): Promise<Ev
 }
 
 export async function contextOfPact(
-  db: Db,
+  { db, baseUrl }: Pick<Broker, 'db' | 'baseUrl'>,
   pact: StoredPact,
-  result: FullResult | undefined,
-  baseUrl: string,
+  result?: FullResult,
   providerVersion = result?.providerVersion,
 ): Promise<EventContext & { pact: StoredPact }> {
   return {
@@ -60,8 +65,8 @@ export function concerns(webhook: WebhookDefinition, context: EventContext): boo
   return covers(webhook.consumer, 'consumer') && covers(webhook.provider, 'provider');
 }
 
-export const listensTo = ({ events }: Webhook, event: EventName): boolean =>
-  events.some(({ name }) => name === event);
+export const listenersOf = (webhooks: readonly Webhook[], ...wanted: EventName[]): Webhook[] =>
+  webhooks.filter(({ events }) => events.some(({ name }) => wanted.includes(name)));
 
 /** Queues the event for each webhook that wants it, inside a write. */
 export async function announce(
@@ -70,28 +75,21 @@ export async function announce(
   event: EventName,
   context: EventContext,
 ): Promise<void> {
-  for (const webhook of webhooks) {
-    if (listensTo(webhook, event) && concerns(webhook, context)) {
+  for (const webhook of listenersOf(webhooks, event)) {
+    if (concerns(webhook, context))
       await queueDelivery(db, webhook.uuid, parametersOf(event, context));
-    }
   }
 }
 
 /** Where a result gives the events a status, they wait for the gate. */
 async function announceOrStore(
-  db: Db,
-  webhooks: readonly Webhook[],
+  { db, webhooks, unjudged }: Outbox,
   events: EventName[],
   context: EventContext,
-): Promise<StoredEvents> {
-  if (!context.result) {
-    for (const event of events) await announce(db, webhooks, event, context);
-    return [];
-  }
-  const isWanted = webhooks.some(
-    (webhook) => concerns(webhook, context) && events.some((event) => listensTo(webhook, event)),
-  );
-  return isWanted ? [await storeUnjudged(db, { kind: 'result', events, context })] : [];
+): Promise<void> {
+  if (!context.result) for (const event of events) await announce(db, webhooks, event, context);
+  else if (listenersOf(webhooks, ...events).some((webhook) => concerns(webhook, context)))
+    unjudged.push(await storeUnjudged(db, { kind: 'result', events, context }));
 }
 
 export const enabledWebhooks = async (db: Db): Promise<Webhook[]> =>
@@ -108,9 +106,9 @@ async function hasChanged(db: Db, pact: StoredPact, { consumer }: EventContext):
   return false;
 }
 
+/** Not from the broker's cache, whose reading may be waiting for this very write. */
 const outlinesOf = async (
-  db: Db,
-  reader: Reader,
+  { db, reader }: Outbox,
   { content }: StoredPact,
 ): Promise<InteractionOutline[]> => reader.run('outlines', await readContent(db, content));
 
@@ -119,10 +117,10 @@ const outlinesOf = async (
  * pact nor kept samples for all of it.
  */
 async function awaitingVerification(
-  db: Db,
-  reader: Reader,
+  outbox: Outbox,
   context: EventContext & { pact: StoredPact },
 ): Promise<EventContext[]> {
+  const { db } = outbox;
   const providerName = context.pact.content.provider;
   const { heads, all } = await currentVersions(db, [providerName]);
   const consumer = context.consumer.version!;
@@ -133,7 +131,7 @@ async function awaitingVerification(
   ];
   const untested = (await factsOf(db, pairings)).filter(({ results }) => results.length === 0);
   const hasSets = untested.some(({ sampleSets }) => sampleSets.size > 0);
-  const outlines = hasSets ? await outlinesOf(db, reader, context.pact) : [];
+  const outlines = hasSets ? await outlinesOf(outbox, context.pact) : [];
   const isSampled = ({ sampleSets }: PairingFacts): boolean =>
     outlines.length > 0 && outlines.every((each) => coverAll(each, setsFor(each, sampleSets)));
   return untested
@@ -147,101 +145,80 @@ async function awaitingVerification(
 }
 
 export async function announcePacts(
-  db: Db,
-  reader: Reader,
-  webhooks: readonly Webhook[],
+  outbox: Outbox,
   published: readonly Published[],
-  baseUrl: string,
-): Promise<StoredEvents> {
-  const stored: StoredEvents = [];
-  const asksForVerification = webhooks.some((each) =>
-    listensTo(each, 'contract_requiring_verification_published'),
-  );
+): Promise<void> {
+  const { db, webhooks } = outbox;
+  const asking = 'contract_requiring_verification_published';
   for (const { pact, change } of published) {
-    const context = await contextOfPact(db, pact, await findResult(db, pact.content), baseUrl);
+    const context = await contextOfPact(outbox, pact, await findResult(db, pact.content));
     const events: EventName[] = ['contract_published'];
     if (change === 'replaced' || (change === 'created' && (await hasChanged(db, pact, context)))) {
       events.push('contract_content_changed');
     }
-    stored.push(...(await announceOrStore(db, webhooks, events, context)));
-    for (const awaiting of asksForVerification
-      ? await awaitingVerification(db, reader, context)
-      : []) {
-      await announce(db, webhooks, 'contract_requiring_verification_published', awaiting);
-    }
+    await announceOrStore(outbox, events, context);
+    if (listenersOf(webhooks, asking).length === 0) continue;
+    for (const awaiting of await awaitingVerification(outbox, context))
+      await announce(db, webhooks, asking, awaiting);
   }
-  return stored;
 }
 
 /** Asks each live or main receiver version whose own code must judge to try these new samples. */
 export async function announceSamples(
-  db: Db,
-  reader: Reader,
-  webhooks: readonly Webhook[],
+  outbox: Outbox,
   sender: VersionName,
   sets: readonly SampleSet[],
-  baseUrl: string,
 ): Promise<void> {
+  const { db, webhooks } = outbox;
   const event = 'samples_requiring_validation_published';
-  if (!webhooks.some((each) => listensTo(each, event))) return;
+  if (sets.length === 0 || listenersOf(webhooks, event).length === 0) return;
   const provider = sender.pacticipant;
   const pacts = [
     ...(await pickPacts(db, { provider }, { by: 'main-head' })),
     ...(await pickPacts(db, { provider }, { by: 'environment' })),
   ];
-  for (const pact of new Map(pacts.map((each) => [each.versionId, each])).values()) {
-    const isAwaited = ({ isLossy, received }: InteractionOutline): boolean =>
-      isLossy &&
-      sets.some(
-        ({ type, peer = received.to, kept }) =>
-          type === received.type && peer === received.to && kept.length > 0,
-      );
-    if (!(await outlinesOf(db, reader, pact)).some(isAwaited)) continue;
-    await announce(
-      db,
-      webhooks,
-      event,
-      await contextOfPact(db, pact, undefined, baseUrl, sender.number),
+  const isAwaited = ({ isLossy, received }: InteractionOutline): boolean =>
+    isLossy &&
+    sets.some(
+      ({ type, peer = received.to, kept }) =>
+        type === received.type && peer === received.to && kept.length > 0,
     );
+  for (const pact of new Map(pacts.map((each) => [each.versionId, each])).values()) {
+    if (!(await outlinesOf(outbox, pact)).some(isAwaited)) continue;
+    const context = await contextOfPact(outbox, pact, undefined, sender.number);
+    await announce(db, webhooks, event, context);
   }
 }
 
 export async function announceResult(
-  db: Db,
-  webhooks: readonly Webhook[],
+  outbox: Outbox,
   pact: StoredPact,
   result: FullResult,
-  baseUrl: string,
-): Promise<StoredEvents> {
+): Promise<void> {
   const events: EventName[] = [
     'provider_verification_published',
     'provider_verification_succeeded',
     'provider_verification_failed',
   ];
-  return announceOrStore(db, webhooks, events, await contextOfPact(db, pact, result, baseUrl));
+  await announceOrStore(outbox, events, await contextOfPact(outbox, pact, result));
 }
 
 export async function announceDeployment(
-  db: Db,
-  deployment: Omit<UnjudgedEvent & { kind: 'deployment' }, 'kind'>,
-): Promise<StoredEvents> {
-  const isWanted = (await enabledWebhooks(db)).some((each) =>
-    listensTo(each, 'deployment_broke_pair'),
-  );
-  return isWanted ? [await storeUnjudged(db, { kind: 'deployment', ...deployment })] : [];
+  { db, baseUrl, webhooks, unjudged }: Outbox,
+  deployment: Record<'placement' | 'agent' | 'version' | 'environment', string>,
+): Promise<void> {
+  if (listenersOf(webhooks, 'deployment_broke_pair').length === 0) return;
+  unjudged.push(await storeUnjudged(db, { kind: 'deployment', baseUrl, ...deployment }));
 }
 
 /** For trying a webhook out: the newest pact of a pair that it covers, if there is one. */
 export async function contextForTest(
-  db: Db,
+  broker: Broker,
   webhook: WebhookDefinition,
-  baseUrl: string,
 ): Promise<EventContext | undefined> {
-  for (const pair of await listIntegrations(db)) {
-    const [pact] = await pactHistory(db, { ...pair, limit: 1 });
-    const context =
-      pact && (await contextOfPact(db, pact, await findResult(db, pact.content), baseUrl));
-    if (context && concerns(webhook, context)) return context;
+  for (const pact of await newestPacts(broker.db)) {
+    const context = await contextOfPact(broker, pact, await findResult(broker.db, pact.content));
+    if (concerns(webhook, context)) return context;
   }
   return undefined;
 }

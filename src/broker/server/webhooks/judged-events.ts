@@ -3,24 +3,22 @@
 
 import type { EventName } from '../../protocol/webhook-events.ts';
 import type { Answer } from '../../../model/outcome.ts';
-import { InputError } from '../../../support/input-error.ts';
 import type { Broker } from '../broker.ts';
-import { secondsFromNow } from '../clock.ts';
+import { secondsFromNow, daysFromNow } from '../clock.ts';
 import type { MatrixQuery } from '../decisions/matrix-query.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import { askMatrix } from '../operations/matrix.ts';
-import { Unavailable } from '../refusal.ts';
 import { claim } from '../store/claims.ts';
 import type { Db } from '../store/db.ts';
 import { write } from '../store/transactions.ts';
 import { pickVersions } from '../store/versions.ts';
 import { listUnjudged, takeUnjudged } from '../store/webhooks.ts';
-import { announce, enabledWebhooks, partyOf } from './events.ts';
+import { announce, enabledWebhooks, partyOf, type Outbox } from './events.ts';
 import type { EventContext, StoredEvents, UnjudgedEvent } from './parameters.ts';
+import { unlessAbsent } from '../refusal.ts';
 
 /** By then the request that stored an event has given up on its proofs, or its replica has died. */
 const LEFT_BEHIND_SECONDS = 30;
-const REPEAT_SECONDS = 86_400;
 
 const ONLY_WHEN: Partial<Record<EventName, Answer>> = {
   provider_verification_succeeded: 'yes',
@@ -28,21 +26,15 @@ const ONLY_WHEN: Partial<Record<EventName, Answer>> = {
 };
 
 /** An agent or an environment may have been deleted since. Nothing is then known of it. */
-async function rowsFor(broker: Broker, query: MatrixQuery, baseUrl: string): Promise<JudgedRow[]> {
-  try {
-    return (await askMatrix(broker, query, baseUrl)).rows;
-  } catch (error) {
-    if (error instanceof InputError && !(error instanceof Unavailable)) return [];
-    throw error;
-  }
-}
+const rowsFor = async (broker: Broker, query: MatrixQuery): Promise<JudgedRow[]> =>
+  (await unlessAbsent(askMatrix(broker, query)))?.rows ?? [];
 
 /**
  * What the gate says of the two versions of a result. The traffic of any environment in which the
  * provider runs can make that a no. Undefined while proofs are running.
  */
 export async function answerOn(broker: Broker, context: EventContext): Promise<Answer | undefined> {
-  const { consumer, provider, result, baseUrl } = context;
+  const { consumer, provider, result } = context;
   if (!result || !consumer.version || !provider.version) return 'unknown';
   const selectors = [consumer.version, provider.version].map(({ pacticipant, number }) => ({
     pacticipant,
@@ -51,7 +43,7 @@ export async function answerOn(broker: Broker, context: EventContext): Promise<A
   const live = await pickVersions(broker.db, [provider.name], { by: 'environment' });
   const places = new Set(live.flatMap(({ environments }) => environments.map(({ name }) => name)));
   const asked = [undefined, ...places].map(async (environment) =>
-    (await rowsFor(broker, { selectors, environment }, baseUrl)).find(
+    (await rowsFor(broker, { selectors, environment })).find(
       (row) =>
         row.consumer.id === consumer.version?.id && row.provider?.id === provider.version?.id,
     ),
@@ -84,16 +76,12 @@ async function judgeDeployment(
   uuid: string,
   { placement, agent, version, environment, baseUrl }: UnjudgedEvent & { kind: 'deployment' },
 ): Promise<void> {
-  const rows = await rowsFor(
-    broker,
-    { selectors: [{ pacticipant: agent, version }], environment },
-    baseUrl,
-  );
+  const rows = await rowsFor(broker, { selectors: [{ pacticipant: agent, version }], environment });
   async function announcePair(db: Db, row: JudgedRow): Promise<void> {
     const { consumer, providerName, provider, pact, evidence } = row;
     // A pipeline may record the same deployment again.
     const claimId = [placement, consumer.id, providerName, provider?.id ?? 0];
-    if (!(await claim(db, [claimId], secondsFromNow(REPEAT_SECONDS)))) return;
+    if (!(await claim(db, [claimId], daysFromNow(1)))) return;
     await announce(db, await enabledWebhooks(db), 'deployment_broke_pair', {
       baseUrl,
       pact,
@@ -111,7 +99,7 @@ async function judgeDeployment(
 }
 
 /** Queues the deliveries of stored events. Their write stands, so a failure here only delays them. */
-export async function judgeEvents(broker: Broker, stored: StoredEvents): Promise<void> {
+async function judgeEvents(broker: Broker, stored: StoredEvents): Promise<void> {
   const judging = stored.map(([uuid, event]) =>
     (event.kind === 'result'
       ? judgeResult(broker, uuid, event)
@@ -125,4 +113,20 @@ export async function judgeEvents(broker: Broker, stored: StoredEvents): Promise
 export async function judgeEventsLeftBehind(broker: Broker): Promise<void> {
   const stored = await listUnjudged(broker.db, secondsFromNow(-LEFT_BEHIND_SECONDS));
   if (stored.length > 0) await judgeEvents(broker, stored);
+}
+
+/** Runs `work` as a write in which, if there is any webhook, `tell` announces what it has done. */
+export async function writeAndAnnounce<Value>(
+  broker: Broker,
+  work: (transaction: Db) => Promise<Value>,
+  tell: (outbox: Outbox, value: Value) => Promise<unknown>,
+): Promise<Value> {
+  const [value, outbox] = await write(broker.db, async (db) => {
+    const [done, webhooks] = await Promise.all([work(db), enabledWebhooks(db)]);
+    const filled: Outbox = { ...broker, db, webhooks, unjudged: [] };
+    if (webhooks.length > 0) await tell(filled, done);
+    return [done, filled] as const;
+  });
+  if (outbox.webhooks.length > 0) await judgeEvents(broker, outbox.unjudged);
+  return value;
 }

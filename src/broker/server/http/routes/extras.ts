@@ -2,11 +2,7 @@ import { readableSamples } from '../../access/samples.ts';
 import type { Broker } from '../../broker.ts';
 import { daysAgo } from '../../clock.ts';
 import { liveContracts } from '../../operations/live-contracts.ts';
-import {
-  inheritableSets,
-  publishExtras,
-  recordValidations,
-} from '../../operations/kept-samples.ts';
+import { inheritableSets, recordValidations } from '../../operations/kept-samples.ts';
 import { deleteOutdatedSummaries, listSummaries, saveSummary } from '../../store/summaries.ts';
 import { read, write } from '../../store/transactions.ts';
 import { readSchemas, ownSamplesOf } from '../../store/version-extras.ts';
@@ -14,9 +10,12 @@ import { announceRejections } from '../../webhooks/alerts.ts';
 import { readBody, validate, validNames } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
-import { ENVIRONMENT, VERSION } from '../patterns.ts';
-
-const RECEIVER = '/agent-pact/receivers';
+import { ENVIRONMENT, VERSION, RECEIVERS } from '../patterns.ts';
+import { Db } from '../../store/db.ts';
+import type { Environment } from '../../store/environments.ts';
+import { announceSamples } from '../../webhooks/events.ts';
+import { saveVersionOfAnyone } from '../../operations/versions.ts';
+import { writeAndAnnounce } from '../../webhooks/judged-events.ts';
 
 export function extraRoutes(app: App, broker: Broker): void {
   const { db, settings } = broker;
@@ -37,11 +36,15 @@ export function extraRoutes(app: App, broker: Broker): void {
     const address = await validNames(c.req.param());
     const extras = await readBody(c, 'VersionExtras');
     const input = { pacticipant: address.pacticipant, number: address.version, extras };
-    await publishExtras(c.var.broker, input, c.get('baseUrl'));
+    await writeAndAnnounce(
+      c.var.broker,
+      (transaction) => saveVersionOfAnyone(transaction, input),
+      (outbox) => announceSamples(outbox, input, extras.sampleSets ?? []),
+    );
     return serveExtras(address);
   });
 
-  app.get(`${RECEIVER}/:receiver/kept-samples`, async (c) => {
+  app.get(`${RECEIVERS}/:receiver/kept-samples`, async (c) => {
     const query = await validate(
       'KeptSamplesQuery',
       { ...c.req.query(), ...c.req.param() },
@@ -59,7 +62,7 @@ export function extraRoutes(app: App, broker: Broker): void {
       sets: await read(db, (snapshot) => inheritableSets(snapshot, query.pacticipant, query)),
     });
   });
-  app.post(`${RECEIVER}/:pacticipant/versions/:version/validations`, async (c) => {
+  app.post(`${RECEIVERS}/:pacticipant/versions/:version/validations`, async (c) => {
     const { pacticipant, version: number } = await validNames(c.req.param());
     const { validations } = await readBody(c, 'ValidationPublication');
     await write(c.var.broker.db, (transaction) =>
@@ -80,12 +83,15 @@ export function extraRoutes(app: App, broker: Broker): void {
     const { summaries } = await readBody(c, 'ReplayPublication');
     const since = daysAgo(settings.replayDays);
     const recent = summaries.filter(({ window }) => window.end >= since);
-    await write(c.var.broker.db, async (transaction) => {
+    async function save(transaction: Db): Promise<Environment> {
       const environment = await environmentAt(transaction, c.req.param());
       await Promise.all(summaries.map((each) => saveSummary(transaction, environment.uuid, each)));
       await deleteOutdatedSummaries(transaction, since);
-      await announceRejections(transaction, environment, recent, c.get('baseUrl'));
-    });
+      return environment;
+    }
+    await writeAndAnnounce(c.var.broker, save, (outbox, environment) =>
+      announceRejections(outbox, environment, recent),
+    );
     return hal({ stored: recent.length, expired: summaries.length - recent.length }, 201);
   });
 }

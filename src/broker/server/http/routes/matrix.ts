@@ -90,7 +90,7 @@ export function matrixRoutes(app: App, broker: Broker): void {
     answerer(c, {
       gather: (db) => gatherMatrix(db, query, broker.settings.replayDays),
       async render(facts) {
-        const verdict = await judgeMatrix(broker, facts, c.get('baseUrl'));
+        const verdict = await judgeMatrix(broker, facts);
         const isProvisional = verdict.rows.some(({ isProving }) => isProving);
         return { document: await verdictDocument(c, verdict, query), isProvisional };
       },
@@ -99,12 +99,7 @@ export function matrixRoutes(app: App, broker: Broker): void {
   app.get('/matrix', (c) => answer(c, parseMatrixQuery(queryOf(c))));
   app.post('/agent-pact/reservations', async (c) => {
     const [query, { seconds }] = [parseMatrixQuery(queryOf(c)), await readBody(c, 'Duration')];
-    const { verdict, reserved } = await judgeAndReserve(
-      c.var.broker,
-      query,
-      seconds,
-      c.get('baseUrl'),
-    );
+    const { verdict, reserved } = await judgeAndReserve(c.var.broker, query, seconds);
     return hal({ ...(await verdictDocument(c, verdict, query)), reserved });
   });
   app.get('/can-i-deploy', (c) => answer(c, parseCanIDeployQuery(queryOf(c))));

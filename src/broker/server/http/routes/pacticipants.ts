@@ -17,10 +17,8 @@ import { readBody, type Valid, validNames } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { pacticipantLink, shortVersion } from '../documents.ts';
 import { pacticipantAt } from '../lookups.ts';
-import { PACTICIPANT } from '../patterns.ts';
+import { PACTICIPANT, LABEL } from '../patterns.ts';
 import { addRow, deleteRow } from '../../store/rows.ts';
-
-const LABEL = `${PACTICIPANT}/labels/:label`;
 
 function labelDocument(c: Exchange, pacticipant: string, name: string): object {
   const path = `${pacticipantPath(pacticipant)}/labels/${encodeURIComponent(name)}`;

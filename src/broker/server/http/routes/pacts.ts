@@ -16,7 +16,7 @@ import { readText, validNames } from '../body.ts';
 import { type App, deleted, type Exchange, hal, link } from '../context.ts';
 import { pacticipantLink, pactLink, versionLink } from '../documents.ts';
 import { pactAt } from '../lookups.ts';
-import { PAIR } from '../patterns.ts';
+import { PAIR, CONTENT } from '../patterns.ts';
 
 function linksOf(c: Exchange, pact: StoredPact, { wip, alsoOf = [] }: PactContext): object {
   const { content, versionNumber } = pact;
@@ -71,7 +71,7 @@ export function pactRoutes(app: App, broker: Broker): void {
   for (const path of [
     `${PAIR}/version/:version`,
     `${PAIR}/versions/:version`,
-    `${PAIR}/pact-version/:sha`,
+    CONTENT,
     `${PAIR}/latest`,
     `${PAIR}/latest/:tag`,
     `${PAIR}/branch/:branch/latest`,
@@ -81,7 +81,7 @@ export function pactRoutes(app: App, broker: Broker): void {
   app.get(`${PAIR}/latest-untagged`, async (c) =>
     serve(c, await pactAt(db, c.req.param(), { pact: 'newest-untagged' })),
   );
-  app.get(`${PAIR}/pact-version/:sha/metadata/:metadata`, async (c) => {
+  app.get(`${CONTENT}/metadata/:metadata`, async (c) => {
     const context = readPactContext(c.req.param('metadata'));
     const newest = await pactAt(db, c.req.param());
     const name = context.consumerVersion ?? newest.versionNumber;
@@ -113,7 +113,7 @@ export function pactRoutes(app: App, broker: Broker): void {
       number,
       pacts: [{ ...content, onConflict }],
     } as const;
-    const { pact, change } = (await publish(c.var.broker, input, c.get('baseUrl')))[0]!;
+    const { pact, change } = (await publish(c.var.broker, input))[0]!;
     return serve(c, pact, {}, change === 'created' ? 201 : 200);
   });
   app.delete(`${PAIR}/version/:version`, (c) =>

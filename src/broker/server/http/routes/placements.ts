@@ -12,7 +12,6 @@ import {
 } from '../../store/placements.ts';
 import { write } from '../../store/transactions.ts';
 import { announceDeployment } from '../../webhooks/events.ts';
-import { judgeEvents } from '../../webhooks/judged-events.ts';
 import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link, selfLink, stamps } from '../context.ts';
 import { shortPacticipant, shortVersion } from '../documents.ts';
@@ -20,6 +19,7 @@ import { environmentAt, versionAt } from '../lookups.ts';
 import { VERSION } from '../patterns.ts';
 import { environmentDocument } from './environments.ts';
 import { PRESENCE_WORDS } from '../../../protocol/presence.ts';
+import { writeAndAnnounce } from '../../webhooks/judged-events.ts';
 
 function placementDocument(c: Exchange, placement: Placement, environment: Environment): object {
   const { uuid, kind, pacticipant, instance, ended, lapses } = placement;
@@ -66,23 +66,18 @@ function addRoutes(app: App, db: Db, kind: PlacementKind): void {
     app.post(`${VERSION}/${list}/environment/:uuid`, async (c) => {
       const { applicationInstance, target } = await readBody(c, 'Instance');
       const instance = (kind === 'deployed' && (applicationInstance ?? target)) || '';
-      const { broker, baseUrl } = c.var;
-      const [uuid, events] = await write(broker.db, async (transaction) => {
-        const { id, pacticipant, number } = await versionAt(transaction, c.req.param());
-        const environment = await environmentAt(transaction, { uuid: c.req.param('uuid') });
-        const place = { kind, environment: environment.uuid, pacticipant, version: id, instance };
-        const placement = await recordPlacement(transaction, place);
-        const deployment = {
-          placement,
-          agent: pacticipant,
-          version: number,
-          environment: environment.name,
-          baseUrl,
-        };
-        return [placement, await announceDeployment(transaction, deployment)] as const;
-      });
-      if (events.length > 0) await judgeEvents(broker, events);
-      return serve(c, uuid, 201);
+      const { placement } = await writeAndAnnounce(
+        c.var.broker,
+        async (transaction) => {
+          const { id, pacticipant, number } = await versionAt(transaction, c.req.param());
+          const { uuid, name } = await environmentAt(transaction, { uuid: c.req.param('uuid') });
+          const place = { kind, environment: uuid, pacticipant, version: id, instance };
+          const recorded = await recordPlacement(transaction, place);
+          return { placement: recorded, agent: pacticipant, version: number, environment: name };
+        },
+        announceDeployment,
+      );
+      return serve(c, placement, 201);
     });
   }
   app.get(`${VERSION}/${list}/environment/:uuid`, async (c) => {

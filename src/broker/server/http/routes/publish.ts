@@ -61,7 +61,7 @@ export function publishRoutes(app: App, broker: Broker): void {
       extras: body.agentPact,
       pacts,
     };
-    const published = await publish(c.var.broker, input, c.get('baseUrl'));
+    const published = await publish(c.var.broker, input);
 
     const labels = [
       branch && `on branch ${branch}`,

@@ -7,9 +7,7 @@ import { findResult, type FullResult } from '../../store/results.ts';
 import { readBody } from '../body.ts';
 import { type App, type Exchange, hal, link } from '../context.ts';
 import { type PactAddress, pactAt } from '../lookups.ts';
-import { PAIR } from '../patterns.ts';
-
-const CONTENT = `${PAIR}/pact-version/:sha`;
+import { PAIR, CONTENT } from '../patterns.ts';
 
 function resultDocument(c: Exchange, content: Content, result: FullResult): object {
   const { id, success, created, providerVersion, details, interactions } = result;
@@ -49,12 +47,9 @@ export function resultRoutes(app: App, broker: Broker): void {
         details,
         extras: agentPact,
       };
-      const { content, result } = await recordResult(c.var.broker, input, c.get('baseUrl'));
-      return hal(
-        resultDocument(c, content, result),
-        201,
-        link(c, resultPath(content, result.id)).href,
-      );
+      const { pact, result } = await recordResult(c.var.broker, input);
+      const location = link(c, resultPath(pact.content, result.id)).href;
+      return hal(resultDocument(c, pact.content, result), 201, location);
     });
     app.get(`${path}/verification-results/:id{[0-9]{1,9}}`, (c) =>
       serve(c, c.req.param(), Number(c.req.param('id'))),

@@ -11,8 +11,8 @@ import { updateRow } from '../../store/rows.ts';
 import { write } from '../../store/transactions.ts';
 import { readBody, validate } from '../body.ts';
 import { type App, deleted, hal } from '../context.ts';
+import { TOKENS } from '../patterns.ts';
 
-const TOKENS = '/agent-pact/tokens';
 export function teamRoutes(app: App, { db, settings }: Broker): void {
   app.get('/agent-pact/actor', (c) => hal(c.var.actor));
   app.get('/agent-pact/audit', async (c) =>

@@ -20,6 +20,7 @@ import {
 import { readBody, validate } from '../body.ts';
 import { type App, deleted, type Exchange, hal, type Link, link, selfLink } from '../context.ts';
 import { deleteRow } from '../../store/rows.ts';
+import { WEBHOOK_LISTS } from '../patterns.ts';
 
 const LISTED_DELIVERIES = 100;
 
@@ -77,7 +78,7 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
   }
 
   async function execute(c: Exchange, webhook: WebhookDefinition): Promise<Response> {
-    const context = await contextForTest(db, webhook, c.get('baseUrl'));
+    const context = await contextForTest(c.var.broker, webhook);
     const parameters = context
       ? parametersOf('test', {
           ...context,
@@ -98,14 +99,8 @@ export function webhookRoutes(app: App, { db, dispatcher: { allowList } }: Broke
     });
   }
 
-  const collections = [
-    '/webhooks',
-    '/webhooks/provider/:provider',
-    '/webhooks/consumer/:consumer',
-    '/webhooks/provider/:provider/consumer/:consumer',
-  ];
-  app.on('POST', collections, (c) => save(c, randomUUID()));
-  app.on('GET', collections, async (c) => {
+  app.on('POST', WEBHOOK_LISTS, (c) => save(c, randomUUID()));
+  app.on('GET', WEBHOOK_LISTS, async (c) => {
     const [consumer, provider] = [c.req.param('consumer'), c.req.param('provider')];
     const webhooks = (await listWebhooks(db)).filter(
       (each) =>
