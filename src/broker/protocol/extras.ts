@@ -218,9 +218,11 @@ export interface ObservedEvidence {
   messages: number;
   rejected: number;
   newlyRejected: number;
-  /** `lastSeen` is the end of the last window that had the finding. */
-  findings: (Finding & { count: number; firstSeen?: string; lastSeen?: string })[];
+  findings: ObservedFinding[];
 }
+
+/** `lastSeen` is the end of the last window that had the finding. */
+export type ObservedFinding = Finding & { count: number; firstSeen?: string; lastSeen?: string };
 
 /** One interaction of a pact, or a route that has none, against one version of its sender. */
 export interface RouteEvidence extends Route {

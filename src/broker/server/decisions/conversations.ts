@@ -1,6 +1,11 @@
 // A version's conversation rules, against what replay has seen of them.
 
-import type { ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
+import type {
+  ObservedEvidence,
+  RowEvidence,
+  ObservedFinding,
+  ReplaySummary,
+} from '../../protocol/extras.ts';
 import {
   breachOf,
   type RuleClause,
@@ -12,7 +17,7 @@ import { type Route, routeKey } from '../../../model/route.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { StoredSummary, Version } from '../model.ts';
 import { replayCommand } from './commands.ts';
-import { nameOf, unknown } from './judge-row.ts';
+import { nameOf, unknown, type Decision } from './judge-row.ts';
 import {
   countAcrossWindows,
   countMessages,
@@ -32,6 +37,21 @@ export interface RuledVersion {
   summaries: readonly StoredSummary[];
 }
 
+/** How many messages a rule has judged, and found broken. No message counts twice. */
+export function ruleTotals(
+  summaries: readonly ReplaySummary[],
+  rule: string,
+): Record<'messages' | 'broken', number> {
+  const total = (key: 'messages' | 'broken'): number =>
+    countAcrossWindows(
+      summaries.map(({ window, conversations }) => ({
+        window,
+        count: conversations?.find((each) => each.rule === rule)?.[key] ?? 0,
+      })),
+    );
+  return { messages: total('messages'), broken: total('broken') };
+}
+
 function judgeClause(
   { version, environment, live }: RuledVersion,
   clause: RuleClause,
@@ -40,19 +60,10 @@ function judgeClause(
   now: Date,
 ): RowEvidence | undefined {
   const { text } = clause;
-  const resultIn = ({
-    conversations,
-  }: StoredSummary): { messages: number; broken: number } | undefined =>
-    conversations?.find(({ rule, messages }) => rule === text && messages > 0);
-  const judged = summaries.filter(resultIn);
+  const judged = summaries.filter((each) => ruleTotals([each], text).messages > 0);
   const recent = judged.filter(({ isOld }) => !isOld);
   const waive = waiveOn(route, version.waivers, now);
-  const counted = [...recent, ...lastOfOld(judged, waive)];
-  const total = (key: 'messages' | 'broken'): number =>
-    countAcrossWindows(
-      counted.map((each) => ({ window: each.window, count: resultIn(each)?.[key] ?? 0 })),
-    );
-  const [messages, rejected] = [total('messages'), total('broken')];
+  const { messages, broken: rejected } = ruleTotals([...recent, ...lastOfOld(judged, waive)], text);
   // As with a pact, traffic blocks only a version that asks more of others than the live one does.
   // What an agent sent itself came from another version, unless it is the answer that is missing.
   const asksOthers = route.to === version.pacticipant || clause.keyword === 'then';
@@ -62,7 +73,7 @@ function judgeClause(
   const isNew = asksOthers && !isLive;
   const about = `the conversation rule ${text} of ${nameOf(version)}`;
   function evidence(
-    decision: Omit<RowEvidence, 'routes'>,
+    decision: Decision,
     observed: Partial<ObservedEvidence> & Pick<ObservedEvidence, 'status'>,
   ): RowEvidence {
     return withRoute(decision, route, {
@@ -78,8 +89,8 @@ function judgeClause(
   }
 
   if (rejected > 0) {
-    const isBlocking = isNew && recent.some((each) => resultIn(each)?.broken);
-    const findings = waive<ObservedEvidence['findings'][0]>([
+    const isBlocking = isNew && ruleTotals(recent, text).broken > 0;
+    const findings = waive<ObservedFinding>([
       { ...breachOf(clause), severity: isBlocking ? 'error' : 'warning', count: rejected },
     ]);
     const reason = `The traffic in ${environment} breaks ${about}.`;
@@ -100,7 +111,7 @@ function judgeClause(
   const traffic = summaries.filter((each) => !each.isOld && tellsOfTraffic(each, waive));
   if (!isNew || traffic.length === 0) return undefined;
   const unjudged = countMessages(traffic);
-  const findings = waive<ObservedEvidence['findings'][0]>([
+  const findings = waive<ObservedFinding>([
     {
       code: 'not-replayed',
       severity: 'warning',

@@ -1,3 +1,6 @@
+// The answer for one receiver version with one sender version. Any failure is a no. Otherwise the
+// first route with a doubt makes it unknown, and says what would settle it.
+
 import type { ObservedEvidence, RowEvidence } from '../../protocol/extras.ts';
 import type { PairingFacts, Version, VersionName } from '../model.ts';
 import {
@@ -29,7 +32,7 @@ interface RowWithRoutes extends PairingFacts, RowInputs {
   routes: JudgedRoute[];
 }
 
-type Decision = Omit<RowEvidence, 'routes'>;
+export type Decision = Omit<RowEvidence, 'routes'>;
 
 const KINDS = ['tested', 'proved', 'observed'] as const;
 const GROUNDS = { samples: 'verified', 'example-only': 'verified (example only)', proof: 'proved' };

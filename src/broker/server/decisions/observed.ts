@@ -1,8 +1,16 @@
+// What replayed traffic says of a receiver on one route. Traffic blocks only a change for the worse:
+// messages that a live pact (a rival) accepts and the candidate's rejects. In order:
+//
+// 1. Recent summaries by the candidate's pact give `failed`, or `uncompared` if no rival was asked.
+// 2. A failure in old summaries is `stale`, until newer traffic has been replayed whole.
+// 3. Traffic that only other pacts have judged is `unreplayed`, unless a proof speaks for it.
+
 import type {
   ObservedEvidence,
   RejectedGroup,
   Rejections,
   ReplaySummary,
+  ObservedFinding,
 } from '../../protocol/extras.ts';
 import { type Finding, isError } from '../../../model/finding.ts';
 import { sum } from '../../../support/lists.ts';
@@ -34,10 +42,7 @@ export function countAcrossWindows(counts: readonly Counted[]): number {
 
 type Rejected = Counted & { groups: RejectedGroup[] };
 
-function findingsOf(
-  rejected: readonly Rejected[],
-  isBlocking: boolean,
-): ObservedEvidence['findings'] {
+function findingsOf(rejected: readonly Rejected[], isBlocking: boolean): ObservedFinding[] {
   const byPlace = new Map<string, { group: RejectedGroup; counts: Counted[]; since: string }>();
   for (const { window, groups } of rejected) {
     for (const group of groups) {
@@ -158,7 +163,7 @@ export function lastOfOld(summaries: readonly StoredSummary[], waive: Waive): St
     : summaries.filter(({ window, isOld }) => isOld && window.end >= lastStart);
 }
 
-const asWarnings = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
+const asWarnings = ({ findings }: ObservedEvidence): ObservedFinding[] =>
   findings.map((finding) => ({ ...finding, severity: 'warning' }));
 
 /** What else is known of the receiver on this route. */
@@ -193,7 +198,7 @@ function unreplayed(
     isProved && recent.every(({ messages, offSchema }) => messages === 0 || offSchema === 0);
   if (recent.length === 0 || isSpokenFor || mine.some(({ isOld }) => !isOld)) return undefined;
   const messages = countMessages(recent);
-  const findings = waive<ObservedEvidence['findings'][0]>([
+  const findings = waive<ObservedFinding>([
     {
       code: 'not-replayed',
       severity: 'warning',

@@ -1,19 +1,19 @@
 // Routes that no pact covers: those known from two published schemas, or only from traffic.
 
-import type { ObservedEvidence, RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
+import type { RouteEvidence, RowEvidence, ObservedFinding } from '../../protocol/extras.ts';
 import { groupBy } from '../../../support/lists.ts';
 import type { Pairing, StoredSummary, Version } from '../model.ts';
 import { publishCommand } from './commands.ts';
-import { nameOf, stillProving, unknown } from './judge-row.ts';
+import { nameOf, stillProving, unknown, type Decision } from './judge-row.ts';
 import { countMessages } from './observed.ts';
 import { type DirectionOutcome, judgeProof } from './proved.ts';
 import { waiveOn, waiversOfReaders } from './route-evidence.ts';
-import { type JudgedRow } from './verdict.ts';
+import type { JudgedRow } from './verdict.ts';
 import type { Route } from '../../../model/route.ts';
 import { worstFirst } from '../../../model/outcome.ts';
 
 export function withRoute(
-  decision: Omit<RowEvidence, 'routes'>,
+  decision: Decision,
   route: Route,
   evidence: Partial<RouteEvidence>,
 ): RowEvidence {
@@ -63,7 +63,7 @@ export function judgeUnexpectedType(
   const [receiver, messages] = [nameOf(consumer), countMessages(summaries)];
   const occurs = messages > 0 ? 'is in the traffic' : 'may be among the lost messages';
   const waive = waiveOn(route, waiversOfReaders({ consumer, providerName: route.from }), now);
-  const findings = waive<ObservedEvidence['findings'][0]>([
+  const findings = waive<ObservedFinding>([
     {
       code: 'unexpected-type',
       severity: 'warning',

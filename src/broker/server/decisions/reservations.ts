@@ -2,6 +2,7 @@ import type { Version } from '../model.ts';
 import type { MatrixQuery } from './matrix-query.ts';
 import type { MatrixVerdict } from './verdict.ts';
 import { printable } from '../../../support/text.ts';
+import { nameOf } from './judge-row.ts';
 
 /** Adds a warning for each counterpart that stands in the way and is there only by a reservation. */
 export function withReservationNotices(
@@ -18,7 +19,7 @@ export function withReservationNotices(
     .flatMap((version) => {
       const until = version.environments.find(({ name }) => name === environment)?.reservedUntil;
       if (until === undefined || isAsked(version)) return [];
-      return `${version.pacticipant} ${version.number} is being deployed to ${environment}: it is reserved there until ${until}. If that deployment has failed, end it with agent-pact cancel-reservation.`;
+      return `${nameOf(version)} is being deployed to ${environment}: it is reserved there until ${until}. If that deployment has failed, end it with agent-pact cancel-reservation.`;
     });
   const added = [...new Set(texts)].map((text) => ({
     type: 'warning' as const,

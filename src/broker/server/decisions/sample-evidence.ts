@@ -40,7 +40,7 @@ export interface SampleInputs {
 /** What one result says of one interaction. */
 export interface ReportedRun extends InteractionSamples {
   result: Result;
-  /** `same` is a pact that would have given this very result. */
+  /** `same` would have given this very result. `changed` is another of the receiver's, and `foreign` another receiver's. */
   pact: 'same' | 'changed' | 'foreign';
   isOfFixedSize: boolean;
 }
@@ -184,6 +184,7 @@ interface InteractionFacts {
   isSchemaAccepted: boolean;
 }
 
+/** What the receiver's own code has made of the samples, and the places for which it has yet to judge. */
 function validationsIn(
   { consumer, validations }: PairingFacts,
   { outline, unproved }: InteractionFacts,
@@ -212,6 +213,10 @@ function validationsIn(
   };
 }
 
+/**
+ * Joins the three sources of samples for one interaction: the results of runs that tried it, the kept
+ * sets of other runs as the broker judges them, and the sender's faults on its earlier forms.
+ */
 export function sampleEvidenceFor(
   facts: PairingFacts,
   inputs: SampleInputs,

@@ -1,3 +1,6 @@
+// A question is answered in two steps. `gatherMatrix` reads all the facts from one snapshot of the
+// database. `judgeMatrix` may then wait for proofs without holding a connection.
+
 import type { QuietBroker } from '../broker.ts';
 import { type MatrixQuery, pickOf } from '../decisions/matrix-query.ts';
 import { joinRows } from '../decisions/pactless.ts';
@@ -15,7 +18,7 @@ import { distinct, pickVersions } from '../store/versions.ts';
 import { conversationRows } from './conversations.ts';
 import { type StoredEvidence, gatherStoredEvidence, judgeStoredEvidence } from './judge.ts';
 import { gatherSchemaPairs, judgeSchemaPairs, type PublisherPair } from './schema-routes.ts';
-import { gatherUncovered, judgeUncovered, type ReceivedTraffic } from './uncovered-traffic.ts';
+import { gatherUncovered, judgeUncovered, type CandidateTraffic } from './uncovered-traffic.ts';
 import { caveatsOf, historiesOf, isOpen, namesIn, scopeOf } from './scope.ts';
 
 /**
@@ -38,7 +41,7 @@ async function releasesBetween(
 interface MatrixFacts {
   stored: StoredEvidence;
   schemaPairs: PublisherPair[];
-  uncovered: ReceivedTraffic[];
+  uncovered: CandidateTraffic[];
   byConversations: JudgedRow[];
   caveats: Caveats;
 }

@@ -15,7 +15,7 @@ import type { StoredEvidence } from './judge.ts';
 import { pactsOfVersions } from '../store/pacts.ts';
 
 /** The traffic from one sender to one candidate, with what the candidate says that it takes. */
-export interface ReceivedTraffic {
+export interface CandidateTraffic {
   consumer: Version;
   traffic: PairTraffic;
   /** The sender's versions that go out with the candidate, or else its live ones. */
@@ -30,8 +30,8 @@ export interface ReceivedTraffic {
 export async function gatherUncovered(
   db: Db,
   { candidates, traffic: all, destination: { environment } }: StoredEvidence,
-): Promise<ReceivedTraffic[]> {
-  async function gather(consumer: Version): Promise<ReceivedTraffic[]> {
+): Promise<CandidateTraffic[]> {
+  async function gather(consumer: Version): Promise<CandidateTraffic[]> {
     const own = all.filter((traffic) => traffic.consumer === consumer.pacticipant);
     if (own.length === 0) return [];
     const [pacts, schemas, live] = await Promise.all([
@@ -68,7 +68,7 @@ export async function gatherUncovered(
   return (await Promise.all(candidates.map(gather))).flat();
 }
 
-async function judge(broker: QuietBroker, received: ReceivedTraffic): Promise<JudgedRow[]> {
+async function judge(broker: QuietBroker, received: CandidateTraffic): Promise<JudgedRow[]> {
   const { consumer, traffic, senders, pact, callers, acceptedAsCallee, hasContracts } = received;
   const typesOf = async (content?: Content): Promise<string[]> =>
     content ? [...acceptedTypes(await broker.outlines(content)).keys()] : [];
@@ -99,7 +99,7 @@ async function judge(broker: QuietBroker, received: ReceivedTraffic): Promise<Ju
 
 export async function judgeUncovered(
   broker: QuietBroker,
-  all: readonly ReceivedTraffic[],
+  all: readonly CandidateTraffic[],
 ): Promise<JudgedRow[]> {
   return (await Promise.all(all.map((received) => judge(broker, received)))).flat();
 }

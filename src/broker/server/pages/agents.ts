@@ -16,11 +16,13 @@ import {
   type Markup,
   ownerOf,
   versionLabel,
+  code,
+  soft,
 } from './parts.ts';
 import { listing } from './tables.ts';
 import { searchOf, urlOf, type PageRequest } from './page-request.ts';
 
-const NONE = html`<span class="soft">none</span>`;
+const NONE = soft('none');
 
 /** Each version is a link to the question whether it can be deployed. */
 function versionList(request: PageRequest, versions: Version[] = []): unknown {
@@ -45,27 +47,16 @@ export async function agentCard(
   const [live = [], newest = []] = await liveAndNewest(request, [agent]);
   if (newest.length === 0) return html`<p class="card">${agent} has published no version.</p>`;
   const rules = clausesOf([...live, ...newest].flatMap(({ conversations = [] }) => conversations));
+  const fact = (name: string, ...values: unknown[]): Markup =>
+    html`<div>
+      <dt>${name}</dt>
+      ${values.map((value) => html`<dd>${value}</dd>`)}
+    </div>`;
   return html`<section class="card">
     <dl class="facts">
-      <div>
-        <dt>Owner</dt>
-        <dd>${owner ? ownerOf(request, owner) : NONE}</dd>
-      </div>
-      <div>
-        <dt>Live</dt>
-        <dd>${versionList(request, live)}</dd>
-      </div>
-      <div>
-        <dt>Newest</dt>
-        <dd>${versionList(request, newest)}</dd>
-      </div>
-      ${
-        rules.length > 0 &&
-        html`<div>
-          <dt>Conversation rules</dt>
-          ${rules.map(({ text }) => html`<dd><code>${text}</code></dd>`)}
-        </div>`
-      }
+      ${fact('Owner', owner ? ownerOf(request, owner) : NONE)}
+      ${fact('Live', versionList(request, live))} ${fact('Newest', versionList(request, newest))}
+      ${rules.length > 0 && fact('Conversation rules', ...rules.map(({ text }) => code(text)))}
     </dl>
     ${links([
       link(urlOf(request, 'matrix', { agent }), 'Can it be deployed?'),

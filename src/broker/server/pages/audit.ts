@@ -3,7 +3,7 @@ import { InputError } from '../../../support/input-error.ts';
 import { listEvents } from '../store/audit.ts';
 import { heading, type Page } from './layout.ts';
 import { agentIn } from './lookups.ts';
-import { emptyState, link, links, moment, shortVersion } from './parts.ts';
+import { emptyState, link, links, moment, shortVersion, code } from './parts.ts';
 import { table } from './tables.ts';
 import { sameBut, urlOf, type PageRequest } from './page-request.ts';
 
@@ -24,7 +24,7 @@ export async function auditPage(request: PageRequest): Promise<Page> {
     .map(({ time, actor, credential, action, agents, detail }) => [
       moment(time),
       html`${actor} <span class="soft">${credential}</span>`,
-      html`<code>${action}</code>`,
+      code(action),
       links([
         ...agents
           .slice(0, LISTED_AGENTS)

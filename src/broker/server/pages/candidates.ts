@@ -13,6 +13,7 @@ import { versionsById } from '../store/versions.ts';
 import { receivedTrafficOf, type FleetStatus } from './fleet-status.ts';
 import type { PageRequest } from './page-request.ts';
 import { findBySha } from '../store/pacts.ts';
+import type { Environment } from '../store/environments.ts';
 
 export interface Candidate extends Route {
   /** For the newest version that has the pact. Absent where none has published it. */
@@ -31,7 +32,7 @@ function unpublished(summaries: ReplaySummary[]): Candidate[] {
 /** Only those that reject some of these summaries' traffic, and differ there from the live pacts. */
 export async function candidatesIn(
   { broker }: PageRequest,
-  { name: environment, uuid }: { name: string; uuid: string },
+  { name: environment, uuid }: Environment,
   fleetStatus: FleetStatus,
   summaries: ReplaySummary[],
 ): Promise<Candidate[]> {

@@ -17,10 +17,8 @@ import { settlement } from './commands.ts';
 import { heading, type Page } from './layout.ts';
 import { agentIn, environmentIn, NotFound, versionIn } from './lookups.ts';
 import {
-  agentLink,
   arrow,
   findingList,
-  jsonBlock,
   link,
   links,
   liveChips,
@@ -28,16 +26,19 @@ import {
   ownerOf,
   routeUrl,
   shortVersion,
-  versionLabel,
+  agentAt,
+  card,
+  remark,
+  titledJson,
 } from './parts.ts';
 import {
   type EvidenceKind,
-  type State,
   stateChip,
   stateOf,
   STATES,
   toneOf,
   worstStateFirst,
+  routeState,
 } from './states.ts';
 import { receivedRoutes } from './fleet-status.ts';
 import { describeAmount, mostFrequentFirst } from './traffic.ts';
@@ -97,42 +98,29 @@ export async function ownerNote(request: PageRequest, rows: JudgedRow[]): Promis
   );
 }
 
-const routeState = (route: RouteEvidence): State =>
-  stateOf({ answer: route.answer, routes: [route] });
-
 function routeCard(request: PageRequest, route: RouteEvidence, received: Route): Markup {
   const { tested, proved, observed, states, conversationRule } = route;
-  const witness =
-    proved.witness !== undefined &&
-    html`<h3>Witness: the sender may send this</h3>
-      ${jsonBlock(proved.witness)}`;
-  const provenance = tested.provenance?.map(
-    (each) => html`<p class="soft">${describeProvenance(each)}</p>`,
-  );
+  const witness = titledJson('Witness: the sender may send this', proved.witness);
+  const provenance = tested.provenance?.map((each) => remark(describeProvenance(each)));
   const entry = (kind: EvidenceKind, words: string, more: unknown[]): Markup =>
     html`<dt>${kind}</dt>
       <dd><span class="toned ${toneOf(route, kind)}">${words}</span>${more}</dd>`;
   const hasTraffic = observed.messages > 0 && observed.status !== 'stale';
-  return html`<section class="card">
-    <div class="row spread">
-      <h2>${route.type} <span class="soft">${arrow(route)}</span></h2>
-      ${stateChip(routeState(route))}
-    </div>
-    ${states.length > 0 && html`<p class="soft">Given ${states.join(' and ')}</p>`}
-    ${conversationRule && html`<p class="soft">Conversation rule ${conversationRule}</p>`}
-    <dl class="evidence">
-      ${
-        !conversationRule && [
-          entry('tested', describeTested(tested), [findingList(tested.findings), provenance]),
-          entry('proved', describeProved(proved), [findingList(proved.findings), witness]),
-        ]
-      }
-      ${entry('observed', describeObserved(observed), [
-        hasTraffic && html` · ${link(routeUrl(request, received), 'Over time')}`,
-        findingList(mostFrequentFirst(observed), observed.status === 'rejected'),
-      ])}
-    </dl>
-  </section>`;
+  const entries = [
+    !conversationRule && [
+      entry('tested', describeTested(tested), [findingList(tested.findings), provenance]),
+      entry('proved', describeProved(proved), [findingList(proved.findings), witness]),
+    ],
+    entry('observed', describeObserved(observed), [
+      hasTraffic && html` · ${link(routeUrl(request, received), 'Over time')}`,
+      findingList(mostFrequentFirst(observed), observed.status === 'rejected'),
+    ]),
+  ];
+  return card(route.type, arrow(route), stateChip(routeState(route)), [
+    remark(states.length > 0 && `Given ${states.join(' and ')}`),
+    remark(conversationRule && `Conversation rule ${conversationRule}`),
+    html`<dl class="evidence">${entries}</dl>`,
+  ]);
 }
 
 async function findRow(request: PageRequest, environment?: string): Promise<JudgedRow> {
@@ -187,15 +175,14 @@ export async function checkPage(request: PageRequest): Promise<Page> {
     pact && isStockFailure
       ? await findResult(request.broker.db, pact.content, result.id)
       : undefined;
-  const stockReport = failure?.details.testResults;
+
   const received = await receivedRoutes(request.broker, row);
   const cards = [...evidence.routes.entries()]
     .sort(([, a], [, b]) => worstStateFirst(routeState(a), routeState(b)))
     .map(([index, route]) => routeCard(request, route, received[index]!));
   const ends = endsOf(row);
   const [sender, receiver] = ends.map(
-    ([agent, version]) =>
-      html`${agentLink(request, agent)} ${versionLabel(version?.number)}${liveChips(version)}`,
+    ([agent, version]) => html`${agentAt(request, agent, version)}${liveChips(version)}`,
   );
   const state = stateOf(evidence);
   return {
@@ -212,11 +199,7 @@ export async function checkPage(request: PageRequest): Promise<Page> {
       <section class="card callout ${STATES[state][0]}">
         <p>${stateChip(state)} ${shortVersion(evidence.reason)}</p>
         ${rejectionNotes(row)} ${evidence.command && settlement(request, evidence.command)}
-        ${
-          stockReport !== undefined &&
-          html`<h3>The verifier's report</h3>
-            ${jsonBlock(stockReport)}`
-        }
+        ${titledJson("The verifier's report", failure?.details.testResults)}
         ${await ownerNote(request, [row])}
       </section>
       ${cards}`,

@@ -2,7 +2,7 @@
 
 import { html } from 'hono/html';
 import { quoted } from '../../../support/shell.ts';
-import type { Markup } from './parts.ts';
+import { type Markup, emptyState } from './parts.ts';
 import type { PageRequest } from './page-request.ts';
 
 /** The gate's commands have blanks. Without these flags, the commit and the configuration fill them. */
@@ -36,3 +36,9 @@ export function settlement(request: PageRequest, command: string): Markup {
     <pre class="command">${atBroker(request, command)}</pre>
     <p class="soft">${needs.join(' ')}</p>`;
 }
+
+export const noPactYet = (request: PageRequest): Markup =>
+  emptyState(
+    'No pact has been published. After the contract tests, run:',
+    atBroker(request, 'agent-pact publish'),
+  );

@@ -2,17 +2,9 @@ import { html } from 'hono/html';
 import type { Interaction, Pact, Part } from '../../../contracts/pact/model.ts';
 import { parsePact } from '../../../contracts/pact/parse-pact.ts';
 import { formatPath } from '../../../model/format.ts';
-import { groupBy, inTextOrder } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import type { Integration, StoredPact } from '../model.ts';
-import {
-  changedPacts,
-  findBySha,
-  newestPacts,
-  pactHistory,
-  pickPacts,
-  readContent,
-} from '../store/pacts.ts';
+import { changedPacts, findBySha, pactHistory, pickPacts, readContent } from '../store/pacts.ts';
 import { pickVersions, versionsById } from '../store/versions.ts';
 import {
   type FieldAllowance,
@@ -23,8 +15,7 @@ import {
   partsOf,
 } from './changes.ts';
 import { contractUrl } from './check.ts';
-import { atBroker } from './commands.ts';
-import { heading, type Page, searchForm } from './layout.ts';
+import { heading, type Page } from './layout.ts';
 import { agentIn, NotFound, missing, versionIn } from './lookups.ts';
 import {
   agentLink,
@@ -37,9 +28,13 @@ import {
   moment,
   shortVersion,
   versionLabel,
+  card,
+  code,
+  remark,
+  soft,
 } from './parts.ts';
 import { listing, table } from './tables.ts';
-import { searchOf, urlOf, type PageRequest } from './page-request.ts';
+import { urlOf, type PageRequest } from './page-request.ts';
 import { providersOf } from '../store/pacticipants.ts';
 
 const [LISTED_NEWEST, LISTED_CHANGES] = [10, 50];
@@ -49,14 +44,12 @@ function partSection(role: string, part: Part, allowance: FieldAllowance): Marku
     ({ path, when, type, isRequired, rules, description }) => [
       html`<code>${formatPath(path)}</code>${when && html`<div class="soft">when ${when}</div>`}`,
       type,
-      isRequired ? 'required' : !path.endsWith('/*') && html`<span class="soft">optional</span>`,
-      html`${description && html`<div>${description}</div>`}<span class="soft"
-          >${rules.join(' · ')}</span
-        >`,
+      isRequired ? 'required' : !path.endsWith('/*') && soft('optional'),
+      [description && html`<div>${description}</div>`, soft(rules.join(' · '))],
     ],
   );
   const rules = (part.expected?.rules ?? []).map(({ rule, message, fix }) => [
-    html`<code>${rule}</code>`,
+    code(rule),
     message,
     fix,
   ]);
@@ -75,19 +68,17 @@ function interactionCard(interaction: Interaction, allowance: FieldAllowance): M
   const request =
     interaction.kind === 'http' &&
     `${interaction.http.method} ${interaction.http.path} → ${interaction.http.status}`;
-  return html`<section class="card">
-    <div class="row spread">
-      <h2>${type} <span class="soft">${givenOf(interaction)}</span></h2>
-      ${chip('none', request || kind)}
-    </div>
-    ${origin === 'lifted' && html`<p class="soft">These fields are worked out from the example and its matching rules.</p>`}
-    ${stockReason && html`<p class="soft">There is no list of fields, as ${stockReason}.</p>`}
-    ${partsOf(interaction).map(([role, part]) => partSection(role, part, allowance))}
-    <details>
+  return card(type, givenOf(interaction), chip('none', request || kind), [
+    remark(
+      origin === 'lifted' && 'These fields are worked out from the example and its matching rules.',
+    ),
+    remark(stockReason && `There is no list of fields, as ${stockReason}.`),
+    partsOf(interaction).map(([role, part]) => partSection(role, part, allowance)),
+    html`<details>
       <summary>As published</summary>
       ${jsonBlock(source)}
-    </details>
-  </section>`;
+    </details>`,
+  ]);
 }
 
 const pactOf = async ({ broker }: PageRequest, { content }: StoredPact): Promise<Pact> =>
@@ -120,8 +111,8 @@ async function changesCard(
     cellsOf: ({ kind, message, path, before, after }) => [
       chip('none', kind),
       message,
-      path === undefined ? '' : html`<code>${formatPath(path)}</code>`,
-      before && html`<span class="soft">${before}</span>`,
+      path === undefined ? '' : code(formatPath(path)),
+      before && soft(before),
       after,
     ],
   });
@@ -245,47 +236,5 @@ export async function contractPage(request: PageRequest): Promise<Page> {
         </div>
         ${await historyCard(request, shown)}
       </div>`,
-  };
-}
-
-export async function contractsPage(request: PageRequest): Promise<Page> {
-  const { db } = request.broker;
-  const matches = searchOf(request);
-  const newest = (await newestPacts(db))
-    .filter(({ content }) => matches([content.consumer, content.provider]))
-    .sort((a, b) => inTextOrder(a.content.consumer, b.content.consumer));
-  const consumers = [...new Set(newest.map(({ content }) => content.consumer))];
-  const live = groupBy(
-    await pickVersions(db, consumers, { by: 'environment' }),
-    ({ pacticipant }) => pacticipant,
-  );
-  const list = listing(request, {
-    id: 'contracts',
-    headings: ['Contract', 'Newest', 'Published', 'Live'],
-    items: newest,
-    cellsOf(revision) {
-      const { consumer, provider } = revision.content;
-      const name = html`${consumer} <span class="soft">expects of</span> ${provider}`;
-      return [
-        link(contractUrl(request, revision), name),
-        versionLabel(revision.versionNumber),
-        moment(revision.created),
-        live
-          .get(consumer)
-          ?.map((each) => html`<div>${versionLabel(each.number)}${liveChips(each)}</div>`),
-      ];
-    },
-  });
-  const nothing = request.query.q
-    ? emptyState(`No contract matches ${request.query.q}.`)
-    : emptyState(
-        'No pact has been published. After the contract tests, run:',
-        atBroker(request, 'agent-pact publish'),
-      );
-  return {
-    title: 'Contracts',
-    section: 'contracts',
-    body: html`${heading('Contracts', 'What each receiver or caller expects, in its newest pact.', searchForm(request, 'Agent'))}
-    ${list || nothing}`,
   };
 }

@@ -6,7 +6,7 @@ import { type Candidate, candidatesIn } from './candidates.ts';
 import { checkUrl, contractUrl } from './check.ts';
 import { atBroker } from './commands.ts';
 import { environmentTabs, heading, type Page, searchForm } from './layout.ts';
-import { environmentIn, type Environments } from './lookups.ts';
+import { environmentIn } from './lookups.ts';
 import {
   arrow,
   chip,
@@ -21,6 +21,8 @@ import {
   share,
   shortVersion,
   tiles,
+  card,
+  remark,
 } from './parts.ts';
 import { isWaived } from './states.ts';
 import { type FleetStatus, fleetStatusOf } from './fleet-status.ts';
@@ -33,8 +35,11 @@ import {
   routeCells,
   ruleTable,
   shiftTable,
+  rejecting,
+  routeSearch,
 } from './traffic.ts';
-import { searchOf, type PageRequest } from './page-request.ts';
+import type { PageRequest } from './page-request.ts';
+import type { Environment } from '../store/environments.ts';
 
 const CARDS_ON_A_PAGE = 25;
 
@@ -50,37 +55,31 @@ function driftCard(request: PageRequest, drift: Candidate, isLive: boolean): Mar
   const state = isWaived(observed)
     ? chip('unknown', `${amount}, waived`)
     : chip(isLive ? 'no' : 'unknown', amount);
-  return html`<section class="card">
-    <div class="row spread">
-      <h2>${link(routeUrl(request, drift), type)} <span class="soft">${arrow(drift)}</span></h2>
-      ${state}
-    </div>
-    <p class="soft">${describeAmount(observed)}, by ${judge}.</p>
-    ${observed.status === 'failed' && html`<p>It ${describeObserved(observed)}, so it cannot be deployed without a waiver.</p>`}
-    ${findingList(mostFrequentFirst(observed), isLive)}
-    <p>
-      ${links([
-        row && link(checkUrl(request, row), 'Evidence'),
-        row?.pact && link(contractUrl(request, row.pact), 'Contract'),
-        request.page !== 'route' && link(routeUrl(request, drift), 'Over time'),
-      ])}
-    </p>
-  </section>`;
+  const pages = links([
+    row && link(checkUrl(request, row), 'Evidence'),
+    row?.pact && link(contractUrl(request, row.pact), 'Contract'),
+    request.page !== 'route' && link(routeUrl(request, drift), 'Over time'),
+  ]);
+  return card(link(routeUrl(request, drift), type), arrow(drift), state, [
+    remark(`${describeAmount(observed)}, by ${judge}.`),
+    observed.status === 'failed' &&
+      html`<p>It ${describeObserved(observed)}, so it cannot be deployed without a waiver.</p>`,
+    findingList(mostFrequentFirst(observed), isLive),
+    html`<p>${pages}</p>`,
+  ]);
 }
 
 /** A card for each receiver that rejects traffic on these routes, the live ones first. */
 export async function driftCards(
   request: PageRequest,
-  environment: NonNullable<Environments['chosen']>,
+  environment: Environment,
   fleetStatus: FleetStatus,
   isMeant: (route: Route) => boolean,
 ): Promise<{ cards: Markup; live: Candidate[]; candidates: Candidate[] }> {
   const summaries = [...fleetStatus.traffic.values()]
     .filter(isMeant)
     .flatMap((each) => each.summaries);
-  const live: Candidate[] = fleetStatus.received
-    .filter((each) => each.observed.rejected > 0 && isMeant(each))
-    .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed)));
+  const live: Candidate[] = rejecting(fleetStatus.received.filter(isMeant));
   const candidates = await candidatesIn(request, environment, fleetStatus, summaries);
   const { shown, pager } = paged(request, 'drifts', [...live, ...candidates], CARDS_ON_A_PAGE);
   const cards = html`${shown.map((each) => driftCard(request, each, live.includes(each)))}${pager}`;
@@ -89,12 +88,10 @@ export async function driftCards(
 
 async function overview(
   request: PageRequest,
-  environment: NonNullable<Environments['chosen']>,
+  environment: Environment,
   fleetStatus: FleetStatus,
 ): Promise<Markup> {
-  const matches = searchOf(request);
-  const isMeant = ({ from, to, type }: Route): boolean =>
-    matches([from, to, type, ...[from, to].map((agent) => fleetStatus.owners.get(agent)?.team)]);
+  const isMeant = routeSearch(request, fleetStatus);
   const traffic = [...fleetStatus.traffic.values()].filter(isMeant);
   if (traffic.length === 0) return emptyState(`No route matches ${request.query.q}.`);
   const { cards, live, candidates } = await driftCards(request, environment, fleetStatus, isMeant);

@@ -11,16 +11,17 @@ import type { AgentOwner } from '../../protocol/teams.ts';
 import { ownersOf } from '../access/owners.ts';
 import type { Broker } from '../broker.ts';
 import { daysAgo } from '../clock.ts';
-import { countAcrossWindows, countMessages } from '../decisions/observed.ts';
+import { countMessages } from '../decisions/observed.ts';
 import type { JudgedRow } from '../decisions/verdict.ts';
 import type { Version } from '../model.ts';
 import { judgeFleet } from '../operations/fleet.ts';
 import { listSummaries } from '../store/summaries.ts';
 import { revisionOf } from '../store/revision.ts';
-import type { Environments } from './lookups.ts';
-import { type State, stateOf, worseState, worstStateFirst } from './states.ts';
+import { type State, stateOf, worseState, worstStateFirst, routeState } from './states.ts';
 import type { PageRequest } from './page-request.ts';
 import type { Engine } from '../store/db.ts';
+import type { Environment } from '../store/environments.ts';
+import { ruleTotals } from '../decisions/conversations.ts';
 
 /** One route between one pair of versions, over all its provider states. */
 export interface RouteLine extends Route {
@@ -98,9 +99,7 @@ function ruleResults(summaries: ReplaySummary[], versions: FleetStatus['versions
     conversations.map((result) => ({ window, ...result })),
   );
   return [...groupBy(results, ({ rule }) => rule)].map(([rule, same]) => {
-    const [messages = 0, broken = 0] = (['messages', 'broken'] as const).map((key) =>
-      countAcrossWindows(same.map((each) => ({ window: each.window, count: each[key] }))),
-    );
+    const { messages, broken } = ruleTotals(summaries, rule);
     const findings = [route.from, route.to]
       .flatMap((agent) => (broken > 0 && versions.get(agent)) || [])
       .flatMap(({ conversations = [], waivers }) =>
@@ -127,9 +126,7 @@ async function linesOf(broker: Broker, row: JudgedRow): Promise<[RouteLine, stri
   }
   return [...groupBy(routes, routeKey)].map(([key, evidence]) => {
     const { from, to, type } = evidence[0]!;
-    const state = evidence
-      .map((each) => stateOf({ answer: each.answer, routes: [each] }))
-      .reduce(worseState);
+    const state = evidence.map(routeState).reduce(worseState);
     const replies = (outlined.get(key) ?? []).map(({ received }) => routeKey(received));
     return [{ from, to, type, state, row, evidence }, [key, ...replies]];
   });
@@ -137,7 +134,7 @@ async function linesOf(broker: Broker, row: JudgedRow): Promise<[RouteLine, stri
 
 async function readFleetStatus(
   broker: Broker,
-  environment: Environments['chosen'],
+  environment: Environment | undefined,
 ): Promise<FleetStatus> {
   const { db, settings } = broker;
   const [fleet, owners, summaries] = await Promise.all([
@@ -182,7 +179,7 @@ const kept = new WeakMap<Engine, Cache<string, FleetStatus>>();
 /** Searching and paging ask for the same status again, so it is kept until something is written. */
 export async function fleetStatusOf(
   { broker }: PageRequest,
-  environment: Environments['chosen'],
+  environment: Environment | undefined,
 ): Promise<FleetStatus> {
   const cache = obtain(kept, broker.db.engine, () => new Cache(KEPT_STATUSES));
   const key = [await revisionOf(broker.db), environment?.uuid, broker.baseUrl].join();

@@ -5,25 +5,27 @@ import { obtain } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
 import { agentCard } from './agents.ts';
 import { checkUrl } from './check.ts';
-import { atBroker } from './commands.ts';
+import { atBroker, noPactYet } from './commands.ts';
 import { type Box, graph, MAX_ARROWS, MAX_BOXES } from './graph.ts';
 import { environmentTabs, heading, type Page, searchForm } from './layout.ts';
 import { environmentIn, type Environments, missing } from './lookups.ts';
 import {
-  agentLink,
   emptyState,
   link,
   links,
   type Markup,
   routeUrl,
   tiles,
-  versionLabel,
+  type Figure,
+  agentAt,
+  code,
+  soft,
 } from './parts.ts';
 import { evidenceCells, isWaived, type State, stateChip, STATES } from './states.ts';
 import { type RouteLine, type FleetStatus, fleetStatusOf } from './fleet-status.ts';
 import { listing } from './tables.ts';
-import { coverageOf, rejectionTable, ruleTable } from './traffic.ts';
-import { pageUrl, sameBut, searchOf, urlOf, type PageRequest } from './page-request.ts';
+import { coverageOf, rejectionTable, ruleTable, routeSearch } from './traffic.ts';
+import { pageUrl, sameBut, urlOf, type PageRequest } from './page-request.ts';
 import { pacticipantNames } from '../store/pacticipants.ts';
 
 /** A long table would push the graph off the screen. */
@@ -74,22 +76,21 @@ function drawFleet(
   return graph(arrows, isFolded ? 'A shaded box stands for a whole team.' : undefined);
 }
 
-function routeCells(request: PageRequest, fleetStatus: FleetStatus, line: RouteLine): unknown[] {
+function lineCells(request: PageRequest, fleetStatus: FleetStatus, line: RouteLine): unknown[] {
   const { from, to, type, state, row, evidence } = line;
   function end(agent: string): Markup {
     const ofRow = agent === row?.consumer.pacticipant ? row.consumer : row?.provider;
-    const version = row ? ofRow : fleetStatus.versions.get(agent)?.[0];
-    return html`${agentLink(request, agent)} ${versionLabel(version?.number)}`;
+    return agentAt(request, agent, row ? ofRow : fleetStatus.versions.get(agent)?.[0]);
   }
   const messages = fleetStatus.traffic.get(routeKey(line))?.messages;
   return [
     stateChip(state),
     end(from),
     end(to),
-    link(hrefOf(request, line), html`<code>${type}</code>`),
+    link(hrefOf(request, line), code(type)),
     ...(row
       ? evidenceCells({ answer: row.evidence.answer, routes: evidence })
-      : ['', '', messages && html`<span class="soft">${count(messages, 'message')}</span>`]),
+      : ['', '', messages && soft(count(messages, 'message'))]),
   ];
 }
 
@@ -102,7 +103,7 @@ async function overview(
   const isIn = (wanted: string, { state }: RouteLine): boolean => STATES[state][0] === wanted;
   const { state: chosen } = request.query;
   const lines = chosen ? all.filter((line) => isIn(chosen, line)) : all;
-  const tile = (state: State, noun: string): Parameters<typeof tiles>[0][0] => {
+  const tile = (state: State, noun: string): Figure => {
     const [tone] = STATES[state];
     const amount = all.filter((line) => isIn(tone, line)).length;
     return [amount, noun, tone, sameBut(request, { state: tone })];
@@ -113,7 +114,7 @@ async function overview(
       title,
       headings: ['State', 'Sender', 'Receiver', 'Message', 'Tested', 'Proved', 'Observed'],
       items,
-      cellsOf: (line) => routeCells(request, fleetStatus, line),
+      cellsOf: (line) => lineCells(request, fleetStatus, line),
       size,
     });
   const broken = lines.filter((line) => isIn('no', line));
@@ -180,10 +181,7 @@ function nothingToShow(request: PageRequest, scope: string): Markup {
           `agent-pact record-deployment --agent AGENT --environment ${quoted(environment)}`,
         ),
       )
-    : emptyState(
-        'No pact has been published. After the contract tests, run:',
-        atBroker(request, 'agent-pact publish'),
-      );
+    : noPactYet(request);
 }
 
 export async function fleetPage(request: PageRequest): Promise<Page> {
@@ -198,11 +196,11 @@ export async function fleetPage(request: PageRequest): Promise<Page> {
   await requireNames(request, fleetStatus);
 
   const { agent, team, q } = query;
-  const matches = searchOf(request);
-  function isMeant({ from, to, type }: Route): boolean {
-    const teams = [from, to].map((name) => fleetStatus.owners.get(name)?.team);
-    const isOfAgent = !agent || from === agent || to === agent;
-    return isOfAgent && (!team || teams.includes(team)) && matches([from, to, type, ...teams]);
+  const matches = routeSearch(request, fleetStatus);
+  function isMeant(route: Route): boolean {
+    const ends = [route.from, route.to];
+    const isOfTeam = !team || ends.some((name) => fleetStatus.owners.get(name)?.team === team);
+    return (!agent || ends.includes(agent)) && isOfTeam && matches(route);
   }
   const scope = chosen ? `the versions that are live in ${chosen.name}` : 'the newest versions';
   const title = agent || (team ? `Team ${team}` : 'Fleet');

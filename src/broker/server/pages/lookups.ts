@@ -5,7 +5,7 @@ import { foldName } from '../../../support/resemblance.ts';
 import { shortCommits } from '../../protocol/short-commits.ts';
 import type { Version } from '../model.ts';
 import { Refusal } from '../refusal.ts';
-import { listEnvironments } from '../store/environments.ts';
+import { listEnvironments, type Environment } from '../store/environments.ts';
 import { findPacticipant, pacticipantNames } from '../store/pacticipants.ts';
 import { findVersion, versionNumbers } from '../store/versions.ts';
 import { sameBut, type PageRequest } from './page-request.ts';
@@ -80,9 +80,9 @@ export async function versionIn(
 
 export interface Environments {
   /** Those for production come first. */
-  all: { name: string; uuid: string; production: boolean }[];
+  all: Environment[];
   /** Absent for the newest versions. */
-  chosen?: Environments['all'][number];
+  chosen?: Environment;
 }
 
 /** An absent name means the first production environment, and an empty one the newest versions. */

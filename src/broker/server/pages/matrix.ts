@@ -11,7 +11,6 @@ import { checkUrl, contractUrl, endsOf, ownerNote, rejectionNotes } from './chec
 import { chooser, heading, type Page } from './layout.ts';
 import { agentIn, environmentIn, versionIn } from './lookups.ts';
 import {
-  agentLink,
   chip,
   emptyState,
   findingList,
@@ -20,7 +19,7 @@ import {
   liveChips,
   type Markup,
   shortVersion,
-  versionLabel,
+  agentAt,
 } from './parts.ts';
 import { evidenceCells, stateChip, stateOf, worstStateFirst } from './states.ts';
 import { fleetStatusOf } from './fleet-status.ts';
@@ -84,9 +83,7 @@ function pairTable(request: PageRequest, rows: JudgedRow[]): Markup | false {
     items: stated.sort((a, b) => worstStateFirst(a.state, b.state)),
     cellsOf: ({ row, state }) => [
       stateChip(state),
-      ...endsOf(row).map(
-        ([agent, version]) => html`${agentLink(request, agent)} ${versionLabel(version?.number)}`,
-      ),
+      ...endsOf(row).map(([agent, version]) => agentAt(request, agent, version)),
       ...evidenceCells(row.evidence),
       links([
         link(checkUrl(request, row), 'Evidence'),

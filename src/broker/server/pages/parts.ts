@@ -1,6 +1,5 @@
 import { html } from 'hono/html';
 import { shortCommits } from '../../protocol/short-commits.ts';
-import type { ObservedEvidence } from '../../protocol/extras.ts';
 import type { AgentOwner } from '../../protocol/teams.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { formatPath } from '../../../model/format.ts';
@@ -9,11 +8,31 @@ import { count, printable } from '../../../support/text.ts';
 import type { Answer } from '../../../model/outcome.ts';
 import type { Version } from '../model.ts';
 import { urlOf, type PageRequest } from './page-request.ts';
+import type { ObservedFinding } from '../../protocol/extras.ts';
 
 /** HTML in which every interpolated value was escaped. */
 export type Markup = ReturnType<typeof html>;
 
 export type Tone = Answer | 'none';
+
+export const code = (text: unknown): Markup => html`<code>${text}</code>`;
+export const soft = (content: unknown): Markup => html`<span class="soft">${content}</span>`;
+export const pathOf = ({ path }: { path: string }): Markup => code(formatPath(path));
+
+/** A card whose heading has a remark beside it, and a chip at its far end. */
+export function card(title: unknown, beside: unknown, state: Markup, body: unknown): Markup {
+  return html`<section class="card">
+    <div class="row spread">
+      <h2>${title} ${soft(beside)}</h2>
+      ${state}
+    </div>
+    ${body}
+  </section>`;
+}
+
+/** Nothing where the content is false or absent. */
+export const remark = (content: unknown): unknown =>
+  content && html`<p class="soft">${content}</p>`;
 
 export function link(href: string, content: unknown, isCurrent = false): Markup {
   return html`<a href="${href}" ${isCurrent && html`aria-current="page"`}>${content}</a>`;
@@ -65,6 +84,15 @@ export function liveChips(version: Version | undefined): Markup[] {
 export const agentLink = (request: PageRequest, agent: string): Markup =>
   link(urlOf(request, '', { agent }), agent);
 
+export const liveVersion = (version: Version): Markup =>
+  html`${versionLabel(version.number)}${liveChips(version)}`;
+
+export const agentAt = (
+  request: PageRequest,
+  agent: string,
+  version: Version | undefined,
+): Markup => html`${agentLink(request, agent)} ${versionLabel(version?.number)}`;
+
 export const routeUrl = (request: PageRequest, { from, to, type }: Route): string =>
   urlOf(request, 'route', { from, to, type });
 
@@ -88,7 +116,7 @@ export function jsonBlock(value: unknown): Markup {
 ${text.length > MAX_JSON_LENGTH ? `${text.slice(0, MAX_JSON_LENGTH)}\n…` : text}</pre>`;
 }
 
-type Figure = [amount: number | string, noun: string, tone?: Tone, href?: string];
+export type Figure = [amount: number | string, noun: string, tone?: Tone, href?: string];
 
 export function tiles(figures: Figure[]): Markup {
   return html`<div class="tiles">
@@ -101,12 +129,21 @@ export function tiles(figures: Figure[]): Markup {
   </div>`;
 }
 
-type ShownFinding = Finding & Partial<ObservedEvidence['findings'][0]>;
+export const titledJson = (title: string, value: unknown): Markup | false =>
+  value !== undefined &&
+  html`<h3>${title}</h3>
+    ${jsonBlock(value)}`;
+
+/** A finding's place, message and code, in one line. */
+export const findingLine = (finding: Finding): Markup =>
+  html`${pathOf(finding)} ${finding.message} <span class="version">${finding.code}</span>`;
+
+type ShownFinding = Finding & Partial<ObservedFinding>;
 
 function findingItem(finding: ShownFinding, isAlarm: boolean): Markup {
-  const { severity, path, code, message, fix, waived, rule, firstSeen, lastSeen } = finding;
+  const { severity, fix, waived, rule, firstSeen, lastSeen } = finding;
   return html`<li class="${severity === 'error' || (isAlarm && !waived) ? 'no' : 'unknown'}">
-    <code>${formatPath(path)}</code> ${message} <span class="version">${code}</span>
+    ${findingLine(finding)}
     ${finding.count !== undefined && chip('none', count(finding.count, 'message'))}
     ${rule !== undefined && html`<p><strong>Rule:</strong> <code>${rule}</code></p>`}
     ${fix && html`<p><strong>Fix:</strong> ${fix}</p>`}

@@ -17,6 +17,8 @@ import {
   type Markup,
   moment,
   versionLabel,
+  card,
+  remark,
 } from './parts.ts';
 import { paged } from './tables.ts';
 import type { PageRequest } from './page-request.ts';
@@ -29,20 +31,21 @@ function setCard(request: PageRequest, set: SampleSet & { id: number }): Markup 
   const { shown, pager } = paged(request, id, kept, LISTED_SAMPLES);
   const given = states.map(({ name }) => name).join(' and ');
   const keptCount = sum(kept, (sample) => sample.count);
-  return html`<section class="card" id="${id}">
-    <div class="row spread">
-      <h2>${type} <span class="soft">${given && `given ${given}`}</span></h2>
-      ${chip('none', `${keptCount} of ${count(made, 'sample')} kept`)}
-    </div>
-    ${origin && html`<p class="soft">Made ${moment(origin.madeAt)}; ${describeProvenance(origin)}</p>`}
-    ${findingList(faults.findings)}
-    ${shown.map(
-      (sample) =>
-        html`<h3>${count(sample.count, 'time')}</h3>
-          ${sample.messages.map(({ body }) => jsonBlock(body))}`,
-    )}
-    ${pager}
-  </section>`;
+  const body = card(
+    type,
+    given && `given ${given}`,
+    chip('none', `${keptCount} of ${count(made, 'sample')} kept`),
+    [
+      remark(origin && html`Made ${moment(origin.madeAt)}; ${describeProvenance(origin)}`),
+      findingList(faults.findings),
+      shown.map((sample) => [
+        html`<h3>${count(sample.count, 'time')}</h3>`,
+        sample.messages.map((message) => jsonBlock(message.body)),
+      ]),
+      pager,
+    ],
+  );
+  return html`<div id="${id}">${body}</div>`;
 }
 
 /** The masked samples that one version of a sender has made for one receiver. */

@@ -1,10 +1,9 @@
 // What the pages say of a route. The gate asks only whether a deployment would make things worse,
 // so a route that passes it may still be failing in production.
 
-import { html } from 'hono/html';
 import type { Answer } from '../../../model/outcome.ts';
 import type { ObservedEvidence, RouteEvidence, RowEvidence } from '../../protocol/extras.ts';
-import { chip, type Markup, type Tone } from './parts.ts';
+import { chip, type Markup, type Tone, soft } from './parts.ts';
 
 /** The worst comes first. */
 export const STATES = {
@@ -82,6 +81,9 @@ export function evidenceCells({
         ? [whole]
         : routes.map((route) => statusOf(route, kind));
     const [, shown] = [...STATUSES].find(([status]) => statuses.includes(status)) ?? [];
-    return shown && shown[0] !== 'none' ? chip(...shown) : html`<span class="soft">–</span>`;
+    return shown && shown[0] !== 'none' ? chip(...shown) : soft('–');
   });
 }
+
+export const routeState = (route: RouteEvidence): State =>
+  stateOf({ answer: route.answer, routes: [route] });

@@ -1,11 +1,10 @@
 // What replays have found, as the fleet, drift and route pages show it.
 
 import { html } from 'hono/html';
-import { formatPath } from '../../../model/format.ts';
 import { type Route, routeKey } from '../../../model/route.ts';
 import { sum } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
-import type { ObservedEvidence, ReplaySummary } from '../../protocol/extras.ts';
+import type { ObservedEvidence, ReplaySummary, ObservedFinding } from '../../protocol/extras.ts';
 import {
   agentLink,
   chip,
@@ -15,33 +14,52 @@ import {
   moment,
   routeUrl,
   share,
-  type tiles,
+  type Figure,
+  code,
+  findingLine,
+  pathOf,
 } from './parts.ts';
 import { isWaived } from './states.ts';
-import type { ReceivedTraffic, RuleResult } from './fleet-status.ts';
+import type { ReceivedTraffic, RuleResult, FleetStatus } from './fleet-status.ts';
 import { listing } from './tables.ts';
-import type { PageRequest } from './page-request.ts';
+import { type PageRequest, searchOf } from './page-request.ts';
 
 export const ROUTE_HEADINGS = ['Sender', 'Receiver', 'Message'];
 
 export const routeCells = (request: PageRequest, route: Route): Markup[] => [
   agentLink(request, route.from),
   agentLink(request, route.to),
-  link(routeUrl(request, route), html`<code>${route.type}</code>`),
+  link(routeUrl(request, route), code(route.type)),
 ];
 
 /** A tile for the share of the messages that have a contract, if there were any. */
 export function coverageOf(
   traffic: { messages: number; isCovered: boolean }[],
   href?: string,
-): Parameters<typeof tiles>[0] {
+): Figure[] {
   const all = sum(traffic, ({ messages }) => messages);
   const covered = sum(traffic, ({ messages, isCovered }) => (isCovered ? messages : 0));
   return all > 0 ? [[share(covered, all), 'traffic covered', undefined, href]] : [];
 }
 
-export const mostFrequentFirst = ({ findings }: ObservedEvidence): ObservedEvidence['findings'] =>
+export const mostFrequentFirst = ({ findings }: ObservedEvidence): ObservedFinding[] =>
   findings.toSorted((a, b) => Number(!!a.waived) - Number(!!b.waived) || b.count - a.count);
+
+/** Those that reject any traffic, the waived ones last. */
+export const rejecting = (received: ReceivedTraffic[]): ReceivedTraffic[] =>
+  received
+    .filter(({ observed }) => observed.rejected > 0)
+    .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed)));
+
+/** Whether the visitor's search fits a route's names, or its agents' teams. */
+export function routeSearch(
+  request: PageRequest,
+  { owners }: FleetStatus,
+): (route: Route) => boolean {
+  const matches = searchOf(request);
+  return ({ from, to, type }) =>
+    matches([from, to, type, owners.get(from)?.team, owners.get(to)?.team]);
+}
 
 function rejectionCells(request: PageRequest, reception: ReceivedTraffic): unknown[] {
   const { observed } = reception;
@@ -56,8 +74,8 @@ function rejectionCells(request: PageRequest, reception: ReceivedTraffic): unkno
     isWaived(observed) ? chip('unknown', `${amount}, waived`) : chip('no', amount),
     ...routeCells(request, reception),
     first &&
-      html`<code>${formatPath(first.path)}</code> ${first.message}
-        ${others.length > 0 && html`<span class="soft">And ${others.length} more.</span>`}`,
+      html`${pathOf(first)} ${first.message}
+      ${others.length > 0 && html`<span class="soft">And ${others.length} more.</span>`}`,
     since && moment(since),
     until && moment(until),
   ];
@@ -73,9 +91,7 @@ export function rejectionTable(
     title: `Rejected in ${request.query.environment}`,
     note: 'The live receivers refuse these messages. That alone blocks no deployment.',
     headings: ['Rejected', ...ROUTE_HEADINGS, 'Finding', 'First seen', 'Last seen'],
-    items: received
-      .filter(({ observed }) => observed.rejected > 0)
-      .sort((a, b) => Number(isWaived(a.observed)) - Number(isWaived(b.observed))),
+    items: rejecting(received),
     cellsOf: (reception) => rejectionCells(request, reception),
     size,
   });
@@ -96,10 +112,8 @@ export function ruleTable(
 ): unknown {
   function explain({ broken, finding }: RuleResult): unknown {
     if (!finding) return broken > 0 && html`<div class="soft">No live version has this rule.</div>`;
-    const { path, message, code, fix, waived } = finding;
-    return html`<div>
-        <code>${formatPath(path)}</code> ${message} <span class="version">${code}</span>
-      </div>
+    const { fix, waived } = finding;
+    return html`<div>${findingLine(finding)}</div>
       <div class="soft">${waived ? `Waived until ${waived.expires}: ${waived.reason}` : fix}</div>`;
   }
   return listing(request, {
@@ -136,8 +150,8 @@ export function shiftTable(request: PageRequest, summaries: ReplaySummary[]): un
       agentLink(request, shift.from),
       agentLink(request, shift.to),
       // The shift's own route may have had no traffic.
-      link(routeUrl(request, summary), html`<code>${shift.type}</code>`),
-      html`<code>${formatPath(shift.path)}</code> ${shift.message}
+      link(routeUrl(request, summary), code(shift.type)),
+      html`${pathOf(shift)} ${shift.message}
         <div class="soft">${shift.fix}</div>`,
       moment(summary.window.end),
     ],

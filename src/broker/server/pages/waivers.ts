@@ -1,5 +1,4 @@
 import { html } from 'hono/html';
-import { formatPath } from '../../../model/format.ts';
 import { parseDay, type Waiver } from '../../../model/waiver.ts';
 import { groupBy, inTextOrder } from '../../../support/lists.ts';
 import { count } from '../../../support/text.ts';
@@ -7,7 +6,7 @@ import { DAY_MS } from '../../../support/time.ts';
 import { now } from '../clock.ts';
 import { currentVersions, distinct, pickVersions } from '../store/versions.ts';
 import { heading, type Page, searchForm } from './layout.ts';
-import { agentLink, chip, emptyState, liveChips, type Markup, versionLabel } from './parts.ts';
+import { agentLink, chip, emptyState, type Markup, code, liveVersion, pathOf } from './parts.ts';
 import { listing } from './tables.ts';
 import { searchOf, type PageRequest } from './page-request.ts';
 
@@ -46,15 +45,12 @@ export async function waiversPage(request: PageRequest): Promise<Page> {
         expiry(waiver),
         waiver.from,
         waiver.to,
-        html`<code>${waiver.type}</code>`,
-        html`<code>${formatPath(waiver.path)}</code> <span class="version">${waiver.code}</span>`,
+        code(waiver.type),
+        html`${pathOf(waiver)} <span class="version">${waiver.code}</span>`,
         waiver.reason,
         same.map(
           ({ version }) =>
-            html`<div>
-              ${agentLink(request, version.pacticipant)}
-              ${versionLabel(version.number)}${liveChips(version)}
-            </div>`,
+            html`<div>${agentLink(request, version.pacticipant)} ${liveVersion(version)}</div>`,
         ),
       ];
     },

@@ -64,6 +64,7 @@ export async function findResult(
   content: Content,
   id?: number,
 ): Promise<FullResult | undefined> {
+  // With `+ 0`, PostgreSQL uses the content's index, and does not walk all results from the newest.
   const wanted = id ?? sql`(select max(id + 0) from results where content = ${content.id})`;
   const [row] = await db.run<Tables['results'] & { number: string }>(sql`
     select r.*, v.number from results r join versions v on v.id = r.version
@@ -110,6 +111,7 @@ export async function passedContents(
   contents: readonly Content[],
   ref?: Ref,
 ): Promise<Set<number>> {
+  // Unlike `exists`, `(select 1 … limit 1) = 1` cannot be planned as a join over all results.
   const isOnRef = ({ kind, name }: Ref): Sql => sql`
     (select 1 from version_refs m where m.version = r.version and m.kind = ${kind}
       and (m.name = ${name} or r.id <= coalesce((select results_before from refs

@@ -49,7 +49,8 @@ const either = (spellings: Record<Dialect, Sql>): Sql =>
 export const oneOf = (column: Sql, query: Sql): Sql =>
   either({ sqlite: sql`${column} in (${query})`, postgres: sql`${column} = any(array(${query}))` });
 
-// A list is one parameter, so that a statement is prepared once for lists of any length.
+// A list is one parameter, so that a statement is prepared once for lists of any length. To insert
+// from one, write `where true` before `on conflict`, which SQLite would take for part of a join.
 
 /** A query for these strings. */
 export const texts = (list: readonly string[]): Sql =>

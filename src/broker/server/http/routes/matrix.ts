@@ -21,7 +21,7 @@ const SUCCESS_WORDS = { yes: 'true', no: 'false', unknown: '' };
 
 const self = (c: Exchange, path: string): object => ({ self: link(c, path) });
 
-function versionDocument(c: Exchange, version: Version): object {
+function versionInRow(c: Exchange, version: Version): object {
   const branches = shortRefs(c, version, 'branch');
   return {
     number: version.number,
@@ -38,7 +38,7 @@ function rowDocument(c: Exchange, row: ListedRow): object {
   const { consumer, providerName, provider, pact, result, evidence, isIgnored } = row;
   const party = (name: string, version?: Version): object => ({
     name,
-    version: version ? versionDocument(c, version) : null,
+    version: version ? versionInRow(c, version) : null,
     _links: self(c, pacticipantPath(name)),
   });
   const published = pact ? pactPath(pact.content, consumer.number) : versionPath(consumer);
