@@ -249,6 +249,7 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       const { deployable, row } = await broker.ask();
       expect(deployable).toBe(null);
       expect(row.agentPact.command).toMatch(/^agent-pact verify .* --call 'look up' --publish$/);
+      expect(row.agentPact.command).toContain(`--pact-url ${broker.url}/pacts/`);
       await broker.publish('P', '1', [], { agentPact: serving('look up.result') });
       expect((await broker.ask()).deployable).toBe(true);
     });

@@ -90,7 +90,7 @@ export function matrixRoutes(app: App, broker: Broker): void {
     answerer(c, {
       gather: (db) => gatherMatrix(db, query, broker.settings.replayDays),
       async render(facts) {
-        const verdict = await judgeMatrix(broker, facts);
+        const verdict = await judgeMatrix(c.var.broker, facts);
         const isProvisional = verdict.rows.some(({ isProving }) => isProving);
         return { document: await verdictDocument(c, verdict, query), isProvisional };
       },
