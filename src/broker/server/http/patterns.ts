@@ -6,8 +6,6 @@ export const BRANCH = `${PACTICIPANT}/branches/:name`;
 export const PROVIDER = '/pacts/provider/:provider';
 export const PAIR = `${PROVIDER}/consumer/:consumer`;
 export const ENVIRONMENT = '/agent-pact/environments/:name';
-
-export const HEARTBEAT = '/diagnostic/status/heartbeat';
 export const CONTENT = `${PAIR}/pact-version/:sha`;
 export const LABEL = `${PACTICIPANT}/labels/:label`;
 export const RECEIVERS = '/agent-pact/receivers';
@@ -18,3 +16,5 @@ export const WEBHOOK_LISTS = [
   '/consumer/:consumer',
   '/provider/:provider/consumer/:consumer',
 ].map((scope) => `/webhooks${scope}`);
+
+export const HEARTBEAT = '/diagnostic/status/heartbeat';

@@ -20,11 +20,7 @@ interface Fleet {
 }
 
 /** The versions that are live in an environment or, without one, each agent's latest. */
-export async function judgeFleet(
-  broker: QuietBroker,
-
-  environment?: string,
-): Promise<Fleet> {
+export async function judgeFleet(broker: QuietBroker, environment?: string): Promise<Fleet> {
   const circumstances = { destination: { environment }, isCandidate: () => false, candidates: [] };
   const [versions, stored, pairs] = await read(broker.db, async (db) => {
     const [picked, integrations] = await Promise.all([

@@ -7,7 +7,7 @@ import { findBySha } from '../store/pacts.ts';
 import { type FullResult, type ResultDetails, saveResult } from '../store/results.ts';
 import { announceResult } from '../webhooks/events.ts';
 import { saveVersion } from './versions.ts';
-import { Db } from '../store/db.ts';
+import type { Db } from '../store/db.ts';
 import { writeAndAnnounce } from '../webhooks/judged-events.ts';
 
 interface ResultInput {

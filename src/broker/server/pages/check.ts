@@ -175,7 +175,6 @@ export async function checkPage(request: PageRequest): Promise<Page> {
     pact && isStockFailure
       ? await findResult(request.broker.db, pact.content, result.id)
       : undefined;
-
   const received = await receivedRoutes(request.broker, row);
   const cards = [...evidence.routes.entries()]
     .sort(([, a], [, b]) => worstStateFirst(routeState(a), routeState(b)))

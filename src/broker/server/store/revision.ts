@@ -1,4 +1,4 @@
-import { Db } from './db.ts';
+import type { Db } from './db.ts';
 
 /** Waivers expire at midnight and summaries with age, so what was judged holds only within its minute. */
 const MINUTE_MS = 60_000;

@@ -1,6 +1,6 @@
 // Rows of any table.
 
-import { Db } from './db.ts';
+import type { Db } from './db.ts';
 import { PRIMARY_KEYS, type Tables } from './tables.ts';
 import { Sql, allOf, joined, named, sql } from './sql.ts';
 import { now } from '../clock.ts';

@@ -41,7 +41,7 @@ export type UnjudgedEvent =
       baseUrl: string;
     };
 
-/** Each with its uuid.  They are judged once their write is committed. */
+/** Each with its uuid. They are judged once their write is committed. */
 export type StoredEvents = [string, UnjudgedEvent][];
 
 /** Each code host's words for pending, passed and failed. */

@@ -11,7 +11,7 @@ import { readBody, validate, validNames } from '../body.ts';
 import { type App, hal } from '../context.ts';
 import { environmentAt, versionAt } from '../lookups.ts';
 import { ENVIRONMENT, VERSION, RECEIVERS } from '../patterns.ts';
-import { Db } from '../../store/db.ts';
+import type { Db } from '../../store/db.ts';
 import type { Environment } from '../../store/environments.ts';
 import { announceSamples } from '../../webhooks/events.ts';
 import { saveVersionOfAnyone } from '../../operations/versions.ts';
