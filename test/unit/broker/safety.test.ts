@@ -138,6 +138,8 @@ describe('bad input', () => {
     'q[][pacticipant]=C&q[][version]=1&environment=prod&ignore[][pacticipant]=P&ignore[][version]=',
     'q[][pacticipant]=P&q[][verison]=2&environment=prod',
     'q[][pacticipant]=C&q[][version]=1&enviroment=prod',
+    'q[][pacticipant]=C&q[][version]=1&latest=true&mainBranch=1',
+    'q[][pacticipant]=C&q[][version]=1&environment=prod&ignore[][pacticipant]=P&ignore[][tag]=old',
   ])('an unset variable or a slip in %s gets no yes', async (query) => {
     const broker = await startTestBroker();
     await broker.publish('C', '1', [stockPact('C', 'P')]);
@@ -145,7 +147,7 @@ describe('bad input', () => {
     await broker.deploy('C', '1');
     await broker.deploy('P', '2');
     await expect(broker.call('GET', `/matrix?${query}`)).rejects.toThrow(
-      / 400 .*(is empty|Did you mean)/,
+      / 400 .*(is empty|Did you mean|true or false|by number)/,
     );
   });
 

@@ -82,7 +82,8 @@ function choiceOf(fields: Pick<Fields | URLSearchParams, 'get'>): Choice {
   };
 }
 
-const NARROWING = ['version', 'branch', 'tag', 'environment', 'mainBranch', 'latest'];
+const FLAGS = ['mainBranch', 'latest'];
+const NARROWING = ['version', 'branch', 'tag', 'environment', ...FLAGS];
 const FIELDS = [...NARROWING, 'pacticipant', 'latestby', 'limit', 'success', 'to', 'ignore', 'q'];
 
 /** An unset variable or a slip of the pen would ask a wider question, which may well get a yes. */
@@ -91,6 +92,9 @@ function refuseSlips(parameters: URLSearchParams): void {
     const field = key.match(/[a-z_-]+/gi)?.at(-1) ?? '';
     if (value === '' && NARROWING.includes(field)) {
       throw new InputError(`${key} is empty. Give it a value, or leave it out.`);
+    }
+    if (FLAGS.includes(field) && value !== 'true' && value !== 'false') {
+      throw new InputError(`${key} must be true or false.`);
     }
     const suggestion = FIELDS.includes(field) ? '' : didYouMean(field, NARROWING);
     if (suggestion) throw new InputError(`There is no parameter ${key}.${suggestion}`);
@@ -113,6 +117,14 @@ function selectorsOf(parameters: URLSearchParams, list: string): MatrixSelector[
   });
 }
 
+/** Only a version can narrow what is ignored. Passing over anything else would ignore every version. */
+function ignoredIn(parameters: URLSearchParams): Ignored[] {
+  return selectorsOf(parameters, 'ignore').map(({ pacticipant, version, ...choice }) => {
+    if (version !== undefined || !pickOf(choice)) return { pacticipant, version };
+    throw new InputError(`Ignore all of ${pacticipant}, or one of its versions by number.`);
+  });
+}
+
 /** Reads the query string of `/matrix`. */
 export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
   refuseSlips(parameters);
@@ -131,7 +143,7 @@ export function parseMatrixQuery(parameters: URLSearchParams): MatrixQuery {
   return {
     ...destination,
     selectors,
-    ignore: selectorsOf(parameters, 'ignore'),
+    ignore: ignoredIn(parameters),
     limit: limit === undefined ? undefined : Number(limit),
     latestby: parameters.get('latestby') ?? undefined,
   };
@@ -151,6 +163,6 @@ export function parseCanIDeployQuery(parameters: URLSearchParams): MatrixQuery {
       'Give a pacticipant, a version, and either an environment or a tag as "to".',
     );
   }
-  const ignore = selectorsOf(parameters, 'ignore');
+  const ignore = ignoredIn(parameters);
   return { selectors: [{ pacticipant, version }], environment, tag, latest: true, ignore };
 }
