@@ -265,6 +265,46 @@ export function evidenceScenarios(start: () => Promise<TestBroker>) {
       });
     });
 
+    test('does not pass a sender that has lost the schemas on which a route without a pact rests', async () => {
+      const broker = await start();
+      const accepting = (type: string) => ({ direction: 'accepts', type, schema: amount() });
+      const publish = (agent: string, version: string, schemas: object[]) =>
+        broker.publish(agent, version, [], { agentPact: { schemas } });
+      const summaryOf = async (version: string) => (await broker.matrix('P', version)).summary;
+      await publish('C', '1', [accepting('invoice')]);
+      await publish('P', '1', sending(amount()).schemas);
+      await publish('P', 'bare', []);
+      await publish('P', 'receiving', [accepting('order')]);
+      await publish('P', 'moved-on', sending(amount(), { type: 'bill' }).schemas);
+      await broker.deploy('C', '1');
+      await broker.deploy('P', '1');
+      for (const version of ['bare', 'receiving']) {
+        expect(await summaryOf(version)).toMatchObject({
+          deployable: null,
+          reason: expect.stringContaining('P 1 sends invoice to C 1'),
+        });
+      }
+      expect((await summaryOf('moved-on')).deployable).toBe(true);
+      await broker.deploy('C', 'without-invoices');
+      expect((await summaryOf('bare')).deployable).toBe(true);
+    });
+
+    test.each([
+      ['invoice', 'bill'],
+      ['bill', 'invoice'],
+    ])('misses the schemas of each live version, which send %s and %s', async (...types) => {
+      const broker = await start();
+      const schemas = [{ direction: 'accepts', type: 'invoice', schema: amount() }];
+      await broker.publish('C', '1', [], { agentPact: { schemas } });
+      await broker.deploy('C', '1');
+      for (const type of types) {
+        await broker.publish('P', type, [], { agentPact: sending(amount(), { type }) });
+        await broker.release('P', type);
+      }
+      await broker.publish('P', 'bare', []);
+      expect((await broker.matrix('P', 'bare')).summary.deployable).toBe(null);
+    });
+
     test("never lets a version's schema change", async () => {
       const broker = await setUp(undefined, sending(amount()));
       await broker.publish('P', '1', [], { agentPact: sending(amount()) });

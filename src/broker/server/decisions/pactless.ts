@@ -53,6 +53,16 @@ export function judgeSchemaRoute(
   return withRoute(unknown(reason, publishCommand(pairing.consumer)), route, { proved });
 }
 
+/** A sender whose schemas are missing may still send what its forerunner did, in any shape. */
+export function judgeUnpublished(
+  { consumer, provider }: Pairing & { provider: Version },
+  route: Route,
+  forerunner: Version,
+): RowEvidence {
+  const reason = `${nameOf(provider)} has published no schema for what it sends, and ${nameOf(forerunner)} sends ${route.type} to ${nameOf(consumer)}. If it sends nothing any more, ${consumer.pacticipant} must give the type up first.`;
+  return withRoute(unknown(reason, publishCommand(provider)), route, {});
+}
+
 /** Traffic of a type for which the receiver has no contract. A waiver is how it gives the type up. */
 export function judgeUnexpectedType(
   consumer: Version,

@@ -54,7 +54,7 @@ export async function gatherMatrix(
 ): Promise<MatrixFacts> {
   const { environment } = query;
   const scope = await scopeOf(db, query);
-  const { integrations, amongNamed, selected, versions, open } = scope;
+  const { integrations, amongNamed, selected, versions, replaced, open } = scope;
   const [histories, releases] = await Promise.all([
     historiesOf(db, scope, query),
     releasesBetween(db, amongNamed, environment),
@@ -71,7 +71,7 @@ export async function gatherMatrix(
 
   const [stored, schemaPairs] = await Promise.all([
     gatherStoredEvidence(db, pairings, circumstances, replayDays),
-    gatherSchemaPairs(db, candidates, pickOf(query)),
+    gatherSchemaPairs(db, candidates, replaced, pickOf(query)),
   ]);
   const uncovered = await gatherUncovered(db, stored);
   const byConversations = await conversationRows(db, stored, replayDays);

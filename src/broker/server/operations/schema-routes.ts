@@ -5,7 +5,7 @@ import { append, groupBy } from '../../../support/lists.ts';
 import type { QuietBroker } from '../broker.ts';
 import { nameOf } from '../decisions/judge-row.ts';
 import type { InteractionOutline } from '../decisions/outline.ts';
-import { judgeSchemaRoute } from '../decisions/pactless.ts';
+import { judgeSchemaRoute, judgeUnpublished } from '../decisions/pactless.ts';
 import type { JudgedRow, Warning } from '../decisions/verdict.ts';
 import { schemasToward } from '../decisions/version-schemas.ts';
 import type { Pairing, StoredPact, Version, VersionPick } from '../model.ts';
@@ -27,6 +27,8 @@ export interface PublisherPair {
   matches: SchemaMatch[];
   /** Those of the receiver and of the sender, with any counterpart. */
   pacts: StoredPact[];
+  /** Where the sender has published nothing that it sends: its earlier version, whose schemas these are. */
+  forerunner?: Version;
 }
 
 async function counterpartsOf(
@@ -97,20 +99,47 @@ export async function schemaPairsAmong(
   }));
 }
 
+/** Each candidate without a schema for what it sends, with each version that it replaces and that has one. */
+async function forerunnersOf(
+  db: Db,
+  candidates: readonly Version[],
+  replaced: readonly Version[],
+): Promise<[candidate: Version, forerunner: Version][]> {
+  const sends = async ({ schemas }: Version): Promise<boolean> =>
+    (await readSchemas(db, schemas)).some(({ direction }) => direction === 'sends');
+  const forerunners: [Version, Version][] = [];
+  for (const earlier of replaced.filter(({ schemas }) => schemas)) {
+    for (const candidate of candidates.filter((each) => each.pacticipant === earlier.pacticipant)) {
+      if (!(await sends(candidate)) && (await sends(earlier)))
+        forerunners.push([candidate, earlier]);
+    }
+  }
+  return forerunners;
+}
+
 /** Each candidate with each version at the destination to which it sends, or which sends to it. */
 export async function gatherSchemaPairs(
   db: Db,
   candidates: readonly Version[],
+  replaced: readonly Version[],
   destination: VersionPick | undefined,
 ): Promise<PublisherPair[]> {
   const publishers = new Set(candidates.filter(({ schemas }) => schemas).map(({ id }) => id));
-  if (publishers.size === 0) return [];
+  const forerunners = await forerunnersOf(db, candidates, replaced);
+  if (publishers.size === 0 && forerunners.length === 0) return [];
   const others = destination ? await counterpartsOf(db, candidates, destination) : [];
-  return schemaPairsAmong(
+  const versions = distinct([...candidates, ...others]);
+  const pairs = await schemaPairsAmong(
     db,
-    distinct([...candidates, ...others]),
+    versions,
     (sender, receiver) => publishers.has(sender.id) || publishers.has(receiver.id),
   );
+  for (const [provider, forerunner] of forerunners) {
+    const isItsOwn = (sender: Version): boolean => sender.id === forerunner.id;
+    for (const pair of await schemaPairsAmong(db, distinct([...versions, forerunner]), isItsOwn))
+      pairs.push({ ...pair, pairing: { ...pair.pairing, provider }, forerunner });
+  }
+  return pairs;
 }
 
 /** Whether a pact already speaks for the route, or shows that the sender's requests go elsewhere. */
@@ -138,7 +167,12 @@ export async function judgeSchemaPairs(
 ): Promise<{ rows: JudgedRow[]; warnings: Warning[] }> {
   const now = new Date();
   const warnings: Warning[] = [];
-  async function judge({ pairing, matches, pacts }: PublisherPair): Promise<JudgedRow[]> {
+  async function judge({
+    pairing,
+    matches,
+    pacts,
+    forerunner,
+  }: PublisherPair): Promise<JudgedRow[]> {
     const { consumer, provider } = pairing;
     const [from, to] = [provider.pacticipant, consumer.pacticipant];
     const outlines = (
@@ -148,6 +182,10 @@ export async function judgeSchemaPairs(
       .filter((match) => !isCovered(from, to, match, outlines))
       .map(async ({ sent, accepted }): Promise<JudgedRow[]> => {
         const route = { from, to, type: sent.type };
+        if (forerunner) {
+          const evidence = judgeUnpublished(pairing, route, forerunner);
+          return accepted ? [{ ...pairing, evidence, isProving: false }] : [];
+        }
         if (!accepted) {
           const text = `${nameOf(provider)} addresses ${sent.type} to ${nameOf(consumer)}, which does not expect it.`;
           warnings.push({ text, unexpected: route });

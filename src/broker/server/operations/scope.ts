@@ -14,7 +14,7 @@ import type { Integration, Version } from '../model.ts';
 import type { Db } from '../store/db.ts';
 import { listEnvironments } from '../store/environments.ts';
 import { listIntegrations, listPacticipants } from '../store/pacticipants.ts';
-import { distinct, pickCounterparts, pickVersions } from '../store/versions.ts';
+import { distinct, pickVersions, pickWithCounterparts } from '../store/versions.ts';
 import { type History, historyOf } from './history.ts';
 
 function requireAmong(known: readonly { name: string }[], name: string, kind: string): void {
@@ -48,6 +48,8 @@ interface MatrixScope {
   selected: (Version[] | undefined)[];
   /** The selected versions, and the counterparts' versions at the destination. */
   versions: Version[];
+  /** The selected agents' own versions at the destination. */
+  replaced: Version[];
   /** The agents whose versions the question leaves open. */
   open: Set<string>;
   /** Consumers that are live somewhere, and have no version on the main branch that was asked about. */
@@ -61,8 +63,8 @@ async function refuseTagForEnvironment(
   tag: string,
   tagged: readonly Version[],
 ): Promise<void> {
-  const judged = new Set(tagged.map(({ pacticipant }) => pacticipant));
-  const live = await pickCounterparts(db, named, { by: 'environment', name: tag });
+  const judged = new Set([...named, ...tagged.map(({ pacticipant }) => pacticipant)]);
+  const live = await pickWithCounterparts(db, named, { by: 'environment', name: tag });
   const missed = live.find(({ pacticipant }) => !judged.has(pacticipant));
   if (!missed) return;
   throw new InputError(
@@ -74,12 +76,15 @@ export async function scopeOf(db: Db, query: MatrixQuery): Promise<MatrixScope> 
   const { selectors, environment } = query;
   const named = selectors.map(({ pacticipant }) => pacticipant);
   const destination = pickOf(query);
-  const [touched, counterparts, ...selected] = await Promise.all([
+  const [touched, present, ...selected] = await Promise.all([
     listIntegrations(db, named),
-    destination ? pickCounterparts(db, named, destination) : [],
+    destination ? pickWithCounterparts(db, named, destination) : [],
     ...selectors.map((selector) => resolve(db, selector)),
   ]);
-  if (counterparts.length === 0) await requireEnvironment(db, environment);
+  const isNamed = ({ pacticipant }: Version): boolean => named.includes(pacticipant);
+  const replaced = present.filter(isNamed);
+  const counterparts = present.filter((each) => !isNamed(each));
+  if (present.length === 0) await requireEnvironment(db, environment);
   if (query.tag !== undefined) await refuseTagForEnvironment(db, named, query.tag, counterparts);
 
   const amongNamed = touched.filter(
@@ -98,7 +103,7 @@ export async function scopeOf(db: Db, query: MatrixQuery): Promise<MatrixScope> 
   const isMerging = destination?.by === 'main-head' && absent.length > 0;
   const live = isMerging ? await pickVersions(db, absent, { by: 'environment' }) : [];
   const liveOffMain = [...new Set(live.map(({ pacticipant }) => pacticipant))];
-  return { integrations, amongNamed, selected, versions, open, liveOffMain };
+  return { integrations, amongNamed, selected, versions, replaced, open, liveOffMain };
 }
 
 export const isOpen = ({ open }: MatrixScope, { consumer, provider }: Integration): boolean =>

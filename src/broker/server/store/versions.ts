@@ -71,17 +71,16 @@ export const pickVersions = (
 export const pickPublishers = (db: Db, pick: VersionPick): Promise<Version[]> =>
   selectVersions(db, pickedIds(pick, EVERYONE), sql`v.schemas is not null`);
 
-/** The picked versions of all other pacticipants that have or had a pact with one of these. */
-export function pickCounterparts(
+/** The picked versions of these pacticipants, and of all that have or had a pact with one of them. */
+export function pickWithCounterparts(
   db: Db,
   names: readonly string[],
   pick: VersionPick,
 ): Promise<Version[]> {
-  const others = (own: Sql, other: Sql): Sql => sql`select ${other} from integrations
-    where ${oneOf(own, texts(names))} and not ${oneOf(other, texts(names))}`;
-  const [consumer, provider] = [sql`consumer`, sql`provider`];
-  const counterparts = sql`${others(consumer, provider)} union all ${others(provider, consumer)}`;
-  return selectVersions(db, pickedIds(pick, counterparts));
+  const everyone = sql`${texts(names)}
+    union all select provider from integrations where ${oneOf(sql`consumer`, texts(names))}
+    union all select consumer from integrations where ${oneOf(sql`provider`, texts(names))}`;
+  return selectVersions(db, pickedIds(pick, everyone));
 }
 
 /** The versions of these pacticipants that matter now: the heads of main, and all that are live. */
