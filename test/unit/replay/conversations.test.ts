@@ -467,7 +467,10 @@ describe('a replay that left something unchecked', () => {
     const lost = await summaryOf({ 'a.jsonl': gapOn(route) });
     expect(lost).toMatchObject({ ...route, messages: 0, unchecked: 'gap' });
     expect(statusOf([lost])).toBe('unreplayed');
-    for (const standing of [{ waivers: [waiver] }, { isProved: true }, { rivals: [] }])
+    expect(statusOf([lost], { isProved: true })).toBe('unreplayed');
+    const seen = { ...lost, messages: 1, offSchema: 0 };
+    expect(statusOf([lost, seen], { isProved: true })).toBe('clean');
+    for (const standing of [{ waivers: [waiver] }, { rivals: [] }])
       expect(statusOf([lost], standing)).toBe('none');
 
     const rejected = { count: 1, groups: [{ code: 'wrong-type', path: '/id', count: 1 }] };

@@ -192,10 +192,10 @@ function unreplayed(
   if (mine.length === 0 && failure.status === 'failed') {
     return { ...base, messages: failure.messages, findings: asWarnings(failure) };
   }
-  // A proof speaks for the traffic as long as the traffic met the sender's schema.
+  // A proof speaks only for traffic that was seen to meet the sender's schema.
   const recent = others.filter(({ isOld }) => !isOld);
-  const isSpokenFor =
-    isProved && recent.every(({ messages, offSchema }) => messages === 0 || offSchema === 0);
+  const seen = recent.filter(({ messages }) => messages > 0);
+  const isSpokenFor = isProved && seen.length > 0 && seen.every(({ offSchema }) => offSchema === 0);
   if (recent.length === 0 || isSpokenFor || mine.some(({ isOld }) => !isOld)) return undefined;
   const messages = countMessages(recent);
   const findings = waive<ObservedFinding>([
