@@ -17,7 +17,6 @@ const requirable = entries.filter(([name]) => !name.startsWith('vitest'));
 const ownCodeOnly = {
   name: 'own-code-only',
   resolveId(id, importer) {
-    if (id === 'typebox/schema') return { id: '#typebox', external: true };
     if (id.endsWith('/on-demand.cjs')) return { id: '#on-demand', external: true };
     if (!importer || isAbsolute(id) || /^(\.|\0|node:)/.test(id)) return null;
     if (declared.some((name) => `${id}/`.startsWith(`${name}/`))) return { id, external: true };
@@ -25,15 +24,12 @@ const ownCodeOnly = {
   },
 };
 
-/** The small CommonJS files that both builds import, and each entry's types for `require`. */
+/** The CommonJS file that both builds import, and each entry's types for `require`. */
 const filesForRequire = {
   name: 'files-for-require',
   generateBundle() {
     const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source });
     emit('on-demand.cjs', readFileSync('src/support/on-demand.cjs'));
-    // Node scans a CommonJS file that an ES module imports, which for TypeBox itself takes 40 ms.
-    const used = ['Build', 'Check', 'Meta'].map((name) => `exports.${name} = typebox.${name};\n`);
-    emit('typebox.cjs', `const typebox = require('./chunks/typebox.cjs');\n${used.join('')}`);
     for (const [name] of requirable) {
       const ignore = '// @ts-ignore: both builds have the same types.';
       emit(`${name}.d.cts`, `${ignore}\nexport * from './types/entries/${name}.js';\n`);

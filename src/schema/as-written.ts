@@ -1,8 +1,8 @@
 // Judges the numbers that JSON.parse has changed by how they were written. See support/numerals.ts.
 
-import { Check } from 'typebox/schema';
 import { canonicalJson } from '../support/canonical.ts';
 import { exactValue, hasNumerals, mapNumerals } from '../support/numerals.ts';
+import { loadTypeBox } from '../support/on-demand.cjs';
 import { divides, toDecimal } from './decimal.ts';
 import { describeValues, type Fault, fault } from './diagnosis/fault.ts';
 import { exactKeyword, namesLargeNumber, NUMBER_KEYWORDS } from './digits.ts';
@@ -121,7 +121,7 @@ const validatorOf = memoized((node: SchemaNode): Validator => {
     // Zod reads what JSON.parse gives.
     if (node.zod) return accepts(node, JSON.parse(canonicalJson(value)));
     schema ??= toTypeBox({ ...node, values: undefined }, validatorOf, true);
-    return isListedExactly(node, value) && Check(schema, value);
+    return isListedExactly(node, value) && loadTypeBox().Check(schema, value);
   };
   return validatorBy(node.isReferenced ? onceForEachValue(test) : test);
 });

@@ -1,4 +1,4 @@
-import { Meta } from 'typebox/schema';
+import { loadTypeBox } from '../support/on-demand.cjs';
 import { InputError } from '../support/input-error.ts';
 import { isObject } from '../support/json.ts';
 import { valueAt } from '../support/pointer.ts';
@@ -105,7 +105,7 @@ export class References {
     const { draft, uri: base } = from.resource;
     const uri = absolute(address, base);
     if (this.#resources.has(uri)) return this.#resources.get(uri);
-    const known: Record<string, JsonSchema> = { ...Meta, ...this.#documents };
+    const known: Record<string, JsonSchema> = { ...loadTypeBox().Meta, ...this.#documents };
     const document =
       Object.entries(known).find(([name]) => splitFragment(name)[0] === uri)?.[1] ??
       this.#load?.(uri, address, from);

@@ -1,4 +1,4 @@
-import { Build, Check } from 'typebox/schema';
+import { loadTypeBox } from '../support/on-demand.cjs';
 import { memoized } from './nodes.ts';
 import { onceForEachValue } from './once-for-each-value.ts';
 import { type Test, toTypeBox, type Validator, validatorBy } from './to-typebox.ts';
@@ -13,6 +13,7 @@ export const validatorOf = memoized((node: SchemaNode): Validator => {
   let checks = 0;
   const wrapped = (test: Test): Test => (node.isReferenced ? onceForEachValue(test) : test);
   function interpret(value: unknown): boolean {
+    const { Build, Check } = loadTypeBox();
     schema ??= toTypeBox(node, validatorOf);
     if (++checks < CHECKS_BEFORE_COMPILING) return Check(schema, value);
     const compiled = Build(schema).Evaluate();

@@ -14,6 +14,10 @@ exports.loadJsonc = () => require('#jsonc-parser');
 // cel-js is an ES module. The import map gives a copy to Jest, which cannot require one.
 exports.loadCel = () => require('#cel');
 
+// The copy of TypeBox that the build makes. A replay of sound traffic never needs it.
+let typeBox;
+exports.loadTypeBox = () => (typeBox ??= require('#typebox'));
+
 // By the package's name, so that a user's bundle finds the installed file too.
 exports.workerFile = (name) => require.resolve(`agent-pact/workers/${name}`);
 

@@ -1,3 +1,4 @@
+import { once } from '../../support/eventually.ts';
 import { HTML_COLUMNS } from './sensitive/html-columns.ts';
 import { KEY_SHAPES } from './sensitive/key-shapes.ts';
 import { LABELLED_SECRETS } from './sensitive/labelled-secrets.ts';
@@ -10,15 +11,18 @@ import { TABLE_COLUMNS } from './sensitive/table-columns.ts';
 
 export type { SensitiveKind, SensitiveSpan } from './sensitive/rule.ts';
 
-const RULES = new SignIndex<DetectionRule>([
-  ...KEY_SHAPES,
-  ...LABELLED_SECRETS,
-  ...PLACED_SECRETS,
-  ...PERSONAL_DATA,
-  TABLE_COLUMNS,
-  HTML_COLUMNS,
-  SQL_INSERTS,
-]);
+const indexedRules = once(
+  () =>
+    new SignIndex<DetectionRule>([
+      ...KEY_SHAPES,
+      ...LABELLED_SECRETS,
+      ...PLACED_SECRETS,
+      ...PERSONAL_DATA,
+      TABLE_COLUMNS,
+      HTML_COLUMNS,
+      SQL_INSERTS,
+    ]),
+);
 
 /** A label this near to the end of a span may have its own value beyond the span. */
 const LONGEST_LABEL = 24;
@@ -58,8 +62,9 @@ export function findSensitive(original: string): SensitiveSpan[] {
   const text = withEscapedSpace(original);
   const spans: SensitiveSpan[] = [];
   let furthest: SensitiveSpan | undefined;
-  for (let at = RULES.nextSign(text, 0); at >= 0; at = RULES.nextSign(text, at + 1)) {
-    for (const rule of RULES.at(text, at)) {
+  const rules = indexedRules();
+  for (let at = rules.nextSign(text, 0); at >= 0; at = rules.nextSign(text, at + 1)) {
+    for (const rule of rules.at(text, at)) {
       const match = matchAt(rule.pattern, text, at);
       if (match === null) continue;
       for (const span of rule.read(match)) {
