@@ -53,7 +53,7 @@ export function textNestsDeeperThan(text: string, limit: number): boolean {
 }
 
 /** Rules out most prose. A failed parse takes ten times as long as a good one. */
-export const MAY_BE_JSON =
+const MAY_BE_JSON =
   /^\s*(?:\{|"|\[\s*[^A-Z]|(?:true|false|null|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)\s*$)/;
 
 /** What the text says as JSON or, if it is none, the text itself. */

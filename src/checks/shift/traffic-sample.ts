@@ -5,7 +5,7 @@ import { markedBody } from '../../traffic/masking/marked-body.ts';
 import type { Marks } from '../../traffic/masking/masked-body.ts';
 import { type Observation, observed } from './measure.ts';
 
-export const MAX_ROUTES = 2000;
+const MAX_ROUTES = 2000;
 /** In characters, for the bodies and for the counts. */
 const BUDGET = 12 * 2 ** 20;
 /** Of one route in one conversation. */

@@ -5,6 +5,7 @@ import {
   asTimestamp,
   Hidden,
   HIDDEN,
+  isNumberAsText,
   lacking,
   misuse,
   NoValue,
@@ -78,6 +79,15 @@ const areSpeltAlike = (a: string, b: string): boolean =>
   a.length === b.length &&
   (a.length <= 10 || (a[10] === b[10] && b.endsWith(a.endsWith('Z') ? 'Z' : a.slice(-6))));
 
+const NUMBER_AS_TEXT = new NoValue('it compares numbers as text; read them with double()');
+
+/** Python sends a Decimal as text, and "100.00" sorts before "20.00". That must not pass for an answer. */
+function orderOfTexts(a: string, b: string): number | NoValue {
+  const isMisleading =
+    isNumberAsText(a) && isNumberAsText(b) && sign(a, b) === -sign(Number(a), Number(b));
+  return isMisleading && a !== b ? NUMBER_AS_TEXT : sign(a, b);
+}
+
 /** Below 0 if `a` comes first, and above 0 if `b` does. Texts that are both times compare as times. */
 export function order(a: unknown, b: unknown): number | NoValue {
   if (typeof a === 'number' && typeof b === 'number') return a === b ? 0 : a - b;
@@ -88,14 +98,14 @@ export function order(a: unknown, b: unknown): number | NoValue {
   const isText = typeof a === 'string' && typeof b === 'string';
   if (isText) {
     spend(a.length >> 6);
-    if (areSpeltAlike(a, b)) return sign(a, b);
+    if (areSpeltAlike(a, b)) return orderOfTexts(a, b);
   }
   if (a instanceof Time && b instanceof Time && a.kind === b.kind) return sign(a.nanos, b.nanos);
   const first = asTimestamp(a);
   const second = first && asTimestamp(b);
   if (first) spend(30);
   if (first && second) return sign(first.nanos, second.nanos);
-  return isText ? sign(a, b) : misuse('a comparison', a, b);
+  return isText ? orderOfTexts(a, b) : misuse('a comparison', a, b);
 }
 
 /** A sender that computes in binary is off in the last digits. Whole numbers are compared exactly. */

@@ -50,9 +50,20 @@ test.each([
   ["'ÄB-c'.lowerAscii() == 'Äb-c' && 'äb-C'.upperAscii() == 'äB-C'", true],
   ["'a-b-c'.replace('-', '$&') == 'a$&b$&c' && 'ab'.replace('', '.') == '.a.b.'", true],
   ['math.greatest(self.qty, self.price) == 19.99 && math.least([self.qty, 4]) == 3', true],
+  ["'100.00' <= '20.00'", 'error'],
+  ["'9' < '10'", 'error'],
+  ["'10.50' < '20.00' && '7' <= '7' && 'a10' < 'a9' && double('9.5') < double('10')", true],
   ['self.qty', 'error'],
   ['self.qty == request.qty', 'undecided'],
 ])('%s is %s', (rule, expected) => expect(verdict(rule, order)).toBe(expected));
+
+test.each(['self.paid <= self.total', 'self.paid > 0', '[self.paid].sum() > 0'])(
+  '%s is told to read decimals that are sent as text',
+  (rule) => {
+    const { findings } = rulesOf(rule).judge({ paid: '100.00', total: '20.00' });
+    expect(findings[0]?.message).toContain('with double()');
+  },
+);
 
 const oneOf = <Item>(...items: Item[]) => fc.constantFrom(...items);
 const joined = (...parts: fc.Arbitrary<string>[]) =>

@@ -25,7 +25,7 @@ export const MINUS = 0x2d;
 export const POINT = 0x2e;
 const PLUS = 0x2b;
 const LETTER_E = 0x65;
-export const LOWER_CASE = 0x20;
+const LOWER_CASE = 0x20;
 
 const wordOf = (text: string): number => Buffer.from(text).readInt32LE();
 const [NULL, TRUE, FALS] = [wordOf('null'), wordOf('true'), wordOf('fals')];
