@@ -122,6 +122,10 @@ export function mapNumerals(value: unknown, replace: (numeral: string) => unknow
 export const isNumeric = (value: unknown): value is number | bigint =>
   typeof value === 'number' || typeof value === 'bigint';
 
+/** As Python sends a Decimal. */
+export const isNumberAsText = (value: unknown): boolean =>
+  typeof value === 'string' && value.length < 64 && /^-?\d+(?:\.\d+)?$/.test(value);
+
 /** A bigint for the digits that a number would round. Every reader takes 1e20 for a double. */
 export function exactValue(numeral: string): number | bigint {
   const value = Number(numeral);

@@ -5,6 +5,7 @@ import type { Route } from '../../model/route.ts';
 import { isFieldName } from '../../support/field-name.ts';
 import { isObject } from '../../support/json.ts';
 import { append, groupBy } from '../../support/lists.ts';
+import { isNumberAsText } from '../../support/numerals.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { MASKED_KEY, REDACTED } from '../../traffic/masking/marked-body.ts';
 import { withoutPersonalKeys } from '../../traffic/masking/personal-keys.ts';
@@ -54,6 +55,16 @@ function* ofNumbers(numbers: Observation<number>[], path: string): Generator<Pla
   yield { kind: 'sign', ...averagesOf(sized, (value) => value < 0) };
 }
 
+/** Money is often sent as text. Digits that never have a point are more likely a code. */
+function decimalsIn(texts: Observation<string>[], path: string): Observation<number>[] {
+  const numerals = texts.filter(({ value }) => isNumberAsText(value));
+  const areAmounts =
+    numerals.length >= 0.9 * texts.length &&
+    numerals.some(({ value }) => value.includes('.')) &&
+    !/version|release/i.test(path);
+  return areAmounts ? numerals.map((each) => ({ ...each, value: Number(each.value) })) : [];
+}
+
 /** The share of each value that is common enough to fill much of the smaller side. */
 function* ofValues(scalars: Observation[]): Generator<PlaceMeasure> {
   const byValue = groupBy(scalars, ({ value }) => value);
@@ -82,7 +93,7 @@ function* ofPlace(byType: Map<string, Observation[]>, path: string): Generator<P
   for (const type of byType.size > 1 ? [...byType.keys()].sort() : [])
     yield { kind: 'type', noun: type, ...averagesOf(all, (value) => typeNounOf(value) === type) };
   yield* ofValues(all.filter(({ value, isMasked }) => !isMasked && typeof value !== 'object'));
-  yield* ofNumbers(of('number'), path);
+  yield* ofNumbers(of<number>('number').concat(decimalsIn(of('text'), path)), path);
   for (const noun of ['text', 'list']) {
     const averages = averagesOf(of<string>(noun), ({ length }) => Math.log10(length || 0.5));
     yield { kind: 'length', noun, ...averages };

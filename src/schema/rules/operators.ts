@@ -5,7 +5,6 @@ import {
   asTimestamp,
   Hidden,
   HIDDEN,
-  isNumberAsText,
   lacking,
   misuse,
   NoValue,
@@ -13,7 +12,7 @@ import {
   TEXT_PER_STEP,
   Time,
 } from './values.ts';
-import { exactValue, isNumeric } from '../../support/numerals.ts';
+import { exactValue, isNumberAsText, isNumeric } from '../../support/numerals.ts';
 
 export type Truth = boolean | NoValue;
 

@@ -1,7 +1,7 @@
 // What a rule computes with, beside JSON's own values. A number is a bigint only if it is a
 // whole one beyond 2^53 whose digits are known.
 
-import { isNumeric } from '../../support/numerals.ts';
+import { isNumberAsText, isNumeric } from '../../support/numerals.ts';
 import { Budget } from '../budget.ts';
 
 /** In place of a value that could not be computed. It is passed on, as CEL passes on errors. */
@@ -83,9 +83,6 @@ export function kindOf(value: unknown): string {
   if (value === null || value === undefined) return 'null';
   return KINDS[typeof value] ?? (Array.isArray(value) ? 'a list' : 'an object');
 }
-
-export const isNumberAsText = (value: unknown): boolean =>
-  typeof value === 'string' && value.length < 64 && /^-?\d+(?:\.\d+)?$/.test(value);
 
 /** Why `operation` has no value for these operands. */
 export function misuse(operation: string, ...operands: unknown[]): NoValue {

@@ -116,6 +116,17 @@ describe('a baseline', () => {
     expect(report.outcome).toBe('holds');
   });
 
+  test('an amount that is sent as text has a scale, and a version or a code has none', async () => {
+    const withTexts = (amountOf, major) =>
+      bills(() => ({
+        amount: amountOf(bill().amount),
+        version: `${major}.${pick(1, 2, 3, 4, 5, 6)}`,
+        zip: String(major * 10_000 + Math.floor(random() * 9999)),
+      }));
+    const inDollars = withTexts((cents) => (cents / 100).toFixed(2), 1);
+    expect(told(await compare(inDollars, withTexts(String, 7)))).toEqual(['scale bill/amount']);
+  });
+
   test('a total collapse shows in ten messages, beside many fields that vary', async () => {
     const few = (cabin) =>
       bills(
