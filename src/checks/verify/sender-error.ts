@@ -11,8 +11,9 @@ const LACKS_SETUP =
 
 function describe(thrown: unknown): string {
   if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
-  const cause = thrown.cause instanceof Error ? `\nCaused by ${String(thrown.cause)}` : '';
-  return String(thrown) + (cause.includes(thrown.message) ? '' : cause);
+  const { cause, message } = thrown;
+  const isUntold = cause instanceof Error && !message.includes(cause.message);
+  return String(thrown) + (isUntold ? `\nCaused by ${String(cause)}` : '');
 }
 
 /** Why a sender made no message, in its own words, which are masked since reports get passed around. */

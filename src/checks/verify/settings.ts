@@ -3,7 +3,7 @@ import { isContract } from '../../contracts/is-contract.ts';
 import { checkHeaders } from '../../support/http/headers.ts';
 import { isObject } from '../../support/json.ts';
 import { nearest } from '../../support/resemblance.ts';
-import { wrongShape } from '../../support/shape.ts';
+import { flagAt, wrongShape } from '../../support/shape.ts';
 import { refuseUnknownOptions } from '../../support/options.ts';
 import { checkIdentity } from './sampling.ts';
 import { BROKER_OPTIONS, VERIFY_OPTIONS, type VerifyOptions } from './options.ts';
@@ -35,12 +35,14 @@ function checkKinds(options: VerifyOptions): void {
     const wrong = names.find((name) => options[name] && kindOf(options[name]) !== kind);
     if (wrong) throw wrongShape(`The option ${wrong}`, kind);
   }
-  const { contracts = [], keepSamples = true } = options;
+  const { contracts = [] } = options;
   if (!contracts.every(isContract)) {
     throw wrongShape('The option contracts', 'a list of what contract() returns');
   }
-  // The text "false" would otherwise send the samples.
-  if (typeof keepSamples !== 'boolean') throw wrongShape('The option keepSamples', 'true or false');
+  // The text "false" would otherwise send samples, make calls that have effects, or narrow a proof.
+  for (const name of ['keepSamples', 'callVariants', 'declaredOnly'] as const) {
+    if (options[name] !== undefined) flagAt(options[name], `The option ${name}`);
+  }
 }
 
 /** A misspelt name would lose its section's settings, such as the number of samples, unnoticed. */

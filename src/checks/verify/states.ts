@@ -34,23 +34,22 @@ export class StateChanger {
     return states.some(({ name }) => this.#url !== undefined || this.#handlers.has(name));
   }
 
-  /** Sets the states up, runs `work` with the values that this gave, and tears them down. */
+  /** Sets the states up, runs `work` with the values that this gave, and tears each down whatever fails. */
   async during(
-    states: readonly ProviderState[],
+    [state, ...inner]: readonly ProviderState[],
     timeoutMs: number,
     work: (values: JsonObject) => Promise<void>,
+    values: JsonObject = {},
   ): Promise<void> {
-    const entered: ProviderState[] = [];
-    let values: JsonObject = {};
+    if (!state) return work(values);
+    const given = await this.#step(state, 'setup', timeoutMs);
     try {
-      for (const state of states) {
-        const given = await this.#step(state, 'setup', timeoutMs);
-        if (isObject(given)) values = { ...values, ...(given as JsonObject) };
-        entered.unshift(state);
-      }
-      await work(values);
+      await this.during(inner, timeoutMs, work, {
+        ...values,
+        ...(isObject(given) && (given as JsonObject)),
+      });
     } finally {
-      for (const state of entered) await this.#step(state, 'teardown', timeoutMs);
+      await this.#step(state, 'teardown', timeoutMs);
     }
   }
 

@@ -141,6 +141,30 @@ test('states are set up around their samples, and afresh for each call', async (
   expect(log.join(' ')).toBe('+a sample sample -a +b sample -b +b sample -b');
 });
 
+test('a teardown that fails does not keep the other states from being torn down', async () => {
+  const tornDown: string[] = [];
+  const stateHandlers = {
+    outer: { teardown: () => tornDown.push('outer') },
+    inner: { teardown: () => Promise.reject(new Error('still in use')) },
+  };
+  const { first } = await verifyOrder(good, { stateHandlers }, [
+    messageOf('order', Order, { providerStates: [{ name: 'outer' }, { name: 'inner' }] }),
+  ]);
+  expect(tornDown).toEqual(['outer']);
+  expect(first.outcome).toBe('undecided');
+  expect(first.findings[0].message).toContain('still in use');
+});
+
+test.each([
+  ['failed', 'the lookup of db failed'],
+  ['no order: the disk is full', 'the disk is full'],
+])("a sender's error %j tells its cause once", async (message, cause) => {
+  const error = new Error(message, { cause: new Error(cause) });
+  const produce = ({ sample }) => (sample === 0 ? good() : Promise.reject(error));
+  const { first } = await verifyOrder({ produce, samples: 2 });
+  expect(first.findings[0].message.split(cause)).toHaveLength(2);
+});
+
 test('a state that cannot be set up is no sample and no pass', async () => {
   const stateHandlers = { paid: () => Promise.reject(new Error('no database')) };
   const { first } = await verifyOrder(good, { stateHandlers }, [
@@ -152,6 +176,7 @@ test('a state that cannot be set up is no sample and no pass', async () => {
 
 test.each([
   [{ samples: 0 }, 'samples is 0'],
+  [{ declaredOnly: 'false' }, 'declaredOnly must be true or false'],
   [{ sample: 50 }, 'Did you mean samples?'],
   [{ sends: { order: { produce: good, sample: 50 } } }, 'Did you mean samples?'],
   [{ samples: 2e6 }, 'limit'],

@@ -1,5 +1,4 @@
 import { InputError } from '../../../support/input-error.ts';
-import { wrongShape } from '../../../support/shape.ts';
 import type { Interaction, Transport } from '../../../contracts/pact/model.ts';
 import type { McpTarget } from '../mcp/mcp-sender.ts';
 import type { VerifyOptions } from '../options.ts';
@@ -7,8 +6,7 @@ import type { Stock } from '../stock/stock.ts';
 import { parseUrl } from '../../../support/http/client.ts';
 import { below, type Endpoint } from './http.ts';
 import type { Sender } from './sender.ts';
-
-const PROTOCOLS = ['pact', 'mcp', 'a2a'];
+import { requireChoice } from '../../../support/options.ts';
 
 interface SenderContext {
   agent: string;
@@ -41,8 +39,6 @@ async function openMcp(
   if (version !== undefined && !/^\d{4}-\d\d-\d\d$/.test(version)) {
     throw new InputError(`mcpVersion is ${version}. Give a revision's date, such as 2026-07-28.`);
   }
-  // The text "false" would otherwise make calls that have effects.
-  if (typeof variants !== 'boolean') throw wrongShape('The option callVariants', 'true or false');
   if (variants && call.length === 0)
     throw new InputError('Variants go only to tools that may be called. Name them with --call.');
   const { mcpSender } = await import('../mcp/mcp-sender.ts');
@@ -80,9 +76,7 @@ export async function openSenders(
   context: SenderContext,
 ): Promise<Sender[]> {
   const { command, url, transport, protocol } = options;
-  if (protocol !== undefined && !PROTOCOLS.includes(protocol)) {
-    throw new InputError(`protocol is ${protocol}. Use one of ${PROTOCOLS.join(', ')}.`);
-  }
+  requireChoice('protocol', protocol ?? 'pact', ['pact', 'mcp', 'a2a']);
   if (command?.trim() === '') throw new InputError('The command is empty.');
   if (transport) return [await openMcp({ transport }, options, context)];
   const recorded = new Set(context.interactions.map((each) => transportOf(each)?.protocol));
