@@ -27,7 +27,7 @@ export interface ContractOptions {
 }
 
 /** A request or a response: a schema, or a one-way contract, which may have versions. */
-type Part = Schema | MessageContract;
+type CallPart = Schema | MessageContract;
 
 type PartTypes<Given> = Given extends MessageContract<infer Types> ? Types : SchemaTypes<Given>;
 
@@ -43,7 +43,7 @@ export function contract<const All extends Versions, const Current extends keyof
   options?: ContractOptions,
 ): MessageContract<VersionedTypes<All, Current>>;
 /** A call: a request and its response. */
-export function contract<const Request extends Part, const Response extends Part>(
+export function contract<const Request extends CallPart, const Response extends CallPart>(
   type: string,
   definition: { request: Request; response: Response },
   options?: ContractOptions,

@@ -5,8 +5,8 @@ import type { MessageSchema } from '../schema/types.ts';
 import { refuseVanishing, requiresAnyValue } from './as-written.ts';
 import { andThen, once, type Eventually } from '../support/eventually.ts';
 import { explainRefusal } from './explain-refusal.ts';
-import type { Side } from './export/losses.ts';
-import { type Compiler, isZod3, libraryOf, type Verdict } from './library.ts';
+import type { SchemaSide } from './export/losses.ts';
+import { type Compiler, isZod3, libraryOf, type LibraryVerdict } from './library.ts';
 import { type Unversioned, unversionedMessage } from './schema-message.ts';
 import type { LibrarySchema, Message, Parsed, Refused } from './types.ts';
 
@@ -39,7 +39,7 @@ export function libraryMessage(
   const twin = allow.length === 0 && BY_SCHEMA.get(schema);
   if (twin) return unversionedMessage(type, twin);
   const library = libraryOf(schema, compile);
-  const exported = (side: Side): (() => MessageSchema) =>
+  const exported = (side: SchemaSide): (() => MessageSchema) =>
     once(() => {
       const made = within(`contract ${type}`, () => library.export(side));
       return allow.length > 0 ? { ...made, allow } : made;
@@ -53,7 +53,7 @@ export function libraryMessage(
     return within(`contract ${type}`, () => checkerOf(input));
   }
 
-  function conclude(verdict: Verdict, body: unknown, options?: CheckOptions): Parsed {
+  function conclude(verdict: LibraryVerdict, body: unknown, options?: CheckOptions): Parsed {
     if (!verdict.success) {
       return { ok: false, findings: explainRefusal(checker, body, verdict.error.issues, options) };
     }
@@ -63,14 +63,14 @@ export function libraryMessage(
   }
 
   const later = (
-    verdict: Promise<Verdict>,
+    verdict: Promise<LibraryVerdict>,
     body: unknown,
     options?: CheckOptions,
   ): Promise<Parsed> => verdict.then((settled) => conclude(settled, body, options), threw);
 
   function receive(body: unknown, options?: CheckOptions): Eventually<Parsed> {
     checker ??= prepare();
-    let verdict: Eventually<Verdict>;
+    let verdict: Eventually<LibraryVerdict>;
     try {
       verdict = validate(body);
     } catch (cause) {

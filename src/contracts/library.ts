@@ -5,28 +5,28 @@ import { InputError } from '../support/input-error.ts';
 import type { MessageSchema } from '../schema/types.ts';
 import { exportStandard } from './export/export-standard.ts';
 import { exportZod } from './export/export-zod.ts';
-import type { Side } from './export/losses.ts';
+import type { SchemaSide } from './export/losses.ts';
 import { holdsAsync } from './export/zod-changes.ts';
 import { fromZod3 } from './export/zod3.ts';
 import type { LibrarySchema } from './types.ts';
 import { andThen, type Eventually } from '../support/eventually.ts';
 
 /** The shape of Zod's `safeParse`, so that the commonest library's answer needs no copying. */
-export type Verdict =
+export type LibraryVerdict =
   | { success: true; data: unknown }
   | { success: false; error: { issues: readonly StandardSchemaV1.Issue[] } };
 
-export type Validate = (body: unknown) => Eventually<Verdict>;
+type Validate = (body: unknown) => Eventually<LibraryVerdict>;
 
 /** What a contract needs of the library in which its schema is written. */
 interface Library {
-  export(side: Side): MessageSchema;
+  export(side: SchemaSide): MessageSchema;
   validate: Validate;
 }
 
 interface ZodParser {
-  safeParse: (body: unknown, context?: { jitless: boolean }) => Verdict;
-  safeParseAsync: (body: unknown) => Promise<Verdict>;
+  safeParse: (body: unknown, context?: { jitless: boolean }) => LibraryVerdict;
+  safeParseAsync: (body: unknown) => Promise<LibraryVerdict>;
 }
 
 /** Gives a faster equal of a Zod 4 schema, or the schema itself. */
@@ -78,7 +78,7 @@ function zodValidator(schema: ZodParser, compile?: Compiler): Validate {
   };
 }
 
-const toVerdict = (result: StandardSchemaV1.Result<unknown>): Verdict =>
+const toVerdict = (result: StandardSchemaV1.Result<unknown>): LibraryVerdict =>
   result.issues
     ? { success: false, error: { issues: [...result.issues] } }
     : { success: true, data: result.value };

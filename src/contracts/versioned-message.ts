@@ -30,7 +30,7 @@ export interface Versioning {
   upgrade?: Record<string, Upgrade>;
 }
 
-interface Version {
+interface MessageVersion {
   name: string;
   message: Message;
   tag: VersionTag;
@@ -46,7 +46,7 @@ function noSuchVersion(name: unknown, names: string[]): string {
   return `has no version ${String(name)}.${hint}`;
 }
 
-function readVersions(given: Versioning, key: string): Version[] {
+function readVersions(given: Versioning, key: string): MessageVersion[] {
   const names = [...given.versions.keys()];
   if (given.current === undefined)
     throw new InputError(`needs current: one of ${names.join(', ')}.`);
@@ -75,8 +75,8 @@ function readVersions(given: Versioning, key: string): Version[] {
   });
 }
 
-function indexByTag(versions: Version[]): Map<unknown, Version> {
-  const byTag = new Map<unknown, Version>();
+function indexByTag(versions: MessageVersion[]): Map<unknown, MessageVersion> {
+  const byTag = new Map<unknown, MessageVersion>();
   for (const version of versions) {
     const { key, values, isDefault } = version.tag;
     for (const value of isDefault ? [...values, undefined] : values) {
@@ -93,7 +93,7 @@ function indexByTag(versions: Version[]): Map<unknown, Version> {
 }
 
 /** What an upgrade gives must pass the current version, so that version's lost rules apply to it too. */
-function acceptedWithUpgrade(version: Version, current: Version): MessageSchema {
+function acceptedWithUpgrade(version: MessageVersion, current: MessageVersion): MessageSchema {
   const accepted = version.accepted();
   const { losses, rules = [] } = current.accepted();
   const lacksRule = rules.some(({ rule }) => !accepted.rules?.some((own) => own.rule === rule));
@@ -109,7 +109,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
   const byName = new Map(versions.map((version) => [version.name, version]));
   const byTag = indexByTag(versions);
   const current = named(String(given.current));
-  const union = (schemaOf: (version: Version) => MessageSchema): MessageSchema => ({
+  const union = (schemaOf: (version: MessageVersion) => MessageSchema): MessageSchema => ({
     ...unionOfVersions(versions.map(schemaOf)),
     ...schemaNotes({ rules: rulesOfVersions(message, (name) => schemaOf(named(name))) }),
   });
@@ -122,13 +122,13 @@ export function versionedMessage(type: string, given: Versioning): Message {
     }),
   );
 
-  function named(name: string): Version {
+  function named(name: string): MessageVersion {
     const version = byName.get(String(name));
     if (!version) throw new InputError(`contract ${type} ${noSuchVersion(name, names)}`);
     return version;
   }
 
-  const claimedBy = (body: unknown): Version | undefined =>
+  const claimedBy = (body: unknown): MessageVersion | undefined =>
     isObject(body) ? byTag.get(body[key]) : undefined;
 
   function unrecognised(body: unknown, options?: CheckOptions): Refused {
@@ -144,7 +144,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
   }
 
   function upgraded(
-    { name, upgrade }: Version,
+    { name, upgrade }: MessageVersion,
     old: Parsed,
     options?: CheckOptions,
   ): Eventually<Parsed> {
@@ -168,7 +168,7 @@ export function versionedMessage(type: string, given: Versioning): Message {
     });
   }
 
-  function otherThanNamed({ name, tag }: Version): Refused {
+  function otherThanNamed({ name, tag }: MessageVersion): Refused {
     const what = `is not ${name}, the version that the sender names.`;
     const fix = `Send ${describeValues(tag.values)}, or name the other version in the sender.`;
     const finding = { ...atRoot('wrong-version', what, fix), path: childPointer('', key) };

@@ -21,7 +21,7 @@ export interface Recording {
 /** One interaction, each time that it was given with other examples, by the text of those. */
 type GivenExamples = Map<string, NewInteraction>;
 
-interface PactDraft {
+interface RecordedPact {
   folder: string;
   pair: Pair;
   given: Map<string, GivenExamples>;
@@ -71,7 +71,7 @@ const sizeOf = (file: string): number | undefined =>
 
 /** All that one writer has recorded in this run. */
 export class PactDrafts {
-  readonly #drafts = new Map<string, PactDraft>();
+  readonly #drafts = new Map<string, RecordedPact>();
   readonly #writerFor: (folder: string) => string;
 
   constructor(writerFor: (folder: string) => string) {
@@ -120,7 +120,7 @@ export class PactDrafts {
     });
   }
 
-  #write(draft: PactDraft): void {
+  #write(draft: RecordedPact): void {
     const { folder, pair, given, unsaved } = draft;
     if (unsaved.size === 0) return;
     const interactions = [...unsaved].map((key) => merged(given.get(key) as GivenExamples));
@@ -129,13 +129,13 @@ export class PactDrafts {
     draft.isLarge = (sizeOf(draft.file) ?? 0) > SMALL_PACT_BYTES;
   }
 
-  #draft(folder: string, pair: Pair): PactDraft {
+  #draft(folder: string, pair: Pair): RecordedPact {
     const id = receiptId({ folder, ...pair, key: '' });
     const known = this.#drafts.get(id);
     // Whoever deletes a pact wants to start it afresh.
     const isGone = known?.file && known.unsaved.size === 0 && sizeOf(known.file) === undefined;
     if (known && !isGone) return known;
-    const draft: PactDraft = { folder, pair, given: new Map(), unsaved: new Set() };
+    const draft: RecordedPact = { folder, pair, given: new Map(), unsaved: new Set() };
     this.#drafts.set(id, draft);
     return draft;
   }

@@ -1,6 +1,6 @@
 import type * as Vitest from 'vitest';
 
-type Runner = Pick<
+type VitestRunner = Pick<
   typeof Vitest.TestRunner,
   'getCurrentTest' | 'getCurrentSuite' | 'getSuiteHooks'
 >;
@@ -11,10 +11,10 @@ const SUITE_ENTRY = ['vitest', 'suite'].join('/');
 /** What vitest knows of the running test. Before 4.1 these functions have an entry of their own. */
 export async function runnerOf(
   vitest: Partial<Pick<typeof Vitest, 'TestRunner'>>,
-): Promise<Runner> {
+): Promise<VitestRunner> {
   if (vitest.TestRunner) return vitest.TestRunner;
-  const suite = (await import(/* @vite-ignore */ SUITE_ENTRY)) as Runner & {
-    getHooks: Runner['getSuiteHooks'];
+  const suite = (await import(/* @vite-ignore */ SUITE_ENTRY)) as VitestRunner & {
+    getHooks: VitestRunner['getSuiteHooks'];
   };
   // In vitest 3 only the worker knows the file of a suite that is being collected.
   const worker = (): { current?: Vitest.RunnerTask } =>
@@ -22,6 +22,6 @@ export async function runnerOf(
   const getCurrentSuite = (() => ({
     ...suite.getCurrentSuite(),
     file: worker().current?.file,
-  })) as unknown as Runner['getCurrentSuite'];
+  })) as unknown as VitestRunner['getCurrentSuite'];
   return { ...suite, getCurrentSuite, getSuiteHooks: suite.getHooks };
 }

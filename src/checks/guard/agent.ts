@@ -21,7 +21,7 @@ import type { Route } from '../../model/route.ts';
 import { type CallGuards, createCallGuards, isUnanswered } from './call-guards.ts';
 import { requireFunction } from '../../support/options.ts';
 
-type Handler = (body: unknown, ...rest: unknown[]) => unknown;
+type Guarded = (body: unknown, ...rest: unknown[]) => unknown;
 
 interface RouteOptions extends GuardOptions {
   from?: string;
@@ -32,7 +32,7 @@ interface RouteOptions extends GuardOptions {
 
 const VERSIONS = ['version', 'responseVersion'];
 
-function guardMessage(guard: Guard, handler: Handler): Handler {
+function guardMessage(guard: Guard, handler: Guarded): Guarded {
   const later = (checked: Promise<unknown>, rest: unknown[]): unknown =>
     checked.then((value) => (value === DROPPED ? undefined : handler(value, ...rest)));
   return (body, ...rest) => {
@@ -44,9 +44,9 @@ function guardMessage(guard: Guard, handler: Handler): Handler {
 
 function guardCall(
   { request, response, recordFailure }: CallGuards,
-  handler: Handler,
+  handler: Guarded,
   isRecording: boolean,
-): Handler {
+): Guarded {
   const orUndefined = (value: unknown): unknown => (value === DROPPED ? undefined : value);
   const call = (
     recording: RecordedWith,
@@ -77,7 +77,7 @@ function guardCall(
 }
 
 /** The callers of an async function expect a promise, which rejects rather than throws. */
-function promising(guarded: Handler): Handler {
+function promising(guarded: Guarded): Guarded {
   return (body, ...rest) => {
     try {
       return Promise.resolve(guarded(body, ...rest));
@@ -92,8 +92,8 @@ function wrap(
   { from, to }: Omit<Route, 'type'>,
   side: GuardSide,
   options: RouteOptions,
-  handler: Handler,
-): Handler {
+  handler: Guarded,
+): Guarded {
   if (!isContract(contract)) throw new InputError('A guard needs a contract, made by contract().');
   requireFunction(`What the guard of ${contract.type} wraps`, handler);
   const route = { from, to, type: contract.type };
@@ -117,12 +117,12 @@ export function createAgent<Mode extends GuardMode = 'throw'>(
   checkGuardOptions('createAgent', defaults);
   const agent = {
     name,
-    receives(contract: Contract, options: RouteOptions, handler: Handler): Handler {
+    receives(contract: Contract, options: RouteOptions, handler: Guarded): Guarded {
       const from = nameAt(options?.from, 'The option from of receives()');
       checkGuardOptions('receives', options, ['from', ...VERSIONS]);
       return wrap(contract, { from, to: name }, 'receiver', { ...defaults, ...options }, handler);
     },
-    sends(contract: Contract, options: RouteOptions, transmit: Handler): Handler {
+    sends(contract: Contract, options: RouteOptions, transmit: Guarded): Guarded {
       const to = nameAt(options?.to, 'The option to of sends()');
       checkGuardOptions('sends', options, ['to', ...VERSIONS]);
       return wrap(contract, { from: name, to }, 'sender', { ...defaults, ...options }, transmit);

@@ -42,16 +42,16 @@ export interface ToolCall<Context = unknown> {
   readonly conversationId?: string | undefined;
 }
 
-type Step<Input, Context, Result> = (
+type HarnessStep<Input, Context, Result> = (
   input: Input,
   call: ToolCall<Context>,
 ) => Result | PromiseLike<Result>;
 
 interface Steps<Input = unknown, Context = unknown> {
   /** Gives the arguments in the form that the later steps are to see. */
-  normalise?: Step<Input, Context, Input> | undefined;
+  normalise?: HarnessStep<Input, Context, Input> | undefined;
   /** Only `true` permits the call. A string is the reason for refusing, which the model reads. */
-  authorise?: Step<Input, Context, boolean | string> | undefined;
+  authorise?: HarnessStep<Input, Context, boolean | string> | undefined;
 }
 
 /** The compiler reads `run`'s result before it knows the contract, so `'ok'` is a `string` by then. */
@@ -73,7 +73,7 @@ export interface HarnessTool<Source = Contract | ToolDefinition, Context = unkno
 > {
   /** A contract, or a definition in MCP's or a vendor's format. */
   tool: Source;
-  run: Step<
+  run: HarnessStep<
     NoInfer<ArgumentsOf<Source>>,
     Context,
     NoInfer<Source extends CallContract ? Widened<SendableResponse<Source>> : unknown>

@@ -20,7 +20,7 @@ export interface Unreached {
 }
 
 /** A way from one place of a schema to another. */
-interface Step {
+interface CoverageStep {
   about: Unreached;
   node?: SchemaNode;
   /** The parts of a value that go this way. */
@@ -60,10 +60,10 @@ const undeclaredValues =
 const hasBranches = ({ anyOf, oneOf, condition, types = [] }: SchemaNode): boolean =>
   !!(anyOf ?? oneOf ?? condition) || types.length > 1;
 
-function fieldSteps(part: SchemaNode, path: string): Step[] {
+function fieldSteps(part: SchemaNode, path: string): CoverageStep[] {
   const { properties, prefixItems = [], items, patternProperties, additionalProperties } = part;
-  const steps: Step[] = [];
-  const add = (key: string | number, node: SchemaNode, take: Step['take']): unknown =>
+  const steps: CoverageStep[] = [];
+  const add = (key: string | number, node: SchemaNode, take: CoverageStep['take']): unknown =>
     steps.push({ about: { kind: 'field', path: childPointer(path, key) }, node, take });
   properties?.forEach((node, key) => add(key, node, valueOfKey(key)));
   prefixItems.forEach((node, at) => add(at, node, itemsFrom(at, at + 1)));
@@ -75,8 +75,12 @@ function fieldSteps(part: SchemaNode, path: string): Step[] {
   return steps;
 }
 
-function* branchSteps(part: SchemaNode, path: string): Generator<Step> {
-  const branch = (name: string, isTaken: (value: Json) => boolean, node?: SchemaNode): Step => ({
+function* branchSteps(part: SchemaNode, path: string): Generator<CoverageStep> {
+  const branch = (
+    name: string,
+    isTaken: (value: Json) => boolean,
+    node?: SchemaNode,
+  ): CoverageStep => ({
     about: { kind: 'branch', path, name },
     node,
     take: (value) => (isTaken(value) ? [value] : []),
@@ -124,7 +128,7 @@ class CoveredPlace {
   readonly node: SchemaNode;
   readonly path: string;
   readonly outer: CoveredPlace | undefined;
-  readonly steps: Step[];
+  readonly steps: CoverageStep[];
   /** The listed values that have not come, as JSON. */
   readonly unseen: Set<string>;
   /** Branches that overlap bring one object here many times. */
@@ -133,7 +137,7 @@ class CoveredPlace {
   constructor(node: SchemaNode, path: string, outer?: CoveredPlace) {
     [this.node, this.path, this.outer] = [node, path, outer];
     const parts = conjuncts(node);
-    let steps: Step[] = [];
+    let steps: CoverageStep[] = [];
     for (const part of parts)
       steps = steps.concat(
         fieldSteps(part, path),
@@ -151,7 +155,7 @@ class CoveredPlace {
     return targetOf(this.node) === targetOf(node) ? this : this.outer && this.outer.#around(node);
   }
 
-  placeOf(step: Step): CoveredPlace | undefined {
+  placeOf(step: CoverageStep): CoveredPlace | undefined {
     const { node, about } = step;
     if (!node || isPlain(node)) return undefined;
     return (step.place ??= this.#around(node) ?? new CoveredPlace(node, about.path, this));

@@ -4,7 +4,7 @@ import { isObject } from '../../support/json.ts';
 import { FORMATS } from '../../schema/formats.ts';
 import { mapSubschemas } from '../../schema/keywords.ts';
 import type { JsonSchema, MessageSchema } from '../../schema/types.ts';
-import { acceptsLess, collectLosses, type Side, type Sketch, widened } from './losses.ts';
+import { acceptsLess, collectLosses, type SchemaSide, type Sketch, widened } from './losses.ts';
 import { ANY_STRING, exportPattern, withExactUnitLengths, withUnitLengths } from './strings.ts';
 
 /** Set by a library's hook on a subschema that is narrower than the library. Its value is the kind. */
@@ -106,7 +106,7 @@ function withLosses(subschema: JsonSchema): JsonSchema {
 }
 
 /** The export of a library other than Zod. Unless it is known to be whole, its root is marked. */
-export function exportStandard(schema: StandardJSONSchemaV1, side: Side): MessageSchema {
+export function exportStandard(schema: StandardJSONSchemaV1, side: SchemaSide): MessageSchema {
   function convert(libraryOptions?: Record<string, unknown>): Sketch {
     try {
       return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });

@@ -18,7 +18,7 @@ import {
   acceptsLess,
   collectLosses,
   holdsLoss,
-  type Side,
+  type SchemaSide,
   type Sketch,
   widened,
   withoutLosses,
@@ -66,7 +66,7 @@ const metaOf = (schema: $ZodType & { meta?: () => GlobalMeta }): GlobalMeta | un
 
 /** Zod's own export is exact in neither direction. This one marks what its user's code hides. */
 class ZodExport implements ZodWalk {
-  readonly side: Side;
+  readonly side: SchemaSide;
   readonly #root: $ZodType;
   /** Holds undefined for a schema whose export is under way. */
   readonly #exported = new Map<$ZodType, { sketch: Sketch; size: number } | undefined>();
@@ -78,7 +78,7 @@ class ZodExport implements ZodWalk {
   /** How many subschemas have been written out. */
   #size = 0;
 
-  constructor(root: $ZodType, side: Side) {
+  constructor(root: $ZodType, side: SchemaSide) {
     this.#root = root;
     this.side = side;
   }
@@ -302,6 +302,6 @@ class ZodExport implements ZodWalk {
 /** A schema that is built anew for each test or request then needs no new checker. */
 const finished = byContent(collectLosses);
 
-export function exportZod(schema: $ZodType, side: Side): MessageSchema {
+export function exportZod(schema: $ZodType, side: SchemaSide): MessageSchema {
   return finished(new ZodExport(schema, side).document());
 }

@@ -5,7 +5,7 @@ import type { JsonSchema, Loss, MessageSchema } from '../../schema/types.ts';
 import { WIDENED_KEYWORD } from '../../schema/zod-rule/definition.ts';
 
 /** What a library reads, or what it gives back. */
-export type Side = 'input' | 'output';
+export type SchemaSide = 'input' | 'output';
 
 type Mark = Omit<Loss, 'path'>;
 

@@ -5,7 +5,7 @@ import {
   acceptsLess,
   hasOwnLoss,
   holdsLoss,
-  type Side,
+  type SchemaSide,
   type Sketch,
   widened,
   withoutLosses,
@@ -75,7 +75,7 @@ function carriedOutput(sketch: Sketch, schema: $ZodType): Sketch {
 }
 
 /** Replaces the losses of `sketch`, the export of `schema`, with a rule that is exact, where there is one. */
-export function carried(sketch: Sketch, schema: $ZodType, side: Side): Sketch {
+export function carried(sketch: Sketch, schema: $ZodType, side: SchemaSide): Sketch {
   return side === 'input' ? carriedInput(sketch, schema) : carriedOutput(sketch, schema);
 }
 

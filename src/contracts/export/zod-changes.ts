@@ -1,21 +1,22 @@
 import { types } from 'node:util';
 import type { $ZodLazy, $ZodType } from 'zod/v4/core';
 import { INNER, INNER_LISTS } from '../../schema/zod-rule/definition.ts';
-import { checksOf, definitionOf, defOf } from './zod-definition.ts';
+import { checksOf, definitionOf, defOf, isChange } from './zod-definition.ts';
 
-type Shape = Record<string, $ZodType>;
+type ZodFields = Record<string, $ZodType>;
 
 export function innerSchemas(schema: $ZodType): $ZodType[] {
   const def = defOf(schema);
   if (def.type === 'lazy') return [(schema as $ZodLazy)._zod.innerType];
-  const members = [...INNER, ...INNER_LISTS].flatMap((key) => def[key] ?? []) as $ZodType[];
-  return [...members, ...Object.values((def.shape ?? {}) as Shape)];
+  const inner = def.shape ? Object.values(def.shape as ZodFields) : [];
+  for (const key of INNER) if (def[key]) inner.push(def[key] as $ZodType);
+  for (const key of INNER_LISTS)
+    for (const each of (def[key] ?? []) as $ZodType[]) inner.push(each);
+  return inner;
 }
 
 function changesItself(schema: $ZodType): boolean {
   const def = defOf(schema);
-  const isChange = (check: { check: string; format?: string }): boolean =>
-    check.check === 'overwrite' || (check.format === 'url' && !('zod3' in check));
   return (
     /^(default|prefault|catch|transform|success)$/.test(def.type) ||
     !!(def.coerce ?? def.transform) ||
@@ -32,13 +33,13 @@ function anywhereIn(root: $ZodType, is: (schema: $ZodType) => boolean): boolean 
   return false;
 }
 
+const runsAsync = (def: object): boolean =>
+  ('fn' in def && types.isAsyncFunction(def.fn)) ||
+  ('transform' in def && types.isAsyncFunction(def.transform));
+
 /** Whether one of its user's functions is declared `async`. */
 export const holdsAsync = (schema: $ZodType): boolean =>
-  anywhereIn(schema, (part) =>
-    [defOf(part), ...checksOf(part)].some((def) =>
-      ['fn', 'transform'].some((key) => types.isAsyncFunction(Reflect.get(def, key))),
-    ),
-  );
+  anywhereIn(schema, (part) => runsAsync(defOf(part)) || checksOf(part).some(runsAsync));
 
 /** An object drops the keys that it does not declare, and a record adds those that it lists. */
 function changesKeys(schema: $ZodType): boolean {
@@ -57,7 +58,11 @@ const mayDiffer = (schema: $ZodType): boolean =>
 
 /** The schemas that an object or a record has for a key. With no key, for any that it does not name. */
 function fieldSchemas(schema: $ZodType, key?: string): $ZodType[] {
-  const { shape = {}, catchall, valueType } = defOf(schema) as { shape?: Shape } & Partial<Shape>;
+  const {
+    shape = {},
+    catchall,
+    valueType,
+  } = defOf(schema) as { shape?: ZodFields } & Partial<ZodFields>;
   const field =
     key !== undefined && Object.hasOwn(shape, key) ? shape[key] : (catchall ?? valueType);
   return field && defOf(field).type !== 'never' ? [field] : [];

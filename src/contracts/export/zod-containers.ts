@@ -1,12 +1,12 @@
 import type { $ZodArray, $ZodObject, $ZodRecord, $ZodTuple, $ZodType } from 'zod/v4/core';
-import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
+import { acceptsLess, holdsLoss, type SchemaSide, type Sketch } from './losses.ts';
 import { ANY_STRING } from './strings.ts';
 import { isCurrentZod, isEarlyZod4 } from './zod-definition.ts';
 import { mayBeAbsent, mayBeLeftOut, mayGiveUndefined } from './zod-probes.ts';
 
 /** One export in progress. */
 export interface ZodWalk {
-  side: Side;
+  side: SchemaSide;
   visit: (schema: $ZodType) => Sketch;
 }
 

@@ -20,18 +20,23 @@ import { unitLength } from './strings.ts';
 import { probeStandIn } from './zod-probes.ts';
 import { throughJson } from '../../support/json.ts';
 
-export type Check = $ZodChecks['_zod']['def'];
+export type ZodCheck = $ZodChecks['_zod']['def'];
 
 /** Any schema's definition, for code that goes by the names of its members. */
 export const defOf = ({ _zod }: $ZodType): Record<string, unknown> & { type: string } =>
   _zod.def as never;
 
 /** A schema's checks in the order in which they run. A format such as `z.email()` is its own first. */
-export function checksOf({ _zod: { def, traits } }: $ZodType): Check[] {
+export function checksOf({ _zod: { def, traits } }: $ZodType): ZodCheck[] {
   const attached = (def.checks ?? []).map((check) => check._zod.def);
   const all = traits.has('$ZodCheck') ? [def, ...attached] : attached;
-  return (all as Check[]).filter(({ check }) => !/^(describe|meta)$/.test(check));
+  return (all as ZodCheck[]).filter(({ check }) => !/^(describe|meta)$/.test(check));
 }
+
+/** Whether a check may change its value. Zod 4 trims a URL as it checks it. */
+export const isChange = (check: ZodCheck): boolean =>
+  check.check === 'overwrite' ||
+  ('format' in check && check.format === 'url' && !('zod3' in check));
 
 /** Earlier versions count UTF-16 units, and differ from ours in their formats and containers. */
 export function isCurrentZod({ _zod: { version } }: $ZodType): boolean {
@@ -45,7 +50,7 @@ export const isEarlyZod4 = (schema: $ZodType): boolean =>
 const UNNORMAL = '\u1E9B\u0323';
 
 /** Which of Zod's own normalisers an `overwrite` is. Undefined for its user's function. */
-export function changeOf(check: Check): string | undefined {
+export function changeOf(check: ZodCheck): string | undefined {
   if (check.check !== 'overwrite') return undefined;
   if ('change' in check) return String(check.change);
   const tx = Reflect.get(check, 'tx') as (text: string) => string;
@@ -80,8 +85,8 @@ function constantOf(value: unknown): Constant {
 
 const expressionOf = ({ source, flags }: RegExp): RegexDefinition => ({ source, flags });
 
-function describeCheck(check: Check, owner: $ZodType): CheckDefinition {
-  const def = check as Check & Record<string, unknown>;
+function describeCheck(check: ZodCheck, owner: $ZodType): CheckDefinition {
+  const def = check as ZodCheck & Record<string, unknown>;
   if (!CHECK_CLASSES.has(check.check)) throw UNDESCRIBABLE;
   const described: CheckDefinition = {
     check: check.check,
@@ -199,7 +204,7 @@ export const definitionOf = memoized((schema: $ZodType): Definition | undefined 
   unlessUndescribable(() => describe(schema, new Set())),
 );
 
-export const checkDefinitionOf = (check: Check, owner: $ZodType): CheckDefinition | undefined =>
+export const checkDefinitionOf = (check: ZodCheck, owner: $ZodType): CheckDefinition | undefined =>
   unlessUndescribable(() => describeCheck(check, owner));
 
 /** The schema with only the checks that run before the first of its user's. */
@@ -207,7 +212,7 @@ export function beforeUserChecks(schema: $ZodType): $ZodType {
   const { def, constr } = schema._zod;
   const first = (def.checks ?? []).findIndex(
     ({ _zod: { def: check } }) =>
-      !/^(describe|meta)$/.test(check.check) && !checkDefinitionOf(check as Check, schema),
+      !/^(describe|meta)$/.test(check.check) && !checkDefinitionOf(check as ZodCheck, schema),
   );
   return first === -1 ? schema : new constr({ ...def, checks: def.checks?.slice(0, first) });
 }

@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../support/canonical.ts';
 import { ZOD_KEYWORD } from '../../schema/zod-rule/definition.ts';
-import { acceptsLess, holdsLoss, type Side, type Sketch } from './losses.ts';
+import { acceptsLess, holdsLoss, type SchemaSide, type Sketch } from './losses.ts';
 
 interface ObjectSketch extends Sketch {
   properties?: Record<string, Sketch>;
@@ -9,9 +9,9 @@ interface ObjectSketch extends Sketch {
 }
 
 /** The output of sides with a default or a fallback is told from other output. */
-type View = Side | 'filled-output';
+type View = SchemaSide | 'filled-output';
 
-type Part = Sketch | false | undefined;
+type FieldSketch = Sketch | false | undefined;
 
 const STRUCTURAL = /^(\$ref|allOf|anyOf|oneOf|patternProperties|propertyNames)$/;
 
@@ -63,13 +63,15 @@ function fold(
   follow: (sketch: Sketch) => Sketch,
 ): Sketch {
   const objects = [left, right];
-  const both = (parts: Part[]): Sketch | undefined => {
+  const both = (parts: FieldSketch[]): Sketch | undefined => {
     const [first, second] = parts.filter((part) => typeof part === 'object');
     if (!first || !second) return first;
     return side === 'input' ? { allOf: [first, second] } : intersect([first, second], side, follow);
   };
-  const fieldOf = ({ properties = {}, additionalProperties }: ObjectSketch, key: string): Part =>
-    Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+  const fieldOf = (
+    { properties = {}, additionalProperties }: ObjectSketch,
+    key: string,
+  ): FieldSketch => (Object.hasOwn(properties, key) ? properties[key] : additionalProperties);
   function field(key: string): Sketch | undefined {
     const parts = objects.map((object) => fieldOf(object, key));
     const merged = both(parts);

@@ -1,8 +1,15 @@
 import type { $ZodStringFormatDef, $ZodType } from 'zod/v4/core';
 import { escapePattern } from '../../schema/pattern.ts';
-import { acceptsLess, type Side, type Sketch, widened } from './losses.ts';
+import { acceptsLess, type SchemaSide, type Sketch, widened } from './losses.ts';
 import { ANY_STRING, type ExportedPattern, exportPattern, withUnitLengths } from './strings.ts';
-import { changeOf, type Check, checksOf, isCurrentZod, isEarlyZod4 } from './zod-definition.ts';
+import {
+  changeOf,
+  type ZodCheck,
+  checksOf,
+  isChange,
+  isCurrentZod,
+  isEarlyZod4,
+} from './zod-definition.ts';
 
 type FormatCheck = $ZodStringFormatDef & Record<string, unknown>;
 
@@ -13,9 +20,9 @@ function tighten(sketch: Sketch, keyword: string, bound: unknown): void {
 }
 
 /** Applies a check on the length of a string or a list. False when the check is of another kind. */
-export function applyLength(sketch: Sketch, check: Check, unit: 'Length' | 'Items'): boolean {
+export function applyLength(sketch: Sketch, check: ZodCheck, unit: 'Length' | 'Items'): boolean {
   if (!/^(min_length|max_length|length_equals)$/.test(check.check)) return false;
-  const { minimum, maximum, length } = check as Partial<Record<string, unknown>> & Check;
+  const { minimum, maximum, length } = check as Partial<Record<string, unknown>> & ZodCheck;
   tighten(sketch, `min${unit}`, minimum ?? length);
   tighten(sketch, `max${unit}`, maximum ?? length);
   return true;
@@ -34,13 +41,13 @@ const NUMBER_RANGES: Record<string, [number, number]> = {
   float32: [-3.4028234663852886e38, 3.4028234663852886e38],
 };
 
-const isPlainNumberCheck = (check: Check): boolean =>
+const isPlainNumberCheck = (check: ZodCheck): boolean =>
   check.check === 'number_format' ||
   (check.check.endsWith('_than') && Number.isFinite(Reflect.get(check, 'value'))) ||
   (check.check === 'multiple_of' && Number.isFinite(check.value) && check.value !== 0);
 
 /** The checks on a number that JSON Schema has keywords for. */
-export function plainNumber(checks: readonly Check[]): Sketch {
+export function plainNumber(checks: readonly ZodCheck[]): Sketch {
   const sketch: Sketch = { type: 'number' };
   for (const check of checks.filter(isPlainNumberCheck)) {
     if (check.check === 'greater_than') {
@@ -65,7 +72,7 @@ export function plainNumber(checks: readonly Check[]): Sketch {
 const MAX_UNROUNDED = 2 ** 48;
 
 /** Zod forgives rounding error, so that 0.1 + 0.2 is a multiple of 0.1, and 2^53 - 1 one of 2. */
-function isRounded(checks: readonly Check[], sketch: Sketch, side: Side): boolean {
+function isRounded(checks: readonly ZodCheck[], sketch: Sketch, side: SchemaSide): boolean {
   const steps = checks.flatMap((check) => (check.check === 'multiple_of' ? [check.value] : []));
   if (!steps.every(Number.isInteger)) return true;
   const { type, minimum, exclusiveMinimum, maximum, exclusiveMaximum } = sketch;
@@ -74,11 +81,11 @@ function isRounded(checks: readonly Check[], sketch: Sketch, side: Side): boolea
   return steps.length > 0 && side === 'input' && !isSmall;
 }
 
-const isBoundless = (check: Check): boolean =>
+const isBoundless = (check: ZodCheck): boolean =>
   'value' in check &&
   check.value === { less_than: Infinity, greater_than: -Infinity }[check.check as string];
 
-export function exportNumber(schema: $ZodType, side: Side): Sketch {
+export function exportNumber(schema: $ZodType, side: SchemaSide): Sketch {
   const checks = checksOf(schema).filter((check) => !isBoundless(check));
   const sketch = plainNumber(checks);
   const exported = checks.every(isPlainNumberCheck) ? sketch : acceptsLess(sketch, 'refinement');
@@ -156,7 +163,7 @@ const CHANGED_BY: Record<string, string> = {
   toUpperCase: '[^\\u0000-\\u0060\\u007B-\\u007F]',
 };
 
-function changedStrings(normalisers: Check[]): Sketch {
+function changedStrings(normalisers: ZodCheck[]): Sketch {
   const patterns = normalisers.map((check) => CHANGED_BY[changeOf(check) ?? '']);
   return patterns.includes(undefined)
     ? ANY_STRING
@@ -164,28 +171,24 @@ function changedStrings(normalisers: Check[]): Sketch {
 }
 
 /** Adds a check on a string to `sketch`, and gives what that loses. */
-function applyCheck(sketch: Sketch, check: Check): ReturnType<typeof applyFormat> {
+function applyCheck(sketch: Sketch, check: ZodCheck): ReturnType<typeof applyFormat> {
   if (changeOf(check) || applyLength(sketch, check, 'Length')) return undefined;
   return check.check === 'string_format' ? applyFormat(sketch, check as FormatCheck) : 'refinement';
 }
 
 /** Whether JSON Schema says exactly what this check asks of a string. */
-export function isPlainCheck(check: Check, owner: $ZodType): boolean {
+export function isPlainCheck(check: ZodCheck, owner: $ZodType): boolean {
   return !applyCheck({}, check) && (isCurrentZod(owner) || !check.check.includes('length'));
 }
 
-export function plainString(checks: readonly Check[]): Sketch {
+export function plainString(checks: readonly ZodCheck[]): Sketch {
   const sketch: Sketch = { type: 'string' };
   for (const check of checks) applyCheck(sketch, check);
   return sketch;
 }
 
-/** Zod 4 trims a URL as it checks it. */
-const isUrl = (check: Check): boolean =>
-  'format' in check && check.format === 'url' && !('zod3' in check);
-
 /** A format with no spaces, in ASCII letters of either case, outlasts trimming and a change of case. */
-function isCaseless(check: Check): boolean {
+function isCaseless(check: ZodCheck): boolean {
   const { format, pattern, fn } = check as FormatCheck;
   if (fn || !pattern || !/^(email|guid|uuid)$/.test(format) || /\[\^|\\[sS]| /.test(pattern.source))
     return false;
@@ -195,19 +198,18 @@ function isCaseless(check: Check): boolean {
 }
 
 /** Whether a check judges another string than the one that `side` describes. */
-export function checksAnotherString(checks: readonly Check[], side: Side): boolean {
+export function checksAnotherString(checks: readonly ZodCheck[], side: SchemaSide): boolean {
   const ordered = side === 'input' ? checks : checks.toReversed();
   const keepsAscii = checks.every(
     (check) => check.check !== 'overwrite' || !!CHANGED_BY[changeOf(check) ?? ''],
   );
-  const isAffected = (check: Check): boolean =>
+  const isAffected = (check: ZodCheck): boolean =>
     check.check !== 'overwrite' && !(side === 'output' && keepsAscii && isCaseless(check));
-  // The URL check trims too.
-  const first = ordered.findIndex((check) => check.check === 'overwrite' || isUrl(check));
+  const first = ordered.findIndex(isChange);
   return first !== -1 && ordered.slice(first + 1).some(isAffected);
 }
 
-export function exportString(schema: $ZodType, side: Side): Sketch {
+export function exportString(schema: $ZodType, side: SchemaSide): Sketch {
   const checks = checksOf(schema);
   const sketch: Sketch = { type: 'string' };
   const losses = checks.map((check) => applyCheck(sketch, check));
@@ -221,7 +223,7 @@ export function exportString(schema: $ZodType, side: Side): Sketch {
   }
   // A check says nothing of the input once it is normalised, nor of the output until it is.
   if (!checksAnotherString(checks, side)) return exported;
-  const normalisers = checks.filter((check) => check.check === 'overwrite' || isUrl(check));
+  const normalisers = checks.filter(isChange);
   const wider = side === 'input' ? changedStrings(normalisers) : ANY_STRING;
   return widened(exported, 'normalisation', wider);
 }

@@ -2,7 +2,7 @@ import type { $ZodType } from 'zod/v4/core';
 import { type CheckDefinition, ZOD_KEYWORD } from '../../schema/zod-rule/definition.ts';
 import type { Sketch } from './losses.ts';
 import { ASTRAL, exportPattern } from './strings.ts';
-import { changeOf, type Check, checkDefinitionOf, checksOf, defOf } from './zod-definition.ts';
+import { changeOf, type ZodCheck, checkDefinitionOf, checksOf, defOf } from './zod-definition.ts';
 import { isPlainCheck, plainNumber, plainString } from './zod-scalars.ts';
 
 const LABEL = '[a-z][a-z0-9]*(?:-[a-z0-9]+)*';
@@ -38,7 +38,7 @@ const SETTLED: Record<string, Sketch> = {
 const ASCII = { pattern: '^[\\u0000-\\u007F]*$' };
 
 /** How a check changes a string: by a name in `SETTLED`, or in some other way. */
-export function changeBy(check: Check): string | undefined {
+export function changeBy(check: ZodCheck): string | undefined {
   if (check.check === 'overwrite') return changeOf(check) ?? 'other';
   if (check.check !== 'string_format' || check.format !== 'url' || 'fn' in check || 'zod3' in check)
     return undefined;
@@ -46,7 +46,7 @@ export function changeBy(check: Check): string | undefined {
 }
 
 /** What is true of a string once these checks have changed it. */
-export function settledBy(checks: readonly Check[]): Sketch[] {
+export function settledBy(checks: readonly ZodCheck[]): Sketch[] {
   const changes = checks.flatMap((check) => changeBy(check) ?? []);
   const isCase = (change: string): boolean => change.endsWith('Case');
   const isSpace = (change: string): boolean => change === 'trim' || change === 'url';
@@ -60,7 +60,7 @@ export function settledBy(checks: readonly Check[]): Sketch[] {
 }
 
 /** The strings that none of these checks changes, or some of them. */
-export function unchangedBy(checks: readonly Check[]): Sketch[] {
+export function unchangedBy(checks: readonly ZodCheck[]): Sketch[] {
   const changes = new Set(checks.flatMap((check) => changeBy(check) ?? []));
   return [...changes].map(
     (change) => SETTLED[change] ?? (change === 'other' ? { not: {} } : ASCII),
@@ -93,8 +93,8 @@ function ruleOfCheck(check: CheckDefinition): Sketch {
  * The checks on a string, with a rule for each that JSON Schema cannot say. The same check on both
  * sides then cancels in a proof, whatever stands beside it.
  */
-export function exactChecks(schema: $ZodType, checks: readonly Check[]): Sketch[] {
-  const isPlain = (check: Check): boolean => isPlainCheck(check, schema);
+export function exactChecks(schema: $ZodType, checks: readonly ZodCheck[]): Sketch[] {
+  const isPlain = (check: ZodCheck): boolean => isPlainCheck(check, schema);
   const rules = checks
     .filter((check) => !isPlain(check))
     .map((check) => checkDefinitionOf(check, schema) as CheckDefinition)
@@ -103,7 +103,7 @@ export function exactChecks(schema: $ZodType, checks: readonly Check[]): Sketch[
   return [plainString(checks.filter(isPlain)), ...rules];
 }
 
-function surelyAString(schema: $ZodType, checks: Check[]): Sketch {
+function surelyAString(schema: $ZodType, checks: ZodCheck[]): Sketch {
   if (checks.length === 0) return { type: ['string', 'number', 'boolean', 'null'] };
   // What the last check changes, no other sees.
   const lastSeen = checks.findLastIndex(({ check }) => check !== 'overwrite');
@@ -114,10 +114,10 @@ function surelyAString(schema: $ZodType, checks: Check[]): Sketch {
 /** Past this, dividing by a small step overflows. */
 const MAX_STEPPED = 1e200;
 
-function surelyANumber(schema: $ZodType, checks: Check[]): Sketch | undefined {
+function surelyANumber(schema: $ZodType, checks: ZodCheck[]): Sketch | undefined {
   const steps = checks.flatMap((check) => (check.check === 'multiple_of' ? [check.value] : []));
-  const isNumeric = ({ check }: Check): boolean => /_than|multiple_of|number_format/.test(check);
-  const isBroken = (check: Check): boolean => 'value' in check && !Number.isFinite(check.value);
+  const isNumeric = ({ check }: ZodCheck): boolean => /_than|multiple_of|number_format/.test(check);
+  const isBroken = (check: ZodCheck): boolean => 'value' in check && !Number.isFinite(check.value);
   if (!checks.every(isNumeric) || checks.some(isBroken)) return undefined;
   if (steps.some((step) => Math.abs(Number(step)) < 1 / 1e100)) return undefined;
   const plain = plainNumber(checks);

@@ -31,7 +31,7 @@ import { isPublishing } from '../../../broker/client/run-mode.ts';
 /** A test that publishes nothing goes on without the samples, within a runner's usual timeout. */
 const PATIENCE_MS = 3500;
 
-export interface ExpectationContext {
+interface ExpectationContext {
   connection: BrokerConnection;
   options: ReceiverBrokerOptions;
   waivers: readonly Waiver[];

@@ -23,7 +23,7 @@ const MAX_KINDS = 100;
 const OWN_CODES = new Set(['refinement', 'validator-threw', 'upgrade-failed']);
 
 export type SenderVersion = KeptSamples['senders'][number];
-export type KeptSet = SenderVersion['sets'][number];
+type KeptSet = SenderVersion['sets'][number];
 
 /** How a receiver takes one type of message from one sender. */
 export interface Reception {

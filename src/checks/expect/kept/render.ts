@@ -9,13 +9,13 @@ import type { SamplesVerdict } from './judge-samples.ts';
 import { count, printable } from '../../../support/text.ts';
 import type { ReceiverReport, SamplesReport } from './report.ts';
 
-type Counts = Pick<SamplesVerdict, 'samples' | 'masked'> & { failed: number };
+type KeptCounts = Pick<SamplesVerdict, 'samples' | 'masked'> & { failed: number };
 
 /** Such as "3 of 20 kept samples of orchestrator 2.0.1 failed". */
 export function samplesLine(
   sender: string,
   version: string,
-  { samples, failed, masked }: Counts,
+  { samples, failed, masked }: KeptCounts,
 ): string {
   const all = printable(`${count(samples, 'kept sample')} of ${sender} ${shortCommits(version)}`);
   const hidden = masked > 0 ? `; masks hid ${masked} from the receiver's own rules` : '';

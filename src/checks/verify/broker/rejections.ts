@@ -7,7 +7,7 @@ const MAX_GROUPS = 100;
 const FURTHER = atRoot('more-breaks', 'breaks in more ways than are listed.', 'Mend these first.');
 
 /** What each receiver found in the samples of one set while they were whole and unmasked. */
-export class Rejections {
+export class RejectionTally {
   readonly #byJudge = new Map<string, { samples: number; groups: Map<string, Rejection> }>();
 
   add(judge: string, findings: readonly Finding[]): void {

@@ -24,10 +24,10 @@ import type { VerifyFinding } from '../report.ts';
 import type { DrawnSamples } from '../sampler.ts';
 import { SampleTally } from '../tally.ts';
 import type { JudgedInteraction } from './results.ts';
-import { Rejections } from './rejections.ts';
+import { RejectionTally } from './rejections.ts';
 import { SampleChoice } from './sample-choice.ts';
 
-export interface KeepingOptions extends RedactionOptions {
+interface KeepingOptions extends RedactionOptions {
   /** False sends the counts and the faults, and no message. */
   keepSamples: boolean;
   headers: HeaderValues | undefined;
@@ -41,7 +41,7 @@ interface SampleSetDraft {
   made: number;
   faults: SampleTally;
   choice: SampleChoice;
-  rejections: Rejections;
+  rejections: RejectionTally;
   /** A sample is neither a fault nor a message that can be kept. */
   hasGap: boolean;
 }
@@ -102,7 +102,7 @@ export class SampleSets {
       made: 0,
       faults: new SampleTally(),
       choice: new SampleChoice(),
-      rejections: new Rejections(),
+      rejections: new RejectionTally(),
       hasGap: false,
     }));
     draft.jobs.add(job);

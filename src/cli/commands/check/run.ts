@@ -28,9 +28,9 @@ interface CheckFlags extends ReportFlags {
   request?: string;
 }
 
-type Judge = (body: unknown) => Eventually<Finding[]>;
+type BodyJudge = (body: unknown) => Eventually<Finding[]>;
 
-async function checkFile(judge: Judge, file: string, name: string): Promise<Finding[]> {
+async function checkFile(judge: BodyJudge, file: string, name: string): Promise<Finding[]> {
   const text = isYamlFile(file) ? undefined : readJsonText(file, HEAP_SHARES.message);
   const body =
     text === undefined ? await readDocument(file) : within(name, () => parseIfJson(text));
@@ -38,7 +38,7 @@ async function checkFile(judge: Judge, file: string, name: string): Promise<Find
   return judge(body);
 }
 
-async function bySchema(file: string, requestFile?: string): Promise<Judge> {
+async function bySchema(file: string, requestFile?: string): Promise<BodyJudge> {
   const checker = checkerOf(await readTypedSchema(file));
   const request = requestFile === undefined ? undefined : { body: await readDocument(requestFile) };
   const needy = checker.rules?.all.find(({ readsRequest }) => readsRequest);
@@ -73,7 +73,7 @@ export async function run(file: string, flags: CheckFlags): Promise<void> {
   const name = nameOfFile(file);
   const source = flags.schema ?? flags.pydantic;
   if (source === undefined) throw new InputError('Give --schema FILE, or --pydantic MODULE:CLASS.');
-  const judge: Judge =
+  const judge: BodyJudge =
     flags.schema === undefined
       ? (body) => byModel(source, flags.python, body)
       : await bySchema(source, flags.request);
