@@ -122,8 +122,8 @@ test('stock Pact verifies our messages, calls and HTTP interactions, and catches
 test("stock rules never reject a valid message of the example's branch", async () => {
   const cases = [];
   function addCases(schema, example, values) {
-    const branchOf = (value) => settle(demandsOf(schema), value);
     const message = { expected: { schema }, examples: [example], metadata: {} };
+    const branchOf = (value) => settle(demandsOf(message.expected), value);
     for (const value of values.filter((each) => branchOf(each) === branchOf(example))) {
       const source = toV4({
         kind: 'message',
@@ -144,8 +144,9 @@ test("stock rules never reject a valid message of the example's branch", async (
     const dice = new Dice(seed);
     const inner = dice.schema();
     if (JSON.stringify(inner).includes('$ref')) continue;
+    const demands = demandsOf({ schema: inner });
     const valid = Array.from({ length: 40 }, () => dice.value()).filter((value) =>
-      demandsOf(inner).accepts(value),
+      demands.accepts(value),
     );
     if (valid.length < 3) continue;
     // Under a list, every valid item must pass, whichever branch it takes.

@@ -51,7 +51,7 @@ function requestPart(route: Route, tool: McpTool, { sends, examples, keep }: Too
   const bodies = examples.map((example, index) => {
     const body = overTheWire(example, `Example ${index + 1}`);
     const findings = checker.check(body, { reader: route.to, values: true });
-    if (findings.length === 0) return withPlaceholders(route.type, schema, body, keep);
+    if (findings.length === 0) return withPlaceholders(route.type, { schema }, body, keep);
     throw new ExpectationError(route, `Example ${index + 1} is not what the tool takes.`, findings);
   });
   return part(schema, bodies);

@@ -1,7 +1,6 @@
-import { responsePart } from '../../checks/expect/expect-call.ts';
 import type { Held } from '../../checks/expect/expect-message.ts';
 import { receptionOf, turnsOf } from '../../checks/expect/kept/reception.ts';
-import { distinctRequests, requestPart, type Turn } from '../../checks/expect/requests.ts';
+import { distinctRequests, type Turn } from '../../checks/expect/requests.ts';
 import {
   exampleCases,
   type TrialOutcome,
@@ -15,6 +14,7 @@ import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { descriptionOf, type NewInteraction } from '../../contracts/pact/write/new-interaction.ts';
 import type { Arrival, Expectation } from './expectation.ts';
 import { Round } from './round.ts';
+import { partWith } from '../../checks/expect/placeholders.ts';
 
 /** What the code under test made of one reply. `type` is the reply's, such as `billing.quote.result`. */
 type ReplyOutcome<Result> = TrialOutcome<unknown, Result> & { type: string };
@@ -69,7 +69,7 @@ async function interactionsOf(
 ): Promise<{ interaction: NewInteraction; made: Turn[] }[]> {
   const { route, request, response, fitted, examples, keep } = expectation;
   const madeIn = ({ arrivals }: Round): Arrival[] => arrivals.get(expectation) ?? [];
-  const sent = demandsOf(request.sent().schema);
+  const sent = demandsOf(request.sent());
   // Code that does not parse its requests may leave out a default or add a field, and must say so.
   const expected = rounds.flatMap(madeIn).every(({ body }) => sent.accepts(body))
     ? request.sent()
@@ -81,10 +81,15 @@ async function interactionsOf(
   const byAddress = groupBy(await distinctRequests(route, request, runs), ({ address }) => address);
   const reply =
     response && fitted
-      ? responsePart(response, fitted.examples, keep)
+      ? partWith(response.type, response.accepted(), fitted.examples, keep)
       : { examples: [], metadata: {} };
   return [...byAddress.values()].map((arrivals, index) => {
-    const part = requestPart(route.type, expected, arrivals, keep);
+    const part = partWith(
+      route.type,
+      expected,
+      arrivals.map(({ body }) => body),
+      keep,
+    );
     const interaction = (arrivals[0] as Arrival).toInteraction(part, reply);
     if (index > 0) interaction.description = `${descriptionOf(interaction)} (request ${index + 1})`;
     return { interaction, made: arrivals };

@@ -1,18 +1,18 @@
 import { once } from '../../support/eventually.ts';
 import { isObject, type Json, type JsonObject } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
-import { demandsOf, settle } from '../../contracts/pact/schema-walk.ts';
+import { settle } from '../../contracts/pact/schema-walk.ts';
 import { byContent } from '../../schema/by-content.ts';
 import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { typeOf } from '../../schema/nodes.ts';
 import type { MessageSchema } from '../../schema/types.ts';
-import { madeUp, meantSchema } from './made-up.ts';
+import { madeUp, meantDemands } from './made-up.ts';
 import { otherValues, type Replacement } from './replacements.ts';
 import { withConditions } from '../../schema/union-branch.ts';
 import { numeralAt, stringifyAsRead } from '../../support/numerals.ts';
 
 /** One place of a message, with another value or with none. */
-export interface Change extends Omit<Replacement, 'value'> {
+export interface PlaceChange extends Omit<Replacement, 'value'> {
   path: string;
   /** Gives the changed message as JSON text. Absent for a branch for which no value was found. */
   write?: () => string;
@@ -30,7 +30,7 @@ interface VariedPlace {
 
 interface ChangeWalk {
   /** Each change, as made to one item of a list after another. */
-  changes: Map<string, Change[]>;
+  changes: Map<string, PlaceChange[]>;
   /** A made-up value is varied once for each part of the schema, which also ends recursion. */
   varied: Set<MergedSchema>;
   /** How many items of a list have had each of their places replaced. */
@@ -43,7 +43,7 @@ const ITEMS_TRIED = 8;
 const TO_NULL = { kind: 'null', what: 'null', value: null } as const;
 const OTHER_BRANCH = { kind: 'branch', what: 'as another branch of its union' } as const;
 
-function add({ changes }: ChangeWalk, group: string, change: Change): void {
+function add({ changes }: ChangeWalk, group: string, change: PlaceChange): void {
   const key = `${group} ${change.what}`;
   const alike = changes.get(key);
   if (!alike) changes.set(key, [change]);
@@ -180,9 +180,16 @@ function visit(walk: ChangeWalk, given: MergedSchema, value: Json, outer: Varied
  * Every change of one place in a valid message that its schema seems to allow. Each comes as a list
  * of ways to make it, of which one is enough. Tests often differ only in type, state or handler.
  */
-export const changesOf = byContent(([expected, example]: [MessageSchema, Json]): Change[][] => {
-  const walk: ChangeWalk = { changes: new Map(), varied: new Set(), replaced: new Map() };
-  const whole: VariedPlace = { path: '', group: '', isMadeUp: false, put: (text = 'null') => text };
-  visit(walk, demandsOf(meantSchema(expected)), example, whole);
-  return [...walk.changes.values()];
-});
+export const changesOf = byContent(
+  ([expected, example]: [MessageSchema, Json]): PlaceChange[][] => {
+    const walk: ChangeWalk = { changes: new Map(), varied: new Set(), replaced: new Map() };
+    const whole: VariedPlace = {
+      path: '',
+      group: '',
+      isMadeUp: false,
+      put: (text = 'null') => text,
+    };
+    visit(walk, meantDemands(expected), example, whole);
+    return [...walk.changes.values()];
+  },
+);

@@ -8,13 +8,12 @@ import type {
 import { InputError } from '../../support/input-error.ts';
 import { isObject, type Json } from '../../support/json.ts';
 import { nameAt } from '../../support/shape.ts';
-import type { Part } from '../../contracts/pact/model.ts';
 import { examplesFor, type State, statesOf } from './examples.ts';
 import type { Held } from './expect-message.ts';
 import { ExpectationError } from './expectation-error.ts';
 import { FittedReplies } from './fitted-replies.ts';
 import { receptionOf, turnsOf } from './kept/reception.ts';
-import { checkedRequest, distinctRequests, requestPart, type RequestsOfRun } from './requests.ts';
+import { checkedRequest, distinctRequests, type RequestsOfRun } from './requests.ts';
 import {
   caseOf,
   exampleCases,
@@ -24,7 +23,7 @@ import {
   type TrialReport,
 } from './trial.ts';
 import { exampleVariant, type Variant } from './variants.ts';
-import { withPlaceholders } from './placeholders.ts';
+import { partWith } from './placeholders.ts';
 
 export interface CallExample<Of extends CallContract> {
   /** Written to the pact in place of the code's first request, which may hold a clock or an id. */
@@ -66,18 +65,6 @@ export function repliesOf(message: Message, examples: readonly unknown[] | undef
   return examplesFor(message, replies);
 }
 
-export function responsePart(
-  message: Message,
-  replies: readonly Json[],
-  keep?: readonly string[],
-): Part {
-  const expected = message.accepted();
-  const examples = replies.map((reply) =>
-    withPlaceholders(message.type, expected.schema, reply, keep),
-  );
-  return { expected, examples, metadata: {} };
-}
-
 export async function expectCall<Of extends CallContract, Result>(
   caller: string,
   contract: Of,
@@ -95,15 +82,8 @@ export async function expectCall<Of extends CallContract, Result>(
 
   const replies = new FittedReplies(route, message, examples, options.examples);
   const { answers } = replies;
-  const trial = {
-    route,
-    message,
-    examples,
-    isMadeUp: !options.examples,
-    isHandedOver: true,
-    options,
-    answers,
-  };
+  const isMadeUp = !options.examples;
+  const trial = { route, message, examples, isMadeUp, isHandedOver: true, options, answers };
 
   async function fitted(
     tried: TrialCase<ReceivedResponse<Of>>,
@@ -148,8 +128,13 @@ export async function expectCall<Of extends CallContract, Result>(
     return { made: made.map((body) => ({ body })), example: options.examples?.[index] };
   });
   const distinct = await distinctRequests(outward, contract.message, requests);
-  const request = requestPart(type, contract.message.sent(), distinct, options.keep);
-  const response = responsePart(message, replies.examples, options.keep);
+  const request = partWith(
+    type,
+    contract.message.sent(),
+    distinct.map(({ body }) => body),
+    options.keep,
+  );
+  const response = partWith(message.type, message.accepted(), replies.examples, options.keep);
   const interaction = {
     kind: 'call',
     provider: outward.to,

@@ -6,7 +6,7 @@ import type { NewInteraction } from '../../contracts/pact/write/new-interaction.
 import { examplesFor, overTheWire, type State, statesOf } from './examples.ts';
 import type { Reception } from './kept/judge-samples.ts';
 import { receptionOf } from './kept/reception.ts';
-import { withPlaceholders } from './placeholders.ts';
+import { partWith } from './placeholders.ts';
 import { runTrial, type TrialOptions, type TrialReport } from './trial.ts';
 
 export interface ExpectOptions<Of extends MessageContract, Result> extends TrialOptions<
@@ -65,22 +65,14 @@ export async function expectMessage<Of extends MessageContract, Result>(
   const examples = examplesFor(message, options.examples);
   const states = statesOf(options.state);
   const metadata = objectAt(overTheWire(options.metadata ?? {}, 'The metadata'), '`metadata`');
-  const trial = {
-    route,
-    message,
-    examples,
-    isMadeUp: !options.examples,
-    isHandedOver: true,
-    options,
-  };
+  const isMadeUp = !options.examples;
+  const trial = { route, message, examples, isMadeUp, isHandedOver: true, options };
   const report = await runTrial(trial, (tried) =>
     callHandler(handler, tried.message, { metadata, states }),
   );
   const expected = message.accepted();
-  const written = options.examples
-    ? examples.map((example) => withPlaceholders(type, expected.schema, example, options.keep))
-    : examples;
-  const part = { expected, examples: written, metadata };
+  const written = isMadeUp ? { examples } : partWith(type, expected, examples, options.keep);
+  const part = { ...written, expected, metadata };
   const interactions: NewInteraction[] = [
     { kind: 'message', provider: route.from, type, states, message: part },
   ];

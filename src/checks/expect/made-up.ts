@@ -7,19 +7,19 @@ import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { mended, type Mending, withPlaces } from '../../schema/prove/mend.ts';
 import { memoized } from '../../schema/nodes.ts';
-import type { JsonSchema, MessageSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
+import type { MessageSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
 import { withoutTolerated } from '../../schema/zod-rule/zod-rule.ts';
 
-/** The schema without the branches that only stand for what a coercion or a fallback lets through. */
-export function meantSchema({ schema, losses = [] }: MessageSchema): JsonSchema {
-  const widened = losses.filter(({ direction }) => direction === 'accepts-more');
-  if (widened.length === 0) return withoutTolerated(schema);
-  const copy = structuredClone(schema);
+/** What a schema asks without the branches that only stand for what a coercion or a fallback lets through. */
+export function meantDemands(expected: MessageSchema): MergedSchema {
+  const widened = expected.losses?.filter(({ direction }) => direction === 'accepts-more') ?? [];
+  const copy = widened.length === 0 ? expected.schema : structuredClone(expected.schema);
   for (const { path } of widened) {
     const place = valueAt(copy, path);
     if (isObject(place) && Array.isArray(place.anyOf)) place.anyOf.splice(1);
   }
-  return withoutTolerated(copy);
+  const schema = withoutTolerated(copy);
+  return demandsOf(schema === expected.schema ? expected : { schema });
 }
 
 /** The parts without the unions whose branch is among them. A search then skips the other branches. */
@@ -52,7 +52,7 @@ const FILLERS: Json[] = [1, 'example', '2027-01-01T00:00:00Z', []];
 
 /** An example for someone who gave none. `request` is what it answers, where that is known. */
 export function madeUpExample(expected: MessageSchema, request?: Mending['request']): Json {
-  const { parts } = demandsOf(meantSchema(expected));
+  const { parts } = meantDemands(expected);
   for (const full of [true, false]) {
     const made = exampleOf(parts, { full });
     if (made === undefined) continue;

@@ -3,17 +3,18 @@ import { isObject, type Json } from '../../support/json.ts';
 import { childPointer } from '../../support/pointer.ts';
 import { demandsOf, settle } from '../../contracts/pact/schema-walk.ts';
 import type { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
-import type { JsonSchema } from '../../schema/types.ts';
+import type { MessageSchema } from '../../schema/types.ts';
 import { createCredentialRemover } from '../../traffic/masking/redact.ts';
 import { madeUp } from './made-up.ts';
 import { byContent } from '../../schema/by-content.ts';
+import type { Part } from '../../contracts/pact/model.ts';
 
 const removerOf = byContent((keep: readonly string[]) => createCredentialRemover(keep));
 
 /** A message with a placeholder that the schema accepts in the place of each credential. */
 export function withPlaceholders(
   type: string,
-  schema: JsonSchema,
+  expected: MessageSchema,
   message: Json,
   keep: readonly string[] | undefined,
 ): Json {
@@ -35,9 +36,20 @@ export function withPlaceholders(
     return Object.fromEntries(fields) as Json;
   }
 
-  const mended = mend(demandsOf(schema), message, body, '');
-  if (demandsOf(schema).accepts(mended)) return mended;
+  const mended = mend(demandsOf(expected), message, body, '');
+  if (demandsOf(expected).accepts(mended)) return mended;
   throw new InputError(
     `An example of ${type} holds a credential at ${redacted.join(', ')}, and no placeholder fits there. If it is no secret, list that place under \`keep\`.`,
   );
+}
+
+/** A message of a pact. A pact is committed and published, so its examples lose their credentials. */
+export function partWith(
+  type: string,
+  expected: MessageSchema,
+  examples: readonly Json[],
+  keep: readonly string[] | undefined,
+): Part {
+  const clean = examples.map((example) => withPlaceholders(type, expected, example, keep));
+  return { expected, examples: clean, metadata: {} };
 }

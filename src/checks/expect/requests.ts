@@ -3,13 +3,10 @@ import { InputError } from '../../support/input-error.ts';
 import type { Json } from '../../support/json.ts';
 import { obtain } from '../../support/lists.ts';
 import { listAt } from '../../support/shape.ts';
-import type { Part } from '../../contracts/pact/model.ts';
 import { canonicalJson } from '../../support/canonical.ts';
-import type { MessageSchema } from '../../schema/types.ts';
 import { overTheWire } from './examples.ts';
 import { ExpectationError } from './expectation-error.ts';
 import type { Route } from '../../model/route.ts';
-import { withPlaceholders } from './placeholders.ts';
 
 /** A caller's request as it goes on the wire. Throws an ExpectationError if the contract refuses it. */
 export async function checkedRequest(
@@ -89,14 +86,4 @@ export async function distinctRequests<Made extends MadeRequest>(
     );
   }
   return [...distinct.values()];
-}
-
-export function requestPart(
-  type: string,
-  expected: MessageSchema,
-  requests: readonly MadeRequest[],
-  keep: readonly string[] | undefined,
-): Part {
-  const examples = requests.map(({ body }) => withPlaceholders(type, expected.schema, body, keep));
-  return { expected, examples, metadata: {} };
 }

@@ -5,12 +5,12 @@ import { demandsOf } from '../../contracts/pact/schema-walk.ts';
 import { checkerOf } from '../../schema/checker.ts';
 import { mended } from '../../schema/prove/mend.ts';
 import type { AnsweredExample } from './fitted-replies.ts';
-import { type Change, changesOf } from './changes.ts';
 import { parseNoting, stringifyAsRead } from '../../support/numerals.ts';
+import { type PlaceChange, changesOf } from './changes.ts';
 
 /** A message that the code under test is given: an example, or an example with one place changed. */
 export interface Variant {
-  kind: 'example' | 'version' | Change['kind'];
+  kind: 'example' | 'version' | PlaceChange['kind'];
   /** A JSON Pointer to the place that was changed. */
   path: string;
   /** Such as "example 1 with /note absent". */
@@ -37,7 +37,7 @@ export const exampleVariant = (body: Json, index: number): Variant =>
   variantOf('example', '', `example ${index + 1}`, stringifyAsRead(body));
 
 /** `version` is given when the change leads to another than the example's. */
-function changed(example: string, change: Change, text: string, version?: string): Variant {
+function changed(example: string, change: PlaceChange, text: string, version?: string): Variant {
   const { kind, path, what } = change;
   const base = version === undefined ? example : `${example} as version ${version}`;
   if (path !== '') return variantOf(kind, path, `${base} with ${path} ${what}`, text);
@@ -87,7 +87,7 @@ export async function* variantsOf<Received>(
         const variant = changed(name, change, text, version);
         if (isSkipped(variant)) break;
         const parsed = await message.receive(body, { request });
-        if (!parsed.ok && !demandsOf(expected.schema).accepts(variant.body)) continue;
+        if (!parsed.ok && !demandsOf(expected).accepts(variant.body)) continue;
         if ((room -= text.length) < 0) throw tooMany(message.type);
         texts.add(text);
         yield { variant, parsed };

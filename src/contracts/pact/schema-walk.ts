@@ -1,19 +1,13 @@
-import { byContent } from '../../schema/by-content.ts';
 import { MergedSchema } from '../../schema/diagnosis/merged-schema.ts';
 import { memoized } from '../../schema/nodes.ts';
-import { resolveSchema } from '../../schema/resolve.ts';
-import type { JsonSchema, SchemaNode, SchemaObject } from '../../schema/types.ts';
+import type { MessageSchema, SchemaNode } from '../../schema/types.ts';
 import { branchesTaken } from '../../schema/union-branch.ts';
+import { checkerOf } from '../../schema/checker.ts';
 
-const demandsByText = byContent((schema: JsonSchema) =>
-  MergedSchema.NONE.and(resolveSchema(schema)),
+/** What a schema asks of a whole message. It shares the graph of the schema's checker. */
+export const demandsOf = memoized((expected: MessageSchema) =>
+  MergedSchema.NONE.and(checkerOf(expected).root),
 );
-const demandsByIdentity = memoized<SchemaObject, MergedSchema>(demandsByText);
-
-/** What a schema asks of a whole message. Equal schemas share what has been worked out about them. */
-export function demandsOf(schema: JsonSchema): MergedSchema {
-  return typeof schema === 'boolean' ? demandsByText(schema) : demandsByIdentity(schema);
-}
 
 const membersOf = memoized((branches: readonly SchemaNode[]) => new Set(branches));
 

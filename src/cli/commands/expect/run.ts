@@ -129,9 +129,7 @@ function withoutCredentials(interaction: NewInteraction, flags: ExpectFlags): Ne
     interaction.kind === 'message' ? [flags.example] : [flags.requestExample, flags.example];
   return withExamples(interaction, ({ expected, examples }, part) =>
     expected && files[part]
-      ? examples.map((each) =>
-          withPlaceholders(interaction.type, expected.schema, each, flags.keep),
-        )
+      ? examples.map((each) => withPlaceholders(interaction.type, expected, each, flags.keep))
       : examples,
   );
 }

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../support/json.ts';
 import { canonicalJson } from '../../../support/canonical.ts';
 import { MergedSchema } from '../../../schema/diagnosis/merged-schema.ts';
-import type { JsonSchema } from '../../../schema/types.ts';
+import type { MessageSchema } from '../../../schema/types.ts';
 import { demandsOf, settle } from '../schema-walk.ts';
 import { ANYTHING, scalarMatchers } from './stock-matchers.ts';
 
@@ -75,12 +75,12 @@ function cut(
 }
 
 /** The nearest that an example and matching rules come to a schema, without being stricter. */
-export function stockView(schema: JsonSchema, examples: readonly Json[]): StockView {
+export function stockView(expected: MessageSchema, examples: readonly Json[]): StockView {
   // Stock tools read null and "" as "no body", and disagree about any other bare string.
   const example = examples.find((each) => each !== null && typeof each !== 'string');
   const rules: RulesByPath = new Map();
   const body =
-    example === undefined ? undefined : cut(demandsOf(schema), example, '$', rules, false);
+    example === undefined ? undefined : cut(demandsOf(expected), example, '$', rules, false);
   const entries = [...rules].map(([path, matchers]) => [
     path,
     { combine: matchers.length > 1 ? 'OR' : 'AND', matchers },

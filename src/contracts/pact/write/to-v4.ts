@@ -21,7 +21,7 @@ function envelope(body: Json | undefined, contentType: Json = JSON_TYPE): JsonOb
 }
 
 const receivedView = ({ expected, examples }: Part): StockView =>
-  expected ? stockView(expected.schema, examples) : { body: undefined, rules: {} };
+  expected ? stockView(expected, examples) : { body: undefined, rules: {} };
 
 /** A stock verifier sends the request as it stands, so it is whole: a cut one could mean another thing. */
 const sentView = ({ examples }: Part): StockView => ({ body: examples[0], rules: {} });
