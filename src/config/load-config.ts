@@ -22,11 +22,11 @@ function searchedFolders(): string[] {
   }
 }
 
-function nearestFile(): string | undefined {
-  return searchedFolders()
+/** The configuration file in the first of these folders that has one. */
+export const configFileIn = (folders: readonly string[]): string | undefined =>
+  folders
     .flatMap((folder) => NAMES.map((name) => join(folder, name)))
     .find((file) => existsSync(file));
-}
 
 /**
  * The settings of one command or call. What is given wins over variables, which win over the file;
@@ -35,7 +35,7 @@ function nearestFile(): string | undefined {
 export async function loadConfig(given: GivenSettings = {}): Promise<Config> {
   const { AGENT_PACT_CONFIG, AGENT_PACT_PACTS, AGENT_PACT_SCHEMAS } = process.env;
   const named = given.config ?? AGENT_PACT_CONFIG;
-  const path = named || nearestFile();
+  const path = named || configFileIn(searchedFolders());
   const file: FileConfig = path ? (await import('./read-config.ts')).readConfig(path) : {};
   return {
     ...file,

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { InputError, within } from '../support/input-error.ts';
 import { isObject, type Json } from '../support/json.ts';
 import { obtain } from '../support/lists.ts';
@@ -9,6 +8,7 @@ import { References, type SchemaLocation } from '../schema/references.ts';
 import type { JsonSchema, SchemaObject } from '../schema/types.ts';
 import { NeighbourFiles } from './neighbour-files.ts';
 import { digitsOf } from '../schema/digits.ts';
+import { stemOf } from '../support/files/file-name.ts';
 
 /** The address of the document that holds a place. Empty for the main one. */
 const documentOf = ({ pointer }: SchemaLocation): string =>
@@ -56,7 +56,7 @@ export function bundleSchema(document: Json, file: string): Json {
     const path = files.fileAt(documentOf(target)) ?? '';
     within(path, () => checkCopyable(target));
     const key = /#.*\/([^/]*)$/s.exec(target.pointer)?.[1];
-    const stem = basename(path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
+    const stem = stemOf(path);
     const wanted = (key === undefined ? stem : `${stem}.${key}`).replaceAll(/[^\w.-]/g, '_');
     let name = wanted;
     for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;

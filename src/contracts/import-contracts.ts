@@ -1,17 +1,9 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isContract } from './is-contract.ts';
+import { contractsIn } from './is-contract.ts';
 import type { Contract } from './types.ts';
 import { InputError, messageOf } from '../support/input-error.ts';
-import { isObject } from '../support/json.ts';
 import { importModule } from '../support/on-demand.cjs';
-
-/** An export may be a contract, or a list or an object of contracts. */
-function contractsIn(exported: unknown): Contract[] {
-  if (isContract(exported)) return [exported];
-  const isCollection = Array.isArray(exported) || isObject(exported);
-  return isCollection ? Object.values(exported).filter(isContract) : [];
-}
 
 /** The contracts that a module exports. */
 export async function importContracts(file: string): Promise<Contract[]> {

@@ -3,15 +3,14 @@ import { isObject } from '../support/json.ts';
 import { refuseUnknownOptions, requireList, wholeNumber, wrongOption } from '../support/options.ts';
 import { isPointer } from '../support/setting-values.ts';
 import type { ConversationRule } from './rule.ts';
-import { UNIT_MS } from '../support/time.ts';
+import { parseDuration } from '../support/time.ts';
 
 const KINDS = ['then', 'after', 'atMost', 'grounded'] as const;
 const MAX_RULES = 1000;
 
 /** A bare number is seconds, as on the command line. */
 export function withinMilliseconds(time: string | number): number {
-  const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/.exec(String(time)) ?? [];
-  const milliseconds = Number(amount) * UNIT_MS[unit]!;
+  const milliseconds = parseDuration(String(time), 's');
   if (milliseconds > 0) return milliseconds;
   throw wrongOption('within', time, 'a time such as 30s, 5m, 2h or 7d');
 }

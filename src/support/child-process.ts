@@ -39,7 +39,7 @@ interface ProgramOptions {
   standsIn?: boolean;
 }
 
-export type StartProgram = (command: string, args?: string[], options?: ProgramOptions) => Program;
+type StartProgram = (command: string, args?: string[], options?: ProgramOptions) => Program;
 
 function signalIfAlive(id: number, signal: NodeJS.Signals | 0): boolean {
   try {
@@ -118,3 +118,7 @@ export async function loadProgramStarter(): Promise<StartProgram> {
     return { stdin: child.stdin as Writable, stdout, exited, kill, isRunning };
   };
 }
+
+/** Reads on from the program's name. */
+export const describeEnd = ({ status, signal }: Exit): string =>
+  signal ? `was ended by ${signal}` : `exited with status ${status}`;

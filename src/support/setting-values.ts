@@ -2,13 +2,12 @@
 
 import { InputError } from './input-error.ts';
 import { requireList, wrongOption } from './options.ts';
-import { UNIT_MS } from './time.ts';
+import { parseDuration } from './time.ts';
 
 const MAX_TIMEOUT_HOURS = 24;
 
 export function toMilliseconds(timeout: number | string, name = 'timeout'): number {
-  const [, amount, unit = 's'] = /^(\d*\.?\d+) ?(ms|s|m|h)?$/.exec(String(timeout)) ?? [];
-  const ms = typeof timeout === 'number' ? timeout : Number(amount) * (UNIT_MS[unit] ?? 0);
+  const ms = typeof timeout === 'number' ? timeout : parseDuration(String(timeout), 's');
   if (ms >= 1 && ms <= MAX_TIMEOUT_HOURS * 3_600_000) return Math.round(ms);
   throw wrongOption(name, timeout, `a time from 1ms to ${MAX_TIMEOUT_HOURS}h, such as 90s`);
 }

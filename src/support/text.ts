@@ -23,3 +23,9 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 export function shorten(text: string, most = 80): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
+
+/** Such as "a, b and 3 more". */
+export function listSome(names: readonly string[], most: number): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.slice(0, most).join(', ') + more;
+}

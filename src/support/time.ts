@@ -1,7 +1,6 @@
 export const DAY_MS = 86_400_000;
 
-/** The milliseconds in each unit that a user may write after an amount, as in `90s`. */
-export const UNIT_MS: Readonly<Record<string, number>> = {
+const UNIT_MS: Readonly<Record<string, number>> = {
   ms: 1,
   s: 1000,
   m: 60_000,
@@ -9,6 +8,12 @@ export const UNIT_MS: Readonly<Record<string, number>> = {
   d: DAY_MS,
   w: 7 * DAY_MS,
 };
+
+/** The milliseconds in a time such as `90s`, `1.5h` or `7d`, or NaN. `bareUnit` is that of a number without one. */
+export function parseDuration(text: string, bareUnit = ''): number {
+  const [, amount, unit = bareUnit] = /^(\d*\.?\d+) ?(ms|[smhdw])?$/.exec(text) ?? [];
+  return Number(amount) * (UNIT_MS[unit] ?? NaN);
+}
 
 const MONTHS = 'janfebmaraprmayjunjulaugsepoctnovdec';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
-import { isInside } from '../../support/files/file-name.ts';
+import { relative, resolve } from 'node:path';
+import { isInside, slashedPath } from '../../support/files/file-name.ts';
 import { disagreement, receiptId } from '../../checks/expect/pact-drafts.ts';
 import { dropStale, type Receipt } from '../../contracts/pact/write/save-pact.ts';
 import { obtain } from '../../support/lists.ts';
@@ -20,7 +20,7 @@ const WRITER_PREFIX = 'vitest:';
 
 /** A test file signs its interactions with its path from the folder of pacts. */
 export const writerOf = (file: string, folder: string): string =>
-  WRITER_PREFIX + relative(folder, file).replaceAll(sep, '/');
+  WRITER_PREFIX + slashedPath(folder, file);
 
 /** Throws if two files recorded one interaction differently: the pact can hold only one of them. */
 export function refuseDisagreement(outcomes: readonly FileOutcome[]): void {

@@ -1,14 +1,8 @@
 // Runners that give each test file a process of its own tell us nothing of the other files. So
 // each file notes what it expects where the others of the run can see it.
 
-import { existsSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
-import { isWorker, RUN } from '../../contracts/pact/readings.ts';
-import { withLock } from '../../contracts/pact/write/lock.ts';
-import { canonicalHash } from '../../support/canonical.ts';
-import { readJson } from '../../support/files/read-document.ts';
-import { writeAtomically } from '../../support/files/write-file.ts';
+import { relative } from 'node:path';
+import { changeRunNote, isWorker } from '../../contracts/pact/run-notes.ts';
 import { disagreement, receiptId, receiptsOf, type Recording } from './pact-drafts.ts';
 
 interface RunnerGlobals {
@@ -25,7 +19,6 @@ export function currentTestFile(): string | undefined {
 
 /** What the files of one run ask of one interaction. */
 interface Note {
-  run: number;
   demand: string;
   files: string[];
 }
@@ -33,26 +26,16 @@ interface Note {
 /** Throws if another test file of this run expects something else of one of these interactions. */
 export function refuseOtherFilesDemands(recording: Recording, file: string): void {
   if (!isWorker) return;
-  const folder = canonicalHash([recording.folder, process.getuid?.()]).slice(0, 16);
   for (const receipt of receiptsOf(recording)) {
-    const name = `${canonicalHash(receiptId(receipt)).slice(0, 16)}.json`;
-    const path = join(tmpdir(), `agent-pact-expected-${folder}`, name);
-    withLock(path, () => {
-      const found = existsSync(path) ? (readJson(path) as unknown as Note) : undefined;
-      const files = found?.run === RUN ? found.files : [];
-      const isAgreed = found?.demand === receipt.demand;
-      // A file that contradicts its own note has been edited and run again, as in watch mode.
-      if (!isAgreed && files[0] !== undefined && !files.includes(file)) {
-        const both = `${relative('', files[0])} and ${relative('', file)}`;
-        throw disagreement(receipt, receipt.key, both);
+    changeRunNote<Note>(recording.folder, receiptId(receipt), (note) => {
+      const { demand } = receipt;
+      if (note?.demand === demand) {
+        return note.files.includes(file) ? note : { demand, files: [...note.files, file] };
       }
-      if (isAgreed && files.includes(file)) return;
-      const note: Note = {
-        run: RUN,
-        demand: receipt.demand,
-        files: isAgreed ? [...files, file] : [file],
-      };
-      writeAtomically(path, JSON.stringify(note));
+      // A file that contradicts its own note has been edited and run again, as in watch mode.
+      if (!note || note.files.includes(file)) return { demand, files: [file] };
+      const both = `${relative('', note.files[0]!)} and ${relative('', file)}`;
+      throw disagreement(receipt, receipt.key, both);
     });
   }
 }

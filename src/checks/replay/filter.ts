@@ -1,5 +1,5 @@
 import { InputError } from '../../support/input-error.ts';
-import { parseTime, UNIT_MS } from '../../support/time.ts';
+import { parseDuration, parseTime } from '../../support/time.ts';
 import type { Route } from '../../model/route.ts';
 import { fitsWildcards } from '../../support/wildcards.ts';
 
@@ -48,9 +48,8 @@ export function passesSpan(
 /** The moment that a user means by a time, or by an age such as `24h`. */
 function toMoment(given: string | Date | undefined): number | undefined {
   if (typeof given !== 'string') return given?.getTime();
-  const [, amount, unit = ''] = /^(\d+)([smhdw])$/.exec(given) ?? [];
-  const unitMs = UNIT_MS[unit];
-  const moment = unitMs ? Date.now() - Number(amount) * unitMs : parseTime(given);
+  const age = parseDuration(given);
+  const moment = age >= 0 ? Date.now() - age : parseTime(given);
   if (moment !== undefined) return moment;
   throw new InputError(
     `"${given}" is no time that can be read without doubt. Write it as 2027-01-31, 2027-01-31T09:30:00Z or an age such as 24h.`,

@@ -8,7 +8,7 @@ import {
   OUTCOME_MARKS,
 } from '../../model/format.ts';
 import type { InteractionReport, VerifyFinding, VerifyReport } from './report.ts';
-import { count, printable, shorten } from '../../support/text.ts';
+import { count, listSome, printable, shorten } from '../../support/text.ts';
 import type { Outcome } from '../../model/outcome.ts';
 
 /** A user's CommonJS bundle has no such folder. */
@@ -55,12 +55,11 @@ function verdictLine(report: InteractionReport): string {
 const SHOWN_UNREACHED = 12;
 
 function unreachedLine({ unreached = [] }: InteractionReport): string {
-  const names = unreached.slice(0, SHOWN_UNREACHED).map(({ kind, path, name }) => {
+  const names = unreached.map(({ kind, path, name }) => {
     if (kind === 'field') return path;
     return `${path || 'the message'} ${kind === 'value' ? '=' : 'as'} ${name}`;
   });
-  const more = unreached.length - names.length;
-  return `no sample reached ${names.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  return `no sample reached ${listSome(names, SHOWN_UNREACHED)}`;
 }
 
 /** What was tested and proved, then what the samples are for and cost, and what they missed. */

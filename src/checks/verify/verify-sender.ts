@@ -3,7 +3,7 @@ import type { VerifyOptions } from './options.ts';
 import type { VerifyReport } from './report.ts';
 import { planVerification } from './verification.ts';
 
-/** The package exports it through `lazy-verify-sender.ts`, so that a receiver's tests do not load it. */
+/** Plans a verification, runs each of its checks, and reports. */
 export async function verifySender<Contracts>(
   sender: string,
   options: VerifyOptions<Contracts> = {},

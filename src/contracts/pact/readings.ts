@@ -2,22 +2,17 @@
 // changes one fails the run, since those senders met the last run's pact and not this one's.
 
 import { randomUUID } from 'node:crypto';
-import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { isMainThread } from 'node:worker_threads';
-import { readJson } from '../../support/files/read-document.ts';
-import { writeAtomically } from '../../support/files/write-file.ts';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { InputError } from '../../support/input-error.ts';
 import { groupBy } from '../../support/lists.ts';
-import { canonicalHash } from '../../support/canonical.ts';
 import type { Pact } from './model.ts';
 import { type ReadOptions, readPacts } from './read-pacts.ts';
 import { writeUnwritten } from './unwritten.ts';
-import { withLock } from './write/lock.ts';
 import { demandOf, keyOf } from './write/new-interaction.ts';
 import type { Receipt } from './write/save-pact.ts';
 import { printable } from '../../support/text.ts';
+import { changeRunNote, hasRunNote, isWorker } from './run-notes.ts';
 
 export interface PactReading {
   id: string;
@@ -32,22 +27,9 @@ export interface PactReading {
   demands: Record<string, string>;
 }
 
-interface RunReadings {
-  /** The process id of the runner itself. */
-  run: number;
-  readings: PactReading[];
-}
-
 const READER = randomUUID();
 // Taken now, because tests often fake the clock later.
 const { now } = Date;
-
-// node:test names itself in a variable. Other runners fork their workers, or use threads.
-const isChild = process.channel !== undefined || process.env.NODE_TEST_CONTEXT !== undefined;
-/** Whether other test files of this run may be beyond this module's memory. */
-export const isWorker = isChild || !isMainThread || process.env.JEST_WORKER_ID !== undefined;
-/** The process id of the runner itself. */
-export const RUN = isChild && isMainThread ? process.ppid : process.pid;
 
 const nameOf = (receiver: string, key: string): string => JSON.stringify([receiver, key]);
 
@@ -61,22 +43,12 @@ const demandsIn = (pacts: readonly Pact[]): PactReading['demands'] =>
 
 const inMemory = new Map<string, PactReading[]>();
 
-const notesOf = (folder: string): string =>
-  join(
-    tmpdir(),
-    `agent-pact-read-${canonicalHash([folder, process.getuid?.()]).slice(0, 16)}.json`,
-  );
-
-/** Replaces this run's readings of a folder, while no other worker looks at them. */
+/** Replaces this run's readings of a folder. */
 function change(folder: string, changed: (readings: PactReading[]) => PactReading[]): void {
   if (!isWorker) return void inMemory.set(folder, changed(inMemory.get(folder) ?? []));
-  const file = notesOf(folder);
-  withLock(file, () => {
-    const notes = existsSync(file) ? (readJson(file) as unknown as RunReadings) : undefined;
-    const earlier = notes?.run === RUN ? notes.readings : [];
+  changeRunNote<PactReading[]>(folder, 'readings', (earlier = []) => {
     const readings = changed(earlier);
-    if (readings.length === 0) rmSync(file, { force: true });
-    else if (readings !== earlier) writeAtomically(file, JSON.stringify({ run: RUN, readings }));
+    return readings.length > 0 ? readings : undefined;
   });
 }
 
@@ -115,9 +87,7 @@ export function readToVerify(path: string, sender: string, options?: ReadOptions
 /** Whether a sender may have been verified against this folder. Most often none was. */
 export function mayHaveReadings(folder: string): boolean {
   if (!isWorker) return inMemory.size > 0;
-  if (!existsSync(folder)) return false;
-  const file = notesOf(realpathSync(folder));
-  return withLock(file, () => existsSync(file));
+  return existsSync(folder) && hasRunNote(realpathSync(folder), 'readings');
 }
 
 export const isOwn = ({ reader }: PactReading): boolean => reader === READER;

@@ -15,7 +15,8 @@ export interface StockPart {
 
 const isContentTypeKey = (key: string): boolean => /^content-?type$/i.test(key);
 
-function contentTypeIn(entries: JsonObject): string | undefined {
+/** The content type among headers or metadata. */
+export function contentTypeIn(entries: object): string | undefined {
   const [value] = [Object.entries(entries).find(([key]) => isContentTypeKey(key))?.[1]].flat();
   return typeof value === 'string' ? value : undefined;
 }

@@ -2,7 +2,7 @@
 // It first prints the types that it takes, and then one verdict for each line that it is given.
 
 import type { Writable } from 'node:stream';
-import { type Exit, loadProgramStarter } from '../../support/child-process.ts';
+import { describeEnd, type Exit, loadProgramStarter } from '../../support/child-process.ts';
 import { InputError } from '../../support/input-error.ts';
 import { isObject, jsonOrText } from '../../support/json.ts';
 import { createLineReader } from '../../support/lines.ts';
@@ -39,10 +39,8 @@ export interface Launch {
 
 type Line = Record<string, unknown>;
 
-function describeExit({ status, signal, stderr }: Exit): string {
-  const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-  return stderr.trim() ? `${end}:\n${stderr.trim()}` : `${end}.`;
-}
+const describeExit = (exit: Exit): string =>
+  describeEnd(exit) + (exit.stderr.trim() ? `:\n${exit.stderr.trim()}` : '.');
 
 /** One run of the command, which has greeted. */
 interface RunningProgram extends Omit<ReceiverProgram, 'judge'> {

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { basename, isAbsolute, relative, sep } from 'node:path';
 
 function percentEncode(character: string): string {
   // Half a surrogate pair has no UTF-8.
@@ -31,3 +31,11 @@ export function isInside(folder: string, file: string): boolean {
   const way = relative(folder, file);
   return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
+
+/** The way from a folder to a file, with slashes on every system. */
+export const slashedPath = (folder: string, file: string): string =>
+  relative(folder, file).replaceAll(sep, '/');
+
+/** A document's name without its ending: `order` for `schemas/order.schema.json`. */
+export const stemOf = (file: string): string =>
+  basename(file).replace(/(\.schema)?\.(json|ya?ml)$/i, '');

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, posix, resolve } from 'node:path';
 import { convertPathToPattern, glob, type GlobOptions } from 'tinyglobby';
 import { InputError } from '../input-error.ts';
-
-const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+import { slashedPath } from './file-name.ts';
 
 /**
  * The files that a path or a glob means, relative to `folder` and with slashes. The search starts
@@ -20,7 +19,7 @@ export async function findFiles(
   function patternOf(text: string): string {
     const isPath = existsSync(resolve(folder, text));
     if (!isPath && !isAbsolute(text)) return posix.normalize(text);
-    const path = withSlashes(relative(folder, resolve(folder, text))) || '.';
+    const path = slashedPath(folder, resolve(folder, text)) || '.';
     return isPath ? convertPathToPattern(path) : path;
   }
   // Such a choice would match nothing, and the others would hide that.
@@ -31,7 +30,7 @@ export async function findFiles(
   }
   const [, up = '', pattern] = /^((?:\.\.(?:\/|$))*)(.*)$/s.exec(patternOf(given))!;
   const cwd = resolve(folder, up);
-  const down = convertPathToPattern(withSlashes(relative(cwd, folder)) || '.');
+  const down = convertPathToPattern(slashedPath(cwd, folder) || '.');
   const matches = await glob(pattern || '.', {
     ...options,
     cwd,
@@ -39,5 +38,5 @@ export async function findFiles(
       each.startsWith('**') ? each : posix.join(down, patternOf(each)),
     ),
   });
-  return matches.map((file) => withSlashes(relative(folder, join(cwd, file))));
+  return matches.map((file) => slashedPath(folder, join(cwd, file)));
 }

@@ -1,9 +1,8 @@
 import { promptsOf } from '../../../broker/protocol/kept-samples.ts';
-import { isContract } from '../../../contracts/is-contract.ts';
+import { contractsIn } from '../../../contracts/is-contract.ts';
 import type { OwnCode } from '../../../contracts/receiver-program/own-code.ts';
 import type { Message } from '../../../contracts/types.ts';
 import { InputError } from '../../../support/input-error.ts';
-import { isObject } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
 import { didYouMean } from '../../../support/resemblance.ts';
 import { directionsOf } from '../../../contracts/pact/directions.ts';
@@ -35,8 +34,7 @@ export class ReceiverCode {
   readonly #program: OwnCode | undefined;
 
   constructor(name: string, given: unknown, handlers: Handlers = {}, program?: OwnCode) {
-    const isCollection = Array.isArray(given) || isObject(given);
-    const contracts = isCollection ? Object.values(given).filter(isContract) : [];
+    const contracts = contractsIn(given);
     if (contracts.length === 0 && !program) {
       throw new InputError('verifyReceiver needs `contracts`: a list of what contract() made.');
     }

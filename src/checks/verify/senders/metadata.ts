@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../../support/json.ts';
+import { isObject, type JsonObject, throughJson } from '../../../support/json.ts';
 import type { SenderReply } from './sender.ts';
 
 /** Pact JS's own envelope, so that producers written for its `providerWithMetadata` work as they are. */
@@ -11,6 +11,6 @@ export function withMetadata(body: unknown, metadata: JsonObject): unknown {
 
 export function unwrapMetadata(value: unknown): SenderReply {
   if (!isObject(value) || !isObject(value[METADATA_KEY])) return { value };
-  const metadata = JSON.parse(JSON.stringify(value[METADATA_KEY])) as JsonObject;
+  const metadata = throughJson(value[METADATA_KEY]) as JsonObject;
   return { value: value.message, metadata };
 }

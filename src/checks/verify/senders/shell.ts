@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { type Exit, loadProgramStarter, type Program } from '../../../support/child-process.ts';
+import { describeEnd, loadProgramStarter, type Program } from '../../../support/child-process.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { onShutdown } from '../../../support/on-shutdown.ts';
 import { shareableText } from '../../../traffic/masking/shareable.ts';
@@ -18,18 +18,13 @@ interface CommandRun {
   stop: () => void;
 }
 
-export interface Shell {
+interface Shell {
   run: () => CommandRun;
   /** Ends the runs, and what they have left behind, such as a server that they share. */
   close: () => void;
 }
 
 const quoted = (stderr: string): string => stderr.trim() && `: ${shareableText(stderr.trim())}`;
-
-function describeEnding({ status, signal, stderr }: Exit): string {
-  const end = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-  return `the command ${end}${quoted(stderr) || '.'}`;
-}
 
 /** Runs a user's command line, any number of times. No run outlives this process. */
 export async function openShell(command: string, cwd?: string): Promise<Shell> {
@@ -63,7 +58,7 @@ export async function openShell(command: string, cwd?: string): Promise<Shell> {
       }
       if (exit.status === 0) return;
       refuseIfInterrupted();
-      const ending = describeEnding(exit);
+      const ending = `the command ${describeEnd(exit)}${quoted(exit.stderr) || '.'}`;
       if (exit.status === OUTAGE_EXIT_STATUS) throw new Outage(ending);
       if (!NOT_STARTED.has(exit.status ?? 0)) throw new SenderFault(ending);
       throw new InputError(`cannot run "${command}"${quoted(exit.stderr)}`);

@@ -7,24 +7,23 @@ import type { Endpoint } from '../senders/http.ts';
 import type { SenderReply } from '../senders/sender.ts';
 import type { StockJob } from './job.ts';
 import type { StockVerifier } from './stock-verifier.ts';
+import { contentTypeIn } from '../../../contracts/pact/stock-part.ts';
 
 /** The content type that the pact names for the message or the reply. */
 function expectedContentType({ source }: Interaction): string | undefined {
   const [part] = [source.response ?? source].flat();
   if (!isObject(part)) return undefined;
-  return [part.metadata, part.metaData, part.contents].map(contentTypeIn).find(Boolean);
-}
-
-function contentTypeIn(entries: unknown): string | undefined {
-  const found = Object.entries(asObject(entries)).find(([key]) => /^content-?type$/i.test(key));
-  return typeof found?.[1] === 'string' ? found[1] : undefined;
+  return [part.metadata, part.metaData, part.contents]
+    .map(asObject)
+    .map(contentTypeIn)
+    .find(Boolean);
 }
 
 function toMessage(interaction: Interaction, reply: SenderReply): StockJob['message'] {
   const { value, metadata = {} } = reply;
   const contentType =
     contentTypeIn(metadata) ??
-    contentTypeIn(reply.headers) ??
+    contentTypeIn(reply.headers ?? {}) ??
     expectedContentType(interaction) ??
     'application/json';
   const isText = typeof value === 'string' && !contentType.includes('json');

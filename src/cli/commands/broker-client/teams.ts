@@ -3,7 +3,7 @@ import { addressOf } from '../../../broker/client/teams.ts';
 import type { TrustedRepository } from '../../../broker/protocol/teams.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { countAt, flagAt, listOf, members, optional, textAt } from '../../../support/shape.ts';
-import { parseTime, UNIT_MS } from '../../../support/time.ts';
+import { parseDuration, parseTime } from '../../../support/time.ts';
 import type { BrokerAction, BrokerActionContext, BrokerActionResult } from './run.ts';
 import { tableLines } from './table.ts';
 
@@ -26,10 +26,11 @@ interface TrustFlags extends TermsFlags {
 const MAYBE_TEXT = optional(textAt);
 
 function expiryOf(when: string): string {
-  const [, amount, unit] = /^(\d{1,5})([smhd])$/.exec(when) ?? [];
-  const isDate = /^\d{4}-/.test(when);
-  const time = unit ? Date.now() + Number(amount) * UNIT_MS[unit]! : isDate && parseTime(when);
-  if (time) return new Date(time).toISOString();
+  const time = new Date(
+    (/^\d{4}-/.test(when) && parseTime(when)) || Date.now() + parseDuration(when),
+  );
+  // NaN for what is no time, or is too far off for a date.
+  if (time.getUTCFullYear() <= 9999) return time.toISOString();
   throw new InputError(
     '--expires takes a time from now, such as 90d or 12h, or a date as YYYY-MM-DD.',
   );

@@ -3,7 +3,7 @@ import type { Change, DiffFinding, Edit } from '../../../checks/diff/types.ts';
 import { isError } from '../../../model/finding.ts';
 import { formatFindings, formatPath } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
-import { count, printable } from '../../../support/text.ts';
+import { count, listSome, printable } from '../../../support/text.ts';
 import { formatWitness } from '../prove/format-witness.ts';
 
 /** From so many on, warnings of one kind share a line; and so do edits and changes, which are shorter. */
@@ -71,8 +71,7 @@ function listPlaces(places: readonly { subject: string; path?: string }[]): stri
     const outermost = [...paths].filter((path) => !liesBelow(path, paths));
     return [subject, ...outermost].filter(Boolean).join(' ');
   });
-  const more = named.length > MAX_NAMED ? ` and ${named.length - MAX_NAMED} more` : '';
-  return named.slice(0, MAX_NAMED).join(', ') + more;
+  return listSome(named, MAX_NAMED);
 }
 
 const repeatedAmong = <Item>(

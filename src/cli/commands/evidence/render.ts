@@ -3,17 +3,14 @@ import type { EvidenceFinding } from '../../../authoring/evidence/rules/rule.ts'
 import { isError } from '../../../model/finding.ts';
 import { formatExplanation } from '../../../model/format.ts';
 import { groupBy } from '../../../support/lists.ts';
-import { count, printable } from '../../../support/text.ts';
+import { count, listSome, printable } from '../../../support/text.ts';
 import { type CheckReport, type CheckResult, outcomeOfCheck } from '../../reports/report.ts';
 
 const MAX_SHOWN_OF_A_RULE = 20;
 const MAX_NAMED = 12;
 const STATUSES = ['confirmed', 'contradicted', 'undocumented', 'unseen'];
 
-function listed(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return printable(names.slice(0, MAX_NAMED).join(', ') + more);
-}
+const listed = (names: string[]): string => printable(listSome(names, MAX_NAMED));
 
 const placeOf = ({ part, path }: EvidenceFinding, subject: string): string =>
   [part, path].filter(Boolean).join(' ') || subject;

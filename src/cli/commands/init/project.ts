@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readText } from '../../../support/files/read-document.ts';
 import { type NodeRunner, readManifest, runnerOf } from './manifest.ts';
+import { configFileIn } from '../../../config/load-config.ts';
 
-export type Runner = NodeRunner | 'pytest' | 'commands';
-export type PackageManager = 'npm' | 'pnpm' | 'yarn';
+export type TestRunner = NodeRunner | 'pytest' | 'commands';
+type PackageManager = 'npm' | 'pnpm' | 'yarn';
 
 /** What `init` notices about a folder. Its paths are absolute. */
 export interface Project {
@@ -16,7 +17,7 @@ export interface Project {
   isWorkspaceRoot: boolean;
   /** The agent-pact.yaml that applies to it, which one of its own would hide. */
   configuration: string | undefined;
-  runner: Runner;
+  runner: TestRunner;
   isModule: boolean;
   hasPydantic: boolean;
   /** What `pip install` needs to install its Python packages. */
@@ -25,7 +26,8 @@ export interface Project {
   ci: 'github' | 'gitlab';
 }
 
-export const isPython = (runner: Runner): boolean => runner === 'pytest' || runner === 'commands';
+export const isPython = (runner: TestRunner): boolean =>
+  runner === 'pytest' || runner === 'commands';
 
 const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py'];
 const PYTHON_FILES = [
@@ -48,7 +50,7 @@ const isWorkspace = (folder: string): boolean =>
 const upFrom = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
 
-function pythonRunnerIn(folder: string): Runner | undefined {
+function pythonRunnerIn(folder: string): TestRunner | undefined {
   if (PYTEST_FILES.some((name) => has(folder, name))) return 'pytest';
   if (PYTHON_FILES.some((name) => textIn(folder, name).includes('pytest'))) return 'pytest';
   return PYTHON_FILES.some((name) => has(folder, name)) ? 'commands' : undefined;
@@ -90,9 +92,7 @@ export function projectIn(path: string): Project {
     installFolder:
       workspace ?? (isPython(runner) ? folders.find((each) => has(each, 'package.json')) : folder),
     isWorkspaceRoot: workspace === folder,
-    configuration: folders
-      .flatMap((each) => [join(each, 'agent-pact.yaml'), join(each, 'agent-pact.yml')])
-      .find((file) => existsSync(file)),
+    configuration: configFileIn(folders),
     runner,
     hasPydantic: PYTHON_FILES.some((name) => /pydantic/i.test(textIn(folder, name))),
     pythonPackages: pythonPackagesIn(folder),

@@ -5,8 +5,9 @@ import { madeUpExample } from '../../../checks/expect/made-up.ts';
 import { toFileName } from '../../../support/files/file-name.ts';
 import type { JsonObject } from '../../../support/json.ts';
 import { groupBy } from '../../../support/lists.ts';
+import { quoted } from '../../../support/shell.ts';
 import type { Project } from './project.ts';
-import { EXAMPLE_MODEL, EXAMPLE_ROUTE, importsOf, shellWord, testFileOf } from './templates.ts';
+import { EXAMPLE_MODEL, EXAMPLE_ROUTE, importsOf, testFileOf } from './templates.ts';
 
 /** The text of each file, by its path. */
 export type Files = Record<string, string>;
@@ -76,7 +77,7 @@ set -e
 cd "$(dirname "$0")/.."
 PATH="$(npm root 2>/dev/null || echo node_modules)/.bin:$PATH"
 
-${commands.map((words) => `agent-pact expect ${words.map(shellWord).join(' ')}\n`).join('')}`;
+${commands.map((words) => `agent-pact expect ${words.map(quoted).join(' ')}\n`).join('')}`;
 
 const pytestModule = (commands: readonly string[][]): string => `${ADVICE}
 

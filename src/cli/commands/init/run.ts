@@ -6,16 +6,11 @@ import { namesIn } from '../../../contracts/pact/read-pacts.ts';
 import { InputError } from '../../../support/input-error.ts';
 import { printable } from '../../../support/text.ts';
 import { finish, type JsonFlag } from '../../output.ts';
+import { quoted } from '../../../support/shell.ts';
 import { changeManifest } from './manifest.ts';
 import { isPython, type Project, projectIn } from './project.ts';
 import type { Files } from './route-tests.ts';
-import {
-  CONFIGURATION,
-  EXAMPLE_ROUTE,
-  exampleTests,
-  shellWord,
-  VITEST_CONFIGURATION,
-} from './templates.ts';
+import { CONFIGURATION, EXAMPLE_ROUTE, exampleTests, VITEST_CONFIGURATION } from './templates.ts';
 import { pipelineOf } from './workflow.ts';
 
 interface InitFlags extends JsonFlag {
@@ -126,7 +121,7 @@ export async function run(path: string, flags: InitFlags): Promise<void> {
       ...(tests.manifest ? ['updated  package.json'] : []),
       ...hints.flatMap((hint) => ['', hint]),
       '',
-      `Next: ${[...(way ? [`cd ${printable(shellWord(way))}`] : []), ...next].join(' && ')}`,
+      `Next: ${[...(way ? [`cd ${printable(quoted(way))}`] : []), ...next].join(' && ')}`,
     ].join('\n'),
   );
 }

@@ -25,9 +25,6 @@ schemas: schemas
 #     expires: 2030-01-31
 `;
 
-export const shellWord = (text: string): string =>
-  /^[\w=@./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-
 /** Plain JavaScript for all runners but vitest, since they may not be set up for TypeScript. */
 export function testFileOf(name: string, { runner }: Project): string {
   return `contracts/${name}.test.${runner === 'vitest' ? 'ts' : runner === 'jest' ? 'js' : 'mjs'}`;

@@ -1,6 +1,7 @@
-import { join, relative, sep } from 'node:path';
+import { join } from 'node:path';
+import { quoted } from '../../../support/shell.ts';
 import { isPython, type Project, textIn } from './project.ts';
-import { shellWord } from './templates.ts';
+import { slashedPath } from '../../../support/files/file-name.ts';
 
 /** What the jobs run, on any CI system. */
 interface Steps {
@@ -187,7 +188,7 @@ jobs:
 
 function gitlabJobs({ place, install, pip, test }: Steps, stage: string): string {
   const suffix = suffixOf(place);
-  const enter = `cd "$CI_PROJECT_DIR"${place && `/${shellWord(place)}`}`;
+  const enter = `cd "$CI_PROJECT_DIR"${place && `/${quoted(place)}`}`;
   const lines = (...commands: string[]): string =>
     commands.map((command) => `    - ${scalar(command)}`).join('\n');
   return `# Without a broker this runs the tests. With one, set the CI/CD variables PACT_BROKER_BASE_URL,
@@ -249,7 +250,7 @@ ${lines(enter)}
 }
 
 function installCommand({ folder, installFolder = folder, packageManager }: Project): string {
-  const way = relative(folder, installFolder).replaceAll(sep, '/');
+  const way = slashedPath(folder, installFolder);
   return way ? `(cd ${way} && ${INSTALL[packageManager]})` : INSTALL[packageManager];
 }
 
@@ -259,7 +260,7 @@ export function pipelineOf(
   test: string,
 ): { files: Record<string, string>; hints: string[] } {
   const { root, folder, runner, ci } = project;
-  const place = relative(root, folder).replaceAll(sep, '/');
+  const place = slashedPath(root, folder);
   const pip = [isPython(runner) && project.pythonPackages, runner === 'pytest' && 'pytest']
     .filter(Boolean)
     .join(' ');
