@@ -42,7 +42,9 @@ export async function main(): Promise<void> {
   const program = createProgram(process.argv[2]);
   await program.parseAsync().catch(async (error: unknown) => {
     report(error);
-    const command = program.commands.find((each) => each.name() === process.argv[2]);
+    const named = (parent: Command | undefined, at: number): Command | undefined =>
+      parent?.commands.find((each) => each.name() === process.argv[at]);
+    const command = named(named(program, 2), 3) ?? named(program, 2);
     if (process.exitCode) await reportNoResult(command, error).catch(report);
   });
 }

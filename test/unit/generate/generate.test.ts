@@ -60,8 +60,9 @@ describe('generate docs', () => {
     writeFileSync(join(cwd, 'out/contracts/order.md'), 'edited');
     rmSync(join(cwd, 'schemas/tools'), { recursive: true });
 
-    const stale = await generate(cwd, '--check', '--json');
+    const stale = await generate(cwd, '--check', '--json', '--junit', 'out/report.xml');
     expect(stale.status).toBe(1);
+    expect(read(cwd, 'report.xml')).toMatch(/<failure [^>]*type="stale-view"/);
     expect(stale.json.findings.map(({ path }) => path)).toEqual(
       expect.arrayContaining(['/contracts/order.md', '/agents/tools.md']),
     );

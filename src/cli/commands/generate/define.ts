@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { jsonOption, withContractOptions } from '../../options.ts';
+import { withContractOptions, withReportOptions } from '../../options.ts';
 import type { GenerateFlags } from './run.ts';
 
 export function defineGenerate(program: Command): void {
@@ -13,14 +13,10 @@ export function defineGenerate(program: Command): void {
       )
       .option('--out <dir>', 'where to write', folder)
       .option('--check', 'write nothing, and fail if a view is stale')
-      .addOption(jsonOption())
       .action(async (files: string[], flags: GenerateFlags) =>
         (await import('./run.ts')).run(name, files, flags),
       );
-  view('docs', 'write Markdown for each agent and contract', 'docs/contracts');
-  view('zod', 'write a package of Zod schemas, types and contracts', 'contracts').option(
-    '--name <name>',
-    "the package's name",
-    'contracts',
-  );
+  withReportOptions(view('docs', 'write Markdown for each agent and contract', 'docs/contracts'));
+  const zod = view('zod', 'write a package of Zod schemas, types and contracts', 'contracts');
+  withReportOptions(zod.option('--name <name>', "the package's name", 'contracts'));
 }

@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
 import { loadConfig } from '../../../config/load-config.ts';
-import { fromFileName } from '../../../support/files/file-name.ts';
+import { fromFileName, stemOf } from '../../../support/files/file-name.ts';
 import { formatFindings } from '../../../model/format.ts';
 import { InputError } from '../../../support/input-error.ts';
 import type { ViewSources } from '../../../authoring/generate/catalogue.ts';
@@ -9,12 +8,12 @@ import { writeViews } from '../../../authoring/generate/write-views.ts';
 import { generateZod } from '../../../authoring/generate/zod/generate-zod.ts';
 import { readSchemaFile } from '../../../contracts/pact/published-files.ts';
 import { loadContracts } from '../../contract-source.ts';
-import type { ContractFlags } from '../../options.ts';
-import { finish, type JsonFlag } from '../../output.ts';
+import { type ContractFlags, type ReportFlags } from '../../options.ts';
 import { schemaFilesAt } from '../../../contracts/pact/schema-files.ts';
 import { count, printable } from '../../../support/text.ts';
+import { finishCheck } from '../../reports/finish-check.ts';
 
-export interface GenerateFlags extends ContractFlags, JsonFlag {
+export interface GenerateFlags extends ContractFlags, ReportFlags {
   out: string;
   check?: boolean;
   name?: string;
@@ -29,7 +28,7 @@ async function readSources(paths: string[], flags: GenerateFlags): Promise<ViewS
   const files = schemaFilesAt(paths);
   if (files.length === 0) throw new InputError(`${paths.join(', ')}: holds no *.schema.json`);
   const schemas = files.map(async (file) => ({
-    type: fromFileName(basename(file).replace(/(\.schema)?\.(json|ya?ml)$/i, '')),
+    type: fromFileName(stemOf(file)),
     ...(await readSchemaFile(file)),
   }));
   return { schemas: await Promise.all(schemas) };
@@ -46,7 +45,9 @@ export async function run(
   const result = writeViews(flags.out, views, { check: flags.check });
   const state = !result.ok ? 'is stale' : flags.check ? 'is up to date' : 'is written';
   const summary = printable(`${flags.out} ${state}: ${count(result.files.length, 'file')}.`);
-  finish(result.ok ? 'holds' : 'broken', flags, result, () =>
+  const outcome = result.ok ? 'holds' : 'broken';
+  const results = [{ name: flags.out, outcome, findings: result.findings }] as const;
+  finishCheck(flags, { title: `generate ${view}`, outcome, summary, results }, result, () =>
     [formatFindings(result.findings), summary].filter(Boolean).join('\n'),
   );
 }
