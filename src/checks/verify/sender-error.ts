@@ -12,7 +12,7 @@ const LACKS_SETUP =
 function describe(thrown: unknown): string {
   if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
   const { cause, message } = thrown;
-  const isUntold = cause instanceof Error && !message.includes(cause.message);
+  const isUntold = cause instanceof Error && !message.includes(cause.message || cause.name);
   return String(thrown) + (isUntold ? `\nCaused by ${String(cause)}` : '');
 }
 

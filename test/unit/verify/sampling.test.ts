@@ -165,6 +165,13 @@ test.each([
   expect(first.findings[0].message.split(cause)).toHaveLength(2);
 });
 
+test("a sender's error names a cause that has no message", async () => {
+  const error = new Error('failed', { cause: new AggregateError([]) });
+  const produce = ({ sample }) => (sample === 0 ? good() : Promise.reject(error));
+  const { first } = await verifyOrder({ produce, samples: 2 });
+  expect(first.findings[0].message).toContain('Caused by AggregateError');
+});
+
 test('a state that cannot be set up is no sample and no pass', async () => {
   const stateHandlers = { paid: () => Promise.reject(new Error('no database')) };
   const { first } = await verifyOrder(good, { stateHandlers }, [
