@@ -3,11 +3,13 @@ import { json } from 'node:stream/consumers';
 import { getRequestListener } from '@hono/node-server';
 import * as client2 from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { InMemoryEventStore } from '@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js';
 import { InMemoryTaskStore } from '@modelcontextprotocol/sdk/experimental/tasks/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import {
   CallToolResultSchema,
@@ -111,6 +113,25 @@ describe('verify passes a conforming server that', () => {
     expect([await verify({ url }), hasEnded]).toMatchObject([HOLDS, true]);
   });
 
+  test('ends its session while its stream is closed', async () => {
+    let [transport, calls] = [undefined, 0];
+    const url = await serve(async (request, response) => {
+      const body = request.method === 'POST' ? await json(request) : undefined;
+      if (body?.method === 'initialize') {
+        const resumable = { eventStore: new InMemoryEventStore(), retryInterval: 50 };
+        transport = new StreamableHTTPServerTransport({
+          sessionIdGenerator: randomUUID,
+          ...resumable,
+        });
+        await serverWith(() =>
+          calls++ === 0 ? transport.close().then(() => PRICED) : PRICED,
+        ).connect(transport);
+      }
+      await transport.handleRequest(request, response, body);
+    });
+    expect([await verify({ url }), calls]).toMatchObject([HOLDS, 2]);
+  });
+
   test('asks to be called again with its state', async () => {
     const url = await serveModern(
       () =>
@@ -121,6 +142,19 @@ describe('verify passes a conforming server that', () => {
     );
     expect(await verify({ url, mcpVersion: '2026-07-28' })).toMatchObject(HOLDS);
   });
+});
+
+test('the address of the older HTTP+SSE transport is named as that, and its SDK transport works', async () => {
+  let far;
+  const base = await serve(async (request, response) => {
+    if (request.method === 'GET')
+      await serverWith(() => PRICED).connect((far = new SSEServerTransport('/messages', response)));
+    else if (request.url.startsWith('/messages')) await far.handlePostMessage(request, response);
+    else response.writeHead(405).end();
+  });
+  const url = new URL('/sse', base);
+  await expect(verify({ url: url.href })).rejects.toThrow('older HTTP+SSE transport');
+  expect(await verify({ transport: new SSEClientTransport(url) })).toMatchObject(HOLDS);
 });
 
 function serveModern(handlerOf, toolsOf = () => ({ quote: SCHEMAS }), options = {}) {

@@ -35,6 +35,12 @@ interface StreamPlace {
 const opensStream = ({ statusCode, headers }: IncomingMessage): boolean =>
   isSuccess(statusCode) && isEventStream(headers['content-type']);
 
+const isOlderTransport = ({ url }: Endpoint, { statusCode }: IncomingMessage): boolean =>
+  (statusCode === 404 || statusCode === 405) && /\/sse\/?$/.test(url.pathname);
+
+const OLDER_TRANSPORT =
+  'this seems to be an address of the older HTTP+SSE transport. Give that of Streamable HTTP, often /mcp, or give verifySender an SSEClientTransport as its `transport`.';
+
 /** MCP's streamable HTTP. */
 export class HttpChannel implements McpChannel {
   readonly #endpoint: Endpoint;
@@ -169,6 +175,8 @@ export class HttpChannel implements McpChannel {
     if (opensStream(http)) return this.#awaitAnswer(http, id, signal);
 
     const bytes = await readBody(http);
+    if (message.method === 'initialize' && isOlderTransport(this.#endpoint, http))
+      throw new SenderFault(OLDER_TRANSPORT);
     if (isSuccess(http.statusCode) && http.statusCode !== 200) {
       throw new BrokenProtocol(`a request got HTTP ${http.statusCode}, and not its answer.`);
     }
@@ -207,6 +215,8 @@ export class HttpChannel implements McpChannel {
       if (opensStream(http)) continue;
       const bytes = await readBody(http);
       throwIfTurnedAway(http.statusCode, http.headers);
+      if (http.statusCode === 404 && SESSION in this.#agreed)
+        throw new Outage('the server ended the session before its answer.');
       throw new BrokenProtocol(`asked to resume a stream, ${httpFault(http, bytes).message}`);
     }
   }
