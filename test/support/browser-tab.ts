@@ -74,7 +74,8 @@ export async function behindPath(target: string, path: string): Promise<string> 
     const forwarded = request(target + asked.url!.slice(path.length), options, (reply) =>
       reply.pipe(answer.writeHead(reply.statusCode!, reply.headers)),
     );
-    asked.pipe(forwarded);
+    // The browser may still be asking for an icon when the test closes its broker.
+    asked.pipe(forwarded.on('error', () => answer.destroy()));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
