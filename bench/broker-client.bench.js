@@ -38,8 +38,8 @@ const time = (program, line) => timeNode([program, ...line.split(' ')], { cwd, e
 time(CLI, 'create-environment --name prod');
 const rows = [
   'publish pact.json --consumer-app-version 1 --branch main',
-  'can-i-deploy --agent billing --version 1 --to-environment prod --ignore shop',
-  'record-deployment --agent billing --version 1 --environment prod',
+  'can-i-deploy --pacticipant billing --version 1 --to-environment prod --ignore shop',
+  'record-deployment --pacticipant billing --version 1 --environment prod',
 ].map((line) => {
   const rounds = Array.from({ length: ROUNDS }, () =>
     Object.values(PROGRAMS).map((program) => time(program, line)),

@@ -144,7 +144,8 @@ export default [
       const recorder = counter();
       const executor = guardExecutor({ execute }, { contracts: [await orderCall()], recorder });
       return async () => {
-        const expected = recorder.seen + size + 1;
+        // Beside the events: the request, and that the task ended with no final state.
+        const expected = recorder.seen + size + 2;
         await executor.execute({ userMessage: { messageId: 'm', parts } }, { publish() {} });
         assert.equal(recorder.seen, expected);
       };
