@@ -228,7 +228,7 @@ export class McpDecoder {
       return undefined;
     }
     const handle = mayWait && taskIn(result);
-    if (!handle) return { ...outcomeOf(response), call };
+    if (!handle) return { call, ...outcomeOf(response) };
     return taskAnswer(this.#keep(handle.taskId, { call }), taskResponse(handle));
   }
 

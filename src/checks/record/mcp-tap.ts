@@ -15,12 +15,10 @@ interface Said extends Pick<WireLine, 'kind' | 'body'> {
 
 function record(tap: Tap, { client, server }: McpDecoder, call: McpCall, said: Said): void {
   const { kind, body, status } = said;
-  const types = {
-    request: call.type,
-    result: resultType(call.type),
-    error: errorType(call.type, status),
-  };
-  const line = { ...call, kind, type: types[kind], body };
+  const { type: tool, callId, conversationId } = call;
+  const type =
+    kind === 'request' ? tool : kind === 'result' ? resultType(tool) : errorType(tool, status);
+  const line = { kind, type, body, callId, conversationId };
   recordWire(tap, line, { caller: client?.name, callee: server?.name });
 }
 
